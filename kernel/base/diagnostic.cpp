@@ -1,0 +1,96 @@
+#include "kernel/base/diagnostic.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+constexpr std::size_t max_diagnostics = 20;
+constexpr std::size_t context_bytes = 100;  // Generated models have lines of megabytes.
+
+bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+std::size_t width(std::string_view text) {
+  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, continues_character));
+}
+
+std::size_t line_number(std::string_view before) {
+  std::size_t line = 1;
+  char previous = 0;
+  for (const char c : before) {
+    if (c == '\r' || (c == '\n' && previous != '\r')) ++line;
+    previous = c;
+  }
+  return line;
+}
+
+/// Tabs would misplace the caret, and other control characters would drive the terminal.
+std::string printable(std::string_view text) {
+  std::string result(text);
+  std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return result;
+}
+
+std::string render_located(const Diagnostic& diagnostic) {
+  const Span& span = diagnostic.span;
+  const std::string_view text = span.source->text;
+  const std::string_view before = text.substr(0, span.begin);
+  const std::size_t line_begin = before.find_last_of("\r\n") + 1;  // npos + 1 is 0.
+  const std::size_t line_end = std::min(text.find_first_of("\r\n", span.begin), text.size());
+
+  std::size_t shown_begin = std::max(line_begin + context_bytes, span.begin) - context_bytes;
+  std::size_t shown_end = std::min(line_end, span.begin + context_bytes);
+  while (shown_begin < span.begin && continues_character(text[shown_begin])) ++shown_begin;
+  while (shown_end < line_end && continues_character(text[shown_end])) ++shown_end;
+  const std::size_t marked = width(text.substr(span.begin, std::min(span.end, shown_end) - span.begin));
+
+  const std::string line = std::to_string(line_number(before));
+  return fmt::format("{}:{}:{}: error: {}\n {} | {}\n {:{}} | {:{}}{:~<{}}{}{}\n", span.source->name, line,
+                     width(before.substr(line_begin)) + 1, printable(diagnostic.message), line,
+                     printable(text.substr(shown_begin, shown_end - shown_begin)), "", line.size(), "",
+                     width(before.substr(shown_begin)), "^", marked, diagnostic.hint.empty() ? "" : " ",
+                     printable(diagnostic.hint));
+}
+
+}  // namespace
+
+std::string render(const Diagnostic& diagnostic) {
+  std::string text;
+  if (diagnostic.span.source) {
+    text = render_located(diagnostic);
+  } else {
+    text = fmt::format("assay: error: {}\n", diagnostic.message);
+    if (!diagnostic.hint.empty()) text += fmt::format("  {}\n", diagnostic.hint);
+  }
+  for (const std::string& note : diagnostic.notes) text += fmt::format("  {}\n", note);
+  return text;
+}
+
+InputError::InputError(std::vector<Diagnostic> diagnostics) : diagnostics_(std::move(diagnostics)) {
+  for (const Diagnostic& diagnostic : diagnostics_) rendered_ += render(diagnostic);
+}
+
+void reject(const Span& where, std::string message, std::string hint) {
+  throw InputError({{.span = where, .message = std::move(message), .hint = std::move(hint)}});
+}
+
+void reject(std::string message, std::string hint) { reject(Span{}, std::move(message), std::move(hint)); }
+
+void Diagnostics::add(const InputError& error) {
+  for (const Diagnostic& next : error.diagnostics()) {
+    const bool repeats = std::ranges::any_of(found_, [&](const Diagnostic& seen) {
+      return seen.span.source == next.span.source && seen.span.begin == next.span.begin &&
+             seen.message == next.message;
+    });
+    if (!repeats) found_.push_back(next);
+  }
+  if (found_.size() >= max_diagnostics) throw_if_any();
+}
+
+void Diagnostics::throw_if_any() const {
+  if (!found_.empty()) throw InputError(found_);
+}
+
+}  // namespace assay

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace assay {
+
+/// Text that a user wrote, with the name that messages call it by.
+struct Source {
+  std::string name;
+  std::string text;
+};
+
+/// A stretch of a source. It keeps the source alive, so it can travel in an exception.
+struct Span {
+  std::shared_ptr<const Source> source;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  std::string_view text() const { return std::string_view(source->text).substr(begin, end - begin); }
+  /// From the start of this span to the end of `last`.
+  Span through(const Span& last) const { return {source, begin, last.end}; }
+};
+
+/// All of the source but a byte-order mark.
+Span whole(Source source);
+
+inline constexpr std::size_t max_source_bytes = std::size_t{64} << 20U;
+
+/// Throws InputError if the file is unreadable or larger than `max_source_bytes`.
+Source read_source(const std::filesystem::path& path);
+
+}  // namespace assay

@@ -1,0 +1,216 @@
+#include "kernel/front/prism/model_lowering.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "kernel/base/spelling.h"
+#include "kernel/front/prism/composition.h"
+#include "kernel/ir/solve.h"
+
+namespace assay::prism {
+namespace {
+
+using ir::Type;
+
+/// A module that is written out, or a renamed copy of one. The globals are one without a name.
+struct Instance {
+  std::optional<Span> name;
+  const std::vector<ast::Variable>& variables;
+  const std::vector<ast::Command>& commands;
+  Renaming renaming;
+};
+
+class ModelLowering {
+ public:
+  ModelLowering(const ast::Model& source, Scope& scope, ir::Model& model)
+      : source_(source), scope_(scope), model_(model), pool_(model.expressions) {}
+
+  // Each stage reports all its errors, and the next would only echo them.
+  std::vector<RewardStructure> lower() {
+    model_.time = source_.time;
+    scope_.declare(source_.declarations, errors_);
+    instances_.push_back({std::nullopt, source_.globals, no_commands_, Renaming({})});
+    for (const ast::Module& module : source_.modules) errors_.attempt([&] { instantiate(module); });
+    for_each_variable([&](const Instance& owner, const ast::Variable& variable) { declare(owner, variable); });
+    errors_.throw_if_any();
+
+    for_each_variable([&](const Instance& owner, const ast::Variable& variable) { define(owner, variable); });
+    errors_.throw_if_any();
+
+    std::vector<ModuleProcess> modules;
+    for (const Instance& instance : instances_) {
+      if (instance.name) modules.push_back({*instance.name, lower_commands(instance)});
+    }
+    if (source_.initial_states) errors_.attempt([&] { solve_initial_state(*source_.initial_states); });
+    errors_.throw_if_any();
+
+    compose(model_, modules, source_.system);
+    scope_.define_label("init", is_initial());
+    scope_.define_label("deadlock", ir::deadlock_condition(model_));
+    scope_.check(source_.declarations, errors_);
+    std::vector<RewardStructure> rewards;
+    for (const ast::Rewards& structure : source_.rewards) errors_.attempt([&] { add_rewards(structure, rewards); });
+    errors_.throw_if_any();
+    return rewards;
+  }
+
+ private:
+  void instantiate(const ast::Module& module) {
+    if (!modules_.emplace(module.name.text(), &module).second) {
+      reject(module.name, fmt::format("there is already a module '{}'", module.name.text()));
+    }
+    const ast::Module& body = module.base ? find_base(*module.base) : module;
+    Renaming renaming(module.renames);
+    for (const ast::Variable& variable : body.variables) {
+      if (!module.base || renaming.renames(variable.name)) continue;
+      reject(*module.base, fmt::format("a copy of '{}' must rename its variable '{}'", body.name.text(),
+                                       variable.name.text()));
+    }
+    instances_.push_back({module.name, body.variables, body.commands, std::move(renaming)});
+  }
+
+  const ast::Module& find_base(const Span& name) const {
+    const auto base = std::ranges::find(source_.modules, name.text(), [](const auto& m) { return m.name.text(); });
+    if (base == source_.modules.end()) {
+      reject(name, fmt::format("unknown module '{}'", name.text()), did_you_mean(name.text(), keys_of(modules_)));
+    }
+    if (base->base) {
+      reject(name, fmt::format("'{}' is itself a copy", name.text()), fmt::format("copy '{}'", base->base->text()));
+    }
+    return *base;
+  }
+
+  template <class Visit>
+  void for_each_variable(Visit visit) {
+    for (const Instance& instance : instances_) {
+      for (const ast::Variable& variable : instance.variables) errors_.attempt([&] { visit(instance, variable); });
+    }
+  }
+
+  void declare(const Instance& owner, const ast::Variable& variable) {
+    scope_.declare_variable(owner.renaming(variable.name));
+    if (variable.initial && source_.initial_states) {
+      reject(variable.initial->span, "a model with an init block cannot give a variable an initial value too");
+    }
+  }
+
+  void define(const Instance& owner, const ast::Variable& source) {
+    const Span name = owner.renaming(source.name);
+    ir::Variable variable{std::string(name.text()), source.type, ir::Range::of(source.type)};
+    ir::Range& range = variable.range;
+    if (!source.range.empty()) {
+      range.low = variable.initial = scope_.evaluate(source.range[0], Type::Int, &owner.renaming);
+      range.high = scope_.evaluate(source.range[1], Type::Int, &owner.renaming);
+      if (range.low > range.high) {
+        reject(source.name, fmt::format("the range [{}..{}] of '{}' is empty", range.low, range.high, variable.name));
+      }
+    }
+    if (source.initial) {
+      variable.initial = scope_.evaluate(*source.initial, source.type, &owner.renaming);
+      if (!range.contains(variable.initial)) {
+        reject(source.initial->span, fmt::format("the initial value {} of '{}' is outside its range [{}..{}]",
+                                                 variable.initial, variable.name, range.low, range.high));
+      }
+    }
+    scope_.define_variable(name, model_.add(std::move(variable)));
+    owners_.push_back(&owner);
+  }
+
+  Process lower_commands(const Instance& module) {
+    Process process;
+    for (const ast::Command& source : module.commands) {
+      const ir::ActionId action =
+          source.action ? intern_action(model_, module.renaming(*source.action).text()) : ir::silent_action;
+      ir::Command command{.span = source.span};
+      errors_.attempt([&] { command.guard = scope_.lower(source.guard, Type::Bool, {&module.renaming}); });
+      for (const ast::Branch& branch : source.branches) {
+        errors_.attempt([&] { command.branches.push_back(lower_branch(module, source, branch)); });
+      }
+      process[action].push_back(model_.add(std::move(command)));
+    }
+    return process;
+  }
+
+  ir::Branch lower_branch(const Instance& module, const ast::Command& command, const ast::Branch& source) {
+    const Place place{&module.renaming};
+    ir::Branch branch{.weight = source.weight ? scope_.lower(*source.weight, Type::Real, place) : pool_.real(1)};
+    for (const ast::Assignment& assignment : source.update) {
+      const ir::VarId id = scope_.variable(module.renaming(assignment.variable));
+      const std::string& name = model_[id].name;
+      const Instance& owner = *owners_[index(id)];
+      if (owner.name && &owner != &module) {
+        reject(assignment.variable, fmt::format("the module '{}' cannot set '{}', which belongs to '{}'",
+                                                module.name->text(), name, owner.name->text()));
+      }
+      if (!owner.name && command.action) {
+        reject(assignment.variable, fmt::format("a command with an action cannot set the global variable '{}'", name));
+      }
+      if (std::ranges::count(branch.update, id, &ir::Assignment::variable) > 0) {
+        reject(assignment.variable, fmt::format("'{}' is set twice in one update", name));
+      }
+      branch.update.push_back({id, scope_.lower(assignment.value, model_[id].type, place), assignment.span});
+    }
+    return branch;
+  }
+
+  void solve_initial_state(const ast::Expression& predicate) {
+    std::optional<std::vector<ir::State>> states;
+    try {
+      states = ir::find_states(model_, scope_.lower(predicate, Type::Bool, {}), 2);
+    } catch (const ir::EvaluationError& error) {
+      reject(predicate.span, error.what());
+    }
+    if (!states) reject(predicate.span, "this init block is too hard to solve", "give each variable its value");
+    if (states->empty()) reject(predicate.span, "no state satisfies this init block");
+    if (states->size() > 1) {
+      throw InputError({{.span = predicate.span,
+                         .message = "models with several initial states are not supported",
+                         .notes = {"one is " + model_.describe(states->front()),
+                                   "another is " + model_.describe(states->back())}}});
+    }
+    for (std::size_t i = 0; i < model_.variables.size(); ++i) model_.variables[i].initial = states->front()[i];
+  }
+
+  ir::ExprId is_initial() {
+    std::vector<ir::ExprId> unchanged;
+    for (std::uint32_t i = 0; i < model_.variables.size(); ++i) {
+      const ir::ExprId initial = pool_.constant(model_.variables[i].type, model_.variables[i].initial);
+      unchanged.push_back(pool_.binary(ir::BinaryOp::Equal, model_.read(ir::VarId{i}), initial));
+    }
+    return pool_.all_of(unchanged);
+  }
+
+  void add_rewards(const ast::Rewards& source, std::vector<RewardStructure>& rewards) {
+    RewardStructure structure{.name = source.name ? std::string(source.name->text()) : ""};
+    if (source.name && std::ranges::count(rewards, structure.name, &RewardStructure::name) > 0) {
+      reject(*source.name, fmt::format("there are already rewards named \"{}\"", structure.name));
+    }
+    for (const ast::RewardItem& item : source.items) {
+      std::optional<ir::ActionId> action;
+      if (item.for_jumps) action = item.action ? find_action(model_, *item.action) : ir::silent_action;
+      structure.items.push_back(
+          {action, scope_.lower(item.guard, Type::Bool, {}), scope_.lower(item.value, Type::Real, {}), item.span});
+    }
+    rewards.push_back(std::move(structure));
+  }
+
+  const ast::Model& source_;
+  Scope& scope_;
+  ir::Model& model_;
+  ir::ExprPool& pool_;
+  Diagnostics errors_;
+  std::vector<ast::Command> no_commands_;
+  std::map<std::string_view, const ast::Module*> modules_;
+  std::deque<Instance> instances_;
+  std::vector<const Instance*> owners_;  // By variable.
+};
+
+}  // namespace
+
+std::vector<RewardStructure> lower_model(const ast::Model& source, Scope& scope, ir::Model& model) {
+  return ModelLowering(source, scope, model).lower();
+}
+
+}  // namespace assay::prism

@@ -1,0 +1,270 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "kernel/base/diagnostic.h"
+#include "kernel/base/spelling.h"
+#include "kernel/front/prism/declaration_parser.h"
+#include "kernel/front/prism/parse.h"
+#include "kernel/syntax/nesting.h"
+
+namespace assay::prism {
+namespace {
+
+using syntax::Token;
+
+constexpr auto other_model_types = std::to_array<std::string_view>(
+    {"mdp", "nondeterministic", "ctmdp", "pta", "pomdp", "popta", "smg", "csg", "tptg", "lts", "idtmc", "imdp"});
+
+class ModelParser : public DeclarationParser {
+ public:
+  using DeclarationParser::DeclarationParser;
+
+  ast::Model parse() {
+    const Span start = here();
+    errors_.attempt([&] {
+      while (!at_end()) item();
+    });
+    errors_.throw_if_any();
+    if (model_.modules.empty()) reject(start, "this model has no module");
+    if (!time_) {
+      reject(start, "a model that states no type is an MDP, and MDPs are not supported",
+             "begin the file with 'dtmc' or 'ctmc'");
+    }
+    model_.time = *time_;
+    return std::move(model_);
+  }
+
+ private:
+  void item() {
+    if (accept_declaration(model_.declarations)) return;
+    if (sees("dtmc") || sees("probabilistic")) {
+      model_type(ir::Time::Discrete);
+    } else if (sees("ctmc") || sees("stochastic")) {
+      model_type(ir::Time::Continuous);
+    } else if (sees_any(other_model_types)) {
+      reject(here(), fmt::format("models of type '{}' are not supported", peek().text), "assay reads dtmc and ctmc");
+    } else if (accept("global")) {
+      model_.globals.push_back(variable());
+    } else if (accept("module")) {
+      model_.modules.push_back(module_definition());
+    } else if (accept("rewards")) {
+      model_.rewards.push_back(rewards());
+    } else if (sees("init")) {
+      initial_states();
+    } else if (sees("system")) {
+      system_block();
+    } else {
+      expected("a declaration or a module",
+               did_you_mean(peek().text, {"const", "ctmc", "dtmc", "formula", "global", "label", "module", "rewards"}));
+    }
+  }
+
+  void model_type(ir::Time time) {
+    if (time_) reject(here(), "the type of the model is stated twice");
+    take();
+    time_ = time;
+  }
+
+  void initial_states() {
+    if (model_.initial_states) reject(here(), "a model can have only one init block");
+    take();
+    model_.initial_states = expression();
+    expect("endinit");
+  }
+
+  ast::Variable variable() {
+    ast::Variable result{.name = expect_name("a variable"), .type = ir::Type::Int};
+    expect(":");
+    if (sees("[")) {
+      const Span opener = take();
+      result.range.push_back(expression());
+      expect("..");
+      result.range.push_back(expression());
+      close("]", opener);
+    } else if (accept("bool")) {
+      result.type = ir::Type::Bool;
+    } else if (sees("clock") || sees("double")) {
+      reject(here(), fmt::format("variables of type '{}' are not supported", peek().text));
+    } else if (!accept("int")) {
+      expected("a range such as [0..9], 'bool' or 'int'");
+    }
+    if (accept("init")) result.initial = expression();
+    expect(";");
+    return result;
+  }
+
+  ast::Module module_definition() {
+    ast::Module result{.name = expect_name("a module")};
+    if (accept("=")) {
+      result.base = expect_name("the module to copy");
+      const Span opener = expect("[");
+      do {
+        Span from = expect_name("what is renamed");
+        expect("=");
+        result.renames.push_back({std::move(from), expect_name("what it becomes")});
+      } while (accept(","));
+      close("]", opener);
+    } else {
+      while (sees("[") || sees(":", 1)) {
+        if (!errors_.attempt([&] { member(result); })) skip_past_member();
+      }
+    }
+    if (!accept("endmodule")) expected(result.base ? "'endmodule'" : "a variable, a command or 'endmodule'");
+    return result;
+  }
+
+  void member(ast::Module& into) {
+    if (sees("[")) {
+      into.commands.push_back(command());
+    } else {
+      into.variables.push_back(variable());
+    }
+  }
+
+  void skip_past_member() {
+    while (!at_end() && !sees("endmodule") && !accept(";")) take();
+  }
+
+  std::optional<Span> action() {
+    const Span opener = expect("[");
+    std::optional<Span> name;
+    if (!sees("]")) name = expect_name("an action");
+    close("]", opener);
+    return name;
+  }
+
+  ast::Command command() {
+    const Span first = here();
+    ast::Command result{.action = action(), .guard = expression()};
+    expect("->");
+    do {
+      result.branches.push_back(branch());
+    } while (accept("+"));
+    result.span = since(first);
+    expect(";");
+    return result;
+  }
+
+  ast::Branch branch() {
+    ast::Branch result;
+    if (sees("[")) reject(here(), "intervals of probabilities are not supported");
+    const bool starts_update = (sees("(") && sees("'", 2)) || (sees("true") && !sees("?", 1));
+    if (!starts_update) {
+      result.weight = expression();
+      if (!accept(":")) expected("':' after a weight", "an update is written (x'=1), with a prime");
+    }
+    if (accept("true")) return result;
+    do {
+      const Span opener = expect("(");
+      Span name = expect_name("a variable");
+      if (!accept("'")) expected("a prime", fmt::format("write ({}'=...)", name.text()));
+      expect("=");
+      syntax::Expression value = expression();
+      close(")", opener);
+      result.update.push_back({std::move(name), std::move(value), since(opener)});
+    } while (accept("&"));
+    return result;
+  }
+
+  ast::Rewards rewards() {
+    ast::Rewards result;
+    if (sees(Token::Kind::Quoted)) result.name = expect_quoted("a name");
+    while (!accept("endrewards")) {
+      if (at_end() || sees("rewards") || sees("label")) expected("'endrewards'");
+      const Span first = here();
+      ast::RewardItem item{.for_jumps = sees("[")};
+      if (item.for_jumps) item.action = action();
+      item.guard = expression();
+      expect(":");
+      item.value = expression();
+      item.span = since(first);
+      expect(";");
+      result.items.push_back(std::move(item));
+    }
+    return result;
+  }
+
+  void system_block() {
+    if (model_.system) reject(here(), "more than one system block is not supported");
+    take();
+    if (sees(Token::Kind::Quoted)) take();
+    model_.system = parallel();
+    expect("endsystem");
+  }
+
+  ast::System parallel() {
+    using Kind = ast::System::Kind;
+    const syntax::Nesting nesting(system_depth_, here());
+    ast::System first = relabelled();
+    if (!sees("|")) return first;
+    ast::System result{};
+    result.parts.push_back(std::move(first));
+    while (sees("|")) {
+      const Span op = take();
+      Kind kind = Kind::SynchroniseOn;
+      if (accept("|")) {
+        kind = accept("|") ? Kind::Interleave : Kind::Synchronise;
+      } else {
+        result.names = action_list("[", "]");
+        expect("|");
+      }
+      if (result.parts.size() > 1 && (kind != result.kind || kind == Kind::SynchroniseOn)) {
+        reject(since(op), "these parallel operators have no order of precedence", "add parentheses");
+      }
+      result.kind = kind;
+      result.parts.push_back(relabelled());
+    }
+    return result;
+  }
+
+  ast::System relabelled() {
+    if (!sees("(")) return relabel({ast::System::Kind::Module, {expect_name("a module")}});
+    const Span opener = take();
+    ast::System inner = parallel();
+    close(")", opener);
+    return relabel(std::move(inner));
+  }
+
+  ast::System relabel(ast::System inner) {
+    if (!sees("/") && !sees("{")) return inner;
+    const syntax::Nesting nesting(system_depth_, here());
+    ast::System result = accept("/") ? ast::System{ast::System::Kind::Hide, action_list("{", "}")}
+                                     : ast::System{ast::System::Kind::Rename, action_renames()};
+    result.parts.push_back(std::move(inner));
+    return relabel(std::move(result));
+  }
+
+  std::vector<Span> action_list(std::string_view open, std::string_view closer) {
+    const Span opener = expect(open);
+    std::vector<Span> names;
+    do {
+      names.push_back(expect_name("an action"));
+    } while (accept(","));
+    close(closer, opener);
+    return names;
+  }
+
+  std::vector<Span> action_renames() {
+    const Span opener = expect("{");
+    std::vector<Span> names;
+    do {
+      names.push_back(expect_name("an action"));
+      if (!accept("<") || !accept("-")) expected("'<-'");
+      names.push_back(expect_name("an action"));
+    } while (accept(","));
+    close("}", opener);
+    return names;
+  }
+
+  ast::Model model_;
+  std::optional<ir::Time> time_;
+  Diagnostics errors_;
+  int system_depth_ = 0;
+};
+
+}  // namespace
+
+ast::Model parse_model(const Span& text) { return ModelParser(text).parse(); }
+
+}  // namespace assay::prism

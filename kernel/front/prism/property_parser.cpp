@@ -1,0 +1,167 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "kernel/base/diagnostic.h"
+#include "kernel/front/prism/declaration_parser.h"
+#include "kernel/front/prism/grammar.h"
+#include "kernel/front/prism/parse.h"
+
+// A file is first only cut into properties, so that one we cannot answer stands in nobody's way.
+// The chosen ones are then read in full.
+
+namespace assay::prism {
+namespace {
+
+using syntax::Expression;
+using syntax::Token;
+using Kind = Expression::Kind;
+using Words = std::initializer_list<std::string_view>;
+
+class PropertyParser : public DeclarationParser {
+ public:
+  using DeclarationParser::DeclarationParser;
+
+  ast::Properties file() {
+    ast::Properties result;
+    while (!at_end()) {
+      if (accept(";") || accept_declaration(result.declarations)) continue;
+      ast::Property property;
+      if (sees(Token::Kind::Quoted) && sees(":", 1)) {
+        property.name = expect_quoted("a name");
+        take();
+      }
+      property.body = expression();
+      result.properties.push_back(std::move(property));
+    }
+    return result;
+  }
+
+  ast::Query query() {
+    ast::Query result{.kind = ast::Query::Kind::Probability, .head = here()};
+    if (sees("S")) reject(here(), "long-run probabilities (S) are not supported");
+    if (sees("A") || sees("E")) reject(here(), "the path quantifiers A and E are not supported");
+    if (sees("filter")) reject(here(), "filters are not supported");
+    if (sees("multi")) reject(here(), "multi-objective queries are not supported");
+    const bool is_reward = take().text().starts_with('R');
+    if (is_reward && sees("{")) {
+      const Span opener = take();
+      result.structure = expression();
+      close("}", opener);
+    }
+    if (sees("min") || sees("max")) take();  // Without nondeterminism they change nothing.
+    if (sees_one_of({"<", "<=", ">=", ">"})) {
+      reject(here(), "thresholds are not supported",
+             fmt::format("ask {}=? and compare with its bounds", is_reward ? 'R' : 'P'));
+    }
+    expect("=");
+    expect("?");
+    const Span opener = expect("[");
+    if (is_reward) {
+      reward_extent(result);
+    } else {
+      result.operand = expression();
+    }
+    if (sees("{")) reject(here(), "filters are not supported");
+    close("]", opener);
+    return result;
+  }
+
+  Expression expression() override {
+    Expression left = DeclarationParser::expression();
+    // Between two properties, `R` begins the second.
+    if (!sees_one_of({"U", "W", "R"}) || (left.kind == Kind::Query && sees("R"))) return left;
+    const Span first = left.span;
+    Expression result = temporal();
+    result.operands.insert(result.operands.begin(), std::move(left));
+    result.span = since(first);
+    return result;
+  }
+
+ protected:
+  Expression primary() override {
+    if (sees_one_of({"X", "F", "G"})) return temporal();
+    if (sees_one_of({"P", "Pmin", "Pmax", "R", "Rmin", "Rmax", "S", "A", "E", "filter"}) ||
+        (sees("multi") && sees("(", 1))) {
+      return unread_query();
+    }
+    // In `F<=T (x=1)`, T is not a function.
+    if (in_bound_ && sees_name() && !sees_any(grammar().functions)) return {Kind::Name, take()};
+    return DeclarationParser::primary();
+  }
+
+ private:
+  bool sees_one_of(Words words) const { return sees_any({words.begin(), words.end()}); }
+
+  /// The operator that comes next, its bound and its right operand.
+  Expression temporal() {
+    Expression result{.kind = Kind::Temporal, .marks = {take()}};
+    if (sees("{") || sees("^")) reject(here(), "reward-bounded path formulas are not supported");
+    if (sees("[")) {
+      result.marks.push_back(take());
+      result.bounds.push_back(expression());
+      expect(",");
+      result.bounds.push_back(expression());
+      close("]", result.marks.back());
+    } else if (sees_one_of({"<", "<=", ">=", ">", "="})) {
+      result.marks.push_back(take());
+      in_bound_ = true;
+      result.bounds.push_back(operation(additive_power));
+      in_bound_ = false;
+    }
+    result.operands.push_back(DeclarationParser::expression());
+    result.span = since(result.marks.front());
+    return result;
+  }
+
+  void reward_extent(ast::Query& query) {
+    if (sees("S")) reject(here(), "long-run rewards (S) are not supported");
+    if (sees("C") && sees("]", 1)) {
+      reject(here(), "total rewards (C without a bound) are not supported", "give a time, as in C<=100");
+    }
+    if (accept("C")) {
+      query.kind = ast::Query::Kind::Cumulative;
+      expect("<=");
+    } else if (accept("I")) {
+      query.kind = ast::Query::Kind::Instant;
+      expect("=");
+    } else if (accept("F")) {
+      query.kind = ast::Query::Kind::Reach;
+      if (sees_one_of({"<", "<=", ">=", ">", "=", "["})) reject(here(), "a bound on the F of a reward is not supported");
+    } else {
+      reject(here(), "rewards over this kind of path are not supported", "use F goal, C<=t or I=t");
+    }
+    query.operand = expression();
+  }
+
+  Expression unread_query() {
+    const Span head = take();
+    const bool is_call = head.text() == "filter" || head.text() == "multi";
+    const std::string_view open = is_call ? "(" : "[";
+    const std::string_view closer = is_call ? ")" : "]";
+    while (!at_end() && !sees(open) && !sees(";")) take();
+    const Span opener = expect(open);
+    for (int depth = 0; !at_end() && !sees(";") && (depth > 0 || !sees(closer)); take()) {
+      depth += static_cast<int>(sees(open)) - static_cast<int>(sees(closer));
+    }
+    close(closer, opener);
+    return {Kind::Query, since(head), {head}};
+  }
+
+  bool in_bound_ = false;
+};
+
+}  // namespace
+
+ast::Properties parse_properties(const Span& text) { return PropertyParser(text).file(); }
+
+ast::Query parse_query(const ast::Property& property) {
+  const Expression& body = property.body;
+  if (body.kind == Kind::Query) return PropertyParser(body.span).query();
+  bool has_query = false;
+  for_each_part(body, [&](const Expression& part) { has_query = has_query || part.kind == Kind::Query; });
+  if (has_query) reject(body.span, "expressions over queries are not supported", "ask each query by itself");
+  reject(body.span, "expected a query", "write P=? [ ... ] or R=? [ ... ]");
+}
+
+}  // namespace assay::prism

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kernel/front/prism/model_lowering.h"
+
+namespace assay::prism {
+
+/// Throws InputError.
+logic::Query lower_query(const ast::Query& query, const std::vector<RewardStructure>& rewards, Scope& scope,
+                         ir::Model& model);
+
+}  // namespace assay::prism

@@ -1,0 +1,177 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <numbers>
+
+/// Functions on reals that give the same bits on every machine, which the C library's do not.
+///
+/// Each is written once, without branches, from operations that IEEE 754 defines exactly. With
+/// R = double it computes the value; with the JIT's vector type it emits the same operations as code.
+/// Stored results depend on these bits: see docs/draws.md before changing anything here.
+namespace assay::elementary {
+
+/// x = mantissa * 2^exponent, with the mantissa in [sqrt(1/2), sqrt(2)).
+template <class R>
+struct Split {
+  R mantissa, exponent;
+};
+
+inline constexpr auto sqrt_half_bits = std::bit_cast<std::int64_t>(std::numbers::sqrt2 / 2);
+
+// The primitives, for R = double. Another R brings its own.
+using std::abs;
+using std::floor;
+using std::fma;
+
+inline double select(bool condition, double yes, double no) { return condition ? yes : no; }
+
+/// For a positive, normal x.
+inline Split<double> split(double x) {
+  const auto bits = std::bit_cast<std::int64_t>(x);
+  const std::int64_t exponent = (bits - sqrt_half_bits) >> 52;
+  return {std::bit_cast<double>(bits - (exponent << 52)), static_cast<double>(exponent)};
+}
+
+/// For a whole k in [-1022, 1023].
+inline double two_to_the(double k) { return std::bit_cast<double>(static_cast<std::int64_t>(k + 1023) << 52); }
+
+namespace detail {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double ln2_tail = 0x1.abc9e3b39803fp-56;  // ln 2 minus the double nearest to it.
+inline constexpr double two_thirds_tail = 0x1.5555555555555p-55;
+
+/// The unevaluated sum of two doubles, good for about 100 bits (Dekker, 1971).
+template <class R>
+struct Wide {
+  R head, tail;
+};
+
+template <class R>
+Wide<R> exact_sum(R a, R b) {
+  const R sum = a + b;
+  const R b_part = sum - a;
+  return {sum, (a - (sum - b_part)) + (b - b_part)};
+}
+
+template <class R>
+Wide<R> operator+(Wide<R> a, Wide<R> b) {
+  const Wide<R> sum = exact_sum(a.head, b.head);
+  return exact_sum(sum.head, sum.tail + (a.tail + b.tail));
+}
+
+template <class R>
+Wide<R> operator*(Wide<R> a, Wide<R> b) {
+  const R product = a.head * b.head;
+  return {product, fma(a.head, b.tail, fma(a.tail, b.head, fma(a.head, b.head, -product)))};
+}
+
+/// ln m = 2 (s + s^3/3 + s^5/5 + ...) with s = (m-1)/(m+1), to about 64 bits. For finite x > 0.
+template <class R>
+Wide<R> wide_logarithm(R x) {
+  const auto subnormal = x < std::numeric_limits<double>::min();
+  const auto [m, scaled_exponent] = split(select(subnormal, x * 0x1p64, x));
+  const R exponent = select(subnormal, scaled_exponent - 64, scaled_exponent);
+
+  const Wide<R> divisor = exact_sum<R>(m, 1);
+  const R quotient = (m - 1) / divisor.head;
+  const R remainder = fma(-quotient, divisor.tail, fma(-quotient, divisor.head, m - 1));
+  const Wide<R> s{quotient, remainder / divisor.head};
+  const Wide<R> square = s * s;
+  R series = 2.0 / 27;
+  for (int k = 25; k >= 5; k -= 2) series = fma(series, square.head, 2.0 / k);
+  const Wide<R> factor = Wide<R>{2.0 / 3, two_thirds_tail} + Wide<R>{series * square.head, 0};
+  return Wide<R>{exponent, 0} * Wide<R>{std::numbers::ln2, ln2_tail} +
+         (Wide<R>{s.head * 2, s.tail * 2} + s * square * factor);
+}
+
+/// e^x = 2^k e^r with |r| <= ln(2)/2, and Taylor's series for e^r. For |x| < 750.
+template <class R>
+R exponential(Wide<R> x) {
+  const R k = floor(x.head * std::numbers::log2e + 0.5);
+  const Wide<R> r = x + Wide<R>{-k, 0} * Wide<R>{std::numbers::ln2, ln2_tail};
+  double factorial = 20922789888000;  // 16!
+  R series = 1 / factorial;
+  for (int n = 16; n > 3; --n) {
+    factorial /= n;
+    series = fma(series, r.head, 1 / factorial);
+  }
+  const Wide<R> sum = Wide<R>{1, 0} + (r + r * r * exact_sum<R>(0.5, series * r.head));
+  const R half = floor(k * 0.5);  // 2^k itself may not be a double.
+  return sum.head * two_to_the(half) * two_to_the(k - half);
+}
+
+template <class R>
+R with_logarithm_edges(R x, R ordinary) {
+  return select(x > 0, select(x == infinity, x, ordinary), select(x == 0, R(-infinity), R(not_a_number)));
+}
+
+}  // namespace detail
+
+/// A NaN in either operand gives NaN, as does `maximum`.
+template <class R>
+R minimum(R a, R b) {
+  return select(b < a || b != b, b, a);  // NOLINT(misc-redundant-expression): the test for NaN.
+}
+
+template <class R>
+R maximum(R a, R b) {
+  return select(a < b || b != b, b, a);  // NOLINT(misc-redundant-expression): the test for NaN.
+}
+
+/// Not floor(x + 0.5), whose sum may itself round up.
+template <class R>
+R round_half_up(R x) {
+  const R below = floor(x);
+  return select(x - below >= 0.5, below + 1, below);
+}
+
+/// Exact for whole numbers of 32 bits, with a positive divisor.
+template <class R>
+R modulo(R dividend, R divisor) {
+  return dividend - floor(dividend / divisor) * divisor;
+}
+
+/// The natural logarithm, within 0.51 ulp.
+template <class R>
+R logarithm(R x) {
+  return detail::with_logarithm_edges(x, detail::wide_logarithm(x).head);
+}
+
+/// The natural logarithm of a positive, normal x, within 3 ulp. It makes every delay of a CTMC.
+template <class R>
+R quick_logarithm(R x) {
+  const auto [m, exponent] = split(x);
+  const R s = (m - 1) / (m + 1);
+  const R s2 = s * s;
+  const R s4 = s2 * s2;
+  R odd = 2.0 / 19;  // Two chains of terms, so that they overlap in the pipeline.
+  R even = 2.0 / 21;
+  for (int k = 15; k >= 3; k -= 4) {
+    odd = fma(odd, s4, 2.0 / k);
+    even = fma(even, s4, 2.0 / (k + 2));
+  }
+  return fma(exponent, std::numbers::ln2, fma(s * s2, fma(even, s2, odd), s * 2));
+}
+
+/// x^y within 1 ulp, and exact for whole numbers of 32 bits.
+template <class R>
+R power(R x, R y) {
+  const detail::Wide<R> log_size = detail::wide_logarithm<R>(abs(x));
+  const R rough = y * detail::with_logarithm_edges<R>(abs(x), log_size.head);
+  const auto in_range = abs(rough) < 750;
+  const detail::Wide<R> exponent = log_size * detail::Wide<R>{y, 0};
+  const R ordinary = detail::exponential<R>({select(in_range, exponent.head, 0), select(in_range, exponent.tail, 0)});
+  const R size = select(in_range, ordinary, select(rough < 0, 0, rough * detail::infinity));
+
+  const auto whole = floor(y) == y;
+  const auto odd = whole && floor(y * 0.5) != y * 0.5;
+  const R if_negative = select(whole, select(odd, -size, size), detail::not_a_number);
+  return select(y == 0, 1, select(y == 2, x * x, select(x < 0, if_negative, size)));
+}
+
+}  // namespace assay::elementary

@@ -1,0 +1,39 @@
+#include "kernel/ir/evaluate.h"
+
+#include "kernel/base/match.h"
+
+namespace assay::ir {
+namespace {
+
+template <class Op, class... Operands>
+[[noreturn, gnu::noinline]] void fail(Op op, Operands... operands) {
+  throw EvaluationError(explain_failure(op, operands...));
+}
+
+}  // namespace
+
+Value evaluate(const ExprPool& pool, ExprId id, StateView state) {
+  const Expr& expr = pool[id];
+  return match(
+      expr.node, [](const Constant& constant) { return constant.value; },
+      [&](const Read& read) { return state[index(read.variable)]; },
+      [&](const Unary& unary) {
+        const Value operand = evaluate(pool, unary.operand, state);
+        const std::optional<Value> result = apply(unary.op, expr.type, operand);
+        if (!result) fail(unary.op, operand);
+        return *result;
+      },
+      [&](const Binary& binary) {
+        const Value lhs = evaluate(pool, binary.lhs, state);
+        if ((binary.op == BinaryOp::And && lhs == 0) || (binary.op == BinaryOp::Or && lhs != 0)) return lhs;
+        const Value rhs = evaluate(pool, binary.rhs, state);
+        const std::optional<Value> result = apply(binary.op, expr.type, lhs, rhs);
+        if (!result) fail(binary.op, lhs, rhs);
+        return *result;
+      },
+      [&](const Select& select) {
+        return evaluate(pool, evaluate(pool, select.condition, state) != 0 ? select.yes : select.no, state);
+      });
+}
+
+}  // namespace assay::ir

@@ -1,0 +1,116 @@
+#include "kernel/ir/operators.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "kernel/base/errors.h"
+#include "kernel/ir/elementary.h"
+
+namespace assay::ir {
+namespace {
+
+std::optional<Type> only_if(bool allowed, Type type) { return allowed ? std::optional(type) : std::nullopt; }
+
+std::optional<Value> fit(Type type, Value value) {
+  if (type != Type::Int) return value;
+  if (value >= min_int && value <= max_int) return value + 0.0;  // Adding zero turns -0 into 0.
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Type> result_type(UnaryOp op, Type operand) {
+  switch (op) {
+    case UnaryOp::Not: return only_if(operand == Type::Bool, Type::Bool);
+    case UnaryOp::Negate: return only_if(operand != Type::Bool, operand);
+    case UnaryOp::ToReal: return only_if(operand == Type::Int, Type::Real);
+    case UnaryOp::Floor:
+    case UnaryOp::Ceil:
+    case UnaryOp::Round: return only_if(operand == Type::Real, Type::Int);
+    case UnaryOp::Log: return only_if(operand == Type::Real, Type::Real);
+  }
+  unreachable();
+}
+
+std::optional<Type> result_type(BinaryOp op, Type operands) {
+  switch (op) {
+    case BinaryOp::Add:
+    case BinaryOp::Subtract:
+    case BinaryOp::Multiply:
+    case BinaryOp::Power:
+    case BinaryOp::Min:
+    case BinaryOp::Max: return only_if(operands != Type::Bool, operands);
+    case BinaryOp::Divide: return only_if(operands == Type::Real, Type::Real);
+    case BinaryOp::Modulo: return only_if(operands == Type::Int, Type::Int);
+    case BinaryOp::Less:
+    case BinaryOp::LessEqual: return only_if(operands != Type::Bool, Type::Bool);
+    case BinaryOp::Equal:
+    case BinaryOp::NotEqual: return Type::Bool;
+    case BinaryOp::And:
+    case BinaryOp::Or: return only_if(operands == Type::Bool, Type::Bool);
+  }
+  unreachable();
+}
+
+std::optional<Value> apply(UnaryOp op, Type result, Value operand) {
+  switch (op) {
+    case UnaryOp::Not: return operand == 0;
+    case UnaryOp::Negate: return fit(result, -operand);
+    case UnaryOp::ToReal: return operand;
+    case UnaryOp::Floor: return fit(result, std::floor(operand));
+    case UnaryOp::Ceil: return fit(result, -std::floor(-operand));
+    case UnaryOp::Round: return fit(result, elementary::round_half_up(operand));
+    case UnaryOp::Log: return elementary::logarithm(operand);
+  }
+  unreachable();
+}
+
+std::optional<Value> apply(BinaryOp op, Type result, Value lhs, Value rhs) {
+  switch (op) {
+    case BinaryOp::Add: return fit(result, lhs + rhs);
+    case BinaryOp::Subtract: return fit(result, lhs - rhs);
+    case BinaryOp::Multiply: return fit(result, lhs * rhs);
+    case BinaryOp::Divide: return lhs / rhs;
+    case BinaryOp::Modulo:
+      if (rhs <= 0) return std::nullopt;
+      return fit(result, elementary::modulo(lhs, rhs));
+    case BinaryOp::Power:
+      if (result == Type::Int && rhs < 0) return std::nullopt;
+      return fit(result, elementary::power(lhs, rhs));
+    case BinaryOp::Min: return elementary::minimum(lhs, rhs);
+    case BinaryOp::Max: return elementary::maximum(lhs, rhs);
+    case BinaryOp::Less: return lhs < rhs;
+    case BinaryOp::LessEqual: return lhs <= rhs;
+    case BinaryOp::Equal: return lhs == rhs;
+    case BinaryOp::NotEqual: return lhs != rhs;
+    case BinaryOp::And: return lhs != 0 && rhs != 0;
+    case BinaryOp::Or: return lhs != 0 || rhs != 0;
+  }
+  unreachable();
+}
+
+std::string explain_failure(UnaryOp op, Value operand) {
+  if (op == UnaryOp::Negate) return fmt::format("integer overflow in -({})", operand);
+  return fmt::format("{} cannot be rounded to an integer of 32 bits", to_string(Type::Real, operand));
+}
+
+std::string explain_failure(BinaryOp op, Value lhs, Value rhs) {
+  const auto overflow = [&](char sign) { return fmt::format("integer overflow in {} {} {}", lhs, sign, rhs); };
+  switch (op) {
+    case BinaryOp::Add: return overflow('+');
+    case BinaryOp::Subtract: return overflow('-');
+    case BinaryOp::Multiply: return overflow('*');
+    case BinaryOp::Modulo: return fmt::format("the divisor of mod({}, {}) is not positive", lhs, rhs);
+    case BinaryOp::Power:
+      return rhs < 0 ? fmt::format("the integer power {} ^ {} has a negative exponent", lhs, rhs) : overflow('^');
+    default: unreachable();
+  }
+}
+
+std::string to_string(Type type, Value value) {
+  if (type == Type::Bool) return value != 0 ? "true" : "false";
+  return std::isnan(value) ? "NaN" : fmt::format("{}", value);
+}
+
+}  // namespace assay::ir

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernel/ir/model.h"
+
+namespace assay::ir {
+
+struct Statement;
+using Block = std::vector<Statement>;
+
+struct If {
+  ExprId condition;
+  Block then, otherwise;
+};
+
+/// The run is in error unless the condition holds.
+struct Check {
+  ExprId condition;
+  std::string complaint;  ///< Completed by the value of `culprit`.
+  ExprId culprit;
+  Span span;
+};
+
+/// Gives the monitor's verdict on this run. Nothing may follow it.
+struct Decide {
+  ExprId satisfied;
+};
+
+struct Statement {
+  std::variant<Assignment, If, Check, Decide> node;
+};
+
+/// For a monitor that may wait for ever: what it says of a run caught among states that cannot end its wait.
+struct TrapRule {
+  ExprId escape;  ///< Over the model's own variables. Holds wherever the monitor might decide or fail.
+  bool satisfied;
+};
+
+/// Watches runs for one property. It writes only its own variables and never draws, so a run is the
+/// same whatever watches it. Its blocks run only until it has decided.
+struct Monitor {
+  Block on_state;  ///< In each state that the run enters, the first included.
+  Block on_halt;   ///< When no step can change the state. Must decide if the state is a deadlock.
+  Block on_jump;   ///< Before a state is left, when the action and the delay are known.
+  std::optional<TrapRule> trap;
+  std::optional<VarId> value;  ///< The real that the run yields, if the property is about one.
+  Span span;
+};
+
+/// Variables that the engine keeps for monitors to read.
+struct Clock {
+  VarId steps;   ///< Jumps so far. Not for `on_jump`.
+  VarId time;    ///< When the current state was entered. Continuous time only.
+  VarId delay;   ///< How long it lasts. Continuous time and `on_jump` only.
+  VarId action;  ///< By which it is left. For `on_jump` only.
+};
+
+/// A model with its monitors: all that an engine needs. It knows nothing of the language it came from.
+struct Program {
+  explicit Program(Model watched)
+      : model(std::move(watched)),
+        state_size(model.variables.size()),
+        clock{.steps = model.add({"steps", Type::Int, {0, max_int}}),
+              .time = model.add({"time", Type::Real}),
+              .delay = model.add({"delay", Type::Real}),
+              .action = model.add({"action", Type::Int, {0, max_int}})} {}
+
+  Model model;
+  std::size_t state_size;  ///< This many variables are the model's own; the clock and monitors follow.
+  Clock clock;
+  std::vector<Monitor> monitors;
+};
+
+}  // namespace assay::ir

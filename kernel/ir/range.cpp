@@ -1,0 +1,108 @@
+#include "kernel/ir/range.h"
+
+#include <algorithm>
+
+#include "kernel/base/errors.h"
+#include "kernel/ir/elementary.h"
+
+// Rounding is monotone, so an operation on the ends of ranges bounds its rounded results exactly.
+
+namespace assay::ir {
+namespace {
+
+Range truth(bool always, bool never) { return {always ? 1.0 : 0.0, never ? 0.0 : 1.0}; }
+
+/// An int outside its 32 bits is a failure, not a value.
+Range fit(Type type, Range range, bool operand_may_fail) {
+  range.may_fail = range.may_fail || operand_may_fail;
+  if (type == Type::Real && !range.is_finite()) return {.may_fail = range.may_fail};
+  if (type != Type::Int || Range::of(type).contains(range)) return range;
+  return {std::clamp(range.low, min_int, max_int), std::clamp(range.high, min_int, max_int), true};
+}
+
+template <class Function>
+Range over_corners(const Range& a, const Range& b, Function f) {
+  const auto [low, high] = std::minmax({f(a.low, b.low), f(a.low, b.high), f(a.high, b.low), f(a.high, b.high)});
+  return {low, high};
+}
+
+Range range_of_power(Type result, const Range& base, const Range& exponent) {
+  if (exponent.is_point() && exponent.low == 2) {
+    return {0, std::max(base.low * base.low, base.high * base.high)};
+  }
+  if (base.low < 0 || (exponent.low < 0 && (base.low == 0 || result == Type::Int))) return {};
+  const Range corners = over_corners(base, exponent, elementary::power<double>);
+  if (result == Type::Int) return corners;
+  return {0, corners.high * (1 + 1e-12) + 1e-300};  // Our power is not quite monotone in its last bit.
+}
+
+Range range_of_finite(UnaryOp op, const Range& a) {
+  switch (op) {
+    case UnaryOp::Not: return {1 - a.high, 1 - a.low};
+    case UnaryOp::Negate: return {-a.high, -a.low};
+    case UnaryOp::ToReal: return a;
+    case UnaryOp::Floor: return {std::floor(a.low), std::floor(a.high)};
+    case UnaryOp::Ceil: return {std::ceil(a.low), std::ceil(a.high)};
+    case UnaryOp::Round: return {elementary::round_half_up(a.low), elementary::round_half_up(a.high)};
+    case UnaryOp::Log:
+      if (a.low <= 0) return {};
+      return {elementary::logarithm(a.low) - 1e-12, elementary::logarithm(a.high) + 1e-12};
+  }
+  unreachable();
+}
+
+Range range_of_finite(BinaryOp op, Type result, const Range& a, const Range& b) {
+  const bool same = a.is_point() && b.is_point() && a.low == b.low;
+  const bool apart = a.high < b.low || b.high < a.low;
+  switch (op) {
+    case BinaryOp::Add: return {a.low + b.low, a.high + b.high};
+    case BinaryOp::Subtract: return {a.low - b.high, a.high - b.low};
+    case BinaryOp::Multiply: return over_corners(a, b, [](Value x, Value y) { return x * y; });
+    case BinaryOp::Divide:
+      return b.contains(0) ? Range{} : over_corners(a, b, [](Value x, Value y) { return x / y; });
+    case BinaryOp::Modulo: return {0, std::max(b.high - 1, 0.0), b.low <= 0};
+    case BinaryOp::Power: return range_of_power(result, a, b);
+    case BinaryOp::Min:
+    case BinaryOp::And: return {std::min(a.low, b.low), std::min(a.high, b.high)};
+    case BinaryOp::Max:
+    case BinaryOp::Or: return {std::max(a.low, b.low), std::max(a.high, b.high)};
+    case BinaryOp::Less: return truth(a.high < b.low, b.high <= a.low);
+    case BinaryOp::LessEqual: return truth(a.high <= b.low, b.high < a.low);
+    case BinaryOp::Equal: return truth(same, apart);
+    case BinaryOp::NotEqual: return truth(apart, same);
+  }
+  unreachable();
+}
+
+}  // namespace
+
+Range Range::of(Type type) {
+  switch (type) {
+    case Type::Bool: return {0, 1};
+    case Type::Int: return {min_int, max_int};
+    case Type::Real: return {};
+  }
+  unreachable();
+}
+
+Range Range::exactly(Value value) { return std::isfinite(value) ? Range{value, value} : Range{}; }
+
+Range range_of(UnaryOp op, Type result, const Range& operand) {
+  return fit(result, operand.is_finite() ? range_of_finite(op, operand) : Range{}, operand.may_fail);
+}
+
+Range range_of(BinaryOp op, Type result, const Range& lhs, const Range& rhs) {
+  const bool skips_rhs = (op == BinaryOp::And && lhs.high == 0) || (op == BinaryOp::Or && lhs.low == 1);
+  if (skips_rhs) return lhs;
+  const bool finite = lhs.is_finite() && rhs.is_finite();
+  return fit(result, finite ? range_of_finite(op, result, lhs, rhs) : Range::of(result),
+             lhs.may_fail || rhs.may_fail);
+}
+
+Range range_of_select(const Range& condition, const Range& yes, const Range& no) {
+  const Range& a = condition.high == 0 ? no : yes;
+  const Range& b = condition.low == 1 ? yes : no;
+  return {std::min(a.low, b.low), std::max(a.high, b.high), condition.may_fail || a.may_fail || b.may_fail};
+}
+
+}  // namespace assay::ir

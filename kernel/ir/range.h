@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cmath>
+
+#include "kernel/ir/operators.h"
+
+namespace assay::ir {
+
+/// What is known of an expression before it runs: interval arithmetic, and whether it may fail.
+/// A real with an infinite end may also be NaN.
+struct Range {
+  Value low = -infinity;
+  Value high = infinity;
+  bool may_fail = false;
+
+  static Range of(Type type);
+  static Range exactly(Value value);
+
+  bool is_finite() const { return std::isfinite(low) && std::isfinite(high); }
+  bool is_point() const { return low == high; }
+  bool contains(Value value) const { return low <= value && value <= high; }
+  bool contains(const Range& other) const { return low <= other.low && other.high <= high; }
+};
+
+Range range_of(UnaryOp op, Type result, const Range& operand);
+Range range_of(BinaryOp op, Type result, const Range& lhs, const Range& rhs);
+Range range_of_select(const Range& condition, const Range& yes, const Range& no);
+
+}  // namespace assay::ir

@@ -1,0 +1,6 @@
+assay_library(jit
+  SOURCES builder.cpp choice.cpp compiler.cpp machine_code.cpp shape.cpp kernel_emitter.cpp lane_engine.cpp lane_stream.cpp lanes.cpp
+    transition_emitter.cpp vector.cpp
+  USES assay::sim
+  HIDES LLVM)
+target_include_directories(assay_jit SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

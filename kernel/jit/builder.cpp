@@ -1,0 +1,113 @@
+#include "kernel/jit/builder.h"
+
+#include <llvm/Analysis/InstSimplifyFolder.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+namespace assay::jit {
+namespace {
+
+/// A return to the caller costs about as much as this many passes of all lanes.
+constexpr unsigned refill_cost = 2;
+/// A pass counts as this fraction of an idle lane too, so that the caller can cancel long runs.
+constexpr unsigned passes_per_idle_lane = 128;
+
+}  // namespace
+
+Cell::Cell(Vector initial) : builder_(initial.builder()) {
+  llvm::BasicBlock& entry = builder_->GetInsertBlock()->getParent()->getEntryBlock();
+  slot_ = llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(initial.value()->getType());
+  set(initial);
+}
+
+Vector Cell::get() const { return {*builder_, builder_->CreateLoad(slot_->getAllocatedType(), slot_)}; }
+
+void Cell::set(Vector value) { builder_->CreateStore(value.value(), slot_); }
+
+struct Builder::Code : llvm::IRBuilder<llvm::InstSimplifyFolder> {
+  Code(llvm::Module& module, const char* name, unsigned lanes)
+      : IRBuilder(module.getContext(), llvm::InstSimplifyFolder(module.getDataLayout())),
+        width(lanes),
+        function(llvm::Function::Create(llvm::FunctionType::get(getInt64Ty(), {getPtrTy(), getInt32Ty(), getInt32Ty(), getPtrTy()}, false),
+                                        llvm::Function::ExternalLinkage, name, module)) {
+    function->addFnAttr(llvm::Attribute::NoUnwind);
+    function->addFnAttr("prefer-vector-width", "512");
+    SetInsertPoint(new_block());
+  }
+
+  llvm::BasicBlock* new_block() { return llvm::BasicBlock::Create(Context, "", function); }
+
+  llvm::Type* vector_of(ir::Type type) {
+    llvm::Type* element = type == ir::Type::Real ? getDoubleTy() : getIntNTy(type == ir::Type::Int ? 32 : 1);
+    return llvm::FixedVectorType::get(element, width);
+  }
+
+  llvm::Value* address(std::size_t offset) { return CreateConstGEP1_64(getInt8Ty(), function->getArg(0), offset); }
+
+  Vector mask_of(llvm::Value* bits) {
+    return {*this, CreateBitCast(CreateTrunc(bits, getIntNTy(width)), vector_of(ir::Type::Bool))};
+  }
+  llvm::Value* bits_of(Vector mask) { return CreateZExt(CreateBitCast(mask.value(), getIntNTy(width)), getInt64Ty()); }
+
+  unsigned width;
+  llvm::Function* function;
+};
+
+Builder::Builder(llvm::Module& module, const char* name, unsigned width)
+    : code_(std::make_unique<Code>(module, name, width)) {}
+
+Builder::~Builder() = default;
+
+Vector Builder::constant(ir::Type type, double value) const {
+  llvm::Type* vector = code_->vector_of(type);
+  if (type == ir::Type::Real) return {*code_, llvm::ConstantFP::get(vector, value)};
+  return {*code_, llvm::ConstantInt::getSigned(vector, static_cast<std::int64_t>(value))};
+}
+
+Vector Builder::running_lanes() const { return code_->mask_of(code_->function->getArg(1)); }
+Vector Builder::fresh_lanes() const { return code_->mask_of(code_->function->getArg(2)); }
+
+Vector Builder::load(ir::Type type, std::size_t offset) const {
+  if (type == ir::Type::Bool) return load(ir::Type::Int, offset) != 0;
+  return {*code_, code_->CreateAlignedLoad(code_->vector_of(type), code_->address(offset), llvm::Align(8))};
+}
+
+void Builder::store(std::size_t offset, Vector value) const {
+  llvm::Value* stored = value.value();
+  if (stored->getType()->isIntOrIntVectorTy(1)) stored = code_->CreateZExt(stored, code_->vector_of(ir::Type::Int));
+  code_->CreateAlignedStore(stored, code_->address(offset), llvm::Align(8));
+}
+
+void Builder::when_any(Vector mask, const std::function<void()>& body) const {
+  if (mask.is_never()) return;
+  llvm::BasicBlock* taken = code_->new_block();
+  llvm::BasicBlock* after = code_->new_block();
+  code_->CreateCondBr(code_->CreateIsNotNull(code_->bits_of(mask)), taken, after);
+  code_->SetInsertPoint(taken);
+  body();
+  code_->CreateBr(after);
+  code_->SetInsertPoint(after);
+}
+
+void Builder::repeat(const std::function<Vector()>& pass) const {
+  Code& code = *code_;
+  const auto count = [&](Vector mask) { return Vector(code, code.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, code.bits_of(mask))); };
+  const Vector at_first = count(running_lanes());
+  Cell idled({code, code.getInt64(0)});
+  llvm::BasicBlock* head = code.new_block();
+  code.CreateBr(head);
+  code.SetInsertPoint(head);
+
+  const Vector running = count(pass());
+  const Vector total = idled.get() + (at_first - running) * passes_per_idle_lane + 1;
+  idled.set(total);
+  llvm::BasicBlock* after = code.new_block();
+  code.CreateCondBr((running != 0 && total < refill_cost * code.width * passes_per_idle_lane).value(), head, after);
+  code.SetInsertPoint(after);
+}
+
+void Builder::finish(Vector running, Vector in_doubt) const {
+  code_->CreateRet(code_->CreateOr(code_->bits_of(running), code_->CreateShl(code_->bits_of(in_doubt), 32)));
+}
+
+}  // namespace assay::jit

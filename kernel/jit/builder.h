@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include "kernel/ir/operators.h"
+#include "kernel/jit/vector.h"
+
+namespace llvm {
+class AllocaInst;
+class Module;
+}  // namespace llvm
+
+namespace assay::jit {
+
+/// A variable of the code being generated.
+class Cell {
+ public:
+  explicit Cell(Vector initial);
+
+  Vector get() const;
+  void set(Vector value);
+  void set_where(Vector mask, Vector value) { set(select(mask, value, get())); }
+
+ private:
+  llvm::IRBuilderBase* builder_;
+  llvm::AllocaInst* slot_;
+};
+
+/// Builds one KernelFunction: its arguments, its frame and its control flow.
+class Builder {
+ public:
+  Builder(llvm::Module& module, const char* name, unsigned width);
+  ~Builder();
+
+  Vector constant(ir::Type type, double value) const;
+  Vector never() const { return constant(ir::Type::Bool, 0); }
+
+  Vector running_lanes() const;
+  Vector fresh_lanes() const;
+  Vector load(ir::Type type, std::size_t offset) const;
+  void store(std::size_t offset, Vector value) const;
+
+  /// Emits `body` behind a branch that skips it if no lane is in the mask. Its results must leave by cells.
+  void when_any(Vector mask, const std::function<void()>& body) const;
+  /// Repeats `pass`, which returns the lanes that are still running, until the time that the stopped
+  /// ones have idled outweighs the cost of refilling them.
+  void repeat(const std::function<Vector()>& pass) const;
+  void finish(Vector running, Vector in_doubt) const;
+
+ private:
+  struct Code;
+  std::unique_ptr<Code> code_;
+};
+
+}  // namespace assay::jit

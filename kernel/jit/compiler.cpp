@@ -1,0 +1,51 @@
+#include "kernel/jit/compiler.h"
+
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "kernel/base/errors.h"
+#include "kernel/jit/kernel_emitter.h"
+#include "kernel/jit/shape.h"
+
+namespace assay::jit {
+namespace {
+
+constexpr std::size_t max_families = 32;
+
+}  // namespace
+
+Compiler::Compiler(Target target) : target_(std::move(target)) {
+  ensure(std::has_single_bit(target_.width) && target_.width <= max_width, "the number of lanes is not supported");
+}
+
+Kernel Compiler::compile(const ir::Program& program) {
+  const FrameLayout layout(program, target_.width);
+  auto context = std::make_unique<llvm::LLVMContext>();
+  auto module = std::make_unique<llvm::Module>("model", *context);
+  emit_kernel(program, layout, Builder(*module, kernel_name, target_.width));
+  Shape shape(*module->getFunction(kernel_name));
+
+  if (const auto known = std::ranges::find(families_, shape.outline, &Family::outline); known != families_.end()) {
+    families_.splice(families_.begin(), families_, known);
+  } else {
+    families_.push_front({std::move(shape.outline), shape.numbers, std::vector<bool>(shape.numbers.size())});
+    if (families_.size() > max_families) families_.pop_back();
+  }
+  Family& family = families_.front();
+  for (std::size_t i = 0; i < shape.numbers.size(); ++i) {
+    if (family.varies[i] || family.numbers[i] == shape.numbers[i]) continue;
+    family.varies[i] = true;
+    family.code.reset();
+  }
+  if (!family.code) {
+    shape.make_variable(family.varies);
+    family.code = std::make_shared<MachineCode>(std::move(context), std::move(module), target_.cpu);
+    ++compilations_;
+  }
+  return {target_.width, layout, family.code, std::move(shape.numbers)};
+}
+
+}  // namespace assay::jit

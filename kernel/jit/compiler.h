@@ -1,0 +1,44 @@
+#pragma once
+
+#include <list>
+#include <string>
+
+#include "kernel/jit/kernel.h"
+
+namespace assay::jit {
+
+/// None of this changes a result.
+struct Target {
+  unsigned width = 16;  ///< A power of two, up to `max_width`.
+  std::string cpu;      ///< LLVM's name for one that the host can stand in for. Empty for the host's own.
+};
+
+/// Compiles programs, and reuses machine code among those that differ only in their numbers, as the
+/// points of a sweep do.
+///
+/// Generating a kernel's instructions is quick; turning them into machine code is not. So each program
+/// is generated with all its constants known, and compared with those before it. Numbers that have been
+/// seen to vary become arguments, and the rest stay folded into the code. No front end or pass has to
+/// know which constants are swept, or can be wrong about it.
+class Compiler {
+ public:
+  explicit Compiler(Target target);
+
+  Kernel compile(const ir::Program& program);
+
+  /// How often machine code had to be made.
+  std::size_t compilations() const { return compilations_; }
+
+ private:
+  struct Family {
+    std::vector<std::uint64_t> outline, numbers;
+    std::vector<bool> varies;
+    std::shared_ptr<const MachineCode> code;
+  };
+
+  Target target_;
+  std::list<Family> families_;  // The most recently used first.
+  std::size_t compilations_ = 0;
+};
+
+}  // namespace assay::jit

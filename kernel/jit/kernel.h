@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kernel/jit/machine_code.h"
+
+namespace assay::jit {
+
+/// A model and its monitors, compiled together. Any number of threads may call it.
+struct Kernel {
+  unsigned width;
+  FrameLayout layout;
+  std::shared_ptr<const MachineCode> code;
+  std::vector<std::uint64_t> constants;  ///< In which it may differ from other kernels with this code.
+
+  std::uint64_t advance(std::byte* frame, LaneSet running, LaneSet fresh) const {
+    return code->function()(frame, running, fresh, constants.data());
+  }
+};
+
+}  // namespace assay::jit

@@ -1,0 +1,116 @@
+#include "kernel/jit/lane_engine.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace assay::jit {
+namespace {
+
+using sim::Verdict;
+
+unsigned lowest(LaneSet lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
+
+}  // namespace
+
+LaneEngine::LaneEngine(const Kernel& kernel, const ir::Program& program, const sim::RunRules& rules)
+    : kernel_(kernel),
+      layout_(kernel.layout),
+      program_(program),
+      rules_(rules),
+      checkpoints_(program, rules.max_steps),
+      interpreter_(program, rules),
+      first_stop_(checkpoints_.next_stop(0)),
+      frame_(layout_.size() / sizeof(CacheLine) + 1),
+      lanes_(kernel.width),
+      outcomes_(program.monitors.size()),
+      state_(program.state_size) {}
+
+void LaneEngine::simulate(sim::RunFeed& feed, const std::vector<bool>& watched) {
+  const auto all = static_cast<LaneSet>((std::uint64_t{1} << kernel_.width) - 1);
+  LaneSet running = 0;
+  bool has_more = true;
+  while (!feed.is_cancelled()) {
+    LaneSet fresh = 0;
+    for (LaneSet idle = all & ~running; idle != 0 && has_more; idle &= idle - 1) {
+      const std::optional<std::uint64_t> run = feed.next();
+      has_more = run.has_value();
+      if (!has_more) break;
+      begin_run(lowest(idle), *run, watched);
+      fresh |= 1U << lowest(idle);
+    }
+    const LaneSet started = running | fresh;
+    if (started == 0) return;
+
+    const std::uint64_t result = kernel_.advance(reinterpret_cast<std::byte*>(frame_.data()), started, fresh);
+    running = static_cast<LaneSet>(result);
+    const auto in_doubt = static_cast<LaneSet>(result >> 32U);
+    for (LaneSet stopped = started & ~running; stopped != 0; stopped &= stopped - 1) {
+      const unsigned lane = lowest(stopped);
+      const std::uint64_t run = lanes_[lane].run;
+      if (((in_doubt >> lane) & 1U) != 0) {
+        feed.record(run, interpreter_.run(run, watched).outcomes);
+      } else if (conclude(lane)) {
+        feed.record(run, outcomes_);
+      } else {
+        running |= 1U << lane;
+      }
+    }
+  }
+}
+
+void LaneEngine::begin_run(unsigned lane, std::uint64_t run, const std::vector<bool>& watched) {
+  lanes_[lane].run = run;
+  lanes_[lane].trail.clear();
+  const sim::Stream::Words words = sim::Stream(rules_.seed, run).state();
+  for (std::size_t i = 0; i < words.size(); ++i) write(layout_.stream(i), lane, words[i]);
+  write(layout_.next_stop(), lane, first_stop_);
+  for (std::size_t i = 0; i < outcomes_.size(); ++i) {
+    write(layout_.verdict(i), lane, static_cast<std::uint32_t>(watched[i] ? Verdict::Open : Verdict::Unwatched));
+  }
+}
+
+bool LaneEngine::conclude(unsigned lane) {
+  bool is_open = false;
+  for (std::size_t i = 0; i < outcomes_.size(); ++i) {
+    outcomes_[i] = {static_cast<Verdict>(read<std::uint32_t>(layout_.verdict(i), lane)), read<std::uint32_t>(layout_.steps(i), lane)};
+    is_open = is_open || outcomes_[i].verdict == Verdict::Open;
+  }
+  if (is_open && !pass_checkpoint(lane)) return false;
+  for (std::size_t i = 0; i < outcomes_.size(); ++i) {
+    const std::optional<ir::VarId>& value = program_.monitors[i].value;
+    if (value && has_value(outcomes_[i].verdict)) outcomes_[i].value = read_variable(*value, lane);
+  }
+  return true;
+}
+
+/// Returns whether that ended the run.
+bool LaneEngine::pass_checkpoint(unsigned lane) {
+  for (std::uint32_t i = 0; i < state_.size(); ++i) state_[i] = read_variable(ir::VarId{i}, lane);
+  const auto steps = read<std::uint32_t>(layout_.next_stop(), lane);
+  checkpoints_.inspect(state_, steps, lanes_[lane].trail, outcomes_);
+  for (std::size_t i = 0; i < outcomes_.size(); ++i) {
+    write(layout_.verdict(i), lane, static_cast<std::uint32_t>(outcomes_[i].verdict));
+    write(layout_.steps(i), lane, outcomes_[i].steps);
+  }
+  write(layout_.next_stop(), lane, checkpoints_.next_stop(steps));
+  return std::ranges::count(outcomes_, Verdict::Open, &sim::Outcome::verdict) == 0;
+}
+
+template <class T>
+T LaneEngine::read(std::size_t offset, unsigned lane) const {
+  T value;
+  std::memcpy(&value, reinterpret_cast<const std::byte*>(frame_.data()) + offset + lane * sizeof(T), sizeof(T));
+  return value;
+}
+
+void LaneEngine::write(std::size_t offset, unsigned lane, std::uint32_t value) {
+  std::memcpy(reinterpret_cast<std::byte*>(frame_.data()) + offset + lane * sizeof(value), &value, sizeof(value));
+}
+
+ir::Value LaneEngine::read_variable(ir::VarId id, unsigned lane) const {
+  const std::size_t offset = layout_.variable(id);
+  return program_.model[id].type == ir::Type::Real ? read<double>(offset, lane) : read<std::int32_t>(offset, lane);
+}
+
+}  // namespace assay::jit

@@ -1,0 +1,259 @@
+#include "kernel/jobs/check_job.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "kernel/jobs/check_tables.h"
+#include "kernel/jobs/replay.h"
+
+namespace assay::jobs {
+namespace {
+
+/// Four for each lane, so that lanes are seldom idle at the end of a batch.
+constexpr std::uint64_t runs_per_thread = 64;
+constexpr std::uint64_t max_kept_bytes = std::uint64_t{1} << 30U;
+constexpr std::uint64_t max_kept_bytes_per_batch = std::uint64_t{1} << 24U;
+constexpr std::uint64_t max_kept_questions = 1000;
+
+std::uint64_t kept_bytes_per_run(const prism::Property& property) { return property.is_reward ? 9 : 1; }
+
+void check_run_limit(std::optional<std::uint64_t> runs, std::uint64_t limit) {
+  if (runs <= limit) return;
+  reject(fmt::format("--keep-verdicts keeps at most {} GiB, which is {} runs here, but {} are needed", max_kept_bytes >> 30U, limit, *runs),
+         "`assay simulate` shows any run without it");
+}
+
+}  // namespace
+
+CheckJob::CheckJob(const CheckRequest& request) : state_{request}, subject_(request) {
+  if (subject_.question_count() == 0) {
+    reject("there is no property to check", "give a file of properties, or one such as --property 'P=? [ F \"done\" ]'");
+  }
+  if (request.keep_verdicts && subject_.question_count() > max_kept_questions) {
+    reject(fmt::format("--keep-verdicts is limited to {} results", max_kept_questions));
+  }
+  stats::Plan for_probability{.goal = request.goal};
+  const std::uint64_t limit = run_limit();
+  check_run_limit(request.goal.precision.runs, limit);
+  for (std::size_t question = 0; question < subject_.question_count(); ++question) {
+    const bool is_reward = subject_.property(question).is_reward;
+    if (!is_reward && !for_probability.fixed_runs) for_probability = make_plan(request.goal, {});
+    Inquiry& inquiry = state_.inquiries.emplace_back();
+    inquiry.plan = is_reward ? stats::Plan{request.goal, {true, ir::infinity}} : for_probability;
+    inquiry.plan.run_limit = limit;
+    check_run_limit(inquiry.plan.fixed_runs, limit);
+  }
+  state_.positions.resize(subject_.strands().size());
+  forecasts_.resize(strand_count());
+  validate();
+}
+
+CheckJob::CheckJob(CheckState state) : state_(std::move(state)), subject_(state_.request) {
+  ensure(inquiries().size() == subject_.question_count() && strand_count() == subject_.strands().size(),
+         "a stored check does not fit its own request");
+  const std::uint64_t limit = run_limit();
+  for (Inquiry& inquiry : state_.inquiries) {
+    inquiry.plan.goal = request().goal;
+    inquiry.plan.extension = state_.extension;
+    inquiry.plan.run_limit = limit;
+    is_halted_ = is_halted_ || (!subject_.is_sweep() && !inquiry.error.empty());
+  }
+  for (StrandId strand = 0; strand < strand_count(); ++strand) forecasts_.push_back(forecast(strand));
+}
+
+std::unique_ptr<CheckJob> CheckJob::restore(std::vector<Table> tables) {
+  return std::unique_ptr<CheckJob>(new CheckJob(read_tables(std::move(tables))));
+}
+
+std::vector<Table> CheckJob::tables() const { return make_tables(state_, subject_); }
+
+std::uint64_t CheckJob::run_limit() const {
+  if (!request().keep_verdicts) return stats::max_runs;
+  std::uint64_t bytes_per_run = 0;
+  for (std::size_t i = 0; i < subject_.question_count(); ++i) bytes_per_run += kept_bytes_per_run(subject_.property(i));
+  return max_kept_bytes / std::max<std::uint64_t>(bytes_per_run, 1);
+}
+
+/// Looks at points spread over the grid, until each property has made sense at one of them.
+void CheckJob::validate() {
+  constexpr StrandId most_tries = 200;
+  const StrandId tries = std::min(strand_count(), most_tries);
+  std::map<const prism::Property*, std::optional<InputError>> verdicts;  // No error once it has made sense.
+  const auto is_sensible = [](const auto& entry) { return !entry.second; };
+  for (StrandId i = 0; i < tries; ++i) {
+    const std::vector<std::size_t>& asked = questions(i * strand_count() / tries);
+    const std::vector<Instance::Member> members = assess(asked);
+    for (std::size_t m = 0; m < asked.size(); ++m) {
+      std::optional<InputError>& error = verdicts.try_emplace(&subject_.property(asked[m]), members[m].error).first->second;
+      if (!members[m].error) error.reset();
+    }
+    if (subject_.is_sweep() && std::ranges::all_of(verdicts, is_sensible)) return;
+  }
+  Diagnostics errors;
+  for (const auto& [property, error] : verdicts) {
+    if (error) errors.add(*error);
+  }
+  errors.throw_if_any();
+}
+
+std::vector<Instance::Member> CheckJob::assess(const std::vector<std::size_t>& asked) const {
+  std::vector<Instance::Member> members;
+  try {
+    members = subject_.instantiate(asked)->members;
+  } catch (const InputError& error) {
+    members.assign(asked.size(), {.error = error});
+  }
+  for (Instance::Member& member : members) {
+    try {
+      if (member.quantity.is_reward) make_plan(request().goal, member.quantity);
+    } catch (const InputError& error) {
+      member.error = error;
+    }
+  }
+  return members;
+}
+
+/// Not before a strand is needed, since lowering every point of a large sweep would hold up its start.
+void CheckJob::make_plans(StrandId strand) {
+  const std::vector<std::size_t>& asked = questions(strand);
+  if (inquiries()[asked.front()].is_planned) return;
+  const std::vector<Instance::Member> members = assess(asked);
+  for (std::size_t i = 0; i < asked.size(); ++i) {
+    Inquiry& inquiry = state_.inquiries[asked[i]];
+    inquiry.is_planned = true;
+    if (members[i].error) {
+      inquiry.fail(members[i].error->what(), std::nullopt);
+    } else if (members[i].quantity.is_reward) {
+      inquiry.plan.quantity = members[i].quantity;
+      inquiry.plan.fixed_runs = make_plan(request().goal, members[i].quantity).fixed_runs;
+    }
+  }
+  forecasts_[strand] = forecast(strand);
+}
+
+void CheckJob::extend(const stats::Precision& wanted) {
+  const stats::Precision& current = precision();
+  if (wanted == current) return;
+  std::uint64_t planned = current.runs.value_or(0);
+  for (const Inquiry& inquiry : inquiries()) planned = std::max({planned, inquiry.tally.runs(), inquiry.plan.fixed_runs.value_or(0)});
+  if (wanted.runs && *wanted.runs < planned) {
+    reject(fmt::format("--runs {} would not extend this campaign, which has made or planned {}", *wanted.runs, planned));
+  }
+  if (wanted.half_width && current.half_width && wanted.relative == current.relative && *wanted.half_width > *current.half_width) {
+    reject(fmt::format("--epsilon {} would not extend this campaign, which aims at {}", *wanted.half_width, *current.half_width));
+  }
+  check_run_limit(wanted.runs, run_limit());
+
+  state_.extension = wanted;
+  for (Inquiry& inquiry : state_.inquiries) inquiry.extend(wanted);
+  for (StrandId strand = 0; strand < strand_count(); ++strand) {
+    // A question that had stopped early needs runs that the others of its strand have had already.
+    for (const std::size_t question : questions(strand)) {
+      const Inquiry& inquiry = inquiries()[question];
+      if (inquiry.is_open()) state_.positions[strand] = std::min(position(strand), inquiry.tally.runs());
+    }
+    forecasts_[strand] = forecast(strand);
+  }
+}
+
+Bytes CheckJob::identity() const {
+  CheckRequest essence = request();
+  essence.lanes = 0;
+  essence.input.model.name.clear();
+  if (essence.input.property_file) essence.input.property_file->name.clear();
+  return encode(essence);
+}
+
+bool CheckJob::is_finished(StrandId strand) const {
+  return is_halted_ || std::ranges::none_of(questions(strand), [&](std::size_t q) { return inquiries()[q].is_open(); });
+}
+
+std::optional<double> CheckJob::forecast(StrandId strand) const {
+  auto most = static_cast<double>(position(strand));
+  for (const std::size_t question : questions(strand)) {
+    const Inquiry& inquiry = inquiries()[question];
+    if (!inquiry.is_open()) continue;
+    const std::optional<double> runs = forecast_runs(inquiry.plan, inquiry.tally.evidence);
+    if (!runs) return std::nullopt;
+    most = std::max(most, *runs);
+  }
+  return most;
+}
+
+std::optional<Outlook> CheckJob::outlook(StrandId strand) {
+  make_plans(strand);
+  if (is_finished(strand)) return std::nullopt;
+  Outlook outlook{.expected = forecasts_[strand], .grain = runs_per_thread};
+  std::uint64_t kept_bytes = 0;
+  for (const std::size_t question : questions(strand)) {
+    if (inquiries()[question].is_open()) outlook.limit = std::max(outlook.limit, inquiries()[question].plan.last_run());
+    kept_bytes += kept_bytes_per_run(subject_.property(question));
+  }
+  if (request().keep_verdicts) outlook.largest_batch = max_kept_bytes_per_batch / std::max<std::uint64_t>(kept_bytes, 1);
+  return outlook;
+}
+
+Bytes CheckJob::payload(StrandId strand, UnitRange units) const {
+  CheckBatch batch;
+  std::set<std::uint64_t> cuts{units.end()};
+  for (const std::size_t question : questions(strand)) {
+    const Inquiry& inquiry = inquiries()[question];
+    const std::uint64_t first = std::max(units.first, inquiry.tally.runs());
+    batch.watched.push_back(inquiry.is_open() && first < units.end());
+    if (!batch.watched.back()) continue;
+    for (std::uint64_t cut = first; cut < units.end(); cut = inquiry.plan.next_look(cut)) cuts.insert(cut);
+  }
+  batch.cuts.assign(cuts.upper_bound(units.first), cuts.end());
+  return encode(batch);
+}
+
+void CheckJob::absorb(StrandId strand, UnitRange units, ByteView result) {
+  make_plans(strand);
+  const std::vector<Yield> yields = decode_yields(result);
+  const std::vector<std::size_t>& asked = questions(strand);
+  ensure(units.first == position(strand) && yields.size() == asked.size(), "a result does not fit its strand");
+  std::set<std::pair<std::uint64_t, std::size_t>> errors;
+  for (std::size_t i = 0; i < asked.size(); ++i) {
+    if (const auto run = state_.inquiries[asked[i]].absorb(units, yields[i])) errors.emplace(*run, asked[i]);
+  }
+  for (const auto& [run, question] : errors) {
+    if (!is_halted_) record_error(question, run);
+  }
+  state_.positions[strand] = units.end();
+  forecasts_[strand] = forecast(strand);
+}
+
+void CheckJob::record_error(std::size_t question, std::uint64_t run) {
+  const std::optional<Diagnostic> error = Replay(subject_, {&question, 1}, request().rules, run).error();
+  ensure(error.has_value(), "a worker met an error that its run does not have");
+  state_.inquiries[question].fail(render(*error), run);
+  is_halted_ = !subject_.is_sweep();
+}
+
+std::string CheckJob::describe(StrandId strand, UnitRange units) const {
+  const std::string runs =
+      units.count == 1 ? fmt::format("run {}", units.first) : fmt::format("runs {} to {}", units.first, units.end() - 1);
+  const std::string constants = subject_.spell_constants(questions(strand).front());
+  return fmt::format("{} of {}{}{}", runs, request().input.model.name, constants.empty() ? "" : " at ", constants);
+}
+
+Progress CheckJob::progress() const {
+  Progress progress;
+  double expected = 0;
+  StrandId known = 0;
+  bool is_endless = false;
+  for (StrandId strand = 0; strand < strand_count(); ++strand) {
+    progress.done += position(strand);
+    expected += forecasts_[strand].value_or(0);
+    known += forecasts_[strand] ? 1 : 0;
+    is_endless = is_endless || (!forecasts_[strand] && position(strand) > 0);
+  }
+  // Strands that have not begun are taken to be like those that have.
+  if (known > 0 && !is_endless) progress.expected = expected * strand_count() / known;
+  return progress;
+}
+
+}  // namespace assay::jobs

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "kernel/jobs/check_subject.h"
+#include "kernel/jobs/check_wire.h"
+
+namespace assay::jobs {
+
+/// Estimates properties by simulation. Unit i of a strand is run i of its model.
+class CheckJob final : public Job {
+ public:
+  /// Throws InputError. In a sweep, it does so only for what is wrong at every point; an error at some
+  /// points is recorded with their results.
+  explicit CheckJob(const CheckRequest& request);
+  static std::unique_ptr<CheckJob> restore(std::vector<Table> tables);
+
+  /// From now on, aims at a tighter precision. Throws InputError if it is not tighter.
+  void extend(const stats::Precision& precision);
+
+  const CheckRequest& request() const { return state_.request; }
+  const stats::Precision& precision() const { return state_.extension ? *state_.extension : request().goal.precision; }
+  const CheckSubject& subject() const { return subject_; }
+  /// By question.
+  const std::vector<Inquiry>& inquiries() const { return state_.inquiries; }
+
+  std::string kind() const override { return check_kind; }
+  Bytes description() const override { return encode(request()); }
+  Bytes identity() const override;
+  StrandId strand_count() const override { return static_cast<StrandId>(state_.positions.size()); }
+  bool is_finished(StrandId strand) const override;
+  std::uint64_t position(StrandId strand) const override { return state_.positions[strand]; }
+  std::optional<Outlook> outlook(StrandId strand) override;
+  Bytes payload(StrandId strand, UnitRange units) const override;
+  void absorb(StrandId strand, UnitRange units, ByteView result) override;
+  std::string describe(StrandId strand, UnitRange units) const override;
+  Progress progress() const override;
+  std::vector<Table> tables() const override;
+
+ private:
+  explicit CheckJob(CheckState state);
+
+  const std::vector<std::size_t>& questions(StrandId strand) const { return subject_.strands()[strand]; }
+  std::uint64_t run_limit() const;
+  void validate();
+  /// What each question is about, or why it cannot be asked.
+  std::vector<Instance::Member> assess(const std::vector<std::size_t>& asked) const;
+  void make_plans(StrandId strand);
+  std::optional<double> forecast(StrandId strand) const;
+  void record_error(std::size_t question, std::uint64_t run);
+
+  CheckState state_;
+  CheckSubject subject_;
+  bool is_halted_ = false;                        // Outside a sweep, an error stops everything.
+  std::vector<std::optional<double>> forecasts_;  // By strand.
+};
+
+}  // namespace assay::jobs

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "kernel/front/prism/document.h"
+#include "kernel/sim/run.h"
+#include "kernel/stats/plan.h"
+
+namespace assay::jobs {
+
+inline constexpr const char* check_kind = "check";
+
+/// A request to estimate properties by simulation, at every point of a grid of constants.
+struct CheckRequest {
+  prism::Input input;
+  sim::RunRules rules;
+  stats::Goal goal;
+  double reward_bound = ir::infinity;  ///< The user's word that no run earns more.
+  bool keep_verdicts = false;
+  unsigned lanes = 16;  ///< 0 for the interpreter. It changes no result.
+};
+
+}  // namespace assay::jobs

@@ -1,0 +1,149 @@
+#include "kernel/jobs/check_runner.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "kernel/jit/compiler.h"
+#include "kernel/jit/lane_engine.h"
+#include "kernel/jobs/check_subject.h"
+#include "kernel/jobs/check_wire.h"
+
+namespace assay::jobs {
+namespace {
+
+using sim::Verdict;
+
+/// What the threads that work on one batch have in common.
+struct SharedBatch {
+  const CheckRequest& request;
+  const Instance& instance;
+  UnitRange runs;
+  CheckBatch batch;
+  const std::atomic<bool>& cancelled;
+  std::uint64_t runs_per_claim;
+  std::atomic<std::uint64_t> unclaimed{runs.first};
+  std::vector<Yield> yields;  ///< Threads write kept verdicts straight into these, each its own runs.
+};
+
+/// Feeds one thread's engine from the batch, and tallies what comes back.
+class TallyingFeed final : public sim::RunFeed {
+ public:
+  explicit TallyingFeed(SharedBatch& shared) : shared_(shared) {
+    for (std::size_t i = 0; i < shared.batch.watched.size(); ++i) {
+      if (shared.batch.watched[i]) watched_.push_back(i);
+    }
+    tallies_.resize(watched_.size() * shared.batch.cuts.size());
+  }
+
+  std::optional<std::uint64_t> next() override {
+    if (next_ >= claim_end_) {
+      next_ = shared_.unclaimed.fetch_add(shared_.runs_per_claim, std::memory_order_relaxed);
+      claim_end_ = std::min(next_ + shared_.runs_per_claim, shared_.runs.end());
+      if (next_ >= claim_end_) return std::nullopt;
+    }
+    return next_++;
+  }
+
+  void record(std::uint64_t run, std::span<const sim::Outcome> outcomes) override {
+    const std::vector<std::uint64_t>& cuts = shared_.batch.cuts;
+    while (run >= cuts[segment_]) ++segment_;
+    while (segment_ > 0 && run < cuts[segment_ - 1]) --segment_;
+    Tally* tally = &tallies_[segment_ * watched_.size()];
+    for (const std::size_t question : watched_) {
+      const Instance::Member& member = shared_.instance.members[question];
+      count(run, outcomes[member.monitor], member.quantity, *tally++, shared_.yields[question]);
+    }
+  }
+
+  bool is_cancelled() const override { return shared_.cancelled.load(std::memory_order_relaxed); }
+
+  void add_to_yields() const {
+    for (std::size_t i = 0; i < tallies_.size(); ++i) {
+      shared_.yields[watched_[i % watched_.size()]].segments[i / watched_.size()].add(tallies_[i]);
+    }
+  }
+
+ private:
+  void count(std::uint64_t run, sim::Outcome outcome, const stats::Quantity& quantity, Tally& tally, Yield& yield) const {
+    if (outcome.value > quantity.ceiling) outcome.verdict = Verdict::Error;
+    tally.count(run, outcome.verdict);
+    tally.steps += outcome.steps;
+    if (quantity.is_reward && outcome.verdict == Verdict::Satisfied) {
+      tally.evidence.finished.add(outcome.value);
+      if (shared_.request.goal.use_dkw) tally.evidence.histogram.add(outcome.value);
+    } else if (quantity.is_reward && outcome.verdict == Verdict::Undecided) {
+      tally.evidence.unfinished.add(outcome.value);
+    }
+    if (!shared_.request.keep_verdicts) return;
+    const std::uint64_t offset = run - shared_.runs.first;
+    yield.verdicts[offset] = static_cast<std::uint8_t>(outcome.verdict);
+    if (quantity.is_reward) yield.rewards[offset] = outcome.verdict == Verdict::Violated ? ir::infinity : outcome.value;
+  }
+
+  SharedBatch& shared_;
+  std::vector<std::size_t> watched_;
+  std::vector<Tally> tallies_;  // By segment, then by watched question.
+  std::size_t segment_ = 0;
+  std::uint64_t next_ = 0;
+  std::uint64_t claim_end_ = 0;
+};
+
+class CheckRunner final : public Runner {
+ public:
+  explicit CheckRunner(const CheckRequest& request) : request_(request), subject_(request) {
+    if (request.lanes > 0) compiler_.emplace(jit::Target{.width = request.lanes});
+  }
+
+  void prepare(StrandId strand) override {
+    if (strand == strand_) return;
+    engines_.clear();
+    instance_ = subject_.instantiate(subject_.strands().at(strand));
+    if (compiler_) kernel_ = compiler_->compile(instance_->program);
+    strand_ = strand;
+  }
+
+  Bytes run(UnitRange units, ByteView payload, ThreadTeam& team, const std::atomic<bool>& cancelled) override {
+    const std::uint64_t runs_per_claim = std::clamp<std::uint64_t>(units.count / team.size() / 256, 1, 1024);
+    SharedBatch shared{request_, *instance_, units, decode_batch(payload), cancelled, runs_per_claim};
+    std::vector<bool> watched_monitors(instance_->program.monitors.size());
+    for (std::size_t i = 0; i < instance_->members.size(); ++i) {
+      Yield& yield = shared.yields.emplace_back();
+      if (!shared.batch.watched[i]) continue;
+      watched_monitors[instance_->members[i].monitor] = true;
+      yield.segments.resize(shared.batch.cuts.size());
+      if (request_.keep_verdicts) yield.verdicts.resize(units.count);
+      if (request_.keep_verdicts && instance_->members[i].quantity.is_reward) yield.rewards.resize(units.count);
+    }
+
+    engines_.resize(team.size());
+    std::mutex yields_mutex;
+    team.run([&](unsigned thread) {
+      if (!engines_[thread]) engines_[thread] = make_engine();
+      TallyingFeed feed(shared);
+      engines_[thread]->simulate(feed, watched_monitors);
+      const std::scoped_lock lock(yields_mutex);
+      feed.add_to_yields();
+    });
+    return encode(shared.yields);
+  }
+
+ private:
+  std::unique_ptr<sim::Engine> make_engine() const {
+    if (kernel_) return std::make_unique<jit::LaneEngine>(*kernel_, instance_->program, request_.rules);
+    return std::make_unique<sim::Interpreter>(instance_->program, request_.rules);
+  }
+
+  CheckRequest request_;
+  CheckSubject subject_;
+  std::optional<jit::Compiler> compiler_;
+  std::optional<StrandId> strand_;
+  std::unique_ptr<Instance> instance_;
+  std::optional<jit::Kernel> kernel_;
+  std::vector<std::unique_ptr<sim::Engine>> engines_;  // By thread. They remember the traps they have found.
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_check_runner(const CheckRequest& request) { return std::make_unique<CheckRunner>(request); }
+
+}  // namespace assay::jobs

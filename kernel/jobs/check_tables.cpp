@@ -1,0 +1,129 @@
+#include "kernel/jobs/check_tables.h"
+
+#include <limits>
+#include <ranges>
+
+#include "kernel/sim/stream.h"
+
+namespace assay::jobs {
+namespace {
+
+using sim::Verdict;
+using Count = std::uint64_t;
+
+constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
+
+std::string kept_runs_table(std::size_t question) { return "runs/" + std::to_string(question); }
+
+Table results_table(const CheckState& state, const CheckSubject& subject) {
+  struct Row {
+    const prism::Property& property;
+    const Inquiry& inquiry;
+    stats::Estimate estimate;
+  };
+  std::vector<Row> rows;
+  for (const Inquiry& inquiry : state.inquiries) rows.push_back({subject.property(rows.size()), inquiry, inquiry.estimate()});
+  const auto column = [&](const char* name, auto cell) { return column_of(name, rows, cell); };
+  const auto first_run = [&](const char* name, Verdict verdict) {
+    return column(name, [=](const Row& r) { return static_cast<std::int64_t>(r.inquiry.tally.first_run(verdict).value_or(Tally::no_run)); });
+  };
+  const auto approximate = [](const Row& r) { return r.estimate.approximate.value_or(stats::Interval{no_number, no_number}); };
+  return {"results",
+          {column("name", [](const Row& r) { return r.property.name; }),
+           column("property", [](const Row& r) { return r.property.text; }),
+           column("status", [](const Row& r) { return status_of(r.inquiry); }),
+           column("estimate", [](const Row& r) { return r.inquiry.tally.runs() > 0 ? r.estimate.value : no_number; }),
+           column("lower", [](const Row& r) { return r.estimate.bounds.lower; }),
+           column("upper", [](const Row& r) { return r.estimate.bounds.upper; }),
+           column("confidence", [](const Row& r) { return r.estimate.confidence; }),
+           column("family_size", [](const Row& r) { return r.inquiry.plan.goal.family_size.value_or(1); }),
+           column("guarantee", [](const Row& r) { return std::string(name_of(r.estimate.guarantee)); }),
+           column("method", [](const Row& r) { return std::string(r.estimate.method); }),
+           column("standard_error", [](const Row& r) { return r.estimate.standard_error; }),
+           column("approximate_lower", [&](const Row& r) { return approximate(r).lower; }),
+           column("approximate_upper", [&](const Row& r) { return approximate(r).upper; }),
+           column("runs", [](const Row& r) { return r.inquiry.tally.runs(); }),
+           column("successes", [](const Row& r) { return r.inquiry.tally.evidence.counts.successes; }),
+           column("undecided", [](const Row& r) { return r.inquiry.tally.evidence.counts.undecided; }),
+           column("steps", [](const Row& r) { return r.inquiry.tally.steps; }),
+           first_run("first_satisfying_run", Verdict::Satisfied), first_run("first_violating_run", Verdict::Violated),
+           first_run("first_undecided_run", Verdict::Undecided),
+           column("error", [](const Row& r) { return r.inquiry.error; })}};
+}
+
+Table constants_table(const CheckSubject& subject) {
+  Table table{"constants"};
+  for (std::size_t axis = 0; axis < subject.axes().size(); ++axis) {
+    table.columns.push_back(column_of(subject.axes()[axis].name, std::views::iota(std::size_t{0}, subject.question_count()),
+                                      [&](std::size_t question) { return subject.constants(question)[axis]; }));
+  }
+  return table;
+}
+
+Table history_table(const std::vector<Inquiry>& inquiries) {
+  using Row = std::pair<Count, stats::Counts>;
+  std::vector<Row> rows;
+  for (Count question = 0; question < inquiries.size(); ++question) {
+    const Inquiry& inquiry = inquiries[question];
+    for (const stats::Counts& counts : inquiry.history) rows.emplace_back(question, counts);
+    const Count recorded = inquiry.history.empty() ? 0 : inquiry.history.back().runs;
+    if (inquiry.tally.runs() > recorded) rows.emplace_back(question, inquiry.tally.evidence.counts);
+  }
+  return {"history",
+          {column_of("result", rows, [](const Row& r) { return r.first; }),
+           column_of("runs", rows, [](const Row& r) { return r.second.runs; }),
+           column_of("successes", rows, [](const Row& r) { return r.second.successes; }),
+           column_of("undecided", rows, [](const Row& r) { return r.second.undecided; })}};
+}
+
+Table source_table(const char* name, const Source& source) {
+  return {name, {{"name", std::vector{source.name}}, {"text", std::vector{source.text}}}};
+}
+
+}  // namespace
+
+std::string status_of(const Inquiry& inquiry) {
+  if (!inquiry.error.empty()) return "error";
+  return inquiry.is_open() || inquiry.standing == stats::Standing::OutOfRuns ? "interrupted" : "complete";
+}
+
+std::string confidence_kind(const stats::Goal& goal) { return goal.family_size ? "family-wise" : "per-result"; }
+
+std::vector<Table> make_tables(const CheckState& state, const CheckSubject& subject) {
+  const CheckRequest& request = state.request;
+  std::vector<Table> tables{results_table(state, subject), constants_table(subject), history_table(state.inquiries),
+                            source_table("model", request.input.model)};
+  if (request.input.property_file) tables.push_back(source_table("property_file", *request.input.property_file));
+  tables.push_back({"settings",
+                    {{"seed", std::vector{request.rules.seed}},
+                     {"max_steps", std::vector<Count>{request.rules.max_steps}},
+                     {"draw_protocol", std::vector<Count>{sim::draw_protocol}}}});
+  for (std::size_t question = 0; request.keep_verdicts && question < state.inquiries.size(); ++question) {
+    const Inquiry& inquiry = state.inquiries[question];
+    Table& kept = tables.emplace_back(Table{kept_runs_table(question)});
+    kept.columns.push_back({"verdict", inquiry.verdicts});
+    if (inquiry.plan.quantity.is_reward) kept.columns.push_back({"reward", inquiry.rewards});
+  }
+  tables.push_back({"resume/job", {{"state", encode(state)}}});
+  return tables;
+}
+
+CheckState read_tables(std::vector<Table> tables) {
+  CheckState state = decode_state(cells_of<std::uint8_t>(tables, "resume/job", "state"));
+  const std::vector<Count>& questions = cells_of<Count>(tables, "history", "result");
+  const std::vector<Count>& runs = cells_of<Count>(tables, "history", "runs");
+  const std::vector<Count>& successes = cells_of<Count>(tables, "history", "successes");
+  const std::vector<Count>& undecided = cells_of<Count>(tables, "history", "undecided");
+  for (std::size_t row = 0; row < questions.size(); ++row) {
+    if (!Inquiry::is_milestone(runs.at(row))) continue;
+    state.inquiries.at(questions[row]).history.push_back({runs[row], successes.at(row), undecided.at(row)});
+  }
+  for (std::size_t question = 0; state.request.keep_verdicts && question < state.inquiries.size(); ++question) {
+    Inquiry& inquiry = state.inquiries[question];
+    inquiry.verdicts = std::move(cells_of<std::uint8_t>(tables, kept_runs_table(question), "verdict"));
+    if (inquiry.plan.quantity.is_reward) inquiry.rewards = std::move(cells_of<double>(tables, kept_runs_table(question), "reward"));
+  }
+  return state;
+}
+
+}  // namespace assay::jobs

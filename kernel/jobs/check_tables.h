@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kernel/jobs/check_subject.h"
+#include "kernel/jobs/check_wire.h"
+
+/// A check as the tables of a result file, and back. docs/result-file.md describes them.
+namespace assay::jobs {
+
+std::vector<Table> make_tables(const CheckState& state, const CheckSubject& subject);
+CheckState read_tables(std::vector<Table> tables);
+
+/// "complete", "interrupted" or "error".
+std::string status_of(const Inquiry& inquiry);
+/// "per-result" or "family-wise".
+std::string confidence_kind(const stats::Goal& goal);
+
+}  // namespace assay::jobs

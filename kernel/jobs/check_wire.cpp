@@ -1,0 +1,205 @@
+#include "kernel/jobs/check_wire.h"
+
+#include <fmt/core.h>
+
+#include "kernel/sim/stream.h"
+#include "proto/check.capnp.h"
+#include "proto/encoding.h"
+
+namespace assay::jobs {
+namespace {
+
+using wire::fill;
+using wire::size_of;
+using wire::text_of;
+using wire::to_string;
+using wire::to_vector;
+
+template <class T>
+std::optional<T> unless_zero(T value) {
+  return value != 0 ? std::optional(value) : std::nullopt;
+}
+
+void write(wire::Source::Builder out, const Source& source) {
+  out.setName(text_of(source.name));
+  out.setText(text_of(source.text));
+}
+
+Source read(wire::Source::Reader in) { return {to_string(in.getName()), to_string(in.getText())}; }
+
+void write(wire::Precision::Builder out, const stats::Precision& precision) {
+  out.setHalfWidth(precision.half_width.value_or(0));
+  out.setRelative(precision.relative);
+  out.setRuns(precision.runs.value_or(0));
+}
+
+stats::Precision read(wire::Precision::Reader in) {
+  return {unless_zero(in.getHalfWidth()), in.getRelative(), unless_zero(in.getRuns())};
+}
+
+void write(wire::CheckRequest::Builder out, const CheckRequest& request) {
+  const prism::Input& input = request.input;
+  write(out.initModel(), input.model);
+  if (input.property_file) write(out.initPropertyFile(), *input.property_file);
+  fill(out.initProperties(size_of(input.properties)), input.properties);
+  fill(out.initNames(size_of(input.names)), input.names);
+  fill(out.initConstants(size_of(input.constants)), input.constants);
+  out.setSeed(request.rules.seed);
+  out.setMaxSteps(request.rules.max_steps);
+  out.setDrawProtocol(sim::draw_protocol);
+  write(out.initPrecision(), request.goal.precision);
+  out.setConfidence(request.goal.confidence);
+  out.setFamilySize(request.goal.family_size.value_or(0));
+  out.setUseDkw(request.goal.use_dkw);
+  out.setRewardBound(request.reward_bound);
+  out.setKeepVerdicts(request.keep_verdicts);
+  out.setLanes(request.lanes);
+}
+
+CheckRequest read(wire::CheckRequest::Reader in) {
+  if (in.getDrawProtocol() != sim::draw_protocol) {
+    reject(fmt::format("this campaign draws by protocol {}, which this version of assay does not know", in.getDrawProtocol()),
+           "use a newer one");
+  }
+  return {.input = {.model = read(in.getModel()),
+                    .property_file = in.hasPropertyFile() ? std::optional(read(in.getPropertyFile())) : std::nullopt,
+                    .properties = to_vector(in.getProperties(), to_string),
+                    .names = to_vector(in.getNames(), to_string),
+                    .constants = to_vector(in.getConstants(), to_string)},
+          .rules = {in.getSeed(), in.getMaxSteps()},
+          .goal = {read(in.getPrecision()), in.getConfidence(), unless_zero(in.getFamilySize()), in.getUseDkw()},
+          .reward_bound = in.getRewardBound(),
+          .keep_verdicts = in.getKeepVerdicts(),
+          .lanes = in.getLanes()};
+}
+
+void write(wire::ExactSum::Builder out, const stats::ExactSum& sum) {
+  out.setFirstDigit(sum.first_digit());
+  fill(out.initDigits(size_of(sum.digits())), sum.digits());
+}
+
+stats::ExactSum read(wire::ExactSum::Reader in) { return {in.getFirstDigit(), to_vector(in.getDigits())}; }
+
+void write(wire::Moments::Builder out, const stats::Moments& moments) {
+  write(out.initSum(), moments.sum);
+  write(out.initSumOfSquares(), moments.sum_of_squares);
+}
+
+stats::Moments read(wire::Moments::Reader in) { return {read(in.getSum()), read(in.getSumOfSquares())}; }
+
+void write(wire::Histogram::Builder out, const stats::Histogram& histogram) {
+  const std::vector<stats::Histogram::Bin> bins = histogram.bins();
+  out.setDroppedBits(histogram.dropped_bits());
+  fill(out.initBins(size_of(bins)), bins, [](wire::Histogram::Bin::Builder bin, const stats::Histogram::Bin& from) {
+    bin.setLeast(from.least);
+    bin.setGreatest(from.greatest);
+    bin.setCount(from.count);
+  });
+}
+
+stats::Histogram read(wire::Histogram::Reader in) {
+  return {in.getDroppedBits(), to_vector(in.getBins(), [](wire::Histogram::Bin::Reader bin) {
+            return stats::Histogram::Bin{bin.getLeast(), bin.getGreatest(), bin.getCount()};
+          })};
+}
+
+void write_tally(wire::Tally::Builder out, const Tally& tally) {
+  const stats::Evidence& evidence = tally.evidence;
+  out.setRuns(evidence.counts.runs);
+  out.setSuccesses(evidence.counts.successes);
+  out.setUndecided(evidence.counts.undecided);
+  out.setSteps(tally.steps);
+  out.setFirstViolated(tally.first_runs[0]);
+  out.setFirstSatisfied(tally.first_runs[1]);
+  out.setFirstUndecided(tally.first_runs[2]);
+  out.setFirstError(tally.first_runs[3]);
+  if (!evidence.finished.sum.digits().empty()) write(out.initFinished(), evidence.finished);
+  if (!evidence.unfinished.sum.digits().empty()) write(out.initUnfinished(), evidence.unfinished);
+  if (!evidence.histogram.bins().empty()) write(out.initHistogram(), evidence.histogram);
+}
+
+Tally read_tally(wire::Tally::Reader in) {
+  return {{{in.getRuns(), in.getSuccesses(), in.getUndecided()}, read(in.getFinished()), read(in.getUnfinished()), read(in.getHistogram())},
+          in.getSteps(),
+          {in.getFirstViolated(), in.getFirstSatisfied(), in.getFirstUndecided(), in.getFirstError()}};
+}
+
+void write_inquiry(wire::CheckState::Inquiry::Builder out, const Inquiry& inquiry) {
+  const stats::Plan& plan = inquiry.plan;
+  out.setIsPlanned(inquiry.is_planned);
+  out.setIsReward(plan.quantity.is_reward);
+  out.setCeiling(plan.quantity.ceiling);
+  out.setFixedRuns(plan.fixed_runs.value_or(0));
+  if (plan.fixed_bounds) out.setFixedBounds({plan.fixed_bounds->lower, plan.fixed_bounds->upper});
+  write_tally(out.initTally(), inquiry.tally);
+  out.setStanding(static_cast<std::uint8_t>(inquiry.standing));
+  out.setError(text_of(inquiry.error));
+}
+
+Inquiry read_inquiry(wire::CheckState::Inquiry::Reader in) {
+  Inquiry inquiry{.is_planned = in.getIsPlanned(),
+                  .plan = {.quantity = {in.getIsReward(), in.getCeiling()}, .fixed_runs = unless_zero(in.getFixedRuns())},
+                  .tally = read_tally(in.getTally()),
+                  .standing = static_cast<stats::Standing>(in.getStanding()),
+                  .error = to_string(in.getError())};
+  if (in.hasFixedBounds()) inquiry.plan.fixed_bounds = {in.getFixedBounds()[0], in.getFixedBounds()[1]};
+  return inquiry;
+}
+
+}  // namespace
+
+Bytes encode(const CheckRequest& request) {
+  return wire::write_message<wire::CheckRequest>([&](auto out) { write(out, request); });
+}
+
+CheckRequest decode_request(ByteView bytes) {
+  return wire::read_message<wire::CheckRequest>(bytes, [](auto in) { return read(in); });
+}
+
+Bytes encode(const CheckBatch& batch) {
+  return wire::write_message<wire::CheckBatch>([&](wire::CheckBatch::Builder out) {
+    fill(out.initWatched(size_of(batch.watched)), batch.watched);
+    fill(out.initCuts(size_of(batch.cuts)), batch.cuts);
+  });
+}
+
+CheckBatch decode_batch(ByteView bytes) {
+  return wire::read_message<wire::CheckBatch>(
+      bytes, [](wire::CheckBatch::Reader in) { return CheckBatch{to_vector(in.getWatched()), to_vector(in.getCuts())}; });
+}
+
+Bytes encode(const std::vector<Yield>& yields) {
+  return wire::write_message<wire::CheckResult>([&](wire::CheckResult::Builder root) {
+    fill(root.initYields(size_of(yields)), yields, [](wire::CheckResult::Yield::Builder out, const Yield& yield) {
+      fill(out.initSegments(size_of(yield.segments)), yield.segments, write_tally);
+      out.setVerdicts(wire::data_of(yield.verdicts));
+      fill(out.initRewards(size_of(yield.rewards)), yield.rewards);
+    });
+  });
+}
+
+std::vector<Yield> decode_yields(ByteView bytes) {
+  return wire::read_message<wire::CheckResult>(bytes, [](wire::CheckResult::Reader root) {
+    return to_vector(root.getYields(), [](wire::CheckResult::Yield::Reader in) {
+      return Yield{to_vector(in.getSegments(), read_tally), wire::to_bytes(in.getVerdicts()), to_vector(in.getRewards())};
+    });
+  });
+}
+
+Bytes encode(const CheckState& state) {
+  return wire::write_message<wire::CheckState>([&](wire::CheckState::Builder out) {
+    write(out.initRequest(), state.request);
+    if (state.extension) write(out.initExtension(), *state.extension);
+    fill(out.initPositions(size_of(state.positions)), state.positions);
+    fill(out.initInquiries(size_of(state.inquiries)), state.inquiries, write_inquiry);
+  });
+}
+
+CheckState decode_state(ByteView bytes) {
+  return wire::read_message<wire::CheckState>(bytes, [](wire::CheckState::Reader in) {
+    return CheckState{read(in.getRequest()), in.hasExtension() ? std::optional(read(in.getExtension())) : std::nullopt,
+                      to_vector(in.getPositions()), to_vector(in.getInquiries(), read_inquiry)};
+  });
+}
+
+}  // namespace assay::jobs

@@ -1,0 +1,48 @@
+#include "kernel/jobs/replay.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/logic/monitor.h"
+
+namespace assay::jobs {
+
+Replay::Replay(const CheckSubject& subject, std::span<const std::size_t> questions, const sim::RunRules& rules, std::uint64_t run)
+    : instance_(subject.instantiate(questions)), rules_(rules), run_(run) {
+  instance_->throw_errors();
+  if (questions.empty()) logic::add_onlooker(instance_->program);
+  record_ = simulate({});
+}
+
+sim::RunRecord Replay::simulate(const std::function<void(const sim::Visit&)>& visit) const {
+  const ir::Program& program = instance_->program;
+  return sim::Interpreter(program, rules_).run(run_, std::vector<bool>(program.monitors.size(), true), visit);
+}
+
+void Replay::for_each_state(const std::function<void(const sim::Visit&)>& visit) const {
+  const std::uint32_t last_step = std::ranges::max(record_.outcomes, {}, &sim::Outcome::steps).steps;
+  simulate([&](const sim::Visit& state) {
+    if (state.step <= last_step) visit(state);
+  });
+}
+
+std::optional<Diagnostic> Replay::error() const {
+  const std::string which = fmt::format("run {} of seed {}", run_, rules_.seed);
+  const auto& first = *std::ranges::min_element(record_.failures, {}, [](const auto& failure) { return failure ? failure->step : UINT32_MAX; });
+  if (first) {
+    return Diagnostic{.span = first->error.span,
+                      .message = first->error.what(),
+                      .notes = {fmt::format("in {}, after {} step{}, in the state", which, first->step, first->step == 1 ? "" : "s"),
+                                "  " + instance_->program.model.describe(first->state)}};
+  }
+  for (const Instance::Member& member : instance_->members) {
+    const double earned = record_.outcomes[member.monitor].value;
+    if (earned <= member.quantity.ceiling) continue;
+    return Diagnostic{instance_->program.monitors[member.monitor].span,
+                      fmt::format("{} earns {}, more than --reward-bound {}", which, earned, member.quantity.ceiling)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace assay::jobs

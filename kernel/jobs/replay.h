@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "kernel/jobs/check_subject.h"
+#include "kernel/sim/interpreter.h"
+
+namespace assay::jobs {
+
+/// One run of a check, made again by the interpreter.
+class Replay {
+ public:
+  /// The run lasts until the questions are decided or, with none, until its state is final.
+  /// Throws InputError.
+  Replay(const CheckSubject& subject, std::span<const std::size_t> questions, const sim::RunRules& rules, std::uint64_t run);
+
+  const Instance& instance() const { return *instance_; }
+  /// By question. With none, there is one that says whether the run came to its end.
+  const std::vector<sim::Outcome>& outcomes() const { return record_.outcomes; }
+  /// What went wrong first, if anything did.
+  std::optional<Diagnostic> error() const;
+
+  void for_each_state(const std::function<void(const sim::Visit&)>& visit) const;
+
+ private:
+  sim::RunRecord simulate(const std::function<void(const sim::Visit&)>& visit) const;
+
+  std::unique_ptr<Instance> instance_;
+  sim::RunRules rules_;
+  std::uint64_t run_;
+  sim::RunRecord record_;
+};
+
+}  // namespace assay::jobs

@@ -1,0 +1,1 @@
+assay_library(parallel SOURCES thread_team.cpp HIDES TBB::tbb)

@@ -1,0 +1,32 @@
+#include "kernel/parallel/thread_team.h"
+
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+namespace assay {
+
+struct ThreadTeam::Arena {
+  explicit Arena(int threads)
+      : parallelism(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(threads)),
+        tasks(threads) {}
+
+  tbb::global_control parallelism;  // Without it, TBB starts no more threads than there are cores.
+  tbb::global_control stack{tbb::global_control::thread_stack_size, std::size_t{8} << 20U};
+  tbb::task_arena tasks;
+};
+
+ThreadTeam::ThreadTeam(unsigned threads)
+    : arena_(std::make_unique<Arena>(threads > 0 ? static_cast<int>(threads)
+                                                 : tbb::info::default_concurrency())) {}
+
+ThreadTeam::~ThreadTeam() = default;
+
+unsigned ThreadTeam::size() const { return static_cast<unsigned>(arena_->tasks.max_concurrency()); }
+
+void ThreadTeam::run(const std::function<void(unsigned)>& task) {
+  arena_->tasks.execute([&] { tbb::parallel_for(0U, size(), task, tbb::simple_partitioner()); });
+}
+
+}  // namespace assay

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "kernel/ir/program.h"
+#include "kernel/sim/checkpoints.h"
+
+namespace assay::sim {
+
+/// A state that a run has entered.
+struct Visit {
+  std::uint32_t step;
+  double time;
+  std::optional<ir::ActionId> action;  ///< That led here.
+  ir::StateView state;                 ///< The model's own variables.
+};
+
+struct RunRecord {
+  struct Failure {
+    RunError error;
+    std::uint32_t step;
+    ir::State state;
+  };
+
+  std::vector<Outcome> outcomes;                 ///< By monitor.
+  std::vector<std::optional<Failure>> failures;  ///< By monitor: why its verdict is Error.
+};
+
+/// The meaning of a program, written to be read rather than to be fast. It prints runs, settles what
+/// compiled code leaves in doubt, and is the oracle that compiled code is tested against.
+class Interpreter : public Engine {
+ public:
+  Interpreter(const ir::Program& program, const RunRules& rules);
+
+  /// `observe` may also see states past the step at which the run turns out to have been trapped.
+  RunRecord run(std::uint64_t number, const std::vector<bool>& watched,
+                const std::function<void(const Visit&)>& observe = {});
+
+  void simulate(RunFeed& feed, const std::vector<bool>& watched) override;
+
+ private:
+  class Run;
+
+  const ir::Program& program_;
+  RunRules rules_;
+  Transitions transitions_;
+  Checkpoints checkpoints_;
+};
+
+}  // namespace assay::sim

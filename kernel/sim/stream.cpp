@@ -1,0 +1,58 @@
+#include "kernel/sim/stream.h"
+
+#include <Random123/philox.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "kernel/ir/elementary.h"
+
+namespace assay::sim {
+namespace {
+
+constexpr std::uint32_t low_half(std::uint64_t x) { return static_cast<std::uint32_t>(x); }
+constexpr std::uint32_t high_half(std::uint64_t x) { return static_cast<std::uint32_t>(x >> 32U); }
+
+Stream::Words first_state(std::uint64_t seed, std::uint64_t run) {
+  const auto block = r123::Philox4x32()({{low_half(run), high_half(run), 0, 0}}, {{low_half(seed), high_half(seed)}});
+  const bool all_zero = (block[0] | block[1] | block[2] | block[3]) == 0;  // xoshiro would never leave it.
+  return {all_zero ? 1 : block[0], block[1], block[2], block[3]};
+}
+
+}  // namespace
+
+Stream::Stream(std::uint64_t seed, std::uint64_t run) : state_(first_state(seed, run)) {}
+
+std::uint32_t Stream::below(std::uint32_t count) {
+  if (count == 1) return 0;
+  std::uint64_t scaled = std::uint64_t{word()} * count;
+  const std::uint32_t result = high_half(scaled);
+  // The digits not yet drawn add less than `count` to `scaled`. Do they carry it to `target`?
+  std::uint64_t target = (std::uint64_t{result} + 1) << 32U;
+  while (scaled < target && scaled + count > target) {
+    target = (target - scaled) << 32U;
+    scaled = std::uint64_t{word()} * count;
+  }
+  return scaled >= target ? result + 1 : result;
+}
+
+std::size_t Stream::count_passed(std::span<const double> thresholds) {
+  const auto first_open = std::ranges::upper_bound(thresholds, 0.0);
+  const auto passed = static_cast<std::size_t>(first_open - thresholds.begin());
+  if (first_open == thresholds.end() || *first_open >= 1) return passed;
+  // The same question about the remaining digits. Where it matters, between 0 and 1, this is exact.
+  const double digits = word();
+  std::vector<double> rest(first_open, thresholds.end());
+  for (double& threshold : rest) threshold = threshold * 0x1p32 - digits;
+  return passed + count_passed(rest);
+}
+
+double Stream::uniform() {
+  const std::uint64_t high = word();
+  const std::uint64_t bits = (high << 20U) | (word() >> 12U);
+  return (static_cast<double>(bits) + 0.5) * 0x1p-52;
+}
+
+double Stream::exponential() { return -elementary::quick_logarithm(uniform()); }
+
+}  // namespace assay::sim

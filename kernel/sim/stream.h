@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
+
+/// How random bits become choices. This is part of what a result means: docs/draws.md defines it, and
+/// any change to it needs a new `draw_protocol`.
+namespace assay::sim {
+
+inline constexpr std::uint32_t draw_protocol = 1;
+
+/// One step of xoshiro128++ (Blackman and Vigna), for a word or for a vector of them.
+template <class Word>
+Word next_word(std::array<Word, 4>& s) {
+  using std::rotl;
+  const Word result = rotl(s[0] + s[3], 7) + s[0];
+  const Word shifted = s[1] << 9U;
+  s[2] = s[2] ^ s[0];
+  s[3] = s[3] ^ s[1];
+  s[1] = s[1] ^ s[2];
+  s[0] = s[0] ^ s[3];
+  s[2] = s[2] ^ shifted;
+  s[3] = rotl(s[3], 11);
+  return result;
+}
+
+/// The random choices of one run.
+class Stream {
+ public:
+  using Words = std::array<std::uint32_t, 4>;
+
+  Stream(std::uint64_t seed, std::uint64_t run);
+  explicit Stream(const Words& state) : state_(state) {}
+
+  const Words& state() const { return state_; }
+  std::uint32_t word() { return next_word(state_); }
+
+  // The next two take a uniform real U whose digits are drawn 32 bits at a time, for only as long as
+  // the answer is in doubt. That is exact, and almost always takes one word.
+
+  /// floor(U * count). Draws nothing if the count is 1.
+  std::uint32_t below(std::uint32_t count);
+  /// How many of the rising thresholds are at most U. Draws nothing if none is inside (0, 1).
+  std::size_t count_passed(std::span<const double> thresholds);
+
+  /// An odd multiple of 2^-53 in (0, 1), from two words.
+  double uniform();
+  /// With mean 1.
+  double exponential();
+
+ private:
+  Words state_;
+};
+
+}  // namespace assay::sim

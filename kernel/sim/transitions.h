@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "kernel/ir/model.h"
+#include "kernel/sim/run.h"
+#include "kernel/sim/stream.h"
+
+namespace assay::sim {
+
+/// Evaluates, and blames a failure on `span`. Throws RunError.
+ir::Value evaluate_at(const ir::Model& model, ir::ExprId id, ir::StateView state, const Span& span);
+
+/// The meaning of a step: what a model can do in one state. Everything in it may throw RunError.
+class Transitions {
+ public:
+  explicit Transitions(const ir::Model& model);
+
+  /// Works out what is enabled in the state, which the functions below then speak of.
+  void enter(ir::StateView state);
+
+  /// Whether the state lasts for ever: nothing is enabled, or nothing enabled would change it.
+  bool is_final() const;
+
+  struct Jump {
+    ir::MoveId option;
+    ir::ActionId action;
+    double delay;  ///< 1 in discrete time.
+  };
+  /// The first half of a step. Something must be enabled.
+  Jump begin_jump(Stream& stream) const;
+  /// The second half: makes the remaining choices and writes the variables that change into `next`.
+  void finish_jump(ir::MoveId move, Stream& stream, std::span<ir::Value> next) const;
+
+  /// Takes a successor with its probability, or in continuous time its rate. Returns whether to go on.
+  using Visit = std::function<bool(ir::StateView successor, double weight)>;
+  /// Visits every way to make a step, so a state may come up more than once. Returns false if stopped.
+  bool for_each_successor(const Visit& visit) const;
+
+ private:
+  /// Something to choose from.
+  struct Share {
+    bool open = false;
+    double weight = 0;  // Combinations of commands in discrete time; else a rate.
+  };
+
+  bool is_continuous() const { return model_.time == ir::Time::Continuous; }
+  bool find_enabled(ir::MoveId move);
+  double weigh(ir::MoveId move);
+  std::vector<Share> shares_of(const std::vector<ir::MoveId>& parts) const;
+  std::vector<Share> shares_of(const ir::Command& command) const;
+  std::size_t choose(std::span<const Share> shares, Stream& stream) const;
+  std::size_t choose_branch(const ir::Command& command, Stream& stream) const;
+  void apply(const ir::Branch& branch, std::span<ir::Value> next) const;
+  bool could_change_state(ir::MoveId move) const;
+
+  static double total(std::span<const Share> shares);
+  static std::size_t race(std::span<const Share> shares, double point);
+
+  const ir::Model& model_;
+  ir::StateView state_;
+  std::vector<Share> moves_;
+  std::vector<Share> options_;
+};
+
+}  // namespace assay::sim

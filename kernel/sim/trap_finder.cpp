@@ -1,0 +1,94 @@
+#include "kernel/sim/trap_finder.h"
+
+#include <algorithm>
+#include <string_view>
+
+namespace assay::sim {
+namespace {
+
+/// Synchronisation can give one state more transitions than could ever be listed.
+constexpr std::size_t transitions_per_state = 32;
+
+}  // namespace
+
+/// The states found so far, numbered from 0 in that order.
+struct TrapFinder::Graph {
+  StateMap<std::uint32_t> numbers;
+  std::vector<const ir::State*> states;
+  std::vector<std::vector<std::uint32_t>> predecessors;
+  std::size_t transitions = 0;
+
+  std::uint32_t add(ir::StateView state) {
+    const auto [entry, is_new] =
+        numbers.try_emplace({state.begin(), state.end()}, static_cast<std::uint32_t>(states.size()));
+    if (is_new) {
+      states.push_back(&entry->first);
+      predecessors.emplace_back();
+    }
+    return entry->second;
+  }
+
+  bool all_lead_to_first() const {
+    std::vector<std::uint32_t> leading{0};
+    std::vector<bool> seen(states.size());
+    seen[0] = true;
+    for (std::size_t i = 0; i < leading.size(); ++i) {
+      for (const std::uint32_t before : predecessors[leading[i]]) {
+        if (!seen[before]) leading.push_back(before);
+        seen[before] = true;
+      }
+    }
+    return leading.size() == states.size();
+  }
+};
+
+std::size_t TrapFinder::Hash::operator()(const ir::State& state) const {
+  return std::hash<std::string_view>()({reinterpret_cast<const char*>(state.data()), state.size() * sizeof(ir::Value)});
+}
+
+TrapFinder::TrapFinder(const ir::Model& model, ir::ExprId escape, std::size_t max_states)
+    : model_(model), escape_(escape), max_states_(max_states), transitions_(model) {}
+
+Prospect TrapFinder::recall(ir::StateView state) const {
+  if (known_.empty()) return Prospect::Unknown;
+  const auto found = known_.find({state.begin(), state.end()});
+  return found == known_.end() ? Prospect::Unknown : found->second;
+}
+
+TrapFinder::Finding TrapFinder::search(ir::StateView state, std::size_t budget) {
+  if (const Prospect prospect = recall(state); prospect != Prospect::Unknown) return {prospect, 0};
+  Graph graph;
+  graph.add(state);
+  Prospect prospect = Prospect::Open;
+  try {
+    prospect = explore(graph, std::min(budget, max_states_));
+  } catch (const RunError&) {
+    prospect = Prospect::Open;
+  }
+  if (prospect == Prospect::Unknown && budget >= max_states_) prospect = Prospect::Open;
+
+  if (known_.size() > max_states_) known_.clear();
+  if (prospect == Prospect::Trapped) {
+    for (const ir::State* member : graph.states) known_[*member] = prospect;
+  } else if (prospect != Prospect::Unknown) {
+    known_[*graph.states.front()] = prospect;
+  }
+  return {prospect, graph.states.size()};
+}
+
+Prospect TrapFinder::explore(Graph& graph, std::size_t budget) {
+  for (std::uint32_t next = 0; next < graph.states.size(); ++next) {
+    const ir::State& state = *graph.states[next];
+    if (recall(state) == Prospect::Open || evaluate_at(model_, escape_, state, {}) != 0) return Prospect::Open;
+    transitions_.enter(state);
+    const bool within_budget = transitions_.for_each_successor([&](ir::StateView successor, double) {
+      const std::uint32_t number = graph.add(successor);
+      graph.predecessors[number].push_back(next);
+      return graph.states.size() <= budget && ++graph.transitions <= transitions_per_state * budget;
+    });
+    if (!within_budget) return Prospect::Unknown;
+  }
+  return graph.all_lead_to_first() ? Prospect::Trapped : Prospect::Hopeless;
+}
+
+}  // namespace assay::sim

@@ -1,0 +1,33 @@
+#include "kernel/stats/histogram.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace assay::stats {
+
+Histogram::Histogram(unsigned dropped_bits, const std::vector<Bin>& bins) : dropped_bits_(dropped_bits) {
+  for (const Bin& bin : bins) add(bin);
+}
+
+void Histogram::add(const Histogram& other) {
+  if (other.dropped_bits_ > dropped_bits_) coarsen(other.dropped_bits_);
+  for (const auto& [key, bin] : other.bins_) add(bin);
+}
+
+std::vector<Histogram::Bin> Histogram::bins() const {
+  std::vector<Bin> result;
+  result.reserve(bins_.size());
+  for (const auto& [key, bin] : bins_) result.push_back(bin);
+  return result;
+}
+
+void Histogram::add(const Bin& bin) {
+  const auto [entry, is_new] = bins_.try_emplace(std::bit_cast<std::uint64_t>(bin.least + 0.0) >> dropped_bits_, bin);
+  Bin& ours = entry->second;
+  if (!is_new) ours = {std::min(ours.least, bin.least), std::max(ours.greatest, bin.greatest), ours.count + bin.count};
+  if (bins_.size() > max_bins) coarsen(dropped_bits_ + 1);
+}
+
+void Histogram::coarsen(unsigned dropped_bits) { *this = Histogram(dropped_bits, bins()); }
+
+}  // namespace assay::stats

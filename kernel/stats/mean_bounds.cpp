@@ -1,0 +1,83 @@
+#include "kernel/stats/mean_bounds.h"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+
+namespace assay::stats {
+namespace {
+
+/// -ln(1 - stake) - stake, by its series, since the difference would lose every digit.
+double psi(double stake) {
+  double sum = 0;
+  for (int k = 60; k >= 2; --k) sum = sum * stake + 1.0 / k;
+  return sum * stake * stake;
+}
+
+/// A lower bound on the expectation of values that are not negative, whose mean is `mean`.
+///
+/// A gambler who stakes a share of their wealth on each value exceeding mu cannot grow rich if mu is
+/// the expectation (Waudby-Smith and Ramdas). With ln(1 + s z) >= s z - psi(s) z^2, the mu at which
+/// they do is the root of a quadratic. The j-th gambler stakes 2^-j and may spend alpha / (2 j (j+1)).
+double betting_lower_bound(const Sample& sample, double mean, double alpha) {
+  if (mean <= 0) return 0;
+  const double n = sample.size;
+  const double spread = sample.squared_deviations / mean / mean;  // In units of the mean, nothing overflows.
+  double best = 0;
+  for (int j = 1; j <= 30; ++j) {
+    const double stake = std::ldexp(1, -j);
+    const double cost = psi(stake);
+    const double wealth = std::log(2.0 * j * (j + 1) / alpha);
+    const double leading = (stake + cost) * n + wealth;
+    const double discriminant = stake * n * stake * n - 4 * cost * (spread * leading + wealth * n);
+    if (discriminant >= 0) best = std::max(best, ((stake + 2 * cost) * n + std::sqrt(discriminant)) / (2 * leading));
+  }
+  return best * mean;
+}
+
+/// The mean if the first `kept` of the values stay as they are and the rest are moved to `edge`.
+double mean_moved_to(double edge, std::span<const Histogram::Bin> bins, double Histogram::Bin::* value, double kept, double size) {
+  double shift = 0;
+  for (const Histogram::Bin& bin : bins) {
+    const double count = std::clamp(kept, 0.0, static_cast<double>(bin.count));
+    shift += count * (bin.*value - edge);
+    kept -= count;
+  }
+  return edge + shift / size;
+}
+
+}  // namespace
+
+Interval empirical_bernstein(const Sample& sample, const Interval& range, double alpha) {
+  if (sample.size < 2) return range;
+  const double log_term = std::log(4 / alpha);
+  const double margin =
+      sample.standard_error() * std::sqrt(2 * log_term) + 7 * range.width() * log_term / (3 * (sample.size - 1));
+  return {std::max(range.lower, sample.mean - margin), std::min(range.upper, sample.mean + margin)};
+}
+
+Interval betting_sequence(const Sample& sample, const Interval& range, double alpha) {
+  if (sample.size == 0) return range;
+  const double lower = range.lower + betting_lower_bound(sample, sample.mean - range.lower, alpha);
+  if (std::isinf(range.upper)) return {lower, range.upper};
+  return {lower, range.upper - betting_lower_bound(sample, range.upper - sample.mean, alpha)};
+}
+
+Interval dkw(std::span<const Histogram::Bin> bins, std::uint64_t unknown, const Interval& range, double alpha) {
+  double known = 0;
+  for (const Histogram::Bin& bin : bins) known += static_cast<double>(bin.count);
+  if (known == 0) return range;
+  const double size = known + static_cast<double>(unknown);
+  const double kept = known - size * std::sqrt(std::log(2 / alpha) / (2 * size));
+  const std::vector<Histogram::Bin> falling(bins.rbegin(), bins.rend());
+  return {mean_moved_to(range.lower, bins, &Histogram::Bin::least, kept, size),
+          mean_moved_to(range.upper, falling, &Histogram::Bin::greatest, kept, size)};
+}
+
+Interval student(const Sample& sample, double alpha) {
+  double margin = sample.standard_error();
+  if (sample.size >= 2) margin *= quantile(complement(boost::math::students_t(sample.size - 1), alpha / 2));
+  return {sample.mean - margin, sample.mean + margin};
+}
+
+}  // namespace assay::stats

@@ -1,0 +1,76 @@
+#include "kernel/stats/proportion_bounds.h"
+
+#include <boost/math/special_functions/beta.hpp>
+#include <cmath>
+#include <numbers>
+
+namespace assay::stats {
+namespace {
+
+using std::numbers::pi;
+
+/// The last double on the way from `outside` to `inside` at which `excludes` still holds.
+template <class Predicate>
+double outer_edge(double outside, double inside, Predicate excludes) {
+  for (double middle = (outside + inside) / 2; middle != outside && middle != inside; middle = (outside + inside) / 2) {
+    (excludes(middle) ? outside : inside) = middle;
+  }
+  return outside;
+}
+
+double x_log_x(double x) { return x == 0 ? 0 : x * std::log(x); }
+
+// Differences of lgamma lose their digits at large n, so its leading terms are taken out by hand.
+double half_gamma_rest(double x) {
+  return x < 1000 ? boost::math::lgamma(x + 0.5) - x_log_x(x) + x : std::log(2 * pi) / 2 - 1 / (24 * x);
+}
+
+double factorial_rest(double n) {
+  return n < 1000 ? boost::math::lgamma(n + 1) - x_log_x(n) + n : std::log(2 * pi * n) / 2 + 1 / (12 * n);
+}
+
+/// The end of the sequence's interval that lies towards `edge`, which is 0 or 1.
+double sequence_end(double k, double n, double alpha, double edge) {
+  const double q = k / n;
+  const double limit = std::log(pi / alpha) + factorial_rest(n) - half_gamma_rest(k) - half_gamma_rest(n - k);
+  return outer_edge(edge, q, [&](double p) {
+    const double of_successes = k == 0 ? 0 : -k * std::log1p((p - q) / q);
+    const double of_failures = k == n ? 0 : -(n - k) * std::log1p((q - p) / ((n - k) / n));
+    return of_successes + of_failures >= limit;
+  });
+}
+
+}  // namespace
+
+Interval clopper_pearson(const Counts& counts, double alpha) {
+  const auto n = static_cast<double>(counts.runs);
+  const auto fewest = static_cast<double>(counts.successes);
+  const auto most = static_cast<double>(counts.successes + counts.undecided);
+  return {fewest == 0 ? 0 : boost::math::ibeta_inv(fewest, n - fewest + 1, alpha / 2),
+          most == n ? 1 : boost::math::ibetac_inv(most + 1, n - most, alpha / 2)};
+}
+
+Interval beta_binomial_sequence(const Counts& counts, double alpha) {
+  if (counts.runs == 0) return {0, 1};
+  const auto n = static_cast<double>(counts.runs);
+  return {sequence_end(static_cast<double>(counts.successes), n, alpha, 0),
+          sequence_end(static_cast<double>(counts.successes + counts.undecided), n, alpha, 1)};
+}
+
+std::uint64_t runs_for_half_width(double half_width, double alpha) {
+  const auto suffices = [&](std::uint64_t n) { return clopper_pearson({n, n / 2}, alpha).width() <= 2 * half_width; };
+  std::uint64_t too_few = 0;
+  std::uint64_t enough = 1;
+  while (!suffices(enough)) {
+    if (enough == max_runs) return max_runs + 1;
+    too_few = enough;
+    enough = std::min(2 * enough, max_runs);
+  }
+  while (enough - too_few > 1) {
+    const std::uint64_t middle = too_few + (enough - too_few) / 2;
+    (suffices(middle) ? enough : too_few) = middle;
+  }
+  return enough;
+}
+
+}  // namespace assay::stats

@@ -1,0 +1,1 @@
+assay_library(syntax SOURCES expression_parser.cpp lexer.cpp token_cursor.cpp USES assay::base)

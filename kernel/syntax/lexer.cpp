@@ -1,0 +1,105 @@
+#include "kernel/syntax/lexer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/base/diagnostic.h"
+
+namespace assay::syntax {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+
+class Lexer {
+ public:
+  Lexer(const Span& span, std::span<const std::string_view> symbols)
+      : span_(span), text_(span.text()), symbols_(symbols) {}
+
+  Token next() {
+    skip_blanks();
+    const std::size_t begin = at_;
+    const Token::Kind kind = scan();
+    return {kind, text_.substr(begin, at_ - begin)};
+  }
+
+ private:
+  char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
+  bool sees(std::string_view text) const { return text_.substr(at_).starts_with(text); }
+  Span here(std::size_t length) const { return {span_.source, span_.begin + at_, span_.begin + at_ + length}; }
+
+  template <class Predicate>
+  void skip_while(Predicate predicate) {
+    while (at_ < text_.size() && predicate(text_[at_])) ++at_;
+  }
+
+  void skip_blanks() {
+    for (skip_while(is_space); sees("//"); skip_while(is_space)) {
+      skip_while([](char c) { return c != '\n' && c != '\r'; });
+    }
+    if (sees("/*")) reject(here(2), "block comments are not part of this language", "start each line with //");
+  }
+
+  Token::Kind scan() {
+    if (at_ == text_.size()) return Token::Kind::End;
+    if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) return scan_number();
+    if (peek() == '"') return scan_quoted();
+    if (is_letter(peek())) {
+      skip_while([](char c) { return is_letter(c) || is_digit(c); });
+      return Token::Kind::Word;
+    }
+    const auto symbol = std::ranges::find_if(symbols_, [&](std::string_view s) { return sees(s); });
+    if (symbol == symbols_.end()) reject_character();
+    at_ += symbol->size();
+    return Token::Kind::Symbol;
+  }
+
+  Token::Kind scan_number() {
+    skip_while(is_digit);
+    const std::size_t integer_end = at_;
+    if (peek() == '.' && peek(1) != '.') {
+      if (!is_digit(peek(1))) reject(here(1), "a number cannot end in a point", "add a 0 after it");
+      ++at_;
+      skip_while(is_digit);
+    }
+    const std::size_t sign = peek(1) == '+' || peek(1) == '-' ? 1 : 0;
+    if ((peek() == 'e' || peek() == 'E') && is_digit(peek(1 + sign))) {
+      at_ += 1 + sign;
+      skip_while(is_digit);
+    }
+    return at_ == integer_end ? Token::Kind::Integer : Token::Kind::Real;
+  }
+
+  Token::Kind scan_quoted() {
+    const std::size_t close = text_.find_first_of("\"\r\n", at_ + 1);
+    if (close == std::string_view::npos || text_[close] != '"') reject(here(1), "this quotation mark is never closed");
+    at_ = close + 1;
+    return Token::Kind::Quoted;
+  }
+
+  [[noreturn]] void reject_character() const {
+    if (peek() > ' ' && peek() <= '~') reject(here(1), fmt::format("unexpected character '{}'", peek()));
+    reject(here(1), fmt::format("unexpected byte 0x{:02X}", static_cast<unsigned char>(peek())),
+           is_ascii(peek()) ? "is this a text file, saved as UTF-8?"
+                            : "outside comments, use plain ASCII, in a file saved as UTF-8");
+  }
+
+  const Span& span_;
+  std::string_view text_;
+  std::span<const std::string_view> symbols_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace
+
+std::vector<Token> tokenize(const Span& text, std::span<const std::string_view> symbols) {
+  Lexer lexer(text, symbols);
+  std::vector<Token> tokens{lexer.next()};
+  while (tokens.back().kind != Token::Kind::End) tokens.push_back(lexer.next());
+  return tokens;
+}
+
+}  // namespace assay::syntax

@@ -1,0 +1,77 @@
+#include "kernel/syntax/token_cursor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/base/diagnostic.h"
+
+namespace assay::syntax {
+
+TokenCursor::TokenCursor(Span text, const Grammar& grammar)
+    : text_(std::move(text)), grammar_(grammar), tokens_(tokenize(text_, grammar.symbols)) {}
+
+bool TokenCursor::sees_any(std::span<const std::string_view> texts) const {
+  return std::ranges::find(texts, peek().text) != texts.end();
+}
+
+Span TokenCursor::take() {
+  Span span = here();
+  if (!at_end()) ++at_;
+  return span;
+}
+
+bool TokenCursor::accept(std::string_view text) {
+  if (!sees(text)) return false;
+  ++at_;
+  return true;
+}
+
+Span TokenCursor::expect(std::string_view text) {
+  if (sees(text)) return take();
+  if (at_ > 0 && text == ";") {
+    // The next token is often on the next line, which is not where the semicolon is missing.
+    Span gap = span_of(tokens_[at_ - 1]);
+    gap.begin = gap.end;
+    if (gap.through(here()).text().find_first_of("\r\n") != std::string_view::npos) {
+      reject(gap, fmt::format("expected ';' before {}", describe_next()));
+    }
+  }
+  expected(fmt::format("'{}'", text));
+}
+
+Span TokenCursor::expect_name(std::string_view of_what) {
+  if (!sees_name()) {
+    expected(fmt::format("the name of {}", of_what), sees(Token::Kind::Word) ? "that word is reserved" : "");
+  }
+  return take();
+}
+
+Span TokenCursor::expect_quoted(std::string_view what) {
+  if (!sees(Token::Kind::Quoted)) expected(fmt::format("{} in quotation marks", what));
+  const Span quoted = take();
+  return {quoted.source, quoted.begin + 1, quoted.end - 1};
+}
+
+void TokenCursor::close(std::string_view closer, const Span& opener) {
+  if (accept(closer)) return;
+  if (at_end() || sees(";")) reject(opener, fmt::format("this '{}' is never closed", opener.text()));
+  expected(fmt::format("'{}'", closer), fmt::format("a '{}' is still open", opener.text()));
+}
+
+void TokenCursor::expected(std::string_view what, std::string hint) const {
+  Span where = here();
+  if (at_end() && at_ > 0) where.begin = where.end = span_of(tokens_[at_ - 1]).end;
+  reject(where, fmt::format("expected {}, but found {}", what, describe_next()), std::move(hint));
+}
+
+Span TokenCursor::span_of(const Token& token) const {
+  const auto begin = static_cast<std::size_t>(token.text.data() - text_.source->text.data());
+  return {text_.source, begin, begin + token.text.size()};
+}
+
+std::string TokenCursor::describe_next() const {
+  return at_end() ? "the end of the text" : fmt::format("'{:.40}'", peek().text);
+}
+
+}  // namespace assay::syntax

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernel/syntax/grammar.h"
+#include "kernel/syntax/lexer.h"
+
+namespace assay::syntax {
+
+/// A parser's place in a text, and the messages for finding the wrong thing there.
+class TokenCursor {
+ public:
+  TokenCursor(Span text, const Grammar& grammar);
+
+  const Grammar& grammar() const { return grammar_; }
+  const Token& peek(std::size_t ahead = 0) const { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }
+  bool sees(std::string_view text, std::size_t ahead = 0) const { return peek(ahead).text == text; }
+  bool sees(Token::Kind kind, std::size_t ahead = 0) const { return peek(ahead).kind == kind; }
+  bool sees_any(std::span<const std::string_view> texts) const;
+  bool sees_name() const { return sees(Token::Kind::Word) && !sees_any(grammar_.keywords); }
+  bool at_end() const { return sees(Token::Kind::End); }
+
+  /// The next token.
+  Span here() const { return span_of(peek()); }
+  /// From `first` through the last token taken.
+  Span since(const Span& first) const { return first.through(span_of(tokens_[at_ - 1])); }
+
+  Span take();
+  /// Takes the next token if it is `text`.
+  bool accept(std::string_view text);
+  Span expect(std::string_view text);
+  Span expect_name(std::string_view of_what);
+  /// What is between the quotation marks.
+  Span expect_quoted(std::string_view what);
+  /// As `expect`, but a failure points at the bracket that is still open.
+  void close(std::string_view closer, const Span& opener);
+
+  [[noreturn]] void expected(std::string_view what, std::string hint = {}) const;
+
+ private:
+  Span span_of(const Token& token) const;
+  std::string describe_next() const;
+
+  Span text_;
+  const Grammar& grammar_;
+  std::vector<Token> tokens_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace assay::syntax

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+#include "proto/transport.h"
+
+namespace assay::proto {
+
+/// Joins a coordinator and a worker that are threads of one process.
+class LocalLink {
+ public:
+  Transport& coordinator_end() { return coordinator_end_; }
+  Transport& worker_end() { return worker_end_; }
+
+ private:
+  struct Mailbox {
+    std::mutex mutex;
+    std::condition_variable filled;
+    std::deque<Message> messages;
+  };
+
+  class End : public Transport {
+   public:
+    End(Mailbox& in, Mailbox& out) : in_(in), out_(out) {}
+    unsigned peer_count() const override { return 1; }
+    void send(Peer to, const Message& message) override;
+    std::optional<Envelope> receive(Seconds patience) override;
+
+   private:
+    Mailbox& in_;
+    Mailbox& out_;
+  };
+
+  Mailbox to_coordinator_, to_worker_;
+  End coordinator_end_{to_coordinator_, to_worker_};
+  End worker_end_{to_worker_, to_coordinator_};
+};
+
+}  // namespace assay::proto

@@ -1,0 +1,48 @@
+@0xc4a1f0d27b3e9a61;
+# What a coordinator and its workers say to each other. messages.h explains each message.
+# Leases and results are also the entries of journals, so fields may be added but never changed.
+
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("assay::wire");
+
+struct Batch {
+  job @0 :UInt32;
+  strand @1 :UInt32;
+  first @2 :UInt64;
+  count @3 :UInt64;
+}
+
+struct Message {
+  struct Setup {
+    kind @0 :Text;
+    description @1 :Data;
+    threads @2 :UInt32;
+  }
+  union {
+    hello :group {
+      version @0 :Text;
+      cores @1 :UInt32;
+    }
+    lease :group {
+      id @2 :UInt64;
+      batch @3 :Batch;
+      payload @4 :Data;
+      setup @5 :Setup;
+      strikes @6 :UInt32;
+    }
+    result :group {
+      lease @7 :UInt64;
+      batch @8 :Batch;
+      payload @9 :Data;
+      worker @10 :UInt32;
+      threads @11 :UInt32;
+      workSeconds @12 :Float64;
+      compileSeconds @13 :Float64;
+      cpuSeconds @14 :Float64;
+    }
+    alive @15 :Void;
+    failure @16 :Text;
+    stop @17 :Void;
+    goodbye @18 :Void;
+  }
+}
