@@ -16,26 +16,15 @@ struct Campaign {
     workSeconds @2 :Float64;
     compileSeconds @3 :Float64;
     cpuSeconds @4 :Float64;
+    lastResultAt @5 :Float64;
   }
-  id @0 :UInt64;
-  command @1 :Text;
-  seed @2 :UInt64;
-  state @3 :UInt8;
-  jobs @4 :List(Job);
-  entries @5 :List(Data);  # Journal entries that still matter: results past a gap, and unanswered leases.
-  workers @6 :List(Worker);
-  wallSeconds @7 :Float64;
-  earlierCompileSeconds @8 :Float64;
-  earlierCpuSeconds @9 :Float64;
-}
-
-# How a journal holds a table. Its cells follow in raw records, since they may outgrow a message.
-struct Table {
-  struct Column {
-    name @0 :Text;
-    type @1 :UInt8;
-    texts @2 :List(Text);
-  }
-  name @0 :Text;
-  columns @1 :List(Column);
+  command @0 :Text;
+  seed @1 :UInt64;
+  state @2 :UInt8;
+  jobs @3 :List(Job);
+  entries @4 :List(Data);  # Journal entries that still matter: results past a gap, and unanswered leases.
+  workers @5 :List(Worker);
+  wallSeconds @6 :Float64;
+  compileSeconds @7 :Float64;
+  cpuSeconds @8 :Float64;
 }

@@ -39,10 +39,12 @@ struct Message {
       workSeconds @12 :Float64;
       compileSeconds @13 :Float64;
       cpuSeconds @14 :Float64;
+      receivedAt @15 :Float64;
     }
-    alive @15 :Void;
-    failure @16 :Text;
-    stop @17 :Void;
-    goodbye @18 :Void;
+    alive @16 :Void;
+    failure @17 :Text;
+    stop @18 :Void;
+    goodbye @19 :Void;
+    interrupt @20 :UInt8;
   }
 }

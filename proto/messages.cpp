@@ -53,11 +53,12 @@ void write(wire::Message::Result::Builder out, const Result& result) {
   out.setWorkSeconds(result.effort.work_seconds);
   out.setCompileSeconds(result.effort.compile_seconds);
   out.setCpuSeconds(result.effort.cpu_seconds);
+  out.setReceivedAt(result.effort.received_at);
 }
 
 Result read(wire::Message::Result::Reader in) {
   return {in.getLease(), read(in.getBatch()), to_bytes(in.getPayload()),
-          {in.getWorker(), in.getThreads(), in.getWorkSeconds(), in.getCompileSeconds(), in.getCpuSeconds()}};
+          {in.getWorker(), in.getThreads(), in.getWorkSeconds(), in.getCompileSeconds(), in.getCpuSeconds(), in.getReceivedAt()}};
 }
 
 }  // namespace
@@ -74,7 +75,8 @@ Bytes encode(const Message& message) {
           out.setCores(hello.cores);
         },
         [&](const Failure& failure) { root.setFailure(text_of(failure.reason)); },
-        [&](const Goodbye&) { root.setGoodbye(); });
+        [&](const Interrupt& interrupt) { root.setInterrupt(static_cast<std::uint8_t>(interrupt.reason)); },
+[&](const Goodbye&) { root.setGoodbye(); });
   });
 }
 
@@ -87,7 +89,8 @@ Message decode(ByteView bytes) {
       case wire::Message::STOP: return Stop{};
       case wire::Message::HELLO: return Hello{to_string(root.getHello().getVersion()), root.getHello().getCores()};
       case wire::Message::FAILURE: return Failure{to_string(root.getFailure())};
-      case wire::Message::GOODBYE: return Goodbye{};
+      case wire::Message::INTERRUPT: return Interrupt{static_cast<Interruption>(root.getInterrupt())};
+case wire::Message::GOODBYE: return Goodbye{};
     }
     throw MachineError("another rank sent an unknown message: do all run the same version of assay?");
   });

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "kernel/base/bytes.h"
+#include "kernel/base/stopwatch.h"
 
 namespace assay::proto {
 
@@ -57,6 +58,7 @@ struct Effort {
   double work_seconds = 0;
   double compile_seconds = 0;
   double cpu_seconds = 0;  ///< Of the worker's whole process so far.
+  double received_at = 0;  ///< In seconds of the campaign. Filled in by the coordinator.
 };
 
 /// Also asks for the next lease.
@@ -67,17 +69,31 @@ struct Result {
   Effort effort;
 };
 
+/// It could not fulfil its lease.
 struct Failure {
   std::string reason;
+};
+
+/// Why a campaign is asked to end early.
+enum class Interruption : std::uint8_t {
+  Stop,       ///< By the user, who will say when it goes on.
+  Pause,      ///< Its allocation is ending, and it should go on in the next.
+  Terminate,  ///< It is about to be killed.
+};
+
+/// Passes on a signal.
+struct Interrupt {
+  Interruption reason;
 };
 
 /// Its last message.
 struct Goodbye {};
 
-/// From either, when it has had nothing else to say for a while.
+/// From a worker that has said nothing for a `heartbeat`, and from the coordinator in reply.
 struct Alive {};
+inline constexpr Seconds heartbeat{1};
 
-using Message = std::variant<Lease, Stop, Hello, Result, Failure, Goodbye, Alive>;
+using Message = std::variant<Lease, Stop, Hello, Result, Failure, Interrupt, Goodbye, Alive>;
 
 Bytes encode(const Message& message);
 Message decode(ByteView bytes);

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "kernel/base/stopwatch.h"
 #include "proto/messages.h"
 
 namespace assay::proto {

@@ -1,0 +1,3 @@
+assay_library(worker
+  SOURCES worker.cpp workshop.cpp
+  USES assay::jobs Threads::Threads)

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "kernel/base/text.h"
+
 namespace assay {
 namespace {
 
 constexpr std::size_t max_diagnostics = 20;
 constexpr std::size_t context_bytes = 100;  // Generated models have lines of megabytes.
-
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
 std::size_t width(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, continues_character));
@@ -26,18 +26,15 @@ std::size_t line_number(std::string_view before) {
   return line;
 }
 
-/// Tabs would misplace the caret, and other control characters would drive the terminal.
-std::string printable(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  return result;
+std::size_t start_of_line(const Span& span) {
+  return std::string_view(span.source->text).substr(0, span.begin).find_last_of("\r\n") + 1;  // npos + 1 is 0.
 }
 
 std::string render_located(const Diagnostic& diagnostic) {
   const Span& span = diagnostic.span;
   const std::string_view text = span.source->text;
   const std::string_view before = text.substr(0, span.begin);
-  const std::size_t line_begin = before.find_last_of("\r\n") + 1;  // npos + 1 is 0.
+  const std::size_t line_begin = start_of_line(span);
   const std::size_t line_end = std::min(text.find_first_of("\r\n", span.begin), text.size());
 
   std::size_t shown_begin = std::max(line_begin + context_bytes, span.begin) - context_bytes;
@@ -47,14 +44,18 @@ std::string render_located(const Diagnostic& diagnostic) {
   const std::size_t marked = width(text.substr(span.begin, std::min(span.end, shown_end) - span.begin));
 
   const std::string line = std::to_string(line_number(before));
-  return fmt::format("{}:{}:{}: error: {}\n {} | {}\n {:{}} | {:{}}{:~<{}}{}{}\n", span.source->name, line,
-                     width(before.substr(line_begin)) + 1, printable(diagnostic.message), line,
+  return fmt::format("{}: error: {}\n {} | {}\n {:{}} | {:{}}{:~<{}}{}{}\n", locate(span), printable(diagnostic.message), line,
                      printable(text.substr(shown_begin, shown_end - shown_begin)), "", line.size(), "",
                      width(before.substr(shown_begin)), "^", marked, diagnostic.hint.empty() ? "" : " ",
                      printable(diagnostic.hint));
 }
 
 }  // namespace
+
+std::string locate(const Span& span) {
+  const std::string_view before = std::string_view(span.source->text).substr(0, span.begin);
+  return fmt::format("{}:{}:{}", span.source->name, line_number(before), width(before.substr(start_of_line(span))) + 1);
+}
 
 std::string render(const Diagnostic& diagnostic) {
   std::string text;

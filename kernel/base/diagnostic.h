@@ -15,6 +15,9 @@ struct Diagnostic {
   std::vector<std::string> notes;  ///< Circumstances, a line each.
 };
 
+/// "file:line:column".
+std::string locate(const Span& span);
+
 /// "file:line:column: error: message", then the line with a caret. Ends with a line break.
 std::string render(const Diagnostic& diagnostic);
 

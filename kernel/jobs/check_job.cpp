@@ -256,4 +256,9 @@ Progress CheckJob::progress() const {
   return progress;
 }
 
+Ending CheckJob::ending() const {
+  if (is_halted_) return Ending::Failed;
+  return std::ranges::count(inquiries(), stats::Standing::OutOfRuns, &Inquiry::standing) > 0 ? Ending::OutOfBudget : Ending::Answered;
+}
+
 }  // namespace assay::jobs

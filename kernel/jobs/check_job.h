@@ -33,6 +33,7 @@ class CheckJob final : public Job {
   void absorb(StrandId strand, UnitRange units, ByteView result) override;
   std::string describe(StrandId strand, UnitRange units) const override;
   Progress progress() const override;
+  Ending ending() const override;
   std::vector<Table> tables() const override;
 
  private:

@@ -28,6 +28,9 @@ struct Progress {
   std::optional<double> expected;  ///< In all.
 };
 
+/// How a job stands once it has no more work.
+enum class Ending : std::uint8_t { Answered, OutOfBudget, Failed };
+
 /// A question, cut into numbered units of work. It knows nothing of MPI, threads, files or the clock.
 ///
 /// The units form strands, which are independent of each other. A strand takes the results of its units
@@ -57,6 +60,7 @@ class Job {
   /// In the user's terms, for messages.
   virtual std::string describe(StrandId strand, UnitRange units) const = 0;
   virtual Progress progress() const = 0;
+  virtual Ending ending() const = 0;
   /// The answer so far, and whatever else `restore_job` needs to go on from here.
   virtual std::vector<Table> tables() const = 0;
 };

@@ -27,6 +27,12 @@ void Replay::for_each_state(const std::function<void(const sim::Visit&)>& visit)
   });
 }
 
+std::optional<double> Replay::reward(std::size_t question) const {
+  const sim::Outcome& outcome = record_.outcomes[question];
+  if (!instance_->members[question].quantity.is_reward || outcome.verdict == sim::Verdict::Error) return std::nullopt;
+  return outcome.verdict == sim::Verdict::Violated ? ir::infinity : outcome.value;
+}
+
 std::optional<Diagnostic> Replay::error() const {
   const std::string which = fmt::format("run {} of seed {}", run_, rules_.seed);
   const auto& first = *std::ranges::min_element(record_.failures, {}, [](const auto& failure) { return failure ? failure->step : UINT32_MAX; });

@@ -16,9 +16,13 @@ class Replay {
   /// Throws InputError.
   Replay(const CheckSubject& subject, std::span<const std::size_t> questions, const sim::RunRules& rules, std::uint64_t run);
 
+  std::uint64_t run() const { return run_; }
+  const sim::RunRules& rules() const { return rules_; }
   const Instance& instance() const { return *instance_; }
   /// By question. With none, there is one that says whether the run came to its end.
   const std::vector<sim::Outcome>& outcomes() const { return record_.outcomes; }
+  /// What the run earns, or has earned by the step cap, if that is what the question asks.
+  std::optional<double> reward(std::size_t question) const;
   /// What went wrong first, if anything did.
   std::optional<Diagnostic> error() const;
 

@@ -17,9 +17,9 @@ struct ThreadTeam::Arena {
   tbb::task_arena tasks;
 };
 
-ThreadTeam::ThreadTeam(unsigned threads)
-    : arena_(std::make_unique<Arena>(threads > 0 ? static_cast<int>(threads)
-                                                 : tbb::info::default_concurrency())) {}
+unsigned available_cores() { return static_cast<unsigned>(tbb::info::default_concurrency()); }
+
+ThreadTeam::ThreadTeam(unsigned threads) : arena_(std::make_unique<Arena>(static_cast<int>(threads > 0 ? threads : available_cores()))) {}
 
 ThreadTeam::~ThreadTeam() = default;
 

@@ -5,10 +5,13 @@
 
 namespace assay {
 
+/// How many cores this process may use.
+unsigned available_cores();
+
 /// The threads that one process computes with.
 class ThreadTeam {
  public:
-  /// Zero means one thread for each core that the process may use.
+  /// Zero means one thread for each available core.
   explicit ThreadTeam(unsigned threads);
   ~ThreadTeam();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -19,6 +20,11 @@ enum class Verdict : std::uint8_t {
   Open = 4,
   Unwatched = 5,
 };
+
+constexpr std::string_view name_of(Verdict verdict) {
+  constexpr std::array<std::string_view, 6> names{"violated", "satisfied", "undecided", "error", "open", "unwatched"};
+  return names.at(static_cast<std::size_t>(verdict));
+}
 
 /// Whether an outcome with this verdict carries its monitor's value.
 constexpr bool has_value(Verdict verdict) { return verdict == Verdict::Satisfied || verdict == Verdict::Undecided; }

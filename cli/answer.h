@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/terminal.h"
+#include "coordinator/campaign.h"
+#include "kernel/jobs/check_job.h"
+
+/// What a campaign has found, for the user.
+namespace assay::cli {
+
+using coordinator::Campaign;
+
+/// Every job is one, so far.
+inline jobs::CheckJob& as_check(const coordinator::NamedJob& named) { return dynamic_cast<jobs::CheckJob&>(*named.job); }
+
+/// With no name, the only job. Throws InputError.
+const coordinator::NamedJob& find_job(const Campaign& campaign, const std::optional<std::string>& name);
+
+/// The tables of its jobs. Long ones are cut if a result file holds the rest.
+std::string describe_results(const Campaign& campaign, bool is_stored);
+void tell_troubles(const Campaign& campaign, const std::optional<std::string>& result_file);
+bool has_errors(const Campaign& campaign);
+Exit exit_status(const Campaign& campaign);
+
+}  // namespace assay::cli

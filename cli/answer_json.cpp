@@ -1,0 +1,146 @@
+#include "cli/answer_json.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "cli/answer.h"
+#include "cli/check_text.h"
+#include "kernel/jobs/check_tables.h"
+
+namespace assay::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// File names and the lines that errors quote need not be UTF-8.
+std::string text_of(const Json& json, int indent = -1) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+
+Json number(double value) { return std::isinf(value) ? Json("infinity") : Json(value); }
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json typed(ir::Type type, ir::Value value) {
+  if (type == ir::Type::Bool) return value != 0;
+  return type == ir::Type::Int ? Json(static_cast<std::int64_t>(value)) : number(value);
+}
+
+Json result_of(const jobs::CheckJob& job, std::size_t question) {
+  const jobs::CheckSubject& subject = job.subject();
+  const jobs::Inquiry& inquiry = job.inquiries()[question];
+  const stats::Estimate estimate = inquiry.estimate();
+  const stats::Counts& counts = inquiry.tally.evidence.counts;
+  Json constants = Json::object();
+  const std::vector<ir::Value> values = subject.constants(question);
+  for (std::size_t i = 0; i < values.size(); ++i) constants[subject.axes()[i].name] = typed(subject.axes()[i].type, values[i]);
+  const auto first_run = [&](sim::Verdict verdict) { return or_null(inquiry.tally.first_run(verdict)); };
+  const std::optional<stats::Interval>& approximate = estimate.approximate;
+
+  return {{"property", label_of(subject.property(question))},
+          {"query", subject.property(question).text},
+          {"constants", std::move(constants)},
+          {"horizon", nullptr},
+          {"status", jobs::status_of(inquiry)},
+          {"estimate", counts.runs > 0 ? number(estimate.value) : Json()},
+          {"lower", number(estimate.bounds.lower)},
+          {"upper", number(estimate.bounds.upper)},
+          {"confidence", estimate.confidence},
+          {"confidence_kind", jobs::confidence_kind(job.request().goal)},
+          {"standard_error", counts.runs > 0 ? number(estimate.standard_error) : Json()},
+          {"method", estimate.method},
+          {"guarantee", name_of(estimate.guarantee)},
+          {"approximate", approximate ? Json{{"lower", number(approximate->lower)}, {"upper", number(approximate->upper)}} : Json()},
+          {"runs", counts.runs},
+          {"successes", counts.successes},
+          {"undecided", counts.undecided},
+          {"faults", 0},
+          {"steps", inquiry.tally.steps},
+          {"verdict", nullptr},
+          {"first_satisfying_run", first_run(sim::Verdict::Satisfied)},
+          {"first_violating_run", first_run(sim::Verdict::Violated)},
+          {"first_undecided_run", first_run(sim::Verdict::Undecided)},
+          {"error", inquiry.error.empty() ? Json() : Json(inquiry.error)}};
+}
+
+void add_check(Json& to, const jobs::CheckJob& job) {
+  to["seed"] = job.request().rules.seed;
+  to["model"] = job.request().input.model.name;
+  Json& results = to["results"] = Json::array();
+  for (std::size_t question = 0; question < job.inquiries().size(); ++question) results.push_back(result_of(job, question));
+}
+
+Json job_of(const coordinator::NamedJob& named) {
+  const bool is_open = std::ranges::count(as_check(named).inquiries(), "interrupted", jobs::status_of) > 0;
+  Json job{{"name", named.name}, {"kind", named.job->kind()}, {"status", is_open ? "interrupted" : "complete"}};
+  add_check(job, as_check(named));
+  return job;
+}
+
+void add_standing(Json& to, const Standing& standing, const Campaign& campaign) {
+  to["state"] = standing.state;
+  to["command"] = campaign.command;
+  to["progress"] = {{"done", standing.progress.done},
+                    {"expected", or_null(standing.progress.expected)},
+                    {"seconds_left", standing.time_left ? Json(standing.time_left->count()) : Json()}};
+  Json& ranks = to["ranks"] = Json::array();
+  for (const coordinator::WorkerRecord& worker : campaign.workers) {
+    ranks.push_back({{"rank", ranks.size()}, {"threads", worker.threads}, {"runs", worker.units}, {"runs_per_second", worker.throughput()}});
+  }
+}
+
+}  // namespace
+
+void print_json(const Campaign& campaign, const std::optional<std::string>& result_file, const std::optional<Standing>& standing) {
+  Json all{{"status", campaign.state == coordinator::State::Complete ? "complete" : "interrupted"}, {"seed", campaign.seed}};
+  for (const coordinator::NamedJob& named : campaign.jobs) {
+    if (named.name.empty()) {
+      add_check(all, as_check(named));
+    } else {
+      all["jobs"].push_back(job_of(named));
+    }
+  }
+  all["file"] = or_null(result_file);
+  const coordinator::Timing& timing = campaign.timing;
+  all["timing"] = {{"compile_seconds", timing.compile_seconds}, {"wall_seconds", timing.wall_seconds}, {"cpu_seconds", timing.cpu_seconds}};
+  if (standing) add_standing(all, *standing, campaign);
+  print(text_of(all, 2) + '\n');
+}
+
+void print_json(const Campaign& campaign, std::span<const coordinator::Forecast> forecasts) {
+  Json all{{"status", "complete"}};
+  for (std::size_t i = 0; i < forecasts.size(); ++i) {
+    const coordinator::NamedJob& named = campaign.jobs[i];
+    const auto& [units, core_time] = forecasts[i];
+    all["jobs"].push_back({{"name", named.name},
+                           {"kind", named.job->kind()},
+                           {"model", as_check(named).request().input.model.name},
+                           {"result_count", as_check(named).inquiries().size()},
+                           {"runs", units ? Json(std::llround(*units)) : Json()},
+                           {"core_hours", core_time ? Json(core_time->count() / 3600) : Json()}});
+  }
+  print(text_of(all, 2) + '\n');
+}
+
+void print_json(const jobs::Replay& replay, std::span<const std::string> labels) {
+  Json head{{"status", "complete"}, {"seed", replay.rules().seed}, {"run", replay.run()}, {"results", Json::array()}};
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    const sim::Outcome& outcome = replay.outcomes()[i];
+    head["results"].push_back({{"property", labels[i]}, {"verdict", name_of(outcome.verdict)}, {"steps", outcome.steps}, {"reward", replay.reward(i) ? number(*replay.reward(i)) : Json()}});
+  }
+  std::string text = text_of(head);
+  text.pop_back();
+  print(text + R"(,"trace":[)");  // A state at a time, since a run may have more than memory holds.
+
+  const ir::Model& model = replay.instance().program.model;
+  replay.for_each_state([&](const sim::Visit& visit) {
+    Json state = Json::object();
+    for (std::size_t i = 0; i < visit.state.size(); ++i) state[model.variables[i].name] = typed(model.variables[i].type, visit.state[i]);
+    const Json line{{"step", visit.step}, {"time", visit.time}, {"action", model.actions[visit.action.value_or(ir::silent_action)]}, {"state", std::move(state)}};
+    print((visit.step > 0 ? ",\n" : "\n") + text_of(line));
+  });
+  print("\n]}\n");
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "coordinator/campaign.h"
+#include "coordinator/forecast.h"
+#include "kernel/jobs/replay.h"
+
+/// Everything that --json prints. Programs rely on it: docs/json.md describes it, and fields may be added
+/// but never changed.
+namespace assay::cli {
+
+/// What `assay status` adds.
+struct Standing {
+  std::string state;
+  jobs::Progress progress;
+  std::optional<Seconds> time_left;
+};
+
+void print_json(const coordinator::Campaign& campaign, const std::optional<std::string>& result_file,
+                const std::optional<Standing>& standing = {});
+
+/// A forecast for each job.
+void print_json(const coordinator::Campaign& campaign, std::span<const coordinator::Forecast> forecasts);
+
+/// A label for each outcome that is about a property.
+void print_json(const jobs::Replay& replay, std::span<const std::string> labels);
+
+}  // namespace assay::cli

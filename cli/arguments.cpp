@@ -1,0 +1,200 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "cli/options.h"
+#include "kernel/base/diagnostic.h"
+#include "kernel/base/spelling.h"
+#include "kernel/base/version.h"
+
+namespace assay::cli {
+namespace {
+
+constexpr const char* overview = R"(Examples:
+  assay check queue.prism queue.props --const N=20
+  mpirun --bind-to none -np 4 assay check queue.prism queue.props --const N=20 --runs 1e9 --out queue.h5
+  assay submit --nodes 4 --time 8:00:00 -- run night.toml
+
+`assay COMMAND --help` says more.
+
+Exit status: 0 done; 2 bad input, or an error in the model; 3 stopped early, and resumable;
+4 the machine failed.)";
+
+// Numbers stay text here: CLI11 would read -1 as 2^64 - 1 and 010 as 8, and refuse 1e6.
+CLI::Option* add(CLI::App& app, const std::string& name, const char* kind, Option& value, const char* help) {
+  return app.add_option_function<std::string>(name, [&value, name](const std::string& text) { value = {name, text}; }, help)->type_name(kind);
+}
+
+CLI::Option* add(CLI::App& app, const std::string& name, const char* kind, std::optional<std::string>& value, const char* help) {
+  return app.add_option_function<std::string>(name, [&value](const std::string& text) { value = text; }, help)->type_name(kind);
+}
+
+void add(CLI::App& app, const std::string& name, const char* kind, Words& values, const char* help) {
+  app.add_option(name, values, help)->type_name(kind)->allow_extra_args(false);
+}
+
+void add_file(CLI::App& app, const char* name, std::string& path, const char* help) {
+  app.add_option(name, path, help)->required()->type_name("");
+}
+
+void add_subject(CLI::App& app, SubjectOptions& subject, const char* model_help) {
+  add_file(app, "MODEL", subject.model, model_help);
+  add(app, "PROPS", "", subject.property_file, "A file of properties");
+  add(app, "--property", "TEXT", subject.properties, "A property, written as in such a file; repeatable");
+  add(app, "--name", "NAME", subject.names, "A property of PROPS; repeatable (default: all)");
+  add(app, "--const", "N=20,K=1:1:4", subject.constants, "Values of constants; ranges make a sweep");
+  add(app, "--seed", "S", subject.seed, "Settles every run (default: a fresh one)");
+  add(app, "--max-steps", "N", subject.max_steps, "A longer run is undecided (default: 1e7)");
+}
+
+void add_precision(CLI::App& app, PrecisionOptions& precision) {
+  add(app, "--epsilon", "E", precision.epsilon, "The half-width to reach (default: 0.01)");
+  app.add_flag("--relative", precision.relative, "Take the half-width relative to the value");
+  add(app, "--runs", "N", precision.runs, "A number of runs instead; with --relative, a budget");
+}
+
+void add_json(CLI::App& app, bool& json) { app.add_flag("--json", json, "Print one JSON object"); }
+
+void add_sitting(CLI::App& app, SittingOptions& sitting) {
+  add(app, "--threads", "T", sitting.threads, "Per process (default: the cores that it may use)");
+  add(app, "--time-limit", "8h", sitting.time_limit, "Stop then, resumable, with bounds that hold");
+  add(app, "--pause-at", "UNIX_TIME", sitting.pause_at, "Stop then as on SIGUSR1; for batch scripts");
+  add_json(app, sitting.json);
+}
+
+void add_output(CLI::App& app, OutputOptions& output) {
+  add(app, "--out", "FILE.h5", output.file, "The result file; one of the same campaign is resumed");
+  app.add_flag("--force", output.force, "Replace the file if it holds anything else");
+}
+
+void describe(CLI::App& app, CheckCommand& command) {
+  CheckOptions& check = command.check;
+  add_subject(app, check.subject, "A DTMC or CTMC in the PRISM language");
+  add_precision(app, check.precision);
+  add(app, "--confidence", "C", check.confidence, "The chance that an interval holds (default: 0.95)");
+  app.add_flag("--family-wise", check.family_wise, "Make all intervals hold together at that confidence");
+  add(app, "--reward-bound", "B", check.reward_bound, "Your word that no run earns more");
+  add(app, "--method", "dkw", check.method, "Bound rewards by DKW in place of bernstein");
+  app.add_flag("--keep-verdicts", check.keep_verdicts, "Store every run's verdict and reward");
+  add(app, "--lanes", "W", check.lanes, "Runs per vector; 0 interprets (default: 16)");
+  add_output(app, command.output);
+  add_sitting(app, command.sitting);
+  app.footer(R"(Examples:
+  assay check queue.prism queue.props --const N=20 --epsilon 1e-4
+  assay check queue.prism --property 'P=? [ F<=100 "full" ]' --const N=10:10:50 --family-wise
+  assay check queue.prism queue.props --const N=20 --relative --time-limit 8h --out queue.h5)");
+}
+
+void describe(CLI::App& app, RunCommand& command) {
+  add_file(app, "CAMPAIGN", command.file, "A TOML file with a [[job]] for each job");
+  app.add_flag("--dry-run", command.dry_run, "List the jobs, and forecast their runs and core-hours");
+  add(app, "--seed", "S", command.seed, "For jobs that name none (default: a fresh one)");
+  add_output(app, command.output);
+  add_sitting(app, command.sitting);
+  app.footer(R"(Example, for `assay run night.toml --out night.h5`:
+  [[job]]
+  name = "queue"
+  model = "queue.prism"
+  properties = "queue.props"
+  const = "N=10:10:50"
+  epsilon = 1e-4)");
+}
+
+void describe(CLI::App& app, ResumeCommand& command) {
+  add_file(app, "FILE", command.file, "A result file");
+  add_precision(app, command.precision);
+  app.get_option("--epsilon")->description("A tighter half-width");
+  app.get_option("--runs")->description("More runs, in all");
+  add(app, "--job", "NAME", command.job, "Extend only this job of a campaign file");
+  add_sitting(app, command.sitting);
+  app.footer("Examples:\n  assay resume queue.h5\n  assay resume queue.h5 --epsilon 1e-5");
+}
+
+void describe(CLI::App& app, StatusCommand& command) {
+  add_file(app, "FILE", command.file, "A result file");
+  add_json(app, command.json);
+  app.add_flag("--brief", command.brief, "Print only the state and the units done, for scripts")->excludes("--json");
+  app.footer("Example:\n  watch assay status queue.h5");
+}
+
+void describe(CLI::App& app, SimulateCommand& command) {
+  add_subject(app, command.subject, "A model, or the result file of a campaign");
+  app.get_option("--const")->description("Values of constants")->type_name("N=20,K=1");
+  app.get_option("--max-steps")->description("End there (default: 1e7, or 1e4 with no property)");
+  add(app, "--run", "I", command.run, "The number of the run (default: 0)");
+  add(app, "--result", "ROW", command.result, "Of a result file: follow this result, counted from 0");
+  add(app, "--job", "NAME", command.job, "Of a result file: the job");
+  add_json(app, command.json);
+  app.add_flag("--csv", command.csv, "Print comma-separated values")->excludes("--json");
+  app.footer("Examples:\n  assay simulate queue.prism --const N=20 --seed 7 --run 1234\n  assay simulate queue.h5 --run 1234 --csv > run.csv");
+}
+
+void describe(CLI::App& app, SubmitCommand& command) {
+  add(app, "-N,--nodes", "N", command.nodes, "Each runs one rank on all its cores (default: 1)");
+  add(app, "-t,--time", "8:00:00", command.time, "Of one allocation; the job requeues until it is done");
+  app.add_flag("--dry-run", command.dry_run, "Print the batch script instead");
+  app.allow_extras();
+  app.footer(R"(After `--` comes a check, run or resume command. Other options go to sbatch.
+
+Example:
+  assay submit --nodes 4 --time 8:00:00 --partition long -- check queue.prism queue.props --runs 1e13)");
+}
+
+[[noreturn]] void reject_extra(const CLI::App& app, const std::string& word) {
+  Words known;
+  for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
+  const std::string name = word.substr(0, word.find('='));
+  const std::string near = did_you_mean(name, known);
+  reject(word.starts_with('-') ? fmt::format("`assay {}` has no option {}", app.get_name(), name) : fmt::format("'{}' is one argument too many", word),
+         near.empty() ? fmt::format("see `assay {} --help`", app.get_name()) : near);
+}
+
+}  // namespace
+
+Command parse_arguments(const Words& arguments) {
+  CLI::App app("assay, a distributed statistical model checker", "assay");
+  app.set_version_flag("--version", fmt::format("assay {}", program_version()));
+  app.require_subcommand(1);
+  app.get_formatter()->column_width(28);
+  std::tuple<CheckCommand, RunCommand, ResumeCommand, StatusCommand, SimulateCommand, SubmitCommand> commands;
+  auto& [check, run, resume, status, simulate, submit] = commands;
+  Command chosen;
+  Words names;
+  const auto offer = [&](auto& command, const char* name, const char* summary) {
+    describe(*app.add_subcommand(name, summary)->callback([&] { chosen = command; }), command);
+    names.emplace_back(name);
+  };
+  offer(check, "check", "Estimate properties of a model by simulation");
+  offer(run, "run", "Run the jobs of a campaign file together");
+  offer(resume, "resume", "Go on with a campaign, or extend a finished one");
+  offer(status, "status", "Show a campaign's progress and bounds, also while it runs");
+  offer(simulate, "simulate", "Print one run");
+  offer(submit, "submit", "Hand a campaign to Slurm");
+  app.footer(overview);
+
+  if (arguments.empty()) reject("a command is needed", "see `assay --help`");
+  const std::string& first = arguments.front();
+  if (!first.starts_with('-') && std::ranges::count(names, first) == 0) {
+    const std::string near = did_you_mean(first, names);
+    reject(fmt::format("there is no command '{}'", first), near.empty() ? "see `assay --help`" : near);
+  }
+  const auto end = first == "submit" ? std::ranges::find(arguments, "--") : arguments.end();
+  if (end != arguments.end()) submit.command.assign(end + 1, arguments.end());
+  try {
+    app.parse(Words(std::reverse_iterator(end), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    return PrintCommand{app.help()};
+  } catch (const CLI::CallForVersion& version) {
+    return PrintCommand{fmt::format("{}\n", version.what())};
+  } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty()) reject("a command is needed", "see `assay --help`");
+    const CLI::App& command = *app.get_subcommands().front();
+    if (!command.get_allow_extras() && command.remaining_size() > 0) reject_extra(command, command.remaining().front());
+    reject(error.what(), fmt::format("see `assay {} --help`", command.get_name()));
+  }
+  if (auto* submission = std::get_if<SubmitCommand>(&chosen)) submission->sbatch_options = app.get_subcommand("submit")->remaining();
+  return chosen;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,73 @@
+#include "cli/check_options.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <map>
+#include <random>
+
+#include "kernel/base/text.h"
+
+namespace assay::cli {
+namespace {
+
+constexpr double default_half_width = 0.01;
+constexpr std::uint64_t largest_step_cap = 2'000'000'000;
+constexpr unsigned max_lanes = 32;
+
+void refuse_other_languages(const std::filesystem::path& model) {
+  static const std::map<std::string, const char*> languages{
+      {".jani", "JANI"}, {".req", "the requirements language"}, {".docx", "Word"}, {".tesl", "TESL"}};
+  const auto language = languages.find(lower_case(model.extension().string()));
+  if (language == languages.end()) return;
+  reject(fmt::format("'{}' is in {}, which is not supported", model.string(), language->second), "assay reads the PRISM language");
+}
+
+}  // namespace
+
+std::uint64_t fresh_seed() {
+  std::random_device device;
+  return std::uniform_int_distribution<std::uint64_t>(0, (std::uint64_t{1} << 53U) - 1)(device);
+}
+
+std::optional<std::uint64_t> read_seed(const Option& seed) { return seed ? std::optional(seed->whole(0, UINT64_MAX)) : std::nullopt; }
+
+jobs::CheckRequest read_subject(const SubjectOptions& options, std::uint64_t seed) {
+  refuse_other_languages(options.model);
+  jobs::CheckRequest request{.input = {read_source(options.model), std::nullopt, options.properties, options.names, options.constants}};
+  if (options.property_file) request.input.property_file = read_source(*options.property_file);
+  request.rules.seed = read_seed(options.seed).value_or(seed);
+  if (options.max_steps) request.rules.max_steps = static_cast<std::uint32_t>(options.max_steps->whole(1, largest_step_cap));
+  return request;
+}
+
+stats::Precision read_precision(const PrecisionOptions& options) {
+  stats::Precision precision{.relative = options.relative};
+  if (options.runs) precision.runs = options.runs->whole(1, stats::max_runs);
+  if (options.epsilon) precision.half_width = options.epsilon->real(0, options.relative ? 1 : ir::infinity);
+  if (options.runs && options.epsilon && !options.relative) {
+    reject(options.runs->where, fmt::format("{} and {} each say when to stop", options.runs->option, options.epsilon->option), "give one of them");
+  }
+  if (!options.epsilon && (options.relative || !options.runs)) precision.half_width = default_half_width;
+  return precision;
+}
+
+jobs::CheckRequest read_check(const CheckOptions& options, std::uint64_t seed, bool has_time_limit) {
+  jobs::CheckRequest request = read_subject(options.subject, seed);
+  stats::Goal& goal = request.goal;
+  if (options.precision.is_given() || !has_time_limit) goal.precision = read_precision(options.precision);
+  if (options.confidence) goal.confidence = options.confidence->real(0, 1);
+  if (options.family_wise) goal.family_size = jobs::CheckSubject(request).question_count();
+  if (options.method) {
+    const std::string method = lower_case(options.method->text);
+    if (method != "dkw" && method != "bernstein") options.method->refuse("dkw or bernstein");
+    goal.use_dkw = method == "dkw";
+  }
+  if (options.reward_bound) request.reward_bound = options.reward_bound->real(0, ir::infinity);
+  request.keep_verdicts = options.keep_verdicts;
+  if (options.lanes) request.lanes = static_cast<unsigned>(options.lanes->whole(0, max_lanes));
+  if (std::popcount(request.lanes) > 1) options.lanes->refuse("a power of two, or 0");
+  return request;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "proto/transport.h"
+
+/// Each throws InputError or MachineError.
+namespace assay::cli {
+
+Exit check(const CheckCommand& command, const std::string& command_line, proto::Transport& crew);
+Exit run(const RunCommand& command, const std::string& command_line, proto::Transport& crew);
+Exit resume(const ResumeCommand& command, proto::Transport& crew);
+Exit status(const StatusCommand& command);
+Exit simulate(const SimulateCommand& command);
+Exit submit(const SubmitCommand& command);
+
+}  // namespace assay::cli

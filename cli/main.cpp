@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "cli/commands.h"
+#include "cluster/crew.h"
+#include "cluster/launcher.h"
+#include "cluster/signals.h"
+#include "kernel/base/diagnostic.h"
+#include "kernel/base/errors.h"
+#include "kernel/base/match.h"
+#include "kernel/base/shell.h"
+
+namespace assay::cli {
+namespace {
+
+bool needs_workers(const Words& arguments) {
+  return !arguments.empty() && (arguments[0] == "check" || arguments[0] == "run" || arguments[0] == "resume");
+}
+
+Exit complain(const std::exception& error) {
+  if (dynamic_cast<const InputError*>(&error) != nullptr) {
+    tell(error.what());
+    return Exit::BadInput;
+  }
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
+    note("error: out of memory");
+  } else if (dynamic_cast<const std::runtime_error*>(&error) != nullptr) {
+    note(fmt::format("error: {}", error.what()));
+  } else {
+    note(fmt::format("internal error, which is a bug in assay: {}", error.what()));
+  }
+  return Exit::MachineFailed;
+}
+
+Exit obey(const Words& arguments, std::optional<cluster::Crew>& crew) try {
+  if (needs_workers(arguments)) {
+    cluster::refuse_plain_srun();
+    crew.emplace();
+  }
+  const std::string line = "assay " + shell_command(arguments);
+  const Exit exit = match(
+      parse_arguments(arguments), [&](const CheckCommand& command) { return check(command, line, crew.value()); },
+      [&](const RunCommand& command) { return run(command, line, crew.value()); },
+      [&](const ResumeCommand& command) { return resume(command, crew.value()); },
+      [](const StatusCommand& command) { return status(command); }, [](const SimulateCommand& command) { return simulate(command); },
+      [](const SubmitCommand& command) { return submit(command); },
+      [](const PrintCommand& command) {
+        print(command.text);
+        return Exit::Done;
+      });
+  flush_output();
+  return exit;
+} catch (const std::exception& error) {
+  return complain(error);
+}
+
+int start(const Words& arguments) {
+  if (needs_workers(arguments)) cluster::catch_signals();
+  if (cluster::launched_rank() > 0U) {
+    if (needs_workers(arguments)) cluster::serve_as_worker(complain, static_cast<int>(Exit::MachineFailed));
+    return 0;
+  }
+  std::optional<cluster::Crew> crew;
+  const auto exit = static_cast<int>(obey(arguments, crew));
+  if (!crew) return exit;
+  // All is stored and printed by now, so nothing that hangs from here on can lose it.
+  const std::vector<proto::Peer> missing = crew->dismiss();
+  if (!missing.empty()) warn(fmt::format("no answer from rank {}, so the job is ended by force", fmt::join(missing, ", ")));
+  crew->disband(exit);
+}
+
+}  // namespace
+}  // namespace assay::cli
+
+int main(int argc, char** argv) try {
+  return assay::cli::start({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+  return static_cast<int>(assay::cli::complain(error));
+}

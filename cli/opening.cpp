@@ -1,0 +1,60 @@
+#include "cli/opening.h"
+
+#include <fmt/core.h>
+
+#include "cli/check_options.h"
+#include "coordinator/campaign_snapshot.h"
+#include "kernel/base/shell.h"
+
+namespace assay::cli {
+namespace {
+
+std::optional<Campaign> load_if_there(const std::string& file) {
+  std::optional<storage::Stored> stored = storage::load(file);
+  if (!stored) return std::nullopt;
+  try {
+    return coordinator::restore(std::move(*stored));
+  } catch (const std::logic_error& error) {
+    reject(fmt::format("'{}' is damaged: {}", file, error.what()));  // Edited, since its checksums hold.
+  }
+}
+
+std::optional<Campaign> load_unless_forced(const std::string& file, bool force) try {
+  return load_if_there(file);
+} catch (const InputError& error) {
+  if (force) return std::nullopt;
+  Diagnostic refusal = error.diagnostics().front();
+  refusal.notes.emplace_back("choose another --out, or give --force to replace it");
+  throw InputError({refusal});
+}
+
+}  // namespace
+
+Campaign Blueprint::build(std::uint64_t otherwise_seed) const {
+  Campaign campaign{.seed = seed.value_or(otherwise_seed)};
+  campaign.jobs = make_jobs(campaign.seed);
+  campaign.id = campaign.fingerprint();
+  return campaign;
+}
+
+Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output) {
+  std::optional<Campaign> stored = output.file ? load_unless_forced(*output.file, output.force) : std::nullopt;
+  Campaign wanted = blueprint.build(stored ? stored->seed : fresh_seed());
+  const std::string file = output.file.value_or(fmt::format("{}-{:08x}.h5", blueprint.stem, wanted.id >> 32U));
+  if (stored && stored->fingerprint() == wanted.id) return {std::move(*stored), file, true};
+  if (stored && !output.force) {
+    throw InputError({{.message = fmt::format("'{}' holds another campaign", file),
+                       .hint = "choose another --out, or give --force to replace it",
+                       .notes = {"it was made by: " + stored->command,
+                                 fmt::format("`assay resume {}` goes on with that, and takes a tighter --epsilon or more --runs", shell_word(file))}}});
+  }
+  return {std::move(wanted), file};
+}
+
+Campaign load_campaign(const std::string& result_file) {
+  std::optional<Campaign> campaign = load_if_there(result_file);
+  if (!campaign) reject(fmt::format("there is no file '{}'", result_file));
+  return std::move(*campaign);
+}
+
+}  // namespace assay::cli

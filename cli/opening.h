@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+
+#include "cli/answer.h"
+#include "cli/options.h"
+
+/// Which campaign a command means: a new one, or the one in its result file.
+namespace assay::cli {
+
+/// A campaign before its seed is settled, which an existing result file may do.
+struct Blueprint {
+  std::string stem;  ///< For the name of a result file.
+  std::optional<std::uint64_t> seed;
+  /// Throws InputError.
+  std::function<std::vector<coordinator::NamedJob>(std::uint64_t seed)> make_jobs;
+
+  Campaign build(std::uint64_t otherwise_seed) const;
+};
+
+Blueprint blueprint_of(const CheckCommand& command);
+Blueprint blueprint_of(const RunCommand& command);
+
+struct Opened {
+  Campaign campaign;
+  std::string file;  ///< The one asked for, or a default name.
+  bool is_resumed = false;
+};
+
+/// The campaign that the result file holds if that is the one wanted, and else a new one. It writes nothing.
+/// Throws InputError if the file holds anything else and may not be replaced.
+Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output);
+
+/// Throws InputError.
+Campaign load_campaign(const std::string& result_file);
+
+/// Gives it the tighter goal that the command names, if any. Throws InputError.
+void extend(Campaign& campaign, const ResumeCommand& command);
+
+}  // namespace assay::cli

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cli/typed.h"
+
+/// What a command line says, before any of it is judged.
+namespace assay::cli {
+
+using Option = std::optional<Typed>;
+using Words = std::vector<std::string>;
+
+/// Which runs of which model, watched for which properties.
+struct SubjectOptions {
+  std::string model;
+  std::optional<std::string> property_file;
+  Words properties, names, constants;
+  Option seed, max_steps;
+};
+
+struct PrecisionOptions {
+  Option epsilon, runs;
+  bool relative = false;
+
+  bool is_given() const { return epsilon || runs || relative; }
+};
+
+struct CheckOptions {
+  SubjectOptions subject;
+  PrecisionOptions precision;
+  Option confidence, method, reward_bound, lanes;
+  bool family_wise = false;
+  bool keep_verdicts = false;
+};
+
+/// For one start of a campaign. None of it changes a result.
+struct SittingOptions {
+  Option threads, time_limit, pause_at;
+  bool json = false;
+};
+
+struct OutputOptions {
+  std::optional<std::string> file;
+  bool force = false;
+};
+
+struct CheckCommand {
+  CheckOptions check;
+  OutputOptions output;
+  SittingOptions sitting;
+};
+
+struct RunCommand {
+  std::string file;
+  Option seed;
+  bool dry_run = false;
+  OutputOptions output;
+  SittingOptions sitting;
+};
+
+struct ResumeCommand {
+  std::string file;
+  PrecisionOptions precision;
+  std::optional<std::string> job;
+  SittingOptions sitting;
+};
+
+struct StatusCommand {
+  std::string file;
+  bool json = false;
+  bool brief = false;
+};
+
+struct SimulateCommand {
+  SubjectOptions subject;
+  Option run, result;
+  std::optional<std::string> job;
+  bool csv = false;
+  bool json = false;
+};
+
+struct SubmitCommand {
+  Option nodes;
+  std::optional<std::string> time;
+  bool dry_run = false;
+  Words sbatch_options;
+  Words command;
+};
+
+/// For --help and --version.
+struct PrintCommand {
+  std::string text;
+};
+
+using Command = std::variant<CheckCommand, RunCommand, ResumeCommand, StatusCommand, SimulateCommand, SubmitCommand, PrintCommand>;
+
+/// The arguments after the program's name. Throws InputError.
+Command parse_arguments(const Words& arguments);
+
+}  // namespace assay::cli

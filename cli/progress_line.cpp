@@ -1,0 +1,62 @@
+#include "cli/progress_line.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/answer.h"
+#include "cli/check_text.h"
+#include "cli/figures.h"
+#include "cluster/launcher.h"
+
+namespace assay::cli {
+namespace {
+
+constexpr const char* erase_line = "\r\x1B[K";
+/// A line that wrapped could not be redrawn.
+constexpr const char* wrap_off = "\x1B[?7l";
+constexpr const char* wrap_on = "\x1B[?7h";
+
+}  // namespace
+
+ProgressLine::ProgressLine(const Campaign& campaign, std::optional<Seconds> time_limit)
+    : campaign_(campaign),
+      time_limit_(time_limit),
+      done_at_start_(campaign.progress().done),
+      is_terminal_(!cluster::launched_rank() && isatty(STDERR_FILENO) != 0),  // Launchers put their own in between.
+      due_(is_terminal_ ? 0.3 : 1.0) {}
+
+ProgressLine::~ProgressLine() {
+  if (is_drawn_) tell(erase_line);
+}
+
+void ProgressLine::update() {
+  const Seconds elapsed = stopwatch_.elapsed();
+  if (elapsed < due_) return;
+  const std::string line = compose(elapsed);
+  tell(is_terminal_ ? fmt::format("{}{}{}{}", erase_line, wrap_off, line, wrap_on) : fmt::format("assay: after {}: {}\n", spell(elapsed), line));
+  is_drawn_ = is_terminal_;
+  due_ = elapsed + (is_terminal_ ? Seconds{0.25} : std::min(elapsed, Seconds{60}));
+}
+
+std::string ProgressLine::compose(Seconds elapsed) const {
+  const jobs::Progress progress = campaign_.progress();
+  const auto done = static_cast<double>(progress.done);
+  const double rate = (done - static_cast<double>(done_at_start_)) / elapsed.count();
+  std::string line = progress.expected > 0.0 ? fmt::format("{}%  ", std::floor(100 * done / *progress.expected)) : "";
+  line += fmt::format("{} runs  {}/s", abbreviate(done), abbreviate(rate));
+
+  Seconds left{progress.expected && rate > 0 ? (*progress.expected - done) / rate : INFINITY};
+  if (time_limit_) left = std::min(left, *time_limit_ - elapsed);
+  if (std::isfinite(left.count())) line += fmt::format("  {} left", spell(std::max(left, Seconds{0})));
+
+  const auto current = std::ranges::find_if(campaign_.jobs, [](const coordinator::NamedJob& named) {
+    return std::ranges::any_of(as_check(named).inquiries(), &jobs::Inquiry::is_open);
+  });
+  if (current == campaign_.jobs.end()) return line;
+  return fmt::format("{}  {}{}{}", line, current->name, current->name.empty() ? "" : ": ", glimpse(as_check(*current)));
+}
+
+}  // namespace assay::cli

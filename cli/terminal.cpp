@@ -1,0 +1,30 @@
+#include "cli/terminal.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "kernel/base/errors.h"
+
+namespace assay::cli {
+namespace {
+
+void require_written(bool success) {
+  if (!success) throw MachineError("cannot write to standard output: " + std::generic_category().message(errno));
+}
+
+}  // namespace
+
+void print(std::string_view text) { require_written(std::fwrite(text.data(), 1, text.size(), stdout) == text.size()); }
+
+void flush_output() { require_written(std::fflush(stdout) == 0); }
+
+void tell(std::string_view text) { static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr)); }
+
+void note(std::string_view message) { tell(fmt::format("assay: {}\n", message)); }
+
+void warn(std::string_view message) { tell(fmt::format("assay: warning: {}\n", message)); }
+
+}  // namespace assay::cli

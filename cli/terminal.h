@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+namespace assay::cli {
+
+enum class Exit : int {  // NOLINT(performance-enum-size): it is what a process returns.
+  Done = 0,
+  BadInput = 2,
+  Interrupted = 3,
+  MachineFailed = 4,
+};
+
+/// To standard output. Throws MachineError if that fails.
+void print(std::string_view text);
+void flush_output();
+
+// To standard error, where a failure to write must not end a campaign.
+void tell(std::string_view text);
+void note(std::string_view message);
+void warn(std::string_view message);
+
+}  // namespace assay::cli

@@ -1,0 +1,117 @@
+#include "cluster/batch_script.h"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <regex>
+
+#include "kernel/base/diagnostic.h"
+#include "kernel/base/errors.h"
+#include "kernel/base/shell.h"
+
+namespace assay::cluster {
+namespace {
+
+constexpr const char* script_text = R"sh(#!/bin/bash
+# Written by `assay submit`. Each start goes on from the result file, so it is safe to submit again.
+{directives}
+cd {folder} || exit
+assay={program}
+result={result}
+arguments=({arguments})
+
+# One rank a node, on all the cores that the job has there.
+cores=${{SLURM_CPUS_PER_TASK:+--cpus-per-task=$SLURM_CPUS_PER_TASK}}
+# Slurm's signal is missed if it comes between two tries, so assay is also told when to pause.
+end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$SLURM_JOB_ID" --format=%e)
+[[ $end =~ ^[0-9]+$ ]] && arguments+=(--pause-at $((end - {warning})))
+
+# The launcher's exit status cannot be trusted; the result file says how a try ended.
+look() {{ read -r state progress < <("$assay" status --brief -- "$result" 2>/dev/null); }}
+
+look
+progress_at_start=$progress
+fruitless=0
+while ((fruitless < 8)); do
+  before=$progress
+  srun --mpi=pmix --kill-on-bad-exit=1 --cpu-bind=none ${{cores:+"$cores"}} "$assay" "${{arguments[@]}}"
+  look
+  case $state in
+    complete) exit 0 ;;
+    stopped) exit 3 ;;
+    failed) exit 1 ;;
+    paused) [[ ${{progress:-0}} != "${{progress_at_start:-0}}" ]] && exec scontrol requeue "$SLURM_JOB_ID" ;;
+  esac
+  if [[ $progress == "$before" ]]; then ((++fruitless)); else fruitless=0; fi
+  sleep 1
+done
+echo "assay: giving up after $fruitless tries that made no progress" >&2
+exit 4
+)sh";
+
+/// sbatch splits a directive as a shell would, and takes a backslash to quote any character.
+std::string directive(const std::string& option) {
+  if (std::ranges::any_of(option, [](unsigned char c) { return c < ' '; })) {
+    reject("an option of sbatch cannot hold a line break or another control character");
+  }
+  static const std::regex special(R"(["\\])");
+  if (shell_word(option) == option) return fmt::format("#SBATCH {}\n", option);
+  return fmt::format("#SBATCH \"{}\"\n", std::regex_replace(option, special, R"(\$&)"));
+}
+
+/// A name that sbatch reads no pattern into.
+std::string plain_name(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return c == '%' || shell_word({&c, 1}).size() > 1; }, '_');
+  return name;
+}
+
+Seconds slurm_duration(const std::string& text) {
+  static const std::regex form(R"((?:(\d{1,6})-)?(\d{1,9})(?::(\d{1,9}))?(?::(\d{1,9}))?)");
+  std::smatch parts;
+  if (text.size() < 64 && std::regex_match(text, parts, form)) {
+    const auto number = [&](std::size_t i) { return parts[i].matched ? std::stod(parts[i]) : 0; };
+    const bool begins_with_hours = parts[1].matched || parts[4].matched;
+    const double seconds = 86400 * number(1) + (3600 * number(2) + 60 * number(3) + number(4)) / (begins_with_hours ? 1 : 60);
+    if (seconds > 0) return std::chrono::ceil<std::chrono::minutes>(Seconds{seconds});  // As Slurm does.
+  }
+  reject(fmt::format("--time needs a time as Slurm spells it, not '{}'", text), "such as 30 (minutes), 8:00:00 or 2-12 (days and hours)");
+}
+
+/// How long before the end of the allocation it pauses.
+Seconds warning_for(Seconds allocation) { return std::clamp(allocation / 20, Seconds{10}, Seconds{120}); }
+
+}  // namespace
+
+Seconds usable_time(const std::string& text) { return slurm_duration(text) - warning_for(slurm_duration(text)); }
+
+std::string batch_script(const BatchJob& job) {
+  const auto warning = static_cast<int>(warning_for(slurm_duration(job.time)).count());
+  const std::string name = plain_name(job.result_file.stem().string());
+  std::vector<std::string> options{"--job-name=" + name, fmt::format("--nodes={}", job.nodes), "--ntasks-per-node=1", "--time=" + job.time,
+                                   fmt::format("--signal=USR1@{}", warning), "--requeue", "--output=" + name + "-%j.log", "--open-mode=append"};
+  const auto chooses_cores = [](const std::string& option) { return option.starts_with("-c") || option.starts_with("--cpus-per-task"); };
+  if (std::ranges::none_of(job.sbatch_options, chooses_cores)) options.emplace_back("--exclusive");
+  options.insert(options.end(), job.sbatch_options.begin(), job.sbatch_options.end());
+
+  std::string directives;
+  for (const std::string& option : options) directives += directive(option);
+  return fmt::format(script_text, fmt::arg("directives", directives), fmt::arg("folder", shell_word(job.folder.string())),
+                     fmt::arg("program", shell_word(job.program.string())), fmt::arg("result", shell_word(job.result_file.string())),
+                     fmt::arg("arguments", shell_command(job.arguments)), fmt::arg("warning", warning));
+}
+
+std::string submit(const std::filesystem::path& script) {
+  const std::string command = "sbatch --parsable " + shell_word(std::filesystem::absolute(script).string());
+  std::FILE* output = popen(command.c_str(), "r");
+  if (output == nullptr) throw MachineError("cannot start sbatch");
+  std::string said;
+  for (int c = std::fgetc(output); c != EOF; c = std::fgetc(output)) said += static_cast<char>(c);
+  const int status = pclose(output);
+  if (WEXITSTATUS(status) == 127) throw MachineError("there is no sbatch on the PATH");
+  if (status != 0) reject(fmt::format("sbatch did not take '{}'", script.string()));
+  return said.substr(0, said.find_first_of(";\n"));
+}
+
+}  // namespace assay::cluster

@@ -1,0 +1,114 @@
+#include "cluster/mpi_world.h"
+
+#define OMPI_SKIP_MPICXX
+#include <fmt/core.h>
+#include <mpi.h>
+
+#include <array>
+#include <cstdlib>
+#include <list>
+#include <thread>
+
+#include "kernel/base/errors.h"
+
+namespace assay::cluster {
+namespace {
+
+constexpr int tag = 0;
+
+void check(int status) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(status, text.data(), &length);
+  throw MachineError(fmt::format("MPI failed: {}", text.data()));
+}
+
+void exit_after(Seconds delay, int status) {
+  std::thread([=] {
+    std::this_thread::sleep_for(delay);
+    std::_Exit(status);
+  }).detach();
+}
+
+struct Transfer {
+  proto::Peer peer;
+  Bytes bytes;
+  MPI_Request request = MPI_REQUEST_NULL;
+
+  bool is_complete() {
+    int complete = 0;
+    check(MPI_Test(&request, &complete, MPI_STATUS_IGNORE));
+    return complete != 0;
+  }
+};
+
+}  // namespace
+
+struct MpiWorld::Transfers {
+  std::list<Transfer> out, in;
+};
+
+MpiWorld::MpiWorld() : transfers_(std::make_unique<Transfers>()) {
+  int provided = 0;
+  check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+  check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+  int rank = 0;
+  int size = 0;
+  check(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
+  check(MPI_Comm_size(MPI_COMM_WORLD, &size));
+  rank_ = static_cast<unsigned>(rank);
+  size_ = static_cast<unsigned>(size);
+}
+
+MpiWorld::~MpiWorld() = default;
+
+void MpiWorld::send(proto::Peer to, const proto::Message& message) {
+  Transfer& transfer = transfers_->out.emplace_back(Transfer{to, proto::encode(message)});
+  check(MPI_Isend(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE, static_cast<int>(to), tag,
+                  MPI_COMM_WORLD, &transfer.request));
+}
+
+std::optional<proto::Envelope> MpiWorld::poll() {
+  transfers_->out.remove_if([](Transfer& transfer) { return transfer.is_complete(); });
+  // A waiting message shows only at the second probe.
+  for (int probe = 0, found = 0; probe < 2 && found == 0; ++probe) {
+    MPI_Status status{};
+    check(MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &found, &status));
+    if (found == 0) continue;
+    int size = 0;
+    check(MPI_Get_count(&status, MPI_BYTE, &size));
+    // The sender of a long message may stop halfway through it.
+    Transfer& transfer =
+        transfers_->in.emplace_back(Transfer{static_cast<proto::Peer>(status.MPI_SOURCE), Bytes(static_cast<std::size_t>(size))});
+    check(MPI_Irecv(transfer.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, tag, MPI_COMM_WORLD, &transfer.request));
+  }
+  const auto arrived = std::ranges::find_if(transfers_->in, &Transfer::is_complete);
+  if (arrived == transfers_->in.end()) return std::nullopt;
+  proto::Envelope envelope{arrived->peer, proto::decode(arrived->bytes)};
+  transfers_->in.erase(arrived);
+  return envelope;
+}
+
+std::optional<proto::Envelope> MpiWorld::receive(Seconds patience) {
+  for (const Naps naps(patience);;) {
+    std::optional<proto::Envelope> envelope = poll();
+    const std::optional<Seconds> nap = naps.next();
+    if (envelope || !nap) return envelope;
+    std::this_thread::sleep_for(*nap);
+  }
+}
+
+void MpiWorld::leave(int status) {
+  exit_after(Seconds{15}, status);
+  MPI_Finalize();
+  std::_Exit(status);
+}
+
+void MpiWorld::abort(int status) {
+  exit_after(Seconds{3}, status);
+  MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
+}
+
+}  // namespace assay::cluster

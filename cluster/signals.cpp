@@ -1,0 +1,49 @@
+#include "cluster/signals.h"
+
+#include <atomic>
+#include <csignal>
+
+namespace assay::cluster {
+namespace {
+
+std::atomic<int> first_signal{0};
+
+void note(int signal) {
+  int none = 0;
+  first_signal.compare_exchange_strong(none, signal);
+}
+
+void set_handler(int signal, void (*handler)(int), int flags = 0) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART | flags;
+  sigaction(signal, &action, nullptr);
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
+}  // namespace
+
+void catch_signals() {
+  set_handler(SIGINT, note, static_cast<int>(SA_RESETHAND));  // A second Ctrl-C kills at once.
+  set_handler(SIGTERM, note);
+  set_handler(SIGUSR1, note);
+  if (!is_ignored(SIGHUP)) set_handler(SIGHUP, note);  // Under nohup, the campaign goes on.
+  set_handler(SIGXFSZ, SIG_IGN);
+  set_handler(SIGPIPE, SIG_IGN);
+}
+
+std::optional<proto::Interruption> caught_signal() {
+  switch (first_signal.load()) {
+    case 0: return std::nullopt;
+    case SIGINT: return proto::Interruption::Stop;
+    case SIGUSR1: return proto::Interruption::Pause;
+    default: return proto::Interruption::Terminate;
+  }
+}
+
+}  // namespace assay::cluster

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "coordinator/campaign.h"
+#include "proto/transport.h"
+#include "storage/store.h"
+
+namespace assay::coordinator {
+
+struct Conditions {
+  unsigned threads = 0;  ///< Of each worker; 0 for all its cores.
+  std::function<std::optional<proto::Interruption>()> interruption;
+  std::function<void()> on_progress;  ///< Called often.
+};
+
+/// Runs a campaign in real time, until it has no more work or is interrupted, and leaves its state
+/// saying which. With a store, all that it learns is on disk within a second.
+/// After a MachineError the store still resumes.
+void conduct(Campaign& campaign, proto::Transport& transport, storage::Store* store, const Conditions& conditions);
+
+}  // namespace assay::coordinator

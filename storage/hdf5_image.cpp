@@ -1,0 +1,214 @@
+#include "storage/hdf5_image.h"
+
+#include <hdf5.h>
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+#include <string_view>
+
+#include "kernel/base/match.h"
+#include "storage/refusals.h"
+
+namespace assay::storage {
+namespace {
+
+constexpr std::size_t chunk_bytes = std::size_t{1} << 20U;
+
+struct LibraryError : InternalError {
+  LibraryError() : InternalError("a call to HDF5 failed") {}
+};
+
+template <class Status>
+Status checked(Status status) {
+  if (status < 0) throw LibraryError();
+  return status;
+}
+
+/// Owns any HDF5 identifier.
+class Handle {
+ public:
+  explicit Handle(hid_t id) : id_(checked(id)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+  operator hid_t() const { return id_; }
+
+ private:
+  hid_t id_;
+};
+
+hid_t type_of(std::uint8_t) { return H5T_NATIVE_UINT8; }
+hid_t type_of(std::int64_t) { return H5T_NATIVE_INT64; }
+hid_t type_of(std::uint64_t) { return H5T_NATIVE_UINT64; }
+hid_t type_of(double) { return H5T_NATIVE_DOUBLE; }
+
+Handle text_type(std::size_t size) {
+  Handle type(H5Tcopy(H5T_C_S1));
+  checked(H5Tset_size(type, size));
+  checked(H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
+
+Handle in_memory() {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  checked(H5Pset_fapl_core(access, chunk_bytes, false));
+  return access;
+}
+
+/// The library first tries the name on disk, so it is one that cannot be there.
+constexpr const char* no_file = "/dev/null/image";
+
+// Writing.
+
+void write_attribute(hid_t file, const Snapshot::Attribute& attribute) {
+  const auto write = [&](hid_t type, const void* value) {
+    const Handle made(H5Acreate2(file, attribute.first.c_str(), type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+    checked(H5Awrite(made, type, value));
+  };
+  match(
+      attribute.second, [&](auto number) { write(type_of(number), &number); },
+      [&](const std::string& text) {
+        const char* start = text.c_str();
+        write(text_type(H5T_VARIABLE), static_cast<const void*>(&start));
+      });
+}
+
+void write_dataset(hid_t group, const std::string& name, hid_t type, hsize_t rows, const void* cells) {
+  const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
+  checked(H5Pset_obj_track_times(layout, false));
+  const std::size_t cell_bytes = H5Tget_size(type);
+  if (rows * cell_bytes <= 1024) {
+    checked(H5Pset_layout(layout, H5D_COMPACT));  // Inside the header, and so under its checksum.
+  } else {
+    const hsize_t chunk = std::clamp<hsize_t>(chunk_bytes / cell_bytes, 1, rows);
+    checked(H5Pset_chunk(layout, 1, &chunk));
+    checked(H5Pset_deflate(layout, 1));
+    checked(H5Pset_fletcher32(layout));
+  }
+  const Handle dataset(H5Dcreate2(group, name.c_str(), type, Handle(H5Screate_simple(1, &rows, nullptr)), H5P_DEFAULT, layout, H5P_DEFAULT));
+  if (rows > 0) checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells));
+}
+
+void write_column(hid_t group, const Column& column) {
+  match(
+      column.cells,
+      [&]<class T>(const std::vector<T>& cells) { write_dataset(group, column.name, type_of(T{}), cells.size(), cells.data()); },
+      [&](const std::vector<std::string>& texts) {
+        // Of one length, since HDF5 can neither compress nor checksum strings of several.
+        std::size_t width = 1;
+        for (const std::string& text : texts) width = std::max(width, text.size() + 1);
+        std::vector<char> cells(width * texts.size());
+        for (std::size_t row = 0; row < texts.size(); ++row) std::ranges::copy(texts[row], &cells[row * width]);
+        write_dataset(group, column.name, text_type(width), texts.size(), cells.data());
+      });
+}
+
+void write_table(hid_t file, const Table& table) {
+  const Handle links(H5Pcreate(H5P_LINK_CREATE));
+  checked(H5Pset_create_intermediate_group(links, 1));
+  const Handle ordered(H5Pcreate(H5P_GROUP_CREATE));
+  checked(H5Pset_link_creation_order(ordered, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+  const Handle group(H5Gcreate2(file, table.name.c_str(), links, ordered, H5P_DEFAULT));
+  for (const Column& column : table.columns) write_column(group, column);
+}
+
+// Reading.
+
+std::optional<std::uint64_t> read_attribute(hid_t file, const char* name) {
+  if (checked(H5Aexists(file, name)) == 0) return std::nullopt;
+  const Handle attribute(H5Aopen(file, name, H5P_DEFAULT));
+  std::uint64_t value = 0;
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) return std::nullopt;
+  if (H5Aread(attribute, type_of(value), &value) < 0) return std::nullopt;
+  return value;
+}
+
+template <class T>
+std::vector<T> read_cells(hid_t dataset, hid_t type, std::size_t count) {
+  std::vector<T> cells(count);
+  if (count > 0) checked(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells.data()));
+  return cells;
+}
+
+/// Nothing if it is of a kind that we do not write, and so the user's own.
+std::optional<Column> read_column(hid_t dataset, const std::string& name) {
+  const Handle type(H5Dget_type(dataset));
+  const auto rows = static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)))));
+  std::optional<Column> column;
+  const auto read_as = [&]<class T>(T example) {
+    if (H5Tequal(type, type_of(example)) > 0) column = {name, read_cells<T>(dataset, type, rows)};
+  };
+  read_as(std::uint8_t{});
+  read_as(std::int64_t{});
+  read_as(std::uint64_t{});
+  read_as(double{});
+  if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0) return column;
+
+  const std::size_t width = H5Tget_size(type);
+  const std::vector<char> cells = read_cells<char>(dataset, type, rows * width);
+  std::vector<std::string> texts;
+  texts.reserve(rows);
+  for (std::size_t at = 0; at < cells.size(); at += width) texts.emplace_back(&cells[at], strnlen(&cells[at], width));
+  return Column{name, std::move(texts)};
+}
+
+std::vector<Table> read_tables(hid_t file) {
+  std::vector<std::string> paths;
+  const auto note = [](hid_t, const char* path, const H5L_info_t* link, void* found) {
+    if (link->type == H5L_TYPE_HARD) static_cast<std::vector<std::string>*>(found)->emplace_back(path);
+    return herr_t{0};
+  };
+  checked(H5Lvisit(file, H5_INDEX_CRT_ORDER, H5_ITER_INC, note, &paths));
+
+  std::vector<Table> tables;
+  for (const std::string& path : paths) {
+    const Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT));
+    const std::size_t slash = path.rfind('/');
+    if (H5Iget_type(object) != H5I_DATASET || slash == std::string::npos) continue;
+    if (tables.empty() || tables.back().name != path.substr(0, slash)) tables.push_back({path.substr(0, slash)});
+    if (auto column = read_column(object, path.substr(slash + 1))) tables.back().columns.push_back(std::move(*column));
+  }
+  return tables;
+}
+
+}  // namespace
+
+Bytes to_image(const Snapshot& snapshot) {
+  const Handle access = in_memory();
+  checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));  // The oldest with checksums.
+  const Handle file(H5Fcreate(no_file, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  write_attribute(file, {"format", "assay results"});
+  write_attribute(file, {"format_version", format_version});
+  write_attribute(file, {"campaign", snapshot.campaign});
+write_attribute(file, {"revision", snapshot.revision});
+  for (const Snapshot::Attribute& attribute : snapshot.attributes) write_attribute(file, attribute);
+  for (const Table& table : snapshot.tables) write_table(file, table);
+
+  checked(H5Fflush(file, H5F_SCOPE_GLOBAL));
+  Bytes image(static_cast<std::size_t>(checked(H5Fget_file_image(file, nullptr, 0))));
+  checked(H5Fget_file_image(file, image.data(), image.size()));
+  return image;
+}
+
+bool has_hdf5_signature(ByteView start) {
+  constexpr std::string_view signature = "\x89HDF\r\n\x1A\n";
+  return start.size() >= signature.size() && std::memcmp(start.data(), signature.data(), signature.size()) == 0;
+}
+
+Snapshot from_image(ByteView image, const std::string& name) try {
+  const Handle access = in_memory();
+  checked(H5Pset_file_image(access, const_cast<std::uint8_t*>(image.data()), image.size()));  // It copies.
+  const Handle file(H5Fopen(no_file, H5F_ACC_RDONLY, access));
+  const std::optional<std::uint64_t> version = read_attribute(file, "format_version");
+  const std::optional<std::uint64_t> campaign = read_attribute(file, "campaign");
+  if (!version || !campaign) reject_foreign(name, "result file");
+  reject_if_newer(name, *version);
+  return {.campaign = *campaign, .revision = read_attribute(file, "revision").value_or(0), .tables = read_tables(file)};
+} catch (const LibraryError&) {
+  reject_damaged(name);
+}
+
+}  // namespace assay::storage

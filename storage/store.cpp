@@ -1,0 +1,135 @@
+#include "storage/store.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "kernel/base/stopwatch.h"
+#include "storage/hdf5_image.h"
+#include "storage/journal.h"
+#include "storage/refusals.h"
+
+namespace assay::storage {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The ranks of a killed launcher live on for a second or two.
+constexpr Seconds lock_patience{5};
+constexpr std::size_t small_journal_bytes = std::size_t{256} << 10U;
+
+/// Through a link, so that all names of a file share one journal, and a rename does not replace the link.
+fs::path resolve(const fs::path& path) {
+  std::error_code ignored;  // Opening the file will say what is wrong.
+  const fs::file_status status = fs::status(path, ignored);
+  if (!path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
+    reject(fmt::format("'{}' cannot be a result file, since it is not a plain file", path.string()));
+  }
+  return fs::is_symlink(path, ignored) && fs::exists(status) ? fs::canonical(path) : path;
+}
+
+fs::path journal_of(const fs::path& result_file) { return result_file.string() + ".journal"; }
+
+std::optional<Stored> load_journal(const fs::path& path) {
+  const std::optional<File> file = File::open_to_read(path);
+  if (!file) return std::nullopt;
+  const Bytes bytes = file->read();
+  const std::vector<ByteView> records = read_records(bytes, path.string());
+  if (records.empty()) return std::nullopt;
+  Stored stored{from_image(records.front(), path.string())};
+  for (const ByteView record : std::span(records).subspan(1)) stored.entries.emplace_back(record.begin(), record.end());
+  return stored;
+}
+
+std::optional<Stored> load_result_file(const fs::path& path) {
+  const std::optional<File> file = File::open_to_read(path);
+  if (!file) return std::nullopt;
+  if (!has_hdf5_signature(file->read(8))) reject_foreign(path.string(), "result file");
+  return Stored{from_image(file->read(), path.string())};
+}
+
+File lock_journal(const fs::path& result_file) try {
+  const Stopwatch waiting;
+  do {
+    File journal = File::open(journal_of(result_file));
+    if (journal.try_lock() && journal.is_current()) return journal;  // Its owner may just have replaced it.
+    std::this_thread::sleep_for(Seconds{0.05});
+  } while (waiting.elapsed() < lock_patience);
+  reject(fmt::format("another campaign is writing '{}'", result_file.string()), "`assay status` shows how far it is");
+} catch (const MachineError& error) {
+  reject(error.what());
+}
+
+}  // namespace
+
+std::optional<Stored> load(const fs::path& result_file) try {
+  const fs::path path = resolve(result_file);
+  // The journal first, since it goes only after the result file has caught up with it.
+  std::optional<Stored> journaled = load_journal(journal_of(path));
+  std::optional<Stored> published = load_result_file(path);
+  if (journaled && published && journaled->snapshot.campaign != published->snapshot.campaign) {
+    reject(fmt::format("'{}' is the journal of another campaign than '{}'", journal_of(path).string(), path.string()),
+           "move one of them away");
+  }
+  // A crash between publishing and the next step leaves a journal that has nothing to add.
+  const bool is_outdated = !journaled || (published && published->snapshot.revision > journaled->snapshot.revision);
+  return is_outdated ? std::move(published) : std::move(journaled);
+} catch (const MachineError& error) {
+  reject(error.what());
+}
+
+bool exists(const fs::path& result_file) {
+  const std::optional<File> journal = File::open_to_read(journal_of(resolve(result_file)));
+  return fs::exists(result_file) || (journal && journal->size() > 0);
+}
+
+bool is_result_file(const fs::path& path) try {
+  const std::optional<File> file = fs::is_regular_file(path) ? File::open_to_read(path) : std::nullopt;
+  return file && has_hdf5_signature(file->read(8));
+} catch (const std::runtime_error&) {
+  return false;  // Whoever reads it next will say why.
+}
+
+bool is_being_written(const fs::path& result_file) {
+  const std::optional<File> journal = File::open_to_read(journal_of(resolve(result_file)));
+  return journal && (journal->is_locked_elsewhere() || !journal->is_current());
+}
+
+Store::Store(const fs::path& result_file) : path_(resolve(result_file)), journal_(lock_journal(path_)) {}
+
+Store::~Store() {
+  std::error_code ignored;  // An empty journal does no harm.
+  if (journal_.is_current() && fs::is_empty(journal_of(path_), ignored)) fs::remove(journal_of(path_), ignored);
+}
+
+void Store::publish(ByteView image) const {
+  File draft = File::draft_of(path_);
+  draft.append(image);
+  draft.replace();
+}
+
+void Store::checkpoint(const Snapshot& snapshot) {
+  const Bytes image = to_image(snapshot);
+  publish(image);
+  File draft = File::draft_of(journal_of(path_));
+  draft.try_lock();
+  write_journal_header(draft);
+  write_record(draft, image);
+  draft.replace();
+  journal_ = std::move(draft);
+  snapshot_bytes_ = image.size();
+  entry_bytes_ = 0;
+}
+
+void Store::append(ByteView entry) {
+  write_record(journal_, entry);
+  entry_bytes_ += entry.size();
+}
+
+bool Store::wants_compacting() const { return entry_bytes_ > std::max(small_journal_bytes, snapshot_bytes_); }
+
+void Store::close(const Snapshot& snapshot) {
+  publish(to_image(snapshot));
+  forget();
+}
+
+}  // namespace assay::storage
