@@ -29,11 +29,12 @@ Status checked(Status status) {
 class Handle {
  public:
   explicit Handle(hid_t id) : id_(checked(id)) {}
-  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle(Handle&& other) noexcept : id_(other.release()) {}
   ~Handle() {
     if (id_ >= 0) H5Idec_ref(id_);
   }
   operator hid_t() const { return id_; }
+  hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
 
  private:
   hid_t id_;
@@ -54,7 +55,7 @@ Handle text_type(std::size_t size) {
 Handle in_memory() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  checked(H5Pset_fapl_core(access, chunk_bytes, false));
+  checked(H5Pset_fapl_core(access, 512, false));
   return access;
 }
 
@@ -62,6 +63,19 @@ Handle in_memory() {
 constexpr const char* no_file = "/dev/null/image";
 
 // Writing.
+
+/// H5Fget_file_image gives a superblock with a wrong checksum, so the file is built in a buffer of ours.
+void build_in(Bytes& image, hid_t access) {
+  H5FD_file_image_callbacks_t callbacks{.udata = &image};
+  callbacks.image_realloc = [](void*, std::size_t size, H5FD_file_image_op_t, void* buffer) -> void* {
+    static_cast<Bytes*>(buffer)->resize(size);
+    return static_cast<Bytes*>(buffer)->data();
+  };
+  callbacks.image_free = [](void*, H5FD_file_image_op_t, void*) { return herr_t{0}; };
+  callbacks.udata_copy = [](void* buffer) { return buffer; };
+  callbacks.udata_free = [](void*) { return herr_t{0}; };
+  checked(H5Pset_file_image_callbacks(access, &callbacks));
+}
 
 void write_attribute(hid_t file, const Snapshot::Attribute& attribute) {
   const auto write = [&](hid_t type, const void* value) {
@@ -177,9 +191,11 @@ std::vector<Table> read_tables(hid_t file) {
 }  // namespace
 
 Bytes to_image(const Snapshot& snapshot) {
+  Bytes image;
   const Handle access = in_memory();
+  build_in(image, access);
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));  // The oldest with checksums.
-  const Handle file(H5Fcreate(no_file, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  Handle file(H5Fcreate(no_file, H5F_ACC_TRUNC, H5P_DEFAULT, access));
   write_attribute(file, {"format", "assay results"});
   write_attribute(file, {"format_version", format_version});
   write_attribute(file, {"campaign", snapshot.campaign});
@@ -187,9 +203,7 @@ write_attribute(file, {"revision", snapshot.revision});
   for (const Snapshot::Attribute& attribute : snapshot.attributes) write_attribute(file, attribute);
   for (const Table& table : snapshot.tables) write_table(file, table);
 
-  checked(H5Fflush(file, H5F_SCOPE_GLOBAL));
-  Bytes image(static_cast<std::size_t>(checked(H5Fget_file_image(file, nullptr, 0))));
-  checked(H5Fget_file_image(file, image.data(), image.size()));
+  checked(H5Fclose(file.release()));
   return image;
 }
 

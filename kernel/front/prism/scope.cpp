@@ -68,6 +68,9 @@ void Scope::declare_variable(const Span& name) { declare(name, Variable{}); }
 void Scope::define_variable(const Span& name, ir::VarId id) { symbols_.at(name.text()) = Variable{id}; }
 
 void Scope::check(const ast::Declarations& declarations, Diagnostics& errors) {
+  for (const ast::Constant& constant : declarations.constants) {
+    errors.attempt([&] { lower_constant(constant); });
+  }
   for (const ast::Definition& formula : declarations.formulas) {
     errors.attempt([&] { lower_formula(formula, in_property); });
   }

@@ -48,7 +48,7 @@ class Scope {
   void declare_variable(const Span& name);
   void define_variable(const Span& name, ir::VarId id);
   void define_label(std::string_view name, ir::ExprId condition) { built_in_labels_[name] = condition; }
-  /// Reports what is wrong in formulas and labels, even if nothing uses them.
+  /// Reports what is wrong in constants, formulas and labels, even if nothing uses them.
   void check(const ast::Declarations& declarations, Diagnostics& errors);
 
   ir::ExprId lower(const ast::Expression& expression, ir::Type type, const Place& place);
