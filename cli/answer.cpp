@@ -22,7 +22,8 @@ const coordinator::NamedJob& find_job(const Campaign& campaign, const std::optio
     names.push_back(named.name);
   }
   reject(name ? fmt::format("this campaign has no job '{}'", *name) : "this campaign has several jobs",
-         names.front().empty() ? "it was not made from a campaign file: leave out --job" : fmt::format("--job takes {}", fmt::join(names, ", ")));
+         names.front().empty() ? "it was not made from a campaign file: leave out --job"
+                               : fmt::format("--job takes {}", fmt::join(names, ", ")));
 }
 
 std::string describe_results(const Campaign& campaign, bool is_stored) {
@@ -38,14 +39,17 @@ std::string describe_results(const Campaign& campaign, bool is_stored) {
 void tell_troubles(const Campaign& campaign, const std::optional<std::string>& result_file) {
   for (const coordinator::NamedJob& named : campaign.jobs) {
     std::optional<std::string> simulate;
-    if (result_file) simulate = fmt::format("assay simulate {}{}{}", shell_word(*result_file), named.name.empty() ? "" : " --job ", named.name);
+    if (result_file)
+      simulate = fmt::format("assay simulate {}{}{}", shell_word(*result_file),
+                             named.name.empty() ? "" : " --job ", named.name);
     tell(describe_troubles(as_check(named), simulate));
   }
 }
 
 bool has_errors(const Campaign& campaign) {
   return std::ranges::any_of(campaign.jobs, [](const coordinator::NamedJob& named) {
-    return std::ranges::any_of(as_check(named).inquiries(), [](const jobs::Inquiry& inquiry) { return !inquiry.error.empty(); });
+    return std::ranges::any_of(as_check(named).inquiries(),
+                               [](const jobs::Inquiry& inquiry) { return !inquiry.error.empty(); });
   });
 }
 

@@ -13,7 +13,9 @@ namespace assay::cli {
 using coordinator::Campaign;
 
 /// Every job is one, so far.
-inline jobs::CheckJob& as_check(const coordinator::NamedJob& named) { return dynamic_cast<jobs::CheckJob&>(*named.job); }
+inline jobs::CheckJob& as_check(const coordinator::NamedJob& named) {
+  return dynamic_cast<jobs::CheckJob&>(*named.job);
+}
 
 /// With no name, the only job. Throws InputError.
 const coordinator::NamedJob& find_job(const Campaign& campaign, const std::optional<std::string>& name);

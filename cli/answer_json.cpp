@@ -13,7 +13,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 /// File names and the lines that errors quote need not be UTF-8.
-std::string text_of(const Json& json, int indent = -1) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+std::string text_of(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
 
 Json number(double value) { return std::isinf(value) ? Json("infinity") : Json(value); }
 
@@ -34,7 +36,8 @@ Json result_of(const jobs::CheckJob& job, std::size_t question) {
   const stats::Counts& counts = inquiry.tally.evidence.counts;
   Json constants = Json::object();
   const std::vector<ir::Value> values = subject.constants(question);
-  for (std::size_t i = 0; i < values.size(); ++i) constants[subject.axes()[i].name] = typed(subject.axes()[i].type, values[i]);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    constants[subject.axes()[i].name] = typed(subject.axes()[i].type, values[i]);
   const auto first_run = [&](sim::Verdict verdict) { return or_null(inquiry.tally.first_run(verdict)); };
   const std::optional<stats::Interval>& approximate = estimate.approximate;
 
@@ -51,7 +54,9 @@ Json result_of(const jobs::CheckJob& job, std::size_t question) {
           {"standard_error", counts.runs > 0 ? number(estimate.standard_error) : Json()},
           {"method", estimate.method},
           {"guarantee", name_of(estimate.guarantee)},
-          {"approximate", approximate ? Json{{"lower", number(approximate->lower)}, {"upper", number(approximate->upper)}} : Json()},
+          {"approximate",
+           approximate ? Json{{"lower", number(approximate->lower)}, {"upper", number(approximate->upper)}}
+                       : Json()},
           {"runs", counts.runs},
           {"successes", counts.successes},
           {"undecided", counts.undecided},
@@ -68,12 +73,14 @@ void add_check(Json& to, const jobs::CheckJob& job) {
   to["seed"] = job.request().rules.seed;
   to["model"] = job.request().input.model.name;
   Json& results = to["results"] = Json::array();
-  for (std::size_t question = 0; question < job.inquiries().size(); ++question) results.push_back(result_of(job, question));
+  for (std::size_t question = 0; question < job.inquiries().size(); ++question)
+    results.push_back(result_of(job, question));
 }
 
 Json job_of(const coordinator::NamedJob& named) {
   const bool is_open = std::ranges::count(as_check(named).inquiries(), "interrupted", jobs::status_of) > 0;
-  Json job{{"name", named.name}, {"kind", named.job->kind()}, {"status", is_open ? "interrupted" : "complete"}};
+  Json job{
+      {"name", named.name}, {"kind", named.job->kind()}, {"status", is_open ? "interrupted" : "complete"}};
   add_check(job, as_check(named));
   return job;
 }
@@ -86,14 +93,19 @@ void add_standing(Json& to, const Standing& standing, const Campaign& campaign) 
                     {"seconds_left", standing.time_left ? Json(standing.time_left->count()) : Json()}};
   Json& ranks = to["ranks"] = Json::array();
   for (const coordinator::WorkerRecord& worker : campaign.workers) {
-    ranks.push_back({{"rank", ranks.size()}, {"threads", worker.threads}, {"runs", worker.units}, {"runs_per_second", worker.throughput()}});
+    ranks.push_back({{"rank", ranks.size()},
+                     {"threads", worker.threads},
+                     {"runs", worker.units},
+                     {"runs_per_second", worker.throughput()}});
   }
 }
 
 }  // namespace
 
-void print_json(const Campaign& campaign, const std::optional<std::string>& result_file, const std::optional<Standing>& standing) {
-  Json all{{"status", campaign.state == coordinator::State::Complete ? "complete" : "interrupted"}, {"seed", campaign.seed}};
+void print_json(const Campaign& campaign, const std::optional<std::string>& result_file,
+                const std::optional<Standing>& standing) {
+  Json all{{"status", campaign.state == coordinator::State::Complete ? "complete" : "interrupted"},
+           {"seed", campaign.seed}};
   for (const coordinator::NamedJob& named : campaign.jobs) {
     if (named.name.empty()) {
       add_check(all, as_check(named));
@@ -103,7 +115,9 @@ void print_json(const Campaign& campaign, const std::optional<std::string>& resu
   }
   all["file"] = or_null(result_file);
   const coordinator::Timing& timing = campaign.timing;
-  all["timing"] = {{"compile_seconds", timing.compile_seconds}, {"wall_seconds", timing.wall_seconds}, {"cpu_seconds", timing.cpu_seconds}};
+  all["timing"] = {{"compile_seconds", timing.compile_seconds},
+                   {"wall_seconds", timing.wall_seconds},
+                   {"cpu_seconds", timing.cpu_seconds}};
   if (standing) add_standing(all, *standing, campaign);
   print(text_of(all, 2) + '\n');
 }
@@ -124,10 +138,16 @@ void print_json(const Campaign& campaign, std::span<const coordinator::Forecast>
 }
 
 void print_json(const jobs::Replay& replay, std::span<const std::string> labels) {
-  Json head{{"status", "complete"}, {"seed", replay.rules().seed}, {"run", replay.run()}, {"results", Json::array()}};
+  Json head{{"status", "complete"},
+            {"seed", replay.rules().seed},
+            {"run", replay.run()},
+            {"results", Json::array()}};
   for (std::size_t i = 0; i < labels.size(); ++i) {
     const sim::Outcome& outcome = replay.outcomes()[i];
-    head["results"].push_back({{"property", labels[i]}, {"verdict", name_of(outcome.verdict)}, {"steps", outcome.steps}, {"reward", replay.reward(i) ? number(*replay.reward(i)) : Json()}});
+    head["results"].push_back({{"property", labels[i]},
+                               {"verdict", name_of(outcome.verdict)},
+                               {"steps", outcome.steps},
+                               {"reward", replay.reward(i) ? number(*replay.reward(i)) : Json()}});
   }
   std::string text = text_of(head);
   text.pop_back();
@@ -136,8 +156,12 @@ void print_json(const jobs::Replay& replay, std::span<const std::string> labels)
   const ir::Model& model = replay.instance().program.model;
   replay.for_each_state([&](const sim::Visit& visit) {
     Json state = Json::object();
-    for (std::size_t i = 0; i < visit.state.size(); ++i) state[model.variables[i].name] = typed(model.variables[i].type, visit.state[i]);
-    const Json line{{"step", visit.step}, {"time", visit.time}, {"action", model.actions[visit.action.value_or(ir::silent_action)]}, {"state", std::move(state)}};
+    for (std::size_t i = 0; i < visit.state.size(); ++i)
+      state[model.variables[i].name] = typed(model.variables[i].type, visit.state[i]);
+    const Json line{{"step", visit.step},
+                    {"time", visit.time},
+                    {"action", model.actions[visit.action.value_or(ir::silent_action)]},
+                    {"state", std::move(state)}};
     print((visit.step > 0 ? ",\n" : "\n") + text_of(line));
   });
   print("\n]}\n");

@@ -23,11 +23,18 @@ Exit status: 0 done; 2 bad input, or an error in the model; 3 stopped early, and
 
 // Numbers stay text here: CLI11 would read -1 as 2^64 - 1 and 010 as 8, and refuse 1e6.
 CLI::Option* add(CLI::App& app, const std::string& name, const char* kind, Option& value, const char* help) {
-  return app.add_option_function<std::string>(name, [&value, name](const std::string& text) { value = {name, text}; }, help)->type_name(kind);
+  return app
+      .add_option_function<std::string>(
+          name, [&value, name](const std::string& text) { value = {name, text}; }, help)
+      ->type_name(kind);
 }
 
-CLI::Option* add(CLI::App& app, const std::string& name, const char* kind, std::optional<std::string>& value, const char* help) {
-  return app.add_option_function<std::string>(name, [&value](const std::string& text) { value = text; }, help)->type_name(kind);
+CLI::Option* add(CLI::App& app, const std::string& name, const char* kind, std::optional<std::string>& value,
+                 const char* help) {
+  return app
+      .add_option_function<std::string>(
+          name, [&value](const std::string& text) { value = text; }, help)
+      ->type_name(kind);
 }
 
 void add(CLI::App& app, const std::string& name, const char* kind, Words& values, const char* help) {
@@ -114,7 +121,8 @@ void describe(CLI::App& app, ResumeCommand& command) {
 void describe(CLI::App& app, StatusCommand& command) {
   add_file(app, "FILE", command.file, "A result file");
   add_json(app, command.json);
-  app.add_flag("--brief", command.brief, "Print only the state and the units done, for scripts")->excludes("--json");
+  app.add_flag("--brief", command.brief, "Print only the state and the units done, for scripts")
+      ->excludes("--json");
   app.footer("Example:\n  watch assay status queue.h5");
 }
 
@@ -127,7 +135,9 @@ void describe(CLI::App& app, SimulateCommand& command) {
   add(app, "--job", "NAME", command.job, "Of a result file: the job");
   add_json(app, command.json);
   app.add_flag("--csv", command.csv, "Print comma-separated values")->excludes("--json");
-  app.footer("Examples:\n  assay simulate queue.prism --const N=20 --seed 7 --run 1234\n  assay simulate queue.h5 --run 1234 --csv > run.csv");
+  app.footer(
+      "Examples:\n  assay simulate queue.prism --const N=20 --seed 7 --run 1234\n  assay simulate queue.h5 "
+      "--run 1234 --csv > run.csv");
 }
 
 void describe(CLI::App& app, SubmitCommand& command) {
@@ -146,7 +156,8 @@ Example:
   for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
   const std::string name = word.substr(0, word.find('='));
   const std::string near = did_you_mean(name, known);
-  reject(word.starts_with('-') ? fmt::format("`assay {}` has no option {}", app.get_name(), name) : fmt::format("'{}' is one argument too many", word),
+  reject(word.starts_with('-') ? fmt::format("`assay {}` has no option {}", app.get_name(), name)
+                               : fmt::format("'{}' is one argument too many", word),
          near.empty() ? fmt::format("see `assay {} --help`", app.get_name()) : near);
 }
 
@@ -190,10 +201,12 @@ Command parse_arguments(const Words& arguments) {
   } catch (const CLI::ParseError& error) {
     if (app.get_subcommands().empty()) reject("a command is needed", "see `assay --help`");
     const CLI::App& command = *app.get_subcommands().front();
-    if (!command.get_allow_extras() && command.remaining_size() > 0) reject_extra(command, command.remaining().front());
+    if (!command.get_allow_extras() && command.remaining_size() > 0)
+      reject_extra(command, command.remaining().front());
     reject(error.what(), fmt::format("see `assay {} --help`", command.get_name()));
   }
-  if (auto* submission = std::get_if<SubmitCommand>(&chosen)) submission->sbatch_options = app.get_subcommand("submit")->remaining();
+  if (auto* submission = std::get_if<SubmitCommand>(&chosen))
+    submission->sbatch_options = app.get_subcommand("submit")->remaining();
   return chosen;
 }
 

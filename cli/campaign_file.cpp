@@ -25,9 +25,11 @@ struct Field {
 
 class Reader {
  public:
-  explicit Reader(const std::filesystem::path& path) : text_(whole(read_source(path))), folder_(path.parent_path()) {
+  explicit Reader(const std::filesystem::path& path)
+      : text_(whole(read_source(path))), folder_(path.parent_path()) {
     const std::string_view text = text_.text();
-    for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) line_starts_.push_back(at + 1);
+    for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
+      line_starts_.push_back(at + 1);
   }
 
   CampaignFile read() {
@@ -48,17 +50,17 @@ class Reader {
       errors_.throw_if_any();
       reject(fmt::format("'{}' has no job", text_.source->name), "each begins with [[job]]");
     }
-    if (jobs->size() > max_jobs) reject(fmt::format("'{}' has more than the limit of {} jobs", text_.source->name, max_jobs));
-    for (const toml::node& job : *jobs) errors_.attempt([&] { file.jobs.push_back(read_job(*job.as_table(), defaults)); });
+    if (jobs->size() > max_jobs)
+      reject(fmt::format("'{}' has more than the limit of {} jobs", text_.source->name, max_jobs));
+    for (const toml::node& job : *jobs)
+      errors_.attempt([&] { file.jobs.push_back(read_job(*job.as_table(), defaults)); });
     errors_.throw_if_any();
     name_the_rest(file.jobs);
     return file;
   }
 
  private:
-  toml::table parse() const try {
-    return toml::parse(text_.text());
-  } catch (const toml::parse_error& error) {
+  toml::table parse() const try { return toml::parse(text_.text()); } catch (const toml::parse_error& error) {
     reject(span_of(error.source()), std::string(error.description()));
   }
 
@@ -88,10 +90,12 @@ class Reader {
   void for_each_field(const toml::table& table, const std::function<void(const Field&)>& take) {
     std::set<std::string> seen;
     for (const auto& [key, value] : entries_of(table)) {
-      Field field{lower_case(std::string(key->str())), span_of(key->source()), *value, span_of(value->source())};
+      Field field{lower_case(std::string(key->str())), span_of(key->source()), *value,
+                  span_of(value->source())};
       std::ranges::replace(field.key, '-', '_');
       errors_.attempt([&] {
-        if (!seen.insert(field.key).second) reject(field.key_span, fmt::format("'{}' is given twice, in two spellings", field.key));
+        if (!seen.insert(field.key).second)
+          reject(field.key_span, fmt::format("'{}' is given twice, in two spellings", field.key));
         take(field);
       });
     }
@@ -108,13 +112,15 @@ class Reader {
   }
 
   static Typed typed_of(const Field& field) {
-    return {field.key, field.value.is_string() ? text_of(field) : std::string(field.value_span.text()), field.value_span};
+    return {field.key, field.value.is_string() ? text_of(field) : std::string(field.value_span.text()),
+            field.value_span};
   }
 
   Words texts_of(const Field& field) const {
     if (!field.value.is_array()) return {text_of(field)};
     Words texts;
-    for (const toml::node& item : *field.value.as_array()) texts.push_back(text_of({field.key, field.key_span, item, span_of(item.source())}));
+    for (const toml::node& item : *field.value.as_array())
+      texts.push_back(text_of({field.key, field.key_span, item, span_of(item.source())}));
     return texts;
   }
 
@@ -155,18 +161,25 @@ class Reader {
     Words known = keys_of(setters);
     known.insert(known.end(), other_keys.begin(), other_keys.end());
     const std::string near = did_you_mean(field.key, known);
-    reject(field.key_span, fmt::format("unknown key '{}'", field.key), near.empty() ? fmt::format("the keys here are {}", fmt::join(known, ", ")) : near);
+    reject(field.key_span, fmt::format("unknown key '{}'", field.key),
+           near.empty() ? fmt::format("the keys here are {}", fmt::join(known, ", ")) : near);
   }
 
   /// Names become HDF5 groups and words of commands.
-  static bool fits_a_name(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.' || c >= 0x80; }
+  static bool fits_a_name(unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.' || c >= 0x80;
+  }
 
   std::string name_of(const Field& field) {
     const std::string name = text_of(field);
-    if (name.empty() || name.size() > 200 || name[0] == '.' || name[0] == '-' || !std::ranges::all_of(name, fits_a_name)) {
-      reject(field.value_span, "a job's name has up to 200 letters, digits, '_', '-' and '.', and begins with neither of the last two");
+    if (name.empty() || name.size() > 200 || name[0] == '.' || name[0] == '-' ||
+        !std::ranges::all_of(name, fits_a_name)) {
+      reject(field.value_span,
+             "a job's name has up to 200 letters, digits, '_', '-' and '.', and begins with neither of the "
+             "last two");
     }
-    if (!names_.insert(name).second) reject(field.value_span, fmt::format("there is already a job '{}'", name));
+    if (!names_.insert(name).second)
+      reject(field.value_span, fmt::format("there is already a job '{}'", name));
     return name;
   }
 
@@ -181,15 +194,18 @@ class Reader {
       } else if (field.key != "kind") {
         set(job.options, field, {"name", "kind"});
       } else if (lower_case(text_of(field)) != "check") {
-        reject(field.value_span, fmt::format("jobs of the kind '{}' are not supported", text_of(field)), "the only kind is 'check'");
+        reject(field.value_span, fmt::format("jobs of the kind '{}' are not supported", text_of(field)),
+               "the only kind is 'check'");
       }
     });
     // A job's own way of stopping replaces the default one.
     PrecisionOptions& own = job.options.precision;
     if (own.runs && !own.epsilon && !says_relative) own.relative = false;
     if (!own.epsilon && (!own.runs || own.relative)) own.epsilon = defaults.precision.epsilon;
-    if (!own.runs && (own.relative ? defaults.precision.relative : !own.epsilon)) own.runs = defaults.precision.runs;
-    if (job.options.subject.model.empty()) reject(job.where, "this job has no model", R"(add model = "FILE")");
+    if (!own.runs && (own.relative ? defaults.precision.relative : !own.epsilon))
+      own.runs = defaults.precision.runs;
+    if (job.options.subject.model.empty())
+      reject(job.where, "this job has no model", R"(add model = "FILE")");
     return job;
   }
 
@@ -198,9 +214,11 @@ class Reader {
     for (JobEntry& job : jobs) {
       if (!job.name.empty()) continue;
       std::string stem = std::filesystem::path(job.options.subject.model).stem().string();
-      std::ranges::replace_if(stem, [](char c) { return c == '.' || !fits_a_name(static_cast<unsigned char>(c)); }, '_');
+      std::ranges::replace_if(
+          stem, [](char c) { return c == '.' || !fits_a_name(static_cast<unsigned char>(c)); }, '_');
       job.name = stem;
-      for (int copy = 2; job.name.empty() || !names_.insert(job.name).second; ++copy) job.name = fmt::format("{}-{}", stem, copy);
+      for (int copy = 2; job.name.empty() || !names_.insert(job.name).second; ++copy)
+        job.name = fmt::format("{}-{}", stem, copy);
     }
   }
 

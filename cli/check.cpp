@@ -7,13 +7,14 @@ namespace assay::cli {
 
 Blueprint blueprint_of(const CheckCommand& command) {
   const SubjectOptions& subject = command.check.subject;
-  const auto make_jobs = [request = read_check(command.check, 0, command.sitting.time_limit.has_value())](std::uint64_t seed) {
-    jobs::CheckRequest seeded = request;
-    seeded.rules.seed = seed;
-    std::vector<coordinator::NamedJob> one;
-    one.push_back({"", std::make_unique<jobs::CheckJob>(seeded)});
-    return one;
-  };
+  const auto make_jobs =
+      [request = read_check(command.check, 0, command.sitting.time_limit.has_value())](std::uint64_t seed) {
+        jobs::CheckRequest seeded = request;
+        seeded.rules.seed = seed;
+        std::vector<coordinator::NamedJob> one;
+        one.push_back({"", std::make_unique<jobs::CheckJob>(seeded)});
+        return one;
+      };
   return {std::filesystem::path(subject.model).stem().string(), read_seed(subject.seed), make_jobs};
 }
 

@@ -20,7 +20,8 @@ void refuse_other_languages(const std::filesystem::path& model) {
       {".jani", "JANI"}, {".req", "the requirements language"}, {".docx", "Word"}, {".tesl", "TESL"}};
   const auto language = languages.find(lower_case(model.extension().string()));
   if (language == languages.end()) return;
-  reject(fmt::format("'{}' is in {}, which is not supported", model.string(), language->second), "assay reads the PRISM language");
+  reject(fmt::format("'{}' is in {}, which is not supported", model.string(), language->second),
+         "assay reads the PRISM language");
 }
 
 }  // namespace
@@ -30,14 +31,18 @@ std::uint64_t fresh_seed() {
   return std::uniform_int_distribution<std::uint64_t>(0, (std::uint64_t{1} << 53U) - 1)(device);
 }
 
-std::optional<std::uint64_t> read_seed(const Option& seed) { return seed ? std::optional(seed->whole(0, UINT64_MAX)) : std::nullopt; }
+std::optional<std::uint64_t> read_seed(const Option& seed) {
+  return seed ? std::optional(seed->whole(0, UINT64_MAX)) : std::nullopt;
+}
 
 jobs::CheckRequest read_subject(const SubjectOptions& options, std::uint64_t seed) {
   refuse_other_languages(options.model);
-  jobs::CheckRequest request{.input = {read_source(options.model), std::nullopt, options.properties, options.names, options.constants}};
+  jobs::CheckRequest request{.input = {read_source(options.model), std::nullopt, options.properties,
+                                       options.names, options.constants}};
   if (options.property_file) request.input.property_file = read_source(*options.property_file);
   request.rules.seed = read_seed(options.seed).value_or(seed);
-  if (options.max_steps) request.rules.max_steps = static_cast<std::uint32_t>(options.max_steps->whole(1, largest_step_cap));
+  if (options.max_steps)
+    request.rules.max_steps = static_cast<std::uint32_t>(options.max_steps->whole(1, largest_step_cap));
   return request;
 }
 
@@ -46,7 +51,9 @@ stats::Precision read_precision(const PrecisionOptions& options) {
   if (options.runs) precision.runs = options.runs->whole(1, stats::max_runs);
   if (options.epsilon) precision.half_width = options.epsilon->real(0, options.relative ? 1 : ir::infinity);
   if (options.runs && options.epsilon && !options.relative) {
-    reject(options.runs->where, fmt::format("{} and {} each say when to stop", options.runs->option, options.epsilon->option), "give one of them");
+    reject(options.runs->where,
+           fmt::format("{} and {} each say when to stop", options.runs->option, options.epsilon->option),
+           "give one of them");
   }
   if (!options.epsilon && (options.relative || !options.runs)) precision.half_width = default_half_width;
   return precision;

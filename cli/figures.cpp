@@ -33,12 +33,17 @@ std::string rounded_towards(double direction, double value, int digits) {
 
 std::string spell(const stats::Interval& interval) {
   const int digits = digits_for(interval);
-  return fmt::format("[{}, {}]", rounded_towards(-1, interval.lower, digits), rounded_towards(1, interval.upper, digits));
+  return fmt::format("[{}, {}]", rounded_towards(-1, interval.lower, digits),
+                     rounded_towards(1, interval.upper, digits));
 }
 
-std::string spell(double estimate, const stats::Interval& interval) { return with_digits(estimate, digits_for(interval)); }
+std::string spell(double estimate, const stats::Interval& interval) {
+  return with_digits(estimate, digits_for(interval));
+}
 
-std::string spell_confidence(double confidence) { return with_digits(std::min(confidence * 100, 99.9999999999999), 15) + "%"; }
+std::string spell_confidence(double confidence) {
+  return with_digits(std::min(confidence * 100, 99.9999999999999), 15) + "%";
+}
 
 std::string abbreviate(double count) {
   for (const char* suffix : {"", "k", "M", "G", "T"}) {
@@ -51,12 +56,15 @@ std::string abbreviate(double count) {
 std::string spell(Seconds time) {
   const double seconds = time.count();
   const double minutes = std::round(seconds / 60);
-  if (seconds < 100) return fmt::format("{:.{}f} s", seconds, seconds < 1 ? 2 : static_cast<int>(seconds < 10));
+  if (seconds < 100)
+    return fmt::format("{:.{}f} s", seconds, seconds < 1 ? 2 : static_cast<int>(seconds < 10));
   if (minutes < 100) return fmt::format("{} min", minutes);
   if (minutes < 48 * 60) return fmt::format("{} h {} min", std::floor(minutes / 60), std::fmod(minutes, 60));
   return fmt::format("{:.1f} days", seconds / 86400);
 }
 
-std::string count_of(std::uint64_t count, std::string_view noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+std::string count_of(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 }  // namespace assay::cli

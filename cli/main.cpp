@@ -40,10 +40,12 @@ Exit obey(const Words& arguments, std::optional<cluster::Crew>& crew) try {
   }
   const std::string line = "assay " + shell_command(arguments);
   const Exit exit = match(
-      parse_arguments(arguments), [&](const CheckCommand& command) { return check(command, line, crew.value()); },
+      parse_arguments(arguments),
+      [&](const CheckCommand& command) { return check(command, line, crew.value()); },
       [&](const RunCommand& command) { return run(command, line, crew.value()); },
       [&](const ResumeCommand& command) { return resume(command, crew.value()); },
-      [](const StatusCommand& command) { return status(command); }, [](const SimulateCommand& command) { return simulate(command); },
+      [](const StatusCommand& command) { return status(command); },
+      [](const SimulateCommand& command) { return simulate(command); },
       [](const SubmitCommand& command) { return submit(command); },
       [](const PrintCommand& command) {
         print(command.text);
@@ -66,7 +68,8 @@ int start(const Words& arguments) {
   if (!crew) return exit;
   // All is stored and printed by now, so nothing that hangs from here on can lose it.
   const std::vector<proto::Peer> missing = crew->dismiss();
-  if (!missing.empty()) warn(fmt::format("no answer from rank {}, so the job is ended by force", fmt::join(missing, ", ")));
+  if (!missing.empty())
+    warn(fmt::format("no answer from rank {}, so the job is ended by force", fmt::join(missing, ", ")));
   crew->disband(exit);
 }
 

@@ -38,15 +38,20 @@ Campaign Blueprint::build(std::uint64_t otherwise_seed) const {
 }
 
 Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output) {
-  std::optional<Campaign> stored = output.file ? load_unless_forced(*output.file, output.force) : std::nullopt;
+  std::optional<Campaign> stored =
+      output.file ? load_unless_forced(*output.file, output.force) : std::nullopt;
   Campaign wanted = blueprint.build(stored ? stored->seed : fresh_seed());
-  const std::string file = output.file.value_or(fmt::format("{}-{:08x}.h5", blueprint.stem, wanted.id >> 32U));
+  const std::string file =
+      output.file.value_or(fmt::format("{}-{:08x}.h5", blueprint.stem, wanted.id >> 32U));
   if (stored && stored->fingerprint() == wanted.id) return {std::move(*stored), file, true};
   if (stored && !output.force) {
-    throw InputError({{.message = fmt::format("'{}' holds another campaign", file),
-                       .hint = "choose another --out, or give --force to replace it",
-                       .notes = {"it was made by: " + stored->command,
-                                 fmt::format("`assay resume {}` goes on with that, and takes a tighter --epsilon or more --runs", shell_word(file))}}});
+    throw InputError(
+        {{.message = fmt::format("'{}' holds another campaign", file),
+          .hint = "choose another --out, or give --force to replace it",
+          .notes = {
+              "it was made by: " + stored->command,
+              fmt::format("`assay resume {}` goes on with that, and takes a tighter --epsilon or more --runs",
+                          shell_word(file))}}});
   }
   return {std::move(wanted), file};
 }

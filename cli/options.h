@@ -95,7 +95,8 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<CheckCommand, RunCommand, ResumeCommand, StatusCommand, SimulateCommand, SubmitCommand, PrintCommand>;
+using Command = std::variant<CheckCommand, RunCommand, ResumeCommand, StatusCommand, SimulateCommand,
+                             SubmitCommand, PrintCommand>;
 
 /// The arguments after the program's name. Throws InputError.
 Command parse_arguments(const Words& arguments);

@@ -25,7 +25,8 @@ ProgressLine::ProgressLine(const Campaign& campaign, std::optional<Seconds> time
     : campaign_(campaign),
       time_limit_(time_limit),
       done_at_start_(campaign.progress().done),
-      is_terminal_(!cluster::launched_rank() && isatty(STDERR_FILENO) != 0),  // Launchers put their own in between.
+      is_terminal_(!cluster::launched_rank() &&
+                   isatty(STDERR_FILENO) != 0),  // Launchers put their own in between.
       due_(is_terminal_ ? 0.3 : 1.0) {}
 
 ProgressLine::~ProgressLine() {
@@ -36,7 +37,8 @@ void ProgressLine::update() {
   const Seconds elapsed = stopwatch_.elapsed();
   if (elapsed < due_) return;
   const std::string line = compose(elapsed);
-  tell(is_terminal_ ? fmt::format("{}{}{}{}", erase_line, wrap_off, line, wrap_on) : fmt::format("assay: after {}: {}\n", spell(elapsed), line));
+  tell(is_terminal_ ? fmt::format("{}{}{}{}", erase_line, wrap_off, line, wrap_on)
+                    : fmt::format("assay: after {}: {}\n", spell(elapsed), line));
   is_drawn_ = is_terminal_;
   due_ = elapsed + (is_terminal_ ? Seconds{0.25} : std::min(elapsed, Seconds{60}));
 }
@@ -45,7 +47,8 @@ std::string ProgressLine::compose(Seconds elapsed) const {
   const jobs::Progress progress = campaign_.progress();
   const auto done = static_cast<double>(progress.done);
   const double rate = (done - static_cast<double>(done_at_start_)) / elapsed.count();
-  std::string line = progress.expected > 0.0 ? fmt::format("{}%  ", std::floor(100 * done / *progress.expected)) : "";
+  std::string line =
+      progress.expected > 0.0 ? fmt::format("{}%  ", std::floor(100 * done / *progress.expected)) : "";
   line += fmt::format("{} runs  {}/s", abbreviate(done), abbreviate(rate));
 
   Seconds left{progress.expected && rate > 0 ? (*progress.expected - done) / rate : INFINITY};
@@ -56,7 +59,8 @@ std::string ProgressLine::compose(Seconds elapsed) const {
     return std::ranges::any_of(as_check(named).inquiries(), &jobs::Inquiry::is_open);
   });
   if (current == campaign_.jobs.end()) return line;
-  return fmt::format("{}  {}{}{}", line, current->name, current->name.empty() ? "" : ": ", glimpse(as_check(*current)));
+  return fmt::format("{}  {}{}{}", line, current->name, current->name.empty() ? "" : ": ",
+                     glimpse(as_check(*current)));
 }
 
 }  // namespace assay::cli

@@ -7,7 +7,8 @@ namespace {
 
 /// What the options leave unsaid of a relative goal stays as it was.
 stats::Precision tightened(const stats::Precision& current, PrecisionOptions options) {
-  if (!current.relative || (!options.epsilon && !options.relative && !current.runs)) return read_precision(options);
+  if (!current.relative || (!options.epsilon && !options.relative && !current.runs))
+    return read_precision(options);
   options.relative = true;
   stats::Precision wanted = read_precision(options);
   if (!options.epsilon) wanted.half_width = current.half_width;
@@ -18,7 +19,8 @@ stats::Precision tightened(const stats::Precision& current, PrecisionOptions opt
 }  // namespace
 
 void extend(Campaign& campaign, const ResumeCommand& command) {
-  if (command.job && !command.precision.is_given()) reject("--job says which job to extend, so it needs --epsilon or --runs");
+  if (command.job && !command.precision.is_given())
+    reject("--job says which job to extend, so it needs --epsilon or --runs");
   if (!command.precision.is_given()) return;
   const coordinator::NamedJob* only = command.job ? &find_job(campaign, command.job) : nullptr;
   bool had_fixed_plan = false;
@@ -32,7 +34,8 @@ void extend(Campaign& campaign, const ResumeCommand& command) {
     std::erase_if(campaign.ledgers, [&](const auto& entry) { return entry.first.job == i; });
     had_fixed_plan = had_fixed_plan || job.inquiries().front().plan.fixed_runs;
   }
-  if (had_fixed_plan) note("past its planned runs, a sound interval narrows little before there are about five times as many");
+  if (had_fixed_plan)
+    note("past its planned runs, a sound interval narrows little before there are about five times as many");
 }
 
 Exit resume(const ResumeCommand& command, proto::Transport& crew) {

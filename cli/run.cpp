@@ -23,7 +23,8 @@ void for_each_job(const CampaignFile& file, const std::function<void(std::size_t
       for (Diagnostic& diagnostic : found) {
         const Span& job = file.jobs[i].where;
         if (!diagnostic.span.source) diagnostic.span = job;
-        if (diagnostic.span.source != job.source) diagnostic.notes.push_back(fmt::format("in job '{}' at {}", file.jobs[i].name, locate(job)));
+        if (diagnostic.span.source != job.source)
+          diagnostic.notes.push_back(fmt::format("in job '{}' at {}", file.jobs[i].name, locate(job)));
       }
       errors.add(InputError(found));
     }
@@ -31,13 +32,17 @@ void for_each_job(const CampaignFile& file, const std::function<void(std::size_t
   errors.throw_if_any();
 }
 
-std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint64_t seed, bool has_time_limit) {
+std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint64_t seed,
+                                             bool has_time_limit) {
   std::vector<coordinator::NamedJob> made(file.jobs.size());
   std::uint64_t results = 0;
   for_each_job(file, [&](std::size_t i) {
-    made[i] = {file.jobs[i].name, std::make_unique<jobs::CheckJob>(read_check(file.jobs[i].options, seed, has_time_limit))};
+    made[i] = {file.jobs[i].name,
+               std::make_unique<jobs::CheckJob>(read_check(file.jobs[i].options, seed, has_time_limit))};
     results += as_check(made[i]).inquiries().size();
-    if (results > prism::max_questions) reject(fmt::format("with this job, the campaign has more than the limit of {} results", prism::max_questions));
+    if (results > prism::max_questions)
+      reject(fmt::format("with this job, the campaign has more than the limit of {} results",
+                         prism::max_questions));
   });
   if (!file.family_wise) return made;
   for_each_job(file, [&](std::size_t i) {
@@ -55,13 +60,15 @@ std::string describe_forecasts(const Campaign& campaign, std::span<const coordin
   for (std::size_t i = 0; i < forecasts.size(); ++i) {
     const jobs::CheckJob& job = as_check(campaign.jobs[i]);
     const auto& [units, core_time] = forecasts[i];
-    rows.push_back({campaign.jobs[i].name, job.kind(), job.request().input.model.name, std::to_string(job.inquiries().size()),
-                    units ? fmt::format("{:.0f}", *units) : "unknown", core_time ? fmt::format("{:.3g}", core_time->count() / 3600) : "unknown"});
+    rows.push_back({campaign.jobs[i].name, job.kind(), job.request().input.model.name,
+                    std::to_string(job.inquiries().size()), units ? fmt::format("{:.0f}", *units) : "unknown",
+                    core_time ? fmt::format("{:.3g}", core_time->count() / 3600) : "unknown"});
     total += core_time.value_or(Seconds{0});
     is_open_ended = is_open_ended || !units;
   }
-  return fmt::format("{}\nAbout {:.3g} core-hours ({} on one core like this one), from a short trial{}.\n", tabulate(rows), total.count() / 3600,
-                     spell(total), is_open_ended ? ", and more for the jobs with no end in sight" : "");
+  return fmt::format("{}\nAbout {:.3g} core-hours ({} on one core like this one), from a short trial{}.\n",
+                     tabulate(rows), total.count() / 3600, spell(total),
+                     is_open_ended ? ", and more for the jobs with no end in sight" : "");
 }
 
 Exit dry_run(const RunCommand& command) {
@@ -85,13 +92,17 @@ Exit dry_run(const RunCommand& command) {
 
 Blueprint blueprint_of(const RunCommand& command) {
   const CampaignFile file = read_campaign_file(command.file);
-  return {std::filesystem::path(command.file).stem().string(), read_seed(command.seed ? command.seed : file.seed),
-          [file, has_time_limit = command.sitting.time_limit.has_value()](std::uint64_t seed) { return make_jobs(file, seed, has_time_limit); }};
+  return {std::filesystem::path(command.file).stem().string(),
+          read_seed(command.seed ? command.seed : file.seed),
+          [file, has_time_limit = command.sitting.time_limit.has_value()](std::uint64_t seed) {
+            return make_jobs(file, seed, has_time_limit);
+          }};
 }
 
 Exit run(const RunCommand& command, const std::string& command_line, proto::Transport& crew) {
   const Sitting sitting(command.sitting);
-  return command.dry_run ? dry_run(command) : sitting.start(blueprint_of(command), command.output, true, command_line, crew);
+  return command.dry_run ? dry_run(command)
+                         : sitting.start(blueprint_of(command), command.output, true, command_line, crew);
 }
 
 }  // namespace assay::cli

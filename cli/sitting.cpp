@@ -22,7 +22,8 @@ using coordinator::State;
 constexpr unsigned max_threads = 4096;
 
 bool has_job(const Campaign& campaign, bool (*test)(const stats::Precision&)) {
-  return std::ranges::any_of(campaign.jobs, [&](const coordinator::NamedJob& named) { return test(as_check(named).precision()); });
+  return std::ranges::any_of(
+      campaign.jobs, [&](const coordinator::NamedJob& named) { return test(as_check(named).precision()); });
 }
 
 bool is_endless(const stats::Precision& precision) { return !precision.half_width && !precision.runs; }
@@ -31,7 +32,8 @@ bool may_be_endless(const stats::Precision& precision) { return precision.relati
 /// Under a name that nothing else has.
 std::string rescue(Campaign& campaign, const std::filesystem::path& name) {
   std::string file = name.string();
-  for (int copy = 2; std::filesystem::exists(file); ++copy) file = fmt::format("{}-{}.h5", name.stem().string(), copy);
+  for (int copy = 2; std::filesystem::exists(file); ++copy)
+    file = fmt::format("{}-{}.h5", name.stem().string(), copy);
   storage::Store(file).close(coordinator::take_snapshot(campaign));
   return file;
 }
@@ -46,11 +48,13 @@ Sitting::Sitting(const SittingOptions& options) : options_(options) {
 
 std::optional<proto::Interruption> Sitting::interruption() const {
   if (time_limit_ && stopwatch_.elapsed() > *time_limit_) return proto::Interruption::Stop;
-  if (pause_at_ && std::chrono::system_clock::now().time_since_epoch() > *pause_at_) return proto::Interruption::Pause;
+  if (pause_at_ && std::chrono::system_clock::now().time_since_epoch() > *pause_at_)
+    return proto::Interruption::Pause;
   return cluster::caught_signal();
 }
 
-Exit Sitting::start(const Blueprint& blueprint, const OutputOptions& output, bool wants_file, const std::string& command_line, proto::Transport& crew) const {
+Exit Sitting::start(const Blueprint& blueprint, const OutputOptions& output, bool wants_file,
+                    const std::string& command_line, proto::Transport& crew) const {
   std::optional<storage::Store> store;
   if (output.file) store.emplace(*output.file);
   Opened opened = open_campaign(blueprint, output);
@@ -69,17 +73,21 @@ Exit Sitting::start(const Blueprint& blueprint, const OutputOptions& output, boo
   return hold(opened.campaign, opened.file, store ? &*store : nullptr, crew);
 }
 
-Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store, proto::Transport& crew) const {
+Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
+                   proto::Transport& crew) const {
   if (const auto advice = cluster::pinning_advice(threads_)) warn(*advice);
-  if (!time_limit_ && has_job(campaign, is_endless)) warn("this campaign has no goal, and samples until it is stopped");
-  if (!time_limit_ && has_job(campaign, may_be_endless)) warn("--relative never ends if a value is 0; --runs or --time-limit sets a budget");
+  if (!time_limit_ && has_job(campaign, is_endless))
+    warn("this campaign has no goal, and samples until it is stopped");
+  if (!time_limit_ && has_job(campaign, may_be_endless))
+    warn("--relative never ends if a value is 0; --runs or --time-limit sets a budget");
 
   try {
     ProgressLine progress(campaign, time_limit_);
     conduct(campaign, crew, store, {threads_, [&] { return interruption(); }, [&] { progress.update(); }});
   } catch (const MachineError& error) {
     if (store == nullptr || !storage::exists(file)) throw;
-    throw MachineError(fmt::format("{}\n  once that is mended, go on with: assay resume {}", error.what(), shell_word(file)));
+    throw MachineError(fmt::format("{}\n  once that is mended, go on with: assay resume {}", error.what(),
+                                   shell_word(file)));
   }
 
   const Exit status = exit_status(campaign);
@@ -93,7 +101,8 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store, 
   if (campaign.state != State::Failed && options_.json) print_json(campaign, stored);
   if (campaign.state != State::Failed && !options_.json) {
     print(describe_results(campaign, stored.has_value()));
-    print(fmt::format("Took {}{}.\n", spell(Seconds{campaign.timing.wall_seconds}), stored ? "; stored in " + *stored : ""));
+    print(fmt::format("Took {}{}.\n", spell(Seconds{campaign.timing.wall_seconds}),
+                      stored ? "; stored in " + *stored : ""));
   }
   flush_output();
   tell_troubles(campaign, stored);
@@ -103,9 +112,11 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store, 
 
 void Sitting::tell_how_to_go_on(const Campaign& campaign, const std::string& file) const {
   std::string command = "assay resume " + shell_word(file);
-  if (options_.time_limit && has_job(campaign, is_endless)) command += " --time-limit " + shell_word(options_.time_limit->text);
+  if (options_.time_limit && has_job(campaign, is_endless))
+    command += " --time-limit " + shell_word(options_.time_limit->text);
   const bool is_out_of_runs = campaign.final_state() == State::Stopped;
-  note(fmt::format("{}; the bounds hold. To go on{}:\n  {}", is_out_of_runs ? "the budget of runs is spent" : "stopped early",
+  note(fmt::format("{}; the bounds hold. To go on{}:\n  {}",
+                   is_out_of_runs ? "the budget of runs is spent" : "stopped early",
                    is_out_of_runs ? ", give more --runs to" : "", command));
 }
 

@@ -16,7 +16,8 @@ class Sitting {
 
   /// Begins a campaign, or goes on with it. With no `--out`, a result file is written only if
   /// `wants_file`, or if there turns out to be something to resume.
-  Exit start(const Blueprint& blueprint, const OutputOptions& output, bool wants_file, const std::string& command_line, proto::Transport& crew) const;
+  Exit start(const Blueprint& blueprint, const OutputOptions& output, bool wants_file,
+             const std::string& command_line, proto::Transport& crew) const;
 
   Exit hold(Campaign& campaign, std::string file, storage::Store* store, proto::Transport& crew) const;
 

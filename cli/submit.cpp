@@ -26,7 +26,8 @@ Words as_directives(const Words& words) {
     } else {
       reject(fmt::format("'{}' is not an option of sbatch", word), "put `--` before the command to submit");
     }
-    takes_value = word.starts_with("--") ? word.find('=') == std::string::npos : word.starts_with('-') && word.size() == 2;
+    takes_value = word.starts_with("--") ? word.find('=') == std::string::npos
+                                         : word.starts_with('-') && word.size() == 2;
   }
   return options;
 }
@@ -35,15 +36,19 @@ Words as_directives(const Words& words) {
 void settle(cluster::BatchJob& job) {
   const auto begin = [&](const auto& command, const Option& typed_seed) {
     const Opened opened = open_campaign(blueprint_of(command), command.output);
-    if (!typed_seed) job.arguments.insert(job.arguments.end(), {"--seed", std::to_string(opened.campaign.seed)});
+    if (!typed_seed)
+      job.arguments.insert(job.arguments.end(), {"--seed", std::to_string(opened.campaign.seed)});
     if (!command.output.file) job.arguments.insert(job.arguments.end(), {"--out", opened.file});
     job.result_file = opened.file;
     return command.sitting;
   };
-  const auto refuse = []() -> SittingOptions { reject("only check, run and resume can be submitted", "give one of them after `--`"); };
+  const auto refuse = []() -> SittingOptions {
+    reject("only check, run and resume can be submitted", "give one of them after `--`");
+  };
   if (job.arguments.empty()) refuse();
   const SittingOptions options = match(
-      parse_arguments(job.arguments), [&](const CheckCommand& check) { return begin(check, check.check.subject.seed); },
+      parse_arguments(job.arguments),
+      [&](const CheckCommand& check) { return begin(check, check.check.subject.seed); },
       [&](const RunCommand& run) { return run.dry_run ? refuse() : begin(run, run.seed); },
       [&](const ResumeCommand& resume) {
         Campaign campaign = load_campaign(resume.file);
@@ -63,13 +68,15 @@ void settle(cluster::BatchJob& job) {
 }  // namespace
 
 Exit submit(const SubmitCommand& command) {
-  if (!command.time) reject("--time is needed", "such as --time 8:00:00; a campaign that takes longer is requeued");
-  cluster::BatchJob job{.nodes = command.nodes ? static_cast<unsigned>(command.nodes->whole(1, 1'000'000)) : 1,
-                        .time = *command.time,
-                        .sbatch_options = as_directives(command.sbatch_options),
-                        .folder = fs::current_path(),
-                        .program = fs::read_symlink("/proc/self/exe"),
-                        .arguments = command.command};
+  if (!command.time)
+    reject("--time is needed", "such as --time 8:00:00; a campaign that takes longer is requeued");
+  cluster::BatchJob job{
+      .nodes = command.nodes ? static_cast<unsigned>(command.nodes->whole(1, 1'000'000)) : 1,
+      .time = *command.time,
+      .sbatch_options = as_directives(command.sbatch_options),
+      .folder = fs::current_path(),
+      .program = fs::read_symlink("/proc/self/exe"),
+      .arguments = command.command};
   settle(job);
   const std::string script = cluster::batch_script(job);
   if (command.dry_run) {
@@ -82,7 +89,8 @@ Exit submit(const SubmitCommand& command) {
   storage::File draft = storage::File::draft_of(script_file);
   draft.append(Bytes(script.begin(), script.end()));
   draft.replace();
-  print(fmt::format("Submitted batch job {}, from {}.\nOnce it runs: assay status {}\n", cluster::submit(script_file), script_file.string(),
+  print(fmt::format("Submitted batch job {}, from {}.\nOnce it runs: assay status {}\n",
+                    cluster::submit(script_file), script_file.string(),
                     shell_word(job.result_file.string())));
   return Exit::Done;
 }

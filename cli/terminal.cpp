@@ -12,12 +12,15 @@ namespace assay::cli {
 namespace {
 
 void require_written(bool success) {
-  if (!success) throw MachineError("cannot write to standard output: " + std::generic_category().message(errno));
+  if (!success)
+    throw MachineError("cannot write to standard output: " + std::generic_category().message(errno));
 }
 
 }  // namespace
 
-void print(std::string_view text) { require_written(std::fwrite(text.data(), 1, text.size(), stdout) == text.size()); }
+void print(std::string_view text) {
+  require_written(std::fwrite(text.data(), 1, text.size(), stdout) == text.size());
+}
 
 void flush_output() { require_written(std::fflush(stdout) == 0); }
 

@@ -28,25 +28,32 @@ void Typed::refuse(const std::string& needed, const std::string& hint) const {
 
 std::uint64_t Typed::whole(std::uint64_t least, std::uint64_t most) const {
   std::optional<std::uint64_t> number = parse<std::uint64_t>(text);
-  if (const auto real = parse<double>(text); !number && real >= 0.0 && real < 0x1p53 && *real == std::floor(*real)) {
+  if (const auto real = parse<double>(text);
+      !number && real >= 0.0 && real < 0x1p53 && *real == std::floor(*real)) {
     number = static_cast<std::uint64_t>(*real);
   }
-  if (!number || *number < least || *number > most) refuse(fmt::format("a whole number from {} to {}", least, most));
+  if (!number || *number < least || *number > most)
+    refuse(fmt::format("a whole number from {} to {}", least, most));
   return *number;
 }
 
 double Typed::real(double above, double below) const {
   const std::optional<double> number = parse<double>(text);
   if (number > above && number < below) return *number;
-  refuse(std::isinf(below) ? fmt::format("a number above {}", above) : fmt::format("a number between {} and {}", above, below));
+  refuse(std::isinf(below) ? fmt::format("a number above {}", above)
+                           : fmt::format("a number between {} and {}", above, below));
 }
 
 Seconds Typed::duration() const {
-  static const std::regex with_units(R"((?:([\d.]+)d)? ?(?:([\d.]+)h)? ?(?:([\d.]+)m(?:in)?)? ?(?:([\d.]+)s?)?)", std::regex::icase);
+  static const std::regex with_units(
+      R"((?:([\d.]+)d)? ?(?:([\d.]+)h)? ?(?:([\d.]+)m(?:in)?)? ?(?:([\d.]+)s?)?)", std::regex::icase);
   static const std::regex as_a_clock(R"((?:(\d+)-)?(\d+):(\d\d):(\d\d))");
   std::smatch parts;
-  if (text.size() < 64 && (std::regex_match(text, parts, with_units) || std::regex_match(text, parts, as_a_clock))) {
-    const auto number = [&](std::size_t i) { return parts[i].matched ? parse<double>(parts[i]).value_or(NAN) : 0; };
+  if (text.size() < 64 &&
+      (std::regex_match(text, parts, with_units) || std::regex_match(text, parts, as_a_clock))) {
+    const auto number = [&](std::size_t i) {
+      return parts[i].matched ? parse<double>(parts[i]).value_or(NAN) : 0;
+    };
     const double seconds = ((number(1) * 24 + number(2)) * 60 + number(3)) * 60 + number(4);
     if (seconds > 0) return Seconds{seconds};
   }

@@ -73,10 +73,12 @@ Seconds slurm_duration(const std::string& text) {
   if (text.size() < 64 && std::regex_match(text, parts, form)) {
     const auto number = [&](std::size_t i) { return parts[i].matched ? std::stod(parts[i]) : 0; };
     const bool begins_with_hours = parts[1].matched || parts[4].matched;
-    const double seconds = 86400 * number(1) + (3600 * number(2) + 60 * number(3) + number(4)) / (begins_with_hours ? 1 : 60);
+    const double seconds =
+        86400 * number(1) + (3600 * number(2) + 60 * number(3) + number(4)) / (begins_with_hours ? 1 : 60);
     if (seconds > 0) return std::chrono::ceil<std::chrono::minutes>(Seconds{seconds});  // As Slurm does.
   }
-  reject(fmt::format("--time needs a time as Slurm spells it, not '{}'", text), "such as 30 (minutes), 8:00:00 or 2-12 (days and hours)");
+  reject(fmt::format("--time needs a time as Slurm spells it, not '{}'", text),
+         "such as 30 (minutes), 8:00:00 or 2-12 (days and hours)");
 }
 
 /// How long before the end of the allocation it pauses.
@@ -84,21 +86,33 @@ Seconds warning_for(Seconds allocation) { return std::clamp(allocation / 20, Sec
 
 }  // namespace
 
-Seconds usable_time(const std::string& text) { return slurm_duration(text) - warning_for(slurm_duration(text)); }
+Seconds usable_time(const std::string& text) {
+  return slurm_duration(text) - warning_for(slurm_duration(text));
+}
 
 std::string batch_script(const BatchJob& job) {
   const auto warning = static_cast<int>(warning_for(slurm_duration(job.time)).count());
   const std::string name = plain_name(job.result_file.stem().string());
-  std::vector<std::string> options{"--job-name=" + name, fmt::format("--nodes={}", job.nodes), "--ntasks-per-node=1", "--time=" + job.time,
-                                   fmt::format("--signal=USR1@{}", warning), "--requeue", "--output=" + name + "-%j.log", "--open-mode=append"};
-  const auto chooses_cores = [](const std::string& option) { return option.starts_with("-c") || option.starts_with("--cpus-per-task"); };
+  std::vector<std::string> options{"--job-name=" + name,
+                                   fmt::format("--nodes={}", job.nodes),
+                                   "--ntasks-per-node=1",
+                                   "--time=" + job.time,
+                                   fmt::format("--signal=USR1@{}", warning),
+                                   "--requeue",
+                                   "--output=" + name + "-%j.log",
+                                   "--open-mode=append"};
+  const auto chooses_cores = [](const std::string& option) {
+    return option.starts_with("-c") || option.starts_with("--cpus-per-task");
+  };
   if (std::ranges::none_of(job.sbatch_options, chooses_cores)) options.emplace_back("--exclusive");
   options.insert(options.end(), job.sbatch_options.begin(), job.sbatch_options.end());
 
   std::string directives;
   for (const std::string& option : options) directives += directive(option);
-  return fmt::format(script_text, fmt::arg("directives", directives), fmt::arg("folder", shell_word(job.folder.string())),
-                     fmt::arg("program", shell_word(job.program.string())), fmt::arg("result", shell_word(job.result_file.string())),
+  return fmt::format(script_text, fmt::arg("directives", directives),
+                     fmt::arg("folder", shell_word(job.folder.string())),
+                     fmt::arg("program", shell_word(job.program.string())),
+                     fmt::arg("result", shell_word(job.result_file.string())),
                      fmt::arg("arguments", shell_command(job.arguments)), fmt::arg("warning", warning));
 }
 

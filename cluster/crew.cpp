@@ -59,8 +59,8 @@ std::vector<proto::Peer> Crew::dismiss() {
 
 void Crew::disband(int status) const {
   if (!world_) std::_Exit(status);
- if (is_anyone_missing_) MpiWorld::abort(status);
- MpiWorld::leave(status);
+  if (is_anyone_missing_) MpiWorld::abort(status);
+  MpiWorld::leave(status);
 }
 
 void serve_as_worker(const std::function<void(const std::exception&)>& complain, int failure_status) {

@@ -31,6 +31,7 @@ class Crew final : public proto::Transport {
 };
 
 /// The whole life of a rank other than 0. If it fails, it tells `complain` and ends the job with that status.
-[[noreturn]] void serve_as_worker(const std::function<void(const std::exception&)>& complain, int failure_status);
+[[noreturn]] void serve_as_worker(const std::function<void(const std::exception&)>& complain,
+                                  int failure_status);
 
 }  // namespace assay::cluster

@@ -35,10 +35,13 @@ std::optional<std::string> pinning_advice(unsigned threads) {
   const unsigned allowed = available_cores();
   const unsigned online = std::thread::hardware_concurrency();
   const unsigned in_use = allowed * from_environment("OMPI_COMM_WORLD_LOCAL_SIZE").value_or(1);
-  const std::string pinned = fmt::format("mpirun has pinned each rank to {} of this node's {} CPUs", allowed, online);
+  const std::string pinned =
+      fmt::format("mpirun has pinned each rank to {} of this node's {} CPUs", allowed, online);
   const char* mend = "give mpirun --bind-to none";
-  if (threads > allowed && allowed < online) return fmt::format("{}, so its {} threads take turns; {}", pinned, threads, mend);
-  if (threads == 0 && in_use < online) return fmt::format("{}, which leaves {} idle; {}", pinned, online - in_use, mend);
+  if (threads > allowed && allowed < online)
+    return fmt::format("{}, so its {} threads take turns; {}", pinned, threads, mend);
+  if (threads == 0 && in_use < online)
+    return fmt::format("{}, which leaves {} idle; {}", pinned, online - in_use, mend);
   return std::nullopt;
 }
 

@@ -65,8 +65,8 @@ MpiWorld::~MpiWorld() = default;
 
 void MpiWorld::send(proto::Peer to, const proto::Message& message) {
   Transfer& transfer = transfers_->out.emplace_back(Transfer{to, proto::encode(message)});
-  check(MPI_Isend(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE, static_cast<int>(to), tag,
-                  MPI_COMM_WORLD, &transfer.request));
+  check(MPI_Isend(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE,
+                  static_cast<int>(to), tag, MPI_COMM_WORLD, &transfer.request));
 }
 
 std::optional<proto::Envelope> MpiWorld::poll() {
@@ -79,9 +79,10 @@ std::optional<proto::Envelope> MpiWorld::poll() {
     int size = 0;
     check(MPI_Get_count(&status, MPI_BYTE, &size));
     // The sender of a long message may stop halfway through it.
-    Transfer& transfer =
-        transfers_->in.emplace_back(Transfer{static_cast<proto::Peer>(status.MPI_SOURCE), Bytes(static_cast<std::size_t>(size))});
-    check(MPI_Irecv(transfer.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, tag, MPI_COMM_WORLD, &transfer.request));
+    Transfer& transfer = transfers_->in.emplace_back(
+        Transfer{static_cast<proto::Peer>(status.MPI_SOURCE), Bytes(static_cast<std::size_t>(size))});
+    check(MPI_Irecv(transfer.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, tag, MPI_COMM_WORLD,
+                    &transfer.request));
   }
   const auto arrived = std::ranges::find_if(transfers_->in, &Transfer::is_complete);
   if (arrived == transfers_->in.end()) return std::nullopt;

@@ -14,14 +14,14 @@ void note(int signal) {
 }
 
 void set_handler(int signal, void (*handler)(int), int flags = 0) {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART | flags;
   sigaction(signal, &action, nullptr);
 }
 
 bool is_ignored(int signal) {
-  struct sigaction action {};
+  struct sigaction action{};
   sigaction(signal, nullptr, &action);
   return action.sa_handler == SIG_IGN;
 }

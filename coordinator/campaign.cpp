@@ -10,10 +10,15 @@ namespace {
 void credit(WorkerRecord& worker, Timing& timing, const proto::Result& result) {
   const proto::Effort& effort = result.effort;
   const double cpu_seconds = std::max(worker.cpu_seconds, effort.cpu_seconds);
-  timing = {std::max(timing.wall_seconds, effort.received_at), timing.compile_seconds + effort.compile_seconds,
+  timing = {std::max(timing.wall_seconds, effort.received_at),
+            timing.compile_seconds + effort.compile_seconds,
             timing.cpu_seconds + (cpu_seconds - worker.cpu_seconds)};
-  worker = {effort.threads, worker.units + result.batch.units.count, worker.work_seconds + effort.work_seconds,
-            worker.compile_seconds + effort.compile_seconds, cpu_seconds, effort.received_at};
+  worker = {effort.threads,
+            worker.units + result.batch.units.count,
+            worker.work_seconds + effort.work_seconds,
+            worker.compile_seconds + effort.compile_seconds,
+            cpu_seconds,
+            effort.received_at};
 }
 
 }  // namespace
@@ -30,7 +35,9 @@ std::string_view name_of(State state) {
   unreachable();
 }
 
-Ledger& Campaign::ledger(StrandKey key) { return ledgers.try_emplace(key, job(key).position(key.strand)).first->second; }
+Ledger& Campaign::ledger(StrandKey key) {
+  return ledgers.try_emplace(key, job(key).position(key.strand)).first->second;
+}
 
 bool Campaign::accept(const proto::Result& result) {
   const StrandKey key = StrandKey::of(result.batch);
@@ -50,7 +57,8 @@ bool Campaign::accept(const proto::Result& result) {
 
 std::uint64_t Campaign::fingerprint() const {
   std::string essence;
-  for (const auto& [name, job] : jobs) essence += name + ' ' + job->kind() + ' ' + std::to_string(checksum(job->identity())) + ' ';
+  for (const auto& [name, job] : jobs)
+    essence += name + ' ' + job->kind() + ' ' + std::to_string(checksum(job->identity())) + ' ';
   return checksum(Bytes(essence.begin(), essence.end()));
 }
 

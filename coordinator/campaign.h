@@ -46,7 +46,9 @@ struct WorkerRecord {
   double last_result_at = 0;
 
   /// Units a second.
-  double throughput() const { return units == 0 ? 0 : static_cast<double>(units) / (work_seconds + compile_seconds); }
+  double throughput() const {
+    return units == 0 ? 0 : static_cast<double>(units) / (work_seconds + compile_seconds);
+  }
 };
 
 /// Over all starts, and summed over workers.

@@ -11,7 +11,9 @@ using wire::size_of;
 using wire::text_of;
 using wire::to_string;
 
-std::string folder_of(const std::string& job_name) { return job_name.empty() ? "" : "jobs/" + job_name + "/"; }
+std::string folder_of(const std::string& job_name) {
+  return job_name.empty() ? "" : "jobs/" + job_name + "/";
+}
 
 std::vector<Bytes> open_entries(const Campaign& campaign, std::span<const proto::Lease> unanswered) {
   std::vector<Bytes> entries;
@@ -20,7 +22,8 @@ std::vector<Bytes> open_entries(const Campaign& campaign, std::span<const proto:
     // Strikes count the losses in a row. A campaign that ends in good order starts afresh.
     if (campaign.state != State::Running) continue;
     for (const Claim& claim : ledger.suspects()) {
-      entries.push_back(proto::encode(proto::Lease{.batch = {key.job, key.strand, claim.units}, .strikes = claim.strikes}));
+      entries.push_back(
+          proto::encode(proto::Lease{.batch = {key.job, key.strand, claim.units}, .strikes = claim.strikes}));
     }
   }
   for (const proto::Lease& lease : unanswered) entries.push_back(proto::encode(lease));
@@ -38,14 +41,15 @@ Bytes encode(const Campaign& campaign, const std::vector<Bytes>& entries) {
     });
     auto list = out.initEntries(size_of(entries));
     for (unsigned i = 0; i < list.size(); ++i) list.set(i, wire::data_of(entries[i]));
-    wire::fill(out.initWorkers(size_of(campaign.workers)), campaign.workers, [](auto worker, const WorkerRecord& from) {
-      worker.setThreads(from.threads);
-      worker.setUnits(from.units);
-      worker.setWorkSeconds(from.work_seconds);
-      worker.setCompileSeconds(from.compile_seconds);
-      worker.setCpuSeconds(from.cpu_seconds);
-      worker.setLastResultAt(from.last_result_at);
-    });
+    wire::fill(out.initWorkers(size_of(campaign.workers)), campaign.workers,
+               [](auto worker, const WorkerRecord& from) {
+                 worker.setThreads(from.threads);
+                 worker.setUnits(from.units);
+                 worker.setWorkSeconds(from.work_seconds);
+                 worker.setCompileSeconds(from.compile_seconds);
+                 worker.setCpuSeconds(from.cpu_seconds);
+                 worker.setLastResultAt(from.last_result_at);
+               });
     out.setWallSeconds(campaign.timing.wall_seconds);
     out.setCompileSeconds(campaign.timing.compile_seconds);
     out.setCpuSeconds(campaign.timing.cpu_seconds);
@@ -53,17 +57,22 @@ Bytes encode(const Campaign& campaign, const std::vector<Bytes>& entries) {
 }
 
 Table ranks_table(const std::vector<WorkerRecord>& workers) {
-  const auto column = [&](const char* name, auto field) { return column_of(name, workers, std::mem_fn(field)); };
+  const auto column = [&](const char* name, auto field) {
+    return column_of(name, workers, std::mem_fn(field));
+  };
   return {"ranks",
-          {column_of("threads", workers, [](const WorkerRecord& worker) { return std::uint64_t{worker.threads}; }),
+          {column_of("threads", workers,
+                     [](const WorkerRecord& worker) { return std::uint64_t{worker.threads}; }),
            column("units", &WorkerRecord::units), column("work_seconds", &WorkerRecord::work_seconds),
-           column("compile_seconds", &WorkerRecord::compile_seconds), column("cpu_seconds", &WorkerRecord::cpu_seconds)}};
+           column("compile_seconds", &WorkerRecord::compile_seconds),
+           column("cpu_seconds", &WorkerRecord::cpu_seconds)}};
 }
 
 std::vector<Table> take_folder(std::vector<Table>& tables, const std::string& folder) {
   std::vector<Table> taken;
   for (Table& table : tables) {
-    if (table.name.starts_with(folder)) taken.push_back({table.name.substr(folder.size()), std::move(table.columns)});
+    if (table.name.starts_with(folder))
+      taken.push_back({table.name.substr(folder.size()), std::move(table.columns)});
   }
   return taken;
 }
@@ -76,13 +85,15 @@ void replay(Campaign& campaign, ByteView entry) {
   }
   const auto& lease = std::get<proto::Lease>(message);
   const StrandKey key = StrandKey::of(lease.batch);
-  if (!campaign.job(key).is_finished(key.strand)) campaign.ledger(key).give_back({lease.batch.units, lease.strikes});
+  if (!campaign.job(key).is_finished(key.strand))
+    campaign.ledger(key).give_back({lease.batch.units, lease.strikes});
 }
 
 }  // namespace
 
 storage::Snapshot take_snapshot(Campaign& campaign, std::span<const proto::Lease> unanswered) {
-  storage::Snapshot snapshot{campaign.id, ++campaign.revision,
+  storage::Snapshot snapshot{campaign.id,
+                             ++campaign.revision,
                              {{"program_version", std::string(program_version())},
                               {"command", campaign.command},
                               {"seed", campaign.seed},
@@ -92,10 +103,12 @@ storage::Snapshot take_snapshot(Campaign& campaign, std::span<const proto::Lease
                               {"compile_seconds", campaign.timing.compile_seconds},
                               {"cpu_seconds", campaign.timing.cpu_seconds}}};
   for (const auto& [name, job] : campaign.jobs) {
-    for (Table& table : job->tables()) snapshot.tables.push_back({folder_of(name) + table.name, std::move(table.columns)});
+    for (Table& table : job->tables())
+      snapshot.tables.push_back({folder_of(name) + table.name, std::move(table.columns)});
   }
   snapshot.tables.push_back(ranks_table(campaign.workers));
-  snapshot.tables.push_back({"resume/campaign", {{"state", encode(campaign, open_entries(campaign, unanswered))}}});
+  snapshot.tables.push_back(
+      {"resume/campaign", {{"state", encode(campaign, open_entries(campaign, unanswered))}}});
   return snapshot;
 }
 
@@ -103,17 +116,20 @@ Campaign restore(storage::Stored stored) {
   std::vector<Table>& tables = stored.snapshot.tables;
   const Bytes state = cells_of<std::uint8_t>(tables, "resume/campaign", "state");
   Campaign campaign = wire::read_message<wire::Campaign>(state, [&](wire::Campaign::Reader in) {
-    Campaign read{stored.snapshot.campaign, stored.snapshot.revision, to_string(in.getCommand()), in.getSeed()};
+    Campaign read{stored.snapshot.campaign, stored.snapshot.revision, to_string(in.getCommand()),
+                  in.getSeed()};
     for (const auto job : in.getJobs()) {
       const std::string name = to_string(job.getName());
-      read.jobs.push_back({name, jobs::restore_job(to_string(job.getKind()), take_folder(tables, folder_of(name)))});
+      read.jobs.push_back(
+          {name, jobs::restore_job(to_string(job.getKind()), take_folder(tables, folder_of(name)))});
     }
     for (const auto entry : in.getEntries()) replay(read, {entry.begin(), entry.size()});
     // After those entries, whose effort these figures already hold.
     read.state = static_cast<State>(in.getState());
     read.timing = {in.getWallSeconds(), in.getCompileSeconds(), in.getCpuSeconds()};
     read.workers = wire::to_vector(in.getWorkers(), [](auto w) {
-      return WorkerRecord{w.getThreads(), w.getUnits(), w.getWorkSeconds(), w.getCompileSeconds(), w.getCpuSeconds(), w.getLastResultAt()};
+      return WorkerRecord{w.getThreads(),        w.getUnits(),      w.getWorkSeconds(),
+                          w.getCompileSeconds(), w.getCpuSeconds(), w.getLastResultAt()};
     });
     return read;
   });

@@ -61,10 +61,12 @@ State state_after(proto::Interruption interruption) {
 
 }  // namespace
 
-void conduct(Campaign& campaign, proto::Transport& transport, storage::Store* store, const Conditions& conditions) {
+void conduct(Campaign& campaign, proto::Transport& transport, storage::Store* store,
+             const Conditions& conditions) {
   Stopwatch lap;
   Scribe scribe(store, campaign);
-  Coordinator coordinator(campaign, transport, [&](const proto::Message& entry) { scribe.record(entry); }, conditions.threads);
+  Coordinator coordinator(
+      campaign, transport, [&](const proto::Message& entry) { scribe.record(entry); }, conditions.threads);
   if (!coordinator.is_done()) scribe.checkpoint(coordinator);
 
   std::optional<proto::Interruption> interruption;

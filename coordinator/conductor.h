@@ -17,6 +17,7 @@ struct Conditions {
 /// Runs a campaign in real time, until it has no more work or is interrupted, and leaves its state
 /// saying which. With a store, all that it learns is on disk within a second.
 /// After a MachineError the store still resumes.
-void conduct(Campaign& campaign, proto::Transport& transport, storage::Store* store, const Conditions& conditions);
+void conduct(Campaign& campaign, proto::Transport& transport, storage::Store* store,
+             const Conditions& conditions);
 
 }  // namespace assay::coordinator

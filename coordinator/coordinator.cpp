@@ -49,16 +49,20 @@ void Coordinator::handle(proto::Envelope envelope) {
   const proto::Peer from = envelope.from;
   workers_.at(from).last_heard = now_;
   match(
-      envelope.message, [&](proto::Hello& hello) { welcome(from, hello); }, [&](proto::Result& result) { take(from, result); },
-      [&](proto::Failure& failure) { retire(from, failure); }, [&](proto::Alive& alive) { transport_.send(from, alive); },
-      [&](proto::Interrupt& interrupt) { interruption_ = interrupt.reason; }, [](proto::Goodbye&) { unreachable(); },
-      [](proto::Lease&) { unreachable(); }, [](proto::Stop&) { unreachable(); });
+      envelope.message, [&](proto::Hello& hello) { welcome(from, hello); },
+      [&](proto::Result& result) { take(from, result); },
+      [&](proto::Failure& failure) { retire(from, failure); },
+      [&](proto::Alive& alive) { transport_.send(from, alive); },
+      [&](proto::Interrupt& interrupt) { interruption_ = interrupt.reason; },
+      [](proto::Goodbye&) { unreachable(); }, [](proto::Lease&) { unreachable(); },
+      [](proto::Stop&) { unreachable(); });
   dispatch();
 }
 
 void Coordinator::welcome(proto::Peer from, const proto::Hello& hello) {
   if (hello.version != program_version()) {
-    throw WorkerError(fmt::format("rank {} runs assay {}, but rank 0 runs {}", from, hello.version, program_version()));
+    throw WorkerError(
+        fmt::format("rank {} runs assay {}, but rank 0 runs {}", from, hello.version, program_version()));
   }
   if (workers_[from].threads > 0) return;
   workers_[from].threads = threads_ > 0 ? threads_ : hello.cores;
@@ -89,7 +93,8 @@ void Coordinator::retire(proto::Peer from, const proto::Failure& failure) {
   Loan loan = *std::exchange(workers_[from].loan, std::nullopt);
   retired_.insert(from);
   if (retired_.size() == workers_.size() || loan.entry().strikes >= max_strikes) {
-    throw WorkerError(fmt::format("rank {} failed at {}: {}", from, describe(loan.assignment), failure.reason));
+    throw WorkerError(
+        fmt::format("rank {} failed at {}: {}", from, describe(loan.assignment), failure.reason));
   }
   write_off(loan);
 }
@@ -129,7 +134,8 @@ void Coordinator::dispatch() {
     const std::optional<Assignment> next = scheduler_.propose(to, workers_[to].threads);
     if (!next) return;
     if (next->claim.strikes >= max_strikes) {
-      throw WorkerError(fmt::format("gave up on {}: {} workers in a row died or hung there", describe(*next), max_strikes));
+      throw WorkerError(
+          fmt::format("gave up on {}: {} workers in a row died or hung there", describe(*next), max_strikes));
     }
     // A dying rank takes the whole job with it, so only then is it known which units were to blame.
     is_trial_ = next->claim.strikes == max_strikes - 1;
@@ -150,7 +156,8 @@ void Coordinator::lend(proto::Peer to, const Assignment& assignment) {
   journal_(lease);
   const jobs::Job& job = campaign_.job(assignment.key);
   lease.payload = job.payload(assignment.key.strand, assignment.claim.units);
-  if (!worker.known_jobs.contains(assignment.key.job)) lease.setup = {job.kind(), job.description(), threads_};
+  if (!worker.known_jobs.contains(assignment.key.job))
+    lease.setup = {job.kind(), job.description(), threads_};
   transport_.send(to, lease);
 }
 

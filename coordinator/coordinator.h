@@ -71,7 +71,7 @@ class Coordinator {
   std::vector<Worker> workers_;
   std::deque<proto::Peer> idle_;
   std::set<proto::Peer> retired_;
-  std::size_t loans_ = 0;               // That are not lost.
+  std::size_t loans_ = 0;  // That are not lost.
   bool is_trial_ = false;  // Units are on their last try, which they make alone.
   std::uint64_t next_id_ = 1;
   Seconds now_{0};

@@ -18,7 +18,8 @@ Forecast try_strand(jobs::Job& job, jobs::StrandId strand, jobs::Runner& runner,
   const Stopwatch trial;
   for (; outlook && trial.elapsed() < budget / 2; outlook = job.outlook(strand)) {
     const std::uint64_t first = job.position(strand);
-    const jobs::UnitRange units{first, std::min({std::max(first, outlook->grain), outlook->limit - first, outlook->largest_batch})};
+    const jobs::UnitRange units{
+        first, std::min({std::max(first, outlook->grain), outlook->limit - first, outlook->largest_batch})};
     job.absorb(strand, units, runner.run(units, job.payload(strand, units), one_core, never));
   }
   const auto made = static_cast<double>(job.position(strand));
@@ -36,7 +37,8 @@ Forecast forecast(jobs::Job& job) {
   const double weight = static_cast<double>(strands) / samples;
   Forecast all{0, Seconds{0}};
   for (jobs::StrandId i = 0; i < samples; ++i) {
-    const Forecast one = try_strand(job, static_cast<jobs::StrandId>((i + 0.5) * weight), *runner, trial_time / samples);
+    const Forecast one =
+        try_strand(job, static_cast<jobs::StrandId>((i + 0.5) * weight), *runner, trial_time / samples);
     if (!one.units) return {};
     *all.units += *one.units * weight;
     *all.core_time += *one.core_time * weight;

@@ -20,7 +20,9 @@ std::uint64_t piece_size(const Claim& claim) {
 
 }  // namespace
 
-Ledger::Ledger(std::uint64_t position) : position_(position) { give_back({{position, UINT64_MAX - position}}); }
+Ledger::Ledger(std::uint64_t position) : position_(position) {
+  give_back({{position, UINT64_MAX - position}});
+}
 
 Claim Ledger::first_open() const {
   auto [claim, piece] = open_.begin()->second;
@@ -48,7 +50,8 @@ void Ledger::close(UnitRange units) {
 std::vector<UnitRange> Ledger::not_done(UnitRange units) const {
   std::vector<UnitRange> parts;
   std::uint64_t from = std::max(units.first, position_);
-  for (auto entry = at_or_before(waiting_, from); entry != waiting_.end() && entry->first < units.end(); ++entry) {
+  for (auto entry = at_or_before(waiting_, from); entry != waiting_.end() && entry->first < units.end();
+       ++entry) {
     if (entry->first > from) parts.push_back({from, entry->first - from});
     from = std::max(from, entry->second.batch.units.end());
   }
@@ -58,7 +61,8 @@ std::vector<UnitRange> Ledger::not_done(UnitRange units) const {
 
 void Ledger::give_back(const Claim& claim) {
   close(claim.units);
-  for (const UnitRange part : not_done(claim.units)) open_[part.first] = {{part, claim.strikes, claim.delays}, piece_size(claim)};
+  for (const UnitRange part : not_done(claim.units))
+    open_[part.first] = {{part, claim.strikes, claim.delays}, piece_size(claim)};
 }
 
 bool Ledger::file(const proto::Result& result) {

@@ -69,19 +69,24 @@ std::optional<Assignment> Scheduler::cut(StrandKey key, Need need, const Habit& 
   const auto first = static_cast<double>(claim.units.first);
   const double likely_end = std::max(outlook->expected.value_or(static_cast<double>(outlook->limit)),
                                      static_cast<double>(job.position(key.strand) + 1));
-  if (claim.units.first >= outlook->limit || (need == Need::Likely && first >= likely_end)) return std::nullopt;
+  if (claim.units.first >= outlook->limit || (need == Need::Likely && first >= likely_end))
+    return std::nullopt;
 
   const Line& line = lines_.at(key);
   const bool is_prepared = habit.key == key;
-  const Pace pace = is_prepared ? habit.pace : Pace{line.per_thread.units_per_second * threads, line.per_thread.units * threads};
+  const Pace pace = is_prepared
+                        ? habit.pace
+                        : Pace{line.per_thread.units_per_second * threads, line.per_thread.units * threads};
   const auto units_in = [&](Seconds time) { return pace.units_per_second * time.count(); };
   const double fair_share = (likely_end - first) / static_cast<double>(habits_.size());
   const double wanted = std::min(std::clamp(fair_share, units_in(shortest_lease), units_in(usual_lease)),
                                  max_growth * static_cast<double>(pace.units));
-  claim.units.count = std::min({std::max(static_cast<std::uint64_t>(wanted), outlook->grain * threads), claim.units.count,
-                                outlook->limit - claim.units.first, outlook->largest_batch});
+  claim.units.count =
+      std::min({std::max(static_cast<std::uint64_t>(wanted), outlook->grain * threads), claim.units.count,
+                outlook->limit - claim.units.first, outlook->largest_batch});
 
-  const Seconds work = pace.units > 0 ? Seconds{static_cast<double>(claim.units.count) / pace.units_per_second} : usual_lease;
+  const Seconds work =
+      pace.units > 0 ? Seconds{static_cast<double>(claim.units.count) / pace.units_per_second} : usual_lease;
   return Assignment{key, claim, work + (is_prepared ? Seconds{0} : line.preparation)};
 }
 

@@ -57,8 +57,11 @@ void write(wire::Message::Result::Builder out, const Result& result) {
 }
 
 Result read(wire::Message::Result::Reader in) {
-  return {in.getLease(), read(in.getBatch()), to_bytes(in.getPayload()),
-          {in.getWorker(), in.getThreads(), in.getWorkSeconds(), in.getCompileSeconds(), in.getCpuSeconds(), in.getReceivedAt()}};
+  return {in.getLease(),
+          read(in.getBatch()),
+          to_bytes(in.getPayload()),
+          {in.getWorker(), in.getThreads(), in.getWorkSeconds(), in.getCompileSeconds(), in.getCpuSeconds(),
+           in.getReceivedAt()}};
 }
 
 }  // namespace
@@ -67,8 +70,8 @@ Bytes encode(const Message& message) {
   return wire::write_message<wire::Message>([&](wire::Message::Builder root) {
     match(
         message, [&](const Lease& lease) { write(root.initLease(), lease); },
-        [&](const Result& result) { write(root.initResult(), result); }, [&](const Alive&) { root.setAlive(); },
-        [&](const Stop&) { root.setStop(); },
+        [&](const Result& result) { write(root.initResult(), result); },
+        [&](const Alive&) { root.setAlive(); }, [&](const Stop&) { root.setStop(); },
         [&](const Hello& hello) {
           auto out = root.initHello();
           out.setVersion(text_of(hello.version));
@@ -76,7 +79,7 @@ Bytes encode(const Message& message) {
         },
         [&](const Failure& failure) { root.setFailure(text_of(failure.reason)); },
         [&](const Interrupt& interrupt) { root.setInterrupt(static_cast<std::uint8_t>(interrupt.reason)); },
-[&](const Goodbye&) { root.setGoodbye(); });
+        [&](const Goodbye&) { root.setGoodbye(); });
   });
 }
 
@@ -87,10 +90,11 @@ Message decode(ByteView bytes) {
       case wire::Message::RESULT: return read(root.getResult());
       case wire::Message::ALIVE: return Alive{};
       case wire::Message::STOP: return Stop{};
-      case wire::Message::HELLO: return Hello{to_string(root.getHello().getVersion()), root.getHello().getCores()};
+      case wire::Message::HELLO:
+        return Hello{to_string(root.getHello().getVersion()), root.getHello().getCores()};
       case wire::Message::FAILURE: return Failure{to_string(root.getFailure())};
       case wire::Message::INTERRUPT: return Interrupt{static_cast<Interruption>(root.getInterrupt())};
-case wire::Message::GOODBYE: return Goodbye{};
+      case wire::Message::GOODBYE: return Goodbye{};
     }
     throw MachineError("another rank sent an unknown message: do all run the same version of assay?");
   });

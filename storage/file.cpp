@@ -121,7 +121,8 @@ bool File::is_locked_elsewhere() const {
 bool File::is_current() const {
   struct stat mine{};
   struct stat named{};
-  return ::fstat(descriptor_, &mine) == 0 && ::stat(path_.c_str(), &named) == 0 && mine.st_ino == named.st_ino;
+  return ::fstat(descriptor_, &mine) == 0 && ::stat(path_.c_str(), &named) == 0 &&
+         mine.st_ino == named.st_ino;
 }
 
 }  // namespace assay::storage

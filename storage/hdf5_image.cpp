@@ -79,7 +79,8 @@ void build_in(Bytes& image, hid_t access) {
 
 void write_attribute(hid_t file, const Snapshot::Attribute& attribute) {
   const auto write = [&](hid_t type, const void* value) {
-    const Handle made(H5Acreate2(file, attribute.first.c_str(), type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+    const Handle made(H5Acreate2(file, attribute.first.c_str(), type, Handle(H5Screate(H5S_SCALAR)),
+                                 H5P_DEFAULT, H5P_DEFAULT));
     checked(H5Awrite(made, type, value));
   };
   match(
@@ -102,20 +103,24 @@ void write_dataset(hid_t group, const std::string& name, hid_t type, hsize_t row
     checked(H5Pset_deflate(layout, 1));
     checked(H5Pset_fletcher32(layout));
   }
-  const Handle dataset(H5Dcreate2(group, name.c_str(), type, Handle(H5Screate_simple(1, &rows, nullptr)), H5P_DEFAULT, layout, H5P_DEFAULT));
+  const Handle dataset(H5Dcreate2(group, name.c_str(), type, Handle(H5Screate_simple(1, &rows, nullptr)),
+                                  H5P_DEFAULT, layout, H5P_DEFAULT));
   if (rows > 0) checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells));
 }
 
 void write_column(hid_t group, const Column& column) {
   match(
       column.cells,
-      [&]<class T>(const std::vector<T>& cells) { write_dataset(group, column.name, type_of(T{}), cells.size(), cells.data()); },
+      [&]<class T>(const std::vector<T>& cells) {
+        write_dataset(group, column.name, type_of(T{}), cells.size(), cells.data());
+      },
       [&](const std::vector<std::string>& texts) {
         // Of one length, since HDF5 can neither compress nor checksum strings of several.
         std::size_t width = 1;
         for (const std::string& text : texts) width = std::max(width, text.size() + 1);
         std::vector<char> cells(width * texts.size());
-        for (std::size_t row = 0; row < texts.size(); ++row) std::ranges::copy(texts[row], &cells[row * width]);
+        for (std::size_t row = 0; row < texts.size(); ++row)
+          std::ranges::copy(texts[row], &cells[row * width]);
         write_dataset(group, column.name, text_type(width), texts.size(), cells.data());
       });
 }
@@ -150,7 +155,8 @@ std::vector<T> read_cells(hid_t dataset, hid_t type, std::size_t count) {
 /// Nothing if it is of a kind that we do not write, and so the user's own.
 std::optional<Column> read_column(hid_t dataset, const std::string& name) {
   const Handle type(H5Dget_type(dataset));
-  const auto rows = static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)))));
+  const auto rows =
+      static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)))));
   std::optional<Column> column;
   const auto read_as = [&]<class T>(T example) {
     if (H5Tequal(type, type_of(example)) > 0) column = {name, read_cells<T>(dataset, type, rows)};
@@ -165,7 +171,8 @@ std::optional<Column> read_column(hid_t dataset, const std::string& name) {
   const std::vector<char> cells = read_cells<char>(dataset, type, rows * width);
   std::vector<std::string> texts;
   texts.reserve(rows);
-  for (std::size_t at = 0; at < cells.size(); at += width) texts.emplace_back(&cells[at], strnlen(&cells[at], width));
+  for (std::size_t at = 0; at < cells.size(); at += width)
+    texts.emplace_back(&cells[at], strnlen(&cells[at], width));
   return Column{name, std::move(texts)};
 }
 
@@ -182,8 +189,10 @@ std::vector<Table> read_tables(hid_t file) {
     const Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT));
     const std::size_t slash = path.rfind('/');
     if (H5Iget_type(object) != H5I_DATASET || slash == std::string::npos) continue;
-    if (tables.empty() || tables.back().name != path.substr(0, slash)) tables.push_back({path.substr(0, slash)});
-    if (auto column = read_column(object, path.substr(slash + 1))) tables.back().columns.push_back(std::move(*column));
+    if (tables.empty() || tables.back().name != path.substr(0, slash))
+      tables.push_back({path.substr(0, slash)});
+    if (auto column = read_column(object, path.substr(slash + 1)))
+      tables.back().columns.push_back(std::move(*column));
   }
   return tables;
 }
@@ -199,7 +208,7 @@ Bytes to_image(const Snapshot& snapshot) {
   write_attribute(file, {"format", "assay results"});
   write_attribute(file, {"format_version", format_version});
   write_attribute(file, {"campaign", snapshot.campaign});
-write_attribute(file, {"revision", snapshot.revision});
+  write_attribute(file, {"revision", snapshot.revision});
   for (const Snapshot::Attribute& attribute : snapshot.attributes) write_attribute(file, attribute);
   for (const Table& table : snapshot.tables) write_table(file, table);
 
@@ -209,7 +218,8 @@ write_attribute(file, {"revision", snapshot.revision});
 
 bool has_hdf5_signature(ByteView start) {
   constexpr std::string_view signature = "\x89HDF\r\n\x1A\n";
-  return start.size() >= signature.size() && std::memcmp(start.data(), signature.data(), signature.size()) == 0;
+  return start.size() >= signature.size() &&
+         std::memcmp(start.data(), signature.data(), signature.size()) == 0;
 }
 
 Snapshot from_image(ByteView image, const std::string& name) try {
@@ -220,7 +230,9 @@ Snapshot from_image(ByteView image, const std::string& name) try {
   const std::optional<std::uint64_t> campaign = read_attribute(file, "campaign");
   if (!version || !campaign) reject_foreign(name, "result file");
   reject_if_newer(name, *version);
-  return {.campaign = *campaign, .revision = read_attribute(file, "revision").value_or(0), .tables = read_tables(file)};
+  return {.campaign = *campaign,
+          .revision = read_attribute(file, "revision").value_or(0),
+          .tables = read_tables(file)};
 } catch (const LibraryError&) {
   reject_damaged(name);
 }

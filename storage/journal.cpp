@@ -66,7 +66,8 @@ std::vector<ByteView> read_records(ByteView journal, const std::string& name) {
   }
   // A crash tears only the end.
   for (; !rest.empty(); rest = rest.subspan(1)) {
-    if (record_at(rest)) reject_damaged(name, "move it away to go on from the result file, which is a little behind it");
+    if (record_at(rest))
+      reject_damaged(name, "move it away to go on from the result file, which is a little behind it");
   }
   return records;
 }

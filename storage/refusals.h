@@ -17,7 +17,8 @@ namespace assay::storage {
 
 inline void reject_if_newer(const std::string& name, std::uint64_t version) {
   if (version <= format_version) return;
-  reject(fmt::format("'{}' is from a newer version of assay: it has format {}, and this one reads up to {}", name, version, format_version));
+  reject(fmt::format("'{}' is from a newer version of assay: it has format {}, and this one reads up to {}",
+                     name, version, format_version));
 }
 
 }  // namespace assay::storage

@@ -18,7 +18,7 @@ struct Snapshot {
   using Attribute = std::pair<std::string, std::variant<std::uint64_t, double, std::string>>;
 
   std::uint64_t campaign = 0;         ///< Ties a journal to its result file.
-  std::uint64_t revision = 0;  ///< Counts the snapshots of that campaign.
+  std::uint64_t revision = 0;         ///< Counts the snapshots of that campaign.
   std::vector<Attribute> attributes;  ///< For people and their tools. They are not read back.
   std::vector<Table> tables;
 };

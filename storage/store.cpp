@@ -36,7 +36,8 @@ std::optional<Stored> load_journal(const fs::path& path) {
   const std::vector<ByteView> records = read_records(bytes, path.string());
   if (records.empty()) return std::nullopt;
   Stored stored{from_image(records.front(), path.string())};
-  for (const ByteView record : std::span(records).subspan(1)) stored.entries.emplace_back(record.begin(), record.end());
+  for (const ByteView record : std::span(records).subspan(1))
+    stored.entries.emplace_back(record.begin(), record.end());
   return stored;
 }
 
@@ -54,7 +55,8 @@ File lock_journal(const fs::path& result_file) try {
     if (journal.try_lock() && journal.is_current()) return journal;  // Its owner may just have replaced it.
     std::this_thread::sleep_for(Seconds{0.05});
   } while (waiting.elapsed() < lock_patience);
-  reject(fmt::format("another campaign is writing '{}'", result_file.string()), "`assay status` shows how far it is");
+  reject(fmt::format("another campaign is writing '{}'", result_file.string()),
+         "`assay status` shows how far it is");
 } catch (const MachineError& error) {
   reject(error.what());
 }
@@ -67,11 +69,13 @@ std::optional<Stored> load(const fs::path& result_file) try {
   std::optional<Stored> journaled = load_journal(journal_of(path));
   std::optional<Stored> published = load_result_file(path);
   if (journaled && published && journaled->snapshot.campaign != published->snapshot.campaign) {
-    reject(fmt::format("'{}' is the journal of another campaign than '{}'", journal_of(path).string(), path.string()),
+    reject(fmt::format("'{}' is the journal of another campaign than '{}'", journal_of(path).string(),
+                       path.string()),
            "move one of them away");
   }
   // A crash between publishing and the next step leaves a journal that has nothing to add.
-  const bool is_outdated = !journaled || (published && published->snapshot.revision > journaled->snapshot.revision);
+  const bool is_outdated =
+      !journaled || (published && published->snapshot.revision > journaled->snapshot.revision);
   return is_outdated ? std::move(published) : std::move(journaled);
 } catch (const MachineError& error) {
   reject(error.what());
@@ -98,7 +102,8 @@ Store::Store(const fs::path& result_file) : path_(resolve(result_file)), journal
 
 Store::~Store() {
   std::error_code ignored;  // An empty journal does no harm.
-  if (journal_.is_current() && fs::is_empty(journal_of(path_), ignored)) fs::remove(journal_of(path_), ignored);
+  if (journal_.is_current() && fs::is_empty(journal_of(path_), ignored))
+    fs::remove(journal_of(path_), ignored);
 }
 
 void Store::publish(ByteView image) const {

@@ -30,7 +30,8 @@ void Worker::work_for(Seconds a_while) {
     if (!result_.valid() && !leases_.empty()) {
       proto::Lease lease = std::move(leases_.front());
       leases_.pop_front();
-      result_ = std::async(std::launch::async, [this, lease = std::move(lease)] { return workshop_.fulfil(lease, cancelled_); });
+      result_ = std::async(std::launch::async,
+                           [this, lease = std::move(lease)] { return workshop_.fulfil(lease, cancelled_); });
     }
     if (result_.valid() && result_.wait_for(a_while) == std::future_status::ready) send(result_.get());
   } catch (const std::bad_alloc&) {
@@ -41,7 +42,8 @@ void Worker::work_for(Seconds a_while) {
 }
 
 void Worker::keep_in_touch() {
-  if (const auto signal = options_.interruption ? options_.interruption() : std::nullopt; signal && !has_passed_on_signal_) {
+  if (const auto signal = options_.interruption ? options_.interruption() : std::nullopt;
+      signal && !has_passed_on_signal_) {
     send(proto::Interrupt{*signal});
     has_passed_on_signal_ = true;
   }

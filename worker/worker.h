@@ -19,7 +19,8 @@ class Worker {
     std::function<std::optional<proto::Interruption>()> interruption;
   };
 
-  Worker(proto::Transport& transport, Options options) : transport_(transport), options_(std::move(options)) {}
+  Worker(proto::Transport& transport, Options options)
+      : transport_(transport), options_(std::move(options)) {}
 
   /// Returns when told to stop, even in the middle of compiling: only the destructor waits for that.
   /// Throws MachineError if the coordinator falls silent.

@@ -33,7 +33,9 @@ proto::Result Workshop::fulfil(const proto::Lease& lease, const std::atomic<bool
   const Seconds preparing = stopwatch.elapsed();
 
   Bytes payload = runner.run(lease.batch.units, lease.payload, *team_, cancelled);
-  return {lease.id, lease.batch, std::move(payload),
+  return {lease.id,
+          lease.batch,
+          std::move(payload),
           {.threads = team_->size(),
            .work_seconds = (stopwatch.elapsed() - preparing).count(),
            .compile_seconds = preparing.count(),

@@ -27,7 +27,8 @@ std::size_t line_number(std::string_view before) {
 }
 
 std::size_t start_of_line(const Span& span) {
-  return std::string_view(span.source->text).substr(0, span.begin).find_last_of("\r\n") + 1;  // npos + 1 is 0.
+  return std::string_view(span.source->text).substr(0, span.begin).find_last_of("\r\n") +
+         1;  // npos + 1 is 0.
 }
 
 std::string render_located(const Diagnostic& diagnostic) {
@@ -44,7 +45,8 @@ std::string render_located(const Diagnostic& diagnostic) {
   const std::size_t marked = width(text.substr(span.begin, std::min(span.end, shown_end) - span.begin));
 
   const std::string line = std::to_string(line_number(before));
-  return fmt::format("{}: error: {}\n {} | {}\n {:{}} | {:{}}{:~<{}}{}{}\n", locate(span), printable(diagnostic.message), line,
+  return fmt::format("{}: error: {}\n {} | {}\n {:{}} | {:{}}{:~<{}}{}{}\n", locate(span),
+                     printable(diagnostic.message), line,
                      printable(text.substr(shown_begin, shown_end - shown_begin)), "", line.size(), "",
                      width(before.substr(shown_begin)), "^", marked, diagnostic.hint.empty() ? "" : " ",
                      printable(diagnostic.hint));
@@ -54,7 +56,8 @@ std::string render_located(const Diagnostic& diagnostic) {
 
 std::string locate(const Span& span) {
   const std::string_view before = std::string_view(span.source->text).substr(0, span.begin);
-  return fmt::format("{}:{}:{}", span.source->name, line_number(before), width(before.substr(start_of_line(span))) + 1);
+  return fmt::format("{}:{}:{}", span.source->name, line_number(before),
+                     width(before.substr(start_of_line(span))) + 1);
 }
 
 std::string render(const Diagnostic& diagnostic) {

@@ -30,7 +30,8 @@ std::vector<T>& cells_of(std::vector<Table>& tables, std::string_view table, std
   const auto found = std::ranges::find(tables, table, &Table::name);
   ensure(found != tables.end(), "a table is missing");
   const auto cells = std::ranges::find(found->columns, column, &Column::name);
-  ensure(cells != found->columns.end() && std::holds_alternative<std::vector<T>>(cells->cells), "a column is missing");
+  ensure(cells != found->columns.end() && std::holds_alternative<std::vector<T>>(cells->cells),
+         "a column is missing");
   return std::get<std::vector<T>>(cells->cells);
 }
 

@@ -36,7 +36,9 @@ inline Split<double> split(double x) {
 }
 
 /// For a whole k in [-1022, 1023].
-inline double two_to_the(double k) { return std::bit_cast<double>(static_cast<std::int64_t>(k + 1023) << 52); }
+inline double two_to_the(double k) {
+  return std::bit_cast<double>(static_cast<std::int64_t>(k + 1023) << 52);
+}
 
 namespace detail {
 
@@ -165,7 +167,8 @@ R power(R x, R y) {
   const R rough = y * detail::with_logarithm_edges<R>(abs(x), log_size.head);
   const auto in_range = abs(rough) < 750;
   const detail::Wide<R> exponent = log_size * detail::Wide<R>{y, 0};
-  const R ordinary = detail::exponential<R>({select(in_range, exponent.head, 0), select(in_range, exponent.tail, 0)});
+  const R ordinary =
+      detail::exponential<R>({select(in_range, exponent.head, 0), select(in_range, exponent.tail, 0)});
   const R size = select(in_range, ordinary, select(rough < 0, 0, rough * detail::infinity));
 
   const auto whole = floor(y) == y;

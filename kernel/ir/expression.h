@@ -69,8 +69,12 @@ class ExprPool {
   ExprId negation(ExprId condition) { return unary(UnaryOp::Not, condition); }
   ExprId both(ExprId a, ExprId b) { return binary(BinaryOp::And, a, b); }
   ExprId either(ExprId a, ExprId b) { return binary(BinaryOp::Or, a, b); }
-  ExprId all_of(std::span<const ExprId> conditions) { return balanced(BinaryOp::And, conditions, boolean(true)); }
-  ExprId any_of(std::span<const ExprId> conditions) { return balanced(BinaryOp::Or, conditions, boolean(false)); }
+  ExprId all_of(std::span<const ExprId> conditions) {
+    return balanced(BinaryOp::And, conditions, boolean(true));
+  }
+  ExprId any_of(std::span<const ExprId> conditions) {
+    return balanced(BinaryOp::Or, conditions, boolean(false));
+  }
   ExprId sum_of(std::span<const ExprId> reals) { return balanced(BinaryOp::Add, reals, real(0)); }
   /// An int widened, or a real as it is.
   ExprId as_real(ExprId number);

@@ -47,7 +47,8 @@ std::string Model::describe(StateView state) const {
 }
 
 ExprId deadlock_condition(Model& model) {
-  return model.expressions.negation(model.expressions.any_of(enabling_conditions(model, model.options.parts)));
+  return model.expressions.negation(
+      model.expressions.any_of(enabling_conditions(model, model.options.parts)));
 }
 
 }  // namespace assay::ir

@@ -96,14 +96,17 @@ std::string explain_failure(UnaryOp op, Value operand) {
 }
 
 std::string explain_failure(BinaryOp op, Value lhs, Value rhs) {
-  const auto overflow = [&](char sign) { return fmt::format("integer overflow in {} {} {}", lhs, sign, rhs); };
+  const auto overflow = [&](char sign) {
+    return fmt::format("integer overflow in {} {} {}", lhs, sign, rhs);
+  };
   switch (op) {
     case BinaryOp::Add: return overflow('+');
     case BinaryOp::Subtract: return overflow('-');
     case BinaryOp::Multiply: return overflow('*');
     case BinaryOp::Modulo: return fmt::format("the divisor of mod({}, {}) is not positive", lhs, rhs);
     case BinaryOp::Power:
-      return rhs < 0 ? fmt::format("the integer power {} ^ {} has a negative exponent", lhs, rhs) : overflow('^');
+      return rhs < 0 ? fmt::format("the integer power {} ^ {} has a negative exponent", lhs, rhs)
+                     : overflow('^');
     default: unreachable();
   }
 }

@@ -22,7 +22,8 @@ Range fit(Type type, Range range, bool operand_may_fail) {
 
 template <class Function>
 Range over_corners(const Range& a, const Range& b, Function f) {
-  const auto [low, high] = std::minmax({f(a.low, b.low), f(a.low, b.high), f(a.high, b.low), f(a.high, b.high)});
+  const auto [low, high] =
+      std::minmax({f(a.low, b.low), f(a.low, b.high), f(a.high, b.low), f(a.high, b.high)});
   return {low, high};
 }
 

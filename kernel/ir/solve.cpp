@@ -19,7 +19,9 @@ constexpr std::size_t work_budget = 100'000'000;  // Nodes visited: a second or 
 
 class Pruner {
  public:
-  Pruner(const ExprPool& pool, ExprId condition) : pool_(pool), ranges_(index(condition) + 1) { collect(condition); }
+  Pruner(const ExprPool& pool, ExprId condition) : pool_(pool), ranges_(index(condition) + 1) {
+    collect(condition);
+  }
 
   bool may_hold(const Box& box) {
     work_ += nodes_.size() + box.size();
@@ -33,8 +35,11 @@ class Pruner {
   void collect(ExprId id) {
     if (!nodes_.insert(id).second) return;
     match(
-        pool_[id].node, [](const Constant&) {}, [](const Read&) {}, [&](const Unary& u) { collect(u.operand); },
-        [&](const Binary& b) { std::ranges::for_each(std::array{b.lhs, b.rhs}, [&](ExprId e) { collect(e); }); },
+        pool_[id].node, [](const Constant&) {}, [](const Read&) {},
+        [&](const Unary& u) { collect(u.operand); },
+        [&](const Binary& b) {
+          std::ranges::for_each(std::array{b.lhs, b.rhs}, [&](ExprId e) { collect(e); });
+        },
         [&](const Select& s) {
           std::ranges::for_each(std::array{s.condition, s.yes, s.no}, [&](ExprId e) { collect(e); });
         });

@@ -23,7 +23,9 @@ bool rules_out(const ExprPool& pool, ExprId condition, bool wanted, VarId variab
     const bool right = rules_out(pool, binary->rhs, wanted, variable, value);
     return (binary->op == BinaryOp::And) == wanted ? left || right : left && right;
   }
-  const auto side = [&](ExprId id) { return is_read_of(pool, id, variable) ? Range::exactly(value) : pool[id].range; };
+  const auto side = [&](ExprId id) {
+    return is_read_of(pool, id, variable) ? Range::exactly(value) : pool[id].range;
+  };
   return !range_of(binary->op, Type::Bool, side(binary->lhs), side(binary->rhs)).contains(wanted ? 1 : 0);
 }
 
@@ -44,8 +46,8 @@ bool always_changes(const ExprPool& pool, ExprId guard, const Assignment& assign
 }  // namespace
 
 bool always_changes_state(const ExprPool& pool, ExprId guard, const Branch& branch) {
-  return std::ranges::any_of(branch.update,
-                             [&](const Assignment& assignment) { return always_changes(pool, guard, assignment); });
+  return std::ranges::any_of(
+      branch.update, [&](const Assignment& assignment) { return always_changes(pool, guard, assignment); });
 }
 
 }  // namespace assay::ir

@@ -28,8 +28,10 @@ struct Builder::Code : llvm::IRBuilder<llvm::InstSimplifyFolder> {
   Code(llvm::Module& module, const char* name, unsigned lanes)
       : IRBuilder(module.getContext(), llvm::InstSimplifyFolder(module.getDataLayout())),
         width(lanes),
-        function(llvm::Function::Create(llvm::FunctionType::get(getInt64Ty(), {getPtrTy(), getInt32Ty(), getInt32Ty(), getPtrTy()}, false),
-                                        llvm::Function::ExternalLinkage, name, module)) {
+        function(llvm::Function::Create(
+            llvm::FunctionType::get(getInt64Ty(), {getPtrTy(), getInt32Ty(), getInt32Ty(), getPtrTy()},
+                                    false),
+            llvm::Function::ExternalLinkage, name, module)) {
     function->addFnAttr(llvm::Attribute::NoUnwind);
     function->addFnAttr("prefer-vector-width", "512");
     SetInsertPoint(new_block());
@@ -42,12 +44,16 @@ struct Builder::Code : llvm::IRBuilder<llvm::InstSimplifyFolder> {
     return llvm::FixedVectorType::get(element, width);
   }
 
-  llvm::Value* address(std::size_t offset) { return CreateConstGEP1_64(getInt8Ty(), function->getArg(0), offset); }
+  llvm::Value* address(std::size_t offset) {
+    return CreateConstGEP1_64(getInt8Ty(), function->getArg(0), offset);
+  }
 
   Vector mask_of(llvm::Value* bits) {
     return {*this, CreateBitCast(CreateTrunc(bits, getIntNTy(width)), vector_of(ir::Type::Bool))};
   }
-  llvm::Value* bits_of(Vector mask) { return CreateZExt(CreateBitCast(mask.value(), getIntNTy(width)), getInt64Ty()); }
+  llvm::Value* bits_of(Vector mask) {
+    return CreateZExt(CreateBitCast(mask.value(), getIntNTy(width)), getInt64Ty());
+  }
 
   unsigned width;
   llvm::Function* function;
@@ -74,7 +80,8 @@ Vector Builder::load(ir::Type type, std::size_t offset) const {
 
 void Builder::store(std::size_t offset, Vector value) const {
   llvm::Value* stored = value.value();
-  if (stored->getType()->isIntOrIntVectorTy(1)) stored = code_->CreateZExt(stored, code_->vector_of(ir::Type::Int));
+  if (stored->getType()->isIntOrIntVectorTy(1))
+    stored = code_->CreateZExt(stored, code_->vector_of(ir::Type::Int));
   code_->CreateAlignedStore(stored, code_->address(offset), llvm::Align(8));
 }
 
@@ -91,7 +98,9 @@ void Builder::when_any(Vector mask, const std::function<void()>& body) const {
 
 void Builder::repeat(const std::function<Vector()>& pass) const {
   Code& code = *code_;
-  const auto count = [&](Vector mask) { return Vector(code, code.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, code.bits_of(mask))); };
+  const auto count = [&](Vector mask) {
+    return Vector(code, code.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, code.bits_of(mask)));
+  };
   const Vector at_first = count(running_lanes());
   Cell idled({code, code.getInt64(0)});
   llvm::BasicBlock* head = code.new_block();
@@ -102,7 +111,8 @@ void Builder::repeat(const std::function<Vector()>& pass) const {
   const Vector total = idled.get() + (at_first - running) * passes_per_idle_lane + 1;
   idled.set(total);
   llvm::BasicBlock* after = code.new_block();
-  code.CreateCondBr((running != 0 && total < refill_cost * code.width * passes_per_idle_lane).value(), head, after);
+  code.CreateCondBr((running != 0 && total < refill_cost * code.width * passes_per_idle_lane).value(), head,
+                    after);
   code.SetInsertPoint(after);
 }
 

@@ -28,6 +28,24 @@ class Cell {
   llvm::AllocaInst* slot_;
 };
 
+/// A cell that holds a truth value as an int, since a model may have more than there are mask registers.
+class WideCell {
+ public:
+  explicit WideCell(Vector initial) : is_mask_(initial.is_mask()), cell_(widened(initial)) {}
+
+  Vector get() const { return is_mask_ ? cell_.get() != 0 : cell_.get(); }
+  void set(Vector value) { cell_.set(widened(value)); }
+  void set_where(Vector mask, Vector value) { cell_.set_where(mask, widened(value)); }
+  void assign(const WideCell& other) { cell_.set(other.cell_.get()); }
+  WideCell copy() const { return {is_mask_, Cell(cell_.get())}; }
+
+ private:
+  WideCell(bool is_mask, Cell cell) : is_mask_(is_mask), cell_(cell) {}
+
+  bool is_mask_;
+  Cell cell_;
+};
+
 /// Builds one KernelFunction: its arguments, its frame and its control flow.
 class Builder {
  public:

@@ -13,7 +13,8 @@ void descend(std::span<const Share> shares, Vector lanes, Vector point, Masks& t
   const std::span<const Share> left = shares.first(shares.size() / 2);
   const std::span<const Share> right = shares.subspan(left.size());
   const Vector left_total = total(left);
-  const Vector goes_right = any_open(left).is_never() ? lanes : lanes && any_open(right) && point >= left_total;
+  const Vector goes_right =
+      any_open(left).is_never() ? lanes : lanes && any_open(right) && point >= left_total;
   descend(left, lanes && !goes_right, point, taken);
   descend(right, goes_right, point - left_total, taken);
 }
@@ -31,7 +32,8 @@ Vector several_open(const Shares& shares, const Builder& builder) {
 /// The weight of all shares before each, and at the end their total.
 std::vector<Vector> running_totals(const Shares& shares, Vector zero) {
   std::vector<Vector> totals{zero};
-  for (const Share& share : shares) totals.push_back(select(share.open, totals.back() + share.weight, totals.back()));
+  for (const Share& share : shares)
+    totals.push_back(select(share.open, totals.back() + share.weight, totals.back()));
   return totals;
 }
 
@@ -59,9 +61,11 @@ Masks race(const Choice& choice, Vector point) {
 // Most choices inside a synchronisation have one open share, so these two draw behind a branch. A lane
 // that does not draw keeps the point 0, which falls in its open share.
 
-std::vector<Masks> choose_by_rate(const std::vector<Choice>& choices, LaneStream& stream, const Builder& builder) {
+std::vector<Masks> choose_by_rate(const std::vector<Choice>& choices, LaneStream& stream,
+                                  const Builder& builder) {
   Vector drawing = builder.never();
-  for (const Choice& choice : choices) drawing = drawing || (choice.lanes && several_open(choice.shares, builder));
+  for (const Choice& choice : choices)
+    drawing = drawing || (choice.lanes && several_open(choice.shares, builder));
   Cell fraction(builder.constant(ir::Type::Real, 0));
   builder.when_any(drawing, [&] { fraction.set_where(drawing, stream.uniform(drawing)); });
 
@@ -71,7 +75,8 @@ std::vector<Masks> choose_by_rate(const std::vector<Choice>& choices, LaneStream
   return taken;
 }
 
-std::vector<Masks> choose_by_count(const std::vector<Choice>& choices, LaneStream& stream, const Builder& builder) {
+std::vector<Masks> choose_by_count(const std::vector<Choice>& choices, LaneStream& stream,
+                                   const Builder& builder) {
   const Vector zero = builder.constant(ir::Type::Int, 0);
   std::vector<std::vector<Vector>> totals;
   Vector count = zero;
@@ -85,7 +90,8 @@ std::vector<Masks> choose_by_count(const std::vector<Choice>& choices, LaneStrea
   builder.when_any(drawing, [&] {
     // One share may stand for several combinations, and then there is nothing to draw yet.
     drawing = builder.never();
-    for (const Choice& choice : choices) drawing = drawing || (choice.lanes && several_open(choice.shares, builder));
+    for (const Choice& choice : choices)
+      drawing = drawing || (choice.lanes && several_open(choice.shares, builder));
     drawn.set_where(drawing, stream.below(count, drawing));
   });
 
@@ -95,44 +101,41 @@ std::vector<Masks> choose_by_count(const std::vector<Choice>& choices, LaneStrea
     for (std::size_t i = 0; i < choices[c].shares.size(); ++i) {
       const auto& [open, weight] = choices[c].shares[i];
       const Vector before = totals[c][i];
-      taken[c].push_back(open && (weight.constant() == 1 ? point == before : is_below(point - before, to_int(weight))));
+      taken[c].push_back(
+          open && (weight.constant() == 1 ? point == before : is_below(point - before, to_int(weight))));
     }
   }
   return taken;
 }
 
-std::vector<Masks> choose_by_probability(const std::vector<Choice>& choices, LaneStream& stream, const Builder& builder) {
+Masks choose_by_probability(const Choice& choice, LaneStream& stream, const Builder& builder) {
+  const auto& [shares, lanes] = choice;
   /// The boundary after a branch. It counts only if a later branch is open.
   struct Threshold {
     Vector value, counts;
   };
-  std::vector<std::vector<Threshold>> thresholds(choices.size());
+  std::vector<Threshold> thresholds;
+  for (std::size_t i = 0; i + 1 < shares.size(); ++i) {
+    thresholds.push_back({i == 0 ? shares[i].weight : thresholds.back().value + shares[i].weight});
+  }
   Vector drawing = builder.never();
-  for (std::size_t c = 0; c < choices.size(); ++c) {
-    const Shares& shares = choices[c].shares;
-    for (std::size_t i = 0; i + 1 < shares.size(); ++i) {
-      thresholds[c].push_back({i == 0 ? shares[i].weight : thresholds[c].back().value + shares[i].weight});
-    }
-    Vector later_open = builder.never();
-    for (std::size_t i = thresholds[c].size(); i-- > 0;) {
-      auto& [value, counts] = thresholds[c][i];
-      counts = later_open = later_open || shares[i + 1].open;
-      drawing = drawing || (choices[c].lanes && (counts && value > 0 && value < 1));
-    }
+  Vector later_open = builder.never();
+  for (std::size_t i = thresholds.size(); i-- > 0;) {
+    auto& [value, counts] = thresholds[i];
+    counts = later_open = later_open || shares[i + 1].open;
+    drawing = drawing || (counts && value > 0 && value < 1);
   }
-  const Vector word = stream.word(drawing);
+  const Vector word = stream.word(lanes && drawing);
 
-  std::vector<Masks> taken(choices.size());
-  for (std::size_t c = 0; c < choices.size(); ++c) {
-    Vector remaining = choices[c].lanes;
-    for (const auto& [value, counts] : thresholds[c]) {
-      const Vector asking = choices[c].lanes && counts;
-      const Vector beyond = asking && stream.passes(word, value, asking);
-      taken[c].push_back(remaining ^ beyond);
-      remaining = beyond;
-    }
-    taken[c].push_back(remaining);
+  Masks taken;
+  Vector remaining = lanes;
+  for (const auto& [value, counts] : thresholds) {
+    const Vector asking = lanes && counts;
+    const Vector beyond = asking && stream.passes(word, value, asking);
+    taken.push_back(remaining ^ beyond);
+    remaining = beyond;
   }
+  taken.push_back(remaining);
   return taken;
 }
 

@@ -30,8 +30,10 @@ Masks race(const Choice& choice, Vector point);
 
 // No lane may be in two of the choices given to one call, so that one draw serves them all.
 
-std::vector<Masks> choose_by_rate(const std::vector<Choice>& choices, LaneStream& stream, const Builder& builder);
-std::vector<Masks> choose_by_count(const std::vector<Choice>& choices, LaneStream& stream, const Builder& builder);
-std::vector<Masks> choose_by_probability(const std::vector<Choice>& choices, LaneStream& stream, const Builder& builder);
+std::vector<Masks> choose_by_rate(const std::vector<Choice>& choices, LaneStream& stream,
+                                  const Builder& builder);
+std::vector<Masks> choose_by_count(const std::vector<Choice>& choices, LaneStream& stream,
+                                   const Builder& builder);
+Masks choose_by_probability(const Choice& choice, LaneStream& stream, const Builder& builder);
 
 }  // namespace assay::jit

@@ -18,7 +18,8 @@ constexpr std::size_t max_families = 32;
 }  // namespace
 
 Compiler::Compiler(Target target) : target_(std::move(target)) {
-  ensure(std::has_single_bit(target_.width) && target_.width <= max_width, "the number of lanes is not supported");
+  ensure(std::has_single_bit(target_.width) && target_.width <= max_width,
+         "the number of lanes is not supported");
 }
 
 Kernel Compiler::compile(const ir::Program& program) {
@@ -28,7 +29,8 @@ Kernel Compiler::compile(const ir::Program& program) {
   emit_kernel(program, layout, Builder(*module, kernel_name, target_.width));
   Shape shape(*module->getFunction(kernel_name));
 
-  if (const auto known = std::ranges::find(families_, shape.outline, &Family::outline); known != families_.end()) {
+  if (const auto known = std::ranges::find(families_, shape.outline, &Family::outline);
+      known != families_.end()) {
     families_.splice(families_.begin(), families_, known);
   } else {
     families_.push_front({std::move(shape.outline), shape.numbers, std::vector<bool>(shape.numbers.size())});

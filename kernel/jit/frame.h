@@ -16,7 +16,9 @@ inline constexpr unsigned max_width = 32;
 class FrameLayout {
  public:
   FrameLayout(const ir::Program& program, unsigned width)
-      : slot_bytes_(8 * std::size_t{width}), monitors_(program.monitors.size()), variables_(program.model.variables.size()) {}
+      : slot_bytes_(8 * std::size_t{width}),
+        monitors_(program.monitors.size()),
+        variables_(program.model.variables.size()) {}
 
   // Offsets in bytes. The caller sets the first three for a fresh lane, and the kernel the rest.
   std::size_t stream(std::size_t word) const { return slot_bytes_ * word; }
@@ -34,6 +36,7 @@ class FrameLayout {
 /// to be worth refilling. The low half of the result is the lanes still running. The high half is those
 /// in doubt: they met an error, or a draw that one word did not settle, and the interpreter must redo
 /// their runs. Any other lane has decided all its monitors or reached its next stop.
-using KernelFunction = std::uint64_t(std::byte* frame, LaneSet running, LaneSet fresh, const std::uint64_t* constants);
+using KernelFunction = std::uint64_t(std::byte* frame, LaneSet running, LaneSet fresh,
+                                     const std::uint64_t* constants);
 
 }  // namespace assay::jit

@@ -19,10 +19,12 @@ class KernelEmitter {
         frame_(frame),
         builder_(builder),
         lanes_(builder, program.model, load_variables()),
-        stream_(lanes_, {load_int(frame.stream(0)), load_int(frame.stream(1)), load_int(frame.stream(2)), load_int(frame.stream(3))}) {
+        stream_(lanes_, {load_int(frame.stream(0)), load_int(frame.stream(1)), load_int(frame.stream(2)),
+                         load_int(frame.stream(3))}) {
     for (std::size_t i = 0; i < program.monitors.size(); ++i) {
       const Vector verdict = load_int(frame.verdict(i));
-      watchers_.push_back({program.monitors[i], Cell(builder.running_lanes() && verdict == code_of(sim::Verdict::Open)),
+      watchers_.push_back({program.monitors[i],
+                           Cell(builder.running_lanes() && verdict == code_of(sim::Verdict::Open)),
                            Cell(verdict), Cell(select(builder.fresh_lanes(), 0, load_int(frame.steps(i))))});
     }
   }
@@ -46,7 +48,8 @@ class KernelEmitter {
   /// The others do not outlive a pass.
   bool is_kept(ir::VarId id) const {
     const ir::Clock& clock = program_.clock;
-    return id != clock.action && id != clock.delay && (id != clock.time || program_.model.expressions.reads(id));
+    return id != clock.action && id != clock.delay &&
+           (id != clock.time || program_.model.expressions.reads(id));
   }
 
   std::vector<Vector> load_variables() const {
@@ -54,7 +57,9 @@ class KernelEmitter {
     for (const ir::Variable& variable : program_.model.variables) {
       const auto id = static_cast<ir::VarId>(values.size());
       const Vector initial = builder_.constant(variable.type, variable.initial);
-      values.push_back(is_kept(id) ? select(builder_.fresh_lanes(), initial, builder_.load(variable.type, frame_.variable(id))) : initial);
+      values.push_back(is_kept(id) ? select(builder_.fresh_lanes(), initial,
+                                            builder_.load(variable.type, frame_.variable(id)))
+                                   : initial);
     }
     return values;
   }
@@ -119,7 +124,9 @@ class KernelEmitter {
             execute(branch.then, watcher, where && condition);
             execute(branch.otherwise, watcher, where && !condition);
           },
-          [&](const ir::Check& check) { lanes_.cast_doubt(where && !lanes_.evaluate(check.condition, where)); },
+          [&](const ir::Check& check) {
+            lanes_.cast_doubt(where && !lanes_.evaluate(check.condition, where));
+          },
           [&](const ir::Decide& decide) {
             const Vector satisfied = builder_.constant(Type::Int, code_of(sim::Verdict::Satisfied));
             const Vector holds = lanes_.evaluate(decide.satisfied, where);

@@ -66,14 +66,16 @@ void LaneEngine::begin_run(unsigned lane, std::uint64_t run, const std::vector<b
   for (std::size_t i = 0; i < words.size(); ++i) write(layout_.stream(i), lane, words[i]);
   write(layout_.next_stop(), lane, first_stop_);
   for (std::size_t i = 0; i < outcomes_.size(); ++i) {
-    write(layout_.verdict(i), lane, static_cast<std::uint32_t>(watched[i] ? Verdict::Open : Verdict::Unwatched));
+    write(layout_.verdict(i), lane,
+          static_cast<std::uint32_t>(watched[i] ? Verdict::Open : Verdict::Unwatched));
   }
 }
 
 bool LaneEngine::conclude(unsigned lane) {
   bool is_open = false;
   for (std::size_t i = 0; i < outcomes_.size(); ++i) {
-    outcomes_[i] = {static_cast<Verdict>(read<std::uint32_t>(layout_.verdict(i), lane)), read<std::uint32_t>(layout_.steps(i), lane)};
+    outcomes_[i] = {static_cast<Verdict>(read<std::uint32_t>(layout_.verdict(i), lane)),
+                    read<std::uint32_t>(layout_.steps(i), lane)};
     is_open = is_open || outcomes_[i].verdict == Verdict::Open;
   }
   if (is_open && !pass_checkpoint(lane)) return false;
@@ -100,17 +102,20 @@ bool LaneEngine::pass_checkpoint(unsigned lane) {
 template <class T>
 T LaneEngine::read(std::size_t offset, unsigned lane) const {
   T value;
-  std::memcpy(&value, reinterpret_cast<const std::byte*>(frame_.data()) + offset + lane * sizeof(T), sizeof(T));
+  std::memcpy(&value, reinterpret_cast<const std::byte*>(frame_.data()) + offset + lane * sizeof(T),
+              sizeof(T));
   return value;
 }
 
 void LaneEngine::write(std::size_t offset, unsigned lane, std::uint32_t value) {
-  std::memcpy(reinterpret_cast<std::byte*>(frame_.data()) + offset + lane * sizeof(value), &value, sizeof(value));
+  std::memcpy(reinterpret_cast<std::byte*>(frame_.data()) + offset + lane * sizeof(value), &value,
+              sizeof(value));
 }
 
 ir::Value LaneEngine::read_variable(ir::VarId id, unsigned lane) const {
   const std::size_t offset = layout_.variable(id);
-  return program_.model[id].type == ir::Type::Real ? read<double>(offset, lane) : read<std::int32_t>(offset, lane);
+  return program_.model[id].type == ir::Type::Real ? read<double>(offset, lane)
+                                                   : read<std::int32_t>(offset, lane);
 }
 
 }  // namespace assay::jit

@@ -51,11 +51,25 @@ Vector apply(BinaryOp op, Vector a, Vector b) {
 }  // namespace
 
 Lanes::Lanes(const Builder& builder, const ir::Model& model, const std::vector<Vector>& variables)
-    : builder_(builder), model_(model), variables_(variables.begin(), variables.end()), in_doubt_(builder.never()) {}
+    : builder_(builder),
+      model_(model),
+      variables_(variables.begin(), variables.end()),
+      in_doubt_(builder.never()) {}
 
 void Lanes::set(ir::VarId variable, Vector value) {
   variables_[index(variable)].set(value);
   if (!computed_.empty()) forget_values();
+}
+
+void Lanes::set(ir::VarId variable, const WideCell& draft) {
+  variables_[index(variable)].assign(draft);
+  if (!computed_.empty()) forget_values();
+}
+
+void Lanes::when_any(Vector mask, const std::function<void()>& body) {
+  auto outside = std::exchange(computed_, {});
+  builder_.when_any(mask, body);
+  computed_ = std::move(outside);
 }
 
 void Lanes::cast_doubt(Vector lanes) {
@@ -73,7 +87,9 @@ Lanes::Result Lanes::try_evaluate(ir::ExprId id) {
   const ir::Expr& expr = model_.expressions[id];
   const Result result = match(
       expr.node,
-      [&](const ir::Constant& constant) { return Result{builder_.constant(expr.type, constant.value), builder_.never()}; },
+      [&](const ir::Constant& constant) {
+        return Result{builder_.constant(expr.type, constant.value), builder_.never()};
+      },
       [&](const ir::Read& read) { return Result{get(read.variable), builder_.never()}; },
       [&](const ir::Unary& unary) { return emit(unary, expr.type); },
       [&](const ir::Binary& binary) { return emit(binary, expr.type); },

@@ -21,6 +21,9 @@ class Lanes {
 
   Vector get(ir::VarId variable) const { return variables_[index(variable)].get(); }
   void set(ir::VarId variable, Vector value);
+  /// A copy in which to prepare its next value.
+  WideCell draft(ir::VarId variable) const { return variables_[index(variable)].copy(); }
+  void set(ir::VarId variable, const WideCell& draft);
 
   struct Result {
     Vector value;
@@ -32,6 +35,9 @@ class Lanes {
   /// Values computed so far must not be used by the code that follows, which is in a loop.
   void forget_values() { computed_.clear(); }
 
+  /// As Builder::when_any, for a body that evaluates expressions and sets no variable.
+  void when_any(Vector mask, const std::function<void()>& body);
+
   void cast_doubt(Vector lanes);
   Vector in_doubt() const { return in_doubt_.get(); }
 
@@ -41,7 +47,7 @@ class Lanes {
 
   const Builder& builder_;
   const ir::Model& model_;
-  std::vector<Cell> variables_;
+  std::vector<WideCell> variables_;
   Cell in_doubt_;
   std::unordered_map<ir::ExprId, Result> computed_;
 };

@@ -20,7 +20,8 @@ inline constexpr const char* kernel_name = "advance";
 /// A module's KernelFunction, optimised and loaded into this process.
 class MachineCode {
  public:
-  MachineCode(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module, const std::string& cpu);
+  MachineCode(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module,
+              const std::string& cpu);
   ~MachineCode();
 
   KernelFunction* function() const { return function_; }

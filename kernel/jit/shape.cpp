@@ -17,7 +17,8 @@ std::uint64_t code_of(const llvm::Type& type) {
 
 std::uint64_t bits_of(const llvm::Constant& constant) {
   const llvm::Constant* scalar = constant.getType()->isVectorTy() ? constant.getSplatValue() : &constant;
-  if (const auto* real = llvm::dyn_cast_or_null<llvm::ConstantFP>(scalar)) return real->getValue().bitcastToAPInt().getZExtValue();
+  if (const auto* real = llvm::dyn_cast_or_null<llvm::ConstantFP>(scalar))
+    return real->getValue().bitcastToAPInt().getZExtValue();
   const auto* integer = llvm::dyn_cast_or_null<llvm::ConstantInt>(scalar);
   ensure(integer != nullptr, "a kernel has a constant that is not one number");
   return integer->getZExtValue();
@@ -35,8 +36,9 @@ Shape::Shape(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     // Shuffles, alignments and the types of cells follow from the types and the width.
     const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction);
-    outline.insert(outline.end(), {instruction.getOpcode(), code_of(*instruction.getType()), instruction.getNumOperands(),
-                                   comparison != nullptr ? std::uint64_t{comparison->getPredicate()} : 0});
+    outline.insert(outline.end(),
+                   {instruction.getOpcode(), code_of(*instruction.getType()), instruction.getNumOperands(),
+                    comparison != nullptr ? std::uint64_t{comparison->getPredicate()} : 0});
     for (llvm::Use& use : instruction.operands()) {
       const llvm::Type& type = *use->getType();
       outline.push_back(code_of(type));
@@ -62,7 +64,8 @@ void Shape::make_variable(const std::vector<bool>& marked) {
     const auto* type = llvm::cast<llvm::FixedVectorType>(uses[i]->get()->getType());
     llvm::IRBuilder<> code(user);
     llvm::Value* table = std::prev(user->getFunction()->arg_end());
-    llvm::Value* number = code.CreateLoad(type->getElementType(), code.CreateConstGEP1_64(code.getInt64Ty(), table, i));
+    llvm::Value* number =
+        code.CreateLoad(type->getElementType(), code.CreateConstGEP1_64(code.getInt64Ty(), table, i));
     uses[i]->set(code.CreateVectorSplat(type->getNumElements(), number));
   }
 }

@@ -34,10 +34,17 @@ TransitionEmitter::TransitionEmitter(Lanes& lanes, LaneStream& stream, Vector li
     : lanes_(lanes),
       stream_(stream),
       model_(lanes.model()),
-      weight_type_(is_continuous() || most_combinations(model_, model_.options) > ir::max_int ? Type::Real : Type::Int),
-      moves_(model_.moves.size(), {lanes.builder().never(), lanes.builder().constant(weight_type_, 1)}) {
-  for (const MoveId option : model_.options.parts) find_enabled(option, live);
-  for (const MoveId option : model_.options.parts) weigh(option, live);
+      weight_type_(is_continuous() || most_combinations(model_, model_.options) > ir::max_int ? Type::Real
+                                                                                              : Type::Int),
+      moves_(model_.moves.size(), {lanes.builder().never(), lanes.builder().constant(weight_type_, 1)}),
+      changes_(lanes.builder().never()),
+      taken_options_(lanes.builder()) {
+  for (const MoveId option : model_.options.parts) {
+    const Vector open = find_enabled(option, live);
+    weigh(option, live);
+    changes_ = changes_ || could_change_state(option);
+    if (!is_continuous()) taken_options_.push_back(open);
+  }
   options_ = shares_of(model_.options.parts);
   if (options_.empty() || weight_type_ == Type::Int) return;
   const Vector sum = total(options_);
@@ -101,14 +108,9 @@ TransitionEmitter::Weights TransitionEmitter::weights_of(const Command& command)
     sum = result.branches.empty() ? weight : sum + weight;
     result.branches.push_back({range.low > 0 ? !lanes_.builder().never() : weight > 0, weight});
   }
-  result.improper = result.improper || (is_continuous() ? !any_open(result.branches) : abs(sum - 1) > ir::sum_tolerance);
+  result.improper =
+      result.improper || (is_continuous() ? !any_open(result.branches) : abs(sum - 1) > ir::sum_tolerance);
   return result;
-}
-
-Vector TransitionEmitter::is_final() {
-  Vector changes = lanes_.builder().never();
-  for (const MoveId option : model_.options.parts) changes = changes || could_change_state(option);
-  return !changes;
 }
 
 Vector TransitionEmitter::could_change_state(MoveId move) {
@@ -149,31 +151,51 @@ std::vector<Masks> TransitionEmitter::choose(const std::vector<Choice>& choices)
 }
 
 TransitionEmitter::Jump TransitionEmitter::begin_jump(Vector live) {
-  Jump jump{lanes_.builder().constant(Type::Int, ir::silent_action), lanes_.builder().constant(Type::Real, 1)};
+  Jump jump{lanes_.builder().constant(Type::Int, ir::silent_action),
+            lanes_.builder().constant(Type::Real, 1)};
   if (options_.empty()) return jump;
   if (is_continuous()) {
     const Vector sum = total(options_);
-    chosen_options_ = race({options_, live}, stream_.uniform(live) * sum);
+    race_winners_ = race({options_, live}, stream_.uniform(live) * sum);
     jump.delay = stream_.exponential(live) / sum;
   } else {
-    chosen_options_ = choose({{options_, live}}).front();
+    choose_among_enabled(live);
   }
   for (std::size_t i = 0; i < options_.size(); ++i) {
-    jump.action = select(chosen_options_[i], model_.option_actions[i], jump.action);
+    const ir::ActionId action = model_.option_actions[i];
+    if (action != ir::silent_action)
+      jump.action = select(is_continuous() ? race_winners_[i] : taken_options_[i], action, jump.action);
   }
   return jump;
+}
+
+/// Most often just one option is, and then there is nothing to do.
+void TransitionEmitter::choose_among_enabled(Vector live) {
+  taken_options_.narrow_all(live);
+  lanes_.builder().when_any(taken_options_.overlap(), [&] {
+    Shares shares = options_;
+    for (std::size_t i = 0; i < shares.size(); ++i) shares[i].open = taken_options_[i];
+    const Masks chosen = choose({{shares, live}}).front();
+    for (std::size_t i = 0; i < shares.size(); ++i) taken_options_.narrow(i, chosen[i]);
+  });
 }
 
 void TransitionEmitter::finish_jump(Vector live) {
   // A lane whose monitors have all just decided may take its move or not: nobody will look. Leaving
   // `live` out of the masks lets the next state be computed while the delay still is.
-  std::vector<Taken> options;
-  options.reserve(options_.size());
-  for (std::size_t i = 0; i < options_.size(); ++i) options.push_back({model_.options.parts[i], chosen_options_[i]});
-  take(options);
+  std::vector<Taken> racers;
+  for (std::size_t i = 0; i < options_.size(); ++i) {
+    if (is_continuous()) {
+      racers.push_back({model_.options.parts[i], race_winners_[i]});
+    } else {
+      take({{model_.options.parts[i], taken_options_[i]}});
+    }
+  }
+  take(racers);
   for (const auto& [id, update] : updates_) {
     const ir::Range& range = model_[id].range;
-    if (update.may_leave_range) lanes_.cast_doubt(live && is_below(range.high - range.low, update.value - range.low));
+    if (update.may_leave_range)
+      lanes_.cast_doubt(live && is_below(range.high - range.low, update.value.get() - range.low));
     lanes_.set(id, update.value);
   }
 }
@@ -199,26 +221,49 @@ void TransitionEmitter::take(const std::vector<Taken>& moves) {
   const std::vector<Masks> chosen = choose(choices);
   for (std::size_t c = 0; c < chosen.size(); ++c) {
     if (c == 0) rounds.emplace_back();
-    for (std::size_t i = 0; i < chosen[c].size(); ++i) rounds.back().push_back({choosers[c]->parts[i], chosen[c][i]});
+    for (std::size_t i = 0; i < chosen[c].size(); ++i)
+      rounds.back().push_back({choosers[c]->parts[i], chosen[c][i]});
   }
   take_commands(commands);
   for (const std::vector<Taken>& round : rounds) take(round);
 }
 
 void TransitionEmitter::take_commands(const std::vector<Taken>& commands) {
+  for (const Taken& taken : commands) {
+    for (const ir::Branch& branch : command_of(taken).branches) {
+      for (const ir::Assignment& a : branch.update) {
+        if (!updates_.contains(a.variable)) updates_.emplace(a.variable, Update{lanes_.draft(a.variable)});
+      }
+    }
+  }
+  if (is_continuous()) {
+    take_by_rate(commands);
+  } else {
+    for (const Taken& taken : commands) take_by_probability(command_of(taken), taken.lanes);
+  }
+}
+
+void TransitionEmitter::take_by_rate(const std::vector<Taken>& commands) {
   std::vector<Choice> choices;
-  for (const auto& [move, lanes] : commands) {
-    const auto [branches, improper] = weights_of(std::get<Command>(model_[move]));
-    if (!is_continuous()) lanes_.cast_doubt(lanes && improper);
-    if (branches.size() > 1) choices.push_back({branches, lanes});
+  for (const Taken& taken : commands) {
+    if (command_of(taken).branches.size() > 1)
+      choices.push_back({weights_of(command_of(taken)).branches, taken.lanes});
   }
-  const std::vector<Masks> chosen =
-      is_continuous() || choices.empty() ? choose(choices) : choose_by_probability(choices, stream_, lanes_.builder());
+  const std::vector<Masks> chosen = choose(choices);
   auto next_chosen = chosen.begin();
-  for (const auto& [move, lanes] : commands) {
-    const auto& command = std::get<Command>(model_[move]);
-    apply(command, command.branches.size() > 1 ? *next_chosen++ : Masks{lanes}, lanes);
+  for (const Taken& taken : commands) {
+    apply(command_of(taken), command_of(taken).branches.size() > 1 ? *next_chosen++ : Masks{taken.lanes},
+          taken.lanes);
   }
+}
+
+/// Behind a branch: in discrete time lanes tend to move together, and most commands have none.
+void TransitionEmitter::take_by_probability(const Command& command, Vector lanes) {
+  lanes_.when_any(lanes, [&] {
+    const auto [branches, improper] = weights_of(command);
+    lanes_.cast_doubt(lanes && improper);
+    apply(command, choose_by_probability({branches, lanes}, stream_, lanes_.builder()), lanes);
+  });
 }
 
 void TransitionEmitter::apply(const Command& command, const Masks& branches, Vector lanes) {
@@ -226,7 +271,8 @@ void TransitionEmitter::apply(const Command& command, const Masks& branches, Vec
   using Effect = std::pair<ir::VarId, ir::ExprId>;
   std::map<Effect, std::vector<Vector>> effects;
   for (std::size_t i = 0; i < branches.size(); ++i) {
-    for (const ir::Assignment& a : command.branches[i].update) effects[{a.variable, a.value}].push_back(branches[i]);
+    for (const ir::Assignment& a : command.branches[i].update)
+      effects[{a.variable, a.value}].push_back(branches[i]);
   }
   for (const auto& [effect, takers] : effects) {
     const auto [id, expression] = effect;
@@ -235,9 +281,8 @@ void TransitionEmitter::apply(const Command& command, const Masks& branches, Vec
       mask = lanes_.builder().never();
       for (const Vector taker : takers) mask = mask || taker;
     }
-    if (!updates_.contains(id)) updates_[id] = {lanes_.get(id)};
-    Update& update = updates_[id];
-    update.value = select(mask, lanes_.evaluate(expression, mask), update.value);
+    Update& update = updates_.at(id);
+    update.value.set_where(mask, lanes_.evaluate(expression, mask));
     if (model_[id].type == Type::Int && !model_[id].range.contains(model_.expressions[expression].range)) {
       update.may_leave_range = true;
     }

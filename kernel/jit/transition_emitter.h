@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kernel/jit/choice.h"
+#include "kernel/jit/packed_masks.h"
 
 namespace assay::jit {
 
@@ -14,7 +15,7 @@ class TransitionEmitter {
   /// Works out what is enabled in the `live` lanes.
   TransitionEmitter(Lanes& lanes, LaneStream& stream, Vector live);
 
-  Vector is_final();
+  Vector is_final() const { return !changes_; }
 
   struct Jump {
     Vector action, delay;
@@ -36,6 +37,9 @@ class TransitionEmitter {
   };
 
   bool is_continuous() const { return model_.time == ir::Time::Continuous; }
+  const ir::Command& command_of(const Taken& taken) const {
+    return std::get<ir::Command>(model_[taken.move]);
+  }
   Vector find_enabled(ir::MoveId move, Vector live);
   void weigh(ir::MoveId move, Vector reached);
   Shares shares_of(const std::vector<ir::MoveId>& parts) const;
@@ -43,10 +47,13 @@ class TransitionEmitter {
   Vector could_change_state(ir::MoveId move);
   Vector could_change_state(const ir::Command& command);
 
+  void choose_among_enabled(Vector live);
   std::vector<Masks> choose(const std::vector<Choice>& choices);
   // No lane is in two of the moves given to one call, so they can share their draws.
   void take(const std::vector<Taken>& moves);
   void take_commands(const std::vector<Taken>& commands);
+  void take_by_rate(const std::vector<Taken>& commands);
+  void take_by_probability(const ir::Command& command, Vector lanes);
   void apply(const ir::Command& command, const Masks& branches, Vector lanes);
 
   Lanes& lanes_;
@@ -55,10 +62,12 @@ class TransitionEmitter {
   ir::Type weight_type_;
   Shares moves_;
   Shares options_;
-  Masks chosen_options_;
+  Vector changes_;
+  PackedMasks taken_options_;  // In discrete time: at first those enabled, then the one chosen.
+  Masks race_winners_;         // In continuous time.
 
   struct Update {
-    Vector value;
+    WideCell value;
     bool may_leave_range = false;
   };
   std::map<ir::VarId, Update> updates_;

@@ -16,7 +16,8 @@ using llvm::Instruction;
 llvm::Value* as(llvm::Type* type, Vector vector) {
   if (vector.value() != nullptr) return vector.value();
   if (type->isFPOrFPVectorTy()) return llvm::ConstantFP::get(type, *vector.constant());
-  return llvm::ConstantInt::get(type, static_cast<std::uint64_t>(static_cast<std::int64_t>(*vector.constant())));
+  return llvm::ConstantInt::get(type,
+                                static_cast<std::uint64_t>(static_cast<std::int64_t>(*vector.constant())));
 }
 
 /// The first operand that is not a bare number.
@@ -31,12 +32,15 @@ bool is_real(Vector vector) { return type_of(vector)->isFPOrFPVectorTy(); }
 llvm::Type* ints_like(Vector vector, unsigned bits) {
   return type_of(vector)->getWithNewType(vector.builder()->getIntNTy(bits));
 }
-llvm::Type* reals_like(Vector vector) { return type_of(vector)->getWithNewType(vector.builder()->getDoubleTy()); }
+llvm::Type* reals_like(Vector vector) {
+  return type_of(vector)->getWithNewType(vector.builder()->getDoubleTy());
+}
 
 Vector arithmetic(Instruction::BinaryOps on_ints, Instruction::BinaryOps on_reals, Vector a, Vector b) {
   const Vector model = typed({a, b});
   llvm::IRBuilderBase& code = *model.builder();
-  return {code, code.CreateBinOp(is_real(model) ? on_reals : on_ints, as(type_of(model), a), as(type_of(model), b))};
+  return {code, code.CreateBinOp(is_real(model) ? on_reals : on_ints, as(type_of(model), a),
+                                 as(type_of(model), b))};
 }
 
 Vector bitwise(Instruction::BinaryOps op, Vector a, Vector b) { return arithmetic(op, op, a, b); }
@@ -44,7 +48,8 @@ Vector bitwise(Instruction::BinaryOps op, Vector a, Vector b) { return arithmeti
 Vector compare(CmpInst::Predicate on_ints, CmpInst::Predicate on_reals, Vector a, Vector b) {
   const Vector model = typed({a, b});
   llvm::IRBuilderBase& code = *model.builder();
-  return {code, code.CreateCmp(is_real(model) ? on_reals : on_ints, as(type_of(model), a), as(type_of(model), b))};
+  return {code,
+          code.CreateCmp(is_real(model) ? on_reals : on_ints, as(type_of(model), a), as(type_of(model), b))};
 }
 
 Vector intrinsic(llvm::Intrinsic::ID id, std::initializer_list<Vector> operands) {
@@ -66,11 +71,15 @@ std::optional<double> Vector::constant() const {
   if (value_ == nullptr) return literal_;
   const auto* known = llvm::dyn_cast<llvm::Constant>(value_);
   if (known != nullptr && known->getType()->isVectorTy()) known = known->getSplatValue();
-  if (const auto* real = llvm::dyn_cast_or_null<llvm::ConstantFP>(known)) return real->getValue().convertToDouble();
+  if (const auto* real = llvm::dyn_cast_or_null<llvm::ConstantFP>(known))
+    return real->getValue().convertToDouble();
   const auto* integer = llvm::dyn_cast_or_null<llvm::ConstantInt>(known);
   if (integer == nullptr) return std::nullopt;
-  return integer->getBitWidth() == 1 ? static_cast<double>(integer->isOne()) : static_cast<double>(integer->getSExtValue());
+  return integer->getBitWidth() == 1 ? static_cast<double>(integer->isOne())
+                                     : static_cast<double>(integer->getSExtValue());
 }
+
+bool Vector::is_mask() const { return value_ != nullptr && value_->getType()->isIntOrIntVectorTy(1); }
 
 Vector operator-(Vector a) {
   if (a.value() == nullptr) return -*a.constant();
@@ -78,7 +87,8 @@ Vector operator-(Vector a) {
 }
 
 Vector operator+(Vector a, Vector b) {
-  return are_bare(a, b) ? *a.constant() + *b.constant() : arithmetic(Instruction::Add, Instruction::FAdd, a, b);
+  return are_bare(a, b) ? *a.constant() + *b.constant()
+                        : arithmetic(Instruction::Add, Instruction::FAdd, a, b);
 }
 Vector operator-(Vector a, Vector b) { return arithmetic(Instruction::Sub, Instruction::FSub, a, b); }
 Vector operator*(Vector a, Vector b) { return arithmetic(Instruction::Mul, Instruction::FMul, a, b); }
@@ -101,15 +111,21 @@ Vector select(Vector mask, Vector yes, Vector no) {
   return {*mask.builder(), mask.builder()->CreateSelect(mask.value(), as(type, yes), as(type, no))};
 }
 
+Vector operator&(Vector a, Vector b) { return bitwise(Instruction::And, a, b); }
 Vector operator^(Vector a, Vector b) { return bitwise(Instruction::Xor, a, b); }
 Vector operator<<(Vector word, unsigned bits) { return bitwise(Instruction::Shl, word, bits); }
 Vector operator>>(Vector word, unsigned bits) { return bitwise(Instruction::LShr, word, bits); }
-Vector rotl(Vector word, unsigned bits) { return intrinsic(llvm::Intrinsic::fshl, {word, word, Vector(bits)}); }
-Vector is_below(Vector word, Vector bound) { return compare(CmpInst::ICMP_ULT, CmpInst::FCMP_OLT, word, bound); }
+Vector rotl(Vector word, unsigned bits) {
+  return intrinsic(llvm::Intrinsic::fshl, {word, word, Vector(bits)});
+}
+Vector is_below(Vector word, Vector bound) {
+  return compare(CmpInst::ICMP_ULT, CmpInst::FCMP_OLT, word, bound);
+}
 
 Vector high_product(Vector a, Vector b) {
   llvm::Type* wide = ints_like(a, 64);
-  return cast(Instruction::Trunc, (cast(Instruction::ZExt, a, wide) * cast(Instruction::ZExt, b, wide)) >> 32, type_of(a));
+  return cast(Instruction::Trunc, (cast(Instruction::ZExt, a, wide) * cast(Instruction::ZExt, b, wide)) >> 32,
+              type_of(a));
 }
 
 Vector word_to_real(Vector word) { return cast(Instruction::UIToFP, word, reals_like(word)); }
@@ -120,10 +136,17 @@ Vector real_from_words(Vector high, Vector low) {
   std::vector<int> interleaved;
   for (int lane = 0; lane < width; ++lane) interleaved.insert(interleaved.end(), {lane, width + lane});
   llvm::IRBuilderBase& code = *high.builder();
-  return cast(Instruction::BitCast, {code, code.CreateShuffleVector(low.value(), high.value(), interleaved)}, reals_like(high));
+  return cast(Instruction::BitCast, {code, code.CreateShuffleVector(low.value(), high.value(), interleaved)},
+              reals_like(high));
 }
 
-Vector to_real(Vector number) { return is_real(number) ? number : cast(Instruction::SIToFP, number, reals_like(number)); }
+Vector widened(Vector value) {
+  return value.is_mask() ? cast(Instruction::SExt, value, ints_like(value, 32)) : value;
+}
+
+Vector to_real(Vector number) {
+  return is_real(number) ? number : cast(Instruction::SIToFP, number, reals_like(number));
+}
 
 Vector to_int(Vector number) {
   if (!is_real(number)) return number;
@@ -134,7 +157,8 @@ Vector to_int(Vector number) {
 }
 
 Vector abs(Vector x) {
-  return x.constant() ? Vector(*x.builder(), as(type_of(x), std::abs(*x.constant()))) : intrinsic(llvm::Intrinsic::fabs, {x});
+  return x.constant() ? Vector(*x.builder(), as(type_of(x), std::abs(*x.constant())))
+                      : intrinsic(llvm::Intrinsic::fabs, {x});
 }
 Vector floor(Vector x) { return intrinsic(llvm::Intrinsic::floor, {x}); }
 Vector fma(Vector a, Vector b, Vector c) { return intrinsic(llvm::Intrinsic::fma, {a, b, c}); }

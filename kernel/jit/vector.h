@@ -23,6 +23,7 @@ class Vector {
 
   /// Its value if that is known now, and the same in all lanes.
   std::optional<double> constant() const;
+  bool is_mask() const;
   bool is_never() const { return constant() == 0; }
 
   llvm::IRBuilderBase* builder() const { return builder_; }
@@ -54,6 +55,7 @@ Vector operator||(Vector a, Vector b);
 Vector select(Vector mask, Vector yes, Vector no);
 
 // Ints as unsigned words.
+Vector operator&(Vector a, Vector b);
 Vector operator^(Vector a, Vector b);
 Vector operator<<(Vector word, unsigned bits);
 Vector operator>>(Vector word, unsigned bits);
@@ -65,6 +67,8 @@ Vector word_to_real(Vector word);
 Vector real_from_words(Vector high, Vector low);
 
 /// Of an int or a double.
+/// A mask as ints that are 0 or -1; anything else as it is.
+Vector widened(Vector value);
 Vector to_real(Vector number);
 /// Of a whole number. Where it does not fit, the result is some int.
 Vector to_int(Vector number);

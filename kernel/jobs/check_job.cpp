@@ -22,7 +22,8 @@ std::uint64_t kept_bytes_per_run(const prism::Property& property) { return prope
 
 void check_run_limit(std::optional<std::uint64_t> runs, std::uint64_t limit) {
   if (runs <= limit) return;
-  reject(fmt::format("--keep-verdicts keeps at most {} GiB, which is {} runs here, but {} are needed", max_kept_bytes >> 30U, limit, *runs),
+  reject(fmt::format("--keep-verdicts keeps at most {} GiB, which is {} runs here, but {} are needed",
+                     max_kept_bytes >> 30U, limit, *runs),
          "`assay simulate` shows any run without it");
 }
 
@@ -30,7 +31,8 @@ void check_run_limit(std::optional<std::uint64_t> runs, std::uint64_t limit) {
 
 CheckJob::CheckJob(const CheckRequest& request) : state_{request}, subject_(request) {
   if (subject_.question_count() == 0) {
-    reject("there is no property to check", "give a file of properties, or one such as --property 'P=? [ F \"done\" ]'");
+    reject("there is no property to check",
+           "give a file of properties, or one such as --property 'P=? [ F \"done\" ]'");
   }
   if (request.keep_verdicts && subject_.question_count() > max_kept_questions) {
     reject(fmt::format("--keep-verdicts is limited to {} results", max_kept_questions));
@@ -73,7 +75,8 @@ std::vector<Table> CheckJob::tables() const { return make_tables(state_, subject
 std::uint64_t CheckJob::run_limit() const {
   if (!request().keep_verdicts) return stats::max_runs;
   std::uint64_t bytes_per_run = 0;
-  for (std::size_t i = 0; i < subject_.question_count(); ++i) bytes_per_run += kept_bytes_per_run(subject_.property(i));
+  for (std::size_t i = 0; i < subject_.question_count(); ++i)
+    bytes_per_run += kept_bytes_per_run(subject_.property(i));
   return max_kept_bytes / std::max<std::uint64_t>(bytes_per_run, 1);
 }
 
@@ -87,7 +90,8 @@ void CheckJob::validate() {
     const std::vector<std::size_t>& asked = questions(i * strand_count() / tries);
     const std::vector<Instance::Member> members = assess(asked);
     for (std::size_t m = 0; m < asked.size(); ++m) {
-      std::optional<InputError>& error = verdicts.try_emplace(&subject_.property(asked[m]), members[m].error).first->second;
+      std::optional<InputError>& error =
+          verdicts.try_emplace(&subject_.property(asked[m]), members[m].error).first->second;
       if (!members[m].error) error.reset();
     }
     if (subject_.is_sweep() && std::ranges::all_of(verdicts, is_sensible)) return;
@@ -138,12 +142,16 @@ void CheckJob::extend(const stats::Precision& wanted) {
   const stats::Precision& current = precision();
   if (wanted == current) return;
   std::uint64_t planned = current.runs.value_or(0);
-  for (const Inquiry& inquiry : inquiries()) planned = std::max({planned, inquiry.tally.runs(), inquiry.plan.fixed_runs.value_or(0)});
+  for (const Inquiry& inquiry : inquiries())
+    planned = std::max({planned, inquiry.tally.runs(), inquiry.plan.fixed_runs.value_or(0)});
   if (wanted.runs && *wanted.runs < planned) {
-    reject(fmt::format("--runs {} would not extend this campaign, which has made or planned {}", *wanted.runs, planned));
+    reject(fmt::format("--runs {} would not extend this campaign, which has made or planned {}", *wanted.runs,
+                       planned));
   }
-  if (wanted.half_width && current.half_width && wanted.relative == current.relative && *wanted.half_width > *current.half_width) {
-    reject(fmt::format("--epsilon {} would not extend this campaign, which aims at {}", *wanted.half_width, *current.half_width));
+  if (wanted.half_width && current.half_width && wanted.relative == current.relative &&
+      *wanted.half_width > *current.half_width) {
+    reject(fmt::format("--epsilon {} would not extend this campaign, which aims at {}", *wanted.half_width,
+                       *current.half_width));
   }
   check_run_limit(wanted.runs, run_limit());
 
@@ -168,7 +176,8 @@ Bytes CheckJob::identity() const {
 }
 
 bool CheckJob::is_finished(StrandId strand) const {
-  return is_halted_ || std::ranges::none_of(questions(strand), [&](std::size_t q) { return inquiries()[q].is_open(); });
+  return is_halted_ ||
+         std::ranges::none_of(questions(strand), [&](std::size_t q) { return inquiries()[q].is_open(); });
 }
 
 std::optional<double> CheckJob::forecast(StrandId strand) const {
@@ -189,10 +198,12 @@ std::optional<Outlook> CheckJob::outlook(StrandId strand) {
   Outlook outlook{.expected = forecasts_[strand], .grain = runs_per_thread};
   std::uint64_t kept_bytes = 0;
   for (const std::size_t question : questions(strand)) {
-    if (inquiries()[question].is_open()) outlook.limit = std::max(outlook.limit, inquiries()[question].plan.last_run());
+    if (inquiries()[question].is_open())
+      outlook.limit = std::max(outlook.limit, inquiries()[question].plan.last_run());
     kept_bytes += kept_bytes_per_run(subject_.property(question));
   }
-  if (request().keep_verdicts) outlook.largest_batch = max_kept_bytes_per_batch / std::max<std::uint64_t>(kept_bytes, 1);
+  if (request().keep_verdicts)
+    outlook.largest_batch = max_kept_bytes_per_batch / std::max<std::uint64_t>(kept_bytes, 1);
   return outlook;
 }
 
@@ -214,7 +225,8 @@ void CheckJob::absorb(StrandId strand, UnitRange units, ByteView result) {
   make_plans(strand);
   const std::vector<Yield> yields = decode_yields(result);
   const std::vector<std::size_t>& asked = questions(strand);
-  ensure(units.first == position(strand) && yields.size() == asked.size(), "a result does not fit its strand");
+  ensure(units.first == position(strand) && yields.size() == asked.size(),
+         "a result does not fit its strand");
   std::set<std::pair<std::uint64_t, std::size_t>> errors;
   for (std::size_t i = 0; i < asked.size(); ++i) {
     if (const auto run = state_.inquiries[asked[i]].absorb(units, yields[i])) errors.emplace(*run, asked[i]);
@@ -234,10 +246,11 @@ void CheckJob::record_error(std::size_t question, std::uint64_t run) {
 }
 
 std::string CheckJob::describe(StrandId strand, UnitRange units) const {
-  const std::string runs =
-      units.count == 1 ? fmt::format("run {}", units.first) : fmt::format("runs {} to {}", units.first, units.end() - 1);
+  const std::string runs = units.count == 1 ? fmt::format("run {}", units.first)
+                                            : fmt::format("runs {} to {}", units.first, units.end() - 1);
   const std::string constants = subject_.spell_constants(questions(strand).front());
-  return fmt::format("{} of {}{}{}", runs, request().input.model.name, constants.empty() ? "" : " at ", constants);
+  return fmt::format("{} of {}{}{}", runs, request().input.model.name, constants.empty() ? "" : " at ",
+                     constants);
 }
 
 Progress CheckJob::progress() const {
@@ -258,7 +271,9 @@ Progress CheckJob::progress() const {
 
 Ending CheckJob::ending() const {
   if (is_halted_) return Ending::Failed;
-  return std::ranges::count(inquiries(), stats::Standing::OutOfRuns, &Inquiry::standing) > 0 ? Ending::OutOfBudget : Ending::Answered;
+  return std::ranges::count(inquiries(), stats::Standing::OutOfRuns, &Inquiry::standing) > 0
+             ? Ending::OutOfBudget
+             : Ending::Answered;
 }
 
 }  // namespace assay::jobs

@@ -17,7 +17,9 @@ class CheckJob final : public Job {
   void extend(const stats::Precision& precision);
 
   const CheckRequest& request() const { return state_.request; }
-  const stats::Precision& precision() const { return state_.extension ? *state_.extension : request().goal.precision; }
+  const stats::Precision& precision() const {
+    return state_.extension ? *state_.extension : request().goal.precision;
+  }
   const CheckSubject& subject() const { return subject_; }
   /// By question.
   const std::vector<Inquiry>& inquiries() const { return state_.inquiries; }

@@ -64,7 +64,8 @@ class TallyingFeed final : public sim::RunFeed {
   }
 
  private:
-  void count(std::uint64_t run, sim::Outcome outcome, const stats::Quantity& quantity, Tally& tally, Yield& yield) const {
+  void count(std::uint64_t run, sim::Outcome outcome, const stats::Quantity& quantity, Tally& tally,
+             Yield& yield) const {
     if (outcome.value > quantity.ceiling) outcome.verdict = Verdict::Error;
     tally.count(run, outcome.verdict);
     tally.steps += outcome.steps;
@@ -77,7 +78,8 @@ class TallyingFeed final : public sim::RunFeed {
     if (!shared_.request.keep_verdicts) return;
     const std::uint64_t offset = run - shared_.runs.first;
     yield.verdicts[offset] = static_cast<std::uint8_t>(outcome.verdict);
-    if (quantity.is_reward) yield.rewards[offset] = outcome.verdict == Verdict::Violated ? ir::infinity : outcome.value;
+    if (quantity.is_reward)
+      yield.rewards[offset] = outcome.verdict == Verdict::Violated ? ir::infinity : outcome.value;
   }
 
   SharedBatch& shared_;
@@ -102,7 +104,8 @@ class CheckRunner final : public Runner {
     strand_ = strand;
   }
 
-  Bytes run(UnitRange units, ByteView payload, ThreadTeam& team, const std::atomic<bool>& cancelled) override {
+  Bytes run(UnitRange units, ByteView payload, ThreadTeam& team,
+            const std::atomic<bool>& cancelled) override {
     const std::uint64_t runs_per_claim = std::clamp<std::uint64_t>(units.count / team.size() / 256, 1, 1024);
     SharedBatch shared{request_, *instance_, units, decode_batch(payload), cancelled, runs_per_claim};
     std::vector<bool> watched_monitors(instance_->program.monitors.size());
@@ -112,7 +115,8 @@ class CheckRunner final : public Runner {
       watched_monitors[instance_->members[i].monitor] = true;
       yield.segments.resize(shared.batch.cuts.size());
       if (request_.keep_verdicts) yield.verdicts.resize(units.count);
-      if (request_.keep_verdicts && instance_->members[i].quantity.is_reward) yield.rewards.resize(units.count);
+      if (request_.keep_verdicts && instance_->members[i].quantity.is_reward)
+        yield.rewards.resize(units.count);
     }
 
     engines_.resize(team.size());
@@ -144,6 +148,8 @@ class CheckRunner final : public Runner {
 
 }  // namespace
 
-std::unique_ptr<Runner> make_check_runner(const CheckRequest& request) { return std::make_unique<CheckRunner>(request); }
+std::unique_ptr<Runner> make_check_runner(const CheckRequest& request) {
+  return std::make_unique<CheckRunner>(request);
+}
 
 }  // namespace assay::jobs

@@ -23,12 +23,14 @@ void Instance::throw_errors() const {
   errors.throw_if_any();
 }
 
-CheckSubject::CheckSubject(const CheckRequest& request) : document_(request.input), reward_bound_(request.reward_bound) {
+CheckSubject::CheckSubject(const CheckRequest& request)
+    : document_(request.input), reward_bound_(request.reward_bound) {
   const std::size_t properties = document_.properties().size();
   for (const prism::Axis& axis : axes()) {
     points_ *= axis.values.size();
     if (points_ * std::max<std::size_t>(properties, 1) > prism::max_questions) {
-      reject(fmt::format("this sweep has more than the limit of {} results (points times properties)", prism::max_questions));
+      reject(fmt::format("this sweep has more than the limit of {} results (points times properties)",
+                         prism::max_questions));
     }
   }
   std::map<std::vector<ir::Value>, std::size_t> strand_of_model;
@@ -89,7 +91,8 @@ std::unique_ptr<Instance> CheckSubject::instantiate(std::span<const std::size_t>
     }
     const Span& span = property(questions[i]).span;
     match(
-        std::get<logic::Query>(reading.queries[i]), [&](const logic::PathQuery& path) { add_monitor(program, path, span); },
+        std::get<logic::Query>(reading.queries[i]),
+        [&](const logic::PathQuery& path) { add_monitor(program, path, span); },
         [&](const logic::RewardQuery& reward) {
           member.quantity = {true, std::min(add_monitor(program, reward, span), reward_bound_)};
         });

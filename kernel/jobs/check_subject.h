@@ -16,7 +16,8 @@ struct Instance {
   struct Member {
     std::size_t monitor = 0;
     stats::Quantity quantity;
-    std::optional<InputError> error;  ///< If the property makes no sense at this point. It then has no monitor.
+    std::optional<InputError>
+        error;  ///< If the property makes no sense at this point. It then has no monitor.
   };
 
   ir::Program program;

@@ -22,17 +22,23 @@ Table results_table(const CheckState& state, const CheckSubject& subject) {
     stats::Estimate estimate;
   };
   std::vector<Row> rows;
-  for (const Inquiry& inquiry : state.inquiries) rows.push_back({subject.property(rows.size()), inquiry, inquiry.estimate()});
+  for (const Inquiry& inquiry : state.inquiries)
+    rows.push_back({subject.property(rows.size()), inquiry, inquiry.estimate()});
   const auto column = [&](const char* name, auto cell) { return column_of(name, rows, cell); };
   const auto first_run = [&](const char* name, Verdict verdict) {
-    return column(name, [=](const Row& r) { return static_cast<std::int64_t>(r.inquiry.tally.first_run(verdict).value_or(Tally::no_run)); });
+    return column(name, [=](const Row& r) {
+      return static_cast<std::int64_t>(r.inquiry.tally.first_run(verdict).value_or(Tally::no_run));
+    });
   };
-  const auto approximate = [](const Row& r) { return r.estimate.approximate.value_or(stats::Interval{no_number, no_number}); };
+  const auto approximate = [](const Row& r) {
+    return r.estimate.approximate.value_or(stats::Interval{no_number, no_number});
+  };
   return {"results",
           {column("name", [](const Row& r) { return r.property.name; }),
            column("property", [](const Row& r) { return r.property.text; }),
            column("status", [](const Row& r) { return status_of(r.inquiry); }),
-           column("estimate", [](const Row& r) { return r.inquiry.tally.runs() > 0 ? r.estimate.value : no_number; }),
+           column("estimate",
+                  [](const Row& r) { return r.inquiry.tally.runs() > 0 ? r.estimate.value : no_number; }),
            column("lower", [](const Row& r) { return r.estimate.bounds.lower; }),
            column("upper", [](const Row& r) { return r.estimate.bounds.upper; }),
            column("confidence", [](const Row& r) { return r.estimate.confidence; }),
@@ -46,7 +52,8 @@ Table results_table(const CheckState& state, const CheckSubject& subject) {
            column("successes", [](const Row& r) { return r.inquiry.tally.evidence.counts.successes; }),
            column("undecided", [](const Row& r) { return r.inquiry.tally.evidence.counts.undecided; }),
            column("steps", [](const Row& r) { return r.inquiry.tally.steps; }),
-           first_run("first_satisfying_run", Verdict::Satisfied), first_run("first_violating_run", Verdict::Violated),
+           first_run("first_satisfying_run", Verdict::Satisfied),
+           first_run("first_violating_run", Verdict::Violated),
            first_run("first_undecided_run", Verdict::Undecided),
            column("error", [](const Row& r) { return r.inquiry.error; })}};
 }
@@ -54,8 +61,9 @@ Table results_table(const CheckState& state, const CheckSubject& subject) {
 Table constants_table(const CheckSubject& subject) {
   Table table{"constants"};
   for (std::size_t axis = 0; axis < subject.axes().size(); ++axis) {
-    table.columns.push_back(column_of(subject.axes()[axis].name, std::views::iota(std::size_t{0}, subject.question_count()),
-                                      [&](std::size_t question) { return subject.constants(question)[axis]; }));
+    table.columns.push_back(
+        column_of(subject.axes()[axis].name, std::views::iota(std::size_t{0}, subject.question_count()),
+                  [&](std::size_t question) { return subject.constants(question)[axis]; }));
   }
   return table;
 }
@@ -87,13 +95,16 @@ std::string status_of(const Inquiry& inquiry) {
   return inquiry.is_open() || inquiry.standing == stats::Standing::OutOfRuns ? "interrupted" : "complete";
 }
 
-std::string confidence_kind(const stats::Goal& goal) { return goal.family_size ? "family-wise" : "per-result"; }
+std::string confidence_kind(const stats::Goal& goal) {
+  return goal.family_size ? "family-wise" : "per-result";
+}
 
 std::vector<Table> make_tables(const CheckState& state, const CheckSubject& subject) {
   const CheckRequest& request = state.request;
-  std::vector<Table> tables{results_table(state, subject), constants_table(subject), history_table(state.inquiries),
-                            source_table("model", request.input.model)};
-  if (request.input.property_file) tables.push_back(source_table("property_file", *request.input.property_file));
+  std::vector<Table> tables{results_table(state, subject), constants_table(subject),
+                            history_table(state.inquiries), source_table("model", request.input.model)};
+  if (request.input.property_file)
+    tables.push_back(source_table("property_file", *request.input.property_file));
   tables.push_back({"settings",
                     {{"seed", std::vector{request.rules.seed}},
                      {"max_steps", std::vector<Count>{request.rules.max_steps}},
@@ -118,10 +129,12 @@ CheckState read_tables(std::vector<Table> tables) {
     if (!Inquiry::is_milestone(runs.at(row))) continue;
     state.inquiries.at(questions[row]).history.push_back({runs[row], successes.at(row), undecided.at(row)});
   }
-  for (std::size_t question = 0; state.request.keep_verdicts && question < state.inquiries.size(); ++question) {
+  for (std::size_t question = 0; state.request.keep_verdicts && question < state.inquiries.size();
+       ++question) {
     Inquiry& inquiry = state.inquiries[question];
     inquiry.verdicts = std::move(cells_of<std::uint8_t>(tables, kept_runs_table(question), "verdict"));
-    if (inquiry.plan.quantity.is_reward) inquiry.rewards = std::move(cells_of<double>(tables, kept_runs_table(question), "reward"));
+    if (inquiry.plan.quantity.is_reward)
+      inquiry.rewards = std::move(cells_of<double>(tables, kept_runs_table(question), "reward"));
   }
   return state;
 }

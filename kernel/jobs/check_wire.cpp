@@ -58,19 +58,22 @@ void write(wire::CheckRequest::Builder out, const CheckRequest& request) {
 
 CheckRequest read(wire::CheckRequest::Reader in) {
   if (in.getDrawProtocol() != sim::draw_protocol) {
-    reject(fmt::format("this campaign draws by protocol {}, which this version of assay does not know", in.getDrawProtocol()),
+    reject(fmt::format("this campaign draws by protocol {}, which this version of assay does not know",
+                       in.getDrawProtocol()),
            "use a newer one");
   }
-  return {.input = {.model = read(in.getModel()),
-                    .property_file = in.hasPropertyFile() ? std::optional(read(in.getPropertyFile())) : std::nullopt,
-                    .properties = to_vector(in.getProperties(), to_string),
-                    .names = to_vector(in.getNames(), to_string),
-                    .constants = to_vector(in.getConstants(), to_string)},
-          .rules = {in.getSeed(), in.getMaxSteps()},
-          .goal = {read(in.getPrecision()), in.getConfidence(), unless_zero(in.getFamilySize()), in.getUseDkw()},
-          .reward_bound = in.getRewardBound(),
-          .keep_verdicts = in.getKeepVerdicts(),
-          .lanes = in.getLanes()};
+  return {
+      .input = {.model = read(in.getModel()),
+                .property_file =
+                    in.hasPropertyFile() ? std::optional(read(in.getPropertyFile())) : std::nullopt,
+                .properties = to_vector(in.getProperties(), to_string),
+                .names = to_vector(in.getNames(), to_string),
+                .constants = to_vector(in.getConstants(), to_string)},
+      .rules = {in.getSeed(), in.getMaxSteps()},
+      .goal = {read(in.getPrecision()), in.getConfidence(), unless_zero(in.getFamilySize()), in.getUseDkw()},
+      .reward_bound = in.getRewardBound(),
+      .keep_verdicts = in.getKeepVerdicts(),
+      .lanes = in.getLanes()};
 }
 
 void write(wire::ExactSum::Builder out, const stats::ExactSum& sum) {
@@ -90,11 +93,12 @@ stats::Moments read(wire::Moments::Reader in) { return {read(in.getSum()), read(
 void write(wire::Histogram::Builder out, const stats::Histogram& histogram) {
   const std::vector<stats::Histogram::Bin> bins = histogram.bins();
   out.setDroppedBits(histogram.dropped_bits());
-  fill(out.initBins(size_of(bins)), bins, [](wire::Histogram::Bin::Builder bin, const stats::Histogram::Bin& from) {
-    bin.setLeast(from.least);
-    bin.setGreatest(from.greatest);
-    bin.setCount(from.count);
-  });
+  fill(out.initBins(size_of(bins)), bins,
+       [](wire::Histogram::Bin::Builder bin, const stats::Histogram::Bin& from) {
+         bin.setLeast(from.least);
+         bin.setGreatest(from.greatest);
+         bin.setCount(from.count);
+       });
 }
 
 stats::Histogram read(wire::Histogram::Reader in) {
@@ -119,7 +123,10 @@ void write_tally(wire::Tally::Builder out, const Tally& tally) {
 }
 
 Tally read_tally(wire::Tally::Reader in) {
-  return {{{in.getRuns(), in.getSuccesses(), in.getUndecided()}, read(in.getFinished()), read(in.getUnfinished()), read(in.getHistogram())},
+  return {{{in.getRuns(), in.getSuccesses(), in.getUndecided()},
+           read(in.getFinished()),
+           read(in.getUnfinished()),
+           read(in.getHistogram())},
           in.getSteps(),
           {in.getFirstViolated(), in.getFirstSatisfied(), in.getFirstUndecided(), in.getFirstError()}};
 }
@@ -137,11 +144,12 @@ void write_inquiry(wire::CheckState::Inquiry::Builder out, const Inquiry& inquir
 }
 
 Inquiry read_inquiry(wire::CheckState::Inquiry::Reader in) {
-  Inquiry inquiry{.is_planned = in.getIsPlanned(),
-                  .plan = {.quantity = {in.getIsReward(), in.getCeiling()}, .fixed_runs = unless_zero(in.getFixedRuns())},
-                  .tally = read_tally(in.getTally()),
-                  .standing = static_cast<stats::Standing>(in.getStanding()),
-                  .error = to_string(in.getError())};
+  Inquiry inquiry{
+      .is_planned = in.getIsPlanned(),
+      .plan = {.quantity = {in.getIsReward(), in.getCeiling()}, .fixed_runs = unless_zero(in.getFixedRuns())},
+      .tally = read_tally(in.getTally()),
+      .standing = static_cast<stats::Standing>(in.getStanding()),
+      .error = to_string(in.getError())};
   if (in.hasFixedBounds()) inquiry.plan.fixed_bounds = {in.getFixedBounds()[0], in.getFixedBounds()[1]};
   return inquiry;
 }
@@ -164,24 +172,27 @@ Bytes encode(const CheckBatch& batch) {
 }
 
 CheckBatch decode_batch(ByteView bytes) {
-  return wire::read_message<wire::CheckBatch>(
-      bytes, [](wire::CheckBatch::Reader in) { return CheckBatch{to_vector(in.getWatched()), to_vector(in.getCuts())}; });
+  return wire::read_message<wire::CheckBatch>(bytes, [](wire::CheckBatch::Reader in) {
+    return CheckBatch{to_vector(in.getWatched()), to_vector(in.getCuts())};
+  });
 }
 
 Bytes encode(const std::vector<Yield>& yields) {
   return wire::write_message<wire::CheckResult>([&](wire::CheckResult::Builder root) {
-    fill(root.initYields(size_of(yields)), yields, [](wire::CheckResult::Yield::Builder out, const Yield& yield) {
-      fill(out.initSegments(size_of(yield.segments)), yield.segments, write_tally);
-      out.setVerdicts(wire::data_of(yield.verdicts));
-      fill(out.initRewards(size_of(yield.rewards)), yield.rewards);
-    });
+    fill(root.initYields(size_of(yields)), yields,
+         [](wire::CheckResult::Yield::Builder out, const Yield& yield) {
+           fill(out.initSegments(size_of(yield.segments)), yield.segments, write_tally);
+           out.setVerdicts(wire::data_of(yield.verdicts));
+           fill(out.initRewards(size_of(yield.rewards)), yield.rewards);
+         });
   });
 }
 
 std::vector<Yield> decode_yields(ByteView bytes) {
   return wire::read_message<wire::CheckResult>(bytes, [](wire::CheckResult::Reader root) {
     return to_vector(root.getYields(), [](wire::CheckResult::Yield::Reader in) {
-      return Yield{to_vector(in.getSegments(), read_tally), wire::to_bytes(in.getVerdicts()), to_vector(in.getRewards())};
+      return Yield{to_vector(in.getSegments(), read_tally), wire::to_bytes(in.getVerdicts()),
+                   to_vector(in.getRewards())};
     });
   });
 }
@@ -197,7 +208,8 @@ Bytes encode(const CheckState& state) {
 
 CheckState decode_state(ByteView bytes) {
   return wire::read_message<wire::CheckState>(bytes, [](wire::CheckState::Reader in) {
-    return CheckState{read(in.getRequest()), in.hasExtension() ? std::optional(read(in.getExtension())) : std::nullopt,
+    return CheckState{read(in.getRequest()),
+                      in.hasExtension() ? std::optional(read(in.getExtension())) : std::nullopt,
                       to_vector(in.getPositions()), to_vector(in.getInquiries(), read_inquiry)};
   });
 }

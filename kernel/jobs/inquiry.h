@@ -31,7 +31,7 @@ struct Inquiry {
   stats::Plan plan;
   Tally tally;
   stats::Standing standing = stats::Standing::Sampling;
-  std::string error;                   ///< Rendered.
+  std::string error;  ///< Rendered.
   std::vector<stats::Counts> history;
   std::vector<std::uint8_t> verdicts;  ///< Of each run, if they are kept.
   std::vector<double> rewards;

@@ -72,7 +72,8 @@ class Runner {
   /// Gets ready for the strand. Apart from `run`, so that its time is not taken for that of the units.
   virtual void prepare(StrandId strand) = 0;
   /// May give up, and return anything, once `cancelled` is set.
-  virtual Bytes run(UnitRange units, ByteView payload, ThreadTeam& team, const std::atomic<bool>& cancelled) = 0;
+  virtual Bytes run(UnitRange units, ByteView payload, ThreadTeam& team,
+                    const std::atomic<bool>& cancelled) = 0;
 };
 
 // The only two functions that know every kind of job.

@@ -8,7 +8,8 @@
 
 namespace assay::jobs {
 
-Replay::Replay(const CheckSubject& subject, std::span<const std::size_t> questions, const sim::RunRules& rules, std::uint64_t run)
+Replay::Replay(const CheckSubject& subject, std::span<const std::size_t> questions,
+               const sim::RunRules& rules, std::uint64_t run)
     : instance_(subject.instantiate(questions)), rules_(rules), run_(run) {
   instance_->throw_errors();
   if (questions.empty()) logic::add_onlooker(instance_->program);
@@ -29,24 +30,28 @@ void Replay::for_each_state(const std::function<void(const sim::Visit&)>& visit)
 
 std::optional<double> Replay::reward(std::size_t question) const {
   const sim::Outcome& outcome = record_.outcomes[question];
-  if (!instance_->members[question].quantity.is_reward || outcome.verdict == sim::Verdict::Error) return std::nullopt;
+  if (!instance_->members[question].quantity.is_reward || outcome.verdict == sim::Verdict::Error)
+    return std::nullopt;
   return outcome.verdict == sim::Verdict::Violated ? ir::infinity : outcome.value;
 }
 
 std::optional<Diagnostic> Replay::error() const {
   const std::string which = fmt::format("run {} of seed {}", run_, rules_.seed);
-  const auto& first = *std::ranges::min_element(record_.failures, {}, [](const auto& failure) { return failure ? failure->step : UINT32_MAX; });
+  const auto& first = *std::ranges::min_element(
+      record_.failures, {}, [](const auto& failure) { return failure ? failure->step : UINT32_MAX; });
   if (first) {
     return Diagnostic{.span = first->error.span,
                       .message = first->error.what(),
-                      .notes = {fmt::format("in {}, after {} step{}, in the state", which, first->step, first->step == 1 ? "" : "s"),
+                      .notes = {fmt::format("in {}, after {} step{}, in the state", which, first->step,
+                                            first->step == 1 ? "" : "s"),
                                 "  " + instance_->program.model.describe(first->state)}};
   }
   for (const Instance::Member& member : instance_->members) {
     const double earned = record_.outcomes[member.monitor].value;
     if (earned <= member.quantity.ceiling) continue;
-    return Diagnostic{instance_->program.monitors[member.monitor].span,
-                      fmt::format("{} earns {}, more than --reward-bound {}", which, earned, member.quantity.ceiling)};
+    return Diagnostic{
+        instance_->program.monitors[member.monitor].span,
+        fmt::format("{} earns {}, more than --reward-bound {}", which, earned, member.quantity.ceiling)};
   }
   return std::nullopt;
 }

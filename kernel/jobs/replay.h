@@ -14,7 +14,8 @@ class Replay {
  public:
   /// The run lasts until the questions are decided or, with none, until its state is final.
   /// Throws InputError.
-  Replay(const CheckSubject& subject, std::span<const std::size_t> questions, const sim::RunRules& rules, std::uint64_t run);
+  Replay(const CheckSubject& subject, std::span<const std::size_t> questions, const sim::RunRules& rules,
+         std::uint64_t run);
 
   std::uint64_t run() const { return run_; }
   const sim::RunRules& rules() const { return rules_; }

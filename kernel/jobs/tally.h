@@ -37,7 +37,8 @@ struct Tally {
   void add(const Tally& other) {
     evidence.add(other.evidence);
     steps += other.steps;
-    for (std::size_t i = 0; i < first_runs.size(); ++i) first_runs.at(i) = std::min(first_runs.at(i), other.first_runs.at(i));
+    for (std::size_t i = 0; i < first_runs.size(); ++i)
+      first_runs.at(i) = std::min(first_runs.at(i), other.first_runs.at(i));
   }
 };
 

@@ -17,7 +17,8 @@ class ClockTerms {
   ir::ExprId stay() { return is_discrete() ? pool_.real(1) : program_.model.read(program_.clock.delay); }
 
   ir::ExprId has_jumped() {
-    return pool_.binary(ir::BinaryOp::Less, pool_.constant(ir::Type::Int, 0), program_.model.read(program_.clock.steps));
+    return pool_.binary(ir::BinaryOp::Less, pool_.constant(ir::Type::Int, 0),
+                        program_.model.read(program_.clock.steps));
   }
 
   ir::ExprId has_reached(double time) {
@@ -28,7 +29,8 @@ class ClockTerms {
   /// Whether the current state is left only after `time`. For continuous time.
   ir::ExprId outlasts(double time) {
     if (time == ir::infinity) return pool_.boolean(false);
-    return pool_.binary(ir::BinaryOp::Less, pool_.real(time), pool_.binary(ir::BinaryOp::Add, entry(), stay()));
+    return pool_.binary(ir::BinaryOp::Less, pool_.real(time),
+                        pool_.binary(ir::BinaryOp::Add, entry(), stay()));
   }
 
  private:

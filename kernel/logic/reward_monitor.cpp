@@ -59,8 +59,9 @@ class RewardMonitorBuilder {
     const ExprId time_left = pool_.binary(BinaryOp::Subtract, pool_.real(cumulative.time), clock_.entry());
     const Block stay_to_the_end = earn_stay(time_left) + finish();
     // A self-loop goes on earning for its jumps, where a deadlock does not.
-    const ExprId no_more_jumps = jump_.most == 0 && jump_.checks.empty() ? pool_.boolean(true)
-                                                                         : ir::deadlock_condition(program_.model);
+    const ExprId no_more_jumps = jump_.most == 0 && jump_.checks.empty()
+                                     ? pool_.boolean(true)
+                                     : ir::deadlock_condition(program_.model);
     ir::Monitor monitor{.on_halt = {{If{no_more_jumps, stay_to_the_end}}}, .value = value_};
     if (clock_.is_discrete()) {
       monitor.on_state = {{If{clock_.has_reached(cumulative.time), finish()}}};
@@ -105,8 +106,8 @@ class RewardMonitorBuilder {
       most_by_action[item.action] += std::max(0.0, pool_[terms.back()].range.high);
       const ExprId fine = pool_.either(pool_.negation(applies), is_proper(item.value));
       if (pool_.constant_value(fine) != 1) {
-        earnings.checks.push_back(
-            {ir::Check{fine, "a reward must be finite and not negative, but this one is", item.value, item.span}});
+        earnings.checks.push_back({ir::Check{
+            fine, "a reward must be finite and not negative, but this one is", item.value, item.span}});
       }
     }
     earnings.total = pool_.sum_of(terms);
@@ -118,7 +119,8 @@ class RewardMonitorBuilder {
   Block earn(ExprId amount) {
     const ExprId sum = pool_.binary(BinaryOp::Add, program_.model.read(value_), amount);
     const ExprId limit = pool_.real(std::min(ceiling_, ir::max_real));
-    return {{ir::Assignment{value_, pool_.select(pool_.binary(BinaryOp::Less, sum, limit), sum, limit), span_}}};
+    return {
+        {ir::Assignment{value_, pool_.select(pool_.binary(BinaryOp::Less, sum, limit), sum, limit), span_}}};
   }
 
   Block earn_stay(ExprId duration) {
@@ -154,7 +156,8 @@ class RewardMonitorBuilder {
 
 double add_monitor(ir::Program& program, const RewardQuery& query, const Span& span) {
   RewardMonitorBuilder builder(program, query.items, span);
-  program.monitors.push_back(std::visit([&](const auto& extent) { return builder.build(extent); }, query.extent));
+  program.monitors.push_back(
+      std::visit([&](const auto& extent) { return builder.build(extent); }, query.extent));
   program.monitors.back().span = span;
   return builder.ceiling();
 }

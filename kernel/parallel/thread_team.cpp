@@ -19,7 +19,8 @@ struct ThreadTeam::Arena {
 
 unsigned available_cores() { return static_cast<unsigned>(tbb::info::default_concurrency()); }
 
-ThreadTeam::ThreadTeam(unsigned threads) : arena_(std::make_unique<Arena>(static_cast<int>(threads > 0 ? threads : available_cores()))) {}
+ThreadTeam::ThreadTeam(unsigned threads)
+    : arena_(std::make_unique<Arena>(static_cast<int>(threads > 0 ? threads : available_cores()))) {}
 
 ThreadTeam::~ThreadTeam() = default;
 

@@ -13,7 +13,8 @@ constexpr std::uint32_t steps_per_searched_state = 16384;
 
 /// In proportion to the cap, where every run pays for a search, and within 32 MiB of states.
 std::size_t largest_trap(std::uint32_t max_steps, std::size_t state_size) {
-  const std::size_t affordable = std::min<std::size_t>(max_steps / 64, (1U << 22U) / std::max<std::size_t>(state_size, 32));
+  const std::size_t affordable =
+      std::min<std::size_t>(max_steps / 64, (1U << 22U) / std::max<std::size_t>(state_size, 32));
   return std::max<std::size_t>(affordable, 1024);
 }
 
@@ -29,10 +30,12 @@ Checkpoints::Checkpoints(const ir::Program& program, std::uint32_t max_steps)
 }
 
 std::uint32_t Checkpoints::next_stop(std::uint32_t steps) const {
-  return any_finder_ ? std::min(std::max(first_checkpoint, std::bit_ceil(steps + 1)), max_steps_) : max_steps_;
+  return any_finder_ ? std::min(std::max(first_checkpoint, std::bit_ceil(steps + 1)), max_steps_)
+                     : max_steps_;
 }
 
-void Checkpoints::inspect(ir::StateView state, std::uint32_t steps, Trail& trail, std::span<Outcome> outcomes) {
+void Checkpoints::inspect(ir::StateView state, std::uint32_t steps, Trail& trail,
+                          std::span<Outcome> outcomes) {
   const bool at_cap = steps == max_steps_;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (outcomes[i].verdict != Verdict::Open) continue;
@@ -42,7 +45,8 @@ void Checkpoints::inspect(ir::StateView state, std::uint32_t steps, Trail& trail
       for (ir::StateView rest = trail; caught < steps; caught *= 2, rest = rest.subspan(state.size())) {
         if (finders_[i]->recall(rest.first(state.size())) == Prospect::Trapped) break;
       }
-      outcomes[i] = {program_.monitors[i].trap->satisfied ? Verdict::Satisfied : Verdict::Violated, std::min(caught, steps)};
+      outcomes[i] = {program_.monitors[i].trap->satisfied ? Verdict::Satisfied : Verdict::Violated,
+                     std::min(caught, steps)};
     } else if (at_cap) {
       outcomes[i] = {Verdict::Undecided, steps};
     }

@@ -17,7 +17,8 @@ class Interpreter::Run {
         stream_(owner.rules_.seed, number),
         values_(program_.model.initial_state()),
         next_stop_(checkpoints_.next_stop(0)) {
-    for (const bool is_watched : watched) record_.outcomes.push_back({is_watched ? Verdict::Open : Verdict::Unwatched});
+    for (const bool is_watched : watched)
+      record_.outcomes.push_back({is_watched ? Verdict::Open : Verdict::Unwatched});
     record_.failures.resize(watched.size());
     tell_monitors(&ir::Monitor::on_state);
   }
@@ -95,18 +96,24 @@ class Interpreter::Run {
 
   void execute(const ir::Block& block, std::size_t monitor) {
     const Span& property = program_.monitors[monitor].span;
-    const auto value = [&](ir::ExprId id, const Span& span) { return evaluate_at(program_.model, id, values_, span); };
+    const auto value = [&](ir::ExprId id, const Span& span) {
+      return evaluate_at(program_.model, id, values_, span);
+    };
     for (const ir::Statement& statement : block) {
       match(
           statement.node, [&](const ir::Assignment& a) { at(a.variable) = value(a.value, a.span); },
-          [&](const ir::If& i) { execute(value(i.condition, property) != 0 ? i.then : i.otherwise, monitor); },
+          [&](const ir::If& i) {
+            execute(value(i.condition, property) != 0 ? i.then : i.otherwise, monitor);
+          },
           [&](const ir::Check& check) {
             if (value(check.condition, check.span) != 0) return;
             const ir::Type type = program_.model.expressions[check.culprit].type;
-            throw RunError(check.span, fmt::format("{} {}", check.complaint, to_string(type, value(check.culprit, check.span))));
+            throw RunError(check.span, fmt::format("{} {}", check.complaint,
+                                                   to_string(type, value(check.culprit, check.span))));
           },
           [&](const ir::Decide& decide) {
-            record_.outcomes[monitor].verdict = value(decide.satisfied, property) != 0 ? Verdict::Satisfied : Verdict::Violated;
+            record_.outcomes[monitor].verdict =
+                value(decide.satisfied, property) != 0 ? Verdict::Satisfied : Verdict::Violated;
           });
     }
   }

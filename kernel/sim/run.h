@@ -22,18 +22,21 @@ enum class Verdict : std::uint8_t {
 };
 
 constexpr std::string_view name_of(Verdict verdict) {
-  constexpr std::array<std::string_view, 6> names{"violated", "satisfied", "undecided", "error", "open", "unwatched"};
+  constexpr std::array<std::string_view, 6> names{"violated", "satisfied", "undecided",
+                                                  "error",    "open",      "unwatched"};
   return names.at(static_cast<std::size_t>(verdict));
 }
 
 /// Whether an outcome with this verdict carries its monitor's value.
-constexpr bool has_value(Verdict verdict) { return verdict == Verdict::Satisfied || verdict == Verdict::Undecided; }
+constexpr bool has_value(Verdict verdict) {
+  return verdict == Verdict::Satisfied || verdict == Verdict::Undecided;
+}
 
 /// What one monitor made of one run.
 struct Outcome {
   Verdict verdict = Verdict::Open;
   std::uint32_t steps = 0;  ///< Until it decided.
-  double value = 0;       
+  double value = 0;
 
   bool operator==(const Outcome&) const = default;
 };

@@ -14,7 +14,8 @@ constexpr std::uint32_t low_half(std::uint64_t x) { return static_cast<std::uint
 constexpr std::uint32_t high_half(std::uint64_t x) { return static_cast<std::uint32_t>(x >> 32U); }
 
 Stream::Words first_state(std::uint64_t seed, std::uint64_t run) {
-  const auto block = r123::Philox4x32()({{low_half(run), high_half(run), 0, 0}}, {{low_half(seed), high_half(seed)}});
+  const auto block =
+      r123::Philox4x32()({{low_half(run), high_half(run), 0, 0}}, {{low_half(seed), high_half(seed)}});
   const bool all_zero = (block[0] | block[1] | block[2] | block[3]) == 0;  // xoshiro would never leave it.
   return {all_zero ? 1 : block[0], block[1], block[2], block[3]};
 }

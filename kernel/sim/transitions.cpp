@@ -34,10 +34,12 @@ void Transitions::enter(ir::StateView state) {
   if (std::ranges::none_of(options_, &Share::open)) return;
   const double sum = total(options_);
   if (!is_continuous() && sum > ir::max_int) {
-    throw RunError({}, fmt::format("{} combinations of commands are enabled, past the limit of {}", sum, ir::max_int));
+    throw RunError(
+        {}, fmt::format("{} combinations of commands are enabled, past the limit of {}", sum, ir::max_int));
   }
   if (sum < ir::min_total_rate || !std::isfinite(sum)) {
-    throw RunError({}, fmt::format("the rates add up to {}, which is beyond what a delay can be drawn for", sum));
+    throw RunError({},
+                   fmt::format("the rates add up to {}, which is beyond what a delay can be drawn for", sum));
   }
 }
 
@@ -46,7 +48,8 @@ bool Transitions::find_enabled(MoveId move) {
     return std::ranges::count_if(parts, [&](MoveId part) { return find_enabled(part); });
   };
   const bool enabled = match(
-      model_[move], [&](const Command& command) { return evaluate_at(model_, command.guard, state_, command.span) != 0; },
+      model_[move],
+      [&](const Command& command) { return evaluate_at(model_, command.guard, state_, command.span) != 0; },
       [&](const OneOf& one) { return count_enabled(one.parts) > 0; },
       [&](const AllOf& all) { return count_enabled(all.parts) == std::ssize(all.parts); });
   moves_[index(move)] = {enabled, 0};
@@ -84,8 +87,9 @@ std::vector<Transitions::Share> Transitions::shares_of(const Command& command) c
   for (const ir::Branch& branch : command.branches) {
     const double weight = evaluate_at(model_, branch.weight, state_, command.span);
     if (weight < 0 || !std::isfinite(weight)) {
-      throw RunError(command.span, fmt::format("a {} must be finite and not negative, but one of this command is {}",
-                                               noun, to_string(ir::Type::Real, weight)));
+      throw RunError(command.span,
+                     fmt::format("a {} must be finite and not negative, but one of this command is {}", noun,
+                                 to_string(ir::Type::Real, weight)));
     }
     shares.push_back({weight > 0, weight});
     sum += weight;
@@ -141,7 +145,8 @@ Transitions::Jump Transitions::begin_jump(Stream& stream) const {
 
 void Transitions::finish_jump(MoveId move, Stream& stream, std::span<ir::Value> next) const {
   match(
-      model_[move], [&](const Command& command) { apply(command.branches[choose_branch(command, stream)], next); },
+      model_[move],
+      [&](const Command& command) { apply(command.branches[choose_branch(command, stream)], next); },
       [&](const OneOf& one) { finish_jump(one.parts[choose(shares_of(one.parts), stream)], stream, next); },
       [&](const AllOf& all) {
         for (const MoveId part : all.parts) finish_jump(part, stream, next);
@@ -153,15 +158,16 @@ void Transitions::apply(const ir::Branch& branch, std::span<ir::Value> next) con
     const ir::Variable& variable = model_[id];
     const ir::Value value = evaluate_at(model_, expression, state_, span);
     if (variable.type == ir::Type::Int && !variable.range.contains(value)) {
-      throw RunError(span, fmt::format("this update sets '{}' to {}, outside its range [{}..{}]", variable.name, value,
-                                       variable.range.low, variable.range.high));
+      throw RunError(span, fmt::format("this update sets '{}' to {}, outside its range [{}..{}]",
+                                       variable.name, value, variable.range.low, variable.range.high));
     }
     next[index(id)] = value;
   }
 }
 
 bool Transitions::is_final() const {
-  return std::ranges::none_of(model_.options.parts, [&](MoveId option) { return could_change_state(option); });
+  return std::ranges::none_of(model_.options.parts,
+                              [&](MoveId option) { return could_change_state(option); });
 }
 
 /// A move that would fail counts as a change, so that the run goes on and meets the error.
@@ -171,10 +177,12 @@ bool Transitions::could_change_state(MoveId move) const {
     return std::ranges::any_of(group.parts, [&](MoveId part) { return could_change_state(part); });
   };
   const auto changes = [&](const ir::Assignment& assignment) {
-    return evaluate_at(model_, assignment.value, state_, assignment.span) != state_[index(assignment.variable)];
+    return evaluate_at(model_, assignment.value, state_, assignment.span) !=
+           state_[index(assignment.variable)];
   };
   return match(
-      model_[move], [&](const OneOf& one) { return any_part(one); }, [&](const AllOf& all) { return any_part(all); },
+      model_[move], [&](const OneOf& one) { return any_part(one); },
+      [&](const AllOf& all) { return any_part(all); },
       [&](const Command& command) {
         try {
           const std::vector<Share> shares = shares_of(command);

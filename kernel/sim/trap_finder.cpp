@@ -43,7 +43,8 @@ struct TrapFinder::Graph {
 };
 
 std::size_t TrapFinder::Hash::operator()(const ir::State& state) const {
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(state.data()), state.size() * sizeof(ir::Value)});
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(state.data()), state.size() * sizeof(ir::Value)});
 }
 
 TrapFinder::TrapFinder(const ir::Model& model, ir::ExprId escape, std::size_t max_states)
@@ -79,7 +80,8 @@ TrapFinder::Finding TrapFinder::search(ir::StateView state, std::size_t budget) 
 Prospect TrapFinder::explore(Graph& graph, std::size_t budget) {
   for (std::uint32_t next = 0; next < graph.states.size(); ++next) {
     const ir::State& state = *graph.states[next];
-    if (recall(state) == Prospect::Open || evaluate_at(model_, escape_, state, {}) != 0) return Prospect::Open;
+    if (recall(state) == Prospect::Open || evaluate_at(model_, escape_, state, {}) != 0)
+      return Prospect::Open;
     transitions_.enter(state);
     const bool within_budget = transitions_.for_each_successor([&](ir::StateView successor, double) {
       const std::uint32_t number = graph.add(successor);

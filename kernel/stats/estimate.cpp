@@ -22,7 +22,8 @@ Estimate estimate_probability(const Plan& plan, const Evidence& evidence) {
   const double share = static_cast<double>(counts.successes) / runs;
   const bool due = is_due(plan, evidence);
   return {.value = share,
-          .bounds = due ? clopper_pearson(counts, plan.fixed_alpha()) : beta_binomial_sequence(counts, plan.sequence_alpha()),
+          .bounds = due ? clopper_pearson(counts, plan.fixed_alpha())
+                        : beta_binomial_sequence(counts, plan.sequence_alpha()),
           .method = due ? "clopper-pearson" : "beta-binomial-sequence",
           .standard_error = std::sqrt(share * (1 - share) / runs)};
 }
@@ -46,7 +47,8 @@ Estimate estimate_reward(const Plan& plan, const Evidence& evidence) {
 
   const Interval range{0, plan.quantity.ceiling};
   const Sample lowest = lowest_sample(evidence);
-  Estimate result{.value = lowest.mean, .method = "betting-sequence", .standard_error = lowest.standard_error()};
+  Estimate result{
+      .value = lowest.mean, .method = "betting-sequence", .standard_error = lowest.standard_error()};
   if (!plan.quantity.is_bounded()) {
     result.guarantee = Guarantee::OneSided;
     result.bounds = betting_sequence(lowest, range, plan.sequence_alpha());
@@ -62,7 +64,8 @@ Estimate estimate_reward(const Plan& plan, const Evidence& evidence) {
     const auto bounds = due ? empirical_bernstein : betting_sequence;
     const double alpha = due ? plan.fixed_alpha() : plan.sequence_alpha();
     if (due) result.method = "empirical-bernstein";
-    result.bounds = {bounds(lowest, range, alpha).lower, bounds(highest_sample(evidence, range.upper), range, alpha).upper};
+    result.bounds = {bounds(lowest, range, alpha).lower,
+                     bounds(highest_sample(evidence, range.upper), range, alpha).upper};
   }
   return result;
 }
@@ -71,7 +74,8 @@ Estimate estimate_reward(const Plan& plan, const Evidence& evidence) {
 double undecided_gap(const Plan& plan, const Evidence& evidence) {
   const Counts& counts = evidence.counts;
   if (counts.undecided == 0) return 0;
-  if (!plan.quantity.is_reward) return static_cast<double>(counts.undecided) / static_cast<double>(counts.runs);
+  if (!plan.quantity.is_reward)
+    return static_cast<double>(counts.undecided) / static_cast<double>(counts.runs);
   if (!plan.quantity.is_bounded()) return infinity;
   return highest_sample(evidence, plan.quantity.ceiling).mean - lowest_sample(evidence).mean;
 }
@@ -95,7 +99,8 @@ std::string_view name_of(Guarantee guarantee) {
 }
 
 Estimate estimate(const Plan& plan, const Evidence& evidence) {
-  Estimate result = plan.quantity.is_reward ? estimate_reward(plan, evidence) : estimate_probability(plan, evidence);
+  Estimate result =
+      plan.quantity.is_reward ? estimate_reward(plan, evidence) : estimate_probability(plan, evidence);
   result.confidence = plan.goal.confidence;
   if (plan.fixed_bounds && result.guarantee == Guarantee::Sound) {
     const Interval both{std::max(result.bounds.lower, plan.fixed_bounds->lower),
@@ -120,7 +125,8 @@ Standing standing(const Plan& plan, const Evidence& evidence) {
   const bool too_early = plan.is_counted() ? !at_end : now.approximate && runs < min_runs_for_student;
   if (narrow && !too_early) return Standing::GoalMet;
   // More runs could take off at most a fifth of the width.
-  const bool stuck = !narrow && evidence.counts.undecided > 0 && now.bounds.width() <= 1.25 * undecided_gap(plan, evidence);
+  const bool stuck =
+      !narrow && evidence.counts.undecided > 0 && now.bounds.width() <= 1.25 * undecided_gap(plan, evidence);
   if (stuck || (at_end && plan.is_counted())) return Standing::CapInTheWay;
   return at_end ? Standing::OutOfRuns : Standing::Sampling;
 }

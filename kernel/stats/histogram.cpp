@@ -22,9 +22,11 @@ std::vector<Histogram::Bin> Histogram::bins() const {
 }
 
 void Histogram::add(const Bin& bin) {
-  const auto [entry, is_new] = bins_.try_emplace(std::bit_cast<std::uint64_t>(bin.least + 0.0) >> dropped_bits_, bin);
+  const auto [entry, is_new] =
+      bins_.try_emplace(std::bit_cast<std::uint64_t>(bin.least + 0.0) >> dropped_bits_, bin);
   Bin& ours = entry->second;
-  if (!is_new) ours = {std::min(ours.least, bin.least), std::max(ours.greatest, bin.greatest), ours.count + bin.count};
+  if (!is_new)
+    ours = {std::min(ours.least, bin.least), std::max(ours.greatest, bin.greatest), ours.count + bin.count};
   if (bins_.size() > max_bins) coarsen(dropped_bits_ + 1);
 }
 

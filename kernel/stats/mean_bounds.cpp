@@ -30,13 +30,15 @@ double betting_lower_bound(const Sample& sample, double mean, double alpha) {
     const double wealth = std::log(2.0 * j * (j + 1) / alpha);
     const double leading = (stake + cost) * n + wealth;
     const double discriminant = stake * n * stake * n - 4 * cost * (spread * leading + wealth * n);
-    if (discriminant >= 0) best = std::max(best, ((stake + 2 * cost) * n + std::sqrt(discriminant)) / (2 * leading));
+    if (discriminant >= 0)
+      best = std::max(best, ((stake + 2 * cost) * n + std::sqrt(discriminant)) / (2 * leading));
   }
   return best * mean;
 }
 
 /// The mean if the first `kept` of the values stay as they are and the rest are moved to `edge`.
-double mean_moved_to(double edge, std::span<const Histogram::Bin> bins, double Histogram::Bin::* value, double kept, double size) {
+double mean_moved_to(double edge, std::span<const Histogram::Bin> bins, double Histogram::Bin::* value,
+                     double kept, double size) {
   double shift = 0;
   for (const Histogram::Bin& bin : bins) {
     const double count = std::clamp(kept, 0.0, static_cast<double>(bin.count));
@@ -51,8 +53,8 @@ double mean_moved_to(double edge, std::span<const Histogram::Bin> bins, double H
 Interval empirical_bernstein(const Sample& sample, const Interval& range, double alpha) {
   if (sample.size < 2) return range;
   const double log_term = std::log(4 / alpha);
-  const double margin =
-      sample.standard_error() * std::sqrt(2 * log_term) + 7 * range.width() * log_term / (3 * (sample.size - 1));
+  const double margin = sample.standard_error() * std::sqrt(2 * log_term) +
+                        7 * range.width() * log_term / (3 * (sample.size - 1));
   return {std::max(range.lower, sample.mean - margin), std::min(range.upper, sample.mean + margin)};
 }
 
@@ -63,7 +65,8 @@ Interval betting_sequence(const Sample& sample, const Interval& range, double al
   return {lower, range.upper - betting_lower_bound(sample, range.upper - sample.mean, alpha)};
 }
 
-Interval dkw(std::span<const Histogram::Bin> bins, std::uint64_t unknown, const Interval& range, double alpha) {
+Interval dkw(std::span<const Histogram::Bin> bins, std::uint64_t unknown, const Interval& range,
+             double alpha) {
   double known = 0;
   for (const Histogram::Bin& bin : bins) known += static_cast<double>(bin.count);
   if (known == 0) return range;

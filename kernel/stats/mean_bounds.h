@@ -18,7 +18,8 @@ Interval betting_sequence(const Sample& sample, const Interval& range, double al
 
 /// From the Dvoretzky-Kiefer-Wolfowitz band, for a number of runs fixed in advance.
 /// The bins are in rising order; `unknown` more runs could have yielded anything.
-Interval dkw(std::span<const Histogram::Bin> bins, std::uint64_t unknown, const Interval& range, double alpha);
+Interval dkw(std::span<const Histogram::Bin> bins, std::uint64_t unknown, const Interval& range,
+             double alpha);
 
 /// Student's interval. Only approximate: it is exact for normal values and no others.
 Interval student(const Sample& sample, double alpha);

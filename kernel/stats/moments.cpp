@@ -7,7 +7,8 @@
 namespace assay::stats {
 namespace {
 
-using BigInt = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
+using BigInt =
+    boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
 
 constexpr int digit_bits = 32;
 constexpr std::int64_t digit_mask = 0xFFFF'FFFF;
@@ -32,7 +33,8 @@ double rounded(const BigInt& numerator, const BigInt& denominator, int exponent)
   const BigInt top = numerator * two_to_the(std::max(shift, 0));
   const BigInt bottom = denominator * two_to_the(std::max(-shift, 0));
   const std::uint64_t inexact = top % bottom != 0 ? 1 : 0;  // Keeps a near tie from looking like one.
-  return std::ldexp(static_cast<double>(static_cast<std::uint64_t>(top / bottom) | inexact), exponent - shift);
+  return std::ldexp(static_cast<double>(static_cast<std::uint64_t>(top / bottom) | inexact),
+                    exponent - shift);
 }
 
 }  // namespace
@@ -111,7 +113,8 @@ void Moments::add_copies(double value, std::uint64_t count) {
 }
 
 double Sample::standard_error() const {
-  return size < 2 ? std::numeric_limits<double>::infinity() : std::sqrt(squared_deviations / (size - 1) / size);
+  return size < 2 ? std::numeric_limits<double>::infinity()
+                  : std::sqrt(squared_deviations / (size - 1) / size);
 }
 
 Sample summarise(const Moments& moments, std::uint64_t count) {

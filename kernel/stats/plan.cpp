@@ -25,7 +25,8 @@ Plan make_plan(const Goal& goal, const Quantity& quantity) {
   }
   if (goal.use_dkw && quantity.is_reward && !plan.fixed_runs) {
     reject("--method dkw needs a fixed number of runs, and a bound on the reward of a run",
-           quantity.is_bounded() ? "give --runs, without --relative" : "the model implies none: give --reward-bound");
+           quantity.is_bounded() ? "give --runs, without --relative"
+                                 : "the model implies none: give --reward-bound");
   }
   return plan;
 }

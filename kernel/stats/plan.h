@@ -21,8 +21,9 @@ struct Precision {
 struct Goal {
   Precision precision;
   double confidence = 0.95;
-  std::optional<std::uint64_t> family_size;  ///< If this many results are to hold together at that confidence.
-  bool use_dkw = false;           ///< For rewards, in place of Bernstein's bound.
+  std::optional<std::uint64_t>
+      family_size;       ///< If this many results are to hold together at that confidence.
+  bool use_dkw = false;  ///< For rewards, in place of Bernstein's bound.
 };
 
 /// How the chance of being wrong is spent. That is settled before the first run and never changed, so

@@ -12,7 +12,8 @@ using std::numbers::pi;
 /// The last double on the way from `outside` to `inside` at which `excludes` still holds.
 template <class Predicate>
 double outer_edge(double outside, double inside, Predicate excludes) {
-  for (double middle = (outside + inside) / 2; middle != outside && middle != inside; middle = (outside + inside) / 2) {
+  for (double middle = (outside + inside) / 2; middle != outside && middle != inside;
+       middle = (outside + inside) / 2) {
     (excludes(middle) ? outside : inside) = middle;
   }
   return outside;
@@ -58,7 +59,9 @@ Interval beta_binomial_sequence(const Counts& counts, double alpha) {
 }
 
 std::uint64_t runs_for_half_width(double half_width, double alpha) {
-  const auto suffices = [&](std::uint64_t n) { return clopper_pearson({n, n / 2}, alpha).width() <= 2 * half_width; };
+  const auto suffices = [&](std::uint64_t n) {
+    return clopper_pearson({n, n / 2}, alpha).width() <= 2 * half_width;
+  };
   std::uint64_t too_few = 0;
   std::uint64_t enough = 1;
   while (!suffices(enough)) {

@@ -37,7 +37,8 @@ Expression ExpressionParser::operation(int min_power) {
   while (op != nullptr && op->power >= min_power) {
     Expression chain{Kind::Chain};
     chain.operands.push_back(std::move(result));
-    for (const int power = op->power; op != nullptr && op->power == power; op = next_operator(grammar().infix)) {
+    for (const int power = op->power; op != nullptr && op->power == power;
+         op = next_operator(grammar().infix)) {
       chain.marks.push_back(take());
       chain.operands.push_back(operation(power + 1));
     }
@@ -88,8 +89,8 @@ const Operator* ExpressionParser::next_operator(std::span<const Operator> table)
 
 void ExpressionParser::reject_operand() const {
   const Span next = here();
-  const bool doubled = sees(Token::Kind::Symbol) && next_operator(grammar().infix) != nullptr && next.begin > 0 &&
-                       next.source->text[next.begin - 1] == next.text().front();
+  const bool doubled = sees(Token::Kind::Symbol) && next_operator(grammar().infix) != nullptr &&
+                       next.begin > 0 && next.source->text[next.begin - 1] == next.text().front();
   if (doubled) expected("an expression", fmt::format("write a single '{}'", next.text()));
   expected("an expression", sees(Token::Kind::Word) ? "that word is reserved" : "");
 }

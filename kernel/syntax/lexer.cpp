@@ -29,7 +29,9 @@ class Lexer {
  private:
   char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
   bool sees(std::string_view text) const { return text_.substr(at_).starts_with(text); }
-  Span here(std::size_t length) const { return {span_.source, span_.begin + at_, span_.begin + at_ + length}; }
+  Span here(std::size_t length) const {
+    return {span_.source, span_.begin + at_, span_.begin + at_ + length};
+  }
 
   template <class Predicate>
   void skip_while(Predicate predicate) {
@@ -40,7 +42,8 @@ class Lexer {
     for (skip_while(is_space); sees("//"); skip_while(is_space)) {
       skip_while([](char c) { return c != '\n' && c != '\r'; });
     }
-    if (sees("/*")) reject(here(2), "block comments are not part of this language", "start each line with //");
+    if (sees("/*"))
+      reject(here(2), "block comments are not part of this language", "start each line with //");
   }
 
   Token::Kind scan() {
@@ -75,7 +78,8 @@ class Lexer {
 
   Token::Kind scan_quoted() {
     const std::size_t close = text_.find_first_of("\"\r\n", at_ + 1);
-    if (close == std::string_view::npos || text_[close] != '"') reject(here(1), "this quotation mark is never closed");
+    if (close == std::string_view::npos || text_[close] != '"')
+      reject(here(1), "this quotation mark is never closed");
     at_ = close + 1;
     return Token::Kind::Quoted;
   }

@@ -14,7 +14,9 @@ class TokenCursor {
   TokenCursor(Span text, const Grammar& grammar);
 
   const Grammar& grammar() const { return grammar_; }
-  const Token& peek(std::size_t ahead = 0) const { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }
+  const Token& peek(std::size_t ahead = 0) const {
+    return tokens_[std::min(at_ + ahead, tokens_.size() - 1)];
+  }
   bool sees(std::string_view text, std::size_t ahead = 0) const { return peek(ahead).text == text; }
   bool sees(Token::Kind kind, std::size_t ahead = 0) const { return peek(ahead).kind == kind; }
   bool sees_any(std::span<const std::string_view> texts) const;

@@ -16,7 +16,9 @@ using ir::ActionId;
 using ir::MoveId;
 using Kind = ast::System::Kind;
 
-void append(std::vector<MoveId>& to, const std::vector<MoveId>& moves) { to.insert(to.end(), moves.begin(), moves.end()); }
+void append(std::vector<MoveId>& to, const std::vector<MoveId>& moves) {
+  to.insert(to.end(), moves.begin(), moves.end());
+}
 
 class Composer {
  public:
@@ -32,7 +34,8 @@ class Composer {
     Process result = build(system);
     for (const ModuleProcess& module : modules_) {
       if (used_.contains(module.name.text())) continue;
-      reject(module.name, fmt::format("the module '{}' is missing from the system block", module.name.text()));
+      reject(module.name,
+             fmt::format("the module '{}' is missing from the system block", module.name.text()));
     }
     return result;
   }
@@ -68,7 +71,8 @@ class Composer {
     for (const ModuleProcess& module : modules_) {
       known.emplace_back(module.name.text());
       if (module.name.text() != name.text()) continue;
-      if (!used_.insert(name.text()).second) reject(name, fmt::format("the module '{}' is used twice", name.text()));
+      if (!used_.insert(name.text()).second)
+        reject(name, fmt::format("the module '{}' is used twice", name.text()));
       return module.process;
     }
     reject(name, fmt::format("unknown module '{}'", name.text()), did_you_mean(name.text(), known));
@@ -130,7 +134,8 @@ ActionId find_action(const ir::Model& model, const Span& name) {
   reject(name, fmt::format("unknown action '{}'", name.text()), did_you_mean(name.text(), model.actions));
 }
 
-void compose(ir::Model& model, const std::vector<ModuleProcess>& modules, const std::optional<ast::System>& system) {
+void compose(ir::Model& model, const std::vector<ModuleProcess>& modules,
+             const std::optional<ast::System>& system) {
   Composer composer(model, modules);
   for (const auto& [action, moves] : system ? composer.by_block(*system) : composer.by_default()) {
     append(model.options.parts, moves);

@@ -25,6 +25,7 @@ ir::ActionId find_action(const ir::Model& model, const Span& name);
 
 /// Puts the modules together into the model's options, as the system block says. Without one, they
 /// all run in parallel and synchronise on the actions that they share. Throws InputError.
-void compose(ir::Model& model, const std::vector<ModuleProcess>& modules, const std::optional<ast::System>& system);
+void compose(ir::Model& model, const std::vector<ModuleProcess>& modules,
+             const std::optional<ast::System>& system);
 
 }  // namespace assay::prism

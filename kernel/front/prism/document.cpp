@@ -37,7 +37,8 @@ Chosen choose(const Input& input, const std::vector<ast::Properties>& files) {
   for (const std::string& name : input.names) {
     if (!named.contains(name)) {
       std::string hint = did_you_mean(name, keys_of(named));
-      if (hint.empty() && !named.empty()) hint = fmt::format("the names are {}", fmt::join(keys_of(named), ", "));
+      if (hint.empty() && !named.empty())
+        hint = fmt::format("the names are {}", fmt::join(keys_of(named), ", "));
       reject(fmt::format("there is no property named '{}'", name), hint);
     }
     add(named.at(name));
@@ -52,7 +53,8 @@ Chosen choose(const Input& input, const std::vector<ast::Properties>& files) {
 std::vector<ast::Query> parse_queries(const Chosen& chosen) {
   Diagnostics errors;
   std::vector<ast::Query> queries;
-  for (const ast::Property* property : chosen) errors.attempt([&] { queries.push_back(parse_query(*property)); });
+  for (const ast::Property* property : chosen)
+    errors.attempt([&] { queries.push_back(parse_query(*property)); });
   if (queries.size() < chosen.size() && !queries.empty()) {
     errors.attempt([&] {
       reject(fmt::format("only {} of the {} properties can be checked", queries.size(), chosen.size()),
@@ -88,7 +90,8 @@ Document::Document(const Input& input) : syntax_(std::make_unique<Syntax>()) {
   auto& [model, files, queries, constants] = *syntax_;
   model = parse_model(whole(input.model));
   if (input.property_file) files.push_back(parse_properties(whole(*input.property_file)));
-  for (const std::string& text : input.properties) files.push_back(parse_properties(whole({"--property", text})));
+  for (const std::string& text : input.properties)
+    files.push_back(parse_properties(whole({"--property", text})));
   std::vector<ast::Setting> settings;
   for (const std::string& text : input.constants) {
     std::ranges::move(parse_settings(whole({"--const", text})), std::back_inserter(settings));
@@ -107,13 +110,15 @@ Document::Document(const Input& input) : syntax_(std::make_unique<Syntax>()) {
   for (std::size_t i = 0; i < settings.size(); ++i) {
     const std::string_view name = settings[i].name.text();
     const ir::Type type = constants[i]->type;
-    axes_.push_back({std::string(name), type, values_of(settings[i], type, max_questions), by_model.has(name)});
+    axes_.push_back(
+        {std::string(name), type, values_of(settings[i], type, max_questions), by_model.has(name)});
   }
 }
 
 Document::~Document() = default;
 
-Reading Document::lower(const std::vector<ir::Value>& constants, const std::vector<Question>& questions) const {
+Reading Document::lower(const std::vector<ir::Value>& constants,
+                        const std::vector<Question>& questions) const {
   Reading reading;
   Scope scope(reading.model);
   const auto set_constants = [&](const std::vector<ir::Value>& values) {
@@ -128,7 +133,8 @@ Reading Document::lower(const std::vector<ir::Value>& constants, const std::vect
   for (const Question& question : questions) {
     set_constants(question.constants);
     try {
-      reading.queries.emplace_back(lower_query(syntax_->queries[question.property], rewards, scope, reading.model));
+      reading.queries.emplace_back(
+          lower_query(syntax_->queries[question.property], rewards, scope, reading.model));
     } catch (const InputError& error) {
       reading.queries.emplace_back(error);
     }

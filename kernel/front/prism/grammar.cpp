@@ -8,9 +8,9 @@ namespace {
 using syntax::Operator;
 
 // `||` and `<-` of system blocks are two tokens each, so that `x<-1` stays a comparison.
-constexpr auto symbols = std::to_array<std::string_view>({"<=>", "<=", ">=", "!=", "=>", "->", "..", "<", ">", "=",
-                                                          "!",   "&",  "|",  "+",  "-",  "*",  "/",  "^", "?", ":",
-                                                          ";",   ",",  "'",  "(",  ")",  "[",  "]",  "{", "}"});
+constexpr auto symbols = std::to_array<std::string_view>(
+    {"<=>", "<=", ">=", "!=", "=>", "->", "..", "<", ">", "=", "!", "&", "|", "+", "-",
+     "*",   "/",  "^",  "?",  ":",  ";",  ",",  "'", "(", ")", "[", "]", "{", "}"});
 
 // clang-format off
 constexpr auto keywords = std::to_array<std::string_view>({

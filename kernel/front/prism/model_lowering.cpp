@@ -33,7 +33,8 @@ class ModelLowering {
     scope_.declare(source_.declarations, errors_);
     instances_.push_back({std::nullopt, source_.globals, no_commands_, Renaming({})});
     for (const ast::Module& module : source_.modules) errors_.attempt([&] { instantiate(module); });
-    for_each_variable([&](const Instance& owner, const ast::Variable& variable) { declare(owner, variable); });
+    for_each_variable(
+        [&](const Instance& owner, const ast::Variable& variable) { declare(owner, variable); });
     errors_.throw_if_any();
 
     for_each_variable([&](const Instance& owner, const ast::Variable& variable) { define(owner, variable); });
@@ -51,7 +52,8 @@ class ModelLowering {
     scope_.define_label("deadlock", ir::deadlock_condition(model_));
     scope_.check(source_.declarations, errors_);
     std::vector<RewardStructure> rewards;
-    for (const ast::Rewards& structure : source_.rewards) errors_.attempt([&] { add_rewards(structure, rewards); });
+    for (const ast::Rewards& structure : source_.rewards)
+      errors_.attempt([&] { add_rewards(structure, rewards); });
     errors_.throw_if_any();
     return rewards;
   }
@@ -72,12 +74,15 @@ class ModelLowering {
   }
 
   const ast::Module& find_base(const Span& name) const {
-    const auto base = std::ranges::find(source_.modules, name.text(), [](const auto& m) { return m.name.text(); });
+    const auto base =
+        std::ranges::find(source_.modules, name.text(), [](const auto& m) { return m.name.text(); });
     if (base == source_.modules.end()) {
-      reject(name, fmt::format("unknown module '{}'", name.text()), did_you_mean(name.text(), keys_of(modules_)));
+      reject(name, fmt::format("unknown module '{}'", name.text()),
+             did_you_mean(name.text(), keys_of(modules_)));
     }
     if (base->base) {
-      reject(name, fmt::format("'{}' is itself a copy", name.text()), fmt::format("copy '{}'", base->base->text()));
+      reject(name, fmt::format("'{}' is itself a copy", name.text()),
+             fmt::format("copy '{}'", base->base->text()));
     }
     return *base;
   }
@@ -85,14 +90,16 @@ class ModelLowering {
   template <class Visit>
   void for_each_variable(Visit visit) {
     for (const Instance& instance : instances_) {
-      for (const ast::Variable& variable : instance.variables) errors_.attempt([&] { visit(instance, variable); });
+      for (const ast::Variable& variable : instance.variables)
+        errors_.attempt([&] { visit(instance, variable); });
     }
   }
 
   void declare(const Instance& owner, const ast::Variable& variable) {
     scope_.declare_variable(owner.renaming(variable.name));
     if (variable.initial && source_.initial_states) {
-      reject(variable.initial->span, "a model with an init block cannot give a variable an initial value too");
+      reject(variable.initial->span,
+             "a model with an init block cannot give a variable an initial value too");
     }
   }
 
@@ -104,7 +111,8 @@ class ModelLowering {
       range.low = variable.initial = scope_.evaluate(source.range[0], Type::Int, &owner.renaming);
       range.high = scope_.evaluate(source.range[1], Type::Int, &owner.renaming);
       if (range.low > range.high) {
-        reject(source.name, fmt::format("the range [{}..{}] of '{}' is empty", range.low, range.high, variable.name));
+        reject(source.name,
+               fmt::format("the range [{}..{}] of '{}' is empty", range.low, range.high, variable.name));
       }
     }
     if (source.initial) {
@@ -135,7 +143,8 @@ class ModelLowering {
 
   ir::Branch lower_branch(const Instance& module, const ast::Command& command, const ast::Branch& source) {
     const Place place{&module.renaming};
-    ir::Branch branch{.weight = source.weight ? scope_.lower(*source.weight, Type::Real, place) : pool_.real(1)};
+    ir::Branch branch{.weight =
+                          source.weight ? scope_.lower(*source.weight, Type::Real, place) : pool_.real(1)};
     for (const ast::Assignment& assignment : source.update) {
       const ir::VarId id = scope_.variable(module.renaming(assignment.variable));
       const std::string& name = model_[id].name;
@@ -145,7 +154,8 @@ class ModelLowering {
                                                 module.name->text(), name, owner.name->text()));
       }
       if (!owner.name && command.action) {
-        reject(assignment.variable, fmt::format("a command with an action cannot set the global variable '{}'", name));
+        reject(assignment.variable,
+               fmt::format("a command with an action cannot set the global variable '{}'", name));
       }
       if (std::ranges::count(branch.update, id, &ir::Assignment::variable) > 0) {
         reject(assignment.variable, fmt::format("'{}' is set twice in one update", name));
@@ -162,7 +172,8 @@ class ModelLowering {
     } catch (const ir::EvaluationError& error) {
       reject(predicate.span, error.what());
     }
-    if (!states) reject(predicate.span, "this init block is too hard to solve", "give each variable its value");
+    if (!states)
+      reject(predicate.span, "this init block is too hard to solve", "give each variable its value");
     if (states->empty()) reject(predicate.span, "no state satisfies this init block");
     if (states->size() > 1) {
       throw InputError({{.span = predicate.span,
@@ -170,7 +181,8 @@ class ModelLowering {
                          .notes = {"one is " + model_.describe(states->front()),
                                    "another is " + model_.describe(states->back())}}});
     }
-    for (std::size_t i = 0; i < model_.variables.size(); ++i) model_.variables[i].initial = states->front()[i];
+    for (std::size_t i = 0; i < model_.variables.size(); ++i)
+      model_.variables[i].initial = states->front()[i];
   }
 
   ir::ExprId is_initial() {
@@ -190,8 +202,8 @@ class ModelLowering {
     for (const ast::RewardItem& item : source.items) {
       std::optional<ir::ActionId> action;
       if (item.for_jumps) action = item.action ? find_action(model_, *item.action) : ir::silent_action;
-      structure.items.push_back(
-          {action, scope_.lower(item.guard, Type::Bool, {}), scope_.lower(item.value, Type::Real, {}), item.span});
+      structure.items.push_back({action, scope_.lower(item.guard, Type::Bool, {}),
+                                 scope_.lower(item.value, Type::Real, {}), item.span});
     }
     rewards.push_back(std::move(structure));
   }

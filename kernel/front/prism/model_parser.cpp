@@ -13,8 +13,9 @@ namespace {
 
 using syntax::Token;
 
-constexpr auto other_model_types = std::to_array<std::string_view>(
-    {"mdp", "nondeterministic", "ctmdp", "pta", "pomdp", "popta", "smg", "csg", "tptg", "lts", "idtmc", "imdp"});
+constexpr auto other_model_types =
+    std::to_array<std::string_view>({"mdp", "nondeterministic", "ctmdp", "pta", "pomdp", "popta", "smg",
+                                     "csg", "tptg", "lts", "idtmc", "imdp"});
 
 class ModelParser : public DeclarationParser {
  public:
@@ -43,7 +44,8 @@ class ModelParser : public DeclarationParser {
     } else if (sees("ctmc") || sees("stochastic")) {
       model_type(ir::Time::Continuous);
     } else if (sees_any(other_model_types)) {
-      reject(here(), fmt::format("models of type '{}' are not supported", peek().text), "assay reads dtmc and ctmc");
+      reject(here(), fmt::format("models of type '{}' are not supported", peek().text),
+             "assay reads dtmc and ctmc");
     } else if (accept("global")) {
       model_.globals.push_back(variable());
     } else if (accept("module")) {
@@ -56,7 +58,8 @@ class ModelParser : public DeclarationParser {
       system_block();
     } else {
       expected("a declaration or a module",
-               did_you_mean(peek().text, {"const", "ctmc", "dtmc", "formula", "global", "label", "module", "rewards"}));
+               did_you_mean(peek().text,
+                            {"const", "ctmc", "dtmc", "formula", "global", "label", "module", "rewards"}));
     }
   }
 

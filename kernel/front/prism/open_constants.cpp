@@ -27,7 +27,8 @@ double tidy(double value, double scale) {
   std::vector<std::string_view> names(missing.size());
   std::ranges::transform(missing, names.begin(), [](const ast::Constant* c) { return c->name.text(); });
   reject(missing.front()->name,
-         fmt::format(fmt::runtime(names.size() == 1 ? "the constant {} has no value" : "the constants {} have no value"),
+         fmt::format(fmt::runtime(names.size() == 1 ? "the constant {} has no value"
+                                                    : "the constants {} have no value"),
                      fmt::join(names, ", ")),
          fmt::format("add --const {}=...", fmt::join(names, "=...,")));
 }
@@ -47,7 +48,8 @@ std::vector<ir::Value> values_of(const ast::Setting& setting, ir::Type type, std
   const double steps = std::floor((last - first) / step + (type == ir::Type::Real ? 1e-3 : 0));
   const bool rises = step > 0 && steps >= 0 && std::isfinite(step);
   if (!rises) reject(span, "this range is empty or does not rise", "write first:last or first:step:last");
-  if (steps >= static_cast<double>(most)) reject(span, fmt::format("this range has more than the limit of {} values", most));
+  if (steps >= static_cast<double>(most))
+    reject(span, fmt::format("this range has more than the limit of {} values", most));
 
   std::vector<ir::Value> values{first};
   for (std::size_t k = 1; k <= static_cast<std::size_t>(steps); ++k) {
@@ -79,18 +81,21 @@ std::vector<const ast::Constant*> match_settings(const std::vector<ast::Setting>
     errors.attempt([&] {
       const std::string_view name = setting.name.text();
       if (!declared.contains(name)) {
-        reject(setting.name, fmt::format("there is no constant '{}'", name), did_you_mean(name, keys_of(declared)));
+        reject(setting.name, fmt::format("there is no constant '{}'", name),
+               did_you_mean(name, keys_of(declared)));
       }
       const ast::Constant* constant = declared.at(name);
       if (constant->value) {
         reject(setting.name, fmt::format("'{}' already has a value in {}", name, constant->name.source->name),
                "only a constant declared without one can be set");
       }
-      if (std::ranges::count(matched, constant) > 0) reject(setting.name, fmt::format("'{}' is set twice", name));
+      if (std::ranges::count(matched, constant) > 0)
+        reject(setting.name, fmt::format("'{}' is set twice", name));
       matched.push_back(constant);
     });
   }
-  std::erase_if(needed, [&](const ast::Constant* constant) { return std::ranges::count(matched, constant) > 0; });
+  std::erase_if(needed,
+                [&](const ast::Constant* constant) { return std::ranges::count(matched, constant) > 0; });
   if (!needed.empty()) errors.attempt([&] { reject_missing(needed); });
   errors.throw_if_any();
   return matched;

@@ -127,7 +127,8 @@ class PropertyParser : public DeclarationParser {
       expect("=");
     } else if (accept("F")) {
       query.kind = ast::Query::Kind::Reach;
-      if (sees_one_of({"<", "<=", ">=", ">", "=", "["})) reject(here(), "a bound on the F of a reward is not supported");
+      if (sees_one_of({"<", "<=", ">=", ">", "=", "["}))
+        reject(here(), "a bound on the F of a reward is not supported");
     } else {
       reject(here(), "rewards over this kind of path are not supported", "use F goal, C<=t or I=t");
     }

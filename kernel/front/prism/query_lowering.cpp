@@ -42,7 +42,9 @@ class QueryLowering {
     return {bounded(formula, pool_.both(a, not_b), pool_.both(not_a, not_b)), true};  // W
   }
 
-  ExprId condition(const ast::Expression& formula) { return scope_.lower(formula, ir::Type::Bool, in_property); }
+  ExprId condition(const ast::Expression& formula) {
+    return scope_.lower(formula, ir::Type::Bool, in_property);
+  }
 
   double time(const ast::Expression& bound) {
     const double value = scope_.evaluate(bound, discrete_ ? ir::Type::Int : ir::Type::Real);
@@ -55,7 +57,8 @@ class QueryLowering {
     if (!query.structure) return rewards.front();
     if (query.structure->kind != Kind::Quoted) {
       const double number = scope_.evaluate(*query.structure, ir::Type::Int);
-      if (number >= 1 && number <= static_cast<double>(rewards.size())) return rewards[static_cast<std::size_t>(number) - 1];
+      if (number >= 1 && number <= static_cast<double>(rewards.size()))
+        return rewards[static_cast<std::size_t>(number) - 1];
       reject(query.structure->span, fmt::format("the model's rewards are numbered 1 to {}", rewards.size()));
     }
     const Span& name = query.structure->marks.front();
@@ -64,7 +67,8 @@ class QueryLowering {
       if (candidate.name == name.text()) return candidate;
       known.push_back(candidate.name);
     }
-    reject(name, fmt::format("there are no rewards named \"{}\"", name.text()), did_you_mean(name.text(), known));
+    reject(name, fmt::format("there are no rewards named \"{}\"", name.text()),
+           did_you_mean(name.text(), known));
   }
 
  private:
@@ -77,7 +81,8 @@ class QueryLowering {
     if (!relation.starts_with('<')) until.earliest = first + strictness;
     if (!relation.starts_with('>')) until.latest = time(formula.bounds.back()) - strictness;
     const Span bound = formula.marks.back().through(formula.bounds.back().span);
-    if (until.earliest > until.latest || (relation == "<" && first == 0)) reject(bound, "no time is within this bound");
+    if (until.earliest > until.latest || (relation == "<" && first == 0))
+      reject(bound, "no time is within this bound");
     if (discrete_ && until.earliest > ir::max_int) reject(bound, "this bound does not fit in 32 bits");
     return until;
   }
@@ -92,7 +97,9 @@ class QueryLowering {
 logic::Query lower_query(const ast::Query& query, const std::vector<RewardStructure>& rewards, Scope& scope,
                          ir::Model& model) {
   QueryLowering lowering(scope, model);
-  const auto reward = [&](auto extent) { return logic::RewardQuery{lowering.structure(query, rewards).items, extent}; };
+  const auto reward = [&](auto extent) {
+    return logic::RewardQuery{lowering.structure(query, rewards).items, extent};
+  };
   switch (query.kind) {
     case ast::Query::Kind::Probability: return lowering.path(query.operand);
     case ast::Query::Kind::Reach: return reward(logic::Reach{lowering.condition(query.operand)});

@@ -27,7 +27,8 @@ constexpr Place in_constant{.sees_variables = false};
 
 Renaming::Renaming(const std::vector<ast::Rename>& renames) {
   for (const auto& [from, to] : renames) {
-    if (!new_names_.emplace(from.text(), to).second) reject(from, fmt::format("'{}' is renamed twice", from.text()));
+    if (!new_names_.emplace(from.text(), to).second)
+      reject(from, fmt::format("'{}' is renamed twice", from.text()));
   }
 }
 
@@ -46,7 +47,8 @@ void Scope::declare(const ast::Declarations& declarations, Diagnostics& errors) 
   for (const ast::Definition& label : declarations.labels) {
     errors.attempt([&] {
       const std::string_view name = label.name.text();
-      if (name == "init" || name == "deadlock") reject(label.name, fmt::format("the label \"{}\" is built in", name));
+      if (name == "init" || name == "deadlock")
+        reject(label.name, fmt::format("the label \"{}\" is built in", name));
       if (!labels_.emplace(name, &label).second) {
         reject(label.name, fmt::format("the label \"{}\" is already defined", name));
       }
@@ -60,7 +62,8 @@ void Scope::declare(const Span& name, Symbol symbol) {
   reject(name, fmt::format("'{}' is already the name of a {}", name.text(),
                            match(
                                entry->second, [](const ast::Constant*) { return "constant"; },
-                               [](const ast::Definition*) { return "formula"; }, [](Variable) { return "variable"; })));
+                               [](const ast::Definition*) { return "formula"; },
+                               [](Variable) { return "variable"; })));
 }
 
 void Scope::declare_variable(const Span& name) { declare(name, Variable{}); }
@@ -113,13 +116,16 @@ ir::ExprId Scope::lower(const ast::Expression& expression, const Place& place) {
   const auto terms = [&] {
     std::vector<Term> result;
     result.reserve(expression.operands.size());
-    for (const ast::Expression& operand : expression.operands) result.push_back({lower(operand, place), operand.span});
+    for (const ast::Expression& operand : expression.operands)
+      result.push_back({lower(operand, place), operand.span});
     return result;
   };
   const auto limited = [&](ir::ExprId id) {
     if (pool[id].depth <= max_depth && pool[id].size <= max_size) return id;
-    reject(expression.span, fmt::format("written out, this expression is past the limit of {} operators in a row "
-                                        "or {:.0f} in all", max_depth, max_size));
+    reject(expression.span,
+           fmt::format("written out, this expression is past the limit of {} operators in a row "
+                       "or {:.0f} in all",
+                       max_depth, max_size));
   };
   switch (expression.kind) {
     case Kind::Integer:
@@ -163,7 +169,8 @@ ir::ExprId Scope::lower_name(const Span& written, const Place& place) {
       },
       [&](Variable variable) {
         if (!place.sees_variables) {
-          reject(written, fmt::format("the variable '{}' cannot be used where a constant is needed", name.text()));
+          reject(written,
+                 fmt::format("the variable '{}' cannot be used where a constant is needed", name.text()));
         }
         return model_.read(variable.id);
       });
@@ -192,7 +199,8 @@ ir::ExprId Scope::lower_formula(const ast::Definition& formula, const Place& pla
 
 ir::ExprId Scope::lower_constant(const ast::Constant& constant) {
   return expand(constant.name, in_constant, [&] {
-    if (constant.value) return model_.expressions.constant(constant.type, evaluate(*constant.value, constant.type));
+    if (constant.value)
+      return model_.expressions.constant(constant.type, evaluate(*constant.value, constant.type));
     return model_.expressions.constant(constant.type, open_constants_.at(&constant));
   });
 }

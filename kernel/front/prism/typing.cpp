@@ -54,16 +54,16 @@ ExprId apply_infix(ExprPool& pool, std::string_view op, const Term& a, const Ter
   if (op == ">") return apply_infix(pool, "<", b, a);
   if (op == ">=") return apply_infix(pool, "<=", b, a);
   static const std::map<std::string_view, BinaryOp> on_numbers{
-      {"+", BinaryOp::Add},   {"-", BinaryOp::Subtract}, {"*", BinaryOp::Multiply},   {"^", BinaryOp::Power},
-      {"pow", BinaryOp::Power}, {"min", BinaryOp::Min},  {"max", BinaryOp::Max},
-      {"<", BinaryOp::Less},  {"<=", BinaryOp::LessEqual}};
+      {"+", BinaryOp::Add},   {"-", BinaryOp::Subtract}, {"*", BinaryOp::Multiply},
+      {"^", BinaryOp::Power}, {"pow", BinaryOp::Power},  {"min", BinaryOp::Min},
+      {"max", BinaryOp::Max}, {"<", BinaryOp::Less},     {"<=", BinaryOp::LessEqual}};
   return combine(pool, on_numbers.at(op), wider_number(pool, a, b), a, b);
 }
 
 void expect_arguments(const Span& name, std::span<const Term> arguments, std::size_t count) {
   if (arguments.size() == count) return;
-  reject(name, fmt::format("'{}' takes {}, not {}", name.text(), count == 1 ? "one argument" : "two arguments",
-                           arguments.size()));
+  reject(name, fmt::format("'{}' takes {}, not {}", name.text(),
+                           count == 1 ? "one argument" : "two arguments", arguments.size()));
 }
 
 }  // namespace
@@ -110,7 +110,8 @@ ExprId apply_conditional(ExprPool& pool, std::span<const Term> terms) {
     const ExprId condition = convert(pool, terms[i - 2], Type::Bool);
     const Type type = common_type(pool, terms[i - 1], result);
     const ExprId yes = convert(pool, terms[i - 1], type);
-    result = {pool.select(condition, yes, convert(pool, result, type)), terms[i - 2].span.through(result.span)};
+    result = {pool.select(condition, yes, convert(pool, result, type)),
+              terms[i - 2].span.through(result.span)};
   }
   return result.id;
 }
@@ -121,7 +122,8 @@ ExprId apply_function(ExprPool& pool, const Span& name, std::span<const Term> ar
   const std::string_view function = name.text();
   const auto& known = grammar().functions;
   if (std::ranges::find(known, function) == known.end()) {
-    reject(name, fmt::format("unknown function '{}'", function), did_you_mean(function, {known.begin(), known.end()}));
+    reject(name, fmt::format("unknown function '{}'", function),
+           did_you_mean(function, {known.begin(), known.end()}));
   }
   if (const auto rounding = roundings.find(function); rounding != roundings.end()) {
     expect_arguments(name, arguments, 1);
