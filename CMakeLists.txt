@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(assay VERSION 0.1.0 DESCRIPTION "A distributed statistical model checker" LANGUAGES C CXX)
 
-option(ASSAY_TESTS "Build the tests" ON)
+option(ASSAY_TESTS "Build the tests" OFF)
 option(ASSAY_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

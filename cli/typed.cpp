@@ -46,8 +46,9 @@ double Typed::real(double above, double below) const {
 
 Seconds Typed::duration() const {
   static const std::regex with_units(
-      R"((?:([\d.]+)d)? ?(?:([\d.]+)h)? ?(?:([\d.]+)m(?:in)?)? ?(?:([\d.]+)s?)?)", std::regex::icase);
+      R"((?:([\d.]+)d)? ?(?:([\d.]+)h)? ?(?:([\d.]+)m(?:in)?)? ?(?:([\d.]+)s)?)", std::regex::icase);
   static const std::regex as_a_clock(R"((?:(\d+)-)?(\d+):(\d\d):(\d\d))");
+  if (parse<double>(text) > 0.0) return Seconds{real(0, INFINITY)};
   std::smatch parts;
   if (text.size() < 64 &&
       (std::regex_match(text, parts, with_units) || std::regex_match(text, parts, as_a_clock))) {

@@ -1,0 +1,36 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+add_executable(assay_tests
+  cli/campaign_file_test.cpp
+  cli/check_test.cpp
+  cli/figures_test.cpp
+  cli/resume_test.cpp
+  cli/simulate_test.cpp
+  cli/submit_test.cpp
+  coordinator/coordinator_test.cpp
+  coordinator/ledger_test.cpp
+  coordinator/simulated_cluster.cpp
+  kernel/front/prism/language_test.cpp
+  kernel/jit/agreement_test.cpp
+  kernel/jobs/check_job_test.cpp
+  kernel/sim/semantics_test.cpp
+  kernel/sim/stream_test.cpp
+  kernel/stats/bounds_test.cpp
+  layering_test.cpp
+  storage/store_test.cpp
+  support/checking.cpp
+  support/program.cpp
+  support/random_model.cpp
+  support/scratch.cpp)
+target_link_libraries(assay_tests PRIVATE assay::cli assay::jit GTest::gmock_main nlohmann_json::nlohmann_json)
+target_compile_definitions(assay_tests PRIVATE
+  ASSAY_PROGRAM="$<TARGET_FILE:assay>" ASSAY_SOURCE="${PROJECT_SOURCE_DIR}")
+add_dependencies(assay_tests assay)
+gtest_discover_tests(assay_tests DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+
+add_test(NAME Cluster.Chaos COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/chaos $<TARGET_FILE:assay> 6)
+add_test(NAME Cluster.Slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/slurm $<TARGET_FILE:assay>)
+add_test(NAME Cluster.Namespaces COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/namespaces $<TARGET_FILE:assay>)
+set_tests_properties(Cluster.Chaos Cluster.Slurm Cluster.Namespaces PROPERTIES
+  SKIP_RETURN_CODE 77 TIMEOUT 600 RESOURCE_LOCK cluster)

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Sourced by the scripts here and by .ci/run, from the root of the project.
+
+build_packages=(
+  g++ cmake ninja-build ccache pkg-config llvm-19-dev libzstd-dev zlib1g-dev libopenmpi-dev openmpi-bin
+  libtbb-dev libhdf5-dev capnproto libcapnp-dev libcli11-dev libfmt-dev nlohmann-json3-dev
+  libboost-math-dev librandom123-dev libxxhash-dev libtomlplusplus-dev
+)
+
+# Installs those of the Debian packages that are missing. With none missing, it asks for nothing.
+install_packages() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update --quiet=2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install --quiet=2 --yes --no-install-recommends "${missing[@]}"
+}
+
+# Makes the target in build/. Further arguments go to CMake.
+build() {
+  local target=$1
+  shift
+  install_packages "${build_packages[@]}"
+  cmake -S . -B build -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache --log-level=WARNING "$@"
+  cmake --build build --target "$target"
+}

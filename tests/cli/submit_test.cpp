@@ -1,0 +1,59 @@
+#include "tests/support/program.h"
+
+namespace assay::test {
+namespace {
+
+/// With stand-ins for Slurm's commands. tests/cluster/slurm uses the real ones.
+class Submit : public Program {
+ protected:
+  Finished run_script(const std::string& command, const std::string& srun) const {
+    return shell("assay submit --time 10 --dry-run -- " + command +
+                 " >script || exit\n"
+                 "srun() { while [[ $1 == --* ]]; do shift; done; echo try >>tries; " +
+                 srun +
+                 "; }\n"
+                 "squeue() { echo UNLIMITED; }; sleep() { :; }\n"
+                 "export -f srun squeue sleep; SLURM_JOB_ID=1 bash script");
+  }
+};
+
+const std::string check = "check queue.prism queue.props --const N=3";
+
+TEST_F(Submit, TheScriptFixesTheSeedAndTheFileAndPassesOptionsOn) {
+  const std::string script =
+      shell("assay submit --nodes 4 --time 8:00:00 --dry-run -p long --account lab --mem=0 -- " + check).out;
+  for (const char* part : {"#SBATCH --nodes=4\n", "#SBATCH --time=8:00:00\n", "#SBATCH --ntasks-per-node=1\n",
+                           "#SBATCH --signal=USR1@120\n", "#SBATCH -plong\n", "#SBATCH --account=lab\n",
+                           "#SBATCH --mem=0\n", " --seed ", " --out queue-"}) {
+    EXPECT_THAT(script, HasSubstr(part));
+  }
+}
+
+TEST_F(Submit, OddNamesAndPropertiesStayText) {
+  const std::string model = "it's \"$(touch oops)\" `x`\n.prism";
+  scratch.write(model, scratch.read("queue.prism"));
+  const Finished finished =
+      run_script(R"(check it*.prism --const N=3 --property 'P=? [ F<=1 "full" ]' --json)", "\"$@\"");
+  EXPECT_EQ(finished.status, 0) << finished.err;
+  EXPECT_EQ(finished.json()["model"], model);
+  EXPECT_FALSE(scratch.has("oops"));
+}
+
+TEST_F(Submit, TheScriptTriesAgainButNotForEver) {
+  EXPECT_EQ(run_script(check, "(($(wc -l <tries) < 3)) || \"$@\"").status, 0);
+  EXPECT_EQ(scratch.read("tries"), "try\ntry\ntry\n");
+  EXPECT_EQ(run_script(check, "false").status, 4);
+}
+
+TEST_F(Submit, ABadCommandNeverReachesTheQueue) {
+  EXPECT_THAT(refusal_of("assay submit --time 10 -- check queue.prism queue.props"), HasSubstr("--const"));
+  EXPECT_THAT(refusal_of("assay submit --time 10 -- status r.h5"), HasSubstr("only check, run and resume"));
+  EXPECT_THAT(refusal_of("assay submit --time 8h -- " + check), HasSubstr("8:00:00"));
+  EXPECT_THAT(refusal_of("assay submit --time 10 -- " + check + " --time-limit 1h"),
+              HasSubstr("never be reached"));
+  EXPECT_THAT(refusal_of("assay submit --time 10 --dry-run --comment $'a\\nb' -- " + check),
+              HasSubstr("line break"));
+}
+
+}  // namespace
+}  // namespace assay::test

@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# Sourced by the tests here, whose first argument is the program. They work in a scratch folder.
+
+project=$(realpath "$(dirname "$0")/../..")
+assay=$(realpath "$1")
+scratch=$(mktemp --directory)
+cd "$scratch" || exit
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+
+fail() {
+  echo "FAILED: $*" >&2
+  tail --lines=20 ./*.log >&2
+  exit 1
+}
+
+skip() {
+  echo "skipped: $*"
+  rm -r "$scratch"
+  exit 77
+}
+
+# Tries a command for up to two minutes.
+eventually() {
+  for _ in {1..1200}; do
+    "$@" && return
+    sleep 0.1
+  done
+  fail "waited in vain for: $*"
+}
+
+# Sets `campaign` to a check with a probability and two rewards, and `expected` to its undisturbed results.
+plan_campaign() {
+  campaign=(check "$project/examples/voter.prism" "$project/examples/voter.props" --seed 11 "$@")
+  rm -f undisturbed.h5
+  "$assay" "${campaign[@]}" --out undisturbed.h5 >/dev/null 2>&1
+  expected=$(results_in undisturbed.h5)
+}
+
+results_in() { "$assay" status "$1" --json | sed -n '/^  "results": \[/,/^  \]/p'; }
+state_of() { "$assay" status "$1" --brief 2>/dev/null | cut -d ' ' -f 1; }
+has_state() { [[ $(state_of "$1") == "$2" ]]; }
+
+progress_of() {
+  local progress
+  progress=$("$assay" status "$1" --brief 2>/dev/null | cut -d ' ' -f 2)
+  echo "${progress:-0}"
+}
+is_past() { (($(progress_of "$1") > $2)); }
+
+expect_undisturbed() {
+  has_state "$1" complete || fail "$1 is not complete"
+  [[ -n $expected && $(results_in "$1") == "$expected" ]] || fail "$1 differs from the undisturbed campaign"
+  [[ ! -e $1.journal ]] || fail "$1 still has a journal"
+}
+
+# Whether each of so many ranks has made some of the runs.
+all_ranks_worked() { (($("$assay" status "$1" --json | grep -cE '"runs_per_second": (0\.0*)?[1-9]') == $2)); }

@@ -1,0 +1,105 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "kernel/jit/compiler.h"
+#include "kernel/jit/lane_engine.h"
+#include "kernel/sim/stream.h"
+#include "tests/support/checking.h"
+#include "tests/support/random_model.h"
+
+namespace assay::test {
+namespace {
+
+using Outcomes = std::map<std::uint64_t, std::vector<sim::Outcome>>;
+
+class Recorder final : public sim::RunFeed {
+ public:
+  explicit Recorder(std::uint64_t runs) : runs_(runs) {}
+  std::optional<std::uint64_t> next() override {
+    return next_ < runs_ ? std::optional(next_++) : std::nullopt;
+  }
+  void record(std::uint64_t run, std::span<const sim::Outcome> seen) override {
+    outcomes[run].assign(seen.begin(), seen.end());
+  }
+  bool is_cancelled() const override { return false; }
+
+  Outcomes outcomes;
+
+ private:
+  std::uint64_t runs_;
+  std::uint64_t next_ = 0;
+};
+
+Outcomes simulate(sim::Engine& engine, const std::vector<bool>& watched, std::uint64_t runs) {
+  Recorder recorder(runs);
+  engine.simulate(recorder, watched);
+  return recorder.outcomes;
+}
+
+void expect_agreement(const ir::Program& program, jit::Compiler& compiler, const sim::RunRules& rules,
+                      const std::vector<bool>& watched, std::uint64_t runs) {
+  const jit::Kernel kernel = compiler.compile(program);
+  jit::LaneEngine lanes(kernel, program, rules);
+  sim::Interpreter interpreter(program, rules);
+  const Outcomes expected = simulate(interpreter, watched, runs);
+  const Outcomes got = simulate(lanes, watched, runs);
+  ASSERT_EQ(got.size(), runs);
+  for (const auto& [run, outcomes] : expected) ASSERT_EQ(got.at(run), outcomes) << "run " << run;
+}
+
+std::unique_ptr<jobs::Instance> instance_of(const std::string& model, const std::string& properties) {
+  const jobs::CheckSubject subject(request_for(model, properties));
+  auto instance = subject.instantiate(subject.strands().front());
+  instance->throw_errors();
+  return instance;
+}
+
+class RandomModels : public testing::TestWithParam<std::uint32_t> {};
+INSTANTIATE_TEST_SUITE_P(Batch, RandomModels, testing::Range(0U, 4U));
+
+TEST_P(RandomModels, CompiledLanesAgreeWithTheInterpreterBitForBit) {
+  for (std::uint32_t seed = GetParam() * 30; seed < (GetParam() + 1) * 30; ++seed) {
+    const auto [model, properties] = random_model(seed, seed % 2 == 1, seed % 3 == 0);
+    SCOPED_TRACE(fmt::format("seed {}\n{}{}", seed, model, properties));
+    const auto instance = instance_of(model, properties);
+    std::vector<bool> watched(instance->program.monitors.size(), true);
+    watched[seed % watched.size()] = false;
+    jit::Target target{.width = std::array{16U, 1U, 4U, 8U, 32U}.at(seed % 5)};
+#ifdef __x86_64__
+    if (seed % 7 == 0) target.cpu = "x86-64";  // Neither wide vectors nor fused multiply-add.
+#endif
+    jit::Compiler compiler(target);
+    expect_agreement(instance->program, compiler, {seed, seed % 4 == 0 ? 40U : 600U}, watched, 70);
+  }
+}
+
+TEST(CompiledLanes, SettleATieAsTheInterpreterDoes) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    // The first word of run 0 leaves this choice in doubt.
+    const double p = (sim::Stream(seed, 0).word() + 0.5) * 0x1p-32;
+    const char* depends_on_state = seed % 2 == 0 ? "" : " + s";
+    const auto instance = instance_of(
+        fmt::format("dtmc module m s : [0..2]; [] s=0 -> {0}{1} : (s'=1) + 1 - {0} : (s'=2); endmodule", p,
+                    depends_on_state),
+        "P=? [ X s=1 ]");
+    jit::Compiler compiler({});
+    expect_agreement(instance->program, compiler, {seed}, {true}, 20);
+  }
+}
+
+TEST(Compiler, ReusesCodeAcrossASweepAndStaysRight) {
+  const jobs::CheckSubject subject(
+      request_for("ctmc const N; const double r; module m x : [0..N]; [] x<N -> r : (x'=x+1); [] x>0 -> 1.25 "
+                  ": (x'=x-1); endmodule",
+                  "P=? [ F<=9.5 x=N ]", "N=5:9,r=1.3:0.2:2.1"));
+  jit::Compiler compiler({});
+  for (const std::vector<std::size_t>& strand : subject.strands())
+    expect_agreement(subject.instantiate(strand)->program, compiler, {1}, {true}, 50);
+  EXPECT_EQ(subject.strands().size(), 25);
+  EXPECT_LE(compiler.compilations(), 3);  // The first point, and once for each constant that is seen to vary.
+}
+
+}  // namespace
+}  // namespace assay::test

@@ -1,0 +1,161 @@
+#include "storage/store.h"
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "kernel/base/diagnostic.h"
+#include "tests/support/scratch.h"
+
+namespace assay::storage {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class Storage : public testing::Test {
+ protected:
+  static Snapshot snapshot(std::uint64_t revision, std::uint64_t campaign = 7) {
+    std::vector<double> many(5000);
+    std::iota(many.begin(), many.end(), 0.5);
+    return {
+        campaign,
+        revision,
+        {{"note", "any"}},
+        {{"a/b",
+          {{"z", std::vector<std::int64_t>{-1, 2}}, {"texts", std::vector<std::string>{"", "caf\xC3\xA9"}}}},
+         {"c", {{"many", many}}},
+         {"d", {{"none", std::vector<std::uint8_t>{}}}}}};
+  }
+
+  /// As a killed campaign leaves them.
+  void leave_files() const {
+    Store store(path);
+    store.checkpoint(snapshot(1));
+    store.append(Bytes(40, 1));
+    store.append(Bytes(40, 2));
+  }
+
+  void expect_refusal(const char* reason) const {
+    EXPECT_THAT([&] { load(path); }, ThrowsMessage<InputError>(HasSubstr(reason)));
+  }
+
+  test::Scratch scratch;
+  std::filesystem::path path = scratch.path() / "r.h5";
+};
+
+TEST_F(Storage, TablesComeBackAsTheyWent) {
+  Store(path).close(snapshot(1));
+  EXPECT_FALSE(scratch.has("r.h5.journal"));
+  std::vector<Table> tables = load(path)->snapshot.tables;
+  for (const Table& table : snapshot(1).tables) {
+    for (const Column& column : table.columns) {
+      std::visit(
+          [&]<class T>(const std::vector<T>& cells) {
+            EXPECT_EQ(cells_of<T>(tables, table.name, column.name), cells);
+          },
+          column.cells);
+    }
+  }
+}
+
+TEST_F(Storage, AJournalCutAnywhereKeepsItsWholeEntries) {
+  leave_files();
+  const std::string journal = scratch.read("r.h5.journal");
+  constexpr std::size_t entry_size = 24 + 40;
+  const std::size_t first_entry = journal.size() - 2 * entry_size;
+  for (std::size_t size = 0; size <= journal.size();
+       size += size < 60 || size + 500 > first_entry ? 1 : 400) {
+    scratch.write("r.h5.journal", journal.substr(0, size));
+    ASSERT_EQ(load(path)->entries.size(), size < first_entry ? 0 : (size - first_entry) / entry_size) << size;
+  }
+  scratch.write("r.h5.journal", journal + std::string(100, '\0'));
+  EXPECT_EQ(load(path)->entries, (std::vector{Bytes(40, 1), Bytes(40, 2)}));
+}
+
+TEST_F(Storage, DamageBeforeTheTailIsRefused) {
+  leave_files();
+  const std::string journal = scratch.read("r.h5.journal");
+  for (const std::size_t at :
+       {std::size_t{24}, journal.size() / 2, journal.size() - 80, journal.size() - 128}) {
+    std::string damaged = journal;
+    damaged[at] ^= 0x10;
+    scratch.write("r.h5.journal", damaged);
+    expect_refusal("r.h5.journal' is damaged");
+  }
+}
+
+TEST_F(Storage, AFlippedBitInAResultFileIsNoticedOrHarmless) {
+  Store(path).close(snapshot(1));
+  const std::string intact = scratch.read("r.h5");
+  std::vector<Table> written = snapshot(1).tables;
+  int refusals = 0;
+  for (std::size_t at = 0; at < intact.size(); at += 13) {
+    std::string damaged = intact;
+    damaged[at] ^= 0x04;
+    scratch.write("r.h5", damaged);
+    try {
+      std::vector<Table> tables = load(path)->snapshot.tables;
+      ASSERT_EQ(cells_of<double>(tables, "c", "many"), cells_of<double>(written, "c", "many")) << at;
+      ASSERT_EQ(cells_of<std::int64_t>(tables, "a/b", "z"), cells_of<std::int64_t>(written, "a/b", "z"))
+          << at;
+    } catch (const InputError&) {
+      ++refusals;
+    }
+  }
+  EXPECT_GT(refusals, 100);
+}
+
+TEST_F(Storage, ForeignAndNewerFilesAreRefusedByName) {
+  leave_files();
+  std::string journal = scratch.read("r.h5.journal");
+  journal[16] = 99;
+  scratch.write("r.h5.journal", journal);
+  expect_refusal("newer version");
+  scratch.write("r.h5.journal", "Dear diary,");
+  expect_refusal("is not a journal");
+  std::filesystem::remove(scratch.path() / "r.h5.journal");
+  scratch.write("r.h5", scratch.read("r.h5").substr(0, 1000));
+  expect_refusal("r.h5' is damaged");
+  scratch.write("r.h5", "name,value\n");
+  expect_refusal("is not a result file");
+}
+
+TEST_F(Storage, AJournalCountsOnlyForItsOwnResultFile) {
+  leave_files();
+  const std::string journal = scratch.read("r.h5.journal");
+  Store(path).close(snapshot(2));
+  scratch.write("r.h5.journal", journal);
+  EXPECT_EQ(load(path)->snapshot.revision, 2);
+  Store(path).close(snapshot(1, 8));
+  scratch.write("r.h5.journal", journal);
+  expect_refusal("another campaign");
+}
+
+TEST_F(Storage, AJournalIsEnoughByItself) {
+  leave_files();
+  std::filesystem::remove(path);
+  EXPECT_EQ(load(path)->entries.size(), 2);
+}
+
+TEST_F(Storage, OnlyOneCampaignWritesAFileUnderAnyOfItsNames) {
+  Store first(path);
+  first.checkpoint(snapshot(1));
+  EXPECT_TRUE(is_being_written(path));
+  std::filesystem::create_symlink(path, scratch.path() / "alias.h5");
+  EXPECT_THAT([&] { const Store second(scratch.path() / "alias.h5"); },
+              ThrowsMessage<InputError>(HasSubstr("another campaign is writing")));
+}
+
+TEST_F(Storage, ACheckpointCompactsTheJournal) {
+  Store store(path);
+  store.checkpoint(snapshot(1));
+  const std::size_t size = scratch.read("r.h5.journal").size();
+  while (!store.wants_compacting()) store.append(Bytes(1000));
+  EXPECT_LT(scratch.read("r.h5.journal").size(), size + 300'000);
+  store.checkpoint(snapshot(2));
+  EXPECT_EQ(scratch.read("r.h5.journal").size(), size);
+}
+
+}  // namespace
+}  // namespace assay::storage

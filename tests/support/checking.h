@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "kernel/jobs/check_job.h"
+
+namespace assay::test {
+
+/// 20,000 runs at a confidence that makes a miss a bug.
+jobs::CheckRequest request_for(const std::string& model, const std::string& properties,
+                               const std::string& constants = {});
+
+/// Works through a job on this thread, in batches of the given size, until it ends or has had `most` of them.
+void work_on(jobs::Job& job, std::uint64_t batch = 4096, std::uint64_t most = UINT64_MAX);
+
+/// Of the first question.
+jobs::Inquiry check(const jobs::CheckRequest& request);
+
+/// What is said of bad input, before or during its runs. Empty if all goes well.
+std::string error_of(const jobs::CheckRequest& request);
+
+/// The readable tables as text, with every bit of every number.
+std::string answer_of(const jobs::Job& job);
+
+}  // namespace assay::test

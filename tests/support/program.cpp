@@ -1,0 +1,45 @@
+#include "tests/support/program.h"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+#include "kernel/base/shell.h"
+
+namespace assay::test {
+
+Json Finished::json() const { return Json::parse(out); }
+
+Program::Program() { std::filesystem::copy(source_path("examples"), scratch.path()); }
+
+Finished Program::shell(const std::string& script) const {
+  const std::string whole = fmt::format(
+      "cd {}; PATH={}:$PATH; exec </dev/null >.out 2>.err\n"
+      "ranks() {{ mpirun --allow-run-as-root --oversubscribe -np \"$@\"; }}\n{}",
+      shell_word(scratch.path().string()),
+      shell_word(std::filesystem::path(ASSAY_PROGRAM).parent_path().string()), script);
+  const int status = std::system(("bash -c " + shell_word(whole)).c_str());  // NOLINT(concurrency-mt-unsafe)
+  return {WEXITSTATUS(status), scratch.read(".out"), scratch.read(".err")};
+}
+
+Json Program::results_of(const std::string& command) const {
+  const Finished finished = shell(command + " --json");
+  EXPECT_EQ(finished.status, 0) << command << '\n' << finished.err;
+  return finished.json().at("results");
+}
+
+std::string Program::refusal_of(const std::string& command) const {
+  const Finished finished = shell(command);
+  EXPECT_EQ(finished.status, 2) << command << '\n' << finished.err;
+  EXPECT_EQ(finished.out, "") << command;
+  return finished.err;
+}
+
+void expect_within(const Json& result, double truth) {
+  EXPECT_LE(result.at("lower").get<double>(), truth) << result;
+  if (result.at("upper") == "infinity") return;
+  EXPECT_GE(result.at("upper").get<double>(), truth) << result;
+}
+
+}  // namespace assay::test

@@ -1,0 +1,101 @@
+#include "tests/support/random_model.h"
+
+#include <fmt/core.h>
+
+#include <random>
+#include <regex>
+#include <vector>
+
+namespace assay::test {
+namespace {
+
+/// Grows text from a grammar whose symbols are written <so>.
+class Generator {
+ public:
+  Generator(std::uint32_t seed, bool is_continuous, bool is_faulty)
+      : random_(seed), is_continuous_(is_continuous), is_faulty_(is_faulty), modules_(1 + below(3)) {}
+
+  RandomModel generate() {
+    std::string model = is_continuous_ ? "ctmc\n" : "dtmc\n";
+    for (own_ = 0; own_ < modules_; ++own_) {
+      model += expand(fmt::format("module m{0}\n  x{0} : [0..4] init <digit>;\n  b{0} : bool;\n", own_));
+      if (own_ == 0) model += expand("  [a] <guard> -> <branches>;\n");
+      for (unsigned commands = 1 + below(modules_ == 1 ? 16 : 5); commands > 0; --commands) {
+        model += expand("  [<action>] <guard> -> <branches>;\n");
+      }
+      model += "endmodule\n";
+    }
+    model += expand("rewards\n  <bool> : <rate>;\n  [a] <bool> : <rate>;\n  [] true : 0.1;\nendrewards\n");
+    return {model,
+            expand("P=? [ F<=20 <bool> & <bool> ]; P=? [ <guard> U<bound> <bool> ]; P=? [ G<bound> <guard> ];"
+                   "P=? [ X <bool> ]; P=? [ <bool> W <bool> ]; P=? [ F \"deadlock\" ];"
+                   "R=? [ F <bool> ]; R=? [ C<=7 ]; R=? [ I=3 ];")};
+  }
+
+ private:
+  unsigned below(std::size_t count) { return static_cast<unsigned>(random_() % count); }
+  std::string one_of(const std::vector<std::string>& choices) { return choices[below(choices.size())]; }
+
+  std::string expand(const std::string& text, int depth = 0) {
+    static const std::regex symbol("<([a-z]+)>");
+    std::smatch found;
+    if (!std::regex_search(text, found, symbol)) return text;
+    const std::string head = found.prefix().str() + expand(rule_for(found[1], depth > 4), depth + 1);
+    return head + expand(found.suffix(), depth);
+  }
+
+  std::string rule_for(const std::string& symbol, bool is_deep) {
+    if (symbol == "digit") return std::to_string(below(5));
+    if (symbol == "x" || symbol == "b") return symbol + std::to_string(below(modules_));
+    if (symbol == "action") return one_of({"", "", "", "a", "c"});
+    if (symbol == "bound") return one_of({"", "", "<=9", ">=3", "[2,6]"});
+    if (symbol == "guard") return one_of({"<bool>", "(<bool> | <bool>)", "true"});
+    if (symbol == "rate") return one_of({"0.7", "3", "(1 + <x>) / 3", "pow(1.5, <x>)", "log(2 + <x>, 3)"});
+    if (symbol == "int") return is_deep ? one_of({"<x>", "<digit>"}) : int_rule();
+    if (symbol == "bool") {
+      return one_of({"<b>", "!<b>", "(<x> = <digit>)", "(<int> < <int>)", "(<x> / 3 >= 0.5)", "(<x> != <x>)",
+                     is_deep ? "<b>" : "(<bool> & <bool>)", is_deep ? "<b>" : "(<bool> => <bool>)"});
+    }
+    if (symbol == "update") {
+      const std::string x = fmt::format(
+          fmt::runtime(
+              one_of({"(x{0}' = mod(<int>, 5))", "(x{0}' = min(x{0} + 1, 4))", "(x{0}' = <digit>)"})),
+          own_);
+      const std::string b = fmt::format("(b{}' = <bool>)", own_);
+      return is_faulty_ && below(20) == 0 ? fmt::format("(x{0}' = x{0} + 1)", own_)
+                                          : one_of({x, x, b, x + " & " + b, "true"});
+    }
+    return branches_rule();
+  }
+
+  std::string int_rule() {
+    if (is_faulty_ && below(12) == 0)
+      return one_of({"mod(7, <x>)", "(<x> * 600000000)", "floor(1 / <x>)", "pow(2, <x> - 1)"});
+    return one_of({"<x>", "<digit>", "(<int> + <int>)", "(<x> - <int>)", "(<x> * <x>)", "max(<int>, <x>)",
+                   "(<bool> ? <int> : <x>)", "round(-<x> / 2)", "ceil(<x> / 3)", "pow(<x>, 2)"});
+  }
+
+  std::string branches_rule() {
+    if (is_faulty_ && below(12) == 0)
+      return is_continuous_ ? "<x> - 1 : <update>" : "<x> / 4 : <update> + 0.5 : <update>";
+    if (is_continuous_)
+      return one_of({"<rate> : <update>", "<rate> : <update> + <x> : <update>",
+                     "<rate> : <update> + <rate> : <update> + 1e-3 : <update>"});
+    return one_of(
+        {"<update>", "0.3 : <update> + 0.7 : <update>", "1/3 : <update> + 1/3 : <update> + 1/3 : <update>",
+         fmt::format("x{0} / 4 : <update> + 0 : <update> + 1 - x{0} / 4 : <update>", below(modules_))});
+  }
+
+  std::mt19937 random_;
+  bool is_continuous_, is_faulty_;
+  unsigned modules_;
+  unsigned own_ = 0;
+};
+
+}  // namespace
+
+RandomModel random_model(std::uint32_t seed, bool is_continuous, bool is_faulty) {
+  return Generator(seed, is_continuous, is_faulty).generate();
+}
+
+}  // namespace assay::test

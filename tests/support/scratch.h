@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace assay::test {
+
+/// A folder that lasts as long as a test.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  const std::filesystem::path& path() const { return path_; }
+  bool has(const std::string& name) const { return std::filesystem::exists(path_ / name); }
+  std::string read(const std::string& name) const;
+  void write(const std::string& name, std::string_view text) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// Of a file in the project's tree.
+std::filesystem::path source_path(const std::string& name);
+
+}  // namespace assay::test
