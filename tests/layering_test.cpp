@@ -49,7 +49,7 @@ TEST(Layering, KnowsABreachWhenItSeesOne) {
 
 TEST(Layering, IncludesPointDownAndEachLibraryHasOneFolder) {
   for (const char* top : {"cli", "cluster", "coordinator", "worker", "storage", "kernel", "proto"}) {
-    for (const fs::path file : fs::recursive_directory_iterator(source_path(top))) {
+    for (const fs::path& file : fs::recursive_directory_iterator(source_path(top))) {
       if (file.extension() != ".h" && file.extension() != ".cpp") continue;
       const std::string folder = fs::relative(file.parent_path(), source_path("")).string();
       ASSERT_EQ(std::ranges::count(layers, folder), 1) << folder << " has no place among the layers";
@@ -63,7 +63,7 @@ TEST(Layering, IncludesPointDownAndEachLibraryHasOneFolder) {
 TEST(Layering, TheCoordinatorAndTheWorkerKnowNoKindOfJob) {
   const std::regex forbidden(R"(#include "kernel/(?!base/|parallel/|jobs/job\.h).*)");
   for (const char* folder : {"coordinator", "worker", "storage", "cluster"}) {
-    for (const fs::path file : fs::directory_iterator(source_path(folder))) {
+    for (const fs::path& file : fs::directory_iterator(source_path(folder))) {
       std::ifstream text(file);
       for (std::string line; std::getline(text, line);)
         EXPECT_FALSE(std::regex_match(line, forbidden)) << file << ": " << line;
