@@ -90,8 +90,8 @@ TEST_F(Resume, ATighterGoalExtendsAFinishedCampaign) {
 
 TEST_F(Resume, ASpentBudgetCanBeRaised) {
   EXPECT_EQ(shell(small + " --seed 1 --relative --epsilon 0.05 --runs 1000").status, 3);
-  EXPECT_EQ(results_of("assay resume r.h5 --runs 1e9"),
-            results_of(small + " --seed 1 --relative --epsilon 0.05 --force"));
+  const Json raised = results_of("assay resume r.h5 --runs 1e9");
+  EXPECT_EQ(raised, results_of(small + " --seed 1 --relative --epsilon 0.05 --force"));
 }
 
 TEST_F(Resume, AWriteThatFailsLosesNothing) {

@@ -57,14 +57,17 @@ std::string undisturbed(const Campaign& campaign) {
 TEST(SimulatedCluster, AThousandFaultSchedulesGiveTheUndisturbedResult) {
   const std::string expected = undisturbed(varied_campaign());
   unsigned starts = 0;
+  unsigned false_alarms = 0;
   for (std::uint32_t seed = 0; seed < 1000; ++seed) {
     const double harshness = (1 + seed % 4) / 4.0;
     SimulatedCluster cluster(varied_campaign(),
                              {0.1 * harshness, 0.2 * harshness, 0.03 * harshness, 0.015 * harshness}, seed);
     ASSERT_EQ(answers_of(cluster.run(8)), expected) << "seed " << seed;
     starts += cluster.totals().starts;
+    false_alarms += cluster.totals().false_alarms;
   }
   EXPECT_GT(starts, 1300);  // The schedules did crash it.
+  EXPECT_LE(false_alarms, 5);
 }
 
 TEST(SimulatedCluster, WithoutFaultsNothingIsDoneTwice) {

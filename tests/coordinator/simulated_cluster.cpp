@@ -41,12 +41,21 @@ bool SimulatedCluster::start(unsigned workers) {
       campaign, *this, [&](const proto::Message& entry) { disk_.entries.push_back(encode(entry)); }, 1);
   coordinator_ = &coordinator;
   disk_ = {take_snapshot(campaign)};
-  while (!coordinator.is_done() && !has_crashed_) {
-    auto event = events_.extract(events_.begin());
-    coordinator.advance(event.key() - std::exchange(totals_.time, event.key()));
-    event.mapped()();
-    if (happens(0.01)) disk_ = {take_snapshot(campaign, coordinator.unanswered())};
-    ensure(totals_.time < end_of_patience, "the campaign hangs");
+  try {
+    while (!coordinator.is_done() && !has_crashed_) {
+      auto event = events_.extract(events_.begin());
+      coordinator.advance(event.key() - std::exchange(totals_.time, event.key()));
+      event.mapped()();
+      if (happens(0.01)) disk_ = {take_snapshot(campaign, coordinator.unanswered())};
+      ensure(totals_.time < end_of_patience, "the campaign hangs");
+    }
+  } catch (const coordinator::WorkerError&) {
+    if (faults_.deadly_unit) throw;
+    // Faults at random can strike one unit often enough for it to be blamed. The user then resumes.
+    ++totals_.false_alarms;
+    campaign.state = coordinator::State::Failed;
+    disk_ = {take_snapshot(campaign)};
+    has_crashed_ = true;
   }
   coordinator_ = nullptr;
   return !has_crashed_;

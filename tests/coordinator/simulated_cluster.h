@@ -25,6 +25,7 @@ class SimulatedCluster final : proto::Transport {
  public:
   struct Totals {
     unsigned starts = 0;
+    unsigned false_alarms = 0;
     std::uint64_t units_computed = 0;
     Seconds time{0};
   };
@@ -32,7 +33,7 @@ class SimulatedCluster final : proto::Transport {
   SimulatedCluster(coordinator::Campaign campaign, const Faults& faults, std::uint32_t seed);
 
   /// Starts and restarts the campaign, each time with up to `most_workers`, until it ends.
-  /// Returns it as storage has it. Throws WorkerError if the coordinator gives up.
+  /// Returns it as storage has it. Throws WorkerError if the coordinator gives up on a deadly unit.
   coordinator::Campaign run(unsigned most_workers);
   const Totals& totals() const { return totals_; }
 

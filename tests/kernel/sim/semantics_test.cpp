@@ -145,7 +145,7 @@ TEST_P(Semantics, AnErrorNamesItsCommandStateAndRun) {
   const auto is_located =
       AllOf(HasSubstr("m.prism:2:"), HasSubstr("run 0 of seed 1, after 2 steps"), HasSubstr("x=2"));
   EXPECT_THAT(error_in("(x'=x+2)"), AllOf(is_located, HasSubstr("range")));
-  EXPECT_THAT(error_in("(x'=x*2000000000)"), AllOf(is_located, HasSubstr("32 bits")));
+  EXPECT_THAT(error_in("(x'=x*2000000000)"), AllOf(is_located, HasSubstr("overflow")));
   EXPECT_THAT(error_in("x/4 : (x'=3) + 0.4 : true"), AllOf(is_located, HasSubstr("0.9")));
   EXPECT_THAT(error_in("x : (x'=3) + 1-x : true"), AllOf(is_located, HasSubstr("-1")));
   EXPECT_THAT(error_in("(x'=mod(1, x-2))"), AllOf(is_located, HasSubstr("mod")));
