@@ -56,7 +56,8 @@ bool has_errors(const Campaign& campaign) {
 Exit exit_status(const Campaign& campaign) {
   using coordinator::State;
   if (campaign.state != State::Complete && campaign.state != State::Failed) return Exit::Interrupted;
-  return has_errors(campaign) ? Exit::BadInput : Exit::Done;
+  if (has_errors(campaign)) return Exit::BadInput;
+  return campaign.state == State::Failed ? Exit::MachineFailed : Exit::Done;
 }
 
 }  // namespace assay::cli

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/answer.h"
-#include "cli/check_text.h"
 #include "kernel/jobs/check_tables.h"
 
 namespace assay::cli {
@@ -24,6 +23,8 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
+Json unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 Json typed(ir::Type type, ir::Value value) {
   if (type == ir::Type::Bool) return value != 0;
   return type == ir::Type::Int ? Json(static_cast<std::int64_t>(value)) : number(value);
@@ -41,16 +42,18 @@ Json result_of(const jobs::CheckJob& job, std::size_t question) {
   const auto first_run = [&](sim::Verdict verdict) { return or_null(inquiry.tally.first_run(verdict)); };
   const std::optional<stats::Interval>& approximate = estimate.approximate;
 
-  return {{"property", label_of(subject.property(question))},
+  return {{"property", subject.property(question).label()},
           {"query", subject.property(question).text},
           {"constants", std::move(constants)},
           {"horizon", nullptr},
           {"status", jobs::status_of(inquiry)},
+          {"stopped_by", unless_empty(jobs::stopped_by(inquiry))},
           {"estimate", counts.runs > 0 ? number(estimate.value) : Json()},
           {"lower", number(estimate.bounds.lower)},
           {"upper", number(estimate.bounds.upper)},
           {"confidence", estimate.confidence},
           {"confidence_kind", jobs::confidence_kind(job.request().goal)},
+          {"family_size", job.request().goal.family_size.value_or(1)},
           {"standard_error", counts.runs > 0 ? number(estimate.standard_error) : Json()},
           {"method", estimate.method},
           {"guarantee", name_of(estimate.guarantee)},
@@ -66,21 +69,25 @@ Json result_of(const jobs::CheckJob& job, std::size_t question) {
           {"first_satisfying_run", first_run(sim::Verdict::Satisfied)},
           {"first_violating_run", first_run(sim::Verdict::Violated)},
           {"first_undecided_run", first_run(sim::Verdict::Undecided)},
-          {"error", inquiry.error.empty() ? Json() : Json(inquiry.error)}};
+          {"error", unless_empty(inquiry.error)}};
 }
 
 void add_check(Json& to, const jobs::CheckJob& job) {
   to["seed"] = job.request().rules.seed;
   to["model"] = job.request().input.model.name;
+  const stats::Precision& goal = job.precision();
+  to["goal"] = {
+      {"epsilon", or_null(goal.half_width)}, {"relative", goal.relative}, {"runs", or_null(goal.runs)}};
   Json& results = to["results"] = Json::array();
   for (std::size_t question = 0; question < job.inquiries().size(); ++question)
     results.push_back(result_of(job, question));
 }
 
 Json job_of(const coordinator::NamedJob& named) {
-  const bool is_open = std::ranges::count(as_check(named).inquiries(), "interrupted", jobs::status_of) > 0;
-  Json job{
-      {"name", named.name}, {"kind", named.job->kind()}, {"status", is_open ? "interrupted" : "complete"}};
+  Json job{{"name", named.name},
+           {"kind", named.job->kind()},
+           {"status", as_check(named).is_answered() ? "complete" : "interrupted"}};
+  if (named.job->ending() == jobs::Ending::Failed) job["status"] = "error";
   add_check(job, as_check(named));
   return job;
 }

@@ -121,8 +121,7 @@ void describe(CLI::App& app, ResumeCommand& command) {
 void describe(CLI::App& app, StatusCommand& command) {
   add_file(app, "FILE", command.file, "A result file");
   add_json(app, command.json);
-  app.add_flag("--brief", command.brief, "Print only the state and the units done, for scripts")
-      ->excludes("--json");
+  app.add_flag("--brief", command.brief, "Print one line for scripts")->excludes("--json");
   app.footer("Example:\n  watch assay status queue.h5");
 }
 

@@ -27,7 +27,7 @@ std::string remarks_on(const Inquiry& inquiry, const stats::Estimate& estimate) 
 
 Row row_of(const CheckJob& job, std::size_t question) {
   const Inquiry& inquiry = job.inquiries()[question];
-  Row row{label_of(job.subject().property(question))};
+  Row row{job.subject().property(question).label()};
   if (job.subject().is_sweep()) row.push_back(job.subject().spell_constants(question));
   if (!inquiry.error.empty()) {
     row.emplace_back("error");
@@ -95,12 +95,8 @@ std::string trouble_with(const CheckJob& job, std::size_t question,
 
 }  // namespace
 
-std::string label_of(const prism::Property& property) {
-  return property.name.empty() ? property.text : property.name;
-}
-
 std::string title_of(const jobs::CheckSubject& subject, std::size_t question) {
-  const std::string label = printable(label_of(subject.property(question)));
+  const std::string label = printable(subject.property(question).label());
   return subject.is_sweep() ? fmt::format("{} at {}", label, subject.spell_constants(question)) : label;
 }
 
@@ -134,7 +130,11 @@ std::string describe_troubles(const CheckJob& job, const std::optional<std::stri
     std::size_t count = 0;
     for (std::size_t question = 0; question < job.inquiries().size(); ++question) {
       const Inquiry& inquiry = job.inquiries()[question];
-      const bool is_troubled = errors ? !inquiry.error.empty() : inquiry.tally.evidence.counts.undecided > 0;
+      // Outside a sweep, one error ends all results, and is told once.
+      const bool is_own_error = job.subject().is_sweep()
+                                    ? !inquiry.error.empty()
+                                    : inquiry.tally.first_run(sim::Verdict::Error).has_value();
+      const bool is_troubled = errors ? is_own_error : inquiry.tally.evidence.counts.undecided > 0;
       if (is_troubled && ++count <= most_troubles) text += trouble_with(job, question, simulate_file);
     }
     if (count <= most_troubles) continue;

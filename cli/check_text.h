@@ -7,9 +7,6 @@
 /// A check in words.
 namespace assay::cli {
 
-/// Its name, or else its text.
-std::string label_of(const prism::Property& property);
-
 /// The label, and in a sweep the point.
 std::string title_of(const jobs::CheckSubject& subject, std::size_t question);
 

@@ -5,9 +5,13 @@
 namespace assay::cli {
 namespace {
 
-/// What the options leave unsaid of a relative goal stays as it was.
-stats::Precision tightened(const stats::Precision& current, PrecisionOptions options) {
-  if (!current.relative || (!options.epsilon && !options.relative && !current.runs))
+/// A relative goal stays, with whatever the options leave unsaid of it. Only once it is met does a new
+/// number of runs stop being a budget, and ask for that many.
+stats::Precision tightened(const jobs::CheckJob& job, PrecisionOptions options) {
+  const stats::Precision& current = job.precision();
+  const bool is_only_runs = !options.epsilon && !options.relative;
+  if (!current.relative ||
+      (is_only_runs && job.is_answered() && read_precision(options).runs != current.runs))
     return read_precision(options);
   options.relative = true;
   stats::Precision wanted = read_precision(options);
@@ -27,7 +31,7 @@ void extend(Campaign& campaign, const ResumeCommand& command) {
   for (std::uint32_t i = 0; i < campaign.jobs.size(); ++i) {
     if (only != nullptr && only != &campaign.jobs[i]) continue;
     jobs::CheckJob& job = as_check(campaign.jobs[i]);
-    const stats::Precision wanted = tightened(job.precision(), command.precision);
+    const stats::Precision wanted = tightened(job, command.precision);
     if (wanted == job.precision()) continue;
     job.extend(wanted);
     // Results that wait behind a gap were cut for the old plan.

@@ -83,7 +83,9 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
 
   try {
     ProgressLine progress(campaign, time_limit_);
-    conduct(campaign, crew, store, {threads_, [&] { return interruption(); }, [&] { progress.update(); }});
+    conduct(campaign, crew, store,
+            {threads_, [&] { return interruption(); }, [&] { progress.update(); },
+             [](const std::string& failure) { warn(failure + "; it gets no more work"); }});
   } catch (const MachineError& error) {
     if (store == nullptr || !storage::exists(file)) throw;
     throw MachineError(fmt::format("{}\n  once that is mended, go on with: assay resume {}", error.what(),

@@ -65,7 +65,8 @@ Exit status(const StatusCommand& command) {
   const Standing standing =
       standing_of(campaign, was_being_written || storage::is_being_written(command.file));
   if (command.brief) {
-    print(fmt::format("{} {}\n", standing.state, standing.progress.done));
+    print(fmt::format("{} {} {} {} {}\n", standing.state, standing.progress.done,
+                      static_cast<int>(exit_status(campaign)), campaign.revision, campaign.id));
   } else if (command.json) {
     print_json(campaign, command.file, standing);
   } else {

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/sitting.h"
 #include "cluster/batch_script.h"
+#include "coordinator/campaign_snapshot.h"
 #include "kernel/base/match.h"
 #include "kernel/base/shell.h"
 #include "storage/file.h"
@@ -32,37 +33,59 @@ Words as_directives(const Words& words) {
   return options;
 }
 
-/// Judges the command now, and not after hours in the queue. Fixes what makes each start the same campaign.
-void settle(cluster::BatchJob& job) {
+Words resuming(const std::string& file, const SittingOptions& options) {
+  Words words{"resume", file.starts_with('-') ? "./" + file : file};
+  for (const Option& option : {options.threads, options.time_limit}) {
+    if (option) words.insert(words.end(), {option->option, option->text});
+  }
+  if (options.json) words.emplace_back("--json");
+  return words;
+}
+
+/// Judges the command now, and not after hours in the queue, and makes each start the same campaign.
+/// Returns that campaign if its result file does not hold it yet.
+std::optional<Campaign> settle(cluster::BatchJob& job, const std::string& command_line) {
+  std::optional<Campaign> fresh;
   const auto begin = [&](const auto& command, const Option& typed_seed) {
-    const Opened opened = open_campaign(blueprint_of(command), command.output);
-    if (!typed_seed)
-      job.arguments.insert(job.arguments.end(), {"--seed", std::to_string(opened.campaign.seed)});
-    if (!command.output.file) job.arguments.insert(job.arguments.end(), {"--out", opened.file});
+    const Blueprint blueprint = blueprint_of(command);
+    Opened opened = open_campaign(blueprint, command.output);
+    if (!command.output.file && storage::exists(opened.file))
+      opened = open_campaign(blueprint, {opened.file, command.output.force});
+    std::erase(job.begin, "--force");  // It is obeyed now. At a restart it could destroy a night's work.
+    if (!typed_seed) job.begin.insert(job.begin.end(), {"--seed", std::to_string(opened.campaign.seed)});
+    if (!command.output.file) job.begin.insert(job.begin.end(), {"--out", opened.file});
+    job.resume = resuming(opened.file, command.sitting);
     job.result_file = opened.file;
+    job.campaign = opened.campaign.id;
+    opened.campaign.command = command_line;
+    if (!opened.is_resumed) fresh = std::move(opened.campaign);
     return command.sitting;
   };
   const auto refuse = []() -> SittingOptions {
     reject("only check, run and resume can be submitted", "give one of them after `--`");
   };
-  if (job.arguments.empty()) refuse();
+  if (job.begin.empty()) refuse();
   const SittingOptions options = match(
-      parse_arguments(job.arguments),
+      parse_arguments(job.begin),
       [&](const CheckCommand& check) { return begin(check, check.check.subject.seed); },
       [&](const RunCommand& run) { return run.dry_run ? refuse() : begin(run, run.seed); },
       [&](const ResumeCommand& resume) {
         Campaign campaign = load_campaign(resume.file);
         extend(campaign, resume);
+        job.resume = job.begin;
         job.result_file = resume.file;
+        job.campaign = campaign.id;
         return resume.sitting;
       },
       [&](const auto&) { return refuse(); });
 
   if (options.pause_at) reject("the batch script sets --pause-at itself");
-  if (Sitting(options).time_limit() > cluster::usable_time(job.time)) {
+  const Seconds usable = cluster::usable_time(job.time);
+  if (Sitting(options).time_limit() > usable) {
     reject("--time-limit counts from each start, so it would never be reached within --time",
-           fmt::format("make it at most {:.0f}s, or --time longer", cluster::usable_time(job.time).count()));
+           fmt::format("make it at most {:.0f}s, or --time longer", usable.count()));
   }
+  return fresh;
 }
 
 }  // namespace
@@ -76,22 +99,28 @@ Exit submit(const SubmitCommand& command) {
       .sbatch_options = as_directives(command.sbatch_options),
       .folder = fs::current_path(),
       .program = fs::read_symlink("/proc/self/exe"),
-      .arguments = command.command};
-  settle(job);
+      .begin = command.command};
+  std::optional<Campaign> fresh = settle(job, "assay " + shell_command(command.command));
   const std::string script = cluster::batch_script(job);
   if (command.dry_run) {
     print(script);
     return Exit::Done;
   }
 
-  const storage::Store writable(job.result_file);
-  const fs::path script_file = job.result_file.string() + ".sbatch";
+  const std::string script_file = job.result_file.string() + ".sbatch";
+  storage::Store store(job.result_file);
   storage::File draft = storage::File::draft_of(script_file);
   draft.append(Bytes(script.begin(), script.end()));
   draft.replace();
-  print(fmt::format("Submitted batch job {}, from {}.\nOnce it runs: assay status {}\n",
-                    cluster::submit(script_file), script_file.string(),
-                    shell_word(job.result_file.string())));
+  const std::string id = cluster::submit(script_file);
+  if (fresh) {
+    fresh->state = coordinator::State::Paused;
+    store.forget();
+    store.close(coordinator::take_snapshot(*fresh));
+  }
+  print(fmt::format(
+      "Submitted batch job {}.\n  to watch it:         assay status {}\n  to submit it again:  sbatch {}\n",
+      id, shell_word(job.result_file.string()), shell_word(script_file)));
   return Exit::Done;
 }
 

@@ -20,31 +20,41 @@ constexpr const char* script_text = R"sh(#!/bin/bash
 cd {folder} || exit
 assay={program}
 result={result}
-arguments=({arguments})
+campaign={campaign}
+# Until the result file holds this campaign. From then on, your other files are not read.
+begin=({begin})
+resume=({resume})
 
 # One rank a node, on all the cores that the job has there.
-cores=${{SLURM_CPUS_PER_TASK:+--cpus-per-task=$SLURM_CPUS_PER_TASK}}
+launch=(srun --mpi=pmix --kill-on-bad-exit=1 --cpu-bind=none)
+[[ $SLURM_CPUS_PER_TASK ]] && launch+=(--cpus-per-task="$SLURM_CPUS_PER_TASK")
+
 # Slurm's signal is missed if it comes between two tries, so assay is also told when to pause.
+deadline=()
 end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$SLURM_JOB_ID" --format=%e)
-[[ $end =~ ^[0-9]+$ ]] && arguments+=(--pause-at $((end - {warning})))
+[[ $end =~ ^[0-9]+$ ]] && deadline=(--pause-at $((end - {warning})))
 
 # The launcher's exit status cannot be trusted; the result file says how a try ended.
-look() {{ read -r state progress < <("$assay" status --brief -- "$result" 2>/dev/null); }}
+look() {{
+  read -r state progress status revision held < <("$assay" status --brief -- "$result" 2>/dev/null)
+  progress=${{progress:-0}}
+}}
 
 look
 progress_at_start=$progress
 fruitless=0
 while ((fruitless < 8)); do
-  before=$progress
-  srun --mpi=pmix --kill-on-bad-exit=1 --cpu-bind=none ${{cores:+"$cores"}} "$assay" "${{arguments[@]}}"
+  progress_before=$progress revision_before=$revision
+  if [[ $held == "$campaign" ]]; then arguments=("${{resume[@]}}"); else arguments=("${{begin[@]}}"); fi
+  "${{launch[@]}}" "$assay" "${{arguments[@]}}" "${{deadline[@]}}"
   look
-  case $state in
-    complete) exit 0 ;;
-    stopped) exit 3 ;;
-    failed) exit 1 ;;
-    paused) [[ ${{progress:-0}} != "${{progress_at_start:-0}}" ]] && exec scontrol requeue "$SLURM_JOB_ID" ;;
-  esac
-  if [[ $progress == "$before" ]]; then ((++fruitless)); else fruitless=0; fi
+  if [[ $revision != "$revision_before" ]]; then
+    case $state in
+      complete | stopped | failed) exit "$status" ;;
+      paused) ((progress != progress_at_start)) && exec scontrol requeue "$SLURM_JOB_ID" ;;
+    esac
+  fi
+  if ((progress == progress_before)); then ((++fruitless)); else fruitless=0; fi
   sleep 1
 done
 echo "assay: giving up after $fruitless tries that made no progress" >&2
@@ -113,7 +123,8 @@ std::string batch_script(const BatchJob& job) {
                      fmt::arg("folder", shell_word(job.folder.string())),
                      fmt::arg("program", shell_word(job.program.string())),
                      fmt::arg("result", shell_word(job.result_file.string())),
-                     fmt::arg("arguments", shell_command(job.arguments)), fmt::arg("warning", warning));
+                     fmt::arg("campaign", job.campaign), fmt::arg("begin", shell_command(job.begin)),
+                     fmt::arg("resume", shell_command(job.resume)), fmt::arg("warning", warning));
 }
 
 std::string submit(const std::filesystem::path& script) {

@@ -14,8 +14,9 @@ struct BatchJob {
   std::vector<std::string> sbatch_options;  ///< Each one word, such as "--partition=long".
   std::filesystem::path folder;
   std::filesystem::path program;
-  std::vector<std::string> arguments;  ///< Must resume `result_file` when run again.
   std::filesystem::path result_file;
+  std::uint64_t campaign = 0;              ///< Its id.
+  std::vector<std::string> begin, resume;  ///< The program's arguments before and after that file holds it.
 };
 
 /// How long a campaign runs in one allocation before it pauses. Reads "8:00:00", "1-12" and Slurm's other

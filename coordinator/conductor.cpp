@@ -70,12 +70,15 @@ void conduct(Campaign& campaign, proto::Transport& transport, storage::Store* st
   if (!coordinator.is_done()) scribe.checkpoint(coordinator);
 
   std::optional<proto::Interruption> interruption;
+  std::size_t failures_told = 0;
   try {
     while (!coordinator.is_done() && !interruption) {
       std::optional<proto::Envelope> envelope = transport.receive(glance);
       coordinator.advance(std::exchange(lap, {}).elapsed());
       if (envelope) coordinator.handle(std::move(*envelope));
       scribe.keep_up(coordinator);
+      while (failures_told < coordinator.failures().size())
+        conditions.on_failure(coordinator.failures()[failures_told++]);
       conditions.on_progress();
       interruption = coordinator.interruption() ? coordinator.interruption() : conditions.interruption();
     }

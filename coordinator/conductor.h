@@ -11,7 +11,8 @@ namespace assay::coordinator {
 struct Conditions {
   unsigned threads = 0;  ///< Of each worker; 0 for all its cores.
   std::function<std::optional<proto::Interruption>()> interruption;
-  std::function<void()> on_progress;  ///< Called often.
+  std::function<void()> on_progress;                   ///< Called often.
+  std::function<void(const std::string&)> on_failure;  ///< Of a worker that the campaign goes on without.
 };
 
 /// Runs a campaign in real time, until it has no more work or is interrupted, and leaves its state

@@ -29,7 +29,7 @@ Coordinator::Coordinator(Campaign& campaign, proto::Transport& transport, Journa
       scheduler_(campaign, transport.peer_count()),
       workers_(transport.peer_count()) {
   campaign.state = State::Running;
-  campaign.workers.assign(workers_.size(), {});
+  if (!is_done()) campaign.workers.assign(workers_.size(), {});
 }
 
 proto::Lease Coordinator::Loan::entry() const {
@@ -91,12 +91,19 @@ void Coordinator::take(proto::Peer from, proto::Result& result) {
 void Coordinator::retire(proto::Peer from, const proto::Failure& failure) {
   if (!workers_[from].loan) return;
   Loan loan = *std::exchange(workers_[from].loan, std::nullopt);
-  retired_.insert(from);
-  if (retired_.size() == workers_.size() || loan.entry().strikes >= max_strikes) {
-    throw WorkerError(
-        fmt::format("rank {} failed at {}: {}", from, describe(loan.assignment), failure.reason));
-  }
+  failures_.push_back(
+      fmt::format("rank {} failed at {}: {}", from, describe(loan.assignment), failure.reason));
+  if (loan.entry().strikes >= max_strikes) throw WorkerError(failures_.back());
   write_off(loan);
+  require_a_worker();
+}
+
+/// Silence alone ends nothing, since rank 0's own worker cannot be gone without having failed.
+void Coordinator::require_a_worker() const {
+  if (failures_.empty()) return;
+  const auto lost = std::ranges::count_if(
+      workers_, [](const Worker& worker) { return worker.loan && worker.loan->is_lost; });
+  if (std::ssize(failures_) + lost == std::ssize(workers_)) throw WorkerError(failures_.back());
 }
 
 void Coordinator::advance(Seconds elapsed) {
@@ -105,6 +112,7 @@ void Coordinator::advance(Seconds elapsed) {
   if (now_ < next_check_) return;
   next_check_ = now_ + check_interval;
   check_deadlines();
+  require_a_worker();
   dispatch();
 }
 

@@ -34,6 +34,8 @@ class Coordinator {
   bool is_done() const { return scheduler_.is_done(); }
   /// If a worker has passed one on.
   std::optional<proto::Interruption> interruption() const { return interruption_; }
+  /// Why each worker that gets no more work failed.
+  const std::vector<std::string>& failures() const { return failures_; }
   /// As the journal has them.
   std::vector<proto::Lease> unanswered() const;
 
@@ -57,6 +59,7 @@ class Coordinator {
   void welcome(proto::Peer from, const proto::Hello& hello);
   void take(proto::Peer from, proto::Result& result);
   void retire(proto::Peer from, const proto::Failure& failure);
+  void require_a_worker() const;
   void check_deadlines();
   void write_off(Loan& loan);
   void dispatch();
@@ -70,7 +73,7 @@ class Coordinator {
   Scheduler scheduler_;
   std::vector<Worker> workers_;
   std::deque<proto::Peer> idle_;
-  std::set<proto::Peer> retired_;
+  std::vector<std::string> failures_;
   std::size_t loans_ = 0;  // That are not lost.
   bool is_trial_ = false;  // Units are on their last try, which they make alone.
   std::uint64_t next_id_ = 1;

@@ -32,6 +32,7 @@ struct CheckRequest {
   rewardBound @12 :Float64;
   keepVerdicts @13 :Bool;
   lanes @14 :UInt32;
+  strandWidth @15 :UInt32;
 }
 
 struct CheckBatch {

@@ -80,19 +80,22 @@ std::uint64_t CheckJob::run_limit() const {
   return max_kept_bytes / std::max<std::uint64_t>(bytes_per_run, 1);
 }
 
-/// Looks at points spread over the grid, until each property has made sense at one of them.
+/// Looks at points spread over the grid, until each property has made sense at one of them. In a grid too
+/// large to look at whole, an error whose text changes with the point may spare some other point.
 void CheckJob::validate() {
   constexpr StrandId most_tries = 200;
   const StrandId tries = std::min(strand_count(), most_tries);
-  std::map<const prism::Property*, std::optional<InputError>> verdicts;  // No error once it has made sense.
+  std::map<const prism::Property*, std::optional<InputError>> verdicts;  // No error once it may make sense.
   const auto is_sensible = [](const auto& entry) { return !entry.second; };
   for (StrandId i = 0; i < tries; ++i) {
-    const std::vector<std::size_t>& asked = questions(i * strand_count() / tries);
+    const std::vector<std::size_t>& asked = questions(i * (strand_count() - 1) / std::max(tries - 1, 1U));
     const std::vector<Instance::Member> members = assess(asked);
     for (std::size_t m = 0; m < asked.size(); ++m) {
+      const std::optional<InputError>& here = members[m].error;
       std::optional<InputError>& error =
-          verdicts.try_emplace(&subject_.property(asked[m]), members[m].error).first->second;
-      if (!members[m].error) error.reset();
+          verdicts.try_emplace(&subject_.property(asked[m]), here).first->second;
+      if (!here || (error && tries < strand_count() && std::string_view(here->what()) != error->what()))
+        error.reset();
     }
     if (subject_.is_sweep() && std::ranges::all_of(verdicts, is_sensible)) return;
   }
@@ -153,6 +156,12 @@ void CheckJob::extend(const stats::Precision& wanted) {
     reject(fmt::format("--epsilon {} would not extend this campaign, which aims at {}", *wanted.half_width,
                        *current.half_width));
   }
+  const stats::Plan& plan = inquiries().front().plan;
+  if (wanted.half_width && !wanted.relative && !current.half_width && !plan.quantity.is_reward &&
+      !is_answered() && stats::runs_for_half_width(*wanted.half_width, plan.fixed_alpha()) < current.runs) {
+    reject(fmt::format("--epsilon {} would not extend this campaign, whose {} runs reach less",
+                       *wanted.half_width, *current.runs));
+  }
   check_run_limit(wanted.runs, run_limit());
 
   state_.extension = wanted;
@@ -169,11 +178,13 @@ void CheckJob::extend(const stats::Precision& wanted) {
 
 Bytes CheckJob::identity() const {
   CheckRequest essence = request();
-  essence.lanes = 0;
+  essence.lanes = essence.strand_width = 0;
   essence.input.model.name.clear();
   if (essence.input.property_file) essence.input.property_file->name.clear();
   return encode(essence);
 }
+
+bool CheckJob::is_answered() const { return std::ranges::count(inquiries(), "interrupted", status_of) == 0; }
 
 bool CheckJob::is_finished(StrandId strand) const {
   return is_halted_ ||
@@ -241,8 +252,13 @@ void CheckJob::absorb(StrandId strand, UnitRange units, ByteView result) {
 void CheckJob::record_error(std::size_t question, std::uint64_t run) {
   const std::optional<Diagnostic> error = Replay(subject_, {&question, 1}, request().rules, run).error();
   ensure(error.has_value(), "a worker met an error that its run does not have");
-  state_.inquiries[question].fail(render(*error), run);
   is_halted_ = !subject_.is_sweep();
+  if (is_halted_) {
+    // How far the others had come depends on the size of the batch.
+    for (Inquiry& inquiry : state_.inquiries)
+      inquiry.fail("not checked, because of an error in another result", std::nullopt);
+  }
+  state_.inquiries[question].fail(render(*error), run);
 }
 
 std::string CheckJob::describe(StrandId strand, UnitRange units) const {

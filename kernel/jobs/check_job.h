@@ -24,6 +24,9 @@ class CheckJob final : public Job {
   /// By question.
   const std::vector<Inquiry>& inquiries() const { return state_.inquiries; }
 
+  /// Whether no result is short of its goal for want of runs.
+  bool is_answered() const;
+
   std::string kind() const override { return check_kind; }
   Bytes description() const override { return encode(request()); }
   Bytes identity() const override;

@@ -16,6 +16,8 @@ struct CheckRequest {
   double reward_bound = ir::infinity;  ///< The user's word that no run earns more.
   bool keep_verdicts = false;
   unsigned lanes = 16;  ///< 0 for the interpreter. It changes no result.
+  /// The most questions that share runs. Past it, one more monitor costs more than making the runs again.
+  unsigned strand_width = 128;
 };
 
 }  // namespace assay::jobs

@@ -8,12 +8,6 @@
 #include "kernel/logic/monitor.h"
 
 namespace assay::jobs {
-namespace {
-
-/// Past this, compiling one more monitor costs more than making the runs again.
-constexpr std::size_t max_monitors = 128;
-
-}  // namespace
 
 void Instance::throw_errors() const {
   Diagnostics errors;
@@ -38,7 +32,7 @@ CheckSubject::CheckSubject(const CheckRequest& request)
     std::vector<ir::Value> key = constants(question);
     for (std::size_t i = 0; i < key.size(); ++i) key[i] = axes()[i].is_in_model ? key[i] : 0;
     const auto [entry, is_new] = strand_of_model.try_emplace(std::move(key));
-    if (is_new || strands_[entry->second].size() == max_monitors) {
+    if (is_new || strands_[entry->second].size() == request.strand_width) {
       entry->second = strands_.size();
       strands_.emplace_back();
     }

@@ -34,14 +34,16 @@ Table results_table(const CheckState& state, const CheckSubject& subject) {
     return r.estimate.approximate.value_or(stats::Interval{no_number, no_number});
   };
   return {"results",
-          {column("name", [](const Row& r) { return r.property.name; }),
-           column("property", [](const Row& r) { return r.property.text; }),
+          {column("property", [](const Row& r) { return r.property.label(); }),
+           column("query", [](const Row& r) { return r.property.text; }),
            column("status", [](const Row& r) { return status_of(r.inquiry); }),
+           column("stopped_by", [](const Row& r) { return stopped_by(r.inquiry); }),
            column("estimate",
                   [](const Row& r) { return r.inquiry.tally.runs() > 0 ? r.estimate.value : no_number; }),
            column("lower", [](const Row& r) { return r.estimate.bounds.lower; }),
            column("upper", [](const Row& r) { return r.estimate.bounds.upper; }),
            column("confidence", [](const Row& r) { return r.estimate.confidence; }),
+           column("confidence_kind", [](const Row& r) { return confidence_kind(r.inquiry.plan.goal); }),
            column("family_size", [](const Row& r) { return r.inquiry.plan.goal.family_size.value_or(1); }),
            column("guarantee", [](const Row& r) { return std::string(name_of(r.estimate.guarantee)); }),
            column("method", [](const Row& r) { return std::string(r.estimate.method); }),
@@ -95,6 +97,16 @@ std::string status_of(const Inquiry& inquiry) {
   return inquiry.is_open() || inquiry.standing == stats::Standing::OutOfRuns ? "interrupted" : "complete";
 }
 
+std::string stopped_by(const Inquiry& inquiry) {
+  switch (inquiry.standing) {
+    case stats::Standing::Sampling: return "";
+    case stats::Standing::GoalMet: return "goal";
+    case stats::Standing::CapInTheWay: return "step-cap";
+    case stats::Standing::OutOfRuns: return "budget";
+  }
+  unreachable();
+}
+
 std::string confidence_kind(const stats::Goal& goal) {
   return goal.family_size ? "family-wise" : "per-result";
 }
@@ -105,8 +117,12 @@ std::vector<Table> make_tables(const CheckState& state, const CheckSubject& subj
                             history_table(state.inquiries), source_table("model", request.input.model)};
   if (request.input.property_file)
     tables.push_back(source_table("property_file", *request.input.property_file));
+  const stats::Precision goal = state.extension.value_or(request.goal.precision);
   tables.push_back({"settings",
                     {{"seed", std::vector{request.rules.seed}},
+                     {"epsilon", std::vector{goal.half_width.value_or(no_number)}},
+                     {"relative", std::vector{static_cast<std::uint8_t>(goal.relative)}},
+                     {"runs", std::vector{goal.runs ? static_cast<std::int64_t>(*goal.runs) : -1}},
                      {"max_steps", std::vector<Count>{request.rules.max_steps}},
                      {"draw_protocol", std::vector<Count>{sim::draw_protocol}}}});
   for (std::size_t question = 0; request.keep_verdicts && question < state.inquiries.size(); ++question) {

@@ -54,10 +54,11 @@ void write(wire::CheckRequest::Builder out, const CheckRequest& request) {
   out.setRewardBound(request.reward_bound);
   out.setKeepVerdicts(request.keep_verdicts);
   out.setLanes(request.lanes);
+  out.setStrandWidth(request.strand_width);
 }
 
 CheckRequest read(wire::CheckRequest::Reader in) {
-  if (in.getDrawProtocol() != sim::draw_protocol) {
+  if (in.getDrawProtocol() > sim::draw_protocol) {
     reject(fmt::format("this campaign draws by protocol {}, which this version of assay does not know",
                        in.getDrawProtocol()),
            "use a newer one");
@@ -73,7 +74,8 @@ CheckRequest read(wire::CheckRequest::Reader in) {
       .goal = {read(in.getPrecision()), in.getConfidence(), unless_zero(in.getFamilySize()), in.getUseDkw()},
       .reward_bound = in.getRewardBound(),
       .keep_verdicts = in.getKeepVerdicts(),
-      .lanes = in.getLanes()};
+      .lanes = in.getLanes(),
+      .strand_width = in.getStrandWidth()};
 }
 
 void write(wire::ExactSum::Builder out, const stats::ExactSum& sum) {

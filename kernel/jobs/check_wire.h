@@ -7,7 +7,7 @@
 namespace assay::jobs {
 
 Bytes encode(const CheckRequest& request);
-/// Throws InputError if it was made under another draw protocol.
+/// Throws InputError if it was made under a newer draw protocol.
 CheckRequest decode_request(ByteView bytes);
 
 Bytes encode(const CheckBatch& batch);

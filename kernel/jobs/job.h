@@ -71,6 +71,7 @@ class Runner {
   virtual ~Runner() = default;
   /// Gets ready for the strand. Apart from `run`, so that its time is not taken for that of the units.
   virtual void prepare(StrandId strand) = 0;
+  /// A unit that fails says so in its result, for the job to record: an exception retires the worker.
   /// May give up, and return anything, once `cancelled` is set.
   virtual Bytes run(UnitRange units, ByteView payload, ThreadTeam& team,
                     const std::atomic<bool>& cancelled) = 0;

@@ -6,6 +6,7 @@
 namespace assay::sim {
 namespace {
 
+/// This and `largest_trap` settle verdicts, so they are part of the draw protocol.
 constexpr std::uint32_t first_checkpoint = 256;
 constexpr std::uint32_t first_search = 4096;
 /// Searching one state takes as long as about a thousand compiled steps.

@@ -51,6 +51,7 @@ struct Plan {
   std::uint64_t last_run() const;
   /// The next number of runs, after `runs`, at which the stopping rule is tested. It depends on nothing
   /// but the plan, so neither does the point at which sampling stops. Each power of two is a look.
+  /// Stored campaigns rely on where these fall: see docs/draws.md.
   std::uint64_t next_look(std::uint64_t runs) const;
 };
 

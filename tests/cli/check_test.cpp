@@ -106,6 +106,7 @@ TEST_F(Check, UndecidedRunsWidenTheIntervalAndAreReported) {
   const Finished finished = shell(queue + " --const N=9 --max-steps 2 --json");
   EXPECT_THAT(finished.err, HasSubstr("--max-steps"));
   const Json result = finished.json()["results"][0];
+  EXPECT_EQ(result["stopped_by"], "step-cap");
   EXPECT_EQ(result["lower"], 0);
   EXPECT_GT(result["upper"], 0.8 / 1.8 - 0.05);  // All whose first step is an arrival.
 }

@@ -12,7 +12,7 @@ using Resume = Program;
 const std::string campaign = "assay check voter.prism voter.props --runs 6e6 --threads 1";
 const std::string small = "assay check queue.prism queue.props --const N=5 --out r.h5";
 const std::string until_it_has_runs =
-    "& until assay status r.h5 --brief 2>/dev/null | grep -q ' [1-9]'; do sleep 0.02; done; ";
+    "& until assay status r.h5 --brief 2>/dev/null | grep -q '^[a-z]* [1-9]'; do sleep 0.02; done; ";
 
 TEST_F(Resume, EachWayOfStoppingEndsWithTheUndisturbedBits) {
   const Json expected = results_of(campaign + " --seed 3 --lanes 32");
@@ -92,6 +92,15 @@ TEST_F(Resume, ASpentBudgetCanBeRaised) {
   EXPECT_EQ(shell(small + " --seed 1 --relative --epsilon 0.05 --runs 1000").status, 3);
   const Json raised = results_of("assay resume r.h5 --runs 1e9");
   EXPECT_EQ(raised, results_of(small + " --seed 1 --relative --epsilon 0.05 --force"));
+}
+
+TEST_F(Resume, AnUnmetGoalIsNeverDroppedOrLoosened) {
+  EXPECT_EQ(shell(small + " --relative --epsilon 1e-6 --time-limit 0.01").status, 3);
+  const Finished spent = shell("assay resume r.h5 --runs 1e6 --json");
+  EXPECT_EQ(spent.status, 3);
+  EXPECT_EQ(spent.json()["results"][0]["stopped_by"], "budget");
+  EXPECT_EQ(shell(small + " --runs 1e11 --time-limit 0.01 --force").status, 3);
+  EXPECT_THAT(refusal_of("assay resume r.h5 --epsilon 0.4"), HasSubstr("would not extend"));
 }
 
 TEST_F(Resume, AWriteThatFailsLosesNothing) {

@@ -45,6 +45,28 @@ TEST_F(Submit, TheScriptTriesAgainButNotForEver) {
   EXPECT_EQ(run_script(check, "false").status, 4);
 }
 
+TEST_F(Submit, TheScriptEndsAsTheCommandWouldAndBelievesNoOldState) {
+  EXPECT_EQ(run_script("check queue.prism queue.props --const N=0:1", "\"$@\"").status, 2);
+  results_of("assay " + check + " --out r.h5");
+  EXPECT_EQ(run_script("resume r.h5 --epsilon 0.005", "false").status, 4);
+}
+
+TEST_F(Submit, OnceSubmittedNeitherEditsNorForceTouchTheCampaign) {
+  const Json expected = results_of("assay " + check + " --seed 1");
+  scratch.write("r.h5", "old");
+  scratch.write("sbatch", "#!/bin/sh\necho 7\n");
+  EXPECT_THAT(shell("chmod +x sbatch; PATH=.:$PATH assay submit --time 10 -- " + check +
+                    " --seed 1 --out r.h5 --force")
+                  .out,
+              HasSubstr("job 7"));
+  EXPECT_THAT(scratch.read("r.h5.sbatch"), Not(HasSubstr("--force")));
+  scratch.write("queue.prism", "edited");
+  EXPECT_EQ(
+      shell("srun() { shift 3; \"$@\"; }; squeue() { :; }; export -f srun squeue; bash r.h5.sbatch").status,
+      0);
+  EXPECT_EQ(results_of("assay status r.h5"), expected);
+}
+
 TEST_F(Submit, ABadCommandNeverReachesTheQueue) {
   EXPECT_THAT(refusal_of("assay submit --time 10 -- check queue.prism queue.props"), HasSubstr("--const"));
   EXPECT_THAT(refusal_of("assay submit --time 10 -- status r.h5"), HasSubstr("only check, run and resume"));

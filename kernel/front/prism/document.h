@@ -26,6 +26,8 @@ struct Property {
   std::string text;
   Span span;
   bool is_reward;
+
+  const std::string& label() const { return name.empty() ? text : name; }
 };
 
 /// A constant that the user sets, to one value or to several in turn.

@@ -127,6 +127,19 @@ TEST(CheckJob, AnErrorAtOnePointSparesTheOthers) {
   EXPECT_EQ(job.ending(), jobs::Ending::Answered);
 }
 
+TEST(CheckJob, AnErrorEndsItAlikeHoweverItsRunsAreGrouped) {
+  jobs::CheckRequest request = aiming_at({.runs = 5000});
+  request.reward_bound = 5;
+  EXPECT_THAT(answer_in_batches(request, 37), HasSubstr("more than --reward-bound"));
+  EXPECT_EQ(answer_in_batches(request, 37), answer_in_batches(request, 100'000));
+}
+
+TEST(CheckJob, ALargeSweepIsRefusedOnlyForWhatIsWrongEverywhere) {
+  const std::string model = "dtmc const N; module m x : [N..N+1] init 502; [] false -> true; endmodule";
+  EXPECT_NO_THROW(CheckJob(request_for(model, "P=? [ F x=1 ]", "N=1:2000")));
+  EXPECT_THROW(CheckJob(request_for(model + " formula f = y;", "P=? [ F x=1 ]", "N=501:502")), InputError);
+}
+
 TEST(CheckJob, RefusesAHugeSweepBeforeMakingIt) {
   EXPECT_THAT(error_of(aiming_at({0.01}, "P=? [ X s=1 ]", "p=0:1e-12:1")), HasSubstr("limit"));
 }
