@@ -34,7 +34,7 @@ class Reader {
 
   CampaignFile read() {
     const toml::table root = parse();
-    CheckOptions defaults;
+    JobEntry defaults;
     const toml::array* jobs = nullptr;
     for_each_field(root, [&](const Field& field) {
       if (field.key == "job" && field.value.is_array_of_tables()) {
@@ -45,7 +45,8 @@ class Reader {
         set(defaults, field, {"job"});
       }
     });
-    CampaignFile file{std::exchange(defaults.subject.seed, {}), std::exchange(defaults.family_wise, false)};
+    CampaignFile file{std::exchange(defaults.options.subject.seed, {}),
+                      std::exchange(defaults.options.family_wise, false)};
     if (jobs == nullptr) {
       errors_.throw_if_any();
       reject(fmt::format("'{}' has no job", text_.source->name), "each begins with [[job]]");
@@ -128,6 +129,9 @@ class Reader {
     if (!field.value.is_table()) return texts_of(field);
     Words settings;
     for (const auto& [key, value] : entries_of(*field.value.as_table())) {
+      if (value->is_array())
+        reject(span_of(value->source()), "a constant takes one value or a range, such as \"5:5:20\"",
+               "for other values, add a job");
       std::string text = typed_of({field.key, field.key_span, *value, span_of(value->source())}).text;
       if (value->is_number()) std::erase(text, '_');
       settings.push_back(fmt::format("{}={}", key->str(), text));
@@ -137,7 +141,10 @@ class Reader {
 
   std::string path_of(const Field& field) const { return (folder_ / text_of(field)).string(); }
 
-  void set(CheckOptions& options, const Field& field, const Words& other_keys) const {
+  void set(JobEntry& job, const Field& field, const Words& other_keys) const {
+    if (field.key == "const") job.constants = field.key_span;
+    if (field.key == "property") job.properties = field.key_span;
+    CheckOptions& options = job.options;
     SubjectOptions& subject = options.subject;
     const std::map<std::string, std::function<void()>> setters{
         {"model", [&] { subject.model = path_of(field); }},
@@ -183,16 +190,18 @@ class Reader {
     return name;
   }
 
-  JobEntry read_job(const toml::table& table, const CheckOptions& defaults) {
-    JobEntry job{.where = span_of(table.source()), .options = defaults};
-    job.options.precision = {.relative = defaults.precision.relative};
+  JobEntry read_job(const toml::table& table, const JobEntry& defaults) {
+    JobEntry job = defaults;
+    job.where = span_of(table.source());
+    const PrecisionOptions& usual = defaults.options.precision;
+    job.options.precision = {.relative = usual.relative};
     bool says_relative = false;
     for_each_field(table, [&](const Field& field) {
       says_relative = says_relative || field.key == "relative";
       if (field.key == "name") {
         job.name = name_of(field);
       } else if (field.key != "kind") {
-        set(job.options, field, {"name", "kind"});
+        set(job, field, {"name", "kind"});
       } else if (lower_case(text_of(field)) != "check") {
         reject(field.value_span, fmt::format("jobs of the kind '{}' are not supported", text_of(field)),
                "the only kind is 'check'");
@@ -201,9 +210,8 @@ class Reader {
     // A job's own way of stopping replaces the default one.
     PrecisionOptions& own = job.options.precision;
     if (own.runs && !own.epsilon && !says_relative) own.relative = false;
-    if (!own.epsilon && (!own.runs || own.relative)) own.epsilon = defaults.precision.epsilon;
-    if (!own.runs && (own.relative ? defaults.precision.relative : !own.epsilon))
-      own.runs = defaults.precision.runs;
+    if (!own.epsilon && (!own.runs || own.relative)) own.epsilon = usual.epsilon;
+    if (!own.runs && (own.relative ? usual.relative : !own.epsilon)) own.runs = usual.runs;
     if (job.options.subject.model.empty())
       reject(job.where, "this job has no model", R"(add model = "FILE")");
     return job;

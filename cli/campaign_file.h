@@ -9,7 +9,8 @@ namespace assay::cli {
 struct JobEntry {
   std::string name;
   Span where;
-  CheckOptions options;  ///< With the file's defaults, and paths that lead from the current folder.
+  Span constants, properties;  ///< Where those were typed, if they were.
+  CheckOptions options;        ///< With the file's defaults, and paths that lead from the current folder.
 };
 
 struct CampaignFile {

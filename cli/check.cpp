@@ -15,7 +15,10 @@ Blueprint blueprint_of(const CheckCommand& command) {
         one.push_back({"", std::make_unique<jobs::CheckJob>(seeded)});
         return one;
       };
-  return {std::filesystem::path(subject.model).stem().string(), read_seed(subject.seed), make_jobs};
+  return {std::filesystem::path(subject.model).stem().string(),
+          {subject.model, subject.property_file.value_or("")},
+          read_seed(subject.seed),
+          make_jobs};
 }
 
 Exit check(const CheckCommand& command, const std::string& command_line, proto::Transport& crew) {

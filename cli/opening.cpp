@@ -38,6 +38,11 @@ Campaign Blueprint::build(std::uint64_t otherwise_seed) const {
 }
 
 Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output) {
+  for (const std::string& input : blueprint.inputs) {
+    std::error_code missing;
+    if (output.file && std::filesystem::equivalent(*output.file, input, missing))
+      reject(fmt::format("--out would overwrite '{}', which is an input", input));
+  }
   std::optional<Campaign> stored =
       output.file ? load_unless_forced(*output.file, output.force) : std::nullopt;
   Campaign wanted = blueprint.build(stored ? stored->seed : fresh_seed());

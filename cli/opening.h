@@ -10,7 +10,8 @@ namespace assay::cli {
 
 /// A campaign before its seed is settled, which an existing result file may do.
 struct Blueprint {
-  std::string stem;  ///< For the name of a result file.
+  std::string stem;                 ///< For the name of a result file.
+  std::vector<std::string> inputs;  ///< The files that it is read from.
   std::optional<std::uint64_t> seed;
   /// Throws InputError.
   std::function<std::vector<coordinator::NamedJob>(std::uint64_t seed)> make_jobs;

@@ -45,6 +45,7 @@ void ProgressLine::update() {
 
 std::string ProgressLine::compose(Seconds elapsed) const {
   const jobs::Progress progress = campaign_.progress();
+  if (progress.done == done_at_start_) return "compiling the model and making its first runs";
   const auto done = static_cast<double>(progress.done);
   const double rate = (done - static_cast<double>(done_at_start_)) / elapsed.count();
   std::string line =

@@ -8,9 +8,24 @@
 #include "cli/sitting.h"
 #include "cli/text_table.h"
 #include "cluster/signals.h"
+#include "kernel/base/text.h"
 
 namespace assay::cli {
 namespace {
+
+/// Makes an error say where in the campaign file it comes from.
+void place(Diagnostic& diagnostic, const JobEntry& job) {
+  const std::shared_ptr<const Source> source = diagnostic.span.source;
+  if (!source) {
+    diagnostic.span = job.where;
+  } else if (source->name == "--const" || source->name == "--property") {
+    const std::size_t begin = diagnostic.span.begin;
+    diagnostic.notes.push_back(fmt::format("at '{}'", printable(source->text.substr(begin, 40))));
+    diagnostic.span = source->name == "--const" ? job.constants : job.properties;
+  } else if (source != job.where.source) {
+    diagnostic.notes.push_back(fmt::format("in job '{}' at {}", job.name, locate(job.where)));
+  }
+}
 
 /// Does something for each job, and gathers the errors of all, each saying which job it is about.
 void for_each_job(const CampaignFile& file, const std::function<void(std::size_t)>& action) {
@@ -20,12 +35,7 @@ void for_each_job(const CampaignFile& file, const std::function<void(std::size_t
       action(i);
     } catch (const InputError& error) {
       std::vector<Diagnostic> found = error.diagnostics();
-      for (Diagnostic& diagnostic : found) {
-        const Span& job = file.jobs[i].where;
-        if (!diagnostic.span.source) diagnostic.span = job;
-        if (diagnostic.span.source != job.source)
-          diagnostic.notes.push_back(fmt::format("in job '{}' at {}", file.jobs[i].name, locate(job)));
-      }
+      for (Diagnostic& diagnostic : found) place(diagnostic, file.jobs[i]);
       errors.add(InputError(found));
     }
   }
@@ -92,7 +102,10 @@ Exit dry_run(const RunCommand& command) {
 
 Blueprint blueprint_of(const RunCommand& command) {
   const CampaignFile file = read_campaign_file(command.file);
-  return {std::filesystem::path(command.file).stem().string(),
+  std::vector<std::string> inputs{command.file};
+  for (const JobEntry& job : file.jobs)
+    inputs.insert(inputs.end(), {job.options.subject.model, job.options.subject.property_file.value_or("")});
+  return {std::filesystem::path(command.file).stem().string(), inputs,
           read_seed(command.seed ? command.seed : file.seed),
           [file, has_time_limit = command.sitting.time_limit.has_value()](std::uint64_t seed) {
             return make_jobs(file, seed, has_time_limit);

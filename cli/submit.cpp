@@ -20,6 +20,9 @@ Words as_directives(const Words& words) {
   Words options;
   bool takes_value = false;
   for (const std::string& word : words) {
+    if (word.starts_with("--array") || word.starts_with("-a"))
+      reject("the tasks of a job array would all write one result file",
+             "a sweep or a campaign file does the job of an array");
     if (word.starts_with('-')) {
       options.push_back(word);
     } else if (takes_value) {
@@ -100,7 +103,9 @@ Exit submit(const SubmitCommand& command) {
       .folder = fs::current_path(),
       .program = fs::read_symlink("/proc/self/exe"),
       .begin = command.command};
-  std::optional<Campaign> fresh = settle(job, "assay " + shell_command(command.command));
+  if (!job.begin.empty() && fs::path(job.begin.front()).filename() == "assay")
+    job.begin.erase(job.begin.begin());
+  std::optional<Campaign> fresh = settle(job, "assay " + shell_command(job.begin));
   const std::string script = cluster::batch_script(job);
   if (command.dry_run) {
     print(script);

@@ -1,6 +1,7 @@
 #include "coordinator/scheduler.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace assay::coordinator {
 namespace {
@@ -24,7 +25,8 @@ void Scheduler::admit_new_strands(std::uint32_t job) {
   const jobs::Job& owner = campaign_.job({job});
   for (jobs::StrandId& strand = admitted_[job]; strand < owner.strand_count(); ++strand) {
     if (owner.is_finished(strand)) continue;
-    lines_[{job, strand}] = {};
+    // How long it has had before is not known, but those that have come least far should go first.
+    lines_[{job, strand}] = {.service = Seconds{1e-6} * std::log1p(owner.position(strand))};
     requeue({job, strand}, {});
   }
 }
@@ -79,7 +81,8 @@ std::optional<Assignment> Scheduler::cut(StrandKey key, Need need, const Habit& 
                         : Pace{line.per_thread.units_per_second * threads, line.per_thread.units * threads};
   const auto units_in = [&](Seconds time) { return pace.units_per_second * time.count(); };
   const double fair_share = (likely_end - first) / static_cast<double>(habits_.size());
-  const double wanted = std::min(std::clamp(fair_share, units_in(shortest_lease), units_in(usual_lease)),
+  const double wanted = std::min(std::clamp(fair_share, units_in(shortest_lease),
+                                            units_in(std::clamp(line.service, shortest_lease, usual_lease))),
                                  max_growth * static_cast<double>(pace.units));
   claim.units.count =
       std::min({std::max(static_cast<std::uint64_t>(wanted), outlook->grain * threads), claim.units.count,
@@ -93,6 +96,7 @@ std::optional<Assignment> Scheduler::cut(StrandKey key, Need need, const Habit& 
 void Scheduler::commit(proto::Peer worker, const Assignment& assignment) {
   campaign_.ledger(assignment.key).lease(assignment.claim.units);
   if (habits_[worker].key != assignment.key) habits_[worker] = {assignment.key};
+  habits_[worker].charged = assignment.expected;
   requeue(assignment.key, assignment.expected);
 }
 
@@ -104,15 +108,17 @@ void Scheduler::learn(const proto::Result& result) {
   const Seconds preparation{effort.compile_seconds};
 
   Habit& habit = habits_[effort.worker];
-  const bool is_first = habit.pace.units == 0;
-  if (is_first) habit.credit = std::max(shortest_lease, work_per_preparation * preparation);
+  requeue(key, Seconds{effort.work_seconds} - habit.charged);
+  if (const auto found = lines_.find(key); found != lines_.end()) {
+    Line& line = found->second;
+    line.per_thread = {pace.units_per_second / effort.threads, units / effort.threads + 1};
+    if (habit.pace.units == 0) {
+      line.preparation = preparation;
+      habit.credit = std::max(shortest_lease, std::min(2 * line.service, work_per_preparation * preparation));
+    }
+  }
   habit.credit -= Seconds{effort.work_seconds};
   habit.pace = pace;
-  if (const auto line = lines_.find(key); line != lines_.end()) {
-    line->second.per_thread = {pace.units_per_second / effort.threads, units / effort.threads + 1};
-    if (is_first) line->second.preparation = preparation;
-  }
-  requeue(key, {});
   admit_new_strands(key.job);
 }
 

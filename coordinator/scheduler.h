@@ -16,7 +16,8 @@ struct Assignment {
 /// Decides which units a worker gets next, and how many. None of that changes a result.
 ///
 /// The strand that has had the least time goes first, so a sweep that is cut short has bounds at every
-/// point and one endless job starves no other. A worker stays with a strand until preparing it has paid.
+/// point and one endless job starves no other. First turns are short, and they grow until preparing a
+/// strand is a small part of its turn.
 class Scheduler {
  public:
   Scheduler(Campaign& campaign, unsigned worker_count);
@@ -45,7 +46,8 @@ class Scheduler {
   struct Habit {
     std::optional<StrandKey> key;
     Pace pace;
-    Seconds credit{0};  // For which it still stays with that strand.
+    Seconds credit{0};   // For which it still stays with that strand.
+    Seconds charged{0};  // To the strand for its lease, until the true time is known.
   };
   using Queue = std::set<std::pair<Seconds, StrandKey>>;
   enum class Need : std::uint8_t { Likely, Possible };

@@ -191,8 +191,16 @@ bool CheckJob::is_finished(StrandId strand) const {
          std::ranges::none_of(questions(strand), [&](std::size_t q) { return inquiries()[q].is_open(); });
 }
 
+/// The last batch may have gone past the point at which sampling stopped.
+std::uint64_t CheckJob::runs_counted(StrandId strand) const {
+  std::uint64_t most = 0;
+  for (const std::size_t question : questions(strand))
+    most = std::max(most, inquiries()[question].tally.runs());
+  return std::min(most, position(strand));
+}
+
 std::optional<double> CheckJob::forecast(StrandId strand) const {
-  auto most = static_cast<double>(position(strand));
+  auto most = static_cast<double>(runs_counted(strand));
   for (const std::size_t question : questions(strand)) {
     const Inquiry& inquiry = inquiries()[question];
     if (!inquiry.is_open()) continue;
@@ -275,7 +283,7 @@ Progress CheckJob::progress() const {
   StrandId known = 0;
   bool is_endless = false;
   for (StrandId strand = 0; strand < strand_count(); ++strand) {
-    progress.done += position(strand);
+    progress.done += runs_counted(strand);
     expected += forecasts_[strand].value_or(0);
     known += forecasts_[strand] ? 1 : 0;
     is_endless = is_endless || (!forecasts_[strand] && position(strand) > 0);

@@ -46,6 +46,7 @@ class CheckJob final : public Job {
 
   const std::vector<std::size_t>& questions(StrandId strand) const { return subject_.strands()[strand]; }
   std::uint64_t run_limit() const;
+  std::uint64_t runs_counted(StrandId strand) const;
   void validate();
   /// What each question is about, or why it cannot be asked.
   std::vector<Instance::Member> assess(const std::vector<std::size_t>& asked) const;

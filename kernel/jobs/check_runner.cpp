@@ -90,6 +90,18 @@ class TallyingFeed final : public sim::RunFeed {
   std::uint64_t claim_end_ = 0;
 };
 
+/// The time to compile grows with the square of a model's size. A check of a large one may be over before
+/// that, so it is interpreted until that has taken a share of what compiling would.
+Seconds worth_interpreting(const ir::Model& model) {
+  double branches = 0;
+  for (const ir::Move& move : model.moves) {
+    if (const auto* command = std::get_if<ir::Command>(&move))
+      branches += static_cast<double>(command->branches.size());
+  }
+  const Seconds compiling{1e-6 * branches * branches};
+  return compiling < Seconds{0.5} ? Seconds{0} : compiling / 2;
+}
+
 class CheckRunner final : public Runner {
  public:
   explicit CheckRunner(const CheckRequest& request) : request_(request), subject_(request) {
@@ -97,11 +109,15 @@ class CheckRunner final : public Runner {
   }
 
   void prepare(StrandId strand) override {
-    if (strand == strand_) return;
+    if (strand != strand_) {
+      engines_.clear();
+      kernel_.reset();
+      instance_ = subject_.instantiate(subject_.strands().at(strand));
+      strand_ = strand;
+    }
+    if (kernel_ || !compiler_ || interpreted_ < worth_interpreting(instance_->program.model)) return;
     engines_.clear();
-    instance_ = subject_.instantiate(subject_.strands().at(strand));
-    if (compiler_) kernel_ = compiler_->compile(instance_->program);
-    strand_ = strand;
+    kernel_ = compiler_->compile(instance_->program);
   }
 
   Bytes run(UnitRange units, ByteView payload, ThreadTeam& team,
@@ -121,6 +137,7 @@ class CheckRunner final : public Runner {
 
     engines_.resize(team.size());
     std::mutex yields_mutex;
+    const Stopwatch working;
     team.run([&](unsigned thread) {
       if (!engines_[thread]) engines_[thread] = make_engine();
       TallyingFeed feed(shared);
@@ -128,6 +145,7 @@ class CheckRunner final : public Runner {
       const std::scoped_lock lock(yields_mutex);
       feed.add_to_yields();
     });
+    if (!kernel_) interpreted_ += working.elapsed();
     return encode(shared.yields);
   }
 
@@ -143,6 +161,7 @@ class CheckRunner final : public Runner {
   std::optional<StrandId> strand_;
   std::unique_ptr<Instance> instance_;
   std::optional<jit::Kernel> kernel_;
+  Seconds interpreted_{0};
   std::vector<std::unique_ptr<sim::Engine>> engines_;  // By thread. They remember the traps they have found.
 };
 

@@ -61,9 +61,10 @@ std::string CheckSubject::spell_constants(std::size_t question) const {
   std::string text;
   for (std::size_t i = 0; i < values.size(); ++i) {
     // A whole double past 32 bits would be read back as an int that overflows.
-    const bool is_huge = std::abs(values[i]) > ir::max_int;
-    text += fmt::format("{}{}={}", i > 0 ? "," : "", axes()[i].name,
-                        is_huge ? fmt::format("{:#}", values[i]) : to_string(axes()[i].type, values[i]));
+    const std::string value = to_string(axes()[i].type, values[i]);
+    const bool needs_point =
+        std::abs(values[i]) > ir::max_int && value.find_first_of(".e") == std::string::npos;
+    text += fmt::format("{}{}={}{}", i > 0 ? "," : "", axes()[i].name, value, needs_point ? ".0" : "");
   }
   return text;
 }

@@ -88,8 +88,11 @@ std::vector<Transitions::Share> Transitions::shares_of(const Command& command) c
     const double weight = evaluate_at(model_, branch.weight, state_, command.span);
     if (weight < 0 || !std::isfinite(weight)) {
       throw RunError(command.span,
-                     fmt::format("a {} must be finite and not negative, but one of this command is {}", noun,
-                                 to_string(ir::Type::Real, weight)));
+                     fmt::format("a {} must be finite and not negative, but one of this command is {}{}",
+                                 noun, to_string(ir::Type::Real, weight),
+                                 std::abs(weight) < ir::sum_tolerance
+                                     ? "; if that is from rounding, max(0, ...) mends it"
+                                     : ""));
     }
     shares.push_back({weight > 0, weight});
     sum += weight;

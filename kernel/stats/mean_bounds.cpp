@@ -22,7 +22,8 @@ double psi(double stake) {
 double betting_lower_bound(const Sample& sample, double mean, double alpha) {
   if (mean <= 0) return 0;
   const double n = sample.size;
-  const double spread = sample.squared_deviations / mean / mean;  // In units of the mean, nothing overflows.
+  const double variation = sample.deviation / mean;  // In units of the mean, nothing overflows.
+  const double spread = n * variation * variation;
   double best = 0;
   for (int j = 1; j <= 30; ++j) {
     const double stake = std::ldexp(1, -j);

@@ -37,6 +37,13 @@ double rounded(const BigInt& numerator, const BigInt& denominator, int exponent)
                     exponent - shift);
 }
 
+/// The square root of numerator / denominator, times 2^exponent.
+double root(const BigInt& numerator, const BigInt& denominator, int exponent) {
+  if (numerator == 0) return 0;
+  const int half = static_cast<int>(msb(numerator) / 2);
+  return std::ldexp(std::sqrt(rounded(numerator, denominator, -2 * half)), exponent + half);
+}
+
 }  // namespace
 
 ExactSum::ExactSum(int first_digit, std::vector<std::int64_t> digits)
@@ -113,8 +120,7 @@ void Moments::add_copies(double value, std::uint64_t count) {
 }
 
 double Sample::standard_error() const {
-  return size < 2 ? std::numeric_limits<double>::infinity()
-                  : std::sqrt(squared_deviations / (size - 1) / size);
+  return size < 2 ? std::numeric_limits<double>::infinity() : deviation / std::sqrt(size - 1);
 }
 
 Sample summarise(const Moments& moments, std::uint64_t count) {
@@ -123,7 +129,7 @@ Sample summarise(const Moments& moments, std::uint64_t count) {
   const BigInt sum = in_units(moments.sum, unit);
   const BigInt squares = in_units(moments.sum_of_squares, 2 * unit);
   return {static_cast<double>(count), rounded(sum, count, digit_bits * unit),
-          rounded(squares * count - sum * sum, count, 2 * digit_bits * unit)};
+          root(squares * count - sum * sum, BigInt(count) * count, digit_bits * unit)};
 }
 
 }  // namespace assay::stats

@@ -41,7 +41,7 @@ struct Moments {
 struct Sample {
   double size = 0;
   double mean = 0;
-  double squared_deviations = 0;  ///< The sum of (x - mean)^2.
+  double deviation = 0;  ///< The root of the mean of (x - mean)^2, whose square a double may not hold.
 
   /// Of the mean. Infinite for fewer than two values.
   double standard_error() const;

@@ -68,7 +68,10 @@ TEST_F(CampaignFile, IsJudgedWholeBeforeAnyWork) {
            {job + "name = \"a/b\"\n", "c.toml:9:8: error: a job's name"},
            {job + "kind = \"guess\"\n", "c.toml:9:8: error: jobs of the kind 'guess'"},
            {job + "select = \"none\"\n", "c.toml:5:1: error: there is no property named 'none'"},
-           {job + "property = \"P=? [ F lenght=1 ]\"\n", "in job 'queue-2' at c.toml:5:1"},
+           {job + "property = \"P=? [ F lenght=1 ]\"\n", "c.toml:9:1: error: unknown name 'lenght'"},
+           {"[[job]]\nmodel = \"link.prism\"\nproperty = 'P=? [ F true ]'\n", "in job 'link' at c.toml:5:1"},
+           {"[[job]]\nmodel = \"queue.prism\"\nconst = { N = [3, 5] }\n",
+            "c.toml:7:15: error: a constant takes one value"},
            {job + "runs = \n", "c.toml:9:"},
            {"[[job]]\nmodel = \"none.prism\"\n", "c.toml:5:1: error: cannot read 'none.prism'"},
            {"[[job]]\n", "c.toml:5:1: error: this job has no model"}}) {

@@ -120,6 +120,25 @@ TEST_F(Check, AnErrorAtOnePointOfASweepIsRecorded) {
   expect_within(results[2], 0.8 / 1.8);
 }
 
+TEST_F(Check, ALargeModelGivesTheSameResultsWhenItIsCompiledMidway) {
+  std::string model = "dtmc module m s : [0..750];\n";
+  for (int s = 0; s < 750; ++s) model += "[] s=" + std::to_string(s) + " -> (s'=s+1);\n";
+  scratch.write("m.prism", model + "[] s=0 -> (s'=9); endmodule");
+  const std::string check =
+      "assay check m.prism --property 'P=? [ F<=3 s>9 ]' --seed 1 --runs 3e4 --threads 1";
+  const Json results = results_of(check);
+  expect_within(results[0], 0.5);
+  EXPECT_EQ(results, results_of(check + " --lanes 0"));
+}
+
+TEST_F(Check, ThePointsThatAreShownCanBeTypedBack) {
+  scratch.write("m.prism",
+                "dtmc const double a; const double b; module m x : bool; [] a>b -> (x'=true); endmodule");
+  const std::string check = "assay check m.prism --property 'P=? [ F x ]' --const ";
+  EXPECT_THAT(shell(check + "a=1e20,b=3e9").out, HasSubstr("a=1e+20,b=3000000000.0"));
+  EXPECT_EQ(results_of(check + "a=1e+20,b=3000000000.0")[0]["estimate"], 1);
+}
+
 TEST_F(Check, BadUsageIsRefusedByName) {
   const std::string check = queue + " --const N=3 ";
   for (const auto& [command, complaint] : std::initializer_list<std::pair<std::string, const char*>>{
@@ -136,6 +155,8 @@ TEST_F(Check, BadUsageIsRefusedByName) {
            {check + "--epsilon nan", "--epsilon"},
            {check + "--name overflw", "did you mean 'overflow'"},
            {check + "--out no/such/folder.h5", "no/such/folder.h5"},
+           {check + "--out ./queue.props --force", "is an input"},
+           {queue + " --const N=5,10", "not a list"},
            {check + "--out . --force", "not a plain file"},
            {"SLURM_STEP_NUM_TASKS=4 " + check, "--mpi=pmix"}}) {
     EXPECT_THAT(refusal_of(command), HasSubstr(complaint)) << command;

@@ -94,6 +94,31 @@ TEST(SimulatedCluster, AUnitThatKeepsKillingIsNamed) {
   }
 }
 
+TEST(Scheduler, EveryPointHasATurnSoonEvenAcrossShortSittings) {
+  Campaign campaign;
+  add_job(campaign, "", "P=? [ F s=4 ]", "p=0.05:0.05:0.8", {.runs = 1'000'000'000});
+  const jobs::Job& job = *campaign.jobs[0].job;
+  for (int sitting = 0; sitting < 4; ++sitting) {
+    coordinator::Scheduler scheduler(campaign, 1);
+    worker::Workshop workshop;
+    for (double elapsed = 0; elapsed < 0.5;) {
+      const coordinator::Assignment next = *scheduler.propose(0, 1);
+      scheduler.commit(0, next);
+      const proto::UnitRange units = next.claim.units;
+      proto::Result result = workshop.fulfil({.batch = {0, next.key.strand, units},
+                                              .payload = job.payload(next.key.strand, units),
+                                              .setup = proto::Setup{job.kind(), job.description(), 1}},
+                                             std::atomic<bool>{false});
+      result.effort = {
+          .threads = 1, .work_seconds = 1e-4 * static_cast<double>(units.count), .compile_seconds = 0.1};
+      elapsed += result.effort.work_seconds;
+      campaign.accept(result);
+      scheduler.learn(result);
+    }
+  }
+  for (jobs::StrandId strand = 0; strand < 16; ++strand) EXPECT_GT(job.position(strand), 0) << strand;
+}
+
 TEST(Coordinator, SaysWhyItsLastWorkerFailed) {
   Campaign campaign = plain_campaign(10);
   proto::LocalLink link;

@@ -1,5 +1,6 @@
 #include "kernel/front/prism/declaration_parser.h"
 
+#include "kernel/base/diagnostic.h"
 #include "kernel/front/prism/grammar.h"
 #include "kernel/front/prism/parse.h"
 
@@ -59,8 +60,12 @@ Expression DeclarationParser::primary() {
 
 std::vector<ast::Setting> parse_settings(const Span& text) {
   DeclarationParser parser(text);
+  using Kind = syntax::Token::Kind;
   std::vector<ast::Setting> settings;
   while (!parser.at_end()) {
+    if (!settings.empty() && (parser.sees(Kind::Integer) || parser.sees(Kind::Real))) {
+      reject(parser.here(), "a constant takes one value or a range, not a list", "such as N=5:5:20");
+    }
     Span name = parser.expect_name("a constant");
     parser.expect("=");
     ast::Setting& setting = settings.emplace_back(ast::Setting{std::move(name)});

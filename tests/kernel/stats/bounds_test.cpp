@@ -93,7 +93,16 @@ TEST(Moments, AreExactWhereDoublesAreNot) {
   Moments moments;
   for (const double value : {1e15 + 1, 1e15 + 2, 1e15 + 3}) moments.add(value);
   EXPECT_EQ(summarise(moments, 3).mean, 1e15 + 2);
-  EXPECT_EQ(summarise(moments, 3).squared_deviations, 2);
+  EXPECT_EQ(summarise(moments, 3).deviation, std::sqrt(2.0 / 3));
+}
+
+TEST(Moments, KeepTheirSpreadAtAnyScale) {
+  for (const double scale : {1e-300, 1e-170, 1e170, 1e300}) {
+    Moments moments;
+    moments.add(scale);
+    moments.add(3 * scale);
+    EXPECT_NEAR(summarise(moments, 2).deviation / scale, 1, 1e-15);
+  }
 }
 
 TEST(Moments, AreTheSameInAnyGrouping) {
@@ -109,7 +118,7 @@ TEST(Moments, AreTheSameInAnyGrouping) {
   Moments merged;
   for (const Moments& part : parts) merged.add(part);
   EXPECT_EQ(summarise(merged, 10'000).mean, summarise(together, 10'000).mean);
-  EXPECT_EQ(summarise(merged, 10'000).squared_deviations, summarise(together, 10'000).squared_deviations);
+  EXPECT_EQ(summarise(merged, 10'000).deviation, summarise(together, 10'000).deviation);
 }
 
 }  // namespace
