@@ -164,7 +164,10 @@ class Reader {
         {"keep_verdicts", [&] { options.keep_verdicts = flag_of(field); }},
         {"lanes", [&] { options.lanes = typed_of(field); }},
     };
-    if (const auto setter = setters.find(field.key); setter != setters.end()) return setter->second();
+    if (const auto setter = setters.find(field.key); setter != setters.end()) {
+      setter->second();
+      return;
+    }
     Words known = keys_of(setters);
     known.insert(known.end(), other_keys.begin(), other_keys.end());
     const std::string near = did_you_mean(field.key, known);

@@ -149,8 +149,7 @@ std::string glimpse(const CheckJob& job) {
   const auto current = std::ranges::find_if(
       all, [](const Inquiry& inquiry) { return inquiry.is_open() && inquiry.tally.runs() > 0; });
   const auto open = static_cast<std::size_t>(std::ranges::count_if(all, &Inquiry::is_open));
-  const std::string finished =
-      all.size() > 1 ? fmt::format("{} of {} results", all.size() - open, all.size()) : "";
+  std::string finished = all.size() > 1 ? fmt::format("{} of {} results", all.size() - open, all.size()) : "";
   if (current == all.end()) return finished;
   const std::string title = title_of(job.subject(), static_cast<std::size_t>(current - all.begin()));
   return fmt::format("{}{}{} for {}", finished, finished.empty() ? "" : ", ",

@@ -137,7 +137,7 @@ void Coordinator::write_off(Loan& loan) {
 }
 
 void Coordinator::dispatch() {
-  while (!idle_.empty() && !(is_trial_ && loans_ > 0)) {
+  while (!idle_.empty() && (!is_trial_ || loans_ == 0)) {
     const proto::Peer to = idle_.front();
     const std::optional<Assignment> next = scheduler_.propose(to, workers_[to].threads);
     if (!next) return;

@@ -2,4 +2,4 @@ assay_library(jobs
   SOURCES check_job.cpp check_runner.cpp check_subject.cpp check_tables.cpp check_wire.cpp inquiry.cpp kinds.cpp
     replay.cpp
   USES assay::parallel assay::prism assay::proto assay::sim assay::stats
-  HIDES assay::jit)
+  HIDES assay::jit assay_capnp)

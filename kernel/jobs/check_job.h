@@ -14,7 +14,7 @@ class CheckJob final : public Job {
   static std::unique_ptr<CheckJob> restore(std::vector<Table> tables);
 
   /// From now on, aims at a tighter precision. Throws InputError if it is not tighter.
-  void extend(const stats::Precision& precision);
+  void extend(const stats::Precision& wanted);
 
   const CheckRequest& request() const { return state_.request; }
   const stats::Precision& precision() const {

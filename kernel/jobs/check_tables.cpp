@@ -22,6 +22,7 @@ Table results_table(const CheckState& state, const CheckSubject& subject) {
     stats::Estimate estimate;
   };
   std::vector<Row> rows;
+  rows.reserve(state.inquiries.size());
   for (const Inquiry& inquiry : state.inquiries)
     rows.push_back({subject.property(rows.size()), inquiry, inquiry.estimate()});
   const auto column = [&](const char* name, auto cell) { return column_of(name, rows, cell); };

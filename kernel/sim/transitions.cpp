@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "kernel/base/errors.h"
 #include "kernel/base/match.h"
@@ -208,8 +209,8 @@ bool Transitions::for_each_successor(const Visit& visit) const {
   };
   std::vector<Partial> stack;
   const auto fork = [&](const Partial& from, const std::vector<MoveId>& choices) {
-    for (auto choice = choices.rbegin(); choice != choices.rend(); ++choice) {
-      if (moves_[index(*choice)].open) stack.emplace_back(from).pending.push_back(*choice);
+    for (const MoveId choice : std::views::reverse(choices)) {
+      if (moves_[index(choice)].open) stack.emplace_back(from).pending.push_back(choice);
     }
   };
   if (options_.empty()) return true;

@@ -3,6 +3,7 @@
 #include <boost/multiprecision/cpp_int.hpp>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 namespace assay::stats {
 namespace {
@@ -19,9 +20,8 @@ BigInt two_to_the(int exponent) { return BigInt(1) << exponent; }
 /// The sum in units of the digit `unit`, which must not be above its first.
 BigInt in_units(const ExactSum& sum, int unit) {
   BigInt total = 0;
-  for (auto digit = sum.digits().rbegin(); digit != sum.digits().rend(); ++digit) {
-    total = total * two_to_the(digit_bits) + *digit;
-  }
+  for (const std::int64_t digit : std::views::reverse(sum.digits()))
+    total = total * two_to_the(digit_bits) + digit;
   return total * two_to_the(digit_bits * (sum.first_digit() - unit));
 }
 
