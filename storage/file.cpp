@@ -50,7 +50,7 @@ std::optional<File> File::open_to_read(const fs::path& path) {
   return file;
 }
 
-File::File(File&& other) noexcept : descriptor_(-1) { *this = std::move(other); }
+File::File(File&& other) noexcept { *this = std::move(other); }
 
 File& File::operator=(File&& other) noexcept {
   std::swap(path_, other.path_);
@@ -105,7 +105,7 @@ void File::replace() {
   is_draft_ = false;
   // Not every file system can sync a folder, and nothing more could be done about it.
   const File folder(path_, ::open(fs::absolute(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  ::fsync(folder.descriptor_);
+  if (folder.descriptor_ >= 0) ::fsync(folder.descriptor_);
 }
 
 bool File::try_lock() {  // NOLINT(readability-make-member-function-const)

@@ -40,7 +40,7 @@ class File {
   void require(bool success, const char* action) const;
 
   std::filesystem::path path_;
-  int descriptor_;
+  int descriptor_ = -1;
   bool is_draft_ = false;
 };
 
