@@ -84,7 +84,7 @@ void describe(CLI::App& app, CheckCommand& command) {
   add(app, "--reward-bound", "B", check.reward_bound, "Your word that no run earns more");
   add(app, "--method", "dkw", check.method, "Bound rewards by DKW in place of bernstein");
   app.add_flag("--keep-verdicts", check.keep_verdicts, "Store every run's verdict and reward");
-  add(app, "--lanes", "W", check.lanes, "Runs per vector; 0 interprets (default: 16)");
+  add(app, "--lanes", "W", check.lanes, "Runs per vector; 0 interprets (default: 16 or 32)");
   add_output(app, command.output);
   add_sitting(app, command.sitting);
   app.footer(R"(Examples:

@@ -73,7 +73,7 @@ jobs::CheckRequest read_check(const CheckOptions& options, std::uint64_t seed, b
   if (options.reward_bound) request.reward_bound = options.reward_bound->real(0, ir::infinity);
   request.keep_verdicts = options.keep_verdicts;
   if (options.lanes) request.lanes = static_cast<unsigned>(options.lanes->whole(0, max_lanes));
-  if (std::popcount(request.lanes) > 1) options.lanes->refuse("a power of two, or 0");
+  if (std::popcount(request.lanes.value_or(0)) > 1) options.lanes->refuse("a power of two, or 0");
   return request;
 }
 

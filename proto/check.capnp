@@ -31,7 +31,7 @@ struct CheckRequest {
   useDkw @11 :Bool;
   rewardBound @12 :Float64;
   keepVerdicts @13 :Bool;
-  lanes @14 :UInt32;
+  lanes @14 :Int32 = -1;  # -1 to choose by the model.
   strandWidth @15 :UInt32;
 }
 

@@ -15,18 +15,22 @@ namespace {
 
 constexpr std::size_t max_families = 32;
 
+/// More lanes hide more latency, for as long as the state stays in registers.
+unsigned width_for(const ir::Program& program) { return program.state_size <= 16 ? 32 : 16; }
+
 }  // namespace
 
 Compiler::Compiler(Target target) : target_(std::move(target)) {
-  ensure(std::has_single_bit(target_.width) && target_.width <= max_width,
+  ensure(std::has_single_bit(target_.width.value_or(1)) && target_.width <= max_width,
          "the number of lanes is not supported");
 }
 
 Kernel Compiler::compile(const ir::Program& program) {
-  const FrameLayout layout(program, target_.width);
+  const unsigned width = target_.width.value_or(width_for(program));
+  const FrameLayout layout(program, width);
   auto context = std::make_unique<llvm::LLVMContext>();
   auto module = std::make_unique<llvm::Module>("model", *context);
-  emit_kernel(program, layout, Builder(*module, kernel_name, target_.width));
+  emit_kernel(program, layout, Builder(*module, kernel_name, width));
   Shape shape(*module->getFunction(kernel_name));
 
   if (const auto known = std::ranges::find(families_, shape.outline, &Family::outline);
@@ -47,7 +51,7 @@ Kernel Compiler::compile(const ir::Program& program) {
     family.code = std::make_shared<MachineCode>(std::move(context), std::move(module), target_.cpu);
     ++compilations_;
   }
-  return {target_.width, layout, family.code, std::move(shape.numbers)};
+  return {width, layout, family.code, std::move(shape.numbers)};
 }
 
 }  // namespace assay::jit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <optional>
 #include <string>
 
 #include "kernel/jit/kernel.h"
@@ -9,8 +10,8 @@ namespace assay::jit {
 
 /// None of this changes a result.
 struct Target {
-  unsigned width = 16;  ///< A power of two, up to `max_width`.
-  std::string cpu;      ///< LLVM's name for one that the host can stand in for. Empty for the host's own.
+  std::optional<unsigned> width;  ///< A power of two, up to `max_width`. By default, what suits the model.
+  std::string cpu;  ///< LLVM's name for one that the host can stand in for. Empty for the host's own.
 };
 
 /// Compiles programs, and reuses machine code among those that differ only in their numbers, as the

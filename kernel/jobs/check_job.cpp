@@ -12,7 +12,7 @@
 namespace assay::jobs {
 namespace {
 
-/// Four for each lane, so that lanes are seldom idle at the end of a batch.
+/// Several for each lane, so that lanes are seldom idle at the end of a batch.
 constexpr std::uint64_t runs_per_thread = 64;
 constexpr std::uint64_t max_kept_bytes = std::uint64_t{1} << 30U;
 constexpr std::uint64_t max_kept_bytes_per_batch = std::uint64_t{1} << 24U;
@@ -178,7 +178,8 @@ void CheckJob::extend(const stats::Precision& wanted) {
 
 Bytes CheckJob::identity() const {
   CheckRequest essence = request();
-  essence.lanes = essence.strand_width = 0;
+  essence.lanes.reset();
+  essence.strand_width = 0;
   essence.input.model.name.clear();
   if (essence.input.property_file) essence.input.property_file->name.clear();
   return encode(essence);

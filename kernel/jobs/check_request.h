@@ -15,7 +15,7 @@ struct CheckRequest {
   stats::Goal goal;
   double reward_bound = ir::infinity;  ///< The user's word that no run earns more.
   bool keep_verdicts = false;
-  unsigned lanes = 16;  ///< 0 for the interpreter. It changes no result.
+  std::optional<unsigned> lanes;  ///< 0 for the interpreter. It changes no result.
   /// The most questions that share runs. Past it, one more monitor costs more than making the runs again.
   unsigned strand_width = 128;
 };

@@ -105,7 +105,7 @@ Seconds worth_interpreting(const ir::Model& model) {
 class CheckRunner final : public Runner {
  public:
   explicit CheckRunner(const CheckRequest& request) : request_(request), subject_(request) {
-    if (request.lanes > 0) compiler_.emplace(jit::Target{.width = request.lanes});
+    if (request.lanes != 0U) compiler_.emplace(jit::Target{.width = request.lanes});
   }
 
   void prepare(StrandId strand) override {

@@ -53,7 +53,7 @@ void write(wire::CheckRequest::Builder out, const CheckRequest& request) {
   out.setUseDkw(request.goal.use_dkw);
   out.setRewardBound(request.reward_bound);
   out.setKeepVerdicts(request.keep_verdicts);
-  out.setLanes(request.lanes);
+  if (request.lanes) out.setLanes(static_cast<std::int32_t>(*request.lanes));
   out.setStrandWidth(request.strand_width);
 }
 
@@ -74,7 +74,7 @@ CheckRequest read(wire::CheckRequest::Reader in) {
       .goal = {read(in.getPrecision()), in.getConfidence(), unless_zero(in.getFamilySize()), in.getUseDkw()},
       .reward_bound = in.getRewardBound(),
       .keep_verdicts = in.getKeepVerdicts(),
-      .lanes = in.getLanes(),
+      .lanes = in.getLanes() < 0 ? std::nullopt : std::optional<unsigned>(in.getLanes()),
       .strand_width = in.getStrandWidth()};
 }
 

@@ -15,7 +15,7 @@ const std::string until_it_has_runs =
     "& until assay status r.h5 --brief 2>/dev/null | grep -q '^[a-z]* [1-9]'; do sleep 0.02; done; ";
 
 TEST_F(Resume, EachWayOfStoppingEndsWithTheUndisturbedBits) {
-  const Json expected = results_of(campaign + " --seed 3 --lanes 32");
+  const Json expected = results_of(campaign + " --seed 3 --lanes 16");
   const std::string start = campaign + " --seed 3 --out r.h5 --json ";
   for (const auto& [signal, state] :
        {std::pair{"INT", "stopped"}, {"TERM", "terminated"}, {"USR1", "paused"}, {"KILL", "killed"}}) {

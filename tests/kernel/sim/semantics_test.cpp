@@ -39,7 +39,7 @@ class Semantics : public testing::TestWithParam<unsigned> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Lanes, Semantics, testing::Values(0, 16), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Lanes, Semantics, testing::Values(0, 32), testing::PrintToStringParamName());
 
 TEST_P(Semantics, BoundsOnStepsCountFromTheFirstState) {
   // The first head comes at toss k with probability 2^-k, and shows for one step.
