@@ -16,7 +16,9 @@ std::string text_of(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-Json number(double value) { return std::isinf(value) ? Json("infinity") : Json(value); }
+Json number(double value) {
+  return std::isinf(value) ? Json(value < 0 ? "-infinity" : "infinity") : Json(value);
+}
 
 template <class T>
 Json or_null(const std::optional<T>& value) {
@@ -37,15 +39,19 @@ Json result_of(const jobs::CheckJob& job, std::size_t question) {
   const stats::Counts& counts = inquiry.tally.evidence.counts;
   Json constants = Json::object();
   const std::vector<ir::Value> values = subject.constants(question);
-  for (std::size_t i = 0; i < values.size(); ++i)
-    constants[subject.axes()[i].name] = typed(subject.axes()[i].type, values[i]);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const front::Axis& axis = subject.axes()[i];
+    constants[axis.name] = axis.enumerators.empty()
+                               ? typed(axis.type, values[i])
+                               : Json(axis.enumerators.at(static_cast<std::size_t>(values[i])));
+  }
   const auto first_run = [&](sim::Verdict verdict) { return or_null(inquiry.tally.first_run(verdict)); };
   const std::optional<stats::Interval>& approximate = estimate.approximate;
 
   return {{"property", subject.property(question).label()},
           {"query", subject.property(question).text},
           {"constants", std::move(constants)},
-          {"horizon", nullptr},
+          {"horizon", or_null(subject.horizon(question))},
           {"status", jobs::status_of(inquiry)},
           {"stopped_by", unless_empty(jobs::stopped_by(inquiry))},
           {"estimate", counts.runs > 0 ? number(estimate.value) : Json()},
@@ -63,12 +69,14 @@ Json result_of(const jobs::CheckJob& job, std::size_t question) {
           {"runs", counts.runs},
           {"successes", counts.successes},
           {"undecided", counts.undecided},
-          {"faults", 0},
+          {"faults", inquiry.tally.faults},
+          {"triggered", subject.property(question).trigger.empty() ? Json() : Json(inquiry.tally.triggered)},
           {"steps", inquiry.tally.steps},
           {"verdict", nullptr},
           {"first_satisfying_run", first_run(sim::Verdict::Satisfied)},
           {"first_violating_run", first_run(sim::Verdict::Violated)},
           {"first_undecided_run", first_run(sim::Verdict::Undecided)},
+          {"first_faulted_run", or_null(inquiry.tally.first_faulted_run())},
           {"error", unless_empty(inquiry.error)}};
 }
 

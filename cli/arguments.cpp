@@ -53,6 +53,8 @@ void add_subject(CLI::App& app, SubjectOptions& subject, const char* model_help)
   add(app, "--const", "N=20,K=1:1:4", subject.constants, "Values of constants; ranges make a sweep");
   add(app, "--seed", "S", subject.seed, "Settles every run (default: a fresh one)");
   add(app, "--max-steps", "N", subject.max_steps, "A longer run is undecided (default: 1e7)");
+  add(app, "--horizon", "0:500:5000", subject.horizon,
+      "Run lengths, in ticks or with a unit; the last state repeats");
 }
 
 void add_precision(CLI::App& app, PrecisionOptions& precision) {

@@ -154,6 +154,7 @@ class Reader {
         {"const", [&] { subject.constants = constants_of(field); }},
         {"seed", [&] { subject.seed = typed_of(field); }},
         {"max_steps", [&] { subject.max_steps = typed_of(field); }},
+        {"horizon", [&] { subject.horizon = typed_of(field); }},
         {"epsilon", [&] { options.precision.epsilon = typed_of(field); }},
         {"runs", [&] { options.precision.runs = typed_of(field); }},
         {"relative", [&] { options.precision.relative = flag_of(field); }},

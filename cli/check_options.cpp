@@ -6,6 +6,7 @@
 #include <map>
 #include <random>
 
+#include "cli/horizons.h"
 #include "kernel/base/text.h"
 
 namespace assay::cli {
@@ -41,6 +42,10 @@ jobs::CheckRequest read_subject(const SubjectOptions& options, std::uint64_t see
                                        options.names, options.constants}};
   if (options.property_file) request.input.property_file = read_source(*options.property_file);
   request.rules.seed = read_seed(options.seed).value_or(seed);
+  if (options.horizon) {
+    request.horizons = read_horizons(*options.horizon, request, largest_step_cap);
+    request.rules.max_steps = std::max(request.rules.max_steps, request.horizons.back());
+  }
   if (options.max_steps)
     request.rules.max_steps = static_cast<std::uint32_t>(options.max_steps->whole(1, largest_step_cap));
   return request;

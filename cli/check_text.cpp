@@ -56,7 +56,7 @@ std::string replay_command(const CheckJob& job, std::size_t question, std::uint6
                            const std::optional<std::string>& simulate_file) {
   if (simulate_file) return fmt::format("{} --result {} --run {}", *simulate_file, question, run);
   const auto& [input, rules] = std::tie(job.request().input, job.request().rules);
-  const prism::Property& property = job.subject().property(question);
+  const front::Property& property = job.subject().property(question);
   std::vector<std::string> words{"assay", "simulate", input.model.name};
   if (input.property_file) words.push_back(input.property_file->name);
   // What is typed may declare constants and labels that the property needs.

@@ -18,7 +18,7 @@ struct SubjectOptions {
   std::string model;
   std::optional<std::string> property_file;
   Words properties, names, constants;
-  Option seed, max_steps;
+  Option seed, max_steps, horizon;
 };
 
 struct PrecisionOptions {
@@ -77,8 +77,11 @@ struct StatusCommand {
 struct SimulateCommand {
   SubjectOptions subject;
   Option run, result;
-  std::optional<std::string> job;
+  std::optional<std::string> job, inputs, against;
+  Words shown, tolerances;
   bool csv = false;
+  bool vcd = false;
+  bool svg = false;
   bool json = false;
 };
 

@@ -50,9 +50,9 @@ std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint
     made[i] = {file.jobs[i].name,
                std::make_unique<jobs::CheckJob>(read_check(file.jobs[i].options, seed, has_time_limit))};
     results += as_check(made[i]).inquiries().size();
-    if (results > prism::max_questions)
+    if (results > front::max_questions)
       reject(fmt::format("with this job, the campaign has more than the limit of {} results",
-                         prism::max_questions));
+                         front::max_questions));
   });
   if (!file.family_wise) return made;
   for_each_job(file, [&](std::size_t i) {

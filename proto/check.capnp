@@ -33,6 +33,8 @@ struct CheckRequest {
   keepVerdicts @13 :Bool;
   lanes @14 :Int32 = -1;  # -1 to choose by the model.
   strandWidth @15 :UInt32;
+  imports @16 :List(Source);
+  horizons @17 :List(UInt32);
 }
 
 struct CheckBatch {
@@ -72,6 +74,10 @@ struct Tally {
   finished @8 :Moments;
   unfinished @9 :Moments;
   histogram @10 :Histogram;
+  faults @11 :UInt64;
+  cutShort @12 :UInt64;
+  firstFault @13 :UInt64 = 0xffffffffffffffff;
+  triggered @14 :UInt64;
 }
 
 struct CheckResult {
@@ -93,6 +99,7 @@ struct CheckState {
     standing @5 :UInt8;
     error @6 :Text;
     isReward @7 :Bool;
+    floor @8 :Float64;
   }
   request @0 :CheckRequest;
   extension @1 :Precision;

@@ -14,11 +14,24 @@ namespace {
 namespace fs = std::filesystem;
 
 /// From the top down, as in docs/architecture.md.
-const std::vector<std::string> layers{
-    "cli",          "cluster",    "coordinator",   "worker",       "storage",
-    "kernel/jobs",  "kernel/jit", "kernel/sim",    "kernel/stats", "kernel/front/prism",
-    "kernel/logic", "kernel/ir",  "kernel/syntax", "proto",        "kernel/parallel",
-    "kernel/base"};
+const std::vector<std::string> layers{"cli",
+                                      "cluster",
+                                      "coordinator",
+                                      "worker",
+                                      "storage",
+                                      "kernel/jobs",
+                                      "kernel/jit",
+                                      "kernel/sim",
+                                      "kernel/stats",
+                                      "kernel/front/requirements",
+                                      "kernel/front/prism",
+                                      "kernel/front",
+                                      "kernel/logic",
+                                      "kernel/ir",
+                                      "kernel/syntax",
+                                      "proto",
+                                      "kernel/parallel",
+                                      "kernel/base"};
 
 /// The only folder that may include a header that begins so.
 const std::map<std::string, std::string> owners{

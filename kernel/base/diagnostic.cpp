@@ -45,7 +45,7 @@ std::string render_located(const Diagnostic& diagnostic) {
   const std::size_t marked = width(text.substr(span.begin, std::min(span.end, shown_end) - span.begin));
 
   const std::string line = std::to_string(line_number(before));
-  return fmt::format("{}: error: {}\n {} | {}\n {:{}} | {:{}}{:~<{}}{}{}\n", locate(span),
+  return fmt::format("{}: {}: {}\n {} | {}\n {:{}} | {:{}}{:~<{}}{}{}\n", locate(span), diagnostic.severity,
                      printable(diagnostic.message), line,
                      printable(text.substr(shown_begin, shown_end - shown_begin)), "", line.size(), "",
                      width(before.substr(shown_begin)), "^", marked, diagnostic.hint.empty() ? "" : " ",
@@ -65,7 +65,7 @@ std::string render(const Diagnostic& diagnostic) {
   if (diagnostic.span.source) {
     text = render_located(diagnostic);
   } else {
-    text = fmt::format("assay: error: {}\n", diagnostic.message);
+    text = fmt::format("assay: {}: {}\n", diagnostic.severity, diagnostic.message);
     if (!diagnostic.hint.empty()) text += fmt::format("  {}\n", diagnostic.hint);
   }
   for (const std::string& note : diagnostic.notes) text += fmt::format("  {}\n", note);

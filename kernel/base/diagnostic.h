@@ -13,6 +13,7 @@ struct Diagnostic {
   std::string message;
   std::string hint;                ///< The mend, where one is known.
   std::vector<std::string> notes;  ///< Circumstances, a line each.
+  std::string_view severity = "error";
 };
 
 /// "file:line:column".

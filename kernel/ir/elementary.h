@@ -25,8 +25,14 @@ inline constexpr auto sqrt_half_bits = std::bit_cast<std::int64_t>(std::numbers:
 using std::abs;
 using std::floor;
 using std::fma;
+using std::sqrt;
 
 inline double select(bool condition, double yes, double no) { return condition ? yes : no; }
+
+/// The nearest float.
+inline double single(double x) {
+  return abs(x) >= 0x1.ffffffp127 ? x * std::numeric_limits<double>::infinity() : static_cast<float>(x);
+}
 
 /// For a positive, normal x.
 inline Split<double> split(double x) {
@@ -132,6 +138,13 @@ R round_half_up(R x) {
   return select(x - below >= 0.5, below + 1, below);
 }
 
+/// Rounded towards zero. Exact for whole numbers of 32 bits.
+template <class R>
+R quotient(R dividend, R divisor) {
+  const R exact = dividend / divisor;
+  return select(exact < 0, -floor(-exact), floor(exact));
+}
+
 /// Exact for whole numbers of 32 bits, with a positive divisor.
 template <class R>
 R modulo(R dividend, R divisor) {
@@ -158,6 +171,14 @@ R quick_logarithm(R x) {
     even = fma(even, s4, 2.0 / (k + 2));
   }
   return fma(exponent, std::numbers::ln2, fma(s * s2, fma(even, s2, odd), s * 2));
+}
+
+/// e^x within 1 ulp.
+template <class R>
+R exponential(R x) {
+  const auto in_range = abs(x) < 750;
+  return select(in_range, detail::exponential<R>({select(in_range, x, 0), 0}),
+                select(x < 0, 0, x * detail::infinity));
 }
 
 /// x^y within 1 ulp, and exact for whole numbers of 32 bits.

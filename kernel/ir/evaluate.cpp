@@ -17,6 +17,9 @@ Value evaluate(const ExprPool& pool, ExprId id, StateView state) {
   return match(
       expr.node, [](const Constant& constant) { return constant.value; },
       [&](const Read& read) { return state[index(read.variable)]; },
+      [&](const Element& element) {
+        return state[index(element.array[evaluate(pool, element.place, state)])];
+      },
       [&](const Unary& unary) {
         const Value operand = evaluate(pool, unary.operand, state);
         const std::optional<Value> result = apply(unary.op, expr.type, operand);

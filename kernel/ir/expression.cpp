@@ -2,15 +2,26 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include "kernel/base/errors.h"
+#include "kernel/base/match.h"
 
 namespace assay::ir {
 namespace {
 
-enum Kind : std::uint8_t { ConstantKind, ReadKind, UnaryKind, BinaryKind, SelectKind };
+enum Kind : std::uint8_t { ConstantKind, ReadKind, ElementKind, UnaryKind, BinaryKind, SelectKind };
 
 }  // namespace
+
+std::vector<ExprId> operands_of(const Expr& expr) {
+  using Ids = std::vector<ExprId>;
+  return match(
+      expr.node, [](const Constant&) { return Ids{}; }, [](const Read&) { return Ids{}; },
+      [](const Element& e) { return Ids{e.place}; }, [](const Unary& u) { return Ids{u.operand}; },
+      [](const Binary& b) { return Ids{b.lhs, b.rhs}; },
+      [](const Select& s) { return Ids{s.condition, s.yes, s.no}; });
+}
 
 std::optional<Value> ExprPool::constant_value(ExprId id) const {
   const auto* constant = std::get_if<Constant>(&(*this)[id].node);
@@ -18,6 +29,23 @@ std::optional<Value> ExprPool::constant_value(ExprId id) const {
 }
 
 bool ExprPool::reads(VarId variable) const { return ids_.contains({ReadKind, 0, index(variable), 0, 0}); }
+
+std::vector<VarId> ExprPool::variables_read(std::vector<ExprId> expressions) const {
+  std::set<ExprId> seen;
+  std::set<VarId> variables;
+  while (!expressions.empty()) {
+    const ExprId id = expressions.back();
+    expressions.pop_back();
+    if (!seen.insert(id).second) continue;
+    const Expr& expr = (*this)[id];
+    if (const auto* read = std::get_if<Read>(&expr.node)) variables.insert(read->variable);
+    if (const auto* element = std::get_if<Element>(&expr.node)) {
+      for (std::uint32_t i = 0; i < element->array.size; ++i) variables.insert(element->array[i]);
+    }
+    std::ranges::copy(operands_of(expr), std::back_inserter(expressions));
+  }
+  return {variables.begin(), variables.end()};
+}
 
 ExprId ExprPool::constant(Type type, Value value) {
   if (type != Type::Real) value += 0.0;
@@ -29,10 +57,20 @@ ExprId ExprPool::read(VarId variable, Type type, const Range& range) {
   return intern({ReadKind, 0, index(variable), 0, 0}, {Read{variable}, type, range}, {});
 }
 
+ExprId ExprPool::element(const Element& element, Type type, const Range& range) {
+  const auto& [array, place] = element;
+  const Range places = (*this)[place].range;
+  ensure(Range{0, array.size - 1.0}.contains(places), "an index is not checked");
+  if (const auto known = constant_value(place)) return read(array[*known], type, range);
+  return intern({ElementKind, 0, index(array.first), array.size, index(place)},
+                {element, type, {range.low, range.high, places.may_fail}}, {place});
+}
+
 ExprId ExprPool::unary(UnaryOp op, ExprId operand) {
   const Expr& a = (*this)[operand];
   const std::optional<Type> type = result_type(op, a.type);
   ensure(type.has_value(), "an operand has the wrong type");
+  if (op == UnaryOp::Finite && a.range.is_finite()) return operand;
   if (const auto known = constant_value(operand)) {
     if (const auto value = apply(op, *type, *known)) return constant(*type, *value);
   }
@@ -53,6 +91,7 @@ ExprId ExprPool::binary(BinaryOp op, ExprId lhs, ExprId rhs) {
   if (left && right) {
     if (const auto value = apply(op, *type, *left, *right)) return constant(*type, *value);
   }
+  if (op == BinaryOp::Index && Range{0, b.range.low - 1}.contains(a.range) && !b.range.may_fail) return lhs;
   if (op == BinaryOp::And || op == BinaryOp::Or) {
     const Value neutral = op == BinaryOp::And ? 1 : 0;
     if (left == neutral) return rhs;

@@ -20,11 +20,25 @@ enum class ExprId : std::uint32_t {};
 constexpr std::size_t index(VarId id) { return static_cast<std::size_t>(id); }
 constexpr std::size_t index(ExprId id) { return static_cast<std::size_t>(id); }
 
+/// Variables of one type and range that follow each other.
+struct Array {
+  VarId first;
+  std::uint32_t size;
+
+  VarId operator[](Value place) const {
+    return static_cast<VarId>(index(first) + static_cast<std::size_t>(place));
+  }
+};
+
 struct Constant {
   Value value;
 };
 struct Read {
   VarId variable;
+};
+struct Element {
+  Array array;
+  ExprId place;  ///< Within the array, unless it fails: see BinaryOp::Index.
 };
 struct Unary {
   UnaryOp op;
@@ -40,13 +54,15 @@ struct Select {
 };
 
 struct Expr {
-  std::variant<Constant, Read, Unary, Binary, Select> node;
+  std::variant<Constant, Read, Element, Unary, Binary, Select> node;
   Type type;
   Range range;
   // Of the expression written out as a tree. Readers limit both, since engines recurse.
   std::uint32_t depth = 1;
   double size = 1;
 };
+
+std::vector<ExprId> operands_of(const Expr& expr);
 
 /// Owns the expressions of one program. They are immutable and type-checked, equal ones are one
 /// node, and operands come before their users. What is constant is folded as it is made, unless it
@@ -56,12 +72,15 @@ class ExprPool {
   const Expr& operator[](ExprId id) const { return nodes_[index(id)]; }
   std::optional<Value> constant_value(ExprId id) const;
   bool reads(VarId variable) const;
+  /// The variables that any of the expressions may read, in order.
+  std::vector<VarId> variables_read(std::vector<ExprId> expressions) const;
 
   ExprId constant(Type type, Value value);
   ExprId boolean(bool value) { return constant(Type::Bool, value ? 1 : 0); }
   ExprId real(Value value) { return constant(Type::Real, value); }
   /// The variable must never leave `range`.
   ExprId read(VarId variable, Type type, const Range& range);
+  ExprId element(const Element& element, Type type, const Range& range);
   ExprId unary(UnaryOp op, ExprId operand);
   ExprId binary(BinaryOp op, ExprId lhs, ExprId rhs);
   ExprId select(ExprId condition, ExprId yes, ExprId no);

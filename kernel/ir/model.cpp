@@ -1,5 +1,7 @@
 #include "kernel/ir/model.h"
 
+#include <fmt/format.h>
+
 #include "kernel/base/match.h"
 
 namespace assay::ir {
@@ -20,6 +22,17 @@ std::vector<ExprId> enabling_conditions(Model& model, const std::vector<MoveId>&
 
 }  // namespace
 
+std::string Variable::spell(Value value) const {
+  if (enumerators && range.contains(value)) return enumerators->at(static_cast<std::size_t>(value));
+  return is_single && std::isfinite(value) ? fmt::format("{}", static_cast<float>(value))
+                                           : to_string(type, value);
+}
+
+double Period::count_in(double time) const {
+  const double count = time * denominator / numerator;
+  return std::abs(count - std::round(count)) <= 1e-12 * count ? std::round(count) : count;
+}
+
 VarId Model::add(Variable variable) {
   variables.push_back(std::move(variable));
   return static_cast<VarId>(variables.size() - 1);
@@ -28,6 +41,23 @@ VarId Model::add(Variable variable) {
 MoveId Model::add(Move move) {
   moves.push_back(std::move(move));
   return static_cast<MoveId>(moves.size() - 1);
+}
+
+ProcedureId Model::add(Procedure procedure) {
+  procedures.push_back(std::move(procedure));
+  return static_cast<ProcedureId>(procedures.size() - 1);
+}
+
+Array Model::add_array(Variable element, std::uint32_t size) {
+  const Array array{static_cast<VarId>(variables.size()), size};
+  element.is_element = true;
+  variables.insert(variables.end(), size, element);
+  return array;
+}
+
+ExprId Model::read(const Element& element) {
+  const Variable& first = (*this)[element.array.first];
+  return expressions.element(element, first.type, first.range);
 }
 
 State Model::initial_state() const {
@@ -40,8 +70,9 @@ State Model::initial_state() const {
 std::string Model::describe(StateView state) const {
   std::string text;
   for (std::size_t i = 0; i < state.size(); ++i) {
-    if (i > 0) text += ", ";
-    text += variables[i].name + "=" + to_string(variables[i].type, state[i]);
+    if (!variables[i].is_declared()) continue;
+    if (!text.empty()) text += ", ";
+    text += variables[i].name + "=" + variables[i].spell(state[i]);
   }
   return text;
 }

@@ -1,27 +1,39 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "kernel/base/source.h"
 #include "kernel/ir/evaluate.h"
-#include "kernel/ir/expression.h"
+#include "kernel/ir/statement.h"
 
 namespace assay::ir {
+
+enum class Role : std::uint8_t {
+  Declared,
+  Input,    ///< Set by the environment in each step, so a recording can stand in for it.
+  Hidden,   ///< State that the user did not declare: a timer, a past value.
+  Scratch,  ///< Written before it is read, within one step.
+};
 
 struct Variable {
   std::string name;
   Type type;
-  Range range;  ///< Assigning an int outside it is an error.
+  Range range;  ///< A value outside it is never assigned: trying to is an error, or in a script a fault.
   Value initial = 0;
-};
+  Role role = Role::Declared;
+  bool is_single = false;   ///< A real that only ever holds floats.
+  bool is_element = false;  ///< Of an Array.
+  std::shared_ptr<const std::vector<std::string>>
+      enumerators;  ///< The names of an int's values, if it has any.
 
-struct Assignment {
-  VarId variable;
-  ExprId value;
-  Span span;
+  bool is_declared() const { return role == Role::Declared || role == Role::Input; }
+  /// "true", "3", "0.25" or "Idle".
+  std::string spell(Value value) const;
 };
 
 struct Branch {
@@ -68,6 +80,30 @@ inline constexpr double sum_tolerance = 1e-12;
 /// Under this total rate, a delay could overflow.
 inline constexpr double min_total_rate = 1e-300;
 
+struct Procedure {
+  std::string name;
+  Block body;
+  Span span;
+};
+
+/// A length of time as a fraction of seconds, so that decimal ones are exact.
+struct Period {
+  double numerator = 1, denominator = 1;
+
+  double seconds(double count = 1) const { return count * numerator / denominator; }
+  /// How many of it last so long. What is whole but for rounding is whole.
+  double count_in(double time) const;
+};
+
+/// The other way to say what a model does: by statements, in discrete time. One that fails is a fault.
+/// That ends the run, in a last state with the values from just before the statement.
+struct Script {
+  ProcedureId start;  ///< From the variables' initial values to state 0.
+  ProcedureId step;
+  VarId fault;  ///< The engine sets it in that last state.
+  Period tick;
+};
+
 struct Model {
   Time time = Time::Discrete;
   ExprPool expressions;
@@ -76,16 +112,24 @@ struct Model {
   OneOf options;                         ///< The root of the tree.
   std::vector<ActionId> option_actions;  ///< The action of each part of `options`.
   std::vector<std::string> actions{""};
+  std::vector<Procedure> procedures;
+  std::optional<Script> script;  ///< A model that has one has no moves.
 
   const Variable& operator[](VarId id) const { return variables[index(id)]; }
   const Move& operator[](MoveId id) const { return moves[index(id)]; }
+  const Procedure& operator[](ProcedureId id) const { return procedures[index(id)]; }
+  Procedure& operator[](ProcedureId id) { return procedures[index(id)]; }
 
   VarId add(Variable variable);
   MoveId add(Move move);
+  ProcedureId add(Procedure procedure);
+  /// Of copies of the variable.
+  Array add_array(Variable element, std::uint32_t size);
   ExprId read(VarId id) { return expressions.read(id, (*this)[id].type, (*this)[id].range); }
+  ExprId read(const Element& element);
 
   State initial_state() const;
-  /// "x=1, ready=true", for as many variables as `state` has.
+  /// "x=1, ready=true", for the declared variables among as many as `state` has.
   std::string describe(StateView state) const;
 };
 

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "kernel/base/errors.h"
-#include "kernel/ir/elementary.h"
+#include "kernel/ir/trigonometry.h"
 
 namespace assay::ir {
 namespace {
@@ -23,12 +23,21 @@ std::optional<Value> fit(Type type, Value value) {
 std::optional<Type> result_type(UnaryOp op, Type operand) {
   switch (op) {
     case UnaryOp::Not: return only_if(operand == Type::Bool, Type::Bool);
-    case UnaryOp::Negate: return only_if(operand != Type::Bool, operand);
+    case UnaryOp::Negate:
+    case UnaryOp::Abs: return only_if(operand != Type::Bool, operand);
     case UnaryOp::ToReal: return only_if(operand == Type::Int, Type::Real);
     case UnaryOp::Floor:
     case UnaryOp::Ceil:
     case UnaryOp::Round: return only_if(operand == Type::Real, Type::Int);
-    case UnaryOp::Log: return only_if(operand == Type::Real, Type::Real);
+    case UnaryOp::Log:
+    case UnaryOp::Exp:
+    case UnaryOp::Sqrt:
+    case UnaryOp::Sin:
+    case UnaryOp::Cos:
+    case UnaryOp::Tan:
+    case UnaryOp::Atan:
+    case UnaryOp::Single:
+    case UnaryOp::Finite: return only_if(operand == Type::Real, Type::Real);
   }
   unreachable();
 }
@@ -41,7 +50,11 @@ std::optional<Type> result_type(BinaryOp op, Type operands) {
     case BinaryOp::Power:
     case BinaryOp::Min:
     case BinaryOp::Max: return only_if(operands != Type::Bool, operands);
+    case BinaryOp::Atan2:
     case BinaryOp::Divide: return only_if(operands == Type::Real, Type::Real);
+    case BinaryOp::Quotient:
+    case BinaryOp::Remainder:
+    case BinaryOp::Index:
     case BinaryOp::Modulo: return only_if(operands == Type::Int, Type::Int);
     case BinaryOp::Less:
     case BinaryOp::LessEqual: return only_if(operands != Type::Bool, Type::Bool);
@@ -62,6 +75,15 @@ std::optional<Value> apply(UnaryOp op, Type result, Value operand) {
     case UnaryOp::Ceil: return fit(result, -std::floor(-operand));
     case UnaryOp::Round: return fit(result, elementary::round_half_up(operand));
     case UnaryOp::Log: return elementary::logarithm(operand);
+    case UnaryOp::Abs: return fit(result, std::abs(operand));
+    case UnaryOp::Exp: return elementary::exponential(operand);
+    case UnaryOp::Sqrt: return std::sqrt(operand);
+    case UnaryOp::Sin: return elementary::sine(operand);
+    case UnaryOp::Cos: return elementary::cosine(operand);
+    case UnaryOp::Tan: return elementary::tangent(operand);
+    case UnaryOp::Atan: return elementary::arctangent(operand);
+    case UnaryOp::Single: return elementary::single(operand);
+    case UnaryOp::Finite: return std::isfinite(operand) ? std::optional(operand) : std::nullopt;
   }
   unreachable();
 }
@@ -75,6 +97,10 @@ std::optional<Value> apply(BinaryOp op, Type result, Value lhs, Value rhs) {
     case BinaryOp::Modulo:
       if (rhs <= 0) return std::nullopt;
       return fit(result, elementary::modulo(lhs, rhs));
+    case BinaryOp::Quotient: return fit(result, elementary::quotient(lhs, rhs));
+    case BinaryOp::Remainder: return fit(result, lhs - elementary::quotient(lhs, rhs) * rhs);
+    case BinaryOp::Index: return lhs >= 0 && lhs < rhs ? std::optional(lhs) : std::nullopt;
+    case BinaryOp::Atan2: return elementary::direction(lhs, rhs);
     case BinaryOp::Power:
       if (result == Type::Int && rhs < 0) return std::nullopt;
       return fit(result, elementary::power(lhs, rhs));
@@ -92,6 +118,9 @@ std::optional<Value> apply(BinaryOp op, Type result, Value lhs, Value rhs) {
 
 std::string explain_failure(UnaryOp op, Value operand) {
   if (op == UnaryOp::Negate) return fmt::format("integer overflow in -({})", operand);
+  if (op == UnaryOp::Abs) return fmt::format("integer overflow in abs({})", operand);
+  if (op == UnaryOp::Finite)
+    return fmt::format("a value in this expression is {}", std::isnan(operand) ? "NaN" : "infinite");
   return fmt::format("{} cannot be rounded to an integer of 32 bits", to_string(Type::Real, operand));
 }
 
@@ -103,6 +132,9 @@ std::string explain_failure(BinaryOp op, Value lhs, Value rhs) {
     case BinaryOp::Add: return overflow('+');
     case BinaryOp::Subtract: return overflow('-');
     case BinaryOp::Multiply: return overflow('*');
+    case BinaryOp::Quotient:
+    case BinaryOp::Remainder: return rhs == 0 ? fmt::format("{} is divided by zero", lhs) : overflow('/');
+    case BinaryOp::Index: return fmt::format("the index {} is outside [0, {}]", lhs, rhs - 1);
     case BinaryOp::Modulo: return fmt::format("the divisor of mod({}, {}) is not positive", lhs, rhs);
     case BinaryOp::Power:
       return rhs < 0 ? fmt::format("the integer power {} ^ {} has a negative exponent", lhs, rhs)

@@ -25,7 +25,16 @@ enum class UnaryOp : std::uint8_t {
   Floor,  ///< Real to int, like the next two.
   Ceil,
   Round,  ///< Ties go up.
-  Log,    ///< Natural.
+  Abs,
+  Log,  ///< Natural. From here on, all are on reals.
+  Exp,
+  Sqrt,
+  Sin,
+  Cos,
+  Tan,
+  Atan,
+  Single,  ///< Rounds to single precision.
+  Finite,  ///< Its operand, but fails on NaN and infinity.
 };
 
 /// Both operands have one type.
@@ -33,8 +42,13 @@ enum class BinaryOp : std::uint8_t {
   Add,
   Subtract,
   Multiply,
-  Divide,  ///< Reals only.
-  Modulo,  ///< Ints only. The divisor must be positive, and the result is never negative.
+  Divide,     ///< Reals only.
+  Modulo,     ///< Ints only. The divisor must be positive, and the result is never negative.
+  Quotient,   ///< Ints only. Rounds towards zero.
+  Remainder,  ///< What Quotient leaves.
+  Index,      ///< Ints only. Its left operand, but fails unless that is an index into as many elements as the
+              ///< right says.
+  Atan2,      ///< Finite reals only.
   Power,
   Min,
   Max,

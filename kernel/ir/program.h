@@ -9,31 +9,6 @@
 
 namespace assay::ir {
 
-struct Statement;
-using Block = std::vector<Statement>;
-
-struct If {
-  ExprId condition;
-  Block then, otherwise;
-};
-
-/// The run is in error unless the condition holds.
-struct Check {
-  ExprId condition;
-  std::string complaint;  ///< Completed by the value of `culprit`.
-  ExprId culprit;
-  Span span;
-};
-
-/// Gives the monitor's verdict on this run. Nothing may follow it.
-struct Decide {
-  ExprId satisfied;
-};
-
-struct Statement {
-  std::variant<Assignment, If, Check, Decide> node;
-};
-
 /// For a monitor that may wait for ever: what it says of a run caught among states that cannot end its wait.
 struct TrapRule {
   ExprId escape;  ///< Over the model's own variables. Holds wherever the monitor might decide or fail.
@@ -45,9 +20,13 @@ struct TrapRule {
 struct Monitor {
   Block on_state;  ///< In each state that the run enters, the first included.
   Block on_halt;   ///< When no step can change the state. Must decide if the state is a deadlock.
-  Block on_jump;   ///< Before a state is left, when the action and the delay are known.
+  Block on_jump;   ///< Before a state is left, when the action and the delay are known. Of a script, it may
+                   ///< not decide.
+  Block on_fault;  ///< After `on_state`, in the state that a fault leaves. Unless this decides, the run is
+                   ///< undecided.
   std::optional<TrapRule> trap;
-  std::optional<VarId> value;  ///< The real that the run yields, if the property is about one.
+  std::optional<VarId> value;      ///< The real that the run yields, if the property is about one.
+  std::optional<VarId> triggered;  ///< Becomes true once the run has put the property to the test.
   Span span;
 };
 

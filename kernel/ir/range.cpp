@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernel/base/errors.h"
-#include "kernel/ir/elementary.h"
+#include "kernel/ir/trigonometry.h"
 
 // Rounding is monotone, so an operation on the ends of ranges bounds its rounded results exactly.
 
@@ -27,6 +27,8 @@ Range over_corners(const Range& a, const Range& b, Function f) {
   return {low, high};
 }
 
+Value largest_size(const Range& a) { return std::max(-a.low, a.high); }
+
 Range range_of_power(Type result, const Range& base, const Range& exponent) {
   if (exponent.is_point() && exponent.low == 2) {
     return {0, std::max(base.low * base.low, base.high * base.high)};
@@ -48,6 +50,15 @@ Range range_of_finite(UnaryOp op, const Range& a) {
     case UnaryOp::Log:
       if (a.low <= 0) return {};
       return {elementary::logarithm(a.low) - 1e-12, elementary::logarithm(a.high) + 1e-12};
+    case UnaryOp::Abs: return {std::max({0.0, a.low, -a.high}), largest_size(a)};
+    case UnaryOp::Exp: return {0, elementary::exponential(a.high) * (1 + 1e-12) + 1e-300};
+    case UnaryOp::Sqrt: return a.low < 0 ? Range{} : Range{std::sqrt(a.low), std::sqrt(a.high)};
+    case UnaryOp::Sin:
+    case UnaryOp::Cos: return largest_size(a) <= elementary::max_angle ? Range{-1, 1} : Range{};
+    case UnaryOp::Tan: return {};
+    case UnaryOp::Atan: return {-std::numbers::pi / 2, std::numbers::pi / 2};
+    case UnaryOp::Single: return {elementary::single(a.low), elementary::single(a.high)};
+    case UnaryOp::Finite: return a;
   }
   unreachable();
 }
@@ -62,6 +73,18 @@ Range range_of_finite(BinaryOp op, Type result, const Range& a, const Range& b) 
     case BinaryOp::Divide:
       return b.contains(0) ? Range{} : over_corners(a, b, [](Value x, Value y) { return x / y; });
     case BinaryOp::Modulo: return {0, std::max(b.high - 1, 0.0), b.low <= 0};
+    case BinaryOp::Quotient:
+      return b.contains(0) ? Range{-largest_size(a), largest_size(a), true}
+                           : over_corners(a, b, elementary::quotient<double>);
+    case BinaryOp::Remainder: {
+      const Value most = std::max(largest_size(b) - 1, 0.0);
+      return {std::clamp(a.low, -most, 0.0), std::clamp(a.high, 0.0, most), b.contains(0)};
+    }
+    case BinaryOp::Index: {
+      const Value last = std::max(b.high - 1, 0.0);
+      return {std::clamp(a.low, 0.0, last), std::clamp(a.high, 0.0, last), a.low < 0 || a.high >= b.low};
+    }
+    case BinaryOp::Atan2: return {-std::numbers::pi, std::numbers::pi};
     case BinaryOp::Power: return range_of_power(result, a, b);
     case BinaryOp::Min:
     case BinaryOp::And: return {std::min(a.low, b.low), std::min(a.high, b.high)};
@@ -89,6 +112,7 @@ Range Range::of(Type type) {
 Range Range::exactly(Value value) { return std::isfinite(value) ? Range{value, value} : Range{}; }
 
 Range range_of(UnaryOp op, Type result, const Range& operand) {
+  if (op == UnaryOp::Finite && !operand.is_finite()) return {-max_real, max_real, true};
   return fit(result, operand.is_finite() ? range_of_finite(op, operand) : Range{}, operand.may_fail);
 }
 

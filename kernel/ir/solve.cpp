@@ -1,7 +1,7 @@
 #include "kernel/ir/solve.h"
 
 #include <algorithm>
-#include <array>
+
 #include <cmath>
 #include <set>
 
@@ -34,15 +34,7 @@ class Pruner {
  private:
   void collect(ExprId id) {
     if (!nodes_.insert(id).second) return;
-    match(
-        pool_[id].node, [](const Constant&) {}, [](const Read&) {},
-        [&](const Unary& u) { collect(u.operand); },
-        [&](const Binary& b) {
-          std::ranges::for_each(std::array{b.lhs, b.rhs}, [&](ExprId e) { collect(e); });
-        },
-        [&](const Select& s) {
-          std::ranges::for_each(std::array{s.condition, s.yes, s.no}, [&](ExprId e) { collect(e); });
-        });
+    for (const ExprId operand : operands_of(pool_[id])) collect(operand);
   }
 
   Range range_within(const Expr& expr, const Box& box) const {
@@ -50,6 +42,7 @@ class Pruner {
     return match(
         expr.node, [&](const Constant&) { return expr.range; },
         [&](const Read& read) { return box[index(read.variable)]; },
+        [&](const Element&) { return expr.range; },
         [&](const Unary& u) { return range_of(u.op, expr.type, at(u.operand)); },
         [&](const Binary& b) { return range_of(b.op, expr.type, at(b.lhs), at(b.rhs)); },
         [&](const Select& s) { return range_of_select(at(s.condition), at(s.yes), at(s.no)); });

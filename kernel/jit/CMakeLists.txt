@@ -1,5 +1,6 @@
 assay_library(jit
-  SOURCES builder.cpp choice.cpp compiler.cpp machine_code.cpp packed_masks.cpp shape.cpp kernel_emitter.cpp lane_engine.cpp lane_stream.cpp lanes.cpp
+  SOURCES block_emitter.cpp builder.cpp choice.cpp compiler.cpp kernel_emitter.cpp lane_engine.cpp
+    lane_stream.cpp lanes.cpp machine_code.cpp packed_masks.cpp procedure_emitter.cpp shape.cpp
     transition_emitter.cpp vector.cpp
   USES assay::sim
   HIDES LLVM)

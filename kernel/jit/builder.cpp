@@ -25,16 +25,19 @@ Vector Cell::get() const { return {*builder_, builder_->CreateLoad(slot_->getAll
 void Cell::set(Vector value) { builder_->CreateStore(value.value(), slot_); }
 
 struct Builder::Code : llvm::IRBuilder<llvm::InstSimplifyFolder> {
-  Code(llvm::Module& module, const char* name, unsigned lanes)
+  Code(llvm::Module& module, const std::string& name, unsigned lanes)
       : IRBuilder(module.getContext(), llvm::InstSimplifyFolder(module.getDataLayout())),
         width(lanes),
-        function(llvm::Function::Create(
-            llvm::FunctionType::get(getInt64Ty(), {getPtrTy(), getInt32Ty(), getInt32Ty(), getPtrTy()},
-                                    false),
-            llvm::Function::ExternalLinkage, name, module)) {
+        function(declare(module, name)) {
     function->addFnAttr(llvm::Attribute::NoUnwind);
     function->addFnAttr("prefer-vector-width", "512");
     SetInsertPoint(new_block());
+  }
+
+  llvm::Function* declare(llvm::Module& module, const std::string& name) {
+    return llvm::cast<llvm::Function>(
+        module.getOrInsertFunction(name, getInt64Ty(), getPtrTy(), getInt32Ty(), getInt32Ty(), getPtrTy())
+            .getCallee());
   }
 
   llvm::BasicBlock* new_block() { return llvm::BasicBlock::Create(Context, "", function); }
@@ -48,6 +51,18 @@ struct Builder::Code : llvm::IRBuilder<llvm::InstSimplifyFolder> {
     return CreateConstGEP1_64(getInt8Ty(), function->getArg(0), offset);
   }
 
+  llvm::Value* addresses(llvm::Type* vector, std::size_t offset, Vector slot) {
+    llvm::Type* element = vector->getScalarType();
+    const Vector lane(*this, CreateStepVector(vector_of(ir::Type::Int)));
+    const Vector place = slot * (element->isDoubleTy() ? width : 2 * width) + lane;
+    return CreateGEP(element, address(offset), place.value());
+  }
+
+  /// Booleans are stored as ints.
+  llvm::Value* storable(Vector value) {
+    return value.is_mask() ? CreateZExt(value.value(), vector_of(ir::Type::Int)) : value.value();
+  }
+
   Vector mask_of(llvm::Value* bits) {
     return {*this, CreateBitCast(CreateTrunc(bits, getIntNTy(width)), vector_of(ir::Type::Bool))};
   }
@@ -59,7 +74,7 @@ struct Builder::Code : llvm::IRBuilder<llvm::InstSimplifyFolder> {
   llvm::Function* function;
 };
 
-Builder::Builder(llvm::Module& module, const char* name, unsigned width)
+Builder::Builder(llvm::Module& module, const std::string& name, unsigned width)
     : code_(std::make_unique<Code>(module, name, width)) {}
 
 Builder::~Builder() = default;
@@ -79,10 +94,20 @@ Vector Builder::load(ir::Type type, std::size_t offset) const {
 }
 
 void Builder::store(std::size_t offset, Vector value) const {
-  llvm::Value* stored = value.value();
-  if (stored->getType()->isIntOrIntVectorTy(1))
-    stored = code_->CreateZExt(stored, code_->vector_of(ir::Type::Int));
-  code_->CreateAlignedStore(stored, code_->address(offset), llvm::Align(8));
+  code_->CreateAlignedStore(code_->storable(value), code_->address(offset), llvm::Align(8));
+}
+
+Vector Builder::gather(ir::Type type, std::size_t offset, Vector slot, Vector mask) const {
+  if (type == ir::Type::Bool) return gather(ir::Type::Int, offset, slot, mask) != 0;
+  llvm::Type* vector = code_->vector_of(type);
+  return {*code_, code_->CreateMaskedGather(vector, code_->addresses(vector, offset, slot), llvm::Align(4),
+                                            mask.value(), constant(type, 0).value())};
+}
+
+void Builder::scatter(std::size_t offset, Vector slot, Vector value, Vector mask) const {
+  llvm::Value* stored = code_->storable(value);
+  code_->CreateMaskedScatter(stored, code_->addresses(stored->getType(), offset, slot), llvm::Align(4),
+                             mask.value());
 }
 
 void Builder::when_any(Vector mask, const std::function<void()>& body) const {
@@ -93,6 +118,20 @@ void Builder::when_any(Vector mask, const std::function<void()>& body) const {
   code_->SetInsertPoint(taken);
   body();
   code_->CreateBr(after);
+  code_->SetInsertPoint(after);
+}
+
+void Builder::while_any(const std::function<Vector()>& test, const std::function<void(Vector)>& body) const {
+  llvm::BasicBlock* head = code_->new_block();
+  code_->CreateBr(head);
+  code_->SetInsertPoint(head);
+  const Vector mask = test();
+  llvm::BasicBlock* taken = code_->new_block();
+  llvm::BasicBlock* after = code_->new_block();
+  code_->CreateCondBr(code_->CreateIsNotNull(code_->bits_of(mask)), taken, after);
+  code_->SetInsertPoint(taken);
+  body(mask);
+  code_->CreateBr(head);
   code_->SetInsertPoint(after);
 }
 
@@ -116,8 +155,17 @@ void Builder::repeat(const std::function<Vector()>& pass) const {
   code.SetInsertPoint(after);
 }
 
-void Builder::finish(Vector running, Vector in_doubt) const {
-  code_->CreateRet(code_->CreateOr(code_->bits_of(running), code_->CreateShl(code_->bits_of(in_doubt), 32)));
+Builder::Returned Builder::call(const std::string& name, Vector running, Vector fresh) const {
+  Code& code = *code_;
+  const auto argument = [&](Vector mask) { return code.CreateTrunc(code.bits_of(mask), code.getInt32Ty()); };
+  llvm::Value* result = code.CreateCall(
+      code.declare(*code.function->getParent(), name),
+      {code.function->getArg(0), argument(running), argument(fresh), code.function->getArg(3)});
+  return {code.mask_of(result), code.mask_of(code.CreateLShr(result, 32))};
+}
+
+void Builder::finish(Vector lanes, Vector in_doubt) const {
+  code_->CreateRet(code_->CreateOr(code_->bits_of(lanes), code_->CreateShl(code_->bits_of(in_doubt), 32)));
 }
 
 }  // namespace assay::jit

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <string>
 
 #include "kernel/ir/operators.h"
 #include "kernel/jit/vector.h"
@@ -46,10 +47,10 @@ class WideCell {
   Cell cell_;
 };
 
-/// Builds one KernelFunction: its arguments, its frame and its control flow.
+/// Builds one function with the signature of a KernelFunction: its arguments, its frame and its control flow.
 class Builder {
  public:
-  Builder(llvm::Module& module, const char* name, unsigned width);
+  Builder(llvm::Module& module, const std::string& name, unsigned width);
   ~Builder();
 
   Vector constant(ir::Type type, double value) const;
@@ -59,13 +60,24 @@ class Builder {
   Vector fresh_lanes() const;
   Vector load(ir::Type type, std::size_t offset) const;
   void store(std::size_t offset, Vector value) const;
+  // Each lane of the mask has its own slot, counted from the one at the offset.
+  Vector gather(ir::Type type, std::size_t offset, Vector slot, Vector mask) const;
+  void scatter(std::size_t offset, Vector slot, Vector value, Vector mask) const;
 
   /// Emits `body` behind a branch that skips it if no lane is in the mask. Its results must leave by cells.
   void when_any(Vector mask, const std::function<void()>& body) const;
+  /// Emits `body` in a loop that ends when `test` gives no lane.
+  void while_any(const std::function<Vector()>& test, const std::function<void(Vector)>& body) const;
   /// Repeats `pass`, which returns the lanes that are still running, until the time that the stopped
   /// ones have idled outweighs the cost of refilling them.
   void repeat(const std::function<Vector()>& pass) const;
-  void finish(Vector running, Vector in_doubt) const;
+
+  /// The two halves of a function's result.
+  struct Returned {
+    Vector lanes, in_doubt;
+  };
+  Returned call(const std::string& name, Vector running, Vector fresh) const;
+  void finish(Vector lanes, Vector in_doubt) const;
 
  private:
   struct Code;

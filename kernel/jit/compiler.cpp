@@ -16,7 +16,9 @@ namespace {
 constexpr std::size_t max_families = 32;
 
 /// More lanes hide more latency, for as long as the state stays in registers.
-unsigned width_for(const ir::Program& program) { return program.state_size <= 16 ? 32 : 16; }
+unsigned width_for(const ir::Program& program) {
+  return program.state_size <= 16 && !program.model.script ? 32 : 16;
+}
 
 }  // namespace
 
@@ -30,8 +32,8 @@ Kernel Compiler::compile(const ir::Program& program) {
   const FrameLayout layout(program, width);
   auto context = std::make_unique<llvm::LLVMContext>();
   auto module = std::make_unique<llvm::Module>("model", *context);
-  emit_kernel(program, layout, Builder(*module, kernel_name, width));
-  Shape shape(*module->getFunction(kernel_name));
+  emit_kernel(program, layout, *module);
+  Shape shape(*module);
 
   if (const auto known = std::ranges::find(families_, shape.outline, &Family::outline);
       known != families_.end()) {
@@ -51,7 +53,7 @@ Kernel Compiler::compile(const ir::Program& program) {
     family.code = std::make_shared<MachineCode>(std::move(context), std::move(module), target_.cpu);
     ++compilations_;
   }
-  return {width, layout, family.code, std::move(shape.numbers)};
+  return {layout, family.code, std::move(shape.numbers)};
 }
 
 }  // namespace assay::jit

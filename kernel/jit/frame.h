@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "kernel/ir/program.h"
 
@@ -16,20 +17,29 @@ inline constexpr unsigned max_width = 32;
 class FrameLayout {
  public:
   FrameLayout(const ir::Program& program, unsigned width)
-      : slot_bytes_(8 * std::size_t{width}),
-        monitors_(program.monitors.size()),
-        variables_(program.model.variables.size()) {}
+      : width_(width), monitors_(program.monitors.size()) {
+    for (const ir::Variable& variable : program.model.variables)
+      resident_.push_back(variable.is_element ||
+                          (program.model.script && resident_.size() < program.state_size));
+  }
 
-  // Offsets in bytes. The caller sets the first three for a fresh lane, and the kernel the rest.
-  std::size_t stream(std::size_t word) const { return slot_bytes_ * word; }
-  std::size_t next_stop() const { return slot_bytes_ * 4; }
-  std::size_t verdict(std::size_t monitor) const { return slot_bytes_ * (5 + 2 * monitor); }
-  std::size_t steps(std::size_t monitor) const { return verdict(monitor) + slot_bytes_; }
-  std::size_t variable(ir::VarId id) const { return verdict(monitors_) + slot_bytes_ * index(id); }
-  std::size_t size() const { return verdict(monitors_) + slot_bytes_ * variables_; }
+  unsigned width() const { return width_; }
+  std::size_t slot_bytes() const { return 8 * std::size_t{width_}; }
+  /// Whether code works on the variable where it is, and not on a copy in registers.
+  bool is_resident(ir::VarId id) const { return resident_[index(id)]; }
+
+  // Offsets in bytes. For a fresh lane, the caller sets the first three and the resident variables.
+  std::size_t stream(std::size_t word) const { return slot_bytes() * word; }
+  std::size_t next_stop() const { return slot_bytes() * 4; }
+  std::size_t verdict(std::size_t monitor) const { return slot_bytes() * (5 + 2 * monitor); }
+  std::size_t steps(std::size_t monitor) const { return verdict(monitor) + slot_bytes(); }
+  std::size_t variable(ir::VarId id) const { return verdict(monitors_) + slot_bytes() * index(id); }
+  std::size_t size() const { return verdict(monitors_) + slot_bytes() * resident_.size(); }
 
  private:
-  std::size_t slot_bytes_, monitors_, variables_;
+  unsigned width_;
+  std::size_t monitors_;
+  std::vector<bool> resident_;
 };
 
 /// Advances the `running` lanes, of which the `fresh` ones begin a run, until enough of them have stopped
@@ -38,5 +48,7 @@ class FrameLayout {
 /// their runs. Any other lane has decided all its monitors or reached its next stop.
 using KernelFunction = std::uint64_t(std::byte* frame, LaneSet running, LaneSet fresh,
                                      const std::uint64_t* constants);
+
+inline constexpr const char* kernel_name = "advance";
 
 }  // namespace assay::jit

@@ -9,7 +9,6 @@ namespace assay::jit {
 
 /// A model and its monitors, compiled together. Any number of threads may call it.
 struct Kernel {
-  unsigned width;
   FrameLayout layout;
   std::shared_ptr<const MachineCode> code;
   std::vector<std::uint64_t> constants;  ///< In which it may differ from other kernels with this code.

@@ -1,6 +1,7 @@
 #include "kernel/jit/kernel_emitter.h"
 
-#include "kernel/base/match.h"
+#include "kernel/jit/block_emitter.h"
+#include "kernel/jit/procedure_emitter.h"
 #include "kernel/jit/transition_emitter.h"
 #include "kernel/sim/run.h"
 
@@ -11,16 +12,54 @@ using ir::Type;
 
 double code_of(sim::Verdict verdict) { return static_cast<double>(verdict); }
 
+struct Watcher {
+  const ir::Monitor& monitor;
+  Cell open;  ///< The lanes that are running, and in which it has not decided.
+  Cell verdict, steps;
+
+  void decide(Vector where, Vector code) {
+    verdict.set_where(where, code);
+    open.set(open.get() && !where);
+  }
+};
+
+/// Once a monitor has decided, its variables no longer matter, but for those that the engine reads.
+class MonitorEmitter final : public BlockEmitter {
+ public:
+  MonitorEmitter(Lanes& lanes, Watcher& watcher) : BlockEmitter(lanes), watcher_(watcher) {}
+
+ private:
+  void fail(Vector failing) override { lanes().cast_doubt(failing); }
+
+  Vector admit(ir::VarId variable, ir::ExprId, Vector, Vector where) override {
+    const bool is_result = variable == watcher_.monitor.value || variable == watcher_.monitor.triggered;
+    return is_result ? where && watcher_.open.get() : where;
+  }
+
+  Vector going_on(Vector where) override { return where && watcher_.open.get() && !lanes().in_doubt(); }
+
+  void emit_special(const ir::Statement& statement, Vector where) override {
+    const Vector satisfied = lanes().builder().constant(Type::Int, code_of(sim::Verdict::Satisfied));
+    const Vector holds = evaluate(std::get<ir::Decide>(statement.node).satisfied, where);
+    watcher_.decide(where && watcher_.open.get(), select(holds, satisfied, code_of(sim::Verdict::Violated)));
+  }
+
+  Watcher& watcher_;
+};
+
 /// The counterpart of the interpreter's loop. One pass makes one step in every lane.
 class KernelEmitter {
  public:
   KernelEmitter(const ir::Program& program, const FrameLayout& frame, const Builder& builder)
       : program_(program),
+        script_(program.model.script),
         frame_(frame),
         builder_(builder),
-        lanes_(builder, program.model, load_variables()),
-        stream_(lanes_, {load_int(frame.stream(0)), load_int(frame.stream(1)), load_int(frame.stream(2)),
-                         load_int(frame.stream(3))}) {
+        lanes_(builder, program.model, frame) {
+    for (std::uint32_t i = 0; i < program.model.variables.size(); ++i) {
+      if (const ir::VarId id{i}; !frame.is_resident(id)) lanes_.hold(id, first_value(id));
+    }
+    if (!script_) stream_.emplace(lanes_, frame);
     for (std::size_t i = 0; i < program.monitors.size(); ++i) {
       const Vector verdict = load_int(frame.verdict(i));
       watchers_.push_back({program.monitors[i],
@@ -30,20 +69,16 @@ class KernelEmitter {
   }
 
   void emit() {
-    tell_monitors(&ir::Monitor::on_state, builder_.fresh_lanes());
+    if (script_) perform(script_->start, builder_.fresh_lanes());
+    show_state(builder_.fresh_lanes());
     builder_.repeat([&] { return pass(); });
     store();
     builder_.finish(live(), lanes_.in_doubt());
   }
 
  private:
-  struct Watcher {
-    const ir::Monitor& monitor;
-    Cell open;  // The lanes that are running, and in which it has not decided.
-    Cell verdict, steps;
-  };
-
   Vector load_int(std::size_t offset) const { return builder_.load(Type::Int, offset); }
+  Vector everywhere() const { return !builder_.never(); }
 
   /// The others do not outlive a pass.
   bool is_kept(ir::VarId id) const {
@@ -52,23 +87,19 @@ class KernelEmitter {
            (id != clock.time || program_.model.expressions.reads(id));
   }
 
-  std::vector<Vector> load_variables() const {
-    std::vector<Vector> values;
-    for (const ir::Variable& variable : program_.model.variables) {
-      const auto id = static_cast<ir::VarId>(values.size());
-      const Vector initial = builder_.constant(variable.type, variable.initial);
-      values.push_back(is_kept(id) ? select(builder_.fresh_lanes(), initial,
-                                            builder_.load(variable.type, frame_.variable(id)))
-                                   : initial);
-    }
-    return values;
+  Vector first_value(ir::VarId id) const {
+    const ir::Variable& variable = program_.model[id];
+    const Vector initial = builder_.constant(variable.type, variable.initial);
+    if (!is_kept(id)) return initial;
+    return select(builder_.fresh_lanes(), initial, builder_.load(variable.type, frame_.variable(id)));
   }
 
-  void store() const {
+  void store() {
     for (std::uint32_t i = 0; i < program_.model.variables.size(); ++i) {
-      if (const ir::VarId id{i}; is_kept(id)) builder_.store(frame_.variable(id), lanes_.get(id));
+      const ir::VarId id{i};
+      if (is_kept(id) && !frame_.is_resident(id)) builder_.store(frame_.variable(id), lanes_.get(id));
     }
-    for (std::size_t word = 0; word < 4; ++word) builder_.store(frame_.stream(word), stream_.state(word));
+    if (stream_) stream_->store();
     for (std::size_t i = 0; i < watchers_.size(); ++i) {
       builder_.store(frame_.verdict(i), watchers_[i].verdict.get());
       builder_.store(frame_.steps(i), watchers_[i].steps.get());
@@ -82,72 +113,82 @@ class KernelEmitter {
   }
 
   Vector pass() {
-    const ir::Clock& clock = program_.clock;
-    const Vector everywhere = !builder_.never();
     lanes_.forget_values();
-    TransitionEmitter transitions(lanes_, stream_, live());
-    tell_monitors(&ir::Monitor::on_halt, transitions.is_final());
-
-    const auto [action, delay] = transitions.begin_jump(live());
-    for (Watcher& watcher : watchers_) watcher.steps.set_where(watcher.open.get(), watcher.steps.get() + 1);
-    lanes_.set(clock.action, action);
-    lanes_.set(clock.delay, delay);
-    tell_monitors(&ir::Monitor::on_jump, everywhere);
-
-    const Vector jumping = live();
-    transitions.finish_jump(jumping);
-    const Vector steps = select(jumping, lanes_.get(clock.steps) + 1, lanes_.get(clock.steps));
-    lanes_.set(clock.steps, steps);
-    lanes_.set(clock.time, select(jumping, lanes_.get(clock.time) + delay, lanes_.get(clock.time)));
-    tell_monitors(&ir::Monitor::on_state, everywhere);
+    const Vector stepping = script_ ? tick() : jump();
+    const Vector before = lanes_.get(program_.clock.steps);
+    const Vector steps = select(stepping, before + 1, before);
+    lanes_.set(program_.clock.steps, steps);
+    show_state(everywhere());
 
     const Vector goes_on = steps != load_int(frame_.next_stop()) && !lanes_.in_doubt();
     for (Watcher& watcher : watchers_) watcher.open.set(watcher.open.get() && goes_on);
     return live();
   }
 
-  void tell_monitors(ir::Block ir::Monitor::* event, Vector where) {
-    for (Watcher& watcher : watchers_) execute(watcher.monitor.*event, watcher, watcher.open.get() && where);
+  /// Returns the lanes that have made it, as does `tick`.
+  Vector jump() {
+    const ir::Clock& clock = program_.clock;
+    TransitionEmitter transitions(lanes_, *stream_, live());
+    tell_monitors(&ir::Monitor::on_halt, transitions.is_final());
+
+    const auto [action, delay] = transitions.begin_jump(live());
+    lanes_.set(clock.action, action);
+    lanes_.set(clock.delay, delay);
+    const Vector jumping = announce_jump();
+    transitions.finish_jump(jumping);
+    lanes_.set(clock.time, select(jumping, lanes_.get(clock.time) + delay, lanes_.get(clock.time)));
+    return jumping;
   }
 
-  void execute(const ir::Block& block, Watcher& watcher, Vector where) {
-    if (where.is_never()) return;
-    for (const ir::Statement& statement : block) {
-      match(
-          statement.node,
-          [&](const ir::Assignment& assignment) {
-            const Vector value = lanes_.evaluate(assignment.value, where);
-            lanes_.set(assignment.variable, select(where, value, lanes_.get(assignment.variable)));
-          },
-          [&](const ir::If& branch) {
-            const Vector condition = lanes_.evaluate(branch.condition, where);
-            execute(branch.then, watcher, where && condition);
-            execute(branch.otherwise, watcher, where && !condition);
-          },
-          [&](const ir::Check& check) {
-            lanes_.cast_doubt(where && !lanes_.evaluate(check.condition, where));
-          },
-          [&](const ir::Decide& decide) {
-            const Vector satisfied = builder_.constant(Type::Int, code_of(sim::Verdict::Satisfied));
-            const Vector holds = lanes_.evaluate(decide.satisfied, where);
-            watcher.verdict.set_where(where, select(holds, satisfied, code_of(sim::Verdict::Violated)));
-            watcher.open.set(watcher.open.get() && !where);
-          });
-    }
+  Vector tick() {
+    const Vector ticking = announce_jump();
+    perform(script_->step, ticking);
+    return ticking;
+  }
+
+  Vector announce_jump() {
+    for (Watcher& watcher : watchers_) watcher.steps.set_where(watcher.open.get(), watcher.steps.get() + 1);
+    tell_monitors(&ir::Monitor::on_jump, everywhere());
+    return live();
+  }
+
+  void perform(ir::ProcedureId procedure, Vector where) {
+    const auto [faulted, in_doubt] = call_procedure(builder_, procedure, where, builder_.never());
+    lanes_.forget_values();
+    lanes_.cast_doubt(in_doubt);
+    lanes_.set(script_->fault, lanes_.get(script_->fault) || faulted);
+  }
+
+  void show_state(Vector where) {
+    tell_monitors(&ir::Monitor::on_state, where);
+    if (!script_) return;
+    const Vector faulted = live() && lanes_.get(script_->fault);
+    lanes_.when_any(faulted, [&] {
+      tell_monitors(&ir::Monitor::on_fault, faulted);
+      for (Watcher& watcher : watchers_)
+        watcher.decide(faulted && watcher.open.get(), code_of(sim::Verdict::Undecided));
+    });
+  }
+
+  void tell_monitors(ir::Block ir::Monitor::* event, Vector where) {
+    for (Watcher& watcher : watchers_)
+      MonitorEmitter(lanes_, watcher).emit(watcher.monitor.*event, watcher.open.get() && where);
   }
 
   const ir::Program& program_;
+  const std::optional<ir::Script>& script_;
   const FrameLayout& frame_;
   const Builder& builder_;
   Lanes lanes_;
-  LaneStream stream_;
+  std::optional<LaneStream> stream_;  // Procedures keep it in the frame.
   std::vector<Watcher> watchers_;
 };
 
 }  // namespace
 
-void emit_kernel(const ir::Program& program, const FrameLayout& frame, const Builder& builder) {
-  KernelEmitter(program, frame, builder).emit();
+void emit_kernel(const ir::Program& program, const FrameLayout& frame, llvm::Module& module) {
+  KernelEmitter(program, frame, Builder(module, kernel_name, frame.width())).emit();
+  if (program.model.script) emit_procedures(program, frame, module);
 }
 
 }  // namespace assay::jit

@@ -6,7 +6,7 @@
 
 namespace assay::jit {
 
-/// Emits the program's KernelFunction.
-void emit_kernel(const ir::Program& program, const FrameLayout& frame, const Builder& builder);
+/// Emits the program's KernelFunction, and the functions that it calls.
+void emit_kernel(const ir::Program& program, const FrameLayout& frame, llvm::Module& module);
 
 }  // namespace assay::jit

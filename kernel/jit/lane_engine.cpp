@@ -22,12 +22,16 @@ LaneEngine::LaneEngine(const Kernel& kernel, const ir::Program& program, const s
       interpreter_(program, rules),
       first_stop_(checkpoints_.next_stop(0)),
       frame_(layout_.size() / sizeof(CacheLine) + 1),
-      lanes_(kernel.width),
+      lanes_(layout_.width()),
       outcomes_(program.monitors.size()),
-      state_(program.state_size) {}
+      state_(program.state_size) {
+  for (std::uint32_t i = 0; i < program.model.variables.size(); ++i) {
+    if (layout_.is_resident(ir::VarId{i})) residents_.push_back(ir::VarId{i});
+  }
+}
 
 void LaneEngine::simulate(sim::RunFeed& feed, const std::vector<bool>& watched) {
-  const auto all = static_cast<LaneSet>((std::uint64_t{1} << kernel_.width) - 1);
+  const auto all = static_cast<LaneSet>((std::uint64_t{1} << layout_.width()) - 1);
   LaneSet running = 0;
   bool has_more = true;
   while (!feed.is_cancelled()) {
@@ -69,6 +73,14 @@ void LaneEngine::begin_run(unsigned lane, std::uint64_t run, const std::vector<b
     write(layout_.verdict(i), lane,
           static_cast<std::uint32_t>(watched[i] ? Verdict::Open : Verdict::Unwatched));
   }
+  for (const ir::VarId id : residents_) {
+    const ir::Variable& variable = program_.model[id];
+    if (variable.type == ir::Type::Real) {
+      write(layout_.variable(id), lane, variable.initial);
+    } else {
+      write(layout_.variable(id), lane, static_cast<std::int32_t>(variable.initial));
+    }
+  }
 }
 
 bool LaneEngine::conclude(unsigned lane) {
@@ -79,9 +91,15 @@ bool LaneEngine::conclude(unsigned lane) {
     is_open = is_open || outcomes_[i].verdict == Verdict::Open;
   }
   if (is_open && !pass_checkpoint(lane)) return false;
+  const std::optional<ir::Script>& script = program_.model.script;
+  const bool faulted = script && read_variable(script->fault, lane) != 0;
   for (std::size_t i = 0; i < outcomes_.size(); ++i) {
-    const std::optional<ir::VarId>& value = program_.monitors[i].value;
-    if (value && has_value(outcomes_[i].verdict)) outcomes_[i].value = read_variable(*value, lane);
+    const ir::Monitor& monitor = program_.monitors[i];
+    sim::Outcome& outcome = outcomes_[i];
+    if (outcome.verdict == Verdict::Unwatched) continue;
+    if (monitor.value && has_value(outcome.verdict)) outcome.value = read_variable(*monitor.value, lane);
+    outcome.triggered = monitor.triggered && read_variable(*monitor.triggered, lane) != 0;
+    outcome.faulted = faulted && outcome.steps == read_variable(program_.clock.steps, lane);
   }
   return true;
 }
@@ -107,7 +125,8 @@ T LaneEngine::read(std::size_t offset, unsigned lane) const {
   return value;
 }
 
-void LaneEngine::write(std::size_t offset, unsigned lane, std::uint32_t value) {
+template <class T>
+void LaneEngine::write(std::size_t offset, unsigned lane, T value) {
   std::memcpy(reinterpret_cast<std::byte*>(frame_.data()) + offset + lane * sizeof(value), &value,
               sizeof(value));
 }

@@ -26,7 +26,8 @@ class LaneEngine : public sim::Engine {
 
   template <class T>
   T read(std::size_t offset, unsigned lane) const;
-  void write(std::size_t offset, unsigned lane, std::uint32_t value);
+  template <class T>
+  void write(std::size_t offset, unsigned lane, T value);
   ir::Value read_variable(ir::VarId id, unsigned lane) const;
 
   void begin_run(unsigned lane, std::uint64_t run, const std::vector<bool>& watched);
@@ -43,6 +44,7 @@ class LaneEngine : public sim::Engine {
   std::uint32_t first_stop_;
   std::vector<CacheLine> frame_;
   std::vector<Lane> lanes_;
+  std::vector<ir::VarId> residents_;
   std::vector<sim::Outcome> outcomes_;
   ir::State state_;
 };

@@ -6,12 +6,17 @@
 
 namespace assay::jit {
 
-LaneStream::LaneStream(Lanes& lanes, const std::array<Vector, 4>& state)
-    : lanes_(lanes), state_{Cell(state[0]), Cell(state[1]), Cell(state[2]), Cell(state[3])} {}
+LaneStream::LaneStream(Lanes& lanes, const FrameLayout& frame)
+    : lanes_(lanes), frame_(frame), state_{load(0), load(1), load(2), load(3)} {}
+
+void LaneStream::store() const {
+  for (std::size_t i = 0; i < state_.size(); ++i)
+    lanes_.builder().store(frame_.stream(i), state_.at(i).get());
+}
 
 template <std::size_t Count>
 std::array<Vector, Count> LaneStream::words(Vector drawing) {
-  std::array<Vector, 4> next{state(0), state(1), state(2), state(3)};
+  std::array<Vector, 4> next{state_[0].get(), state_[1].get(), state_[2].get(), state_[3].get()};
   std::array<Vector, Count> result;
   for (Vector& word : result) word = sim::next_word(next);
   for (std::size_t i = 0; i < next.size(); ++i) state_.at(i).set_where(drawing, next.at(i));
@@ -30,6 +35,11 @@ Vector LaneStream::uniform(Vector drawing) {
   const auto [high, low] = words<2>(drawing);
   const Vector from_one_to_two = real_from_words((high >> 12) ^ 0x3FF0'0000, (high << 20) ^ (low >> 12));
   return from_one_to_two - (1 - 0x1p-53);
+}
+
+Vector LaneStream::normal(Vector drawing) {
+  const Vector for_radius = uniform(drawing);
+  return elementary::gaussian(for_radius, uniform(drawing));
 }
 
 Vector LaneStream::passes(Vector word, Vector threshold, Vector asking) {

@@ -9,14 +9,15 @@ namespace assay::jit {
 /// The counterpart of sim::Stream. Only the lanes in `drawing` advance.
 class LaneStream {
  public:
-  LaneStream(Lanes& lanes, const std::array<Vector, 4>& state);
-
-  Vector state(std::size_t word) const { return state_.at(word).get(); }
+  /// Takes its state from the frame, where `store` puts it back.
+  LaneStream(Lanes& lanes, const FrameLayout& frame);
+  void store() const;
 
   Vector word(Vector drawing);
   Vector below(Vector count, Vector drawing);
   Vector uniform(Vector drawing);
   Vector exponential(Vector drawing) { return -elementary::quick_logarithm(uniform(drawing)); }
+  Vector normal(Vector drawing);
 
   /// Where the U that begins with `word` is at least the threshold. A lane of `asking` that would need
   /// more digits is put in doubt.
@@ -26,7 +27,12 @@ class LaneStream {
   template <std::size_t Count>
   std::array<Vector, Count> words(Vector drawing);
 
+  Cell load(std::size_t word) const {
+    return Cell(lanes_.builder().load(ir::Type::Int, frame_.stream(word)));
+  }
+
   Lanes& lanes_;
+  const FrameLayout& frame_;
   std::array<Cell, 4> state_;
 };
 

@@ -24,6 +24,15 @@ Vector apply(UnaryOp op, Vector a) {
     case UnaryOp::Ceil: return -floor(-a);
     case UnaryOp::Round: return elementary::round_half_up(a);
     case UnaryOp::Log: return elementary::logarithm(a);
+    case UnaryOp::Abs: return abs(to_real(a));
+    case UnaryOp::Exp: return elementary::exponential(a);
+    case UnaryOp::Sqrt: return sqrt(a);
+    case UnaryOp::Sin: return elementary::sine(a);
+    case UnaryOp::Cos: return elementary::cosine(a);
+    case UnaryOp::Tan: return elementary::tangent(a);
+    case UnaryOp::Atan: return elementary::arctangent(a);
+    case UnaryOp::Single: return single(a);
+    case UnaryOp::Finite: return a;
   }
   unreachable();
 }
@@ -35,6 +44,10 @@ Vector apply(BinaryOp op, Vector a, Vector b) {
     case BinaryOp::Multiply: return a * b;
     case BinaryOp::Divide: return a / b;
     case BinaryOp::Modulo: return elementary::modulo(to_real(a), to_real(b));
+    case BinaryOp::Quotient: return elementary::quotient(to_real(a), to_real(b));
+    case BinaryOp::Remainder: return to_real(a) - elementary::quotient(to_real(a), to_real(b)) * to_real(b);
+    case BinaryOp::Index: return a;
+    case BinaryOp::Atan2: return elementary::direction(a, b);
     case BinaryOp::Power: return elementary::power(to_real(a), to_real(b));
     case BinaryOp::Min: return elementary::minimum(a, b);
     case BinaryOp::Max: return elementary::maximum(a, b);
@@ -48,28 +61,75 @@ Vector apply(BinaryOp op, Vector a, Vector b) {
   unreachable();
 }
 
+/// Of an operation on ints.
+Vector fails_by_itself(BinaryOp op, Vector a, Vector b) {
+  if (op == BinaryOp::Modulo) return b <= 0;
+  if (op == BinaryOp::Index) return a < 0 || a >= b;
+  const Vector too_large = overflows(apply(op, to_real(a), to_real(b)));
+  return op == BinaryOp::Power ? too_large || b < 0 : too_large;
+}
+
 }  // namespace
 
-Lanes::Lanes(const Builder& builder, const ir::Model& model, const std::vector<Vector>& variables)
-    : builder_(builder),
-      model_(model),
-      variables_(variables.begin(), variables.end()),
-      in_doubt_(builder.never()) {}
+Lanes::Lanes(const Builder& builder, const ir::Model& model, const FrameLayout& frame)
+    : builder_(builder), model_(model), frame_(frame), in_doubt_(builder.never()) {}
+
+Vector Lanes::get(ir::VarId variable) {
+  if (const auto held = held_.find(variable); held != held_.end()) return held->second.get();
+  const auto [entry, is_new] = loaded_.try_emplace(variable);
+  if (is_new) entry->second = builder_.load(model_[variable].type, frame_.variable(variable));
+  return entry->second;
+}
 
 void Lanes::set(ir::VarId variable, Vector value) {
-  variables_[index(variable)].set(value);
-  if (!computed_.empty()) forget_values();
+  if (const auto held = held_.find(variable); held != held_.end()) {
+    held->second.set(value);
+  } else {
+    builder_.store(frame_.variable(variable), value);
+    loaded_[variable] = value;
+  }
+  note_change();
+}
+
+void Lanes::set(const ir::Array& array, Vector place, Vector value, Vector where) {
+  builder_.scatter(frame_.variable(array.first), place, value, where && is_below(place, array.size));
+  forget_values();
 }
 
 void Lanes::set(ir::VarId variable, const WideCell& draft) {
-  variables_[index(variable)].assign(draft);
-  if (!computed_.empty()) forget_values();
+  held_.at(variable).assign(draft);
+  note_change();
+}
+
+void Lanes::note_change() {
+  ++changes_;
+  if (!computed_.empty()) computed_ = {};
+}
+
+void Lanes::forget_values() {
+  note_change();
+  loaded_ = {};
 }
 
 void Lanes::when_any(Vector mask, const std::function<void()>& body) {
   auto outside = std::exchange(computed_, {});
+  loaded_ = {};
+  const std::size_t changes_before = changes_;
   builder_.when_any(mask, body);
-  computed_ = std::move(outside);
+  loaded_ = {};
+  computed_ = changes_ == changes_before ? std::move(outside) : decltype(outside){};
+}
+
+void Lanes::while_any(Vector mask, const std::function<Vector(Vector)>& test,
+                      const std::function<void(Vector)>& body) {
+  Cell looping(mask);
+  forget_values();
+  builder_.while_any([&] { return test(looping.get()); },
+                     [&](Vector lanes) {
+                       looping.set(lanes);
+                       body(lanes);
+                     });
+  forget_values();
 }
 
 void Lanes::cast_doubt(Vector lanes) {
@@ -91,6 +151,7 @@ Lanes::Result Lanes::try_evaluate(ir::ExprId id) {
         return Result{builder_.constant(expr.type, constant.value), builder_.never()};
       },
       [&](const ir::Read& read) { return Result{get(read.variable), builder_.never()}; },
+      [&](const ir::Element& element) { return emit(element, expr.type); },
       [&](const ir::Unary& unary) { return emit(unary, expr.type); },
       [&](const ir::Binary& binary) { return emit(binary, expr.type); },
       [&](const ir::Select& choice) {
@@ -103,9 +164,18 @@ Lanes::Result Lanes::try_evaluate(ir::ExprId id) {
   return computed_[id] = result;
 }
 
+Lanes::Result Lanes::emit(const ir::Element& element, Type type) {
+  const auto [place, fails] = try_evaluate(element.place);
+  // Idle lanes hold garbage, whatever the place is known to be in the others.
+  return {
+      builder_.gather(type, frame_.variable(element.array.first), place, is_below(place, element.array.size)),
+      fails};
+}
+
 Lanes::Result Lanes::emit(const ir::Unary& unary, Type type) {
   const auto [a, fails] = try_evaluate(unary.operand);
   const Vector value = apply(unary.op, a);
+  if (unary.op == UnaryOp::Finite) return {value, fails || !(abs(a) <= ir::max_real)};
   if (type != Type::Int) return {value, fails};
   const bool may_fail = range_of(unary.op, type, values_of(model_.expressions[unary.operand])).may_fail;
   return {to_int(value), may_fail ? fails || overflows(apply(unary.op, to_real(a))) : fails};
@@ -121,10 +191,8 @@ Lanes::Result Lanes::emit(const ir::Binary& binary, Type type) {
   Vector fails = a_fails || b_fails;
   if (type != Type::Int) return {value, fails};
 
-  if (range_of(op, type, values_of(model_.expressions[lhs]), values_of(model_.expressions[rhs])).may_fail) {
-    fails = fails || (op == BinaryOp::Modulo ? b <= 0 : overflows(apply(op, to_real(a), to_real(b))));
-    if (op == BinaryOp::Power) fails = fails || b < 0;
-  }
+  if (range_of(op, type, values_of(model_.expressions[lhs]), values_of(model_.expressions[rhs])).may_fail)
+    fails = fails || fails_by_itself(op, a, b);
   return {to_int(value), fails};
 }
 

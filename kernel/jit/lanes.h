@@ -1,10 +1,10 @@
 #pragma once
 
 #include <unordered_map>
-#include <vector>
 
 #include "kernel/ir/model.h"
 #include "kernel/jit/builder.h"
+#include "kernel/jit/frame.h"
 
 namespace assay::jit {
 
@@ -14,15 +14,19 @@ namespace assay::jit {
 /// with garbage, and the interpreter redoes that run. So doubt may be overstated, but never missed.
 class Lanes {
  public:
-  Lanes(const Builder& builder, const ir::Model& model, const std::vector<Vector>& variables);
+  Lanes(const Builder& builder, const ir::Model& model, const FrameLayout& frame);
 
   const Builder& builder() const { return builder_; }
   const ir::Model& model() const { return model_; }
 
-  Vector get(ir::VarId variable) const { return variables_[index(variable)].get(); }
+  /// From now on, keeps the variable in registers. Until then it is in the frame.
+  void hold(ir::VarId variable, Vector value) { held_.emplace(variable, value); }
+
+  Vector get(ir::VarId variable);
   void set(ir::VarId variable, Vector value);
-  /// A copy in which to prepare its next value.
-  WideCell draft(ir::VarId variable) const { return variables_[index(variable)].copy(); }
+  void set(const ir::Array& array, Vector place, Vector value, Vector where);
+  /// A copy in which to prepare the next value of a variable that is held.
+  WideCell draft(ir::VarId variable) const { return held_.at(variable).copy(); }
   void set(ir::VarId variable, const WideCell& draft);
 
   struct Result {
@@ -32,24 +36,32 @@ class Lanes {
   Result try_evaluate(ir::ExprId id);
   /// Casts doubt on the lanes of `where` in which the expression fails.
   Vector evaluate(ir::ExprId id, Vector where);
-  /// Values computed so far must not be used by the code that follows, which is in a loop.
-  void forget_values() { computed_.clear(); }
+  /// Values computed or loaded so far must not be used by the code that follows.
+  void forget_values();
 
-  /// As Builder::when_any, for a body that evaluates expressions and sets no variable.
+  // As those of Builder.
   void when_any(Vector mask, const std::function<void()>& body);
+  /// `test` gives those of the lanes that go round once more.
+  void while_any(Vector mask, const std::function<Vector(Vector)>& test,
+                 const std::function<void(Vector)>& body);
 
   void cast_doubt(Vector lanes);
   Vector in_doubt() const { return in_doubt_.get(); }
 
  private:
+  void note_change();
+  Result emit(const ir::Element& element, ir::Type type);
   Result emit(const ir::Unary& unary, ir::Type type);
   Result emit(const ir::Binary& binary, ir::Type type);
 
   const Builder& builder_;
   const ir::Model& model_;
-  std::vector<WideCell> variables_;
+  const FrameLayout& frame_;
+  std::unordered_map<ir::VarId, WideCell> held_;
   Cell in_doubt_;
   std::unordered_map<ir::ExprId, Result> computed_;
+  std::unordered_map<ir::VarId, Vector> loaded_;
+  std::size_t changes_ = 0;
 };
 
 }  // namespace assay::jit

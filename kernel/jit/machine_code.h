@@ -15,8 +15,6 @@ class LLJIT;
 
 namespace assay::jit {
 
-inline constexpr const char* kernel_name = "advance";
-
 /// A module's KernelFunction, optimised and loaded into this process.
 class MachineCode {
  public:

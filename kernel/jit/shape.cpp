@@ -3,6 +3,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 
 #include "kernel/base/errors.h"
 
@@ -24,35 +25,55 @@ std::uint64_t bits_of(const llvm::Constant& constant) {
   return integer->getZExtValue();
 }
 
+using Ids = llvm::DenseMap<const llvm::Value*, std::uint64_t>;
+
+Ids number_values(const llvm::Module& module) {
+  Ids ids;
+  const auto number = [&](const llvm::Value& value) { ids.try_emplace(&value, ids.size()); };
+  for (const llvm::Function& function : module) {
+    number(function);
+    for (const llvm::Argument& argument : function.args()) number(argument);
+    for (const llvm::BasicBlock& block : function) number(block);
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) number(instruction);
+  }
+  return ids;
+}
+
+void add_operand(Shape& shape, llvm::Use& use, const Ids& ids) {
+  std::vector<std::uint64_t>& outline = shape.outline;
+  const llvm::Type& type = *use->getType();
+  outline.push_back(code_of(type));
+  const auto* constant = llvm::dyn_cast<llvm::Constant>(use);
+  if (const auto* callee = llvm::dyn_cast<llvm::Function>(use)) {
+    outline.insert(outline.end(), {callee->getIntrinsicID(), ids.lookup(use)});
+  } else if (constant == nullptr) {
+    outline.insert(outline.end(), {0, ids.lookup(use)});
+  } else if (type.isVectorTy() && constant->getSplatValue() == nullptr) {
+    outline.push_back(3);
+    for (unsigned i = 0; constant->getAggregateElement(i) != nullptr; ++i)
+      outline.push_back(bits_of(*constant->getAggregateElement(i)));
+  } else if (type.isVectorTy() && type.getScalarSizeInBits() > 1) {
+    outline.push_back(1);
+    shape.numbers.push_back(bits_of(*constant));
+    shape.uses.push_back(&use);
+  } else {
+    outline.insert(outline.end(), {2, bits_of(*constant)});
+  }
+}
+
 }  // namespace
 
-Shape::Shape(llvm::Function& function) {
-  llvm::DenseMap<const llvm::Value*, std::uint64_t> ids;
-  const auto number = [&](const llvm::Value& value) { ids.try_emplace(&value, ids.size()); };
-  for (const llvm::Argument& argument : function.args()) number(argument);
-  for (const llvm::BasicBlock& block : function) number(block);
-  for (const llvm::Instruction& instruction : llvm::instructions(function)) number(instruction);
-
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    // Shuffles, alignments and the types of cells follow from the types and the width.
-    const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction);
-    outline.insert(outline.end(),
-                   {instruction.getOpcode(), code_of(*instruction.getType()), instruction.getNumOperands(),
-                    comparison != nullptr ? std::uint64_t{comparison->getPredicate()} : 0});
-    for (llvm::Use& use : instruction.operands()) {
-      const llvm::Type& type = *use->getType();
-      outline.push_back(code_of(type));
-      if (const auto* callee = llvm::dyn_cast<llvm::Function>(use)) {
-        outline.push_back(callee->getIntrinsicID());
-      } else if (const auto* constant = llvm::dyn_cast<llvm::Constant>(use); constant == nullptr) {
-        outline.insert(outline.end(), {0, ids.lookup(use)});
-      } else if (type.isVectorTy() && type.getScalarSizeInBits() > 1) {
-        outline.push_back(1);
-        numbers.push_back(bits_of(*constant));
-        uses.push_back(&use);
-      } else {
-        outline.insert(outline.end(), {2, bits_of(*constant)});
-      }
+Shape::Shape(llvm::Module& module) {
+  const Ids ids = number_values(module);
+  for (llvm::Function& function : module) {
+    outline.push_back(function.getInstructionCount());
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      // Shuffles, alignments and the types of cells follow from the types and the width.
+      const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction);
+      outline.insert(outline.end(),
+                     {instruction.getOpcode(), code_of(*instruction.getType()), instruction.getNumOperands(),
+                      comparison != nullptr ? std::uint64_t{comparison->getPredicate()} : 0});
+      for (llvm::Use& use : instruction.operands()) add_operand(*this, use, ids);
     }
   }
 }

@@ -4,18 +4,18 @@
 #include <vector>
 
 namespace llvm {
-class Function;
+class Module;
 class Use;
 }  // namespace llvm
 
 namespace assay::jit {
 
-/// A function taken apart into the numbers that it computes with and everything else. Two functions
+/// Code taken apart into the numbers that it computes with and everything else. Two modules
 /// with one outline differ in nothing but those numbers.
 struct Shape {
-  explicit Shape(llvm::Function& function);
+  explicit Shape(llvm::Module& module);
 
-  /// Makes the function fetch the marked numbers from its last argument, which is to hold `numbers`.
+  /// Makes each function fetch the marked numbers from its last argument, which is to hold `numbers`.
   void make_variable(const std::vector<bool>& marked);
 
   std::vector<std::uint64_t> outline;

@@ -161,6 +161,11 @@ Vector abs(Vector x) {
                       : intrinsic(llvm::Intrinsic::fabs, {x});
 }
 Vector floor(Vector x) { return intrinsic(llvm::Intrinsic::floor, {x}); }
+Vector sqrt(Vector x) { return intrinsic(llvm::Intrinsic::sqrt, {x}); }
+Vector single(Vector x) {
+  const Vector narrow = cast(Instruction::FPTrunc, x, type_of(x)->getWithNewType(x.builder()->getFloatTy()));
+  return cast(Instruction::FPExt, narrow, type_of(x));
+}
 Vector fma(Vector a, Vector b, Vector c) { return intrinsic(llvm::Intrinsic::fma, {a, b, c}); }
 
 elementary::Split<Vector> split(Vector x) {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "kernel/ir/elementary.h"
+#include "kernel/ir/trigonometry.h"
 
 namespace llvm {
 class IRBuilderBase;
@@ -66,9 +66,9 @@ Vector word_to_real(Vector word);
 /// The double whose upper and lower bits these are.
 Vector real_from_words(Vector high, Vector low);
 
-/// Of an int or a double.
 /// A mask as ints that are 0 or -1; anything else as it is.
 Vector widened(Vector value);
+/// Of an int or a double.
 Vector to_real(Vector number);
 /// Of a whole number. Where it does not fit, the result is some int.
 Vector to_int(Vector number);
@@ -76,6 +76,8 @@ Vector to_int(Vector number);
 // The primitives of elementary.h.
 Vector abs(Vector x);
 Vector floor(Vector x);
+Vector sqrt(Vector x);
+Vector single(Vector x);
 Vector fma(Vector a, Vector b, Vector c);
 elementary::Split<Vector> split(Vector x);
 Vector two_to_the(Vector k);

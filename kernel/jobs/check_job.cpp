@@ -18,7 +18,7 @@ constexpr std::uint64_t max_kept_bytes = std::uint64_t{1} << 30U;
 constexpr std::uint64_t max_kept_bytes_per_batch = std::uint64_t{1} << 24U;
 constexpr std::uint64_t max_kept_questions = 1000;
 
-std::uint64_t kept_bytes_per_run(const prism::Property& property) { return property.is_reward ? 9 : 1; }
+std::uint64_t kept_bytes_per_run(const front::Property& property) { return property.is_reward ? 9 : 1; }
 
 void check_run_limit(std::optional<std::uint64_t> runs, std::uint64_t limit) {
   if (runs <= limit) return;
@@ -85,7 +85,7 @@ std::uint64_t CheckJob::run_limit() const {
 void CheckJob::validate() {
   constexpr StrandId most_tries = 200;
   const StrandId tries = std::min(strand_count(), most_tries);
-  std::map<const prism::Property*, std::optional<InputError>> verdicts;  // No error once it may make sense.
+  std::map<const front::Property*, std::optional<InputError>> verdicts;  // No error once it may make sense.
   const auto is_sensible = [](const auto& entry) { return !entry.second; };
   for (StrandId i = 0; i < tries; ++i) {
     const std::vector<std::size_t>& asked = questions(i * (strand_count() - 1) / std::max(tries - 1, 1U));
@@ -182,6 +182,7 @@ Bytes CheckJob::identity() const {
   essence.strand_width = 0;
   essence.input.model.name.clear();
   if (essence.input.property_file) essence.input.property_file->name.clear();
+  for (Source& source : essence.input.imports) source.name.clear();
   return encode(essence);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/front/prism/document.h"
+#include "kernel/front/document.h"
 #include "kernel/sim/run.h"
 #include "kernel/stats/plan.h"
 
@@ -10,7 +10,7 @@ inline constexpr const char* check_kind = "check";
 
 /// A request to estimate properties by simulation, at every point of a grid of constants.
 struct CheckRequest {
-  prism::Input input;
+  front::Input input;
   sim::RunRules rules;
   stats::Goal goal;
   double reward_bound = ir::infinity;  ///< The user's word that no run earns more.
@@ -18,6 +18,7 @@ struct CheckRequest {
   std::optional<unsigned> lanes;  ///< 0 for the interpreter. It changes no result.
   /// The most questions that share runs. Past it, one more monitor costs more than making the runs again.
   unsigned strand_width = 128;
+  std::vector<std::uint32_t> horizons;  ///< Each property is asked for each of them.
 };
 
 }  // namespace assay::jobs

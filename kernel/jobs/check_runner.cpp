@@ -66,9 +66,8 @@ class TallyingFeed final : public sim::RunFeed {
  private:
   void count(std::uint64_t run, sim::Outcome outcome, const stats::Quantity& quantity, Tally& tally,
              Yield& yield) const {
-    if (outcome.value > quantity.ceiling) outcome.verdict = Verdict::Error;
-    tally.count(run, outcome.verdict);
-    tally.steps += outcome.steps;
+    if (has_value(outcome.verdict) && outcome.value > quantity.ceiling) outcome.verdict = Verdict::Error;
+    tally.count(run, outcome);
     if (quantity.is_reward && outcome.verdict == Verdict::Satisfied) {
       tally.evidence.finished.add(outcome.value);
       if (shared_.request.goal.use_dkw) tally.evidence.histogram.add(outcome.value);

@@ -4,8 +4,7 @@
 
 #include <map>
 
-#include "kernel/base/match.h"
-#include "kernel/logic/monitor.h"
+#include "kernel/front/prism/document.h"
 
 namespace assay::jobs {
 
@@ -18,14 +17,20 @@ void Instance::throw_errors() const {
 }
 
 CheckSubject::CheckSubject(const CheckRequest& request)
-    : document_(request.input), reward_bound_(request.reward_bound) {
-  const std::size_t properties = document_.properties().size();
-  for (const prism::Axis& axis : axes()) {
+    : document_(prism::read_document(request.input)),
+      horizons_(request.horizons.begin(), request.horizons.end()),
+      reward_bound_(request.reward_bound) {
+  if (horizons_.empty()) horizons_.emplace_back();
+  const auto check_size = [&] {
+    if (points_ * horizons_.size() * std::max<std::size_t>(properties().size(), 1) <= front::max_questions)
+      return;
+    reject(fmt::format("this sweep has more than the limit of {} results (points times properties)",
+                       front::max_questions));
+  };
+  check_size();
+  for (const front::Axis& axis : axes()) {
     points_ *= axis.values.size();
-    if (points_ * std::max<std::size_t>(properties, 1) > prism::max_questions) {
-      reject(fmt::format("this sweep has more than the limit of {} results (points times properties)",
-                         prism::max_questions));
-    }
+    check_size();
   }
   std::map<std::vector<ir::Value>, std::size_t> strand_of_model;
   for (std::size_t question = 0; question < question_count(); ++question) {
@@ -40,12 +45,20 @@ CheckSubject::CheckSubject(const CheckRequest& request)
   }
 }
 
-const prism::Property& CheckSubject::property(std::size_t question) const {
-  return document_.properties()[question % document_.properties().size()];
+const front::Property& CheckSubject::property(std::size_t question) const {
+  return properties()[question % properties().size()];
+}
+
+logic::Horizon CheckSubject::horizon(std::size_t question) const {
+  return horizons_[question / properties().size() % horizons_.size()];
 }
 
 std::vector<ir::Value> CheckSubject::constants(std::size_t question) const {
-  return constants_at(question / document_.properties().size());
+  return constants_at(question / properties().size() / horizons_.size());
+}
+
+std::vector<ir::Value> CheckSubject::constants(std::span<const std::size_t> questions) const {
+  return questions.empty() ? constants_at(0) : constants(questions.front());
 }
 
 std::vector<ir::Value> CheckSubject::constants_at(std::size_t point) const {
@@ -61,7 +74,9 @@ std::string CheckSubject::spell_constants(std::size_t question) const {
   std::string text;
   for (std::size_t i = 0; i < values.size(); ++i) {
     // A whole double past 32 bits would be read back as an int that overflows.
-    const std::string value = to_string(axes()[i].type, values[i]);
+    const std::vector<std::string>& names = axes()[i].enumerators;
+    const std::string value =
+        names.empty() ? to_string(axes()[i].type, values[i]) : names.at(static_cast<std::size_t>(values[i]));
     const bool needs_point =
         std::abs(values[i]) > ir::max_int && value.find_first_of(".e") == std::string::npos;
     text += fmt::format("{}{}={}{}", i > 0 ? "," : "", axes()[i].name, value, needs_point ? ".0" : "");
@@ -70,11 +85,11 @@ std::string CheckSubject::spell_constants(std::size_t question) const {
 }
 
 std::unique_ptr<Instance> CheckSubject::instantiate(std::span<const std::size_t> questions) const {
-  std::vector<prism::Question> asked;
+  std::vector<front::Question> asked;
   for (const std::size_t question : questions) {
-    asked.push_back({question % document_.properties().size(), constants(question)});
+    asked.push_back({question % properties().size(), constants(question)});
   }
-  prism::Reading reading = document_.lower(asked.empty() ? constants_at(0) : asked.front().constants, asked);
+  front::Reading reading = document_->lower(constants(questions), asked);
 
   auto instance = std::make_unique<Instance>(Instance{ir::Program(std::move(reading.model))});
   ir::Program& program = instance->program;
@@ -84,15 +99,19 @@ std::unique_ptr<Instance> CheckSubject::instantiate(std::span<const std::size_t>
       member.error = *error;
       continue;
     }
-    const Span& span = property(questions[i]).span;
-    match(
-        std::get<logic::Query>(reading.queries[i]),
-        [&](const logic::PathQuery& path) { add_monitor(program, path, span); },
-        [&](const logic::RewardQuery& reward) {
-          member.quantity = {true, std::min(add_monitor(program, reward, span), reward_bound_)};
-        });
+    try {
+      const auto& query = std::get<logic::Query>(reading.queries[i]);
+      if (const auto range = add_monitor(program, query, horizon(questions[i]), property(questions[i]).span))
+        member.quantity = {true, std::min(range->high, std::max(reward_bound_, range->low)), range->low};
+    } catch (const InputError& error) {
+      member.error = error;
+    }
   }
   return instance;
+}
+
+std::optional<ir::Model> CheckSubject::refine(std::span<const std::size_t> questions) const {
+  return document_->refine(constants(questions));
 }
 
 }  // namespace assay::jobs

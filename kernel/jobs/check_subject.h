@@ -8,6 +8,7 @@
 #include "kernel/ir/program.h"
 #include "kernel/jobs/check_request.h"
 #include "kernel/jobs/job.h"
+#include "kernel/logic/monitor.h"
 
 namespace assay::jobs {
 
@@ -27,19 +28,23 @@ struct Instance {
   void throw_errors() const;
 };
 
-/// What a check is about: each property at each point of the grid is a question, and questions whose
-/// points give the same model form a strand. The coordinator and the workers each work this out alike.
+/// What a check is about: each property at each horizon and point of the grid is a question, and questions
+/// whose points give the same model form a strand. The coordinator and the workers each work this out alike.
 class CheckSubject {
  public:
   /// Throws InputError.
   explicit CheckSubject(const CheckRequest& request);
 
-  const std::vector<prism::Axis>& axes() const { return document_.axes(); }
+  const std::vector<front::Axis>& axes() const { return document_->axes(); }
+  const std::vector<front::Property>& properties() const { return document_->properties(); }
+  /// At least one, which may be none.
+  const std::vector<logic::Horizon>& horizons() const { return horizons_; }
   bool is_sweep() const { return points_ > 1; }
 
-  /// Questions are numbered by point, the last axis fastest, and then by property.
-  std::size_t question_count() const { return points_ * document_.properties().size(); }
-  const prism::Property& property(std::size_t question) const;
+  /// Questions are numbered by point, the last axis fastest, then by horizon and then by property.
+  std::size_t question_count() const { return points_ * horizons_.size() * properties().size(); }
+  const front::Property& property(std::size_t question) const;
+  logic::Horizon horizon(std::size_t question) const;
   std::vector<ir::Value> constants(std::size_t question) const;
   /// "N=20,K=1", as --const takes it.
   std::string spell_constants(std::size_t question) const;
@@ -49,11 +54,15 @@ class CheckSubject {
   /// The questions must be of one strand; with none, the model is that of the first point.
   /// Throws InputError if the model makes no sense there.
   std::unique_ptr<Instance> instantiate(std::span<const std::size_t> questions) const;
+  /// See front::Document. At the question's point, or the first if there is none.
+  std::optional<ir::Model> refine(std::span<const std::size_t> questions) const;
 
  private:
+  std::vector<ir::Value> constants(std::span<const std::size_t> questions) const;
   std::vector<ir::Value> constants_at(std::size_t point) const;
 
-  prism::Document document_;
+  std::unique_ptr<front::Document> document_;
+  std::vector<logic::Horizon> horizons_;
   double reward_bound_;
   std::size_t points_ = 1;
   std::vector<std::vector<std::size_t>> strands_;

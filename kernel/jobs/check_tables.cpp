@@ -17,14 +17,16 @@ std::string kept_runs_table(std::size_t question) { return "runs/" + std::to_str
 
 Table results_table(const CheckState& state, const CheckSubject& subject) {
   struct Row {
-    const prism::Property& property;
+    const front::Property& property;
+    logic::Horizon horizon;
     const Inquiry& inquiry;
     stats::Estimate estimate;
   };
   std::vector<Row> rows;
   rows.reserve(state.inquiries.size());
   for (const Inquiry& inquiry : state.inquiries)
-    rows.push_back({subject.property(rows.size()), inquiry, inquiry.estimate()});
+    rows.push_back(
+        {subject.property(rows.size()), subject.horizon(rows.size()), inquiry, inquiry.estimate()});
   const auto column = [&](const char* name, auto cell) { return column_of(name, rows, cell); };
   const auto first_run = [&](const char* name, Verdict verdict) {
     return column(name, [=](const Row& r) {
@@ -37,6 +39,7 @@ Table results_table(const CheckState& state, const CheckSubject& subject) {
   return {"results",
           {column("property", [](const Row& r) { return r.property.label(); }),
            column("query", [](const Row& r) { return r.property.text; }),
+           column("horizon", [](const Row& r) { return r.horizon ? std::int64_t{*r.horizon} : -1; }),
            column("status", [](const Row& r) { return status_of(r.inquiry); }),
            column("stopped_by", [](const Row& r) { return stopped_by(r.inquiry); }),
            column("estimate",
@@ -54,10 +57,18 @@ Table results_table(const CheckState& state, const CheckSubject& subject) {
            column("runs", [](const Row& r) { return r.inquiry.tally.runs(); }),
            column("successes", [](const Row& r) { return r.inquiry.tally.evidence.counts.successes; }),
            column("undecided", [](const Row& r) { return r.inquiry.tally.evidence.counts.undecided; }),
+           column("faults", [](const Row& r) { return r.inquiry.tally.faults; }),
+           column("triggered",
+                  [](const Row& r) {
+                    return r.property.trigger.empty() ? -1
+                                                      : static_cast<std::int64_t>(r.inquiry.tally.triggered);
+                  }),
            column("steps", [](const Row& r) { return r.inquiry.tally.steps; }),
            first_run("first_satisfying_run", Verdict::Satisfied),
            first_run("first_violating_run", Verdict::Violated),
            first_run("first_undecided_run", Verdict::Undecided),
+           column("first_faulted_run",
+                  [](const Row& r) { return static_cast<std::int64_t>(r.inquiry.tally.first_fault); }),
            column("error", [](const Row& r) { return r.inquiry.error; })}};
 }
 
@@ -102,7 +113,8 @@ std::string stopped_by(const Inquiry& inquiry) {
   switch (inquiry.standing) {
     case stats::Standing::Sampling: return "";
     case stats::Standing::GoalMet: return "goal";
-    case stats::Standing::CapInTheWay: return "step-cap";
+    case stats::Standing::CapInTheWay:
+      return inquiry.tally.cut_short > inquiry.tally.capped() ? "faults" : "step-cap";
     case stats::Standing::OutOfRuns: return "budget";
   }
   unreachable();
@@ -118,6 +130,11 @@ std::vector<Table> make_tables(const CheckState& state, const CheckSubject& subj
                             history_table(state.inquiries), source_table("model", request.input.model)};
   if (request.input.property_file)
     tables.push_back(source_table("property_file", *request.input.property_file));
+  if (const std::vector<Source>& imports = request.input.imports; !imports.empty()) {
+    tables.push_back({"imports",
+                      {column_of("name", imports, [](const Source& s) { return s.name; }),
+                       column_of("text", imports, [](const Source& s) { return s.text; })}});
+  }
   const stats::Precision goal = state.extension.value_or(request.goal.precision);
   tables.push_back({"settings",
                     {{"seed", std::vector{request.rules.seed}},

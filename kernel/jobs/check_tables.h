@@ -11,7 +11,7 @@ CheckState read_tables(std::vector<Table> tables);
 
 /// "complete", "interrupted" or "error".
 std::string status_of(const Inquiry& inquiry);
-/// "goal", "step-cap" or "budget". Empty if its stopping rule has not held.
+/// "goal", "step-cap", "faults" or "budget". Empty if its stopping rule has not held.
 std::string stopped_by(const Inquiry& inquiry);
 /// "per-result" or "family-wise".
 std::string confidence_kind(const stats::Goal& goal);

@@ -38,7 +38,7 @@ stats::Precision read(wire::Precision::Reader in) {
 }
 
 void write(wire::CheckRequest::Builder out, const CheckRequest& request) {
-  const prism::Input& input = request.input;
+  const front::Input& input = request.input;
   write(out.initModel(), input.model);
   if (input.property_file) write(out.initPropertyFile(), *input.property_file);
   fill(out.initProperties(size_of(input.properties)), input.properties);
@@ -55,6 +55,9 @@ void write(wire::CheckRequest::Builder out, const CheckRequest& request) {
   out.setKeepVerdicts(request.keep_verdicts);
   if (request.lanes) out.setLanes(static_cast<std::int32_t>(*request.lanes));
   out.setStrandWidth(request.strand_width);
+  fill(out.initImports(size_of(input.imports)), input.imports,
+       [](wire::Source::Builder to, const Source& source) { write(to, source); });
+  fill(out.initHorizons(size_of(request.horizons)), request.horizons);
 }
 
 CheckRequest read(wire::CheckRequest::Reader in) {
@@ -69,13 +72,16 @@ CheckRequest read(wire::CheckRequest::Reader in) {
                     in.hasPropertyFile() ? std::optional(read(in.getPropertyFile())) : std::nullopt,
                 .properties = to_vector(in.getProperties(), to_string),
                 .names = to_vector(in.getNames(), to_string),
-                .constants = to_vector(in.getConstants(), to_string)},
+                .constants = to_vector(in.getConstants(), to_string),
+                .imports =
+                    to_vector(in.getImports(), [](wire::Source::Reader source) { return read(source); })},
       .rules = {in.getSeed(), in.getMaxSteps()},
       .goal = {read(in.getPrecision()), in.getConfidence(), unless_zero(in.getFamilySize()), in.getUseDkw()},
       .reward_bound = in.getRewardBound(),
       .keep_verdicts = in.getKeepVerdicts(),
       .lanes = in.getLanes() < 0 ? std::nullopt : std::optional<unsigned>(in.getLanes()),
-      .strand_width = in.getStrandWidth()};
+      .strand_width = in.getStrandWidth(),
+      .horizons = to_vector(in.getHorizons())};
 }
 
 void write(wire::ExactSum::Builder out, const stats::ExactSum& sum) {
@@ -119,6 +125,10 @@ void write_tally(wire::Tally::Builder out, const Tally& tally) {
   out.setFirstSatisfied(tally.first_runs[1]);
   out.setFirstUndecided(tally.first_runs[2]);
   out.setFirstError(tally.first_runs[3]);
+  out.setFaults(tally.faults);
+  out.setCutShort(tally.cut_short);
+  out.setFirstFault(tally.first_fault);
+  out.setTriggered(tally.triggered);
   if (!evidence.finished.sum.digits().empty()) write(out.initFinished(), evidence.finished);
   if (!evidence.unfinished.sum.digits().empty()) write(out.initUnfinished(), evidence.unfinished);
   if (!evidence.histogram.bins().empty()) write(out.initHistogram(), evidence.histogram);
@@ -130,7 +140,11 @@ Tally read_tally(wire::Tally::Reader in) {
            read(in.getUnfinished()),
            read(in.getHistogram())},
           in.getSteps(),
-          {in.getFirstViolated(), in.getFirstSatisfied(), in.getFirstUndecided(), in.getFirstError()}};
+          {in.getFirstViolated(), in.getFirstSatisfied(), in.getFirstUndecided(), in.getFirstError()},
+          in.getFaults(),
+          in.getCutShort(),
+          in.getFirstFault(),
+          in.getTriggered()};
 }
 
 void write_inquiry(wire::CheckState::Inquiry::Builder out, const Inquiry& inquiry) {
@@ -138,6 +152,7 @@ void write_inquiry(wire::CheckState::Inquiry::Builder out, const Inquiry& inquir
   out.setIsPlanned(inquiry.is_planned);
   out.setIsReward(plan.quantity.is_reward);
   out.setCeiling(plan.quantity.ceiling);
+  out.setFloor(plan.quantity.floor);
   out.setFixedRuns(plan.fixed_runs.value_or(0));
   if (plan.fixed_bounds) out.setFixedBounds({plan.fixed_bounds->lower, plan.fixed_bounds->upper});
   write_tally(out.initTally(), inquiry.tally);
@@ -146,12 +161,12 @@ void write_inquiry(wire::CheckState::Inquiry::Builder out, const Inquiry& inquir
 }
 
 Inquiry read_inquiry(wire::CheckState::Inquiry::Reader in) {
-  Inquiry inquiry{
-      .is_planned = in.getIsPlanned(),
-      .plan = {.quantity = {in.getIsReward(), in.getCeiling()}, .fixed_runs = unless_zero(in.getFixedRuns())},
-      .tally = read_tally(in.getTally()),
-      .standing = static_cast<stats::Standing>(in.getStanding()),
-      .error = to_string(in.getError())};
+  Inquiry inquiry{.is_planned = in.getIsPlanned(),
+                  .plan = {.quantity = {in.getIsReward(), in.getCeiling(), in.getFloor()},
+                           .fixed_runs = unless_zero(in.getFixedRuns())},
+                  .tally = read_tally(in.getTally()),
+                  .standing = static_cast<stats::Standing>(in.getStanding()),
+                  .error = to_string(in.getError())};
   if (in.hasFixedBounds()) inquiry.plan.fixed_bounds = {in.getFixedBounds()[0], in.getFixedBounds()[1]};
   return inquiry;
 }

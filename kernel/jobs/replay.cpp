@@ -9,16 +9,17 @@
 namespace assay::jobs {
 
 Replay::Replay(const CheckSubject& subject, std::span<const std::size_t> questions,
-               const sim::RunRules& rules, std::uint64_t run)
-    : instance_(subject.instantiate(questions)), rules_(rules), run_(run) {
+               const sim::RunRules& rules, std::uint64_t run, sim::Recording recording)
+    : instance_(subject.instantiate(questions)), rules_(rules), run_(run), recording_(std::move(recording)) {
   instance_->throw_errors();
-  if (questions.empty()) logic::add_onlooker(instance_->program);
+  if (questions.empty()) logic::add_onlooker(instance_->program, subject.horizons().back());
   record_ = simulate({});
 }
 
 sim::RunRecord Replay::simulate(const std::function<void(const sim::Visit&)>& visit) const {
   const ir::Program& program = instance_->program;
-  return sim::Interpreter(program, rules_).run(run_, std::vector<bool>(program.monitors.size(), true), visit);
+  return sim::Interpreter(program, rules_, recording_)
+      .run(run_, std::vector<bool>(program.monitors.size(), true), visit);
 }
 
 void Replay::for_each_state(const std::function<void(const sim::Visit&)>& visit) const {
@@ -33,6 +34,18 @@ std::optional<double> Replay::reward(std::size_t question) const {
   if (!instance_->members[question].quantity.is_reward || outcome.verdict == sim::Verdict::Error)
     return std::nullopt;
   return outcome.verdict == sim::Verdict::Violated ? ir::infinity : outcome.value;
+}
+
+std::optional<Diagnostic> Replay::fault() const {
+  if (!record_.fault) return std::nullopt;
+  const sim::RunRecord::Failure& fault = *record_.fault;
+  const double seconds = instance_->program.model.script->tick.seconds(fault.step);
+  return Diagnostic{.span = fault.error.span,
+                    .message = fault.error.what(),
+                    .notes = {fault.step == 0 ? fmt::format("as run {} of seed {} starts", run_, rules_.seed)
+                                              : fmt::format("in tick {} ({} s) of run {} of seed {}",
+                                                            fault.step, seconds, run_, rules_.seed)},
+                    .severity = "fault"};
 }
 
 std::optional<Diagnostic> Replay::error() const {

@@ -12,10 +12,10 @@ namespace assay::jobs {
 /// One run of a check, made again by the interpreter.
 class Replay {
  public:
-  /// The run lasts until the questions are decided or, with none, until its state is final.
-  /// Throws InputError.
+  /// The run lasts until the questions are decided or, with none, until its state is final or the last
+  /// horizon. Throws InputError.
   Replay(const CheckSubject& subject, std::span<const std::size_t> questions, const sim::RunRules& rules,
-         std::uint64_t run);
+         std::uint64_t run, sim::Recording recording = {});
 
   std::uint64_t run() const { return run_; }
   const sim::RunRules& rules() const { return rules_; }
@@ -26,6 +26,8 @@ class Replay {
   std::optional<double> reward(std::size_t question) const;
   /// What went wrong first, if anything did.
   std::optional<Diagnostic> error() const;
+  /// The fault that ended the run, if one did.
+  std::optional<Diagnostic> fault() const;
 
   void for_each_state(const std::function<void(const sim::Visit&)>& visit) const;
 
@@ -35,6 +37,7 @@ class Replay {
   std::unique_ptr<Instance> instance_;
   sim::RunRules rules_;
   std::uint64_t run_;
+  sim::Recording recording_;
   sim::RunRecord record_;
 };
 

@@ -21,6 +21,11 @@ class ClockTerms {
                         program_.model.read(program_.clock.steps));
   }
 
+  ir::ExprId has_made(std::uint32_t steps) {
+    return pool_.binary(ir::BinaryOp::LessEqual, pool_.constant(ir::Type::Int, steps),
+                        program_.model.read(program_.clock.steps));
+  }
+
   ir::ExprId has_reached(double time) {
     if (time == 0 || time == ir::infinity) return pool_.boolean(time == 0);
     return pool_.binary(ir::BinaryOp::LessEqual, pool_.constant(pool_[now()].type, time), now());

@@ -5,14 +5,15 @@
 
 namespace assay::logic {
 
-/// Adds the monitor that decides whether a run satisfies the path formula.
-void add_monitor(ir::Program& program, const PathQuery& query, const Span& span);
+/// With one, a run is its states from 0 to that step, and the last of them repeats for ever.
+using Horizon = std::optional<std::uint32_t>;
 
-/// Adds the monitor that yields a run's reward. Its verdict is "satisfied" if that is finite.
-/// Returns the most that a run can earn, or infinity if the model sets no limit.
-double add_monitor(ir::Program& program, const RewardQuery& query, const Span& span);
+/// Adds the monitor that answers the query for a run. If that is with a number, "satisfied" means that it
+/// is finite, and this returns the range that the model sets for it. Throws InputError.
+std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, Horizon horizon,
+                                     const Span& span);
 
-/// Adds a monitor that keeps a run going for as long as its state can change.
-void add_onlooker(ir::Program& program);
+/// Adds a monitor that keeps a run going up to the horizon, or for as long as its state can change.
+void add_onlooker(ir::Program& program, Horizon horizon);
 
 }  // namespace assay::logic

@@ -1,5 +1,5 @@
 #include "kernel/logic/clock_terms.h"
-#include "kernel/logic/monitor.h"
+#include "kernel/logic/monitor_kinds.h"
 
 namespace assay::logic {
 namespace {
@@ -49,14 +49,9 @@ class PathMonitorBuilder {
 
 }  // namespace
 
-void add_monitor(ir::Program& program, const PathQuery& query, const Span& span) {
+ir::Monitor make_monitor(ir::Program& program, const PathQuery& query) {
   PathMonitorBuilder builder(program, query.negated);
-  program.monitors.push_back(std::visit([&](const auto& path) { return builder.build(path); }, query.path));
-  program.monitors.back().span = span;
-}
-
-void add_onlooker(ir::Program& program) {
-  program.monitors.push_back({.on_halt = {{ir::Decide{program.model.expressions.boolean(true)}}}});
+  return std::visit([&](const auto& path) { return builder.build(path); }, query.path);
 }
 
 }  // namespace assay::logic

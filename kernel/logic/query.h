@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernel/ir/model.h"
+#include "kernel/logic/formula.h"
 
 /// What can be asked of a run, in no language's syntax. Times are counts of steps in discrete time.
 namespace assay::logic {
@@ -52,6 +53,34 @@ struct RewardQuery {
   std::variant<Reach, Cumulative, Instant> extent;
 };
 
-using Query = std::variant<PathQuery, RewardQuery>;
+/// A number about the first `steps` steps of a script's run. Times are in seconds.
+struct Measure {
+  enum class Kind : std::uint8_t {
+    Mean,  ///< Of a real, as are the next four.
+    Maximum,
+    Minimum,
+    Final,
+    Integral,  ///< Each state but the first counts for the tick that led to it.
+    Arrival,   ///< When a condition first holds. If never, the time of `steps`, which may be infinite.
+    Settling,  ///< From when a condition holds to the end; if it does not hold there, as for Arrival.
+  };
+
+  Kind kind;
+  ir::ExprId operand;
+  double steps = ir::infinity;
+};
+
+/// Keeps the variables through which expressions speak of the past.
+struct History {
+  ir::Block start;    ///< In state 0.
+  ir::Block advance;  ///< As a state is left.
+};
+
+struct Query {
+  std::variant<PathQuery, Formula, RewardQuery, Measure> subject;
+  History history;
+  std::optional<ir::ExprId>
+      trigger;  ///< A run in which it never holds does not put the property to the test.
+};
 
 }  // namespace assay::logic

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "kernel/logic/clock_terms.h"
-#include "kernel/logic/monitor.h"
+#include "kernel/logic/monitor_kinds.h"
 
 namespace assay::logic {
 namespace {
@@ -11,11 +11,6 @@ using ir::BinaryOp;
 using ir::Block;
 using ir::ExprId;
 using ir::If;
-
-Block operator+(Block first, const Block& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 /// The items of one kind, added up.
 struct Earnings {
@@ -154,12 +149,10 @@ class RewardMonitorBuilder {
 
 }  // namespace
 
-double add_monitor(ir::Program& program, const RewardQuery& query, const Span& span) {
+ValueMonitor make_monitor(ir::Program& program, const RewardQuery& query, const Span& span) {
   RewardMonitorBuilder builder(program, query.items, span);
-  program.monitors.push_back(
-      std::visit([&](const auto& extent) { return builder.build(extent); }, query.extent));
-  program.monitors.back().span = span;
-  return builder.ceiling();
+  ir::Monitor monitor = std::visit([&](const auto& extent) { return builder.build(extent); }, query.extent);
+  return {std::move(monitor), {0, builder.ceiling()}};
 }
 
 }  // namespace assay::logic

@@ -25,7 +25,8 @@ Checkpoints::Checkpoints(const ir::Program& program, std::uint32_t max_steps)
     : program_(program), max_steps_(max_steps), max_states_(largest_trap(max_steps, program.state_size)) {
   for (const ir::Monitor& monitor : program.monitors) {
     std::optional<TrapFinder>& finder = finders_.emplace_back();
-    if (monitor.trap) finder.emplace(program.model, monitor.trap->escape, max_states_);
+    if (monitor.trap && !program.model.script)
+      finder.emplace(program.model, monitor.trap->escape, max_states_);
     any_finder_ = any_finder_ || finder.has_value();
   }
 }

@@ -1,10 +1,6 @@
 #include "kernel/sim/interpreter.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-
-#include "kernel/base/match.h"
 
 namespace assay::sim {
 
@@ -12,6 +8,8 @@ class Interpreter::Run {
  public:
   Run(Interpreter& owner, std::uint64_t number, const std::vector<bool>& watched)
       : program_(owner.program_),
+        script_(program_.model.script),
+        recording_(owner.recording_),
         transitions_(owner.transitions_),
         checkpoints_(owner.checkpoints_),
         stream_(owner.rules_.seed, number),
@@ -20,21 +18,25 @@ class Interpreter::Run {
     for (const bool is_watched : watched)
       record_.outcomes.push_back({is_watched ? Verdict::Open : Verdict::Unwatched});
     record_.failures.resize(watched.size());
-    tell_monitors(&ir::Monitor::on_state);
+    if (script_) perform(script_->start);
+    show_state();
   }
 
   bool is_over() const { return std::ranges::count(record_.outcomes, Verdict::Open, &Outcome::verdict) == 0; }
-  Visit visit() const { return {steps_, values_[index(program_.clock.time)], last_action_, state()}; }
+  Visit visit() const {
+    const double time = script_ ? script_->tick.seconds(steps_) : values_[index(program_.clock.time)];
+    return {steps_, time, last_action_, state()};
+  }
 
   /// Returns whether a new state was entered.
   bool step() {
     try {
-      if (!jump()) return false;
+      if (!(script_ ? tick() : jump())) return false;
     } catch (const RunError& error) {
       for_each_open_monitor([&](std::size_t monitor) { fail(monitor, error); });
       return false;
     }
-    tell_monitors(&ir::Monitor::on_state);
+    show_state();
     if (steps_ == next_stop_) {
       checkpoints_.inspect(state(), steps_, trail_, record_.outcomes);
       next_stop_ = checkpoints_.next_stop(steps_);
@@ -45,8 +47,11 @@ class Interpreter::Run {
   RunRecord finish() && {
     for (std::size_t i = 0; i < record_.outcomes.size(); ++i) {
       Outcome& outcome = record_.outcomes[i];
-      const std::optional<ir::VarId>& value = program_.monitors[i].value;
-      if (value && has_value(outcome.verdict)) outcome.value = values_[index(*value)];
+      const ir::Monitor& monitor = program_.monitors[i];
+      if (outcome.verdict == Verdict::Unwatched) continue;
+      if (monitor.value && has_value(outcome.verdict)) outcome.value = at(*monitor.value);
+      outcome.triggered = monitor.triggered && at(*monitor.triggered) != 0;
+      outcome.faulted = record_.fault && outcome.steps == steps_;
     }
     return std::move(record_);
   }
@@ -55,6 +60,49 @@ class Interpreter::Run {
   ir::StateView state() const { return ir::StateView(values_).first(program_.state_size); }
   ir::Value& at(ir::VarId variable) { return values_[index(variable)]; }
 
+  void show_state() {
+    tell_monitors(&ir::Monitor::on_state);
+    if (!record_.fault) return;
+    tell_monitors(&ir::Monitor::on_fault);
+    for_each_open_monitor(
+        [&](std::size_t monitor) { record_.outcomes[monitor].verdict = Verdict::Undecided; });
+  }
+
+  /// Shows the monitors the jump that is about to be made. Returns whether any of them still watches.
+  bool announce_jump(ir::ActionId action, double delay) {
+    for_each_open_monitor([&](std::size_t monitor) { ++record_.outcomes[monitor].steps; });
+    at(program_.clock.action) = action;
+    at(program_.clock.delay) = delay;
+    tell_monitors(&ir::Monitor::on_jump);
+    return !is_over();
+  }
+
+  bool tick() {
+    if (!announce_jump(ir::silent_action, 1)) return false;
+    at(program_.clock.steps) = ++steps_;
+    perform(script_->step);
+    return true;
+  }
+
+  void perform(ir::ProcedureId procedure) {
+    Executor executor(program_.model, values_, &stream_);
+    if (const auto& [inputs, rows] = recording_; !rows.empty()) {
+      stand_ins_.resize(values_.size());
+      const ir::State& row = rows[std::min<std::size_t>(steps_, rows.size() - 1)];
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        stand_ins_[index(inputs[i])] = row[i];
+        if (steps_ == 0) at(inputs[i]) = row[i];
+      }
+      executor.stand_in(stand_ins_);
+    }
+    try {
+      executor.call(procedure);
+    } catch (const RunError& error) {
+      at(script_->fault) = 1;
+      record_.fault = {error, steps_, {state().begin(), state().end()}};
+    }
+  }
+
   bool jump() {
     const ir::Clock& clock = program_.clock;
     transitions_.enter(state());
@@ -62,11 +110,7 @@ class Interpreter::Run {
     if (is_over()) return false;
 
     const auto [option, action, delay] = transitions_.begin_jump(stream_);
-    for_each_open_monitor([&](std::size_t monitor) { ++record_.outcomes[monitor].steps; });
-    at(clock.action) = action;
-    at(clock.delay) = delay;
-    tell_monitors(&ir::Monitor::on_jump);
-    if (is_over()) return false;
+    if (!announce_jump(action, delay)) return false;
 
     next_ = values_;
     transitions_.finish_jump(option, stream_, next_);
@@ -87,35 +131,14 @@ class Interpreter::Run {
   void tell_monitors(ir::Block ir::Monitor::* event) {
     for_each_open_monitor([&](std::size_t monitor) {
       try {
-        execute(program_.monitors[monitor].*event, monitor);
+        const ir::Monitor& told = program_.monitors[monitor];
+        if (const std::optional<bool> holds =
+                Executor(program_.model, values_).execute(told.*event, told.span))
+          record_.outcomes[monitor].verdict = *holds ? Verdict::Satisfied : Verdict::Violated;
       } catch (const RunError& error) {
         fail(monitor, error);
       }
     });
-  }
-
-  void execute(const ir::Block& block, std::size_t monitor) {
-    const Span& property = program_.monitors[monitor].span;
-    const auto value = [&](ir::ExprId id, const Span& span) {
-      return evaluate_at(program_.model, id, values_, span);
-    };
-    for (const ir::Statement& statement : block) {
-      match(
-          statement.node, [&](const ir::Assignment& a) { at(a.variable) = value(a.value, a.span); },
-          [&](const ir::If& i) {
-            execute(value(i.condition, property) != 0 ? i.then : i.otherwise, monitor);
-          },
-          [&](const ir::Check& check) {
-            if (value(check.condition, check.span) != 0) return;
-            const ir::Type type = program_.model.expressions[check.culprit].type;
-            throw RunError(check.span, fmt::format("{} {}", check.complaint,
-                                                   to_string(type, value(check.culprit, check.span))));
-          },
-          [&](const ir::Decide& decide) {
-            record_.outcomes[monitor].verdict =
-                value(decide.satisfied, property) != 0 ? Verdict::Satisfied : Verdict::Violated;
-          });
-    }
   }
 
   void fail(std::size_t monitor, const RunError& error) {
@@ -124,11 +147,14 @@ class Interpreter::Run {
   }
 
   const ir::Program& program_;
+  const std::optional<ir::Script>& script_;
+  const Recording& recording_;
   Transitions& transitions_;
   Checkpoints& checkpoints_;
   Stream stream_;
   ir::State values_;
   ir::State next_;
+  std::vector<std::optional<ir::Value>> stand_ins_;
   std::uint32_t steps_ = 0;
   std::uint32_t next_stop_;
   std::optional<ir::ActionId> last_action_;
@@ -136,8 +162,12 @@ class Interpreter::Run {
   RunRecord record_;
 };
 
-Interpreter::Interpreter(const ir::Program& program, const RunRules& rules)
-    : program_(program), rules_(rules), transitions_(program.model), checkpoints_(program, rules.max_steps) {}
+Interpreter::Interpreter(const ir::Program& program, const RunRules& rules, Recording recording)
+    : program_(program),
+      rules_(rules),
+      recording_(std::move(recording)),
+      transitions_(program.model),
+      checkpoints_(program, rules.max_steps) {}
 
 RunRecord Interpreter::run(std::uint64_t number, const std::vector<bool>& watched,
                            const std::function<void(const Visit&)>& observe) {

@@ -17,6 +17,13 @@ struct Visit {
   ir::StateView state;                 ///< The model's own variables.
 };
 
+/// Values that stand in for some inputs of a script. Draws are made as usual, so that the rest of the run
+/// gets the same ones.
+struct Recording {
+  std::vector<ir::VarId> inputs;
+  std::vector<ir::State> rows;  ///< By step, from 0: a value for each input. The last row lasts.
+};
+
 struct RunRecord {
   struct Failure {
     RunError error;
@@ -26,13 +33,14 @@ struct RunRecord {
 
   std::vector<Outcome> outcomes;                 ///< By monitor.
   std::vector<std::optional<Failure>> failures;  ///< By monitor: why its verdict is Error.
+  std::optional<Failure> fault;
 };
 
 /// The meaning of a program, written to be read rather than to be fast. It prints runs, settles what
 /// compiled code leaves in doubt, and is the oracle that compiled code is tested against.
 class Interpreter : public Engine {
  public:
-  Interpreter(const ir::Program& program, const RunRules& rules);
+  Interpreter(const ir::Program& program, const RunRules& rules, Recording recording = {});
 
   /// `observe` may also see states past the step at which the run turns out to have been trapped.
   RunRecord run(std::uint64_t number, const std::vector<bool>& watched,
@@ -45,6 +53,8 @@ class Interpreter : public Engine {
 
   const ir::Program& program_;
   RunRules rules_;
+  Recording recording_;
+
   Transitions transitions_;
   Checkpoints checkpoints_;
 };

@@ -15,7 +15,7 @@ namespace assay::sim {
 enum class Verdict : std::uint8_t {
   Violated = 0,   ///< For a reward: the goal is missed, so it is infinite.
   Satisfied = 1,  ///< For a reward: it is finite.
-  Undecided = 2,  ///< The run reached the step cap.
+  Undecided = 2,  ///< The run reached the step cap, or ended in a fault.
   Error = 3,
   Open = 4,
   Unwatched = 5,
@@ -37,6 +37,8 @@ struct Outcome {
   Verdict verdict = Verdict::Open;
   std::uint32_t steps = 0;  ///< Until it decided.
   double value = 0;
+  bool faulted = false;    ///< The last state that it saw is that of a fault.
+  bool triggered = false;  ///< See ir::Monitor.
 
   bool operator==(const Outcome&) const = default;
 };

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernel/ir/elementary.h"
+#include "kernel/ir/trigonometry.h"
 
 namespace assay::sim {
 namespace {
@@ -55,5 +55,10 @@ double Stream::uniform() {
 }
 
 double Stream::exponential() { return -elementary::quick_logarithm(uniform()); }
+
+double Stream::normal() {
+  const double for_radius = uniform();
+  return elementary::gaussian(for_radius, uniform());
+}
 
 }  // namespace assay::sim

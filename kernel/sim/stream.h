@@ -49,6 +49,8 @@ class Stream {
   double uniform();
   /// With mean 1.
   double exponential();
+  /// With mean 0 and deviation 1, from two uniform draws.
+  double normal();
 
  private:
   Words state_;

@@ -16,14 +16,6 @@ using ir::Command;
 using ir::MoveId;
 using ir::OneOf;
 
-ir::Value evaluate_at(const ir::Model& model, ir::ExprId id, ir::StateView state, const Span& span) {
-  try {
-    return ir::evaluate(model.expressions, id, state);
-  } catch (const ir::EvaluationError& error) {
-    throw RunError(span, error.what());
-  }
-}
-
 Transitions::Transitions(const ir::Model& model) : model_(model), moves_(model.moves.size()) {}
 
 // Guards come first and rates after, since a rate need make no sense while a partner blocks its action.

@@ -4,14 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "kernel/ir/model.h"
+#include "kernel/sim/executor.h"
 #include "kernel/sim/run.h"
 #include "kernel/sim/stream.h"
 
 namespace assay::sim {
-
-/// Evaluates, and blames a failure on `span`. Throws RunError.
-ir::Value evaluate_at(const ir::Model& model, ir::ExprId id, ir::StateView state, const Span& span);
 
 /// The meaning of a step: what a model can do in one state. Everything in it may throw RunError.
 class Transitions {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "kernel/base/errors.h"
 #include "kernel/stats/mean_bounds.h"
@@ -41,22 +42,42 @@ Sample highest_sample(const Evidence& evidence, double ceiling) {
   return summarise(moments, evidence.counts.runs);
 }
 
-Estimate estimate_reward(const Plan& plan, const Evidence& evidence) {
-  if (evidence.failures() > 0) return {infinity, {infinity, infinity}, Guarantee::Exact, "missed-goal"};
-  if (plan.quantity.ceiling == 0) return {0, {0, 0}, Guarantee::Exact, "no-reward"};
+/// For a quantity whose range is open at one end or both.
+Estimate estimate_unbounded(const Plan& plan, const Evidence& evidence, const Interval& range) {
+  const bool has_floor = std::isfinite(range.lower);
+  const Sample sample =
+      has_floor ? lowest_sample(evidence) : summarise(evidence.finished, evidence.counts.successes);
+  Estimate result{.value = sample.mean,
+                  .bounds = range,
+                  .guarantee = Guarantee::OneSided,
+                  .method = "betting-sequence",
+                  .standard_error = sample.standard_error()};
+  if (evidence.counts.undecided == 0 && evidence.counts.runs > 1) {
+    const Interval rough = student(sample, plan.alpha());
+    result.approximate = {std::max(rough.lower, range.lower), std::min(rough.upper, range.upper)};
+  }
+  if (has_floor || std::isfinite(range.upper)) {
+    result.bounds = betting_sequence(has_floor ? sample : highest_sample(evidence, range.upper), range,
+                                     plan.sequence_alpha());
+  } else {
+    result.guarantee = Guarantee::Approximate;
+    result.method = "student";
+    result.bounds = result.approximate.value_or(range);
+  }
+  return result;
+}
 
-  const Interval range{0, plan.quantity.ceiling};
+Estimate estimate_reward(const Plan& plan, const Evidence& evidence) {
+  const Interval range{plan.quantity.floor, plan.quantity.ceiling};
+  if (evidence.failures() > 0) return {infinity, {infinity, infinity}, Guarantee::Exact, "missed-goal"};
+  if (range.lower == range.upper)
+    return {range.lower, range, Guarantee::Exact, range.lower == 0 ? "no-reward" : "constant"};
+  if (!plan.quantity.is_bounded()) return estimate_unbounded(plan, evidence, range);
+
   const Sample lowest = lowest_sample(evidence);
   Estimate result{
       .value = lowest.mean, .method = "betting-sequence", .standard_error = lowest.standard_error()};
-  if (!plan.quantity.is_bounded()) {
-    result.guarantee = Guarantee::OneSided;
-    result.bounds = betting_sequence(lowest, range, plan.sequence_alpha());
-    if (evidence.counts.undecided == 0 && evidence.counts.runs > 1) {
-      result.approximate = student(lowest, plan.alpha());
-      result.approximate->lower = std::max(result.approximate->lower, range.lower);
-    }
-  } else if (is_due(plan, evidence) && plan.goal.use_dkw) {
+  if (is_due(plan, evidence) && plan.goal.use_dkw) {
     result.method = "dkw";
     result.bounds = dkw(evidence.histogram.bins(), evidence.counts.undecided, range, plan.fixed_alpha());
   } else {
@@ -83,8 +104,8 @@ double undecided_gap(const Plan& plan, const Evidence& evidence) {
 /// The width that the goal is about, as a multiple of what the goal allows.
 double excess_width(const Precision& goal, const Estimate& now) {
   const Interval interval = now.approximate.value_or(now.bounds);
-  const double allowed = *goal.half_width * (goal.relative ? interval.lower + interval.upper : 2);
-  return std::isfinite(interval.upper) && allowed > 0 ? interval.width() / allowed : infinity;
+  const double allowed = *goal.half_width * (goal.relative ? std::abs(interval.lower + interval.upper) : 2);
+  return std::isfinite(interval.width()) && allowed > 0 ? interval.width() / allowed : infinity;
 }
 
 }  // namespace
@@ -94,6 +115,7 @@ std::string_view name_of(Guarantee guarantee) {
     case Guarantee::Exact: return "exact";
     case Guarantee::Sound: return "sound";
     case Guarantee::OneSided: return "one-sided";
+    case Guarantee::Approximate: return "approximate";
   }
   unreachable();
 }

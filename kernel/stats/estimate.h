@@ -9,8 +9,9 @@ namespace assay::stats {
 
 enum class Guarantee : std::uint8_t {
   Exact,
-  Sound,     ///< The bounds are wrong with probability at most 1 - confidence.
-  OneSided,  ///< So is the lower bound; no sample could give an upper one.
+  Sound,        ///< The bounds are wrong with probability at most 1 - confidence.
+  OneSided,     ///< So is the finite bound; no sample could give the other.
+  Approximate,  ///< No sample could give either, so the bounds are Student's.
 };
 
 std::string_view name_of(Guarantee guarantee);
@@ -23,7 +24,7 @@ struct Estimate {
   std::string_view method;
   double confidence = 0;
   double standard_error = 0;            ///< Describes the sample, and guarantees nothing.
-  std::optional<Interval> approximate;  ///< Student's, beside a one-sided bound.
+  std::optional<Interval> approximate;  ///< Student's, where there are no two sound bounds.
 };
 
 /// What can be said now. The evidence must be that of runs 0 to n - 1, with no gap.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <limits>
+#include <cmath>
 
 #include "kernel/stats/histogram.h"
 #include "kernel/stats/moments.h"
@@ -11,10 +11,11 @@ namespace assay::stats {
 /// What is being estimated.
 struct Quantity {
   bool is_reward = false;
-  /// The most that one run can yield. None yields less than 0.
+  // The most and the least that one run can yield.
   double ceiling = 1;
+  double floor = 0;
 
-  bool is_bounded() const { return ceiling < std::numeric_limits<double>::infinity(); }
+  bool is_bounded() const { return std::isfinite(ceiling) && std::isfinite(floor); }
 };
 
 /// What some runs have shown of a quantity. It adds up exactly, in any grouping.

@@ -61,9 +61,12 @@ Interval empirical_bernstein(const Sample& sample, const Interval& range, double
 
 Interval betting_sequence(const Sample& sample, const Interval& range, double alpha) {
   if (sample.size == 0) return range;
-  const double lower = range.lower + betting_lower_bound(sample, sample.mean - range.lower, alpha);
-  if (std::isinf(range.upper)) return {lower, range.upper};
-  return {lower, range.upper - betting_lower_bound(sample, range.upper - sample.mean, alpha)};
+  Interval bounds = range;
+  if (std::isfinite(range.lower))
+    bounds.lower += betting_lower_bound(sample, sample.mean - range.lower, alpha);
+  if (std::isfinite(range.upper))
+    bounds.upper -= betting_lower_bound(sample, range.upper - sample.mean, alpha);
+  return bounds;
 }
 
 Interval dkw(std::span<const Histogram::Bin> bins, std::uint64_t unknown, const Interval& range,

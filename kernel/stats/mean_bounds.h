@@ -13,7 +13,7 @@ namespace assay::stats {
 /// Empirical Bernstein (Maurer and Pontil, 2009), for a number of runs fixed in advance.
 Interval empirical_bernstein(const Sample& sample, const Interval& range, double alpha);
 
-/// Holds at every number of runs at once. The range may be open above, and then so is the result.
+/// Holds at every number of runs at once. Where the range is open, so is the result.
 Interval betting_sequence(const Sample& sample, const Interval& range, double alpha);
 
 /// From the Dvoretzky-Kiefer-Wolfowitz band, for a number of runs fixed in advance.

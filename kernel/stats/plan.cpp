@@ -23,6 +23,8 @@ Plan make_plan(const Goal& goal, const Quantity& quantity) {
              "for a small probability, --relative needs far fewer");
     }
   }
+  if (goal.use_dkw && quantity.floor < 0)
+    reject("--method dkw is not supported for values that may be negative");
   if (goal.use_dkw && quantity.is_reward && !plan.fixed_runs) {
     reject("--method dkw needs a fixed number of runs, and a bound on the reward of a run",
            quantity.is_bounded() ? "give --runs, without --relative"

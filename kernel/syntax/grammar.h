@@ -12,10 +12,12 @@ struct Operator {
 
 /// The tables that make the shared lexer and expression parser read one language.
 struct Grammar {
-  std::span<const std::string_view> symbols;    ///< Long ones first.
+  std::span<const std::string_view> symbols;    ///< The first that fits is taken, so long ones come first.
   std::span<const std::string_view> keywords;   ///< Words that are not names.
   std::span<const std::string_view> functions;  ///< May be keywords as well.
   std::span<const Operator> prefix, infix;
+  bool has_block_comments = false;
+  bool has_dotted_names = false;  ///< As in `pump.speed`.
 };
 
 }  // namespace assay::syntax

@@ -16,8 +16,7 @@ bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
 class Lexer {
  public:
-  Lexer(const Span& span, std::span<const std::string_view> symbols)
-      : span_(span), text_(span.text()), symbols_(symbols) {}
+  Lexer(const Span& span, const Grammar& grammar) : span_(span), text_(span.text()), grammar_(grammar) {}
 
   Token next() {
     skip_blanks();
@@ -39,11 +38,21 @@ class Lexer {
   }
 
   void skip_blanks() {
-    for (skip_while(is_space); sees("//"); skip_while(is_space)) {
-      skip_while([](char c) { return c != '\n' && c != '\r'; });
+    for (skip_while(is_space); sees("//") || sees("/*"); skip_while(is_space)) {
+      if (sees("/*")) {
+        skip_block_comment();
+      } else {
+        skip_while([](char c) { return c != '\n' && c != '\r'; });
+      }
     }
-    if (sees("/*"))
+  }
+
+  void skip_block_comment() {
+    if (!grammar_.has_block_comments)
       reject(here(2), "block comments are not part of this language", "start each line with //");
+    const std::size_t close = text_.find("*/", at_ + 2);
+    if (close == std::string_view::npos) reject(here(2), "this comment is never closed");
+    at_ = close + 2;
   }
 
   Token::Kind scan() {
@@ -51,11 +60,13 @@ class Lexer {
     if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) return scan_number();
     if (peek() == '"') return scan_quoted();
     if (is_letter(peek())) {
-      skip_while([](char c) { return is_letter(c) || is_digit(c); });
+      skip_while([&](char c) {
+        return is_letter(c) || is_digit(c) || (c == '.' && grammar_.has_dotted_names && is_letter(peek(1)));
+      });
       return Token::Kind::Word;
     }
-    const auto symbol = std::ranges::find_if(symbols_, [&](std::string_view s) { return sees(s); });
-    if (symbol == symbols_.end()) reject_character();
+    const auto symbol = std::ranges::find_if(grammar_.symbols, [&](std::string_view s) { return sees(s); });
+    if (symbol == grammar_.symbols.end()) reject_character();
     at_ += symbol->size();
     return Token::Kind::Symbol;
   }
@@ -93,17 +104,28 @@ class Lexer {
 
   const Span& span_;
   std::string_view text_;
-  std::span<const std::string_view> symbols_;
+  const Grammar& grammar_;
   std::size_t at_ = 0;
 };
 
 }  // namespace
 
-std::vector<Token> tokenize(const Span& text, std::span<const std::string_view> symbols) {
-  Lexer lexer(text, symbols);
+std::vector<Token> tokenize(const Span& text, const Grammar& grammar) {
+  Lexer lexer(text, grammar);
   std::vector<Token> tokens{lexer.next()};
   while (tokens.back().kind != Token::Kind::End) tokens.push_back(lexer.next());
   return tokens;
+}
+
+std::string on_one_line(const Span& text, const Grammar& grammar) {
+  std::string line;
+  const char* last_end = text.text().begin();
+  for (const Token& token : tokenize(text, grammar)) {
+    if (token.text.begin() != last_end) line += ' ';
+    line += token.text;
+    last_end = token.text.end();
+  }
+  return line;
 }
 
 }  // namespace assay::syntax

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "kernel/base/source.h"
+#include "kernel/syntax/grammar.h"
 
 namespace assay::syntax {
 
@@ -16,8 +17,10 @@ struct Token {
   std::string_view text;  ///< Points into the source. Quotation marks are included.
 };
 
-/// Cuts text into tokens, of which the last is End. Skips `//` comments. A symbol is the first of
-/// `symbols` that fits, so list the long ones first.
-std::vector<Token> tokenize(const Span& text, std::span<const std::string_view> symbols);
+/// Cuts text into tokens, of which the last is End. Skips comments.
+std::vector<Token> tokenize(const Span& text, const Grammar& grammar);
+
+/// Without comments, and with one space wherever there was any.
+std::string on_one_line(const Span& text, const Grammar& grammar);
 
 }  // namespace assay::syntax

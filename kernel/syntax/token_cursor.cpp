@@ -9,7 +9,7 @@
 namespace assay::syntax {
 
 TokenCursor::TokenCursor(Span text, const Grammar& grammar)
-    : text_(std::move(text)), grammar_(grammar), tokens_(tokenize(text_, grammar.symbols)) {}
+    : text_(std::move(text)), grammar_(grammar), tokens_(tokenize(text_, grammar)) {}
 
 bool TokenCursor::sees_any(std::span<const std::string_view> texts) const {
   return std::ranges::find(texts, peek().text) != texts.end();

@@ -117,10 +117,4 @@ struct Query {
   Expression operand;                   ///< The path formula, the goal or the time.
 };
 
-/// `N=20`, `N=1:4` or `T=0:10:100` of the command line.
-struct Setting {
-  Span name;
-  std::vector<Expression> values;  ///< One; or the first and the last, with the step between them.
-};
-
 }  // namespace assay::prism::ast

@@ -58,23 +58,4 @@ Expression DeclarationParser::primary() {
   return result;
 }
 
-std::vector<ast::Setting> parse_settings(const Span& text) {
-  DeclarationParser parser(text);
-  using Kind = syntax::Token::Kind;
-  std::vector<ast::Setting> settings;
-  while (!parser.at_end()) {
-    if (!settings.empty() && (parser.sees(Kind::Integer) || parser.sees(Kind::Real))) {
-      reject(parser.here(), "a constant takes one value or a range, not a list", "such as N=5:5:20");
-    }
-    Span name = parser.expect_name("a constant");
-    parser.expect("=");
-    ast::Setting& setting = settings.emplace_back(ast::Setting{std::move(name)});
-    do {
-      setting.values.push_back(parser.expression());
-    } while (setting.values.size() < 3 && parser.accept(":"));
-    if (!parser.at_end()) parser.expect(",");
-  }
-  return settings;
-}
-
 }  // namespace assay::prism

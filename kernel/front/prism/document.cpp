@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "kernel/base/spelling.h"
+#include "kernel/front/prism/declaration_parser.h"
 #include "kernel/front/prism/grammar.h"
 #include "kernel/front/prism/open_constants.h"
 #include "kernel/front/prism/parse.h"
 #include "kernel/front/prism/query_lowering.h"
-#include "kernel/syntax/lexer.h"
 
 namespace assay::prism {
 namespace {
@@ -28,21 +28,14 @@ std::map<std::string_view, const ast::Property*> by_name(const std::vector<ast::
   return named;
 }
 
-Chosen choose(const Input& input, const std::vector<ast::Properties>& files) {
+Chosen choose(const front::Input& input, const std::vector<ast::Properties>& files) {
   Chosen chosen;
   const auto add = [&](const ast::Property* property) {
     if (std::ranges::count(chosen, property) == 0) chosen.push_back(property);
   };
   const auto named = by_name(files);
-  for (const std::string& name : input.names) {
-    if (!named.contains(name)) {
-      std::string hint = did_you_mean(name, keys_of(named));
-      if (hint.empty() && !named.empty())
-        hint = fmt::format("the names are {}", fmt::join(keys_of(named), ", "));
-      reject(fmt::format("there is no property named '{}'", name), hint);
-    }
-    add(named.at(name));
-  }
+  const std::vector<std::string> names = keys_of(named);
+  for (const std::string& name : input.names) add(named.at(names[front::find_property(name, names)]));
   const bool skips_file = input.property_file && !(input.names.empty() && input.properties.empty());
   for (std::size_t i = skips_file ? 1 : 0; i < files.size(); ++i) {
     for (const ast::Property& property : files[i].properties) add(&property);
@@ -65,81 +58,82 @@ std::vector<ast::Query> parse_queries(const Chosen& chosen) {
   return queries;
 }
 
-/// Without comments, and with one space wherever there was any.
-std::string on_one_line(const Span& span) {
-  std::string text;
-  const char* last_end = span.text().begin();
-  for (const syntax::Token& token : syntax::tokenize(span, grammar().symbols)) {
-    if (token.text.begin() != last_end) text += ' ';
-    text += token.text;
-    last_end = token.text.end();
-  }
-  return text;
-}
+class Document final : public front::Document {
+ public:
+  explicit Document(const front::Input& input);
 
-}  // namespace
+  const std::vector<front::Property>& properties() const override { return properties_; }
+  const std::vector<front::Axis>& axes() const override { return axes_; }
+  front::Reading lower(const std::vector<ir::Value>& constants,
+                       const std::vector<front::Question>& questions) const override;
 
-struct Document::Syntax {
-  ast::Model model;
-  std::vector<ast::Properties> files;
-  std::vector<ast::Query> queries;
-  std::vector<const ast::Constant*> constants;  // By axis.
+ private:
+  ast::Model model_;
+  std::vector<ast::Properties> files_;
+  std::vector<ast::Query> queries_;
+  std::vector<const ast::Constant*> constants_;  // By axis.
+  std::vector<front::Property> properties_;
+  std::vector<front::Axis> axes_;
 };
 
-Document::Document(const Input& input) : syntax_(std::make_unique<Syntax>()) {
-  auto& [model, files, queries, constants] = *syntax_;
-  model = parse_model(whole(input.model));
-  if (input.property_file) files.push_back(parse_properties(whole(*input.property_file)));
+Document::Document(const front::Input& input) : model_(parse_model(whole(input.model))) {
+  if (input.property_file) files_.push_back(parse_properties(whole(*input.property_file)));
   for (const std::string& text : input.properties)
-    files.push_back(parse_properties(whole({"--property", text})));
-  std::vector<ast::Setting> settings;
+    files_.push_back(parse_properties(whole({"--property", text})));
+  std::vector<front::Setting> settings;
   for (const std::string& text : input.constants) {
-    std::ranges::move(parse_settings(whole({"--const", text})), std::back_inserter(settings));
+    DeclarationParser parser(whole({"--const", text}));
+    std::ranges::move(front::parse_settings(parser), std::back_inserter(settings));
   }
 
-  const Chosen chosen = choose(input, files);
-  queries = parse_queries(chosen);
+  const Chosen chosen = choose(input, files_);
+  queries_ = parse_queries(chosen);
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     const auto& [name, body] = *chosen[i];
-    properties_.push_back({name ? std::string(name->text()) : "", on_one_line(body.span), body.span,
-                           queries[i].kind != ast::Query::Kind::Probability});
+    properties_.push_back({name ? std::string(name->text()) : "", syntax::on_one_line(body.span, grammar()),
+                           body.span, queries_[i].kind != ast::Query::Kind::Probability});
   }
 
-  constants = match_settings(settings, model.declarations, files, mentions_of(queries, files));
-  const Mentions by_model = mentions_of(model);
+  constants_ = match_settings(settings, model_.declarations, files_, mentions_of(queries_, files_));
+  ir::Model no_model;
+  Scope no_names(no_model);
+  const Mentions by_model = mentions_of(model_);
   for (std::size_t i = 0; i < settings.size(); ++i) {
     const std::string_view name = settings[i].name.text();
-    const ir::Type type = constants[i]->type;
-    axes_.push_back(
-        {std::string(name), type, values_of(settings[i], type, max_questions), by_model.has(name)});
+    const ir::Type type = constants_[i]->type;
+    const auto evaluate = [&](const ast::Expression& value) { return no_names.evaluate(value, type); };
+    axes_.push_back({std::string(name), type, values_of(settings[i], type, evaluate), by_model.has(name)});
   }
 }
 
-Document::~Document() = default;
-
-Reading Document::lower(const std::vector<ir::Value>& constants,
-                        const std::vector<Question>& questions) const {
-  Reading reading;
+front::Reading Document::lower(const std::vector<ir::Value>& constants,
+                               const std::vector<front::Question>& questions) const {
+  front::Reading reading;
   Scope scope(reading.model);
   const auto set_constants = [&](const std::vector<ir::Value>& values) {
-    for (std::size_t i = 0; i < axes_.size(); ++i) scope.set_constant(*syntax_->constants[i], values[i]);
+    for (std::size_t i = 0; i < axes_.size(); ++i) scope.set_constant(*constants_[i], values[i]);
   };
   set_constants(constants);
-  const std::vector<RewardStructure> rewards = lower_model(syntax_->model, scope, reading.model);
+  const std::vector<RewardStructure> rewards = lower_model(model_, scope, reading.model);
 
   Diagnostics errors;
-  for (const ast::Properties& file : syntax_->files) scope.declare(file.declarations, errors);
+  for (const ast::Properties& file : files_) scope.declare(file.declarations, errors);
   errors.throw_if_any();
-  for (const Question& question : questions) {
+  for (const front::Question& question : questions) {
     set_constants(question.constants);
     try {
-      reading.queries.emplace_back(
-          lower_query(syntax_->queries[question.property], rewards, scope, reading.model));
+      reading.queries.emplace_back(lower_query(queries_[question.property], rewards, scope, reading.model));
     } catch (const InputError& error) {
       reading.queries.emplace_back(error);
     }
   }
   return reading;
+}
+
+}  // namespace
+
+std::unique_ptr<front::Document> read_document(const front::Input& input) {
+  return std::make_unique<Document>(input);
 }
 
 }  // namespace assay::prism

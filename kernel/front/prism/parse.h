@@ -10,7 +10,5 @@ ast::Model parse_model(const Span& text);
 ast::Properties parse_properties(const Span& text);
 /// Reads the query that a property is, or refuses it by name.
 ast::Query parse_query(const ast::Property& property);
-/// `N=20,p=1/3`.
-std::vector<ast::Setting> parse_settings(const Span& text);
 
 }  // namespace assay::prism

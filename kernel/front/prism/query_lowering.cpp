@@ -98,10 +98,10 @@ logic::Query lower_query(const ast::Query& query, const std::vector<RewardStruct
                          ir::Model& model) {
   QueryLowering lowering(scope, model);
   const auto reward = [&](auto extent) {
-    return logic::RewardQuery{lowering.structure(query, rewards).items, extent};
+    return logic::Query{logic::RewardQuery{lowering.structure(query, rewards).items, extent}};
   };
   switch (query.kind) {
-    case ast::Query::Kind::Probability: return lowering.path(query.operand);
+    case ast::Query::Kind::Probability: return {lowering.path(query.operand)};
     case ast::Query::Kind::Reach: return reward(logic::Reach{lowering.condition(query.operand)});
     case ast::Query::Kind::Cumulative: return reward(logic::Cumulative{lowering.time(query.operand)});
     case ast::Query::Kind::Instant: return reward(logic::Instant{lowering.time(query.operand)});

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernel/base/diagnostic.h"
+#include "kernel/ir/model.h"
+#include "kernel/logic/query.h"
+
+/// What the reader of every language offers.
+namespace assay::front {
+
+/// Everything that a user says about what to check, as text.
+struct Input {
+  Source model;
+  std::optional<Source> property_file;
+  std::vector<std::string> properties;  ///< Typed on the command line; each is read as a file is.
+  std::vector<std::string> names;       ///< With no names and none typed, all properties are chosen.
+  std::vector<std::string> constants;   ///< Each like "N=20,K=1:4".
+  std::vector<Source> imports;          ///< The other files that the model is made of.
+};
+
+struct Property {
+  std::string name;  ///< Empty if it has none.
+  std::string text;
+  Span span;
+  bool is_reward = false;
+  bool speaks_of_fault = false;
+  std::string formula;  ///< What a sentence means. Empty for anything else.
+  std::string trigger;  ///< What must happen for it to be put to the test, in words. Empty if nothing must.
+
+  const std::string& label() const { return name.empty() ? text : name; }
+};
+
+/// A constant that the user sets, to one value or to several in turn.
+struct Axis {
+  std::string name;
+  ir::Type type;
+  std::vector<ir::Value> values;
+  bool is_in_model;  ///< If not, only properties depend on it, and its values can share runs.
+  std::vector<std::string> enumerators;
+};
+
+/// A property, with a value for each axis.
+struct Question {
+  std::size_t property;
+  std::vector<ir::Value> constants;
+};
+
+inline constexpr std::size_t max_questions = 200'000;
+
+struct Reading {
+  ir::Model model;
+  std::vector<std::variant<logic::Query, InputError>> queries;  ///< By question.
+};
+
+/// A model with the chosen properties: parsed once, and lowered for any values of its constants. Both
+/// throw InputError.
+class Document {
+ public:
+  virtual ~Document() = default;
+
+  virtual const std::vector<Property>& properties() const = 0;
+  virtual const std::vector<Axis>& axes() const = 0;
+
+  /// The questions must agree with `constants` on the axes that are in the model.
+  virtual Reading lower(const std::vector<ir::Value>& constants,
+                        const std::vector<Question>& questions) const = 0;
+  /// If it integrates anything, the same model with half the step. It has the same variables.
+  virtual std::optional<ir::Model> refine(const std::vector<ir::Value>&) const { return std::nullopt; }
+};
+
+/// Of the properties with these names, the place of the one that is asked for. Throws InputError.
+std::size_t find_property(const std::string& asked, const std::vector<std::string>& names);
+
+}  // namespace assay::front

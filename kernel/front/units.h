@@ -1,0 +1,24 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string_view>
+
+namespace assay::front {
+
+struct Unit {
+  std::string_view name;
+  double seconds;
+};
+
+inline constexpr auto time_units =
+    std::to_array<Unit>({{"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"min", 60}, {"h", 3600}});
+
+/// Nothing if that is no unit of time.
+inline std::optional<double> seconds_in(std::string_view unit) {
+  const auto* found = std::ranges::find(time_units, unit, &Unit::name);
+  return found == time_units.end() ? std::nullopt : std::optional(found->seconds);
+}
+
+}  // namespace assay::front

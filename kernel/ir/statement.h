@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernel/base/source.h"
+#include "kernel/ir/expression.h"
+
+namespace assay::ir {
+
+enum class ProcedureId : std::uint32_t {};
+constexpr std::size_t index(ProcedureId id) { return static_cast<std::size_t>(id); }
+
+struct Statement;
+using Block = std::vector<Statement>;
+
+struct Assignment {
+  VarId variable;
+  ExprId value;
+  Span span;
+};
+
+struct ElementAssignment {
+  Element target;
+  ExprId value;
+  Span span;
+};
+
+struct If {
+  ExprId condition;
+  Block then, otherwise;
+  Span span;  ///< Without one, what the condition does wrong is blamed on the whole.
+};
+
+/// For monitors only.
+struct While {
+  ExprId condition;
+  Block body;
+};
+
+/// Fails unless the condition holds.
+struct Check {
+  ExprId condition;
+  std::string complaint;  ///< Completed by the value of `culprit`.
+  std::optional<ExprId> culprit;
+  Span span;
+};
+
+enum class Distribution : std::uint8_t {
+  Uniform,      ///< A real in (0, 1).
+  Normal,       ///< With mean 0 and deviation 1.
+  Exponential,  ///< With mean 1.
+  Below,        ///< An int from 0 up to the parameter, which is positive and left out.
+  Bernoulli,    ///< True with the parameter as its probability.
+};
+
+/// For procedures only.
+struct Draw {
+  VarId variable;
+  Distribution distribution;
+  std::optional<ExprId> parameter;  ///< It must have been checked, so that it cannot fail here.
+};
+
+/// For procedures only, and never in a cycle.
+struct Call {
+  ProcedureId procedure;
+};
+
+/// Gives a monitor's verdict on this run. The monitor does nothing after it.
+struct Decide {
+  ExprId satisfied;
+};
+
+struct Statement {
+  std::variant<Assignment, ElementAssignment, If, While, Check, Draw, Call, Decide> node;
+};
+
+Block operator+(Block first, const Block& second);
+
+/// Visits the statements of the block and of those inside them. It does not follow calls.
+void for_each_statement(const Block& block, const std::function<void(const Statement&)>& visit);
+
+/// Those of the statement itself, and not of the blocks inside it.
+std::vector<ExprId> expressions_of(const Statement& statement);
+
+}  // namespace assay::ir

@@ -1,0 +1,186 @@
+#include "kernel/jit/procedure_emitter.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <set>
+
+#include "kernel/base/errors.h"
+#include "kernel/jit/block_emitter.h"
+#include "kernel/jit/lane_stream.h"
+
+namespace assay::jit {
+namespace {
+
+using ir::ProcedureId;
+using ir::Type;
+
+std::string name_of(ProcedureId procedure) { return "procedure" + std::to_string(index(procedure)); }
+
+std::map<ProcedureId, std::size_t> count_calls(const ir::Block& block) {
+  std::map<ProcedureId, std::size_t> counts;
+  for_each_statement(block, [&](const ir::Statement& statement) {
+    if (const auto* call = std::get_if<ir::Call>(&statement.node)) ++counts[call->procedure];
+  });
+  return counts;
+}
+
+bool makes_calls(const ir::Statement& statement) {
+  const auto* branch = std::get_if<ir::If>(&statement.node);
+  if (branch == nullptr) return std::holds_alternative<ir::Call>(statement.node);
+  return std::ranges::any_of(branch->then, makes_calls) ||
+         std::ranges::any_of(branch->otherwise, makes_calls);
+}
+
+std::vector<bool> read_by_monitors(const ir::Program& program) {
+  std::vector<ir::ExprId> expressions;
+  for (const ir::Monitor& monitor : program.monitors) {
+    for (const ir::Block* block : {&monitor.on_state, &monitor.on_jump, &monitor.on_fault}) {
+      for_each_statement(*block, [&](const ir::Statement& statement) {
+        std::ranges::copy(expressions_of(statement), std::back_inserter(expressions));
+      });
+    }
+  }
+  std::vector<bool> is_read(program.model.variables.size());
+  for (const ir::VarId id : program.model.expressions.variables_read(expressions)) is_read[index(id)] = true;
+  return is_read;
+}
+
+/// A lane that faults is not stopped at once: then each statement would wait for the checks of the one
+/// before it. The lane goes on with garbage, and only what monitors read is shielded from that.
+class ProcedureEmitter final : public BlockEmitter {
+ public:
+  ProcedureEmitter(Lanes& lanes, const FrameLayout& frame, const std::vector<bool>& observed)
+      : BlockEmitter(lanes),
+        builder_(lanes.builder()),
+        frame_(frame),
+        observed_(observed),
+        faulted_(builder_.fresh_lanes()) {}
+
+  /// The two sides of a branch have different lanes, so their statements may be interleaved at will. Each
+  /// side is followed up to its next call, and sides that wait at one procedure then share the call. So
+  /// lanes in ten modes that call much the same modules cost little more than lanes in one.
+  void emit_body(const ir::Block& body) {
+    calls_left_ = count_calls(body);
+    advance(sides_.emplace_back(Side{body, builder_.running_lanes()}));
+    while (!waiting_.empty()) make_best_call();
+    builder_.finish(faulted_.get(), lanes().in_doubt());
+  }
+
+ private:
+  struct Side {
+    std::span<const ir::Statement> rest;
+    Vector where;
+    Side* parent = nullptr;
+    int open_children = 0;
+  };
+
+  void advance(Side& side) {
+    const auto plain =
+        static_cast<std::size_t>(std::ranges::find_if(side.rest, makes_calls) - side.rest.begin());
+    emit(side.rest.first(plain), side.where);
+    if (plain == side.rest.size()) {
+      if (side.parent != nullptr && --side.parent->open_children == 0) advance(*side.parent);
+      return;
+    }
+    const ir::Statement& next = side.rest[plain];
+    side.rest = side.rest.subspan(plain + 1);
+    if (const auto* call = std::get_if<ir::Call>(&next.node)) {
+      waiting_[call->procedure].push_back(&side);
+      return;
+    }
+    const auto& branch = std::get<ir::If>(next.node);
+    const Vector condition = evaluate(branch.condition, side.where);
+    side.open_children = 2;
+    advance(sides_.emplace_back(Side{branch.then, side.where && condition, &side}));
+    advance(sides_.emplace_back(Side{branch.otherwise, side.where && !condition, &side}));
+  }
+
+  /// That which the fewest sides have yet to come to.
+  void make_best_call() {
+    const auto [procedure, sides] = *std::ranges::min_element(
+        waiting_, {}, [&](const auto& entry) { return calls_left_[entry.first] - entry.second.size(); });
+    waiting_.erase(procedure);
+    calls_left_[procedure] -= sides.size();
+    Vector where = builder_.never();
+    for (const Side* side : sides) where = where || side->where;
+    lanes().when_any(where, [&] {
+      const auto [faulted, in_doubt] = call_procedure(builder_, procedure, where, faulted_.get());
+      faulted_.set(faulted);
+      lanes().cast_doubt(in_doubt);
+      lanes().forget_values();
+    });
+    for (Side* side : sides) advance(*side);
+  }
+
+  void fail(Vector failing) override {
+    if (!failing.is_never()) faulted_.set(faulted_.get() || failing);
+  }
+
+  Vector admit(ir::VarId variable, ir::ExprId expression, Vector value, Vector where) override {
+    const ir::Range& allowed = lanes().model()[variable].range;
+    const ir::Range& possible = lanes().model().expressions[expression].range;
+    if (!allowed.contains(possible)) {
+      const bool is_symmetric = lanes().model()[variable].type == Type::Real && allowed.low == -allowed.high;
+      fail(where &&
+           !(is_symmetric ? abs(value) <= allowed.high : value >= allowed.low && value <= allowed.high));
+    }
+    return observed_[index(variable)] ? going_on(where) : where;
+  }
+
+  Vector going_on(Vector where) override { return where && !faulted_.get(); }
+
+  void emit_special(const ir::Statement& statement, Vector where) override {
+    const auto& [variable, distribution, parameter] = std::get<ir::Draw>(statement.node);
+    LaneStream stream(lanes(), frame_);
+    const Vector value = draw(stream, distribution, parameter ? evaluate(*parameter, where) : 0, where);
+    stream.store();
+    lanes().set(variable, select(where, value, lanes().get(variable)));
+  }
+
+  static Vector draw(LaneStream& stream, ir::Distribution distribution, Vector parameter, Vector where) {
+    switch (distribution) {
+      case ir::Distribution::Uniform: return stream.uniform(where);
+      case ir::Distribution::Normal: return stream.normal(where);
+      case ir::Distribution::Exponential: return stream.exponential(where);
+      case ir::Distribution::Below: return stream.below(parameter, where && parameter > 1);
+      case ir::Distribution::Bernoulli:
+        return !stream.passes(stream.word(where && parameter > 0 && parameter < 1), parameter, where);
+    }
+    unreachable();
+  }
+
+  const Builder& builder_;
+  const FrameLayout& frame_;
+  const std::vector<bool>& observed_;
+  Cell faulted_;
+  std::deque<Side> sides_;
+  std::map<ProcedureId, std::vector<Side*>> waiting_;
+  std::map<ProcedureId, std::size_t> calls_left_;
+};
+
+}  // namespace
+
+void emit_procedures(const ir::Program& program, const FrameLayout& frame, llvm::Module& module) {
+  const ir::Model& model = program.model;
+  const std::vector<bool> observed = read_by_monitors(program);
+  std::vector<ProcedureId> pending{model.script->start, model.script->step};
+  std::set<ProcedureId> seen(pending.begin(), pending.end());
+  while (!pending.empty()) {
+    const ProcedureId procedure = pending.back();
+    pending.pop_back();
+    const Builder builder(module, name_of(procedure), frame.width());
+    Lanes lanes(builder, model, frame);
+    ProcedureEmitter(lanes, frame, observed).emit_body(model[procedure].body);
+    for (const auto& [callee, count] : count_calls(model[procedure].body)) {
+      if (seen.insert(callee).second) pending.push_back(callee);
+    }
+  }
+}
+
+Builder::Returned call_procedure(const Builder& builder, ProcedureId procedure, Vector where,
+                                 Vector faulted) {
+  return builder.call(name_of(procedure), where, faulted);
+}
+
+}  // namespace assay::jit

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "kernel/base/source.h"
+#include "kernel/ir/expression.h"
+
+namespace assay::logic {
+
+/// The times, counted from now, that a temporal operator speaks of: steps, in discrete time.
+struct Window {
+  double earliest = 0;
+  double latest = ir::infinity;
+};
+
+/// A formula of linear temporal logic. It is immutable, and its copies share their nodes.
+class Formula {
+ public:
+  enum class Kind : std::uint8_t {
+    Atom,
+    Not,
+    And,
+    Or,
+    Next,
+    Until,  ///< The second operand holds at some time in the window, and the first at all times before.
+  };
+
+  struct Node {
+    Kind kind;
+    std::vector<Formula> operands;
+    ir::ExprId condition{};  ///< Of an atom.
+    Span span;               ///< Of an atom, if the user wrote it.
+    Window window;           ///< Of an Until. It is never empty.
+    double size = 1;         ///< Written out as a tree.
+  };
+
+  explicit Formula(Node node) {
+    for (const Formula& operand : node.operands) node.size += operand->size;
+    node_ = std::make_shared<const Node>(std::move(node));
+  }
+
+  const Node* operator->() const { return node_.get(); }
+
+ private:
+  std::shared_ptr<const Node> node_;
+};
+
+/// Readers refuse a formula that is larger, so that it is safe to walk as a tree.
+inline constexpr double max_formula_size = 1e5;
+
+inline Formula atom(ir::ExprId condition, Span span = {}) {
+  return Formula({Formula::Kind::Atom, {}, condition, std::move(span)});
+}
+inline Formula operator!(const Formula& a) { return Formula({Formula::Kind::Not, {a}}); }
+inline Formula operator&&(const Formula& a, const Formula& b) {
+  return Formula({Formula::Kind::And, {a, b}});
+}
+inline Formula operator||(const Formula& a, const Formula& b) { return Formula({Formula::Kind::Or, {a, b}}); }
+inline Formula next(const Formula& a) { return Formula({Formula::Kind::Next, {a}}); }
+inline Formula until(const Formula& stay, const Formula& goal, const Window& window = {}) {
+  return Formula({.kind = Formula::Kind::Until, .operands = {stay, goal}, .window = window});
+}
+
+inline Formula eventually(ir::ExprPool& pool, const Formula& a, const Window& window = {}) {
+  return until(atom(pool.boolean(true)), a, window);
+}
+inline Formula always(ir::ExprPool& pool, const Formula& a, const Window& window = {}) {
+  return !eventually(pool, !a, window);
+}
+inline Formula release(const Formula& a, const Formula& b, const Window& window = {}) {
+  return !until(!a, !b, window);
+}
+inline Formula weak_until(const Formula& a, const Formula& b, const Window& window = {}) {
+  return !until(a && !b, !a && !b, window);
+}
+
+}  // namespace assay::logic

@@ -1,0 +1,119 @@
+#include <algorithm>
+
+#include "kernel/base/diagnostic.h"
+#include "kernel/base/errors.h"
+#include "kernel/logic/clock_terms.h"
+#include "kernel/logic/monitor_kinds.h"
+
+namespace assay::logic {
+namespace {
+
+using ir::BinaryOp;
+using ir::Block;
+using ir::ExprId;
+using ir::If;
+using Kind = Measure::Kind;
+
+/// The ends of a type are no ends of a quantity: an interval that rested on them would never narrow.
+ir::Range declared(const ir::Range& range) {
+  return {range.low <= ir::min_int ? -ir::infinity : range.low,
+          range.high >= ir::max_int ? ir::infinity : range.high};
+}
+
+class MeasureMonitorBuilder {
+ public:
+  MeasureMonitorBuilder(ir::Program& program, const Measure& measure, Horizon horizon)
+      : model_(program.model),
+        pool_(model_.expressions),
+        clock_(program),
+        measure_(measure),
+        tick_(model_.script->tick),
+        end_(std::min<double>(measure.steps, horizon ? *horizon : ir::infinity)),
+        range_(range_of_value()),
+        // A run that is cut short counts with the least that it could have yielded.
+        value_(model_.add({"value", ir::Type::Real, {}, std::isfinite(range_.low) ? range_.low : 0})),
+        so_far_(model_.add({"so far", ir::Type::Real})) {}
+
+  ValueMonitor build() { return {{.on_state = on_state(), .value = value_}, range_}; }
+
+ private:
+  ir::Range range_of_value() const {
+    const ir::Range values = declared(pool_[measure_.operand].range);
+    if (measure_.kind == Kind::Arrival || measure_.kind == Kind::Settling)
+      return {0, tick_.seconds(measure_.steps)};
+    if (measure_.kind != Kind::Integral) return values;
+    return end_ == 0 ? ir::Range{0, 0}
+                     : ir::Range{values.low * tick_.seconds(end_), values.high * tick_.seconds(end_)};
+  }
+
+  Block on_state() {
+    const ExprId operand = measure_.operand;
+    const ExprId so_far = model_.read(so_far_);
+    const auto fold = [&](BinaryOp op, ExprId first) {
+      return keep(pool_.select(clock_.has_jumped(), pool_.binary(op, so_far, operand), first));
+    };
+    switch (measure_.kind) {
+      case Kind::Final: return at_end(yield(operand));
+      case Kind::Maximum: return fold(BinaryOp::Max, operand) + at_end(yield(so_far));
+      case Kind::Minimum: return fold(BinaryOp::Min, operand) + at_end(yield(so_far));
+      case Kind::Mean:
+        return fold(BinaryOp::Add, operand) +
+               at_end(yield(pool_.binary(BinaryOp::Divide, so_far, pool_.real(end_ + 1))));
+      case Kind::Integral: return fold(BinaryOp::Add, pool_.real(0)) + at_end(yield(seconds(so_far)));
+      case Kind::Arrival:
+        return Block{{ir::Assignment{value_, seconds(clock_.entry())}},
+                     {If{operand, decide(true), at_end(never())}}};
+      case Kind::Settling:
+        return keep(pool_.select(operand, so_far,
+                                 pool_.binary(BinaryOp::Add, clock_.entry(), pool_.real(1)))) +
+               at_end({{If{operand, yield(seconds(so_far)), never()}}});
+    }
+    unreachable();
+  }
+
+  ExprId seconds(ExprId steps) {
+    return pool_.binary(BinaryOp::Divide,
+                        pool_.binary(BinaryOp::Multiply, steps, pool_.real(tick_.numerator)),
+                        pool_.real(tick_.denominator));
+  }
+
+  Block keep(ExprId value) { return {{ir::Assignment{so_far_, value}}}; }
+  Block decide(bool is_finite) { return {{ir::Decide{pool_.boolean(is_finite)}}}; }
+  Block at_end(Block block) { return {{If{clock_.has_reached(end_), std::move(block)}}}; }
+
+  /// Rounding could carry a long sum past the range that the statistics rely on.
+  Block yield(ExprId value) {
+    value = pool_.unary(ir::UnaryOp::Finite, value);
+    if (std::isfinite(range_.low)) value = pool_.binary(BinaryOp::Max, value, pool_.real(range_.low));
+    if (std::isfinite(range_.high)) value = pool_.binary(BinaryOp::Min, value, pool_.real(range_.high));
+    return Block{{ir::Assignment{value_, value}}} + decide(true);
+  }
+
+  /// For a time that has not come by the end.
+  Block never() {
+    Block late = std::isfinite(range_.high) ? yield(pool_.real(range_.high)) : decide(false);
+    if (end_ == measure_.steps) return late;
+    return {
+        {If{model_.read(model_.script->fault), {}, std::move(late)}}};  // A fault's state does not repeat.
+  }
+
+  ir::Model& model_;
+  ir::ExprPool& pool_;
+  ClockTerms clock_;
+  const Measure& measure_;
+  ir::Period tick_;
+  double end_;
+  ir::Range range_;
+  ir::VarId value_, so_far_;
+};
+
+}  // namespace
+
+ValueMonitor make_monitor(ir::Program& program, const Measure& measure, Horizon horizon, const Span& span) {
+  if (!horizon && measure.steps == ir::infinity && measure.kind != Kind::Arrival)
+    reject(span, "this query needs to know where a run ends",
+           "give it a bound, as in mean<=10 s, or give --horizon");
+  return MeasureMonitorBuilder(program, measure, horizon).build();
+}
+
+}  // namespace assay::logic

@@ -1,0 +1,58 @@
+#include "kernel/base/diagnostic.h"
+#include "kernel/base/match.h"
+#include "kernel/logic/clock_terms.h"
+#include "kernel/logic/monitor_kinds.h"
+
+namespace assay::logic {
+namespace {
+
+void watch_trigger(ir::Program& program, ir::ExprId trigger, ir::Monitor& monitor) {
+  ir::Model& model = program.model;
+  const ir::VarId seen = model.add({"triggered", ir::Type::Bool, {0, 1}});
+  monitor.on_state = ir::Block{{ir::Assignment{seen, model.expressions.either(model.read(seen), trigger)}}} +
+                     monitor.on_state;
+  monitor.triggered = seen;
+}
+
+}  // namespace
+
+ir::Monitor make_monitor(ir::Program&, const Formula&, Horizon, const Span& span) {
+  reject(span, "this formula is not supported");
+}
+
+std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, Horizon horizon,
+                                     const Span& span) {
+  if (horizon && !ClockTerms(program).is_discrete())
+    reject("a horizon counts steps, so it is not for a CTMC",
+           "bound the property in time instead, as in F<=10");
+  std::optional<ir::Range> range;
+  const auto with_range = [&](ValueMonitor made) {
+    range = made.range;
+    return std::move(made.monitor);
+  };
+  ir::Monitor monitor = match(
+      query.subject, [&](const PathQuery& path) { return make_monitor(program, path); },
+      [&](const Formula& formula) { return make_monitor(program, formula, horizon, span); },
+      [&](const Measure& measure) { return with_range(make_monitor(program, measure, horizon, span)); },
+      [&](const RewardQuery& reward) {
+        if (horizon) reject(span, "a horizon is not supported for PRISM's rewards", "use C<=t or I=t");
+        return with_range(make_monitor(program, reward, span));
+      });
+  if (query.trigger) watch_trigger(program, *query.trigger, monitor);
+  if (!query.history.start.empty())
+    monitor.on_state =
+        ir::Block{{ir::If{ClockTerms(program).has_jumped(), {}, query.history.start}}} + monitor.on_state;
+  monitor.on_jump = monitor.on_jump + query.history.advance;
+  monitor.span = span;
+  program.monitors.push_back(std::move(monitor));
+  return range;
+}
+
+void add_onlooker(ir::Program& program, Horizon horizon) {
+  const ir::Block done{{ir::Decide{program.model.expressions.boolean(true)}}};
+  ir::Monitor onlooker{.on_halt = done, .on_fault = done};
+  if (horizon) onlooker.on_state = {{ir::If{ClockTerms(program).has_made(*horizon), done}}};
+  program.monitors.push_back(std::move(onlooker));
+}
+
+}  // namespace assay::logic

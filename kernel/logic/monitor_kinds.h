@@ -1,0 +1,18 @@
+#pragma once
+
+#include "kernel/logic/monitor.h"
+
+/// The monitor of each kind of query. They add variables to the program, and throw InputError.
+namespace assay::logic {
+
+struct ValueMonitor {
+  ir::Monitor monitor;
+  ir::Range range;
+};
+
+ir::Monitor make_monitor(ir::Program& program, const PathQuery& query);
+ir::Monitor make_monitor(ir::Program& program, const Formula& formula, Horizon horizon, const Span& span);
+ValueMonitor make_monitor(ir::Program& program, const RewardQuery& query, const Span& span);
+ValueMonitor make_monitor(ir::Program& program, const Measure& measure, Horizon horizon, const Span& span);
+
+}  // namespace assay::logic

@@ -1,0 +1,84 @@
+#include "kernel/sim/executor.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "kernel/base/errors.h"
+#include "kernel/base/match.h"
+#include "kernel/sim/run.h"
+
+namespace assay::sim {
+namespace {
+
+std::string misfit(const ir::Variable& variable, ir::Value value) {
+  if (!std::isfinite(value)) return fmt::format("'{}' would become {}", variable.name, variable.spell(value));
+  return fmt::format("'{}' would become {}, outside its range [{}, {}]", variable.name, variable.spell(value),
+                     variable.spell(variable.range.low), variable.spell(variable.range.high));
+}
+
+}  // namespace
+
+ir::Value evaluate_at(const ir::Model& model, ir::ExprId id, ir::StateView state, const Span& span) {
+  try {
+    return ir::evaluate(model.expressions, id, state);
+  } catch (const ir::EvaluationError& error) {
+    throw RunError(span, error.what());
+  }
+}
+
+std::optional<bool> Executor::execute(const ir::Block& block, const Span& whole) {
+  const auto blame = [&](const Span& span) -> const Span& { return span.source ? span : whole; };
+  std::optional<bool> verdict;
+  for (const ir::Statement& statement : block) {
+    match(
+        statement.node, [&](const ir::Assignment& a) { assign(a.variable, a.value, blame(a.span)); },
+        [&](const ir::ElementAssignment& a) {
+          assign(a.target.array[evaluate(a.target.place, blame(a.span))], a.value, blame(a.span));
+        },
+        [&](const ir::If& i) {
+          verdict = execute(evaluate(i.condition, blame(i.span)) != 0 ? i.then : i.otherwise, whole);
+        },
+        [&](const ir::While& loop) {
+          while (!verdict && evaluate(loop.condition, whole) != 0) verdict = execute(loop.body, whole);
+        },
+        [&](const ir::Check& c) { check(c); },
+        [&](const ir::Draw& d) { values_[index(d.variable)] = draw(d); },
+        [&](const ir::Call& c) { call(c.procedure); },
+        [&](const ir::Decide& decide) { verdict = evaluate(decide.satisfied, whole) != 0; });
+    if (verdict) break;
+  }
+  return verdict;
+}
+
+void Executor::call(ir::ProcedureId procedure) { execute(model_[procedure].body, model_[procedure].span); }
+
+void Executor::assign(ir::VarId id, ir::ExprId expression, const Span& span) {
+  const bool has_stand_in = !stand_ins_.empty() && stand_ins_[index(id)];
+  const ir::Value value = has_stand_in ? *stand_ins_[index(id)] : evaluate(expression, span);
+  if (!model_[id].range.contains(value)) throw RunError(span, misfit(model_[id], value));
+  values_[index(id)] = value;
+}
+
+void Executor::check(const ir::Check& check) const {
+  if (evaluate(check.condition, check.span) != 0) return;
+  if (!check.culprit) throw RunError(check.span, check.complaint);
+  const ir::Type type = model_.expressions[*check.culprit].type;
+  throw RunError(check.span, fmt::format("{} {}", check.complaint,
+                                         to_string(type, evaluate(*check.culprit, check.span))));
+}
+
+ir::Value Executor::draw(const ir::Draw& draw) const {
+  ensure(stream_ != nullptr, "a monitor draws");
+  const ir::Value parameter = draw.parameter ? evaluate(*draw.parameter, {}) : 0;
+  switch (draw.distribution) {
+    case ir::Distribution::Uniform: return stream_->uniform();
+    case ir::Distribution::Normal: return stream_->normal();
+    case ir::Distribution::Exponential: return stream_->exponential();
+    case ir::Distribution::Below: return stream_->below(static_cast<std::uint32_t>(parameter));
+    case ir::Distribution::Bernoulli: return stream_->count_passed(std::array{parameter}) == 0 ? 1 : 0;
+  }
+  unreachable();
+}
+
+}  // namespace assay::sim

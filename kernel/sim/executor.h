@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "kernel/ir/model.h"
+#include "kernel/sim/stream.h"
+
+namespace assay::sim {
+
+/// Evaluates, and blames a failure on `span`. Throws RunError.
+ir::Value evaluate_at(const ir::Model& model, ir::ExprId id, ir::StateView state, const Span& span);
+
+/// The meaning of statements. One that fails throws RunError, and changes nothing.
+class Executor {
+ public:
+  /// Monitors need no stream, since they never draw.
+  Executor(const ir::Model& model, std::span<ir::Value> values, Stream* stream = nullptr)
+      : model_(model), values_(values), stream_(stream) {}
+
+  /// From now on, a variable that has a value here gets it in place of whatever is assigned to it.
+  void stand_in(std::span<const std::optional<ir::Value>> by_variable) { stand_ins_ = by_variable; }
+
+  /// Returns the verdict, if the block came to one. `whole` is blamed for a statement with no span.
+  std::optional<bool> execute(const ir::Block& block, const Span& whole);
+  void call(ir::ProcedureId procedure);
+
+ private:
+  ir::Value evaluate(ir::ExprId id, const Span& span) const { return evaluate_at(model_, id, values_, span); }
+  void assign(ir::VarId id, ir::ExprId expression, const Span& span);
+  void check(const ir::Check& check) const;
+  ir::Value draw(const ir::Draw& draw) const;
+
+  const ir::Model& model_;
+  std::span<ir::Value> values_;
+  Stream* stream_;
+  std::span<const std::optional<ir::Value>> stand_ins_;
+};
+
+}  // namespace assay::sim
