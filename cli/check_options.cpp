@@ -8,6 +8,8 @@
 
 #include "cli/horizons.h"
 #include "kernel/base/text.h"
+#include "kernel/front/requirements/document.h"
+#include "kernel/front/requirements/imports.h"
 
 namespace assay::cli {
 namespace {
@@ -18,11 +20,11 @@ constexpr unsigned max_lanes = 32;
 
 void refuse_other_languages(const std::filesystem::path& model) {
   static const std::map<std::string, const char*> languages{
-      {".jani", "JANI"}, {".req", "the requirements language"}, {".docx", "Word"}, {".tesl", "TESL"}};
+      {".jani", "JANI"}, {".docx", "Word"}, {".tesl", "TESL"}};
   const auto language = languages.find(lower_case(model.extension().string()));
   if (language == languages.end()) return;
   reject(fmt::format("'{}' is in {}, which is not supported", model.string(), language->second),
-         "assay reads the PRISM language");
+         "assay reads the PRISM language and .req files");
 }
 
 }  // namespace
@@ -40,6 +42,8 @@ jobs::CheckRequest read_subject(const SubjectOptions& options, std::uint64_t see
   refuse_other_languages(options.model);
   jobs::CheckRequest request{.input = {read_source(options.model), std::nullopt, options.properties,
                                        options.names, options.constants}};
+  if (requirements::is_requirements_file(options.model))
+    request.input.imports = requirements::read_imports(request.input.model);
   if (options.property_file) request.input.property_file = read_source(*options.property_file);
   request.rules.seed = read_seed(options.seed).value_or(seed);
   if (options.horizon) {

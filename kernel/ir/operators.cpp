@@ -12,6 +12,8 @@ namespace {
 
 std::optional<Type> only_if(bool allowed, Type type) { return allowed ? std::optional(type) : std::nullopt; }
 
+std::int32_t bits_of(Value value) { return static_cast<std::int32_t>(value); }
+
 std::optional<Value> fit(Type type, Value value) {
   if (type != Type::Int) return value;
   if (value >= min_int && value <= max_int) return value + 0.0;  // Adding zero turns -0 into 0.
@@ -55,6 +57,9 @@ std::optional<Type> result_type(BinaryOp op, Type operands) {
     case BinaryOp::Quotient:
     case BinaryOp::Remainder:
     case BinaryOp::Index:
+    case BinaryOp::BitAnd:
+    case BinaryOp::BitOr:
+    case BinaryOp::BitXor:
     case BinaryOp::Modulo: return only_if(operands == Type::Int, Type::Int);
     case BinaryOp::Less:
     case BinaryOp::LessEqual: return only_if(operands != Type::Bool, Type::Bool);
@@ -101,6 +106,9 @@ std::optional<Value> apply(BinaryOp op, Type result, Value lhs, Value rhs) {
     case BinaryOp::Remainder: return fit(result, lhs - elementary::quotient(lhs, rhs) * rhs);
     case BinaryOp::Index: return lhs >= 0 && lhs < rhs ? std::optional(lhs) : std::nullopt;
     case BinaryOp::Atan2: return elementary::direction(lhs, rhs);
+    case BinaryOp::BitAnd: return bits_of(lhs) & bits_of(rhs);
+    case BinaryOp::BitOr: return bits_of(lhs) | bits_of(rhs);
+    case BinaryOp::BitXor: return bits_of(lhs) ^ bits_of(rhs);
     case BinaryOp::Power:
       if (result == Type::Int && rhs < 0) return std::nullopt;
       return fit(result, elementary::power(lhs, rhs));

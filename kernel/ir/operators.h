@@ -49,6 +49,9 @@ enum class BinaryOp : std::uint8_t {
   Index,      ///< Ints only. Its left operand, but fails unless that is an index into as many elements as the
               ///< right says.
   Atan2,      ///< Finite reals only.
+  BitAnd,     ///< Ints only, as are the next two.
+  BitOr,
+  BitXor,
   Power,
   Min,
   Max,

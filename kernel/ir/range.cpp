@@ -84,6 +84,12 @@ Range range_of_finite(BinaryOp op, Type result, const Range& a, const Range& b) 
       const Value last = std::max(b.high - 1, 0.0);
       return {std::clamp(a.low, 0.0, last), std::clamp(a.high, 0.0, last), a.low < 0 || a.high >= b.low};
     }
+    case BinaryOp::BitAnd:
+      if (a.low < 0 && b.low < 0) return Range::of(result);
+      return {0, std::min(a.low < 0 ? max_int : a.high, b.low < 0 ? max_int : b.high)};
+    case BinaryOp::BitOr:
+    case BinaryOp::BitXor:
+      return a.low < 0 || b.low < 0 ? Range::of(result) : Range{0, std::min(a.high + b.high, max_int)};
     case BinaryOp::Atan2: return {-std::numbers::pi, std::numbers::pi};
     case BinaryOp::Power: return range_of_power(result, a, b);
     case BinaryOp::Min:

@@ -47,6 +47,9 @@ Vector apply(BinaryOp op, Vector a, Vector b) {
     case BinaryOp::Quotient: return elementary::quotient(to_real(a), to_real(b));
     case BinaryOp::Remainder: return to_real(a) - elementary::quotient(to_real(a), to_real(b)) * to_real(b);
     case BinaryOp::Index: return a;
+    case BinaryOp::BitAnd: return a & b;
+    case BinaryOp::BitOr: return a || b;
+    case BinaryOp::BitXor: return a ^ b;
     case BinaryOp::Atan2: return elementary::direction(a, b);
     case BinaryOp::Power: return elementary::power(to_real(a), to_real(b));
     case BinaryOp::Min: return elementary::minimum(a, b);

@@ -5,8 +5,18 @@
 #include <map>
 
 #include "kernel/front/prism/document.h"
+#include "kernel/front/requirements/document.h"
 
 namespace assay::jobs {
+
+namespace {
+
+std::unique_ptr<front::Document> read_document(const front::Input& input) {
+  return requirements::is_requirements_file(input.model.name) ? requirements::read_document(input)
+                                                              : prism::read_document(input);
+}
+
+}  // namespace
 
 void Instance::throw_errors() const {
   Diagnostics errors;
@@ -17,7 +27,7 @@ void Instance::throw_errors() const {
 }
 
 CheckSubject::CheckSubject(const CheckRequest& request)
-    : document_(prism::read_document(request.input)),
+    : document_(read_document(request.input)),
       horizons_(request.horizons.begin(), request.horizons.end()),
       reward_bound_(request.reward_bound) {
   if (horizons_.empty()) horizons_.emplace_back();

@@ -21,6 +21,9 @@ struct Expression {
     Conditional,  ///< `c1 ? v1 : c2 ? v2 : v3`, flat as well.
     Temporal,     ///< marks: the operator, and the relation or `[` of its bound if it has one.
     Query,        ///< `P=? [ ... ]` and the like, not looked into. marks: its first word.
+    Index,        ///< The array, then an index for each dimension.
+    List,
+    Duration,  ///< marks: the unit.
   };
 
   Kind kind;

@@ -74,9 +74,7 @@ Expression ExpressionParser::primary() {
 Expression ExpressionParser::call() {
   Expression result{.kind = Kind::Call, .marks = {take()}};
   const Span opener = expect("(");
-  do {
-    result.operands.push_back(expression());
-  } while (accept(","));
+  while (!sees(")") && (result.operands.empty() || accept(","))) result.operands.push_back(expression());
   close(")", opener);
   result.span = since(result.marks.front());
   return result;

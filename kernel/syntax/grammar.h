@@ -18,6 +18,7 @@ struct Grammar {
   std::span<const Operator> prefix, infix;
   bool has_block_comments = false;
   bool has_dotted_names = false;  ///< As in `pump.speed`.
+  bool has_hexadecimals = false;
 };
 
 }  // namespace assay::syntax

@@ -10,6 +10,7 @@ namespace assay::syntax {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_hex_digit(char c) { return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
@@ -72,6 +73,11 @@ class Lexer {
   }
 
   Token::Kind scan_number() {
+    if (grammar_.has_hexadecimals && (sees("0x") || sees("0X")) && is_hex_digit(peek(2))) {
+      at_ += 2;
+      skip_while(is_hex_digit);
+      return Token::Kind::Integer;
+    }
     skip_while(is_digit);
     const std::size_t integer_end = at_;
     if (peek() == '.' && peek(1) != '.') {

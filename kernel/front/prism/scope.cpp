@@ -140,6 +140,9 @@ ir::ExprId Scope::lower(const ast::Expression& expression, const Place& place) {
     case Kind::Temporal:
       reject(expression.marks.front(), "nested or combined temporal operators (LTL) are not supported");
     case Kind::Query: reject(expression.span, "nested queries are not supported");
+    case Kind::Index:
+    case Kind::List:
+    case Kind::Duration: break;
   }
   unreachable();
 }

@@ -1,0 +1,194 @@
+#include "kernel/front/requirements/definitions.h"
+
+#include <fmt/core.h>
+
+#include "kernel/front/requirements/chance.h"
+#include "kernel/front/requirements/statements.h"
+#include "kernel/front/requirements/timing.h"
+#include "kernel/syntax/nesting.h"
+
+namespace assay::requirements {
+namespace {
+
+using ir::ExprId;
+using Kind = ast::Variable::Kind;
+
+ir::Range range_of(const ast::Variable& written, const Type& type, Scope& scope) {
+  if (written.range.empty()) return type.range();
+  const Span span = written.range[0].span.through(written.range[1].span);
+  if (!type.is_number()) reject(span, "only a number has a range");
+  // Of a float, the ends are rounded too, so that a value at one of them stays inside.
+  const ir::Range range{evaluate(written.range[0], type.scalar(), {&scope}),
+                        evaluate(written.range[1], type.scalar(), {&scope})};
+  if (range.low > range.high) reject(span, fmt::format("the range [{}, {}] is empty", range.low, range.high));
+  return range;
+}
+
+/// "[1][2]"
+std::string subscripts(const Type& type, std::uint32_t place) {
+  std::string text;
+  for (std::size_t i = type.dimensions.size(); i-- > 0; place /= type.dimensions[i])
+    text.insert(0, fmt::format("[{}]", place % type.dimensions[i]));
+  return text;
+}
+
+void declare(Store& store) {
+  const ast::Variable& written = *store.syntax;
+  Scope& scope = *store.owner;
+  ir::Model& model = scope.model();
+  const Type type = lower_type(written.type, scope);
+  if (written.is_free && type.is_number() && written.range.empty()) {
+    reject(written.name, fmt::format("'{}' may be anything in its range, but has none", written.name.text()),
+           written.kind == Kind::Input ? "give it `in [low, high]`, or `~` and a distribution"
+                                       : "give it `in [low, high]`");
+  }
+  scope.workspace().reserve_variables(type.size(), written.name);
+  ir::Variable variable = helper_variable(written.kind == Kind::Input ? ir::Role::Input : ir::Role::Declared,
+                                          type.in_ir(), range_of(written, type, scope));
+  variable.name = scope.prefix() + std::string(written.name.text());
+  variable.is_single = type.base == Type::Base::Float;
+  if (type.enumeration != nullptr) variable.enumerators = type.enumeration->enumerators;
+
+  store.type = type;
+  store.variables =
+      type.is_array() ? model.add_array(variable, type.size()) : ir::Array{model.add(variable), 1};
+  for (std::uint32_t i = 0; i < type.size(); ++i)
+    model.variables[index(store.variables[i])].name += subscripts(type, i);
+  if (written.kind == Kind::InPort || written.kind == Kind::OutPort)
+    store.present = model.add(helper_variable(ir::Role::Hidden, ir::Type::Bool, {0, 1}));
+}
+
+/// A scalar that draws is drawn anew for each element.
+Term value_for(const Store& store, const Place& place) {
+  const ast::Variable& written = *store.syntax;
+  Term whole{store.type, {}, written.value ? written.value->span : written.name};
+  while (whole.values.size() < store.type.size()) {
+    if (written.is_free) {
+      whole.values.push_back(
+          draw_any(store.type.scalar(), place.model()[store.variables.first].range, written.name, place));
+      continue;
+    }
+    const Term term = lower(*written.value, place);
+    if (term.type.is_array() || place.draws->empty()) return convert(place.pool(), term, store.type);
+    whole.values.push_back(convert(place.pool(), term, store.type.scalar()).id());
+  }
+  return whole;
+}
+
+void assign_whole(const Store& store, const Term& value, const Place& place) {
+  assign({store.type, store.variables, place.pool().constant(ir::Type::Int, 0)}, value, value.span, place);
+}
+
+/// What is constant needs no statement.
+ir::Block initialise(const Store& store) {
+  ir::Block block;
+  Reliance reliance;
+  Place place = in_code_of(*store.owner);
+  place.draws = &block;
+  place.reliance = &reliance;
+  const Term value = value_for(store, place);
+  if (reliance.on_period) reject(value.span, "an initial value has no past to speak of");
+  if (!place.pool().variables_read(value.values).empty()) {
+    assign_whole(store, value, place);
+    return block;
+  }
+  for (std::uint32_t i = 0; i < store.variables.size; ++i) {
+    ir::Variable& variable = place.model().variables[index(store.variables[i])];
+    variable.initial = value_of(value.values[i], value.span, place.pool());
+    if (!variable.range.contains(variable.initial)) {
+      reject(value.span, fmt::format("the initial value {} is outside the range [{}, {}]",
+                                     variable.spell(variable.initial), variable.spell(variable.range.low),
+                                     variable.spell(variable.range.high)));
+    }
+  }
+  return block;
+}
+
+ir::Block sense(const Store& store) {
+  ir::Model& model = store.owner->model();
+  const Schedule schedule = lower_schedule(store.syntax->schedule, *store.owner);
+  ir::Block block;
+  Place place = in_code_of(*store.owner);
+  place.draws = &block;
+  place.period = schedule.period;
+  assign_whole(store, value_for(store, place), place);
+  if (schedule.period == 1) return block;
+  const ir::VarId phase =
+      model.add(helper_variable(ir::Role::Hidden, ir::Type::Int, {0, schedule.period - 1.0}));
+  return {{ir::If{has_value(model, phase, schedule.offset), block}},
+          {ir::Assignment{phase, count_round(model, phase, schedule.period)}}};
+}
+
+/// Puts the blocks that define some stores in an order in which each follows those that it reads.
+class DependencyOrder {
+ public:
+  DependencyOrder(Scope& top, Kind kind, ir::Block (*define)(const Store&))
+      : model_(top.model()), may_read_itself_(kind == Kind::Input) {
+    Diagnostics& errors = top.workspace().errors;
+    top.for_each_instance([&](Scope& scope) {
+      for (const ast::Variable& written : scope.syntax().variables) {
+        if (written.kind != kind || !(written.value || written.is_free)) continue;
+        const Store& store = scope.store_of(written);
+        errors.attempt(
+            [&] { definitions_.emplace(store.variables.first, Definition{&store, define(store)}); });
+      }
+    });
+    for (auto& [first, definition] : definitions_) errors.attempt([&] { place(definition); });
+  }
+
+  ir::Block block() && { return std::move(ordered_); }
+
+ private:
+  struct Definition {
+    const Store* store;
+    ir::Block block;
+    bool is_begun = false, is_placed = false;
+  };
+
+  Definition* definition_of(ir::VarId id) {
+    auto entry = definitions_.upper_bound(id);
+    if (entry == definitions_.begin()) return nullptr;
+    const ir::Array& variables = (--entry)->second.store->variables;
+    return id < variables[variables.size] ? &entry->second : nullptr;
+  }
+
+  void place(Definition& definition) {
+    if (definition.is_placed) return;
+    const Span& name = definition.store->syntax->name;
+    if (definition.is_begun) {
+      definition.is_placed = true;
+      reject(name, fmt::format("'{}' is defined in terms of itself", name.text()));
+    }
+    definition.is_begun = true;
+    const syntax::Nesting nesting(depth_, name);
+    std::vector<ExprId> expressions;
+    for_each_statement(definition.block, [&](const ir::Statement& s) {
+      std::ranges::copy(expressions_of(s), std::back_inserter(expressions));
+    });
+    for (const ir::VarId id : model_.expressions.variables_read(expressions)) {
+      Definition* needed = definition_of(id);
+      if (needed != nullptr && !(needed == &definition && may_read_itself_)) place(*needed);
+    }
+    std::ranges::move(definition.block, std::back_inserter(ordered_));
+    definition.is_placed = true;
+  }
+
+  const ir::Model& model_;
+  bool may_read_itself_;
+  std::map<ir::VarId, Definition> definitions_;
+  ir::Block ordered_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+void declare_stores(Scope& scope) {
+  for (const ast::Variable& written : scope.syntax().variables)
+    scope.workspace().errors.attempt([&] { declare(scope.store_of(written)); });
+}
+
+ir::Block lower_initial_values(Scope& top) { return DependencyOrder(top, Kind::Var, initialise).block(); }
+
+ir::Block lower_inputs(Scope& top) { return DependencyOrder(top, Kind::Input, sense).block(); }
+
+}  // namespace assay::requirements

@@ -1,0 +1,65 @@
+#include "kernel/front/requirements/description.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "kernel/front/requirements/grammar.h"
+#include "kernel/front/requirements/query_lowering.h"
+#include "kernel/front/requirements/sentences.h"
+#include "kernel/syntax/lexer.h"
+
+namespace assay::requirements {
+namespace {
+
+std::string trigger_in_words(const Meaning& meaning) {
+  if (meaning.trigger.empty()) return meaning.opens;
+  return meaning.opens.empty() && meaning.closes.empty()
+             ? meaning.trigger
+             : fmt::format("{}, within its scope", meaning.trigger);
+}
+
+}  // namespace
+
+bool mentions(const ast::Property& property, std::string_view word, const ast::Component& top) {
+  std::set<std::string_view> seen;
+  std::vector<Span> pending{property.span};
+  while (!pending.empty()) {
+    const Span text = pending.back();
+    pending.pop_back();
+    for (const syntax::Token& token : tokenize(text, grammar())) {
+      if (token.kind != syntax::Token::Kind::Word || !seen.insert(token.text).second) continue;
+      const auto follow = [&](const auto& definition) {
+        if (definition.name.text() == token.text) pending.push_back(definition.body.span);
+      };
+      std::ranges::for_each(top.labels, follow);
+      std::ranges::for_each(top.functions, follow);
+    }
+  }
+  return seen.contains(word);
+}
+
+front::Property describe(const ast::Property& property, const ast::Component& top) {
+  const auto declares_fault = [](const auto& items) {
+    return std::ranges::any_of(items, [](const auto& item) { return item.name.text() == "fault"; });
+  };
+  front::Property description{
+      .name = property.name ? std::string(property.name->text()) : "",
+      .text = on_one_line(property.span, grammar()),
+      .span = property.span,
+      .is_reward = std::holds_alternative<ast::Measure>(property.body),
+      .speaks_of_fault = mentions(property, "fault", top) && !declares_fault(top.variables) &&
+                         !declares_fault(top.labels) && !declares_fault(top.constants)};
+  if (const auto* sentence = std::get_if<ast::Sentence>(&property.body)) {
+    const Meaning meaning = meaning_of(*sentence);
+    description.formula = meaning.formula;
+    description.trigger = trigger_in_words(meaning);
+  } else if (const auto* formula = std::get_if<ast::Expression>(&property.body)) {
+    if (const ast::Expression* trigger = trigger_of(*formula))
+      description.trigger = on_one_line(trigger->span, grammar());
+  }
+  return description;
+}
+
+}  // namespace assay::requirements

@@ -1,0 +1,189 @@
+#include "kernel/front/requirements/document.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/base/spelling.h"
+#include "kernel/base/text.h"
+#include "kernel/front/requirements/description.h"
+#include "kernel/front/requirements/expressions.h"
+#include "kernel/front/requirements/file_parser.h"
+#include "kernel/front/requirements/model_lowering.h"
+#include "kernel/front/requirements/query_lowering.h"
+#include "kernel/front/requirements/term_parser.h"
+#include "kernel/front/settings.h"
+
+namespace assay::requirements {
+namespace {
+
+class Document final : public front::Document {
+ public:
+  explicit Document(const front::Input& input) {
+    choose(input, parse(input));
+    for (const ast::Property* property : chosen_)
+      properties_.push_back(describe(*property, specification_.top));
+    read_settings(input.constants);
+  }
+
+  const std::vector<front::Property>& properties() const override { return properties_; }
+  const std::vector<front::Axis>& axes() const override { return axes_; }
+
+  front::Reading lower(const std::vector<ir::Value>& constants,
+                       const std::vector<front::Question>& questions) const override {
+    front::Reading reading;
+    Workspace workspace{specification_, reading.model, settings_for(constants)};
+    Scope top(workspace);
+    lower_model(top);
+    for (const front::Question& question : questions) {
+      workspace.settings = settings_for(question.constants);
+      for (const ast::Constant* constant : set_)
+        std::get<Constant>(*top.find(constant->name.text())).value.reset();
+      try {
+        reading.queries.emplace_back(lower_query(*chosen_[question.property], top));
+      } catch (const InputError& error) {
+        reading.queries.emplace_back(error);
+      }
+    }
+    return reading;
+  }
+
+  std::optional<ir::Model> refine(const std::vector<ir::Value>& constants) const override {
+    if (!used_words_.contains("flow")) return std::nullopt;
+    ir::Model model;
+    Workspace workspace{specification_, model, settings_for(constants), 2};
+    Scope top(workspace);
+    lower_model(top);
+    return model;
+  }
+
+ private:
+  /// Where the properties of the property file, and the typed ones, begin among all.
+  struct Origins {
+    std::size_t file, typed;
+  };
+
+  Origins parse(const front::Input& input) {
+    Diagnostics errors;
+    const auto add = [&](const Source& source, FileKind kind) {
+      FileContents contents = parse_file(texts_.emplace_back(whole(source)), kind, specification_, errors);
+      std::ranges::move(contents.properties, std::back_inserter(all_));
+      used_words_.merge(contents.used_words);
+    };
+    for (const Source& source : input.imports) add(source, FileKind::Model);
+    add(input.model, FileKind::Model);
+    Origins origins{all_.size()};
+    if (input.property_file) add(*input.property_file, FileKind::Properties);
+    origins.typed = all_.size();
+    for (const std::string& text : input.properties) add({"--property", text}, FileKind::Properties);
+    errors.throw_if_any();
+    return origins;
+  }
+
+  void choose(const front::Input& input, const Origins& origins) {
+    std::map<std::string_view, const ast::Property*> named;
+    for (const ast::Property& property : all_) {
+      if (property.name && !named.emplace(property.name->text(), &property).second)
+        reject(*property.name, fmt::format("there is already a property '{}'", property.name->text()));
+    }
+    const auto add = [&](const ast::Property* property) {
+      if (std::ranges::count(chosen_, property) == 0) chosen_.push_back(property);
+    };
+    const std::vector<std::string> names = keys_of(named);
+    for (const std::string& name : input.names) add(named.at(names[front::find_property(name, names)]));
+    std::size_t first = origins.typed;
+    if (input.names.empty() && input.properties.empty()) first = input.property_file ? origins.file : 0;
+    for (const ast::Property& property : std::span(all_).subspan(first)) add(&property);
+  }
+
+  void read_settings(const std::vector<std::string>& texts) {
+    ir::Model no_model;
+    Workspace workspace{specification_, no_model};
+    Scope top(workspace);
+    workspace.errors.throw_if_any();
+    for (const std::string& text : texts) {
+      TermParser parser(whole({"--const", text}));
+      for (const front::Setting& setting : front::parse_settings(parser))
+        workspace.errors.attempt([&] { add_axis(setting, top); });
+    }
+    std::vector<Span> unset;
+    for (const ast::Constant& constant : specification_.top.constants) {
+      const std::string_view name = constant.name.text();
+      const bool is_needed =
+          used_words_.contains(name) || std::ranges::any_of(chosen_, [&](const ast::Property* p) {
+            return mentions(*p, name, specification_.top);
+          });
+      if (!constant.value && is_needed && std::ranges::count(set_, &constant) == 0)
+        unset.push_back(constant.name);
+    }
+    if (!unset.empty()) workspace.errors.attempt([&] { front::reject_unset(unset); });
+    workspace.errors.throw_if_any();
+  }
+
+  void add_axis(const front::Setting& setting, Scope& top) {
+    const std::string_view name = setting.name.text();
+    const Constant* constant = std::get_if<Constant>(top.find(name));
+    if (constant == nullptr) {
+      std::vector<std::string> known;
+      for (const ast::Constant& written : specification_.top.constants)
+        known.emplace_back(written.name.text());
+      reject(setting.name, fmt::format("there is no constant '{}'", name), did_you_mean(name, known));
+    }
+    if (constant->owner != &top)
+      reject(setting.name, "an instance's constant cannot be set from outside",
+             "give it a top-level one, as in Pump(RATE = RATE)");
+    if (std::ranges::count(set_, constant->syntax) > 0)
+      reject(setting.name, fmt::format("'{}' is set twice", name));
+    set_.push_back(constant->syntax);
+    if (!constant->syntax->type.dimensions.empty())
+      reject(setting.name, "an array cannot be set from outside");
+
+    const Type declared = lower_type(constant->syntax->type, top);
+    const Type& type = declared.is_real() ? double_type : declared;
+    const auto value = [&](const ast::Expression& written) {
+      // Its value here would not be the one that another setting gives it.
+      for_each_part(written, [&](const ast::Expression& part) {
+        const bool is_constant = part.kind == ast::Expression::Kind::Name &&
+                                 std::get_if<Constant>(top.find(part.span.text())) != nullptr;
+        if (is_constant) reject(part.span, "a setting cannot rest on another constant");
+      });
+      const bool is_bare_enumerator =
+          type.enumeration != nullptr && written.kind == ast::Expression::Kind::Name;
+      const auto* named = is_bare_enumerator ? std::get_if<Enumerator>(top.find(fmt::format(
+                                                   "{}.{}", type.enumeration->name, written.span.text())))
+                                             : nullptr;
+      return named != nullptr ? named->number : evaluate(written, type, {&top});
+    };
+    axes_.push_back(
+        {std::string(name), type.in_ir(), front::values_of(setting, type.in_ir(), value),
+         used_words_.contains(name),
+         type.enumeration != nullptr ? *type.enumeration->enumerators : std::vector<std::string>{}});
+  }
+
+  std::map<const ast::Constant*, ir::Value> settings_for(const std::vector<ir::Value>& constants) const {
+    std::map<const ast::Constant*, ir::Value> settings;
+    for (std::size_t i = 0; i < set_.size(); ++i) settings[set_[i]] = constants[i];
+    return settings;
+  }
+
+  std::vector<Span> texts_;  // For `used_words_` to point into.
+  ast::Specification specification_;
+  std::set<std::string_view> used_words_;
+  std::vector<ast::Property> all_;
+  std::vector<const ast::Property*> chosen_;
+  std::vector<const ast::Constant*> set_;  // By axis.
+  std::vector<front::Property> properties_;
+  std::vector<front::Axis> axes_;
+};
+
+}  // namespace
+
+bool is_requirements_file(const std::filesystem::path& model) {
+  return lower_case(model.extension().string()) == ".req";
+}
+
+std::unique_ptr<front::Document> read_document(const front::Input& input) {
+  return std::make_unique<Document>(input);
+}
+
+}  // namespace assay::requirements

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "kernel/front/requirements/scope.h"
+
+/// From expressions as they were written to terms. Each function throws InputError.
+namespace assay::requirements {
+
+/// A `let`, the index of a loop or the parameter of a function, and those declared before it.
+struct Local {
+  std::string_view name;
+  Term term;
+  std::optional<ir::Array> variables;  ///< If it can be assigned.
+  const Local* outer = nullptr;
+};
+
+/// What some statements have asked of the place that they run in.
+struct Reliance {
+  bool on_mode = false;
+  bool on_period = false;
+};
+
+/// Where flows are evaluated on the way through a tick.
+struct Stage {
+  std::map<ir::VarId, ir::ExprId> values;
+  ir::ExprId share_of_tick;
+};
+
+/// Where an expression stands, which decides what it may say and what that means.
+struct Place {
+  Scope* scope;
+  const Local* locals = nullptr;
+  Recorder* recorder = nullptr;  ///< Without one, only constants are allowed.
+  bool sees_stores = true;
+  bool is_query = false;
+  bool is_expanded = false;  ///< In a loop or a function, where a constant index may stand in dead code.
+
+  ir::Block* draws = nullptr;               ///< Where they go, ahead of the statement that uses them.
+  std::optional<ir::ExprId> is_evaluated;   ///< The condition on which `&&`, `||` and `?:` get here.
+  std::string_view without_draws = "here";  ///< Completes "nothing can be drawn".
+
+  Mode* mode = nullptr;
+  bool is_in_module = false;
+  bool is_entering = false;  ///< The mode is yet to be entered, and counts as being in its first tick.
+  bool is_trial = false;     ///< The code is lowered only for its errors.
+  std::uint32_t period = 1;
+  Reliance* reliance = nullptr;
+  const Stage* stage = nullptr;
+
+  Workspace& workspace() const { return scope->workspace(); }
+  ir::Model& model() const { return scope->model(); }
+  ir::ExprPool& pool() const { return scope->model().expressions; }
+
+  /// With no variables, but with the same indices of loops.
+  Place for_constants() const { return {.scope = scope, .locals = locals, .is_expanded = is_expanded}; }
+  Place forbidding_draws(std::string_view where) const;
+};
+
+/// For the code of an instance.
+inline Place in_code_of(Scope& scope) { return {.scope = &scope, .recorder = &scope.workspace().recorder}; }
+
+Term lower(const ast::Expression& expression, const Place& place);
+ir::ExprId lower_condition(const ast::Expression& expression, const Place& place);
+
+/// Of a constant expression.
+ir::Value evaluate(const ast::Expression& expression, const Type& type, const Place& place);
+ir::Value value_of(ir::ExprId id, const Span& span, const ir::ExprPool& pool);
+Type lower_type(const ast::Type& type, Scope& scope);
+const Term& value_of(Constant& constant);
+
+/// Some variables that follow each other, from a place that may be known only on a run.
+struct Slice {
+  Type type;
+  ir::Array array;
+  ir::ExprId offset;
+
+  ir::Element operator()(ir::ExprPool& pool, std::uint32_t i) const;
+};
+
+/// What `x` or `x[i][j]` picks from an array of that type, whose elements are these variables.
+Slice slice_of(const ast::Expression& expression, const Type& type, const ir::Array& array,
+               const Place& place);
+
+const Local* find_local(std::string_view name, const Place& place);
+
+}  // namespace assay::requirements

@@ -1,0 +1,343 @@
+#include "kernel/front/requirements/file_parser.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "kernel/base/spelling.h"
+#include "kernel/front/requirements/statement_parser.h"
+
+namespace assay::requirements {
+namespace {
+
+using syntax::Token;
+using VariableKind = ast::Variable::Kind;
+/// By the word that begins each.
+using Readers = std::map<std::string_view, std::function<void()>>;
+
+class FileParser : public StatementParser {
+ public:
+  FileParser(const Span& text, ast::Specification& into, Diagnostics& errors)
+      : StatementParser(text, errors), into_(into) {}
+
+  FileContents file(FileKind kind) && {
+    Readers readers = kind == FileKind::Model ? model_items() : definitions(into_.top);
+    readers["property"] = [&] { named_property(&FileParser::query); };
+    readers["requirement"] = [&] { named_property(&FileParser::sentence); };
+    while (!at_end()) {
+      read_or_skip([&] {
+        if (sees("}")) reject(take(), "this '}' closes nothing");
+        const bool is_declaration =
+            readers.contains(peek().text) && (sees(Token::Kind::Word, 1) || sees("requirement"));
+        if (kind == FileKind::Properties && !is_declaration) {
+          bare_query();
+        } else {
+          item(readers);
+        }
+      });
+    }
+    return std::move(contents_);
+  }
+
+ private:
+  void item(const Readers& readers) {
+    const Span first = here();
+    read_one_of(readers, "a declaration");
+    if (first.text() == "property" || first.text() == "requirement") return;
+    const std::vector<Token> tokens = tokenize(since(first), grammar());
+    for (std::size_t i = first.text() == "const" ? 2 : 0; i < tokens.size(); ++i)
+      contents_.used_words.insert(tokens[i].text);
+  }
+
+  void read_one_of(const Readers& readers, std::string_view what) {
+    const auto reader = readers.find(peek().text);
+    if (reader == readers.end()) {
+      const std::vector<std::string> words = keys_of(readers);
+      std::string hint = did_you_mean(peek().text, words);
+      for (std::size_t i = 0, count = hint.empty() ? words.size() : 0; i < count; ++i)
+        hint += fmt::format("{}{}", i == 0 ? "here, one begins with " : ", ", words[i]);
+      expected(what, hint);
+    }
+    reader->second();
+  }
+
+  Readers definitions(ast::Component& into) {
+    return {{"const", [&] { into.constants.push_back(constant()); }},
+            {"function", [&] { into.functions.push_back(function()); }},
+            {"label", [&] { into.labels.push_back(label()); }}};
+  }
+
+  Readers component_items(ast::Component& into) {
+    Readers readers = definitions(into);
+    readers.insert({{"var", [&] { into.variables.push_back(variable()); }},
+                    {"input", [&] { into.variables.push_back(variable()); }},
+                    {"module", [&] { into.modules.push_back(module()); }},
+                    {"mode", [&] { into.modes.push_back(mode()); }},
+                    {"initial", [&] { into.modes.push_back(mode()); }},
+                    {"instance", [&] { into.instances.push_back(instance()); }},
+                    {"connect", [&] { into.connections.push_back(connection()); }}});
+    return readers;
+  }
+
+  Readers model_items() {
+    Readers readers = component_items(into_.top);
+    readers.insert({{"tick", [&] { tick(); }},
+                    {"import", [&] { import(); }},
+                    {"enum", [&] { into_.enums.push_back(enumeration()); }},
+                    {"component", [&] { into_.components.push_back(component()); }}});
+    return readers;
+  }
+
+  /// The word that has been seen, and the name after it.
+  Span declared(std::string_view what) {
+    take();
+    return expect_name(what);
+  }
+
+  void tick() {
+    take();
+    into_.ticks.push_back(duration());
+    expect(";");
+  }
+
+  /// imports.h has followed it already.
+  void import() {
+    take();
+    expect_quoted("a file");
+    expect(";");
+  }
+
+  ast::Type type() {
+    ast::Type result{expect_name("a type")};
+    while (sees("[")) {
+      const Span opener = take();
+      result.dimensions.push_back(expression());
+      close("]", opener);
+    }
+    return result;
+  }
+
+  ast::Type annotation() {
+    if (!accept(":")) expected("':' and a type");
+    return type();
+  }
+
+  ast::Constant constant() {
+    ast::Constant result{declared("a constant"), annotation()};
+    if (accept("=")) result.value = expression();
+    expect(";");
+    return result;
+  }
+
+  ast::Enum enumeration() {
+    ast::Enum result{declared("a type")};
+    const Span opener = expect("{");
+    do {
+      result.enumerators.push_back(expect_name("a value"));
+    } while (accept(",") && !sees("}"));
+    close("}", opener);
+    return result;
+  }
+
+  ast::Variable variable() {
+    VariableKind kind = sees("var") ? VariableKind::Var : VariableKind::Input;
+    if (accept("port")) {
+      if (!sees_one_of({"in", "out"})) expected("'in' or 'out'");
+      kind = sees("in") ? VariableKind::InPort : VariableKind::OutPort;
+    }
+    ast::Variable result{kind, declared("a variable"), annotation()};
+    if (accept("in")) {
+      const Span opener = expect("[");
+      result.range.push_back(expression());
+      expect(",");
+      result.range.push_back(expression());
+      close("]", opener);
+    }
+    if (kind == VariableKind::Var && accept("=")) {
+      result.is_free = sees(";", 1) && accept("any");
+      if (!result.is_free) result.value = expression();
+    } else if (kind == VariableKind::Input) {
+      if (sees("=")) expected("'~' and a distribution");
+      result.is_free = !accept("~");
+      if (!result.is_free) result.value = expression();
+      if (sees("every")) result.schedule = schedule();
+    }
+    expect(";");
+    return result;
+  }
+
+  ast::Schedule schedule() {
+    take();
+    ast::Schedule result;
+    if (!accept("tick")) result.period = duration();
+    if (accept("offset")) result.offset = duration();
+    return result;
+  }
+
+  ast::Function function() {
+    ast::Function result{declared("a function")};
+    const Span opener = expect("(");
+    while (!sees(")") && (result.parameters.empty() || accept(",")))
+      result.parameters.push_back({expect_name("a parameter"), annotation()});
+    close(")", opener);
+    result.result = annotation();
+    expect("=");
+    result.body = expression();
+    expect(";");
+    return result;
+  }
+
+  ast::Definition definition(Span name) {
+    expect("=");
+    return {std::move(name), expression()};
+  }
+
+  ast::Definition label() {
+    ast::Definition result = definition(declared("a label"));
+    expect(";");
+    return result;
+  }
+
+  std::vector<Span> names_after(std::string_view word) {
+    std::vector<Span> names;
+    if (!accept(word)) return names;
+    do {
+      names.push_back(expect_name("a variable"));
+    } while (accept(","));
+    return names;
+  }
+
+  ast::Module module() {
+    ast::Module result{declared("a module")};
+    const Span opener = expect("(");
+    result.inputs = names_after("in");
+    accept(";");
+    result.outputs = names_after("out");
+    close(")", opener);
+    if (accept("requires")) result.precondition = expression();
+    result.body = block();
+    return result;
+  }
+
+  ast::Mode mode() {
+    const bool is_initial = accept("initial");
+    expect("mode");
+    ast::Mode result{expect_name("a mode"), is_initial};
+    const auto after_word = [&](auto read) {
+      take();
+      return (this->*read)();
+    };
+    const auto add_mode = [&] { result.modes.push_back(mode()); };
+    const auto add_transition = [&] { result.transitions.push_back(transition()); };
+    const Readers readers{{"guard",
+                           [&] {
+                             result.guards.push_back(after_word(&FileParser::expression));
+                             expect(";");
+                           }},
+                          {"entry", [&] { result.entries.push_back(after_word(&FileParser::block)); }},
+                          {"exit", [&] { result.exits.push_back(after_word(&FileParser::block)); }},
+                          {"every", [&] { result.tasks.push_back({schedule(), block()}); }},
+                          {"flow", [&] { result.flows.push_back(flow()); }},
+                          {"mode", add_mode},
+                          {"initial", add_mode},
+                          {"priority", add_transition},
+                          {"weight", add_transition},
+                          {"to", add_transition}};
+    braced([&] { read_one_of(readers, "a part of a mode"); });
+    return result;
+  }
+
+  ast::Flow flow() {
+    ast::Flow result{take()};
+    if (accept("substeps")) result.substeps = expression();
+    result.equations = equations();
+    return result;
+  }
+
+  ast::Transition transition() {
+    ast::Transition result{here()};
+    if (accept("priority")) result.priority = expression();
+    if (accept("weight")) result.weight = expression();
+    expect("to");
+    result.target = expect_name("a mode");
+    if (accept("when")) result.condition = expression();
+    if (sees("=")) reject(here(), "'=' assigns", "to compare, write ==");
+    result.span = since(result.span);
+    if (accept("do")) {
+      result.action = block();
+    } else {
+      expect(";");
+    }
+    return result;
+  }
+
+  ast::Component component() {
+    ast::Component result{declared("a component")};
+    Readers readers = component_items(result);
+    readers["port"] = [&] { result.variables.push_back(variable()); };
+    braced([&] { read_one_of(readers, "a part of a component"); });
+    return result;
+  }
+
+  ast::Instance instance() {
+    ast::Instance result{declared("an instance")};
+    expect(":");
+    result.component = expect_name("a component");
+    if (sees("(")) {
+      const Span opener = take();
+      while (!sees(")") && (result.arguments.empty() || accept(",")))
+        result.arguments.push_back(definition(expect_name("a constant")));
+      close(")", opener);
+    }
+    expect(";");
+    return result;
+  }
+
+  ast::Connection connection() {
+    ast::Connection result{declared("a port")};
+    expect("->");
+    result.to = expect_name("a port");
+    expect(";");
+    return result;
+  }
+
+  void named_property(ast::Property (PropertyParser::*read)()) {
+    const bool is_sentence = take().text() == "requirement";
+    std::optional<Span> name;
+    if (!is_sentence || sees(":", 1) || sees("=", 1)) {
+      name = expect_name("a property");
+      if (!accept(":")) expect("=");
+    }
+    add_property((this->*read)(), name);
+  }
+
+  void bare_query() {
+    std::optional<Span> name;
+    if (sees(Token::Kind::Quoted) && sees(":", 1)) {
+      name = expect_quoted("a name");
+      take();
+    }
+    if (sees_one_of({"always", "never", "eventually", "whenever"}) && sees(Token::Kind::Word, 1))
+      reject(here(), "a sentence needs the word `requirement` before it");
+    add_property(query(), name);
+  }
+
+  void add_property(ast::Property property, const std::optional<Span>& name) {
+    if (!at_end()) expect(";");
+    property.name = name;
+    contents_.properties.push_back(std::move(property));
+  }
+
+  ast::Specification& into_;
+  FileContents contents_;
+};
+
+}  // namespace
+
+FileContents parse_file(const Span& text, FileKind kind, ast::Specification& into, Diagnostics& errors) {
+  FileContents contents;
+  errors.attempt([&] { contents = FileParser(text, into, errors).file(kind); });
+  return contents;
+}
+
+}  // namespace assay::requirements

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kernel/front/requirements/scope.h"
+
+namespace assay::requirements {
+
+/// Integrates the equations of an instance's active modes over one tick, by the classical Runge-Kutta
+/// method. Errors are noted in the workspace.
+ir::Block lower_flows(Scope& scope);
+
+}  // namespace assay::requirements

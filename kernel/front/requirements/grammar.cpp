@@ -1,0 +1,40 @@
+#include "kernel/front/requirements/grammar.h"
+
+#include <array>
+
+namespace assay::requirements {
+namespace {
+
+using syntax::Operator;
+
+// clang-format off
+constexpr auto symbols = std::to_array<std::string_view>({
+    "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "->", "..", "+=", "-=", "*=", "/=", "<", ">", "=", "!", "&", "|",
+    "^", "+", "-", "*", "/", "%", "?", ":", ";", ",", "'", "~", "(", ")", "[", "]", "{", "}"});
+
+// Other words of the language are told by where they stand, so a model may have a `flow` or a `weight`.
+constexpr auto keywords = std::to_array<std::string_view>({"else", "false", "for", "if", "let", "true"});
+
+constexpr auto prefix = std::to_array<Operator>({{"!", 11}, {"-", 11}, {"+", 11}, {"~", 11}});
+
+constexpr auto infix = std::to_array<Operator>({
+    {"||", 1},
+    {"&&", 2},
+    {"|", 3},
+    {"^", 4},
+    {"&", 5},
+    {"==", equality_power}, {"!=", equality_power},
+    {"<", 7}, {"<=", 7}, {">=", 7}, {">", 7},
+    {"<<", 8}, {">>", 8},
+    {"+", 9}, {"-", 9},
+    {"*", 10}, {"/", 10}, {"%", 10}});
+// clang-format on
+
+}  // namespace
+
+const syntax::Grammar& grammar() {
+  static constexpr syntax::Grammar tables{symbols, keywords, {}, prefix, infix, true, true, true};
+  return tables;
+}
+
+}  // namespace assay::requirements

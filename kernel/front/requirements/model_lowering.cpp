@@ -1,0 +1,60 @@
+#include "kernel/front/requirements/model_lowering.h"
+
+#include "kernel/front/requirements/definitions.h"
+#include "kernel/front/requirements/mode_lowering.h"
+#include "kernel/front/requirements/timing.h"
+#include "kernel/front/requirements/wiring.h"
+#include "kernel/ir/prune.h"
+
+namespace assay::requirements {
+namespace {
+
+/// The top level's open constants need no value unless something uses them.
+void check_constants(Scope& scope) {
+  for (const ast::Constant& written : scope.syntax().constants) {
+    if (written.value || scope.parent() != nullptr)
+      scope.workspace().errors.attempt(
+          [&] { value_of(std::get<Constant>(*scope.find(written.name.text()))); });
+  }
+}
+
+}  // namespace
+
+void lower_model(Scope& top) {
+  Workspace& workspace = top.workspace();
+  ir::Model& model = workspace.model;
+  // Each stage rests on the one before it, and would only echo its errors.
+  workspace.errors.throw_if_any();
+  workspace.errors.attempt([&] { tick_of(top, {}); });
+  top.for_each_instance([](Scope& scope) {
+    check_constants(scope);
+    scope.plant_modes();
+    declare_stores(scope);
+  });
+  workspace.errors.throw_if_any();
+  model.script = {.fault = model.add(helper_variable(ir::Role::Hidden, ir::Type::Bool, {0, 1})),
+                  .tick = *workspace.tick};
+
+  const ir::Block initial_values = lower_initial_values(top);
+  const ir::Block inputs = lower_inputs(top);
+  const Wiring wiring = lower_wiring(top);
+  ir::Block entries;
+  ir::Block ticks;
+  top.for_each_instance([&](Scope& scope) {
+    Behaviour behaviour = lower_behaviour(scope);
+    entries = std::move(entries) + behaviour.start;
+    ticks.push_back({ir::Call{
+        model.add(ir::Procedure{scope.prefix() + "tick", std::move(behaviour.tick), scope.syntax().name})}});
+  });
+  workspace.errors.throw_if_any();
+
+  const logic::History history = workspace.recorder.history();
+  const ir::Block before_entries = workspace.entries_look_back ? history.start : ir::Block{};
+  model.script->start = model.add(
+      ir::Procedure{"start", initial_values + before_entries + entries + wiring.forward + history.start});
+  model.script->step =
+      model.add(ir::Procedure{"step", history.advance + inputs + wiring.deliver + ticks + wiring.forward});
+  prune(model);
+}
+
+}  // namespace assay::requirements

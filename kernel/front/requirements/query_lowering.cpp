@@ -1,0 +1,186 @@
+#include "kernel/front/requirements/query_lowering.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/base/match.h"
+#include "kernel/front/requirements/sentences.h"
+#include "kernel/front/requirements/term_parser.h"
+#include "kernel/front/requirements/timing.h"
+
+namespace assay::requirements {
+namespace {
+
+using ast::Expression;
+using ir::ExprId;
+using logic::Formula;
+using Kind = Expression::Kind;
+
+bool is_temporal(const Expression& expression) {
+  return expression.kind == Kind::Temporal || std::ranges::any_of(expression.operands, is_temporal);
+}
+
+Formula balanced(std::span<const Formula> parts, bool is_conjunction) {
+  if (parts.size() == 1) return parts.front();
+  const Formula left = balanced(parts.first(parts.size() / 2), is_conjunction);
+  const Formula right = balanced(parts.subspan(parts.size() / 2), is_conjunction);
+  return is_conjunction ? left && right : left || right;
+}
+
+Expression parse_formula(const std::string& text) {
+  return TermParser(whole({"the meaning of a requirement", text})).formula();
+}
+
+class QueryLowering {
+ public:
+  explicit QueryLowering(Scope& top)
+      : recorder_(top.model()),
+        pool_(top.model().expressions),
+        place_{.scope = &top, .recorder = &recorder_, .is_query = true, .without_draws = "in a property"} {}
+
+  logic::Query lower(const ast::Property& property) {
+    logic::Query query = match(
+        property.body,
+        [&](const Expression& written) {
+          const Expression* trigger = trigger_of(written);
+          return logic::Query{
+              formula(written), {}, trigger != nullptr ? std::optional(condition(*trigger)) : std::nullopt};
+        },
+        [&](const ast::Sentence& written) { return sentence(written); },
+        [&](const ast::Measure& written) { return logic::Query{measure(written)}; },
+        [](const ast::Judgement& judgement) -> logic::Query {
+          if (judgement.head.text() == "E")
+            reject(judgement.head, "the path quantifier E is not supported",
+                   "ask P=? for how likely such a run is");
+          reject(judgement.head, "thresholds are not supported", "ask P=? and compare with its bounds");
+        });
+    query.history = recorder_.history();
+    return query;
+  }
+
+ private:
+  ExprId condition(const Expression& written) { return lower_condition(written, place_); }
+
+  Formula formula(const Expression& written) {
+    Formula result = connective(written);
+    if (result->size <= logic::max_formula_size) return result;
+    reject(written.span, fmt::format("written out, this formula is past the limit of {} operators",
+                                     logic::max_formula_size));
+  }
+
+  Formula connective(const Expression& written) {
+    const std::string_view op = written.marks.empty() ? "" : written.marks.front().text();
+    const bool is_junction = written.kind == Kind::Chain && (op == "&&" || op == "||" || op == "->");
+    if (written.kind == Kind::Temporal) return temporal(written);
+    if (!is_temporal(written) || !(is_junction || op == "!"))
+      return logic::atom(condition(written), written.span);
+    if (op == "!") return !formula(written.operands.front());
+    std::vector<Formula> parts;
+    for (const Expression& operand : written.operands) {
+      const bool is_premise = op == "->" && &operand != &written.operands.back();
+      parts.push_back(is_premise ? !formula(operand) : formula(operand));
+    }
+    return balanced(parts, op == "&&");
+  }
+
+  Formula temporal(const Expression& written) {
+    const std::string_view op = written.marks.front().text();
+    if (op == "X" && !written.bounds.empty())
+      reject(written.marks.back(), "X takes no bound", "for n ticks ahead, write F[n,n]");
+    const logic::Window window = window_of(written);
+    const Formula first = formula(written.operands.front());
+    if (op == "X") return next(first);
+    if (op == "F") return eventually(pool_, first, window);
+    if (op == "G") return always(pool_, first, window);
+    const Formula second = formula(written.operands.back());
+    if (op == "U") return until(first, second, window);
+    return op == "W" ? weak_until(first, second, window) : release(first, second, window);
+  }
+
+  /// The ticks that are within the bound.
+  logic::Window window_of(const Expression& written) {
+    logic::Window window;
+    if (written.bounds.empty()) return window;
+    const std::string_view relation = written.marks.back().text();
+    const double first = ticks_of(written.bounds.front(), place_);
+    const double last = ticks_of(written.bounds.back(), place_);
+    if (!relation.starts_with('<'))
+      window.earliest = relation == ">" ? std::floor(first) + 1 : std::ceil(first);
+    if (!relation.starts_with('>')) window.latest = relation == "<" ? std::ceil(last) - 1 : std::floor(last);
+    if (window.earliest > window.latest)
+      reject(written.marks.back().through(written.bounds.back().span), "no tick is within this bound");
+    return window;
+  }
+
+  logic::Measure measure(const ast::Measure& written) {
+    using Measure = logic::Measure::Kind;
+    logic::Measure result{written.kind};
+    if (written.bound) result.steps = std::floor(ticks_of(*written.bound, place_));
+    const Term term = requirements::lower(written.operand, place_);
+    if (written.kind == Measure::Arrival || written.kind == Measure::Settling) {
+      result.operand = convert(pool_, term, bool_type).id();
+    } else {
+      result.operand = term.type == bool_type ? pool_.select(term.id(), pool_.real(1), pool_.real(0))
+                                              : checked(pool_, term, double_type);
+    }
+    return result;
+  }
+
+  /// Its parts are lowered first, so that an error points at what the user wrote.
+  void check_parts(const ast::Sentence& written) {
+    Diagnostics errors;
+    const auto check = [&](const std::vector<Expression>& parts, bool are_modes) {
+      for (const Expression& part : parts) {
+        errors.attempt([&] {
+          if (are_modes) place_.scope->mode(part.span, nullptr);
+          if (!are_modes && part.kind == Kind::Duration && &parts == &written.limits)
+            seconds_of(part, place_);
+          else if (!are_modes)
+            condition(part);
+        });
+      }
+    };
+    check(written.limits, written.scope == ast::Sentence::Scope::InMode);
+    check(written.subjects, written.pattern == ast::Sentence::Pattern::Sequence);
+    for (const std::optional<Expression>& time : {written.within, written.lasting}) {
+      if (time) errors.attempt([&] { ticks_of(*time, place_); });
+    }
+    errors.throw_if_any();
+  }
+
+  logic::Query sentence(const ast::Sentence& written) {
+    check_parts(written);
+    const Meaning meaning = meaning_of(written);
+    logic::Query query{formula(parse_formula(meaning.formula))};
+    const auto holds = [&](const std::string& text, bool if_empty) {
+      return text.empty() ? pool_.boolean(if_empty) : condition(parse_formula(text));
+    };
+    if (meaning.trigger.empty() && meaning.opens.empty()) return query;
+    const ExprId closes = holds(meaning.closes, false);
+    const ExprId is_in_scope = meaning.opens.empty()
+                                   ? pool_.negation(recorder_.latch(closes, pool_.boolean(false)))
+                                   : recorder_.latch(holds(meaning.opens, true), closes);
+    query.trigger = pool_.both(is_in_scope, holds(meaning.trigger, true));
+    return query;
+  }
+
+  Recorder recorder_;
+  ir::ExprPool& pool_;
+  Place place_;
+};
+
+}  // namespace
+
+const Expression* trigger_of(const Expression& formula) {
+  if (formula.kind != Kind::Temporal || formula.marks.front().text() != "G") return nullptr;
+  const Expression& body = formula.operands.front();
+  const bool is_implication = body.kind == Kind::Chain && body.marks.front().text() == "->";
+  return is_implication && !is_temporal(body.operands.front()) ? &body.operands.front() : nullptr;
+}
+
+logic::Query lower_query(const ast::Property& property, Scope& top) {
+  return QueryLowering(top).lower(property);
+}
+
+}  // namespace assay::requirements

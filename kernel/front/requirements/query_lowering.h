@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernel/front/requirements/scope.h"
+
+namespace assay::requirements {
+
+/// The model must have been lowered. Throws InputError.
+logic::Query lower_query(const ast::Property& property, Scope& top);
+
+/// Of `G (trigger -> ...)`. Null for any other formula.
+const ast::Expression* trigger_of(const ast::Expression& formula);
+
+}  // namespace assay::requirements

@@ -1,0 +1,104 @@
+#include "kernel/front/requirements/recorder.h"
+
+#include <ranges>
+
+namespace assay::requirements {
+
+using ir::Assignment;
+using ir::BinaryOp;
+using ir::ExprId;
+using ir::Type;
+using ir::VarId;
+
+ir::Variable helper_variable(ir::Role role, Type type, const ir::Range& range) {
+  return {"", type, {range.low, range.high}, range.contains(0) ? 0 : range.low, role};
+}
+
+ExprId count_up_to(ir::Model& model, VarId counter, std::uint32_t most) {
+  ir::ExprPool& pool = model.expressions;
+  const ExprId below = pool.binary(BinaryOp::Min, model.read(counter), pool.constant(Type::Int, most - 1));
+  return pool.binary(BinaryOp::Add, below, pool.constant(Type::Int, 1));
+}
+
+ExprId count_round(ir::Model& model, VarId counter, std::uint32_t period) {
+  ir::ExprPool& pool = model.expressions;
+  return pool.select(has_value(model, counter, period - 1), pool.constant(Type::Int, 0),
+                     count_up_to(model, counter, period - 1));
+}
+
+ExprId has_value(ir::Model& model, VarId variable, ir::Value value) {
+  return model.expressions.binary(BinaryOp::Equal, model.read(variable),
+                                  model.expressions.constant(model[variable].type, value));
+}
+
+VarId Recorder::add(Type type, const ir::Range& range) {
+  return model_.add(helper_variable(ir::Role::Hidden, type, range));
+}
+
+ExprId Recorder::past(ExprId value, std::uint32_t ticks, const Span& span) {
+  ir::ExprPool& pool = model_.expressions;
+  if (ticks == 0 || pool.constant_value(value)) return value;
+  if (pool[value].type == Type::Real) value = pool.unary(ir::UnaryOp::Finite, value);
+  const auto [entry, is_new] = pasts_.try_emplace({value, ticks});
+  if (!is_new) return entry->second;
+  if (ticks > 1) return entry->second = delay_line(value, ticks, span);
+  const VarId previous = add(pool[value].type, pool[value].range);
+  start_.push_back({Assignment{previous, value, span}});
+  advances_.push_back({start_.back()});
+  return entry->second = model_.read(previous);
+}
+
+/// A ring, whose oldest value is in the slot that is written next. Until it is full, that is state 0's.
+ExprId Recorder::delay_line(ExprId value, std::uint32_t ticks, const Span& span) {
+  ir::ExprPool& pool = model_.expressions;
+  const ir::Array ring =
+      model_.add_array(helper_variable(ir::Role::Hidden, pool[value].type, pool[value].range), ticks);
+  const VarId next = add(Type::Int, {0, ticks - 1.0});
+  const VarId is_full = add(Type::Bool, {0, 1});
+  start_.push_back({Assignment{ring.first, value, span}});
+  advances_.push_back(
+      {{ir::ElementAssignment{{ring, model_.read(next)}, value, span}},
+       {Assignment{is_full, pool.either(model_.read(is_full), has_value(model_, next, ticks - 1))}},
+       {Assignment{next, count_round(model_, next, ticks)}}});
+  return model_.read(
+      {ring, pool.select(model_.read(is_full), model_.read(next), pool.constant(Type::Int, 0))});
+}
+
+ExprId Recorder::has_held(ExprId condition, std::uint32_t ticks, const Span& span) {
+  ir::ExprPool& pool = model_.expressions;
+  if (ticks == 0) return pool.boolean(true);
+  const auto [entry, is_new] = holdings_.try_emplace({condition, ticks});
+  if (!is_new) return entry->second;
+  const VarId streak = add(Type::Int, {0, static_cast<double>(ticks)});
+  advances_.push_back({{Assignment{
+      streak, pool.select(condition, count_up_to(model_, streak, ticks), pool.constant(Type::Int, 0)),
+      span}}});
+  return entry->second = has_value(model_, streak, ticks);
+}
+
+ExprId Recorder::latch(ExprId set, ExprId reset) {
+  ir::ExprPool& pool = model_.expressions;
+  const VarId was_set = add(Type::Bool, {0, 1});
+  const ExprId is_set = pool.both(pool.negation(reset), pool.either(model_.read(was_set), set));
+  advances_.push_back({{Assignment{was_set, is_set}}});
+  return is_set;
+}
+
+ExprId Recorder::ticks() {
+  if (!ticks_) {
+    ticks_ = add(Type::Int, {0, ir::max_int});
+    advances_.push_back({{Assignment{*ticks_, count_up_to(model_, *ticks_, INT32_MAX)}}});
+  }
+  return model_.read(*ticks_);
+}
+
+/// What is recorded may itself speak of the past, by variables that were added before its own. Those must
+/// still be those of the state that is left, so they advance after it.
+logic::History Recorder::history() const {
+  logic::History history{start_};
+  for (const ir::Block& advance : std::views::reverse(advances_))
+    history.advance.insert(history.advance.end(), advance.begin(), advance.end());
+  return history;
+}
+
+}  // namespace assay::requirements

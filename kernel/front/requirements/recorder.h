@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "kernel/ir/model.h"
+#include "kernel/logic/query.h"
+
+namespace assay::requirements {
+
+/// Adds the variables that remember the past, and the statements that keep them. A model has one, which
+/// advances as each tick begins; each query has its own, so that no property can change a run.
+class Recorder {
+ public:
+  explicit Recorder(ir::Model& model) : model_(model) {}
+
+  /// The value that many ticks ago, or in state 0 if there have been fewer.
+  ir::ExprId past(ir::ExprId value, std::uint32_t ticks, const Span& span);
+  /// Whether the condition held in each of that many states before this one.
+  ir::ExprId has_held(ir::ExprId condition, std::uint32_t ticks, const Span& span);
+  /// Whether `set` has held, now or before, with no `reset` then or since.
+  ir::ExprId latch(ir::ExprId set, ir::ExprId reset);
+  ir::ExprId ticks();
+
+  logic::History history() const;
+
+ private:
+  using Key = std::pair<ir::ExprId, std::uint32_t>;
+
+  ir::VarId add(ir::Type type, const ir::Range& range);
+  ir::ExprId delay_line(ir::ExprId value, std::uint32_t ticks, const Span& span);
+
+  ir::Model& model_;
+  ir::Block start_;
+  std::vector<ir::Block> advances_;
+  std::map<Key, ir::ExprId> pasts_, holdings_;
+  std::optional<ir::VarId> ticks_;
+};
+
+/// A variable that the user did not declare. It starts at 0, or at the low end if that is outside.
+ir::Variable helper_variable(ir::Role role, ir::Type type, const ir::Range& range);
+
+/// `counter + 1`, but no more than `most`.
+ir::ExprId count_up_to(ir::Model& model, ir::VarId counter, std::uint32_t most);
+/// `counter + 1`, but 0 in place of `period`.
+ir::ExprId count_round(ir::Model& model, ir::VarId counter, std::uint32_t period);
+ir::ExprId has_value(ir::Model& model, ir::VarId variable, ir::Value value);
+
+}  // namespace assay::requirements

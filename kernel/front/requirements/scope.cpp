@@ -1,0 +1,213 @@
+#include "kernel/front/requirements/scope.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/base/spelling.h"
+
+namespace assay::requirements {
+namespace {
+
+constexpr double max_variables = 250'000;
+constexpr std::size_t max_instances = 10'000;
+
+template <class Map, class Value>
+void declare_once(Map& map, const Span& name, Value value, std::string_view what) {
+  if (!map.emplace(name.text(), std::move(value)).second)
+    reject(name, fmt::format("there is already {} '{}'", what, name.text()));
+}
+
+}  // namespace
+
+void Workspace::reserve_variables(double count, const Span& where) const {
+  if (static_cast<double>(model.variables.size()) + count <= max_variables) return;
+  reject(where,
+         fmt::format("with this, the model has more than the limit of {} values to keep", max_variables));
+}
+
+ir::VarId Workspace::add_scratch(ir::Type type, const ir::Range& range) {
+  return model.add(helper_variable(ir::Role::Scratch, type, range));
+}
+
+Scope::Scope(Workspace& workspace) : workspace_(workspace), syntax_(workspace.specification.top) {
+  for (const ast::Enum& written : workspace.specification.enums)
+    workspace.errors.attempt([&] { declare(written); });
+  for (const ast::Component& component : workspace.specification.components)
+    workspace.errors.attempt([&] { declare_once(components_, component.name, &component, "a component"); });
+  declare_all();
+}
+
+Scope::Scope(Scope& parent, const ast::Instance& declaration, const ast::Component& component)
+    : workspace_(parent.workspace_),
+      syntax_(component),
+      parent_(&parent),
+      declaration_(&declaration),
+      prefix_(fmt::format("{}{}.", parent.prefix_, declaration.name.text())) {
+  declare_all();
+  workspace_.errors.attempt([&] { take_arguments(); });
+}
+
+void Scope::declare_all() {
+  const auto for_each = [&](const auto& items, const auto& declare_one) {
+    for (const auto& item : items) workspace_.errors.attempt([&] { declare_one(item); });
+  };
+  for_each(syntax_.constants, [&](const ast::Constant& c) { declare(c.name, Constant{&c, this}); });
+  for_each(syntax_.variables, [&](const ast::Variable& v) { declare(v.name, Store{&v, this}); });
+  for_each(syntax_.labels, [&](const ast::Definition& l) { declare(l.name, Label{&l, this}); });
+  for_each(syntax_.functions,
+           [&](const ast::Function& f) { declare_once(functions_, f.name, &f, "a function"); });
+  for_each(syntax_.modules, [&](const ast::Module& m) { declare_once(modules_, m.name, &m, "a module"); });
+  for_each(syntax_.instances, [&](const ast::Instance& i) { add_instance(i); });
+}
+
+void Scope::declare(const Span& name, Symbol symbol) {
+  declare_once(symbols_, name, std::move(symbol), "something named");
+}
+
+void Scope::declare(const ast::Enum& written) {
+  auto names = std::make_shared<std::vector<std::string>>();
+  declare_once(enumerations_, written.name, Enumeration{std::string(written.name.text()), names}, "an enum");
+  const Enumeration* enumeration = &enumerations_.at(written.name.text());
+  for (const Span& name : written.enumerators) {
+    const Enumerator enumerator{enumeration, static_cast<std::uint32_t>(names->size())};
+    if (!symbols_.emplace(fmt::format("{}.{}", enumeration->name, name.text()), enumerator).second)
+      reject(name, fmt::format("this enum already has a value '{}'", name.text()));
+    const auto [entry, is_new] = symbols_.emplace(name.text(), enumerator);
+    if (!is_new) std::get<Enumerator>(entry->second).rival = enumeration;
+    names->emplace_back(name.text());
+  }
+}
+
+void Scope::add_instance(const ast::Instance& instance) {
+  const auto& components = top().components_;
+  const std::string_view name = instance.component.text();
+  if (!components.contains(name))
+    reject(instance.component, fmt::format("unknown component '{}'", name),
+           did_you_mean(name, keys_of(components)));
+  const ast::Component& component = *components.at(name);
+  for (const Scope* outer = this; outer != nullptr; outer = outer->parent_) {
+    if (&outer->syntax_ == &component)
+      reject(instance.component, fmt::format("the component '{}' contains itself", name));
+  }
+  if (++workspace_.instances > max_instances) {
+    workspace_.errors.attempt(
+        [&] { reject(instance.name, fmt::format("a model may have at most {} instances", max_instances)); });
+    workspace_.errors.throw_if_any();
+  }
+  declare_once(instances_, instance.name, &children_.emplace_back(*this, instance, component), "an instance");
+}
+
+void Scope::take_arguments() {
+  for (const auto& [name, value] : declaration_->arguments) {
+    const auto entry = symbols_.find(name.text());
+    auto* constant = entry == symbols_.end() ? nullptr : std::get_if<Constant>(&entry->second);
+    if (constant == nullptr) {
+      reject(name, fmt::format("'{}' has no constant '{}'", syntax_.name.text(), name.text()),
+             did_you_mean(name.text(), keys_of(symbols_)));
+    }
+    if (constant->argument != nullptr) reject(name, fmt::format("'{}' is set twice", name.text()));
+    constant->argument = &value;
+  }
+}
+
+void Scope::for_each_instance(const std::function<void(Scope&)>& visit) {
+  visit(*this);
+  for (Scope& child : children_) child.for_each_instance(visit);
+}
+
+std::pair<Scope*, std::string_view> Scope::descend(std::string_view name) {
+  for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1)) {
+    if (const auto child = instances_.find(name.substr(0, dot)); child != instances_.end())
+      return {child->second, name.substr(dot + 1)};
+  }
+  return {};
+}
+
+Symbol* Scope::find_inside(std::string_view name) {
+  if (const auto own = symbols_.find(name); own != symbols_.end()) return &own->second;
+  const auto [child, rest] = descend(name);
+  return child != nullptr ? child->find_inside(rest) : nullptr;
+}
+
+Symbol* Scope::find(std::string_view name) {
+  if (Symbol* symbol = find_inside(name)) return symbol;
+  const auto outer = top().symbols_.find(name);
+  const bool is_visible =
+      outer != top().symbols_.end() &&
+      (std::holds_alternative<Constant>(outer->second) || std::holds_alternative<Enumerator>(outer->second));
+  return is_visible ? &outer->second : nullptr;
+}
+
+void Scope::list_names(std::vector<std::string>& names, std::size_t prefix_size) {
+  for_each_instance([&](Scope& inner) {
+    for (const auto& [name, symbol] : inner.symbols_)
+      names.push_back(inner.prefix_.substr(prefix_size) + name);
+  });
+}
+
+void Scope::reject_unknown(const Span& name, std::vector<std::string> also_known) {
+  const std::string_view text = name.text();
+  if (top().find_inside(text) != nullptr)
+    reject(name, fmt::format("a component cannot see '{}' of the top level", text),
+           "pass it in through a port");
+  list_names(also_known, prefix_.size());
+  std::ranges::copy(keys_of(top().symbols_), std::back_inserter(also_known));
+  std::string hint = did_you_mean(text, also_known);
+  if (modes_ &&
+      std::ranges::any_of(modes_->all(), [&](const Mode* mode) { return mode->syntax->name.text() == text; }))
+    hint = fmt::format("for the mode, write active({})", text);
+  reject(name, fmt::format("unknown name '{}'", text), hint);
+}
+
+Store& Scope::store(const Span& name) {
+  Symbol* symbol = find(name.text());
+  if (symbol == nullptr) reject_unknown(name, {});
+  if (!std::holds_alternative<Store>(*symbol))
+    reject(name, fmt::format("'{}' is no variable, input or port", name.text()));
+  return std::get<Store>(*symbol);
+}
+
+std::pair<const ast::Function*, Scope*> Scope::find_function(std::string_view name) {
+  for (Scope* scope : {this, &top()}) {
+    if (scope->functions_.contains(name)) return {scope->functions_.at(name), scope};
+  }
+  return {};
+}
+
+std::vector<std::string> Scope::function_names() {
+  std::vector<std::string> names = keys_of(functions_);
+  std::ranges::copy(keys_of(top().functions_), std::back_inserter(names));
+  return names;
+}
+
+const ast::Module& Scope::module(const Span& name) const {
+  if (modules_.contains(name.text())) return *modules_.at(name.text());
+  reject(name, fmt::format("unknown module '{}'", name.text()), did_you_mean(name.text(), keys_of(modules_)));
+}
+
+void Scope::plant_modes() {
+  modes_.emplace(syntax_.modes, model(), prefix_ + (symbols_.contains("mode") ? "#mode" : "mode"),
+                 workspace_.errors);
+}
+
+std::pair<ModeTree*, Mode*> Scope::mode(const Span& name, const Mode* from) {
+  for (std::pair<Scope*, std::string_view> at{this, name.text()}; at.first != nullptr;
+       at = at.first->descend(at.second)) {
+    ModeTree& tree = at.first->modes();
+    if (Mode* found = tree.find(at.second, name, at.first == this ? from : nullptr)) return {&tree, found};
+  }
+  std::vector<std::string> known;
+  std::string elsewhere;
+  for_each_instance([&](Scope& inner) {
+    for (const Mode* mode : inner.modes().all()) {
+      known.push_back(fmt::format("{}{}", inner.prefix_.substr(prefix_.size()), mode->syntax->name.text()));
+      if (mode->syntax->name.text() == name.text())
+        elsewhere = fmt::format("did you mean '{}'?", known.back());
+    }
+  });
+  reject(name, fmt::format("unknown mode '{}'", name.text()),
+         elsewhere.empty() ? did_you_mean(name.text(), known) : elsewhere);
+}
+
+}  // namespace assay::requirements

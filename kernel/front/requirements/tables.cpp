@@ -1,0 +1,93 @@
+#include "kernel/front/requirements/tables.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "kernel/base/diagnostic.h"
+
+namespace assay::requirements {
+namespace {
+
+using ir::BinaryOp;
+using ir::ExprId;
+using ir::ExprPool;
+
+/// Value i holds from `starts[i]` on.
+ExprId bisect(ExprPool& pool, std::span<const ExprId> values, std::span<const double> starts, ExprId key) {
+  if (values.size() == 1) return values.front();
+  const std::size_t half = values.size() / 2;
+  const ExprId is_low = pool.binary(BinaryOp::Less, key, pool.constant(pool[key].type, starts[half]));
+  const ExprId low = bisect(pool, values.first(half), starts.first(half), key);
+  return pool.select(is_low, low, bisect(pool, values.subspan(half), starts.subspan(half), key));
+}
+
+std::vector<double> breakpoints_of(ExprPool& pool, const Term& term) {
+  if (term.type.dimensions.size() != 1 || term.type.size() < 2 || !term.type.is_number())
+    reject(term.span, "expected the breakpoints: an array of at least two numbers");
+  std::vector<double> points;
+  for (const ExprId id : term.values) {
+    const std::optional<double> point = pool.constant_value(id);
+    if (!point) reject(term.span, "breakpoints must be constant");
+    if (!points.empty() && !(*point > points.back()))
+      reject(term.span, fmt::format("breakpoints must rise, but {} follows {}", *point, points.back()));
+    points.push_back(*point);
+  }
+  return points;
+}
+
+/// Picks the segment's numbers first, so that lanes compute one line and not all of them.
+ExprId interpolate(ExprPool& pool, ExprId x, std::span<const double> points, std::span<const ExprId> values) {
+  x = pool.binary(BinaryOp::Min, pool.binary(BinaryOp::Max, x, pool.real(points.front())),
+                  pool.real(points.back()));
+  std::vector<ExprId> starts;
+  std::vector<ExprId> slopes;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    starts.push_back(pool.real(points[i]));
+    slopes.push_back(i + 1 == points.size()
+                         ? pool.real(0)
+                         : pool.binary(BinaryOp::Divide,
+                                       pool.binary(BinaryOp::Subtract, values[i + 1], values[i]),
+                                       pool.real(points[i + 1] - points[i])));
+  }
+  const ExprId distance = pool.binary(BinaryOp::Subtract, x, bisect(pool, starts, points, x));
+  const ExprId rise = pool.binary(BinaryOp::Multiply, distance, bisect(pool, slopes, points, x));
+  return pool.binary(BinaryOp::Add, bisect(pool, values, points, x), rise);
+}
+
+}  // namespace
+
+ExprId pick(ExprPool& pool, std::span<const ExprId> values, ExprId index) {
+  if (const auto known = pool.constant_value(index)) return values[static_cast<std::size_t>(*known)];
+  // Even a single value is chosen, so that the index is evaluated and can fail.
+  if (values.size() == 1) return bisect(pool, std::array{values[0], values[0]}, std::array{0.0, 1.0}, index);
+  std::vector<double> starts(values.size());
+  for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = static_cast<double>(i);
+  return bisect(pool, values, starts, index);
+}
+
+Term look_up(ExprPool& pool, const Span& call, std::span<const Term> arguments) {
+  if (arguments.size() != 3 && arguments.size() != 5)
+    reject(call, "this takes three or five arguments",
+           "write lookup(x, xs, values) or lookup(x, y, xs, ys, values)");
+  const std::size_t rank = arguments.size() / 2;
+  std::vector<std::vector<double>> points;
+  Type table = double_type;
+  for (const Term& axis : arguments.subspan(rank, rank)) {
+    points.push_back(breakpoints_of(pool, axis));
+    table.dimensions.push_back(axis.type.size());
+  }
+  if (!arguments.back().type.is_array())
+    reject(arguments.back().span, fmt::format("expected the values: {}", table.spell()));
+  std::vector<ExprId> values = convert(pool, arguments.back(), table).values;
+  for (std::size_t axis = rank; axis-- > 0;) {
+    const ExprId x = checked(pool, arguments[axis], double_type);
+    std::vector<ExprId> reduced;
+    for (std::span<const ExprId> rest = values; !rest.empty(); rest = rest.subspan(points[axis].size()))
+      reduced.push_back(interpolate(pool, x, points[axis], rest.first(points[axis].size())));
+    values = std::move(reduced);
+  }
+  return {double_type, values};
+}
+
+}  // namespace assay::requirements

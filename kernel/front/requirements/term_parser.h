@@ -1,0 +1,44 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "kernel/syntax/expression_parser.h"
+
+namespace assay::requirements {
+
+/// Reads expressions, durations and temporal formulas.
+class TermParser : public syntax::ExpressionParser {
+ public:
+  explicit TermParser(Span text);
+
+  syntax::Expression expression() override;
+  /// An expression in which F, G, X, U, W and R are operators.
+  syntax::Expression formula();
+
+ protected:
+  syntax::Expression primary() override;
+
+  bool sees_one_of(std::initializer_list<std::string_view> words) const {
+    return sees_any({words.begin(), words.end()});
+  }
+  /// A number, a name or something in parentheses, with its unit if one follows.
+  syntax::Expression amount();
+  /// An amount that must have a unit.
+  syntax::Expression duration();
+
+ private:
+  syntax::Expression with_unit(syntax::Expression number, const Span& first);
+  syntax::Expression list();
+  syntax::Expression until_or_less();
+  syntax::Expression temporal(std::vector<syntax::Expression> left, const Span& first);
+  void bounds(syntax::Expression& temporal);
+  [[noreturn]] void reject_ambiguity(const Span& first, const Span& operand);
+
+  bool in_formula_ = false;
+  int temporal_depth_ = 0;
+};
+
+/// Throws InputError unless the expression is an amount with a unit.
+void require_unit(const syntax::Expression& duration);
+
+}  // namespace assay::requirements

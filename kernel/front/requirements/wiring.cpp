@@ -1,0 +1,90 @@
+#include "kernel/front/requirements/wiring.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace assay::requirements {
+namespace {
+
+using Kind = ast::Variable::Kind;
+
+class WiringBuilder {
+ public:
+  explicit WiringBuilder(Scope& top) : model_(top.model()), errors_(top.workspace().errors) {
+    top.for_each_instance([&](Scope& scope) {
+      for (const ast::Connection& connection : scope.syntax().connections)
+        errors_.attempt([&] { connect(connection, scope); });
+    });
+    top.for_each_instance([&](Scope& scope) {
+      for (const ast::Variable& written : scope.syntax().variables)
+        errors_.attempt([&] { finish(scope.store_of(written)); });
+    });
+  }
+
+  Wiring wiring() && { return std::move(wiring_); }
+
+ private:
+  void connect(const ast::Connection& connection, Scope& scope) {
+    const Store& to = scope.store(connection.to);
+    const bool is_outward = to.owner == &scope && to.kind() == Kind::OutPort;
+    if (!is_outward && !(to.owner->parent() == &scope && to.kind() == Kind::InPort))
+      reject(connection.to,
+             "a connection ends at an in port of an instance declared here, or at an out port of this "
+             "component");
+    if (!connected_.insert(&to).second)
+      reject(connection.to, fmt::format("'{}' already has a source", connection.to.text()));
+
+    const Store& from = scope.store(connection.from);
+    const bool is_inner_send = from.owner->parent() == &scope && from.kind() == Kind::OutPort;
+    const bool is_passed_in =
+        from.owner == &scope && (from.kind() == Kind::InPort || from.kind() == Kind::Input);
+    if (!is_inner_send && (is_outward || !is_passed_in)) {
+      reject(connection.from, is_outward ? "an out port is fed by an out port of an instance declared here"
+                                         : "a connection starts at an input, an in port of this component, "
+                                           "or an out port of an instance declared here");
+    }
+    const Span span = connection.from.through(connection.to);
+    if (from.type != to.type) {
+      reject(span,
+             fmt::format("these ports have different types: '{}' is {}, and '{}' is {}",
+                         connection.from.text(), from.type.spell(), connection.to.text(), to.type.spell()));
+    }
+
+    ir::If transfer{from.present ? model_.read(*from.present) : model_.expressions.boolean(true)};
+    for (std::uint32_t i = 0; i < to.variables.size; ++i)
+      transfer.then.push_back({ir::Assignment{to.variables[i], model_.read(from.variables[i]), span}});
+    transfer.then.push_back(set(*to.present, true));
+    // Scopes come outermost first, which is the way in.
+    if (is_outward) {
+      wiring_.forward.insert(wiring_.forward.begin(), {std::move(transfer)});
+    } else {
+      transfer.otherwise.push_back(set(*to.present, false));
+      wiring_.deliver.push_back({std::move(transfer)});
+    }
+  }
+
+  void finish(const Store& store) {
+    if (store.kind() == Kind::OutPort) wiring_.deliver.push_back(set(*store.present, false));
+    if (store.kind() != Kind::InPort || connected_.contains(&store)) return;
+    const Span& instance = store.owner->declaration()->name;
+    const std::string name = fmt::format("{}.{}", instance.text(), store.syntax->name.text());
+    reject(instance, fmt::format("the in port '{}' is not connected", name),
+           fmt::format("add `connect ... -> {};`", name));
+  }
+
+  ir::Statement set(ir::VarId flag, bool value) {
+    return {ir::Assignment{flag, model_.expressions.boolean(value)}};
+  }
+
+  ir::Model& model_;
+  Diagnostics& errors_;
+  std::set<const Store*> connected_;
+  Wiring wiring_;
+};
+
+}  // namespace
+
+Wiring lower_wiring(Scope& top) { return WiringBuilder(top).wiring(); }
+
+}  // namespace assay::requirements
