@@ -1,5 +1,6 @@
 assay_library(cli
   SOURCES answer.cpp answer_json.cpp arguments.cpp campaign_file.cpp check.cpp check_options.cpp check_text.cpp
+    check_troubles.cpp
     figures.cpp horizons.cpp opening.cpp progress_line.cpp resume.cpp run.cpp simulate.cpp sitting.cpp status.cpp submit.cpp terminal.cpp
     text_table.cpp typed.cpp
   USES assay::cluster assay::coordinator

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/check_text.h"
+#include "cli/check_troubles.h"
 #include "kernel/base/shell.h"
 
 namespace assay::cli {
@@ -46,6 +47,10 @@ void tell_troubles(const Campaign& campaign, const std::optional<std::string>& r
   }
 }
 
+void tell_misgivings(const Campaign& campaign) {
+  for (const coordinator::NamedJob& named : campaign.jobs) tell(describe_misgivings(as_check(named)));
+}
+
 bool has_errors(const Campaign& campaign) {
   return std::ranges::any_of(campaign.jobs, [](const coordinator::NamedJob& named) {
     return std::ranges::any_of(as_check(named).inquiries(),
@@ -57,7 +62,10 @@ Exit exit_status(const Campaign& campaign) {
   using coordinator::State;
   if (campaign.state != State::Complete && campaign.state != State::Failed) return Exit::Interrupted;
   if (has_errors(campaign)) return Exit::BadInput;
-  return campaign.state == State::Failed ? Exit::MachineFailed : Exit::Done;
+  if (campaign.state == State::Failed) return Exit::MachineFailed;
+  const bool has_faults = std::ranges::any_of(
+      campaign.jobs, [](const auto& named) { return as_check(named).has_unforeseen_faults(); });
+  return has_faults ? Exit::Violated : Exit::Done;
 }
 
 }  // namespace assay::cli

@@ -23,6 +23,7 @@ const coordinator::NamedJob& find_job(const Campaign& campaign, const std::optio
 /// The tables of its jobs. Long ones are cut if a result file holds the rest.
 std::string describe_results(const Campaign& campaign, bool is_stored);
 void tell_troubles(const Campaign& campaign, const std::optional<std::string>& result_file);
+void tell_misgivings(const Campaign& campaign);
 bool has_errors(const Campaign& campaign);
 Exit exit_status(const Campaign& campaign);
 

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 #include "cli/figures.h"
 #include "cli/text_table.h"
-#include "kernel/base/shell.h"
 #include "kernel/base/text.h"
 #include "kernel/jobs/check_tables.h"
 
@@ -16,7 +17,18 @@ namespace {
 using jobs::CheckJob;
 using jobs::Inquiry;
 
-constexpr std::size_t most_troubles = 5;
+constexpr std::size_t properties_across = 3;
+
+std::string and_more(std::size_t count, std::string_view noun) {
+  if (count == 0) return {};
+  return fmt::format("... and {}, in the result file and with --json\n",
+                     count_of(count, fmt::format("more {}", noun)));
+}
+
+std::string spell_value(const Inquiry& inquiry, const stats::Estimate& estimate) {
+  return inquiry.tally.runs() > 0 ? spell(estimate.value, estimate.approximate.value_or(estimate.bounds))
+                                  : "-";
+}
 
 std::string remarks_on(const Inquiry& inquiry, const stats::Estimate& estimate) {
   std::string remarks = jobs::status_of(inquiry) == "interrupted" ? "incomplete" : "";
@@ -35,11 +47,11 @@ Row row_of(const CheckJob& job, std::size_t question) {
   }
   const stats::Estimate estimate = inquiry.estimate();
   const stats::Counts& counts = inquiry.tally.evidence.counts;
-  row.insert(row.end(),
-             {counts.runs > 0 ? spell(estimate.value, estimate.approximate.value_or(estimate.bounds)) : "-",
-              spell(estimate.bounds), std::string(name_of(estimate.guarantee)), std::to_string(counts.runs),
-              inquiry.plan.quantity.is_reward ? "-" : std::to_string(counts.successes),
-              std::to_string(counts.undecided), std::string(estimate.method), remarks_on(inquiry, estimate)});
+  row.insert(
+      row.end(),
+      {spell_value(inquiry, estimate), spell(estimate.bounds), std::string(name_of(estimate.guarantee)),
+       std::to_string(counts.runs), inquiry.plan.quantity.is_reward ? "-" : std::to_string(counts.successes),
+       std::to_string(counts.undecided), std::string(estimate.method), remarks_on(inquiry, estimate)});
   return row;
 }
 
@@ -52,96 +64,88 @@ std::string promise_of(const CheckJob& job) {
                      *goal.family_size);
 }
 
-std::string replay_command(const CheckJob& job, std::size_t question, std::uint64_t run,
-                           const std::optional<std::string>& simulate_file) {
-  if (simulate_file) return fmt::format("{} --result {} --run {}", *simulate_file, question, run);
-  const auto& [input, rules] = std::tie(job.request().input, job.request().rules);
-  const front::Property& property = job.subject().property(question);
-  std::vector<std::string> words{"assay", "simulate", input.model.name};
-  if (input.property_file) words.push_back(input.property_file->name);
-  // What is typed may declare constants and labels that the property needs.
-  for (const std::string& text : input.properties) words.insert(words.end(), {"--property", text});
-  if (!property.name.empty() && input.property_file) words.insert(words.end(), {"--name", property.name});
-  if (!job.subject().axes().empty())
-    words.insert(words.end(), {"--const", job.subject().spell_constants(question)});
-  if (rules.max_steps != sim::RunRules{}.max_steps)
-    words.insert(words.end(), {"--max-steps", std::to_string(rules.max_steps)});
-  return fmt::format("{} --seed {} --run {}", shell_command(words), rules.seed, run);
-}
-
-std::string trouble_with(const CheckJob& job, std::size_t question,
-                         const std::optional<std::string>& simulate_file) {
-  const Inquiry& inquiry = job.inquiries()[question];
-  const auto replay = [&](sim::Verdict verdict) {
-    const std::optional<std::uint64_t> run = inquiry.tally.first_run(verdict);
-    return run ? fmt::format("  to see run {}: {}\n", *run,
-                             replay_command(job, question, *run, simulate_file))
-               : "";
-  };
-  if (!inquiry.error.empty()) {
-    const std::string where =
-        job.subject().is_sweep() ? fmt::format("  for {}\n", title_of(job.subject(), question)) : "";
-    return inquiry.error + where + replay(sim::Verdict::Error);
-  }
-  const stats::Counts& counts = inquiry.tally.evidence.counts;
-  return fmt::format(
-      "assay: warning: {}: {} of {} reached the cap of {}, which {}; --max-steps raises it\n{}",
-      title_of(job.subject(), question), counts.undecided, count_of(counts.runs, "run"),
-      count_of(job.request().rules.max_steps, "step"),
-      inquiry.standing == stats::Standing::CapInTheWay ? "keeps the interval wider than was asked"
-                                                       : "widens the interval",
-      replay(sim::Verdict::Undecided));
-}
-
-}  // namespace
-
-std::string title_of(const jobs::CheckSubject& subject, std::size_t question) {
-  const std::string label = printable(subject.property(question).label());
-  return subject.is_sweep() ? fmt::format("{} at {}", label, subject.spell_constants(question)) : label;
-}
-
-std::string describe_results(const CheckJob& job, std::size_t most) {
+std::string list_results(const CheckJob& job, std::size_t most) {
   const jobs::CheckSubject& subject = job.subject();
-  const std::string constants =
-      subject.is_sweep() || subject.axes().empty() ? "" : " at " + subject.spell_constants(0);
-  std::string text = fmt::format("{}{}, seed {}\n\n", printable(job.request().input.model.name), constants,
-                                 job.request().rules.seed);
-
   std::vector<Row> rows{
       {"property", "estimate", "interval", "guarantee", "runs", "successes", "undecided", "method"}};
   if (subject.is_sweep()) rows[0].insert(rows[0].begin() + 1, "constants");
   const std::size_t shown = std::min(subject.question_count(), most);
   for (std::size_t question = 0; question < shown; ++question) rows.push_back(row_of(job, question));
-  text += tabulate(rows);
-  if (shown < subject.question_count())
-    text += fmt::format("... and {} more, in the result file and with --json\n",
-                        subject.question_count() - shown);
+  return tabulate(rows) + and_more(subject.question_count() - shown, "result");
+}
 
-  text += '\n' + promise_of(job);
-  if (std::ranges::any_of(rows, [](const Row& row) { return std::ranges::count(row, "one-sided") > 0; })) {
-    text += "A reward with no known ceiling has no sound upper bound; --reward-bound gives it one.\n";
+/// An estimate with its bounds, and with a word if they are less than they seem.
+std::string cell_of(const Inquiry& inquiry) {
+  if (!inquiry.error.empty()) return "error";
+  const stats::Estimate estimate = inquiry.estimate();
+  std::string cell = fmt::format("{} {}", spell_value(inquiry, estimate), spell(estimate.bounds));
+  if (estimate.guarantee > stats::Guarantee::Sound) cell += fmt::format(" {}", name_of(estimate.guarantee));
+  if (const std::uint64_t undecided = inquiry.tally.evidence.counts.undecided)
+    cell += fmt::format(" {} undecided", undecided);
+  return jobs::status_of(inquiry) == "interrupted" ? cell + " incomplete" : cell;
+}
+
+/// A row for each horizon, and a column for each property.
+std::string tabulate_over_time(const CheckJob& job, std::size_t most) {
+  const jobs::CheckSubject& subject = job.subject();
+  const std::size_t properties = subject.properties().size();
+  const std::size_t all_rows = subject.question_count() / properties;
+  const std::size_t shown = std::min(all_rows, most);
+  std::string text;
+  for (std::size_t first = 0; first < properties; first += properties_across) {
+    std::vector<Row> rows(shown + 1, Row{"horizon"});
+    for (std::size_t row = 0; row < shown; ++row)
+      rows[row + 1] = {std::to_string(*subject.horizon(row * properties))};
+    for (std::size_t row = 0; row <= shown && subject.is_sweep(); ++row)
+      rows[row].insert(rows[row].begin(),
+                       row == 0 ? "constants" : subject.spell_constants((row - 1) * properties));
+    for (std::size_t p = first; p < std::min(first + properties_across, properties); ++p) {
+      rows.front().push_back(subject.property(p).label());
+      for (std::size_t row = 0; row < shown; ++row)
+        rows[row + 1].push_back(cell_of(job.inquiries()[row * properties + p]));
+    }
+    text += tabulate(rows) + and_more(all_rows - shown, "row") + '\n';
   }
+  const auto [fewest, runs] = std::ranges::minmax(
+      job.inquiries() | std::views::transform([](const Inquiry& i) { return i.tally.runs(); }));
+  return text + fmt::format("All horizons are read from the same {}{}.", count_of(runs, "run"),
+                            fewest < runs ? fmt::format(", or at least the first {}", fewest) : "");
+}
+
+std::string meaning_of_guarantees(const CheckJob& job, std::size_t most) {
+  std::set<stats::Guarantee> given;
+  for (const Inquiry& inquiry : job.inquiries() | std::views::take(static_cast<std::ptrdiff_t>(
+                                                      std::min(most, job.inquiries().size())))) {
+    if (inquiry.error.empty() && inquiry.plan.quantity.is_reward) given.insert(inquiry.estimate().guarantee);
+  }
+  std::string text;
+  if (given.contains(stats::Guarantee::OneSided))
+    text += "A reward with no known ceiling has no sound upper bound; --reward-bound gives it one.\n";
+  if (given.contains(stats::Guarantee::Approximate))
+    text +=
+        "A number with no known range has only approximate bounds; give its variables ranges, or use "
+        "sat().\n";
   return text;
 }
 
-std::string describe_troubles(const CheckJob& job, const std::optional<std::string>& simulate_file) {
-  std::string text;
-  for (const bool errors : {true, false}) {
-    std::size_t count = 0;
-    for (std::size_t question = 0; question < job.inquiries().size(); ++question) {
-      const Inquiry& inquiry = job.inquiries()[question];
-      // Outside a sweep, one error ends all results, and is told once.
-      const bool is_own_error = job.subject().is_sweep()
-                                    ? !inquiry.error.empty()
-                                    : inquiry.tally.first_run(sim::Verdict::Error).has_value();
-      const bool is_troubled = errors ? is_own_error : inquiry.tally.evidence.counts.undecided > 0;
-      if (is_troubled && ++count <= most_troubles) text += trouble_with(job, question, simulate_file);
-    }
-    if (count <= most_troubles) continue;
-    text += fmt::format("assay: and {} with {}\n", count_of(count - most_troubles, "more result"),
-                        errors ? "errors" : "undecided runs");
-  }
-  return text;
+}  // namespace
+
+std::string title_of(const jobs::CheckSubject& subject, std::size_t question) {
+  std::string title = printable(subject.property(question).label());
+  if (subject.is_sweep()) title += " at " + subject.spell_constants(question);
+  if (subject.horizons().size() > 1) title += fmt::format(" at horizon {}", *subject.horizon(question));
+  return title;
+}
+
+std::string describe_results(const CheckJob& job, std::size_t most) {
+  const jobs::CheckSubject& subject = job.subject();
+  const bool is_over_time = subject.horizons().size() > 1;
+  std::string text = printable(job.request().input.model.name);
+  if (!subject.is_sweep() && !subject.axes().empty()) text += " at " + subject.spell_constants(0);
+  if (!is_over_time && subject.horizon(0)) text += fmt::format(", horizon {}", *subject.horizon(0));
+  text += fmt::format(", seed {}\n\n", job.request().rules.seed);
+  text += is_over_time ? tabulate_over_time(job, most) : list_results(job, most);
+  return text + '\n' + promise_of(job) + meaning_of_guarantees(job, most);
 }
 
 std::string glimpse(const CheckJob& job) {

@@ -80,6 +80,7 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
     warn("this campaign has no goal, and samples until it is stopped");
   if (!time_limit_ && has_job(campaign, may_be_endless))
     warn("--relative never ends if a value is 0; --runs or --time-limit sets a budget");
+  tell_misgivings(campaign);
 
   try {
     ProgressLine progress(campaign, time_limit_);

@@ -28,6 +28,7 @@ struct Property {
   std::string text;
   Span span;
   bool is_reward = false;
+  bool should_hold = false;  ///< A run that violates it is worth a look.
   bool speaks_of_fault = false;
   std::string formula;  ///< What a sentence means. Empty for anything else.
   std::string trigger;  ///< What must happen for it to be put to the test, in words. Empty if nothing must.

@@ -32,7 +32,7 @@ void check_run_limit(std::optional<std::uint64_t> runs, std::uint64_t limit) {
 CheckJob::CheckJob(const CheckRequest& request) : state_{request}, subject_(request) {
   if (subject_.question_count() == 0) {
     reject("there is no property to check",
-           "give a file of properties, or one such as --property 'P=? [ F \"done\" ]'");
+           "give a file of properties, or one such as --property 'P=? [ F<=100 x > 0 ]'");
   }
   if (request.keep_verdicts && subject_.question_count() > max_kept_questions) {
     reject(fmt::format("--keep-verdicts is limited to {} results", max_kept_questions));
@@ -187,6 +187,11 @@ Bytes CheckJob::identity() const {
 }
 
 bool CheckJob::is_answered() const { return std::ranges::count(inquiries(), "interrupted", status_of) == 0; }
+
+bool CheckJob::has_unforeseen_faults() const {
+  return std::ranges::any_of(inquiries(), [](const Inquiry& inquiry) { return inquiry.tally.faults > 0; }) &&
+         !std::ranges::all_of(subject_.properties(), &front::Property::speaks_of_fault);
+}
 
 bool CheckJob::is_finished(StrandId strand) const {
   return is_halted_ ||

@@ -26,6 +26,8 @@ class CheckJob final : public Job {
 
   /// Whether no result is short of its goal for want of runs.
   bool is_answered() const;
+  /// Whether runs have faulted, unless every property speaks of that.
+  bool has_unforeseen_faults() const;
 
   std::string kind() const override { return check_kind; }
   Bytes description() const override { return encode(request()); }

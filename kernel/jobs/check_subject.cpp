@@ -64,11 +64,7 @@ logic::Horizon CheckSubject::horizon(std::size_t question) const {
 }
 
 std::vector<ir::Value> CheckSubject::constants(std::size_t question) const {
-  return constants_at(question / properties().size() / horizons_.size());
-}
-
-std::vector<ir::Value> CheckSubject::constants(std::span<const std::size_t> questions) const {
-  return questions.empty() ? constants_at(0) : constants(questions.front());
+  return constants_at(point(question));
 }
 
 std::vector<ir::Value> CheckSubject::constants_at(std::size_t point) const {
@@ -94,13 +90,16 @@ std::string CheckSubject::spell_constants(std::size_t question) const {
   return text;
 }
 
-std::unique_ptr<Instance> CheckSubject::instantiate(std::span<const std::size_t> questions) const {
+front::Reading CheckSubject::read(std::span<const std::size_t> questions) const {
   std::vector<front::Question> asked;
   for (const std::size_t question : questions) {
     asked.push_back({question % properties().size(), constants(question)});
   }
-  front::Reading reading = document_->lower(constants(questions), asked);
+  return document_->lower(constants_at(questions.empty() ? 0 : point(questions.front())), asked);
+}
 
+std::unique_ptr<Instance> CheckSubject::instantiate(std::span<const std::size_t> questions) const {
+  front::Reading reading = read(questions);
   auto instance = std::make_unique<Instance>(Instance{ir::Program(std::move(reading.model))});
   ir::Program& program = instance->program;
   for (std::size_t i = 0; i < questions.size(); ++i) {
@@ -118,10 +117,6 @@ std::unique_ptr<Instance> CheckSubject::instantiate(std::span<const std::size_t>
     }
   }
   return instance;
-}
-
-std::optional<ir::Model> CheckSubject::refine(std::span<const std::size_t> questions) const {
-  return document_->refine(constants(questions));
 }
 
 }  // namespace assay::jobs

@@ -45,6 +45,7 @@ class CheckSubject {
   std::size_t question_count() const { return points_ * horizons_.size() * properties().size(); }
   const front::Property& property(std::size_t question) const;
   logic::Horizon horizon(std::size_t question) const;
+  std::size_t point(std::size_t question) const { return question / properties().size() / horizons_.size(); }
   std::vector<ir::Value> constants(std::size_t question) const;
   /// "N=20,K=1", as --const takes it.
   std::string spell_constants(std::size_t question) const;
@@ -53,12 +54,15 @@ class CheckSubject {
 
   /// The questions must be of one strand; with none, the model is that of the first point.
   /// Throws InputError if the model makes no sense there.
+  front::Reading read(std::span<const std::size_t> questions) const;
+  /// The same, with a monitor for each question.
   std::unique_ptr<Instance> instantiate(std::span<const std::size_t> questions) const;
-  /// See front::Document. At the question's point, or the first if there is none.
-  std::optional<ir::Model> refine(std::span<const std::size_t> questions) const;
+  /// See front::Document.
+  std::optional<ir::Model> refine(std::size_t question) const {
+    return document_->refine(constants(question));
+  }
 
  private:
-  std::vector<ir::Value> constants(std::span<const std::size_t> questions) const;
   std::vector<ir::Value> constants_at(std::size_t point) const;
 
   std::unique_ptr<front::Document> document_;

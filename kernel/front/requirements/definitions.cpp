@@ -54,8 +54,10 @@ void declare(Store& store) {
       type.is_array() ? model.add_array(variable, type.size()) : ir::Array{model.add(variable), 1};
   for (std::uint32_t i = 0; i < type.size(); ++i)
     model.variables[index(store.variables[i])].name += subscripts(type, i);
-  if (written.kind == Kind::InPort || written.kind == Kind::OutPort)
+  if (written.kind == Kind::InPort || written.kind == Kind::OutPort) {
     store.present = model.add(helper_variable(ir::Role::Hidden, ir::Type::Bool, {0, 1}));
+    model.variables.back().name = fmt::format("present({})", variable.name);
+  }
 }
 
 /// A scalar that draws is drawn anew for each element.

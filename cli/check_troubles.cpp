@@ -1,0 +1,176 @@
+#include "cli/check_troubles.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "cli/check_text.h"
+#include "cli/figures.h"
+#include "kernel/base/errors.h"
+#include "kernel/base/shell.h"
+#include "kernel/base/text.h"
+#include "kernel/jobs/replay.h"
+#include "kernel/jobs/step_trial.h"
+
+namespace assay::cli {
+namespace {
+
+using sim::Verdict;
+using Questions = std::vector<std::size_t>;
+
+constexpr std::size_t most_troubles = 5;
+constexpr std::size_t most_violations = 30;
+
+class Troubles {
+ public:
+  Troubles(const jobs::CheckJob& job, const std::optional<std::string>& simulate_file)
+      : job_(job), subject_(job.subject()), simulate_file_(simulate_file) {}
+
+  std::string describe() const {
+    // Outside a sweep, one error ends all results, and is told once.
+    const auto has_error = [&](std::size_t q) {
+      return subject_.is_sweep() ? !job_.inquiries()[q].error.empty()
+                                 : tally(q).first_run(Verdict::Error).has_value();
+    };
+    const auto is_capped = [&](std::size_t q) { return tally(q).capped() > 0; };
+    const auto is_violated = [&](std::size_t q) {
+      return subject_.property(q).should_hold && tally(q).first_run(Verdict::Violated);
+    };
+    const auto is_untested = [&](std::size_t q) {
+      return !subject_.property(q).trigger.empty() && subject_.horizon(q) == subject_.horizons().back() &&
+             tally(q).runs() > 0 && tally(q).triggered == 0;
+    };
+    return list(those(has_error), &Troubles::error, "errors") + list(faulted(), &Troubles::fault, "faults") +
+           list(those(is_capped), &Troubles::cap, "undecided runs") +
+           list(those(is_untested), &Troubles::vacuity, "a trigger that never occurred", most_violations) +
+           list(those(is_violated), &Troubles::violation, "violations", most_violations);
+  }
+
+ private:
+  const jobs::Tally& tally(std::size_t question) const { return job_.inquiries()[question].tally; }
+
+  /// Of those that differ only in their horizon, the longest stands for all.
+  Questions those(const std::function<bool(std::size_t)>& test) const {
+    std::map<std::pair<std::size_t, const front::Property*>, std::size_t> found;
+    for (std::size_t q = 0; q < subject_.question_count(); ++q) {
+      if (test(q)) found[{subject_.point(q), &subject_.property(q)}] = q;
+    }
+    Questions questions;
+    for (const auto& [key, question] : found) questions.push_back(question);
+    return questions;
+  }
+
+  /// At each point, the question that has seen the most faults.
+  Questions faulted() const {
+    Questions questions;
+    for (std::size_t q = 0; q < subject_.question_count(); ++q) {
+      if (tally(q).faults == 0) continue;
+      if (questions.empty() || subject_.point(questions.back()) != subject_.point(q)) questions.push_back(q);
+      if (tally(q).faults > tally(questions.back()).faults) questions.back() = q;
+    }
+    return questions;
+  }
+
+  std::string list(const Questions& questions, std::string (Troubles::*tell)(std::size_t) const,
+                   std::string_view what, std::size_t most = most_troubles) const {
+    std::string text;
+    for (std::size_t i = 0; i < std::min(questions.size(), most); ++i) text += (this->*tell)(questions[i]);
+    if (questions.size() <= most) return text;
+    return text +
+           fmt::format("assay: and {} with {}\n", count_of(questions.size() - most, "more result"), what);
+  }
+
+  std::string error(std::size_t question) const {
+    const std::string where =
+        subject_.is_sweep() ? fmt::format("  for {}\n", title_of(subject_, question)) : "";
+    return job_.inquiries()[question].error + where +
+           how_to_see(question, tally(question).first_run(Verdict::Error));
+  }
+
+  std::string fault(std::size_t question) const {
+    const std::uint64_t run = tally(question).first_fault;
+    std::optional<Diagnostic> fault =
+        jobs::Replay(subject_, {&question, 1}, job_.request().rules, run).fault();
+    ensure(fault.has_value(), "a worker met a fault that its run does not have");
+    fault->notes.push_back(
+        fmt::format("{} of {} faulted{}", tally(question).faults, count_of(tally(question).runs(), "run"),
+                    subject_.is_sweep() ? " at " + subject_.spell_constants(question) : ""));
+    return render(*fault) + how_to_see(question, run);
+  }
+
+  std::string cap(std::size_t question) const {
+    const bool is_in_the_way = job_.inquiries()[question].standing == stats::Standing::CapInTheWay;
+    return fmt::format(
+               "assay: warning: {}: {} of {} reached the cap of {}, which {}; --max-steps raises it\n",
+               title_of(subject_, question), tally(question).capped(),
+               count_of(tally(question).runs(), "run"), count_of(job_.request().rules.max_steps, "step"),
+               is_in_the_way ? "keeps the interval wider than was asked" : "widens the interval") +
+           how_to_see(question, tally(question).first_run(Verdict::Undecided));
+  }
+
+  std::string vacuity(std::size_t question) const {
+    return fmt::format(
+        "assay: warning: {} was never put to the test: its trigger occurred in none of {}\n"
+        "  the trigger: {}\n",
+        title_of(subject_, question), count_of(tally(question).runs(), "run"),
+        printable(subject_.property(question).trigger));
+  }
+
+  std::string violation(std::size_t question) const {
+    const stats::Counts& counts = tally(question).evidence.counts;
+    return fmt::format("assay: {} is violated in {} of {}\n", title_of(subject_, question),
+                       counts.runs - counts.successes - counts.undecided, count_of(counts.runs, "run")) +
+           how_to_see(question, tally(question).first_run(Verdict::Violated));
+  }
+
+  std::string how_to_see(std::size_t question, std::optional<std::uint64_t> run) const {
+    return run ? fmt::format("  to see run {0}: {1} --run {0}\n", *run, simulate_command(question)) : "";
+  }
+
+  std::string simulate_command(std::size_t question) const {
+    if (simulate_file_) return fmt::format("{} --result {}", *simulate_file_, question);
+    const auto& [input, rules] = std::tie(job_.request().input, job_.request().rules);
+    const front::Property& property = subject_.property(question);
+    std::vector<std::string> words{"assay", "simulate", input.model.name};
+    const auto add = [&](const char* option, const std::string& value) {
+      words.insert(words.end(), {option, value});
+    };
+    if (input.property_file) words.push_back(input.property_file->name);
+    // What is typed may declare constants and labels that the property needs.
+    for (const std::string& text : input.properties) add("--property", text);
+    if (!property.name.empty()) add("--name", property.name);
+    if (!subject_.axes().empty()) add("--const", subject_.spell_constants(question));
+    const logic::Horizon horizon = subject_.horizon(question);
+    if (horizon) add("--horizon", std::to_string(*horizon));
+    if (rules.max_steps != std::max(sim::RunRules{}.max_steps, horizon.value_or(0)))
+      add("--max-steps", std::to_string(rules.max_steps));
+    add("--seed", std::to_string(rules.seed));
+    return shell_command(words);
+  }
+
+  const jobs::CheckJob& job_;
+  const jobs::CheckSubject& subject_;
+  const std::optional<std::string>& simulate_file_;
+};
+
+}  // namespace
+
+std::string describe_troubles(const jobs::CheckJob& job, const std::optional<std::string>& simulate_file) {
+  return Troubles(job, simulate_file).describe();
+}
+
+std::string describe_misgivings(const jobs::CheckJob& job) {
+  const jobs::CheckSubject& subject = job.subject();
+  // In a sweep, the corners of the grid are where a step is likeliest to be too long.
+  for (const Questions* questions : {&subject.strands().front(), &subject.strands().back()}) {
+    std::optional<Diagnostic> doubt =
+        jobs::try_half_step(subject, questions->front(), job.request().rules.seed);
+    if (doubt && subject.is_sweep())
+      doubt->notes.push_back("at " + subject.spell_constants(questions->front()));
+    if (doubt) return render(*doubt);
+    if (!subject.is_sweep()) break;
+  }
+  return {};
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,69 @@
+#include "kernel/jobs/step_trial.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernel/sim/interpreter.h"
+
+namespace assay::jobs {
+namespace {
+
+/// Of the largest value that the variable takes.
+constexpr double tolerance = 1e-4;
+constexpr std::size_t most_ticks = 10'000;
+constexpr std::size_t most_values = 4'000'000;
+
+std::vector<ir::State> states_of(ir::Model model, std::uint64_t seed, std::uint32_t ticks) {
+  ir::Program program(std::move(model));
+  logic::add_onlooker(program, ticks);
+  std::vector<ir::State> states;
+  sim::Interpreter(program, {seed}).run(0, {true}, [&](const sim::Visit& visit) {
+    states.emplace_back(visit.state.begin(), visit.state.end());
+  });
+  return states;
+}
+
+std::optional<Diagnostic> compare(const ir::Model& model, const std::vector<ir::State>& coarse,
+                                  const std::vector<ir::State>& fine) {
+  std::vector<double> peaks(model.variables.size());
+  for (const ir::State& state : fine) {
+    for (std::size_t i = 0; i < peaks.size(); ++i) peaks[i] = std::max(peaks[i], std::abs(state[i]));
+  }
+  for (std::size_t tick = 0; tick < std::min(coarse.size(), fine.size()); ++tick) {
+    bool have_parted = false;
+    for (std::size_t i = 0; i < peaks.size(); ++i) {
+      const ir::Variable& variable = model.variables[i];
+      const auto [with_whole, with_half] = std::pair(coarse[tick][i], fine[tick][i]);
+      if (!variable.is_declared() || with_whole == with_half) continue;
+      have_parted = have_parted || variable.type != ir::Type::Real;
+      if (variable.type != ir::Type::Real || std::abs(with_whole - with_half) <= tolerance * peaks[i])
+        continue;
+      return Diagnostic{
+          .message = fmt::format("the step of integration may be too long: in tick {} of a trial, '{}' is "
+                                 "{:.6g}, but {:.6g} with half the step",
+                                 tick, variable.name, with_whole, with_half),
+          .hint = "write `flow substeps N { ... }` with a larger N, or shorten the tick",
+          .severity = "warning"};
+    }
+    if (have_parted) break;  // The least difference can tip a decision, and then there is no comparing.
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Diagnostic> try_half_step(const CheckSubject& subject, std::size_t question,
+                                        std::uint64_t seed) try {
+  const std::optional<ir::Model> refined = subject.refine(question);
+  if (!refined) return std::nullopt;
+  const auto ticks = static_cast<std::uint32_t>(std::min<std::size_t>(
+      {subject.horizons().back().value_or(most_ticks), most_ticks, most_values / refined->variables.size()}));
+  return compare(*refined, states_of(subject.read({&question, 1}).model, seed, ticks),
+                 states_of(*refined, seed, ticks));
+} catch (const InputError&) {
+  return std::nullopt;  // That point's results will say what is wrong with it.
+}
+
+}  // namespace assay::jobs
