@@ -9,14 +9,24 @@
 
 namespace assay::ir {
 
+/// Asks whether a condition on the model's own variables holds anywhere in a trap.
+struct Sighting {
+  ExprId condition;
+  VarId answer;
+};
+
 /// For a monitor that may wait for ever: what it says of a run caught among states that cannot end its wait.
 struct TrapRule {
-  ExprId escape;  ///< Over the model's own variables. Holds wherever the monitor might decide or fail.
-  bool satisfied;
+  ExprId escape;  ///< Over the model's own variables. No state in which it holds is part of a trap.
+  /// Over the monitor's variables and the answers. If one of them holds in a trap in which no sighting fails,
+  /// the monitor must be unable to decide or fail there: when a trap is noticed must not change an outcome.
+  ExprId satisfied, violated;
+  std::vector<Sighting> sightings;
 };
 
 /// Watches runs for one property. It writes only its own variables and never draws, so a run is the
-/// same whatever watches it. Its blocks run only until it has decided.
+/// same whatever watches it. Its blocks run only until it has decided. Its Scratch arrays begin a run with
+/// any values.
 struct Monitor {
   Block on_state;  ///< In each state that the run enters, the first included.
   Block on_halt;   ///< When no step can change the state. Must decide if the state is a deadlock.

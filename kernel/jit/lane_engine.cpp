@@ -24,9 +24,10 @@ LaneEngine::LaneEngine(const Kernel& kernel, const ir::Program& program, const s
       frame_(layout_.size() / sizeof(CacheLine) + 1),
       lanes_(layout_.width()),
       outcomes_(program.monitors.size()),
-      state_(program.state_size) {
+      snapshot_(checkpoints_.observed().size()) {
   for (std::uint32_t i = 0; i < program.model.variables.size(); ++i) {
-    if (layout_.is_resident(ir::VarId{i})) residents_.push_back(ir::VarId{i});
+    const bool may_be_stale = i >= program.state_size && program.model.variables[i].role == ir::Role::Scratch;
+    if (layout_.is_resident(ir::VarId{i}) && !may_be_stale) residents_.push_back(ir::VarId{i});
   }
 }
 
@@ -106,9 +107,10 @@ bool LaneEngine::conclude(unsigned lane) {
 
 /// Returns whether that ended the run.
 bool LaneEngine::pass_checkpoint(unsigned lane) {
-  for (std::uint32_t i = 0; i < state_.size(); ++i) state_[i] = read_variable(ir::VarId{i}, lane);
+  for (std::size_t i = 0; i < snapshot_.size(); ++i)
+    snapshot_[i] = read_variable(checkpoints_.observed()[i], lane);
   const auto steps = read<std::uint32_t>(layout_.next_stop(), lane);
-  checkpoints_.inspect(state_, steps, lanes_[lane].trail, outcomes_);
+  checkpoints_.inspect(snapshot_, steps, lanes_[lane].trail, outcomes_);
   for (std::size_t i = 0; i < outcomes_.size(); ++i) {
     write(layout_.verdict(i), lane, static_cast<std::uint32_t>(outcomes_[i].verdict));
     write(layout_.steps(i), lane, outcomes_[i].steps);

@@ -44,9 +44,9 @@ class LaneEngine : public sim::Engine {
   std::uint32_t first_stop_;
   std::vector<CacheLine> frame_;
   std::vector<Lane> lanes_;
-  std::vector<ir::VarId> residents_;
+  std::vector<ir::VarId> residents_;  // Those that a run needs to find at their initial values.
   std::vector<sim::Outcome> outcomes_;
-  ir::State state_;
+  ir::State snapshot_;
 };
 
 }  // namespace assay::jit

@@ -2,12 +2,16 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "kernel/base/source.h"
 #include "kernel/ir/expression.h"
 
 namespace assay::logic {
+
+/// With one, a run is its states from 0 to that step, and the last of them repeats for ever.
+using Horizon = std::optional<std::uint32_t>;
 
 /// The times, counted from now, that a temporal operator speaks of: steps, in discrete time.
 struct Window {
@@ -34,12 +38,11 @@ class Formula {
     Span span;               ///< Of an atom, if the user wrote it.
     Window window;           ///< Of an Until. It is never empty.
     double size = 1;         ///< Written out as a tree.
+    int depth = 1;
+    bool is_temporal = false;  ///< It has a Next or an Until in it.
   };
 
-  explicit Formula(Node node) {
-    for (const Formula& operand : node.operands) node.size += operand->size;
-    node_ = std::make_shared<const Node>(std::move(node));
-  }
+  explicit Formula(Node node);
 
   const Node* operator->() const { return node_.get(); }
 
@@ -49,6 +52,10 @@ class Formula {
 
 /// Readers refuse a formula that is larger, so that it is safe to walk as a tree.
 inline constexpr double max_formula_size = 1e5;
+inline constexpr int max_formula_depth = 2000;
+
+/// Throws InputError past either limit.
+void check_size(const Formula& formula, const Span& span);
 
 inline Formula atom(ir::ExprId condition, Span span = {}) {
   return Formula({Formula::Kind::Atom, {}, condition, std::move(span)});
@@ -73,7 +80,8 @@ inline Formula release(const Formula& a, const Formula& b, const Window& window 
   return !until(!a, !b, window);
 }
 inline Formula weak_until(const Formula& a, const Formula& b, const Window& window = {}) {
-  return !until(a && !b, !a && !b, window);
+  // Where it can, this keeps `a` from appearing both plain and negated, which would be costly to monitor.
+  return !until(window.earliest == 0 ? !b : a && !b, !a && !b, window);
 }
 
 }  // namespace assay::logic

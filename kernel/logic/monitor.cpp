@@ -16,10 +16,6 @@ void watch_trigger(ir::Program& program, ir::ExprId trigger, ir::Monitor& monito
 
 }  // namespace
 
-ir::Monitor make_monitor(ir::Program&, const Formula&, Horizon, const Span& span) {
-  reject(span, "this formula is not supported");
-}
-
 std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, Horizon horizon,
                                      const Span& span) {
   if (horizon && !ClockTerms(program).is_discrete())
@@ -31,8 +27,7 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
     return std::move(made.monitor);
   };
   ir::Monitor monitor = match(
-      query.subject, [&](const PathQuery& path) { return make_monitor(program, path); },
-      [&](const Formula& formula) { return make_monitor(program, formula, horizon, span); },
+      query.subject, [&](const Formula& formula) { return make_monitor(program, formula, horizon, span); },
       [&](const Measure& measure) { return with_range(make_monitor(program, measure, horizon, span)); },
       [&](const RewardQuery& reward) {
         if (horizon) reject(span, "a horizon is not supported for PRISM's rewards", "use C<=t or I=t");

@@ -5,9 +5,6 @@
 
 namespace assay::logic {
 
-/// With one, a run is its states from 0 to that step, and the last of them repeats for ever.
-using Horizon = std::optional<std::uint32_t>;
-
 /// Adds the monitor that answers the query for a run. If that is with a number, "satisfied" means that it
 /// is finite, and this returns the range that the model sets for it. Throws InputError.
 std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, Horizon horizon,

@@ -10,7 +10,6 @@ struct ValueMonitor {
   ir::Range range;
 };
 
-ir::Monitor make_monitor(ir::Program& program, const PathQuery& query);
 ir::Monitor make_monitor(ir::Program& program, const Formula& formula, Horizon horizon, const Span& span);
 ValueMonitor make_monitor(ir::Program& program, const RewardQuery& query, const Span& span);
 ValueMonitor make_monitor(ir::Program& program, const Measure& measure, Horizon horizon, const Span& span);

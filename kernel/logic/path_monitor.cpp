@@ -1,5 +1,6 @@
+#include "kernel/logic/path_monitor.h"
+
 #include "kernel/logic/clock_terms.h"
-#include "kernel/logic/monitor_kinds.h"
 
 namespace assay::logic {
 namespace {
@@ -7,51 +8,76 @@ namespace {
 using ir::Block;
 using ir::ExprId;
 using ir::If;
+using Kind = Formula::Kind;
 
 class PathMonitorBuilder {
  public:
-  PathMonitorBuilder(ir::Program& program, bool negated)
-      : pool_(program.model.expressions), clock_(program), negated_(negated) {}
+  PathMonitorBuilder(ir::Program& program, const Conclusion& conclude)
+      : pool_(program.model.expressions), clock_(program), conclude_(conclude) {}
 
-  ir::Monitor build(const Next& next) {
-    return {.on_state = {{If{clock_.has_jumped(), decide(next.goal)}}}, .on_halt = decide(next.goal)};
-  }
-
-  ir::Monitor build(const Until& until) {
-    const Block succeed = decide(pool_.boolean(true));
-    const Block fail = decide(pool_.boolean(false));
-    const ExprId arrived = pool_.both(clock_.has_reached(until.earliest), until.goal);
-    const ExprId strayed = pool_.negation(until.stay);
-    // A state that `on_state` has let pass satisfies `stay`, so lasting into the window is enough.
-    const ExprId early_goal = pool_.both(pool_.negation(clock_.has_reached(until.earliest)), until.goal);
-
-    ir::Monitor monitor{.on_halt = decide(early_goal)};
-    if (clock_.is_discrete()) {
-      const ExprId hopeless = pool_.either(clock_.has_reached(until.latest), strayed);
-      monitor.on_state = {{If{arrived, succeed, {{If{hopeless, fail}}}}}};
-    } else {
-      monitor.on_state = {{If{arrived, succeed, {{If{strayed, fail}}}}}};
-      const ExprId lasts_into_window =
-          until.earliest > 0 ? pool_.both(clock_.outlasts(until.earliest), early_goal) : pool_.boolean(false);
-      monitor.on_jump = {{If{lasts_into_window, succeed, {{If{clock_.outlasts(until.latest), fail}}}}}};
+  std::optional<ir::Monitor> build(const Formula& formula) {
+    if (!formula->is_temporal) return until(pool_.boolean(false), condition(formula), {});
+    const std::vector<Formula>& operands = formula->operands;
+    if (formula->kind == Kind::Not) {
+      negated_ = !negated_;
+      return build(operands[0]);
     }
-    if (until.latest == ir::infinity) monitor.trap = {pool_.either(until.goal, strayed), negated_};
-    return monitor;
+    if (operands.front()->is_temporal || operands.back()->is_temporal) return std::nullopt;
+    if (formula->kind == Kind::Next) return next(condition(operands[0]));
+    const ExprId stay = condition(operands[0]);
+    return until(stay, condition(operands[1]), formula->window);
   }
 
  private:
-  Block decide(ExprId holds) { return {{ir::Decide{negated_ ? pool_.negation(holds) : holds}}}; }
+  ExprId condition(const Formula& formula) {
+    if (formula->kind == Kind::Atom) return formula->condition;
+    const ExprId first = condition(formula->operands[0]);
+    if (formula->kind == Kind::Not) return pool_.negation(first);
+    const ExprId second = condition(formula->operands[1]);
+    return formula->kind == Kind::And ? pool_.both(first, second) : pool_.either(first, second);
+  }
+
+  ir::Monitor next(ExprId goal) {
+    return {.on_state = {{If{clock_.has_jumped(), decide(goal)}}}, .on_halt = decide(goal)};
+  }
+
+  ir::Monitor until(ExprId stay, ExprId goal, const Window& window) {
+    const Block succeed = decide(pool_.boolean(true));
+    const Block fail = decide(pool_.boolean(false));
+    const ExprId arrived = pool_.both(clock_.has_reached(window.earliest), goal);
+    const ExprId strayed = pool_.negation(stay);
+    // A state that `on_state` has let pass satisfies `stay`, so lasting into the window is enough.
+    const ExprId early_goal = pool_.both(pool_.negation(clock_.has_reached(window.earliest)), goal);
+
+    ir::Monitor monitor{.on_halt = decide(early_goal)};
+    if (clock_.is_discrete()) {
+      const ExprId hopeless = pool_.either(clock_.has_reached(window.latest), strayed);
+      monitor.on_state = {{If{arrived, succeed, {{If{hopeless, fail}}}}}};
+    } else {
+      monitor.on_state = {{If{arrived, succeed, {{If{strayed, fail}}}}}};
+      const ExprId lasts_into_window = window.earliest > 0
+                                           ? pool_.both(clock_.outlasts(window.earliest), early_goal)
+                                           : pool_.boolean(false);
+      monitor.on_jump = {{If{lasts_into_window, succeed, {{If{clock_.outlasts(window.latest), fail}}}}}};
+    }
+    if (window.latest == ir::infinity)
+      monitor.trap = {pool_.either(goal, strayed), pool_.boolean(negated_), pool_.boolean(!negated_)};
+    return monitor;
+  }
+
+  Block decide(ExprId holds) { return conclude_(negated_ ? pool_.negation(holds) : holds); }
 
   ir::ExprPool& pool_;
   ClockTerms clock_;
-  bool negated_;
+  const Conclusion& conclude_;
+  bool negated_ = false;
 };
 
 }  // namespace
 
-ir::Monitor make_monitor(ir::Program& program, const PathQuery& query) {
-  PathMonitorBuilder builder(program, query.negated);
-  return std::visit([&](const auto& path) { return builder.build(path); }, query.path);
+std::optional<ir::Monitor> make_path_monitor(ir::Program& program, const Formula& formula,
+                                             const Conclusion& conclude) {
+  return PathMonitorBuilder(program, conclude).build(formula);
 }
 
 }  // namespace assay::logic

@@ -10,23 +10,6 @@
 /// What can be asked of a run, in no language's syntax. Times are counts of steps in discrete time.
 namespace assay::logic {
 
-/// `stay` holds until `goal` does, at some time in [earliest, latest].
-struct Until {
-  ir::ExprId stay, goal;
-  double earliest = 0;
-  double latest = ir::infinity;
-};
-
-/// `goal` holds after the first jump, or in the first state if that is never left.
-struct Next {
-  ir::ExprId goal;
-};
-
-struct PathQuery {
-  std::variant<Until, Next> path;
-  bool negated = false;
-};
-
 struct RewardItem {
   /// With an action, it is earned once for each such jump from a state where the guard holds.
   /// Without, for each step or unit of time in such a state.
@@ -77,7 +60,7 @@ struct History {
 };
 
 struct Query {
-  std::variant<PathQuery, Formula, RewardQuery, Measure> subject;
+  std::variant<Formula, RewardQuery, Measure> subject;
   History history;
   std::optional<ir::ExprId>
       trigger;  ///< A run in which it never holds does not put the property to the test.

@@ -42,7 +42,7 @@ class RewardMonitorBuilder {
     return {.on_state = {{If{reach.goal, finish()}}},
             .on_halt = {{ir::Decide{pool_.boolean(false)}}},
             .on_jump = earn_whole_step(),
-            .trap = ir::TrapRule{pool_.any_of(escapes), false},
+            .trap = ir::TrapRule{pool_.any_of(escapes), pool_.boolean(false), pool_.boolean(true)},
             .value = value_};
   }
 

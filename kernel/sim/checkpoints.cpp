@@ -23,12 +23,17 @@ std::size_t largest_trap(std::uint32_t max_steps, std::size_t state_size) {
 
 Checkpoints::Checkpoints(const ir::Program& program, std::uint32_t max_steps)
     : program_(program), max_steps_(max_steps), max_states_(largest_trap(max_steps, program.state_size)) {
+  for (std::uint32_t i = 0; i < program.state_size; ++i) observed_.push_back(ir::VarId{i});
   for (const ir::Monitor& monitor : program.monitors) {
     std::optional<TrapFinder>& finder = finders_.emplace_back();
-    if (monitor.trap && !program.model.script)
-      finder.emplace(program.model, monitor.trap->escape, max_states_);
-    any_finder_ = any_finder_ || finder.has_value();
+    if (!monitor.trap || program.model.script) continue;
+    finder.emplace(program.model, *monitor.trap, max_states_);
+    any_finder_ = true;
+    std::ranges::copy(
+        program.model.expressions.variables_read({monitor.trap->satisfied, monitor.trap->violated}),
+        std::back_inserter(observed_));
   }
+  if (any_finder_) values_ = program.model.initial_state();
 }
 
 std::uint32_t Checkpoints::next_stop(std::uint32_t steps) const {
@@ -36,24 +41,50 @@ std::uint32_t Checkpoints::next_stop(std::uint32_t steps) const {
                      : max_steps_;
 }
 
-void Checkpoints::inspect(ir::StateView state, std::uint32_t steps, Trail& trail,
+void Checkpoints::inspect(ir::StateView snapshot, std::uint32_t steps, Trail& trail,
                           std::span<Outcome> outcomes) {
-  const bool at_cap = steps == max_steps_;
+  trail.insert(trail.end(), snapshot.begin(), snapshot.end());
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (outcomes[i].verdict != Verdict::Open) continue;
-    const Prospect prospect = finders_[i] ? investigate(*finders_[i], state, steps) : Prospect::Open;
-    if (prospect == Prospect::Trapped || (prospect == Prospect::Hopeless && at_cap)) {
-      std::uint32_t caught = first_checkpoint;
-      for (ir::StateView rest = trail; caught < steps; caught *= 2, rest = rest.subspan(state.size())) {
-        if (finders_[i]->recall(rest.first(state.size())) == Prospect::Trapped) break;
-      }
-      outcomes[i] = {program_.monitors[i].trap->satisfied ? Verdict::Satisfied : Verdict::Violated,
-                     std::min(caught, steps)};
-    } else if (at_cap) {
+    if (const std::optional<Outcome> caught = finders_[i] ? look_for_trap(i, trail, steps) : std::nullopt) {
+      outcomes[i] = *caught;
+    } else if (steps == max_steps_) {
       outcomes[i] = {Verdict::Undecided, steps};
     }
   }
-  trail.insert(trail.end(), state.begin(), state.end());
+}
+
+std::optional<Outcome> Checkpoints::look_for_trap(std::size_t monitor, const Trail& trail,
+                                                  std::uint32_t steps) {
+  TrapFinder& finder = *finders_[monitor];
+  const ir::TrapRule& rule = *program_.monitors[monitor].trap;
+  const ir::StateView latest = ir::StateView(trail).last(observed_.size());
+  const Prospect prospect = investigate(finder, latest.first(program_.state_size), steps);
+  if (prospect == Prospect::Hopeless && steps == max_steps_ && rule.sightings.empty()) {
+    if (const std::optional<Verdict> verdict = apply(rule, latest, {})) return Outcome{*verdict, steps};
+  }
+  if (prospect != Prospect::Trapped) return std::nullopt;
+
+  ir::StateView rest = trail;
+  for (std::uint32_t stop = 0; stop < steps; rest = rest.subspan(observed_.size())) {
+    stop = next_stop(stop);
+    const ir::StateView state = rest.first(program_.state_size);
+    if (finder.recall(state) != Prospect::Trapped) continue;
+    if (const std::optional<Verdict> verdict =
+            apply(rule, rest.first(observed_.size()), finder.answers(state)))
+      return Outcome{*verdict, stop};
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> Checkpoints::apply(const ir::TrapRule& rule, ir::StateView snapshot,
+                                          const std::vector<bool>& answers) {
+  for (std::size_t i = 0; i < snapshot.size(); ++i) values_[index(observed_[i])] = snapshot[i];
+  for (std::size_t i = 0; i < answers.size(); ++i)
+    values_[index(rule.sightings[i].answer)] = answers[i] ? 1 : 0;
+  if (ir::evaluate(program_.model.expressions, rule.satisfied, values_) != 0) return Verdict::Satisfied;
+  if (ir::evaluate(program_.model.expressions, rule.violated, values_) != 0) return Verdict::Violated;
+  return std::nullopt;
 }
 
 Prospect Checkpoints::investigate(TrapFinder& finder, ir::StateView state, std::uint32_t steps) {

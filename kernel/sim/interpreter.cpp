@@ -38,7 +38,9 @@ class Interpreter::Run {
     }
     show_state();
     if (steps_ == next_stop_) {
-      checkpoints_.inspect(state(), steps_, trail_, record_.outcomes);
+      ir::State snapshot;
+      for (const ir::VarId id : checkpoints_.observed()) snapshot.push_back(at(id));
+      checkpoints_.inspect(snapshot, steps_, trail_, record_.outcomes);
       next_stop_ = checkpoints_.next_stop(steps_);
     }
     return true;
@@ -112,9 +114,9 @@ class Interpreter::Run {
     const auto [option, action, delay] = transitions_.begin_jump(stream_);
     if (!announce_jump(action, delay)) return false;
 
-    next_ = values_;
+    next_.assign(state().begin(), state().end());
     transitions_.finish_jump(option, stream_, next_);
-    values_.swap(next_);
+    std::ranges::copy(next_, values_.begin());
     at(clock.steps) = ++steps_;
     at(clock.time) += delay;
     last_action_ = action;

@@ -17,6 +17,7 @@ struct TrapFinder::Graph {
   std::vector<const ir::State*> states;
   std::vector<std::vector<std::uint32_t>> predecessors;
   std::size_t transitions = 0;
+  std::vector<bool> answers;
 
   std::uint32_t add(ir::StateView state) {
     const auto [entry, is_new] =
@@ -47,19 +48,24 @@ std::size_t TrapFinder::Hash::operator()(const ir::State& state) const {
       {reinterpret_cast<const char*>(state.data()), state.size() * sizeof(ir::Value)});
 }
 
-TrapFinder::TrapFinder(const ir::Model& model, ir::ExprId escape, std::size_t max_states)
-    : model_(model), escape_(escape), max_states_(max_states), transitions_(model) {}
+TrapFinder::TrapFinder(const ir::Model& model, const ir::TrapRule& rule, std::size_t max_states)
+    : model_(model), rule_(rule), max_states_(max_states), transitions_(model) {}
 
 Prospect TrapFinder::recall(ir::StateView state) const {
   if (known_.empty()) return Prospect::Unknown;
   const auto found = known_.find({state.begin(), state.end()});
-  return found == known_.end() ? Prospect::Unknown : found->second;
+  return found == known_.end() ? Prospect::Unknown : found->second.prospect;
+}
+
+const std::vector<bool>& TrapFinder::answers(ir::StateView state) const {
+  return *known_.at({state.begin(), state.end()}).answers;
 }
 
 TrapFinder::Finding TrapFinder::search(ir::StateView state, std::size_t budget) {
   if (const Prospect prospect = recall(state); prospect != Prospect::Unknown) return {prospect, 0};
   Graph graph;
   graph.add(state);
+  graph.answers.resize(rule_.sightings.size());
   Prospect prospect = Prospect::Open;
   try {
     prospect = explore(graph, std::min(budget, max_states_));
@@ -70,9 +76,10 @@ TrapFinder::Finding TrapFinder::search(ir::StateView state, std::size_t budget) 
 
   if (known_.size() > max_states_) known_.clear();
   if (prospect == Prospect::Trapped) {
-    for (const ir::State* member : graph.states) known_[*member] = prospect;
+    const auto answers = std::make_shared<const std::vector<bool>>(graph.answers);
+    for (const ir::State* member : graph.states) known_[*member] = {prospect, answers};
   } else if (prospect != Prospect::Unknown) {
-    known_[*graph.states.front()] = prospect;
+    known_[*graph.states.front()] = {prospect};
   }
   return {prospect, graph.states.size()};
 }
@@ -80,8 +87,11 @@ TrapFinder::Finding TrapFinder::search(ir::StateView state, std::size_t budget) 
 Prospect TrapFinder::explore(Graph& graph, std::size_t budget) {
   for (std::uint32_t next = 0; next < graph.states.size(); ++next) {
     const ir::State& state = *graph.states[next];
-    if (recall(state) == Prospect::Open || evaluate_at(model_, escape_, state, {}) != 0)
+    if (recall(state) == Prospect::Open || evaluate_at(model_, rule_.escape, state, {}) != 0)
       return Prospect::Open;
+    for (std::size_t i = 0; i < graph.answers.size(); ++i) {
+      if (evaluate_at(model_, rule_.sightings[i].condition, state, {}) != 0) graph.answers[i] = true;
+    }
     transitions_.enter(state);
     const bool within_budget = transitions_.for_each_successor([&](ir::StateView successor, double) {
       const std::uint32_t number = graph.add(successor);

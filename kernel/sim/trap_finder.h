@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <unordered_map>
 
+#include "kernel/ir/program.h"
 #include "kernel/sim/transitions.h"
 
 namespace assay::sim {
@@ -20,10 +22,12 @@ enum class Prospect : std::uint8_t {
 class TrapFinder {
  public:
   /// A set of more than `max_states` is never proved closed.
-  TrapFinder(const ir::Model& model, ir::ExprId escape, std::size_t max_states);
+  TrapFinder(const ir::Model& model, const ir::TrapRule& rule, std::size_t max_states);
 
   /// Without searching. If one state of a trap is known, all of them are.
   Prospect recall(ir::StateView state) const;
+  /// The answers to the rule's sightings, for a state that is recalled as Trapped.
+  const std::vector<bool>& answers(ir::StateView state) const;
 
   struct Finding {
     Prospect prospect;  ///< Unknown only if the budget was less than `max_states`, and was spent.
@@ -38,14 +42,18 @@ class TrapFinder {
   template <class T>
   using StateMap = std::unordered_map<ir::State, T, Hash>;
   struct Graph;
+  struct Knowledge {
+    Prospect prospect;
+    std::shared_ptr<const std::vector<bool>> answers;
+  };
 
   Prospect explore(Graph& graph, std::size_t budget);
 
   const ir::Model& model_;
-  ir::ExprId escape_;
+  const ir::TrapRule& rule_;
   std::size_t max_states_;
   Transitions transitions_;
-  StateMap<Prospect> known_;
+  StateMap<Knowledge> known_;
 };
 
 }  // namespace assay::sim

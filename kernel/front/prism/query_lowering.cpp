@@ -11,35 +11,22 @@ namespace assay::prism {
 namespace {
 
 using ir::ExprId;
+using logic::Formula;
 using Kind = ast::Expression::Kind;
+
+bool is_temporal(const ast::Expression& formula) {
+  return formula.kind == Kind::Temporal || std::ranges::any_of(formula.operands, is_temporal);
+}
 
 class QueryLowering {
  public:
   QueryLowering(Scope& scope, ir::Model& model)
       : scope_(scope), pool_(model.expressions), discrete_(model.time == ir::Time::Discrete) {}
 
-  logic::PathQuery path(const ast::Expression& formula) {
-    if (formula.kind == Kind::Prefix && formula.marks.front().text() == "!") {
-      logic::PathQuery inner = path(formula.operands.front());
-      inner.negated = !inner.negated;
-      return inner;
-    }
-    const ExprId anything = pool_.boolean(true);
-    if (formula.kind != Kind::Temporal) return {logic::Until{pool_.boolean(false), condition(formula)}};
-
-    const std::string_view op = formula.marks.front().text();
-    const ExprId a = formula.operands.size() == 2 ? condition(formula.operands.front()) : anything;
-    const ExprId b = condition(formula.operands.back());
-    if (op == "X") {
-      if (!formula.bounds.empty()) reject(formula.marks.back(), "X takes no bound");
-      return {logic::Next{b}};
-    }
-    if (op == "F" || op == "U") return {bounded(formula, a, b)};
-    const ExprId not_a = pool_.negation(a);
-    const ExprId not_b = pool_.negation(b);
-    if (op == "G") return {bounded(formula, anything, not_b), true};
-    if (op == "R") return {bounded(formula, not_a, not_b), true};
-    return {bounded(formula, pool_.both(a, not_b), pool_.both(not_a, not_b)), true};  // W
+  Formula path(const ast::Expression& formula) {
+    Formula result = lower_path(formula);
+    check_size(result, formula.span);
+    return result;
   }
 
   ExprId condition(const ast::Expression& formula) {
@@ -72,19 +59,59 @@ class QueryLowering {
   }
 
  private:
-  logic::Until bounded(const ast::Expression& formula, ExprId stay, ExprId goal) {
-    logic::Until until{stay, goal};
-    if (formula.bounds.empty()) return until;
+  Formula lower_path(const ast::Expression& formula) {
+    const std::string_view op =
+        is_temporal(formula) && !formula.marks.empty() ? formula.marks.front().text() : "";
+    if (formula.kind == Kind::Temporal) return temporal(op, formula);
+    if (op == "!") return !path(formula.operands.front());
+    if (op == "&" || op == "|" || op == "=>" || op == "<=>") return chain(op, formula);
+    return logic::atom(condition(formula), formula.span);
+  }
+
+  Formula temporal(std::string_view op, const ast::Expression& formula) {
+    const Formula a =
+        formula.operands.size() == 2 ? path(formula.operands.front()) : logic::atom(pool_.boolean(true));
+    const Formula b = path(formula.operands.back());
+    if (op == "X") {
+      if (!formula.bounds.empty()) reject(formula.marks.back(), "X takes no bound");
+      return next(b);
+    }
+    if (op == "G") return always(pool_, b, window_of(formula));
+    if (op == "R") return release(a, b, window_of(formula));
+    if (op == "W") return weak_until(a, b, window_of(formula));
+    return until(a, b, window_of(formula));
+  }
+
+  /// `a => b => c` is `!a | !b | c`, so every chain can be grouped from the left.
+  Formula chain(std::string_view op, const ast::Expression& formula) {
+    std::optional<Formula> result;
+    for (const ast::Expression& operand : formula.operands) {
+      const bool is_premise = op == "=>" && &operand != &formula.operands.back();
+      const Formula more = is_premise ? !path(operand) : path(operand);
+      result = result ? connect(op, *result, more) : more;
+      check_size(*result, formula.span);
+    }
+    return *result;
+  }
+
+  static Formula connect(std::string_view op, const Formula& a, const Formula& b) {
+    if (op == "<=>") return (a && b) || (!a && !b);
+    return op == "&" ? a && b : a || b;
+  }
+
+  logic::Window window_of(const ast::Expression& formula) {
+    logic::Window window;
+    if (formula.bounds.empty()) return window;
     const std::string_view relation = formula.marks.back().text();
     const double first = time(formula.bounds.front());
     const double strictness = discrete_ && (relation == "<" || relation == ">") ? 1 : 0;
-    if (!relation.starts_with('<')) until.earliest = first + strictness;
-    if (!relation.starts_with('>')) until.latest = time(formula.bounds.back()) - strictness;
+    if (!relation.starts_with('<')) window.earliest = first + strictness;
+    if (!relation.starts_with('>')) window.latest = time(formula.bounds.back()) - strictness;
     const Span bound = formula.marks.back().through(formula.bounds.back().span);
-    if (until.earliest > until.latest || (relation == "<" && first == 0))
+    if (window.earliest > window.latest || (relation == "<" && first == 0))
       reject(bound, "no time is within this bound");
-    if (discrete_ && until.earliest > ir::max_int) reject(bound, "this bound does not fit in 32 bits");
-    return until;
+    if (discrete_ && window.earliest > ir::max_int) reject(bound, "this bound does not fit in 32 bits");
+    return window;
   }
 
   Scope& scope_;

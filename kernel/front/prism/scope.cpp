@@ -138,7 +138,8 @@ ir::ExprId Scope::lower(const ast::Expression& expression, const Place& place) {
     case Kind::Chain: return limited(apply_chain(pool, expression.marks, terms()));
     case Kind::Conditional: return limited(apply_conditional(pool, terms()));
     case Kind::Temporal:
-      reject(expression.marks.front(), "nested or combined temporal operators (LTL) are not supported");
+      reject(expression.marks.front(), "a temporal operator is not supported here",
+             "path formulas belong in P=? [ ... ], and combine only with !, &, |, => and <=>");
     case Kind::Query: reject(expression.span, "nested queries are not supported");
     case Kind::Index:
     case Kind::List:

@@ -1,0 +1,28 @@
+#include "kernel/logic/formula.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/base/diagnostic.h"
+
+namespace assay::logic {
+
+Formula::Formula(Node node) {
+  node.is_temporal = node.kind == Kind::Next || node.kind == Kind::Until;
+  for (const Formula& operand : node.operands) {
+    node.size += operand->size;
+    node.depth = std::max(node.depth, operand->depth + 1);
+    node.is_temporal = node.is_temporal || operand->is_temporal;
+  }
+  node_ = std::make_shared<const Node>(std::move(node));
+}
+
+void check_size(const Formula& formula, const Span& span) {
+  if (formula->size <= max_formula_size && formula->depth <= max_formula_depth) return;
+  reject(span,
+         fmt::format("written out, this formula is past the limit of {} operators in a row or {:.0f} in all",
+                     max_formula_depth, max_formula_size));
+}
+
+}  // namespace assay::logic
