@@ -57,6 +57,7 @@ class AutomatonBuilder {
   /// What it means for the term to hold from this step on.
   Diagram unfold(TermId id) {
     if (const auto known = unfolded_.find(id); known != unfolded_.end()) return known->second;
+    if (unfolded_.size() > max_size_) throw TooLarge();  // Diagrams recurse once for each of their questions.
     return unfolded_[id] = unfold(id, terms_[id]);
   }
 

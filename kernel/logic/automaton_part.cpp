@@ -2,6 +2,7 @@
 
 #include "kernel/logic/automaton_code.h"
 #include "kernel/logic/delay_lines.h"
+#include "kernel/logic/hoisting.h"
 #include "kernel/logic/part.h"
 #include "kernel/logic/previews.h"
 
@@ -146,6 +147,11 @@ std::optional<Part> make_automaton_part(ir::Program& program, Terms& terms, Term
     };
     if (std::optional<Part> part = attempt(prompt)) return part;
     if (std::optional<Part> part = late_part(program, terms, term, max_size)) return part;
+    const auto hoisted = [&] {
+      const TermId rewritten = with_unbounded_hoisted(terms, term);
+      return rewritten != term ? late_part(program, terms, rewritten, max_size) : std::nullopt;
+    };
+    if (std::optional<Part> part = attempt(hoisted)) return part;
   }
   return std::nullopt;
 }

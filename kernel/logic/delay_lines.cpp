@@ -16,6 +16,9 @@ constexpr std::size_t max_taps = 2000;
 
 TermId positive(TermId id) { return is_negative(id) ? !id : id; }
 
+bool has_window(const Term& term) { return term.kind == Kind::Until || term.kind == Kind::Release; }
+bool needs_queue(const Term& term) { return has_window(term) && !is_constant(term.first); }
+
 }  // namespace
 
 DelayLines::DelayLines(ir::Program& program, const Terms& terms, const std::set<TermId>& previews)
@@ -28,12 +31,13 @@ DelayLines::DelayLines(ir::Program& program, const Terms& terms, const std::set<
   std::set<Tap> seen;
   for (const TermId preview : previews) add_tap({preview, delay_}, seen);
 
+  double memory = 0;
   std::map<TermId, double> depths;
   for (const auto& [id, age] : taps_) {
+    if (needs_queue(terms[id])) memory += queue_size(terms[id]);
     if (terms[id].kind == Kind::Literal && age > 0)
       depths[positive(id)] = std::max(depths[positive(id)], age);
   }
-  double memory = 0;
   for (const auto& [id, depth] : depths) memory += depth;
   if (std::max(delay_, memory) > max_delay) throw TooLarge();
 
@@ -45,8 +49,17 @@ DelayLines::DelayLines(ir::Program& program, const Terms& terms, const std::set<
   }
   for (const Tap& tap : taps_) {
     const Term term = terms[tap.first];
-    if (term.kind == Kind::Until || term.kind == Kind::Release)
+    if (needs_queue(term)) {
+      const ir::Variable time{.name = "time",
+                              .type = ir::Type::Int,
+                              .range = ir::Range::of(ir::Type::Int),
+                              .role = ir::Role::Scratch};
+      const ir::Variable place{"place", ir::Type::Int, {0, queue_size(term) - 1}};
+      queues_[tap] = {model_.add_array(time, static_cast<std::uint32_t>(queue_size(term))), model_.add(place),
+                      model_.add(place)};
+    } else if (has_window(term)) {
       countdowns_[tap] = model_.add({"countdown", ir::Type::Int, {0, term.steps + 1}});
+    }
   }
 }
 
@@ -57,11 +70,11 @@ std::vector<DelayLines::Tap> DelayLines::sources(const Tap& tap) const {
     case Kind::Constant:
     case Kind::Literal: return {};
     case Kind::And:
-    case Kind::Or: return {{term.first, age}, {term.second, age}};
+    case Kind::Or:
+    case Kind::Until:
+    case Kind::Release: return {{term.first, age}, {term.second, age}};
     case Kind::Next:
     case Kind::Preview: return {{term.first, age}};
-    case Kind::Until:
-    case Kind::Release: return {{term.second, age}};
   }
   unreachable();
 }
@@ -75,8 +88,9 @@ void DelayLines::add_tap(const Tap& tap, std::set<Tap>& seen) {
 
 std::vector<ir::VarId> DelayLines::variables() const {
   std::vector<ir::VarId> variables;
-  variables.reserve(countdowns_.size());
+  variables.reserve(countdowns_.size() + 2 * queues_.size());
   for (const auto& [tap, countdown] : countdowns_) variables.push_back(countdown);
+  for (const auto& [tap, queue] : queues_) variables.insert(variables.end(), {queue.front, queue.back});
   return variables;
 }
 
@@ -92,6 +106,10 @@ DelayLines::Reading DelayLines::read(ExprId time, const Future& future) {
   std::map<Tap, ExprId> values;
   const auto value_of = [&](const Tap& tap) {
     const auto source = [&, all = sources(tap)](std::size_t i) { return values.at(all[i]); };
+    const auto until = [&](ExprId stay, ExprId goal) {
+      return queues_.contains(tap) ? enqueue(tap, stay, goal, time, reading.update)
+                                   : count_down(tap, goal, reading.update);
+    };
     switch (terms_[tap.first].kind) {
       case Kind::Constant: return pool_.boolean(tap.first == TermId::True);
       case Kind::Literal: return recall(tap, time, future);
@@ -99,8 +117,8 @@ DelayLines::Reading DelayLines::read(ExprId time, const Future& future) {
       case Kind::Or: return pool_.either(source(0), source(1));
       case Kind::Next:
       case Kind::Preview: return source(0);
-      case Kind::Until: return count_down(tap, source(0), reading.update);
-      case Kind::Release: return pool_.negation(count_down(tap, pool_.negation(source(0)), reading.update));
+      case Kind::Until: return until(source(0), source(1));
+      case Kind::Release: return pool_.negation(until(pool_.negation(source(0)), pool_.negation(source(1))));
     }
     unreachable();
   };
@@ -132,6 +150,29 @@ ExprId DelayLines::count_down(const Tap& tap, ExprId event, ir::Block& update) {
   update.push_back(
       {ir::Assignment{countdown, pool_.select(event, number(terms_[tap.first].steps + 1), less)}});
   return pool_.binary(BinaryOp::Less, number(0), left);
+}
+
+/// Returns whether the first end of the wait within the window of the tap's term is the goal.
+ExprId DelayLines::enqueue(const Tap& tap, ExprId stay, ExprId goal, ExprId time, ir::Block& update) {
+  const Queue& queue = queues_.at(tap);
+  const auto advance = [&](ir::VarId end, ExprId condition) {
+    const ExprId here = model_.read(end);
+    const ExprId is_last = pool_.binary(BinaryOp::Equal, here, number(queue.times.size - 1));
+    const ExprId next = pool_.select(is_last, number(0), pool_.binary(BinaryOp::Add, here, number(1)));
+    update.push_back({ir::Assignment{end, pool_.select(condition, next, here)}});
+  };
+  const auto flipped = [&](ExprId entry) { return pool_.binary(BinaryOp::Subtract, number(-1), entry); };
+  const ExprId has_any = pool_.binary(BinaryOp::NotEqual, model_.read(queue.front), model_.read(queue.back));
+  const ExprId oldest = model_.read({queue.times, model_.read(queue.front)});
+  const ExprId opening = pool_.binary(BinaryOp::Subtract, time, number(terms_[tap.first].steps));
+
+  advance(queue.front,
+          pool_.both(has_any, pool_.binary(BinaryOp::Less,
+                                           pool_.binary(BinaryOp::Max, oldest, flipped(oldest)), opening)));
+  update.push_back({ir::ElementAssignment{{queue.times, model_.read(queue.back)},
+                                          pool_.select(goal, time, flipped(time))}});
+  advance(queue.back, pool_.either(goal, pool_.negation(stay)));
+  return pool_.both(has_any, pool_.binary(BinaryOp::LessEqual, number(0), oldest));
 }
 
 }  // namespace assay::logic

@@ -25,4 +25,12 @@ void check_size(const Formula& formula, const Span& span) {
                      max_formula_depth, max_formula_size));
 }
 
+ir::ExprId condition_of(ir::ExprPool& pool, const Formula& formula) {
+  if (formula->kind == Formula::Kind::Atom) return formula->condition;
+  const ir::ExprId first = condition_of(pool, formula->operands[0]);
+  if (formula->kind == Formula::Kind::Not) return pool.negation(first);
+  const ir::ExprId second = condition_of(pool, formula->operands[1]);
+  return formula->kind == Formula::Kind::And ? pool.both(first, second) : pool.either(first, second);
+}
+
 }  // namespace assay::logic

@@ -57,6 +57,9 @@ inline constexpr int max_formula_depth = 2000;
 /// Throws InputError past either limit.
 void check_size(const Formula& formula, const Span& span);
 
+/// A formula that is not temporal, as one expression.
+ir::ExprId condition_of(ir::ExprPool& pool, const Formula& formula);
+
 inline Formula atom(ir::ExprId condition, Span span = {}) {
   return Formula({Formula::Kind::Atom, {}, condition, std::move(span)});
 }

@@ -16,27 +16,19 @@ class PathMonitorBuilder {
       : pool_(program.model.expressions), clock_(program), conclude_(conclude) {}
 
   std::optional<ir::Monitor> build(const Formula& formula) {
-    if (!formula->is_temporal) return until(pool_.boolean(false), condition(formula), {});
+    if (!formula->is_temporal) return until(pool_.boolean(false), condition_of(pool_, formula), {});
     const std::vector<Formula>& operands = formula->operands;
     if (formula->kind == Kind::Not) {
       negated_ = !negated_;
       return build(operands[0]);
     }
     if (operands.front()->is_temporal || operands.back()->is_temporal) return std::nullopt;
-    if (formula->kind == Kind::Next) return next(condition(operands[0]));
-    const ExprId stay = condition(operands[0]);
-    return until(stay, condition(operands[1]), formula->window);
+    if (formula->kind == Kind::Next) return next(condition_of(pool_, operands[0]));
+    const ExprId stay = condition_of(pool_, operands[0]);
+    return until(stay, condition_of(pool_, operands[1]), formula->window);
   }
 
  private:
-  ExprId condition(const Formula& formula) {
-    if (formula->kind == Kind::Atom) return formula->condition;
-    const ExprId first = condition(formula->operands[0]);
-    if (formula->kind == Kind::Not) return pool_.negation(first);
-    const ExprId second = condition(formula->operands[1]);
-    return formula->kind == Kind::And ? pool_.both(first, second) : pool_.either(first, second);
-  }
-
   ir::Monitor next(ExprId goal) {
     return {.on_state = {{If{clock_.has_jumped(), decide(goal)}}}, .on_halt = decide(goal)};
   }

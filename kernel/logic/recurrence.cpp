@@ -31,9 +31,11 @@ Recurrence::Facts Recurrence::derive(TermId id) {
       return {pool_.either(a.always, b.always), pool_.either(a.recurs, b.recurs),
               pool_.either(a.settles, b.settles)};
     case Kind::Next: return {a.always, a.recurs, a.settles};
-    case Kind::Until:
-      return {is_bounded ? b.always : pool_.either(b.always, pool_.both(a.always, b.recurs)), b.recurs,
-              b.settles};
+    case Kind::Until: {
+      if (is_bounded) return {b.always, b.recurs, b.settles};
+      const Facts unbroken = facts(terms_.either(term.first, term.second));
+      return {pool_.both(unbroken.always, b.recurs), b.recurs, b.settles};
+    }
     case Kind::Release: {
       const Facts released = facts(terms_.both(term.first, term.second));
       return {b.always, pool_.either(b.always, released.recurs), is_bounded ? b.settles : released.settles};

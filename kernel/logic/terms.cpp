@@ -11,10 +11,12 @@ using Kind = Term::Kind;
 Terms::Terms(ir::ExprPool& pool) : pool_(pool) { intern({Kind::Constant}, Kind::Constant, 0); }
 
 TermId Terms::add(const Formula& formula, Horizon horizon) {
+  // As one literal, `x != 0 && 1 / x > y` still evaluates only what it needs.
+  if (!formula->is_temporal) return literal(condition_of(pool_, formula));
   std::vector<TermId> operands;
   for (const Formula& operand : formula->operands) operands.push_back(add(operand, horizon));
   switch (formula->kind) {
-    case Formula::Kind::Atom: return literal(formula->condition);
+    case Formula::Kind::Atom: break;
     case Formula::Kind::Not: return !operands[0];
     case Formula::Kind::And: return both(operands[0], operands[1]);
     case Formula::Kind::Or: return either(operands[0], operands[1]);
@@ -51,8 +53,7 @@ TermId Terms::preview(TermId a, double steps) {
 
 TermId Terms::until(TermId stay, TermId goal, double steps) {
   if (steps == 0 || is_constant(goal) || stay == TermId::False) return goal;
-  return intern({Kind::Until, stay, goal, steps}, Kind::Release,
-                stay == TermId::True ? steps + reach(goal) : ir::infinity);
+  return intern({Kind::Until, stay, goal, steps}, Kind::Release, steps + std::max(reach(stay), reach(goal)));
 }
 
 TermId Terms::until(TermId stay, TermId goal, Window window, Horizon horizon) {

@@ -44,8 +44,7 @@ class Terms {
   explicit Terms(ir::ExprPool& pool);
 
   Term operator[](TermId id) const { return entries_[static_cast<std::size_t>(id)].term; }
-  /// How far ahead the term looks, if it is made of literals, connectives, X and bounded F and G alone.
-  /// Infinite for any other.
+  /// How far ahead the term looks. Infinite if it has an unbounded operator in it.
   double reach(TermId id) const { return entries_[static_cast<std::size_t>(id)].reach; }
 
   /// Bounds past the horizon are made as simple as they can be.
