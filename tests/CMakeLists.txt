@@ -14,6 +14,8 @@ add_executable(assay_tests
   kernel/front/prism/language_test.cpp
   kernel/jit/agreement_test.cpp
   kernel/jobs/check_job_test.cpp
+  kernel/logic/formula_monitor_test.cpp
+  kernel/logic/ltl_oracle.cpp
   kernel/sim/semantics_test.cpp
   kernel/sim/stream_test.cpp
   kernel/stats/bounds_test.cpp

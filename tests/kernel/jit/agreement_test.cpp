@@ -1,42 +1,15 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include <map>
-
 #include "kernel/jit/compiler.h"
 #include "kernel/jit/lane_engine.h"
 #include "kernel/sim/stream.h"
 #include "tests/support/checking.h"
+#include "tests/support/outcomes.h"
 #include "tests/support/random_model.h"
 
 namespace assay::test {
 namespace {
-
-using Outcomes = std::map<std::uint64_t, std::vector<sim::Outcome>>;
-
-class Recorder final : public sim::RunFeed {
- public:
-  explicit Recorder(std::uint64_t runs) : runs_(runs) {}
-  std::optional<std::uint64_t> next() override {
-    return next_ < runs_ ? std::optional(next_++) : std::nullopt;
-  }
-  void record(std::uint64_t run, std::span<const sim::Outcome> seen) override {
-    outcomes[run].assign(seen.begin(), seen.end());
-  }
-  bool is_cancelled() const override { return false; }
-
-  Outcomes outcomes;
-
- private:
-  std::uint64_t runs_;
-  std::uint64_t next_ = 0;
-};
-
-Outcomes simulate(sim::Engine& engine, const std::vector<bool>& watched, std::uint64_t runs) {
-  Recorder recorder(runs);
-  engine.simulate(recorder, watched);
-  return recorder.outcomes;
-}
 
 void expect_agreement(const ir::Program& program, jit::Compiler& compiler, const sim::RunRules& rules,
                       const std::vector<bool>& watched, std::uint64_t runs) {
