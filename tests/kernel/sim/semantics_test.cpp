@@ -24,17 +24,24 @@ class Semantics : public testing::TestWithParam<unsigned> {
     return made;
   }
 
-  static void expect(const std::string& model, std::initializer_list<Case> cases) {
+  static void expect(const jobs::CheckRequest& asked, double truth) {
+    SCOPED_TRACE(asked.input.property_file->text);
+    const jobs::Inquiry inquiry = check(asked);
+    const stats::Estimate estimate = inquiry.estimate();
+    EXPECT_EQ(inquiry.error, "");
+    EXPECT_EQ(inquiry.tally.evidence.counts.undecided, 0);
+    EXPECT_LE(estimate.bounds.lower, truth);
+    EXPECT_GE(estimate.bounds.upper, truth);
+    if (std::isinf(truth)) return;
+    EXPECT_NEAR(estimate.value, truth, 5 * estimate.standard_error + 1e-12);
+  }
+
+  static void expect(const std::string& model, std::initializer_list<Case> cases,
+                     std::uint64_t runs = 20'000) {
     for (const auto& [property, truth] : cases) {
-      SCOPED_TRACE(property);
-      const jobs::Inquiry inquiry = check(request(model, property));
-      const stats::Estimate estimate = inquiry.estimate();
-      EXPECT_EQ(inquiry.error, "");
-      EXPECT_EQ(inquiry.tally.evidence.counts.undecided, 0);
-      EXPECT_LE(estimate.bounds.lower, truth);
-      EXPECT_GE(estimate.bounds.upper, truth);
-      if (std::isinf(truth)) continue;
-      EXPECT_NEAR(estimate.value, truth, 5 * estimate.standard_error + 1e-12);
+      jobs::CheckRequest asked = request(model, property);
+      asked.goal.precision.runs = runs;
+      expect(asked, truth);
     }
   }
 };
@@ -82,6 +89,62 @@ TEST_P(Semantics, BoundsOnTimeLookAtTheStateThatIsOccupied) {
           {"R{\"jumps\"}=? [ C<=1 ]", 1 - late},
           {"R=? [ I=0.5 ]", early},
           {"R=? [ F s=1 ]", ir::infinity}});
+}
+
+TEST_P(Semantics, NestedOperatorsCountStepsFromWhereTheyStand) {
+  // States 1 to 6 are fair tosses, and the last of them lasts for ever.
+  expect(R"(dtmc module coin n : [0..6]; h : bool;
+            [] n<6 -> 0.5 : (n'=n+1) & (h'=true) + 0.5 : (n'=n+1) & (h'=false); endmodule)",
+         {{"P=? [ X X h ]", 0.5},
+          {"P=? [ F G h ]", 0.5},
+          {"P=? [ G (h => X h) ]", 7.0 / 64},              // Tails and then heads.
+          {"P=? [ F<=5 (h & X h) ]", 1 - 21.0 / 64},       // Fibonacci's F(8) have no two heads in a row.
+          {"P=? [ G[1,4] F<=2 h ]", 44.0 / 64},            // Tribonacci: no three tails in a row.
+          {"P=? [ G (h => F=3 !h) ]", 0.5 * 0.75 * 0.75},  // Toss 6, and the pairs 1 and 4, 2 and 5.
+          {"P=? [ X (h U (X n=4)) ]", 0.25},
+          {"P=? [ (X h) <=> (F=2 h) ]", 0.5},
+          {"P=? [ (X h) => (F=2 h) => (F=3 h) ]", 0.875},
+          {"P=? [ G !(n>0 & mod(6, n)=0 & F=9 n<6) ]", 1}});
+}
+
+TEST_P(Semantics, ContinuousTimeNestsUnboundedOperatorsAndCombinesBoundedOnes) {
+  // The first jump has rate 2 and leads to s=1 with probability 3/4. From there, both ways are as likely.
+  expect(
+      "ctmc module m s : [0..3]; [] s=0 -> 1.5 : (s'=1) + 0.5 : (s'=2); [] s=1 -> 1 : (s'=2) + 1 : (s'=3); "
+      "endmodule",
+      {{"P=? [ F (s=1 & X s=2) ]", 0.375},
+       {"P=? [ G (s=1 => F s=3) ]", 0.625},
+       {"P=? [ F G s=2 ]", 0.625},
+       {"P=? [ (F<=1 s>0) & (G<=0.5 s=0) ]", std::exp(-1.0) - std::exp(-2.0)},
+       {"P=? [ (G<=1 s=0) & (X X s=3) ]", 0.375 * std::exp(-2.0)}});
+}
+
+TEST_P(Semantics, WhatRecursInATrapDecidesNestedOperators) {
+  // A run ends up among 1 and 2, among 3 and 4, or in 5.
+  const std::string module = R"( module m s : [0..5];
+      [] s=0 -> 0.2 : (s'=1) + 0.3 : (s'=3) + 0.5 : (s'=5);
+      [] s=1 | s=2 -> 0.5 : (s'=1) + 0.5 : (s'=2);
+      [] s=3 | s=4 -> (s'=7-s); endmodule)";
+  for (const std::string type : {"dtmc", "ctmc"}) {
+    expect(type + module,
+           {{"P=? [ G F s=2 ]", 0.2},
+            {"P=? [ F G s>=3 ]", 0.8},
+            {"P=? [ F G s=3 ]", 0},
+            {"P=? [ (G F s=1 | s=3) => (G F s=4) ]", 0.8},
+            {"P=? [ G (s=1 | s=3 => F s=2) ]", 0.7},
+            {"P=? [ X G (s=3 U s=4) ]", 0.3}},
+           600);
+  }
+}
+
+TEST_P(Semantics, TheStateAtTheHorizonLastsForEver) {
+  const std::string coin = "dtmc module m h : bool; [] true -> 0.5 : (h'=true) + 0.5 : (h'=false); endmodule";
+  for (const auto& [property, truth] : {Case{"P=? [ F h ]", 0.875}, Case{"P=? [ F=9 h ]", 0.5},
+                                        Case{"P=? [ G F h ]", 0.5}, Case{"P=? [ G (h => X !h) ]", 3.0 / 8}}) {
+    jobs::CheckRequest short_runs = request(coin, property);
+    short_runs.horizons = {3};
+    expect(short_runs, truth);
+  }
 }
 
 TEST_P(Semantics, EveryCombinationOfCommandsIsEquallyLikely) {
