@@ -115,6 +115,47 @@ void add_standing(Json& to, const Standing& standing, const Campaign& campaign) 
   }
 }
 
+/// A float gets the digits that it has in a table, not those of the double that holds it.
+Json value_of(const ir::Variable& variable, ir::Value value) {
+  if (variable.enumerators) return variable.spell(value);
+  if (variable.is_single) return number(std::strtod(variable.spell(value).c_str(), nullptr));
+  // A reference may expect of an int what none can be.
+  const bool is_of_its_type = value == std::floor(value) && std::abs(value) < 0x1p53;
+  return is_of_its_type ? typed(variable.type, value) : number(value);
+}
+
+Json fault_of(const Simulation& simulation) {
+  const std::optional<Diagnostic> fault = simulation.replay.fault();
+  if (!fault) return nullptr;
+  const std::uint32_t step = simulation.replay.last_step();
+  return {{"message", fault->message},
+          {"location", fault->span.source ? Json(locate(fault->span)) : Json()},
+          {"step", step},
+          {"time", trace::time_of_step(simulation.model(), step)}};
+}
+
+Json divergence_of(const Simulation& simulation, const trace::Divergence& divergence) {
+  const ir::Model& model = simulation.model();
+  const trace::Sample& expected = divergence.expected;
+  const ir::Variable& variable = model[expected.variable];
+  return {{"variable", variable.name},
+          {"step", static_cast<std::uint32_t>(std::ceil(expected.step))},
+          {"time", model.script ? Json(model.script->tick.seconds(expected.step)) : Json()},
+          {"value", value_of(variable, divergence.actual)},
+          {"expected", value_of(variable, expected.value)},
+          {"allowed", number(divergence.allowed)},
+          {"location", locate(simulation.reference->cell_of(expected))}};
+}
+
+Json comparison_of(const Simulation& simulation) {
+  const trace::Comparison& comparison = *simulation.comparison;
+  return {{"agrees", comparison.agrees()},
+          {"compared", comparison.compared},
+          {"differing", comparison.differing},
+          {"unreached", comparison.unreached},
+          {"first_divergence", comparison.first ? divergence_of(simulation, *comparison.first) : Json()}};
+}
+
 }  // namespace
 
 void print_json(const Campaign& campaign, const std::optional<std::string>& result_file,
@@ -152,7 +193,9 @@ void print_json(const Campaign& campaign, std::span<const coordinator::Forecast>
   print(text_of(all, 2) + '\n');
 }
 
-void print_json(const jobs::Replay& replay, std::span<const std::string> labels) {
+void print_json(const Simulation& simulation) {
+  const jobs::Replay& replay = simulation.replay;
+  const std::vector<std::string>& labels = simulation.labels;
   Json head{{"status", "complete"},
             {"seed", replay.rules().seed},
             {"run", replay.run()},
@@ -164,18 +207,20 @@ void print_json(const jobs::Replay& replay, std::span<const std::string> labels)
                                {"steps", outcome.steps},
                                {"reward", replay.reward(i) ? number(*replay.reward(i)) : Json()}});
   }
+  if (simulation.model().script) head["fault"] = fault_of(simulation);
+  if (simulation.comparison) head["comparison"] = comparison_of(simulation);
   std::string text = text_of(head);
   text.pop_back();
   print(text + R"(,"trace":[)");  // A state at a time, since a run may have more than memory holds.
 
-  const ir::Model& model = replay.instance().program.model;
-  replay.for_each_state([&](const sim::Visit& visit) {
+  const trace::Trace trace = simulation.trace();
+  trace.for_each_state([&](const sim::Visit& visit) {
     Json state = Json::object();
-    for (std::size_t i = 0; i < visit.state.size(); ++i)
-      state[model.variables[i].name] = typed(model.variables[i].type, visit.state[i]);
+    for (const ir::VarId id : trace.shown)
+      state[trace.model()[id].name] = value_of(trace.model()[id], visit.state[index(id)]);
     const Json line{{"step", visit.step},
                     {"time", visit.time},
-                    {"action", model.actions[visit.action.value_or(ir::silent_action)]},
+                    {"action", trace.action_of(visit)},
                     {"state", std::move(state)}};
     print((visit.step > 0 ? ",\n" : "\n") + text_of(line));
   });

@@ -4,9 +4,9 @@
 #include <span>
 #include <string>
 
+#include "cli/simulation.h"
 #include "coordinator/campaign.h"
 #include "coordinator/forecast.h"
-#include "kernel/jobs/replay.h"
 
 /// Everything that --json prints. Programs rely on it: docs/json.md describes it, and fields may be added
 /// but never changed.
@@ -25,7 +25,6 @@ void print_json(const coordinator::Campaign& campaign, const std::optional<std::
 /// A forecast for each job.
 void print_json(const coordinator::Campaign& campaign, std::span<const coordinator::Forecast> forecasts);
 
-/// A label for each outcome that is about a property.
-void print_json(const jobs::Replay& replay, std::span<const std::string> labels);
+void print_json(const Simulation& simulation);
 
 }  // namespace assay::cli

@@ -13,13 +13,16 @@ namespace {
 
 constexpr const char* overview = R"(Examples:
   assay check queue.prism queue.props --const N=20
+  assay check engine.req --horizon 0:500:5000
   mpirun --bind-to none -np 4 assay check queue.prism queue.props --const N=20 --runs 1e9 --out queue.h5
   assay submit --nodes 4 --time 8:00:00 -- run night.toml
 
 `assay COMMAND --help` says more.
 
-Exit status: 0 done; 2 bad input, or an error in the model; 3 stopped early, and resumable;
-4 the machine failed.)";
+Exit status: 0 done; 1 runs faulted, or a comparison failed; 2 bad input, or an error in the model;
+3 stopped early, and resumable; 4 the machine failed.)";
+
+constexpr const char* either_language = "A .req model, or a DTMC or CTMC in the PRISM language";
 
 // Numbers stay text here: CLI11 would read -1 as 2^64 - 1 and 010 as 8, and refuse 1e6.
 CLI::Option* add(CLI::App& app, const std::string& name, const char* kind, Option& value, const char* help) {
@@ -45,12 +48,16 @@ void add_file(CLI::App& app, const char* name, std::string& path, const char* he
   app.add_option(name, path, help)->required()->type_name("");
 }
 
-void add_subject(CLI::App& app, SubjectOptions& subject, const char* model_help) {
+void add_properties(CLI::App& app, SubjectOptions& subject, const char* model_help) {
   add_file(app, "MODEL", subject.model, model_help);
   add(app, "PROPS", "", subject.property_file, "A file of properties");
   add(app, "--property", "TEXT", subject.properties, "A property, written as in such a file; repeatable");
-  add(app, "--name", "NAME", subject.names, "A property of PROPS; repeatable (default: all)");
+  add(app, "--name", "NAME", subject.names, "A property of MODEL or PROPS; repeatable (default: all)");
   add(app, "--const", "N=20,K=1:1:4", subject.constants, "Values of constants; ranges make a sweep");
+}
+
+void add_subject(CLI::App& app, SubjectOptions& subject, const char* model_help) {
+  add_properties(app, subject, model_help);
   add(app, "--seed", "S", subject.seed, "Settles every run (default: a fresh one)");
   add(app, "--max-steps", "N", subject.max_steps, "A longer run is undecided (default: 1e7)");
   add(app, "--horizon", "0:500:5000", subject.horizon,
@@ -79,7 +86,7 @@ void add_output(CLI::App& app, OutputOptions& output) {
 
 void describe(CLI::App& app, CheckCommand& command) {
   CheckOptions& check = command.check;
-  add_subject(app, check.subject, "A DTMC or CTMC in the PRISM language");
+  add_subject(app, check.subject, either_language);
   add_precision(app, check.precision);
   add(app, "--confidence", "C", check.confidence, "The chance that an interval holds (default: 0.95)");
   app.add_flag("--family-wise", check.family_wise, "Make all intervals hold together at that confidence");
@@ -92,7 +99,8 @@ void describe(CLI::App& app, CheckCommand& command) {
   app.footer(R"(Examples:
   assay check queue.prism queue.props --const N=20 --epsilon 1e-4
   assay check queue.prism --property 'P=? [ F<=100 "full" ]' --const N=10:10:50 --family-wise
-  assay check queue.prism queue.props --const N=20 --relative --time-limit 8h --out queue.h5)");
+  assay check queue.prism queue.props --const N=20 --relative --time-limit 8h --out queue.h5
+  assay check engine.req --horizon 0:500:5000)");
 }
 
 void describe(CLI::App& app, RunCommand& command) {
@@ -127,18 +135,38 @@ void describe(CLI::App& app, StatusCommand& command) {
   app.footer("Example:\n  watch assay status queue.h5");
 }
 
-void describe(CLI::App& app, SimulateCommand& command) {
-  add_subject(app, command.subject, "A model, or the result file of a campaign");
+void describe_single_constants(CLI::App& app) {
   app.get_option("--const")->description("Values of constants")->type_name("N=20,K=1");
-  app.get_option("--max-steps")->description("End there (default: 1e7, or 1e4 with no property)");
+}
+
+void describe(CLI::App& app, SimulateCommand& command) {
+  add_subject(app, command.subject, "A .req or PRISM model, or the result file of a campaign");
+  describe_single_constants(app);
+  app.get_option("--max-steps")->description("End there (default: 1e7, or 1e4 with no property chosen)");
+  app.get_option("--horizon")->description("The run's length, in ticks or with a unit")->type_name("N");
   add(app, "--run", "I", command.run, "The number of the run (default: 0)");
   add(app, "--result", "ROW", command.result, "Of a result file: follow this result, counted from 0");
   add(app, "--job", "NAME", command.job, "Of a result file: the job");
+  add(app, "--inputs", "FILE.csv", command.inputs, "Recorded inputs, in place of drawn ones");
+  add(app, "--against", "FILE.csv", command.against, "Compare the run with these curves");
+  add(app, "--tolerance", "T", command.tolerances, "Such as 1e-3, 1% or N2=5; repeatable (default: 1e-9)");
+  app.get_option("--tolerance")->needs("--against");
+  add(app, "--show", "a,b,'pump.*'", command.shown, "These variables, in this order; repeatable");
   add_json(app, command.json);
   app.add_flag("--csv", command.csv, "Print comma-separated values")->excludes("--json");
-  app.footer(
-      "Examples:\n  assay simulate queue.prism --const N=20 --seed 7 --run 1234\n  assay simulate queue.h5 "
-      "--run 1234 --csv > run.csv");
+  app.add_flag("--vcd", command.vcd, "Print waveforms for GTKWave")->excludes("--json", "--csv");
+  app.add_flag("--svg", command.svg, "Print a chart")->excludes("--json", "--csv", "--vcd");
+  app.footer(R"(Examples:
+  assay simulate queue.prism --const N=20 --seed 7 --run 1234
+  assay simulate queue.h5 --run 1234 --csv > run.csv
+  assay simulate engine.req --horizon 10s --show mode,N2 --svg > run.svg
+  assay simulate engine.req --inputs bench.csv --against expected.csv --tolerance 1%)");
+}
+
+void describe(CLI::App& app, ExplainCommand& command) {
+  add_properties(app, command.subject, either_language);
+  describe_single_constants(app);
+  app.footer("Example:\n  assay explain engine.req --name settles");
 }
 
 void describe(CLI::App& app, SubmitCommand& command) {
@@ -169,8 +197,10 @@ Command parse_arguments(const Words& arguments) {
   app.set_version_flag("--version", fmt::format("assay {}", program_version()));
   app.require_subcommand(1);
   app.get_formatter()->column_width(28);
-  std::tuple<CheckCommand, RunCommand, ResumeCommand, StatusCommand, SimulateCommand, SubmitCommand> commands;
-  auto& [check, run, resume, status, simulate, submit] = commands;
+  std::tuple<CheckCommand, RunCommand, ResumeCommand, StatusCommand, SimulateCommand, ExplainCommand,
+             SubmitCommand>
+      commands;
+  auto& [check, run, resume, status, simulate, explain, submit] = commands;
   Command chosen;
   Words names;
   const auto offer = [&](auto& command, const char* name, const char* summary) {
@@ -181,7 +211,9 @@ Command parse_arguments(const Words& arguments) {
   offer(run, "run", "Run the jobs of a campaign file together");
   offer(resume, "resume", "Go on with a campaign, or extend a finished one");
   offer(status, "status", "Show a campaign's progress and bounds, also while it runs");
-  offer(simulate, "simulate", "Print one run");
+  offer(simulate, "simulate", "Print or chart one run, or compare it with a reference");
+  offer(explain, "explain",
+        "Show what a property means, with a trace that satisfies it and one that violates it");
   offer(submit, "submit", "Hand a campaign to Slurm");
   app.footer(overview);
 

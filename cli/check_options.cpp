@@ -15,7 +15,6 @@ namespace assay::cli {
 namespace {
 
 constexpr double default_half_width = 0.01;
-constexpr std::uint64_t largest_step_cap = 2'000'000'000;
 constexpr unsigned max_lanes = 32;
 
 void refuse_other_languages(const std::filesystem::path& model) {

@@ -8,6 +8,8 @@
 /// From what the user wrote to a check job. Each function throws InputError.
 namespace assay::cli {
 
+inline constexpr std::uint32_t largest_step_cap = 2'000'000'000;
+
 /// Under 2^53, so that JSON readers keep every digit.
 std::uint64_t fresh_seed();
 std::optional<std::uint64_t> read_seed(const Option& seed);

@@ -12,6 +12,7 @@ Exit run(const RunCommand& command, const std::string& command_line, proto::Tran
 Exit resume(const ResumeCommand& command, proto::Transport& crew);
 Exit status(const StatusCommand& command);
 Exit simulate(const SimulateCommand& command);
+Exit explain(const ExplainCommand& command);
 Exit submit(const SubmitCommand& command);
 
 }  // namespace assay::cli

@@ -46,6 +46,7 @@ Exit obey(const Words& arguments, std::optional<cluster::Crew>& crew) try {
       [&](const ResumeCommand& command) { return resume(command, crew.value()); },
       [](const StatusCommand& command) { return status(command); },
       [](const SimulateCommand& command) { return simulate(command); },
+      [](const ExplainCommand& command) { return explain(command); },
       [](const SubmitCommand& command) { return submit(command); },
       [](const PrintCommand& command) {
         print(command.text);

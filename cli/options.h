@@ -85,6 +85,10 @@ struct SimulateCommand {
   bool json = false;
 };
 
+struct ExplainCommand {
+  SubjectOptions subject;
+};
+
 struct SubmitCommand {
   Option nodes;
   std::optional<std::string> time;
@@ -99,7 +103,7 @@ struct PrintCommand {
 };
 
 using Command = std::variant<CheckCommand, RunCommand, ResumeCommand, StatusCommand, SimulateCommand,
-                             SubmitCommand, PrintCommand>;
+                             ExplainCommand, SubmitCommand, PrintCommand>;
 
 /// The arguments after the program's name. Throws InputError.
 Command parse_arguments(const Words& arguments);

@@ -19,6 +19,8 @@ add_executable(assay_tests
   kernel/sim/semantics_test.cpp
   kernel/sim/stream_test.cpp
   kernel/stats/bounds_test.cpp
+  kernel/trace/curves_test.cpp
+  kernel/trace/writers_test.cpp
   layering_test.cpp
   storage/store_test.cpp
   support/checking.cpp

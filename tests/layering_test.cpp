@@ -21,6 +21,7 @@ const std::vector<std::string> layers{"cli",
                                       "storage",
                                       "kernel/jobs",
                                       "kernel/jit",
+                                      "kernel/trace",
                                       "kernel/sim",
                                       "kernel/stats",
                                       "kernel/front/requirements",
@@ -37,7 +38,7 @@ const std::vector<std::string> layers{"cli",
 const std::map<std::string, std::string> owners{
     {"llvm", "kernel/jit"}, {"mpi", "cluster"},          {"hdf5", "storage"},
     {"H5", "storage"},      {"tbb/", "kernel/parallel"}, {"oneapi/", "kernel/parallel"},
-    {"CLI/", "cli"}};
+    {"CLI/", "cli"},        {"csv.h", "kernel/trace"}};
 
 bool may_include(const std::string& folder, const std::string& line) {
   static const std::regex include(R"(\s*#\s*include\s*(["<])([^">]*).*)");

@@ -9,10 +9,14 @@
 namespace assay::jobs {
 
 Replay::Replay(const CheckSubject& subject, std::span<const std::size_t> questions,
-               const sim::RunRules& rules, std::uint64_t run, sim::Recording recording)
-    : instance_(subject.instantiate(questions)), rules_(rules), run_(run), recording_(std::move(recording)) {
+               const sim::RunRules& rules, std::uint64_t run, logic::Horizon length, sim::Recording recording)
+    : instance_(subject.instantiate(questions)),
+      rules_(rules),
+      run_(run),
+      length_(length),
+      recording_(std::move(recording)) {
   instance_->throw_errors();
-  if (questions.empty()) logic::add_onlooker(instance_->program, subject.horizons().back());
+  if (questions.empty() || length) logic::add_onlooker(instance_->program, length);
   record_ = simulate({});
 }
 
@@ -22,10 +26,18 @@ sim::RunRecord Replay::simulate(const std::function<void(const sim::Visit&)>& vi
       .run(run_, std::vector<bool>(program.monitors.size(), true), visit);
 }
 
+std::uint32_t Replay::last_step() const {
+  return std::ranges::max(record_.outcomes, {}, &sim::Outcome::steps).steps;
+}
+
+bool Replay::is_cut_off() const {
+  return !record_.fault &&
+         std::ranges::count(record_.outcomes, sim::Verdict::Undecided, &sim::Outcome::verdict) > 0;
+}
+
 void Replay::for_each_state(const std::function<void(const sim::Visit&)>& visit) const {
-  const std::uint32_t last_step = std::ranges::max(record_.outcomes, {}, &sim::Outcome::steps).steps;
-  simulate([&](const sim::Visit& state) {
-    if (state.step <= last_step) visit(state);
+  simulate([&, last = last_step()](const sim::Visit& state) {
+    if (state.step <= last) visit(state);
   });
 }
 

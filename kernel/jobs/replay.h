@@ -12,16 +12,20 @@ namespace assay::jobs {
 /// One run of a check, made again by the interpreter.
 class Replay {
  public:
-  /// The run lasts until the questions are decided or, with none, until its state is final or the last
-  /// horizon. Throws InputError.
+  /// The run lasts until the questions are decided, and at least for `length` steps. With neither, it lasts
+  /// until its state is final. Throws InputError.
   Replay(const CheckSubject& subject, std::span<const std::size_t> questions, const sim::RunRules& rules,
-         std::uint64_t run, sim::Recording recording = {});
+         std::uint64_t run, logic::Horizon length = {}, sim::Recording recording = {});
 
   std::uint64_t run() const { return run_; }
   const sim::RunRules& rules() const { return rules_; }
+  logic::Horizon length() const { return length_; }
   const Instance& instance() const { return *instance_; }
-  /// By question. With none, there is one that says whether the run came to its end.
+  /// By question. One more may follow, which says whether the run came to its end.
   const std::vector<sim::Outcome>& outcomes() const { return record_.outcomes; }
+  std::uint32_t last_step() const;
+  /// Whether it was the step cap that ended the run.
+  bool is_cut_off() const;
   /// What the run earns, or has earned by the step cap, if that is what the question asks.
   std::optional<double> reward(std::size_t question) const;
   /// What went wrong first, if anything did.
@@ -37,6 +41,7 @@ class Replay {
   std::unique_ptr<Instance> instance_;
   sim::RunRules rules_;
   std::uint64_t run_;
+  logic::Horizon length_;
   sim::Recording recording_;
   sim::RunRecord record_;
 };

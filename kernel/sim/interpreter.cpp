@@ -9,7 +9,7 @@ class Interpreter::Run {
   Run(Interpreter& owner, std::uint64_t number, const std::vector<bool>& watched)
       : program_(owner.program_),
         script_(program_.model.script),
-        recording_(owner.recording_),
+        changes_to_come_(owner.recording_.changes),
         transitions_(owner.transitions_),
         checkpoints_(owner.checkpoints_),
         stream_(owner.rules_.seed, number),
@@ -88,15 +88,14 @@ class Interpreter::Run {
 
   void perform(ir::ProcedureId procedure) {
     Executor executor(program_.model, values_, &stream_);
-    if (const auto& [inputs, rows] = recording_; !rows.empty()) {
+    for (; !changes_to_come_.empty() && changes_to_come_.front().step <= steps_;
+         changes_to_come_ = changes_to_come_.subspan(1)) {
+      const Recording::Change& change = changes_to_come_.front();
       stand_ins_.resize(values_.size());
-      const ir::State& row = rows[std::min<std::size_t>(steps_, rows.size() - 1)];
-      for (std::size_t i = 0; i < inputs.size(); ++i) {
-        stand_ins_[index(inputs[i])] = row[i];
-        if (steps_ == 0) at(inputs[i]) = row[i];
-      }
-      executor.stand_in(stand_ins_);
+      stand_ins_[index(change.input)] = change.value;
+      if (steps_ == 0) at(change.input) = change.value;
     }
+    executor.stand_in(stand_ins_);
     try {
       executor.call(procedure);
     } catch (const RunError& error) {
@@ -150,7 +149,7 @@ class Interpreter::Run {
 
   const ir::Program& program_;
   const std::optional<ir::Script>& script_;
-  const Recording& recording_;
+  std::span<const Recording::Change> changes_to_come_;
   Transitions& transitions_;
   Checkpoints& checkpoints_;
   Stream stream_;

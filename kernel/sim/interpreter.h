@@ -20,8 +20,13 @@ struct Visit {
 /// Values that stand in for some inputs of a script. Draws are made as usual, so that the rest of the run
 /// gets the same ones.
 struct Recording {
-  std::vector<ir::VarId> inputs;
-  std::vector<ir::State> rows;  ///< By step, from 0: a value for each input. The last row lasts.
+  struct Change {
+    std::uint32_t step;
+    ir::VarId input;
+    ir::Value value;  ///< It holds until the input's next change.
+  };
+
+  std::vector<Change> changes;  ///< In the order of their steps.
 };
 
 struct RunRecord {

@@ -1,0 +1,7 @@
+#include "cli/commands.h"
+
+namespace assay::cli {
+
+Exit explain(const ExplainCommand&) { return Exit::Done; }
+
+}  // namespace assay::cli

@@ -1,0 +1,99 @@
+#include "cli/simulation_text.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "cli/figures.h"
+#include "kernel/base/text.h"
+
+namespace assay::cli {
+namespace {
+
+std::string describe_verdict(const Simulation& simulation, std::size_t property) {
+  const sim::Verdict verdict = simulation.replay.outcomes()[property].verdict;
+  const bool is_undecided = verdict == sim::Verdict::Undecided;
+  const std::optional<double> reward = simulation.replay.reward(property);
+  if (reward && !simulation.model().script)
+    return fmt::format("earns {}{}", is_undecided ? "at least " : "", *reward);
+  return reward && !is_undecided ? fmt::format("{}", *reward) : std::string(name_of(verdict));
+}
+
+std::string describe_cut(const jobs::Replay& replay) {
+  return fmt::format("cut off after {}; --max-steps shows more", count_of(replay.rules().max_steps, "step"));
+}
+
+/// A script would go on for ever, so a user may wonder why its run ends.
+std::string explain_end(const jobs::Replay& replay) {
+  if (replay.is_cut_off()) return fmt::format("The run is {}.\n", describe_cut(replay));
+  if (replay.length() || replay.fault() || replay.error()) return {};
+  return "The run ends once all are decided; --horizon shows more.\n";
+}
+
+/// "in tick 3 (0.015 s)".
+std::string describe_moment(const ir::Model& model, double step) {
+  if (!model.script) return fmt::format("in step {:.0f}", step);
+  const double seconds = model.script->tick.seconds(step);
+  if (step == std::floor(step)) return fmt::format("in tick {:.0f} ({} s)", step, seconds);
+  return fmt::format("at {:.9g} s (during tick {:.0f})", seconds, std::ceil(step));
+}
+
+Diagnostic describe_divergence(const Simulation& simulation) {
+  const trace::Comparison& comparison = *simulation.comparison;
+  const auto& [expected, actual, allowed] = *comparison.first;
+  const ir::Variable& variable = simulation.model()[expected.variable];
+  return {
+      .span = simulation.reference->cell_of(expected),
+      .message =
+          fmt::format("'{}' is {} {}, but the reference has {}", variable.name, variable.spell(actual),
+                      describe_moment(simulation.model(), expected.step), variable.spell(expected.value)),
+      .hint = trace::is_numeric(variable) ? fmt::format("off by {:.3g}, and --tolerance allows {:.3g}",
+                                                        std::abs(actual - expected.value), allowed)
+                                          : "",
+      .notes = {fmt::format("{} of {} differ{}", comparison.differing, count_of(comparison.compared, "value"),
+                            comparison.differing == 1 ? "s" : ", and this is the first")},
+      .severity = "divergence"};
+}
+
+Diagnostic describe_unreached(const Simulation& simulation) {
+  const trace::Comparison& comparison = *simulation.comparison;
+  return {.span = simulation.reference->cell_of(simulation.reference->samples[comparison.compared]),
+          .message = fmt::format("the run ends {}, but the reference goes on",
+                                 describe_moment(simulation.model(), simulation.replay.last_step())),
+          .notes = {fmt::format("{} could not be compared", count_of(comparison.unreached, "value"))},
+          .severity = "divergence"};
+}
+
+}  // namespace
+
+std::string describe_outcomes(const Simulation& simulation) {
+  const jobs::Replay& replay = simulation.replay;
+  std::string text = fmt::format("Run {} of seed {}", replay.run(), replay.rules().seed);
+  if (simulation.labels.empty()) {
+    text += replay.is_cut_off() ? fmt::format(", {}.\n", describe_cut(replay)) : ".\n";
+  } else {
+    text += ":\n";
+    for (std::size_t i = 0; i < simulation.labels.size(); ++i) {
+      text += fmt::format("  {}: {} after {}\n", simulation.labels[i], describe_verdict(simulation, i),
+                          count_of(replay.outcomes()[i].steps, "step"));
+    }
+    if (simulation.model().script) text += explain_end(replay);
+  }
+  if (simulation.comparison && simulation.comparison->agrees()) {
+    text += fmt::format("It agrees with the {} of {}.\n", count_of(simulation.comparison->compared, "value"),
+                        printable(simulation.reference->source->name));
+  }
+  return text;
+}
+
+std::string describe_troubles(const Simulation& simulation) {
+  std::string text;
+  if (const std::optional<trace::Comparison>& comparison = simulation.comparison) {
+    if (comparison->first) text += render(describe_divergence(simulation));
+    if (comparison->unreached > 0) text += render(describe_unreached(simulation));
+  }
+  if (const std::optional<Diagnostic> fault = simulation.replay.fault()) text += render(*fault);
+  return text;
+}
+
+}  // namespace assay::cli

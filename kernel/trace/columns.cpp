@@ -1,0 +1,41 @@
+#include "kernel/trace/columns.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/trace/csv.h"
+#include "kernel/trace/selection.h"
+
+namespace assay::trace {
+
+std::string own_heading(const ir::Program& program, const std::string& name) {
+  const bool is_taken = std::ranges::any_of(declared_variables(program),
+                                            [&](ir::VarId id) { return program.model[id].name == name; });
+  return is_taken ? "#" + name : name;
+}
+
+void for_each_row(const Trace& trace, Times times,
+                  const std::function<void(const std::vector<std::string>&)>& take) {
+  std::vector<std::string> row{own_heading(trace.program, "step")};
+  if (trace.is_timed()) row.push_back(own_heading(trace.program, "time"));
+  if (trace.has_actions()) row.push_back(own_heading(trace.program, "action"));
+  for (const ir::VarId id : trace.shown) row.push_back(trace.model()[id].name);
+  take(row);
+
+  trace.for_each_state([&](const sim::Visit& visit) {
+    row.assign({std::to_string(visit.step)});
+    if (trace.is_timed())
+      row.push_back(times == Times::Exact ? fmt::format("{}", visit.time)
+                                          : fmt::format("{:.9g}", visit.time));
+    if (trace.has_actions()) row.push_back(trace.action_of(visit));
+    for (const ir::VarId id : trace.shown) row.push_back(trace.model()[id].spell(visit.state[index(id)]));
+    take(row);
+  });
+}
+
+void write_csv(const Trace& trace, const Sink& write) {
+  for_each_row(trace, Times::Exact, [&](const std::vector<std::string>& row) { write(csv_line(row)); });
+}
+
+}  // namespace assay::trace

@@ -1,0 +1,86 @@
+#include "kernel/trace/headings.h"
+
+#include <regex>
+
+#include "kernel/base/spelling.h"
+#include "kernel/base/text.h"
+#include "kernel/front/units.h"
+#include "kernel/trace/selection.h"
+
+namespace assay::trace {
+namespace {
+
+constexpr std::size_t longest_heading = 500;  // std::regex recurses for each character.
+
+/// Without what people vary when they write a name: letter case, and spaces for underscores.
+std::string loosen(const std::string& name) {
+  std::string loose = lower_case(name);
+  std::erase_if(loose, [](char c) { return c == ' ' || c == '_'; });
+  return loose;
+}
+
+/// Digits in brackets are an index, and stay.
+std::string without_unit(const std::string& text) {
+  static const std::regex unit(R"(\s*[\[(](?!\d+[\])])[^\[\]()]*[\])]$)");
+  return std::regex_replace(text, unit, "");
+}
+
+std::optional<double> seconds_in(const std::string& unit) {
+  static const std::map<std::string, std::string> other_spellings{
+      {"", "s"},      {"sec", "s"},   {"secs", "s"},          {"second", "s"},    {"seconds", "s"},
+      {"msec", "ms"}, {"usec", "us"}, {"milliseconds", "ms"}, {"\u00B5s", "us"},  {"\u03BCs", "us"},
+      {"hours", "h"}, {"hr", "h"},    {"microseconds", "us"}, {"minutes", "min"}, {"mins", "min"}};
+  const auto other = other_spellings.find(unit);
+  return front::seconds_in(other == other_spellings.end() ? unit : other->second);
+}
+
+/// Of the columns that hold no variable.
+Heading read_own(const std::string& text) {
+  static const std::regex steps("(step|tick)s?");
+  static const std::regex time(R"((?:time|t)(?:\s*[\[(]\s*(.*?)\s*[\])]|(?: in |\s*[ _/]\s*)(\S+))?)");
+  const std::string lower = lower_case(text);
+  if (lower == "action") return ActionHeading{};
+  if (std::regex_match(lower, steps)) return StepHeading{};
+  std::smatch parts;
+  if (!std::regex_match(lower, parts, time)) return UnknownHeading{};
+  const std::string unit = parts[parts[1].matched ? 1 : 2];
+  if (std::regex_match(unit, steps)) return StepHeading{};
+  if (parts[2].matched && !seconds_in(unit)) return UnknownHeading{};  // Such as "t_max".
+  return TimeHeading{unit, seconds_in(unit)};
+}
+
+}  // namespace
+
+Headings::Headings(const ir::Program& program) {
+  for (const ir::VarId id : declared_variables(program)) {
+    by_name_.emplace(program.model[id].name, id);
+    by_loose_name_.emplace(loosen(program.model[id].name), id);
+  }
+}
+
+Heading Headings::read(const std::string& text) const {
+  if (by_name_.contains(text)) return by_name_.at(text);
+  if (text.size() > longest_heading) return UnknownHeading{};
+  const std::string bare = text.substr(std::min(text.find_first_not_of("# "), text.size()));
+  Heading own = read_own(bare);
+  const auto* time = std::get_if<TimeHeading>(&own);
+  // "Step" may be a variable in another letter case, but what we write ourselves is not.
+  if (bare == "step" || bare == "action" || (time != nullptr && time->seconds)) return own;
+
+  const std::string name = without_unit(bare);
+  if (by_name_.contains(name)) return by_name_.at(name);
+  const auto [first, end] = by_loose_name_.equal_range(loosen(name));
+  if (first == end) return own;
+  if (std::next(first) == end) return first->second;
+  return AmbiguousHeading{first->second, std::next(first)->second};
+}
+
+std::string Headings::suggest(const std::string& text) const {
+  if (text.size() > longest_heading) return {};
+  std::vector<std::string> known = keys_of(by_name_);
+  known.insert(known.end(), {"time", "step"});
+  const std::string name = without_unit(text);
+  return did_you_mean(by_name_.contains(name + "[0]") ? name + "[0]" : name, known);
+}
+
+}  // namespace assay::trace

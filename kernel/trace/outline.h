@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace assay::trace {
+
+/// As much of a curve as a chart can show. Of each column of pixels it keeps the first, the lowest, the
+/// highest and the last point, so its size is bounded and yet no spike is lost.
+class Outline {
+ public:
+  struct Point {
+    double x;  ///< In pixels.
+    double value;
+
+    bool operator==(const Point&) const = default;
+  };
+
+  /// From left to right.
+  void add(const Point& point) {
+    if (columns_.empty() || std::floor(point.x) != std::floor(columns_.back().first.x))
+      columns_.push_back({point, point, point, point});
+    Column& column = columns_.back();
+    if (point.value < column.lowest.value) column.lowest = point;
+    if (point.value > column.highest.value) column.highest = point;
+    column.last = point;
+  }
+
+  std::vector<Point> points() const {
+    std::vector<Point> kept;
+    for (const auto& [first, lowest, highest, last] : columns_) {
+      const bool rises = lowest.x <= highest.x;
+      kept.insert(kept.end(), {first, rises ? lowest : highest, rises ? highest : lowest, last});
+    }
+    kept.erase(std::ranges::unique(kept).begin(), kept.end());
+    return kept;
+  }
+
+ private:
+  struct Column {
+    Point first, lowest, highest, last;
+  };
+
+  std::vector<Column> columns_;
+};
+
+}  // namespace assay::trace

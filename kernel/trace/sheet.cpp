@@ -1,0 +1,65 @@
+#include "kernel/trace/sheet.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/base/diagnostic.h"
+
+namespace assay::trace {
+namespace {
+
+constexpr std::size_t longest_title = 32 << 10U;
+
+/// The lines among which the header is looked for.
+Span top_of(const Span& file) {
+  const std::string_view text = file.text();
+  return {file.source, file.begin,
+          file.begin + std::min(text.find_first_of("\r\n", longest_title), text.size())};
+}
+
+std::size_t start_of_line(const Span& span) {
+  return std::string_view(span.source->text).substr(0, span.begin).find_last_of("\r\n") + 1;
+}
+
+}  // namespace
+
+Sheet::Layout Sheet::find_layout(const Span& file,
+                                 const std::function<bool(const std::string&)>& is_heading) {
+  if (file.text().find('\0') != std::string_view::npos)
+    reject(fmt::format("'{}' is not text in UTF-8", file.source->name), "save it as \"CSV UTF-8\"");
+  Layout best{',', file};
+  std::ptrdiff_t most = 0;
+  // Only a single column makes a tie. A comma in that is a decimal one, so commas come last.
+  for (const char separator : {'\t', ';', ','}) {
+    for_each_record(top_of(file), separator, Quotes::Lenient, [&](const Record& record) {
+      const std::ptrdiff_t known = std::ranges::count_if(record, is_heading, &Cell::text);
+      if (known <= most) return;
+      most = known;
+      best = {separator, {file.source, start_of_line(record.front().span), file.end}};
+    });
+  }
+  return best;
+}
+
+Sheet::Sheet(const Span& file, const std::function<bool(const std::string&)>& is_heading)
+    : layout_(find_layout(file, is_heading)), numerals_(layout_.separator != ';') {
+  for_each_record(layout_.table, layout_.separator, Quotes::Strict, [&](const Record& record) {
+    if (header_.empty()) header_ = record;
+    for (const Cell& cell : record) numerals_.learn_from(cell);
+  });
+  if (header_.empty()) reject(fmt::format("'{}' is empty", file.source->name));
+}
+
+void Sheet::for_each_row(const std::function<void(const Record&)>& take) const {
+  for_each_record(layout_.table, layout_.separator, Quotes::Strict, [&](const Record& row) {
+    if (row.front().span.begin == header_.front().span.begin) return;
+    if (row.size() > header_.size()) {
+      reject(row.back().span, "this cell has no heading",
+             layout_.separator == ',' ? "with decimal commas, part the cells by semicolons" : "");
+    }
+    take(row);
+  });
+}
+
+}  // namespace assay::trace

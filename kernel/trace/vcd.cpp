@@ -1,0 +1,133 @@
+#include "kernel/trace/vcd.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "kernel/base/version.h"
+#include "kernel/trace/columns.h"
+
+namespace assay::trace {
+namespace {
+
+/// A dump counts time in whole units of 10^-decimals seconds.
+struct Timescale {
+  static constexpr int finest = 15;
+  int decimals = 0;
+
+  double count(double seconds) const { return seconds * std::pow(10.0, decimals); }
+  std::string spell() const {
+    constexpr std::array units{"s", "ms", "us", "ns", "ps", "fs"};
+    const int unit = (decimals + 2) / 3;
+    return fmt::format("{} {}", std::pow(10.0, 3 * unit - decimals),
+                       units.at(static_cast<std::size_t>(unit)));
+  }
+};
+
+/// The coarsest in which a tick is whole. In continuous time, one that gives the run twelve digits.
+Timescale timescale_of(const Trace& trace) {
+  const bool is_continuous = trace.model().time == ir::Time::Continuous;
+  const double seconds = is_continuous ? trace.duration() : time_of_step(trace.model(), 1);
+  const auto is_fine_enough = [&](double count) {
+    return is_continuous ? count >= 1e11 : std::abs(count - std::round(count)) <= 1e-12 * count;
+  };
+  Timescale scale;
+  while (scale.decimals < Timescale::finest && !is_fine_enough(scale.count(seconds))) ++scale.decimals;
+  return scale;
+}
+
+/// Spaces part the words of a dump, `$` begins its keywords and `\` an escape.
+std::string as_word(std::string_view text) {
+  std::string word(text);
+  std::ranges::replace_if(
+      word, [](unsigned char c) { return c <= ' ' || c > '~' || c == '$' || c == '\\'; }, '_');
+  return word;
+}
+
+/// The short name by which changes refer to a signal.
+std::string code_of(std::size_t signal) {
+  constexpr std::size_t digits = '~' - '%' + 1;
+  const std::string last(1, static_cast<char>('%' + signal % digits));
+  return signal < digits ? last : code_of(signal / digits) + last;
+}
+
+std::string_view kind_of(const ir::Variable& variable) {
+  if (variable.enumerators) return "string 1";
+  if (variable.type == ir::Type::Bool) return "wire 1";
+  return variable.type == ir::Type::Int ? "integer 32" : "real 64";
+}
+
+std::string change_to(const ir::Variable& variable, ir::Value value) {
+  if (variable.enumerators) return fmt::format("s{} ", as_word(variable.spell(value)));
+  if (variable.type == ir::Type::Bool) return value != 0 ? "1" : "0";
+  if (variable.type == ir::Type::Real) return fmt::format("r{} ", variable.spell(value));
+  return fmt::format("b{:b} ", static_cast<std::uint32_t>(static_cast<std::int32_t>(value)));
+}
+
+class Scope {
+ public:
+  void declare(std::string_view path, std::string_view kind, std::size_t signal) {
+    if (const std::size_t dot = path.find('.'); dot != std::string_view::npos) {
+      inner_[std::string(path.substr(0, dot))].declare(path.substr(dot + 1), kind, signal);
+    } else {
+      signals_ += fmt::format("$var {} {} {} $end\n", kind, code_of(signal), as_word(path));
+    }
+  }
+
+  std::string spell(std::string_view name) const {
+    std::string text = fmt::format("$scope module {} $end\n{}", as_word(name), signals_);
+    for (const auto& [inner_name, scope] : inner_) text += scope.spell(inner_name);
+    return text + "$upscope $end\n";
+  }
+
+ private:
+  std::string signals_;
+  std::map<std::string, Scope> inner_;
+};
+
+/// Signals are numbered as the shown variables are, and the action comes last.
+std::string header_of(const Trace& trace, std::string_view name, const Timescale& scale) {
+  Scope top;
+  for (std::size_t i = 0; i < trace.shown.size(); ++i) {
+    const ir::Variable& variable = trace.model()[trace.shown[i]];
+    top.declare(variable.name, kind_of(variable), i);
+  }
+  if (trace.has_actions()) top.declare(own_heading(trace.program, "action"), "string 1", trace.shown.size());
+  return fmt::format("$version assay {} $end\n$timescale {} $end\n{}$enddefinitions $end\n",
+                     program_version(), scale.spell(), top.spell(name));
+}
+
+}  // namespace
+
+void write_vcd(const Trace& trace, std::string_view name, const Sink& write) {
+  const Timescale scale = timescale_of(trace);
+  write(header_of(trace, name, scale));
+
+  double now = 0;
+  double written = -1;
+  const auto write_time = [&] {
+    if (now > written) write(fmt::format("#{:.0f}\n", now));
+    written = now;
+  };
+  std::vector<std::string> latest(trace.shown.size() + 1);
+  const auto set = [&](std::size_t signal, std::string change) {
+    if (change == latest[signal]) return;
+    write_time();
+    write(change + code_of(signal) + '\n');
+    latest[signal] = std::move(change);
+  };
+  trace.for_each_state([&](const sim::Visit& visit) {
+    now = std::round(scale.count(trace.time_of(visit)));
+    for (std::size_t i = 0; i < trace.shown.size(); ++i)
+      set(i, change_to(trace.model()[trace.shown[i]], visit.state[index(trace.shown[i])]));
+    if (!trace.has_actions()) return;
+    const std::string& action = trace.action_of(visit);
+    set(trace.shown.size(), fmt::format("s{} ", action.empty() ? "-" : as_word(action)));
+  });
+  write_time();
+}
+
+}  // namespace assay::trace
