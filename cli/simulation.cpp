@@ -39,8 +39,9 @@ jobs::CheckRequest request_of(const SimulateCommand& command) {
 }
 
 Questions questions_of(const SimulateCommand& command, const jobs::CheckSubject& subject) {
-  if (command.result && subject.question_count() > 0)
-    return {command.result->whole(0, subject.question_count() - 1)};
+  if (command.result && subject.question_count() == 0)
+    reject("with no property, there is no --result to choose");
+  if (command.result) return {command.result->whole(0, subject.question_count() - 1)};
   if (subject.is_sweep() && subject.strands().size() != 1) {
     reject("a run belongs to one point of a sweep",
            "give each constant one value, or choose a result with --result");

@@ -2,4 +2,4 @@ assay_library(trace
   SOURCES cell_value.cpp chart.cpp columns.cpp comparison.cpp csv.cpp curves.cpp headings.cpp numerals.cpp
     selection.cpp sheet.cpp strip.cpp svg.cpp vcd.cpp
   USES assay::sim
-  HIDES ${CSV_LIBRARY})
+  HIDES ${CSV_LIBRARY} CapnProto::kj)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "kernel/base/match.h"
 #include "kernel/trace/cell_value.h"
@@ -43,6 +44,7 @@ class CurveReader {
     errors_.throw_if_any();
     if (curves_.samples.empty())
       reject(sheet_.header().front().span, "there are no values below this header");
+    warn_of_empty_columns();
     curves_.last_step = static_cast<std::uint32_t>(std::ceil(step_));
     return std::move(curves_);
   }
@@ -76,6 +78,7 @@ class CurveReader {
             reject(cell.span, fmt::format("'{}' is no unit of time", time.unit), "use us, ms, s, min or h");
           time_column_ = column;
           seconds_per_unit_ = *time.seconds;
+          may_have_units_row_ = time.unit.empty();
         },
         [](const ActionHeading&) {},
         [&](const UnknownHeading&) {
@@ -111,7 +114,18 @@ class CurveReader {
         "no column is headed 'time' or 'step', so rows are steps 1, 2, ...");
   }
 
+  /// Loggers put units below the names. Such a row is known by its unit of time.
+  bool read_units(const Record& row) {
+    if (!time_column_ || *time_column_ >= row.size() || row[*time_column_].text.empty()) return false;
+    const Heading heading = headings_.read("time " + row[*time_column_].text);
+    const auto* time = std::get_if<TimeHeading>(&heading);
+    if (time == nullptr || !time->seconds) return false;
+    seconds_per_unit_ = *time->seconds;
+    return true;
+  }
+
   void read_row(const Record& row) {
+    if (std::exchange(may_have_units_row_, false) && read_units(row)) return;
     errors_.attempt([&] { step_ = step_of(row); });
     for (std::size_t column = 0; column < row.size(); ++column) {
       const std::optional<ir::VarId> id = variable_by_column_[column];
@@ -148,6 +162,18 @@ class CurveReader {
                                static_cast<std::uint32_t>(cell.span.end)});
   }
 
+  void warn_of_empty_columns() {
+    std::vector<bool> has_values(model_.variables.size());
+    for (const Sample& sample : curves_.samples) has_values[index(sample.variable)] = true;
+    for (std::size_t column = 0; column < variable_by_column_.size(); ++column) {
+      const std::optional<ir::VarId> id = variable_by_column_[column];
+      if (!id || has_values[index(*id)] || curves_.warnings.size() > most_warnings) continue;
+      curves_.warnings.push_back({.span = sheet_.header()[column].span,
+                                  .message = "this column has no values",
+                                  .severity = "warning"});
+    }
+  }
+
   const ir::Model& model_;
   Purpose purpose_;
   std::uint32_t step_limit_;
@@ -161,6 +187,7 @@ class CurveReader {
   std::size_t unknown_columns_ = 0;
   std::optional<std::size_t> time_column_, step_column_;
   double seconds_per_unit_ = 1;
+  bool may_have_units_row_ = false;
   double step_ = 0;  ///< Of the latest row.
 };
 

@@ -81,8 +81,11 @@ std::string draw_lines(const Strip& strip, double top) {
   drawn += svg::path(route_through(run, scale, in_steps), {svg::run_colour, 1.5});
   if (run.size() == 1) drawn += svg::dot(run[0].x, scale(run[0].value), 2.5, svg::run_colour);
   if (reference.empty()) return drawn;
-  drawn += svg::path(route_through(reference, scale, in_steps), {svg::reference_colour, 1.5, true});
-  if (reference.size() > most_dots) return drawn;
+  const bool is_sparse = reference.size() <= most_dots;
+  // Steps between a few samples would look like differences where nothing was compared.
+  if (!is_sparse || !in_steps)
+    drawn += svg::path(route_through(reference, scale, in_steps), {svg::reference_colour, 1.5, true});
+  if (!is_sparse) return drawn;
   for (const auto& [x, value] : reference) drawn += svg::dot(x, scale(value), 2.5, svg::reference_colour);
   return drawn;
 }

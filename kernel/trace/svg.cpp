@@ -1,6 +1,7 @@
 #include "kernel/trace/svg.h"
 
 #include <fmt/core.h>
+#include <kj/encoding.h>
 
 #include <array>
 
@@ -10,8 +11,10 @@ namespace assay::trace::svg {
 namespace {
 
 std::string escape(std::string_view words) {
+  // A file's name may be any bytes, and one that is not UTF-8 would spoil the whole document.
+  const kj::String valid = kj::decodeUtf32(kj::encodeUtf32(kj::arrayPtr(words.data(), words.size())));
   std::string escaped;
-  for (const char c : printable(words)) {
+  for (const char c : printable({valid.cStr(), valid.size()})) {
     switch (c) {
       case '&': escaped += "&amp;"; break;
       case '<': escaped += "&lt;"; break;

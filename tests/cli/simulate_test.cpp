@@ -87,6 +87,33 @@ TEST_F(SimulateScript, DrawsTheOtherInputsAsWithoutARecording) {
             simulate("--seed 1 --show noise --horizon 3").out);
 }
 
+TEST_F(SimulateScript, SamplesARecordingAtThePeriodOfItsInput) {
+  write_model("input slow : int in [0, 9] every 20 ms;");
+  scratch.write("in.csv", "slow\n1\n2\n3\n4\n");
+  EXPECT_EQ(simulate("--inputs in.csv --show slow --csv").out,
+            "step,time,slow\n0,0,0\n1,0.01,1\n2,0.02,1\n3,0.03,3\n4,0.04,3\n");
+}
+
+TEST_F(SimulateScript, RefusesTheTimesOfAWallClockUnlessTheRunIsBounded) {
+  scratch.write("in.csv", "time,u\n0,1\n100000.01,2\n");
+  EXPECT_THAT(refusal_of("assay simulate m.req --inputs in.csv"),
+              HasSubstr("in.csv:3:1: error: this is past the limit of 10000000 steps"));
+  EXPECT_EQ(last_step("--inputs in.csv --horizon 3"), 3);
+}
+
+TEST_F(SimulateScript, ShowsOnlyWhatTheModelDeclares) {
+  write_model("var old : int; mode Late { every 30 ms { let twice = 2 * u; old = last(total) + twice; } }");
+  const std::string out = simulate("--horizon 0 --csv").out;
+  EXPECT_EQ(out.substr(0, out.find('\n')), "step,time,mode,u,noise,total,count,old");
+}
+
+TEST_F(SimulateScript, FollowsTheExponentialFunction) {
+  scratch.write("m.req", "tick 10 ms; var x : double = 1; initial mode Decay { flow { x' = -x; } }");
+  scratch.write("ref.csv", "Cooling\r\n\r\nt (s);X\r\n1;0,36787944\r\n2;0,13533528\r\n");
+  EXPECT_EQ(simulate("--against ref.csv --tolerance 1e-8").status, 0);
+  EXPECT_EQ(simulate("--against ref.csv --tolerance 1e-10").status, 1);
+}
+
 TEST_F(SimulateScript, TakesItsOwnCsvAsInputsAndAsReference) {
   simulate("--seed 1 --horizon 50 --csv > run.csv");
   const Finished again = simulate("--seed 2 --inputs run.csv --against run.csv --tolerance 0 --csv");
@@ -161,6 +188,7 @@ TEST_F(SimulateScript, RunsForAsLongAsTheUserWants) {
   write_model("property late = F count >= 10500;");
   EXPECT_EQ(last_step(""), 10'000);
   EXPECT_EQ(last_step("--name late"), 10'500);
+  EXPECT_EQ(last_step("--seed 1 --run 0"), 10'500);
 }
 
 TEST_F(SimulateScript, LeavesOutAPropertyThatNeedsAHorizonUnlessItIsAskedFor) {
@@ -169,6 +197,27 @@ TEST_F(SimulateScript, LeavesOutAPropertyThatNeedsAHorizonUnlessItIsAskedFor) {
   EXPECT_EQ(finished.status, 0);
   EXPECT_THAT(finished.err, HasSubstr("average is left out"));
   EXPECT_THAT(refusal_of("assay simulate m.req --name average"), HasSubstr("--horizon"));
+}
+
+TEST_F(SimulateScript, MakesTheRunsThatTheCampaignMade) {
+  write_model("property high = F total >= 23; property calm = G noise < 1;");
+  const Json results = results_of("assay check m.req --seed 5 --horizon 5 --runs 16");
+  for (const Json& result : results) {
+    const std::string name = result["property"];
+    int successes = 0;
+    for (int run = 0; run < 16; ++run) {
+      const Json one =
+          simulate("--seed 5 --horizon 5 --json --name " + name + " --run " + std::to_string(run)).json();
+      const auto somewhere = [&](const char* variable, double least) {
+        return std::ranges::any_of(one["trace"],
+                                   [&](const Json& at) { return at["state"][variable] >= least; });
+      };
+      const bool holds = name == "high" ? somewhere("total", 23) : !somewhere("noise", 1);
+      EXPECT_EQ(one["results"][0]["verdict"], holds ? "satisfied" : "violated");
+      successes += holds ? 1 : 0;
+    }
+    EXPECT_EQ(successes, result["successes"]) << name;
+  }
 }
 
 TEST_F(SimulateScript, FollowsTheHorizonOfAResult) {

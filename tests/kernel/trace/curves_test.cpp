@@ -49,6 +49,7 @@ TEST(Curves, AreTheSameHoweverTheFileWasSaved) {
       {"gaps", ",,,,\n,time,flow_rate,on,,\n,,,,\n,0,1.5,1,,\n\n,0.07,-1234.5,0,,\n"},
       {"spaces", " time , flow_rate , on \n 0 , 1.5 , on \n 0.07\u00A0, -1234.5 , off \n"},
       {"headings", "Time [ms],Flow Rate (l/s),ON\n0,1.5,1\n70,-1234.5,0\n"},
+      {"units", "time,flow_rate,on\n[ms],l/s,-\n0,1.5,1\n70,-1234.5,0\n"},
       {"NumPy", "# t (s),flow_rate,on\n0.0e+00,1.5e+00,1.0e+00\n7.000000029802e-02,-1.2345e+03,0.0e+00\n"},
       {"ticks", "tick,T,flow_rate,on\n0,20,1.5,1\n7,21,-1234.5,0\n"},
   };
@@ -70,6 +71,12 @@ TEST(Curves, LetTheOtherNumbersSettleADoubtfulOne) {
   EXPECT_EQ(samples_in("flow_rate\n1,250\n0.5\n"), "1:flow_rate=1250 2:flow_rate=0.5 ");
   EXPECT_EQ(samples_in("flow_rate\n1.250\n0,5\n"), "1:flow_rate=1250 2:flow_rate=0.5 ");
   EXPECT_EQ(samples_in("flow_rate\n1.250\n"), "1:flow_rate=1.25 ");
+}
+
+TEST(Curves, WarnOfAColumnWithNoValues) {
+  const Curves curves = read("on,gear\n1,\n");
+  ASSERT_EQ(curves.warnings.size(), 1);
+  EXPECT_THAT(render(curves.warnings[0]), HasSubstr("in.csv:1:4: warning: this column has no values"));
 }
 
 TEST(Curves, SayWhereAFileIsWrong) {

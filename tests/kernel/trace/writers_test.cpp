@@ -39,7 +39,9 @@ class Writers : public testing::Test {
 };
 
 void dump(const Trace& trace, const Sink& write) { write_vcd(trace, "my plant", write); }
-void chart(const Trace& trace, const Sink& write) { write_chart(trace, {.title = "a<b>&c"}, write); }
+void chart(const Trace& trace, const Sink& write) {
+  write_chart(trace, {.title = "a<b>&c \u00E9\xE9"}, write);
+}
 
 TEST_F(Writers, DumpOnlyChangesInScopes) {
   declare("pump.on", ir::Type::Bool);
@@ -89,8 +91,8 @@ TEST_F(Writers, KeepTextAsText) {
   const auto state_at = [](std::uint32_t) { return ir::State{0, -1.5}; };
   EXPECT_EQ(written(0, state_at, write_csv), "step,time,\"'=a,\"\"b\"\"\",x\n0,0,<i> $end,-1.5\n");
   EXPECT_THAT(written(0, state_at, dump), HasSubstr("\ns<i>__end %\n"));
-  EXPECT_THAT(written(1, state_at, chart),
-              AllOf(HasSubstr("a&lt;b&gt;&amp;c"), HasSubstr("&lt;i&gt; $end"), Not(HasSubstr("<i>"))));
+  EXPECT_THAT(written(1, state_at, chart), AllOf(HasSubstr("a&lt;b&gt;&amp;c \u00E9\uFFFD<"),
+                                                 HasSubstr("&lt;i&gt; $end"), Not(HasSubstr("<i>"))));
 }
 
 }  // namespace
