@@ -108,8 +108,8 @@ TEST(Curves, SayWhereAFileIsWrong) {
       {"gain\n1,2,3\n", "needs a number"},
       {"gain\n1e39\n", "a float can hold"},
   };
-  for (const auto& [text, complaint] : files) {
-    EXPECT_THAT([&text = text] { read(text); }, testing::ThrowsMessage<InputError>(HasSubstr(complaint)))
+  for (const auto& [file, complaint] : files) {
+    EXPECT_THAT([&text = file] { read(text); }, testing::ThrowsMessage<InputError>(HasSubstr(complaint)))
         << complaint;
   }
 }
