@@ -38,14 +38,18 @@ Campaign Blueprint::build(std::uint64_t otherwise_seed) const {
 }
 
 Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output) {
-  for (const std::string& input : blueprint.inputs) {
+  const auto protect = [&](const std::string& input) {
     std::error_code missing;
     if (output.file && std::filesystem::equivalent(*output.file, input, missing))
       reject(fmt::format("--out would overwrite '{}', which is an input", input));
-  }
+  };
+  std::ranges::for_each(blueprint.inputs, protect);
   std::optional<Campaign> stored =
       output.file ? load_unless_forced(*output.file, output.force) : std::nullopt;
   Campaign wanted = blueprint.build(stored ? stored->seed : fresh_seed());
+  for (const coordinator::NamedJob& job : wanted.jobs) {
+    for (const Source& imported : as_check(job).request().input.imports) protect(imported.name);
+  }
   const std::string file =
       output.file.value_or(fmt::format("{}-{:08x}.h5", blueprint.stem, wanted.id >> 32U));
   if (stored && stored->fingerprint() == wanted.id) return {std::move(*stored), file, true};

@@ -5,6 +5,7 @@ add_executable(assay_tests
   cli/campaign_file_test.cpp
   cli/check_test.cpp
   cli/figures_test.cpp
+  cli/requirements_test.cpp
   cli/resume_test.cpp
   cli/simulate_test.cpp
   cli/submit_test.cpp
@@ -12,6 +13,10 @@ add_executable(assay_tests
   coordinator/ledger_test.cpp
   coordinator/simulated_cluster.cpp
   kernel/front/prism/language_test.cpp
+  kernel/front/requirements/behaviour_test.cpp
+  kernel/front/requirements/errors_test.cpp
+  kernel/front/requirements/properties_test.cpp
+  kernel/ir/elementary_test.cpp
   kernel/jit/agreement_test.cpp
   kernel/jobs/check_job_test.cpp
   kernel/logic/formula_monitor_test.cpp
@@ -26,6 +31,8 @@ add_executable(assay_tests
   support/checking.cpp
   support/program.cpp
   support/random_model.cpp
+  support/random_requirements.cpp
+  support/requirements.cpp
   support/scratch.cpp)
 target_link_libraries(assay_tests PRIVATE assay::cli assay::jit GTest::gmock_main nlohmann_json::nlohmann_json)
 target_compile_definitions(assay_tests PRIVATE

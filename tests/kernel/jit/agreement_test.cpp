@@ -7,6 +7,8 @@
 #include "tests/support/checking.h"
 #include "tests/support/outcomes.h"
 #include "tests/support/random_model.h"
+#include "tests/support/random_requirements.h"
+#include "tests/support/requirements.h"
 
 namespace assay::test {
 namespace {
@@ -22,11 +24,19 @@ void expect_agreement(const ir::Program& program, jit::Compiler& compiler, const
   for (const auto& [run, outcomes] : expected) ASSERT_EQ(got.at(run), outcomes) << "run " << run;
 }
 
-std::unique_ptr<jobs::Instance> instance_of(const std::string& model, const std::string& properties) {
-  const jobs::CheckSubject subject(request_for(model, properties));
+std::unique_ptr<jobs::Instance> instance_of(const jobs::CheckRequest& request) {
+  const jobs::CheckSubject subject(request);
   auto instance = subject.instantiate(subject.strands().front());
   instance->throw_errors();
   return instance;
+}
+
+jit::Target target_for(std::uint32_t seed) {
+  jit::Target target{.width = std::array{16U, 1U, 4U, 8U, 32U}.at(seed % 5)};
+#ifdef __x86_64__
+  if (seed % 7 == 0) target.cpu = "x86-64";  // Neither wide vectors nor fused multiply-add.
+#endif
+  return target;
 }
 
 class RandomModels : public testing::TestWithParam<std::uint32_t> {};
@@ -36,15 +46,23 @@ TEST_P(RandomModels, CompiledLanesAgreeWithTheInterpreterBitForBit) {
   for (std::uint32_t seed = GetParam() * 30; seed < (GetParam() + 1) * 30; ++seed) {
     const auto [model, properties] = random_model(seed, seed % 2 == 1, seed % 3 == 0);
     SCOPED_TRACE(fmt::format("seed {}\n{}{}", seed, model, properties));
-    const auto instance = instance_of(model, properties);
+    const auto instance = instance_of(request_for(model, properties));
     std::vector<bool> watched(instance->program.monitors.size(), true);
     watched[seed % watched.size()] = false;
-    jit::Target target{.width = std::array{16U, 1U, 4U, 8U, 32U}.at(seed % 5)};
-#ifdef __x86_64__
-    if (seed % 7 == 0) target.cpu = "x86-64";  // Neither wide vectors nor fused multiply-add.
-#endif
-    jit::Compiler compiler(target);
+    jit::Compiler compiler(target_for(seed));
     expect_agreement(instance->program, compiler, {seed, seed % 4 == 0 ? 40U : 600U}, watched, 70);
+  }
+}
+
+TEST_P(RandomModels, SoDoTheyOnRequirements) {
+  for (std::uint32_t seed = GetParam() * 10; seed < (GetParam() + 1) * 10; ++seed) {
+    jobs::CheckRequest request = requirements_request(random_requirements(seed));
+    request.horizons = {40};
+    SCOPED_TRACE(fmt::format("seed {}\n{}", seed, request.input.model.text));
+    const auto instance = instance_of(request);
+    jit::Compiler compiler(target_for(seed));
+    expect_agreement(instance->program, compiler, {seed},
+                     std::vector(instance->program.monitors.size(), true), 100);
   }
 }
 
@@ -53,10 +71,10 @@ TEST(CompiledLanes, SettleATieAsTheInterpreterDoes) {
     // The first word of run 0 leaves this choice in doubt.
     const double p = (sim::Stream(seed, 0).word() + 0.5) * 0x1p-32;
     const char* depends_on_state = seed % 2 == 0 ? "" : " + s";
-    const auto instance = instance_of(
+    const auto instance = instance_of(request_for(
         fmt::format("dtmc module m s : [0..2]; [] s=0 -> {0}{1} : (s'=1) + 1 - {0} : (s'=2); endmodule", p,
                     depends_on_state),
-        "P=? [ X s=1 ]");
+        "P=? [ X s=1 ]"));
     jit::Compiler compiler({});
     expect_agreement(instance->program, compiler, {seed}, {true}, 20);
   }

@@ -1,0 +1,87 @@
+#include "kernel/jobs/state_sampler.h"
+
+#include <algorithm>
+#include <set>
+
+namespace assay::jobs {
+namespace {
+
+using ir::Value;
+
+/// A round step that is small beside the value.
+Value nudge_for(Value value, ir::Type type) {
+  if (type != ir::Type::Real || value == 0) return 1;
+  return std::pow(10, std::floor(std::log10(std::abs(value))) - 1);
+}
+
+/// Without the dust that adding decimal fractions leaves.
+Value tidy(Value value) {
+  const Value scale = std::pow(10, 11 - std::floor(std::log10(std::abs(value))));
+  return scale >= 1 && scale < 1e22 ? std::round(value * scale) / scale : value;
+}
+
+std::set<ir::ExprId> parts_of(const ir::ExprPool& pool, std::vector<ir::ExprId> pending) {
+  std::set<ir::ExprId> parts;
+  while (!pending.empty()) {
+    const ir::ExprId id = pending.back();
+    pending.pop_back();
+    if (parts.insert(id).second) std::ranges::copy(operands_of(pool[id]), std::back_inserter(pending));
+  }
+  return parts;
+}
+
+std::set<Value> numbers_in(const ir::ExprPool& pool, ir::ExprId expression) {
+  std::set<Value> numbers;
+  for (const ir::ExprId part : parts_of(pool, {expression})) {
+    const std::optional<Value> value = pool.constant_value(part);
+    if (value && std::isfinite(*value)) numbers.insert(*value);
+  }
+  return numbers;
+}
+
+bool compares(const ir::ExprPool& pool, ir::ExprId id) {
+  const auto* binary = std::get_if<ir::Binary>(&pool[id].node);
+  return binary != nullptr && pool[id].type == ir::Type::Bool && pool[binary->lhs].type != ir::Type::Bool;
+}
+
+}  // namespace
+
+StateSampler::StateSampler(const ir::Model& model, std::span<const ir::VarId> variables,
+                           std::vector<ir::ExprId> expressions)
+    : model_(model), variables_(variables) {
+  const ir::ExprPool& pool = model.expressions;
+  std::map<ir::VarId, std::set<Value>> numbers;
+  for (const ir::ExprId part : parts_of(pool, std::move(expressions))) {
+    if (!compares(pool, part)) continue;
+    for (const ir::VarId id : pool.variables_read({part})) numbers[id].merge(numbers_in(pool, part));
+  }
+  for (const ir::VarId id : variables) {
+    numbers[id].insert({0, model[id].initial});
+    landmarks_.emplace_back(numbers[id].begin(), numbers[id].end());
+  }
+}
+
+void StateSampler::change(ir::State& state, std::mt19937_64& random) const {
+  if (state.empty()) return;
+  const auto pick = [&](const std::vector<Value>& values) {
+    return values[pick_below(values.size(), random)];
+  };
+  const std::size_t place = pick_below(state.size(), random);
+  const ir::Variable& variable = model_[variables_[place]];
+  const ir::Range& range = variable.range;
+  if (variable.type == ir::Type::Bool || variable.enumerators) {
+    const auto count = static_cast<std::size_t>(range.high - range.low) + 1;
+    state[place] = range.low + static_cast<Value>(pick_below(count, random));
+    return;
+  }
+  const Value landmark = pick(landmarks_[place]);
+  const Value near = landmark + pick({-1, 0, 1}) * nudge_for(landmark, variable.type);
+  // The rarer ones are for sums, differences and products of variables.
+  Value value = tidy(pick({near, near, near, near, -near, near + pick(state), near / 2, near * 10}));
+  if (variable.type == ir::Type::Int) value = std::round(value);
+  value = std::clamp(value, std::max(range.low, -ir::max_real), std::min(range.high, ir::max_real));
+  if (variable.is_single) value = *apply(ir::UnaryOp::Single, ir::Type::Real, value);
+  if (range.contains(value)) state[place] = value + 0.0;  // Adding zero turns -0 into 0.
+}
+
+}  // namespace assay::jobs
