@@ -85,20 +85,34 @@ std::string cell_of(const Inquiry& inquiry) {
   return jobs::status_of(inquiry) == "interrupted" ? cell + " incomplete" : cell;
 }
 
+/// The columns that say which point and horizon each row is about, under their headings.
+std::vector<Row> margin_over_time(const jobs::CheckSubject& subject, std::size_t count) {
+  const std::optional<ir::Period> tick = subject.common_tick();
+  std::vector<Row> rows;
+  const auto add = [&](const std::string& constants, const std::string& horizon, const std::string& time) {
+    Row& row = rows.emplace_back(subject.is_sweep() ? Row{constants, horizon} : Row{horizon});
+    if (tick) row.push_back(time);
+  };
+  add("constants", "horizon", "time");
+  for (std::size_t row = 0; row < count; ++row) {
+    const std::size_t question = row * subject.properties().size();
+    const std::uint32_t horizon = *subject.horizon(question);
+    add(subject.spell_constants(question), std::to_string(horizon),
+        tick ? fmt::format("{} s", tick->seconds(horizon)) : "");
+  }
+  return rows;
+}
+
 /// A row for each horizon, and a column for each property.
 std::string tabulate_over_time(const CheckJob& job, std::size_t most) {
   const jobs::CheckSubject& subject = job.subject();
   const std::size_t properties = subject.properties().size();
   const std::size_t all_rows = subject.question_count() / properties;
   const std::size_t shown = std::min(all_rows, most);
+  const std::vector<Row> margin = margin_over_time(subject, shown);
   std::string text;
   for (std::size_t first = 0; first < properties; first += properties_across) {
-    std::vector<Row> rows(shown + 1, Row{"horizon"});
-    for (std::size_t row = 0; row < shown; ++row)
-      rows[row + 1] = {std::to_string(*subject.horizon(row * properties))};
-    for (std::size_t row = 0; row <= shown && subject.is_sweep(); ++row)
-      rows[row].insert(rows[row].begin(),
-                       row == 0 ? "constants" : subject.spell_constants((row - 1) * properties));
+    std::vector<Row> rows = margin;
     for (std::size_t p = first; p < std::min(first + properties_across, properties); ++p) {
       rows.front().push_back(subject.property(p).label());
       for (std::size_t row = 0; row < shown; ++row)

@@ -38,7 +38,7 @@ std::string span_of(double first, double last, bool is_last, std::string_view un
 bool is_worth_a_column(const ir::Model& model, const Illustration::Condition& condition) {
   const ir::ExprPool& pool = model.expressions;
   const std::vector<ir::VarId> read = pool.variables_read({condition.expression});
-  if (read.empty() || condition.span.text().empty()) return false;
+  if (read.empty() || !condition.span.source) return false;
   const ir::Variable& first = model[read.front()];
   return read.size() > 1 || first.name.empty() || (first.type != ir::Type::Bool && !first.enumerators);
 }

@@ -65,15 +65,16 @@ class HorizonReader {
   }
 
   const ir::Period& tick() {
-    if (tick_) return *tick_;
-    const jobs::CheckSubject subject(request_);
-    const std::optional<ir::Script> script = subject.instantiate({})->program.model.script;
-    if (!script) typed_.refuse("a number of steps", "this model's steps take no time");
-    if (subject.is_sweep() && !subject.strands().empty() &&
-        subject.instantiate(subject.strands().back())->program.model.script->tick.seconds() !=
-            script->tick.seconds())
-      typed_.refuse("a number of ticks", "the tick changes along this sweep");
-    return tick_.emplace(script->tick);
+    if (!tick_) {
+      const jobs::CheckSubject subject(request_);
+      tick_ = subject.common_tick();
+      if (!tick_) {
+        const bool has_ticks = subject.read({}).model.script.has_value();
+        typed_.refuse("a number of steps",
+                      has_ticks ? "the tick changes along this sweep" : "this model's steps take no time");
+      }
+    }
+    return *tick_;
   }
 
   const Typed& typed_;

@@ -4,6 +4,7 @@ include(GoogleTest)
 add_executable(assay_tests
   cli/campaign_file_test.cpp
   cli/check_test.cpp
+  cli/examples_test.cpp
   cli/figures_test.cpp
   cli/requirements_test.cpp
   cli/resume_test.cpp

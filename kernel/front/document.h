@@ -70,6 +70,8 @@ class Document {
   /// The questions must agree with `constants` on the axes that are in the model.
   virtual Reading lower(const std::vector<ir::Value>& constants,
                         const std::vector<Question>& questions) const = 0;
+  /// How long a step lasts, if the language says so and these constants make sense of it.
+  virtual std::optional<ir::Period> tick(const std::vector<ir::Value>&) const { return std::nullopt; }
   /// If it integrates anything, the same model with half the step. It has the same variables.
   virtual std::optional<ir::Model> refine(const std::vector<ir::Value>&) const { return std::nullopt; }
 };

@@ -51,7 +51,8 @@ class TallyingFeed final : public sim::RunFeed {
     Tally* tally = &tallies_[segment_ * watched_.size()];
     for (const std::size_t question : watched_) {
       const Instance::Member& member = shared_.instance.members[question];
-      count(run, outcomes[member.monitor], member.quantity, *tally++, shared_.yields[question]);
+      count(run, shared_.instance.outcome_for(member, outcomes), member.quantity, *tally++,
+            shared_.yields[question]);
     }
   }
 
@@ -124,6 +125,7 @@ class CheckRunner final : public Runner {
     const std::uint64_t runs_per_claim = std::clamp<std::uint64_t>(units.count / team.size() / 256, 1, 1024);
     SharedBatch shared{request_, *instance_, units, decode_batch(payload), cancelled, runs_per_claim};
     std::vector<bool> watched_monitors(instance_->program.monitors.size());
+    if (instance_->onlooker) watched_monitors[*instance_->onlooker] = true;
     for (std::size_t i = 0; i < instance_->members.size(); ++i) {
       Yield& yield = shared.yields.emplace_back();
       if (!shared.batch.watched[i]) continue;

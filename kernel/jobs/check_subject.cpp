@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "kernel/front/prism/document.h"
@@ -98,23 +99,38 @@ front::Reading CheckSubject::read(std::span<const std::size_t> questions) const 
   return document_->lower(constants_at(questions.empty() ? 0 : point(questions.front())), asked);
 }
 
+std::optional<ir::Period> CheckSubject::common_tick() const {
+  std::optional<ir::Period> common;
+  for (std::size_t point = 0; point < points_; ++point) {
+    const std::optional<ir::Period> tick = document_->tick(constants_at(point));
+    if (tick && common && tick->seconds() != common->seconds()) return std::nullopt;
+    if (tick) common = tick;
+  }
+  return common;
+}
+
 std::unique_ptr<Instance> CheckSubject::instantiate(std::span<const std::size_t> questions) const {
   front::Reading reading = read(questions);
   auto instance = std::make_unique<Instance>(Instance{ir::Program(std::move(reading.model))});
   ir::Program& program = instance->program;
   for (std::size_t i = 0; i < questions.size(); ++i) {
-    Instance::Member& member = instance->members.emplace_back(Instance::Member{program.monitors.size()});
+    Instance::Member& member = instance->members.emplace_back(
+        Instance::Member{.monitor = program.monitors.size(), .horizon = horizon(questions[i])});
     if (const auto* error = std::get_if<InputError>(&reading.queries[i])) {
       member.error = *error;
       continue;
     }
     try {
       const auto& query = std::get<logic::Query>(reading.queries[i]);
-      if (const auto range = add_monitor(program, query, horizon(questions[i]), property(questions[i]).span))
+      if (const auto range = add_monitor(program, query, member.horizon, property(questions[i]).span))
         member.quantity = {true, std::min(range->high, std::max(reward_bound_, range->low)), range->low};
     } catch (const InputError& error) {
       member.error = error;
     }
+  }
+  if (program.model.script && horizons_.front() && !questions.empty()) {
+    instance->onlooker = program.monitors.size();
+    logic::add_onlooker(program, std::ranges::max(instance->members, {}, &Instance::Member::horizon).horizon);
   }
   return instance;
 }

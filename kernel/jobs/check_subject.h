@@ -9,6 +9,7 @@
 #include "kernel/jobs/check_request.h"
 #include "kernel/jobs/job.h"
 #include "kernel/logic/monitor.h"
+#include "kernel/sim/run.h"
 
 namespace assay::jobs {
 
@@ -17,12 +18,23 @@ struct Instance {
   struct Member {
     std::size_t monitor = 0;
     stats::Quantity quantity;
+    logic::Horizon horizon;
     std::optional<InputError>
         error;  ///< If the property makes no sense at this point. It then has no monitor.
   };
 
   ir::Program program;
   std::vector<Member> members;  ///< By question.
+  /// The monitor that takes a run on to the longest horizon, since a fault counts even after the verdicts.
+  std::optional<std::size_t> onlooker;
+
+  /// What a run means to a member, given what all monitors made of it.
+  sim::Outcome outcome_for(const Member& member, std::span<const sim::Outcome> outcomes) const {
+    sim::Outcome outcome = outcomes[member.monitor];
+    if (onlooker && outcomes[*onlooker].faulted && outcomes[*onlooker].steps <= member.horizon)
+      outcome.faulted = true;
+    return outcome;
+  }
 
   /// Throws the errors of all members as one, if there are any.
   void throw_errors() const;
@@ -57,6 +69,8 @@ class CheckSubject {
   front::Reading read(std::span<const std::size_t> questions) const;
   /// The same, with a monitor for each question.
   std::unique_ptr<Instance> instantiate(std::span<const std::size_t> questions) const;
+  /// How long a step lasts, if it takes time and is the same at all points at which the model makes sense.
+  std::optional<ir::Period> common_tick() const;
   /// See front::Document.
   std::optional<ir::Model> refine(std::size_t question) const {
     return document_->refine(constants(question));

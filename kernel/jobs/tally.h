@@ -18,7 +18,7 @@ struct Tally {
   stats::Evidence evidence;
   std::uint64_t steps = 0;
   std::array<std::uint64_t, 4> first_runs{no_run, no_run, no_run, no_run};  ///< By verdict.
-  std::uint64_t faults = 0;     ///< Runs that faulted before they were decided, or as they were.
+  std::uint64_t faults = 0;     ///< Runs that faulted by the horizon or, without one, by their verdict.
   std::uint64_t cut_short = 0;  ///< Those of them that are undecided.
   std::uint64_t first_fault = no_run;
   std::uint64_t triggered = 0;

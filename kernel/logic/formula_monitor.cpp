@@ -159,7 +159,6 @@ void end_at(std::uint32_t horizon, ir::Program& program, ir::Monitor& monitor) {
 }  // namespace
 
 ir::Monitor make_monitor(ir::Program& program, const Formula& formula, Horizon horizon, const Span& span) {
-  check_size(formula, span);
   std::optional<ir::Monitor> monitor =
       make_path_monitor(program, formula, [](ExprId holds) { return Block{{ir::Decide{holds}}}; });
   if (!monitor) monitor = FormulaMonitorBuilder(program, horizon, span).build(formula);

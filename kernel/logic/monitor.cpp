@@ -14,6 +14,17 @@ void watch_trigger(ir::Program& program, ir::ExprId trigger, ir::Monitor& monito
   monitor.triggered = seen;
 }
 
+/// A condition such as `x <= 9` is constant if the range of x ends there, but only because a run faults as x
+/// would pass it. So that such a run stays undecided, the monitor must not know the truth in advance.
+Formula hide_constants(const Formula& formula, ir::Model& model) {
+  Formula::Node node{.kind = formula->kind, .span = formula->span, .window = formula->window};
+  for (const Formula& operand : formula->operands) node.operands.push_back(hide_constants(operand, model));
+  if (node.kind != Formula::Kind::Atom) return Formula(std::move(node));
+  const std::optional<ir::Value> truth = model.expressions.constant_value(formula->condition);
+  if (!truth || !node.span.source || node.span.text() == (*truth != 0 ? "true" : "false")) return formula;
+  return atom(model.read(model.add({"settled", ir::Type::Bool, {0, 1}, *truth})), node.span);
+}
+
 }  // namespace
 
 std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, Horizon horizon,
@@ -27,7 +38,12 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
     return std::move(made.monitor);
   };
   ir::Monitor monitor = match(
-      query.subject, [&](const Formula& formula) { return make_monitor(program, formula, horizon, span); },
+      query.subject,
+      [&](const Formula& formula) {
+        check_size(formula, span);
+        return make_monitor(program, program.model.script ? hide_constants(formula, program.model) : formula,
+                            horizon, span);
+      },
       [&](const Measure& measure) { return with_range(make_monitor(program, measure, horizon, span)); },
       [&](const RewardQuery& reward) {
         if (horizon) reject(span, "a horizon is not supported for PRISM's rewards", "use C<=t or I=t");

@@ -61,6 +61,26 @@ TEST_F(CheckRequirements, SoDoesAFaultWhichEndsWithStatusOneUnlessItWasAskedAbou
                 1 - std::pow(0.9, 28));
 }
 
+TEST_F(CheckRequirements, AFaultCountsUpToTheHorizonEvenAfterTheVerdict) {
+  scratch.write("up.req", "var n : int in [0, 3]; initial mode M { every tick { n += 1; } }");
+  const Finished checked = shell("assay check up.req --property 'F n == 1' --horizon 3:5 --runs 9 --json");
+  EXPECT_EQ(checked.status, 1);
+  const Json results = checked.json()["results"];
+  for (const Json& result : results) {
+    EXPECT_EQ(result["successes"], 9);
+    EXPECT_EQ(result["faults"], result["horizon"] >= 4 ? 9 : 0);
+  }
+  EXPECT_EQ(follow_advice(checked.err).status, 1);
+}
+
+TEST_F(CheckRequirements, ARangeProvesNothingOfARunThatLeavesIt) {
+  scratch.write("up.req", "var n : int in [0, 3]; initial mode M { every tick { n += 1; } }");
+  for (const std::string property : {"G<=9 n <= 3", "F<=9 n > 3", "G (n > 3 -> X n == 0)"}) {
+    const Finished checked = shell("assay check up.req --runs 9 --json --property '" + property + "'");
+    EXPECT_EQ(checked.json()["results"][0]["undecided"], 9) << property;
+  }
+}
+
 TEST_F(CheckRequirements, ATriggerThatNeverOccursIsWarnedOf) {
   EXPECT_THAT(shell("assay check lamp.req --name cools --horizon 20").err,
               AllOf(HasSubstr("never put to the test"), HasSubstr("heat > 99")));

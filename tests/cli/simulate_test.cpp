@@ -192,7 +192,7 @@ TEST_F(SimulateScript, RunsForAsLongAsTheUserWants) {
 }
 
 TEST_F(SimulateScript, LeavesOutAPropertyThatNeedsAHorizonUnlessItIsAskedFor) {
-  write_model("property average = E=? [ mean count ]; property starts = F count >= 2;");
+  write_model("property average = R=? [ mean count ]; property starts = F count >= 2;");
   const Finished finished = simulate("");
   EXPECT_EQ(finished.status, 0);
   EXPECT_THAT(finished.err, HasSubstr("average is left out"));

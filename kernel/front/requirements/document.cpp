@@ -12,6 +12,7 @@
 #include "kernel/front/requirements/model_lowering.h"
 #include "kernel/front/requirements/query_lowering.h"
 #include "kernel/front/requirements/term_parser.h"
+#include "kernel/front/requirements/timing.h"
 #include "kernel/front/settings.h"
 
 namespace assay::requirements {
@@ -46,6 +47,14 @@ class Document final : public front::Document {
       }
     }
     return reading;
+  }
+
+  std::optional<ir::Period> tick(const std::vector<ir::Value>& constants) const override {
+    ir::Model no_model;
+    Workspace workspace{specification_, no_model, settings_for(constants)};
+    Scope top(workspace);
+    workspace.errors.attempt([&] { tick_of(top, {}); });
+    return workspace.tick;
   }
 
   std::optional<ir::Model> refine(const std::vector<ir::Value>& constants) const override {

@@ -68,8 +68,8 @@ TEST(Requirements, AModuleRunsOnlyIfItsPreconditionHolds) {
 
 TEST(Requirements, ModesAreEnteredFromOutsideAndLeftFromInside) {
   const std::string model = logged(R"(
-      initial mode A { entry { #1 } exit { #6 } every tick { #3 } to D do { #7 }
-        initial mode B { entry { #2 } exit { #5 } every tick { #4 } to B; } }
+      initial mode A { entry { #1 } exit { #7 } every tick { #3 } to D do { #5 }
+        initial mode B { entry { #2 } exit { #6 } every tick { #4 } to B; } }
       mode C { entry { #8 } initial mode E {} mode D { entry { #9 } } })");
   EXPECT_EQ(story_of("log", model, 2), "12 123456789 123456789");
 }
@@ -131,7 +131,7 @@ TEST(Requirements, EachKindOfFaultIsNamedWithItsLine) {
            {"every tick { n += 1; }", "outside"},
            {"every tick { i *= 1000; }", "overflow"},
            {"every tick { i = i / n; }", "zero"},
-           {"every tick { x = log(x); }", "finite"},
+           {"every tick { x = log(x); }", "-inf"},
            {"every tick { i += 1; a[i] = 1; }", "index"},
            {"every tick { assert n > 0; }", "assert"},
            {"guard i < 3; every tick { i += 1; }", "guard"},

@@ -46,7 +46,7 @@ TEST(RequirementsErrors, EachMistakeInAModelIsNamedAndLocated) {
            {"module m() { call m; }", "itself"},
            {"component Loop { instance l : Loop; } instance l : Loop;", "itself"},
            {"component Peek { var v : int = n; } instance p : Peek;", "'n'"},
-           {"var big : int[1000][1000];", "limit"},
+           {"var big : int[1000][1000];", "100000 elements"},
            {"module m() { for i in 0..1000000000 { n += 1; } }", "limit"}}) {
     EXPECT_THAT(complaint_of(given + text), AllOf(HasSubstr("m.req:2:"), HasSubstr(complaint))) << text;
   }
