@@ -2,6 +2,7 @@
 
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Host.h>
 
 #include <algorithm>
 #include <bit>
@@ -17,6 +18,8 @@ constexpr std::size_t max_families = 32;
 
 /// More lanes hide more latency, for as long as the state stays in registers.
 unsigned width_for(const ir::Program& program) {
+  static const bool has_wide_registers = llvm::sys::getHostCPUFeatures().lookup("avx512f");
+  if (!has_wide_registers) return 8;
   return program.state_size <= 16 && !program.model.script ? 32 : 16;
 }
 
