@@ -105,7 +105,9 @@ class Troubles {
                title_of(subject_, question), tally(question).capped(),
                count_of(tally(question).runs(), "run"), count_of(job_.request().rules.max_steps, "step"),
                is_in_the_way ? "keeps the interval wider than was asked" : "widens the interval") +
-           how_to_see(question, tally(question).first_run(Verdict::Undecided));
+           // If some faulted, the first undecided run may be one of those.
+           how_to_see(question, tally(question).cut_short == 0 ? tally(question).first_run(Verdict::Undecided)
+                                                               : std::nullopt);
   }
 
   std::string vacuity(std::size_t question) const {

@@ -15,7 +15,7 @@ int digits_for(const stats::Interval& interval) {
 }
 
 std::string with_digits(double value, int digits) {
-  if (std::isinf(value)) return "infinity";
+  if (std::isinf(value)) return value < 0 ? "-infinity" : "infinity";
   // 12345 reads better than 1.23e+04.
   return fmt::format("{:.{}g}", std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr), 15);
 }

@@ -44,7 +44,7 @@ class Diagnostics {
  public:
   /// Runs `item` and keeps what it rejects. Returns whether it went well.
   template <class Item>
-  bool attempt(Item item) {
+  bool attempt(const Item& item) {
     try {
       item();
       return true;

@@ -1,3 +1,4 @@
 assay_library(ir
-  SOURCES evaluate.cpp expression.cpp model.cpp operators.cpp prune.cpp range.cpp solve.cpp state_change.cpp statement.cpp
+  SOURCES definedness.cpp evaluate.cpp expression.cpp model.cpp operators.cpp prune.cpp range.cpp solve.cpp
+    state_change.cpp statement.cpp work.cpp
   USES assay::base)

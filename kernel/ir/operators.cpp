@@ -24,7 +24,8 @@ std::optional<Value> fit(Type type, Value value) {
 
 std::optional<Type> result_type(UnaryOp op, Type operand) {
   switch (op) {
-    case UnaryOp::Not: return only_if(operand == Type::Bool, Type::Bool);
+    case UnaryOp::Not:
+    case UnaryOp::Recall: return only_if(operand == Type::Bool, Type::Bool);
     case UnaryOp::Negate:
     case UnaryOp::Abs: return only_if(operand != Type::Bool, operand);
     case UnaryOp::ToReal: return only_if(operand == Type::Int, Type::Real);
@@ -74,6 +75,7 @@ std::optional<Type> result_type(BinaryOp op, Type operands) {
 std::optional<Value> apply(UnaryOp op, Type result, Value operand) {
   switch (op) {
     case UnaryOp::Not: return operand == 0;
+    case UnaryOp::Recall: return operand != 0 ? std::optional(operand) : std::nullopt;
     case UnaryOp::Negate: return fit(result, -operand);
     case UnaryOp::ToReal: return operand;
     case UnaryOp::Floor: return fit(result, std::floor(operand));
@@ -125,6 +127,7 @@ std::optional<Value> apply(BinaryOp op, Type result, Value lhs, Value rhs) {
 }
 
 std::string explain_failure(UnaryOp op, Value operand) {
+  if (op == UnaryOp::Recall) return "this looks back to a state in which its operand had no value";
   if (op == UnaryOp::Negate) return fmt::format("integer overflow in -({})", operand);
   if (op == UnaryOp::Abs) return fmt::format("integer overflow in abs({})", operand);
   if (op == UnaryOp::Finite)

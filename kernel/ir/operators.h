@@ -26,7 +26,8 @@ enum class UnaryOp : std::uint8_t {
   Ceil,
   Round,  ///< Ties go up.
   Abs,
-  Log,  ///< Natural. From here on, all are on reals.
+  Recall,  ///< Fails unless its operand, which says whether a remembered value is one, is true.
+  Log,     ///< Natural. From here on, all are on reals.
   Exp,
   Sqrt,
   Sin,

@@ -23,11 +23,13 @@ class Pruner {
     collect(condition);
   }
 
-  bool may_hold(const Box& box) {
+  Range range(const Box& box) {
     work_ += nodes_.size() + box.size();
     for (const ExprId id : nodes_) ranges_[index(id)] = range_within(pool_[id], box);
-    return ranges_.back().high != 0;
+    return ranges_.back();
   }
+
+  bool may_hold(const Box& box) { return range(box).high != 0; }
 
   bool is_spent() const { return work_ > work_budget; }
 
@@ -42,7 +44,11 @@ class Pruner {
     return match(
         expr.node, [&](const Constant&) { return expr.range; },
         [&](const Read& read) { return box[index(read.variable)]; },
-        [&](const Element&) { return expr.range; },
+        [&](const Element& element) {
+          const auto elements = std::span(box).subspan(index(element.array.first), element.array.size);
+          return Range{std::ranges::min(elements, {}, &Range::low).low,
+                       std::ranges::max(elements, {}, &Range::high).high, expr.range.may_fail};
+        },
         [&](const Unary& u) { return range_of(u.op, expr.type, at(u.operand)); },
         [&](const Binary& b) { return range_of(b.op, expr.type, at(b.lhs), at(b.rhs)); },
         [&](const Select& s) { return range_of_select(at(s.condition), at(s.yes), at(s.no)); });
@@ -55,6 +61,10 @@ class Pruner {
 };
 
 }  // namespace
+
+Range range_within(const ExprPool& pool, ExprId id, const std::vector<Range>& box) {
+  return Pruner(pool, id).range(box);
+}
 
 std::optional<std::vector<State>> find_states(const Model& model, ExprId condition, std::size_t wanted) {
   Pruner pruner(model.expressions, condition);

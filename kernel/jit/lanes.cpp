@@ -32,6 +32,7 @@ Vector apply(UnaryOp op, Vector a) {
     case UnaryOp::Tan: return elementary::tangent(a);
     case UnaryOp::Atan: return elementary::arctangent(a);
     case UnaryOp::Single: return single(a);
+    case UnaryOp::Recall:
     case UnaryOp::Finite: return a;
   }
   unreachable();
@@ -178,6 +179,7 @@ Lanes::Result Lanes::emit(const ir::Element& element, Type type) {
 Lanes::Result Lanes::emit(const ir::Unary& unary, Type type) {
   const auto [a, fails] = try_evaluate(unary.operand);
   const Vector value = apply(unary.op, a);
+  if (unary.op == UnaryOp::Recall) return {value, fails || !a};
   if (unary.op == UnaryOp::Finite) return {value, fails || !(abs(a) <= ir::max_real)};
   if (type != Type::Int) return {value, fails};
   const bool may_fail = range_of(unary.op, type, values_of(model_.expressions[unary.operand])).may_fail;

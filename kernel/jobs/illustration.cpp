@@ -153,7 +153,8 @@ class Search {
         stretch_at.push_back(static_cast<std::uint32_t>(judged.example.size() - 1));
       }
     }
-    work_ += static_cast<double>(stretch_at.size()) * (formula_->size + (recorded_.empty() ? 0 : 40));
+    work_ += static_cast<double>(stretch_at.size()) * (formula_->size + (recorded_.empty() ? 0 : 40)) +
+             static_cast<double>(judged.example.size() * found_.variables.size());
     judged.holds = holds(formula_, {stretch_at.size(), [&](ir::ExprId condition, std::size_t step) {
                                       return judged.example[stretch_at[step]].truths[place_of_.at(condition)];
                                     }});

@@ -8,6 +8,8 @@ namespace {
 
 using ir::Value;
 
+constexpr std::size_t most_landmarks = 100;
+
 /// A round step that is small beside the value.
 Value nudge_for(Value value, ir::Type type) {
   if (type != ir::Type::Real || value == 0) return 1;
@@ -53,7 +55,12 @@ StateSampler::StateSampler(const ir::Model& model, std::span<const ir::VarId> va
   std::map<ir::VarId, std::set<Value>> numbers;
   for (const ir::ExprId part : parts_of(pool, std::move(expressions))) {
     if (!compares(pool, part)) continue;
-    for (const ir::VarId id : pool.variables_read({part})) numbers[id].merge(numbers_in(pool, part));
+    const std::set<Value> compared = numbers_in(pool, part);
+    for (const ir::VarId id : pool.variables_read({part})) {
+      std::set<Value>& own = numbers[id];
+      for (auto next = compared.begin(); next != compared.end() && own.size() < most_landmarks; ++next)
+        own.insert(*next);
+    }
   }
   for (const ir::VarId id : variables) {
     numbers[id].insert({0, model[id].initial});

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
+#include "kernel/ir/work.h"
 #include "kernel/sim/interpreter.h"
 
 namespace assay::jobs {
@@ -12,8 +14,8 @@ namespace {
 
 /// Of the largest value that the variable takes.
 constexpr double tolerance = 1e-4;
-constexpr std::size_t most_ticks = 10'000;
-constexpr std::size_t most_values = 4'000'000;
+constexpr std::uint32_t most_ticks = 10'000;
+constexpr double most_operations = 2e7;  // A fraction of a second, in which nothing can interrupt it.
 
 std::vector<ir::State> states_of(ir::Model model, std::uint64_t seed, std::uint32_t ticks) {
   ir::Program program(std::move(model));
@@ -58,8 +60,11 @@ std::optional<Diagnostic> try_half_step(const CheckSubject& subject, std::size_t
                                         std::uint64_t seed) try {
   const std::optional<ir::Model> refined = subject.refine(question);
   if (!refined) return std::nullopt;
-  const auto ticks = static_cast<std::uint32_t>(std::min<std::size_t>(
-      {subject.horizons().back().value_or(most_ticks), most_ticks, most_values / refined->variables.size()}));
+  const double operations = ir::WorkMeter(*refined, INT_MAX).of(refined->script->step).operations;
+  const double affordable =
+      most_operations / (operations + 4 * static_cast<double>(refined->variables.size()));
+  const auto ticks = static_cast<std::uint32_t>(
+      std::min<double>({1.0 * subject.horizons().back().value_or(most_ticks), most_ticks, affordable}));
   return compare(*refined, states_of(subject.read({&question, 1}).model, seed, ticks),
                  states_of(*refined, seed, ticks));
 } catch (const InputError&) {

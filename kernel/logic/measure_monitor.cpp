@@ -2,6 +2,7 @@
 
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/errors.h"
+#include "kernel/ir/solve.h"
 #include "kernel/logic/clock_terms.h"
 #include "kernel/logic/monitor_kinds.h"
 
@@ -15,9 +16,25 @@ using ir::If;
 using Kind = Measure::Kind;
 
 /// The ends of a type are no ends of a quantity: an interval that rested on them would never narrow.
-ir::Range declared(const ir::Range& range) {
-  return {range.low <= ir::min_int ? -ir::infinity : range.low,
-          range.high >= ir::max_int ? ir::infinity : range.high};
+/// Such an end is known by moving when the types are made narrower.
+ir::Range declared_range(const ir::Model& model, ExprId value) {
+  std::vector<ir::Range> narrower;
+  narrower.reserve(model.variables.size());
+  for (const ir::Variable& variable : model.variables) {
+    const auto [low, high, may_fail] = variable.range;
+    const bool is_real = variable.type == ir::Type::Real;
+    const double widest = is_real ? std::numeric_limits<float>::max() : ir::max_int;
+    const double narrow = is_real ? 1e30 : 1e7;
+    narrower.push_back(
+        {low <= -widest ? std::min(-narrow, high) : low, high >= widest ? std::max(narrow, low) : high});
+  }
+  const ir::Range whole = model.expressions[value].range;
+  const ir::Range moved = range_within(model.expressions, value, narrower);
+  const auto is_declared = [](double end, double moved_end) {
+    return end == moved_end && end != ir::min_int && end != ir::max_int;
+  };
+  return {is_declared(whole.low, moved.low) && whole.low != -ir::max_real ? whole.low : -ir::infinity,
+          is_declared(whole.high, moved.high) && whole.high != ir::max_real ? whole.high : ir::infinity};
 }
 
 class MeasureMonitorBuilder {
@@ -38,7 +55,7 @@ class MeasureMonitorBuilder {
 
  private:
   ir::Range range_of_value() const {
-    const ir::Range values = declared(pool_[measure_.operand].range);
+    const ir::Range values = declared_range(model_, measure_.operand);
     if (measure_.kind == Kind::Arrival || measure_.kind == Kind::Settling)
       return {0, tick_.seconds(measure_.steps)};
     if (measure_.kind != Kind::Integral) return values;

@@ -24,6 +24,8 @@ class Drawing {
 
   ExprId uniform_int(ExprId low, ExprId high) {
     require(at_most(low, high), "the upper end of this draw is below its lower one:", high);
+    const double width = pool_[high].range.low - pool_[low].range.high + 1;
+    if (width > ir::max_int) return wide_uniform_int(low, high, width);
     const ExprId count = pool_.binary(BinaryOp::Add, pool_.binary(BinaryOp::Subtract, high, low),
                                       pool_.constant(ir::Type::Int, 1));
     require(at_most(pool_.constant(ir::Type::Int, 1), count), "the number of values to draw from is", count);
@@ -61,6 +63,20 @@ class Drawing {
   }
 
  private:
+  /// In two draws, since one reaches only to 2^31 - 1.
+  ExprId wide_uniform_int(ExprId low, ExprId high, double width) {
+    constexpr double block = 0x1p16;
+    if (!pool_.constant_value(low) || !pool_.constant_value(high) || std::fmod(width, block) != 0)
+      reject(span_, "an int is drawn from fewer than 2^31 values, or from a constant multiple of 65536");
+    const auto below = [&](double count) {
+      return pool_.as_real(
+          standard(Distribution::Below, ir::Type::Int, {0, count - 1}, pool_.constant(ir::Type::Int, count)));
+    };
+    const ExprId blocks = pool_.binary(BinaryOp::Multiply, below(width / block), pool_.real(block));
+    const ExprId offset = pool_.binary(BinaryOp::Add, blocks, below(block));
+    return pool_.unary(ir::UnaryOp::Floor, pool_.binary(BinaryOp::Add, pool_.as_real(low), offset));
+  }
+
   ExprId at_most(ExprId a, ExprId b) { return pool_.binary(BinaryOp::LessEqual, a, b); }
 
   void require(ExprId condition, const char* complaint, ExprId culprit) {

@@ -135,7 +135,7 @@ class DependencyOrder {
             [&] { definitions_.emplace(store.variables.first, Definition{&store, define(store)}); });
       }
     });
-    for (auto& [first, definition] : definitions_) errors.attempt([&] { place(definition); });
+    for (auto& entry : definitions_) errors.attempt([&] { place(entry.second); });
   }
 
   ir::Block block() && { return std::move(ordered_); }
@@ -169,7 +169,7 @@ class DependencyOrder {
     });
     for (const ir::VarId id : model_.expressions.variables_read(expressions)) {
       Definition* needed = definition_of(id);
-      if (needed != nullptr && !(needed == &definition && may_read_itself_)) place(*needed);
+      if (needed != nullptr && (needed != &definition || !may_read_itself_)) place(*needed);
     }
     std::ranges::move(definition.block, std::back_inserter(ordered_));
     definition.is_placed = true;

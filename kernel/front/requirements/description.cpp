@@ -1,7 +1,5 @@
 #include "kernel/front/requirements/description.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
@@ -14,10 +12,10 @@ namespace assay::requirements {
 namespace {
 
 std::string trigger_in_words(const Meaning& meaning) {
-  if (meaning.trigger.empty()) return meaning.opens;
-  return meaning.opens.empty() && meaning.closes.empty()
-             ? meaning.trigger
-             : fmt::format("{}, within its scope", meaning.trigger);
+  if (meaning.trigger)
+    return meaning.trigger->spell() + (meaning.opens || meaning.closes ? ", within its scope" : "");
+  if (meaning.opens) return meaning.opens->spell();
+  return meaning.closes ? "a state before " + meaning.closes->spell() : "";
 }
 
 }  // namespace
@@ -54,7 +52,7 @@ front::Property describe(const ast::Property& property, const ast::Component& to
                          !declares_fault(top.labels) && !declares_fault(top.constants)};
   if (const auto* sentence = std::get_if<ast::Sentence>(&property.body)) {
     const Meaning meaning = meaning_of(*sentence);
-    description.formula = meaning.formula;
+    description.formula = meaning.formula.spell();
     description.trigger = trigger_in_words(meaning);
   } else if (const auto* formula = std::get_if<ast::Expression>(&property.body)) {
     if (const ast::Expression* trigger = trigger_of(*formula))

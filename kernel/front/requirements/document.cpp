@@ -134,6 +134,7 @@ class Document final : public front::Document {
     const Constant* constant = std::get_if<Constant>(top.find(name));
     if (constant == nullptr) {
       std::vector<std::string> known;
+      known.reserve(specification_.top.constants.size());
       for (const ast::Constant& written : specification_.top.constants)
         known.emplace_back(written.name.text());
       reject(setting.name, fmt::format("there is no constant '{}'", name), did_you_mean(name, known));

@@ -53,14 +53,16 @@ void require_state(const Span& name, const Place& place) {
         "make it a parameter");
 }
 
+ExprId read(ir::VarId id, const Place& place) {
+  const bool is_staged = place.stage != nullptr && place.stage->values.contains(id);
+  return is_staged ? place.stage->values.at(id) : place.model().read(id);
+}
+
 Term read(const Store& store, const Span& name, const Place& place) {
   require_state(name, place);
   Term term{store.type};
-  for (std::uint32_t i = 0; i < store.variables.size; ++i) {
-    const ir::VarId id = store.variables[i];
-    const bool is_staged = place.stage != nullptr && place.stage->values.contains(id);
-    term.values.push_back(is_staged ? place.stage->values.at(id) : place.model().read(id));
-  }
+  for (std::uint32_t i = 0; i < store.variables.size; ++i)
+    term.values.push_back(read(store.variables[i], place));
   return term;
 }
 
@@ -115,13 +117,15 @@ Term lower_element(const Expression& element, const Place& place) {
   Symbol* symbol =
       whole.kind == Kind::Name && local == nullptr ? place.scope->find(whole.span.text()) : nullptr;
   const Store* store = std::get_if<Store>(symbol);
-  if (store != nullptr && place.stage == nullptr) {
+  if (store != nullptr) {
     require_state(whole.span, place);
     const Slice slice = slice_of(element, store->type, store->variables, place);
     Term term{slice.type};
+    const std::optional<ir::Value> offset = place.pool().constant_value(slice.offset);
     for (std::uint32_t i = 0; i < slice.type.size(); ++i)
-      term.values.push_back(place.model().read(slice(place.pool(), i)));
-    return term;
+      term.values.push_back(offset ? read(slice.array[*offset + i], place)
+                                   : place.model().read(slice(place.pool(), i)));
+    if (offset || place.stage == nullptr) return term;
   }
   const Term array = lower(whole, place);
   const Slice slice = slice_of(element, array.type, {}, place);
@@ -182,6 +186,8 @@ Term lower_node(const Expression& expression, const Place& place) {
     case Kind::Index: return lower_element(expression, place);
     case Kind::Call: return lower_call(expression, place);
     case Kind::Prefix:
+      if (expression.marks.front().text() == "-" && expression.operands.front().span.text() == "2147483648")
+        return {int_type, {place.pool().constant(ir::Type::Int, ir::min_int)}};
       return apply_prefix(place.pool(), expression.marks.front(), lower(expression.operands.front(), place));
     case Kind::Chain: return lower_chain(expression, place);
     case Kind::Conditional: return lower_conditional(expression.operands, place);
@@ -227,11 +233,14 @@ Term lower(const Expression& expression, const Place& place) {
   term.span = expression.span;
   workspace.expansions += term.values.size();
   const ir::Expr& first = place.pool()[term.id()];
-  if (first.depth > max_depth || first.size > max_size || workspace.expansions > max_expansions) {
-    reject(expression.span, fmt::format("written out, this is past the limit of {} operators in a row, "
-                                        "{:.0f} in an expression or {} in a model",
-                                        max_depth, max_size, max_expansions));
-  }
+  const auto limit = [&](double count, double most, std::string_view where) {
+    if (count > most)
+      reject(expression.span,
+             fmt::format("written out, this is past the limit of {:.0f} operators {}", most, where));
+  };
+  limit(first.depth, max_depth, "in a row");
+  limit(first.size, max_size, "in an expression; name a part of it with `let`");
+  limit(static_cast<double>(workspace.expansions), max_expansions, "in a model");
   return term;
 }
 

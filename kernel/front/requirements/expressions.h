@@ -40,8 +40,8 @@ struct Place {
 
   Mode* mode = nullptr;
   bool is_in_module = false;
-  bool is_entering = false;  ///< The mode is yet to be entered, and counts as being in its first tick.
-  bool is_trial = false;     ///< The code is lowered only for its errors.
+  const Mode* destination = nullptr;  ///< A leaf that is yet to be entered, but counts as in its first tick.
+  bool is_trial = false;              ///< The code is lowered only for its errors.
   std::uint32_t period = 1;
   Reliance* reliance = nullptr;
   const Stage* stage = nullptr;

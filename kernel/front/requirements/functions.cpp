@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 
 #include "kernel/base/spelling.h"
@@ -93,6 +94,8 @@ const Span& name_in(const Expression& call, const Place& place, std::string_view
 Term active(const Expression& call, const Place& place) {
   const Span& name = name_in(call, place, "a mode");
   const auto [tree, mode] = place.scope->mode(name, place.is_in_module ? nullptr : place.mode);
+  if (place.destination != nullptr && std::ranges::count(tree->all(), place.destination) > 0)
+    return {bool_type, {place.pool().boolean(mode->contains(*place.destination))}};
   return {bool_type, {tree->is_active(*mode)}};
 }
 

@@ -1,13 +1,18 @@
 #include "kernel/front/requirements/model_lowering.h"
 
+#include <fmt/core.h>
+
 #include "kernel/front/requirements/definitions.h"
 #include "kernel/front/requirements/mode_lowering.h"
 #include "kernel/front/requirements/timing.h"
 #include "kernel/front/requirements/wiring.h"
 #include "kernel/ir/prune.h"
+#include "kernel/ir/work.h"
 
 namespace assay::requirements {
 namespace {
+
+constexpr double max_operations = 1e8;
 
 /// The top level's open constants need no value unless something uses them.
 void check_constants(Scope& scope) {
@@ -15,6 +20,23 @@ void check_constants(Scope& scope) {
     if (written.value || scope.parent() != nullptr)
       scope.workspace().errors.attempt(
           [&] { value_of(std::get<Constant>(*scope.find(written.name.text()))); });
+  }
+}
+
+/// Calls and substeps multiply what the text asks for.
+void check_work(const ir::Model& model) {
+  ir::WorkMeter meter(model, 2 * max_branch_depth);
+  for (std::size_t i = 0; i < model.procedures.size(); ++i) {
+    const ir::Work work = meter.of(static_cast<ir::ProcedureId>(i));
+    const Span& span = model.procedures[i].span;
+    if (work.depth > 2 * max_branch_depth)
+      reject(span, fmt::format("with its calls written out, this is nested deeper than the limit of {}",
+                               2 * max_branch_depth));
+    if (work.operations > max_operations)
+      reject(span,
+             fmt::format(
+                 "with its calls and substeps written out, a tick is past the limit of {:.0e} operations",
+                 max_operations));
   }
 }
 
@@ -54,6 +76,7 @@ void lower_model(Scope& top) {
       ir::Procedure{"start", initial_values + before_entries + entries + wiring.forward + history.start});
   model.script->step =
       model.add(ir::Procedure{"step", history.advance + inputs + wiring.deliver + ticks + wiring.forward});
+  check_work(model);
   prune(model);
 }
 

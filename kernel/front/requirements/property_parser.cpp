@@ -11,6 +11,8 @@ using ast::Sentence;
 using syntax::Token;
 using Pattern = Sentence::Pattern;
 
+constexpr std::size_t longest_sequence = 100;
+
 ast::Property PropertyParser::query() {
   const Span first = here();
   ast::Property property;
@@ -124,6 +126,8 @@ void PropertyParser::pattern(Sentence& sentence) {
   } else if (accept("sequence")) {
     sentence.pattern = Pattern::Sequence;
     do {
+      if (sentence.subjects.size() == longest_sequence)
+        reject(here(), "a sequence is past the limit of 100 modes");
       sentence.subjects.push_back(mode_name());
     } while (accept(",") || accept("->"));
     if (sentence.subjects.size() < 2) expected("',' and the mode that follows");

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "kernel/base/errors.h"
 #include "kernel/base/match.h"
 #include "kernel/front/requirements/sentences.h"
-#include "kernel/front/requirements/term_parser.h"
 #include "kernel/front/requirements/timing.h"
 
 namespace assay::requirements {
@@ -26,10 +26,6 @@ Formula balanced(std::span<const Formula> parts, bool is_conjunction) {
   const Formula left = balanced(parts.first(parts.size() / 2), is_conjunction);
   const Formula right = balanced(parts.subspan(parts.size() / 2), is_conjunction);
   return is_conjunction ? left && right : left || right;
-}
-
-Expression parse_formula(const std::string& text) {
-  return TermParser(whole({"the meaning of a requirement", text})).formula();
 }
 
 class QueryLowering {
@@ -127,40 +123,63 @@ class QueryLowering {
     return result;
   }
 
-  /// Its parts are lowered first, so that an error points at what the user wrote.
-  void check_parts(const ast::Sentence& written) {
-    Diagnostics errors;
-    const auto check = [&](const std::vector<Expression>& parts, bool are_modes) {
-      for (const Expression& part : parts) {
-        errors.attempt([&] {
-          if (are_modes) place_.scope->mode(part.span, nullptr);
-          if (!are_modes && part.kind == Kind::Duration && &parts == &written.limits)
-            seconds_of(part, place_);
-          else if (!are_modes)
-            condition(part);
-        });
+  /// So that the errors of all parts are reported together.
+  void check_parts(const Phrase& phrase, Diagnostics& errors) {
+    for (const Phrase& operand : phrase.operands) check_parts(operand, errors);
+    errors.attempt([&] {
+      if (phrase.operands.empty()) formula(phrase);
+      if (!phrase.operands.empty()) window_of(phrase);
+    });
+  }
+
+  logic::Window window_of(const Phrase& phrase) {
+    if (phrase.written == nullptr) return {};
+    const double latest = std::floor(ticks_of(*phrase.written, place_)) - (phrase.ends_a_tick_early ? 1 : 0);
+    if (latest < 0) reject(phrase.written->span, "no tick is within this bound");
+    return {0, latest};
+  }
+
+  Formula formula(const Phrase& phrase) {
+    std::vector<Formula> parts;
+    parts.reserve(phrase.operands.size());
+    for (const Phrase& operand : phrase.operands) parts.push_back(formula(operand));
+    const Span span = phrase.written != nullptr ? phrase.written->span : Span{};
+    switch (phrase.kind) {
+      case Phrase::Kind::Condition: return logic::atom(condition(*phrase.written), span);
+      case Phrase::Kind::Active: {
+        const auto [tree, mode] = place_.scope->mode(span, nullptr);
+        return logic::atom(tree->is_active(*mode), span);
       }
-    };
-    check(written.limits, written.scope == ast::Sentence::Scope::InMode);
-    check(written.subjects, written.pattern == ast::Sentence::Pattern::Sequence);
-    for (const std::optional<Expression>& time : {written.within, written.lasting}) {
-      if (time) errors.attempt([&] { ticks_of(*time, place_); });
+      case Phrase::Kind::TimeHasCome: {
+        const auto ticks = static_cast<std::uint32_t>(std::ceil(ticks_of(*phrase.written, place_)));
+        return logic::atom(recorder_.has_held(pool_.boolean(true), ticks, span), span);
+      }
+      case Phrase::Kind::Not: return !parts[0];
+      case Phrase::Kind::And: return parts[0] && parts[1];
+      case Phrase::Kind::Or: return parts[0] || parts[1];
+      case Phrase::Kind::Implies: return !parts[0] || parts[1];
+      case Phrase::Kind::X: return next(parts[0]);
+      case Phrase::Kind::F: return eventually(pool_, parts[0], window_of(phrase));
+      case Phrase::Kind::G: return always(pool_, parts[0], window_of(phrase));
+      case Phrase::Kind::U: return until(parts[0], parts[1], window_of(phrase));
+      case Phrase::Kind::W: return weak_until(parts[0], parts[1], window_of(phrase));
     }
-    errors.throw_if_any();
+    unreachable();
   }
 
   logic::Query sentence(const ast::Sentence& written) {
-    check_parts(written);
     const Meaning meaning = meaning_of(written);
-    logic::Query query{formula(parse_formula(meaning.formula))};
-    const auto holds = [&](const std::string& text, bool if_empty) {
-      return text.empty() ? pool_.boolean(if_empty) : condition(parse_formula(text));
+    Diagnostics errors;
+    check_parts(meaning.formula, errors);
+    errors.throw_if_any();
+    logic::Query query{formula(meaning.formula)};
+    if (!meaning.trigger && !meaning.opens && !meaning.closes) return query;
+    const auto holds = [&](const std::optional<Phrase>& phrase, bool if_absent) {
+      return phrase ? condition_of(pool_, formula(*phrase)) : pool_.boolean(if_absent);
     };
-    if (meaning.trigger.empty() && meaning.opens.empty()) return query;
     const ExprId closes = holds(meaning.closes, false);
-    const ExprId is_in_scope = meaning.opens.empty()
-                                   ? pool_.negation(recorder_.latch(closes, pool_.boolean(false)))
-                                   : recorder_.latch(holds(meaning.opens, true), closes);
+    const ExprId is_in_scope = meaning.opens ? recorder_.latch(holds(meaning.opens, true), closes)
+                                             : pool_.negation(recorder_.latch(closes, pool_.boolean(false)));
     query.trigger = pool_.both(is_in_scope, holds(meaning.trigger, true));
     return query;
   }

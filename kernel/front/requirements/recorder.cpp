@@ -39,6 +39,16 @@ ExprId Recorder::past(ExprId value, std::uint32_t ticks, const Span& span) {
   ir::ExprPool& pool = model_.expressions;
   if (ticks == 0 || pool.constant_value(value)) return value;
   if (pool[value].type == Type::Real) value = pool.unary(ir::UnaryOp::Finite, value);
+  if (!pool[value].range.may_fail) return record(value, ticks, span);
+  const ir::Variable blank = helper_variable(ir::Role::Hidden, pool[value].type, pool[value].range);
+  const ExprId stand_in = pool.constant(blank.type, blank.initial);
+  const ExprId is_defined = definedness_.of(value);
+  const ExprId recorded = record(pool.select(is_defined, value, stand_in), ticks, span);
+  return pool.select(pool.unary(ir::UnaryOp::Recall, record(is_defined, ticks, span)), recorded, stand_in);
+}
+
+ExprId Recorder::record(ExprId value, std::uint32_t ticks, const Span& span) {
+  ir::ExprPool& pool = model_.expressions;
   const auto [entry, is_new] = pasts_.try_emplace({value, ticks});
   if (!is_new) return entry->second;
   if (ticks > 1) return entry->second = delay_line(value, ticks, span);
@@ -69,10 +79,10 @@ ExprId Recorder::has_held(ExprId condition, std::uint32_t ticks, const Span& spa
   if (ticks == 0) return pool.boolean(true);
   const auto [entry, is_new] = holdings_.try_emplace({condition, ticks});
   if (!is_new) return entry->second;
+  const ExprId held = pool.both(definedness_.of(condition), condition);
   const VarId streak = add(Type::Int, {0, static_cast<double>(ticks)});
   advances_.push_back({{Assignment{
-      streak, pool.select(condition, count_up_to(model_, streak, ticks), pool.constant(Type::Int, 0)),
-      span}}});
+      streak, pool.select(held, count_up_to(model_, streak, ticks), pool.constant(Type::Int, 0)), span}}});
   return entry->second = has_value(model_, streak, ticks);
 }
 

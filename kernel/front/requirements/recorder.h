@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "kernel/ir/definedness.h"
 #include "kernel/ir/model.h"
 #include "kernel/logic/query.h"
 
@@ -11,11 +12,12 @@ namespace assay::requirements {
 /// advances as each tick begins; each query has its own, so that no property can change a run.
 class Recorder {
  public:
-  explicit Recorder(ir::Model& model) : model_(model) {}
+  explicit Recorder(ir::Model& model) : model_(model), definedness_(model.expressions) {}
 
-  /// The value that many ticks ago, or in state 0 if there have been fewer.
+  /// The value that many ticks ago, or in state 0 if there have been fewer. It is recorded even while the
+  /// code that asks does not run, so if it has no value, that fails only when it is read.
   ir::ExprId past(ir::ExprId value, std::uint32_t ticks, const Span& span);
-  /// Whether the condition held in each of that many states before this one.
+  /// Whether the condition held in each of that many states before this one. Having no value is not holding.
   ir::ExprId has_held(ir::ExprId condition, std::uint32_t ticks, const Span& span);
   /// Whether `set` has held, now or before, with no `reset` then or since.
   ir::ExprId latch(ir::ExprId set, ir::ExprId reset);
@@ -27,9 +29,12 @@ class Recorder {
   using Key = std::pair<ir::ExprId, std::uint32_t>;
 
   ir::VarId add(ir::Type type, const ir::Range& range);
+  /// Of a value that cannot fail.
+  ir::ExprId record(ir::ExprId value, std::uint32_t ticks, const Span& span);
   ir::ExprId delay_line(ir::ExprId value, std::uint32_t ticks, const Span& span);
 
   ir::Model& model_;
+  ir::Definedness definedness_;
   ir::Block start_;
   std::vector<ir::Block> advances_;
   std::map<Key, ir::ExprId> pasts_, holdings_;

@@ -11,6 +11,8 @@ namespace {
 
 constexpr double max_variables = 250'000;
 constexpr std::size_t max_instances = 10'000;
+constexpr int max_instance_depth = 100;
+constexpr std::size_t max_statements = 200'000;
 
 template <class Map, class Value>
 void declare_once(Map& map, const Span& name, Value value, std::string_view what) {
@@ -24,6 +26,19 @@ void Workspace::reserve_variables(double count, const Span& where) const {
   if (static_cast<double>(model.variables.size()) + count <= max_variables) return;
   reject(where,
          fmt::format("with this, the model has more than the limit of {} values to keep", max_variables));
+}
+
+void Workspace::count_statements(double count, const Span& where) {
+  if (static_cast<double>(statements) + count > max_statements) {
+    errors.attempt([&] {
+      reject(where,
+             fmt::format(
+                 "with its loops and arrays written out, the model has more than the limit of {} statements",
+                 max_statements));
+    });
+    errors.throw_if_any();
+  }
+  statements += static_cast<std::size_t>(count);
 }
 
 ir::VarId Workspace::add_scratch(ir::Type type, const ir::Range& range) {
@@ -86,7 +101,11 @@ void Scope::add_instance(const ast::Instance& instance) {
     reject(instance.component, fmt::format("unknown component '{}'", name),
            did_you_mean(name, keys_of(components)));
   const ast::Component& component = *components.at(name);
+  int depth = 0;
   for (const Scope* outer = this; outer != nullptr; outer = outer->parent_) {
+    if (++depth > max_instance_depth)
+      reject(instance.name,
+             fmt::format("instances are nested deeper than the limit of {}", max_instance_depth));
     if (&outer->syntax_ == &component)
       reject(instance.component, fmt::format("the component '{}' contains itself", name));
   }

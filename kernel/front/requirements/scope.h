@@ -12,6 +12,9 @@ namespace assay::requirements {
 
 class Scope;
 
+/// Each `else if` counts, since engines recurse into it.
+inline constexpr int max_branch_depth = 1500;
+
 /// What all the instances of a model share while it is lowered.
 struct Workspace {
   const ast::Specification& specification;
@@ -24,11 +27,13 @@ struct Workspace {
   std::optional<ir::Period> tick;
   int is_finding_tick = 0;
   bool entries_look_back = false;
-  int depth = 0;
+  int depth = 0, branch_depth = 0;
   std::size_t instances = 0, statements = 0, expansions = 0;
 
   /// Throws InputError if the model has no room for that many more.
   void reserve_variables(double count, const Span& where) const;
+  /// The same, but it throws all errors so far, since each further statement would add one.
+  void count_statements(double count, const Span& where);
   ir::VarId add_scratch(ir::Type type, const ir::Range& range);
 };
 

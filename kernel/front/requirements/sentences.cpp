@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
+#include "kernel/base/diagnostic.h"
 #include "kernel/base/errors.h"
 #include "kernel/front/requirements/grammar.h"
 #include "kernel/syntax/lexer.h"
@@ -9,140 +13,161 @@
 namespace assay::requirements {
 namespace {
 
+using ast::Expression;
 using ast::Sentence;
-using std::string;
+using Bound = std::optional<Expression>;
+using Kind = Phrase::Kind;
 using Pattern = Sentence::Pattern;
 using Scope = Sentence::Scope;
 
-string text_of(const ast::Expression& expression) { return on_one_line(expression.span, grammar()); }
-
-/// In parentheses, unless it is one term.
-string group(const string& text) {
-  int depth = 0;
-  for (const char c : text) {
-    depth += static_cast<int>(c == '(' || c == '[') - static_cast<int>(c == ')' || c == ']');
-    if (depth == 0 && std::string_view(" <>=&|?-").find(c) != std::string_view::npos) return "(" + text + ")";
-  }
-  return text;
+bool is_one_term(const Expression& written) {
+  return written.kind != Expression::Kind::Chain && written.kind != Expression::Kind::Conditional;
 }
 
-string join(const string& a, const string& op, const string& b) {
-  return fmt::format("{} {} {}", group(a), op, group(b));
+std::string grouped(const Phrase& phrase) {
+  const bool is_bare = phrase.kind == Kind::Active || phrase.kind == Kind::Not ||
+                       (phrase.kind == Kind::Condition && is_one_term(*phrase.written));
+  return is_bare ? phrase.spell() : "(" + phrase.spell() + ")";
 }
-string prefix(const string& op, const string& a) { return fmt::format("{} {}", op, group(a)); }
-string negation(const string& a) {
-  return a.starts_with('!') && group(a) == a ? a.substr(1) : "!" + group(a);
-}
-string active(const ast::Expression& mode) { return fmt::format("active({})", mode.span.text()); }
 
-string bounded(const char* op, const std::optional<ast::Expression>& bound) {
-  return bound ? fmt::format("{}<={}", op, text_of(*bound)) : op;
+Phrase operator!(const Phrase& a) {
+  return a.kind == Kind::Not ? a.operands.front() : Phrase{Kind::Not, {a}};
+}
+Phrase operator&&(const Phrase& a, const Phrase& b) { return {Kind::And, {a, b}}; }
+Phrase operator||(const Phrase& a, const Phrase& b) { return {Kind::Or, {a, b}}; }
+Phrase implies(const Phrase& a, const Phrase& b) { return {Kind::Implies, {a, b}}; }
+Phrase active(const Expression& mode) { return {Kind::Active, {}, &mode}; }
+Phrase temporal(Kind kind, std::vector<Phrase> operands, const Bound& bound = {}) {
+  return {kind, std::move(operands), bound ? &*bound : nullptr};
 }
 
 class Translation {
  public:
   explicit Translation(const Sentence& sentence) : sentence_(sentence) {
     const auto limit = [&](std::size_t i) {
-      const ast::Expression& written = sentence.limits[i];
-      return (written.kind == ast::Expression::Kind::Duration ? "time >= " : "") + text_of(written);
+      const Expression& written = sentence.limits[i];
+      return Phrase{
+          written.kind == Expression::Kind::Duration ? Kind::TimeHasCome : Kind::Condition, {}, &written};
     };
-    switch (sentence.scope) {
-      case Scope::Everywhere: break;
-      case Scope::InMode:
-        meaning_ = {.opens = active(sentence.limits[0]), .closes = negation(active(sentence.limits[0]))};
-        break;
-      case Scope::After: meaning_.opens = limit(0); break;
-      case Scope::Before: meaning_.closes = limit(0); break;
-      case Scope::Between: meaning_ = {.opens = limit(0), .closes = limit(1)}; break;
+    if (sentence.scope == Scope::InMode) {
+      opens_ = active(sentence.limits.front());
+      closes_ = !*opens_;
     }
+    if (sentence.scope == Scope::After || sentence.scope == Scope::Between) opens_ = limit(0);
+    if (sentence.scope == Scope::Before || sentence.scope == Scope::Between)
+      closes_ = limit(sentence.limits.size() - 1);
   }
 
-  Meaning meaning() && {
-    meaning_.formula = formula();
+  Meaning meaning() const {
+    Meaning meaning{.formula = formula(), .opens = opens_, .closes = closes_};
     const Pattern pattern = sentence_.pattern;
-    if (pattern == Pattern::Response || pattern == Pattern::Precedence) meaning_.trigger = subject(0);
-    if (pattern == Pattern::Sequence) meaning_.trigger = active(sentence_.subjects.front());
-    return std::move(meaning_);
+    if (pattern == Pattern::Response || pattern == Pattern::Precedence) meaning.trigger = subject(0);
+    if (pattern == Pattern::Sequence) meaning.trigger = active(sentence_.subjects.front());
+    return meaning;
   }
 
  private:
-  string subject(std::size_t i) const { return text_of(sentence_.subjects[i]); }
+  Phrase subject(std::size_t i) const { return {Kind::Condition, {}, &sentence_.subjects[i]}; }
 
-  string formula() const {
+  Phrase formula() const {
     switch (sentence_.pattern) {
       case Pattern::Always: return throughout(subject(0));
-      case Pattern::Never: return throughout(negation(subject(0)));
-      case Pattern::Response: return throughout(join(subject(0), "->", response()));
-      case Pattern::Sequence: return throughout(join(active(sentence_.subjects.front()), "->", sequence()));
-      case Pattern::Eventually: return from_each_opening(in_time(lasting(subject(0))));
-      case Pattern::Settles: return from_each_opening(in_time(settled()));
-      case Pattern::Holds: return from_each_opening(or_closed(lasting(subject(0))));
+      case Pattern::Never: return throughout(!subject(0));
+      case Pattern::Response: return throughout(implies(subject(0), response()));
+      case Pattern::Sequence: return throughout(implies(active(sentence_.subjects.front()), sequence()));
+      case Pattern::Eventually:
+        return from_each_opening(
+            in_time(lasting(closes_ && sentence_.lasting ? !*closes_ && subject(0) : subject(0))));
+      case Pattern::Settles: return from_each_opening(in_time(until_closed(subject(0))));
+      case Pattern::Holds: return from_each_opening(held());
       case Pattern::Precedence:
-        return from_each_opening(join(negation(subject(0)), "W", or_closed(subject(1))));
+        return from_each_opening(temporal(Kind::W, {!subject(0), or_closed(subject(1))}));
     }
     unreachable();
   }
 
-  string lasting(const string& condition) const {
-    return sentence_.lasting ? prefix(bounded("G", sentence_.lasting), condition) : condition;
+  Phrase lasting(const Phrase& condition) const {
+    return sentence_.lasting ? temporal(Kind::G, {condition}, sentence_.lasting) : condition;
+  }
+
+  Phrase held() const {
+    return closes_ ? temporal(Kind::W, {subject(0), *closes_}, sentence_.lasting) : lasting(subject(0));
   }
 
   /// The scope says which triggers count. The response is owed even if the scope ends first.
-  string response() const {
+  Phrase response() const {
     if (sentence_.lasting && !sentence_.within) return lasting(subject(1));
-    return prefix(bounded("F", sentence_.within), lasting(subject(1)));
+    return temporal(Kind::F, {lasting(subject(1))}, sentence_.within);
   }
 
-  string sequence() const {
-    const std::vector<ast::Expression>& modes = sentence_.subjects;
-    string rest = active(modes.back());
+  Phrase sequence() const {
+    const std::vector<Expression>& modes = sentence_.subjects;
+    Phrase rest = active(modes.back());
     for (std::size_t i = modes.size() - 1; i-- > 0;) {
-      rest = join(active(modes[i]), "U", rest);
-      if (i > 0) rest = join(active(modes[i]), "&&", rest);
+      rest = temporal(Kind::U, {active(modes[i]), rest});
+      if (i > 0) rest = active(modes[i]) && rest;
     }
-    return sentence_.within ? join(rest, "&&", prefix(bounded("F", sentence_.within), active(modes.back())))
-                            : rest;
+    return sentence_.within ? rest && sequence_ends_in_time() : rest;
   }
 
-  string until_closed(const string& condition) const {
-    return meaning_.closes.empty() ? prefix("G", condition) : join(condition, "W", meaning_.closes);
+  /// If the last mode comes earlier too, the end is known by the step into it.
+  Phrase sequence_ends_in_time() const {
+    const std::span<const Expression> modes = sentence_.subjects;
+    const auto ending_recurs = [&](std::size_t length) {
+      const auto name = [](const Expression& mode) { return mode.span.text(); };
+      return !std::ranges::search(modes.first(modes.size() - 1), modes.last(length), {}, name, name).empty();
+    };
+    if (!ending_recurs(1)) return temporal(Kind::F, {active(modes.back())}, sentence_.within);
+    if (ending_recurs(2))
+      reject(modes.back().span, "a sequence with a deadline cannot end in a step that it has already made");
+    const Phrase last_step = active(modes[modes.size() - 2]) && temporal(Kind::X, {active(modes.back())});
+    return {Kind::F, {last_step}, &*sentence_.within, true};
   }
 
-  string settled() const { return until_closed(subject(0)); }
-
-  string or_closed(const string& condition) const {
-    return meaning_.closes.empty() ? condition : join(condition, "||", meaning_.closes);
+  Phrase until_closed(const Phrase& condition) const {
+    return closes_ ? temporal(Kind::W, {condition, *closes_}) : temporal(Kind::G, {condition});
   }
+
+  Phrase or_closed(const Phrase& condition) const { return closes_ ? condition || *closes_ : condition; }
 
   /// Before the scope ends, and by the deadline if there is one.
-  string in_time(const string& goal) const {
-    if (meaning_.closes.empty()) return prefix(bounded("F", sentence_.within), goal);
-    const string open = negation(meaning_.closes);
-    const string reached = join(open, bounded("U", sentence_.within), join(open, "&&", goal));
+  Phrase in_time(const Phrase& goal) const {
+    if (!closes_) return temporal(Kind::F, {goal}, sentence_.within);
+    const Phrase reached = temporal(Kind::U, {!*closes_, !*closes_ && goal}, sentence_.within);
     return sentence_.scope == Scope::Before ? or_closed(reached) : reached;  // That scope may be empty.
   }
 
-  string throughout(const string& condition) const {
-    if (sentence_.scope == Scope::InMode) return prefix("G", join(meaning_.opens, "->", condition));
+  Phrase throughout(const Phrase& condition) const {
+    if (sentence_.scope == Scope::InMode) return temporal(Kind::G, {implies(*opens_, condition)});
     return from_each_opening(until_closed(condition));
   }
 
   /// The scope opens when its condition first holds, and again the first time after each closing.
-  string from_each_opening(const string& body) const {
-    if (meaning_.opens.empty()) return body;
-    const string opens = sentence_.scope == Scope::Between
-                             ? join(meaning_.opens, "&&", negation(meaning_.closes))
-                             : meaning_.opens;
-    string next_opening = join(negation(opens), "W", join(opens, "&&", body));
-    if (meaning_.closes.empty()) return next_opening;
-    return join(next_opening, "&&", prefix("G", join(meaning_.closes, "->", next_opening)));
+  Phrase from_each_opening(const Phrase& body) const {
+    if (!opens_) return body;
+    const Phrase opens = sentence_.scope == Scope::Between ? *opens_ && !*closes_ : *opens_;
+    const Phrase next_opening = temporal(Kind::W, {!opens, opens && body});
+    return closes_ ? next_opening && temporal(Kind::G, {implies(*closes_, next_opening)}) : next_opening;
   }
 
   const Sentence& sentence_;
-  Meaning meaning_;
+  std::optional<Phrase> opens_, closes_;
 };
 
 }  // namespace
+
+std::string Phrase::spell() const {
+  std::string text = written != nullptr ? on_one_line(written->span, grammar()) : "";
+  if (kind == Kind::Condition) return text;
+  if (kind == Kind::Active) return fmt::format("active({})", text);
+  if (kind == Kind::TimeHasCome) return "time >= " + text;
+  if (kind == Kind::Not) return "!" + grouped(operands.front());
+  static constexpr std::array names{"&&", "||", "->", "X", "F", "G", "U", "W"};
+  std::string op = names.at(static_cast<std::size_t>(kind) - static_cast<std::size_t>(Kind::And));
+  if (written != nullptr) op += (ends_a_tick_early ? "<" : "<=") + text;
+  return fmt::format("{}{} {}", operands.size() == 2 ? grouped(operands.front()) + " " : "", op,
+                     grouped(operands.back()));
+}
 
 Meaning meaning_of(const Sentence& sentence) { return Translation(sentence).meaning(); }
 

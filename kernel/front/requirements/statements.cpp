@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "kernel/base/errors.h"
+#include "kernel/syntax/nesting.h"
 
 namespace assay::requirements {
 namespace {
@@ -15,21 +16,7 @@ using ir::ExprId;
 using Kind = Statement::Kind;
 using VariableKind = ast::Variable::Kind;
 
-constexpr std::size_t max_statements = 200'000;
 constexpr std::size_t max_call_depth = 100;
-
-void count_statements(double count, const Span& where, Workspace& workspace) {
-  if (static_cast<double>(workspace.statements) + count > max_statements) {
-    workspace.errors.attempt([&] {
-      reject(where,
-             fmt::format(
-                 "with its loops and arrays written out, the model has more than the limit of {} statements",
-                 max_statements));
-    });
-    workspace.errors.throw_if_any();
-  }
-  workspace.statements += static_cast<std::size_t>(count);
-}
 
 void append(ir::Block& block, ir::Block more) { std::ranges::move(more, std::back_inserter(block)); }
 
@@ -65,21 +52,24 @@ void assign(const Slice& target, const Term& value, const Span& span, const Plac
   ir::ExprPool& pool = place.pool();
   std::vector<ExprId> values = convert(pool, value, target.type).values;
   Slice slice = target;
-  count_statements(static_cast<double>(values.size()), span, place.workspace());
-  const auto set_aside = [&](ExprId& id, const ir::Range& range) {
-    if (pool.constant_value(id)) return;
+  place.workspace().count_statements(static_cast<double>(values.size()), span);
+  const auto set_aside = [&](ExprId& id, const ir::Range& range, const std::string& name) {
     const ir::VarId kept = place.workspace().add_scratch(pool[id].type, range);
+    place.model().variables[index(kept)].name = name;
     place.draws->push_back({ir::Assignment{kept, id, span}});
     id = place.model().read(kept);
   };
-  if (values.size() > 1) {  // What is written first must not change what follows.
-    const auto is_written = [&](ir::VarId id) {
+  if (values.size() > 1) {  // What is written first must not change what follows, nor stay if that faults.
+    const ir::Variable first = place.model()[target.array.first];
+    const bool reads_itself = std::ranges::any_of(pool.variables_read(values), [&](ir::VarId id) {
       return id >= target.array.first && id < target.array[target.array.size];
-    };
-    if (std::ranges::any_of(pool.variables_read(values), is_written)) {
-      for (ExprId& id : values) set_aside(id, target.type.range());
+    });
+    for (ExprId& id : values) {
+      const ir::Range range = pool[id].range;
+      if (range.may_fail || !first.range.contains(range) || (reads_itself && !pool.constant_value(id)))
+        set_aside(id, first.range, first.name.substr(0, first.name.find('[')));
     }
-    set_aside(slice.offset, pool[slice.offset].range);
+    if (!pool.constant_value(slice.offset)) set_aside(slice.offset, pool[slice.offset].range, {});
   }
   for (std::uint32_t i = 0; i < values.size(); ++i) {
     const ir::Element element = slice(pool, i);
@@ -94,8 +84,8 @@ void assign(const Slice& target, const Term& value, const Span& span, const Plac
 void unroll(const Statement& loop, const Place& place, const std::function<void(const Place&)>& body) {
   const auto first = static_cast<std::int64_t>(evaluate(loop.expressions[0], int_type, place));
   const auto last = static_cast<std::int64_t>(evaluate(loop.expressions[1], int_type, place));
-  count_statements(static_cast<double>(std::max<std::int64_t>(last - first + 1, 0)), loop.span,
-                   place.workspace());
+  place.workspace().count_statements(static_cast<double>(std::max<std::int64_t>(last - first + 1, 0)),
+                                     loop.span);
   for (std::int64_t i = first; i <= last; ++i) {
     const Local index{loop.name.text(),
                       {int_type, {place.pool().constant(ir::Type::Int, static_cast<double>(i))}},
@@ -181,6 +171,8 @@ void StatementLowering::lower_assignment(const Statement& assignment, const Plac
 ir::Block StatementLowering::lower_branches(const Statement& conditional, std::size_t first, Place place) {
   if (first == conditional.blocks.size()) return {};
   if (first == conditional.expressions.size()) return lower_block(conditional.blocks[first], place);
+  const syntax::Nesting nesting(scope_.workspace().branch_depth, conditional.expressions[first].span,
+                                max_branch_depth);
   ir::Block lowered;
   place.draws = &lowered;
   ir::If branch{.span = conditional.expressions[first].span};

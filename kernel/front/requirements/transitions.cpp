@@ -18,6 +18,8 @@ using ir::VarId;
 
 using Group = std::vector<const ast::Transition*>;
 
+constexpr std::size_t max_equals = 500;
+
 class TransitionLowering {
  public:
   TransitionLowering(Scope& scope, StatementLowering& statements)
@@ -50,8 +52,8 @@ class TransitionLowering {
       const auto add = [&](Block next) {
         block.push_back({If{block.empty() ? pool_.boolean(true) : unfired(), std::move(next)}});
       };
-      for (const auto& [priority, group] : by_priority(mode)) {
-        workspace_.errors.attempt([&, &group = group] {
+      for (const auto& entry : by_priority(mode)) {
+        workspace_.errors.attempt([&, &group = entry.second] {
           add(group.size() == 1 ? alone(*group.front(), mode) : among(group, mode));
         });
       }
@@ -114,6 +116,9 @@ class TransitionLowering {
   /// Each in turn is taken with its share of the weight that is left. One that is rolled back loses its
   /// share, and the round is made again.
   Block among(const Group& group, Mode& mode) {
+    if (group.size() > max_equals)
+      reject(group.back()->span,
+             fmt::format("this is past the limit of {} transitions of one priority", max_equals));
     Block block;
     std::vector<VarId> shares;
     for (const ast::Transition* transition : group) {
@@ -160,13 +165,14 @@ class TransitionLowering {
     If guarded{pool_.boolean(true), switch_modes(source, *outer, entered), {}, transition.span};
     for (Mode* mode : entered) {
       Place entering = place_in(*mode, nullptr).forbidding_draws("in a guard");
-      entering.is_entering = true;
+      entering.destination = entered.back();
       for (const ast::Expression& guard : mode->syntax->guards)
         guarded.condition = pool_.both(guarded.condition, lower_condition(guard, entering));
     }
     const bool may_fail = pool_.constant_value(guarded.condition) != 1;
     Block block;
     for (const VarId id : may_fail ? state_written_by(action) : std::set<VarId>{}) {
+      workspace_.count_statements(2, transition.span);
       const auto [copy, is_new] = copies_.try_emplace(id);
       if (is_new) copy->second = workspace_.add_scratch(model_[id].type, model_[id].range);
       block.push_back({Assignment{copy->second, model_.read(id)}});

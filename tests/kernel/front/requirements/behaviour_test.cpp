@@ -82,6 +82,25 @@ TEST(Requirements, ATransitionIntoAFalseGuardIsRolledBack) {
   EXPECT_EQ(story_of("mode", model, 1), "A C");
 }
 
+TEST(Requirements, AnEntryGuardSeesTheModeThatItLeadsInto) {
+  EXPECT_EQ(story_of("mode", "initial mode A { to B; } mode B { guard active(B) && !active(A); }", 2),
+            "A B B");
+}
+
+TEST(Requirements, ARolledBackActionSendsNothing) {
+  const std::string model = R"(
+      component Source { port out o : int; initial mode A { to B do { send o(5); } } mode B { guard false; } }
+      component Sink { port in i : int; } instance a : Source; instance b : Sink; connect a.o -> b.i;)";
+  EXPECT_EQ(story_of("b.i", model, 3), "0 0 0 0");
+}
+
+TEST(Requirements, APastWithoutAValueFaultsOnlyWhenItIsRead) {
+  const std::string declarations = "var n : int; var q : int;";
+  EXPECT_EQ(story_of("q", running(declarations, "every tick { if (n > 0) q = last(6 / n); n += 1; }"), 3),
+            "0 0 6 3");
+  EXPECT_THAT(fault_of(running(declarations, "every tick { q = last(6 / n); }")), HasSubstr("m.req:3:"));
+}
+
 TEST(Requirements, HistoryCountsInThePeriodOfItsBlock) {
   const std::string declarations = "tick 1 s; var n : int = 5; var old : int; var b : bool;";
   const auto story = [&](const std::string& name, const std::string& part) {
@@ -146,6 +165,8 @@ TEST(Requirements, AFaultLeavesTheValuesFromJustBeforeIt) {
       running("var n : int in [0, 2]; var m : int;", "every tick { m += 1; n += 1; m += 10; }");
   EXPECT_EQ(story_of("n", model, 9), "0 1 2 2");
   EXPECT_EQ(story_of("m", model, 9), "0 11 22 23");
+  EXPECT_EQ(story_of("a[0]", running("var a : int[2] in [0, 1];", "every tick { a = [1, a[1] + 2]; }"), 9),
+            "0 0");
 }
 
 }  // namespace

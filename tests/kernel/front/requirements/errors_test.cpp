@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/requirements.h"
@@ -68,6 +69,24 @@ TEST(RequirementsErrors, EachMistakeInAPropertyIsToo) {
     EXPECT_THAT(complaint_of("input a : bool; input b : bool; initial mode Run {}", text),
                 AllOf(HasSubstr("m.props:1:"), HasSubstr(complaint)))
         << text;
+  }
+}
+
+TEST(RequirementsErrors, WhatIsPastALimitIsRefused) {
+  const auto repeated = [](int count, const std::string& pattern) {
+    std::string text;
+    for (int i = 0; i < count; ++i) text += fmt::format(fmt::runtime(pattern), i, i + 1);
+    return text;
+  };
+  for (const std::string& text :
+       {"initial mode M { every tick {" + repeated(2000, "if (n == {0}) n = {1}; else ") + "n = 0; } }",
+        "initial mode M {" + repeated(600, "to M when n == {0};") + "}",
+        repeated(40, "module m{0}() {{ call m{1}; call m{1}; }}") + "module m40() { n = 1; }",
+        repeated(40, "function f{0}(x : int) : int = f{1}(x) + f{1}(x + 1);") +
+            "function f40(x : int) : int = x;",
+        repeated(200, "component C{0} {{ instance i : C{1}; }}") + "component C200 {} instance i : C0;"}) {
+    EXPECT_THAT(complaint_of("var n : int;\n" + text), AllOf(HasSubstr("m.req:2:"), HasSubstr("limit")))
+        << text.substr(0, 60);
   }
 }
 

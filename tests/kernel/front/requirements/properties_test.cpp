@@ -30,6 +30,7 @@ TEST(RequirementsChance, DrawsHaveTheirDistributions) {
   expect("input b : bool ~ bernoulli(0.3) every 2 ticks;", "G[1,3] b", 0.09, 3);
   expect("enum E { A, B, C } var e : E = any;", "e == C", 1.0 / 3);
   expect("input a : int[2] in [1, 6];", "X a[0] + a[1] == 7", 1.0 / 6);
+  expect("input n : int in [-2147483648, 2147483647];", "X n >= 1 << 30", 0.25);
 }
 
 TEST(RequirementsChance, WeightsChooseAmongTransitionsThatCanFire) {
@@ -65,6 +66,22 @@ TEST(RequirementsQueries, NumbersAboutARun) {
     expect(model, fmt::format("R=? [ {} ]", query), truth, 4);
   }
   expect("input b : bool ~ bernoulli(0.25);", "R=? [ arrival<=200 b ]", 4, 200);
+}
+
+TEST(RequirementsQueries, OnlyADeclaredRangeBoundsAMeasure) {
+  const std::string model =
+      "input b : bool; var n : int; initial mode M { every tick { n += b ? -1 : -3; } }";
+  for (const auto& [operand, truth] : {std::pair{"n", -2.0}, {"n / 2.0", -1.0}, {"-n", 2.0}}) {
+    jobs::CheckRequest request = requirements_request(model, fmt::format("R=? [ final {} ]", operand));
+    request.horizons = {1};
+    const stats::Estimate estimate = check(request).estimate();
+    EXPECT_NEAR(estimate.value, truth, 5 * estimate.standard_error);
+    EXPECT_EQ(estimate.guarantee, stats::Guarantee::Approximate) << operand;
+  }
+}
+
+TEST(RequirementsQueries, ASentenceMayUseAVariableNamedLikeAnOperator) {
+  expect("var F : int = 2; var G : int = 1;", "requirement r: always F - G == 1;", 1);
 }
 
 TEST(RequirementsQueries, WhatAFaultLeavesOpenIsUndecided) {
@@ -123,6 +140,10 @@ TEST(Sentences, MeanWhatTheySay) {
            {"a only after b", {"- b - a", "- -", "ab"}, {"a b", "- a"}},
            {"sequence A, B, C", {"- A A B C -", "- B -"}, {"- A C", "- A B -", "- A B A B C", "- A B"}},
            {"sequence A, B within 2 s", {"- A A B"}, {"- A A A B"}},
+           {"sequence A, B, A within 2 s", {"- B -"}, {"- A B B A"}},
+           {"before c, sequence A, B, A within 2 s", {"- A Bc A"}, {"- A Bc B A"}},
+           {"in mode A, a holds for 2 s", {"- Aa - Aa Aa Aa A"}, {"- Aa A", "- Aa - Aa Aa A"}},
+           {"in mode A, eventually a for 1 s", {"- A Aa Aa -"}, {"- A Aa a"}},
            {"in mode A, always a", {"- Aa - Aa"}, {"- Aa A -"}},
            {"in mode A, eventually a", {"- A Aa A -", "- -"}, {"- A a", "- Aa - A -"}},
            {"in mode A, whenever a then b within 1 s", {"a - Aa b"}, {"- Aa - b"}},

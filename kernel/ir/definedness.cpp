@@ -1,0 +1,82 @@
+#include "kernel/ir/definedness.h"
+
+#include "kernel/base/errors.h"
+#include "kernel/base/match.h"
+
+namespace assay::ir {
+
+ExprId Definedness::of(ExprId id) {
+  const Expr expr = pool_[id];
+  if (!expr.range.may_fail) return pool_.boolean(true);
+  if (const auto known = known_.find(id); known != known_.end()) return known->second;
+  return known_[id] = match(
+             expr.node, [](const Constant&) -> ExprId { unreachable(); },
+             [](const Read&) -> ExprId { unreachable(); },
+             [&](const Element& element) { return of(element.place); },
+             [&](const Unary& unary) { return of(unary, expr.type); },
+             [&](const Binary& binary) { return of(binary, expr.type); },
+             [&](const Select& choice) {
+               const ExprId is_decided = of(choice.condition);
+               const ExprId yes = of(choice.yes);
+               return pool_.both(is_decided, pool_.select(choice.condition, yes, of(choice.no)));
+             });
+}
+
+ExprId Definedness::of(const Unary& unary, Type type) {
+  const auto [op, operand] = unary;
+  const ExprId given = of(operand);
+  if (op == UnaryOp::Recall) return pool_.both(given, operand);
+  if (op == UnaryOp::Finite)
+    return pool_.both(
+        given, pool_.binary(BinaryOp::LessEqual, pool_.unary(UnaryOp::Abs, operand), pool_.real(max_real)));
+  if (type != Type::Int) return given;
+  if (pool_[operand].type == Type::Int)
+    return pool_.both(given, fits_an_int(pool_.unary(op, pool_.as_real(operand))));
+  // Each way of rounding gives an int from an interval that is closed at one end.
+  const bool goes_up = op == UnaryOp::Ceil;
+  const Value low = min_int - (goes_up ? 1 : 0) - (op == UnaryOp::Round ? 0.5 : 0);
+  const ExprId above = pool_.binary(goes_up ? BinaryOp::Less : BinaryOp::LessEqual, pool_.real(low), operand);
+  const ExprId below =
+      pool_.binary(goes_up ? BinaryOp::LessEqual : BinaryOp::Less, operand, pool_.real(low + 0x1p32));
+  return pool_.both(given, pool_.both(above, below));
+}
+
+ExprId Definedness::of(const Binary& binary, Type type) {
+  const auto [op, lhs, rhs] = binary;
+  const ExprId left = of(lhs);
+  ExprId right = of(rhs);
+  if ((op == BinaryOp::And || op == BinaryOp::Or) && pool_.constant_value(right) != 1)
+    right = pool_.either(op == BinaryOp::Or ? lhs : pool_.negation(lhs), right);
+  const ExprId given = pool_.both(left, right);
+  const auto values_of = [&](ExprId id) { return Range{pool_[id].range.low, pool_[id].range.high}; };
+  if (type != Type::Int || !range_of(op, type, values_of(lhs), values_of(rhs)).may_fail) return given;
+  return pool_.both(given, by_itself(binary));
+}
+
+ExprId Definedness::by_itself(const Binary& binary) {
+  const auto [op, lhs, rhs] = binary;
+  const auto compare = [&](Value number, BinaryOp relation, ExprId id) {
+    return pool_.binary(relation, pool_.constant(Type::Int, number), id);
+  };
+  if (op == BinaryOp::Modulo) return compare(0, BinaryOp::Less, rhs);
+  if (op == BinaryOp::Remainder) return compare(0, BinaryOp::NotEqual, rhs);
+  if (op == BinaryOp::Index) {
+    const ExprId is_natural = compare(0, BinaryOp::LessEqual, lhs);
+    return pool_.both(is_natural, pool_.binary(BinaryOp::Less, lhs, rhs));
+  }
+  if (op == BinaryOp::Quotient) {
+    const ExprId is_not_lowest = compare(min_int, BinaryOp::NotEqual, lhs);
+    const ExprId fits = pool_.either(is_not_lowest, compare(-1, BinaryOp::NotEqual, rhs));
+    return pool_.both(compare(0, BinaryOp::NotEqual, rhs), fits);
+  }
+  const ExprId left = pool_.as_real(lhs);
+  const ExprId fits = fits_an_int(pool_.binary(op, left, pool_.as_real(rhs)));
+  return op == BinaryOp::Power ? pool_.both(compare(0, BinaryOp::LessEqual, rhs), fits) : fits;
+}
+
+ExprId Definedness::fits_an_int(ExprId real) {
+  const ExprId above = pool_.binary(BinaryOp::LessEqual, pool_.real(min_int), real);
+  return pool_.both(above, pool_.binary(BinaryOp::LessEqual, real, pool_.real(max_int)));
+}
+
+}  // namespace assay::ir
