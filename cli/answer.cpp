@@ -3,15 +3,48 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
+#include "cli/argue_text.h"
 #include "cli/check_text.h"
 #include "cli/check_troubles.h"
+#include "cli/verify_text.h"
 #include "kernel/base/shell.h"
 
 namespace assay::cli {
 namespace {
 
 constexpr std::size_t long_table = 60;
+
+template <class Test>
+bool has_outcome(const jobs::VerifyJob& job, const Test& test) {
+  return std::ranges::any_of(std::views::iota(std::size_t{0}, job.question_count()),
+                             [&](std::size_t question) { return test(job.outcome(question)); });
+}
+
+bool has_errors(const coordinator::NamedJob& named) {
+  return by_kind(
+      named,
+      [](const jobs::CheckJob& job) {
+        return std::ranges::any_of(job.inquiries(),
+                                   [](const jobs::Inquiry& inquiry) { return !inquiry.error.empty(); });
+      },
+      [](const jobs::VerifyJob& job) {
+        return has_outcome(
+            job, [](const verify::Outcome& outcome) { return outcome.hitch == verify::Hitch::Error; });
+      },
+      [](const jobs::ArgueJob& job) { return !job.assessment().errors.empty(); });
+}
+
+bool has_bad_news(const coordinator::NamedJob& named) {
+  return by_kind(
+      named, [](const jobs::CheckJob& job) { return job.has_unforeseen_faults(); },
+      [](const jobs::VerifyJob& job) {
+        return has_outcome(
+            job, [](const verify::Outcome& outcome) { return outcome.verdict != verify::Verdict::Holds; });
+      },
+      [](const jobs::ArgueJob& job) { return job.assessment().verdict() != argument::Verdict::Valid; });
+}
 
 }  // namespace
 
@@ -32,7 +65,9 @@ std::string describe_results(const Campaign& campaign, bool is_stored) {
   for (const coordinator::NamedJob& named : campaign.jobs) {
     if (!text.empty()) text += '\n';
     if (!named.name.empty()) text += fmt::format("Job {}: ", named.name);
-    text += describe_results(as_check(named), is_stored ? long_table : SIZE_MAX);
+    text += by_kind(
+        named, [](const jobs::ArgueJob& job) { return describe_results(job); },
+        [&](const auto& job) { return describe_results(job, is_stored ? long_table : SIZE_MAX); });
   }
   return text;
 }
@@ -43,19 +78,21 @@ void tell_troubles(const Campaign& campaign, const std::optional<std::string>& r
     if (result_file)
       simulate = fmt::format("assay simulate {}{}{}", shell_word(*result_file),
                              named.name.empty() ? "" : " --job ", named.name);
-    tell(describe_troubles(as_check(named), simulate));
+    tell(by_kind(
+        named, [&](const jobs::CheckJob& job) { return describe_troubles(job, simulate); },
+        [](const jobs::VerifyJob& job) { return describe_troubles(job); },
+        [](const jobs::ArgueJob& job) { return fmt::format("{}", fmt::join(job.assessment().errors, "")); }));
   }
 }
 
 void tell_misgivings(const Campaign& campaign) {
-  for (const coordinator::NamedJob& named : campaign.jobs) tell(describe_misgivings(as_check(named)));
+  for (const coordinator::NamedJob& named : campaign.jobs)
+    tell(by_kind(named, [](const auto& job) { return describe_misgivings(job); }));
 }
 
 bool has_errors(const Campaign& campaign) {
-  return std::ranges::any_of(campaign.jobs, [](const coordinator::NamedJob& named) {
-    return std::ranges::any_of(as_check(named).inquiries(),
-                               [](const jobs::Inquiry& inquiry) { return !inquiry.error.empty(); });
-  });
+  return std::ranges::any_of(campaign.jobs,
+                             [](const coordinator::NamedJob& named) { return has_errors(named); });
 }
 
 Exit exit_status(const Campaign& campaign) {
@@ -63,9 +100,7 @@ Exit exit_status(const Campaign& campaign) {
   if (campaign.state != State::Complete && campaign.state != State::Failed) return Exit::Interrupted;
   if (has_errors(campaign)) return Exit::BadInput;
   if (campaign.state == State::Failed) return Exit::MachineFailed;
-  const bool has_faults = std::ranges::any_of(
-      campaign.jobs, [](const auto& named) { return as_check(named).has_unforeseen_faults(); });
-  return has_faults ? Exit::Violated : Exit::Done;
+  return std::ranges::any_of(campaign.jobs, has_bad_news) ? Exit::Violated : Exit::Done;
 }
 
 }  // namespace assay::cli

@@ -3,19 +3,13 @@
 #include <optional>
 #include <string>
 
+#include "cli/job_kinds.h"
 #include "cli/terminal.h"
-#include "coordinator/campaign.h"
-#include "kernel/jobs/check_job.h"
 
 /// What a campaign has found, for the user.
 namespace assay::cli {
 
 using coordinator::Campaign;
-
-/// Every job is one, so far.
-inline jobs::CheckJob& as_check(const coordinator::NamedJob& named) {
-  return dynamic_cast<jobs::CheckJob&>(*named.job);
-}
 
 /// With no name, the only job. Throws InputError.
 const coordinator::NamedJob& find_job(const Campaign& campaign, const std::optional<std::string>& name);

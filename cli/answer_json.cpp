@@ -1,31 +1,18 @@
 #include "cli/answer_json.h"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "cli/answer.h"
+#include "cli/json.h"
 #include "kernel/jobs/check_tables.h"
 
 namespace assay::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 /// File names and the lines that errors quote need not be UTF-8.
 std::string text_of(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
-
-Json number(double value) {
-  return std::isinf(value) ? Json(value < 0 ? "-infinity" : "infinity") : Json(value);
-}
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json typed(ir::Type type, ir::Value value) {
   if (type == ir::Type::Bool) return value != 0;
@@ -37,20 +24,12 @@ Json result_of(const jobs::CheckJob& job, std::size_t question) {
   const jobs::Inquiry& inquiry = job.inquiries()[question];
   const stats::Estimate estimate = inquiry.estimate();
   const stats::Counts& counts = inquiry.tally.evidence.counts;
-  Json constants = Json::object();
-  const std::vector<ir::Value> values = subject.constants(question);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const front::Axis& axis = subject.axes()[i];
-    constants[axis.name] = axis.enumerators.empty()
-                               ? typed(axis.type, values[i])
-                               : Json(axis.enumerators.at(static_cast<std::size_t>(values[i])));
-  }
   const auto first_run = [&](sim::Verdict verdict) { return or_null(inquiry.tally.first_run(verdict)); };
   const std::optional<stats::Interval>& approximate = estimate.approximate;
 
   return {{"property", subject.property(question).label()},
           {"query", subject.property(question).text},
-          {"constants", std::move(constants)},
+          {"constants", constants_of(subject.axes(), subject.constants(question))},
           {"horizon", or_null(subject.horizon(question))},
           {"status", jobs::status_of(inquiry)},
           {"stopped_by", unless_empty(jobs::stopped_by(inquiry))},
@@ -80,7 +59,7 @@ Json result_of(const jobs::CheckJob& job, std::size_t question) {
           {"error", unless_empty(inquiry.error)}};
 }
 
-void add_check(Json& to, const jobs::CheckJob& job) {
+void add_job(Json& to, const jobs::CheckJob& job) {
   to["seed"] = job.request().rules.seed;
   to["model"] = job.request().input.model.name;
   const stats::Precision& goal = job.precision();
@@ -91,12 +70,23 @@ void add_check(Json& to, const jobs::CheckJob& job) {
     results.push_back(result_of(job, question));
 }
 
+void add_fields(Json& to, const coordinator::NamedJob& named) {
+  by_kind(
+      named, [&](const jobs::CheckJob& job) { add_job(to, job); },
+      [&](const auto& job) { cli::add_job(to, job); });
+}
+
 Json job_of(const coordinator::NamedJob& named) {
+  const bool is_answered = by_kind(
+      named, [](const jobs::CheckJob& job) { return job.is_answered(); },
+      [](const auto& job) {
+        return job.progress().done == job.progress().expected && job.ending() != jobs::Ending::OutOfBudget;
+      });
   Json job{{"name", named.name},
            {"kind", named.job->kind()},
-           {"status", as_check(named).is_answered() ? "complete" : "interrupted"}};
+           {"status", is_answered ? "complete" : "interrupted"}};
   if (named.job->ending() == jobs::Ending::Failed) job["status"] = "error";
-  add_check(job, as_check(named));
+  add_fields(job, named);
   return job;
 }
 
@@ -113,15 +103,6 @@ void add_standing(Json& to, const Standing& standing, const Campaign& campaign) 
                      {"runs", worker.units},
                      {"runs_per_second", worker.throughput()}});
   }
-}
-
-/// A float gets the digits that it has in a table, not those of the double that holds it.
-Json value_of(const ir::Variable& variable, ir::Value value) {
-  if (variable.enumerators) return variable.spell(value);
-  if (variable.is_single) return number(std::strtod(variable.spell(value).c_str(), nullptr));
-  // A reference may expect of an int what none can be.
-  const bool is_of_its_type = value == std::floor(value) && std::abs(value) < 0x1p53;
-  return is_of_its_type ? typed(variable.type, value) : number(value);
 }
 
 Json fault_of(const Simulation& simulation) {
@@ -158,13 +139,36 @@ Json comparison_of(const Simulation& simulation) {
 
 }  // namespace
 
+Json number(double value) {
+  return std::isinf(value) ? Json(value < 0 ? "-infinity" : "infinity") : Json(value);
+}
+
+Json value_of(const ir::Variable& variable, ir::Value value) {
+  if (variable.enumerators) return variable.spell(value);
+  if (variable.is_single) return number(std::strtod(variable.spell(value).c_str(), nullptr));
+  // A reference may expect of an int what none can be.
+  const bool is_of_its_type = value == std::floor(value) && std::abs(value) < 0x1p53;
+  return is_of_its_type ? typed(variable.type, value) : number(value);
+}
+
+Json constants_of(const std::vector<front::Axis>& axes, const std::vector<ir::Value>& values) {
+  Json constants = Json::object();
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const front::Axis& axis = axes[i];
+    constants[axis.name] = axis.enumerators.empty()
+                               ? typed(axis.type, values[i])
+                               : Json(axis.enumerators.at(static_cast<std::size_t>(values[i])));
+  }
+  return constants;
+}
+
 void print_json(const Campaign& campaign, const std::optional<std::string>& result_file,
                 const std::optional<Standing>& standing) {
   Json all{{"status", campaign.state == coordinator::State::Complete ? "complete" : "interrupted"},
            {"seed", campaign.seed}};
   for (const coordinator::NamedJob& named : campaign.jobs) {
     if (named.name.empty()) {
-      add_check(all, as_check(named));
+      add_fields(all, named);
     } else {
       all["jobs"].push_back(job_of(named));
     }
@@ -185,8 +189,8 @@ void print_json(const Campaign& campaign, std::span<const coordinator::Forecast>
     const auto& [units, core_time] = forecasts[i];
     all["jobs"].push_back({{"name", named.name},
                            {"kind", named.job->kind()},
-                           {"model", as_check(named).request().input.model.name},
-                           {"result_count", as_check(named).inquiries().size()},
+                           {"model", files_of(named).front()},
+                           {"result_count", result_count(named)},
                            {"runs", units ? Json(std::llround(*units)) : Json()},
                            {"core_hours", core_time ? Json(core_time->count() / 3600) : Json()}});
   }

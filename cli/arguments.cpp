@@ -14,13 +14,15 @@ namespace {
 constexpr const char* overview = R"(Examples:
   assay check queue.prism queue.props --const N=20
   assay check engine.req --horizon 0:500:5000
+  assay verify crush.req --const MENDED=false
+  assay argue clock.argument.toml --out clock.h5
   mpirun --bind-to none -np 4 assay check queue.prism queue.props --const N=20 --runs 1e9 --out queue.h5
   assay submit --nodes 4 --time 8:00:00 -- run night.toml
 
 `assay COMMAND --help` says more.
 
-Exit status: 0 done; 1 runs faulted, or a comparison failed; 2 bad input, or an error in the model;
-3 stopped early, and resumable; 4 the machine failed.)";
+Exit status: 0 done; 1 a violation, a fault, a failed comparison or an argument that is not valid;
+2 bad input, or an error in the model; 3 stopped early or over budget, and resumable; 4 the machine failed.)";
 
 constexpr const char* either_language = "A .req model, or a DTMC or CTMC in the PRISM language";
 
@@ -103,10 +105,57 @@ void describe(CLI::App& app, CheckCommand& command) {
   assay check engine.req --horizon 0:500:5000)");
 }
 
+void add_budget(CLI::App& app, BudgetOptions& budget) {
+  add(app, "--memory", "4G", budget.memory, "For each process's searches (default: its share of the node)");
+  add(app, "--depth", "N", budget.depth, "The most steps to search (default: all, or 50 with Z3)");
+}
+
+void add_exports(CLI::App& app, ExportOptions& exports, bool has_arguments) {
+  add(app, "--csv", "FILE", exports.csv, "Save counterexamples, for simulate --inputs");
+  add(app, "--vcd", "FILE", exports.vcd, "The same as waveforms");
+  if (has_arguments) add(app, "--dot", "FILE", exports.dot, "Draw the argument for Graphviz");
+}
+
+void describe(CLI::App& app, VerifyCommand& command) {
+  VerifyOptions& verify = command.verify;
+  add_properties(app, verify.subject, either_language);
+  add(app, "--assume", "TEXT", verify.assumptions,
+      "Only runs with this property count, such as fair ones; repeatable");
+  add(app, "--engine", "NAME", verify.engine, "explicit, bmc or induction (default: what fits the model)");
+  add_budget(app, verify.budget);
+  add_exports(app, command.sitting.exports, false);
+  add_output(app, command.output);
+  add_sitting(app, command.sitting);
+  app.footer(R"(With no property, it looks for faults, or in a PRISM model for deadlocks.
+Examples:
+  assay verify crush.req --const MENDED=false --csv race.csv
+  assay verify tank.req --property 'G level < 100' --engine induction
+  assay verify lock.req --property 'G (asks -> F has)' --assume 'G F turn == 0')");
+}
+
+void describe(CLI::App& app, ArgueCommand& command) {
+  ArgueOptions& argue = command.argue;
+  add_file(app, "ARGUMENT", argue.file, "A TOML file with a [claim.NAME] for each claim");
+  add(app, "--const", "N=20,K=1", argue.constants, "In place of the constants at the top of the file");
+  add_budget(app, argue.budget);
+  add(app, "--confidence", "C", argue.confidence,
+      "The chance that all sampled claims are right (default: 0.95)");
+  add(app, "--epsilon", "E", argue.epsilon, "The half-width to reach for P=? (default: 0.01)");
+  add(app, "--runs", "N", argue.runs, "The budget for each probability (default: 1e8)");
+  add(app, "--seed", "S", argue.seed, "Settles every run (default: a fresh one)");
+  add_exports(app, command.sitting.exports, true);
+  add_output(app, command.output);
+  app.get_option("--out")->description("The result file; of an edited argument, only what changed is redone");
+  add_sitting(app, command.sitting);
+  app.footer(R"(Example:
+  assay argue clock.argument.toml --out clock.h5 --dot clock.dot && dot -Tsvg clock.dot > clock.svg)");
+}
+
 void describe(CLI::App& app, RunCommand& command) {
   add_file(app, "CAMPAIGN", command.file, "A TOML file with a [[job]] for each job");
   app.add_flag("--dry-run", command.dry_run, "List the jobs, and forecast their runs and core-hours");
   add(app, "--seed", "S", command.seed, "For jobs that name none (default: a fresh one)");
+  add_exports(app, command.sitting.exports, true);
   add_output(app, command.output);
   add_sitting(app, command.sitting);
   app.footer(R"(Example, for `assay run night.toml --out night.h5`:
@@ -124,6 +173,8 @@ void describe(CLI::App& app, ResumeCommand& command) {
   app.get_option("--epsilon")->description("A tighter half-width");
   app.get_option("--runs")->description("More runs, in all");
   add(app, "--job", "NAME", command.job, "Extend only this job of a campaign file");
+  add_budget(app, command.budget);
+  add_exports(app, command.sitting.exports, true);
   add_sitting(app, command.sitting);
   app.footer("Examples:\n  assay resume queue.h5\n  assay resume queue.h5 --epsilon 1e-5");
 }
@@ -147,7 +198,7 @@ void describe(CLI::App& app, SimulateCommand& command) {
   add(app, "--run", "I", command.run, "The number of the run (default: 0)");
   add(app, "--result", "ROW", command.result, "Of a result file: follow this result, counted from 0");
   add(app, "--job", "NAME", command.job, "Of a result file: the job");
-  add(app, "--inputs", "FILE.csv", command.inputs, "Recorded inputs, in place of drawn ones");
+  add(app, "--inputs", "FILE.csv", command.inputs, "Recorded inputs or a counterexample, as CSV or VCD");
   add(app, "--against", "FILE.csv", command.against, "Compare the run with these curves");
   add(app, "--tolerance", "T", command.tolerances, "Such as 1e-3, 1% or N2=5; repeatable (default: 1e-9)");
   app.get_option("--tolerance")->needs("--against");
@@ -174,7 +225,7 @@ void describe(CLI::App& app, SubmitCommand& command) {
   add(app, "-t,--time", "8:00:00", command.time, "Of one allocation; the job requeues until it is done");
   app.add_flag("--dry-run", command.dry_run, "Print the batch script instead");
   app.allow_extras();
-  app.footer(R"(After `--` comes a check, run or resume command. Other options go to sbatch.
+  app.footer(R"(After `--` comes a check, verify, argue, run or resume command. Other options go to sbatch.
 
 Example:
   assay submit --nodes 4 --time 8:00:00 --partition long -- check queue.prism queue.props --runs 1e13)");
@@ -197,10 +248,10 @@ Command parse_arguments(const Words& arguments) {
   app.set_version_flag("--version", fmt::format("assay {}", program_version()));
   app.require_subcommand(1);
   app.get_formatter()->column_width(28);
-  std::tuple<CheckCommand, RunCommand, ResumeCommand, StatusCommand, SimulateCommand, ExplainCommand,
-             SubmitCommand>
+  std::tuple<CheckCommand, VerifyCommand, ArgueCommand, RunCommand, ResumeCommand, StatusCommand,
+             SimulateCommand, ExplainCommand, SubmitCommand>
       commands;
-  auto& [check, run, resume, status, simulate, explain, submit] = commands;
+  auto& [check, verify, argue, run, resume, status, simulate, explain, submit] = commands;
   Command chosen;
   Words names;
   const auto offer = [&](auto& command, const char* name, const char* summary) {
@@ -208,6 +259,8 @@ Command parse_arguments(const Words& arguments) {
     names.emplace_back(name);
   };
   offer(check, "check", "Estimate properties of a model by simulation");
+  offer(verify, "verify", "Decide properties on all runs of a model");
+  offer(argue, "argue", "Discharge an argument, whose claims are split into leaves");
   offer(run, "run", "Run the jobs of a campaign file together");
   offer(resume, "resume", "Go on with a campaign, or extend a finished one");
   offer(status, "status", "Show a campaign's progress and bounds, also while it runs");

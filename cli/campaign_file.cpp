@@ -1,7 +1,6 @@
 #include "cli/campaign_file.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <functional>
@@ -11,32 +10,29 @@
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/spelling.h"
 #include "kernel/base/text.h"
+#include "kernel/syntax/toml_file.h"
 
 namespace assay::cli {
 namespace {
 
-/// A key and its value.
-struct Field {
-  std::string key;  ///< In lower case, with underscores.
-  Span key_span;
-  const toml::node& value;
-  Span value_span;
-};
+using syntax::Field;
+
+/// Of a kind that cannot use them all.
+const std::map<JobKind, std::set<std::string>> keys_by_kind{
+    {JobKind::Verify,
+     {"model", "properties", "property", "select", "const", "assume", "engine", "memory", "depth"}},
+    {JobKind::Argue, {"argument", "const", "seed", "confidence", "epsilon", "runs", "memory", "depth"}}};
+const std::set<std::string> keys_of_leaves{"argument", "assume", "engine", "memory", "depth"};
 
 class Reader {
  public:
   explicit Reader(const std::filesystem::path& path)
-      : text_(whole(read_source(path))), folder_(path.parent_path()) {
-    const std::string_view text = text_.text();
-    for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
-      line_starts_.push_back(at + 1);
-  }
+      : file_(read_source(path)), folder_(path.parent_path()) {}
 
   CampaignFile read() {
-    const toml::table root = parse();
     JobEntry defaults;
     const toml::array* jobs = nullptr;
-    for_each_field(root, [&](const Field& field) {
+    file_.for_each_field(file_.root(), errors_, [&](const Field& field) {
       if (field.key == "job" && field.value.is_array_of_tables()) {
         jobs = field.value.as_array();
       } else if (field.key == "job") {
@@ -49,10 +45,10 @@ class Reader {
                       std::exchange(defaults.options.family_wise, false)};
     if (jobs == nullptr) {
       errors_.throw_if_any();
-      reject(fmt::format("'{}' has no job", text_.source->name), "each begins with [[job]]");
+      reject(fmt::format("'{}' has no job", file_.text().source->name), "each begins with [[job]]");
     }
     if (jobs->size() > max_jobs)
-      reject(fmt::format("'{}' has more than the limit of {} jobs", text_.source->name, max_jobs));
+      reject(fmt::format("'{}' has more than the limit of {} jobs", file_.text().source->name, max_jobs));
     for (const toml::node& job : *jobs)
       errors_.attempt([&] { file.jobs.push_back(read_job(*job.as_table(), defaults)); });
     errors_.throw_if_any();
@@ -61,85 +57,12 @@ class Reader {
   }
 
  private:
-  toml::table parse() const try { return toml::parse(text_.text()); } catch (const toml::parse_error& error) {
-    reject(span_of(error.source()), std::string(error.description()));
-  }
-
-  /// toml++ counts lines and characters from 1.
-  std::size_t offset_of(toml::source_position position) const {
-    const std::string_view text = text_.text();
-    std::size_t at = line_starts_[std::clamp<std::size_t>(position.line, 1, line_starts_.size()) - 1];
-    for (std::size_t column = 1; column < position.column && at < text.size(); ++column) {
-      do ++at;
-      while (at < text.size() && continues_character(text[at]));
-    }
-    return at;
-  }
-
-  Span span_of(const toml::source_region& region) const {
-    return {text_.source, offset_of(region.begin), std::max(offset_of(region.begin), offset_of(region.end))};
-  }
-
-  /// In the order in which they were written.
-  std::vector<std::pair<const toml::key*, const toml::node*>> entries_of(const toml::table& table) const {
-    std::vector<std::pair<const toml::key*, const toml::node*>> entries;
-    for (const auto& [key, value] : table) entries.emplace_back(&key, &value);
-    std::ranges::sort(entries, {}, [&](const auto& entry) { return offset_of(entry.first->source().begin); });
-    return entries;
-  }
-
-  void for_each_field(const toml::table& table, const std::function<void(const Field&)>& take) {
-    std::set<std::string> seen;
-    for (const auto& [key, value] : entries_of(table)) {
-      Field field{lower_case(std::string(key->str())), span_of(key->source()), *value,
-                  span_of(value->source())};
-      std::ranges::replace(field.key, '-', '_');
-      errors_.attempt([&] {
-        if (!seen.insert(field.key).second)
-          reject(field.key_span, fmt::format("'{}' is given twice, in two spellings", field.key));
-        take(field);
-      });
-    }
-  }
-
-  static std::string text_of(const Field& field) {
-    if (!field.value.is_string()) reject(field.value_span, fmt::format("{} needs text in quotes", field.key));
-    return *field.value.value<std::string>();
-  }
-
-  static bool flag_of(const Field& field) {
-    if (!field.value.is_boolean()) reject(field.value_span, fmt::format("{} needs true or false", field.key));
-    return *field.value.value<bool>();
-  }
-
   static Typed typed_of(const Field& field) {
-    return {field.key, field.value.is_string() ? text_of(field) : std::string(field.value_span.text()),
+    return {field.key, field.value.is_string() ? field.text() : std::string(field.value_span.text()),
             field.value_span};
   }
 
-  Words texts_of(const Field& field) const {
-    if (!field.value.is_array()) return {text_of(field)};
-    Words texts;
-    for (const toml::node& item : *field.value.as_array())
-      texts.push_back(text_of({field.key, field.key_span, item, span_of(item.source())}));
-    return texts;
-  }
-
-  Words constants_of(const Field& field) const {
-    if (!field.value.is_table()) return texts_of(field);
-    Words settings;
-    for (const auto& [key, value] : entries_of(*field.value.as_table())) {
-      if (value->is_array())
-        reject(span_of(value->source()), "a constant takes one value or a range, such as \"5:5:20\"",
-               "for other values, add a job");
-      std::string text = typed_of({field.key, field.key_span, *value, span_of(value->source())}).text;
-      if (value->is_number()) std::erase(text, '_');
-      settings.push_back(fmt::format("{}={}", key->str(), text));
-    }
-    return settings;
-  }
-
-  std::string path_of(const Field& field) const { return (folder_ / text_of(field)).string(); }
+  std::string path_of(const Field& field) const { return (folder_ / field.text()).string(); }
 
   void set(JobEntry& job, const Field& field, const Words& other_keys) const {
     if (field.key == "const") job.constants = field.key_span;
@@ -149,21 +72,26 @@ class Reader {
     const std::map<std::string, std::function<void()>> setters{
         {"model", [&] { subject.model = path_of(field); }},
         {"properties", [&] { subject.property_file = path_of(field); }},
-        {"property", [&] { subject.properties = texts_of(field); }},
-        {"select", [&] { subject.names = texts_of(field); }},
-        {"const", [&] { subject.constants = constants_of(field); }},
+        {"property", [&] { subject.properties = file_.texts_of(field); }},
+        {"select", [&] { subject.names = file_.texts_of(field); }},
+        {"const", [&] { subject.constants = file_.constants_of(field); }},
         {"seed", [&] { subject.seed = typed_of(field); }},
         {"max_steps", [&] { subject.max_steps = typed_of(field); }},
         {"horizon", [&] { subject.horizon = typed_of(field); }},
         {"epsilon", [&] { options.precision.epsilon = typed_of(field); }},
         {"runs", [&] { options.precision.runs = typed_of(field); }},
-        {"relative", [&] { options.precision.relative = flag_of(field); }},
+        {"relative", [&] { options.precision.relative = field.flag(); }},
         {"confidence", [&] { options.confidence = typed_of(field); }},
-        {"family_wise", [&] { options.family_wise = flag_of(field); }},
+        {"family_wise", [&] { options.family_wise = field.flag(); }},
         {"method", [&] { options.method = typed_of(field); }},
         {"reward_bound", [&] { options.reward_bound = typed_of(field); }},
-        {"keep_verdicts", [&] { options.keep_verdicts = flag_of(field); }},
+        {"keep_verdicts", [&] { options.keep_verdicts = field.flag(); }},
         {"lanes", [&] { options.lanes = typed_of(field); }},
+        {"argument", [&] { job.argument = path_of(field); }},
+        {"assume", [&] { job.assumptions = file_.texts_of(field); }},
+        {"engine", [&] { job.engine = typed_of(field); }},
+        {"memory", [&] { job.budget.memory = typed_of(field); }},
+        {"depth", [&] { job.budget.depth = typed_of(field); }},
     };
     if (const auto setter = setters.find(field.key); setter != setters.end()) {
       setter->second();
@@ -171,9 +99,7 @@ class Reader {
     }
     Words known = keys_of(setters);
     known.insert(known.end(), other_keys.begin(), other_keys.end());
-    const std::string near = did_you_mean(field.key, known);
-    reject(field.key_span, fmt::format("unknown key '{}'", field.key),
-           near.empty() ? fmt::format("the keys here are {}", fmt::join(known, ", ")) : near);
+    reject_key(field, known);
   }
 
   /// Names become HDF5 groups and words of commands.
@@ -182,7 +108,7 @@ class Reader {
   }
 
   std::string name_of(const Field& field) {
-    const std::string name = text_of(field);
+    const std::string name = field.text();
     if (name.empty() || name.size() > 200 || name[0] == '.' || name[0] == '-' ||
         !std::ranges::all_of(name, fits_a_name)) {
       reject(field.value_span,
@@ -194,23 +120,41 @@ class Reader {
     return name;
   }
 
+  JobKind kind_of(const toml::table& job) const {
+    const std::map<std::string, JobKind> kinds{
+        {"check", JobKind::Check}, {"verify", JobKind::Verify}, {"argue", JobKind::Argue}};
+    JobKind kind = JobKind::Check;
+    for (const Field& field : file_.fields_of(job)) {
+      if (field.key == "argument") kind = JobKind::Argue;
+      if (field.key != "kind") continue;
+      if (const auto known = kinds.find(lower_case(field.text())); known != kinds.end()) return known->second;
+      reject(field.value_span, fmt::format("jobs of the kind '{}' are not supported", field.text()),
+             "the kinds are 'check', 'verify' and 'argue'");
+    }
+    return kind;
+  }
+
   JobEntry read_job(const toml::table& table, const JobEntry& defaults) {
     JobEntry job = defaults;
-    job.where = span_of(table.source());
+    job.where = file_.span_of(table.source());
     const PrecisionOptions& usual = defaults.options.precision;
     job.options.precision = {.relative = usual.relative};
     bool says_relative = false;
-    for_each_field(table, [&](const Field& field) {
+    job.kind = kind_of(table);
+    file_.for_each_field(table, errors_, [&](const Field& field) {
       says_relative = says_relative || field.key == "relative";
-      if (field.key == "name") {
-        job.name = name_of(field);
-      } else if (field.key != "kind") {
-        set(job, field, {"name", "kind"});
-      } else if (lower_case(text_of(field)) != "check") {
-        reject(field.value_span, fmt::format("jobs of the kind '{}' are not supported", text_of(field)),
-               "the only kind is 'check'");
-      }
+      if (field.key == "name") job.name = name_of(field);
+      if (field.key == "name" || field.key == "kind") return;
+      set(job, field, {"name", "kind"});
+      if (job.kind == JobKind::Check ? keys_of_leaves.contains(field.key)
+                                     : !keys_by_kind.at(job.kind).contains(field.key))
+        reject(field.key_span, fmt::format("a job of this kind takes no '{}'", field.key),
+               R"(the kinds are "check", which is the default, "verify" and "argue")");
     });
+    if (job.kind == JobKind::Argue) {
+      if (job.argument.empty()) reject(job.where, "this job has no argument", R"(add argument = "FILE")");
+      return job;
+    }
     // A job's own way of stopping replaces the default one.
     PrecisionOptions& own = job.options.precision;
     if (own.runs && !own.epsilon && !says_relative) own.relative = false;
@@ -225,7 +169,8 @@ class Reader {
   void name_the_rest(std::vector<JobEntry>& jobs) {
     for (JobEntry& job : jobs) {
       if (!job.name.empty()) continue;
-      std::string stem = std::filesystem::path(job.options.subject.model).stem().string();
+      std::string stem = job.kind == JobKind::Argue ? std::filesystem::path(job.argument).stem().stem()
+                                                    : std::filesystem::path(job.options.subject.model).stem();
       std::ranges::replace_if(
           stem, [](char c) { return c == '.' || !fits_a_name(static_cast<unsigned char>(c)); }, '_');
       job.name = stem;
@@ -234,9 +179,9 @@ class Reader {
     }
   }
 
-  Span text_;
+  syntax::TomlFile file_;
   std::filesystem::path folder_;
-  std::vector<std::size_t> line_starts_{0};
+
   std::set<std::string> names_;
   Diagnostics errors_;
 };

@@ -6,11 +6,29 @@
 
 namespace assay::cli {
 
+enum class JobKind : std::uint8_t { Check, Verify, Argue };
+
 struct JobEntry {
   std::string name;
   Span where;
   Span constants, properties;  ///< Where those were typed, if they were.
   CheckOptions options;        ///< With the file's defaults, and paths that lead from the current folder.
+  JobKind kind = JobKind::Check;
+  std::string argument;
+  Words assumptions;
+  Option engine;
+  BudgetOptions budget;
+
+  VerifyOptions as_verify() const { return {options.subject, assumptions, engine, budget}; }
+  ArgueOptions as_argue() const {
+    return {argument,
+            options.subject.constants,
+            options.subject.seed,
+            options.confidence,
+            options.precision.epsilon,
+            options.precision.runs,
+            budget};
+  }
 };
 
 struct CampaignFile {

@@ -3,28 +3,18 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <map>
+
 #include <random>
 
 #include "cli/horizons.h"
 #include "kernel/base/text.h"
-#include "kernel/front/requirements/document.h"
-#include "kernel/front/requirements/imports.h"
+#include "kernel/languages/languages.h"
 
 namespace assay::cli {
 namespace {
 
 constexpr double default_half_width = 0.01;
 constexpr unsigned max_lanes = 32;
-
-void refuse_other_languages(const std::filesystem::path& model) {
-  static const std::map<std::string, const char*> languages{
-      {".jani", "JANI"}, {".docx", "Word"}, {".tesl", "TESL"}};
-  const auto language = languages.find(lower_case(model.extension().string()));
-  if (language == languages.end()) return;
-  reject(fmt::format("'{}' is in {}, which is not supported", model.string(), language->second),
-         "assay reads the PRISM language and .req files");
-}
 
 }  // namespace
 
@@ -37,13 +27,16 @@ std::optional<std::uint64_t> read_seed(const Option& seed) {
   return seed ? std::optional(seed->whole(0, UINT64_MAX)) : std::nullopt;
 }
 
+front::Input read_input(const SubjectOptions& options) {
+  front::Input input = languages::read_files(options.model, options.property_file);
+  input.properties = options.properties;
+  input.names = options.names;
+  input.constants = options.constants;
+  return input;
+}
+
 jobs::CheckRequest read_subject(const SubjectOptions& options, std::uint64_t seed) {
-  refuse_other_languages(options.model);
-  jobs::CheckRequest request{.input = {read_source(options.model), std::nullopt, options.properties,
-                                       options.names, options.constants}};
-  if (requirements::is_requirements_file(options.model))
-    request.input.imports = requirements::read_imports(request.input.model);
-  if (options.property_file) request.input.property_file = read_source(*options.property_file);
+  jobs::CheckRequest request{.input = read_input(options)};
   request.rules.seed = read_seed(options.seed).value_or(seed);
   if (options.horizon) {
     request.horizons = read_horizons(*options.horizon, request, largest_step_cap);

@@ -14,7 +14,9 @@ inline constexpr std::uint32_t largest_step_cap = 2'000'000'000;
 std::uint64_t fresh_seed();
 std::optional<std::uint64_t> read_seed(const Option& seed);
 
-/// Reads the files. `seed` is for when the options name none.
+/// Reads the files.
+front::Input read_input(const SubjectOptions& options);
+/// `seed` is for when the options name none.
 jobs::CheckRequest read_subject(const SubjectOptions& options, std::uint64_t seed);
 
 stats::Precision read_precision(const PrecisionOptions& options);

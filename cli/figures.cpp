@@ -64,6 +64,8 @@ std::string spell(Seconds time) {
 }
 
 std::string count_of(std::uint64_t count, std::string_view noun) {
+  if (count != 1 && noun.ends_with("leaf"))
+    return fmt::format("{} {}ves", count, noun.substr(0, noun.size() - 1));
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <optional>
 
 #include "cli/commands.h"
@@ -15,7 +17,8 @@ namespace assay::cli {
 namespace {
 
 bool needs_workers(const Words& arguments) {
-  return !arguments.empty() && (arguments[0] == "check" || arguments[0] == "run" || arguments[0] == "resume");
+  const Words campaigns{"check", "verify", "argue", "run", "resume"};
+  return !arguments.empty() && std::ranges::count(campaigns, arguments[0]) > 0;
 }
 
 Exit complain(const std::exception& error) {
@@ -42,6 +45,8 @@ Exit obey(const Words& arguments, std::optional<cluster::Crew>& crew) try {
   const Exit exit = match(
       parse_arguments(arguments),
       [&](const CheckCommand& command) { return check(command, line, crew.value()); },
+      [&](const VerifyCommand& command) { return verify_model(command, line, crew.value()); },
+      [&](const ArgueCommand& command) { return argue(command, line, crew.value()); },
       [&](const RunCommand& command) { return run(command, line, crew.value()); },
       [&](const ResumeCommand& command) { return resume(command, crew.value()); },
       [](const StatusCommand& command) { return status(command); },

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/check_options.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/base/shell.h"
@@ -28,6 +30,28 @@ std::optional<Campaign> load_unless_forced(const std::string& file, bool force) 
   throw InputError({refusal});
 }
 
+bool may_follow(const coordinator::NamedJob& wanted, const coordinator::NamedJob& stored) {
+  if (wanted.name != stored.name || wanted.job->kind() != stored.job->kind()) return false;
+  const auto* argument = as<jobs::ArgueJob>(wanted);
+  return wanted.job->identity() == stored.job->identity() ||
+         (argument != nullptr && argument->is_revision_of(*as<jobs::ArgueJob>(stored)));
+}
+
+/// Jobs of leaves are taken as they are wanted now, with all that the stored ones have found.
+Opened carry_on(Campaign stored, Campaign wanted, const std::string& file) {
+  bool is_edited = false;
+  for (std::uint32_t i = 0; i < stored.jobs.size(); ++i) {
+    auto* job = as<jobs::LeafJob>(wanted.jobs[i]);
+    if (job == nullptr) continue;
+    settle_ledgers(stored, i);
+    is_edited = is_edited || job->identity() != stored.jobs[i].job->identity();
+    job->inherit(*as<jobs::LeafJob>(stored.jobs[i]));
+    stored.jobs[i] = std::move(wanted.jobs[i]);
+    stored.seed = wanted.seed;
+  }
+  return {std::move(stored), file, true, is_edited};
+}
+
 }  // namespace
 
 Campaign Blueprint::build(std::uint64_t otherwise_seed) const {
@@ -48,11 +72,12 @@ Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output) {
       output.file ? load_unless_forced(*output.file, output.force) : std::nullopt;
   Campaign wanted = blueprint.build(stored ? stored->seed : fresh_seed());
   for (const coordinator::NamedJob& job : wanted.jobs) {
-    for (const Source& imported : as_check(job).request().input.imports) protect(imported.name);
+    std::ranges::for_each(files_of(job), protect);
   }
   const std::string file =
       output.file.value_or(fmt::format("{}-{:08x}.h5", blueprint.stem, wanted.id >> 32U));
-  if (stored && stored->fingerprint() == wanted.id) return {std::move(*stored), file, true};
+  if (stored && std::ranges::equal(wanted.jobs, stored->jobs, may_follow))
+    return carry_on(std::move(*stored), std::move(wanted), file);
   if (stored && !output.force) {
     throw InputError(
         {{.message = fmt::format("'{}' holds another campaign", file),
@@ -63,6 +88,14 @@ Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output) {
                           shell_word(file))}}});
   }
   return {std::move(wanted), file};
+}
+
+void settle_ledgers(Campaign& campaign, std::uint32_t job) {
+  for (const auto& [key, ledger] : campaign.ledgers) {
+    if (key.job != job) continue;
+    for (const auto& [first, result] : ledger.waiting()) campaign.job(key).hear(result.payload);
+  }
+  std::erase_if(campaign.ledgers, [&](const auto& entry) { return entry.first.job == job; });
 }
 
 Campaign load_campaign(const std::string& result_file) {

@@ -11,7 +11,7 @@ namespace assay::cli {
 /// A campaign before its seed is settled, which an existing result file may do.
 struct Blueprint {
   std::string stem;                 ///< For the name of a result file.
-  std::vector<std::string> inputs;  ///< The files that it is read from.
+  std::vector<std::string> inputs;  ///< The files that it is read from, other than those of its jobs.
   std::optional<std::uint64_t> seed;
   /// Throws InputError.
   std::function<std::vector<coordinator::NamedJob>(std::uint64_t seed)> make_jobs;
@@ -20,22 +20,30 @@ struct Blueprint {
 };
 
 Blueprint blueprint_of(const CheckCommand& command);
+Blueprint blueprint_of(const VerifyCommand& command);
+Blueprint blueprint_of(const ArgueCommand& command);
 Blueprint blueprint_of(const RunCommand& command);
 
 struct Opened {
   Campaign campaign;
   std::string file;  ///< The one asked for, or a default name.
   bool is_resumed = false;
+  bool is_edited = false;  ///< It is resumed, but not as the file has it.
 };
 
-/// The campaign that the result file holds if that is the one wanted, and else a new one. It writes nothing.
-/// Throws InputError if the file holds anything else and may not be replaced.
+/// The campaign that the result file holds if that is the one wanted or an earlier draft of its arguments,
+/// and else a new one. It writes nothing. Throws InputError if the file holds anything else and may not be
+/// replaced.
 Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output);
 
 /// Throws InputError.
 Campaign load_campaign(const std::string& result_file);
 
-/// Gives it the tighter goal that the command names, if any. Throws InputError.
+/// Gives it the tighter goal or the larger budget that the command names, if any. Throws InputError.
 void extend(Campaign& campaign, const ResumeCommand& command);
+
+/// For a job of leaves that is about to be planned anew: hands it the results that wait in its ledgers, and
+/// closes those.
+void settle_ledgers(Campaign& campaign, std::uint32_t job);
 
 }  // namespace assay::cli

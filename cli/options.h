@@ -36,10 +36,35 @@ struct CheckOptions {
   bool keep_verdicts = false;
 };
 
+/// What a leaf may spend.
+struct BudgetOptions {
+  Option memory, depth;
+};
+
+struct VerifyOptions {
+  SubjectOptions subject;
+  Words assumptions;
+  Option engine;
+  BudgetOptions budget;
+};
+
+struct ArgueOptions {
+  std::string file;
+  Words constants;
+  Option seed, confidence, epsilon, runs;
+  BudgetOptions budget;
+};
+
+/// Where to write counterexamples, and the graphs of arguments.
+struct ExportOptions {
+  std::optional<std::string> csv, vcd, dot;
+};
+
 /// For one start of a campaign. None of it changes a result.
 struct SittingOptions {
   Option threads, time_limit, pause_at;
   bool json = false;
+  ExportOptions exports;
 };
 
 struct OutputOptions {
@@ -49,6 +74,18 @@ struct OutputOptions {
 
 struct CheckCommand {
   CheckOptions check;
+  OutputOptions output;
+  SittingOptions sitting;
+};
+
+struct VerifyCommand {
+  VerifyOptions verify;
+  OutputOptions output;
+  SittingOptions sitting;
+};
+
+struct ArgueCommand {
+  ArgueOptions argue;
   OutputOptions output;
   SittingOptions sitting;
 };
@@ -64,6 +101,7 @@ struct RunCommand {
 struct ResumeCommand {
   std::string file;
   PrecisionOptions precision;
+  BudgetOptions budget;
   std::optional<std::string> job;
   SittingOptions sitting;
 };
@@ -102,8 +140,8 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<CheckCommand, RunCommand, ResumeCommand, StatusCommand, SimulateCommand,
-                             ExplainCommand, SubmitCommand, PrintCommand>;
+using Command = std::variant<CheckCommand, VerifyCommand, ArgueCommand, RunCommand, ResumeCommand,
+                             StatusCommand, SimulateCommand, ExplainCommand, SubmitCommand, PrintCommand>;
 
 /// The arguments after the program's name. Throws InputError.
 Command parse_arguments(const Words& arguments);

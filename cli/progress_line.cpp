@@ -9,6 +9,7 @@
 #include "cli/answer.h"
 #include "cli/check_text.h"
 #include "cli/figures.h"
+#include "cli/verify_text.h"
 #include "cluster/launcher.h"
 
 namespace assay::cli {
@@ -45,6 +46,15 @@ void ProgressLine::update() {
 
 std::string ProgressLine::compose(Seconds elapsed) const {
   const jobs::Progress progress = campaign_.progress();
+  if (unit_of(campaign_) == "leaf") {
+    const auto is_open = [](const coordinator::NamedJob& named) {
+      return named.job->progress().done != named.job->progress().expected;
+    };
+    const auto current = std::ranges::find_if(campaign_.jobs, is_open);
+    return fmt::format("{} of {}  {}", progress.done,
+                       count_of(static_cast<std::uint64_t>(*progress.expected), "leaf"),
+                       current != campaign_.jobs.end() ? glimpse(*as<jobs::LeafJob>(*current)) : "");
+  }
   if (progress.done == done_at_start_) return "compiling the model and making its first runs";
   const auto done = static_cast<double>(progress.done);
   const double rate = (done - static_cast<double>(done_at_start_)) / elapsed.count();
@@ -57,11 +67,12 @@ std::string ProgressLine::compose(Seconds elapsed) const {
   if (std::isfinite(left.count())) line += fmt::format("  {} left", spell(std::max(left, Seconds{0})));
 
   const auto current = std::ranges::find_if(campaign_.jobs, [](const coordinator::NamedJob& named) {
-    return std::ranges::any_of(as_check(named).inquiries(), &jobs::Inquiry::is_open);
+    const auto* check = as<jobs::CheckJob>(named);
+    return check != nullptr && std::ranges::any_of(check->inquiries(), &jobs::Inquiry::is_open);
   });
   if (current == campaign_.jobs.end()) return line;
   return fmt::format("{}  {}{}{}", line, current->name, current->name.empty() ? "" : ": ",
-                     glimpse(as_check(*current)));
+                     glimpse(*as<jobs::CheckJob>(*current)));
 }
 
 }  // namespace assay::cli

@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include "cli/check_options.h"
 #include "cli/commands.h"
+#include "cli/leaf_options.h"
 #include "cli/sitting.h"
 
 namespace assay::cli {
@@ -23,14 +26,28 @@ stats::Precision tightened(const jobs::CheckJob& job, PrecisionOptions options) 
 }  // namespace
 
 void extend(Campaign& campaign, const ResumeCommand& command) {
-  if (command.job && !command.precision.is_given())
-    reject("--job says which job to extend, so it needs --epsilon or --runs");
-  if (!command.precision.is_given()) return;
+  const bool has_budget = command.budget.memory || command.budget.depth;
+  if (command.job && !command.precision.is_given() && !has_budget)
+    reject("--job says which job to extend, so it needs --epsilon, --runs, --memory or --depth");
   const coordinator::NamedJob* only = command.job ? &find_job(campaign, command.job) : nullptr;
+  const auto has = [&](auto is_of_kind) {
+    return only != nullptr ? is_of_kind(*only) != nullptr : std::ranges::any_of(campaign.jobs, is_of_kind);
+  };
+  if (has_budget && !has(as<jobs::LeafJob>)) reject("--memory and --depth are for verify and argue");
+  if ((command.precision.epsilon || command.precision.relative) && !has(as<jobs::CheckJob>))
+    reject("--epsilon and --relative extend only a check");
+  if (command.precision.runs && !has(as<jobs::CheckJob>) && !has(as<jobs::ArgueJob>))
+    reject("--runs is for check and argue");
   bool had_fixed_plan = false;
   for (std::uint32_t i = 0; i < campaign.jobs.size(); ++i) {
     if (only != nullptr && only != &campaign.jobs[i]) continue;
-    jobs::CheckJob& job = as_check(campaign.jobs[i]);
+    if (auto* leaves = as<jobs::LeafJob>(campaign.jobs[i])) {
+      settle_ledgers(campaign, i);
+      leaves->reopen(read_allowance(command.budget, command.precision.runs));
+      continue;
+    }
+    if (!command.precision.is_given()) continue;
+    jobs::CheckJob& job = *as<jobs::CheckJob>(campaign.jobs[i]);
     const stats::Precision wanted = tightened(job, command.precision);
     if (wanted == job.precision()) continue;
     job.extend(wanted);

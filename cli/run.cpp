@@ -5,6 +5,7 @@
 #include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/figures.h"
+#include "cli/leaf_options.h"
 #include "cli/sitting.h"
 #include "cli/text_table.h"
 #include "cluster/signals.h"
@@ -18,10 +19,11 @@ void place(Diagnostic& diagnostic, const JobEntry& job) {
   const std::shared_ptr<const Source> source = diagnostic.span.source;
   if (!source) {
     diagnostic.span = job.where;
-  } else if (source->name == "--const" || source->name == "--property") {
+  } else if (source->name.starts_with("--")) {
     const std::size_t begin = diagnostic.span.begin;
     diagnostic.notes.push_back(fmt::format("at '{}'", printable(source->text.substr(begin, 40))));
     diagnostic.span = source->name == "--const" ? job.constants : job.properties;
+    if (source->name == "--assume") diagnostic.span = job.where;
   } else if (source != job.where.source) {
     diagnostic.notes.push_back(fmt::format("in job '{}' at {}", job.name, locate(job.where)));
   }
@@ -42,21 +44,27 @@ void for_each_job(const CampaignFile& file, const std::function<void(std::size_t
   errors.throw_if_any();
 }
 
+std::unique_ptr<jobs::Job> make_job(const JobEntry& entry, std::uint64_t seed, bool has_time_limit) {
+  if (entry.kind == JobKind::Verify) return cli::make_job(entry.as_verify());
+  if (entry.kind == JobKind::Argue) return cli::make_job(entry.as_argue(), seed);
+  return std::make_unique<jobs::CheckJob>(read_check(entry.options, seed, has_time_limit));
+}
+
 std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint64_t seed,
                                              bool has_time_limit) {
   std::vector<coordinator::NamedJob> made(file.jobs.size());
   std::uint64_t results = 0;
   for_each_job(file, [&](std::size_t i) {
-    made[i] = {file.jobs[i].name,
-               std::make_unique<jobs::CheckJob>(read_check(file.jobs[i].options, seed, has_time_limit))};
-    results += as_check(made[i]).inquiries().size();
+    made[i] = {file.jobs[i].name, make_job(file.jobs[i], seed, has_time_limit)};
+    if (file.jobs[i].kind == JobKind::Check) results += result_count(made[i]);
     if (results > front::max_questions)
       reject(fmt::format("with this job, the campaign has more than the limit of {} results",
                          front::max_questions));
   });
   if (!file.family_wise) return made;
   for_each_job(file, [&](std::size_t i) {
-    jobs::CheckRequest request = as_check(made[i]).request();
+    if (file.jobs[i].kind != JobKind::Check) return;
+    jobs::CheckRequest request = as<jobs::CheckJob>(made[i])->request();
     request.goal.family_size = results;
     made[i].job = std::make_unique<jobs::CheckJob>(request);
   });
@@ -68,10 +76,10 @@ std::string describe_forecasts(const Campaign& campaign, std::span<const coordin
   Seconds total{0};
   bool is_open_ended = false;
   for (std::size_t i = 0; i < forecasts.size(); ++i) {
-    const jobs::CheckJob& job = as_check(campaign.jobs[i]);
+    const coordinator::NamedJob& named = campaign.jobs[i];
     const auto& [units, core_time] = forecasts[i];
-    rows.push_back({campaign.jobs[i].name, job.kind(), job.request().input.model.name,
-                    std::to_string(job.inquiries().size()), units ? fmt::format("{:.0f}", *units) : "unknown",
+    rows.push_back({named.name, named.job->kind(), files_of(named).front(),
+                    std::to_string(result_count(named)), units ? fmt::format("{:.0f}", *units) : "unknown",
                     core_time ? fmt::format("{:.3g}", core_time->count() / 3600) : "unknown"});
     total += core_time.value_or(Seconds{0});
     is_open_ended = is_open_ended || !units;
@@ -102,10 +110,8 @@ Exit dry_run(const RunCommand& command) {
 
 Blueprint blueprint_of(const RunCommand& command) {
   const CampaignFile file = read_campaign_file(command.file);
-  std::vector<std::string> inputs{command.file};
-  for (const JobEntry& job : file.jobs)
-    inputs.insert(inputs.end(), {job.options.subject.model, job.options.subject.property_file.value_or("")});
-  return {std::filesystem::path(command.file).stem().string(), inputs,
+  return {std::filesystem::path(command.file).stem().string(),
+          {command.file},
           read_seed(command.seed ? command.seed : file.seed),
           [file, has_time_limit = command.sitting.time_limit.has_value()](std::uint64_t seed) {
             return make_jobs(file, seed, has_time_limit);

@@ -29,7 +29,12 @@ jobs::CheckRequest request_in_file(const SimulateCommand& command) {
     reject("a result file settles the properties, constants, seed, horizon and step cap of its runs",
            "choose with --job, --result and --run");
   }
-  return as_check(find_job(load_campaign(given.model), command.job)).request();
+  const Campaign campaign = load_campaign(given.model);
+  const auto* check = as<jobs::CheckJob>(find_job(campaign, command.job));
+  if (check == nullptr)
+    reject("this job has no numbered runs",
+           "save a counterexample with `assay resume FILE --csv run.csv`, and give that to --inputs");
+  return check->request();
 }
 
 jobs::CheckRequest request_of(const SimulateCommand& command) {

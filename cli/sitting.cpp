@@ -6,6 +6,7 @@
 
 #include "cli/answer_json.h"
 #include "cli/check_options.h"
+#include "cli/exports.h"
 #include "cli/figures.h"
 #include "cli/progress_line.h"
 #include "cluster/launcher.h"
@@ -22,12 +23,20 @@ using coordinator::State;
 constexpr unsigned max_threads = 4096;
 
 bool has_job(const Campaign& campaign, bool (*test)(const stats::Precision&)) {
-  return std::ranges::any_of(
-      campaign.jobs, [&](const coordinator::NamedJob& named) { return test(as_check(named).precision()); });
+  return std::ranges::any_of(campaign.jobs, [&](const coordinator::NamedJob& named) {
+    const auto* check = as<jobs::CheckJob>(named);
+    return check != nullptr && test(check->precision());
+  });
 }
 
 bool is_endless(const stats::Precision& precision) { return !precision.half_width && !precision.runs; }
 bool may_be_endless(const stats::Precision& precision) { return precision.relative && !precision.runs; }
+
+/// A search that was cut short begins again.
+bool is_worth_keeping(const coordinator::NamedJob& named) {
+  const auto* leaves = as<jobs::LeafJob>(named);
+  return leaves == nullptr || leaves->has_lasting_work();
+}
 
 /// Under a name that nothing else has.
 std::string rescue(Campaign& campaign, const std::filesystem::path& name) {
@@ -64,7 +73,10 @@ Exit Sitting::start(const Blueprint& blueprint, const OutputOptions& output, boo
     if (storage::exists(opened.file)) opened = open_campaign(blueprint, {opened.file, output.force});
     note(fmt::format("results go to {}", opened.file));
   }
-  if (opened.is_resumed) {
+  if (opened.is_edited) {
+    note(fmt::format("{} holds an earlier draft, so only what has changed is redone", opened.file));
+    opened.campaign.command = command_line;
+  } else if (opened.is_resumed) {
     note(fmt::format("{} holds this campaign, so it is resumed", opened.file));
   } else {
     opened.campaign.command = command_line;
@@ -75,6 +87,7 @@ Exit Sitting::start(const Blueprint& blueprint, const OutputOptions& output, boo
 
 Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
                    proto::Transport& crew) const {
+  check_exports(campaign, options_.exports, file);
   if (const auto advice = cluster::pinning_advice(threads_)) warn(*advice);
   if (!time_limit_ && has_job(campaign, is_endless))
     warn("this campaign has no goal, and samples until it is stopped");
@@ -96,7 +109,8 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
   const Exit status = exit_status(campaign);
   std::optional<std::string> stored = store ? std::optional(file) : std::nullopt;
   try {
-    if (!stored && status == Exit::Interrupted) stored = rescue(campaign, file);
+    if (!stored && status == Exit::Interrupted && std::ranges::any_of(campaign.jobs, is_worth_keeping))
+      stored = rescue(campaign, file);
   } catch (const std::exception& error) {
     tell(fmt::format("assay: warning: the campaign cannot be kept for resuming:\n{}\n", error.what()));
   }
@@ -110,6 +124,7 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
   flush_output();
   tell_troubles(campaign, stored);
   if (stored && status == Exit::Interrupted) tell_how_to_go_on(campaign, *stored);
+  write_exports(campaign, options_.exports);
   return status;
 }
 
@@ -117,10 +132,16 @@ void Sitting::tell_how_to_go_on(const Campaign& campaign, const std::string& fil
   std::string command = "assay resume " + shell_word(file);
   if (options_.time_limit && has_job(campaign, is_endless))
     command += " --time-limit " + shell_word(options_.time_limit->text);
-  const bool is_out_of_runs = campaign.final_state() == State::Stopped;
+  const bool is_over_budget = campaign.final_state() == State::Stopped;
+  if (!std::ranges::all_of(campaign.jobs, as<jobs::CheckJob>)) {
+    note(fmt::format("{}. To go on{}:\n  {}",
+                     is_over_budget ? "a budget is spent" : "stopped early; finished leaves are kept",
+                     is_over_budget ? ", give more --memory, --depth or --runs to" : "", command));
+    return;
+  }
   note(fmt::format("{}; the bounds hold. To go on{}:\n  {}",
-                   is_out_of_runs ? "the budget of runs is spent" : "stopped early",
-                   is_out_of_runs ? ", give more --runs to" : "", command));
+                   is_over_budget ? "the budget of runs is spent" : "stopped early",
+                   is_over_budget ? ", give more --runs to" : "", command));
 }
 
 }  // namespace assay::cli

@@ -36,8 +36,8 @@ Standing standing_of(const Campaign& campaign, bool is_being_written) {
 
 std::string describe_progress(const Campaign& campaign, const Standing& standing) {
   const auto& [done, expected] = standing.progress;
-  std::string text =
-      fmt::format("{} in {}", count_of(done, "run"), spell(Seconds{campaign.timing.wall_seconds}));
+  std::string text = fmt::format("{} in {}", count_of(done, unit_of(campaign)),
+                                 spell(Seconds{campaign.timing.wall_seconds}));
   if (campaign.state == State::Complete || !(expected > static_cast<double>(done))) return text;
   text += fmt::format(", {}% of about {}", std::floor(100 * static_cast<double>(done) / *expected),
                       abbreviate(*expected));
@@ -45,7 +45,8 @@ std::string describe_progress(const Campaign& campaign, const Standing& standing
 }
 
 std::string describe_ranks(const Campaign& campaign) {
-  std::vector<Row> rows{{"rank", "threads", "runs", "runs/s"}};
+  const std::string units = unit_of(campaign) == "run" ? "runs" : "leaves";
+  std::vector<Row> rows{{"rank", "threads", units, units + "/s"}};
   for (const WorkerRecord& worker : campaign.workers) {
     const Seconds silence = silence_of(worker, campaign);
     rows.push_back({std::to_string(rows.size() - 1),

@@ -41,37 +41,45 @@ Words resuming(const std::string& file, const SittingOptions& options) {
   for (const Option& option : {options.threads, options.time_limit}) {
     if (option) words.insert(words.end(), {option->option, option->text});
   }
+  const ExportOptions& exports = options.exports;
+  for (const auto& [option, path] :
+       {std::pair{"--csv", exports.csv}, {"--vcd", exports.vcd}, {"--dot", exports.dot}}) {
+    if (path) words.insert(words.end(), {option, *path});
+  }
   if (options.json) words.emplace_back("--json");
   return words;
 }
 
 /// Judges the command now, and not after hours in the queue, and makes each start the same campaign.
-/// Returns that campaign if its result file does not hold it yet.
+/// Returns that campaign if its result file may not hold it yet, as it is wanted now.
 std::optional<Campaign> settle(cluster::BatchJob& job, const std::string& command_line) {
   std::optional<Campaign> fresh;
-  const auto begin = [&](const auto& command, const Option& typed_seed) {
+  const auto begin = [&](const auto& command, bool needs_seed) {
     const Blueprint blueprint = blueprint_of(command);
     Opened opened = open_campaign(blueprint, command.output);
     if (!command.output.file && storage::exists(opened.file))
       opened = open_campaign(blueprint, {opened.file, command.output.force});
     std::erase(job.begin, "--force");  // It is obeyed now. At a restart it could destroy a night's work.
-    if (!typed_seed) job.begin.insert(job.begin.end(), {"--seed", std::to_string(opened.campaign.seed)});
+    if (needs_seed) job.begin.insert(job.begin.end(), {"--seed", std::to_string(opened.campaign.seed)});
     if (!command.output.file) job.begin.insert(job.begin.end(), {"--out", opened.file});
     job.resume = resuming(opened.file, command.sitting);
     job.result_file = opened.file;
     job.campaign = opened.campaign.id;
     opened.campaign.command = command_line;
-    if (!opened.is_resumed) fresh = std::move(opened.campaign);
+    const bool has_leaves = std::ranges::any_of(opened.campaign.jobs, as<jobs::LeafJob>);
+    if (!opened.is_resumed || has_leaves) fresh = std::move(opened.campaign);
     return command.sitting;
   };
   const auto refuse = []() -> SittingOptions {
-    reject("only check, run and resume can be submitted", "give one of them after `--`");
+    reject("only check, verify, argue, run and resume can be submitted", "give one of them after `--`");
   };
   if (job.begin.empty()) refuse();
   const SittingOptions options = match(
       parse_arguments(job.begin),
-      [&](const CheckCommand& check) { return begin(check, check.check.subject.seed); },
-      [&](const RunCommand& run) { return run.dry_run ? refuse() : begin(run, run.seed); },
+      [&](const CheckCommand& check) { return begin(check, !check.check.subject.seed); },
+      [&](const VerifyCommand& verify) { return begin(verify, false); },
+      [&](const ArgueCommand& argue) { return begin(argue, !argue.argue.seed); },
+      [&](const RunCommand& run) { return run.dry_run ? refuse() : begin(run, !run.seed); },
       [&](const ResumeCommand& resume) {
         Campaign campaign = load_campaign(resume.file);
         extend(campaign, resume);
@@ -120,7 +128,7 @@ Exit submit(const SubmitCommand& command) {
   const std::string id = cluster::submit(script_file);
   if (fresh) {
     fresh->state = coordinator::State::Paused;
-    store.forget();
+    if (fresh->revision == 0) store.forget();
     store.close(coordinator::take_snapshot(*fresh));
   }
   print(fmt::format(

@@ -6,7 +6,7 @@ namespace assay::cli {
 
 enum class Exit : int {  // NOLINT(performance-enum-size): it is what a process returns.
   Done = 0,
-  Violated = 1,  ///< Done, but runs faulted or a comparison failed.
+  Violated = 1,  ///< Done, but with a violation, a fault or an argument that is not valid.
   BadInput = 2,
   Interrupted = 3,
   MachineFailed = 4,

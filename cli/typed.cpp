@@ -8,6 +8,7 @@
 #include <regex>
 
 #include "kernel/base/diagnostic.h"
+#include "kernel/base/text.h"
 
 namespace assay::cli {
 namespace {
@@ -35,6 +36,20 @@ std::uint64_t Typed::whole(std::uint64_t least, std::uint64_t most) const {
   if (!number || *number < least || *number > most)
     refuse(fmt::format("a whole number from {} to {}", least, most));
   return *number;
+}
+
+std::uint64_t Typed::bytes() const {
+  static const std::regex size(R"(([0-9._e]+) ?(?:([kmgt])i?)?b?)");
+  const std::string lower = lower_case(text);
+  std::smatch parts;
+  const std::optional<double> number =
+      lower.size() < 100 && std::regex_match(lower, parts, size) ? parse<double>(parts[1]) : std::nullopt;
+  const double amount =
+      number
+          ? *number * std::pow(1024.0, parts[2].matched ? std::string_view(" kmgt").find(parts[2].str()) : 0)
+          : 0;
+  if (amount < 0x1p16 || amount > 0x1p60) refuse("a size of 64K or more, such as 500M or 4G");
+  return static_cast<std::uint64_t>(amount);
 }
 
 double Typed::real(double above, double below) const {

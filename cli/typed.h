@@ -22,6 +22,9 @@ struct Typed {
   /// "90", "90s", "1h30m", "2d" or "8:00:00".
   Seconds duration() const;
 
+  /// "500M", "4GB" or "1.5 GiB", all in powers of 1024.
+  std::uint64_t bytes() const;
+
   [[noreturn]] void refuse(const std::string& needed, const std::string& hint = {}) const;
 };
 

@@ -23,7 +23,9 @@ constexpr Seconds patience_with_coordinator{120};
 Crew::Crew() {
   if (launched_rank()) world_ = std::make_unique<MpiWorld>();
   // Detached, since compiling cannot be interrupted and the process should not wait for it.
-  std::thread([link = link_] { worker::Worker(link->worker_end(), {}).serve(); }).detach();
+  std::thread([link = link_] {
+    worker::Worker(link->worker_end(), {.ranks_on_node = ranks_on_node()}).serve();
+  }).detach();
 }
 
 void Crew::send(proto::Peer to, const proto::Message& message) {
@@ -65,7 +67,7 @@ void Crew::disband(int status) const {
 
 void serve_as_worker(const std::function<void(const std::exception&)>& complain, int failure_status) {
   MpiWorld world;
-  worker::Worker worker(world, {patience_with_coordinator, caught_signal});
+  worker::Worker worker(world, {patience_with_coordinator, caught_signal, ranks_on_node()});
   try {
     worker.serve();
   } catch (const std::exception& error) {

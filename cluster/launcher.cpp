@@ -25,6 +25,14 @@ std::optional<unsigned> launched_rank() {
   return rank ? rank : from_environment("PMIX_RANK");
 }
 
+unsigned ranks_on_node() {
+  if (!launched_rank()) return 1;
+  // Slurm's is a list such as "4(x2),3", in which the first nodes have the most.
+  return std::max(from_environment("OMPI_COMM_WORLD_LOCAL_SIZE")
+                      .value_or(from_environment("SLURM_STEP_TASKS_PER_NODE").value_or(1)),
+                  1U);
+}
+
 void refuse_plain_srun() {
   if (launched_rank() || from_environment("SLURM_STEP_NUM_TASKS") <= 1U) return;
   reject("srun started these tasks without MPI, so each would do the whole campaign", "give srun --mpi=pmix");

@@ -9,6 +9,9 @@ namespace assay::cluster {
 /// Nothing unless mpirun or `srun --mpi=pmix` started it.
 std::optional<unsigned> launched_rank();
 
+/// At most, this one included.
+unsigned ranks_on_node();
+
 /// Throws InputError if srun started several tasks that cannot reach each other.
 void refuse_plain_srun();
 

@@ -16,6 +16,7 @@ constexpr Seconds silence_of_the_lost = 10 * proto::heartbeat;
 
 /// Doubles each time, so that units which are merely long do not draw in one worker after another.
 Seconds allowance(const Assignment& assignment) {
+  if (!assignment.may_be_overdue) return Seconds::max();
   return (4 * assignment.expected + Seconds{2}) * std::exp2(assignment.claim.delays);
 }
 
@@ -33,7 +34,7 @@ Coordinator::Coordinator(Campaign& campaign, proto::Transport& transport, Journa
 }
 
 proto::Lease Coordinator::Loan::entry() const {
-  const auto& [key, claim, expected] = assignment;
+  const auto& [key, claim, expected, may_be_overdue] = assignment;
   return {.id = id, .batch = {key.job, key.strand, claim.units}, .strikes = claim.strikes + 1};
 }
 
@@ -52,7 +53,11 @@ void Coordinator::handle(proto::Envelope envelope) {
       envelope.message, [&](proto::Hello& hello) { welcome(from, hello); },
       [&](proto::Result& result) { take(from, result); },
       [&](proto::Failure& failure) { retire(from, failure); },
-      [&](proto::Alive& alive) { transport_.send(from, alive); },
+      [&](proto::Alive& alive) {
+        if (const std::optional<Loan>& loan = workers_[from].loan; loan && !alive.news.empty())
+          campaign_.job(loan->assignment.key).hear(alive.news);
+        transport_.send(from, proto::Alive{});
+      },
       [&](proto::Interrupt& interrupt) { interruption_ = interrupt.reason; },
       [](proto::Goodbye&) { unreachable(); }, [](proto::Lease&) { unreachable(); },
       [](proto::Stop&) { unreachable(); });

@@ -11,7 +11,8 @@ constexpr Seconds trial_time{1};
 Forecast try_strand(jobs::Job& job, jobs::StrandId strand, jobs::Runner& runner, Seconds budget) {
   std::optional<jobs::Outlook> outlook = job.outlook(strand);
   if (!outlook) return {0, Seconds{0}};
-  runner.prepare(strand);
+  if (outlook->long_units_per_thread) return {};
+  runner.prepare(strand, {});
   ThreadTeam one_core(1);
   const std::atomic<bool> never{false};
 
@@ -20,7 +21,7 @@ Forecast try_strand(jobs::Job& job, jobs::StrandId strand, jobs::Runner& runner,
     const std::uint64_t first = job.position(strand);
     const jobs::UnitRange units{
         first, std::min({std::max(first, outlook->grain), outlook->limit - first, outlook->largest_batch})};
-    job.absorb(strand, units, runner.run(units, job.payload(strand, units), one_core, never));
+    job.absorb(strand, units, runner.run(units, job.payload(strand, units), {one_core, never}));
   }
   const auto made = static_cast<double>(job.position(strand));
   if (outlook && !outlook->expected) return {};

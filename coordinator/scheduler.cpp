@@ -87,10 +87,13 @@ std::optional<Assignment> Scheduler::cut(StrandKey key, Need need, const Habit& 
   claim.units.count =
       std::min({std::max(static_cast<std::uint64_t>(wanted), outlook->grain * threads), claim.units.count,
                 outlook->limit - claim.units.first, outlook->largest_batch});
+  if (outlook->long_units_per_thread)
+    claim.units.count = std::min(claim.units.count, *outlook->long_units_per_thread * threads);
 
   const Seconds work =
       pace.units > 0 ? Seconds{static_cast<double>(claim.units.count) / pace.units_per_second} : usual_lease;
-  return Assignment{key, claim, work + (is_prepared ? Seconds{0} : line.preparation)};
+  return Assignment{key, claim, work + (is_prepared ? Seconds{0} : line.preparation),
+                    !outlook->long_units_per_thread};
 }
 
 void Scheduler::commit(proto::Peer worker, const Assignment& assignment) {

@@ -11,6 +11,7 @@ struct Assignment {
   StrandKey key;
   Claim claim;
   Seconds expected;  ///< A guess, preparation included.
+  bool may_be_overdue = true;
 };
 
 /// Decides which units a worker gets next, and how many. None of that changes a result.

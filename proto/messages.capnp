@@ -41,7 +41,7 @@ struct Message {
       cpuSeconds @14 :Float64;
       receivedAt @15 :Float64;
     }
-    alive @16 :Void;
+    alive @16 :Data;
     failure @17 :Text;
     stop @18 :Void;
     goodbye @19 :Void;

@@ -71,7 +71,7 @@ Bytes encode(const Message& message) {
     match(
         message, [&](const Lease& lease) { write(root.initLease(), lease); },
         [&](const Result& result) { write(root.initResult(), result); },
-        [&](const Alive&) { root.setAlive(); }, [&](const Stop&) { root.setStop(); },
+        [&](const Alive& alive) { root.setAlive(data_of(alive.news)); }, [&](const Stop&) { root.setStop(); },
         [&](const Hello& hello) {
           auto out = root.initHello();
           out.setVersion(text_of(hello.version));
@@ -88,7 +88,7 @@ Message decode(ByteView bytes) {
     switch (root.which()) {
       case wire::Message::LEASE: return read(root.getLease());
       case wire::Message::RESULT: return read(root.getResult());
-      case wire::Message::ALIVE: return Alive{};
+      case wire::Message::ALIVE: return Alive{to_bytes(root.getAlive())};
       case wire::Message::STOP: return Stop{};
       case wire::Message::HELLO:
         return Hello{to_string(root.getHello().getVersion()), root.getHello().getCores()};

@@ -90,7 +90,9 @@ struct Interrupt {
 struct Goodbye {};
 
 /// From a worker that has said nothing for a `heartbeat`, and from the coordinator in reply.
-struct Alive {};
+struct Alive {
+  Bytes news;  ///< Of its lease, for the job. It is sent as it comes.
+};
 inline constexpr Seconds heartbeat{1};
 
 using Message = std::variant<Lease, Stop, Hello, Result, Failure, Interrupt, Goodbye, Alive>;

@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 add_executable(assay_tests
+  cli/argue_test.cpp
   cli/campaign_file_test.cpp
   cli/check_test.cpp
   cli/examples_test.cpp
@@ -10,6 +11,7 @@ add_executable(assay_tests
   cli/resume_test.cpp
   cli/simulate_test.cpp
   cli/submit_test.cpp
+  cli/verify_test.cpp
   coordinator/coordinator_test.cpp
   coordinator/ledger_test.cpp
   coordinator/simulated_cluster.cpp
@@ -27,6 +29,8 @@ add_executable(assay_tests
   kernel/stats/bounds_test.cpp
   kernel/trace/curves_test.cpp
   kernel/trace/writers_test.cpp
+  kernel/verify/agreement_test.cpp
+  kernel/verify/engines_test.cpp
   layering_test.cpp
   storage/store_test.cpp
   support/checking.cpp
@@ -34,7 +38,8 @@ add_executable(assay_tests
   support/random_model.cpp
   support/random_requirements.cpp
   support/requirements.cpp
-  support/scratch.cpp)
+  support/scratch.cpp
+  support/verifying.cpp)
 target_link_libraries(assay_tests PRIVATE assay::cli assay::jit GTest::gmock_main nlohmann_json::nlohmann_json)
 target_compile_definitions(assay_tests PRIVATE
   ASSAY_PROGRAM="$<TARGET_FILE:assay>" ASSAY_SOURCE="${PROJECT_SOURCE_DIR}")

@@ -20,10 +20,15 @@ const std::vector<std::string> layers{"cli",
                                       "worker",
                                       "storage",
                                       "kernel/jobs",
+                                      "kernel/argument",
+                                      "kernel/verify",
+                                      "kernel/smt",
+                                      "kernel/explore",
                                       "kernel/jit",
                                       "kernel/trace",
                                       "kernel/sim",
                                       "kernel/stats",
+                                      "kernel/languages",
                                       "kernel/front/requirements",
                                       "kernel/front/prism",
                                       "kernel/front",
@@ -38,7 +43,7 @@ const std::vector<std::string> layers{"cli",
 const std::map<std::string, std::string> owners{
     {"llvm", "kernel/jit"}, {"mpi", "cluster"},          {"hdf5", "storage"},
     {"H5", "storage"},      {"tbb/", "kernel/parallel"}, {"oneapi/", "kernel/parallel"},
-    {"CLI/", "cli"},        {"csv.h", "kernel/trace"}};
+    {"CLI/", "cli"},        {"csv.h", "kernel/trace"},   {"z3", "kernel/smt"}};
 
 bool may_include(const std::string& folder, const std::string& line) {
   static const std::regex include(R"(\s*#\s*include\s*(["<])([^">]*).*)");

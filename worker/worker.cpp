@@ -47,13 +47,14 @@ void Worker::keep_in_touch() {
     send(proto::Interrupt{*signal});
     has_passed_on_signal_ = true;
   }
-  if (since_sending_.elapsed() < proto::heartbeat) return;
+  Bytes news = workshop_.take_news();
+  if (news.empty() && since_sending_.elapsed() < proto::heartbeat) return;
   // Counted in heartbeats, so that time for which the whole job was suspended does not count.
   if (options_.patience && ++unanswered_ * proto::heartbeat > *options_.patience) {
     cancelled_ = true;
     throw MachineError("the coordinator has fallen silent");
   }
-  send(proto::Alive{});
+  send(proto::Alive{std::move(news)});
 }
 
 void Worker::send(const proto::Message& message) {

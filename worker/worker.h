@@ -17,10 +17,11 @@ class Worker {
     std::optional<Seconds> patience;  ///< With a silent coordinator.
     /// Tells of a signal to this process, which may not have reached the coordinator's.
     std::function<std::optional<proto::Interruption>()> interruption;
+    unsigned ranks_on_node = 1;
   };
 
   Worker(proto::Transport& transport, Options options)
-      : transport_(transport), options_(std::move(options)) {}
+      : transport_(transport), options_(std::move(options)), workshop_(options_.ranks_on_node) {}
 
   /// Returns when told to stop, even in the middle of compiling: only the destructor waits for that.
   /// Throws MachineError if the coordinator falls silent.

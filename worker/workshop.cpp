@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 
 #include "kernel/base/stopwatch.h"
+#include "kernel/parallel/memory.h"
 
 namespace assay::worker {
 namespace {
@@ -11,7 +13,21 @@ namespace {
 /// A runner holds machine code, so a campaign of a thousand models cannot keep them all.
 constexpr std::size_t max_benches = 16;
 
+/// Of the memory that there is. The rest is for code, buffers and other programs.
+constexpr double usable_share = 0.8;
+constexpr double bytes_for_code = 100e6;
+
 }  // namespace
+
+Workshop::Workshop(unsigned sharers) {
+  const double share = static_cast<double>(available_memory()) / sharers;
+  memory_ = static_cast<std::uint64_t>(std::max(usable_share * share - bytes_for_code, share / 10));
+}
+
+Bytes Workshop::take_news() {
+  const std::scoped_lock lock(news_mutex_);
+  return std::exchange(news_, {});
+}
 
 jobs::Runner& Workshop::runner_for(std::uint32_t job) {
   if (const auto known = std::ranges::find(benches_, job, &Bench::job); known != benches_.end()) {
@@ -29,10 +45,15 @@ proto::Result Workshop::fulfil(const proto::Lease& lease, const std::atomic<bool
   if (lease.setup) setups_.try_emplace(lease.batch.job, *lease.setup);
   if (!team_) team_.emplace(setups_.at(lease.batch.job).threads);
   jobs::Runner& runner = runner_for(lease.batch.job);
-  runner.prepare(lease.batch.strand);
+  runner.prepare(lease.batch.strand, lease.payload);
   const Seconds preparing = stopwatch.elapsed();
 
-  Bytes payload = runner.run(lease.batch.units, lease.payload, *team_, cancelled);
+  const auto tell = [&](Bytes news) {
+    const std::scoped_lock lock(news_mutex_);
+    news_ = std::move(news);
+  };
+  Bytes payload = runner.run(lease.batch.units, lease.payload, {*team_, cancelled, memory_, tell});
+  take_news();
   return {lease.id,
           lease.batch,
           std::move(payload),

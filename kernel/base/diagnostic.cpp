@@ -85,8 +85,10 @@ void reject(std::string message, std::string hint) { reject(Span{}, std::move(me
 void Diagnostics::add(const InputError& error) {
   for (const Diagnostic& next : error.diagnostics()) {
     const bool repeats = std::ranges::any_of(found_, [&](const Diagnostic& seen) {
-      return seen.span.source == next.span.source && seen.span.begin == next.span.begin &&
-             seen.message == next.message;
+      // A file may have been read more than once.
+      const auto& [a, b] = std::tie(seen.span.source, next.span.source);
+      return seen.span.begin == next.span.begin && seen.message == next.message &&
+             (a == b || (a && b && a->name == b->name && a->text == b->text));
     });
     if (!repeats) found_.push_back(next);
   }

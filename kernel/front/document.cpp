@@ -8,12 +8,28 @@
 
 namespace assay::front {
 
+void Input::forget_file_names() {
+  model.name.clear();
+  if (property_file) property_file->name.clear();
+  for (Source& source : imports) source.name.clear();
+}
+
 std::size_t find_property(const std::string& asked, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, asked);
   if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
   std::string hint = did_you_mean(asked, names);
   if (hint.empty() && !names.empty()) hint = fmt::format("the names are {}", fmt::join(names, ", "));
   reject(fmt::format("there is no property named '{}'", asked), hint);
+}
+
+std::string_view as_name(const Span& clause) {
+  constexpr const char* around = " \t\r\n\"";
+  const std::string_view text = clause.text().substr(0, clause.text().find_last_not_of(around) + 1);
+  return text.substr(std::min(text.find_first_not_of(around), text.size()));
+}
+
+void reject_clause(const Span& clause) {
+  reject(clause, "expected one formula, or the name of one property");
 }
 
 }  // namespace assay::front

@@ -13,6 +13,12 @@
 /// What the reader of every language offers.
 namespace assay::front {
 
+enum class Purpose : std::uint8_t {
+  Simulation,
+  Verification,  ///< Path quantifiers and thresholds are read, and a draw has all of its support.
+  Argument,      ///< The same, and only the clauses are chosen.
+};
+
 /// Everything that a user says about what to check, as text.
 struct Input {
   Source model;
@@ -21,6 +27,11 @@ struct Input {
   std::vector<std::string> names;       ///< With no names and none typed, all properties are chosen.
   std::vector<std::string> constants;   ///< Each like "N=20,K=1:4".
   std::vector<Source> imports;          ///< The other files that the model is made of.
+  Purpose purpose = Purpose::Simulation;
+  std::vector<Span> clauses;  ///< Each is one property, or the name of one. They follow the chosen ones.
+
+  /// What the files are called is no part of what is asked.
+  void forget_file_names();
 };
 
 struct Property {
@@ -28,6 +39,7 @@ struct Property {
   std::string text;
   Span span;
   bool is_reward = false;
+  logic::Quantifier quantifier = logic::Quantifier::Chance;
   bool should_hold = false;  ///< A run that violates it is worth a look.
   bool speaks_of_fault = false;
   std::string formula;  ///< What a sentence means. Empty for anything else.
@@ -78,5 +90,9 @@ class Document {
 
 /// Of the properties with these names, the place of the one that is asked for. Throws InputError.
 std::size_t find_property(const std::string& asked, const std::vector<std::string>& names);
+
+/// The clause without the spaces and quotes around it.
+std::string_view as_name(const Span& clause);
+[[noreturn]] void reject_clause(const Span& clause);
 
 }  // namespace assay::front

@@ -24,4 +24,9 @@ class Definedness {
   std::unordered_map<ExprId, ExprId> known_;
 };
 
+/// The condition, or true where it has no value.
+inline ExprId may_hold(ExprPool& pool, ExprId condition) {
+  return pool.either(pool.negation(Definedness(pool).of(condition)), condition);
+}
+
 }  // namespace assay::ir

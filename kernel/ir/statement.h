@@ -65,6 +65,9 @@ struct Draw {
   std::optional<ExprId> parameter;  ///< It must have been checked, so that it cannot fail here.
 };
 
+/// What each draw of a step yields, in the order in which they are made.
+using Choices = std::vector<Value>;
+
 /// For procedures only, and never in a cycle.
 struct Call {
   ProcedureId procedure;

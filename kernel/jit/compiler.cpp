@@ -9,6 +9,7 @@
 
 #include "kernel/base/errors.h"
 #include "kernel/jit/kernel_emitter.h"
+#include "kernel/jit/procedure_emitter.h"
 #include "kernel/jit/shape.h"
 
 namespace assay::jit {
@@ -57,6 +58,16 @@ Kernel Compiler::compile(const ir::Program& program) {
     ++compilations_;
   }
   return {layout, family.code, std::move(shape.numbers)};
+}
+
+std::unique_ptr<const MachineCode> compile_procedures(const ir::Model& model,
+                                                      const std::vector<ir::ProcedureId>& procedures,
+                                                      const std::vector<ir::VarId>& observed,
+                                                      const FrameLayout& frame) {
+  auto context = std::make_unique<llvm::LLVMContext>();
+  auto module = std::make_unique<llvm::Module>("model", *context);
+  const std::vector<std::string> entries = emit_procedures(model, procedures, observed, frame, *module);
+  return std::make_unique<MachineCode>(std::move(context), std::move(module), "", entries);
 }
 
 }  // namespace assay::jit

@@ -42,4 +42,11 @@ class Compiler {
   std::size_t compilations_ = 0;
 };
 
+/// Entry i of the code is procedure i. It takes the lanes to run in, and returns those that fault. There only
+/// the observed variables are of any use afterwards.
+std::unique_ptr<const MachineCode> compile_procedures(const ir::Model& model,
+                                                      const std::vector<ir::ProcedureId>& procedures,
+                                                      const std::vector<ir::VarId>& observed,
+                                                      const FrameLayout& frame);
+
 }  // namespace assay::jit

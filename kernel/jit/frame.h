@@ -23,6 +23,10 @@ class FrameLayout {
                           (program.model.script && resident_.size() < program.state_size));
   }
 
+  /// For procedures alone.
+  FrameLayout(const ir::Model& model, unsigned width)
+      : width_(width), monitors_(0), resident_(model.variables.size(), true) {}
+
   unsigned width() const { return width_; }
   std::size_t slot_bytes() const { return 8 * std::size_t{width_}; }
   /// Whether code works on the variable where it is, and not on a copy in registers.

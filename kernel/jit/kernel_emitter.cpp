@@ -184,11 +184,24 @@ class KernelEmitter {
   std::vector<Watcher> watchers_;
 };
 
+std::vector<ir::VarId> read_by_monitors(const ir::Program& program) {
+  std::vector<ir::ExprId> expressions;
+  for (const ir::Monitor& monitor : program.monitors) {
+    for (const ir::Block* block : {&monitor.on_state, &monitor.on_jump, &monitor.on_fault}) {
+      for_each_statement(*block, [&](const ir::Statement& statement) {
+        std::ranges::copy(expressions_of(statement), std::back_inserter(expressions));
+      });
+    }
+  }
+  return program.model.expressions.variables_read(expressions);
+}
+
 }  // namespace
 
 void emit_kernel(const ir::Program& program, const FrameLayout& frame, llvm::Module& module) {
   KernelEmitter(program, frame, Builder(module, kernel_name, frame.width())).emit();
-  if (program.model.script) emit_procedures(program, frame, module);
+  if (const std::optional<ir::Script>& script = program.model.script)
+    emit_procedures(program.model, {script->start, script->step}, read_by_monitors(program), frame, module);
 }
 
 }  // namespace assay::jit

@@ -55,14 +55,15 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
 }  // namespace
 
 MachineCode::MachineCode(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module,
-                         const std::string& cpu) {
+                         const std::string& cpu, const std::vector<std::string>& entries) {
   llvm::orc::ThreadSafeModule owned(std::move(module), std::move(context));
   llvm::orc::JITTargetMachineBuilder machine = describe_machine(cpu);
   jit_ = checked(llvm::orc::LLJITBuilder().setJITTargetMachineBuilder(machine).create());
   owned.getModuleUnlocked()->setDataLayout(jit_->getDataLayout());
   optimise(*owned.getModuleUnlocked(), *checked(machine.createTargetMachine()));
   check(jit_->addIRModule(std::move(owned)));
-  function_ = checked(jit_->lookup(kernel_name)).toPtr<KernelFunction>();
+  for (const std::string& entry : entries)
+    functions_.push_back(checked(jit_->lookup(entry)).toPtr<KernelFunction>());
 }
 
 MachineCode::~MachineCode() = default;

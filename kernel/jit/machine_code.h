@@ -15,18 +15,18 @@ class LLJIT;
 
 namespace assay::jit {
 
-/// A module's KernelFunction, optimised and loaded into this process.
+/// A module's functions, optimised and loaded into this process.
 class MachineCode {
  public:
   MachineCode(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module,
-              const std::string& cpu);
+              const std::string& cpu, const std::vector<std::string>& entries = {kernel_name});
   ~MachineCode();
 
-  KernelFunction* function() const { return function_; }
+  KernelFunction* function(std::size_t entry = 0) const { return functions_[entry]; }
 
  private:
   std::unique_ptr<llvm::orc::LLJIT> jit_;
-  KernelFunction* function_;
+  std::vector<KernelFunction*> functions_;
 };
 
 }  // namespace assay::jit

@@ -32,22 +32,8 @@ bool makes_calls(const ir::Statement& statement) {
          std::ranges::any_of(branch->otherwise, makes_calls);
 }
 
-std::vector<bool> read_by_monitors(const ir::Program& program) {
-  std::vector<ir::ExprId> expressions;
-  for (const ir::Monitor& monitor : program.monitors) {
-    for (const ir::Block* block : {&monitor.on_state, &monitor.on_jump, &monitor.on_fault}) {
-      for_each_statement(*block, [&](const ir::Statement& statement) {
-        std::ranges::copy(expressions_of(statement), std::back_inserter(expressions));
-      });
-    }
-  }
-  std::vector<bool> is_read(program.model.variables.size());
-  for (const ir::VarId id : program.model.expressions.variables_read(expressions)) is_read[index(id)] = true;
-  return is_read;
-}
-
 /// A lane that faults is not stopped at once: then each statement would wait for the checks of the one
-/// before it. The lane goes on with garbage, and only what monitors read is shielded from that.
+/// before it. The lane goes on with garbage, and only what is observed is shielded from that.
 class ProcedureEmitter final : public BlockEmitter {
  public:
   ProcedureEmitter(Lanes& lanes, const FrameLayout& frame, const std::vector<bool>& observed)
@@ -161,21 +147,26 @@ class ProcedureEmitter final : public BlockEmitter {
 
 }  // namespace
 
-void emit_procedures(const ir::Program& program, const FrameLayout& frame, llvm::Module& module) {
-  const ir::Model& model = program.model;
-  const std::vector<bool> observed = read_by_monitors(program);
-  std::vector<ProcedureId> pending{model.script->start, model.script->step};
+std::vector<std::string> emit_procedures(const ir::Model& model, const std::vector<ProcedureId>& roots,
+                                         const std::vector<ir::VarId>& observed, const FrameLayout& frame,
+                                         llvm::Module& module) {
+  std::vector<bool> is_observed(model.variables.size());
+  for (const ir::VarId id : observed) is_observed[index(id)] = true;
+  std::vector<ProcedureId> pending = roots;
   std::set<ProcedureId> seen(pending.begin(), pending.end());
   while (!pending.empty()) {
     const ProcedureId procedure = pending.back();
     pending.pop_back();
     const Builder builder(module, name_of(procedure), frame.width());
     Lanes lanes(builder, model, frame);
-    ProcedureEmitter(lanes, frame, observed).emit_body(model[procedure].body);
+    ProcedureEmitter(lanes, frame, is_observed).emit_body(model[procedure].body);
     for (const auto& [callee, count] : count_calls(model[procedure].body)) {
       if (seen.insert(callee).second) pending.push_back(callee);
     }
   }
+  std::vector<std::string> names;
+  std::ranges::transform(roots, std::back_inserter(names), name_of);
+  return names;
 }
 
 Builder::Returned call_procedure(const Builder& builder, ProcedureId procedure, Vector where,

@@ -6,8 +6,11 @@
 
 namespace assay::jit {
 
-/// Emits a function for each procedure that the program's script may call.
-void emit_procedures(const ir::Program& program, const FrameLayout& frame, llvm::Module& module);
+/// Emits a function for each root, and for all that it may call. In a lane that faults, the observed
+/// variables keep their values. Returns the names of the roots' functions.
+std::vector<std::string> emit_procedures(const ir::Model& model, const std::vector<ir::ProcedureId>& roots,
+                                         const std::vector<ir::VarId>& observed, const FrameLayout& frame,
+                                         llvm::Module& module);
 
 /// Runs a procedure in the lanes of `where`. Returns those that have faulted, in it or before, and those
 /// that it has put in doubt.

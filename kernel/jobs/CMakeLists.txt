@@ -1,5 +1,6 @@
 assay_library(jobs
-  SOURCES check_job.cpp check_runner.cpp check_subject.cpp check_tables.cpp check_wire.cpp inquiry.cpp kinds.cpp
-    illustration.cpp replay.cpp state_sampler.cpp step_trial.cpp
-  USES assay::parallel assay::prism assay::proto assay::requirements assay::sim assay::stats
+  SOURCES argue_job.cpp check_job.cpp check_runner.cpp check_subject.cpp check_tables.cpp check_wire.cpp
+    illustration.cpp inquiry.cpp kinds.cpp leaf_job.cpp leaf_runner.cpp leaf_wire.cpp replay.cpp state_sampler.cpp
+    step_trial.cpp verify_job.cpp
+  USES assay::argument assay::proto
   HIDES assay::jit assay_capnp)

@@ -180,9 +180,7 @@ Bytes CheckJob::identity() const {
   CheckRequest essence = request();
   essence.lanes.reset();
   essence.strand_width = 0;
-  essence.input.model.name.clear();
-  if (essence.input.property_file) essence.input.property_file->name.clear();
-  for (Source& source : essence.input.imports) source.name.clear();
+  essence.input.forget_file_names();
   return encode(essence);
 }
 

@@ -108,7 +108,7 @@ class CheckRunner final : public Runner {
     if (request.lanes != 0U) compiler_.emplace(jit::Target{.width = request.lanes});
   }
 
-  void prepare(StrandId strand) override {
+  void prepare(StrandId strand, ByteView) override {
     if (strand != strand_) {
       engines_.clear();
       kernel_.reset();
@@ -120,10 +120,10 @@ class CheckRunner final : public Runner {
     kernel_ = compiler_->compile(instance_->program);
   }
 
-  Bytes run(UnitRange units, ByteView payload, ThreadTeam& team,
-            const std::atomic<bool>& cancelled) override {
+  Bytes run(UnitRange units, ByteView payload, const Means& means) override {
+    ThreadTeam& team = means.team;
     const std::uint64_t runs_per_claim = std::clamp<std::uint64_t>(units.count / team.size() / 256, 1, 1024);
-    SharedBatch shared{request_, *instance_, units, decode_batch(payload), cancelled, runs_per_claim};
+    SharedBatch shared{request_, *instance_, units, decode_batch(payload), means.cancelled, runs_per_claim};
     std::vector<bool> watched_monitors(instance_->program.monitors.size());
     if (instance_->onlooker) watched_monitors[*instance_->onlooker] = true;
     for (std::size_t i = 0; i < instance_->members.size(); ++i) {

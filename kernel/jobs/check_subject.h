@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "kernel/front/grid.h"
 #include "kernel/ir/program.h"
 #include "kernel/jobs/check_request.h"
 #include "kernel/jobs/job.h"
@@ -51,16 +52,16 @@ class CheckSubject {
   const std::vector<front::Property>& properties() const { return document_->properties(); }
   /// At least one, which may be none.
   const std::vector<logic::Horizon>& horizons() const { return horizons_; }
-  bool is_sweep() const { return points_ > 1; }
+  bool is_sweep() const { return grid_.size() > 1; }
 
   /// Questions are numbered by point, the last axis fastest, then by horizon and then by property.
-  std::size_t question_count() const { return points_ * horizons_.size() * properties().size(); }
+  std::size_t question_count() const { return grid_.size() * horizons_.size() * properties().size(); }
   const front::Property& property(std::size_t question) const;
   logic::Horizon horizon(std::size_t question) const;
   std::size_t point(std::size_t question) const { return question / properties().size() / horizons_.size(); }
-  std::vector<ir::Value> constants(std::size_t question) const;
+  std::vector<ir::Value> constants(std::size_t question) const { return grid_[point(question)]; }
   /// "N=20,K=1", as --const takes it.
-  std::string spell_constants(std::size_t question) const;
+  std::string spell_constants(std::size_t question) const { return grid_.spell(point(question)); }
 
   const std::vector<std::vector<std::size_t>>& strands() const { return strands_; }
 
@@ -77,12 +78,10 @@ class CheckSubject {
   }
 
  private:
-  std::vector<ir::Value> constants_at(std::size_t point) const;
-
   std::unique_ptr<front::Document> document_;
   std::vector<logic::Horizon> horizons_;
   double reward_bound_;
-  std::size_t points_ = 1;
+  front::Grid grid_;
   std::vector<std::vector<std::size_t>> strands_;
 };
 

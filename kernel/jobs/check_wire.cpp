@@ -1,10 +1,6 @@
 #include "kernel/jobs/check_wire.h"
 
-#include <fmt/core.h>
-
-#include "kernel/sim/stream.h"
-#include "proto/check.capnp.h"
-#include "proto/encoding.h"
+#include "kernel/jobs/input_wire.h"
 
 namespace assay::jobs {
 namespace {
@@ -20,13 +16,6 @@ std::optional<T> unless_zero(T value) {
   return value != 0 ? std::optional(value) : std::nullopt;
 }
 
-void write(wire::Source::Builder out, const Source& source) {
-  out.setName(text_of(source.name));
-  out.setText(text_of(source.text));
-}
-
-Source read(wire::Source::Reader in) { return {to_string(in.getName()), to_string(in.getText())}; }
-
 void write(wire::Precision::Builder out, const stats::Precision& precision) {
   out.setHalfWidth(precision.half_width.value_or(0));
   out.setRelative(precision.relative);
@@ -38,12 +27,7 @@ stats::Precision read(wire::Precision::Reader in) {
 }
 
 void write(wire::CheckRequest::Builder out, const CheckRequest& request) {
-  const front::Input& input = request.input;
-  write(out.initModel(), input.model);
-  if (input.property_file) write(out.initPropertyFile(), *input.property_file);
-  fill(out.initProperties(size_of(input.properties)), input.properties);
-  fill(out.initNames(size_of(input.names)), input.names);
-  fill(out.initConstants(size_of(input.constants)), input.constants);
+  write_input(out, request.input);
   out.setSeed(request.rules.seed);
   out.setMaxSteps(request.rules.max_steps);
   out.setDrawProtocol(sim::draw_protocol);
@@ -55,26 +39,13 @@ void write(wire::CheckRequest::Builder out, const CheckRequest& request) {
   out.setKeepVerdicts(request.keep_verdicts);
   if (request.lanes) out.setLanes(static_cast<std::int32_t>(*request.lanes));
   out.setStrandWidth(request.strand_width);
-  fill(out.initImports(size_of(input.imports)), input.imports,
-       [](wire::Source::Builder to, const Source& source) { write(to, source); });
   fill(out.initHorizons(size_of(request.horizons)), request.horizons);
 }
 
 CheckRequest read(wire::CheckRequest::Reader in) {
-  if (in.getDrawProtocol() > sim::draw_protocol) {
-    reject(fmt::format("this campaign draws by protocol {}, which this version of assay does not know",
-                       in.getDrawProtocol()),
-           "use a newer one");
-  }
+  check_draw_protocol(in.getDrawProtocol());
   return {
-      .input = {.model = read(in.getModel()),
-                .property_file =
-                    in.hasPropertyFile() ? std::optional(read(in.getPropertyFile())) : std::nullopt,
-                .properties = to_vector(in.getProperties(), to_string),
-                .names = to_vector(in.getNames(), to_string),
-                .constants = to_vector(in.getConstants(), to_string),
-                .imports =
-                    to_vector(in.getImports(), [](wire::Source::Reader source) { return read(source); })},
+      .input = input_from(in),
       .rules = {in.getSeed(), in.getMaxSteps()},
       .goal = {read(in.getPrecision()), in.getConfidence(), unless_zero(in.getFamilySize()), in.getUseDkw()},
       .reward_bound = in.getRewardBound(),

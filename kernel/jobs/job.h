@@ -21,6 +21,9 @@ struct Outlook {
   std::optional<double> expected;  ///< A guess at where it will finish.
   std::uint64_t grain = 1;         ///< Fewer units than this would not keep one thread busy.
   std::uint64_t largest_batch = UINT64_MAX;
+  /// For units that may each take hours, with no sign of that beforehand: how many a thread may take at once.
+  /// They are never overdue, and no trial foretells their time.
+  std::optional<std::uint64_t> long_units_per_thread;
 };
 
 struct Progress {
@@ -57,6 +60,8 @@ class Job {
   /// The units begin at the strand's position.
   virtual void absorb(StrandId strand, UnitRange units, ByteView result) = 0;
 
+  /// Takes what a runner tells of units that it has not finished. It changes no answer.
+  virtual void hear(ByteView /*news*/) {}
   /// In the user's terms, for messages.
   virtual std::string describe(StrandId strand, UnitRange units) const = 0;
   virtual Progress progress() const = 0;
@@ -65,16 +70,23 @@ class Job {
   virtual std::vector<Table> tables() const = 0;
 };
 
+/// What a worker has for a runner to work with.
+struct Means {
+  ThreadTeam& team;
+  const std::atomic<bool>& cancelled;
+  std::uint64_t memory = UINT64_MAX;                      ///< In bytes: this process's share of its node's.
+  std::function<void(Bytes)> tell = [](const Bytes&) {};  ///< From any thread. See Job::hear.
+};
+
 /// The side of a job that lives in a worker.
 class Runner {
  public:
   virtual ~Runner() = default;
   /// Gets ready for the strand. Apart from `run`, so that its time is not taken for that of the units.
-  virtual void prepare(StrandId strand) = 0;
+  virtual void prepare(StrandId strand, ByteView payload) = 0;
   /// A unit that fails says so in its result, for the job to record: an exception retires the worker.
   /// May give up, and return anything, once `cancelled` is set.
-  virtual Bytes run(UnitRange units, ByteView payload, ThreadTeam& team,
-                    const std::atomic<bool>& cancelled) = 0;
+  virtual Bytes run(UnitRange units, ByteView payload, const Means& means) = 0;
 };
 
 // The only two functions that know every kind of job.

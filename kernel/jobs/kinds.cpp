@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include "kernel/jobs/argue_job.h"
 #include "kernel/jobs/check_job.h"
 #include "kernel/jobs/check_runner.h"
 #include "kernel/jobs/check_wire.h"
+#include "kernel/jobs/verify_job.h"
 
 namespace assay::jobs {
 namespace {
@@ -15,11 +17,16 @@ namespace {
 
 std::unique_ptr<Runner> make_runner(const std::string& kind, ByteView description) {
   if (kind == check_kind) return make_check_runner(decode_request(description));
+  if (kind == verify_kind) return VerifyJob::make_runner(description);
+  if (kind == argue_kind) return ArgueJob::make_runner(description);
   reject_kind(kind);
 }
 
 std::unique_ptr<Job> restore_job(const std::string& kind, std::vector<Table> tables) {
   if (kind == check_kind) return CheckJob::restore(std::move(tables));
+  const auto state = [&] { return decode_leaf_state(cells_of<std::uint8_t>(tables, "resume/job", "state")); };
+  if (kind == verify_kind) return std::make_unique<VerifyJob>(state());
+  if (kind == argue_kind) return std::make_unique<ArgueJob>(state());
   reject_kind(kind);
 }
 

@@ -59,11 +59,33 @@ struct History {
   ir::Block advance;  ///< As a state is left.
 };
 
+/// Which runs a formula is asked of.
+enum class Quantifier : std::uint8_t {
+  Every,  ///< To a simulation, that asks for its probability.
+  Some,
+  Chance,  ///< The user wrote P or R.
+};
+
+/// As in `P>=0.9`.
+struct Threshold {
+  double bound;
+  bool is_lower;
+  bool is_strict;
+
+  bool admits(double probability) const {
+    return probability == bound ? !is_strict : (probability > bound) == is_lower;
+  }
+};
+
+/// From a relation such as ">=". Throws InputError if the bound is no probability.
+Threshold make_threshold(std::string_view relation, double bound, const Span& span);
+
 struct Query {
   std::variant<Formula, RewardQuery, Measure> subject;
   History history;
-  std::optional<ir::ExprId>
-      trigger;  ///< A run in which it never holds does not put the property to the test.
+  /// A run in which it never holds does not put the property to the test.
+  std::optional<ir::ExprId> trigger;
+  std::optional<Threshold> threshold;
 };
 
 }  // namespace assay::logic

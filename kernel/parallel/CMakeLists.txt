@@ -1,1 +1,1 @@
-assay_library(parallel SOURCES thread_team.cpp HIDES TBB::tbb)
+assay_library(parallel SOURCES memory.cpp thread_team.cpp HIDES TBB::tbb)

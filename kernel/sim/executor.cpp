@@ -17,7 +17,27 @@ std::string misfit(const ir::Variable& variable, ir::Value value) {
                      variable.spell(variable.range.low), variable.spell(variable.range.high));
 }
 
+bool can_yield(ir::Distribution distribution, ir::Value parameter, ir::Value value) {
+  switch (distribution) {
+    case ir::Distribution::Uniform: return value >= 0 && value <= 1;
+    case ir::Distribution::Normal: return std::isfinite(value);
+    case ir::Distribution::Exponential: return std::isfinite(value) && value >= 0;
+    case ir::Distribution::Below: return value >= 0 && value < parameter && value == std::floor(value);
+    case ir::Distribution::Bernoulli: return (value == 0 && parameter < 1) || (value == 1 && parameter > 0);
+  }
+  unreachable();
+}
+
 }  // namespace
+
+Chooser following(std::span<const ir::Value> choices) {
+  return [choices](ir::Distribution distribution, ir::Value parameter) mutable -> std::optional<ir::Value> {
+    if (choices.empty()) return std::nullopt;
+    const ir::Value choice = choices.front();
+    choices = choices.subspan(1);
+    return can_yield(distribution, parameter, choice) ? std::optional(choice + 0.0) : std::nullopt;
+  };
+}
 
 ir::Value evaluate_at(const ir::Model& model, ir::ExprId id, ir::StateView state, const Span& span) {
   try {
@@ -69,8 +89,9 @@ void Executor::check(const ir::Check& check) const {
 }
 
 ir::Value Executor::draw(const ir::Draw& draw) const {
-  ensure(stream_ != nullptr, "a monitor draws");
   const ir::Value parameter = draw.parameter ? evaluate(*draw.parameter, {}) : 0;
+  if (const auto chosen = chooser_ ? chooser_(draw.distribution, parameter) : std::nullopt) return *chosen;
+  ensure(stream_ != nullptr, "a monitor draws");
   switch (draw.distribution) {
     case ir::Distribution::Uniform: return stream_->uniform();
     case ir::Distribution::Normal: return stream_->normal();

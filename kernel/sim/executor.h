@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -11,6 +12,12 @@ namespace assay::sim {
 /// Evaluates, and blames a failure on `span`. Throws RunError.
 ir::Value evaluate_at(const ir::Model& model, ir::ExprId id, ir::StateView state, const Span& span);
 
+/// Says what a draw yields, given its parameter. With nothing, it is left to chance.
+using Chooser = std::function<std::optional<ir::Value>(ir::Distribution, ir::Value parameter)>;
+
+/// Gives the choices in turn, but none that its draw cannot yield. They must outlive it.
+Chooser following(std::span<const ir::Value> choices);
+
 /// The meaning of statements. One that fails throws RunError, and changes nothing.
 class Executor {
  public:
@@ -20,6 +27,8 @@ class Executor {
 
   /// From now on, a variable that has a value here gets it in place of whatever is assigned to it.
   void stand_in(std::span<const std::optional<ir::Value>> by_variable) { stand_ins_ = by_variable; }
+
+  void leave_draws_to(Chooser chooser) { chooser_ = std::move(chooser); }
 
   /// Returns the verdict, if the block came to one. `whole` is blamed for a statement with no span.
   std::optional<bool> execute(const ir::Block& block, const Span& whole);
@@ -34,6 +43,7 @@ class Executor {
   const ir::Model& model_;
   std::span<ir::Value> values_;
   Stream* stream_;
+  Chooser chooser_;
   std::span<const std::optional<ir::Value>> stand_ins_;
 };
 

@@ -1,6 +1,7 @@
 #include "kernel/sim/interpreter.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace assay::sim {
 
@@ -10,6 +11,7 @@ class Interpreter::Run {
       : program_(owner.program_),
         script_(program_.model.script),
         changes_to_come_(owner.recording_.changes),
+        recording_(owner.recording_),
         transitions_(owner.transitions_),
         checkpoints_(owner.checkpoints_),
         stream_(owner.rules_.seed, number),
@@ -86,16 +88,25 @@ class Interpreter::Run {
     return true;
   }
 
+  /// Takes those that are due by the step.
+  std::span<const Recording::Change> changes_by(std::uint32_t step) {
+    const auto due = static_cast<std::size_t>(
+        std::ranges::upper_bound(changes_to_come_, step, {}, &Recording::Change::step) -
+        changes_to_come_.begin());
+    return std::exchange(changes_to_come_, changes_to_come_.subspan(due)).first(due);
+  }
+
   void perform(ir::ProcedureId procedure) {
     Executor executor(program_.model, values_, &stream_);
-    for (; !changes_to_come_.empty() && changes_to_come_.front().step <= steps_;
-         changes_to_come_ = changes_to_come_.subspan(1)) {
-      const Recording::Change& change = changes_to_come_.front();
+    for (const Recording::Change& change : changes_by(steps_)) {
       stand_ins_.resize(values_.size());
       stand_ins_[index(change.input)] = change.value;
       if (steps_ == 0) at(change.input) = change.value;
     }
     executor.stand_in(stand_ins_);
+    if (const auto later = recording_.choices.upper_bound(steps_);
+        later != recording_.choices.begin() && steps_ <= recording_.last_step)
+      executor.leave_draws_to(following(std::prev(later)->second));
     try {
       executor.call(procedure);
     } catch (const RunError& error) {
@@ -110,16 +121,23 @@ class Interpreter::Run {
     if (transitions_.is_final()) tell_monitors(&ir::Monitor::on_halt);
     if (is_over()) return false;
 
-    const auto [option, action, delay] = transitions_.begin_jump(stream_);
-    if (!announce_jump(action, delay)) return false;
-
+    auto [option, action, delay] = transitions_.begin_jump(stream_);
     next_.assign(state().begin(), state().end());
-    transitions_.finish_jump(option, stream_, next_);
+    const bool is_led = steps_ < recording_.last_step;
+    if (is_led) action = follow_recording();
+    if (!announce_jump(action, delay)) return false;
+    if (!is_led) transitions_.finish_jump(option, stream_, next_);
     std::ranges::copy(next_, values_.begin());
     at(clock.steps) = ++steps_;
     at(clock.time) += delay;
     last_action_ = action;
     return true;
+  }
+
+  ir::ActionId follow_recording() {
+    for (const Recording::Change& change : changes_by(steps_ + 1)) next_[index(change.input)] = change.value;
+    if (const std::optional<ir::ActionId> action = transitions_.action_to(next_)) return *action;
+    throw RunError({}, "no step leads to the recorded state " + program_.model.describe(next_));
   }
 
   template <class Action>
@@ -150,6 +168,7 @@ class Interpreter::Run {
   const ir::Program& program_;
   const std::optional<ir::Script>& script_;
   std::span<const Recording::Change> changes_to_come_;
+  const Recording& recording_;
   Transitions& transitions_;
   Checkpoints& checkpoints_;
   Stream stream_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -18,7 +19,7 @@ struct Visit {
 };
 
 /// Values that stand in for some inputs of a script. Draws are made as usual, so that the rest of the run
-/// gets the same ones.
+/// gets the same ones. A model with moves has no inputs, and is led through the recorded states instead.
 struct Recording {
   struct Change {
     std::uint32_t step;
@@ -26,7 +27,9 @@ struct Recording {
     ir::Value value;  ///< It holds until the input's next change.
   };
 
-  std::vector<Change> changes;  ///< In the order of their steps.
+  std::vector<Change> changes;                   ///< In the order of their steps.
+  std::map<std::uint32_t, ir::Choices> choices;  ///< From that step on: what the draws of a script yield.
+  std::uint32_t last_step = 0;                   ///< After it, choices and moves are left to chance again.
 };
 
 struct RunRecord {

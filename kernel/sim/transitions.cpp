@@ -192,7 +192,15 @@ bool Transitions::could_change_state(MoveId move) const {
       });
 }
 
-bool Transitions::for_each_successor(const Visit& visit) const {
+std::optional<ir::ActionId> Transitions::action_to(ir::StateView successor) const {
+  const auto is_another = [&](ir::StateView state, double) { return !std::ranges::equal(state, successor); };
+  for (std::size_t i = 0; i < options_.size(); ++i) {
+    if (!for_each_successor({model_.options.parts[i]}, is_another)) return model_.option_actions[i];
+  }
+  return std::nullopt;
+}
+
+bool Transitions::for_each_successor(const std::vector<MoveId>& options, const Visit& visit) const {
   /// A step under construction: the state so far, and the moves that have yet to take their part in it.
   struct Partial {
     ir::State state;
@@ -206,7 +214,7 @@ bool Transitions::for_each_successor(const Visit& visit) const {
     }
   };
   if (options_.empty()) return true;
-  fork({{state_.begin(), state_.end()}, {}, is_continuous() ? 1 : 1 / total(options_)}, model_.options.parts);
+  fork({{state_.begin(), state_.end()}, {}, is_continuous() ? 1 : 1 / total(options_)}, options);
 
   while (!stack.empty()) {
     Partial partial = std::move(stack.back());

@@ -34,7 +34,11 @@ class Transitions {
   /// Takes a successor with its probability, or in continuous time its rate. Returns whether to go on.
   using Visit = std::function<bool(ir::StateView successor, double weight)>;
   /// Visits every way to make a step, so a state may come up more than once. Returns false if stopped.
-  bool for_each_successor(const Visit& visit) const;
+  bool for_each_successor(const Visit& visit) const {
+    return for_each_successor(model_.options.parts, visit);
+  }
+  /// The action of a step that leads to the successor, if there is one.
+  std::optional<ir::ActionId> action_to(ir::StateView successor) const;
 
  private:
   /// Something to choose from.
@@ -45,6 +49,7 @@ class Transitions {
 
   bool is_continuous() const { return model_.time == ir::Time::Continuous; }
   bool find_enabled(ir::MoveId move);
+  bool for_each_successor(const std::vector<ir::MoveId>& options, const Visit& visit) const;
   double weigh(ir::MoveId move);
   std::vector<Share> shares_of(const std::vector<ir::MoveId>& parts) const;
   std::vector<Share> shares_of(const ir::Command& command) const;

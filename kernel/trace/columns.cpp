@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/trace/choices.h"
 #include "kernel/trace/csv.h"
 #include "kernel/trace/selection.h"
 
@@ -21,8 +22,9 @@ void for_each_row(const Trace& trace, Times times,
   if (trace.is_timed()) row.push_back(own_heading(trace.program, "time"));
   if (trace.has_actions()) row.push_back(own_heading(trace.program, "action"));
   for (const ir::VarId id : trace.shown) row.push_back(trace.model()[id].name);
+  if (trace.has_choices()) row.emplace_back(choices_heading);
+  if (trace.has_loop()) row.emplace_back(loop_heading);
   take(row);
-
   trace.for_each_state([&](const sim::Visit& visit) {
     row.assign({std::to_string(visit.step)});
     if (trace.is_timed())
@@ -30,6 +32,8 @@ void for_each_row(const Trace& trace, Times times,
                                           : fmt::format("{:.9g}", visit.time));
     if (trace.has_actions()) row.push_back(trace.action_of(visit));
     for (const ir::VarId id : trace.shown) row.push_back(trace.model()[id].spell(visit.state[index(id)]));
+    if (trace.has_choices()) row.push_back(spell(trace.witness->steps[visit.step]));
+    if (trace.has_loop()) row.emplace_back(visit.step >= trace.witness->loop_start ? "1" : "0");
     take(row);
   });
 }

@@ -9,7 +9,9 @@
 
 #include "kernel/base/match.h"
 #include "kernel/trace/cell_value.h"
+#include "kernel/trace/choices.h"
 #include "kernel/trace/headings.h"
+#include "kernel/trace/vcd_reader.h"
 
 namespace assay::trace {
 namespace {
@@ -42,7 +44,7 @@ class CurveReader {
           fmt::format("so are {} more", unknown_columns_ - most_warnings));
     errors_.attempt([&] { sheet_.for_each_row([&](const Record& row) { read_row(row); }); });
     errors_.throw_if_any();
-    if (curves_.samples.empty())
+    if (curves_.samples.empty() && curves_.choices.empty())
       reject(sheet_.header().front().span, "there are no values below this header");
     warn_of_empty_columns();
     curves_.last_step = static_cast<std::uint32_t>(std::ceil(step_));
@@ -58,7 +60,7 @@ class CurveReader {
     match(
         headings_.read(cell.text),
         [&](ir::VarId id) {
-          if (purpose_ == Purpose::Inputs && model_[id].role != ir::Role::Input) return;
+          if (!serves(purpose_, model_, id)) return;
           refuse_second(!variables_.insert(id).second, "'" + model_[id].name + "'");
           variable_by_column_[column] = id;
         },
@@ -80,7 +82,11 @@ class CurveReader {
           seconds_per_unit_ = *time.seconds;
           may_have_units_row_ = time.unit.empty();
         },
-        [](const ActionHeading&) {},
+        [&](const ChoicesHeading&) {
+          refuse_second(choices_column_.has_value(), "the choices");
+          if (purpose_ == Purpose::Inputs) choices_column_ = column;
+        },
+        [](const RemarkHeading&) {},
         [&](const UnknownHeading&) {
           if (cell.text.empty() || ++unknown_columns_ > most_warnings) return;
           curves_.warnings.push_back({.span = cell.span,
@@ -92,7 +98,7 @@ class CurveReader {
   }
 
   void require_variables() const {
-    if (!variables_.empty()) return;
+    if (!variables_.empty() || choices_column_) return;
     const auto slip = std::ranges::find_if(curves_.warnings, [](const auto& w) { return !w.hint.empty(); });
     if (slip != curves_.warnings.end()) reject(slip->span, slip->message, slip->hint);
     reject(sheet_.header().front().span.through(sheet_.header().back().span),
@@ -130,6 +136,11 @@ class CurveReader {
     for (std::size_t column = 0; column < row.size(); ++column) {
       const std::optional<ir::VarId> id = variable_by_column_[column];
       if (id && !row[column].text.empty()) errors_.attempt([&] { add_sample(*id, row[column]); });
+      if (column == choices_column_)
+        errors_.attempt([&] {
+          curves_.choices[static_cast<std::uint32_t>(std::ceil(step_))] =
+              read_choices(row[column].text, row[column].span);
+        });
     }
   }
 
@@ -185,7 +196,7 @@ class CurveReader {
   std::set<ir::VarId> variables_;
   std::vector<std::optional<ir::VarId>> variable_by_column_;
   std::size_t unknown_columns_ = 0;
-  std::optional<std::size_t> time_column_, step_column_;
+  std::optional<std::size_t> time_column_, step_column_, choices_column_;
   double seconds_per_unit_ = 1;
   bool may_have_units_row_ = false;
   double step_ = 0;  ///< Of the latest row.
@@ -194,11 +205,12 @@ class CurveReader {
 }  // namespace
 
 Curves read_curves(const Span& file, const ir::Program& program, Purpose purpose, std::uint32_t step_limit) {
+  if (is_dump(file)) return read_dump(file, program, purpose, step_limit);
   return CurveReader(file, program, purpose, step_limit).read();
 }
 
 sim::Recording as_recording(const Curves& inputs, const ir::Model& model) {
-  sim::Recording recording;
+  sim::Recording recording{.choices = inputs.choices, .last_step = inputs.last_step};
   std::set<ir::VarId> seen;
   for (const Sample& sample : inputs.samples) {
     if (seen.insert(sample.variable).second)

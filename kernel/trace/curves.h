@@ -16,10 +16,12 @@ struct Sample {
   std::uint32_t begin, end;  ///< Of the cell. A Span would double the size of a sample.
 };
 
-/// Values of variables over time, from a CSV file.
+/// Values of variables over time, from a CSV or VCD file.
 struct Curves {
   std::shared_ptr<const Source> source;
-  std::vector<Sample> samples;  ///< In the order of the file, which is that of time. At least one.
+  std::vector<Sample> samples;  ///< In the order of the file, which is that of time.
+  std::map<std::uint32_t, ir::Choices>
+      choices;                  ///< By step. They hold until the next. It has these or samples.
   std::uint32_t last_step = 0;  ///< The first that is not before the last row.
   std::vector<Diagnostic> warnings;
 
@@ -30,6 +32,11 @@ enum class Purpose : bool {
   Inputs,     ///< Only the columns of inputs count, and the inputs must be able to hold their values.
   Reference,  ///< What a run is expected to do.
 };
+
+/// Whether the variable is one of them. A model with moves is led by all of its own.
+inline bool serves(Purpose purpose, const ir::Model& model, ir::VarId id) {
+  return purpose == Purpose::Reference || !model.script || model[id].role == ir::Role::Input;
+}
 
 /// Throws InputError, also for a row after `step_limit`.
 Curves read_curves(const Span& file, const ir::Program& program, Purpose purpose, std::uint32_t step_limit);

@@ -5,6 +5,7 @@
 #include "kernel/base/spelling.h"
 #include "kernel/base/text.h"
 #include "kernel/front/units.h"
+#include "kernel/trace/choices.h"
 #include "kernel/trace/selection.h"
 
 namespace assay::trace {
@@ -39,7 +40,7 @@ Heading read_own(const std::string& text) {
   static const std::regex steps("(step|tick)s?");
   static const std::regex time(R"((?:time|t)(?:\s*[\[(]\s*(.*?)\s*[\])]|(?: in |\s*[ _/]\s*)(\S+))?)");
   const std::string lower = lower_case(text);
-  if (lower == "action") return ActionHeading{};
+  if (lower == "action") return RemarkHeading{};
   if (std::regex_match(lower, steps)) return StepHeading{};
   std::smatch parts;
   if (!std::regex_match(lower, parts, time)) return UnknownHeading{};
@@ -61,6 +62,8 @@ Headings::Headings(const ir::Program& program) {
 Heading Headings::read(const std::string& text) const {
   if (by_name_.contains(text)) return by_name_.at(text);
   if (text.size() > longest_heading) return UnknownHeading{};
+  if (lower_case(text) == choices_heading) return ChoicesHeading{};
+  if (lower_case(text) == loop_heading) return RemarkHeading{};
   const std::string bare = text.substr(std::min(text.find_first_not_of("# "), text.size()));
   Heading own = read_own(bare);
   const auto* time = std::get_if<TimeHeading>(&own);

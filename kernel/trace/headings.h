@@ -14,7 +14,9 @@ struct TimeHeading {
   std::string unit;               ///< As it is written.
   std::optional<double> seconds;  ///< In that unit, if it is one of time.
 };
-struct ActionHeading {};
+struct ChoicesHeading {};
+/// Of a column that we write for people alone: the action, or the loop.
+struct RemarkHeading {};
 struct UnknownHeading {};
 /// It is spelt like no variable, and nearly like several.
 struct AmbiguousHeading {
@@ -22,8 +24,8 @@ struct AmbiguousHeading {
 };
 
 /// What a column holds.
-using Heading =
-    std::variant<UnknownHeading, AmbiguousHeading, ir::VarId, StepHeading, TimeHeading, ActionHeading>;
+using Heading = std::variant<UnknownHeading, AmbiguousHeading, ir::VarId, StepHeading, TimeHeading,
+                             ChoicesHeading, RemarkHeading>;
 
 /// Makes sense of headings such as "N2", "n2 [rpm]", "Time (ms)" and "#step".
 class Headings {

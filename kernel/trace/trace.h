@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernel/logic/problem.h"
 #include "kernel/sim/interpreter.h"
 
 /// A single run as a file: written for people and their tools, or read from what they recorded.
@@ -19,11 +20,15 @@ struct Trace {
   const ir::Program& program;
   std::vector<ir::VarId> shown;
   std::function<void(const Visitor&)> for_each_state;
+  const logic::Witness* witness = nullptr;  ///< If the run is one, so that it can be made again.
 
   const ir::Model& model() const { return program.model; }
   bool is_timed() const { return model().script || model().time == ir::Time::Continuous; }
   bool has_actions() const { return model().actions.size() > 1; }
 
+  /// The states of a model with moves say all that there is to its run.
+  bool has_choices() const { return witness != nullptr && model().script; }
+  bool has_loop() const { return witness != nullptr && witness->loop_start; }
   /// The action that led to the state.
   const std::string& action_of(const sim::Visit& visit) const {
     return model().actions[visit.action.value_or(ir::silent_action)];

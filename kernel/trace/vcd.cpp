@@ -8,6 +8,7 @@
 #include <map>
 
 #include "kernel/base/version.h"
+#include "kernel/trace/choices.h"
 #include "kernel/trace/columns.h"
 
 namespace assay::trace {
@@ -88,7 +89,7 @@ class Scope {
   std::map<std::string, Scope> inner_;
 };
 
-/// Signals are numbered as the shown variables are, and the action comes last.
+/// Signals are numbered as the shown variables are, and then come the action, the choices and the loop.
 std::string header_of(const Trace& trace, std::string_view name, const Timescale& scale) {
   Scope top;
   for (std::size_t i = 0; i < trace.shown.size(); ++i) {
@@ -96,6 +97,8 @@ std::string header_of(const Trace& trace, std::string_view name, const Timescale
     top.declare(variable.name, kind_of(variable), i);
   }
   if (trace.has_actions()) top.declare(own_heading(trace.program, "action"), "string 1", trace.shown.size());
+  if (trace.has_choices()) top.declare(choices_heading, "string 1", trace.shown.size() + 1);
+  if (trace.has_loop()) top.declare(loop_heading, "wire 1", trace.shown.size() + 2);
   return fmt::format("$version assay {} $end\n$timescale {} $end\n{}$enddefinitions $end\n",
                      program_version(), scale.spell(), top.spell(name));
 }
@@ -112,7 +115,7 @@ void write_vcd(const Trace& trace, std::string_view name, const Sink& write) {
     if (now > written) write(fmt::format("#{:.0f}\n", now));
     written = now;
   };
-  std::vector<std::string> latest(trace.shown.size() + 1);
+  std::vector<std::string> latest(trace.shown.size() + 3);
   const auto set = [&](std::size_t signal, std::string change) {
     if (change == latest[signal]) return;
     write_time();
@@ -123,6 +126,9 @@ void write_vcd(const Trace& trace, std::string_view name, const Sink& write) {
     now = std::round(scale.count(trace.time_of(visit)));
     for (std::size_t i = 0; i < trace.shown.size(); ++i)
       set(i, change_to(trace.model()[trace.shown[i]], visit.state[index(trace.shown[i])]));
+    if (trace.has_choices())
+      set(trace.shown.size() + 1, fmt::format("s{} ", as_word(spell(trace.witness->steps[visit.step]))));
+    if (trace.has_loop()) set(trace.shown.size() + 2, visit.step >= trace.witness->loop_start ? "1" : "0");
     if (!trace.has_actions()) return;
     const std::string& action = trace.action_of(visit);
     set(trace.shown.size(), fmt::format("s{} ", action.empty() ? "-" : as_word(action)));

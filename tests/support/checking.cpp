@@ -23,8 +23,9 @@ void work_on(jobs::Job& job, std::uint64_t batch, std::uint64_t most) {
     for (auto outlook = job.outlook(strand); outlook && most > 0; outlook = job.outlook(strand), --most) {
       const jobs::UnitRange units{job.position(strand),
                                   std::min(batch, outlook->limit - job.position(strand))};
-      runner->prepare(strand);
-      job.absorb(strand, units, runner->run(units, job.payload(strand, units), team, never));
+      const Bytes payload = job.payload(strand, units);
+      runner->prepare(strand, payload);
+      job.absorb(strand, units, runner->run(units, payload, {team, never}));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <random>
+#include <regex>
 #include <vector>
 
 namespace assay::test {
@@ -84,7 +85,31 @@ property calm = R=? [ settling $b ];
 requirement answered: in mode Outer, whenever $b then $b within 300 ms;
 )";
 
-std::string expand(std::string_view pattern, int depth, std::mt19937& random) {
+/// With no reals, and nothing that Z3 finds hard.
+bool is_finite(std::string_view production) {
+  static const std::regex others(R"(\$r|\b[xy]\b|\$i \* |\$i / |\$i [&^] )");
+  return !std::regex_search(production.begin(), production.end(), others);
+}
+
+constexpr std::string_view finite_outline = R"(tick 100 ms;
+enum Colour { Red, Green }
+const TABLE : int[4] = [5, -2, 0, 3];
+var n : int in [-40, 40];  var k : int in [0, 3] = any;  var p : bool = any;  var colour : Colour;
+var cells : int[4] in [-6, 6];
+input coin : bool;  input die : int in [1, 6] every 200 ms;
+component Relay {
+  port in heard : int in [1, 6];  port out echo : int in [0, 6];
+  initial mode Quiet { to Loud when heard > 2 do { send echo(heard); } to Quiet when present(heard); }
+  mode Loud { to Quiet when after(200 ms); }
+}
+instance relay : Relay;  connect die -> relay.heard;
+module tidy(in n; out n) requires n > 2 { n = 0; }
+initial mode Outer { $p $p initial mode A { $p $p $t } mode B { guard n < 20; $p $t } }
+mode C { $p $p $t }
+mode D { guard !p || k > 0; $p $t }
+)";
+
+std::string expand(std::string_view pattern, int depth, std::mt19937& random, bool stays_finite) {
   std::string text;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] != '$') {
@@ -93,7 +118,9 @@ std::string expand(std::string_view pattern, int depth, std::mt19937& random) {
     }
     const auto& [leaves, branches] = rules().at(pattern[++i]);
     const Productions& offered = depth <= 0 || branches.empty() || random() % 5 == 0 ? leaves : branches;
-    text += expand(offered[random() % offered.size()], depth - 1, random);
+    std::string_view production = offered[random() % offered.size()];
+    while (stays_finite && !is_finite(production)) production = offered[random() % offered.size()];
+    text += expand(production, depth - 1, random, stays_finite);
   }
   return text;
 }
@@ -102,7 +129,12 @@ std::string expand(std::string_view pattern, int depth, std::mt19937& random) {
 
 std::string random_requirements(std::uint32_t seed) {
   std::mt19937 random(seed);
-  return expand(outline, 4, random);
+  return expand(outline, 4, random, false);
+}
+
+std::string random_finite_requirements(std::uint32_t seed) {
+  std::mt19937 random(seed);
+  return expand(finite_outline, 4, random, true);
 }
 
 }  // namespace assay::test

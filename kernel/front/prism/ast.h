@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernel/ir/model.h"
+#include "kernel/logic/query.h"
 #include "kernel/syntax/expression.h"
 
 /// PRISM files as they were written. A name is the span that spells it.
@@ -107,7 +108,7 @@ struct Properties {
   std::vector<Property> properties;
 };
 
-/// `P=? [ ... ]` or `R=? [ ... ]`.
+/// `P=? [ ... ]`, `R=? [ ... ]`, or what is to be verified.
 struct Query {
   enum class Kind : std::uint8_t { Probability, Reach, Cumulative, Instant };
 
@@ -115,6 +116,9 @@ struct Query {
   Span head;                            ///< The `P` or `R`.
   std::optional<Expression> structure;  ///< The name or number of the rewards.
   Expression operand;                   ///< The path formula, the goal or the time.
+  logic::Quantifier quantifier = logic::Quantifier::Chance;
+  Span relation;  ///< Of a threshold, as is the next.
+  std::optional<Expression> bound;
 };
 
 }  // namespace assay::prism::ast

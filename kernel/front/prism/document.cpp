@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "kernel/base/spelling.h"
 #include "kernel/front/prism/declaration_parser.h"
@@ -28,7 +29,9 @@ std::map<std::string_view, const ast::Property*> by_name(const std::vector<ast::
   return named;
 }
 
-Chosen choose(const front::Input& input, const std::vector<ast::Properties>& files) {
+/// Clauses that name no property are read into `clauses`.
+Chosen choose(const front::Input& input, const std::vector<ast::Properties>& files,
+              std::deque<ast::Property>& clauses) {
   Chosen chosen;
   const auto add = [&](const ast::Property* property) {
     if (std::ranges::count(chosen, property) == 0) chosen.push_back(property);
@@ -36,19 +39,30 @@ Chosen choose(const front::Input& input, const std::vector<ast::Properties>& fil
   const auto named = by_name(files);
   const std::vector<std::string> names = keys_of(named);
   for (const std::string& name : input.names) add(named.at(names[front::find_property(name, names)]));
-  const bool skips_file = input.property_file && !(input.names.empty() && input.properties.empty());
+  const bool wants_all =
+      input.names.empty() && input.properties.empty() && input.purpose != front::Purpose::Argument;
+  const bool skips_file = input.property_file && !wants_all;
   for (std::size_t i = skips_file ? 1 : 0; i < files.size(); ++i) {
     for (const ast::Property& property : files[i].properties) add(&property);
+  }
+  for (const Span& clause : input.clauses) {
+    if (const auto known = named.find(front::as_name(clause)); known != named.end()) {
+      chosen.push_back(known->second);
+      continue;
+    }
+    const ast::Properties read = parse_properties(clause);
+    if (read.properties.size() != 1) front::reject_clause(clause);
+    chosen.push_back(&clauses.emplace_back(read.properties.front()));
   }
   return chosen;
 }
 
-std::vector<ast::Query> parse_queries(const Chosen& chosen) {
+std::vector<ast::Query> parse_queries(const Chosen& chosen, front::Purpose purpose) {
   Diagnostics errors;
   std::vector<ast::Query> queries;
   for (const ast::Property* property : chosen)
-    errors.attempt([&] { queries.push_back(parse_query(*property)); });
-  if (queries.size() < chosen.size() && !queries.empty()) {
+    errors.attempt([&] { queries.push_back(parse_query(*property, purpose != front::Purpose::Simulation)); });
+  if (queries.size() < chosen.size() && !queries.empty() && purpose != front::Purpose::Argument) {
     errors.attempt([&] {
       reject(fmt::format("only {} of the {} properties can be checked", queries.size(), chosen.size()),
              "choose among them with --name or --property");
@@ -86,12 +100,14 @@ Document::Document(const front::Input& input) : model_(parse_model(whole(input.m
     std::ranges::move(front::parse_settings(parser), std::back_inserter(settings));
   }
 
-  const Chosen chosen = choose(input, files_);
-  queries_ = parse_queries(chosen);
+  std::deque<ast::Property> clauses;
+  const Chosen chosen = choose(input, files_, clauses);
+  queries_ = parse_queries(chosen, input.purpose);
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     const auto& [name, body] = *chosen[i];
     properties_.push_back({name ? std::string(name->text()) : "", syntax::on_one_line(body.span, grammar()),
-                           body.span, queries_[i].kind != ast::Query::Kind::Probability});
+                           body.span, queries_[i].kind != ast::Query::Kind::Probability,
+                           queries_[i].quantifier});
   }
 
   constants_ = match_settings(settings, model_.declarations, files_, mentions_of(queries_, files_));

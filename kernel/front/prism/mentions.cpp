@@ -46,6 +46,7 @@ Mentions mentions_of(const std::vector<ast::Query>& queries, const std::vector<a
   for (const ast::Query& query : queries) {
     mentions.add(query.operand);
     if (query.structure) mentions.add(*query.structure);
+    if (query.bound) mentions.add(*query.bound);
   }
   return mentions;
 }

@@ -37,10 +37,15 @@ class PropertyParser : public DeclarationParser {
     return result;
   }
 
-  ast::Query query() {
+  ast::Query query(bool is_exhaustive) {
     ast::Query result{.kind = ast::Query::Kind::Probability, .head = here()};
     if (sees("S")) reject(here(), "long-run probabilities (S) are not supported");
-    if (sees("A") || sees("E")) reject(here(), "the path quantifiers A and E are not supported");
+    if (sees("A") || sees("E")) {
+      if (!is_exhaustive)
+        reject(here(), "the path quantifiers A and E are not supported in a simulation", "use assay verify");
+      result.quantifier = take().text() == "A" ? logic::Quantifier::Every : logic::Quantifier::Some;
+      return with_brackets(std::move(result), false);
+    }
     if (sees("filter")) reject(here(), "filters are not supported");
     if (sees("multi")) reject(here(), "multi-objective queries are not supported");
     const bool is_reward = take().text().starts_with('R');
@@ -50,12 +55,20 @@ class PropertyParser : public DeclarationParser {
       close("}", opener);
     }
     if (sees("min") || sees("max")) take();  // Without nondeterminism they change nothing.
-    if (sees_one_of({"<", "<=", ">=", ">"})) {
+    if (!sees_one_of({"<", "<=", ">=", ">"})) {
+      expect("=");
+      expect("?");
+    } else if (is_exhaustive && !is_reward) {
+      result.relation = take();
+      result.bound = operation(additive_power);
+    } else {
       reject(here(), "thresholds are not supported",
              fmt::format("ask {}=? and compare with its bounds", is_reward ? 'R' : 'P'));
     }
-    expect("=");
-    expect("?");
+    return with_brackets(std::move(result), is_reward);
+  }
+
+  ast::Query with_brackets(ast::Query result, bool is_reward) {
     const Span opener = expect("[");
     if (is_reward) {
       reward_extent(result);
@@ -156,12 +169,14 @@ class PropertyParser : public DeclarationParser {
 
 ast::Properties parse_properties(const Span& text) { return PropertyParser(text).file(); }
 
-ast::Query parse_query(const ast::Property& property) {
+ast::Query parse_query(const ast::Property& property, bool is_exhaustive) {
   const Expression& body = property.body;
-  if (body.kind == Kind::Query) return PropertyParser(body.span).query();
+  if (body.kind == Kind::Query) return PropertyParser(body.span).query(is_exhaustive);
   bool has_query = false;
   for_each_part(body, [&](const Expression& part) { has_query = has_query || part.kind == Kind::Query; });
   if (has_query) reject(body.span, "expressions over queries are not supported", "ask each query by itself");
+  if (is_exhaustive)
+    return {ast::Query::Kind::Probability, body.span, std::nullopt, body, logic::Quantifier::Every};
   reject(body.span, "expected a query", "write P=? [ ... ] or R=? [ ... ]");
 }
 

@@ -127,6 +127,11 @@ logic::Query lower_query(const ast::Query& query, const std::vector<RewardStruct
   const auto reward = [&](auto extent) {
     return logic::Query{logic::RewardQuery{lowering.structure(query, rewards).items, extent}};
   };
+  if (query.bound) {
+    return {.subject = lowering.path(query.operand),
+            .threshold = logic::make_threshold(
+                query.relation.text(), scope.evaluate(*query.bound, ir::Type::Real), query.bound->span)};
+  }
   switch (query.kind) {
     case ast::Query::Kind::Probability: return {lowering.path(query.operand)};
     case ast::Query::Kind::Reach: return reward(logic::Reach{lowering.condition(query.operand)});

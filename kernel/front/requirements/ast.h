@@ -177,12 +177,15 @@ struct Measure {
 struct Judgement {
   Span head;
   Expression formula;
+  Span relation;  ///< Of a threshold, as is the next.
+  std::optional<Expression> bound;
 };
 
 struct Property {
   std::optional<Span> name;
   Span span;
   std::variant<Expression, Sentence, Measure, Judgement> body;
+  logic::Quantifier quantifier = logic::Quantifier::Every;
 };
 
 /// All the files of a model, and those of its properties.

@@ -46,15 +46,16 @@ class Drawing {
   ExprId normal(ExprId mean, ExprId deviation) {
     require(at_most(pool_.real(0), deviation), "a standard deviation cannot be negative, but this is",
             deviation);
-    // 52 bits reach 8.6 deviations.
-    return pool_.binary(
-        BinaryOp::Add, mean,
-        pool_.binary(BinaryOp::Multiply, deviation, standard(Distribution::Normal, ir::Type::Real, {-9, 9})));
+    const double reach = tail(9);
+    return pool_.binary(BinaryOp::Add, mean,
+                        pool_.binary(BinaryOp::Multiply, deviation,
+                                     standard(Distribution::Normal, ir::Type::Real, {-reach, reach})));
   }
 
   ExprId exponential(ExprId rate) {
     require(pool_.binary(BinaryOp::Less, pool_.real(0), rate), "a rate must be positive, but this is", rate);
-    return pool_.binary(BinaryOp::Divide, standard(Distribution::Exponential, ir::Type::Real, {0, 37}), rate);
+    return pool_.binary(BinaryOp::Divide, standard(Distribution::Exponential, ir::Type::Real, {0, tail(37)}),
+                        rate);
   }
 
   void finish() {
@@ -63,6 +64,9 @@ class Drawing {
   }
 
  private:
+  /// A simulation's 52 bits reach only so far.
+  double tail(double simulated) const { return place_.workspace().is_exhaustive ? ir::max_real : simulated; }
+
   /// In two draws, since one reaches only to 2^31 - 1.
   ExprId wide_uniform_int(ExprId low, ExprId high, double width) {
     constexpr double block = 0x1p16;

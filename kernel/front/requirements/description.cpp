@@ -47,6 +47,7 @@ front::Property describe(const ast::Property& property, const ast::Component& to
       .text = on_one_line(property.span, grammar()),
       .span = property.span,
       .is_reward = std::holds_alternative<ast::Measure>(property.body),
+      .quantifier = property.quantifier,
       .should_hold = !std::holds_alternative<ast::Measure>(property.body),
       .speaks_of_fault = mentions(property, "fault", top) && !declares_fault(top.variables) &&
                          !declares_fault(top.labels) && !declares_fault(top.constants)};

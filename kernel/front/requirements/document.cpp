@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "kernel/base/spelling.h"
 #include "kernel/base/text.h"
@@ -20,7 +21,7 @@ namespace {
 
 class Document final : public front::Document {
  public:
-  explicit Document(const front::Input& input) {
+  explicit Document(const front::Input& input) : is_exhaustive_(input.purpose != front::Purpose::Simulation) {
     choose(input, parse(input));
     for (const ast::Property* property : chosen_)
       properties_.push_back(describe(*property, specification_.top));
@@ -33,7 +34,7 @@ class Document final : public front::Document {
   front::Reading lower(const std::vector<ir::Value>& constants,
                        const std::vector<front::Question>& questions) const override {
     front::Reading reading;
-    Workspace workspace{specification_, reading.model, settings_for(constants)};
+    Workspace workspace{specification_, reading.model, settings_for(constants), 1, is_exhaustive_};
     Scope top(workspace);
     lower_model(top);
     for (const front::Question& question : questions) {
@@ -102,7 +103,23 @@ class Document final : public front::Document {
     for (const std::string& name : input.names) add(named.at(names[front::find_property(name, names)]));
     std::size_t first = origins.typed;
     if (input.names.empty() && input.properties.empty()) first = input.property_file ? origins.file : 0;
+    if (input.purpose == front::Purpose::Argument) first = all_.size();
     for (const ast::Property& property : std::span(all_).subspan(first)) add(&property);
+    Diagnostics errors;
+    for (const Span& clause : input.clauses) {
+      const auto known = named.find(front::as_name(clause));
+      errors.attempt([&] { chosen_.push_back(known != named.end() ? known->second : &read_clause(clause)); });
+    }
+    errors.throw_if_any();
+  }
+
+  const ast::Property& read_clause(const Span& clause) {
+    Diagnostics errors;
+    ast::Specification declared;
+    FileContents contents = parse_file(clause, FileKind::Properties, declared, errors);
+    errors.throw_if_any();
+    if (contents.properties.size() != 1) front::reject_clause(clause);
+    return clauses_.emplace_back(std::move(contents.properties.front()));
   }
 
   void read_settings(const std::vector<std::string>& texts) {
@@ -176,10 +193,12 @@ class Document final : public front::Document {
     return settings;
   }
 
+  bool is_exhaustive_;
   std::vector<Span> texts_;  // For `used_words_` to point into.
   ast::Specification specification_;
   std::set<std::string_view> used_words_;
   std::vector<ast::Property> all_;
+  std::deque<ast::Property> clauses_;
   std::vector<const ast::Property*> chosen_;
   std::vector<const ast::Constant*> set_;  // By axis.
   std::vector<front::Property> properties_;

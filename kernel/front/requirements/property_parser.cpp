@@ -20,14 +20,26 @@ ast::Property PropertyParser::query() {
     take();
     take();
     take();
+    property.quantifier = logic::Quantifier::Chance;
     if (first.text() == "P") {
       property.body = bracketed_formula();
     } else {
       property.body = measure();
     }
-  } else if (sees_threshold() || (sees("E") && sees_bracketed_rest(1))) {
-    while (!sees("[")) take();
-    property.body = ast::Judgement{first, bracketed_formula()};
+  } else if (sees_threshold()) {
+    take();
+    const Span relation = take();
+    ast::Expression bound = TermParser(take()).expression();
+    property.quantifier = logic::Quantifier::Chance;
+    property.body = ast::Judgement{first, bracketed_formula(), relation, std::move(bound)};
+  } else if (sees_one_of({"A", "E"}) && sees_bracketed_rest(1) &&
+             !(sees(Token::Kind::Integer, 2) && sees("]", 3))) {
+    if (take().text() == "A") {
+      property.body = bracketed_formula();
+    } else {
+      property.quantifier = logic::Quantifier::Some;
+      property.body = ast::Judgement{first, bracketed_formula()};
+    }
   } else {
     property.body = formula();
   }

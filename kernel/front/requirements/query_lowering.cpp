@@ -45,18 +45,29 @@ class QueryLowering {
         },
         [&](const ast::Sentence& written) { return sentence(written); },
         [&](const ast::Measure& written) { return logic::Query{measure(written)}; },
-        [](const ast::Judgement& judgement) -> logic::Query {
-          if (judgement.head.text() == "E")
-            reject(judgement.head, "the path quantifier E is not supported",
-                   "ask P=? for how likely such a run is");
-          reject(judgement.head, "thresholds are not supported", "ask P=? and compare with its bounds");
-        });
+        [&](const ast::Judgement& written) { return judgement(written); });
     query.history = recorder_.history();
     return query;
   }
 
  private:
   ExprId condition(const Expression& written) { return lower_condition(written, place_); }
+
+  logic::Query judgement(const ast::Judgement& written) {
+    if (!place_.workspace().is_exhaustive) {
+      if (written.bound)
+        reject(written.head, "thresholds are not supported", "ask P=? and compare with its bounds");
+      reject(written.head, "the path quantifier E is not supported in a simulation",
+             "use assay verify, or ask P=? for how likely such a run is");
+    }
+    logic::Query query{formula(written.formula)};
+    if (written.bound) {
+      query.threshold =
+          logic::make_threshold(written.relation.text(),
+                                evaluate(*written.bound, double_type, {place_.scope}), written.bound->span);
+    }
+    return query;
+  }
 
   Formula formula(const Expression& written) {
     Formula result = connective(written);

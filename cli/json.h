@@ -1,0 +1,27 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "cli/job_kinds.h"
+
+/// The parts of what --json prints. For the few sources that make it.
+namespace assay::cli {
+
+using Json = nlohmann::ordered_json;
+
+Json number(double value);
+/// A float gets the digits that it has in a table, not those of the double that holds it.
+Json value_of(const ir::Variable& variable, ir::Value value);
+Json constants_of(const std::vector<front::Axis>& axes, const std::vector<ir::Value>& values);
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+inline Json unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+// The fields of a job. They have no times, so that they are the same whoever has done the work.
+void add_job(Json& to, const jobs::VerifyJob& job);
+void add_job(Json& to, const jobs::ArgueJob& job);
+
+}  // namespace assay::cli

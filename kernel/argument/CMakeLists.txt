@@ -1,0 +1,5 @@
+assay_library(argument
+  SOURCES assessment.cpp cases.cpp chances.cpp derivation.cpp file.cpp induction.cpp plan.cpp stage.cpp
+    step_builder.cpp
+  USES assay::languages assay::verify
+  HIDES PkgConfig::TOML)

@@ -1,0 +1,391 @@
+#include "kernel/argument/assessment.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "kernel/argument/step_builder.h"
+#include "kernel/verify/run.h"
+
+namespace assay::argument {
+namespace {
+
+using verify::Hitch;
+using verify::Outcome;
+
+/// Of those below a claim, only the shortest so many are tried on it.
+constexpr std::size_t most_exhibits = 32;
+constexpr const char* vacuous = "no run meets the assumptions, so it is vacuous";
+
+/// A run that some leaf has found.
+struct Exhibit {
+  const Stage* stage;
+  logic::Witness witness;
+};
+
+/// What a claim hands up to those that rest on it, besides its node.
+struct Evidence {
+  bool is_derived = false;  ///< All is shown, but maybe its covers and probabilities.
+  std::vector<Exhibit> counterexamples, examples;
+};
+
+bool takes_its_word(const Step& step) {
+  return std::ranges::any_of(step.supports,
+                             [](const Support& support) { return support.kind != "requirement"; });
+}
+
+void keep_shortest(std::vector<Exhibit>& exhibits) {
+  std::ranges::stable_sort(exhibits, {}, [](const Exhibit& exhibit) { return exhibit.witness.steps.size(); });
+  exhibits.resize(std::min(exhibits.size(), most_exhibits));
+}
+
+/// Judges one claim, whose premises have been judged.
+class Judge {
+ public:
+  Judge(const Plan& plan, std::size_t place, const Sampling& sampling, verify::Docket& docket,
+        Assessment& all, std::vector<Evidence>& evidence)
+      : plan_(plan),
+        step_(plan.steps[place]),
+        place_(place),
+        sampling_(sampling),
+        docket_(docket),
+        all_(all),
+        evidence_(evidence),
+        own_(evidence[place]),
+        node_{step_.claim.name, std::string(name_of(step_.claim.rule))},
+        covered_(step_.covers.size()) {}
+
+  Node judge() && {
+    gap_ = step_.objection;
+    if (gap_.empty())
+      std::ranges::for_each(step_.conditions, [&](const Condition& condition) { weigh(condition); });
+    const bool applies = gap_.empty();
+    std::ranges::for_each(step_.claim.premises, [&](std::size_t premise) { take_in(premise); });
+    if (applies) discharge_cases();
+    own_.is_derived = gap_.empty();
+    keep_shortest(own_.counterexamples);
+    if (applies && step_.stage) {
+      if (!own_.is_derived) try_counterexamples();
+      for (std::size_t i = 0; i < step_.chances.size(); ++i) judge_chance(i);
+      for (std::size_t i = 0; i < step_.covers.size(); ++i) judge_cover(i);
+    }
+    if (node_.verdict != Verdict::Invalid) {
+      node_.verdict = gap_.empty() ? Verdict::Valid : Verdict::Unproven;
+      node_.reason = gap_;
+    }
+    return std::move(node_);
+  }
+
+ private:
+  void fall_short(std::string reason) {
+    if (gap_.empty()) gap_ = std::move(reason);
+  }
+
+  void rest_on(const char* kind, std::string text) {
+    const auto is_alike = [&](const Support& known) {
+      return known.claim == node_.name && known.text == text;
+    };
+    if (std::ranges::none_of(all_.rests_on, is_alike))
+      all_.rests_on.push_back({kind, node_.name, std::move(text)});
+  }
+
+  /// Into the node and the claim's own.
+  void count(const Outcome& outcome, Node& made, bool is_needed = true) {
+    for (Node* node : {&made, &node_}) {
+      node->leaves += outcome.hitch == Hitch::Vacuous ? 0 : outcome.parts;
+      node->states += outcome.coverage.states;
+      node->seconds += outcome.seconds;
+    }
+    all_.is_over_budget = all_.is_over_budget || (is_needed && outcome.is_over_budget());
+    if (outcome.hitch == Hitch::Error && std::ranges::count(all_.errors, outcome.remark) == 0)
+      all_.errors.push_back(outcome.remark);
+    if (outcome.verdict != verify::Verdict::Holds) return;
+    if (outcome.rests_on_reals) rest_on("approximation", "exact reals stand in for floating point");
+    if (!outcome.witness && !outcome.remark.empty()) rest_on("caveat", outcome.remark);
+  }
+
+  void adopt(Node made) {
+    made.owner = place_;
+    node_.children.push_back(all_.nodes.size());
+    all_.nodes.push_back(std::move(made));
+  }
+
+  void weigh(const Condition& condition) {
+    const Outcome outcome = docket_.ask({condition.task}, condition.name);
+    Node made{condition.name, "condition"};
+    count(outcome, made, !condition.may_stay_open);
+    if (outcome.verdict == verify::Verdict::Holds) {
+      made.verdict = Verdict::Valid;
+    } else if (outcome.verdict == verify::Verdict::Violated) {
+      made.verdict = Verdict::Invalid;
+      made.story = outcome.story;
+      const bool is_one_state = std::ranges::count(made.story, '\n') == 1;
+      made.reason =
+          condition.failure + (is_one_state ? ", as at" + made.story.substr(2, made.story.size() - 3) : "");
+      if (is_one_state) made.story.clear();
+      fall_short(made.reason);
+    } else {
+      made.reason = outcome.reason();
+      const bool is_waived = condition.may_stay_open && !outcome.is_pending() && outcome.hitch == Hitch::None;
+      if (is_waived) rest_on("caveat", "no run was found that meets the assumptions");
+      if (!is_waived) fall_short(fmt::format("'{}' is not shown: {}", condition.name, made.reason));
+    }
+    adopt(std::move(made));
+  }
+
+  void take_in(std::size_t premise) {
+    node_.children.push_back(premise);
+    const Evidence& theirs = evidence_[premise];
+    std::ranges::copy(theirs.counterexamples, std::back_inserter(own_.counterexamples));
+    std::ranges::copy(theirs.examples, std::back_inserter(own_.examples));
+    keep_shortest(own_.examples);
+    // In a split, covers and probabilities are questions about the whole.
+    const bool is_case = step_.claim.rule == Rule::Split && !takes_its_word(step_);
+    const Node& node = all_.nodes[premise];
+    if (is_case ? !theirs.is_derived : node.verdict != Verdict::Valid)
+      fall_short(fmt::format("its premise {} is {}", node.name, name_of(node.verdict)));
+  }
+
+  Outcome ask(TaskId task, const Case& one, Node& made, bool is_needed = true) {
+    Outcome outcome = docket_.ask({task, {{one.pins}}}, one.name);
+    count(outcome, made, is_needed);
+    return outcome;
+  }
+
+  void discharge_cases() {
+    bool is_any_real = step_.cases.empty();
+    for (const Case& one : step_.cases) {
+      const Checks& checks = step_.checks[one.checks];
+      Node made{one.name, "check"};
+      for (std::size_t i = 0; i < checks.covers.size(); ++i) seek_cover(i, one, made);
+      const Outcome outcome =
+          checks.assertions ? ask(*checks.assertions, one, made) : Outcome{verify::Verdict::Holds};
+      node_.empty_cases += outcome.hitch == Hitch::Vacuous && !one.name.empty() ? 1 : 0;
+      if (outcome.hitch == Hitch::Vacuous) continue;
+      is_any_real = true;
+      made.verdict = outcome.verdict == verify::Verdict::Holds ? Verdict::Valid : Verdict::Unproven;
+      made.reason = outcome.reason();
+      if (outcome.verdict == verify::Verdict::Violated) {
+        made.verdict = Verdict::Invalid;
+        made.reason = "it has a counterexample";
+        own_.counterexamples.push_back({step_.stage.get(), *outcome.witness});
+      }
+      if (made.verdict != Verdict::Valid && gap_.empty()) {
+        fall_short(one.name.empty() ? made.reason : fmt::format("in {}, {}", one.name, made.reason));
+        node_.story = outcome.story;
+      }
+      if (!one.name.empty() && checks.assertions) adopt(std::move(made));
+    }
+    if (!is_any_real) fall_short(vacuous);
+  }
+
+  void seek_cover(std::size_t cover, const Case& one, Node& made) {
+    const Outcome outcome = ask(step_.checks[one.checks].covers[cover], one, made, false);
+    Coverage& known = covered_[cover];
+    if (outcome.verdict == verify::Verdict::Holds && !std::exchange(known.is_met, true))
+      own_.examples.push_back({step_.stage.get(), *outcome.witness});
+    if (outcome.verdict == verify::Verdict::Unknown) known.obstacle = outcome;
+  }
+
+  /// The first that is a witness of the conjecture's problem. One from another model would be one only by
+  /// luck.
+  void replay(const verify::Conjecture& conjecture, const std::vector<Exhibit>& exhibits,
+              const std::function<void(const verify::Run&)>& take) const {
+    std::optional<logic::Problem> problem;
+    for (const auto& [stage, witness] : exhibits) {
+      if (stage->files != step_.stage->files) continue;
+      if (!problem) problem = conjecture.problem();
+      if (const verify::Run run(*conjecture.model, *problem, witness); run.is_witness()) {
+        take(run);
+        return;
+      }
+    }
+  }
+
+  void try_counterexamples() {
+    if (step_.assertions.empty()) return;
+    replay(refutation_of(step_), own_.counterexamples, [&](const verify::Run& run) {
+      const auto broken = std::ranges::find_if(
+          step_.assertions, [&](const Statement& one) { return run.satisfies(!one.clause.formula); });
+      node_.verdict = Verdict::Invalid;
+      node_.reason =
+          (broken != step_.assertions.end() ? broken->clause.text : "what it asserts") + " is violated";
+      node_.story = run.story();
+      if (place_ == all_.root) all_.counterexample = run.witness();
+    });
+  }
+
+  void judge_cover(std::size_t cover) {
+    const logic::Clause& clause = step_.covers[cover].clause;
+    auto& [is_met, obstacle] = covered_[cover];
+    if (!is_met)
+      replay({step_.stage->model, *step_.hypothesis, clause, true}, own_.examples,
+             [&](const verify::Run&) { covered_[cover].is_met = true; });
+    if (is_met || takes_its_word(step_)) return;
+    all_.is_over_budget = all_.is_over_budget || (obstacle && obstacle->is_over_budget());
+    fall_short(obstacle
+                   ? fmt::format("no run is known to cover {}: {}", clause.text, obstacle->reason())
+                   : fmt::format("{} covers {}", step_.cases.empty() ? "no premise" : "no run", clause.text));
+  }
+
+  void judge_chance(std::size_t place) {
+    const Statement& chance = step_.chances[place];
+    Probability probability{chance.clause.text};
+    std::string obstacle = "nothing more is known of it";
+    if (takes_its_word(step_)) {
+      if (own_.is_derived && chance.threshold) probability.bounds = taken_on_trust(*chance.threshold);
+      node_.probabilities.push_back(probability);
+      return;
+    }
+    if (const std::vector<Stratum> strata = strata_of(step_, place); !strata.empty()) {
+      obstacle = sample_cases(strata, chance, probability);
+    } else if (own_.is_derived) {
+      probability.bounds = step_.cases.empty() ? bounds_from_premises(chance) : bounds_from_searches(place);
+    }
+    const std::optional<bool> holds = decide(chance, probability.bounds, sampling_.half_width);
+    const std::string where = fmt::format("the probability is in [{:.6g}, {:.6g}]", probability.bounds.lower,
+                                          probability.bounds.upper);
+    if (!holds) fall_short(fmt::format("{} is undecided: {}, and {}", probability.text, where, obstacle));
+    if (holds == false && node_.verdict != Verdict::Invalid) {
+      node_.verdict = Verdict::Invalid;
+      node_.reason = fmt::format("{} is refuted: {}", probability.text, where);
+    }
+    node_.probabilities.push_back(std::move(probability));
+  }
+
+  static stats::Interval taken_on_trust(const logic::Threshold& threshold) {
+    const double end =
+        threshold.is_strict ? std::nextafter(threshold.bound, threshold.is_lower ? 1 : 0) : threshold.bound;
+    return threshold.is_lower ? stats::Interval{end, 1} : stats::Interval{0, end};
+  }
+
+  /// Returns why it might be undecided.
+  std::string sample_cases(const std::vector<Stratum>& strata, const Statement& chance,
+                           Probability& probability) {
+    const Sample found = sample(strata, chance, sampling_, docket_);
+    probability.bounds = found.bounds;
+    for (std::size_t i = 0; i < strata.size(); ++i) {
+      Node made{strata[i].name, "smc"};
+      count(found.strata[i], made);
+      probability.runs += found.strata[i].counts.runs;
+      made.verdict = found.strata[i].verdict == verify::Verdict::Holds ? Verdict::Valid : Verdict::Unproven;
+      made.probabilities = {{probability.text, found.stratum_bounds[i], found.strata[i].counts.runs}};
+      if (!made.name.empty()) adopt(std::move(made));
+    }
+    if (step_.unsplit)
+      rest_on("caveat", "the whole is sampled, since its cases are too many or cannot be weighed exactly");
+    if (step_.claim.horizon)
+      rest_on("horizon",
+              fmt::format("a run ends after {} steps, and its last state repeats", *step_.claim.horizon));
+    if (!step_.unsplit && step_.assertions.empty()) node_.empty_cases = step_.cases.size() - strata.size();
+    all_.is_over_budget = all_.is_over_budget || found.is_out_of_runs;
+    if (found.is_pending) return "the sampling has not finished";
+    return found.is_out_of_runs ? "the budget of runs is spent" : "too many runs are undecided";
+  }
+
+  stats::Interval bounds_from_searches(std::size_t chance) {
+    std::vector<stats::Interval> bounds;
+    for (const Case& one : step_.cases) {
+      const ChanceTasks& tasks = step_.checks[one.checks].chances[chance];
+      Node unshown;
+      const Outcome always = ask(*tasks.always, one, unshown);
+      const Outcome never = ask(*tasks.never, one, unshown);
+      if (always.hitch == Hitch::Vacuous && !step_.weights) continue;
+      bounds.push_back({always.verdict == verify::Verdict::Holds ? 1.0 : 0.0,
+                        never.verdict == verify::Verdict::Holds ? 0.0 : 1.0});
+    }
+    return combine(bounds, step_.weights);
+  }
+
+  /// A premise of a comp that assumes less would speak of another distribution.
+  stats::Interval bounds_from_premises(const Statement& chance) const {
+    std::vector<stats::Interval> bounds;
+    for (const std::size_t premise : step_.claim.premises) {
+      const Step& theirs = plan_.steps[premise];
+      const std::optional<std::size_t> place = find_alike(theirs.chances, chance.clause.text);
+      const std::vector<Probability>& known = all_.nodes[premise].probabilities;
+      bounds.push_back(place && *place < known.size() ? known[*place].bounds : stats::Interval{0, 1});
+      const auto is_assumed = [&](const Statement& one) {
+        return find_alike(theirs.assumptions, one.clause.text).has_value();
+      };
+      if (step_.claim.rule == Rule::Comp && place && std::ranges::all_of(step_.assumptions, is_assumed) &&
+          (!step_.claim.horizon || step_.claim.horizon == theirs.claim.horizon))
+        return bounds.back();
+    }
+    return step_.claim.rule == Rule::Split ? combine(bounds, step_.weights) : stats::Interval{0, 1};
+  }
+
+  struct Coverage {
+    bool is_met = false;
+    std::optional<Outcome> obstacle;
+  };
+
+  const Plan& plan_;
+  const Step& step_;
+  std::size_t place_;
+  const Sampling& sampling_;
+  verify::Docket& docket_;
+  Assessment& all_;
+  const std::vector<Evidence>& evidence_;
+  Evidence& own_;
+  Node node_;
+  std::string gap_;  // The first reason why it is not proven.
+  std::vector<Coverage> covered_;
+};
+
+std::vector<Support> supports_of(const Plan& plan) {
+  std::vector<Support> supports;
+  const Claim& root = plan.steps.back().claim;
+  for (const Span& assumed : root.assumptions)
+    supports.push_back({"assumption", root.name, std::string(assumed.text())});
+  for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
+    for (const Span& restricted : step->claim.restrictions)
+      supports.push_back({"restriction", step->claim.name, std::string(restricted.text())});
+    supports.insert(supports.end(), step->supports.begin(), step->supports.end());
+    if (!takes_its_word(*step)) continue;
+    // Nothing has checked that these follow from the claim's own.
+    for (const std::size_t premise : step->claim.premises) {
+      const Claim& theirs = plan.steps[premise].claim;
+      for (const Span& assumed : theirs.assumptions) {
+        const auto is_alike = [&](const Span& own) { return say_the_same(own.text(), assumed.text()); };
+        if (std::ranges::none_of(step->claim.assumptions, is_alike))
+          supports.push_back({"assumption", theirs.name, std::string(assumed.text())});
+      }
+    }
+  }
+  return supports;
+}
+
+}  // namespace
+
+std::string_view name_of(Verdict verdict) {
+  constexpr std::array<std::string_view, 3> names{"unproven", "valid", "invalid"};
+  return names.at(static_cast<std::size_t>(verdict));
+}
+
+verify::Conjecture refutation_of(const Step& step) {
+  return {step.stage->model, *step.hypothesis, all_of(step.stage->pool(), clauses_of(step.assertions))};
+}
+
+Assessment assess(const Plan& plan, const Standards& standards, verify::Docket& docket) {
+  Assessment all{std::vector<Node>(plan.steps.size()), plan.steps.size() - 1, supports_of(plan)};
+  std::size_t strata = 0;
+  for (const Step& step : plan.steps) {
+    for (std::size_t chance = 0; chance < step.chances.size(); ++chance)
+      strata += strata_of(step, chance).size();
+  }
+  if (strata > 0) all.confidence = standards.confidence;
+  const Sampling sampling{(1 - standards.confidence) / static_cast<double>(std::max<std::size_t>(strata, 1)),
+                          standards.half_width, standards.runs};
+  std::vector<Evidence> evidence(plan.steps.size());
+  for (std::size_t place = 0; place < plan.steps.size(); ++place) {
+    Node node = Judge(plan, place, sampling, docket, all, evidence).judge();
+    all.nodes[place] = std::move(node);
+  }
+  all.is_over_budget = all.is_over_budget && all.verdict() == Verdict::Unproven;
+  return all;
+}
+
+}  // namespace assay::argument

@@ -1,0 +1,150 @@
+#include "kernel/argument/step_builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernel/verify/sampler.h"
+#include "kernel/verify/side_conditions.h"
+
+namespace assay::argument {
+
+using logic::Clause;
+using verify::Conjecture;
+
+std::vector<const Step*> StepBuilder::premises() const {
+  std::vector<const Step*> steps;
+  steps.reserve(claim.premises.size());
+  for (const std::size_t premise : claim.premises) steps.push_back(&earlier_[premise]);
+  return steps;
+}
+
+Clause StepBuilder::no_fault() const {
+  return {!logic::atom(step.stage->model->read(step.stage->fault)), "no fault", claim.where};
+}
+
+Clause StepBuilder::formula(const Span& written, std::string_view role) const {
+  const Statement& statement = (*step.stage)[written];
+  if (statement.quantifier == logic::Quantifier::Every) return statement.clause;
+  reject(written, fmt::format("{} may not be {}",
+                              statement.quantifier == logic::Quantifier::Some ? "a formula with E"
+                                                                              : "a probability or threshold",
+                              role));
+}
+
+Conjecture StepBuilder::conjecture(Clause hypothesis, Clause property) const {
+  if (!property.span.source) property.span = claim.where;
+  return {.model = step.stage->model,
+          .hypothesis = std::move(hypothesis),
+          .property = std::move(property),
+          .engine = claim.engine};
+}
+
+Conjecture StepBuilder::lemma(Clause hypothesis, Clause property) const {
+  Conjecture made = conjecture(std::move(hypothesis), std::move(property));
+  made.is_wary = false;
+  made.fault = step.stage->fault;
+  const double lookahead = lookahead_of(made.hypothesis.formula && made.property.formula);
+  if (lookahead != ir::infinity) {
+    made.engine = verify::Engine::Bmc;
+    made.depth = static_cast<std::uint64_t>(lookahead);
+  }
+  return made;
+}
+
+TaskId StepBuilder::add(std::string_view kind, const Conjecture& conjecture,
+                        std::function<std::unique_ptr<verify::Task>()> make) {
+  std::vector<std::string> pinned;
+  pinned.reserve(conjecture.pinned.size());
+  for (const ir::VarId id : conjecture.pinned) pinned.push_back((*conjecture.model)[id].name);
+  const std::string question =
+      fmt::format("{}{}", conjecture.is_existential ? "some run: " : "", conjecture.property.text);
+  return docket_.add(
+      {fmt::format("{}\n{}\n{}\n{}\n{} {} {} {}", kind, step.stage->identity, conjecture.hypothesis.text,
+                   question, name_of(conjecture.engine), conjecture.origin == logic::Origin::Anywhere,
+                   conjecture.is_wary, fmt::join(pinned, ",")),
+       claim.name, std::move(make)});
+}
+
+TaskId StepBuilder::add_search(const Conjecture& conjecture) {
+  return add("search", conjecture, [conjecture] { return make_verifier(conjecture); });
+}
+
+TaskId StepBuilder::add_sample(const Conjecture& conjecture) {
+  return add(fmt::format("sample {} {}", seed_, claim.horizon ? std::to_string(*claim.horizon) : "-"),
+             conjecture, [conjecture, horizon = claim.horizon, seed = seed_] {
+               return make_sampler(conjecture, horizon, seed);
+             });
+}
+
+void StepBuilder::require_entailed(const std::vector<Clause>& given, std::vector<Clause> wanted,
+                                   std::string name, const std::string& failure) {
+  std::erase_if(wanted, [&](const Clause& clause) {
+    return std::ranges::any_of(given,
+                               [&](const Clause& known) { return say_the_same(known.text, clause.text); });
+  });
+  if (wanted.empty()) return;
+  const Conjecture entailment = lemma(all_of(given), all_of(wanted));
+  require(std::move(name), failure + ": " + entailment.property.text,
+          add("entailment", entailment, [entailment] { return make_entailment(entailment); }));
+}
+
+void StepBuilder::require_justification() {
+  if (claim.justification.find_first_not_of(" \t\r\n") == std::string::npos) {
+    object("it rests on a justification, and has none");
+  } else {
+    step.supports.push_back(
+        {claim.rule == Rule::Fact ? "fact" : "justification", claim.name, claim.justification});
+  }
+}
+
+bool StepBuilder::require_one_model() {
+  for (const Step* premise : premises()) {
+    if (premise->stage != step.stage)
+      object(fmt::format("{} is about another model, or has other constants", premise->claim.name));
+  }
+  return step.objection.empty();
+}
+
+void StepBuilder::object(std::string reason) {
+  if (step.objection.empty()) step.objection = std::move(reason);
+}
+
+std::vector<Clause> clauses_of(const std::vector<Statement>& statements) {
+  std::vector<Clause> clauses;
+  clauses.reserve(statements.size());
+  for (const Statement& statement : statements) clauses.push_back(statement.clause);
+  return clauses;
+}
+
+bool say_the_same(std::string_view a, std::string_view b) {
+  const auto is_in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
+  const auto squeezed = [&](std::string_view text) {
+    std::string kept;
+    bool follows_space = false;
+    for (const char c : text) {
+      const bool is_space = std::isspace(static_cast<unsigned char>(c)) != 0;
+      // As in `F x`, which is not `Fx`.
+      if (follows_space && is_in_word(c) && !kept.empty() && is_in_word(kept.back())) kept += ' ';
+      if (!is_space) kept += c;
+      follows_space = is_space;
+    }
+    return kept;
+  };
+  return squeezed(a) == squeezed(b);
+}
+
+std::optional<std::size_t> find_alike(const std::vector<Statement>& statements, std::string_view text) {
+  const auto found = std::ranges::find_if(
+      statements, [&](const Statement& one) { return say_the_same(one.clause.text, text); });
+  return found != statements.end() ? std::optional<std::size_t>(found - statements.begin()) : std::nullopt;
+}
+
+double lookahead_of(const logic::Formula& formula) {
+  double inner = 0;
+  for (const logic::Formula& operand : formula->operands) inner = std::max(inner, lookahead_of(operand));
+  if (formula->kind == logic::Formula::Kind::Until) return inner + formula->window.latest;
+  return formula->kind == logic::Formula::Kind::Next ? inner + 1 : inner;
+}
+
+}  // namespace assay::argument

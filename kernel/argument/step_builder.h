@@ -1,0 +1,67 @@
+#pragma once
+
+#include "kernel/argument/plan.h"
+
+namespace assay::argument {
+
+/// What the planning of every rule works with.
+class StepBuilder {
+ public:
+  StepBuilder(Step& planned, const std::vector<Step>& earlier, std::uint64_t seed, verify::Docket& docket)
+      : step(planned), claim(planned.claim), earlier_(earlier), seed_(seed), docket_(docket) {}
+
+  Step& step;
+  const Claim& claim;
+
+  ir::ExprPool& pool() const { return step.stage->pool(); }
+  std::vector<const Step*> premises() const;
+  logic::Clause all_of(const std::vector<logic::Clause>& clauses) const {
+    return logic::all_of(pool(), clauses);
+  }
+  logic::Clause no_fault() const;
+  /// It must be about all runs or one state. Throws InputError.
+  logic::Clause formula(const Span& written, std::string_view role) const;
+
+  verify::Conjecture conjecture(logic::Clause hypothesis, logic::Clause property) const;
+  /// One that is only a part of a rule, and so says nothing of faults or vacuity. A bounded one goes to Z3.
+  verify::Conjecture lemma(logic::Clause hypothesis, logic::Clause property) const;
+  TaskId add_search(const verify::Conjecture& conjecture);
+  TaskId add_sample(const verify::Conjecture& conjecture);
+  /// `kind` tells it from other tasks about the conjecture.
+  TaskId add(std::string_view kind, const verify::Conjecture& conjecture,
+             std::function<std::unique_ptr<verify::Task>()> make);
+
+  void require(std::string name, std::string failure, TaskId task) {
+    step.conditions.push_back({std::move(name), std::move(failure), task});
+  }
+  /// Of the wanted clauses, those that are not among the given ones must follow from them.
+  void require_entailed(const std::vector<logic::Clause>& given, std::vector<logic::Clause> wanted,
+                        std::string name, const std::string& failure);
+  void require_justification();
+  /// Objects unless the premises are about the claim's model.
+  bool require_one_model();
+  void object(std::string reason);
+
+ private:
+  const std::vector<Step>& earlier_;
+  std::uint64_t seed_;
+  verify::Docket& docket_;
+};
+
+std::vector<logic::Clause> clauses_of(const std::vector<Statement>& statements);
+/// But for spaces.
+bool say_the_same(std::string_view a, std::string_view b);
+/// The place of the statement that says the same.
+std::optional<std::size_t> find_alike(const std::vector<Statement>& statements, std::string_view text);
+/// How many steps ahead its truth is settled.
+double lookahead_of(const logic::Formula& formula);
+
+// The rules. Each throws InputError.
+void plan_cases(StepBuilder& builder);  ///< For check, smc, and a split whose premises are made.
+void plan_named_split(StepBuilder& builder);
+void plan_induction(StepBuilder& builder);
+void plan_comp(StepBuilder& builder);
+void plan_trace(StepBuilder& builder);
+void plan_formalization(StepBuilder& builder);
+
+}  // namespace assay::argument

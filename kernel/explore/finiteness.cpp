@@ -1,0 +1,79 @@
+#include "kernel/explore/finiteness.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "kernel/ir/effects.h"
+
+namespace assay::explore {
+namespace {
+
+constexpr double max_draws = 100'000;
+constexpr const char* other_engines = "use --engine induction or --engine bmc";
+
+ir::Block all_code(const logic::Problem& problem) {
+  return problem.start() + problem.history.start + problem.step();
+}
+
+/// The variable that a statement sets, if it is an assignment, and where.
+std::optional<std::pair<ir::VarId, Span>> target_of(const ir::Statement& statement) {
+  if (const auto* plain = std::get_if<ir::Assignment>(&statement.node))
+    return {{plain->variable, plain->span}};
+  if (const auto* indexed = std::get_if<ir::ElementAssignment>(&statement.node))
+    return {{indexed->target.array.first, indexed->span}};
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Diagnostic> find_infinity(const logic::Problem& problem) {
+  const ir::Model& model = problem.model;
+  std::set<ir::VarId> tainted;  // By a real draw.
+  std::optional<Diagnostic> found;
+  bool is_named = false;
+  for_each_reachable(model, all_code(problem), [&](const ir::Statement& statement) {
+    const auto* draw = std::get_if<ir::Draw>(&statement.node);
+    if (draw != nullptr && !draw->parameter) tainted.insert(draw->variable);
+    if (is_named || tainted.empty() ||
+        std::ranges::none_of(model.expressions.variables_read(expressions_of(statement)),
+                             [&](ir::VarId id) { return tainted.contains(id); }))
+      return;
+    const auto target = target_of(statement);
+    const auto* branch = std::get_if<ir::If>(&statement.node);
+    is_named = target && model[target->first].is_declared();
+    if (is_named)
+      found = {target->second, fmt::format("'{}' is drawn from the reals", model[target->first].name)};
+    if (target) tainted.insert(target->first);
+    if (!found && branch != nullptr) found = {branch->span, "this draws from the reals"};
+  });
+  if (!found && !tainted.empty()) found = {{}, "the model draws from the reals"};
+  if (!found && freedom_of(model, all_code(problem)).draws > max_draws)
+    found = {{}, fmt::format("a step makes more than the limit of {} draws", max_draws)};
+  if (found) {
+    found->message += ", so an explicit search would never end";
+    found->hint = other_engines;
+  }
+  return found;
+}
+
+bool may_be_unbounded(const ir::Variable& variable) {
+  return variable.type == ir::Type::Real || variable.range.high - variable.range.low >= ir::max_int;
+}
+
+Diagnostic describe_unbounded(const logic::Problem& problem, ir::VarId variable) {
+  const std::string& name = problem.model[variable].name;
+  Diagnostic described{
+      .message = fmt::format(
+          "{} takes more than {} values and has no end in sight, so an explicit search is refused",
+          name.empty() ? "the time, or a past value," : "'" + name + "'", most_values),
+      .hint = fmt::format("{}, or make it an int with a range", other_engines)};
+  for_each_reachable(problem.model, problem.step(), [&](const ir::Statement& statement) {
+    const auto target = target_of(statement);
+    if (target && target->first == variable && !described.span.source) described.span = target->second;
+  });
+  return described;
+}
+
+}  // namespace assay::explore

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+
+#include "kernel/explore/store.h"
+
+namespace assay::explore {
+
+/// Numbers sets, which are sorted lists, in the order in which they come.
+template <class Member>
+class Numbering {
+ public:
+  explicit Numbering(Meter& meter) : numbers_(&meter), sets_(&meter) {}
+
+  NodeId size() const { return static_cast<NodeId>(sets_.size()); }
+  std::span<const Member> operator[](NodeId number) const { return *sets_[number]; }
+  NodeId number_of(std::span<const Member> set) {
+    const auto [entry, is_new] = numbers_.try_emplace({set.begin(), set.end()}, size());
+    if (is_new) sets_.push_back(&entry->first);
+    return entry->second;
+  }
+
+ private:
+  std::pmr::map<std::pmr::vector<Member>, NodeId> numbers_;
+  std::pmr::vector<const std::pmr::vector<Member>*> sets_;
+};
+
+}  // namespace assay::explore

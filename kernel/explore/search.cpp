@@ -1,0 +1,258 @@
+#include "kernel/explore/search.h"
+
+#include <numeric>
+#include <utility>
+
+#include "kernel/explore/finiteness.h"
+#include "kernel/explore/lasso.h"
+#include "kernel/explore/obligations.h"
+
+namespace assay::explore {
+namespace {
+
+using logic::Limit;
+
+/// A thread takes nodes with about so many steps from them at a time, and hands in what it has after four
+/// times that.
+constexpr std::uint64_t steps_per_chunk = 1U << 13U;
+constexpr std::size_t prefetch_distance = 16;
+
+/// The last step of a run.
+struct Ending {
+  NodeId source;
+  ir::Choices choices;
+};
+
+/// One thread's part of a level: it makes candidates for the store, which only one thread may add to.
+class Scout {
+ public:
+  Scout(const Machine& machine, Guide& guide, const Store& store, const logic::Roots& roots)
+      : expander(machine, guide, store),
+        store_(store),
+        roots_(roots),
+        key_size_(machine.state().size() + 1) {}
+
+  bool is_done() const { return witness || expander.is_done(); }
+
+  void collect() {
+    for (std::uint64_t round = 0;
+         !is_done() && round < steps_per_chunk && hashes_.size() < 4 * steps_per_chunk; ++round)
+      expander.advance([&](const Expander::Step& step) { take(step); });
+  }
+
+  /// Drops those that the store has, which spares the one thread most of its work.
+  void sift() {
+    std::size_t kept = 0;
+    for_each_candidate([&](Words key, std::uint64_t hash, NodeId) {
+      if (store_.find(key, hash)) return;
+      std::copy_n(key.data(), key_size_ + 1, &records_[kept * (key_size_ + 1)]);
+      hashes_[kept++] = hash;
+    });
+    hashes_.resize(kept);
+    records_.resize(kept * (key_size_ + 1));
+  }
+
+  void hand_in(Store& store) {
+    for_each_candidate(
+        [&](Words key, std::uint64_t hash, NodeId parent) { store.insert(key, hash, parent); });
+    hashes_.clear();
+    records_.clear();
+  }
+
+  Expander expander;
+  std::uint64_t steps = 0;
+  std::optional<Ending> witness, fault;
+
+ private:
+  bool is_in_share(const Stepper::Successor& root) const {
+    if (roots_.is_only_first && steps > 0) return false;
+    return (root.is_fault ? 0 : hash_of(root.state, 1) % roots_.shares) == roots_.share;
+  }
+
+  void take(const Expander::Step& step) {
+    const auto& [source, successor, reaction] = step;
+    if (witness || (source == no_node && !is_in_share(successor))) return;
+    ++steps;
+    if (successor.is_fault ? reaction.is_met_at_fault : reaction.is_met) {
+      witness = {source, expander.choices(step)};
+    } else if (successor.is_fault) {
+      if (!fault && reaction.minds_fault) fault = {source, expander.choices(step)};
+    } else {
+      for (const Edge& edge : reaction.edges) {
+        const Words key = expander.key_of(step, edge);
+        for (const Word word : key) records_.push_back(word);
+        records_.push_back(source);
+        hashes_.push_back(hash_of(key));
+      }
+    }
+  }
+
+  template <class Visit>
+  void for_each_candidate(const Visit& visit) const {
+    for (std::size_t i = 0; i < hashes_.size(); ++i) {
+      if (i + prefetch_distance < hashes_.size()) store_.prefetch(hashes_[i + prefetch_distance]);
+      const Word* record = &records_[i * (key_size_ + 1)];
+      visit(Words(record, key_size_), hashes_[i], record[key_size_]);
+    }
+  }
+
+  const Store& store_;
+  const logic::Roots& roots_;
+  std::size_t key_size_;
+  std::vector<Word> records_;  // Each a key and its parent.
+  std::vector<std::uint64_t> hashes_;
+};
+
+class Search {
+ public:
+  Search(const Machine& machine, Guide& guide, Loops loops, const Expedition& expedition, Meter& meter)
+      : machine_(machine),
+        guide_(guide),
+        loops_(loops),
+        roots_(expedition.roots),
+        budget_(expedition.budget),
+        team_(expedition.team),
+        meter_(meter),
+        store_(machine.state().size() + 1, meter) {
+    add_scouts(1);
+  }
+
+  logic::Finding run() && {
+    try {
+      explore();
+    } catch (const std::bad_alloc&) {
+      found_.limit = Limit::Memory;
+    }
+    found_.coverage.states = store_.size();
+    if (found_.witness) found_.limit = Limit::None;
+    return std::move(found_);
+  }
+
+ private:
+  bool is_over() const { return found_.witness || found_.limit != Limit::None; }
+
+  void explore() {
+    scouts_[0].expander.begin_at_start(roots_.values);
+    scouts_[0].collect();
+    gather(scouts_[0], found_.coverage.initial_states);
+    // Stock is taken ever more rarely, so that all of it together costs little more than the last.
+    std::uint64_t next_stocktaking = 512;
+    for (NodeId first = 0; !is_over();) {
+      const NodeId end = store_.size();
+      const bool is_last = ++found_.coverage.depth > budget_.depth.value_or(UINT64_MAX) || first == end;
+      if (is_last || end >= next_stocktaking) {
+        next_stocktaking = std::uint64_t{8} * end;
+        look_for_lasso();
+        if (!is_last && !is_over()) look_for_unbounded();
+      }
+      if (is_last && first < end && !is_over()) found_.limit = Limit::Depth;
+      if (is_last) return;
+      expand(std::exchange(first, end), end);
+    }
+  }
+
+  void add_scouts(std::size_t wanted) {
+    while (scouts_.size() < wanted) scouts_.emplace_back(machine_, guide_, store_, roots_);
+  }
+
+  void expand(NodeId first, NodeId end) {
+    const std::uint64_t branching = first == 0 ? 32 : found_.coverage.transitions / first + 1;
+    const auto chunk = static_cast<NodeId>(std::max<std::uint64_t>(steps_per_chunk / branching, lane_count));
+    while (first < end && !is_over()) {
+      const NodeId chunks = std::min((end - first - 1) / chunk + 1, team_ != nullptr ? team_->size() : 1);
+      add_scouts(chunks);
+      const auto send = [&](unsigned scout) {
+        if (scout >= chunks) return;
+        std::vector<NodeId> sources(std::min(chunk, end - first - scout * chunk));
+        std::iota(sources.begin(), sources.end(), first + scout * chunk);
+        scouts_[scout].expander.begin(std::move(sources));
+        scouts_[scout].collect();
+        if (chunks > 1) scouts_[scout].sift();
+      };
+      if (chunks > 1) {
+        team_->run(send);
+      } else {
+        send(0);
+      }
+      for (NodeId scout = 0; scout < chunks && !is_over(); ++scout)
+        gather(scouts_[scout], found_.coverage.transitions);
+      first += std::min(chunks * chunk, end - first);
+    }
+  }
+
+  /// Sees the scout's chunk through to its end.
+  void gather(Scout& scout, std::uint64_t& steps) {
+    for (const std::uint64_t before = steps;; scout.collect()) {
+      steps = before + scout.steps;
+      scout.hand_in(store_);
+      found_.coverage.states = store_.size();
+      budget_.report(found_.coverage);
+      if (budget_.is_cancelled()) found_.limit = Limit::Cancelled;
+      if (scout.is_done() || is_over()) break;
+    }
+    scout.steps = 0;
+    if (scout.witness) found_.witness = run_to(*scout.witness, scout.expander);
+    if (scout.fault && !found_.fault) found_.fault = run_to(*scout.fault, scout.expander);
+  }
+
+  logic::Witness run_to(const Ending& ending, Expander& expander) const {
+    logic::Witness witness{expander.retrace(ending.source, roots_.values)};
+    witness.steps.push_back(ending.choices);
+    return witness;
+  }
+
+  void look_for_lasso() {
+    if (loops_ == Loops::Ignored) return;
+    found_.witness = find_lasso(store_, guide_, scouts_[0].expander, roots_.values, budget_, meter_);
+    if (budget_.is_cancelled()) found_.limit = Limit::Cancelled;
+  }
+
+  void look_for_unbounded() {
+    const auto stride = static_cast<NodeId>(store_.size() / (8 * most_values) + 1);
+    for (std::size_t place = 0; place < machine_.carried().size() && store_.size() > most_values; ++place) {
+      if (!may_be_unbounded(machine_.model()[machine_.carried()[place]])) continue;
+      std::vector<std::uint64_t> values;
+      for (NodeId node = 0; node < store_.size(); node += stride)
+        values.push_back(machine_.state().bits_of(place, store_.key(node).data()));
+      std::ranges::sort(values);
+      if (values.size() - std::ranges::unique(values).size() <= most_values) continue;
+      found_.unbounded = machine_.carried()[place];
+      found_.limit = Limit::Unbounded;
+      return;
+    }
+  }
+
+  const Machine& machine_;
+  Guide& guide_;
+  Loops loops_;
+  const logic::Roots& roots_;
+  const logic::Budget& budget_;
+  ThreadTeam* team_;
+  Meter& meter_;
+  Store store_;
+  std::deque<Scout> scouts_;
+  logic::Finding found_;
+};
+
+}  // namespace
+
+logic::Finding search(const Machine& machine, Guide& guide, Loops loops, const Expedition& expedition,
+                      Meter& meter) {
+  return Search(machine, guide, loops, expedition, meter).run();
+}
+
+logic::Finding search(const logic::Problem& problem, const Machine& machine,
+                      const Expedition& expedition) try {
+  Meter meter(expedition.budget.memory);
+  ObligationGuide guide(problem.tableau, machine.letter().size(), meter);
+  logic::Finding found = search(
+      machine, guide, problem.tableau.may_need_loop() ? Loops::Sought : Loops::Ignored, expedition, meter);
+  const bool is_complete = !found.witness && found.limit == Limit::None;
+  found.has_seen_all_faults = is_complete && problem.tableau.has_patient_goal();
+  found.has_deadlock = is_complete && guide.has_seen_mark();
+  return found;
+} catch (const std::bad_alloc&) {
+  return {.limit = Limit::Memory};
+}
+
+}  // namespace assay::explore

@@ -1,0 +1,39 @@
+#include "kernel/explore/store.h"
+
+#include <array>
+
+namespace assay::explore {
+
+Store::Store(std::size_t key_size, Meter& meter)
+    : key_size_(key_size), blocks_(&meter), table_(mask_ + 1, &meter) {}
+
+NodeId Store::add(Word& slot, Words key, std::uint64_t hash, NodeId parent) {
+  if (size_ % block_size == 0) blocks_.emplace_back(block_size * (key_size_ + 1));
+  Word* record = &blocks_.back()[size_ % block_size * (key_size_ + 1)];
+  for (const Word word : key) *record++ = word;
+  *record = parent;
+  slot = tag_of(hash) | ++size_;
+  if (size_ > mask_ / 4 * 3) grow();
+  return size_ - 1;
+}
+
+/// The old table goes first, since the nodes say all that it did.
+void Store::grow() {
+  if (mask_ == UINT32_MAX) throw std::bad_alloc();
+  table_.clear();
+  table_.shrink_to_fit();
+  mask_ = 2 * mask_ + 1;
+  table_.resize(std::size_t{mask_} + 1);
+  std::array<std::uint64_t, 32> hashes{};
+  for (NodeId first = 0; first < size_; first += hashes.size()) {
+    const auto count = std::min<NodeId>(hashes.size(), size_ - first);
+    for (NodeId i = 0; i < count; ++i) prefetch(hashes[i] = hash_of(key(first + i)));
+    for (NodeId i = 0; i < count; ++i) {
+      std::size_t place = hashes[i] & mask_;
+      while (table_[place] != 0) place = (place + 1) & mask_;
+      table_[place] = tag_of(hashes[i]) | (first + i + 1);
+    }
+  }
+}
+
+}  // namespace assay::explore

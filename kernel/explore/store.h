@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "kernel/explore/meter.h"
+#include "kernel/explore/packing.h"
+
+namespace assay::explore {
+
+using NodeId = std::uint32_t;
+inline constexpr NodeId no_node = UINT32_MAX;
+
+inline std::uint64_t hash_of(Words words, std::uint64_t hash = 0) {
+  for (const Word word : words) {
+    hash = (hash + word + 1) * 0x9E3779B97F4A7C15U;
+    hash ^= hash >> 32U;
+  }
+  hash *= 0xD6E8FEB86659FD93U;
+  return hash ^ (hash >> 29U);
+}
+
+/// Keys are a few words long, for which a loop beats a call of memcmp.
+inline bool starts_with(const Word* words, Words key) {
+  Word difference = 0;
+  for (const Word word : key) difference |= word ^ *words++;
+  return difference == 0;
+}
+
+/// A set of keys of one length, numbered in the order in which they came, each with the node that it came
+/// from. Keys never move. While nothing is inserted, any number of threads may read.
+///
+/// A slot of the table is one word: the node's number in as many bits as the table's size needs, and some of
+/// its hash in the rest. So a probe seldom looks at a node that is not the one it wants.
+class Store {
+ public:
+  Store(std::size_t key_size, Meter& meter);
+
+  NodeId size() const { return size_; }
+  Words key(NodeId node) const { return {record(node), key_size_}; }
+  NodeId parent(NodeId node) const { return record(node)[key_size_]; }
+
+  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&table_[hash & mask_]); }
+  std::optional<NodeId> find(Words key, std::uint64_t hash) const {
+    const Word slot = table_[probe(key, hash)];
+    return slot != 0 ? std::optional((slot & mask_) - 1) : std::nullopt;
+  }
+  /// Returns the node, new or not. After std::bad_alloc, only the keys and parents are of any use.
+  NodeId insert(Words key, std::uint64_t hash, NodeId parent) {
+    Word& slot = table_[probe(key, hash)];
+    return slot != 0 ? (slot & mask_) - 1 : add(slot, key, hash, parent);
+  }
+
+ private:
+  static constexpr NodeId block_size = 1U << 10U;
+
+  const Word* record(NodeId node) const {
+    return &blocks_[node / block_size][node % block_size * (key_size_ + 1)];
+  }
+  Word tag_of(std::uint64_t hash) const { return static_cast<Word>(hash >> 32U) & ~mask_; }
+  /// The place of the key, or the free one where it belongs.
+  std::size_t probe(Words key, std::uint64_t hash) const {
+    for (std::size_t place = hash & mask_;; place = (place + 1) & mask_) {
+      const Word slot = table_[place];
+      if (slot == 0 || ((slot & ~mask_) == tag_of(hash) && starts_with(record((slot & mask_) - 1), key)))
+        return place;
+    }
+  }
+  NodeId add(Word& slot, Words key, std::uint64_t hash, NodeId parent);
+  void grow();
+
+  std::size_t key_size_;
+  NodeId size_ = 0;
+  Word mask_ = 2 * block_size - 1;
+  std::pmr::vector<std::pmr::vector<Word>> blocks_;
+  std::pmr::vector<Word> table_;
+};
+
+}  // namespace assay::explore

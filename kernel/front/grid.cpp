@@ -1,0 +1,37 @@
+#include "kernel/front/grid.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace assay::front {
+
+Grid::Grid(std::vector<Axis> axes, std::size_t results_per_point, std::size_t most) : axes_(std::move(axes)) {
+  for (const Axis& axis : axes_) size_ = std::min(size_ * axis.values.size(), most + 1);
+  if (size_ * std::max<std::size_t>(results_per_point, 1) > most)
+    reject(fmt::format("this sweep has more than the limit of {} results (points times properties)", most));
+}
+
+std::vector<ir::Value> Grid::operator[](std::size_t point) const {
+  std::vector<ir::Value> values(axes_.size());
+  for (std::size_t i = values.size(); i-- > 0; point /= axes_[i].values.size())
+    values[i] = axes_[i].values[point % axes_[i].values.size()];
+  return values;
+}
+
+std::string Grid::spell(std::size_t point) const {
+  const std::vector<ir::Value> values = (*this)[point];
+  std::string text;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::vector<std::string>& names = axes_[i].enumerators;
+    const std::string value =
+        names.empty() ? to_string(axes_[i].type, values[i]) : names.at(static_cast<std::size_t>(values[i]));
+    // A whole double past 32 bits would be read back as an int that overflows.
+    const bool needs_point =
+        std::abs(values[i]) > ir::max_int && value.find_first_of(".e") == std::string::npos;
+    text += fmt::format("{}{}={}{}", i > 0 ? "," : "", axes_[i].name, value, needs_point ? ".0" : "");
+  }
+  return text;
+}
+
+}  // namespace assay::front

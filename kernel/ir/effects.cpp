@@ -1,0 +1,142 @@
+#include "kernel/ir/effects.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace assay::ir {
+namespace {
+
+using Variables = std::set<VarId>;
+
+/// Of a block.
+struct Use {
+  Variables exposed;  ///< It may read them before it writes them.
+  Variables written;  ///< On every path.
+};
+
+class UseFinder {
+ public:
+  UseFinder(const Model& model, const std::vector<VarId>& observed) : model_(model), observed_(observed) {}
+
+  Use of(const Block& block) {
+    Use use;
+    for (const Statement& statement : block) {
+      read(use, model_.expressions.variables_read(expressions_of(statement)));
+      if (may_fail(model_, statement)) read(use, observed_);
+      if (const auto* assignment = std::get_if<Assignment>(&statement.node)) {
+        use.written.insert(assignment->variable);
+      } else if (const auto* draw = std::get_if<Draw>(&statement.node)) {
+        use.written.insert(draw->variable);
+      } else if (const auto* call = std::get_if<Call>(&statement.node)) {
+        const Use& called = of(call->procedure);
+        read(use, called.exposed);
+        use.written.insert(called.written.begin(), called.written.end());
+      } else if (const auto* branch = std::get_if<If>(&statement.node)) {
+        const Use then = of(branch->then);
+        const Use otherwise = of(branch->otherwise);
+        read(use, then.exposed);
+        read(use, otherwise.exposed);
+        std::ranges::set_intersection(then.written, otherwise.written,
+                                      std::inserter(use.written, use.written.end()));
+      }
+    }
+    return use;
+  }
+
+  static void read(Use& use, const auto& variables) {
+    for (const VarId id : variables) {
+      if (!use.written.contains(id)) use.exposed.insert(id);
+    }
+  }
+
+ private:
+  const Use& of(ProcedureId procedure) {
+    const auto known = procedures_.find(procedure);
+    return known != procedures_.end() ? known->second : procedures_[procedure] = of(model_[procedure].body);
+  }
+
+  const Model& model_;
+  const std::vector<VarId>& observed_;
+  std::map<ProcedureId, Use> procedures_;
+};
+
+Freedom freedom_of(const Model& model, const Block& block, std::map<ProcedureId, Freedom>& known) {
+  Freedom all;
+  double widest_branch = 1;
+  for (const Statement& statement : block) {
+    Freedom one;
+    if (const auto* draw = std::get_if<Draw>(&statement.node)) {
+      one = {1, draw->distribution == Distribution::Bernoulli ? 2 : infinity};
+      if (draw->distribution == Distribution::Below)
+        one.outcomes = std::max(1.0, model.expressions[*draw->parameter].range.high);
+    } else if (const auto* call = std::get_if<Call>(&statement.node)) {
+      if (!known.contains(call->procedure))
+        known[call->procedure] = freedom_of(model, model[call->procedure].body, known);
+      one = known[call->procedure];
+    } else if (const auto* branch = std::get_if<If>(&statement.node)) {
+      const Freedom then = freedom_of(model, branch->then, known);
+      const Freedom otherwise = freedom_of(model, branch->otherwise, known);
+      one.draws = std::max(then.draws, otherwise.draws);
+      widest_branch = std::max({widest_branch, then.outcomes, otherwise.outcomes});
+    }
+    all = {all.draws + one.draws, all.outcomes * one.outcomes};
+  }
+  return {all.draws, all.outcomes * widest_branch};
+}
+
+}  // namespace
+
+bool may_fail(const Model& model, const Statement& statement) {
+  const ExprPool& pool = model.expressions;
+  if (std::ranges::any_of(expressions_of(statement), [&](ExprId id) { return pool[id].range.may_fail; }))
+    return true;
+  if (const auto* plain = std::get_if<Assignment>(&statement.node))
+    return !model[plain->variable].range.contains(pool[plain->value].range);
+  if (const auto* indexed = std::get_if<ElementAssignment>(&statement.node))
+    return !model[indexed->target.array.first].range.contains(pool[indexed->value].range);
+  return std::holds_alternative<Check>(statement.node);
+}
+
+void for_each_reachable(const Model& model, const Block& block,
+                        const std::function<void(const Statement&)>& visit) {
+  std::set<ProcedureId> seen;
+  for (std::vector<const Block*> pending{&block}; !pending.empty();) {
+    const Block& next = *pending.back();
+    pending.pop_back();
+    for_each_statement(next, [&](const Statement& statement) {
+      visit(statement);
+      const auto* call = std::get_if<Call>(&statement.node);
+      if (call != nullptr && seen.insert(call->procedure).second)
+        pending.push_back(&model[call->procedure].body);
+    });
+  }
+}
+
+std::vector<VarId> written_variables(const Model& model, const Block& block) {
+  Variables written;
+  for_each_reachable(model, block, [&](const Statement& statement) {
+    if (const auto* plain = std::get_if<Assignment>(&statement.node)) written.insert(plain->variable);
+    if (const auto* indexed = std::get_if<ElementAssignment>(&statement.node)) {
+      for (std::uint32_t i = 0; i < indexed->target.array.size; ++i) written.insert(indexed->target.array[i]);
+    }
+  });
+  return {written.begin(), written.end()};
+}
+
+std::vector<VarId> carried_variables(const Model& model, const Block& start, const Block& step,
+                                     const std::vector<VarId>& observed) {
+  Use use = UseFinder(model, observed).of(step);
+  UseFinder::read(use, observed);
+  std::vector<VarId> carried = written_variables(model, start + step);
+  std::erase_if(carried,
+                [&](VarId id) { return !use.exposed.contains(id) || model[id].role == Role::Scratch; });
+  return carried;
+}
+
+Freedom freedom_of(const Model& model, const Block& block) {
+  std::map<ProcedureId, Freedom> known;
+  return freedom_of(model, block, known);
+}
+
+}  // namespace assay::ir

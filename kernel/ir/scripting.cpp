@@ -1,0 +1,136 @@
+#include "kernel/ir/scripting.h"
+
+#include "kernel/base/match.h"
+#include "kernel/ir/prune.h"
+
+namespace assay::ir {
+namespace {
+
+class Scripter {
+ public:
+  explicit Scripter(Model& model) : model_(model), pool_(model.expressions), enabled_(model.moves.size()) {}
+
+  Block step() {
+    Block commit;
+    for (std::size_t i = 0, count = model_.variables.size(); i < count; ++i) {
+      const auto id = static_cast<VarId>(i);
+      drafts_.push_back(scratch(model_[id].type, model_[id].range));
+      preamble_.push_back({Assignment{drafts_.back(), model_.read(id)}});
+      commit.push_back({Assignment{id, model_.read(drafts_.back())}});
+    }
+    for (std::size_t i = 0; i < enabled_.size(); ++i) enabled_[i] = note_enabled(model_.moves[i]);
+    const Block moves = take(model_.options);
+    return preamble_ + moves + commit;
+  }
+
+ private:
+  struct Alternative {
+    ExprId is_open;
+    Block block;
+  };
+
+  VarId scratch(Type type, const Range& range) {
+    return model_.add({"", type, range, range.contains(0) ? 0 : range.low, Role::Scratch});
+  }
+  ExprId integer(Value value) { return pool_.constant(Type::Int, value); }
+
+  ExprId note_enabled(const Move& move) {
+    const auto of = [&](const std::vector<MoveId>& parts) {
+      std::vector<ExprId> conditions;
+      conditions.reserve(parts.size());
+      for (const MoveId part : parts) conditions.push_back(enabled_[index(part)]);
+      return conditions;
+    };
+    const ExprId condition = match(
+        move, [](const Command& command) { return command.guard; },
+        [&](const OneOf& one) { return pool_.any_of(of(one.parts)); },
+        [&](const AllOf& all) { return pool_.all_of(of(all.parts)); });
+    if (pool_.constant_value(condition)) return condition;
+    const VarId noted = scratch(Type::Bool, {0, 1});
+    preamble_.push_back({Assignment{noted, condition}});
+    return model_.read(noted);
+  }
+
+  Block take(MoveId move) {
+    return match(
+        model_[move], [&](const Command& command) { return take(command); },
+        [&](const OneOf& one) { return take(one); },
+        [&](const AllOf& all) {
+          Block block;
+          for (const MoveId part : all.parts) block = std::move(block) + take(part);
+          return block;
+        });
+  }
+
+  Block take(const OneOf& one) {
+    std::vector<Alternative> alternatives;
+    alternatives.reserve(one.parts.size());
+    for (const MoveId part : one.parts) alternatives.push_back({enabled_[index(part)], take(part)});
+    return choose(alternatives);
+  }
+
+  Block take(const Command& command) {
+    Block checks;
+    const auto require = [&](ExprId condition) { checks.push_back({Check{condition}}); };
+    std::vector<Alternative> alternatives;
+    ExprId sum = pool_.real(0);
+    for (const Branch& branch : command.branches) {
+      require(pool_.binary(BinaryOp::LessEqual, pool_.real(0), pool_.unary(UnaryOp::Finite, branch.weight)));
+      sum = pool_.binary(BinaryOp::Add, sum, branch.weight);
+      Block update;
+      for (const Assignment& a : branch.update)
+        update.push_back({Assignment{drafts_[index(a.variable)], a.value}});
+      alternatives.push_back({is_positive(branch.weight), std::move(update)});
+    }
+    const ExprId excess = pool_.unary(UnaryOp::Abs, pool_.binary(BinaryOp::Subtract, sum, pool_.real(1)));
+    require(model_.time == Time::Continuous
+                ? is_positive(sum)
+                : pool_.binary(BinaryOp::LessEqual, excess, pool_.real(sum_tolerance)));
+    return checks + choose(alternatives);
+  }
+
+  ExprId is_positive(ExprId real) { return pool_.binary(BinaryOp::Less, pool_.real(0), real); }
+
+  /// Draws how many of the open alternatives to pass over.
+  Block choose(const std::vector<Alternative>& alternatives) {
+    if (alternatives.empty()) return {};
+    if (alternatives.size() == 1) return {{If{alternatives.front().is_open, alternatives.front().block}}};
+    const VarId to_pass = scratch(Type::Int, {-1, static_cast<Value>(alternatives.size()) - 1});
+    const ExprId is_due = pool_.binary(BinaryOp::Equal, model_.read(to_pass), integer(0));
+    const Assignment pass{
+        to_pass, pool_.binary(BinaryOp::Subtract,
+                              pool_.binary(BinaryOp::Max, model_.read(to_pass), integer(0)), integer(1))};
+    Block block{{Draw{to_pass, Distribution::Below,
+                      pool_.binary(BinaryOp::Max, count_open(alternatives), integer(1))}}};
+    for (const auto& [is_open, body] : alternatives)
+      block.push_back({If{is_open, {{If{is_due, body}}, {pass}}}});
+    return block;
+  }
+
+  ExprId count_open(std::span<const Alternative> alternatives) {
+    if (alternatives.size() == 1) return pool_.select(alternatives.front().is_open, integer(1), integer(0));
+    const ExprId first_half = count_open(alternatives.first(alternatives.size() / 2));
+    return pool_.binary(BinaryOp::Add, first_half, count_open(alternatives.subspan(alternatives.size() / 2)));
+  }
+
+  Model& model_;
+  ExprPool& pool_;
+  std::vector<ExprId> enabled_;  // By move.
+  std::vector<VarId> drafts_;    // By variable: its next value, since updates are simultaneous.
+  Block preamble_;
+};
+
+}  // namespace
+
+void script_moves(Model& model) {
+  Block step = Scripter(model).step();
+  model.script = {.start = model.add(Procedure{"start"}),
+                  .step = model.add(Procedure{"step", std::move(step)}),
+                  .fault = model.add({"", Type::Bool, {0, 1}, 0, Role::Hidden})};
+  model.moves.clear();
+  model.options = {};
+  model.option_actions.clear();
+  prune(model);
+}
+
+}  // namespace assay::ir

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "kernel/front/document.h"
+#include "kernel/sim/stream.h"
+#include "proto/check.capnp.h"
+#include "proto/encoding.h"
+
+/// What the messages of all kinds of job have in common.
+namespace assay::jobs {
+
+inline void write_source(wire::Source::Builder out, const Source& source) {
+  out.setName(wire::text_of(source.name));
+  out.setText(wire::text_of(source.text));
+}
+
+inline Source source_from(wire::Source::Reader in) {
+  return {wire::to_string(in.getName()), wire::to_string(in.getText())};
+}
+
+/// Throws InputError if it is newer than ours.
+inline void check_draw_protocol(std::uint32_t protocol) {
+  if (protocol <= sim::draw_protocol) return;
+  reject(
+      fmt::format("this campaign draws by protocol {}, which this version of assay does not know", protocol),
+      "use a newer one");
+}
+
+/// To any struct that has the fields.
+void write_input(auto out, const front::Input& input) {
+  using wire::size_of;
+  write_source(out.initModel(), input.model);
+  if (input.property_file) write_source(out.initPropertyFile(), *input.property_file);
+  wire::fill(out.initProperties(size_of(input.properties)), input.properties);
+  wire::fill(out.initNames(size_of(input.names)), input.names);
+  wire::fill(out.initConstants(size_of(input.constants)), input.constants);
+  wire::fill(out.initImports(size_of(input.imports)), input.imports, write_source);
+}
+
+front::Input input_from(auto in) {
+  return {
+      .model = source_from(in.getModel()),
+      .property_file = in.hasPropertyFile() ? std::optional(source_from(in.getPropertyFile())) : std::nullopt,
+      .properties = wire::to_vector(in.getProperties(), wire::to_string),
+      .names = wire::to_vector(in.getNames(), wire::to_string),
+      .constants = wire::to_vector(in.getConstants(), wire::to_string),
+      .imports = wire::to_vector(in.getImports(), source_from)};
+}
+
+}  // namespace assay::jobs

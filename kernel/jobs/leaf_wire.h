@@ -1,0 +1,62 @@
+#pragma once
+
+#include "kernel/argument/stage.h"
+#include "kernel/base/bytes.h"
+#include "kernel/verify/docket.h"
+
+/// The types of the jobs that are made of leaves, as the messages of proto/leaves.capnp, and back.
+namespace assay::jobs {
+
+struct VerifyRequest {
+  front::Input input;
+  std::vector<std::string> assumptions;
+  verify::Engine engine = verify::Engine::Auto;
+};
+
+struct ArgueRequest {
+  Source file;
+  std::vector<std::string> constants;
+  argument::Library library;
+  std::uint64_t seed = 0;
+  double confidence = 0.95;
+  double half_width = 0.01;
+};
+
+/// What a job may spend. It is no part of its identity: with more, the same job goes further.
+struct Allowance {
+  std::optional<std::uint64_t> memory, depth;  ///< For each leaf.
+  std::optional<std::uint64_t> runs;           ///< For each probability.
+};
+
+struct LeafBatch {
+  verify::TaskId task;
+  Allowance allowance;
+  std::vector<std::pair<verify::Key, verify::Part>> leaves;
+};
+
+/// Leaves of one task.
+struct LeafStrand {
+  std::vector<verify::Key> keys;  ///< None once it is finished.
+  std::uint64_t position = 0;
+};
+
+struct LeafState {
+  Bytes request;
+  Allowance allowance;
+  verify::Outcomes outcomes;
+  std::vector<LeafStrand> strands;
+};
+
+Bytes encode(const VerifyRequest& request);
+Bytes encode(const ArgueRequest& request);
+Bytes encode(const LeafBatch& batch);
+Bytes encode(const verify::Outcomes& outcomes);
+Bytes encode(const LeafState& state);
+
+VerifyRequest decode_verify_request(ByteView bytes);
+ArgueRequest decode_argue_request(ByteView bytes);
+LeafBatch decode_leaf_batch(ByteView bytes);
+verify::Outcomes decode_outcomes(ByteView bytes);
+LeafState decode_leaf_state(ByteView bytes);
+
+}  // namespace assay::jobs

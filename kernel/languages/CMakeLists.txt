@@ -1,0 +1,1 @@
+assay_library(languages SOURCES languages.cpp USES assay::prism assay::requirements)

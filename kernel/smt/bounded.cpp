@@ -1,0 +1,129 @@
+#include "kernel/smt/induction.h"
+#include "kernel/smt/obligation_terms.h"
+#include "kernel/smt/smt.h"
+
+namespace assay::smt {
+namespace {
+
+using logic::Limit;
+
+/// Z3 likes the edge of what is possible, which is where floating point differs.
+constexpr int tries_per_query = 3;
+constexpr int most_spurious = 12;
+
+class BoundedSearch {
+ public:
+  BoundedSearch(Session& session, const Inquiry& inquiry, logic::Finding& found)
+      : session_(session),
+        inquiry_(inquiry),
+        tableau_(inquiry.problem.tableau),
+        found_(found),
+        solver_(session.make_solver()),
+        run_(session, solver_, inquiry.problem, inquiry.problem.origin),
+        obligations_(session, solver_, tableau_) {
+    solver_.add(run_.evaluate(inquiry.problem.admits, run_[0].values));
+    for (const auto& [variable, value] : inquiry.pins) {
+      const z3::expr pin = number(session.context(), inquiry.problem.model[variable].type, value);
+      solver_.add(either(run_[0].is_fault, run_[0].values[index(variable)] == pin));
+    }
+    if (inquiry.tries_induction) lookahead_ = Induction::lookahead_of(tableau_);
+  }
+
+  void run() {
+    for (std::size_t step = 0;; ++step) {
+      obligations_.pass(run_[step]);
+      if (finds_finite_witness(step)) return;
+      solver_.add(negation(run_[step].is_fault));
+      if (finds_lasso(step)) return;
+      found_.coverage.depth = step + 1;
+      inquiry_.budget.report(found_.coverage);
+      const bool is_settled = has_no_longer_run(step) || is_inductive(step);
+      if (spurious_ > 0 && (is_settled || spurious_ >= most_spurious || step >= depth()))
+        throw GivenUp{Limit::Spurious};
+      if (is_settled) return;
+      if (step >= depth()) throw GivenUp{Limit::Depth};
+    }
+  }
+
+ private:
+  std::uint64_t depth() const { return inquiry_.budget.depth.value_or(default_depth); }
+
+  bool finds_finite_witness(std::size_t step) {
+    const z3::expr may_end = either(run_[step].is_fault, obligations_.owes_no_hypothesis());
+    if (!may_end.is_true() && !may_meet_goal_) {
+      may_meet_goal_ = session_.solve(solver_, obligations_.owes_no_goal()).has_value();
+      if (!may_meet_goal_) return false;
+    }
+    return finds(both(obligations_.owes_no_goal(), may_end), step, {});
+  }
+
+  bool finds_lasso(std::size_t step) {
+    const bool must_meet_goal =
+        tableau_[tableau_.goal()].lookahead != ir::infinity || Induction::lookahead_of(tableau_);
+    if (!tableau_.may_need_loop() || step == 0 || (must_meet_goal && !may_meet_goal_)) return false;
+    z3::expr_vector loops(session_.context());
+    for (std::size_t start = 1; start <= step; ++start)
+      loops.push_back(run_.are_alike(run_[start - 1], run_[step]) && obligations_.can_return_to(start));
+    return finds(mk_or(loops), step, loops);
+  }
+
+  bool finds(z3::expr query, std::size_t step, const std::optional<z3::expr_vector>& loops) {
+    for (int tries = 0; tries < tries_per_query; ++tries, ++spurious_) {
+      const std::optional<z3::model> model = session_.solve(solver_, query);
+      if (!model) return false;
+      logic::Witness witness = run_.read_witness(*model, step);
+      for (int i = 0; loops && i < static_cast<int>(loops->size()); ++i) {
+        if (value_in(*model, (*loops)[i]) != 0) witness.loop_start = i + 1;
+      }
+      if (inquiry_.confirms(witness)) {
+        found_.witness = std::move(witness);
+        return true;
+      }
+      query = both(query, run_.differs_from(*model, step));
+    }
+    return false;
+  }
+
+  /// It is asked only where the answer can be expected to be yes.
+  bool has_no_longer_run(std::size_t step) {
+    const double lookahead = tableau_[tableau_.goal()].lookahead;
+    const bool is_due =
+        lookahead == ir::infinity ? !tableau_.has_patient_goal() : static_cast<double>(step) >= lookahead;
+    return (is_due || step == 0) && !session_.solve(solver_, session_.context().bool_val(true));
+  }
+
+  /// A step that Z3 cannot decide need not end the search for a witness.
+  bool is_inductive(std::size_t step) {
+    if (!lookahead_ || step < *lookahead_ || may_meet_goal_ || spurious_ > 0) return false;
+    try {
+      if (!induction_) induction_.emplace(session_, inquiry_.problem);
+      return induction_->holds_one_deeper();
+    } catch (const GivenUp& given_up) {
+      if (given_up.limit != Limit::Solver) throw;
+      lookahead_.reset();
+      return false;
+    }
+  }
+
+  Session& session_;
+  const Inquiry& inquiry_;
+  const logic::Tableau& tableau_;
+  logic::Finding& found_;
+  z3::solver solver_;
+  Unrolling run_;
+  ObligationTerms obligations_;
+  std::optional<std::size_t> lookahead_;  // While induction is worth trying.
+  std::optional<Induction> induction_;
+  bool may_meet_goal_ = false;  // On a run that has yet to meet the hypothesis.
+  int spurious_ = 0;
+};
+
+}  // namespace
+
+logic::Finding search(const Inquiry& inquiry) {
+  logic::Finding found;
+  attempt(inquiry.budget, found, [&](Session& session) { BoundedSearch(session, inquiry, found).run(); });
+  return found;
+}
+
+}  // namespace assay::smt

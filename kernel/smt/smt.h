@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kernel/logic/problem.h"
+
+/// The engines that ask Z3. Its ints are exact and are checked for overflow. Its reals are exact too, and
+/// stand in for floating point: they neither round nor overflow.
+namespace assay::smt {
+
+inline constexpr std::uint64_t default_depth = 50;
+
+struct Inquiry {
+  const logic::Problem& problem;
+  const logic::Budget& budget;
+  std::vector<std::pair<ir::VarId, ir::Value>> pins;  ///< Of state 0.
+  bool tries_induction;
+  /// Whether it is a witness in floating point too.
+  std::function<bool(const logic::Witness&)> confirms;
+};
+
+/// Looks at ever longer runs, until one is a witness, none can be, or induction shows that none will be.
+logic::Finding search(const Inquiry& inquiry);
+
+// The next two are about all states in the variables' ranges, whether or not a run comes to them.
+
+/// The values that the tableau's conditions can have together.
+struct Letters {
+  std::vector<std::vector<bool>> admitted, all;
+  logic::Finding effort;  ///< With a limit, some are missing.
+};
+Letters find_letters(const logic::Problem& problem, const logic::Budget& budget);
+
+/// Its witness is a state that meets the condition and that the problem admits, but that differs from each
+/// admitted initial state in some carried variable.
+logic::Finding find_false_start(const logic::Problem& problem, ir::ExprId condition,
+                                const logic::Budget& budget);
+
+}  // namespace assay::smt

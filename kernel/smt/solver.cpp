@@ -1,0 +1,108 @@
+#include "kernel/smt/solver.h"
+
+#include <condition_variable>
+#include <mutex>
+
+namespace assay::smt {
+namespace {
+
+using logic::Limit;
+
+/// For one query, in Z3's own count of its steps, so that the same query gives up alike on any machine.
+constexpr unsigned effort_limit = 200'000'000;
+
+}  // namespace
+
+Session::Session(const logic::Budget& budget)
+    : budget_(budget), watcher_([this](const std::stop_token& stop) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any never;
+        while (!never.wait_for(lock, stop, std::chrono::milliseconds(50),
+                               [&] { return stop.stop_requested(); })) {
+          if (budget_.is_cancelled()) context_.interrupt();
+        }
+      }) {}
+
+z3::expr Session::fresh(const z3::sort& sort) {
+  return context_.constant(context_.int_symbol(names_++), sort);
+}
+
+z3::solver Session::make_solver() {
+  z3::solver solver(context_);
+  z3::params settings(context_);
+  settings.set("ctrl_c", false);
+  settings.set("rlimit", effort_limit);
+  settings.set("max_memory",
+               static_cast<unsigned>(std::min<std::uint64_t>(budget_.memory >> 20U, UINT32_MAX)));
+  solver.set(settings);
+  return solver;
+}
+
+void Session::keep_to_budget() const {
+  if (budget_.is_cancelled()) throw GivenUp{Limit::Cancelled};
+  if (Z3_get_estimated_alloc_size() > budget_.memory) throw GivenUp{Limit::Memory};
+}
+
+std::optional<z3::model> Session::solve(z3::solver& solver, const z3::expr& query) {
+  keep_to_budget();
+  if (query.is_false()) return std::nullopt;
+  z3::expr_vector assumptions(context_);
+  assumptions.push_back(fresh_truth());
+  solver.add(implies(assumptions[0], query));
+  const z3::check_result result = solver.check(assumptions);
+  if (result == z3::unknown) {
+    keep_to_budget();
+    throw GivenUp{solver.reason_unknown().find("memory") != std::string::npos ? Limit::Memory
+                                                                              : Limit::Solver};
+  }
+  std::optional<z3::model> model = result == z3::sat ? std::optional(solver.get_model()) : std::nullopt;
+  solver.add(!assumptions[0]);
+  return model;
+}
+
+void attempt(const logic::Budget& budget, logic::Finding& finding,
+             const std::function<void(Session&)>& work) {
+  Session session(budget);
+  try {
+    work(session);
+  } catch (const GivenUp& given_up) {
+    finding.limit = given_up.limit;
+  } catch (const z3::exception& error) {
+    finding.limit = std::string_view(error.msg()).find("memory") != std::string_view::npos ? Limit::Memory
+                                                                                           : Limit::Solver;
+  } catch (const std::bad_alloc&) {
+    finding.limit = Limit::Memory;
+  }
+  if (budget.is_cancelled()) finding.limit = Limit::Cancelled;
+  finding.rests_on_reals = session.has_used_reals;
+}
+
+z3::expr both(const z3::expr& a, const z3::expr& b) {
+  if (a.is_true() || b.is_false()) return b;
+  return b.is_true() || a.is_false() ? a : a && b;
+}
+
+z3::expr either(const z3::expr& a, const z3::expr& b) {
+  if (a.is_false() || b.is_true()) return b;
+  return b.is_false() || a.is_true() ? a : a || b;
+}
+
+z3::expr negation(const z3::expr& a) {
+  return a.is_true() || a.is_false() ? a.ctx().bool_val(a.is_false()) : !a;
+}
+
+z3::expr choose(const z3::expr& condition, const z3::expr& yes, const z3::expr& no) {
+  if (condition.is_true() || eq(yes, no)) return yes;
+  return condition.is_false() ? no : ite(condition, yes, no);
+}
+
+ir::Value value_in(const z3::model& model, const z3::expr& term) {
+  const z3::expr value = model.eval(term, true);
+  if (value.is_bool()) return value.is_true() ? 1 : 0;
+  if (!value.is_numeral() && !value.is_algebraic()) return 0;
+  constexpr int decimals = 60;
+  return std::strtod(value.get_decimal_string(decimals).c_str(), nullptr);
+}
+
+}  // namespace assay::smt

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <z3++.h>
+
+#include <thread>
+
+#include "kernel/logic/problem.h"
+
+namespace assay::smt {
+
+/// Thrown when there is no answer to be had.
+struct GivenUp {
+  logic::Limit limit;
+};
+
+/// One thread's use of Z3, within a budget.
+class Session {
+ public:
+  explicit Session(const logic::Budget& budget);
+
+  z3::context& context() { return context_; }
+  z3::expr fresh(const z3::sort& sort);
+  z3::expr fresh_truth() { return fresh(context_.bool_sort()); }
+  z3::solver make_solver();
+
+  // Both throw GivenUp.
+  void keep_to_budget() const;
+  /// A model of the solver's assertions and the query, which it forgets afterwards.
+  std::optional<z3::model> solve(z3::solver& solver, const z3::expr& query);
+
+  bool has_used_reals = false;
+
+ private:
+  const logic::Budget& budget_;
+  z3::context context_;
+  int names_ = 0;
+  std::jthread watcher_;  // Interrupts Z3 when the work is cancelled.
+};
+
+/// Does the work, and notes in the finding what it rests on and why it was given up.
+void attempt(const logic::Budget& budget, logic::Finding& finding, const std::function<void(Session&)>& work);
+
+// As Z3's own, but they fold constants, of which a run has many.
+z3::expr both(const z3::expr& a, const z3::expr& b);
+z3::expr either(const z3::expr& a, const z3::expr& b);
+z3::expr negation(const z3::expr& a);
+z3::expr choose(const z3::expr& condition, const z3::expr& yes, const z3::expr& no);
+
+/// Rounded to the nearest double.
+ir::Value value_in(const z3::model& model, const z3::expr& term);
+
+}  // namespace assay::smt

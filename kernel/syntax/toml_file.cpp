@@ -1,0 +1,123 @@
+#include "kernel/syntax/toml_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "kernel/base/spelling.h"
+#include "kernel/base/text.h"
+
+namespace assay::syntax {
+
+std::string Field::text() const {
+  if (!value.is_string()) reject(value_span, fmt::format("{} needs text in quotes", key));
+  return *value.value<std::string>();
+}
+
+bool Field::flag() const {
+  if (!value.is_boolean()) reject(value_span, fmt::format("{} needs true or false", key));
+  return *value.value<bool>();
+}
+
+TomlFile::TomlFile(Source source) : text_(whole(std::move(source))) {
+  const std::string_view text = text_.text();
+  for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
+    line_starts_.push_back(at + 1);
+  try {
+    root_ = toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    reject(span_of(error.source()), std::string(error.description()));
+  }
+}
+
+/// toml++ counts lines and characters from 1.
+std::size_t TomlFile::offset_of(toml::source_position position) const {
+  const std::string_view text = text_.text();
+  std::size_t at = line_starts_[std::clamp<std::size_t>(position.line, 1, line_starts_.size()) - 1];
+  for (std::size_t column = 1; column < position.column && at < text.size(); ++column) {
+    do ++at;
+    while (at < text.size() && continues_character(text[at]));
+  }
+  return text_.begin + at;
+}
+
+Span TomlFile::span_of(const toml::source_region& region) const {
+  return {text_.source, offset_of(region.begin), std::max(offset_of(region.begin), offset_of(region.end))};
+}
+
+std::vector<Field> TomlFile::fields_of(const toml::table& table) const {
+  std::multimap<std::size_t, Field> by_place;
+  for (const auto& [key, value] : table) {
+    Field field{lower_case(key.str()), std::string(key.str()), span_of(key.source()), value,
+                span_of(value.source())};
+    std::ranges::replace(field.key, '-', '_');
+    by_place.emplace(field.key_span.begin, field);
+  }
+  std::vector<Field> fields;
+  for (const auto& [place, field] : by_place) fields.push_back(field);
+  return fields;
+}
+
+void TomlFile::for_each_field(const toml::table& table, Diagnostics& errors,
+                              const std::function<void(const Field&)>& take) const {
+  std::set<std::string> seen;
+  for (const Field& field : fields_of(table)) {
+    errors.attempt([&] {
+      if (!seen.insert(field.key).second)
+        reject(field.key_span, fmt::format("'{}' is given twice, in two spellings", field.key));
+      take(field);
+    });
+  }
+}
+
+std::vector<Field> TomlFile::items_of(const Field& field) const {
+  if (!field.value.is_array()) return {field};
+  std::vector<Field> items;
+  for (const toml::node& item : *field.value.as_array())
+    items.push_back({field.key, field.name, field.key_span, item, span_of(item.source())});
+  return items;
+}
+
+std::vector<std::string> TomlFile::texts_of(const Field& field) const {
+  std::vector<std::string> texts;
+  for (const Field& item : items_of(field)) texts.push_back(item.text());
+  return texts;
+}
+
+std::vector<std::string> TomlFile::constants_of(const Field& field) const {
+  if (!field.value.is_table()) return texts_of(field);
+  std::vector<std::string> settings;
+  for (const Field& constant : fields_of(*field.value.as_table())) {
+    if (constant.value.is_array())
+      reject(constant.value_span, "a constant takes one value or a range, such as \"5:5:20\"",
+             "for other values, add a job");
+    std::string text = constant.value.is_string() ? constant.text() : std::string(constant.value_span.text());
+    if (constant.value.is_number()) std::erase(text, '_');
+    settings.push_back(fmt::format("{}={}", constant.name, text));
+  }
+  return settings;
+}
+
+Span TomlFile::inside(const Field& field) const {
+  const std::string text = field.text();
+  const Span& written = field.value_span;
+  if (const std::size_t at = written.text().find(text, 1); at != std::string_view::npos)
+    return {written.source, written.begin + at, written.begin + at + text.size()};
+  // It has escapes. A copy without them, in a file that is otherwise blank, at least begins in the same
+  // place.
+  const auto line = std::ranges::upper_bound(line_starts_, written.begin - text_.begin) - 1;
+  const std::string blank = std::string(static_cast<std::size_t>(line - line_starts_.begin()), '\n') +
+                            std::string(written.begin - text_.begin - *line + 1, ' ');
+  return {std::make_shared<Source>(Source{written.source->name, blank + text}), blank.size(),
+          blank.size() + text.size()};
+}
+
+void reject_key(const Field& field, const std::vector<std::string>& known) {
+  const std::string near = did_you_mean(field.key, known);
+  reject(field.key_span, fmt::format("unknown key '{}'", field.key),
+         near.empty() ? fmt::format("the keys here are {}", fmt::join(known, ", ")) : near);
+}
+
+}  // namespace assay::syntax

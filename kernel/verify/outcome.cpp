@@ -1,0 +1,51 @@
+#include "kernel/verify/outcome.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "kernel/base/errors.h"
+
+namespace assay::verify {
+namespace {
+
+std::string_view words_for(Limit limit) {
+  switch (limit) {
+    case Limit::None: break;
+    case Limit::Memory: return "the memory budget is spent";
+    case Limit::Depth: return "the depth budget is spent";
+    case Limit::Cancelled: return "the search has not finished";
+    case Limit::Solver: return "Z3 gave up";
+    case Limit::Spurious: return "Z3's runs over the reals do not replay in floating point";
+    case Limit::Unbounded: return "a variable takes ever new values";
+  }
+  unreachable();
+}
+
+}  // namespace
+
+std::string_view name_of(Engine engine) {
+  constexpr std::array<std::string_view, 5> names{"auto", "explicit", "bmc", "induction", "smc"};
+  return names.at(static_cast<std::size_t>(engine));
+}
+
+std::string_view name_of(Verdict verdict) {
+  constexpr std::array<std::string_view, 3> names{"unknown", "holds", "violated"};
+  return names.at(static_cast<std::size_t>(verdict));
+}
+
+std::string Outcome::reason() const {
+  if (verdict != Verdict::Unknown) return {};
+  if (hitch == Hitch::Fault) return "a run ends in a fault";
+  if (hitch == Hitch::Vacuous) return "no run meets the assumptions, so it is vacuous";
+  if (hitch == Hitch::Error) return remark.substr(0, remark.find('\n'));
+  std::string text(words_for(limit));
+  if (is_short_of_faults) return "it holds unless a run faults, which is not ruled out: " + text;
+  if (coverage.states > 0) text += fmt::format("; {} states are covered", coverage.states);
+  if (coverage.depth > 0 && limit != Limit::Spurious)
+    text += fmt::format("{} no run of up to {} steps settles it", coverage.states > 0 ? ", and" : ";",
+                        coverage.depth - 1);
+  return text;
+}
+
+}  // namespace assay::verify

@@ -1,0 +1,174 @@
+#include "kernel/verify/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "kernel/base/errors.h"
+#include "kernel/logic/trace.h"
+#include "kernel/sim/executor.h"
+#include "kernel/sim/transitions.h"
+
+namespace assay::verify {
+namespace {
+
+/// A loop that another problem's search has found may take some laps to settle this one's past.
+constexpr std::size_t max_steps_of_laps = 100'000;
+
+ir::Value plainest(ir::Distribution distribution, ir::Value parameter) {
+  return distribution == ir::Distribution::Bernoulli && parameter >= 1 ? 1 : 0;
+}
+
+void add_atoms(const logic::Formula& formula, std::vector<logic::Formula>& atoms) {
+  if (formula->operands.empty()) atoms.push_back(formula);
+  for (const logic::Formula& operand : formula->operands) add_atoms(operand, atoms);
+}
+
+}  // namespace
+
+Run::Run(const ir::Model& model, const logic::Problem& problem, const logic::Witness& witness)
+    : model_(model), problem_(problem) {
+  const std::span<const ir::Choices> all = witness.steps;
+  for (const ir::Choices& choices : all.first(witness.loop_start.value_or(all.size()))) take_step(choices);
+  if (witness.loop_start) close_loop(all.subspan(*witness.loop_start));
+  if (!model.script) check_moves();
+}
+
+void Run::take_step(const ir::Choices& choices) {
+  if (fault_) return;
+  const ir::Model& model = problem_.model;
+  const bool is_first = steps_.empty();
+  if (is_first && problem_.origin == logic::Origin::Anywhere) {
+    steps_.push_back({choices, choices});
+    return;
+  }
+  steps_.push_back({is_first ? model.initial_state() : steps_.back().state});
+  Step& step = steps_.back();
+  sim::Executor executor(model, step.state);
+  executor.leave_draws_to(
+      [&step, given = sim::following(choices)](ir::Distribution distribution, ir::Value parameter) {
+        return step.choices.emplace_back(
+            given(distribution, parameter).value_or(plainest(distribution, parameter)));
+      });
+  for (const ir::Block& block :
+       {is_first ? problem_.start() : problem_.step(), is_first ? problem_.history.start : ir::Block{}}) {
+    try {
+      executor.execute(block, {});
+    } catch (const sim::RunError& error) {
+      step.state[index(model.script->fault)] = 1;
+      if (!fault_) end_in(error);
+    }
+  }
+}
+
+void Run::end_in(const sim::RunError& error) {
+  fault_ = {.span = error.span,
+            .message = error.what(),
+            .notes = {fmt::format("in step {} of the run", steps_.size() - 1)},
+            .severity = model_.script ? "fault" : "error"};
+}
+
+void Run::close_loop(std::span<const ir::Choices> loop) {
+  std::map<ir::State, std::size_t> lap_starts;  // By the carried values before them.
+  for (const std::size_t end = steps_.size() + loop.size() + max_steps_of_laps;
+       !fault_ && steps_.size() <= end;) {
+    ir::State carried;
+    for (const ir::VarId id : problem_.carried) carried.push_back(steps_.back().state[index(id)]);
+    const auto [lap, is_new] = lap_starts.try_emplace(std::move(carried), steps_.size());
+    if (!is_new) {
+      loop_start_ = lap->second;
+      return;
+    }
+    for (const ir::Choices& choices : loop) take_step(choices);
+  }
+}
+
+/// The script was made from the moves, so it is held to them.
+void Run::check_moves() {
+  const auto own = [&](std::size_t step) {
+    return ir::StateView(steps_[step].state).first(model_.variables.size());
+  };
+  sim::Transitions transitions(model_);
+  for (std::size_t step = 1; step < steps_.size(); ++step) {
+    try {
+      transitions.enter(own(step - 1));
+      if (fault_ && step + 1 == steps_.size()) {
+        transitions.for_each_successor([](ir::StateView, double) { return true; });
+        return;
+      }
+      steps_[step].action = transitions.action_to(own(step));
+      ensure(steps_[step].action || (transitions.is_final() && std::ranges::equal(own(step - 1), own(step))),
+             "a script has made a step that its moves cannot");
+    } catch (const sim::RunError& error) {
+      steps_.resize(step + 1);
+      loop_start_.reset();
+      end_in(error);
+      fault_->notes = {fmt::format("after {} step{}, in the state", step - 1, step == 2 ? "" : "s"),
+                       "  " + model_.describe(own(step - 1))};
+    }
+  }
+}
+
+/// Where it does not loop, it goes on in a state of which nothing is known.
+bool Run::holds(const logic::Formula& formula, bool is_favoured) const {
+  const auto satisfies = [&](ir::ExprId condition, std::size_t step) -> std::optional<bool> {
+    if (step == steps_.size()) return std::nullopt;
+    try {
+      return ir::evaluate(problem_.model.expressions, condition, steps_[step].state) != 0;
+    } catch (const ir::EvaluationError&) {
+      return std::nullopt;
+    }
+  };
+  const logic::Trace trace{steps_.size() + (loop_start_ ? 0 : 1), satisfies,
+                           loop_start_.value_or(steps_.size())};
+  return logic::holds(formula, trace, is_favoured ? logic::Doubt::InFavour : logic::Doubt::Against);
+}
+
+bool Run::is_witness() const {
+  return holds(problem_.goal, false) && holds(problem_.hypothesis, fault_.has_value());
+}
+
+std::optional<Diagnostic> Run::find_undefined() const {
+  std::vector<logic::Formula> atoms;
+  add_atoms(problem_.hypothesis && problem_.goal, atoms);
+  for (std::size_t step = steps_.size(); step-- > 0;) {
+    for (const logic::Formula& atom : atoms) {
+      try {
+        ir::evaluate(problem_.model.expressions, atom->condition, steps_[step].state);
+      } catch (const ir::EvaluationError& error) {
+        return Diagnostic{.span = atom->span,
+                          .message = error.what(),
+                          .notes = {fmt::format("in step {} of a run, in the state", step),
+                                    "  " + problem_.model.describe(steps_[step].state)}};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+logic::Witness Run::witness() const {
+  logic::Witness witness{{}, loop_start_};
+  for (const Step& step : steps_) witness.steps.push_back(step.choices);
+  return witness;
+}
+
+std::string Run::story() const {
+  const std::size_t width = std::to_string(steps_.size() - 1).size();
+  std::string story;
+  for (std::size_t step = 0; step < steps_.size(); ++step) {
+    if (step == loop_start_) story += "-- the rest repeats for ever\n";
+    story += fmt::format("{:>{}}:", step, width);
+    if (steps_[step].action > ir::silent_action) story += " [" + model_.actions[*steps_[step].action] + "]";
+    for (std::size_t i = 0; i < model_.variables.size(); ++i) {
+      const ir::Variable& variable = model_.variables[i];
+      const ir::Value value = steps_[step].state[i];
+      if (variable.is_declared() && (step == 0 || value != steps_[step - 1].state[i]))
+        story += " " + variable.name + "=" + variable.spell(value);
+    }
+    story += fault_ && step + 1 == steps_.size() ? " -- " + fault_->message + "\n" : "\n";
+  }
+  return story;
+}
+
+}  // namespace assay::verify

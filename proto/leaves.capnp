@@ -1,0 +1,95 @@
+@0xd7c2a94e51b08f63;
+# The jobs that are made of leaves: verify and argue. kernel/jobs and kernel/verify explain each field.
+# Journals and result files hold these, so fields may be added but never changed.
+
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("assay::wire");
+
+using import "check.capnp".Source;
+
+struct Input {
+  model @0 :Source;
+  propertyFile @1 :Source;
+  properties @2 :List(Text);
+  names @3 :List(Text);
+  constants @4 :List(Text);
+  imports @5 :List(Source);
+}
+
+struct VerifyRequest {
+  input @0 :Input;
+  assumptions @1 :List(Text);
+  engine @2 :UInt8;
+}
+
+struct ArgueRequest {
+  struct Files {
+    key @0 :Text;
+    input @1 :Input;
+  }
+  file @0 :Source;
+  constants @1 :List(Text);
+  library @2 :List(Files);
+  seed @3 :UInt64;
+  confidence @4 :Float64;
+  halfWidth @5 :Float64;
+  drawProtocol @6 :UInt32;
+}
+
+struct Allowance {
+  memory @0 :Int64 = -1;  # -1 for none, in all three.
+  depth @1 :Int64 = -1;
+  runs @2 :Int64 = -1;
+}
+
+struct LeafBatch {
+  struct Leaf {
+    key @0 :Text;
+    pins @1 :List(Float64);
+    share @2 :UInt64;
+    shares @3 :UInt64;
+    firstRun @4 :UInt64;
+    runCount @5 :UInt64;
+  }
+  task @0 :UInt32;
+  allowance @1 :Allowance;
+  leaves @2 :List(Leaf);
+}
+
+struct Outcomes {
+  struct Outcome {
+    key @0 :Text;
+    verdict @1 :UInt8;
+    limit @2 :UInt8;
+    hitch @3 :UInt8;
+    engine @4 :UInt8;
+    initialStates @5 :UInt64;
+    states @6 :UInt64;
+    transitions @7 :UInt64;
+    depth @8 :UInt64;
+    restsOnReals @9 :Bool;
+    hasDeadlock @10 :Bool;
+    isShortOfFaults @11 :Bool;
+    isSplittable @12 :Bool;
+    remark @13 :Text;
+    witness @14 :List(List(Float64));
+    loopStart @15 :UInt64;  # 0 for none.
+    story @16 :Text;
+    runs @17 :UInt64;
+    successes @18 :UInt64;
+    undecided @19 :UInt64;
+    seconds @20 :Float64;
+  }
+  all @0 :List(Outcome);
+}
+
+struct LeafState {
+  struct Strand {
+    keys @0 :List(Text);
+    position @1 :UInt64;
+  }
+  request @0 :Data;
+  allowance @1 :Allowance;
+  outcomes @2 :Outcomes;
+  strands @3 :List(Strand);
+}

@@ -1,0 +1,17 @@
+#include "tests/support/verifying.h"
+
+#include "kernel/jobs/verify_job.h"
+#include "tests/support/checking.h"
+
+namespace assay::test {
+
+verify::Outcome verified(const std::string& model, const std::string& property, const Asking& asking) {
+  const bool is_prism = model.starts_with("dtmc") || model.starts_with("ctmc");
+  const front::Input input{.model = {is_prism ? "model.prism" : "model.req", model},
+                           .properties = {property}};
+  jobs::VerifyJob job({input, asking.assumptions, asking.engine}, {asking.memory, asking.depth});
+  work_on(job);
+  return job.outcome(0);
+}
+
+}  // namespace assay::test

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "kernel/verify/outcome.h"
+
+namespace assay::test {
+
+struct Asking {
+  verify::Engine engine = verify::Engine::Auto;
+  std::vector<std::string> assumptions;
+  std::optional<std::uint64_t> depth, memory;
+};
+
+/// The model is in PRISM's language if it begins with its type, and else a .req one.
+verify::Outcome verified(const std::string& model, const std::string& property, const Asking& asking = {});
+
+/// Of its witness.
+inline std::size_t steps_of(const verify::Outcome& outcome) {
+  return outcome.witness ? outcome.witness->steps.size() - 1 : SIZE_MAX;
+}
+
+}  // namespace assay::test
