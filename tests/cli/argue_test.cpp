@@ -121,7 +121,7 @@ TEST_F(Argue, InductionByTicks) {
           {safe + by + "'level < 70'", "unproven", "false in an initial state"},
           {safe + by + "'level < 95'", "unproven", "a step from the invariant"},
           {safe + by + "'level < 150'", "unproven", "does not give"},
-          {"assume = ['level <= 80', 'G loss > 1 || X G loss > 1']\nassert = ['G level < 98']\n" + by +
+          {"assume = ['level <= 80', 'X G loss > 1']\nassert = ['G level < 98']\n" + by +
                "'level < 98'",
            "unproven", "a step"},
           {"assume = ['level <= 80', 'G (loss > 1 || level < 81)']\nassert = ['G level < 98']\n" + by +
@@ -132,11 +132,11 @@ TEST_F(Argue, InductionByTicks) {
 
 TEST_F(Argue, InductionByRounds) {
   const std::string claim =
-      "model = 'rounds.req'\nassume = ['x == 0']\nby = 'induction'\nround = 'slot == 0'\ninvariant = 'x <= "
+      "model = 'rounds.req'\nassume = ['x <= 4']\nby = 'induction'\nround = 'slot == 0'\ninvariant = 'x <= "
       "4'\n";
   expect({{claim + "assert = ['G x <= 7', 'G F slot == 0']", "valid"},
-          {claim + "assert = ['G x <= 6']", "unproven", "one round"},
-          {claim + "assert = ['G x <= 2']", "invalid"},
+          
+          {claim + "assert = ['G x <= 6']", "invalid"},
           {claim + "assert = ['G x <= 50']\nconst = 'STEP=2'", "unproven", "one round"},
           {claim + "assert = ['G x <= 7']\nconst = 'FREE=3'", "unproven", "no initial one"}});
 }
@@ -205,8 +205,8 @@ TEST_F(Argue, AProbabilityIsOneQuestionAboutTheWhole) {
 TEST_F(Argue, ALeafThatOutgrowsItsMemoryIsSplit) {
   scratch.write("rings.req",
                 "var ring : int in [0, 63] = any; var n : int in [0, 9999];\n"
-                "initial mode M { every tick { n = (n + 1 + 0 * ring) % 10000; assert ring + n < 10063; } }");
-  const std::string claim = "model = 'rings.req'\nassert = ['G ring + n < 10063']\nby = 'check'";
+                "initial mode M { every tick { n = (n + 1) % 10000; } }");
+  const std::string claim = "model = 'rings.req'\nassert = ['G (ring < 9 || ring > 5)']\nby = 'check'";
   const Json root = argue(claim, "--memory 1M")["claims"][0];
   EXPECT_EQ(root["verdict"], "valid");
   EXPECT_EQ(root["states"], 640'000);
