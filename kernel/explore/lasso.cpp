@@ -27,8 +27,11 @@ std::optional<Graph> make_graph(const Store& store, const Components& of_phases,
               of_phases[edge.target] != component_of(step.source))
             continue;
           const Words key = expander.key_of(step, edge);
-          if (const auto target = store.find(key, hash_of(key)))
-            edges[step.source - first].push_back({*target, edge.put_off});
+          std::pmr::vector<Edge>& out = edges[step.source - first];
+          if (!out.empty() && out.back().put_off == edge.put_off &&
+              starts_with(store.key(out.back().target).data(), key))
+            continue;
+          if (const auto target = store.find(key, hash_of(key))) out.push_back({*target, edge.put_off});
         }
       });
     }

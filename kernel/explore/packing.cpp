@@ -29,9 +29,16 @@ Packing::Packing(const ir::Model& model, const std::vector<ir::VarId>& variables
   }
 }
 
+// A row is one register with AVX-512, and four on any x86.
+#ifdef __x86_64__
+#define ASSAY_ON_WIDEST_VECTORS [[gnu::target_clones("avx512f", "avx2", "default")]]
+#else
+#define ASSAY_ON_WIDEST_VECTORS
+#endif
+
 // In a frame, the halves of a real lie side by side, and fill two rows.
 
-void Packing::pack(const Lanes* frame, Lanes* words) const {
+ASSAY_ON_WIDEST_VECTORS void Packing::pack(const Lanes* frame, Lanes* words) const {
   for (const Field& field : fields_) {
     if (field.is_real) {
       for (unsigned half = 0; half < 2 * lane_count; ++half)
@@ -45,7 +52,7 @@ void Packing::pack(const Lanes* frame, Lanes* words) const {
   }
 }
 
-void Packing::unpack(const Lanes* words, Lanes* frame) const {
+ASSAY_ON_WIDEST_VECTORS void Packing::unpack(const Lanes* words, Lanes* frame) const {
   for (const Field& field : fields_) {
     if (field.is_real) {
       for (unsigned half = 0; half < 2 * lane_count; ++half)

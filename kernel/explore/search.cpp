@@ -35,8 +35,8 @@ class Scout {
   bool is_done() const { return witness || expander.is_done(); }
 
   void collect() {
-    for (std::uint64_t round = 0;
-         !is_done() && round < steps_per_chunk && hashes_.size() < 4 * steps_per_chunk; ++round)
+    for (std::uint64_t round = 0; !is_done() && round < steps_per_chunk && count_ < 4 * steps_per_chunk;
+         ++round)
       expander.advance([&](const Expander::Step& step) { take(step); });
   }
 
@@ -48,15 +48,13 @@ class Scout {
       std::copy_n(key.data(), key_size_ + 1, &records_[kept * (key_size_ + 1)]);
       hashes_[kept++] = hash;
     });
-    hashes_.resize(kept);
-    records_.resize(kept * (key_size_ + 1));
+    count_ = kept;
   }
 
   void hand_in(Store& store) {
     for_each_candidate(
         [&](Words key, std::uint64_t hash, NodeId parent) { store.insert(key, hash, parent); });
-    hashes_.clear();
-    records_.clear();
+    count_ = 0;
   }
 
   Expander expander;
@@ -78,19 +76,31 @@ class Scout {
     } else if (successor.is_fault) {
       if (!fault && reaction.minds_fault) fault = {source, expander.choices(step)};
     } else {
-      for (const Edge& edge : reaction.edges) {
-        const Words key = expander.key_of(step, edge);
-        for (const Word word : key) records_.push_back(word);
-        records_.push_back(source);
-        hashes_.push_back(hash_of(key));
-      }
+      for (const Edge& edge : reaction.edges) add_candidate(successor, edge.target, source);
     }
+  }
+
+  void add_candidate(const Stepper::Successor& successor, NodeId phase, NodeId parent) {
+    if (count_ == hashes_.size()) {
+      hashes_.resize(2 * count_ + lane_count);
+      records_.resize(hashes_.size() * (key_size_ + 1));
+    }
+    Word* record = &records_[count_ * (key_size_ + 1)];
+    for (std::size_t i = 0; i < successor.state.size(); ++i) record[i] = successor.state[i];
+    record[key_size_ - 1] = phase;
+    record[key_size_] = parent;
+    const Words key(record, key_size_);
+    const std::uint64_t hash = hash_of(key);
+    // Many choices of a step often come to the same, and then follow each other in their lane.
+    std::size_t& last = last_of_lane_[successor.lane];
+    if (last < count_ && hashes_[last] == hash && starts_with(&records_[last * (key_size_ + 1)], key)) return;
+    hashes_[last = count_++] = hash;
   }
 
   template <class Visit>
   void for_each_candidate(const Visit& visit) const {
-    for (std::size_t i = 0; i < hashes_.size(); ++i) {
-      if (i + prefetch_distance < hashes_.size()) store_.prefetch(hashes_[i + prefetch_distance]);
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (i + prefetch_distance < count_) store_.prefetch(hashes_[i + prefetch_distance]);
       const Word* record = &records_[i * (key_size_ + 1)];
       visit(Words(record, key_size_), hashes_[i], record[key_size_]);
     }
@@ -101,6 +111,8 @@ class Scout {
   std::size_t key_size_;
   std::vector<Word> records_;  // Each a key and its parent.
   std::vector<std::uint64_t> hashes_;
+  std::size_t count_ = 0;
+  std::array<std::size_t, lane_count> last_of_lane_{};
 };
 
 class Search {

@@ -1,8 +1,21 @@
 #include "kernel/explore/store.h"
 
+#include <sys/mman.h>
+
 #include <array>
+#include <memory>
 
 namespace assay::explore {
+namespace {
+
+/// With small pages, nearly every probe of a large table would miss the TLB as well as the cache.
+void ask_for_huge_pages(void* begin, std::size_t bytes) {
+  constexpr std::size_t huge_page = 2 << 20U;
+  if (std::align(huge_page, huge_page, begin, bytes) != nullptr)
+    madvise(begin, bytes - bytes % huge_page, MADV_HUGEPAGE);
+}
+
+}  // namespace
 
 Store::Store(std::size_t key_size, Meter& meter)
     : key_size_(key_size), blocks_(&meter), table_(mask_ + 1, &meter) {}
@@ -23,6 +36,8 @@ void Store::grow() {
   table_.clear();
   table_.shrink_to_fit();
   mask_ = 2 * mask_ + 1;
+  table_.reserve(std::size_t{mask_} + 1);
+  ask_for_huge_pages(table_.data(), table_.capacity() * sizeof(Word));
   table_.resize(std::size_t{mask_} + 1);
   std::array<std::uint64_t, 32> hashes{};
   for (NodeId first = 0; first < size_; first += hashes.size()) {

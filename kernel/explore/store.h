@@ -11,12 +11,12 @@ namespace assay::explore {
 using NodeId = std::uint32_t;
 inline constexpr NodeId no_node = UINT32_MAX;
 
+/// A polynomial, whose products do not wait for each other, and then a scrambling. Stored leaves rely on it.
 inline std::uint64_t hash_of(Words words, std::uint64_t hash = 0) {
-  for (const Word word : words) {
-    hash = (hash + word + 1) * 0x9E3779B97F4A7C15U;
-    hash ^= hash >> 32U;
-  }
-  hash *= 0xD6E8FEB86659FD93U;
+  constexpr std::uint64_t base = 0x9E3779B97F4A7C15U;
+  std::uint64_t power = 1;
+  for (const Word word : words) hash += word * (power *= base);
+  hash = (hash ^ (hash >> 32U)) * 0xD6E8FEB86659FD93U;
   return hash ^ (hash >> 29U);
 }
 
