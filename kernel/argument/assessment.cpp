@@ -311,7 +311,7 @@ class Judge {
         return find_alike(theirs.assumptions, one.clause.text).has_value();
       };
       if (step_.claim.rule == Rule::Comp && place && std::ranges::all_of(step_.assumptions, is_assumed) &&
-          (!step_.claim.horizon || step_.claim.horizon == theirs.claim.horizon))
+          !differ_by_horizon(step_, theirs, chance))
         return bounds.back();
     }
     return step_.claim.rule == Rule::Split ? combine(bounds, step_.weights) : stats::Interval{0, 1};

@@ -107,9 +107,9 @@ void plan_comp(StepBuilder& builder) {
     const std::string& name = premise->claim.name;
     builder.require_entailed(known, clauses_of(premise->assumptions), name + " assumes only what is known",
                              name + " assumes what neither the claim nor an earlier premise gives");
-    std::ranges::copy(clauses_of(premise->assertions), std::back_inserter(known));
+    std::ranges::copy(builder.promises_of(*premise), std::back_inserter(known));
   }
-  builder.require_entailed(known, clauses_of(step.assertions), "premises assert all",
+  builder.require_entailed(known, builder.promises_of(step), "premises assert all",
                            "the premises together do not assert");
 }
 
@@ -123,7 +123,8 @@ void plan_trace(StepBuilder& builder) {
       counterparts(builder, premise.assumptions, step.assumptions, name + " assumes more");
   const std::vector<Clause> asserted =
       counterparts(builder, step.assertions, premise.assertions, name + " does not assert");
-  if (!step.claim.observed) {
+  if (rules_out_faults(step) && !rules_out_faults(premise)) builder.object(name + " does not rule out faults");
+if (!step.claim.observed) {
     builder.require_justification();
     return;
   }

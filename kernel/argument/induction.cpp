@@ -113,10 +113,8 @@ void plan_rounds(StepBuilder& builder, const Clause& invariant, const Clause& as
     const std::string& name = premise.claim.name;
     builder.require_entailed(given, clauses_of(premise.assumptions), name + " assumes only the invariant",
                              name + " assumes more than the invariant");
-    std::ranges::copy(clauses_of(premise.assertions), std::back_inserter(given));
-    if (!premise.assertions.empty() && std::ranges::none_of(premise.assertions, &Statement::speaks_of_fault))
-      given.push_back(always(builder, builder.no_fault()));
-    builder.require_entailed(given, {round}, name + " gives one round", name + " does not show");
+    std::ranges::copy(builder.promises_of(premise), std::back_inserter(given));
+builder.require_entailed(given, {round}, name + " gives one round", name + " does not show");
   }
 }
 

@@ -23,6 +23,12 @@ Clause StepBuilder::no_fault() const {
   return {!logic::atom(step.stage->model->read(step.stage->fault)), "no fault", claim.where};
 }
 
+std::vector<Clause> StepBuilder::promises_of(const Step& claimed) const {
+  std::vector<Clause> promises = clauses_of(claimed.assertions);
+  if (rules_out_faults(claimed)) promises.push_back({always(pool(), no_fault().formula), "G !fault", claim.where});
+  return promises;
+}
+
 Clause StepBuilder::formula(const Span& written, std::string_view role) const {
   const Statement& statement = (*step.stage)[written];
   if (statement.quantifier == logic::Quantifier::Every) return statement.clause;
@@ -115,6 +121,22 @@ std::vector<Clause> clauses_of(const std::vector<Statement>& statements) {
   clauses.reserve(statements.size());
   for (const Statement& statement : statements) clauses.push_back(statement.clause);
   return clauses;
+}
+
+bool rules_out_faults(const Step& step) {
+  return !step.assertions.empty() && (std::ranges::none_of(step.assertions, &Statement::speaks_of_fault) || find_alike(step.assertions, "G !fault"));
+}
+
+bool differ_by_horizon(const Step& step, const Step& premise, const Statement& chance) {
+  const auto end_of = [](const Step& one) { return one.claim.horizon ? *one.claim.horizon : ir::infinity; };
+  const double lookahead = lookahead_of(chance.clause.formula && step.hypothesis->formula);
+  if (end_of(step) != end_of(premise) && lookahead > std::min(end_of(step), end_of(premise))) return true;
+  // What a lemma says of endless runs may be false of one that is cut short.
+  return std::ranges::any_of(premise.assumptions, [&](const Statement& assumed) {
+    const std::optional<logic::Formula> body = body_of_always(step.stage->pool(), assumed.clause.formula);
+    const bool is_invariant = body && !(*body)->is_temporal;
+    return lookahead_of(assumed.clause.formula) > end_of(premise) && !is_invariant && !find_alike(step.assumptions, assumed.clause.text);
+  });
 }
 
 bool say_the_same(std::string_view a, std::string_view b) {

@@ -19,6 +19,8 @@ class StepBuilder {
     return logic::all_of(pool(), clauses);
   }
   logic::Clause no_fault() const;
+  /// Its assertions and, if they do not speak of faults, that there are none.
+  std::vector<logic::Clause> promises_of(const Step& claimed) const;
   /// It must be about all runs or one state. Throws InputError.
   logic::Clause formula(const Span& written, std::string_view role) const;
 
@@ -49,6 +51,9 @@ class StepBuilder {
 };
 
 std::vector<logic::Clause> clauses_of(const std::vector<Statement>& statements);
+bool rules_out_faults(const Step& step);
+/// Whether a horizon makes the premise's probability another than the step's.
+bool differ_by_horizon(const Step& step, const Step& premise, const Statement& chance);
 /// But for spaces.
 bool say_the_same(std::string_view a, std::string_view b);
 /// The place of the statement that says the same.

@@ -86,19 +86,17 @@ ObligationGuide::ObligationGuide(const logic::Tableau& tableau, std::size_t lett
 }
 
 void ObligationGuide::react(NodeId phase, Words letter, Reaction& reaction) {
-  has_seen_mark_ = has_seen_mark_ || bit_of(letter, tableau_.conditions().size());
+  has_seen_deadlock_ = has_seen_deadlock_ || bit_of(letter, tableau_.conditions().size());
   Ways algebra(tableau_, letter);
   Ways::Value ways = Ways::constant(true);
   for (const Obligation owed : phases_[phase]) ways = algebra.both(ways, tableau_.unfold(owed, algebra));
   const auto is_hypothesis = [&](Obligation owed) { return tableau_[owed.node].is_hypothesis; };
-  const auto foresees_fault = [&](Obligation owed) {
-    return !is_hypothesis(owed) && tableau_[owed.node].speaks_of_fault;
-  };
-  for (const auto& [owed, put_off] : ways) {
+  const auto excuses_fault = [&](Obligation owed) { return tableau_.excuses_fault(owed); };
+for (const auto& [owed, put_off] : ways) {
     reaction.edges.push_back({phases_.number_of(owed), put_off});
     reaction.is_met = reaction.is_met || owed.empty();
     reaction.is_met_at_fault = reaction.is_met_at_fault || std::ranges::all_of(owed, is_hypothesis);
-    reaction.minds_fault = reaction.minds_fault || std::ranges::none_of(owed, foresees_fault);
+    reaction.minds_fault = reaction.minds_fault || std::ranges::none_of(owed, excuses_fault);
   }
 }
 

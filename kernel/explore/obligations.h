@@ -11,15 +11,15 @@ class ObligationGuide final : public Guide {
   ObligationGuide(const logic::Tableau& tableau, std::size_t letter_size, Meter& meter);
 
   NodeId phase_count() const { return phases_.size(); }
-  /// Whether a letter has had the bit after the conditions set.
-  bool has_seen_mark() const { return has_seen_mark_; }
+  /// The bit after the conditions tells of one.
+  bool has_seen_deadlock() const { return has_seen_deadlock_; }
 
  private:
   void react(NodeId phase, Words letter, Reaction& reaction) override;
 
   const logic::Tableau& tableau_;
   Numbering<logic::Obligation> phases_;
-  bool has_seen_mark_ = false;
+  bool has_seen_deadlock_ = false;
 };
 
 /// Whether some endless word meets the tableau. Its first letter is one of `first`, and the rest are of

@@ -72,7 +72,7 @@ struct Finding {
   std::optional<Witness> witness;
   std::optional<Witness> fault;      ///< A run whose fault leaves the goal open.
   Limit limit = Limit::None;         ///< With none and no witness, there is no witness.
-  bool has_seen_all_faults = false;  ///< Also on runs that could no longer meet the goal.
+  bool has_seen_all_faults = false;  ///< Also later than the goal looks, unless that speaks of them.
   bool has_deadlock = false;
   bool rests_on_reals = false;  ///< Exact ones stood in for floating point.
   std::optional<ir::VarId> unbounded;

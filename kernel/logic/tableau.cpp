@@ -74,6 +74,12 @@ bool Tableau::has_patient_goal() const {
                              [&](std::uint32_t node) { return is_eventually(node); });
 }
 
+bool Tableau::excuses_every_fault() const {
+  return std::ranges::all_of(flatten(goal_, Kind::Or), [&](std::uint32_t node) {
+    return is_eventually(node) && excuses_fault({node}) && nodes_[nodes_[node].right].lookahead == 0;
+  });
+}
+
 bool Tableau::is_plain(std::uint32_t node, Kind kind, bool left) const {
   const Node& plain = nodes_[node];
   return plain.kind == kind && plain.window.earliest == 0 && plain.window.latest == ir::infinity &&

@@ -53,6 +53,13 @@ class Tableau {
 
   /// Whether no run is too far gone to meet the goal, so that a search which fails has followed them all.
   bool has_patient_goal() const;
+  /// Whether a run that owes this at its fault has been foreseen by the goal: it waits for something about
+  /// faults, and that cannot come any more.
+  bool excuses_fault(Obligation owed) const {
+    return nodes_[owed.node].kind == Kind::Until && nodes_[owed.node].speaks_of_fault && !nodes_[owed.node].is_hypothesis;
+  }
+  /// Whether the goal never owes anything else.
+  bool excuses_every_fault() const;
   /// Whether the node is `F x` or `G x`, with no bounds.
   bool is_eventually(std::uint32_t node) const { return is_plain(node, Kind::Until, true); }
   bool is_always(std::uint32_t node) const { return is_plain(node, Kind::Release, false); }

@@ -37,10 +37,22 @@ void ObligationTerms::pass(const Unrolling::State& state) {
   ledgers_.push_back(std::move(later));
 }
 
-z3::expr ObligationTerms::owes_none(bool of_hypothesis) const {
+z3::expr ObligationTerms::owes_no_goal() const {
+  return owes_none([&](logic::Obligation owed) { return !tableau_[owed.node].is_hypothesis; });
+}
+
+z3::expr ObligationTerms::owes_no_hypothesis() const {
+  return owes_none([&](logic::Obligation owed) { return tableau_[owed.node].is_hypothesis; });
+}
+
+z3::expr ObligationTerms::owes_no_excuse() const {
+  return owes_none([&](logic::Obligation owed) { return tableau_.excuses_fault(owed); });
+}
+
+z3::expr ObligationTerms::owes_none(const std::function<bool(logic::Obligation)>& is_meant) const {
   z3::expr none = session_.context().bool_val(true);
   for (const auto& [obligation, is_owed] : ledgers_.back().owed) {
-    if (tableau_[obligation.node].is_hypothesis == of_hypothesis) none = both(none, !is_owed);
+    if (is_meant(obligation)) none = both(none, !is_owed);
   }
   return none;
 }

@@ -17,8 +17,9 @@ class ObligationTerms {
   void pass(const Unrolling::State& state);
 
   // About what is owed after the states that have been passed.
-  z3::expr owes_no_goal() const { return owes_none(false); }
-  z3::expr owes_no_hypothesis() const { return owes_none(true); }
+  z3::expr owes_no_goal() const;
+z3::expr owes_no_hypothesis() const;
+z3::expr owes_no_excuse() const;
   /// It is no more than was owed at that step, and no promise has been put off all the time since.
   z3::expr can_return_to(std::size_t step) const;
 
@@ -29,7 +30,7 @@ class ObligationTerms {
     std::map<logic::Promises, z3::expr> put_off;  // On the way here.
   };
 
-  z3::expr owes_none(bool of_hypothesis) const;
+  z3::expr owes_none(const std::function<bool(logic::Obligation)>& is_meant) const;
 
   Session& session_;
   z3::solver& solver_;

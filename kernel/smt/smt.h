@@ -13,8 +13,8 @@ struct Inquiry {
   const logic::Budget& budget;
   std::vector<std::pair<ir::VarId, ir::Value>> pins;  ///< Of state 0.
   bool tries_induction;
-  /// Whether it is a witness in floating point too.
-  std::function<bool(const logic::Witness&)> confirms;
+  /// Whether in floating point too it is a witness, and whether it ends in a fault.
+  std::function<bool(const logic::Witness&)> confirms, confirms_fault;
 };
 
 /// Looks at ever longer runs, until one is a witness, none can be, or induction shows that none will be.

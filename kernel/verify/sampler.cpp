@@ -9,12 +9,9 @@
 #include "kernel/jit/compiler.h"
 #include "kernel/jit/lane_engine.h"
 #include "kernel/logic/monitor.h"
-#include "kernel/sim/executor.h"
 
 namespace assay::verify {
 namespace {
-
-constexpr std::size_t most_starts = 2'000'000;
 
 /// Monitor 0 watches the hypothesis, and monitor 1 that and the property.
 class CountingFeed final : public sim::RunFeed {
@@ -118,40 +115,6 @@ class Sampler final : public Task {
 
 std::unique_ptr<Task> make_sampler(Conjecture conjecture, logic::Horizon horizon, std::uint64_t seed) {
   return std::make_unique<Sampler>(std::move(conjecture), horizon, seed);
-}
-
-bool for_each_start(const ir::Model& model, const logic::History& history,
-                    const std::function<void(ir::StateView, double)>& visit) {
-  struct Digit {
-    ir::Value value, end;
-  };
-  std::vector<Digit> tape;
-  for (std::size_t count = 0; count < most_starts; ++count) {
-    ir::State state = model.initial_state();
-    sim::Executor executor(model, state);
-    double probability = 1;
-    std::size_t place = 0;
-    executor.leave_draws_to([&](ir::Distribution distribution, ir::Value parameter) {
-      const bool is_coin = distribution == ir::Distribution::Bernoulli;
-      if (!is_coin && distribution != ir::Distribution::Below) throw sim::RunError({}, "a real is drawn");
-      if (place == tape.size())
-        tape.push_back(is_coin ? Digit{parameter >= 1 ? 1.0 : 0.0, parameter > 0 ? 2.0 : 1.0}
-                               : Digit{0, parameter});
-      const ir::Value value = tape[place++].value;
-      probability *= is_coin ? std::abs(1 - value - parameter) : 1 / parameter;
-      return value;
-    });
-    try {
-      if (model.script) executor.call(model.script->start);
-      executor.execute(history.start, {});
-    } catch (const sim::RunError&) {
-      return false;
-    }
-    visit(state, probability);
-    while (!tape.empty() && ++tape.back().value == tape.back().end) tape.pop_back();
-    if (tape.empty()) return true;
-  }
-  return false;
 }
 
 }  // namespace assay::verify

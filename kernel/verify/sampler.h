@@ -8,9 +8,4 @@ namespace assay::verify {
 /// property. A run that may or may not meet them counts as undecided. Throws InputError.
 std::unique_ptr<Task> make_sampler(Conjecture conjecture, logic::Horizon horizon, std::uint64_t seed);
 
-/// Visits each way to start with its probability, if they are finite and few enough, and none ends in a
-/// fault. Returns whether they are.
-bool for_each_start(const ir::Model& model, const logic::History& history,
-                    const std::function<void(ir::StateView, double)>& visit);
-
 }  // namespace assay::verify

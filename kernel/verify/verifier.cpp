@@ -21,8 +21,6 @@ using logic::Finding;
 // past the second, only Z3.
 constexpr double many_starts = 1e8, hopeless_starts = 1e30;
 constexpr double many_steps = 1e5, hopeless_steps = 1e9;
-/// For Z3 to find a run that meets the hypothesis. No verdict rests on it.
-constexpr std::uint64_t depth_for_example = 10;
 
 struct Errand {
   Engine engine;
@@ -56,8 +54,8 @@ class Search {
     smt::Inquiry inquiry{
         problem(), errand.budget, {}, errand.engine == Engine::Induction, [&](const logic::Witness& witness) {
           const Run run = replay(witness);
-          return run.is_witness() || run.find_undefined();
-        }};
+          return run.is_witness() || run.find_undefined(); },
+[&](const logic::Witness& witness) { return replay(witness).fault().has_value(); }};
     for (std::size_t i = 0; i < conjecture_.pinned.size(); ++i)
       inquiry.pins.emplace_back(conjecture_.pinned[i], errand.roots.values[i]);
     return smt::search(inquiry);
@@ -168,8 +166,8 @@ class Verifier final : public Task {
     std::optional<logic::Witness> fault = found.fault;
     const bool is_worth_it =
         found.limit == Limit::None || (found.limit == Limit::Depth && errand.engine != Engine::Explicit);
-    if (!fault && problem.may_fault && !problem.speaks_of_fault() && !found.has_seen_all_faults &&
-        is_worth_it) {
+    const bool is_needed = !problem.speaks_of_fault() || (found.limit == Limit::None && !found.witness);
+    if (!fault && problem.may_fault && !found.has_seen_all_faults && is_needed && is_worth_it) {
       // What has been proved is a lemma for the induction.
       const bool has_lemma = errand.engine != Engine::Explicit && outcome.verdict == Verdict::Holds &&
                              !conjecture_.is_existential;
@@ -193,7 +191,7 @@ class Verifier final : public Task {
     show(*search, *fault, outcome);
   }
 
-  void look_for_run(Errand errand, Outcome& outcome) {
+  void look_for_run(const Errand& errand, Outcome& outcome) {
     const logic::Problem& problem = main_.problem();
     const bool is_explicit = errand.engine == Engine::Explicit;
     bool is_vacuous = is_explicit && outcome.coverage.initial_states == 0;
@@ -201,11 +199,15 @@ class Verifier final : public Task {
                                     : !conjecture_.pinned.empty() ||
                                           !conjecture_.hypothesis.is_trivial(problem.model.expressions);
     if (!is_vacuous && may_be) {
-      if (!is_explicit) errand.budget.depth = depth_for_example;
+      
       const Finding example = for_any_run_.find(errand);
       is_vacuous = !example.witness && example.limit == Limit::None;
-      if (example.limit != Limit::None)
+      if (example.limit == Limit::Memory) {
+        outcome.verdict = Verdict::Unknown;
+        outcome.limit = Limit::Memory;
+      } else if (example.limit != Limit::None) {
         outcome.remark = "no endless run was found that meets the assumptions";
+      }
     }
     if (!is_vacuous) return;
     outcome.verdict = Verdict::Unknown;

@@ -115,6 +115,25 @@ TEST_F(Argue, Composition) {
           {comp("G level < 95", low + "assert = ['G level < 95']", rises), "invalid"}});
 }
 
+TEST_F(Argue, APremiseThatToleratesFaultsProvesNoClaimThatDoesNot) {
+  scratch.write("doomed.req", "var n : int in [0, 3]; initial mode M { every tick { n += 1; } }");
+  const std::string doomed = "model = 'doomed.req'\n";
+  const std::string premise = "\n[claim.a]\n" + doomed + "assert = ['G n < 9', 'G (fault -> n == 3)']\nby = 'check'";
+  for (const char* rule : {"by = 'split'\npremises = ['a']", "by = 'comp'\npremises = ['a', 'a']", "by = 'trace'\npremises = ['a']\nobserve = ['n']"})
+    expect({{fmt::format("{}assert = ['G n < 9']\n{}{}", doomed, rule, premise), "unproven", "fault"}});
+}
+
+TEST_F(Argue, AHorizonKeepsAProbabilityFromAnotherQuestion) {
+  // Half of the runs are done by step 10, and all of them in the end.
+  scratch.write("late.req", "var slow : bool = bernoulli(0.5); var x : int in [0, 20]; label done = x >= (slow ? 20 : 2);"
+                            "initial mode M { every tick { x = min(x + 1, 20); } }");
+  const std::string late = "model = 'late.req'\n";
+  const std::string early = late + "assert = ['P>=0.9 [ F<=10 done ]']\nhorizon = 10\n";
+  const std::string ever = late + "assert = ['P>=0.9 [ F done ]']\n";
+  expect({{early + "by = 'comp'\npremises = ['a', 'b']\n[claim.a]\n" + late + "assert = ['F done']\nby = 'check'\n[claim.b]\n" + early + "assume = ['F done']\nby = 'smc'", "unproven", "undecided"},
+          {ever + "by = 'split'\npremises = ['a']\n[claim.a]\n" + ever + "horizon = 10\nby = 'smc'", "unproven", "another horizon"}});
+}
+
 TEST_F(Argue, InductionByTicks) {
   const std::string by = "by = 'induction'\ninvariant = ";
   expect({{safe + by + "'level < 100'", "valid"},
