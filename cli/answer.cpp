@@ -64,7 +64,8 @@ std::string describe_results(const Campaign& campaign, bool is_stored) {
   std::string text;
   for (const coordinator::NamedJob& named : campaign.jobs) {
     if (!text.empty()) text += '\n';
-    if (!named.name.empty()) text += fmt::format("Job {}: ", named.name);
+    if (!named.name.empty())
+      text += fmt::format("Job {}:{}", named.name, as<jobs::CheckJob>(named) != nullptr ? ' ' : '\n');
     text += by_kind(
         named, [](const jobs::ArgueJob& job) { return describe_results(job); },
         [&](const auto& job) { return describe_results(job, is_stored ? long_table : SIZE_MAX); });

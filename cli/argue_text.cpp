@@ -22,6 +22,12 @@ using argument::Verdict;
 constexpr std::size_t most_cases = 40;
 constexpr std::size_t cases_of_an_excerpt = 8;
 
+std::string_view standing_of(const Node& node) {
+  if (node.owner && node.by == "smc") return "a part of the whole";
+  if (node.by != "condition" || node.verdict == Verdict::Unproven) return name_of(node.verdict);
+  return node.verdict == Verdict::Valid ? "shown" : "false";
+}
+
 class TreeWriter {
  public:
   explicit TreeWriter(const Assessment& assessment) : all_(assessment) { write(assessment.root, ""); }
@@ -32,10 +38,8 @@ class TreeWriter {
   void write(std::size_t place, const std::string& margin) {
     const Node& node = all_.nodes[place];
     const bool is_condition = node.by == "condition";
-    const std::string_view verdict =
-        is_condition && node.verdict == Verdict::Invalid ? "false" : name_of(node.verdict);
-    text_ += fmt::format("{}: {}", printable(node.name),
-                         is_condition && node.verdict == Verdict::Valid ? "shown" : verdict);
+
+    text_ += fmt::format("{}: {}", printable(node.name), standing_of(node));
     if (!written_.insert(place).second) {
       text_ += ", as above\n";
       return;

@@ -128,7 +128,8 @@ class Judge {
       fall_short(made.reason);
     } else {
       made.reason = outcome.reason();
-      const bool is_waived = condition.may_stay_open && !outcome.is_pending() && outcome.hitch == Hitch::None;
+      const bool is_waived = condition.may_stay_open && !outcome.is_pending() &&
+                             outcome.hitch == Hitch::None && outcome.limit != verify::Limit::Spurious;
       if (is_waived) rest_on("caveat", "no run was found that meets the assumptions");
       if (!is_waived) fall_short(fmt::format("'{}' is not shown: {}", condition.name, made.reason));
     }
@@ -174,7 +175,8 @@ class Judge {
       }
       if (made.verdict != Verdict::Valid && gap_.empty()) {
         fall_short(one.name.empty() ? made.reason : fmt::format("in {}, {}", one.name, made.reason));
-        node_.story = outcome.story;
+        (one.name.empty() ? node_ : made).story = outcome.story;
+        if (place_ == all_.root && outcome.hitch == Hitch::Fault) all_.counterexample = outcome.witness;
       }
       if (!one.name.empty() && checks.assertions) adopt(std::move(made));
     }
@@ -270,7 +272,8 @@ class Judge {
       Node made{strata[i].name, "smc"};
       count(found.strata[i], made);
       probability.runs += found.strata[i].counts.runs;
-      made.verdict = found.strata[i].verdict == verify::Verdict::Holds ? Verdict::Valid : Verdict::Unproven;
+      made.verdict =
+          decide(chance, found.bounds, sampling_.half_width) == true ? Verdict::Valid : Verdict::Unproven;
       made.probabilities = {{probability.text, found.stratum_bounds[i], found.strata[i].counts.runs}};
       if (!made.name.empty()) adopt(std::move(made));
     }
@@ -282,7 +285,9 @@ class Judge {
     if (!step_.unsplit && step_.assertions.empty()) node_.empty_cases = step_.cases.size() - strata.size();
     all_.is_over_budget = all_.is_over_budget || found.is_out_of_runs;
     if (found.is_pending) return "the sampling has not finished";
-    return found.is_out_of_runs ? "the budget of runs is spent" : "too many runs are undecided";
+    if (probability.runs == 0) return "no sampled run has met the assumptions";
+    return found.is_out_of_runs ? "the budget of runs is spent"
+                                : "too many runs fault, or go on for want of a horizon";
   }
 
   stats::Interval bounds_from_searches(std::size_t chance) {

@@ -34,7 +34,7 @@ struct Assessment {
   std::size_t root;
   std::vector<Support> rests_on;
   std::optional<double> confidence;              ///< If anything was sampled.
-  std::optional<logic::Witness> counterexample;  ///< To the root, for `refutation_of` it.
+  std::optional<logic::Witness> counterexample;  ///< To the root, or the way to its fault.
   std::vector<std::string> errors;               ///< Rendered.
   bool is_over_budget = false;
 

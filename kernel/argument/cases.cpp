@@ -201,14 +201,15 @@ void plan_named_split(StepBuilder& builder) {
   for (const Step* premise : builder.premises()) {
     const std::string& name = premise->claim.name;
     cases.push_back(*premise->hypothesis);
-    builder.require_entailed(builder.promises_of(*premise), builder.promises_of(step), name + " asserts all", name + " does not assert");
+    builder.require_entailed(builder.promises_of(*premise), builder.promises_of(step), name + " asserts all",
+                             name + " does not assert");
     for (const Statement& chance : step.chances) {
       if (!find_alike(premise->chances, chance.clause.text))
         builder.object(name + " does not assert: " + chance.clause.text);
-    if (differ_by_horizon(step, *premise, chance)) builder.object(name + " has another horizon");
-}
-}
-require_coverage(builder, cases);
+      if (differ_by_horizon(step, *premise, chance)) builder.object(name + " has another horizon");
+    }
+  }
+  require_coverage(builder, cases);
   step.weights = weigh(builder, cases);
   if (!step.chances.empty() && !step.weights)
     builder.object(

@@ -7,7 +7,7 @@
 namespace assay::argument {
 namespace {
 
-constexpr std::uint64_t runs_of_first_round = 4096;
+constexpr std::uint64_t runs_of_first_round = 256;
 constexpr std::uint64_t fewest_runs_of_a_leaf = 1U << 16U;
 constexpr std::uint64_t most_leaves_of_a_round = 256;
 /// More than sums of two million probabilities can be off by.

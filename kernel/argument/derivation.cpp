@@ -123,8 +123,9 @@ void plan_trace(StepBuilder& builder) {
       counterparts(builder, premise.assumptions, step.assumptions, name + " assumes more");
   const std::vector<Clause> asserted =
       counterparts(builder, step.assertions, premise.assertions, name + " does not assert");
-  if (rules_out_faults(step) && !rules_out_faults(premise)) builder.object(name + " does not rule out faults");
-if (!step.claim.observed) {
+  if (rules_out_faults(step) && !rules_out_faults(premise))
+    builder.object(name + " does not rule out faults");
+  if (!step.claim.observed) {
     builder.require_justification();
     return;
   }
@@ -160,8 +161,9 @@ void plan_formalization(StepBuilder& builder) {
         builder.object(
             fmt::format("the requirement '{}' is unmet, since {} has no '{}'", text, stage->name, element));
     }
-    builder.step.supports.push_back(
-        {"requirement", builder.claim.name, fmt::format("{}: met by {}", text, fmt::join(elements, ", "))});
+    if (builder.step.objection.empty())
+      builder.step.supports.push_back(
+          {"requirement", builder.claim.name, fmt::format("{}: met by {}", text, fmt::join(elements, ", "))});
   }
 }
 

@@ -49,6 +49,10 @@ void plan_ticks(StepBuilder& builder, const Clause& invariant, const Clause& ass
 
   const std::string failure = "the invariant does not give";
   for (const Clause& assertion : clauses_of(builder.step.assertions)) {
+    // Each formula has a past of its own, so Z3 would not see this.
+    if (say_the_same(assertion.text, "G " + invariant.text) ||
+        say_the_same(assertion.text, "G (" + invariant.text + ")"))
+      continue;
     const std::optional<Formula> body = body_of_always(builder.pool(), assertion.formula);
     const std::string name = "invariant gives " + assertion.text;
     if (!body || lookahead_of(*body) == ir::infinity) {
@@ -114,7 +118,7 @@ void plan_rounds(StepBuilder& builder, const Clause& invariant, const Clause& as
     builder.require_entailed(given, clauses_of(premise.assumptions), name + " assumes only the invariant",
                              name + " assumes more than the invariant");
     std::ranges::copy(builder.promises_of(premise), std::back_inserter(given));
-builder.require_entailed(given, {round}, name + " gives one round", name + " does not show");
+    builder.require_entailed(given, {round}, name + " gives one round", name + " does not show");
   }
 }
 

@@ -25,7 +25,8 @@ Clause StepBuilder::no_fault() const {
 
 std::vector<Clause> StepBuilder::promises_of(const Step& claimed) const {
   std::vector<Clause> promises = clauses_of(claimed.assertions);
-  if (rules_out_faults(claimed)) promises.push_back({always(pool(), no_fault().formula), "G !fault", claim.where});
+  if (rules_out_faults(claimed))
+    promises.push_back({always(pool(), no_fault().formula), "G !fault", claim.where});
   return promises;
 }
 
@@ -124,7 +125,8 @@ std::vector<Clause> clauses_of(const std::vector<Statement>& statements) {
 }
 
 bool rules_out_faults(const Step& step) {
-  return !step.assertions.empty() && (std::ranges::none_of(step.assertions, &Statement::speaks_of_fault) || find_alike(step.assertions, "G !fault"));
+  return !step.assertions.empty() && (std::ranges::none_of(step.assertions, &Statement::speaks_of_fault) ||
+                                      find_alike(step.assertions, "G !fault"));
 }
 
 bool differ_by_horizon(const Step& step, const Step& premise, const Statement& chance) {
@@ -135,7 +137,8 @@ bool differ_by_horizon(const Step& step, const Step& premise, const Statement& c
   return std::ranges::any_of(premise.assumptions, [&](const Statement& assumed) {
     const std::optional<logic::Formula> body = body_of_always(step.stage->pool(), assumed.clause.formula);
     const bool is_invariant = body && !(*body)->is_temporal;
-    return lookahead_of(assumed.clause.formula) > end_of(premise) && !is_invariant && !find_alike(step.assumptions, assumed.clause.text);
+    return lookahead_of(assumed.clause.formula) > end_of(premise) && !is_invariant &&
+           !find_alike(step.assumptions, assumed.clause.text);
   });
 }
 

@@ -92,7 +92,7 @@ void ObligationGuide::react(NodeId phase, Words letter, Reaction& reaction) {
   for (const Obligation owed : phases_[phase]) ways = algebra.both(ways, tableau_.unfold(owed, algebra));
   const auto is_hypothesis = [&](Obligation owed) { return tableau_[owed.node].is_hypothesis; };
   const auto excuses_fault = [&](Obligation owed) { return tableau_.excuses_fault(owed); };
-for (const auto& [owed, put_off] : ways) {
+  for (const auto& [owed, put_off] : ways) {
     reaction.edges.push_back({phases_.number_of(owed), put_off});
     reaction.is_met = reaction.is_met || owed.empty();
     reaction.is_met_at_fault = reaction.is_met_at_fault || std::ranges::all_of(owed, is_hypothesis);

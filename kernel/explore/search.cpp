@@ -260,7 +260,8 @@ logic::Finding search(const logic::Problem& problem, const Machine& machine,
   logic::Finding found = search(
       machine, guide, problem.tableau.may_need_loop() ? Loops::Sought : Loops::Ignored, expedition, meter);
   const bool is_complete = !found.witness && found.limit == Limit::None;
-  found.has_seen_all_faults = is_complete && (problem.tableau.has_patient_goal() || problem.speaks_of_fault());
+  found.has_seen_all_faults =
+      is_complete && (problem.tableau.has_patient_goal() || problem.speaks_of_fault());
   found.has_deadlock = is_complete && guide.has_seen_deadlock();
   return found;
 } catch (const std::bad_alloc&) {

@@ -35,6 +35,10 @@ std::uint32_t Tableau::add(ir::Model& model, const Formula& formula, bool sign, 
       node.kind = (formula->kind == Formula::Kind::And) == sign ? Kind::And : Kind::Or;
     }
   }
+  // A goal that cannot be met is kept, since its search is also the one for faults.
+  if (is_hypothesis && node.kind == Kind::Until && nodes_[node.right].kind == Kind::Constant &&
+      !nodes_[node.right].sign)
+    return node.right;
   node.is_hypothesis = is_hypothesis;
   const auto [entry, is_new] = ids_.try_emplace(
       {node.kind, node.left, node.right, node.sign, node.window.earliest, node.window.latest, is_hypothesis},

@@ -56,7 +56,8 @@ class Tableau {
   /// Whether a run that owes this at its fault has been foreseen by the goal: it waits for something about
   /// faults, and that cannot come any more.
   bool excuses_fault(Obligation owed) const {
-    return nodes_[owed.node].kind == Kind::Until && nodes_[owed.node].speaks_of_fault && !nodes_[owed.node].is_hypothesis;
+    return nodes_[owed.node].kind == Kind::Until && nodes_[owed.node].speaks_of_fault &&
+           !nodes_[owed.node].is_hypothesis;
   }
   /// Whether the goal never owes anything else.
   bool excuses_every_fault() const;

@@ -33,14 +33,15 @@ class BoundedSearch {
     for (std::size_t step = 0;; ++step) {
       obligations_.pass(run_[step]);
       if (finds_finite_witness(step)) return;
-look_for_fault(step);
+      look_for_fault(step);
       solver_.add(negation(run_[step].is_fault));
       if (finds_lasso(step)) return;
       found_.coverage.depth = step + 1;
       inquiry_.budget.report(found_.coverage);
       const bool is_exhausted = has_no_longer_run(step);
       const bool is_settled = is_exhausted || is_inductive(step);
-      found_.has_seen_all_faults = inquiry_.problem.speaks_of_fault() && (is_exhausted || tableau_.excuses_every_fault());
+      found_.has_seen_all_faults =
+          inquiry_.problem.speaks_of_fault() && (is_exhausted || tableau_.excuses_every_fault());
       if (spurious_ > 0 && (is_settled || spurious_ >= most_spurious || step >= depth()))
         throw GivenUp{Limit::Spurious};
       if (is_settled) return;
@@ -63,7 +64,8 @@ look_for_fault(step);
   /// A goal that does not speak of faults gets a search for them of its own.
   void look_for_fault(std::size_t step) {
     if (found_.fault || !inquiry_.problem.speaks_of_fault() || tableau_.excuses_every_fault()) return;
-    const std::optional<z3::model> model = session_.solve(solver_, both(run_[step].is_fault, obligations_.owes_no_excuse()));
+    const std::optional<z3::model> model =
+        session_.solve(solver_, both(run_[step].is_fault, obligations_.owes_no_excuse()));
     if (!model) return;
     logic::Witness witness = run_.read_witness(*model, step);
     if (inquiry_.confirms_fault(witness)) {

@@ -18,8 +18,8 @@ class ObligationTerms {
 
   // About what is owed after the states that have been passed.
   z3::expr owes_no_goal() const;
-z3::expr owes_no_hypothesis() const;
-z3::expr owes_no_excuse() const;
+  z3::expr owes_no_hypothesis() const;
+  z3::expr owes_no_excuse() const;
   /// It is no more than was owed at that step, and no promise has been put off all the time since.
   z3::expr can_return_to(std::size_t step) const;
 

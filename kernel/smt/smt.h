@@ -34,4 +34,7 @@ Letters find_letters(const logic::Problem& problem, const logic::Budget& budget)
 logic::Finding find_false_start(const logic::Problem& problem, ir::ExprId condition,
                                 const logic::Budget& budget);
 
+/// Of declarations and assertions in SMT-LIB. Nothing if Z3 gives up.
+std::optional<bool> is_satisfiable(const std::string& script);
+
 }  // namespace assay::smt

@@ -37,6 +37,7 @@ Outcome merge(const Outcome& a, const Outcome& b) {
   all.coverage = coverage;
   all.seconds = a.seconds + b.seconds;
   all.parts = a.parts + b.parts;
+  if (all.engine == Engine::Simulation && all.remark.empty()) all.remark = b.remark;
   all.rests_on_reals = a.rests_on_reals || b.rests_on_reals;
   all.has_deadlock = a.has_deadlock || b.has_deadlock;
   return all;

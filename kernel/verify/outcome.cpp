@@ -41,7 +41,8 @@ std::string Outcome::reason() const {
   if (hitch == Hitch::Error) return remark.substr(0, remark.find('\n'));
   std::string text(words_for(limit));
   if (is_short_of_faults) return "it holds unless a run faults, which is not ruled out: " + text;
-  if (coverage.states > 0) text += fmt::format("; {} states are covered", coverage.states);
+  if (coverage.states > 0)
+    text += fmt::format("; {} {} covered", coverage.states, coverage.states == 1 ? "state is" : "states are");
   if (coverage.depth > 0 && limit != Limit::Spurious)
     text += fmt::format("{} no run of up to {} steps settles it", coverage.states > 0 ? ", and" : ";",
                         coverage.depth - 1);

@@ -13,6 +13,9 @@
 namespace assay::verify {
 namespace {
 
+/// A run that is longer, with no horizon, is undecided.
+constexpr std::uint32_t most_steps = 1'000'000;
+
 /// Monitor 0 watches the hypothesis, and monitor 1 that and the property.
 class CountingFeed final : public sim::RunFeed {
  public:
@@ -30,6 +33,7 @@ class CountingFeed final : public sim::RunFeed {
       first_error = std::min(run, first_error.value_or(run));
     if (outcomes[0].verdict == Violated) return;
     ++counts.runs;
+    has_fault = has_fault || outcomes[1].faulted;
     if (outcomes[0].verdict != Satisfied || outcomes[1].verdict == Undecided) {
       ++counts.undecided;
     } else if (outcomes[1].verdict == Satisfied) {
@@ -38,6 +42,7 @@ class CountingFeed final : public sim::RunFeed {
   }
 
   stats::Counts counts;
+  bool has_fault = false;
   std::optional<std::uint64_t> first_error;
 
  private:
@@ -50,7 +55,7 @@ class Sampler final : public Task {
   Sampler(Conjecture conjecture, logic::Horizon horizon, std::uint64_t seed)
       : conjecture_(std::move(conjecture)),
         horizon_(horizon),
-        rules_{seed, std::max(sim::RunRules{}.max_steps, horizon.value_or(0))} {
+        rules_{seed, std::max(most_steps, horizon.value_or(0))} {
     program_for({});
   }
 
@@ -63,6 +68,7 @@ class Sampler final : public Task {
     CountingFeed feed(part, budget);
     jit::LaneEngine(kernel, program, rules_).simulate(feed, watched);
     Outcome outcome{.verdict = Verdict::Holds, .engine = Engine::Simulation, .counts = feed.counts};
+    if (feed.has_fault) outcome.remark = "some sampled runs end in a fault";
     if (!feed.first_error) return outcome;
     for (const auto& failure : sim::Interpreter(program, rules_).run(*feed.first_error, watched).failures) {
       if (!failure) continue;

@@ -1,6 +1,7 @@
 #include "kernel/verify/starts.h"
 
 #include "kernel/sim/executor.h"
+#include "kernel/sim/run.h"
 
 namespace assay::verify {
 
@@ -10,7 +11,7 @@ bool for_each_start(const ir::Model& model, const logic::History& history,
     ir::Value value, end;
   };
   constexpr std::size_t most_starts = 2'000'000;
-std::vector<Digit> tape;
+  std::vector<Digit> tape;
   for (std::size_t count = 0; count < most_starts; ++count) {
     ir::State state = model.initial_state();
     sim::Executor executor(model, state);

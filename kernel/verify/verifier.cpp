@@ -51,11 +51,15 @@ class Search {
   Finding find(const Errand& errand) {
     if (errand.engine == Engine::Explicit)
       return explore::search(problem(), machine(), {errand.roots, errand.budget, errand.team});
-    smt::Inquiry inquiry{
-        problem(), errand.budget, {}, errand.engine == Engine::Induction, [&](const logic::Witness& witness) {
-          const Run run = replay(witness);
-          return run.is_witness() || run.find_undefined(); },
-[&](const logic::Witness& witness) { return replay(witness).fault().has_value(); }};
+    smt::Inquiry inquiry{problem(),
+                         errand.budget,
+                         {},
+                         errand.engine == Engine::Induction,
+                         [&](const logic::Witness& witness) {
+                           const Run run = replay(witness);
+                           return run.is_witness() || run.find_undefined();
+                         },
+                         [&](const logic::Witness& witness) { return replay(witness).fault().has_value(); }};
     for (std::size_t i = 0; i < conjecture_.pinned.size(); ++i)
       inquiry.pins.emplace_back(conjecture_.pinned[i], errand.roots.values[i]);
     return smt::search(inquiry);
@@ -199,12 +203,11 @@ class Verifier final : public Task {
                                     : !conjecture_.pinned.empty() ||
                                           !conjecture_.hypothesis.is_trivial(problem.model.expressions);
     if (!is_vacuous && may_be) {
-      
       const Finding example = for_any_run_.find(errand);
       is_vacuous = !example.witness && example.limit == Limit::None;
-      if (example.limit == Limit::Memory) {
+      if (example.limit == Limit::Memory || example.limit == Limit::Spurious) {
         outcome.verdict = Verdict::Unknown;
-        outcome.limit = Limit::Memory;
+        outcome.limit = example.limit;
       } else if (example.limit != Limit::None) {
         outcome.remark = "no endless run was found that meets the assumptions";
       }

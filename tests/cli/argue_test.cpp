@@ -118,20 +118,26 @@ TEST_F(Argue, Composition) {
 TEST_F(Argue, APremiseThatToleratesFaultsProvesNoClaimThatDoesNot) {
   scratch.write("doomed.req", "var n : int in [0, 3]; initial mode M { every tick { n += 1; } }");
   const std::string doomed = "model = 'doomed.req'\n";
-  const std::string premise = "\n[claim.a]\n" + doomed + "assert = ['G n < 9', 'G (fault -> n == 3)']\nby = 'check'";
-  for (const char* rule : {"by = 'split'\npremises = ['a']", "by = 'comp'\npremises = ['a', 'a']", "by = 'trace'\npremises = ['a']\nobserve = ['n']"})
+  const std::string premise =
+      "\n[claim.a]\n" + doomed + "assert = ['G n < 9', 'G (fault -> n == 3)']\nby = 'check'";
+  for (const char* rule : {"by = 'split'\npremises = ['a']", "by = 'comp'\npremises = ['a', 'a']",
+                           "by = 'trace'\npremises = ['a']\nobserve = ['n']"})
     expect({{fmt::format("{}assert = ['G n < 9']\n{}{}", doomed, rule, premise), "unproven", "fault"}});
 }
 
 TEST_F(Argue, AHorizonKeepsAProbabilityFromAnotherQuestion) {
   // Half of the runs are done by step 10, and all of them in the end.
-  scratch.write("late.req", "var slow : bool = bernoulli(0.5); var x : int in [0, 20]; label done = x >= (slow ? 20 : 2);"
-                            "initial mode M { every tick { x = min(x + 1, 20); } }");
+  scratch.write("late.req",
+                "var slow : bool = bernoulli(0.5); var x : int in [0, 20]; label done = x >= (slow ? 20 : 2);"
+                "initial mode M { every tick { x = min(x + 1, 20); } }");
   const std::string late = "model = 'late.req'\n";
   const std::string early = late + "assert = ['P>=0.9 [ F<=10 done ]']\nhorizon = 10\n";
   const std::string ever = late + "assert = ['P>=0.9 [ F done ]']\n";
-  expect({{early + "by = 'comp'\npremises = ['a', 'b']\n[claim.a]\n" + late + "assert = ['F done']\nby = 'check'\n[claim.b]\n" + early + "assume = ['F done']\nby = 'smc'", "unproven", "undecided"},
-          {ever + "by = 'split'\npremises = ['a']\n[claim.a]\n" + ever + "horizon = 10\nby = 'smc'", "unproven", "another horizon"}});
+  expect({{early + "by = 'comp'\npremises = ['a', 'b']\n[claim.a]\n" + late +
+               "assert = ['F done']\nby = 'check'\n[claim.b]\n" + early + "assume = ['F done']\nby = 'smc'",
+           "unproven", "undecided"},
+          {ever + "by = 'split'\npremises = ['a']\n[claim.a]\n" + ever + "horizon = 10\nby = 'smc'",
+           "unproven", "another horizon"}});
 }
 
 TEST_F(Argue, InductionByTicks) {
@@ -140,8 +146,7 @@ TEST_F(Argue, InductionByTicks) {
           {safe + by + "'level < 70'", "unproven", "false in an initial state"},
           {safe + by + "'level < 95'", "unproven", "a step from the invariant"},
           {safe + by + "'level < 150'", "unproven", "does not give"},
-          {"assume = ['level <= 80', 'X G loss > 1']\nassert = ['G level < 98']\n" + by +
-               "'level < 98'",
+          {"assume = ['level <= 80', 'X G loss > 1']\nassert = ['G level < 98']\n" + by + "'level < 98'",
            "unproven", "a step"},
           {"assume = ['level <= 80', 'G (loss > 1 || level < 81)']\nassert = ['G level < 98']\n" + by +
                "'level < 98'",
@@ -154,7 +159,7 @@ TEST_F(Argue, InductionByRounds) {
       "model = 'rounds.req'\nassume = ['x <= 4']\nby = 'induction'\nround = 'slot == 0'\ninvariant = 'x <= "
       "4'\n";
   expect({{claim + "assert = ['G x <= 7', 'G F slot == 0']", "valid"},
-          
+
           {claim + "assert = ['G x <= 6']", "invalid"},
           {claim + "assert = ['G x <= 50']\nconst = 'STEP=2'", "unproven", "one round"},
           {claim + "assert = ['G x <= 7']\nconst = 'FREE=3'", "unproven", "no initial one"}});

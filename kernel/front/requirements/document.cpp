@@ -104,7 +104,10 @@ class Document final : public front::Document {
     std::size_t first = origins.typed;
     if (input.names.empty() && input.properties.empty()) first = input.property_file ? origins.file : 0;
     if (input.purpose == front::Purpose::Argument) first = all_.size();
-    for (const ast::Property& property : std::span(all_).subspan(first)) add(&property);
+    for (const ast::Property& property : std::span(all_).subspan(first)) {
+      const bool is_asked_for = is_exhaustive_ || !input.properties.empty();
+      if (is_asked_for || property.quantifier != logic::Quantifier::Some) add(&property);
+    }
     Diagnostics errors;
     for (const Span& clause : input.clauses) {
       const auto known = named.find(front::as_name(clause));

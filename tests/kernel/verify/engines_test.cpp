@@ -78,7 +78,8 @@ TEST_P(EachEngine, NeverSaysHoldsWhileAFaultIsReachable) {
   EXPECT_EQ(ask(model, "G !fault").verdict, Verdict::Violated);
   EXPECT_NE(ask(model, "G (fault -> n == 3)").hitch, Hitch::Fault);
   const std::string doomed = ticking("var n : int in [0, 3]; var done : bool;", "n += 1;");
-  for (const char* owing : {"F (done && !fault)", "F<=9 (done && !fault)", "(G (n == 3 -> X X done)) && (G (fault -> n == 3))"})
+  for (const char* owing :
+       {"F (done && !fault)", "F<=9 (done && !fault)", "(G (n == 3 -> X X done)) && (G (fault -> n == 3))"})
     EXPECT_EQ(ask(doomed, owing).hitch, Hitch::Fault) << owing;
 }
 
