@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "kernel/argument/step_builder.h"
+#include "kernel/base/insertion_sort.h"
 #include "kernel/verify/run.h"
 
 namespace assay::argument {
@@ -37,7 +38,7 @@ bool takes_its_word(const Step& step) {
 }
 
 void keep_shortest(std::vector<Exhibit>& exhibits) {
-  std::ranges::stable_sort(exhibits, {}, [](const Exhibit& exhibit) { return exhibit.witness.steps.size(); });
+  insertion_sort(exhibits, [](const Exhibit& exhibit) { return exhibit.witness.steps.size(); });
   exhibits.resize(std::min(exhibits.size(), most_exhibits));
 }
 
@@ -343,6 +344,7 @@ class Judge {
 std::vector<Support> supports_of(const Plan& plan) {
   std::vector<Support> supports;
   const Claim& root = plan.steps.back().claim;
+  supports.reserve(root.assumptions.size());
   for (const Span& assumed : root.assumptions)
     supports.push_back({"assumption", root.name, std::string(assumed.text())});
   for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {

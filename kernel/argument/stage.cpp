@@ -79,6 +79,7 @@ void lower(const Draft& draft) {
   const std::unique_ptr<front::Document> document = languages::read_document(draft.input);
   const std::vector<ir::Value> constants = front::Grid(document->axes(), 1, 1)[0];
   std::vector<front::Question> questions;
+  questions.reserve(draft.input.clauses.size());
   for (std::size_t i = 0; i < draft.input.clauses.size(); ++i) questions.push_back({i, constants});
   front::Reading reading = document->lower(constants, questions);
   draft.stage->model = std::make_shared<ir::Model>(std::move(reading.model));

@@ -35,7 +35,7 @@ struct Stage {
   const Statement& operator[](const Span& written) const { return statements.find(written.text())->second; }
   ir::ExprPool& pool() const { return model->expressions; }
   /// The variable of that name, or the elements of the array. Throws InputError.
-  std::vector<ir::VarId> find_variables(const Span& name) const;
+  std::vector<ir::VarId> find_variables(const Span& written) const;
 };
 
 /// By claim, the strays last. Null for one with no model. Throws InputError.

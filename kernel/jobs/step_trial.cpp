@@ -64,7 +64,7 @@ std::optional<Diagnostic> try_half_step(const CheckSubject& subject, std::size_t
   const double affordable =
       most_operations / (operations + 4 * static_cast<double>(refined->variables.size()));
   const auto ticks = static_cast<std::uint32_t>(
-      std::min<double>({1.0 * subject.horizons().back().value_or(most_ticks), most_ticks, affordable}));
+      std::min({1.0 * subject.horizons().back().value_or(most_ticks), 1.0 * most_ticks, affordable}));
   return compare(*refined, states_of(subject.read({&question, 1}).model, seed, ticks),
                  states_of(*refined, seed, ticks));
 } catch (const InputError&) {

@@ -38,7 +38,7 @@ struct Question {
   auto operator<=>(const Question&) const = default;
 };
 
-enum class Diagram : std::uint32_t { False, True };
+enum class Diagram : std::uint32_t { False, True };  // NOLINT(performance-enum-size): it numbers them all.
 
 /// Reduced, ordered binary decision diagrams (Bryant, 1986): equal functions are equal diagrams.
 class Diagrams {

@@ -10,7 +10,7 @@
 namespace assay::logic {
 
 /// A term is stored next to its negation, which therefore costs nothing.
-enum class TermId : std::uint32_t { True, False };
+enum class TermId : std::uint32_t { True, False };  // NOLINT(performance-enum-size): it numbers them all.
 
 constexpr TermId operator!(TermId id) { return static_cast<TermId>(static_cast<std::uint32_t>(id) ^ 1U); }
 constexpr bool is_constant(TermId id) { return id <= TermId::False; }

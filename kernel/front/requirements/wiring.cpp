@@ -28,7 +28,8 @@ class WiringBuilder {
   void connect(const ast::Connection& connection, Scope& scope) {
     const Store& to = scope.store(connection.to);
     const bool is_outward = to.owner == &scope && to.kind() == Kind::OutPort;
-    if (!is_outward && !(to.owner->parent() == &scope && to.kind() == Kind::InPort))
+    const bool is_inward = to.owner->parent() == &scope && to.kind() == Kind::InPort;
+    if (!is_outward && !is_inward)
       reject(connection.to,
              "a connection ends at an in port of an instance declared here, or at an out port of this "
              "component");
