@@ -8,6 +8,7 @@
 #include "cli/argue_text.h"
 #include "cli/check_text.h"
 #include "cli/check_troubles.h"
+#include "cli/tesl_text.h"
 #include "cli/verify_text.h"
 #include "kernel/base/shell.h"
 
@@ -33,17 +34,19 @@ bool has_errors(const coordinator::NamedJob& named) {
         return has_outcome(
             job, [](const verify::Outcome& outcome) { return outcome.hitch == verify::Hitch::Error; });
       },
-      [](const jobs::ArgueJob& job) { return !job.assessment().errors.empty(); });
+      [](const jobs::ArgueJob& job) { return !job.assessment().errors.empty(); },
+      [](const jobs::TeslJob&) { return false; });
 }
 
-bool has_bad_news(const coordinator::NamedJob& named) {
+bool is_bad_news(const coordinator::NamedJob& named) {
   return by_kind(
       named, [](const jobs::CheckJob& job) { return job.has_unforeseen_faults(); },
       [](const jobs::VerifyJob& job) {
         return has_outcome(
             job, [](const verify::Outcome& outcome) { return outcome.verdict != verify::Verdict::Holds; });
       },
-      [](const jobs::ArgueJob& job) { return job.assessment().verdict() != argument::Verdict::Valid; });
+      [](const jobs::ArgueJob& job) { return job.assessment().verdict() != argument::Verdict::Valid; },
+      [](const jobs::TeslJob& job) { return !job.is_counting() && has_bad_news(job.session()); });
 }
 
 }  // namespace
@@ -68,6 +71,7 @@ std::string describe_results(const Campaign& campaign, bool is_stored) {
       text += fmt::format("Job {}:{}", named.name, as<jobs::CheckJob>(named) != nullptr ? ' ' : '\n');
     text += by_kind(
         named, [](const jobs::ArgueJob& job) { return describe_results(job); },
+        [](const jobs::TeslJob& job) { return describe_results(job); },
         [&](const auto& job) { return describe_results(job, is_stored ? long_table : SIZE_MAX); });
   }
   return text;
@@ -81,6 +85,7 @@ void tell_troubles(const Campaign& campaign, const std::optional<std::string>& r
                              named.name.empty() ? "" : " --job ", named.name);
     tell(by_kind(
         named, [&](const jobs::CheckJob& job) { return describe_troubles(job, simulate); },
+        [](const jobs::TeslJob&) { return std::string(); },
         [](const jobs::VerifyJob& job) { return describe_troubles(job); },
         [](const jobs::ArgueJob& job) { return fmt::format("{}", fmt::join(job.assessment().errors, "")); }));
   }
@@ -88,7 +93,9 @@ void tell_troubles(const Campaign& campaign, const std::optional<std::string>& r
 
 void tell_misgivings(const Campaign& campaign) {
   for (const coordinator::NamedJob& named : campaign.jobs)
-    tell(by_kind(named, [](const auto& job) { return describe_misgivings(job); }));
+    tell(by_kind(
+        named, [](const jobs::TeslJob&) { return std::string(); },
+        [](const auto& job) { return describe_misgivings(job); }));
 }
 
 bool has_errors(const Campaign& campaign) {
@@ -101,7 +108,7 @@ Exit exit_status(const Campaign& campaign) {
   if (campaign.state != State::Complete && campaign.state != State::Failed) return Exit::Interrupted;
   if (has_errors(campaign)) return Exit::BadInput;
   if (campaign.state == State::Failed) return Exit::MachineFailed;
-  return std::ranges::any_of(campaign.jobs, has_bad_news) ? Exit::Violated : Exit::Done;
+  return std::ranges::any_of(campaign.jobs, is_bad_news) ? Exit::Violated : Exit::Done;
 }
 
 }  // namespace assay::cli

@@ -179,7 +179,14 @@ void print_json(const Campaign& campaign, const std::optional<std::string>& resu
                    {"wall_seconds", timing.wall_seconds},
                    {"cpu_seconds", timing.cpu_seconds}};
   if (standing) add_standing(all, *standing, campaign);
-  print(text_of(all, 2) + '\n');
+  std::string text = text_of(all, 2);
+  const auto* solved = as<jobs::TeslJob>(campaign.jobs.front());
+  if (solved != nullptr && !solved->is_counting() && campaign.jobs.front().name.empty()) {
+    print(text.substr(0, text.rfind('\n')) + ",\n  \"runs\": ");
+    print_runs(*solved);
+    text = "\n}";
+  }
+  print(text + '\n');
 }
 
 void print_json(const Campaign& campaign, std::span<const coordinator::Forecast> forecasts) {

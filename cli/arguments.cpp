@@ -16,6 +16,7 @@ constexpr const char* overview = R"(Examples:
   assay check engine.req --horizon 0:500:5000
   assay verify crush.req --const MENDED=false
   assay argue clock.argument.toml --out clock.h5
+  assay tesl takeoff.tesl
   mpirun --bind-to none -np 4 assay check queue.prism queue.props --const N=20 --runs 1e9 --out queue.h5
   assay submit --nodes 4 --time 8:00:00 -- run night.toml
 
@@ -151,11 +152,36 @@ void describe(CLI::App& app, ArgueCommand& command) {
   assay argue clock.argument.toml --out clock.h5 --dot clock.dot && dot -Tsvg clock.dot > clock.svg)");
 }
 
+void add_folder(CLI::App& app, ExportOptions& exports) {
+  add(app, "--output-dir", "DIR", exports.folder, "Where TESL's @output writes (default: here)");
+}
+
+void describe(CLI::App& app, TeslCommand& command) {
+  TeslOptions& tesl = command.tesl;
+  CLI::Option* file = add(app, "SPEC", "", tesl.file, "A TESL file (default: statements on standard input)");
+  add(app, "--use", "SPEC", tesl.file, "The same, as Heron spells it")->excludes(file);
+  app.add_flag("--runtime-print", tesl.prints_instants, "Print each instant as it is solved");
+  add(app, "--count", "a,b,c", tesl.counted, "Count the patterns of these clocks' ticks; needs --steps");
+  add(app, "--steps", "N", tesl.steps, "Count for 1 to N instants");
+  add(app, "--monitor", "TRACE", command.trace, "Check observations: CSV, VCD, or - for standard input");
+  add(app, "--memory", "4G", tesl.memory, "For the states (default: a process's share of its node)");
+  add(app, "--seed", "S", tesl.seed, "For @event-concretize (default: 0)");
+  add_folder(app, command.sitting.exports);
+  add_output(app, command.output);
+  add_sitting(app, command.sitting);
+  app.get_option("--monitor")->excludes("--count", "--steps", "--out", "--runtime-print");
+  app.footer(R"(Examples:
+  assay tesl takeoff.tesl
+  assay tesl voter.tesl --count a,b,c --steps 40
+  assay tesl autobrake.tesl --monitor landing.csv)");
+}
+
 void describe(CLI::App& app, RunCommand& command) {
   add_file(app, "CAMPAIGN", command.file, "A TOML file with a [[job]] for each job");
   app.add_flag("--dry-run", command.dry_run, "List the jobs, and forecast their runs and core-hours");
   add(app, "--seed", "S", command.seed, "For jobs that name none (default: a fresh one)");
   add_exports(app, command.sitting.exports, true);
+  add_folder(app, command.sitting.exports);
   add_output(app, command.output);
   add_sitting(app, command.sitting);
   app.footer(R"(Example, for `assay run night.toml --out night.h5`:
@@ -175,6 +201,7 @@ void describe(CLI::App& app, ResumeCommand& command) {
   add(app, "--job", "NAME", command.job, "Extend only this job of a campaign file");
   add_budget(app, command.budget);
   add_exports(app, command.sitting.exports, true);
+  add_folder(app, command.sitting.exports);
   add_sitting(app, command.sitting);
   app.footer("Examples:\n  assay resume queue.h5\n  assay resume queue.h5 --epsilon 1e-5");
 }
@@ -225,10 +252,22 @@ void describe(CLI::App& app, SubmitCommand& command) {
   add(app, "-t,--time", "8:00:00", command.time, "Of one allocation; the job requeues until it is done");
   app.add_flag("--dry-run", command.dry_run, "Print the batch script instead");
   app.allow_extras();
-  app.footer(R"(After `--` comes a check, verify, argue, run or resume command. Other options go to sbatch.
+  app.footer(
+      R"(After `--` comes a check, verify, argue, tesl, run or resume command. Other options go to sbatch.
 
 Example:
   assay submit --nodes 4 --time 8:00:00 --partition long -- check queue.prism queue.props --runs 1e13)");
+}
+
+/// Heron takes its number of threads as `@mpl procs N --`.
+Words without_runtime_options(Words words) {
+  if (words.size() >= 5 && words[0] == "tesl" && words[1] == "@mpl" && words[2] == "procs" &&
+      words[4] == "--") {
+    words[2] = "--threads";
+    words.erase(words.begin() + 4);
+    words.erase(words.begin() + 1);
+  }
+  return words;
 }
 
 [[noreturn]] void reject_extra(const CLI::App& app, const std::string& word) {
@@ -243,15 +282,16 @@ Example:
 
 }  // namespace
 
-Command parse_arguments(const Words& arguments) {
+Command parse_arguments(const Words& given) {
+  const Words arguments = without_runtime_options(given);
   CLI::App app("assay, a distributed statistical model checker", "assay");
   app.set_version_flag("--version", fmt::format("assay {}", program_version()));
   app.require_subcommand(1);
   app.get_formatter()->column_width(28);
-  std::tuple<CheckCommand, VerifyCommand, ArgueCommand, RunCommand, ResumeCommand, StatusCommand,
+  std::tuple<CheckCommand, VerifyCommand, ArgueCommand, TeslCommand, RunCommand, ResumeCommand, StatusCommand,
              SimulateCommand, ExplainCommand, SubmitCommand>
       commands;
-  auto& [check, verify, argue, run, resume, status, simulate, explain, submit] = commands;
+  auto& [check, verify, argue, tesl, run, resume, status, simulate, explain, submit] = commands;
   Command chosen;
   Words names;
   const auto offer = [&](auto& command, const char* name, const char* summary) {
@@ -261,6 +301,7 @@ Command parse_arguments(const Words& arguments) {
   offer(check, "check", "Estimate properties of a model by simulation");
   offer(verify, "verify", "Decide properties on all runs of a model");
   offer(argue, "argue", "Discharge an argument, whose claims are split into leaves");
+  offer(tesl, "tesl", "Solve, explore or monitor a TESL specification");
   offer(run, "run", "Run the jobs of a campaign file together");
   offer(resume, "resume", "Go on with a campaign, or extend a finished one");
   offer(status, "status", "Show a campaign's progress and bounds, also while it runs");

@@ -21,8 +21,10 @@ using syntax::Field;
 const std::map<JobKind, std::set<std::string>> keys_by_kind{
     {JobKind::Verify,
      {"model", "properties", "property", "select", "const", "assume", "engine", "memory", "depth"}},
-    {JobKind::Argue, {"argument", "const", "seed", "confidence", "epsilon", "runs", "memory", "depth"}}};
-const std::set<std::string> keys_of_leaves{"argument", "assume", "engine", "memory", "depth"};
+    {JobKind::Argue, {"argument", "const", "seed", "confidence", "epsilon", "runs", "memory", "depth"}},
+    {JobKind::Tesl, {"spec", "count", "steps", "seed", "memory"}}};
+const std::set<std::string> keys_not_of_checks{"argument", "assume", "engine", "memory",
+                                               "depth",    "spec",   "count",  "steps"};
 
 class Reader {
  public:
@@ -92,6 +94,9 @@ class Reader {
         {"engine", [&] { job.engine = typed_of(field); }},
         {"memory", [&] { job.budget.memory = typed_of(field); }},
         {"depth", [&] { job.budget.depth = typed_of(field); }},
+        {"spec", [&] { job.tesl.file = path_of(field); }},
+        {"count", [&] { job.tesl.counted = file_.texts_of(field); }},
+        {"steps", [&] { job.tesl.steps = typed_of(field); }},
     };
     if (const auto setter = setters.find(field.key); setter != setters.end()) {
       setter->second();
@@ -121,15 +126,18 @@ class Reader {
   }
 
   JobKind kind_of(const toml::table& job) const {
-    const std::map<std::string, JobKind> kinds{
-        {"check", JobKind::Check}, {"verify", JobKind::Verify}, {"argue", JobKind::Argue}};
+    const std::map<std::string, JobKind> kinds{{"check", JobKind::Check},
+                                               {"verify", JobKind::Verify},
+                                               {"argue", JobKind::Argue},
+                                               {"tesl", JobKind::Tesl}};
     JobKind kind = JobKind::Check;
     for (const Field& field : file_.fields_of(job)) {
       if (field.key == "argument") kind = JobKind::Argue;
+      if (field.key == "spec") kind = JobKind::Tesl;
       if (field.key != "kind") continue;
       if (const auto known = kinds.find(lower_case(field.text())); known != kinds.end()) return known->second;
       reject(field.value_span, fmt::format("jobs of the kind '{}' are not supported", field.text()),
-             "the kinds are 'check', 'verify' and 'argue'");
+             "the kinds are 'check', 'verify', 'argue' and 'tesl'");
     }
     return kind;
   }
@@ -146,13 +154,17 @@ class Reader {
       if (field.key == "name") job.name = name_of(field);
       if (field.key == "name" || field.key == "kind") return;
       set(job, field, {"name", "kind"});
-      if (job.kind == JobKind::Check ? keys_of_leaves.contains(field.key)
+      if (job.kind == JobKind::Check ? keys_not_of_checks.contains(field.key)
                                      : !keys_by_kind.at(job.kind).contains(field.key))
         reject(field.key_span, fmt::format("a job of this kind takes no '{}'", field.key),
-               R"(the kinds are "check", which is the default, "verify" and "argue")");
+               R"(the kinds are "check", which is the default, "verify", "argue" and "tesl")");
     });
     if (job.kind == JobKind::Argue) {
       if (job.argument.empty()) reject(job.where, "this job has no argument", R"(add argument = "FILE")");
+      return job;
+    }
+    if (job.kind == JobKind::Tesl) {
+      if (!job.tesl.file) reject(job.where, "this job has no specification", R"(add spec = "FILE")");
       return job;
     }
     // A job's own way of stopping replaces the default one.
@@ -171,6 +183,7 @@ class Reader {
       if (!job.name.empty()) continue;
       std::string stem = job.kind == JobKind::Argue ? std::filesystem::path(job.argument).stem().stem()
                                                     : std::filesystem::path(job.options.subject.model).stem();
+      if (job.kind == JobKind::Tesl) stem = std::filesystem::path(*job.tesl.file).stem();
       std::ranges::replace_if(
           stem, [](char c) { return c == '.' || !fits_a_name(static_cast<unsigned char>(c)); }, '_');
       job.name = stem;

@@ -6,7 +6,7 @@
 
 namespace assay::cli {
 
-enum class JobKind : std::uint8_t { Check, Verify, Argue };
+enum class JobKind : std::uint8_t { Check, Verify, Argue, Tesl };
 
 struct JobEntry {
   std::string name;
@@ -18,8 +18,12 @@ struct JobEntry {
   Words assumptions;
   Option engine;
   BudgetOptions budget;
+  TeslOptions tesl;
 
   VerifyOptions as_verify() const { return {options.subject, assumptions, engine, budget}; }
+  TeslOptions as_tesl() const {
+    return {tesl.file, tesl.counted, tesl.steps, options.subject.seed, budget.memory};
+  }
   ArgueOptions as_argue() const {
     return {argument,
             options.subject.constants,

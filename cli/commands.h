@@ -10,6 +10,7 @@ namespace assay::cli {
 Exit check(const CheckCommand& command, const std::string& command_line, proto::Transport& crew);
 Exit verify_model(const VerifyCommand& command, const std::string& command_line, proto::Transport& crew);
 Exit argue(const ArgueCommand& command, const std::string& command_line, proto::Transport& crew);
+Exit solve(const TeslCommand& command, const std::string& command_line, proto::Transport& crew);
 Exit run(const RunCommand& command, const std::string& command_line, proto::Transport& crew);
 Exit resume(const ResumeCommand& command, proto::Transport& crew);
 Exit status(const StatusCommand& command);

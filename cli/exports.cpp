@@ -77,7 +77,7 @@ void write_exports(const coordinator::Campaign& campaign, const ExportOptions& e
       });
     };
     by_kind(
-        named, [](const jobs::CheckJob&) {},
+        named, [](const jobs::CheckJob&) {}, [](const jobs::TeslJob&) {},
         [&](const jobs::VerifyJob& job) {
           for (std::size_t question = 0; question < job.question_count(); ++question)
             save(job.title(question), counterexample_of(job, question));

@@ -17,6 +17,7 @@ std::vector<std::string> files_of(const coordinator::NamedJob& named) {
         files.push_back(job.request().file.name);
         for (const auto& [key, input] : job.request().library) add(input);
       },
+      [&](const jobs::TeslJob& job) { files.push_back(job.request().file.name); },
       [&](const auto& job) { add(job.request().input); });
   return files;
 }
@@ -25,11 +26,13 @@ std::size_t result_count(const coordinator::NamedJob& named) {
   return by_kind(
       named, [](const jobs::CheckJob& job) { return job.inquiries().size(); },
       [](const jobs::VerifyJob& job) { return job.question_count(); },
-      [](const jobs::ArgueJob& job) { return job.plan().steps.size(); });
+      [](const jobs::ArgueJob& job) { return job.plan().steps.size(); },
+      [](const jobs::TeslJob&) { return std::size_t{1}; });
 }
 
 std::string_view unit_of(const coordinator::Campaign& campaign) {
-  return std::ranges::any_of(campaign.jobs, as<jobs::CheckJob>) ? "run" : "leaf";
+  if (std::ranges::any_of(campaign.jobs, as<jobs::CheckJob>)) return "run";
+  return std::ranges::any_of(campaign.jobs, as<jobs::LeafJob>) ? "leaf" : "instant";
 }
 
 }  // namespace assay::cli

@@ -4,6 +4,7 @@
 #include "kernel/base/match.h"
 #include "kernel/jobs/argue_job.h"
 #include "kernel/jobs/check_job.h"
+#include "kernel/jobs/tesl_job.h"
 #include "kernel/jobs/verify_job.h"
 
 /// The coordinator treats all jobs alike, but each kind has its own things to say to the user.
@@ -18,17 +19,18 @@ Kind* as(const coordinator::NamedJob& named) {
 /// Calls the case that takes the job's own type.
 template <class... Cases>
 auto by_kind(const coordinator::NamedJob& named, const Cases&... cases) {
-  std::variant<const jobs::CheckJob*, const jobs::VerifyJob*, const jobs::ArgueJob*> job =
-      as<jobs::CheckJob>(named);
+  std::variant<const jobs::CheckJob*, const jobs::VerifyJob*, const jobs::ArgueJob*, const jobs::TeslJob*>
+      job = as<jobs::CheckJob>(named);
   if (const auto* verify = as<jobs::VerifyJob>(named)) job = verify;
   if (const auto* argue = as<jobs::ArgueJob>(named)) job = argue;
+  if (const auto* tesl = as<jobs::TeslJob>(named)) job = tesl;
   return std::visit([&](const auto* known) { return Overloads<Cases...>{cases...}(*known); }, job);
 }
 
 /// The files that it is made of. The first stands for it.
 std::vector<std::string> files_of(const coordinator::NamedJob& named);
 std::size_t result_count(const coordinator::NamedJob& named);
-/// What its progress is counted in: "run" or "leaf".
+/// What its progress is counted in: "run", "leaf" or "instant".
 std::string_view unit_of(const coordinator::Campaign& campaign);
 
 }  // namespace assay::cli

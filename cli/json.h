@@ -23,5 +23,10 @@ inline Json unless_empty(const std::string& text) { return text.empty() ? Json()
 // The fields of a job. They have no times, so that they are the same whoever has done the work.
 void add_job(Json& to, const jobs::VerifyJob& job);
 void add_job(Json& to, const jobs::ArgueJob& job);
+void add_job(Json& to, const jobs::TeslJob& job);
+
+/// A list that may be too long to be held.
+void print_runs(const jobs::TeslJob& job);
+Json json_of(const std::optional<tesl::Conflict>& conflict, const tesl::Script& script);
 
 }  // namespace assay::cli

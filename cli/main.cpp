@@ -17,7 +17,7 @@ namespace assay::cli {
 namespace {
 
 bool needs_workers(const Words& arguments) {
-  const Words campaigns{"check", "verify", "argue", "run", "resume"};
+  const Words campaigns{"check", "verify", "argue", "tesl", "run", "resume"};
   return !arguments.empty() && std::ranges::count(campaigns, arguments[0]) > 0;
 }
 
@@ -47,6 +47,7 @@ Exit obey(const Words& arguments, std::optional<cluster::Crew>& crew) try {
       [&](const CheckCommand& command) { return check(command, line, crew.value()); },
       [&](const VerifyCommand& command) { return verify_model(command, line, crew.value()); },
       [&](const ArgueCommand& command) { return argue(command, line, crew.value()); },
+      [&](const TeslCommand& command) { return solve(command, line, crew.value()); },
       [&](const RunCommand& command) { return run(command, line, crew.value()); },
       [&](const ResumeCommand& command) { return resume(command, crew.value()); },
       [](const StatusCommand& command) { return status(command); },

@@ -41,6 +41,8 @@ bool may_follow(const coordinator::NamedJob& wanted, const coordinator::NamedJob
 Opened carry_on(Campaign stored, Campaign wanted, const std::string& file) {
   bool is_edited = false;
   for (std::uint32_t i = 0; i < stored.jobs.size(); ++i) {
+    if (auto* tesl = as<jobs::TeslJob>(stored.jobs[i]))
+      tesl->reopen(as<jobs::TeslJob>(wanted.jobs[i])->memory());
     auto* job = as<jobs::LeafJob>(wanted.jobs[i]);
     if (job == nullptr) continue;
     settle_ledgers(stored, i);

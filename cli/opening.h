@@ -22,6 +22,7 @@ struct Blueprint {
 Blueprint blueprint_of(const CheckCommand& command);
 Blueprint blueprint_of(const VerifyCommand& command);
 Blueprint blueprint_of(const ArgueCommand& command);
+Blueprint blueprint_of(const TeslCommand& command);
 Blueprint blueprint_of(const RunCommand& command);
 
 struct Opened {

@@ -55,9 +55,16 @@ struct ArgueOptions {
   BudgetOptions budget;
 };
 
-/// Where to write counterexamples, and the graphs of arguments.
+struct TeslOptions {
+  std::optional<std::string> file;
+  Words counted;
+  Option steps, seed, memory;
+  bool prints_instants = false;
+};
+
+/// Where to write counterexamples, the graphs of arguments, and what TESL files put out.
 struct ExportOptions {
-  std::optional<std::string> csv, vcd, dot;
+  std::optional<std::string> csv, vcd, dot, folder;
 };
 
 /// For one start of a campaign. None of it changes a result.
@@ -86,6 +93,13 @@ struct VerifyCommand {
 
 struct ArgueCommand {
   ArgueOptions argue;
+  OutputOptions output;
+  SittingOptions sitting;
+};
+
+struct TeslCommand {
+  TeslOptions tesl;
+  std::optional<std::string> trace;  ///< To monitor.
   OutputOptions output;
   SittingOptions sitting;
 };
@@ -140,10 +154,11 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<CheckCommand, VerifyCommand, ArgueCommand, RunCommand, ResumeCommand,
-                             StatusCommand, SimulateCommand, ExplainCommand, SubmitCommand, PrintCommand>;
+using Command =
+    std::variant<CheckCommand, VerifyCommand, ArgueCommand, TeslCommand, RunCommand, ResumeCommand,
+                 StatusCommand, SimulateCommand, ExplainCommand, SubmitCommand, PrintCommand>;
 
 /// The arguments after the program's name. Throws InputError.
-Command parse_arguments(const Words& arguments);
+Command parse_arguments(const Words& given);
 
 }  // namespace assay::cli

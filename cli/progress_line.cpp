@@ -9,6 +9,7 @@
 #include "cli/answer.h"
 #include "cli/check_text.h"
 #include "cli/figures.h"
+#include "cli/tesl_text.h"
 #include "cli/verify_text.h"
 #include "cluster/launcher.h"
 
@@ -46,14 +47,17 @@ void ProgressLine::update() {
 
 std::string ProgressLine::compose(Seconds elapsed) const {
   const jobs::Progress progress = campaign_.progress();
-  if (unit_of(campaign_) == "leaf") {
+  if (unit_of(campaign_) != "run") {
     const auto is_open = [](const coordinator::NamedJob& named) {
       return named.job->progress().done != named.job->progress().expected;
     };
     const auto current = std::ranges::find_if(campaign_.jobs, is_open);
-    return fmt::format("{} of {}  {}", progress.done,
-                       count_of(static_cast<std::uint64_t>(*progress.expected), "leaf"),
-                       current != campaign_.jobs.end() ? glimpse(*as<jobs::LeafJob>(*current)) : "");
+    if (current == campaign_.jobs.end()) return "finishing";
+    if (const auto* tesl = as<jobs::TeslJob>(*current)) return glimpse(*tesl);
+    return fmt::format(
+        "{} of {}  {}", progress.done,
+        count_of(static_cast<std::uint64_t>(progress.expected.value_or(progress.done)), "leaf"),
+        glimpse(*as<jobs::LeafJob>(*current)));
   }
   if (progress.done == done_at_start_) return "compiling the model and making its first runs";
   const auto done = static_cast<double>(progress.done);

@@ -33,7 +33,8 @@ void extend(Campaign& campaign, const ResumeCommand& command) {
   const auto has = [&](auto is_of_kind) {
     return only != nullptr ? is_of_kind(*only) != nullptr : std::ranges::any_of(campaign.jobs, is_of_kind);
   };
-  if (has_budget && !has(as<jobs::LeafJob>)) reject("--memory and --depth are for verify and argue");
+  if (!has(as<jobs::LeafJob>) && (command.budget.depth || (has_budget && !has(as<jobs::TeslJob>))))
+    reject("--memory and --depth are for verify and argue, and --memory for tesl too");
   if ((command.precision.epsilon || command.precision.relative) && !has(as<jobs::CheckJob>))
     reject("--epsilon and --relative extend only a check");
   if (command.precision.runs && !has(as<jobs::CheckJob>) && !has(as<jobs::ArgueJob>))
@@ -44,6 +45,10 @@ void extend(Campaign& campaign, const ResumeCommand& command) {
     if (auto* leaves = as<jobs::LeafJob>(campaign.jobs[i])) {
       settle_ledgers(campaign, i);
       leaves->reopen(read_allowance(command.budget, command.precision.runs));
+      continue;
+    }
+    if (auto* tesl = as<jobs::TeslJob>(campaign.jobs[i])) {
+      tesl->reopen(read_allowance(command.budget).memory);
       continue;
     }
     if (!command.precision.is_given()) continue;

@@ -7,6 +7,7 @@
 #include "cli/figures.h"
 #include "cli/leaf_options.h"
 #include "cli/sitting.h"
+#include "cli/tesl.h"
 #include "cli/text_table.h"
 #include "cluster/signals.h"
 #include "kernel/base/text.h"
@@ -47,6 +48,7 @@ void for_each_job(const CampaignFile& file, const std::function<void(std::size_t
 std::unique_ptr<jobs::Job> make_job(const JobEntry& entry, std::uint64_t seed, bool has_time_limit) {
   if (entry.kind == JobKind::Verify) return cli::make_job(entry.as_verify());
   if (entry.kind == JobKind::Argue) return cli::make_job(entry.as_argue(), seed);
+  if (entry.kind == JobKind::Tesl) return cli::make_job(entry.as_tesl(), 0);
   return std::make_unique<jobs::CheckJob>(read_check(entry.options, seed, has_time_limit));
 }
 

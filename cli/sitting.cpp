@@ -9,6 +9,7 @@
 #include "cli/exports.h"
 #include "cli/figures.h"
 #include "cli/progress_line.h"
+#include "cli/tesl_text.h"
 #include "cluster/launcher.h"
 #include "cluster/signals.h"
 #include "coordinator/campaign_snapshot.h"
@@ -32,8 +33,9 @@ bool has_job(const Campaign& campaign, bool (*test)(const stats::Precision&)) {
 bool is_endless(const stats::Precision& precision) { return !precision.half_width && !precision.runs; }
 bool may_be_endless(const stats::Precision& precision) { return precision.relative && !precision.runs; }
 
-/// A search that was cut short begins again.
+/// A search that was cut short begins again, and so do narrow levels.
 bool is_worth_keeping(const coordinator::NamedJob& named) {
+  if (const auto* tesl = as<jobs::TeslJob>(named)) return tesl->has_wide_levels();
   const auto* leaves = as<jobs::LeafJob>(named);
   return leaves == nullptr || leaves->has_lasting_work();
 }
@@ -94,11 +96,16 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
   if (!time_limit_ && has_job(campaign, may_be_endless))
     warn("--relative never ends if a value is 0; --runs or --time-limit sets a budget");
   tell_misgivings(campaign);
+  Herald herald(options_);
 
   try {
     ProgressLine progress(campaign, time_limit_);
     conduct(campaign, crew, store,
-            {threads_, [&] { return interruption(); }, [&] { progress.update(); },
+            {threads_, [&] { return interruption(); },
+             [&] {
+               herald.follow(campaign);
+               progress.update();
+             },
              [](const std::string& failure) { warn(failure + "; it gets no more work"); }});
   } catch (const MachineError& error) {
     if (store == nullptr || !storage::exists(file)) throw;
@@ -106,6 +113,7 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
                                    shell_word(file)));
   }
 
+  herald.follow(campaign);
   const Exit status = exit_status(campaign);
   std::optional<std::string> stored = store ? std::optional(file) : std::nullopt;
   try {
@@ -124,6 +132,9 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
   flush_output();
   tell_troubles(campaign, stored);
   if (stored && status == Exit::Interrupted) tell_how_to_go_on(campaign, *stored);
+  if (!stored && campaign.final_state() == State::Stopped && unit_of(campaign) == "instant" &&
+      !interruption())
+    note("the memory is spent; --memory gives more");
   write_exports(campaign, options_.exports);
   return status;
 }
@@ -133,6 +144,13 @@ void Sitting::tell_how_to_go_on(const Campaign& campaign, const std::string& fil
   if (options_.time_limit && has_job(campaign, is_endless))
     command += " --time-limit " + shell_word(options_.time_limit->text);
   const bool is_over_budget = campaign.final_state() == State::Stopped;
+  if (unit_of(campaign) == "instant") {
+    note(fmt::format(
+        "{}:\n  {}",
+        is_over_budget ? "the memory is spent. To go on, give more --memory to" : "stopped early. To go on",
+        command));
+    return;
+  }
   if (!std::ranges::all_of(campaign.jobs, as<jobs::CheckJob>)) {
     note(fmt::format("{}. To go on{}:\n  {}",
                      is_over_budget ? "a budget is spent" : "stopped early; finished leaves are kept",

@@ -13,6 +13,7 @@ class Sitting {
   explicit Sitting(const SittingOptions& options);
 
   const std::optional<Seconds>& time_limit() const { return time_limit_; }
+  std::optional<proto::Interruption> interruption() const;
 
   /// Begins a campaign, or goes on with it. With no `--out`, a result file is written only if
   /// `wants_file`, or if there turns out to be something to resume.
@@ -22,7 +23,6 @@ class Sitting {
   Exit hold(Campaign& campaign, std::string file, storage::Store* store, proto::Transport& crew) const;
 
  private:
-  std::optional<proto::Interruption> interruption() const;
   void tell_how_to_go_on(const Campaign& campaign, const std::string& file) const;
 
   SittingOptions options_;

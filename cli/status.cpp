@@ -45,7 +45,9 @@ std::string describe_progress(const Campaign& campaign, const Standing& standing
 }
 
 std::string describe_ranks(const Campaign& campaign) {
-  const std::string units = unit_of(campaign) == "run" ? "runs" : "leaves";
+  const std::map<std::string_view, std::string> plurals{
+      {"run", "runs"}, {"leaf", "leaves"}, {"instant", "shards"}};
+  const std::string& units = plurals.at(unit_of(campaign));
   std::vector<Row> rows{{"rank", "threads", units, units + "/s"}};
   for (const WorkerRecord& worker : campaign.workers) {
     const Seconds silence = silence_of(worker, campaign);

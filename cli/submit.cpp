@@ -42,8 +42,10 @@ Words resuming(const std::string& file, const SittingOptions& options) {
     if (option) words.insert(words.end(), {option->option, option->text});
   }
   const ExportOptions& exports = options.exports;
-  for (const auto& [option, path] :
-       {std::pair{"--csv", exports.csv}, {"--vcd", exports.vcd}, {"--dot", exports.dot}}) {
+  for (const auto& [option, path] : {std::pair{"--csv", exports.csv},
+                                     {"--vcd", exports.vcd},
+                                     {"--dot", exports.dot},
+                                     {"--output-dir", exports.folder}}) {
     if (path) words.insert(words.end(), {option, *path});
   }
   if (options.json) words.emplace_back("--json");
@@ -71,7 +73,7 @@ std::optional<Campaign> settle(cluster::BatchJob& job, const std::string& comman
     return command.sitting;
   };
   const auto refuse = []() -> SittingOptions {
-    reject("only check, verify, argue, run and resume can be submitted", "give one of them after `--`");
+    reject("only check, verify, argue, tesl, run and resume can be submitted", "give one of them after `--`");
   };
   if (job.begin.empty()) refuse();
   const SittingOptions options = match(
@@ -79,6 +81,10 @@ std::optional<Campaign> settle(cluster::BatchJob& job, const std::string& comman
       [&](const CheckCommand& check) { return begin(check, !check.check.subject.seed); },
       [&](const VerifyCommand& verify) { return begin(verify, false); },
       [&](const ArgueCommand& argue) { return begin(argue, !argue.argue.seed); },
+      [&](const TeslCommand& tesl) {
+        if (!tesl.tesl.file || tesl.trace) reject("a submitted `tesl` needs a file, and cannot --monitor");
+        return begin(tesl, false);
+      },
       [&](const RunCommand& run) { return run.dry_run ? refuse() : begin(run, !run.seed); },
       [&](const ResumeCommand& resume) {
         Campaign campaign = load_campaign(resume.file);

@@ -13,10 +13,10 @@ void note(int signal) {
   first_signal.compare_exchange_strong(none, signal);
 }
 
-void set_handler(int signal, void (*handler)(int), int flags = 0) {
+void set_handler(int signal, void (*handler)(int), int flags = SA_RESTART) {
   struct sigaction action{};
   action.sa_handler = handler;
-  action.sa_flags = SA_RESTART | flags;
+  action.sa_flags = flags;
   sigaction(signal, &action, nullptr);
 }
 
@@ -29,12 +29,17 @@ bool is_ignored(int signal) {
 }  // namespace
 
 void catch_signals() {
-  set_handler(SIGINT, note, static_cast<int>(SA_RESETHAND));  // A second Ctrl-C kills at once.
+  set_handler(SIGINT, note, static_cast<int>(SA_RESTART | SA_RESETHAND));  // A second Ctrl-C kills at once.
   set_handler(SIGTERM, note);
   set_handler(SIGUSR1, note);
   if (!is_ignored(SIGHUP)) set_handler(SIGHUP, note);  // Under nohup, the campaign goes on.
   set_handler(SIGXFSZ, SIG_IGN);
   set_handler(SIGPIPE, SIG_IGN);
+}
+
+void let_signals_end_reads() {
+  set_handler(SIGINT, note, static_cast<int>(SA_RESETHAND));
+  set_handler(SIGTERM, note, 0);
 }
 
 std::optional<proto::Interruption> caught_signal() {

@@ -11,6 +11,7 @@ add_executable(assay_tests
   cli/resume_test.cpp
   cli/simulate_test.cpp
   cli/submit_test.cpp
+  cli/tesl_test.cpp
   cli/verify_test.cpp
   coordinator/coordinator_test.cpp
   coordinator/ledger_test.cpp
@@ -27,6 +28,7 @@ add_executable(assay_tests
   kernel/sim/semantics_test.cpp
   kernel/sim/stream_test.cpp
   kernel/stats/bounds_test.cpp
+  kernel/tesl/agreement_test.cpp
   kernel/trace/curves_test.cpp
   kernel/trace/writers_test.cpp
   kernel/verify/agreement_test.cpp

@@ -4,6 +4,7 @@
 #include "kernel/jobs/check_job.h"
 #include "kernel/jobs/check_runner.h"
 #include "kernel/jobs/check_wire.h"
+#include "kernel/jobs/tesl_job.h"
 #include "kernel/jobs/verify_job.h"
 
 namespace assay::jobs {
@@ -19,6 +20,7 @@ std::unique_ptr<Runner> make_runner(const std::string& kind, ByteView descriptio
   if (kind == check_kind) return make_check_runner(decode_request(description));
   if (kind == verify_kind) return VerifyJob::make_runner(description);
   if (kind == argue_kind) return ArgueJob::make_runner(description);
+  if (kind == tesl_kind) return TeslJob::make_runner(description);
   reject_kind(kind);
 }
 
@@ -27,6 +29,7 @@ std::unique_ptr<Job> restore_job(const std::string& kind, std::vector<Table> tab
   const auto state = [&] { return decode_leaf_state(cells_of<std::uint8_t>(tables, "resume/job", "state")); };
   if (kind == verify_kind) return std::make_unique<VerifyJob>(state());
   if (kind == argue_kind) return std::make_unique<ArgueJob>(state());
+  if (kind == tesl_kind) return TeslJob::restore(cells_of<std::uint8_t>(tables, "resume/job", "state"));
   reject_kind(kind);
 }
 

@@ -14,8 +14,9 @@ namespace assay::languages {
 namespace {
 
 void refuse_other_languages(const std::filesystem::path& model) {
-  static const std::map<std::string, const char*> languages{
-      {".jani", "JANI"}, {".docx", "Word"}, {".tesl", "TESL"}};
+  static const std::map<std::string, const char*> languages{{".jani", "JANI"}, {".docx", "Word"}};
+  if (lower_case(model.extension().string()) == ".tesl")
+    reject(fmt::format("'{}' is in TESL, which is no model", model.string()), "`assay tesl` reads it");
   const auto language = languages.find(lower_case(model.extension().string()));
   if (language == languages.end()) return;
   reject(fmt::format("'{}' is in {}, which is not supported", model.string(), language->second),

@@ -1,0 +1,85 @@
+#include <unistd.h>
+
+#include <iostream>
+
+#include "cli/check_options.h"
+#include "cli/tesl.h"
+#include "cli/tesl_text.h"
+#include "kernel/tesl/tokens.h"
+
+namespace assay::cli {
+namespace {
+
+class Conversation {
+ public:
+  Conversation(const TeslCommand& command, const std::function<bool()>& is_interrupted)
+      : session_(script_, {.prints_instants = command.tesl.prints_instants,
+                           .seed = read_seed(command.tesl.seed).value_or(0)}),
+        herald_(command.sitting),
+        memory_(memory_here(command.tesl)),
+        is_interrupted_(is_interrupted) {}
+
+  Exit hold() {
+    if (is_typed_) print("Type TESL statements. @help lists some, and @exit or Ctrl-D ends.\n");
+    for (bool has_line = true; has_line && !session_.has_exited();) {
+      if (is_typed_) print(begin_ < text_.size() ? "... " : "> ");
+      flush_output();
+      std::string line;
+      has_line = !std::getline(std::cin, line).fail();
+      if (is_interrupted_()) return Exit::Interrupted;
+      text_ += line + '\n';
+      if (!take_statements(has_line)) continue;
+      if (!catch_up()) return Exit::Interrupted;
+    }
+    return has_bad_news(session_) ? Exit::Violated : Exit::Done;
+  }
+
+ private:
+  /// At a prompt, a mistake costs only its line. In a pipe, what follows would mean something else.
+  bool take_statements(bool may_go_on) {
+    try {
+      parse_into(script_, whole({"<stdin>", text_}));
+    } catch (const InputError& error) {
+      if (may_go_on && tesl::is_unfinished(error)) return false;
+      if (!is_typed_) throw;
+      tell(error.what());
+    }
+    // Only the line breaks are kept, so that messages have the right line numbers.
+    std::erase_if(text_, [](char c) { return c != '\n'; });
+    begin_ = text_.size();
+    return true;
+  }
+
+  /// Returns false if it had to stop.
+  bool catch_up() try {
+    for (auto pause = tesl::Solver::Pause::Tired; pause != tesl::Solver::Pause::Idle;) {
+      const std::uint64_t held = session_.solver().history().bytes();
+      if (held >= memory_) throw std::bad_alloc();
+      if (is_interrupted_()) return false;
+      if (pause == tesl::Solver::Pause::WideLevel) session_.solver().step_alone(memory_ - held);
+      pause = session_.advance(memory_ - held);
+      for (const tesl::Notice& notice : session_.take_notices()) herald_.announce(notice);
+    }
+    return true;
+  } catch (const std::bad_alloc&) {
+    note("the memory is spent; from a file, `assay tesl FILE --out FILE.h5` can go on with more");
+    return false;
+  }
+
+  tesl::Script script_;
+  tesl::Session session_;
+  Herald herald_;
+  std::uint64_t memory_;
+  const std::function<bool()>& is_interrupted_;
+  bool is_typed_ = isatty(STDIN_FILENO) != 0;
+  std::string text_;
+  std::size_t begin_ = 0;  // Of what is not yet taken.
+};
+
+}  // namespace
+
+Exit converse(const TeslCommand& command, const std::function<bool()>& is_interrupted) {
+  return Conversation(command, is_interrupted).hold();
+}
+
+}  // namespace assay::cli

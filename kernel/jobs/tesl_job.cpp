@@ -1,0 +1,203 @@
+#include "kernel/jobs/tesl_job.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace assay::jobs {
+namespace {
+
+using Pause = tesl::Solver::Pause;
+using enum TeslPhase;
+
+constexpr std::uint64_t fewest_shards_at_once = 8;
+constexpr std::uint64_t most_shards_at_once = 32;
+
+std::uint64_t bytes_in(const tesl::Level& level) {
+  std::uint64_t bytes = 0;
+  for (const tesl::Shard& shard : level.shards) bytes += shard.states.size() + shard.history.size();
+  return bytes;
+}
+
+}  // namespace
+
+TeslJob::TeslJob(TeslRequest request, std::optional<std::uint64_t> memory)
+    : request_(std::move(request)),
+      script_(request_.parse()),
+      memory_(memory),
+      session_(std::make_unique<tesl::Session>(script_, request_.settings)) {}
+
+Bytes TeslJob::identity() const {
+  TeslRequest essence = request_;
+  essence.file.name.clear();
+  return bytes_of(encode(essence));
+}
+
+bool TeslJob::is_finished(StrandId strand) const {
+  return strand + 1 < strand_count() || is_answered() || is_over_budget_;
+}
+
+std::uint64_t TeslJob::unit_count() const {
+  if (phase_ == Expand) return solver().level().shards.size();
+  return phase_ == Merge ? solver().order().shards : 1;
+}
+
+std::optional<Outlook> TeslJob::outlook(StrandId strand) {
+  if (is_finished(strand)) return std::nullopt;
+  if (phase_ == Solve) return Outlook{.limit = 1, .long_units_per_thread = 1};
+  return Outlook{.limit = unit_count(), .grain = fewest_shards_at_once, .largest_batch = most_shards_at_once};
+}
+
+Bytes TeslJob::payload(StrandId, UnitRange units) const {
+  std::string bytes;
+  tesl::Writer out(bytes);
+  out.count(static_cast<std::uint64_t>(phase_));
+  if (phase_ == Solve) return bytes_of(bytes);
+  write(out, solver().recipe());
+  write(out, solver().order());
+  out.count(spare_memory());
+  for (std::uint64_t shard = units.first; shard < units.end(); ++shard) {
+    if (phase_ == Expand) out.count(1).text(solver().level().shards[shard].states);
+    if (phase_ == Merge)
+      write_list(out, harvests_, [&](const tesl::Harvest& harvest) { out.text(harvest.pieces[shard]); });
+  }
+  return bytes_of(bytes);
+}
+
+void TeslJob::absorb(StrandId strand, UnitRange units, ByteView result) {
+  positions_[strand] = units.end();
+  tesl::Reader in(text_of(result));
+  if (phase_ == Solve) {
+    worker_memory_ = in.count();
+    take_turn();
+    return;
+  }
+  while (!in.is_done() && phase_ == Expand) harvests_.push_back(read_harvest(in));
+  while (!in.is_done() && phase_ == Merge) next_.shards.push_back(read_shard(in));
+  for (tesl::Harvest& harvest : harvests_) {
+    for (std::uint64_t shard = units.first; phase_ == Merge && shard < units.end(); ++shard)
+      std::string().swap(harvest.pieces[shard]);
+  }
+  if (result.empty() || spare_memory() == 0) {
+    give_up();
+  } else if (units.end() == unit_count() && phase_ == Expand) {
+    next_ = {{}, keep_best(harvests_), solver().order().keeps_all_edges};
+    begin(Merge);
+  } else if (units.end() == unit_count()) {
+    commit_level();
+  }
+}
+
+/// Half of the budget is kept for the copies in messages and snapshots.
+std::uint64_t TeslJob::spare_memory() const {
+  std::uint64_t held = solver().history().bytes() + bytes_in(next_) + notices_.size() * sizeof(tesl::Notice);
+  for (const auto& level : wide_levels_) held += bytes_in(*level);
+  for (const tesl::Harvest& harvest : harvests_) {
+    for (const std::string& piece : harvest.pieces) held += piece.size();
+  }
+  const std::uint64_t budget = std::min(memory_.value_or(UINT64_MAX), worker_memory_) / 2;
+  return budget - std::min(budget, held);
+}
+
+void TeslJob::begin(TeslPhase phase) {
+  phase_ = phase;
+  if (phase != Done) positions_.push_back(0);
+}
+
+void TeslJob::take_turn() {
+  try {
+    if (spare_memory() == 0) throw std::bad_alloc();
+    const Pause pause = session_->advance(spare_memory());
+    ++turns_;
+    if (pause == Pause::Idle) begin(Done);
+    if (pause == Pause::Tired) begin(Solve);
+    if (pause == Pause::WideLevel) begin(Expand);
+  } catch (const std::bad_alloc&) {
+    give_up();
+  }
+  gather_notices();
+}
+
+void TeslJob::commit_level() {
+  if (!wide_levels_.empty() && !solver().has_read_wide_level()) {
+    for (tesl::Shard& shard : wide_levels_.back()->shards) std::string().swap(shard.states);
+  }
+  harvests_.clear();
+  wide_levels_.push_back(std::make_shared<tesl::Level>(std::exchange(next_, {})));
+  session_->solver().commit(wide_levels_.back());
+  begin(Solve);
+}
+
+void TeslJob::give_up() {
+  is_over_budget_ = true;
+  harvests_.clear();
+  next_ = {};
+  if (phase_ == Merge) phase_ = Expand;
+}
+
+void TeslJob::reopen(std::optional<std::uint64_t> memory) {
+  if (memory) memory_ = memory;
+  if (!std::exchange(is_over_budget_, false)) return;
+  worker_memory_ = UINT64_MAX;
+  replay();  // A turn may have been cut short.
+  begin(phase_);
+}
+
+void TeslJob::replay() {
+  session_ = std::make_unique<tesl::Session>(script_, request_.settings);
+  auto level = wide_levels_.begin();
+  for (std::uint64_t turn = 0; turn < turns_; ++turn) {
+    if (session_->advance(UINT64_MAX) == Pause::WideLevel && level != wide_levels_.end())
+      session_->solver().commit(*level++);
+  }
+  notices_ = session_->take_notices();
+}
+
+void TeslJob::gather_notices() { std::ranges::move(session_->take_notices(), std::back_inserter(notices_)); }
+
+std::string TeslJob::describe(StrandId, UnitRange units) const {
+  return fmt::format("shards {} to {} of instant {} of {}", units.first, units.end() - 1,
+                     solver().length() + 1, request_.file.name);
+}
+
+Progress TeslJob::progress() const {
+  Progress progress{solver().length()};
+  if (is_answered()) progress.expected = static_cast<double>(progress.done);
+  return progress;
+}
+
+std::vector<Table> TeslJob::tables() const {
+  std::vector<Table> tables = answer_tables(*this);
+  tables.push_back({"resume/job", {{"state", bytes_of(state())}}});
+  return tables;
+}
+
+std::string TeslJob::state() const {
+  std::string bytes;
+  tesl::Writer out(bytes);
+  out.text(encode(request_)).count(memory_.value_or(0)).count(worker_memory_);
+  out.count(static_cast<std::uint64_t>(phase_)).count(is_over_budget_ ? 1 : 0).count(turns_);
+  write_list(out, positions_, [&](std::uint64_t position) { out.count(position); });
+  write_list(out, wide_levels_, [&](const auto& level) { write(out, *level); });
+  write_list(out, harvests_, [&](const tesl::Harvest& harvest) { write(out, harvest); });
+  write(out, next_);
+  return bytes;
+}
+
+std::unique_ptr<TeslJob> TeslJob::restore(ByteView state) {
+  tesl::Reader in(text_of(state));
+  auto job = std::make_unique<TeslJob>(decode_tesl_request(in.text()), std::nullopt);
+  if (const std::uint64_t memory = in.count(); memory > 0) job->memory_ = memory;
+  job->worker_memory_ = in.count();
+  job->phase_ = static_cast<TeslPhase>(in.count());
+  job->is_over_budget_ = in.count() != 0;
+  job->turns_ = in.count();
+  job->positions_ = read_list(in, [&] { return in.count(); });
+  job->wide_levels_ = read_list(in, [&] { return std::make_shared<tesl::Level>(read_level(in)); });
+  job->harvests_ = read_list(in, [&] { return read_harvest(in); });
+  job->next_ = read_level(in);
+  job->replay();
+  return job;
+}
+
+}  // namespace assay::jobs

@@ -1,0 +1,72 @@
+#include "kernel/tesl/frontier.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace assay::tesl {
+namespace {
+
+// In states that are expanded.
+constexpr std::uint64_t most_work = 20'000'000;
+constexpr std::uint64_t most_states = 3000;
+
+}  // namespace
+
+void Frontier::step(const Rules& rules, std::uint64_t memory) {
+  std::set<std::string> next;
+  Score best;
+  std::uint64_t bytes = 0;
+  const Stepper::Visit take = [&](const Stepper::Successor& successor) {
+    if (!next.empty() && successor.score < best) return;
+    if (next.empty() || successor.score != best) {
+      next.clear();
+      best = successor.score;
+      is_certain_ = false;
+    }
+    if (next.emplace(successor.state).second) bytes += 2 * successor.state.size() + 200;
+    if (bytes > memory) throw std::bad_alloc();
+    is_certain_ = is_certain_ || !successor.is_doubtful;
+  };
+  for (const std::string& state : states_) stepper_.expand(state, rules, take, true);
+  states_.assign(next.begin(), next.end());
+}
+
+/// Tries to do without halves, then quarters, and so on.
+std::vector<std::size_t> minimal_subset(
+    std::size_t count, const std::function<bool(const std::vector<std::size_t>&)>& has_effect) {
+  std::vector<std::size_t> kept(count);
+  std::iota(kept.begin(), kept.end(), 0);
+  for (std::size_t span = std::max<std::size_t>(count / 2, 1); span > 0; span /= 2) {
+    for (std::size_t first = 0; first < kept.size();) {
+      std::vector<std::size_t> fewer = kept;
+      const auto begin = fewer.begin() + static_cast<std::ptrdiff_t>(first);
+      fewer.erase(begin, begin + static_cast<std::ptrdiff_t>(std::min(span, kept.size() - first)));
+      if (has_effect(fewer)) {
+        kept = std::move(fewer);
+      } else {
+        first += span;
+      }
+    }
+  }
+  return kept;
+}
+
+bool Replayer::dies(const Recipe& recipe, const Instants& instants) {
+  try {
+    if (work_ > most_work) throw std::bad_alloc();
+    Frontier frontier(std::make_shared<Model>(script_, recipe));
+    work_ += recipe.constraints.size() + script_.clocks.size();
+    instants([&](const Rules& rules) {
+      work_ += frontier.size() > 1 ? 100 * frontier.size() : 1;
+      if (work_ > most_work || frontier.size() > most_states) throw std::bad_alloc();
+      frontier.step(rules, 64 << 20U);
+      return frontier.size() > 0;
+    });
+    return frontier.size() == 0;
+  } catch (const std::bad_alloc&) {
+    has_given_up_ = true;
+    return false;
+  }
+}
+
+}  // namespace assay::tesl

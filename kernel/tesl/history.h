@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+
+#include "kernel/tesl/level.h"
+
+namespace assay::tesl {
+
+/// The edges of all levels so far. Runs are its paths.
+class History {
+ public:
+  struct Step {
+    std::string_view cube, fates;
+  };
+  using Path = std::vector<Step>;
+
+  struct Census {
+    std::uint64_t states, edges;
+    double runs;
+  };
+
+  void add(const Level& level, const Figures& figures);
+
+  std::uint64_t length() const { return levels_.size(); }
+  const Census& census(std::uint64_t level) const { return levels_[level].census; }
+  std::uint64_t bytes() const { return bytes_; }
+  bool has_all_edges() const { return has_all_edges_; }
+
+  /// Visits each path to a node of the last level that has the flags, until that returns false.
+  void for_each_path(std::uint64_t flags, const std::function<bool(const Path&)>& visit) const;
+
+ private:
+  struct Record {
+    std::uint64_t first_shard;
+    Census census;
+  };
+  class Index;
+
+  std::deque<Record> levels_;
+  std::deque<std::string> shards_;
+  std::uint64_t bytes_ = 0;
+  bool has_all_edges_ = true;
+};
+
+}  // namespace assay::tesl

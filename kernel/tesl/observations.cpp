@@ -1,0 +1,294 @@
+#include "kernel/tesl/observations.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <utility>
+
+#include "kernel/base/diagnostic.h"
+#include "kernel/base/text.h"
+
+namespace assay::tesl {
+namespace {
+
+constexpr std::size_t longest_line = 1U << 20U;
+
+std::string_view trimmed(std::string_view text) {
+  constexpr const char* around = " \t\"";
+  text = text.substr(0, text.find_last_not_of(around) + 1);
+  return text.substr(std::min(text.find_first_not_of(around), text.size()));
+}
+
+/// The lines of a stream that may never end.
+class Lines {
+ public:
+  Lines(std::istream& text, std::string name) : text_(*text.rdbuf()), name_(std::move(name)) {}
+
+  const std::string& line() const { return line_; }
+  std::uint64_t number() const { return number_; }
+
+  bool advance() {
+    line_.clear();
+    int c = text_.sbumpc();
+    if (std::exchange(follows_return_, false) && c == '\n') c = text_.sbumpc();
+    if (c == EOF) return false;
+    for (++number_; c != EOF && c != '\n' && c != '\r'; c = text_.sbumpc()) {
+      if (line_.size() == longest_line || c == 0)
+        refuse({}, c == 0 ? "this is not text in UTF-8" : "this line is past the limit of 1 MiB");
+      line_.push_back(static_cast<char>(c));
+    }
+    follows_return_ = c == '\r';
+    if (number_ == 1 && line_.starts_with("\xEF\xBB\xBF")) line_.erase(0, 3);
+    return true;
+  }
+
+  [[noreturn]] void refuse(std::string_view part, std::string message, std::string hint = {}) const {
+    const std::string before(std::max<std::uint64_t>(number_, 1) - 1, '\n');
+    const bool is_inside =
+        !part.empty() && part.data() >= line_.data() && part.data() < line_.data() + line_.size();
+    const std::size_t begin =
+        before.size() + (is_inside ? static_cast<std::size_t>(part.data() - line_.data()) : 0);
+    reject({std::make_shared<Source>(Source{name_, before + line_.substr(0, 10'000)}),
+            std::min(begin, before.size() + 10'000),
+            std::min(begin + (is_inside ? part.size() : 0), before.size() + 10'000)},
+           std::move(message), std::move(hint));
+  }
+
+ private:
+  std::streambuf& text_;
+  std::string name_, line_;
+  std::uint64_t number_ = 0;
+  bool follows_return_ = false;
+};
+
+/// The clock of that name or, failing that, the only one that differs from it in letter case.
+std::optional<Clock> find_clock(std::string_view name, const Script& script) {
+  if (const auto found = script.clock_by_name.find(name); found != script.clock_by_name.end())
+    return found->second;
+  const auto is_alike = [&](const auto& entry) {
+    return entry.first.size() == name.size() && lower_case(entry.first) == lower_case(name);
+  };
+  if (std::ranges::count_if(script.clock_by_name, is_alike) != 1) return std::nullopt;
+  return std::ranges::find_if(script.clock_by_name, is_alike)->second;
+}
+
+struct Column {
+  std::optional<Clock> clock;
+  bool is_tag = false;
+};
+
+Column column_for(std::string_view heading, const Script& script) {
+  const std::size_t dot = heading.rfind('.');
+  const std::string aspect = dot != std::string_view::npos ? lower_case(heading.substr(dot)) : "";
+  const std::optional<Clock> clock =
+      find_clock(aspect == ".tick" || aspect == ".tag" ? heading.substr(0, dot) : heading, script);
+  const bool is_tagged = clock && script.clocks[*clock].is_tagged;
+  return aspect == ".tag" && !is_tagged ? Column{} : Column{clock, is_tagged && aspect != ".tick"};
+}
+
+class TableReader final : public ObservationReader {
+ public:
+  TableReader(Lines lines, const Script& script) : lines_(std::move(lines)) {
+    while (!read_header(script)) {
+      if (!lines_.advance()) lines_.refuse({}, "no line is a header that names a clock of the specification");
+    }
+  }
+
+  std::uint64_t line() const override { return lines_.number(); }
+
+  bool read(Scenario& instant) override {
+    do {
+      if (!lines_.advance()) return false;
+    } while (lines_.line().find_first_not_of(" \t") == std::string::npos &&
+             lines_.line().find(separator_) == std::string::npos);
+    instant.literals.clear();
+    instant.tags.clear();
+    split();
+    for (std::size_t i = 0; i < std::max(cells_.size(), columns_.size()); ++i) {
+      const std::string_view cell = i < cells_.size() ? cells_[i] : std::string_view{};
+      if (i >= columns_.size() && !cell.empty())
+        lines_.refuse(cell, "this cell has no heading",
+                      separator_ == ',' ? "with decimal commas, part the cells by semicolons" : "");
+      if (i >= columns_.size() || !columns_[i].clock || cell == "?") continue;
+      if (!columns_[i].is_tag) instant.literals.push_back({*columns_[i].clock, truth_of(cell)});
+      if (columns_[i].is_tag && !cell.empty()) instant.tags.emplace_back(*columns_[i].clock, tag_of(cell));
+    }
+    return true;
+  }
+
+ private:
+  void split() {
+    cells_.clear();
+    const std::string_view line = lines_.line();
+    bool is_quoted = false;
+    for (std::size_t begin = 0, end = 0; end <= line.size(); ++end) {
+      if (end == line.size() || (line[end] == separator_ && !is_quoted)) {
+        cells_.push_back(trimmed(line.substr(begin, end - begin)));
+        begin = end + 1;
+      } else if (line[end] == '"') {
+        is_quoted = !is_quoted;
+      }
+    }
+  }
+
+  bool read_header(const Script& script) {
+    std::ptrdiff_t most = 0;
+    char best = ',';
+    for (const char separator : {'\t', ';', ','}) {
+      separator_ = separator;
+      split();
+      const auto known = std::ranges::count_if(
+          cells_, [&](std::string_view cell) { return column_for(cell, script).clock.has_value(); });
+      if (known > most) std::tie(most, best) = std::pair{known, separator};
+    }
+    separator_ = best;
+    split();
+    for (const std::string_view cell : most > 0 ? cells_ : std::vector<std::string_view>{}) {
+      const Column& column = columns_.emplace_back(column_for(cell, script));
+      if (column.clock && !(column.is_tag ? dated : seen).insert(*column.clock).second)
+        lines_.refuse(cell, "this is a second column for that clock");
+      if (!column.clock && !cell.empty()) strangers.emplace_back(cell);
+    }
+    return most > 0;
+  }
+
+  bool truth_of(std::string_view cell) const {
+    static const std::map<std::string, bool, std::less<>> truths{
+        {"1", true},    {"true", true}, {"yes", true}, {"x", true},      {"^", true},
+        {"tick", true}, {"1.0", true},  {"0", false},  {"false", false}, {"no", false},
+        {"", false},    {"-", false},   {"0.0", false}};
+    if (cell == "1" || cell == "0") return cell == "1";
+    const auto found = truths.find(lower_case(cell));
+    if (found == truths.end())
+      lines_.refuse(cell, "a tick is 1 or true, an absence is 0, false or nothing, and ? is unknown");
+    return found->second;
+  }
+
+  Rational tag_of(std::string_view cell) const {
+    std::string text(cell);
+    if (separator_ != ',') std::ranges::replace(text, ',', '.');
+    const std::optional<Rational> tag = Rational::parse(text);
+    if (!tag)
+      lines_.refuse(cell, "this is not a number",
+                    "this clock has tags, so its ticks go in a column NAME.tick");
+    return *tag;
+  }
+
+  Lines lines_;
+  char separator_ = ',';
+  std::vector<Column> columns_;
+  std::vector<std::string_view> cells_;
+};
+
+/// Each time of the dump is an instant. An event ticks where it is named, and a wire while it is 1.
+class DumpReader final : public ObservationReader {
+ public:
+  DumpReader(Lines lines, const Script& script) : lines_(std::move(lines)), rest_(lines_.line()) {
+    for (std::string word; (word = take()) != "$enddefinitions";) {
+      if (word.empty()) lines_.refuse({}, "this dump has no $enddefinitions");
+      if (word != "$var") continue;
+      const std::string kind = take();
+      const std::string size = take();
+      const std::string code = take();
+      const std::string name = take();
+      const std::optional<Clock> clock = column_for(name, script).clock;
+      const bool is_tag = kind != "event" && (kind == "real" || size != "1");
+      if (!clock || (is_tag && !script.clocks[*clock].is_tagged)) {
+        strangers.push_back(name);
+        continue;
+      }
+      signals_.emplace(code, Signal{*clock, is_tag, kind == "event"});
+      (is_tag ? dated : seen).insert(*clock);
+    }
+    if (signals_.empty()) lines_.refuse({}, "no signal of this dump is a clock of the specification");
+    read_changes();
+  }
+
+  std::uint64_t line() const override { return line_; }
+
+  bool read(Scenario& instant) override {
+    if (!has_time_) return false;
+    line_ = lines_.number();
+    read_changes();
+    instant.literals.clear();
+    instant.tags.clear();
+    for (auto& [code, signal] : signals_) {
+      if (signal.is_tag && signal.value) instant.tags.emplace_back(signal.clock, *signal.value);
+      if (!signal.is_tag && signal.value)
+        instant.literals.push_back({signal.clock, !signal.value->is_zero()});
+      if (signal.is_event) signal.value = 0;
+    }
+    return true;
+  }
+
+ private:
+  struct Signal {
+    Clock clock;
+    bool is_tag, is_event;
+    std::optional<Rational> value = is_tag ? std::nullopt : std::optional<Rational>(0);
+  };
+
+  std::string take() {
+    while ((rest_ = rest_.substr(std::min(rest_.find_first_not_of(" \t"), rest_.size()))).empty()) {
+      if (!lines_.advance()) return {};
+      rest_ = lines_.line();
+    }
+    word_ = rest_.substr(0, rest_.find_first_of(" \t"));
+    rest_.remove_prefix(word_.size());
+    return std::string(word_);
+  }
+
+  /// Up to the next time.
+  void read_changes() {
+    for (std::string word; !(word = take()).empty();) {
+      if (word.front() == '#') {
+        has_time_ = true;
+        return;
+      }
+      if (word == "$comment") {
+        while (!word.empty() && word != "$end") word = take();
+      } else if (word.front() != '$') {
+        change(word);
+      }
+    }
+    has_time_ = false;
+  }
+
+  void change(const std::string& word) {
+    const char kind = lower_case(word.substr(0, 1)).front();
+    const bool is_scalar = kind != 'b' && kind != 'r' && kind != 's';
+    const std::string text = is_scalar ? word.substr(0, 1) : word.substr(1);
+    for (auto [signal, end] = signals_.equal_range(is_scalar ? word.substr(1) : take()); signal != end;
+         ++signal) {
+      std::optional<Rational>& value = signal->second.value;
+      if (kind != 'r' && text.find_first_of("xXzZ") != std::string::npos) {
+        value.reset();
+        continue;
+      }
+      value = kind == 'r' ? Rational::parse(text) : 0;
+      if (!value || (kind != 'r' && text.find_first_not_of("01") != std::string::npos))
+        lines_.refuse(word_, "this is not a value");
+      for (const char bit : kind != 'r' ? text : "") value = *value + *value + (bit - '0');
+    }
+  }
+
+  Lines lines_;
+  std::string_view rest_, word_;
+  std::multimap<std::string, Signal> signals_;  // By code.
+  bool has_time_ = false;
+  std::uint64_t line_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<ObservationReader> ObservationReader::open(std::istream& text, const std::string& name,
+                                                           const Script& script) {
+  Lines lines(text, name);
+  while (lines.advance() && trimmed(lines.line()).empty()) {
+  }
+  if (trimmed(lines.line()).starts_with('$')) return std::make_unique<DumpReader>(std::move(lines), script);
+  return std::make_unique<TableReader>(std::move(lines), script);
+}
+
+}  // namespace assay::tesl

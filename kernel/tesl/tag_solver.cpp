@@ -1,0 +1,261 @@
+#include "kernel/tesl/tag_solver.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "kernel/smt/smt.h"
+
+namespace assay::tesl {
+namespace {
+
+using Node = Expression::Kind;
+
+constexpr std::size_t most_answers = 4096;
+
+std::string term_of(const Rational& value) {
+  const bool is_negative = value < 0;
+  const std::string size = fmt::format("(/ {}.0 {}.0)", (is_negative ? -value : value).numerator().spell(),
+                                       value.denominator().spell());
+  return is_negative ? "(- " + size + ")" : size;
+}
+
+}  // namespace
+
+class TagSolver::Instant {
+ public:
+  Instant(TagSolver& solver, Timing& timing, const Rules& rules)
+      : solver_(solver),
+        model_(solver.model_),
+        timing_(timing),
+        rules_(rules),
+        equations_(solver.meanings_.size()) {}
+
+  bool solve(const Cube& cube) {
+    for (const Equation& equation : model_.scales.equations) {
+      const std::optional<Clock>& condition = equation.relation->condition;
+      if (!equation.is_for_show && equation.enactment.since <= rules_.instant &&
+          (!condition || cube[*condition] == ticks))
+        stuck_.push_back(&equation);
+    }
+    if (!recall() || !add_scenario() || !propagate() || !are_integers_whole()) return false;
+    const bool is_plain = stuck_.empty() && is_all_known(false);
+    if (!is_plain || !timing_.residue.empty()) {
+      extend_residue();
+      if (!ask_z3()) return false;
+      if (is_plain && is_all_known(true)) timing_.residue.clear();
+    }
+    if (timing_.residue.empty()) timing_.births.clear();
+    timing_.memory = known_of(solver_.remembered_);
+    return true;
+  }
+
+ private:
+  Form tag(Clock clock, std::uint64_t lag) {
+    const Placing& placing = *model_.scales.placings[clock];
+    return Form{placing.offset}.plus(placing.factor, equations_[solver_.symbols_[placing.group][lag]]);
+  }
+  TagSource tags() {
+    return [this](Clock clock, std::uint64_t lag) { return tag(clock, lag); };
+  }
+  std::uint64_t age_of(const Equation& equation) const {
+    return rules_.instant - equation.enactment.since + 1;
+  }
+
+  /// Each tag is one instant older now.
+  bool recall() {
+    return std::ranges::all_of(timing_.memory, [&](const Form& remembered) {
+      Form form{remembered.constant};
+      for (const auto& [symbol, multiple] : remembered.terms) {
+        const auto [group, lag] = solver_.meanings_[symbol];
+        form = form.plus(multiple, Form::of(solver_.symbols_[group][lag + 1]));
+      }
+      return equations_.add(form);
+    });
+  }
+
+  bool add_scenario() {
+    for (const auto& [clock, value] : rules_.scenario.tags) {
+      if (model_.scales.groups[model_.scales.placings[clock]->group].is_in_equations &&
+          !equations_.add(tag(clock, 0).plus(-1, {value})))
+        return false;
+    }
+    return std::ranges::all_of(rules_.scenario.equal_tags, [&](const auto& pair) {
+      return equations_.add(tag(pair.first, 0).plus(-1, tag(pair.second, 0)));
+    });
+  }
+
+  /// Dates and equations tell each other what they know, until neither learns more.
+  bool propagate() {
+    for (bool goes_on = true; std::exchange(goes_on, false);) {
+      for (const GroupId island : model_.islands) {
+        if (!model_.scales.groups[island].is_in_equations) continue;
+        const Form now = equations_[solver_.symbols_[island][0]];
+        if (now.is_constant() && !timing_.fix_now(model_, island, Zone::origin, now.constant)) return false;
+        const std::optional<Rational> date =
+            timing_.zones[model_.zone_of[island]].distance(Zone::now, Zone::origin);
+        if (date && !now.is_constant()) goes_on = equations_.add(now.plus(-1, {*date}));
+      }
+      for (const Equation* equation : std::exchange(stuck_, {})) {
+        const auto [kind, form] = read(*equation->relation, age_of(*equation), tags());
+        if (kind == Reading::Kind::Stuck) stuck_.push_back(equation);
+        if (kind != Reading::Kind::Linear) continue;
+        if (!equations_.add(form)) return false;
+        goes_on = true;
+      }
+    }
+    return true;
+  }
+
+  template <class Test>
+  bool holds_of_each_symbol(const Test& test) {
+    for (Symbol symbol = 0; symbol < solver_.meanings_.size(); ++symbol) {
+      const auto [group, lag] = solver_.meanings_[symbol];
+      if (lag < rules_.instant && !test(symbol, model_.scales.groups[group])) return false;
+    }
+    return true;
+  }
+
+  bool are_integers_whole() {
+    return holds_of_each_symbol([&](Symbol symbol, const Group& group) {
+      return !group.is_integer || !equations_[symbol].is_constant() || equations_[symbol].constant.is_whole();
+    });
+  }
+
+  /// Linear equations alone say all there is of rationals that are no dates. Only values cut loose from a
+  /// residue.
+  bool is_all_known(bool ends_residue) {
+    const auto has_known_dates = [&](GroupId island) {
+      const Zone& zone = timing_.zones[model_.zone_of[island]];
+      for (std::uint32_t point = 1; point < zone.size() && model_.scales.groups[island].is_in_equations;
+           ++point) {
+        if (!zone.distance(point, Zone::origin)) return false;
+      }
+      return true;
+    };
+    return std::ranges::all_of(model_.islands, has_known_dates) &&
+           holds_of_each_symbol([&](Symbol symbol, const Group& group) {
+             const bool must_be_known =
+                 group.has_zone || group.is_integer || (ends_residue && symbol < solver_.remembered_);
+             return !must_be_known || equations_[symbol].is_constant();
+           });
+  }
+
+  std::vector<Form> known_of(std::size_t symbols) {
+    std::vector<Form> known;
+    for (Symbol symbol = 0; symbol < symbols; ++symbol) {
+      if (!equations_.is_free(symbol)) known.push_back(equations_[symbol].plus(-1, Form::of(symbol)));
+    }
+    return known;
+  }
+
+  // The residue.
+
+  std::string variable(GroupId group, std::uint64_t instant) {
+    if (instant == 0) return "0.0";
+    const bool is_integer = model_.scales.groups[group].is_integer;
+    const std::string name = fmt::format("v{}_{}", group, instant);
+    const std::string declaration = fmt::format("(declare-const {} {})", name, is_integer ? "Int" : "Real");
+    if (timing_.residue.find(declaration) == std::string::npos) timing_.residue += declaration;
+    return is_integer ? "(to_real " + name + ")" : name;
+  }
+
+  std::string term(const Form& form) {
+    std::string sum = "(+ 0.0 " + term_of(form.constant);
+    for (const auto& [symbol, multiple] : form.terms) {
+      const auto [group, lag] = solver_.meanings_[symbol];
+      sum += fmt::format(" (* {} {})", term_of(multiple), variable(group, rules_.instant - lag));
+    }
+    return sum + ")";
+  }
+
+  /// `unless` takes the conditions under which the equation says nothing.
+  std::string term(const Expression& expression, std::uint64_t age, std::uint64_t lag, std::string& unless) {
+    if (const Reading reading = read(expression, age, tags(), lag); reading.kind == Reading::Kind::Linear)
+      return term(reading.form);
+    const std::vector<Expression>& operands = expression.operands;
+    if (expression.kind == Node::Previous || expression.kind == Node::FollowedBy)
+      return term(operands[0], age, lag + (expression.kind == Node::Previous ? 1 : 0), unless);
+    if (expression.kind == Node::Function) {
+      // Z3 cannot compute it as we do, so the equation is left out, and a solution is only a possibility.
+      timing_.is_doubtful = true;
+      unless += " true";
+      return "0.0";
+    }
+    const std::string left = term(operands[0], age, lag, unless);
+    const std::string right = term(operands[1], age, lag, unless);
+    if (expression.kind == Node::Divide) unless += " (= " + right + " 0.0)";
+    static const std::map<Node, char> signs{
+        {Node::Add, '+'}, {Node::Subtract, '-'}, {Node::Multiply, '*'}, {Node::Divide, '/'}};
+    return fmt::format("({} {} {})", signs.at(expression.kind), left, right);
+  }
+
+  void assert_that(const std::string& fact) { timing_.residue += "(assert " + fact + ")"; }
+
+  void extend_residue() {
+    for (const Form& form : known_of(solver_.meanings_.size())) assert_that("(= 0.0 " + term(form) + ")");
+    for (const Equation* equation : stuck_) {
+      std::string unless;
+      const std::string left = term(equation->relation->left, age_of(*equation), 0, unless);
+      const std::string right = term(equation->relation->right, age_of(*equation), 0, unless);
+      assert_that(fmt::format("(or false{} (= {} {}))", unless, left, right));
+    }
+    timing_.births.resize(model_.islands.size());
+    for (std::size_t i = 0; i < model_.islands.size(); ++i) {
+      timing_.births[i].resize(timing_.zones[i].size());
+      if (model_.scales.groups[model_.islands[i]].is_in_equations)
+        assert_zone(model_.islands[i], timing_.zones[i], timing_.births[i]);
+    }
+  }
+
+  void assert_zone(GroupId island, const Zone& zone, std::vector<std::uint64_t> instants) {
+    if (model_.scales.groups[island].never_decreases && instants[Zone::now] > 0)
+      assert_that(
+          fmt::format("(<= {} {})", variable(island, instants[Zone::now]), variable(island, rules_.instant)));
+    instants[Zone::now] = rules_.instant;
+    for (std::uint32_t a = 0; a < zone.size(); ++a) {
+      for (std::uint32_t b = 0; b < zone.size(); ++b) {
+        const auto& [most, kind] = zone.bound(a, b);
+        if (a == b || kind == Zone::Bound::Kind::None) continue;
+        assert_that(fmt::format("({} (- {} {}) {})", kind == Zone::Bound::Kind::Below ? "<" : "<=",
+                                variable(island, instants[a]), variable(island, instants[b]), term_of(most)));
+      }
+    }
+  }
+
+  bool ask_z3() {
+    auto& answers = solver_.answers_;
+    if (answers.size() > most_answers) answers.clear();
+    const auto [answer, is_new] = answers.try_emplace(timing_.residue);
+    if (is_new) answer->second = smt::is_satisfiable(timing_.residue);
+    timing_.is_doubtful = timing_.is_doubtful || !answer->second;
+    return answer->second.value_or(true);
+  }
+
+  TagSolver& solver_;
+  const Model& model_;
+  Timing& timing_;
+  const Rules& rules_;
+  Equations equations_;
+  std::vector<const Equation*> stuck_;
+};
+
+TagSolver::TagSolver(const Model& model) : model_(model), symbols_(model.scales.groups.size()) {
+  for (const bool is_remembered : {true, false}) {
+    for (GroupId group = 0; group < symbols_.size(); ++group) {
+      const Group& known = model.scales.groups[group];
+      while (known.is_in_equations && symbols_[group].size() < known.memory + (is_remembered ? 0 : 1)) {
+        meanings_.emplace_back(group, symbols_[group].size());
+        symbols_[group].push_back(meanings_.size() - 1);
+      }
+    }
+    if (is_remembered) remembered_ = meanings_.size();
+  }
+}
+
+bool TagSolver::solve(Timing& timing, const Rules& rules, const Cube& cube) {
+  return Instant(*this, timing, rules).solve(cube);
+}
+
+}  // namespace assay::tesl

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "kernel/tesl/script.h"
+#include "kernel/tesl/tokens.h"
+
+namespace assay::tesl {
+
+/// Reads what statements are made of: clocks, tags, expressions and CTL formulas. Throws InputError.
+class TermParser : public Tokens {
+ public:
+  struct Tag {
+    TagType type;
+    Rational value;
+    Span span;
+  };
+
+  TermParser(Script& script, const Span& text) : Tokens(text), script_(script) {}
+
+  Clock clock();
+  /// One or more, up to the end of the statement or a reserved word.
+  Clocks clocks();
+  bool sees_tag() const;
+  Tag tag();
+  std::uint64_t count(std::uint64_t least = 0);
+  Expression expression();
+  CtlFormula formula();
+
+  std::size_t clock_count() const { return script_.clocks.size(); }
+  ClockInfo& info(Clock clock) { return script_.clocks[clock]; }
+  void give_type(Clock clock, TagType type, const Span& where);
+  /// It may have numbers for tags.
+  Clock tagged(Clock clock, const Span& where);
+
+ private:
+  class Descent;
+
+  Expression sum();
+  Expression product();
+  Expression factor();
+  Expression call();
+  Expression make(Expression::Kind kind, std::vector<Expression> operands);
+  CtlFormula implication();
+  CtlFormula junction(bool is_conjunction);
+  CtlFormula modality();
+  CtlFormula make(CtlFormula::Kind kind, std::vector<CtlFormula> operands);
+  CtlFormula negation(CtlFormula formula) { return make(CtlFormula::Kind::Not, {std::move(formula)}); }
+
+  Script& script_;
+  int depth_ = 0;
+};
+
+}  // namespace assay::tesl

@@ -1,0 +1,140 @@
+#include "kernel/tesl/timing.h"
+
+#include <algorithm>
+
+#include "kernel/base/insertion_sort.h"
+
+namespace assay::tesl {
+namespace {
+
+using Kind = Zone::Bound::Kind;
+
+Zone::Bound at_most(const Group& group, const Rational& most, bool is_strict = false) {
+  if (!group.is_integer) return {most, is_strict ? Kind::Below : Kind::AtMost};
+  return {is_strict && most.is_whole() ? most - 1 : most.floor(), Kind::AtMost};
+}
+
+}  // namespace
+
+Timing Timing::initial(const Model& model) { return {.zones = std::vector<Zone>(model.islands.size())}; }
+
+Timing Timing::read(const Model& model, Reader& reader) {
+  Timing timing;
+  timing.owed.resize(reader.count());
+  for (Owed& tick : timing.owed) tick = {reader.index(), reader.index(), reader.number()};
+  timing.zones.reserve(model.islands.size());
+  while (timing.zones.size() < model.islands.size()) timing.zones.push_back(Zone::read(reader));
+  if (reader.is_done()) return timing;
+  timing.is_doubtful = reader.count() != 0;
+  timing.memory.resize(reader.count());
+  for (Form& form : timing.memory) {
+    form.constant = reader.number();
+    form.terms.resize(reader.count());
+    for (auto& term : form.terms) term = {reader.count(), reader.number()};
+  }
+  timing.residue = reader.text();
+  timing.births.resize(reader.count());
+  for (std::vector<std::uint64_t>& instants : timing.births) {
+    instants.resize(reader.count());
+    for (std::uint64_t& instant : instants) instant = reader.count();
+  }
+  return timing;
+}
+
+void Timing::write(Writer& writer) const {
+  writer.count(owed.size());
+  for (const Owed& tick : owed) writer.count(tick.debt).count(tick.point).number(tick.offset);
+  for (const Zone& zone : zones) zone.write(writer);
+  if (memory.empty() && residue.empty() && !is_doubtful) return;
+  writer.count(is_doubtful ? 1 : 0).count(memory.size());
+  for (const Form& form : memory) {
+    writer.number(form.constant).count(form.terms.size());
+    for (const auto& [symbol, multiple] : form.terms) writer.count(symbol).number(multiple);
+  }
+  writer.text(residue).count(births.size());
+  for (const std::vector<std::uint64_t>& instants : births) {
+    writer.count(instants.size());
+    for (const std::uint64_t instant : instants) writer.count(instant);
+  }
+}
+
+bool Timing::is_finished(const Model& model) const {
+  return std::ranges::all_of(owed,
+                             [&](const Owed& tick) { return model.debts[tick.debt].reset.has_value(); });
+}
+
+bool Timing::begin_instant(const Model& model, std::uint64_t instant) {
+  for (auto [due, end] = model.sporadics.equal_range(instant); due != end; ++due)
+    owed.push_back({due->second.debt, Zone::origin, due->second.offset, 0, due->second.offset});
+  for (std::size_t i = 0; i < zones.size(); ++i) {
+    if (model.scales.groups[model.islands[i]].never_decreases) {
+      zones[i].let_time_pass();
+    } else {
+      zones[i].forget_now();
+    }
+  }
+  return !model.scales.is_impossible && std::ranges::all_of(owed, [&](const Owed& tick) {
+    const std::optional<GroupId>& group = model.debts[tick.debt].group;
+    return !group || !model.scales.groups[*group].never_decreases ||
+           bound_now(model, *group, tick.point, tick.offset);
+  });
+}
+
+bool Timing::bound_now(const Model& model, GroupId island, std::uint32_t point, const Rational& most,
+                       bool is_strict) {
+  return zones[model.zone_of[island]].constrain(Zone::now, point,
+                                                at_most(model.scales.groups[island], most, is_strict));
+}
+
+bool Timing::fix_now(const Model& model, GroupId island, std::uint32_t point, const Rational& distance) {
+  return bound_now(model, island, point, distance) &&
+         zones[model.zone_of[island]].constrain(point, Zone::now,
+                                                at_most(model.scales.groups[island], -distance));
+}
+
+bool Timing::may_be_due(const Model& model, const Owed& tick) const {
+  const std::optional<GroupId>& group = model.debts[tick.debt].group;
+  return !group || zones[model.zone_of[*group]].admits(tick.point, Zone::now, {-tick.offset, Kind::AtMost});
+}
+
+void Timing::tidy(const Model& model, std::uint64_t instant) {
+  const auto place_of = [](const Owed& tick) { return std::tie(tick.debt, tick.point, tick.offset); };
+  insertion_sort(owed, &Owed::debt);
+  std::vector<Zone::Point> points;
+  for (std::size_t i = 0; i < zones.size(); ++i) {
+    const Group& group = model.scales.groups[model.islands[i]];
+    points.assign({{group.needs_origin ? std::optional(Zone::origin) : std::nullopt}, {Zone::now}});
+    const auto give_point = [&](Owed& tick) {
+      for (std::uint32_t point = 0; point < points.size(); ++point) {
+        const auto distance = point != Zone::now && points[point].old
+                                  ? zones[i].distance(tick.point, *points[point].old)
+                                  : std::nullopt;
+        if (!distance) continue;
+        tick.offset = tick.offset + *distance - points[point].shift;
+        tick.point = point;
+        return;
+      }
+      // A point stays whole, and one that Z3 knows by its instant stays where it is.
+      Zone::Point own{tick.point, group.is_integer ? tick.offset.floor() : tick.offset};
+      if (group.is_in_equations) own.shift = 0;
+      tick.offset = tick.offset - own.shift;
+      tick.point = points[Zone::origin].old ? static_cast<std::uint32_t>(points.size()) : Zone::origin;
+      (tick.point == Zone::origin ? points.front() : points.emplace_back()) = std::move(own);
+    };
+    for (Owed& tick : owed) {
+      if (model.debts[tick.debt].group == model.islands[i]) give_point(tick);
+    }
+    zones[i] = zones[i].of(points);
+    if (births.empty()) continue;
+    std::vector<std::uint64_t> born;
+    born.reserve(points.size());
+    for (const Zone::Point& point : points)
+      born.push_back(point.old == Zone::now ? instant : births[i][point.old.value_or(Zone::origin)]);
+    births[i] = std::move(born);
+  }
+  insertion_sort(owed, place_of);
+
+  owed.erase(std::ranges::unique(owed, {}, place_of).begin(), owed.end());
+}
+
+}  // namespace assay::tesl
