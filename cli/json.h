@@ -25,7 +25,7 @@ void add_job(Json& to, const jobs::VerifyJob& job);
 void add_job(Json& to, const jobs::ArgueJob& job);
 void add_job(Json& to, const jobs::TeslJob& job);
 
-/// A list that may be too long to be held.
+/// A list that may be too long to be held, and then the field that says whether it is whole.
 void print_runs(const jobs::TeslJob& job);
 Json json_of(const std::optional<tesl::Conflict>& conflict, const tesl::Script& script);
 

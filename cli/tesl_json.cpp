@@ -64,7 +64,8 @@ void add_job(Json& to, const jobs::TeslJob& job) {
     for (const tesl::Figures& count : session.counts())
       counts.push_back({{"n", counts.size() + 1},
                         {"prefix_patterns", count.runs.spell()},
-                        {"finished_patterns", count.finished_runs.spell()}});
+                        {"finished_patterns", count.finished_runs.spell()},
+                        {"is_exact", count.is_exact()}});
     return;
   }
   const std::string runs = session.solver().run_count().spell();
@@ -72,6 +73,7 @@ void add_job(Json& to, const jobs::TeslJob& job) {
   to["steps"] = session.solver().length();
   to["run_count"] = whole_or_null(runs);
   to["run_count_digits"] = runs;
+  to["is_exact"] = session.solver().figures().is_exact();
   to["states"] = session.solver().figures().states;
   to["conflict"] = json_of(session.conflict(), job.script());
   Json& formulas = to["ctl"] = Json::array();
@@ -85,6 +87,7 @@ void add_job(Json& to, const jobs::TeslJob& job) {
 
 void print_runs(const jobs::TeslJob& job) {
   std::uint64_t listed = 0;
+  std::int64_t runs = 0;
   print("[");
   job.session().solver().for_each_run([&](const tesl::Run& run) {
     print(listed == 0 ? "\n    {\"instants\": [" : ",\n    {\"instants\": [");
@@ -94,10 +97,12 @@ void print_runs(const jobs::TeslJob& job) {
       print(text);
     }
     print("]}");
+    ++runs;
     listed += std::max<std::uint64_t>(run.instants.size(), 1);
     return job.is_answered() && listed < most_instants_listed;
   });
-  print("]");
+  const bool are_all = job.session().solver().run_count() == runs;
+  print(are_all ? "],\n  \"has_all_runs\": true" : "],\n  \"has_all_runs\": false");
 }
 
 }  // namespace assay::cli

@@ -28,6 +28,8 @@ class Conversation {
       has_line = !std::getline(std::cin, line).fail();
       if (is_interrupted_()) return Exit::Interrupted;
       text_ += line + '\n';
+      // In a pipe, a constraint may go on in the next line, and nothing waits for it before a directive.
+      if (!is_typed_ && has_line && line.find('@') == std::string::npos) continue;
       if (!take_statements(has_line)) continue;
       if (!catch_up()) return Exit::Interrupted;
     }

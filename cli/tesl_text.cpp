@@ -20,7 +20,8 @@ constexpr std::uint64_t longest_run_shown_on_a_stop = 100'000;
 std::string describe_counts(const std::vector<tesl::Figures>& counts) {
   std::vector<Row> rows{{"instants", "patterns", "of finished runs"}};
   for (const tesl::Figures& count : counts)
-    rows.push_back({std::to_string(rows.size()), count.runs.spell(), count.finished_runs.spell()});
+    rows.push_back({std::to_string(rows.size()), count.runs.spell(), count.finished_runs.spell(),
+                    count.is_exact() ? "" : "at most: some equations are undecided"});
   return tabulate(rows);
 }
 
@@ -37,8 +38,9 @@ std::string describe_first_run(const jobs::TeslJob& job) {
 
 std::string describe_prefixes(const tesl::Solver& solver) {
   const std::string runs = solver.run_count().spell();
-  return fmt::format("{} run{} of {}, in {}", runs, runs == "1" ? "" : "s",
-                     count_of(solver.length(), "instant"), count_of(solver.figures().states, "state"));
+  return fmt::format("{}{} run{} of {}, in {}", solver.figures().is_exact() ? "" : "at most ", runs,
+                     runs == "1" ? "" : "s", count_of(solver.length(), "instant"),
+                     count_of(solver.figures().states, "state"));
 }
 
 }  // namespace
@@ -91,7 +93,7 @@ std::string describe_results(const jobs::TeslJob& job) {
   }
   if (session.verdict() == tesl::Verdict::Unsatisfiable) return "Unsatisfiable.\n";
   if (session.verdict() == tesl::Verdict::Unknown)
-    return fmt::format("Unknown: at most {}, but the equations of none could be decided.\n",
+    return fmt::format("Unknown: {}, but the equations of none could be decided.\n",
                        describe_prefixes(solver));
   if (solver.length() > 0) return fmt::format("Satisfiable: {}.\n", describe_prefixes(solver));
   return session.ctl_results().empty() ? "No instant was solved: @run or @step does that.\n" : "";
@@ -106,7 +108,7 @@ std::string glimpse(const jobs::TeslJob& job) {
 bool has_bad_news(const tesl::Session& session) {
   return session.verdict() != tesl::Verdict::Satisfiable ||
          std::ranges::any_of(session.ctl_results(),
-                             [](const auto& checked) { return checked.second.holds != true; });
+                             [](const auto& checked) { return !checked.second.holds.value_or(false); });
 }
 
 }  // namespace assay::cli

@@ -147,9 +147,11 @@ void TeslJob::replay() {
   session_ = std::make_unique<tesl::Session>(script_, request_.settings);
   auto level = wide_levels_.begin();
   for (std::uint64_t turn = 0; turn < turns_; ++turn) {
-    if (session_->advance(UINT64_MAX) == Pause::WideLevel && level != wide_levels_.end())
-      session_->solver().commit(*level++);
+    if (session_->advance(UINT64_MAX) != Pause::WideLevel || level == wide_levels_.end()) continue;
+    ensure((*level)->shards.size() == solver().order().shards, "a stored level does not fit");
+    session_->solver().commit(*level++);
   }
+  ensure(level == wide_levels_.end(), "a stored level is left over");
   notices_ = session_->take_notices();
 }
 

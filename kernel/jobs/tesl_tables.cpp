@@ -8,6 +8,8 @@ namespace {
 constexpr std::size_t most_cells = 1'000'000;
 constexpr std::size_t longest_tag = 64;
 
+std::uint8_t is_exact(const tesl::Figures& figures) { return figures.is_exact() ? 1 : 0; }
+
 Table levels_table(const tesl::History& history) {
   std::vector<std::uint64_t> instants(history.length());
   std::iota(instants.begin(), instants.end(), 1);
@@ -64,7 +66,8 @@ std::vector<Table> answer_tables(const TeslJob& job) {
       {"results",
        {{"verdict", Texts{std::string(name_of(job.verdict()))}},
         {"steps", std::vector{session.solver().length()}},
-        {"run_count", Texts{session.solver().run_count().spell()}}}},
+        {"run_count", Texts{session.solver().run_count().spell()}},
+        {"is_exact", std::vector{is_exact(session.solver().figures())}}}},
       {"clocks", {column_of("name", job.script().clocks, std::mem_fn(&tesl::ClockInfo::name))}},
       levels_table(session.solver().history())};
   if (!session.ctl_results().empty()) {
@@ -82,7 +85,8 @@ std::vector<Table> answer_tables(const TeslJob& job) {
                       {column_of("prefix_patterns", session.counts(),
                                  [](const tesl::Figures& f) { return f.runs.spell(); }),
                        column_of("finished_patterns", session.counts(),
-                                 [](const tesl::Figures& f) { return f.finished_runs.spell(); })}});
+                                 [](const tesl::Figures& f) { return f.finished_runs.spell(); }),
+                       column_of("is_exact", session.counts(), is_exact)}});
   } else if (job.is_answered()) {
     tables.push_back(runs_table(job));
   }

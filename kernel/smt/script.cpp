@@ -5,8 +5,7 @@ namespace assay::smt {
 
 std::optional<bool> is_satisfiable(const std::string& script) {
   constexpr unsigned effort_limit = 2'000'000;
-  // Never freed, since a thread may end after Z3 has.
-  thread_local z3::context& context = *new z3::context;
+  z3::context context;  // A new one, so that no earlier question changes where it gives up.
   z3::solver solver(context);
   z3::params settings(context);
   settings.set("ctrl_c", false);

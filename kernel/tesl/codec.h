@@ -64,7 +64,7 @@ class Reader {
  private:
   std::string_view take(std::size_t size) {
     ensure(size <= rest_.size(), "a stored state ends too soon");
-    const std::string_view taken(rest_.data(), size);
+    const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
   }

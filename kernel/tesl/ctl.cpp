@@ -26,23 +26,25 @@ bool is_finite(const Constraint& constraint) {
 
 class Checker {
  public:
-  Checker(const Script& script, const std::vector<std::uint32_t>& statements, const CtlFormula& formula) {
+  Checker(const Script& script, const std::vector<Enactment>& constraints, const CtlFormula& formula) {
     Recipe exact;
     add_clocks(formula, exact.watched);
     Recipe loose = exact;
-    for (const std::uint32_t statement : statements) {
-      exact.constraints.push_back({statement, 1});
-      if (std::ranges::all_of(std::get<std::vector<Constraint>>(script.statements[statement].body),
-                              is_finite))
+    exact.constraints = constraints;
+    for (const auto& [statement, since] : constraints) {
+      if (since == 1 && std::ranges::all_of(
+                            std::get<std::vector<Constraint>>(script.statements[statement].body), is_finite))
         loose.constraints.push_back({statement, 1});
     }
     exact_ = std::make_shared<Model>(script, exact);
     loose_ = std::make_shared<Model>(script, loose);
     explore();
+    for (const bool is_favoured : {false, true})
+      goes_on_[is_favoured] = exists_always(Truth(nodes_.size(), true), is_favoured);
   }
 
   CtlResult check(const CtlFormula& formula) {
-    CtlResult result{.states = states_.size()};
+    CtlResult result{.states = states_.size(), .is_vacuous = !goes_on_[1][0]};
     if (judge(formula, false)[0]) result.holds = true;
     if (judge(formula, true)[0]) return result;
     result.holds = false;
@@ -130,6 +132,8 @@ class Checker {
     operands.reserve(formula.operands.size());
     for (const CtlFormula& operand : formula.operands)
       operands.push_back(judge(operand, is_favoured != (formula.kind == Kind::Not)));
+    if (formula.kind == Kind::ExistsUntil || formula.kind == Kind::ExistsNext)
+      operands.back() = without_dead_ends(operands.back(), is_favoured);
     if (formula.kind == Kind::ExistsUntil) return exists_until(operands[0], operands[1], is_favoured);
     if (formula.kind == Kind::ExistsAlways) return exists_always(operands[0], is_favoured);
     Truth truth(nodes_.size(), true);
@@ -140,6 +144,13 @@ class Checker {
       if (formula.kind == Kind::ExistsNext)
         truth[node] = ways_into(operands[0], states_[nodes_[node].state], is_favoured) > 0;
     }
+    return truth;
+  }
+
+  /// A prefix that cannot go on for ever is no run.
+  Truth without_dead_ends(Truth truth, bool is_favoured) const {
+    for (NodeId node = 0; node < nodes_.size(); ++node)
+      truth[node] = truth[node] && goes_on_[is_favoured][node];
     return truth;
   }
 
@@ -212,7 +223,7 @@ class Checker {
       loop_start = seen.at(node);
       return true;
     }
-    const Truth goal = judge(operands.back(), false);
+    const Truth goal = without_dead_ends(judge(operands.back(), false), false);
     if (formula.kind == Kind::ExistsNext || !goal[node])
       node = walk(node, formula.kind == Kind::ExistsNext ? goal : holds, goal, run);
     show(operands.back(), true, node, run, loop_start);
@@ -243,14 +254,15 @@ class Checker {
   std::shared_ptr<const Model> exact_, loose_;
   std::deque<State> states_;
   std::vector<Node> nodes_;
+  std::array<Truth, 2> goes_on_;  // With doubt against it, and in its favour.
   std::map<std::tuple<std::string, std::uint64_t, bool>, std::uint32_t> numbers_;
 };
 
 }  // namespace
 
-CtlResult check_ctl(const Script& script, const std::vector<std::uint32_t>& statements,
+CtlResult check_ctl(const Script& script, const std::vector<Enactment>& constraints,
                     const CtlFormula& formula) {
-  return Checker(script, statements, formula).check(formula);
+  return Checker(script, constraints, formula).check(formula);
 }
 
 }  // namespace assay::tesl

@@ -39,8 +39,10 @@ void History::for_each_path(std::uint64_t flags, const std::function<bool(const 
     return;
   }
   Index index(*this);
+  std::uint64_t node = 0;
+
   for (std::uint64_t shard = levels_.back().first_shard; shard < shards_.size(); ++shard) {
-    for (Reader nodes(shards_[shard]); !nodes.is_done();) {
+    for (Reader nodes(shards_[shard]); !nodes.is_done(); ++node) {
       const std::uint64_t own_flags = nodes.count();
       std::vector<Reader> untried{Reader(nodes.text())};  // Edges, from the last level back.
       while (!untried.empty() && (own_flags & flags) == flags) {
@@ -52,7 +54,7 @@ void History::for_each_path(std::uint64_t flags, const std::function<bool(const 
         const std::uint64_t level = path.size() - untried.size();
         const std::uint64_t parent_shard = edges.count();
         const std::uint64_t parent = edges.count();
-        path[level] = {edges.text(), edges.text()};
+        path[level] = {edges.text(), edges.text(), node};
         if (level > 0) {
           untried.emplace_back(index.edges_of(level - 1, parent_shard, parent));
         } else if (!visit(path)) {

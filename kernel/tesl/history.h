@@ -11,6 +11,7 @@ class History {
  public:
   struct Step {
     std::string_view cube, fates;
+    std::uint64_t node = 0;  ///< Of the last step only: its place in the level.
   };
   using Path = std::vector<Step>;
 

@@ -291,12 +291,11 @@ Shard shard_of_one(std::string_view state, std::uint64_t flags, std::string_view
   return shard;
 }
 
-Shard first_of(const Level& level, bool takes_only_finished, std::string_view cube, std::string_view fates) {
+Shard shard_of_node(const Level& level, std::uint64_t place, std::string_view cube, std::string_view fates) {
   for (const Shard& shard : level.shards) {
     for (Reader reader(shard.states); !reader.is_done();) {
       const Node node = read_node(reader);
-      if (!takes_only_finished || (node.flags & IsFinished) != 0)
-        return shard_of_one(node.state, node.flags, cube, fates);
+      if (place-- == 0) return shard_of_one(node.state, node.flags, cube, fates);
     }
   }
   unreachable();

@@ -15,6 +15,8 @@ struct Figures {
   std::uint64_t certain_states = 0, certain_finished_states = 0;
 
   void add(const Figures& other);
+  /// If not, the equations of some runs are undecided, and the counts are upper bounds.
+  bool is_exact() const { return certain_states == states; }
 };
 
 struct Shard {
@@ -75,8 +77,8 @@ Level stuttered(const Level& level, bool takes_only_finished);
 /// With one node, whose one edge is from the first node of the level before.
 Shard shard_of_one(std::string_view state, std::uint64_t flags, std::string_view cube,
                    std::string_view fates);
-/// The same, with the level's first node, which there must be.
-Shard first_of(const Level& level, bool takes_only_finished, std::string_view cube, std::string_view fates);
+/// The same, with the node that has this place in the level.
+Shard shard_of_node(const Level& level, std::uint64_t place, std::string_view cube, std::string_view fates);
 /// Of the first edge of its first node.
 std::string_view first_cube_of(const Level& level);
 inline constexpr std::string_view stutter_fates = "s";

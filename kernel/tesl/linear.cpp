@@ -38,7 +38,7 @@ Reading call(const Expression& expression, std::uint64_t age, const TagSource& t
   if (kind != Kind::Linear) return {kind};
   const std::optional<Rational> value =
       Rational::near(functions().at(expression.function).apply(arguments[0], arguments[1]));
-  return value ? Reading{Kind::Linear, {*value}} : Reading{Kind::Silent};
+  return value ? Reading{Kind::Linear, {*value}} : Reading{Kind::Stuck};
 }
 
 }  // namespace

@@ -43,8 +43,8 @@ struct Reading {
   /// The higher prevails.
   enum class Kind : std::uint8_t {
     Linear,
-    Stuck,   ///< It is not linear in what is unknown.
-    Silent,  ///< It looks back before its first instant, or has no value. Its equation then says nothing.
+    Stuck,   ///< It is not linear in what is unknown, or a function has no value.
+    Silent,  ///< It looks back before its first instant, or divides by zero. Its equation then says nothing.
   };
 
   Kind kind = Kind::Linear;

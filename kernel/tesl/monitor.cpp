@@ -20,6 +20,8 @@ class Spool {
       file_.reset();
   }
 
+  bool is_whole() const { return file_ && std::fflush(file_.get()) == 0 && std::ferror(file_.get()) == 0; }
+
   void replay(const std::function<bool(const Rules&)>& take) {
     if (!file_ || std::fseek(file_.get(), 0, SEEK_SET) != 0) return;
     Rules rules;
@@ -47,7 +49,7 @@ Conflict explain(const Script& script, const Recipe& whole, Spool& spool, std::u
   };
   for (const std::size_t item : minimal_subset(whole.constraints.size(), dies))
     conflict.statements.push_back(whole.constraints[item].statement);
-  conflict.is_minimal = !replayer.has_given_up();
+  conflict.is_minimal = !replayer.has_given_up() && spool.is_whole();
   return conflict;
 }
 
@@ -56,9 +58,9 @@ Conflict explain(const Script& script, const Recipe& whole, Spool& spool, std::u
 Watch monitor(const Script& script, ObservationReader& observations, std::uint64_t memory,
               const std::function<bool()>& is_interrupted) {
   Recipe recipe{.dated = observations.dated};
+  const std::vector<std::uint64_t> steps = steps_before(script);
   for (std::uint32_t number = 0; number < script.statements.size(); ++number) {
-    const auto* constraints = std::get_if<std::vector<Constraint>>(&script.statements[number].body);
-    if (constraints != nullptr && !constraints->empty()) recipe.constraints.push_back({number, 1});
+    if (script.statements[number].constrains()) recipe.constraints.push_back({number, steps[number] + 1});
   }
   Frontier frontier(std::make_shared<Model>(script, recipe));
   Spool spool;

@@ -198,6 +198,11 @@ class DumpReader final : public ObservationReader {
         strangers.push_back(name);
         continue;
       }
+      const auto is_rival = [&](const auto& other) {
+        return other.first != code && other.second.clock == *clock && other.second.is_tag == is_tag;
+      };
+      if (std::ranges::any_of(signals_, is_rival))
+        lines_.refuse(word_, "this is a second signal for that clock");
       signals_.emplace(code, Signal{*clock, is_tag, kind == "event"});
       (is_tag ? dated : seen).insert(*clock);
     }
@@ -243,6 +248,9 @@ class DumpReader final : public ObservationReader {
   void read_changes() {
     for (std::string word; !(word = take()).empty();) {
       if (word.front() == '#') {
+        const std::optional<Rational> time = Rational::parse(word.substr(1));
+        if (!time || time < time_) lines_.refuse(word_, "this is not a time, or comes before the last");
+        if (std::exchange(time_, time) == time) continue;
         has_time_ = true;
         return;
       }
@@ -277,6 +285,7 @@ class DumpReader final : public ObservationReader {
   std::string_view rest_, word_;
   std::multimap<std::string, Signal> signals_;  // By code.
   bool has_time_ = false;
+  std::optional<Rational> time_;
   std::uint64_t line_ = 0;
 };
 

@@ -113,7 +113,7 @@ Run RunMaker::make(const History::Path& path) {
   Timing timing = Timing::initial(model);
   Rules rules{.instant = 0};
   std::vector<std::size_t> lengths{0};  // By instant without stutters.
-  for (const auto& [bytes, fates] : path) {
+  for (const auto& [bytes, fates, last_node] : path) {
     std::string& shown = run.instants.emplace_back(bytes.substr(0, model.clocks.size()));
     shown.resize(model.clocks.size());
     if (fates == stutter_fates) continue;
@@ -149,7 +149,7 @@ Run RunMaker::make(const History::Path& path) {
   for (const Owed& tick : timing.owed) {
     remark([&] {
       const Debt& debt = model.debts[tick.debt];
-      const std::string owed = "owed: " + model.clocks[debt.target].name;
+      std::string owed = "owed: " + model.clocks[debt.target].name;
       if (!debt.group) return owed;
       const Placing& placing = *model.scales.placings[debt.measure];
       const Form date = tags.date_of(tick);

@@ -110,6 +110,7 @@ class Grouper {
   }
 
   /// Leaves the variable just those values at which the tag is whole, and numbers them.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): substituting changes the original.
   void make_whole(Placing tag, Group& group) {
     if (!std::exchange(group.is_integer, true)) {
       substitute(tag.group, tag.group, 1 / tag.factor, -tag.offset / tag.factor);

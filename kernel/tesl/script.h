@@ -165,6 +165,12 @@ struct Statement {
   Span span;
   /// A declaration, and `@uniq`, have no constraints.
   std::variant<std::vector<Constraint>, Directive, Observation, CtlFormula> body;
+
+  bool constrains() const {
+    const auto* constraints = std::get_if<std::vector<Constraint>>(&body);
+    return constraints != nullptr && !constraints->empty();
+  }
+  bool observes() const { return std::holds_alternative<Observation>(body); }
 };
 
 struct Script {
@@ -177,5 +183,9 @@ inline constexpr std::size_t max_clocks = 10'000;
 
 /// Adds the statements of the text. Throws InputError, with all that is wrong in it, and then adds none.
 void parse_into(Script& script, const Span& text);
+
+/// For those who pass over directives: by statement, how many instants `@step` has made before it. Throws
+/// InputError if that matters after a `@run`, whose length only solving tells.
+std::vector<std::uint64_t> steps_before(const Script& script);
 
 }  // namespace assay::tesl

@@ -17,7 +17,7 @@ namespace {
 /// In edges, for one call: some hundredths of a second.
 constexpr std::int64_t effort_at_once = 20'000;
 constexpr std::uint64_t most_runs_printed = 20;
-constexpr std::uint64_t most_runs_selectable = 10'000'000;
+
 constexpr std::size_t most_counted = 64;
 
 constexpr const char* help = R"(Constraints hold from the next instant on:
@@ -58,14 +58,15 @@ std::string describe(const Conflict& conflict, const Script& script) {
     const Span& span = script.statements[number].span;
     text += fmt::format("  {}: {}\n", locate(span), printable(span.text()));
   }
-  return conflict.is_minimal ? text
-                             : text + "Some of them may not be needed: it would take too long to tell.\n";
+  return conflict.is_minimal ? text : text + "Some of them may not be needed: that could not be settled.\n";
 }
 
 Session::Session(const Script& script, Settings settings)
     : script_(script),
       settings_(std::move(settings)),
-      solver_(script, find_clocks(settings_.counted, script), settings_.counted_instants) {}
+      solver_(script, find_clocks(settings_.counted, script), settings_.counted_instants) {
+  if (!settings_.counted.empty()) steps_passed_over_ = steps_before(script);
+}
 
 Verdict Session::verdict() const {
   if (solver_.run_count().is_zero()) return Verdict::Unsatisfiable;
@@ -88,7 +89,9 @@ Solver::Pause Session::advance(std::uint64_t memory) {
     if (until_) {
       go_on_running();
     } else if (next_statement_ < script_.statements.size() && !has_exited_) {
+      const bool may_take_long = std::holds_alternative<CtlFormula>(script_.statements[next_statement_].body);
       carry_out(next_statement_++);
+      if (may_take_long) return Solver::Pause::Tired;
     } else if (counts_.size() < settings_.counted_instants) {
       solver_.step({}, {});
     } else {
@@ -133,17 +136,18 @@ void Session::go_on_running() {
 void Session::carry_out(std::uint32_t number) {
   const Statement& statement = script_.statements[number];
   const bool is_counting = !settings_.counted.empty();
+  const std::uint64_t passed_over = is_counting ? steps_passed_over_[number] : 0;
   match(
       statement.body,
       [&](const std::vector<Constraint>& constraints) {
-        if (!constraints.empty()) solver_.enact(number);
+        if (!constraints.empty()) solver_.enact(number, passed_over);
       },
       [&](const Observation& observation) {
-        const std::uint64_t now = std::max<std::uint64_t>(solver_.length(), 1);
-        const std::uint64_t named = observation.when == Observation::When::Now ? now : solver_.length() + 1;
-        if (observation.when == Observation::When::At || !is_counting)
-          solver_.observe(observation.when == Observation::When::At ? observation.instant : named,
-                          observation.scenario, number);
+        const std::uint64_t length = solver_.length() + passed_over;
+        const std::uint64_t named =
+            observation.when == Observation::When::Now ? std::max<std::uint64_t>(length, 1) : length + 1;
+        solver_.observe(observation.when == Observation::When::At ? observation.instant : named,
+                        observation.scenario, number);
       },
       [&](const Directive& directive) {
         if (!is_counting) obey(directive, statement.span);
@@ -185,14 +189,18 @@ void Session::obey(const Directive& directive, const Span& span) {
 }
 
 void Session::check(std::uint32_t number) {
-  std::vector<std::uint32_t> statements;
-  for (const Enactment& enactment : solver_.recipe().constraints) statements.push_back(enactment.statement);
   const Statement& statement = script_.statements[number];
-  const CtlResult& result =
-      ctl_results_.emplace_back(number, check_ctl(script_, statements, std::get<CtlFormula>(statement.body)))
-          .second;
+  const CtlResult& result = ctl_results_
+                                .emplace_back(number, check_ctl(script_, solver_.recipe().constraints,
+                                                                std::get<CtlFormula>(statement.body)))
+                                .second;
   say(fmt::format("{}: {}{}\n", printable(statement.span.text()), result.verdict(),
                   result.holds ? "" : fmt::format(" after {} states", result.states)));
+  if (result.is_vacuous) warn(statement.span, "no run goes on for ever, so every A holds and every E fails");
+  if (std::ranges::any_of(std::span(script_.statements).subspan(number), &Statement::constrains))
+    warn(statement.span, "this was judged without the constraints that come after it");
+  if (std::ranges::any_of(script_.statements, &Statement::observes))
+    warn(statement.span, "this was judged on all runs, whatever @scenario says");
   if (result.run) say(as_table(*result.run, or_all({})));
   if (result.loop_start)
     say(fmt::format("From instant {} on, this repeats for ever.\n", *result.loop_start + 1));
@@ -200,22 +208,24 @@ void Session::check(std::uint32_t number) {
 
 void Session::select(std::uint64_t place, const Span& span) {
   std::uint64_t passed = 0;
-  std::optional<Run> chosen;
+  std::optional<History::Path> chosen;
   solver_.for_each_path([&](const History::Path& path) {
-    if (++passed == place) chosen = solver_.run_of(path);
+    if (++passed == place) chosen = path;
     return passed < std::min(place, most_runs_selectable);
   });
-  if (!chosen) warn(span, fmt::format("there are only {} runs to select from, so all are kept", passed));
+  if (!chosen)
+    warn(span, fmt::format("only {} of the {} runs can be selected, so all are kept", passed,
+                           solver_.run_count().spell()));
   if (chosen && solver_.run_count() > 1) solver_.select(*chosen);
 }
 
 void Session::concretize(std::optional<std::uint64_t> instant, const Span& span) {
   if (driving_clocks_.empty()) warn(span, "no @driving-clock has been named");
-  const std::optional<Run> run = driving_clocks_.empty() ? std::nullopt : first_run(span);
-  if (!run) return;
-  solver_.select(*run);
+  const std::optional<History::Path> path = driving_clocks_.empty() ? std::nullopt : first_path(span);
+  if (!path) return;
+  solver_.select(*path);
   for (const auto& [at, scenario] :
-       concretization_of(solver_, *run, driving_clocks_, instant, settings_.seed))
+       concretization_of(solver_, solver_.run_of(*path), driving_clocks_, instant, settings_.seed))
     solver_.observe(at, scenario, std::nullopt);
 }
 
@@ -227,28 +237,29 @@ void Session::print(const Clocks& chosen) {
     return printed < most_runs_printed;
   });
   if (solver_.run_count() > static_cast<std::int64_t>(printed))
-    say(fmt::format("Only the first {} runs are printed. @select picks one, and --json lists them.\n",
+    say(fmt::format("Only the first {} runs are printed. @select picks one, and --json lists more.\n",
                     printed));
 }
 
 void Session::output(const Directive& directive, const Span& span) {
-  const std::optional<Run> run = first_run(span);
-  if (!run) return;
+  const std::optional<History::Path> path = first_path(span);
+  if (!path) return;
+  const Run run = solver_.run_of(*path);
   static const std::map<std::string, std::pair<const char*, std::string (*)(const Run&, const Clocks&)>>
       formats{{"vcd", {".vcd", as_vcd}}, {"csv", {".csv", as_csv}}, {"tikz", {".tex", as_tikz}},
               {"tex", {".tex", as_tex}}, {"pdf", {".tex", as_tex}}, {"svg", {".svg", as_svg}}};
   const auto [extension, write] = formats.at(directive.format);
-  if (write != as_vcd && write != as_csv && run->instants.size() > most_instants_drawn)
+  if (write != as_vcd && write != as_csv && run.instants.size() > most_instants_drawn)
     warn(span, fmt::format("only the first {} instants are drawn", most_instants_drawn));
   notices_.push_back({directive.format == "pdf" ? Notice::Kind::Pdf : Notice::Kind::File,
-                      write(*run, or_all(directive.clocks)),
+                      write(run, or_all(directive.clocks)),
                       (directive.file.empty() ? "output" : directive.file) + extension});
 }
 
-std::optional<Run> Session::first_run(const Span& span) {
-  std::optional<Run> first;
+std::optional<History::Path> Session::first_path(const Span& span) {
+  std::optional<History::Path> first;
   solver_.for_each_path([&](const History::Path& path) {
-    first = solver_.run_of(path);
+    first = path;
     return false;
   });
   if (!first) warn(span, "there is no run, so this does nothing");

@@ -59,7 +59,7 @@ class Session {
   void concretize(std::optional<std::uint64_t> instant, const Span& span);
   void print(const Clocks& chosen);
   void output(const Directive& directive, const Span& span);
-  std::optional<Run> first_run(const Span& span);
+  std::optional<History::Path> first_path(const Span& span);
   Clocks or_all(const Clocks& chosen) const;
   void say(std::string text) { notices_.push_back({Notice::Kind::Text, std::move(text)}); }
   void warn(const Span& span, std::string message);
@@ -67,6 +67,7 @@ class Session {
   const Script& script_;
   Settings settings_;
   Solver solver_;
+  std::vector<std::uint64_t> steps_passed_over_;  // By statement, when counting.
   std::uint32_t next_statement_ = 0;
   std::size_t statements_seen_ = 0;
   bool has_exited_ = false;

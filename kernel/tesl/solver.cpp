@@ -27,8 +27,8 @@ Solver::Solver(const Script& script, Clocks counted, std::uint64_t counted_insta
   begin_again();
 }
 
-void Solver::enact(std::uint32_t statement) {
-  recipe_.constraints.push_back({statement, solved_ + 1});
+void Solver::enact(std::uint32_t statement, std::uint64_t later) {
+  recipe_.constraints.push_back({statement, solved_ + 1 + later});
   is_stale_ = true;
 }
 
@@ -62,7 +62,8 @@ void Solver::step(const std::vector<Policy>& policies, const Clocks& until) {
 void Solver::stutter() { to_do_.push_back({Action::Kind::Stutter}); }
 void Solver::keep_finished() { to_do_.push_back({Action::Kind::KeepFinished}); }
 
-void Solver::select(const Run& run) {
+void Solver::select(const History::Path& path) {
+  const Run run = run_of(path);
   for (std::size_t instant = 0; instant < run.instants.size(); ++instant) {
     Scenario seen;
     for (Clock clock = 0; clock < run.instants[instant].size(); ++clock) {
@@ -73,7 +74,8 @@ void Solver::select(const Run& run) {
     }
     observe(instant + 1, seen, std::nullopt);
   }
-  to_do_.push_back({Action::Kind::KeepFirst});
+  Action& keeping = to_do_.emplace_back(Action{Action::Kind::KeepOne});
+  for (const History::Step& step : path) keeping.fates.emplace_back(step.fates);
 }
 
 void Solver::begin_again() {
@@ -104,7 +106,7 @@ Solver::Pause Solver::work(std::int64_t& effort, std::uint64_t memory) {
     if (action.kind == Action::Kind::Step) step_here(memory);
     if (action.kind == Action::Kind::Stutter)
       enter(std::make_shared<Level>(stuttered(*level_, is_only_finished_)));
-    if (action.kind == Action::Kind::KeepFirst) keep_first();
+    if (action.kind == Action::Kind::KeepOne) keep_one(action.fates);
 
     effort -= static_cast<std::int64_t>(figures_.edges + 1 + level_->shards.front().states.size() / 64);
   }
@@ -113,11 +115,12 @@ Solver::Pause Solver::work(std::int64_t& effort, std::uint64_t memory) {
 
 void Solver::conclude_action() {
   Action& action = to_do_.front();
-  if (!done_.empty() && std::tie(done_.back().kind, done_.back().policies, done_.back().until) ==
-                            std::tie(action.kind, action.policies, action.until)) {
+  if (!done_.empty() &&
+      std::tie(done_.back().kind, done_.back().policies, done_.back().until, done_.back().fates) ==
+          std::tie(action.kind, action.policies, action.until, action.fates)) {
     ++done_.back().times;
   } else {
-    done_.push_back({action.kind, action.policies, action.until});
+    done_.push_back({action.kind, action.policies, action.until, action.fates});
   }
   if (--action.times == 0) to_do_.pop_front();
 }
@@ -142,6 +145,7 @@ void Solver::plan_step(const Action& action) {
 void Solver::step_here(std::uint64_t memory) {
   static const std::atomic<bool> never{false};
   std::vector<Harvest> harvests;
+  harvests.reserve(level_->shards.size());
   for (std::uint32_t shard = 0; shard < level_->shards.size(); ++shard)
     harvests.push_back(expander_->expand(order_, shard, level_->shards[shard].states,
                                          memory / level_->shards.size(), never));
@@ -171,19 +175,23 @@ void Solver::enter(std::shared_ptr<const Level> next) {
   is_only_finished_ = false;
 }
 
-void Solver::keep_first() {
-  History kept;
-  for_each_path([&](const History::Path& path) {
-    for (std::size_t i = 0; i + 1 < path.size(); ++i)
-      kept.add({{shard_of_one({}, 0, path[i].cube, path[i].fates)}}, {1, 1, 1});
-    if (!path.empty())
-      level_ = std::make_shared<Level>(
-          Level{{first_of(*level_, is_only_finished_, path.back().cube, path.back().fates)}});
-    return false;
-  });
+void Solver::keep_one(const std::vector<std::string>& fates) {
   if (length() == 0) return;
+  History::Path chosen;
+  std::uint64_t passed = 0;
+  for_each_path([&](const History::Path& path) {
+    const bool is_it = std::ranges::equal(path, fates, {}, &History::Step::fates);
+    if (is_it || chosen.empty()) chosen = path;
+    return !is_it && ++passed < most_runs_selectable;
+  });
+  if (chosen.empty()) return;
+  History kept;
+  for (std::size_t i = 0; i + 1 < chosen.size(); ++i)
+    kept.add({{shard_of_one({}, 0, chosen[i].cube, chosen[i].fates)}}, {1, 1, 1});
+  const History::Step& last = chosen.back();
+  auto level = std::make_shared<Level>(Level{{shard_of_node(*level_, last.node, last.cube, last.fates)}});
   history_ = std::move(kept);
-  enter(level_);
+  enter(std::move(level));
 }
 
 bool Solver::has_finished_run() const {

@@ -5,6 +5,8 @@
 
 namespace assay::tesl {
 
+inline constexpr std::uint64_t most_runs_selectable = 10'000'000;
+
 /// Holds a set of prefixes and extends it, as far as it is told to. It does a little work at a time, and
 /// leaves wide levels to its caller.
 ///
@@ -17,7 +19,8 @@ class Solver {
   Solver(const Script& script, Clocks counted, std::uint64_t counted_instants);
 
   // What it knows.
-  void enact(std::uint32_t statement);
+  /// From the next instant on, or so many later.
+  void enact(std::uint32_t statement, std::uint64_t later);
   void observe(std::uint64_t instant, const Scenario& scenario, std::optional<std::uint32_t> statement);
   /// So that the scenario needs no new beginning when it comes.
   void expect(const Scenario& scenario);
@@ -26,8 +29,8 @@ class Solver {
   void step(const std::vector<Policy>& policies, const Clocks& until);
   void stutter();
   void keep_finished();
-  /// Keeps one prefix: the first that has the ticks, absences and known tags of this one.
-  void select(const Run& run);
+  /// Keeps only this prefix. If the past is changed later, the first with its ticks and known tags stands in.
+  void select(const History::Path& path);
 
   enum class Pause : std::uint8_t { Idle, Tired, WideLevel };
   /// Takes what it does from `effort`. Throws std::bad_alloc, after which it is as it was.
@@ -68,11 +71,12 @@ class Solver {
 
  private:
   struct Action {
-    enum class Kind : std::uint8_t { Step, Stutter, KeepFinished, KeepFirst };
+    enum class Kind : std::uint8_t { Step, Stutter, KeepFinished, KeepOne };
 
     Kind kind;
     std::vector<Policy> policies;
     Clocks until;
+    std::vector<std::string> fates;  // Of the prefix to keep.
     std::uint64_t times = 1;
   };
   struct Given {
@@ -84,7 +88,7 @@ class Solver {
   void begin_again();
   void plan_step(const Action& action);
   void step_here(std::uint64_t memory);
-  void keep_first();
+  void keep_one(const std::vector<std::string>& fates);
   void enter(std::shared_ptr<const Level> next);
   void conclude_action();
   Replayer::Instants instants_with(const Scenarios& scenarios, bool has_policies) const;

@@ -46,7 +46,8 @@ TEST_F(Simulate, ComparesAPrismRunByItsSteps) {
   shell(command + " --max-steps 20 --csv > run.csv");
   EXPECT_THAT(shell(command + " --against run.csv").out, HasSubstr("It agrees with"));
   EXPECT_EQ(shell(command + " --against run.csv --run 1").status, 1);
-  EXPECT_THAT(refusal_of(command + " --inputs run.csv"), HasSubstr("no column is headed by an input"));
+  scratch.write("other.csv", "other\n1\n");
+  EXPECT_THAT(refusal_of(command + " --inputs other.csv"), HasSubstr("is headed by"));
 }
 
 /// `total` is the sum of `u` so far, and `count` that of the ticks.

@@ -69,7 +69,7 @@ TEST_F(Submit, OnceSubmittedNeitherEditsNorForceTouchTheCampaign) {
 
 TEST_F(Submit, ABadCommandNeverReachesTheQueue) {
   EXPECT_THAT(refusal_of("assay submit --time 10 -- check queue.prism queue.props"), HasSubstr("--const"));
-  EXPECT_THAT(refusal_of("assay submit --time 10 -- status r.h5"), HasSubstr("only check, run and resume"));
+  EXPECT_THAT(refusal_of("assay submit --time 10 -- status r.h5"), HasSubstr("can be submitted"));
   EXPECT_THAT(refusal_of("assay submit --time 8h -- " + check), HasSubstr("8:00:00"));
   EXPECT_THAT(refusal_of("assay submit --time 10 -- " + check + " --time-limit 1h"),
               HasSubstr("never be reached"));

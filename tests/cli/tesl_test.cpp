@@ -87,9 +87,52 @@ TEST_F(Tesl, CtlKnowsWhatCanHappenAndWhatMust) {
   EXPECT_THAT(verdicts, testing::ElementsAre("holds", "violated", "holds", "violated"));
 }
 
+TEST_F(Tesl, ADeadEndIsNoRunForCtl) {
+  scratch.write("dead.tesl",
+                "trel x = [1.0 2.0] -> 3.0\ntrel x = [1.0 2.0] -> 4.0\na implies b\n@ctl EF a\n");
+  EXPECT_EQ(answer_of("assay tesl dead.tesl", 1)["ctl"][0]["verdict"], "violated");
+}
+
+TEST_F(Tesl, SelectKeepsTheRunOfThatNumber) {
+  const std::string stepped = "a sporadic 1.0\na time delayed by 1.0 on a implies b\n@step\n@step\n";
+  scratch.write("all.tesl", stepped);
+  const Json runs = answer_of("assay tesl all.tesl")["runs"];
+  ASSERT_GT(runs.size(), 3);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    scratch.write("one.tesl", stepped + "@select #" + std::to_string(i + 1) + "\n");
+    EXPECT_EQ(instants_of("one.tesl"), runs[i]["instants"]) << i;
+  }
+}
+
+TEST_F(Tesl, UndecidedEquationsMakeACountAnUpperBound) {
+  scratch.write("sine.tesl", "trel y = sin(x)\ntrel y = 5.0\na implies b\n");
+  EXPECT_EQ(answer_of("assay tesl sine.tesl --count a --steps 1")["counts"][0]["is_exact"], false);
+}
+
+TEST_F(Tesl, AConstraintAfterAStepBeginsLaterForEveryUse) {
+  scratch.write("late.tesl", "a implies b\n@step\nb implies not a\n@ctl EX a\n@ctl AX AX !a\n");
+  EXPECT_EQ(answer_of("assay tesl late.tesl --count a,b --steps 3")["counts"][2]["prefix_patterns"], "12");
+  for (const Json& formula : answer_of("assay tesl late.tesl").value("ctl", Json()))
+    EXPECT_EQ(formula["verdict"], "holds");
+  scratch.write("both.csv", "a,b\n1,1\n1,1\n");
+  EXPECT_EQ(answer_of("assay tesl late.tesl --monitor both.csv", 1)["conflict"]["instant"], 2);
+}
+
+TEST_F(Tesl, AFunctionWithNoValueDecidesNothing) {
+  scratch.write("root.tesl", "trel y = sqrt(-1.0)\ntrel y = 5.0\n@step\n");
+  EXPECT_EQ(answer_of("assay tesl root.tesl", 1)["verdict"], "unknown");
+}
+
+TEST_F(Tesl, ARepeatedTimeOfADumpIsOneInstant) {
+  scratch.write("pair.tesl", "a implies b\n");
+  scratch.write("pair.vcd",
+                "$var wire 1 ! a $end $var wire 1 % b $end $enddefinitions $end\n#0 0! 0% #5 1! #5 1%\n");
+  EXPECT_EQ(answer_of("assay tesl pair.tesl --monitor pair.vcd")["steps"], 2);
+}
+
 TEST_F(Tesl, PipedStatementsWriteTheirFilesInTheChosenFolder) {
   scratch.write("typed",
-                "int-clock c sporadic 4, 7\nc\n  implies e\n@policy asap\n@run\n@output csv select c\n");
+                "int-clock c sporadic 4\n  7\nc\n  implies e\n@policy asap\n@run\n@output csv select c\n");
   EXPECT_EQ(shell("mkdir to && assay tesl --output-dir to < typed && cat to/output.csv").out, "c\n4\n7\n");
 }
 

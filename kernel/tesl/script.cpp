@@ -1,0 +1,26 @@
+#include "kernel/tesl/script.h"
+
+#include "kernel/base/diagnostic.h"
+
+namespace assay::tesl {
+
+std::vector<std::uint64_t> steps_before(const Script& script) {
+  std::vector<std::uint64_t> before;
+  std::uint64_t steps = 0;
+  bool has_run = false;
+  for (const Statement& statement : script.statements) {
+    before.push_back(steps);
+    const auto* observation = std::get_if<Observation>(&statement.body);
+    const bool is_relative = observation != nullptr && observation->when != Observation::When::At;
+    if (has_run && (statement.constrains() || is_relative))
+      reject(statement.span, "when counting or monitoring, there is no telling at which instant this begins",
+             "move it before the @run");
+    if (const auto* directive = std::get_if<Directive>(&statement.body)) {
+      steps += directive->kind == Directive::Kind::Step ? 1 : 0;
+      has_run = has_run || directive->kind == Directive::Kind::Run;
+    }
+  }
+  return before;
+}
+
+}  // namespace assay::tesl
