@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/leaf_options.h"
 #include "cli/sitting.h"
+#include "cli/tesl.h"
 #include "cluster/launcher.h"
 
 namespace assay::cli {
@@ -41,6 +42,15 @@ Blueprint blueprint_of(const VerifyCommand& command) {
 Blueprint blueprint_of(const ArgueCommand& command) {
   return of_one_job(command.argue.file, command.argue.seed,
                     [options = command.argue](std::uint64_t seed) { return make_job(options, seed); });
+}
+
+Blueprint blueprint_of(const TeslCommand& command) {
+  Blueprint blueprint =
+      of_one_job(command.tesl.file.value_or("tesl"), command.tesl.seed,
+                 [options = command.tesl](std::uint64_t seed) { return make_job(options, seed); });
+  // Only @event-concretize draws, and a specification should give the same run each time.
+  blueprint.seed = blueprint.seed.value_or(0);
+  return blueprint;
 }
 
 Exit check(const CheckCommand& command, const std::string& command_line, proto::Transport& crew) {

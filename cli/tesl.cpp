@@ -51,19 +51,6 @@ std::uint64_t memory_here(const TeslOptions& options) {
   return std::min(options.memory ? options.memory->bytes() : UINT64_MAX, available_memory()) / 2;
 }
 
-Blueprint blueprint_of(const TeslCommand& command) {
-  const TeslOptions& options = command.tesl;
-  // Only @event-concretize draws, and a specification should give the same run each time.
-  return {std::filesystem::path(options.file.value_or("tesl")).stem().string(),
-          {},
-          read_seed(options.seed).value_or(0),
-          [options](std::uint64_t seed) {
-            std::vector<coordinator::NamedJob> one;
-            one.push_back({"", make_job(options, seed)});
-            return one;
-          }};
-}
-
 Exit solve(const TeslCommand& command, const std::string& command_line, proto::Transport& crew) {
   const Sitting sitting(command.sitting);
   const bool needs_job = command.tesl.file || command.sitting.json || command.output.file ||

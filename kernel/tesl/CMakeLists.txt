@@ -3,4 +3,4 @@ assay_library(tesl
     monitor.cpp observations.cpp parser.cpp rational.cpp render.cpp run.cpp scales.cpp script.cpp session.cpp solver.cpp
     stepper.cpp tag_solver.cpp term_parser.cpp timing.cpp tokens.cpp wire.cpp zone.cpp
   USES assay::base
-  HIDES assay::smt PkgConfig::GMP)
+  HIDES assay::smt assay::syntax PkgConfig::GMP)

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "kernel/base/spelling.h"
+#include "kernel/syntax/nesting.h"
 #include "kernel/tesl/functions.h"
 
 namespace assay::tesl {
@@ -27,21 +28,6 @@ std::string_view name_of(TagType type) {
 }
 
 }  // namespace
-
-class TermParser::Descent {
- public:
-  explicit Descent(TermParser& parser) : depth_(parser.depth_) {
-    if (depth_ == max_depth)
-      reject(parser.here(), fmt::format("this is nested deeper than the limit of {}", max_depth));
-    ++depth_;
-  }
-  Descent(const Descent&) = delete;
-  Descent& operator=(const Descent&) = delete;
-  ~Descent() { --depth_; }
-
- private:
-  int& depth_;
-};
 
 Clock TermParser::clock() {
   if (!sees_name()) expected("a clock");
@@ -121,7 +107,7 @@ Expression TermParser::make(Expression::Kind kind, std::vector<Expression> opera
 }
 
 Expression TermParser::expression() {
-  const Descent descent(*this);
+  const syntax::Nesting nesting(depth_, here(), max_depth);
   if (!accept("[")) return sum();
   std::vector<Rational> firsts;
   do {
@@ -159,7 +145,7 @@ Expression TermParser::product() {
 
 Expression TermParser::factor() {
   using Node = Expression::Kind;
-  const Descent descent(*this);
+  const syntax::Nesting nesting(depth_, here(), max_depth);
   if (sees("[")) return expression();
   if (accept("pre")) return make(Node::Previous, {factor()});
   if (accept("-")) return make(Node::Subtract, {{Node::Number, {}, {0}}, factor()});
@@ -212,7 +198,7 @@ CtlFormula TermParser::formula() {
 }
 
 CtlFormula TermParser::implication() {
-  const Descent descent(*this);
+  const syntax::Nesting nesting(depth_, here(), max_depth);
   CtlFormula left = junction(false);
   return accept("=>") ? negation(make(CtlFormula::Kind::And, {std::move(left), negation(implication())}))
                       : left;
@@ -231,7 +217,7 @@ CtlFormula TermParser::junction(bool is_conjunction) {
 
 CtlFormula TermParser::modality() {
   using enum CtlFormula::Kind;
-  const Descent descent(*this);
+  const syntax::Nesting nesting(depth_, here(), max_depth);
   if (accept("!")) return negation(modality());
   if (accept("EX")) return make(ExistsNext, {modality()});
   if (accept("EF")) return make(ExistsUntil, {{True}, modality()});

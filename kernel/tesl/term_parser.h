@@ -32,8 +32,6 @@ class TermParser : public Tokens {
   Clock tagged(Clock clock, const Span& where);
 
  private:
-  class Descent;
-
   Expression sum();
   Expression product();
   Expression factor();
