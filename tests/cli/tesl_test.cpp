@@ -136,6 +136,20 @@ TEST_F(Tesl, PipedStatementsWriteTheirFilesInTheChosenFolder) {
   EXPECT_EQ(shell("mkdir to && assay tesl --output-dir to < typed && cat to/output.csv").out, "c\n4\n7\n");
 }
 
+TEST_F(Tesl, ARunIsPrintedAsItComesAndWrittenInEachFormat) {
+  const Finished finished = shell(R"(printf '@output %s\n' vcd tex svg | cat takeoff.tesl - > drawn.tesl
+      assay tesl drawn.tesl --runtime-print)");
+  EXPECT_THAT(finished.out, HasSubstr("[1] release\n[2] rotate airborne\n[3] flaps-up\n"));
+  EXPECT_EQ(answer_of("assay tesl takeoff.tesl --monitor output.vcd")["steps"], 3);
+  EXPECT_THAT(shell("cat output.tex").out, AllOf(HasSubstr("\\begin{tikzpicture}"), HasSubstr("{flaps-up}")));
+  EXPECT_THAT(shell("cat output.svg").out, AllOf(HasSubstr(">flaps-up<"), HasSubstr(">400<")));
+}
+
+TEST_F(Tesl, NestingPastTheLimitIsRefused) {
+  scratch.write("deep.tesl", "trel x = " + std::string(300, '(') + "y" + std::string(300, ')') + "\n");
+  EXPECT_THAT(refusal_of("assay tesl deep.tesl"), HasSubstr("nested deeper than the limit of 200"));
+}
+
 TEST_F(Tesl, MistakesAreLocated) {
   scratch.write("bad.tesl", "a implies b\nint-clock c sporadic 1.5\n");
   EXPECT_THAT(refusal_of("assay tesl bad.tesl"), AllOf(HasSubstr("bad.tesl:2:"), HasSubstr("^")));
