@@ -5,6 +5,7 @@ build_packages=(
   g++ cmake ninja-build ccache pkg-config llvm-19-dev libzstd-dev zlib1g-dev libopenmpi-dev openmpi-bin
   libtbb-dev libhdf5-dev capnproto libcapnp-dev libcli11-dev libfmt-dev nlohmann-json3-dev
   libboost-math-dev librandom123-dev libxxhash-dev libtomlplusplus-dev libcsv-dev libz3-dev libgmp-dev
+  libpugixml-dev libzip-dev
 )
 
 # Installs those of the Debian packages that are missing. With none missing, it asks for nothing.

@@ -9,7 +9,6 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t max_diagnostics = 20;
 constexpr std::size_t context_bytes = 100;  // Generated models have lines of megabytes.
 
 std::size_t width(std::string_view text) {
@@ -92,7 +91,7 @@ void Diagnostics::add(const InputError& error) {
     });
     if (!repeats) found_.push_back(next);
   }
-  if (found_.size() >= max_diagnostics) throw_if_any();
+  if (found_.size() >= most_) throw_if_any();
 }
 
 void Diagnostics::throw_if_any() const {

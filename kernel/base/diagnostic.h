@@ -14,6 +14,8 @@ struct Diagnostic {
   std::string hint;                ///< The mend, where one is known.
   std::vector<std::string> notes;  ///< Circumstances, a line each.
   std::string_view severity = "error";
+  std::string_view kind = "error";    ///< To `assay lint`.
+  std::vector<std::string> subjects;  ///< The names that it is about, for the same.
 };
 
 /// "file:line:column".
@@ -42,6 +44,9 @@ class InputError : public std::exception {
 /// Gathers the errors of independent items, so that one pass reports them all.
 class Diagnostics {
  public:
+  Diagnostics() = default;
+  explicit Diagnostics(std::size_t most) : most_(most) {}
+
   /// Runs `item` and keeps what it rejects. Returns whether it went well.
   template <class Item>
   bool attempt(const Item& item) {
@@ -57,8 +62,10 @@ class Diagnostics {
   /// Drops repeats, and gives up by throwing once there are more than anyone would read.
   void add(const InputError& error);
   void throw_if_any() const;
+  const std::vector<Diagnostic>& found() const { return found_; }
 
  private:
+  std::size_t most_ = 20;
   std::vector<Diagnostic> found_;
 };
 

@@ -5,13 +5,23 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace assay {
+
+/// What a user wrote, from which a stretch of a source was made.
+struct Passage {
+  std::size_t begin = 0;  ///< The stretch lasts until the next one begins.
+  std::string location;   ///< "engine.docx:12:1"
+  std::string context;    ///< "mode Idle"
+  std::string quote;
+};
 
 /// Text that a user wrote, with the name that messages call it by.
 struct Source {
   std::string name;
   std::string text;
+  std::vector<Passage> passages;  ///< In order, if the text is a translation. Messages speak of these.
 };
 
 /// A stretch of a source. It keeps the source alive, so it can travel in an exception.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/base/spelling.h"
+#include "kernel/front/anatomy.h"
 
 namespace assay::front {
 
@@ -12,6 +13,10 @@ void Input::forget_file_names() {
   model.name.clear();
   if (property_file) property_file->name.clear();
   for (Source& source : imports) source.name.clear();
+}
+
+Anatomy Document::dissect(const std::vector<ir::Value>&, const std::string&) const {
+  reject("this needs a .req model");
 }
 
 std::size_t find_property(const std::string& asked, const std::vector<std::string>& names) {

@@ -13,10 +13,13 @@
 /// What the reader of every language offers.
 namespace assay::front {
 
+struct Anatomy;
+
 enum class Purpose : std::uint8_t {
   Simulation,
   Verification,  ///< Path quantifiers and thresholds are read, and a draw has all of its support.
   Argument,      ///< The same, and only the clauses are chosen.
+  Review,        ///< As for verification, but errors are kept for the anatomy as long as one can go on.
 };
 
 /// Everything that a user says about what to check, as text.
@@ -86,6 +89,9 @@ class Document {
   virtual std::optional<ir::Period> tick(const std::vector<ir::Value>&) const { return std::nullopt; }
   /// If it integrates anything, the same model with half the step. It has the same variables.
   virtual std::optional<ir::Model> refine(const std::vector<ir::Value>&) const { return std::nullopt; }
+  /// With the chosen properties as its queries. With the name of a component or of an instance, only of that,
+  /// and its in ports are then free. Errors are thrown, unless the document was read for a review.
+  virtual Anatomy dissect(const std::vector<ir::Value>& constants, const std::string& component) const;
 };
 
 /// Of the properties with these names, the place of the one that is asked for. Throws InputError.

@@ -30,7 +30,8 @@ std::vector<ExprId> expressions_of(const Statement& statement) {
       [](const While& loop) { return Ids{loop.condition}; },
       [](const Check& check) { return Ids{check.condition}; },
       [](const Draw& draw) { return draw.parameter ? Ids{*draw.parameter} : Ids{}; },
-      [](const Call&) { return Ids{}; }, [](const Decide& decide) { return Ids{decide.satisfied}; });
+      [](const Call&) { return Ids{}; }, [](const Decide& decide) { return Ids{decide.satisfied}; },
+      [](const Probe&) { return Ids{}; });
 }
 
 }  // namespace assay::ir

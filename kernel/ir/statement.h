@@ -78,8 +78,23 @@ struct Decide {
   ExprId satisfied;
 };
 
+enum class SiteId : std::uint32_t {};
+constexpr std::size_t index(SiteId id) { return static_cast<std::size_t>(id); }
+
+/// Does nothing, but tells whoever is watching that a run has come here. Not for compiled code.
+struct Probe {
+  SiteId site;
+  std::vector<ExprId> watched;  ///< What is asked here may read only the variables that these read.
+};
+
+/// A run comes to a probe, and the condition holds there.
+struct Sight {
+  SiteId site;
+  ExprId condition;
+};
+
 struct Statement {
-  std::variant<Assignment, ElementAssignment, If, While, Check, Draw, Call, Decide> node;
+  std::variant<Assignment, ElementAssignment, If, While, Check, Draw, Call, Decide, Probe> node;
 };
 
 Block operator+(Block first, const Block& second);

@@ -79,7 +79,7 @@ void BlockEmitter::emit_one(const ir::Statement& statement, Vector where) {
       },
       [&](const ir::Check& check) { fail(where && !evaluate(check.condition, where)); },
       [&](const ir::Draw&) { special(); }, [&](const ir::Call&) { special(); },
-      [&](const ir::Decide&) { special(); });
+      [&](const ir::Decide&) { special(); }, [](const ir::Probe&) {});
 }
 
 }  // namespace assay::jit

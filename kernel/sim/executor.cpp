@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "kernel/base/errors.h"
@@ -24,6 +25,17 @@ bool can_yield(ir::Distribution distribution, ir::Value parameter, ir::Value val
     case ir::Distribution::Exponential: return std::isfinite(value) && value >= 0;
     case ir::Distribution::Below: return value >= 0 && value < parameter && value == std::floor(value);
     case ir::Distribution::Bernoulli: return (value == 0 && parameter < 1) || (value == 1 && parameter > 0);
+  }
+  unreachable();
+}
+
+ir::Value nearest_yield(ir::Distribution distribution, ir::Value parameter, ir::Value value) {
+  switch (distribution) {
+    case ir::Distribution::Uniform: return std::clamp(value, 0.0, 1.0);
+    case ir::Distribution::Normal: return value;
+    case ir::Distribution::Exponential: return std::max(value, 0.0);
+    case ir::Distribution::Below: return std::clamp(value, 0.0, parameter - 1);
+    case ir::Distribution::Bernoulli: return parameter >= 1 || (parameter > 0 && value != 0) ? 1 : 0;
   }
   unreachable();
 }
@@ -65,7 +77,10 @@ std::optional<bool> Executor::execute(const ir::Block& block, const Span& whole)
         [&](const ir::Check& c) { check(c); },
         [&](const ir::Draw& d) { values_[index(d.variable)] = draw(d); },
         [&](const ir::Call& c) { call(c.procedure); },
-        [&](const ir::Decide& decide) { verdict = evaluate(decide.satisfied, whole) != 0; });
+        [&](const ir::Decide& decide) { verdict = evaluate(decide.satisfied, whole) != 0; },
+        [&](const ir::Probe& probe) {
+          if (watcher_) watcher_(probe.site);
+        });
     if (verdict) break;
   }
   return verdict;
@@ -90,6 +105,8 @@ void Executor::check(const ir::Check& check) const {
 
 ir::Value Executor::draw(const ir::Draw& draw) const {
   const ir::Value parameter = draw.parameter ? evaluate(*draw.parameter, {}) : 0;
+  if (!stand_ins_.empty() && stand_ins_[index(draw.variable)])
+    return nearest_yield(draw.distribution, parameter, *stand_ins_[index(draw.variable)]);
   if (const auto chosen = chooser_ ? chooser_(draw.distribution, parameter) : std::nullopt) return *chosen;
   ensure(stream_ != nullptr, "a monitor draws");
   switch (draw.distribution) {

@@ -25,10 +25,12 @@ class Executor {
   Executor(const ir::Model& model, std::span<ir::Value> values, Stream* stream = nullptr)
       : model_(model), values_(values), stream_(stream) {}
 
-  /// From now on, a variable that has a value here gets it in place of whatever is assigned to it.
+  /// From now on, a variable that has a value here gets it in place of whatever is assigned to it. One that
+  /// is drawn gets the nearest that its draw can yield.
   void stand_in(std::span<const std::optional<ir::Value>> by_variable) { stand_ins_ = by_variable; }
 
   void leave_draws_to(Chooser chooser) { chooser_ = std::move(chooser); }
+  void report_probes_to(std::function<void(ir::SiteId)> watcher) { watcher_ = std::move(watcher); }
 
   /// Returns the verdict, if the block came to one. `whole` is blamed for a statement with no span.
   std::optional<bool> execute(const ir::Block& block, const Span& whole);
@@ -44,6 +46,7 @@ class Executor {
   std::span<ir::Value> values_;
   Stream* stream_;
   Chooser chooser_;
+  std::function<void(ir::SiteId)> watcher_;
   std::span<const std::optional<ir::Value>> stand_ins_;
 };
 

@@ -40,7 +40,8 @@ class SymbolicExecutor {
           [&](const ir::Check& check) { fail(both(where, negation(evaluate(check.condition, where)))); },
           [&](const ir::Draw& made) { draw(made, where); },
           [&](const ir::Call& call) { execute(model_[call.procedure].body, where); },
-          [](const ir::While&) { unreachable(); }, [](const ir::Decide&) { unreachable(); });
+          [](const ir::While&) { unreachable(); }, [](const ir::Decide&) { unreachable(); },
+          [](const ir::Probe&) {});
     }
   }
 
