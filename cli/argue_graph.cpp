@@ -5,31 +5,12 @@
 #include <array>
 
 #include "cli/argue_text.h"
-#include "kernel/base/text.h"
+#include "kernel/review/dot.h"
 
 namespace assay::cli {
 namespace {
 
-constexpr std::size_t line_width = 56;
-constexpr std::size_t longest_text = 500;
-
-/// Wrapped and set flush left, with nothing in it that Graphviz would obey.
-std::string paragraph(std::string_view words) {
-  std::string label;
-  std::size_t column = 0;
-  for (std::size_t taken = 0; const char c : printable(words)) {
-    if (++taken > longest_text && !continues_character(c)) return label + "...\\l";
-    if (c == ' ' && column >= line_width) {
-      label += "\\l";
-      column = 0;
-      continue;
-    }
-    if (c == '"' || c == '\\') label += '\\';
-    label += c == '&' ? "&amp;" : std::string(1, c);
-    ++column;
-  }
-  return words.empty() ? "" : label + "\\l";
-}
+using review::paragraph;
 
 std::string label_of(const argument::Node& node, const argument::Claim* claim) {
   std::string label =

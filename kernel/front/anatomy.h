@@ -70,8 +70,8 @@ struct Anatomy {
     std::optional<Span> condition;
     double priority = ir::infinity;
     bool is_weighted = false;
-    bool is_switched_off = false;
-    ir::Sight enabled{};  ///< As its turn comes.
+    bool has_switch = false;  ///< As a decision may.
+    ir::Sight enabled{};      ///< As its turn comes.
     ir::Sight fired{};
   };
 
@@ -79,8 +79,9 @@ struct Anatomy {
     std::string name;
     Span span;
     std::size_t instance = 0;
-    ir::ProcedureId procedure{};
+    std::optional<ir::ProcedureId> procedure;  ///< Of its first call, unless it is in error.
     std::vector<Access> listed, accesses;
+    std::vector<std::vector<ir::MoveId>> commands;  ///< Of a model with moves: those of each action.
   };
 
   /// Whose code something is in.
@@ -131,7 +132,7 @@ struct Anatomy {
     std::vector<ir::VarId> variables;
   };
 
-  /// A condition on the state that the user asked for.
+  /// A property that the user has chosen.
   struct Query {
     logic::Query query;
     Span span;
@@ -155,6 +156,7 @@ struct Anatomy {
     Span span;
     std::vector<Event> events;
     std::size_t premises = 0;  ///< The events before `then`.
+    logic::History history;
   };
 
   ir::Model model;
@@ -170,7 +172,8 @@ struct Anatomy {
   std::vector<Query> queries;
   std::vector<ir::ExprId> facts;  ///< How hidden variables hang together, in every state.
   std::vector<Span> files;
-  std::vector<Diagnostic> errors;  ///< What is in error is left out of the model.
+  std::vector<Span> spare_components;  ///< They have no instance.
+  std::vector<Diagnostic> errors;      ///< What is in error is left out of the model.
   std::uint32_t site_count = 0;
 
   ir::SiteId add_site() { return static_cast<ir::SiteId>(site_count++); }

@@ -18,9 +18,9 @@ class WorkMeter {
 
   Work of(ProcedureId procedure, int depth = 0);
 
- private:
   Work of(const Block& block, int depth);
 
+ private:
   const Model& model_;
   int max_depth_;
   std::vector<std::optional<Work>> known_;

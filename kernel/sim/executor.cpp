@@ -75,7 +75,10 @@ std::optional<bool> Executor::execute(const ir::Block& block, const Span& whole)
           while (!verdict && evaluate(loop.condition, whole) != 0) verdict = execute(loop.body, whole);
         },
         [&](const ir::Check& c) { check(c); },
-        [&](const ir::Draw& d) { values_[index(d.variable)] = draw(d); },
+        [&](const ir::Draw& d) {
+          values_[index(d.variable)] = draw(d);
+          if (witness_) witness_(d.variable);
+        },
         [&](const ir::Call& c) { call(c.procedure); },
         [&](const ir::Decide& decide) { verdict = evaluate(decide.satisfied, whole) != 0; },
         [&](const ir::Probe& probe) {

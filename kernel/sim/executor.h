@@ -31,6 +31,7 @@ class Executor {
 
   void leave_draws_to(Chooser chooser) { chooser_ = std::move(chooser); }
   void report_probes_to(std::function<void(ir::SiteId)> watcher) { watcher_ = std::move(watcher); }
+  void report_draws_to(std::function<void(ir::VarId)> witness) { witness_ = std::move(witness); }
 
   /// Returns the verdict, if the block came to one. `whole` is blamed for a statement with no span.
   std::optional<bool> execute(const ir::Block& block, const Span& whole);
@@ -47,6 +48,7 @@ class Executor {
   Stream* stream_;
   Chooser chooser_;
   std::function<void(ir::SiteId)> watcher_;
+  std::function<void(ir::VarId)> witness_;
   std::span<const std::optional<ir::Value>> stand_ins_;
 };
 

@@ -52,7 +52,7 @@ logic::Finding find_false_start(const logic::Problem& problem, ir::ExprId condit
     const z3::expr is_twin = first.are_possible && !first.is_fault &&
                              start.evaluate(problem.admits, first.values) && start.are_alike(first, end[0]);
     z3::expr_vector draws(session.context());
-    for (const Unrolling::Draw& draw : first.draws) draws.push_back(draw.value);
+    for (const Course::Draw& draw : first.draws) draws.push_back(draw.value);
     z3::goal no_twin(session.context());
     no_twin.add(draws.empty() ? !is_twin : forall(draws, !is_twin));
     const z3::tactic eliminate =

@@ -25,9 +25,13 @@ z3::expr size_of(const z3::expr& a) { return ite(a < 0, -a, a); }
 /// Z3's own division rounds so as to leave no negative remainder.
 z3::expr truncated(const z3::expr& a, const z3::expr& b) { return ite(a >= 0, a / b, -(-a / b)); }
 
+/// It folds constants, so that the code of modes that are not active is left out.
 z3::expr compare(BinaryOp op, const z3::expr& a, const z3::expr& b) {
-  if (op == BinaryOp::Less || op == BinaryOp::LessEqual) return op == BinaryOp::Less ? a < b : a <= b;
-  return op == BinaryOp::Equal ? a == b : a != b;
+  const auto folded = [&](const z3::expr& term) {
+    return a.is_numeral() && b.is_numeral() ? term.simplify() : term;
+  };
+  if (op == BinaryOp::Less || op == BinaryOp::LessEqual) return folded(op == BinaryOp::Less ? a < b : a <= b);
+  return folded(op == BinaryOp::Equal ? a == b : a != b);
 }
 
 std::optional<z3::expr> plain_arithmetic(BinaryOp op, const z3::expr& a, const z3::expr& b) {

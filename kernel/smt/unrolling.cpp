@@ -1,104 +1,8 @@
 #include "kernel/smt/unrolling.h"
 
-#include "kernel/base/errors.h"
-#include "kernel/base/match.h"
 #include "kernel/ir/effects.h"
 
 namespace assay::smt {
-namespace {
-
-/// The counterpart of sim::Executor. After a failure only the observed variables keep their values, which
-/// spares the others a test at every assignment.
-class SymbolicExecutor {
- public:
-  SymbolicExecutor(Session& session, const ir::Model& model, const std::vector<bool>& is_observed,
-                   Unrolling::State& state, z3::expr_vector& facts)
-      : session_(session),
-        model_(model),
-        is_observed_(is_observed),
-        state_(state),
-        terms_(session, model, state.values, facts) {}
-
-  void execute(const ir::Block& block, const z3::expr& where) {
-    if (where.is_false()) return;
-    session_.keep_to_budget();
-    for (const ir::Statement& statement : block) {
-      match(
-          statement.node,
-          [&](const ir::Assignment& a) { assign(a.variable, admit(a.variable, a.value, where), where); },
-          [&](const ir::ElementAssignment& a) {
-            const z3::expr place = evaluate(a.target.place, where);
-            const z3::expr value = admit(a.target.array.first, a.value, where);
-            for (int i = 0; i < static_cast<int>(a.target.array.size); ++i)
-              assign(a.target.array[i], value, both(where, place == i));
-          },
-          [&](const ir::If& branch) {
-            const z3::expr condition = evaluate(branch.condition, where);
-            execute(branch.then, both(where, condition));
-            execute(branch.otherwise, both(where, negation(condition)));
-          },
-          [&](const ir::Check& check) { fail(both(where, negation(evaluate(check.condition, where)))); },
-          [&](const ir::Draw& made) { draw(made, where); },
-          [&](const ir::Call& call) { execute(model_[call.procedure].body, where); },
-          [](const ir::While&) { unreachable(); }, [](const ir::Decide&) { unreachable(); },
-          [](const ir::Probe&) {});
-    }
-  }
-
- private:
-  void fail(const z3::expr& where) { state_.is_fault = either(state_.is_fault, where); }
-
-  z3::expr evaluate(ir::ExprId id, const z3::expr& where) {
-    const Term& term = terms_(id);
-    fail(both(where, term.fails));
-    return term.value;
-  }
-
-  z3::expr admit(ir::VarId variable, ir::ExprId id, const z3::expr& where) {
-    z3::expr value = evaluate(id, where);
-    const ir::Variable& target = model_[variable];
-    fail(both(where, terms_(id).is_wild));
-    if (!target.range.contains(model_.expressions[id].range))
-      fail(both(where, negation(is_within(value, target.type, target.range))));
-    return value;
-  }
-
-  void assign(ir::VarId variable, const z3::expr& value, const z3::expr& where) {
-    z3::expr& held = state_.values[index(variable)];
-    held =
-        choose(is_observed_[index(variable)] ? both(where, negation(state_.is_fault)) : where, value, held);
-    terms_.forget();
-  }
-
-  void draw(const ir::Draw& made, const z3::expr& where) {
-    const z3::expr value = session_.fresh(sort_of(session_.context(), model_[made.variable].type));
-    state_.are_possible = both(state_.are_possible, can_yield(made, value));
-    state_.draws.push_back({where, value});
-    assign(made.variable, value, where);
-  }
-
-  /// Whatever the parameter is, there is such a value.
-  z3::expr can_yield(const ir::Draw& made, const z3::expr& value) {
-    switch (made.distribution) {
-      case ir::Distribution::Uniform: return value >= 0 && value <= 1;
-      case ir::Distribution::Normal: return session_.context().bool_val(true);
-      case ir::Distribution::Exponential: return value >= 0;
-      case ir::Distribution::Below:
-        return value >= 0 && (value == 0 || value < terms_(*made.parameter).value);
-      case ir::Distribution::Bernoulli:
-        return ite(value, terms_(*made.parameter).value > 0, terms_(*made.parameter).value < 1);
-    }
-    unreachable();
-  }
-
-  Session& session_;
-  const ir::Model& model_;
-  const std::vector<bool>& is_observed_;
-  Unrolling::State& state_;
-  Terms terms_;
-};
-
-}  // namespace
 
 Unrolling::Unrolling(Session& session, z3::solver& solver, const logic::Problem& problem,
                      logic::Origin origin, bool binds_draws)
@@ -131,7 +35,7 @@ Unrolling::Unrolling(Session& session, z3::solver& solver, const logic::Problem&
 Unrolling::State Unrolling::anywhere() {
   z3::context& context = session_.context();
   const ir::Model& model = problem_.model;
-  State state{{}, context.bool_val(false), {}, context.bool_val(true)};
+  State state{Course(context, {})};
   for (const ir::Variable& variable : model.variables)
     state.values.push_back(number(context, variable.type, variable.initial));
   for (const ir::VarId id :
@@ -145,7 +49,7 @@ Unrolling::State Unrolling::anywhere() {
 
 Unrolling::State Unrolling::after(const ir::Block& block, const Values& before) {
   z3::context& context = session_.context();
-  State state{before, context.bool_val(false), {}, context.bool_val(true)};
+  State state{Course(context, before)};
   z3::expr_vector facts(context);
   SymbolicExecutor(session_, problem_.model, is_observed_, state, facts)
       .execute(block, context.bool_val(true));
@@ -198,7 +102,7 @@ z3::expr Unrolling::are_alike(const State& a, const State& b) const {
 logic::Witness Unrolling::read_witness(const z3::model& model, std::size_t last_step) const {
   logic::Witness witness{std::vector<ir::Choices>(last_step + 1)};
   for (std::size_t step = 0; step <= last_step; ++step) {
-    for (const auto& [is_made, value] : states_[step].draws) {
+    for (const auto& [variable, is_made, value] : states_[step].draws) {
       if (value_in(model, is_made) != 0) witness.steps[step].push_back(value_in(model, value));
     }
   }
@@ -212,7 +116,7 @@ logic::Witness Unrolling::read_witness(const z3::model& model, std::size_t last_
 z3::expr Unrolling::differs_from(const z3::model& model, std::size_t last_step) const {
   z3::expr_vector differences(session_.context());
   for (std::size_t step = 0; step <= last_step; ++step) {
-    for (const auto& [is_made, value] : states_[step].draws) {
+    for (const auto& [variable, is_made, value] : states_[step].draws) {
       if (value.is_real()) differences.push_back(value != model.eval(value, true));
     }
   }

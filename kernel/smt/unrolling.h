@@ -2,21 +2,14 @@
 
 #include <deque>
 
-#include "kernel/smt/terms.h"
+#include "kernel/smt/symbolic_executor.h"
 
 namespace assay::smt {
 
 /// The first states of all runs of a problem, as terms. After a fault the terms go on, and mean nothing.
 class Unrolling {
  public:
-  struct Draw {
-    z3::expr is_made, value;
-  };
-  struct State {
-    Values values;
-    z3::expr is_fault;
-    std::vector<Draw> draws;           ///< On the way here.
-    z3::expr are_possible;             ///< Those draws.
+  struct State : Course {
     std::vector<z3::expr> conditions;  ///< Of the tableau.
   };
 

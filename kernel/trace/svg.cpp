@@ -8,7 +8,6 @@
 #include "kernel/base/text.h"
 
 namespace assay::trace::svg {
-namespace {
 
 std::string escape(std::string_view words) {
   // A file's name may be any bytes, and one that is not UTF-8 would spoil the whole document.
@@ -19,13 +18,12 @@ std::string escape(std::string_view words) {
       case '&': escaped += "&amp;"; break;
       case '<': escaped += "&lt;"; break;
       case '>': escaped += "&gt;"; break;
+      case '"': escaped += "&quot;"; break;
       default: escaped += c;
     }
   }
   return escaped;
 }
-
-}  // namespace
 
 std::string text(double x, double y, std::string_view words, std::string_view colour, Anchor anchor) {
   constexpr std::array anchors{"start", "middle", "end"};

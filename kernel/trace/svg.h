@@ -16,6 +16,9 @@ inline constexpr double character_width = 7;
 
 enum class Anchor : std::uint8_t { Start, Middle, End };
 
+/// As text of any XML, or for an attribute in double quotes.
+std::string escape(std::string_view words);
+
 /// Whatever is in `words` stays text.
 std::string text(double x, double y, std::string_view words, std::string_view colour = ink,
                  Anchor anchor = Anchor::Start);

@@ -80,8 +80,11 @@ class Document final : public front::Document {
   const std::vector<front::Axis>& axes() const override { return axes_; }
   front::Reading lower(const std::vector<ir::Value>& constants,
                        const std::vector<front::Question>& questions) const override;
+  front::Anatomy dissect(const std::vector<ir::Value>& constants,
+                         const std::string& component) const override;
 
  private:
+  std::vector<Span> texts_;  // The model's, and then those of properties.
   ast::Model model_;
   std::vector<ast::Properties> files_;
   std::vector<ast::Query> queries_;
@@ -90,8 +93,10 @@ class Document final : public front::Document {
   std::vector<front::Axis> axes_;
 };
 
-Document::Document(const front::Input& input) : model_(parse_model(whole(input.model))) {
-  if (input.property_file) files_.push_back(parse_properties(whole(*input.property_file)));
+Document::Document(const front::Input& input)
+    : texts_{whole(input.model)}, model_(parse_model(texts_.front())) {
+  if (input.property_file)
+    files_.push_back(parse_properties(texts_.emplace_back(whole(*input.property_file))));
   for (const std::string& text : input.properties)
     files_.push_back(parse_properties(whole({"--property", text})));
   std::vector<front::Setting> settings;
@@ -101,7 +106,7 @@ Document::Document(const front::Input& input) : model_(parse_model(whole(input.m
   }
 
   std::deque<ast::Property> clauses;
-  const Chosen chosen = choose(input, files_, clauses);
+  const Chosen chosen = input.purpose == front::Purpose::Review ? Chosen{} : choose(input, files_, clauses);
   queries_ = parse_queries(chosen, input.purpose);
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     const auto& [name, body] = *chosen[i];
@@ -144,6 +149,34 @@ front::Reading Document::lower(const std::vector<ir::Value>& constants,
     }
   }
   return reading;
+}
+
+front::Anatomy Document::dissect(const std::vector<ir::Value>& constants,
+                                 const std::string& component) const {
+  if (!component.empty()) reject("a PRISM model has no components");
+  front::Anatomy anatomy{.instances = {{}}, .files = texts_};
+  Scope scope(anatomy.model);
+  for (std::size_t i = 0; i < axes_.size(); ++i) scope.set_constant(*constants_[i], constants[i]);
+  lower_model(model_, scope, anatomy.model, &anatomy);
+
+  std::map<std::string_view, int> mentions;
+  for (const Span& text : texts_) {
+    for (const syntax::Token& token : tokenize(text, grammar())) ++mentions[token.text];
+  }
+  const auto add = [&](const auto& declared) {
+    anatomy.data.push_back(
+        {front::Anatomy::Datum::Kind::Constant, std::string(declared.name.text()), declared.name});
+  };
+  std::ranges::for_each(model_.declarations.constants, add);
+  std::ranges::for_each(model_.declarations.formulas, add);
+  for (front::Anatomy::Datum& datum : anatomy.data) {
+    const bool is_renamed = std::ranges::any_of(model_.modules, [&](const ast::Module& copy) {
+      return std::ranges::count(copy.renames, datum.span.begin,
+                                [](const ast::Rename& r) { return r.to.begin; }) > 0;
+    });
+    datum.is_mentioned = is_renamed || mentions[datum.span.text()] > 1;
+  }
+  return anatomy;
 }
 
 }  // namespace

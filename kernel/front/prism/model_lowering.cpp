@@ -24,8 +24,8 @@ struct Instance {
 
 class ModelLowering {
  public:
-  ModelLowering(const ast::Model& source, Scope& scope, ir::Model& model)
-      : source_(source), scope_(scope), model_(model), pool_(model.expressions) {}
+  ModelLowering(const ast::Model& source, Scope& scope, ir::Model& model, front::Anatomy* anatomy)
+      : source_(source), scope_(scope), model_(model), pool_(model.expressions), anatomy_(anatomy) {}
 
   // Each stage reports all its errors, and the next would only echo them.
   std::vector<RewardStructure> lower() {
@@ -122,7 +122,10 @@ class ModelLowering {
                                                  variable.initial, variable.name, range.low, range.high));
       }
     }
-    scope_.define_variable(name, model_.add(std::move(variable)));
+    const ir::VarId id = model_.add(std::move(variable));
+    scope_.define_variable(name, id);
+    if (anatomy_ != nullptr)
+      anatomy_->data.push_back({front::Anatomy::Datum::Kind::Variable, model_[id].name, name, 0, {id, 1}});
     owners_.push_back(&owner);
   }
 
@@ -137,6 +140,11 @@ class ModelLowering {
         errors_.attempt([&] { command.branches.push_back(lower_branch(module, source, branch)); });
       }
       process[action].push_back(model_.add(std::move(command)));
+    }
+    if (anatomy_ != nullptr) {
+      front::Anatomy::Module& noted = anatomy_->modules.emplace_back(
+          front::Anatomy::Module{std::string(module.name->text()), *module.name});
+      for (const auto& [action, commands] : process) noted.commands.push_back(commands);
     }
     return process;
   }
@@ -212,6 +220,7 @@ class ModelLowering {
   Scope& scope_;
   ir::Model& model_;
   ir::ExprPool& pool_;
+  front::Anatomy* anatomy_;
   Diagnostics errors_;
   std::vector<ast::Command> no_commands_;
   std::map<std::string_view, const ast::Module*> modules_;
@@ -221,8 +230,9 @@ class ModelLowering {
 
 }  // namespace
 
-std::vector<RewardStructure> lower_model(const ast::Model& source, Scope& scope, ir::Model& model) {
-  return ModelLowering(source, scope, model).lower();
+std::vector<RewardStructure> lower_model(const ast::Model& source, Scope& scope, ir::Model& model,
+                                         front::Anatomy* anatomy) {
+  return ModelLowering(source, scope, model, anatomy).lower();
 }
 
 }  // namespace assay::prism

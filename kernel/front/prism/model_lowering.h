@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kernel/front/anatomy.h"
 #include "kernel/front/prism/scope.h"
 #include "kernel/logic/query.h"
 
@@ -13,6 +14,7 @@ struct RewardStructure {
 };
 
 /// Fills the empty `model`, and `scope` with its names. Returns its rewards. Throws InputError.
-std::vector<RewardStructure> lower_model(const ast::Model& source, Scope& scope, ir::Model& model);
+std::vector<RewardStructure> lower_model(const ast::Model& source, Scope& scope, ir::Model& model,
+                                         front::Anatomy* anatomy = nullptr);
 
 }  // namespace assay::prism

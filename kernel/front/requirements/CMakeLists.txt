@@ -1,6 +1,7 @@
 assay_library(requirements
-  SOURCES chance.cpp definitions.cpp description.cpp document.cpp expressions.cpp file_parser.cpp flows.cpp functions.cpp
+  SOURCES chance.cpp decisions.cpp definitions.cpp description.cpp document.cpp expressions.cpp file_parser.cpp flows.cpp functions.cpp
     grammar.cpp imports.cpp mode_lowering.cpp mode_tree.cpp model_lowering.cpp property_parser.cpp
-    query_lowering.cpp recorder.cpp scope.cpp sentences.cpp statement_parser.cpp statements.cpp tables.cpp term_parser.cpp
+    query_lowering.cpp recorder.cpp scenarios.cpp scope.cpp sentences.cpp statement_parser.cpp statements.cpp survey.cpp
+    tables.cpp term_parser.cpp
     timing.cpp transitions.cpp typing.cpp wiring.cpp
   USES assay::front)

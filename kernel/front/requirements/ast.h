@@ -181,10 +181,26 @@ struct Judgement {
   std::optional<Expression> bound;
 };
 
+/// A line of a sequence chart: a message, or a condition.
+struct Event {
+  Span span;                        ///< Without its timing.
+  Span from, to, port;              ///< Of a message.
+  std::optional<Expression> value;  ///< What the message carries, or the condition.
+  std::optional<Expression> lasting, after, within;
+  Span timing;
+
+  bool is_message() const { return port.source != nullptr; }
+};
+
+struct Scenario {
+  std::vector<Event> events;
+  std::size_t premises = 0;  ///< The events before `then`. With none, the chart only has to happen.
+};
+
 struct Property {
   std::optional<Span> name;
   Span span;
-  std::variant<Expression, Sentence, Measure, Judgement> body;
+  std::variant<Expression, Sentence, Measure, Judgement, Scenario> body;
   logic::Quantifier quantifier = logic::Quantifier::Every;
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "kernel/front/requirements/survey.h"
+
 namespace assay::requirements {
 namespace {
 
@@ -94,6 +96,8 @@ class Drawing {
   ExprId standard(Distribution distribution, ir::Type type, const ir::Range& range,
                   std::optional<ExprId> parameter = {}) {
     const ir::VarId drawn = place_.workspace().add_scratch(type, range);
+    if (Survey* survey = place_.workspace().survey; survey != nullptr && !place_.owner_name.empty())
+      survey->christen(drawn, place_.owner_name, span_.source ? "draw" : "choice");
     block_.push_back({ir::Draw{drawn, distribution, parameter}});
     return place_.model().read(drawn);
   }
@@ -144,6 +148,19 @@ ExprId draw_any(const Type& type, const ir::Range& range, const Span& span, cons
   }
   drawing.finish();
   return drawn;
+}
+
+ExprId draw_unbounded(const Type& type, const Span& span, const Place& place) {
+  ir::ExprPool& pool = place.pool();
+  Drawing drawing(place, span);
+  const ExprId drawn = drawing.normal(pool.real(0), pool.real(10));
+  drawing.finish();
+  const double largest =
+      type.base == Type::Base::Float ? std::numeric_limits<float>::max() : type.range().high;
+  const ExprId within = pool.binary(BinaryOp::Min, pool.binary(BinaryOp::Max, drawn, pool.real(-largest - 1)),
+                                    pool.real(largest));
+  return type.is_real() ? convert(pool, {double_type, {within}}, type).id()
+                        : pool.unary(ir::UnaryOp::Floor, within);
 }
 
 ExprId draw_event(ExprId probability, const Place& place) {

@@ -13,5 +13,7 @@ ir::ExprId draw_any(const Type& type, const ir::Range& range, const Span& span, 
 
 /// True with a probability that has been checked.
 ir::ExprId draw_event(ir::ExprId probability, const Place& place);
+/// Any number of that type, but mostly a small one.
+ir::ExprId draw_unbounded(const Type& type, const Span& span, const Place& place);
 
 }  // namespace assay::requirements

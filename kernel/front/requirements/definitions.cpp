@@ -32,6 +32,8 @@ std::string subscripts(const Type& type, std::uint32_t place) {
   return text;
 }
 
+bool is_open_port(const Store& store) { return store.kind() == Kind::InPort && store.owner->is_isolated(); }
+
 void declare(Store& store) {
   const ast::Variable& written = *store.syntax;
   Scope& scope = *store.owner;
@@ -43,8 +45,9 @@ void declare(Store& store) {
                                        : "give it `in [low, high]`");
   }
   scope.workspace().reserve_variables(type.size(), written.name);
-  ir::Variable variable = helper_variable(written.kind == Kind::Input ? ir::Role::Input : ir::Role::Declared,
-                                          type.in_ir(), range_of(written, type, scope));
+  const bool is_input = written.kind == Kind::Input || is_open_port(store);
+  ir::Variable variable = helper_variable(is_input ? ir::Role::Input : ir::Role::Declared, type.in_ir(),
+                                          range_of(written, type, scope));
   variable.name = scope.prefix() + std::string(written.name.text());
   variable.is_single = type.base == Type::Base::Float;
   if (type.enumeration != nullptr) variable.enumerators = type.enumeration->enumerators;
@@ -55,7 +58,8 @@ void declare(Store& store) {
   for (std::uint32_t i = 0; i < type.size(); ++i)
     model.variables[index(store.variables[i])].name += subscripts(type, i);
   if (written.kind == Kind::InPort || written.kind == Kind::OutPort) {
-    store.present = model.add(helper_variable(ir::Role::Hidden, ir::Type::Bool, {0, 1}));
+    store.present =
+        model.add(helper_variable(is_input ? ir::Role::Input : ir::Role::Hidden, ir::Type::Bool, {0, 1}));
     model.variables.back().name = fmt::format("present({})", variable.name);
   }
 }
@@ -82,10 +86,12 @@ void assign_whole(const Store& store, const Term& value, const Place& place) {
 }
 
 /// What is constant needs no statement.
-ir::Block initialise(const Store& store) {
+ir::Block initialise(const Store& store) try {
   ir::Block block;
   Reliance reliance;
+  const std::string name = store.owner->prefix() + std::string(store.syntax->name.text());
   Place place = in_code_of(*store.owner);
+  place.owner_name = name;
   place.draws = &block;
   place.reliance = &reliance;
   const Term value = value_for(store, place);
@@ -96,13 +102,43 @@ ir::Block initialise(const Store& store) {
   }
   for (std::uint32_t i = 0; i < store.variables.size; ++i) {
     ir::Variable& variable = place.model().variables[index(store.variables[i])];
-    variable.initial = value_of(value.values[i], value.span, place.pool());
-    if (!variable.range.contains(variable.initial)) {
-      reject(value.span, fmt::format("the initial value {} is outside the range [{}, {}]",
-                                     variable.spell(variable.initial), variable.spell(variable.range.low),
-                                     variable.spell(variable.range.high)));
+    const ir::Value initial = value_of(value.values[i], value.span, place.pool());
+    if (!variable.range.contains(initial)) {
+      reject(value.span,
+             fmt::format("the initial value {} is outside the range [{}, {}]", variable.spell(initial),
+                         variable.spell(variable.range.low), variable.spell(variable.range.high)));
     }
+    variable.initial = initial;
   }
+  return block;
+} catch (const InputError& error) {
+  std::vector<Diagnostic> diagnostics = error.diagnostics();
+  for (Diagnostic& diagnostic : diagnostics) {
+    diagnostic.kind = "initial-value";
+    diagnostic.subjects = {store.owner->prefix() + std::string(store.syntax->name.text())};
+  }
+  throw InputError(diagnostics);
+}
+
+/// Any message may come, or none.
+ir::Block receive_anything(const Store& port) {
+  ir::Block block;
+  Place place = in_code_of(*port.owner);
+  place.draws = &block;
+  const ExprId arrives = draw_event(place.pool().real(0.5), place);
+  block.push_back({ir::Assignment{*port.present, arrives}});
+  ir::If arrival{place.model().read(*port.present)};
+  place.draws = &arrival.then;
+  const Span& name = port.syntax->name;
+  const Type type = port.type.scalar();
+  const ir::Range range = place.model()[port.variables.first].range;
+  for (std::uint32_t i = 0; i < port.variables.size; ++i) {
+    const bool is_unbounded = type.is_number() && port.syntax->range.empty();
+    const ExprId value =
+        is_unbounded ? draw_unbounded(type, name, place) : draw_any(type, range, name, place);
+    arrival.then.push_back({ir::Assignment{port.variables[i], value, name}});
+  }
+  block.push_back({std::move(arrival)});
   return block;
 }
 
@@ -128,11 +164,10 @@ class DependencyOrder {
       : model_(top.model()), may_read_itself_(kind == Kind::Input) {
     Diagnostics& errors = top.workspace().errors;
     top.for_each_instance([&](Scope& scope) {
-      for (const ast::Variable& written : scope.syntax().variables) {
-        if (written.kind != kind || !(written.value || written.is_free)) continue;
-        const Store& store = scope.store_of(written);
+      for (const Store* store : scope.stores()) {
+        if (store->kind() != kind || !(store->syntax->value || store->syntax->is_free)) continue;
         errors.attempt(
-            [&] { definitions_.emplace(store.variables.first, Definition{&store, define(store)}); });
+            [&] { definitions_.emplace(store->variables.first, Definition{store, define(*store)}); });
       }
     });
     for (auto& entry : definitions_) errors.attempt([&] { place(entry.second); });
@@ -185,12 +220,19 @@ class DependencyOrder {
 }  // namespace
 
 void declare_stores(Scope& scope) {
-  for (const ast::Variable& written : scope.syntax().variables)
-    scope.workspace().errors.attempt([&] { declare(scope.store_of(written)); });
+  std::erase_if(scope.stores(),
+                [&](Store* store) { return !scope.workspace().errors.attempt([&] { declare(*store); }); });
 }
 
 ir::Block lower_initial_values(Scope& top) { return DependencyOrder(top, Kind::Var, initialise).block(); }
 
-ir::Block lower_inputs(Scope& top) { return DependencyOrder(top, Kind::Input, sense).block(); }
+ir::Block lower_inputs(Scope& top) {
+  ir::Block block;
+  for (const Store* store : top.stores()) {
+    if (is_open_port(*store))
+      top.workspace().errors.attempt([&] { block = std::move(block) + receive_anything(*store); });
+  }
+  return std::move(block) + DependencyOrder(top, Kind::Input, sense).block();
+}
 
 }  // namespace assay::requirements

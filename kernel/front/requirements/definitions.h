@@ -5,7 +5,7 @@
 /// The data dictionary. Errors are noted in the workspace.
 namespace assay::requirements {
 
-/// Adds the variables of an instance's vars, inputs and ports.
+/// Adds the variables of an instance's vars, inputs and ports. It forgets those that are in error.
 void declare_stores(Scope& scope);
 
 // In all instances, each after those that it reads.

@@ -58,6 +58,9 @@ front::Property describe(const ast::Property& property, const ast::Component& to
   } else if (const auto* formula = std::get_if<ast::Expression>(&property.body)) {
     if (const ast::Expression* trigger = trigger_of(*formula))
       description.trigger = on_one_line(trigger->span, grammar());
+  } else if (const auto* scenario = std::get_if<ast::Scenario>(&property.body)) {
+    description.should_hold = scenario->premises > 0;
+    if (description.should_hold) description.trigger = "the chart up to `then`";
   }
   return description;
 }

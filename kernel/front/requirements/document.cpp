@@ -12,6 +12,7 @@
 #include "kernel/front/requirements/file_parser.h"
 #include "kernel/front/requirements/model_lowering.h"
 #include "kernel/front/requirements/query_lowering.h"
+#include "kernel/front/requirements/survey.h"
 #include "kernel/front/requirements/term_parser.h"
 #include "kernel/front/requirements/timing.h"
 #include "kernel/front/settings.h"
@@ -19,12 +20,20 @@
 namespace assay::requirements {
 namespace {
 
+constexpr std::size_t most_errors_reviewed = 1000;
+
 class Document final : public front::Document {
  public:
-  explicit Document(const front::Input& input) : is_exhaustive_(input.purpose != front::Purpose::Simulation) {
+  explicit Document(const front::Input& input)
+      : is_exhaustive_(input.purpose != front::Purpose::Simulation),
+        is_review_(input.purpose == front::Purpose::Review) {
     choose(input, parse(input));
-    for (const ast::Property* property : chosen_)
+    for (const ast::Property* property : chosen_) {
       properties_.push_back(describe(*property, specification_.top));
+      const auto* scenario = std::get_if<ast::Scenario>(&property->body);
+      if (is_exhaustive_ && scenario != nullptr && scenario->premises == 0)
+        properties_.back().quantifier = logic::Quantifier::Some;
+    }
     read_settings(input.constants);
   }
 
@@ -67,14 +76,56 @@ class Document final : public front::Document {
     return model;
   }
 
+  front::Anatomy dissect(const std::vector<ir::Value>& constants,
+                         const std::string& component) const override {
+    front::Anatomy anatomy{.files = texts_};
+    Survey survey(anatomy, is_review_);
+    Workspace workspace{specification_, anatomy.model, settings_for(constants), 1, true, &survey};
+    workspace.errors = reading_errors_;
+    Scope top(workspace);
+    Scope& root = component.empty() ? top : top.isolate(component);
+    lower_model(root);
+    for (std::size_t i = 0; i < chosen_.size(); ++i) {
+      workspace.errors.attempt([&] {
+        anatomy.queries.push_back({lower_query(*chosen_[i], root), chosen_[i]->span, properties_[i].label()});
+      });
+    }
+    if (!is_review_) workspace.errors.throw_if_any();
+    anatomy.errors = workspace.errors.found();
+    for (Diagnostic& error : std::span(anatomy.errors).first(reading_errors_.found().size()))
+      error.kind = "syntax";
+    note_unused(top, anatomy);
+    return anatomy;
+  }
+
  private:
+  /// What lowering does not see.
+  void note_unused(Scope& top, front::Anatomy& anatomy) const {
+    for (front::Anatomy::Datum& datum : anatomy.data) {
+      if (datum.kind == front::Anatomy::Datum::Kind::Constant)
+        datum.is_mentioned = is_needed(datum.span.text());
+    }
+    std::set<const ast::Component*> instantiated;
+    top.for_each_instance([&](const Scope& scope) { instantiated.insert(&scope.syntax()); });
+    for (const ast::Component& component : specification_.components) {
+      if (!instantiated.contains(&component)) anatomy.spare_components.push_back(component.name);
+    }
+  }
+
+  bool is_needed(std::string_view constant) const {
+    return used_words_.contains(constant) || std::ranges::any_of(chosen_, [&](const ast::Property* property) {
+             return mentions(*property, constant, specification_.top);
+           });
+  }
+
   /// Where the properties of the property file, and the typed ones, begin among all.
   struct Origins {
     std::size_t file, typed;
   };
 
   Origins parse(const front::Input& input) {
-    Diagnostics errors;
+    if (is_review_) reading_errors_ = Diagnostics(most_errors_reviewed);
+    Diagnostics& errors = reading_errors_;
     const auto add = [&](const Source& source, FileKind kind) {
       FileContents contents = parse_file(texts_.emplace_back(whole(source)), kind, specification_, errors);
       std::ranges::move(contents.properties, std::back_inserter(all_));
@@ -86,7 +137,7 @@ class Document final : public front::Document {
     if (input.property_file) add(*input.property_file, FileKind::Properties);
     origins.typed = all_.size();
     for (const std::string& text : input.properties) add({"--property", text}, FileKind::Properties);
-    errors.throw_if_any();
+    if (!is_review_) errors.throw_if_any();
     return origins;
   }
 
@@ -129,6 +180,7 @@ class Document final : public front::Document {
     ir::Model no_model;
     Workspace workspace{specification_, no_model};
     Scope top(workspace);
+    if (is_review_) workspace.errors = {};  // They come again.
     workspace.errors.throw_if_any();
     for (const std::string& text : texts) {
       TermParser parser(whole({"--const", text}));
@@ -137,12 +189,7 @@ class Document final : public front::Document {
     }
     std::vector<Span> unset;
     for (const ast::Constant& constant : specification_.top.constants) {
-      const std::string_view name = constant.name.text();
-      const bool is_needed =
-          used_words_.contains(name) || std::ranges::any_of(chosen_, [&](const ast::Property* p) {
-            return mentions(*p, name, specification_.top);
-          });
-      if (!constant.value && is_needed && std::ranges::count(set_, &constant) == 0)
+      if (!constant.value && is_needed(constant.name.text()) && std::ranges::count(set_, &constant) == 0)
         unset.push_back(constant.name);
     }
     if (!unset.empty()) workspace.errors.attempt([&] { front::reject_unset(unset); });
@@ -196,7 +243,8 @@ class Document final : public front::Document {
     return settings;
   }
 
-  bool is_exhaustive_;
+  bool is_exhaustive_, is_review_;
+  Diagnostics reading_errors_;
   std::vector<Span> texts_;  // For `used_words_` to point into.
   ast::Specification specification_;
   std::set<std::string_view> used_words_;

@@ -8,7 +8,9 @@
 #include "kernel/base/errors.h"
 #include "kernel/base/match.h"
 #include "kernel/base/spelling.h"
+#include "kernel/front/requirements/decisions.h"
 #include "kernel/front/requirements/functions.h"
+#include "kernel/front/requirements/survey.h"
 #include "kernel/front/requirements/tables.h"
 #include "kernel/front/requirements/timing.h"
 #include "kernel/front/settings.h"
@@ -58,8 +60,15 @@ ExprId read(ir::VarId id, const Place& place) {
   return is_staged ? place.stage->values.at(id) : place.model().read(id);
 }
 
-Term read(const Store& store, const Span& name, const Place& place) {
+void begin_reading(const Store& store, const Span& name, const Place& place) {
   require_state(name, place);
+  store.require_declared();
+  if (Survey* survey = place.workspace().survey)
+    survey->note(Anatomy::Access::Kind::Read, store, name, place);
+}
+
+Term read(const Store& store, const Span& name, const Place& place) {
+  begin_reading(store, name, place);
   Term term{store.type};
   for (std::uint32_t i = 0; i < store.variables.size; ++i)
     term.values.push_back(read(store.variables[i], place));
@@ -118,7 +127,7 @@ Term lower_element(const Expression& element, const Place& place) {
       whole.kind == Kind::Name && local == nullptr ? place.scope->find(whole.span.text()) : nullptr;
   const Store* store = std::get_if<Store>(symbol);
   if (store != nullptr) {
-    require_state(whole.span, place);
+    begin_reading(*store, whole.span, place);
     const Slice slice = slice_of(element, store->type, store->variables, place);
     Term term{slice.type};
     const std::optional<ir::Value> offset = place.pool().constant_value(slice.offset);
@@ -135,12 +144,6 @@ Term lower_element(const Expression& element, const Place& place) {
   return term;
 }
 
-Place only_if(ExprId condition, Place place) {
-  if (place.draws != nullptr)
-    place.is_evaluated = place.is_evaluated ? place.pool().both(*place.is_evaluated, condition) : condition;
-  return place;
-}
-
 /// `a -> b -> c` is `!a || !b || c`.
 Term lower_junction(const Expression& chain, Place place) {
   ir::ExprPool& pool = place.pool();
@@ -150,7 +153,7 @@ Term lower_junction(const Expression& chain, Place place) {
     const ExprId condition = lower_condition(operand, place);
     conditions.push_back(op == "->" && &operand != &chain.operands.back() ? pool.negation(condition)
                                                                           : condition);
-    place = only_if(op == "||" ? pool.negation(condition) : condition, place);
+    place = place.only_if(op == "||" ? pool.negation(condition) : condition);
   }
   return {bool_type, {op == "&&" ? pool.all_of(conditions) : pool.any_of(conditions)}};
 }
@@ -167,9 +170,9 @@ Term lower_chain(const Expression& chain, const Place& place) {
 Term lower_conditional(const std::vector<Expression>& operands, Place place) {
   std::vector<std::pair<ExprId, Term>> cases;
   for (std::size_t i = 0; i + 1 < operands.size(); i += 2) {
-    const ExprId condition = lower_condition(operands[i], place);
-    cases.emplace_back(condition, lower(operands[i + 1], only_if(condition, place)));
-    place = only_if(place.pool().negation(condition), place);
+    const ExprId condition = lower_decision(operands[i], DecisionKind::Choice, place, true);
+    cases.emplace_back(condition, lower(operands[i + 1], place.only_if(condition)));
+    place = place.only_if(place.pool().negation(condition));
   }
   Term result = lower(operands.back(), place);
   for (; !cases.empty(); cases.pop_back())
@@ -211,8 +214,15 @@ Term lower_node(const Expression& expression, const Place& place) {
 
 Place Place::forbidding_draws(std::string_view where) const {
   Place place = *this;
-  place.draws = nullptr;
+  place.draws = place.probes = nullptr;
   place.without_draws = where;
+  return place;
+}
+
+Place Place::only_if(ExprId condition) const {
+  Place place = *this;
+  if (ahead() != nullptr)
+    place.is_evaluated = is_evaluated ? pool().both(*is_evaluated, condition) : condition;
   return place;
 }
 

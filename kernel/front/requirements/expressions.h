@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/front/anatomy.h"
 #include "kernel/front/requirements/scope.h"
 
 /// From expressions as they were written to terms. Each function throws InputError.
@@ -46,6 +47,12 @@ struct Place {
   Reliance* reliance = nullptr;
   const Stage* stage = nullptr;
 
+  // For a survey.
+  std::optional<front::Anatomy::Owner> owner;
+  std::string_view owner_name;
+  ir::Block* probes = nullptr;  ///< Where they go if nothing can be drawn.
+  bool is_switched_off = false, is_recalled = false, is_argument = false;
+
   Workspace& workspace() const { return scope->workspace(); }
   ir::Model& model() const { return scope->model(); }
   ir::ExprPool& pool() const { return scope->model().expressions; }
@@ -53,6 +60,10 @@ struct Place {
   /// With no variables, but with the same indices of loops.
   Place for_constants() const { return {.scope = scope, .locals = locals, .is_expanded = is_expanded}; }
   Place forbidding_draws(std::string_view where) const;
+  /// In an operand that is evaluated only on that condition.
+  Place only_if(ir::ExprId condition) const;
+  /// The block for what must run before the statement.
+  ir::Block* ahead() const { return draws != nullptr ? draws : probes; }
 };
 
 /// For the code of an instance.

@@ -24,6 +24,7 @@ class FileParser : public StatementParser {
     Readers readers = kind == FileKind::Model ? model_items() : definitions(into_.top);
     readers["property"] = [&] { named_property(&FileParser::query); };
     readers["requirement"] = [&] { named_property(&FileParser::sentence); };
+    readers["scenario"] = [&] { named_scenario(); };
     while (!at_end()) {
       read_or_skip([&] {
         if (sees("}")) reject(take(), "this '}' closes nothing");
@@ -43,7 +44,7 @@ class FileParser : public StatementParser {
   void item(const Readers& readers) {
     const Span first = here();
     read_one_of(readers, "a declaration");
-    if (first.text() == "property" || first.text() == "requirement") return;
+    if (first.text() == "property" || first.text() == "requirement" || first.text() == "scenario") return;
     const std::vector<Token> tokens = tokenize(since(first), grammar());
     for (std::size_t i = first.text() == "const" ? 2 : 0; i < tokens.size(); ++i)
       contents_.used_words.insert(tokens[i].text);
@@ -309,6 +310,25 @@ class FileParser : public StatementParser {
       if (!accept(":")) expect("=");
     }
     add_property((this->*read)(), name);
+  }
+
+  void named_scenario() {
+    const Span name = declared("a scenario");
+    const std::size_t inside = tokens_to_closing_brace();
+    const Span first = here();
+    for (std::size_t i = 0; i < inside; ++i) take();
+    // On its own, so that an error in it is not taken for the end of it.
+    errors().attempt([&] {
+      contents_.properties.push_back(PropertyParser(since(first)).scenario());
+      contents_.properties.back().name = name;
+    });
+  }
+
+  std::size_t tokens_to_closing_brace() const {
+    if (!sees("{")) expected("'{'");
+    std::size_t count = 1;
+    while (!sees("}", count - 1) && !sees(Token::Kind::End, count)) ++count;
+    return count;
   }
 
   void bare_query() {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kernel/front/requirements/statements.h"
+#include "kernel/front/requirements/survey.h"
 #include "kernel/front/requirements/timing.h"
 
 namespace assay::requirements {
@@ -17,7 +18,8 @@ constexpr double max_substeps = 1000;
 
 class FlowLowering {
  public:
-  explicit FlowLowering(Scope& scope) : scope_(scope), model_(scope.model()), pool_(model_.expressions) {}
+  explicit FlowLowering(Scope& scope)
+      : scope_(scope), model_(scope.model()), pool_(model_.expressions), survey_(scope.workspace().survey) {}
 
   ir::Block lower() {
     for (Mode* mode : scope_.modes().all()) {
@@ -30,7 +32,9 @@ class FlowLowering {
     if (quantities_.empty()) return {};
     substeps_ *= scope_.workspace().refinement;
     half_steps_ = scratch("");
-    const ir::ProcedureId substep = lower_substep(lower_slopes());
+    const ir::ProcedureId slopes = lower_slopes();
+    const ir::ProcedureId substep = lower_substep(slopes);
+    if (survey_ != nullptr) survey_->anatomy().flows.push_back(sketch(substep, slopes));
 
     ir::Block block{{Assignment{half_steps_, pool_.real(0)}}};
     for (const auto& [id, q] : quantities_) {
@@ -73,8 +77,7 @@ class FlowLowering {
   }
 
   void for_each_equation(Mode& mode, const Stage* stage, const Visit& visit) {
-    Place place = in_code_of(scope_).forbidding_draws("in a flow");
-    place.mode = &mode;
+    Place place = in_code_of(scope_, mode).forbidding_draws("in a flow");
     place.stage = stage;
     for (const ast::Flow& flow : mode.syntax->flows) for_each_equation(flow.equations, place, visit);
   }
@@ -116,9 +119,14 @@ class FlowLowering {
     for (const auto& [id, q] : quantities_) stage.values[id] = model_.read(q.probe);
     const std::function<ir::Block(Mode&)> slopes_of = [&](Mode& mode) {
       ir::Block block;
-      for_each_equation(mode, &stage, [&](const ast::Statement& equation, VarId id, const Place& place) {
+      for_each_equation(mode, &stage, [&](const ast::Statement& equation, VarId id, Place place) {
+        place.probes = &block;
         const Term slope =
             convert(pool_, requirements::lower(equation.expressions.back(), place), double_type);
+        if (survey_ != nullptr) {
+          for (const auto kind : {Anatomy::Access::Kind::Read, Anatomy::Access::Kind::Write})
+            survey_->note_target(kind, equation.expressions.front(), place);
+        }
         block.push_back({Assignment{quantities_.at(id).slope, slope.id(), equation.span}});
       });
       return block + scope_.modes().dispatch(mode, slopes_of);
@@ -155,9 +163,25 @@ class FlowLowering {
     return model_.add(ir::Procedure{scope_.prefix() + "substep", std::move(body)});
   }
 
+  Anatomy::Flow sketch(ir::ProcedureId substep, ir::ProcedureId slopes) {
+    Anatomy::Flow flow{substep};
+    ir::Block moves;
+    for (const auto& [id, q] : quantities_) {
+      flow.variables.push_back(id);
+      flow.still.push_back({Assignment{q.probe, model_.read(q.value)}});
+      flow.free.push_back({ir::Draw{q.probe, ir::Distribution::Normal}});
+      moves.push_back(
+          {ir::If{has_value(model_, q.slope, 0), {}, {{ir::Draw{q.value, ir::Distribution::Normal}}}}});
+    }
+    flow.still.push_back({ir::Call{slopes}});
+    flow.free = flow.free + ir::Block{{ir::Call{slopes}}} + moves;
+    return flow;
+  }
+
   Scope& scope_;
   ir::Model& model_;
   ir::ExprPool& pool_;
+  Survey* survey_;
   std::map<VarId, Quantity> quantities_;
   unsigned substeps_ = 1;
   VarId half_steps_{};  // Made so far in this tick.

@@ -7,6 +7,7 @@
 
 #include "kernel/base/spelling.h"
 #include "kernel/front/requirements/chance.h"
+#include "kernel/front/requirements/survey.h"
 #include "kernel/front/requirements/tables.h"
 #include "kernel/front/requirements/timing.h"
 
@@ -105,6 +106,7 @@ Term present(const Expression& call, const Place& place) {
   if (!port.present) reject(name, fmt::format("'{}' is not a port", name.text()));
   if (port.owner != place.scope && !place.is_query && !place.is_trial)
     reject(name, "only a property can ask this of an inner instance's port", "connect it to a port");
+  if (Survey* survey = place.workspace().survey) survey->note(Anatomy::Access::Kind::Read, port, name, place);
   return {bool_type, {place.model().read(*port.present)}};
 }
 
@@ -179,7 +181,9 @@ Term lower_call(const Expression& call, const Place& place) {
   const std::string_view name = call.marks.front().text();
   if (const auto [function, home] = place.scope->find_function(name); function != nullptr) {
     count_arguments(call, function->parameters.size(), function->parameters.size());
-    return expand(*function, *home, arguments_of(call, place), place);
+    Place in_arguments = place;
+    in_arguments.is_argument = true;
+    return expand(*function, *home, arguments_of(call, in_arguments), place);
   }
   const auto found = built_ins().find(name);
   if (found == built_ins().end()) {
@@ -188,7 +192,10 @@ Term lower_call(const Expression& call, const Place& place) {
     reject(call.marks.front(), fmt::format("unknown function '{}'", name), did_you_mean(name, known));
   }
   count_arguments(call, found->second.fewest, found->second.most);
-  return found->second.lower(call, place);
+  const std::size_t first_new = place.model().variables.size();
+  Term term = found->second.lower(call, place);
+  if (Survey* survey = place.workspace().survey) survey->christen_from(first_new, place.owner_name, name);
+  return term;
 }
 
 void try_out(const ast::Function& function, const Place& place) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "kernel/front/requirements/decisions.h"
 #include "kernel/front/requirements/flows.h"
 #include "kernel/front/requirements/functions.h"
 #include "kernel/front/requirements/timing.h"
@@ -47,12 +48,6 @@ class BehaviourLowering {
     return modes_.dispatch(modes_.root(), with_inner);
   }
 
-  Place place_in(Mode& mode) {
-    Place place = in_code_of(scope_);
-    place.mode = &mode;
-    return place;
-  }
-
   Block ageing(Mode& mode) {
     Block block;
     for (const auto& [most, age] : mode.ages)
@@ -64,8 +59,11 @@ class BehaviourLowering {
     Block block;
     for (const ast::Expression& guard : mode.syntax->guards) {
       errors_.attempt([&] {
+        Place place = in_code_of(scope_, mode).forbidding_draws("in a guard");
+        place.probes = &block;
+        const ir::ExprId holds = lower_decision(guard, DecisionKind::Guard, place);
         block.push_back({ir::Check{
-            lower_condition(guard, place_in(mode).forbidding_draws("in a guard")),
+            holds,
             fmt::format("the guard of the active mode '{}{}' does not hold", scope_.prefix(), mode.path),
             {},
             guard.span}});
@@ -79,7 +77,7 @@ class BehaviourLowering {
     for (const ast::Task& task : mode.syntax->tasks) {
       Schedule schedule;
       errors_.attempt([&] { schedule = lower_schedule(task.schedule, scope_); });
-      Place place = place_in(mode);
+      Place place = in_code_of(scope_, mode);
       place.period = schedule.period;
       block.push_back({ir::If{is_due(mode, schedule), statements_.lower_block(task.body, place)}});
     }
@@ -99,12 +97,13 @@ class BehaviourLowering {
 
   void lower_entry_and_exit(Mode& mode) {
     Reliance reliance;
-    Place place = place_in(mode);
+    Place place = in_code_of(scope_, mode, true);
     place.reliance = &reliance;
     Block entry;
     for (const ast::Block& written : mode.syntax->entries)
       entry = std::move(entry) + statements_.lower_block(written, place);
     scope_.workspace().entries_look_back = scope_.workspace().entries_look_back || reliance.on_period;
+    place = in_code_of(scope_, mode);
     Block exit = modes_.dispatch(mode, [](const Mode& inner) { return Block{{ir::Call{inner.leave}}}; });
     for (const ast::Block& written : mode.syntax->exits)
       exit = std::move(exit) + statements_.lower_block(written, place);

@@ -18,10 +18,7 @@ ModeTree::ModeTree(const std::vector<ast::Mode>& modes, ir::Model& model, const 
   grow(root_, modes, errors);
   std::vector<std::string> names;
   names.reserve(leaves_.size());
-  for (const Mode* leaf : leaves_) {
-    const std::string_view name = leaf->syntax->name.text();
-    names.emplace_back(by_suffix_.count(name) == 1 ? name : leaf->path);
-  }
+  for (const Mode* leaf : leaves_) names.emplace_back(name_of(*leaf));
   const Mode* initial = &root_;
   while (initial->initial != nullptr) initial = initial->initial;
   variable_ = model.add({.name = variable_name,
@@ -60,6 +57,11 @@ void ModeTree::grow(Mode& mode, const std::vector<ast::Mode>& children, Diagnost
              "write `initial mode` for one of them");
     });
   mode.last_leaf = static_cast<std::uint32_t>(leaves_.size() - 1);
+}
+
+std::string_view ModeTree::name_of(const Mode& mode) const {
+  const std::string_view name = mode.syntax->name.text();
+  return by_suffix_.count(name) == 1 ? name : mode.path;
 }
 
 Mode* ModeTree::find(std::string_view name, const Span& where, const Mode* from) const {

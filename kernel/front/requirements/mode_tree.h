@@ -39,6 +39,8 @@ class ModeTree {
   ir::VarId variable() const { return *variable_; }
   /// Outer modes come first. The root is left out.
   const std::vector<Mode*>& all() const { return all_; }
+  /// Its name if no other has that, and else its path.
+  std::string_view name_of(const Mode& mode) const;
 
   /// By its name or the end of its path. Among namesakes, the one nearest to `from` is meant.
   /// Throws InputError if that leaves several.

@@ -4,6 +4,7 @@
 
 #include "kernel/front/requirements/definitions.h"
 #include "kernel/front/requirements/mode_lowering.h"
+#include "kernel/front/requirements/survey.h"
 #include "kernel/front/requirements/timing.h"
 #include "kernel/front/requirements/wiring.h"
 #include "kernel/ir/prune.h"
@@ -45,15 +46,21 @@ void check_work(const ir::Model& model) {
 void lower_model(Scope& top) {
   Workspace& workspace = top.workspace();
   ir::Model& model = workspace.model;
-  // Each stage rests on the one before it, and would only echo its errors.
-  workspace.errors.throw_if_any();
-  workspace.errors.attempt([&] { tick_of(top, {}); });
+  Survey* survey = workspace.survey;
+  // Each stage rests on the one before it, and would mostly echo its errors.
+  const auto end_stage = [&] {
+    if (survey == nullptr || !survey->goes_past_errors()) workspace.errors.throw_if_any();
+  };
+  end_stage();
+  const bool has_tick = workspace.errors.attempt([&] { tick_of(top, {}); });
   top.for_each_instance([](Scope& scope) {
     check_constants(scope);
     scope.plant_modes();
     declare_stores(scope);
   });
-  workspace.errors.throw_if_any();
+  if (!has_tick) workspace.errors.throw_if_any();
+  end_stage();
+  if (survey != nullptr) survey->begin(top);
   model.script = {.fault = model.add(helper_variable(ir::Role::Hidden, ir::Type::Bool, {0, 1})),
                   .tick = *workspace.tick};
 
@@ -65,10 +72,12 @@ void lower_model(Scope& top) {
   top.for_each_instance([&](Scope& scope) {
     Behaviour behaviour = lower_behaviour(scope);
     entries = std::move(entries) + behaviour.start;
-    ticks.push_back({ir::Call{
-        model.add(ir::Procedure{scope.prefix() + "tick", std::move(behaviour.tick), scope.syntax().name})}});
+    const ir::ProcedureId tick =
+        model.add(ir::Procedure{scope.prefix() + "tick", std::move(behaviour.tick), scope.syntax().name});
+    ticks.push_back({ir::Call{tick}});
+    if (survey != nullptr) survey->note_tick(scope, tick);
   });
-  workspace.errors.throw_if_any();
+  end_stage();
 
   const logic::History history = workspace.recorder.history();
   const ir::Block before_entries = workspace.entries_look_back ? history.start : ir::Block{};
@@ -77,7 +86,11 @@ void lower_model(Scope& top) {
   model.script->step =
       model.add(ir::Procedure{"step", history.advance + inputs + wiring.deliver + ticks + wiring.forward});
   check_work(model);
-  prune(model);
+  if (survey != nullptr) {
+    survey->finish(top);
+  } else {
+    prune(model);
+  }
 }
 
 }  // namespace assay::requirements

@@ -12,6 +12,7 @@ using syntax::Token;
 using Pattern = Sentence::Pattern;
 
 constexpr std::size_t longest_sequence = 100;
+constexpr std::size_t longest_scenario = 100;
 
 ast::Property PropertyParser::query() {
   const Span first = here();
@@ -170,6 +171,55 @@ void PropertyParser::pattern_after_subject(Sentence& sentence) {
     expected("'settles', 'only after' or 'holds for'",
              "other sentences begin with always, never, eventually, whenever or sequence");
   }
+}
+
+ast::Property PropertyParser::scenario() {
+  const Span opener = expect("{");
+  ast::Scenario result;
+  while (!sees("}") && !at_end()) {
+    if (sees("then") && !sees("->", 1)) {
+      if (result.events.empty() || result.premises > 0)
+        reject(here(), "`then` stands once, between two events");
+      take();
+      result.premises = result.events.size();
+    }
+    if (result.events.size() == longest_scenario)
+      reject(here(), "a scenario is past the limit of 100 events");
+    result.events.push_back(event());
+  }
+  if (result.events.empty()) expected("a message or a condition");
+  close("}", opener);
+  return {.span = since(opener), .body = std::move(result)};
+}
+
+ast::Event PropertyParser::event() {
+  const Span first = here();
+  ast::Event result;
+  if (!sees("->", 1) && accept("condition")) {
+    result.value = expression();
+  } else {
+    if (!sees("->", 1))
+      expected("a message or a condition",
+               "as in `lifter -> window : motor(Up);` or `condition height > 0;`");
+    result.from = expect_name("an instance");
+    take();
+    result.to = expect_name("an instance");
+    expect(":");
+    result.port = expect_name("a port");
+    if (sees("(")) {
+      const Span opener = take();
+      result.value = expression();
+      close(")", opener);
+    }
+  }
+  result.span = since(first);
+  const Span timing = here();
+  if (!result.is_message() && accept("for")) result.lasting = duration();
+  if (accept("after")) result.after = duration();
+  if (accept("within")) result.within = duration();
+  if (result.lasting || result.after || result.within) result.timing = since(timing);
+  expect(";");
+  return result;
 }
 
 ast::Expression PropertyParser::mode_name() { return {ast::Expression::Kind::Name, expect_name("a mode")}; }

@@ -5,13 +5,16 @@
 
 namespace assay::requirements {
 
-/// Reads queries and requirement sentences. Each ends before a semicolon or the end of the text.
+/// Reads queries and requirement sentences, which end before a semicolon or the end of the text, and
+/// scenarios.
 class PropertyParser : public TermParser {
  public:
   using TermParser::TermParser;
 
   ast::Property query();
   ast::Property sentence();
+  /// In braces.
+  ast::Property scenario();
 
  private:
   /// Whether what begins `ahead` is in square brackets, and is the rest of the query.
@@ -24,6 +27,7 @@ class PropertyParser : public TermParser {
   void pattern(ast::Sentence& sentence);
   void pattern_after_subject(ast::Sentence& sentence);
   ast::Expression mode_name();
+  ast::Event event();
 };
 
 }  // namespace assay::requirements

@@ -6,7 +6,9 @@
 
 #include "kernel/base/errors.h"
 #include "kernel/base/match.h"
+#include "kernel/front/requirements/scenarios.h"
 #include "kernel/front/requirements/sentences.h"
+#include "kernel/front/requirements/survey.h"
 #include "kernel/front/requirements/timing.h"
 
 namespace assay::requirements {
@@ -45,13 +47,22 @@ class QueryLowering {
         },
         [&](const ast::Sentence& written) { return sentence(written); },
         [&](const ast::Measure& written) { return logic::Query{measure(written)}; },
-        [&](const ast::Judgement& written) { return judgement(written); });
+        [&](const ast::Judgement& written) { return judgement(written); },
+        [&](const ast::Scenario& written) { return scenario(written, property); });
     query.history = recorder_.history();
     return query;
   }
 
  private:
   ExprId condition(const Expression& written) { return lower_condition(written, place_); }
+
+  logic::Query scenario(const ast::Scenario& written, const ast::Property& property) {
+    const std::vector<Anatomy::Event> events = lower_events(written, place_);
+    if (Survey* survey = place_.workspace().survey)
+      survey->anatomy().scenarios.push_back({std::string(property.name->text()), *property.name, events,
+                                             written.premises, recorder_.history()});
+    return query_of(events, written.premises, pool_);
+  }
 
   logic::Query judgement(const ast::Judgement& written) {
     if (!place_.workspace().is_exhaustive) {

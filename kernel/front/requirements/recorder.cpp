@@ -31,6 +31,17 @@ ExprId has_value(ir::Model& model, VarId variable, ir::Value value) {
                                   model.expressions.constant(model[variable].type, value));
 }
 
+std::vector<ExprId> counters_agree(ir::Model& model, const std::vector<VarId>& counters) {
+  ir::ExprPool& pool = model.expressions;
+  std::vector<ExprId> facts;
+  for (std::size_t i = 1; i < counters.size(); ++i) {
+    const ExprId most = pool.constant(Type::Int, model[counters[i - 1]].range.high);
+    const ExprId stopped = pool.binary(BinaryOp::Min, model.read(counters[i]), most);
+    facts.push_back(pool.binary(BinaryOp::Equal, model.read(counters[i - 1]), stopped));
+  }
+  return facts;
+}
+
 VarId Recorder::add(Type type, const ir::Range& range) {
   return model_.add(helper_variable(ir::Role::Hidden, type, range));
 }
@@ -77,13 +88,13 @@ ExprId Recorder::delay_line(ExprId value, std::uint32_t ticks, const Span& span)
 ExprId Recorder::has_held(ExprId condition, std::uint32_t ticks, const Span& span) {
   ir::ExprPool& pool = model_.expressions;
   if (ticks == 0) return pool.boolean(true);
-  const auto [entry, is_new] = holdings_.try_emplace({condition, ticks});
-  if (!is_new) return entry->second;
+  const auto [entry, is_new] = streaks_[condition].try_emplace(ticks);
+  if (!is_new) return has_value(model_, entry->second, ticks);
   const ExprId held = pool.both(definedness_.of(condition), condition);
-  const VarId streak = add(Type::Int, {0, static_cast<double>(ticks)});
+  const VarId streak = entry->second = add(Type::Int, {0, static_cast<double>(ticks)});
   advances_.push_back({{Assignment{
       streak, pool.select(held, count_up_to(model_, streak, ticks), pool.constant(Type::Int, 0)), span}}});
-  return entry->second = has_value(model_, streak, ticks);
+  return has_value(model_, streak, ticks);
 }
 
 ExprId Recorder::latch(ExprId set, ExprId reset) {
@@ -92,6 +103,32 @@ ExprId Recorder::latch(ExprId set, ExprId reset) {
   const ExprId is_set = pool.both(pool.negation(reset), pool.either(model_.read(was_set), set));
   advances_.push_back({{Assignment{was_set, is_set}}});
   return is_set;
+}
+
+ExprId Recorder::once(ExprId condition, const logic::Window& ago, const Span& span) {
+  ir::ExprPool& pool = model_.expressions;
+  const auto earliest = static_cast<std::uint32_t>(ago.earliest);
+  const ExprId is_old_enough = has_held(pool.boolean(true), earliest, span);
+  const ExprId due = pool.both(is_old_enough, past(condition, earliest, span));
+  if (ago.latest == ir::infinity) return latch(due, pool.boolean(false));
+  const double width = ago.latest - ago.earliest;
+  const VarId left = add(Type::Int, {0, width});
+  const ExprId one = pool.constant(Type::Int, 1);
+  const ExprId fewer =
+      pool.binary(BinaryOp::Subtract, pool.binary(BinaryOp::Max, model_.read(left), one), one);
+  advances_.push_back({{Assignment{left, pool.select(due, pool.constant(Type::Int, width), fewer), span}}});
+  return pool.either(due, pool.negation(has_value(model_, left, 0)));
+}
+
+std::vector<ExprId> Recorder::facts() const {
+  std::vector<ExprId> all;
+  for (const auto& [condition, by_length] : streaks_) {
+    std::vector<VarId> streaks;
+    streaks.reserve(by_length.size());
+    for (const auto& [length, streak] : by_length) streaks.push_back(streak);
+    std::ranges::copy(counters_agree(model_, streaks), std::back_inserter(all));
+  }
+  return all;
 }
 
 ExprId Recorder::ticks() {

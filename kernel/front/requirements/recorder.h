@@ -21,9 +21,13 @@ class Recorder {
   ir::ExprId has_held(ir::ExprId condition, std::uint32_t ticks, const Span& span);
   /// Whether `set` has held, now or before, with no `reset` then or since.
   ir::ExprId latch(ir::ExprId set, ir::ExprId reset);
+  /// Whether the condition, which cannot fail, held in a state that is within that window before this one.
+  ir::ExprId once(ir::ExprId condition, const logic::Window& ago, const Span& span);
   ir::ExprId ticks();
 
   logic::History history() const;
+  /// How its variables hang together.
+  std::vector<ir::ExprId> facts() const;
 
  private:
   using Key = std::pair<ir::ExprId, std::uint32_t>;
@@ -37,7 +41,8 @@ class Recorder {
   ir::Definedness definedness_;
   ir::Block start_;
   std::vector<ir::Block> advances_;
-  std::map<Key, ir::ExprId> pasts_, holdings_;
+  std::map<Key, ir::ExprId> pasts_;
+  std::map<ir::ExprId, std::map<std::uint32_t, ir::VarId>> streaks_;
   std::optional<ir::VarId> ticks_;
 };
 
@@ -49,5 +54,7 @@ ir::ExprId count_up_to(ir::Model& model, ir::VarId counter, std::uint32_t most);
 /// `counter + 1`, but 0 in place of `period`.
 ir::ExprId count_round(ir::Model& model, ir::VarId counter, std::uint32_t period);
 ir::ExprId has_value(ir::Model& model, ir::VarId variable, ir::Value value);
+/// Of counters that count the same thing, each up to a greater number than the one before it.
+std::vector<ir::ExprId> counters_agree(ir::Model& model, const std::vector<ir::VarId>& counters);
 
 }  // namespace assay::requirements

@@ -45,6 +45,10 @@ ir::VarId Workspace::add_scratch(ir::Type type, const ir::Range& range) {
   return model.add(helper_variable(ir::Role::Scratch, type, range));
 }
 
+ir::ExprId Workspace::anything() {
+  return model.read(model.add(helper_variable(ir::Role::Hidden, ir::Type::Bool, {0, 1})));
+}
+
 Scope::Scope(Workspace& workspace) : workspace_(workspace), syntax_(workspace.specification.top) {
   for (const ast::Enum& written : workspace.specification.enums)
     workspace.errors.attempt([&] { declare(written); });
@@ -68,7 +72,10 @@ void Scope::declare_all() {
     for (const auto& item : items) workspace_.errors.attempt([&] { declare_one(item); });
   };
   for_each(syntax_.constants, [&](const ast::Constant& c) { declare(c.name, Constant{&c, this}); });
-  for_each(syntax_.variables, [&](const ast::Variable& v) { declare(v.name, Store{&v, this}); });
+  for_each(syntax_.variables, [&](const ast::Variable& v) {
+    declare(v.name, Store{&v, this});
+    stores_.push_back(&std::get<Store>(symbols_.find(v.name.text())->second));
+  });
   for_each(syntax_.labels, [&](const ast::Definition& l) { declare(l.name, Label{&l, this}); });
   for_each(syntax_.functions,
            [&](const ast::Function& f) { declare_once(functions_, f.name, &f, "a function"); });
@@ -135,6 +142,29 @@ void Scope::for_each_instance(const std::function<void(Scope&)>& visit) {
   for (Scope& child : children_) child.for_each_instance(visit);
 }
 
+Scope& Scope::isolate(const std::string& name) {
+  std::vector<Scope*> found;
+  std::vector<std::string> known = keys_of(components_);
+  for_each_instance([&](Scope& inner) {
+    if (&inner == this) return;
+    known.push_back(inner.prefix_.substr(0, inner.prefix_.size() - 1));
+    if (known.back() == name || inner.syntax_.name.text() == name) found.push_back(&inner);
+  });
+  if (found.empty() && components_.contains(name)) {
+    const ast::Component& component = *components_.at(name);
+    found.push_back(&children_.emplace_back(
+        *this, made_up_.emplace(ast::Instance{component.name, component.name}), component));
+  }
+  if (found.empty())
+    reject(fmt::format("there is no component or instance '{}'", name), did_you_mean(name, known));
+  if (found.size() > 1)
+    reject(fmt::format("the component '{}' has several instances", name),
+           fmt::format("name one, such as {}", found[0]->prefix_.substr(0, found[0]->prefix_.size() - 1)));
+  const std::size_t outside = found[0]->prefix_.size();
+  found[0]->for_each_instance([&](Scope& inner) { inner.prefix_.erase(0, outside); });
+  return *found[0];
+}
+
 std::pair<Scope*, std::string_view> Scope::descend(std::string_view name) {
   for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1)) {
     if (const auto child = instances_.find(name.substr(0, dot)); child != instances_.end())
@@ -184,6 +214,7 @@ Store& Scope::store(const Span& name) {
   if (symbol == nullptr) reject_unknown(name, {});
   if (!std::holds_alternative<Store>(*symbol))
     reject(name, fmt::format("'{}' is no variable, input or port", name.text()));
+  std::get<Store>(*symbol).require_declared();
   return std::get<Store>(*symbol);
 }
 

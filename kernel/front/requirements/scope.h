@@ -11,6 +11,7 @@
 namespace assay::requirements {
 
 class Scope;
+class Survey;
 
 /// Each `else if` counts, since engines recurse into it.
 inline constexpr int max_branch_depth = 1500;
@@ -22,6 +23,7 @@ struct Workspace {
   std::map<const ast::Constant*, ir::Value> settings;
   unsigned refinement = 1;     ///< Multiplies the substeps of flows.
   bool is_exhaustive = false;  ///< The model is to be verified, and not simulated.
+  Survey* survey = nullptr;
 
   Recorder recorder{model};
   Diagnostics errors;
@@ -36,6 +38,8 @@ struct Workspace {
   /// The same, but it throws all errors so far, since each further statement would add one.
   void count_statements(double count, const Span& where);
   ir::VarId add_scratch(ir::Type type, const ir::Range& range);
+  /// For a survey: a condition of which nothing is known.
+  ir::ExprId anything();
 };
 
 /// A variable, an input or a port of one instance.
@@ -47,6 +51,10 @@ struct Store {
   std::optional<ir::VarId> present;  ///< Of a port: whether it has received, or sent, in this tick.
 
   ast::Variable::Kind kind() const { return syntax->kind; }
+  /// Throws an InputError that says nothing if its declaration was in error, since that has been told.
+  void require_declared() const {
+    if (variables.size == 0) throw InputError({});
+  }
 };
 
 struct Constant {
@@ -90,6 +98,10 @@ class Scope {
   std::list<Scope>& children() { return children_; }
   /// "pump.", or empty for the top level.
   const std::string& prefix() const { return prefix_; }
+  /// Of the top level: the instance with that name, or else of that component, taken out of its surroundings.
+  /// It loses its prefix, and its in ports are left to the environment.
+  Scope& isolate(const std::string& name);
+  bool is_isolated() const { return parent_ != nullptr && prefix_.empty(); }
 
   /// This one and all inside it, outer ones first.
   void for_each_instance(const std::function<void(Scope&)>& visit);
@@ -98,9 +110,8 @@ class Scope {
   Symbol* find(std::string_view name);
   [[noreturn]] void reject_unknown(const Span& name, std::vector<std::string> also_known);
   Store& store(const Span& name);
-  Store& store_of(const ast::Variable& variable) {
-    return std::get<Store>(symbols_.find(variable.name.text())->second);
-  }
+  /// Its own, in the order written.
+  std::vector<Store*>& stores() { return stores_; }
   /// With the scope that it is declared in.
   std::pair<const ast::Function*, Scope*> find_function(std::string_view name);
   std::vector<std::string> function_names();
@@ -138,6 +149,8 @@ class Scope {
   std::map<std::string_view, const ast::Component*> components_;
   std::map<std::string_view, Scope*> instances_;
   std::list<Scope> children_;
+  std::vector<Store*> stores_;
+  std::optional<ast::Instance> made_up_;  // For a component that is isolated and has no instance.
   std::optional<ModeTree> modes_;
 };
 

@@ -13,6 +13,7 @@ class StatementParser : public PropertyParser {
   StatementParser(Span text, Diagnostics& errors) : PropertyParser(std::move(text)), errors_(errors) {}
 
  protected:
+  Diagnostics& errors() const { return errors_; }
   ast::Block block();
   ast::Block equations();
 

@@ -6,6 +6,8 @@
 #include <deque>
 
 #include "kernel/base/errors.h"
+#include "kernel/front/requirements/decisions.h"
+#include "kernel/front/requirements/survey.h"
 #include "kernel/syntax/nesting.h"
 
 namespace assay::requirements {
@@ -15,6 +17,7 @@ using ast::Statement;
 using ir::ExprId;
 using Kind = Statement::Kind;
 using VariableKind = ast::Variable::Kind;
+using Access = Anatomy::Access::Kind;
 
 constexpr std::size_t max_call_depth = 100;
 
@@ -30,6 +33,13 @@ void require_writable(const Store& store, const Span& name, const Scope& scope) 
 }
 
 }  // namespace
+
+Place in_code_of(Scope& scope, Mode& mode, bool is_entry) {
+  Place place = in_code_of(scope);
+  place.mode = &mode;
+  const Survey* survey = scope.workspace().survey;
+  return survey != nullptr ? survey->in_code_of(mode, place, is_entry) : place;
+}
 
 Slice target_of(const ast::Expression& target, const Place& place) {
   const ast::Expression& whole =
@@ -128,6 +138,7 @@ void StatementLowering::lower_statement(const Statement& statement, const Place&
       return;
     case Kind::Call:
       out.push_back({ir::Call{procedure_of(scope_.module(statement.name), statement.name, place)}});
+      if (survey_ != nullptr) survey_->note_call(scope_.module(statement.name), statement.name, place);
       return;
     case Kind::Assert: {
       const ExprId condition = lower_condition(statement.expressions.front(), place);
@@ -141,7 +152,7 @@ void StatementLowering::lower_statement(const Statement& statement, const Place&
 }
 
 Local StatementLowering::lower_let(const Statement& let, const Place& place) {
-  const Term value = lower(let.expressions.front(), place);
+  const Term value = lower_value(let.expressions.front(), place);
   Type type = value.type;
   if (type.is_real()) type.base = Type::Base::Double;
   scope_.workspace().reserve_variables(type.size(), let.name);
@@ -158,7 +169,12 @@ Local StatementLowering::lower_let(const Statement& let, const Place& place) {
 void StatementLowering::lower_assignment(const Statement& assignment, const Place& place) {
   ir::ExprPool& pool = model_.expressions;
   const Slice target = target_of(assignment.expressions.front(), place);
-  Term value = lower(assignment.expressions.back(), place);
+  Term value = lower_value(assignment.expressions.back(), place);
+  if (survey_ != nullptr) {
+    if (assignment.name.text() != "=")
+      survey_->note_target(Access::Read, assignment.expressions.front(), place);
+    survey_->note_target(Access::Write, assignment.expressions.front(), place);
+  }
   if (const std::string_view op = assignment.name.text(); op != "=") {
     const Term old{target.type, {model_.read(target(pool, 0))}, assignment.expressions.front().span};
     const Span written = value.span;
@@ -176,10 +192,16 @@ ir::Block StatementLowering::lower_branches(const Statement& conditional, std::s
   ir::Block lowered;
   place.draws = &lowered;
   ir::If branch{.span = conditional.expressions[first].span};
-  scope_.workspace().errors.attempt(
-      [&] { branch.condition = lower_condition(conditional.expressions[first], place); });
-  place.is_expanded = place.is_expanded || model_.expressions.constant_value(branch.condition);
+  const bool has_else = first + 1 < conditional.blocks.size();
+  scope_.workspace().errors.attempt([&] {
+    branch.condition = lower_decision(conditional.expressions[first], DecisionKind::Branch, place, has_else);
+  });
+  const std::optional<ir::Value> settled = model_.expressions.constant_value(branch.condition);
+  const bool is_switched_off = place.is_switched_off;
+  place.is_expanded = place.is_expanded || settled;
+  place.is_switched_off = is_switched_off || settled == 0;
   branch.then = lower_block(conditional.blocks[first], place);
+  place.is_switched_off = is_switched_off || settled == 1;
   branch.otherwise = lower_branches(conditional, first + 1, place);
   lowered.push_back({std::move(branch)});
   return lowered;
@@ -191,7 +213,8 @@ void StatementLowering::lower_send(const Statement& send, const Place& place) {
     reject(send.name, fmt::format("'{}' is not an out port", send.name.text()));
   require_writable(port, send.name, scope_);
   assign({port.type, port.variables, model_.expressions.constant(ir::Type::Int, 0)},
-         lower(send.expressions.front(), place), send.span, place);
+         lower_value(send.expressions.front(), place), send.span, place);
+  if (survey_ != nullptr) survey_->note(Access::Write, port, send.name, place);
   place.draws->push_back({ir::Assignment{*port.present, model_.expressions.boolean(true)}});
 }
 
@@ -225,6 +248,7 @@ StatementLowering::Version StatementLowering::lower_module(const ast::Module& mo
       if (scope_.find(name.text()) == nullptr) errors.attempt([&] { scope_.reject_unknown(name, {}); });
     }
   }
+  if (survey_ != nullptr) place = survey_->in_code_of(module, place);
   Version version{{}, place.mode, place.period};
   ir::Block body;
   place.locals = nullptr;
@@ -234,12 +258,17 @@ StatementLowering::Version StatementLowering::lower_module(const ast::Module& mo
   place.draws = &body;
   ir::If run{model_.expressions.boolean(true)};
   if (module.precondition)
-    errors.attempt(
-        [&] { run = {lower_condition(*module.precondition, place), {}, {}, module.precondition->span}; });
+    errors.attempt([&] {
+      run = {lower_decision(*module.precondition, DecisionKind::Precondition, place),
+             {},
+             {},
+             module.precondition->span};
+    });
   run.then = lower_block(module.body, place);
   body.push_back({std::move(run)});
   version.procedure = model_.add(
       ir::Procedure{scope_.prefix() + std::string(module.name.text()), std::move(body), module.name});
+  if (survey_ != nullptr) survey_->note_procedure(module, scope_, version.procedure);
   return version;
 }
 

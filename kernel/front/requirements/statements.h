@@ -9,7 +9,8 @@ namespace assay::requirements {
 /// Lowers the blocks of one instance, and the modules that they call. Errors are noted in the workspace.
 class StatementLowering {
  public:
-  explicit StatementLowering(Scope& scope) : scope_(scope), model_(scope.model()) {}
+  explicit StatementLowering(Scope& scope)
+      : scope_(scope), model_(scope.model()), survey_(scope.workspace().survey) {}
 
   ir::Block lower_block(const ast::Block& block, Place place);
   /// Lowers the modules that nothing has called, for their errors.
@@ -34,9 +35,13 @@ class StatementLowering {
 
   Scope& scope_;
   ir::Model& model_;
+  Survey* survey_;
   std::map<const ast::Module*, std::vector<Version>> versions_;
   std::set<const ast::Module*> under_way_;
 };
+
+/// For the code of a mode.
+Place in_code_of(Scope& scope, Mode& mode, bool is_entry = false);
 
 /// The variables that `x` or `x[i]` stands for, if they may be written. Throws InputError.
 Slice target_of(const ast::Expression& target, const Place& place);

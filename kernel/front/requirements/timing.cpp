@@ -96,6 +96,7 @@ Term lower_recorded(const Expression& call, const Place& place) {
   Place recorded = place.forbidding_draws("in what is remembered");
   recorded.stage = nullptr;
   recorded.destination = nullptr;
+  recorded.is_recalled = call.marks.front().text() == "last";
   Term term = lower(call.operands.front(), recorded);
   const std::vector<ir::VarId> read = place.pool().variables_read(term.values);
   if (!place.is_trial &&
@@ -109,6 +110,7 @@ Term lower_recorded(const Expression& call, const Place& place) {
 ExprId has_run_for(std::uint32_t ticks, const Expression& call, const Place& place) {
   if (place.reliance != nullptr) place.reliance->on_mode = true;
   if (place.mode == nullptr && !place.is_trial) reject(call.span, "this can be used only in a mode");
+  if (place.is_trial && place.workspace().survey != nullptr) return place.workspace().anything();
   if (ticks == 0 || place.destination != nullptr || place.is_trial) return place.pool().boolean(ticks <= 1);
   const auto [age, is_new] = place.mode->ages.try_emplace(ticks);
   if (is_new)

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "kernel/front/requirements/chance.h"
+#include "kernel/front/requirements/decisions.h"
+#include "kernel/front/requirements/survey.h"
 
 namespace assay::requirements {
 namespace {
@@ -28,6 +30,7 @@ class TransitionLowering {
         model_(scope.model()),
         pool_(model_.expressions),
         statements_(statements),
+        survey_(workspace_.survey),
         fired_(workspace_.add_scratch(ir::Type::Bool, {0, 1})) {}
 
   Block lower() {
@@ -62,30 +65,61 @@ class TransitionLowering {
     });
   }
 
-  std::map<double, Group> by_priority(const Mode& mode) {
+  std::map<double, Group> by_priority(Mode& mode) {
     std::map<double, Group> groups;
     for (const ast::Transition& transition : mode.syntax->transitions) {
       workspace_.errors.attempt([&] {
         const double priority =
             transition.priority ? evaluate(*transition.priority, int_type, {&scope_}) : ir::infinity;
+        if (survey_ != nullptr) note(transition, mode, priority);
         groups[priority].push_back(&transition);
       });
     }
     return groups;
   }
 
+  void note(const ast::Transition& transition, Mode& source, double priority) {
+    Mode& target = target_of(transition, source);
+    std::vector<Anatomy::Transition>& noted = survey_->anatomy().transitions;
+    places_[&transition] = noted.size();
+    const std::optional<ast::Expression>& condition = transition.condition;
+    noted.push_back({survey_->place_of(source), survey_->place_of(target),
+                     modes_entered(*target.parent, target).back()->first_leaf, transition.span,
+                     condition ? std::optional(condition->span) : std::nullopt, priority,
+                     transition.weight.has_value(),
+                     condition && has_switch(*condition, place_in(source, nullptr))});
+  }
+
+  void watch(ir::Sight Anatomy::Transition::* sight, const ast::Transition& transition, ExprId condition,
+             Block& block) {
+    if (survey_ != nullptr)
+      survey_->anatomy().transitions[places_.at(&transition)].*sight = survey_->watch(condition, block);
+  }
+
+  Mode& target_of(const ast::Transition& transition, const Mode& source) {
+    const auto [tree, target] = scope_.mode(transition.target, &source);
+    if (tree != &scope_.modes()) reject(transition.target, "a transition cannot lead into another instance");
+    return *target;
+  }
+
   Place place_in(Mode& mode, Block* draws) {
-    Place place = in_code_of(scope_);
-    place.mode = &mode;
+    Place place = in_code_of(scope_, mode);
     place.draws = draws;
     return place;
   }
 
-  /// Its weight if its condition holds, and else 0.
-  ExprId share_of(const ast::Transition& transition, const Place& place) {
+  ExprId condition_of(const ast::Transition& transition, const Place& place) {
     ExprId condition = pool_.boolean(true);
     if (transition.condition)
-      workspace_.errors.attempt([&] { condition = lower_condition(*transition.condition, place); });
+      workspace_.errors.attempt(
+          [&] { condition = lower_decision(*transition.condition, DecisionKind::Transition, place); });
+    watch(&Anatomy::Transition::enabled, transition, condition, *place.draws);
+    return condition;
+  }
+
+  /// Its weight if its condition holds, and else 0.
+  ExprId share_of(const ast::Transition& transition, const Place& place) {
+    const ExprId condition = condition_of(transition, place);
     if (!transition.weight) return pool_.select(condition, pool_.real(1), pool_.real(0));
     const ExprId weight = checked(
         pool_, requirements::lower(*transition.weight, place.forbidding_draws("in a weight")), double_type);
@@ -102,11 +136,8 @@ class TransitionLowering {
     const Place place = place_in(mode, &block);
     If branch{pool_.boolean(true), {}, {}, transition.span};
     workspace_.errors.attempt([&] {
-      if (transition.weight) {
-        branch.condition = is_positive(share_of(transition, place));
-      } else if (transition.condition) {
-        branch.condition = lower_condition(*transition.condition, place);
-      }
+      branch.condition =
+          transition.weight ? is_positive(share_of(transition, place)) : condition_of(transition, place);
     });
     branch.then = attempt(transition, mode).block;
     block.push_back({std::move(branch)});
@@ -155,19 +186,22 @@ class TransitionLowering {
   }
 
   Attempt attempt(const ast::Transition& transition, Mode& source) {
-    const Block action = statements_.lower_block(transition.action, place_in(source, nullptr));
-    const auto [tree, target] = scope_.mode(transition.target, &source);
-    if (tree != &scope_.modes()) reject(transition.target, "a transition cannot lead into another instance");
+    Block action = statements_.lower_block(transition.action, place_in(source, nullptr));
+    Mode* target = &target_of(transition, source);
     Mode* outer = target->parent;
     while (!outer->contains(source)) outer = outer->parent;
     const std::vector<Mode*> entered = modes_entered(*outer, *target);
 
     If guarded{pool_.boolean(true), switch_modes(source, *outer, entered), {}, transition.span};
+    watch(&Anatomy::Transition::fired, transition, guarded.condition, guarded.then);
     for (Mode* mode : entered) {
       Place entering = place_in(*mode, nullptr).forbidding_draws("in a guard");
       entering.destination = entered.back();
-      for (const ast::Expression& guard : mode->syntax->guards)
-        guarded.condition = pool_.both(guarded.condition, lower_condition(guard, entering));
+      if (survey_ != nullptr) entering.probes = &action;
+      for (const ast::Expression& guard : mode->syntax->guards) {
+        const ExprId holds = lower_decision(guard, DecisionKind::Guard, entering.only_if(guarded.condition));
+        guarded.condition = pool_.both(guarded.condition, holds);
+      }
     }
     const bool may_fail = pool_.constant_value(guarded.condition) != 1;
     Block block;
@@ -218,8 +252,10 @@ class TransitionLowering {
   ir::Model& model_;
   ir::ExprPool& pool_;
   StatementLowering& statements_;
+  Survey* survey_;
   VarId fired_;
-  std::map<VarId, VarId> copies_;  // To roll back to.
+  std::map<VarId, VarId> copies_;                         // To roll back to.
+  std::map<const ast::Transition*, std::size_t> places_;  // In the anatomy.
 };
 
 }  // namespace

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "kernel/front/requirements/survey.h"
+
 namespace assay::requirements {
 namespace {
 
@@ -17,8 +19,7 @@ class WiringBuilder {
         errors_.attempt([&] { connect(connection, scope); });
     });
     top.for_each_instance([&](Scope& scope) {
-      for (const ast::Variable& written : scope.syntax().variables)
-        errors_.attempt([&] { finish(scope.store_of(written)); });
+      for (const Store* store : scope.stores()) errors_.attempt([&] { finish(*store); });
     });
   }
 
@@ -52,6 +53,7 @@ class WiringBuilder {
                          connection.from.text(), from.type.spell(), connection.to.text(), to.type.spell()));
     }
 
+    if (Survey* survey = scope.workspace().survey) survey->note_connection(from, to);
     ir::If transfer{from.present ? model_.read(*from.present) : model_.expressions.boolean(true)};
     for (std::uint32_t i = 0; i < to.variables.size; ++i)
       transfer.then.push_back({ir::Assignment{to.variables[i], model_.read(from.variables[i]), span}});
@@ -67,7 +69,7 @@ class WiringBuilder {
 
   void finish(const Store& store) {
     if (store.kind() == Kind::OutPort) wiring_.deliver.push_back(set(*store.present, false));
-    if (store.kind() != Kind::InPort || connected_.contains(&store)) return;
+    if (store.kind() != Kind::InPort || connected_.contains(&store) || store.owner->is_isolated()) return;
     const Span& instance = store.owner->declaration()->name;
     const std::string name = fmt::format("{}.{}", instance.text(), store.syntax->name.text());
     reject(instance, fmt::format("the in port '{}' is not connected", name),

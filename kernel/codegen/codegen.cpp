@@ -1,0 +1,223 @@
+#include "kernel/codegen/codegen.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/codegen/driver.h"
+#include "kernel/codegen/statements.h"
+#include "kernel/ir/prune.h"
+#include "kernel/review/lint.h"
+
+namespace assay::codegen {
+namespace {
+
+using Verdicts = std::map<ir::VarId, ir::ExprId>;
+
+constexpr double most_operators = 2e6;
+
+void require_determinism(Anatomy anatomy) {
+  const ir::Model& model = anatomy.model;
+  for (const ir::Variable& variable : model.variables) {
+    if (const std::size_t mark = variable.name.find("#draw"); mark != std::string::npos)
+      reject(fmt::format("'{}' draws at random, so this is not deterministic", variable.name.substr(0, mark)),
+             "make the draw an input, or choose a deterministic part with --component");
+  }
+  for (const Anatomy::Transition& transition : anatomy.transitions) {
+    if (transition.is_weighted)
+      reject(transition.span, "this transition is taken by chance, so this is not deterministic");
+  }
+  for (const review::Finding& finding : review::find_overlaps(anatomy))
+    reject(finding.span, fmt::format("this is not known to be deterministic: {}", finding.message),
+           "give the transitions priorities");
+}
+
+/// What is left is the plain model, but that it reads verdicts where that has their decisions.
+void strip(ir::Block& block, const ir::Model& model, const Verdicts& verdicts) {
+  std::erase_if(block, [&](const ir::Statement& statement) {
+    const auto* assignment = std::get_if<ir::Assignment>(&statement.node);
+    const auto* draw = std::get_if<ir::Draw>(&statement.node);
+    return std::holds_alternative<ir::Probe>(statement.node) ||
+           (assignment != nullptr && verdicts.contains(assignment->variable)) ||
+           (draw != nullptr && model[draw->variable].name.empty());  // That of an input.
+  });
+  for (ir::Statement& statement : block) {
+    if (auto* branch = std::get_if<ir::If>(&statement.node)) {
+      strip(branch->then, model, verdicts);
+      strip(branch->otherwise, model, verdicts);
+    }
+  }
+}
+
+Layout layout_of(const Anatomy& anatomy, const Verdicts& verdicts) {
+  const ir::Model& model = anatomy.model;
+  std::vector<ir::Array> indexed;
+  for (const Anatomy::Datum& datum : anatomy.data) {
+    if (datum.variables.size > 0 && model[datum.variables.first].is_element)
+      indexed.push_back(datum.variables);
+  }
+  std::set<ir::VarId> in_use;
+  std::vector<ir::ExprId> expressions;
+  for (const auto& [verdict, outcome] : verdicts) expressions.push_back(outcome);
+  for (const ir::Procedure& procedure : model.procedures) {
+    for_each_statement(procedure.body, [&](const ir::Statement& statement) {
+      std::ranges::copy(expressions_of(statement), std::back_inserter(expressions));
+      if (const auto* plain = std::get_if<ir::Assignment>(&statement.node)) in_use.insert(plain->variable);
+      if (const auto* element = std::get_if<ir::ElementAssignment>(&statement.node))
+        indexed.push_back(element->target.array);
+    });
+  }
+  double operators = 0;
+  for (const ir::ExprId id : expressions) operators += model.expressions[id].size;
+  if (operators > most_operators)
+    reject(fmt::format("written out as C, this is past the limit of {:.0e} operators", most_operators));
+  for (const ir::VarId id : model.expressions.variables_read(expressions)) {
+    if (!verdicts.contains(id)) in_use.insert(id);
+  }
+  for (std::set<ir::ExprId> seen; !expressions.empty();) {
+    const ir::ExprId id = expressions.back();
+    expressions.pop_back();
+    if (!seen.insert(id).second) continue;
+    if (const auto* element = std::get_if<ir::Element>(&model.expressions[id].node))
+      indexed.push_back(element->array);
+    std::ranges::copy(operands_of(model.expressions[id]), std::back_inserter(expressions));
+  }
+  return {model, indexed, in_use};
+}
+
+std::string write_header(const ir::Model& model, const Layout& layout, const std::string& name) {
+  std::string inputs;
+  std::string state;
+  std::string workings;
+  std::string enumerators;
+  Identifiers identifiers;
+  for (const auto& [field, variables, is_array] : layout.fields()) {
+    const ir::Variable& variable = model[variables.first];
+    const std::string line = fmt::format("  {} {}{};\n", type_in_c(variable.type), field,
+                                         is_array ? fmt::format("[{}]", variables.size) : "");
+    if (variable.role == ir::Role::Input) inputs += line;
+    (variable.is_declared() || variable.name.starts_with("present(") ? state : workings) += line;
+    if (!variable.enumerators) continue;
+    enumerators += "enum {";
+    for (const std::string& value : *variable.enumerators)
+      enumerators += fmt::format("{} {}", enumerators.ends_with('{') ? "" : ",",
+                                 identifiers.make(fmt::format("{}_{}_{}", name, field, value)));
+    enumerators += " };\n";
+  }
+  return fmt::format(R"(#ifndef {0}_h_
+#define {0}_h_
+
+#include <stdbool.h>
+#include <stdint.h>
+
+{1}
+/* The value of a port is read only if its present_ flag is set. */
+typedef struct {{
+{2}}} {0}_inputs;
+
+/* The present_ flag of an out port says whether the last step has sent on it. */
+typedef struct {{
+{3}
+  /* The rest is not for the caller. */
+{4}  const char *fault;
+  const {0}_inputs *given_;
+}} {0}_state;
+
+/* Reset once, and then step every {5} s. Each returns NULL, or what the fault is that has ended the run. */
+const char *{0}_reset({0}_state *s);
+const char *{0}_step({0}_state *s, const {0}_inputs *inputs);
+
+/* For unit tests: give the variables their initial values, and run "call MODULE" or "tick". */
+void {0}_clear({0}_state *s);
+const char *{0}_run({0}_state *s, const char *unit);
+
+#endif
+)",
+                     name, enumerators, inputs.empty() ? "  char none;\n" : inputs, state, workings,
+                     model.script->tick.seconds());
+}
+
+std::string write_body(const Anatomy& anatomy, const Layout& layout, Verdicts verdicts,
+                       const std::string& name) {
+  const ir::Model& model = anatomy.model;
+  Terms terms(model, layout, std::move(verdicts));
+  Functions functions(model, layout, terms);
+  const std::string start = functions.define(model.script->start);
+  const std::string step = functions.define(model.script->step);
+  std::string units;
+  const auto offer = [&](const std::string& unit, ir::ProcedureId procedure) {
+    units += fmt::format("if (strcmp(unit, {}) == 0) {{\n    {}(s);\n  }} else ", string_literal(unit),
+                         functions.define(procedure));
+  };
+  for (const Anatomy::Instance& instance : anatomy.instances)
+    offer(instance.name.empty() ? "tick" : "tick " + instance.name, instance.tick);
+  for (const Anatomy::Module& module : anatomy.modules) offer("call " + module.name, *module.procedure);
+  std::string initial_values;
+  for (const Layout::Field& field : layout.fields()) {
+    for (std::uint32_t i = 0; i < field.variables.size; ++i) {
+      const ir::Variable& variable = model[field.variables[i]];
+      if (variable.initial != 0)
+        initial_values += fmt::format("  s->{} = {};\n", layout.member(field.variables[i]),
+                                      literal(variable.type, variable.initial));
+    }
+  }
+  return fmt::format(R"(#include "{0}.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A fused multiply-add would round unlike the model. GCC makes none under -std=c99. */
+#if defined(__clang__) || !defined(__GNUC__)
+#pragma STDC FP_CONTRACT OFF
+#endif
+
+typedef {0}_state State;
+
+{1}{2}void {0}_clear(State *s) {{
+  static const State zero;
+  *s = zero;
+{3}}}
+
+const char *{0}_reset(State *s) {{
+  {0}_clear(s);
+  {4}(s);
+  return s->fault;
+}}
+
+const char *{0}_step(State *s, const {0}_inputs *inputs) {{
+  s->given_ = inputs;
+  {5}(s);
+  return s->fault;
+}}
+
+const char *{0}_run(State *s, const char *unit) {{
+  {6}{{
+    s->fault = "there is no such unit";
+  }}
+  return s->fault;
+}}
+)",
+                     name, terms.helpers(), functions.text(), initial_values, start, step, units);
+}
+
+}  // namespace
+
+std::vector<Source> write_c(front::Anatomy anatomy, std::string_view name) {
+  require_determinism(anatomy);
+  Verdicts verdicts;
+  for (const Anatomy::Decision& decision : anatomy.decisions) {
+    for (const Anatomy::Evaluation& evaluation : decision.evaluations)
+      verdicts[evaluation.verdict] = evaluation.outcome;
+  }
+  for (ir::Procedure& procedure : anatomy.model.procedures) strip(procedure.body, anatomy.model, verdicts);
+  prune(anatomy.model);
+
+  const std::string stem = Identifiers().make(name);
+  const Layout layout = layout_of(anatomy, verdicts);
+  const std::string notice = fmt::format("{} Change the model, and not this file. */\n", signature);
+  return {{stem + ".h", notice + write_header(anatomy.model, layout, stem)},
+          {stem + ".c", notice + write_body(anatomy, layout, verdicts, stem)},
+          {stem + "_driver.c", notice + write_driver(anatomy, layout, stem)}};
+}
+
+}  // namespace assay::codegen

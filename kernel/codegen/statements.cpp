@@ -1,0 +1,89 @@
+#include "kernel/codegen/statements.h"
+
+#include <fmt/core.h>
+
+#include "kernel/base/errors.h"
+#include "kernel/base/match.h"
+
+namespace assay::codegen {
+namespace {
+
+constexpr std::string_view on_fault = "if (s->fault) return;";
+
+std::string unless(const std::string& condition, const std::string& complaint, const std::string& indent) {
+  return fmt::format("{0}if (!({1})) {{\n{0}  if (!s->fault) s->fault = {2};\n{0}  return;\n{0}}}\n", indent,
+                     condition, string_literal(complaint));
+}
+
+}  // namespace
+
+const std::string& Functions::define(ir::ProcedureId procedure) {
+  if (names_.contains(procedure)) return names_[procedure];
+  const std::string body = block(model_[procedure].body, "  ");
+  const std::string& name = names_[procedure] = identifiers_.make("do_" + model_[procedure].name);
+  text_ += fmt::format("static void {}(State *s) {{\n{}}}\n\n", name, body.empty() ? "  (void)s;\n" : body);
+  return name;
+}
+
+std::string Functions::assignment(const std::string& target, bool may_miss, ir::VarId variable,
+                                  ir::ExprId value, const std::string& indent) {
+  const ir::Variable& declared = model_[variable];
+  const bool is_input = declared.role == ir::Role::Input;
+  const std::string source = is_input ? "s->given_->" + layout_.member(variable) : terms_.bare(value);
+  const bool may_fail = may_miss || (!is_input && terms_.may_fail(value));
+  const bool fits =
+      declared.range.contains(is_input ? ir::Range::of(declared.type) : model_.expressions[value].range);
+  if (fits && !may_fail) return fmt::format("{}{} = {};\n", indent, target, source);
+
+  const std::string inner = indent + "  ";
+  std::string text = fmt::format("{}{{\n", indent);
+  if (may_miss) text += fmt::format("{}{} *const place = &{};\n", inner, type_in_c(declared.type), target);
+  text += fmt::format("{}const {} value = {};\n", inner, type_in_c(declared.type), source);
+  if (may_fail) text += fmt::format("{}{}\n", inner, on_fault);
+  if (!fits) {
+    text += unless(fmt::format("value >= {} && value <= {}", literal(ir::Type::Real, declared.range.low),
+                               literal(ir::Type::Real, declared.range.high)),
+                   fmt::format("'{}' would leave its range", declared.name), inner);
+  }
+  return text + fmt::format("{}{} = value;\n{}}}\n", inner, may_miss ? "*place" : target, indent);
+}
+
+std::string Functions::branch(const ir::If& branch, const std::string& indent) {
+  const std::string inner = indent + "  ";
+  const std::string stop = terms_.may_fail(branch.condition) ? fmt::format("{}{}\n", inner, on_fault) : "";
+  const std::string condition = terms_.bare(branch.condition);
+  const std::string then = block(branch.then, inner);
+  const std::string otherwise = stop + block(branch.otherwise, inner);
+  return fmt::format("{0}if ({1}) {{\n{2}{3}{0}}}{4}\n", indent, condition, stop, then,
+                     otherwise.empty() ? "" : fmt::format(" else {{\n{}{}}}", otherwise, indent));
+}
+
+std::string Functions::block(const ir::Block& statements, const std::string& indent) {
+  std::string text;
+  for (const ir::Statement& statement : statements) {
+    text += match(
+        statement.node,
+        [&](const ir::Assignment& a) {
+          return assignment("s->" + layout_.member(a.variable), false, a.variable, a.value, indent);
+        },
+        [&](const ir::ElementAssignment& a) {
+          return assignment(terms_.element(a.target), terms_.may_fail(a.target.place), a.target.array.first,
+                            a.value, indent);
+        },
+        [&](const ir::If& i) { return branch(i, indent); },
+        [&](const ir::Check& check) {
+          return unless(terms_(check.condition) + " && !s->fault", check.complaint, indent);
+        },
+        // Of transitions that exclude each other, the first that is enabled is the only one.
+        [&](const ir::Draw& choice) {
+          return fmt::format("{}s->{} = true;\n", indent, layout_.member(choice.variable));
+        },
+        [&](const ir::Call& call) {
+          return fmt::format("{0}{1}(s);\n{0}{2}\n", indent, define(call.procedure), on_fault);
+        },
+        [](const auto&) -> std::string { unreachable(); });
+  }
+  return text;
+}
+
+}  // namespace assay::codegen

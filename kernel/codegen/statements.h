@@ -1,0 +1,31 @@
+#pragma once
+
+#include "kernel/codegen/c_terms.h"
+
+namespace assay::codegen {
+
+/// Procedures as C functions. After a fault they return, and leave the state as it was just before.
+class Functions {
+ public:
+  Functions(const ir::Model& model, const Layout& layout, Terms& terms)
+      : model_(model), layout_(layout), terms_(terms) {}
+
+  /// Defines it after those that it calls, unless that has been done. Returns its name.
+  const std::string& define(ir::ProcedureId procedure);
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string block(const ir::Block& statements, const std::string& indent);
+  std::string assignment(const std::string& target, bool may_miss, ir::VarId variable, ir::ExprId value,
+                         const std::string& indent);
+  std::string branch(const ir::If& branch, const std::string& indent);
+
+  const ir::Model& model_;
+  const Layout& layout_;
+  Terms& terms_;
+  Identifiers identifiers_;
+  std::map<ir::ProcedureId, std::string> names_;
+  std::string text_;
+};
+
+}  // namespace assay::codegen

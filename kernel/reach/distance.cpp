@@ -1,0 +1,46 @@
+#include "kernel/reach/distance.h"
+
+#include <algorithm>
+
+namespace assay::reach {
+namespace {
+
+using ir::BinaryOp;
+
+double gap(BinaryOp op, bool wanted, ir::Value a, ir::Value b, double grain) {
+  const bool wants_equality = (op == BinaryOp::Equal) == wanted;
+  if (op == BinaryOp::Equal || op == BinaryOp::NotEqual) return wants_equality ? std::abs(a - b) : 1;
+  const bool is_strict = (op == BinaryOp::Less) == wanted;
+  return std::abs(a - b) + (is_strict ? grain : 0);
+}
+
+double distance(const ir::ExprPool& pool, ir::ExprId id, bool wanted, ir::StateView state) try {
+  if (const auto* unary = std::get_if<ir::Unary>(&pool[id].node);
+      unary != nullptr && unary->op == ir::UnaryOp::Not)
+    return distance(pool, unary->operand, !wanted, state);
+  const auto* binary = std::get_if<ir::Binary>(&pool[id].node);
+  if (binary != nullptr && (binary->op == BinaryOp::And || binary->op == BinaryOp::Or)) {
+    const double left = distance(pool, binary->lhs, wanted, state);
+    if ((binary->op == BinaryOp::And) != wanted)
+      return left == 0 ? 0 : std::min(left, distance(pool, binary->rhs, wanted, state));
+    const double right = distance(pool, binary->rhs, wanted, state);
+    return left + (left > 0 && std::isinf(right) ? 1 : right);  // The left may be there to protect it.
+  }
+  if (binary == nullptr) return (evaluate(pool, id, state) != 0) == wanted ? 0 : 1;
+  const ir::Value a = evaluate(pool, binary->lhs, state);
+  const ir::Value b = evaluate(pool, binary->rhs, state);
+  if ((apply(binary->op, ir::Type::Bool, a, b) != 0) == wanted) return 0;
+  const double grain = pool[binary->lhs].type == ir::Type::Real ? std::numeric_limits<double>::min() : 1;
+  const double size = gap(binary->op, wanted, a, b, grain);
+  return std::isnan(size) ? ir::infinity : size;
+} catch (const ir::EvaluationError&) {
+  return ir::infinity;
+}
+
+}  // namespace
+
+double distance_to(const ir::ExprPool& pool, ir::ExprId condition, ir::StateView state) {
+  return distance(pool, condition, true, state);
+}
+
+}  // namespace assay::reach

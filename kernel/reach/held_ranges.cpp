@@ -1,0 +1,168 @@
+#include "kernel/reach/held_ranges.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "kernel/base/match.h"
+
+// If all variables stay in some ranges, each also stays in the hull of its initial value and of what can be
+// assigned to it from those. So each round is sound, and the rounds need not come to rest.
+
+namespace assay::reach {
+namespace {
+
+using ir::BinaryOp;
+using ir::ExprId;
+using ir::Range;
+using ir::VarId;
+
+constexpr int rounds = 4;
+constexpr double largest_expression = 1e4;
+
+Range hull(const Range& a, const Range& b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
+
+/// If they have nothing in common the code is dead, and any answer is right.
+Range clamped(const Range& a, const Range& b) {
+  return {std::clamp(a.low, b.low, b.high), std::clamp(a.high, b.low, b.high)};
+}
+
+class Round {
+ public:
+  Round(const ir::Model& model, const std::vector<Range>& ranges)
+      : model_(model), pool_(model.expressions), ranges_(ranges), assigned_(ranges.size()) {}
+
+  std::vector<Range> narrow() && {
+    visit(model_.script->start);
+    visit(model_.script->step);
+    std::vector<Range> narrower = ranges_;
+    for (std::size_t i = 0; i < narrower.size(); ++i) {
+      if (assigned_[i]) narrower[i] = hull(*assigned_[i], Range::exactly(model_.variables[i].initial));
+    }
+    return narrower;
+  }
+
+ private:
+  /// At one point of a procedure.
+  struct Known {
+    std::map<VarId, Range> ranges;
+    std::optional<std::pair<VarId, ExprId>> verdict;  ///< The last assignment, if it was of a truth.
+  };
+
+  void visit(ir::ProcedureId procedure) {
+    Known known;
+    if (visited_.insert(procedure).second) walk(model_[procedure].body, known);
+  }
+
+  void walk(const ir::Block& block, Known& known) {
+    for (const ir::Statement& statement : block) {
+      if (const auto* plain = std::get_if<ir::Assignment>(&statement.node)) {
+        known.ranges[plain->variable] = note(plain->variable, range_of(plain->value, known));
+        const bool is_verdict =
+            model_[plain->variable].role == ir::Role::Scratch && model_[plain->variable].name.empty();
+        known.verdict = is_verdict ? std::optional(std::pair(plain->variable, plain->value)) : std::nullopt;
+      } else if (const auto* indexed = std::get_if<ir::ElementAssignment>(&statement.node)) {
+        const Range value = range_of(indexed->value, known);
+        for (std::uint32_t i = 0; i < indexed->target.array.size; ++i) note(indexed->target.array[i], value);
+        known = {};
+      } else if (const auto* draw = std::get_if<ir::Draw>(&statement.node)) {
+        known.ranges[draw->variable] = note(draw->variable, model_[draw->variable].range);
+      } else if (const auto* call = std::get_if<ir::Call>(&statement.node)) {
+        visit(call->procedure);
+        known = {};
+      } else if (const auto* branch = std::get_if<ir::If>(&statement.node)) {
+        walk(*branch, known);
+      }
+    }
+  }
+
+  void walk(const ir::If& branch, Known& known) {
+    Known other = known;
+    assume(branch.condition, true, known);
+    walk(branch.then, known);
+    assume(branch.condition, false, other);
+    walk(branch.otherwise, other);
+    std::erase_if(known.ranges, [&](const auto& entry) { return !other.ranges.contains(entry.first); });
+    for (auto& [id, range] : known.ranges) range = hull(range, other.ranges[id]);
+    known.verdict.reset();
+  }
+
+  Range note(VarId id, const Range& value) {
+    const Range kept = clamped(value, model_[id].range);
+    assigned_[index(id)] = hull(assigned_[index(id)].value_or(kept), kept);
+    return kept;
+  }
+
+  void assume(ExprId id, bool truth, Known& known) const {
+    if (pool_[id].size > largest_expression) return;
+    if (const auto* read = std::get_if<ir::Read>(&pool_[id].node)) {
+      if (known.verdict && known.verdict->first == read->variable) {
+        const ExprId meaning = std::exchange(known.verdict, std::nullopt)->second;
+        assume(meaning, truth, known);
+      }
+    } else if (const auto* unary = std::get_if<ir::Unary>(&pool_[id].node)) {
+      if (unary->op == ir::UnaryOp::Not) assume(unary->operand, !truth, known);
+    } else if (const auto* binary = std::get_if<ir::Binary>(&pool_[id].node)) {
+      if (binary->op == (truth ? BinaryOp::And : BinaryOp::Or)) {
+        assume(binary->lhs, truth, known);
+        assume(binary->rhs, truth, known);
+      } else if (binary->op == BinaryOp::Less || binary->op == BinaryOp::LessEqual) {
+        const bool is_strict = (binary->op == BinaryOp::Less) == truth;
+        order(truth ? binary->lhs : binary->rhs, truth ? binary->rhs : binary->lhs, is_strict, known);
+      } else if (binary->op == BinaryOp::Equal && truth) {
+        order(binary->lhs, binary->rhs, false, known);
+        order(binary->rhs, binary->lhs, false, known);
+      }
+    }
+  }
+
+  void order(ExprId lower, ExprId higher, bool is_strict, Known& known) const {
+    const double step = is_strict && pool_[lower].type == ir::Type::Int ? 1 : 0;
+    const auto limit = [&](ExprId id, const Range& bounds) {
+      if (const auto* read = std::get_if<ir::Read>(&pool_[id].node))
+        known.ranges[read->variable] = clamped(bounds, range_of(id, known));
+    };
+    limit(lower, {-ir::infinity, range_of(higher, known).high - step});
+    limit(higher, {range_of(lower, known).low + step, ir::infinity});
+  }
+
+  Range range_of(ExprId id, const Known& known) const {
+    const ir::Expr& expr = pool_[id];
+    if (expr.size > largest_expression) return expr.range;
+    return match(
+        expr.node, [&](const ir::Constant&) { return expr.range; },
+        [&](const ir::Element&) { return expr.range; },
+        [&](const ir::Read& read) {
+          const auto local = known.ranges.find(read.variable);
+          return local != known.ranges.end() ? local->second : ranges_[index(read.variable)];
+        },
+        [&](const ir::Unary& u) { return ir::range_of(u.op, expr.type, range_of(u.operand, known)); },
+        [&](const ir::Binary& b) {
+          return ir::range_of(b.op, expr.type, range_of(b.lhs, known), range_of(b.rhs, known));
+        },
+        [&](const ir::Select& s) { return hull(range_of(s.yes, known), range_of(s.no, known)); });
+  }
+
+  const ir::Model& model_;
+  const ir::ExprPool& pool_;
+  const std::vector<Range>& ranges_;
+  std::vector<std::optional<Range>> assigned_;
+  std::set<ir::ProcedureId> visited_;
+};
+
+}  // namespace
+
+std::vector<Range> declared_ranges(const ir::Model& model) {
+  std::vector<Range> ranges(model.variables.size());
+  std::ranges::transform(model.variables, ranges.begin(), &ir::Variable::range);
+  return ranges;
+}
+
+std::vector<Range> held_ranges(const ir::Model& model) {
+  std::vector<Range> ranges = declared_ranges(model);
+  for (int round = 0; round < rounds; ++round) ranges = Round(model, ranges).narrow();
+  return ranges;
+}
+
+}  // namespace assay::reach

@@ -1,0 +1,288 @@
+#include "kernel/reach/search.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "kernel/reach/distance.h"
+
+namespace assay::reach {
+namespace {
+
+constexpr std::uint32_t longest_run = 100'000;
+constexpr int tries_at_assumption = 30;
+constexpr std::size_t most_landmarks = 2000;
+constexpr double least_cost = 300;         // Of a step, with all that is done around it.
+constexpr double most_unrolled = 100'000;  // Operations that Z3 is given.
+constexpr double rounding = 1e-9;
+
+}  // namespace
+
+Search::Search(const Anatomy& anatomy, Terrain terrain, std::vector<Target> targets, std::uint64_t seed,
+               const smt::Patience& patience)
+    : anatomy_(anatomy),
+      terrain_(std::move(terrain)),
+      targets_(std::move(targets)),
+      patience_(patience),
+      draws_(Footprint(anatomy, terrain_.start + terrain_.step).draws),
+      cost_(cost_of(anatomy.model, terrain_.step)),
+      sought_(anatomy.site_count),
+      bench_(anatomy.model),
+      chance_(seed, 1),
+      best_(targets_.size()),
+      missing_(static_cast<std::size_t>(std::ranges::count_if(targets_, &Target::is_essential))) {
+  for (std::size_t target = 0; target < targets_.size(); ++target) {
+    for (const auto& [site, condition] : targets_[target].wish)
+      sought_[index(site)].emplace_back(target, condition);
+  }
+  bench_.reset(seed);
+  bench_.watch([this](ir::SiteId site) { note(site); });
+}
+
+void Search::note(ir::SiteId site) {
+  const ir::ExprPool& pool = anatomy_.model.expressions;
+  for (const auto& [target, condition] : sought_[index(site)]) {
+    if (best_[target].find.distance == 0) continue;
+    const double distance = distance_to(pool, condition, bench_.state());
+    if (distance >= best_[target].find.distance || distance >= news_[target].distance) continue;
+    Find& find = news_[target] = {distance, next_step()};
+    if (distance > 0) continue;
+    for (const ir::VarId id : pool.variables_read({condition})) find.seen.emplace_back(id, bench_[id]);
+  }
+}
+
+void Search::go_to(const Spot& spot, std::size_t lead) {
+  nodes_.resize(kept_nodes_);
+  bench_.restore(spot.state ? *spot.state : anatomy_.model.initial_state());
+  at_ = spot.node;
+  lead_ = at_ == no_node ? lead : nodes_[at_].lead;
+}
+
+Search::Step Search::take(Settings given) {
+  const std::uint32_t step = next_step();
+  if (step > longest_run || (!terrain_.leads.empty() && step >= terrain_.leads[lead_].size()))
+    return Step::Faulted;
+  if (!terrain_.leads.empty()) std::ranges::copy(terrain_.leads[lead_][step], std::back_inserter(given));
+  const bool is_bound = terrain_.assumption && step > 0;
+  const ir::State before = is_bound ? ir::State(bench_.state().begin(), bench_.state().end()) : ir::State{};
+  news_.clear();
+  const bool has_faulted = bench_.run(step == 0 ? terrain_.start : terrain_.step, given).has_value();
+  if (is_bound && !bench_.holds(*terrain_.assumption)) {
+    bench_.restore(before);
+    return Step::Refused;
+  }
+  std::erase_if(given,
+                [&](const auto& entry) { return anatomy_.model[entry.first].role != ir::Role::Input; });
+  std::ranges::copy(bench_.drawn(), std::back_inserter(given));
+  nodes_.push_back({at_, std::move(given), step, lead_});
+  at_ = nodes_.size() - 1;
+  const bool is_nearer = keep_news(has_faulted);
+  if (has_faulted) return Step::Faulted;
+  return is_nearer ? Step::Nearer : Step::Plain;
+}
+
+bool Search::keep_news(bool has_faulted) {
+  std::optional<Spot> here;
+  const auto spot = [&] {
+    kept_nodes_ = nodes_.size();
+    if (!here)
+      here = has_faulted
+                 ? Spot{}
+                 : Spot{at_, std::make_shared<const ir::State>(bench_.state().begin(), bench_.state().end())};
+    return *here;
+  };
+  const auto add_landmark = [&] {
+    if (landmarks_.size() < most_landmarks && !has_faulted) landmarks_.push_back(spot());
+  };
+  bool is_nearer = false;
+  for (auto& [target, find] : news_) {
+    if (has_faulted && !(find.distance == 0 && targets_[target].may_fault)) continue;
+    is_nearer = true;
+    best_[target] = {std::move(find), at_, spot()};
+    if (targets_[target].is_essential) ++gains_;
+    if (best_[target].find.distance > 0) continue;
+    ++finds_;
+    if (targets_[target].is_essential) --missing_;
+    add_landmark();
+  }
+  std::vector<ir::Value> modes{static_cast<double>(lead_)};
+  for (const Anatomy::Instance& instance : anatomy_.instances) {
+    if (instance.mode) modes.push_back(bench_[*instance.mode]);
+  }
+  if (has_faulted || landmarks_.size() >= most_landmarks) return is_nearer;
+  const auto [place, is_new] = landmark_places_.try_emplace(std::move(modes), landmarks_.size());
+  if (is_new) {
+    add_landmark();
+  } else if (nodes_[at_].steps < nodes_[landmarks_[place->second].node].steps) {
+    landmarks_[place->second] = spot();
+  }
+  return is_nearer;
+}
+
+Search::Spot Search::pick_spot() {
+  const auto any_of = [&](const auto& items) {
+    return items[chance_.below(static_cast<std::uint32_t>(items.size()))];
+  };
+  const double kind = chance_.uniform();
+  if (kind < 0.1 || landmarks_.empty()) return {};
+  std::vector<const Spot*> nearest;
+  const bool wants_essential = kind > 0.7;
+  for (std::size_t target = 0; kind > 0.45 && target < best_.size(); ++target) {
+    const Best& best = best_[target];
+    if (best.find.distance > 0 && best.spot.state && (targets_[target].is_essential || !wants_essential))
+      nearest.push_back(&best.spot);
+  }
+  return nearest.empty() ? any_of(landmarks_) : *any_of(nearest);
+}
+
+/// What is rare by chance is as likely as the rest here.
+ir::Value Search::wild(const ir::Draw& draw) {
+  const std::uint32_t kind = chance_.below(4);
+  const double values = anatomy_.model[draw.variable].range.high + 1;
+  switch (draw.distribution) {
+    case ir::Distribution::Uniform: return kind < 2 ? kind : chance_.uniform();
+    case ir::Distribution::Normal: return std::array{-3.0, 3.0, 0.0, 2 * chance_.normal()}.at(kind);
+    case ir::Distribution::Exponential: return kind * chance_.exponential();
+    case ir::Distribution::Below:
+      return kind == 0 ? chance_.below(2) * (values - 1) : std::floor(chance_.uniform() * values);
+    case ir::Distribution::Bernoulli: break;
+  }
+  return kind % 2;
+}
+
+/// Some bursts hold their draws, as it takes to fill a tank or to wait out a timer, and some change them all
+/// the time. One goes on for as long as it gets nearer to anything. Returns the steps that it has tried.
+std::size_t Search::burst(const Spot& from, std::uint32_t length) {
+  go_to(from, chance_.below(static_cast<std::uint32_t>(std::max<std::size_t>(terrain_.leads.size(), 1))));
+  const double restlessness = std::array{0.0, 0.02, 0.1, 0.4, 1.0}.at(chance_.below(5));
+  const bool is_natural = chance_.below(5) == 0;
+  Settings held;
+  const auto stir = [&](double share) {
+    for (std::size_t i = 0; i < held.size(); ++i) {
+      if (chance_.uniform() < share) held[i].second = wild(draws_[i]);
+    }
+  };
+  for (std::size_t i = 0; !is_natural && i < draws_.size(); ++i)
+    held.emplace_back(draws_[i].variable, wild(draws_[i]));
+  const auto repeat_last = [&] {
+    const std::map<ir::VarId, ir::Value> last(nodes_[at_].given.begin(), nodes_[at_].given.end());
+    for (auto& [id, value] : held) value = last.contains(id) ? last.at(id) : value;
+  };
+  if (at_ != no_node && chance_.below(3) > 0) {
+    repeat_last();
+    stir(0.25);
+  }
+  std::size_t tried = 1;
+  int refusals = 0;
+  for (std::uint32_t left = length; left > 0 && refusals < tries_at_assumption; ++tried) {
+    const Step step = take(held);
+    if (step == Step::Faulted) break;
+    refusals = step == Step::Refused ? refusals + 1 : 0;
+    if (step != Step::Refused) left = step == Step::Nearer ? std::max(left, 3U) : left - 1;
+    if (step == Step::Refused) repeat_last();  // What was allowed once may be again.
+    stir(step == Step::Refused ? (refusals % 4) / 4.0 : restlessness);
+  }
+  return tried;
+}
+
+void Search::explore(double operations) {
+  const double budget = operations / (cost_ + least_cost);
+  double last_find = 0;
+  std::uint32_t bursts = 0;
+  for (double spent = 0; spent < budget && spent - last_find < budget / 3; ++bursts) {
+    if (finds_ == targets_.size() || (is_done() && spent - last_find > budget / 30)) return;
+    if (patience_.cancelled != nullptr && *patience_.cancelled) return;
+    // Short bursts come first, so that what is near is found by a short run.
+    const std::uint32_t longest = std::min(2 + bursts / 40, 10U);
+    const std::size_t progress = finds_ + gains_;
+    spent += static_cast<double>(burst(pick_spot(), 1 + (1U << chance_.below(longest))));
+    if (finds_ + gains_ > progress) last_find = spent;
+  }
+}
+
+std::vector<std::size_t> Search::open_targets() const {
+  std::vector<std::size_t> open;
+  for (std::size_t target = 0; target < targets_.size(); ++target) {
+    if (targets_[target].is_essential && best_[target].find.distance > 0) open.push_back(target);
+  }
+  return open;
+}
+
+bool Search::solve(std::uint32_t depth) {
+  const std::size_t found = finds_;
+  depth = std::min(depth, static_cast<std::uint32_t>(most_unrolled * patience_.effort / cost_));
+  if (depth == 0) return false;
+  for (std::size_t lead = 0; lead < std::max<std::size_t>(terrain_.leads.size(), 1); ++lead)
+    look_ahead({}, lead, open_targets(), depth);
+  for (const std::size_t target : open_targets()) {
+    if (const Spot spot = best_[target].spot; spot.state)
+      look_ahead(spot, nodes_[spot.node].lead, {target}, depth);
+  }
+  return finds_ > found;
+}
+
+void Search::look_ahead(const Spot& from, std::size_t lead, std::vector<std::size_t> targets,
+                        std::uint32_t depth) {
+  using smt::Prober;
+  if (targets.empty()) return;
+  go_to(from, lead);
+  Prober prober(anatomy_.model, premises_of(anatomy_, bench_.state(), Flows::Still), patience_);
+  const std::uint32_t first = next_step();
+  for (std::uint32_t step = first; step <= first + depth && !targets.empty(); ++step) {
+    if (!terrain_.leads.empty() && step >= terrain_.leads[lead].size()) return;
+    prober.append(step == 0 ? terrain_.start : terrain_.step,
+                  terrain_.leads.empty() ? Settings{} : terrain_.leads[lead][step],
+                  step == 0 ? std::nullopt : terrain_.assumption);
+    std::erase_if(targets, [&](std::size_t target) {
+      const auto is_found = [&] { return best_[target].find.distance == 0; };
+      const auto ending = targets_[target].may_fault ? Prober::Ending::Any : Prober::Ending::WithoutFault;
+      const auto confirms = [&](const Prober::Solution& solution) {
+        follow(from, lead, solution);
+        return is_found();
+      };
+      return is_found() ||
+             prober.find(targets_[target].wish, ending, confirms).answer == Prober::Answer::Undecided ||
+             is_found();
+    });
+  }
+}
+
+/// An input that its draws give only to within rounding is set to just what Z3 has.
+void Search::follow(const Spot& from, std::size_t lead, const smt::Prober::Solution& solution) {
+  go_to(from, lead);
+  Bench trial(anatomy_.model);
+  for (const auto& [draws, inputs] : solution.steps) {
+    trial.restore(bench_.state());
+    trial.run(next_step() == 0 ? terrain_.start : terrain_.step, draws);
+    Settings given = draws;
+    std::ranges::copy_if(inputs, std::back_inserter(given), [&](const auto& input) {
+      const ir::Range& range = anatomy_.model[input.first].range;
+      const double error = std::abs(trial[input.first] - input.second);
+      return error > 0 && error <= rounding * std::max(1.0, std::abs(input.second)) &&
+             range.contains(input.second);
+    });
+    if (const Step step = take(std::move(given)); step == Step::Refused || step == Step::Faulted) return;
+  }
+}
+
+void Search::give_up(std::size_t target) {
+  for (const ir::Sight& sight : targets_[target].wish)
+    std::erase_if(sought_[index(sight.site)], [&](const auto& entry) { return entry.first == target; });
+  if (std::exchange(targets_[target].is_essential, false)) --missing_;
+  best_[target] = {};
+}
+
+Run Search::run_to(std::size_t target, std::uint32_t more) {
+  std::size_t last = best_[target].node;
+  if (const Spot spot = best_[target].spot; spot.state) {
+    go_to(spot, 0);
+    for (; more > 0 && take(nodes_[last].given) >= Step::Plain; --more) last = at_;
+  }
+  Run run;
+  for (std::size_t node = last; node != no_node; node = nodes_[node].parent)
+    run.push_back(nodes_[node].given);
+  std::ranges::reverse(run);
+  return run;
+}
+
+}  // namespace assay::reach

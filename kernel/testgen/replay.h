@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kernel/testgen/coverage.h"
+
+namespace assay::testgen {
+
+struct Verdict {
+  enum class Kind : std::uint8_t { Passed, Failed, Skipped };
+
+  Kind kind = Kind::Passed;
+  std::string message;
+  std::optional<std::size_t> step;  ///< Of a sequence.
+};
+
+/// Whether two values of the variable are the same: reals, to within that share of their size, or of 1.
+bool agree(const ir::Variable& variable, ir::Value a, ir::Value b, double tolerance);
+
+/// Runs tests on a model, which need not be the one that they were made from.
+class Replay {
+ public:
+  /// Is shown each step once the model has taken it as expected. A verdict other than Passed ends the test.
+  using Follower = std::function<Verdict(const Case&, const Step&, const reach::Bench&)>;
+
+  Replay(const Rig& rig, double tolerance);
+
+  Verdict run(const Case& test, const Follower& follower = {});
+  const Coverage& coverage() const { return coverage_; }
+
+ private:
+  /// Both throw std::invalid_argument if the test does not fit the model.
+  ir::Block code_of(const Case& test, std::size_t step) const;
+  reach::Settings bind(const Values& values, bool must_fit) const;
+  Verdict take(const Case& test, std::size_t number, std::map<ir::VarId, ir::Value>& expected);
+
+  const Rig& rig_;
+  const Anatomy& anatomy_;
+  double tolerance_;
+  reach::Bench bench_;
+  Coverage coverage_;
+};
+
+}  // namespace assay::testgen

@@ -1,0 +1,111 @@
+#include "kernel/testgen/sequences.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernel/review/inquest.h"
+
+namespace assay::testgen {
+namespace {
+
+using Kind = Goal::Kind;
+using reach::Search;
+
+constexpr double operations_per_round = 4e8;
+constexpr int most_rounds = 4;
+/// Ticks after the last goal of a run, for what it has done to show at the ports.
+constexpr std::uint32_t afterglow = 3;
+
+std::vector<reach::Target> targets_of(const Errand& errand) {
+  std::vector<reach::Target> targets(errand.goals.size());
+  std::ranges::transform(errand.goals, targets.begin(), &Goal::target);
+  return targets;
+}
+
+/// Of each goal, whether no step from any state can meet it. The search is spared those.
+std::vector<bool> rule_out(const Anatomy& anatomy, const Errand& errand, Search& search,
+                           const smt::Patience& patience) {
+  review::Inquest inquest(anatomy, patience);
+  std::map<std::size_t, const review::Inquest::Question*> questions;
+  std::vector<bool> is_impossible(errand.goals.size());
+  for (std::size_t i = 0; i < errand.goals.size(); ++i) {
+    const Goal& goal = errand.goals[i];
+    if (goal.target.is_essential && search[i].distance > 0)
+      questions[i] = inquest.ask({goal.target.wish, goal.module});
+  }
+  inquest.settle_by_solver();
+  for (const auto& [i, question] : questions) {
+    is_impossible[i] = question->is_impossible() || question->wish.empty();
+    if (is_impossible[i]) search.give_up(i);
+  }
+  return is_impossible;
+}
+
+/// The goals that the run meets on its way.
+std::vector<std::size_t> goals_met(const Anatomy& anatomy, const Errand& errand, const reach::Run& run) {
+  std::multimap<ir::SiteId, std::pair<std::size_t, ir::ExprId>> sought;
+  for (std::size_t i = 0; i < errand.goals.size(); ++i) {
+    for (const auto& [site, condition] : errand.goals[i].target.wish)
+      sought.emplace(site, std::pair(i, condition));
+  }
+  std::set<std::size_t> met;
+  reach::Bench bench(anatomy.model);
+  bench.watch([&](ir::SiteId site) {
+    for (auto [entry, end] = sought.equal_range(site); entry != end;) {
+      const bool is_met = bench.holds(entry->second.second);
+      if (is_met) met.insert(entry->second.first);
+      entry = is_met ? sought.erase(entry) : std::next(entry);
+    }
+  });
+  for (const reach::Settings& given : run)
+    bench.run(&given == run.data() ? errand.terrain.start : errand.terrain.step, given);
+  return {met.begin(), met.end()};
+}
+
+}  // namespace
+
+Batch make_sequences(const Anatomy& anatomy, const Errand& errand, std::uint64_t seed, std::uint32_t depth,
+                     const smt::Patience& patience) {
+  const std::vector<Goal>& goals = errand.goals;
+  Search search(anatomy, errand.terrain, targets_of(errand), seed, patience);
+  search.explore(operations_per_round * patience.effort / 4);
+  const std::vector<bool> is_impossible = rule_out(anatomy, errand, search, patience);
+  for (int round = 0; round < most_rounds && !search.is_done(); ++round) {
+    search.explore(operations_per_round * patience.effort);
+    if (!search.solve(depth)) break;
+  }
+
+  // The longest runs come first, since they meet the most on their way.
+  std::vector<std::size_t> order(goals.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](std::size_t i) { return std::pair(-static_cast<double>(search[i].steps), i); });
+  const bool is_structural = std::ranges::count(goals, Kind::Waypoint, &Goal::kind) == 0;
+  const Rig rig(anatomy);
+  Batch batch;
+  std::vector<bool> is_met(goals.size());
+  for (const std::size_t i : order) {
+    const bool is_approach = goals[i].kind == Kind::Invariant && search[i].distance < ir::infinity;
+    if (is_approach) batch.approaches.push_back({goals[i].what, search[i].distance, search[i].steps});
+    if (!is_approach && (is_met[i] || search[i].distance > 0 || goals[i].kind == Kind::Waypoint)) continue;
+    const reach::Run run = search.run_to(i, is_structural && !is_approach ? afterglow : 0);
+    Case& test = batch.tests.emplace_back(rig.record(run));
+    test.name = "sequence/" + std::to_string(batch.tests.size());
+    if (is_approach) test.covers.push_back("closest to breaking " + goals[i].what);
+    for (const std::size_t met : goals_met(anatomy, errand, run)) {
+      if (goals[met].kind == Kind::Required && !is_met[met]) test.covers.push_back(goals[met].what);
+      is_met[met] = true;
+    }
+  }
+  for (std::size_t i = 0; i < goals.size(); ++i) {
+    const bool is_missed = goals[i].kind == Kind::Invariant ? search[i].distance == ir::infinity
+                                                            : goals[i].kind == Kind::Required && !is_met[i];
+    if (is_missed)
+      batch.gaps.push_back(
+          {goals[i].what, is_impossible[i] ? "no step can do it" : "no run was found, and none is ruled out",
+           is_impossible[i]});
+  }
+  return batch;
+}
+
+}  // namespace assay::testgen
