@@ -44,7 +44,7 @@ const std::vector<std::string> layers{"cli",
 const std::map<std::string, std::string> owners{
     {"llvm", "kernel/jit"}, {"mpi", "cluster"},          {"hdf5", "storage"},
     {"H5", "storage"},      {"tbb/", "kernel/parallel"}, {"oneapi/", "kernel/parallel"},
-    {"CLI/", "cli"},        {"csv.h", "kernel/trace"},   {"z3", "kernel/smt"},
+    {"CLI/", "cli"},        {"csv.h", "kernel/syntax"},  {"z3", "kernel/smt"},
     {"gmp", "kernel/tesl"}};
 
 bool may_include(const std::string& folder, const std::string& line) {

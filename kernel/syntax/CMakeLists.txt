@@ -1,4 +1,4 @@
 assay_library(syntax
-  SOURCES expression_parser.cpp lexer.cpp token_cursor.cpp toml_file.cpp
+  SOURCES csv.cpp expression_parser.cpp lexer.cpp numerals.cpp sheet.cpp token_cursor.cpp toml_file.cpp
   USES assay::base
-  HIDES PkgConfig::TOML)
+  HIDES ${CSV_LIBRARY} PkgConfig::TOML)

@@ -1,10 +1,14 @@
 #pragma once
 
 #include "kernel/ir/model.h"
-#include "kernel/trace/sheet.h"
+#include "kernel/syntax/sheet.h"
 
 /// From a cell to a value of a variable. Each function throws InputError.
 namespace assay::trace {
+
+using syntax::Cell;
+using syntax::Record;
+using syntax::Sheet;
 
 /// A truth value, an enumerator or any number, as the variable's type has it. For a float it is rounded.
 ir::Value read_value(const Sheet& sheet, const Cell& cell, const ir::Variable& variable);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "kernel/syntax/csv.h"
 #include "kernel/trace/choices.h"
-#include "kernel/trace/csv.h"
 #include "kernel/trace/selection.h"
 
 namespace assay::trace {
@@ -39,7 +39,8 @@ void for_each_row(const Trace& trace, Times times,
 }
 
 void write_csv(const Trace& trace, const Sink& write) {
-  for_each_row(trace, Times::Exact, [&](const std::vector<std::string>& row) { write(csv_line(row)); });
+  for_each_row(trace, Times::Exact,
+               [&](const std::vector<std::string>& row) { write(syntax::csv_line(row)); });
 }
 
 }  // namespace assay::trace

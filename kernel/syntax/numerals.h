@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "kernel/trace/csv.h"
+#include "kernel/syntax/csv.h"
 
-namespace assay::trace {
+namespace assay::syntax {
 
 /// Reads the numbers of one file, which may have decimal points or commas, and digits in groups of three.
 /// Most numbers make sense in only one way. They settle what those like "1,234" mean.
@@ -23,4 +23,4 @@ class Numerals {
   bool has_commas_ = false;
 };
 
-}  // namespace assay::trace
+}  // namespace assay::syntax

@@ -1,4 +1,4 @@
-#include "kernel/trace/sheet.h"
+#include "kernel/syntax/sheet.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "kernel/base/diagnostic.h"
 
-namespace assay::trace {
+namespace assay::syntax {
 namespace {
 
 constexpr std::size_t longest_title = 32 << 10U;
@@ -62,4 +62,4 @@ void Sheet::for_each_row(const std::function<void(const Record&)>& take) const {
   });
 }
 
-}  // namespace assay::trace
+}  // namespace assay::syntax

@@ -1,4 +1,4 @@
-#include "kernel/trace/numerals.h"
+#include "kernel/syntax/numerals.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 
 #include "kernel/base/diagnostic.h"
 
-namespace assay::trace {
+namespace assay::syntax {
 namespace {
 
 /// With ASCII in place of a typesetter's minus, and a space for every mark that can only part groups.
@@ -81,4 +81,4 @@ std::optional<double> Numerals::read(const Cell& cell) const {
          "leave out a mark for thousands, or add a 0 to a fraction");
 }
 
-}  // namespace assay::trace
+}  // namespace assay::syntax

@@ -7,7 +7,7 @@
 #include "kernel/base/source.h"
 
 /// The syntax of CSV, by libcsv.
-namespace assay::trace {
+namespace assay::syntax {
 
 struct Cell {
   std::string text;  ///< Without its quotes, and the spaces around it.
@@ -26,4 +26,4 @@ void for_each_record(const Span& text, char separator, Quotes quotes,
 /// With its line break. No cell of it is a formula to a spreadsheet.
 std::string csv_line(const std::vector<std::string>& cells);
 
-}  // namespace assay::trace
+}  // namespace assay::syntax

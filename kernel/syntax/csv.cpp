@@ -1,4 +1,4 @@
-#include "kernel/trace/csv.h"
+#include "kernel/syntax/csv.h"
 
 #include <csv.h>
 #include <fmt/core.h>
@@ -7,7 +7,7 @@
 
 #include "kernel/base/diagnostic.h"
 
-namespace assay::trace {
+namespace assay::syntax {
 namespace {
 
 /// More than a model has variables. Without a limit, a file of commas would take 64 times its size in memory.
@@ -108,4 +108,4 @@ std::string csv_line(const std::vector<std::string>& cells) {
   return line + '\n';
 }
 
-}  // namespace assay::trace
+}  // namespace assay::syntax

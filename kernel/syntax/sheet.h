@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernel/trace/numerals.h"
+#include "kernel/syntax/numerals.h"
 
-namespace assay::trace {
+namespace assay::syntax {
 
 /// A CSV file as a spreadsheet saves it: with commas, semicolons or tabs, and maybe a title above the header.
 /// All of it throws InputError.
@@ -31,4 +31,4 @@ class Sheet {
   Record header_;
 };
 
-}  // namespace assay::trace
+}  // namespace assay::syntax
