@@ -33,8 +33,9 @@ endfunction()
 
 # From the bottom layer to the top; docs/architecture.md says what each is for.
 foreach(folder kernel/base kernel/parallel proto kernel/syntax kernel/ir kernel/logic kernel/front
-    kernel/front/prism kernel/front/requirements kernel/languages kernel/stats kernel/sim kernel/trace kernel/jit
-    kernel/explore kernel/smt kernel/verify kernel/argument kernel/tesl kernel/jobs storage worker coordinator cluster cli)
+    kernel/front/prism kernel/front/requirements kernel/front/word kernel/languages kernel/stats kernel/sim
+    kernel/trace kernel/jit kernel/explore kernel/smt kernel/verify kernel/argument kernel/tesl kernel/jobs
+    storage worker coordinator cluster cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -7,6 +7,7 @@
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/spelling.h"
 #include "kernel/base/version.h"
+#include "kernel/languages/languages.h"
 
 namespace assay::cli {
 namespace {
@@ -25,7 +26,7 @@ constexpr const char* overview = R"(Examples:
 Exit status: 0 done; 1 a violation, a fault, a failed comparison or an argument that is not valid;
 2 bad input, or an error in the model; 3 stopped early or over budget, and resumable; 4 the machine failed.)";
 
-constexpr const char* either_language = "A .req model, or a DTMC or CTMC in the PRISM language";
+constexpr const char* either_language = "A .req or .docx model, or a DTMC or CTMC in the PRISM language";
 
 // Numbers stay text here: CLI11 would read -1 as 2^64 - 1 and 010 as 8, and refuse 1e6.
 CLI::Option* add(CLI::App& app, const std::string& name, const char* kind, Option& value, const char* help) {
@@ -53,7 +54,20 @@ void add_file(CLI::App& app, const char* name, std::string& path, const char* he
 
 void add_properties(CLI::App& app, SubjectOptions& subject, const char* model_help) {
   add_file(app, "MODEL", subject.model, model_help);
-  add(app, "PROPS", "", subject.property_file, "A file of properties");
+  const auto sort_files = [&subject](const Words& files) {
+    for (const std::string& file : files) {
+      if (languages::is_word_part(file)) {
+        subject.parts.push_back(file);
+      } else if (subject.property_file) {
+        reject(fmt::format("'{}' is one argument too many", file), "a model takes one file of properties");
+      } else {
+        subject.property_file = file;
+      }
+    }
+  };
+  app.add_option_function<Words>("PROPS", sort_files,
+                                 "A file of properties, and a Word model's other .docx and .csv files")
+      ->type_name("");
   add(app, "--property", "TEXT", subject.properties, "A property, written as in such a file; repeatable");
   add(app, "--name", "NAME", subject.names, "A property of MODEL or PROPS; repeatable (default: all)");
   add(app, "--const", "N=20,K=1:1:4", subject.constants, "Values of constants; ranges make a sweep");
@@ -218,7 +232,7 @@ void describe_single_constants(CLI::App& app) {
 }
 
 void describe(CLI::App& app, SimulateCommand& command) {
-  add_subject(app, command.subject, "A .req or PRISM model, or the result file of a campaign");
+  add_subject(app, command.subject, "A .req, .docx or PRISM model, or the result file of a campaign");
   describe_single_constants(app);
   app.get_option("--max-steps")->description("End there (default: 1e7, or 1e4 with no property chosen)");
   app.get_option("--horizon")->description("The run's length, in ticks or with a unit")->type_name("N");
@@ -245,6 +259,17 @@ void describe(CLI::App& app, ExplainCommand& command) {
   add_properties(app, command.subject, either_language);
   describe_single_constants(app);
   app.footer("Example:\n  assay explain engine.req --name settles");
+}
+
+void describe(CLI::App& app, ImportCommand& command) {
+  app.add_option("FILES", command.files, "The .docx files of one model, and any .csv dictionaries")
+      ->type_name("");
+  app.add_flag("--template", command.wants_template, "Write a document to fill in (default: template.docx)");
+  add(app, "--out", "FILE", command.output.file, "Write there, and not to standard output");
+  app.add_flag("--force", command.output.force, "Replace the file if there is one");
+  app.footer(
+      "Examples:\n  assay import --template engine.docx\n  assay import engine.docx data.csv --out "
+      "engine.req");
 }
 
 void describe(CLI::App& app, SubmitCommand& command) {
@@ -289,9 +314,9 @@ Command parse_arguments(const Words& given) {
   app.require_subcommand(1);
   app.get_formatter()->column_width(28);
   std::tuple<CheckCommand, VerifyCommand, ArgueCommand, TeslCommand, RunCommand, ResumeCommand, StatusCommand,
-             SimulateCommand, ExplainCommand, SubmitCommand>
+             SimulateCommand, ExplainCommand, ImportCommand, SubmitCommand>
       commands;
-  auto& [check, verify, argue, tesl, run, resume, status, simulate, explain, submit] = commands;
+  auto& [check, verify, argue, tesl, run, resume, status, simulate, explain, import, submit] = commands;
   Command chosen;
   Words names;
   const auto offer = [&](auto& command, const char* name, const char* summary) {
@@ -308,6 +333,7 @@ Command parse_arguments(const Words& given) {
   offer(simulate, "simulate", "Print or chart one run, or compare it with a reference");
   offer(explain, "explain",
         "Show what a property means, with a trace that satisfies it and one that violates it");
+  offer(import, "import", "Turn Word documents into .req text, or write their template");
   offer(submit, "submit", "Hand a campaign to Slurm");
   app.footer(overview);
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <span>
 
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/spelling.h"
@@ -66,13 +67,21 @@ class Reader {
 
   std::string path_of(const Field& field) const { return (folder_ / field.text()).string(); }
 
+  void set_model(SubjectOptions& subject, const Field& field) const {
+    const std::vector<Field> files = file_.items_of(field);
+    if (files.empty()) reject(field.value_span, "model needs a file");
+    subject.model = path_of(files.front());
+    subject.parts.clear();
+    for (const Field& part : std::span(files).subspan(1)) subject.parts.push_back(path_of(part));
+  }
+
   void set(JobEntry& job, const Field& field, const Words& other_keys) const {
     if (field.key == "const") job.constants = field.key_span;
     if (field.key == "property") job.properties = field.key_span;
     CheckOptions& options = job.options;
     SubjectOptions& subject = options.subject;
     const std::map<std::string, std::function<void()>> setters{
-        {"model", [&] { subject.model = path_of(field); }},
+        {"model", [&] { set_model(subject, field); }},
         {"properties", [&] { subject.property_file = path_of(field); }},
         {"property", [&] { subject.properties = file_.texts_of(field); }},
         {"select", [&] { subject.names = file_.texts_of(field); }},

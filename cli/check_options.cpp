@@ -7,6 +7,7 @@
 #include <random>
 
 #include "cli/horizons.h"
+#include "cli/translation_warnings.h"
 #include "kernel/base/text.h"
 #include "kernel/languages/languages.h"
 
@@ -28,7 +29,11 @@ std::optional<std::uint64_t> read_seed(const Option& seed) {
 }
 
 front::Input read_input(const SubjectOptions& options) {
-  front::Input input = languages::read_files(options.model, options.property_file);
+  Words files{options.model};
+  files.insert(files.end(), options.parts.begin(), options.parts.end());
+  if (options.property_file) files.push_back(*options.property_file);
+  front::Input input = languages::read_files(files);
+  warn_of_marks(input);
   input.properties = options.properties;
   input.names = options.names;
   input.constants = options.constants;

@@ -11,6 +11,7 @@
 #include "kernel/base/text.h"
 #include "kernel/jobs/replay.h"
 #include "kernel/jobs/step_trial.h"
+#include "kernel/languages/languages.h"
 
 namespace assay::cli {
 namespace {
@@ -133,11 +134,11 @@ class Troubles {
     if (simulate_file_) return fmt::format("{} --result {}", *simulate_file_, question);
     const auto& [input, rules] = std::tie(job_.request().input, job_.request().rules);
     const front::Property& property = subject_.property(question);
-    std::vector<std::string> words{"assay", "simulate", input.model.name};
+    std::vector<std::string> words{"assay", "simulate"};
+    std::ranges::copy(languages::files_named(input), std::back_inserter(words));
     const auto add = [&](const char* option, const std::string& value) {
       words.insert(words.end(), {option, value});
     };
-    if (input.property_file) words.push_back(input.property_file->name);
     // What is typed may declare constants and labels that the property needs.
     for (const std::string& text : input.properties) add("--property", text);
     if (!property.name.empty()) add("--name", property.name);

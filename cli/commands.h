@@ -16,6 +16,7 @@ Exit resume(const ResumeCommand& command, proto::Transport& crew);
 Exit status(const StatusCommand& command);
 Exit simulate(const SimulateCommand& command);
 Exit explain(const ExplainCommand& command);
+Exit import_documents(const ImportCommand& command);
 Exit submit(const SubmitCommand& command);
 
 }  // namespace assay::cli

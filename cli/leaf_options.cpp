@@ -1,6 +1,7 @@
 #include "cli/leaf_options.h"
 
 #include "cli/check_options.h"
+#include "cli/translation_warnings.h"
 #include "kernel/base/text.h"
 
 namespace assay::cli {
@@ -34,6 +35,7 @@ std::unique_ptr<jobs::VerifyJob> make_job(const VerifyOptions& options) {
 std::unique_ptr<jobs::ArgueJob> make_job(const ArgueOptions& options, std::uint64_t seed) {
   jobs::ArgueRequest request{read_source(options.file), options.constants};
   request.library = read_library(argument::read_file(request.file, request.constants));
+  for (const auto& [key, input] : request.library) warn_of_marks(input);
   request.seed = read_seed(options.seed).value_or(seed);
   if (options.confidence) request.confidence = options.confidence->real(0, 1);
   if (options.epsilon) request.half_width = options.epsilon->real(0, 1);

@@ -53,6 +53,7 @@ Exit obey(const Words& arguments, std::optional<cluster::Crew>& crew) try {
       [](const StatusCommand& command) { return status(command); },
       [](const SimulateCommand& command) { return simulate(command); },
       [](const ExplainCommand& command) { return explain(command); },
+      [](const ImportCommand& command) { return import_documents(command); },
       [](const SubmitCommand& command) { return submit(command); },
       [](const PrintCommand& command) {
         print(command.text);

@@ -16,6 +16,7 @@ using Words = std::vector<std::string>;
 /// Which runs of which model, watched for which properties.
 struct SubjectOptions {
   std::string model;
+  Words parts;  ///< The other files of a model in Word.
   std::optional<std::string> property_file;
   Words properties, names, constants;
   Option seed, max_steps, horizon;
@@ -141,6 +142,12 @@ struct ExplainCommand {
   SubjectOptions subject;
 };
 
+struct ImportCommand {
+  Words files;
+  bool wants_template = false;
+  OutputOptions output;
+};
+
 struct SubmitCommand {
   Option nodes;
   std::optional<std::string> time;
@@ -156,7 +163,7 @@ struct PrintCommand {
 
 using Command =
     std::variant<CheckCommand, VerifyCommand, ArgueCommand, TeslCommand, RunCommand, ResumeCommand,
-                 StatusCommand, SimulateCommand, ExplainCommand, SubmitCommand, PrintCommand>;
+                 StatusCommand, SimulateCommand, ExplainCommand, ImportCommand, SubmitCommand, PrintCommand>;
 
 /// The arguments after the program's name. Throws InputError.
 Command parse_arguments(const Words& given);

@@ -24,7 +24,7 @@ using Questions = std::vector<std::size_t>;
 
 jobs::CheckRequest request_in_file(const SimulateCommand& command) {
   const SubjectOptions& given = command.subject;
-  if (given.property_file || given.seed || given.max_steps || given.horizon ||
+  if (!given.parts.empty() || given.property_file || given.seed || given.max_steps || given.horizon ||
       !(given.properties.empty() && given.names.empty() && given.constants.empty())) {
     reject("a result file settles the properties, constants, seed, horizon and step cap of its runs",
            "choose with --job, --result and --run");

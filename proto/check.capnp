@@ -6,8 +6,15 @@ using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("assay::wire");
 
 struct Source {
+  struct Passage {
+    begin @0 :UInt64;
+    location @1 :Text;
+    context @2 :Text;
+    quote @3 :Text;
+  }
   name @0 :Text;
   text @1 :Text;
+  passages @2 :List(Passage);
 }
 
 struct Precision {

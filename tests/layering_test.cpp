@@ -30,6 +30,7 @@ const std::vector<std::string> layers{"cli",
                                       "kernel/sim",
                                       "kernel/stats",
                                       "kernel/languages",
+                                      "kernel/front/word",
                                       "kernel/front/requirements",
                                       "kernel/front/prism",
                                       "kernel/front",
@@ -41,11 +42,18 @@ const std::vector<std::string> layers{"cli",
                                       "kernel/base"};
 
 /// The only folder that may include a header that begins so.
-const std::map<std::string, std::string> owners{
-    {"llvm", "kernel/jit"}, {"mpi", "cluster"},          {"hdf5", "storage"},
-    {"H5", "storage"},      {"tbb/", "kernel/parallel"}, {"oneapi/", "kernel/parallel"},
-    {"CLI/", "cli"},        {"csv.h", "kernel/syntax"},  {"z3", "kernel/smt"},
-    {"gmp", "kernel/tesl"}};
+const std::map<std::string, std::string> owners{{"llvm", "kernel/jit"},
+                                                {"mpi", "cluster"},
+                                                {"hdf5", "storage"},
+                                                {"H5", "storage"},
+                                                {"tbb/", "kernel/parallel"},
+                                                {"oneapi/", "kernel/parallel"},
+                                                {"CLI/", "cli"},
+                                                {"csv.h", "kernel/syntax"},
+                                                {"z3", "kernel/smt"},
+                                                {"gmp", "kernel/tesl"},
+                                                {"pugixml", "kernel/front/word"},
+                                                {"zip", "kernel/front/word"}};
 
 bool may_include(const std::string& folder, const std::string& line) {
   static const std::regex include(R"(\s*#\s*include\s*(["<])([^">]*).*)");

@@ -95,16 +95,28 @@ class Reader {
     return static_cast<std::uint32_t>(steps);
   }
 
+  std::string path_of(const Field& field) const {
+    return (folder_ / field.text()).lexically_normal().string();
+  }
+
+  void set_model(Claim& claim, const Field& field) const {
+    const std::vector<Field> files = file_.items_of(field);
+    if (files.empty()) reject(field.value_span, "model needs a file");
+    claim.model = path_of(files.front());
+    claim.parts.clear();
+    for (const Field& part : std::span(files).subspan(1)) claim.parts.push_back(path_of(part));
+  }
+
   void set(Draft& draft, const Field& field) const {
     Claim& claim = draft.claim;
-    const auto path = [&] { return (folder_ / field.text()).lexically_normal().string(); };
+
     const std::map<std::string, std::function<void()>> setters{
         {"by",
          [&] { claim.rule = static_cast<Rule>(place_among(field, {rule_names.begin(), rule_names.end()})); }},
         {"justification", [&] { claim.justification = field.text(); }},
         {"system", [&] { claim.system = field.text(); }},
-        {"model", [&] { claim.model = path(); }},
-        {"properties", [&] { claim.properties = path(); }},
+        {"model", [&] { set_model(claim, field); }},
+        {"properties", [&] { claim.properties = path_of(field); }},
         {"const", [&] { std::ranges::move(file_.constants_of(field), std::back_inserter(claim.constants)); }},
         {"assume", [&] { claim.assumptions = spans_of(field); }},
         {"restrict", [&] { claim.restrictions = spans_of(field); }},

@@ -26,6 +26,7 @@ struct Claim {
 
   std::string system;  ///< In words.
   std::string model;   ///< A path from the current folder. Without one, the formulas are words too.
+  std::vector<std::string> parts;  ///< The other files of a model in Word.
   std::optional<std::string> properties;
   std::vector<std::string> constants;
   Span model_span, constants_span;

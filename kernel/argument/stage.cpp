@@ -19,6 +19,13 @@ std::vector<const Claim*> all_claims(const File& file) {
   return claims;
 }
 
+std::vector<std::string> files_of(const Claim& claim) {
+  std::vector<std::string> files{claim.model};
+  files.insert(files.end(), claim.parts.begin(), claim.parts.end());
+  if (claim.properties) files.push_back(*claim.properties);
+  return files;
+}
+
 /// Makes an error that has no place in a file point at the claim.
 void on_behalf_of(const Claim& claim, Diagnostics& errors, const std::function<void()>& action) {
   try {
@@ -104,16 +111,19 @@ void lower(const Draft& draft) {
 
 }  // namespace
 
-std::string files_key(const Claim& claim) { return claim.model + '\n' + claim.properties.value_or(""); }
+std::string files_key(const Claim& claim) {
+  std::string key = claim.model + '\n' + claim.properties.value_or("");
+  for (const std::string& part : claim.parts) key += '\n' + part;
+  return key;
+}
 
 Library read_library(const File& file) {
   Library library;
   Diagnostics errors;
   for (const Claim* claim : all_claims(file)) {
     if (claim->model.empty() || library.contains(files_key(*claim))) continue;
-    on_behalf_of(*claim, errors, [&] {
-      library[files_key(*claim)] = languages::read_files(claim->model, claim->properties);
-    });
+    on_behalf_of(*claim, errors,
+                 [&] { library[files_key(*claim)] = languages::read_files(files_of(*claim)); });
   }
   errors.throw_if_any();
   return library;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/base/passage.h"
 #include "kernel/base/text.h"
 
 namespace assay {
@@ -51,9 +52,20 @@ std::string render_located(const Diagnostic& diagnostic) {
                      printable(diagnostic.hint));
 }
 
+/// With no caret, since the span is in a translation that the user has not seen.
+std::string render_quoted(const Diagnostic& diagnostic, const Passage& passage) {
+  std::string text = fmt::format("{}: {}: {}{}\n", passage.location, diagnostic.severity,
+                                 passage.context.empty() ? "" : fmt::format("in {}: ", passage.context),
+                                 printable(diagnostic.message));
+  if (!passage.quote.empty()) text += fmt::format("  | {}\n", printable(passage.quote));
+  if (!diagnostic.hint.empty()) text += fmt::format("  {}\n", printable(diagnostic.hint));
+  return text;
+}
+
 }  // namespace
 
 std::string locate(const Span& span) {
+  if (const Passage* passage = passage_at(span)) return passage->location;
   const std::string_view before = std::string_view(span.source->text).substr(0, span.begin);
   return fmt::format("{}:{}:{}", span.source->name, line_number(before),
                      width(before.substr(start_of_line(span))) + 1);
@@ -62,7 +74,8 @@ std::string locate(const Span& span) {
 std::string render(const Diagnostic& diagnostic) {
   std::string text;
   if (diagnostic.span.source) {
-    text = render_located(diagnostic);
+    const Passage* passage = passage_at(diagnostic.span);
+    text = passage != nullptr ? render_quoted(diagnostic, *passage) : render_located(diagnostic);
   } else {
     text = fmt::format("assay: {}: {}\n", diagnostic.severity, diagnostic.message);
     if (!diagnostic.hint.empty()) text += fmt::format("  {}\n", diagnostic.hint);

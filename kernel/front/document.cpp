@@ -10,9 +10,10 @@
 namespace assay::front {
 
 void Input::forget_file_names() {
-  model.name.clear();
-  if (property_file) property_file->name.clear();
-  for (Source& source : imports) source.name.clear();
+  const auto forget = [](Source& source) { source = {.text = std::move(source.text)}; };
+  forget(model);
+  if (property_file) forget(*property_file);
+  std::ranges::for_each(imports, forget);
 }
 
 Anatomy Document::dissect(const std::vector<ir::Value>&, const std::string&) const {

@@ -10,13 +10,27 @@
 /// What the messages of all kinds of job have in common.
 namespace assay::jobs {
 
+inline void write_passage(wire::Source::Passage::Builder out, const Passage& passage) {
+  out.setBegin(passage.begin);
+  out.setLocation(wire::text_of(passage.location));
+  out.setContext(wire::text_of(passage.context));
+  out.setQuote(wire::text_of(passage.quote));
+}
+
+inline Passage passage_from(wire::Source::Passage::Reader in) {
+  return {in.getBegin(), wire::to_string(in.getLocation()), wire::to_string(in.getContext()),
+          wire::to_string(in.getQuote())};
+}
+
 inline void write_source(wire::Source::Builder out, const Source& source) {
   out.setName(wire::text_of(source.name));
   out.setText(wire::text_of(source.text));
+  wire::fill(out.initPassages(wire::size_of(source.passages)), source.passages, write_passage);
 }
 
 inline Source source_from(wire::Source::Reader in) {
-  return {wire::to_string(in.getName()), wire::to_string(in.getText())};
+  return {wire::to_string(in.getName()), wire::to_string(in.getText()),
+          wire::to_vector(in.getPassages(), passage_from)};
 }
 
 /// Throws InputError if it is newer than ours.

@@ -1,1 +1,1 @@
-assay_library(languages SOURCES languages.cpp USES assay::prism assay::requirements)
+assay_library(languages SOURCES languages.cpp USES assay::prism assay::requirements assay::word)

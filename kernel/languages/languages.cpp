@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "kernel/base/checksum.h"
@@ -9,37 +10,93 @@
 #include "kernel/front/prism/document.h"
 #include "kernel/front/requirements/document.h"
 #include "kernel/front/requirements/imports.h"
+#include "kernel/front/word/translation.h"
 
 namespace assay::languages {
 namespace {
 
-void refuse_other_languages(const std::filesystem::path& model) {
-  static const std::map<std::string, const char*> languages{{".jani", "JANI"}, {".docx", "Word"}};
-  if (lower_case(model.extension().string()) == ".tesl")
-    reject(fmt::format("'{}' is in TESL, which is no model", model.string()), "`assay tesl` reads it");
-  const auto language = languages.find(lower_case(model.extension().string()));
-  if (language == languages.end()) return;
-  reject(fmt::format("'{}' is in {}, which is not supported", model.string(), language->second),
-         "assay reads the PRISM language and .req files");
+std::string extension_of(const std::filesystem::path& file) { return lower_case(file.extension().string()); }
+
+void refuse_other_formats(const std::string& file) {
+  struct Refusal {
+    const char* what;
+    const char* hint;
+  };
+  static const std::map<std::string, Refusal> refusals{
+      {".tesl", {"in TESL, which is no model", "`assay tesl` reads it"}},
+      {".jani", {"in JANI, which is not supported", "assay reads the PRISM language, .req and .docx files"}},
+      {".doc", {"in the old format of Word, which is not supported", "save it as .docx"}},
+      {".odt", {"in OpenDocument, which is not supported", "save it as .docx"}},
+      {".xlsx", {"a workbook, which is not supported", "save the dictionary as \"CSV UTF-8\""}}};
+  if (const auto found = refusals.find(extension_of(file)); found != refusals.end())
+    reject(fmt::format("'{}' is {}", file, found->second.what), found->second.hint);
+}
+
+bool is_read_as_requirements(const Source& model) {
+  return requirements::is_requirements_file(model.name) || is_word_part(model.name);
+}
+
+front::Input read_word_model(const std::vector<std::string>& parts, word::OnError on_error) {
+  front::Input input{word::translate(parts, on_error)};
+  // All of the text is in the first. The others are kept for their names.
+  for (const std::string& part : std::span(parts).subspan(1)) input.imports.push_back({part});
+  return input;
+}
+
+front::Input read_text_model(const std::string& file, word::OnError on_error) {
+  front::Input input{read_source(file)};
+  if (!requirements::is_requirements_file(file)) return input;
+  input.imports = requirements::read_imports(input.model, [&](const std::filesystem::path& imported) {
+    refuse_other_formats(imported.string());
+    return is_word_part(imported) ? word::translate({imported.string()}, on_error) : read_source(imported);
+  });
+  return input;
 }
 
 }  // namespace
 
-front::Input read_files(const std::filesystem::path& model, const std::optional<std::string>& properties) {
-  refuse_other_languages(model);
-  front::Input input{read_source(model)};
-  if (requirements::is_requirements_file(model)) input.imports = requirements::read_imports(input.model);
-  if (properties) input.property_file = read_source(*properties);
+bool is_word_part(const std::filesystem::path& file) {
+  return extension_of(file) == ".docx" || extension_of(file) == ".csv";
+}
+
+front::Input read_files(const std::vector<std::string>& files, front::Purpose purpose) {
+  std::ranges::for_each(files, refuse_other_formats);
+  std::vector<std::string> parts;
+  std::vector<std::string> others;
+  for (const std::string& file : files) (is_word_part(file) ? parts : others).push_back(file);
+  if (!parts.empty() && !is_word_part(files.front())) {
+    reject(fmt::format("'{}' cannot be added to the model '{}'", parts.front(), files.front()),
+           "name Word documents before their properties; in a .req model, write import \"FILE\";");
+  }
+  const std::span properties = std::span(others).subspan(parts.empty() ? 1 : 0);
+  if (properties.size() > 1)
+    reject(fmt::format("'{}' is one argument too many", properties[1]),
+           "a model takes one file of properties");
+
+  const auto on_error = purpose == front::Purpose::Review ? word::OnError::Mark : word::OnError::Throw;
+  front::Input input =
+      parts.empty() ? read_text_model(files.front(), on_error) : read_word_model(parts, on_error);
+  if (!properties.empty()) input.property_file = read_source(properties.front());
+  input.purpose = purpose;
   return input;
 }
 
+std::vector<std::string> files_named(const front::Input& input) {
+  std::vector<std::string> files{input.model.name};
+  if (is_word_part(input.model.name)) {
+    for (const Source& part : input.imports) files.push_back(part.name);
+  }
+  if (input.property_file) files.push_back(input.property_file->name);
+  return files;
+}
+
 std::unique_ptr<front::Document> read_document(const front::Input& input) {
-  return requirements::is_requirements_file(input.model.name) ? requirements::read_document(input)
-                                                              : prism::read_document(input);
+  return is_read_as_requirements(input.model) ? requirements::read_document(input)
+                                              : prism::read_document(input);
 }
 
 std::string never_stuck(const front::Input& input) {
-  return requirements::is_requirements_file(input.model.name) ? "G !fault" : R"(G !"deadlock")";
+  return is_read_as_requirements(input.model) ? "G !fault" : R"(G !"deadlock")";
 }
 
 std::string digest_of_files(const front::Input& input) {

@@ -7,8 +7,15 @@
 /// The only place that knows every language. A model's file name says which it is in.
 namespace assay::languages {
 
-/// The model's file and those that it imports, and the file of properties. Throws InputError.
-front::Input read_files(const std::filesystem::path& model, const std::optional<std::string>& properties);
+/// Whether the name is that of a Word document or of a CSV dictionary. Several of them make one model.
+bool is_word_part(const std::filesystem::path& file);
+
+/// A model, with the files that it imports, and after it the file of properties if there is one. For a
+/// review, paragraphs of Word documents that cannot be read are left out and marked. Throws InputError.
+front::Input read_files(const std::vector<std::string>& files,
+                        front::Purpose purpose = front::Purpose::Simulation);
+/// What to give `read_files` for the same input.
+std::vector<std::string> files_named(const front::Input& input);
 /// Throws InputError.
 std::unique_ptr<front::Document> read_document(const front::Input& input);
 

@@ -18,6 +18,8 @@ constexpr std::size_t max_imports = 1000;
 
 class Importer {
  public:
+  explicit Importer(const FileReader& read_file) : read_file_(read_file) {}
+
   std::vector<Source> read(const Source& model) && {
     follow(model);
     errors_.throw_if_any();
@@ -61,14 +63,16 @@ class Importer {
       reject(named, fmt::format("a model may import at most {} files", max_imports));
     Source source;
     try {
-      source = read_source(path);
+      source = read_file_(path);
     } catch (const InputError& error) {
-      reject(named, error.diagnostics().front().message);
+      if (error.diagnostics().front().span.source) throw;
+      reject(named, error.diagnostics().front().message, error.diagnostics().front().hint);
     }
     follow(source);
     found_.push_back(std::move(source));
   }
 
+  const FileReader& read_file_;
   std::vector<Open> open_;
   std::set<fs::path> seen_;
   std::vector<Source> found_;
@@ -77,6 +81,8 @@ class Importer {
 
 }  // namespace
 
-std::vector<Source> read_imports(const Source& model) { return Importer().read(model); }
+std::vector<Source> read_imports(const Source& model, const FileReader& read_file) {
+  return Importer(read_file).read(model);
+}
 
 }  // namespace assay::requirements

@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "cli/commands.h"
+#include "cli/translation_warnings.h"
+#include "kernel/base/errors.h"
+#include "kernel/base/text.h"
+#include "kernel/front/word/template.h"
+#include "kernel/languages/languages.h"
+
+namespace assay::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void save(const std::string& path, std::string_view bytes, bool force) {
+  std::error_code ignored;  // Opening it will say what is wrong.
+  if (!force && fs::is_regular_file(path, ignored))
+    reject(fmt::format("there is already a file '{}'", path),
+           "choose another name, or give --force to replace it");
+  const auto failure = [&] {
+    return fmt::format("cannot write '{}': {}", path, std::generic_category().message(errno));
+  };
+  std::ofstream file(path, std::ios::binary);
+  if (!file) reject(failure());
+  if (!(file << bytes).flush()) throw MachineError(failure());
+}
+
+void write_template(const ImportCommand& command) {
+  Words names = command.files;
+  if (command.output.file) names.push_back(*command.output.file);
+  if (names.size() > 1) reject("--template writes one file, and reads none");
+  const std::string path = names.empty() ? "template.docx" : names.front();
+  if (lower_case(fs::path(path).extension().string()) != ".docx")
+    reject(fmt::format("the template is a Word document, but '{}' does not end in .docx", path));
+  save(path, word::template_document(), command.output.force);
+  note(fmt::format("wrote {}", path));
+}
+
+void write_translation(const ImportCommand& command) {
+  const std::optional<std::string>& out = command.output.file;
+  if (command.files.empty())
+    reject("`assay import` needs the files to read, or --template", "see `assay import --help`");
+  for (const std::string& file : command.files) {
+    if (!languages::is_word_part(file))
+      reject(fmt::format("'{}' is neither a .docx nor a .csv file", file), "save it as one of those");
+    std::error_code missing;
+    if (out && fs::equivalent(*out, file, missing))
+      reject(fmt::format("--out would overwrite '{}', which is an input", file));
+  }
+  const front::Input input = languages::read_files(command.files);
+  if (out) {
+    save(*out, input.model.text, command.output.force);
+  } else {
+    print(input.model.text);
+  }
+  warn_of_marks(input);
+}
+
+}  // namespace
+
+Exit import_documents(const ImportCommand& command) {
+  if (command.wants_template) {
+    write_template(command);
+  } else {
+    write_translation(command);
+  }
+  return Exit::Done;
+}
+
+}  // namespace assay::cli

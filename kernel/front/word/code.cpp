@@ -1,0 +1,141 @@
+#include "kernel/front/word/code.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/base/text.h"
+#include "kernel/front/requirements/grammar.h"
+#include "kernel/front/word/characters.h"
+#include "kernel/syntax/lexer.h"
+
+namespace assay::word {
+namespace {
+
+constexpr std::size_t longest_name = 200;
+constexpr auto npos = std::string_view::npos;
+
+/// Takes the comments out of one line after another.
+class CommentCutter {
+ public:
+  bool is_in_block() const { return is_in_block_; }
+
+  std::vector<std::string> cut(std::string& line) {
+    std::vector<std::string> comments;
+    std::string code;
+    for (std::string_view rest = line; !rest.empty();) {
+      if (is_in_block_) {
+        const std::size_t close = rest.find("*/");
+        comments.emplace_back(trimmed(rest.substr(0, close)));
+        is_in_block_ = close == npos;
+        rest.remove_prefix(is_in_block_ ? rest.size() : close + 2);
+      } else if (rest.starts_with("//")) {
+        comments.emplace_back(trimmed(rest.substr(2)));
+        break;
+      } else {
+        is_in_block_ = rest.starts_with("/*");
+        code += is_in_block_ ? ' ' : rest.front();
+        rest.remove_prefix(is_in_block_ ? 2 : 1);
+      }
+    }
+    line = code;
+    std::erase(comments, "");
+    return comments;
+  }
+
+ private:
+  bool is_in_block_ = false;
+};
+
+std::string_view word_at(std::string_view text) {
+  const auto* end = std::ranges::find_if(text, [](char c) { return !is_letter_or_digit(c) && c != '.'; });
+  return {text.begin(), end};
+}
+
+/// Whether a space between the two is a slip, as in "ES_ STAND" or "N2. Fault".
+bool belong_together(const std::string& left, std::string_view right, const Names& declared) {
+  if (right.empty() || !is_letter(left.front()) || left.size() > longest_name) return false;
+  if (declared.contains(left + std::string(right))) return true;
+  return !declared.contains(left) && (left.ends_with('_') || left.ends_with('.') || right.starts_with('.'));
+}
+
+std::string respelt(std::string word, const Names& declared) {
+  if (declared.contains(word)) return word;
+  if (is_digit(word.front()) && word.ends_with('.')) return word + '0';
+  const std::string lower = lower_case(word);
+  // Word gives a capital to the first word of a paragraph, and a spreadsheet to all of TRUE.
+  return lower == "if" || lower == "else" || lower == "true" || lower == "false" ? lower : word;
+}
+
+std::string with_whole_words(std::string_view rest, const Names& declared) {
+  std::string result;
+  while (!rest.empty()) {
+    std::string word(word_at(rest));
+    if (word.empty()) {
+      result += rest.front();
+      rest.remove_prefix(1);
+      continue;
+    }
+    for (rest.remove_prefix(word.size());;) {
+      const std::size_t gap = std::min(rest.find_first_not_of(" \t"), rest.size());
+      const std::string_view next = word_at(rest.substr(gap));
+      if (!belong_together(word, next, declared)) break;
+      word += next;
+      rest.remove_prefix(gap + next.size());
+    }
+    result += respelt(std::move(word), declared);
+  }
+  return result;
+}
+
+std::string with_english_units(std::string text) {
+  constexpr auto units = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"微秒", " us"}, {"毫秒", " ms"}, {"秒", " s"}});
+  for (const auto& [chinese, english] : units) {
+    for (std::size_t at = text.find(chinese); at != npos; at = text.find(chinese, at))
+      text.replace(at, chinese.size(), english);
+  }
+  return text;
+}
+
+void require_tokens(const Line& line) {
+  const auto foreign = std::ranges::find_if_not(line.text, is_ascii);
+  if (foreign != line.text.end()) {
+    const std::string character(foreign, std::find_if_not(foreign + 1, line.text.end(), continues_character));
+    reject(span_of(line),
+           character == "⟨"   ? "an equation, an object or a symbol cannot be read"
+           : character == "↑" ? "raised text cannot be read"
+                              : fmt::format("'{}' cannot stand in code", character),
+           "write code as plain text, as in pow(x, 2), and begin a remark with //");
+  }
+  syntax::tokenize(span_of(line), requirements::grammar());
+}
+
+/// The brackets stay, so that the lines around it are read as they were meant.
+void spoil(std::string& text) {
+  std::ranges::replace_if(
+      text, [](char c) { return !is_letter_or_digit(c) && std::string_view(" (){};").find(c) == npos; },
+      '\'');
+}
+
+}  // namespace
+
+Code tidy_code(std::vector<Line> lines, const Names& declared, Troubles& troubles) {
+  Code code;
+  CommentCutter cutter;
+  std::size_t line_begin = 0;
+  const Line* opener = nullptr;
+  for (Line& line : lines) {
+    if (!cutter.is_in_block()) opener = &line;
+    for (std::string& comment : cutter.cut(line.text))
+      code.comments.push_back({span_of(std::move(comment), line.origin), line_begin});
+    line.text = with_whole_words(with_english_units(std::move(line.text)), declared);
+    if (!troubles.attempt([&] { require_tokens(line); })) spoil(line.text);
+    line_begin += line.text.size() + 1;
+  }
+  if (cutter.is_in_block()) troubles.add(span_of(*opener), "this comment is never closed");
+  code.text = span_of(lines);
+  return code;
+}
+
+}  // namespace assay::word

@@ -1,0 +1,61 @@
+#include "kernel/front/word/marks.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "kernel/base/text.h"
+
+namespace assay::word {
+namespace {
+
+struct Directive {
+  std::size_t begin;
+  std::string_view head;  ///< "KIND SUBJECT"
+  std::string_view tail;
+};
+
+std::vector<Directive> directives_in(std::string_view text, std::string_view opening) {
+  std::vector<Directive> found;
+  for (std::size_t at = text.find(opening); at != std::string_view::npos; at = text.find(opening, at + 1)) {
+    const std::size_t begin = at + opening.size();
+    const std::string_view rest = text.substr(begin, text.find('\n', begin) - begin);
+    if (const std::size_t colon = rest.find(": "); colon != std::string_view::npos)
+      found.push_back({at, rest.substr(0, colon), rest.substr(colon + 2)});
+  }
+  return found;
+}
+
+}  // namespace
+
+std::string Mark::spell() const {
+  return fmt::format("review {} {}: {}", kind, subject, as_plain_comment(message));
+}
+
+std::string as_plain_comment(std::string_view text) {
+  std::string comment = printable(text);
+  for (const std::string_view word : {"review", "waive"}) {
+    for (std::size_t at = comment.find(word); at != std::string::npos; at = comment.find(word, at + 1)) {
+      const std::size_t before = std::string_view(comment).substr(0, at).find_last_not_of(' ');
+      if (before == std::string::npos || comment[before] == '/')
+        comment[at] = static_cast<char>(std::toupper(word[0]));
+    }
+  }
+  return comment;
+}
+
+std::vector<Diagnostic> unwaived_marks(const Source& source) {
+  if (source.passages.empty()) return {};
+  const Span text = whole(source);
+  std::set<std::string_view> waived;
+  for (const Directive& waiver : directives_in(text.text(), "// waive ")) waived.insert(waiver.head);
+  std::vector<Diagnostic> warnings;
+  for (const auto& [begin, head, message] : directives_in(text.text(), "// review ")) {
+    if (!waived.contains(head))
+      warnings.push_back(
+          {.span = {text.source, begin, begin}, .message = std::string(message), .severity = "warning"});
+  }
+  return warnings;
+}
+
+}  // namespace assay::word

@@ -1,0 +1,78 @@
+#include "kernel/front/word/package.h"
+
+#include <fmt/core.h>
+#include <zip.h>
+
+#include <array>
+
+#include "kernel/base/diagnostic.h"
+#include "kernel/base/errors.h"
+
+namespace assay::word {
+
+Package::Package(std::string path)
+    : path_(std::move(path)), archive_(zip_open(path_.c_str(), ZIP_RDONLY, nullptr), zip_discard) {
+  if (!archive_) reject_as_no_archive();
+}
+
+void Package::reject_as_no_archive() const {
+  // Word keeps both its old format and encrypted documents in a compound file.
+  if (read_source(path_).text.starts_with("\xD0\xCF\x11\xE0")) {
+    reject(fmt::format("'{}' is encrypted, or in the old format of Word", path_),
+           "save it as .docx, with no password");
+  }
+  reject_as_broken("it is not a whole ZIP archive");
+}
+
+void Package::reject_as_broken(std::string_view why) const {
+  reject(fmt::format("'{}' is broken, or no Word document: {}", path_, why),
+         "open it in Word, and save it as .docx");
+}
+
+std::optional<std::string> Package::read(const std::string& part) const {
+  const zip_int64_t index = zip_name_locate(archive_.get(), part.c_str(), ZIP_FL_NOCASE);
+  if (index < 0) return std::nullopt;
+  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
+      zip_fopen_index(archive_.get(), static_cast<zip_uint64_t>(index), 0), zip_fclose);
+  if (!file && zip_error_code_zip(zip_get_error(archive_.get())) == ZIP_ER_NOPASSWD)
+    reject(fmt::format("'{}' is encrypted", path_), "save it with no password");
+  if (!file) reject_as_broken(zip_strerror(archive_.get()));
+
+  // The size that the archive states is not to be trusted, so what comes out is counted.
+  std::string bytes;
+  std::array<char, 65536> chunk{};
+  while (const zip_int64_t size = zip_fread(file.get(), chunk.data(), chunk.size())) {
+    if (size < 0) reject_as_broken(zip_file_strerror(file.get()));
+    bytes.append(chunk.data(), static_cast<std::size_t>(size));
+    if (bytes.size() > max_part_bytes) {
+      reject(fmt::format("'{}' inflates past the limit of {} MiB", path_, max_part_bytes >> 20U),
+             "split it into several documents");
+    }
+  }
+  return bytes;
+}
+
+std::string pack(const std::vector<Part>& parts) {
+  const auto require = [](bool success) {
+    if (!success) throw MachineError("cannot make a ZIP archive in memory");
+  };
+  const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> memory(
+      zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
+  require(memory != nullptr);
+  zip_t* archive = zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr);
+  require(archive != nullptr);
+  zip_source_keep(memory.get());  // Closing the archive would free it.
+  for (const auto& [name, bytes] : parts) {
+    zip_source_t* source = zip_source_buffer(archive, bytes.data(), bytes.size(), 0);
+    require(source != nullptr && zip_file_add(archive, name.c_str(), source, 0) >= 0);
+  }
+  require(zip_close(archive) == 0);
+
+  zip_stat_t facts;
+  require(zip_source_stat(memory.get(), &facts) == 0 && zip_source_open(memory.get()) == 0);
+  std::string packed(facts.size, '\0');
+  require(zip_source_read(memory.get(), packed.data(), packed.size()) == std::ssize(packed));
+  return packed;
+}
+
+}  // namespace assay::word

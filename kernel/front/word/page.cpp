@@ -1,0 +1,160 @@
+#include "kernel/front/word/page.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <ranges>
+#include <sstream>
+
+#include "kernel/front/word/package.h"
+
+namespace assay::word {
+namespace {
+
+using pugi::xml_node;
+
+constexpr const char* main_namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";
+constexpr const char* declaration = R"(<?xml version="1.0" encoding="UTF-8" standalone="yes"?>)";
+constexpr int text_width = 9638;  // Of A4 with margins of 2 cm, in twentieths of a point.
+
+std::string content_types() {
+  return fmt::format(R"({0}<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">
+<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>
+<Default Extension="xml" ContentType="application/xml"/>
+<Override PartName="/word/document.xml" ContentType="{1}.document.main+xml"/>
+<Override PartName="/word/styles.xml" ContentType="{1}.styles+xml"/></Types>)",
+                     declaration, "application/vnd.openxmlformats-officedocument.wordprocessingml");
+}
+
+std::string relation(std::string_view type, std::string_view target) {
+  return fmt::format(R"({}<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
+<Relationship Id="rId1" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{}" Target="{}"/>
+</Relationships>)",
+                     declaration, type, target);
+}
+
+std::string styles() {
+  const auto style = [](std::string_view id, std::string_view name, std::string_view layout,
+                        std::string_view look) {
+    return fmt::format(
+        R"(<w:style w:type="paragraph" w:styleId="{}"><w:name w:val="{}"/><w:basedOn w:val="Normal"/>
+<w:qFormat/><w:pPr>{}</w:pPr><w:rPr>{}</w:rPr></w:style>)",
+        id, name, layout, look);
+  };
+  const auto strong = [](int points) {
+    return fmt::format(R"(<w:b/><w:color w:val="1F3864"/><w:sz w:val="{}"/>)", 2 * points);
+  };
+  const auto heading = [&](int level, int points) {
+    return style(
+        fmt::format("Heading{}", level), fmt::format("heading {}", level),
+        fmt::format(R"(<w:keepNext/><w:spacing w:before="{}" w:after="100"/><w:outlineLvl w:val="{}"/>)",
+                    480 - 100 * level, level - 1),
+        strong(points));
+  };
+  constexpr std::string_view tight = R"(<w:spacing w:before="30" w:after="30"/>)";
+  return fmt::format(
+      R"({}<w:styles xmlns:w="{}">
+<w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/><w:qFormat/>
+<w:pPr><w:spacing w:after="120"/></w:pPr><w:rPr><w:rFonts w:ascii="Calibri" w:hAnsi="Calibri"/><w:sz w:val="21"/></w:rPr>
+</w:style>{}{}{}{}{}{}{}</w:styles>)",
+      declaration, main_namespace, style("Title", "Title", R"(<w:spacing w:after="200"/>)", strong(24)),
+      heading(1, 16), heading(2, 13), heading(3, 11), style("Keyword", "Keyword", tight, strong(10)),
+      style("Words", "Words", tight, R"(<w:sz w:val="20"/>)"),
+      style("Code", "Code", tight,
+            R"(<w:rFonts w:ascii="Courier New" w:hAnsi="Courier New"/><w:noProof/><w:sz w:val="18"/>)"));
+}
+
+const char* style_under(std::string_view keyword) { return keyword == "Description" ? "Words" : "Code"; }
+
+xml_node add(xml_node parent, const char* name,
+             const std::vector<std::pair<const char*, std::string>>& attributes = {}) {
+  xml_node node = parent.append_child(name);
+  for (const auto& [key, value] : attributes) node.append_attribute(key) = value.c_str();
+  return node;
+}
+
+void add_paragraph(xml_node parent, const char* style, std::string_view text) {
+  const xml_node paragraph = add(parent, "w:p");
+  add(add(paragraph, "w:pPr"), "w:pStyle", {{"w:val", style}});
+  add(add(paragraph, "w:r"), "w:t", {{"xml:space", "preserve"}}).text() = std::string(text).c_str();
+}
+
+xml_node add_table(xml_node body, const std::vector<int>& shares) {
+  const xml_node table = add(body, "w:tbl");
+  const xml_node properties = add(table, "w:tblPr");
+  add(properties, "w:tblW", {{"w:w", std::to_string(text_width)}, {"w:type", "dxa"}});
+  const xml_node borders = add(properties, "w:tblBorders");
+  for (const char* edge : {"w:top", "w:left", "w:bottom", "w:right", "w:insideH", "w:insideV"})
+    add(borders, edge, {{"w:val", "single"}, {"w:sz", "4"}, {"w:color", "B4C0D3"}});
+  add(properties, "w:tblLayout", {{"w:type", "fixed"}});
+  const xml_node margins = add(properties, "w:tblCellMar");
+  for (const char* side : {"w:left", "w:right"}) add(margins, side, {{"w:w", "100"}, {"w:type", "dxa"}});
+  const xml_node grid = add(table, "w:tblGrid");
+  const int whole = std::reduce(shares.begin(), shares.end());
+  for (const int share : shares)
+    add(grid, "w:gridCol", {{"w:w", std::to_string(text_width * share / whole)}});
+  return table;
+}
+
+xml_node add_row(xml_node table) {
+  const xml_node row = add(table, "w:tr");
+  add(add(row, "w:trPr"), "w:cantSplit");
+  return row;
+}
+
+void add_cell(xml_node row, const char* style, std::string_view text) {
+  const xml_node cell = add(row, "w:tc");
+  if (std::string_view(style) == "Keyword")
+    add(add(cell, "w:tcPr"), "w:shd", {{"w:val", "clear"}, {"w:color", "auto"}, {"w:fill", "E8EDF5"}});
+  for (const auto& line : std::views::split(text, '\n'))
+    add_paragraph(cell, style, {line.begin(), line.end()});
+  if (text.empty()) add_paragraph(cell, style, "");
+}
+
+}  // namespace
+
+Page::Page() : body_(add(add(xml_, "w:document", {{"xmlns:w", main_namespace}}), "w:body")) {}
+
+void Page::paragraph(const char* style, std::string_view text) { add_paragraph(body_, style, text); }
+
+void Page::form(const std::vector<Texts>& rows) {
+  const xml_node table = add_table(body_, {2, 8});
+  for (const Texts& texts : rows) {
+    const xml_node row = add_row(table);
+    add_cell(row, "Keyword", texts[0]);
+    add_cell(row, style_under(texts[0]), texts[1]);
+  }
+}
+
+void Page::table(const std::vector<int>& shares, const std::vector<Texts>& rows) {
+  const xml_node table = add_table(body_, shares);
+  for (const Texts& texts : rows) {
+    const xml_node row = add_row(table);
+    const bool is_top = &texts == &rows.front();
+    if (is_top) row.child("w:trPr").append_child("w:tblHeader");
+    for (std::size_t i = 0; i < texts.size(); ++i)
+      add_cell(row, is_top ? "Keyword" : style_under(rows.front()[i]), texts[i]);
+  }
+}
+
+std::string Page::finish() {
+  const xml_node section = add(body_, "w:sectPr");
+  add(section, "w:pgSz", {{"w:w", "11906"}, {"w:h", "16838"}});
+  add(section, "w:pgMar",
+      {{"w:top", "1134"},
+       {"w:right", "1134"},
+       {"w:bottom", "1134"},
+       {"w:left", "1134"},
+       {"w:header", "567"},
+       {"w:footer", "567"},
+       {"w:gutter", "0"}});
+  std::ostringstream text;
+  xml_.save(text, "", pugi::format_raw | pugi::format_no_declaration);
+  return pack({{"[Content_Types].xml", content_types()},
+               {"_rels/.rels", relation("officeDocument", "word/document.xml")},
+               {"word/_rels/document.xml.rels", relation("styles", "styles.xml")},
+               {"word/document.xml", declaration + text.str()},
+               {"word/styles.xml", styles()}});
+}
+
+}  // namespace assay::word

@@ -1,0 +1,89 @@
+#include "kernel/front/word/properties.h"
+
+#include <fmt/core.h>
+
+#include "kernel/base/match.h"
+#include "kernel/base/text.h"
+#include "kernel/front/requirements/property_parser.h"
+
+namespace assay::word {
+namespace {
+
+namespace ast = requirements::ast;
+
+bool is_temporal(const Expression& expression) {
+  return expression.kind == Expression::Kind::Temporal ||
+         std::ranges::any_of(expression.operands, is_temporal);
+}
+
+class PropertyTranslator : public requirements::PropertyParser {
+ public:
+  PropertyTranslator(const Span& text, TermTranslator& terms) : PropertyParser(text), terms_(terms) {}
+
+  /// Empty if it has none.
+  std::string name() {
+    if (!sees(":", 1) && (!sees("=", 1) || sees("?", 2))) return "";
+    const Span written = expect_name("a property");
+    take();
+    return std::string(written.text());
+  }
+
+  std::string body(bool is_sentence) {
+    const ast::Property property = is_sentence ? sentence() : query();
+    accept(";");
+    if (!at_end()) expected("the end of the property");
+    copied_ = property.span.begin;
+    match(
+        property.body, [&](const Expression& formula) { rewrite(formula); },
+        [&](const ast::Judgement& judgement) { rewrite(judgement.formula); }, [](const ast::Measure&) {},
+        [&](const ast::Sentence& said) {
+          if (said.scope != ast::Sentence::Scope::InMode) rewrite(said.limits);
+          if (said.pattern != ast::Sentence::Pattern::Sequence) rewrite(said.subjects);
+        });
+    return printable(text_ + property.span.source->text.substr(copied_, property.span.end - copied_));
+  }
+
+ private:
+  void rewrite(const std::vector<Expression>& formulas) {
+    for (const Expression& formula : formulas) rewrite(formula);
+  }
+
+  /// Puts translations in place of the conditions in a formula, and keeps what lies between them.
+  void rewrite(const Expression& formula) {
+    if (is_temporal(formula)) {
+      rewrite(formula.operands);
+    } else if (formula.kind != Expression::Kind::Duration) {
+      text_ += formula.span.source->text.substr(copied_, formula.span.begin - copied_);
+
+      text_ += as_bool(terms_.translate(formula)).text;
+      copied_ = formula.span.end;
+    }
+  }
+
+  TermTranslator& terms_;
+  std::string text_;
+  std::size_t copied_ = 0;
+};
+
+}  // namespace
+
+Listing write_properties(const std::vector<Property>& properties, TermTranslator& terms, Troubles& troubles) {
+  Listing out;
+  std::size_t nameless_count = 0;
+  for (const auto& [is_sentence, code] : properties) {
+    for (const Comment& comment : code.comments) out.comment(comment.text);
+    troubles.attempt([&] {
+      PropertyTranslator translator(code.text, terms);
+      std::string name = translator.name();
+      const std::string body = translator.body(is_sentence);
+      for (const Mark& guess : terms.take_guesses()) out.mark(guess);
+      if (name.empty() && !is_sentence) name = fmt::format("property_{}", ++nameless_count);
+      out.line(is_sentence ? fmt::format("requirement {}{};", name.empty() ? "" : name + ": ", body)
+                           : fmt::format("property {} = {};", name, body),
+               code.text);
+    });
+  }
+  return out;
+}
+
+}  // namespace assay::word

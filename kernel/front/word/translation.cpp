@@ -1,0 +1,52 @@
+#include "kernel/front/word/translation.h"
+
+#include <fmt/core.h>
+
+#include "kernel/front/word/behaviour.h"
+#include "kernel/front/word/declarations.h"
+#include "kernel/front/word/inference.h"
+#include "kernel/front/word/properties.h"
+
+namespace assay::word {
+namespace {
+
+std::vector<Outline> read_outlines(const std::vector<std::string>& files) {
+  std::vector<Outline> outlines;
+  std::set<std::filesystem::path> seen;
+  Diagnostics errors;
+  for (const std::string& file : files) {
+    errors.attempt([&] {
+      outlines.push_back(read_outline(file));
+      std::error_code ignored;  // It has just been read.
+      if (!seen.insert(std::filesystem::weakly_canonical(file, ignored)).second)
+        reject(fmt::format("'{}' is given twice", file));
+    });
+  }
+  errors.throw_if_any();
+  return outlines;
+}
+
+}  // namespace
+
+Source translate(const std::vector<std::string>& files, OnError on_error) {
+  Troubles troubles;
+  Specification specification = read_specification(read_outlines(files), troubles);
+  infer(specification, troubles);
+
+  TermTranslator terms(specification);
+  const Listing declarations = write_declarations(specification, terms, troubles);
+  const Listing behaviour = write_behaviour(specification, terms, troubles);
+  terms.stop_declaring();  // A slip in a property is no new variable.
+  const Listing properties = write_properties(specification.properties, terms, troubles);
+  if (on_error == OnError::Throw) troubles.throw_if_any();
+
+  Listing all;
+  for (const Mark& error : troubles.as_marks()) all.mark(error);
+  all.append(declarations);
+  all.append(write_additions(specification.dictionary, terms));
+  all.append(behaviour);
+  all.append(properties);
+  return std::move(all).finish(files.front());
+}
+
+}  // namespace assay::word
