@@ -9,6 +9,7 @@
 #include "cli/check_text.h"
 #include "cli/check_troubles.h"
 #include "cli/tesl_text.h"
+#include "cli/testgen_text.h"
 #include "cli/verify_text.h"
 #include "kernel/base/shell.h"
 
@@ -35,7 +36,7 @@ bool has_errors(const coordinator::NamedJob& named) {
             job, [](const verify::Outcome& outcome) { return outcome.hitch == verify::Hitch::Error; });
       },
       [](const jobs::ArgueJob& job) { return !job.assessment().errors.empty(); },
-      [](const jobs::TeslJob&) { return false; });
+      [](const auto&) { return false; });
 }
 
 bool is_bad_news(const coordinator::NamedJob& named) {
@@ -46,7 +47,8 @@ bool is_bad_news(const coordinator::NamedJob& named) {
             job, [](const verify::Outcome& outcome) { return outcome.verdict != verify::Verdict::Holds; });
       },
       [](const jobs::ArgueJob& job) { return job.assessment().verdict() != argument::Verdict::Valid; },
-      [](const jobs::TeslJob& job) { return !job.is_counting() && has_bad_news(job.session()); });
+      [](const jobs::TeslJob& job) { return !job.is_counting() && has_bad_news(job.session()); },
+      [](const jobs::TestgenJob& job) { return job.has_bad_news(); });
 }
 
 }  // namespace
@@ -72,6 +74,7 @@ std::string describe_results(const Campaign& campaign, bool is_stored) {
     text += by_kind(
         named, [](const jobs::ArgueJob& job) { return describe_results(job); },
         [](const jobs::TeslJob& job) { return describe_results(job); },
+        [](const jobs::TestgenJob& job) { return describe_results(job); },
         [&](const auto& job) { return describe_results(job, is_stored ? long_table : SIZE_MAX); });
   }
   return text;
@@ -86,6 +89,7 @@ void tell_troubles(const Campaign& campaign, const std::optional<std::string>& r
     tell(by_kind(
         named, [&](const jobs::CheckJob& job) { return describe_troubles(job, simulate); },
         [](const jobs::TeslJob&) { return std::string(); },
+        [](const jobs::TestgenJob&) { return std::string(); },
         [](const jobs::VerifyJob& job) { return describe_troubles(job); },
         [](const jobs::ArgueJob& job) { return fmt::format("{}", fmt::join(job.assessment().errors, "")); }));
   }
@@ -95,6 +99,7 @@ void tell_misgivings(const Campaign& campaign) {
   for (const coordinator::NamedJob& named : campaign.jobs)
     tell(by_kind(
         named, [](const jobs::TeslJob&) { return std::string(); },
+        [](const jobs::TestgenJob&) { return std::string(); },
         [](const auto& job) { return describe_misgivings(job); }));
 }
 

@@ -9,11 +9,6 @@
 namespace assay::cli {
 namespace {
 
-/// File names and the lines that errors quote need not be UTF-8.
-std::string text_of(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 Json typed(ir::Type type, ir::Value value) {
   if (type == ir::Type::Bool) return value != 0;
   return type == ir::Type::Int ? Json(static_cast<std::int64_t>(value)) : number(value);

@@ -7,6 +7,7 @@
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/spelling.h"
 #include "kernel/base/version.h"
+#include "kernel/languages/languages.h"
 
 namespace assay::cli {
 namespace {
@@ -17,15 +18,16 @@ constexpr const char* overview = R"(Examples:
   assay verify crush.req --const MENDED=false
   assay argue clock.argument.toml --out clock.h5
   assay tesl takeoff.tesl
+  assay lint engine.docx && assay testgen engine.docx --out suite.json
   mpirun --bind-to none -np 4 assay check queue.prism queue.props --const N=20 --runs 1e9 --out queue.h5
   assay submit --nodes 4 --time 8:00:00 -- run night.toml
 
 `assay COMMAND --help` says more.
 
-Exit status: 0 done; 1 a violation, a fault, a failed comparison or an argument that is not valid;
+Exit status: 0 done; 1 a violation, a fault, a finding, a failed test or an argument that is not valid;
 2 bad input, or an error in the model; 3 stopped early or over budget, and resumable; 4 the machine failed.)";
 
-constexpr const char* either_language = "A .req model, or a DTMC or CTMC in the PRISM language";
+constexpr const char* either_language = "A .req or .docx model, or a DTMC or CTMC in the PRISM language";
 
 // Numbers stay text here: CLI11 would read -1 as 2^64 - 1 and 010 as 8, and refuse 1e6.
 CLI::Option* add(CLI::App& app, const std::string& name, const char* kind, Option& value, const char* help) {
@@ -51,9 +53,26 @@ void add_file(CLI::App& app, const char* name, std::string& path, const char* he
   app.add_option(name, path, help)->required()->type_name("");
 }
 
-void add_properties(CLI::App& app, SubjectOptions& subject, const char* model_help) {
+void add_model(CLI::App& app, SubjectOptions& subject, const char* model_help) {
   add_file(app, "MODEL", subject.model, model_help);
-  add(app, "PROPS", "", subject.property_file, "A file of properties");
+  const auto sort_files = [&subject](const Words& files) {
+    for (const std::string& file : files) {
+      if (languages::is_word_part(file)) {
+        subject.parts.push_back(file);
+      } else if (subject.property_file) {
+        reject(fmt::format("'{}' is one argument too many", file), "a model takes one file of properties");
+      } else {
+        subject.property_file = file;
+      }
+    }
+  };
+  app.add_option_function<Words>("PROPS", sort_files,
+                                 "A file of properties, and a Word model's other .docx and .csv files")
+      ->type_name("");
+}
+
+void add_properties(CLI::App& app, SubjectOptions& subject, const char* model_help) {
+  add_model(app, subject, model_help);
   add(app, "--property", "TEXT", subject.properties, "A property, written as in such a file; repeatable");
   add(app, "--name", "NAME", subject.names, "A property of MODEL or PROPS; repeatable (default: all)");
   add(app, "--const", "N=20,K=1:1:4", subject.constants, "Values of constants; ranges make a sweep");
@@ -218,7 +237,7 @@ void describe_single_constants(CLI::App& app) {
 }
 
 void describe(CLI::App& app, SimulateCommand& command) {
-  add_subject(app, command.subject, "A .req or PRISM model, or the result file of a campaign");
+  add_subject(app, command.subject, "A .req, .docx or PRISM model, or the result file of a campaign");
   describe_single_constants(app);
   app.get_option("--max-steps")->description("End there (default: 1e7, or 1e4 with no property chosen)");
   app.get_option("--horizon")->description("The run's length, in ticks or with a unit")->type_name("N");
@@ -247,13 +266,129 @@ void describe(CLI::App& app, ExplainCommand& command) {
   app.footer("Example:\n  assay explain engine.req --name settles");
 }
 
+void describe(CLI::App& app, ImportCommand& command) {
+  app.add_option("FILES", command.files, "The .docx files of one model, and any .csv dictionaries")
+      ->type_name("");
+  app.add_flag("--template", command.wants_template, "Write a document to fill in (default: template.docx)");
+  add(app, "--out", "FILE", command.output.file, "Write there, and not to standard output");
+  app.add_flag("--force", command.output.force, "Replace the file if there is one");
+  app.footer(
+      "Examples:\n  assay import --template engine.docx\n  assay import engine.docx data.csv --out "
+      "engine.req");
+}
+
+void add_constants(CLI::App& app, Words& constants) {
+  add(app, "--const", "N=20,K=1", constants, "Values of constants");
+}
+
+void add_requirements(CLI::App& app, SubjectOptions& subject, std::optional<std::string>& component) {
+  add_model(app, subject, "A .req or .docx model");
+  add_constants(app, subject.constants);
+  add(app, "--component", "NAME", component, "Only this instance or component, with its in ports free");
+}
+
+void add_effort(CLI::App& app, Option& effort) {
+  add(app, "--effort", "X", effort, "Multiplies the budgets of Z3 and of the search (default: 1)");
+}
+
+void describe(CLI::App& app, LintCommand& command) {
+  app.add_option("MODELS", command.files, "Each is .req or PRISM; all .docx and .csv files make one")
+      ->required()
+      ->type_name("");
+  add_constants(app, command.constants);
+  add_effort(app, command.effort);
+  add_json(app, command.json);
+  app.footer(R"(A comment `// waive KIND: reason` waives a finding on its line or the next.
+Examples:
+  assay lint engine.req
+  assay lint modes.docx dictionary.csv --json)");
+}
+
+void describe(CLI::App& app, DiagramCommand& command) {
+  add_requirements(app, command.subject, command.component);
+  add(app, "--mode", "NAME", command.mode, "The modules of this mode, and what they pass to each other");
+  add(app, "--module", "NAME", command.module, "The variables of this module, and what each rests on")
+      ->excludes("--mode");
+  add(app, "--scenario", "NAME", command.scenario, "This sequence chart")->excludes("--mode", "--module");
+  app.add_flag("--architecture", command.architecture, "Instances and connections")
+      ->excludes("--mode", "--module", "--scenario");
+  app.add_flag("--svg", command.svg, "Have Graphviz draw it, in place of printing DOT");
+  add(app, "--out", "FILE", command.out, "Write there; a name in .svg implies --svg");
+  app.footer(R"(By default it draws the modes and their transitions. Findings of lint are marked in red.
+Examples:
+  assay diagram engine.req --out modes.svg
+  assay diagram engine.req --module govern | dot -Tpdf > govern.pdf)");
+}
+
+void describe(CLI::App& app, TestgenCommand& command) {
+  add_requirements(app, command.subject, command.component);
+  app.add_flag("--sequences", command.sequences, "Runs from the initial state, in place of MC/DC unit tests");
+  add(app, "--goal", "TEXT", command.goals, "A run to this condition, property or scenario; repeatable");
+  add(app, "--closest", "TEXT", command.invariants, "The run nearest to breaking this invariant; repeatable");
+  add(app, "--assume", "TEXT", command.assumptions,
+      "A condition that runs keep to after each tick; repeatable");
+  add(app, "--driven-by", "SUITE", command.driver, "A neighbour's sequences feed the component's ports")
+      ->needs("--component");
+  add(app, "--depth", "N", command.depth, "The ticks that Z3 looks ahead (default: 10)");
+  add(app, "--seed", "S", command.subject.seed, "Settles the search for sequences (default: 0)");
+  add_effort(app, command.effort);
+  add_output(app, command.output);
+  app.get_option("--out")
+      ->description("The suite as .json or .csv, or a result file that can be resumed")
+      ->type_name("FILE");
+  add_sitting(app, command.sitting);
+  ExportOptions& exports = command.sitting.exports;
+  app.add_option_function<Words>(
+         "--csv",
+         [&exports](const Words& file) {
+           exports.prints_csv = file.empty() || file.front().empty();
+           if (!exports.prints_csv) exports.csv = file.front();
+         },
+         "The suite as CSV, printed or in that file")
+      ->expected(0, 1)
+      ->type_name("[FILE]");
+  app.footer(R"(Examples:
+  assay testgen engine.req --out mcdc.json
+  assay testgen door.req --sequences --component lifter --out lifter.json
+  assay testgen door.req --goal 'active(lifter.Reversing)' --assume '!key')");
+}
+
+void describe(CLI::App& app, TestCommand& command) {
+  app.add_option("FILES", command.files, "The model, and then suites: .json, .csv or result files")
+      ->required()
+      ->type_name("");
+  add_constants(app, command.constants);
+  add(app, "--scenario", "NAME", command.scenarios, "Play the environment's side of this chart; repeatable");
+  add(app, "--against", "COMMAND", command.against, "Run this implementation back to back with the model");
+  add(app, "--component", "NAME", command.component, "The instance that the implementation stands for");
+  add(app, "--timeout", "5s", command.timeout, "How long it may take over one line (default: 5s)")
+      ->needs("--against");
+  add(app, "--tolerance", "T", command.tolerance,
+      "For reals: that share of their size, or of 1 (default: 1e-9)");
+  add(app, "--seed", "S", command.seed, "For the model's own draws in a scenario (default: 0)");
+  add(app, "--junit", "FILE.xml", command.junit, "Write the verdicts as JUnit XML");
+  add_json(app, command.json);
+  app.footer(R"(Examples:
+  assay test engine.req mcdc.json --junit report.xml
+  assay test door.req lifter.json --against ./lifter
+  assay test door.req --scenario reversal)");
+}
+
+void describe(CLI::App& app, CodegenCommand& command) {
+  add_requirements(app, command.subject, command.component);
+  add(app, "--out", "DIR", command.folder, "Where NAME.h, NAME.c and NAME_driver.c go (default: here)");
+  app.add_flag("--force", command.force, "Replace files that codegen has not written");
+  app.footer(
+      "Example:\n  assay codegen door.req --component lifter --out gen && cc -std=c99 gen/*.c -lm -o lifter");
+}
+
 void describe(CLI::App& app, SubmitCommand& command) {
   add(app, "-N,--nodes", "N", command.nodes, "Each runs one rank on all its cores (default: 1)");
   add(app, "-t,--time", "8:00:00", command.time, "Of one allocation; the job requeues until it is done");
   app.add_flag("--dry-run", command.dry_run, "Print the batch script instead");
   app.allow_extras();
   app.footer(
-      R"(After `--` comes a check, verify, argue, tesl, run or resume command. Other options go to sbatch.
+      R"(After `--` comes a check, verify, argue, tesl, testgen, run or resume command. Other options go to sbatch.
 
 Example:
   assay submit --nodes 4 --time 8:00:00 --partition long -- check queue.prism queue.props --runs 1e13)");
@@ -289,9 +424,11 @@ Command parse_arguments(const Words& given) {
   app.require_subcommand(1);
   app.get_formatter()->column_width(28);
   std::tuple<CheckCommand, VerifyCommand, ArgueCommand, TeslCommand, RunCommand, ResumeCommand, StatusCommand,
-             SimulateCommand, ExplainCommand, SubmitCommand>
+             SimulateCommand, ExplainCommand, ImportCommand, LintCommand, DiagramCommand, TestgenCommand,
+             TestCommand, CodegenCommand, SubmitCommand>
       commands;
-  auto& [check, verify, argue, tesl, run, resume, status, simulate, explain, submit] = commands;
+  auto& [check, verify, argue, tesl, run, resume, status, simulate, explain, import, lint, diagram, testgen,
+         test, codegen, submit] = commands;
   Command chosen;
   Words names;
   const auto offer = [&](auto& command, const char* name, const char* summary) {
@@ -308,6 +445,12 @@ Command parse_arguments(const Words& given) {
   offer(simulate, "simulate", "Print or chart one run, or compare it with a reference");
   offer(explain, "explain",
         "Show what a property means, with a trace that satisfies it and one that violates it");
+  offer(import, "import", "Turn Word documents into .req text, or write their template");
+  offer(lint, "lint", "Find errors in a model without a property to check");
+  offer(diagram, "diagram", "Draw modes, modules, variables, components or a scenario");
+  offer(testgen, "testgen", "Generate MC/DC tests, or sequences of inputs");
+  offer(test, "test", "Replay tests on a model, or back to back with an implementation");
+  offer(codegen, "codegen", "Write a deterministic model or component as C99");
   offer(submit, "submit", "Hand a campaign to Slurm");
   app.footer(overview);
 

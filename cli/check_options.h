@@ -15,7 +15,10 @@ std::uint64_t fresh_seed();
 std::optional<std::uint64_t> read_seed(const Option& seed);
 
 /// Reads the files.
-front::Input read_input(const SubjectOptions& options);
+/// As a multiple of the usual budgets.
+double read_effort(const Option& effort);
+
+front::Input read_input(const SubjectOptions& options, front::Purpose purpose = front::Purpose::Simulation);
 /// `seed` is for when the options name none.
 jobs::CheckRequest read_subject(const SubjectOptions& options, std::uint64_t seed);
 

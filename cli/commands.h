@@ -16,6 +16,12 @@ Exit resume(const ResumeCommand& command, proto::Transport& crew);
 Exit status(const StatusCommand& command);
 Exit simulate(const SimulateCommand& command);
 Exit explain(const ExplainCommand& command);
+Exit import_documents(const ImportCommand& command);
+Exit lint(const LintCommand& command);
+Exit draw_diagram(const DiagramCommand& command);
+Exit generate_tests(const TestgenCommand& command, const std::string& command_line, proto::Transport& crew);
+Exit run_tests(const TestCommand& command);
+Exit generate_code(const CodegenCommand& command);
 Exit submit(const SubmitCommand& command);
 
 }  // namespace assay::cli

@@ -4,12 +4,13 @@
 
 #include "cli/argue_graph.h"
 #include "cli/counterexample.h"
+#include "cli/files.h"
 #include "cli/job_kinds.h"
+#include "cli/suite_file.h"
 #include "cli/terminal.h"
 #include "kernel/base/text.h"
 #include "kernel/trace/columns.h"
 #include "kernel/trace/vcd.h"
-#include "storage/file.h"
 
 namespace assay::cli {
 namespace {
@@ -26,11 +27,9 @@ class Series {
     fs::path path = *first_;
     if (++count_ > 1)
       path.replace_filename(fmt::format("{}-{}{}", path.stem().string(), count_, path.extension().string()));
-    Bytes bytes;
-    write([&](std::string_view text) { bytes.insert(bytes.end(), text.begin(), text.end()); });
-    storage::File draft = storage::File::draft_of(path);
-    draft.append(bytes);
-    draft.replace();
+    std::string bytes;
+    write([&](std::string_view text) { bytes += text; });
+    write_file(path, bytes);
     note(fmt::format("{} is in {}", printable(subject), path.string()));
   }
 
@@ -50,24 +49,19 @@ void check_exports(const coordinator::Campaign& campaign, const ExportOptions& e
   std::vector<std::string> taken{result_file};
   for (const coordinator::NamedJob& named : campaign.jobs)
     std::ranges::copy(files_of(named), std::back_inserter(taken));
-  for (const std::optional<std::string>& file : {exports.csv, exports.vcd, exports.dot}) {
+  for (const std::optional<std::string>& file : {exports.csv, exports.vcd, exports.dot, exports.suite}) {
     if (!file) continue;
-    const fs::path path = fs::weakly_canonical(fs::absolute(file->empty() ? "." : *file));
-    if (!fs::is_directory(path.parent_path()) || (fs::exists(path) && !fs::is_regular_file(path)))
-      reject(fmt::format("'{}' is not the name of a file in a folder that exists", *file));
-    for (const std::string& other : taken) {
-      if (fs::weakly_canonical(fs::absolute(other)) == path)
-        reject(fmt::format("'{}' would be overwritten, but the campaign needs it", *file));
-    }
+    require_writable(*file, taken);
     taken.push_back(*file);
   }
 }
 
 void write_exports(const coordinator::Campaign& campaign, const ExportOptions& exports) {
-  if (!exports.csv && !exports.vcd && !exports.dot) return;
+  if (!exports.csv && !exports.vcd && !exports.dot && !exports.suite) return;
   Series tables(exports.csv);
   Series dumps(exports.vcd);
   Series graphs(exports.dot);
+  Series suites(exports.suite);
   for (const coordinator::NamedJob& named : campaign.jobs) {
     const auto save = [&](const std::string& label, const std::unique_ptr<Counterexample>& found) {
       if (!found) return;
@@ -78,6 +72,10 @@ void write_exports(const coordinator::Campaign& campaign, const ExportOptions& e
     };
     by_kind(
         named, [](const jobs::CheckJob&) {}, [](const jobs::TeslJob&) {},
+        [&](const jobs::TestgenJob& job) {
+          tables.add("the suite", [&](const trace::Sink& sink) { sink(suite_as_csv(job.suite())); });
+          suites.add("the suite", [&](const trace::Sink& sink) { sink(suite_as_json(job)); });
+        },
         [&](const jobs::VerifyJob& job) {
           for (std::size_t question = 0; question < job.question_count(); ++question)
             save(job.title(question), counterexample_of(job, question));

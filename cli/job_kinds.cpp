@@ -4,12 +4,17 @@
 
 namespace assay::cli {
 
+std::vector<std::string> files_of(const front::Input& input) {
+  std::vector<std::string> files{input.model.name};
+  if (input.property_file) files.push_back(input.property_file->name);
+  for (const Source& imported : input.imports) files.push_back(imported.name);
+  return files;
+}
+
 std::vector<std::string> files_of(const coordinator::NamedJob& named) {
   std::vector<std::string> files;
   const auto add = [&](const front::Input& input) {
-    files.push_back(input.model.name);
-    if (input.property_file) files.push_back(input.property_file->name);
-    for (const Source& imported : input.imports) files.push_back(imported.name);
+    std::ranges::copy(files_of(input), std::back_inserter(files));
   };
   by_kind(
       named,
@@ -27,11 +32,12 @@ std::size_t result_count(const coordinator::NamedJob& named) {
       named, [](const jobs::CheckJob& job) { return job.inquiries().size(); },
       [](const jobs::VerifyJob& job) { return job.question_count(); },
       [](const jobs::ArgueJob& job) { return job.plan().steps.size(); },
-      [](const jobs::TeslJob&) { return std::size_t{1}; });
+      [](const auto&) { return std::size_t{1}; });
 }
 
 std::string_view unit_of(const coordinator::Campaign& campaign) {
   if (std::ranges::any_of(campaign.jobs, as<jobs::CheckJob>)) return "run";
+  if (std::ranges::any_of(campaign.jobs, as<jobs::TestgenJob>)) return "unit";
   return std::ranges::any_of(campaign.jobs, as<jobs::LeafJob>) ? "leaf" : "instant";
 }
 

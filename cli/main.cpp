@@ -17,7 +17,7 @@ namespace assay::cli {
 namespace {
 
 bool needs_workers(const Words& arguments) {
-  const Words campaigns{"check", "verify", "argue", "tesl", "run", "resume"};
+  const Words campaigns{"check", "verify", "argue", "tesl", "testgen", "run", "resume"};
   return !arguments.empty() && std::ranges::count(campaigns, arguments[0]) > 0;
 }
 
@@ -53,6 +53,12 @@ Exit obey(const Words& arguments, std::optional<cluster::Crew>& crew) try {
       [](const StatusCommand& command) { return status(command); },
       [](const SimulateCommand& command) { return simulate(command); },
       [](const ExplainCommand& command) { return explain(command); },
+      [](const ImportCommand& command) { return import_documents(command); },
+      [](const LintCommand& command) { return lint(command); },
+      [](const DiagramCommand& command) { return draw_diagram(command); },
+      [&](const TestgenCommand& command) { return generate_tests(command, line, crew.value()); },
+      [](const TestCommand& command) { return run_tests(command); },
+      [](const CodegenCommand& command) { return generate_code(command); },
       [](const SubmitCommand& command) { return submit(command); },
       [](const PrintCommand& command) {
         print(command.text);

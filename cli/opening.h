@@ -19,10 +19,14 @@ struct Blueprint {
   Campaign build(std::uint64_t otherwise_seed) const;
 };
 
+Blueprint of_one_job(const std::string& file, const Option& seed,
+                     const std::function<std::unique_ptr<jobs::Job>(std::uint64_t)>& make);
+
 Blueprint blueprint_of(const CheckCommand& command);
 Blueprint blueprint_of(const VerifyCommand& command);
 Blueprint blueprint_of(const ArgueCommand& command);
 Blueprint blueprint_of(const TeslCommand& command);
+Blueprint blueprint_of(const TestgenCommand& command);
 Blueprint blueprint_of(const RunCommand& command);
 
 struct Opened {

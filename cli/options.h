@@ -16,6 +16,7 @@ using Words = std::vector<std::string>;
 /// Which runs of which model, watched for which properties.
 struct SubjectOptions {
   std::string model;
+  Words parts;  ///< The other files of a model in Word.
   std::optional<std::string> property_file;
   Words properties, names, constants;
   Option seed, max_steps, horizon;
@@ -62,9 +63,11 @@ struct TeslOptions {
   bool prints_instants = false;
 };
 
-/// Where to write counterexamples, the graphs of arguments, and what TESL files put out.
+/// Where to write counterexamples, the graphs of arguments, test suites, and what TESL files put out.
 struct ExportOptions {
   std::optional<std::string> csv, vcd, dot, folder;
+  std::optional<std::string> suite;  ///< As JSON.
+  bool prints_csv = false;
 };
 
 /// For one start of a campaign. None of it changes a result.
@@ -141,6 +144,48 @@ struct ExplainCommand {
   SubjectOptions subject;
 };
 
+struct LintCommand {
+  Words files, constants;
+  Option effort;
+  bool json = false;
+};
+
+struct DiagramCommand {
+  SubjectOptions subject;
+  std::optional<std::string> mode, module, scenario, component, out;
+  bool architecture = false;
+  bool svg = false;
+};
+
+struct TestgenCommand {
+  SubjectOptions subject;
+  std::optional<std::string> component, driver;
+  bool sequences = false;
+  Words goals, invariants, assumptions;
+  Option depth, effort;
+  OutputOptions output;
+  SittingOptions sitting;
+};
+
+struct TestCommand {
+  Words files, constants, scenarios;
+  std::optional<std::string> component, against, junit;
+  Option tolerance, timeout, seed;
+  bool json = false;
+};
+
+struct CodegenCommand {
+  SubjectOptions subject;
+  std::optional<std::string> component, folder;
+  bool force = false;
+};
+
+struct ImportCommand {
+  Words files;
+  bool wants_template = false;
+  OutputOptions output;
+};
+
 struct SubmitCommand {
   Option nodes;
   std::optional<std::string> time;
@@ -156,7 +201,8 @@ struct PrintCommand {
 
 using Command =
     std::variant<CheckCommand, VerifyCommand, ArgueCommand, TeslCommand, RunCommand, ResumeCommand,
-                 StatusCommand, SimulateCommand, ExplainCommand, SubmitCommand, PrintCommand>;
+                 StatusCommand, SimulateCommand, ExplainCommand, ImportCommand, LintCommand, DiagramCommand,
+                 TestgenCommand, TestCommand, CodegenCommand, SubmitCommand, PrintCommand>;
 
 /// The arguments after the program's name. Throws InputError.
 Command parse_arguments(const Words& given);

@@ -47,6 +47,10 @@ void ProgressLine::update() {
 
 std::string ProgressLine::compose(Seconds elapsed) const {
   const jobs::Progress progress = campaign_.progress();
+  if (unit_of(campaign_) == "unit")
+    return progress.expected == 1
+               ? "searching"
+               : fmt::format("{} of {} decisions", progress.done, progress.expected.value_or(0));
   if (unit_of(campaign_) != "run") {
     const auto is_open = [](const coordinator::NamedJob& named) {
       return named.job->progress().done != named.job->progress().expected;

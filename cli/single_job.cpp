@@ -8,7 +8,6 @@
 #include "cluster/launcher.h"
 
 namespace assay::cli {
-namespace {
 
 Blueprint of_one_job(const std::string& file, const Option& seed,
                      const std::function<std::unique_ptr<jobs::Job>(std::uint64_t)>& make) {
@@ -19,8 +18,6 @@ Blueprint of_one_job(const std::string& file, const Option& seed,
         return one;
       }};
 }
-
-}  // namespace
 
 Blueprint blueprint_of(const CheckCommand& command) {
   const SubjectOptions& subject = command.check.subject;

@@ -9,6 +9,7 @@
 #include "cli/exports.h"
 #include "cli/figures.h"
 #include "cli/progress_line.h"
+#include "cli/suite_file.h"
 #include "cli/tesl_text.h"
 #include "cluster/launcher.h"
 #include "cluster/signals.h"
@@ -36,6 +37,7 @@ bool may_be_endless(const stats::Precision& precision) { return precision.relati
 /// A search that was cut short begins again, and so do narrow levels.
 bool is_worth_keeping(const coordinator::NamedJob& named) {
   if (const auto* tesl = as<jobs::TeslJob>(named)) return tesl->has_wide_levels();
+  if (as<jobs::TestgenJob>(named) != nullptr) return named.job->progress().done > 0;
   const auto* leaves = as<jobs::LeafJob>(named);
   return leaves == nullptr || leaves->has_lasting_work();
 }
@@ -124,7 +126,9 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
   }
 
   if (campaign.state != State::Failed && options_.json) print_json(campaign, stored);
-  if (campaign.state != State::Failed && !options_.json) {
+  if (campaign.state != State::Failed && options_.exports.prints_csv)
+    print(suite_as_csv(as<jobs::TestgenJob>(campaign.jobs.front())->suite()));
+  if (campaign.state != State::Failed && !options_.json && !options_.exports.prints_csv) {
     print(describe_results(campaign, stored.has_value()));
     print(fmt::format("Took {}{}.\n", spell(Seconds{campaign.timing.wall_seconds}),
                       stored ? "; stored in " + *stored : ""));
@@ -144,7 +148,7 @@ void Sitting::tell_how_to_go_on(const Campaign& campaign, const std::string& fil
   if (options_.time_limit && has_job(campaign, is_endless))
     command += " --time-limit " + shell_word(options_.time_limit->text);
   const bool is_over_budget = campaign.final_state() == State::Stopped;
-  if (unit_of(campaign) == "instant") {
+  if (unit_of(campaign) == "instant" || unit_of(campaign) == "unit") {
     note(fmt::format(
         "{}:\n  {}",
         is_over_budget ? "the memory is spent. To go on, give more --memory to" : "stopped early. To go on",

@@ -46,7 +46,7 @@ std::string describe_progress(const Campaign& campaign, const Standing& standing
 
 std::string describe_ranks(const Campaign& campaign) {
   const std::map<std::string_view, std::string> plurals{
-      {"run", "runs"}, {"leaf", "leaves"}, {"instant", "shards"}};
+      {"run", "runs"}, {"leaf", "leaves"}, {"instant", "shards"}, {"unit", "units"}};
   const std::string& units = plurals.at(unit_of(campaign));
   std::vector<Row> rows{{"rank", "threads", units, units + "/s"}};
   for (const WorkerRecord& worker : campaign.workers) {

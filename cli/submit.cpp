@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "cli/sitting.h"
+#include "cli/suite_file.h"
 #include "cluster/batch_script.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/base/match.h"
@@ -73,7 +75,8 @@ std::optional<Campaign> settle(cluster::BatchJob& job, const std::string& comman
     return command.sitting;
   };
   const auto refuse = []() -> SittingOptions {
-    reject("only check, verify, argue, tesl, run and resume can be submitted", "give one of them after `--`");
+    reject("only check, verify, argue, tesl, testgen, run and resume can be submitted",
+           "give one of them after `--`");
   };
   if (job.begin.empty()) refuse();
   const SittingOptions options = match(
@@ -84,6 +87,12 @@ std::optional<Campaign> settle(cluster::BatchJob& job, const std::string& comman
       [&](const TeslCommand& tesl) {
         if (!tesl.tesl.file || tesl.trace) reject("a submitted `tesl` needs a file, and cannot --monitor");
         return begin(tesl, false);
+      },
+      [&](const TestgenCommand& testgen) {
+        if (names_suite(testgen.output))
+          reject("a submitted `testgen` needs a result file as --out",
+                 "`assay test` reads that, and `assay status --json` prints its suite");
+        return begin(testgen, false);
       },
       [&](const RunCommand& run) { return run.dry_run ? refuse() : begin(run, !run.seed); },
       [&](const ResumeCommand& resume) {
@@ -128,9 +137,7 @@ Exit submit(const SubmitCommand& command) {
 
   const std::string script_file = job.result_file.string() + ".sbatch";
   storage::Store store(job.result_file);
-  storage::File draft = storage::File::draft_of(script_file);
-  draft.append(Bytes(script.begin(), script.end()));
-  draft.replace();
+  write_file(script_file, script);
   const std::string id = cluster::submit(script_file);
   if (fresh) {
     fresh->state = coordinator::State::Paused;

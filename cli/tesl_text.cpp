@@ -5,11 +5,11 @@
 #include <numeric>
 
 #include "cli/figures.h"
+#include "cli/files.h"
 #include "cli/terminal.h"
 #include "cli/text_table.h"
 #include "kernel/base/shell.h"
 #include "kernel/tesl/render.h"
-#include "storage/file.h"
 
 namespace assay::cli {
 namespace {
@@ -61,9 +61,7 @@ void Herald::announce(const tesl::Notice& notice, const std::string& job) {
 
 void Herald::save(const tesl::Notice& notice, const std::string& job) const try {
   const std::string path = folder_ / (job.empty() ? notice.file : job + '-' + notice.file);
-  storage::File draft = storage::File::draft_of(path);
-  draft.append(jobs::bytes_of(notice.text));
-  draft.replace();
+  write_file(path, notice.text);
   note(notice.kind == tesl::Notice::Kind::Pdf
            ? fmt::format("wrote {}; for a PDF, run: pdflatex {}", path, shell_word(path))
            : "wrote " + path);

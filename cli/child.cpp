@@ -1,0 +1,122 @@
+#include "cli/child.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include "kernel/base/errors.h"
+
+namespace assay::cli {
+namespace {
+
+constexpr std::size_t longest_line = 64 << 20U;
+constexpr Seconds grace{1};
+
+void require(bool success) {
+  if (!success) throw MachineError("cannot start a program: " + std::generic_category().message(errno));
+}
+
+void shut(int& descriptor) {
+  if (descriptor >= 0) close(std::exchange(descriptor, -1));
+}
+
+/// A reader that has died must not take us with it.
+ssize_t write_unharmed(int descriptor, std::string_view text) {
+  const auto before = std::signal(SIGPIPE, SIG_IGN);
+  const ssize_t written = write(descriptor, text.data(), text.size());
+  static_cast<void>(std::signal(SIGPIPE, before));
+  return written;
+}
+
+}  // namespace
+
+Child::Child(const std::string& command) {
+  std::array<int, 2> input{};
+  std::array<int, 2> output{};
+  require(pipe2(input.data(), O_CLOEXEC) == 0 && pipe2(output.data(), O_CLOEXEC) == 0);
+  process_ = fork();
+  require(process_ >= 0);
+  if (process_ == 0) {
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(input[0], STDIN_FILENO);
+    dup2(output[1], STDOUT_FILENO);
+    execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
+    _exit(127);
+  }
+  setpgid(process_, process_);  // In both, since either may run first.
+  shut(input[0]);
+  shut(output[1]);
+  to_ = input[1];
+  from_ = output[0];
+  fcntl(to_, F_SETFL, O_NONBLOCK);
+}
+
+Child::~Child() {
+  finish();
+  shut(from_);
+}
+
+std::optional<std::string> Child::finish() {
+  shut(to_);
+  if (process_ < 0) return std::nullopt;
+  // It is not reaped before its group is killed, so that no other can have its number.
+  siginfo_t end{};
+  const auto has_ended = [&] {
+    return waitid(P_PID, static_cast<id_t>(process_), &end, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           end.si_pid != 0;
+  };
+  for (const Stopwatch waiting; !has_ended() && waiting.elapsed() < grace;)
+    std::this_thread::sleep_for(Seconds{0.002});
+  kill(-process_, SIGKILL);
+  waitpid(std::exchange(process_, -1), nullptr, 0);
+  if (end.si_pid == 0 || (end.si_code == CLD_EXITED && end.si_status == 0)) return std::nullopt;
+  return fmt::format("{} {}", end.si_code == CLD_EXITED ? "status" : "signal", end.si_status);
+}
+
+bool Child::pump(std::string_view& unsent, Seconds patience) {
+  std::array<pollfd, 2> ends{{{from_, POLLIN}, {unsent.empty() ? -1 : to_, POLLOUT}}};
+  poll(ends.data(), ends.size(), static_cast<int>(std::clamp(patience.count(), 0.001, 60.0) * 1000));
+  if (ends[1].revents != 0) {
+    const ssize_t written = write_unharmed(to_, unsent);
+    unsent.remove_prefix(written < 0 ? unsent.size() : static_cast<std::size_t>(written));
+  }
+  if (ends[0].revents == 0) return true;
+  std::array<char, 65536> chunk;
+  const ssize_t size = read(from_, chunk.data(), chunk.size());
+  if (size > 0) received_.append(chunk.data(), static_cast<std::size_t>(size));
+  return size > 0;
+}
+
+std::variant<std::string, Child::Silence> Child::ask(std::string_view text, Seconds patience) {
+  std::size_t end = received_.find('\n');
+  for (const Stopwatch waiting; end == std::string::npos || !text.empty();) {
+    const std::size_t searched = received_.size();
+    if (waiting.elapsed() > patience) return Silence::Late;
+    if (searched > longest_line) return Silence::Endless;
+    if (!pump(text, patience - waiting.elapsed())) return Silence::Ended;
+    if (end == std::string::npos) end = received_.find('\n', searched);
+  }
+  std::string line = received_.substr(0, end);
+  received_.erase(0, end + 1);
+  return line;
+}
+
+std::string Child::filter(std::string_view text) {
+  while (pump(text, Seconds{60})) {
+    if (text.empty()) shut(to_);
+  }
+  return std::move(received_);
+}
+
+}  // namespace assay::cli

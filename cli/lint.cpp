@@ -1,0 +1,125 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/check_options.h"
+#include "cli/commands.h"
+#include "cli/figures.h"
+#include "cli/json.h"
+#include "kernel/base/passage.h"
+#include "kernel/base/text.h"
+#include "kernel/languages/languages.h"
+#include "kernel/review/lint.h"
+
+namespace assay::cli {
+namespace {
+
+using review::Finding;
+
+struct Review {
+  ir::Model model;
+  review::Findings findings;
+};
+
+/// The files of each model. A file of properties belongs to the model before it.
+std::vector<Words> models_among(const Words& files) {
+  std::vector<Words> models;
+  std::optional<std::size_t> in_word;
+  for (const std::string& file : files) {
+    const std::string extension = lower_case(std::filesystem::path(file).extension().string());
+    if (languages::is_word_part(file) && in_word) {
+      models[*in_word].push_back(file);
+    } else if (!models.empty() && (extension == ".props" || extension == ".pctl" || extension == ".csl")) {
+      models.back().push_back(file);
+    } else {
+      if (languages::is_word_part(file)) in_word = models.size();
+      models.push_back({file});
+    }
+  }
+  return models;
+}
+
+/// What is wrong with the command, and not in a file, is no finding.
+Review review_of(const Words& files, const LintCommand& command) {
+  front::Input input = languages::read_files(files, front::Purpose::Review);
+  input.constants = command.constants;
+  Review found;
+  try {
+    front::Anatomy anatomy = languages::dissect(input, "");
+    found.findings = review::lint(anatomy, {read_effort(command.effort)});
+    found.model = std::move(anatomy.model);
+  } catch (const InputError& error) {
+    for (Diagnostic refusal : error.diagnostics()) {
+      if (!refusal.span.source || refusal.span.source->name.starts_with("--")) throw;
+      refusal.kind = "unreadable";
+      found.findings.push_back(review::finding_of(refusal));
+    }
+  }
+  return found;
+}
+
+reach::Settings shown_of(const Finding& finding, const ir::Model& model) {
+  reach::Settings shown = finding.witness;
+  std::erase_if(shown, [&](const auto& setting) { return model[setting.first].name.empty(); });
+  return shown;
+}
+
+Json json_of(const Finding& finding, const ir::Model& model) {
+  Json witness;
+  for (const auto& [id, value] : shown_of(finding, model))
+    witness[model[id].name] = value_of(model[id], value);
+  const Passage* passage = finding.span.source ? passage_at(finding.span) : nullptr;
+  Json json{{"kind", finding.kind},
+            {"severity", finding.severity},
+            {"subjects", finding.subjects},
+            {"location", finding.span.source ? Json(locate(finding.span)) : Json()},
+            {"message", finding.message},
+            {"witness", std::move(witness)},
+            {"hint", unless_empty(finding.hint)},
+            {"context", passage != nullptr ? unless_empty(passage->context) : Json()},
+            {"quote", passage != nullptr ? unless_empty(passage->quote) : Json()}};
+  if (finding.waiver) json["reason"] = *finding.waiver;
+  return json;
+}
+
+std::string describe(const Finding& finding, const ir::Model& model) {
+  Words values;
+  for (const auto& [id, value] : shown_of(finding, model))
+    values.push_back(fmt::format("{} = {}", model[id].name, model[id].spell(value)));
+  return render({finding.span, fmt::format("{} [{}]", finding.message, finding.kind), finding.hint,
+                 values.empty() ? Words{} : Words{fmt::format("with {}", fmt::join(values, ", "))},
+                 finding.severity});
+}
+
+}  // namespace
+
+Exit lint(const LintCommand& command) {
+  std::vector<Review> reviews;
+  for (const Words& files : models_among(command.files)) reviews.push_back(review_of(files, command));
+
+  Json all{{"status", "complete"}, {"findings", Json::array()}, {"waived", Json::array()}};
+  std::map<std::string_view, std::uint64_t> counts;
+  Exit exit = Exit::Done;
+  for (const auto& [model, findings] : reviews) {
+    for (const Finding& finding : findings) {
+      ++counts[finding.waiver ? "waived" : finding.severity];
+      if (command.json) all[finding.waiver ? "waived" : "findings"].push_back(json_of(finding, model));
+      if (finding.waiver) continue;
+      // What has kept a part of the model from being read is bad input, as it is to any command.
+      const bool is_bad_input = finding.kind == "syntax" || finding.kind == "unreadable";
+      if (!command.json || is_bad_input) (command.json ? tell : print)(describe(finding, model));
+      if (finding.severity != review::note)
+        exit = std::max(exit, is_bad_input ? Exit::BadInput : Exit::Violated);
+    }
+  }
+  const std::string found = exit == Exit::Done
+                                ? "Nothing found"
+                                : fmt::format("{}, {}", count_of(counts[review::error], "error"),
+                                              count_of(counts[review::warning], "warning"));
+  print(command.json ? text_of(all, 2) + '\n'
+                     : fmt::format("{}{}.\n", found,
+                                   counts["waived"] > 0 ? fmt::format("; {} waived", counts["waived"]) : ""));
+  return exit;
+}
+
+}  // namespace assay::cli

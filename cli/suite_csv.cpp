@@ -1,0 +1,117 @@
+// A row for each step of each test.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "cli/suite_file.h"
+#include "kernel/base/text.h"
+#include "kernel/syntax/sheet.h"
+
+namespace assay::cli {
+namespace {
+
+using testgen::Case;
+using testgen::Values;
+
+const Words headings{"test",   "kind",     "subject", "step",   "conditions", "outcome",
+                     "inputs", "expected", "fault",   "covers", "component",  "format"};
+const Words kinds{"call", "tick", "sequence"};
+
+std::string spell(const Values& values) {
+  std::string text;
+  for (const auto& [name, value] : values)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
+  return text;
+}
+
+Values values_in(const syntax::Cell& cell) {
+  Values values;
+  std::istringstream words(cell.text);
+  for (std::string word; words >> word;) {
+    const std::size_t equals = word.find('=');
+    if (equals == std::string::npos || equals == 0 || equals + 1 == word.size())
+      reject(cell.span, fmt::format("expected name=value, but this has '{}'", word),
+             "put no spaces around '='");
+    values.push_back({word.substr(0, equals), word.substr(equals + 1)});
+  }
+  return values;
+}
+
+class Row {
+ public:
+  Row(const syntax::Record& header, const syntax::Record& cells) : header_(header), cells_(cells) {}
+
+  syntax::Cell operator[](std::string_view heading) const {
+    const auto column = static_cast<std::size_t>(
+        std::ranges::find(header_, heading, [](const syntax::Cell& cell) { return lower_case(cell.text); }) -
+        header_.begin());
+    return column < cells_.size() ? cells_[column] : syntax::Cell{"", cells_.back().span};
+  }
+
+ private:
+  const syntax::Record& header_;
+  const syntax::Record& cells_;
+};
+
+bool is_set(const syntax::Cell& cell) {
+  const std::string word = lower_case(cell.text);
+  if (word == "true" || word == "1" || word == "yes") return true;
+  if (!word.empty() && word != "false" && word != "0" && word != "no")
+    reject(cell.span, "expected true or false");
+  return false;
+}
+
+}  // namespace
+
+std::string suite_as_csv(const testgen::Suite& suite) {
+  std::string text = syntax::csv_line(headings);
+  for (const Case& test : suite.cases) {
+    const bool is_sequence = test.kind == Case::Kind::Sequence;
+    std::string conditions;
+    for (const std::optional<bool>& value : test.conditions) conditions += value ? "FT"[*value ? 1 : 0] : 'x';
+    for (std::size_t i = 0; i < test.steps.size(); ++i) {
+      const testgen::Step& step = test.steps[i];
+      text += syntax::csv_line({test.name, kinds[static_cast<std::size_t>(test.kind)], test.subject,
+                                is_sequence ? std::to_string(i) : "", conditions,
+                                is_sequence ? "" : fmt::to_string(test.outcome), spell(step.inputs),
+                                spell(step.expected), step.faults ? "true" : "",
+                                i == 0 ? fmt::format("{}", fmt::join(test.covers, "; ")) : "",
+                                suite.component, std::to_string(suite_format)});
+    }
+  }
+  return text;
+}
+
+testgen::Suite suite_from_csv(const Span& text) {
+  const syntax::Sheet sheet(
+      text, [](const std::string& word) { return std::ranges::count(headings, lower_case(word)) > 0; });
+  for (const char* needed : {"test", "kind", "inputs", "expected"}) {
+    if (Row(sheet.header(), sheet.header())[needed].text.empty())
+      reject(sheet.header().front().span, fmt::format("a suite needs a column '{}'", needed));
+  }
+  testgen::Suite suite;
+  sheet.for_each_row([&](const syntax::Record& cells) {
+    const Row row(sheet.header(), cells);
+    check_suite_format(sheet.number_in(row["format"]).value_or(1), row["format"].span);
+    const auto kind = std::ranges::find(kinds, lower_case(row["kind"].text));
+    if (kind == kinds.end()) reject(row["kind"].span, "the kind of a test is call, tick or sequence");
+    if (suite.cases.empty()) suite.component = row["component"].text;
+    if (row["component"].text != suite.component)
+      reject(row["component"].span, "all tests of a suite are of one component");
+    const Case begun{.kind = static_cast<Case::Kind>(kind - kinds.begin()),
+                     .subject = row["subject"].text,
+                     .name = row["test"].text};
+    if (suite.cases.empty() || begun.kind != Case::Kind::Sequence || begun.name != suite.cases.back().name)
+      suite.cases.push_back(begun);
+    std::vector<testgen::Step>& steps = suite.cases.back().steps;
+    if (begun.kind == Case::Kind::Sequence && !row["step"].text.empty() &&
+        sheet.number_in(row["step"]) != steps.size())
+      reject(row["step"].span, fmt::format("expected step {} of this sequence", steps.size()));
+    steps.push_back({values_in(row["inputs"]), values_in(row["expected"]), is_set(row["fault"])});
+  });
+  return suite;
+}
+
+}  // namespace assay::cli

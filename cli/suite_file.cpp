@@ -1,0 +1,32 @@
+#include "cli/suite_file.h"
+
+#include <fmt/core.h>
+
+#include "cli/opening.h"
+#include "kernel/base/text.h"
+
+namespace assay::cli {
+
+bool names_suite(const OutputOptions& output) {
+  const std::string name = lower_case(output.file.value_or(""));
+  return name.ends_with(".json") || name.ends_with(".csv");
+}
+
+void check_suite_format(double format, const Span& where) {
+  if (format > suite_format)
+    reject(where, fmt::format("this suite has format {}, which this version of assay does not know", format),
+           "use a newer one");
+}
+
+testgen::Suite read_suite(const std::string& file) {
+  const std::string name = lower_case(file);
+  if (name.ends_with(".csv")) return suite_from_csv(whole(read_source(file)));
+  if (!name.ends_with(".h5")) return suite_from_json(whole(read_source(file)));
+  const Campaign campaign = load_campaign(file);
+  const auto* job = as<jobs::TestgenJob>(campaign.jobs.front());
+  if (job == nullptr) reject(fmt::format("'{}' holds no tests", file), "`assay testgen` makes them");
+  if (!job->is_finished(0)) warn(fmt::format("'{}' is unfinished, so it has only some of its tests", file));
+  return job->suite();
+}
+
+}  // namespace assay::cli

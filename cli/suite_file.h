@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cli/options.h"
+#include "kernel/jobs/testgen_job.h"
+
+/// Test suites as files. Users keep them: docs/testing.md describes both forms, and fields may be added but
+/// never changed.
+namespace assay::cli {
+
+inline constexpr int suite_format = 1;
+
+/// Whether --out asks for JSON or CSV, and not for a result file.
+bool names_suite(const OutputOptions& output);
+
+std::string suite_as_json(const jobs::TestgenJob& job);
+std::string suite_as_csv(const testgen::Suite& suite);
+
+// These throw InputError.
+/// In either form, or from a result file.
+testgen::Suite read_suite(const std::string& file);
+testgen::Suite suite_from_json(const Span& text);
+testgen::Suite suite_from_csv(const Span& text);
+void check_suite_format(double format, const Span& where);
+
+}  // namespace assay::cli
