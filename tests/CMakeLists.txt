@@ -13,6 +13,7 @@ add_executable(assay_tests
   cli/submit_test.cpp
   cli/tesl_test.cpp
   cli/verify_test.cpp
+  cli/word_test.cpp
   coordinator/coordinator_test.cpp
   coordinator/ledger_test.cpp
   coordinator/simulated_cluster.cpp
@@ -20,6 +21,7 @@ add_executable(assay_tests
   kernel/front/requirements/behaviour_test.cpp
   kernel/front/requirements/errors_test.cpp
   kernel/front/requirements/properties_test.cpp
+  kernel/front/word/translation_test.cpp
   kernel/ir/elementary_test.cpp
   kernel/jit/agreement_test.cpp
   kernel/jobs/check_job_test.cpp
@@ -41,7 +43,8 @@ add_executable(assay_tests
   support/random_requirements.cpp
   support/requirements.cpp
   support/scratch.cpp
-  support/verifying.cpp)
+  support/verifying.cpp
+  support/word_document.cpp)
 target_link_libraries(assay_tests PRIVATE assay::cli assay::jit GTest::gmock_main nlohmann_json::nlohmann_json)
 target_compile_definitions(assay_tests PRIVATE
   ASSAY_PROGRAM="$<TARGET_FILE:assay>" ASSAY_SOURCE="${PROJECT_SOURCE_DIR}")

@@ -26,6 +26,7 @@ void refuse_other_formats(const std::string& file) {
       {".tesl", {"in TESL, which is no model", "`assay tesl` reads it"}},
       {".jani", {"in JANI, which is not supported", "assay reads the PRISM language, .req and .docx files"}},
       {".doc", {"in the old format of Word, which is not supported", "save it as .docx"}},
+      {".docm", {"a document with macros, which is not supported", "save it as .docx"}},
       {".odt", {"in OpenDocument, which is not supported", "save it as .docx"}},
       {".xlsx", {"a workbook, which is not supported", "save the dictionary as \"CSV UTF-8\""}}};
   if (const auto found = refusals.find(extension_of(file)); found != refusals.end())

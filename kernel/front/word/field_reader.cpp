@@ -73,8 +73,8 @@ Span span_of(const Field& field) {
 }
 
 bool looks_like_code(std::string_view text) {
-  const bool is_statement =
-      (text.ends_with(';') || text.ends_with('}')) && (has(text, "=") || text.ends_with(");"));
+  const bool is_statement = (text.ends_with(';') || text.ends_with('}')) &&
+                            (has(text, "=") || has(text, "++") || has(text, "--") || text.ends_with(");"));
   const bool is_filled_blank =
       has(text, ":") && text.find_first_of("=<>", text.find(':')) != std::string_view::npos;
   return is_statement || is_filled_blank || has(text, "==") || has(text, "&&") || has(text, "||") ||

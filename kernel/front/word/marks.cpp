@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 #include "kernel/base/text.h"
@@ -48,12 +49,16 @@ std::vector<Diagnostic> unwaived_marks(const Source& source) {
   if (source.passages.empty()) return {};
   const Span text = whole(source);
   std::set<std::string_view> waived;
-  for (const Directive& waiver : directives_in(text.text(), "// waive ")) waived.insert(waiver.head);
+  std::map<std::size_t, std::string_view> waived_after;  // By where the next line's text begins.
+  for (const auto& [begin, head, reason] : directives_in(text.text(), "// waive ")) {
+    waived.insert(head);
+    waived_after[text.text().find_first_not_of(" \n", text.text().find('\n', begin))] = head;
+  }
   std::vector<Diagnostic> warnings;
   for (const auto& [begin, head, message] : directives_in(text.text(), "// review ")) {
-    if (!waived.contains(head))
-      warnings.push_back(
-          {.span = {text.source, begin, begin}, .message = std::string(message), .severity = "warning"});
+    if (waived.contains(head) || waived_after[begin] == head.substr(0, head.find(' '))) continue;
+    warnings.push_back(
+        {.span = {text.source, begin, begin}, .message = std::string(message), .severity = "warning"});
   }
   return warnings;
 }

@@ -26,7 +26,7 @@ struct Mark {
 /// The text on one line, and such that no part of it is taken for a mark or a waiver.
 std::string as_plain_comment(std::string_view text);
 
-/// As warnings. It leaves out those that a comment `// waive KIND SUBJECT: reason` answers.
+/// As warnings. It leaves out those that a comment `// waive KIND [SUBJECT]: reason` answers.
 std::vector<Diagnostic> unwaived_marks(const Source& source);
 
 }  // namespace assay::word

@@ -10,6 +10,19 @@
 namespace assay::word {
 namespace {
 
+std::vector<std::string_view> texts_of(const Outline& outline) {
+  std::vector<std::string_view> texts;
+  for (const Field& field : outline.fields) {
+    if (field.key != Key::Prose && !field.lines.empty()) texts.emplace_back(field.lines.front().text);
+  }
+  for (const DictionaryTable& table : outline.dictionaries) {
+    for (const DictionaryTable::Row& row : table.rows)
+      texts.insert(texts.end(), row.cells.begin(), row.cells.end());
+  }
+  return texts;
+}
+
+/// Sorted by what they say. The order of declarations settles the draws, and that of the files must not.
 std::vector<Outline> read_outlines(const std::vector<std::string>& files) {
   std::vector<Outline> outlines;
   std::set<std::filesystem::path> seen;
@@ -23,6 +36,7 @@ std::vector<Outline> read_outlines(const std::vector<std::string>& files) {
     });
   }
   errors.throw_if_any();
+  std::ranges::stable_sort(outlines, {}, texts_of);
   return outlines;
 }
 
