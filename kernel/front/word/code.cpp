@@ -102,11 +102,10 @@ void require_tokens(const Line& line) {
   const auto foreign = std::ranges::find_if_not(line.text, is_ascii);
   if (foreign != line.text.end()) {
     const std::string character(foreign, std::find_if_not(foreign + 1, line.text.end(), continues_character));
-    reject(span_of(line),
-           character == "⟨"   ? "an equation, an object or a symbol cannot be read"
-           : character == "↑" ? "raised text cannot be read"
-                              : fmt::format("'{}' cannot stand in code", character),
-           "write code as plain text, as in pow(x, 2), and begin a remark with //");
+    constexpr const char* hint = "write code as plain text, as in pow(x, 2), and begin a remark with //";
+    if (character == "⟨") reject(span_of(line), "an equation, an object or a symbol cannot be read", hint);
+    if (character == "↑") reject(span_of(line), "raised text cannot be read", hint);
+    reject(span_of(line), fmt::format("'{}' cannot stand in code", character), hint);
   }
   syntax::tokenize(span_of(line), requirements::grammar());
 }

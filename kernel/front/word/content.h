@@ -7,7 +7,7 @@
 /// The paragraphs and tables of a .docx file, as a reader sees them once all changes are accepted.
 namespace assay::word {
 
-/// In place of what is not text.
+/// In place of a picture. What else is not text stands in ⟨brackets⟩, and raised text follows a ↑.
 inline constexpr std::string_view picture_sign = "[picture]";
 
 struct Paragraph {

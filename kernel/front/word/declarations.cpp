@@ -73,7 +73,8 @@ class EntryWriter {
       return entry_.initial ? " = " + fitted(*entry_.initial) : "";
     }
     const std::optional<Value> written = entry_.initial ? evaluate(*entry_.initial, known_) : std::nullopt;
-    if (entry_.initial && !(written && known_.contains(name_) && written->number == known_.at(name_).number))
+    const bool is_default = written && known_.contains(name_) && written->number == known_.at(name_).number;
+    if (entry_.initial && !is_default)
       mark(Mark::initial_value, "an input is drawn in every tick, and takes no initial value");
     return entry_.distribution ? " ~ " + converted(*entry_.distribution) : "";
   }

@@ -39,6 +39,11 @@ Entry::Kind kind_named(const Span& text) {
   return found->second;
 }
 
+bool is_open_end(Column column, std::string_view text) {
+  if (column == Column::Min) return text == "-inf" || text == "-∞";
+  return column == Column::Max && (text == "inf" || text == "+inf" || text == "∞" || text == "+∞");
+}
+
 Passage origin_of(const Row& row) {
   Passage origin = line_at(row.location, fmt::format("{}", fmt::join(row.cells, " | "))).origin;
   origin.context = "the dictionary";
@@ -126,7 +131,11 @@ class RowReader {
 
   std::optional<Expression> value_in(Column column) {
     std::string text = cells_[column];
-    if (text.empty()) return std::nullopt;
+    if (text.empty() || is_open_end(column, lower_case(text))) return std::nullopt;
+    if (text.starts_with('(') && text.ends_with(')') &&
+        table_.number_in({text.substr(1, text.size() - 2), span(text)}))
+      reject(span(text), fmt::format("{} could be positive or negative", text),
+             "write it with a minus, or with no brackets");
     if (const std::optional<double> number = table_.number_in({text, span(text)}))
       text = fmt::format("{}", *number);
     std::ranges::replace(text, '{', '[');

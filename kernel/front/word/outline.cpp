@@ -95,7 +95,9 @@ class Outliner {
   }
 
   void add(const Content& content) {
-    for (const auto& item : content) std::visit([&](const auto& part) { add(part); }, item);
+    for (const auto& item : content)
+      match(
+          item, [&](const Paragraph& paragraph) { add(paragraph); }, [&](const Table& table) { add(table); });
   }
 
   void add(const Paragraph& paragraph) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernel/base/errors.h"
+#include "kernel/base/spelling.h"
 #include "kernel/base/text.h"
 #include "kernel/front/units.h"
 #include "kernel/front/word/characters.h"
@@ -58,13 +59,17 @@ const std::map<std::string_view, Type> result_types{
     {"exponential", Type::Double}, {"uniform_int", Type::Int}, {"bernoulli", Type::Bool},
     {"after", Type::Bool},         {"first", Type::Bool}};
 
-/// What C has and .req lacks, of a double x. None has a condition, which would ask for tests of its own.
-const std::map<std::string_view, std::string_view> helper_bodies{
-    {"trunc", "floor(max(x, 0)) + ceil(min(x, 0))"},
-    {"single", "x"},
-    {"log10", "log(x) / log(10)"},
-    {"asin", "atan2(x, sqrt(1 - x * x))"},
-    {"acos", "atan2(sqrt(1 - x * x), x)"}};
+struct Helper {
+  Type result;
+  std::string_view body;  ///< Of a double x.
+};
+
+/// What C has and .req lacks. None has a condition, which would ask for tests of its own.
+const std::map<std::string_view, Helper> helpers{{"trunc", {Type::Int, "floor(max(x, 0)) + ceil(min(x, 0))"}},
+                                                 {"single", {Type::Float, "x"}},
+                                                 {"log10", {Type::Double, "log(x) / log(10)"}},
+                                                 {"asin", {Type::Double, "atan2(x, sqrt(1 - x * x))"}},
+                                                 {"acos", {Type::Double, "atan2(sqrt(1 - x * x), x)"}}};
 
 }  // namespace
 
@@ -77,7 +82,10 @@ TermTranslator::TermTranslator(const Specification& specification)
 
 Type TermTranslator::type_of(const Span& name) {
   if (const auto found = types_.find(name.text()); found != types_.end()) return found->second;
-  if (!declares_) return Type::Bool;
+  if (!tolerates_) {
+    if (name.text() == "fault") return Type::Bool;
+    reject(name, fmt::format("unknown name '{}'", name.text()), did_you_mean(name.text(), keys_of(types_)));
+  }
   undeclared_.push_back(name);
   return types_[name.text()] = Type::Double;
 }
@@ -136,7 +144,7 @@ Term TermTranslator::convert(Term term, Type wanted) {
   if (wanted != Type::Int || !is_real(term.type)) return term;
   if (term.literal && std::abs(*term.literal) <= INT32_MAX)
     return literal_of(std::trunc(*term.literal), Type::Int);
-  return helper("trunc", Type::Int, term);
+  return helper("trunc", term);
 }
 
 std::string TermTranslator::duration(const Expression& amount, std::string_view unit) {
@@ -197,12 +205,8 @@ Term TermTranslator::call(const Expression& call) {
   if (result_types.contains(name)) return call_of(name, arguments, {.type = result_types.at(name)});
   if (name == "floor" || name == "ceil" || name == "round")
     return call_of(name, arguments, {.type = Type::Int, .is_real_in_c = true});
-  if (helper_bodies.contains(name) && count == 1) {
-    Term result = helper(name,
-                         name == "trunc"    ? Type::Int
-                         : name == "single" ? Type::Float
-                                            : Type::Double,
-                         arguments.front());
+  if (helpers.contains(name) && count == 1) {
+    Term result = helper(name, arguments.front());
     result.is_real_in_c = true;
     return result;
   }
@@ -222,7 +226,7 @@ Term TermTranslator::cast(Type type, Term term) {
   if (type == Type::Float)
     return term.literal && static_cast<float>(*term.literal) == *term.literal
                ? literal_of(*term.literal, type)
-               : helper("single", type, term);
+               : helper("single", term);
   term.is_real_in_c = false;
   return type == Type::Double && !is_real(term.type) ? apply_infix("*", literal_of(1, type), term) : term;
 }
@@ -244,10 +248,11 @@ Term TermTranslator::held_for(const Expression& call) {
   return held(operands[2], duration(operands[0], unit));
 }
 
-Term TermTranslator::helper(const std::string& name, Type result, const Term& argument) {
-  functions_.try_emplace(name, Function{fmt::format("function {}(x : double) : {} = {};", name,
-                                                    name_of(result), helper_bodies.at(name)),
-                                        latest_});
+Term TermTranslator::helper(const std::string& name, const Term& argument) {
+  const auto& [result, body] = helpers.at(name);
+  functions_.try_emplace(
+      name,
+      Function{fmt::format("function {}(x : double) : {} = {};", name, name_of(result), body), latest_});
   return call_of(name, {argument}, {.type = result});
 }
 

@@ -28,10 +28,9 @@ class TermTranslator {
   /// "5 ms"
   std::string duration(const Expression& amount, std::string_view unit);
 
-  /// A name that is missing from the dictionary is taken as a double.
+  /// Whether a name that is missing from the dictionary is from now on declared, as a double, or refused.
+  void tolerate_unknown_names(bool tolerates) { tolerates_ = tolerates; }
   Type type_of(const Span& name);
-  /// From here on, an unknown name is left for the reader of .req to refuse.
-  void stop_declaring() { declares_ = false; }
 
   Doubts take_doubts();
   /// For a place where nothing can be made to fault first, so that an unknown function is refused.
@@ -48,13 +47,13 @@ class TermTranslator {
   Term call(const Expression& call);
   Term cast(Type type, Term term);
   Term held_for(const Expression& call);
-  Term helper(const std::string& name, Type result, const Term& argument);
+  Term helper(const std::string& name, const Term& argument);
   Term stand_in(const Expression& call, const std::vector<Term>& arguments);
 
   const std::vector<Mode>& modes_;
   Directory mode_directory_;
   std::map<std::string_view, Type> types_;
-  bool declares_ = true;
+  bool tolerates_ = false;
   std::vector<Span> undeclared_;
   std::map<std::string, Function> functions_;
   Span latest_;  ///< Of the expression that was last looked at.

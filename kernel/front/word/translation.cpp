@@ -36,7 +36,7 @@ std::vector<Outline> read_outlines(const std::vector<std::string>& files) {
     });
   }
   errors.throw_if_any();
-  std::ranges::stable_sort(outlines, {}, texts_of);
+  std::ranges::sort(outlines, {}, texts_of);
   return outlines;
 }
 
@@ -49,8 +49,10 @@ Source translate(const std::vector<std::string>& files, OnError on_error) {
 
   TermTranslator terms(specification);
   const Listing declarations = write_declarations(specification, terms, troubles);
+  // Only in code: a "TBD" in the dictionary, or a slip in a property, is no new variable.
+  terms.tolerate_unknown_names(true);
   const Listing behaviour = write_behaviour(specification, terms, troubles);
-  terms.stop_declaring();  // A slip in a property is no new variable.
+  terms.tolerate_unknown_names(false);
   const Listing properties = write_properties(specification.properties, terms, troubles);
   if (on_error == OnError::Throw) troubles.throw_if_any();
 

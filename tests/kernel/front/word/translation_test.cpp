@@ -225,6 +225,7 @@ TEST_F(Translation, FitsTheDictionaryAndMarksWhatItMends) {
       {"k||uint8_t|260||", "does not fit its type, and becomes 4\nvar k : int in [0, 255] = 4;"},
       {"k||int|12|0|9", "is outside [0, 9], and becomes 9\nvar k : int in [0, 9] = 9;"},
       {"k||int||1|", "var k : int in [1, 2147483647];"},
+      {"k||int||-inf|5", "var k : int in [-2147483648, 5];"},
       {"k||int|n||n", "var k : int in [-2147483648, n] = n;"},
       {"k|Input|real||−1|1", "input k : double in [-1.0, 1.0];"},
       {"k|constant|double|3e9||", "const k : double = 3000000000.0;"},
@@ -237,9 +238,11 @@ TEST_F(Translation, FitsTheDictionaryAndMarksWhatItMends) {
   EXPECT_THAT(text_of(table({"Name|Type|Value", "true|bool|1"})), Not(HasSubstr("true :")));
   EXPECT_THAT(text_of(table({"Name|Type|At reset", "k|int|5"})),
               HasSubstr("the column 'At reset' are not read"));
-  EXPECT_THAT(errors_of(table({"Name|Type|Value", "k|text|", "n|int|8", "q|double|1,234"})),
-              AllOf(HasSubstr("unknown type 'text'"), HasSubstr("'n' is declared otherwise"),
-                    HasSubstr("could be 1234 or 1.234")));
+  EXPECT_THAT(
+      errors_of(table({"Name|Type|Value", "k|text|", "n|int|8", "q|double|1,234", "r|int|(5)", "t|int|TBD"})),
+      AllOf(HasSubstr("unknown type 'text'"), HasSubstr("'n' is declared otherwise"),
+            HasSubstr("could be 1234 or 1.234"), HasSubstr("positive or negative"),
+            HasSubstr("unknown name 'TBD'")));
 }
 
 TEST_F(Translation, ReadsACsvFileAsASpreadsheetSavesIt) {
