@@ -50,7 +50,7 @@ void write_modes(Page& page) {
     page.form(form);
     page.paragraph("Heading3", "Transitions");
     transitions.insert(transitions.begin(), Texts{"Priority", "Condition", "Action", "Target"});
-    page.table({10, 45, 30, 15}, transitions);
+    page.table({13, 43, 29, 15}, transitions);
   };
   page.paragraph("Heading1", "Modes");
   page.paragraph("Normal",
