@@ -36,6 +36,7 @@ class PropertyTranslator : public requirements::PropertyParser {
     match(
         property.body, [&](const Expression& formula) { rewrite(formula); },
         [&](const ast::Judgement& judgement) { rewrite(judgement.formula); }, [](const ast::Measure&) {},
+        [](const ast::Scenario&) {},
         [&](const ast::Sentence& said) {
           if (said.scope != ast::Sentence::Scope::InMode) rewrite(said.limits);
           if (said.pattern != ast::Sentence::Pattern::Sequence) rewrite(said.subjects);
