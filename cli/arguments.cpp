@@ -55,11 +55,13 @@ void add_file(CLI::App& app, const char* name, std::string& path, const char* he
 void add_properties(CLI::App& app, SubjectOptions& subject, const char* model_help) {
   add_file(app, "MODEL", subject.model, model_help);
   const auto sort_files = [&subject](const Words& files) {
-    subject.parts = files;
-    const auto last = std::find_if_not(subject.parts.rbegin(), subject.parts.rend(), languages::is_word_part);
-    if (last == subject.parts.rend()) return;
-    subject.property_file = *last;
-    subject.parts.erase(std::prev(last.base()));
+    for (const std::string& file : files) {
+      if (languages::is_word_part(file) || subject.property_file) {
+        subject.parts.push_back(file);  // Reading the files will refuse a second one of properties.
+      } else {
+        subject.property_file = file;
+      }
+    }
   };
   app.add_option_function<Words>("PROPS", sort_files,
                                  "A file of properties, and a Word model's other .docx and .csv files")

@@ -71,7 +71,7 @@ front::Input read_files(const std::vector<std::string>& files, front::Purpose pu
   }
   const std::span properties = std::span(others).subspan(parts.empty() ? 1 : 0);
   if (properties.size() > 1)
-    reject(fmt::format("'{}' is one argument too many", properties[1]),
+    reject(fmt::format("one of '{}' and '{}' is an argument too many", properties[0], properties[1]),
            "a model takes one file of properties");
 
   const auto on_error = purpose == front::Purpose::Review ? word::OnError::Mark : word::OnError::Throw;

@@ -10,7 +10,7 @@
 namespace assay::word {
 namespace {
 
-std::vector<std::string_view> texts_of(const Outline& outline) {
+std::vector<std::string_view> wording_of(const Outline& outline) {
   std::vector<std::string_view> texts;
   for (const Field& field : outline.fields) {
     if (field.key != Key::Prose && !field.lines.empty()) texts.emplace_back(field.lines.front().text);
@@ -36,7 +36,7 @@ std::vector<Outline> read_outlines(const std::vector<std::string>& files) {
     });
   }
   errors.throw_if_any();
-  std::ranges::sort(outlines, {}, texts_of);
+  std::ranges::sort(outlines, {}, wording_of);
   return outlines;
 }
 
