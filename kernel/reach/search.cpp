@@ -12,6 +12,9 @@ namespace {
 constexpr std::uint32_t longest_run = 100'000;
 constexpr int tries_at_assumption = 30;
 constexpr std::size_t most_landmarks = 2000;
+constexpr int contenders = 8;  // Of so many landmarks, the least visited is taken.
+constexpr double widest_counter = 16;
+constexpr std::size_t most_counters = 8;
 constexpr double least_cost = 300;         // Of a step, with all that is done around it.
 constexpr double most_unrolled = 100'000;  // Operations that Z3 is given.
 constexpr double rounding = 1e-9;
@@ -34,6 +37,14 @@ Search::Search(const Anatomy& anatomy, Terrain terrain, std::vector<Target> targ
   for (std::size_t target = 0; target < targets_.size(); ++target) {
     for (const auto& [site, condition] : targets_[target].wish)
       sought_[index(site)].emplace_back(target, condition);
+  }
+  for (const Anatomy::Datum& datum : anatomy.data) {
+    if (datum.kind != Anatomy::Datum::Kind::Variable || datum.variables.size != 1 ||
+        counters_.size() == most_counters)
+      continue;
+    const ir::Variable& variable = anatomy.model[datum.variables.first];
+    if (variable.type == ir::Type::Int && variable.range.high - variable.range.low <= widest_counter)
+      counters_.push_back(datum.variables.first);
   }
   bench_.reset(seed);
   bench_.watch([this](ir::SiteId site) { note(site); });
@@ -76,12 +87,10 @@ Search::Step Search::take(Settings given) {
   std::ranges::copy(bench_.drawn(), std::back_inserter(given));
   nodes_.push_back({at_, std::move(given), step, lead_});
   at_ = nodes_.size() - 1;
-  const bool is_nearer = keep_news(has_faulted);
-  if (has_faulted) return Step::Faulted;
-  return is_nearer ? Step::Nearer : Step::Plain;
+  return keep_news(has_faulted);
 }
 
-bool Search::keep_news(bool has_faulted) {
+Search::Step Search::keep_news(bool has_faulted) {
   std::optional<Spot> here;
   const auto spot = [&] {
     kept_nodes_ = nodes_.size();
@@ -90,9 +99,6 @@ bool Search::keep_news(bool has_faulted) {
                  ? Spot{}
                  : Spot{at_, std::make_shared<const ir::State>(bench_.state().begin(), bench_.state().end())};
     return *here;
-  };
-  const auto add_landmark = [&] {
-    if (landmarks_.size() < most_landmarks && !has_faulted) landmarks_.push_back(spot());
   };
   bool is_nearer = false;
   for (auto& [target, find] : news_) {
@@ -103,36 +109,56 @@ bool Search::keep_news(bool has_faulted) {
     if (best_[target].find.distance > 0) continue;
     ++finds_;
     if (targets_[target].is_essential) --missing_;
-    add_landmark();
+    if (landmarks_.size() < most_landmarks && !has_faulted) landmarks_.push_back({spot()});
   }
+  if (has_faulted) return Step::Faulted;
+
+  bool is_novel = false;
+  for (std::vector<ir::Value>& cell : cells()) {
+    const auto known = cells_.find(cell);
+    if (known == cells_.end() && landmarks_.size() < most_landmarks) {
+      cells_.emplace(std::move(cell), landmarks_.size());
+      landmarks_.push_back({spot()});
+      is_novel = true;
+    } else if (known != cells_.end() &&
+               nodes_[at_].steps < nodes_[landmarks_[known->second].spot.node].steps) {
+      landmarks_[known->second].spot = spot();
+    }
+  }
+  if (is_novel) return Step::Novel;
+  return is_nearer ? Step::Nearer : Step::Plain;
+}
+
+std::vector<std::vector<ir::Value>> Search::cells() const {
   std::vector<ir::Value> modes{static_cast<double>(lead_)};
   for (const Anatomy::Instance& instance : anatomy_.instances) {
     if (instance.mode) modes.push_back(bench_[*instance.mode]);
   }
-  if (has_faulted || landmarks_.size() >= most_landmarks) return is_nearer;
-  const auto [place, is_new] = landmark_places_.try_emplace(std::move(modes), landmarks_.size());
-  if (is_new) {
-    add_landmark();
-  } else if (nodes_[at_].steps < nodes_[landmarks_[place->second].node].steps) {
-    landmarks_[place->second] = spot();
-  }
-  return is_nearer;
+  std::vector cells(counters_.size() + 1, modes);
+  for (std::size_t i = 0; i < counters_.size(); ++i)
+    cells[i].insert(cells[i].end(), {static_cast<double>(i), bench_[counters_[i]]});
+  return cells;
 }
 
 Search::Spot Search::pick_spot() {
-  const auto any_of = [&](const auto& items) {
-    return items[chance_.below(static_cast<std::uint32_t>(items.size()))];
+  const auto any_of = [&](auto& items) {
+    return &items[chance_.below(static_cast<std::uint32_t>(items.size()))];
   };
   const double kind = chance_.uniform();
   if (kind < 0.1 || landmarks_.empty()) return {};
   std::vector<const Spot*> nearest;
-  const bool wants_essential = kind > 0.7;
-  for (std::size_t target = 0; kind > 0.45 && target < best_.size(); ++target) {
+  const bool wants_essential = kind > 0.75;
+  for (std::size_t target = 0; kind > 0.6 && target < best_.size(); ++target) {
     const Best& best = best_[target];
     if (best.find.distance > 0 && best.spot.state && (targets_[target].is_essential || !wants_essential))
       nearest.push_back(&best.spot);
   }
-  return nearest.empty() ? any_of(landmarks_) : *any_of(nearest);
+  if (!nearest.empty()) return **any_of(nearest);
+  Landmark* freshest = any_of(landmarks_);
+  for (int i = 0; i < contenders; ++i)
+    freshest = std::ranges::min(freshest, any_of(landmarks_), {}, &Landmark::visits);
+  ++freshest->visits;
+  return freshest->spot;
 }
 
 /// What is rare by chance is as likely as the rest here.
@@ -178,7 +204,8 @@ std::size_t Search::burst(const Spot& from, std::uint32_t length) {
     const Step step = take(held);
     if (step == Step::Faulted) break;
     refusals = step == Step::Refused ? refusals + 1 : 0;
-    if (step != Step::Refused) left = step == Step::Nearer ? std::max(left, 3U) : left - 1;
+    if (step == Step::Plain) --left;
+    if (step >= Step::Nearer) left = std::max(left, step == Step::Novel ? length : 3U);
     if (step == Step::Refused) repeat_last();  // What was allowed once may be again.
     stir(step == Step::Refused ? (refusals % 4) / 4.0 : restlessness);
   }
@@ -194,9 +221,9 @@ void Search::explore(double operations) {
     if (patience_.cancelled != nullptr && *patience_.cancelled) return;
     // Short bursts come first, so that what is near is found by a short run.
     const std::uint32_t longest = std::min(2 + bursts / 40, 10U);
-    const std::size_t progress = finds_ + gains_;
+    const std::size_t progress = finds_ + gains_ + cells_.size();
     spent += static_cast<double>(burst(pick_spot(), 1 + (1U << chance_.below(longest))));
-    if (finds_ + gains_ > progress) last_find = spent;
+    if (finds_ + gains_ + cells_.size() > progress) last_find = spent;
   }
 }
 

@@ -64,19 +64,26 @@ class Search {
     std::shared_ptr<const ir::State> state;
   };
 
+  struct Landmark {
+    Spot spot;
+    std::uint32_t visits = 0;
+  };
+
   struct Best {
     Find find;
     std::size_t node = no_node;
     Spot spot;
   };
 
-  enum class Step : std::uint8_t { Refused, Faulted, Plain, Nearer };
+  enum class Step : std::uint8_t { Refused, Faulted, Plain, Nearer, Novel };
 
   void note(ir::SiteId site);
   void go_to(const Spot& spot, std::size_t lead);
   std::uint32_t next_step() const { return at_ == no_node ? 0 : nodes_[at_].steps + 1; }
   Step take(Settings given);
-  bool keep_news(bool has_faulted);
+  Step keep_news(bool has_faulted);
+  /// The combination of modes, alone and with the value of each small counter.
+  std::vector<std::vector<ir::Value>> cells() const;
   Spot pick_spot();
   std::size_t burst(const Spot& from, std::uint32_t length);
   ir::Value wild(const ir::Draw& draw);
@@ -89,6 +96,7 @@ class Search {
   std::vector<Target> targets_;
   smt::Patience patience_;
   std::vector<ir::Draw> draws_;
+  std::vector<ir::VarId> counters_;
   double cost_;
   std::vector<std::vector<std::pair<std::size_t, ir::ExprId>>> sought_;  // By site.
   Bench bench_;
@@ -97,9 +105,9 @@ class Search {
   std::vector<Node> nodes_;
   std::size_t kept_nodes_ = 0, at_ = no_node, lead_ = 0;
   std::vector<Best> best_;
-  std::map<std::size_t, Find> news_;  // Of the step under way.
-  std::map<std::vector<ir::Value>, std::size_t> landmark_places_;
-  std::vector<Spot> landmarks_;
+  std::map<std::size_t, Find> news_;                     // Of the step under way.
+  std::map<std::vector<ir::Value>, std::size_t> cells_;  // With their landmarks.
+  std::vector<Landmark> landmarks_;
   std::size_t missing_ = 0, finds_ = 0, gains_ = 0;
 };
 

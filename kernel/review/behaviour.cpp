@@ -102,7 +102,9 @@ std::vector<const Question*> ask_of_transitions(Anatomy& anatomy, Inquest& inque
           anatomy.model.expressions.constant_value(transition.fired.condition) == 1)
         why = "can never fire";
       if (is_enabled->is_impossible()) why = "can never fire: its condition cannot hold when its turn comes";
-      if (has_turn->is_impossible()) why = "can never fire: another always comes first, or a fault does";
+      if (has_turn->is_impossible() &&
+          anatomy.model.expressions.constant_value(transition.enabled.condition) != 0)
+        why = "can never fire: another always comes first, or a fault does";
       findings.push_back(
           {"dead-transition", warning, subjects, transition.span, fmt::format("{} {}", name, why)});
     });

@@ -29,11 +29,11 @@ class Prober::Encoding {
         budget_{most_memory, {}, patience.cancelled != nullptr ? patience.cancelled : &never_cancelled},
         session_(budget_),
         context_(session_.context()),
-        solver_(session_.make_solver()),
+        solver_(
+            session_.make_light_solver(limited(patience.effort * steps_per_second),
+                                       limited(std::max(patience.effort, 1.0) * milliseconds_per_effort))),
         reach_(session_.fresh(context_.int_sort())),
         facts_(context_) {
-    solver_.set("rlimit", limited(patience.effort * steps_per_second));
-    solver_.set("timeout", limited(std::max(patience.effort, 1.0) * milliseconds_per_effort));
     std::map<std::pair<ir::Type, ir::Value>, z3::expr> numbers;
     for (std::size_t i = 0; i < premises.ranges.size(); ++i) {
       const ir::Range& range = premises.ranges[i];

@@ -28,14 +28,25 @@ z3::expr Session::fresh(const z3::sort& sort) {
   return context_.constant(context_.int_symbol(names_++), sort);
 }
 
+z3::params Session::settings(unsigned steps) {
+  z3::params made(context_);
+  made.set("ctrl_c", false);
+  made.set("rlimit", steps);
+  made.set("max_memory", static_cast<unsigned>(std::min<std::uint64_t>(budget_.memory >> 20U, UINT32_MAX)));
+  return made;
+}
+
 z3::solver Session::make_solver() {
   z3::solver solver(context_);
-  z3::params settings(context_);
-  settings.set("ctrl_c", false);
-  settings.set("rlimit", effort_limit);
-  settings.set("max_memory",
-               static_cast<unsigned>(std::min<std::uint64_t>(budget_.memory >> 20U, UINT32_MAX)));
-  solver.set(settings);
+  solver.set(settings(effort_limit));
+  return solver;
+}
+
+z3::solver Session::make_light_solver(unsigned steps, unsigned milliseconds) {
+  z3::solver solver(context_, z3::solver::simple());
+  z3::params timed = settings(steps);
+  timed.set("timeout", milliseconds);
+  solver.set(timed);
   return solver;
 }
 

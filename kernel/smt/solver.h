@@ -22,6 +22,8 @@ class Session {
   z3::expr fresh(const z3::sort& sort);
   z3::expr fresh_truth() { return fresh(context_.bool_sort()); }
   z3::solver make_solver();
+  /// Quick to make, for many small questions. `steps` are in Z3's own count.
+  z3::solver make_light_solver(unsigned steps, unsigned milliseconds);
 
   // Both throw GivenUp.
   void keep_to_budget() const;
@@ -31,6 +33,8 @@ class Session {
   bool has_used_reals = false;
 
  private:
+  z3::params settings(unsigned steps);
+
   const logic::Budget& budget_;
   z3::context context_;
   int names_ = 0;

@@ -168,9 +168,12 @@ Term lower_chain(const Expression& chain, const Place& place) {
 }
 
 Term lower_conditional(const std::vector<Expression>& operands, Place place) {
+  const bool only_counts =
+      operands[0].kind == Kind::Name && operands[1].span.text() == "1" && operands[2].span.text() == "0";
   std::vector<std::pair<ExprId, Term>> cases;
   for (std::size_t i = 0; i + 1 < operands.size(); i += 2) {
-    const ExprId condition = lower_decision(operands[i], DecisionKind::Choice, place, true);
+    const ExprId condition = only_counts ? lower_condition(operands[i], place)
+                                         : lower_decision(operands[i], DecisionKind::Choice, place, true);
     cases.emplace_back(condition, lower(operands[i + 1], place.only_if(condition)));
     place = place.only_if(place.pool().negation(condition));
   }
