@@ -9,9 +9,11 @@ add_executable(assay_tests
   cli/figures_test.cpp
   cli/requirements_test.cpp
   cli/resume_test.cpp
+  cli/review_test.cpp
   cli/simulate_test.cpp
   cli/submit_test.cpp
   cli/tesl_test.cpp
+  cli/testing_test.cpp
   cli/verify_test.cpp
   cli/word_test.cpp
   coordinator/coordinator_test.cpp
@@ -27,10 +29,12 @@ add_executable(assay_tests
   kernel/jobs/check_job_test.cpp
   kernel/logic/formula_monitor_test.cpp
   kernel/logic/ltl_oracle.cpp
+  kernel/review/lint_test.cpp
   kernel/sim/semantics_test.cpp
   kernel/sim/stream_test.cpp
   kernel/stats/bounds_test.cpp
   kernel/tesl/agreement_test.cpp
+  kernel/testgen/mcdc_test.cpp
   kernel/trace/curves_test.cpp
   kernel/trace/writers_test.cpp
   kernel/verify/agreement_test.cpp

@@ -68,7 +68,8 @@ std::vector<Remark> remarks_in(const Span& file) {
                   std::string(trimmed(comment.substr(std::min(colon + 1, comment.size())))),
                   {file.source, begin + slashes, end}};
     const bool is_known = std::ranges::count(kinds, remark.kind) > 0;
-    if (head.empty() && (remark.verb == "waive" || (remark.verb == "review" && is_known)))
+    const bool is_waiver = remark.verb == "waive" && (is_known || colon < comment.size());
+    if (head.empty() && (is_waiver || (remark.verb == "review" && is_known)))
       remarks.push_back(std::move(remark));
     for (; placed < remarks.size() && !trimmed(line.substr(0, slashes)).empty(); ++placed) {
       remarks[placed].first = begin + line.find_first_not_of(" \t");
