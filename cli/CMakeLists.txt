@@ -7,7 +7,7 @@ assay_library(cli
     suite_json.cpp terminal.cpp tesl.cpp tesl_json.cpp tesl_monitor.cpp tesl_prompt.cpp tesl_text.cpp test.cpp
     test_report.cpp testgen.cpp testgen_text.cpp text_table.cpp tolerances.cpp translation_warnings.cpp
     typed.cpp verify_text.cpp
-  USES assay::cluster assay::codegen assay::coordinator assay::trace
+  USES assay::cluster assay::codegen assay::review assay::coordinator assay::trace
   HIDES CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::TOML)
 
 add_executable(assay main.cpp)

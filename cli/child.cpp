@@ -20,7 +20,7 @@ namespace assay::cli {
 namespace {
 
 constexpr std::size_t longest_line = 64 << 20U;
-constexpr Seconds grace{1};
+constexpr Seconds grace{0.3};
 
 void require(bool success) {
   if (!success) throw MachineError("cannot start a program: " + std::generic_category().message(errno));
@@ -116,6 +116,8 @@ std::string Child::filter(std::string_view text) {
   while (pump(text, Seconds{60})) {
     if (text.empty()) shut(to_);
   }
+  siginfo_t end{};
+  waitid(P_PID, static_cast<id_t>(process_), &end, WEXITED | WNOWAIT);
   return std::move(received_);
 }
 

@@ -73,6 +73,7 @@ void write_exports(const coordinator::Campaign& campaign, const ExportOptions& e
     by_kind(
         named, [](const jobs::CheckJob&) {}, [](const jobs::TeslJob&) {},
         [&](const jobs::TestgenJob& job) {
+          if (!job.is_finished(0)) return;
           tables.add("the suite", [&](const trace::Sink& sink) { sink(suite_as_csv(job.suite())); });
           suites.add("the suite", [&](const trace::Sink& sink) { sink(suite_as_json(job)); });
         },
@@ -88,7 +89,8 @@ void write_exports(const coordinator::Campaign& campaign, const ExportOptions& e
                      [&](const trace::Sink& sink) { sink(draw(job.plan(), assessment)); });
         });
   }
-  tables.finish("counterexample");
+  tables.finish(unit_of(campaign) == "unit" ? "whole suite" : "counterexample");
+  suites.finish("whole suite");
   dumps.finish("counterexample");
   graphs.finish("argument");
 }

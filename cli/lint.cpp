@@ -7,7 +7,7 @@
 #include "cli/figures.h"
 #include "cli/json.h"
 #include "kernel/base/passage.h"
-#include "kernel/base/text.h"
+
 #include "kernel/languages/languages.h"
 #include "kernel/review/lint.h"
 
@@ -26,10 +26,9 @@ std::vector<Words> models_among(const Words& files) {
   std::vector<Words> models;
   std::optional<std::size_t> in_word;
   for (const std::string& file : files) {
-    const std::string extension = lower_case(std::filesystem::path(file).extension().string());
     if (languages::is_word_part(file) && in_word) {
       models[*in_word].push_back(file);
-    } else if (!models.empty() && (extension == ".props" || extension == ".pctl" || extension == ".csl")) {
+    } else if (!models.empty() && languages::is_properties_file(file)) {
       models.back().push_back(file);
     } else {
       if (languages::is_word_part(file)) in_word = models.size();
@@ -60,7 +59,9 @@ Review review_of(const Words& files, const LintCommand& command) {
 
 reach::Settings shown_of(const Finding& finding, const ir::Model& model) {
   reach::Settings shown = finding.witness;
-  std::erase_if(shown, [&](const auto& setting) { return model[setting.first].name.empty(); });
+  std::erase_if(shown, [&](const auto& setting) {
+    return model[setting.first].name.empty() || model[setting.first].name.starts_with("#hidden");
+  });
   return shown;
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/json.h"
 #include "cli/suite_file.h"
+#include "cli/terminal.h"
 #include "cli/test_report.h"
 
 namespace assay::cli {
@@ -144,6 +145,8 @@ testgen::Suite suite_from_json(const Span& text) {
       reject(fmt::format("'{}' is no test suite", text.source->name), "`assay testgen` writes one");
     check_suite_format(all.value("suite_format", 1.0), {});
     suite.component = text_in(all, "component");
+    if (text_in(all, "status") == "interrupted")
+      warn(fmt::format("'{}' is unfinished, so it has only some of its tests", text.source->name));
     const auto add = [&](const Tree& test, Case::Kind kind, const std::string& subject) -> Case& {
       const std::string name = text_in(test, "name");
       return suite.cases.emplace_back(

@@ -66,7 +66,7 @@ std::pair<SubjectOptions, Words> model_and_suites(const TestCommand& command) {
                               !lower_case(file).ends_with(".docx");
     if (languages::is_word_part(subject.model) && languages::is_word_part(file) && !is_last_hope) {
       subject.parts.push_back(file);
-    } else if (lower_case(file).ends_with(".props")) {
+    } else if (languages::is_properties_file(file)) {
       subject.property_file = file;
     } else {
       suites.push_back(file);
@@ -81,6 +81,7 @@ testgen::Suite read_suites(const Words& files) {
   testgen::Suite all;
   for (const std::string& file : files) {
     testgen::Suite suite = read_suite(file);
+    if (suite.cases.empty()) reject(fmt::format("'{}' has no tests", file));
     if (&file != files.data() && suite.component != all.component)
       reject(fmt::format("'{}' and '{}' are not of the same component", files.front(), file));
     all.component = suite.component;
@@ -107,18 +108,20 @@ Exit run_tests(const TestCommand& command) {
   if (anatomy.scenarios.size() < scenarios.size()) reject("--scenario takes the name of a scenario");
 
   const testgen::Rig rig(anatomy);
-  const double tolerance =
-      command.tolerance ? command.tolerance->real(-std::numeric_limits<double>::min(), 1) : 1e-9;
+  double tolerance = 1e-9;
+  if (command.tolerance) tolerance = command.tolerance->text == "0" ? 0 : command.tolerance->real(0, 1);
   const std::size_t instance = testgen::find_instance(anatomy, command.component.value_or(""));
   Implementation implementation(command.against.value_or(""),
                                 command.timeout ? command.timeout->duration() : Seconds{5});
+  TestReport report{subject.model};
   const testgen::Replay::Follower follower =
-      command.against ? back_to_back(rig, instance, tolerance,
-                                     [&](const std::string& line) { return implementation.ask(line); })
+      command.against ? back_to_back(
+                            rig, instance, tolerance,
+                            [&](const std::string& line) { return implementation.ask(line); }, report.untold)
                       : nullptr;
 
   testgen::Replay replay(rig, tolerance);
-  TestReport report{subject.model};
+
   const auto run = [&](const testgen::Case& test, const std::string& trouble) {
     const Stopwatch running;
     const Verdict verdict = replay.run(test, follower);
@@ -135,8 +138,7 @@ Exit run_tests(const TestCommand& command) {
 
   print(command.json ? text_of(json_of(report), 2) + '\n' : describe(report));
   if (command.junit) write_file(*command.junit, as_junit(report));
-  const bool is_all_skipped =
-      !report.entries.empty() && report.count(Verdict::Kind::Skipped) == report.entries.size();
+  const bool is_all_skipped = report.count(Verdict::Kind::Skipped) == report.entries.size();
   if (is_all_skipped) warn("every test was skipped, so nothing is shown");
   return report.count(Verdict::Kind::Failed) > 0 || is_all_skipped ? Exit::Violated : Exit::Done;
 }

@@ -1,6 +1,6 @@
 #include "cli/test_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -67,6 +67,9 @@ std::string describe(const TestReport& report) {
   }
   if (listed > most_listed)
     text += fmt::format("and {} more; --json and --junit list them all\n", listed - most_listed);
+  if (!report.untold.empty())
+    text += fmt::format("Never told by the implementation, and so not compared: {}\n",
+                        fmt::join(report.untold, ", "));
   const std::size_t skipped = report.count(Kind::Skipped);
   return fmt::format("{}{}{}{} passed, {} failed{}.\n", text, text.empty() ? "" : "\n",
                      describe(report.coverage), report.count(Kind::Passed), report.count(Kind::Failed),
@@ -86,6 +89,7 @@ Json json_of(const TestReport& report) {
           {"passed", report.count(Kind::Passed)},
           {"failed", report.count(Kind::Failed)},
           {"skipped", report.count(Kind::Skipped)},
+          {"uncompared", report.untold},
           {"tests", std::move(tests)},
           {"coverage", json_of(report.coverage)}};
 }

@@ -18,6 +18,7 @@ struct TestReport {
   std::string model;
   std::vector<Entry> entries;
   Measures coverage;
+  std::set<std::string> untold;  ///< By the implementation, and so never compared.
 
   std::size_t count(testgen::Verdict::Kind kind) const;
 };

@@ -82,6 +82,7 @@ std::string describe_results(const jobs::TestgenJob& job) {
     }
   }
   text += describe(coverage_of(job));
+  if (!job.is_finished(0)) text += "The suite is unfinished: ";
   if (job.request().wants_sequences) return fmt::format("{}{}.\n", text, count_of(tests, "sequence"));
   return fmt::format("{}{} for {}, and {} at boundaries.\n", text, count_of(tests, "test"),
                      count_of(job.batches().size(), "decision"), at_boundaries);

@@ -71,13 +71,6 @@ std::string Terms::helpers() const {
   return text;
 }
 
-bool Terms::may_fail(ir::ExprId id) const {
-  return model_.expressions[id].range.may_fail ||
-         std::ranges::any_of(model_.expressions.variables_read({id}), [&](ir::VarId read) {
-           return verdicts_.contains(read) && may_fail(verdicts_.at(read));
-         });
-}
-
 std::string Terms::element(const ir::Element& element) {
   // What stands in for a value that has failed may be outside the range that made the index safe.
   const std::string place = bare(element.place);
@@ -97,10 +90,7 @@ std::string Terms::operator()(ir::ExprId id) {
   const ir::Expr& expr = model_.expressions[id];
   return match(
       expr.node, [&](const ir::Constant& constant) { return literal(expr.type, constant.value); },
-      [&](const ir::Read& read) {
-        return verdicts_.contains(read.variable) ? (*this)(verdicts_.at(read.variable))
-                                                 : "s->" + layout_.member(read.variable);
-      },
+      [&](const ir::Read& read) { return "s->" + layout_.member(read.variable); },
       [&](const ir::Element& picked) { return element(picked); },
       [&](const ir::Unary& unary) { return of(unary, expr); },
       [&](const ir::Binary& binary) { return of(binary, expr); },

@@ -7,15 +7,13 @@ namespace assay::codegen {
 /// Expressions in C, over the state `s`. One that fails sets `s->fault`, and yields something harmless.
 class Terms {
  public:
-  /// Where a verdict is read, the decision behind it is written.
-  Terms(const ir::Model& model, const Layout& layout, std::map<ir::VarId, ir::ExprId> verdicts)
-      : model_(model), layout_(layout), verdicts_(std::move(verdicts)) {}
+  Terms(const ir::Model& model, const Layout& layout) : model_(model), layout_(layout) {}
 
   std::string operator()(ir::ExprId id);
   /// Without parentheses around all of it.
   std::string bare(ir::ExprId id);
   std::string element(const ir::Element& element);
-  bool may_fail(ir::ExprId id) const;
+  bool may_fail(ir::ExprId id) const { return model_.expressions[id].range.may_fail; }
 
   /// The functions that the expressions so far call.
   std::string helpers() const;
@@ -27,7 +25,7 @@ class Terms {
 
   const ir::Model& model_;
   const Layout& layout_;
-  std::map<ir::VarId, ir::ExprId> verdicts_;
+
   std::set<std::string_view> helpers_;
 };
 

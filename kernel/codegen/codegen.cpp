@@ -12,7 +12,8 @@
 namespace assay::codegen {
 namespace {
 
-using Verdicts = std::map<ir::VarId, ir::ExprId>;
+/// Each with whether it is only for a branch.
+using Verdicts = std::map<ir::VarId, bool>;
 
 constexpr double most_operators = 2e6;
 
@@ -32,24 +33,32 @@ void require_determinism(Anatomy anatomy) {
            "give the transitions priorities");
 }
 
-/// What is left is the plain model, but that it reads verdicts where that has their decisions.
-void strip(ir::Block& block, const ir::Model& model, const Verdicts& verdicts) {
-  std::erase_if(block, [&](const ir::Statement& statement) {
+/// Takes out what only tests need. A verdict that just one branch goes by becomes its condition again.
+void strip(ir::Block& block, ir::Model& model, const Verdicts& verdicts) {
+  ir::Block plain;
+  for (ir::Statement& statement : block) {
     const auto* assignment = std::get_if<ir::Assignment>(&statement.node);
     const auto* draw = std::get_if<ir::Draw>(&statement.node);
-    return std::holds_alternative<ir::Probe>(statement.node) ||
-           (assignment != nullptr && verdicts.contains(assignment->variable)) ||
-           (draw != nullptr && model[draw->variable].name.empty());  // That of an input.
-  });
-  for (ir::Statement& statement : block) {
+    const bool is_unread = assignment != nullptr && verdicts.contains(assignment->variable) &&
+                           !model.expressions.reads(assignment->variable);
+    const bool is_of_input = draw != nullptr && model[draw->variable].name.empty();
+    if (std::holds_alternative<ir::Probe>(statement.node) || is_unread || is_of_input) continue;
     if (auto* branch = std::get_if<ir::If>(&statement.node)) {
       strip(branch->then, model, verdicts);
       strip(branch->otherwise, model, verdicts);
+      const auto* last = plain.empty() ? nullptr : std::get_if<ir::Assignment>(&plain.back().node);
+      if (last != nullptr && verdicts.contains(last->variable) && verdicts.at(last->variable) &&
+          branch->condition == model.read(last->variable)) {
+        branch->condition = last->value;
+        plain.pop_back();
+      }
     }
+    plain.push_back(std::move(statement));
   }
+  block = std::move(plain);
 }
 
-Layout layout_of(const Anatomy& anatomy, const Verdicts& verdicts) {
+Layout layout_of(const Anatomy& anatomy) {
   const ir::Model& model = anatomy.model;
   std::vector<ir::Array> indexed;
   for (const Anatomy::Datum& datum : anatomy.data) {
@@ -58,7 +67,7 @@ Layout layout_of(const Anatomy& anatomy, const Verdicts& verdicts) {
   }
   std::set<ir::VarId> in_use;
   std::vector<ir::ExprId> expressions;
-  for (const auto& [verdict, outcome] : verdicts) expressions.push_back(outcome);
+
   for (const ir::Procedure& procedure : model.procedures) {
     for_each_statement(procedure.body, [&](const ir::Statement& statement) {
       std::ranges::copy(expressions_of(statement), std::back_inserter(expressions));
@@ -71,9 +80,7 @@ Layout layout_of(const Anatomy& anatomy, const Verdicts& verdicts) {
   for (const ir::ExprId id : expressions) operators += model.expressions[id].size;
   if (operators > most_operators)
     reject(fmt::format("written out as C, this is past the limit of {:.0e} operators", most_operators));
-  for (const ir::VarId id : model.expressions.variables_read(expressions)) {
-    if (!verdicts.contains(id)) in_use.insert(id);
-  }
+  for (const ir::VarId id : model.expressions.variables_read(expressions)) in_use.insert(id);
   for (std::set<ir::ExprId> seen; !expressions.empty();) {
     const ir::ExprId id = expressions.back();
     expressions.pop_back();
@@ -137,10 +144,9 @@ const char *{0}_run({0}_state *s, const char *unit);
                      model.script->tick.seconds());
 }
 
-std::string write_body(const Anatomy& anatomy, const Layout& layout, Verdicts verdicts,
-                       const std::string& name) {
+std::string write_body(const Anatomy& anatomy, const Layout& layout, const std::string& name) {
   const ir::Model& model = anatomy.model;
-  Terms terms(model, layout, std::move(verdicts));
+  Terms terms(model, layout);
   Functions functions(model, layout, terms);
   const std::string start = functions.define(model.script->start);
   const std::string step = functions.define(model.script->step);
@@ -204,19 +210,21 @@ const char *{0}_run(State *s, const char *unit) {{
 
 std::vector<Source> write_c(front::Anatomy anatomy, std::string_view name) {
   require_determinism(anatomy);
+  using Kind = Anatomy::Decision::Kind;
   Verdicts verdicts;
   for (const Anatomy::Decision& decision : anatomy.decisions) {
     for (const Anatomy::Evaluation& evaluation : decision.evaluations)
-      verdicts[evaluation.verdict] = evaluation.outcome;
+      verdicts[evaluation.verdict] = decision.kind == Kind::Branch || decision.kind == Kind::Precondition ||
+                                     decision.kind == Kind::Transition;
   }
   for (ir::Procedure& procedure : anatomy.model.procedures) strip(procedure.body, anatomy.model, verdicts);
   prune(anatomy.model);
 
   const std::string stem = Identifiers().make(name);
-  const Layout layout = layout_of(anatomy, verdicts);
+  const Layout layout = layout_of(anatomy);
   const std::string notice = fmt::format("{} Change the model, and not this file. */\n", signature);
   return {{stem + ".h", notice + write_header(anatomy.model, layout, stem)},
-          {stem + ".c", notice + write_body(anatomy, layout, verdicts, stem)},
+          {stem + ".c", notice + write_body(anatomy, layout, stem)},
           {stem + "_driver.c", notice + write_driver(anatomy, layout, stem)}};
 }
 

@@ -71,6 +71,7 @@ struct Anatomy {
     double priority = ir::infinity;
     bool is_weighted = false;
     bool has_switch = false;  ///< As a decision may.
+    bool is_guarded = false;  ///< It may be rolled back.
     ir::Sight enabled{};      ///< As its turn comes.
     ir::Sight fired{};
   };

@@ -22,7 +22,11 @@ Anatomy anatomy_for(const TestgenRequest& request) {
   for (const auto& [option, texts] : {std::pair("--goal", &request.goals),
                                       {"--closest", &request.invariants},
                                       {"--assume", &request.assumptions}}) {
-    for (const std::string& text : *texts) clauses.push_back(whole({option, text}));
+    for (const std::string& text : *texts) {
+      const bool is_sentence =
+          text.starts_with("always ") || text.starts_with("never ") || text.starts_with("eventually ");
+      clauses.push_back(whole({option, is_sentence ? "requirement " + text : text}));
+    }
   }
   return languages::dissect_script(request.input, request.component, std::move(clauses));
 }

@@ -61,6 +61,11 @@ bool is_word_part(const std::filesystem::path& file) {
   return extension_of(file) == ".docx" || extension_of(file) == ".csv";
 }
 
+bool is_properties_file(const std::filesystem::path& file) {
+  const std::string extension = extension_of(file);
+  return extension == ".props" || extension == ".pctl" || extension == ".csl";
+}
+
 front::Input read_files(const std::vector<std::string>& files, front::Purpose purpose) {
   std::ranges::for_each(files, refuse_other_formats);
   std::vector<std::string> parts;

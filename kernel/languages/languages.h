@@ -9,6 +9,8 @@ namespace assay::languages {
 
 /// Whether the name is that of a Word document or of a CSV dictionary. Several of them make one model.
 bool is_word_part(const std::filesystem::path& file);
+/// For commands that cannot tell by its place among their arguments.
+bool is_properties_file(const std::filesystem::path& file);
 
 /// A model, with the files that it imports, and after it the file of properties if there is one. For a
 /// review, paragraphs of Word documents that cannot be read are left out and marked. Throws InputError.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ranges>
+
 #include "kernel/sim/executor.h"
 #include "kernel/sim/run.h"
 #include "kernel/smt/prober.h"
@@ -44,6 +46,24 @@ class Bench {
   Settings drawn_;
   sim::Stream stream_{0, 0};
   sim::Executor executor_;
+};
+
+/// The first that runs have met at each place in the text.
+class Faults {
+ public:
+  struct Fault {
+    sim::RunError error;
+    std::uint32_t steps;
+  };
+
+  void add(const Fault& fault) {
+    if (fault.error.span.source)
+      by_place_.try_emplace({fault.error.span.source.get(), fault.error.span.begin}, fault);
+  }
+  auto all() const { return std::views::values(by_place_); }
+
+ private:
+  std::map<std::pair<const Source*, std::size_t>, Fault> by_place_;
 };
 
 inline ir::Block call_of(ir::ProcedureId procedure) { return {{ir::Call{procedure}}}; }

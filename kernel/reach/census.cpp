@@ -38,7 +38,7 @@ class Outcomes {
 
 }  // namespace
 
-bool take_census(const Anatomy& anatomy, double operations,
+bool take_census(const Anatomy& anatomy, double operations, Faults& faults,
                  const std::function<void(ir::SiteId, ir::StateView, std::uint32_t)>& watcher) {
   const ir::Model& model = anatomy.model;
   const ir::Block start = call_of(model.script->start);
@@ -76,7 +76,8 @@ bool take_census(const Anatomy& anatomy, double operations,
       for (std::size_t i = 0; i < carried.size(); ++i) state[index(carried[i])] = (*from)[i];
       try {
         executor.execute(steps == 0 ? start : step, {});
-      } catch (const sim::RunError&) {
+      } catch (const sim::RunError& error) {
+        faults.add({error, steps});
         continue;  // The run ends here.
       }
       if (const auto [entry, is_new] = seen.insert(pack()); is_new) waiting.emplace_back(&*entry, steps + 1);

@@ -17,6 +17,7 @@ constexpr double widest_counter = 16;
 constexpr std::size_t most_counters = 8;
 constexpr double least_cost = 300;         // Of a step, with all that is done around it.
 constexpr double most_unrolled = 100'000;  // Operations that Z3 is given.
+constexpr std::uint32_t short_look = 3;
 constexpr double rounding = 1e-9;
 
 }  // namespace
@@ -33,7 +34,7 @@ Search::Search(const Anatomy& anatomy, Terrain terrain, std::vector<Target> targ
       bench_(anatomy.model),
       chance_(seed, 1),
       best_(targets_.size()),
-      missing_(static_cast<std::size_t>(std::ranges::count_if(targets_, &Target::is_essential))) {
+      missing_(static_cast<std::size_t>(std::ranges::count_if(targets_, &Target::is_sought))) {
   for (std::size_t target = 0; target < targets_.size(); ++target) {
     for (const auto& [site, condition] : targets_[target].wish)
       sought_[index(site)].emplace_back(target, condition);
@@ -54,6 +55,7 @@ void Search::note(ir::SiteId site) {
   const ir::ExprPool& pool = anatomy_.model.expressions;
   for (const auto& [target, condition] : sought_[index(site)]) {
     if (best_[target].find.distance == 0) continue;
+    watching_ += pool[condition].size;
     const double distance = distance_to(pool, condition, bench_.state());
     if (distance >= best_[target].find.distance || distance >= news_[target].distance) continue;
     Find& find = news_[target] = {distance, next_step()};
@@ -77,7 +79,7 @@ Search::Step Search::take(Settings given) {
   const bool is_bound = terrain_.assumption && step > 0;
   const ir::State before = is_bound ? ir::State(bench_.state().begin(), bench_.state().end()) : ir::State{};
   news_.clear();
-  const bool has_faulted = bench_.run(step == 0 ? terrain_.start : terrain_.step, given).has_value();
+  const std::optional<sim::RunError> fault = bench_.run(step == 0 ? terrain_.start : terrain_.step, given);
   if (is_bound && !bench_.holds(*terrain_.assumption)) {
     bench_.restore(before);
     return Step::Refused;
@@ -87,7 +89,8 @@ Search::Step Search::take(Settings given) {
   std::ranges::copy(bench_.drawn(), std::back_inserter(given));
   nodes_.push_back({at_, std::move(given), step, lead_});
   at_ = nodes_.size() - 1;
-  return keep_news(has_faulted);
+  if (fault) faults_.add({*fault, step});
+  return keep_news(fault.has_value());
 }
 
 Search::Step Search::keep_news(bool has_faulted) {
@@ -105,10 +108,10 @@ Search::Step Search::keep_news(bool has_faulted) {
     if (has_faulted && !(find.distance == 0 && targets_[target].may_fault)) continue;
     is_nearer = true;
     best_[target] = {std::move(find), at_, spot()};
-    if (targets_[target].is_essential) ++gains_;
+    if (targets_[target].is_sought()) ++gains_;
     if (best_[target].find.distance > 0) continue;
     ++finds_;
-    if (targets_[target].is_essential) --missing_;
+    if (targets_[target].is_sought()) --missing_;
     if (landmarks_.size() < most_landmarks && !has_faulted) landmarks_.push_back({spot()});
   }
   if (has_faulted) return Step::Faulted;
@@ -150,7 +153,7 @@ Search::Spot Search::pick_spot() {
   const bool wants_essential = kind > 0.75;
   for (std::size_t target = 0; kind > 0.6 && target < best_.size(); ++target) {
     const Best& best = best_[target];
-    if (best.find.distance > 0 && best.spot.state && (targets_[target].is_essential || !wants_essential))
+    if (best.find.distance > 0 && best.spot.state && (targets_[target].is_sought() || !wants_essential))
       nearest.push_back(&best.spot);
   }
   if (!nearest.empty()) return **any_of(nearest);
@@ -217,20 +220,21 @@ void Search::explore(double operations) {
   double last_find = 0;
   std::uint32_t bursts = 0;
   for (double spent = 0; spent < budget && spent - last_find < budget / 3; ++bursts) {
-    if (finds_ == targets_.size() || (is_done() && spent - last_find > budget / 30)) return;
+    if (is_done() && spent - last_find > budget / 30) return;
     if (patience_.cancelled != nullptr && *patience_.cancelled) return;
     // Short bursts come first, so that what is near is found by a short run.
     const std::uint32_t longest = std::min(2 + bursts / 40, 10U);
     const std::size_t progress = finds_ + gains_ + cells_.size();
     spent += static_cast<double>(burst(pick_spot(), 1 + (1U << chance_.below(longest))));
+    spent += std::exchange(watching_, 0) / (cost_ + least_cost);
     if (finds_ + gains_ + cells_.size() > progress) last_find = spent;
   }
 }
 
-std::vector<std::size_t> Search::open_targets() const {
+std::vector<std::size_t> Search::open_targets(Target::Rank rank) const {
   std::vector<std::size_t> open;
   for (std::size_t target = 0; target < targets_.size(); ++target) {
-    if (targets_[target].is_essential && best_[target].find.distance > 0) open.push_back(target);
+    if (targets_[target].rank == rank && best_[target].find.distance > 0) open.push_back(target);
   }
   return open;
 }
@@ -238,12 +242,17 @@ std::vector<std::size_t> Search::open_targets() const {
 bool Search::solve(std::uint32_t depth) {
   const std::size_t found = finds_;
   depth = std::min(depth, static_cast<std::uint32_t>(most_unrolled * patience_.effort / cost_));
-  if (depth == 0) return false;
-  for (std::size_t lead = 0; lead < std::max<std::size_t>(terrain_.leads.size(), 1); ++lead)
-    look_ahead({}, lead, open_targets(), depth);
-  for (const std::size_t target : open_targets()) {
-    if (const Spot spot = best_[target].spot; spot.state)
-      look_ahead(spot, nodes_[spot.node].lead, {target}, depth);
+  for (const Target::Rank rank : {Target::Rank::Essential, Target::Rank::Wanted}) {
+    if (rank == Target::Rank::Wanted) depth = std::min(depth, short_look);
+    if (depth == 0) break;
+    allowance_ = patience_.effort;
+    for (std::size_t lead = 0; lead < std::max<std::size_t>(terrain_.leads.size(), 1); ++lead)
+      look_ahead({}, lead, open_targets(rank), depth);
+    allowance_ = patience_.effort;
+    for (const std::size_t target : open_targets(rank)) {
+      if (const Spot spot = best_[target].spot; spot.state)
+        look_ahead(spot, nodes_[spot.node].lead, {target}, depth);
+    }
   }
   return finds_ > found;
 }
@@ -251,12 +260,12 @@ bool Search::solve(std::uint32_t depth) {
 void Search::look_ahead(const Spot& from, std::size_t lead, std::vector<std::size_t> targets,
                         std::uint32_t depth) {
   using smt::Prober;
-  if (targets.empty()) return;
+  if (targets.empty() || allowance_ <= 0) return;
   go_to(from, lead);
   Prober prober(anatomy_.model, premises_of(anatomy_, bench_.state(), Flows::Still), patience_);
   const std::uint32_t first = next_step();
   for (std::uint32_t step = first; step <= first + depth && !targets.empty(); ++step) {
-    if (!terrain_.leads.empty() && step >= terrain_.leads[lead].size()) return;
+    if (!terrain_.leads.empty() && step >= terrain_.leads[lead].size()) break;
     prober.append(step == 0 ? terrain_.start : terrain_.step,
                   terrain_.leads.empty() ? Settings{} : terrain_.leads[lead][step],
                   step == 0 ? std::nullopt : terrain_.assumption);
@@ -267,11 +276,12 @@ void Search::look_ahead(const Spot& from, std::size_t lead, std::vector<std::siz
         follow(from, lead, solution);
         return is_found();
       };
-      return is_found() ||
-             prober.find(targets_[target].wish, ending, confirms).answer == Prober::Answer::Undecided ||
+      if (is_found() || prober.spent() > allowance_) return true;
+      return prober.find(targets_[target].wish, ending, confirms).answer == Prober::Answer::Undecided ||
              is_found();
     });
   }
+  allowance_ -= prober.spent();
 }
 
 /// An input that its draws give only to within rounding is set to just what Z3 has.
@@ -295,7 +305,7 @@ void Search::follow(const Spot& from, std::size_t lead, const smt::Prober::Solut
 void Search::give_up(std::size_t target) {
   for (const ir::Sight& sight : targets_[target].wish)
     std::erase_if(sought_[index(sight.site)], [&](const auto& entry) { return entry.first == target; });
-  if (std::exchange(targets_[target].is_essential, false)) --missing_;
+  if (std::exchange(targets_[target].rank, Target::Rank::Guide) != Target::Rank::Guide) --missing_;
   best_[target] = {};
 }
 

@@ -16,9 +16,17 @@ struct Terrain {
 };
 
 struct Target {
+  enum class Rank : std::uint8_t {
+    Essential,
+    Wanted,  ///< Z3 is asked for it if there is effort left, and does not look far.
+    Guide,   ///< It is taken if it comes up.
+  };
+
   Wish wish;
-  bool may_fault = false;    ///< Afterwards, in the same step.
-  bool is_essential = true;  ///< Otherwise it only guides, and is taken if it comes up.
+  bool may_fault = false;  ///< Afterwards, in the same step.
+  Rank rank = Rank::Essential;
+
+  bool is_sought() const { return rank != Rank::Guide; }
 };
 
 /// Looks for runs from the initial state that make wishes come true. It keeps the state that has come nearest
@@ -46,6 +54,7 @@ class Search {
   /// The run that has come nearest, and up to that many more steps like its last.
   Run run_to(std::size_t target, std::uint32_t more);
   void give_up(std::size_t target);
+  const Faults& faults() const { return faults_; }
 
  private:
   static constexpr std::size_t no_node = SIZE_MAX;
@@ -89,7 +98,7 @@ class Search {
   ir::Value wild(const ir::Draw& draw);
   void look_ahead(const Spot& from, std::size_t lead, std::vector<std::size_t> targets, std::uint32_t depth);
   void follow(const Spot& from, std::size_t lead, const smt::Prober::Solution& solution);
-  std::vector<std::size_t> open_targets() const;
+  std::vector<std::size_t> open_targets(Target::Rank rank) const;
 
   const Anatomy& anatomy_;
   Terrain terrain_;
@@ -108,6 +117,9 @@ class Search {
   std::map<std::size_t, Find> news_;                     // Of the step under way.
   std::map<std::vector<ir::Value>, std::size_t> cells_;  // With their landmarks.
   std::vector<Landmark> landmarks_;
+  Faults faults_;
+  double watching_ = 0;   // Operations that have gone into distances.
+  double allowance_ = 0;  // What Z3 may still spend, as an effort.
   std::size_t missing_ = 0, finds_ = 0, gains_ = 0;
 };
 

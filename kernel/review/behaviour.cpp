@@ -14,6 +14,8 @@ using Question = Inquest::Question;
 using Transition = Anatomy::Transition;
 using Answer = Inquest::Answer;
 
+constexpr std::size_t most_paired = 8;  // With more before it, a transition is told of with only one of them.
+
 /// The conditions behind the verdicts that the code goes by.
 std::map<ir::ExprId, ir::ExprId> meanings_of_verdicts(Anatomy& anatomy) {
   std::map<ir::ExprId, ir::ExprId> meanings;
@@ -36,9 +38,17 @@ void watch_too(ir::Block& block, const std::map<ir::SiteId, std::vector<ir::Expr
   }
 }
 
-Conclusion on_overlap(const Anatomy& anatomy, const Transition& first, const Transition& second,
+/// Each with its condition.
+using Rivals = std::vector<std::pair<const Transition*, ir::ExprId>>;
+
+Conclusion on_overlap(const Anatomy& anatomy, const Rivals& rivals, const Transition& second,
                       const Question* both) {
-  return [&anatomy, &first, &second, both](Findings& findings) {
+  return [&anatomy, rivals, &second, both](Findings& findings) {
+    if (both->answer < Answer::Undecided) return;
+    reach::Bench bench(anatomy.model);
+    for (const auto& [id, value] : both->witness) bench.set(id, value);
+    const Transition& first =
+        *std::ranges::max(rivals, {}, [&](const auto& rival) { return bench.holds(rival.second); }).first;
     const std::vector subjects{anatomy.modes[first.source].name, anatomy.modes[first.target].name,
                                anatomy.modes[second.target].name};
     const std::string claim =
@@ -48,7 +58,7 @@ Conclusion on_overlap(const Anatomy& anatomy, const Transition& first, const Tra
       findings.push_back({"overlapping-transitions", both->answer == Answer::Seen ? error : warning, subjects,
                           second.span, fmt::format("{}: {}", claim, both->evidence()),
                           "make them exclusive, or give them priorities or weights", both->witness});
-    } else if (both->answer >= Answer::Undecided) {
+    } else {
       findings.push_back(undecided(subjects, second.span, claim));
     }
   };
@@ -62,19 +72,27 @@ void ask_of_overlaps(Anatomy& anatomy, Inquest& inquest, Conclusions& conclusion
   const auto meaning = [&](const Transition& t) {
     return meanings.contains(t.enabled.condition) ? meanings.at(t.enabled.condition) : t.enabled.condition;
   };
-  std::map<std::pair<std::size_t, double>, std::vector<const Transition*>> rivals;
+  ir::ExprPool& pool = anatomy.model.expressions;
+  std::map<std::pair<std::size_t, double>, Rivals> rivals;
   std::map<ir::SiteId, std::vector<ir::ExprId>> watched;
   for (const Transition& second : anatomy.transitions) {
-    std::vector<const Transition*>& earlier = rivals[{second.source, second.priority}];
+    const bool is_in_error =
+        !meanings.contains(second.enabled.condition) && !pool.constant_value(second.enabled.condition);
+    if (second.is_weighted || is_in_error) continue;
+    Rivals& earlier = rivals[{second.source, second.priority}];
     watched[second.enabled.site] = {second.enabled.condition, meaning(second)};
-    for (const Transition* first : earlier) {
-      if (first->is_weighted || second.is_weighted) continue;
-      watched[second.enabled.site].push_back(meaning(*first));
-      const ir::ExprId both = anatomy.model.expressions.both(meaning(*first), meaning(second));
-      conclusions.push_back(on_overlap(
-          anatomy, *first, second, inquest.ask({.wish = {{second.enabled.site, both}}, .is_hazard = true})));
+    const std::size_t at_once = earlier.size() > most_paired ? earlier.size() : 1;
+    for (std::size_t i = 0; i < earlier.size(); i += at_once) {
+      const auto some = std::span(earlier).subspan(i, at_once);
+      std::vector<ir::ExprId> conditions(at_once);
+      std::ranges::transform(some, conditions.begin(), [](const auto& rival) { return rival.second; });
+      const ir::ExprId both =
+          watched[second.enabled.site].emplace_back(pool.both(meaning(second), pool.any_of(conditions)));
+      conclusions.push_back(
+          on_overlap(anatomy, {some.begin(), some.end()}, second,
+                     inquest.ask({.wish = {{second.enabled.site, both}}, .is_hazard = true})));
     }
-    earlier.push_back(&second);
+    earlier.emplace_back(&second, meaning(second));
   }
   for (ir::Procedure& procedure : anatomy.model.procedures) watch_too(procedure.body, watched);
 }
@@ -98,15 +116,18 @@ std::vector<const Question*> ask_of_transitions(Anatomy& anatomy, Inquest& inque
       if (!fires->is_impossible()) return;
       std::string why =
           fmt::format("is always rolled back: the guard of '{}' cannot hold after it", subjects[1]);
-      if (transition.is_weighted || !is_enabled->is_possible() ||
-          anatomy.model.expressions.constant_value(transition.fired.condition) == 1)
+      if (transition.is_weighted || !is_enabled->is_possible() || !transition.is_guarded)
         why = "can never fire";
       if (is_enabled->is_impossible()) why = "can never fire: its condition cannot hold when its turn comes";
       if (has_turn->is_impossible() &&
           anatomy.model.expressions.constant_value(transition.enabled.condition) != 0)
         why = "can never fire: another always comes first, or a fault does";
       findings.push_back(
-          {"dead-transition", warning, subjects, transition.span, fmt::format("{} {}", name, why)});
+          {"dead-transition", warning, subjects, transition.span,
+           fmt::format("{} {}{}", name, why,
+                       anatomy.model.expressions.constant_value(transition.enabled.condition) == 0
+                           ? ""
+                           : fires->caveat())});
     });
   }
   return firings;
@@ -152,9 +173,10 @@ void ask_of_branches(Anatomy& anatomy, Inquest& inquest, Conclusions& conclusion
                               warning,
                               {owner},
                               decision.span,
-                              fmt::format("in '{}', this condition {}", owner,
+                              fmt::format("in '{}', this condition {}{}", owner,
                                           outcome ? "never holds, so what it guards is dead"
-                                                  : "always holds, so the alternative is dead")});
+                                                  : "always holds, so the alternative is dead",
+                                          way.front()->caveat())});
         } else {
           findings.push_back(
               undecided({owner}, decision.span, fmt::format("this condition can be {}", outcome)));

@@ -1,14 +1,19 @@
 #pragma once
 
-#include "kernel/review/inquest.h"
+#include "kernel/reach/inquest.h"
 #include "kernel/review/mode_graph.h"
 
 /// The parts of lint.
 namespace assay::review {
 
+using reach::Inquest;
+
 /// Draws its conclusions once the inquest is settled.
 using Conclusion = std::function<void(Findings&)>;
 using Conclusions = std::vector<Conclusion>;
+
+/// That Z3 has run out of budget on whether that is so.
+Finding undecided(std::vector<std::string> subjects, const Span& span, const std::string& whether);
 
 void ask_of_overlaps(Anatomy& anatomy, Inquest& inquest, Conclusions& conclusions);
 /// Returns, for each transition, the question whether it fires.

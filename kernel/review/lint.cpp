@@ -7,6 +7,18 @@
 namespace assay::review {
 namespace {
 
+/// What is in error is left out, so a name on its line may have a use that was not seen.
+bool echoes_error(const Anatomy& anatomy, const Finding& finding) {
+  if (finding.kind != "unused" && finding.kind != "uninitialised") return false;
+  return std::ranges::any_of(anatomy.errors, [&](const Diagnostic& refusal) {
+    if (!refusal.span.source || refusal.kind == "initial-value") return false;
+    const std::string_view text = refusal.span.source->text;
+    const std::size_t begin = text.substr(0, refusal.span.begin).find_last_of("\r\n") + 1;
+    return text.substr(begin, text.find_first_of("\r\n", begin) - begin).find(finding.span.text()) !=
+           std::string_view::npos;
+  });
+}
+
 /// The instances of a component, and the turns of a loop, may each repeat a finding.
 Findings in_order(const Anatomy& anatomy, Findings findings) {
   const auto key = [&](const Finding& finding) {
@@ -19,6 +31,15 @@ Findings in_order(const Anatomy& anatomy, Findings findings) {
 }
 
 }  // namespace
+
+Finding undecided(std::vector<std::string> subjects, const Span& span, const std::string& whether) {
+  return {"undecided",
+          warning,
+          std::move(subjects),
+          span,
+          "it is undecided whether " + whether,
+          "--effort gives Z3 more time"};
+}
 
 Finding finding_of(const Diagnostic& refusal) {
   return {.kind = refusal.kind,
@@ -60,6 +81,7 @@ Findings lint(Anatomy& anatomy, const smt::Patience& patience) {
   const ModeGraph graph(anatomy, may_fire);
   check_modes(anatomy, graph, findings);
   check_data_flow(anatomy, graph, findings);
+  std::erase_if(findings, [&](const Finding& finding) { return echoes_error(anatomy, finding); });
   heed_remarks(anatomy, findings);
   return in_order(anatomy, std::move(findings));
 }

@@ -4,10 +4,14 @@
 
 #include <algorithm>
 
+#include "kernel/ir/definedness.h"
+
 namespace assay::review {
 namespace {
 
 using Answer = Inquest::Answer;
+
+constexpr double largest_watched = 1000;
 
 class RangeProbes {
  public:
@@ -19,6 +23,7 @@ class RangeProbes {
       if (const auto* plain = std::get_if<ir::Assignment>(&statement.node)) watch(*plain, module, probed);
       if (const auto* indexed = std::get_if<ir::ElementAssignment>(&statement.node))
         watch({indexed->target.array.first, indexed->value, indexed->span}, module, probed);
+      for (const ir::ExprId id : expressions_of(statement)) watch_for_fault(id, module, probed);
       if (auto* branch = std::get_if<ir::If>(&statement.node)) {
         add_to(branch->then, module);
         add_to(branch->otherwise, module);
@@ -29,6 +34,7 @@ class RangeProbes {
   }
 
   void ask(Inquest& inquest, Conclusions& conclusions) && {
+    for (Inquest::Question& lure : lures_) inquest.ask(std::move(lure));
     for (auto& [key, hazard] : hazards_) {
       const ir::VarId id = hazard.assignment.variable;
       // From the edge of its range, almost anything that flows can leave it.
@@ -47,6 +53,27 @@ class RangeProbes {
     Inquest::Question question;
   };
 
+  bool may_miss_or_divide_by_zero(ir::ExprId id) const {
+    const ir::Expr& expr = anatomy_.model.expressions[id];
+    if (!expr.range.may_fail || expr.size > largest_watched) return false;
+    const auto* binary = std::get_if<ir::Binary>(&expr.node);
+    const bool divides =
+        binary != nullptr && (binary->op == ir::BinaryOp::Quotient || binary->op == ir::BinaryOp::Remainder);
+    return (binary != nullptr && binary->op == ir::BinaryOp::Index) ||
+           (divides && anatomy_.model.expressions[binary->rhs].range.contains(0)) ||
+           std::ranges::any_of(operands_of(expr),
+                               [&](ir::ExprId operand) { return may_miss_or_divide_by_zero(operand); });
+  }
+
+  /// This only steers the search, which tells of all the faults that it runs into.
+  void watch_for_fault(ir::ExprId id, std::optional<std::size_t> module, ir::Block& block) {
+    if (!may_miss_or_divide_by_zero(id)) return;
+    ir::ExprPool& pool = anatomy_.model.expressions;
+    const ir::Sight sight{anatomy_.add_site(), pool.negation(ir::Definedness(pool).of(id))};
+    block.push_back({ir::Probe{sight.site, {sight.condition}}});
+    lures_.push_back({.wish = {sight}, .module = module, .is_hazard = true});
+  }
+
   void watch(const ir::Assignment& assignment, std::optional<std::size_t> module, ir::Block& block) {
     const ir::Variable& variable = anatomy_.model[assignment.variable];
     if (!assignment.span.source || variable.name.empty() || variable.role == ir::Role::Hidden) return;
@@ -61,6 +88,7 @@ class RangeProbes {
   }
 
   Anatomy& anatomy_;
+  std::vector<Inquest::Question> lures_;
   std::map<std::tuple<std::string, std::string, std::size_t>, Hazard> hazards_;
 };
 
@@ -104,6 +132,22 @@ void ask_of_ranges(Anatomy& anatomy, Inquest& inquest, Conclusions& conclusions)
     probes.add_to(procedure.body, module != modules.end() ? std::optional(module->second) : std::nullopt);
   }
   std::move(probes).ask(inquest, conclusions);
+  if (!anatomy.errors.empty()) return;
+  conclusions.emplace_back([&inquest](Findings& findings) {
+    for (const reach::Faults::Fault& fault : inquest.faults().all()) {
+      const Span& span = fault.error.span;
+      const auto is_there = [&](const Finding& f) {
+        return f.kind == "range" && f.span.source == span.source && f.span.begin == span.begin;
+      };
+      if (std::ranges::none_of(findings, is_there))
+        findings.push_back(
+            {"fault",
+             error,
+             {},
+             span,
+             fmt::format("a run faults here in tick {}: {}", fault.steps, fault.error.what())});
+    }
+  });
 }
 
 }  // namespace assay::review

@@ -77,7 +77,7 @@ std::optional<bool> Executor::execute(const ir::Block& block, const Span& whole)
         [&](const ir::Check& c) { check(c); },
         [&](const ir::Draw& d) {
           values_[index(d.variable)] = draw(d);
-          if (witness_) witness_(d.variable);
+          if (on_draw_) on_draw_(d.variable);
         },
         [&](const ir::Call& c) { call(c.procedure); },
         [&](const ir::Decide& decide) { verdict = evaluate(decide.satisfied, whole) != 0; },
@@ -92,7 +92,8 @@ std::optional<bool> Executor::execute(const ir::Block& block, const Span& whole)
 void Executor::call(ir::ProcedureId procedure) { execute(model_[procedure].body, model_[procedure].span); }
 
 void Executor::assign(ir::VarId id, ir::ExprId expression, const Span& span) {
-  const bool has_stand_in = !stand_ins_.empty() && stand_ins_[index(id)];
+  const bool has_stand_in =
+      !stand_ins_.empty() && stand_ins_[index(id)] && model_[id].role != ir::Role::Scratch;
   const ir::Value value = has_stand_in ? *stand_ins_[index(id)] : evaluate(expression, span);
   if (!model_[id].range.contains(value)) throw RunError(span, misfit(model_[id], value));
   values_[index(id)] = value;

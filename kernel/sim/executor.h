@@ -25,13 +25,13 @@ class Executor {
   Executor(const ir::Model& model, std::span<ir::Value> values, Stream* stream = nullptr)
       : model_(model), values_(values), stream_(stream) {}
 
-  /// From now on, a variable that has a value here gets it in place of whatever is assigned to it. One that
-  /// is drawn gets the nearest that its draw can yield.
+  /// From now on, an input that has a value here gets it in place of whatever is assigned to it, and a draw
+  /// yields the nearest to it that it can.
   void stand_in(std::span<const std::optional<ir::Value>> by_variable) { stand_ins_ = by_variable; }
 
   void leave_draws_to(Chooser chooser) { chooser_ = std::move(chooser); }
   void report_probes_to(std::function<void(ir::SiteId)> watcher) { watcher_ = std::move(watcher); }
-  void report_draws_to(std::function<void(ir::VarId)> witness) { witness_ = std::move(witness); }
+  void report_draws_to(std::function<void(ir::VarId)> on_draw) { on_draw_ = std::move(on_draw); }
 
   /// Returns the verdict, if the block came to one. `whole` is blamed for a statement with no span.
   std::optional<bool> execute(const ir::Block& block, const Span& whole);
@@ -48,7 +48,7 @@ class Executor {
   Stream* stream_;
   Chooser chooser_;
   std::function<void(ir::SiteId)> watcher_;
-  std::function<void(ir::VarId)> witness_;
+  std::function<void(ir::VarId)> on_draw_;
   std::span<const std::optional<ir::Value>> stand_ins_;
 };
 

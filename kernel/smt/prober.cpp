@@ -9,6 +9,7 @@ namespace assay::smt {
 namespace {
 
 constexpr double steps_per_second = 3e6;  // In Z3's own count, which is the same on any machine.
+constexpr double steps_to_begin = 5e4, steps_per_question = 2e3;  // What it leaves uncounted.
 /// Z3 does not count all that it does with polynomials, so a clock stands behind the count.
 constexpr double milliseconds_per_effort = 20'000;
 constexpr std::uint64_t most_memory = std::uint64_t{4} << 30U;
@@ -76,6 +77,7 @@ class Prober::Encoding {
   Reply find(const Wish& wish, Ending ending, const Confirmation& confirms) {
     Reply reply{Answer::Undecided};
     if (is_given_up_) return reply;
+    ++questions_;
     try {
       const std::vector<Chance> chances = chances_of(wish, ending);
       z3::expr query = context_.bool_val(false);
@@ -94,6 +96,16 @@ class Prober::Encoding {
     } catch (const z3::exception&) {
       return reply;
     }
+  }
+
+  double spent() const {
+    const z3::stats counts = solver_.statistics();
+    double steps = steps_to_begin + steps_per_question * questions_;
+    for (unsigned i = 0; i < counts.size(); ++i) {
+      if (counts.key(i) == "rlimit count")
+        steps += counts.is_uint(i) ? counts.uint_value(i) : counts.double_value(i);
+    }
+    return steps / steps_per_second;
   }
 
  private:
@@ -186,6 +198,7 @@ class Prober::Encoding {
   std::map<ir::SiteId, std::vector<Pass>> passes_;
   std::map<unsigned, z3::expr> told_;
   bool is_given_up_ = false;
+  double questions_ = 0;
 };
 
 Prober::Prober(const ir::Model& model, Premises premises, const Patience& patience)
@@ -200,5 +213,7 @@ void Prober::append(const ir::Block& step, const Settings& pins, std::optional<i
 Prober::Reply Prober::find(const Wish& wish, Ending ending, const Confirmation& confirms) {
   return encoding_->find(wish, ending, confirms);
 }
+
+double Prober::spent() const { return encoding_->spent(); }
 
 }  // namespace assay::smt

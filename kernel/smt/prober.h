@@ -62,6 +62,9 @@ class Prober {
   /// In the last step. The first solution that is confirmed ends the search.
   Reply find(const Wish& wish, Ending ending, const Confirmation& confirms);
 
+  /// So far, as an effort.
+  double spent() const;
+
  private:
   class Encoding;
   std::unique_ptr<Encoding> encoding_;

@@ -68,6 +68,17 @@ void SymbolicExecutor::draw(const ir::Draw& made, const z3::expr& where) {
   assign(made.variable, value, where);
 }
 
+/// A share of some weights is told without its division, which Z3 finds hard.
+z3::expr SymbolicExecutor::can_happen(ir::ExprId probability, const z3::expr& value) {
+  const auto* share = std::get_if<ir::Binary>(&model_.expressions[probability].node);
+  if (share == nullptr || share->op != ir::BinaryOp::Divide)
+    return ite(value, terms_(probability).value > 0, terms_(probability).value < 1);
+  const z3::expr part = terms_(share->lhs).value;
+  const z3::expr all = terms_(share->rhs).value;
+  return terms_(share->rhs).is_wild || (implies(all > 0, ite(value, part > 0, part < all)) &&
+                                        implies(all < 0, ite(value, part<0, part> all)));
+}
+
 /// Whatever the parameter is, there is such a value.
 z3::expr SymbolicExecutor::can_yield(const ir::Draw& made, const z3::expr& value) {
   switch (made.distribution) {
@@ -75,8 +86,7 @@ z3::expr SymbolicExecutor::can_yield(const ir::Draw& made, const z3::expr& value
     case ir::Distribution::Normal: return session_.context().bool_val(true);
     case ir::Distribution::Exponential: return value >= 0;
     case ir::Distribution::Below: return value >= 0 && (value == 0 || value < terms_(*made.parameter).value);
-    case ir::Distribution::Bernoulli:
-      return ite(value, terms_(*made.parameter).value > 0, terms_(*made.parameter).value < 1);
+    case ir::Distribution::Bernoulli: return can_happen(*made.parameter, value);
   }
   unreachable();
 }

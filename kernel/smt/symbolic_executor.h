@@ -47,6 +47,7 @@ class SymbolicExecutor {
   z3::expr admit(ir::VarId variable, ir::ExprId id, const z3::expr& where);
   void assign(ir::VarId variable, const z3::expr& value, const z3::expr& where);
   void draw(const ir::Draw& made, const z3::expr& where);
+  z3::expr can_happen(ir::ExprId probability, const z3::expr& value);
   z3::expr can_yield(const ir::Draw& made, const z3::expr& value);
 
   Session& session_;

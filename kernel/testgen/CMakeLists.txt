@@ -1,4 +1,4 @@
 assay_library(testgen
   SOURCES conditions.cpp coverage.cpp goals.cpp harness.cpp leads.cpp mcdc.cpp protocol.cpp replay.cpp rig.cpp sequences.cpp
     unit_solver.cpp
-  USES assay::review)
+  USES assay::reach)

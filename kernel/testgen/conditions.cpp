@@ -57,31 +57,35 @@ ExprId expression_of(const Junction& junction, const Anatomy::Evaluation& evalua
   return junction.kind == Kind::And ? pool.all_of(parts) : pool.any_of(parts);
 }
 
-/// Each comparison of numbers, also inside a label or a `duration`, with the condition that it settles the
-/// whole.
-void find_comparisons(ir::Model& model, ExprId id, ExprId settles,
-                      std::vector<std::pair<ir::Binary, ExprId>>& found) {
-  ir::ExprPool& pool = model.expressions;
+/// What is left if `!`, `&&` and `||` are taken apart, also inside a `duration`: each with the condition that
+/// it settles the whole.
+void find_atoms(ir::ExprPool& pool, ExprId id, ExprId settles,
+                std::vector<std::pair<ExprId, ExprId>>& found) {
   const ir::Expr expr = pool[id];
-  if (const auto* unary = std::get_if<ir::Unary>(&expr.node);
-      unary != nullptr && unary->op == ir::UnaryOp::Not)
-    find_comparisons(model, unary->operand, settles, found);
+  const auto* unary = std::get_if<ir::Unary>(&expr.node);
   const auto* binary = std::get_if<ir::Binary>(&expr.node);
-  if (binary == nullptr) return;
-  if (binary->op == BinaryOp::And || binary->op == BinaryOp::Or) {
+  if (unary != nullptr && unary->op == ir::UnaryOp::Not) {
+    find_atoms(pool, unary->operand, settles, found);
+  } else if (binary != nullptr && (binary->op == BinaryOp::And || binary->op == BinaryOp::Or)) {
     const auto is_neutral = [&](ExprId other) {
       return binary->op == BinaryOp::And ? other : pool.negation(other);
     };
-    find_comparisons(model, binary->lhs, pool.both(settles, is_neutral(binary->rhs)), found);
-    find_comparisons(model, binary->rhs, pool.both(settles, is_neutral(binary->lhs)), found);
-    return;
+    find_atoms(pool, binary->lhs, pool.both(settles, is_neutral(binary->rhs)), found);
+    find_atoms(pool, binary->rhs, pool.both(settles, is_neutral(binary->lhs)), found);
+  } else if (!pool.constant_value(id)) {
+    found.emplace_back(id, settles);
   }
-  const auto has_names = [&](ExprId side) {
+}
+
+std::optional<ir::Binary> as_comparison_of_numbers(const ir::Model& model, ExprId atom) {
+  const ir::ExprPool& pool = model.expressions;
+  const auto is_number = [&](ExprId side) {
     const auto* read = std::get_if<ir::Read>(&pool[side].node);
-    return read != nullptr && model[read->variable].enumerators;
+    return pool[side].type != ir::Type::Bool && (read == nullptr || !model[read->variable].enumerators);
   };
-  if (pool[binary->lhs].type != ir::Type::Bool && !has_names(binary->lhs) && !has_names(binary->rhs))
-    found.emplace_back(*binary, settles);
+  const auto* binary = std::get_if<ir::Binary>(&pool[atom].node);
+  return binary != nullptr && is_number(binary->lhs) && is_number(binary->rhs) ? std::optional(*binary)
+                                                                               : std::nullopt;
 }
 
 ExprId is_just_below(ExprId lower, ExprId higher, ir::ExprPool& pool) {
@@ -152,17 +156,23 @@ std::vector<Boundary> boundaries_of(const Decision& decision, ir::Model& model) 
   ir::ExprPool& pool = model.expressions;
   std::vector<Boundary> boundaries;
   for (const Anatomy::Evaluation& evaluation : decision.evaluations) {
-    std::vector<std::pair<ir::Binary, ExprId>> comparisons;
+    std::vector<std::pair<ExprId, ExprId>> atoms;
     if (pool[evaluation.outcome].size <= largest_searched)
-      find_comparisons(model, evaluation.outcome, pool.boolean(true), comparisons);
-    boundaries.resize(std::max(boundaries.size(), 3 * comparisons.size()));
-    auto next = boundaries.begin();
-    for (const auto& [comparison, settles] : comparisons) {
-      const auto [op, a, b] = comparison;
-      next->is_exact_real = pool[a].type == ir::Type::Real;
-      for (const ExprId place :
-           {pool.binary(BinaryOp::Equal, a, b), is_just_below(a, b, pool), is_just_below(b, a, pool)})
-        (next++)->wish.push_back({evaluation.site, pool.both(settles, place)});
+      find_atoms(pool, evaluation.outcome, pool.boolean(true), atoms);
+    std::size_t next = 0;
+    for (const auto& [atom, settles] : atoms) {
+      const auto add = [&, settles = settles](ExprId place, bool is_exact_real = false) {
+        if (next == boundaries.size()) boundaries.push_back({{}, is_exact_real});
+        boundaries[next++].wish.push_back({evaluation.site, pool.both(settles, place)});
+      };
+      if (const std::optional<ir::Binary> sides = as_comparison_of_numbers(model, atom)) {
+        add(pool.binary(BinaryOp::Equal, sides->lhs, sides->rhs), pool[sides->lhs].type == ir::Type::Real);
+        add(is_just_below(sides->lhs, sides->rhs, pool));
+        add(is_just_below(sides->rhs, sides->lhs, pool));
+      } else {
+        add(atom);
+        add(pool.negation(atom));
+      }
     }
   }
   return boundaries;

@@ -12,6 +12,7 @@ namespace {
 using ir::ExprId;
 using logic::Formula;
 using Kind = Goal::Kind;
+using Rank = reach::Target::Rank;
 
 constexpr double largest_for_detail =
     5000;  // Operations in a tick. Past it, Z3 is asked only for what is required.
@@ -60,16 +61,19 @@ class Planner {
         assumption = pool_.both(assumption, condition_of(asked, false, anatomy_));
       }
     }
-    add_structure(goals_.empty());
+    const bool is_for_coverage = goals_.empty();
+    add_structure(is_for_coverage);
     const ir::Script& script = *anatomy_.model.script;
     return {{reach::call_of(script.start) + history.start + ending_,
              history.advance + reach::call_of(script.step) + ending_,
              wishes.assumptions > 0 ? std::optional(assumption) : std::nullopt},
-            std::move(goals_)};
+            std::move(goals_),
+            is_for_coverage};
   }
 
  private:
   reach::Wish at_end(ExprId condition) {
+    if (pool_.constant_value(condition) == 0) return {};
     const ir::SiteId site = anatomy_.add_site();
     ending_.push_back({ir::Probe{site, {condition}}});
     return {{site, condition}};
@@ -95,12 +99,11 @@ class Planner {
     const auto add = [&](Kind kind, std::string what, reach::Wish wish, bool may_fault = false,
                          bool is_solvable = true) {
       std::erase_if(wish, [&](const ir::Sight& sight) { return pool_.constant_value(sight.condition) == 0; });
-      const bool is_essential = is_wanted && (kind == Kind::Required || (is_small && is_solvable));
+      Rank rank = is_wanted && is_small && is_solvable ? Rank::Wanted : Rank::Guide;
+      if (is_wanted && kind == Kind::Required) rank = Rank::Essential;
       if (kind == Kind::Required || !wish.empty())
-        goals_.push_back({is_wanted ? kind : Kind::Waypoint,
-                          std::move(what),
-                          {std::move(wish), may_fault, is_essential},
-                          module});
+        goals_.push_back(
+            {is_wanted ? kind : Kind::Waypoint, std::move(what), {std::move(wish), may_fault, rank}, module});
     };
     for (const Anatomy::Mode& mode : anatomy_.modes) {
       if (!is_wanted) break;

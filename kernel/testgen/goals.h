@@ -27,6 +27,7 @@ struct Goal {
 struct Errand {
   reach::Terrain terrain;
   std::vector<Goal> goals;
+  bool is_for_coverage;
 };
 
 /// With no goal or invariant of the user's, all modes, transitions, guards and conditions. Adds probes.

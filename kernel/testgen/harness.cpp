@@ -37,9 +37,9 @@ class Player {
           over_at_ + std::min(awaited.window.latest, awaited.window.earliest + longest_wait);
       if (tick >= deadline && streak_ == 0) {
         run.resize(awaited.window.latest == ir::infinity ? over_at_ + 1 : run.size());
-        return fmt::format("{}: `{}` is due from tick {} on, and has not come by tick {}",
-                           locate(awaited.span), awaited.span.text(), over_at_ + awaited.window.earliest,
-                           tick);
+        return fmt::format("{}: `{}{}{}` is awaited from tick {} on, and is missed in tick {}",
+                           locate(awaited.span), awaited.span.text(), awaited.timing.empty() ? "" : " ",
+                           awaited.timing, over_at_ + awaited.window.earliest, tick);
       }
     }
     return {};

@@ -48,7 +48,9 @@ class Cover {
     for (const Point& point : points_) batch.tests.push_back(solver_.record(point));
     for (std::size_t i = 0; i < conditions_.size(); ++i) {
       if (conditions_[i].is_shown) continue;
-      batch.gaps.push_back(gap_of(i));
+      Gap& gap = batch.gaps.emplace_back(gap_of(i));
+      if (std::ranges::count(decision_.conditions, gap.what) > 1)
+        gap.reason = fmt::format("as condition {}, {}", i + 1, gap.reason);
       for (const bool value : {true, false})
         add_extra(wish_for(demands_for(decision_, i, value, Rest::Neutral)), batch);
     }
@@ -149,8 +151,12 @@ class Cover {
     const auto never = [&](bool value) {
       return solver_.is_impossible(wish_for(demands_for(decision_, i, value, Rest::Any)));
     };
-    const auto proven = [&](std::string reason) {
-      return Gap{decision_.conditions[i], std::move(reason), true};
+    const bool is_constant = std::ranges::all_of(decision_.evaluations, [&](const Evaluation& e) {
+      return pool_.constant_value(e.outcome).has_value();
+    });
+    const auto proven = [&](const std::string& reason) {
+      return Gap{decision_.conditions[i],
+                 reason + (solver_.rounds() && !is_constant ? reach::with_exact_reals : ""), true};
     };
     const bool is_never_true = never(true);
     const bool is_never_false = never(false);
@@ -183,7 +189,10 @@ class Cover {
 }  // namespace
 
 McdcGenerator::McdcGenerator(Anatomy anatomy)
-    : anatomy_(std::move(anatomy)), rig_(anatomy_), ranges_(reach::declared_ranges(anatomy_.model)) {
+    : anatomy_(std::move(anatomy)),
+      rig_(anatomy_),
+      ranges_(reach::declared_ranges(anatomy_.model)),
+      starting_sites_(reach::Footprint(anatomy_, reach::call_of(anatomy_.model.script->start)).sites) {
   // A test may set a variable to anything that it can hold, but an input only to what its distribution can
   // give.
   const std::vector<ir::Range> held = reach::held_ranges(anatomy_.model);
@@ -196,6 +205,11 @@ Batch McdcGenerator::cover(std::size_t decision, const smt::Patience& patience) 
   const Decision& covered = anatomy_.decisions[decision];
   UnitSolver solver(rig_, covered, ranges_, patience);
   Batch batch = Cover(covered, anatomy_.model, solver).make();
+
+  const bool runs_at_start = covered.owner.kind == Anatomy::Owner::Kind::Entry &&
+                             starting_sites_.contains(covered.evaluations.front().site);
+  for (Gap& gap : runs_at_start ? std::span(batch.gaps) : std::span<Gap>())
+    gap = {gap.what, "no tick shows its effect, but the start of a sequence may"};
 
   constexpr std::array kinds{"if", "requires", "choice", "value", "transition", "guard"};
   const std::string& owner = anatomy_.name_of(covered.owner);

@@ -17,6 +17,7 @@ class McdcGenerator {
   Anatomy anatomy_;
   Rig rig_;
   std::vector<ir::Range> ranges_;
+  std::set<ir::SiteId> starting_sites_;
 };
 
 }  // namespace assay::testgen

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <sstream>
 
 namespace assay::testgen {
@@ -13,13 +14,24 @@ constexpr std::string_view presence = "present(";
 
 class Dialogue {
  public:
-  Dialogue(const Rig& rig, std::size_t instance, double tolerance, Exchange exchange)
+  Dialogue(const Rig& rig, std::size_t instance, double tolerance, Exchange exchange,
+           std::set<std::string>& untold)
       : rig_(rig),
         anatomy_(rig.anatomy()),
         instance_(instance),
         prefix_(instance == 0 ? "" : anatomy_.instances[instance].name + "."),
         tolerance_(tolerance),
-        exchange_(std::move(exchange)) {}
+        exchange_(std::move(exchange)),
+        untold_(untold) {
+    if (std::ranges::any_of(anatomy_.data, [&](const Datum& d) {
+          return d.instance == instance && d.kind == Datum::Kind::OutPort;
+        }))
+      return;
+    for (const Datum& datum : anatomy_.data) {
+      if ((datum.kind == Datum::Kind::Variable || datum.kind == Datum::Kind::OutPort) && inside(datum.name))
+        untold.insert(datum.name);
+    }
+  }
 
   Verdict operator()(const Case& test, const Step& step, const reach::Bench& model) const try {
     const std::optional<std::string> subject =
@@ -50,6 +62,7 @@ class Dialogue {
         return failure(
             fmt::format("the implementation says '{:.80}', which is no value of that variable", word));
       told[*id] = *value;
+      untold_.erase(anatomy_.model[*id].name.substr(0, anatomy_.model[*id].name.find('[')));
     }
     return compare(std::move(told), test, model);
   } catch (const Unanswered& trouble) {
@@ -133,12 +146,14 @@ class Dialogue {
   std::string prefix_;
   double tolerance_;
   Exchange exchange_;
+  std::set<std::string>& untold_;
 };
 
 }  // namespace
 
-Replay::Follower back_to_back(const Rig& rig, std::size_t instance, double tolerance, Exchange exchange) {
-  return Dialogue(rig, instance, tolerance, std::move(exchange));
+Replay::Follower back_to_back(const Rig& rig, std::size_t instance, double tolerance, Exchange exchange,
+                              std::set<std::string>& untold) {
+  return Dialogue(rig, instance, tolerance, std::move(exchange), untold);
 }
 
 }  // namespace assay::testgen

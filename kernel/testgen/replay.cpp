@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace assay::testgen {
 namespace {
@@ -18,7 +19,9 @@ bool agree(const ir::Variable& variable, ir::Value a, ir::Value b, double tolera
 
 Replay::Replay(const Rig& rig, double tolerance)
     : rig_(rig), anatomy_(rig.anatomy()), tolerance_(tolerance), bench_(anatomy_.model), coverage_(anatomy_) {
-  bench_.watch([this](ir::SiteId site) { coverage_.note(site, bench_); });
+  bench_.watch([this](ir::SiteId site) {
+    if (is_counting_) coverage_.note(site, bench_);
+  });
 }
 
 ir::Block Replay::code_of(const Case& test, std::size_t step) const {
@@ -81,7 +84,7 @@ Verdict Replay::take(const Case& test, std::size_t number, std::map<ir::VarId, i
   }
 
   const auto note_modes = [&] {
-    for (std::size_t i = 0; i < anatomy_.instances.size(); ++i) {
+    for (std::size_t i = 0; is_counting_ && i < anatomy_.instances.size(); ++i) {
       if (is_sequence || (test.kind == Case::Kind::Tick && anatomy_.instances[i].name == test.subject))
         coverage_.note_mode(i, bench_);
     }
@@ -93,6 +96,10 @@ Verdict Replay::take(const Case& test, std::size_t number, std::map<ir::VarId, i
     return failure(fmt::format("the model faults{}: {}",
                                fault->span.source ? " at " + locate(fault->span) : "", fault->what()));
   if (!fault && step.faults) return failure("a fault is expected, but the model has none");
+  for (const auto& [id, value] : inputs) {
+    if (!fault && model[id].role == ir::Role::Input && bench_[id] != value)
+      return failure(fmt::format("the model does not read the input '{}' in this step", model[id].name));
+  }
   for (const auto& [id, value] : bind(step.expected, false)) expected[id] = value;
   for (const auto& [id, value] : expected) {
     if (!agree(model[id], bench_[id], value, tolerance_))
@@ -102,18 +109,24 @@ Verdict Replay::take(const Case& test, std::size_t number, std::map<ir::VarId, i
   return {};
 }
 
+Verdict Replay::try_to_take(const Case& test, std::size_t number,
+                            std::map<ir::VarId, ir::Value>& expected) try {
+  if (number == 0) bench_.reset();
+  return take(test, number, expected);
+} catch (const std::invalid_argument& misfit) {
+  return failure(misfit.what());
+}
+
 Verdict Replay::run(const Case& test, const Follower& follower) {
-  bench_.reset();
   std::map<ir::VarId, ir::Value> expected;
   for (std::size_t number = 0; number < test.steps.size(); ++number) {
-    Verdict verdict;
-    try {
-      verdict = take(test, number, expected);
-    } catch (const std::invalid_argument& misfit) {
-      verdict = failure(misfit.what());
-    }
+    // A test that is skipped covers nothing, so its first step counts only once it is known not to be.
+    is_counting_ = number > 0 || !follower;
+    Verdict verdict = try_to_take(test, number, expected);
     if (verdict.kind == Verdict::Kind::Passed && follower)
       verdict = follower(test, test.steps[number], bench_);
+    if (!std::exchange(is_counting_, true) && verdict.kind != Verdict::Kind::Skipped)
+      try_to_take(test, number, expected);
     if (verdict.kind == Verdict::Kind::Failed && test.kind == Case::Kind::Sequence) verdict.step = number;
     if (verdict.kind != Verdict::Kind::Passed || test.steps[number].faults) return verdict;
   }

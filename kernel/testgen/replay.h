@@ -31,12 +31,14 @@ class Replay {
   ir::Block code_of(const Case& test, std::size_t step) const;
   reach::Settings bind(const Values& values, bool must_fit) const;
   Verdict take(const Case& test, std::size_t number, std::map<ir::VarId, ir::Value>& expected);
+  Verdict try_to_take(const Case& test, std::size_t number, std::map<ir::VarId, ir::Value>& expected);
 
   const Rig& rig_;
   const Anatomy& anatomy_;
   double tolerance_;
   reach::Bench bench_;
   Coverage coverage_;
+  bool is_counting_ = true;
 };
 
 }  // namespace assay::testgen

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernel/review/inquest.h"
+#include "kernel/reach/inquest.h"
 
 namespace assay::testgen {
 namespace {
@@ -22,23 +22,24 @@ std::vector<reach::Target> targets_of(const Errand& errand) {
   return targets;
 }
 
-/// Of each goal, whether no step from any state can meet it. The search is spared those.
-std::vector<bool> rule_out(const Anatomy& anatomy, const Errand& errand, Search& search,
-                           const smt::Patience& patience) {
-  review::Inquest inquest(anatomy, patience);
-  std::map<std::size_t, const review::Inquest::Question*> questions;
-  std::vector<bool> is_impossible(errand.goals.size());
+/// The goals that no step from any state can meet, with the reasons. The search is spared those.
+std::map<std::size_t, std::string> rule_out(const Anatomy& anatomy, const Errand& errand, Search& search,
+                                            const smt::Patience& patience) {
+  reach::Inquest inquest(anatomy, patience);
+  std::map<std::size_t, const reach::Inquest::Question*> questions;
+  std::map<std::size_t, std::string> reasons;
   for (std::size_t i = 0; i < errand.goals.size(); ++i) {
     const Goal& goal = errand.goals[i];
-    if (goal.target.is_essential && search[i].distance > 0)
+    if (goal.target.is_sought() && search[i].distance > 0)
       questions[i] = inquest.ask({goal.target.wish, goal.module});
   }
   inquest.settle_by_solver();
   for (const auto& [i, question] : questions) {
-    is_impossible[i] = question->is_impossible() || question->wish.empty();
-    if (is_impossible[i]) search.give_up(i);
+    if (!question->is_impossible() && !question->wish.empty()) continue;
+    reasons[i] = std::string("no step can do it") + question->caveat();
+    search.give_up(i);
   }
-  return is_impossible;
+  return reasons;
 }
 
 /// The goals that the run meets on its way.
@@ -69,7 +70,7 @@ Batch make_sequences(const Anatomy& anatomy, const Errand& errand, std::uint64_t
   const std::vector<Goal>& goals = errand.goals;
   Search search(anatomy, errand.terrain, targets_of(errand), seed, patience);
   search.explore(operations_per_round * patience.effort / 4);
-  const std::vector<bool> is_impossible = rule_out(anatomy, errand, search, patience);
+  const std::map<std::size_t, std::string> ruled_out = rule_out(anatomy, errand, search, patience);
   for (int round = 0; round < most_rounds && !search.is_done(); ++round) {
     search.explore(operations_per_round * patience.effort);
     if (!search.solve(depth)) break;
@@ -80,7 +81,7 @@ Batch make_sequences(const Anatomy& anatomy, const Errand& errand, std::uint64_t
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {},
                     [&](std::size_t i) { return std::pair(-static_cast<double>(search[i].steps), i); });
-  const bool is_structural = std::ranges::count(goals, Kind::Waypoint, &Goal::kind) == 0;
+
   const Rig rig(anatomy);
   Batch batch;
   std::vector<bool> is_met(goals.size());
@@ -88,7 +89,7 @@ Batch make_sequences(const Anatomy& anatomy, const Errand& errand, std::uint64_t
     const bool is_approach = goals[i].kind == Kind::Invariant && search[i].distance < ir::infinity;
     if (is_approach) batch.approaches.push_back({goals[i].what, search[i].distance, search[i].steps});
     if (!is_approach && (is_met[i] || search[i].distance > 0 || goals[i].kind == Kind::Waypoint)) continue;
-    const reach::Run run = search.run_to(i, is_structural && !is_approach ? afterglow : 0);
+    const reach::Run run = search.run_to(i, errand.is_for_coverage ? afterglow : 0);
     Case& test = batch.tests.emplace_back(rig.record(run));
     test.name = "sequence/" + std::to_string(batch.tests.size());
     if (is_approach) test.covers.push_back("closest to breaking " + goals[i].what);
@@ -102,8 +103,8 @@ Batch make_sequences(const Anatomy& anatomy, const Errand& errand, std::uint64_t
                                                             : goals[i].kind == Kind::Required && !is_met[i];
     if (is_missed)
       batch.gaps.push_back(
-          {goals[i].what, is_impossible[i] ? "no step can do it" : "no run was found, and none is ruled out",
-           is_impossible[i]});
+          {goals[i].what, ruled_out.contains(i) ? ruled_out.at(i) : "no run was found, and none is ruled out",
+           ruled_out.contains(i)});
   }
   return batch;
 }

@@ -93,10 +93,13 @@ ir::Value UnitSolver::fit(ir::VarId id, ir::Value value) const {
   return model_[id].is_single ? static_cast<float>(value) : value;
 }
 
-ir::State UnitSolver::state_of(const Prober::Solution& solution) const {
-  ir::State state = solution.start;
-  for (const auto& [id, value] : solution.steps.front().draws) state[index(id)] = value;
-  for (const ir::VarId id : movable_) state[index(id)] = fit(id, state[index(id)]);
+ir::State UnitSolver::guess_from(const std::optional<Prober::Solution>& solution) const {
+  ir::State state = solution ? solution->start : model_.initial_state();
+  for (const auto& [id, value] : solution ? solution->steps.front().draws : reach::Settings{})
+    state[index(id)] = value;
+  for (const std::vector<ir::VarId>* variables : {&footprint_.read, &movable_}) {
+    for (const ir::VarId id : *variables) state[index(id)] = fit(id, state[index(id)]);
+  }
   return state;
 }
 
@@ -181,18 +184,21 @@ std::optional<UnitSolver::Point> UnitSolver::mend(const Wish& wish, ir::State st
 
 UnitSolver::Result UnitSolver::find(const Wish& wish) {
   const auto confirms = [&](const Prober::Solution& solution) {
-    return try_out(wish, state_of(solution)).is_perfect();
+    return try_out(wish, guess_from(solution)).is_perfect();
   };
   for (const Prober::Ending ending : {Prober::Ending::WithoutFault, Prober::Ending::Any}) {
     may_fault_ = ending == Prober::Ending::Any;
     Prober::Reply reply = prober(Flows::Still).find(wish, ending, confirms);
     if (reply.answer == Prober::Answer::Impossible && !rig_.anatomy().flows.empty())
       reply = prober(Flows::Free).find(wish, ending, confirms);
-    if (reply.answer == Prober::Answer::Impossible && may_fault_) return {.is_impossible = true};
+    if (reply.answer == Prober::Answer::Impossible && may_fault_) {
+      // Rounding may allow what exact reals do not.
+      std::optional<Point> point = footprint_.rounds ? mend(wish, guess_from(std::nullopt)) : std::nullopt;
+      const bool is_impossible = !point;
+      return {std::move(point), is_impossible};
+    }
     if (reply.answer == Prober::Answer::Impossible) continue;
-    ir::State guess = reply.solution ? state_of(*reply.solution) : model_.initial_state();
-    for (const ir::VarId id : footprint_.read) guess[index(id)] = fit(id, guess[index(id)]);
-    if (std::optional<Point> point = mend(wish, std::move(guess))) return {std::move(point)};
+    if (std::optional<Point> point = mend(wish, guess_from(reply.solution))) return {std::move(point)};
   }
   return {};
 }

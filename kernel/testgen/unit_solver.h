@@ -31,6 +31,7 @@ class UnitSolver {
     return try_out(wish, point.state).distance == 0;
   }
   Case record(const Point& point);
+  bool rounds() const { return footprint_.rounds; }
 
  private:
   struct Trial {
@@ -46,7 +47,7 @@ class UnitSolver {
 
   bool run(ir::StateView state);
   Trial try_out(const reach::Wish& wish, ir::StateView state, bool overrules = false);
-  ir::State state_of(const smt::Prober::Solution& solution) const;
+  ir::State guess_from(const std::optional<smt::Prober::Solution>& solution) const;
   std::optional<Point> mend(const reach::Wish& wish, ir::State state);
   bool descend(const reach::Wish& wish, ir::VarId id, ir::State& state, Trial& best);
   void shake(ir::State& state, const std::vector<ir::VarId>& variables, double share);

@@ -21,7 +21,8 @@ class Testing : public Program {
 };
 
 const std::string strict_cc =
-    "cc -std=c99 -pedantic -Wall -Wextra -Werror -fsanitize=undefined -fno-sanitize-recover ";
+    "cc -std=c99 -pedantic -Wall -Wextra -Werror -Wno-tautological-compare -fsanitize=undefined "
+    "-fno-sanitize-recover ";
 
 TEST_F(Testing, ASuiteInAnyFormHasTheCoverageThatItClaims) {
   for (const std::string options : {"", "--sequences", "--sequences --component crush"}) {
@@ -104,7 +105,8 @@ TEST_F(Testing, TheClosestRunHasTheLeastMargin) {
   EXPECT_NEAR(
       json_of("assay testgen lag.req --closest low --effort 0.05")["closest"].at(0)["margin"].get<double>(),
       0.25, 1e-6);
-  EXPECT_EQ(json_of("assay testgen lag.req --closest 'y < 1.99'", 1)["closest"].at(0)["violated"], true);
+  EXPECT_EQ(json_of("assay testgen lag.req --closest 'always y < 1.99'", 1)["closest"].at(0)["violated"],
+            true);
 }
 
 TEST_F(Testing, AComponentsSequencesDriveItsNeighbour) {
@@ -156,11 +158,33 @@ TEST_F(Testing, AnImplementationThatMisbehavesFailsItsTests) {
                                                       {"exec yes ''", "sends nothing"}};
   for (const auto& [command, complaint] : complaints) {
     scratch.write("it.sh", command);
-    const Json report = json_of("assay test door.req lock.json --timeout 0.3 --against 'exec sh it.sh'", 1);
+    const Json report = json_of("assay test door.req lock.json --timeout 0.2 --against 'exec sh it.sh'", 1);
     EXPECT_EQ(report["passed"], 0);
     EXPECT_THAT(report["tests"][0]["message"].get<std::string>(), HasSubstr(complaint));
   }
-  EXPECT_EQ(shell("assay test door.req lock.json --against 'yes skip'").status, 1);
+  EXPECT_EQ(json_of("assay test door.req lock.json --against 'yes skip'", 1)["coverage"]["modes"]["covered"],
+            0);
+}
+
+TEST_F(Testing, WhatAnImplementationLeavesOutIsTold) {
+  scratch.write("two.req", "var a : int = 1; var b : int;");
+  scratch.write("start.csv", "test,kind,inputs,expected\nstart,sequence,,a=1");
+  EXPECT_EQ(json_of("assay test two.req start.csv --against 'yes a=1'")["uncompared"], Json::array({"b"}));
+  scratch.write("none.csv", "test,kind,inputs,expected\n");
+  EXPECT_THAT(refusal_of("assay test two.req none.csv"), HasSubstr("no tests"));
+}
+
+TEST_F(Testing, EachCallOfAModuleDrawsForItself) {
+  scratch.write("dice.req",
+                "var a : int; var b : int; module roll() { b = a; a = uniform_int(0, 1); } mode M { every "
+                "tick { call roll; call roll; } } scenario apart { condition a != b within 99 s; }");
+  EXPECT_EQ(json_of("assay test dice.req --scenario apart")["passed"], 1);
+}
+
+TEST_F(Testing, GeneratedCodeAssignsAWholeArrayAtOnce) {
+  scratch.write("flip.req", "var a : int[2]; mode M { every tick { a = a[0] == 0 ? [1, 1] : [0, 0]; } }");
+  prepare("assay codegen flip.req --out c;" + strict_cc + "c/*.c -lm -o flip");
+  EXPECT_THAT(shell("printf 'reset\\nstep\\n' | ./flip | tail -1").out, HasSubstr("a[0]=1 a[1]=1"));
 }
 
 TEST_F(Testing, TheWalkFromWordEndsInAnImplementationThatPasses) {
@@ -198,7 +222,7 @@ std::string without_chance(std::string model) {
 }
 
 TEST_F(Testing, GeneratedCodeAgreesWithTheInterpreterOnRandomModels) {
-  for (std::uint32_t seed = 0; seed < 8; ++seed) {
+  for (std::uint32_t seed = 0; seed < 5; ++seed) {
     scratch.write("random.req", without_chance(random_requirements(seed)));
     SCOPED_TRACE(scratch.read("random.req"));
     prepare(

@@ -98,6 +98,7 @@ class Drawing {
     const ir::VarId drawn = place_.workspace().add_scratch(type, range);
     if (Survey* survey = place_.workspace().survey; survey != nullptr && !place_.owner_name.empty())
       survey->christen(drawn, place_.owner_name, span_.source ? "draw" : "choice");
+    if (place_.reliance != nullptr && place_.workspace().survey != nullptr) place_.reliance->on_call = true;
     block_.push_back({ir::Draw{drawn, distribution, parameter}});
     return place_.model().read(drawn);
   }

@@ -25,10 +25,6 @@ bool is_junction(const Expression& written) {
   return op == "&&" || op == "||" || op == "->" || (op == "!" && is_junction(written.operands.front()));
 }
 
-bool is_probed(const Place& place) {
-  return place.workspace().survey != nullptr && place.owner && place.ahead() != nullptr;
-}
-
 struct Conditions {
   std::vector<std::string> texts;
   std::vector<ExprId> values;
@@ -63,15 +59,19 @@ ExprId probe(const Expression& written, DecisionKind kind, const Place& place, b
   ir::ExprPool& pool = place.pool();
   Conditions conditions;
   auto [junction, outcome] = conditions.gather(written, place);
-  // A function may never look at an argument, so evaluating that ahead must not add a fault.
-  if (place.is_argument && pool[outcome].range.may_fail) return outcome;
+  const bool steers = place.probing == Probing::Steering;
+  ExprId is_due = place.is_evaluated.value_or(pool.boolean(true));
+  if (!steers) {  // The probe must add no fault.
+    ir::Definedness definedness(pool);
+    is_due = pool.both(pool.both(definedness.of(is_due), is_due), definedness.of(outcome));
+  }
 
   const ir::VarId verdict = place.workspace().add_scratch(ir::Type::Bool, {0, 1});
   const ir::SiteId site = survey.anatomy().add_site();
   const ir::Block block{{ir::Assignment{verdict, outcome, written.span}},
                         {ir::Probe{site, conditions.values}}};
   std::ranges::copy(
-      place.is_evaluated ? ir::Block{{ir::If{*place.is_evaluated, block, {}, written.span}}} : block,
+      pool.constant_value(is_due) == 1 ? block : ir::Block{{ir::If{is_due, block, {}, written.span}}},
       std::back_inserter(*place.ahead()));
 
   Anatomy::Decision& decision = survey.decision_at(*place.owner, written.span);
@@ -81,10 +81,15 @@ ExprId probe(const Expression& written, DecisionKind kind, const Place& place, b
   decision.has_else = has_else;
   decision.has_switch = has_switch(written, place);
   decision.evaluations.push_back({site, std::move(conditions.values), outcome, verdict});
-  return pool.constant_value(outcome) ? outcome : place.model().read(verdict);
+  return !steers || pool.constant_value(outcome) ? outcome : place.model().read(verdict);
 }
 
 }  // namespace
+
+bool is_probed(const Place& place) {
+  return place.workspace().survey != nullptr && place.owner && place.ahead() != nullptr &&
+         place.probing != Probing::Off;
+}
 
 bool has_switch(const Expression& written, const Place& place) {
   if (is_junction(written) || operator_of(written) == "!")

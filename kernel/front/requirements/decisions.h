@@ -6,6 +6,8 @@ namespace assay::requirements {
 
 using DecisionKind = front::Anatomy::Decision::Kind;
 
+bool is_probed(const Place& place);
+
 /// As `lower_condition`. Under a survey it also notes the decision, and puts a probe ahead of the statement.
 ir::ExprId lower_decision(const ast::Expression& written, DecisionKind kind, const Place& place,
                           bool has_else = false);

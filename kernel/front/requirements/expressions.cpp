@@ -106,6 +106,7 @@ Term lower_name(const Span& name, const Place& place) {
       [&](const Label& label) {
         Place inside = place.forbidding_draws("in a label");
         inside.scope = label.owner;
+        inside.probes = place.ahead();
         inside.locals = nullptr;
         return lower(label.syntax->body, inside);
       },
@@ -160,7 +161,9 @@ Term lower_junction(const Expression& chain, Place place) {
 
 Term lower_chain(const Expression& chain, const Place& place) {
   const std::string_view op = chain.marks.front().text();
-  if (op == "&&" || op == "||" || op == "->") return lower_junction(chain, place);
+  if (op == "&&" || op == "||" || op == "->")
+    return is_probed(place) ? Term{bool_type, {lower_decision(chain, DecisionKind::Value, place)}}
+                            : lower_junction(chain, place);
   Term result = lower(chain.operands.front(), place);
   for (std::size_t i = 0; i < chain.marks.size(); ++i)
     result = apply_infix(place.pool(), chain.marks[i].text(), result, lower(chain.operands[i + 1], place));
@@ -201,7 +204,8 @@ Term lower_node(const Expression& expression, const Place& place) {
     case Kind::List: {
       std::vector<Term> elements;
       elements.reserve(expression.operands.size());
-      for (const Expression& operand : expression.operands) elements.push_back(lower(operand, place));
+      for (const Expression& operand : expression.operands)
+        elements.push_back(lower(operand, place.probing_at_most(Probing::Watching)));
       return make_array(place.pool(), elements, expression.span);
     }
     case Kind::Temporal:
@@ -226,6 +230,12 @@ Place Place::only_if(ExprId condition) const {
   Place place = *this;
   if (ahead() != nullptr)
     place.is_evaluated = is_evaluated ? pool().both(*is_evaluated, condition) : condition;
+  return place;
+}
+
+Place Place::probing_at_most(Probing most) const {
+  Place place = *this;
+  place.probing = std::max(probing, most);
   return place;
 }
 

@@ -18,12 +18,20 @@ struct Local {
 struct Reliance {
   bool on_mode = false;
   bool on_period = false;
+  bool on_call = false;  ///< Under a survey, each call has draws of its own.
 };
 
 /// Where flows are evaluated on the way through a tick.
 struct Stage {
   std::map<ir::VarId, ir::ExprId> values;
   ir::ExprId share_of_tick;
+};
+
+/// What a survey does with a decision.
+enum class Probing : std::uint8_t {
+  Steering,  ///< It is evaluated ahead of the statement, which goes by that verdict.
+  Watching,  ///< The statement evaluates it for itself, since it may skip it or remember it.
+  Off,
 };
 
 /// Where an expression stands, which decides what it may say and what that means.
@@ -51,7 +59,8 @@ struct Place {
   std::optional<front::Anatomy::Owner> owner;
   std::string_view owner_name;
   ir::Block* probes = nullptr;  ///< Where they go if nothing can be drawn.
-  bool is_switched_off = false, is_recalled = false, is_argument = false;
+  Probing probing = Probing::Steering;
+  bool is_switched_off = false, is_recalled = false;
 
   Workspace& workspace() const { return scope->workspace(); }
   ir::Model& model() const { return scope->model(); }
@@ -62,6 +71,7 @@ struct Place {
   Place forbidding_draws(std::string_view where) const;
   /// In an operand that is evaluated only on that condition.
   Place only_if(ir::ExprId condition) const;
+  Place probing_at_most(Probing most) const;
   /// The block for what must run before the statement.
   ir::Block* ahead() const { return draws != nullptr ? draws : probes; }
 };

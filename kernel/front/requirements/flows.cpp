@@ -174,7 +174,10 @@ class FlowLowering {
           {ir::If{has_value(model_, q.slope, 0), {}, {{ir::Draw{q.value, ir::Distribution::Normal}}}}});
     }
     flow.still.push_back({ir::Call{slopes}});
-    flow.free = flow.free + ir::Block{{ir::Call{slopes}}} + moves;
+    // Each of the four stages may be at any point and time, and whatever has a slope there may go anywhere.
+    const ir::Block stage =
+        flow.free + ir::Block{{ir::Draw{half_steps_, ir::Distribution::Normal}}, {ir::Call{slopes}}} + moves;
+    flow.free = stage + stage + stage + stage;
     return flow;
   }
 

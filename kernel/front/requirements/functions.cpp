@@ -181,9 +181,7 @@ Term lower_call(const Expression& call, const Place& place) {
   const std::string_view name = call.marks.front().text();
   if (const auto [function, home] = place.scope->find_function(name); function != nullptr) {
     count_arguments(call, function->parameters.size(), function->parameters.size());
-    Place in_arguments = place;
-    in_arguments.is_argument = true;
-    return expand(*function, *home, arguments_of(call, in_arguments), place);
+    return expand(*function, *home, arguments_of(call, place.probing_at_most(Probing::Watching)), place);
   }
   const auto found = built_ins().find(name);
   if (found == built_ins().end()) {

@@ -18,9 +18,9 @@ constexpr double max_operations = 1e8;
 /// The top level's open constants need no value unless something uses them.
 void check_constants(Scope& scope) {
   for (const ast::Constant& written : scope.syntax().constants) {
-    if (written.value || scope.parent() != nullptr)
-      scope.workspace().errors.attempt(
-          [&] { value_of(std::get<Constant>(*scope.find(written.name.text()))); });
+    auto* constant = std::get_if<Constant>(scope.find(written.name.text()));  // Unless its name is taken.
+    if (constant != nullptr && (written.value || scope.parent() != nullptr))
+      scope.workspace().errors.attempt([&] { value_of(*constant); });
   }
 }
 

@@ -86,7 +86,9 @@ class ChartLowering {
     is_outside ? place_.scope->for_each_instance(gather) : gather(*to);
     for (const Store* end : ends) {
       if (!is_outside && end->kind() != Kind::InPort) continue;
-      for (const Store* source = end; source != nullptr; source = is_outside ? nullptr : origin_of(source)) {
+      std::set<const Store*> passed;  // Connections that are in error may go round.
+      for (const Store* source = end; source != nullptr && passed.insert(source).second;
+           source = is_outside ? nullptr : origin_of(source)) {
         const bool is_input =
             source->kind() == Kind::Input || (source->kind() == Kind::InPort && source->owner->is_isolated());
         if (from == nullptr ? !is_input : source->kind() != Kind::OutPort || source->owner != from) continue;

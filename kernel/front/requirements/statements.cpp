@@ -141,7 +141,8 @@ void StatementLowering::lower_statement(const Statement& statement, const Place&
       if (survey_ != nullptr) survey_->note_call(scope_.module(statement.name), statement.name, place);
       return;
     case Kind::Assert: {
-      const ExprId condition = lower_condition(statement.expressions.front(), place);
+      const ExprId condition =
+          lower_condition(statement.expressions.front(), place.probing_at_most(Probing::Off));
       out.push_back({ir::Check{condition, "this assertion does not hold", {}, statement.span}});
       return;
     }
@@ -169,7 +170,15 @@ Local StatementLowering::lower_let(const Statement& let, const Place& place) {
 void StatementLowering::lower_assignment(const Statement& assignment, const Place& place) {
   ir::ExprPool& pool = model_.expressions;
   const Slice target = target_of(assignment.expressions.front(), place);
-  Term value = lower_value(assignment.expressions.back(), place);
+  Term value;
+  if (!scope_.workspace().errors.attempt(
+          [&] { value = lower_value(assignment.expressions.back(), place); })) {
+    if (survey_ == nullptr) return;
+    const ir::Variable like = model_[target.array.first];
+    value = {
+        target.type.scalar(),
+        {model_.read(model_.add(helper_variable(ir::Role::Hidden, like.type, like.range)))}};  // Anything.
+  }
   if (survey_ != nullptr) {
     if (assignment.name.text() != "=")
       survey_->note_target(Access::Read, assignment.expressions.front(), place);
@@ -222,7 +231,7 @@ ir::ProcedureId StatementLowering::procedure_of(const ast::Module& module, const
                                                 const Place& place) {
   std::vector<Version>& versions = versions_[&module];
   auto version = std::ranges::find_if(versions, [&](const Version& v) {
-    return (!v.reliance.on_mode || v.mode == place.mode) &&
+    return !v.reliance.on_call && (!v.reliance.on_mode || v.mode == place.mode) &&
            (!v.reliance.on_period || v.period == place.period);
   });
   if (version == versions.end()) {
@@ -237,6 +246,7 @@ ir::ProcedureId StatementLowering::procedure_of(const ast::Module& module, const
   if (place.reliance != nullptr) {
     place.reliance->on_mode = place.reliance->on_mode || version->reliance.on_mode;
     place.reliance->on_period = place.reliance->on_period || version->reliance.on_period;
+    place.reliance->on_call = place.reliance->on_call || version->reliance.on_call;
   }
   return version->procedure;
 }

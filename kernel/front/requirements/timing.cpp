@@ -97,6 +97,9 @@ Term lower_recorded(const Expression& call, const Place& place) {
   recorded.stage = nullptr;
   recorded.destination = nullptr;
   recorded.is_recalled = call.marks.front().text() == "last";
+  if (!recorded.is_recalled && place.stage == nullptr && place.destination == nullptr)
+    recorded.probes = place.ahead();
+  recorded.probing = std::max(place.probing, Probing::Watching);
   Term term = lower(call.operands.front(), recorded);
   const std::vector<ir::VarId> read = place.pool().variables_read(term.values);
   if (!place.is_trial &&

@@ -192,8 +192,9 @@ class TransitionLowering {
     while (!outer->contains(source)) outer = outer->parent;
     const std::vector<Mode*> entered = modes_entered(*outer, *target);
 
-    If guarded{pool_.boolean(true), switch_modes(source, *outer, entered), {}, transition.span};
+    If guarded{pool_.boolean(true), {}, {}, transition.span};
     watch(&Anatomy::Transition::fired, transition, guarded.condition, guarded.then);
+    guarded.then = guarded.then + switch_modes(source, *outer, entered);
     for (Mode* mode : entered) {
       Place entering = place_in(*mode, nullptr).forbidding_draws("in a guard");
       entering.destination = entered.back();
@@ -204,6 +205,7 @@ class TransitionLowering {
       }
     }
     const bool may_fail = pool_.constant_value(guarded.condition) != 1;
+    if (survey_ != nullptr) survey_->anatomy().transitions[places_.at(&transition)].is_guarded = may_fail;
     Block block;
     for (const VarId id : may_fail ? state_written_by(action) : std::set<VarId>{}) {
       workspace_.count_statements(2, transition.span);

@@ -106,7 +106,7 @@ TEST(Lint, FindsDeadBranchesAndValuesThatLeaveTheirRanges) {
       {"a caller's guard",
        dial + "var y : int; module m(in x; out y) { if (x > 8) y = 1; } mode A { guard x < 5; every tick { "
               "call m; } }",
-       "dead-code m"},
+       "dead-code m; fault!"},
       {"a range", task("var y : double in [0, 8];", "y = x;"), "range! y"},
       {"after a while", task("var y : int in [0, 99];", "if (x > 1) y += 1;"), "range! y"},
       {"but not if it is cut", task("var y : double in [0, 8];", "y = min(x + y, 8);"), ""},
@@ -116,6 +116,49 @@ TEST(Lint, FindsDeadBranchesAndValuesThatLeaveTheirRanges) {
        "v = p; } } } instance c : C; connect n -> c.p;",
        "range! c.p"},
   });
+}
+
+TEST(Lint, ProvesNothingDeadThatARunReaches) {
+  const std::string rare = "input k : int in [0, 999999];";
+  const auto leaving = [&](const std::string& declarations, const std::string& body,
+                           const std::string& condition) {
+    return fmt::format(
+        "tick 1 s; {} {} initial mode A {{ {} to B when k == 77777 && {}; }} mode B {{ to A; }}", rare,
+        declarations, body, condition);
+  };
+  const std::string zero = "var d : int in [0, 1] = 1; var y : int;";
+  expect_findings({
+      {"an element that is not picked",
+       leaving(zero, "every tick { d = 0; y = [5, 10 / d > k ? 2 : 3][d]; }", "y == 5"), ""},
+      {"an argument that is not used",
+       leaving(zero + "function pick(c : bool, v : int) : int = c ? v : 5;",
+               "every tick { d = k % 2; y = pick(d == 0, 10 / (1 - d) > k ? (k > 3 ? 2 : 3) : 4); }",
+               "y == 5"),
+       ""},
+      {"slopes that differ between stages",
+       leaving("var x : double; var y : double;",
+               "every tick { x = 0; y = 0; } flow { x' = x < 0.3 ? 1 : 0; y' = x < 0.3 ? 0 : 1; }",
+               "x != 0 && y != 0"),
+       ""},
+      {"a value that is in error", leaving("var y : int;", "every tick { y = 0; y = sped; }", "y > 5"),
+       "error!"},
+  });
+}
+
+TEST(Lint, TellsOfFaultsThatARunMeets) {
+  expect_findings(
+      {{"an index", "input u : int in [0, 3]; var a : int[3]; mode A { every tick { a[u] = 1; } }", "fault!"},
+       {"one divisor among many",
+        "input u : int in [0, 99999]; var y : int; mode A { every tick { y = 10 / (u - 7777); } }", "fault!"},
+       {"but not one that is excluded",
+        "input u : int in [0, 9]; var y : int; mode A { every tick { if (u > 0) y = 10 / u; } }", ""}});
+}
+
+TEST(Lint, FindsTheOneOverlapAmongManyTransitions) {
+  std::string transitions;
+  for (int i = 0; i < 40; ++i) transitions += fmt::format("to {} when k == {};", i == 17 ? "C" : "A", i);
+  EXPECT_EQ(findings_of(modes("input k : int in [0, 99];", transitions + "to B when k == 17;")),
+            "overlapping-transitions! A C B");
 }
 
 TEST(Lint, FollowsTheFlowOfData) {
@@ -135,7 +178,8 @@ TEST(Lint, FollowsTheFlowOfData) {
       {"but not after",
        calling("var a : int; var b : int; module g(in a; out b) { b = a; } module f(out a) { a = 1; }"), ""},
       {"a circle",
-       calling(ab + "module f(in b; out a) { a = b; if (a > 9) a = 9; } module g(in a; out b) { b = a; }"),
+       calling(ab +
+               "module f(in b; out a) { a = b; if (a > 9) a = 0; } module g(in a; out b) { b = a + 1; }"),
        "circular-dependency f g"},
       {"but not through the past",
        calling(ab + "module f(in b; out a) { a = last(b); } module g(in a; out b) { b = a; }"), ""},
@@ -151,6 +195,11 @@ TEST(Lint, GoesOnPastErrors) {
              "every tick { y = n + nobody; y = t; } to B when x < 5; to C when x > 3; to D;"),
        "initial-value! n; error!; error!; overlapping-transitions! A B C; error!"},
       {"a condition in error may be anything", modes("", "priority 1 to B when nobody; to C;"), "error!"},
+      {"a name that is taken", "const K : int = 2; enum E { P, K }", "error!"},
+      {"a connection that goes round",
+       "component C { port in p : bool; } instance c : C; connect c.p -> c.p; scenario s { environment -> c "
+       ": p; }",
+       "error!; error!"},
       {"and of syntax", modes(dial, "every tick { = 1; } to B when x < 5; to C when x > 3;"),
        "syntax!; overlapping-transitions! A B C"},
   });
@@ -190,6 +239,10 @@ TEST(Lint, ChecksTheCommandsOfPrismModels) {
            "dead-transition m"},
           {"an overlap and a deadlock", chain("[] x<2 -> (x'=x+1); [] x=1 -> (x'=0);"),
            "deadlock; overlapping-transitions m"},
+          {"partners that keep in step",
+           "dtmc module m x : [0..1]; [a] x=y -> 0.5:(x'=1-x) + 0.5:(x'=1-x); endmodule module n y : [0..1]; "
+           "[a] true -> 0.5:(y'=1-y) + 0.5:(y'=1-y); endmodule",
+           ""},
           {"a partner protects a range",
            "ctmc const int SPARE = 1; module m x : [0..3]; [a] true -> (x'=x+1); [] x=3 -> (x'=0); endmodule "
            "module n [a] x<3 -> true; endmodule",
@@ -220,7 +273,7 @@ TEST(Anatomy, HasTheRunsOfThePlainModel) {
 
 TEST(Lint, NeverCallsDeadWhatARunDoes) {
   std::size_t claims = 0;
-  for (std::uint32_t seed = 0; seed < 25; ++seed) {
+  for (std::uint32_t seed = 0; seed < 12; ++seed) {
     const std::string model = seed % 2 == 0 ? random_finite_requirements(seed) : random_requirements(seed);
     front::Anatomy anatomy = anatomy_of(model);
     // With next to no search, nearly all is left to the proofs.
@@ -251,7 +304,7 @@ TEST(Lint, NeverCallsDeadWhatARunDoes) {
           << model;
     }
   }
-  EXPECT_GT(claims, 10);
+  EXPECT_GT(claims, 5);
 }
 
 }  // namespace

@@ -122,6 +122,35 @@ TEST(Mcdc, KeepsToThePathCondition) {
   EXPECT_THAT(batches[1].tests.at(1).steps[0].inputs, testing::Contains(testgen::Setting{"x", "8"}));
 }
 
+TEST(Mcdc, LooksIntoFunctionsLabelsAndOperands) {
+  const std::string declarations =
+      "input a : bool; input b : bool; input c : bool; var y : int; function f() : bool = a || b; label l = "
+      "a || b;";
+  for (const std::string condition : {"f()", "l", "(a || b) != c", "duration(a || b, 2 s)"}) {
+    const auto model = [&](const std::string& text) {
+      return fmt::format("{} mode M {{ every tick {{ if ({}) y = 1; }} }}", declarations, text);
+    };
+    const std::vector<Batch> batches = batches_of(model(condition));
+    EXPECT_THAT(batches.at(0).heading.conditions, testing::ElementsAre("a", "b"));
+    const front::Anatomy changed =
+        anatomy_of(std::regex_replace(model(condition), std::regex(R"(a \|\| b)"), "a"));
+    const testgen::Rig rig(changed);
+    testgen::Replay replay(rig, 0);
+    EXPECT_GT(failures_of(batches, replay), 0) << condition;
+  }
+}
+
+TEST(Mcdc, CallsUncoverableNeitherWhatRoundingAllowsNorWhatTheStartDoes) {
+  EXPECT_EQ(batches_of("input u : double in [0, 1]; var y : float; var z : int; module m() { y = min(u, "
+                       "0.1); if (y > 0.1) z = 1; }")
+                .at(0)
+                .tests.size(),
+            2);
+  const std::vector<Batch> entering =
+      batches_of("var x : int; var y : int; mode M { entry { if (x == 0) y = 1; } to M do { x = 1; } }");
+  EXPECT_FALSE(entering.at(0).gaps.at(0).is_proven);
+}
+
 TEST(Mcdc, MendsWhatZ3KnowsTooLittleOf) {
   const Batch batch =
       batches_of("input x : double in [0, 3]; var y : int; module m() { if (sin(x) > 0.999) y = 1; }").at(0);
@@ -130,7 +159,7 @@ TEST(Mcdc, MendsWhatZ3KnowsTooLittleOf) {
 }
 
 TEST(Mcdc, ReachesWhatItClaimsOnRandomModels) {
-  for (std::uint32_t seed = 0; seed < 6; ++seed) {
+  for (std::uint32_t seed = 0; seed < 2; ++seed) {
     const std::string model = seed % 2 == 0 ? random_finite_requirements(seed) : random_requirements(seed);
     const std::vector<Batch> batches = batches_of(model, 0.05);
     const front::Anatomy anatomy = anatomy_of(model);

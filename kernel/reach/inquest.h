@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "kernel/review/lint.h"
+#include "kernel/reach/search.h"
 
-namespace assay::review {
+namespace assay::reach {
 
 /// Settles whether things can happen in a model, by the cheapest means that will: a short search for runs, Z3
 /// on one step from any state, all runs of a small model, and a longer search.
@@ -21,20 +21,22 @@ class Inquest {
   };
 
   struct Question {
-    reach::Wish wish;
+    Wish wish;
     std::optional<std::size_t> module;  ///< Whose code it is about.
     bool is_hazard = false;             ///< The finding is that it can happen.
     std::optional<ir::SiteId>
         gate;  ///< Where a run must come for its failing the wish to count. By default, to the wish.
 
     Answer answer = Answer::Moot;
-    reach::Settings witness;
+    Settings witness;
     std::uint32_t steps = 0;  ///< Of the run.
+    bool rests_on_reals = false;
 
     bool is_impossible() const { return answer == Answer::Impossible; }
     bool is_possible() const { return answer > Answer::Undecided; }
     /// "a run gets there in 3 steps", or how far it is from being that sure.
     std::string evidence() const;
+    const char* caveat() const { return rests_on_reals ? with_exact_reals : ""; }
   };
 
   Inquest(const Anatomy& anatomy, const smt::Patience& patience) : anatomy_(anatomy), patience_(patience) {}
@@ -42,6 +44,8 @@ class Inquest {
   /// The answer appears in it.
   const Question* ask(Question question) { return &questions_.emplace_back(std::move(question)); }
   void settle();
+  /// Those that its searches have run into.
+  const Faults& faults() const { return faults_; }
   /// Only by Z3.
   void settle_by_solver() {
     consult_solver(select([](const Question& q) { return q.answer != Answer::Seen; }));
@@ -54,16 +58,14 @@ class Inquest {
   void search(const Questions& questions, double operations, std::uint32_t depth);
   void consult_solver(const Questions& questions);
   void consult_on_ticks(const Questions& questions, const std::vector<ir::Range>& ranges);
-  void consult(const Questions& questions, const ir::Block& code, const reach::Footprint& footprint,
+  void consult(const Questions& questions, const ir::Block& code, const Footprint& footprint,
                const std::vector<ir::Range>& ranges);
   void count_all_runs(const Questions& questions);
 
   const Anatomy& anatomy_;
   smt::Patience patience_;
   std::deque<Question> questions_;
+  Faults faults_;
 };
 
-/// That Z3 has run out of budget on whether that is so.
-Finding undecided(std::vector<std::string> subjects, const Span& span, const std::string& whether);
-
-}  // namespace assay::review
+}  // namespace assay::reach

@@ -1,4 +1,4 @@
-#include "kernel/review/inquest.h"
+#include "kernel/reach/inquest.h"
 
 #include <fmt/core.h>
 
@@ -7,13 +7,10 @@
 #include "kernel/reach/census.h"
 #include "kernel/reach/distance.h"
 #include "kernel/reach/held_ranges.h"
-#include "kernel/reach/search.h"
 
-namespace assay::review {
+namespace assay::reach {
 namespace {
 
-using reach::call_of;
-using reach::Footprint;
 using smt::Prober;
 using Answer = Inquest::Answer;
 
@@ -44,15 +41,6 @@ std::string Inquest::Question::evidence() const {
                                     : "so it seems to Z3, which does not round";
 }
 
-Finding undecided(std::vector<std::string> subjects, const Span& span, const std::string& whether) {
-  return {"undecided",
-          warning,
-          std::move(subjects),
-          span,
-          "it is undecided whether " + whether,
-          "--effort gives Z3 more time"};
-}
-
 Inquest::Questions Inquest::select(const std::function<bool(const Question&)>& test) {
   Questions selected;
   for (Question& question : questions_) {
@@ -73,15 +61,15 @@ void Inquest::settle() {
 }
 
 void Inquest::search(const Questions& questions, double operations, std::uint32_t depth) {
-  if (questions.empty()) return;
-  std::vector<reach::Target> targets(questions.size());
-  std::ranges::transform(questions, targets.begin(),
-                         [](const Question* q) { return reach::Target{q->wish, true}; });
+  if (questions.empty() && depth > 0) return;
+  std::vector<Target> targets(questions.size());
+  std::ranges::transform(questions, targets.begin(), [](const Question* q) { return Target{q->wish, true}; });
   const ir::Script& script = *anatomy_.model.script;
-  reach::Search search(anatomy_, {call_of(script.start), call_of(script.step)}, std::move(targets), depth,
-                       patience_);
+  Search search(anatomy_, {call_of(script.start), call_of(script.step)}, std::move(targets), depth,
+                patience_);
   search.explore(operations * patience_.effort);
   search.solve(depth);
+  for (const Faults::Fault& fault : search.faults().all()) faults_.add(fault);
   for (std::size_t i = 0; i < questions.size(); ++i) {
     if (search[i].distance > 0) continue;
     questions[i]->answer = Answer::Seen;
@@ -92,12 +80,12 @@ void Inquest::search(const Questions& questions, double operations, std::uint32_
 
 void Inquest::consult_solver(const Questions& questions) {
   const ir::Model& model = anatomy_.model;
-  const std::vector<ir::Range> declared = reach::declared_ranges(model);
+  const std::vector<ir::Range> declared = declared_ranges(model);
   // Code that is left out may write anything.
-  const std::vector<ir::Range> held = anatomy_.errors.empty() ? reach::held_ranges(model) : declared;
+  const std::vector<ir::Range> held = anatomy_.errors.empty() ? held_ranges(model) : declared;
   const ir::Block start = call_of(model.script->start);
   const Footprint all(anatomy_, start + call_of(model.script->step));
-  const bool is_large = reach::cost_of(model, call_of(model.script->step)) > largest_context;
+  const bool is_large = cost_of(model, call_of(model.script->step)) > largest_context;
 
   std::map<std::size_t, Questions> by_module;
   Questions in_context;
@@ -143,11 +131,11 @@ void Inquest::consult_on_ticks(const Questions& questions, const std::vector<ir:
 void Inquest::consult(const Questions& questions, const ir::Block& code, const Footprint& footprint,
                       const std::vector<ir::Range>& ranges) {
   std::optional<Prober> prober;
-  std::optional<reach::Bench> bench;
+  std::optional<Bench> bench;
   for (Question* question : questions) {
     if (question->answer >= Answer::Possible || !is_in(*question, footprint)) continue;
     if (!prober) {
-      prober.emplace(anatomy_.model, premises_of(anatomy_, footprint, ranges, reach::Flows::Free), patience_)
+      prober.emplace(anatomy_.model, premises_of(anatomy_, footprint, ranges, Flows::Free), patience_)
           .append(code);
       bench.emplace(anatomy_.model);
     }
@@ -162,6 +150,7 @@ void Inquest::consult(const Questions& questions, const ir::Block& code, const F
         question->witness.emplace_back(id, (*bench)[id]);
     }
     question->answer = std::max(question->answer, answer);
+    question->rests_on_reals = question->rests_on_reals || footprint.rounds;
   }
 }
 
@@ -170,16 +159,21 @@ void Inquest::count_all_runs(const Questions& questions) {
   if (questions.empty() || !anatomy_.errors.empty()) return;
   const ir::Model& model = anatomy_.model;
   std::vector<std::vector<std::pair<Question*, ir::ExprId>>> sought(anatomy_.site_count);
+  const double step_cost = cost_of(model, call_of(model.script->step));
+  double watching_cost = 0;
   for (Question* question : questions) {
-    for (const auto& [site, condition] : question->wish)
+    for (const auto& [site, condition] : question->wish) {
       sought[index(site)].emplace_back(question, condition);
+      watching_cost += model.expressions[condition].size;
+    }
   }
   std::vector<bool> is_passed(anatomy_.site_count);
-  const bool is_complete = reach::take_census(
-      anatomy_, census * patience_.effort, [&](ir::SiteId site, ir::StateView state, std::uint32_t steps) {
+  const bool is_complete = take_census(
+      anatomy_, census * patience_.effort * step_cost / (step_cost + watching_cost), faults_,
+      [&](ir::SiteId site, ir::StateView state, std::uint32_t steps) {
         is_passed[index(site)] = true;
         for (const auto& [question, condition] : sought[index(site)]) {
-          if (question->answer == Answer::Seen || reach::distance_to(model.expressions, condition, state) > 0)
+          if (question->answer == Answer::Seen || distance_to(model.expressions, condition, state) > 0)
             continue;
           question->answer = Answer::Seen;
           question->steps = steps;
@@ -201,4 +195,4 @@ void Inquest::count_all_runs(const Questions& questions) {
   }
 }
 
-}  // namespace assay::review
+}  // namespace assay::reach
