@@ -11,7 +11,7 @@ namespace {
 constexpr double steps_per_second = 3e6;  // In Z3's own count, which is the same on any machine.
 constexpr double steps_to_begin = 5e4, steps_per_question = 2e3;  // What it leaves uncounted.
 /// Z3 does not count all that it does with polynomials, so a clock stands behind the count.
-constexpr double milliseconds_per_effort = 20'000;
+constexpr double milliseconds_per_effort = 5000;
 constexpr std::uint64_t most_memory = std::uint64_t{4} << 30U;
 
 const std::atomic<bool> never_cancelled{false};
@@ -32,9 +32,10 @@ class Prober::Encoding {
         context_(session_.context()),
         solver_(
             session_.make_light_solver(limited(patience.effort * steps_per_second),
-                                       limited(std::max(patience.effort, 1.0) * milliseconds_per_effort))),
+                                       limited(std::max(patience.effort, 0.2) * milliseconds_per_effort))),
         reach_(session_.fresh(context_.int_sort())),
-        facts_(context_) {
+        facts_(context_),
+        effort_(patience.effort) {
     std::map<std::pair<ir::Type, ir::Value>, z3::expr> numbers;
     for (std::size_t i = 0; i < premises.ranges.size(); ++i) {
       const ir::Range& range = premises.ranges[i];
@@ -77,7 +78,7 @@ class Prober::Encoding {
   Reply find(const Wish& wish, Ending ending, const Confirmation& confirms) {
     Reply reply{Answer::Undecided};
     if (is_given_up_) return reply;
-    ++questions_;
+    uncounted_ += steps_per_question;
     try {
       const std::vector<Chance> chances = chances_of(wish, ending);
       z3::expr query = context_.bool_val(false);
@@ -92,6 +93,7 @@ class Prober::Encoding {
       }
       return {Answer::Impossible};
     } catch (const GivenUp&) {
+      uncounted_ += effort_ * steps_per_second;
       return reply;
     } catch (const z3::exception&) {
       return reply;
@@ -100,7 +102,7 @@ class Prober::Encoding {
 
   double spent() const {
     const z3::stats counts = solver_.statistics();
-    double steps = steps_to_begin + steps_per_question * questions_;
+    double steps = steps_to_begin + uncounted_;
     for (unsigned i = 0; i < counts.size(); ++i) {
       if (counts.key(i) == "rlimit count")
         steps += counts.is_uint(i) ? counts.uint_value(i) : counts.double_value(i);
@@ -198,7 +200,7 @@ class Prober::Encoding {
   std::map<ir::SiteId, std::vector<Pass>> passes_;
   std::map<unsigned, z3::expr> told_;
   bool is_given_up_ = false;
-  double questions_ = 0;
+  double effort_, uncounted_ = 0;
 };
 
 Prober::Prober(const ir::Model& model, Premises premises, const Patience& patience)

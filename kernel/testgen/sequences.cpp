@@ -12,6 +12,7 @@ using Kind = Goal::Kind;
 using reach::Search;
 
 constexpr double operations_per_round = 4e8;
+constexpr double effort_to_rule_out = 0.03;
 constexpr int most_rounds = 4;
 /// Ticks after the last goal of a run, for what it has done to show at the ports.
 constexpr std::uint32_t afterglow = 3;
@@ -25,7 +26,7 @@ std::vector<reach::Target> targets_of(const Errand& errand) {
 /// The goals that no step from any state can meet, with the reasons. The search is spared those.
 std::map<std::size_t, std::string> rule_out(const Anatomy& anatomy, const Errand& errand, Search& search,
                                             const smt::Patience& patience) {
-  reach::Inquest inquest(anatomy, patience);
+  reach::Inquest inquest(anatomy, {patience.effort * effort_to_rule_out, patience.cancelled});
   std::map<std::size_t, const reach::Inquest::Question*> questions;
   std::map<std::size_t, std::string> reasons;
   for (std::size_t i = 0; i < errand.goals.size(); ++i) {
