@@ -33,7 +33,8 @@ endfunction()
 
 # From the bottom layer to the top; docs/architecture.md says what each is for.
 foreach(folder kernel/base kernel/parallel proto kernel/syntax kernel/ir kernel/logic kernel/front
-    kernel/front/prism kernel/front/requirements kernel/front/word kernel/languages kernel/stats kernel/sim
+    kernel/front/prism kernel/front/requirements kernel/front/word kernel/front/jani
+    kernel/languages kernel/stats kernel/sim
     kernel/trace kernel/jit kernel/explore kernel/smt kernel/reach kernel/review kernel/testgen kernel/codegen
     kernel/verify kernel/argument kernel/tesl kernel/jobs storage worker coordinator cluster cli)
   add_subdirectory(${folder})

@@ -27,7 +27,8 @@ constexpr const char* overview = R"(Examples:
 Exit status: 0 done; 1 a violation, a fault, a finding, a failed test or an argument that is not valid;
 2 bad input, or an error in the model; 3 stopped early or over budget, and resumable; 4 the machine failed.)";
 
-constexpr const char* either_language = "A .req or .docx model, or a DTMC or CTMC in the PRISM language";
+constexpr const char* either_language =
+    "A .req or .docx model, or a DTMC or CTMC in the PRISM language or JANI";
 
 // Numbers stay text here: CLI11 would read -1 as 2^64 - 1 and 010 as 8, and refuse 1e6.
 CLI::Option* add(CLI::App& app, const std::string& name, const char* kind, Option& value, const char* help) {

@@ -7,6 +7,7 @@ add_executable(assay_tests
   cli/check_test.cpp
   cli/examples_test.cpp
   cli/figures_test.cpp
+  cli/jani_test.cpp
   cli/requirements_test.cpp
   cli/resume_test.cpp
   cli/review_test.cpp

@@ -1,1 +1,1 @@
-assay_library(languages SOURCES languages.cpp USES assay::prism assay::requirements assay::word)
+assay_library(languages SOURCES languages.cpp USES assay::jani assay::prism assay::requirements assay::word)

@@ -8,6 +8,7 @@
 #include "kernel/base/checksum.h"
 #include "kernel/base/text.h"
 #include "kernel/front/anatomy.h"
+#include "kernel/front/jani/document.h"
 #include "kernel/front/prism/document.h"
 #include "kernel/front/requirements/document.h"
 #include "kernel/front/requirements/imports.h"
@@ -25,7 +26,6 @@ void refuse_other_formats(const std::string& file) {
   };
   static const std::map<std::string, Refusal> refusals{
       {".tesl", {"in TESL, which is no model", "`assay tesl` reads it"}},
-      {".jani", {"in JANI, which is not supported", "assay reads the PRISM language, .req and .docx files"}},
       {".doc", {"in the old format of Word, which is not supported", "save it as .docx"}},
       {".docm", {"a document with macros, which is not supported", "save it as .docx"}},
       {".odt", {"in OpenDocument, which is not supported", "save it as .docx"}},
@@ -98,6 +98,7 @@ std::vector<std::string> files_named(const front::Input& input) {
 }
 
 std::unique_ptr<front::Document> read_document(const front::Input& input) {
+  if (extension_of(input.model.name) == ".jani") return jani::read_document(input);
   return is_read_as_requirements(input.model) ? requirements::read_document(input)
                                               : prism::read_document(input);
 }

@@ -71,7 +71,8 @@ bool take_census(const Anatomy& anatomy, double operations, Faults& faults,
     const auto& [from, number] = waiting.front();
     steps = number;
     do {
-      if ((operations -= cost) < 0) return false;
+      operations -= cost;
+      if (operations < 0) return false;
       if (steps == 0) std::ranges::copy(untouched, state.begin());
       for (std::size_t i = 0; i < carried.size(); ++i) state[index(carried[i])] = (*from)[i];
       try {

@@ -105,7 +105,7 @@ Search::Step Search::keep_news(bool has_faulted) {
   };
   bool is_nearer = false;
   for (auto& [target, find] : news_) {
-    if (has_faulted && !(find.distance == 0 && targets_[target].may_fault)) continue;
+    if (has_faulted && (find.distance > 0 || !targets_[target].may_fault)) continue;
     is_nearer = true;
     best_[target] = {std::move(find), at_, spot()};
     if (targets_[target].is_sought()) ++gains_;

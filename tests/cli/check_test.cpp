@@ -146,7 +146,7 @@ TEST_F(Check, BadUsageIsRefusedByName) {
            {"assay chek", "did you mean 'check'"},
            {"assay check", "MODEL"},
            {"assay check none.prism", "cannot read 'none.prism'"},
-           {"assay check queue.JANI", "JANI"},
+           {"cp queue.prism queue.JANI; assay check queue.JANI", "not JSON"},
            {"assay check queue.prism --const N=3", "no property"},
            {check + "--epsilom 0.1", "did you mean '--epsilon'"},
            {check + "--runs -1", "--runs"},

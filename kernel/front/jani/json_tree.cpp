@@ -1,0 +1,144 @@
+#include "kernel/front/jani/json_tree.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "kernel/base/diagnostic.h"
+
+namespace assay::jani {
+namespace {
+
+using Kind = Node::Kind;
+
+/// The parser tells of each token in turn, but not of its place, which is just after the one before.
+class Builder final : public nlohmann::json_sax<nlohmann::json> {
+ public:
+  Builder(const Span& file, std::deque<Node>& nodes) : file_(file), text_(file.source->text), nodes_(nodes) {}
+
+  bool null() override { return add(Kind::Null, 0); }
+  bool boolean(bool value) override { return add(Kind::Boolean, value ? 1 : 0); }
+  bool number_integer(std::int64_t value) override { return add(Kind::Integer, static_cast<double>(value)); }
+  bool number_unsigned(std::uint64_t value) override {
+    return add(Kind::Integer, static_cast<double>(value));
+  }
+  bool number_float(double value, const std::string&) override { return add(Kind::Real, value); }
+  bool binary(binary_t&) override { return false; }
+  bool start_object(std::size_t) override { return open(Kind::Object); }
+  bool start_array(std::size_t) override { return open(Kind::List); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+
+  bool string(std::string& value) override {
+    add(Kind::Text, 0);
+    nodes_.back().string = std::move(value);
+    return true;
+  }
+
+  bool key(std::string& name) override {
+    const Span span = next_token();
+    if (std::ranges::count(std::span(open_.back()->children)
+                               .first(std::min<std::size_t>(open_.back()->children.size(), most_members)),
+                           name, &Node::key) > 0 &&
+        name != "comment")
+      reject(span, fmt::format("this object already has '{}'", name));
+    key_ = std::move(name);
+    return true;
+  }
+
+  bool parse_error(std::size_t position, const std::string&,
+                   const nlohmann::json::exception& error) override {
+    const std::size_t at = std::min(position - 1, text_.size());
+    const std::string_view what = error.what();
+    const std::size_t colon = what.find(": ");
+    reject({file_.source, at, at},
+           fmt::format("this is not JSON: {:.200}",
+                       what.substr(colon != std::string_view::npos ? colon + 2 : what.find(' ') + 1)));
+  }
+
+ private:
+  static constexpr std::size_t most_members = 64;  // More than any object of JANI has.
+
+  Span next_token() {
+    const std::size_t begin = text_.find_first_not_of(" \t\r\n,:", end_);
+    end_ = begin + 1;
+    if (text_[begin] == '"') {
+      while (text_[end_] != '"') end_ += text_[end_] == '\\' ? 2 : 1;
+      ++end_;
+    } else if (std::string_view("{}[]").find(text_[begin]) == std::string_view::npos) {
+      end_ = std::min(text_.find_first_of(" \t\r\n,]}", begin), text_.size());
+    }
+    return {file_.source, begin, end_};
+  }
+
+  bool add(Kind kind, double number) {
+    nodes_.push_back({kind, next_token(), number, {}, std::exchange(key_, {})});
+    if (!open_.empty()) open_.back()->children.push_back(&nodes_.back());
+    return true;
+  }
+
+  bool open(Kind kind) {
+    add(kind, 0);
+    open_.push_back(&nodes_.back());
+    return true;
+  }
+
+  bool close() {
+    open_.back()->span.end = next_token().end;
+    open_.pop_back();
+    return true;
+  }
+
+  const Span& file_;
+  std::string_view text_;
+  std::deque<Node>& nodes_;
+  std::vector<Node*> open_;
+  std::string key_;
+  std::size_t end_ = 0;
+};
+
+}  // namespace
+
+const Node* Node::find(std::string_view member) const {
+  if (kind != Kind::Object) reject(span, "expected an object");
+  const auto found = std::ranges::find(children, member, &Node::key);
+  return found == children.end() || (*found)->kind == Kind::Null ? nullptr : *found;
+}
+
+const Node& Node::operator[](std::string_view member) const {
+  const Node* found = find(member);
+  if (found == nullptr) reject(span, fmt::format("this object needs '{}'", member));
+  return *found;
+}
+
+const std::string& Node::text() const {
+  if (kind != Kind::Text) reject(span, "expected a string");
+  return string;
+}
+
+std::span<const Node* const> Node::list(std::string_view member) const {
+  const Node* found = find(member);
+  if (found == nullptr) return {};
+  if (found->kind != Kind::List) reject(found->span, "expected a list");
+  return found->children;
+}
+
+bool Node::flag(std::string_view member) const {
+  const Node* found = find(member);
+  if (found != nullptr && found->kind != Kind::Boolean) reject(found->span, "expected true or false");
+  return found != nullptr && found->number != 0;
+}
+
+std::string_view Node::op() const {
+  const Node* found = kind == Kind::Object ? find("op") : nullptr;
+  return found != nullptr ? std::string_view(found->text()) : std::string_view();
+}
+
+JsonTree::JsonTree(const Span& text) {
+  Builder builder(text, nodes_);
+  nlohmann::json::sax_parse(text.text(), &builder);
+}
+
+}  // namespace assay::jani

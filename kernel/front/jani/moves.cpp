@@ -1,0 +1,337 @@
+#include "kernel/front/jani/moves.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "kernel/base/diagnostic.h"
+
+// A synchronisation stays a product of its parts where those keep out of each other's way. Where they do not,
+// since they order their assignments or may write the same variable, each combination becomes a command.
+
+namespace assay::jani {
+namespace {
+
+using ir::BinaryOp;
+using ir::ExprId;
+using ir::Type;
+using Effects = std::vector<Effect>;
+
+constexpr double max_combinations = 100'000;
+
+/// An edge or a destination, in the instance that takes it.
+struct Part {
+  const Instance* instance;
+  const Node* node;
+};
+using Parts = std::vector<Part>;
+
+/// Calls `visit` with each way to pick one of each list.
+template <class T>
+void for_each_combination(const std::vector<std::vector<T>>& lists, const Span& span, double& budget,
+                          const auto& visit) {
+  double count = 1;
+  for (const std::vector<T>& list : lists) count *= static_cast<double>(list.size());
+  if (count > 1) budget -= count;
+  if (budget < 0)
+    reject(span, fmt::format("written out, the synchronisations are past the limit of {} combinations",
+                             max_combinations));
+  for (std::size_t number = 0; number < static_cast<std::size_t>(count); ++number) {
+    std::vector<T> picked;
+    picked.reserve(lists.size());
+    for (std::size_t rest = number; const std::vector<T>& list : lists) {
+      picked.push_back(list[rest % list.size()]);
+      rest /= list.size();
+    }
+    visit(picked);
+  }
+}
+
+double order_of(const Node& assignment) {
+  const Node* order = assignment.find("index");
+  if (order != nullptr && order->kind != Node::Kind::Integer) reject(order->span, "expected a whole number");
+  return order != nullptr ? order->number : 0;
+}
+
+/// The variable in `x[i][j]`.
+const Node& name_in(const Node& target) {
+  const Node* name = &target;
+  while (name->op() == "aa") name = &(*name)["exp"];
+  return *name;
+}
+
+class MoveLowering {
+ public:
+  MoveLowering(const std::deque<Instance>& instances, Expressions& expressions)
+      : instances_(instances),
+        expressions_(expressions),
+        model_(expressions.model()),
+        pool_(model_.expressions),
+        effects_{{{pool_.real(1)}}} {}
+
+  std::vector<Effects> lower(const Node& root) && {
+    for (const Instance& instance : instances_) {
+      for (const Part& edge : edges_of(instance, nullptr)) add_alone({edge}, "");
+    }
+    for (const Node* sync : root["system"].list("syncs")) {
+      const std::span actions = sync->list("synchronise");
+      if (actions.size() != instances_.size())
+        reject(sync->span, "a synchronisation has one entry for each element of the system");
+      std::vector<Parts> lists;
+      for (std::size_t i = 0; i < actions.size(); ++i) {
+        if (actions[i]->kind != Node::Kind::Null) lists.push_back(edges_of(instances_[i], actions[i]));
+      }
+      if (lists.empty()) reject(sync->span, "nothing takes part in this synchronisation");
+      const Node* result = sync->find("result");
+      synchronise(lists, result != nullptr ? result->text() : "", sync->span);
+    }
+    return std::move(effects_);
+  }
+
+ private:
+  struct Lowered {
+    ir::Command command;
+    Effects effects;
+  };
+
+  /// Commands of one instance that have the same effects.
+  struct Group {
+    std::vector<ir::Command> commands;
+    Effects effects;
+  };
+
+  static Parts edges_of(const Instance& instance, const Node* action) {
+    Parts edges;
+    for (const Node* edge : instance.automaton->list("edges")) {
+      const Node* own = edge->find("action");
+      if (action == nullptr ? own == nullptr : own != nullptr && own->text() == action->text())
+        edges.push_back({&instance, edge});
+    }
+    return edges;
+  }
+
+  bool interfere(const std::vector<Parts>& lists) const {
+    std::map<std::size_t, const Instance*> writers;
+    std::set<double> orders;
+    for (const Parts& edges : lists) {
+      for (const auto& [instance, edge] : edges) {
+        for (const Node* destination : edge->list("destinations")) {
+          for (const Node* assignment : destination->list("assignments")) {
+            orders.insert(order_of(*assignment));
+            if (writers
+                    .emplace(expressions_.variable(name_in((*assignment)["ref"]), instance->names), instance)
+                    .first->second != instance)
+              return true;
+          }
+        }
+      }
+    }
+    return orders.size() > 1;
+  }
+
+  void synchronise(const std::vector<Parts>& lists, const std::string& action, const Span& span) {
+    if (lists.size() == 1 || interfere(lists)) {
+      for_each_combination(lists, span, budget_, [&](const Parts& edges) { add_alone(edges, action); });
+      return;
+    }
+    std::vector<std::vector<Group>> groups(lists.size());
+    for (std::size_t i = 0; i < lists.size(); ++i) {
+      for (const Part& edge : lists[i]) {
+        auto [command, effects] = lower_together({edge});
+        auto group = std::ranges::find(groups[i], effects, &Group::effects);
+        if (group == groups[i].end()) group = groups[i].insert(group, {{}, std::move(effects)});
+        group->commands.push_back(std::move(command));
+      }
+    }
+    for_each_combination(groups, span, budget_, [&](const std::vector<Group>& picked) {
+      ir::AllOf all;
+      std::vector<Effects> each;
+      for (const Group& group : picked) {
+        ir::OneOf one;
+        for (const ir::Command& command : group.commands) one.parts.push_back(model_.add(command));
+        all.parts.push_back(one.parts.size() == 1 ? one.parts.front() : model_.add(std::move(one)));
+        each.push_back(group.effects);
+      }
+      Effects effects;
+      for_each_combination(each, span, budget_, [&](const Effects& parts) {
+        Effect& joint = effects.emplace_back(parts.front());
+        for (const Effect& part : std::span(parts).subspan(1)) {
+          joint.probability = times(joint.probability, part.probability);
+          joint.transients.insert(part.transients.begin(), part.transients.end());
+        }
+      });
+      add_option(model_.add(std::move(all)), action, effects);
+    });
+  }
+
+  void add_alone(const Parts& edges, const std::string& action) {
+    auto [command, effects] = lower_together(edges);
+    add_option(model_.add(std::move(command)), action, effects);
+  }
+
+  void add_option(ir::MoveId move, const std::string& name, const Effects& effects) {
+    const auto [action, is_new] = actions_.try_emplace({name, effects}, effects_.size());
+    if (is_new) {
+      model_.actions.push_back(name);
+      effects_.push_back(effects);
+    }
+    model_.options.parts.push_back(move);
+    model_.option_actions.push_back(action->second);
+  }
+
+  ExprId times(ExprId a, ExprId b) {
+    if (pool_.constant_value(a) == 1 || pool_.constant_value(b) == 1)
+      return pool_.constant_value(a) == 1 ? b : a;
+    return pool_.binary(BinaryOp::Multiply, a, b);
+  }
+
+  /// A guard, a rate or a probability.
+  ExprId lower_member(const Part& part, std::string_view member, Type type) {
+    const Node* written = part.node->find(member);
+    return written != nullptr ? expressions_.lower((*written)["exp"], type, {&part.instance->names})
+                              : pool_.constant(type, 1);
+  }
+
+  /// Only the IR of a DTMC checks this as it runs.
+  void check_probabilities(const Part& edge) {
+    ExprId sum = pool_.real(0);
+    for (const Node* destination : edge.node->list("destinations"))
+      sum = pool_.binary(BinaryOp::Add, sum,
+                         lower_member({edge.instance, destination}, "probability", Type::Real));
+    if (const auto known = pool_.constant_value(sum); known && !(std::abs(*known - 1) <= ir::sum_tolerance))
+      reject((*edge.node)["destinations"].span, fmt::format("these probabilities add up to {}", *known));
+  }
+
+  Lowered lower_together(const Parts& edges) {
+    Lowered lowered{{pool_.boolean(true), {}, edges.front().node->span}};
+    ExprId& guard = lowered.command.guard;
+    ExprId rate = pool_.real(1);
+    std::vector<Parts> destinations;
+    for (const Part& edge : edges) {
+      const Node& node = *edge.node;
+      if (node.find("assignments") != nullptr)
+        reject(node["assignments"].span, "assignments of an edge are not supported",
+               "give them to its destinations");
+      if (node.find("rate") != nullptr && model_.time == ir::Time::Discrete)
+        reject(node["rate"].span, "an edge of a DTMC has no rate");
+      if (node.list("destinations").empty()) reject(node.span, "an edge needs a destination");
+      if (model_.time == ir::Time::Continuous) check_probabilities(edge);
+      const ExprId is_there = edge.instance->is_at(node["location"], model_);
+      guard = pool_.both(guard, pool_.both(is_there, lower_member(edge, "guard", Type::Bool)));
+      rate = times(rate, lower_member(edge, "rate", Type::Real));
+      Parts& own = destinations.emplace_back();
+      for (const Node* destination : node.list("destinations")) own.push_back({edge.instance, destination});
+    }
+    guard = pool_.both(guard, pool_.binary(BinaryOp::NotEqual, rate, pool_.real(0)));
+    for_each_combination(destinations, lowered.command.span, edges.size() > 1 ? budget_ : unlimited_,
+                         [&](const Parts& picked) {
+                           Effect& effect = lowered.effects.emplace_back(Effect{pool_.real(1)});
+                           for (const Part& part : picked)
+                             effect.probability =
+                                 times(effect.probability, lower_member(part, "probability", Type::Real));
+                           lowered.command.branches.push_back(
+                               {times(rate, effect.probability), lower_update(picked, effect.transients)});
+                         });
+    const Changes& first = lowered.effects.front().transients;
+    if (std::ranges::all_of(lowered.effects,
+                            [&](const Effect& effect) { return effect.transients == first; }))
+      lowered.effects = {{pool_.real(1), first}};
+    return lowered;
+  }
+
+  /// The array or scalar, with the value at that target within it.
+  Term with_value(const Node& target, const Term& value, const Place& reading, const Changes& so_far) {
+    if (target.op() != "aa") return value;
+    const Node& outer = target["exp"];
+    Term array = current(outer, reading, so_far);
+    const ExprId index = expressions_.index_into(array, target, reading);
+    for (std::size_t i = 0; i < array.elements.size(); ++i)
+      array.elements[i] = expressions_.choose(is_index(index, i), value, array.elements[i], target.span);
+    return with_value(outer, array, reading, so_far);
+  }
+
+  /// With what the assignments of this order have done to it, though its indices do not see that.
+  Term current(const Node& target, const Place& reading, const Changes& so_far) {
+    if (target.op() != "aa") return expressions_.lower(target, {reading.names, &so_far});
+    expressions_.lower(target, reading);  // For its errors, of which one is too deep a nesting.
+    const Term array = current(target["exp"], reading, so_far);
+    const ExprId index = expressions_.index_into(array, target, reading);
+    Term picked = array.elements.front();
+    for (std::size_t i = 1; i < array.elements.size(); ++i)
+      picked = expressions_.choose(is_index(index, i), array.elements[i], picked, target.span);
+    return picked;
+  }
+
+  ExprId is_index(ExprId index, std::size_t place) {
+    return pool_.binary(BinaryOp::Equal, index, pool_.constant(Type::Int, static_cast<double>(place)));
+  }
+
+  std::vector<ir::Assignment> lower_update(const Parts& destinations, Changes& transients) {
+    std::vector<ir::Assignment> update;
+    std::map<double, Parts> by_order;
+    for (const auto& [instance, destination] : destinations) {
+      const Node& place = (*destination)["location"];
+      const ExprId number = pool_.constant(Type::Int, instance->number_of(place));
+      if (instance->location) update.push_back({*instance->location, number, place.span});
+      for (const Node* assignment : destination->list("assignments"))
+        by_order[order_of(*assignment)].push_back({instance, assignment});
+    }
+    Changes changes;
+    std::map<std::size_t, Span> spans;
+    for (const auto& [order, assignments] : by_order) {
+      const Changes before = changes;
+      std::set<std::size_t> assigned;
+      for (const auto& [instance, assignment] : assignments) {
+        const Node& target = (*assignment)["ref"];
+        const Place reading{&instance->names, &before};
+        const std::size_t variable = expressions_.variable(name_in(target), instance->names);
+        const Term whole =
+            with_value(target, expressions_.lower((*assignment)["value"], reading), reading, changes);
+        const Term value = expressions_.convert(whole, (*expressions_.variables()[variable].syntax)["type"],
+                                                assignment->span);
+        if (!assigned.insert(variable).second && target.op() != "aa" && changes[variable] != value)
+          reject(target.span, fmt::format("'{}' is set twice at once", target.text()));
+        changes[variable] = value;
+        spans[variable] = assignment->span;
+      }
+    }
+    for (const auto& [place, value] : changes) {
+      const Variable& variable = expressions_.variables()[place];
+      if (variable.is_transient) {
+        transients[place] = value;
+      } else {
+        assign(variable.usual, value, spans[place], update);
+      }
+    }
+    return update;
+  }
+
+  void assign(const Term& reads, const Term& value, const Span& span,
+              std::vector<ir::Assignment>& update) const {
+    if (reads.elements.size() != value.elements.size())
+      reject(span, "changing the length of an array is not supported");
+    for (std::size_t i = 0; i < reads.elements.size(); ++i)
+      assign(reads.elements[i], value.elements[i], span, update);
+    if (!reads.is_array() && reads != value)
+      update.push_back({std::get<ir::Read>(pool_[reads.id].node).variable, value.id, span});
+  }
+
+  const std::deque<Instance>& instances_;
+  Expressions& expressions_;
+  ir::Model& model_;
+  ir::ExprPool& pool_;
+  std::vector<Effects> effects_;
+  std::map<std::pair<std::string, Effects>, ir::ActionId> actions_{
+      {{"", effects_.front()}, ir::silent_action}};
+  double budget_ = max_combinations, unlimited_ = ir::infinity;
+};
+
+}  // namespace
+
+std::vector<Effects> lower_moves(const Node& root, const std::deque<Instance>& instances,
+                                 Expressions& expressions) {
+  return MoveLowering(instances, expressions).lower(root);
+}
+
+}  // namespace assay::jani

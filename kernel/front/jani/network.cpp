@@ -1,0 +1,205 @@
+#include "kernel/front/jani/network.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/base/diagnostic.h"
+#include "kernel/base/spelling.h"
+#include "kernel/ir/solve.h"
+
+namespace assay::jani {
+namespace {
+
+using ir::ExprId;
+using ir::Type;
+
+constexpr std::size_t max_variables = 250'000;
+
+class Network {
+ public:
+  Network(const Node& root, Expressions& expressions)
+      : root_(root), expressions_(expressions), model_(expressions.model()), pool_(model_.expressions) {}
+
+  std::deque<Instance> declare() && {
+    declare_names(root_, "", expressions_.globals());
+    for (const Node* element : root_["system"].list("elements")) instantiate(*element);
+    for (const Instance& instance : instances_) give_transient_values(instance);
+    settle_initial_state();
+    return std::move(instances_);
+  }
+
+ private:
+  void declare_names(const Node& owner, const std::string& prefix, Names& names) {
+    for (const Node* function : owner.list("functions")) {
+      const Node& name = (*function)["name"];
+      if (!names.functions.emplace(name.text(), function).second)
+        reject(name.span, fmt::format("there is already a function '{}'", name.text()));
+    }
+    for (const Node* written : owner.list("variables")) {
+      const Node& name = (*written)["name"];
+      const Node& type = (*written)["type"];
+      const bool is_transient = written->flag("transient");
+      const Node* value = is_transient ? &(*written)["initial-value"] : written->find("initial-value");
+      std::optional<Term> initial;
+      if (value != nullptr)
+        initial =
+            expressions_.convert(expressions_.lower(*value, {&names, nullptr, true}), type, value->span);
+      const Term usual = is_transient ? *initial
+                                      : add_variables(prefix + name.text(), type, initial,
+                                                      value != nullptr ? value->span : name.span, names);
+      if (!names.variables.emplace(name.text(), expressions_.variables().size()).second)
+        reject(name.span, fmt::format("there is already a variable '{}'", name.text()));
+      expressions_.variables().push_back({written, is_transient, usual, usual});
+    }
+  }
+
+  /// An array is as long as its initial value.
+  Term add_variables(const std::string& name, const Node& type, const std::optional<Term>& initial,
+                     const Span& span, const Names& names) {
+    if (model_.variables.size() >= max_variables)
+      reject(span, fmt::format("this is past the limit of {} values in a state", max_variables));
+    if (initial && initial->is_array()) {
+      Term array;
+      for (const Term& element : initial->elements)
+        array.elements.push_back(add_variables(fmt::format("{}[{}]", name, array.elements.size()),
+                                               type["base"], element, span, names));
+      return array;
+    }
+    ir::Variable variable{name, scalar_type(type)};
+    ir::Range& range = variable.range =
+        variable.type == Type::Real ? ir::Range{-ir::max_real, ir::max_real} : ir::Range::of(variable.type);
+    for (const auto& [bound, end] : {std::pair("lower-bound", &range.low), {"upper-bound", &range.high}}) {
+      if (const Node* written = type.kind == Node::Kind::Object ? type.find(bound) : nullptr)
+        *end = expressions_.evaluate(*written, variable.type, names);
+    }
+    const std::optional<ir::Value> value = initial ? pool_.constant_value(initial->id) : range.low;
+    if (!value || !range.contains(*value))
+      reject(span, fmt::format("'{}' has no initial value in its range [{}, {}]", name,
+                               variable.spell(range.low), variable.spell(range.high)));
+    if (!initial && variable.type == Type::Real)
+      reject(span, "a real without an initial value is not supported");
+    variable.initial = *value;
+    const ir::VarId id = model_.add(std::move(variable));
+    if (!initial) open_.push_back(id);
+    return {model_.read(id)};
+  }
+
+  void instantiate(const Node& element) {
+    const Node& wanted = element["automaton"];
+    const std::span automata = root_.list("automata");
+    const auto found = std::ranges::find(
+        automata, wanted.text(),
+        [](const Node* automaton) -> const std::string& { return (*automaton)["name"].text(); });
+    if (found == automata.end()) reject(wanted.span, fmt::format("unknown automaton '{}'", wanted.text()));
+    if (!element.list("input-enable").empty())
+      reject(element["input-enable"].span, "input-enable is not supported");
+    const auto copies = std::ranges::count(instances_, *found, &Instance::automaton);
+    Instance& instance = instances_.emplace_back(
+        Instance{*found,
+                 copies == 0 ? wanted.text() : fmt::format("{}_{}", wanted.text(), copies + 1),
+                 {&expressions_.globals()}});
+    declare_names(**found, instance.name + ".", instance.names);
+
+    auto names = std::make_shared<std::vector<std::string>>();
+    for (const Node* location : (*found)->list("locations")) {
+      const Node& name = (*location)["name"];
+      if (!instance.locations.emplace(name.text(), names->size()).second)
+        reject(name.span, fmt::format("there is already a location '{}'", name.text()));
+      names->push_back(name.text());
+    }
+    const std::span starts = (*found)->list("initial-locations");
+    if (starts.size() != 1)
+      reject((**found)["initial-locations"].span, "only an automaton with one initial location is supported");
+    const auto start = static_cast<double>(instance.number_of(*starts.front()));
+    if (names->size() > 1)
+      instance.location = model_.add({.name = instance.name + ".location",
+                                      .type = Type::Int,
+                                      .range = {0, static_cast<double>(names->size() - 1)},
+                                      .initial = start,
+                                      .enumerators = names});
+  }
+
+  /// What they are made of is state, so it is read as at the beginning of a jump.
+  void give_transient_values(const Instance& instance) {
+    const Changes none;
+    for (const Node* location : instance.automaton->list("locations")) {
+      for (const Node* given : location->list("transient-values")) {
+        const Node& value = (*given)["value"];
+        Variable& variable = expressions_.variables()[expressions_.variable((*given)["ref"], instance.names)];
+        if (!variable.is_transient)
+          reject((*given)["ref"].span, "a location gives values only to transient variables");
+        const Term term = expressions_.convert(expressions_.lower(value, {&instance.names, &none}),
+                                               (*variable.syntax)["type"], value.span);
+        variable.in_state = expressions_.choose(instance.is_at((*location)["name"], model_), term,
+                                                variable.in_state, value.span);
+      }
+    }
+  }
+
+  void settle_initial_state() try {
+    std::vector<ExprId> conditions;
+    const auto restrict_by = [&](const Node& owner, const Names& names) {
+      const Node* restriction = owner.find("restrict-initial");
+      if (restriction == nullptr) return;
+      conditions.push_back(expressions_.lower((*restriction)["exp"], Type::Bool, {&names}));
+      if (pool_.constant_value(conditions.back()) != 1) blamed_ = restriction->span;
+    };
+    restrict_by(root_, expressions_.globals());
+    for (const Instance& instance : instances_) restrict_by(*instance.automaton, instance.names);
+
+    ir::Model narrowed = open_.empty() ? ir::Model{} : model_;
+    for (std::uint32_t i = 0; i < narrowed.variables.size(); ++i) {
+      if (!std::ranges::binary_search(open_, ir::VarId{i}))
+        narrowed.variables[i].range = ir::Range::exactly(model_.variables[i].initial);
+    }
+    std::optional<std::vector<ir::State>> states;
+    if (open_.empty()) {
+      states.emplace(evaluate(pool_, pool_.all_of(conditions), model_.initial_state()) != 0 ? 1 : 0,
+                     model_.initial_state());
+    } else {
+      states = ir::find_states(narrowed, narrowed.expressions.all_of(conditions), 2);
+    }
+    if (!states)
+      reject(blamed_, "the initial state is too hard to find", "give each variable its initial value");
+    if (states->empty()) reject(blamed_, "no state is initial");
+    if (states->size() > 1)
+      throw InputError({{.span = blamed_,
+                         .message = "models with several initial states are not supported",
+                         .notes = {"one is " + model_.describe(states->front()),
+                                   "another is " + model_.describe(states->back())}}});
+    for (std::size_t i = 0; i < model_.variables.size(); ++i)
+      model_.variables[i].initial = states->front()[i];
+  } catch (const ir::EvaluationError& error) {
+    reject(blamed_, error.what());
+  }
+
+  const Node& root_;
+  Expressions& expressions_;
+  ir::Model& model_;
+  ir::ExprPool& pool_;
+  std::deque<Instance> instances_;
+  std::vector<ir::VarId> open_;  // They have no initial value.
+  Span blamed_;
+};
+
+}  // namespace
+
+std::uint32_t Instance::number_of(const Node& place) const {
+  if (!locations.contains(place.text()))
+    reject(place.span, fmt::format("unknown location '{}'", place.text()),
+           did_you_mean(place.text(), keys_of(locations)));
+  return locations.at(place.text());
+}
+
+ExprId Instance::is_at(const Node& place, ir::Model& model) const {
+  ir::ExprPool& pool = model.expressions;
+  const ExprId number = pool.constant(Type::Int, number_of(place));
+  return location ? pool.binary(ir::BinaryOp::Equal, model.read(*location), number) : pool.boolean(true);
+}
+
+std::deque<Instance> declare_network(const Node& root, Expressions& expressions) {
+  return Network(root, expressions).declare();
+}
+
+}  // namespace assay::jani

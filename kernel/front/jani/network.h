@@ -1,0 +1,25 @@
+#pragma once
+
+#include <deque>
+
+#include "kernel/front/jani/expressions.h"
+
+namespace assay::jani {
+
+/// An automaton, once for each time that the system lists it.
+struct Instance {
+  const Node* automaton;
+  std::string name;
+  Names names;
+  std::map<std::string_view, std::uint32_t> locations;
+  std::optional<ir::VarId> location;  ///< If it has several.
+
+  /// Both throw InputError.
+  std::uint32_t number_of(const Node& place) const;
+  ir::ExprId is_at(const Node& place, ir::Model& model) const;
+};
+
+/// Adds the variables and locations of the system, with their initial values. Throws InputError.
+std::deque<Instance> declare_network(const Node& root, Expressions& expressions);
+
+}  // namespace assay::jani
