@@ -1,12 +1,11 @@
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <fstream>
 #include <system_error>
 
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "cli/translation_warnings.h"
-#include "kernel/base/errors.h"
+
 #include "kernel/base/text.h"
 #include "kernel/front/word/template.h"
 #include "kernel/languages/languages.h"
@@ -21,12 +20,8 @@ void save(const std::string& path, std::string_view bytes, bool force) {
   if (!force && fs::is_regular_file(path, ignored))
     reject(fmt::format("there is already a file '{}'", path),
            "choose another name, or give --force to replace it");
-  const auto failure = [&] {
-    return fmt::format("cannot write '{}': {}", path, std::generic_category().message(errno));
-  };
-  std::ofstream file(path, std::ios::binary);
-  if (!file) reject(failure());
-  if (!(file << bytes).flush()) throw MachineError(failure());
+  require_writable(path, {});
+  write_file(path, bytes);
 }
 
 void write_template(const ImportCommand& command) {

@@ -54,10 +54,12 @@ Search::Search(const Anatomy& anatomy, Terrain terrain, std::vector<Target> targ
 void Search::note(ir::SiteId site) {
   const ir::ExprPool& pool = anatomy_.model.expressions;
   for (const auto& [target, condition] : sought_[index(site)]) {
-    if (best_[target].find.distance == 0) continue;
+    // What has been found is taken again only from a shorter run.
+    const Find& best = best_[target].find;
+    if (best.distance == 0 && best.steps <= next_step()) continue;
     watching_ += pool[condition].size;
     const double distance = distance_to(pool, condition, bench_.state());
-    if (distance >= best_[target].find.distance || distance >= news_[target].distance) continue;
+    if ((distance > 0 && distance >= best.distance) || distance >= news_[target].distance) continue;
     Find& find = news_[target] = {distance, next_step()};
     if (distance > 0) continue;
     for (const ir::VarId id : pool.variables_read({condition})) find.seen.emplace_back(id, bench_[id]);
@@ -106,8 +108,9 @@ Search::Step Search::keep_news(bool has_faulted) {
   bool is_nearer = false;
   for (auto& [target, find] : news_) {
     if (has_faulted && (find.distance > 0 || !targets_[target].may_fault)) continue;
+    const bool was_found = std::exchange(best_[target], {std::move(find), at_, spot()}).find.distance == 0;
+    if (was_found) continue;
     is_nearer = true;
-    best_[target] = {std::move(find), at_, spot()};
     if (targets_[target].is_sought()) ++gains_;
     if (best_[target].find.distance > 0) continue;
     ++finds_;
