@@ -64,6 +64,9 @@ Seconds Typed::duration() const {
       R"((?:([\d.]+)d)? ?(?:([\d.]+)h)? ?(?:([\d.]+)m(?:in)?)? ?(?:([\d.]+)s)?)", std::regex::icase);
   static const std::regex as_a_clock(R"((?:(\d+)-)?(\d+):(\d\d):(\d\d))");
   if (parse<double>(text) > 0.0) return Seconds{real(0, INFINITY)};
+  if (const auto count = text.ends_with("ms") ? parse<double>(text.substr(0, text.size() - 2)) : std::nullopt;
+      count > 0.0)
+    return Seconds{*count / 1000};
   std::smatch parts;
   if (text.size() < 64 &&
       (std::regex_match(text, parts, with_units) || std::regex_match(text, parts, as_a_clock))) {

@@ -98,6 +98,11 @@ scenario repeats { condition heads within 2 ticks; then condition heads after 1 
   EXPECT_THAT(verdicts, testing::ElementsAre("holds", "holds", "holds", "holds", "holds", "violated"));
 }
 
+TEST_F(Review, AVariableMayBeNamedScenario) {
+  scratch.write("named.req", "var scenario : bool; var done : bool = true;");
+  EXPECT_EQ(results_of("assay check named.req --property 'scenario U done' --runs 9").at(0)["successes"], 9);
+}
+
 TEST_F(Review, AScenariosMessagesMustHaveAWay) {
   const auto refusal = [&](const std::string& event) {
     return refusal_of("assay check door.req --property 'scenario s { " + event + " }'");

@@ -158,7 +158,7 @@ TEST_F(Testing, AnImplementationThatMisbehavesFailsItsTests) {
                                                       {"exec yes ''", "sends nothing"}};
   for (const auto& [command, complaint] : complaints) {
     scratch.write("it.sh", command);
-    const Json report = json_of("assay test door.req lock.json --timeout 0.2 --against 'exec sh it.sh'", 1);
+    const Json report = json_of("assay test door.req lock.json --timeout 200ms --against 'exec sh it.sh'", 1);
     EXPECT_EQ(report["passed"], 0);
     EXPECT_THAT(report["tests"][0]["message"].get<std::string>(), HasSubstr(complaint));
   }

@@ -28,8 +28,9 @@ class FileParser : public StatementParser {
     while (!at_end()) {
       read_or_skip([&] {
         if (sees("}")) reject(take(), "this '}' closes nothing");
-        const bool is_declaration =
-            readers.contains(peek().text) && (sees(Token::Kind::Word, 1) || sees("requirement"));
+        const bool is_declaration = readers.contains(peek().text) &&
+                                    (sees(Token::Kind::Word, 1) || sees("requirement")) &&
+                                    (!sees("scenario") || sees("{", 2));
         if (kind == FileKind::Properties && !is_declaration) {
           bare_query();
         } else {
