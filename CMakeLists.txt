@@ -23,9 +23,14 @@ target_compile_options(assay_options INTERFACE -ffp-contract=off
   -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers $<$<BOOL:${ASSAY_WERROR}>:-Werror>
   $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-restrict>)  # g++ 12 misreads std::variant and std::string.
 
+# Most of the time goes to the standard headers, so sources are compiled eight together.
+option(CMAKE_UNITY_BUILD "Compile several sources as one" ON)
+
 # One library a folder. USES shows in the folder's headers; HIDES is seen by its sources only.
+# ALONE lists the sources whose private names would clash with their neighbours'.
 function(assay_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES;HIDES")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;ALONE;USES;HIDES")
+  set_source_files_properties(${ARG_ALONE} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   add_library(assay_${name} STATIC ${ARG_SOURCES})
   add_library(assay::${name} ALIAS assay_${name})
   target_link_libraries(assay_${name} PUBLIC assay_options ${ARG_USES} PRIVATE ${ARG_HIDES})
@@ -35,7 +40,7 @@ endfunction()
 foreach(folder kernel/base kernel/parallel proto kernel/syntax kernel/ir kernel/logic kernel/front
     kernel/front/prism kernel/front/requirements kernel/front/word kernel/front/jani
     kernel/languages kernel/stats kernel/sim
-    kernel/trace kernel/jit kernel/explore kernel/smt kernel/reach kernel/review kernel/testgen kernel/codegen
+    kernel/trace kernel/jit kernel/methods kernel/explore kernel/smt kernel/reach kernel/review kernel/testgen kernel/codegen
     kernel/verify kernel/argument kernel/tesl kernel/jobs storage worker coordinator cluster cli)
   add_subdirectory(${folder})
 endforeach()

@@ -1,6 +1,6 @@
 assay_library(cli
   SOURCES answer.cpp answer_json.cpp argue_graph.cpp argue_text.cpp arguments.cpp campaign_file.cpp
-    check_options.cpp check_text.cpp check_troubles.cpp child.cpp codegen.cpp counterexample.cpp diagram.cpp
+    check_details.cpp check_json.cpp check_options.cpp check_text.cpp check_troubles.cpp child.cpp codegen.cpp counterexample.cpp diagram.cpp
     explain.cpp exports.cpp figures.cpp files.cpp horizons.cpp import.cpp job_kinds.cpp leaf_json.cpp
     leaf_options.cpp lint.cpp opening.cpp progress_line.cpp resume.cpp run.cpp simulate.cpp simulation.cpp
     simulation_text.cpp single_job.cpp sitting.cpp status.cpp submit.cpp suite_csv.cpp suite_file.cpp

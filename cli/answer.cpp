@@ -24,12 +24,24 @@ bool has_outcome(const jobs::VerifyJob& job, const Test& test) {
                              [&](std::size_t question) { return test(job.outcome(question)); });
 }
 
+bool has_verdict(const jobs::CheckJob& job, std::string_view verdict) {
+  const std::vector<jobs::Finding> findings = job.findings();
+  return std::ranges::any_of(std::views::iota(std::size_t{0}, findings.size()), [&](std::size_t question) {
+    return job.subject().is_result(question) && findings[question].verdict() == verdict;
+  });
+}
+
+bool is_undecided(const coordinator::NamedJob& named) {
+  const auto* check = as<jobs::CheckJob>(named);
+  return check != nullptr && has_verdict(*check, "undecided");
+}
+
 bool has_errors(const coordinator::NamedJob& named) {
   return by_kind(
       named,
       [](const jobs::CheckJob& job) {
-        return std::ranges::any_of(job.inquiries(),
-                                   [](const jobs::Inquiry& inquiry) { return !inquiry.error.empty(); });
+        return std::ranges::any_of(job.findings(),
+                                   [](const jobs::Finding& finding) { return !finding.error.empty(); });
       },
       [](const jobs::VerifyJob& job) {
         return has_outcome(
@@ -41,7 +53,8 @@ bool has_errors(const coordinator::NamedJob& named) {
 
 bool is_bad_news(const coordinator::NamedJob& named) {
   return by_kind(
-      named, [](const jobs::CheckJob& job) { return job.has_unforeseen_faults(); },
+      named,
+      [](const jobs::CheckJob& job) { return job.has_unforeseen_faults() || has_verdict(job, "violated"); },
       [](const jobs::VerifyJob& job) {
         return has_outcome(
             job, [](const verify::Outcome& outcome) { return outcome.verdict != verify::Verdict::Holds; });
@@ -113,7 +126,8 @@ Exit exit_status(const Campaign& campaign) {
   if (campaign.state != State::Complete && campaign.state != State::Failed) return Exit::Interrupted;
   if (has_errors(campaign)) return Exit::BadInput;
   if (campaign.state == State::Failed) return Exit::MachineFailed;
-  return std::ranges::any_of(campaign.jobs, is_bad_news) ? Exit::Violated : Exit::Done;
+  if (std::ranges::any_of(campaign.jobs, is_bad_news)) return Exit::Violated;
+  return std::ranges::any_of(campaign.jobs, is_undecided) ? Exit::Interrupted : Exit::Done;
 }
 
 }  // namespace assay::cli

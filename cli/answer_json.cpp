@@ -4,7 +4,6 @@
 
 #include "cli/answer.h"
 #include "cli/json.h"
-#include "kernel/jobs/check_tables.h"
 
 namespace assay::cli {
 namespace {
@@ -14,61 +13,8 @@ Json typed(ir::Type type, ir::Value value) {
   return type == ir::Type::Int ? Json(static_cast<std::int64_t>(value)) : number(value);
 }
 
-Json result_of(const jobs::CheckJob& job, std::size_t question) {
-  const jobs::CheckSubject& subject = job.subject();
-  const jobs::Inquiry& inquiry = job.inquiries()[question];
-  const stats::Estimate estimate = inquiry.estimate();
-  const stats::Counts& counts = inquiry.tally.evidence.counts;
-  const auto first_run = [&](sim::Verdict verdict) { return or_null(inquiry.tally.first_run(verdict)); };
-  const std::optional<stats::Interval>& approximate = estimate.approximate;
-
-  return {{"property", subject.property(question).label()},
-          {"query", subject.property(question).text},
-          {"constants", constants_of(subject.axes(), subject.constants(question))},
-          {"horizon", or_null(subject.horizon(question))},
-          {"status", jobs::status_of(inquiry)},
-          {"stopped_by", unless_empty(jobs::stopped_by(inquiry))},
-          {"estimate", counts.runs > 0 ? number(estimate.value) : Json()},
-          {"lower", number(estimate.bounds.lower)},
-          {"upper", number(estimate.bounds.upper)},
-          {"confidence", estimate.confidence},
-          {"confidence_kind", jobs::confidence_kind(job.request().goal)},
-          {"family_size", job.request().goal.family_size.value_or(1)},
-          {"standard_error", counts.runs > 0 ? number(estimate.standard_error) : Json()},
-          {"method", estimate.method},
-          {"guarantee", name_of(estimate.guarantee)},
-          {"approximate",
-           approximate ? Json{{"lower", number(approximate->lower)}, {"upper", number(approximate->upper)}}
-                       : Json()},
-          {"runs", counts.runs},
-          {"successes", counts.successes},
-          {"undecided", counts.undecided},
-          {"faults", inquiry.tally.faults},
-          {"triggered", subject.property(question).trigger.empty() ? Json() : Json(inquiry.tally.triggered)},
-          {"steps", inquiry.tally.steps},
-          {"verdict", nullptr},
-          {"first_satisfying_run", first_run(sim::Verdict::Satisfied)},
-          {"first_violating_run", first_run(sim::Verdict::Violated)},
-          {"first_undecided_run", first_run(sim::Verdict::Undecided)},
-          {"first_faulted_run", or_null(inquiry.tally.first_faulted_run())},
-          {"error", unless_empty(inquiry.error)}};
-}
-
-void add_job(Json& to, const jobs::CheckJob& job) {
-  to["seed"] = job.request().rules.seed;
-  to["model"] = job.request().input.model.name;
-  const stats::Precision& goal = job.precision();
-  to["goal"] = {
-      {"epsilon", or_null(goal.half_width)}, {"relative", goal.relative}, {"runs", or_null(goal.runs)}};
-  Json& results = to["results"] = Json::array();
-  for (std::size_t question = 0; question < job.inquiries().size(); ++question)
-    results.push_back(result_of(job, question));
-}
-
 void add_fields(Json& to, const coordinator::NamedJob& named) {
-  by_kind(
-      named, [&](const jobs::CheckJob& job) { add_job(to, job); },
-      [&](const auto& job) { cli::add_job(to, job); });
+  by_kind(named, [&](const auto& job) { add_job(to, job); });
 }
 
 Json job_of(const coordinator::NamedJob& named) {

@@ -28,7 +28,7 @@ Exit status: 0 done; 1 a violation, a fault, a finding, a failed test or an argu
 2 bad input, or an error in the model; 3 stopped early or over budget, and resumable; 4 the machine failed.)";
 
 constexpr const char* either_language =
-    "A .req or .docx model, or a DTMC or CTMC in the PRISM language or JANI";
+    "A .req or .docx model, or a Markov model in the PRISM language or JANI";
 
 // Numbers stay text here: CLI11 would read -1 as 2^64 - 1 and 010 as 8, and refuse 1e6.
 CLI::Option* add(CLI::App& app, const std::string& name, const char* kind, Option& value, const char* help) {
@@ -112,7 +112,27 @@ void describe(CLI::App& app, CheckCommand& command) {
   add(app, "--confidence", "C", check.confidence, "The chance that an interval holds (default: 0.95)");
   app.add_flag("--family-wise", check.family_wise, "Make all intervals hold together at that confidence");
   add(app, "--reward-bound", "B", check.reward_bound, "Your word that no run earns more");
-  add(app, "--method", "dkw", check.method, "Bound rewards by DKW in place of bernstein");
+  add(app, "--indifference", "D", check.indifference,
+      "Test thresholds by SPRT, with any verdict within D of them");
+  app.add_flag("--distribution", check.distribution,
+               "Also find how rewards and times to a goal are distributed");
+  app.add_option_function<Words>(
+         "--quantile",
+         [&check](const Words& levels) {
+           for (const std::string& level : levels) check.quantiles.push_back({"--quantile", level});
+         },
+         "The same, with these quantiles (default: 0.5,0.9,0.99)")
+      ->type_name("Q,Q")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_flag("--rare", check.rare, "Use splitting or failure biasing (default goal: within 10%)");
+  add(app, "--importance", "EXPR", check.importance,
+      "Split by this number, which rises towards the rare event");
+  add(app, "--scheduler", "ID", check.subject.scheduler,
+      "Make free choices by this one, and search for none");
+  add(app, "--length", "T", check.length, "Of a long run, in steps or time (default: what a pilot finds)");
+  add(app, "--effort", "X", check.effort, "Give pilots and searches so many times the usual work");
+  add(app, "--method", "NAME", check.method, "dkw, okamoto, clopper-pearson, splitting or biasing");
   app.add_flag("--keep-verdicts", check.keep_verdicts, "Store every run's verdict and reward");
   add(app, "--lanes", "W", check.lanes, "Runs per vector; 0 interprets (default: 16 or 32)");
   add_output(app, command.output);
@@ -121,6 +141,7 @@ void describe(CLI::App& app, CheckCommand& command) {
   assay check queue.prism queue.props --const N=20 --epsilon 1e-4
   assay check queue.prism --property 'P=? [ F<=100 "full" ]' --const N=10:10:50 --family-wise
   assay check queue.prism queue.props --const N=20 --relative --time-limit 8h --out queue.h5
+  assay check queue.prism --property 'P<=1e-9 [ F<=10 "full" ]' --const N=50 --rare
   assay check engine.req --horizon 0:500:5000)");
 }
 
@@ -236,11 +257,12 @@ void describe_single_constants(CLI::App& app) {
 }
 
 void describe(CLI::App& app, SimulateCommand& command) {
-  add_subject(app, command.subject, "A .req, .docx or PRISM model, or the result file of a campaign");
+  add_subject(app, command.subject, "A .req, .docx, PRISM or JANI model, or the result file of a campaign");
   describe_single_constants(app);
   app.get_option("--max-steps")->description("End there (default: 1e7, or 1e4 with no property chosen)");
   app.get_option("--horizon")->description("The run's length, in ticks or with a unit")->type_name("N");
   add(app, "--run", "I", command.run, "The number of the run (default: 0)");
+  add(app, "--scheduler", "ID", command.subject.scheduler, "Makes the free choices (default: chance does)");
   add(app, "--result", "ROW", command.result, "Of a result file: follow this result, counted from 0");
   add(app, "--job", "NAME", command.job, "Of a result file: the job");
   add(app, "--inputs", "FILE.csv", command.inputs, "Recorded inputs or a counterexample, as CSV or VCD");

@@ -65,6 +65,12 @@ class Reader {
             field.value_span};
   }
 
+  std::vector<Typed> all_typed(const Field& field) const {
+    std::vector<Typed> values;
+    std::ranges::transform(file_.items_of(field), std::back_inserter(values), typed_of);
+    return values;
+  }
+
   std::string path_of(const Field& field) const { return (folder_ / field.text()).string(); }
 
   void set_model(SubjectOptions& subject, const Field& field) const {
@@ -98,6 +104,14 @@ class Reader {
         {"reward_bound", [&] { options.reward_bound = typed_of(field); }},
         {"keep_verdicts", [&] { options.keep_verdicts = field.flag(); }},
         {"lanes", [&] { options.lanes = typed_of(field); }},
+        {"indifference", [&] { options.indifference = typed_of(field); }},
+        {"distribution", [&] { options.distribution = field.flag(); }},
+        {"quantile", [&] { options.quantiles = all_typed(field); }},
+        {"rare", [&] { options.rare = field.flag(); }},
+        {"importance", [&] { options.importance = field.text(); }},
+        {"scheduler", [&] { subject.scheduler = typed_of(field); }},
+        {"length", [&] { options.length = typed_of(field); }},
+        {"effort", [&] { options.effort = typed_of(field); }},
         {"argument", [&] { job.argument = path_of(field); }},
         {"assume", [&] { job.assumptions = file_.texts_of(field); }},
         {"engine", [&] { job.engine = typed_of(field); }},

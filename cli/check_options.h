@@ -14,10 +14,10 @@ inline constexpr std::uint32_t largest_step_cap = 2'000'000'000;
 std::uint64_t fresh_seed();
 std::optional<std::uint64_t> read_seed(const Option& seed);
 
-/// Reads the files.
 /// As a multiple of the usual budgets.
 double read_effort(const Option& effort);
 
+/// Reads the files.
 front::Input read_input(const SubjectOptions& options, front::Purpose purpose = front::Purpose::Simulation);
 /// `seed` is for when the options name none.
 jobs::CheckRequest read_subject(const SubjectOptions& options, std::uint64_t seed);

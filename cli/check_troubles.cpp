@@ -25,30 +25,49 @@ constexpr std::size_t most_violations = 30;
 class Troubles {
  public:
   Troubles(const jobs::CheckJob& job, const std::optional<std::string>& simulate_file)
-      : job_(job), subject_(job.subject()), simulate_file_(simulate_file) {}
+      : job_(job), subject_(job.subject()), findings_(job.findings()), simulate_file_(simulate_file) {}
 
   std::string describe() const {
     // Outside a sweep, one error ends all results, and is told once.
     const auto has_error = [&](std::size_t q) {
-      return subject_.is_sweep() ? !job_.inquiries()[q].error.empty()
-                                 : tally(q).first_run(Verdict::Error).has_value();
+      const std::string& error = findings_[q].error;
+      const bool is_of_a_term = subject_.property(q).is_compound &&
+                                std::ranges::any_of(subject_.terms_of(q), [&](std::size_t term) {
+                                  return !findings_[term].error.empty();
+                                });
+      return !error.empty() && error != jobs::not_checked && !is_of_a_term;
     };
     const auto is_capped = [&](std::size_t q) { return tally(q).capped() > 0; };
     const auto is_violated = [&](std::size_t q) {
-      return subject_.property(q).should_hold && tally(q).first_run(Verdict::Violated);
+      return subject_.property(q).should_hold && is_plain(q) && tally(q).first_run(Verdict::Violated);
     };
     const auto is_untested = [&](std::size_t q) {
       return !subject_.property(q).trigger.empty() && subject_.horizon(q) == subject_.horizons().back() &&
-             tally(q).runs() > 0 && tally(q).triggered == 0;
+             tally(q).runs() > 0 && is_plain(q) && tally(q).triggered == 0;
+    };
+    const auto has_warnings = [&](std::size_t q) { return !job_.inquiries()[q].warnings().empty(); };
+    const auto is_undecided = [&](std::size_t q) {
+      return findings_[q].verdict() == "undecided" && !subject_.property(q).is_compound &&
+             !job_.inquiries()[q].is_open();
     };
     return list(those(has_error), &Troubles::error, "errors") + list(faulted(), &Troubles::fault, "faults") +
            list(those(is_capped), &Troubles::cap, "undecided runs") +
            list(those(is_untested), &Troubles::vacuity, "a trigger that never occurred", most_violations) +
-           list(those(is_violated), &Troubles::violation, "violations", most_violations);
+           list(those(is_violated), &Troubles::violation, "violations", most_violations) +
+           list(those(has_warnings), &Troubles::warnings, "warnings") +
+           list(those(is_undecided), &Troubles::indecision, "no verdict") + suggest_rare();
   }
 
  private:
   const jobs::Tally& tally(std::size_t question) const { return job_.inquiries()[question].tally; }
+
+  const stats::Quantity& quantity(std::size_t question) const {
+    return job_.inquiries()[question].plan.quantity;
+  }
+  bool is_plain(std::size_t question) const { return !quantity(question).is_weighted(); }
+  bool is_split(std::size_t question) const {
+    return quantity(question).sampling == stats::Sampling::Splitting;
+  }
 
   /// Of those that differ only in their horizon, the longest stands for all.
   Questions those(const std::function<bool(std::size_t)>& test) const {
@@ -84,14 +103,22 @@ class Troubles {
   std::string error(std::size_t question) const {
     const std::string where =
         subject_.is_sweep() ? fmt::format("  for {}\n", title_of(subject_, question)) : "";
-    return job_.inquiries()[question].error + where +
+    return findings_[question].error + where +
            how_to_see(question, tally(question).first_run(Verdict::Error));
   }
 
   std::string fault(std::size_t question) const {
+    if (is_split(question)) {
+      return fmt::format(
+          "assay: {}: runs faulted in {} of {}; --rare --property 'P=? [ F fault ]' finds how likely that "
+          "is\n",
+          title_of(subject_, question), tally(question).faults,
+          count_of(tally(question).runs(), "replication"));
+    }
     const std::uint64_t run = tally(question).first_fault;
-    std::optional<Diagnostic> fault =
-        jobs::Replay(subject_, {&question, 1}, job_.request().rules, run).fault();
+    std::optional<Diagnostic> fault = jobs::Replay(subject_, {&question, 1}, job_.request().rules, run, {},
+                                                   {}, job_.inquiries()[question].tuning)
+                                          .fault();
     ensure(fault.has_value(), "a worker met a fault that its run does not have");
     fault->notes.push_back(
         fmt::format("{} of {} faulted{}", tally(question).faults, count_of(tally(question).runs(), "run"),
@@ -126,8 +153,52 @@ class Troubles {
            how_to_see(question, tally(question).first_run(Verdict::Violated));
   }
 
+  std::string warnings(std::size_t question) const {
+    std::string text;
+    for (const std::string& warning : job_.inquiries()[question].warnings())
+      text += fmt::format("assay: warning: {}: {}\n", title_of(subject_, question), warning);
+    return text;
+  }
+
+  std::string indecision(std::size_t question) const {
+    const stats::Quantity& asked = quantity(question);
+    const bool is_extreme = !asked.is_reward && (asked.threshold->bound == 0 || asked.threshold->bound == 1);
+    std::string_view reason =
+        "the threshold is within the interval; more runs may decide it, and --indifference ends sooner";
+    if (asked.sampling != stats::Sampling::Plain || asked.is_reward)
+      reason = "the threshold is within the interval; a smaller --epsilon may decide it";
+    if (is_extreme)
+      reason = "no number of runs shows that a probability is exactly 0 or 1; `assay verify` can";
+    if (job_.inquiries()[question].standing == stats::Standing::CapInTheWay)
+      reason = "undecided runs leave it open";
+    if (job_.inquiries()[question].standing == stats::Standing::OutOfReach) {
+      reason = asked.optimum != Optimum::None ? "the best scheduler found does not settle it, and sampling "
+                                                "cannot rule out a better one; --effort searches longer"
+                                              : "the runs point one way, but without a known range that is "
+                                                "no proof; --reward-bound gives a ceiling";
+    }
+    return fmt::format("assay: {} is undecided: {}\n", title_of(subject_, question), reason);
+  }
+
+  std::string suggest_rare() const {
+    const Questions unseen = those([&](std::size_t q) {
+      const stats::Counts& counts = tally(q).evidence.counts;
+      return quantity(q).is_proportion() && counts.runs > 0 && counts.successes + counts.undecided == 0 &&
+             !findings_[q].holds && quantity(q).optimum == Optimum::None &&
+             subject_.horizon(q) == subject_.horizons().back();
+    });
+    if (unseen.empty() || job_.request().methods.is_rare) return {};
+    return fmt::format(
+        "assay: no run satisfied {}{}; if that is possible but unlikely, --rare finds how unlikely\n",
+        title_of(subject_, unseen.front()),
+        unseen.size() > 1 ? fmt::format(" or {} more", unseen.size() - 1) : "");
+  }
+
+  /// Only a result file holds what a pilot has settled, but for a scheduler.
   std::string how_to_see(std::size_t question, std::optional<std::uint64_t> run) const {
-    return run ? fmt::format("  to see run {0}: {1} --run {0}\n", *run, simulate_command(question)) : "";
+    const bool needs_file = quantity(question).sampling != stats::Sampling::Plain;
+    if (!run || is_split(question) || (needs_file && !simulate_file_)) return {};
+    return fmt::format("  to see run {0}: {1} --run {0}\n", *run, simulate_command(question));
   }
 
   std::string simulate_command(std::size_t question) const {
@@ -147,12 +218,14 @@ class Troubles {
     if (horizon) add("--horizon", std::to_string(*horizon));
     if (rules.max_steps != std::max(sim::RunRules{}.max_steps, horizon.value_or(0)))
       add("--max-steps", std::to_string(rules.max_steps));
+    if (const auto scheduler = job_.scheduler_of(question)) add("--scheduler", std::to_string(*scheduler));
     add("--seed", std::to_string(rules.seed));
     return shell_command(words);
   }
 
   const jobs::CheckJob& job_;
   const jobs::CheckSubject& subject_;
+  std::vector<jobs::Finding> findings_;
   const std::optional<std::string>& simulate_file_;
 };
 
@@ -164,6 +237,7 @@ std::string describe_troubles(const jobs::CheckJob& job, const std::optional<std
 
 std::string describe_misgivings(const jobs::CheckJob& job) {
   const jobs::CheckSubject& subject = job.subject();
+  if (subject.strands().empty()) return {};
   // In a sweep, the corners of the grid are where a step is likeliest to be too long.
   for (const Questions* questions : {&subject.strands().front(), &subject.strands().back()}) {
     std::optional<Diagnostic> doubt =

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/text_table.h"
@@ -76,6 +74,7 @@ std::string table_of(const ir::Model& model, const Illustration& illustration,
 std::string describe_examples(const ir::Model& model, const logic::Query& query) {
   if (const auto* measure = std::get_if<logic::Measure>(&query.subject))
     return fmt::format("  It asks for the expectation of {}.\n", meaning_of(measure->kind));
+  if (query.long_run() != nullptr) return "  It asks for an average over the long run.\n";
   if (std::holds_alternative<logic::RewardQuery>(query.subject)) return "  It asks for an expected reward.\n";
   if (model.time == ir::Time::Continuous) return "  Traces in continuous time cannot be shown.\n";
   const Illustration illustration = jobs::illustrate(model, query);
@@ -102,17 +101,20 @@ Exit explain(const ExplainCommand& command) {
   if (subject.is_sweep()) reject("explain takes one value for each constant, and not a range");
   if (subject.properties().empty())
     reject("there is no property to explain", "write one in the model, or give --property");
-  std::vector<std::size_t> questions(subject.question_count());
-  std::iota(questions.begin(), questions.end(), 0);
+  const std::vector<std::size_t> questions = subject.sampled_questions();
   const front::Reading reading = subject.read(questions);
   Diagnostics errors;
   for (const auto& query : reading.queries) {
     if (const auto* error = std::get_if<InputError>(&query)) errors.add(*error);
   }
   errors.throw_if_any();
-  for (const std::size_t question : questions) {
-    print(describe_meaning(subject.property(question)) +
-          describe_examples(reading.model, std::get<logic::Query>(reading.queries[question])) + "\n");
+  for (std::size_t question = 0, next = 0; question < subject.question_count(); ++question) {
+    const front::Property& property = subject.property(question);
+    print(describe_meaning(property) +
+          (property.is_compound
+               ? "  It is worked out from the values of its terms.\n"
+               : describe_examples(reading.model, std::get<logic::Query>(reading.queries[next++]))) +
+          "\n");
   }
   print("The traces are made up to show the meaning. They are not runs of the model.\n");
   return Exit::Done;

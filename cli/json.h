@@ -26,6 +26,7 @@ Json or_null(const std::optional<T>& value) {
 inline Json unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 // The fields of a job. They have no times, so that they are the same whoever has done the work.
+void add_job(Json& to, const jobs::CheckJob& job);
 void add_job(Json& to, const jobs::VerifyJob& job);
 void add_job(Json& to, const jobs::ArgueJob& job);
 void add_job(Json& to, const jobs::TeslJob& job);

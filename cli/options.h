@@ -19,7 +19,7 @@ struct SubjectOptions {
   Words parts;  ///< The other files of a model in Word.
   std::optional<std::string> property_file;
   Words properties, names, constants;
-  Option seed, max_steps, horizon;
+  Option seed, max_steps, horizon, scheduler;
 };
 
 struct PrecisionOptions {
@@ -32,7 +32,11 @@ struct PrecisionOptions {
 struct CheckOptions {
   SubjectOptions subject;
   PrecisionOptions precision;
-  Option confidence, method, reward_bound, lanes;
+  Option confidence, method, reward_bound, lanes, indifference, length, effort;
+  std::optional<std::string> importance;
+  std::vector<Typed> quantiles;
+  bool rare = false;
+  bool distribution = false;
   bool family_wise = false;
   bool keep_verdicts = false;
 };

@@ -38,6 +38,7 @@ ProgressLine::~ProgressLine() {
 void ProgressLine::update() {
   const Seconds elapsed = stopwatch_.elapsed();
   if (elapsed < due_) return;
+  warn_of_days(elapsed);
   const std::string line = compose(elapsed);
   tell(is_terminal_ ? fmt::format("{}{}{}{}", erase_line, wrap_off, line, wrap_on)
                     : fmt::format("assay: after {}: {}\n", spell(elapsed), line));
@@ -63,24 +64,63 @@ std::string ProgressLine::compose(Seconds elapsed) const {
         count_of(static_cast<std::uint64_t>(progress.expected.value_or(progress.done)), "leaf"),
         glimpse(*as<jobs::LeafJob>(*current)));
   }
-  if (progress.done == done_at_start_) return "compiling the model and making its first runs";
+  const std::string current = current_check();
+  if (progress.done == done_at_start_)
+    return is_piloting() ? current : "compiling the model and making its first runs";
   const auto done = static_cast<double>(progress.done);
   const double rate = (done - static_cast<double>(done_at_start_)) / elapsed.count();
   std::string line =
       progress.expected > 0.0 ? fmt::format("{}%  ", std::floor(100 * done / *progress.expected)) : "";
   line += fmt::format("{} runs  {}/s", abbreviate(done), abbreviate(rate));
 
-  Seconds left{progress.expected && rate > 0 ? (*progress.expected - done) / rate : INFINITY};
-  if (time_limit_) left = std::min(left, *time_limit_ - elapsed);
+  const Seconds left =
+      std::min(time_to_goal(elapsed), time_limit_ ? *time_limit_ - elapsed : Seconds{INFINITY});
   if (std::isfinite(left.count())) line += fmt::format("  {} left", spell(std::max(left, Seconds{0})));
+  return current.empty() ? line : fmt::format("{}  {}", line, current);
+}
 
+Seconds ProgressLine::time_to_goal(Seconds elapsed) const {
+  const jobs::Progress progress = campaign_.progress();
+  if (!progress.expected || progress.done <= done_at_start_) return Seconds{INFINITY};
+  return elapsed * (*progress.expected - static_cast<double>(progress.done)) /
+         static_cast<double>(progress.done - done_at_start_);
+}
+
+bool ProgressLine::is_piloting() const {
+  return std::ranges::any_of(campaign_.jobs, [](const coordinator::NamedJob& named) {
+    const auto* check = as<jobs::CheckJob>(named);
+    return check != nullptr && std::ranges::any_of(check->inquiries(), &jobs::Inquiry::is_piloting);
+  });
+}
+
+std::string ProgressLine::current_check() const {
   const auto current = std::ranges::find_if(campaign_.jobs, [](const coordinator::NamedJob& named) {
     const auto* check = as<jobs::CheckJob>(named);
     return check != nullptr && std::ranges::any_of(check->inquiries(), &jobs::Inquiry::is_open);
   });
-  if (current == campaign_.jobs.end()) return line;
-  return fmt::format("{}  {}{}{}", line, current->name, current->name.empty() ? "" : ": ",
+  if (current == campaign_.jobs.end()) return {};
+  return fmt::format("{}{}{}", current->name, current->name.empty() ? "" : ": ",
                      glimpse(*as<jobs::CheckJob>(*current)));
+}
+
+/// The first runs wait for the compiler, so the rate is taken from when some were there.
+void ProgressLine::warn_of_days(Seconds elapsed) {
+  const jobs::Progress progress = campaign_.progress();
+  if (has_warned_ || unit_of(campaign_) != "run" || !progress.expected || progress.done == done_at_start_)
+    return;
+  if (!first_sight_) first_sight_ = {elapsed, progress.done};
+  const auto [then, done_then] = *first_sight_;
+  if (elapsed - then < Seconds{1} || progress.done <= done_then) return;
+  const Seconds left = (elapsed - then) * (*progress.expected - static_cast<double>(progress.done)) /
+                       static_cast<double>(progress.done - done_then);
+  if (left < std::chrono::days(1)) return;
+  has_warned_ = true;
+  if (is_drawn_) tell(erase_line);
+  warn(
+      fmt::format("this goal needs about {} runs, which would take {} at this rate; more ranks or a wider "
+                  "--epsilon end sooner, "
+                  "and so does --rare for a small probability",
+                  abbreviate(*progress.expected), spell(left)));
 }
 
 }  // namespace assay::cli

@@ -20,6 +20,10 @@ class ProgressLine {
 
  private:
   std::string compose(Seconds elapsed) const;
+  Seconds time_to_goal(Seconds elapsed) const;
+  bool is_piloting() const;
+  std::string current_check() const;
+  void warn_of_days(Seconds elapsed);
 
   const coordinator::Campaign& campaign_;
   std::optional<Seconds> time_limit_;
@@ -28,6 +32,8 @@ class ProgressLine {
   bool is_drawn_ = false;
   Stopwatch stopwatch_;
   Seconds due_;
+  std::optional<std::pair<Seconds, std::uint64_t>> first_sight_;  // Of runs that are done.
+  bool has_warned_ = false;
 };
 
 }  // namespace assay::cli

@@ -22,36 +22,61 @@ constexpr std::uint32_t steps_of_a_glance = 10'000;
 
 using Questions = std::vector<std::size_t>;
 
-jobs::CheckRequest request_in_file(const SimulateCommand& command) {
+/// What a run is made from.
+struct Recipe {
+  jobs::CheckRequest request;
+  std::vector<jobs::Inquiry> inquiries;  ///< By question, if they are from a result file.
+
+  std::optional<methods::Tuning> tuning_for(const Questions& questions) const {
+    const auto is_tuned = [&](std::size_t question) { return inquiries[question].tuning.has_value(); };
+    if (inquiries.empty() || std::ranges::none_of(questions, is_tuned)) return std::nullopt;
+    if (questions.size() > 1) reject("these results do not share their runs", "choose one with --result");
+    if (inquiries[questions.front()].is_piloting())
+      reject("this result has no runs yet, since its pilot has not finished");
+    return inquiries[questions.front()].tuning;
+  }
+};
+
+Recipe recipe_in_file(const SimulateCommand& command) {
   const SubjectOptions& given = command.subject;
   if (!given.parts.empty() || given.property_file || given.seed || given.max_steps || given.horizon ||
-      !(given.properties.empty() && given.names.empty() && given.constants.empty())) {
-    reject("a result file settles the properties, constants, seed, horizon and step cap of its runs",
-           "choose with --job, --result and --run");
+      given.scheduler || !(given.properties.empty() && given.names.empty() && given.constants.empty())) {
+    reject(
+        "a result file settles the properties, constants, seed, horizon, scheduler and step cap of its runs",
+        "choose with --job, --result and --run");
   }
   const Campaign campaign = load_campaign(given.model);
   const auto* check = as<jobs::CheckJob>(find_job(campaign, command.job));
   if (check == nullptr)
     reject("this job has no numbered runs",
            "save a counterexample with `assay resume FILE --csv run.csv`, and give that to --inputs");
-  return check->request();
+  return {check->request(), check->inquiries()};
 }
 
-jobs::CheckRequest request_of(const SimulateCommand& command) {
-  if (storage::is_result_file(command.subject.model)) return request_in_file(command);
+Recipe recipe_of(const SimulateCommand& command) {
+  if (storage::is_result_file(command.subject.model)) return recipe_in_file(command);
   if (command.job) reject("--job is for a result file, not a model");
-  return read_subject(command.subject, fresh_seed());
+  return {read_subject(command.subject, fresh_seed())};
 }
 
 Questions questions_of(const SimulateCommand& command, const jobs::CheckSubject& subject) {
   if (command.result && subject.question_count() == 0)
     reject("with no property, there is no --result to choose");
-  if (command.result) return {command.result->whole(0, subject.question_count() - 1)};
+  if (command.result) {
+    const std::size_t question = command.result->whole(0, subject.question_count() - 1);
+    if (subject.property(question).is_compound)
+      reject("this result is worked out from others, and has no runs of its own",
+             "its terms are in the rows after it");
+    return {question};
+  }
   if (subject.is_sweep() && subject.strands().size() != 1) {
+    if (subject.start(0))
+      reject("a run has one initial state, and one value of each constant",
+             "number it as in --const init=0, or choose a result with --result");
     reject("a run belongs to one point of a sweep",
            "give each constant one value, or choose a result with --result");
   }
-  return subject.strands().empty() ? Questions{} : subject.strands().front();
+  return subject.sampled_questions();
 }
 
 bool chooses_properties(const SimulateCommand& command) {
@@ -115,14 +140,24 @@ std::optional<trace::Curves> read_file(const std::optional<std::string>& path, c
 }  // namespace
 
 Simulation make_simulation(const SimulateCommand& command) {
-  jobs::CheckRequest request = request_of(command);
-  if (!command.result && !request.horizons.empty()) request.horizons = {request.horizons.back()};
+  Recipe recipe = recipe_of(command);
+  jobs::CheckRequest& request = recipe.request;
+  if (!command.result && !request.horizons.empty()) {
+    if (request.horizons.size() > 1 &&
+        std::ranges::any_of(recipe.inquiries,
+                            [](const jobs::Inquiry& inquiry) { return inquiry.tuning.has_value(); }))
+      reject("these results do not share their runs", "choose one with --result");
+    request.horizons = {request.horizons.back()};
+  }
   jobs::CheckSubject subject(request);
   Questions questions = questions_of(command, subject);
+  const std::optional<methods::Tuning> tuning = recipe.tuning_for(questions);
   const std::uint64_t run = command.run ? command.run->whole(0, UINT64_MAX) : 0;
 
-  const std::unique_ptr<jobs::Instance> instance = subject.instantiate(questions);
+  const std::unique_ptr<jobs::Instance> instance = subject.instantiate(questions, tuning);
   const ir::Program& program = instance->program;
+  if (program.model.free_options > 0 && !command.inputs)
+    note("chance makes this run's free choices; --scheduler names one that makes them");
   std::vector<ir::VarId> shown = read_shown(command.shown, program);
   const trace::Tolerances tolerances = read_tolerances(command.tolerances, program);
   const std::uint32_t step_limit = step_limit_of_files(command.subject);
@@ -149,7 +184,7 @@ Simulation make_simulation(const SimulateCommand& command) {
   Simulation simulation{
       .model_name = request.input.model.name,
       .replay = {subject, questions, rules, run, length,
-                 inputs ? trace::as_recording(*inputs, program.model) : sim::Recording{}},
+                 inputs ? trace::as_recording(*inputs, program.model) : sim::Recording{}, tuning},
       .expects_fault = !questions.empty() && std::ranges::all_of(questions, speaks_of_fault),
       .shown = std::move(shown),
       .reference = std::move(reference)};

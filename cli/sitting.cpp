@@ -24,15 +24,18 @@ using coordinator::State;
 
 constexpr unsigned max_threads = 4096;
 
-bool has_job(const Campaign& campaign, bool (*test)(const stats::Precision&)) {
+bool has_job(const Campaign& campaign, bool (*test)(const jobs::CheckJob&)) {
   return std::ranges::any_of(campaign.jobs, [&](const coordinator::NamedJob& named) {
     const auto* check = as<jobs::CheckJob>(named);
-    return check != nullptr && test(check->precision());
+    return check != nullptr && test(*check);
   });
 }
 
-bool is_endless(const stats::Precision& precision) { return !precision.half_width && !precision.runs; }
-bool may_be_endless(const stats::Precision& precision) { return precision.relative && !precision.runs; }
+bool is_endless(const jobs::CheckJob& job) { return !job.precision().half_width && !job.precision().runs; }
+bool may_be_endless(const jobs::CheckJob& job) {
+  return job.precision().relative && !job.precision().runs && !job.request().methods.is_rare &&
+         !std::ranges::all_of(job.subject().properties(), &front::Property::is_long_run);
+}
 
 /// A search that was cut short begins again, and so do narrow levels.
 bool is_worth_keeping(const coordinator::NamedJob& named) {
@@ -117,9 +120,10 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
 
   herald.follow(campaign);
   const Exit status = exit_status(campaign);
+  const bool can_go_on = status == Exit::Interrupted && campaign.state != State::Complete;
   std::optional<std::string> stored = store ? std::optional(file) : std::nullopt;
   try {
-    if (!stored && status == Exit::Interrupted && std::ranges::any_of(campaign.jobs, is_worth_keeping))
+    if (!stored && can_go_on && std::ranges::any_of(campaign.jobs, is_worth_keeping))
       stored = rescue(campaign, file);
   } catch (const std::exception& error) {
     tell(fmt::format("assay: warning: the campaign cannot be kept for resuming:\n{}\n", error.what()));
@@ -135,7 +139,7 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
   }
   flush_output();
   tell_troubles(campaign, stored);
-  if (stored && status == Exit::Interrupted) tell_how_to_go_on(campaign, *stored);
+  if (stored && can_go_on) tell_how_to_go_on(campaign, *stored);
   if (!stored && campaign.final_state() == State::Stopped && unit_of(campaign) == "instant" &&
       !interruption())
     note("the memory is spent; --memory gives more");

@@ -39,9 +39,9 @@ Values values_in(const syntax::Cell& cell) {
   return values;
 }
 
-class Row {
+class SheetRow {
  public:
-  Row(const syntax::Record& header, const syntax::Record& cells) : header_(header), cells_(cells) {}
+  SheetRow(const syntax::Record& header, const syntax::Record& cells) : header_(header), cells_(cells) {}
 
   syntax::Cell operator[](std::string_view heading) const {
     const auto column = static_cast<std::size_t>(
@@ -88,12 +88,12 @@ testgen::Suite suite_from_csv(const Span& text) {
   const syntax::Sheet sheet(
       text, [](const std::string& word) { return std::ranges::count(headings, lower_case(word)) > 0; });
   for (const char* needed : {"test", "kind", "inputs", "expected"}) {
-    if (Row(sheet.header(), sheet.header())[needed].text.empty())
+    if (SheetRow(sheet.header(), sheet.header())[needed].text.empty())
       reject(sheet.header().front().span, fmt::format("a suite needs a column '{}'", needed));
   }
   testgen::Suite suite;
   sheet.for_each_row([&](const syntax::Record& cells) {
-    const Row row(sheet.header(), cells);
+    const SheetRow row(sheet.header(), cells);
     check_suite_format(sheet.number_in(row["format"]).value_or(1), row["format"].span);
     const auto kind = std::ranges::find(kinds, lower_case(row["kind"].text));
     if (kind == kinds.end()) reject(row["kind"].span, "the kind of a test is call, tick or sequence");

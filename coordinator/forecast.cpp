@@ -12,7 +12,7 @@ Forecast try_strand(jobs::Job& job, jobs::StrandId strand, jobs::Runner& runner,
   std::optional<jobs::Outlook> outlook = job.outlook(strand);
   if (!outlook) return {0, Seconds{0}};
   if (outlook->long_units_per_thread) return {};
-  runner.prepare(strand, {});
+  runner.prepare(strand, job.payload(strand, {job.position(strand), 1}));
   ThreadTeam one_core(1);
   const std::atomic<bool> never{false};
 

@@ -23,6 +23,42 @@ struct Precision {
   runs @2 :UInt64;        # 0 for none.
 }
 
+struct MethodOptions {
+  isRare @0 :Bool;
+  rareMethod @1 :UInt8;      # 0 for none.
+  scheduler @2 :Int64 = -1;  # -1 for none.
+  length @3 :Float64;        # 0 for none.
+  effort @4 :Float64 = 1;
+}
+
+struct Tuning {
+  struct Level {
+    bar @0 :Float64;
+    runs @1 :UInt32;
+  }
+  struct Search {
+    stepCap @0 :UInt32;
+    runsPerTrial @1 :UInt32;
+    round @2 :UInt32;
+    trialsPerRound @3 :UInt64;
+    trialsMade @4 :UInt64;
+    candidates @5 :List(UInt64);
+    scores @6 :List(Float64);
+  }
+  stages @0 :List(UInt8);
+  units @1 :UInt64;
+  scheduler @2 :Int64 = -1;  # -1 for none.
+  search @3 :Search;
+  batchLength @4 :Float64;
+  sampling @5 :UInt8;
+  isComplement @6 :Bool;
+  isElusive @7 :Bool;
+  importance @8 :UInt8;
+  levels @9 :List(Level);
+  greatestShare @10 :Float64;
+  warnings @11 :List(Text);
+}
+
 struct CheckRequest {
   model @0 :Source;
   propertyFile @1 :Source;
@@ -42,11 +78,23 @@ struct CheckRequest {
   strandWidth @15 :UInt32;
   imports @16 :List(Source);
   horizons @17 :List(UInt32);
+  classicalRule @18 :UInt8;  # 0 for none.
+  isUsualPrecision @19 :Bool;
+  indifference @20 :Float64;  # 0 for none.
+  quantiles @21 :List(Float64);
+  importance @22 :Text;
+  methods @23 :MethodOptions;
 }
 
 struct CheckBatch {
+  struct Trial {
+    scheduler @0 :UInt64;
+    firstRun @1 :UInt64;
+  }
   watched @0 :List(Bool);
   cuts @1 :List(UInt64);
+  tuning @2 :Tuning;
+  trials @3 :List(Trial);
 }
 
 struct ExactSum {
@@ -85,6 +133,8 @@ struct Tally {
   cutShort @12 :UInt64;
   firstFault @13 :UInt64 = 0xffffffffffffffff;
   triggered @14 :UInt64;
+  atMost @15 :Moments;
+  greatest @16 :Float64;
 }
 
 struct CheckResult {
@@ -92,8 +142,17 @@ struct CheckResult {
     segments @0 :List(Tally);
     verdicts @1 :Data;
     rewards @2 :List(Float64);
+    tuning @3 :Tuning;
+    scores @4 :List(Float64);
+    error @5 :Text;
   }
   yields @0 :List(Yield);
+}
+
+struct Threshold {
+  bound @0 :Float64;
+  isLower @1 :Bool;
+  isStrict @2 :Bool;
 }
 
 struct CheckState {
@@ -107,6 +166,14 @@ struct CheckState {
     error @6 :Text;
     isReward @7 :Bool;
     floor @8 :Float64;
+    sampling @9 :UInt8;
+    isComplement @10 :Bool;
+    isElusive @11 :Bool;
+    threshold @12 :Threshold;
+    optimum @13 :UInt8;
+    hasDistribution @14 :Bool;
+    siblings @15 :UInt32 = 1;
+    tuning @16 :Tuning;
   }
   request @0 :CheckRequest;
   extension @1 :Precision;

@@ -258,7 +258,7 @@ class Judge {
     node_.probabilities.push_back(std::move(probability));
   }
 
-  static stats::Interval taken_on_trust(const logic::Threshold& threshold) {
+  static stats::Interval taken_on_trust(const Threshold& threshold) {
     const double end =
         threshold.is_strict ? std::nextafter(threshold.bound, threshold.is_lower ? 1 : 0) : threshold.bound;
     return threshold.is_lower ? stats::Interval{end, 1} : stats::Interval{0, end};

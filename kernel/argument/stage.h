@@ -18,7 +18,7 @@ Library read_library(const File& file);
 struct Statement {
   logic::Clause clause;
   logic::Quantifier quantifier;
-  std::optional<logic::Threshold> threshold;
+  std::optional<Threshold> threshold;
   bool speaks_of_fault;
 };
 

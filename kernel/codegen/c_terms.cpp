@@ -92,6 +92,7 @@ std::string Terms::operator()(ir::ExprId id) {
       expr.node, [&](const ir::Constant& constant) { return literal(expr.type, constant.value); },
       [&](const ir::Read& read) { return "s->" + layout_.member(read.variable); },
       [&](const ir::Element& picked) { return element(picked); },
+      [](const ir::Lookup&) -> std::string { unreachable(); },
       [&](const ir::Unary& unary) { return of(unary, expr); },
       [&](const ir::Binary& binary) { return of(binary, expr); },
       [&](const ir::Select& select) {
@@ -156,6 +157,7 @@ std::string Terms::of(const ir::Binary& binary, const ir::Expr& expr) {
     case BinaryOp::BitAnd: return infix("&");
     case BinaryOp::BitOr: return infix("|");
     case BinaryOp::BitXor: return infix("^");
+    case BinaryOp::Mix: break;
     case BinaryOp::Power: return fmt::format("pow({})", both());
     case BinaryOp::Min: return help(is_int ? "least_int" : "least", both());
     case BinaryOp::Max: return help(is_int ? "most_int" : "most", both());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/base/errors.h"
 #include "kernel/base/spelling.h"
 #include "kernel/front/anatomy.h"
 
@@ -15,6 +16,22 @@ void Input::forget_file_names() {
   if (property_file) forget(*property_file);
   std::ranges::for_each(imports, forget);
 }
+
+ir::ExprId Combination::add_term(bool is_threshold) {
+  const ir::Type type = is_threshold ? ir::Type::Bool : ir::Type::Real;
+  return model.read(terms.emplace_back(model.add({"", type, ir::Range::of(type)})));
+}
+
+void Combination::set_value(ir::ExprId id, Filter filter, const Span& span) {
+  const bool is_truth = model.expressions[id].type == ir::Type::Bool;
+  const bool takes_truths = filter == Filter::All || filter == Filter::Any || filter == Filter::Count;
+  if (filter != Filter::None && filter != Filter::First && is_truth != takes_truths)
+    reject(span, is_truth ? "this filter takes numbers, not truth values"
+                          : "this filter takes truth values, not numbers");
+  value = is_truth ? id : model.expressions.as_real(id);
+}
+
+Combination Document::combine(const Question&) const { unreachable(); }
 
 Anatomy Document::dissect(const std::vector<ir::Value>&, const std::string&) const {
   reject("this needs a .req model");

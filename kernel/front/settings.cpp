@@ -29,7 +29,7 @@ std::vector<Setting> parse_settings(syntax::ExpressionParser& parser) {
     if (!settings.empty() && (parser.sees(Kind::Integer) || parser.sees(Kind::Real))) {
       reject(parser.here(), "a constant takes one value or a range, not a list", "such as N=5:5:20");
     }
-    Span name = parser.expect_name("a constant");
+    Span name = parser.sees("init") ? parser.take() : parser.expect_name("a constant");
     parser.expect("=");
     Setting& setting = settings.emplace_back(Setting{std::move(name)});
     do {

@@ -1,4 +1,4 @@
 assay_library(ir
-  SOURCES definedness.cpp effects.cpp evaluate.cpp expression.cpp model.cpp operators.cpp prune.cpp range.cpp
+  SOURCES box.cpp definedness.cpp effects.cpp evaluate.cpp expression.cpp model.cpp operators.cpp prune.cpp range.cpp
     scripting.cpp solve.cpp state_change.cpp statement.cpp work.cpp
   USES assay::base)

@@ -13,6 +13,7 @@ ExprId Definedness::of(ExprId id) {
              expr.node, [](const Constant&) -> ExprId { unreachable(); },
              [](const Read&) -> ExprId { unreachable(); },
              [&](const Element& element) { return of(element.place); },
+             [&](const Lookup& lookup) { return of(lookup.place); },
              [&](const Unary& unary) { return of(unary, expr.type); },
              [&](const Binary& binary) { return of(binary, expr.type); },
              [&](const Select& choice) {

@@ -20,6 +20,9 @@ Value evaluate(const ExprPool& pool, ExprId id, StateView state) {
       [&](const Element& element) {
         return state[index(element.array[evaluate(pool, element.place, state)])];
       },
+      [&](const Lookup& lookup) {
+        return (*pool.tables()[lookup.table])[static_cast<std::size_t>(evaluate(pool, lookup.place, state))];
+      },
       [&](const Unary& unary) {
         const Value operand = evaluate(pool, unary.operand, state);
         const std::optional<Value> result = apply(unary.op, expr.type, operand);

@@ -10,7 +10,15 @@
 namespace assay::ir {
 namespace {
 
-enum Kind : std::uint8_t { ConstantKind, ReadKind, ElementKind, UnaryKind, BinaryKind, SelectKind };
+enum Kind : std::uint8_t {
+  ConstantKind,
+  ReadKind,
+  ElementKind,
+  LookupKind,
+  UnaryKind,
+  BinaryKind,
+  SelectKind
+};
 
 }  // namespace
 
@@ -18,8 +26,8 @@ std::vector<ExprId> operands_of(const Expr& expr) {
   using Ids = std::vector<ExprId>;
   return match(
       expr.node, [](const Constant&) { return Ids{}; }, [](const Read&) { return Ids{}; },
-      [](const Element& e) { return Ids{e.place}; }, [](const Unary& u) { return Ids{u.operand}; },
-      [](const Binary& b) { return Ids{b.lhs, b.rhs}; },
+      [](const Element& e) { return Ids{e.place}; }, [](const Lookup& l) { return Ids{l.place}; },
+      [](const Unary& u) { return Ids{u.operand}; }, [](const Binary& b) { return Ids{b.lhs, b.rhs}; },
       [](const Select& s) { return Ids{s.condition, s.yes, s.no}; });
 }
 
@@ -64,6 +72,16 @@ ExprId ExprPool::element(const Element& element, Type type, const Range& range) 
   if (const auto known = constant_value(place)) return read(array[*known], type, range);
   return intern({ElementKind, 0, index(array.first), array.size, index(place)},
                 {element, type, {range.low, range.high, places.may_fail}}, {place});
+}
+
+ExprId ExprPool::lookup(std::vector<Value> table, ExprId place) {
+  const Range places = (*this)[place].range;
+  ensure(Range{0, static_cast<double>(table.size()) - 1}.contains(places), "an index is not checked");
+  const auto [least, most] = std::ranges::minmax(table);
+  const Lookup node{static_cast<std::uint32_t>(tables_.size()), place};
+  tables_.push_back(std::make_shared<const std::vector<Value>>(std::move(table)));
+  return intern({LookupKind, 0, node.table, index(place), 0},
+                {node, Type::Real, {least, most, places.may_fail}}, {place});
 }
 
 ExprId ExprPool::unary(UnaryOp op, ExprId operand) {

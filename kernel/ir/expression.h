@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -40,6 +41,11 @@ struct Element {
   Array array;
   ExprId place;  ///< Within the array, unless it fails: see BinaryOp::Index.
 };
+/// A real from a table of the pool. For the monitors of simulations only.
+struct Lookup {
+  std::uint32_t table;
+  ExprId place;  ///< Within the table.
+};
 struct Unary {
   UnaryOp op;
   ExprId operand;
@@ -54,7 +60,7 @@ struct Select {
 };
 
 struct Expr {
-  std::variant<Constant, Read, Element, Unary, Binary, Select> node;
+  std::variant<Constant, Read, Element, Lookup, Unary, Binary, Select> node;
   Type type;
   Range range;
   // Of the expression written out as a tree. Readers limit both, since engines recurse.
@@ -70,17 +76,21 @@ std::vector<ExprId> operands_of(const Expr& expr);
 class ExprPool {
  public:
   const Expr& operator[](ExprId id) const { return nodes_[index(id)]; }
+  std::size_t size() const { return nodes_.size(); }
   std::optional<Value> constant_value(ExprId id) const;
   bool reads(VarId variable) const;
+  const std::vector<std::shared_ptr<const std::vector<Value>>>& tables() const { return tables_; }
   /// The variables that any of the expressions may read, in order.
   std::vector<VarId> variables_read(std::vector<ExprId> expressions) const;
 
   ExprId constant(Type type, Value value);
   ExprId boolean(bool value) { return constant(Type::Bool, value ? 1 : 0); }
   ExprId real(Value value) { return constant(Type::Real, value); }
+  ExprId integer(Value value) { return constant(Type::Int, value); }
   /// The variable must never leave `range`.
   ExprId read(VarId variable, Type type, const Range& range);
   ExprId element(const Element& element, Type type, const Range& range);
+  ExprId lookup(std::vector<Value> table, ExprId place);
   ExprId unary(UnaryOp op, ExprId operand);
   ExprId binary(BinaryOp op, ExprId lhs, ExprId rhs);
   ExprId select(ExprId condition, ExprId yes, ExprId no);
@@ -107,6 +117,7 @@ class ExprPool {
 
   std::vector<Expr> nodes_;
   std::map<Key, ExprId> ids_;
+  std::vector<std::shared_ptr<const std::vector<Value>>> tables_;
 };
 
 }  // namespace assay::ir

@@ -8,15 +8,9 @@ namespace assay::ir {
 namespace {
 
 std::vector<ExprId> enabling_conditions(Model& model, const std::vector<MoveId>& moves) {
-  ExprPool& pool = model.expressions;
   std::vector<ExprId> conditions;
   conditions.reserve(moves.size());
-  for (const MoveId id : moves) {
-    conditions.push_back(match(
-        model[id], [](const Command& command) { return command.guard; },
-        [&](const OneOf& one) { return pool.any_of(enabling_conditions(model, one.parts)); },
-        [&](const AllOf& all) { return pool.all_of(enabling_conditions(model, all.parts)); }));
-  }
+  for (const MoveId move : moves) conditions.push_back(enabling_condition(model, move));
   return conditions;
 }
 
@@ -67,6 +61,14 @@ State Model::initial_state() const {
   return state;
 }
 
+std::vector<VarId> Model::variables_of(Role role) const {
+  std::vector<VarId> found;
+  for (std::uint32_t i = 0; i < variables.size(); ++i) {
+    if (variables[i].role == role) found.push_back(VarId{i});
+  }
+  return found;
+}
+
 std::string Model::describe(StateView state) const {
   std::string text;
   for (std::size_t i = 0; i < state.size(); ++i) {
@@ -75,6 +77,14 @@ std::string Model::describe(StateView state) const {
     text += variables[i].name + "=" + variables[i].spell(state[i]);
   }
   return text;
+}
+
+ExprId enabling_condition(Model& model, MoveId move) {
+  ExprPool& pool = model.expressions;
+  return match(
+      model[move], [](const Command& command) { return command.guard; },
+      [&](const OneOf& one) { return pool.any_of(enabling_conditions(model, one.parts)); },
+      [&](const AllOf& all) { return pool.all_of(enabling_conditions(model, all.parts)); });
 }
 
 ExprId deadlock_condition(Model& model) {

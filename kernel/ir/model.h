@@ -15,9 +15,11 @@ namespace assay::ir {
 
 enum class Role : std::uint8_t {
   Declared,
-  Input,    ///< Set by the environment in each step, so a recording can stand in for it.
-  Hidden,   ///< State that the user did not declare: a timer, a past value.
-  Scratch,  ///< Written before it is read, within one step.
+  Input,      ///< Set by the environment in each step, so a recording can stand in for it.
+  Hidden,     ///< State that the user did not declare: a timer, a past value.
+  Scratch,    ///< Written before it is read, within one step.
+  Parameter,  ///< Whoever starts a run may set it, and nothing else does.
+  Transient,  ///< About one jump, and no part of what the state is. A jump resets it, unless it sets it.
 };
 
 struct Variable {
@@ -39,6 +41,7 @@ struct Variable {
 struct Branch {
   ExprId weight;                   ///< A real: a probability in discrete time, else a rate.
   std::vector<Assignment> update;  ///< Simultaneous, and to distinct variables.
+  std::vector<VarId> dice;         ///< To the update, each of these is a fresh uniform real in (0, 1).
 };
 
 enum class MoveId : std::uint32_t {};
@@ -112,6 +115,12 @@ struct Model {
   OneOf options;                         ///< The root of the tree.
   std::vector<ActionId> option_actions;  ///< The action of each part of `options`.
   std::vector<std::string> actions{""};
+  /// The first so many options are a scheduler's to choose among, and their weights are probabilities. In
+  /// continuous time they take none, and come before all others. `schedule` resolves them.
+  std::size_t free_options = 0;
+  /// Values that many moves need. In turn, they are given to Transient variables as a state is to be left.
+  std::vector<Assignment> derived;
+  std::optional<ExprId> urgent;  ///< Where it holds, a state in continuous time is left at once.
   std::vector<Procedure> procedures;
   std::optional<Script> script;  ///< A model that has one has no moves.
 
@@ -129,10 +138,12 @@ struct Model {
   ExprId read(const Element& element);
 
   State initial_state() const;
+  std::vector<VarId> variables_of(Role role) const;
   /// "x=1, ready=true", for the declared variables among as many as `state` has.
   std::string describe(StateView state) const;
 };
 
+ExprId enabling_condition(Model& model, MoveId move);
 /// The condition that no move is enabled.
 ExprId deadlock_condition(Model& model);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernel/base/errors.h"
+#include "kernel/ir/mixing.h"
 #include "kernel/ir/trigonometry.h"
 
 namespace assay::ir {
@@ -61,6 +62,7 @@ std::optional<Type> result_type(BinaryOp op, Type operands) {
     case BinaryOp::BitAnd:
     case BinaryOp::BitOr:
     case BinaryOp::BitXor:
+    case BinaryOp::Mix:
     case BinaryOp::Modulo: return only_if(operands == Type::Int, Type::Int);
     case BinaryOp::Less:
     case BinaryOp::LessEqual: return only_if(operands != Type::Bool, Type::Bool);
@@ -111,6 +113,8 @@ std::optional<Value> apply(BinaryOp op, Type result, Value lhs, Value rhs) {
     case BinaryOp::BitAnd: return bits_of(lhs) & bits_of(rhs);
     case BinaryOp::BitOr: return bits_of(lhs) | bits_of(rhs);
     case BinaryOp::BitXor: return bits_of(lhs) ^ bits_of(rhs);
+    case BinaryOp::Mix:
+      return mix(static_cast<std::uint32_t>(bits_of(lhs)), static_cast<std::uint32_t>(bits_of(rhs)));
     case BinaryOp::Power:
       if (result == Type::Int && rhs < 0) return std::nullopt;
       return fit(result, elementary::power(lhs, rhs));

@@ -53,6 +53,7 @@ enum class BinaryOp : std::uint8_t {
   BitAnd,     ///< Ints only, as are the next two.
   BitOr,
   BitXor,
+  Mix,  ///< A hash of two ints, from 0 up. For simulations only.
   Power,
   Min,
   Max,

@@ -91,6 +91,7 @@ Range range_of_finite(BinaryOp op, Type result, const Range& a, const Range& b) 
     case BinaryOp::BitOr:
     case BinaryOp::BitXor:
       return a.low < 0 || b.low < 0 ? Range::of(result) : Range{0, std::min(a.high + b.high, max_int)};
+    case BinaryOp::Mix: return {0, max_int};
     case BinaryOp::Atan2: return {-std::numbers::pi, std::numbers::pi};
     case BinaryOp::Power: return range_of_power(result, a, b);
     case BinaryOp::Min:

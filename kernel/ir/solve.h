@@ -7,9 +7,6 @@
 
 namespace assay::ir {
 
-/// Of the expression, where each variable keeps to its range in the box.
-Range range_within(const ExprPool& pool, ExprId id, const std::vector<Range>& box);
-
 /// Up to `wanted` states in which the condition holds, or nothing if the search ran out of budget.
 /// The variables must be ints and Booleans. Throws EvaluationError.
 std::optional<std::vector<State>> find_states(const Model& model, ExprId condition, std::size_t wanted);

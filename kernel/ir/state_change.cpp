@@ -45,9 +45,11 @@ bool always_changes(const ExprPool& pool, ExprId guard, const Assignment& assign
 
 }  // namespace
 
-bool always_changes_state(const ExprPool& pool, ExprId guard, const Branch& branch) {
-  return std::ranges::any_of(
-      branch.update, [&](const Assignment& assignment) { return always_changes(pool, guard, assignment); });
+bool always_changes_state(const Model& model, ExprId guard, const Branch& branch) {
+  return std::ranges::any_of(branch.update, [&](const Assignment& assignment) {
+    return model[assignment.variable].role != Role::Transient &&
+           always_changes(model.expressions, guard, assignment);
+  });
 }
 
 }  // namespace assay::ir

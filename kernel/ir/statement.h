@@ -63,6 +63,8 @@ struct Draw {
   VarId variable;
   Distribution distribution;
   std::optional<ExprId> parameter;  ///< It must have been checked, so that it cannot fail here.
+  bool is_free =
+      false;  ///< The model gives it no chances. Unless a scheduler decides, it is drawn all the same.
 };
 
 /// What each draw of a step yields, in the order in which they are made.

@@ -104,6 +104,12 @@ Vector Builder::gather(ir::Type type, std::size_t offset, Vector slot, Vector ma
                                             mask.value(), constant(type, 0).value())};
 }
 
+Vector Builder::look_up(std::size_t offset, Vector place, Vector mask) const {
+  llvm::Value* addresses = code_->CreateGEP(code_->getDoubleTy(), code_->address(offset), place.value());
+  return {*code_, code_->CreateMaskedGather(code_->vector_of(ir::Type::Real), addresses, llvm::Align(8),
+                                            mask.value(), constant(ir::Type::Real, 0).value())};
+}
+
 void Builder::scatter(std::size_t offset, Vector slot, Vector value, Vector mask) const {
   llvm::Value* stored = code_->storable(value);
   code_->CreateMaskedScatter(stored, code_->addresses(stored->getType(), offset, slot), llvm::Align(4),

@@ -63,6 +63,8 @@ class Builder {
   // Each lane of the mask has its own slot, counted from the one at the offset.
   Vector gather(ir::Type type, std::size_t offset, Vector slot, Vector mask) const;
   void scatter(std::size_t offset, Vector slot, Vector value, Vector mask) const;
+  /// From a table of doubles.
+  Vector look_up(std::size_t offset, Vector place, Vector mask) const;
 
   /// Emits `body` behind a branch that skips it if no lane is in the mask. Its results must leave by cells.
   void when_any(Vector mask, const std::function<void()>& body) const;

@@ -21,6 +21,8 @@ class FrameLayout {
     for (const ir::Variable& variable : program.model.variables)
       resident_.push_back(variable.is_element ||
                           (program.model.script && resident_.size() < program.state_size));
+    for (const auto& table : program.model.expressions.tables())
+      table_ends_.push_back(table_ends_.back() + 8 * table->size());
   }
 
   /// For procedures alone.
@@ -32,18 +34,24 @@ class FrameLayout {
   /// Whether code works on the variable where it is, and not on a copy in registers.
   bool is_resident(ir::VarId id) const { return resident_[index(id)]; }
 
-  // Offsets in bytes. For a fresh lane, the caller sets the first three and the resident variables.
+  // Offsets in bytes. For a fresh lane, the caller sets the first three, the parameters and the resident
+  // variables.
   std::size_t stream(std::size_t word) const { return slot_bytes() * word; }
   std::size_t next_stop() const { return slot_bytes() * 4; }
   std::size_t verdict(std::size_t monitor) const { return slot_bytes() * (5 + 2 * monitor); }
   std::size_t steps(std::size_t monitor) const { return verdict(monitor) + slot_bytes(); }
   std::size_t variable(ir::VarId id) const { return verdict(monitors_) + slot_bytes() * index(id); }
-  std::size_t size() const { return verdict(monitors_) + slot_bytes() * resident_.size(); }
+  /// All lanes share it.
+  std::size_t table(std::size_t number) const {
+    return verdict(monitors_) + slot_bytes() * resident_.size() + table_ends_[number];
+  }
+  std::size_t size() const { return table(table_ends_.size() - 1); }
 
  private:
   unsigned width_;
   std::size_t monitors_;
   std::vector<bool> resident_;
+  std::vector<std::size_t> table_ends_{0};
 };
 
 /// Advances the `running` lanes, of which the `fresh` ones begin a run, until enough of them have stopped

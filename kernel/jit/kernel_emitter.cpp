@@ -91,7 +91,8 @@ class KernelEmitter {
     const ir::Variable& variable = program_.model[id];
     const Vector initial = builder_.constant(variable.type, variable.initial);
     if (!is_kept(id)) return initial;
-    return select(builder_.fresh_lanes(), initial, builder_.load(variable.type, frame_.variable(id)));
+    const Vector stored = builder_.load(variable.type, frame_.variable(id));
+    return variable.role == ir::Role::Parameter ? stored : select(builder_.fresh_lanes(), initial, stored);
   }
 
   void store() {

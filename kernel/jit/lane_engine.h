@@ -11,9 +11,10 @@ namespace assay::jit {
 /// Keeps the lanes of a compiled kernel full of runs.
 class LaneEngine : public sim::Engine {
  public:
-  LaneEngine(const Kernel& kernel, const ir::Program& program, const sim::RunRules& rules);
+  LaneEngine(Kernel kernel, const ir::Program& program, const sim::RunRules& rules);
 
   void simulate(sim::RunFeed& feed, const std::vector<bool>& watched) override;
+  ir::State last_state() const override;
 
  private:
   struct Lane {
@@ -29,13 +30,14 @@ class LaneEngine : public sim::Engine {
   template <class T>
   void write(std::size_t offset, unsigned lane, T value);
   ir::Value read_variable(ir::VarId id, unsigned lane) const;
+  void write_variable(ir::VarId id, unsigned lane, ir::Value value);
 
-  void begin_run(unsigned lane, std::uint64_t run, const std::vector<bool>& watched);
+  void begin_run(unsigned lane, const sim::Start& start, const std::vector<bool>& watched);
   /// Reads the outcomes of a lane that has stopped. Returns whether its run is over.
   bool conclude(unsigned lane);
   bool pass_checkpoint(unsigned lane);
 
-  const Kernel& kernel_;
+  Kernel kernel_;
   const FrameLayout& layout_;
   const ir::Program& program_;
   sim::RunRules rules_;
@@ -47,6 +49,8 @@ class LaneEngine : public sim::Engine {
   std::vector<ir::VarId> residents_;  // Those that a run needs to find at their initial values.
   std::vector<sim::Outcome> outcomes_;
   ir::State snapshot_;
+  std::optional<unsigned> recorded_lane_;  // Or else the run is this one, which the interpreter has redone.
+  sim::RunRecord redone_;
 };
 
 }  // namespace assay::jit

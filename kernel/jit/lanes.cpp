@@ -2,6 +2,7 @@
 
 #include "kernel/base/errors.h"
 #include "kernel/base/match.h"
+#include "kernel/ir/mixing.h"
 
 namespace assay::jit {
 namespace {
@@ -51,6 +52,7 @@ Vector apply(BinaryOp op, Vector a, Vector b) {
     case BinaryOp::BitAnd: return a & b;
     case BinaryOp::BitOr: return a || b;
     case BinaryOp::BitXor: return a ^ b;
+    case BinaryOp::Mix: return ir::mix(a, b);
     case BinaryOp::Atan2: return elementary::direction(a, b);
     case BinaryOp::Power: return elementary::power(to_real(a), to_real(b));
     case BinaryOp::Min: return elementary::minimum(a, b);
@@ -156,6 +158,11 @@ Lanes::Result Lanes::try_evaluate(ir::ExprId id) {
       },
       [&](const ir::Read& read) { return Result{get(read.variable), builder_.never()}; },
       [&](const ir::Element& element) { return emit(element, expr.type); },
+      [&](const ir::Lookup& lookup) {
+        const auto [place, fails] = try_evaluate(lookup.place);
+        const auto size = static_cast<double>(model_.expressions.tables()[lookup.table]->size());
+        return Result{builder_.look_up(frame_.table(lookup.table), place, is_below(place, size)), fails};
+      },
       [&](const ir::Unary& unary) { return emit(unary, expr.type); },
       [&](const ir::Binary& binary) { return emit(binary, expr.type); },
       [&](const ir::Select& choice) {

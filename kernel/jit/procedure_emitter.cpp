@@ -117,7 +117,7 @@ class ProcedureEmitter final : public BlockEmitter {
   Vector going_on(Vector where) override { return where && !faulted_.get(); }
 
   void emit_special(const ir::Statement& statement, Vector where) override {
-    const auto& [variable, distribution, parameter] = std::get<ir::Draw>(statement.node);
+    const auto& [variable, distribution, parameter, is_free] = std::get<ir::Draw>(statement.node);
     LaneStream stream(lanes(), frame_);
     const Vector value = draw(stream, distribution, parameter ? evaluate(*parameter, where) : 0, where);
     stream.store();

@@ -39,6 +39,8 @@ TransitionEmitter::TransitionEmitter(Lanes& lanes, LaneStream& stream, Vector li
       moves_(model_.moves.size(), {lanes.builder().never(), lanes.builder().constant(weight_type_, 1)}),
       changes_(lanes.builder().never()),
       taken_options_(lanes.builder()) {
+  for (const ir::Assignment& derived : model_.derived)
+    lanes_.set(derived.variable, lanes_.evaluate(derived.value, live));
   for (const MoveId option : model_.options.parts) {
     const Vector open = find_enabled(option, live);
     weigh(option, live);
@@ -129,7 +131,7 @@ Vector TransitionEmitter::could_change_state(MoveId move) {
 
 Vector TransitionEmitter::could_change_state(const Command& command) {
   const auto surely_changes = [&](const ir::Branch& branch) {
-    return always_changes_state(model_.expressions, command.guard, branch);
+    return !branch.dice.empty() || always_changes_state(model_, command.guard, branch);
   };
   const Vector always = !lanes_.builder().never();
   if (std::ranges::all_of(command.branches, surely_changes)) return always;
@@ -137,6 +139,7 @@ Vector TransitionEmitter::could_change_state(const Command& command) {
   for (std::size_t i = 0; i < branches.size(); ++i) {
     Vector differs = surely_changes(command.branches[i]) ? always : !always;
     for (const ir::Assignment& assignment : command.branches[i].update) {
+      if (model_[assignment.variable].role == ir::Role::Transient) continue;
       const auto [value, fails] = lanes_.try_evaluate(assignment.value);
       differs = differs || fails || value != lanes_.get(assignment.variable);
     }
@@ -158,6 +161,7 @@ TransitionEmitter::Jump TransitionEmitter::begin_jump(Vector live) {
     const Vector sum = total(options_);
     race_winners_ = race({options_, live}, stream_.uniform(live) * sum);
     jump.delay = stream_.exponential(live) / sum;
+    if (model_.urgent) jump.delay = select(lanes_.evaluate(*model_.urgent, live), 0, jump.delay);
   } else {
     choose_among_enabled(live);
   }
@@ -183,6 +187,10 @@ void TransitionEmitter::choose_among_enabled(Vector live) {
 void TransitionEmitter::finish_jump(Vector live) {
   // A lane whose monitors have all just decided may take its move or not: nobody will look. Leaving
   // `live` out of the masks lets the next state be computed while the delay still is.
+  for (const ir::VarId id : model_.variables_of(ir::Role::Transient)) {
+    const Vector initial = lanes_.builder().constant(model_[id].type, model_[id].initial);
+    updates_.emplace(id, Update{WideCell(initial)});
+  }
   std::vector<Taken> racers;
   for (std::size_t i = 0; i < options_.size(); ++i) {
     if (is_continuous()) {
@@ -267,6 +275,7 @@ void TransitionEmitter::take_by_probability(const Command& command, Vector lanes
 }
 
 void TransitionEmitter::apply(const Command& command, const Masks& branches, Vector lanes) {
+  roll_dice(command, branches);
   // What every branch assigns alike takes one masked move, not one for each branch.
   using Effect = std::pair<ir::VarId, ir::ExprId>;
   std::map<Effect, std::vector<Vector>> effects;
@@ -286,6 +295,17 @@ void TransitionEmitter::apply(const Command& command, const Masks& branches, Vec
     if (model_[id].type == Type::Int && !model_[id].range.contains(model_.expressions[expression].range)) {
       update.may_leave_range = true;
     }
+  }
+  for (const ir::Branch& branch : command.branches) {
+    for (const ir::VarId die : branch.dice)
+      lanes_.set(die, lanes_.builder().constant(Type::Real, model_[die].initial));
+  }
+}
+
+void TransitionEmitter::roll_dice(const Command& command, const Masks& branches) {
+  for (std::size_t i = 0; i < branches.size(); ++i) {
+    for (const ir::VarId die : command.branches[i].dice)
+      lanes_.set(die, select(branches[i], stream_.uniform(branches[i]), lanes_.get(die)));
   }
 }
 

@@ -55,6 +55,7 @@ class TransitionEmitter {
   void take_by_rate(const std::vector<Taken>& commands);
   void take_by_probability(const ir::Command& command, Vector lanes);
   void apply(const ir::Command& command, const Masks& branches, Vector lanes);
+  void roll_dice(const ir::Command& command, const Masks& branches);
 
   Lanes& lanes_;
   LaneStream& stream_;

@@ -8,15 +8,23 @@
 
 #include "kernel/jobs/check_tables.h"
 #include "kernel/jobs/replay.h"
+#include "kernel/methods/pilot.h"
 
 namespace assay::jobs {
 namespace {
 
-/// Several for each lane, so that lanes are seldom idle at the end of a batch.
-constexpr std::uint64_t runs_per_thread = 64;
 constexpr std::uint64_t max_kept_bytes = std::uint64_t{1} << 30U;
 constexpr std::uint64_t max_kept_bytes_per_batch = std::uint64_t{1} << 24U;
 constexpr std::uint64_t max_kept_questions = 1000;
+
+/// Several runs for each lane, so that lanes are seldom idle at the end of a batch.
+std::uint64_t grain_of(stats::Sampling sampling) { return sampling == stats::Sampling::Splitting ? 1 : 64; }
+
+Outlook outlook_of_pilot(const methods::Tuning& tuning) {
+  if (!tuning.is_searching()) return {.limit = tuning.units + 1, .long_units_per_thread = 1};
+  const std::uint64_t end = tuning.units + tuning.search.trials_per_round - tuning.search.trials_made;
+  return {.limit = end, .expected = static_cast<double>(end), .grain = 4};
+}
 
 std::uint64_t kept_bytes_per_run(const front::Property& property) { return property.is_reward ? 9 : 1; }
 
@@ -25,6 +33,19 @@ void check_run_limit(std::optional<std::uint64_t> runs, std::uint64_t limit) {
   reject(fmt::format("--keep-verdicts keeps at most {} GiB, which is {} runs here, but {} are needed",
                      max_kept_bytes >> 30U, limit, *runs),
          "`assay simulate` shows any run without it");
+}
+
+/// Some that are spread over the grid, and one of each property.
+std::vector<StrandId> strands_to_try(const CheckSubject& subject) {
+  constexpr std::size_t most_spread = 200;
+  const std::vector<std::vector<std::size_t>>& strands = subject.strands();
+  const std::size_t spread = std::min(strands.size(), most_spread);
+  std::set<StrandId> tried;
+  for (std::size_t i = 0; i < spread; ++i)
+    tried.insert(static_cast<StrandId>(i * (strands.size() - 1) / std::max<std::size_t>(spread - 1, 1)));
+  for (StrandId i = 0; i < strands.size() && strands[i].front() < subject.properties().size(); ++i)
+    tried.insert(i);
+  return {tried.begin(), tried.end()};
 }
 
 }  // namespace
@@ -37,16 +58,21 @@ CheckJob::CheckJob(const CheckRequest& request) : state_{request}, subject_(requ
   if (request.keep_verdicts && subject_.question_count() > max_kept_questions) {
     reject(fmt::format("--keep-verdicts is limited to {} results", max_kept_questions));
   }
-  stats::Plan for_probability{.goal = request.goal};
+  if (request.keep_verdicts && request.methods.is_rare)
+    reject("--keep-verdicts is for plain runs, and those of --rare have weights");
+  std::optional<stats::Plan> for_probability;
   const std::uint64_t limit = run_limit();
   check_run_limit(request.goal.precision.runs, limit);
   for (std::size_t question = 0; question < subject_.question_count(); ++question) {
-    const bool is_reward = subject_.property(question).is_reward;
-    if (!is_reward && !for_probability.fixed_runs) for_probability = make_plan(request.goal, {});
+    const front::Property& property = subject_.property(question);
+    if (!property.is_reward && !for_probability) for_probability = make_plan(request.goal, {});
     Inquiry& inquiry = state_.inquiries.emplace_back();
-    inquiry.plan = is_reward ? stats::Plan{request.goal, {true, ir::infinity}} : for_probability;
+    inquiry.plan = property.is_reward ? stats::Plan{request.goal, {true, ir::infinity}} : *for_probability;
     inquiry.plan.run_limit = limit;
     check_run_limit(inquiry.plan.fixed_runs, limit);
+    if (property.is_compound) inquiry.standing = stats::Standing::GoalMet;
+    if (methods::Tuning tuning = subject_.first_tuning(question); !tuning.is_settled())
+      inquiry.tuning = std::move(tuning);
   }
   state_.positions.resize(subject_.strands().size());
   forecasts_.resize(strand_count());
@@ -70,7 +96,24 @@ std::unique_ptr<CheckJob> CheckJob::restore(std::vector<Table> tables) {
   return std::unique_ptr<CheckJob>(new CheckJob(read_tables(std::move(tables))));
 }
 
-std::vector<Table> CheckJob::tables() const { return make_tables(state_, subject_); }
+std::vector<Table> CheckJob::tables() const { return make_tables(state_, subject_, findings()); }
+
+std::vector<Finding> CheckJob::findings() const {
+  std::vector<Finding> all;
+  all.reserve(inquiries().size());
+  for (std::size_t question = 0; question < inquiries().size(); ++question) {
+    if (!subject_.property(question).is_compound) {
+      all.push_back(find(subject_, inquiries(), question));
+    } else if (const std::size_t first = subject_.places_of(question).front(); first < question) {
+      all.push_back(all[first]);
+    } else if (const auto known = finished_compounds_.find(question); known != finished_compounds_.end()) {
+      all.push_back(known->second);
+    } else if (all.emplace_back(find(subject_, inquiries(), question)).is_complete) {
+      finished_compounds_[question] = all.back();
+    }
+  }
+  return all;
+}
 
 std::uint64_t CheckJob::run_limit() const {
   if (!request().keep_verdicts) return stats::max_runs;
@@ -83,23 +126,28 @@ std::uint64_t CheckJob::run_limit() const {
 /// Looks at points spread over the grid, until each property has made sense at one of them. In a grid too
 /// large to look at whole, an error whose text changes with the point may spare some other point.
 void CheckJob::validate() {
-  constexpr StrandId most_tries = 200;
-  const StrandId tries = std::min(strand_count(), most_tries);
+  Diagnostics errors;
+  for (std::size_t question = 0; question < subject_.properties().size(); ++question) {
+    if (subject_.property(question).is_compound) errors.attempt([&] { subject_.combine(question); });
+  }
+  const std::vector<StrandId> tried = strands_to_try(subject_);
+  const bool tries_all = tried.size() == strand_count();
   std::map<const front::Property*, std::optional<InputError>> verdicts;  // No error once it may make sense.
+  const auto sampled = static_cast<std::size_t>(
+      std::ranges::count(subject_.properties(), false, &front::Property::is_compound));
   const auto is_sensible = [](const auto& entry) { return !entry.second; };
-  for (StrandId i = 0; i < tries; ++i) {
-    const std::vector<std::size_t>& asked = questions(i * (strand_count() - 1) / std::max(tries - 1, 1U));
+  for (const StrandId strand : tried) {
+    const std::vector<std::size_t>& asked = questions(strand);
     const std::vector<Instance::Member> members = assess(asked);
     for (std::size_t m = 0; m < asked.size(); ++m) {
       const std::optional<InputError>& here = members[m].error;
       std::optional<InputError>& error =
           verdicts.try_emplace(&subject_.property(asked[m]), here).first->second;
-      if (!here || (error && tries < strand_count() && std::string_view(here->what()) != error->what()))
-        error.reset();
+      if (!here || (error && !tries_all && std::string_view(here->what()) != error->what())) error.reset();
     }
-    if (subject_.is_sweep() && std::ranges::all_of(verdicts, is_sensible)) return;
+    if (subject_.is_sweep() && std::ranges::all_of(verdicts, is_sensible) && verdicts.size() == sampled)
+      break;
   }
-  Diagnostics errors;
   for (const auto& [property, error] : verdicts) {
     if (error) errors.add(*error);
   }
@@ -109,13 +157,13 @@ void CheckJob::validate() {
 std::vector<Instance::Member> CheckJob::assess(const std::vector<std::size_t>& asked) const {
   std::vector<Instance::Member> members;
   try {
-    members = subject_.instantiate(asked)->members;
+    members = subject_.instantiate(asked, inquiries()[asked.front()].tuning)->members;
   } catch (const InputError& error) {
     members.assign(asked.size(), {.error = error});
   }
   for (Instance::Member& member : members) {
     try {
-      if (member.quantity.is_reward) make_plan(request().goal, member.quantity);
+      if (member.quantity != stats::Quantity{}) make_plan(request().goal, member.quantity);
     } catch (const InputError& error) {
       member.error = error;
     }
@@ -130,12 +178,10 @@ void CheckJob::make_plans(StrandId strand) {
   const std::vector<Instance::Member> members = assess(asked);
   for (std::size_t i = 0; i < asked.size(); ++i) {
     Inquiry& inquiry = state_.inquiries[asked[i]];
-    inquiry.is_planned = true;
     if (members[i].error) {
       inquiry.fail(members[i].error->what(), std::nullopt);
-    } else if (members[i].quantity.is_reward) {
-      inquiry.plan.quantity = members[i].quantity;
-      inquiry.plan.fixed_runs = make_plan(request().goal, members[i].quantity).fixed_runs;
+    } else {
+      inquiry.aim_at(members[i].quantity);
     }
   }
   forecasts_[strand] = forecast(strand);
@@ -156,8 +202,8 @@ void CheckJob::extend(const stats::Precision& wanted) {
     reject(fmt::format("--epsilon {} would not extend this campaign, which aims at {}", *wanted.half_width,
                        *current.half_width));
   }
-  const stats::Plan& plan = inquiries().front().plan;
-  if (wanted.half_width && !wanted.relative && !current.half_width && !plan.quantity.is_reward &&
+  const stats::Plan& plan = inquiries().back().plan;
+  if (wanted.half_width && !wanted.relative && !current.half_width && plan.quantity.is_proportion() &&
       !is_answered() && stats::runs_for_half_width(*wanted.half_width, plan.fixed_alpha()) < current.runs) {
     reject(fmt::format("--epsilon {} would not extend this campaign, whose {} runs reach less",
                        *wanted.half_width, *current.runs));
@@ -165,12 +211,14 @@ void CheckJob::extend(const stats::Precision& wanted) {
   check_run_limit(wanted.runs, run_limit());
 
   state_.extension = wanted;
-  for (Inquiry& inquiry : state_.inquiries) inquiry.extend(wanted);
+  finished_compounds_.clear();
   for (StrandId strand = 0; strand < strand_count(); ++strand) {
     // A question that had stopped early needs runs that the others of its strand have had already.
     for (const std::size_t question : questions(strand)) {
-      const Inquiry& inquiry = inquiries()[question];
-      if (inquiry.is_open()) state_.positions[strand] = std::min(position(strand), inquiry.tally.runs());
+      Inquiry& inquiry = state_.inquiries[question];
+      inquiry.extend(wanted);
+      if (inquiry.is_open())
+        state_.positions[strand] = std::min(position(strand), inquiry.pilot_units() + inquiry.tally.runs());
     }
     forecasts_[strand] = forecast(strand);
   }
@@ -184,7 +232,11 @@ Bytes CheckJob::identity() const {
   return encode(essence);
 }
 
-bool CheckJob::is_answered() const { return std::ranges::count(inquiries(), "interrupted", status_of) == 0; }
+bool CheckJob::is_answered() const {
+  return std::ranges::none_of(inquiries(), [](const Inquiry& inquiry) {
+    return inquiry.is_open() || inquiry.standing == stats::Standing::OutOfRuns;
+  });
+}
 
 bool CheckJob::has_unforeseen_faults() const {
   return std::ranges::any_of(inquiries(), [](const Inquiry& inquiry) { return inquiry.tally.faults > 0; }) &&
@@ -209,6 +261,7 @@ std::optional<double> CheckJob::forecast(StrandId strand) const {
   for (const std::size_t question : questions(strand)) {
     const Inquiry& inquiry = inquiries()[question];
     if (!inquiry.is_open()) continue;
+    if (inquiry.is_piloting()) return std::nullopt;
     const std::optional<double> runs = forecast_runs(inquiry.plan, inquiry.tally.evidence);
     if (!runs) return std::nullopt;
     most = std::max(most, *runs);
@@ -219,20 +272,33 @@ std::optional<double> CheckJob::forecast(StrandId strand) const {
 std::optional<Outlook> CheckJob::outlook(StrandId strand) {
   make_plans(strand);
   if (is_finished(strand)) return std::nullopt;
-  Outlook outlook{.expected = forecasts_[strand], .grain = runs_per_thread};
+  const Inquiry& first = leader(strand);
+  if (first.is_piloting()) return outlook_of_pilot(*first.tuning);
+  Outlook outlook{.expected = forecasts_[strand], .grain = grain_of(first.plan.quantity.sampling)};
   std::uint64_t kept_bytes = 0;
   for (const std::size_t question : questions(strand)) {
     if (inquiries()[question].is_open())
       outlook.limit = std::max(outlook.limit, inquiries()[question].plan.last_run());
     kept_bytes += kept_bytes_per_run(subject_.property(question));
   }
+  outlook.limit += first.pilot_units();
+  if (outlook.expected) *outlook.expected += static_cast<double>(first.pilot_units());
   if (request().keep_verdicts)
     outlook.largest_batch = max_kept_bytes_per_batch / std::max<std::uint64_t>(kept_bytes, 1);
   return outlook;
 }
 
 Bytes CheckJob::payload(StrandId strand, UnitRange units) const {
-  CheckBatch batch;
+  CheckBatch batch{.tuning = leader(strand).tuning};
+  if (leader(strand).is_piloting()) {
+    methods::Search& search = batch.tuning->search;
+    for (std::uint64_t unit = units.first; batch.tuning->is_searching() && unit < units.end(); ++unit)
+      batch.trials.push_back(trial_ahead(search, unit - batch.tuning->units));
+    search.candidates = {};
+    search.scores = {};
+    return encode(batch);
+  }
+  units.first -= leader(strand).pilot_units();
   std::set<std::uint64_t> cuts{units.end()};
   for (const std::size_t question : questions(strand)) {
     const Inquiry& inquiry = inquiries()[question];
@@ -251,35 +317,63 @@ void CheckJob::absorb(StrandId strand, UnitRange units, ByteView result) {
   const std::vector<std::size_t>& asked = questions(strand);
   ensure(units.first == position(strand) && yields.size() == asked.size(),
          "a result does not fit its strand");
+  state_.positions[strand] = units.end();
+  if (leader(strand).is_piloting()) {
+    absorb_pilot(strand, yields.front());
+    return;
+  }
+  units.first -= leader(strand).pilot_units();
   std::set<std::pair<std::uint64_t, std::size_t>> errors;
   for (std::size_t i = 0; i < asked.size(); ++i) {
-    if (const auto run = state_.inquiries[asked[i]].absorb(units, yields[i])) errors.emplace(*run, asked[i]);
+    if (const auto run = state_.inquiries[asked[i]].absorb(units, yields[i])) errors.emplace(*run, i);
   }
-  for (const auto& [run, question] : errors) {
-    if (!is_halted_) record_error(question, run);
+  for (const auto& [run, i] : errors) {
+    if (!is_halted_)
+      record_error(asked[i], yields[i].error.empty() ? error_of_run(asked[i], run) : yields[i].error, run);
   }
-  state_.positions[strand] = units.end();
   forecasts_[strand] = forecast(strand);
 }
 
-void CheckJob::record_error(std::size_t question, std::uint64_t run) {
-  const std::optional<Diagnostic> error = Replay(subject_, {&question, 1}, request().rules, run).error();
+void CheckJob::absorb_pilot(StrandId strand, const Yield& yield) {
+  const std::size_t question = questions(strand).front();
+  Inquiry& inquiry = state_.inquiries[question];
+  if (!inquiry.error.empty()) return;
+  if (!yield.error.empty()) {
+    record_error(question, yield.error, std::nullopt);
+    return;
+  }
+  if (inquiry.tuning->is_searching()) {
+    absorb_scores(*inquiry.tuning, yield.scores);
+  } else {
+    inquiry.tuning = yield.tuning.value();
+  }
+  inquiry.is_planned = inquiry.is_piloting();  // What is settled changes what a sample is.
+  make_plans(strand);
+}
+
+std::string CheckJob::error_of_run(std::size_t question, std::uint64_t run) const {
+  const std::optional<Diagnostic> error =
+      Replay(subject_, {&question, 1}, request().rules, run, {}, {}, inquiries()[question].tuning).error();
   ensure(error.has_value(), "a worker met an error that its run does not have");
+  return render(*error);
+}
+
+void CheckJob::record_error(std::size_t question, std::string error, std::optional<std::uint64_t> run) {
   is_halted_ = !subject_.is_sweep();
   if (is_halted_) {
     // How far the others had come depends on the size of the batch.
-    for (Inquiry& inquiry : state_.inquiries)
-      inquiry.fail("not checked, because of an error in another result", std::nullopt);
+    for (Inquiry& inquiry : state_.inquiries) inquiry.fail(std::string(not_checked), std::nullopt);
   }
-  state_.inquiries[question].fail(render(*error), run);
+  state_.inquiries[question].fail(std::move(error), run);
 }
 
 std::string CheckJob::describe(StrandId strand, UnitRange units) const {
+  units.first -= std::min(units.first, leader(strand).pilot_units());
   const std::string runs = units.count == 1 ? fmt::format("run {}", units.first)
                                             : fmt::format("runs {} to {}", units.first, units.end() - 1);
   const std::string constants = subject_.spell_constants(questions(strand).front());
-  return fmt::format("{} of {}{}{}", runs, request().input.model.name, constants.empty() ? "" : " at ",
-                     constants);
+  return fmt::format("{} of {}{}{}", leader(strand).is_piloting() ? "a pilot" : runs,
+                     request().input.model.name, constants.empty() ? "" : " at ", constants);
 }
 
 Progress CheckJob::progress() const {
@@ -291,7 +385,7 @@ Progress CheckJob::progress() const {
     progress.done += runs_counted(strand);
     expected += forecasts_[strand].value_or(0);
     known += forecasts_[strand] ? 1 : 0;
-    is_endless = is_endless || (!forecasts_[strand] && position(strand) > 0);
+    is_endless = is_endless || (!forecasts_[strand] && runs_counted(strand) > 0);
   }
   // Strands that have not begun are taken to be like those that have.
   if (known > 0 && !is_endless) progress.expected = expected * strand_count() / known;

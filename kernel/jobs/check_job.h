@@ -1,11 +1,14 @@
 #pragma once
 
+#include <map>
 #include "kernel/jobs/check_subject.h"
 #include "kernel/jobs/check_wire.h"
+#include "kernel/jobs/finding.h"
 
 namespace assay::jobs {
 
-/// Estimates properties by simulation. Unit i of a strand is run i of its model.
+/// Estimates properties by simulation. The units of a strand are those of its pilot, if it has one, and then
+/// the runs of its model.
 class CheckJob final : public Job {
  public:
   /// Throws InputError. In a sweep, it does so only for what is wrong at every point; an error at some
@@ -23,6 +26,11 @@ class CheckJob final : public Job {
   const CheckSubject& subject() const { return subject_; }
   /// By question.
   const std::vector<Inquiry>& inquiries() const { return state_.inquiries; }
+  /// By question.
+  std::vector<Finding> findings() const;
+  std::optional<methods::SchedulerId> scheduler_of(std::size_t question) const {
+    return state_.scheduler_of(question);
+  }
 
   /// Whether no result is short of its goal for want of runs.
   bool is_answered() const;
@@ -54,12 +62,17 @@ class CheckJob final : public Job {
   std::vector<Instance::Member> assess(const std::vector<std::size_t>& asked) const;
   void make_plans(StrandId strand);
   std::optional<double> forecast(StrandId strand) const;
-  void record_error(std::size_t question, std::uint64_t run);
+  /// The first of its questions, which is the only one if it has a pilot.
+  const Inquiry& leader(StrandId strand) const { return inquiries()[questions(strand).front()]; }
+  void absorb_pilot(StrandId strand, const Yield& yield);
+  std::string error_of_run(std::size_t question, std::uint64_t run) const;
+  void record_error(std::size_t question, std::string error, std::optional<std::uint64_t> run);
 
   CheckState state_;
   CheckSubject subject_;
-  bool is_halted_ = false;                        // Outside a sweep, an error stops everything.
-  std::vector<std::optional<double>> forecasts_;  // By strand.
+  bool is_halted_ = false;                                     // Outside a sweep, an error stops everything.
+  std::vector<std::optional<double>> forecasts_;               // By strand.
+  mutable std::map<std::size_t, Finding> finished_compounds_;  // Each takes a lowering of the model.
 };
 
 }  // namespace assay::jobs

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/front/document.h"
+#include "kernel/methods/tuning.h"
 #include "kernel/sim/run.h"
 #include "kernel/stats/plan.h"
 
@@ -19,6 +20,7 @@ struct CheckRequest {
   /// The most questions that share runs. Past it, one more monitor costs more than making the runs again.
   unsigned strand_width = 128;
   std::vector<std::uint32_t> horizons;  ///< Each property is asked for each of them.
+  methods::Options methods;
 };
 
 }  // namespace assay::jobs

@@ -1,94 +1,14 @@
 #include "kernel/jobs/check_runner.h"
 
 #include <algorithm>
-#include <mutex>
+#include <map>
 
-#include "kernel/jit/compiler.h"
-#include "kernel/jit/lane_engine.h"
-#include "kernel/jobs/check_subject.h"
 #include "kernel/jobs/check_wire.h"
+#include "kernel/jobs/tallying.h"
+#include "kernel/methods/pilot.h"
 
 namespace assay::jobs {
 namespace {
-
-using sim::Verdict;
-
-/// What the threads that work on one batch have in common.
-struct SharedBatch {
-  const CheckRequest& request;
-  const Instance& instance;
-  UnitRange runs;
-  CheckBatch batch;
-  const std::atomic<bool>& cancelled;
-  std::uint64_t runs_per_claim;
-  std::atomic<std::uint64_t> unclaimed{runs.first};
-  std::vector<Yield> yields;  ///< Threads write kept verdicts straight into these, each its own runs.
-};
-
-/// Feeds one thread's engine from the batch, and tallies what comes back.
-class TallyingFeed final : public sim::RunFeed {
- public:
-  explicit TallyingFeed(SharedBatch& shared) : shared_(shared) {
-    for (std::size_t i = 0; i < shared.batch.watched.size(); ++i) {
-      if (shared.batch.watched[i]) watched_.push_back(i);
-    }
-    tallies_.resize(watched_.size() * shared.batch.cuts.size());
-  }
-
-  std::optional<std::uint64_t> next() override {
-    if (next_ >= claim_end_) {
-      next_ = shared_.unclaimed.fetch_add(shared_.runs_per_claim, std::memory_order_relaxed);
-      claim_end_ = std::min(next_ + shared_.runs_per_claim, shared_.runs.end());
-      if (next_ >= claim_end_) return std::nullopt;
-    }
-    return next_++;
-  }
-
-  void record(std::uint64_t run, std::span<const sim::Outcome> outcomes) override {
-    const std::vector<std::uint64_t>& cuts = shared_.batch.cuts;
-    while (run >= cuts[segment_]) ++segment_;
-    while (segment_ > 0 && run < cuts[segment_ - 1]) --segment_;
-    Tally* tally = &tallies_[segment_ * watched_.size()];
-    for (const std::size_t question : watched_) {
-      const Instance::Member& member = shared_.instance.members[question];
-      count(run, shared_.instance.outcome_for(member, outcomes), member.quantity, *tally++,
-            shared_.yields[question]);
-    }
-  }
-
-  bool is_cancelled() const override { return shared_.cancelled.load(std::memory_order_relaxed); }
-
-  void add_to_yields() const {
-    for (std::size_t i = 0; i < tallies_.size(); ++i) {
-      shared_.yields[watched_[i % watched_.size()]].segments[i / watched_.size()].add(tallies_[i]);
-    }
-  }
-
- private:
-  void count(std::uint64_t run, sim::Outcome outcome, const stats::Quantity& quantity, Tally& tally,
-             Yield& yield) const {
-    if (has_value(outcome.verdict) && outcome.value > quantity.ceiling) outcome.verdict = Verdict::Error;
-    tally.count(run, outcome);
-    if (quantity.is_reward && outcome.verdict == Verdict::Satisfied) {
-      tally.evidence.finished.add(outcome.value);
-      if (shared_.request.goal.use_dkw) tally.evidence.histogram.add(outcome.value);
-    } else if (quantity.is_reward && outcome.verdict == Verdict::Undecided) {
-      tally.evidence.unfinished.add(outcome.value);
-    }
-    if (!shared_.request.keep_verdicts) return;
-    const std::uint64_t offset = run - shared_.runs.first;
-    yield.verdicts[offset] = static_cast<std::uint8_t>(outcome.verdict);
-    if (quantity.is_reward)
-      yield.rewards[offset] = outcome.verdict == Verdict::Violated ? ir::infinity : outcome.value;
-  }
-
-  SharedBatch& shared_;
-  std::vector<std::size_t> watched_;
-  std::vector<Tally> tallies_;  // By segment, then by watched question.
-  std::size_t segment_ = 0;
-  std::uint64_t next_ = 0;
-  std::uint64_t claim_end_ = 0;
-};
 
 /// The time to compile grows with the square of a model's size. A check of a large one may be over before
 /// that, so it is interpreted until that has taken a share of what compiling would.
@@ -108,62 +28,98 @@ class CheckRunner final : public Runner {
     if (request.lanes != 0U) compiler_.emplace(jit::Target{.width = request.lanes});
   }
 
-  void prepare(StrandId strand, ByteView) override {
-    if (strand != strand_) {
+  void prepare(StrandId strand, ByteView payload) override {
+    const std::optional<methods::Tuning> tuning = decode_batch(payload).tuning;
+    const Setting setting{strand, tuning ? tuning->stages.size() : 0};
+    if (setting != setting_) {
       engines_.clear();
       kernel_.reset();
-      instance_ = subject_.instantiate(subject_.strands().at(strand));
-      strand_ = strand;
+      instance_.reset();
+      setting_ = setting;
+      if (!tuning || tuning->is_settled() || tuning->is_searching())
+        instance_ = subject_.instantiate(subject_.strands().at(strand), tuning);
     }
-    if (kernel_ || !compiler_ || interpreted_ < worth_interpreting(instance_->program.model)) return;
+    if (!instance_ || kernel_ || !compiler_) return;
+    if (!tuning && interpreted_ < worth_interpreting(instance_->program.model)) return;
     engines_.clear();
     kernel_ = compiler_->compile(instance_->program);
   }
 
   Bytes run(UnitRange units, ByteView payload, const Means& means) override {
-    ThreadTeam& team = means.team;
-    const std::uint64_t runs_per_claim = std::clamp<std::uint64_t>(units.count / team.size() / 256, 1, 1024);
-    SharedBatch shared{request_, *instance_, units, decode_batch(payload), means.cancelled, runs_per_claim};
-    std::vector<bool> watched_monitors(instance_->program.monitors.size());
-    if (instance_->onlooker) watched_monitors[*instance_->onlooker] = true;
-    for (std::size_t i = 0; i < instance_->members.size(); ++i) {
-      Yield& yield = shared.yields.emplace_back();
-      if (!shared.batch.watched[i]) continue;
-      watched_monitors[instance_->members[i].monitor] = true;
-      yield.segments.resize(shared.batch.cuts.size());
-      if (request_.keep_verdicts) yield.verdicts.resize(units.count);
-      if (request_.keep_verdicts && instance_->members[i].quantity.is_reward)
-        yield.rewards.resize(units.count);
-    }
+    CheckBatch batch = decode_batch(payload);
+    if (batch.tuning && !batch.tuning->is_settled())
+      return encode(
+          std::vector{batch.tuning->is_searching() ? search(batch, means) : pilot(*batch.tuning, means)});
 
-    engines_.resize(team.size());
-    std::mutex yields_mutex;
+    const UnitRange runs{units.first - (batch.tuning ? batch.tuning->units : 0), units.count};
+    Tallying tallying(request_, *instance_, runs, std::move(batch), means);
     const Stopwatch working;
-    team.run([&](unsigned thread) {
-      if (!engines_[thread]) engines_[thread] = make_engine();
-      TallyingFeed feed(shared);
-      engines_[thread]->simulate(feed, watched_monitors);
-      const std::scoped_lock lock(yields_mutex);
-      feed.add_to_yields();
-    });
+    on_each_engine(means, request_.rules,
+                   [&](const std::shared_ptr<sim::Engine>& engine) { tallying.take_part(engine); });
     if (!kernel_) interpreted_ += working.elapsed();
-    return encode(shared.yields);
+    return encode(tallying.yields());
   }
 
  private:
-  std::unique_ptr<sim::Engine> make_engine() const {
-    if (kernel_) return std::make_unique<jit::LaneEngine>(*kernel_, instance_->program, request_.rules);
-    return std::make_unique<sim::Interpreter>(instance_->program, request_.rules);
+  using Setting = std::pair<StrandId, std::size_t>;  // With the number of stages that its pilot has left.
+
+  void on_each_engine(const Means& means, const sim::RunRules& rules,
+                      const std::function<void(const std::shared_ptr<sim::Engine>&)>& work) {
+    engines_.resize(means.team.size());
+    means.team.run([&](unsigned thread) {
+      if (!engines_[thread]) engines_[thread] = methods::make_engine(kernel_, instance_->program, rules);
+      work(engines_[thread]);
+    });
+  }
+
+  Yield pilot(const methods::Tuning& tuning, const Means& means) try {
+    const methods::Brief brief = subject_.brief(subject_.strands().at(setting_->first).front());
+    return {.tuning = after_stage(brief, tuning, {compiler_, means.cancelled})};
+  } catch (const InputError& error) {
+    return {.error = error.what()};
+  } catch (const methods::Cancelled&) {
+    return {};
+  }
+
+  Yield search(const CheckBatch& batch, const Means& means) {
+    const methods::Search& search = batch.tuning->search;
+    const sim::RunRules rules{request_.rules.seed, search.step_cap};
+    const std::size_t count = batch.trials.size();
+    const std::size_t per_claim = std::clamp<std::size_t>(count / means.team.size() / 8, 1, 256);
+    Yield yield{.scores = std::vector<double>(count)};
+    std::atomic<std::size_t> unclaimed = 0;
+    std::mutex mutex;
+    std::map<std::size_t, std::string> errors;
+    on_each_engine(means, rules, [&](const std::shared_ptr<sim::Engine>& engine) {
+      methods::Rig rig(instance_->program, rules, engine, means.cancelled);
+      for (std::size_t first = unclaimed.fetch_add(per_claim); first < count;
+           first = unclaimed.fetch_add(per_claim)) {
+        const std::size_t claimed = std::min(per_claim, count - first);
+        try {
+          score(rig, *instance_->dials, instance_->members.front().quantity, search,
+                std::span(batch.trials).subspan(first, claimed),
+                std::span(yield.scores).subspan(first, claimed));
+        } catch (const InputError& error) {
+          const std::scoped_lock lock(mutex);
+          errors[first] = error.what();
+          return;
+        } catch (const methods::Cancelled&) {
+          return;
+        }
+      }
+    });
+    if (!errors.empty()) yield.error = errors.begin()->second;
+    return yield;
   }
 
   CheckRequest request_;
   CheckSubject subject_;
   std::optional<jit::Compiler> compiler_;
-  std::optional<StrandId> strand_;
-  std::unique_ptr<Instance> instance_;
+  std::optional<Setting> setting_;
+  std::unique_ptr<Instance> instance_;  // None while a pilot makes its own.
   std::optional<jit::Kernel> kernel_;
   Seconds interpreted_{0};
-  std::vector<std::unique_ptr<sim::Engine>> engines_;  // By thread. They remember the traps they have found.
+  std::vector<std::shared_ptr<sim::Engine>> engines_;  // By thread. They remember the traps they have found.
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace assay::jobs {
 
-/// Its units are runs, and its results are encoded Yields.
+/// Its units are those of a pilot and then runs, and its results are encoded Yields.
 std::unique_ptr<Runner> make_check_runner(const CheckRequest& request);
 
 }  // namespace assay::jobs

@@ -6,8 +6,15 @@
 #include <map>
 
 #include "kernel/languages/languages.h"
+#include "kernel/methods/biasing.h"
+#include "kernel/methods/pilot.h"
+#include "kernel/methods/rare.h"
 
 namespace assay::jobs {
+
+sim::Start Instance::start_of(std::uint64_t seed, std::uint64_t run, sim::Setting& setting) const {
+  return knob ? biased_start(*knob, tuning, seed, run, methods::Phase::Plain, setting) : sim::Start{run};
+}
 
 void Instance::throw_errors() const {
   Diagnostics errors;
@@ -21,12 +28,20 @@ CheckSubject::CheckSubject(const CheckRequest& request)
     : document_(languages::read_document(request.input)),
       horizons_(request.horizons.begin(), request.horizons.end()),
       reward_bound_(request.reward_bound),
+      rules_(request.rules),
+      goal_(request.goal),
+      options_(request.methods),
       grid_(axes(),
             std::max<std::size_t>(horizons_.size(), 1) * std::max<std::size_t>(properties().size(), 1),
             front::max_questions) {
   if (horizons_.empty()) horizons_.emplace_back();
   std::map<std::vector<ir::Value>, std::size_t> strand_of_model;
   for (std::size_t question = 0; question < question_count(); ++question) {
+    if (property(question).is_compound) continue;
+    if (!first_tuning(question).is_settled()) {
+      strands_.push_back({question});
+      continue;
+    }
     std::vector<ir::Value> key = constants(question);
     for (std::size_t i = 0; i < key.size(); ++i) key[i] = axes()[i].is_in_model ? key[i] : 0;
     const auto [entry, is_new] = strand_of_model.try_emplace(std::move(key));
@@ -44,6 +59,69 @@ const front::Property& CheckSubject::property(std::size_t question) const {
 
 logic::Horizon CheckSubject::horizon(std::size_t question) const {
   return horizons_[question / properties().size() % horizons_.size()];
+}
+
+std::optional<std::string> CheckSubject::start(std::size_t question) const {
+  if (axes().empty() || axes().back().starts.empty()) return std::nullopt;
+  return axes().back().starts.at(static_cast<std::size_t>(constants(question).back()));
+}
+
+std::string CheckSubject::spell_point(std::size_t question) const {
+  std::string text = spell_constants(question);
+  if (!start(question)) return text;
+  if (property(question).filter == front::Filter::None) return fmt::format("{} ({})", text, *start(question));
+  return text.substr(0, text.rfind('=') + 1) + "all";
+}
+
+std::vector<std::size_t> CheckSubject::sampled_questions() const {
+  std::vector<std::size_t> sampled;
+  for (std::size_t question = 0; question < question_count(); ++question) {
+    if (!property(question).is_compound) sampled.push_back(question);
+  }
+  return sampled;
+}
+
+bool CheckSubject::is_result(std::size_t question) const {
+  const front::Property& asked = property(question);
+  return !asked.is_term && (asked.filter == front::Filter::None || point(question) % start_count() == 0);
+}
+
+std::vector<std::size_t> CheckSubject::places_of(std::size_t compound) const {
+  if (property(compound).filter == front::Filter::None) return {compound};
+  const std::size_t stride = horizons_.size() * properties().size();
+  std::vector<std::size_t> places(start_count());
+  for (std::size_t i = 0; i < places.size(); ++i)
+    places[i] = compound - point(compound) % start_count() * stride + i * stride;
+  return places;
+}
+
+std::vector<std::size_t> CheckSubject::terms_of(std::size_t compound) const {
+  std::vector<std::size_t> terms;
+  for (const std::size_t place : places_of(compound)) {
+    for (std::size_t i = 1; i <= property(compound).terms; ++i) terms.push_back(place + i);
+  }
+  return terms;
+}
+
+std::uint32_t CheckSubject::siblings_of(std::size_t question) const {
+  if (!property(question).is_term) return 1;
+  while (property(question).is_term) --question;
+  const front::Property& compound = property(question);
+  return static_cast<std::uint32_t>(compound.terms *
+                                    (compound.filter == front::Filter::None ? 1 : start_count()));
+}
+
+front::Combination CheckSubject::combine(std::size_t compound) const {
+  if (property(compound).filter != front::Filter::None && start(compound) &&
+      start_count() < axes().back().starts.size())
+    reject(property(compound).span, "this filter is over all initial states", "leave 'init' out of --const");
+  return document_->combine({compound % properties().size(), constants(compound)});
+}
+
+methods::Tuning CheckSubject::first_tuning(std::size_t question) const {
+  const front::Property& asked = property(question);
+  return methods::first_tuning(options_, asked.optimum, asked.is_long_run,
+                               !asked.is_reward && !asked.is_compound);
 }
 
 front::Reading CheckSubject::read(std::span<const std::size_t> questions) const {
@@ -64,21 +142,38 @@ std::optional<ir::Period> CheckSubject::common_tick() const {
   return common;
 }
 
-std::unique_ptr<Instance> CheckSubject::instantiate(std::span<const std::size_t> questions) const {
+methods::Brief CheckSubject::brief(std::size_t question) const {
+  front::Reading reading = read({&question, 1});
+  if (const auto* error = std::get_if<InputError>(&reading.queries.front())) throw *error;
+  return {std::move(reading.model),
+          std::get<logic::Query>(std::move(reading.queries.front())),
+          horizon(question),
+          property(question).span,
+          reading.importance,
+          rules_,
+          options_,
+          goal_.precision.half_width,
+          goal_.precision.relative};
+}
+
+std::unique_ptr<Instance> CheckSubject::instantiate(std::span<const std::size_t> questions,
+                                                    const std::optional<methods::Tuning>& tuning) const {
+  if (tuning && tuning->is_weighted()) return instantiate_rare(questions.front(), *tuning);
+  const methods::Tuning settings =
+      tuning.value_or(methods::first_tuning(options_, Optimum::None, false, false));
   front::Reading reading = read(questions);
-  auto instance = std::make_unique<Instance>(Instance{ir::Program(std::move(reading.model))});
+  const bool is_free = methods::has_free_choices(reading.model);
+  if (options_.scheduler && !is_free) reject("this model leaves no choice to --scheduler");
+  const std::optional<methods::Dials> dials = apply_scheduler(reading.model, settings);
+  auto instance = std::make_unique<Instance>(
+      Instance{.program = ir::Program(std::move(reading.model)), .tuning = settings, .dials = dials});
   ir::Program& program = instance->program;
   for (std::size_t i = 0; i < questions.size(); ++i) {
     Instance::Member& member = instance->members.emplace_back(
         Instance::Member{.monitor = program.monitors.size(), .horizon = horizon(questions[i])});
-    if (const auto* error = std::get_if<InputError>(&reading.queries[i])) {
-      member.error = *error;
-      continue;
-    }
     try {
-      const auto& query = std::get<logic::Query>(reading.queries[i]);
-      if (const auto range = add_monitor(program, query, member.horizon, property(questions[i]).span))
-        member.quantity = {true, std::min(range->high, std::max(reward_bound_, range->low)), range->low};
+      if (const auto* error = std::get_if<InputError>(&reading.queries[i])) throw *error;
+      add_member(*instance, questions[i], std::get<logic::Query>(std::move(reading.queries[i])), is_free);
     } catch (const InputError& error) {
       member.error = error;
     }
@@ -88,6 +183,53 @@ std::unique_ptr<Instance> CheckSubject::instantiate(std::span<const std::size_t>
     logic::add_onlooker(program, std::ranges::max(instance->members, {}, &Instance::Member::horizon).horizon);
   }
   return instance;
+}
+
+/// Completes the last member, and adds its monitor.
+void CheckSubject::add_member(Instance& instance, std::size_t question, logic::Query query,
+                              bool is_free) const {
+  const front::Property& asked = property(question);
+  Instance::Member& member = instance.members.back();
+  stats::Quantity& quantity = member.quantity;
+  quantity.threshold = query.threshold;
+  quantity.optimum = is_free ? asked.optimum : Optimum::None;
+  quantity.siblings = siblings_of(question);
+  quantity.is_elusive = instance.tuning.is_elusive;
+  if (query.long_run() != nullptr) quantity.sampling = stats::Sampling::Batches;
+  if (options_.is_rare && !asked.is_reward && quantity.optimum != Optimum::None && !options_.scheduler) {
+    reject(asked.span, "--rare cannot search for a scheduler, since plain runs would not tell them apart",
+           "name one with --scheduler, such as the best for a likelier event");
+  }
+
+  add_batches(instance.program.model, query, instance.tuning);
+  if (const auto range = add_monitor(instance.program, query, member.horizon, asked.span)) {
+    quantity.is_reward = true;
+    quantity.ceiling = std::min(range->high, std::max(reward_bound_, range->low));
+    quantity.floor = range->low;
+  }
+  if (goal_.quantiles.empty() || query.threshold || asked.is_term ||
+      quantity.sampling != stats::Sampling::Plain)
+    return;
+  const std::optional<logic::SimplePath> path = time_last_monitor(instance.program, query);
+  quantity.has_distribution = quantity.is_reward || path;
+  if (path && path->is_negated) member.valued = sim::Verdict::Violated;
+}
+
+std::unique_ptr<Instance> CheckSubject::instantiate_rare(std::size_t question,
+                                                         const methods::Tuning& tuning) const {
+  const methods::Brief asked = brief(question);
+  methods::RareProgram rare = make_rare_program(asked, tuning);
+  const stats::Quantity quantity{
+      .ceiling = tuning.sampling == stats::Sampling::Biasing ? methods::share_count : 1.0,
+      .sampling = tuning.sampling,
+      .is_complement = tuning.is_complement,
+      .threshold = asked.query.threshold,
+      .optimum = methods::has_free_choices(asked.model) ? property(question).optimum : Optimum::None,
+      .siblings = siblings_of(question)};
+  return std::make_unique<Instance>(Instance{.program = std::move(rare.program),
+                                             .members = {{.quantity = quantity, .horizon = asked.horizon}},
+                                             .tuning = tuning,
+                                             .knob = rare.knob});
 }
 
 }  // namespace assay::jobs

@@ -10,6 +10,7 @@
 #include "kernel/jobs/check_request.h"
 #include "kernel/jobs/job.h"
 #include "kernel/logic/monitor.h"
+#include "kernel/methods/setup.h"
 #include "kernel/sim/run.h"
 
 namespace assay::jobs {
@@ -20,14 +21,28 @@ struct Instance {
     std::size_t monitor = 0;
     stats::Quantity quantity;
     logic::Horizon horizon;
-    std::optional<InputError>
-        error;  ///< If the property makes no sense at this point. It then has no monitor.
+    /// The verdict of the runs whose values make its distribution.
+    sim::Verdict valued = sim::Verdict::Satisfied;
+    /// If the property makes no sense at this point. It then has no monitor.
+    std::optional<InputError> error;
+
+    /// Only the user's word can be wrong about that.
+    bool is_exceeded_by(const sim::Outcome& outcome) const {
+      return quantity.is_reward && outcome.verdict != sim::Verdict::Violated &&
+             outcome.value > quantity.ceiling;
+    }
   };
 
   ir::Program program;
   std::vector<Member> members;  ///< By question.
   /// The monitor that takes a run on to the longest horizon, since a fault counts even after the verdicts.
   std::optional<std::size_t> onlooker;
+  methods::Tuning tuning;
+  std::optional<methods::Dials> dials;  ///< If the model is scheduled.
+  std::optional<ir::VarId> knob;        ///< If the tuning is weighted. See methods::RareProgram.
+
+  /// The start may refer to `setting`.
+  sim::Start start_of(std::uint64_t seed, std::uint64_t run, sim::Setting& setting) const;
 
   /// What a run means to a member, given what all monitors made of it.
   sim::Outcome outcome_for(const Member& member, std::span<const sim::Outcome> outcomes) const {
@@ -42,7 +57,8 @@ struct Instance {
 };
 
 /// What a check is about: each property at each horizon and point of the grid is a question, and questions
-/// whose points give the same model form a strand. The coordinator and the workers each work this out alike.
+/// whose points give the same model form a strand. One with a pilot has a strand to itself, and a compound
+/// has none. The coordinator and the workers each work this out alike.
 class CheckSubject {
  public:
   /// Throws InputError.
@@ -62,14 +78,33 @@ class CheckSubject {
   std::vector<ir::Value> constants(std::size_t question) const { return grid_[point(question)]; }
   /// "N=20,K=1", as --const takes it.
   std::string spell_constants(std::size_t question) const { return grid_.spell(point(question)); }
+  /// The same for a reader, with the initial state in words.
+  std::string spell_point(std::size_t question) const;
 
+  /// The initial state in words, if there are several.
+  std::optional<std::string> start(std::size_t question) const;
+
+  /// All but the compounds.
+  std::vector<std::size_t> sampled_questions() const;
+  /// Whether it is a result to the user: neither a term, nor a filter again at another initial state.
+  bool is_result(std::size_t question) const;
+  /// Of a compound: the question itself at each initial state that it speaks of. Its terms follow each.
+  std::vector<std::size_t> places_of(std::size_t compound) const;
+  std::vector<std::size_t> terms_of(std::size_t compound) const;
+  /// Throws InputError.
+  front::Combination combine(std::size_t compound) const;
+
+  methods::Tuning first_tuning(std::size_t question) const;
   const std::vector<std::vector<std::size_t>>& strands() const { return strands_; }
 
   /// The questions must be of one strand; with none, the model is that of the first point.
   /// Throws InputError if the model makes no sense there.
   front::Reading read(std::span<const std::size_t> questions) const;
-  /// The same, with a monitor for each question.
-  std::unique_ptr<Instance> instantiate(std::span<const std::size_t> questions) const;
+  /// The same, with a monitor for each question. A tuning is for one question alone.
+  std::unique_ptr<Instance> instantiate(std::span<const std::size_t> questions,
+                                        const std::optional<methods::Tuning>& tuning = {}) const;
+  /// Throws InputError.
+  methods::Brief brief(std::size_t question) const;
   /// How long a step lasts, if it takes time and is the same at all points at which the model makes sense.
   std::optional<ir::Period> common_tick() const;
   /// See front::Document.
@@ -78,9 +113,19 @@ class CheckSubject {
   }
 
  private:
+  std::size_t start_count() const {
+    return axes().empty() || axes().back().starts.empty() ? 1 : axes().back().values.size();
+  }
+  std::uint32_t siblings_of(std::size_t question) const;
+  void add_member(Instance& instance, std::size_t question, logic::Query query, bool is_free) const;
+  std::unique_ptr<Instance> instantiate_rare(std::size_t question, const methods::Tuning& tuning) const;
+
   std::unique_ptr<front::Document> document_;
   std::vector<logic::Horizon> horizons_;
   double reward_bound_;
+  sim::RunRules rules_;
+  stats::Goal goal_;
+  methods::Options options_;
   front::Grid grid_;
   std::vector<std::vector<std::size_t>> strands_;
 };

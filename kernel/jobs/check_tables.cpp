@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "kernel/sim/stream.h"
+#include "kernel/stats/distribution.h"
 
 namespace assay::jobs {
 namespace {
@@ -15,18 +16,25 @@ constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 
 std::string kept_runs_table(std::size_t question) { return "runs/" + std::to_string(question); }
 
-Table results_table(const CheckState& state, const CheckSubject& subject) {
+Table results_table(const CheckState& state, const CheckSubject& subject,
+                    const std::vector<Finding>& findings) {
   struct Row {
     const front::Property& property;
     logic::Horizon horizon;
     const Inquiry& inquiry;
-    stats::Estimate estimate;
+    const Finding& finding;
+    const stats::Estimate& estimate;
+    std::optional<stats::Estimate> sampled;  // If the samples are of something else.
+    bool is_result;
+    std::optional<methods::SchedulerId> scheduler;
   };
   std::vector<Row> rows;
-  rows.reserve(state.inquiries.size());
-  for (const Inquiry& inquiry : state.inquiries)
-    rows.push_back(
-        {subject.property(rows.size()), subject.horizon(rows.size()), inquiry, inquiry.estimate()});
+  rows.reserve(findings.size());
+  for (std::size_t i = 0; i < findings.size(); ++i) {
+    rows.push_back({subject.property(i), subject.horizon(i), state.inquiries[i], findings[i],
+                    findings[i].estimate, state.inquiries[i].sampled_estimate(), subject.is_result(i),
+                    state.scheduler_of(i)});
+  }
   const auto column = [&](const char* name, auto cell) { return column_of(name, rows, cell); };
   const auto first_run = [&](const char* name, Verdict verdict) {
     return column(name, [=](const Row& r) {
@@ -36,40 +44,51 @@ Table results_table(const CheckState& state, const CheckSubject& subject) {
   const auto approximate = [](const Row& r) {
     return r.estimate.approximate.value_or(stats::Interval{no_number, no_number});
   };
-  return {"results",
-          {column("property", [](const Row& r) { return r.property.label(); }),
-           column("query", [](const Row& r) { return r.property.text; }),
-           column("horizon", [](const Row& r) { return r.horizon ? std::int64_t{*r.horizon} : -1; }),
-           column("status", [](const Row& r) { return status_of(r.inquiry); }),
-           column("stopped_by", [](const Row& r) { return stopped_by(r.inquiry); }),
-           column("estimate",
-                  [](const Row& r) { return r.inquiry.tally.runs() > 0 ? r.estimate.value : no_number; }),
-           column("lower", [](const Row& r) { return r.estimate.bounds.lower; }),
-           column("upper", [](const Row& r) { return r.estimate.bounds.upper; }),
-           column("confidence", [](const Row& r) { return r.estimate.confidence; }),
-           column("confidence_kind", [](const Row& r) { return confidence_kind(r.inquiry.plan.goal); }),
-           column("family_size", [](const Row& r) { return r.inquiry.plan.goal.family_size.value_or(1); }),
-           column("guarantee", [](const Row& r) { return std::string(name_of(r.estimate.guarantee)); }),
-           column("method", [](const Row& r) { return std::string(r.estimate.method); }),
-           column("standard_error", [](const Row& r) { return r.estimate.standard_error; }),
-           column("approximate_lower", [&](const Row& r) { return approximate(r).lower; }),
-           column("approximate_upper", [&](const Row& r) { return approximate(r).upper; }),
-           column("runs", [](const Row& r) { return r.inquiry.tally.runs(); }),
-           column("successes", [](const Row& r) { return r.inquiry.tally.evidence.counts.successes; }),
-           column("undecided", [](const Row& r) { return r.inquiry.tally.evidence.counts.undecided; }),
-           column("faults", [](const Row& r) { return r.inquiry.tally.faults; }),
-           column("triggered",
-                  [](const Row& r) {
-                    return r.property.trigger.empty() ? -1
-                                                      : static_cast<std::int64_t>(r.inquiry.tally.triggered);
-                  }),
-           column("steps", [](const Row& r) { return r.inquiry.tally.steps; }),
-           first_run("first_satisfying_run", Verdict::Satisfied),
-           first_run("first_violating_run", Verdict::Violated),
-           first_run("first_undecided_run", Verdict::Undecided),
-           column("first_faulted_run",
-                  [](const Row& r) { return static_cast<std::int64_t>(r.inquiry.tally.first_fault); }),
-           column("error", [](const Row& r) { return r.inquiry.error; })}};
+  const auto sound = [](const Row& r) {
+    return r.estimate.sound.value_or(stats::Interval{no_number, no_number});
+  };
+  return {
+      "results",
+      {column("property", [](const Row& r) { return r.property.label(); }),
+       column("query", [](const Row& r) { return r.property.text; }),
+       column("horizon", [](const Row& r) { return r.horizon ? std::int64_t{*r.horizon} : -1; }),
+       column("status", [](const Row& r) { return r.finding.status(); }),
+       column("stopped_by", [](const Row& r) { return stopped_by(r.inquiry); }),
+       column("estimate", [](const Row& r) { return r.finding.has_value ? r.estimate.value : no_number; }),
+       column("lower", [](const Row& r) { return r.estimate.bounds.lower; }),
+       column("upper", [](const Row& r) { return r.estimate.bounds.upper; }),
+       column("confidence", [](const Row& r) { return r.estimate.confidence; }),
+       column("confidence_kind", [](const Row& r) { return confidence_kind(r.inquiry.plan.goal); }),
+       column("family_size", [](const Row& r) { return r.inquiry.plan.goal.family_size.value_or(1); }),
+       column("guarantee", [](const Row& r) { return std::string(name_of(r.estimate.guarantee)); }),
+       column("method", [](const Row& r) { return std::string(r.estimate.method); }),
+       column("standard_error", [](const Row& r) { return r.estimate.standard_error; }),
+       column("approximate_lower", [&](const Row& r) { return approximate(r).lower; }),
+       column("approximate_upper", [&](const Row& r) { return approximate(r).upper; }),
+       column("runs", [](const Row& r) { return r.inquiry.tally.runs(); }),
+       column("successes", [](const Row& r) { return r.inquiry.tally.evidence.counts.successes; }),
+       column("undecided", [](const Row& r) { return r.inquiry.tally.evidence.counts.undecided; }),
+       column("faults", [](const Row& r) { return r.inquiry.tally.faults; }),
+       column("triggered",
+              [](const Row& r) {
+                return r.property.trigger.empty() ? -1 : static_cast<std::int64_t>(r.inquiry.tally.triggered);
+              }),
+       column("steps", [](const Row& r) { return r.inquiry.tally.steps; }),
+       first_run("first_satisfying_run", Verdict::Satisfied),
+       first_run("first_violating_run", Verdict::Violated),
+       first_run("first_undecided_run", Verdict::Undecided),
+       column("first_faulted_run",
+              [](const Row& r) { return static_cast<std::int64_t>(r.inquiry.tally.first_fault); }),
+       column("error", [](const Row& r) { return r.finding.error; }),
+       column("verdict", [](const Row& r) { return r.finding.verdict(); }),
+       column("is_result", [](const Row& r) { return static_cast<std::uint8_t>(r.is_result); }),
+       column("scheduler",
+              [](const Row& r) { return r.scheduler ? static_cast<std::int64_t>(*r.scheduler) : -1; }),
+       column("sampled_estimate", [](const Row& r) { return r.sampled ? r.sampled->value : no_number; }),
+       column("sampled_lower", [](const Row& r) { return r.sampled ? r.sampled->bounds.lower : no_number; }),
+       column("sampled_upper", [](const Row& r) { return r.sampled ? r.sampled->bounds.upper : no_number; }),
+       column("sound_lower", [&](const Row& r) { return sound(r).lower; }),
+       column("sound_upper", [&](const Row& r) { return sound(r).upper; })}};
 }
 
 Table constants_table(const CheckSubject& subject) {
@@ -98,16 +117,40 @@ Table history_table(const std::vector<Inquiry>& inquiries) {
            column_of("undecided", rows, [](const Row& r) { return r.second.undecided; })}};
 }
 
+void add_distributions(std::vector<Table>& tables, const std::vector<Inquiry>& inquiries) {
+  using Step = std::pair<Count, stats::Distribution::Step>;
+  using Quantile = std::pair<Count, stats::Distribution::Quantile>;
+  std::vector<Step> steps;
+  std::vector<Quantile> quantiles;
+  for (Count question = 0; question < inquiries.size(); ++question) {
+    const Inquiry& inquiry = inquiries[question];
+    if (!inquiry.plan.quantity.has_distribution) continue;
+    const stats::Distribution found = distribution(inquiry.plan, inquiry.tally.evidence);
+    for (const auto& step : found.steps) steps.emplace_back(question, step);
+    for (const auto& quantile : found.quantiles) quantiles.emplace_back(question, quantile);
+  }
+  tables.push_back({"distribution",
+                    {column_of("result", steps, [](const Step& s) { return s.first; }),
+                     column_of("from", steps, [](const Step& s) { return s.second.values.lower; }),
+                     column_of("to", steps, [](const Step& s) { return s.second.values.upper; }),
+                     column_of("count", steps, [](const Step& s) { return s.second.count; }),
+                     column_of("estimate", steps, [](const Step& s) { return s.second.share; }),
+                     column_of("lower", steps, [](const Step& s) { return s.second.bounds.lower; }),
+                     column_of("upper", steps, [](const Step& s) { return s.second.bounds.upper; })}});
+  tables.push_back(
+      {"quantiles",
+       {column_of("result", quantiles, [](const Quantile& q) { return q.first; }),
+        column_of("level", quantiles, [](const Quantile& q) { return q.second.level; }),
+        column_of("estimate", quantiles, [](const Quantile& q) { return q.second.value; }),
+        column_of("lower", quantiles, [](const Quantile& q) { return q.second.bounds.lower; }),
+        column_of("upper", quantiles, [](const Quantile& q) { return q.second.bounds.upper; })}});
+}
+
 Table source_table(const char* name, const Source& source) {
   return {name, {{"name", std::vector{source.name}}, {"text", std::vector{source.text}}}};
 }
 
 }  // namespace
-
-std::string status_of(const Inquiry& inquiry) {
-  if (!inquiry.error.empty()) return "error";
-  return inquiry.is_open() || inquiry.standing == stats::Standing::OutOfRuns ? "interrupted" : "complete";
-}
 
 std::string stopped_by(const Inquiry& inquiry) {
   switch (inquiry.standing) {
@@ -116,6 +159,7 @@ std::string stopped_by(const Inquiry& inquiry) {
     case stats::Standing::CapInTheWay:
       return inquiry.tally.cut_short > inquiry.tally.capped() ? "faults" : "step-cap";
     case stats::Standing::OutOfRuns: return "budget";
+    case stats::Standing::OutOfReach: return "one-sided";
   }
   unreachable();
 }
@@ -124,10 +168,13 @@ std::string confidence_kind(const stats::Goal& goal) {
   return goal.family_size ? "family-wise" : "per-result";
 }
 
-std::vector<Table> make_tables(const CheckState& state, const CheckSubject& subject) {
+std::vector<Table> make_tables(const CheckState& state, const CheckSubject& subject,
+                               const std::vector<Finding>& findings) {
   const CheckRequest& request = state.request;
-  std::vector<Table> tables{results_table(state, subject), constants_table(subject),
+  std::vector<Table> tables{results_table(state, subject, findings), constants_table(subject),
                             history_table(state.inquiries), source_table("model", request.input.model)};
+  if (!request.goal.quantiles.empty()) add_distributions(tables, state.inquiries);
+  if (subject.start(0)) tables.push_back({"initial_states", {{"state", subject.axes().back().starts}}});
   if (request.input.property_file)
     tables.push_back(source_table("property_file", *request.input.property_file));
   if (const std::vector<Source>& imports = request.input.imports; !imports.empty()) {

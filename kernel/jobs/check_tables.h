@@ -2,16 +2,16 @@
 
 #include "kernel/jobs/check_subject.h"
 #include "kernel/jobs/check_wire.h"
+#include "kernel/jobs/finding.h"
 
 /// A check as the tables of a result file, and back. docs/result-file.md describes them.
 namespace assay::jobs {
 
-std::vector<Table> make_tables(const CheckState& state, const CheckSubject& subject);
+std::vector<Table> make_tables(const CheckState& state, const CheckSubject& subject,
+                               const std::vector<Finding>& findings);
 CheckState read_tables(std::vector<Table> tables);
 
-/// "complete", "interrupted" or "error".
-std::string status_of(const Inquiry& inquiry);
-/// "goal", "step-cap", "faults" or "budget". Empty if its stopping rule has not held.
+/// "goal", "step-cap", "faults", "budget" or "one-sided". Empty if its stopping rule has not held.
 std::string stopped_by(const Inquiry& inquiry);
 /// "per-result" or "family-wise".
 std::string confidence_kind(const stats::Goal& goal);

@@ -1,6 +1,7 @@
 #include "kernel/jobs/check_wire.h"
 
 #include "kernel/jobs/input_wire.h"
+#include "kernel/jobs/tuning_wire.h"
 
 namespace assay::jobs {
 namespace {
@@ -34,7 +35,14 @@ void write(wire::CheckRequest::Builder out, const CheckRequest& request) {
   write(out.initPrecision(), request.goal.precision);
   out.setConfidence(request.goal.confidence);
   out.setFamilySize(request.goal.family_size.value_or(0));
-  out.setUseDkw(request.goal.use_dkw);
+  out.setUseDkw(request.goal.rule == stats::Rule::Dkw);
+  if (request.goal.rule > stats::Rule::Dkw)
+    out.setClassicalRule(static_cast<std::uint8_t>(request.goal.rule));
+  out.setIsUsualPrecision(request.goal.is_usual_precision);
+  out.setIndifference(request.goal.indifference.value_or(0));
+  fill(out.initQuantiles(size_of(request.goal.quantiles)), request.goal.quantiles);
+  if (request.input.importance) out.setImportance(text_of(*request.input.importance));
+  write_options(out.initMethods(), request.methods);
   out.setRewardBound(request.reward_bound);
   out.setKeepVerdicts(request.keep_verdicts);
   if (request.lanes) out.setLanes(static_cast<std::int32_t>(*request.lanes));
@@ -44,15 +52,20 @@ void write(wire::CheckRequest::Builder out, const CheckRequest& request) {
 
 CheckRequest read(wire::CheckRequest::Reader in) {
   check_draw_protocol(in.getDrawProtocol());
-  return {
+  CheckRequest request{
       .input = input_from(in),
       .rules = {in.getSeed(), in.getMaxSteps()},
-      .goal = {read(in.getPrecision()), in.getConfidence(), unless_zero(in.getFamilySize()), in.getUseDkw()},
+      .goal = {read(in.getPrecision()), in.getConfidence(), unless_zero(in.getFamilySize()),
+               in.getUseDkw() ? stats::Rule::Dkw : stats::Rule{in.getClassicalRule()},
+               in.getIsUsualPrecision(), unless_zero(in.getIndifference()), to_vector(in.getQuantiles())},
       .reward_bound = in.getRewardBound(),
       .keep_verdicts = in.getKeepVerdicts(),
       .lanes = in.getLanes() < 0 ? std::nullopt : std::optional<unsigned>(in.getLanes()),
       .strand_width = in.getStrandWidth(),
-      .horizons = to_vector(in.getHorizons())};
+      .horizons = to_vector(in.getHorizons()),
+      .methods = options_from(in.getMethods())};
+  if (in.hasImportance()) request.input.importance = to_string(in.getImportance());
+  return request;
 }
 
 void write(wire::ExactSum::Builder out, const stats::ExactSum& sum) {
@@ -103,13 +116,17 @@ void write_tally(wire::Tally::Builder out, const Tally& tally) {
   if (!evidence.finished.sum.digits().empty()) write(out.initFinished(), evidence.finished);
   if (!evidence.unfinished.sum.digits().empty()) write(out.initUnfinished(), evidence.unfinished);
   if (!evidence.histogram.bins().empty()) write(out.initHistogram(), evidence.histogram);
+  if (!evidence.at_most.sum.digits().empty()) write(out.initAtMost(), evidence.at_most);
+  out.setGreatest(evidence.greatest);
 }
 
 Tally read_tally(wire::Tally::Reader in) {
   return {{{in.getRuns(), in.getSuccesses(), in.getUndecided()},
            read(in.getFinished()),
            read(in.getUnfinished()),
-           read(in.getHistogram())},
+           read(in.getHistogram()),
+           read(in.getAtMost()),
+           in.getGreatest()},
           in.getSteps(),
           {in.getFirstViolated(), in.getFirstSatisfied(), in.getFirstUndecided(), in.getFirstError()},
           in.getFaults(),
@@ -118,12 +135,48 @@ Tally read_tally(wire::Tally::Reader in) {
           in.getTriggered()};
 }
 
+void write_quantity(wire::CheckState::Inquiry::Builder out, const stats::Quantity& quantity) {
+  out.setIsReward(quantity.is_reward);
+  out.setCeiling(quantity.ceiling);
+  out.setFloor(quantity.floor);
+  out.setSampling(static_cast<std::uint8_t>(quantity.sampling));
+  out.setIsComplement(quantity.is_complement);
+  out.setIsElusive(quantity.is_elusive);
+  out.setOptimum(static_cast<std::uint8_t>(quantity.optimum));
+  out.setHasDistribution(quantity.has_distribution);
+  out.setSiblings(quantity.siblings);
+  if (!quantity.threshold) return;
+  wire::Threshold::Builder threshold = out.initThreshold();
+  threshold.setBound(quantity.threshold->bound);
+  threshold.setIsLower(quantity.threshold->is_lower);
+  threshold.setIsStrict(quantity.threshold->is_strict);
+}
+
+stats::Quantity read_quantity(wire::CheckState::Inquiry::Reader in) {
+  const wire::Threshold::Reader threshold = in.getThreshold();
+  return {in.getIsReward(),
+          in.getCeiling(),
+          in.getFloor(),
+          stats::Sampling{in.getSampling()},
+          in.getIsComplement(),
+          in.getIsElusive(),
+          in.hasThreshold() ? std::optional(Threshold{threshold.getBound(), threshold.getIsLower(),
+                                                      threshold.getIsStrict()})
+                            : std::nullopt,
+          Optimum{in.getOptimum()},
+          in.getHasDistribution(),
+          in.getSiblings()};
+}
+
+std::optional<methods::Tuning> tuning_in(auto in) {
+  return in.hasTuning() ? std::optional(tuning_from(in.getTuning())) : std::nullopt;
+}
+
 void write_inquiry(wire::CheckState::Inquiry::Builder out, const Inquiry& inquiry) {
   const stats::Plan& plan = inquiry.plan;
   out.setIsPlanned(inquiry.is_planned);
-  out.setIsReward(plan.quantity.is_reward);
-  out.setCeiling(plan.quantity.ceiling);
-  out.setFloor(plan.quantity.floor);
+  write_quantity(out, plan.quantity);
+  if (inquiry.tuning) write_tuning(out.initTuning(), *inquiry.tuning);
   out.setFixedRuns(plan.fixed_runs.value_or(0));
   if (plan.fixed_bounds) out.setFixedBounds({plan.fixed_bounds->lower, plan.fixed_bounds->upper});
   write_tally(out.initTally(), inquiry.tally);
@@ -133,11 +186,11 @@ void write_inquiry(wire::CheckState::Inquiry::Builder out, const Inquiry& inquir
 
 Inquiry read_inquiry(wire::CheckState::Inquiry::Reader in) {
   Inquiry inquiry{.is_planned = in.getIsPlanned(),
-                  .plan = {.quantity = {in.getIsReward(), in.getCeiling(), in.getFloor()},
-                           .fixed_runs = unless_zero(in.getFixedRuns())},
+                  .plan = {.quantity = read_quantity(in), .fixed_runs = unless_zero(in.getFixedRuns())},
                   .tally = read_tally(in.getTally()),
                   .standing = static_cast<stats::Standing>(in.getStanding()),
-                  .error = to_string(in.getError())};
+                  .error = to_string(in.getError()),
+                  .tuning = tuning_in(in)};
   if (in.hasFixedBounds()) inquiry.plan.fixed_bounds = {in.getFixedBounds()[0], in.getFixedBounds()[1]};
   return inquiry;
 }
@@ -156,12 +209,21 @@ Bytes encode(const CheckBatch& batch) {
   return wire::write_message<wire::CheckBatch>([&](wire::CheckBatch::Builder out) {
     fill(out.initWatched(size_of(batch.watched)), batch.watched);
     fill(out.initCuts(size_of(batch.cuts)), batch.cuts);
+    if (batch.tuning) write_tuning(out.initTuning(), *batch.tuning);
+    fill(out.initTrials(size_of(batch.trials)), batch.trials,
+         [](wire::CheckBatch::Trial::Builder to, const methods::Trial& trial) {
+           to.setScheduler(trial.scheduler);
+           to.setFirstRun(trial.first_run);
+         });
   });
 }
 
 CheckBatch decode_batch(ByteView bytes) {
   return wire::read_message<wire::CheckBatch>(bytes, [](wire::CheckBatch::Reader in) {
-    return CheckBatch{to_vector(in.getWatched()), to_vector(in.getCuts())};
+    return CheckBatch{to_vector(in.getWatched()), to_vector(in.getCuts()), tuning_in(in),
+                      to_vector(in.getTrials(), [](wire::CheckBatch::Trial::Reader trial) {
+                        return methods::Trial{trial.getScheduler(), trial.getFirstRun()};
+                      })};
   });
 }
 
@@ -172,6 +234,9 @@ Bytes encode(const std::vector<Yield>& yields) {
            fill(out.initSegments(size_of(yield.segments)), yield.segments, write_tally);
            out.setVerdicts(wire::data_of(yield.verdicts));
            fill(out.initRewards(size_of(yield.rewards)), yield.rewards);
+           if (yield.tuning) write_tuning(out.initTuning(), *yield.tuning);
+           fill(out.initScores(size_of(yield.scores)), yield.scores);
+           if (!yield.error.empty()) out.setError(text_of(yield.error));
          });
   });
 }
@@ -179,8 +244,12 @@ Bytes encode(const std::vector<Yield>& yields) {
 std::vector<Yield> decode_yields(ByteView bytes) {
   return wire::read_message<wire::CheckResult>(bytes, [](wire::CheckResult::Reader root) {
     return to_vector(root.getYields(), [](wire::CheckResult::Yield::Reader in) {
-      return Yield{to_vector(in.getSegments(), read_tally), wire::to_bytes(in.getVerdicts()),
-                   to_vector(in.getRewards())};
+      return Yield{to_vector(in.getSegments(), read_tally),
+                   wire::to_bytes(in.getVerdicts()),
+                   to_vector(in.getRewards()),
+                   tuning_in(in),
+                   to_vector(in.getScores()),
+                   to_string(in.getError())};
     });
   });
 }

@@ -22,6 +22,12 @@ struct CheckState {
   std::optional<stats::Precision> extension;
   std::vector<std::uint64_t> positions;  ///< By strand.
   std::vector<Inquiry> inquiries;        ///< By question.
+
+  /// The one that the question's runs are made under, if that is settled.
+  std::optional<methods::SchedulerId> scheduler_of(std::size_t question) const {
+    const std::optional<methods::Tuning>& tuning = inquiries[question].tuning;
+    return tuning && tuning->is_settled() ? tuning->scheduler : request.methods.scheduler;
+  }
 };
 
 Bytes encode(const CheckState& state);

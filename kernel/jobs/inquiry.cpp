@@ -37,8 +37,16 @@ std::optional<std::uint64_t> Inquiry::absorb(UnitRange runs, const Yield& yield)
   return std::nullopt;
 }
 
+void Inquiry::aim_at(const stats::Quantity& quantity) {
+  is_planned = true;
+  if (quantity == plan.quantity && quantity.is_proportion())
+    return;  // Finding the number of runs takes a while.
+  plan.quantity = quantity;
+  plan.fixed_runs = make_plan(plan.goal, quantity).fixed_runs;
+}
+
 void Inquiry::fail(std::string message, std::optional<std::uint64_t> run) {
-  *this = {.is_planned = true, .plan = plan, .error = std::move(message)};
+  *this = {.is_planned = true, .plan = plan, .error = std::move(message), .tuning = std::move(tuning)};
   plan.fixed_bounds.reset();
   tally.first_runs.at(static_cast<std::size_t>(sim::Verdict::Error)) = run.value_or(Tally::no_run);
 }
@@ -46,6 +54,24 @@ void Inquiry::fail(std::string message, std::optional<std::uint64_t> run) {
 void Inquiry::extend(const stats::Precision& precision) {
   plan.extension = precision;
   if (standing != stats::Standing::Sampling) standing = stats::standing(plan, tally.evidence);
+}
+
+std::optional<stats::Estimate> Inquiry::sampled_estimate() const {
+  if (!plan.quantity.is_complement && plan.quantity.optimum == Optimum::None) return std::nullopt;
+  return estimate_mean(plan, tally.evidence);
+}
+
+std::vector<std::string> Inquiry::warnings() const {
+  if (tally.runs() == 0) return {};
+  std::vector<std::string> all = tuning ? tuning->warnings : std::vector<std::string>{};
+  if (plan.quantity.is_weighted() && is_dominated(tally.evidence))
+    all.emplace_back(
+        "one sample holds over a tenth of the sum, so the estimate may well be too low; make more");
+  if (plan.quantity.sampling == stats::Sampling::Batches && tally.runs() > 1 &&
+      tally.evidence.lowest_sample().deviation == 0)
+    all.emplace_back(
+        "all runs have the same average, so the interval does not show what their finite length leaves out");
+  return all;
 }
 
 stats::Estimate Inquiry::estimate() const { return stats::estimate(plan, tally.evidence); }

@@ -7,15 +7,20 @@
 
 #include "kernel/jobs/job.h"
 #include "kernel/jobs/tally.h"
-#include "kernel/stats/estimate.h"
+#include "kernel/stats/stopping.h"
 
 namespace assay::jobs {
+
+/// The error of the results that an error in another has stopped.
+inline constexpr std::string_view not_checked = "not checked, because of an error in another result";
 
 /// The course of one question: its plan, and what runs 0 to n - 1 have shown.
 struct Inquiry {
   /// Takes the runs that it has not had yet, until its stopping rule holds. Returns the number of a run
   /// that was in error, if it meets one; it then takes nothing of that segment.
   std::optional<std::uint64_t> absorb(UnitRange runs, const Yield& yield);
+  /// Before any run is taken.
+  void aim_at(const stats::Quantity& quantity);
   /// Forgets what the runs have shown, since no number can be trusted of a model that is in error.
   void fail(std::string message, std::optional<std::uint64_t> run);
   /// Goes on to a tighter precision, if it is not there already.
@@ -25,13 +30,22 @@ struct Inquiry {
   static bool is_milestone(std::uint64_t runs) { return runs >= 64 && std::has_single_bit(runs); }
 
   bool is_open() const { return standing == stats::Standing::Sampling && error.empty(); }
+  bool is_piloting() const { return tuning && !tuning->is_settled(); }
+  /// Its strand's units that come before run 0.
+  std::uint64_t pilot_units() const { return tuning ? tuning->units : 0; }
   stats::Estimate estimate() const;
+  /// Of what the samples are about, if that is not the quantity: its complement, or what one scheduler
+  /// attains.
+  std::optional<stats::Estimate> sampled_estimate() const;
+  /// Reasons to doubt an approximate result, or to expect little of one.
+  std::vector<std::string> warnings() const;
 
   bool is_planned = false;  ///< Until then, the plan's quantity is only a safe guess.
   stats::Plan plan;
   Tally tally;
   stats::Standing standing = stats::Standing::Sampling;
-  std::string error;  ///< Rendered.
+  std::string error;                      ///< Rendered.
+  std::optional<methods::Tuning> tuning;  ///< If it has a pilot.
   std::vector<stats::Counts> history;
   std::vector<std::uint8_t> verdicts;  ///< Of each run, if they are kept.
   std::vector<double> rewards;

@@ -9,12 +9,15 @@
 namespace assay::jobs {
 
 Replay::Replay(const CheckSubject& subject, std::span<const std::size_t> questions,
-               const sim::RunRules& rules, std::uint64_t run, logic::Horizon length, sim::Recording recording)
-    : instance_(subject.instantiate(questions)),
+               const sim::RunRules& rules, std::uint64_t run, logic::Horizon length, sim::Recording recording,
+               const std::optional<methods::Tuning>& tuning)
+    : instance_(subject.instantiate(questions, tuning)),
       rules_(rules),
       run_(run),
       length_(length),
       recording_(std::move(recording)) {
+  if (tuning && tuning->sampling == stats::Sampling::Splitting)
+    reject("this result comes from splitting, whose samples are trees of runs and cannot be shown");
   instance_->throw_errors();
   if (questions.empty() || length) logic::add_onlooker(instance_->program, length);
   record_ = simulate({});
@@ -22,8 +25,10 @@ Replay::Replay(const CheckSubject& subject, std::span<const std::size_t> questio
 
 sim::RunRecord Replay::simulate(const std::function<void(const sim::Visit&)>& visit) const {
   const ir::Program& program = instance_->program;
+  sim::Setting setting{};
   return sim::Interpreter(program, rules_, recording_)
-      .run(run_, std::vector<bool>(program.monitors.size(), true), visit);
+      .run(instance_->start_of(rules_.seed, run_, setting), std::vector<bool>(program.monitors.size(), true),
+           visit);
 }
 
 std::uint32_t Replay::last_step() const {
@@ -73,7 +78,7 @@ std::optional<Diagnostic> Replay::error() const {
   }
   for (const Instance::Member& member : instance_->members) {
     const double earned = record_.outcomes[member.monitor].value;
-    if (earned <= member.quantity.ceiling) continue;
+    if (!member.is_exceeded_by(record_.outcomes[member.monitor])) continue;
     return Diagnostic{
         instance_->program.monitors[member.monitor].span,
         fmt::format("{} earns {}, more than --reward-bound {}", which, earned, member.quantity.ceiling)};

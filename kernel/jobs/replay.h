@@ -15,7 +15,8 @@ class Replay {
   /// The run lasts until the questions are decided, and at least for `length` steps. With neither, it lasts
   /// until its state is final. Throws InputError.
   Replay(const CheckSubject& subject, std::span<const std::size_t> questions, const sim::RunRules& rules,
-         std::uint64_t run, logic::Horizon length = {}, sim::Recording recording = {});
+         std::uint64_t run, logic::Horizon length = {}, sim::Recording recording = {},
+         const std::optional<methods::Tuning>& tuning = {});
 
   std::uint64_t run() const { return run_; }
   const sim::RunRules& rules() const { return rules_; }

@@ -21,7 +21,7 @@ std::vector<ir::State> states_of(ir::Model model, std::uint64_t seed, std::uint3
   ir::Program program(std::move(model));
   logic::add_onlooker(program, ticks);
   std::vector<ir::State> states;
-  sim::Interpreter(program, {seed}).run(0, {true}, [&](const sim::Visit& visit) {
+  sim::Interpreter(program, {seed}).run({}, {true}, [&](const sim::Visit& visit) {
     states.emplace_back(visit.state.begin(), visit.state.end());
   });
   return states;

@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include <string>
+#include "kernel/methods/search.h"
 #include "kernel/sim/run.h"
 #include "kernel/stats/evidence.h"
 
@@ -62,10 +64,14 @@ struct Tally {
   }
 };
 
-/// What a worker is told with a batch of runs.
+/// What a worker is told with a batch of units.
 struct CheckBatch {
   std::vector<bool> watched;        ///< By question of the strand.
-  std::vector<std::uint64_t> cuts;  ///< Where each segment ends. The last is the end of the batch.
+  std::vector<std::uint64_t> cuts;  ///< The runs at which segments end. The last is the end of the batch.
+  /// Of a question with a pilot, but without a search's candidates. Until it is settled, the units are the
+  /// pilot's.
+  std::optional<methods::Tuning> tuning;
+  std::vector<methods::Trial> trials;  ///< By unit of a search.
 };
 
 /// What a batch has shown of one question. All empty if that was not watched.
@@ -73,6 +79,9 @@ struct Yield {
   std::vector<Tally> segments;
   std::vector<std::uint8_t> verdicts;  ///< Of each run, if they are kept.
   std::vector<double> rewards;
+  std::optional<methods::Tuning> tuning;  ///< After a pilot's stage.
+  std::vector<double> scores;             ///< By trial.
+  std::string error;  ///< The first, rendered, if it is not that of a run which can be replayed.
 };
 
 }  // namespace assay::jobs

@@ -33,4 +33,16 @@ ir::ExprId condition_of(ir::ExprPool& pool, const Formula& formula) {
   return formula->kind == Formula::Kind::And ? pool.both(first, second) : pool.either(first, second);
 }
 
+std::optional<SimplePath> as_simple_path(const Formula& formula) {
+  const std::vector<Formula>& operands = formula->operands;
+  if (formula->kind == Formula::Kind::Not) {
+    std::optional<SimplePath> path = as_simple_path(operands[0]);
+    if (path) path->is_negated = !path->is_negated;
+    return path;
+  }
+  if (formula->kind != Formula::Kind::Until || operands[0]->is_temporal || operands[1]->is_temporal)
+    return std::nullopt;
+  return SimplePath{operands[0], operands[1], formula->window, false};
+}
+
 }  // namespace assay::logic

@@ -60,6 +60,14 @@ void check_size(const Formula& formula, const Span& span);
 /// A formula that is not temporal, as one expression.
 ir::ExprId condition_of(ir::ExprPool& pool, const Formula& formula);
 
+/// One Until of two conditions, which may be negated. F, G, W and R of conditions are such.
+struct SimplePath {
+  Formula stay, goal;
+  Window window;
+  bool is_negated;
+};
+std::optional<SimplePath> as_simple_path(const Formula& formula);
+
 inline Formula atom(ir::ExprId condition, Span span = {}) {
   return Formula({Formula::Kind::Atom, {}, condition, std::move(span)});
 }

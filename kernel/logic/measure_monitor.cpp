@@ -2,7 +2,7 @@
 
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/errors.h"
-#include "kernel/ir/solve.h"
+#include "kernel/ir/box.h"
 #include "kernel/logic/clock_terms.h"
 #include "kernel/logic/monitor_kinds.h"
 

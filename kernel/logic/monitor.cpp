@@ -41,11 +41,15 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
       query.subject,
       [&](const Formula& formula) {
         check_size(formula, span);
+        if (!query.reward_bounds.empty())
+          return make_monitor(program, *as_simple_path(formula), query.reward_bounds, horizon, span);
         return make_monitor(program, program.model.script ? hide_constants(formula, program.model) : formula,
                             horizon, span);
       },
       [&](const Measure& measure) { return with_range(make_monitor(program, measure, horizon, span)); },
       [&](const RewardQuery& reward) {
+        if (horizon && query.long_run() != nullptr)
+          reject(span, "a long-run query takes no horizon", "--length sets how long its runs are");
         if (horizon) reject(span, "a horizon is not supported for PRISM's rewards", "use C<=t or I=t");
         return with_range(make_monitor(program, reward, span));
       });
@@ -57,6 +61,17 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
   monitor.span = span;
   program.monitors.push_back(std::move(monitor));
   return range;
+}
+
+std::optional<SimplePath> time_last_monitor(ir::Program& program, const Query& query) {
+  const auto* formula = std::get_if<Formula>(&query.subject);
+  std::optional<SimplePath> path = formula != nullptr ? as_simple_path(*formula) : std::nullopt;
+  if (!path || path->window.earliest > 0) return std::nullopt;
+  ir::Monitor& monitor = program.monitors.back();
+  monitor.value = program.model.add({"time", ir::Type::Real});
+  monitor.on_state =
+      ir::Block{{ir::Assignment{*monitor.value, ClockTerms(program).entry()}}} + monitor.on_state;
+  return path;
 }
 
 void add_onlooker(ir::Program& program, Horizon horizon) {

@@ -10,6 +10,10 @@ namespace assay::logic {
 std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, Horizon horizon,
                                      const Span& span);
 
+/// If the query, whose monitor was the last to be added, waits for a goal from the start, that monitor now
+/// yields when the goal was reached.
+std::optional<SimplePath> time_last_monitor(ir::Program& program, const Query& query);
+
 /// Adds a monitor that keeps a run going up to the horizon, or for as long as its state can change.
 void add_onlooker(ir::Program& program, Horizon horizon);
 

@@ -11,6 +11,8 @@ struct ValueMonitor {
 };
 
 ir::Monitor make_monitor(ir::Program& program, const Formula& formula, Horizon horizon, const Span& span);
+ir::Monitor make_monitor(ir::Program& program, const SimplePath& path, const std::vector<RewardBound>& bounds,
+                         Horizon horizon, const Span& span);
 ValueMonitor make_monitor(ir::Program& program, const RewardQuery& query, const Span& span);
 ValueMonitor make_monitor(ir::Program& program, const Measure& measure, Horizon horizon, const Span& span);
 

@@ -6,8 +6,13 @@
 
 namespace assay::logic {
 
-Threshold make_threshold(std::string_view relation, double bound, const Span& span) {
-  if (!ir::Range{0, 1}.contains(bound))
+RewardQuery long_run_share(ir::ExprPool& pool, ir::ExprId condition, const Span& span) {
+  return {{{std::nullopt, condition, pool.real(1), span}}, LongRun{.is_share = true}};
+}
+
+Threshold make_threshold(std::string_view relation, double bound, const Span& span, bool is_probability) {
+  if (!std::isfinite(bound)) reject(span, fmt::format("a threshold must be finite, but this is {}", bound));
+  if (is_probability && !ir::Range{0, 1}.contains(bound))
     reject(span, fmt::format("a probability is from 0 to 1, but this is {}", bound));
   return {bound, relation.starts_with('>'), !relation.ends_with('=')};
 }

@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "kernel/base/threshold.h"
 #include "kernel/ir/model.h"
 #include "kernel/logic/formula.h"
 
@@ -16,6 +17,7 @@ struct RewardItem {
   std::optional<ir::ActionId> action;
   ir::ExprId guard, value;
   Span span;
+  bool is_on_arrival = false;  ///< Instead, once for each jump, and read in the state that it leads to.
 };
 
 /// What is earned until the goal first holds; infinite if it never does.
@@ -31,9 +33,29 @@ struct Instant {
   double time;
 };
 
+/// What is earned in a step or unit of time, on average over a long run. That has a warm-up and then batches.
+struct LongRun {
+  static constexpr std::uint32_t warm_up = 4, batches = 32;
+
+  bool is_share = false;  ///< The reward is 1 in some states, and 0 in the others.
+  // Variables of the model, which whoever makes the runs adds.
+  ir::VarId batch_length{};
+  ir::Array marks{};  ///< What was earned before each batch, and at the end. A run that halts leaves some as
+                      ///< they were.
+};
+
 struct RewardQuery {
   std::vector<RewardItem> items;
-  std::variant<Reach, Cumulative, Instant> extent;
+  std::variant<Reach, Cumulative, Instant, LongRun> extent;
+};
+
+/// The share of the time in which the condition holds.
+RewardQuery long_run_share(ir::ExprPool& pool, ir::ExprId condition, const Span& span);
+
+/// Limits what may have been earned when the goal of an Until is reached.
+struct RewardBound {
+  std::vector<RewardItem> items;
+  std::optional<Threshold> lower, upper;
 };
 
 /// A number about the first `steps` steps of a script's run. Times are in seconds.
@@ -66,19 +88,9 @@ enum class Quantifier : std::uint8_t {
   Chance,  ///< The user wrote P or R.
 };
 
-/// As in `P>=0.9`.
-struct Threshold {
-  double bound;
-  bool is_lower;
-  bool is_strict;
-
-  bool admits(double probability) const {
-    return probability == bound ? !is_strict : (probability > bound) == is_lower;
-  }
-};
-
-/// From a relation such as ">=". Throws InputError if the bound is no probability.
-Threshold make_threshold(std::string_view relation, double bound, const Span& span);
+/// From a relation such as ">=". Throws InputError if the bound is none that the quantity could have.
+Threshold make_threshold(std::string_view relation, double bound, const Span& span,
+                         bool is_probability = true);
 
 struct Query {
   std::variant<Formula, RewardQuery, Measure> subject;
@@ -86,6 +98,12 @@ struct Query {
   /// A run in which it never holds does not put the property to the test.
   std::optional<ir::ExprId> trigger;
   std::optional<Threshold> threshold;
+  std::vector<RewardBound> reward_bounds;  ///< With any, the formula is one Until, negated or not.
+
+  const LongRun* long_run() const {
+    const auto* reward = std::get_if<RewardQuery>(&subject);
+    return reward != nullptr ? std::get_if<LongRun>(&reward->extent) : nullptr;
+  }
 };
 
 }  // namespace assay::logic

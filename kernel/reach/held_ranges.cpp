@@ -132,7 +132,7 @@ class Round {
     if (expr.size > largest_expression) return expr.range;
     return match(
         expr.node, [&](const ir::Constant&) { return expr.range; },
-        [&](const ir::Element&) { return expr.range; },
+        [&](const ir::Element&) { return expr.range; }, [&](const ir::Lookup&) { return expr.range; },
         [&](const ir::Read& read) {
           const auto local = known.ranges.find(read.variable);
           return local != known.ranges.end() ? local->second : ranges_[index(read.variable)];

@@ -118,7 +118,7 @@ class CommandChecks {
         });
     ExprId sum = pool_.real(0);
     ExprId has_negative = pool_.boolean(false);
-    for (const auto& [weight, update] : command.branches) {
+    for (const auto& [weight, update, dice] : command.branches) {
       sum = pool_.binary(BinaryOp::Add, sum, weight);
       has_negative = pool_.either(has_negative, pool_.binary(BinaryOp::Less, weight, pool_.real(0)));
       const ExprId is_taken = pool_.both(fires, pool_.binary(BinaryOp::Less, pool_.real(0), weight));

@@ -29,6 +29,7 @@ Checkpoints::Checkpoints(const ir::Program& program, std::uint32_t max_steps)
     if (!monitor.trap || program.model.script) continue;
     finder.emplace(program.model, *monitor.trap, max_states_);
     any_finder_ = true;
+    if (monitor.value) observed_.push_back(*monitor.value);
     std::ranges::copy(
         program.model.expressions.variables_read({monitor.trap->satisfied, monitor.trap->violated}),
         std::back_inserter(observed_));
@@ -41,38 +42,42 @@ std::uint32_t Checkpoints::next_stop(std::uint32_t steps) const {
                      : max_steps_;
 }
 
-void Checkpoints::inspect(ir::StateView snapshot, std::uint32_t steps, Trail& trail,
-                          std::span<Outcome> outcomes) {
-  trail.insert(trail.end(), snapshot.begin(), snapshot.end());
+std::vector<Setting> Checkpoints::inspect(ir::StateView snapshot, std::uint32_t steps, Trail& trail,
+                                          std::span<Outcome> outcomes) {
+  trail.stops.push_back(steps);
+  trail.snapshots.insert(trail.snapshots.end(), snapshot.begin(), snapshot.end());
+  std::vector<Setting> as_they_were;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (outcomes[i].verdict != Verdict::Open) continue;
     if (const std::optional<Outcome> caught = finders_[i] ? look_for_trap(i, trail, steps) : std::nullopt) {
       outcomes[i] = *caught;
+      if (const auto value = program_.monitors[i].value)
+        as_they_were.push_back({*value, values_[index(*value)]});
     } else if (steps == max_steps_) {
       outcomes[i] = {Verdict::Undecided, steps};
     }
   }
+  return as_they_were;
 }
 
 std::optional<Outcome> Checkpoints::look_for_trap(std::size_t monitor, const Trail& trail,
                                                   std::uint32_t steps) {
   TrapFinder& finder = *finders_[monitor];
   const ir::TrapRule& rule = *program_.monitors[monitor].trap;
-  const ir::StateView latest = ir::StateView(trail).last(observed_.size());
+  const ir::StateView latest = ir::StateView(trail.snapshots).last(observed_.size());
   const Prospect prospect = investigate(finder, latest.first(program_.state_size), steps);
   if (prospect == Prospect::Hopeless && steps == max_steps_ && rule.sightings.empty()) {
     if (const std::optional<Verdict> verdict = apply(rule, latest, {})) return Outcome{*verdict, steps};
   }
   if (prospect != Prospect::Trapped) return std::nullopt;
 
-  ir::StateView rest = trail;
-  for (std::uint32_t stop = 0; stop < steps; rest = rest.subspan(observed_.size())) {
-    stop = next_stop(stop);
-    const ir::StateView state = rest.first(program_.state_size);
+  for (std::size_t i = 0; i < trail.stops.size(); ++i) {
+    const ir::StateView snapshot =
+        ir::StateView(trail.snapshots).subspan(i * observed_.size(), observed_.size());
+    const ir::StateView state = snapshot.first(program_.state_size);
     if (finder.recall(state) != Prospect::Trapped) continue;
-    if (const std::optional<Verdict> verdict =
-            apply(rule, rest.first(observed_.size()), finder.answers(state)))
-      return Outcome{*verdict, stop};
+    if (const std::optional<Verdict> verdict = apply(rule, snapshot, finder.answers(state)))
+      return Outcome{*verdict, trail.stops[i]};
   }
   return std::nullopt;
 }

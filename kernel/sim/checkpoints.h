@@ -9,8 +9,11 @@
 
 namespace assay::sim {
 
-/// The snapshots of one run at its checkpoints so far, one after another.
-using Trail = std::vector<ir::Value>;
+/// The checkpoints of one run so far.
+struct Trail {
+  std::vector<std::uint32_t> stops;
+  std::vector<ir::Value> snapshots;  ///< One after another.
+};
 
 /// Ends the runs that would not end by themselves. Every engine stops a run here after 256, 512,
 /// 1024... steps and at the step cap.
@@ -27,12 +30,13 @@ class Checkpoints {
   /// The number of steps at which a run that has made `steps` has to stop next.
   std::uint32_t next_stop(std::uint32_t steps) const;
 
-  /// The variables whose values make a snapshot: the model's own, and then those that trap rules read.
+  /// The variables whose values make a snapshot: the model's own, and then those of monitors with traps.
   const std::vector<ir::VarId>& observed() const { return observed_; }
 
   /// Settles what can be settled among the open outcomes of a run that has stopped. At the cap, that is
-  /// all of them.
-  void inspect(ir::StateView snapshot, std::uint32_t steps, Trail& trail, std::span<Outcome> outcomes);
+  /// all of them. The engine must then give the variables of monitors the values that it returns.
+  std::vector<Setting> inspect(ir::StateView snapshot, std::uint32_t steps, Trail& trail,
+                               std::span<Outcome> outcomes);
 
  private:
   std::optional<Outcome> look_for_trap(std::size_t monitor, const Trail& trail, std::uint32_t steps);

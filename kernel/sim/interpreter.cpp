@@ -7,19 +7,24 @@ namespace assay::sim {
 
 class Interpreter::Run {
  public:
-  Run(Interpreter& owner, std::uint64_t number, const std::vector<bool>& watched)
+  Run(Interpreter& owner, const Start& start, const std::vector<bool>& watched)
       : program_(owner.program_),
         script_(program_.model.script),
         changes_to_come_(owner.recording_.changes),
         recording_(owner.recording_),
         transitions_(owner.transitions_),
         checkpoints_(owner.checkpoints_),
-        stream_(owner.rules_.seed, number),
-        values_(program_.model.initial_state()),
-        next_stop_(checkpoints_.next_stop(0)) {
+        transients_(owner.transients_),
+        stream_(owner.rules_.seed, start.stream, start.phase),
+        values_(start.origin.empty() ? program_.model.initial_state()
+                                     : ir::State(start.origin.begin(), start.origin.end())),
+        steps_(static_cast<std::uint32_t>(at(program_.clock.steps))),
+        next_stop_(checkpoints_.next_stop(steps_)) {
+    for (const auto& [variable, value] : start.settings) at(variable) = value;
     for (const bool is_watched : watched)
-      record_.outcomes.push_back({is_watched ? Verdict::Open : Verdict::Unwatched});
+      record_.outcomes.push_back(is_watched ? Outcome{Verdict::Open, steps_} : Outcome{Verdict::Unwatched});
     record_.failures.resize(watched.size());
+    if (!start.origin.empty()) return;
     if (script_) perform(script_->start);
     show_state();
   }
@@ -39,12 +44,7 @@ class Interpreter::Run {
       return false;
     }
     show_state();
-    if (steps_ == next_stop_) {
-      ir::State snapshot;
-      for (const ir::VarId id : checkpoints_.observed()) snapshot.push_back(at(id));
-      checkpoints_.inspect(snapshot, steps_, trail_, record_.outcomes);
-      next_stop_ = checkpoints_.next_stop(steps_);
-    }
+    if (steps_ == next_stop_) pass_checkpoint();
     return true;
   }
 
@@ -53,16 +53,25 @@ class Interpreter::Run {
       Outcome& outcome = record_.outcomes[i];
       const ir::Monitor& monitor = program_.monitors[i];
       if (outcome.verdict == Verdict::Unwatched) continue;
-      if (monitor.value && has_value(outcome.verdict)) outcome.value = at(*monitor.value);
+      if (monitor.value && outcome.verdict != Verdict::Error) outcome.value = at(*monitor.value);
       outcome.triggered = monitor.triggered && at(*monitor.triggered) != 0;
       outcome.faulted = record_.fault && outcome.steps == steps_;
     }
+    record_.last_state = std::move(values_);
     return std::move(record_);
   }
 
  private:
   ir::StateView state() const { return ir::StateView(values_).first(program_.state_size); }
   ir::Value& at(ir::VarId variable) { return values_[index(variable)]; }
+
+  void pass_checkpoint() {
+    ir::State snapshot;
+    for (const ir::VarId id : checkpoints_.observed()) snapshot.push_back(at(id));
+    for (const auto& [variable, value] : checkpoints_.inspect(snapshot, steps_, trail_, record_.outcomes))
+      at(variable) = value;
+    next_stop_ = checkpoints_.next_stop(steps_);
+  }
 
   void show_state() {
     tell_monitors(&ir::Monitor::on_state);
@@ -118,11 +127,14 @@ class Interpreter::Run {
   bool jump() {
     const ir::Clock& clock = program_.clock;
     transitions_.enter(state());
+    for (const ir::Assignment& derived : program_.model.derived)
+      at(derived.variable) = transitions_.state()[index(derived.variable)];
     if (transitions_.is_final()) tell_monitors(&ir::Monitor::on_halt);
     if (is_over()) return false;
 
     auto [option, action, delay] = transitions_.begin_jump(stream_);
     next_.assign(state().begin(), state().end());
+    for (const ir::VarId id : transients_) next_[index(id)] = program_.model[id].initial;
     const bool is_led = steps_ < recording_.last_step;
     if (is_led) action = follow_recording();
     if (!announce_jump(action, delay)) return false;
@@ -136,7 +148,7 @@ class Interpreter::Run {
 
   ir::ActionId follow_recording() {
     for (const Recording::Change& change : changes_by(steps_ + 1)) next_[index(change.input)] = change.value;
-    if (const std::optional<ir::ActionId> action = transitions_.action_to(next_)) return *action;
+    if (const std::optional<ir::ActionId> action = transitions_.complete(next_)) return *action;
     throw RunError({}, "no step leads to the recorded state " + program_.model.describe(next_));
   }
 
@@ -171,11 +183,12 @@ class Interpreter::Run {
   const Recording& recording_;
   Transitions& transitions_;
   Checkpoints& checkpoints_;
+  const std::vector<ir::VarId>& transients_;
   Stream stream_;
   ir::State values_;
   ir::State next_;
   std::vector<std::optional<ir::Value>> stand_ins_;
-  std::uint32_t steps_ = 0;
+  std::uint32_t steps_;
   std::uint32_t next_stop_;
   std::optional<ir::ActionId> last_action_;
   Trail trail_;
@@ -187,11 +200,12 @@ Interpreter::Interpreter(const ir::Program& program, const RunRules& rules, Reco
       rules_(rules),
       recording_(std::move(recording)),
       transitions_(program.model),
-      checkpoints_(program, rules.max_steps) {}
+      checkpoints_(program, rules.max_steps),
+      transients_(program.model.variables_of(ir::Role::Transient)) {}
 
-RunRecord Interpreter::run(std::uint64_t number, const std::vector<bool>& watched,
+RunRecord Interpreter::run(const Start& start, const std::vector<bool>& watched,
                            const std::function<void(const Visit&)>& observe) {
-  Run run(*this, number, watched);
+  Run run(*this, start, watched);
   if (observe) observe(run.visit());
   while (!run.is_over()) {
     if (run.step() && observe) observe(run.visit());
@@ -201,11 +215,12 @@ RunRecord Interpreter::run(std::uint64_t number, const std::vector<bool>& watche
 
 void Interpreter::simulate(RunFeed& feed, const std::vector<bool>& watched) {
   while (const std::optional<std::uint64_t> number = feed.next()) {
-    Run run(*this, *number, watched);
+    Run run(*this, feed.start_of(*number), watched);
     for (; !run.is_over(); run.step()) {
       if (feed.is_cancelled()) return;
     }
-    feed.record(*number, std::move(run).finish().outcomes);
+    recorded_ = std::move(run).finish();
+    feed.record(*number, recorded_.outcomes);
   }
 }
 

@@ -42,6 +42,7 @@ struct RunRecord {
   std::vector<Outcome> outcomes;                 ///< By monitor.
   std::vector<std::optional<Failure>> failures;  ///< By monitor: why its verdict is Error.
   std::optional<Failure> fault;
+  ir::State last_state;
 };
 
 /// The meaning of a program, written to be read rather than to be fast. It prints runs, settles what
@@ -51,10 +52,11 @@ class Interpreter : public Engine {
   Interpreter(const ir::Program& program, const RunRules& rules, Recording recording = {});
 
   /// `observe` may also see states past the step at which the run turns out to have been trapped.
-  RunRecord run(std::uint64_t number, const std::vector<bool>& watched,
+  RunRecord run(const Start& start, const std::vector<bool>& watched,
                 const std::function<void(const Visit&)>& observe = {});
 
   void simulate(RunFeed& feed, const std::vector<bool>& watched) override;
+  ir::State last_state() const override { return recorded_.last_state; }
 
  private:
   class Run;
@@ -65,6 +67,8 @@ class Interpreter : public Engine {
 
   Transitions transitions_;
   Checkpoints checkpoints_;
+  std::vector<ir::VarId> transients_;
+  RunRecord recorded_;
 };
 
 }  // namespace assay::sim

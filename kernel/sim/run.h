@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernel/base/source.h"
+#include "kernel/ir/evaluate.h"
 
 namespace assay::sim {
 
@@ -27,18 +28,13 @@ constexpr std::string_view name_of(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
-/// Whether an outcome with this verdict carries its monitor's value.
-constexpr bool has_value(Verdict verdict) {
-  return verdict == Verdict::Satisfied || verdict == Verdict::Undecided;
-}
-
 /// What one monitor made of one run.
 struct Outcome {
   Verdict verdict = Verdict::Open;
   std::uint32_t steps = 0;  ///< Until it decided.
-  double value = 0;
-  bool faulted = false;    ///< The last state that it saw is that of a fault.
-  bool triggered = false;  ///< See ir::Monitor.
+  double value = 0;         ///< Of its monitor, as it decided.
+  bool faulted = false;     ///< The last state that it saw is that of a fault.
+  bool triggered = false;   ///< See ir::Monitor.
 
   bool operator==(const Outcome&) const = default;
 };
@@ -55,11 +51,27 @@ struct RunRules {
   std::uint32_t max_steps = 10'000'000;
 };
 
+struct Setting {
+  ir::VarId variable;
+  ir::Value value;
+};
+
+/// How a run begins.
+struct Start {
+  std::uint64_t stream = 0;
+  std::uint64_t phase = 0;  ///< Each has streams of its own. Those of plain runs are in phase 0.
+  /// If not empty, the run goes on from here: from Engine::last_state of one that `on_state` has ended.
+  ir::StateView origin;
+  std::span<const Setting> settings;  ///< Of parameters; with an origin, of any variables.
+};
+
 /// Tells an engine which runs to make, and takes their outcomes, in whatever order they end.
 class RunFeed {
  public:
   virtual ~RunFeed() = default;
   virtual std::optional<std::uint64_t> next() = 0;
+  /// What it refers to need last only until the next call.
+  virtual Start start_of(std::uint64_t run) { return {run}; }
   virtual void record(std::uint64_t run, std::span<const Outcome> outcomes) = 0;
   /// If so, the engine drops the runs that it has begun.
   virtual bool is_cancelled() const = 0;
@@ -71,6 +83,8 @@ class Engine {
   virtual ~Engine() = default;
   /// Only the monitors marked in `watched` look at the runs.
   virtual void simulate(RunFeed& feed, const std::vector<bool>& watched) = 0;
+  /// All variables, at the end of the run that is being recorded.
+  virtual ir::State last_state() const = 0;
 };
 
 }  // namespace assay::sim

@@ -13,16 +13,17 @@ namespace {
 constexpr std::uint32_t low_half(std::uint64_t x) { return static_cast<std::uint32_t>(x); }
 constexpr std::uint32_t high_half(std::uint64_t x) { return static_cast<std::uint32_t>(x >> 32U); }
 
-Stream::Words first_state(std::uint64_t seed, std::uint64_t run) {
-  const auto block =
-      r123::Philox4x32()({{low_half(run), high_half(run), 0, 0}}, {{low_half(seed), high_half(seed)}});
+Stream::Words first_state(std::uint64_t seed, std::uint64_t run, std::uint64_t phase) {
+  const auto block = r123::Philox4x32()({{low_half(run), high_half(run), low_half(phase), high_half(phase)}},
+                                        {{low_half(seed), high_half(seed)}});
   const bool all_zero = (block[0] | block[1] | block[2] | block[3]) == 0;  // xoshiro would never leave it.
   return {all_zero ? 1 : block[0], block[1], block[2], block[3]};
 }
 
 }  // namespace
 
-Stream::Stream(std::uint64_t seed, std::uint64_t run) : state_(first_state(seed, run)) {}
+Stream::Stream(std::uint64_t seed, std::uint64_t run, std::uint64_t phase)
+    : state_(first_state(seed, run, phase)) {}
 
 std::uint32_t Stream::below(std::uint32_t count) {
   if (count == 1) return 0;

@@ -31,7 +31,7 @@ class Stream {
  public:
   using Words = std::array<std::uint32_t, 4>;
 
-  Stream(std::uint64_t seed, std::uint64_t run);
+  Stream(std::uint64_t seed, std::uint64_t run, std::uint64_t phase = 0);
   explicit Stream(const Words& state) : state_(state) {}
 
   const Words& state() const { return state_; }

@@ -16,11 +16,18 @@ using ir::Command;
 using ir::MoveId;
 using ir::OneOf;
 
-Transitions::Transitions(const ir::Model& model) : model_(model), moves_(model.moves.size()) {}
+Transitions::Transitions(const ir::Model& model)
+    : model_(model), transients_(model.variables_of(ir::Role::Transient)), moves_(model.moves.size()) {}
 
 // Guards come first and rates after, since a rate need make no sense while a partner blocks its action.
 void Transitions::enter(ir::StateView state) {
   state_ = state;
+  if (!model_.derived.empty()) {
+    with_derived_.assign(state.begin(), state.end());
+    state_ = with_derived_;
+    for (const auto& [id, value, span] : model_.derived)
+      with_derived_[index(id)] = evaluate_at(model_, value, state_, span);
+  }
   for (const MoveId option : model_.options.parts) find_enabled(option);
   for (const MoveId option : model_.options.parts) weigh(option);
   options_ = shares_of(model_.options.parts);
@@ -135,24 +142,30 @@ Transitions::Jump Transitions::begin_jump(Stream& stream) const {
   ensure(std::ranges::any_of(options_, &Share::open), "a monitor let a run go on in a deadlock");
   const std::size_t option =
       is_continuous() ? race(options_, stream.uniform() * total(options_)) : choose(options_, stream);
-  return {model_.options.parts[option], model_.option_actions[option],
-          is_continuous() ? stream.exponential() / total(options_) : 1};
+  const double delay = is_continuous() ? stream.exponential() / total(options_) : 1;
+  const bool is_urgent = model_.urgent && evaluate_at(model_, *model_.urgent, state_, {}) != 0;
+  return {model_.options.parts[option], model_.option_actions[option], is_urgent ? 0 : delay};
 }
 
 void Transitions::finish_jump(MoveId move, Stream& stream, std::span<ir::Value> next) const {
   match(
       model_[move],
-      [&](const Command& command) { apply(command.branches[choose_branch(command, stream)], next); },
+      [&](const Command& command) {
+        const ir::Branch& branch = command.branches[choose_branch(command, stream)];
+        ir::State rolled(state_.begin(), branch.dice.empty() ? state_.begin() : state_.end());
+        for (const ir::VarId die : branch.dice) rolled[index(die)] = stream.uniform();
+        apply(branch, branch.dice.empty() ? state_ : rolled, next);
+      },
       [&](const OneOf& one) { finish_jump(one.parts[choose(shares_of(one.parts), stream)], stream, next); },
       [&](const AllOf& all) {
         for (const MoveId part : all.parts) finish_jump(part, stream, next);
       });
 }
 
-void Transitions::apply(const ir::Branch& branch, std::span<ir::Value> next) const {
+void Transitions::apply(const ir::Branch& branch, ir::StateView before, std::span<ir::Value> next) const {
   for (const auto& [id, expression, span] : branch.update) {
     const ir::Variable& variable = model_[id];
-    const ir::Value value = evaluate_at(model_, expression, state_, span);
+    const ir::Value value = evaluate_at(model_, expression, before, span);
     if (variable.type == ir::Type::Int && !variable.range.contains(value)) {
       throw RunError(span, fmt::format("this update sets '{}' to {}, outside its range [{}..{}]",
                                        variable.name, value, variable.range.low, variable.range.high));
@@ -173,8 +186,9 @@ bool Transitions::could_change_state(MoveId move) const {
     return std::ranges::any_of(group.parts, [&](MoveId part) { return could_change_state(part); });
   };
   const auto changes = [&](const ir::Assignment& assignment) {
-    return evaluate_at(model_, assignment.value, state_, assignment.span) !=
-           state_[index(assignment.variable)];
+    const ir::VarId id = assignment.variable;
+    return model_[id].role != ir::Role::Transient &&
+           evaluate_at(model_, assignment.value, state_, assignment.span) != state_[index(id)];
   };
   return match(
       model_[move], [&](const OneOf& one) { return any_part(one); },
@@ -183,7 +197,9 @@ bool Transitions::could_change_state(MoveId move) const {
         try {
           const std::vector<Share> shares = shares_of(command);
           for (std::size_t i = 0; i < shares.size(); ++i) {
-            if (shares[i].open && std::ranges::any_of(command.branches[i].update, changes)) return true;
+            const ir::Branch& branch = command.branches[i];
+            if (shares[i].open && (!branch.dice.empty() || std::ranges::any_of(branch.update, changes)))
+              return true;
           }
           return false;
         } catch (const RunError&) {
@@ -192,10 +208,19 @@ bool Transitions::could_change_state(MoveId move) const {
       });
 }
 
-std::optional<ir::ActionId> Transitions::action_to(ir::StateView successor) const {
-  const auto is_another = [&](ir::StateView state, double) { return !std::ranges::equal(state, successor); };
+std::optional<ir::ActionId> Transitions::complete(std::span<ir::Value> successor) const {
+  bool is_found = false;
+  const auto look = [&](ir::StateView state, double) {
+    for (std::size_t i = 0; i < state.size(); ++i) {
+      if (model_.variables[i].is_declared() && state[i] != successor[i]) return true;
+    }
+    std::ranges::copy(state, successor.begin());
+    is_found = true;
+    return false;
+  };
   for (std::size_t i = 0; i < options_.size(); ++i) {
-    if (!for_each_successor({model_.options.parts[i]}, is_another)) return model_.option_actions[i];
+    for_each_successor({model_.options.parts[i]}, look);
+    if (is_found) return model_.option_actions[i];
   }
   return std::nullopt;
 }
@@ -214,7 +239,9 @@ bool Transitions::for_each_successor(const std::vector<MoveId>& options, const V
     }
   };
   if (options_.empty()) return true;
-  fork({{state_.begin(), state_.end()}, {}, is_continuous() ? 1 : 1 / total(options_)}, options);
+  Partial first{{state_.begin(), state_.end()}, {}, is_continuous() ? 1 : 1 / total(options_)};
+  for (const ir::VarId id : transients_) first.state[index(id)] = model_[id].initial;
+  fork(first, options);
 
   while (!stack.empty()) {
     Partial partial = std::move(stack.back());
@@ -225,6 +252,9 @@ bool Transitions::for_each_successor(const std::vector<MoveId>& options, const V
     }
     const MoveId move = partial.pending.back();
     partial.pending.pop_back();
+    if (const auto* command = std::get_if<Command>(&model_[move]);
+        command != nullptr && !std::ranges::all_of(command->branches, std::ranges::empty, &ir::Branch::dice))
+      return false;
     match(
         model_[move], [&](const OneOf& one) { fork(partial, one.parts); },
         [&](const AllOf& all) {
@@ -237,7 +267,7 @@ bool Transitions::for_each_successor(const std::vector<MoveId>& options, const V
             if (!shares[i].open) continue;
             Partial& taken = stack.emplace_back(partial);
             taken.weight *= shares[i].weight;
-            apply(command.branches[i], taken.state);
+            apply(command.branches[i], state_, taken.state);
           }
         });
   }

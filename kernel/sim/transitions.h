@@ -17,6 +17,8 @@ class Transitions {
 
   /// Works out what is enabled in the state, which the functions below then speak of.
   void enter(ir::StateView state);
+  /// With the values that the model derives from it.
+  ir::StateView state() const { return state_; }
 
   /// Whether the state lasts for ever: nothing is enabled, or nothing enabled would change it.
   bool is_final() const;
@@ -33,12 +35,13 @@ class Transitions {
 
   /// Takes a successor with its probability, or in continuous time its rate. Returns whether to go on.
   using Visit = std::function<bool(ir::StateView successor, double weight)>;
-  /// Visits every way to make a step, so a state may come up more than once. Returns false if stopped.
+  /// Visits every way to make a step, so a state may come up more than once. Returns false if stopped, as it
+  /// is by an update with dice.
   bool for_each_successor(const Visit& visit) const {
     return for_each_successor(model_.options.parts, visit);
   }
-  /// The action of a step that leads to the successor, if there is one.
-  std::optional<ir::ActionId> action_to(ir::StateView successor) const;
+  /// If a step leads to the declared variables of the successor, gives it the rest and returns its action.
+  std::optional<ir::ActionId> complete(std::span<ir::Value> successor) const;
 
  private:
   /// Something to choose from.
@@ -55,7 +58,7 @@ class Transitions {
   std::vector<Share> shares_of(const ir::Command& command) const;
   std::size_t choose(std::span<const Share> shares, Stream& stream) const;
   std::size_t choose_branch(const ir::Command& command, Stream& stream) const;
-  void apply(const ir::Branch& branch, std::span<ir::Value> next) const;
+  void apply(const ir::Branch& branch, ir::StateView before, std::span<ir::Value> next) const;
   bool could_change_state(ir::MoveId move) const;
 
   static double total(std::span<const Share> shares);
@@ -63,6 +66,8 @@ class Transitions {
 
   const ir::Model& model_;
   ir::StateView state_;
+  ir::State with_derived_;
+  std::vector<ir::VarId> transients_;
   std::vector<Share> moves_;
   std::vector<Share> options_;
 };

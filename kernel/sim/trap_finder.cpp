@@ -19,9 +19,9 @@ struct TrapFinder::Graph {
   std::size_t transitions = 0;
   std::vector<bool> answers;
 
-  std::uint32_t add(ir::StateView state) {
+  std::uint32_t add(ir::State state) {
     const auto [entry, is_new] =
-        numbers.try_emplace({state.begin(), state.end()}, static_cast<std::uint32_t>(states.size()));
+        numbers.try_emplace(std::move(state), static_cast<std::uint32_t>(states.size()));
     if (is_new) {
       states.push_back(&entry->first);
       predecessors.emplace_back();
@@ -49,22 +49,32 @@ std::size_t TrapFinder::Hash::operator()(const ir::State& state) const {
 }
 
 TrapFinder::TrapFinder(const ir::Model& model, const ir::TrapRule& rule, std::size_t max_states)
-    : model_(model), rule_(rule), max_states_(max_states), transitions_(model) {}
+    : model_(model),
+      rule_(rule),
+      max_states_(max_states),
+      transients_(model.variables_of(ir::Role::Transient)),
+      transitions_(model) {}
+
+ir::State TrapFinder::essence_of(ir::StateView state) const {
+  ir::State essence(state.begin(), state.end());
+  for (const ir::VarId id : transients_) essence[index(id)] = model_[id].initial;
+  return essence;
+}
 
 Prospect TrapFinder::recall(ir::StateView state) const {
   if (known_.empty()) return Prospect::Unknown;
-  const auto found = known_.find({state.begin(), state.end()});
+  const auto found = known_.find(essence_of(state));
   return found == known_.end() ? Prospect::Unknown : found->second.prospect;
 }
 
 const std::vector<bool>& TrapFinder::answers(ir::StateView state) const {
-  return *known_.at({state.begin(), state.end()}).answers;
+  return *known_.at(essence_of(state)).answers;
 }
 
 TrapFinder::Finding TrapFinder::search(ir::StateView state, std::size_t budget) {
   if (const Prospect prospect = recall(state); prospect != Prospect::Unknown) return {prospect, 0};
   Graph graph;
-  graph.add(state);
+  graph.add(essence_of(state));
   graph.answers.resize(rule_.sightings.size());
   Prospect prospect = Prospect::Open;
   try {
@@ -94,7 +104,7 @@ Prospect TrapFinder::explore(Graph& graph, std::size_t budget) {
     }
     transitions_.enter(state);
     const bool within_budget = transitions_.for_each_successor([&](ir::StateView successor, double) {
-      const std::uint32_t number = graph.add(successor);
+      const std::uint32_t number = graph.add(essence_of(successor));
       graph.predecessors[number].push_back(next);
       return graph.states.size() <= budget && ++graph.transitions <= transitions_per_state * budget;
     });

@@ -47,11 +47,14 @@ class TrapFinder {
     std::shared_ptr<const std::vector<bool>> answers;
   };
 
+  /// Without what it tells of the last jump.
+  ir::State essence_of(ir::StateView state) const;
   Prospect explore(Graph& graph, std::size_t budget);
 
   const ir::Model& model_;
   const ir::TrapRule& rule_;
   std::size_t max_states_;
+  std::vector<ir::VarId> transients_;
   Transitions transitions_;
   StateMap<Knowledge> known_;
 };

@@ -85,6 +85,7 @@ const Term& Terms::operator()(ir::ExprId id) {
       },
       [&](const ir::Read& read) { return Term{values_[index(read.variable)], no(), no()}; },
       [&](const ir::Element& element) { return of(element); },
+      [](const ir::Lookup&) -> Term { unreachable(); },
       [&](const ir::Unary& unary) { return of(unary, expr); },
       [&](const ir::Binary& binary) { return of(binary, expr); },
       [&](const ir::Select& select) {

@@ -12,49 +12,49 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// Student's interval is narrow after a few equal values, and would stop a campaign at once.
-constexpr std::uint64_t min_runs_for_student = 8192;
-
 bool is_due(const Plan& plan, const Evidence& evidence) { return plan.fixed_runs == evidence.counts.runs; }
 
 Estimate estimate_probability(const Plan& plan, const Evidence& evidence) {
   const Counts& counts = evidence.counts;
   const auto runs = static_cast<double>(std::max<std::uint64_t>(counts.runs, 1));
   const double share = static_cast<double>(counts.successes) / runs;
-  const bool due = is_due(plan, evidence);
-  return {.value = share,
-          .bounds = due ? clopper_pearson(counts, plan.fixed_alpha())
-                        : beta_binomial_sequence(counts, plan.sequence_alpha()),
-          .method = due ? "clopper-pearson" : "beta-binomial-sequence",
-          .standard_error = std::sqrt(share * (1 - share) / runs)};
-}
-
-/// The sample with each undecided run at the least that it could have yielded.
-Sample lowest_sample(const Evidence& evidence) {
-  Moments moments = evidence.finished;
-  moments.add(evidence.unfinished);
-  return summarise(moments, evidence.counts.runs);
+  Estimate result{.value = share, .standard_error = std::sqrt(share * (1 - share) / runs)};
+  if (!is_due(plan, evidence)) {
+    result.bounds = beta_binomial_sequence(counts, plan.sequence_alpha());
+    result.method = plan.uses_sprt() ? "sprt" : "beta-binomial-sequence";
+  } else if (plan.goal.rule == Rule::Okamoto) {
+    result.bounds = okamoto(counts, plan.fixed_alpha());
+    result.method = "okamoto";
+  } else {
+    result.bounds = clopper_pearson(counts, plan.fixed_alpha());
+    result.method = "clopper-pearson";
+  }
+  return result;
 }
 
 Sample highest_sample(const Evidence& evidence, double ceiling) {
-  Moments moments = evidence.finished;
+  Moments moments;
   moments.add_copies(ceiling, evidence.counts.undecided);
-  return summarise(moments, evidence.counts.runs);
+  return evidence.with(moments);
+}
+
+Interval within(const Interval& interval, const Interval& range) {
+  return {std::clamp(interval.lower, range.lower, range.upper),
+          std::clamp(interval.upper, range.lower, range.upper)};
 }
 
 /// For a quantity whose range is open at one end or both.
 Estimate estimate_unbounded(const Plan& plan, const Evidence& evidence, const Interval& range) {
   const bool has_floor = std::isfinite(range.lower);
   const Sample sample =
-      has_floor ? lowest_sample(evidence) : summarise(evidence.finished, evidence.counts.successes);
+      has_floor ? evidence.lowest_sample() : summarise(evidence.finished, evidence.counts.successes);
   Estimate result{.value = sample.mean,
                   .bounds = range,
                   .guarantee = Guarantee::OneSided,
                   .method = "betting-sequence",
                   .standard_error = sample.standard_error()};
   if (evidence.counts.undecided == 0 && evidence.counts.runs > 1) {
-    const Interval rough = student(sample, plan.alpha());
-    result.approximate = {std::max(rough.lower, range.lower), std::min(rough.upper, range.upper)};
+    result.approximate = within(student(sample, plan.alpha()), range);
   }
   if (has_floor || std::isfinite(range.upper)) {
     result.bounds = betting_sequence(has_floor ? sample : highest_sample(evidence, range.upper), range,
@@ -74,10 +74,10 @@ Estimate estimate_reward(const Plan& plan, const Evidence& evidence) {
     return {range.lower, range, Guarantee::Exact, range.lower == 0 ? "no-reward" : "constant"};
   if (!plan.quantity.is_bounded()) return estimate_unbounded(plan, evidence, range);
 
-  const Sample lowest = lowest_sample(evidence);
+  const Sample lowest = evidence.lowest_sample();
   Estimate result{
       .value = lowest.mean, .method = "betting-sequence", .standard_error = lowest.standard_error()};
-  if (is_due(plan, evidence) && plan.goal.use_dkw) {
+  if (is_due(plan, evidence) && plan.goal.rule == Rule::Dkw) {
     result.method = "dkw";
     result.bounds = dkw(evidence.histogram.bins(), evidence.counts.undecided, range, plan.fixed_alpha());
   } else {
@@ -91,21 +91,71 @@ Estimate estimate_reward(const Plan& plan, const Evidence& evidence) {
   return result;
 }
 
-/// The part of the interval's width that is due to undecided runs.
-double undecided_gap(const Plan& plan, const Evidence& evidence) {
-  const Counts& counts = evidence.counts;
-  if (counts.undecided == 0) return 0;
-  if (!plan.quantity.is_reward)
-    return static_cast<double>(counts.undecided) / static_cast<double>(counts.runs);
-  if (!plan.quantity.is_bounded()) return infinity;
-  return highest_sample(evidence, plan.quantity.ceiling).mean - lowest_sample(evidence).mean;
+/// Until there are enough samples, and a hit among them, it has only the sound bounds, which say little.
+Estimate estimate_weighted(const Plan& plan, const Evidence& evidence) {
+  const Interval range{0, plan.quantity.ceiling};
+  const Sample lowest = evidence.lowest_sample();
+  const Sample highest = evidence.with(evidence.at_most);
+  Estimate result{.value = std::min(lowest.mean, 1.0),
+                  .bounds = within({betting_sequence(lowest, range, plan.alpha()).lower,
+                                    betting_sequence(highest, range, plan.alpha()).upper},
+                                   {0, 1}),
+                  .method = plan.quantity.sampling == Sampling::Splitting ? "splitting" : "failure-biasing",
+                  .standard_error = lowest.standard_error()};
+  if (evidence.counts.runs < fewest_for_student(plan.quantity.sampling) || lowest.deviation == 0)
+    return result;
+  result.guarantee = Guarantee::Approximate;
+  result.sound = result.bounds;
+  result.bounds =
+      within({student(lowest, plan.alpha()).lower, student(highest, plan.alpha()).upper}, result.bounds);
+  result.approximate = result.bounds;
+  return result;
 }
 
-/// The width that the goal is about, as a multiple of what the goal allows.
-double excess_width(const Precision& goal, const Estimate& now) {
-  const Interval interval = now.approximate.value_or(now.bounds);
-  const double allowed = *goal.half_width * (goal.relative ? std::abs(interval.lower + interval.upper) : 2);
-  return std::isfinite(interval.width()) && allowed > 0 ? interval.width() / allowed : infinity;
+/// A run that the step cap has cut off has no average, and the others are then no fair sample.
+Estimate estimate_long_run(const Plan& plan, const Evidence& evidence) {
+  const Interval range{plan.quantity.floor, plan.quantity.ceiling};
+  const Sample sample = summarise(evidence.finished, evidence.counts.successes);
+  const Interval bounds =
+      evidence.counts.undecided > 0 ? range : within(student(sample, plan.alpha()), range);
+  return {.value = sample.mean,
+          .bounds = bounds,
+          .guarantee = Guarantee::Approximate,
+          .method = "batch-means",
+          .standard_error = sample.standard_error(),
+          .approximate = bounds};
+}
+
+Estimate complement_of(Estimate estimate) {
+  // Rounded outwards, since a small probability is lost beside 1.
+  const auto turn = [](const Interval& interval) {
+    return within({std::nextafter(1 - interval.upper, 0.0), std::nextafter(1 - interval.lower, 1.0)}, {0, 1});
+  };
+  estimate.value = 1 - estimate.value;
+  estimate.bounds = turn(estimate.bounds);
+  if (estimate.approximate) estimate.approximate = turn(*estimate.approximate);
+  if (estimate.sound) estimate.sound = turn(*estimate.sound);
+  return estimate;
+}
+
+/// The optimum is at least as good as what one scheduler attains, and nothing says how much better.
+Estimate optimum_beyond(Estimate attained, const Quantity& quantity) {
+  const bool is_maximum = quantity.optimum == Optimum::Maximum;
+  const Interval range = quantity.is_reward ? Interval{quantity.floor, quantity.ceiling} : Interval{0, 1};
+  if (attained.guarantee == Guarantee::Exact && (is_maximum || range.width() == 0)) return attained;
+  const auto beyond = [&](const Interval& interval) {
+    return is_maximum ? Interval{interval.lower, range.upper} : Interval{range.lower, interval.upper};
+  };
+  if (std::isinf(is_maximum ? attained.bounds.lower : attained.bounds.upper) && attained.approximate) {
+    attained.bounds = *attained.approximate;
+    attained.guarantee = Guarantee::Approximate;
+    attained.method = "student";
+  }
+  attained.bounds = beyond(attained.bounds);
+  attained.guarantee = std::max(attained.guarantee, Guarantee::OneSided);
+  attained.approximate.reset();
+  if (attained.sound) attained.sound = beyond(*attained.sound);
+  return attained;
 }
 
 }  // namespace
@@ -120,52 +170,43 @@ std::string_view name_of(Guarantee guarantee) {
   unreachable();
 }
 
-Estimate estimate(const Plan& plan, const Evidence& evidence) {
-  Estimate result =
-      plan.quantity.is_reward ? estimate_reward(plan, evidence) : estimate_probability(plan, evidence);
+Estimate estimate_mean(const Plan& plan, const Evidence& evidence) {
+  const Quantity& quantity = plan.quantity;
+  auto* method = quantity.is_reward ? estimate_reward : estimate_probability;
+  if (quantity.sampling != Sampling::Plain)
+    method = quantity.is_weighted() ? estimate_weighted : estimate_long_run;
+  Estimate result = method(plan, evidence);
   result.confidence = plan.goal.confidence;
-  if (plan.fixed_bounds && result.guarantee == Guarantee::Sound) {
-    const Interval both{std::max(result.bounds.lower, plan.fixed_bounds->lower),
-                        std::min(result.bounds.upper, plan.fixed_bounds->upper)};
+  if (plan.fixed_bounds && result.guarantee == Guarantee::Sound && !plan.is_classical()) {
+    const Interval both = within(result.bounds, *plan.fixed_bounds);
     if (both.width() > 0) result.bounds = both;  // If they miss each other, one is wrong: trust the later.
   }
   return result;
 }
 
-Standing standing(const Plan& plan, const Evidence& evidence) {
-  const Precision& goal = plan.precision();
-  const std::uint64_t runs = evidence.counts.runs;
-  const bool at_end = runs >= plan.last_run();
-  if (plan.quantity.is_reward && evidence.failures() > 0) return Standing::GoalMet;
-  if (!goal.half_width || (plan.is_counted() && evidence.counts.undecided == 0)) {
-    if (!at_end) return Standing::Sampling;
-    return goal.half_width || goal.runs ? Standing::GoalMet : Standing::OutOfRuns;
-  }
-
-  const Estimate now = estimate(plan, evidence);
-  const bool narrow = excess_width(goal, now) <= 1 || now.guarantee == Guarantee::Exact;
-  const bool too_early = plan.is_counted() ? !at_end : now.approximate && runs < min_runs_for_student;
-  if (narrow && !too_early) return Standing::GoalMet;
-  // More runs could take off at most a fifth of the width.
-  const bool stuck =
-      !narrow && evidence.counts.undecided > 0 && now.bounds.width() <= 1.25 * undecided_gap(plan, evidence);
-  if (stuck || (at_end && plan.is_counted())) return Standing::CapInTheWay;
-  return at_end ? Standing::OutOfRuns : Standing::Sampling;
+Estimate estimate(const Plan& plan, const Evidence& evidence) {
+  Estimate result = estimate_mean(plan, evidence);
+  if (plan.quantity.is_complement) result = complement_of(result);
+  return plan.quantity.optimum == Optimum::None ? result : optimum_beyond(result, plan.quantity);
 }
 
-std::optional<double> forecast_runs(const Plan& plan, const Evidence& evidence) {
-  const auto last = static_cast<double>(plan.last_run());
-  const std::optional<double> budget = plan.last_run() < max_runs ? std::optional(last) : std::nullopt;
-  if (plan.is_counted()) return budget;
+bool is_dominated(const Evidence& evidence) {
+  const Sample sample = evidence.lowest_sample();
+  return evidence.greatest > sample.mean * sample.size / 10;
+}
 
-  Plan sequence_only = plan;
-  sequence_only.fixed_bounds.reset();
-  const Estimate now = estimate(sequence_only, evidence);
-  if (plan.precision().relative && now.value == 0) return budget;  // It has yet to narrow at all.
-  // Widths fall about as one over the square root of the runs.
-  const double excess = std::max(excess_width(plan.precision(), now), 1.0);
-  const double needed = static_cast<double>(evidence.counts.runs) * excess * excess;
-  return needed < last ? needed : budget;
+std::uint64_t fewest_for_student(Sampling sampling) {
+  return sampling == Sampling::Splitting || sampling == Sampling::Batches ? 128 : 8192;
+}
+
+double undecided_gap(const Quantity& quantity, const Evidence& evidence) {
+  const Counts& counts = evidence.counts;
+  if (counts.undecided == 0) return 0;
+  if (quantity.is_proportion())
+    return static_cast<double>(counts.undecided) / static_cast<double>(counts.runs);
+  if (quantity.is_weighted()) return evidence.with(evidence.at_most).mean - evidence.lowest_sample().mean;
+  if (!quantity.is_bounded() || quantity.sampling == Sampling::Batches) return infinity;
+  return highest_sample(evidence, quantity.ceiling).mean - evidence.lowest_sample().mean;
 }
 
 }  // namespace assay::stats

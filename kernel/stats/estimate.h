@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "kernel/stats/evidence.h"
 #include "kernel/stats/plan.h"
 
 namespace assay::stats {
@@ -10,8 +11,8 @@ namespace assay::stats {
 enum class Guarantee : std::uint8_t {
   Exact,
   Sound,        ///< The bounds are wrong with probability at most 1 - confidence.
-  OneSided,     ///< So is the finite bound; no sample could give the other.
-  Approximate,  ///< No sample could give either, so the bounds are Student's.
+  OneSided,     ///< So is one bound; no sample could give the other.
+  Approximate,  ///< The bounds are Student's, and hold only as far as the sample is typical.
 };
 
 std::string_view name_of(Guarantee guarantee);
@@ -25,23 +26,22 @@ struct Estimate {
   double confidence = 0;
   double standard_error = 0;            ///< Describes the sample, and guarantees nothing.
   std::optional<Interval> approximate;  ///< Student's, where there are no two sound bounds.
+  std::optional<Interval> sound;        ///< Beside approximate bounds, if there are any such.
 };
 
-/// What can be said now. The evidence must be that of runs 0 to n - 1, with no gap.
+/// What the samples say of their own expectation. The evidence must be that of samples 0 to n - 1, with no
+/// gap.
+Estimate estimate_mean(const Plan& plan, const Evidence& evidence);
+/// What follows from that for the quantity, which may be a complement or an optimum.
 Estimate estimate(const Plan& plan, const Evidence& evidence);
 
-/// Stored in files by number.
-enum class Standing : std::uint8_t {
-  Sampling,
-  GoalMet,
-  CapInTheWay,  ///< Undecided runs keep the interval wider than the goal, however many more are made.
-  OutOfRuns,
-};
+/// Whether one weighted sample has so large a share of their sum that larger ones may be missing.
+bool is_dominated(const Evidence& evidence);
 
-/// Whether to stop. To be asked at each look.
-Standing standing(const Plan& plan, const Evidence& evidence);
+/// Student's interval is narrow after a few equal values. It stops no campaign before so many samples.
+std::uint64_t fewest_for_student(Sampling sampling);
 
-/// A guess at how many runs there will be in all, if one can be made.
-std::optional<double> forecast_runs(const Plan& plan, const Evidence& evidence);
+/// The part of the width of `estimate_mean` that is due to undecided runs.
+double undecided_gap(const Quantity& quantity, const Evidence& evidence);
 
 }  // namespace assay::stats

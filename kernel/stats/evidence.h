@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cmath>
+#include <algorithm>
 
 #include "kernel/stats/histogram.h"
 #include "kernel/stats/moments.h"
@@ -8,24 +8,25 @@
 
 namespace assay::stats {
 
-/// What is being estimated.
-struct Quantity {
-  bool is_reward = false;
-  // The most and the least that one run can yield.
-  double ceiling = 1;
-  double floor = 0;
-
-  bool is_bounded() const { return std::isfinite(ceiling) && std::isfinite(floor); }
-};
-
-/// What some runs have shown of a quantity. It adds up exactly, in any grouping.
+/// What some samples have shown of a quantity. It adds up exactly, in any grouping.
 struct Evidence {
   Counts counts;        ///< For a reward, a success is a run whose reward is finite.
-  Moments finished;     ///< The rewards of those runs.
-  Moments unfinished;   ///< What undecided runs had earned when they were cut off.
-  Histogram histogram;  ///< Of `finished`, if the plan needs it.
+  Moments finished;     ///< What the decided samples yield.
+  Moments unfinished;   ///< What undecided ones had yielded when they were cut off.
+  Histogram histogram;  ///< Of rewards or of the times at which a goal was reached, if the plan needs it.
+  // Of weighted samples.
+  Moments at_most;  ///< What the undecided ones would yield if all their undecided runs were hits.
+  double greatest = 0;
 
   std::uint64_t failures() const { return counts.runs - counts.successes - counts.undecided; }
+
+  /// Of all samples, with each undecided one at what it had yielded.
+  Sample lowest_sample() const { return with(unfinished); }
+  /// Of all samples, with these in place of the undecided ones.
+  Sample with(Moments undecided) const {
+    undecided.add(finished);
+    return summarise(undecided, counts.runs);
+  }
 
   void add(const Evidence& other) {
     counts.runs += other.counts.runs;
@@ -34,6 +35,8 @@ struct Evidence {
     finished.add(other.finished);
     unfinished.add(other.unfinished);
     histogram.add(other.histogram);
+    at_most.add(other.at_most);
+    greatest = std::max(greatest, other.greatest);
   }
 };
 

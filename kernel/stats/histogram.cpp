@@ -5,6 +5,16 @@
 
 namespace assay::stats {
 
+namespace {
+
+/// Rises with the value.
+std::uint64_t ordered_bits(double value) {
+  const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);
+  return value < 0 ? ~bits : bits | std::uint64_t{1} << 63U;
+}
+
+}  // namespace
+
 Histogram::Histogram(unsigned dropped_bits, const std::vector<Bin>& bins) : dropped_bits_(dropped_bits) {
   for (const Bin& bin : bins) add(bin);
 }
@@ -22,8 +32,7 @@ std::vector<Histogram::Bin> Histogram::bins() const {
 }
 
 void Histogram::add(const Bin& bin) {
-  const auto [entry, is_new] =
-      bins_.try_emplace(std::bit_cast<std::uint64_t>(bin.least + 0.0) >> dropped_bits_, bin);
+  const auto [entry, is_new] = bins_.try_emplace(ordered_bits(bin.least) >> dropped_bits_, bin);
   Bin& ours = entry->second;
   if (!is_new)
     ours = {std::min(ours.least, bin.least), std::max(ours.greatest, bin.greatest), ours.count + bin.count};

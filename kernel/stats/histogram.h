@@ -6,7 +6,7 @@
 
 namespace assay::stats {
 
-/// The distribution of values that are not negative, in bounded memory. It is exact while there are
+/// The distribution of some values, in bounded memory. It is exact while there are
 /// few distinct values. Past that, values that agree in their leading bits share a bin, and how many
 /// bits that is depends on the values alone, not on the order in which they came.
 class Histogram {

@@ -5,32 +5,89 @@
 #include <algorithm>
 #include <bit>
 
+#include <cmath>
 #include "kernel/base/diagnostic.h"
 
 namespace assay::stats {
 
+namespace {
+
+constexpr std::uint64_t usual_budget = 10'000'000;
+
+/// Enough to tell a probability from a threshold that is a sixth away. Sampling can only refute one of 0
+/// or 1.
+std::uint64_t budget_of_test(const Quantity& quantity) {
+  if (quantity.is_reward) return usual_budget;
+  const double margin = std::min(quantity.threshold->bound, 1 - quantity.threshold->bound);
+  if (margin == 0) return usual_budget / 100;
+  return static_cast<std::uint64_t>(std::clamp<double>(std::round(1000 / margin), usual_budget, max_runs));
+}
+
+/// For Okamoto's bound, which is also that of the band around a distribution.
+std::uint64_t runs_for_margin(double margin, double alpha) {
+  const double runs = std::ceil(std::log(2 / alpha) / (2 * margin * margin));
+  return static_cast<std::uint64_t>(std::min<double>(runs, max_runs + 1));
+}
+
+std::uint64_t runs_for_proportion(const Plan& plan, double half_width) {
+  const std::uint64_t runs = plan.goal.rule == Rule::Okamoto || plan.quantity.has_distribution
+                                 ? runs_for_margin(half_width, plan.fixed_alpha())
+                                 : runs_for_half_width(half_width, plan.fixed_alpha());
+  if (runs <= max_runs) return runs;
+  reject(fmt::format("a half-width of {} needs more than the limit of {:.0e} runs", half_width,
+                     static_cast<double>(max_runs)),
+         "for a small probability, --relative or --rare needs far fewer");
+}
+
+void check_dkw(const Plan& plan) {
+  const Quantity& quantity = plan.quantity;
+  if (quantity.floor < 0) reject("--method dkw is not supported for values that may be negative");
+  if (plan.fixed_runs && quantity.is_bounded()) return;
+  if (plan.is_test()) reject("--method dkw is for estimates, and not for thresholds");
+  reject("--method dkw needs a fixed number of runs, and a bound on the reward of a run",
+         quantity.is_bounded() ? "give --runs, without --relative"
+                               : "the model implies none: give --reward-bound");
+}
+
+void check_indifference(double threshold, double indifference) {
+  if (threshold - indifference > 0 && threshold + indifference < 1) return;
+  reject(fmt::format("--indifference {} around the threshold {} reaches 0 or 1", indifference, threshold),
+         "give a smaller one, or none");
+}
+
+}  // namespace
+
 Plan make_plan(const Goal& goal, const Quantity& quantity) {
   Plan plan{goal, quantity};
+  if (quantity.sampling != Sampling::Plain) return plan;
   const Precision& precision = goal.precision;
-  // A reward's worst case would need vastly more runs than its real spread does, so a half-width
-  // fixes no number of runs for it. Without a ceiling, it has no interval for a fixed sample at all.
-  if (precision.runs && !precision.half_width && quantity.is_bounded()) plan.fixed_runs = precision.runs;
-  if (precision.half_width && !precision.relative && !quantity.is_reward) {
-    plan.fixed_runs = runs_for_half_width(*precision.half_width, plan.fixed_alpha());
-    if (*plan.fixed_runs > max_runs) {
-      reject(fmt::format("a half-width of {} needs more than the limit of {:.0e} runs", *precision.half_width,
-                         static_cast<double>(max_runs)),
-             "for a small probability, --relative needs far fewer");
-    }
+  if (!plan.is_test()) {
+    // A reward's worst case would need vastly more runs than its real spread does, so a half-width
+    // fixes no number of runs for it. Without a ceiling, it has no interval for a fixed sample at all.
+    if (precision.runs && !precision.half_width && (quantity.is_bounded() || quantity.has_distribution))
+      plan.fixed_runs = precision.runs;
+    if (precision.half_width && !precision.relative && !quantity.is_reward)
+      plan.fixed_runs = runs_for_proportion(plan, *precision.half_width);
   }
-  if (goal.use_dkw && quantity.floor < 0)
-    reject("--method dkw is not supported for values that may be negative");
-  if (goal.use_dkw && quantity.is_reward && !plan.fixed_runs) {
-    reject("--method dkw needs a fixed number of runs, and a bound on the reward of a run",
-           quantity.is_bounded() ? "give --runs, without --relative"
-                                 : "the model implies none: give --reward-bound");
-  }
+  if (goal.rule == Rule::Dkw && quantity.is_reward) check_dkw(plan);
+  if (plan.is_classical() && !plan.fixed_runs)
+    reject("this method needs a number of runs that is fixed in advance",
+           "give --runs, or --epsilon without --relative");
+  if (plan.uses_sprt()) check_indifference(quantity.threshold->bound, *goal.indifference);
   return plan;
+}
+
+double Plan::alpha() const {
+  const auto sharers = static_cast<double>(goal.family_size.value_or(quantity.siblings));
+  return (1 - goal.confidence) / sharers / (quantity.has_distribution ? 2 : 1);
+}
+
+Precision Plan::precision() const {
+  if (extension) return *extension;
+  Precision wanted = goal.precision;
+  if (is_test() && goal.is_usual_precision) wanted = {.runs = wanted.runs.value_or(budget_of_test(quantity))};
+  if (quantity.is_elusive && wanted.relative) wanted.runs = goal.precision.runs.value_or(usual_budget);
+  return wanted;
 }
 
 std::uint64_t Plan::last_run() const {

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <optional>
 
-#include "kernel/stats/evidence.h"
+#include <vector>
 #include "kernel/stats/interval.h"
+#include "kernel/stats/proportion_bounds.h"
+#include "kernel/stats/quantity.h"
 
 namespace assay::stats {
 
@@ -17,13 +19,24 @@ struct Precision {
   bool operator==(const Precision&) const = default;
 };
 
+/// A bound that the user asks for by name. Stored in files by number.
+enum class Rule : std::uint8_t {
+  Usual,
+  Dkw,      ///< For rewards, in place of Bernstein's.
+  Okamoto,  ///< This and the next are for probabilities, and spend all of alpha at one number of runs.
+  ClopperPearson,
+};
+
 /// What the user asks for.
 struct Goal {
   Precision precision;
   double confidence = 0.95;
-  std::optional<std::uint64_t>
-      family_size;       ///< If this many results are to hold together at that confidence.
-  bool use_dkw = false;  ///< For rewards, in place of Bernstein's bound.
+  /// If this many results are to hold together at that confidence.
+  std::optional<std::uint64_t> family_size;
+  Rule rule = Rule::Usual;
+  bool is_usual_precision = false;     ///< The user named none, so it does not stop the test of a threshold.
+  std::optional<double> indifference;  ///< Within this of a threshold, either verdict will do.
+  std::vector<double> quantiles;       ///< With any, distributions are wanted.
 };
 
 /// How the chance of being wrong is spent. That is settled before the first run and never changed, so
@@ -39,14 +52,23 @@ struct Plan {
   std::optional<Precision> extension;
   std::uint64_t run_limit = max_runs;
 
-  double alpha() const { return (1 - goal.confidence) / static_cast<double>(goal.family_size.value_or(1)); }
-  double fixed_alpha() const { return 0.9 * alpha(); }
+  /// For the interval and the verdict. A distribution has as much again.
+  double alpha() const;
+  /// Whether a named rule makes the interval at `fixed_runs` a statement of its own.
+  bool is_classical() const { return quantity.is_proportion() && goal.rule >= Rule::Okamoto; }
+  double fixed_alpha() const { return is_classical() ? alpha() : 0.9 * alpha(); }
   /// For the confidence sequence, which speaks at every other number of runs.
-  double sequence_alpha() const { return fixed_runs ? 0.1 * alpha() : alpha(); }
+  double sequence_alpha() const { return fixed_runs && !is_classical() ? 0.1 * alpha() : alpha(); }
 
-  const Precision& precision() const { return extension ? *extension : goal.precision; }
+  /// Whether sampling stops as soon as a threshold is decided.
+  bool is_test() const {
+    return quantity.threshold && quantity.sampling == Sampling::Plain && !is_classical();
+  }
+  bool uses_sprt() const { return is_test() && goal.indifference && quantity.is_proportion(); }
+
+  Precision precision() const;
   /// Whether the number of runs is known in advance.
-  bool is_counted() const { return !precision().half_width || (fixed_runs && !extension); }
+  bool is_counted() const { return !is_test() && (!precision().half_width || (fixed_runs && !extension)); }
   /// Sampling stops here at the latest.
   std::uint64_t last_run() const;
   /// The next number of runs, after `runs`, at which the stopping rule is tested. It depends on nothing

@@ -51,6 +51,23 @@ Interval clopper_pearson(const Counts& counts, double alpha) {
           most == n ? 1 : boost::math::ibetac_inv(most + 1, n - most, alpha / 2)};
 }
 
+Interval okamoto(const Counts& counts, double alpha) {
+  const auto n = static_cast<double>(counts.runs);
+  const double margin = std::sqrt(std::log(2 / alpha) / (2 * n));
+  return {std::max(static_cast<double>(counts.successes) / n - margin, 0.0),
+          std::min(static_cast<double>(counts.successes + counts.undecided) / n + margin, 1.0)};
+}
+
+Side sprt(const Counts& counts, const Interval& region, double alpha) {
+  const auto odds_of_below = [&](std::uint64_t successes) {
+    return static_cast<double>(successes) * std::log(region.lower / region.upper) +
+           static_cast<double>(counts.runs - successes) *
+               (std::log1p(-region.lower) - std::log1p(-region.upper));
+  };
+  if (odds_of_below(counts.successes + counts.undecided) >= -std::log(alpha)) return Side::Below;
+  return odds_of_below(counts.successes) <= std::log(alpha) ? Side::Above : Side::Unknown;
+}
+
 Interval beta_binomial_sequence(const Counts& counts, double alpha) {
   if (counts.runs == 0) return {0, 1};
   const auto n = static_cast<double>(counts.runs);

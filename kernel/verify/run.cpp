@@ -97,7 +97,8 @@ void Run::check_moves() {
         transitions.for_each_successor([](ir::StateView, double) { return true; });
         return;
       }
-      steps_[step].action = transitions.action_to(own(step));
+      ir::State successor(own(step).begin(), own(step).end());
+      steps_[step].action = transitions.complete(successor);
       ensure(steps_[step].action || (transitions.is_final() && std::ranges::equal(own(step - 1), own(step))),
              "a script has made a step that its moves cannot");
     } catch (const sim::RunError& error) {

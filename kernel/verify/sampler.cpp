@@ -70,7 +70,7 @@ class Sampler final : public Task {
     Outcome outcome{.verdict = Verdict::Holds, .engine = Engine::Simulation, .counts = feed.counts};
     if (feed.has_fault) outcome.remark = "some sampled runs end in a fault";
     if (!feed.first_error) return outcome;
-    for (const auto& failure : sim::Interpreter(program, rules_).run(*feed.first_error, watched).failures) {
+    for (const auto& failure : sim::Interpreter(program, rules_).run({*feed.first_error}, watched).failures) {
       if (!failure) continue;
       const std::string where = fmt::format("in run {} of seed {}", *feed.first_error, rules_.seed);
       outcome = {.hitch = Hitch::Error,

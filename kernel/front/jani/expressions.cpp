@@ -7,6 +7,7 @@
 
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/spelling.h"
+#include "kernel/front/jani/sampling.h"
 #include "kernel/front/settings.h"
 #include "kernel/syntax/nesting.h"
 
@@ -34,6 +35,11 @@ bool is_array(const Node& type) { return type.kind == Kind::Object && type["kind
 
 }  // namespace
 
+bool is_query(const Node& node) {
+  const std::string_view op = node.op();
+  return op == "Pmin" || op == "Pmax" || op == "Emin" || op == "Emax" || op == "Smin" || op == "Smax";
+}
+
 Type scalar_type(const Node& type) {
   static const std::map<std::string_view, Type> basics{
       {"bool", Type::Bool}, {"int", Type::Int}, {"real", Type::Real}};
@@ -54,6 +60,12 @@ Expressions::Expressions(ir::Model& model, const Node& root) : model_(model), po
 void Expressions::set_constant(const std::string& name, ir::Value value) {
   settings_[name] = value;
   constant_values_.clear();
+}
+
+ExprId Expressions::roll(const Place& place) {
+  if (place.dice->size() == dice_.size())
+    dice_.push_back(model_.add({"", Type::Real, {0x1p-53, 1 - 0x1p-53}, 0.5, ir::Role::Scratch}));
+  return model_.read(place.dice->emplace_back(dice_[place.dice->size()]));
 }
 
 ExprId Expressions::convert(ExprId id, Type type, const Span& span) {
@@ -287,11 +299,18 @@ Term Expressions::lower_node(const Node& node, const Place& place) {
       reject(constant->span, "the constants are e and π");
     return {pool_.real(constant->text() == "e" ? std::numbers::e : std::numbers::pi)};
   }
-  if (node.find("distribution") != nullptr)
-    reject(node.span, "sampling from a distribution is not supported");
+  if (node.find("distribution") != nullptr) return {lower_sample(node, place, *this)};
+  if (answers_.contains(&node)) return {answers_.at(&node)};
+  if (is_query(node))
+    reject(node.span, "a property inside a path formula or a reward is not supported",
+           "sampling cannot decide it in every state of a run");
   const std::string_view op = node["op"].text();
   if (op == "∧" || op == "∨" || op == "+") return {lower_chain(node, place)};
   if (op == "aa" || op == "av" || op == "ac") return lower_array_operator(node, place);
+  if (op == "deadlock" && !place.is_constant && place.jump == nullptr && !model_.moves.empty())
+    return {ir::deadlock_condition(model_)};
+  if (op == "nondet")
+    reject(node.span, "nondeterministic selection is not supported", "write an edge for each value");
   if (op == "call") return lower_call(node, place);
   if (op != "ite")
     return {node.find("left") != nullptr ? lower_binary(node, place) : lower_unary(node, place)};

@@ -27,8 +27,9 @@ struct Term {
 struct Variable {
   const Node* syntax;
   bool is_transient;
-  Term usual;     ///< Its reads. Of a transient one, its initial value.
-  Term in_state;  ///< Of a transient one, what the locations make it.
+  Term usual;                        ///< Its reads. Of a transient one, its initial value.
+  Term in_state;                     ///< Of a transient one, what the locations make it.
+  std::optional<ir::VarId> carrier;  ///< Of a transient one, tells properties what the last jump made it.
 };
 
 /// What a jump has assigned so far.
@@ -47,6 +48,8 @@ struct Place {
   const Names* names;
   const Changes* jump = nullptr;  ///< Without one, it is in a state.
   bool is_constant = false;
+  std::vector<ir::VarId>* dice =
+      nullptr;  ///< Those of a destination so far. Without, nothing can be sampled.
 };
 
 class Expressions {
@@ -59,6 +62,11 @@ class Expressions {
 
   /// For all that is lowered from now on.
   void set_constant(const std::string& name, ir::Value value);
+
+  /// Lets that property stand in an expression.
+  void define_answer(const Node& query, ir::ExprId value) { answers_[&query] = value; }
+  /// A uniform real in (0, 1), which is independent of the other dice of the place.
+  ir::ExprId roll(const Place& place);
 
   Term lower(const Node& node, const Place& place);
   /// An int widens to a real.
@@ -92,9 +100,14 @@ class Expressions {
   std::map<std::string_view, const Node*> constants_;
   std::map<std::string, ir::Value, std::less<>> settings_;
   std::map<const Node*, Term> constant_values_;
+  std::map<const Node*, ir::ExprId> answers_;
+  std::vector<ir::VarId> dice_;
   int depth_ = 0;
   std::size_t expansions_ = 0;
 };
+
+/// `Pmin`, `Emax` and the like.
+bool is_query(const Node& node);
 
 /// Of a type that is no array, as JANI writes one.
 ir::Type scalar_type(const Node& type);

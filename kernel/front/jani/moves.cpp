@@ -6,6 +6,7 @@
 #include <set>
 
 #include "kernel/base/diagnostic.h"
+#include "kernel/ir/arithmetic.h"
 
 // A synchronisation stays a product of its parts where those keep out of each other's way. Where they do not,
 // since they order their assignments or may write the same variable, each combination becomes a command.
@@ -16,7 +17,6 @@ namespace {
 using ir::BinaryOp;
 using ir::ExprId;
 using ir::Type;
-using Effects = std::vector<Effect>;
 
 constexpr double max_combinations = 100'000;
 
@@ -63,14 +63,16 @@ const Node& name_in(const Node& target) {
 
 class MoveLowering {
  public:
-  MoveLowering(const std::deque<Instance>& instances, Expressions& expressions)
+  MoveLowering(const std::deque<Instance>& instances, bool has_choices,
+               const std::set<std::string_view>& watched, Expressions& expressions)
       : instances_(instances),
+        has_choices_(has_choices),
+        watched_(watched),
         expressions_(expressions),
         model_(expressions.model()),
-        pool_(model_.expressions),
-        effects_{{{pool_.real(1)}}} {}
+        pool_(model_.expressions) {}
 
-  std::vector<Effects> lower(const Node& root) && {
+  void lower(const Node& root) {
     for (const Instance& instance : instances_) {
       for (const Part& edge : edges_of(instance, nullptr)) add_alone({edge}, "");
     }
@@ -86,20 +88,20 @@ class MoveLowering {
       const Node* result = sync->find("result");
       synchronise(lists, result != nullptr ? result->text() : "", sync->span);
     }
-    return std::move(effects_);
+    std::ranges::copy(by_chance_, std::back_inserter(free_));
+    for (const auto& [move, action] : free_) {
+      model_.options.parts.push_back(move);
+      model_.option_actions.push_back(action);
+    }
+    model_.free_options = free_.size() - by_chance_.size();
   }
 
  private:
-  struct Lowered {
-    ir::Command command;
-    Effects effects;
-  };
+  using Options = std::vector<std::pair<ir::MoveId, ir::ActionId>>;
 
-  /// Commands of one instance that have the same effects.
-  struct Group {
-    std::vector<ir::Command> commands;
-    Effects effects;
-  };
+  static bool has_rate(const Parts& edges) {
+    return std::ranges::any_of(edges, [](const Part& edge) { return edge.node->find("rate") != nullptr; });
+  }
 
   static Parts edges_of(const Instance& instance, const Node* action) {
     Parts edges;
@@ -131,53 +133,28 @@ class MoveLowering {
   }
 
   void synchronise(const std::vector<Parts>& lists, const std::string& action, const Span& span) {
-    if (lists.size() == 1 || interfere(lists)) {
+    if (lists.size() == 1 || interfere(lists) || (has_choices_ && std::ranges::any_of(lists, has_rate))) {
       for_each_combination(lists, span, budget_, [&](const Parts& edges) { add_alone(edges, action); });
       return;
     }
-    std::vector<std::vector<Group>> groups(lists.size());
-    for (std::size_t i = 0; i < lists.size(); ++i) {
-      for (const Part& edge : lists[i]) {
-        auto [command, effects] = lower_together({edge});
-        auto group = std::ranges::find(groups[i], effects, &Group::effects);
-        if (group == groups[i].end()) group = groups[i].insert(group, {{}, std::move(effects)});
-        group->commands.push_back(std::move(command));
-      }
+    if (std::ranges::any_of(lists, std::ranges::empty)) return;
+    ir::AllOf all;
+    for (const Parts& edges : lists) {
+      ir::OneOf one;
+      for (const Part& edge : edges) one.parts.push_back(model_.add(lower_together({edge})));
+      all.parts.push_back(one.parts.size() == 1 ? one.parts.front() : model_.add(std::move(one)));
     }
-    for_each_combination(groups, span, budget_, [&](const std::vector<Group>& picked) {
-      ir::AllOf all;
-      std::vector<Effects> each;
-      for (const Group& group : picked) {
-        ir::OneOf one;
-        for (const ir::Command& command : group.commands) one.parts.push_back(model_.add(command));
-        all.parts.push_back(one.parts.size() == 1 ? one.parts.front() : model_.add(std::move(one)));
-        each.push_back(group.effects);
-      }
-      Effects effects;
-      for_each_combination(each, span, budget_, [&](const Effects& parts) {
-        Effect& joint = effects.emplace_back(parts.front());
-        for (const Effect& part : std::span(parts).subspan(1)) {
-          joint.probability = times(joint.probability, part.probability);
-          joint.transients.insert(part.transients.begin(), part.transients.end());
-        }
-      });
-      add_option(model_.add(std::move(all)), action, effects);
-    });
+    add_option(model_.add(std::move(all)), action, has_choices_);
   }
 
   void add_alone(const Parts& edges, const std::string& action) {
-    auto [command, effects] = lower_together(edges);
-    add_option(model_.add(std::move(command)), action, effects);
+    add_option(model_.add(lower_together(edges)), action, has_choices_ && !has_rate(edges));
   }
 
-  void add_option(ir::MoveId move, const std::string& name, const Effects& effects) {
-    const auto [action, is_new] = actions_.try_emplace({name, effects}, effects_.size());
-    if (is_new) {
-      model_.actions.push_back(name);
-      effects_.push_back(effects);
-    }
-    model_.options.parts.push_back(move);
-    model_.option_actions.push_back(action->second);
+  void add_option(ir::MoveId move, const std::string& name, bool is_free) {
+    const auto [action, is_new] = actions_.try_emplace(name, model_.actions.size());
+    if (is_new) model_.actions.push_back(name);
+    (is_free ? free_ : by_chance_).emplace_back(move, action->second);
   }
 
   ExprId times(ExprId a, ExprId b) {
@@ -193,19 +170,22 @@ class MoveLowering {
                               : pool_.constant(type, 1);
   }
 
-  /// Only the IR of a DTMC checks this as it runs.
-  void check_probabilities(const Part& edge) {
+  /// 1, or where its probabilities are not proper NaN, since engines check them only in discrete time.
+  ExprId checked_probabilities(const Part& edge) {
     ExprId sum = pool_.real(0);
     for (const Node* destination : edge.node->list("destinations"))
       sum = pool_.binary(BinaryOp::Add, sum,
                          lower_member({edge.instance, destination}, "probability", Type::Real));
     if (const auto known = pool_.constant_value(sum); known && !(std::abs(*known - 1) <= ir::sum_tolerance))
       reject((*edge.node)["destinations"].span, fmt::format("these probabilities add up to {}", *known));
+    const ir::Real excess = apply(ir::UnaryOp::Abs, ir::Real(pool_, sum) - 1);
+    return select(excess <= ir::sum_tolerance, 1, NAN).id;
   }
 
-  Lowered lower_together(const Parts& edges) {
-    Lowered lowered{{pool_.boolean(true), {}, edges.front().node->span}};
-    ExprId& guard = lowered.command.guard;
+  ir::Command lower_together(const Parts& edges) {
+    ir::Command command{pool_.boolean(true), {}, edges.front().node->span};
+    ExprId& guard = command.guard;
+    ExprId check = pool_.real(1);
     ExprId rate = pool_.real(1);
     std::vector<Parts> destinations;
     for (const Part& edge : edges) {
@@ -214,9 +194,9 @@ class MoveLowering {
         reject(node["assignments"].span, "assignments of an edge are not supported",
                "give them to its destinations");
       if (node.find("rate") != nullptr && model_.time == ir::Time::Discrete)
-        reject(node["rate"].span, "an edge of a DTMC has no rate");
+        reject(node["rate"].span, "an edge of a DTMC or an MDP has no rate");
       if (node.list("destinations").empty()) reject(node.span, "an edge needs a destination");
-      if (model_.time == ir::Time::Continuous) check_probabilities(edge);
+      if (model_.time == ir::Time::Continuous) check = times(check, checked_probabilities(edge));
       const ExprId is_there = edge.instance->is_at(node["location"], model_);
       guard = pool_.both(guard, pool_.both(is_there, lower_member(edge, "guard", Type::Bool)));
       rate = times(rate, lower_member(edge, "rate", Type::Real));
@@ -224,20 +204,14 @@ class MoveLowering {
       for (const Node* destination : node.list("destinations")) own.push_back({edge.instance, destination});
     }
     guard = pool_.both(guard, pool_.binary(BinaryOp::NotEqual, rate, pool_.real(0)));
-    for_each_combination(destinations, lowered.command.span, edges.size() > 1 ? budget_ : unlimited_,
-                         [&](const Parts& picked) {
-                           Effect& effect = lowered.effects.emplace_back(Effect{pool_.real(1)});
-                           for (const Part& part : picked)
-                             effect.probability =
-                                 times(effect.probability, lower_member(part, "probability", Type::Real));
-                           lowered.command.branches.push_back(
-                               {times(rate, effect.probability), lower_update(picked, effect.transients)});
-                         });
-    const Changes& first = lowered.effects.front().transients;
-    if (std::ranges::all_of(lowered.effects,
-                            [&](const Effect& effect) { return effect.transients == first; }))
-      lowered.effects = {{pool_.real(1), first}};
-    return lowered;
+    for_each_combination(
+        destinations, command.span, edges.size() > 1 ? budget_ : unlimited_, [&](const Parts& picked) {
+          ExprId probability = check;
+          for (const Part& part : picked)
+            probability = times(probability, lower_member(part, "probability", Type::Real));
+          lower_update(picked, command.branches.emplace_back(ir::Branch{times(rate, probability)}));
+        });
+    return command;
   }
 
   /// The array or scalar, with the value at that target within it.
@@ -267,8 +241,8 @@ class MoveLowering {
     return pool_.binary(BinaryOp::Equal, index, pool_.constant(Type::Int, static_cast<double>(place)));
   }
 
-  std::vector<ir::Assignment> lower_update(const Parts& destinations, Changes& transients) {
-    std::vector<ir::Assignment> update;
+  void lower_update(const Parts& destinations, ir::Branch& branch) {
+    std::vector<ir::Assignment>& update = branch.update;
     std::map<double, Parts> by_order;
     for (const auto& [instance, destination] : destinations) {
       const Node& place = (*destination)["location"];
@@ -286,8 +260,9 @@ class MoveLowering {
         const Node& target = (*assignment)["ref"];
         const Place reading{&instance->names, &before};
         const std::size_t variable = expressions_.variable(name_in(target), instance->names);
-        const Term whole =
-            with_value(target, expressions_.lower((*assignment)["value"], reading), reading, changes);
+        const Term whole = with_value(
+            target, expressions_.lower((*assignment)["value"], {reading.names, &before, false, &branch.dice}),
+            reading, changes);
         const Term value = expressions_.convert(whole, (*expressions_.variables()[variable].syntax)["type"],
                                                 assignment->span);
         if (!assigned.insert(variable).second && target.op() != "aa" && changes[variable] != value)
@@ -297,14 +272,26 @@ class MoveLowering {
       }
     }
     for (const auto& [place, value] : changes) {
-      const Variable& variable = expressions_.variables()[place];
-      if (variable.is_transient) {
-        transients[place] = value;
-      } else {
+      Variable& variable = expressions_.variables()[place];
+      if (!variable.is_transient) {
         assign(variable.usual, value, spans[place], update);
+      } else if (watched_.contains((*variable.syntax)["name"].text())) {
+        carry(variable, value, spans[place], update);
       }
     }
-    return update;
+  }
+
+  void carry(Variable& transient, const Term& value, const Span& span, std::vector<ir::Assignment>& update) {
+    const std::optional<ir::Value> initial =
+        value.is_array() ? std::nullopt : pool_.constant_value(transient.usual.id);
+    if (!initial) reject(span, "a property cannot read what a destination gives to a transient array");
+    if (!transient.carrier)
+      transient.carrier =
+          model_.add({"", pool_[value.id].type, ir::Range::exactly(*initial), *initial, ir::Role::Transient});
+    ir::Range& range = model_.variables[index(*transient.carrier)].range;
+    range = {std::min(range.low, pool_[value.id].range.low),
+             std::max(range.high, pool_[value.id].range.high)};
+    update.push_back({*transient.carrier, value.id, span});
   }
 
   void assign(const Term& reads, const Term& value, const Span& span,
@@ -318,20 +305,21 @@ class MoveLowering {
   }
 
   const std::deque<Instance>& instances_;
+  bool has_choices_;
+  const std::set<std::string_view>& watched_;
   Expressions& expressions_;
   ir::Model& model_;
   ir::ExprPool& pool_;
-  std::vector<Effects> effects_;
-  std::map<std::pair<std::string, Effects>, ir::ActionId> actions_{
-      {{"", effects_.front()}, ir::silent_action}};
+  std::map<std::string, ir::ActionId> actions_{{"", ir::silent_action}};
+  Options free_, by_chance_;
   double budget_ = max_combinations, unlimited_ = ir::infinity;
 };
 
 }  // namespace
 
-std::vector<Effects> lower_moves(const Node& root, const std::deque<Instance>& instances,
-                                 Expressions& expressions) {
-  return MoveLowering(instances, expressions).lower(root);
+void lower_moves(const Node& root, const std::deque<Instance>& instances, bool has_choices,
+                 const std::set<std::string_view>& watched, Expressions& expressions) {
+  MoveLowering(instances, has_choices, watched, expressions).lower(root);
 }
 
 }  // namespace assay::jani

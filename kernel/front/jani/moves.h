@@ -1,20 +1,14 @@
 #pragma once
 
+#include <set>
+
 #include "kernel/front/jani/network.h"
 
 namespace assay::jani {
 
-/// What a jump may do to transient variables, and how likely that is.
-struct Effect {
-  ir::ExprId probability;
-  Changes transients;
-
-  auto operator<=>(const Effect&) const = default;
-};
-
-/// Adds the edges of the network as moves. Jumps share an action only if they have the same effects, which
-/// are returned by action. Throws InputError.
-std::vector<std::vector<Effect>> lower_moves(const Node& root, const std::deque<Instance>& instances,
-                                             Expressions& expressions);
+/// Adds the edges of the network as moves. Transient variables with those names get carriers. With
+/// `has_choices`, edges without a rate are free. Throws InputError.
+void lower_moves(const Node& root, const std::deque<Instance>& instances, bool has_choices,
+                 const std::set<std::string_view>& watched, Expressions& expressions);
 
 }  // namespace assay::jani

@@ -6,7 +6,6 @@
 
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/spelling.h"
-#include "kernel/ir/solve.h"
 
 namespace assay::jani {
 namespace {
@@ -16,17 +15,18 @@ using ir::Type;
 
 constexpr std::size_t max_variables = 250'000;
 
-class Network {
+class NetworkReader {
  public:
-  Network(const Node& root, Expressions& expressions)
+  NetworkReader(const Node& root, Expressions& expressions)
       : root_(root), expressions_(expressions), model_(expressions.model()), pool_(model_.expressions) {}
 
-  std::deque<Instance> declare() && {
+  Network declare() && {
     declare_names(root_, "", expressions_.globals());
     for (const Node* element : root_["system"].list("elements")) instantiate(*element);
     for (const Instance& instance : instances_) give_transient_values(instance);
-    settle_initial_state();
-    return std::move(instances_);
+    restrict_by(root_, expressions_.globals());
+    for (const Instance& instance : instances_) restrict_by(*instance.automaton, instance.names);
+    return {std::move(instances_), {pool_.all_of(conditions_), open_, blamed_}};
   }
 
  private:
@@ -81,7 +81,7 @@ class Network {
       reject(span, "a real without an initial value is not supported");
     variable.initial = *value;
     const ir::VarId id = model_.add(std::move(variable));
-    if (!initial) open_.push_back(id);
+    if (!initial) leave_open(id, span);
     return {model_.read(id)};
   }
 
@@ -109,15 +109,25 @@ class Network {
       names->push_back(name.text());
     }
     const std::span starts = (*found)->list("initial-locations");
-    if (starts.size() != 1)
-      reject((**found)["initial-locations"].span, "only an automaton with one initial location is supported");
+    const Span& written = (**found)["initial-locations"].span;
+    if (starts.empty()) reject(written, "an automaton needs an initial location");
     const auto start = static_cast<double>(instance.number_of(*starts.front()));
-    if (names->size() > 1)
-      instance.location = model_.add({.name = instance.name + ".location",
-                                      .type = Type::Int,
-                                      .range = {0, static_cast<double>(names->size() - 1)},
-                                      .initial = start,
-                                      .enumerators = names});
+    if (names->size() == 1) return;
+    instance.location = model_.add({.name = instance.name + ".location",
+                                    .type = Type::Int,
+                                    .range = {0, static_cast<double>(names->size() - 1)},
+                                    .initial = start,
+                                    .enumerators = names});
+    if (starts.size() == 1) return;
+    leave_open(*instance.location, written);
+    ExprId& is_in_one = conditions_.emplace_back(pool_.boolean(false));
+    for (const Node* location : starts)
+      is_in_one = pool_.either(is_in_one, instance.is_at(*location, model_));
+  }
+
+  void leave_open(ir::VarId id, const Span& span) {
+    open_.push_back(id);
+    blamed_ = span;
   }
 
   /// What they are made of is state, so it is read as at the beginning of a jump.
@@ -137,41 +147,11 @@ class Network {
     }
   }
 
-  void settle_initial_state() try {
-    std::vector<ExprId> conditions;
-    const auto restrict_by = [&](const Node& owner, const Names& names) {
-      const Node* restriction = owner.find("restrict-initial");
-      if (restriction == nullptr) return;
-      conditions.push_back(expressions_.lower((*restriction)["exp"], Type::Bool, {&names}));
-      if (pool_.constant_value(conditions.back()) != 1) blamed_ = restriction->span;
-    };
-    restrict_by(root_, expressions_.globals());
-    for (const Instance& instance : instances_) restrict_by(*instance.automaton, instance.names);
-
-    ir::Model narrowed = open_.empty() ? ir::Model{} : model_;
-    for (std::uint32_t i = 0; i < narrowed.variables.size(); ++i) {
-      if (!std::ranges::binary_search(open_, ir::VarId{i}))
-        narrowed.variables[i].range = ir::Range::exactly(model_.variables[i].initial);
-    }
-    std::optional<std::vector<ir::State>> states;
-    if (open_.empty()) {
-      states.emplace(evaluate(pool_, pool_.all_of(conditions), model_.initial_state()) != 0 ? 1 : 0,
-                     model_.initial_state());
-    } else {
-      states = ir::find_states(narrowed, narrowed.expressions.all_of(conditions), 2);
-    }
-    if (!states)
-      reject(blamed_, "the initial state is too hard to find", "give each variable its initial value");
-    if (states->empty()) reject(blamed_, "no state is initial");
-    if (states->size() > 1)
-      throw InputError({{.span = blamed_,
-                         .message = "models with several initial states are not supported",
-                         .notes = {"one is " + model_.describe(states->front()),
-                                   "another is " + model_.describe(states->back())}}});
-    for (std::size_t i = 0; i < model_.variables.size(); ++i)
-      model_.variables[i].initial = states->front()[i];
-  } catch (const ir::EvaluationError& error) {
-    reject(blamed_, error.what());
+  void restrict_by(const Node& owner, const Names& names) {
+    const Node* restriction = owner.find("restrict-initial");
+    if (restriction == nullptr) return;
+    conditions_.push_back(expressions_.lower((*restriction)["exp"], Type::Bool, {&names}));
+    if (pool_.constant_value(conditions_.back()) != 1) blamed_ = restriction->span;
   }
 
   const Node& root_;
@@ -180,6 +160,7 @@ class Network {
   ir::ExprPool& pool_;
   std::deque<Instance> instances_;
   std::vector<ir::VarId> open_;  // They have no initial value.
+  std::vector<ExprId> conditions_;
   Span blamed_;
 };
 
@@ -198,8 +179,8 @@ ExprId Instance::is_at(const Node& place, ir::Model& model) const {
   return location ? pool.binary(ir::BinaryOp::Equal, model.read(*location), number) : pool.boolean(true);
 }
 
-std::deque<Instance> declare_network(const Node& root, Expressions& expressions) {
-  return Network(root, expressions).declare();
+Network declare_network(const Node& root, Expressions& expressions) {
+  return NetworkReader(root, expressions).declare();
 }
 
 }  // namespace assay::jani

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "kernel/front/jani/expressions.h"
+#include "kernel/front/starts.h"
 
 namespace assay::jani {
 
@@ -19,7 +20,12 @@ struct Instance {
   ir::ExprId is_at(const Node& place, ir::Model& model) const;
 };
 
-/// Adds the variables and locations of the system, with their initial values. Throws InputError.
-std::deque<Instance> declare_network(const Node& root, Expressions& expressions);
+struct Network {
+  std::deque<Instance> instances;
+  front::Beginning beginning;
+};
+
+/// Adds the variables and locations of the system. Throws InputError.
+Network declare_network(const Node& root, Expressions& expressions);
 
 }  // namespace assay::jani

@@ -12,159 +12,214 @@
 namespace assay::jani {
 namespace {
 
-using ir::BinaryOp;
 using ir::ExprId;
 using ir::Type;
 using logic::Formula;
 
-bool is_temporal(std::string_view op) {
-  return op == "U" || op == "W" || op == "R" || op == "F" || op == "G";
+/// At its top, or under its connectives.
+bool has_temporal(const Node& formula) {
+  for (std::vector pending{&formula}; !pending.empty();) {
+    const Node& node = *pending.back();
+    pending.pop_back();
+    const std::string_view op = node.op();
+    if (op == "U" || op == "W" || op == "R" || op == "F" || op == "G") return true;
+    if (op == "¬") pending.push_back(&node["exp"]);
+    if (op == "∧" || op == "∨" || op == "⇒") pending.insert(pending.end(), {&node["left"], &node["right"]});
+  }
+  return false;
+}
+
+using Sums = std::set<std::string_view>;
+
+Sums sums_of(const Node& node) {
+  Sums sums;
+  for (const Node* sum : node.list("accumulate")) {
+    if (sum->text() != "steps" && sum->text() != "time" && sum->text() != "exit")
+      reject(sum->span, "one can accumulate steps, time and exit");
+    sums.insert(sum->text());
+  }
+  return sums;
 }
 
 class QueryLowering {
  public:
   explicit QueryLowering(Expressions& expressions)
       : expressions_(expressions),
-        pool_(expressions.model().expressions),
+        model_(expressions.model()),
+        pool_(model_.expressions),
         in_state_{&expressions.globals()},
-        is_discrete_(expressions.model().time == ir::Time::Discrete) {}
+        is_discrete_(model_.time == ir::Time::Discrete) {}
+
+  logic::Query lower(const Query& asked) && {
+    const Node& node = *asked.subject;
+    logic::Query query = node.op().starts_with('P')
+                             ? probability(node["exp"])
+                             : logic::Query{node.op().starts_with('E') ? expectation(node) : long_run(node)};
+    query.history = std::move(history_);
+    if (asked.bound == nullptr) return query;
+    const bool is_probability =
+        node.op().starts_with('P') || (query.long_run() != nullptr && query.long_run()->is_share);
+    query.threshold = logic::make_threshold(asked.relation,
+                                            expressions_.evaluate(*asked.bound, Type::Real, *in_state_.names),
+                                            asked.bound->span, is_probability);
+    return query;
+  }
+
+ private:
+  logic::Query probability(const Node& node) {
+    const Formula formula = path(node);
+    check_size(formula, node.span);
+    if (!reward_bounds_.empty() && !as_simple_path(formula))
+      reject(node.span,
+             "reward bounds, and step bounds in continuous time, are not supported in nested temporal "
+             "operators");
+    return {.subject = formula, .reward_bounds = std::move(reward_bounds_)};
+  }
 
   Formula path(const Node& node) {
     const syntax::Nesting nesting(depth_, node.span);
     const std::string_view op = node.op();
-    if (op == "¬" && is_temporal(node["exp"].op())) return !path(node["exp"]);
-    if (!is_temporal(op)) return logic::atom(expressions_.lower(node, Type::Bool, in_state_), node.span);
+    if (!has_temporal(node)) return logic::atom(expressions_.lower(node, Type::Bool, in_state_), node.span);
+    if (op == "¬") return !path(node["exp"]);
     const logic::Window window = window_of(node);
     if (op == "F") return eventually(pool_, path(node["exp"]), window);
     if (op == "G") return always(pool_, path(node["exp"]), window);
     const Formula left = path(node["left"]);
     const Formula right = path(node["right"]);
+    if (op == "∧" || op == "∨") return op == "∧" ? left && right : left || right;
+    if (op == "⇒") return !left || right;
     if (op == "U") return until(left, right, window);
+    if (op == "W" &&
+        std::ranges::any_of(reward_bounds_, [](const logic::RewardBound& b) { return b.lower.has_value(); }))
+      reject(node.span, "a lower reward bound on W is not supported");
     return op == "W" ? weak_until(left, right, window) : release(left, right, window);
   }
 
-  logic::RewardQuery expectation(const Node& node, const std::vector<std::vector<Effect>>& effects) {
+  logic::RewardQuery expectation(const Node& node) {
     const Node* goal = node.find("reach");
     const Node* time = node.find("time-instant");
     const Node* steps = node.find("step-instant");
     if (node.find("reward-instants") != nullptr || (steps != nullptr && !is_discrete_) ||
         std::ranges::count(std::array{goal, time, steps}, nullptr) != 2)
       reject(node.span,
-             "only an expectation up to just one of a goal, a time or, in a DTMC, a number of steps is "
-             "supported");
-    std::set<std::string_view> sums;
-    for (const Node* sum : node.list("accumulate")) {
-      if (sum->text() != "steps" && sum->text() != "time" && sum->text() != "exit")
-        reject(sum->span, "one can accumulate steps, time and exit");
-      sums.insert(sum->text());
-    }
+             "only an expectation up to just one of a goal, a time or, in discrete time, a number of steps "
+             "is supported");
+    const Sums sums = sums_of(node);
     if (goal != nullptr && sums.empty())
       reject(node.span, "a value at a goal, with nothing to accumulate, is not supported");
+    std::vector<logic::RewardItem> items = items_of(node["exp"], sums.empty() ? Sums{"time"} : sums);
+    if (goal != nullptr)
+      return {std::move(items), logic::Reach{expressions_.lower(*goal, Type::Bool, in_state_)}};
+    const double end = bound(time != nullptr ? *time : *steps, is_discrete_ ? Type::Int : Type::Real);
+    if (sums.empty()) return {std::move(items), logic::Instant{end}};
+    return {std::move(items), logic::Cumulative{end}};
+  }
 
-    const Node& reward = node["exp"];
-    const ExprId in_state = expressions_.lower(reward, Type::Real, in_state_);
-    logic::RewardQuery query;
-    const auto earn = [&](std::optional<ir::ActionId> action, ExprId value) {
+  logic::RewardQuery long_run(const Node& node) {
+    const Node& value = node["exp"];
+    if (const Term term = expressions_.lower(value, in_state_);
+        !term.is_array() && pool_[term.id].type == Type::Bool)
+      return logic::long_run_share(pool_, term.id, value.span);
+    const Sums sums = sums_of(node);
+    return {items_of(value, sums.empty() ? Sums{"steps", "time"} : sums), logic::LongRun{}};
+  }
+
+  std::vector<logic::RewardItem> items_of(const Node& reward, const Sums& sums) {
+    std::vector<logic::RewardItem> items;
+    const auto earn = [&](std::optional<ir::ActionId> action, ExprId value, bool is_on_arrival = false) {
       if (pool_.constant_value(value) != 0)
-        query.items.push_back({action, pool_.boolean(true), value, reward.span});
+        items.push_back({action, pool_.boolean(true), value, reward.span, is_on_arrival});
     };
-    if (sums.empty() || sums.contains("time")) earn({}, in_state);
-    for (ir::ActionId action = 0; action < effects.size(); ++action) {
-      if (sums.contains("exit")) earn(action, in_state);
-      if (sums.contains("steps")) earn(action, mean_over(effects[action], reward));
-    }
-    if (goal != nullptr) {
-      query.extent = logic::Reach{expressions_.lower(*goal, Type::Bool, in_state_)};
-    } else if (const double end = bound(time != nullptr ? *time : *steps); sums.empty()) {
-      query.extent = logic::Instant{end};
-    } else {
-      query.extent = logic::Cumulative{end};
-    }
-    return query;
+    const ExprId in_state = expressions_.lower(reward, Type::Real, in_state_);
+    if (sums.contains("time")) earn({}, in_state);
+    if (sums.contains("exit") && is_discrete_) earn({}, in_state);
+    for (ir::ActionId action = 0; sums.contains("exit") && !is_discrete_ && action < model_.actions.size();
+         ++action)
+      earn(action, in_state);
+    if (sums.contains("steps")) earn({}, of_last_jump(reward), true);
+    return items;
   }
 
- private:
-  /// A jump earns the mean over its destinations, which leaves each expectation as it is.
-  ExprId mean_over(const std::vector<Effect>& effects, const Node& reward) {
-    std::vector<ExprId> terms;
-    for (const auto& [probability, transients] : effects) {
-      const ExprId value = expressions_.lower(reward, Type::Real, {in_state_.names, &transients});
-      if (effects.size() == 1) return value;
-      const ExprId is_possible = pool_.binary(BinaryOp::Less, pool_.real(0), probability);
-      if (pool_.constant_value(value) != 0)
-        terms.push_back(
-            pool_.select(is_possible, pool_.binary(BinaryOp::Multiply, probability, value), pool_.real(0)));
+  /// With what that jump gave to transient variables, and the others as they were before it.
+  ExprId of_last_jump(const Node& reward) {
+    Changes changes;
+    const Place in_jump{in_state_.names, &changes};
+    const std::vector<ir::VarId> read =
+        pool_.variables_read({expressions_.lower(reward, Type::Real, in_jump)});
+    for (std::size_t i = 0; const Variable& variable : expressions_.variables()) {
+      if (variable.carrier) changes[i] = {model_.read(*variable.carrier)};
+      if (!variable.is_transient && !read.empty()) changes[i] = remember(variable.usual, read);
+      ++i;
     }
-    return pool_.sum_of(terms);
+    return expressions_.lower(reward, Type::Real, in_jump);
   }
 
-  double bound(const Node& node) {
-    const double value = expressions_.evaluate(node, is_discrete_ ? Type::Int : Type::Real, *in_state_.names);
+  Term remember(Term reads, const std::vector<ir::VarId>& needed) {
+    for (Term& element : reads.elements) element = remember(std::move(element), needed);
+    if (reads.is_array()) return reads;
+    const ir::VarId id = std::get<ir::Read>(pool_[reads.id].node).variable;
+    if (!std::ranges::binary_search(needed, id)) return reads;
+    const ir::VarId past =
+        model_.add({"", model_[id].type, model_[id].range, model_[id].initial, ir::Role::Hidden});
+    history_.advance.push_back({ir::Assignment{past, reads.id}});
+    return {model_.read(past)};
+  }
+
+  double bound(const Node& node, Type type) {
+    const double value = expressions_.evaluate(node, type, *in_state_.names);
     if (!ir::Range{0, ir::max_real}.contains(value))
       reject(node.span, fmt::format("a bound must be finite and not negative, but this one is {}", value));
     return value;
   }
 
+  void add_reward_bound(std::vector<logic::RewardItem> items, const Node& interval) {
+    logic::RewardBound& added = reward_bounds_.emplace_back(logic::RewardBound{std::move(items)});
+    if (const Node* lower = interval.find("lower"))
+      added.lower = {bound(*lower, Type::Real), true, interval.flag("lower-exclusive")};
+    if (const Node* upper = interval.find("upper"))
+      added.upper = {bound(*upper, Type::Real), false, interval.flag("upper-exclusive")};
+  }
+
   logic::Window window_of(const Node& node) {
-    if (!node.list("reward-bounds").empty())
-      reject(node["reward-bounds"].span, "reward bounds are not supported");
-    if (node.find("step-bounds") != nullptr && !is_discrete_)
-      reject(node["step-bounds"].span, "step bounds in a CTMC are not supported");
+    for (const Node* limit : node.list("reward-bounds"))
+      add_reward_bound(items_of((*limit)["exp"], sums_of(*limit)), (*limit)["bounds"]);
     logic::Window window;
-    for (const char* kind : {"time-bounds", "step-bounds"}) {
-      const Node* bounds = node.find(kind);
-      if (bounds == nullptr) continue;
-      const auto gap = [&](const char* strictness) {
-        return is_discrete_ && bounds->flag(strictness) ? 1 : 0;
-      };
-      if (const Node* lower = bounds->find("lower"))
-        window.earliest = std::max(window.earliest, bound(*lower) + gap("lower-exclusive"));
-      if (const Node* upper = bounds->find("upper"))
-        window.latest = std::min(window.latest, bound(*upper) - gap("upper-exclusive"));
-      const bool is_open = bounds->flag("lower-exclusive") || bounds->flag("upper-exclusive");
-      if (window.earliest > window.latest || (!is_discrete_ && is_open && window.earliest == window.latest))
-        reject(bounds->span, "no time is within this bound");
-      if (!is_discrete_ && bounds->flag("lower-exclusive") && window.earliest == 0)
-        reject(bounds->span, "a lower bound of 0 that is exclusive is not supported");
-    }
+    if (const Node* times = node.find("time-bounds")) narrow(window, *times);
+    const Node* steps = node.find("step-bounds");
+    if (steps != nullptr && is_discrete_) narrow(window, *steps);
+    if (steps != nullptr && !is_discrete_)
+      add_reward_bound({{std::nullopt, pool_.boolean(true), pool_.real(1), steps->span, true}}, *steps);
     return window;
   }
 
+  void narrow(logic::Window& window, const Node& bounds) {
+    const Type type = is_discrete_ ? Type::Int : Type::Real;
+    const auto gap = [&](const char* strictness) { return is_discrete_ && bounds.flag(strictness) ? 1 : 0; };
+    if (const Node* lower = bounds.find("lower"))
+      window.earliest = std::max(window.earliest, bound(*lower, type) + gap("lower-exclusive"));
+    if (const Node* upper = bounds.find("upper"))
+      window.latest = std::min(window.latest, bound(*upper, type) - gap("upper-exclusive"));
+    const bool is_open = bounds.flag("lower-exclusive") || bounds.flag("upper-exclusive");
+    if (window.earliest > window.latest || (!is_discrete_ && is_open && window.earliest == window.latest))
+      reject(bounds.span, "no time is within this bound");
+    if (!is_discrete_ && bounds.flag("lower-exclusive") && window.earliest == 0)
+      reject(bounds.span, "a lower bound of 0 that is exclusive is not supported");
+  }
+
   Expressions& expressions_;
+  ir::Model& model_;
   ir::ExprPool& pool_;
   Place in_state_;
   bool is_discrete_;
+  logic::History history_;
+  std::vector<logic::RewardBound> reward_bounds_;
   int depth_ = 0;
 };
 
 }  // namespace
 
-const Node& question_in(const Node& property) {
-  // There is one initial state, so these all give its value.
-  static const std::set<std::string_view> of_one_state{"values", "min", "max", "avg", "sum", "∀", "∃"};
-  const Node& filter = property["expression"];
-  if (filter.op() != "filter") return filter;
-  if (filter["states"].op() != "initial")
-    reject(filter["states"].span, "only a filter over the initial state is supported");
-  if (!of_one_state.contains(filter["fun"].text()))
-    reject(filter["fun"].span, "this filter is not supported");
-  return filter["values"];
-}
-
-bool is_expectation(const Node& question) { return question.op() == "Emin" || question.op() == "Emax"; }
-
-logic::Query lower_query(const Node& question, const std::vector<std::vector<Effect>>& effects,
-                         Expressions& expressions) {
-  QueryLowering lowering(expressions);
-  const std::string_view op = question.op();
-  if (is_expectation(question)) return {lowering.expectation(question, effects)};
-  if (op == "Smin" || op == "Smax") reject(question.span, "long-run properties are not supported");
-  if (op != "Pmin" && op != "Pmax")
-    reject(question.span,
-           "only a probability or an expectation by itself is supported, and no threshold or arithmetic");
-  const Formula formula = lowering.path(question["exp"]);
-  check_size(formula, question.span);
-  return {formula};
+logic::Query lower_query(const Query& query, Expressions& expressions) {
+  return QueryLowering(expressions).lower(query);
 }
 
 }  // namespace assay::jani

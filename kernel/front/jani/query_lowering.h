@@ -1,16 +1,12 @@
 #pragma once
 
-#include "kernel/front/jani/moves.h"
+#include "kernel/front/jani/expressions.h"
+#include "kernel/front/jani/inquiry.h"
 #include "kernel/logic/query.h"
 
 namespace assay::jani {
 
-/// What the property asks of the initial state. Throws InputError.
-const Node& question_in(const Node& property);
-bool is_expectation(const Node& question);
-
 /// Throws InputError.
-logic::Query lower_query(const Node& question, const std::vector<std::vector<Effect>>& effects,
-                         Expressions& expressions);
+logic::Query lower_query(const Query& query, Expressions& expressions);
 
 }  // namespace assay::jani

@@ -90,6 +90,7 @@ struct System {
 
 struct Model {
   ir::Time time = ir::Time::Discrete;
+  bool is_mdp = false;
   Declarations declarations;
   std::vector<Variable> globals;
   std::vector<Module> modules;
@@ -110,7 +111,7 @@ struct Properties {
 
 /// `P=? [ ... ]`, `R=? [ ... ]`, or what is to be verified.
 struct Query {
-  enum class Kind : std::uint8_t { Probability, Reach, Cumulative, Instant };
+  enum class Kind : std::uint8_t { Probability, Reach, Cumulative, Instant, LongRunShare, LongRunReward };
 
   Kind kind;
   Span head;                            ///< The `P` or `R`.
@@ -119,6 +120,15 @@ struct Query {
   logic::Quantifier quantifier = logic::Quantifier::Chance;
   Span relation;  ///< Of a threshold, as is the next.
   std::optional<Expression> bound;
+  Optimum optimum = Optimum::None;  ///< As written.
+  std::optional<Span> filter;       ///< The `min` or `max` of `{"init"}{max}`.
+  Span span;
+};
+
+/// `filter(max, ..., "init")`.
+struct Filter {
+  Span name;
+  Expression operand;
 };
 
 }  // namespace assay::prism::ast

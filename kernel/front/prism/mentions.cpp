@@ -40,13 +40,16 @@ void Mentions::add(const ast::Expression& expression) {
   }
 }
 
-Mentions mentions_of(const std::vector<ast::Query>& queries, const std::vector<ast::Properties>& files) {
+Mentions mentions_of(const std::vector<Inquiry>& inquiries, const std::vector<ast::Properties>& files) {
   Mentions mentions;
   for (const ast::Properties& file : files) mentions.follow(file.declarations);
-  for (const ast::Query& query : queries) {
-    mentions.add(query.operand);
-    if (query.structure) mentions.add(*query.structure);
-    if (query.bound) mentions.add(*query.bound);
+  for (const Inquiry& inquiry : inquiries) {
+    mentions.add(inquiry.body);
+    for (const ast::Query& query : inquiry.queries) {
+      mentions.add(query.operand);
+      if (query.structure) mentions.add(*query.structure);
+      if (query.bound) mentions.add(*query.bound);
+    }
   }
   return mentions;
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernel/front/prism/ast.h"
+#include "kernel/front/prism/inquiry.h"
 
 namespace assay::prism {
 
@@ -26,7 +26,7 @@ class Mentions {
 };
 
 /// By the queries, through the definitions in property files.
-Mentions mentions_of(const std::vector<ast::Query>& queries, const std::vector<ast::Properties>& files);
+Mentions mentions_of(const std::vector<Inquiry>& inquiries, const std::vector<ast::Properties>& files);
 /// By anything in the model but constants that the rest of it does not use.
 Mentions mentions_of(const ast::Model& model);
 

@@ -7,7 +7,6 @@
 
 #include "kernel/base/spelling.h"
 #include "kernel/front/prism/composition.h"
-#include "kernel/ir/solve.h"
 
 namespace assay::prism {
 namespace {
@@ -28,7 +27,7 @@ class ModelLowering {
       : source_(source), scope_(scope), model_(model), pool_(model.expressions), anatomy_(anatomy) {}
 
   // Each stage reports all its errors, and the next would only echo them.
-  std::vector<RewardStructure> lower() {
+  LoweredModel lower() {
     model_.time = source_.time;
     scope_.declare(source_.declarations, errors_);
     instances_.push_back({std::nullopt, source_.globals, no_commands_, Renaming({})});
@@ -44,18 +43,20 @@ class ModelLowering {
     for (const Instance& instance : instances_) {
       if (instance.name) modules.push_back({*instance.name, lower_commands(instance)});
     }
-    if (source_.initial_states) errors_.attempt([&] { solve_initial_state(*source_.initial_states); });
+    LoweredModel lowered;
+    if (source_.initial_states)
+      errors_.attempt([&] { lowered.beginning = beginning_of(*source_.initial_states); });
     errors_.throw_if_any();
 
     compose(model_, modules, source_.system);
-    scope_.define_label("init", is_initial());
+    if (source_.is_mdp) model_.free_options = model_.options.parts.size();
+    scope_.define_label("init", lowered.beginning ? lowered.beginning->condition : is_initial());
     scope_.define_label("deadlock", ir::deadlock_condition(model_));
     scope_.check(source_.declarations, errors_);
-    std::vector<RewardStructure> rewards;
     for (const ast::Rewards& structure : source_.rewards)
-      errors_.attempt([&] { add_rewards(structure, rewards); });
+      errors_.attempt([&] { add_rewards(structure, lowered.rewards); });
     errors_.throw_if_any();
-    return rewards;
+    return lowered;
   }
 
  private:
@@ -173,24 +174,10 @@ class ModelLowering {
     return branch;
   }
 
-  void solve_initial_state(const ast::Expression& predicate) {
-    std::optional<std::vector<ir::State>> states;
-    try {
-      states = ir::find_states(model_, scope_.lower(predicate, Type::Bool, {}), 2);
-    } catch (const ir::EvaluationError& error) {
-      reject(predicate.span, error.what());
-    }
-    if (!states)
-      reject(predicate.span, "this init block is too hard to solve", "give each variable its value");
-    if (states->empty()) reject(predicate.span, "no state satisfies this init block");
-    if (states->size() > 1) {
-      throw InputError({{.span = predicate.span,
-                         .message = "models with several initial states are not supported",
-                         .notes = {"one is " + model_.describe(states->front()),
-                                   "another is " + model_.describe(states->back())}}});
-    }
-    for (std::size_t i = 0; i < model_.variables.size(); ++i)
-      model_.variables[i].initial = states->front()[i];
+  front::Beginning beginning_of(const ast::Expression& predicate) {
+    front::Beginning beginning{scope_.lower(predicate, Type::Bool, {}), {}, predicate.span};
+    beginning.open = model_.variables_of(ir::Role::Declared);
+    return beginning;
   }
 
   ir::ExprId is_initial() {
@@ -230,8 +217,7 @@ class ModelLowering {
 
 }  // namespace
 
-std::vector<RewardStructure> lower_model(const ast::Model& source, Scope& scope, ir::Model& model,
-                                         front::Anatomy* anatomy) {
+LoweredModel lower_model(const ast::Model& source, Scope& scope, ir::Model& model, front::Anatomy* anatomy) {
   return ModelLowering(source, scope, model, anatomy).lower();
 }
 

@@ -13,9 +13,8 @@ namespace {
 
 using syntax::Token;
 
-constexpr auto other_model_types =
-    std::to_array<std::string_view>({"mdp", "nondeterministic", "ctmdp", "pta", "pomdp", "popta", "smg",
-                                     "csg", "tptg", "lts", "idtmc", "imdp"});
+constexpr auto other_model_types = std::to_array<std::string_view>(
+    {"ctmdp", "pta", "pomdp", "popta", "smg", "csg", "tptg", "lts", "idtmc", "imdp"});
 
 class ModelParser : public DeclarationParser {
  public:
@@ -28,11 +27,8 @@ class ModelParser : public DeclarationParser {
     });
     errors_.throw_if_any();
     if (model_.modules.empty()) reject(start, "this model has no module");
-    if (!time_) {
-      reject(start, "a model that states no type is an MDP, and MDPs are not supported",
-             "begin the file with 'dtmc' or 'ctmc'");
-    }
-    model_.time = *time_;
+    model_.is_mdp = model_.is_mdp || !time_;
+    model_.time = time_.value_or(ir::Time::Discrete);
     return std::move(model_);
   }
 
@@ -43,9 +39,12 @@ class ModelParser : public DeclarationParser {
       model_type(ir::Time::Discrete);
     } else if (sees("ctmc") || sees("stochastic")) {
       model_type(ir::Time::Continuous);
+    } else if (sees("mdp") || sees("nondeterministic")) {
+      model_type(ir::Time::Discrete);
+      model_.is_mdp = true;
     } else if (sees_any(other_model_types)) {
       reject(here(), fmt::format("models of type '{}' are not supported", peek().text),
-             "assay reads dtmc and ctmc");
+             "assay reads dtmc, ctmc and mdp");
     } else if (accept("global")) {
       model_.globals.push_back(variable());
     } else if (accept("module")) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/front/prism/ast.h"
+#include "kernel/front/settings.h"
 
 namespace assay::prism {
 
@@ -8,7 +9,11 @@ namespace assay::prism {
 
 ast::Model parse_model(const Span& text);
 ast::Properties parse_properties(const Span& text);
-/// Reads the query that a property is, or refuses it by name.
-ast::Query parse_query(const ast::Property& property, bool is_exhaustive);
+/// What is typed after --const and --importance.
+std::vector<front::Setting> parse_settings(const std::vector<std::string>& texts);
+ast::Expression parse_importance(const std::string& text);
+/// These two read what `parse_properties` has left as an expression of the kind Query.
+ast::Query parse_query(const Span& text, bool is_exhaustive);
+ast::Filter parse_filter(const Span& text);
 
 }  // namespace assay::prism

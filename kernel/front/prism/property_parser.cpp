@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "kernel/base/diagnostic.h"
@@ -39,31 +40,30 @@ class PropertyParser : public DeclarationParser {
 
   ast::Query query(bool is_exhaustive) {
     ast::Query result{.kind = ast::Query::Kind::Probability, .head = here()};
-    if (sees("S")) reject(here(), "long-run probabilities (S) are not supported");
+
     if (sees("A") || sees("E")) {
       if (!is_exhaustive)
         reject(here(), "the path quantifiers A and E are not supported in a simulation", "use assay verify");
       result.quantifier = take().text() == "A" ? logic::Quantifier::Every : logic::Quantifier::Some;
       return with_brackets(std::move(result), false);
     }
-    if (sees("filter")) reject(here(), "filters are not supported");
+    if (sees("filter")) reject(here(), "only check takes a filter");
     if (sees("multi")) reject(here(), "multi-objective queries are not supported");
     const bool is_reward = take().text().starts_with('R');
+    if (result.head.text() == "S") result.kind = ast::Query::Kind::LongRunShare;
     if (is_reward && sees("{")) {
       const Span opener = take();
       result.structure = expression();
       close("}", opener);
     }
-    if (sees("min") || sees("max")) take();  // Without nondeterminism they change nothing.
-    if (!sees_one_of({"<", "<=", ">=", ">"})) {
-      expect("=");
-      expect("?");
-    } else if (is_exhaustive && !is_reward) {
+    const std::string_view ending = sees("min") || sees("max") ? take().text() : result.head.text().substr(1);
+    if (!ending.empty()) result.optimum = ending == "min" ? Optimum::Minimum : Optimum::Maximum;
+    if (sees_one_of({"<", "<=", ">=", ">"})) {
       result.relation = take();
       result.bound = operation(additive_power);
     } else {
-      reject(here(), "thresholds are not supported",
-             fmt::format("ask {}=? and compare with its bounds", is_reward ? 'R' : 'P'));
+      expect("=");
+      expect("?");
     }
     return with_brackets(std::move(result), is_reward);
   }
@@ -75,8 +75,29 @@ class PropertyParser : public DeclarationParser {
     } else {
       result.operand = expression();
     }
-    if (sees("{")) reject(here(), "filters are not supported");
+    if (accept("{")) {
+      expect_initial_states();
+      result.filter = expect("}");
+      if (accept("{")) {
+        if (!sees_one_of({"min", "max"})) expected("min or max");
+        result.filter = take();
+        expect("}");
+      }
+    }
     close("]", opener);
+    result.span = since(result.head);
+    return result;
+  }
+
+  ast::Filter filter() {
+    take();
+    const Span opener = expect("(");
+    ast::Filter result{take()};
+    expect(",");
+    result.operand = expression();
+    accept(",");
+    expect_initial_states();
+    close(")", opener);
     return result;
   }
 
@@ -106,6 +127,13 @@ class PropertyParser : public DeclarationParser {
  private:
   bool sees_one_of(Words words) const { return sees_any({words.begin(), words.end()}); }
 
+  void expect_initial_states() {
+    const Span first = here();
+    if (!sees(")") && expression().span.text() == R"("init")") return;
+    reject(first, "only a filter over the initial states is supported, since runs begin there",
+           R"(filter over "init", and let an init block say which states those are)");
+  }
+
   /// The operator that comes next, its bound and its right operand.
   Expression temporal() {
     Expression result{.kind = Kind::Temporal, .marks = {take()}};
@@ -128,7 +156,11 @@ class PropertyParser : public DeclarationParser {
   }
 
   void reward_extent(ast::Query& query) {
-    if (sees("S")) reject(here(), "long-run rewards (S) are not supported");
+    if (accept("S")) {
+      query.kind = ast::Query::Kind::LongRunReward;
+      query.operand = {Kind::Boolean, query.head};
+      return;
+    }
     if (sees("C") && sees("]", 1)) {
       reject(here(), "total rewards (C without a bound) are not supported", "give a time, as in C<=100");
     }
@@ -169,15 +201,26 @@ class PropertyParser : public DeclarationParser {
 
 ast::Properties parse_properties(const Span& text) { return PropertyParser(text).file(); }
 
-ast::Query parse_query(const ast::Property& property, bool is_exhaustive) {
-  const Expression& body = property.body;
-  if (body.kind == Kind::Query) return PropertyParser(body.span).query(is_exhaustive);
-  bool has_query = false;
-  for_each_part(body, [&](const Expression& part) { has_query = has_query || part.kind == Kind::Query; });
-  if (has_query) reject(body.span, "expressions over queries are not supported", "ask each query by itself");
-  if (is_exhaustive)
-    return {ast::Query::Kind::Probability, body.span, std::nullopt, body, logic::Quantifier::Every};
-  reject(body.span, "expected a query", "write P=? [ ... ] or R=? [ ... ]");
+std::vector<front::Setting> parse_settings(const std::vector<std::string>& texts) {
+  std::vector<front::Setting> settings;
+  for (const std::string& text : texts) {
+    DeclarationParser parser(whole({"--const", text}));
+    std::ranges::move(front::parse_settings(parser), std::back_inserter(settings));
+  }
+  return settings;
 }
+
+ast::Expression parse_importance(const std::string& text) {
+  DeclarationParser parser(whole({"--importance", text}));
+  Expression importance = parser.expression();
+  if (!parser.at_end()) parser.expected("an operator");
+  return importance;
+}
+
+ast::Query parse_query(const Span& text, bool is_exhaustive) {
+  return PropertyParser(text).query(is_exhaustive);
+}
+
+ast::Filter parse_filter(const Span& text) { return PropertyParser(text).filter(); }
 
 }  // namespace assay::prism

@@ -23,6 +23,23 @@ class QueryLowering {
   QueryLowering(Scope& scope, ir::Model& model)
       : scope_(scope), pool_(model.expressions), discrete_(model.time == ir::Time::Discrete) {}
 
+  logic::Query subject(const ast::Query& query, const std::vector<RewardStructure>& rewards) {
+    const auto reward = [&](auto extent) {
+      return logic::Query{logic::RewardQuery{structure(query, rewards).items, extent}};
+    };
+    switch (query.kind) {
+      case ast::Query::Kind::Probability: return {path(query.operand)};
+      case ast::Query::Kind::Reach: return reward(logic::Reach{condition(query.operand)});
+      case ast::Query::Kind::Cumulative: return reward(logic::Cumulative{time(query.operand)});
+      case ast::Query::Kind::Instant: return reward(logic::Instant{time(query.operand)});
+      case ast::Query::Kind::LongRunReward: return reward(logic::LongRun{});
+      case ast::Query::Kind::LongRunShare:
+        return {logic::long_run_share(pool_, condition(query.operand), query.operand.span)};
+    }
+    unreachable();
+  }
+
+ private:
   Formula path(const ast::Expression& formula) {
     Formula result = lower_path(formula);
     check_size(result, formula.span);
@@ -58,7 +75,6 @@ class QueryLowering {
            did_you_mean(name.text(), known));
   }
 
- private:
   Formula lower_path(const ast::Expression& formula) {
     const std::string_view op =
         is_temporal(formula) && !formula.marks.empty() ? formula.marks.front().text() : "";
@@ -123,22 +139,14 @@ class QueryLowering {
 
 logic::Query lower_query(const ast::Query& query, const std::vector<RewardStructure>& rewards, Scope& scope,
                          ir::Model& model) {
-  QueryLowering lowering(scope, model);
-  const auto reward = [&](auto extent) {
-    return logic::Query{logic::RewardQuery{lowering.structure(query, rewards).items, extent}};
-  };
+  using enum ast::Query::Kind;
+  logic::Query lowered = QueryLowering(scope, model).subject(query, rewards);
   if (query.bound) {
-    return {.subject = lowering.path(query.operand),
-            .threshold = logic::make_threshold(
-                query.relation.text(), scope.evaluate(*query.bound, ir::Type::Real), query.bound->span)};
+    lowered.threshold =
+        logic::make_threshold(query.relation.text(), scope.evaluate(*query.bound, ir::Type::Real),
+                              query.bound->span, query.kind == Probability || query.kind == LongRunShare);
   }
-  switch (query.kind) {
-    case ast::Query::Kind::Probability: return {lowering.path(query.operand)};
-    case ast::Query::Kind::Reach: return reward(logic::Reach{lowering.condition(query.operand)});
-    case ast::Query::Kind::Cumulative: return reward(logic::Cumulative{lowering.time(query.operand)});
-    case ast::Query::Kind::Instant: return reward(logic::Instant{lowering.time(query.operand)});
-  }
-  unreachable();
+  return lowered;
 }
 
 }  // namespace assay::prism

@@ -140,7 +140,11 @@ ir::ExprId Scope::lower(const ast::Expression& expression, const Place& place) {
     case Kind::Temporal:
       reject(expression.marks.front(), "a temporal operator is not supported here",
              "path formulas belong in P=? [ ... ], and combine only with !, &, |, => and <=>");
-    case Kind::Query: reject(expression.span, "nested queries are not supported");
+    case Kind::Query:
+      if (const auto answer = answers_.find(expression.span.text().data()); answer != answers_.end())
+        return answer->second;
+      reject(expression.span, "a query inside a path formula is not supported",
+             "sampling cannot decide it in every state of a run; put a condition on the state there");
     case Kind::Index:
     case Kind::List:
     case Kind::Duration: break;

@@ -48,9 +48,12 @@ class Scope {
   void declare_variable(const Span& name);
   void define_variable(const Span& name, ir::VarId id);
   void define_label(std::string_view name, ir::ExprId condition) { built_in_labels_[name] = condition; }
+  /// Lets the query that is written there stand in an expression.
+  void define_answer(const Span& query, ir::ExprId value) { answers_[query.text().data()] = value; }
   /// Reports what is wrong in constants, formulas and labels, even if nothing uses them.
   void check(const ast::Declarations& declarations, Diagnostics& errors);
 
+  ir::ExprId lower(const ast::Expression& expression, const Place& place);
   ir::ExprId lower(const ast::Expression& expression, ir::Type type, const Place& place);
   ir::Value evaluate(const ast::Expression& expression, ir::Type type, const Renaming* renaming = nullptr);
   ir::VarId variable(const Span& name) const;
@@ -63,7 +66,7 @@ class Scope {
 
   void declare(const Span& name, Symbol symbol);
   const Symbol& find(const Span& name) const;
-  ir::ExprId lower(const ast::Expression& expression, const Place& place);
+
   ir::ExprId lower_literal(const ast::Expression& literal);
   ir::ExprId lower_name(const Span& written, const Place& place);
   ir::ExprId lower_label(const Span& name, const Place& place);
@@ -78,6 +81,7 @@ class Scope {
   std::map<std::string_view, Symbol> symbols_;
   std::map<std::string_view, const ast::Definition*> labels_;
   std::map<std::string_view, ir::ExprId> built_in_labels_;
+  std::map<const char*, ir::ExprId> answers_;
   std::map<std::pair<const Span*, Place>, std::optional<ir::ExprId>> expansions_;  // Empty while under way.
   int depth_ = 0;
 };

@@ -4,4 +4,5 @@ assay_library(requirements
     query_lowering.cpp recorder.cpp scenarios.cpp scope.cpp sentences.cpp statement_parser.cpp statements.cpp survey.cpp
     tables.cpp term_parser.cpp
     timing.cpp transitions.cpp typing.cpp wiring.cpp
+  ALONE definitions.cpp recorder.cpp scenarios.cpp sentences.cpp statement_parser.cpp statements.cpp wiring.cpp
   USES assay::front)

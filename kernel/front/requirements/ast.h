@@ -173,12 +173,10 @@ struct Measure {
   Expression operand;
 };
 
-/// `P>=0.9 [ ... ]` or `E [ ... ]`, which simulation does not answer.
+/// `E [ ... ]`, which simulation does not answer.
 struct Judgement {
   Span head;
   Expression formula;
-  Span relation;  ///< Of a threshold, as is the next.
-  std::optional<Expression> bound;
 };
 
 /// A line of a sequence chart: a message, or a condition.
@@ -202,6 +200,10 @@ struct Property {
   Span span;
   std::variant<Expression, Sentence, Measure, Judgement, Scenario> body;
   logic::Quantifier quantifier = logic::Quantifier::Every;
+  Optimum optimum = Optimum::None;
+  bool is_long_run = false;  ///< The body is then a condition.
+  Span relation;             ///< Of a threshold, as is the next.
+  std::optional<Expression> bound;
 };
 
 /// All the files of a model, and those of its properties.

@@ -13,7 +13,8 @@ using ir::ExprId;
 
 class Drawing {
  public:
-  Drawing(const Place& place, Span span) : place_(place), pool_(place.pool()), span_(std::move(span)) {}
+  Drawing(const Place& place, Span span, bool is_free = false)
+      : place_(place), pool_(place.pool()), span_(std::move(span)), is_free_(is_free) {}
 
   ExprId uniform(ExprId low, ExprId high) {
     require(at_most(low, high), "the upper end of this draw is below its lower one:", high);
@@ -99,13 +100,14 @@ class Drawing {
     if (Survey* survey = place_.workspace().survey; survey != nullptr && !place_.owner_name.empty())
       survey->christen(drawn, place_.owner_name, span_.source ? "draw" : "choice");
     if (place_.reliance != nullptr && place_.workspace().survey != nullptr) place_.reliance->on_call = true;
-    block_.push_back({ir::Draw{drawn, distribution, parameter}});
+    block_.push_back({ir::Draw{drawn, distribution, parameter, is_free_}});
     return place_.model().read(drawn);
   }
 
   const Place& place_;
   ir::ExprPool& pool_;
   Span span_;
+  bool is_free_;
   ir::Block block_;
 };
 
@@ -138,7 +140,7 @@ Term lower_draw(const ast::Expression& call, const Place& place) {
 ExprId draw_any(const Type& type, const ir::Range& range, const Span& span, const Place& place) {
   ir::ExprPool& pool = place.pool();
   const auto end = [&](double value) { return pool.constant(type.in_ir(), value); };
-  Drawing drawing(place, span);
+  Drawing drawing(place, span, true);
   ExprId drawn{};
   if (type.base == Type::Base::Bool) {
     drawn = drawing.event(pool.real(0.5));
@@ -164,8 +166,8 @@ ExprId draw_unbounded(const Type& type, const Span& span, const Place& place) {
                         : pool.unary(ir::UnaryOp::Floor, within);
 }
 
-ExprId draw_event(ExprId probability, const Place& place) {
-  Drawing drawing(place, {});
+ExprId draw_event(ExprId probability, const Place& place, bool is_free) {
+  Drawing drawing(place, {}, is_free);
   const ExprId drawn = drawing.event(probability);
   drawing.finish();
   return drawn;

@@ -12,7 +12,7 @@ Term lower_draw(const ast::Expression& call, const Place& place);
 ir::ExprId draw_any(const Type& type, const ir::Range& range, const Span& span, const Place& place);
 
 /// True with a probability that has been checked.
-ir::ExprId draw_event(ir::ExprId probability, const Place& place);
+ir::ExprId draw_event(ir::ExprId probability, const Place& place, bool is_free);
 /// Any number of that type, but mostly a small one.
 ir::ExprId draw_unbounded(const Type& type, const Span& span, const Place& place);
 

@@ -125,7 +125,7 @@ ir::Block receive_anything(const Store& port) {
   ir::Block block;
   Place place = in_code_of(*port.owner);
   place.draws = &block;
-  const ExprId arrives = draw_event(place.pool().real(0.5), place);
+  const ExprId arrives = draw_event(place.pool().real(0.5), place, true);
   block.push_back({ir::Assignment{*port.present, arrives}});
   ir::If arrival{place.model().read(*port.present)};
   place.draws = &arrival.then;

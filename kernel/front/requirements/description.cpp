@@ -42,15 +42,18 @@ front::Property describe(const ast::Property& property, const ast::Component& to
   const auto declares_fault = [](const auto& items) {
     return std::ranges::any_of(items, [](const auto& item) { return item.name.text() == "fault"; });
   };
+  const bool is_number = std::holds_alternative<ast::Measure>(property.body) || property.is_long_run;
   front::Property description{
       .name = property.name ? std::string(property.name->text()) : "",
       .text = on_one_line(property.span, grammar()),
       .span = property.span,
-      .is_reward = std::holds_alternative<ast::Measure>(property.body),
+      .is_reward = is_number,
       .quantifier = property.quantifier,
-      .should_hold = !std::holds_alternative<ast::Measure>(property.body),
+      .should_hold = !is_number && !property.bound,
       .speaks_of_fault = mentions(property, "fault", top) && !declares_fault(top.variables) &&
-                         !declares_fault(top.labels) && !declares_fault(top.constants)};
+                         !declares_fault(top.labels) && !declares_fault(top.constants),
+      .optimum = property.optimum,
+      .is_long_run = property.is_long_run};
   if (const auto* sentence = std::get_if<ast::Sentence>(&property.body)) {
     const Meaning meaning = meaning_of(*sentence);
     description.formula = meaning.formula.spell();

@@ -34,6 +34,11 @@ class Document final : public front::Document {
       if (is_exhaustive_ && scenario != nullptr && scenario->premises == 0)
         properties_.back().quantifier = logic::Quantifier::Some;
     }
+    if (input.importance) {
+      TermParser parser(whole({"--importance", *input.importance}));
+      importance_ = parser.expression();
+      if (!parser.at_end()) parser.expected("an operator");
+    }
     read_settings(input.constants);
   }
 
@@ -51,11 +56,15 @@ class Document final : public front::Document {
       for (const ast::Constant* constant : set_)
         std::get<Constant>(*top.find(constant->name.text())).value.reset();
       try {
-        reading.queries.emplace_back(lower_query(*chosen_[question.property], top));
+        const ast::Property& property = *chosen_[question.property];
+        if (is_exhaustive_ && property.optimum != Optimum::None)
+          reject(property.span, "only check takes a minimum or maximum");
+        reading.queries.emplace_back(lower_query(property, top));
       } catch (const InputError& error) {
         reading.queries.emplace_back(error);
       }
     }
+    if (importance_) reading.importance = lower_importance(*importance_, top);
     return reading;
   }
 
@@ -248,6 +257,7 @@ class Document final : public front::Document {
   std::vector<Span> texts_;  // For `used_words_` to point into.
   ast::Specification specification_;
   std::set<std::string_view> used_words_;
+  std::optional<ast::Expression> importance_;
   std::vector<ast::Property> all_;
   std::deque<ast::Property> clauses_;
   std::vector<const ast::Property*> chosen_;

@@ -17,22 +17,19 @@ constexpr std::size_t longest_scenario = 100;
 ast::Property PropertyParser::query() {
   const Span first = here();
   ast::Property property;
-  if (sees_one_of({"P", "R"}) && sees("=", 1) && sees("?", 2)) {
-    take();
-    take();
-    take();
+  const bool has_operator = sees_one_of({"P", "Pmin", "Pmax", "R", "Rmin", "Rmax", "S", "Smin", "Smax"});
+  if (has_operator && ((sees("=", 1) && sees("?", 2)) || sees_threshold())) {
+    const std::string_view head = take().text();
     property.quantifier = logic::Quantifier::Chance;
-    if (first.text() == "P") {
-      property.body = bracketed_formula();
-    } else {
+    if (head.size() > 1) property.optimum = head.ends_with("min") ? Optimum::Minimum : Optimum::Maximum;
+    property.is_long_run = head.starts_with('S');
+    property.relation = take();
+    if (!accept("?")) property.bound = TermParser(take()).expression();
+    if (head.starts_with('R')) {
       property.body = measure();
+    } else {
+      property.body = bracketed_formula();
     }
-  } else if (sees_threshold()) {
-    take();
-    const Span relation = take();
-    ast::Expression bound = TermParser(take()).expression();
-    property.quantifier = logic::Quantifier::Chance;
-    property.body = ast::Judgement{first, bracketed_formula(), relation, std::move(bound)};
   } else if (sees_one_of({"A", "E"}) && sees_bracketed_rest(1) &&
              !(sees(Token::Kind::Integer, 2) && sees("]", 3))) {
     if (take().text() == "A") {
@@ -58,7 +55,7 @@ bool PropertyParser::sees_bracketed_rest(std::size_t ahead) const {
 bool PropertyParser::sees_threshold() const {
   const bool compares = sees("<", 1) || sees("<=", 1) || sees(">=", 1) || sees(">", 1);
   const bool is_element = sees(Token::Kind::Word, 2) && sees("]", 5);  // As in `P > limit[0]`.
-  return sees("P") && compares && !is_element && sees_bracketed_rest(3);
+  return compares && !is_element && sees_bracketed_rest(3);
 }
 
 ast::Expression PropertyParser::bracketed_formula() {

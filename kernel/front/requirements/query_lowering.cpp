@@ -41,6 +41,8 @@ class QueryLowering {
     logic::Query query = match(
         property.body,
         [&](const Expression& written) {
+          if (property.is_long_run)
+            return logic::Query{logic::long_run_share(pool_, condition(written), written.span)};
           const Expression* trigger = trigger_of(written);
           return logic::Query{
               formula(written), {}, trigger != nullptr ? std::optional(condition(*trigger)) : std::nullopt};
@@ -50,7 +52,18 @@ class QueryLowering {
         [&](const ast::Judgement& written) { return judgement(written); },
         [&](const ast::Scenario& written) { return scenario(written, property); });
     query.history = recorder_.history();
+    if (property.bound) {
+      query.threshold = logic::make_threshold(
+          property.relation.text(), evaluate(*property.bound, double_type, {place_.scope}),
+          property.bound->span, !std::holds_alternative<ast::Measure>(property.body));
+    }
     return query;
+  }
+
+  ExprId importance(const Expression& written) {
+    const ExprId value = checked(pool_, requirements::lower(written, place_), double_type);
+    if (!recorder_.history().advance.empty()) reject(written.span, "an importance cannot speak of the past");
+    return value;
   }
 
  private:
@@ -66,18 +79,10 @@ class QueryLowering {
 
   logic::Query judgement(const ast::Judgement& written) {
     if (!place_.workspace().is_exhaustive) {
-      if (written.bound)
-        reject(written.head, "thresholds are not supported", "ask P=? and compare with its bounds");
       reject(written.head, "the path quantifier E is not supported in a simulation",
              "use assay verify, or ask P=? for how likely such a run is");
     }
-    logic::Query query{formula(written.formula)};
-    if (written.bound) {
-      query.threshold =
-          logic::make_threshold(written.relation.text(),
-                                evaluate(*written.bound, double_type, {place_.scope}), written.bound->span);
-    }
-    return query;
+    return {formula(written.formula)};
   }
 
   Formula formula(const Expression& written) {
@@ -222,6 +227,10 @@ const Expression* trigger_of(const Expression& formula) {
 
 logic::Query lower_query(const ast::Property& property, Scope& top) {
   return QueryLowering(top).lower(property);
+}
+
+ExprId lower_importance(const Expression& written, Scope& top) {
+  return QueryLowering(top).importance(written);
 }
 
 }  // namespace assay::requirements

@@ -10,4 +10,6 @@ logic::Query lower_query(const ast::Property& property, Scope& top);
 /// Of `G (trigger -> ...)`. Null for any other formula.
 const ast::Expression* trigger_of(const ast::Expression& formula);
 
+ir::ExprId lower_importance(const ast::Expression& written, Scope& top);
+
 }  // namespace assay::requirements

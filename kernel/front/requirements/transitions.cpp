@@ -162,6 +162,8 @@ class TransitionLowering {
     std::ranges::transform(shares, left.begin(), [&](VarId share) { return model_.read(share); });
 
     Block round{{Assignment{is_chosen, pool_.boolean(false)}}};
+    const bool is_free =
+        std::ranges::none_of(group, [](const ast::Transition* t) { return t->weight.has_value(); });
     std::size_t rounds = 1;
     for (std::size_t i = 0; i < group.size(); ++i) {
       const auto [firing, may_fail] = attempt(*group[i], mode);
@@ -169,7 +171,7 @@ class TransitionLowering {
       const ExprId total = pool_.unary(ir::UnaryOp::Finite, pool_.sum_of(std::span(left).subspan(i)));
       Block offer{{ir::Check{is_positive(total), "the weights here add up to", total, group[i]->span}}};
       const ExprId is_taken =
-          draw_event(pool_.binary(BinaryOp::Divide, left[i], total), place_in(mode, &offer));
+          draw_event(pool_.binary(BinaryOp::Divide, left[i], total), place_in(mode, &offer), is_free);
       offer.push_back({If{is_taken, Block{{Assignment{is_chosen, pool_.boolean(true)}},
                                           {Assignment{shares[i], pool_.real(0)}}} +
                                         firing}});

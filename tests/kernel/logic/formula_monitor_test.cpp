@@ -161,7 +161,7 @@ class Trial {
   Word word_of(const sim::RunRules& rules, std::uint64_t run) const {
     Word word;
     const sim::RunRecord record =
-        sim::Interpreter(bare_, rules).run(run, {true}, [&](const sim::Visit& visit) {
+        sim::Interpreter(bare_, rules).run({run}, {true}, [&](const sim::Visit& visit) {
           unsigned& letter = word.letters.emplace_back();
           for (unsigned i = 0; i < atom_count; ++i) letter |= visit.state[i] != 0 ? 1U << i : 0;
         });

@@ -1,0 +1,146 @@
+#include "kernel/jobs/tallying.h"
+
+#include <algorithm>
+
+#include "kernel/methods/biasing.h"
+#include "kernel/methods/splitting.h"
+
+namespace assay::jobs {
+
+using sim::Verdict;
+
+/// Feeds one thread's engine from the batch, and tallies what comes back.
+class Tallying::Feed final : public sim::RunFeed {
+ public:
+  explicit Feed(Tallying& shared) : shared_(shared), instance_(shared.instance_) {
+    for (std::size_t i = 0; i < shared.batch_.watched.size(); ++i) {
+      if (shared.batch_.watched[i]) watched_.push_back(i);
+    }
+    tallies_.resize(watched_.size() * shared.batch_.cuts.size());
+  }
+
+  std::optional<std::uint64_t> next() override {
+    if (next_ >= claim_end_) {
+      next_ = shared_.unclaimed_.fetch_add(shared_.runs_per_claim_, std::memory_order_relaxed);
+      claim_end_ = std::min(next_ + shared_.runs_per_claim_, shared_.runs_.end());
+      if (next_ >= claim_end_) return std::nullopt;
+    }
+    return next_++;
+  }
+
+  sim::Start start_of(std::uint64_t run) override {
+    return instance_.start_of(shared_.request_.rules.seed, run, setting_);
+  }
+
+  void record(std::uint64_t run, std::span<const sim::Outcome> outcomes) override {
+    Tally* tally = tallies_of(run);
+    for (const std::size_t question : watched_) {
+      const Instance::Member& member = instance_.members[question];
+      count(run, instance_.outcome_for(member, outcomes), member, *tally++, shared_.yields_[question]);
+    }
+  }
+
+  bool is_cancelled() const override { return shared_.cancelled_.load(std::memory_order_relaxed); }
+
+  /// That of the first question that is watched. The others follow.
+  Tally* tallies_of(std::uint64_t run) {
+    const std::vector<std::uint64_t>& cuts = shared_.batch_.cuts;
+    while (run >= cuts[segment_]) ++segment_;
+    while (segment_ > 0 && run < cuts[segment_ - 1]) --segment_;
+    return &tallies_[segment_ * watched_.size()];
+  }
+
+  void add_to_yields() const {
+    for (std::size_t i = 0; i < tallies_.size(); ++i)
+      shared_.yields_[watched_[i % watched_.size()]].segments[i / watched_.size()].add(tallies_[i]);
+  }
+
+ private:
+  void count(std::uint64_t run, sim::Outcome outcome, const Instance::Member& member, Tally& tally,
+             Yield& yield) const {
+    const stats::Quantity& quantity = member.quantity;
+    if (member.is_exceeded_by(outcome)) outcome.verdict = Verdict::Error;
+    tally.count(run, outcome);
+    if (quantity.is_weighted()) methods::weigh(outcome, quantity.is_complement).add_to(tally.evidence);
+    if (quantity.is_reward && outcome.verdict == Verdict::Satisfied)
+      tally.evidence.finished.add(outcome.value);
+    if (quantity.is_reward && outcome.verdict == Verdict::Undecided)
+      tally.evidence.unfinished.add(outcome.value);
+    const bool has_histogram =
+        quantity.has_distribution || (quantity.is_reward && shared_.request_.goal.rule == stats::Rule::Dkw);
+    if (has_histogram && outcome.verdict == member.valued) tally.evidence.histogram.add(outcome.value);
+    if (!shared_.request_.keep_verdicts) return;
+    const std::uint64_t offset = run - shared_.runs_.first;
+    yield.verdicts[offset] = static_cast<std::uint8_t>(outcome.verdict);
+    if (quantity.is_reward)
+      yield.rewards[offset] = outcome.verdict == Verdict::Violated ? ir::infinity : outcome.value;
+  }
+
+  Tallying& shared_;
+  const Instance& instance_;
+  std::vector<std::size_t> watched_;
+  std::vector<Tally> tallies_;  // By segment, then by watched question.
+  std::size_t segment_ = 0;
+  std::uint64_t next_ = 0;
+  std::uint64_t claim_end_ = 0;
+  sim::Setting setting_{};
+};
+
+Tallying::Tallying(const CheckRequest& request, const Instance& instance, UnitRange runs, CheckBatch batch,
+                   const Means& means)
+    : request_(request),
+      instance_(instance),
+      runs_(runs),
+      batch_(std::move(batch)),
+      cancelled_(means.cancelled),
+      runs_per_claim_(std::clamp<std::uint64_t>(runs.count / means.team.size() / 256, 1, 1024)),
+      unclaimed_(runs.first),
+      watched_monitors_(instance.program.monitors.size()) {
+  if (instance.onlooker) watched_monitors_[*instance.onlooker] = true;
+  for (std::size_t i = 0; i < instance.members.size(); ++i) {
+    Yield& yield = yields_.emplace_back();
+    if (!batch_.watched[i]) continue;
+    watched_monitors_[instance.members[i].monitor] = true;
+    yield.segments.resize(batch_.cuts.size());
+    if (request.keep_verdicts) yield.verdicts.resize(runs.count);
+    if (request.keep_verdicts && instance.members[i].quantity.is_reward) yield.rewards.resize(runs.count);
+  }
+}
+
+void Tallying::take_part(const std::shared_ptr<sim::Engine>& engine) {
+  Feed feed(*this);
+  if (instance_.tuning.sampling == stats::Sampling::Splitting) {
+    replicate(feed, {instance_.program, request_.rules, engine, cancelled_});
+  } else {
+    engine->simulate(feed, watched_monitors_);
+  }
+  const std::scoped_lock lock(mutex_);
+  feed.add_to_yields();
+}
+
+/// A replication counts as a run with the rare verdict if it has a hit, and as undecided if any of its runs
+/// is.
+void Tallying::replicate(Feed& feed, methods::Rig rig) {
+  const bool is_complement = instance_.tuning.is_complement;
+  while (const std::optional<std::uint64_t> number = feed.next()) {
+    Tally& tally = *feed.tallies_of(*number);
+    try {
+      const methods::Weighted sample =
+          methods::replicate(rig, *instance_.knob, instance_.tuning, *number, methods::Phase::Splitting);
+      const Verdict verdict = methods::hit_verdict(sample.value > 0 ? is_complement : !is_complement);
+      tally.count(*number, {.verdict = sample.undecided > 0 ? Verdict::Undecided : verdict,
+                            .faulted = sample.faulted});
+      tally.steps += sample.steps;
+      sample.add_to(tally.evidence);
+    } catch (const InputError& error) {
+      tally.count(*number, {Verdict::Error});
+      const std::scoped_lock lock(mutex_);
+      if (*number < first_error_) yields_.front().error = error.what();
+      first_error_ = std::min(first_error_, *number);
+    } catch (const methods::Cancelled&) {
+      return;
+    }
+  }
+}
+
+}  // namespace assay::jobs

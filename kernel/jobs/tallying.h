@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "kernel/jobs/check_subject.h"
+#include "kernel/jobs/tally.h"
+#include "kernel/methods/rig.h"
+
+namespace assay::jobs {
+
+/// A batch of a check's samples, which several threads make and tally.
+class Tallying {
+ public:
+  Tallying(const CheckRequest& request, const Instance& instance, UnitRange runs, CheckBatch batch,
+           const Means& means);
+
+  /// Each thread calls this with an engine of its own. It returns when no sample is left to begin.
+  void take_part(const std::shared_ptr<sim::Engine>& engine);
+
+  const std::vector<Yield>& yields() const { return yields_; }
+
+ private:
+  class Feed;
+
+  void replicate(Feed& feed, methods::Rig rig);
+
+  const CheckRequest& request_;
+  const Instance& instance_;
+  UnitRange runs_;
+  CheckBatch batch_;
+  const std::atomic<bool>& cancelled_;
+  std::uint64_t runs_per_claim_;
+  std::atomic<std::uint64_t> unclaimed_;
+  std::vector<bool> watched_monitors_;
+  std::mutex mutex_;
+  std::vector<Yield> yields_;  // Threads write kept verdicts straight into these, each its own runs.
+  std::uint64_t first_error_ = Tally::no_run;
+};
+
+}  // namespace assay::jobs

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "kernel/methods/tuning.h"
+#include "proto/check.capnp.h"
+
+/// The types of kernel/methods as messages, and back.
+namespace assay::jobs {
+
+void write_options(wire::MethodOptions::Builder out, const methods::Options& options);
+methods::Options options_from(wire::MethodOptions::Reader in);
+
+void write_tuning(wire::Tuning::Builder out, const methods::Tuning& tuning);
+methods::Tuning tuning_from(wire::Tuning::Reader in);
+
+}  // namespace assay::jobs

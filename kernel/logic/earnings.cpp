@@ -1,0 +1,134 @@
+#include "kernel/logic/earnings.h"
+
+#include <algorithm>
+#include <map>
+
+namespace assay::logic {
+
+using ir::BinaryOp;
+using ir::Block;
+using ir::ExprId;
+
+Earnings::Earnings(ir::Program& program, const std::vector<RewardItem>& items, Span span)
+    : program_(program),
+      pool_(program.model.expressions),
+      clock_(program),
+      items_(items),
+      span_(std::move(span)),
+      sum_(program.model.add({"reward", ir::Type::Real})),
+      in_states_(add_up(Kind::InStates)),
+      on_leaving_(add_up(Kind::OnLeaving)),
+      on_arrival_(add_up(Kind::OnArrival)) {}
+
+Earnings::Kind Earnings::kind_of(const RewardItem& item) {
+  if (item.is_on_arrival) return Kind::OnArrival;
+  return item.action ? Kind::OnLeaving : Kind::InStates;
+}
+
+ExprId Earnings::is_proper(ExprId reward) {
+  return pool_.both(pool_.binary(BinaryOp::LessEqual, pool_.real(0), reward),
+                    pool_.binary(BinaryOp::LessEqual, reward, pool_.real(ir::max_real)));
+}
+
+Earnings::Income Earnings::add_up(Kind kind) {
+  Income income{};
+  std::vector<ExprId> terms;
+  std::map<std::optional<ir::ActionId>, double> most_by_action;  // A jump has only one action.
+  for (const RewardItem& item : items_) {
+    if (kind_of(item) != kind) continue;
+    ExprId applies = item.guard;
+    if (item.action) {
+      const ExprId taken = pool_.binary(BinaryOp::Equal, program_.model.read(program_.clock.action),
+                                        pool_.integer(*item.action));
+      applies = pool_.both(taken, applies);
+    }
+    terms.push_back(pool_.select(applies, item.value, pool_.real(0)));
+    most_by_action[item.action] += std::max(0.0, pool_[terms.back()].range.high);
+    const ExprId fine = pool_.either(pool_.negation(applies), is_proper(item.value));
+    if (pool_.constant_value(fine) != 1) {
+      income.checks.push_back({ir::Check{fine, "a reward must be finite and not negative, but this one is",
+                                         item.value, item.span}});
+    }
+  }
+  income.total = pool_.sum_of(terms);
+  for (const auto& [action, most] : most_by_action) income.most = std::max(income.most, most);
+  return income;
+}
+
+Block Earnings::earn(ExprId amount) {
+  const ExprId sum = pool_.binary(BinaryOp::Add, program_.model.read(sum_), amount);
+  const ExprId limit = pool_.real(std::min(ceiling_, ir::max_real));
+  return {{ir::Assignment{sum_, pool_.select(pool_.binary(BinaryOp::Less, sum, limit), sum, limit), span_}}};
+}
+
+Block Earnings::earn_stay(ExprId duration) {
+  if (in_states_.is_none()) return {};
+  return in_states_.checks + earn(pool_.binary(BinaryOp::Multiply, in_states_.total, duration));
+}
+
+Block Earnings::earn_departure() {
+  const Block stay = earn_stay(clock_.stay());
+  return on_leaving_.is_none() ? stay : stay + on_leaving_.checks + earn(on_leaving_.total);
+}
+
+Block Earnings::earn_arrival() {
+  if (on_arrival_.is_none()) return {};
+  return {{ir::If{clock_.has_jumped(), on_arrival_.checks + earn(on_arrival_.total)}}};
+}
+
+ExprId Earnings::has_only_time_left() {
+  return on_leaving_.is_none() && on_arrival_.is_none() ? pool_.boolean(true)
+                                                        : ir::deadlock_condition(program_.model);
+}
+
+Block Earnings::check_that_time_passes() {
+  if (!program_.model.urgent) return {};
+  return {{ir::Check{pool_.negation(*program_.model.urgent),
+                     "time stands still here: the scheduler takes an edge without a rate for ever",
+                     std::nullopt, span_}}};
+}
+
+/// Where a command is enabled that sets a Transient variable which the item reads. Anywhere, if it may earn
+/// without that.
+ExprId Earnings::may_affect(const RewardItem& arrival) {
+  const ir::Model& model = program_.model;
+  const std::vector<ir::VarId> read = pool_.variables_read({arrival.guard, arrival.value});
+  const auto is_transient = [&](ir::VarId id) { return model[id].role == ir::Role::Transient; };
+  if (pool_[arrival.value].range.may_fail || !std::ranges::all_of(read, is_transient) ||
+      evaluate(pool_, arrival.value, model.initial_state()) != 0)
+    return pool_.boolean(true);
+  const auto sets_one = [&](const ir::Branch& branch) {
+    return std::ranges::any_of(
+        branch.update, [&](const ir::Assignment& a) { return std::ranges::binary_search(read, a.variable); });
+  };
+  std::vector<ExprId> guards;
+  for (const ir::Move& move : model.moves) {
+    const auto* command = std::get_if<ir::Command>(&move);
+    if (command != nullptr && std::ranges::any_of(command->branches, sets_one))
+      guards.push_back(command->guard);
+  }
+  return pool_.any_of(guards);
+}
+
+ExprId Earnings::may_be_improper() {
+  std::vector<ExprId> cases;
+  for (const RewardItem& item : items_) {
+    const ExprId is_improper = pool_.both(item.guard, pool_.negation(is_proper(item.value)));
+    if (pool_.constant_value(is_improper) != 0)
+      cases.push_back(item.is_on_arrival ? may_affect(item) : is_improper);
+  }
+  return pool_.any_of(cases);
+}
+
+ExprId Earnings::may_earn() {
+  std::vector<ExprId> cases;
+  cases.reserve(items_.size());
+  for (const RewardItem& item : items_) {
+    cases.push_back(item.is_on_arrival ? may_affect(item)
+                                       : pool_.both(item.guard, pool_.binary(BinaryOp::NotEqual, item.value,
+                                                                             pool_.real(0))));
+  }
+  return pool_.any_of(cases);
+}
+
+}  // namespace assay::logic

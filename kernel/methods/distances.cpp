@@ -1,0 +1,304 @@
+#include "kernel/methods/distances.h"
+
+#include <algorithm>
+#include <map>
+#include <queue>
+#include <set>
+
+#include "kernel/base/match.h"
+#include "kernel/ir/box.h"
+#include "kernel/methods/rewriting.h"
+
+namespace assay::methods {
+namespace {
+
+using ir::ExprId;
+using ir::MoveId;
+using ir::VarId;
+
+constexpr double largest_table = 0x1p19;
+constexpr std::size_t most_operations = 50'000'000;
+/// So that of two ways that are as likely, the shorter is nearer.
+constexpr double cost_of_a_step = 0.01;
+
+/// What the commands read to decide whether to fire, and what to make of those variables that `matters`
+/// picks.
+std::vector<ExprId> inputs_of(const ir::Model& model, const std::vector<MoveId>& commands,
+                              const std::function<bool(VarId)>& matters) {
+  std::vector<ExprId> inputs;
+  for (const MoveId move : commands) {
+    const auto& command = std::get<ir::Command>(model[move]);
+    inputs.push_back(command.guard);
+    for (const ir::Branch& branch : command.branches) {
+      inputs.push_back(branch.weight);
+      for (const ir::Assignment& assignment : branch.update) {
+        if (matters(assignment.variable)) inputs.push_back(assignment.value);
+      }
+    }
+  }
+  return inputs;
+}
+
+/// Which commands and options write which variable.
+struct Writers {
+  explicit Writers(const ir::Model& model) {
+    for (const MoveId option : model.options.parts) {
+      for (const MoveId move : commands_under(model, {option})) {
+        for (const ir::Branch& branch : std::get<ir::Command>(model[move]).branches) {
+          for (const ir::Assignment& assignment : branch.update) {
+            commands[assignment.variable].insert(move);
+            options[assignment.variable].insert(option);
+          }
+        }
+      }
+    }
+  }
+
+  static std::vector<MoveId> of(const std::map<VarId, std::set<MoveId>>& moves,
+                                const std::vector<VarId>& variables) {
+    std::set<MoveId> found;
+    for (const VarId id : variables) found.insert(moves.at(id).begin(), moves.at(id).end());
+    return {found.begin(), found.end()};
+  }
+
+  std::map<VarId, std::set<MoveId>> commands, options;
+};
+
+/// Those of the aim, then those that their commands read, then those of these commands' partners, and so on.
+std::vector<VarId> variables_to_track(const ir::Model& model, const Aim& aim, const Writers& writers,
+                                      double room) {
+  std::vector<VarId> tracked;
+  const std::vector<VarId> changing = changing_variables(model);
+  std::set<VarId> untried(changing.begin(), changing.end());
+  const auto track = [&](const std::vector<ExprId>& expressions) {
+    for (const VarId id : model.expressions.variables_read(expressions)) {
+      const double size = model[id].range.high - model[id].range.low + 1;
+      if (untried.erase(id) == 0 || model[id].type == ir::Type::Real || size > room) continue;
+      tracked.push_back(id);
+      room /= size;
+    }
+  };
+  const auto is_tracked = [&](VarId id) { return std::ranges::count(tracked, id) > 0; };
+  track({aim.goal});
+  track({aim.stay});
+  for (std::size_t before = 0; before < tracked.size();) {
+    before = tracked.size();
+    const std::vector<MoveId> with_partners = commands_under(model, Writers::of(writers.options, tracked));
+    track(inputs_of(model, Writers::of(writers.commands, tracked), is_tracked));
+    track(inputs_of(model, with_partners, is_tracked));
+  }
+  return tracked;
+}
+
+/// A state of it is a place in the table, which is a sum over the tracked variables. So is what a move adds
+/// to it.
+class Abstraction {
+ public:
+  Abstraction(ir::Model& model, const Aim& aim, const Writers& writers, const std::vector<VarId>& tracked)
+      : model_(model),
+        aim_(aim),
+        options_(Writers::of(writers.options, tracked)),
+        strides_(strides_of(model, tracked)),
+        ranges_(model.expressions, expressions()) {
+    for (const VarId id : tracked) size_ *= size_of(model[id]);
+    for (std::uint32_t i = 0; i < model.variables.size(); ++i) {
+      const ir::Variable& variable = model.variables[i];
+      const bool may_change = writers.commands.contains(VarId{i}) || variable.role == ir::Role::Transient ||
+                              variable.role == ir::Role::Scratch;
+      box_.push_back(may_change ? variable.range : ir::Range::exactly(variable.initial));
+    }
+  }
+
+  /// Returns whether that was affordable.
+  bool explore() {
+    std::int64_t start = 0;
+    for (const auto& [id, stride] : strides_)
+      start += static_cast<std::int64_t>(model_[id].initial - model_[id].range.low) * stride;
+    std::vector<bool> is_seen(static_cast<std::size_t>(size_));
+    std::vector<std::int64_t> pending{start};
+    is_seen[static_cast<std::size_t>(start)] = true;
+    while (!pending.empty() && operations_ < most_operations) {
+      const std::int64_t from = pending.back();
+      pending.pop_back();
+      for (const std::int64_t to : leave(from)) {
+        if (!is_seen[static_cast<std::size_t>(to)]) pending.push_back(to);
+        is_seen[static_cast<std::size_t>(to)] = true;
+      }
+    }
+    return operations_ < most_operations;
+  }
+
+  std::optional<ExprId> tabulate() {
+    std::vector<double> table = distances();
+    double farthest = 0;
+    for (const double distance : table)
+      farthest = std::isfinite(distance) ? std::max(farthest, distance) : farthest;
+    if (farthest == 0) return std::nullopt;
+    for (double& entry : table) entry = -std::min(entry, farthest + 1);
+
+    ir::ExprPool& pool = model_.expressions;
+    ExprId place = pool.integer(0);
+    for (const auto& [id, stride] : strides_) {
+      const ExprId digit =
+          model_[id].type == ir::Type::Bool
+              ? pool.select(model_.read(id), pool.integer(1), pool.integer(0))
+              : pool.binary(ir::BinaryOp::Subtract, model_.read(id), pool.integer(model_[id].range.low));
+      place =
+          pool.binary(ir::BinaryOp::Add, place,
+                      pool.binary(ir::BinaryOp::Multiply, digit, pool.integer(static_cast<double>(stride))));
+    }
+    return pool.lookup(std::move(table), place);
+  }
+
+ private:
+  using Shifts = std::map<std::int64_t, double>;  // What a move may add to the place, and with what weight.
+  struct Edge {
+    std::int64_t to, from;
+    double cost;
+  };
+
+  static std::int64_t size_of(const ir::Variable& variable) {
+    return static_cast<std::int64_t>(variable.range.high - variable.range.low) + 1;
+  }
+
+  static std::map<VarId, std::int64_t> strides_of(const ir::Model& model, const std::vector<VarId>& tracked) {
+    std::map<VarId, std::int64_t> strides;
+    for (std::int64_t stride = 1; const VarId id : tracked)
+      strides[id] = std::exchange(stride, stride * size_of(model[id]));
+    return strides;
+  }
+
+  std::vector<ExprId> expressions() const {
+    std::vector<ExprId> all =
+        inputs_of(model_, commands_under(model_, options_), [&](VarId id) { return strides_.contains(id); });
+    all.insert(all.end(), {aim_.goal, aim_.stay});
+    return all;
+  }
+
+  /// Notes the edges from there, and returns their ends.
+  std::vector<std::int64_t> leave(std::int64_t place) {
+    for (const auto& [id, stride] : strides_) {
+      const std::int64_t digit = place / stride % size_of(model_[id]);
+      box_[index(id)] = ir::Range::exactly(model_[id].range.low + static_cast<double>(digit));
+    }
+    ranges_.enter(box_);
+    operations_ += ranges_.size();
+    if (ranges_[aim_.goal].high != 0) goals_.push_back(place);
+    if (ranges_[aim_.goal].low != 0 || ranges_[aim_.stay].high == 0) return {};
+
+    Shifts shifts = any_of(options_);
+    shifts.erase(0);
+    double total = 1 / aim_.duration;  // Running out of time competes with them.
+    for (const auto& [shift, weight] : shifts) total += weight;
+    std::vector<std::int64_t> ends;
+    for (const auto& [shift, weight] : shifts) {
+      // Our own logarithm, since every node must make the same table.
+      const double surprise =
+          ir::apply(ir::UnaryOp::Log, ir::Type::Real, std::min(total / weight, ir::max_real)).value_or(0);
+      edges_.push_back({place + shift, place, cost_of_a_step + (surprise > 0 ? surprise : 0)});
+      ends.push_back(place + shift);
+    }
+    return ends;
+  }
+
+  Shifts shifts_of(MoveId move) {
+    return match(
+        model_[move], [&](const ir::OneOf& one) { return any_of(one.parts); },
+        [&](const ir::AllOf& all) {
+          Shifts shifts{{0, 1}};
+          for (const MoveId part : all.parts)
+            shifts = shifts.empty() ? shifts : together(shifts, shifts_of(part));
+          return shifts;
+        },
+        [&](const ir::Command& command) {
+          Shifts shifts;
+          if (ranges_[command.guard].high == 0) return shifts;
+          for (const ir::Branch& branch : command.branches) add_to(shifts, shifts_of(branch));
+          return shifts;
+        });
+  }
+
+  Shifts shifts_of(const ir::Branch& branch) {
+    const double most = ranges_[branch.weight].high;
+    if (most <= 0) return {};
+    Shifts shifts{{0, std::isfinite(most) && (most <= 1 || model_.time == ir::Time::Continuous) ? most : 1}};
+    for (const ir::Assignment& assignment : branch.update) {
+      const auto tracked = strides_.find(assignment.variable);
+      if (tracked == strides_.end()) continue;
+      const ir::Range& allowed = model_[assignment.variable].range;
+      const double now = box_[index(assignment.variable)].low;
+      const auto least =
+          static_cast<std::int64_t>(std::max(ranges_[assignment.value].low, allowed.low) - now);
+      const auto greatest =
+          static_cast<std::int64_t>(std::min(ranges_[assignment.value].high, allowed.high) - now);
+      Shifts changes;
+      for (std::int64_t change = least; change <= greatest; ++change)
+        changes[change * tracked->second] = 1 / static_cast<double>(greatest - least + 1);
+      shifts = together(shifts, changes);
+    }
+    return shifts;
+  }
+
+  Shifts any_of(const std::vector<MoveId>& moves) {
+    Shifts shifts;
+    for (const MoveId move : moves) add_to(shifts, shifts_of(move));
+    return shifts;
+  }
+
+  static void add_to(Shifts& shifts, const Shifts& more) {
+    for (const auto& [shift, weight] : more) shifts[shift] += weight;
+  }
+
+  Shifts together(const Shifts& first, const Shifts& second) {
+    Shifts shifts;
+    operations_ += 10 * first.size() * second.size();
+    if (operations_ >= most_operations) return shifts;
+    for (const auto& [one, its_weight] : first) {
+      for (const auto& [other, weight] : second) shifts[one + other] += its_weight * weight;
+    }
+    return shifts;
+  }
+
+  /// Dijkstra's algorithm, backwards from the goal.
+  std::vector<double> distances() {
+    std::ranges::sort(edges_, {}, &Edge::to);
+    std::vector<double> table(static_cast<std::size_t>(size_), ir::infinity);
+    using Reached = std::pair<double, std::int64_t>;
+    std::priority_queue<Reached, std::vector<Reached>, std::greater<>> nearest;
+    for (const std::int64_t goal : goals_) nearest.emplace(0, goal);
+    while (!nearest.empty()) {
+      const auto [distance, place] = nearest.top();
+      nearest.pop();
+      if (std::isfinite(table[static_cast<std::size_t>(place)])) continue;
+      table[static_cast<std::size_t>(place)] = distance;
+      for (auto edge = std::ranges::lower_bound(edges_, place, {}, &Edge::to);
+           edge != edges_.end() && edge->to == place; ++edge)
+        nearest.emplace(distance + edge->cost, edge->from);
+    }
+    return table;
+  }
+
+  ir::Model& model_;
+  const Aim& aim_;
+  std::vector<MoveId> options_;
+  std::map<VarId, std::int64_t> strides_;
+  ir::BoxEvaluator ranges_;
+  ir::Box box_;
+  std::int64_t size_ = 1;
+  std::vector<Edge> edges_;
+  std::vector<std::int64_t> goals_;
+  std::size_t operations_ = 0;
+};
+
+}  // namespace
+
+std::optional<ExprId> nearness(ir::Model& model, const Aim& aim) {
+  const Writers writers(model);
+  for (const double room : {largest_table, largest_table / 16, largest_table / 256}) {
+    Abstraction abstraction(model, aim, writers, variables_to_track(model, aim, writers, room));
+    if (abstraction.explore()) return abstraction.tabulate();
+  }
+  return std::nullopt;
+}
+
+}  // namespace assay::methods

@@ -1,0 +1,178 @@
+#include "kernel/methods/rare.h"
+
+#include <algorithm>
+
+#include "kernel/methods/biasing.h"
+#include "kernel/methods/splitting.h"
+#include "kernel/stats/estimate.h"
+
+namespace assay::methods {
+namespace {
+
+using stats::Sampling;
+
+constexpr double usual_work_per_try = 2e10;
+/// An event that is at least this likely is left to plain runs, whose bounds are sound.
+constexpr double common = 0.01;
+constexpr std::uint64_t fewest_hits = 16;
+
+/// How a way of sampling has done in a trial.
+struct Candidate {
+  Tuning tuning;
+  stats::Evidence evidence;
+  std::uint64_t hits = 0;
+  double runs = 0, steps = 0, work = 0;
+
+  void add(const Weighted& sample) {
+    sample.add_to(evidence);
+    ++evidence.counts.runs;
+    hits += sample.value > 0 ? 1 : 0;
+    runs += static_cast<double>(sample.runs);
+    steps += static_cast<double>(sample.steps);
+  }
+
+  /// The work that it would take to get within a tenth. A sample that one value dominates understates it.
+  double cost() const {
+    const stats::Sample sample = evidence.lowest_sample();
+    double variation = sample.deviation / sample.mean;
+    if (tuning.sampling == Sampling::Biasing && is_dominated(evidence)) variation *= 3;
+    return work / sample.size *
+           std::max(400 * variation * variation, static_cast<double>(fewest_for_student(tuning.sampling)));
+  }
+
+  /// The mean, plus so many standard errors.
+  double mean(double errors) const {
+    const stats::Sample sample = evidence.lowest_sample();
+    return sample.mean + errors * sample.standard_error();
+  }
+};
+
+class RarePilot {
+ public:
+  RarePilot(const Brief& brief, Tuning tuning, const Bench& bench)
+      : brief_(brief),
+        bench_(bench),
+        tuning_(std::move(tuning)),
+        budget_(usual_work_per_try * brief.options.effort) {}
+
+  Tuning choose() {
+    const std::optional<Sampling> named =
+        brief_.importance ? Sampling::Splitting : brief_.options.rare_method;
+    const Candidate plain = take_census();
+    if (!named && plain.mean(0) >= common) return plain.tuning;
+    if (!named && plain.hits >= fewest_hits) candidates_.push_back(plain);
+    if (named != Sampling::Biasing) {
+      using enum Importance;
+      for (const Importance kind :
+           brief_.importance ? std::vector{Given} : std::vector{Distance, Gap, Survival})
+        try_splitting(kind);
+    }
+    if (named != Sampling::Splitting) {
+      for (const double share : {0.8, 0.8 / 64, 0.8 / 4096}) try_biasing(share);
+    }
+    if (!candidates_.empty()) return cheapest().tuning;
+    Tuning fallback = plain.tuning;
+    fallback.is_elusive = plain.hits == 0;
+    fallback.warnings.emplace_back(brief_.importance
+                                       ? "splitting by this importance did not get to the event, so these "
+                                         "are plain runs; a higher --effort tries harder"
+                                       : "no way was found to make the event likelier, so these are plain "
+                                         "runs; it may be impossible, or need "
+                                         "--importance or a higher --effort");
+    return fallback;
+  }
+
+ private:
+  Candidate take_census() {
+    const PlainSetup setup = set_up(brief_, tuning_);
+    Rig rig = bench_.rig_for(setup.program, brief_.rules);
+    std::array<Candidate, 2> by_complement{{{tuning_}, {tuning_}}};
+    const Candidate& any = by_complement.front();
+    for (std::uint64_t first = 0; first < 65536 && 4 * rig.work(any.runs, any.steps) < budget_;
+         first = any.evidence.counts.runs) {
+      rig.run(
+          std::max<std::uint64_t>(first, 64),
+          [&](std::uint64_t run) { return sim::Start{first + run, phase_of(Phase::Census)}; },
+          [&](std::uint64_t, sim::Outcome outcome) {
+            outcome.value = 1;
+            for (const bool is_complement : {false, true})
+              by_complement.at(is_complement ? 1 : 0).add(weigh(outcome, is_complement));
+          });
+    }
+    tuning_.is_complement = by_complement[1].hits < by_complement[0].hits;
+    Candidate plain = by_complement.at(tuning_.is_complement ? 1 : 0);
+    plain.work = rig.work(plain.runs, plain.steps) / 4;  // Sound bounds are worth something.
+    return plain;
+  }
+
+  void try_splitting(Importance kind) {
+    Candidate candidate{tuning_};
+    Tuning& tuning = candidate.tuning;
+    tuning.sampling = Sampling::Splitting;
+    tuning.importance = kind;
+    const std::optional<RareProgram> split = make_splitting_program(brief_, tuning);
+    if (!split) return;
+    Rig rig = bench_.rig_for(split->program, brief_.rules);
+    tuning.levels = find_levels(rig, split->knob, tuning.is_complement, budget_);
+    if (tuning.levels.empty()) return;
+    for (std::uint64_t number = 0; number < 32 && (number < 4 || candidate.work < budget_); ++number) {
+      candidate.add(replicate(rig, split->knob, tuning, number, Phase::Trial));
+      candidate.work = rig.work(candidate.runs, candidate.steps);
+    }
+    if (candidate.hits > 0) candidates_.push_back(std::move(candidate));
+  }
+
+  void try_biasing(double greatest_share) {
+    Candidate candidate{tuning_};
+    Tuning& tuning = candidate.tuning;
+    tuning.sampling = Sampling::Biasing;
+    tuning.greatest_share = greatest_share;
+    const std::optional<RareProgram> biased = make_biased_program(brief_, tuning);
+    if (!biased) return;
+    Rig rig = bench_.rig_for(biased->program, brief_.rules);
+    sim::Setting setting{};
+    for (std::uint64_t first = 0;
+         2 * candidate.work < budget_ && (candidate.hits < 4000 || is_dominated(candidate.evidence));
+         first = candidate.evidence.counts.runs) {
+      rig.run(
+          std::max<std::uint64_t>(first, 64),
+          [&](std::uint64_t run) {
+            return biased_start(biased->knob, tuning, rig.seed(), first + run, Phase::Trial, setting);
+          },
+          [&](std::uint64_t, const sim::Outcome& outcome) {
+            candidate.add(weigh(outcome, tuning.is_complement));
+          });
+      candidate.work = rig.work(candidate.runs, candidate.steps);
+    }
+    if (candidate.hits >= fewest_hits) candidates_.push_back(std::move(candidate));
+  }
+
+  /// A method that misses the likeliest ways looks steady and comes out low, so such ones are passed over.
+  const Candidate& cheapest() const {
+    double at_least = 0;
+    for (const Candidate& candidate : candidates_) at_least = std::max(at_least, candidate.mean(-2));
+    return *std::ranges::min_element(candidates_, {}, [&](const Candidate& candidate) {
+      return candidate.mean(3) < 0.7 * at_least ? ir::infinity : candidate.cost();
+    });
+  }
+
+  const Brief& brief_;
+  const Bench& bench_;
+  Tuning tuning_;
+  double budget_;
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace
+
+void choose_rare_method(const Brief& brief, Tuning& tuning, const Bench& bench) {
+  tuning = RarePilot(brief, tuning, bench).choose();
+}
+
+RareProgram make_rare_program(const Brief& brief, const Tuning& tuning) {
+  return (tuning.sampling == Sampling::Splitting ? make_splitting_program : make_biased_program)(brief,
+                                                                                                 tuning)
+      .value();
+}
+
+}  // namespace assay::methods

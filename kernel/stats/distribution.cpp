@@ -1,0 +1,72 @@
+#include "kernel/stats/distribution.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace assay::stats {
+namespace {
+
+using Bins = std::vector<Histogram::Bin>;
+
+/// At a number of runs that was not planned, the n-th of all bands has alpha / (n (n + 1)).
+double margin_of_band(const Plan& plan, std::uint64_t runs) {
+  const auto n = static_cast<double>(runs);
+  const double alpha = plan.fixed_runs == runs ? plan.fixed_alpha() : plan.sequence_alpha() / (n * (n + 1));
+  return std::min(std::sqrt(std::log(2 / alpha) / (2 * n)), 1.0);
+}
+
+/// Joins neighbours, so that no bin has more than a small part of both the values' range and their number.
+Bins join(const Bins& bins, double runs) {
+  if (bins.size() <= Distribution::max_steps) return bins;
+  constexpr double parts = Distribution::max_steps / 2.0 - 1;
+  const double width = bins.back().greatest / parts - bins.front().least / parts;
+  Bins joined;
+  for (const Histogram::Bin& bin : bins) {
+    if (joined.empty() || bin.least - joined.back().least >= width ||
+        static_cast<double>(joined.back().count) >= runs / parts)
+      joined.push_back({bin.least, bin.greatest, 0});
+    joined.back().greatest = bin.greatest;
+    joined.back().count += bin.count;
+  }
+  return joined;
+}
+
+/// The bin of the value that has this place in rising order, from 1.
+Histogram::Bin bin_of_rank(const Bins& bins, double rank) {
+  for (const Histogram::Bin& bin : bins) {
+    rank -= static_cast<double>(bin.count);
+    if (rank <= 0) return bin;
+  }
+  return {INFINITY, INFINITY, 0};
+}
+
+}  // namespace
+
+Distribution distribution(const Plan& plan, const Evidence& evidence) {
+  if (evidence.counts.runs == 0) return {};
+  const auto runs = static_cast<double>(evidence.counts.runs);
+  const auto undecided = static_cast<double>(evidence.counts.undecided);
+  const double margin = margin_of_band(plan, evidence.counts.runs);
+  const Bins bins = evidence.histogram.bins();
+  Distribution result{margin};
+
+  double so_far = 0;
+  for (const Histogram::Bin& bin : join(bins, runs)) {
+    so_far += static_cast<double>(bin.count);
+    result.steps.push_back(
+        {{bin.least, bin.greatest},
+         bin.count,
+         so_far / runs,
+         {std::max(so_far / runs - margin, 0.0), std::min((so_far + undecided) / runs + margin, 1.0)}});
+  }
+  for (const double level : plan.goal.quantiles) {
+    const double lowest_rank = runs * (level - margin) - undecided;
+    result.quantiles.push_back({level,
+                                bin_of_rank(bins, runs * level).greatest,
+                                {lowest_rank > 0 ? bin_of_rank(bins, lowest_rank).least : plan.quantity.floor,
+                                 bin_of_rank(bins, runs * (level + margin)).greatest}});
+  }
+  return result;
+}
+
+}  // namespace assay::stats

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kernel/stats/estimate.h"
+
+/// When to stop, and what can then be said of a threshold.
+namespace assay::stats {
+
+/// Stored in files by number.
+enum class Standing : std::uint8_t {
+  Sampling,
+  GoalMet,
+  CapInTheWay,  ///< Undecided runs keep the interval wider than the goal, however many more are made.
+  OutOfRuns,
+  OutOfReach,  ///< The threshold seems to lie on the side that has no bound.
+};
+
+/// To be asked at each look.
+Standing standing(const Plan& plan, const Evidence& evidence);
+
+/// Whether the quantity's threshold holds. Nothing if that is undecided, or if it has none.
+std::optional<bool> verdict(const Plan& plan, const Evidence& evidence);
+
+/// A guess at how many runs there will be in all, if one can be made.
+std::optional<double> forecast_runs(const Plan& plan, const Evidence& evidence);
+
+}  // namespace assay::stats
