@@ -8,6 +8,8 @@ add_executable(assay_tests
   cli/examples_test.cpp
   cli/figures_test.cpp
   cli/jani_test.cpp
+  cli/methods_test.cpp
+  cli/questions_test.cpp
   cli/requirements_test.cpp
   cli/resume_test.cpp
   cli/review_test.cpp
@@ -30,6 +32,7 @@ add_executable(assay_tests
   kernel/jobs/check_job_test.cpp
   kernel/logic/formula_monitor_test.cpp
   kernel/logic/ltl_oracle.cpp
+  kernel/methods/agreement_test.cpp
   kernel/review/lint_test.cpp
   kernel/sim/semantics_test.cpp
   kernel/sim/stream_test.cpp
@@ -50,11 +53,18 @@ add_executable(assay_tests
   support/scratch.cpp
   support/verifying.cpp
   support/word_document.cpp)
+set_source_files_properties(kernel/front/requirements/errors_test.cpp kernel/logic/formula_monitor_test.cpp
+  kernel/logic/ltl_oracle.cpp kernel/review/lint_test.cpp kernel/sim/semantics_test.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(assay_tests PRIVATE assay::cli assay::jit GTest::gmock_main nlohmann_json::nlohmann_json)
 target_compile_definitions(assay_tests PRIVATE
   ASSAY_PROGRAM="$<TARGET_FILE:assay>" ASSAY_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(assay_tests assay)
 gtest_discover_tests(assay_tests DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+
+add_executable(assay_calibration calibration/main.cpp calibration/trials.cpp support/checking.cpp)
+target_link_libraries(assay_calibration PRIVATE assay::jobs)
+add_test(NAME Calibration COMMAND assay_calibration 60)
 
 add_test(NAME Cluster.Chaos COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/chaos $<TARGET_FILE:assay> 6)
 add_test(NAME Cluster.Slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/slurm $<TARGET_FILE:assay>)

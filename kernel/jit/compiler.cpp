@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <bit>
 
+#include <list>
+#include <mutex>
 #include "kernel/base/errors.h"
 #include "kernel/jit/kernel_emitter.h"
 #include "kernel/jit/procedure_emitter.h"
@@ -16,6 +18,31 @@ namespace assay::jit {
 namespace {
 
 constexpr std::size_t max_families = 32;
+
+struct Family {
+  std::string cpu;
+  std::vector<std::uint64_t> outline, numbers;
+  std::vector<bool> varies;
+  std::shared_ptr<const MachineCode> code;
+};
+
+struct Library {
+  Family& family_of(const Shape& shape, const std::string& cpu) {
+    const auto is_it = [&](const Family& family) {
+      return family.cpu == cpu && family.outline == shape.outline;
+    };
+    if (const auto known = std::ranges::find_if(families, is_it); known != families.end()) {
+      families.splice(families.begin(), families, known);
+    } else {
+      families.push_front({cpu, shape.outline, shape.numbers, std::vector<bool>(shape.numbers.size())});
+      if (families.size() > max_families) families.pop_back();
+    }
+    return families.front();
+  }
+
+  std::mutex mutex;
+  std::list<Family> families;  // The most recently used first.
+};
 
 /// More lanes hide more latency, for as long as the state stays in registers.
 unsigned width_for(const ir::Program& program) {
@@ -39,14 +66,9 @@ Kernel Compiler::compile(const ir::Program& program) {
   emit_kernel(program, layout, *module);
   Shape shape(*module);
 
-  if (const auto known = std::ranges::find(families_, shape.outline, &Family::outline);
-      known != families_.end()) {
-    families_.splice(families_.begin(), families_, known);
-  } else {
-    families_.push_front({std::move(shape.outline), shape.numbers, std::vector<bool>(shape.numbers.size())});
-    if (families_.size() > max_families) families_.pop_back();
-  }
-  Family& family = families_.front();
+  static auto& library = *new Library;  // Never destroyed, since LLVM may be gone by then.
+  const std::scoped_lock lock(library.mutex);
+  Family& family = library.family_of(shape, target_.cpu);
   for (std::size_t i = 0; i < shape.numbers.size(); ++i) {
     if (family.varies[i] || family.numbers[i] == shape.numbers[i]) continue;
     family.varies[i] = true;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <list>
 #include <optional>
 #include <string>
 
@@ -14,8 +13,8 @@ struct Target {
   std::string cpu;  ///< LLVM's name for one that the host can stand in for. Empty for the host's own.
 };
 
-/// Compiles programs, and reuses machine code among those that differ only in their numbers, as the
-/// points of a sweep do.
+/// Compiles programs, and reuses machine code among all in the process that differ only in their numbers, as
+/// the points of a sweep do.
 ///
 /// Generating a kernel's instructions is quick; turning them into machine code is not. So each program
 /// is generated with all its constants known, and compared with those before it. Numbers that have been
@@ -31,14 +30,8 @@ class Compiler {
   std::size_t compilations() const { return compilations_; }
 
  private:
-  struct Family {
-    std::vector<std::uint64_t> outline, numbers;
-    std::vector<bool> varies;
-    std::shared_ptr<const MachineCode> code;
-  };
-
   Target target_;
-  std::list<Family> families_;  // The most recently used first.
+
   std::size_t compilations_ = 0;
 };
 

@@ -111,7 +111,8 @@ std::optional<bool> verdict(const Plan& plan, const Evidence& evidence) {
 
 std::optional<double> forecast_runs(const Plan& plan, const Evidence& evidence) {
   const auto last = static_cast<double>(plan.last_run());
-  const std::optional<double> budget = plan.last_run() < max_runs ? std::optional(last) : std::nullopt;
+  const std::optional<double> budget =
+      plan.last_run() < max_runs || plan.precision().runs ? std::optional(last) : std::nullopt;
   if (plan.is_counted()) return budget;
 
   Plan sequence_only = plan;

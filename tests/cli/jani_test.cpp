@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <numbers>
 #include "tests/support/program.h"
 
 namespace assay::test {
@@ -140,9 +141,69 @@ TEST_F(Jani, TheRestrictionSettlesTheInitialState) {
              {"type", {{"kind", "bounded"}, {"base", "int"}, {"lower-bound", 0}, {"upper-bound", 9}}}},
             variable("y", "int", 3)},
            {automaton("p", {})});
-  EXPECT_THAT(refusal_of(command(eventually(true))), HasSubstr("several initial states"));
+  EXPECT_EQ(results_of(command(eventually(true))).size(), 10);
   model["restrict-initial"] = written(op("=", "x", op("+", "y", 1)));
   EXPECT_EQ(mean(expected("x", {}, "step-instant", 0)), 4);
+}
+
+TEST_F(Jani, BoundsAreOfStepsTimeOrRewards) {
+  describe("ctmc", {variable("done", "bool", false), variable("cost", "real", 0, true)},
+           {automaton("p", {edge({to("a", {set("cost", 2)}, 0.5), to("b", {set("done", true)}, 0.5)},
+                                 {{"rate", written(1)}})})});
+  const auto spending = [](const Json& bounds) {
+    return eventually(
+        "done", {{"reward-bounds", {{{"exp", "cost"}, {"accumulate", {"steps"}}, {"bounds", bounds}}}}});
+  };
+  expect_within(result(eventually("done", {{"step-bounds", {{"upper", 3}}}})), 7.0 / 8);
+  expect_within(result(spending({{"upper", 2}})), 3.0 / 4);
+  expect_within(result(spending({{"upper", 2}, {"upper-exclusive", true}})), 1.0 / 2);
+  expect_within(result(spending({{"lower", 4}})), 1.0 / 4);
+  EXPECT_EQ(result(op("<", 0.7, spending({{"upper", 2}})))["verdict"], "holds");
+  expect_within(result(op("-", 1, spending({{"upper", 2}}))), 1.0 / 4);
+}
+
+TEST_F(Jani, AMarkovAutomatonChoosesAtOnceAndThenWaits) {
+  const auto choice = [](int pace) {
+    return edge({to("a", {set("pace", pace)})}, {{"guard", written(op("=", "pace", 0))}});
+  };
+  describe("ma", {variable("pace", "int", 0), variable("done", "bool", false)},
+           {automaton("p", {choice(1), choice(4),
+                            edge({to("b", {set("done", true)})}, {{"rate", written(op("+", "pace", 1))}})})});
+  Json soon = eventually("done", {{"time-bounds", {{"upper", 0.2}}}});
+  expect_within(result(soon, " --effort 0.01")["attained"], 1 - std::exp(-1));
+  soon["op"] = "Pmin";
+  expect_within(result(soon, " --effort 0.01")["attained"], 1 - std::exp(-0.4));
+  EXPECT_NEAR(result(expected(1, {"time"}, "reach", "done"), " --effort 0.01")["estimate"], 0.2, 0.01);
+}
+
+TEST_F(Jani, SamplesHaveTheMeansOfTheirDistributions) {
+  using std::numbers::pi;
+  const std::vector<std::tuple<const char*, std::vector<Json>, double>> laws{
+      {"DiscreteUniform", {1, 6}, 3.5},
+      {"Bernoulli", {0.3}, 0.3},
+      {"Binomial", {0.25, 8}, 2},
+      {"Geometric", {0.25}, 4},
+      {"Poisson", {2.5}, 2.5},
+      {"Uniform", {1, 2}, 1.5},
+      {"Normal", {30, 2}, 30},
+      {"FoldedNormal", {0, 1}, std::sqrt(2 / pi)},
+      {"LogNormal", {0, 0.5}, std::exp(0.125)},
+      {"Laplace", {50, 2}, 50},
+      {"Chi", {2}, std::sqrt(pi / 2)},
+      {"ChiSquared", {3}, 3},
+      {"Exponential", {4}, 0.25},
+      {"Erlang", {3, 2}, 1.5},
+      {"Pareto", {2, 5}, 2.5},
+      {"Rayleigh", {2}, std::sqrt(2 * pi)},
+      {"Weibull", {2, 3}, 3 * std::tgamma(1.5)},
+      {"Triangular", {0, 4, 2}, 2}};
+  for (const auto& [name, arguments, truth] : laws) {
+    describe("dtmc", {variable("x", "real", 0)},
+             {automaton("p", {edge({to("b", {set("x", {{"distribution", name}, {"args", arguments}})})})})});
+    const Json found = result(expected("x", {}, "step-instant", 1));
+    EXPECT_NEAR(found["estimate"], truth, 4.5 * found["standard_error"].get<double>()) << name;
+    EXPECT_EQ(result(expected("x", {}, "step-instant", 1), " --lanes 0"), found) << name;
+  }
 }
 
 TEST_F(Jani, ALongSumIsNoDeepRecursion) {
@@ -165,9 +226,7 @@ TEST_F(Jani, RefusesByNameAndPlace) {
   const std::vector<std::pair<Json, const char*>> questions{
       {eventually("cuont"), "did you mean 'count'?"},
       {eventually("count"), "expected a bool"},
-      {{{"op", "Smax"}, {"exp", true}}, "long-run"},
-      {op("≥", eventually(true), 0.5), "threshold"},
-      {eventually(true, {{"reward-bounds", {{{"exp", 1}}}}}), "reward bounds"}};
+      {eventually(op("≥", eventually(true), 0.5)), "a property inside a path formula"}};
   for (const auto& [question, complaint] : questions)
     EXPECT_THAT(refusal_of(command(question)), HasSubstr(complaint));
 }

@@ -36,7 +36,9 @@ TEST_F(CheckRequirements, HorizonsShareTheirRunsAndMakeATable) {
     EXPECT_EQ(results[i]["horizon"], 5 * i);
     expect_within(results[i], 1 - std::pow(0.9, 5 * i));
   }
-  EXPECT_EQ(results_of(command + "1s")[0], results[2]);
+  Json alone = results_of(command + "1s")[0];
+  alone["row"] = 2;
+  EXPECT_EQ(alone, results[2]);
   EXPECT_THAT(shell(command + "0:500ms:2s").out, AllOf(HasSubstr("lights"), HasSubstr("1.5 s")));
 }
 

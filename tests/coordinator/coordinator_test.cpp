@@ -14,13 +14,13 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 /// Failures take longer than successes, so any bias towards quick runs would show.
-const std::string model = R"(dtmc const double p;
+const std::string walk_model = R"(dtmc const double p;
   module m s : [0..4]; [] s=0 -> p : (s'=4) + 1-p : (s'=1); [] s=1 | s=2 -> 0.5 : (s'=s+1) + 0.5 : true; endmodule
   rewards true : 0.1; endrewards)";
 
 void add_job(Campaign& campaign, const std::string& name, const std::string& properties,
              const std::string& constants, const stats::Precision& precision) {
-  jobs::CheckRequest request = request_for(model, properties, constants);
+  jobs::CheckRequest request = request_for(walk_model, properties, constants);
   request.goal = {precision};
   request.lanes = 0;
   request.keep_verdicts = name == "kept";

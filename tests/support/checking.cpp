@@ -15,7 +15,8 @@ jobs::CheckRequest request_for(const std::string& model, const std::string& prop
   return request;
 }
 
-void work_on(jobs::Job& job, std::uint64_t batch, std::uint64_t most) {
+void work_on(jobs::Job& job, std::uint64_t batch, std::uint64_t most,
+             const std::function<void()>& after_each) {
   const auto runner = jobs::make_runner(job.kind(), job.description());
   ThreadTeam team(1);
   const std::atomic<bool> never{false};
@@ -26,6 +27,7 @@ void work_on(jobs::Job& job, std::uint64_t batch, std::uint64_t most) {
       const Bytes payload = job.payload(strand, units);
       runner->prepare(strand, payload);
       job.absorb(strand, units, runner->run(units, payload, {team, never}));
+      after_each();
     }
   }
 }

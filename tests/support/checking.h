@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <functional>
 #include "kernel/jobs/check_job.h"
 
 namespace assay::test {
@@ -11,7 +12,9 @@ jobs::CheckRequest request_for(const std::string& model, const std::string& prop
                                const std::string& constants = {});
 
 /// Works through a job on this thread, in batches of the given size, until it ends or has had `most` of them.
-void work_on(jobs::Job& job, std::uint64_t batch = 4096, std::uint64_t most = UINT64_MAX);
+void work_on(
+    jobs::Job& job, std::uint64_t batch = 4096, std::uint64_t most = UINT64_MAX,
+    const std::function<void()>& after_each = [] {});
 
 /// Of the first question.
 jobs::Inquiry check(const jobs::CheckRequest& request);

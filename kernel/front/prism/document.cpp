@@ -201,7 +201,7 @@ void Document::check_choices_are_settled(const ast::Query& query) const {
   if (optimum_of(query) != Optimum::None) return;
   reject(query.head, "in an MDP, this depends on how its choices are made",
          fmt::format("ask {0}min=? or {0}max=?; if choices are left to chance, begin the model with 'dtmc'",
-                     query.head.text() == "S" ? "S " : query.head.text()));
+                     query.head.text()));
 }
 
 void Document::set_constants(Scope& scope, const std::vector<ir::Value>& values) const {

@@ -50,7 +50,7 @@ class PropertyParser : public DeclarationParser {
     if (sees("filter")) reject(here(), "only check takes a filter");
     if (sees("multi")) reject(here(), "multi-objective queries are not supported");
     const bool is_reward = take().text().starts_with('R');
-    if (result.head.text() == "S") result.kind = ast::Query::Kind::LongRunShare;
+    if (result.head.text().starts_with('S')) result.kind = ast::Query::Kind::LongRunShare;
     if (is_reward && sees("{")) {
       const Span opener = take();
       result.structure = expression();
@@ -116,7 +116,7 @@ class PropertyParser : public DeclarationParser {
   Expression primary() override {
     if (sees_one_of({"X", "F", "G"})) return temporal();
     if (sees_one_of({"P", "Pmin", "Pmax", "R", "Rmin", "Rmax", "S", "A", "E", "filter"}) ||
-        (sees("multi") && sees("(", 1))) {
+        (sees("multi") && sees("(", 1)) || (sees_one_of({"Smin", "Smax"}) && sees("=", 1) && sees("?", 2))) {
       return unread_query();
     }
     // In `F<=T (x=1)`, T is not a function.

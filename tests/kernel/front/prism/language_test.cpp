@@ -67,13 +67,12 @@ TEST(Language, RenamingSwapsAtOnceAndReachesIntoFormulas) {
             "P=? [ F=2 x=2 & y=2 ]"));
 }
 
-TEST(Language, AnInitBlockNeedsOneSolution) {
+TEST(Language, AnInitBlockNeedsASolution) {
   const std::string model = "dtmc module m x : [0..9]; y : [0..9]; [] false -> true; endmodule ";
   EXPECT_TRUE(holds(model + "init x+y=7 & x-y=3 endinit", "P=? [ F<=0 x=5 & y=2 & \"init\" ]"));
-  EXPECT_THAT(error_of(one_run(model + "init x=1 endinit", "P=? [ F x=1 ]")),
-              HasSubstr("several initial states"));
+
   EXPECT_THAT(error_of(one_run(model + "init x>9 endinit", "P=? [ F x=1 ]")),
-              HasSubstr("no state satisfies"));
+              HasSubstr("no state is initial"));
 }
 
 TEST(Language, HowAFileWasSavedChangesNothing) {
@@ -111,7 +110,7 @@ TEST(Language, BadInputIsRefusedByName) {
   };
   const std::string deep = std::string(100'000, '(') + "true" + std::string(100'000, ')');
   const std::vector<Case> cases{
-      {"mdp" + counter.substr(4), reach, "not supported"},
+      {"mdp" + counter.substr(4), reach, "how its choices are made"},
       {counter + "const a = b; const b = a;", reach, "in terms of itself"},
       {counter + "formula f = !f;", reach, "in terms of itself"},
       {counter + "const int k = 4/2;", reach, "int"},
@@ -130,8 +129,7 @@ TEST(Language, BadInputIsRefusedByName) {
        "temporal operator is not supported here"},
       {"ctmc" + counter.substr(4), "P=? [ G F<=2 length=3 ]", "time bounds are not supported in nested"},
       {counter, "P=? [ G (length=1 => F=200000 length=3) ]", "past the limits of a monitor"},
-      {counter, "P>0.5 [ F length=3 ]", "not supported"},
-      {counter, "S=? [ length=3 ]", "not supported"},
+      {counter, "P=? [ F P>0.5 [ X length=3 ] ]", "not supported"},
       {counter, "R=? [ F length=3 ]", "reward"},
       {counter, "P=? [ F " + deep + " ]", "limit"},
   };
