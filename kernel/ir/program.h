@@ -62,6 +62,19 @@ struct Program {
   std::size_t state_size;  ///< This many variables are the model's own; the clock and monitors follow.
   Clock clock;
   std::vector<Monitor> monitors;
+
+  /// Those of the model's own variables in which monitors keep the past, as a jump is made.
+  std::vector<VarId> remembered() const {
+    std::vector<VarId> written;
+    for (const Monitor& monitor : monitors) {
+      for_each_statement(monitor.on_jump, [&](const Statement& statement) {
+        const auto* assignment = std::get_if<Assignment>(&statement.node);
+        if (assignment != nullptr && index(assignment->variable) < state_size)
+          written.push_back(assignment->variable);
+      });
+    }
+    return written;
+  }
 };
 
 }  // namespace assay::ir

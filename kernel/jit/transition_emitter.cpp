@@ -28,6 +28,12 @@ double most_combinations(const ir::Model& model, const ir::Move& move) {
   return most;
 }
 
+Vector is_outside(const ir::Variable& variable, Vector value) {
+  const ir::Range& range = variable.range;
+  if (variable.type == Type::Real) return !(value >= range.low && value <= range.high);
+  return is_below(range.high - range.low, value - range.low);
+}
+
 }  // namespace
 
 TransitionEmitter::TransitionEmitter(Lanes& lanes, LaneStream& stream, Vector live)
@@ -201,9 +207,7 @@ void TransitionEmitter::finish_jump(Vector live) {
   }
   take(racers);
   for (const auto& [id, update] : updates_) {
-    const ir::Range& range = model_[id].range;
-    if (update.may_leave_range)
-      lanes_.cast_doubt(live && is_below(range.high - range.low, update.value.get() - range.low));
+    if (update.may_leave_range) lanes_.cast_doubt(live && is_outside(model_[id], update.value.get()));
     lanes_.set(id, update.value);
   }
 }
@@ -292,7 +296,7 @@ void TransitionEmitter::apply(const Command& command, const Masks& branches, Vec
     }
     Update& update = updates_.at(id);
     update.value.set_where(mask, lanes_.evaluate(expression, mask));
-    if (model_[id].type == Type::Int && !model_[id].range.contains(model_.expressions[expression].range)) {
+    if (model_[id].range.is_finite() && !model_[id].range.contains(model_.expressions[expression].range)) {
       update.may_leave_range = true;
     }
   }

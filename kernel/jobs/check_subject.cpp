@@ -195,6 +195,8 @@ void CheckSubject::add_member(Instance& instance, std::size_t question, logic::Q
   quantity.optimum = is_free ? asked.optimum : Optimum::None;
   quantity.siblings = siblings_of(question);
   quantity.is_elusive = instance.tuning.is_elusive;
+  // For plain runs, it only says which probability a relative goal is about.
+  quantity.is_complement = instance.tuning.is_complement && goal_.precision.relative && !query.threshold;
   if (query.long_run() != nullptr) quantity.sampling = stats::Sampling::Batches;
   if (options_.is_rare && !asked.is_reward && quantity.optimum != Optimum::None && !options_.scheduler) {
     reject(asked.span, "--rare cannot search for a scheduler, since plain runs would not tell them apart",

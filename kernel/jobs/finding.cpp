@@ -60,6 +60,9 @@ class Formula {
     }
     const ir::Range range = range_within(pool(), combination_.value, box);
     if (!has_huge) return {range.low, range.high};
+    // One infinity against another could be anything, though their stand-ins cancel.
+    if (!is_claim() && std::isnan(value()) && std::ranges::all_of(terms_, &Finding::has_value))
+      return {-ir::infinity, ir::infinity};
     // An end that moves with the stand-in is as far as it can go.
     for (const ir::VarId id : combination_.terms) {
       for (double* end : {&box[index(id)].low, &box[index(id)].high})

@@ -26,7 +26,7 @@ std::optional<std::uint64_t> Inquiry::absorb(UnitRange runs, const Yield& yield)
     ensure(begin == tally.runs() && end <= look, "a batch was cut in the wrong places");
     if (const auto run = segment.first_run(sim::Verdict::Error)) return run;
 
-    if (begin == plan.fixed_runs) plan.fixed_bounds = estimate().bounds;
+    if (begin == plan.fixed_runs) plan.fixed_bounds = estimate_mean(plan, tally.evidence).bounds;
     tally.add(segment);
     append(verdicts, yield.verdicts, begin - runs.first, segment.runs());
     append(rewards, yield.rewards, begin - runs.first, segment.runs());
@@ -70,7 +70,12 @@ std::vector<std::string> Inquiry::warnings() const {
   if (plan.quantity.sampling == stats::Sampling::Batches && tally.runs() > 1 &&
       tally.evidence.lowest_sample().deviation == 0)
     all.emplace_back(
-        "all runs have the same average, so the interval does not show what their finite length leaves out");
+        "all runs have the same average; what is too rare or too slow for them to meet is left out");
+  if (!plan.goal.quantiles.empty() && !plan.quantity.has_distribution)
+    all.emplace_back(
+        "it has no distribution; only plain runs of a reward, or of one F, U or G from time 0, give one");
+  if (plan.goal.indifference && plan.quantity.threshold && !plan.uses_sprt())
+    all.emplace_back("--indifference is only for plain runs of a probability, and has no effect here");
   return all;
 }
 

@@ -70,7 +70,7 @@ class LengthPilot {
                "raise it, or see that time can pass");
       const bool is_last = portrait.is_cut_off || portrait.most_steps > brief_.rules.max_steps / 4.0;
       if (portrait.is_cut_off) tuning.batch_length /= 4;
-      if (portrait.halted == pilot_runs) return;
+      if (portrait.halted == pilot_runs && !portrait.is_cut_off) return;
       if (portrait.has_forgotten() && portrait.scatters() && !portrait.is_cut_off) {
         first_scattered = first_scattered.value_or(tuning.batch_length);
         if (++scattered <= doublings_for_scatter && !is_last) continue;

@@ -101,6 +101,7 @@ class RarePilot {
     }
     tuning_.is_complement = by_complement[1].hits < by_complement[0].hits;
     Candidate plain = by_complement.at(tuning_.is_complement ? 1 : 0);
+    plain.tuning.is_complement = tuning_.is_complement;
     plain.work = rig.work(plain.runs, plain.steps) / 4;  // Sound bounds are worth something.
     return plain;
   }

@@ -15,6 +15,7 @@ class Interpreter::Run {
         transitions_(owner.transitions_),
         checkpoints_(owner.checkpoints_),
         transients_(owner.transients_),
+        remembered_(owner.remembered_),
         stream_(owner.rules_.seed, start.stream, start.phase),
         values_(start.origin.empty() ? program_.model.initial_state()
                                      : ir::State(start.origin.begin(), start.origin.end())),
@@ -138,6 +139,7 @@ class Interpreter::Run {
     const bool is_led = steps_ < recording_.last_step;
     if (is_led) action = follow_recording();
     if (!announce_jump(action, delay)) return false;
+    for (const ir::VarId id : remembered_) next_[index(id)] = at(id);
     if (!is_led) transitions_.finish_jump(option, stream_, next_);
     std::ranges::copy(next_, values_.begin());
     at(clock.steps) = ++steps_;
@@ -184,6 +186,7 @@ class Interpreter::Run {
   Transitions& transitions_;
   Checkpoints& checkpoints_;
   const std::vector<ir::VarId>& transients_;
+  const std::vector<ir::VarId>& remembered_;
   Stream stream_;
   ir::State values_;
   ir::State next_;
@@ -201,7 +204,8 @@ Interpreter::Interpreter(const ir::Program& program, const RunRules& rules, Reco
       recording_(std::move(recording)),
       transitions_(program.model),
       checkpoints_(program, rules.max_steps),
-      transients_(program.model.variables_of(ir::Role::Transient)) {}
+      transients_(program.model.variables_of(ir::Role::Transient)),
+      remembered_(program.remembered()) {}
 
 RunRecord Interpreter::run(const Start& start, const std::vector<bool>& watched,
                            const std::function<void(const Visit&)>& observe) {

@@ -166,7 +166,7 @@ void Transitions::apply(const ir::Branch& branch, ir::StateView before, std::spa
   for (const auto& [id, expression, span] : branch.update) {
     const ir::Variable& variable = model_[id];
     const ir::Value value = evaluate_at(model_, expression, before, span);
-    if (variable.type == ir::Type::Int && !variable.range.contains(value)) {
+    if (variable.range.is_finite() && !variable.range.contains(value)) {
       throw RunError(span, fmt::format("this update sets '{}' to {}, outside its range [{}..{}]",
                                        variable.name, value, variable.range.low, variable.range.high));
     }

@@ -15,7 +15,8 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 bool is_due(const Plan& plan, const Evidence& evidence) { return plan.fixed_runs == evidence.counts.runs; }
 
 Estimate estimate_probability(const Plan& plan, const Evidence& evidence) {
-  const Counts& counts = evidence.counts;
+  Counts counts = evidence.counts;
+  if (plan.quantity.is_complement) counts.successes = evidence.failures();
   const auto runs = static_cast<double>(std::max<std::uint64_t>(counts.runs, 1));
   const double share = static_cast<double>(counts.successes) / runs;
   Estimate result{.value = share, .standard_error = std::sqrt(share * (1 - share) / runs)};
@@ -116,8 +117,13 @@ Estimate estimate_weighted(const Plan& plan, const Evidence& evidence) {
 Estimate estimate_long_run(const Plan& plan, const Evidence& evidence) {
   const Interval range{plan.quantity.floor, plan.quantity.ceiling};
   const Sample sample = summarise(evidence.finished, evidence.counts.successes);
-  const Interval bounds =
-      evidence.counts.undecided > 0 ? range : within(student(sample, plan.alpha()), range);
+  Interval bounds = student(sample, plan.alpha());
+  if (sample.deviation == 0 && plan.quantity.is_bounded()) {
+    // So large a share of the runs could settle elsewhere, and not have been seen.
+    const double unseen = std::log(2 / plan.alpha()) / sample.size;
+    bounds = {std::lerp(sample.mean, range.lower, unseen), std::lerp(sample.mean, range.upper, unseen)};
+  }
+  bounds = evidence.counts.undecided > 0 || sample.size < 2 ? range : within(bounds, range);
   return {.value = sample.mean,
           .bounds = bounds,
           .guarantee = Guarantee::Approximate,

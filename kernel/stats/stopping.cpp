@@ -104,7 +104,8 @@ std::optional<bool> verdict(const Plan& plan, const Evidence& evidence) {
                                                          : judge(*quantity.threshold, now.bounds);
   }
   // Student's interval does not hold at all times at once, so it speaks only at the goal.
-  if (plan.is_test() || is_too_early_for_student(quantity, evidence)) return std::nullopt;
+  if (plan.is_test() || is_too_early_for_student(quantity, evidence) || now.bounds.width() == 0)
+    return std::nullopt;
   const bool is_due = runs == plan.last_run() || is_narrow(plan, evidence, estimate_mean(plan, evidence));
   return is_due ? judge(*quantity.threshold, now.bounds) : std::nullopt;
 }

@@ -120,6 +120,30 @@ TEST_F(Jani, RewardsAreOfStepsTimeOrExits) {
   expect_within(result(expected("cost", {}, "time-instant", 2)), 1 + 9 * std::exp(-1));
 }
 
+TEST_F(Jani, ARewardOfStepsReadsTheStateThatIsLeft) {
+  describe("dtmc", {variable("x", "int", 1)},
+           {automaton("p", {edge({to("a", {set("x", op("*", 2, "x"))})})})});
+  for (const char* engine : {" --lanes 0", " --lanes 8"}) {
+    EXPECT_EQ(result(expected("x", {"steps"}, "step-instant", 4), engine)["estimate"], 1 + 2 + 4 + 8);
+  }
+}
+
+TEST_F(Jani, TheLongRunCountsAnOrdinaryVariableOnce) {
+  describe("dtmc", {variable("x", "int", 1)},
+           {automaton("p", {edge({to("a", {set("x", op("-", 4, "x"))})})})});
+  EXPECT_NEAR(result({{"op", "Smin"}, {"exp", "x"}}, " --length 360")["estimate"], 2, 1e-9);
+}
+
+TEST_F(Jani, ARealStaysWithinItsBounds) {
+  const Json unit{{"kind", "bounded"}, {"base", "real"}, {"lower-bound", 0}, {"upper-bound", 1}};
+  describe("dtmc", {variable("x", unit, 0)},
+           {automaton("p", {edge({to("a", {set("x", op("+", "x", 0.75))})})})});
+  for (const char* engine : {" --lanes 0", " --lanes 8"}) {
+    EXPECT_THAT(shell(command(expected("x", {}, "step-instant", 3)) + engine).err,
+                HasSubstr("sets 'x' to 1.5, outside its range"));
+  }
+}
+
 TEST_F(Jani, HasArraysFunctionsAndReals) {
   const Json squares{{"op", "ac"}, {"var", "i"}, {"length", 3}, {"exp", op("*", "i", "i")}};
   const Json half{{"op", "call"}, {"function", "half"}, {"args", {element("v", 2)}}};

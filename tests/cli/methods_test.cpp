@@ -130,9 +130,24 @@ TEST_F(Methods, TheLongRunWeighsClosedClassesAndWarnsOfThem) {
   EXPECT_THAT(mean["warnings"].dump(), HasSubstr("several closed classes"));
 }
 
+TEST_F(Methods, LongRunsThatAllAgreeLeaveRoomForOthers) {
+  scratch.write("fork.prism",
+                "dtmc module m s : [0..2]; [] s=0 -> 1e-5 : (s'=1) + 1-1e-5 : (s'=2); endmodule");
+  expect_within(check("fork.prism --property 'S=? [ s=1 ]'"), 1e-5);
+  EXPECT_EQ(shell("assay check fork.prism --seed 1 --property 'S<=1e-6 [ s=1 ]'").status, 3);
+}
+
+TEST_F(Methods, PlainRunsTooAimAtTheRarerSide) {
+  scratch.write("fork.prism", "dtmc module m s : [0..2]; [] s=0 -> 0.98 : (s'=1) + 0.02 : (s'=2); endmodule");
+  const Json likely = check("fork.prism --property 'P=? [ F s=1 ]' --rare");
+  expect_within(likely, 0.98);
+  expect_within(likely["complement"], 0.02);
+  EXPECT_LT(likely["upper"].get<double>() - likely["lower"].get<double>(), 0.005);
+}
+
 TEST_F(Methods, RanksAndInterruptionsChangeNoBit) {
   for (const std::string question : {"tandem.prism tandem.props --rare --epsilon 0.05",
-                                     R"(rover.prism --property 'Pmax=? [ F<=6 "across" ]')"}) {
+                                     R"(rover.prism --property 'Pmax=? [ F<=6 "across" ]' --epsilon 0.01)"}) {
     const std::string command = "assay check --seed 1 --effort 0.2 " + question;
     const Json alone = results_of(command + " --threads 1");
     EXPECT_EQ(results_of("ranks 3 " + command + " --force --out r.h5"), alone);

@@ -51,6 +51,17 @@ TEST_F(Questions, SamplingRefutesCertaintyButNeverConfirmsIt) {
   EXPECT_THAT(ask("coin", "P>=1 [ F s>0 ]").err, HasSubstr("`assay verify` can"));
 }
 
+TEST_F(Questions, OneInfinityDoesNotCancelAnother) {
+  const Json ratio = answer("coin", "R=? [ F s=1 ] / R=? [ F s=2 ]");
+  EXPECT_TRUE(ratio["estimate"].is_null());
+  EXPECT_NE(ratio["lower"], 1);
+}
+
+TEST_F(Questions, AnOptionThatHasNoEffectIsPointedOut) {
+  EXPECT_THAT(ask("coin", "P>0.1 [ F s=1 ]", "--distribution").err, HasSubstr("has no distribution"));
+  EXPECT_THAT(ask("coin", "R<3 [ C<=1 ]", "--indifference 0.1").err, HasSubstr("has no effect"));
+}
+
 TEST_F(Questions, SprtDecidesSoonerAndNeedsRoom) {
   const Json sprt = answer("coin", "P>=0.29 [ F s=1 ]", "--indifference 0.01");
   EXPECT_EQ(sprt["method"], "sprt");

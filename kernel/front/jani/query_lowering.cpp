@@ -120,8 +120,25 @@ class QueryLowering {
     if (const Term term = expressions_.lower(value, in_state_);
         !term.is_array() && pool_[term.id].type == Type::Bool)
       return logic::long_run_share(pool_, term.id, value.span);
-    const Sums sums = sums_of(node);
-    return {items_of(value, sums.empty() ? Sums{"steps", "time"} : sums), logic::LongRun{}};
+    Sums sums = sums_of(node);
+    if (sums.empty()) sums = is_set_by_jumps(value) ? Sums{"steps", "time"} : Sums{"time"};
+    return {items_of(value, sums), logic::LongRun{}};
+  }
+
+  bool is_set_by_jumps(const Node& reward) {
+    const Changes none;
+    const Changes carried = carried_values();
+    return expressions_.lower(reward, Type::Real, {in_state_.names, &carried}) !=
+           expressions_.lower(reward, Type::Real, {in_state_.names, &none});
+  }
+
+  Changes carried_values() {
+    Changes changes;
+    for (std::size_t i = 0; const Variable& variable : expressions_.variables()) {
+      if (variable.carrier) changes[i] = {model_.read(*variable.carrier)};
+      ++i;
+    }
+    return changes;
   }
 
   std::vector<logic::RewardItem> items_of(const Node& reward, const Sums& sums) {
@@ -142,12 +159,11 @@ class QueryLowering {
 
   /// With what that jump gave to transient variables, and the others as they were before it.
   ExprId of_last_jump(const Node& reward) {
-    Changes changes;
+    Changes changes = carried_values();
     const Place in_jump{in_state_.names, &changes};
     const std::vector<ir::VarId> read =
         pool_.variables_read({expressions_.lower(reward, Type::Real, in_jump)});
     for (std::size_t i = 0; const Variable& variable : expressions_.variables()) {
-      if (variable.carrier) changes[i] = {model_.read(*variable.carrier)};
       if (!variable.is_transient && !read.empty()) changes[i] = remember(variable.usual, read);
       ++i;
     }
