@@ -2,13 +2,12 @@
 
 #include <llvm/Analysis/InstSimplifyFolder.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
 namespace assay::jit {
 namespace {
 
-/// A return to the caller costs about as much as this many passes of all lanes.
-constexpr unsigned refill_cost = 2;
 /// A pass counts as this fraction of an idle lane too, so that the caller can cancel long runs.
 constexpr unsigned passes_per_idle_lane = 128;
 
@@ -41,6 +40,21 @@ struct Builder::Code : llvm::IRBuilder<llvm::InstSimplifyFolder> {
   }
 
   llvm::BasicBlock* new_block() { return llvm::BasicBlock::Create(Context, "", function); }
+
+  void when(llvm::Value* condition, const std::function<void()>& body, Odds odds) {
+    if (condition == getTrue()) {
+      body();
+      return;
+    }
+    llvm::BasicBlock* taken = new_block();
+    llvm::BasicBlock* after = new_block();
+    CreateCondBr(condition, taken, after,
+                 odds == Odds::Low ? llvm::MDBuilder(Context).createBranchWeights(1, 20) : nullptr);
+    SetInsertPoint(taken);
+    body();
+    CreateBr(after);
+    SetInsertPoint(after);
+  }
 
   llvm::Type* vector_of(ir::Type type) {
     llvm::Type* element = type == ir::Type::Real ? getDoubleTy() : getIntNTy(type == ir::Type::Int ? 32 : 1);
@@ -97,6 +111,10 @@ void Builder::store(std::size_t offset, Vector value) const {
   code_->CreateAlignedStore(code_->storable(value), code_->address(offset), llvm::Align(8));
 }
 
+void Builder::store_lane_set(std::size_t offset, Vector mask) const {
+  code_->CreateStore(code_->CreateTrunc(code_->bits_of(mask), code_->getInt32Ty()), code_->address(offset));
+}
+
 Vector Builder::gather(ir::Type type, std::size_t offset, Vector slot, Vector mask) const {
   if (type == ir::Type::Bool) return gather(ir::Type::Int, offset, slot, mask) != 0;
   llvm::Type* vector = code_->vector_of(type);
@@ -116,15 +134,12 @@ void Builder::scatter(std::size_t offset, Vector slot, Vector value, Vector mask
                              mask.value());
 }
 
-void Builder::when_any(Vector mask, const std::function<void()>& body) const {
-  if (mask.is_never()) return;
-  llvm::BasicBlock* taken = code_->new_block();
-  llvm::BasicBlock* after = code_->new_block();
-  code_->CreateCondBr(code_->CreateIsNotNull(code_->bits_of(mask)), taken, after);
-  code_->SetInsertPoint(taken);
-  body();
-  code_->CreateBr(after);
-  code_->SetInsertPoint(after);
+void Builder::when_any(Vector mask, const std::function<void()>& body, Odds odds) const {
+  if (!mask.is_never()) code_->when(code_->CreateIsNotNull(code_->bits_of(mask)), body, odds);
+}
+
+void Builder::when_due(Vector passes_made, unsigned period, const std::function<void()>& body) const {
+  code_->when(((passes_made & (period - 1)) == 0).value(), body, period > 2 ? Odds::Low : Odds::Unknown);
 }
 
 void Builder::while_any(const std::function<Vector()>& test, const std::function<void(Vector)>& body) const {
@@ -141,18 +156,20 @@ void Builder::while_any(const std::function<Vector()>& test, const std::function
   code_->SetInsertPoint(after);
 }
 
-void Builder::repeat(const std::function<Vector()>& pass) const {
+void Builder::repeat(const std::function<Vector(Vector)>& pass, unsigned refill_cost) const {
   Code& code = *code_;
   const auto count = [&](Vector mask) {
     return Vector(code, code.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, code.bits_of(mask)));
   };
   const Vector at_first = count(running_lanes());
   Cell idled({code, code.getInt64(0)});
+  Cell passes_made({code, code.getInt64(0)});
   llvm::BasicBlock* head = code.new_block();
   code.CreateBr(head);
   code.SetInsertPoint(head);
 
-  const Vector running = count(pass());
+  const Vector running = count(pass(passes_made.get()));
+  passes_made.set(passes_made.get() + 1);
   const Vector total = idled.get() + (at_first - running) * passes_per_idle_lane + 1;
   idled.set(total);
   llvm::BasicBlock* after = code.new_block();

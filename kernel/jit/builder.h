@@ -47,6 +47,9 @@ class WideCell {
   Cell cell_;
 };
 
+/// That a branch is taken.
+enum class Odds : std::uint8_t { Unknown, Low };
+
 /// Builds one function with the signature of a KernelFunction: its arguments, its frame and its control flow.
 class Builder {
  public:
@@ -60,6 +63,7 @@ class Builder {
   Vector fresh_lanes() const;
   Vector load(ir::Type type, std::size_t offset) const;
   void store(std::size_t offset, Vector value) const;
+  void store_lane_set(std::size_t offset, Vector mask) const;
   // Each lane of the mask has its own slot, counted from the one at the offset.
   Vector gather(ir::Type type, std::size_t offset, Vector slot, Vector mask) const;
   void scatter(std::size_t offset, Vector slot, Vector value, Vector mask) const;
@@ -67,12 +71,14 @@ class Builder {
   Vector look_up(std::size_t offset, Vector place, Vector mask) const;
 
   /// Emits `body` behind a branch that skips it if no lane is in the mask. Its results must leave by cells.
-  void when_any(Vector mask, const std::function<void()>& body) const;
+  void when_any(Vector mask, const std::function<void()>& body, Odds odds = Odds::Unknown) const;
+  /// The same, but it is taken when a count that `repeat` gives is a multiple of a power of two.
+  void when_due(Vector passes_made, unsigned period, const std::function<void()>& body) const;
   /// Emits `body` in a loop that ends when `test` gives no lane.
   void while_any(const std::function<Vector()>& test, const std::function<void(Vector)>& body) const;
   /// Repeats `pass`, which returns the lanes that are still running, until the time that the stopped
-  /// ones have idled outweighs the cost of refilling them.
-  void repeat(const std::function<Vector()>& pass) const;
+  /// ones have idled outweighs the cost of refilling them, which is that of so many passes.
+  void repeat(const std::function<Vector(Vector passes_made)>& pass, unsigned refill_cost) const;
 
   /// The two halves of a function's result.
   struct Returned {

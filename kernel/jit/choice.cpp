@@ -1,22 +1,34 @@
 #include "kernel/jit/choice.h"
+#include <algorithm>
+#include <cmath>
 
 namespace assay::jit {
 namespace {
 
 Vector weight_or_zero(const Share& share) { return select(share.open, share.weight, 0); }
 
-void descend(std::span<const Share> shares, Vector lanes, Vector point, Masks& taken) {
-  if (shares.size() == 1) {
-    taken.push_back(lanes && shares.front().open);
-    return;
-  }
-  const std::span<const Share> left = shares.first(shares.size() / 2);
-  const std::span<const Share> right = shares.subspan(left.size());
-  const Vector left_total = total(left);
-  const Vector goes_right =
-      any_open(left).is_never() ? lanes : lanes && any_open(right) && point >= left_total;
-  descend(left, lanes && !goes_right, point, taken);
-  descend(right, goes_right, point - left_total, taken);
+constexpr unsigned not_racing = 1U << 30U;
+
+bool are_all_closed(std::span<const Share> shares) {
+  return std::ranges::all_of(shares, [](const Share& share) { return share.open.is_never(); });
+}
+
+/// Whether they are so many, and so nearly equal, that their number had better be computed than looked for.
+bool are_even(const Shares& shares) {
+  const auto count = static_cast<double>(shares.size());
+  double sum = 0;
+  double even_sum = 0;
+  return count >= 4 && std::ranges::all_of(shares, [&](const Share& share) {
+           sum += share.weight.constant().value_or(ir::infinity);
+           return std::abs(sum * count - ++even_sum) < 0x1p-33;
+         });
+}
+
+/// floor(U * count), for thresholds that are within 2^-32 / count of the multiples of 1 / count.
+Vector nearly_below(Vector count, Vector drawing, LaneStream& stream, Lanes& lanes) {
+  const Vector word = stream.word(drawing);
+  lanes.cast_doubt(drawing && is_below(word * count + (count + 1), count + 2));
+  return high_product(word, count);
 }
 
 Vector several_open(const Shares& shares, const Builder& builder) {
@@ -47,31 +59,73 @@ Vector any_open(std::span<const Share> shares) {
 Vector total(std::span<const Share> shares) {
   if (shares.size() == 1) return weight_or_zero(shares.front());
   const Vector left = total(shares.first(shares.size() / 2));
-  const Vector right = total(shares.subspan(shares.size() / 2));
-  if (left.is_never()) return right;
+  const std::span<const Share> rest = shares.subspan(shares.size() / 2);
+  if (left.is_never()) return total(rest);
+  if (rest.size() == 1) return select(rest.front().open, left + rest.front().weight, left);
+  const Vector right = total(rest);
   return right.is_never() ? left : left + right;
 }
 
-Masks race(const Choice& choice, Vector point) {
-  Masks taken;
-  descend(choice.shares, choice.lanes, point, taken);
-  return taken;
+/// Level by level, with one comparison for each. It does not ask whether a half is open: only rounding can
+/// lead to a closed one, and that leaves next to nothing of the point, which puts the lane in doubt.
+Race::Race(const Choice& choice, Vector fraction, Lanes& lanes)
+    : builder_(lanes.builder()),
+      first_(choice.shares.data()),
+      paths_(choice.shares.size()),
+      turns_(select(choice.lanes, builder_.constant(ir::Type::Int, 0), not_racing)) {
+  const Vector sum = total(choice.shares);
+  Vector point = fraction * sum;
+  Masks turns;
+  while (const std::optional<Vector> left = left_total(choice.shares, {}, turns)) {
+    const Vector goes_right = point >= *left;
+    point = select(goes_right, point - *left, point);
+    turns_ = select(goes_right, turns_ ^ (1U << turns.size()), turns_);
+    turns.push_back(goes_right);
+  }
+  if (!turns.empty()) lanes.cast_doubt(choice.lanes && point <= sum * 0x1p-46);
+}
+
+/// Of the halves that each lane has come to, unless all have come to single shares.
+std::optional<Vector> Race::left_total(std::span<const Share> shares, Path path, const Masks& turns_so_far) {
+  if (shares.size() == 1) {
+    if (!are_all_closed(shares)) paths_[static_cast<std::size_t>(shares.data() - first_)] = path;
+    return std::nullopt;
+  }
+  const std::span<const Share> left = shares.first(shares.size() / 2);
+  const std::span<const Share> right = shares.subspan(left.size());
+  if (are_all_closed(left) || are_all_closed(right))
+    return left_total(are_all_closed(left) ? right : left, path, turns_so_far);
+  if (path.depth == turns_so_far.size()) return total(left);
+  const std::optional<Vector> in_left = left_total(left, {path.depth + 1, path.turns}, turns_so_far);
+  const std::optional<Vector> in_right =
+      left_total(right, {path.depth + 1, path.turns | 1U << path.depth}, turns_so_far);
+  if (in_left && in_right) return select(turns_so_far[path.depth], *in_right, *in_left);
+  return in_left ? in_left : in_right;
+}
+
+Vector Race::won_by(std::size_t share) const {
+  const std::optional<Path>& path = paths_[share];
+  if (!path) return builder_.never();
+  return (turns_ & (not_racing + (1U << path->depth) - 1)) == path->turns;
 }
 
 // Most choices inside a synchronisation have one open share, so these two draw behind a branch. A lane
-// that does not draw keeps the point 0, which falls in its open share.
+// that does not draw keeps a point that falls in its open share.
 
-std::vector<Masks> choose_by_rate(const std::vector<Choice>& choices, LaneStream& stream,
-                                  const Builder& builder) {
+std::vector<Masks> choose_by_rate(const std::vector<Choice>& choices, LaneStream& stream, Lanes& lanes) {
+  const Builder& builder = lanes.builder();
   Vector drawing = builder.never();
   for (const Choice& choice : choices)
     drawing = drawing || (choice.lanes && several_open(choice.shares, builder));
-  Cell fraction(builder.constant(ir::Type::Real, 0));
+  Cell fraction(builder.constant(ir::Type::Real, 0.5));
   builder.when_any(drawing, [&] { fraction.set_where(drawing, stream.uniform(drawing)); });
 
   std::vector<Masks> taken;
-  taken.reserve(choices.size());
-  for (const Choice& choice : choices) taken.push_back(race(choice, fraction.get() * total(choice.shares)));
+  for (const Choice& choice : choices) {
+    const Race race(choice, fraction.get(), lanes);
+    Masks& masks = taken.emplace_back(choice.shares.size());
+    for (std::size_t i = 0; i < masks.size(); ++i) masks[i] = race.won_by(i);
+  }
   return taken;
 }
 
@@ -108,8 +162,16 @@ std::vector<Masks> choose_by_count(const std::vector<Choice>& choices, LaneStrea
   return taken;
 }
 
-Masks choose_by_probability(const Choice& choice, LaneStream& stream, const Builder& builder) {
+Branching choose_by_probability(const Choice& choice, LaneStream& stream, Lanes& all_lanes) {
   const auto& [shares, lanes] = choice;
+  const Builder& builder = all_lanes.builder();
+  if (are_even(shares)) {
+    const Vector count = builder.constant(ir::Type::Int, static_cast<double>(shares.size()));
+    Branching even{Masks(shares.size()), nearly_below(count, lanes, stream, all_lanes)};
+    for (std::size_t i = 0; i < shares.size(); ++i)
+      even.taken[i] = lanes && *even.number == static_cast<double>(i);
+    return even;
+  }
   /// The boundary after a branch. It counts only if a later branch is open.
   struct Threshold {
     Vector value, counts;
@@ -136,7 +198,39 @@ Masks choose_by_probability(const Choice& choice, LaneStream& stream, const Buil
     remaining = beyond;
   }
   taken.push_back(remaining);
-  return taken;
+  return {taken};
+}
+
+std::optional<Ratio> as_ratio(const ir::Command& command, Lanes& lanes) {
+  constexpr double largest = 1024;  // Doubts grow with it.
+  const ir::ExprPool& pool = lanes.model().expressions;
+  if (command.branches.size() != 2) return std::nullopt;
+  const auto* share = std::get_if<ir::Binary>(&pool[command.branches[0].weight].node);
+  const auto* rest = std::get_if<ir::Binary>(&pool[command.branches[1].weight].node);
+  if (share == nullptr || rest == nullptr || share->op != ir::BinaryOp::Divide ||
+      rest->op != ir::BinaryOp::Subtract || pool.constant_value(rest->lhs) != 1 ||
+      rest->rhs != command.branches[0].weight)
+    return std::nullopt;
+  const auto as_int = [&](ir::ExprId id) -> std::optional<Vector> {
+    const ir::Expr& real = pool[id];
+    if (real.range.may_fail || !ir::Range{-largest, largest}.contains(real.range)) return std::nullopt;
+    if (const auto value = pool.constant_value(id); value && *value == std::floor(*value))
+      return lanes.builder().constant(ir::Type::Int, *value);
+    const auto* unary = std::get_if<ir::Unary>(&real.node);
+    if (unary == nullptr || unary->op != ir::UnaryOp::ToReal) return std::nullopt;
+    return lanes.try_evaluate(unary->operand).value;
+  };
+  const std::optional<Vector> a = as_int(share->lhs);
+  const std::optional<Vector> b = as_int(share->rhs);
+
+  return a && b && pool[share->rhs].range.low >= 0 ? std::optional(Ratio{*a, *b}) : std::nullopt;
+}
+
+Branching choose_by_ratio(const Ratio& ratio, Vector choosing, LaneStream& stream, Lanes& lanes) {
+  const auto& [a, b] = ratio;
+  lanes.cast_doubt(choosing && (b == 0 || is_below(b, a)));
+  const Vector second = choosing && nearly_below(b, choosing && a != 0 && a != b, stream, lanes) >= a;
+  return {{choosing ^ second, second}};
 }
 
 }  // namespace assay::jit

@@ -44,13 +44,6 @@ struct Library {
   std::list<Family> families;  // The most recently used first.
 };
 
-/// More lanes hide more latency, for as long as the state stays in registers.
-unsigned width_for(const ir::Program& program) {
-  static const bool has_wide_registers = llvm::sys::getHostCPUFeatures().lookup("avx512f");
-  if (!has_wide_registers) return 8;
-  return program.state_size <= 16 && !program.model.script ? 32 : 16;
-}
-
 }  // namespace
 
 Compiler::Compiler(Target target) : target_(std::move(target)) {
@@ -58,12 +51,19 @@ Compiler::Compiler(Target target) : target_(std::move(target)) {
          "the number of lanes is not supported");
 }
 
-Kernel Compiler::compile(const ir::Program& program) {
-  const unsigned width = target_.width.value_or(width_for(program));
-  const FrameLayout layout(program, width);
+/// More lanes hide more latency, for as long as the state stays in registers.
+unsigned Compiler::width_for(const ir::Program& program) const {
+  static const bool has_wide_registers = llvm::sys::getHostCPUFeatures().lookup("avx512f");
+  if (target_.width) return *target_.width;
+  if (!has_wide_registers) return 8;
+  return program.state_size <= 16 && !program.model.script ? 32 : 16;
+}
+
+Kernel Compiler::compile(const ir::Program& program, const Chain& chain) {
+  const FrameLayout layout(program, width_for(program));
   auto context = std::make_unique<llvm::LLVMContext>();
   auto module = std::make_unique<llvm::Module>("model", *context);
-  emit_kernel(program, layout, *module);
+  emit_kernel(program, chain, layout, *module);
   Shape shape(*module);
 
   static auto& library = *new Library;  // Never destroyed, since LLVM may be gone by then.

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "kernel/jit/chain.h"
 #include "kernel/jit/kernel.h"
 
 namespace assay::jit {
@@ -24,7 +25,9 @@ class Compiler {
  public:
   explicit Compiler(Target target);
 
-  Kernel compile(const ir::Program& program);
+  /// With a chain, it is for runs that begin in the initial state.
+  Kernel compile(const ir::Program& program, const Chain& chain = {});
+  unsigned width_for(const ir::Program& program) const;
 
   /// How often machine code had to be made.
   std::size_t compilations() const { return compilations_; }

@@ -29,8 +29,9 @@ class FrameLayout {
   FrameLayout(const ir::Model& model, unsigned width)
       : width_(width), monitors_(0), resident_(model.variables.size(), true) {}
 
-  unsigned width() const { return width_; }
-  std::size_t slot_bytes() const { return 8 * std::size_t{width_}; }
+  unsigned width() const { return static_cast<unsigned>(width_); }
+  LaneSet all_lanes() const { return static_cast<LaneSet>((std::uint64_t{1} << width_) - 1); }
+  std::size_t slot_bytes() const { return 8 * width_; }
   /// Whether code works on the variable where it is, and not on a copy in registers.
   bool is_resident(ir::VarId id) const { return resident_[index(id)]; }
 
@@ -38,17 +39,21 @@ class FrameLayout {
   // variables.
   std::size_t stream(std::size_t word) const { return slot_bytes() * word; }
   std::size_t next_stop() const { return slot_bytes() * 4; }
-  std::size_t verdict(std::size_t monitor) const { return slot_bytes() * (5 + 2 * monitor); }
+  std::size_t first_verdict(std::size_t monitor) const { return slot_bytes() * (6 + 3 * monitor); }
+  /// One LaneSet: those that a monitor still watches.
+  std::size_t undecided() const { return slot_bytes() * 5; }
+  std::size_t verdict(std::size_t monitor) const { return first_verdict(monitor) + slot_bytes(); }
+  /// Until it decided.
   std::size_t steps(std::size_t monitor) const { return verdict(monitor) + slot_bytes(); }
-  std::size_t variable(ir::VarId id) const { return verdict(monitors_) + slot_bytes() * index(id); }
+  std::size_t variable(ir::VarId id) const { return first_verdict(monitors_) + slot_bytes() * index(id); }
   /// All lanes share it.
   std::size_t table(std::size_t number) const {
-    return verdict(monitors_) + slot_bytes() * resident_.size() + table_ends_[number];
+    return first_verdict(monitors_) + slot_bytes() * resident_.size() + table_ends_[number];
   }
   std::size_t size() const { return table(table_ends_.size() - 1); }
 
  private:
-  unsigned width_;
+  std::size_t width_;
   std::size_t monitors_;
   std::vector<bool> resident_;
   std::vector<std::size_t> table_ends_{0};

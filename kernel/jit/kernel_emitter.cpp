@@ -3,6 +3,7 @@
 #include "kernel/jit/block_emitter.h"
 #include "kernel/jit/procedure_emitter.h"
 #include "kernel/jit/transition_emitter.h"
+#include "kernel/jit/vigilance.h"
 #include "kernel/sim/run.h"
 
 namespace assay::jit {
@@ -17,8 +18,9 @@ struct Watcher {
   Cell open;  ///< The lanes that are running, and in which it has not decided.
   Cell verdict, steps;
 
-  void decide(Vector where, Vector code) {
+  void decide(Vector where, Vector code, Vector steps_made) {
     verdict.set_where(where, code);
+    steps.set_where(where, steps_made);
     open.set(open.get() && !where);
   }
 };
@@ -26,7 +28,8 @@ struct Watcher {
 /// Once a monitor has decided, its variables no longer matter, but for those that the engine reads.
 class MonitorEmitter final : public BlockEmitter {
  public:
-  MonitorEmitter(Lanes& lanes, Watcher& watcher) : BlockEmitter(lanes), watcher_(watcher) {}
+  MonitorEmitter(Lanes& lanes, Watcher& watcher, Vector steps)
+      : BlockEmitter(lanes), watcher_(watcher), steps_(steps) {}
 
  private:
   void fail(Vector failing) override { lanes().cast_doubt(failing); }
@@ -41,18 +44,22 @@ class MonitorEmitter final : public BlockEmitter {
   void emit_special(const ir::Statement& statement, Vector where) override {
     const Vector satisfied = lanes().builder().constant(Type::Int, code_of(sim::Verdict::Satisfied));
     const Vector holds = evaluate(std::get<ir::Decide>(statement.node).satisfied, where);
-    watcher_.decide(where && watcher_.open.get(), select(holds, satisfied, code_of(sim::Verdict::Violated)));
+    watcher_.decide(where && watcher_.open.get(), select(holds, satisfied, code_of(sim::Verdict::Violated)),
+                    steps_);
   }
 
   Watcher& watcher_;
+  Vector steps_;
 };
 
-/// The counterpart of the interpreter's loop. One pass makes one step in every lane.
+/// The counterpart of the interpreter's loop. One pass makes one step in every lane, or with a chain several.
 class KernelEmitter {
  public:
-  KernelEmitter(const ir::Program& program, const FrameLayout& frame, const Builder& builder)
+  KernelEmitter(const ir::Program& program, const Chain& chain, const FrameLayout& frame,
+                const Builder& builder)
       : program_(program),
         script_(program.model.script),
+        chain_(chain),
         frame_(frame),
         builder_(builder),
         lanes_(builder, program.model, frame) {
@@ -60,18 +67,20 @@ class KernelEmitter {
       if (const ir::VarId id{i}; !frame.is_resident(id)) lanes_.hold(id, first_value(id));
     }
     if (!script_) stream_.emplace(lanes_, frame);
+    if (!chain.links.empty()) lanes_.pack(chain.control);
     for (std::size_t i = 0; i < program.monitors.size(); ++i) {
-      const Vector verdict = load_int(frame.verdict(i));
+      const Vector verdict =
+          select(builder.fresh_lanes(), load_int(frame.first_verdict(i)), load_int(frame.verdict(i)));
       watchers_.push_back({program.monitors[i],
                            Cell(builder.running_lanes() && verdict == code_of(sim::Verdict::Open)),
-                           Cell(verdict), Cell(select(builder.fresh_lanes(), 0, load_int(frame.steps(i))))});
+                           Cell(verdict), Cell(load_int(frame.steps(i)))});
     }
   }
 
   void emit() {
     if (script_) perform(script_->start, builder_.fresh_lanes());
     show_state(builder_.fresh_lanes());
-    builder_.repeat([&] { return pass(); });
+    builder_.repeat([&](Vector passes_made) { return pass(passes_made); }, chain_.links.empty() ? 2 : 1);
     store();
     builder_.finish(live(), lanes_.in_doubt());
   }
@@ -101,10 +110,13 @@ class KernelEmitter {
       if (is_kept(id) && !frame_.is_resident(id)) builder_.store(frame_.variable(id), lanes_.get(id));
     }
     if (stream_) stream_->store();
+    Vector undecided = builder_.never();
     for (std::size_t i = 0; i < watchers_.size(); ++i) {
+      undecided = undecided || watchers_[i].verdict.get() == code_of(sim::Verdict::Open);
       builder_.store(frame_.verdict(i), watchers_[i].verdict.get());
       builder_.store(frame_.steps(i), watchers_[i].steps.get());
     }
+    builder_.store_lane_set(frame_.undecided(), undecided);
   }
 
   Vector live() const {
@@ -113,44 +125,94 @@ class KernelEmitter {
     return any;
   }
 
-  Vector pass() {
-    lanes_.forget_values();
-    const Vector stepping = script_ ? tick() : jump();
-    const Vector before = lanes_.get(program_.clock.steps);
-    const Vector steps = select(stepping, before + 1, before);
-    lanes_.set(program_.clock.steps, steps);
-    show_state(everywhere());
+  Vector steps() { return lanes_.get(program_.clock.steps); }
+  Vector is_before_stop() { return steps() != load_int(frame_.next_stop()); }
 
-    const Vector goes_on = steps != load_int(frame_.next_stop()) && !lanes_.in_doubt();
+  Vector pass(Vector passes_made) {
+    lanes_.forget_values();
+    if (script_) {
+      tick();
+    } else if (chain_.links.empty()) {
+      jump(live(), ir::Confinement(program_.model));
+    } else {
+      follow_chain(passes_made);
+    }
+    const Vector goes_on = is_before_stop() && !lanes_.in_doubt();
     for (Watcher& watcher : watchers_) watcher.open.set(watcher.open.get() && goes_on);
     return live();
   }
 
-  /// Returns the lanes that have made it, as does `tick`.
-  Vector jump() {
-    const ir::Clock& clock = program_.clock;
-    TransitionEmitter transitions(lanes_, *stream_, live());
-    tell_monitors(&ir::Monitor::on_halt, transitions.is_final());
+  void follow_chain(Vector passes_made) {
+    const Vector steps_before = steps();
+    deadlocked_.emplace(builder_.never());
+    unsigned longest_period = 1;
+    for (const Chain::Link& link : chain_.links) {
+      builder_.when_due(passes_made, link.period, [&] { visit(link); });
+      lanes_.forget_values();
+      longest_period = std::max(longest_period, link.period);
+    }
+    tell_monitors(&ir::Monitor::on_halt, deadlocked_->get());
+    builder_.when_due(passes_made, longest_period, [&] {
+      const Vector astray = live() && steps() == steps_before;
+      lanes_.when_any(astray, [&] { jump(astray, ir::Confinement(program_.model)); }, Odds::Low);
+    });
+    lanes_.forget_values();
+  }
 
-    const auto [action, delay] = transitions.begin_jump(live());
+  void visit(const Chain::Link& link) {
+    const Vector here = live() && is_before_stop() && lanes_.locations() == link.location;
+    const auto jump_from_here = [&] {
+      ir::Confinement known(program_.model);
+      for (const auto& field : chain_.control.fields)
+        known.confine(field.variable, ir::Range::exactly(field.decode(link.location)));
+      lanes_.pin(link.location);
+      jump(here, known);
+    };
+    if (link.is_rare) {
+      lanes_.when_any(here, jump_from_here, Odds::Low);
+    } else {
+      jump_from_here();
+    }
+  }
+
+  /// Of lanes that are live.
+  void jump(Vector where, const ir::Confinement& known) {
+    const ir::Clock& clock = program_.clock;
+    const bool is_link = lanes_.pinned().has_value();
+    TransitionEmitter transitions(lanes_, *stream_, where, known);
+    if (is_link && transitions.is_final_only_in_deadlock() &&
+        program_.model.variables_of(ir::Role::Transient).empty()) {
+      // They stay as they are, so all links can leave them to one piece of code.
+      const Vector going_on = transitions.going_on();
+      deadlocked_->set(deadlocked_->get() || (where ^ going_on));
+      where = going_on;
+    } else {
+      tell_monitors(&ir::Monitor::on_halt, where && !transitions.going_on());
+      where = where && live();
+    }
+
+    const auto [action, delay] = transitions.begin_jump(where);
     lanes_.set(clock.action, action);
     lanes_.set(clock.delay, delay);
-    const Vector jumping = announce_jump();
-    transitions.finish_jump(jumping);
+    tell_monitors(&ir::Monitor::on_jump, where);
+    // A lane whose monitors have all just decided may take its move or not: nobody will look. Leaving it in
+    // lets the next state be computed while the delay still is.
+    transitions.finish_jump(where);
+    const Vector jumping = is_link ? where : where && live();
     lanes_.set(clock.time, select(jumping, lanes_.get(clock.time) + delay, lanes_.get(clock.time)));
-    return jumping;
+    lanes_.set(clock.steps, select(jumping, steps() + 1, steps()));
+    for (Watcher& watcher : watchers_) {
+      if (!is_link || may_act(watcher.monitor.on_state, program_, known, transitions.assigned()))
+        tell(watcher, &ir::Monitor::on_state, where);
+    }
   }
 
-  Vector tick() {
-    const Vector ticking = announce_jump();
-    perform(script_->step, ticking);
-    return ticking;
-  }
-
-  Vector announce_jump() {
-    for (Watcher& watcher : watchers_) watcher.steps.set_where(watcher.open.get(), watcher.steps.get() + 1);
+  void tick() {
     tell_monitors(&ir::Monitor::on_jump, everywhere());
-    return live();
+    const Vector ticking = live();
+    perform(script_->step, ticking);
+    lanes_.set(program_.clock.steps, select(ticking, steps() + 1, steps()));
+    show_state(everywhere());
   }
 
   void perform(ir::ProcedureId procedure, Vector where) {
@@ -167,22 +229,28 @@ class KernelEmitter {
     lanes_.when_any(faulted, [&] {
       tell_monitors(&ir::Monitor::on_fault, faulted);
       for (Watcher& watcher : watchers_)
-        watcher.decide(faulted && watcher.open.get(), code_of(sim::Verdict::Undecided));
+        watcher.decide(faulted && watcher.open.get(), code_of(sim::Verdict::Undecided), steps());
     });
   }
 
   void tell_monitors(ir::Block ir::Monitor::* event, Vector where) {
-    for (Watcher& watcher : watchers_)
-      MonitorEmitter(lanes_, watcher).emit(watcher.monitor.*event, watcher.open.get() && where);
+    for (Watcher& watcher : watchers_) tell(watcher, event, where);
+  }
+
+  void tell(Watcher& watcher, ir::Block ir::Monitor::* event, Vector where) {
+    const Vector steps_made = event == &ir::Monitor::on_jump ? steps() + 1 : steps();
+    MonitorEmitter(lanes_, watcher, steps_made).emit(watcher.monitor.*event, watcher.open.get() && where);
   }
 
   const ir::Program& program_;
   const std::optional<ir::Script>& script_;
+  const Chain& chain_;
   const FrameLayout& frame_;
   const Builder& builder_;
   Lanes lanes_;
   std::optional<LaneStream> stream_;  // Procedures keep it in the frame.
   std::vector<Watcher> watchers_;
+  std::optional<Cell> deadlocked_;  // At a link of this pass.
 };
 
 std::vector<ir::VarId> read_by_monitors(const ir::Program& program) {
@@ -199,8 +267,9 @@ std::vector<ir::VarId> read_by_monitors(const ir::Program& program) {
 
 }  // namespace
 
-void emit_kernel(const ir::Program& program, const FrameLayout& frame, llvm::Module& module) {
-  KernelEmitter(program, frame, Builder(module, kernel_name, frame.width())).emit();
+void emit_kernel(const ir::Program& program, const Chain& chain, const FrameLayout& frame,
+                 llvm::Module& module) {
+  KernelEmitter(program, chain, frame, Builder(module, kernel_name, frame.width())).emit();
   if (const std::optional<ir::Script>& script = program.model.script)
     emit_procedures(program.model, {script->start, script->step}, read_by_monitors(program), frame, module);
 }

@@ -1,4 +1,5 @@
 #include "kernel/jit/lane_engine.h"
+#include "kernel/sim/sparse_engine.h"
 
 #include <algorithm>
 #include <bit>
@@ -8,6 +9,25 @@ namespace assay::jit {
 namespace {
 
 using sim::Verdict;
+
+/// Haste pays unless more than one run in so many has to begin again.
+constexpr int cost_of_a_restart = 128;
+constexpr std::size_t runs_per_delivery = 128;
+
+/// One run of another feed.
+struct SingleFeed final : sim::RunFeed {
+  SingleFeed(sim::RunFeed& whole, std::uint64_t only) : feed(whole), left(only) {}
+
+  std::optional<std::uint64_t> next() override { return std::exchange(left, std::nullopt); }
+  sim::Start start_of(std::uint64_t run) override { return feed.start_of(run); }
+  void record(std::uint64_t run, std::span<const sim::Outcome> outcomes) override {
+    feed.record(run, outcomes);
+  }
+  bool is_cancelled() const override { return feed.is_cancelled(); }
+
+  sim::RunFeed& feed;
+  std::optional<std::uint64_t> left;
+};
 
 unsigned lowest(LaneSet lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
 
@@ -19,12 +39,17 @@ LaneEngine::LaneEngine(Kernel kernel, const ir::Program& program, const sim::Run
       program_(program),
       rules_(rules),
       checkpoints_(program, rules.max_steps),
-      interpreter_(program, rules),
+      seeder_(rules.seed),
       first_stop_(checkpoints_.next_stop(0)),
+      hasty_stop_(checkpoints_.first_search()),
       frame_(layout_.size() / sizeof(CacheLine) + 1),
-      lanes_(layout_.width()),
+      trails_(layout_.width()),
       outcomes_(program.monitors.size()),
-      snapshot_(checkpoints_.observed().size()) {
+      snapshot_(checkpoints_.observed().size()),
+      has_values_(program.model.script ||
+                  std::ranges::any_of(program.monitors, [](const ir::Monitor& monitor) {
+                    return monitor.value || monitor.triggered;
+                  })) {
   for (std::uint32_t i = 0; i < program.model.variables.size(); ++i) {
     const bool may_be_stale = i >= program.state_size && program.model.variables[i].role == ir::Role::Scratch;
     if ((layout_.is_resident(ir::VarId{i}) && !may_be_stale) ||
@@ -36,100 +61,172 @@ LaneEngine::LaneEngine(Kernel kernel, const ir::Program& program, const sim::Run
                       reinterpret_cast<std::byte*>(frame_.data()) + layout_.table(number++));
 }
 
+void LaneEngine::set_watched(const std::vector<bool>& watched) {
+  for (std::size_t i = 0; i < watched.size(); ++i) {
+    const auto verdict = static_cast<std::uint32_t>(watched[i] ? Verdict::Open : Verdict::Unwatched);
+    for (unsigned lane = 0; lane < layout_.width(); ++lane) {
+      write(layout_.first_verdict(i), lane, verdict);
+      write(layout_.steps(i), lane, std::uint32_t{0});
+    }
+    outcomes_[i] = {};
+  }
+}
+
 void LaneEngine::simulate(sim::RunFeed& feed, const std::vector<bool>& watched) {
-  const auto all = static_cast<LaneSet>((std::uint64_t{1} << layout_.width()) - 1);
-  LaneSet running = 0;
+  set_watched(watched);
+  if (auto* bulk = dynamic_cast<sim::BulkFeed*>(&feed); bulk != nullptr && bulk->is_plain()) {
+    simulate_in_bulk(*bulk, watched);
+    return;
+  }
+  Occupancy lanes;
   bool has_more = true;
-  while (!feed.is_cancelled()) {
-    LaneSet fresh = 0;
-    for (LaneSet idle = all & ~running; idle != 0 && has_more; idle &= idle - 1) {
+  for (LaneSet idle = layout_.all_lanes(); !feed.is_cancelled();) {
+    for (; idle != 0 && has_more; idle &= idle - 1) {
       const std::optional<std::uint64_t> run = feed.next();
       has_more = run.has_value();
       if (!has_more) break;
       const sim::Start start = feed.start_of(*run);
-      lanes_[lowest(idle)].run = *run;
-      begin_run(lowest(idle), start, watched);
-      (start.origin.empty() ? fresh : running) |= 1U << lowest(idle);
+      runs_.at(lowest(idle)) = *run;
+      begin_run(lowest(idle), start, may_hasten() && start.origin.empty());
+      (start.origin.empty() ? lanes.fresh : lanes.running) |= 1U << lowest(idle);
     }
-    const LaneSet started = running | fresh;
-    if (started == 0) return;
-
-    const std::uint64_t result = kernel_.advance(reinterpret_cast<std::byte*>(frame_.data()), started, fresh);
-    running = static_cast<LaneSet>(result);
-    const auto in_doubt = static_cast<LaneSet>(result >> 32U);
-    for (LaneSet stopped = started & ~running; stopped != 0; stopped &= stopped - 1) {
-      const unsigned lane = lowest(stopped);
-      const std::uint64_t run = lanes_[lane].run;
-      if (((in_doubt >> lane) & 1U) != 0) {
-        redone_ = interpreter_.run(feed.start_of(run), watched);
-        recorded_lane_.reset();
-        feed.record(run, redone_.outcomes);
-      } else if (conclude(lane)) {
-        recorded_lane_ = lane;
-        feed.record(run, outcomes_);
-      } else {
-        running |= 1U << lane;
-      }
+    if ((lanes.running | lanes.fresh) == 0) return;
+    LaneSet decided = 0;
+    idle = advance(lanes, feed, watched, decided);
+    for (; decided != 0; decided &= decided - 1) {
+      recorded_lane_ = lowest(decided);
+      read_verdicts(*recorded_lane_, outcomes_);
+      read_values(*recorded_lane_, outcomes_);
+      feed.record(runs_.at(*recorded_lane_), outcomes_);
     }
   }
 }
 
+void LaneEngine::simulate_in_bulk(sim::BulkFeed& feed, const std::vector<bool>& watched) {
+  const std::size_t monitors = outcomes_.size();
+  const std::size_t width = layout_.width();
+  std::vector<std::uint64_t> runs(runs_per_delivery + width);
+  std::vector<sim::Outcome> outcomes(runs.size() * monitors);
+  std::size_t count = 0;
+  const auto deliver = [&] {
+    feed.record_all(std::span(runs).first(count), std::span(outcomes).first(count * monitors));
+    count = 0;
+  };
+  sim::BulkFeed::Runs claimed = feed.claim();
+  Occupancy lanes;
+  for (LaneSet idle = layout_.all_lanes(); !feed.is_cancelled();) {
+    const bool is_hasty = may_hasten();
+    for (; idle != 0 && claimed.first < claimed.end; idle &= idle - 1) {
+      runs_[lowest(idle)] = claimed.first;
+      begin_run(lowest(idle), {claimed.first}, is_hasty);
+      lanes.fresh |= 1U << lowest(idle);
+      if (++claimed.first == claimed.end) claimed = feed.claim();
+    }
+    if ((lanes.running | lanes.fresh) == 0) break;
+    LaneSet decided = 0;
+    idle = advance(lanes, feed, watched, decided);
+    for (; decided != 0; decided &= decided - 1) {
+      const std::span of_run = std::span(outcomes).subspan(count * monitors, monitors);
+      read_verdicts(lowest(decided), of_run);
+      if (has_values_) read_values(lowest(decided), of_run);
+      runs[count++] = runs_[lowest(decided)];
+    }
+    if (count >= runs_per_delivery) deliver();
+  }
+  deliver();
+}
+
+LaneSet LaneEngine::advance(Occupancy& lanes, sim::RunFeed& feed, const std::vector<bool>& watched,
+                            LaneSet& decided) {
+  const LaneSet started = lanes.running | lanes.fresh;
+  const std::uint64_t result =
+      kernel_.advance(reinterpret_cast<std::byte*>(frame_.data()), started, std::exchange(lanes.fresh, 0));
+  lanes.running = static_cast<LaneSet>(result);
+  const auto in_doubt = static_cast<LaneSet>(result >> 32U) & started;
+  const LaneSet at_stop = read<LaneSet>(layout_.undecided(), 0) & started & ~lanes.running & ~in_doubt;
+  for (LaneSet rest = in_doubt; rest != 0; rest &= rest - 1) redo(runs_.at(lowest(rest)), feed, watched);
+  for (LaneSet rest = at_stop; rest != 0; rest &= rest - 1) {
+    const unsigned lane = lowest(rest);
+    if (((hasty_ >> lane) & 1U) != 0) {
+      credit_for_haste_ -= cost_of_a_restart;
+      begin_run(lane, feed.start_of(runs_.at(lane)), false);
+      lanes.fresh |= 1U << lane;
+    } else if (!pass_checkpoint(lane)) {
+      lanes.running |= 1U << lane;
+    }
+  }
+  const LaneSet free = started & ~lanes.running & ~lanes.fresh;
+  decided = free & ~in_doubt;
+  credit_for_haste_ = std::min(credit_for_haste_ + std::popcount(free), 4 * cost_of_a_restart);
+  return free;
+}
+
+void LaneEngine::redo(std::uint64_t run, sim::RunFeed& feed, const std::vector<bool>& watched) {
+  if (!redoer_) redoer_ = make_scalar_engine(program_, rules_);
+  recorded_lane_.reset();
+  SingleFeed single(feed, run);
+  redoer_->simulate(single, watched);
+}
+
 ir::State LaneEngine::last_state() const {
-  if (!recorded_lane_) return redone_.last_state;
+  if (!recorded_lane_) return redoer_->last_state();
   ir::State state(program_.model.variables.size());
   for (std::uint32_t i = 0; i < state.size(); ++i) state[i] = read_variable(ir::VarId{i}, *recorded_lane_);
   return state;
 }
 
-void LaneEngine::begin_run(unsigned lane, const sim::Start& start, const std::vector<bool>& watched) {
-  lanes_[lane].trail.stops.clear();
-  lanes_[lane].trail.snapshots.clear();
-  const sim::Stream::Words words = sim::Stream(rules_.seed, start.stream, start.phase).state();
-  for (std::size_t i = 0; i < words.size(); ++i) write(layout_.stream(i), lane, words[i]);
-  for (std::size_t i = 0; i < outcomes_.size(); ++i) {
-    write(layout_.verdict(i), lane,
-          static_cast<std::uint32_t>(watched[i] ? Verdict::Open : Verdict::Unwatched));
-  }
+[[gnu::always_inline]] inline void LaneEngine::begin_run(unsigned lane, const sim::Start& start,
+                                                         bool is_hasty) {
+  hasty_ = (hasty_ & ~(1U << lane)) | LaneSet{is_hasty} << lane;
+  if (!is_hasty) trails_[lane].clear();
+  const auto [a, b, c, d] = seeder_.first_state(start.stream, start.phase);
+  write(layout_.stream(0), lane, a);
+  write(layout_.stream(1), lane, b);
+  write(layout_.stream(2), lane, c);
+  write(layout_.stream(3), lane, d);
+  write(layout_.next_stop(), lane, is_hasty ? hasty_stop_ : first_stop_);
   if (start.origin.empty()) {
-    write(layout_.next_stop(), lane, first_stop_);
     for (const ir::VarId id : residents_) write_variable(id, lane, program_.model[id].initial);
   } else {
-    const auto steps = static_cast<std::uint32_t>(start.origin[index(program_.clock.steps)]);
-    write(layout_.next_stop(), lane, checkpoints_.next_stop(steps));
-    for (std::size_t i = 0; i < outcomes_.size(); ++i) write(layout_.steps(i), lane, watched[i] ? steps : 0);
-    for (std::uint32_t i = 0; i < start.origin.size(); ++i)
-      write_variable(ir::VarId{i}, lane, start.origin[i]);
+    resume_run(lane, start.origin);
   }
   for (const auto& [variable, value] : start.settings) write_variable(variable, lane, value);
 }
 
-bool LaneEngine::conclude(unsigned lane) {
-  bool is_open = false;
-  for (std::size_t i = 0; i < outcomes_.size(); ++i) {
-    outcomes_[i] = {static_cast<Verdict>(read<std::uint32_t>(layout_.verdict(i), lane)),
-                    read<std::uint32_t>(layout_.steps(i), lane)};
-    is_open = is_open || outcomes_[i].verdict == Verdict::Open;
+void LaneEngine::resume_run(unsigned lane, ir::StateView origin) {
+  const auto steps = static_cast<std::uint32_t>(origin[index(program_.clock.steps)]);
+  write(layout_.next_stop(), lane, checkpoints_.next_stop(steps));
+  for (std::size_t i = 0; i < outcomes_.size(); ++i)
+    write(layout_.verdict(i), lane, read<std::uint32_t>(layout_.first_verdict(i), lane));
+  for (std::uint32_t i = 0; i < origin.size(); ++i) write_variable(ir::VarId{i}, lane, origin[i]);
+}
+
+inline void LaneEngine::read_verdicts(unsigned lane, std::span<sim::Outcome> outcomes) const {
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    outcomes[i].verdict = static_cast<Verdict>(read<std::uint32_t>(layout_.verdict(i), lane));
+    outcomes[i].steps = read<std::uint32_t>(layout_.steps(i), lane);
   }
-  if (is_open && !pass_checkpoint(lane)) return false;
+}
+
+inline void LaneEngine::read_values(unsigned lane, std::span<sim::Outcome> outcomes) const {
   const std::optional<ir::Script>& script = program_.model.script;
   const bool faulted = script && read_variable(script->fault, lane) != 0;
-  for (std::size_t i = 0; i < outcomes_.size(); ++i) {
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const ir::Monitor& monitor = program_.monitors[i];
-    sim::Outcome& outcome = outcomes_[i];
+    sim::Outcome& outcome = outcomes[i];
     if (outcome.verdict == Verdict::Unwatched) continue;
     if (monitor.value) outcome.value = read_variable(*monitor.value, lane);
     outcome.triggered = monitor.triggered && read_variable(*monitor.triggered, lane) != 0;
     outcome.faulted = faulted && outcome.steps == read_variable(program_.clock.steps, lane);
   }
-  return true;
 }
 
-/// Returns whether that ended the run.
 bool LaneEngine::pass_checkpoint(unsigned lane) {
+  read_verdicts(lane, outcomes_);
   for (std::size_t i = 0; i < snapshot_.size(); ++i)
     snapshot_[i] = read_variable(checkpoints_.observed()[i], lane);
   const auto steps = read<std::uint32_t>(layout_.next_stop(), lane);
-  for (const auto& [variable, value] : checkpoints_.inspect(snapshot_, steps, lanes_[lane].trail, outcomes_))
+  for (const auto& [variable, value] : checkpoints_.inspect(snapshot_, steps, trails_[lane], outcomes_))
     write_variable(variable, lane, value);
   for (std::size_t i = 0; i < outcomes_.size(); ++i) {
     write(layout_.verdict(i), lane, static_cast<std::uint32_t>(outcomes_[i].verdict));
@@ -149,8 +246,8 @@ T LaneEngine::read(std::size_t offset, unsigned lane) const {
 
 template <class T>
 void LaneEngine::write(std::size_t offset, unsigned lane, T value) {
-  std::memcpy(reinterpret_cast<std::byte*>(frame_.data()) + offset + lane * sizeof(value), &value,
-              sizeof(value));
+  // Not by memcpy, after which the compiler would have to reload every member.
+  new (reinterpret_cast<std::byte*>(frame_.data()) + offset + lane * sizeof(value)) T(value);
 }
 
 void LaneEngine::write_variable(ir::VarId id, unsigned lane, ir::Value value) {

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "kernel/jit/kernel.h"
-#include "kernel/sim/interpreter.h"
+#include "kernel/sim/checkpoints.h"
+#include "kernel/sim/stream.h"
 
 namespace assay::jit {
 
@@ -17,10 +18,6 @@ class LaneEngine : public sim::Engine {
   ir::State last_state() const override;
 
  private:
-  struct Lane {
-    std::uint64_t run = 0;
-    sim::Trail trail;
-  };
   struct alignas(64) CacheLine {
     std::array<std::byte, 64> bytes;
   };
@@ -32,25 +29,43 @@ class LaneEngine : public sim::Engine {
   ir::Value read_variable(ir::VarId id, unsigned lane) const;
   void write_variable(ir::VarId id, unsigned lane, ir::Value value);
 
-  void begin_run(unsigned lane, const sim::Start& start, const std::vector<bool>& watched);
-  /// Reads the outcomes of a lane that has stopped. Returns whether its run is over.
-  bool conclude(unsigned lane);
+  /// Which lanes have a run.
+  struct Occupancy {
+    LaneSet running = 0, fresh = 0;
+  };
+
+  void set_watched(const std::vector<bool>& watched);
+  void simulate_in_bulk(sim::BulkFeed& feed, const std::vector<bool>& watched);
+  /// Calls the kernel, and sees to the lanes that stop before their runs are over. Returns those that are
+  /// then free, and marks the ones among them whose outcomes are yet to be recorded.
+  LaneSet advance(Occupancy& lanes, sim::RunFeed& feed, const std::vector<bool>& watched, LaneSet& decided);
+  bool may_hasten() const { return credit_for_haste_ >= 0 && hasty_stop_ > first_stop_; }
+  void begin_run(unsigned lane, const sim::Start& start, bool is_hasty);
+  void resume_run(unsigned lane, ir::StateView origin);
+  void read_verdicts(unsigned lane, std::span<sim::Outcome> outcomes) const;
+  void read_values(unsigned lane, std::span<sim::Outcome> outcomes) const;
+  /// Returns whether that ended the run.
   bool pass_checkpoint(unsigned lane);
+  void redo(std::uint64_t run, sim::RunFeed& feed, const std::vector<bool>& watched);
 
   Kernel kernel_;
-  const FrameLayout& layout_;
+  FrameLayout layout_;
   const ir::Program& program_;
   sim::RunRules rules_;
   sim::Checkpoints checkpoints_;
-  sim::Interpreter interpreter_;
-  std::uint32_t first_stop_;
+  sim::Seeder seeder_;
+  std::unique_ptr<sim::Engine> redoer_;  // Made when it is first needed.
+  std::uint32_t first_stop_, hasty_stop_;
+  int credit_for_haste_ = 0;
   std::vector<CacheLine> frame_;
-  std::vector<Lane> lanes_;
+  std::array<std::uint64_t, max_width> runs_{};
+  std::vector<sim::Trail> trails_;
+  LaneSet hasty_ = 0;  // Their runs skip the early checkpoints, and begin again if they get to the next.
   std::vector<ir::VarId> residents_;  // Those that a run needs to find at their initial values.
   std::vector<sim::Outcome> outcomes_;
   ir::State snapshot_;
-  std::optional<unsigned> recorded_lane_;  // Or else the run is this one, which the interpreter has redone.
-  sim::RunRecord redone_;
+  std::optional<unsigned> recorded_lane_;  // Or else the run has been redone.
+  bool has_values_;
 };
 
 }  // namespace assay::jit

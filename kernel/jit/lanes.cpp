@@ -80,7 +80,36 @@ Vector fails_by_itself(BinaryOp op, Vector a, Vector b) {
 Lanes::Lanes(const Builder& builder, const ir::Model& model, const FrameLayout& frame)
     : builder_(builder), model_(model), frame_(frame), in_doubt_(builder.never()) {}
 
+void Lanes::pack(const ControlWord& control) {
+  Vector word = builder_.constant(Type::Int, 0);
+  for (const auto& field : control.fields) {
+    const Vector value = get(field.variable);
+    word = value.is_mask() ? select(value, word ^ field.encode(1), word)
+                           : word ^ ((value - field.lowest) << field.shift);
+    held_.erase(field.variable);
+  }
+  control_ = control;
+  locations_.emplace(word);
+}
+
+void Lanes::set_locations(Vector locations) {
+  locations_->set(locations);
+  pinned_.reset();
+  note_change();
+}
+
+void Lanes::pin(Location location) {
+  pinned_ = location;
+  note_change();
+}
+
 Vector Lanes::get(ir::VarId variable) {
+  if (const ControlWord::Field* field = control_.find(variable)) {
+    const Type type = model_[variable].type;
+    if (pinned_) return builder_.constant(type, field->decode(*pinned_));
+    const Vector bits = locations() & field->mask();
+    return type == Type::Bool ? bits == field->encode(1) : (bits >> field->shift) + field->lowest;
+  }
   if (const auto held = held_.find(variable); held != held_.end()) return held->second.get();
   const auto [entry, is_new] = loaded_.try_emplace(variable);
   if (is_new) entry->second = builder_.load(model_[variable].type, frame_.variable(variable));
@@ -117,11 +146,11 @@ void Lanes::forget_values() {
   loaded_ = {};
 }
 
-void Lanes::when_any(Vector mask, const std::function<void()>& body) {
+void Lanes::when_any(Vector mask, const std::function<void()>& body, Odds odds) {
   auto outside = std::exchange(computed_, {});
   loaded_ = {};
   const std::size_t changes_before = changes_;
-  builder_.when_any(mask, body);
+  builder_.when_any(mask, body, odds);
   loaded_ = {};
   computed_ = changes_ == changes_before ? std::move(outside) : decltype(outside){};
 }
@@ -148,6 +177,13 @@ Vector Lanes::evaluate(ir::ExprId id, Vector where) {
   return value;
 }
 
+Vector Lanes::narrow(Vector lanes, ir::ExprId condition) {
+  const Vector whole = try_evaluate(condition).value;
+  const auto* binary = std::get_if<ir::Binary>(&model_.expressions[condition].node);
+  if (binary == nullptr || binary->op != BinaryOp::And || whole.constant()) return lanes && whole;
+  return narrow(narrow(lanes, binary->lhs), binary->rhs);
+}
+
 Lanes::Result Lanes::try_evaluate(ir::ExprId id) {
   if (const auto known = computed_.find(id); known != computed_.end()) return known->second;
   const ir::Expr& expr = model_.expressions[id];
@@ -164,7 +200,10 @@ Lanes::Result Lanes::try_evaluate(ir::ExprId id) {
         return Result{builder_.look_up(frame_.table(lookup.table), place, is_below(place, size)), fails};
       },
       [&](const ir::Unary& unary) { return emit(unary, expr.type); },
-      [&](const ir::Binary& binary) { return emit(binary, expr.type); },
+      [&](const ir::Binary& binary) {
+        const std::optional<Vector> test = as_int_test(id);
+        return test ? Result{*test, builder_.never()} : emit(binary, expr.type);
+      },
       [&](const ir::Select& choice) {
         const Result condition = try_evaluate(choice.condition);
         const Result yes = try_evaluate(choice.yes);
@@ -173,6 +212,30 @@ Lanes::Result Lanes::try_evaluate(ir::ExprId id) {
                       condition.fails || select(condition.value, yes.fails, no.fails)};
       });
   return computed_[id] = result;
+}
+
+/// A comparison of reals that are made from one small int, such as `z / N < 0.1`, is tried for each of its
+/// values.
+std::optional<Vector> Lanes::as_int_test(ir::ExprId comparison) {
+  constexpr double most_work = 2048;
+  const ir::ExprPool& pool = model_.expressions;
+  const ir::Expr& expr = pool[comparison];
+  if (expr.type != Type::Bool || pool[std::get<ir::Binary>(expr.node).lhs].type != Type::Real ||
+      expr.range.may_fail || expr.size > most_work)
+    return std::nullopt;
+  const std::vector<ir::VarId> read = pool.variables_read({comparison});
+  if (read.size() != 1 || model_[read.front()].type != Type::Int) return std::nullopt;
+  const ir::Range& range = model_[read.front()].range;
+  if ((range.high - range.low) * expr.size > most_work) return std::nullopt;
+
+  ir::State state(index(read.front()) + 1);
+  std::vector<ir::Value> satisfying;
+  for (ir::Value& value = state.back() = range.low; value <= range.high; ++value) {
+    if (ir::evaluate(pool, comparison, state) != 0) satisfying.push_back(value);
+  }
+  const auto count = static_cast<double>(satisfying.size());
+  if (satisfying.empty() || satisfying.back() - satisfying.front() >= count) return std::nullopt;
+  return is_below(get(read.front()) - satisfying.front(), count);
 }
 
 Lanes::Result Lanes::emit(const ir::Element& element, Type type) {

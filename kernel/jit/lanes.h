@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <unordered_map>
 
 #include "kernel/ir/model.h"
 #include "kernel/jit/builder.h"
+#include "kernel/jit/control_word.h"
 #include "kernel/jit/frame.h"
 
 namespace assay::jit {
@@ -21,6 +23,14 @@ class Lanes {
 
   /// From now on, keeps the variable in registers. Until then it is in the frame.
   void hold(ir::VarId variable, Vector value) { held_.emplace(variable, value); }
+  /// From now on, keeps those of the variables that are held in one int.
+  void pack(const ControlWord& control);
+  const ControlWord& control() const { return control_; }
+  Vector locations() const { return locations_->get(); }
+  void set_locations(Vector locations);
+  /// Until the locations are next set, the code is only for lanes that are at this one.
+  void pin(Location location);
+  const std::optional<Location>& pinned() const { return pinned_; }
 
   Vector get(ir::VarId variable);
   void set(ir::VarId variable, Vector value);
@@ -36,11 +46,14 @@ class Lanes {
   Result try_evaluate(ir::ExprId id);
   /// Casts doubt on the lanes of `where` in which the expression fails.
   Vector evaluate(ir::ExprId id, Vector where);
+  /// Those of the lanes in which the condition holds, unless it fails. Each conjunct narrows the last one's
+  /// mask, which takes no instruction of its own.
+  Vector narrow(Vector lanes, ir::ExprId condition);
   /// Values computed or loaded so far must not be used by the code that follows.
   void forget_values();
 
   // As those of Builder.
-  void when_any(Vector mask, const std::function<void()>& body);
+  void when_any(Vector mask, const std::function<void()>& body, Odds odds = Odds::Unknown);
   /// `test` gives those of the lanes that go round once more.
   void while_any(Vector mask, const std::function<Vector(Vector)>& test,
                  const std::function<void(Vector)>& body);
@@ -53,11 +66,15 @@ class Lanes {
   Result emit(const ir::Element& element, ir::Type type);
   Result emit(const ir::Unary& unary, ir::Type type);
   Result emit(const ir::Binary& binary, ir::Type type);
+  std::optional<Vector> as_int_test(ir::ExprId comparison);
 
   const Builder& builder_;
   const ir::Model& model_;
   const FrameLayout& frame_;
   std::unordered_map<ir::VarId, WideCell> held_;
+  ControlWord control_;
+  std::optional<Cell> locations_;
+  std::optional<Location> pinned_;
   Cell in_doubt_;
   std::unordered_map<ir::ExprId, Result> computed_;
   std::unordered_map<ir::VarId, Vector> loaded_;

@@ -42,7 +42,11 @@ class CheckRunner final : public Runner {
     if (!instance_ || kernel_ || !compiler_) return;
     if (!tuning && interpreted_ < worth_interpreting(instance_->program.model)) return;
     engines_.clear();
-    kernel_ = compiler_->compile(instance_->program);
+    kernel_ = compiler_->compile(
+        instance_->program,
+        tuning
+            ? jit::Chain{}
+            : jit::plan_chain(instance_->program, compiler_->width_for(instance_->program)));
   }
 
   Bytes run(UnitRange units, ByteView payload, const Means& means) override {

@@ -10,7 +10,7 @@ namespace assay::jobs {
 using sim::Verdict;
 
 /// Feeds one thread's engine from the batch, and tallies what comes back.
-class Tallying::Feed final : public sim::RunFeed {
+class Tallying::Feed final : public sim::BulkFeed {
  public:
   explicit Feed(Tallying& shared) : shared_(shared), instance_(shared.instance_) {
     for (std::size_t i = 0; i < shared.batch_.watched.size(); ++i) {
@@ -19,13 +19,17 @@ class Tallying::Feed final : public sim::RunFeed {
     tallies_.resize(watched_.size() * shared.batch_.cuts.size());
   }
 
+  bool is_plain() const override { return !instance_.knob; }
+
+  Runs claim() override {
+    const std::uint64_t first =
+        shared_.unclaimed_.fetch_add(shared_.runs_per_claim_, std::memory_order_relaxed);
+    return {first, std::clamp(shared_.runs_.end(), first, first + shared_.runs_per_claim_)};
+  }
+
   std::optional<std::uint64_t> next() override {
-    if (next_ >= claim_end_) {
-      next_ = shared_.unclaimed_.fetch_add(shared_.runs_per_claim_, std::memory_order_relaxed);
-      claim_end_ = std::min(next_ + shared_.runs_per_claim_, shared_.runs_.end());
-      if (next_ >= claim_end_) return std::nullopt;
-    }
-    return next_++;
+    if (claimed_.first == claimed_.end) claimed_ = claim();
+    return claimed_.first == claimed_.end ? std::nullopt : std::optional(claimed_.first++);
   }
 
   sim::Start start_of(std::uint64_t run) override {
@@ -33,10 +37,24 @@ class Tallying::Feed final : public sim::RunFeed {
   }
 
   void record(std::uint64_t run, std::span<const sim::Outcome> outcomes) override {
-    Tally* tally = tallies_of(run);
-    for (const std::size_t question : watched_) {
-      const Instance::Member& member = instance_.members[question];
-      count(run, instance_.outcome_for(member, outcomes), member, *tally++, shared_.yields_[question]);
+    record_all({&run, 1}, outcomes);
+  }
+
+  void record_all(std::span<const std::uint64_t> runs, std::span<const sim::Outcome> outcomes) override {
+    const std::size_t monitors = instance_.program.monitors.size();
+    for (std::size_t w = 0; w < watched_.size(); ++w) {
+      const Instance::Member& member = instance_.members[watched_[w]];
+      const bool is_only_counted = member.quantity.is_proportion() && !member.quantity.has_distribution &&
+                                   !shared_.request_.keep_verdicts && !instance_.onlooker;
+      for (std::size_t i = 0; i < runs.size(); ++i) {
+        Tally& tally = tallies_of(runs[i])[w];
+        if (is_only_counted) {
+          tally.count(runs[i], outcomes[i * monitors + member.monitor]);
+        } else {
+          count(runs[i], instance_.outcome_for(member, outcomes.subspan(i * monitors, monitors)), member,
+                tally, shared_.yields_[watched_[w]]);
+        }
+      }
     }
   }
 
@@ -81,8 +99,7 @@ class Tallying::Feed final : public sim::RunFeed {
   std::vector<std::size_t> watched_;
   std::vector<Tally> tallies_;  // By segment, then by watched question.
   std::size_t segment_ = 0;
-  std::uint64_t next_ = 0;
-  std::uint64_t claim_end_ = 0;
+  Runs claimed_;
   sim::Setting setting_{};
 };
 

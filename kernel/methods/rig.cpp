@@ -8,6 +8,7 @@
 #include "kernel/base/errors.h"
 #include "kernel/ir/work.h"
 #include "kernel/jit/lane_engine.h"
+#include "kernel/sim/interpreter.h"
 
 namespace assay::methods {
 namespace {

@@ -8,7 +8,7 @@ namespace {
 
 /// This and `largest_trap` settle verdicts, so they are part of the draw protocol.
 constexpr std::uint32_t first_checkpoint = 256;
-constexpr std::uint32_t first_search = 4096;
+constexpr std::uint32_t earliest_search = 4096;
 /// Searching one state takes as long as about a thousand compiled steps.
 constexpr std::uint32_t steps_per_searched_state = 16384;
 
@@ -22,7 +22,11 @@ std::size_t largest_trap(std::uint32_t max_steps, std::size_t state_size) {
 }  // namespace
 
 Checkpoints::Checkpoints(const ir::Program& program, std::uint32_t max_steps)
-    : program_(program), max_steps_(max_steps), max_states_(largest_trap(max_steps, program.state_size)) {
+    : program_(program),
+      max_steps_(max_steps),
+      max_states_(largest_trap(max_steps, program.state_size)),
+      slowness_(1 + program.model.moves.size() * (program.state_size + 50) / 5000),
+      allowance_(10'000 / slowness_) {
   for (std::uint32_t i = 0; i < program.state_size; ++i) observed_.push_back(ir::VarId{i});
   for (const ir::Monitor& monitor : program.monitors) {
     std::optional<TrapFinder>& finder = finders_.emplace_back();
@@ -40,6 +44,14 @@ Checkpoints::Checkpoints(const ir::Program& program, std::uint32_t max_steps)
 std::uint32_t Checkpoints::next_stop(std::uint32_t steps) const {
   return any_finder_ ? std::min(std::max(first_checkpoint, std::bit_ceil(steps + 1)), max_steps_)
                      : max_steps_;
+}
+
+std::uint32_t Checkpoints::first_search() const { return next_stop(earliest_search - 1); }
+
+ir::State Checkpoints::snapshot_of(ir::StateView values) const {
+  ir::State snapshot(observed_.size());
+  std::ranges::transform(observed_, snapshot.begin(), [&](ir::VarId id) { return values[index(id)]; });
+  return snapshot;
 }
 
 std::vector<Setting> Checkpoints::inspect(ir::StateView snapshot, std::uint32_t steps, Trail& trail,
@@ -94,8 +106,8 @@ std::optional<Verdict> Checkpoints::apply(const ir::TrapRule& rule, ir::StateVie
 
 Prospect Checkpoints::investigate(TrapFinder& finder, ir::StateView state, std::uint32_t steps) {
   if (steps == max_steps_) return finder.search(state, max_states_).prospect;
-  const std::size_t budget = std::max<std::size_t>(allowance_, steps / steps_per_searched_state);
-  if (steps < first_search || budget == 0) return finder.recall(state);
+  const std::size_t budget = std::max<std::size_t>(allowance_, steps / steps_per_searched_state / slowness_);
+  if (steps < earliest_search || budget == 0) return finder.recall(state);
   const auto [prospect, states_seen] = finder.search(state, budget);
   if (prospect != Prospect::Trapped) allowance_ -= std::min(allowance_, states_seen);
   return prospect;

@@ -13,6 +13,11 @@ namespace assay::sim {
 struct Trail {
   std::vector<std::uint32_t> stops;
   std::vector<ir::Value> snapshots;  ///< One after another.
+
+  void clear() {
+    stops.clear();
+    snapshots.clear();
+  }
 };
 
 /// Ends the runs that would not end by themselves. Every engine stops a run here after 256, 512,
@@ -29,9 +34,12 @@ class Checkpoints {
 
   /// The number of steps at which a run that has made `steps` has to stop next.
   std::uint32_t next_stop(std::uint32_t steps) const;
+  /// A run that ends by itself before this many steps has the same outcomes if it makes no stop at all.
+  std::uint32_t first_search() const;
 
   /// The variables whose values make a snapshot: the model's own, and then those of monitors with traps.
   const std::vector<ir::VarId>& observed() const { return observed_; }
+  ir::State snapshot_of(ir::StateView values) const;
 
   /// Settles what can be settled among the open outcomes of a run that has stopped. At the cap, that is
   /// all of them. The engine must then give the variables of monitors the values that it returns.
@@ -51,7 +59,8 @@ class Checkpoints {
   std::vector<ir::VarId> observed_;
   ir::State values_;  // Of all variables, for trap rules to read.
   bool any_finder_ = false;
-  std::size_t allowance_ = 10'000;  // States that searches ahead of their time may still waste.
+  std::size_t slowness_;   // Of a search in this model, against one in a small model.
+  std::size_t allowance_;  // States that searches ahead of their time may still waste.
 };
 
 }  // namespace assay::sim

@@ -15,7 +15,7 @@ class Interpreter::Run {
         transitions_(owner.transitions_),
         checkpoints_(owner.checkpoints_),
         transients_(owner.transients_),
-        remembered_(owner.remembered_),
+
         stream_(owner.rules_.seed, start.stream, start.phase),
         values_(start.origin.empty() ? program_.model.initial_state()
                                      : ir::State(start.origin.begin(), start.origin.end())),
@@ -67,8 +67,7 @@ class Interpreter::Run {
   ir::Value& at(ir::VarId variable) { return values_[index(variable)]; }
 
   void pass_checkpoint() {
-    ir::State snapshot;
-    for (const ir::VarId id : checkpoints_.observed()) snapshot.push_back(at(id));
+    const ir::State snapshot = checkpoints_.snapshot_of(values_);
     for (const auto& [variable, value] : checkpoints_.inspect(snapshot, steps_, trail_, record_.outcomes))
       at(variable) = value;
     next_stop_ = checkpoints_.next_stop(steps_);
@@ -134,14 +133,13 @@ class Interpreter::Run {
     if (is_over()) return false;
 
     auto [option, action, delay] = transitions_.begin_jump(stream_);
-    next_.assign(state().begin(), state().end());
-    for (const ir::VarId id : transients_) next_[index(id)] = program_.model[id].initial;
+    changes_.clear();
     const bool is_led = steps_ < recording_.last_step;
     if (is_led) action = follow_recording();
     if (!announce_jump(action, delay)) return false;
-    for (const ir::VarId id : remembered_) next_[index(id)] = at(id);
-    if (!is_led) transitions_.finish_jump(option, stream_, next_);
-    std::ranges::copy(next_, values_.begin());
+    if (!is_led) transitions_.finish_jump(option, stream_, changes_);
+    for (const ir::VarId id : transients_) at(id) = program_.model[id].initial;
+    for (const auto& [id, value] : changes_) at(id) = value;
     at(clock.steps) = ++steps_;
     at(clock.time) += delay;
     last_action_ = action;
@@ -149,9 +147,16 @@ class Interpreter::Run {
   }
 
   ir::ActionId follow_recording() {
-    for (const Recording::Change& change : changes_by(steps_ + 1)) next_[index(change.input)] = change.value;
-    if (const std::optional<ir::ActionId> action = transitions_.complete(next_)) return *action;
-    throw RunError({}, "no step leads to the recorded state " + program_.model.describe(next_));
+    ir::State next(state().begin(), state().end());
+    for (const Recording::Change& change : changes_by(steps_ + 1)) next[index(change.input)] = change.value;
+    const std::optional<ir::ActionId> action = transitions_.complete(next);
+    if (!action) throw RunError({}, "no step leads to the recorded state " + program_.model.describe(next));
+    for (std::uint32_t i = 0; i < next.size(); ++i) {
+      const ir::VarId id{i};
+      if (next[i] != at(id) || program_.model[id].role == ir::Role::Transient)
+        changes_.push_back({id, next[i]});
+    }
+    return *action;
   }
 
   template <class Action>
@@ -186,10 +191,10 @@ class Interpreter::Run {
   Transitions& transitions_;
   Checkpoints& checkpoints_;
   const std::vector<ir::VarId>& transients_;
-  const std::vector<ir::VarId>& remembered_;
+
   Stream stream_;
   ir::State values_;
-  ir::State next_;
+  std::vector<Setting> changes_;
   std::vector<std::optional<ir::Value>> stand_ins_;
   std::uint32_t steps_;
   std::uint32_t next_stop_;
@@ -204,8 +209,7 @@ Interpreter::Interpreter(const ir::Program& program, const RunRules& rules, Reco
       recording_(std::move(recording)),
       transitions_(program.model),
       checkpoints_(program, rules.max_steps),
-      transients_(program.model.variables_of(ir::Role::Transient)),
-      remembered_(program.remembered()) {}
+      transients_(program.model.variables_of(ir::Role::Transient)) {}
 
 RunRecord Interpreter::run(const Start& start, const std::vector<bool>& watched,
                            const std::function<void(const Visit&)>& observe) {

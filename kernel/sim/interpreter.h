@@ -67,7 +67,7 @@ class Interpreter : public Engine {
 
   Transitions transitions_;
   Checkpoints checkpoints_;
-  std::vector<ir::VarId> transients_, remembered_;
+  std::vector<ir::VarId> transients_;
   RunRecord recorded_;
 };
 

@@ -77,6 +77,21 @@ class RunFeed {
   virtual bool is_cancelled() const = 0;
 };
 
+/// A feed that never asks for a last state. If its runs all begin plainly, an engine may take and return many
+/// at once, which matters when a run takes nanoseconds.
+class BulkFeed : public RunFeed {
+ public:
+  struct Runs {
+    std::uint64_t first = 0, end = 0;
+  };
+
+  virtual bool is_plain() const = 0;
+  /// Empty when there are no more.
+  virtual Runs claim() = 0;
+  /// The outcomes of one run follow those of another.
+  virtual void record_all(std::span<const std::uint64_t> runs, std::span<const Outcome> outcomes) = 0;
+};
+
 /// Makes runs on one thread. All engines give the same outcomes, bit for bit.
 class Engine {
  public:

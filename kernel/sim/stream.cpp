@@ -20,6 +20,32 @@ Stream::Words first_state(std::uint64_t seed, std::uint64_t run, std::uint64_t p
   return {all_zero ? 1 : block[0], block[1], block[2], block[3]};
 }
 
+/// `first_state` for each of a block of runs, in loops that the compiler turns into vector code.
+#ifdef __x86_64__
+[[gnu::target_clones("avx512f", "avx2", "default")]]
+#endif
+void first_states(std::uint64_t seed, std::uint64_t first_run, std::uint64_t phase, Seeder::Block& words) {
+  auto& [a, b, c, d] = words;
+  for (std::uint32_t i = 0; i < Seeder::block_size; ++i) {
+    a[i] = low_half(first_run) + i;
+    b[i] = high_half(first_run);
+    c[i] = low_half(phase);
+    d[i] = high_half(phase);
+  }
+  for (std::uint32_t round = 0; round < PHILOX4x32_DEFAULT_ROUNDS; ++round) {
+    const std::uint32_t low_key = low_half(seed) + round * PHILOX_W32_0;
+    const std::uint32_t high_key = high_half(seed) + round * PHILOX_W32_1;
+    for (std::size_t i = 0; i < Seeder::block_size; ++i) {
+      const std::uint32_t old_a = a[i];
+      a[i] = high_half(std::uint64_t{PHILOX_M4x32_1} * c[i]) ^ b[i] ^ low_key;
+      b[i] = PHILOX_M4x32_1 * c[i];
+      c[i] = high_half(std::uint64_t{PHILOX_M4x32_0} * old_a) ^ d[i] ^ high_key;
+      d[i] = PHILOX_M4x32_0 * old_a;
+    }
+  }
+  for (std::size_t i = 0; i < Seeder::block_size; ++i) a[i] |= (a[i] | b[i] | c[i] | d[i]) == 0 ? 1U : 0U;
+}
+
 }  // namespace
 
 Stream::Stream(std::uint64_t seed, std::uint64_t run, std::uint64_t phase)
@@ -44,9 +70,13 @@ std::size_t Stream::count_passed(std::span<const double> thresholds) {
   if (first_open == thresholds.end() || *first_open >= 1) return passed;
   // The same question about the remaining digits. Where it matters, between 0 and 1, this is exact.
   const double digits = word();
-  std::vector<double> rest(first_open, thresholds.end());
-  for (double& threshold : rest) threshold = threshold * 0x1p32 - digits;
-  return passed + count_passed(rest);
+  const auto scaled = [&](double threshold) { return threshold * 0x1p32 - digits; };
+  const auto in_doubt = std::find_if(first_open, thresholds.end(), [&](double t) { return scaled(t) > 0; });
+  const auto settled = static_cast<std::size_t>(in_doubt - thresholds.begin());
+  if (in_doubt == thresholds.end() || scaled(*in_doubt) >= 1) return settled;
+  std::vector<double> rest(in_doubt, thresholds.end());
+  for (double& threshold : rest) threshold = scaled(threshold);
+  return settled + count_passed(rest);
 }
 
 double Stream::uniform() {
@@ -60,6 +90,12 @@ double Stream::exponential() { return -elementary::quick_logarithm(uniform()); }
 double Stream::normal() {
   const double for_radius = uniform();
   return elementary::gaussian(for_radius, uniform());
+}
+
+void Seeder::fill(std::uint64_t block, std::uint64_t phase) {
+  block_ = block;
+  phase_ = phase;
+  first_states(seed_, block * block_size, phase, words_);
 }
 
 }  // namespace assay::sim

@@ -1,9 +1,6 @@
 #include "kernel/sim/transitions.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cmath>
 #include <ranges>
 
 #include "kernel/base/errors.h"
@@ -17,7 +14,10 @@ using ir::MoveId;
 using ir::OneOf;
 
 Transitions::Transitions(const ir::Model& model)
-    : model_(model), transients_(model.variables_of(ir::Role::Transient)), moves_(model.moves.size()) {}
+    : model_(model),
+      commands_(model),
+      transients_(model.variables_of(ir::Role::Transient)),
+      moves_(model.moves.size()) {}
 
 // Guards come first and rates after, since a rate need make no sense while a partner blocks its action.
 void Transitions::enter(ir::StateView state) {
@@ -31,16 +31,7 @@ void Transitions::enter(ir::StateView state) {
   for (const MoveId option : model_.options.parts) find_enabled(option);
   for (const MoveId option : model_.options.parts) weigh(option);
   options_ = shares_of(model_.options.parts);
-  if (std::ranges::none_of(options_, &Share::open)) return;
-  const double sum = total(options_);
-  if (!is_continuous() && sum > ir::max_int) {
-    throw RunError(
-        {}, fmt::format("{} combinations of commands are enabled, past the limit of {}", sum, ir::max_int));
-  }
-  if (sum < ir::min_total_rate || !std::isfinite(sum)) {
-    throw RunError({},
-                   fmt::format("the rates add up to {}, which is beyond what a delay can be drawn for", sum));
-  }
+  if (std::ranges::any_of(options_, &Share::open)) check_total(model_.time, total(options_));
 }
 
 bool Transitions::find_enabled(MoveId move) {
@@ -60,7 +51,10 @@ double Transitions::weigh(MoveId move) {
   Share& share = moves_[index(move)];
   if (!share.open) return 0;
   share.weight = match(
-      model_[move], [&](const Command& command) { return is_continuous() ? total(shares_of(command)) : 1; },
+      model_[move],
+      [&](const Command& command) {
+        return is_continuous() ? total(commands_.shares_of(command, state_)) : 1;
+      },
       [&](const OneOf& one) {
         for (const MoveId part : one.parts) weigh(part);
         return total(shares_of(one.parts));
@@ -73,51 +67,10 @@ double Transitions::weigh(MoveId move) {
   return share.weight;
 }
 
-std::vector<Transitions::Share> Transitions::shares_of(const std::vector<MoveId>& parts) const {
+std::vector<Share> Transitions::shares_of(const std::vector<MoveId>& parts) const {
   std::vector<Share> shares(parts.size());
   std::ranges::transform(parts, shares.begin(), [&](MoveId part) { return moves_[index(part)]; });
   return shares;
-}
-
-std::vector<Transitions::Share> Transitions::shares_of(const Command& command) const {
-  const std::string_view noun = is_continuous() ? "rate" : "probability";
-  std::vector<Share> shares;
-  shares.reserve(command.branches.size());
-  double sum = 0;
-  for (const ir::Branch& branch : command.branches) {
-    const double weight = evaluate_at(model_, branch.weight, state_, command.span);
-    if (weight < 0 || !std::isfinite(weight)) {
-      throw RunError(command.span,
-                     fmt::format("a {} must be finite and not negative, but one of this command is {}{}",
-                                 noun, to_string(ir::Type::Real, weight),
-                                 std::abs(weight) < ir::sum_tolerance
-                                     ? "; if that is from rounding, max(0, ...) mends it"
-                                     : ""));
-    }
-    shares.push_back({weight > 0, weight});
-    sum += weight;
-  }
-  if (!is_continuous() && std::abs(sum - 1) > ir::sum_tolerance) {
-    throw RunError(command.span, fmt::format("the probabilities of this command sum to {:.15g}, not 1", sum));
-  }
-  if (sum == 0) throw RunError(command.span, "this command is enabled, but its rate is 0");
-  return shares;
-}
-
-/// By halves, so that an engine which keeps the partial sums can get the same bits.
-double Transitions::total(std::span<const Share> shares) {
-  if (shares.size() == 1) return shares.front().weight;
-  return total(shares.first(shares.size() / 2)) + total(shares.subspan(shares.size() / 2));
-}
-
-/// The share that `point` falls in, by way of the same halves. Rounding never leads to a closed one.
-std::size_t Transitions::race(std::span<const Share> shares, double point) {
-  if (shares.size() == 1) return 0;
-  const std::span<const Share> left = shares.first(shares.size() / 2);
-  const std::span<const Share> right = shares.subspan(left.size());
-  const double left_total = total(left);
-  if (point < left_total || std::ranges::none_of(right, &Share::open)) return race(left, point);
-  return left.size() + race(right, point - left_total);
 }
 
 std::size_t Transitions::choose(std::span<const Share> shares, Stream& stream) const {
@@ -126,16 +79,6 @@ std::size_t Transitions::choose(std::span<const Share> shares, Stream& stream) c
   }
   if (is_continuous()) return race(shares, stream.uniform() * total(shares));
   return race(shares, stream.below(static_cast<std::uint32_t>(total(shares))));
-}
-
-std::size_t Transitions::choose_branch(const Command& command, Stream& stream) const {
-  std::vector<Share> shares = shares_of(command);
-  if (is_continuous()) return choose(shares, stream);
-  while (!shares.back().open) shares.pop_back();  // The last branch takes whatever rounding leaves over.
-  std::vector<double> thresholds(shares.size() - 1);
-  double sum = 0;
-  for (std::size_t i = 0; i < thresholds.size(); ++i) thresholds[i] = sum += shares[i].weight;
-  return stream.count_passed(thresholds);
 }
 
 Transitions::Jump Transitions::begin_jump(Stream& stream) const {
@@ -147,31 +90,15 @@ Transitions::Jump Transitions::begin_jump(Stream& stream) const {
   return {model_.options.parts[option], model_.option_actions[option], is_urgent ? 0 : delay};
 }
 
-void Transitions::finish_jump(MoveId move, Stream& stream, std::span<ir::Value> next) const {
+void Transitions::finish_jump(MoveId move, Stream& stream, std::vector<Setting>& changes) const {
   match(
-      model_[move],
-      [&](const Command& command) {
-        const ir::Branch& branch = command.branches[choose_branch(command, stream)];
-        ir::State rolled(state_.begin(), branch.dice.empty() ? state_.begin() : state_.end());
-        for (const ir::VarId die : branch.dice) rolled[index(die)] = stream.uniform();
-        apply(branch, branch.dice.empty() ? state_ : rolled, next);
+      model_[move], [&](const Command& command) { commands_.take(command, state_, stream, changes); },
+      [&](const OneOf& one) {
+        finish_jump(one.parts[choose(shares_of(one.parts), stream)], stream, changes);
       },
-      [&](const OneOf& one) { finish_jump(one.parts[choose(shares_of(one.parts), stream)], stream, next); },
       [&](const AllOf& all) {
-        for (const MoveId part : all.parts) finish_jump(part, stream, next);
+        for (const MoveId part : all.parts) finish_jump(part, stream, changes);
       });
-}
-
-void Transitions::apply(const ir::Branch& branch, ir::StateView before, std::span<ir::Value> next) const {
-  for (const auto& [id, expression, span] : branch.update) {
-    const ir::Variable& variable = model_[id];
-    const ir::Value value = evaluate_at(model_, expression, before, span);
-    if (variable.range.is_finite() && !variable.range.contains(value)) {
-      throw RunError(span, fmt::format("this update sets '{}' to {}, outside its range [{}..{}]",
-                                       variable.name, value, variable.range.low, variable.range.high));
-    }
-    next[index(id)] = value;
-  }
 }
 
 bool Transitions::is_final() const {
@@ -179,33 +106,15 @@ bool Transitions::is_final() const {
                               [&](MoveId option) { return could_change_state(option); });
 }
 
-/// A move that would fail counts as a change, so that the run goes on and meets the error.
 bool Transitions::could_change_state(MoveId move) const {
   if (!moves_[index(move)].open) return false;
   const auto any_part = [&](const auto& group) {
     return std::ranges::any_of(group.parts, [&](MoveId part) { return could_change_state(part); });
   };
-  const auto changes = [&](const ir::Assignment& assignment) {
-    const ir::VarId id = assignment.variable;
-    return model_[id].role != ir::Role::Transient &&
-           evaluate_at(model_, assignment.value, state_, assignment.span) != state_[index(id)];
-  };
   return match(
       model_[move], [&](const OneOf& one) { return any_part(one); },
       [&](const AllOf& all) { return any_part(all); },
-      [&](const Command& command) {
-        try {
-          const std::vector<Share> shares = shares_of(command);
-          for (std::size_t i = 0; i < shares.size(); ++i) {
-            const ir::Branch& branch = command.branches[i];
-            if (shares[i].open && (!branch.dice.empty() || std::ranges::any_of(branch.update, changes)))
-              return true;
-          }
-          return false;
-        } catch (const RunError&) {
-          return true;
-        }
-      });
+      [&](const Command& command) { return commands_.could_change_state(command, state_); });
 }
 
 std::optional<ir::ActionId> Transitions::complete(std::span<ir::Value> successor) const {
@@ -233,6 +142,7 @@ bool Transitions::for_each_successor(const std::vector<MoveId>& options, const V
     double weight;
   };
   std::vector<Partial> stack;
+  std::vector<Setting> changes;
   const auto fork = [&](const Partial& from, const std::vector<MoveId>& choices) {
     for (const MoveId choice : std::views::reverse(choices)) {
       if (moves_[index(choice)].open) stack.emplace_back(from).pending.push_back(choice);
@@ -262,12 +172,14 @@ bool Transitions::for_each_successor(const std::vector<MoveId>& options, const V
           stack.push_back(std::move(partial));
         },
         [&](const Command& command) {
-          const std::vector<Share> shares = shares_of(command);
+          const std::span<const Share> shares = commands_.shares_of(command, state_);
           for (std::size_t i = shares.size(); i-- > 0;) {
             if (!shares[i].open) continue;
             Partial& taken = stack.emplace_back(partial);
             taken.weight *= shares[i].weight;
-            apply(command.branches[i], state_, taken.state);
+            changes.clear();
+            commands_.apply(command.branches[i], state_, changes);
+            for (const auto& [id, value] : changes) taken.state[index(id)] = value;
           }
         });
   }

@@ -4,9 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernel/sim/executor.h"
-#include "kernel/sim/run.h"
-#include "kernel/sim/stream.h"
+#include "kernel/sim/commands.h"
 
 namespace assay::sim {
 
@@ -30,8 +28,8 @@ class Transitions {
   };
   /// The first half of a step. Something must be enabled.
   Jump begin_jump(Stream& stream) const;
-  /// The second half: makes the remaining choices and writes the variables that change into `next`.
-  void finish_jump(ir::MoveId move, Stream& stream, std::span<ir::Value> next) const;
+  /// The second half: makes the remaining choices and adds what they assign to `changes`.
+  void finish_jump(ir::MoveId move, Stream& stream, std::vector<Setting>& changes) const;
 
   /// Takes a successor with its probability, or in continuous time its rate. Returns whether to go on.
   using Visit = std::function<bool(ir::StateView successor, double weight)>;
@@ -44,27 +42,17 @@ class Transitions {
   std::optional<ir::ActionId> complete(std::span<ir::Value> successor) const;
 
  private:
-  /// Something to choose from.
-  struct Share {
-    bool open = false;
-    double weight = 0;  // Combinations of commands in discrete time; else a rate.
-  };
-
   bool is_continuous() const { return model_.time == ir::Time::Continuous; }
   bool find_enabled(ir::MoveId move);
   bool for_each_successor(const std::vector<ir::MoveId>& options, const Visit& visit) const;
   double weigh(ir::MoveId move);
   std::vector<Share> shares_of(const std::vector<ir::MoveId>& parts) const;
-  std::vector<Share> shares_of(const ir::Command& command) const;
+
   std::size_t choose(std::span<const Share> shares, Stream& stream) const;
-  std::size_t choose_branch(const ir::Command& command, Stream& stream) const;
-  void apply(const ir::Branch& branch, ir::StateView before, std::span<ir::Value> next) const;
   bool could_change_state(ir::MoveId move) const;
 
-  static double total(std::span<const Share> shares);
-  static std::size_t race(std::span<const Share> shares, double point);
-
   const ir::Model& model_;
+  Commands commands_;
   ir::StateView state_;
   ir::State with_derived_;
   std::vector<ir::VarId> transients_;

@@ -1,5 +1,6 @@
 #include "kernel/stats/moments.h"
 
+#include <bit>
 #include <boost/multiprecision/cpp_int.hpp>
 #include <cmath>
 #include <limits>
@@ -93,9 +94,12 @@ void ExactSum::carry() {
 
 void Moments::add(double value) {
   if (value == 0) return;
-  int exponent = 0;
-  const auto mantissa = static_cast<std::int64_t>(std::frexp(value, &exponent) * 0x1p53);
-  exponent -= 53;
+  // As frexp has it, which takes longer than all the rest.
+  const auto bits = std::bit_cast<std::int64_t>(std::abs(value));
+  const auto biased = static_cast<int>(bits >> 52);
+  const int exponent = std::max(biased, 1) - 1075;
+  const std::int64_t size = bits - (std::int64_t{std::max(biased - 1, 0)} << 52);
+  const std::int64_t mantissa = value < 0 ? -size : size;
   sum.add(mantissa, exponent);
   // In halves, so that each product fits in 64 bits.
   const std::int64_t high = mantissa >> 27;

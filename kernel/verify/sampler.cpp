@@ -9,6 +9,7 @@
 #include "kernel/jit/compiler.h"
 #include "kernel/jit/lane_engine.h"
 #include "kernel/logic/monitor.h"
+#include "kernel/sim/interpreter.h"
 
 namespace assay::verify {
 namespace {

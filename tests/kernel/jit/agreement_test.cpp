@@ -3,6 +3,7 @@
 
 #include "kernel/jit/compiler.h"
 #include "kernel/jit/lane_engine.h"
+#include "kernel/sim/sparse_engine.h"
 #include "kernel/sim/stream.h"
 #include "tests/support/checking.h"
 #include "tests/support/outcomes.h"
@@ -15,13 +16,17 @@ namespace {
 
 void expect_agreement(const ir::Program& program, jit::Compiler& compiler, const sim::RunRules& rules,
                       const std::vector<bool>& watched, std::uint64_t runs) {
-  const jit::Kernel kernel = compiler.compile(program);
-  jit::LaneEngine lanes(kernel, program, rules);
   sim::Interpreter interpreter(program, rules);
   const Outcomes expected = simulate(interpreter, watched, runs);
-  const Outcomes got = simulate(lanes, watched, runs);
-  ASSERT_EQ(got.size(), runs);
-  for (const auto& [run, outcomes] : expected) ASSERT_EQ(got.at(run), outcomes) << "run " << run;
+  const auto compare = [&](sim::Engine&& engine, const char* name) {
+    const Outcomes got = simulate(engine, watched, runs);
+    ASSERT_EQ(got.size(), runs);
+    for (const auto& [run, outcomes] : expected) ASSERT_EQ(got.at(run), outcomes) << name << ", run " << run;
+  };
+  compare(jit::LaneEngine(compiler.compile(program), program, rules), "lanes");
+  if (!program.model.script) compare(sim::SparseEngine(program, rules), "sparse");
+  if (const jit::Chain chain = jit::plan_chain(program, 16); !chain.links.empty())
+    compare(jit::LaneEngine(compiler.compile(program, chain), program, rules), "chained");
 }
 
 std::unique_ptr<jobs::Instance> instance_of(const jobs::CheckRequest& request) {
