@@ -16,9 +16,7 @@
 namespace assay::cli {
 namespace {
 
-constexpr double default_half_width = 0.01;
 constexpr unsigned max_lanes = 32;
-constexpr double default_rare_half_width = 0.1;
 
 void read_method(const Typed& method, jobs::CheckRequest& request) {
   const std::map<std::string, stats::Rule> rules{{"bernstein", stats::Rule::Usual},
@@ -64,7 +62,7 @@ stats::Precision precision_of(const CheckOptions& options, bool is_rare) {
   // An absolute half-width would say nothing of a rare event.
   given.relative = given.relative || (is_rare && (given.epsilon || !given.runs));
   stats::Precision precision = read_precision(given);
-  if (is_rare && given.relative && !given.epsilon) precision.half_width = default_rare_half_width;
+  if (is_rare && given.relative && !given.epsilon) precision.half_width = stats::usual_rare_half_width;
   return precision;
 }
 
@@ -115,7 +113,7 @@ stats::Precision read_precision(const PrecisionOptions& options) {
            fmt::format("{} and {} each say when to stop", options.runs->option, options.epsilon->option),
            "give one of them");
   }
-  if (!options.epsilon && (options.relative || !options.runs)) precision.half_width = default_half_width;
+  if (!options.epsilon && (options.relative || !options.runs)) precision.half_width = stats::usual_half_width;
   return precision;
 }
 

@@ -167,7 +167,8 @@ std::string_view meaning_of_guarantee(const Inquiry& inquiry, stats::Guarantee g
     return "A sampled scheduler bounds an optimum from one side: a better one may exist. --effort searches "
            "longer.";
   if (quantity.is_weighted())
-    return "The interval of a rare event is Student's over independent samples, and so approximate.";
+    return "The interval of a rare event is approximate, and too low if the runs missed a way to it. Only "
+           "the sound bounds hold regardless.";
   if (quantity.sampling == stats::Sampling::Batches)
     return "No finite run proves anything of the long run, so its interval is approximate.";
   if (guarantee == stats::Guarantee::OneSided)

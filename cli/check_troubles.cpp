@@ -55,7 +55,7 @@ class Troubles {
            list(those(is_untested), &Troubles::vacuity, "a trigger that never occurred", most_violations) +
            list(those(is_violated), &Troubles::violation, "violations", most_violations) +
            list(those(has_warnings), &Troubles::warnings, "warnings") +
-           list(those(is_undecided), &Troubles::indecision, "no verdict") + suggest_rare();
+           list(those(is_undecided), &Troubles::indecision, "no verdict") + suggest_rare() + limit_of_rare();
   }
 
  private:
@@ -192,6 +192,13 @@ class Troubles {
         "assay: no run satisfied {}{}; if that is possible but unlikely, --rare finds how unlikely\n",
         title_of(subject_, unseen.front()),
         unseen.size() > 1 ? fmt::format(" or {} more", unseen.size() - 1) : "");
+  }
+
+  std::string limit_of_rare() const {
+    const Questions rewards = those([&](std::size_t q) { return quantity(q).is_reward; });
+    if (rewards.empty() || !job_.request().methods.is_rare) return {};
+    return fmt::format("assay: warning: --rare is for probabilities, so {} has plain runs\n",
+                       title_of(subject_, rewards.front()));
   }
 
   /// Only a result file holds what a pilot has settled, but for a scheduler.

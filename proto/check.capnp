@@ -95,6 +95,7 @@ struct CheckBatch {
   cuts @1 :List(UInt64);
   tuning @2 :Tuning;
   trials @3 :List(Trial);
+  runsToCome @4 :Float64;
 }
 
 struct ExactSum {

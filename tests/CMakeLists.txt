@@ -66,6 +66,9 @@ add_executable(assay_calibration calibration/main.cpp calibration/trials.cpp sup
 target_link_libraries(assay_calibration PRIVATE assay::jobs)
 add_test(NAME Calibration COMMAND assay_calibration 60)
 
+add_executable(assay_scale benchmarks/scale.cpp support/checking.cpp)
+target_link_libraries(assay_scale PRIVATE assay::coordinator)
+
 add_test(NAME Cluster.Chaos COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/chaos $<TARGET_FILE:assay> 6)
 add_test(NAME Cluster.Slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/slurm $<TARGET_FILE:assay>)
 add_test(NAME Cluster.Namespaces COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/namespaces $<TARGET_FILE:assay>)

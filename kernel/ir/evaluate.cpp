@@ -10,6 +10,14 @@ template <class Op, class... Operands>
   throw EvaluationError(explain_failure(op, operands...));
 }
 
+/// Most operands are leaves, and a call would cost more than they do.
+[[gnu::always_inline]] inline Value operand_value(const ExprPool& pool, ExprId id, StateView state) {
+  const auto& node = pool[id].node;
+  if (const auto* read = std::get_if<Read>(&node)) return state[index(read->variable)];
+  if (const auto* constant = std::get_if<Constant>(&node)) return constant->value;
+  return evaluate(pool, id, state);
+}
+
 }  // namespace
 
 Value evaluate(const ExprPool& pool, ExprId id, StateView state) {
@@ -24,15 +32,19 @@ Value evaluate(const ExprPool& pool, ExprId id, StateView state) {
         return (*pool.tables()[lookup.table])[static_cast<std::size_t>(evaluate(pool, lookup.place, state))];
       },
       [&](const Unary& unary) {
-        const Value operand = evaluate(pool, unary.operand, state);
+        const Value operand = operand_value(pool, unary.operand, state);
         const std::optional<Value> result = apply(unary.op, expr.type, operand);
         if (!result) fail(unary.op, operand);
         return *result;
       },
       [&](const Binary& binary) {
-        const Value lhs = evaluate(pool, binary.lhs, state);
+        const Value lhs = operand_value(pool, binary.lhs, state);
         if ((binary.op == BinaryOp::And && lhs == 0) || (binary.op == BinaryOp::Or && lhs != 0)) return lhs;
-        const Value rhs = evaluate(pool, binary.rhs, state);
+        const Value rhs = operand_value(pool, binary.rhs, state);
+        // Guards are made of these.
+        if (binary.op == BinaryOp::Equal) return static_cast<Value>(lhs == rhs);
+        if (binary.op == BinaryOp::Less) return static_cast<Value>(lhs < rhs);
+        if (binary.op == BinaryOp::And || binary.op == BinaryOp::Or) return static_cast<Value>(rhs != 0);
         const std::optional<Value> result = apply(binary.op, expr.type, lhs, rhs);
         if (!result) fail(binary.op, lhs, rhs);
         return *result;

@@ -8,6 +8,7 @@
 
 #include "kernel/jobs/check_tables.h"
 #include "kernel/jobs/replay.h"
+#include "kernel/languages/languages.h"
 #include "kernel/methods/pilot.h"
 
 namespace assay::jobs {
@@ -52,8 +53,7 @@ std::vector<StrandId> strands_to_try(const CheckSubject& subject) {
 
 CheckJob::CheckJob(const CheckRequest& request) : state_{request}, subject_(request) {
   if (subject_.question_count() == 0) {
-    reject("there is no property to check",
-           "give a file of properties, or one such as --property 'P=? [ F<=100 x > 0 ]'");
+    reject("there is no property to check", languages::how_to_add_a_property(request.input));
   }
   if (request.keep_verdicts && subject_.question_count() > max_kept_questions) {
     reject(fmt::format("--keep-verdicts is limited to {} results", max_kept_questions));
@@ -299,6 +299,8 @@ Bytes CheckJob::payload(StrandId strand, UnitRange units) const {
     return encode(batch);
   }
   units.first -= leader(strand).pilot_units();
+  batch.runs_to_come = std::max(forecasts_[strand].value_or(0) - static_cast<double>(units.first),
+                                static_cast<double>(units.count));
   std::set<std::uint64_t> cuts{units.end()};
   for (const std::size_t question : questions(strand)) {
     const Inquiry& inquiry = inquiries()[question];

@@ -10,43 +10,29 @@
 namespace assay::jobs {
 namespace {
 
-/// The time to compile grows with the square of a model's size. A check of a large one may be over before
-/// that, so it is interpreted until that has taken a share of what compiling would.
-Seconds worth_interpreting(const ir::Model& model) {
-  double branches = 0;
-  for (const ir::Move& move : model.moves) {
-    if (const auto* command = std::get_if<ir::Command>(&move))
-      branches += static_cast<double>(command->branches.size());
-  }
-  const Seconds compiling{1e-6 * branches * branches};
-  return compiling < Seconds{0.5} ? Seconds{0} : compiling / 2;
-}
+using EngineKind = methods::EngineChoice::Kind;
 
 class CheckRunner final : public Runner {
  public:
-  explicit CheckRunner(const CheckRequest& request) : request_(request), subject_(request) {
-    if (request.lanes != 0U) compiler_.emplace(jit::Target{.width = request.lanes});
-  }
+  explicit CheckRunner(const CheckRequest& request)
+      : request_(request), subject_(request), chooser_(request.lanes) {}
 
   void prepare(StrandId strand, ByteView payload) override {
-    const std::optional<methods::Tuning> tuning = decode_batch(payload).tuning;
+    const CheckBatch batch = decode_batch(payload);
+    const std::optional<methods::Tuning>& tuning = batch.tuning;
     const Setting setting{strand, tuning ? tuning->stages.size() : 0};
     if (setting != setting_) {
       engines_.clear();
-      kernel_.reset();
+      choice_ = {};
       instance_.reset();
       setting_ = setting;
       if (!tuning || tuning->is_settled() || tuning->is_searching())
         instance_ = subject_.instantiate(subject_.strands().at(strand), tuning);
     }
-    if (!instance_ || kernel_ || !compiler_) return;
-    if (!tuning && interpreted_ < worth_interpreting(instance_->program.model)) return;
-    engines_.clear();
-    kernel_ = compiler_->compile(
-        instance_->program,
-        tuning
-            ? jit::Chain{}
-            : jit::plan_chain(instance_->program, compiler_->width_for(instance_->program)));
+    if (!instance_ || choice_.kind != EngineKind::ScalarForNow) return;
+    choice_ = tuning ? chooser_.for_any_runs(instance_->program)
+                     : chooser_.for_plain_runs(instance_->program, batch.runs_to_come / cores_);
+    if (choice_.kernel) engines_.clear();
   }
 
   Bytes run(UnitRange units, ByteView payload, const Means& means) override {
@@ -60,7 +46,7 @@ class CheckRunner final : public Runner {
     const Stopwatch working;
     on_each_engine(means, request_.rules,
                    [&](const std::shared_ptr<sim::Engine>& engine) { tallying.take_part(engine); });
-    if (!kernel_) interpreted_ += working.elapsed();
+    if (choice_.kind == EngineKind::ScalarForNow) chooser_.note_scalar_work(working.elapsed());
     return encode(tallying.yields());
   }
 
@@ -71,14 +57,14 @@ class CheckRunner final : public Runner {
                       const std::function<void(const std::shared_ptr<sim::Engine>&)>& work) {
     engines_.resize(means.team.size());
     means.team.run([&](unsigned thread) {
-      if (!engines_[thread]) engines_[thread] = methods::make_engine(kernel_, instance_->program, rules);
+      if (!engines_[thread]) engines_[thread] = choice_.make(instance_->program, rules);
       work(engines_[thread]);
     });
   }
 
   Yield pilot(const methods::Tuning& tuning, const Means& means) try {
     const methods::Brief brief = subject_.brief(subject_.strands().at(setting_->first).front());
-    return {.tuning = after_stage(brief, tuning, {compiler_, means.cancelled})};
+    return {.tuning = after_stage(brief, tuning, {chooser_, means.cancelled})};
   } catch (const InputError& error) {
     return {.error = error.what()};
   } catch (const methods::Cancelled&) {
@@ -118,11 +104,11 @@ class CheckRunner final : public Runner {
 
   CheckRequest request_;
   CheckSubject subject_;
-  std::optional<jit::Compiler> compiler_;
+  methods::EngineChooser chooser_;
+  unsigned cores_ = available_cores();
   std::optional<Setting> setting_;
   std::unique_ptr<Instance> instance_;  // None while a pilot makes its own.
-  std::optional<jit::Kernel> kernel_;
-  Seconds interpreted_{0};
+  methods::EngineChoice choice_;
   std::vector<std::shared_ptr<sim::Engine>> engines_;  // By thread. They remember the traps they have found.
 };
 

@@ -209,6 +209,7 @@ Bytes encode(const CheckBatch& batch) {
   return wire::write_message<wire::CheckBatch>([&](wire::CheckBatch::Builder out) {
     fill(out.initWatched(size_of(batch.watched)), batch.watched);
     fill(out.initCuts(size_of(batch.cuts)), batch.cuts);
+    out.setRunsToCome(batch.runs_to_come);
     if (batch.tuning) write_tuning(out.initTuning(), *batch.tuning);
     fill(out.initTrials(size_of(batch.trials)), batch.trials,
          [](wire::CheckBatch::Trial::Builder to, const methods::Trial& trial) {
@@ -221,9 +222,11 @@ Bytes encode(const CheckBatch& batch) {
 CheckBatch decode_batch(ByteView bytes) {
   return wire::read_message<wire::CheckBatch>(bytes, [](wire::CheckBatch::Reader in) {
     return CheckBatch{to_vector(in.getWatched()), to_vector(in.getCuts()), tuning_in(in),
-                      to_vector(in.getTrials(), [](wire::CheckBatch::Trial::Reader trial) {
-                        return methods::Trial{trial.getScheduler(), trial.getFirstRun()};
-                      })};
+                      to_vector(in.getTrials(),
+                                [](wire::CheckBatch::Trial::Reader trial) {
+                                  return methods::Trial{trial.getScheduler(), trial.getFirstRun()};
+                                }),
+                      in.getRunsToCome()};
   });
 }
 

@@ -72,6 +72,7 @@ struct CheckBatch {
   /// pilot's.
   std::optional<methods::Tuning> tuning;
   std::vector<methods::Trial> trials;  ///< By unit of a search.
+  double runs_to_come = 0;             ///< A guess, for the whole strand from this batch on.
 };
 
 /// What a batch has shown of one question. All empty if that was not watched.

@@ -103,6 +103,12 @@ std::unique_ptr<front::Document> read_document(const front::Input& input) {
                                               : prism::read_document(input);
 }
 
+std::string how_to_add_a_property(const front::Input& input) {
+  return extension_of(input.model.name) == ".jani"
+             ? "add one to the \"properties\" of the model's file"
+             : "give a file of properties, or one such as --property 'P=? [ F<=100 x > 0 ]'";
+}
+
 front::Anatomy dissect(const front::Input& input, const std::string& component) {
   const std::unique_ptr<front::Document> document = read_document(input);
   std::vector<ir::Value> constants;

@@ -29,6 +29,8 @@ front::Anatomy dissect_script(front::Input input, const std::string& component,
 
 /// The property that no run comes to a bad end: a fault, or a deadlock.
 std::string never_stuck(const front::Input& input);
+/// For a model that has none.
+std::string how_to_add_a_property(const front::Input& input);
 /// Stands for the texts of its files, whatever they are called.
 std::string digest_of_files(const front::Input& input);
 

@@ -1,4 +1,5 @@
 #include "kernel/logic/earnings.h"
+#include "kernel/ir/box.h"
 
 #include <algorithm>
 #include <map>
@@ -8,6 +9,27 @@ namespace assay::logic {
 using ir::BinaryOp;
 using ir::Block;
 using ir::ExprId;
+
+namespace {
+
+/// That a variable has to fit its type is no ceiling that a user would mean, and it would keep bounds wide
+/// for ever.
+bool is_limited_only_by_types(const ir::Model& model, ExprId amount) {
+  ir::Box declared;
+  ir::Box narrower;
+  for (const ir::Variable& variable : model.variables) {
+    ir::Range range = declared.emplace_back(variable.range);
+    if (range.low == ir::min_int || range.low == -ir::max_real)
+      range.low = std::min(range.low / 2, range.high);
+    if (range.high == ir::max_int || range.high == ir::max_real)
+      range.high = std::max(range.high / 2, range.low);
+    narrower.push_back(range);
+  }
+  const ir::ExprPool& pool = model.expressions;
+  return range_within(pool, amount, narrower).high < range_within(pool, amount, declared).high;
+}
+
+}  // namespace
 
 Earnings::Earnings(ir::Program& program, const std::vector<RewardItem>& items, Span span)
     : program_(program),
@@ -52,6 +74,7 @@ Earnings::Income Earnings::add_up(Kind kind) {
   }
   income.total = pool_.sum_of(terms);
   for (const auto& [action, most] : most_by_action) income.most = std::max(income.most, most);
+  if (is_limited_only_by_types(program_.model, income.total)) income.most = ir::infinity;
   return income;
 }
 

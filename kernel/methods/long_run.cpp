@@ -78,7 +78,7 @@ class LengthPilot {
             4 * *first_scattered < tuning.batch_length ? 4 * *first_scattered : tuning.batch_length;
         tuning.warnings.emplace_back(
             "runs settle on different averages: the result is their mean, which is right if the model "
-            "has several closed classes, but wrong if it only mixes slowly");
+            "has several closed classes, but wrong if it only mixes slowly; a greater --length tells which");
         return;
       }
       if (portrait.has_forgotten() && !portrait.is_cut_off && (is_last || is_long_enough(portrait))) return;

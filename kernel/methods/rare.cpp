@@ -75,7 +75,8 @@ class RarePilot {
     fallback.is_elusive = plain.hits == 0;
     fallback.warnings.emplace_back(brief_.importance
                                        ? "splitting by this importance did not get to the event, so these "
-                                         "are plain runs; a higher --effort tries harder"
+                                         "are plain runs; see that no dead end is more important than the "
+                                         "event, or give a higher --effort"
                                        : "no way was found to make the event likelier, so these are plain "
                                          "runs; it may be impossible, or need "
                                          "--importance or a higher --effort");

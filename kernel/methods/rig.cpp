@@ -2,12 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <climits>
-
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/errors.h"
-#include "kernel/ir/work.h"
-#include "kernel/jit/lane_engine.h"
 #include "kernel/sim/interpreter.h"
 
 namespace assay::methods {
@@ -40,12 +36,6 @@ struct CountedFeed final : sim::RunFeed {
   std::optional<std::uint64_t> first_error;
 };
 
-double operations_of_a_step(const ir::Model& model) {
-  const auto nodes = static_cast<double>(model.expressions.size());
-  return model.script ? std::max(nodes, ir::WorkMeter(model, INT_MAX).of(model.script->step).operations)
-                      : nodes;
-}
-
 }  // namespace
 
 Rig::Rig(const ir::Program& program, const sim::RunRules& rules, std::shared_ptr<sim::Engine> engine,
@@ -76,16 +66,8 @@ void Rig::reject_run(const sim::Start& start, const std::vector<bool>& watched, 
                   "  " + program_.model.describe(failure->state)}}});
 }
 
-std::shared_ptr<sim::Engine> make_engine(const std::optional<jit::Kernel>& kernel, const ir::Program& program,
-                                         const sim::RunRules& rules) {
-  if (kernel) return std::make_shared<jit::LaneEngine>(*kernel, program, rules);
-  return std::make_shared<sim::Interpreter>(program, rules);
-}
-
 Rig Bench::rig_for(const ir::Program& program, const sim::RunRules& rules) const {
-  const std::optional<jit::Kernel> kernel =
-      compiler ? std::optional(compiler->compile(program)) : std::nullopt;
-  return {program, rules, make_engine(kernel, program, rules), cancelled};
+  return {program, rules, chooser.for_any_runs(program).make(program, rules), cancelled};
 }
 
 }  // namespace assay::methods

@@ -4,8 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "kernel/jit/compiler.h"
-#include "kernel/sim/run.h"
+#include "kernel/methods/engine_choice.h"
 
 namespace assay::methods {
 
@@ -61,13 +60,9 @@ class Rig {
   double work_per_run_, work_per_step_;
 };
 
-/// Without a kernel, the interpreter.
-std::shared_ptr<sim::Engine> make_engine(const std::optional<jit::Kernel>& kernel, const ir::Program& program,
-                                         const sim::RunRules& rules);
-
 /// Where a pilot gets its rigs.
 struct Bench {
-  std::optional<jit::Compiler>& compiler;
+  EngineChooser& chooser;
   const std::atomic<bool>& cancelled;
 
   Rig rig_for(const ir::Program& program, const sim::RunRules& rules) const;

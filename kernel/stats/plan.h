@@ -19,6 +19,9 @@ struct Precision {
   bool operator==(const Precision&) const = default;
 };
 
+inline constexpr double usual_half_width = 0.01;
+inline constexpr double usual_rare_half_width = 0.1;  ///< Relative.
+
 /// A bound that the user asks for by name. Stored in files by number.
 enum class Rule : std::uint8_t {
   Usual,

@@ -120,6 +120,15 @@ TEST_F(Jani, RewardsAreOfStepsTimeOrExits) {
   expect_within(result(expected("cost", {}, "time-instant", 2)), 1 + 9 * std::exp(-1));
 }
 
+TEST_F(Jani, TheLimitOfATypeIsNoCeiling) {
+  describe("dtmc", {variable("x", "int", 0)},
+           {automaton("p", {edge({to("a", {set("x", op("+", "x", 1))}, 0.5), to("a", {}, 0.5)})})});
+  EXPECT_EQ(result(expected("x", {}, "step-instant", 4))["guarantee"], "one-sided");
+  const Json capped = result(expected(op("min", "x", 1), {}, "step-instant", 4));
+  EXPECT_EQ(capped["guarantee"], "sound");
+  expect_within(capped, 15.0 / 16);
+}
+
 TEST_F(Jani, ARewardOfStepsReadsTheStateThatIsLeft) {
   describe("dtmc", {variable("x", "int", 1)},
            {automaton("p", {edge({to("a", {set("x", op("*", 2, "x"))})})})});

@@ -41,6 +41,13 @@ TEST_F(Methods, AnOverflowNearOneInABillionTakesFarFewerStepsThanPlainRuns) {
   EXPECT_LT(1000 * rare["steps"].get<double>(), plain_runs);
 }
 
+TEST_F(Methods, ARareThresholdIsDecidedUnderATimeLimitAlone) {
+  scratch.write("ladder.prism",
+                "dtmc module m x : [-1..8] init 0; [] x >= 0 & x < 8 -> 0.1 : (x' = x + 1) + 0.9 : (x' = "
+                "-1); endmodule");
+  EXPECT_EQ(check("ladder.prism --property 'P<1e-7 [ F x = 8 ]' --rare --time-limit 1m")["verdict"], "holds");
+}
+
 TEST_F(Methods, TheUserMayNameTheImportance) {
   const Json rare = check("tandem.prism tandem.props --name overflow --importance 'first / 2 + second'");
   EXPECT_EQ(rare["tuning"]["importance"], "given");

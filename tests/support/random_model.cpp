@@ -15,6 +15,26 @@ class Generator {
   Generator(std::uint32_t seed, bool is_continuous, bool is_faulty)
       : random_(seed), is_continuous_(is_continuous), is_faulty_(is_faulty), modules_(1 + below(3)) {}
 
+  /// One module whose commands mostly exclude each other by a program counter.
+  RandomModel generate_with_control_flow() {
+    constexpr unsigned places = 5;
+    modules_ = 1;
+    std::string model = expand(
+        "dtmc\nmodule m0\n  x0 : [0..4] init <digit>;\n  b0 : bool;\n  pc : [0..5];\n  flag : bool;\n");
+    for (unsigned pc = 0; pc < places; ++pc) {
+      // The last is left open or overlaps now and then, which makes deadlocks and choices.
+      const std::string test = expand(one_of({"flag", "(x0 < <digit>)", "(x0 = <digit>)", "b0"}));
+      const std::vector<std::string> guards = below(2) == 0
+                                                  ? std::vector<std::string>{"true"}
+                                                  : std::vector{test, below(8) == 0 ? "<bool>" : "!" + test};
+      for (const std::string& guard : guards) {
+        const std::string label = pc == 0 ? "a" : "";
+        model += expand(fmt::format("  [{}] pc = {} & {} -> {};\n", label, pc, guard, flow_from(pc)));
+      }
+    }
+    return with_questions(model + "endmodule\n");
+  }
+
   RandomModel generate() {
     std::string model = is_continuous_ ? "ctmc\n" : "dtmc\n";
     for (own_ = 0; own_ < modules_; ++own_) {
@@ -25,6 +45,11 @@ class Generator {
       }
       model += "endmodule\n";
     }
+    return with_questions(model);
+  }
+
+ private:
+  RandomModel with_questions(std::string model) {
     model += expand("rewards\n  <bool> : <rate>;\n  [a] <bool> : <rate>;\n  [] true : 0.1;\nendrewards\n");
     return {model,
             expand("P=? [ F<=20 <bool> & <bool> ]; P=? [ <guard> U<bound> <bool> ]; P=? [ G<bound> <guard> ];"
@@ -32,7 +57,25 @@ class Generator {
                    "R=? [ F <bool> ]; R=? [ C<=7 ]; R=? [ I=3 ];")};
   }
 
- private:
+  std::string flow_from(unsigned pc) {
+    const auto go = [&](const std::string& effect) {
+      return fmt::format("(pc' = {}){}", below(4) == 0 ? below(6) : (pc + 1) % 5, effect);
+    };
+    const auto any = [&] {
+      return go(one_of({"", " & (flag' = true)", " & (flag' = false)", " & (b0' = <bool>)",
+                        " & (x0' = mod(<int>, 5))",
+                        is_faulty_ ? " & (x0' = x0 + 1)" : " & (x0' = min(x0 + 1, 4))"}));
+    };
+    const std::string first = any();
+    const std::string second = any();
+    std::string even;
+    for (int x = 0; x < 5; ++x)
+      even += fmt::format("{}1/5 : {}", x == 0 ? "" : " + ", go(fmt::format(" & (x0' = {})", x)));
+    return one_of({first, first, even, fmt::format("0.3 : {} + 0.7 : {}", first, second),
+                   fmt::format("x0 / 4 : {} + 1 - x0 / 4 : {}", first, second),
+                   fmt::format("1 / (x0 + 1) : {} + 1 - 1 / (x0 + 1) : {}", first, second)});
+  }
+
   unsigned below(std::size_t count) { return static_cast<unsigned>(random_() % count); }
   std::string one_of(const std::vector<std::string>& choices) { return choices[below(choices.size())]; }
 
@@ -96,6 +139,10 @@ class Generator {
 
 RandomModel random_model(std::uint32_t seed, bool is_continuous, bool is_faulty) {
   return Generator(seed, is_continuous, is_faulty).generate();
+}
+
+RandomModel random_model_with_control_flow(std::uint32_t seed, bool is_faulty) {
+  return Generator(seed, false, is_faulty).generate_with_control_flow();
 }
 
 }  // namespace assay::test

@@ -13,4 +13,7 @@ struct RandomModel {
 /// deadlocks and traps. If `is_faulty`, some of its runs may meet errors.
 RandomModel random_model(std::uint32_t seed, bool is_continuous, bool is_faulty);
 
+/// A DTMC with a program counter.
+RandomModel random_model_with_control_flow(std::uint32_t seed, bool is_faulty);
+
 }  // namespace assay::test

@@ -3,6 +3,7 @@
 
 #include "kernel/jit/compiler.h"
 #include "kernel/jit/lane_engine.h"
+#include "kernel/methods/engine_choice.h"
 #include "kernel/sim/sparse_engine.h"
 #include "kernel/sim/stream.h"
 #include "tests/support/checking.h"
@@ -40,6 +41,7 @@ jit::Target target_for(std::uint32_t seed) {
   jit::Target target{.width = std::array{16U, 1U, 4U, 8U, 32U}.at(seed % 5)};
 #ifdef __x86_64__
   if (seed % 7 == 0) target.cpu = "x86-64";  // Neither wide vectors nor fused multiply-add.
+  if (seed % 7 == 1 && __builtin_cpu_supports("avx2")) target.cpu = "haswell";
 #endif
   return target;
 }
@@ -56,6 +58,30 @@ TEST_P(RandomModels, CompiledLanesAgreeWithTheInterpreterBitForBit) {
     watched[seed % watched.size()] = false;
     jit::Compiler compiler(target_for(seed));
     expect_agreement(instance->program, compiler, {seed, seed % 4 == 0 ? 40U : 600U}, watched, 70);
+  }
+}
+
+TEST_P(RandomModels, SoDoChainsOfAnyLayout) {
+  for (std::uint32_t seed = GetParam() * 10; seed < (GetParam() + 1) * 10; ++seed) {
+    const auto [model, properties] = random_model_with_control_flow(seed, seed % 3 == 0);
+    SCOPED_TRACE(fmt::format("seed {}\n{}{}", seed, model, properties));
+    const auto instance = instance_of(request_for(model, properties));
+    const ir::Program& program = instance->program;
+    jit::Chain chain;
+    const auto pc = std::ranges::find(program.model.variables, "pc", &ir::Variable::name);
+    chain.control.add(ir::VarId{static_cast<std::uint32_t>(pc - program.model.variables.begin())}, pc->range);
+    for (jit::Location location = 0; location <= 5; ++location) {
+      if (location != seed % 8)
+        chain.links.push_back({location, 1U << (seed + location) % 3, (seed + location) % 4 == 0});
+    }
+    const sim::RunRules rules{seed, seed % 4 == 0 ? 41U : 600U};
+    std::vector watched(program.monitors.size(), seed % 2 == 0);
+    watched[seed % watched.size()] = true;
+    jit::Compiler compiler(target_for(seed));
+    expect_agreement(program, compiler, rules, watched, 70);
+    sim::Interpreter interpreter(program, rules);
+    jit::LaneEngine chained(compiler.compile(program, chain), program, rules);
+    ASSERT_EQ(simulate(chained, watched, 70), simulate(interpreter, watched, 70));
   }
 }
 
@@ -83,6 +109,34 @@ TEST(CompiledLanes, SettleATieAsTheInterpreterDoes) {
     jit::Compiler compiler({});
     expect_agreement(instance->program, compiler, {seed}, {true}, 20);
   }
+}
+
+std::unique_ptr<jobs::Instance> ring_of(unsigned queues) {
+  std::string model = "ctmc module m ";
+  for (unsigned i = 0; i < queues; ++i) model += fmt::format("q{} : [0..9] init 1;", i);
+  for (unsigned i = 0; i < queues; ++i)
+    model += fmt::format("[] q{0}>0 & q{1}<9 -> 1 : (q{0}'=q{0}-1) & (q{1}'=q{1}+1);", i, (i + 1) % queues);
+  return instance_of(request_for(model + "endmodule", "P=? [ F<=1 q0=3 ]"));
+}
+
+TEST(SparseEngine, AgreesWithTheInterpreterOnALargeModel) {
+  const auto instance = ring_of(300);
+  sim::Interpreter interpreter(instance->program, {1});
+  sim::SparseEngine sparse(instance->program, {1});
+  EXPECT_EQ(simulate(sparse, {true}, 20), simulate(interpreter, {true}, 20));
+}
+
+TEST(EngineChooser, CompilesOnlyWhatIsWorthIt) {
+  using enum methods::EngineChoice::Kind;
+  const auto instance = ring_of(3);
+  const ir::Program& small = instance->program;
+  methods::EngineChooser chooser(std::nullopt);
+  EXPECT_EQ(chooser.for_plain_runs(small, 0).kind, ScalarForNow);
+  chooser.note_scalar_work(std::chrono::hours(1));
+  EXPECT_EQ(chooser.for_plain_runs(small, 0).kind, Lanes);
+  EXPECT_EQ(chooser.for_plain_runs(small, 1e12).kind, Lanes);
+  EXPECT_EQ(methods::EngineChooser(4).for_plain_runs(small, 0).kind, Lanes);
+  EXPECT_EQ(methods::EngineChooser(0).for_plain_runs(small, 1e12).kind, Interpreter);
 }
 
 TEST(Compiler, ReusesCodeAcrossASweepAndStaysRight) {

@@ -1,0 +1,137 @@
+#include "kernel/methods/engine_choice.h"
+
+#include <algorithm>
+#include <climits>
+
+#include "kernel/ir/work.h"
+#include "kernel/jit/lane_engine.h"
+#include "kernel/sim/sparse_engine.h"
+
+namespace assay::methods {
+namespace {
+
+using Kind = EngineChoice::Kind;
+
+/// A chain takes several times as long to compile, and is made anew for each point of a sweep.
+constexpr double scalar_time_per_compile_time_of_a_chain = 100;
+
+double branches_of(const ir::Model& model) {
+  double branches = 0;
+  for (const ir::Move& move : model.moves) {
+    if (const auto* command = std::get_if<ir::Command>(&move))
+      branches += static_cast<double>(command->branches.size());
+  }
+  return branches;
+}
+
+/// Moves are one function, for which LLVM's time grows with the square.
+Seconds guess_compile_time(const ir::Model& model) {
+  const double branches = branches_of(model);
+  return Seconds{0.02 + 1e-4 * static_cast<double>(model.expressions.size()) + 1e-6 * branches * branches};
+}
+
+/// Lanes look at every command in every step.
+Seconds quickest_step_in_lanes(const ir::Model& model, unsigned width) {
+  return Seconds{1e-9 * static_cast<double>(model.moves.size()) / std::min(width, 16U)};
+}
+
+/// Some runs that are cut short, and thrown away.
+class Probe final : sim::RunFeed {
+ public:
+  Probe(const ir::Program& program, const EngineChoice& choice, std::uint64_t fewest_runs)
+      : fewest_runs_(fewest_runs),
+        shortest_time_(std::min(guess_compile_time(program.model) / 100, Seconds{0.05})) {
+    // Searching for traps takes a fixed share of any engine's time, but not of its first steps.
+    ir::Program unwatched = program;
+    for (ir::Monitor& monitor : unwatched.monitors) monitor.trap.reset();
+    const double affordable = program.model.script ? 3e5 / operations_of_a_step(program.model) : longest_run;
+    const sim::RunRules rules{.max_steps =
+                                  static_cast<std::uint32_t>(std::clamp(affordable, 2.0, longest_run))};
+    const std::shared_ptr<sim::Engine> engine = choice.make(choice.kernel ? program : unwatched, rules);
+    stopwatch_ = {};
+    engine->simulate(*this, std::vector(program.monitors.size(), true));
+    time_ = stopwatch_.elapsed();
+  }
+
+  Seconds per_step() const { return time_ / steps_; }
+  /// A guess, if runs were cut short.
+  Seconds per_run() const { return time_ * (is_cut_short_ ? 256 : 1) / static_cast<double>(runs_); }
+
+ private:
+  static constexpr double longest_run = 1024;
+
+  std::optional<std::uint64_t> next() override {
+    return runs_ < fewest_runs_ || stopwatch_.elapsed() < shortest_time_ ? std::optional(runs_++)
+                                                                         : std::nullopt;
+  }
+  void record(std::uint64_t, std::span<const sim::Outcome> outcomes) override {
+    steps_ += 1.0 + std::ranges::max(outcomes, {}, &sim::Outcome::steps).steps;
+    is_cut_short_ =
+        is_cut_short_ || std::ranges::count(outcomes, sim::Verdict::Undecided, &sim::Outcome::verdict) > 0;
+  }
+  bool is_cancelled() const override { return false; }
+
+  std::uint64_t fewest_runs_, runs_ = 0;
+  Seconds shortest_time_;
+  double steps_ = 0;
+  bool is_cut_short_ = false;
+  Stopwatch stopwatch_;
+  Seconds time_{0};
+};
+
+}  // namespace
+
+double operations_of_a_step(const ir::Model& model) {
+  const auto nodes = static_cast<double>(model.expressions.size());
+  return model.script ? std::max(nodes, ir::WorkMeter(model, INT_MAX).of(model.script->step).operations)
+                      : nodes;
+}
+
+std::shared_ptr<sim::Engine> EngineChoice::make(const ir::Program& program,
+                                                const sim::RunRules& rules) const {
+  if (kernel) return std::make_shared<jit::LaneEngine>(*kernel, program, rules);
+  if (kind == Kind::Interpreter) return std::make_shared<sim::Interpreter>(program, rules);
+  return make_scalar_engine(program, rules);
+}
+
+EngineChooser::EngineChooser(std::optional<unsigned> lanes) : lanes_(lanes) {
+  if (lanes != 0U) compiler_.emplace(jit::Target{.width = lanes});
+}
+
+EngineChoice EngineChooser::for_plain_runs(const ir::Program& program, double runs) {
+  return choose(program, runs, true);
+}
+
+EngineChoice EngineChooser::for_any_runs(const ir::Program& program) {
+  return choose(program, ir::infinity, false);
+}
+
+EngineChoice EngineChooser::choose(const ir::Program& program, double runs, bool may_chain) {
+  if (!compiler_) return {Kind::Interpreter};
+  if (program.monitors.empty()) return {Kind::Scalar};
+  const unsigned width = compiler_->width_for(program);
+  const Probe scalar(program, {Kind::Scalar}, 2);
+  const Seconds scalar_time = runs * scalar.per_run();
+  const Seconds quickest = quickest_step_in_lanes(program.model, width);
+  if (!lanes_) {
+    if (quickest > scalar.per_step()) return {Kind::Scalar};
+    const Seconds saving = (regret_ + scalar_time) * (1 - quickest / scalar.per_step());
+    if (saving < last_compile_time_.value_or(guess_compile_time(program.model))) return {Kind::ScalarForNow};
+  }
+  const bool chains =
+      may_chain && scalar_time > scalar_time_per_compile_time_of_a_chain * guess_compile_time(program.model);
+  const Stopwatch compiling;
+  EngineChoice lanes{Kind::Lanes,
+                     compiler_->compile(program, chains ? jit::plan_chain(program, width) : jit::Chain{})};
+  last_compile_time_ = compiling.elapsed();
+  regret_ = {};
+
+  const bool is_close = !lanes_ && 16 * quickest > scalar.per_step();
+  const std::uint64_t enough = std::uint64_t{2} * width;
+  if (is_close &&
+      Probe(program, {Kind::Scalar}, enough).per_step() < Probe(program, lanes, enough).per_step())
+    return {Kind::Scalar};
+  return lanes;
+}
+
+}  // namespace assay::methods

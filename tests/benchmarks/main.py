@@ -1,0 +1,25 @@
+"""Prints the tables of docs/performance.md. All of them take about an hour."""
+import argparse
+import tempfile
+from pathlib import Path
+
+import peers
+import scaling
+
+PARTS = {part.__name__: part for part in
+         (peers.baselines, peers.prism, peers.heron, scaling.sparse, scaling.cores, scaling.cluster)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("--models", type=Path, default=Path(), metavar="FOLDER",
+                        help="a copy of the Quantitative Verification Benchmark Set, for baselines, prism and cores")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in arguments.only:
+            PARTS[name](arguments.models, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
