@@ -8,6 +8,7 @@
 #include "kernel/jit/lane_engine.h"
 #include "kernel/logic/monitor.h"
 #include "kernel/logic/trace.h"
+#include "kernel/sim/interpreter.h"
 #include "tests/kernel/logic/ltl_oracle.h"
 #include "tests/support/outcomes.h"
 

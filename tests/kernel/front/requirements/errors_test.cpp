@@ -59,7 +59,7 @@ TEST(RequirementsErrors, EachMistakeInAPropertyIsToo) {
                                    {"F a && b", "F (a && b)"},
                                    {"F<=2.5 a", "unit"},
                                    {"F[3,2] a", "no tick"},
-                                   {"P>=9 [ F a ]", "threshold"},
+                                   {"P>=9 [ F a ]", "from 0 to 1"},
                                    {"F bernoulli(0.5)", "nothing can be drawn"},
                                    {"R=? [ mean a ]", "--horizon"},
                                    {"requirement r: whenever a then b;", "within"},
