@@ -70,7 +70,15 @@ void MpiWorld::send(proto::Peer to, const proto::Message& message) {
 }
 
 std::optional<proto::Envelope> MpiWorld::poll() {
-  transfers_->out.remove_if([](Transfer& transfer) { return transfer.is_complete(); });
+  // Thousands may be under way, and any call into MPI advances them all. So only a few are asked about.
+  std::list<Transfer>& out = transfers_->out;
+  for (std::size_t left = std::min<std::size_t>(out.size(), 4); left > 0; --left) {
+    if (out.front().is_complete()) {
+      out.pop_front();
+    } else {
+      out.splice(out.end(), out, out.begin());
+    }
+  }
   // A waiting message shows only at the second probe.
   for (int probe = 0, found = 0; probe < 2 && found == 0; ++probe) {
     MPI_Status status{};

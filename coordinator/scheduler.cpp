@@ -13,11 +13,16 @@ constexpr Seconds shortest_lease{0.05};
 /// A small sample may have missed the slow units.
 constexpr double max_growth = 64;
 constexpr double work_per_preparation = 20;
+/// With more, leases are longer in proportion, so that the coordinator has no more of them to make.
+constexpr double most_workers_at_usual_pace = 1000;
 
 }  // namespace
 
 Scheduler::Scheduler(Campaign& campaign, unsigned worker_count)
-    : campaign_(campaign), admitted_(campaign.jobs.size()), habits_(worker_count) {
+    : campaign_(campaign),
+      admitted_(campaign.jobs.size()),
+      habits_(worker_count),
+      stretch_(std::max(1.0, worker_count / most_workers_at_usual_pace)) {
   for (std::uint32_t job = 0; job < admitted_.size(); ++job) admit_new_strands(job);
 }
 
@@ -79,7 +84,7 @@ std::optional<Assignment> Scheduler::cut(StrandKey key, Need need, const Habit& 
   const Pace pace = is_prepared
                         ? habit.pace
                         : Pace{line.per_thread.units_per_second * threads, line.per_thread.units * threads};
-  const auto units_in = [&](Seconds time) { return pace.units_per_second * time.count(); };
+  const auto units_in = [&](Seconds time) { return pace.units_per_second * stretch_ * time.count(); };
   const double fair_share = (likely_end - first) / static_cast<double>(habits_.size());
   const double wanted = std::min(std::clamp(fair_share, units_in(shortest_lease),
                                             units_in(std::clamp(line.service, shortest_lease, usual_lease))),

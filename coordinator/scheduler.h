@@ -60,6 +60,7 @@ class Scheduler {
   Campaign& campaign_;
   std::vector<jobs::StrandId> admitted_;  // By job.
   std::vector<Habit> habits_;             // By worker.
+  double stretch_;                        // Of all leases.
   std::map<StrandKey, Line> lines_;
   Queue likely_;    // Strands that may have open units before their forecast end.
   Queue possible_;  // Those that may have some after it, for workers that would otherwise idle.

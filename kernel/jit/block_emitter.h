@@ -21,7 +21,7 @@ class BlockEmitter {
 
  protected:
   Lanes& lanes() const { return lanes_; }
-  Vector evaluate(ir::ExprId id, Vector where);
+  virtual Vector evaluate(ir::ExprId id, Vector where);
 
   virtual void fail(Vector failing) = 0;
   /// Of the lanes in `where`, those in which the value may be stored in the variable.

@@ -51,12 +51,15 @@ Compiler::Compiler(Target target) : target_(std::move(target)) {
          "the number of lanes is not supported");
 }
 
-/// More lanes hide more latency, for as long as the state stays in registers.
+/// More lanes hide more latency, but spill more. Only a discrete step on AMD's cores gains by two registers'
+/// worth.
 unsigned Compiler::width_for(const ir::Program& program) const {
   static const bool has_wide_registers = llvm::sys::getHostCPUFeatures().lookup("avx512f");
   if (target_.width) return *target_.width;
   if (!has_wide_registers) return 8;
-  return program.state_size <= 16 && !program.model.script ? 32 : 16;
+  static const bool is_amd = llvm::sys::getHostCPUName().starts_with("znver");
+  const ir::Model& model = program.model;
+  return is_amd && !model.script && model.time == ir::Time::Discrete && model.moves.size() <= 64 ? 32 : 16;
 }
 
 Kernel Compiler::compile(const ir::Program& program, const Chain& chain) {

@@ -12,7 +12,7 @@ using sim::Verdict;
 
 /// Haste pays unless more than one run in so many has to begin again.
 constexpr int cost_of_a_restart = 128;
-constexpr std::size_t runs_per_delivery = 128;
+constexpr std::size_t runs_per_delivery = 256;
 
 /// One run of another feed.
 struct SingleFeed final : sim::RunFeed {
@@ -157,7 +157,7 @@ LaneSet LaneEngine::advance(Occupancy& lanes, sim::RunFeed& feed, const std::vec
   }
   const LaneSet free = started & ~lanes.running & ~lanes.fresh;
   decided = free & ~in_doubt;
-  credit_for_haste_ = std::min(credit_for_haste_ + std::popcount(free), 4 * cost_of_a_restart);
+
   return free;
 }
 
@@ -177,6 +177,7 @@ ir::State LaneEngine::last_state() const {
 
 [[gnu::always_inline]] inline void LaneEngine::begin_run(unsigned lane, const sim::Start& start,
                                                          bool is_hasty) {
+  if (credit_for_haste_ < 4 * cost_of_a_restart) ++credit_for_haste_;
   hasty_ = (hasty_ & ~(1U << lane)) | LaneSet{is_hasty} << lane;
   if (!is_hasty) trails_[lane].clear();
   const auto [a, b, c, d] = seeder_.first_state(start.stream, start.phase);

@@ -1,5 +1,7 @@
 #include "kernel/jit/lanes.h"
 
+#include <set>
+
 #include "kernel/base/errors.h"
 #include "kernel/base/match.h"
 #include "kernel/ir/mixing.h"
@@ -73,6 +75,21 @@ Vector fails_by_itself(BinaryOp op, Vector a, Vector b) {
   if (op == BinaryOp::Index) return a < 0 || a >= b;
   const Vector too_large = overflows(apply(op, to_real(a), to_real(b)));
   return op == BinaryOp::Power ? too_large || b < 0 : too_large;
+}
+
+/// The checks for finiteness that no short cut can skip.
+void find_sure_checks(const ir::ExprPool& pool, ir::ExprId id, std::set<ir::ExprId>& checks) {
+  const ir::Expr& expr = pool[id];
+  if (!expr.range.may_fail) return;
+  const auto* unary = std::get_if<ir::Unary>(&expr.node);
+  if (unary != nullptr && unary->op == UnaryOp::Finite && !checks.insert(id).second) return;
+  const auto* binary = std::get_if<ir::Binary>(&expr.node);
+  const bool is_lazy = std::holds_alternative<ir::Select>(expr.node) ||
+                       (binary != nullptr && (binary->op == BinaryOp::And || binary->op == BinaryOp::Or));
+  for (const ir::ExprId operand : operands_of(expr)) {
+    find_sure_checks(pool, operand, checks);
+    if (is_lazy) return;
+  }
 }
 
 }  // namespace
@@ -212,6 +229,22 @@ Lanes::Result Lanes::try_evaluate(ir::ExprId id) {
                       condition.fails || select(condition.value, yes.fails, no.fails)};
       });
   return computed_[id] = result;
+}
+
+Lanes::Result Lanes::try_evaluate(ir::ExprId id, const std::function<void(Vector)>& require_finite) {
+  std::set<ir::ExprId> checks;
+  find_sure_checks(model_.expressions, id, checks);
+  if (checks.empty()) return try_evaluate(id);
+  // What is computed here lacks those checks, and so is of no use to other lanes.
+  auto outside = std::exchange(computed_, {});
+  for (const ir::ExprId check : checks) {  // Operands come before their users.
+    const Result operand = try_evaluate(std::get<ir::Unary>(model_.expressions[check].node).operand);
+    require_finite(operand.value);
+    computed_[check] = operand;
+  }
+  const Result result = try_evaluate(id);
+  computed_ = std::move(outside);
+  return result;
 }
 
 /// A comparison of reals that are made from one small int, such as `z / N < 0.1`, is tried for each of its

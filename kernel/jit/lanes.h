@@ -44,6 +44,8 @@ class Lanes {
     Vector fails;
   };
   Result try_evaluate(ir::ExprId id);
+  /// The same, but leaves it to the caller to see to those values that must be finite whatever the state.
+  Result try_evaluate(ir::ExprId id, const std::function<void(Vector)>& require_finite);
   /// Casts doubt on the lanes of `where` in which the expression fails.
   Vector evaluate(ir::ExprId id, Vector where);
   /// Those of the lanes in which the condition holds, unless it fails. Each conjunct narrows the last one's

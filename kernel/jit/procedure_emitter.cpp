@@ -41,7 +41,8 @@ class ProcedureEmitter final : public BlockEmitter {
         builder_(lanes.builder()),
         frame_(frame),
         observed_(observed),
-        faulted_(builder_.fresh_lanes()) {}
+        faulted_(builder_.fresh_lanes()),
+        witness_(builder_.constant(Type::Real, 0)) {}
 
   /// The two sides of a branch have different lanes, so their statements may be interleaved at will. Each
   /// side is followed up to its next call, and sides that wait at one procedure then share the call. So
@@ -50,7 +51,7 @@ class ProcedureEmitter final : public BlockEmitter {
     calls_left_ = count_calls(body);
     advance(sides_.emplace_back(Side{body, builder_.running_lanes()}));
     while (!waiting_.empty()) make_best_call();
-    builder_.finish(faulted_.get(), lanes().in_doubt());
+    builder_.finish(faulted(), lanes().in_doubt());
   }
 
  private:
@@ -91,12 +92,24 @@ class ProcedureEmitter final : public BlockEmitter {
     Vector where = builder_.never();
     for (const Side* side : sides) where = where || side->where;
     lanes().when_any(where, [&] {
-      const auto [faulted, in_doubt] = call_procedure(builder_, procedure, where, faulted_.get());
-      faulted_.set(faulted);
-      lanes().cast_doubt(in_doubt);
+      const Builder::Returned returned = call_procedure(builder_, procedure, where, faulted());
+      faulted_.set(returned.lanes);
+      witness_.set(builder_.constant(Type::Real, 0));
+      lanes().cast_doubt(returned.in_doubt);
       lanes().forget_values();
     });
     for (Side* side : sides) advance(*side);
+  }
+
+  Vector faulted() const { return faulted_.get() || witness_.get() != 0; }
+
+  /// One instruction, where comparing would take four.
+  void require_finite(Vector value, Vector where) { witness_.set_where(where, witness_.get() * value); }
+
+  Vector evaluate(ir::ExprId id, Vector where) override {
+    const auto [value, fails] = lanes().try_evaluate(id, [&](Vector part) { require_finite(part, where); });
+    fail(where && fails);
+    return value;
   }
 
   void fail(Vector failing) override {
@@ -106,7 +119,9 @@ class ProcedureEmitter final : public BlockEmitter {
   Vector admit(ir::VarId variable, ir::ExprId expression, Vector value, Vector where) override {
     const ir::Range& allowed = lanes().model()[variable].range;
     const ir::Range& possible = lanes().model().expressions[expression].range;
-    if (!allowed.contains(possible)) {
+    if (!allowed.contains(possible) && allowed.contains({-ir::max_real, ir::max_real})) {
+      require_finite(value, where);
+    } else if (!allowed.contains(possible)) {
       const bool is_symmetric = lanes().model()[variable].type == Type::Real && allowed.low == -allowed.high;
       fail(where &&
            !(is_symmetric ? abs(value) <= allowed.high : value >= allowed.low && value <= allowed.high));
@@ -114,7 +129,7 @@ class ProcedureEmitter final : public BlockEmitter {
     return observed_[index(variable)] ? going_on(where) : where;
   }
 
-  Vector going_on(Vector where) override { return where && !faulted_.get(); }
+  Vector going_on(Vector where) override { return where && !faulted(); }
 
   void emit_special(const ir::Statement& statement, Vector where) override {
     const auto& [variable, distribution, parameter, is_free] = std::get<ir::Draw>(statement.node);
@@ -140,6 +155,7 @@ class ProcedureEmitter final : public BlockEmitter {
   const FrameLayout& frame_;
   const std::vector<bool>& observed_;
   Cell faulted_;
+  Cell witness_;  // Zero times all that has to be finite, and so NaN once something is not.
   std::deque<Side> sides_;
   std::map<ProcedureId, std::vector<Side*>> waiting_;
   std::map<ProcedureId, std::size_t> calls_left_;

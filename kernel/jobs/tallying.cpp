@@ -44,16 +44,10 @@ class Tallying::Feed final : public sim::BulkFeed {
     const std::size_t monitors = instance_.program.monitors.size();
     for (std::size_t w = 0; w < watched_.size(); ++w) {
       const Instance::Member& member = instance_.members[watched_[w]];
-      const bool is_only_counted = member.quantity.is_proportion() && !member.quantity.has_distribution &&
-                                   !shared_.request_.keep_verdicts && !instance_.onlooker;
+      if (is_usual(member) && count_together(runs, outcomes.subspan(member.monitor), w)) continue;
       for (std::size_t i = 0; i < runs.size(); ++i) {
-        Tally& tally = tallies_of(runs[i])[w];
-        if (is_only_counted) {
-          tally.count(runs[i], outcomes[i * monitors + member.monitor]);
-        } else {
-          count(runs[i], instance_.outcome_for(member, outcomes.subspan(i * monitors, monitors)), member,
-                tally, shared_.yields_[watched_[w]]);
-        }
+        count(runs[i], instance_.outcome_for(member, outcomes.subspan(i * monitors, monitors)), member,
+              tallies_of(runs[i])[w], shared_.yields_[watched_[w]]);
       }
     }
   }
@@ -74,6 +68,59 @@ class Tallying::Feed final : public sim::BulkFeed {
   }
 
  private:
+  bool has_histogram(const stats::Quantity& quantity) const {
+    return quantity.has_distribution ||
+           (quantity.is_reward && shared_.request_.goal.rule == stats::Rule::Dkw);
+  }
+  bool is_usual(const Instance::Member& member) const {
+    return !member.quantity.is_weighted() && !has_histogram(member.quantity) &&
+           !shared_.request_.keep_verdicts && !instance_.onlooker;
+  }
+
+  /// A run may take less time than counting it alone would. Returns false, and counts none, unless all are of
+  /// one segment and ended plainly. The outcomes are a run's monitors apart.
+  bool count_together(std::span<const std::uint64_t> runs, std::span<const sim::Outcome> outcomes,
+                      std::size_t w) {
+    const Instance::Member& member = instance_.members[watched_[w]];
+    const std::size_t stride = instance_.program.monitors.size();
+    std::uint64_t successes = 0;
+    std::uint64_t steps = 0;
+    std::uint64_t triggered = 0;
+    std::uint64_t first = UINT64_MAX;
+    std::uint64_t last = 0;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      const sim::Outcome& outcome = outcomes[i * stride];
+      if (outcome.verdict > Verdict::Satisfied || outcome.faulted) return false;
+      successes += static_cast<std::uint64_t>(outcome.verdict);
+      steps += outcome.steps;
+      triggered += static_cast<std::uint64_t>(outcome.triggered);
+      first = std::min(first, runs[i]);
+      last = std::max(last, runs[i]);
+    }
+    if (runs.empty() || tallies_of(first) != tallies_of(last)) return false;
+    Tally& tally = tallies_of(first)[w];
+    const auto may_be_first = [&](Verdict verdict) {
+      return first < tally.first_run(verdict).value_or(UINT64_MAX);
+    };
+    if ((successes > 0 && may_be_first(Verdict::Satisfied)) ||
+        (successes < runs.size() && may_be_first(Verdict::Violated)))
+      return false;
+    if (member.quantity.is_reward) {
+      values_.resize(runs.size());
+      for (std::size_t i = 0; i < runs.size(); ++i) {
+        const sim::Outcome& outcome = outcomes[i * stride];
+        if (member.is_exceeded_by(outcome)) return false;
+        values_[i] = outcome.verdict == Verdict::Satisfied ? outcome.value : 0;
+      }
+      tally.evidence.finished.add(values_);
+    }
+    tally.evidence.counts.runs += runs.size();
+    tally.evidence.counts.successes += successes;
+    tally.steps += steps;
+    tally.triggered += triggered;
+    return true;
+  }
+
   void count(std::uint64_t run, sim::Outcome outcome, const Instance::Member& member, Tally& tally,
              Yield& yield) const {
     const stats::Quantity& quantity = member.quantity;
@@ -84,9 +131,8 @@ class Tallying::Feed final : public sim::BulkFeed {
       tally.evidence.finished.add(outcome.value);
     if (quantity.is_reward && outcome.verdict == Verdict::Undecided)
       tally.evidence.unfinished.add(outcome.value);
-    const bool has_histogram =
-        quantity.has_distribution || (quantity.is_reward && shared_.request_.goal.rule == stats::Rule::Dkw);
-    if (has_histogram && outcome.verdict == member.valued) tally.evidence.histogram.add(outcome.value);
+    if (has_histogram(quantity) && outcome.verdict == member.valued)
+      tally.evidence.histogram.add(outcome.value);
     if (!shared_.request_.keep_verdicts) return;
     const std::uint64_t offset = run - shared_.runs_.first;
     yield.verdicts[offset] = static_cast<std::uint8_t>(outcome.verdict);
@@ -100,6 +146,7 @@ class Tallying::Feed final : public sim::BulkFeed {
   std::vector<Tally> tallies_;  // By segment, then by watched question.
   std::size_t segment_ = 0;
   Runs claimed_;
+  std::vector<double> values_;
   sim::Setting setting_{};
 };
 

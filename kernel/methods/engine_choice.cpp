@@ -14,6 +14,7 @@ using Kind = EngineChoice::Kind;
 
 /// A chain takes several times as long to compile, and is made anew for each point of a sweep.
 constexpr double scalar_time_per_compile_time_of_a_chain = 100;
+constexpr std::size_t fewest_moves_for_scalar = 64;
 
 double branches_of(const ir::Model& model) {
   double branches = 0;
@@ -27,27 +28,23 @@ double branches_of(const ir::Model& model) {
 /// Moves are one function, for which LLVM's time grows with the square.
 Seconds guess_compile_time(const ir::Model& model) {
   const double branches = branches_of(model);
-  return Seconds{0.02 + 1e-4 * static_cast<double>(model.expressions.size()) + 1e-6 * branches * branches};
-}
-
-/// Lanes look at every command in every step.
-Seconds quickest_step_in_lanes(const ir::Model& model, unsigned width) {
-  return Seconds{1e-9 * static_cast<double>(model.moves.size()) / std::min(width, 16U)};
+  return Seconds{0.02 + 1e-4 * static_cast<double>(model.expressions.size()) + 2e-6 * branches * branches};
 }
 
 /// Some runs that are cut short, and thrown away.
 class Probe final : sim::RunFeed {
  public:
-  Probe(const ir::Program& program, const EngineChoice& choice, std::uint64_t fewest_runs)
-      : fewest_runs_(fewest_runs),
-        shortest_time_(std::min(guess_compile_time(program.model) / 100, Seconds{0.05})) {
+  Probe(const ir::Program& program, Kind kind)
+      : shortest_time_(std::min(guess_compile_time(program.model) / 100, Seconds{0.05})) {
     // Searching for traps takes a fixed share of any engine's time, but not of its first steps.
     ir::Program unwatched = program;
     for (ir::Monitor& monitor : unwatched.monitors) monitor.trap.reset();
-    const double affordable = program.model.script ? 3e5 / operations_of_a_step(program.model) : longest_run;
+    const double affordable = program.model.script || kind == Kind::Interpreter
+                                  ? 3e5 / operations_of_a_step(program.model)
+                                  : longest_run;
     const sim::RunRules rules{.max_steps =
                                   static_cast<std::uint32_t>(std::clamp(affordable, 2.0, longest_run))};
-    const std::shared_ptr<sim::Engine> engine = choice.make(choice.kernel ? program : unwatched, rules);
+    const std::shared_ptr<sim::Engine> engine = EngineChoice{kind}.make(unwatched, rules);
     stopwatch_ = {};
     engine->simulate(*this, std::vector(program.monitors.size(), true));
     time_ = stopwatch_.elapsed();
@@ -61,8 +58,7 @@ class Probe final : sim::RunFeed {
   static constexpr double longest_run = 1024;
 
   std::optional<std::uint64_t> next() override {
-    return runs_ < fewest_runs_ || stopwatch_.elapsed() < shortest_time_ ? std::optional(runs_++)
-                                                                         : std::nullopt;
+    return runs_ < 2 || stopwatch_.elapsed() < shortest_time_ ? std::optional(runs_++) : std::nullopt;
   }
   void record(std::uint64_t, std::span<const sim::Outcome> outcomes) override {
     steps_ += 1.0 + std::ranges::max(outcomes, {}, &sim::Outcome::steps).steps;
@@ -71,13 +67,19 @@ class Probe final : sim::RunFeed {
   }
   bool is_cancelled() const override { return false; }
 
-  std::uint64_t fewest_runs_, runs_ = 0;
+  std::uint64_t runs_ = 0;
   Seconds shortest_time_;
   double steps_ = 0;
   bool is_cut_short_ = false;
   Stopwatch stopwatch_;
   Seconds time_{0};
 };
+
+/// Lanes look at every command in every step, as the interpreter does, and each is some seven times as fast.
+Seconds guess_step_in_lanes(const ir::Program& program, unsigned width) {
+  if (program.model.moves.size() < fewest_moves_for_scalar) return {};
+  return Probe(program, Kind::Interpreter).per_step() / (7 * std::min(width, 16U));
+}
 
 }  // namespace
 
@@ -110,12 +112,12 @@ EngineChoice EngineChooser::choose(const ir::Program& program, double runs, bool
   if (!compiler_) return {Kind::Interpreter};
   if (program.monitors.empty()) return {Kind::Scalar};
   const unsigned width = compiler_->width_for(program);
-  const Probe scalar(program, {Kind::Scalar}, 2);
+  const Probe scalar(program, Kind::Scalar);
   const Seconds scalar_time = runs * scalar.per_run();
-  const Seconds quickest = quickest_step_in_lanes(program.model, width);
+  const double lanes_share = guess_step_in_lanes(program, width) / scalar.per_step();
   if (!lanes_) {
-    if (quickest > scalar.per_step()) return {Kind::Scalar};
-    const Seconds saving = (regret_ + scalar_time) * (1 - quickest / scalar.per_step());
+    if (lanes_share > 0.5) return {Kind::Scalar};
+    const Seconds saving = (regret_ + scalar_time) * (1 - lanes_share);
     if (saving < last_compile_time_.value_or(guess_compile_time(program.model))) return {Kind::ScalarForNow};
   }
   const bool chains =
@@ -126,11 +128,6 @@ EngineChoice EngineChooser::choose(const ir::Program& program, double runs, bool
   last_compile_time_ = compiling.elapsed();
   regret_ = {};
 
-  const bool is_close = !lanes_ && 16 * quickest > scalar.per_step();
-  const std::uint64_t enough = std::uint64_t{2} * width;
-  if (is_close &&
-      Probe(program, {Kind::Scalar}, enough).per_step() < Probe(program, lanes, enough).per_step())
-    return {Kind::Scalar};
   return lanes;
 }
 

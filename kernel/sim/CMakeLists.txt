@@ -1,5 +1,5 @@
 assay_library(sim
-  SOURCES checkpoints.cpp commands.cpp executor.cpp interpreter.cpp move_tree.cpp readers.cpp sparse_engine.cpp
+  SOURCES checkpoints.cpp commands.cpp executor.cpp interpreter.cpp move_tree.cpp packed_commands.cpp readers.cpp sparse_engine.cpp
     stream.cpp transitions.cpp trap_finder.cpp
   USES assay::ir)
 target_include_directories(assay_sim SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})

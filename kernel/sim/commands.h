@@ -21,11 +21,11 @@ class Commands {
   /// Chooses a branch, and adds what it assigns to `changes`.
   void take(const ir::Command& command, ir::StateView state, Stream& stream,
             std::vector<Setting>& changes) const;
+  std::size_t choose_branch(std::span<const Share> shares, Stream& stream) const;
   void apply(const ir::Branch& branch, ir::StateView state, std::vector<Setting>& changes) const;
 
  private:
   bool is_continuous() const { return model_.time == ir::Time::Continuous; }
-  std::size_t choose_branch(std::span<const Share> shares, Stream& stream) const;
 
   const ir::Model& model_;
   // Kept only so that a step allocates nothing.

@@ -14,15 +14,16 @@ MoveTree::MoveTree(const ir::Model& model, ir::StateView values)
       values_(values),
       commands_(model),
       nodes_(1),
-      leaves_(1),
+      actions_(1, ir::silent_action),
       seen_(values.begin(), values.end()) {
   if (!model.options.parts.empty()) grow(root, model.options.parts, model.option_actions);
   std::vector<std::pair<Node, const ir::Command*>> commands;
   for (auto node = static_cast<Node>(nodes_.size()); node-- > 0;) {
-    if (nodes_[node].kind != Kind::Command) sum_up(nodes_[node]);
-    if (leaves_[node].command == nullptr) continue;
-    commands.emplace_back(node, leaves_[node].command);
-    are_all_changes_ = are_all_changes_ && leaves_[node].always_changes;
+    Sum& sum = nodes_[node];
+    if (sum.children > 0 || sum.kind == Kind::AllOf) sum_up(sum);
+    if (sum.kind != Kind::Command) continue;
+    commands.emplace_back(node, &commands_[sum.first_child]);
+    are_all_changes_ = are_all_changes_ && sum.always_changes;
     weigh_command(node);
   }
   readers_ = Readers(model, commands);
@@ -33,8 +34,8 @@ MoveTree::Node MoveTree::add_children(Node parent, Kind kind, std::size_t count)
   nodes_[parent].kind = kind;
   nodes_[parent].first_child = first;
   nodes_[parent].children = static_cast<Node>(count);
-  nodes_.resize(first + count, {.parent = parent});
-  leaves_.resize(nodes_.size());
+  nodes_.resize(first + count, Sum{.parent = parent});
+  actions_.resize(nodes_.size(), ir::silent_action);
   return first;
 }
 
@@ -42,8 +43,9 @@ void MoveTree::grow(Node node, ir::MoveId move) {
   match(
       model_[move],
       [&](const ir::Command& command) {
-        leaves_[node].command = &command;
-        leaves_[node].always_changes = std::ranges::all_of(command.branches, [&](const ir::Branch& branch) {
+        nodes_[node].kind = Kind::Command;
+        nodes_[node].first_child = commands_.add(command);
+        nodes_[node].always_changes = std::ranges::all_of(command.branches, [&](const ir::Branch& branch) {
           return always_changes_state(model_, command.guard, branch, ir::Confinement(model_));
         });
       },
@@ -59,7 +61,7 @@ void MoveTree::grow(Node node, ir::MoveId move) {
 
 void MoveTree::grow(Node node, std::span<const ir::MoveId> parts, std::span<const ir::ActionId> actions) {
   if (parts.size() == 1) {
-    if (!actions.empty()) leaves_[node].action = actions.front();
+    if (!actions.empty()) actions_[node] = actions.front();
     grow(node, parts.front());
     return;
   }
@@ -75,7 +77,8 @@ void MoveTree::refresh() {
     const ir::Value before = std::exchange(seen_[index(variable)], now);
     if (std::bit_cast<std::uint64_t>(before) == std::bit_cast<std::uint64_t>(now)) continue;
     readers_.for_each(variable, before, values_, [&](Node node) {
-      if (!std::exchange(nodes_[node].is_stale, true)) stale_.push_back(node);
+      if (!nodes_[node].is_stale) stale_.push_back(node);
+      nodes_[node].is_stale = true;
     });
   }
   touched_.clear();
@@ -85,14 +88,13 @@ void MoveTree::refresh() {
 
 /// A bad rate is an error only if its action is enabled, which is just when the NaN gets to the root.
 void MoveTree::weigh_command(Node node) {
-  const ir::Command& command = *leaves_[node].command;
   Sum& leaf = nodes_[node];
   std::optional<bool> is_open;
   double weight = NAN;
   try {
-    is_open = evaluate_at(model_, command.guard, values_, command.span) != 0;
+    is_open = commands_.is_enabled(leaf.first_child, values_);
     const bool has_rate = *is_open && model_.time == ir::Time::Continuous;
-    weight = has_rate ? sim::total(commands_.shares_of(command, values_)) : static_cast<double>(*is_open);
+    weight = has_rate ? commands_.total_rate(leaf.first_child, values_) : static_cast<double>(*is_open);
   } catch (const RunError&) {
     weight = NAN;
   }
@@ -108,7 +110,7 @@ void MoveTree::weigh_command(Node node) {
   }
 }
 
-void MoveTree::sum_up(Sum& sum) const {
+[[gnu::always_inline]] inline void MoveTree::sum_up(Sum& sum) const {
   const std::span children = std::span(nodes_).subspan(sum.first_child, sum.children);
   if (sum.kind == Kind::Halves) {
     sum.weight = children[0].weight + children[1].weight;
@@ -129,9 +131,11 @@ void MoveTree::check() const {
 MoveTree::Node MoveTree::race(Node node, double point) const {
   while (nodes_[node].kind == Kind::Halves) {
     const Node left = nodes_[node].first_child;
-    const bool goes_right = point >= nodes_[left].weight && nodes_[left + 1].open > 0;
-    point -= goes_right ? nodes_[left].weight : 0;
-    node = left + (goes_right ? 1 : 0);
+    // Without a branch, which would be mispredicted half the time.
+    const Node goes_right =
+        static_cast<Node>(point >= nodes_[left].weight) & static_cast<Node>(nodes_[left + 1].open > 0);
+    point -= goes_right * nodes_[left].weight;
+    node = left + goes_right;
   }
   return node;
 }
@@ -150,7 +154,7 @@ MoveTree::Node MoveTree::choose_option(Stream& stream) const {
 
 void MoveTree::take(Node move, Stream& stream, std::vector<Setting>& changes) const {
   const Sum& sum = nodes_[move];
-  if (sum.kind == Kind::Command) commands_.take(*leaves_[move].command, values_, stream, changes);
+  if (sum.kind == Kind::Command) commands_.take(sum.first_child, values_, stream, changes);
   for (Node child = sum.first_child; child < sum.first_child + sum.children; ++child)
     take(sum.kind == Kind::OneOf ? choose(child, stream) : child, stream, changes);
 }
@@ -159,7 +163,7 @@ bool MoveTree::could_change_state(Node node) const {
   const Sum& sum = nodes_[node];
   if (sum.open == 0) return false;
   if (sum.kind == Kind::Command)
-    return leaves_[node].always_changes || commands_.could_change_state(*leaves_[node].command, values_);
+    return sum.always_changes || commands_.unpacked().could_change_state(commands_[sum.first_child], values_);
   for (Node child = sum.first_child; child < sum.first_child + sum.children; ++child) {
     if (could_change_state(child)) return true;
   }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernel/sim/commands.h"
+#include "kernel/sim/packed_commands.h"
 #include "kernel/sim/readers.h"
 
 namespace assay::sim {
@@ -27,12 +27,13 @@ class MoveTree {
   bool is_final() const { return !(are_all_changes_ ? nodes_[root].open > 0 : could_change_state(root)); }
   double total() const { return nodes_[root].weight; }
   Node choose_option(Stream& stream) const;
-  ir::ActionId action_of(Node option) const { return leaves_[option].action; }
+  ir::ActionId action_of(Node option) const { return actions_[option]; }
   /// Makes the remaining choices, and adds what they assign to `changes`.
   void take(Node move, Stream& stream, std::vector<Setting>& changes) const;
 
  private:
   enum class Kind : std::uint8_t {
+    Nothing,  ///< A OneOf without parts.
     Command,
     Halves,  ///< A stretch of the parts of a OneOf.
     OneOf,   ///< Its one child is all its parts.
@@ -42,14 +43,11 @@ class MoveTree {
   struct Sum {
     double weight = 0;       // 0 if it is closed, and NaN if it has an improper rate.
     std::uint32_t open = 0;  // Only Halves count beyond 1.
-    Node parent = 0, first_child = 0, children = 0;
-    Kind kind = Kind::Command;
-    bool is_stale = false, fails = false;
-  };
-  struct Leaf {
-    const ir::Command* command = nullptr;
-    ir::ActionId action = ir::silent_action;
-    bool always_changes = false;
+    Node parent = 0;
+    Node first_child = 0;  // Of a command, its number.
+    std::uint32_t children : 24 = 0;
+    Kind kind : 3 = Kind::Nothing;
+    bool is_stale : 1 = false, fails : 1 = false, always_changes : 1 = false;
   };
   static constexpr Node root = 0;
 
@@ -64,9 +62,9 @@ class MoveTree {
 
   const ir::Model& model_;
   ir::StateView values_;
-  Commands commands_;
+  PackedCommands commands_;
   std::vector<Sum> nodes_;
-  std::vector<Leaf> leaves_;  // By node.
+  std::vector<ir::ActionId> actions_;  // By node.
   Readers readers_;
   ir::State seen_;  // The values that the weights are of.
   std::vector<ir::VarId> touched_;

@@ -11,6 +11,8 @@ namespace {
 
 /// With fewer, looking at all commands is as quick as looking them up.
 constexpr std::size_t fewest_values_of_a_counter = 4;
+/// In the mean, between those that guards ask for.
+constexpr double widest_gap_of_a_counter = 1000;
 
 using Pins = std::vector<std::pair<ir::VarId, std::int32_t>>;
 
@@ -21,7 +23,8 @@ Pins pins_of(const ir::Model& model, ir::ExprId guard) {
   where.assume(guard);
   Pins pins;
   for (const auto& [variable, range] : where.bounds()) {
-    if (range.is_point()) pins.emplace_back(variable, static_cast<std::int32_t>(range.low));
+    if (range.is_point() && model[variable].type != ir::Type::Real)
+      pins.emplace_back(variable, static_cast<std::int32_t>(range.low));
   }
   return pins;
 }
@@ -35,8 +38,14 @@ std::vector<ir::VarId> variables_weighed(const ir::Model& model, const ir::Comma
 
 }  // namespace
 
-Readers::Readers(const ir::Model& model, const std::vector<std::pair<Reader, const ir::Command*>>& commands)
-    : by_variable_(model.variables.size()) {
+Readers::Lists::Lists(const std::vector<std::vector<std::uint32_t>>& lists) {
+  for (const std::vector<std::uint32_t>& list : lists) {
+    items_.insert(items_.end(), list.begin(), list.end());
+    starts_.push_back(static_cast<std::uint32_t>(items_.size()));
+  }
+}
+
+Readers::Readers(const ir::Model& model, const std::vector<std::pair<Reader, const ir::Command*>>& commands) {
   std::vector<Pins> pins;
   pins.reserve(commands.size());
   std::map<ir::VarId, std::set<std::int32_t>> values;
@@ -44,23 +53,38 @@ Readers::Readers(const ir::Model& model, const std::vector<std::pair<Reader, con
     for (const auto& [variable, value] : pins.emplace_back(pins_of(model, command->guard)))
       values[variable].insert(value);
   }
-  const auto variety = [&](const Pins::value_type& pin) { return values[pin.first].size(); };
+  const auto span_of = [&](ir::VarId id) { return 1.0 + *values[id].rbegin() - *values[id].begin(); };
+  const auto variety = [&](const Pins::value_type& pin) {
+    const std::size_t count = values[pin.first].size();
+    return span_of(pin.first) <= widest_gap_of_a_counter * static_cast<double>(count) ? count : 0;
+  };
 
-  std::map<std::pair<ir::VarId, ir::VarId>, std::size_t> places;  // Of the dispatches.
+  using Table = std::vector<std::vector<std::uint32_t>>;
+  Table always(model.variables.size());
+  std::map<ir::VarId, std::pair<Table, std::set<ir::VarId>>>
+      dispatched;  // With all that those commands read.
   for (std::size_t i = 0; i < commands.size(); ++i) {
     const auto& [reader, command] = commands[i];
     const auto pin = std::ranges::max_element(pins[i], {}, variety);
-    for (const ir::VarId read : variables_weighed(model, *command)) {
-      OfVariable& readers = by_variable_[index(read)];
-      if (pin == pins[i].end() || variety(*pin) < fewest_values_of_a_counter) {
-        readers.always.push_back(reader);
-        continue;
-      }
-      const auto [place, is_new] = places.try_emplace({read, pin->first}, readers.dispatches.size());
-      if (is_new) readers.dispatches.push_back({pin->first});
-      readers.dispatches[place->second].by_value[pin->second].push_back(reader);
+    const std::vector<ir::VarId> read = variables_weighed(model, *command);
+    if (pin == pins[i].end() || variety(*pin) < fewest_values_of_a_counter) {
+      for (const ir::VarId id : read) always[index(id)].push_back(reader);
+      continue;
     }
+    auto& [by_value, all_read] = dispatched[pin->first];
+    by_value.resize(static_cast<std::size_t>(span_of(pin->first)));
+    by_value[static_cast<std::size_t>(std::int64_t{pin->second} - *values[pin->first].begin())].push_back(
+        reader);
+    all_read.insert(read.begin(), read.end());
   }
+  Table counters(model.variables.size());
+  for (const auto& [variable, dispatch] : dispatched) {
+    for (const ir::VarId id : dispatch.second)
+      counters[index(id)].push_back(static_cast<std::uint32_t>(counters_.size()));
+    counters_.push_back({variable, static_cast<ir::Value>(*values[variable].begin()), Lists(dispatch.first)});
+  }
+  always_ = Lists(always);
+  counters_by_variable_ = Lists(counters);
 }
 
 }  // namespace assay::sim

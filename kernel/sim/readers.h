@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "kernel/ir/model.h"
@@ -20,30 +18,44 @@ class Readers {
   /// Calls `visit` with those that may be affected, some perhaps twice. `state` is after all changes.
   template <class Visit>
   void for_each(ir::VarId changed, ir::Value before, ir::StateView state, Visit visit) const {
-    const auto visit_at = [&](const Dispatch& dispatch, ir::Value value) {
-      const auto found = dispatch.by_value.find(static_cast<std::int32_t>(value));
-      if (found == dispatch.by_value.end()) return;
-      for (const Reader reader : found->second) visit(reader);
-    };
-    const OfVariable& readers = by_variable_[index(changed)];
-    for (const Reader reader : readers.always) visit(reader);
-    for (const Dispatch& dispatch : readers.dispatches) {
-      visit_at(dispatch, state[index(dispatch.counter)]);
-      if (dispatch.counter == changed) visit_at(dispatch, before);
+    for (const Reader reader : always_[index(changed)]) visit(reader);
+    for (const std::uint32_t number : counters_by_variable_[index(changed)]) {
+      const Counter& counter = counters_[number];
+      for (const Reader reader : counter.at(state[index(counter.variable)])) visit(reader);
+      if (counter.variable != changed) continue;
+      for (const Reader reader : counter.at(before)) visit(reader);
     }
   }
 
  private:
-  struct Dispatch {
-    ir::VarId counter;
-    std::unordered_map<std::int32_t, std::vector<Reader>> by_value;
-  };
-  struct OfVariable {
-    std::vector<Reader> always;
-    std::vector<Dispatch> dispatches;
+  /// Short lists, end to end.
+  class Lists {
+   public:
+    Lists() = default;
+    explicit Lists(const std::vector<std::vector<std::uint32_t>>& lists);
+
+    std::size_t size() const { return starts_.size() - 1; }
+    std::span<const std::uint32_t> operator[](std::size_t i) const {
+      return std::span(items_).subspan(starts_[i], starts_[i + 1] - starts_[i]);
+    }
+
+   private:
+    std::vector<std::uint32_t> starts_{0}, items_;
   };
 
-  std::vector<OfVariable> by_variable_;
+  struct Counter {
+    ir::VarId variable;
+    ir::Value lowest;
+    Lists by_value;
+
+    std::span<const Reader> at(ir::Value value) const {
+      const auto place = static_cast<std::size_t>(static_cast<std::int64_t>(value - lowest));
+      return place < by_value.size() ? by_value[place] : std::span<const Reader>();
+    }
+  };
+
+  Lists always_, counters_by_variable_;
+  std::vector<Counter> counters_;
 };
 
 }  // namespace assay::sim

@@ -1,5 +1,6 @@
 #include "kernel/stats/moments.h"
 
+#include <array>
 #include <bit>
 #include <boost/multiprecision/cpp_int.hpp>
 #include <cmath>
@@ -15,6 +16,15 @@ using BigInt =
 constexpr int digit_bits = 32;
 constexpr std::int64_t digit_mask = 0xFFFF'FFFF;
 constexpr int additions_per_carry = 1 << 20;
+
+using Wide = __int128_t;
+
+void add_wide(ExactSum& sum, Wide value, int exponent) {
+  constexpr int bits = 62;
+  for (; value != static_cast<std::int64_t>(value); value >>= bits, exponent += bits)
+    sum.add(static_cast<std::int64_t>(value & ((Wide{1} << bits) - 1)), exponent);
+  sum.add(static_cast<std::int64_t>(value), exponent);
+}
 
 BigInt two_to_the(int exponent) { return BigInt(1) << exponent; }
 
@@ -92,21 +102,39 @@ void ExactSum::carry() {
   }
 }
 
-void Moments::add(double value) {
-  if (value == 0) return;
-  // As frexp has it, which takes longer than all the rest.
-  const auto bits = std::bit_cast<std::int64_t>(std::abs(value));
-  const auto biased = static_cast<int>(bits >> 52);
-  const int exponent = std::max(biased, 1) - 1075;
-  const std::int64_t size = bits - (std::int64_t{std::max(biased - 1, 0)} << 52);
-  const std::int64_t mantissa = value < 0 ? -size : size;
-  sum.add(mantissa, exponent);
-  // In halves, so that each product fits in 64 bits.
-  const std::int64_t high = mantissa >> 27;
-  const std::int64_t low = mantissa & ((1 << 27) - 1);
-  sum_of_squares.add(high * high, 2 * exponent + 54);
-  sum_of_squares.add(high * low, 2 * exponent + 28);
-  sum_of_squares.add(low * low, 2 * exponent);
+void Moments::add(double value) { add(std::span(&value, 1)); }
+
+void Moments::add(std::span<const double> values) {
+  // Values with one exponent add up as integers, and a sample has few exponents.
+  struct Bin {
+    int exponent;
+    Wide sum, squares;
+  };
+  const auto empty = [&](const Bin& bin) {
+    add_wide(sum, bin.sum, bin.exponent);
+    add_wide(sum_of_squares, bin.squares, 2 * bin.exponent);
+  };
+  std::array<Bin, 32> bins;
+  std::uint32_t used = 0;
+  for (const double value : values) {
+    if (value == 0) continue;
+    // As frexp has it, which takes longer than all the rest.
+    const auto bits = std::bit_cast<std::int64_t>(std::abs(value));
+    const auto biased = static_cast<int>(bits >> 52);
+    const int exponent = std::max(biased, 1) - 1075;
+    const std::int64_t size = bits - (std::int64_t{std::max(biased - 1, 0)} << 52);
+    const std::size_t place = static_cast<std::size_t>(biased) % bins.size();
+    Bin& bin = bins[place];
+    const bool is_used = ((used >> place) & 1U) != 0;
+    if (!is_used || bin.exponent != exponent) {
+      if (is_used) empty(bin);
+      bin = {exponent, 0, 0};
+      used |= 1U << place;
+    }
+    bin.sum += value < 0 ? -size : size;
+    bin.squares += Wide{size} * size;
+  }
+  for (; used != 0; used &= used - 1) empty(bins[static_cast<std::size_t>(std::countr_zero(used))]);
 }
 
 void Moments::add(const Moments& other) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace assay::stats {
@@ -34,6 +35,8 @@ struct Moments {
   ExactSum sum, sum_of_squares;
 
   void add(double value);
+  /// Several times quicker than one by one. At most a million.
+  void add(std::span<const double> values);
   void add(const Moments& other);
   void add_copies(double value, std::uint64_t count);
 };

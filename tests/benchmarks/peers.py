@@ -48,7 +48,7 @@ def speed_of_prism(arguments: list[object]) -> float:
     start, runs = timed([*command, 2]).cpu, 20_000
     while (seconds := (timing := timed([*command, runs])).cpu - start) < SAMPLING_SECONDS:
         runs = int(runs * 1.5 * SAMPLING_SECONDS / max(seconds, 0.5))
-    length = re.search(r"Path length statistics: average ([\d.]+)", timing.output)
+    length = re.search(r"Path length statistics: average ([\d.e+]+)", timing.output)
     if length is None:
         sys.exit(f"PRISM did not simulate:\n{timing.output}")
     return runs * float(length[1]) / seconds

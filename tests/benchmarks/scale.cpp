@@ -120,7 +120,7 @@ double seconds_of(const timeval& time) {
 void measure(const std::string& file, unsigned workers, double seconds, unsigned points) {
   SimulatedCrew crew(workers, 1);
   jobs::CheckRequest request = request_for(
-      fmt::format("dtmc const N; module m s : [0..2]; [] s=0 -> {0} : (s'=1) + 1-{0} : (s'=2); endmodule",
+      fmt::format("dtmc const N; module m s : [0..N+1]; [] s=0 -> {0} : (s'=1) + 1-{0} : (s'=2); endmodule",
                   chance),
       "P=? [ F s=1 ]", fmt::format("N=1:{}", points));
   request.goal = {{.runs = static_cast<std::uint64_t>(crew.runs_per_second() * seconds / points)}};

@@ -54,6 +54,25 @@ std::string undisturbed(const Campaign& campaign) {
   return answers_of(campaign);
 }
 
+TEST(Scheduler, TenTimesTheWorkersGetNoMoreLeasesASecond) {
+  const auto seconds_of_a_lease = [](unsigned workers) {
+    Campaign campaign = plain_campaign(1'000'000'000'000);
+    coordinator::Scheduler scheduler(campaign, workers);
+    Seconds expected{0};
+    for (int lease = 0; lease < 20; ++lease) {
+      const coordinator::Assignment next = scheduler.propose(0, 1).value();
+      scheduler.commit(0, next);
+      scheduler.learn(
+          {.batch = {0, 0, next.claim.units},
+           .effort = {.threads = 1, .work_seconds = static_cast<double>(next.claim.units.count) / 1e4}});
+      expected = next.expected;
+    }
+    return expected.count();
+  };
+  EXPECT_NEAR(seconds_of_a_lease(1000), seconds_of_a_lease(2), 0.01);
+  EXPECT_NEAR(seconds_of_a_lease(10'000), 10 * seconds_of_a_lease(1000), 0.01);
+}
+
 TEST(SimulatedCluster, AThousandFaultSchedulesGiveTheUndisturbedResult) {
   const std::string expected = undisturbed(varied_campaign());
   unsigned starts = 0;
