@@ -85,7 +85,9 @@ std::optional<Assignment> Scheduler::cut(StrandKey key, Need need, const Habit& 
                         ? habit.pace
                         : Pace{line.per_thread.units_per_second * threads, line.per_thread.units * threads};
   const auto units_in = [&](Seconds time) { return pace.units_per_second * stretch_ * time.count(); };
-  const double fair_share = (likely_end - first) / static_cast<double>(habits_.size());
+  const double sharers =
+      std::max(1.0, static_cast<double>(habits_.size()) / static_cast<double>(lines_.size()));
+  const double fair_share = (likely_end - first) / sharers;
   const double wanted = std::min(std::clamp(fair_share, units_in(shortest_lease),
                                             units_in(std::clamp(line.service, shortest_lease, usual_lease))),
                                  max_growth * static_cast<double>(pace.units));

@@ -10,6 +10,7 @@ namespace {
 
 /// A pass counts as this fraction of an idle lane too, so that the caller can cancel long runs.
 constexpr unsigned passes_per_idle_lane = 128;
+constexpr unsigned refill_cost = 2;  // In passes.
 
 }  // namespace
 
@@ -156,7 +157,7 @@ void Builder::while_any(const std::function<Vector()>& test, const std::function
   code_->SetInsertPoint(after);
 }
 
-void Builder::repeat(const std::function<Vector(Vector)>& pass, unsigned refill_cost) const {
+void Builder::repeat(const std::function<Vector(Vector)>& pass) const {
   Code& code = *code_;
   const auto count = [&](Vector mask) {
     return Vector(code, code.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, code.bits_of(mask)));

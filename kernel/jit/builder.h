@@ -77,8 +77,8 @@ class Builder {
   /// Emits `body` in a loop that ends when `test` gives no lane.
   void while_any(const std::function<Vector()>& test, const std::function<void(Vector)>& body) const;
   /// Repeats `pass`, which returns the lanes that are still running, until the time that the stopped
-  /// ones have idled outweighs the cost of refilling them, which is that of so many passes.
-  void repeat(const std::function<Vector(Vector passes_made)>& pass, unsigned refill_cost) const;
+  /// ones have idled outweighs the cost of refilling them.
+  void repeat(const std::function<Vector(Vector passes_made)>& pass) const;
 
   /// The two halves of a function's result.
   struct Returned {

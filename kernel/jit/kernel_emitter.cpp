@@ -80,7 +80,7 @@ class KernelEmitter {
   void emit() {
     if (script_) perform(script_->start, builder_.fresh_lanes());
     show_state(builder_.fresh_lanes());
-    builder_.repeat([&](Vector passes_made) { return pass(passes_made); }, chain_.links.empty() ? 2 : 1);
+    builder_.repeat([&](Vector passes_made) { return pass(passes_made); });
     store();
     builder_.finish(live(), lanes_.in_doubt());
   }
@@ -126,7 +126,6 @@ class KernelEmitter {
   }
 
   Vector steps() { return lanes_.get(program_.clock.steps); }
-  Vector is_before_stop() { return steps() != load_int(frame_.next_stop()); }
 
   Vector pass(Vector passes_made) {
     lanes_.forget_values();
@@ -137,7 +136,7 @@ class KernelEmitter {
     } else {
       follow_chain(passes_made);
     }
-    const Vector goes_on = is_before_stop() && !lanes_.in_doubt();
+    const Vector goes_on = steps() != load_int(frame_.next_stop()) && !lanes_.in_doubt();
     for (Watcher& watcher : watchers_) watcher.open.set(watcher.open.get() && goes_on);
     return live();
   }
@@ -145,9 +144,12 @@ class KernelEmitter {
   void follow_chain(Vector passes_made) {
     const Vector steps_before = steps();
     deadlocked_.emplace(builder_.never());
+    // A lane that might get to its stop in this pass is left to the general code, so that no link has to ask.
+    const Vector has_room =
+        !is_below(load_int(frame_.next_stop()) - steps_before, static_cast<double>(chain_.links.size()));
     unsigned longest_period = 1;
     for (const Chain::Link& link : chain_.links) {
-      builder_.when_due(passes_made, link.period, [&] { visit(link); });
+      builder_.when_due(passes_made, link.period, [&] { visit(link, has_room); });
       lanes_.forget_values();
       longest_period = std::max(longest_period, link.period);
     }
@@ -159,8 +161,8 @@ class KernelEmitter {
     lanes_.forget_values();
   }
 
-  void visit(const Chain::Link& link) {
-    const Vector here = live() && is_before_stop() && lanes_.locations() == link.location;
+  void visit(const Chain::Link& link, Vector has_room) {
+    const Vector here = live() && has_room && lanes_.locations() == link.location;
     const auto jump_from_here = [&] {
       ir::Confinement known(program_.model);
       for (const auto& field : chain_.control.fields)
