@@ -5,7 +5,7 @@
 
 #include "kernel/ir/model.h"
 
-/// The simple parts of guards, which engines have quicker ways to test.
+/// The simple parts of guards, which can be tested without walking their expressions.
 namespace assay::ir {
 
 /// That an int or a Boolean is in a range, which is within its own and not empty.

@@ -14,6 +14,8 @@ namespace {
 constexpr std::uint32_t steps_watched = 4096, longest_run_watched = 2048;
 // In about the cost of a vector instruction.
 constexpr double cost_of_a_link = 6, cost_of_a_choice = 20, most_code = 6000;
+/// A link that finds a lane less often than this goes behind a branch.
+constexpr double rarely = 0.3;
 
 /// Those that guards read and that are only given constants, the most read first.
 ControlWord control_variables(const ir::Program& program) {
@@ -170,12 +172,12 @@ class Planner {
       const auto wait = [&](unsigned period) { return share * (period - 1) / 2; };
       const auto cost = [&](unsigned period) {
         const double code =
-            is_needed(period) < 0.3 ? 2 + is_needed(period) * (costs[i] + cost_of_a_choice) : costs[i];
+            is_needed(period) < rarely ? 2 + is_needed(period) * (costs[i] + cost_of_a_choice) : costs[i];
         return code / period + (period > 1 ? cost_of_a_link : 0);
       };
       const unsigned period =
           std::ranges::min({1U, 2U, 4U}, {}, [&](unsigned each) { return cost(each) + wait(each) * useful; });
-      plan.chain.links.push_back({order[i], period, is_needed(period) < 0.3});
+      plan.chain.links.push_back({order[i], period, is_needed(period) < rarely});
       plan.cost_per_step += cost(period);
       waits += wait(period);
     }

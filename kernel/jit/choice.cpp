@@ -1,4 +1,5 @@
 #include "kernel/jit/choice.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -70,13 +71,13 @@ Vector total(std::span<const Share> shares) {
 /// lead to a closed one, and that leaves next to nothing of the point, which puts the lane in doubt.
 Race::Race(const Choice& choice, Vector fraction, Lanes& lanes)
     : builder_(lanes.builder()),
-      first_(choice.shares.data()),
+
       paths_(choice.shares.size()),
       turns_(select(choice.lanes, builder_.constant(ir::Type::Int, 0), not_racing)) {
   const Vector sum = total(choice.shares);
   Vector point = fraction * sum;
   Masks turns;
-  while (const std::optional<Vector> left = left_total(choice.shares, {}, turns)) {
+  while (const std::optional<Vector> left = left_total(choice.shares, 0, {}, turns)) {
     const Vector goes_right = point >= *left;
     point = select(goes_right, point - *left, point);
     turns_ = select(goes_right, turns_ ^ (1U << turns.size()), turns_);
@@ -86,19 +87,21 @@ Race::Race(const Choice& choice, Vector fraction, Lanes& lanes)
 }
 
 /// Of the halves that each lane has come to, unless all have come to single shares.
-std::optional<Vector> Race::left_total(std::span<const Share> shares, Path path, const Masks& turns_so_far) {
+std::optional<Vector> Race::left_total(std::span<const Share> shares, std::size_t first, Path path,
+                                       const Masks& turns_so_far) {
   if (shares.size() == 1) {
-    if (!are_all_closed(shares)) paths_[static_cast<std::size_t>(shares.data() - first_)] = path;
+    if (!are_all_closed(shares)) paths_[first] = path;
     return std::nullopt;
   }
   const std::span<const Share> left = shares.first(shares.size() / 2);
   const std::span<const Share> right = shares.subspan(left.size());
-  if (are_all_closed(left) || are_all_closed(right))
-    return left_total(are_all_closed(left) ? right : left, path, turns_so_far);
+  const std::size_t middle = first + left.size();
+  if (are_all_closed(left)) return left_total(right, middle, path, turns_so_far);
+  if (are_all_closed(right)) return left_total(left, first, path, turns_so_far);
   if (path.depth == turns_so_far.size()) return total(left);
-  const std::optional<Vector> in_left = left_total(left, {path.depth + 1, path.turns}, turns_so_far);
+  const std::optional<Vector> in_left = left_total(left, first, {path.depth + 1, path.turns}, turns_so_far);
   const std::optional<Vector> in_right =
-      left_total(right, {path.depth + 1, path.turns | 1U << path.depth}, turns_so_far);
+      left_total(right, middle, {path.depth + 1, path.turns | 1U << path.depth}, turns_so_far);
   if (in_left && in_right) return select(turns_so_far[path.depth], *in_right, *in_left);
   return in_left ? in_left : in_right;
 }

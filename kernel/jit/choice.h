@@ -38,10 +38,11 @@ class Race {
     unsigned depth = 0, turns = 0;  // A bit for each level, set for the right half.
   };
 
-  std::optional<Vector> left_total(std::span<const Share> shares, Path path, const Masks& turns_so_far);
+  std::optional<Vector> left_total(std::span<const Share> shares, std::size_t first, Path path,
+                                   const Masks& turns_so_far);
 
   const Builder& builder_;
-  const Share* first_;
+
   std::vector<std::optional<Path>> paths_;  // By share.
   Vector turns_;
 };

@@ -63,6 +63,7 @@ unsigned Compiler::width_for(const ir::Program& program) const {
 }
 
 Kernel Compiler::compile(const ir::Program& program, const Chain& chain) {
+  ensure(chain.links.empty() || !chain.control.fields.empty(), "a chain has nothing to tell its links apart");
   const FrameLayout layout(program, width_for(program));
   auto context = std::make_unique<llvm::LLVMContext>();
   auto module = std::make_unique<llvm::Module>("model", *context);
@@ -82,7 +83,7 @@ Kernel Compiler::compile(const ir::Program& program, const Chain& chain) {
     family.code = std::make_shared<MachineCode>(std::move(context), std::move(module), target_.cpu);
     ++compilations_;
   }
-  return {layout, family.code, std::move(shape.numbers)};
+  return {layout, family.code, std::move(shape.numbers), !chain.links.empty()};
 }
 
 std::unique_ptr<const MachineCode> compile_procedures(const ir::Model& model,

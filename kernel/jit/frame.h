@@ -61,7 +61,7 @@ class FrameLayout {
 
 /// Advances the `running` lanes, of which the `fresh` ones begin a run, until enough of them have stopped
 /// to be worth refilling. The low half of the result is the lanes still running. The high half is those
-/// in doubt: they met an error, or a draw that one word did not settle, and the interpreter must redo
+/// in doubt: they met an error, or a draw that one word did not settle, and a scalar engine must redo
 /// their runs. Any other lane has decided all its monitors or reached its next stop.
 using KernelFunction = std::uint64_t(std::byte* frame, LaneSet running, LaneSet fresh,
                                      const std::uint64_t* constants);

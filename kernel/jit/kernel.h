@@ -12,6 +12,7 @@ struct Kernel {
   FrameLayout layout;
   std::shared_ptr<const MachineCode> code;
   std::vector<std::uint64_t> constants;  ///< In which it may differ from other kernels with this code.
+  bool is_chained;
 
   std::uint64_t advance(std::byte* frame, LaneSet running, LaneSet fresh) const {
     return code->function()(frame, running, fresh, constants.data());

@@ -1,9 +1,11 @@
 #include "kernel/jit/lane_engine.h"
-#include "kernel/sim/sparse_engine.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
+
+#include "kernel/base/errors.h"
+#include "kernel/sim/sparse_engine.h"
 
 namespace assay::jit {
 namespace {
@@ -195,6 +197,7 @@ ir::State LaneEngine::last_state() const {
 }
 
 void LaneEngine::resume_run(unsigned lane, ir::StateView origin) {
+  ensure(!kernel_.is_chained, "a chain is only for runs that begin in the initial state");
   const auto steps = static_cast<std::uint32_t>(origin[index(program_.clock.steps)]);
   write(layout_.next_stop(), lane, checkpoints_.next_stop(steps));
   for (std::size_t i = 0; i < outcomes_.size(); ++i)

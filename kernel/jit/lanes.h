@@ -13,7 +13,7 @@ namespace assay::jit {
 /// The variables of all lanes, and expressions over them: the counterpart of ir::evaluate.
 ///
 /// Compiled code neither reports errors nor handles rare cases. It puts the lane in doubt and carries on
-/// with garbage, and the interpreter redoes that run. So doubt may be overstated, but never missed.
+/// with garbage, and a scalar engine redoes that run. So doubt may be overstated, but never missed.
 class Lanes {
  public:
   Lanes(const Builder& builder, const ir::Model& model, const FrameLayout& frame);

@@ -37,7 +37,6 @@ TransitionEmitter::TransitionEmitter(Lanes& lanes, LaneStream& stream, Vector li
       stream_(stream),
       model_(lanes.model()),
       known_(std::move(known)),
-
       weight_type_(is_continuous() || most_combinations(model_, model_.options) > ir::max_int ? Type::Real
                                                                                               : Type::Int),
       are_exclusive_(weight_type_ == Type::Int && are_exclusive(model_.options.parts, known_)),

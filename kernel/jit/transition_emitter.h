@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-
 #include <vector>
 
 #include "kernel/jit/packed_masks.h"

@@ -15,7 +15,7 @@ using EngineKind = methods::EngineChoice::Kind;
 class CheckRunner final : public Runner {
  public:
   explicit CheckRunner(const CheckRequest& request)
-      : request_(request), subject_(request), chooser_(request.lanes) {}
+      : request_(request), subject_(request), chooser_(request.lanes, request.rules.max_steps) {}
 
   void prepare(StrandId strand, ByteView payload) override {
     const CheckBatch batch = decode_batch(payload);

@@ -41,6 +41,7 @@ class Tallying::Feed final : public sim::BulkFeed {
   }
 
   void record_all(std::span<const std::uint64_t> runs, std::span<const sim::Outcome> outcomes) override {
+    if (runs.empty()) return;
     const std::size_t monitors = instance_.program.monitors.size();
     for (std::size_t w = 0; w < watched_.size(); ++w) {
       const Instance::Member& member = instance_.members[watched_[w]];
@@ -97,7 +98,7 @@ class Tallying::Feed final : public sim::BulkFeed {
       first = std::min(first, runs[i]);
       last = std::max(last, runs[i]);
     }
-    if (runs.empty() || tallies_of(first) != tallies_of(last)) return false;
+    if (tallies_of(first) != tallies_of(last)) return false;
     Tally& tally = tallies_of(first)[w];
     const auto may_be_first = [&](Verdict verdict) {
       return first < tally.first_run(verdict).value_or(UINT64_MAX);

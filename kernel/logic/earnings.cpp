@@ -1,8 +1,9 @@
 #include "kernel/logic/earnings.h"
-#include "kernel/ir/box.h"
 
 #include <algorithm>
 #include <map>
+
+#include "kernel/ir/box.h"
 
 namespace assay::logic {
 

@@ -34,7 +34,7 @@ Seconds guess_compile_time(const ir::Model& model) {
 /// Some runs that are cut short, and thrown away.
 class Probe final : sim::RunFeed {
  public:
-  Probe(const ir::Program& program, Kind kind)
+  Probe(const ir::Program& program, Kind kind, double max_steps = longest_run)
       : shortest_time_(std::min(guess_compile_time(program.model) / 100, Seconds{0.05})) {
     // Searching for traps takes a fixed share of any engine's time, but not of its first steps.
     ir::Program unwatched = program;
@@ -42,8 +42,9 @@ class Probe final : sim::RunFeed {
     const double affordable = program.model.script || kind == Kind::Interpreter
                                   ? 3e5 / operations_of_a_step(program.model)
                                   : longest_run;
-    const sim::RunRules rules{.max_steps =
-                                  static_cast<std::uint32_t>(std::clamp(affordable, 2.0, longest_run))};
+    const sim::RunRules rules{.max_steps = static_cast<std::uint32_t>(
+                                  std::min({std::max(affordable, 2.0), longest_run, max_steps}))};
+    most_growth_ = std::min(max_steps / rules.max_steps, 256.0);
     const std::shared_ptr<sim::Engine> engine = EngineChoice{kind}.make(unwatched, rules);
     stopwatch_ = {};
     engine->simulate(*this, std::vector(program.monitors.size(), true));
@@ -52,7 +53,7 @@ class Probe final : sim::RunFeed {
 
   Seconds per_step() const { return time_ / steps_; }
   /// A guess, if runs were cut short.
-  Seconds per_run() const { return time_ * (is_cut_short_ ? 256 : 1) / static_cast<double>(runs_); }
+  Seconds per_run() const { return time_ * (is_cut_short_ ? most_growth_ : 1) / static_cast<double>(runs_); }
 
  private:
   static constexpr double longest_run = 1024;
@@ -62,14 +63,15 @@ class Probe final : sim::RunFeed {
   }
   void record(std::uint64_t, std::span<const sim::Outcome> outcomes) override {
     steps_ += 1.0 + std::ranges::max(outcomes, {}, &sim::Outcome::steps).steps;
-    is_cut_short_ =
-        is_cut_short_ || std::ranges::count(outcomes, sim::Verdict::Undecided, &sim::Outcome::verdict) > 0;
+    is_cut_short_ = is_cut_short_ || std::ranges::any_of(outcomes, [](const sim::Outcome& outcome) {
+                      return outcome.verdict == sim::Verdict::Undecided && !outcome.faulted;
+                    });
   }
   bool is_cancelled() const override { return false; }
 
   std::uint64_t runs_ = 0;
   Seconds shortest_time_;
-  double steps_ = 0;
+  double steps_ = 0, most_growth_ = 1;
   bool is_cut_short_ = false;
   Stopwatch stopwatch_;
   Seconds time_{0};
@@ -96,7 +98,8 @@ std::shared_ptr<sim::Engine> EngineChoice::make(const ir::Program& program,
   return make_scalar_engine(program, rules);
 }
 
-EngineChooser::EngineChooser(std::optional<unsigned> lanes) : lanes_(lanes) {
+EngineChooser::EngineChooser(std::optional<unsigned> lanes, std::uint32_t max_steps)
+    : lanes_(lanes), max_steps_(max_steps) {
   if (lanes != 0U) compiler_.emplace(jit::Target{.width = lanes});
 }
 
@@ -112,10 +115,10 @@ EngineChoice EngineChooser::choose(const ir::Program& program, double runs, bool
   if (!compiler_) return {Kind::Interpreter};
   if (program.monitors.empty()) return {Kind::Scalar};
   const unsigned width = compiler_->width_for(program);
-  const Probe scalar(program, Kind::Scalar);
+  const Probe scalar(program, Kind::Scalar, max_steps_);
   const Seconds scalar_time = runs * scalar.per_run();
-  const double lanes_share = guess_step_in_lanes(program, width) / scalar.per_step();
   if (!lanes_) {
+    const double lanes_share = guess_step_in_lanes(program, width) / scalar.per_step();
     if (lanes_share > 0.5) return {Kind::Scalar};
     const Seconds saving = (regret_ + scalar_time) * (1 - lanes_share);
     if (saving < last_compile_time_.value_or(guess_compile_time(program.model))) return {Kind::ScalarForNow};

@@ -29,7 +29,7 @@ struct EngineChoice {
 class EngineChooser {
  public:
   /// A number of lanes leaves no choice. With 0, runs are interpreted.
-  explicit EngineChooser(std::optional<unsigned> lanes);
+  explicit EngineChooser(std::optional<unsigned> lanes, std::uint32_t max_steps = sim::RunRules{}.max_steps);
 
   /// For about so many runs on each core, all from the initial state.
   EngineChoice for_plain_runs(const ir::Program& program, double runs);
@@ -43,6 +43,7 @@ class EngineChooser {
   EngineChoice choose(const ir::Program& program, double runs, bool may_chain);
 
   std::optional<unsigned> lanes_;
+  std::uint32_t max_steps_;
   std::optional<jit::Compiler> compiler_;
   std::optional<Seconds> last_compile_time_;
   Seconds regret_{0};

@@ -19,13 +19,19 @@ std::size_t largest_trap(std::uint32_t max_steps, std::size_t state_size) {
   return std::max<std::size_t>(affordable, 1024);
 }
 
+/// Each state has a successor to copy for each move, or a guard to test, which is as dear as 50 variables.
+std::size_t slowness_of_a_search(const ir::Program& program) {
+  constexpr std::size_t in_a_small_model = 5000;
+  return 1 + program.model.moves.size() * (program.state_size + 50) / in_a_small_model;
+}
+
 }  // namespace
 
 Checkpoints::Checkpoints(const ir::Program& program, std::uint32_t max_steps)
     : program_(program),
       max_steps_(max_steps),
       max_states_(largest_trap(max_steps, program.state_size)),
-      slowness_(1 + program.model.moves.size() * (program.state_size + 50) / 5000),
+      slowness_(slowness_of_a_search(program)),
       allowance_(10'000 / slowness_) {
   for (std::uint32_t i = 0; i < program.state_size; ++i) observed_.push_back(ir::VarId{i});
   for (const ir::Monitor& monitor : program.monitors) {

@@ -15,7 +15,6 @@ class Interpreter::Run {
         transitions_(owner.transitions_),
         checkpoints_(owner.checkpoints_),
         transients_(owner.transients_),
-
         stream_(owner.rules_.seed, start.stream, start.phase),
         values_(start.origin.empty() ? program_.model.initial_state()
                                      : ir::State(start.origin.begin(), start.origin.end())),

@@ -49,7 +49,7 @@ class PackedCommands {
   struct Entry {
     const ir::Command* command;
     double total = 0;
-    Stretch tests;     // That the guard begins with.
+    Stretch tests;     // Of the guard, up to its first part that may fail.
     Stretch branches;  // None unless their weights are constant.
     bool is_only_tests = true;
   };

@@ -7,6 +7,8 @@
 #include <limits>
 #include <ranges>
 
+#include "kernel/base/errors.h"
+
 namespace assay::stats {
 namespace {
 
@@ -16,6 +18,7 @@ using BigInt =
 constexpr int digit_bits = 32;
 constexpr std::int64_t digit_mask = 0xFFFF'FFFF;
 constexpr int additions_per_carry = 1 << 20;
+constexpr std::size_t most_at_once = 1 << 20;
 
 using Wide = __int128_t;
 
@@ -105,6 +108,7 @@ void ExactSum::carry() {
 void Moments::add(double value) { add(std::span(&value, 1)); }
 
 void Moments::add(std::span<const double> values) {
+  ensure(values.size() <= most_at_once, "too many squares for 128 bits");
   // Values with one exponent add up as integers, and a sample has few exponents.
   struct Bin {
     int exponent;

@@ -32,6 +32,7 @@ TEST_F(Check, ThreadsRanksAndEnginesChangeNoBit) {
     const Json expected = results_of(voter + goal + " --threads 1");
     EXPECT_EQ(results_of(voter + goal + " --threads 2"), expected);
     EXPECT_EQ(results_of(voter + goal + " --lanes 0"), expected);
+    EXPECT_EQ(results_of(voter + goal + " --lanes 16"), expected);
   }
   const std::string longer = voter + " --runs 3e6";
   EXPECT_EQ(results_of("ranks 3 " + longer + " --out r.h5"), results_of(longer + " --threads 1"));
@@ -120,7 +121,7 @@ TEST_F(Check, AnErrorAtOnePointOfASweepIsRecorded) {
   expect_within(results[2], 0.8 / 1.8);
 }
 
-TEST_F(Check, ALargeModelGivesTheSameResultsWhenItIsCompiledMidway) {
+TEST_F(Check, ALargeModelGivesTheSameResultsByEveryEngine) {
   std::string model = "dtmc module m s : [0..750];\n";
   for (int s = 0; s < 750; ++s) model += "[] s=" + std::to_string(s) + " -> (s'=s+1);\n";
   scratch.write("m.prism", model + "[] s=0 -> (s'=9); endmodule");
@@ -129,6 +130,7 @@ TEST_F(Check, ALargeModelGivesTheSameResultsWhenItIsCompiledMidway) {
   const Json results = results_of(check);
   expect_within(results[0], 0.5);
   EXPECT_EQ(results, results_of(check + " --lanes 0"));
+  EXPECT_EQ(results, results_of(check + " --lanes 8"));
 }
 
 TEST_F(Check, ThePointsThatAreShownCanBeTypedBack) {

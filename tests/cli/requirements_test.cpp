@@ -115,6 +115,7 @@ TEST_F(CheckRequirements, ThreadsRanksAndEnginesChangeNoBit) {
   const std::string command = "assay check wire.req --horizon 200:200:600 --runs 300 --seed 3";
   const Json expected = results_of(command + " --threads 1");
   EXPECT_EQ(results_of(command + " --lanes 0"), expected);
+  EXPECT_EQ(results_of(command + " --lanes 16"), expected);
   EXPECT_EQ(results_of("ranks 2 " + command + " --out r.h5"), expected);
 }
 

@@ -46,6 +46,30 @@ jit::Target target_for(std::uint32_t seed) {
   return target;
 }
 
+using Names = std::vector<std::string>;
+
+/// With links at nearly all locations, in no sensible order.
+void expect_chain_to_agree(const ir::Program& program, const Names& control, const sim::RunRules& rules,
+                           const std::vector<bool>& watched) {
+  const auto seed = static_cast<std::uint32_t>(rules.seed);
+  const std::vector<ir::Variable>& variables = program.model.variables;
+  jit::Chain chain;
+  for (const std::string& name : control) {
+    const auto found = std::ranges::find(variables, name, &ir::Variable::name);
+    chain.control.add(ir::VarId{static_cast<std::uint32_t>(found - variables.begin())}, found->range);
+  }
+  for (jit::Location location = 0; location <= chain.control.fields.back().mask() + 1; ++location) {
+    const auto exists = [&](const auto& field) {
+      return program.model[field.variable].range.contains(field.decode(location));
+    };
+    if (location != seed % 8 && std::ranges::all_of(chain.control.fields, exists))
+      chain.links.push_back({location, 1U << (seed + location) % 3, (seed + location) % 4 == 0});
+  }
+  sim::Interpreter interpreter(program, rules);
+  jit::LaneEngine chained(jit::Compiler(target_for(seed)).compile(program, chain), program, rules);
+  ASSERT_EQ(simulate(chained, watched, 70), simulate(interpreter, watched, 70));
+}
+
 class RandomModels : public testing::TestWithParam<std::uint32_t> {};
 INSTANTIATE_TEST_SUITE_P(Batch, RandomModels, testing::Range(0U, 4U));
 
@@ -57,7 +81,8 @@ TEST_P(RandomModels, CompiledLanesAgreeWithTheInterpreterBitForBit) {
     std::vector<bool> watched(instance->program.monitors.size(), true);
     watched[seed % watched.size()] = false;
     jit::Compiler compiler(target_for(seed));
-    expect_agreement(instance->program, compiler, {seed, seed % 4 == 0 ? 40U : 600U}, watched, 70);
+    expect_agreement(instance->program, compiler, {seed, seed % 4 == 0 ? 40U : 600U}, watched,
+                     70 + seed / 2 % 2);
   }
 }
 
@@ -67,21 +92,47 @@ TEST_P(RandomModels, SoDoChainsOfAnyLayout) {
     SCOPED_TRACE(fmt::format("seed {}\n{}{}", seed, model, properties));
     const auto instance = instance_of(request_for(model, properties));
     const ir::Program& program = instance->program;
-    jit::Chain chain;
-    const auto pc = std::ranges::find(program.model.variables, "pc", &ir::Variable::name);
-    chain.control.add(ir::VarId{static_cast<std::uint32_t>(pc - program.model.variables.begin())}, pc->range);
-    for (jit::Location location = 0; location <= 5; ++location) {
-      if (location != seed % 8)
-        chain.links.push_back({location, 1U << (seed + location) % 3, (seed + location) % 4 == 0});
-    }
     const sim::RunRules rules{seed, seed % 4 == 0 ? 41U : 600U};
     std::vector watched(program.monitors.size(), seed % 2 == 0);
     watched[seed % watched.size()] = true;
     jit::Compiler compiler(target_for(seed));
     expect_agreement(program, compiler, rules, watched, 70);
-    sim::Interpreter interpreter(program, rules);
-    jit::LaneEngine chained(compiler.compile(program, chain), program, rules);
-    ASSERT_EQ(simulate(chained, watched, 70), simulate(interpreter, watched, 70));
+    expect_chain_to_agree(program, seed % 2 == 0 ? Names{"pc"} : Names{"flag", "pc"}, rules, watched);
+  }
+}
+
+TEST(Chains, AgreeAcrossSynchronisedModules) {
+  const auto instance = instance_of(request_for(R"(dtmc
+    module a p : [-2..3] init -2; x : [0..6]; f : bool;
+      [go] p=-2 -> 0.25 : (p'=-1) & (x'=0) + 0.25 : (p'=-1) & (x'=2) + 0.25 : (p'=0) & (x'=4) + 0.25 : (p'=0) & (x'=6);
+      [] p=-1 -> x/6 : (p'=1) & (f'=true) + 1-x/6 : (p'=0);
+      [go] p=0 & x<3 -> (p'=1) & (f'=false);
+      [go] p=0 & x>=3 -> (p'=2);
+      [] p=1 & mod(x, p)=0 -> (p'=2);
+      [back] p=2 -> 0.99 : (p'=-2) + 0.01 : (p'=3);
+      [] p=3 -> 0.5 : (x'=mod(x+1, 7)) + 0.5 : true;
+    endmodule
+    module b q : [0..2]; n : [0..100];
+      [go] q=0 -> 0.3 : (q'=1) + 0.7 : (q'=2) & (n'=min(n+1, 100));
+      [go] q>0 -> (q'=2);
+      [back] q>0 -> (q'=0);
+    endmodule
+    rewards [go] true : x/3; f : 0.1; endrewards)",
+                                                "P=? [ F n=40 ]; P=? [ p<3 U<=90 n=9 & f ]; R=? [ F p=3 ]"));
+  EXPECT_FALSE(jit::plan_chain(instance->program, 16).links.empty());
+  for (const std::uint32_t seed : {0U, 3U})
+    expect_chain_to_agree(instance->program, {"p", "q"}, {seed, 5000}, {true, true, true});
+}
+
+TEST_P(RandomModels, SoDoSparseRunsThatGoOnFromAnother) {
+  for (std::uint32_t seed = GetParam() * 20; seed < (GetParam() + 1) * 20; ++seed) {
+    const auto instance =
+        instance_of(request_for(random_model(seed, seed % 2 == 1, false).model, "R=? [ F x0=4 & b0 ]"));
+    const ir::Program& program = instance->program;
+    const ir::State origin = sim::Interpreter(program, {seed, 3}).run({0}, {true}).last_state;
+    sim::Interpreter interpreter(program, {seed, 300});
+    sim::SparseEngine sparse(program, {seed, 300});
+    ASSERT_EQ(simulate(sparse, {true}, 20, origin), simulate(interpreter, {true}, 20, origin)) << seed;
   }
 }
 
