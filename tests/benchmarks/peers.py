@@ -2,7 +2,6 @@
 import csv
 import json
 import math
-import re
 import shutil
 import statistics
 import sys
@@ -42,16 +41,14 @@ def baselines(models: Path, scratch: Path) -> None:
     row("Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.2f}", "")
 
 
-def speed_of_prism(arguments: list[object]) -> float:
-    """In steps per CPU second. What two runs take is not counted, so PRISM does not pay for starting."""
+def speed_of_prism(arguments: list[object], steps_per_run: float) -> float:
+    """In steps per CPU second. It is of the runs that a longer sample adds, so Java has started and warmed up."""
     command = ["prism", *arguments, "-sim", "-simpathlen", 10_000_000, "-simsamples"]
-    start, runs = timed([*command, 2]).cpu, 20_000
-    while (seconds := (timing := timed([*command, runs])).cpu - start) < SAMPLING_SECONDS:
-        runs = int(runs * 1.5 * SAMPLING_SECONDS / max(seconds, 0.5))
-    length = re.search(r"Path length statistics: average ([\d.e+]+)", timing.output)
-    if length is None:
-        sys.exit(f"PRISM did not simulate:\n{timing.output}")
-    return runs * float(length[1]) / seconds
+    first = math.ceil(6e5 / steps_per_run)
+    warm_up, more = timed([*command, first]).cpu, 3 * first
+    while (seconds := timed([*command, first + more]).cpu - warm_up) < SAMPLING_SECONDS:
+        more *= 3
+    return more * steps_per_run / seconds
 
 
 def prism(models: Path, _: Path) -> None:
@@ -63,10 +60,11 @@ def prism(models: Path, _: Path) -> None:
     for case in csv.DictReader((HERE / "prism_cases.csv").read_text().splitlines()):
         files = [find(models, name) for name in (case["model"], case["properties"]) if name]
         constants, asked, is_named = case["constants"], case["property"], len(files) == 2
-        theirs = speed_of_prism([*files, "-prop" if is_named else "-pf", asked, *(["-const", constants] if constants else [])])
         timing = check_for(SAMPLING_SECONDS, [*files, "--name" if is_named else "--property", asked,
                                               *(["--const", constants] if constants else [])])
         ours = timing.result["steps"] / timing.cpu
+        theirs = speed_of_prism([*files, "-prop" if is_named else "-pf", asked, *(["-const", constants] if constants else [])],
+                                timing.result["steps"] / timing.result["runs"])
         ratios.append(ours / theirs)
         row(files[0].stem, constants, f"`{asked}`", f"{theirs / 1e6:.2f}", f"{ours / 1e6:.0f}", f"{ratios[-1]:.0f}")
     row("Geometric mean", "", "", "", "", f"{statistics.geometric_mean(ratios):.0f}")
