@@ -49,9 +49,9 @@ void read_methods(const CheckOptions& options, jobs::CheckRequest& request) {
   if (options.importance && methods.rare_method == stats::Sampling::Biasing)
     reject("--importance is for splitting, and not for --method biasing");
   if (methods.is_rare && (is_classical || goal.indifference || !goal.quantiles.empty())) {
-    reject(fmt::format(
-        "{} needs plain runs, so it does not go with --rare",
-        is_classical ? "this --method" : (goal.indifference ? "--indifference" : "a distribution")));
+    const char* other = goal.indifference ? "--indifference" : "a distribution";
+    reject(fmt::format("{} needs plain runs, so it does not go with --rare",
+                       is_classical ? "this --method" : other));
   }
   if (is_classical && goal.indifference)
     reject("--indifference and this --method each say how to test a threshold", "give one of them");

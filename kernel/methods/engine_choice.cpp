@@ -13,7 +13,7 @@ namespace {
 using Kind = EngineChoice::Kind;
 
 /// A chain takes several times as long to compile, and is made anew for each point of a sweep.
-constexpr double scalar_time_per_compile_time_of_a_chain = 100;
+constexpr double scalar_time_per_compile_time_of_a_chain = 50;
 constexpr std::size_t fewest_moves_for_scalar = 64;
 
 double branches_of(const ir::Model& model) {
@@ -28,50 +28,60 @@ double branches_of(const ir::Model& model) {
 /// Moves are one function, for which LLVM's time grows with the square.
 Seconds guess_compile_time(const ir::Model& model) {
   const double branches = branches_of(model);
-  return Seconds{0.02 + 1e-4 * static_cast<double>(model.expressions.size()) + 2e-6 * branches * branches};
+  return Seconds{0.02 + 1e-4 * static_cast<double>(model.expressions.size()) + 2e-3 * branches +
+                 2e-6 * branches * branches};
 }
 
-/// Some runs that are cut short, and thrown away.
+/// Some runs that may be cut short, and are thrown away.
 class Probe final : sim::RunFeed {
  public:
-  Probe(const ir::Program& program, Kind kind, double max_steps = longest_run)
-      : shortest_time_(std::min(guess_compile_time(program.model) / 100, Seconds{0.05})) {
+  /// Lets them go on for longer and longer, until they end or have taken a fair share of what compiling
+  /// would.
+  Probe(const ir::Program& program, Kind kind, std::uint32_t max_steps)
+      : compile_time_(std::min(guess_compile_time(program.model), Seconds{2})) {
     // Searching for traps takes a fixed share of any engine's time, but not of its first steps.
     ir::Program unwatched = program;
     for (ir::Monitor& monitor : unwatched.monitors) monitor.trap.reset();
-    const double affordable = program.model.script || kind == Kind::Interpreter
-                                  ? 3e5 / operations_of_a_step(program.model)
-                                  : longest_run;
-    const sim::RunRules rules{.max_steps = static_cast<std::uint32_t>(
-                                  std::min({std::max(affordable, 2.0), longest_run, max_steps}))};
-    most_growth_ = std::min(max_steps / rules.max_steps, 256.0);
-    const std::shared_ptr<sim::Engine> engine = EngineChoice{kind}.make(unwatched, rules);
-    stopwatch_ = {};
-    engine->simulate(*this, std::vector(program.monitors.size(), true));
-    time_ = stopwatch_.elapsed();
+    const bool is_slow = program.model.script || kind == Kind::Interpreter;
+    double cap = is_slow ? std::clamp(3e5 / operations_of_a_step(program.model), 2.0, 1024.0) : 1024;
+    for (;; cap *= 4) {
+      make_runs(*EngineChoice{kind}.make(unwatched,
+                                         {0, static_cast<std::uint32_t>(std::min<double>(cap, max_steps))}),
+                program.monitors.size());
+      if (!is_cut_short_ || cap >= max_steps || 4 * time_ > compile_time_ / 10) break;
+    }
+    growth_ = is_cut_short_ ? std::clamp(max_steps / cap, 1.0, 64.0) : 1;
   }
 
   Seconds per_step() const { return time_ / steps_; }
   /// A guess, if runs were cut short.
-  Seconds per_run() const { return time_ * (is_cut_short_ ? most_growth_ : 1) / static_cast<double>(runs_); }
+  Seconds per_run() const { return time_ * growth_ / static_cast<double>(runs_); }
 
  private:
-  static constexpr double longest_run = 1024;
+  void make_runs(sim::Engine& engine, std::size_t monitors) {
+    runs_ = 0;
+    steps_ = 0;
+    is_cut_short_ = false;
+    stopwatch_ = {};
+    engine.simulate(*this, std::vector(monitors, true));
+    time_ = stopwatch_.elapsed();
+  }
 
   std::optional<std::uint64_t> next() override {
-    return runs_ < 2 || stopwatch_.elapsed() < shortest_time_ ? std::optional(runs_++) : std::nullopt;
+    return runs_ < 2 || stopwatch_.elapsed() < compile_time_ / 200 ? std::optional(runs_++) : std::nullopt;
   }
   void record(std::uint64_t, std::span<const sim::Outcome> outcomes) override {
+    const auto is_capped = [](const sim::Outcome& outcome) {
+      return outcome.verdict == sim::Verdict::Undecided && !outcome.faulted;
+    };
     steps_ += 1.0 + std::ranges::max(outcomes, {}, &sim::Outcome::steps).steps;
-    is_cut_short_ = is_cut_short_ || std::ranges::any_of(outcomes, [](const sim::Outcome& outcome) {
-                      return outcome.verdict == sim::Verdict::Undecided && !outcome.faulted;
-                    });
+    is_cut_short_ = is_cut_short_ || std::ranges::any_of(outcomes, is_capped);
   }
   bool is_cancelled() const override { return false; }
 
+  Seconds compile_time_;
   std::uint64_t runs_ = 0;
-  Seconds shortest_time_;
-  double steps_ = 0, most_growth_ = 1;
+  double steps_ = 0, growth_ = 1;
   bool is_cut_short_ = false;
   Stopwatch stopwatch_;
   Seconds time_{0};
@@ -80,7 +90,7 @@ class Probe final : sim::RunFeed {
 /// Lanes look at every command in every step, as the interpreter does, and each is some seven times as fast.
 Seconds guess_step_in_lanes(const ir::Program& program, unsigned width) {
   if (program.model.moves.size() < fewest_moves_for_scalar) return {};
-  return Probe(program, Kind::Interpreter).per_step() / (7 * std::min(width, 16U));
+  return Probe(program, Kind::Interpreter, 16).per_step() / (7 * std::min(width, 16U));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 
 #include "tests/support/program.h"
 
@@ -108,7 +109,7 @@ TEST_F(Questions, OneBandCoversTheWholeCurveAndItsQuantiles) {
   EXPECT_GT(found["curve"].size(), 100);
   EXPECT_LT(found["margin"], 0.008);
   for (const Json& point : found["curve"]) expect_within(point, 1 - std::exp(-2 * point["to"].get<double>()));
-  expect_within(found["quantiles"][0], std::log(2) / 2);
+  expect_within(found["quantiles"][0], std::numbers::ln2 / 2);
   EXPECT_EQ(found["quantiles"][1]["upper"], "infinity");  // Only 98% decay in time.
   EXPECT_THAT(shell("h5ls -r d.h5").out, AllOf(HasSubstr("/distribution/"), HasSubstr("/quantiles/")));
   EXPECT_EQ(shell("assay status d.h5 --json").json()["results"][0]["distribution"], found);

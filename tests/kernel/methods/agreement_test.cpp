@@ -10,7 +10,7 @@ namespace assay::test {
 namespace {
 
 std::string answer_by(jobs::CheckRequest request, unsigned lanes, std::uint64_t batch) {
-  request.lanes = lanes;
+  request.lanes.emplace(lanes);
   jobs::CheckJob job(request);
   work_on(job, batch);
   return answer_of(job);
