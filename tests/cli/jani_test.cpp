@@ -120,6 +120,22 @@ TEST_F(Jani, RewardsAreOfStepsTimeOrExits) {
   expect_within(result(expected("cost", {}, "time-instant", 2)), 1 + 9 * std::exp(-1));
 }
 
+TEST_F(Jani, RatesMayBeWrittenAsSharesOfTheirSum) {
+  const Json up = op("*", 1.5, "x");
+  const Json sum = op("+", up, 1.0);
+  const auto leave_with = [&](const Json& other) {
+    describe(
+        "ctmc", {variable("x", "int", 2)},
+        {automaton("p", {edge({to("b", {set("x", 3)}, op("/", up, sum)), to("b", {}, op("/", other, sum))},
+                              {{"rate", written(sum)}})})});
+  };
+  const Json soon = eventually(op("=", "x", 3), {{"time-bounds", {{"upper", 0.5}}}});
+  leave_with(1.0);
+  expect_within(result(soon), 0.75 * (1 - std::exp(-2)));
+  leave_with(2.0);
+  EXPECT_NE(shell(command(soon)).status, 0);
+}
+
 TEST_F(Jani, TheLimitOfATypeIsNoCeiling) {
   describe("dtmc", {variable("x", "int", 0)},
            {automaton("p", {edge({to("a", {set("x", op("+", "x", 1))}, 0.5), to("a", {}, 0.5)})})});

@@ -170,8 +170,26 @@ class MoveLowering {
                               : pool_.constant(type, 1);
   }
 
+  /// Converters write the rates a and b as the rate a + b, with the probabilities a / (a + b) and b / (a +
+  /// b).
+  ExprId weight_of(const Part& edge, const Node* destination) {
+    const ExprId rate = lower_member(edge, "rate", Type::Real);
+    const ExprId probability = lower_member({edge.instance, destination}, "probability", Type::Real);
+    const auto* share = std::get_if<ir::Binary>(&pool_[probability].node);
+    if (share != nullptr && share->op == BinaryOp::Divide && share->rhs == rate) return share->lhs;
+    return times(rate, probability);
+  }
+
   /// 1, or where its probabilities are not proper NaN, since engines check them only in discrete time.
   ExprId checked_probabilities(const Part& edge) {
+    std::optional<ExprId> all_rates;
+    for (const Node* destination : edge.node->list("destinations")) {
+      const ExprId weight = weight_of(edge, destination);
+      all_rates = all_rates ? pool_.binary(BinaryOp::Add, *all_rates, weight) : weight;
+    }
+    if (all_rates == lower_member(edge, "rate", Type::Real) && !pool_.constant_value(*all_rates))
+      return pool_.real(1);
+
     ExprId sum = pool_.real(0);
     for (const Node* destination : edge.node->list("destinations"))
       sum = pool_.binary(BinaryOp::Add, sum,
@@ -204,13 +222,13 @@ class MoveLowering {
       for (const Node* destination : node.list("destinations")) own.push_back({edge.instance, destination});
     }
     guard = pool_.both(guard, pool_.binary(BinaryOp::NotEqual, rate, pool_.real(0)));
-    for_each_combination(
-        destinations, command.span, edges.size() > 1 ? budget_ : unlimited_, [&](const Parts& picked) {
-          ExprId probability = check;
-          for (const Part& part : picked)
-            probability = times(probability, lower_member(part, "probability", Type::Real));
-          lower_update(picked, command.branches.emplace_back(ir::Branch{times(rate, probability)}));
-        });
+    for_each_combination(destinations, command.span, edges.size() > 1 ? budget_ : unlimited_,
+                         [&](const Parts& picked) {
+                           ExprId weight = check;
+                           for (std::size_t i = 0; i < picked.size(); ++i)
+                             weight = times(weight, weight_of(edges[i], picked[i].node));
+                           lower_update(picked, command.branches.emplace_back(ir::Branch{weight}));
+                         });
     return command;
   }
 
