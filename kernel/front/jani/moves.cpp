@@ -225,8 +225,8 @@ class MoveLowering {
     for_each_combination(destinations, command.span, edges.size() > 1 ? budget_ : unlimited_,
                          [&](const Parts& picked) {
                            ExprId weight = check;
-                           for (std::size_t i = 0; i < picked.size(); ++i)
-                             weight = times(weight, weight_of(edges[i], picked[i].node));
+                           for (auto edge = edges.begin(); const Part& destination : picked)
+                             weight = times(weight, weight_of(*edge++, destination.node));
                            lower_update(picked, command.branches.emplace_back(ir::Branch{weight}));
                          });
     return command;

@@ -9,8 +9,9 @@
 namespace assay::test {
 namespace {
 
-std::string answer_by(jobs::CheckRequest request, unsigned lanes, std::uint64_t batch) {
-  request.lanes.emplace(lanes);
+std::string answer_by(const jobs::CheckRequest& asked, unsigned lanes, std::uint64_t batch) {
+  jobs::CheckRequest request = asked;
+  request.lanes = lanes;
   jobs::CheckJob job(request);
   work_on(job, batch);
   return answer_of(job);
