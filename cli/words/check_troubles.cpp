@@ -42,8 +42,8 @@ class Troubles {
       return subject_.property(q).should_hold && is_plain(q) && tally(q).first_run(sim::Verdict::Violated);
     };
     const auto is_untested = [&](std::size_t q) {
-      return !subject_.property(q).trigger.empty() && subject_.horizon(q) == subject_.horizons().back() &&
-             tally(q).runs() > 0 && is_plain(q) && tally(q).triggered == 0;
+      return job_.inquiries()[q].triggered() == 0 && tally(q).runs() > 0 &&
+             subject_.horizon(q) == subject_.horizons().back();
     };
     const auto has_warnings = [&](std::size_t q) { return !job_.inquiries()[q].warnings().empty(); };
     const auto is_undecided = [&](std::size_t q) {

@@ -1,1 +1,1 @@
-assay_library(front SOURCES document.cpp grid.cpp settings.cpp starts.cpp USES assay::logic assay::syntax)
+assay_library(front SOURCES document.cpp grid.cpp settings.cpp starts.cpp triggers.cpp USES assay::logic assay::syntax)

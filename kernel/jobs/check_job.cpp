@@ -182,6 +182,8 @@ void CheckJob::make_plans(StrandId strand) {
       inquiry.fail(members[i].error->what(), std::nullopt);
     } else {
       inquiry.aim_at(members[i].quantity);
+      // The runs in a journal of format 1 have watched only the triggers that it knew.
+      inquiry.counts_triggers = members[i].counts_triggers && (inquiry.counts_triggers || !predates(2));
     }
   }
   forecasts_[strand] = forecast(strand);

@@ -209,6 +209,7 @@ void CheckSubject::add_member(Instance& instance, std::size_t question, logic::Q
     quantity.ceiling = std::min(range->high, std::max(reward_bound_, range->low));
     quantity.floor = range->low;
   }
+  member.counts_triggers = instance.program.monitors.back().triggered.has_value();
   if (goal_.quantiles.empty() || query.threshold || asked.is_term ||
       quantity.sampling != stats::Sampling::Plain)
     return;

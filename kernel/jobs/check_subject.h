@@ -23,6 +23,7 @@ struct Instance {
     logic::Horizon horizon;
     /// The verdict of the runs whose values make its distribution.
     sim::Verdict valued = sim::Verdict::Satisfied;
+    bool counts_triggers = false;
     /// If the property makes no sense at this point. It then has no monitor.
     std::optional<InputError> error;
 
@@ -86,6 +87,9 @@ class CheckSubject {
 
   /// All but the compounds.
   std::vector<std::size_t> sampled_questions() const;
+  /// How many intervals share the chance of error under --family-wise. A compound has only those of its
+  /// terms.
+  std::size_t family_size() const { return std::max<std::size_t>(sampled_questions().size(), 1); }
   /// Whether it is a result to the user: neither a term, nor a filter again at another initial state.
   bool is_result(std::size_t question) const;
   /// Of a compound: the question itself at each initial state that it speaks of. Its terms follow each.

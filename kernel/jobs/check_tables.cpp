@@ -72,7 +72,7 @@ Table results_table(const CheckState& state, const CheckSubject& subject,
        column("faults", [](const Row& r) { return r.inquiry.tally.faults; }),
        column("triggered",
               [](const Row& r) {
-                return r.property.trigger.empty() ? -1 : static_cast<std::int64_t>(r.inquiry.tally.triggered);
+                return r.inquiry.counts_triggers ? static_cast<std::int64_t>(r.inquiry.tally.triggered) : -1;
               }),
        column("steps", [](const Row& r) { return r.inquiry.tally.steps; }),
        first_run("first_satisfying_run", Verdict::Satisfied),
@@ -220,6 +220,11 @@ CheckState read_tables(std::vector<Table> tables) {
     if (!Inquiry::is_milestone(runs.at(row))) continue;
     state.inquiries.at(questions[row])
         .history.push_back({{runs[row], successes.at(row), undecided.at(row)}, means.at(row)});
+  }
+  if (has_column(tables, "results", "triggered")) {
+    const std::vector<std::int64_t>& triggered = cells_of<std::int64_t>(tables, "results", "triggered");
+    for (std::size_t row = 0; Inquiry & inquiry : state.inquiries)
+      inquiry.counts_triggers = triggered.at(row++) >= 0 && !inquiry.plan.quantity.is_weighted();
   }
   for (std::size_t question = 0; state.request.keep_verdicts && question < state.inquiries.size();
        ++question) {

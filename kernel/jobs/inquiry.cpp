@@ -48,7 +48,11 @@ void Inquiry::aim_at(const stats::Quantity& quantity) {
 }
 
 void Inquiry::fail(std::string message, std::optional<std::uint64_t> run) {
-  *this = {.is_planned = true, .plan = plan, .error = std::move(message), .tuning = std::move(tuning)};
+  *this = {.is_planned = true,
+           .plan = plan,
+           .error = std::move(message),
+           .tuning = std::move(tuning),
+           .counts_triggers = counts_triggers};
   plan.fixed_bounds.reset();
   tally.first_runs.at(static_cast<std::size_t>(sim::Verdict::Error)) = run.value_or(Tally::no_run);
 }

@@ -41,6 +41,10 @@ struct Inquiry {
   std::uint64_t pilot_units() const { return tuning ? tuning->units : 0; }
   stats::Estimate estimate() const;
   Milestone milestone() const;
+  /// How many runs have put the property to the test, if that is counted.
+  std::optional<std::uint64_t> triggered() const {
+    return counts_triggers ? std::optional(tally.triggered) : std::nullopt;
+  }
   /// Of what the samples are about, if that is not the quantity: its complement, or what one scheduler
   /// attains.
   std::optional<stats::Estimate> sampled_estimate() const;
@@ -53,6 +57,7 @@ struct Inquiry {
   stats::Standing standing = stats::Standing::Sampling;
   std::string error;                      ///< Rendered.
   std::optional<methods::Tuning> tuning;  ///< If it has a pilot.
+  bool counts_triggers = false;
   std::vector<Milestone> history;
   std::vector<std::uint8_t> verdicts;  ///< Of each run, if they are kept.
   std::vector<double> rewards;

@@ -17,6 +17,9 @@ using Horizon = std::optional<std::uint32_t>;
 struct Window {
   double earliest = 0;
   double latest = ir::infinity;
+  /// For a window without a latest time, whose written bound is enforced elsewhere in the formula: a horizon
+  /// leaves it at least so many steps.
+  double implied_bound = 0;
 };
 
 /// A formula of linear temporal logic. It is immutable, and its copies share their nodes.

@@ -53,7 +53,9 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
         if (horizon) reject(span, "a horizon is not supported for PRISM's rewards", "use C<=t or I=t");
         return with_range(make_monitor(program, reward, span));
       });
-  if (query.trigger) watch_trigger(program, *query.trigger, monitor);
+  // A run that ends in a trap has not shown all that would occur there.
+  if (query.trigger && (!monitor.trap || program.model.script))
+    watch_trigger(program, *query.trigger, monitor);
   if (!query.history.start.empty())
     monitor.on_state =
         ir::Block{{ir::If{ClockTerms(program).has_jumped(), {}, query.history.start}}} + monitor.on_state;

@@ -177,6 +177,7 @@ class Document final : public front::Document {
       if (type_.has_choices) property.optimum = op.ends_with("min") ? Optimum::Minimum : Optimum::Maximum;
       property.is_long_run = op.starts_with('S');
       property.is_term = is_compound;
+      property.trigger = describe_trigger(query);
       origins_.push_back({&inquiry, &query});
     }
   }

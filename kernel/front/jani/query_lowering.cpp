@@ -29,6 +29,14 @@ bool has_temporal(const Node& formula) {
   return false;
 }
 
+/// The `a` of `G (a ⇒ b)`. Null for any other query.
+const Node* trigger_of(const Query& query) {
+  const Node* path = query.subject->op().starts_with('P') ? query.subject->find("exp") : nullptr;
+  const Node* body = path != nullptr && path->op() == "G" ? path->find("exp") : nullptr;
+  const Node* premise = body != nullptr && body->op() == "⇒" ? body->find("left") : nullptr;
+  return premise != nullptr && !has_temporal(*premise) ? premise : nullptr;
+}
+
 using Sums = std::set<std::string_view>;
 
 Sums sums_of(const Node& node) {
@@ -55,6 +63,8 @@ class QueryLowering {
     logic::Query query = node.op().starts_with('P')
                              ? probability(node["exp"])
                              : logic::Query{node.op().starts_with('E') ? expectation(node) : long_run(node)};
+    if (const Node* trigger = trigger_of(asked))
+      query.trigger = expressions_.lower(*trigger, Type::Bool, in_state_);
     query.history = std::move(history_);
     if (asked.bound == nullptr) return query;
     const bool is_probability =
@@ -236,6 +246,10 @@ class QueryLowering {
 
 logic::Query lower_query(const Query& query, Expressions& expressions) {
   return QueryLowering(expressions).lower(query);
+}
+
+std::string describe_trigger(const Query& query) {
+  return trigger_of(query) != nullptr ? "the left side of its implication" : "";
 }
 
 }  // namespace assay::jani

@@ -9,4 +9,7 @@ namespace assay::jani {
 /// Throws InputError.
 logic::Query lower_query(const Query& query, Expressions& expressions);
 
+/// In words. Empty if it has none.
+std::string describe_trigger(const Query& query);
+
 }  // namespace assay::jani

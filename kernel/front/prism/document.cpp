@@ -184,6 +184,7 @@ void Document::add_properties(const ast::Property& written, const Inquiry& inqui
     property.optimum = optimum_of(query);
     property.is_long_run = query.kind == LongRunShare || query.kind == LongRunReward;
     property.is_term = is_compound;
+    property.trigger = describe_trigger(query);
     origins_.push_back({&inquiry, &query});
   }
 }

@@ -6,6 +6,8 @@
 
 #include "kernel/base/errors.h"
 #include "kernel/base/spelling.h"
+#include "kernel/front/prism/grammar.h"
+#include "kernel/front/triggers.h"
 
 namespace assay::prism {
 namespace {
@@ -16,6 +18,13 @@ using Kind = ast::Expression::Kind;
 
 bool is_temporal(const ast::Expression& formula) {
   return formula.kind == Kind::Temporal || std::ranges::any_of(formula.operands, is_temporal);
+}
+
+constexpr front::Connectives connectives{"=>", "&", "|"};
+
+front::Trigger trigger_of(const ast::Query& query) {
+  const bool is_path = query.kind == ast::Query::Kind::Probability;
+  return is_path ? trigger_of_formula(query.operand, connectives) : front::Trigger{};
 }
 
 class QueryLowering {
@@ -141,12 +150,19 @@ logic::Query lower_query(const ast::Query& query, const std::vector<RewardStruct
                          ir::Model& model) {
   using enum ast::Query::Kind;
   logic::Query lowered = QueryLowering(scope, model).subject(query, rewards);
+  lowered.trigger = trigger_of(query).lower(model.expressions, [&](const ast::Expression& premise) {
+    return scope.lower(premise, ir::Type::Bool, in_property);
+  });
   if (query.bound) {
     lowered.threshold =
         logic::make_threshold(query.relation.text(), scope.evaluate(*query.bound, ir::Type::Real),
                               query.bound->span, query.kind == Probability || query.kind == LongRunShare);
   }
   return lowered;
+}
+
+std::string describe_trigger(const ast::Query& query) {
+  return trigger_of(query).spell(connectives, grammar());
 }
 
 }  // namespace assay::prism

@@ -8,4 +8,7 @@ namespace assay::prism {
 logic::Query lower_query(const ast::Query& query, const std::vector<RewardStructure>& rewards, Scope& scope,
                          ir::Model& model);
 
+/// In words. Empty if it has none.
+std::string describe_trigger(const ast::Query& query);
+
 }  // namespace assay::prism

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "kernel/front/requirements/grammar.h"
-#include "kernel/front/requirements/query_lowering.h"
 #include "kernel/front/requirements/sentences.h"
 #include "kernel/syntax/lexer.h"
 
@@ -59,8 +58,7 @@ front::Property describe(const ast::Property& property, const ast::Component& to
     description.formula = meaning.formula.spell();
     description.trigger = trigger_in_words(meaning);
   } else if (const auto* formula = std::get_if<ast::Expression>(&property.body)) {
-    if (const ast::Expression* trigger = trigger_of(*formula))
-      description.trigger = on_one_line(trigger->span, grammar());
+    description.trigger = trigger_of_formula(*formula, connectives).spell(connectives, grammar());
   } else if (const auto* scenario = std::get_if<ast::Scenario>(&property.body)) {
     description.should_hold = scenario->premises > 0;
     if (description.should_hold) description.trigger = "the chart up to `then`";

@@ -43,9 +43,9 @@ class QueryLowering {
         [&](const Expression& written) {
           if (property.is_long_run)
             return logic::Query{logic::long_run_share(pool_, condition(written), written.span)};
-          const Expression* trigger = trigger_of(written);
+          const auto lower_premise = [&](const Expression& premise) { return condition(premise); };
           return logic::Query{
-              formula(written), {}, trigger != nullptr ? std::optional(condition(*trigger)) : std::nullopt};
+              formula(written), {}, trigger_of_formula(written, connectives).lower(pool_, lower_premise)};
         },
         [&](const ast::Sentence& written) { return sentence(written); },
         [&](const ast::Measure& written) { return logic::Query{measure(written)}; },
@@ -160,6 +160,7 @@ class QueryLowering {
   }
 
   logic::Window window_of(const Phrase& phrase) {
+    if (phrase.deadline != nullptr) return {.implied_bound = std::floor(ticks_of(*phrase.deadline, place_))};
     if (phrase.written == nullptr) return {};
     const double latest = std::floor(ticks_of(*phrase.written, place_)) - (phrase.ends_a_tick_early ? 1 : 0);
     if (latest < 0) reject(phrase.written->span, "no tick is within this bound");
@@ -217,13 +218,6 @@ class QueryLowering {
 };
 
 }  // namespace
-
-const Expression* trigger_of(const Expression& formula) {
-  if (formula.kind != Kind::Temporal || formula.marks.front().text() != "G") return nullptr;
-  const Expression& body = formula.operands.front();
-  const bool is_implication = body.kind == Kind::Chain && body.marks.front().text() == "->";
-  return is_implication && !is_temporal(body.operands.front()) ? &body.operands.front() : nullptr;
-}
 
 logic::Query lower_query(const ast::Property& property, Scope& top) {
   return QueryLowering(top).lower(property);

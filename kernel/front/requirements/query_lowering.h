@@ -7,9 +7,6 @@ namespace assay::requirements {
 /// The model must have been lowered. Throws InputError.
 logic::Query lower_query(const ast::Property& property, Scope& top);
 
-/// Of `G (trigger -> ...)`. Null for any other formula.
-const ast::Expression* trigger_of(const ast::Expression& formula);
-
 ir::ExprId lower_importance(const ast::Expression& written, Scope& top);
 
 }  // namespace assay::requirements

@@ -41,6 +41,19 @@ Phrase temporal(Kind kind, std::vector<Phrase> operands, const Bound& bound = {}
   return {kind, std::move(operands), bound ? &*bound : nullptr};
 }
 
+std::optional<Phrase> as_phrase(const front::Trigger& trigger) {
+  std::optional<Phrase> any;
+  for (const front::Trigger::Premises& premises : trigger.implications) {
+    std::optional<Phrase> all;
+    for (const Expression* premise : premises) {
+      const Phrase condition{Kind::Condition, {}, premise};
+      all = all ? *all && condition : condition;
+    }
+    any = any ? *any || *all : *all;
+  }
+  return any;
+}
+
 class Translation {
  public:
   explicit Translation(const Sentence& sentence) : sentence_(sentence) {
@@ -63,6 +76,10 @@ class Translation {
     const Pattern pattern = sentence_.pattern;
     if (pattern == Pattern::Response || pattern == Pattern::Precedence) meaning.trigger = subject(0);
     if (pattern == Pattern::Sequence) meaning.trigger = active(sentence_.subjects.front());
+    if (pattern == Pattern::Always || pattern == Pattern::Holds)
+      meaning.trigger = as_phrase(trigger_of_invariant(sentence_.subjects.front(), connectives));
+    if (pattern == Pattern::Never)
+      meaning.trigger = as_phrase(trigger_of_forbidden(sentence_.subjects.front(), connectives));
     return meaning;
   }
 
@@ -105,6 +122,7 @@ class Translation {
     Phrase rest = active(modes.back());
     for (std::size_t i = modes.size() - 1; i-- > 0;) {
       rest = temporal(Kind::U, {active(modes[i]), rest});
+      if (sentence_.within) rest.deadline = &*sentence_.within;
       if (i > 0) rest = active(modes[i]) && rest;
     }
     return sentence_.within ? rest && sequence_ends_in_time() : rest;

@@ -5,8 +5,11 @@
 #include <vector>
 
 #include "kernel/front/requirements/ast.h"
+#include "kernel/front/triggers.h"
 
 namespace assay::requirements {
+
+inline constexpr front::Connectives connectives{"->", "&&", "||"};
 
 /// A formula over the parts of a sentence, which it points into.
 struct Phrase {
@@ -16,6 +19,8 @@ struct Phrase {
   std::vector<Phrase> operands;
   const ast::Expression* written = nullptr;  ///< A condition, a mode or a time; of an operator, its bound.
   bool ends_a_tick_early = false;            ///< Of a bound.
+  const ast::Expression* deadline =
+      nullptr;  ///< Of an operator without a bound, if the sentence implies one.
 
   /// In the language of formulas.
   std::string spell() const;

@@ -1,0 +1,104 @@
+#include "kernel/front/triggers.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+
+#include "kernel/syntax/lexer.h"
+
+namespace assay::front {
+namespace {
+
+using syntax::Expression;
+
+bool has_operator(const Expression& written, Expression::Kind kind, std::string_view op) {
+  return written.kind == kind && written.marks.front().text() == op;
+}
+
+bool is_chain_of(const Expression& written, std::string_view op) {
+  return has_operator(written, Expression::Kind::Chain, op);
+}
+
+bool is_negation(const Expression& written) { return has_operator(written, Expression::Kind::Prefix, "!"); }
+
+bool is_state_condition(const Expression& written) {
+  return written.kind != Expression::Kind::Temporal &&
+         std::ranges::all_of(written.operands, is_state_condition);
+}
+
+std::span<const Expression> all_but_last(const Expression& chain) {
+  return std::span(chain.operands).first(chain.operands.size() - 1);
+}
+
+/// A premise that speaks of the future is left out, which only makes the trigger occur more often.
+Trigger with_premises(Trigger::Premises premises) {
+  std::erase_if(premises, [](const Expression* premise) { return !is_state_condition(*premise); });
+  return premises.empty() ? Trigger{} : Trigger{{std::move(premises)}};
+}
+
+/// A conjunction is vacuous only if all of its parts are.
+Trigger of_conjunction(const Expression& chain, const Connectives& connectives,
+                       Trigger (*of_part)(const Expression&, const Connectives&)) {
+  Trigger whole;
+  for (const Expression& operand : chain.operands) {
+    const Trigger part = of_part(operand, connectives);
+    if (part.implications.empty()) return {};
+    std::ranges::copy(part.implications, std::back_inserter(whole.implications));
+  }
+  return whole;
+}
+
+}  // namespace
+
+std::string Trigger::spell(const Connectives& connectives, const syntax::Grammar& grammar) const {
+  const bool is_alone = implications.size() == 1 && implications.front().size() == 1;
+  std::vector<std::string> cases;
+  for (const Premises& premises : implications) {
+    std::vector<std::string> parts;
+    for (const Expression* premise : premises) {
+      const std::string text = on_one_line(premise->span, grammar);
+      parts.push_back(is_alone || premise->operands.size() < 2 ? text : "(" + text + ")");
+    }
+    cases.push_back(fmt::to_string(fmt::join(parts, fmt::format(" {} ", connectives.conjunction))));
+  }
+  return fmt::to_string(fmt::join(cases, fmt::format(" {} ", connectives.disjunction)));
+}
+
+Trigger trigger_of_invariant(const Expression& invariant, const Connectives& connectives) {
+  if (is_negation(invariant)) return trigger_of_forbidden(invariant.operands.front(), connectives);
+  if (is_chain_of(invariant, connectives.conjunction))
+    return of_conjunction(invariant, connectives, trigger_of_invariant);
+  Trigger::Premises premises;
+  // `a -> (b -> c)` has the premises of `a -> b -> c`.
+  for (const Expression* rest = &invariant; is_chain_of(*rest, connectives.implication);
+       rest = &rest->operands.back()) {
+    for (const Expression& premise : all_but_last(*rest)) premises.push_back(&premise);
+  }
+  // In `!a || !b`, which is mutual exclusion, neither side is the premise.
+  if (is_chain_of(invariant, connectives.disjunction) && !is_negation(invariant.operands.back())) {
+    for (const Expression& operand : all_but_last(invariant)) {
+      if (is_negation(operand)) premises.push_back(&operand.operands.front());
+    }
+  }
+  return with_premises(std::move(premises));
+}
+
+Trigger trigger_of_forbidden(const Expression& forbidden, const Connectives& connectives) {
+  if (!is_chain_of(forbidden, connectives.conjunction) || !is_negation(forbidden.operands.back())) return {};
+  Trigger::Premises premises;
+  for (const Expression& operand : all_but_last(forbidden)) {
+    if (!is_negation(operand)) premises.push_back(&operand);
+  }
+  return with_premises(std::move(premises));
+}
+
+Trigger trigger_of_formula(const Expression& formula, const Connectives& connectives) {
+  if (is_chain_of(formula, connectives.conjunction))
+    return of_conjunction(formula, connectives, trigger_of_formula);
+  if (!has_operator(formula, Expression::Kind::Temporal, "G")) return {};
+  return trigger_of_invariant(formula.operands.front(), connectives);
+}
+
+}  // namespace assay::front
