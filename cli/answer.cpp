@@ -24,16 +24,16 @@ bool has_outcome(const jobs::VerifyJob& job, const Test& test) {
                              [&](std::size_t question) { return test(job.outcome(question)); });
 }
 
-bool has_verdict(const jobs::CheckJob& job, std::string_view verdict) {
+bool has_result(const jobs::CheckJob& job, bool (jobs::Finding::*test)() const) {
   const std::vector<jobs::Finding> findings = job.findings();
   return std::ranges::any_of(std::views::iota(std::size_t{0}, findings.size()), [&](std::size_t question) {
-    return job.subject().is_result(question) && findings[question].verdict() == verdict;
+    return job.subject().is_result(question) && (findings[question].*test)();
   });
 }
 
 bool is_undecided(const coordinator::NamedJob& named) {
   const auto* check = as<jobs::CheckJob>(named);
-  return check != nullptr && has_verdict(*check, "undecided");
+  return check != nullptr && has_result(*check, &jobs::Finding::is_undecided);
 }
 
 bool has_errors(const coordinator::NamedJob& named) {
@@ -54,7 +54,9 @@ bool has_errors(const coordinator::NamedJob& named) {
 bool is_bad_news(const coordinator::NamedJob& named) {
   return by_kind(
       named,
-      [](const jobs::CheckJob& job) { return job.has_unforeseen_faults() || has_verdict(job, "violated"); },
+      [](const jobs::CheckJob& job) {
+        return job.has_unforeseen_faults() || has_result(job, &jobs::Finding::is_violated);
+      },
       [](const jobs::VerifyJob& job) {
         return has_outcome(
             job, [](const verify::Outcome& outcome) { return outcome.verdict != verify::Verdict::Holds; });

@@ -107,6 +107,7 @@ void print_json(const Campaign& campaign, const std::optional<std::string>& resu
     }
   }
   all["file"] = or_null(result_file);
+  all["outdated"] = campaign.outdated();
   const coordinator::Timing& timing = campaign.timing;
   all["timing"] = {{"compile_seconds", timing.compile_seconds},
                    {"wall_seconds", timing.wall_seconds},

@@ -124,8 +124,7 @@ jobs::CheckRequest read_check(const CheckOptions& options, std::uint64_t seed, b
     goal.precision = precision_of(options, request.methods.is_rare);
   goal.is_usual_precision = !options.precision.is_given() && !has_time_limit;
   if (options.confidence) goal.confidence = options.confidence->real(0, 1);
-  if (options.family_wise)
-    goal.family_size = std::max<std::size_t>(jobs::CheckSubject(request).sampled_questions().size(), 1);
+  if (options.family_wise) goal.family_size = jobs::CheckSubject(request).family_size();
   if (options.reward_bound) request.reward_bound = options.reward_bound->real(0, ir::infinity);
   request.keep_verdicts = options.keep_verdicts;
   if (options.lanes) request.lanes = static_cast<unsigned>(options.lanes->whole(0, max_lanes));

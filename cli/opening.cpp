@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/check_options.h"
+#include "cli/terminal.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/base/shell.h"
 
@@ -39,13 +40,14 @@ bool may_follow(const coordinator::NamedJob& wanted, const coordinator::NamedJob
 
 /// Jobs of leaves are taken as they are wanted now, with all that the stored ones have found.
 Opened carry_on(Campaign stored, Campaign wanted, const std::string& file) {
+  upgrade(stored);
   bool is_edited = false;
   for (std::uint32_t i = 0; i < stored.jobs.size(); ++i) {
     if (auto* tesl = as<jobs::TeslJob>(stored.jobs[i]))
       tesl->reopen(as<jobs::TeslJob>(wanted.jobs[i])->memory());
     auto* job = as<jobs::LeafJob>(wanted.jobs[i]);
     if (job == nullptr) continue;
-    settle_ledgers(stored, i);
+    stored.close_ledgers(i);
     is_edited = is_edited || job->identity() != stored.jobs[i].job->identity();
     job->inherit(*as<jobs::LeafJob>(stored.jobs[i]));
     stored.jobs[i] = std::move(wanted.jobs[i]);
@@ -93,12 +95,9 @@ Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output) {
   return {std::move(wanted), file};
 }
 
-void settle_ledgers(Campaign& campaign, std::uint32_t job) {
-  for (const auto& [key, ledger] : campaign.ledgers) {
-    if (key.job != job) continue;
-    for (const auto& [first, result] : ledger.waiting()) campaign.job(key).hear(result.payload);
-  }
-  std::erase_if(campaign.ledgers, [&](const auto& entry) { return entry.first.job == job; });
+void upgrade(Campaign& campaign) {
+  for (const std::string& reason : campaign.outdated()) note("outdated, and so worked out again: " + reason);
+  campaign.upgrade();
 }
 
 std::pair<Campaign, Standing> look_at(const std::string& result_file) {

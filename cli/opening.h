@@ -52,8 +52,7 @@ std::pair<Campaign, Standing> look_at(const std::string& result_file);
 /// Gives it the tighter goal or the larger budget that the command names, if any. Throws InputError.
 void extend(Campaign& campaign, const ResumeCommand& command);
 
-/// For a job of leaves that is about to be planned anew: hands it the results that wait in its ledgers, and
-/// closes those.
-void settle_ledgers(Campaign& campaign, std::uint32_t job);
+/// Discards the results of an earlier format that would be different today, and tells the user which.
+void upgrade(Campaign& campaign);
 
 }  // namespace assay::cli

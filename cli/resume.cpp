@@ -39,11 +39,12 @@ void extend(Campaign& campaign, const ResumeCommand& command) {
     reject("--epsilon and --relative extend only a check");
   if (command.precision.runs && !has(as<jobs::CheckJob>) && !has(as<jobs::ArgueJob>))
     reject("--runs is for check and argue");
+  upgrade(campaign);
   bool had_fixed_plan = false;
   for (std::uint32_t i = 0; i < campaign.jobs.size(); ++i) {
     if (only != nullptr && only != &campaign.jobs[i]) continue;
     if (auto* leaves = as<jobs::LeafJob>(campaign.jobs[i])) {
-      settle_ledgers(campaign, i);
+      campaign.close_ledgers(i);
       leaves->reopen(read_allowance(command.budget, command.precision.runs));
       continue;
     }
@@ -58,7 +59,9 @@ void extend(Campaign& campaign, const ResumeCommand& command) {
     job.extend(wanted);
     // Results that wait behind a gap were cut for the old plan.
     std::erase_if(campaign.ledgers, [&](const auto& entry) { return entry.first.job == i; });
-    had_fixed_plan = had_fixed_plan || job.inquiries().front().plan.fixed_runs;
+    had_fixed_plan = had_fixed_plan || std::ranges::any_of(job.inquiries(), [](const jobs::Inquiry& inquiry) {
+                       return inquiry.plan.fixed_runs.has_value();
+                     });
   }
   if (had_fixed_plan)
     note("past its planned runs, a sound interval narrows little before there are about five times as many");

@@ -56,9 +56,13 @@ std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint
                                              bool has_time_limit) {
   std::vector<coordinator::NamedJob> made(file.jobs.size());
   std::uint64_t results = 0;
+  std::uint64_t family_size = 0;
   for_each_job(file, [&](std::size_t i) {
     made[i] = {file.jobs[i].name, make_job(file.jobs[i], seed, has_time_limit)};
-    if (file.jobs[i].kind == JobKind::Check) results += result_count(made[i]);
+    if (const auto* check = as<jobs::CheckJob>(made[i])) {
+      results += result_count(made[i]);
+      family_size += check->subject().family_size();
+    }
     if (results > front::max_questions)
       reject(fmt::format("with this job, the campaign has more than the limit of {} results",
                          front::max_questions));
@@ -67,7 +71,7 @@ std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint
   for_each_job(file, [&](std::size_t i) {
     if (file.jobs[i].kind != JobKind::Check) return;
     jobs::CheckRequest request = as<jobs::CheckJob>(made[i])->request();
-    request.goal.family_size = results;
+    request.goal.family_size = family_size;
     made[i].job = std::make_unique<jobs::CheckJob>(request);
   });
   return made;

@@ -1,5 +1,7 @@
 #include "coordinator/campaign.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "kernel/base/checksum.h"
@@ -53,6 +55,33 @@ bool Campaign::accept(const proto::Result& result) {
     break;
   }
   return true;
+}
+
+void Campaign::close_ledgers(std::uint32_t number) {
+  for (const auto& [key, ledger] : ledgers) {
+    if (key.job != number) continue;
+    for (const auto& [first, result] : ledger.waiting()) job(key).hear(result.payload);
+  }
+  std::erase_if(ledgers, [&](const auto& entry) { return entry.first.job == number; });
+}
+
+std::vector<std::string> Campaign::outdated() const {
+  std::vector<std::string> reasons;
+  for (const auto& [name, job] : jobs) {
+    for (const std::string& reason : job->outdated())
+      reasons.push_back(name.empty() ? reason : fmt::format("job {}: {}", name, reason));
+  }
+  return reasons;
+}
+
+void Campaign::upgrade() {
+  if (format == storage::format_version) return;
+  format = storage::format_version;
+  for (std::uint32_t number = 0; number < jobs.size(); ++number) {
+    close_ledgers(number);  // The results that wait behind a gap are as old as the others.
+    jobs[number].job->discard_outdated();
+    jobs[number].job->set_format(format);
+  }
 }
 
 std::uint64_t Campaign::fingerprint() const {

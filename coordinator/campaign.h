@@ -9,6 +9,7 @@
 #include "coordinator/ledger.h"
 #include "kernel/base/source.h"
 #include "kernel/jobs/job.h"
+#include "storage/snapshot.h"
 
 namespace assay::coordinator {
 
@@ -70,8 +71,9 @@ struct Campaign {
   State state = State::Running;
   Timing timing;
   std::vector<WorkerRecord> workers;
-  std::map<StrandKey, Ledger> ledgers;  ///< Of strands that have begun and not finished.
-  std::optional<Source> file;           ///< The campaign file that it was made of.
+  std::map<StrandKey, Ledger> ledgers;             ///< Of strands that have begun and not finished.
+  std::optional<Source> file;                      ///< The campaign file that it was made of.
+  std::uint64_t format = storage::format_version;  ///< In which its results were stored.
 
   jobs::Job& job(StrandKey key) const { return *jobs.at(key.job).job; }
   Ledger& ledger(StrandKey key);
@@ -79,6 +81,15 @@ struct Campaign {
   /// Hands the job all that this result brings into order. Returns false, and changes nothing, if it
   /// repeats what is done or is no longer needed.
   bool accept(const proto::Result& result);
+
+  /// For a job that is about to be planned anew: hands it the results that wait in its ledgers, and closes
+  /// those.
+  void close_ledgers(std::uint32_t number);
+
+  /// Why stored results would be different today. See jobs::Job::outdated.
+  std::vector<std::string> outdated() const;
+  /// Discards those results. A campaign of an earlier format needs this before it goes on.
+  void upgrade();
 
   /// Equal for campaigns with the same answer.
   std::uint64_t fingerprint() const;

@@ -118,6 +118,7 @@ storage::Snapshot take_snapshot(Campaign& campaign, std::span<const proto::Lease
                               {"wall_seconds", campaign.timing.wall_seconds},
                               {"compile_seconds", campaign.timing.compile_seconds},
                               {"cpu_seconds", campaign.timing.cpu_seconds}}};
+  snapshot.format = campaign.format;
   for (const auto& [name, job] : campaign.jobs) {
     for (Table& table : job->tables())
       snapshot.tables.push_back({folder_of(name) + table.name, std::move(table.columns)});
@@ -134,11 +135,13 @@ Campaign restore(storage::Stored stored) {
   Campaign campaign = wire::read_message<wire::Campaign>(state, [&](wire::Campaign::Reader in) {
     Campaign read{stored.snapshot.campaign, stored.snapshot.revision, to_string(in.getCommand()),
                   in.getSeed()};
+    read.format = stored.snapshot.format;
     if (in.hasFileName()) read.file = Source{to_string(in.getFileName()), to_string(in.getFileText())};
     for (const auto job : in.getJobs()) {
       const std::string name = to_string(job.getName());
       read.jobs.push_back(
           {name, jobs::restore_job(to_string(job.getKind()), take_folder(tables, folder_of(name)))});
+      read.jobs.back().job->set_format(read.format);
     }
     for (const auto entry : in.getEntries()) replay(read, {entry.begin(), entry.size()});
     // After those entries, whose effort these figures already hold.

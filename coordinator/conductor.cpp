@@ -63,6 +63,7 @@ State state_after(proto::Interruption interruption) {
 
 void conduct(Campaign& campaign, proto::Transport& transport, storage::Store* store,
              const Conditions& conditions) {
+  ensure(campaign.format == storage::format_version, "new results would be mixed with outdated ones");
   Stopwatch lap;
   Scribe scribe(store, campaign);
   Coordinator coordinator(

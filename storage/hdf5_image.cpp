@@ -206,7 +206,7 @@ Bytes to_image(const Snapshot& snapshot) {
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));  // The oldest with checksums.
   Handle file(H5Fcreate(no_file, H5F_ACC_TRUNC, H5P_DEFAULT, access));
   write_attribute(file, {"format", "assay results"});
-  write_attribute(file, {"format_version", format_version});
+  write_attribute(file, {"format_version", snapshot.format});
   write_attribute(file, {"campaign", snapshot.campaign});
   write_attribute(file, {"revision", snapshot.revision});
   for (const Snapshot::Attribute& attribute : snapshot.attributes) write_attribute(file, attribute);
@@ -232,7 +232,8 @@ Snapshot from_image(ByteView image, const std::string& name) try {
   reject_if_newer(name, *version);
   return {.campaign = *campaign,
           .revision = read_attribute(file, "revision").value_or(0),
-          .tables = read_tables(file)};
+          .tables = read_tables(file),
+          .format = *version};
 } catch (const LibraryError&) {
   reject_damaged(name);
 }

@@ -60,6 +60,7 @@ class Sheet {
     }
     text_ = syntax::csv_line(columns_);
     for (const coordinator::NamedJob& named : campaign.jobs) {
+      outdated_ = remark_of(named.job->outdated());
       of_job_ = {{"job", named.name},
                  {"kind", named.job->kind()},
                  {"model", files_of(named).front()},
@@ -92,6 +93,8 @@ class Sheet {
   void add_row(Cells cells, const Cells& more = {}) {
     cells.insert(more.begin(), more.end());
     cells.insert(of_job_.begin(), of_job_.end());
+    if (!outdated_.empty())
+      cells["remark"] = remark_of({cells["remark"], "outdated in this job: " + outdated_});
     std::vector<std::string> row(columns_.size());
     std::ranges::transform(columns_, row.begin(), [&](const std::string& column) { return cells[column]; });
     text_ += syntax::csv_line(row);
@@ -245,6 +248,7 @@ class Sheet {
   }
 
   std::vector<std::string> columns_{fixed_columns.begin(), fixed_columns.end()};
+  std::string outdated_;
   Cells of_job_;
   std::string text_;
 };

@@ -49,7 +49,9 @@ std::vector<Row> heading_of(const Campaign& campaign, const Standing& standing, 
   std::vector<Row> heading{{"command", campaign.command},
                            {"state", standing.state},
                            {"progress", describe_progress(campaign, standing)}};
-  if (campaign.state != State::Complete && standing.state != "running")
+  const std::vector<std::string> outdated = campaign.outdated();
+  for (const std::string& reason : outdated) heading.push_back({"outdated", reason});
+  if ((campaign.state != State::Complete || !outdated.empty()) && standing.state != "running")
     heading.push_back({"to go on", "assay resume " + shell_word(file)});
   return heading;
 }

@@ -14,6 +14,8 @@ struct Finding {
   bool is_complete = true;
   std::string error;
 
+  bool is_violated() const { return error.empty() && holds == false; }
+  bool is_undecided() const { return error.empty() && is_claim && !holds; }
   /// "complete", "interrupted" or "error".
   std::string status() const;
   /// "holds", "violated" or "undecided". Empty if it is no claim.

@@ -68,6 +68,21 @@ class Job {
   virtual Ending ending() const = 0;
   /// The answer so far, and whatever else `restore_job` needs to go on from here.
   virtual std::vector<Table> tables() const = 0;
+
+  /// Says which format of file its results were stored in. That is done before a journal is replayed.
+  void set_format(std::uint64_t format) { format_ = format; }
+  /// For results of an earlier format that this release would compute differently: a sentence for each
+  /// reason, which names the results.
+  virtual std::vector<std::string> outdated() const { return {}; }
+  /// Forgets those results and no others, so that they are computed again.
+  virtual void discard_outdated() {}
+
+ protected:
+  /// Whether its results were stored in a format before this one.
+  bool predates(std::uint64_t format) const { return format_ < format; }
+
+ private:
+  std::uint64_t format_ = UINT64_MAX;
 };
 
 /// What a worker has for a runner to work with.

@@ -74,7 +74,7 @@ print(json.dumps([int(f.attrs["format_version"]), int(f.attrs["seed"]), f.attrs[
                   f["results/lower"][0], int(sum(map(int, verdicts))), verdicts.index(1), verdicts.index(0),
                   f["runs/2/reward"][:].mean(), f["history/runs"][:5].tolist()]))')")
                         .json();
-  EXPECT_EQ(read, (Json{1,
+  EXPECT_EQ(read, (Json{2,
                         5,
                         voter + " --runs 1000 --keep-verdicts --out r.h5 --json",
                         scratch.read("voter.prism"),
