@@ -46,6 +46,7 @@ void write_translation(const ImportCommand& command) {
       reject(fmt::format("--out would overwrite '{}', which is an input", file));
   }
   const front::Input input = languages::read_files(command.files);
+  if (input.model.text.empty()) reject(fmt::format("there is no model in '{}'", input.model.name));
   if (out) {
     save(*out, input.model.text, command.output.force);
   } else {

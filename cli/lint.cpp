@@ -8,6 +8,7 @@
 #include "cli/graphviz.h"
 #include "cli/json.h"
 #include "cli/report/review_page.h"
+#include "cli/translation_warnings.h"
 #include "kernel/base/passage.h"
 #include "kernel/languages/languages.h"
 
@@ -36,6 +37,7 @@ std::vector<Words> models_among(const Words& files) {
 /// What is wrong with the command, and not in a file, is no finding.
 Review review_of(const Words& files, const LintCommand& command) {
   front::Input input = languages::read_files(files, front::Purpose::Review);
+  tell_what_is_unread(input);
   input.constants = command.constants;
   Review found{input};
   try {

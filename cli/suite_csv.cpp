@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "cli/suite_file.h"
@@ -91,6 +92,12 @@ testgen::Suite suite_from_csv(const Span& text) {
   for (const char* needed : {"test", "kind", "inputs", "expected"}) {
     if (SheetRow(sheet.header(), sheet.header())[needed].text.empty())
       reject(sheet.header().front().span, fmt::format("a suite needs a column '{}'", needed));
+  }
+  std::set<std::string> columns;
+  for (const syntax::Cell& cell : sheet.header()) {
+    check_suite_field(lower_case(cell.text), headings, cell.span);
+    if (!cell.text.empty() && !columns.insert(lower_case(cell.text)).second)
+      reject(cell.span, fmt::format("this is a second column '{}'", cell.text));
   }
   testgen::Suite suite;
   sheet.for_each_row([&](const syntax::Record& cells) {

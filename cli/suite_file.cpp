@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "cli/opening.h"
+#include "cli/terminal.h"
+#include "kernel/base/spelling.h"
 #include "kernel/base/text.h"
 
 namespace assay::cli {
@@ -16,6 +18,13 @@ void check_suite_format(double format, const Span& where) {
   if (format > suite_format)
     reject(where, fmt::format("this suite has format {}, which this version of assay does not know", format),
            "use a newer one");
+}
+
+void check_suite_field(const std::string& field, const Words& known, const Span& where) {
+  if (field.empty() || std::ranges::count(known, field) > 0) return;
+  const std::string message = fmt::format("a test has no field '{}'", printable(field));
+  if (const std::string near = did_you_mean(field, known); !near.empty()) reject(where, message, near);
+  tell(render({.span = where, .message = message + ", so it is ignored", .severity = "warning"}));
 }
 
 testgen::Suite read_suite(const std::string& file) {

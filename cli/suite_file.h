@@ -21,5 +21,8 @@ testgen::Suite read_suite(const std::string& file);
 testgen::Suite suite_from_json(const Span& text);
 testgen::Suite suite_from_csv(const Span& text);
 void check_suite_format(double format, const Span& where);
+/// A suite may have fields of its user's own, and they get a warning. But a slip for one of `known` is an
+/// error, since a test would pass without what it expects.
+void check_suite_field(const std::string& field, const Words& known, const Span& where);
 
 }  // namespace assay::cli

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/json.h"
 #include "cli/suite_file.h"
@@ -107,6 +108,27 @@ std::string text_in(const Tree& object, const char* field) {
   return object.contains(field) && !object[field].is_null() ? object[field].get<std::string>() : "";
 }
 
+/// Checks the fields of objects, each name once.
+class FieldChecker {
+ public:
+  FieldChecker(const Span& text, Words known) : text_(text), known_(std::move(known)) {}
+
+  const Tree& operator()(const Tree& object) {
+    for (const auto& [field, value] : object.get_ref<const Tree::object_t&>()) {
+      if (!seen_.insert(field).second) continue;
+      // The tree has no places, so this is the first field of that name.
+      const std::size_t at = std::min(text_.text().find('"' + field + '"'), text_.end);
+      check_suite_field(field, known_, {text_.source, at, std::min(at + field.size() + 2, text_.end)});
+    }
+    return object;
+  }
+
+ private:
+  const Span& text_;
+  Words known_;
+  std::set<std::string> seen_;
+};
+
 Step step_in(const Tree& step) {
   return {values_in(step, "inputs"), values_in(step, "expected"), step.value("fault", false)};
 }
@@ -139,6 +161,11 @@ testgen::Suite suite_from_json(const Span& text) {
     return std::string_view(error.what()).substr(std::string_view(error.what()).find(' ') + 1);
   };
   testgen::Suite suite;
+  FieldChecker of_decision(text, {"module", "mode", "instance", "kind", "location", "text", "conditions",
+                                  "uncoverable", "undecided", "gaps", "tests", "boundary_tests"});
+  FieldChecker of_test(text, {"name", "inputs", "conditions", "outcome", "expected", "fault"});
+  FieldChecker of_sequence(text, {"name", "covers", "steps"});
+  FieldChecker of_step(text, {"inputs", "expected", "fault"});
   try {
     const Tree all = Tree::parse(text.text());
     if (!all.contains("decisions") && !all.contains("sequences"))
@@ -155,17 +182,17 @@ testgen::Suite suite_from_json(const Span& text) {
                .name = name.empty() ? std::to_string(suite.cases.size() + 1) : name});
     };
     for (const Tree& decision : list_in(all, "decisions")) {
-      const std::string module = text_in(decision, "module");
+      const std::string module = text_in(of_decision(decision), "module");
       for (const char* field : {"tests", "boundary_tests"}) {
         for (const Tree& test : list_in(decision, field))
           add(test, module.empty() ? Case::Kind::Tick : Case::Kind::Call,
               module.empty() ? text_in(decision, "instance") : module)
-              .steps = {step_in(test)};
+              .steps = {step_in(of_test(test))};
       }
     }
     for (const Tree& sequence : list_in(all, "sequences")) {
-      std::vector<Step>& steps = add(sequence, Case::Kind::Sequence, "").steps;
-      std::ranges::transform(list_in(sequence, "steps"), std::back_inserter(steps), step_in);
+      std::vector<Step>& steps = add(of_sequence(sequence), Case::Kind::Sequence, "").steps;
+      for (const Tree& step : list_in(sequence, "steps")) steps.push_back(step_in(of_step(step)));
       if (steps.empty())
         reject(
             fmt::format("in '{}', the sequence {} has no steps", text.source->name, suite.cases.back().name));

@@ -28,6 +28,7 @@ class Conversation {
       std::string line;
       has_line = !std::getline(std::cin, line).fail();
       if (is_interrupted_()) return Exit::Interrupted;
+      if (text_.empty()) refuse_utf16("<stdin>", line);
       text_ += line + '\n';
       // In a pipe, a constraint may go on in the next line, and nothing waits for it before a directive.
       if (!is_typed_ && has_line && line.find('@') == std::string::npos) continue;

@@ -4,7 +4,10 @@
 
 namespace assay::cli {
 
-/// Says on standard error what the translation of Word documents had to mend, guess or leave unsaid.
+/// Says on standard error which parts of the files are not read, or can have no effect.
+void tell_what_is_unread(const front::Input& input);
+
+/// The same, and what the translation of Word documents had to mend or guess.
 void warn_of_marks(const front::Input& input);
 
 }  // namespace assay::cli

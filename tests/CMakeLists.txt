@@ -18,6 +18,7 @@ add_executable(assay_tests
   cli/manual_test.cpp
   cli/methods_test.cpp
   cli/questions_test.cpp
+  cli/readers_test.cpp
   cli/report_test.cpp
   cli/requirements_test.cpp
   cli/resume_test.cpp
@@ -36,6 +37,7 @@ add_executable(assay_tests
   kernel/front/requirements/behaviour_test.cpp
   kernel/front/requirements/errors_test.cpp
   kernel/front/requirements/properties_test.cpp
+  kernel/front/word/formatting_test.cpp
   kernel/front/word/translation_test.cpp
   kernel/ir/elementary_test.cpp
   kernel/jit/agreement_test.cpp
@@ -54,6 +56,7 @@ add_executable(assay_tests
   kernel/testgen/mcdc_test.cpp
   kernel/trace/curves_test.cpp
   kernel/trace/scale_test.cpp
+  kernel/trace/vcd_reader_test.cpp
   kernel/trace/writers_test.cpp
   kernel/verify/agreement_test.cpp
   kernel/verify/engines_test.cpp

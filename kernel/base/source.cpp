@@ -18,6 +18,20 @@ Span whole(Source source) {
   return {std::make_shared<const Source>(std::move(source)), 0, size};
 }
 
+void refuse_utf16(const std::string& name, std::string_view first_bytes) {
+  using namespace std::string_view_literals;
+  const std::string_view head = first_bytes.substr(0, 4);
+  // With no byte-order mark, it is known by the zero byte beside each character of ASCII.
+  std::string zeros;
+  for (const char byte : head) zeros += byte == 0 ? '0' : 'x';
+  const bool is_utf32 = head == "\xFF\xFE\0\0"sv || head == "\0\0\xFE\xFF"sv;
+  if (is_utf32 || head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF") || zeros == "x0x0" ||
+      zeros == "0x0x") {
+    reject(fmt::format("'{}' is in UTF-{}, which is not supported", name, is_utf32 ? 32 : 16),
+           "save it as UTF-8, or in a spreadsheet as \"CSV UTF-8\"");
+  }
+}
+
 Source read_source(const std::filesystem::path& path) {
   Source source{.name = path.string()};
   std::ifstream file(path, std::ios::binary);
@@ -32,6 +46,7 @@ Source read_source(const std::filesystem::path& path) {
   if (!file.eof()) {
     reject(fmt::format("cannot read '{}': {}", source.name, std::generic_category().message(errno)));
   }
+  refuse_utf16(source.name, source.text);
   return source;
 }
 

@@ -40,7 +40,10 @@ Span whole(Source source);
 
 inline constexpr std::size_t max_source_bytes = std::size_t{64} << 20U;
 
-/// Throws InputError if the file is unreadable or larger than `max_source_bytes`.
+/// Throws InputError if a file that begins with these bytes is in UTF-16 or UTF-32. It looks at four.
+void refuse_utf16(const std::string& name, std::string_view first_bytes);
+
+/// Throws InputError if the file is unreadable, in UTF-16, or larger than `max_source_bytes`.
 Source read_source(const std::filesystem::path& path);
 
 }  // namespace assay

@@ -13,6 +13,7 @@
 #include "kernel/front/requirements/document.h"
 #include "kernel/front/requirements/imports.h"
 #include "kernel/front/word/translation.h"
+#include "kernel/front/word/unread.h"
 
 namespace assay::languages {
 namespace {
@@ -34,9 +35,7 @@ void refuse_other_formats(const std::string& file) {
     reject(fmt::format("'{}' is {}", file, found->second.what), found->second.hint);
 }
 
-bool is_read_as_requirements(const Source& model) {
-  return requirements::is_requirements_file(model.name) || is_word_part(model.name);
-}
+bool is_jani(const Source& model) { return extension_of(model.name) == ".jani"; }
 
 front::Input read_word_model(const std::vector<std::string>& parts, word::OnError on_error) {
   front::Input input{word::translate(parts, on_error)};
@@ -47,6 +46,7 @@ front::Input read_word_model(const std::vector<std::string>& parts, word::OnErro
 
 front::Input read_text_model(const std::string& file, word::OnError on_error) {
   front::Input input{read_source(file)};
+  check_is_read_whole(input.model);
   if (!requirements::is_requirements_file(file)) return input;
   input.imports = requirements::read_imports(input.model, [&](const std::filesystem::path& imported) {
     refuse_other_formats(imported.string());
@@ -59,6 +59,10 @@ front::Input read_text_model(const std::string& file, word::OnError on_error) {
 
 bool is_word_part(const std::filesystem::path& file) {
   return extension_of(file) == ".docx" || extension_of(file) == ".csv";
+}
+
+bool is_read_as_requirements(const Source& model) {
+  return requirements::is_requirements_file(model.name) || is_word_part(model.name);
 }
 
 bool is_properties_file(const std::filesystem::path& file) {
@@ -97,16 +101,31 @@ std::vector<std::string> files_named(const front::Input& input) {
   return files;
 }
 
+void check_is_read_whole(const Source& model) {
+  if (is_jani(model)) jani::check_keys(model);
+}
+
+std::vector<Diagnostic> unread_parts(const front::Input& input) {
+  if (is_jani(input.model)) return jani::warnings_about(input.model);
+  std::vector<Diagnostic> notes;
+  const auto add = [&](const Source& file) {
+    if (extension_of(file.name) != ".docx") return;
+    if (std::optional<Diagnostic> note = word::describe_unread(file.name)) notes.push_back(std::move(*note));
+  };
+  add(input.model);
+  std::ranges::for_each(input.imports, add);
+  return notes;
+}
+
 std::unique_ptr<front::Document> read_document(const front::Input& input) {
-  if (extension_of(input.model.name) == ".jani") return jani::read_document(input);
+  if (is_jani(input.model)) return jani::read_document(input);
   return is_read_as_requirements(input.model) ? requirements::read_document(input)
                                               : prism::read_document(input);
 }
 
 std::string how_to_add_a_property(const front::Input& input) {
-  return extension_of(input.model.name) == ".jani"
-             ? "add one to the \"properties\" of the model's file"
-             : "give a file of properties, or one such as --property 'P=? [ F<=100 x > 0 ]'";
+  return is_jani(input.model) ? "add one to the \"properties\" of the model's file"
+                              : "give a file of properties, or one such as --property 'P=? [ F<=100 x > 0 ]'";
 }
 
 front::Anatomy dissect(const front::Input& input, const std::string& component) {

@@ -9,6 +9,8 @@ namespace assay::languages {
 
 /// Whether the name is that of a Word document or of a CSV dictionary. Several of them make one model.
 bool is_word_part(const std::filesystem::path& file);
+/// Whether it is a .req model, or one in Word.
+bool is_read_as_requirements(const Source& model);
 /// For commands that cannot tell by its place among their arguments.
 bool is_properties_file(const std::filesystem::path& file);
 
@@ -18,6 +20,12 @@ front::Input read_files(const std::vector<std::string>& files,
                         front::Purpose purpose = front::Purpose::Simulation);
 /// What to give `read_files` for the same input.
 std::vector<std::string> files_named(const front::Input& input);
+/// Throws InputError if the model has anything that its reader would pass over. `read_files` does this, but
+/// the model in a result file may be from a release that did not.
+void check_is_read_whole(const Source& model);
+/// What in the files has no effect: warnings, and for each Word document a note of how much is not read.
+/// The input is fresh from `read_files`. Throws InputError.
+std::vector<Diagnostic> unread_parts(const front::Input& input);
 /// Throws InputError.
 std::unique_ptr<front::Document> read_document(const front::Input& input);
 

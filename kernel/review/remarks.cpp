@@ -117,8 +117,10 @@ void waive(const Remark& waiver, Findings& findings, Findings& complaints) {
 void heed_remarks(const Anatomy& anatomy, Findings& findings) {
   std::vector<Remark> remarks;
   for (const Span& file : anatomy.files) std::ranges::move(remarks_in(file), std::back_inserter(remarks));
+  std::vector<std::pair<std::size_t, Span>> translated;  // Findings, with the places of their comments.
   for (const Remark& remark : remarks) {
     if (remark.verb != "review") continue;
+    if (!remark.span.source->passages.empty()) translated.emplace_back(findings.size(), remark.span);
     const bool is_error = remark.kind == "error";
     findings.push_back(
         {.kind = *std::ranges::find(kinds, remark.kind),
@@ -132,6 +134,8 @@ void heed_remarks(const Anatomy& anatomy, Findings& findings) {
   for (const Remark& remark : remarks) {
     if (remark.verb == "waive") waive(remark, findings, complaints);
   }
+  // A waiver goes by the next line of code. But in a translation, that may be from any other paragraph.
+  for (const auto& [finding, comment] : translated) findings[finding].span = comment;
   std::ranges::move(complaints, std::back_inserter(findings));
 }
 

@@ -7,11 +7,13 @@
 
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/text.h"
+#include "kernel/syntax/vcd_signal.h"
 
 namespace assay::tesl {
 namespace {
 
 constexpr std::size_t longest_line = 1U << 20U;
+constexpr std::size_t widest_signal = 1000;
 
 std::string_view trimmed(std::string_view text) {
   constexpr const char* around = " \t\"";
@@ -33,10 +35,11 @@ class Lines {
     if (std::exchange(follows_return_, false) && c == '\n') c = text_.sbumpc();
     if (c == EOF) return false;
     for (++number_; c != EOF && c != '\n' && c != '\r'; c = text_.sbumpc()) {
-      if (line_.size() == longest_line || c == 0)
-        refuse({}, c == 0 ? "this is not text in UTF-8" : "this line is past the limit of 1 MiB");
+      if (line_.size() == longest_line) refuse({}, "this line is past the limit of 1 MiB");
       line_.push_back(static_cast<char>(c));
     }
+    if (number_ == 1) refuse_utf16(name_, line_);
+    if (line_.find('\0') != std::string::npos) refuse({}, "this is not text in UTF-8");
     follows_return_ = c == '\r';
     if (number_ == 1 && line_.starts_with("\xEF\xBB\xBF")) line_.erase(0, 3);
     return true;
@@ -186,24 +189,8 @@ class DumpReader final : public ObservationReader {
   DumpReader(Lines lines, const Script& script) : lines_(std::move(lines)), rest_(lines_.line()) {
     for (std::string word; (word = take()) != "$enddefinitions";) {
       if (word.empty()) lines_.refuse({}, "this dump has no $enddefinitions");
-      if (word != "$var") continue;
-      const std::string kind = take();
-      const std::string size = take();
-      const std::string code = take();
-      const std::string name = take();
-      const std::optional<Clock> clock = column_for(name, script).clock;
-      const bool is_tag = kind != "event" && (kind == "real" || size != "1");
-      if (!clock || (is_tag && !script.clocks[*clock].is_tagged)) {
-        strangers.push_back(name);
-        continue;
-      }
-      const auto is_rival = [&](const auto& other) {
-        return other.first != code && other.second.clock == *clock && other.second.is_tag == is_tag;
-      };
-      if (std::ranges::any_of(signals_, is_rival))
-        lines_.refuse(word_, "this is a second signal for that clock");
-      signals_.emplace(code, Signal{*clock, is_tag, kind == "event"});
-      (is_tag ? dated : seen).insert(*clock);
+      if (word == "$comment") words_to_end();
+      if (word == "$var") declare(words_to_end(), script);
     }
     if (signals_.empty()) lines_.refuse({}, "no signal of this dump is a clock of the specification");
     read_changes();
@@ -230,8 +217,38 @@ class DumpReader final : public ObservationReader {
   struct Signal {
     Clock clock;
     bool is_tag, is_event;
-    std::optional<Rational> value = is_tag ? std::nullopt : std::optional<Rational>(0);
+    syntax::VcdSignal declared;
+    std::optional<Rational> value = is_event ? std::optional<Rational>(0) : std::nullopt;  ///< Nothing for x.
   };
+
+  std::vector<std::string> words_to_end() {
+    std::vector<std::string> words;
+    for (std::string word; !(word = take()).empty() && word != "$end";) words.push_back(word);
+    return words;
+  }
+
+  void declare(const std::vector<std::string>& words, const Script& script) {
+    const std::optional<syntax::VcdSignal> signal = syntax::read_vcd_declaration(words);
+    if (!signal) lines_.refuse({}, "a signal needs a kind, a size, a code and a name");
+    codes_.insert(signal->code);
+    const std::optional<Clock> clock = column_for(signal->name, script).clock;
+    const bool is_event = signal->kind == "event";
+    const bool is_tag = !is_event && (signal->is_real() || signal->width != 1);
+    if (!clock || (is_tag && !script.clocks[*clock].is_tagged)) {
+      strangers.push_back(signal->indexed_name());
+      return;
+    }
+    if (signal->select && std::min(signal->select->left, signal->select->right) != 0)
+      lines_.refuse({}, "this is only a part of a vector", "dump each clock as one signal");
+    if (signal->width > widest_signal)
+      lines_.refuse({}, fmt::format("this is past the limit of {} bits", widest_signal));
+    const auto is_rival = [&](const auto& other) {
+      return other.first != signal->code && other.second.clock == *clock && other.second.is_tag == is_tag;
+    };
+    if (std::ranges::any_of(signals_, is_rival)) lines_.refuse({}, "this is a second signal for that clock");
+    signals_.emplace(signal->code, Signal{*clock, is_tag, is_event, *signal});
+    (is_tag ? dated : seen).insert(*clock);
+  }
 
   std::string take() {
     while ((rest_ = rest_.substr(std::min(rest_.find_first_not_of(" \t"), rest_.size()))).empty()) {
@@ -254,7 +271,9 @@ class DumpReader final : public ObservationReader {
         return;
       }
       if (word == "$comment") {
-        while (!word.empty() && word != "$end") word = take();
+        words_to_end();
+      } else if (word == "$dumpoff") {
+        for (auto& [code, signal] : signals_) signal.value.reset();
       } else if (word.front() != '$') {
         change(word);
       }
@@ -266,23 +285,28 @@ class DumpReader final : public ObservationReader {
     const char kind = lower_case(word.substr(0, 1)).front();
     const bool is_scalar = kind != 'b' && kind != 'r' && kind != 's';
     const std::string text = is_scalar ? word.substr(0, 1) : word.substr(1);
-    for (auto [signal, end] = signals_.equal_range(is_scalar ? word.substr(1) : take()); signal != end;
-         ++signal) {
-      std::optional<Rational>& value = signal->second.value;
-      if (kind != 'r' && text.find_first_of("xXzZ") != std::string::npos) {
-        value.reset();
-        continue;
-      }
-      value = kind == 'r' ? Rational::parse(text) : 0;
-      if (!value || (kind != 'r' && text.find_first_not_of("01") != std::string::npos))
-        lines_.refuse(word_, "this is not a value");
-      for (const char bit : kind != 'r' ? text : "") value = *value + *value + (bit - '0');
-    }
+    const std::string code = is_scalar ? word.substr(1) : take();
+    if (!codes_.contains(code)) lines_.refuse(word_, fmt::format("no signal has the code '{}'", code));
+    for (auto [signal, end] = signals_.equal_range(code); signal != end; ++signal)
+      signal->second.value = kind == 'r' ? real_in(text) : integer_in(text, signal->second.declared);
+  }
+
+  std::optional<Rational> real_in(const std::string& text) const {
+    std::optional<Rational> value = Rational::parse(text);
+    if (!value && lower_case(text) != "nan") lines_.refuse(word_, "this is not a value");
+    return value;
+  }
+
+  std::optional<Rational> integer_in(const std::string& text, const syntax::VcdSignal& signal) const {
+    const std::optional<std::string> bits = signal.extend(text);
+    if (!bits) lines_.refuse(word_, fmt::format("this is not a value of {} bits", signal.width));
+    return syntax::number_in_bits<Rational>(*bits, signal.is_signed());
   }
 
   Lines lines_;
   std::string_view rest_, word_;
   std::multimap<std::string, Signal> signals_;  // By code.
+  std::set<std::string> codes_;                 // Of the other signals too.
   bool has_time_ = false;
   std::optional<Rational> time_;
   std::uint64_t line_ = 0;

@@ -29,17 +29,29 @@ ir::Value value_at(const Sample& sample, const ir::Variable& variable, ir::State
 
 Comparison compare(const Trace& trace, const Curves& reference, const Tolerances& tolerances) {
   Comparison comparison;
+  const auto agrees = [&](const Sample& expected, ir::Value actual) {
+    const double allowed =
+        is_numeric(trace.model()[expected.variable]) ? allowed_for(expected, tolerances) : 0;
+    if (std::abs(actual - expected.value) <= allowed * rounding_slack) return true;
+    ++comparison.differing;
+    if (!comparison.first || expected.step < comparison.first->expected.step)
+      comparison.first = {expected, actual, allowed};
+    return false;
+  };
   auto next = reference.samples.begin();
+  std::vector<Sample> held;
   ir::State before;
   trace.for_each_state([&](const sim::Visit& visit) {
     for (; next != reference.samples.end() && next->step <= visit.step; ++next) {
-      const ir::Variable& variable = trace.model()[next->variable];
-      const ir::Value actual = value_at(*next, variable, before, visit);
-      const double allowed = is_numeric(variable) ? allowed_for(*next, tolerances) : 0;
       ++comparison.compared;
-      if (std::abs(actual - next->value) <= allowed * rounding_slack) continue;
-      if (++comparison.differing == 1) comparison.first = {*next, actual, allowed};
+      if (agrees(*next, value_at(*next, trace.model()[next->variable], before, visit)) &&
+          next->held_to > next->step)
+        held.push_back(*next);
     }
+    std::erase_if(held, [&](Sample sample) {
+      sample.step = visit.step;
+      return !agrees(sample, visit.state[index(sample.variable)]) || sample.held_to <= visit.step;
+    });
     before.assign(visit.state.begin(), visit.state.end());
   });
   comparison.unreached = reference.samples.size() - comparison.compared;

@@ -27,7 +27,7 @@ struct Divergence {
 /// Of a run with the samples of a reference.
 struct Comparison {
   std::size_t compared = 0;
-  std::size_t differing = 0;  ///< Among those.
+  std::size_t differing = 0;  ///< Among those. One that is held counts once.
   std::size_t unreached = 0;  ///< The last samples, if the run ends before them.
   std::optional<Divergence> first;
 

@@ -8,12 +8,13 @@
 
 namespace assay::trace {
 
-/// The value in one cell of a file.
+/// The value in one cell of a file, or one change in a dump.
 struct Sample {
   double step;  ///< A time between two ticks gives a fraction.
   ir::Value value;
   ir::VarId variable;
-  std::uint32_t begin, end;  ///< Of the cell. A Span would double the size of a sample.
+  std::uint32_t begin, end;   ///< Of the cell. A Span would double the size of a sample.
+  std::uint32_t held_to = 0;  ///< In a dump, it is also the value at each later step up to this one.
 };
 
 /// Values of variables over time, from a CSV or VCD file.

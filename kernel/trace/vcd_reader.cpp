@@ -4,25 +4,42 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <set>
+#include <unordered_map>
+#include <utility>
 
 #include "kernel/base/text.h"
 #include "kernel/trace/cell_value.h"
 #include "kernel/trace/choices.h"
 #include "kernel/trace/headings.h"
+#include "kernel/trace/vcd_variable.h"
 
 namespace assay::trace {
 namespace {
 
 constexpr const char* spaces = " \t\r\n";
+/// A simulator's dump may have thousands of signals that the model lacks.
+constexpr std::size_t most_unknown_signals = 5;
 
-template <class Number, class... Base>
-Number number_in(std::string_view text, const Span& where, Base... base) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
-  if (error != std::errc{} || end != text.data() + text.size()) reject(where, "this is not a number");
+double number_in(std::string_view text, const Span& where) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || end != text.end()) reject(where, "this is not a number");
   return number;
 }
+
+/// A variable, and its value since its last change.
+struct Track {
+  VcdVariable signals;
+  Span cause;                         ///< The last change, or else the first declaration.
+  std::optional<std::size_t> sample;  ///< The one that holds. None while the value is unknown.
+  double since = 0;
+  Span since_cause = cause;
+  bool was_known = false;
+  bool has_warning = false;
+};
 
 class DumpReader {
  public:
@@ -39,16 +56,19 @@ class DumpReader {
     for (Span word = take(); !word.text().empty(); word = take()) {
       if (word.text().starts_with('$')) {
         obey(word);
-      } else if (word.text().starts_with('#')) {
+        continue;
+      }
+      end_definitions(top);
+      if (word.text().starts_with('#')) {
         advance(word);
       } else {
         change(word);
       }
     }
+    end_definitions(top);
+    end_dump();
     if (curves_.samples.empty() && curves_.choices.empty())
-      reject(top, fmt::format("no signal of this dump is {} of the model",
-                              purpose_ == Purpose::Inputs ? "an input" : "a variable"));
-    curves_.last_step = static_cast<std::uint32_t>(std::ceil(step_));
+      reject(top, "this dump has no known value of any variable of the model");
     return std::move(curves_);
   }
 
@@ -62,42 +82,94 @@ class DumpReader {
     return word;
   }
 
+  void warn(const Span& span, std::string message, std::string hint = {}) {
+    curves_.warnings.push_back(
+        {.span = span, .message = std::move(message), .hint = std::move(hint), .severity = "warning"});
+  }
+
   void obey(const Span& keyword) {
     const std::string command = lower_case(keyword.text());
+    if (command == "$dumpoff") {
+      for (auto& [id, track] : tracks_) {
+        track.signals.forget();
+        note_change(id, keyword);
+      }
+    }
     if (command == "$end" || command.starts_with("$dump")) return;  // These only bracket changes.
     std::vector<std::string> words;
-    for (Span word = take(); lower_case(word.text()) != "$end"; word = take()) {
+    Span word = take();
+    for (; lower_case(word.text()) != "$end"; word = take()) {
       if (word.text().empty()) reject(keyword, "this has no $end");
       words.emplace_back(word.text());
     }
+    const Span whole_command = keyword.through(word);
+    if ((command == "$var" || command == "$timescale") && is_past_definitions_)
+      reject(whole_command, "this must come before the first time and the first value");
     if (command == "$scope" && !words.empty()) scopes_.push_back(words.back());
     if (command == "$upscope" && !scopes_.empty()) scopes_.pop_back();
     if (command == "$timescale") set_timescale(lower_case(fmt::format("{}", fmt::join(words, ""))), keyword);
-    if (command == "$var" && words.size() < 4)
-      reject(keyword, "a signal needs a kind, a size, a code and a name");
-    if (command == "$var") declare(words[2], words[3]);
+    if (command == "$timezero" && words != std::vector<std::string>{"0"})
+      reject(whole_command, "an offset of the times is not supported", "a run starts at time 0");
+    if (command == "$var") declare(words, whole_command);
   }
 
   void set_timescale(const std::string& text, const Span& where) {
     const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
     const std::vector<std::string> units{"s", "ms", "us", "ns", "ps", "fs"};
     const auto unit = std::ranges::find(units, text.substr(digits));
-    if (unit == units.end()) reject(where, "a timescale is such as 1 ms or 100 ns");
-    counts_per_second_ =
-        std::pow(1000.0, unit - units.begin()) / number_in<double>(text.substr(0, digits), where);
+    if (unit == units.end() || text.starts_with('0')) reject(where, "a timescale is such as 1 ms or 100 ns");
+    counts_per_second_ = std::pow(1000.0, unit - units.begin()) / number_in(text.substr(0, digits), where);
   }
 
-  /// The outermost scope is the model itself.
-  void declare(const std::string& code, std::string name) {
-    for (std::size_t i = scopes_.size(); i-- > 1;) name.insert(0, scopes_[i] + ".");
-    const Heading heading = headings_.read(name);
-    const auto* id = std::get_if<ir::VarId>(&heading);
-    if (id != nullptr && serves(purpose_, model_, *id)) variables_.emplace(code, *id);
-    if (std::holds_alternative<ChoicesHeading>(heading) && purpose_ == Purpose::Inputs) choices_code_ = code;
+  void declare(const std::vector<std::string>& words, const Span& where) {
+    std::optional<syntax::VcdSignal> signal = syntax::read_vcd_declaration(words);
+    if (!signal) reject(where, "a signal needs a kind, a size, a code and a name");
+    // The outermost scope is the model itself.
+    for (std::size_t i = scopes_.size(); i-- > 1;) signal->name.insert(0, scopes_[i] + ".");
+    std::vector<ir::VarId>& variables = variables_by_code_[signal->code];
+    const std::string indexed = signal->indexed_name();
+    const bool is_element =
+        indexed != signal->name && std::holds_alternative<ir::VarId>(headings_.read(indexed));
+    const Heading heading = headings_.read(is_element ? indexed : signal->name);
+    if (is_element) signal->select.reset();
+
+    if (const auto* id = std::get_if<ir::VarId>(&heading)) {
+      if (!serves(purpose_, model_, *id)) return;
+      if (std::ranges::count(variables, *id) == 0) variables.push_back(*id);
+      tracks_.try_emplace(*id, Track{VcdVariable(model_[*id]), where})
+          .first->second.signals.add_signal(*signal, where);
+    } else if (const auto* ambiguous = std::get_if<AmbiguousHeading>(&heading)) {
+      reject(where,
+             fmt::format("'{}' could be '{}' or '{}'", signal->name, model_[ambiguous->one].name,
+                         model_[ambiguous->another].name),
+             "spell it as the model does");
+    } else if (std::holds_alternative<ChoicesHeading>(heading)) {
+      if (purpose_ == Purpose::Inputs) choices_code_ = signal->code;
+    } else if (!std::holds_alternative<RemarkHeading>(heading) &&
+               ++unknown_signals_ <= most_unknown_signals) {
+      warn(where, fmt::format("the model has no variable '{}', so this signal is ignored", indexed),
+           headings_.suggest(indexed));
+    }
+  }
+
+  void end_definitions(const Span& top) {
+    if (std::exchange(is_past_definitions_, true)) return;
+    if (tracks_.empty() && !choices_code_) {
+      const auto slip = std::ranges::find_if(curves_.warnings, [](const auto& w) { return !w.hint.empty(); });
+      reject(slip != curves_.warnings.end() ? slip->span : top,
+             fmt::format("no signal of this dump is {} of the model",
+                         purpose_ == Purpose::Inputs ? "an input" : "a variable"),
+             slip != curves_.warnings.end() ? slip->hint : "");
+    }
+    if (unknown_signals_ > most_unknown_signals)
+      curves_.warnings.back().notes.push_back(
+          fmt::format("so are {} more", unknown_signals_ - most_unknown_signals));
+    if (!counts_per_second_) warn(top, "this dump has no $timescale, so its times are taken as seconds");
+    for (auto& [id, track] : tracks_) track.signals.join_signals();
   }
 
   void advance(const Span& word) {
-    const double seconds = number_in<double>(word.text().substr(1), word) / counts_per_second_;
+    const double seconds = number_in(word.text().substr(1), word) / counts_per_second_.value_or(1);
     const double step = (model_.script ? model_.script->tick : ir::Period{}).count_in(seconds);
     if (std::isnan(step) || step < step_) reject(word, "the time goes back here");
     if (step > step_limit_)
@@ -105,40 +177,89 @@ class DumpReader {
              "--max-steps allows a longer run");
     if (!model_.script && step != std::floor(step))
       reject(word, "this model has no tick, so a time must be a step, in whole seconds");
+    if (step > step_) take_changes();
     step_ = step;
   }
 
   void change(const Span& word) {
     const char kind = lower_case(word.text().substr(0, 1)).front();
     const bool is_scalar = kind != 'b' && kind != 'r' && kind != 's';
-    if (is_scalar && std::string_view("01xz").find(kind) == std::string_view::npos)
-      reject(word, "expected a time, a keyword or a change of a value");
     const std::string_view text = is_scalar ? word.text().substr(0, 1) : word.text().substr(1);
+    if (is_scalar && !syntax::VcdSignal{}.extend(text))
+      reject(word, "expected a time, a keyword or a change of a value");
     const std::string code(is_scalar ? word.text().substr(1) : take().text());
+    const auto variables = variables_by_code_.find(code);
+    if (variables == variables_by_code_.end()) reject(word, fmt::format("no signal has the code '{}'", code));
     if (code == choices_code_)
       curves_.choices[static_cast<std::uint32_t>(std::ceil(step_))] = read_choices(text, word);
-    const bool is_unknown =
-        kind != 's' && kind != 'r' && text.find_first_of("xXzZ") != std::string_view::npos;
-    for (auto [signal, end] = variables_.equal_range(code); signal != end && !is_unknown; ++signal) {
-      const ir::Variable& variable = model_[signal->second];
-      const ir::Value value = value_of(kind, text, variable, word);
-      if (purpose_ == Purpose::Inputs) require_fit(value, {variable.spell(value), word}, variable);
-      curves_.samples.push_back({step_, value, signal->second, static_cast<std::uint32_t>(word.begin),
-                                 static_cast<std::uint32_t>(word.end)});
+    for (const ir::VarId id : variables->second) {
+      tracks_.at(id).signals.change(code, is_scalar ? 'b' : kind, text, word);
+      note_change(id, word);
     }
   }
 
-  static ir::Value value_of(char kind, std::string_view text, const ir::Variable& variable,
-                            const Span& where) {
-    if (kind == 'r')
-      return variable.is_single ? static_cast<float>(number_in<double>(text, where))
-                                : number_in<double>(text, where);
-    if (kind != 's') return static_cast<std::int32_t>(number_in<std::uint32_t>(text, where, 2));
-    const std::vector<std::string> names =
-        variable.enumerators ? *variable.enumerators : std::vector<std::string>{};
-    const auto found = std::ranges::find(names, text);
-    if (found == names.end()) reject(where, fmt::format("'{}' has no value '{}'", variable.name, text));
-    return static_cast<ir::Value>(found - names.begin());
+  void note_change(ir::VarId id, const Span& cause) {
+    tracks_.at(id).cause = cause;
+    changed_.insert(id);
+  }
+
+  /// Of the changes at one time only the outcome counts, since the bits of a vector may come one by one.
+  void take_changes() {
+    for (const ir::VarId id : std::exchange(changed_, {})) {
+      Track& track = tracks_.at(id);
+      const std::optional<ir::Value>& value = track.signals.value();
+      end_hold(id, std::ceil(step_) - 1);
+      track.sample.reset();
+      track.since = step_;
+      track.since_cause = track.cause;
+      if (!value) continue;
+      if (purpose_ == Purpose::Inputs)
+        require_fit(*value, {model_[id].spell(*value), track.cause}, model_[id]);
+      track.was_known = true;
+      track.sample = curves_.samples.size();
+      curves_.samples.push_back({step_, *value, id, static_cast<std::uint32_t>(track.cause.begin),
+                                 static_cast<std::uint32_t>(track.cause.end)});
+    }
+  }
+
+  /// The variable's present value, known or not, lasts up to that step.
+  void end_hold(ir::VarId id, double last_step) {
+    Track& track = tracks_.at(id);
+    if (last_step < track.since) return;
+    if (track.sample) {
+      curves_.samples[*track.sample].held_to = static_cast<std::uint32_t>(last_step);
+      return;
+    }
+    const std::string unknown =
+        fmt::format("'{}' is unknown (x or z) in step {:.0f}", model_[id].name, std::ceil(track.since));
+    if (purpose_ == Purpose::Inputs && track.was_known)
+      reject(track.since_cause, unknown, "a run needs a value of each input in each step");
+    if (!std::exchange(track.has_warning, true))
+      warn(track.since_cause, unknown,
+           purpose_ == Purpose::Inputs ? "it is not set before its first known value"
+                                       : "it is not compared while it is unknown");
+  }
+
+  void end_dump() {
+    take_changes();
+    curves_.last_step = static_cast<std::uint32_t>(std::ceil(step_));
+    const double last_step = std::floor(step_);
+    std::vector<Sample> closing;
+    for (const auto& [id, track] : tracks_) {
+      // A $dumpoff at the very end makes nothing unknown.
+      if (!track.sample && track.was_known && track.since == step_) continue;
+      if (!track.sample || purpose_ == Purpose::Inputs || last_step <= track.since) {
+        end_hold(id, last_step);
+        continue;
+      }
+      // A sample of its own for the last step shows if the run ends sooner.
+      end_hold(id, last_step - 1);
+      Sample last = curves_.samples[*track.sample];
+      last.step = last_step;
+      closing.push_back(last);
+    }
+    curves_.samples.insert(std::ranges::upper_bound(curves_.samples, last_step, {}, &Sample::step),
+                           closing.begin(), closing.end());
   }
 
   Span rest_;
@@ -148,9 +269,13 @@ class DumpReader {
   Headings headings_;
   Curves curves_;
   std::vector<std::string> scopes_;
-  std::multimap<std::string, ir::VarId> variables_;  // By code.
+  std::unordered_map<std::string, std::vector<ir::VarId>> variables_by_code_;
+  std::map<ir::VarId, Track> tracks_;
+  std::set<ir::VarId> changed_;  // At the present time.
   std::optional<std::string> choices_code_;
-  double counts_per_second_ = 1;
+  std::size_t unknown_signals_ = 0;
+  bool is_past_definitions_ = false;
+  std::optional<double> counts_per_second_;
   double step_ = 0;
 };
 
@@ -159,8 +284,9 @@ class DumpReader {
 bool is_dump(const Span& file) {
   const std::string_view text =
       file.text().substr(std::min(file.text().find_first_not_of(spaces), file.text().size()));
-  return lower_case(file.source->name).ends_with(".vcd") || text.starts_with("$version") ||
-         text.starts_with("$date");
+  return lower_case(file.source->name).ends_with(".vcd") ||
+         std::ranges::any_of(std::array{"$version", "$date", "$timescale", "$comment", "$scope"},
+                             [&](const char* keyword) { return text.starts_with(keyword); });
 }
 
 Curves read_dump(const Span& file, const ir::Program& program, Purpose purpose, std::uint32_t step_limit) {

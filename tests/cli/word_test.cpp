@@ -54,7 +54,8 @@ TEST_F(WordModel, TheTemplateGivesTheResultsOfItsTwin) {
   std::filesystem::copy(source_path("tests/cli/samples/saved-by-libreoffice.docx"), scratch.path());
   scratch.write("twin.req", twin_of_template);
   const Finished imported = shell("assay import --template && assay import template.docx --out template.req");
-  EXPECT_EQ(imported.err, "assay: wrote template.docx\n");
+  EXPECT_THAT(imported.err,
+              AllOf(testing::StartsWith("assay: wrote template.docx\n"), Not(HasSubstr("warning"))));
   const auto successes_of = [&](const std::string& model) {
     std::vector<int> counts;
     for (const Json& result : results_of("assay check --seed 1 --runs 2000 " + model))

@@ -68,6 +68,8 @@ void read_model(const char* name, std::string_view bytes) {
   front::Input input{{name, model}};
   if (!properties.empty()) input.property_file = Source{"properties", properties};
   if (!constants.empty()) input.constants = {constants};
+  languages::check_is_read_whole(input.model);
+  languages::unread_parts(input);
   read_model(std::move(input));
 }
 
@@ -80,7 +82,7 @@ Texts prism_examples() {
 
 /// A line is a paragraph, unless it begins with `<` and is XML, or with `|` and is a row of a table.
 void read_word(std::string_view bytes) {
-  const auto [outline, dictionary] = parts_of<2>(bytes);
+  const auto [outline, dictionary, styles] = parts_of<3>(bytes);
   std::string body;
   Texts rows;
   std::istringstream lines(outline + "\n\n");
@@ -92,11 +94,13 @@ void read_word(std::string_view bytes) {
     if (!rows.empty()) body += test::table(std::exchange(rows, {}));
     body += line.starts_with('<') ? line : test::paragraphs(line);
   }
-  scratch().write("m.docx", test::docx(body));
+  scratch().write("m.docx", test::docx(body, styles));
   scratch().write("data.csv", dictionary);
   Texts files{scratch().path() / "m.docx"};
   if (!dictionary.empty()) files.push_back(scratch().path() / "data.csv");
-  languages::dissect(languages::read_files(files, front::Purpose::Review), "");
+  const front::Input input = languages::read_files(files, front::Purpose::Review);
+  languages::unread_parts(input);
+  languages::dissect(input, "");
 }
 
 void read_tesl(std::string_view bytes) {

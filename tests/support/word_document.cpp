@@ -36,12 +36,13 @@ std::string table(const std::vector<std::string>& rows) {
   return xml + "</w:tbl>";
 }
 
-std::string docx(std::string_view body) {
+std::string docx(std::string_view body, std::string_view styles) {
   return word::pack(
       {{"word/document.xml",
         fmt::format(R"(<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">)"
                     "<w:body>{}</w:body></w:document>",
-                    body)}});
+                    body)},
+       {"word/styles.xml", fmt::format("<w:styles>{}</w:styles>", styles)}});
 }
 
 }  // namespace assay::test

@@ -15,6 +15,6 @@ std::string table_row(std::string_view cells, std::string_view properties = "");
 std::string table(const std::vector<std::string>& rows);
 
 /// The bytes of a .docx file.
-std::string docx(std::string_view body);
+std::string docx(std::string_view body, std::string_view styles = "");
 
 }  // namespace assay::test

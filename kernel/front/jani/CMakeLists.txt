@@ -1,4 +1,5 @@
 assay_library(jani
-  SOURCES document.cpp expressions.cpp inquiry.cpp json_tree.cpp moves.cpp network.cpp query_lowering.cpp sampling.cpp
+  SOURCES dead_parts.cpp document.cpp expressions.cpp inquiry.cpp json_tree.cpp moves.cpp network.cpp
+    query_lowering.cpp sampling.cpp schema.cpp
   USES assay::front
   HIDES assay::prism nlohmann_json::nlohmann_json)

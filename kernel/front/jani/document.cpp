@@ -6,8 +6,10 @@
 #include <set>
 
 #include "kernel/base/spelling.h"
+#include "kernel/front/jani/dead_parts.h"
 #include "kernel/front/jani/moves.h"
 #include "kernel/front/jani/query_lowering.h"
+#include "kernel/front/jani/schema.h"
 #include "kernel/front/prism/parse.h"
 #include "kernel/front/prism/scope.h"
 #include "kernel/front/settings.h"
@@ -252,6 +254,18 @@ class Document final : public front::Document {
 
 std::unique_ptr<front::Document> read_document(const front::Input& input) {
   return std::make_unique<Document>(input);
+}
+
+void check_keys(const Source& model) {
+  const JsonTree tree(whole(model));
+  // A timed automaton is refused as that, and not for its keys.
+  if (tree.root().find("type") != nullptr && tree.root().find("jani-version") != nullptr)
+    type_of(tree.root());
+  check_keys(tree.root());
+}
+
+std::vector<Diagnostic> warnings_about(const Source& model) {
+  return find_dead_parts(JsonTree(whole(model)).root());
 }
 
 }  // namespace assay::jani

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 
 #include "kernel/base/diagnostic.h"
@@ -32,6 +33,26 @@ std::string_view name_of(Type type) {
 }
 
 bool is_array(const Node& type) { return type.kind == Kind::Object && type["kind"].text() == "array"; }
+
+/// JANI's `pow` gives a real, so that it cannot overflow. But converters from PRISM put powers of ints where
+/// an int is needed.
+bool is_whole(const ir::ExprPool& pool, ExprId id) {
+  const ir::Expr& expr = pool[id];
+  if (expr.type != Type::Real) return expr.type == Type::Int;
+  if (const std::optional<ir::Value> value = pool.constant_value(id)) return *value == std::floor(*value);
+  if (const auto* select = std::get_if<ir::Select>(&expr.node))
+    return is_whole(pool, select->yes) && is_whole(pool, select->no);
+  if (const auto* unary = std::get_if<ir::Unary>(&expr.node))
+    return (unary->op == UnaryOp::ToReal || unary->op == UnaryOp::Abs || unary->op == UnaryOp::Negate) &&
+           is_whole(pool, unary->operand);
+  const auto* binary = std::get_if<ir::Binary>(&expr.node);
+  if (binary == nullptr) return false;
+  constexpr std::array closed{BinaryOp::Add, BinaryOp::Subtract, BinaryOp::Multiply, BinaryOp::Min,
+                              BinaryOp::Max};
+  const bool keeps_whole = std::ranges::count(closed, binary->op) > 0 ||
+                           (binary->op == BinaryOp::Power && pool[binary->rhs].range.low >= 0);
+  return keeps_whole && is_whole(pool, binary->lhs) && is_whole(pool, binary->rhs);
+}
 
 }  // namespace
 
@@ -70,6 +91,8 @@ ExprId Expressions::roll(const Place& place) {
 
 ExprId Expressions::convert(ExprId id, Type type, const Span& span) {
   if (type == Type::Real && pool_[id].type == Type::Int) return pool_.as_real(id);
+  if (type == Type::Int && pool_[id].type == Type::Real && is_whole(pool_, id))
+    return pool_.unary(UnaryOp::Floor, id);
   if (pool_[id].type != type)
     reject(span, fmt::format("expected {}, but this is {}", name_of(type), name_of(pool_[id].type)));
   return id;
@@ -103,6 +126,16 @@ ir::Value Expressions::evaluate(const Node& node, Type type, const Names& names)
   return ir::evaluate(pool_, lower(node, type, {&names, nullptr, true}), {});
 } catch (const ir::EvaluationError& error) {
   reject(node.span, error.what());
+}
+
+ir::Range Expressions::range_of(const Node& type, const Names& names) {
+  const Type basic = scalar_type(type);
+  ir::Range range = basic == Type::Real ? ir::Range{-ir::max_real, ir::max_real} : ir::Range::of(basic);
+  for (const auto& [bound, end] : {std::pair("lower-bound", &range.low), {"upper-bound", &range.high}}) {
+    if (const Node* written = type.kind == Node::Kind::Object ? type.find(bound) : nullptr)
+      *end = evaluate(*written, basic, names);
+  }
+  return range;
 }
 
 ExprId Expressions::apply(BinaryOp op, ExprId a, ExprId b) {
@@ -143,6 +176,13 @@ Term Expressions::lower_constant(const Node& declaration) {
   if (setting == settings_.end() && value == nullptr) front::reject_unset({declaration["name"].inside()});
   const Term term = value != nullptr ? convert(lower(*value, {&globals_, nullptr, true}), type, value->span)
                                      : Term{pool_.constant(scalar_type(type), setting->second)};
+  if (const auto number = term.is_array() ? std::nullopt : pool_.constant_value(term.id);
+      number && type.kind == Kind::Object) {
+    if (const ir::Range range = range_of(type, globals_); !range.contains(*number))
+      reject(declaration["name"].span,
+             fmt::format("'{}' is {}, outside its range [{}, {}]", declaration["name"].text(), *number,
+                         range.low, range.high));
+  }
   return constant_values_[&declaration] = term;
 }
 
@@ -249,7 +289,6 @@ ExprId Expressions::lower_binary(const Node& node, const Place& place) {
   }
   const ExprId a = number(node["left"], place);
   const ExprId b = number(right, place);
-  const bool are_ints = pool_[a].type == Type::Int && pool_[b].type == Type::Int;
   const auto on_reals = [&](BinaryOp real_op, ExprId x, ExprId y) {
     return pool_.binary(real_op, pool_.as_real(x), pool_.as_real(y));
   };
@@ -258,10 +297,14 @@ ExprId Expressions::lower_binary(const Node& node, const Place& place) {
   if (op == ">" || op == "≥") return apply(op == ">" ? BinaryOp::Less : BinaryOp::LessEqual, b, a);
   if (op == "/") return on_reals(BinaryOp::Divide, a, b);
   if (op == "log") return on_reals(BinaryOp::Divide, logarithm(a), logarithm(b));
-  if (op == "pow")
-    return are_ints && pool_[b].range.low >= 0 ? pool_.binary(BinaryOp::Power, a, b)
-                                               : on_reals(BinaryOp::Power, a, b);
-  if (op == "%" && are_ints) return pool_.binary(BinaryOp::Modulo, a, b);
+  if (op == "pow") return on_reals(BinaryOp::Power, a, b);
+  if (op == "%" && is_whole(pool_, a) && is_whole(pool_, b)) {
+    // It is the remainder of Euclidean division, which the sign of the divisor does not change.
+    const ExprId dividend = convert(a, Type::Int, node["left"].span);
+    const ExprId divisor = convert(b, Type::Int, right.span);
+    return pool_.binary(BinaryOp::Modulo, dividend,
+                        pool_[divisor].range.low < 0 ? pool_.unary(UnaryOp::Abs, divisor) : divisor);
+  }
   reject(node["op"].span, fmt::format("the operator '{}' is not supported here", op));
 }
 

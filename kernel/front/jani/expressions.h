@@ -69,9 +69,11 @@ class Expressions {
   ir::ExprId roll(const Place& place);
 
   Term lower(const Node& node, const Place& place);
-  /// An int widens to a real.
+  /// An int widens to a real, and a real that can only be whole narrows to an int.
   ir::ExprId lower(const Node& node, ir::Type type, const Place& place);
   ir::Value evaluate(const Node& node, ir::Type type, const Names& names);
+  /// Of a type that is no array.
+  ir::Range range_of(const Node& type, const Names& names);
   /// To the type, as JANI writes one.
   Term convert(Term term, const Node& type, const Span& span);
   Term choose(ir::ExprId condition, const Term& yes, const Term& no, const Span& span);

@@ -41,10 +41,10 @@ class Builder final : public nlohmann::json_sax<nlohmann::json> {
     const Span span = next_token();
     if (std::ranges::count(std::span(open_.back()->children)
                                .first(std::min<std::size_t>(open_.back()->children.size(), most_members)),
-                           name, &Node::key) > 0 &&
-        name != "comment")
+                           name, &Node::key) > 0)
       reject(span, fmt::format("this object already has '{}'", name));
     key_ = std::move(name);
+    key_begin_ = span.begin;
     return true;
   }
 
@@ -74,8 +74,9 @@ class Builder final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool add(Kind kind, double number) {
-    nodes_.push_back({kind, next_token(), number, {}, std::exchange(key_, {})});
-    if (!open_.empty()) open_.back()->children.push_back(&nodes_.back());
+    const bool is_remark = key_ == "comment" || key_.starts_with("x-");
+    nodes_.push_back({kind, next_token(), number, {}, std::exchange(key_, {}), key_begin_});
+    if (!open_.empty() && !is_remark) open_.back()->children.push_back(&nodes_.back());
     return true;
   }
 
@@ -96,6 +97,7 @@ class Builder final : public nlohmann::json_sax<nlohmann::json> {
   std::deque<Node>& nodes_;
   std::vector<Node*> open_;
   std::string key_;
+  std::size_t key_begin_ = 0;
   std::size_t end_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <span>
 #include <vector>
@@ -17,7 +18,8 @@ struct Node {
   double number = 0;
   std::string string;
   std::string key;  ///< If it is a member.
-  std::vector<const Node*> children;
+  std::size_t key_begin = 0;
+  std::vector<const Node*> children;  ///< Without the members `comment` and `x-…`, which have no meaning.
 
   /// Null if the object has no such member, or that is null.
   const Node* find(std::string_view member) const;
@@ -25,6 +27,7 @@ struct Node {
   const std::string& text() const;
   /// Without its quotation marks.
   Span inside() const { return {span.source, span.begin + 1, span.end - 1}; }
+  Span key_span() const { return {span.source, key_begin, std::min(key_begin + key.size() + 2, span.begin)}; }
   /// The items of a member that is a list. One that is absent is empty.
   std::span<const Node* const> list(std::string_view member) const;
   bool flag(std::string_view member) const;

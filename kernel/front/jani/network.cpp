@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/spelling.h"
@@ -22,7 +23,11 @@ class NetworkReader {
 
   Network declare() && {
     declare_names(root_, "", expressions_.globals());
-    for (const Node* element : root_["system"].list("elements")) instantiate(*element);
+    const Node& system = root_["system"];
+    if (system.list("elements").empty())
+      reject(system.span, "this system has no element, so there is no model");
+    index_automata();
+    for (const Node* element : system.list("elements")) instantiate(*element);
     for (const Instance& instance : instances_) give_transient_values(instance);
     restrict_by(root_, expressions_.globals());
     for (const Instance& instance : instances_) restrict_by(*instance.automaton, instance.names);
@@ -67,12 +72,7 @@ class NetworkReader {
       return array;
     }
     ir::Variable variable{name, scalar_type(type)};
-    ir::Range& range = variable.range =
-        variable.type == Type::Real ? ir::Range{-ir::max_real, ir::max_real} : ir::Range::of(variable.type);
-    for (const auto& [bound, end] : {std::pair("lower-bound", &range.low), {"upper-bound", &range.high}}) {
-      if (const Node* written = type.kind == Node::Kind::Object ? type.find(bound) : nullptr)
-        *end = expressions_.evaluate(*written, variable.type, names);
-    }
+    const ir::Range range = variable.range = expressions_.range_of(type, names);
     const std::optional<ir::Value> value = initial ? pool_.constant_value(initial->id) : range.low;
     if (!value || !range.contains(*value))
       reject(span, fmt::format("'{}' has no initial value in its range [{}, {}]", name,
@@ -85,31 +85,38 @@ class NetworkReader {
     return {model_.read(id)};
   }
 
+  void index_automata() {
+    for (const Node* automaton : root_.list("automata")) {
+      const Node& name = (*automaton)["name"];
+      if (!automata_.emplace(name.text(), automaton).second)
+        reject(name.span, fmt::format("there is already an automaton '{}'", name.text()));
+    }
+  }
+
   void instantiate(const Node& element) {
     const Node& wanted = element["automaton"];
-    const std::span automata = root_.list("automata");
-    const auto found = std::ranges::find(
-        automata, wanted.text(),
-        [](const Node* automaton) -> const std::string& { return (*automaton)["name"].text(); });
-    if (found == automata.end()) reject(wanted.span, fmt::format("unknown automaton '{}'", wanted.text()));
+    if (!automata_.contains(wanted.text()))
+      reject(wanted.span, fmt::format("unknown automaton '{}'", wanted.text()),
+             did_you_mean(wanted.text(), keys_of(automata_)));
+    const Node& automaton = *automata_.at(wanted.text());
     if (!element.list("input-enable").empty())
       reject(element["input-enable"].span, "input-enable is not supported");
-    const auto copies = std::ranges::count(instances_, *found, &Instance::automaton);
+    const auto copies = std::ranges::count(instances_, &automaton, &Instance::automaton);
     Instance& instance = instances_.emplace_back(
-        Instance{*found,
+        Instance{&automaton,
                  copies == 0 ? wanted.text() : fmt::format("{}_{}", wanted.text(), copies + 1),
                  {&expressions_.globals()}});
-    declare_names(**found, instance.name + ".", instance.names);
+    declare_names(automaton, instance.name + ".", instance.names);
 
     auto names = std::make_shared<std::vector<std::string>>();
-    for (const Node* location : (*found)->list("locations")) {
+    for (const Node* location : automaton.list("locations")) {
       const Node& name = (*location)["name"];
       if (!instance.locations.emplace(name.text(), names->size()).second)
         reject(name.span, fmt::format("there is already a location '{}'", name.text()));
       names->push_back(name.text());
     }
-    const std::span starts = (*found)->list("initial-locations");
-    const Span& written = (**found)["initial-locations"].span;
+    const std::span starts = automaton.list("initial-locations");
+    const Span& written = automaton["initial-locations"].span;
     if (starts.empty()) reject(written, "an automaton needs an initial location");
     const auto start = static_cast<double>(instance.number_of(*starts.front()));
     if (names->size() == 1) return;
@@ -134,7 +141,10 @@ class NetworkReader {
   void give_transient_values(const Instance& instance) {
     const Changes none;
     for (const Node* location : instance.automaton->list("locations")) {
+      std::set<std::string_view> assigned;
       for (const Node* given : location->list("transient-values")) {
+        if (const Node& name = (*given)["ref"]; !assigned.insert(name.text()).second)
+          reject(name.span, fmt::format("'{}' is set twice at once", name.text()));
         const Node& value = (*given)["value"];
         Variable& variable = expressions_.variables()[expressions_.variable((*given)["ref"], instance.names)];
         if (!variable.is_transient)
@@ -158,6 +168,7 @@ class NetworkReader {
   Expressions& expressions_;
   ir::Model& model_;
   ir::ExprPool& pool_;
+  std::map<std::string_view, const Node*> automata_;
   std::deque<Instance> instances_;
   std::vector<ir::VarId> open_;  // They have no initial value.
   std::vector<ExprId> conditions_;

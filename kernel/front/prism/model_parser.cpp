@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "kernel/base/diagnostic.h"
@@ -27,6 +28,11 @@ class ModelParser : public DeclarationParser {
     });
     errors_.throw_if_any();
     if (model_.modules.empty()) reject(start, "this model has no module");
+    const auto is_empty = [](const ast::Module& each) {
+      return each.variables.empty() && each.commands.empty();
+    };
+    if (model_.globals.empty() && std::ranges::all_of(model_.modules, is_empty))
+      reject(start, "this model has no variable and no command");
     model_.is_mdp = model_.is_mdp || !time_;
     model_.time = time_.value_or(ir::Time::Discrete);
     return std::move(model_);

@@ -25,9 +25,11 @@ constexpr std::size_t most_errors_reviewed = 1000;
 class Document final : public front::Document {
  public:
   explicit Document(const front::Input& input)
-      : is_exhaustive_(input.purpose != front::Purpose::Simulation),
+      : name_(input.model.name),
+        is_exhaustive_(input.purpose != front::Purpose::Simulation),
         is_review_(input.purpose == front::Purpose::Review) {
     choose(input, parse(input));
+    if (specification_.components.empty()) require_model();
     for (const ast::Property* property : chosen_) {
       properties_.push_back(describe(*property, specification_.top));
       const auto* scenario = std::get_if<ast::Scenario>(&property->body);
@@ -47,6 +49,7 @@ class Document final : public front::Document {
 
   front::Reading lower(const std::vector<ir::Value>& constants,
                        const std::vector<front::Question>& questions) const override {
+    require_model();
     front::Reading reading;
     Workspace workspace{specification_, reading.model, settings_for(constants), 1, is_exhaustive_};
     Scope top(workspace);
@@ -87,6 +90,7 @@ class Document final : public front::Document {
 
   front::Anatomy dissect(const std::vector<ir::Value>& constants,
                          const std::string& component) const override {
+    if (component.empty() && !is_review_) require_model();
     front::Anatomy anatomy{.files = texts_};
     Survey survey(anatomy, is_review_);
     Workspace workspace{specification_, anatomy.model, settings_for(constants), 1, true, &survey};
@@ -108,6 +112,16 @@ class Document final : public front::Document {
   }
 
  private:
+  /// Everything would hold of a model with no state. Components alone can be reviewed, and taken one by one.
+  void require_model() const {
+    const ast::Component& top = specification_.top;
+    if (!top.variables.empty() || !top.modes.empty() || !top.instances.empty() ||
+        !reading_errors_.found().empty())
+      return;
+    reject(fmt::format("there is no model in '{}'", name_),
+           "a model has a variable, an input, a mode or an instance");
+  }
+
   /// What lowering does not see.
   void note_unused(Scope& top, front::Anatomy& anatomy) const {
     for (front::Anatomy::Datum& datum : anatomy.data) {
@@ -252,6 +266,7 @@ class Document final : public front::Document {
     return settings;
   }
 
+  std::string name_;
   bool is_exhaustive_, is_review_;
   Diagnostics reading_errors_;
   std::vector<Span> texts_;  // For `used_words_` to point into.

@@ -105,6 +105,7 @@ void require_tokens(const Line& line) {
     constexpr const char* hint = "write code as plain text, as in pow(x, 2), and begin a remark with //";
     if (character == "⟨") reject(span_of(line), "an equation, an object or a symbol cannot be read", hint);
     if (character == "↑") reject(span_of(line), "raised text cannot be read", hint);
+    if (character == "↓") reject(span_of(line), "lowered text can be read only as the end of a name", hint);
     reject(span_of(line), fmt::format("'{}' cannot stand in code", character), hint);
   }
   syntax::tokenize(span_of(line), requirements::grammar());

@@ -1,7 +1,6 @@
 #include "kernel/front/word/content.h"
 
 #include <fmt/format.h>
-#include <pugixml.hpp>
 
 #include <algorithm>
 #include <array>
@@ -9,9 +8,9 @@
 #include <set>
 #include <utility>
 
-#include "kernel/base/diagnostic.h"
-#include "kernel/base/text.h"
-#include "kernel/front/word/package.h"
+#include "kernel/front/word/characters.h"
+#include "kernel/front/word/styles.h"
+#include "kernel/front/word/symbol_font.h"
 
 namespace assay::word {
 namespace {
@@ -19,80 +18,65 @@ namespace {
 using pugi::xml_node;
 
 constexpr int max_depth = 100;
-
-// A file is free to choose the prefixes of its namespaces, so elements and attributes go by what follows
-// them.
-std::string_view local_name(const auto& named) {
-  const std::string_view name = named.name();
-  return name.substr(name.find(':') + 1);  // npos + 1 is 0.
-}
-
-xml_node child(xml_node parent, std::string_view name) {
-  return parent.find_child([&](xml_node node) { return local_name(node) == name; });
-}
-
-pugi::xml_attribute attribute(xml_node node, std::string_view name) {
-  return node.find_attribute([&](pugi::xml_attribute found) { return local_name(found) == name; });
-}
-
-std::string_view value_of(xml_node property) { return attribute(property, "val").value(); }
-
-bool is_on(xml_node property) {
-  const std::string_view value = value_of(property);
-  return !property.empty() && value != "0" && value != "false" && value != "off";
-}
+/// In half points. Text that is shifted by less looks level, and converters from PDF leave such shifts.
+constexpr double least_shift = 2;
 
 bool is_deleted(xml_node properties) {
   return std::ranges::any_of(std::array{"del", "moveFrom", "cellDel"},
                              [&](const char* name) { return !child(properties, name).empty(); });
 }
 
-/// Empty if there is no such part.
-pugi::xml_document parse(const Package& package, const std::string& part) {
-  pugi::xml_document xml;
-  const std::optional<std::string> bytes = package.read(part);
-  if (!bytes) return xml;
-  // Without the second flag, a run that holds only a space would vanish.
-  const pugi::xml_parse_result result =
-      xml.load_buffer(bytes->data(), bytes->size(), pugi::parse_default | pugi::parse_ws_pcdata_single);
-  if (result.status != pugi::status_ok)
-    package.reject_as_broken(fmt::format("its XML is damaged ({})", result.description()));
-  return xml;
+bool is_heading_style(const std::string& name) {
+  return name.starts_with("heading") || name == "title" || name == "caption";
 }
 
-std::string main_part_of(const Package& package) {
-  const pugi::xml_document relations = parse(package, "_rels/.rels");
-  for (const xml_node relation : relations.document_element()) {
-    const std::string_view target = attribute(relation, "Target").value();
-    if (std::string_view(attribute(relation, "Type").value()).ends_with("/officeDocument"))
-      return std::string(target.substr(target.starts_with('/') ? 1 : 0));
+/// The lowered 2 of N2 is part of a name, but that of 101 makes it binary.
+bool ends_in_name(std::string_view text) {
+  const auto word = std::find_if_not(text.rbegin(), text.rend(), is_letter_or_digit);
+  return word != text.rbegin() && is_letter(*word.base());
+}
+
+/// The text of a paragraph so far.
+struct PartialParagraph {
+  Styles::Level style;
+  std::string text;
+  std::optional<double> baseline;  ///< The position of its first run.
+  bool has_hidden_text = false;
+
+  void append(const std::string& run, const RunFormat& format) {
+    const bool is_blank = trimmed(run).empty();
+    if (format.is_hidden || format.is_struck) {
+      has_hidden_text = has_hidden_text || !is_blank;
+      return;
+    }
+    if (!is_blank) {
+      if (!baseline) baseline = format.position;
+      const double shift = format.position - *baseline;
+      // A raised 3 after 10 must not make 103. Word lowers equations and pictures, to line them up.
+      if (format.vertical_alignment == "superscript" || shift >= least_shift) {
+        text += "↑";
+      } else if ((format.vertical_alignment == "subscript" || shift <= -least_shift) && !ends_in_name(text) &&
+                 !run.starts_with("⟨") && !run.starts_with(picture_sign)) {
+        text += "↓";
+      }
+    }
+    text += run;
   }
-  return "word/document.xml";
-}
-
-/// What Insert Symbol leaves, for the signs of the font Symbol that code can use.
-std::string_view symbol_of(xml_node symbol) {
-  static const std::map<std::string, std::string_view> signs{{"f02d", "-"}, {"f0a3", "≤"}, {"f0b3", "≥"},
-                                                             {"f0b4", "×"}, {"f0b8", "÷"}, {"f0b9", "≠"}};
-  const auto found = signs.find(lower_case(attribute(symbol, "char").value()));
-  return found != signs.end() && std::string_view(attribute(symbol, "font").value()) == "Symbol"
-             ? found->second
-             : "⟨symbol⟩";
-}
+};
 
 class ContentReader {
  public:
-  explicit ContentReader(const std::string& path) : package_(path) {
-    const pugi::xml_document styles = parse(package_, "word/styles.xml");
-    for (const xml_node style : styles.document_element())
-      style_names_[attribute(style, "styleId").value()] = value_of(child(style, "name"));
-  }
+  ContentReader(const std::string& path, Omissions& omissions)
+      : package_(path),
+        main_part_(related_part(package_, "", "officeDocument", "word/document.xml")),
+        styles_(parse_part(package_, related_part(package_, main_part_, "styles", "word/styles.xml"))),
+        omissions_(omissions) {}
 
   Content read() {
-    const pugi::xml_document xml = parse(package_, main_part_of(package_));
+    const pugi::xml_document xml = parse_part(package_, main_part_);
     const xml_node body = child(xml.document_element(), "body");
     if (body.empty()) package_.reject_as_broken("it has no text");
-    return content_of(body, 0);
+    return content_of(body, 0, {});
   }
 
  private:
@@ -113,86 +97,99 @@ class ContentReader {
     }
   }
 
-  Content content_of(xml_node parent, int parent_depth) {
+  std::vector<std::pair<xml_node, int>> undeleted(xml_node parent, int parent_depth,
+                                                  const std::string& name) const {
+    std::vector<std::pair<xml_node, int>> found;
+    for_each_element(parent, parent_depth, [&](xml_node node, int depth) {
+      if (local_name(node) == name && !is_deleted(child(node, name + "Pr"))) found.emplace_back(node, depth);
+    });
+    return found;
+  }
+
+  Content content_of(xml_node parent, int parent_depth, const Styles::Level& cell_style) {
     Content content;
-    std::string text;  // A paragraph whose mark is deleted runs on into the next.
+    PartialParagraph open;  // A paragraph whose mark is deleted or hidden runs on into the next.
     const auto end_paragraph = [&](bool is_heading) {
-      content.emplace_back(Paragraph{++paragraph_count_, std::exchange(text, {}), is_heading});
+      content.emplace_back(Paragraph{paragraph_count_, std::exchange(open, {}).text, is_heading});
     };
     for_each_element(parent, parent_depth, [&](xml_node node, int depth) {
       const std::string_view name = local_name(node);
-      if (name == "altChunk") package_.reject_as_broken("it holds another file, which Word has yet to merge");
+      if (name == "altChunk") reject_unmerged();
       if (name == "tbl") {
-        if (!text.empty()) end_paragraph(false);
+        if (!open.text.empty()) end_paragraph(false);
         content.emplace_back(table_of(node, depth));
       }
       if (name != "p") return;
       const xml_node properties = child(node, "pPr");
-      const std::string style = style_of(properties);
-      add_text(node, depth, text);
-      if (style.starts_with("toc")) text.clear();  // It only repeats headings.
-      if (!is_deleted(child(properties, "rPr")))
-        end_paragraph(style.starts_with("heading") || style == "title" || style == "caption");
+      const std::vector<std::string> styles = styles_.names_of(properties);
+      open.style = styles_.of_paragraph(properties);
+      add_runs(node, depth, cell_style, open);
+      if (!styles.empty() && styles.front().starts_with("toc"))
+        open.text.clear();  // It only repeats headings.
+      const xml_node mark = child(properties, "rPr");
+      if (is_deleted(mark)) return;
+      ++paragraph_count_;
+      const bool has_hidden_text = std::exchange(open.has_hidden_text, false);
+      if (has_hidden_text) omissions_.hidden.push_back(paragraph_count_);
+      // One that is all struck out is no empty paragraph, which would end the value that it is in.
+      const bool is_gone = has_hidden_text && trimmed(open.text).empty();
+      if (!is_gone && !styles_.format_of(mark, open.style, cell_style).is_hidden)
+        end_paragraph(std::ranges::any_of(styles, is_heading_style));
     });
-    if (!text.empty()) end_paragraph(false);
+    if (!open.text.empty() || content.empty()) end_paragraph(false);
     return content;
   }
 
-  /// The names of built-in styles are English, whatever their identifiers are.
-  std::string style_of(xml_node properties) const {
-    const std::string_view id = value_of(child(properties, "pStyle"));
-    const auto found = style_names_.find(id);
-    return lower_case(found == style_names_.end() ? id : found->second);
+  [[noreturn]] void reject_unmerged() const {
+    package_.reject_as_broken("it holds another file, which Word has yet to merge");
   }
 
   Table table_of(xml_node table, int table_depth) {
     Table result;
-    for_each_element(table, table_depth, [&](xml_node row, int depth) {
-      if (local_name(row) == "tr" && !is_deleted(child(row, "trPr")))
-        result.rows.push_back(row_of(row, depth));
-    });
+    const auto rows = undeleted(table, table_depth, "tr");
+    for (CellPlace place{table, 0, rows.size()}; const auto& [row, depth] : rows) {
+      const std::size_t before = paragraph_count_;
+      Table::Row cells = row_of(row, depth, place);
+      if (is_on(child(child(row, "trPr"), "hidden"))) {
+        for (std::size_t number = before + 1; number <= paragraph_count_; ++number)
+          omissions_.hidden.push_back(number);
+      } else {
+        result.rows.push_back(std::move(cells));
+      }
+      ++place.row;
+    }
     return result;
   }
 
-  Table::Row row_of(xml_node row, int row_depth) {
-    Table::Row cells;
+  Table::Row row_of(xml_node row, int row_depth, CellPlace place) {
+    Table::Row result;
     std::size_t column = attribute(child(child(row, "trPr"), "gridBefore"), "val").as_uint();
-    for_each_element(row, row_depth, [&](xml_node cell, int depth) {
+    const auto cells = undeleted(row, row_depth, "tc");
+    place.columns = cells.size();
+    for (const auto& [cell, depth] : cells) {
       const xml_node properties = child(cell, "tcPr");
-      if (local_name(cell) != "tc" || is_deleted(properties)) return;
       const xml_node merge = child(properties, "vMerge");
-      cells.push_back({column, !merge.empty() && value_of(merge) != "restart", content_of(cell, depth)});
+      result.push_back({column, !merge.empty() && value_of(merge) != "restart",
+                        content_of(cell, depth, styles_.of_cell(place))});
       column += attribute(child(properties, "gridSpan"), "val").as_uint(1);
-    });
-    return cells;
+      ++place.column;
+    }
+    return result;
   }
 
-  void add_text(xml_node parent, int parent_depth, std::string& text) {
+  void add_runs(xml_node parent, int parent_depth, const Styles::Level& cell_style,
+                PartialParagraph& paragraph) {
     for_each_element(parent, parent_depth, [&](xml_node node, int depth) {
-      const std::string_view name = local_name(node);
-      if (name == "r") {
-        add_run(node, depth, text);
-      } else if (name == "fldChar") {
-        follow_field(attribute(node, "fldCharType").value());
-      } else if (open_instructions_ == 0) {
-        text += text_of(node);
+      if (local_name(node) != "r") {
+        paragraph.text += text_of(node, depth, {});
+        return;
       }
+      const RunFormat format = styles_.format_of(child(node, "rPr"), paragraph.style, cell_style);
+      paragraph.append(text_of(node, depth, format), format);
     });
   }
 
-  void add_run(xml_node run, int depth, std::string& text) {
-    const std::size_t begin = text.size();
-    add_text(run, depth, text);
-    const xml_node look = child(run, "rPr");
-    if (is_on(child(look, "vanish")) || is_on(child(look, "strike")) || is_on(child(look, "dstrike")))
-      text.resize(begin);
-    // A raised 3 after 10 must not make 103.
-    if (value_of(child(look, "vertAlign")) == "superscript" &&
-        text.find_first_not_of(' ', begin) != std::string::npos)
-      text.insert(begin, "↑");
-  }
-
-  static std::string_view text_of(xml_node node) {
+  std::string text_of(xml_node node, int depth, const RunFormat& format) {
     static const std::map<std::string_view, std::string_view> stand_ins{{"br", "\n"},
                                                                         {"cr", "\n"},
                                                                         {"tab", "\t"},
@@ -200,15 +197,34 @@ class ContentReader {
                                                                         {"noBreakHyphen", "-"},
                                                                         {"drawing", picture_sign},
                                                                         {"pict", picture_sign},
+                                                                        {"contentPart", picture_sign},
                                                                         {"AlternateContent", picture_sign},
                                                                         {"object", "⟨object⟩"},
                                                                         {"oMath", "⟨equation⟩"},
                                                                         {"oMathPara", "⟨equation⟩"}};
     const std::string_view name = local_name(node);
-    if (name == "t") return node.text().get();
-    if (name == "sym") return symbol_of(node);
+    if (name == "r") {
+      std::string text;
+      for_each_element(node, depth, [&](xml_node part, int inner) { text += text_of(part, inner, format); });
+      return text;
+    }
+    if (name == "subDoc") reject_unmerged();
+    if (name == "fldChar") follow_field(attribute(node, "fldCharType").value());
+    // These two fields are drawn from their instructions, and have no result.
+    if (const std::string_view code = name == "instrText" ? trimmed(node.text().get()) : "";
+        code.starts_with("SYMBOL") || code == "EQ" || code.starts_with("EQ "))
+      return std::string(unknown_symbol);
+    if (open_instructions_ > 0) return {};
+    if (name == "t") return as_drawn(node.text().get(), format.ascii_font, format.other_font);
+    if (name == "sym")
+      return inserted_symbol(attribute(node, "font").value(), attribute(node, "char").value());
+    if (name == "footnoteReference" || name == "endnoteReference" || name == "commentReference")
+      ++omissions_.notes;
     const auto found = stand_ins.find(name);
-    return found == stand_ins.end() ? "" : found->second;
+    if (found == stand_ins.end()) return {};
+    if (!node.find_node([](xml_node inner) { return local_name(inner) == "txbxContent"; }).empty())
+      ++omissions_.text_boxes;
+    return std::string(found->second);
   }
 
   /// A field is an instruction and then its result. Only the result shows, and either may hold other fields.
@@ -224,7 +240,9 @@ class ContentReader {
   }
 
   Package package_;
-  std::map<std::string, std::string, std::less<>> style_names_;  ///< By identifier.
+  std::string main_part_;
+  Styles styles_;
+  Omissions& omissions_;
   std::size_t paragraph_count_ = 0;
   std::vector<bool> is_in_instruction_;  ///< By open field.
   std::size_t open_instructions_ = 0;
@@ -232,6 +250,8 @@ class ContentReader {
 
 }  // namespace
 
-Content read_content(const std::string& path) { return ContentReader(path).read(); }
+Content read_content(const std::string& path, Omissions& omissions) {
+  return ContentReader(path, omissions).read();
+}
 
 }  // namespace assay::word

@@ -7,7 +7,8 @@
 /// The paragraphs and tables of a .docx file, as a reader sees them once all changes are accepted.
 namespace assay::word {
 
-/// In place of a picture. What else is not text stands in ⟨brackets⟩, and raised text follows a ↑.
+/// In place of a picture. What else is not text stands in ⟨brackets⟩, raised text follows a ↑, and lowered
+/// text a ↓ unless it goes on with a name.
 inline constexpr std::string_view picture_sign = "[picture]";
 
 struct Paragraph {
@@ -30,7 +31,14 @@ struct Table {
   std::vector<Row> rows;
 };
 
+/// What a document has beside its content.
+struct Omissions {
+  std::vector<std::size_t> hidden;  ///< The paragraphs with text that is hidden or struck out.
+  std::size_t text_boxes = 0;
+  std::size_t notes = 0;  ///< Footnotes, endnotes and comments.
+};
+
 /// Throws InputError.
-Content read_content(const std::string& path);
+Content read_content(const std::string& path, Omissions& omissions);
 
 }  // namespace assay::word

@@ -115,6 +115,14 @@ class RowReader {
       reject(span(name), fmt::format("'{}' is reserved, so it cannot be a name", name));
   }
 
+  void set_end(Column column, std::string_view text) {
+    std::string& end = cells_[column];
+    if (!end.empty() && end != text)
+      reject(span(end), fmt::format("the range ends at {}, but another column has {}", text, end),
+             "keep one of them");
+    end = text;
+  }
+
   /// "[0, 9]", "0..9" or "0 ~ 9"
   void split_range() {
     std::string_view range = cells_[Column::Range];
@@ -123,8 +131,8 @@ class RowReader {
     for (const std::string_view separator : {"...", "..", "~", " to ", ";", ", ", ","}) {
       const std::size_t at = range.find(separator);
       if (at == std::string_view::npos || at != range.rfind(separator)) continue;
-      cells_[Column::Min] = trimmed(range.substr(0, at));
-      cells_[Column::Max] = trimmed(range.substr(at + separator.size()));
+      set_end(Column::Min, trimmed(range.substr(0, at)));
+      set_end(Column::Max, trimmed(range.substr(at + separator.size())));
       return;
     }
     reject(span(std::string(range)), "this is not a range", "write it as in [0, 9] or 0..9");

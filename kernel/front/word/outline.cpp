@@ -29,6 +29,12 @@ Extent extent_of(Key key) {
                                                                        : Extent::ToEmptyLine;
 }
 
+/// Before the first mode or module, such a field is taken for part of a cover page.
+bool belongs_to_section(Key key) {
+  using enum Key;
+  return !is_among(key, {Prose, Description, Waive, Initial, Tick, Requirement, Property});
+}
+
 /// A keyword with no colon. Outside headings most are not taken so, since a variable may be called `target`.
 std::optional<Key> bare_keyword(std::string_view line, bool is_heading) {
   const std::optional<Key> key =
@@ -44,7 +50,8 @@ std::optional<Key> bare_keyword(std::string_view line, bool is_heading) {
 std::string text_of(const Table::Cell& cell) {
   std::string text;
   for (const auto& item : cell.content) {
-    if (const auto* paragraph = std::get_if<Paragraph>(&item)) text += paragraph->text + ' ';
+    const auto* paragraph = std::get_if<Paragraph>(&item);
+    text += (paragraph != nullptr ? paragraph->text : "⟨table⟩") + ' ';
   }
   return std::string(trimmed(printable(text)));
 }
@@ -80,12 +87,30 @@ bool are_keyword_headings(const Table::Row& row) {
          (row.size() > 2 || std::ranges::count(row, Key::Condition, keyword_in) > 0);
 }
 
+/// The paragraphs that have text, other than headings.
+void collect_paragraphs(const Content& content, std::vector<std::size_t>& numbers) {
+  for (const auto& item : content) {
+    if (const auto* paragraph = std::get_if<Paragraph>(&item)) {
+      if (!paragraph->is_heading && !trimmed(plain(paragraph->text)).empty())
+        numbers.push_back(paragraph->number);
+      continue;
+    }
+    for (const Table::Row& row : std::get<Table>(item).rows) {
+      for (const Table::Cell& cell : row) collect_paragraphs(cell.content, numbers);
+    }
+  }
+}
+
 class Outliner {
  public:
   explicit Outliner(const std::string& path) : path_(path) {}
 
   Outline read() && {
-    add(read_content(path_));
+    const Content content = read_content(path_, outline_.omissions);
+    add(content);
+    std::vector<std::size_t> paragraphs;
+    collect_paragraphs(content, paragraphs);
+    outline_.paragraphs = paragraphs.size();
     return std::move(outline_);
   }
 
@@ -102,34 +127,41 @@ class Outliner {
 
   void add(const Paragraph& paragraph) {
     std::size_t number = 0;
+    bool has_prose = false;
     for (const auto& part : std::views::split(paragraph.text, '\n'))
-      add(line_at(location_of(paragraph.number, ++number), {part.begin(), part.end()}), paragraph.is_heading);
+      has_prose |= add(line_at(location_of(paragraph.number, ++number), {part.begin(), part.end()}),
+                       paragraph.is_heading);
+    if (has_prose && !paragraph.is_heading) outline_.prose.push_back(paragraph.number);
     if (number == 0) add(Line{}, false);
   }
 
-  void add(Line line, bool is_heading) {
+  /// Returns whether the line is prose.
+  bool add(Line line, bool is_heading) {
     if (const std::optional<Labelled> labelled = split_at_keyword(line.text); labelled && !owes_value_) {
       open(labelled->key, line.origin);
       line.text = labelled->value;
     } else if (const std::optional<Key> key = bare_keyword(line.text, is_heading); key && !owes_value_) {
       open(*key, line.origin);
-      return;
+      return false;
     } else if (is_heading && !owes_value_) {
       close();
     }
     if (line.text.empty()) {
       if (extent_ == Extent::ToEmptyLine && !outline_.fields.back().lines.empty()) close();
-      return;
+      return false;
     }
     if (extent_ == Extent::Nothing) outline_.fields.push_back({Key::Prose, line.origin});
     outline_.fields.back().lines.push_back(std::move(line));
     owes_value_ = false;
     if (extent_ == Extent::OneLine) close();
+    const Key key = outline_.fields.back().key;
+    return key == Key::Prose || (!is_in_section_ && belongs_to_section(key));
   }
 
   void open(Key key, const Passage& origin) {
     outline_.fields.push_back({key, origin});
     extent_ = extent_of(key);
+    is_in_section_ = is_in_section_ || key == Key::Mode || key == Key::Module;
   }
 
   void close() {
@@ -152,14 +184,19 @@ class Outliner {
     DictionaryTable dictionary;
     syntax::Numerals numerals(true);
     std::vector<std::string> texts;
+    std::size_t first_row = 0;
     for (std::size_t i = 0; i < table.rows.size(); ++i) {
       texts = texts_of(table.rows[i], texts);
       if (dictionary.rows.empty() && i > most_title_rows) break;
       if (texts.empty() || (dictionary.rows.empty() && !are_dictionary_headings(texts))) continue;
+      if (dictionary.rows.empty()) first_row = i;
       for (const std::string& text : texts) numerals.learn_from({plain(text)});
       dictionary.rows.push_back({texts, location_of(number_of(table.rows[i].front()))});
     }
     if (dictionary.rows.empty()) return false;
+    for (const Table::Row& title : std::span(table.rows).first(first_row)) {
+      for (const Table::Cell& cell : title) collect_paragraphs(cell.content, outline_.prose);
+    }
     dictionary.number_in = [numerals](const syntax::Cell& cell) { return numerals.read(cell); };
     outline_.dictionaries.push_back(std::move(dictionary));
     close();
@@ -186,7 +223,11 @@ class Outliner {
       open(Key::Transition, line_at(location_of(number_of(row.front())), text_of(row.front())).origin);
     for (const Table::Cell& cell : row) {
       const auto heading = std::ranges::find(headings, cell.column, &Table::Cell::column);
-      if (heading != headings.end() && keyword_in(*heading)) add_value(*heading, cell);
+      if (heading == headings.end()) {
+        collect_paragraphs(cell.content, outline_.prose);
+      } else if (keyword_in(*heading)) {
+        add_value(*heading, cell);
+      }
     }
   }
 
@@ -203,6 +244,7 @@ class Outliner {
   Outline outline_;
   Extent extent_ = Extent::Nothing;  ///< Of the last field, as long as that is open.
   bool owes_value_ = false;          ///< The next line is a value, whatever it looks like.
+  bool is_in_section_ = false;
 };
 
 }  // namespace

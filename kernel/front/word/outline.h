@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/front/word/content.h"
 #include "kernel/front/word/dictionary.h"
 #include "kernel/front/word/keywords.h"
 
@@ -16,6 +17,9 @@ struct Field {
 struct Outline {
   std::vector<Field> fields;
   std::vector<DictionaryTable> dictionaries;
+  std::size_t paragraphs = 0;      ///< That have text, other than headings.
+  std::vector<std::size_t> prose;  ///< Those of them with a line that is in no value, in order.
+  Omissions omissions;
 };
 
 /// Of a .docx or a CSV file. Throws InputError if it is neither, or has nothing of the template.

@@ -53,6 +53,7 @@ std::optional<std::string> Package::read(const std::string& part) const {
 }
 
 std::string pack(const std::vector<Part>& parts) {
+  constexpr time_t fixed_time = 1'000'000'000;  // So that the same parts give the same bytes.
   const auto require = [](bool success) {
     if (!success) throw MachineError("cannot make a ZIP archive in memory");
   };
@@ -64,7 +65,8 @@ std::string pack(const std::vector<Part>& parts) {
   zip_source_keep(memory.get());  // Closing the archive would free it.
   for (const auto& [name, bytes] : parts) {
     zip_source_t* source = zip_source_buffer(archive, bytes.data(), bytes.size(), 0);
-    require(source != nullptr && zip_file_add(archive, name.c_str(), source, 0) >= 0);
+    const zip_int64_t index = source != nullptr ? zip_file_add(archive, name.c_str(), source, 0) : -1;
+    require(index >= 0 && zip_file_set_mtime(archive, static_cast<zip_uint64_t>(index), fixed_time, 0) == 0);
   }
   require(zip_close(archive) == 0);
 

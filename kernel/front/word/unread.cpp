@@ -1,0 +1,48 @@
+#include "kernel/front/word/unread.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "kernel/front/word/outline.h"
+
+namespace assay::word {
+namespace {
+
+/// "1-4, 9, 12-13"
+std::string as_ranges(std::vector<std::size_t> numbers) {
+  constexpr std::size_t most_ranges = 20;
+  std::ranges::sort(numbers);
+  std::vector<std::string> ranges;
+  for (auto first = numbers.begin(); first != numbers.end() && ranges.size() <= most_ranges;) {
+    auto last =
+        std::adjacent_find(first, numbers.end(), [](std::size_t a, std::size_t b) { return b > a + 1; });
+    if (last == numbers.end()) --last;
+    ranges.push_back(*first == *last ? std::to_string(*first) : fmt::format("{}-{}", *first, *last));
+    first = last + 1;
+  }
+  if (ranges.size() > most_ranges) ranges.back() = "...";
+  return fmt::format("{}", fmt::join(ranges, ", "));
+}
+
+}  // namespace
+
+std::optional<Diagnostic> describe_unread(const std::string& path) {
+  const Outline outline = read_outline(path);
+  const auto& [hidden, text_boxes, notes] = outline.omissions;
+  std::vector<std::string> lines;
+  if (!outline.prose.empty())
+    lines.push_back("prose, under no keyword: paragraphs " + as_ranges(outline.prose));
+  if (!hidden.empty()) lines.push_back("hidden or struck-out text: in paragraphs " + as_ranges(hidden));
+  if (text_boxes > 0) lines.push_back(fmt::format("text boxes: {}", text_boxes));
+  if (notes > 0) lines.push_back(fmt::format("footnotes, endnotes and comments: {}", notes));
+  if (lines.empty()) return std::nullopt;
+  return Diagnostic{
+      .message = outline.prose.empty()
+                     ? fmt::format("parts of '{}' are not read", path)
+                     : fmt::format("{} of the {} paragraphs of '{}' {} not read", outline.prose.size(),
+                                   outline.paragraphs, path, outline.prose.size() == 1 ? "is" : "are"),
+      .notes = std::move(lines),
+      .severity = "note"};
+}
+
+}  // namespace assay::word
