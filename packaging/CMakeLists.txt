@@ -5,6 +5,10 @@ target_link_libraries(assay_describe PRIVATE assay::cli)
 add_custom_command(OUTPUT assay.1 assay.bash COMMAND assay_describe DEPENDS assay_describe)
 add_custom_target(assay_manual ALL DEPENDS assay.1 assay.bash)
 
+# All that `cmake --install` needs, without the tests.
+add_custom_target(installable)
+add_dependencies(installable assay assay_manual)
+
 # The program finds the libraries of a conda environment or of a site's MPI with no variable set.
 set_target_properties(assay PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS assay)
