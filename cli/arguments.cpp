@@ -104,6 +104,10 @@ Command parse_arguments(const Words& given) {
       reject_extra(command, command.remaining().front());
     reject(error.what(), fmt::format("see `assay {} --help`", command.get_name()));
   }
+  match(chosen, [](auto& command) {
+    if constexpr (requires { command.sitting.exports.force = command.output.force; })
+      command.sitting.exports.force = command.output.force;
+  });
   if (auto* submission = std::get_if<SubmitCommand>(&chosen)) {
     submission->sbatch_options = app.get_subcommand("submit")->remaining();
     if (end != arguments.end()) submission->command.assign(end + 1, arguments.end());

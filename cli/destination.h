@@ -1,8 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
+
+#include "cli/output_file.h"
 
 namespace assay::cli {
 
@@ -10,10 +10,11 @@ namespace assay::cli {
 /// else beside the input.
 class Destination {
  public:
-  Destination(const std::optional<std::string>& named, const std::string& input, std::string extension);
+  Destination(const std::optional<std::string>& named, const std::string& input, const char* extension,
+              const OutputKind& kind, bool force);
 
-  bool is_standard_output() const { return file_ == "-"; }
-  const std::string& file() const { return file_; }
+  bool is_standard_output() const { return file_.name == "-"; }
+  const std::string& file() const { return file_.name; }
 
   /// Throws InputError.
   void require_writable(const std::vector<std::string>& needed) const;
@@ -21,8 +22,7 @@ class Destination {
   void write(std::string_view text) const;
 
  private:
-  std::string extension_;
-  std::string file_;
+  OutputFile file_;
 };
 
 }  // namespace assay::cli

@@ -5,8 +5,8 @@
 
 #include "cli/check_options.h"
 #include "cli/commands.h"
-#include "cli/files.h"
 #include "cli/graphviz.h"
+#include "cli/output_file.h"
 #include "cli/words/job_kinds.h"
 #include "kernel/base/spelling.h"
 #include "kernel/base/text.h"
@@ -53,11 +53,14 @@ std::string graph_of(const DiagramCommand& command, front::Anatomy anatomy) {
 
 Exit draw_diagram(const DiagramCommand& command) {
   const front::Input input = read_input(command.subject, front::Purpose::Review);
-  if (command.out) require_writable(*command.out, files_of(input));
+  const bool wants_svg = command.svg || lower_case(command.out.value_or("")).ends_with(".svg");
+  const OutputFile file{command.out.value_or(""), wants_svg ? outputs::diagram_svg : outputs::diagram_dot,
+                        command.force, files_of(input)};
+  if (command.out) file.require_writable();
   std::string text = graph_of(command, anatomy_of(command, input));
-  if (command.svg || lower_case(command.out.value_or("")).ends_with(".svg")) text = as_svg(text);
+  if (wants_svg) text = as_svg(text);
   if (command.out) {
-    write_file(*command.out, text);
+    file.write(text);
   } else {
     print(text);
   }

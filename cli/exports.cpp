@@ -4,72 +4,101 @@
 
 #include <algorithm>
 
-#include "cli/files.h"
+#include "cli/output_file.h"
 #include "cli/suite_file.h"
-#include "cli/terminal.h"
 #include "cli/words/argue_graph.h"
 #include "cli/words/counterexample.h"
 #include "cli/words/job_kinds.h"
 #include "kernel/base/text.h"
+#include "kernel/languages/languages.h"
 #include "kernel/trace/columns.h"
 #include "kernel/trace/vcd.h"
 
 namespace assay::cli {
 namespace {
 
-namespace fs = std::filesystem;
+bool has_prism_model(const coordinator::NamedJob& named) {
+  const auto is_prism = [](const front::Input& input) {
+    return !languages::is_read_as_requirements(input.model);
+  };
+  return by_kind(
+      named, [&](const jobs::VerifyJob& job) { return is_prism(job.request().input); },
+      [&](const jobs::ArgueJob& job) {
+        return std::ranges::any_of(job.request().library,
+                                   [&](const auto& entry) { return is_prism(entry.second); });
+      },
+      [](const auto&) { return false; });
+}
 
-/// Files of one kind.
-class Series {
- public:
-  explicit Series(const std::optional<std::string>& first) : first_(first) {}
-
-  void add(const std::string& subject, const std::function<void(const trace::Sink&)>& write) {
-    if (!first_) return;
-    fs::path path = *first_;
-    if (++count_ > 1)
-      path.replace_filename(fmt::format("{}-{}{}", path.stem().string(), count_, path.extension().string()));
-    std::string bytes;
-    write([&](std::string_view text) { bytes += text; });
-    write_file(path, bytes);
-    note(fmt::format("{} is in {}", printable(subject), path.string()));
-  }
-
-  void finish(std::string_view kind) const {
-    if (first_ && count_ == 0) note(fmt::format("there is no {}, so {} is not written", kind, *first_));
-  }
-
- private:
-  const std::optional<std::string>& first_;
-  int count_ = 0;
-};
+const OutputKind& kind_of_csv(const coordinator::Campaign& campaign) {
+  if (std::ranges::any_of(campaign.jobs, as<jobs::TestgenJob>)) return outputs::suite_csv;
+  return std::ranges::any_of(campaign.jobs, has_prism_model) ? outputs::prism_counterexample
+                                                             : outputs::counterexample;
+}
 
 }  // namespace
 
-void check_exports(const coordinator::Campaign& campaign, const ExportOptions& exports,
-                   const std::string& result_file) {
-  std::vector<std::string> taken{result_file};
-  for (const coordinator::NamedJob& named : campaign.jobs)
-    std::ranges::copy(files_of(named), std::back_inserter(taken));
-  for (const std::optional<std::string>& file : {exports.csv, exports.vcd, exports.dot, exports.suite}) {
-    if (!file) continue;
-    require_writable(*file, taken);
-    taken.push_back(*file);
+/// Files of one kind.
+class Exports::Series {
+ public:
+  Series(Exports& all, const std::optional<std::string>& first, const OutputKind& kind)
+      : all_(all), first_(first), kind_(kind) {}
+
+  void add(const std::string& subject, const std::function<void(const trace::Sink&)>& write) try {
+    if (!first_) return;
+    ++count_;
+    std::string text;
+    write([&](std::string_view piece) { text += piece; });
+    OutputFile file{numbered_name(*first_, count_), kind_, all_.options_.force, all_.needed_};
+    if (count_ == 1) std::erase(file.needed, *first_);
+    while (count_ > 1 && !file.is_writable(text)) file.name = numbered_name(*first_, ++count_);
+    all_.needed_.push_back(file.write(text));
+    all_.messages_ += fmt::format("assay: {} is in {}\n", printable(subject), all_.needed_.back());
+  } catch (const MachineError& error) {
+    all_.messages_ += fmt::format("assay: error: {}\n", error.what());
+    all_.has_failed_ = true;
   }
+
+  void finish(std::string_view kind) const {
+    if (first_ && count_ == 0)
+      all_.messages_ += fmt::format("assay: there is no {}, so {} is not written\n", kind, *first_);
+  }
+
+ private:
+  Exports& all_;
+  const std::optional<std::string>& first_;
+  const OutputKind& kind_;
+  int count_ = 0;
+};
+
+Exports::Exports(const coordinator::Campaign& campaign, ExportOptions options, Words needed)
+    : campaign_(campaign), options_(std::move(options)), needed_(std::move(needed)) {
+  if (campaign.file) needed_.push_back(campaign.file->name);
+  for (const coordinator::NamedJob& named : campaign.jobs)
+    std::ranges::copy(files_of(named), std::back_inserter(needed_));
+  const auto reserve = [&](const std::optional<std::string>& name, const OutputKind& kind) {
+    if (!name) return;
+    OutputFile{*name, kind, options_.force, needed_}.require_writable();
+    needed_.push_back(*name);
+  };
+  reserve(options_.csv, kind_of_csv(campaign));
+  reserve(options_.vcd, outputs::waveforms);
+  reserve(options_.dot, outputs::argument_graph);
+  reserve(options_.suite, outputs::suite_json);
 }
 
-void write_exports(const coordinator::Campaign& campaign, const ExportOptions& exports) {
-  if (!exports.csv && !exports.vcd && !exports.dot && !exports.suite) return;
-  Series tables(exports.csv);
-  Series dumps(exports.vcd);
-  Series graphs(exports.dot);
-  Series suites(exports.suite);
-  for (const coordinator::NamedJob& named : campaign.jobs) {
+bool Exports::write() {
+  if (!options_.csv && !options_.vcd && !options_.dot && !options_.suite) return true;
+  Series tables(*this, options_.csv, kind_of_csv(campaign_));
+  Series dumps(*this, options_.vcd, outputs::waveforms);
+  Series graphs(*this, options_.dot, outputs::argument_graph);
+  Series suites(*this, options_.suite, outputs::suite_json);
+  for (const coordinator::NamedJob& named : campaign_.jobs) {
     const auto save = [&](const std::string& label, const std::unique_ptr<Counterexample>& found) {
       if (!found) return;
       tables.add("the run for " + label, [&](const trace::Sink& sink) { write_csv(found->trace(), sink); });
       dumps.add("the run for " + label, [&](const trace::Sink& sink) {
-        write_vcd(found->trace(), fs::path(files_of(named).front()).stem().string(), sink);
+        write_vcd(found->trace(), std::filesystem::path(files_of(named).front()).stem().string(), sink);
       });
     };
     by_kind(
@@ -91,10 +120,24 @@ void write_exports(const coordinator::Campaign& campaign, const ExportOptions& e
                      [&](const trace::Sink& sink) { sink(draw(job.plan(), assessment)); });
         });
   }
-  tables.finish(unit_of(campaign) == "unit" ? "whole suite" : "counterexample");
+  tables.finish(unit_of(campaign_) == "unit" ? "whole suite" : "counterexample");
   suites.finish("whole suite");
   dumps.finish("counterexample");
   graphs.finish("argument");
+  return !has_failed_;
+}
+
+Words resume_arguments(const ExportOptions& options) {
+  Words words;
+  for (const auto& [option, path] : {std::pair{"--csv", options.csv},
+                                     {"--vcd", options.vcd},
+                                     {"--dot", options.dot},
+                                     {"--out", options.suite},
+                                     {"--output-dir", options.folder}}) {
+    if (path) words.insert(words.end(), {option, *path});
+  }
+  if (options.force && !words.empty()) words.emplace_back("--force");
+  return words;
 }
 
 }  // namespace assay::cli

@@ -5,11 +5,29 @@
 
 namespace assay::cli {
 
-/// Throws InputError if one would overwrite an input of the campaign or its result file, or has no folder.
-void check_exports(const coordinator::Campaign& campaign, const ExportOptions& exports,
-                   const std::string& result_file);
+/// The counterexamples, graphs and suites that a campaign writes when it ends.
+class Exports {
+ public:
+  /// Throws InputError if a file that is named could not be written. `needed` are other files to keep off.
+  Exports(const coordinator::Campaign& campaign, ExportOptions options, Words needed);
 
-/// The second of a kind goes to NAME-2.csv, and so on. Throws MachineError.
-void write_exports(const coordinator::Campaign& campaign, const ExportOptions& exports);
+  /// Goes on past a file that cannot be written, and returns whether all could. The second of a kind goes to
+  /// NAME-2.csv, and so on, or to a later name if that is taken.
+  bool write();
+  /// Where each went, for standard error.
+  const std::string& messages() const { return messages_; }
+
+ private:
+  class Series;
+
+  const coordinator::Campaign& campaign_;
+  ExportOptions options_;
+  Words needed_;
+  std::string messages_;
+  bool has_failed_ = false;
+};
+
+/// Those of `assay resume` that ask for the same files.
+Words resume_arguments(const ExportOptions& options);
 
 }  // namespace assay::cli

@@ -2,16 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <utility>
 
-#include "cli/files.h"
+#include "cli/output_file.h"
 #include "cli/terminal.h"
 #include "kernel/base/shell.h"
 
 namespace assay::cli {
 
 Herald::Herald(const SittingOptions& options)
-    : folder_(options.exports.folder.value_or("")), write_(options.json ? tell : print) {
+    : folder_(options.exports.folder.value_or("")),
+      force_(options.exports.force),
+      write_(options.json ? tell : print) {
   if (options.exports.folder && !is_directory(folder_))
     reject(fmt::format("there is no folder '{}'", folder_.string()));
 }
@@ -25,8 +28,14 @@ void Herald::announce(const tesl::Notice& notice, const std::string& job) {
 }
 
 void Herald::save(const tesl::Notice& notice, const std::string& job) const try {
-  const std::string path = folder_ / (job.empty() ? notice.file : job + '-' + notice.file);
-  write_file(path, notice.text);
+  static const std::map<std::string, const OutputKind*> kinds{{".csv", &outputs::tesl_csv},
+                                                              {".vcd", &outputs::tesl_vcd},
+                                                              {".svg", &outputs::tesl_svg},
+                                                              {".tex", &outputs::tesl_tex}};
+  const OutputKind& kind = *kinds.at(notice.file.substr(notice.file.rfind('.')));
+  const std::string path =
+      OutputFile{folder_ / (job.empty() ? notice.file : job + '-' + notice.file), kind, force_}.write(
+          notice.text);
   note(notice.kind == tesl::Notice::Kind::Pdf
            ? fmt::format("wrote {}; for a PDF, run: pdflatex {}", path, shell_word(path))
            : "wrote " + path);

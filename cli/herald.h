@@ -22,6 +22,7 @@ class Herald {
   void save(const tesl::Notice& notice, const std::string& job) const;
 
   std::filesystem::path folder_;
+  bool force_;
   void (*write_)(std::string_view);
   std::vector<std::size_t> announced_;  // By job.
   std::string last_job_;

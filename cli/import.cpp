@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
-#include <system_error>
-
 #include "cli/commands.h"
-#include "cli/files.h"
+#include "cli/output_file.h"
 #include "cli/translation_warnings.h"
 #include "kernel/base/text.h"
 #include "kernel/front/word/template.h"
@@ -14,13 +12,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void save(const std::string& path, std::string_view bytes, bool force) {
-  std::error_code ignored;  // Opening it will say what is wrong.
-  if (!force && fs::is_regular_file(path, ignored))
-    reject(fmt::format("there is already a file '{}'", path),
-           "choose another name, or give --force to replace it");
-  require_writable(path, {});
-  write_file(path, bytes);
+void save(const OutputFile& file, std::string_view bytes) {
+  file.require_writable(bytes);
+  file.write(bytes);
 }
 
 void write_template(const ImportCommand& command) {
@@ -30,7 +24,7 @@ void write_template(const ImportCommand& command) {
   const std::string path = names.empty() ? "template.docx" : names.front();
   if (lower_case(fs::path(path).extension().string()) != ".docx")
     reject(fmt::format("the template is a Word document, but '{}' does not end in .docx", path));
-  save(path, word::template_document(), command.output.force);
+  save({path, outputs::word_template, command.output.force}, word::template_document());
   note(fmt::format("wrote {}", path));
 }
 
@@ -41,14 +35,11 @@ void write_translation(const ImportCommand& command) {
   for (const std::string& file : command.files) {
     if (!languages::is_word_part(file))
       reject(fmt::format("'{}' is neither a .docx nor a .csv file", file), "save it as one of those");
-    std::error_code missing;
-    if (out && fs::equivalent(*out, file, missing))
-      reject(fmt::format("--out would overwrite '{}', which is an input", file));
   }
   const front::Input input = languages::read_files(command.files);
   if (input.model.text.empty()) reject(fmt::format("there is no model in '{}'", input.model.name));
   if (out) {
-    save(*out, input.model.text, command.output.force);
+    save({*out, outputs::translation, command.output.force, command.files}, input.model.text);
   } else {
     print(input.model.text);
   }

@@ -74,7 +74,7 @@ Json json_of(const Finding& finding, const ir::Model& model) {
 }  // namespace
 
 Exit lint(const LintCommand& command) {
-  const Destination page(command.html, command.files.front(), ".html");
+  const Destination page(command.html, command.files.front(), ".html", outputs::review_page, command.force);
   if (page.is_standard_output()) reject("the findings are printed, so the page needs a file");
   if (command.html) page.require_writable(command.files);
   std::vector<Review> reviews;

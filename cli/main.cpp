@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cli/commands.h"
+#include "cli/sitting.h"
 #include "cluster/crew.h"
 #include "cluster/launcher.h"
 #include "cluster/signals.h"
@@ -36,15 +37,33 @@ Exit complain(const std::exception& error) {
   return Exit::MachineFailed;
 }
 
+/// A campaign stops by itself if it can, and has its results to store. The others have nothing to lose, and
+/// catch no signal.
+void start_watchdog(const Command& any) {
+  constexpr Seconds grace_of_campaigns{1.5};
+  const auto duration_of = [](const Option& limit) {
+    return limit ? std::optional(limit->duration()) : std::nullopt;
+  };
+  match(any, [&](const auto& command) {
+    if constexpr (requires { command.sitting; }) {
+      watchdog::set_farewell(farewell_of_campaign(command.sitting, std::nullopt));
+      watchdog::start(duration_of(command.sitting.time_limit), grace_of_campaigns);
+    } else if constexpr (requires { command.time_limit; }) {
+      if (command.time_limit) watchdog::start(duration_of(command.time_limit), Seconds{0});
+    }
+  });
+}
+
 Exit obey(const Words& arguments, std::optional<cluster::Crew>& crew) try {
   if (needs_workers(arguments)) {
     cluster::refuse_plain_srun();
     crew.emplace();
   }
   const std::string line = "assay " + shell_command(arguments);
+  const Command parsed = parse_arguments(arguments);
+  start_watchdog(parsed);
   const Exit exit = match(
-      parse_arguments(arguments),
-      [&](const CheckCommand& command) { return check(command, line, crew.value()); },
+      parsed, [&](const CheckCommand& command) { return check(command, line, crew.value()); },
       [&](const VerifyCommand& command) { return verify_model(command, line, crew.value()); },
       [&](const ArgueCommand& command) { return argue(command, line, crew.value()); },
       [&](const TeslCommand& command) { return solve(command, line, crew.value()); },
@@ -79,6 +98,7 @@ int start(const Words& arguments) {
   }
   std::optional<cluster::Crew> crew;
   const auto exit = static_cast<int>(obey(arguments, crew));
+  watchdog::set_triggers(watchdog::Triggers::None);
   if (!crew) return exit;
   // All is stored and printed by now, so nothing that hangs from here on can lose it.
   const std::vector<proto::Peer> missing = crew->dismiss();

@@ -6,7 +6,10 @@ std::vector<Offer> offered_commands() {
   std::vector<Offer> offers;
   const auto offer = [&]<class Kind>(Kind blank, const char* name, const char* summary) {
     Offer& added = offers.emplace_back(Offer{name, summary, std::make_unique<Command>(std::move(blank))});
-    describe(added.usage, std::get<Kind>(*added.command));
+    Kind& command = std::get<Kind>(*added.command);
+    describe(added.usage, command);
+    if constexpr (requires { command.time_limit; })
+      added.usage.add("--time-limit", "90s", command.time_limit, "Give up then, with status 3");
   };
   offer(CheckCommand{}, "check", "Estimate properties of a model by simulation");
   offer(VerifyCommand{}, "verify", "Decide properties on all runs of a model");

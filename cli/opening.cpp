@@ -5,30 +5,47 @@
 #include <algorithm>
 
 #include "cli/check_options.h"
+#include "cli/output_file.h"
 #include "cli/terminal.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/base/shell.h"
+#include "kernel/languages/languages.h"
 
 namespace assay::cli {
 namespace {
 
-std::optional<Campaign> load_if_there(const std::string& file) {
+std::optional<Opened> load_if_there(const std::string& file) {
   std::optional<storage::Stored> stored = storage::load(file);
   if (!stored) return std::nullopt;
+  const bool is_damaged = stored->is_result_file_damaged;
+  if (is_damaged) warn(fmt::format("'{}' is damaged, so the campaign is read from its journal", file));
   try {
-    return coordinator::restore(std::move(*stored));
+    return Opened{coordinator::restore(std::move(*stored)), file, true, false, is_damaged};
   } catch (const std::logic_error& error) {
     reject(fmt::format("'{}' is damaged: {}", file, error.what()));  // Edited, since its checksums hold.
   }
 }
 
-std::optional<Campaign> load_unless_forced(const std::string& file, bool force) try {
+constexpr const char* choose_another = "choose another --out; --force would discard what this file holds";
+
+/// Of a file and a journal that cannot be read together, one may still have all the work.
+std::optional<Opened> load_unless_forced(const std::string& file, bool force) try {
   return load_if_there(file);
 } catch (const InputError& error) {
+  if (storage::has_journal(file)) throw;
   if (force) return std::nullopt;
   Diagnostic refusal = error.diagnostics().front();
-  refusal.notes.emplace_back("choose another --out, or give --force to replace it");
+  refusal.notes.emplace_back(choose_another);
   throw InputError({refusal});
+}
+
+/// An earlier release may have passed over a part of a model. Throws InputError if it has.
+void check_models_were_read_whole(const Campaign& campaign) {
+  for (const coordinator::NamedJob& named : campaign.jobs) {
+    if (const auto* check = as<jobs::CheckJob>(named);
+        check != nullptr && campaign.format < storage::format_version)
+      languages::check_is_read_whole(check->request().input.model);
+  }
 }
 
 bool may_follow(const coordinator::NamedJob& wanted, const coordinator::NamedJob& stored) {
@@ -39,22 +56,22 @@ bool may_follow(const coordinator::NamedJob& wanted, const coordinator::NamedJob
 }
 
 /// Jobs of leaves are taken as they are wanted now, with all that the stored ones have found.
-Opened carry_on(Campaign stored, Campaign wanted, const std::string& file) {
+Opened carry_on(Opened opened, Campaign wanted) {
+  Campaign& stored = opened.campaign;
   upgrade(stored);
-  bool is_edited = false;
   for (std::uint32_t i = 0; i < stored.jobs.size(); ++i) {
     if (auto* tesl = as<jobs::TeslJob>(stored.jobs[i]))
       tesl->reopen(as<jobs::TeslJob>(wanted.jobs[i])->memory());
     auto* job = as<jobs::LeafJob>(wanted.jobs[i]);
     if (job == nullptr) continue;
     stored.close_ledgers(i);
-    is_edited = is_edited || job->identity() != stored.jobs[i].job->identity();
+    opened.is_edited = opened.is_edited || job->identity() != stored.jobs[i].job->identity();
     job->inherit(*as<jobs::LeafJob>(stored.jobs[i]));
     stored.jobs[i] = std::move(wanted.jobs[i]);
     stored.seed = wanted.seed;
     stored.file = wanted.file;
   }
-  return {std::move(stored), file, true, is_edited};
+  return opened;
 }
 
 }  // namespace
@@ -73,22 +90,21 @@ Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output) {
       reject(fmt::format("--out would overwrite '{}', which is an input", input));
   };
   std::ranges::for_each(blueprint.inputs, protect);
-  std::optional<Campaign> stored =
-      output.file ? load_unless_forced(*output.file, output.force) : std::nullopt;
-  Campaign wanted = blueprint.build(stored ? stored->seed : fresh_seed());
+  std::optional<Opened> stored = output.file ? load_unless_forced(*output.file, output.force) : std::nullopt;
+  Campaign wanted = blueprint.build(stored ? stored->campaign.seed : fresh_seed());
   for (const coordinator::NamedJob& job : wanted.jobs) {
     std::ranges::for_each(files_of(job), protect);
   }
   const std::string file =
       output.file.value_or(fmt::format("{}-{:08x}.h5", blueprint.stem, wanted.id >> 32U));
-  if (stored && std::ranges::equal(wanted.jobs, stored->jobs, may_follow))
-    return carry_on(std::move(*stored), std::move(wanted), file);
+  if (stored && std::ranges::equal(wanted.jobs, stored->campaign.jobs, may_follow))
+    return carry_on(std::move(*stored), std::move(wanted));
   if (stored && !output.force) {
     throw InputError(
         {{.message = fmt::format("'{}' holds another campaign", file),
-          .hint = "choose another --out, or give --force to replace it",
+          .hint = choose_another,
           .notes = {
-              "it was made by: " + stored->command,
+              "it was made by: " + stored->campaign.command,
               fmt::format("`assay resume {}` goes on with that, and takes a tighter --epsilon or more --runs",
                           shell_word(file))}}});
   }
@@ -96,6 +112,7 @@ Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output) {
 }
 
 void upgrade(Campaign& campaign) {
+  check_models_were_read_whole(campaign);
   for (const std::string& reason : campaign.outdated()) note("outdated, and so worked out again: " + reason);
   campaign.upgrade();
 }
@@ -108,10 +125,31 @@ std::pair<Campaign, Standing> look_at(const std::string& result_file) {
   return {std::move(campaign), std::move(standing)};
 }
 
+Opened open_result_file(const std::string& result_file) {
+  std::optional<Opened> opened = load_if_there(result_file);
+  if (!opened) reject(fmt::format("there is no file '{}'", result_file));
+  return std::move(*opened);
+}
+
 Campaign load_campaign(const std::string& result_file) {
-  std::optional<Campaign> campaign = load_if_there(result_file);
-  if (!campaign) reject(fmt::format("there is no file '{}'", result_file));
-  return std::move(*campaign);
+  Campaign campaign = open_result_file(result_file).campaign;
+  Diagnostics passed_over;
+  passed_over.attempt([&] { check_models_were_read_whole(campaign); });
+  for (Diagnostic part : passed_over.found()) {
+    part.severity = "warning";
+    part.notes.emplace_back("the stored results are of the model without it, so run the campaign again");
+    tell(render(part));
+  }
+  return campaign;
+}
+
+void set_damaged_file_aside(const Opened& opened) {
+  namespace fs = std::filesystem;
+  if (!opened.is_damaged) return;
+  std::string name;
+  for (int number = 1; fs::exists(name = numbered_name(opened.file + ".damaged", number));) ++number;
+  fs::copy_file(opened.file, name);
+  note(fmt::format("{} is restored, and its damaged bytes are kept in {}", opened.file, name));
 }
 
 }  // namespace assay::cli

@@ -35,7 +35,8 @@ struct Opened {
   Campaign campaign;
   std::string file;  ///< The one asked for, or a default name.
   bool is_resumed = false;
-  bool is_edited = false;  ///< It is resumed, but not as the file has it.
+  bool is_edited = false;   ///< It is resumed, but not as the file has it.
+  bool is_damaged = false;  ///< The file is, and the campaign is from its journal.
 };
 
 /// The campaign that the result file holds if that is the one wanted or an earlier draft of its arguments,
@@ -43,8 +44,12 @@ struct Opened {
 /// replaced.
 Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output);
 
-/// Throws InputError.
+/// Throws InputError, as does the next.
+Opened open_result_file(const std::string& result_file);
 Campaign load_campaign(const std::string& result_file);
+
+/// For the holder of the store: keeps a damaged file under another name, before the campaign takes its place.
+void set_damaged_file_aside(const Opened& opened);
 
 /// The same, of a file that another process may be writing.
 std::pair<Campaign, Standing> look_at(const std::string& result_file);
@@ -52,7 +57,12 @@ std::pair<Campaign, Standing> look_at(const std::string& result_file);
 /// Gives it the tighter goal or the larger budget that the command names, if any. Throws InputError.
 void extend(Campaign& campaign, const ResumeCommand& command);
 
+/// The options of the command, with the suite of a testgen job going where it was first meant to unless they
+/// name another place. Throws InputError.
+SittingOptions options_for_resuming(const Campaign& campaign, const ResumeCommand& command);
+
 /// Discards the results of an earlier format that would be different today, and tells the user which.
+/// Throws InputError if a model has anything that would be passed over.
 void upgrade(Campaign& campaign);
 
 }  // namespace assay::cli

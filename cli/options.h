@@ -72,6 +72,7 @@ struct ExportOptions {
   std::optional<std::string> csv, vcd, dot, folder;
   std::optional<std::string> suite;  ///< As JSON.
   bool prints_csv = false;
+  bool force = false;
 };
 
 /// For one start of a campaign. None of it changes a result.
@@ -124,6 +125,7 @@ struct ResumeCommand {
   PrecisionOptions precision;
   BudgetOptions budget;
   std::optional<std::string> job;
+  std::optional<std::string> suite;
   SittingOptions sitting;
 };
 
@@ -131,12 +133,15 @@ struct StatusCommand {
   std::string file;
   bool json = false;
   bool brief = false;
+  Option time_limit;
 };
 
 struct ReportCommand {
   std::string file;
   std::optional<std::string> html, csv;  ///< Empty if no file is named.
   bool json = false;
+  bool force = false;
+  Option time_limit;
 };
 
 struct SimulateCommand {
@@ -148,10 +153,12 @@ struct SimulateCommand {
   bool vcd = false;
   bool svg = false;
   bool json = false;
+  Option time_limit;
 };
 
 struct ExplainCommand {
   SubjectOptions subject;
+  Option time_limit;
 };
 
 struct LintCommand {
@@ -159,6 +166,8 @@ struct LintCommand {
   Option effort;
   std::optional<std::string> html;
   bool json = false;
+  bool force = false;
+  Option time_limit;
 };
 
 struct DiagramCommand {
@@ -166,6 +175,8 @@ struct DiagramCommand {
   std::optional<std::string> mode, module, scenario, component, out;
   bool architecture = false;
   bool svg = false;
+  bool force = false;
+  Option time_limit;
 };
 
 struct TestgenCommand {
@@ -183,24 +194,29 @@ struct TestCommand {
   std::optional<std::string> component, against, junit;
   Option tolerance, timeout, seed;
   bool json = false;
+  bool force = false;
+  Option time_limit;
 };
 
 struct CodegenCommand {
   SubjectOptions subject;
   std::optional<std::string> component, folder;
   bool force = false;
+  Option time_limit;
 };
 
 struct ImportCommand {
   Words files;
   bool wants_template = false;
   OutputOptions output;
+  Option time_limit;
 };
 
 struct SubmitCommand {
   Option nodes;
   std::optional<std::string> time;
   bool dry_run = false;
+  bool force = false;
   Words sbatch_options;
   Words command;
 };

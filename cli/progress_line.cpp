@@ -46,6 +46,11 @@ void ProgressLine::update() {
   due_ = elapsed + (is_terminal_ ? Seconds{0.25} : std::min(elapsed, Seconds{60}));
 }
 
+void ProgressLine::interject(const std::string& message) const {
+  if (is_drawn_) tell(erase_line);
+  note(message);
+}
+
 std::string ProgressLine::compose(Seconds elapsed) const {
   const jobs::Progress progress = campaign_.progress();
   if (unit_of(campaign_) == "unit")

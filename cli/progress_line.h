@@ -17,6 +17,8 @@ class ProgressLine {
 
   /// Cheap unless a line is due.
   void update();
+  /// A note that does not run into the line.
+  void interject(const std::string& message) const;
 
  private:
   std::string compose(Seconds elapsed) const;

@@ -13,8 +13,9 @@ namespace assay::cli {
 
 Exit write_report(const ReportCommand& command) {
   const bool wants_page = command.html || !(command.csv || command.json);
-  const Destination page(command.html, command.file, ".html");
-  const Destination table(command.csv == "" ? "-" : command.csv, command.file, ".csv");
+  const Destination page(command.html, command.file, ".html", outputs::report_page, command.force);
+  const Destination table(command.csv == "" ? "-" : command.csv, command.file, ".csv", outputs::report_rows,
+                          command.force);
   if (std::ranges::count(std::array{page.is_standard_output(), table.is_standard_output(), command.json},
                          true) > 1)
     reject("only one form of the report can be printed", "give --html and --csv a file each");

@@ -4,6 +4,8 @@
 #include "cli/commands.h"
 #include "cli/leaf_options.h"
 #include "cli/sitting.h"
+#include "cli/suite_file.h"
+#include "kernel/base/shell.h"
 
 namespace assay::cli {
 namespace {
@@ -23,7 +25,45 @@ stats::Precision tightened(const jobs::CheckJob& job, PrecisionOptions options) 
   return wanted;
 }
 
+/// Where the command that began the campaign was to write its suite.
+ExportOptions first_exports_of(const Campaign& campaign, const std::string& result_file) try {
+  const Words words = words_of_shell_command(campaign.command);
+  const Command command = parse_arguments({words.begin() + 1, words.end()});
+  const auto* testgen = std::get_if<TestgenCommand>(&command);
+  if (testgen == nullptr) return {};
+  ExportOptions exports{.csv = testgen->sitting.exports.csv};
+  if (names_suite(testgen->output)) export_suite_to(*testgen->output.file, exports);
+  // A result file that named itself was made in the folder where that command ran.
+  const bool is_unnamed = !testgen->output.file || names_suite(testgen->output);
+  for (std::optional<std::string>* name : {&exports.csv, &exports.suite}) {
+    if (*name && is_unnamed) *name = std::filesystem::path(result_file).parent_path() / **name;
+    // The suite of a finished campaign may have been added to since.
+    if (*name && campaign.state == coordinator::State::Complete && campaign.outdated().empty() &&
+        std::filesystem::exists(**name))
+      name->reset();
+  }
+  return exports;
+} catch (const InputError&) {
+  return {};  // It is the command of another release.
+}
+
 }  // namespace
+
+SittingOptions options_for_resuming(const Campaign& campaign, const ResumeCommand& command) {
+  SittingOptions options = command.sitting;
+  ExportOptions& exports = options.exports;
+  if (!std::ranges::any_of(campaign.jobs, as<jobs::TestgenJob>)) {
+    if (command.suite)
+      reject("--out is for the suite of testgen", "a campaign goes on in its own result file");
+  } else if (command.suite) {
+    export_suite_to(*command.suite, exports);
+  } else if (!exports.csv) {
+    const ExportOptions first = first_exports_of(campaign, command.file);
+    exports.csv = first.csv;
+    exports.suite = first.suite;
+  }
+  return options;
+}
 
 void extend(Campaign& campaign, const ResumeCommand& command) {
   const bool has_budget = command.budget.memory || command.budget.depth;
@@ -68,11 +108,13 @@ void extend(Campaign& campaign, const ResumeCommand& command) {
 }
 
 Exit resume(const ResumeCommand& command, proto::Transport& crew) {
-  const Sitting sitting(command.sitting);
+  const Stopwatch since_start;
   storage::Store store(command.file);
-  Campaign campaign = load_campaign(command.file);
-  extend(campaign, command);
-  return sitting.hold(campaign, command.file, &store, crew);
+  Opened opened = open_result_file(command.file);
+  const Sitting sitting(options_for_resuming(opened.campaign, command), since_start);
+  extend(opened.campaign, command);
+  set_damaged_file_aside(opened);
+  return sitting.hold(opened.campaign, command.file, &store, crew);
 }
 
 }  // namespace assay::cli

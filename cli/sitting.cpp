@@ -7,13 +7,12 @@
 #include "cli/answer_json.h"
 #include "cli/check_options.h"
 #include "cli/exports.h"
-#include "cli/herald.h"
+#include "cli/json.h"
 #include "cli/progress_line.h"
 #include "cli/suite_file.h"
 #include "cli/words/figures.h"
 #include "cluster/launcher.h"
 #include "cluster/signals.h"
-#include "coordinator/campaign_snapshot.h"
 #include "coordinator/conductor.h"
 #include "kernel/base/shell.h"
 
@@ -23,6 +22,8 @@ namespace {
 using coordinator::State;
 
 constexpr unsigned max_threads = 4096;
+/// A campaign that has run for longer gets a result file, whether one was asked for or not.
+constexpr Seconds longest_unstored{10};
 
 bool has_job(const Campaign& campaign, bool (*test)(const jobs::CheckJob&)) {
   return std::ranges::any_of(campaign.jobs, [&](const coordinator::NamedJob& named) {
@@ -45,18 +46,20 @@ bool is_worth_keeping(const coordinator::NamedJob& named) {
   return leaves == nullptr || leaves->has_lasting_work();
 }
 
-/// Under a name that nothing else has.
-std::string rescue(Campaign& campaign, const std::filesystem::path& name) {
-  std::string file = name.string();
-  for (int copy = 2; std::filesystem::exists(file); ++copy)
-    file = fmt::format("{}-{}.h5", name.stem().string(), copy);
-  storage::Store(file).close(coordinator::take_snapshot(campaign));
-  return file;
-}
-
 }  // namespace
 
-Sitting::Sitting(const SittingOptions& options) : options_(options) {
+watchdog::Farewell farewell_of_campaign(const SittingOptions& options,
+                                        const std::optional<std::string>& result_file) {
+  const Json object{{"status", "interrupted"}, {"file", or_null(result_file)}};
+  return {options.json ? text_of(object, 2) + '\n' : "",
+          result_file
+              ? "stopped in the middle of a step; all finished work is stored. To go on:\n  assay resume " +
+                    shell_word(*result_file)
+              : "stopped early, with no answer; no result file has been changed"};
+}
+
+Sitting::Sitting(const SittingOptions& options, Stopwatch since_start)
+    : options_(options), stopwatch_(since_start) {
   if (options.threads) threads_ = static_cast<unsigned>(options.threads->whole(1, max_threads));
   if (options.time_limit) time_limit_ = options.time_limit->duration();
   if (options.pause_at) pause_at_ = Seconds{options.pause_at->real(0, ir::infinity)};
@@ -87,14 +90,18 @@ Exit Sitting::start(const Blueprint& blueprint, const OutputOptions& output, boo
     note(fmt::format("{} holds this campaign, so it is resumed", opened.file));
   } else {
     opened.campaign.command = command_line;
+    [[maybe_unused]] const Exports checked(opened.campaign, options_.exports,
+                                           blueprint.inputs);  // Before anything is lost.
     if (store) store->forget();
   }
-  return hold(opened.campaign, opened.file, store ? &*store : nullptr, crew);
+  set_damaged_file_aside(opened);
+  return hold(opened.campaign, opened.file, store ? &*store : nullptr, crew, blueprint.inputs);
 }
 
-Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
-                   proto::Transport& crew) const {
-  check_exports(campaign, options_.exports, file);
+Exit Sitting::hold(Campaign& campaign, const std::string& file, storage::Store* store, proto::Transport& crew,
+                   Words inputs) const {
+  inputs.insert(inputs.end(), {file, file + ".journal"});
+  Exports exports(campaign, options_.exports, std::move(inputs));
   if (const auto advice = cluster::pinning_advice(threads_)) warn(*advice);
   if (!time_limit_ && has_job(campaign, is_endless))
     warn("this campaign has no goal, and samples until it is stopped");
@@ -103,54 +110,96 @@ Exit Sitting::hold(Campaign& campaign, std::string file, storage::Store* store,
   tell_misgivings(campaign);
   Herald herald(options_);
 
-  try {
-    ProgressLine progress(campaign, time_limit_);
-    conduct(campaign, crew, store,
-            {threads_, [&] { return interruption(); },
-             [&] {
-               herald.follow(campaign);
-               progress.update();
-             },
-             [](const std::string& failure) { warn(failure + "; it gets no more work"); }});
-  } catch (const MachineError& error) {
-    if (store == nullptr || !storage::exists(file)) throw;
-    throw MachineError(fmt::format("{}\n  once that is mended, go on with: assay resume {}", error.what(),
-                                   shell_word(file)));
-  }
+  LazyResultFile result(campaign, file, store);
+  const std::optional<std::string> failure = run(campaign, result, herald, crew);
 
-  herald.follow(campaign);
+  watchdog::set_triggers(watchdog::Triggers::None);
   const Exit status = exit_status(campaign);
   const bool can_go_on = status == Exit::Interrupted && campaign.state != State::Complete;
-  std::optional<std::string> stored = store ? std::optional(file) : std::nullopt;
-  try {
-    if (!stored && can_go_on && std::ranges::any_of(campaign.jobs, is_worth_keeping))
-      stored = rescue(campaign, file);
-  } catch (const std::exception& error) {
-    tell(fmt::format("assay: warning: the campaign cannot be kept for resuming:\n{}\n", error.what()));
-  }
+  if (stopwatch_.elapsed() > longest_unstored ||
+      (can_go_on && std::ranges::any_of(campaign.jobs, is_worth_keeping)))
+    result.create();
+  // Before anything is printed, since that fails if the reader of a pipe has gone.
+  const bool has_exported = exports.write();
+  if (!has_exported) result.create();
+  const std::optional<std::string>& stored = result.name();
 
-  if (campaign.state != State::Failed && options_.json) print_json(campaign, stored);
-  if (campaign.state != State::Failed && options_.exports.prints_csv)
+  watchdog::set_farewell({.message = stored ? "stopped while printing; the results are in " + *stored
+                                            : "stopped while printing"});
+  watchdog::set_triggers(watchdog::Triggers::Signals);  // The time limit cuts no answer short.
+  herald.follow(campaign);
+  if (campaign.state != State::Failed) print_results(campaign, failure ? std::nullopt : stored);
+  tell_troubles(campaign, stored);
+  tell(exports.messages());
+  if (failure) throw MachineError(*failure);
+  if (stored && can_go_on) tell_how_to_go_on(campaign, *stored);
+  if (!stored && campaign.final_state() == State::Stopped && unit_of(campaign) == "instant" &&
+      !interruption())
+    note("the memory is spent; --memory gives more");
+  if (stored && !has_exported)
+    note("the results are kept. To write them:\n  " + resume_command(campaign, *stored));
+  const Exit exit = has_exported ? status : Exit::MachineFailed;
+  watchdog::set_farewell({.status = exit});
+  watchdog::set_triggers(watchdog::Triggers::SignalsAndTimeLimit);  // Freeing a large campaign takes time.
+  return exit;
+}
+
+std::optional<std::string> Sitting::run(Campaign& campaign, LazyResultFile& result, Herald& herald,
+                                        proto::Transport& crew) const try {
+  ProgressLine progress(campaign, time_limit_);
+  watchdog::set_farewell(farewell_of_campaign(options_, result.name()));
+  const auto check_for_interruption = [&] {
+    const std::optional<proto::Interruption> reason = interruption();
+    if (reason)
+      watchdog::set_triggers(watchdog::Triggers::None);  // Storing is next, and must not be cut short.
+    return reason;
+  };
+  const auto store_if_long = [&] {
+    if (stopwatch_.elapsed() > longest_unstored && result.create()) {
+      progress.interject("results go to " + *result.name());
+      watchdog::set_farewell(farewell_of_campaign(options_, result.name()));
+    }
+    return result.store();
+  };
+  conduct(campaign, crew, result.store(),
+          {threads_, check_for_interruption,
+           [&] {
+             herald.follow(campaign);
+             progress.update();
+           },
+           [](const std::string& failure) { warn(failure + "; it gets no more work"); }, store_if_long});
+  return std::nullopt;
+} catch (const MachineError& error) {
+  std::string failure = error.what();
+  if (result.name() && storage::exists(*result.name()))
+    failure += "\n  once that is mended, go on with: " + resume_command(campaign, *result.name());
+  if (campaign.state == State::Running || campaign.state == State::Failed) throw MachineError(failure);
+  return failure;
+}
+
+void Sitting::print_results(const Campaign& campaign, const std::optional<std::string>& stored) const {
+  if (options_.json) {
+    print_json(campaign, stored);
+  } else if (options_.exports.prints_csv) {
     print(suite_as_csv(as<jobs::TestgenJob>(campaign.jobs.front())->suite()));
-  if (campaign.state != State::Failed && !options_.json && !options_.exports.prints_csv) {
+  } else {
     print(describe_results(campaign, stored.has_value()));
     print(fmt::format("Took {}{}.\n", spell(Seconds{campaign.timing.wall_seconds}),
                       stored ? "; stored in " + *stored : ""));
   }
   flush_output();
-  tell_troubles(campaign, stored);
-  if (stored && can_go_on) tell_how_to_go_on(campaign, *stored);
-  if (!stored && campaign.final_state() == State::Stopped && unit_of(campaign) == "instant" &&
-      !interruption())
-    note("the memory is spent; --memory gives more");
-  write_exports(campaign, options_.exports);
-  return status;
+}
+
+std::string Sitting::resume_command(const Campaign& campaign, const std::string& file) const {
+  Words words{"assay", "resume", file};
+  if (options_.time_limit && has_job(campaign, is_endless))
+    words.insert(words.end(), {"--time-limit", options_.time_limit->text});
+  std::ranges::copy(resume_arguments(options_.exports), std::back_inserter(words));
+  return shell_command(words);
 }
 
 void Sitting::tell_how_to_go_on(const Campaign& campaign, const std::string& file) const {
-  std::string command = "assay resume " + shell_word(file);
-  if (options_.time_limit && has_job(campaign, is_endless))
-    command += " --time-limit " + shell_word(options_.time_limit->text);
+  const std::string command = resume_command(campaign, file);
   const bool is_over_budget = campaign.final_state() == State::Stopped;
   if (unit_of(campaign) == "instant" || unit_of(campaign) == "unit") {
     note(fmt::format(

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "cli/files.h"
+#include "cli/exports.h"
+#include "cli/output_file.h"
 #include "cli/sitting.h"
 #include "cli/suite_file.h"
 #include "cluster/batch_script.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/base/match.h"
 #include "kernel/base/shell.h"
-#include "storage/file.h"
 
 namespace assay::cli {
 namespace {
@@ -43,26 +43,25 @@ Words resuming(const std::string& file, const SittingOptions& options) {
   for (const Option& option : {options.threads, options.time_limit}) {
     if (option) words.insert(words.end(), {option->option, option->text});
   }
-  const ExportOptions& exports = options.exports;
-  for (const auto& [option, path] : {std::pair{"--csv", exports.csv},
-                                     {"--vcd", exports.vcd},
-                                     {"--dot", exports.dot},
-                                     {"--output-dir", exports.folder}}) {
-    if (path) words.insert(words.end(), {option, *path});
-  }
+  std::ranges::copy(resume_arguments(options.exports), std::back_inserter(words));
   if (options.json) words.emplace_back("--json");
   return words;
 }
 
+struct Settled {
+  std::optional<Opened> fresh;  ///< The campaign, if its result file may not hold it yet as it is wanted now.
+  bool force = false;
+};
+
 /// Judges the command now, and not after hours in the queue, and makes each start the same campaign.
-/// Returns that campaign if its result file may not hold it yet, as it is wanted now.
-std::optional<Campaign> settle(cluster::BatchJob& job, const std::string& command_line) {
-  std::optional<Campaign> fresh;
+Settled settle(cluster::BatchJob& job, const std::string& command_line) {
+  std::optional<Opened> fresh;
   const auto begin = [&](const auto& command, bool needs_seed) {
     const Blueprint blueprint = blueprint_of(command);
     Opened opened = open_campaign(blueprint, command.output);
     if (!command.output.file && storage::exists(opened.file))
       opened = open_campaign(blueprint, {opened.file, command.output.force});
+    [[maybe_unused]] const Exports checked(opened.campaign, command.sitting.exports, {opened.file});
     std::erase(job.begin, "--force");  // It is obeyed now. At a restart it could destroy a night's work.
     if (needs_seed) job.begin.insert(job.begin.end(), {"--seed", std::to_string(opened.campaign.seed)});
     if (!command.output.file) job.begin.insert(job.begin.end(), {"--out", opened.file});
@@ -71,7 +70,7 @@ std::optional<Campaign> settle(cluster::BatchJob& job, const std::string& comman
     job.campaign = opened.campaign.id;
     opened.campaign.command = command_line;
     const bool has_leaves = std::ranges::any_of(opened.campaign.jobs, as<jobs::LeafJob>);
-    if (!opened.is_resumed || has_leaves) fresh = std::move(opened.campaign);
+    if (!opened.is_resumed || has_leaves) fresh = std::move(opened);
     return command.sitting;
   };
   const auto refuse = []() -> SittingOptions {
@@ -97,6 +96,8 @@ std::optional<Campaign> settle(cluster::BatchJob& job, const std::string& comman
       [&](const RunCommand& run) { return run.dry_run ? refuse() : begin(run, !run.seed); },
       [&](const ResumeCommand& resume) {
         Campaign campaign = load_campaign(resume.file);
+        [[maybe_unused]] const Exports checked(campaign, options_for_resuming(campaign, resume).exports,
+                                               {resume.file});
         extend(campaign, resume);
         job.resume = job.begin;
         job.result_file = resume.file;
@@ -111,7 +112,7 @@ std::optional<Campaign> settle(cluster::BatchJob& job, const std::string& comman
     reject("--time-limit counts from each start, so it would never be reached within --time",
            fmt::format("make it at most {:.0f}s, or --time longer", usable.count()));
   }
-  return fresh;
+  return {std::move(fresh), options.exports.force};
 }
 
 }  // namespace
@@ -128,21 +129,31 @@ Exit submit(const SubmitCommand& command) {
       .begin = command.command};
   if (!job.begin.empty() && fs::path(job.begin.front()).filename() == "assay")
     job.begin.erase(job.begin.begin());
-  std::optional<Campaign> fresh = settle(job, "assay " + shell_command(job.begin));
+  auto [fresh, is_forced] = settle(job, "assay " + shell_command(job.begin));
   const std::string script = cluster::batch_script(job);
   if (command.dry_run) {
     print(script);
     return Exit::Done;
   }
 
-  const std::string script_file = job.result_file.string() + ".sbatch";
+  const OutputFile output{job.result_file.string() + ".sbatch", outputs::batch_script,
+                          command.force || is_forced};
+  try {
+    output.require_writable(script);
+  } catch (const InputError& error) {
+    // A --force after `--` could also discard a campaign.
+    reject(error.diagnostics().front().message,
+           fmt::format("`sbatch {}` submits it as it is, and `assay submit --force` replaces it",
+                       shell_word(output.name)));
+  }
   storage::Store store(job.result_file);
-  write_file(script_file, script);
+  const std::string script_file = output.write(script);
   const std::string id = cluster::submit(script_file);
   if (fresh) {
-    fresh->state = coordinator::State::Paused;
-    if (fresh->revision == 0) store.forget();
-    store.close(coordinator::take_snapshot(*fresh));
+    set_damaged_file_aside(*fresh);
+    fresh->campaign.state = coordinator::State::Paused;
+    if (fresh->campaign.revision == 0) store.forget();
+    store.close(coordinator::take_snapshot(fresh->campaign));
   }
   print(fmt::format(
       "Submitted batch job {}.\n  to watch it:         assay status {}\n  to submit it again:  sbatch {}\n",

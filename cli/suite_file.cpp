@@ -14,6 +14,14 @@ bool names_suite(const OutputOptions& output) {
   return name.ends_with(".json") || name.ends_with(".csv");
 }
 
+void export_suite_to(const std::string& file, ExportOptions& exports) {
+  if (!names_suite({file}))
+    reject(fmt::format("a suite is a .json or a .csv file, and '{}' is neither", file));
+  std::optional<std::string>& name = lower_case(file).ends_with(".csv") ? exports.csv : exports.suite;
+  if (name && name != file) reject("--out and --csv both name a CSV file", "give one of them");
+  name = file;
+}
+
 void check_suite_format(double format, const Span& where) {
   if (format > suite_format)
     reject(where, fmt::format("this suite has format {}, which this version of assay does not know", format),

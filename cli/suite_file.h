@@ -11,6 +11,8 @@ inline constexpr int suite_format = 1;
 
 /// Whether --out asks for JSON or CSV, and not for a result file.
 bool names_suite(const OutputOptions& output);
+/// Adds the file that such an --out names. Throws InputError.
+void export_suite_to(const std::string& file, ExportOptions& exports);
 
 std::string suite_as_json(const jobs::TestgenJob& job);
 std::string suite_as_csv(const testgen::Suite& suite);

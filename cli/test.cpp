@@ -5,7 +5,7 @@
 #include "cli/check_options.h"
 #include "cli/child.h"
 #include "cli/commands.h"
-#include "cli/files.h"
+#include "cli/output_file.h"
 #include "cli/suite_file.h"
 #include "cli/test_report.h"
 #include "cli/words/figures.h"
@@ -98,9 +98,9 @@ Exit run_tests(const TestCommand& command) {
   const testgen::Suite suite = read_suites(suite_files);
   if (!suite.component.empty() && !command.scenarios.empty())
     reject("a scenario is played to the whole model, but this suite is of one component");
-  if (command.junit) {
-    for (const Words& needed : {files_of(input), suite_files}) require_writable(*command.junit, needed);
-  }
+  OutputFile junit{command.junit.value_or(""), outputs::junit, command.force, files_of(input)};
+  junit.needed.insert(junit.needed.end(), suite_files.begin(), suite_files.end());
+  if (command.junit) junit.require_writable();
   std::vector<Span> scenarios(command.scenarios.size());
   std::ranges::transform(command.scenarios, scenarios.begin(),
                          [](const std::string& name) { return whole({"--scenario", name}); });
@@ -137,7 +137,7 @@ Exit run_tests(const TestCommand& command) {
   report.coverage = replay.coverage().measures();
 
   print(command.json ? text_of(json_of(report), 2) + '\n' : describe(report));
-  if (command.junit) write_file(*command.junit, as_junit(report));
+  if (command.junit) junit.write(as_junit(report));
   const bool is_all_skipped = report.count(Verdict::Kind::Skipped) == report.entries.size();
   if (is_all_skipped) warn("every test was skipped, so nothing is shown");
   return report.count(Verdict::Kind::Failed) > 0 || is_all_skipped ? Exit::Violated : Exit::Done;

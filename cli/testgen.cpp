@@ -3,7 +3,6 @@
 #include "cli/sitting.h"
 #include "cli/suite_file.h"
 #include "cluster/launcher.h"
-#include "kernel/base/text.h"
 
 namespace assay::cli {
 
@@ -37,7 +36,7 @@ Exit generate_tests(const TestgenCommand& command, const std::string& command_li
   if (options.json && options.exports.prints_csv)
     reject("--json and --csv cannot both be printed", "give --csv a file");
   if (names_suite(output)) {
-    (lower_case(*output.file).ends_with(".csv") ? options.exports.csv : options.exports.suite) = output.file;
+    export_suite_to(*output.file, options.exports);
     output.file.reset();
   }
   return Sitting(options).start(blueprint_of(command), output, cluster::launched_rank().has_value(),

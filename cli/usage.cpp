@@ -48,9 +48,14 @@ void add_sitting(Usage& usage, SittingOptions& sitting) {
   add_json(usage, sitting.json);
 }
 
+void add_force(Usage& usage, bool& force) {
+  usage.add_flag("--force", force, "Also replace files that are not this command's own output");
+}
+
 void add_output(Usage& usage, OutputOptions& output) {
   usage.add("--out", "FILE.h5", output.file, "The result file; one of the same campaign is resumed");
-  usage.add_flag("--force", output.force, "Replace the file if it holds anything else");
+  add_force(usage, output.force);
+  usage["--force"].help += ", or hold another campaign";
 }
 
 }  // namespace assay::cli

@@ -62,6 +62,7 @@ void add_subject(Usage& usage, SubjectOptions& subject, const char* model_help);
 void add_precision(Usage& usage, PrecisionOptions& precision);
 void add_json(Usage& usage, bool& json);
 void add_sitting(Usage& usage, SittingOptions& sitting);
+void add_force(Usage& usage, bool& force);
 void add_output(Usage& usage, OutputOptions& output);
 
 // Each binds its parameters to the fields of the command.

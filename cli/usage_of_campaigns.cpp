@@ -138,6 +138,9 @@ void describe(Usage& usage, ResumeCommand& command) {
   add_budget(usage, command.budget);
   add_exports(usage, command.sitting.exports, true);
   add_folder(usage, command.sitting.exports);
+  usage.add("--out", "FILE", command.suite,
+            "For testgen: the suite as .json or .csv (default: as first asked)");
+  add_force(usage, command.sitting.exports.force);
   add_sitting(usage, command.sitting);
   usage.footer = "Examples:\n  assay resume queue.h5\n  assay resume queue.h5 --epsilon 1e-5";
 }
@@ -153,6 +156,7 @@ void describe(Usage& usage, ReportCommand& command) {
   usage.add_file("FILE", command.file, "A result file, finished or not");
   usage.add("--html", "[FILE]", command.html, "Write one page that needs nothing else (default: FILE.html)");
   usage.add("--csv", "[FILE]", command.csv, "A row for each result, printed or in that file");
+  add_force(usage, command.force);
   add_json(usage, command.json);
   usage.footer = "Examples:\n  assay report queue.h5 --html\n  assay report queue.h5 --csv queue.csv";
 }
@@ -161,6 +165,7 @@ void describe(Usage& usage, SubmitCommand& command) {
   usage.add("-N,--nodes", "N", command.nodes, "Each runs one rank on all its cores (default: 1)");
   usage.add("-t,--time", "8:00:00", command.time, "Of one allocation; the job requeues until it is done");
   usage.add_flag("--dry-run", command.dry_run, "Print the batch script instead");
+  usage.add_flag("--force", command.force, "Replace the batch script even if it was edited");
   usage.passes_on_the_rest = true;
   usage.footer =
       R"(After `--` comes a check, verify, argue, tesl, testgen, run or resume command. Other options go to sbatch.

@@ -63,7 +63,7 @@ void describe(Usage& usage, ImportCommand& command) {
   usage.add_flag("--template", command.wants_template,
                  "Write a document to fill in (default: template.docx)");
   usage.add("--out", "FILE", command.output.file, "Write there, and not to standard output");
-  usage.add_flag("--force", command.output.force, "Replace the file if there is one");
+  add_force(usage, command.output.force);
   usage.footer =
       "Examples:\n  assay import --template engine.docx\n  assay import engine.docx data.csv --out "
       "engine.req";
@@ -75,6 +75,7 @@ void describe(Usage& usage, LintCommand& command) {
   add_constants(usage, command.constants);
   add_effort(usage, command.effort);
   usage.add("--html", "[FILE]", command.html, "Also write a review page with diagrams (default: MODEL.html)");
+  add_force(usage, command.force);
   add_json(usage, command.json);
   usage.footer = R"(A comment `// waive KIND: reason` waives a finding on its line or the next.
 Examples:
@@ -92,6 +93,7 @@ void describe(Usage& usage, DiagramCommand& command) {
       "--mode", "--module", "--scenario"};
   usage.add_flag("--svg", command.svg, "Have Graphviz draw it, in place of printing DOT");
   usage.add("--out", "FILE", command.out, "Write there; a name in .svg implies --svg");
+  add_force(usage, command.force);
   usage.footer = R"(By default it draws the modes and their transitions. Findings of lint are marked in red.
 Examples:
   assay diagram engine.req --out modes.svg
@@ -141,6 +143,7 @@ void describe(Usage& usage, TestCommand& command) {
             "For reals: that share of their size, or of 1 (default: 1e-9)");
   usage.add("--seed", "S", command.seed, "For the model's own draws in a scenario (default: 0)");
   usage.add("--junit", "FILE.xml", command.junit, "Write the verdicts as JUnit XML");
+  add_force(usage, command.force);
   add_json(usage, command.json);
   usage.footer = R"(Examples:
   assay test engine.req mcdc.json --junit report.xml
@@ -151,7 +154,7 @@ void describe(Usage& usage, TestCommand& command) {
 void describe(Usage& usage, CodegenCommand& command) {
   add_requirements(usage, command.subject, command.component);
   usage.add("--out", "DIR", command.folder, "Where NAME.h, NAME.c and NAME_driver.c go (default: here)");
-  usage.add_flag("--force", command.force, "Replace files that codegen has not written");
+  add_force(usage, command.force);
   usage.footer =
       "Example:\n  assay codegen door.req --component lifter --out gen && cc -std=c99 gen/*.c -lm -o lifter";
 }

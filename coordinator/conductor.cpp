@@ -21,8 +21,12 @@ class Scribe {
     if (store_) store_->append(proto::encode(entry));
   }
 
-  void keep_up(const Coordinator& coordinator) {
-    if (!store_) return;
+  void keep_up(const Coordinator& coordinator, const Conditions& conditions) {
+    if (!store_) {
+      store_ = conditions.late_store();
+      if (store_) checkpoint(coordinator);
+      return;
+    }
     const Seconds age = since_checkpoint_.elapsed();
     if (age * checkpoint_share > cost_ && (age > publishing_interval || store_->wants_compacting())) {
       checkpoint(coordinator);
@@ -77,7 +81,7 @@ void conduct(Campaign& campaign, proto::Transport& transport, storage::Store* st
       std::optional<proto::Envelope> envelope = transport.receive(glance);
       coordinator.advance(std::exchange(lap, {}).elapsed());
       if (envelope) coordinator.handle(std::move(*envelope));
-      scribe.keep_up(coordinator);
+      scribe.keep_up(coordinator, conditions);
       while (failures_told < coordinator.failures().size())
         conditions.on_failure(coordinator.failures()[failures_told++]);
       conditions.on_progress();

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr int writing = O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC;
 
-fs::path draft_name(const fs::path& path) { return path.string() + ".draft"; }
+fs::path draft_name(const fs::path& path) { return path.string() + ".assay-draft"; }
 
 struct flock whole_file() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET}; }
 

@@ -42,6 +42,12 @@ std::optional<ByteView> record_at(ByteView rest) {
 
 }  // namespace
 
+bool has_journal_signature(ByteView start) {
+  const Header header;
+  return start.size() >= header.magic.size() &&
+         std::memcmp(start.data(), header.magic.data(), header.magic.size()) == 0;
+}
+
 void write_journal_header(File& journal) { journal.append(bytes_of(Header{})); }
 
 void write_record(File& journal, ByteView payload) {
@@ -67,7 +73,7 @@ std::vector<ByteView> read_records(ByteView journal, const std::string& name) {
   // A crash tears only the end.
   for (; !rest.empty(); rest = rest.subspan(1)) {
     if (record_at(rest))
-      reject_damaged(name, "move it away to go on from the result file, which is a little behind it");
+      reject_damaged(name, "rename it to go on from the result file, which is a little behind it");
   }
   return records;
 }

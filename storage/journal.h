@@ -9,6 +9,7 @@
 /// The bytes of a journal: a header, then checksummed records. docs/result-file.md gives the layout.
 namespace assay::storage {
 
+bool has_journal_signature(ByteView start);
 void write_journal_header(File& journal);
 void write_record(File& journal, ByteView payload);
 

@@ -15,10 +15,17 @@ namespace assay::storage {
   reject(fmt::format("'{}' is damaged", name), std::move(hint));
 }
 
+/// The file may well be sound, so nothing is to take its place.
+struct NewerFormatError : InputError {
+  using InputError::InputError;
+};
+
 inline void reject_if_newer(const std::string& name, std::uint64_t version) {
   if (version <= format_version) return;
-  reject(fmt::format("'{}' is from a newer version of assay: it has format {}, and this one reads up to {}",
-                     name, version, format_version));
+  throw NewerFormatError(
+      {{.message = fmt::format(
+            "'{}' is from a newer version of assay: it has format {}, and this one reads up to {}", name,
+            version, format_version)}});
 }
 
 }  // namespace assay::storage

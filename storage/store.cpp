@@ -48,6 +48,14 @@ std::optional<Stored> load_result_file(const fs::path& path) {
   return Stored{from_image(file->read(), path.string())};
 }
 
+Bytes first_bytes_of(const fs::path& path) try {
+  constexpr std::size_t longest_signature = 16;
+  const std::optional<File> file = fs::is_regular_file(path) ? File::open_to_read(path) : std::nullopt;
+  return file ? file->read(longest_signature) : Bytes{};
+} catch (const std::runtime_error&) {
+  return {};  // Whoever reads it next will say why.
+}
+
 File lock_journal(const fs::path& result_file) try {
   const Stopwatch waiting;
   do {
@@ -67,11 +75,19 @@ std::optional<Stored> load(const fs::path& result_file) try {
   const fs::path path = resolve(result_file);
   // The journal first, since it goes only after the result file has caught up with it.
   std::optional<Stored> journaled = load_journal(journal_of(path));
-  std::optional<Stored> published = load_result_file(path);
+  std::optional<Stored> published;
+  try {
+    published = load_result_file(path);
+  } catch (const NewerFormatError&) {
+    throw;
+  } catch (const InputError&) {
+    if (!journaled) throw;
+    journaled->is_result_file_damaged = true;
+  }
   if (journaled && published && journaled->snapshot.campaign != published->snapshot.campaign) {
     reject(fmt::format("'{}' is the journal of another campaign than '{}'", journal_of(path).string(),
                        path.string()),
-           "move one of them away");
+           "rename one of them");
   }
   // A crash between publishing and the next step leaves a journal that has nothing to add.
   const bool is_outdated =
@@ -81,17 +97,17 @@ std::optional<Stored> load(const fs::path& result_file) try {
   reject(error.what());
 }
 
-bool exists(const fs::path& result_file) {
-  const std::optional<File> journal = File::open_to_read(journal_of(resolve(result_file)));
-  return fs::exists(result_file) || (journal && journal->size() > 0);
+bool exists(const fs::path& result_file) { return has_journal(result_file) || fs::exists(result_file); }
+
+bool has_journal(const fs::path& result_file) {
+  return !first_bytes_of(journal_of(resolve(result_file))).empty();
 }
 
-bool is_result_file(const fs::path& path) try {
-  const std::optional<File> file = fs::is_regular_file(path) ? File::open_to_read(path) : std::nullopt;
-  return file && has_hdf5_signature(file->read(8));
-} catch (const std::runtime_error&) {
-  return false;  // Whoever reads it next will say why.
+bool is_result_file(const fs::path& path) {
+  return has_hdf5_signature(first_bytes_of(path)) || is_journal(journal_of(path));
 }
+
+bool is_journal(const fs::path& path) { return has_journal_signature(first_bytes_of(path)); }
 
 bool is_being_written(const fs::path& result_file) {
   const std::optional<File> journal = File::open_to_read(journal_of(resolve(result_file)));

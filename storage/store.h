@@ -16,16 +16,21 @@ namespace assay::storage {
 struct Stored {
   Snapshot snapshot;
   std::vector<Bytes> entries;  ///< Since the snapshot.
+  bool is_result_file_damaged = false;
 };
 
 /// Nothing if neither file is there. Safe while a campaign runs.
-/// Throws InputError if one is foreign, damaged or from a newer release.
+/// A sound journal stands in for a damaged result file. Otherwise, throws InputError if one is foreign,
+/// damaged or from a newer release.
 std::optional<Stored> load(const std::filesystem::path& result_file);
 
 /// Whether `load` would find anything.
 bool exists(const std::filesystem::path& result_file);
-/// By its first bytes.
+/// Whether a journal that is not empty lies beside it.
+bool has_journal(const std::filesystem::path& result_file);
+/// By its first bytes, as is the next. A file with a journal is one too, whatever has become of it.
 bool is_result_file(const std::filesystem::path& path);
+bool is_journal(const std::filesystem::path& path);
 bool is_being_written(const std::filesystem::path& result_file);
 
 /// The sole right to write a campaign's files. After a MachineError from it, they still resume.

@@ -17,6 +17,7 @@ add_executable(assay_tests
   cli/jani_test.cpp
   cli/manual_test.cpp
   cli/methods_test.cpp
+  cli/output_files_test.cpp
   cli/questions_test.cpp
   cli/readers_test.cpp
   cli/report_test.cpp
@@ -24,6 +25,7 @@ add_executable(assay_tests
   cli/resume_test.cpp
   cli/review_test.cpp
   cli/simulate_test.cpp
+  cli/stopping_test.cpp
   cli/submit_test.cpp
   cli/tesl_test.cpp
   cli/testing_test.cpp

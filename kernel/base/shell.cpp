@@ -22,4 +22,20 @@ std::string shell_command(std::span<const std::string> words) {
   return command;
 }
 
+std::vector<std::string> words_of_shell_command(std::string_view command) {
+  std::vector<std::string> words(1);
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < command.size(); ++at) {
+    if (command[at] == '\'') {
+      is_quoted = !is_quoted;
+    } else if (!is_quoted && command[at] == ' ') {
+      words.emplace_back();
+    } else {
+      if (!is_quoted && command[at] == '\\' && at + 1 < command.size()) ++at;
+      words.back() += command[at];
+    }
+  }
+  return words;
+}
+
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace assay {
 
@@ -10,5 +11,7 @@ namespace assay {
 std::string shell_word(std::string_view word);
 
 std::string shell_command(std::span<const std::string> words);
+/// The words again, of what `shell_command` has made.
+std::vector<std::string> words_of_shell_command(std::string_view command);
 
 }  // namespace assay

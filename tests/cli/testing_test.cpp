@@ -212,7 +212,7 @@ TEST_F(Testing, CodegenRefusesChanceAndOtherPeoplesFiles) {
   scratch.write("either.req", "input p : bool; initial mode A { to B when p; to A; } mode B { to A; }");
   EXPECT_THAT(refusal_of("assay codegen either.req"), HasSubstr("enabled at once"));
   EXPECT_THAT(refusal_of("assay codegen door.req --component lifter"),
-              HasSubstr("'lifter.c' was not written by codegen"));
+              HasSubstr("'lifter.c' would be overwritten, but it is no C code"));
 }
 
 /// With inputs for its draws, and a priority for each transition.

@@ -1,0 +1,93 @@
+#include "cli/output_file.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "cli/terminal.h"
+#include "kernel/base/diagnostic.h"
+#include "kernel/base/errors.h"
+#include "storage/store.h"
+
+namespace assay::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Of an old file, to tell its kind by.
+constexpr std::uint64_t most_bytes_read = std::uint64_t{256} << 20U;
+
+/// Through any links, so that all names of a file are equal, and a rename does not replace a link.
+fs::path real_path_of(const std::string& name) {
+  std::error_code error;
+  const fs::path path = fs::weakly_canonical(fs::absolute(name.empty() ? "." : name), error);
+  return error ? fs::path(name) : path;
+}
+
+/// Why the file may not be written, as far as that is for the sake of what is there.
+std::optional<Diagnostic> objection_to(const OutputFile& file, std::string_view text) try {
+  const fs::path path = real_path_of(file.name);
+  const auto refusal = [&](std::string_view why, const char* hint = "") {
+    return Diagnostic{.message = fmt::format("'{}' would be overwritten, but {}", file.name, why),
+                      .hint = hint};
+  };
+  for (const std::string& other : file.needed) {
+    if (real_path_of(other) == path)
+      return refusal("it is an input of this command, or another of its outputs");
+  }
+  std::error_code ignored;  // Writing it will say what is wrong.
+  const fs::file_status status = fs::status(path, ignored);
+  if (!fs::exists(status)) return std::nullopt;
+  if (!fs::is_regular_file(status)) return refusal("it is not a plain file");
+  const bool is_journaled = storage::has_journal(path) || storage::is_journal(path);
+  if (file.force && !is_journaled) return std::nullopt;
+  if (is_journaled || storage::is_result_file(path))
+    return refusal("it holds the results of a campaign", "choose another name");
+
+  constexpr const char* choice = "choose another name, or give --force to replace it";
+  if ((status.permissions() & fs::perms::owner_write) == fs::perms::none)
+    return refusal("it is read-only", choice);
+  const std::optional<storage::File> old = storage::File::open_to_read(path);
+  const Bytes bytes = old ? old->read(most_bytes_read) : Bytes{};
+  if (file.kind.may_replace(std::string(bytes.begin(), bytes.end()), text)) return std::nullopt;
+  return refusal(fmt::format("it is no {} as assay wrote it", file.kind.noun), choice);
+} catch (const MachineError& error) {
+  return Diagnostic{.message = error.what()};
+}
+
+}  // namespace
+
+void OutputFile::require_writable(std::string_view text) const {
+  const fs::path folder = real_path_of(name).parent_path();
+  if (std::error_code ignored; !fs::is_directory(folder, ignored))
+    reject(fmt::format("'{}' is not the name of a file in a folder that exists", name));
+  if (const std::optional<Diagnostic> objection = objection_to(*this, text)) throw InputError({*objection});
+  if (::access(folder.c_str(), W_OK) != 0)
+    reject(fmt::format("the folder of '{}' cannot be written to", name));
+}
+
+bool OutputFile::is_writable(std::string_view text) const { return !objection_to(*this, text); }
+
+std::string OutputFile::write(std::string_view text) const {
+  std::string used = name;
+  if (const std::optional<Diagnostic> objection = objection_to(*this, text)) {
+    for (int number = 2;
+         !OutputFile{used = numbered_name(name, number), kind, false, needed}.is_writable(text);)
+      ++number;
+    warn(fmt::format("{}; so the {} goes to {}", objection->message, kind.noun, used));
+  }
+  const std::string bytes = kind.with_checksum(text);
+  std::error_code ignored;
+  storage::File draft =
+      storage::File::draft_of(fs::is_symlink(used, ignored) ? real_path_of(used) : fs::path(used));
+  draft.append(Bytes(bytes.begin(), bytes.end()));
+  draft.replace();
+  return used;
+}
+
+std::string numbered_name(const fs::path& name, int number) {
+  if (number == 1) return name;
+  return fs::path(name).replace_filename(
+      fmt::format("{}-{}{}", name.stem().string(), number, name.extension().string()));
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,105 @@
+#include "cli/output_kinds.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernel/base/checksum.h"
+#include "kernel/trace/choices.h"
+
+namespace assay::cli {
+namespace {
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+std::string_view first_line_of(std::string_view text) { return text.substr(0, text.find('\n')); }
+
+bool has_step_column(std::string_view text) {
+  return text.starts_with("step,") || text.starts_with("#step,");
+}
+
+bool is_counterexample(std::string_view text) {
+  return has_step_column(text) && contains(first_line_of(text), fmt::format(",{}", trace::choices_heading));
+}
+
+/// It has no column of its own, but has every step from 0 on, and no empty cell but for an action.
+bool is_prism_counterexample(std::string_view text) {
+  if (!has_step_column(text)) return false;
+  const auto commas = std::ranges::count(first_line_of(text), ',');
+  for (std::size_t step = 0, end = text.find('\n'); end < text.size() - 1;
+       ++step, end = text.find('\n', end + 1)) {
+    const std::string_view row = first_line_of(text.substr(end + 1));
+    if (!row.starts_with(fmt::format("{},", step)) || std::ranges::count(row, ',') != commas ||
+        row.ends_with(',') || row.ends_with('\r'))
+      return is_counterexample(text);
+  }
+  return true;
+}
+
+bool is_page(std::string_view text) {
+  return text.starts_with("<!DOCTYPE html>\n") && contains(text, "<footer>Written by assay ");
+}
+
+bool is_review(std::string_view text) { return is_page(text) && contains(text, "\n<title>Review of "); }
+
+bool has_no_form(std::string_view /*text*/) { return false; }
+
+}  // namespace
+
+std::string OutputKind::with_checksum(std::string_view text) const {
+  if (has_form != nullptr) return std::string(text);
+  return fmt::format("{}{} assay replaces this {} only as long as its checksum is {:.16}.{}\n", text,
+                     comment_begin, noun, digest(text), comment_end);
+}
+
+bool OutputKind::may_replace(std::string_view old_bytes, std::string_view text) const {
+  if (old_bytes.empty() || old_bytes == text) return true;
+  // Its header is only the names of the clocks.
+  if (this == &outputs::tesl_csv) return first_line_of(old_bytes) == first_line_of(text);
+  if (has_form != nullptr) return has_form(old_bytes);
+  const std::size_t last_line = old_bytes.substr(0, old_bytes.size() - 1).rfind('\n') + 1;  // npos + 1 is 0.
+  return with_checksum(old_bytes.substr(0, last_line)) == old_bytes;
+}
+
+namespace outputs {
+
+const OutputKind counterexample{"counterexample", is_counterexample};
+const OutputKind prism_counterexample{"counterexample", is_prism_counterexample};
+const OutputKind waveforms{"dump", [](std::string_view text) { return text.starts_with("$version assay "); }};
+const OutputKind argument_graph{"graph", nullptr, "//"};
+
+const OutputKind suite_json{"suite", [](std::string_view text) {
+                              return text.starts_with('{') && contains(text, "\"suite_format\":");
+                            }};
+const OutputKind suite_csv{
+    "suite", [](std::string_view text) {
+      return text.starts_with("test,kind,subject,step,conditions,outcome,inputs,expected,");
+    }};
+const OutputKind junit{"test report", [](std::string_view text) {
+                         return text.starts_with("<?xml") &&
+                                contains(text, "\n   <property name=\"coverage.");
+                       }};
+const OutputKind c_code{"C code", nullptr, "/*", " */"};
+
+const OutputKind report_page{"report",
+                             [](std::string_view text) { return is_page(text) && !is_review(text); }};
+const OutputKind report_rows{"table of results", [](std::string_view text) {
+                               return text.starts_with("job,kind,model,property,query,");
+                             }};
+const OutputKind review_page{"review", is_review};
+const OutputKind diagram_dot{"diagram", nullptr, "//"};
+const OutputKind diagram_svg{"diagram", nullptr, "<!--", " -->"};
+
+const OutputKind translation{"translation", nullptr, "//"};
+const OutputKind word_template{"template", has_no_form};
+const OutputKind batch_script{"batch script", nullptr, "#"};
+
+const OutputKind tesl_csv{"TESL run", has_no_form};
+const OutputKind tesl_vcd{"TESL run", nullptr, "$comment", " $end"};
+const OutputKind tesl_svg{"TESL run", nullptr, "<!--", " -->"};
+const OutputKind tesl_tex{"TESL run", nullptr, "%"};
+
+}  // namespace outputs
+}  // namespace assay::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/terminal.h"
+#include "kernel/base/stopwatch.h"
+
+/// A thread that ends the process if a phase that does not poll, such as lowering a huge model, outlasts the
+/// time limit or a signal. That loses no stored work: a journal has each result at once, and files are only
+/// ever replaced by rename.
+namespace assay::cli::watchdog {
+
+/// `grace` is how long the command has to stop by itself.
+void start(std::optional<Seconds> time_limit, Seconds grace);
+
+/// What ends the process.
+enum class Triggers : std::uint8_t { None, Signals, SignalsAndTimeLimit };
+
+/// What the process leaves if it is ended.
+struct Farewell {
+  std::string output;   ///< For standard output.
+  std::string message;  ///< For standard error.
+  Exit status = Exit::Interrupted;
+};
+
+/// At first it is all of them. A change begins the grace period anew.
+void set_triggers(Triggers triggers);
+void set_farewell(Farewell farewell);
+
+}  // namespace assay::cli::watchdog
