@@ -111,7 +111,8 @@ void tell_troubles(const Campaign& campaign, const std::optional<std::string>& r
 void tell_misgivings(const Campaign& campaign) {
   for (const coordinator::NamedJob& named : campaign.jobs)
     tell(by_kind(
-        named, [](const jobs::TeslJob&) { return std::string(); },
+        named, [](const jobs::CheckJob&) { return std::string(); },
+        [](const jobs::TeslJob&) { return std::string(); },
         [](const jobs::TestgenJob&) { return std::string(); },
         [](const auto& job) { return describe_misgivings(job); }));
 }

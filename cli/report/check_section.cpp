@@ -79,8 +79,8 @@ Html list_properties(const jobs::CheckSubject& subject) {
 Html section_of(const jobs::CheckJob& job, const std::string& simulate) {
   const Check check{job, job.findings()};
   return paragraph(describe_subject(job)) + table(rows_of(job, check.findings, SIZE_MAX)) +
-         explain_guarantees(check) + trouble(describe_misgivings(job)) + draw_results(check) +
-         trouble(describe_troubles(job, simulate)) + part("Properties", list_properties(job.subject())) +
+         explain_guarantees(check) + draw_results(check) + trouble(describe_troubles(job, simulate)) +
+         part("Properties", list_properties(job.subject())) +
          part("Distributions", draw_distributions(check)) + part("Details", list_details(check)) +
          part("Runs to look at", draw_witnesses(check, simulate)) +
          part("Convergence", draw_convergence(check));

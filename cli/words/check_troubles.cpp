@@ -11,7 +11,6 @@
 #include "kernel/base/shell.h"
 #include "kernel/base/text.h"
 #include "kernel/jobs/replay.h"
-#include "kernel/jobs/step_trial.h"
 #include "kernel/languages/languages.h"
 
 namespace assay::cli {
@@ -241,21 +240,6 @@ class Troubles {
 
 std::string describe_troubles(const jobs::CheckJob& job, const std::optional<std::string>& simulate_file) {
   return Troubles(job, simulate_file).describe();
-}
-
-std::string describe_misgivings(const jobs::CheckJob& job) {
-  const jobs::CheckSubject& subject = job.subject();
-  if (subject.strands().empty()) return {};
-  // In a sweep, the corners of the grid are where a step is likeliest to be too long.
-  for (const Questions* questions : {&subject.strands().front(), &subject.strands().back()}) {
-    std::optional<Diagnostic> doubt =
-        jobs::try_half_step(subject, questions->front(), job.request().rules.seed);
-    if (doubt && subject.is_sweep())
-      doubt->notes.push_back("at " + subject.spell_constants(questions->front()));
-    if (doubt) return render(*doubt);
-    if (!subject.is_sweep()) break;
-  }
-  return {};
 }
 
 }  // namespace assay::cli

@@ -12,7 +12,4 @@ namespace assay::cli {
 /// command that replays the job's runs from its result file, if it has one.
 std::string describe_troubles(const jobs::CheckJob& job, const std::optional<std::string>& simulate_file);
 
-/// Doubts about the model itself, which are better told before a night is spent on it.
-std::string describe_misgivings(const jobs::CheckJob& job);
-
 }  // namespace assay::cli

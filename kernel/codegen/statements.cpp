@@ -78,8 +78,18 @@ std::string Functions::block(const ir::Block& statements, const std::string& ind
         [&](const ir::Draw& choice) {
           return fmt::format("{}s->{} = true;\n", indent, layout_.member(choice.variable));
         },
+        [&](const ir::While& loop) {
+          ensure(!terms_.may_fail(loop.condition), "the condition of a loop may fail");
+          return fmt::format("{0}while ({1}) {{\n{2}{0}}}\n", indent, terms_.bare(loop.condition),
+                             block(loop.body, indent + "  "));
+        },
         [&](const ir::Call& call) {
-          return fmt::format("{0}{1}(s);\n{0}{2}\n", indent, define(call.procedure), on_fault);
+          const std::string handler =
+              call.on_failure
+                  ? fmt::format("if (s->fault) {{\n{0}  s->fault = NULL;\n{0}  s->{1} = true;\n{0}}}", indent,
+                                layout_.member(*call.on_failure))
+                  : std::string(on_fault);
+          return fmt::format("{0}{1}(s);\n{0}{2}\n", indent, define(call.procedure), handler);
         },
         [](const auto&) -> std::string { unreachable(); });
   }

@@ -113,8 +113,6 @@ class Document {
   virtual Combination combine(const Question& question) const;
   /// How long a step lasts, if the language says so and these constants make sense of it.
   virtual std::optional<ir::Period> tick(const std::vector<ir::Value>&) const { return std::nullopt; }
-  /// If it integrates anything, the same model with half the step. It has the same variables.
-  virtual std::optional<ir::Model> refine(const std::vector<ir::Value>&) const { return std::nullopt; }
   /// With the chosen properties as its queries. With the name of a component or of an instance, only of that,
   /// and its in ports are then free. Errors are thrown, unless the document was read for a review.
   virtual Anatomy dissect(const std::vector<ir::Value>& constants, const std::string& component) const;

@@ -34,6 +34,9 @@ template <class A, Operands<A> B> Real min(A a, B b) { return apply(BinaryOp::Mi
 template <class A, Operands<A> B> Real max(A a, B b) { return apply(BinaryOp::Max, a, b); }
 // clang-format on
 
+inline Real abs(Real a) { return apply(UnaryOp::Abs, a); }
+inline Real sqrt(Real a) { return apply(UnaryOp::Sqrt, a); }
+
 inline Real operator&&(Real a, Real b) { return apply(BinaryOp::And, a, b); }
 inline Real operator||(Real a, Real b) { return apply(BinaryOp::Or, a, b); }
 inline Real operator!(Real condition) { return apply(UnaryOp::Not, condition); }

@@ -31,7 +31,9 @@ class UseFinder {
       } else if (const auto* call = std::get_if<Call>(&statement.node)) {
         const Use& called = of(call->procedure);
         read(use, called.exposed);
-        use.written.insert(called.written.begin(), called.written.end());
+        if (!call->on_failure) use.written.insert(called.written.begin(), called.written.end());
+      } else if (const auto* loop = std::get_if<While>(&statement.node)) {
+        read(use, of(loop->body).exposed);
       } else if (const auto* branch = std::get_if<If>(&statement.node)) {
         const Use then = of(branch->then);
         const Use otherwise = of(branch->otherwise);
@@ -108,6 +110,8 @@ bool may_fail(const Model& model, const Statement& statement) {
 std::vector<VarId> targets_of(const Statement& statement) {
   if (const auto* plain = std::get_if<Assignment>(&statement.node)) return {plain->variable};
   if (const auto* draw = std::get_if<Draw>(&statement.node)) return {draw->variable};
+  if (const auto* call = std::get_if<Call>(&statement.node); call != nullptr && call->on_failure)
+    return {*call->on_failure};
   const auto* indexed = std::get_if<ElementAssignment>(&statement.node);
   std::vector<VarId> elements(indexed != nullptr ? indexed->target.array.size : 0);
   for (std::uint32_t i = 0; i < elements.size(); ++i) elements[i] = indexed->target.array[i];

@@ -32,6 +32,8 @@ struct Variable {
   bool is_element = false;  ///< Of an Array.
   std::shared_ptr<const std::vector<std::string>>
       enumerators;  ///< The names of an int's values, if it has any.
+  /// A real that counts ticks, of which there may be too many for an int. It only ever holds whole numbers.
+  bool is_whole = false;
 
   bool is_declared() const { return role == Role::Declared || role == Role::Input; }
   /// "true", "3", "0.25" or "Idle".
@@ -105,7 +107,13 @@ struct Script {
   ProcedureId step;
   VarId fault;  ///< The engine sets it in that last state.
   Period tick;
+  /// Error control may integrate some flow in more steps than the one of a tick, or than its `substeps`.
+  bool refines_flows = false;
 };
+
+/// The top of the range of a script's clock. At the shortest tick, that is 38 million years. No engine that
+/// executes ticks gets as far as 2^53, so the count is always exact.
+inline constexpr Value max_clock_ticks = 0x1p80;
 
 struct Model {
   Time time = Time::Discrete;

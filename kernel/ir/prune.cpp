@@ -30,6 +30,7 @@ class Pruner {
         branch->then = pruned(std::move(branch->then));
         branch->otherwise = pruned(std::move(branch->otherwise));
       }
+      if (auto* loop = std::get_if<While>(&statement.node)) loop->body = pruned(std::move(loop->body));
       if (!does_nothing(statement)) kept.push_back(std::move(statement));
     }
     return kept;

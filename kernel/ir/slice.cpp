@@ -36,6 +36,7 @@ class Needs {
   }
 
   bool writes_in_vain(const Statement& statement) {
+    if (std::holds_alternative<Call>(statement.node)) return false;
     const std::optional<Node> target = target_of(statement);
     return target && !is_needed_[*target];
   }
@@ -91,6 +92,10 @@ class Needs {
         survey(branch->then, node);
         survey(branch->otherwise, node);
       }
+      if (const auto* loop = std::get_if<While>(&statement.node)) {
+        note_need(root_, node);  // Without what its condition rests on, it might never end.
+        survey(loop->body, node);
+      }
     }
   }
 
@@ -107,6 +112,8 @@ Block sliced(Block block, const Model& model, Needs& needs) {
     if (auto* branch = std::get_if<If>(&statement.node)) {
       branch->then = sliced(std::move(branch->then), model, needs);
       branch->otherwise = sliced(std::move(branch->otherwise), model, needs);
+    } else if (auto* loop = std::get_if<While>(&statement.node)) {
+      loop->body = sliced(std::move(loop->body), model, needs);
     } else if (needs.writes_in_vain(statement) && !may_fail(model, statement)) {
       auto* draw = std::get_if<Draw>(&statement.node);
       if (draw == nullptr) continue;

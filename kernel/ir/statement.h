@@ -36,7 +36,7 @@ struct If {
   Span span;  ///< Without one, what the condition does wrong is blamed on the whole.
 };
 
-/// For monitors only.
+/// Whoever writes one must see to it that it ends. Its body draws nothing.
 struct While {
   ExprId condition;
   Block body;
@@ -73,6 +73,9 @@ using Choices = std::vector<Value>;
 /// For procedures only, and never in a cycle.
 struct Call {
   ProcedureId procedure;
+  /// With this Boolean, a failure ends only the call, and sets it. Otherwise it keeps its value. The
+  /// procedure must write only Scratch variables, and after a failure their values are unspecified.
+  std::optional<VarId> on_failure;
 };
 
 /// Gives a monitor's verdict on this run. The monitor does nothing after it.

@@ -4,7 +4,7 @@
 
 namespace assay::ir {
 
-/// The most that one call of a procedure asks of the interpreter.
+/// The most that one call of a procedure asks of the interpreter, apart from the bodies of its loops.
 struct Work {
   double operations = 0;
   int depth = 0;  ///< Of branches and calls.

@@ -44,7 +44,7 @@ class FrameLayout {
   bool is_resident(ir::VarId id) const { return resident_[index(id)]; }
 
   // Offsets in bytes. For a fresh lane, the caller sets the first three, the parameters and the resident
-  // variables.
+  // variables that are not Scratch.
   std::size_t stream(std::size_t word) const { return slot_bytes() * word; }
   std::size_t next_stop() const { return slot_bytes() * 4; }
   std::size_t first_verdict(std::size_t monitor) const { return slot_bytes() * (6 + 3 * monitor); }

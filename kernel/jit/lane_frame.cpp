@@ -18,8 +18,7 @@ LaneFrame::LaneFrame(const Kernel& kernel, const ir::Program& program)
                   })) {
   for (std::uint32_t i = 0; i < program.model.variables.size(); ++i) {
     const ir::Role role = program.model.variables[i].role;
-    const bool may_be_stale = i >= program.state_size && role == ir::Role::Scratch;
-    if ((layout_.is_resident(ir::VarId{i}) && !may_be_stale) || role == ir::Role::Parameter)
+    if ((layout_.is_resident(ir::VarId{i}) && role != ir::Role::Scratch) || role == ir::Role::Parameter)
       residents_.push_back(ir::VarId{i});
   }
   for (std::size_t number = 0; const auto& table : program.model.expressions.tables())

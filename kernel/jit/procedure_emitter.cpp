@@ -25,9 +25,11 @@ std::map<ProcedureId, std::size_t> count_calls(const ir::Block& block) {
   return counts;
 }
 
+/// Of the kind that the sides of a branch can share: those outside loops, whose failure is a fault.
 bool makes_calls(const ir::Statement& statement) {
+  if (const auto* call = std::get_if<ir::Call>(&statement.node)) return !call->on_failure;
   const auto* branch = std::get_if<ir::If>(&statement.node);
-  if (branch == nullptr) return std::holds_alternative<ir::Call>(statement.node);
+  if (branch == nullptr) return false;
   return std::ranges::any_of(branch->then, makes_calls) ||
          std::ranges::any_of(branch->otherwise, makes_calls);
 }
@@ -103,14 +105,22 @@ class ProcedureEmitter final : public BlockEmitter {
     calls_left_[procedure] -= sides.size();
     Vector where = builder_.never();
     for (const Side* side : sides) where = where || side->where;
+    emit_call({procedure}, where);
+    for (Side* side : sides) advance(*side);
+  }
+
+  void emit_call(const ir::Call& call, Vector where) {
     lanes().when_any(where, [&] {
-      const Builder::Returned returned = call_procedure(builder_, procedure, where, faulted());
-      faulted_.set(returned.lanes);
-      witness_.set(builder_.constant(Type::Real, 0));
+      const Builder::Returned returned = call_procedure(builder_, call.procedure, where, faulted());
       lanes().cast_doubt(returned.in_doubt);
       lanes().forget_values();
+      if (call.on_failure) {
+        lanes().set(*call.on_failure, lanes().get(*call.on_failure) || (where && returned.lanes));
+      } else {
+        faulted_.set(returned.lanes);
+        witness_.set(builder_.constant(Type::Real, 0));
+      }
     });
-    for (Side* side : sides) advance(*side);
   }
 
   Vector faulted() const { return faulted_.get() || witness_.get() != 0; }
@@ -144,6 +154,10 @@ class ProcedureEmitter final : public BlockEmitter {
   Vector going_on(Vector where) override { return where && !faulted(); }
 
   void emit_special(std::span<const ir::Statement> statements, Vector where) override {
+    if (const auto* call = std::get_if<ir::Call>(&statements.front().node)) {
+      emit_call(*call, where);
+      return;
+    }
     const auto& [variable, distribution, parameter, is_free] = std::get<ir::Draw>(statements.front().node);
     if (drawn_.empty()) {
       LaneStream stream(lanes(), frame_);

@@ -111,10 +111,6 @@ class CheckSubject {
   methods::Brief brief(std::size_t question) const;
   /// How long a step lasts, if it takes time and is the same at all points at which the model makes sense.
   std::optional<ir::Period> common_tick() const;
-  /// See front::Document.
-  std::optional<ir::Model> refine(std::size_t question) const {
-    return document_->refine(constants(question));
-  }
 
  private:
   std::size_t start_count() const {

@@ -106,7 +106,7 @@ class Search {
   void add_clock_lengths() {
     const ir::ExprPool& pool = model_.expressions;
     const auto is_clock = [&](ir::VarId id) {
-      return std::ranges::binary_search(recorded_, id) && model_[id].range.high == ir::max_int;
+      return std::ranges::binary_search(recorded_, id) && model_[id].range.high == ir::max_clock_ticks;
     };
     for (std::vector<ir::ExprId> pending = read_; !pending.empty();) {
       const ir::ExprId id = pending.back();

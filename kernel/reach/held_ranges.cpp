@@ -73,6 +73,9 @@ class Round {
         known = {};
       } else if (const auto* branch = std::get_if<ir::If>(&statement.node)) {
         walk(*branch, known);
+      } else if (const auto* loop = std::get_if<ir::While>(&statement.node)) {
+        walk(loop->body, known = {});
+        known = {};
       }
     }
   }

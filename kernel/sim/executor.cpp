@@ -72,14 +72,15 @@ std::optional<bool> Executor::execute(const ir::Block& block, const Span& whole)
           verdict = execute(evaluate(i.condition, blame(i.span)) != 0 ? i.then : i.otherwise, whole);
         },
         [&](const ir::While& loop) {
-          while (!verdict && evaluate(loop.condition, whole) != 0) verdict = execute(loop.body, whole);
+          for (; !verdict && evaluate(loop.condition, whole) != 0; ++iterations_)
+            verdict = execute(loop.body, whole);
         },
         [&](const ir::Check& c) { check(c); },
         [&](const ir::Draw& d) {
           values_[index(d.variable)] = draw(d);
           if (on_draw_) on_draw_(d.variable);
         },
-        [&](const ir::Call& c) { call(c.procedure); },
+        [&](const ir::Call& c) { c.on_failure ? attempt(c.procedure, *c.on_failure) : call(c.procedure); },
         [&](const ir::Decide& decide) { verdict = evaluate(decide.satisfied, whole) != 0; },
         [&](const ir::Probe& probe) {
           if (watcher_) watcher_(probe.site);
@@ -90,6 +91,12 @@ std::optional<bool> Executor::execute(const ir::Block& block, const Span& whole)
 }
 
 void Executor::call(ir::ProcedureId procedure) { execute(model_[procedure].body, model_[procedure].span); }
+
+void Executor::attempt(ir::ProcedureId procedure, ir::VarId on_failure) try {
+  call(procedure);
+} catch (const RunError&) {
+  values_[index(on_failure)] = 1;
+}
 
 void Executor::assign(ir::VarId id, ir::ExprId expression, const Span& span) {
   const bool has_stand_in =

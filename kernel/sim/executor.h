@@ -36,9 +36,12 @@ class Executor {
   /// Returns the verdict, if the block came to one. `whole` is blamed for a statement with no span.
   std::optional<bool> execute(const ir::Block& block, const Span& whole);
   void call(ir::ProcedureId procedure);
+  /// Of all loops so far. This is the work that cannot be told from the code alone.
+  std::uint64_t iterations() const { return iterations_; }
 
  private:
   ir::Value evaluate(ir::ExprId id, const Span& span) const { return evaluate_at(model_, id, values_, span); }
+  void attempt(ir::ProcedureId procedure, ir::VarId on_failure);
   void assign(ir::VarId id, ir::ExprId expression, const Span& span);
   void check(const ir::Check& check) const;
   ir::Value draw(const ir::Draw& draw) const;
@@ -50,6 +53,7 @@ class Executor {
   std::function<void(ir::SiteId)> watcher_;
   std::function<void(ir::VarId)> on_draw_;
   std::span<const std::optional<ir::Value>> stand_ins_;
+  std::uint64_t iterations_ = 0;
 };
 
 }  // namespace assay::sim

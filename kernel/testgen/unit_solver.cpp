@@ -88,7 +88,7 @@ UnitSolver::Trial UnitSolver::try_out(const Wish& wish, ir::StateView state, boo
 }
 
 ir::Value UnitSolver::fit(ir::VarId id, ir::Value value) const {
-  if (model_[id].type != ir::Type::Real) value = std::round(value) + 0.0;
+  if (model_[id].type != ir::Type::Real || model_[id].is_whole) value = std::round(value) + 0.0;
   value = std::clamp(value, ranges_[index(id)].low, ranges_[index(id)].high);
   return model_[id].is_single ? static_cast<float>(value) : value;
 }
@@ -117,7 +117,7 @@ bool UnitSolver::descend(const Wish& wish, ir::VarId id, ir::State& state, Trial
     return false;
   };
   const double size = std::abs(state[index(id)]);
-  const double finest = model_[id].type != ir::Type::Real
+  const double finest = model_[id].type != ir::Type::Real || model_[id].is_whole
                             ? 1
                             : std::max(size, 1e-3) * (model_[id].is_single ? 0x1p-23 : 0x1p-52);
   const double before = best.distance;

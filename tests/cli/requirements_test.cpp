@@ -90,14 +90,6 @@ TEST_F(CheckRequirements, ATriggerThatNeverOccursIsWarnedOf) {
               Not(HasSubstr("warning")));
 }
 
-TEST_F(CheckRequirements, AStepThatIsTooLongIsWarnedOf) {
-  scratch.write("stiff.req", R"(tick 1 s; const N : int; var x : double = 1;
-      initial mode M { flow substeps N { x' = -2 * x; } } property p = G<=5 x > 0;)");
-  EXPECT_THAT(shell("assay check stiff.req --const N=1").err,
-              AllOf(HasSubstr("warning"), HasSubstr("half the step")));
-  EXPECT_THAT(shell("assay check stiff.req --const N=40").err, Not(HasSubstr("warning")));
-}
-
 TEST_F(CheckRequirements, ImportsAreReadOnceAndKeptWithTheResults) {
   shell("mkdir parts");
   scratch.write("parts/coin.req", "import \"odds.req\"; input heads : bool ~ bernoulli(ODDS);");

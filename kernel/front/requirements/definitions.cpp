@@ -153,8 +153,7 @@ ir::Block sense(const Store& store) {
   place.period = schedule.period;
   assign_whole(store, value_for(store, place), place);
   if (schedule.period == 1) return block;
-  const ir::VarId phase =
-      model.add(helper_variable(ir::Role::Hidden, ir::Type::Int, {0, schedule.period - 1.0}));
+  const ir::VarId phase = add_counter(model, schedule.period - 1);
   return {{ir::If{has_value(model, phase, schedule.offset), block}},
           {ir::Assignment{phase, count_round(model, phase, schedule.period)}}};
 }

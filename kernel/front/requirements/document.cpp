@@ -51,7 +51,7 @@ class Document final : public front::Document {
                        const std::vector<front::Question>& questions) const override {
     require_model();
     front::Reading reading;
-    Workspace workspace{specification_, reading.model, settings_for(constants), 1, is_exhaustive_};
+    Workspace workspace{specification_, reading.model, settings_for(constants), is_exhaustive_};
     Scope top(workspace);
     lower_model(top);
     for (const front::Question& question : questions) {
@@ -79,21 +79,12 @@ class Document final : public front::Document {
     return workspace.tick;
   }
 
-  std::optional<ir::Model> refine(const std::vector<ir::Value>& constants) const override {
-    if (!used_words_.contains("flow")) return std::nullopt;
-    ir::Model model;
-    Workspace workspace{specification_, model, settings_for(constants), 2};
-    Scope top(workspace);
-    lower_model(top);
-    return model;
-  }
-
   front::Anatomy dissect(const std::vector<ir::Value>& constants,
                          const std::string& component) const override {
     if (component.empty() && !is_review_) require_model();
     front::Anatomy anatomy{.files = texts_};
     Survey survey(anatomy, is_review_);
-    Workspace workspace{specification_, anatomy.model, settings_for(constants), 1, true, &survey};
+    Workspace workspace{specification_, anatomy.model, settings_for(constants), true, &survey};
     workspace.errors = reading_errors_;
     Scope top(workspace);
     Scope& root = component.empty() ? top : top.isolate(component);

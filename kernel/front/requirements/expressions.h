@@ -2,6 +2,7 @@
 
 #include "kernel/front/anatomy.h"
 #include "kernel/front/requirements/scope.h"
+#include "kernel/front/requirements/tables.h"
 
 /// From expressions as they were written to terms. Each function throws InputError.
 namespace assay::requirements {
@@ -25,6 +26,7 @@ struct Reliance {
 struct Stage {
   std::map<ir::VarId, ir::ExprId> values;
   ir::ExprId share_of_tick;
+  Breakpoints* tables = nullptr;  ///< Where the tables that the equations look into are noted.
 };
 
 /// What a survey does with a decision.
@@ -51,7 +53,7 @@ struct Place {
   bool is_in_module = false;
   const Mode* destination = nullptr;  ///< A leaf that is yet to be entered, but counts as in its first tick.
   bool is_trial = false;              ///< The code is lowered only for its errors.
-  std::uint32_t period = 1;
+  Ticks period = 1;
   Reliance* reliance = nullptr;
   const Stage* stage = nullptr;
 

@@ -32,7 +32,6 @@ class FlowLowering {
       });
     }
     if (quantities_.empty()) return {};
-    substeps_ *= scope_.workspace().refinement;
     half_steps_ = scratch("");
     const ir::ProcedureId slopes = lower_slopes();
     const ir::ProcedureId substep = lower_substep(slopes);

@@ -80,7 +80,8 @@ Term saturate(const Expression& call, const Place& place) {
 }
 
 Term table(const Expression& call, const Place& place) {
-  return look_up(place.pool(), call.span, arguments_of(call, place));
+  return look_up(place.pool(), call.span, arguments_of(call, place),
+                 place.stage != nullptr ? place.stage->tables : nullptr);
 }
 
 const Span& name_in(const Expression& call, const Place& place, std::string_view of_what) {

@@ -89,9 +89,7 @@ class BehaviourLowering {
   ir::ExprId is_due(Mode& mode, const Schedule& schedule) {
     if (schedule.period == 1) return model_.expressions.boolean(true);
     const auto [phase, is_new] = mode.phases.try_emplace(schedule.period);
-    if (is_new)
-      phase->second =
-          model_.add(helper_variable(ir::Role::Hidden, ir::Type::Int, {0, schedule.period - 1.0}));
+    if (is_new) phase->second = add_counter(model_, schedule.period - 1);
     return has_value(model_, phase->second, schedule.offset);
   }
 
@@ -114,7 +112,8 @@ class BehaviourLowering {
   void reset_timers_on_exit(const Mode& mode) {
     for (const auto* timers : {&mode.ages, &mode.phases}) {
       for (const auto& [count, timer] : *timers)
-        model_[mode.leave].body.push_back({Assignment{timer, model_.expressions.constant(ir::Type::Int, 0)}});
+        model_[mode.leave].body.push_back(
+            {Assignment{timer, model_.expressions.constant(model_[timer].type, 0)}});
     }
   }
 

@@ -20,8 +20,8 @@ struct Mode {
   ir::ProcedureId enter{};  ///< Runs its own entry blocks.
   ir::ProcedureId leave{};  ///< Leaves the modes inside it, and then it.
   // Both are 0 while it is not active.
-  std::map<std::uint32_t, ir::VarId> ages;    ///< Its ticks so far, by the count at which they stop.
-  std::map<std::uint32_t, ir::VarId> phases;  ///< Its ticks so far, by the period at which they wrap.
+  std::map<double, ir::VarId> ages;    ///< Its ticks so far, by the count at which they stop.
+  std::map<double, ir::VarId> phases;  ///< Its ticks so far, by the period at which they wrap.
 
   bool contains(const Mode& other) const;
 };

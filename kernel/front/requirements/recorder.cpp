@@ -15,15 +15,27 @@ ir::Variable helper_variable(ir::Role role, Type type, const ir::Range& range) {
   return {"", type, {range.low, range.high}, range.contains(0) ? 0 : range.low, role};
 }
 
-ExprId count_up_to(ir::Model& model, VarId counter, std::uint32_t most) {
-  ir::ExprPool& pool = model.expressions;
-  const ExprId below = pool.binary(BinaryOp::Min, model.read(counter), pool.constant(Type::Int, most - 1));
-  return pool.binary(BinaryOp::Add, below, pool.constant(Type::Int, 1));
+VarId add_counter(ir::Model& model, Ticks most) {
+  ir::Variable counter =
+      helper_variable(ir::Role::Hidden, most <= ir::max_int ? Type::Int : Type::Real, {0, most});
+  counter.is_whole = counter.type == Type::Real;
+  return model.add(counter);
 }
 
-ExprId count_round(ir::Model& model, VarId counter, std::uint32_t period) {
+ExprId count_up_to(ir::Model& model, VarId counter, Ticks most) {
   ir::ExprPool& pool = model.expressions;
-  return pool.select(has_value(model, counter, period - 1), pool.constant(Type::Int, 0),
+  const Type type = model[counter].type;
+  const ExprId one = pool.constant(type, 1);
+  if (type == Type::Real)
+    return pool.binary(BinaryOp::Min, pool.binary(BinaryOp::Add, model.read(counter), one), pool.real(most));
+  // In this order, an int cannot overflow.
+  return pool.binary(BinaryOp::Add, pool.binary(BinaryOp::Min, model.read(counter), pool.integer(most - 1)),
+                     one);
+}
+
+ExprId count_round(ir::Model& model, VarId counter, Ticks period) {
+  ir::ExprPool& pool = model.expressions;
+  return pool.select(has_value(model, counter, period - 1), pool.constant(model[counter].type, 0),
                      count_up_to(model, counter, period - 1));
 }
 
@@ -36,9 +48,12 @@ std::vector<ExprId> counters_agree(ir::Model& model, const std::vector<VarId>& c
   ir::ExprPool& pool = model.expressions;
   std::vector<ExprId> facts;
   for (std::size_t i = 1; i < counters.size(); ++i) {
-    const ExprId most = pool.constant(Type::Int, model[counters[i - 1]].range.high);
+    const Type type = model[counters[i]].type;
+    const ExprId shorter = model.read(counters[i - 1]);
+    const ExprId most = pool.constant(type, model[counters[i - 1]].range.high);
     const ExprId stopped = pool.binary(BinaryOp::Min, model.read(counters[i]), most);
-    facts.push_back(pool.binary(BinaryOp::Equal, model.read(counters[i - 1]), stopped));
+    facts.push_back(
+        pool.binary(BinaryOp::Equal, type == Type::Real ? pool.as_real(shorter) : shorter, stopped));
   }
   return facts;
 }
@@ -86,15 +101,16 @@ ExprId Recorder::delay_line(ExprId value, std::uint32_t ticks, const Span& span)
       {ring, pool.select(model_.read(is_full), model_.read(next), pool.constant(Type::Int, 0))});
 }
 
-ExprId Recorder::has_held(ExprId condition, std::uint32_t ticks, const Span& span) {
+ExprId Recorder::has_held(ExprId condition, Ticks ticks, const Span& span) {
   ir::ExprPool& pool = model_.expressions;
   if (ticks == 0) return pool.boolean(true);
   const auto [entry, is_new] = streaks_[condition].try_emplace(ticks);
   if (!is_new) return has_value(model_, entry->second, ticks);
   const ExprId held = pool.both(definedness_.of(condition), condition);
-  const VarId streak = entry->second = add(Type::Int, {0, static_cast<double>(ticks)});
+  const VarId streak = entry->second = add_counter(model_, ticks);
   advances_.push_back({{Assignment{
-      streak, pool.select(held, count_up_to(model_, streak, ticks), pool.constant(Type::Int, 0)), span}}});
+      streak, pool.select(held, count_up_to(model_, streak, ticks), pool.constant(model_[streak].type, 0)),
+      span}}});
   return has_value(model_, streak, ticks);
 }
 
@@ -134,8 +150,8 @@ std::vector<ExprId> Recorder::facts() const {
 
 ExprId Recorder::ticks() {
   if (!ticks_) {
-    ticks_ = add(Type::Int, {0, ir::max_int});
-    advances_.push_back({{Assignment{*ticks_, count_up_to(model_, *ticks_, INT32_MAX)}}});
+    ticks_ = add_counter(model_, ir::max_clock_ticks);
+    advances_.push_back({{Assignment{*ticks_, count_up_to(model_, *ticks_, ir::max_clock_ticks)}}});
   }
   return model_.read(*ticks_);
 }

@@ -21,7 +21,6 @@ struct Workspace {
   const ast::Specification& specification;
   ir::Model& model;
   std::map<const ast::Constant*, ir::Value> settings;
-  unsigned refinement = 1;     ///< Multiplies the substeps of flows.
   bool is_exhaustive = false;  ///< The model is to be verified, and not simulated.
   Survey* survey = nullptr;
 

@@ -21,7 +21,7 @@ class StatementLowering {
   struct Version {
     Reliance reliance;
     const Mode* mode;
-    std::uint32_t period;
+    Ticks period;
     ir::ProcedureId procedure;
   };
 

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "kernel/base/diagnostic.h"
+#include "kernel/ir/arithmetic.h"
 
 namespace assay::requirements {
 namespace {
@@ -38,8 +39,6 @@ std::vector<double> breakpoints_of(ExprPool& pool, const Term& term) {
 
 /// Picks the segment's numbers first, so that lanes compute one line and not all of them.
 ExprId interpolate(ExprPool& pool, ExprId x, std::span<const double> points, std::span<const ExprId> values) {
-  x = pool.binary(BinaryOp::Min, pool.binary(BinaryOp::Max, x, pool.real(points.front())),
-                  pool.real(points.back()));
   std::vector<ExprId> starts;
   std::vector<ExprId> slopes;
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -57,6 +56,12 @@ ExprId interpolate(ExprPool& pool, ExprId x, std::span<const double> points, std
 
 }  // namespace
 
+ExprId segment_of(ExprPool& pool, ExprId key, std::span<const double> points) {
+  std::vector<ExprId> numbers(points.size());
+  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = pool.real(static_cast<double>(i));
+  return bisect(pool, numbers, points, key);
+}
+
 ExprId pick(ExprPool& pool, std::span<const ExprId> values, ExprId index) {
   if (const auto known = pool.constant_value(index)) return values[static_cast<std::size_t>(*known)];
   // Even a single value is chosen, so that the index is evaluated and can fail.
@@ -66,7 +71,7 @@ ExprId pick(ExprPool& pool, std::span<const ExprId> values, ExprId index) {
   return bisect(pool, values, starts, index);
 }
 
-Term look_up(ExprPool& pool, const Span& call, std::span<const Term> arguments) {
+Term look_up(ExprPool& pool, const Span& call, std::span<const Term> arguments, Breakpoints* noted) {
   if (arguments.size() != 3 && arguments.size() != 5)
     reject(call, "this takes three or five arguments",
            "write lookup(x, xs, values) or lookup(x, y, xs, ys, values)");
@@ -81,7 +86,9 @@ Term look_up(ExprPool& pool, const Span& call, std::span<const Term> arguments) 
     reject(arguments.back().span, fmt::format("expected the values: {}", table.spell()));
   std::vector<ExprId> values = convert(pool, arguments.back(), table).values;
   for (std::size_t axis = rank; axis-- > 0;) {
-    const ExprId x = checked(pool, arguments[axis], double_type);
+    const ir::Real given{pool, checked(pool, arguments[axis], double_type)};
+    const ExprId x = min(max(given, points[axis].front()), points[axis].back()).id;
+    if (noted != nullptr) noted->emplace(x, points[axis]);
     std::vector<ExprId> reduced;
     for (std::span<const ExprId> rest = values; !rest.empty(); rest = rest.subspan(points[axis].size()))
       reduced.push_back(interpolate(pool, x, points[axis], rest.first(points[axis].size())));

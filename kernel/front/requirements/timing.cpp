@@ -17,7 +17,8 @@ using ir::BinaryOp;
 using ir::ExprId;
 
 constexpr ir::Period nanosecond{1, 1e9};
-constexpr double max_ticks = 2e9;
+constexpr double max_ticks_of_a_bound = 2e9;
+constexpr double max_ticks_of_a_timer = 9e15;  // Under 2^53, so that a double counts them exactly.
 
 bool is_in_ticks(const Expression& amount) {
   return amount.kind != Expression::Kind::Duration || amount.marks.front().text() == "ticks";
@@ -78,16 +79,26 @@ ir::Period implied_tick(Scope& top) {
   return divisor == 0 ? ir::Period{} : in_lowest_terms(divisor);
 }
 
-std::uint32_t whole_ticks(const Expression& duration, Scope& scope, std::string_view what) {
-  const double ticks = ticks_of(duration, {&scope});
-  if (ticks == std::floor(ticks)) return static_cast<std::uint32_t>(ticks);
+double ticks_up_to(double limit, const Expression& amount, const Place& place) {
+  if (amount.kind != Expression::Kind::Duration && lower(amount, place.for_constants()).type.is_real())
+    require_unit(amount);
+  const double ticks = is_in_ticks(amount)
+                           ? number_of(amount, place)
+                           : tick_of(*place.scope, amount.span).count_in(seconds_of(amount, place));
+  if (ticks > limit) reject(amount.span, fmt::format("this is longer than the limit of {:.0e} ticks", limit));
+  return ticks;
+}
+
+Ticks whole_ticks(const Expression& duration, Scope& scope, std::string_view what) {
+  const double ticks = ticks_up_to(max_ticks_of_a_timer, duration, {&scope});
+  if (ticks == std::floor(ticks)) return ticks;
   reject(duration.span, fmt::format("this {} is no multiple of the tick of {} s", what,
                                     tick_of(scope, duration.span).seconds()));
 }
 
-std::uint32_t ticks_at_least(const Expression& duration, const Place& place) {
+Ticks ticks_at_least(const Expression& duration, const Place& place) {
   require_unit(duration);
-  return static_cast<std::uint32_t>(std::ceil(ticks_of(duration, place)));
+  return std::ceil(ticks_up_to(max_ticks_of_a_timer, duration, place));
 }
 
 /// Of something that is recorded as each tick begins, whatever code runs in it.
@@ -110,15 +121,13 @@ Term lower_recorded(const Expression& call, const Place& place) {
 }
 
 /// Whether the mode has run for that many ticks, this one included.
-ExprId has_run_for(std::uint32_t ticks, const Expression& call, const Place& place) {
+ExprId has_run_for(Ticks ticks, const Expression& call, const Place& place) {
   if (place.reliance != nullptr) place.reliance->on_mode = true;
   if (place.mode == nullptr && !place.is_trial) reject(call.span, "this can be used only in a mode");
   if (place.is_trial && place.workspace().survey != nullptr) return place.workspace().anything();
   if (ticks == 0 || place.destination != nullptr || place.is_trial) return place.pool().boolean(ticks <= 1);
   const auto [age, is_new] = place.mode->ages.try_emplace(ticks);
-  if (is_new)
-    age->second =
-        place.model().add(helper_variable(ir::Role::Hidden, ir::Type::Int, {0, static_cast<double>(ticks)}));
+  if (is_new) age->second = add_counter(place.model(), ticks);
   return has_value(place.model(), age->second, ticks);
 }
 
@@ -141,14 +150,7 @@ double seconds_of(const Expression& duration, const Place& place) {
 }
 
 double ticks_of(const Expression& amount, const Place& place) {
-  if (amount.kind != Expression::Kind::Duration && lower(amount, place.for_constants()).type.is_real())
-    require_unit(amount);
-  const double ticks = is_in_ticks(amount)
-                           ? number_of(amount, place)
-                           : tick_of(*place.scope, amount.span).count_in(seconds_of(amount, place));
-  if (ticks > max_ticks)
-    reject(amount.span, fmt::format("this is longer than the limit of {:.0e} ticks", max_ticks));
-  return ticks;
+  return ticks_up_to(max_ticks_of_a_bound, amount, place);
 }
 
 Schedule lower_schedule(const ast::Schedule& schedule, Scope& scope) {
@@ -163,7 +165,7 @@ Schedule lower_schedule(const ast::Schedule& schedule, Scope& scope) {
 ExprId time_at(const Place& place, const Span& span) {
   ir::ExprPool& pool = place.pool();
   const ir::Period& tick = tick_of(*place.scope, span);
-  ExprId ticks = pool.as_real(place.recorder->ticks());
+  ExprId ticks = place.recorder->ticks();
   if (place.stage != nullptr)
     ticks = pool.binary(BinaryOp::Add, pool.binary(BinaryOp::Subtract, ticks, pool.real(1)),
                         place.stage->share_of_tick);

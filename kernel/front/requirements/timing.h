@@ -9,12 +9,13 @@ namespace assay::requirements {
 const ir::Period& tick_of(Scope& scope, const Span& asked_by);
 
 double seconds_of(const ast::Expression& duration, const Place& place);
-/// It need not be whole. An amount with no unit is in ticks.
+/// For the bound of a property, which a run must be able to reach. It need not be whole. An amount with no
+/// unit is in ticks.
 double ticks_of(const ast::Expression& amount, const Place& place);
 
 struct Schedule {
-  std::uint32_t period = 1;
-  std::uint32_t offset = 0;
+  Ticks period = 1;
+  Ticks offset = 0;
 };
 Schedule lower_schedule(const ast::Schedule& schedule, Scope& scope);
 
