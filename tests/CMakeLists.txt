@@ -29,6 +29,7 @@ add_executable(assay_tests
   cli/submit_test.cpp
   cli/tesl_test.cpp
   cli/testing_test.cpp
+  cli/timing_test.cpp
   cli/verify_test.cpp
   cli/word_test.cpp
   coordinator/coordinator_test.cpp
@@ -38,6 +39,7 @@ add_executable(assay_tests
   kernel/front/prism/language_test.cpp
   kernel/front/requirements/behaviour_test.cpp
   kernel/front/requirements/errors_test.cpp
+  kernel/front/requirements/flows_test.cpp
   kernel/front/requirements/properties_test.cpp
   kernel/front/word/formatting_test.cpp
   kernel/front/word/translation_test.cpp

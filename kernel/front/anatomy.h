@@ -127,9 +127,9 @@ struct Anatomy {
 
   /// The numerical integration of one instance.
   struct Flow {
-    ir::ProcedureId substep;
-    ir::Block still;  ///< Stands in for it, and moves nothing.
-    ir::Block free;   ///< Stands in for it, and may move what flows to any value.
+    ir::ProcedureId integration;  ///< Over one tick, up to where its results are assigned to the variables.
+    ir::Block still;              ///< Stands in for it, and moves nothing.
+    ir::Block free;               ///< Stands in for it, and may move what flows to any value.
     std::vector<ir::VarId> variables;
   };
 

@@ -170,7 +170,7 @@ void Builder::while_any(const std::function<Vector()>& test, const std::function
   code_->SetInsertPoint(after);
 }
 
-void Builder::repeat(const std::function<Pass(Vector)>& pass) const {
+void Builder::repeat(const std::function<Pass(Vector)>& pass, bool may_take_long) const {
   Code& code = *code_;
   const auto count = [&](Vector mask) {
     return Vector(code, code.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, code.bits_of(mask)));
@@ -185,7 +185,7 @@ void Builder::repeat(const std::function<Pass(Vector)>& pass) const {
   const auto [running, idle, pressing] = pass(passes_made.get());
   const auto any = [&](Vector mask) { return Vector(code, code.CreateIsNotNull(code.bits_of(mask))); };
   passes_made.set(passes_made.get() + 1);
-  const Vector total = idled.get() + count(idle) * passes_per_idle_lane + 1;
+  const Vector total = idled.get() + count(idle) * passes_per_idle_lane + (may_take_long ? 32 : 1);
   idled.set(total);
   llvm::BasicBlock* after = code.new_block();
   code.CreateCondBr(

@@ -88,8 +88,9 @@ class Builder {
     Vector idle;      ///< Those that a refill would put back to work.
     Vector pressing;  ///< Those that another pass would spoil.
   };
-  /// Repeats `pass` until the time that lanes have idled outweighs the cost of refilling them.
-  void repeat(const std::function<Pass(Vector passes_made)>& pass) const;
+  /// Repeats `pass` until the time that lanes have idled outweighs the cost of refilling them. If a pass may
+  /// take very long, it ends after fewer, so that the caller can still cancel in time.
+  void repeat(const std::function<Pass(Vector passes_made)>& pass, bool may_take_long) const;
 
   /// The two halves of a function's result.
   struct Returned {

@@ -48,7 +48,8 @@ class KernelEmitter {
     if (model_.script) perform(model_.script->start, builder_.fresh_lanes());
     show_state(builder_.fresh_lanes());
     if (tactics_.is_in_lockstep()) common_stop_ = builder_.single_of(next_stop());
-    builder_.repeat([&](Vector passes_made) { return pass(passes_made); });
+    builder_.repeat([&](Vector passes_made) { return pass(passes_made); },
+                    model_.script && model_.script->refines_flows);
     store();
     builder_.finish(live(), lanes_.in_doubt());
   }

@@ -33,6 +33,7 @@ class Bench {
   /// What is given stands in for inputs and draws, and other draws are left to chance. A draw that is made
   /// twice yields the same both times. Returns the fault, if there is one.
   std::optional<sim::RunError> run(const ir::Block& code, const Settings& given);
+  double take_iterations() { return executor_.take_iterations(); }
   /// By the last run.
   const Settings& drawn() const { return drawn_; }
 

@@ -71,7 +71,7 @@ bool take_census(const Anatomy& anatomy, double operations, Faults& faults,
     const auto& [from, number] = waiting.front();
     steps = number;
     do {
-      operations -= cost;
+      operations -= cost * (1 + executor.take_iterations());
       if (operations < 0) return false;
       if (steps == 0) std::ranges::copy(untouched, state.begin());
       for (std::size_t i = 0; i < carried.size(); ++i) state[index(carried[i])] = (*from)[i];

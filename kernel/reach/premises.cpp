@@ -69,7 +69,7 @@ smt::Prober::Premises premises_of(const Anatomy& anatomy, ir::StateView state, F
   smt::Prober::Premises premises{std::vector<ir::Range>(state.size())};
   std::ranges::transform(state, premises.ranges.begin(), ir::Range::exactly);
   for (const Anatomy::Flow& flow : anatomy.flows)
-    premises.substitutes[flow.substep] = flows == Flows::Still ? &flow.still : &flow.free;
+    premises.substitutes[flow.integration] = flows == Flows::Still ? &flow.still : &flow.free;
   return premises;
 }
 

@@ -231,7 +231,7 @@ void Search::explore(double operations) {
     const std::uint32_t length =
         1 + (1U << chance_.below(longest));  // Apart, since arguments come in any order.
     spent += static_cast<double>(burst(pick_spot(), length));
-    spent += std::exchange(watching_, 0) / (cost_ + least_cost);
+    spent += std::exchange(watching_, 0) / (cost_ + least_cost) + bench_.take_iterations();
     if (finds_ + gains_ + cells_.size() > progress) last_find = spent;
   }
 }

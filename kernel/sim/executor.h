@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "kernel/ir/model.h"
 #include "kernel/sim/stream.h"
@@ -36,8 +37,8 @@ class Executor {
   /// Returns the verdict, if the block came to one. `whole` is blamed for a statement with no span.
   std::optional<bool> execute(const ir::Block& block, const Span& whole);
   void call(ir::ProcedureId procedure);
-  /// Of all loops so far. This is the work that cannot be told from the code alone.
-  std::uint64_t iterations() const { return iterations_; }
+  /// Of all loops since it was last asked. That is the work which the code alone does not show.
+  double take_iterations() { return std::exchange(iterations_, 0); }
 
  private:
   ir::Value evaluate(ir::ExprId id, const Span& span) const { return evaluate_at(model_, id, values_, span); }
@@ -53,7 +54,7 @@ class Executor {
   std::function<void(ir::SiteId)> watcher_;
   std::function<void(ir::VarId)> on_draw_;
   std::span<const std::optional<ir::Value>> stand_ins_;
-  std::uint64_t iterations_ = 0;
+  double iterations_ = 0;
 };
 
 }  // namespace assay::sim

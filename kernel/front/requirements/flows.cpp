@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "kernel/front/requirements/dormand_prince.h"
+#include "kernel/front/requirements/linear_flows.h"
+#include "kernel/front/requirements/runge_kutta.h"
 #include "kernel/front/requirements/statements.h"
 #include "kernel/front/requirements/survey.h"
 #include "kernel/front/requirements/timing.h"
@@ -11,9 +14,6 @@
 namespace assay::requirements {
 namespace {
 
-using ir::Assignment;
-using ir::BinaryOp;
-using ir::ExprId;
 using ir::VarId;
 
 constexpr double max_substeps = 1000;
@@ -21,7 +21,11 @@ constexpr double max_substeps = 1000;
 class FlowLowering {
  public:
   explicit FlowLowering(Scope& scope)
-      : scope_(scope), model_(scope.model()), pool_(model_.expressions), survey_(scope.workspace().survey) {}
+      : scope_(scope),
+        model_(scope.model()),
+        pool_(model_.expressions),
+        survey_(scope.workspace().survey),
+        system_{scope} {}
 
   ir::Block lower() {
     for (Mode* mode : scope_.modes().all()) {
@@ -31,50 +35,48 @@ class FlowLowering {
         claim(id, *mode, equation);
       });
     }
-    if (quantities_.empty()) return {};
-    half_steps_ = scratch("");
-    const ir::ProcedureId slopes = lower_slopes();
-    const ir::ProcedureId substep = lower_substep(slopes);
-    if (survey_ != nullptr) survey_->anatomy().flows.push_back(sketch(substep, slopes));
+    if (claims_.empty()) return {};
+    add_quantities();
+    lower_slopes();
 
-    ir::Block block{{Assignment{half_steps_, pool_.real(0)}}};
-    for (const auto& [id, q] : quantities_) {
-      block.push_back({Assignment{q.value, model_.read(id)}});
-      block.push_back(
-          {Assignment{q.slope, pool_.real(0)}});  // It stays so if no active mode has an equation.
+    ir::Block start{assignment(system_.half_steps, system_.number(0))};
+    for (const FlowSystem::Quantity& q : system_.quantities) {
+      start.push_back(assignment(q.value, system_[q.variable]));
+      start.push_back(assignment(q.slope, system_.number(0)));
     }
-    block.insert(block.end(), substeps_, {ir::Call{substep}});
-    for (const auto& [id, q] : quantities_) {
-      const ExprId value = model_.read(q.value);
-      block.push_back({Assignment{id, model_[id].is_single ? pool_.unary(ir::UnaryOp::Single, value) : value,
-                                  q.equations.front().second}});
+    const ir::ProcedureId integration = system_.add_procedure("integrate", integrate());
+    if (survey_ != nullptr) survey_->anatomy().flows.push_back(sketch(integration));
+    ir::Block block = start + system_.call_or_inline(integration);
+    for (const FlowSystem::Quantity& q : system_.quantities) {
+      const ir::Real value = system_[q.value];
+      block.push_back(assignment(
+          q.variable, model_[q.variable].is_single ? apply(ir::UnaryOp::Single, value) : value, q.span));
     }
-    std::vector<ExprId> flowing;
-    for (const Mode* mode : scope_.modes().all()) {
-      if (!mode->syntax->flows.empty()) flowing.push_back(scope_.modes().is_active(*mode));
-    }
-    return {{ir::If{pool_.any_of(flowing), block}}};
+    return {{ir::If{pool_.any_of(activity_of([](const ast::Flow&) { return true; })), block}}};
   }
 
  private:
-  /// A variable that flows, with the values that the method keeps for it.
-  struct Quantity {
+  struct Claims {
     std::vector<std::pair<const Mode*, Span>> equations;
-    VarId value, probe, slope, sum;
+    std::size_t quantity = 0;
   };
   using Visit = std::function<void(const ast::Statement&, VarId, const Place&)>;
 
-  VarId scratch(std::string name) {
-    const VarId id = scope_.workspace().add_scratch(ir::Type::Real, double_type.range());
-    model_.variables[index(id)].name = std::move(name);
-    return id;
+  /// For each mode that has such a flow, whether it is active.
+  std::vector<ir::ExprId> activity_of(bool (*is_such)(const ast::Flow&)) {
+    std::vector<ir::ExprId> active;
+    for (const Mode* mode : scope_.modes().all()) {
+      if (std::ranges::any_of(mode->syntax->flows, is_such))
+        active.push_back(scope_.modes().is_active(*mode));
+    }
+    return active;
   }
 
   void read_substeps(const ast::Flow& flow) {
     const double count = flow.substeps ? evaluate(*flow.substeps, int_type, {&scope_}) : 1;
     if (count < 1 || count > max_substeps)
       reject(flow.substeps->span, fmt::format("a flow has from 1 to {} substeps", max_substeps));
-    substeps_ = std::max(substeps_, static_cast<unsigned>(count));
+    system_.substeps = std::max(system_.substeps, static_cast<unsigned>(count));
   }
 
   void for_each_equation(Mode& mode, const Stage* stage, const Visit& visit) {
@@ -103,82 +105,98 @@ class FlowLowering {
 
   void claim(VarId id, const Mode& mode, const ast::Statement& equation) {
     const std::string name = model_[id].name;
-    if (!quantities_.contains(id))
-      quantities_[id] = {{}, scratch(name), scratch(name), scratch(name + "'"), scratch(name + "'")};
-    for (const auto& [other, span] : quantities_[id].equations) {
+    for (const auto& [other, span] : claims_[id].equations) {
       if (other->contains(mode))
         reject(equation.span, fmt::format("'{}' has another equation that is active with this one, at {}",
                                           name, locate(span)));
     }
-    quantities_[id].equations.emplace_back(&mode, equation.span);
+    claims_[id].equations.emplace_back(&mode, equation.span);
   }
 
-  /// From the probes to the slopes.
-  ir::ProcedureId lower_slopes() {
-    Stage stage{.share_of_tick =
-                    pool_.binary(BinaryOp::Divide, model_.read(half_steps_), pool_.real(2.0 * substeps_))};
-    for (const auto& [id, q] : quantities_) stage.values[id] = model_.read(q.probe);
-    const std::function<ir::Block(Mode&)> slopes_of = [&](Mode& mode) {
+  void add_quantities() {
+    for (auto& [id, claims] : claims_) {
+      const std::string name = model_[id].name;
+      claims.quantity = system_.quantities.size();
+      system_.quantities.push_back({id, claims.equations.front().second, system_.add_real(name),
+                                    system_.add_real(name), system_.add_real(name + "'")});
+    }
+    system_.half_steps = system_.add_real();
+  }
+
+  void lower_slopes() {
+    Stage stage{.share_of_tick = (system_[system_.half_steps] / (2.0 * system_.substeps)).id};
+    for (const FlowSystem::Quantity& q : system_.quantities) stage.values[q.variable] = system_[q.probe].id;
+    stage.tables = &system_.tables;
+    system_.slopes = system_.add_procedure("slopes", system_.modes().in_active_modes([&](Mode& mode) {
       ir::Block block;
       for_each_equation(mode, &stage, [&](const ast::Statement& equation, VarId id, Place place) {
+        const auto slope_in = [&](const Place& where) {
+          return convert(pool_, requirements::lower(equation.expressions.back(), where), double_type).id();
+        };
+        Place unwatched = place;
+        unwatched.owner.reset();
         place.probes = &block;
-        const Term slope =
-            convert(pool_, requirements::lower(equation.expressions.back(), place), double_type);
+        ir::ExprId slope = slope_in(place);
+        const std::size_t quantity = claims_.at(id).quantity;
+        block.push_back({ir::Assignment{system_.quantities[quantity].slope, slope, equation.span}});
         if (survey_ != nullptr) {
           for (const auto kind : {Anatomy::Access::Kind::Read, Anatomy::Access::Kind::Write})
             survey_->note_target(kind, equation.expressions.front(), place);
+          slope = slope_in(unwatched);  // So that the steps are those of the plain model.
         }
-        block.push_back({Assignment{quantities_.at(id).slope, slope.id(), equation.span}});
+        system_.equations.push_back({&mode, quantity, slope});
       });
-      return block + scope_.modes().dispatch(mode, slopes_of);
-    };
-    ir::Block body = scope_.modes().dispatch(scope_.modes().root(), slopes_of);
-    return model_.add(ir::Procedure{scope_.prefix() + "slopes", std::move(body)});
+      return block;
+    }));
   }
 
-  ir::ProcedureId lower_substep(ir::ProcedureId slopes) {
-    const double step = scope_.workspace().tick->seconds() / substeps_;
-    ir::Block body;
-    const auto for_each = [&](VarId Quantity::* target, const auto& value) {
-      for (const auto& [id, q] : quantities_)
-        body.push_back({Assignment{q.*target, value(q), q.equations.front().second}});
-    };
-    const auto plus = [&](VarId base, double factor, VarId term) {
-      return pool_.binary(BinaryOp::Add, model_.read(base),
-                          pool_.binary(BinaryOp::Multiply, pool_.real(factor), model_.read(term)));
-    };
-    const auto probe = [&](double distance, double half_steps, double weight) {
-      for_each(&Quantity::probe, [&](const Quantity& q) { return plus(q.value, distance, q.slope); });
-      body.push_back({Assignment{
-          half_steps_, pool_.binary(BinaryOp::Add, model_.read(half_steps_), pool_.real(half_steps))}});
-      body.push_back({ir::Call{slopes}});
-      for_each(&Quantity::sum, [&](const Quantity& q) { return plus(q.sum, weight, q.slope); });
-    };
-    for_each(&Quantity::probe, [&](const Quantity& q) { return model_.read(q.value); });
-    body.push_back({ir::Call{slopes}});
-    for_each(&Quantity::sum, [&](const Quantity& q) { return model_.read(q.slope); });
-    probe(step / 2, 1, 2);
-    probe(step / 2, 0, 2);
-    probe(step, 1, 1);
-    for_each(&Quantity::value, [&](const Quantity& q) { return plus(q.value, step / 6, q.sum); });
-    return model_.add(ir::Procedure{scope_.prefix() + "substep", std::move(body)});
+  ir::Block integrate() {
+    const auto controlled = activity_of([](const ast::Flow& flow) { return !flow.substeps; });
+    const auto as_written = [&] { return integrate_in_fixed_steps(system_, system_.substeps); };
+    if (controlled.empty()) return as_written();
+    const std::optional<unsigned> enough = steps_for_linear_flow(system_);
+    if (enough == system_.substeps) return as_written();
+    model_.script->refines_flows = true;
+    ir::Block block = enough ? integrate_in_fixed_steps(system_, *enough) : integrate_under_control();
+    if (activity_of([](const ast::Flow& flow) { return flow.substeps.has_value(); }).empty()) return block;
+    return {{ir::If{pool_.any_of(controlled), block, as_written()}}};
   }
 
-  Anatomy::Flow sketch(ir::ProcedureId substep, ir::ProcedureId slopes) {
-    Anatomy::Flow flow{substep};
+  /// A step that is too long may leave the domain of the equations, so a failure of the first try is no
+  /// fault.
+  ir::Block integrate_under_control() {
+    const VarId has_failed = system_.add_flag();
+    const VarId is_in_doubt = system_.add_flag();
+    const ir::ProcedureId first_try =
+        system_.add_procedure("first_try", integrate_with_test(system_, is_in_doubt));
+    const ir::ProcedureId refine = system_.add_procedure("refine", integrate_adaptively(system_, has_failed));
+    return {assignment(has_failed, system_.truth(false)),
+            assignment(is_in_doubt, system_.truth(false)),
+            {ir::Call{first_try, has_failed}},
+            {ir::If{(system_[has_failed] || system_[is_in_doubt]).id, {{ir::Call{refine}}}}}};
+  }
+
+  Anatomy::Flow sketch(ir::ProcedureId integration) {
+    constexpr std::size_t most_stages = 16;
+    Anatomy::Flow flow{integration};
+    ir::Block stage;
     ir::Block moves;
-    for (const auto& [id, q] : quantities_) {
-      flow.variables.push_back(id);
-      flow.still.push_back({Assignment{q.probe, model_.read(q.value)}});
-      flow.free.push_back({ir::Draw{q.probe, ir::Distribution::Normal}});
-      moves.push_back(
-          {ir::If{has_value(model_, q.slope, 0), {}, {{ir::Draw{q.value, ir::Distribution::Normal}}}}});
+    for (const FlowSystem::Quantity& q : system_.quantities) {
+      flow.variables.push_back(q.variable);
+      flow.still.push_back(assignment(q.probe, system_[q.value]));
+      stage.push_back({ir::Draw{q.probe, ir::Distribution::Normal}});
+      const ir::ExprId rests =
+          system_.quantities.size() <= most_stages ? has_value(model_, q.slope, 0) : pool_.boolean(false);
+      moves.push_back({ir::If{rests, {}, {{ir::Draw{q.value, ir::Distribution::Normal}}}}});
     }
-    flow.still.push_back({ir::Call{slopes}});
-    // Each of the four stages may be at any point and time, and whatever has a slope there may go anywhere.
-    const ir::Block stage =
-        flow.free + ir::Block{{ir::Draw{half_steps_, ir::Distribution::Normal}}, {ir::Call{slopes}}} + moves;
-    flow.free = stage + stage + stage + stage;
+    flow.still.push_back({ir::Call{system_.slopes}});
+    // A stage may be at any point and time, and whatever has a slope there may go anywhere. One stage for
+    // each quantity therefore does all that any number can. Of many quantities, each may go anywhere at once.
+    stage = stage +
+            ir::Block{{ir::Draw{system_.half_steps, ir::Distribution::Normal}}, {ir::Call{system_.slopes}}} +
+            moves;
+    const std::size_t stages = system_.quantities.size() <= most_stages ? system_.quantities.size() : 1;
+    for (std::size_t i = 0; i < stages; ++i) flow.free = std::move(flow.free) + stage;
     return flow;
   }
 
@@ -186,9 +204,8 @@ class FlowLowering {
   ir::Model& model_;
   ir::ExprPool& pool_;
   Survey* survey_;
-  std::map<VarId, Quantity> quantities_;
-  unsigned substeps_ = 1;
-  VarId half_steps_{};  // Made so far in this tick.
+  std::map<VarId, Claims> claims_;
+  FlowSystem system_;
 };
 
 }  // namespace

@@ -39,13 +39,8 @@ class BehaviourLowering {
   }
 
  private:
-  /// Outer modes first.
   Block in_active_modes(Block (BehaviourLowering::*part)(Mode&)) {
-    const std::function<Block(Mode&)> with_inner = [&](Mode& mode) {
-      Block own = (this->*part)(mode);
-      return std::move(own) + modes_.dispatch(mode, with_inner);
-    };
-    return modes_.dispatch(modes_.root(), with_inner);
+    return modes_.in_active_modes([&](Mode& mode) { return (this->*part)(mode); });
   }
 
   Block ageing(Mode& mode) {

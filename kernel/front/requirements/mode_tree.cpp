@@ -104,6 +104,14 @@ ir::Block ModeTree::dispatch(Mode& mode, const std::function<ir::Block(Mode&)>& 
   return branch(cases);
 }
 
+ir::Block ModeTree::in_active_modes(const std::function<ir::Block(Mode&)>& block_of) {
+  const std::function<ir::Block(Mode&)> with_inner = [&](Mode& mode) {
+    ir::Block own = block_of(mode);
+    return std::move(own) + dispatch(mode, with_inner);
+  };
+  return dispatch(root_, with_inner);
+}
+
 ir::Block ModeTree::branch(std::span<std::pair<const Mode*, ir::Block>> cases) {
   if (cases.size() <= 1) return cases.empty() ? ir::Block{} : std::move(cases.front().second);
   const std::size_t half = cases.size() / 2;

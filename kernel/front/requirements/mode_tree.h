@@ -49,6 +49,8 @@ class ModeTree {
   ir::ExprId is_active(const Mode& mode);
   /// Runs the block of whichever child of the mode is active.
   ir::Block dispatch(Mode& mode, const std::function<ir::Block(Mode&)>& block_of);
+  /// Runs the block of each active mode, outer ones first.
+  ir::Block in_active_modes(const std::function<ir::Block(Mode&)>& block_of);
 
  private:
   void grow(Mode& mode, const std::vector<ast::Mode>& children, Diagnostics& errors);

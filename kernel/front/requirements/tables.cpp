@@ -88,7 +88,7 @@ Term look_up(ExprPool& pool, const Span& call, std::span<const Term> arguments, 
   for (std::size_t axis = rank; axis-- > 0;) {
     const ir::Real given{pool, checked(pool, arguments[axis], double_type)};
     const ExprId x = min(max(given, points[axis].front()), points[axis].back()).id;
-    if (noted != nullptr) noted->emplace(x, points[axis]);
+    if (noted != nullptr) (*noted)[x].insert(points[axis].begin(), points[axis].end());
     std::vector<ExprId> reduced;
     for (std::span<const ExprId> rest = values; !rest.empty(); rest = rest.subspan(points[axis].size()))
       reduced.push_back(interpolate(pool, x, points[axis], rest.first(points[axis].size())));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "kernel/front/requirements/typing.h"
 
@@ -8,7 +9,7 @@
 namespace assay::requirements {
 
 /// By the key that is compared with them, which has been cut to their range.
-using Breakpoints = std::multimap<ir::ExprId, std::vector<double>>;
+using Breakpoints = std::map<ir::ExprId, std::set<double>>;
 
 /// The number of the last breakpoint that is not above the key, as a real.
 ir::ExprId segment_of(ir::ExprPool& pool, ir::ExprId key, std::span<const double> points);

@@ -129,12 +129,12 @@ TEST(Requirements, AMessageTakesOneTickAndIsThenStored) {
   EXPECT_EQ(story_of("direct.seen", pipeline, 2), "0 7 7");
 }
 
-TEST(Requirements, FlowsFollowTheClassicalRungeKuttaMethod) {
+TEST(Requirements, SubstepsFollowTheClassicalRungeKuttaMethod) {
   // On x' = -x, a step of h multiplies by the Taylor polynomial of degree 4.
   const auto factor = [](double h) { return 1 - h + h * h / 2 - h * h * h / 6 + h * h * h * h / 24; };
   const std::string declarations = "tick 500 ms; var x : double = 1; var v : double[2] = [0, 1];";
-  EXPECT_NEAR(values_of("x", running(declarations, "flow { x' = -x; }"), 4).back(), std::pow(factor(0.5), 4),
-              1e-15);
+  EXPECT_NEAR(values_of("x", running(declarations, "flow substeps 1 { x' = -x; }"), 4).back(),
+              std::pow(factor(0.5), 4), 1e-15);
   EXPECT_NEAR(values_of("x", running(declarations, "flow substeps 5 { x' = -x; }"), 4).back(),
               std::pow(factor(0.1), 20), 1e-15);
   EXPECT_NEAR(values_of("x", running(declarations, "flow { x' = 4 * time * time * time; }"), 4).back(), 17,

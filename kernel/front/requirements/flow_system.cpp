@@ -1,0 +1,34 @@
+#include "kernel/front/requirements/flow_system.h"
+
+namespace assay::requirements {
+
+ir::VarId FlowSystem::add_real(std::string name) const {
+  const ir::VarId id = scope.workspace().add_scratch(ir::Type::Real, double_type.range());
+  model().variables[index(id)].name = std::move(name);
+  return id;
+}
+
+std::vector<ir::VarId> FlowSystem::add_reals(std::string_view suffix) const {
+  std::vector<ir::VarId> added;
+  added.reserve(quantities.size());
+  for (const Quantity& q : quantities)
+    added.push_back(add_real(model()[q.variable].name + std::string(suffix)));
+  return added;
+}
+
+ir::ProcedureId FlowSystem::add_procedure(std::string_view name, ir::Block body) const {
+  return model().add(
+      ir::Procedure{scope.prefix() + std::string(name), std::move(body), quantities.front().span});
+}
+
+ir::Block FlowSystem::call_or_inline(ir::ProcedureId procedure) const {
+  constexpr double most_operations = 300;
+  double operations = 0;
+  for_each_statement(model()[procedure].body, [&](const ir::Statement& statement) {
+    for (const ir::ExprId id : expressions_of(statement)) operations += 1 + pool()[id].size;
+  });
+  const bool is_inlined = scope.workspace().survey == nullptr && operations <= most_operations;
+  return is_inlined ? model()[procedure].body : ir::Block{{ir::Call{procedure}}};
+}
+
+}  // namespace assay::requirements

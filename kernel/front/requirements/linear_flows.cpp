@@ -1,0 +1,153 @@
+#include "kernel/front/requirements/linear_flows.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernel/front/requirements/slope_analysis.h"
+
+namespace assay::requirements {
+namespace {
+
+using ir::BinaryOp;
+using ir::ExprId;
+
+// Bounds on z, the step times the spectral radius of A. The relative error is z^4 / 120 for each radian or
+// time constant: 1.2e-6 for the steps that the model asks for, and 5e-8 for those that are chosen here.
+constexpr double longest_asked_step = 0.11;
+constexpr double longest_chosen_step = 0.05;
+
+constexpr unsigned most_steps = 32;
+/// If A depends on the state, most ticks may need far fewer steps than the worst.
+constexpr unsigned most_steps_for_a_range = 8;
+constexpr std::size_t most_quantities = 200;
+
+/// A bound on the size of the coefficient of each quantity. The time comes after the quantities.
+using Row = std::map<std::size_t, double>;
+
+Row widest_of(Row a, const Row& b) {
+  for (const auto& [column, size] : b) a[column] = std::max(a[column], size);
+  return a;
+}
+
+class Linearizer {
+ public:
+  explicit Linearizer(const FlowSystem& system) : pool_(system.pool()), variation_(system) {
+    for (std::size_t i = 0; i < system.quantities.size(); ++i)
+      rows_[system[system.quantities[i].probe].id] = Row{{i, 1}};
+    rows_[system[system.half_steps].id] = Row{{system.quantities.size(), 1}};
+  }
+
+  /// Nothing if the expression is not linear.
+  std::optional<Row> row_of(ExprId id) {
+    if (!variation_.varies(id)) return Row{};
+    if (const auto known = rows_.find(id); known != rows_.end()) return known->second;
+    return rows_[id] = linearize(pool_[id]);
+  }
+
+  bool has_constant_factors() const { return has_constant_factors_; }
+
+ private:
+  std::optional<Row> linearize(const ir::Expr& expr) {
+    if (const auto* unary = std::get_if<ir::Unary>(&expr.node)) {
+      const bool is_linear = unary->op == ir::UnaryOp::Negate || unary->op == ir::UnaryOp::Finite;
+      return is_linear ? row_of(unary->operand) : std::nullopt;
+    }
+    if (const auto* binary = std::get_if<ir::Binary>(&expr.node)) return linearize(*binary);
+    const auto& choice = std::get<ir::Select>(expr.node);
+    if (variation_.varies(choice.condition)) return std::nullopt;
+    const std::optional<Row> yes = row_of(choice.yes);
+    const std::optional<Row> no = row_of(choice.no);
+    return yes && no ? std::optional(widest_of(*yes, *no)) : std::nullopt;
+  }
+
+  std::optional<Row> linearize(const ir::Binary& binary) {
+    const auto [op, lhs, rhs] = binary;
+    std::optional<Row> a = row_of(lhs);
+    const std::optional<Row> b = row_of(rhs);
+    if (!a || !b) return std::nullopt;
+    if (op == BinaryOp::Multiply && a->empty()) return scaled(*b, pool_[lhs].range);
+    if (op == BinaryOp::Multiply && b->empty()) return scaled(*a, pool_[rhs].range);
+    if (op == BinaryOp::Divide && b->empty())
+      return scaled(*a, range_of(op, ir::Type::Real, ir::Range::exactly(1), pool_[rhs].range));
+    if (op != BinaryOp::Add && op != BinaryOp::Subtract) return std::nullopt;
+    for (const auto& [column, size] : *b) (*a)[column] += size;
+    return a;
+  }
+
+  std::optional<Row> scaled(Row row, const ir::Range& factor) {
+    if (!factor.is_finite()) return std::nullopt;
+    has_constant_factors_ = has_constant_factors_ && factor.is_point();
+    for (auto& [column, size] : row) size *= std::max(-factor.low, factor.high);
+    return row;
+  }
+
+  const ir::ExprPool& pool_;
+  Variation variation_;
+  std::map<ExprId, std::optional<Row>> rows_;
+  bool has_constant_factors_ = true;
+};
+
+/// By the Collatz-Wielandt formula, the spectral radius is at most r if M v <= r v for a positive v. The
+/// partial sums of the Neumann series of M / r come to such a v, whatever units the quantities have.
+bool has_radius_within(const std::vector<Row>& matrix, double radius) {
+  constexpr int most_rounds = 300;
+  std::vector<double> v(matrix.size(), 1);
+  for (int round = 0; round < most_rounds; ++round) {
+    bool is_certificate = true;
+    std::vector<double> next(v.size());
+    for (std::size_t i = 0; i < v.size(); ++i) {
+      double product = 0;
+      for (const auto& [column, size] : matrix[i]) product += size * v[column];
+      if (!std::isfinite(product)) return false;
+      is_certificate = is_certificate && product <= radius * v[i];
+      next[i] = 1 + product / radius;
+    }
+    if (is_certificate) return true;
+    v = std::move(next);
+  }
+  return false;
+}
+
+/// A step is a polynomial of degree 4. So it does not carry b through more than 4 integrators in a row,
+/// however small the spectral radius is.
+bool has_long_chain(const std::vector<Row>& matrix) {
+  constexpr int degree = 4;
+  for (std::size_t first = 0; first < matrix.size(); ++first) {
+    std::set<std::size_t> reached{first};
+    std::vector<std::size_t> frontier{first};
+    for (int links = 0; links < degree; ++links) {
+      for (const std::size_t row : std::exchange(frontier, {})) {
+        for (const auto& [column, size] : matrix[row]) {
+          if (reached.insert(column).second) frontier.push_back(column);
+        }
+      }
+    }
+    if (!frontier.empty()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {
+  if (system.quantities.size() > most_quantities) return std::nullopt;
+  Linearizer linearizer(system);
+  std::vector<Row> matrix(system.quantities.size() + 1);
+  for (const FlowSystem::Equation& equation : system.equations) {
+    const std::optional<Row> row = linearizer.row_of(equation.slope);
+    if (!row) return std::nullopt;
+    matrix[equation.quantity] = widest_of(matrix[equation.quantity], *row);
+  }
+  if (has_long_chain(matrix)) return std::nullopt;
+  const auto is_enough = [&](unsigned steps, double longest) {
+    return has_radius_within(matrix, longest * steps / system.tick());
+  };
+  if (is_enough(system.substeps, longest_asked_step)) return system.substeps;
+  const unsigned most = linearizer.has_constant_factors() ? most_steps : most_steps_for_a_range;
+  for (unsigned steps = 4 * system.substeps; steps <= most; steps *= 2) {
+    if (is_enough(steps, longest_chosen_step)) return steps;
+  }
+  return std::nullopt;
+}
+
+}  // namespace assay::requirements

@@ -1,0 +1,117 @@
+#include "kernel/front/requirements/runge_kutta.h"
+
+#include <algorithm>
+#include <array>
+
+#include "kernel/front/requirements/slope_analysis.h"
+
+namespace assay::requirements {
+namespace {
+
+class ClassicalStep {
+ public:
+  ClassicalStep(const FlowSystem& system, unsigned steps)
+      : system_(system),
+        steps_(steps),
+        length_(system.tick() / steps),
+        kept_slopes_{system.add_reals("'"), system.add_reals("'"), system.add_reals("'")} {}
+
+  /// All the steps of the tick. The test runs in each, when it has its four slopes.
+  ir::Block repeated(const ir::Block& test) const {
+    ir::Block body;
+    for (const FlowSystem::Quantity& q : system_.quantities)
+      body.push_back(assignment(q.probe, system_[q.value]));
+    body = std::move(body) + system_.call_or_inline(system_.slopes) + stage(0, length_ / 2) +
+           stage(1, length_ / 2) + stage(2, length_) + test;
+    for (std::size_t i = 0; i < system_.quantities.size(); ++i) {
+      const FlowSystem::Quantity& q = system_.quantities[i];
+      const auto [k1, k2, k3, k4] = slopes_of(i);
+      body.push_back(
+          assignment(q.value, system_[q.value] + length_ / 6 * (k1 + 2.0 * k2 + 2.0 * k3 + k4), q.span));
+    }
+    if (steps_ == 1) return body;
+    return ir::Block(steps_, {ir::Call{system_.add_procedure("substep", std::move(body))}});
+  }
+
+  /// Whether the second differences of the slopes are small beside the slope or its first difference. On
+  /// x' = a x they are z^2 / 2 of the slope, where z = a h, and they vanish for no other z than 0. So a step
+  /// passes up to about z = 0.1, where its error is 1e-6 of the distance that it covers. The test is the same
+  /// in any unit, and nearly so for any origin.
+  ir::Real is_smooth(std::size_t i) const {
+    const auto [k1, k2, k3, k4] = slopes_of(i);
+    const ir::Real first = abs(k4 - k1);
+    const ir::Real second = abs((k1 - k2) + (k4 - k3)) + abs(k3 - k2);
+    return second <=
+           0.005 * abs(k1) + 0.03 * first + 1e-8 / length_ * abs(system_[system_.quantities[i].value]);
+  }
+
+ private:
+  /// Keeps the slopes of that stage, and works out those of the next.
+  ir::Block stage(std::size_t number, double distance) const {
+    ir::Block block;
+    for (std::size_t i = 0; i < system_.quantities.size(); ++i) {
+      const FlowSystem::Quantity& q = system_.quantities[i];
+      block.push_back(assignment(kept_slopes_.at(number)[i], system_[q.slope]));
+      block.push_back(assignment(q.probe, system_[q.value] + distance * system_[q.slope], q.span));
+    }
+    if (number != 1 && reads_time_)
+      block.push_back(
+          assignment(system_.half_steps, system_[system_.half_steps] + 1.0 * system_.substeps / steps_));
+    return block + system_.call_or_inline(system_.slopes);
+  }
+
+  std::array<ir::Real, 4> slopes_of(std::size_t i) const {
+    return {system_[kept_slopes_[0][i]], system_[kept_slopes_[1][i]], system_[kept_slopes_[2][i]],
+            system_[system_.quantities[i].slope]};
+  }
+
+  const FlowSystem& system_;
+  unsigned steps_;
+  double length_;
+  bool reads_time_ = std::ranges::any_of(system_.equations, [this](const FlowSystem::Equation& equation) {
+    return std::ranges::binary_search(system_.pool().variables_read({equation.slope}), system_.half_steps);
+  });
+  std::array<std::vector<ir::VarId>, 3> kept_slopes_;
+};
+
+}  // namespace
+
+ir::Block integrate_in_fixed_steps(const FlowSystem& system, unsigned steps) {
+  return ClassicalStep(system, steps).repeated({});
+}
+
+ir::Block integrate_with_test(const FlowSystem& system, ir::VarId is_in_doubt) {
+  const auto doubt_if = [&](ir::Real condition) {
+    return system.pool().constant_value(condition.id) == 0
+               ? ir::Block{}
+               : ir::Block{assignment(is_in_doubt, system[is_in_doubt] || condition)};
+  };
+  Variation variation(system);
+  std::set<std::size_t> curved;
+  for (const FlowSystem::Equation& equation : system.equations) {
+    if (variation.varies(equation.slope)) curved.insert(equation.quantity);
+  }
+  const ClassicalStep step(system, system.substeps);
+  std::vector<ir::ExprId> smooth;
+  smooth.reserve(curved.size());
+  for (const std::size_t i : curved) smooth.push_back(step.is_smooth(i).id);
+  ir::Block test;
+  for (std::span<const ir::ExprId> rest = smooth; !rest.empty();) {
+    constexpr std::size_t most_in_a_statement = 16;  // LLVM's time grows with the square of its length.
+    const auto some = rest.first(std::min(rest.size(), most_in_a_statement));
+    test = std::move(test) + doubt_if(!ir::Real{system.pool(), system.pool().all_of(some)});
+    rest = rest.subspan(some.size());
+  }
+
+  std::vector<ir::VarId> variables(system.quantities.size());
+  std::ranges::transform(system.quantities, variables.begin(), &FlowSystem::Quantity::variable);
+  StepAnalysis analysis(system, variables, system.number(0));
+  const ir::Block steps = step.repeated(test);
+  // The last stage has left the probes at the end of the tick.
+  return steps + system.modes().in_active_modes([&](const Mode& mode) {
+    const StepAnalysis::Events events = analysis.events_in(mode);
+    return doubt_if(events.crosses || events.aliases);
+  });
+}
+
+}  // namespace assay::requirements

@@ -1,0 +1,215 @@
+#include "kernel/front/requirements/slope_analysis.h"
+
+#include <algorithm>
+
+#include "kernel/ir/rewriting.h"
+
+namespace assay::requirements {
+
+using ir::BinaryOp;
+using ir::ExprId;
+using ir::Real;
+using ir::UnaryOp;
+
+Variation::Variation(const FlowSystem& system) : pool_(system.pool()), staged_{system.half_steps} {
+  for (const FlowSystem::Quantity& q : system.quantities) staged_.insert(q.probe);
+}
+
+bool Variation::varies(ExprId id) {
+  if (const auto known = known_.find(id); known != known_.end()) return known->second;
+  if (const auto* read = std::get_if<ir::Read>(&pool_[id].node)) return staged_.contains(read->variable);
+  return known_[id] = std::ranges::any_of(operands_of(pool_[id]), [&](ExprId part) { return varies(part); });
+}
+
+StepAnalysis::StepAnalysis(const FlowSystem& system, const std::vector<ir::VarId>& start,
+                           Real half_steps_at_start)
+    : system_(system), pool_(system.pool()), variation_(system) {
+  at_start_[system[system.half_steps].id] = half_steps_at_start.id;
+  for (std::size_t i = 0; i < start.size(); ++i)
+    at_start_[system[system.quantities[i].probe].id] = system[start[i]].id;
+}
+
+Real StepAnalysis::at_start(ExprId id) {
+  if (!variation_.varies(id)) return {pool_, id};
+  if (!at_start_.contains(id)) {
+    const ExprId remade = remake(pool_, id, pool_, [&](ExprId operand) { return at_start(operand).id; });
+    at_start_[id] = remade;
+  }
+  return {pool_, at_start_[id]};
+}
+
+Real StepAnalysis::differs(ExprId id) { return apply(BinaryOp::NotEqual, Real{pool_, id}, at_start(id)); }
+
+/// These choose among the segments of a table, which meet, and so they make no jump.
+bool StepAnalysis::is_table_comparison(ExprId id) const {
+  const auto* binary = std::get_if<ir::Binary>(&pool_[id].node);
+  return binary != nullptr && binary->op == BinaryOp::Less && system_.tables.contains(binary->lhs);
+}
+
+/// All jumps begin where a truth or an int is made of reals.
+bool StepAnalysis::is_switch(ExprId id) const {
+  const ir::Expr& expr = pool_[id];
+  const std::vector<ExprId> operands = operands_of(expr);
+  return expr.type != ir::Type::Real && !operands.empty() && pool_[operands.front()].type == ir::Type::Real &&
+         !is_table_comparison(id);
+}
+
+ExprId StepAnalysis::frozen(ExprId id) {
+  if (!variation_.varies(id)) return id;
+  if (const auto known = frozen_.find(id); known != frozen_.end()) return known->second;
+  return frozen_[id] = is_switch(id)
+                           ? at_start(id).id
+                           : remake(pool_, id, pool_, [&](ExprId operand) { return frozen(operand); });
+}
+
+StepAnalysis::Events StepAnalysis::events_in(const Mode& mode) {
+  visited_.clear();
+  for (const FlowSystem::Equation& equation : system_.equations) {
+    if (equation.mode == &mode) visit(equation.slope, {pool_.boolean(true), false});
+  }
+  const auto any_of = [&](std::set<ExprId>& events) {
+    const std::vector conditions(events.begin(), events.end());
+    events.clear();
+    return Real{pool_, pool_.any_of(conditions)};
+  };
+  return {any_of(crossings_), any_of(aliasings_), any_of(bends_)};
+}
+
+StepAnalysis::Context StepAnalysis::only_if(Real condition, Context context) {
+  return {pool_.both(context.is_evaluated, condition.id), context.is_in_switch};
+}
+
+void StepAnalysis::note(std::set<ExprId>& events, Real condition, Context context) {
+  events.insert(only_if(condition, context).is_evaluated);
+}
+
+void StepAnalysis::visit(ExprId id, Context context) {
+  if (!variation_.varies(id) || !visited_.emplace(id, context).second) return;
+  const ir::Expr expr = pool_[id];  // A copy, since the pool grows.
+  if (is_switch(id)) {
+    note(crossings_, differs(id), context);
+    for (const ExprId operand : operands_of(expr)) visit(operand, {context.is_evaluated, true});
+  } else if (const auto* unary = std::get_if<ir::Unary>(&expr.node)) {
+    visit(*unary, context);
+  } else if (const auto* binary = std::get_if<ir::Binary>(&expr.node)) {
+    visit(*binary, id, context);
+  } else if (const auto* choice = std::get_if<ir::Select>(&expr.node)) {
+    const bool is_of_table = is_table_comparison(choice->condition);
+    if (!is_of_table) visit(choice->condition, context);
+    visit(choice->yes, is_of_table ? context : only_if(at_start(choice->condition), context));
+    visit(choice->no, is_of_table ? context : only_if(!at_start(choice->condition), context));
+  }
+}
+
+void StepAnalysis::visit(const ir::Unary& unary, Context context) {
+  const auto [op, operand] = unary;
+  visit(operand, context);
+  if (pool_[operand].type != ir::Type::Real) return;
+  if (op == UnaryOp::Abs) {
+    note(bends_, changes_sign(operand), context);
+    if (context.is_in_switch) note(crossings_, changes_sign(operand), context);
+  }
+  if (op == UnaryOp::Sin || op == UnaryOp::Cos || op == UnaryOp::Tan)
+    note(aliasings_, 1.0 < change_of(operand), context);
+  if ((op == UnaryOp::Sin || op == UnaryOp::Cos) && context.is_in_switch)
+    note(crossings_, changes_sign(pool_.unary(op == UnaryOp::Sin ? UnaryOp::Cos : UnaryOp::Sin, operand)),
+         context);
+  // A Gaussian that is narrower than the step has no tails that would give it away.
+  if (op == UnaryOp::Exp) visit(operand, only_if(1.0 < change_of(operand), {context.is_evaluated, true}));
+}
+
+void StepAnalysis::visit(const ir::Binary& binary, ExprId id, Context context) {
+  const auto [op, lhs, rhs] = binary;
+  if (op == BinaryOp::And || op == BinaryOp::Or) {
+    visit(lhs, context);
+    visit(rhs, only_if(op == BinaryOp::And ? at_start(lhs) : !at_start(lhs), context));
+    return;
+  }
+  const bool is_real = pool_[id].type == ir::Type::Real;
+  const bool is_limiter = is_real && (op == BinaryOp::Min || op == BinaryOp::Max);
+  for (const ExprId operand : {lhs, rhs})
+    visit(operand, {context.is_evaluated, context.is_in_switch || is_limiter});
+  if (const auto table = system_.tables.find(id); table != system_.tables.end()) {
+    const Real segments_passed =
+        change_of(segment_of(pool_, id, std::vector(table->second.begin(), table->second.end())));
+    note(bends_, 0.0 < segments_passed, context);
+    note(aliasings_, 1.0 < segments_passed, context);
+  }
+  const auto changes_order = [&] { return differs(pool_.binary(BinaryOp::Less, binary.lhs, binary.rhs)); };
+  if (is_limiter) note(bends_, changes_order(), context);
+  if (!is_real || !context.is_in_switch || !variation_.varies(lhs)) return;
+  if (op == BinaryOp::Power) note(crossings_, changes_sign(lhs), context);
+  if (!variation_.varies(rhs)) return;
+  if (is_limiter) note(crossings_, changes_order(), context);
+  if (op == BinaryOp::Multiply) note(crossings_, changes_sign(lhs) && changes_sign(rhs), context);
+}
+
+namespace {
+
+constexpr double rounding_unit = 0x1p-50;  // Eight times that of one operation.
+
+/// A divisor that is about the size of the value, but never less than its rounding error, nor zero.
+Real size_with_noise(Real value, Real magnitude) { return abs(value) + rounding_unit * magnitude + 1e-300; }
+
+}  // namespace
+
+Real RoundingAnalysis::noise_of(ExprId slope) {
+  if (!variation_.varies(slope)) return system_.number(0);
+  const Real magnitude = magnitude_of(slope);
+  return select(magnitude <= ir::max_real, rounding_unit * magnitude, 0);
+}
+
+Real RoundingAnalysis::magnitude_of(ExprId id) {
+  ir::ExprPool& pool = system_.pool();
+  if (const auto known = known_.find(id); known != known_.end()) return {pool, known->second};
+  const ir::Expr expr = pool[id];
+  const Real result{pool, id};
+  Real magnitude = abs(result);
+  if (!variation_.varies(id)) return magnitude;
+  if (const auto* unary = std::get_if<ir::Unary>(&expr.node);
+      unary != nullptr && unary->op != UnaryOp::ToReal)
+    magnitude = magnitude_of(*unary, result);
+  if (const auto* binary = std::get_if<ir::Binary>(&expr.node)) magnitude = magnitude_of(*binary, result);
+  if (const auto* choice = std::get_if<ir::Select>(&expr.node)) {
+    const Real yes = magnitude_of(choice->yes);
+    magnitude = select({pool, choice->condition}, yes, magnitude_of(choice->no));
+  }
+  known_[id] = magnitude.id;
+  return magnitude;
+}
+
+Real RoundingAnalysis::magnitude_of(const ir::Unary& unary, Real result) {
+  const Real operand{system_.pool(), unary.operand};
+  const Real given = magnitude_of(unary.operand);
+  switch (unary.op) {
+    case UnaryOp::Sin:
+    case UnaryOp::Cos: return given + abs(result);
+    case UnaryOp::Tan: return given * (1.0 + result * result);
+    case UnaryOp::Atan: return given / (1.0 + operand * operand) + abs(result);
+    case UnaryOp::Exp: return result * (1.0 + given);
+    case UnaryOp::Log: return given / operand + abs(result);
+    case UnaryOp::Sqrt: return given / sqrt(size_with_noise(operand, given));
+    case UnaryOp::Single: return given + 0x1p29 * abs(result);
+    default: return given;
+  }
+}
+
+Real RoundingAnalysis::magnitude_of(const ir::Binary& binary, Real result) {
+  const Real a{system_.pool(), binary.lhs};
+  const Real b{system_.pool(), binary.rhs};
+  const Real of_a = magnitude_of(a.id);
+  const Real of_b = magnitude_of(b.id);
+  const bool both_vary = variation_.varies(a.id) && variation_.varies(b.id);
+  switch (binary.op) {
+    case BinaryOp::Add:
+    case BinaryOp::Subtract: return of_a + of_b;
+    case BinaryOp::Multiply: return both_vary ? of_a * abs(b) + abs(a) * of_b : of_a * of_b;
+    case BinaryOp::Divide: return (variation_.varies(b.id) ? of_a + abs(result) * of_b : of_a) / abs(b);
+    case BinaryOp::Power: return abs(result) * (1.0 + of_b * of_a / size_with_noise(a, of_a));
+    case BinaryOp::Min: return select(a < b, of_a, of_b);
+    case BinaryOp::Max: return select(b < a, of_a, of_b);
+    default: return abs(result);
+  }
+}
+
+}  // namespace assay::requirements

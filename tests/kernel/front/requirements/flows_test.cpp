@@ -1,0 +1,152 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "tests/support/engines.h"
+#include "tests/support/requirements.h"
+
+namespace assay::test {
+namespace {
+
+using std::numbers::pi;
+using testing::HasSubstr;
+
+std::string flowing(const std::string& variables, const std::string& equations,
+                    const std::string& substeps = "") {
+  return fmt::format("tick 100 ms; {} initial mode Run {{ flow {} {{ {} }} }}", variables, substeps,
+                     equations);
+}
+
+struct Solved {
+  const char* why;
+  std::string variables, equations;
+  double (*solution)(double);  // For x.
+  double tolerance;
+};
+
+// `k` has no range, so nothing is known of these before they run.
+const std::vector<Solved> solved{
+    {"a step multiplies by nearly 1", "var x : double = 1; var k : double = 27.8;", "x' = -k * x;",
+     [](double t) { return std::exp(-27.8 * t); }, 1e-7},
+    {"the same, at a small scale", "var y : double = 1e-20; var x : double = 1; var k : double = 27.8;",
+     "y' = -k * y; x' = -k * y * 1e20;", [](double t) { return std::exp(-27.8 * t); }, 1e-7},
+    {"the same, far from zero", "var x : double = 1e6 + 1; var k : double = 27.8;", "x' = -k * (x - 1e6);",
+     [](double t) { return 1e6 + std::exp(-27.8 * t); }, 2e-3},
+    {"a constant rate", "var x : double = 1;", "x' = -7 * x;", [](double t) { return std::exp(-7 * t); },
+     1e-7},
+    {"stiff", "var x : double;", "x' = 20000 * (time - x) + 1;", [](double t) { return t; }, 1e-7},
+    {"a fast oscillator", "var x : double = 1; var v : double;", "x' = v; v' = -10000 * x;",
+     [](double t) { return std::cos(100 * t); }, 2e-5},
+    {"a damped one that comes to rest off zero", "var x : double; var v : double;",
+     "x' = v; v' = 3600 * (0.7 - x) - 120 * v;",
+     [](double t) { return 0.7 - 0.7 * (1 + 60 * t) * std::exp(-60 * t); }, 1e-7},
+    {"forcing that is the same at each stage", "var x : double;", "x' = cos(40 * pi * time);",
+     [](double t) { return std::sin(40 * pi * t) / (40 * pi); }, 1e-7},
+    {"the same, by a clock of its own", "var x : double; var t : double;",
+     "t' = 1; x' = pow(sin(20 * pi * t), 2);", [](double t) { return t / 2; }, 1e-7},
+    {"a pulse between stages", "var x : double;", "x' = time > 0.11 && time < 0.111 ? 1000 : 0;",
+     [](double t) { return t > 0.111 ? 1.0 : 0.0; }, 1e-6},
+    {"one made with abs", "var x : double;", "x' = abs(time - 0.117) < 0.0005 ? 1000 : 0;",
+     [](double t) { return t > 0.118 ? 1.0 : 0.0; }, 1e-6},
+    {"one in a table", "var x : double;", "x' = lookup(time, [0.11, 0.111, 0.112], [0, 1000, 0]);",
+     [](double t) { return t > 0.112 ? 1.0 : 0.0; }, 1e-6},
+    {"a Gaussian", "var x : double;", "x' = 1 + 1e4 * exp(-pow((time - 0.117) * 1e4, 2));",
+     [](double t) { return t + (t > 0.12 ? std::sqrt(pi) : 0); }, 1e-6},
+    {"a square wave", "var x : double;", "x' = floor(time * 200) % 2;", [](double t) { return t / 2; }, 1e-6},
+    {"a jump at the end of a tick", "var x : double;", "x' = time >= 0.5 ? 1 : 0;",
+     [](double t) { return std::max(t - 0.5, 0.0); }, 1e-8},
+    {"a kink there", "var x : double;", "x' = max(time - 0.3, 0);",
+     [](double t) { return std::pow(std::max(t - 0.3, 0.0), 2) / 2; }, 1e-8},
+    {"a limiter", "var x : double = 1.5;", "x' = -sat(40 * x, -2, 2);",
+     [](double t) { return t < 0.725 ? 1.5 - 2 * t : 0.05 * std::exp(-40 * (t - 0.725)); }, 1e-6},
+    {"a stop", "var x : double = 0.73;", "x' = x > 0 ? -1 : 0;",
+     [](double t) { return std::max(0.73 - t, 0.0); }, 1e-8},
+    {"a sliding mode", "var x : double = 1.73;", "x' = x > 0 ? -1 : 1;",
+     [](double t) { return std::max(1.73 - t, 0.0); }, 2e-4},
+    {"the mean of what slides", "var y : double; var x : double;", "y' = y > 0 ? -1 : 3; x' = y > 0 ? 4 : 0;",
+     [](double t) { return 3 * t; }, 1e-3},
+    {"a slow approach to a switch", "var y : double = 100; var x : double;",
+     "y' = 1e-7; x' = y > 100 + 1.5e-8 ? 1 : 0;", [](double t) { return std::max(t - 0.15, 0.0); }, 1e-5},
+    {"a tank that runs dry", "var x : double = 1;", "x' = x > 0 ? -3 * sqrt(x) : 0;",
+     [](double t) { return std::pow(std::max(1 - 1.5 * t, 0.0), 2); }, 1e-5},
+    {"a long step would leave the domain", "var x : double = 9;", "x' = -60 * x * log(x);",
+     [](double t) { return std::pow(9, std::exp(-60 * t)); }, 1e-6},
+    {"it starts from rest", "var x : double;", "x' = 7 * pow(time, 6);",
+     [](double t) { return std::pow(t, 7); }, 1e-4},
+    {"the slope is only rounding error", "var x : double;", "x' = pow(sin(time), 2) + pow(cos(time), 2) - 1;",
+     [](double) { return 0.0; }, 1e-14},
+};
+
+TEST(Flows, FollowTheirClosedFormSolutions) {
+  constexpr std::uint32_t ticks = 20;
+  for (const Solved& c : solved) {
+    SCOPED_TRACE(c.why);
+    const std::vector<double> values = values_of("x", flowing(c.variables, c.equations), ticks);
+    ASSERT_EQ(values.size(), ticks + 1);
+    double worst = 0;
+    for (std::uint32_t tick = 0; tick <= ticks; ++tick)
+      worst = std::max(worst, std::abs(values[tick] - c.solution(tick / 10.0)));
+    EXPECT_LE(worst, c.tolerance);
+  }
+}
+
+TEST(Flows, HaveTheSameBitsInEveryEngine) {
+  for (std::uint32_t seed = 0; seed < solved.size(); ++seed) {
+    SCOPED_TRACE(solved[seed].why);
+    // Lanes start at different ticks, so that only some of them refine a step.
+    const std::string model = fmt::format(
+        "tick 100 ms; input go : bool; {} initial mode Wait {{ to Run when go; }} mode Run {{ flow {{ {} }} "
+        "}}",
+        solved[seed].variables, solved[seed].equations);
+    const auto instance = instance_of(requirements_request(model, "R=? [ mean<=3 x ]"));
+    jit::Compiler compiler(target_for(seed));
+    expect_agreement(instance->program, compiler, {seed}, {true}, 6);
+  }
+}
+
+TEST(Flows, KeepTheBitsOfStepsThatAreAccurate) {
+  for (const char* equations : {"x' = -x;", "x' = -x * x / 4;", "x' = v; v' = -0.25 * sin(x) - 0.1 * v;",
+                                "x' = sin(1.8 * time) + 1.5;"}) {
+    const std::string variables = "var x : double = 1; var v : double;";
+    EXPECT_EQ(values_of("x", flowing(variables, equations), 50),
+              values_of("x", flowing(variables, equations, "substeps 1"), 50))
+        << equations;
+  }
+}
+
+TEST(Flows, SubstepsCountWhileAllActiveFlowsGiveThem) {
+  const std::vector<double> values = values_of("x", R"(tick 1 s; var x : double = 1; var k : double = 2;
+      initial mode Coarse { flow substeps 1 { x' = -k * x; } to Fine; } mode Fine { flow { x' = -k * x; } })",
+                                               2);
+  EXPECT_NEAR(values.at(1), 1 - 2 + 2 - 8.0 / 6 + 16.0 / 24, 1e-15);
+  EXPECT_NEAR(values.at(2), values.at(1) * std::exp(-2), 1e-7);
+}
+
+TEST(Flows, WhatCannotBeIntegratedIsAFault) {
+  const auto fault = [](const std::string& equations) {
+    return fault_of(flowing("var x : double = 1;", equations));
+  };
+  EXPECT_THAT(fault("x' = -1e9 * (x - time);"), HasSubstr("too stiff"));
+  EXPECT_THAT(fault("x' = -sqrt(x) - 1;"), HasSubstr("NaN"));
+  EXPECT_THAT(fault("x' = 1 / (0.2371 - time);"), HasSubstr("cannot be integrated"));
+  // The solution 1 / (1 - 3 t) ends in tick 4.
+  EXPECT_EQ(values_of("x", flowing("var x : double = 1;", "x' = 3 * x * x;"), 10).size(), 5);
+}
+
+TEST(Flows, AModelSaysWhetherItMayRefineThem) {
+  const auto refines = [](const std::string& equations, const std::string& substeps = "") {
+    const std::string variables = "var x : double = 1; var v : double; input u : double in [0, 1];";
+    return instance_of(requirements_request(flowing(variables, equations, substeps), "G<=1 x > 0"))
+        ->program.model.script->refines_flows;
+  };
+  EXPECT_FALSE(refines("x' = u - u * x;"));
+  EXPECT_FALSE(refines("x' = 1000 * v; v' = -x / 1000 + time;"));  // It turns by 0.1 rad in a tick.
+  EXPECT_FALSE(refines("x' = -50 * x * x;", "substeps 2"));
+  EXPECT_TRUE(refines("x' = -2 * u * x;"));
+  EXPECT_TRUE(refines("x' = -x * x;"));
+}
+
+}  // namespace
+}  // namespace assay::test
