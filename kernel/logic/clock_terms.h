@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/ir/program.h"
+#include "kernel/logic/formula.h"
 
 namespace assay::logic {
 
@@ -29,6 +30,12 @@ class ClockTerms {
   ir::ExprId has_reached(double time) {
     if (time == 0 || time == ir::infinity) return pool_.boolean(time == 0);
     return pool_.binary(ir::BinaryOp::LessEqual, pool_.constant(pool_[now()].type, time), now());
+  }
+
+  /// For discrete time.
+  ir::ExprId is_within(const Window& window) {
+    const double after = window.latest < ir::max_int ? window.latest + 1 : ir::infinity;
+    return pool_.both(has_reached(window.earliest), pool_.negation(has_reached(after)));
   }
 
   /// Whether the current state is left only after `time`. For continuous time.

@@ -10,7 +10,7 @@
 
 namespace assay::logic {
 
-/// With one, a run is its states from 0 to that step, and the last of them repeats for ever.
+/// The step at which the operators without a bound end. See horizon.h.
 using Horizon = std::optional<std::uint32_t>;
 
 /// The times, counted from now, that a temporal operator speaks of: steps, in discrete time.

@@ -5,6 +5,7 @@
 #include "kernel/base/diagnostic.h"
 #include "kernel/logic/clock_terms.h"
 #include "kernel/logic/delay_lines.h"
+#include "kernel/logic/horizon.h"
 #include "kernel/logic/monitor_kinds.h"
 #include "kernel/logic/part.h"
 #include "kernel/logic/path_monitor.h"
@@ -42,11 +43,11 @@ void append(Block& block, const Block& more) { block.insert(block.end(), more.be
 /// multiplying.
 class FormulaMonitorBuilder {
  public:
-  FormulaMonitorBuilder(ir::Program& program, Horizon horizon, const Span& span)
-      : program_(program), pool_(program.model.expressions), horizon_(horizon), span_(span), terms_(pool_) {}
+  FormulaMonitorBuilder(ir::Program& program, const Span& span)
+      : program_(program), pool_(program.model.expressions), span_(span), terms_(pool_) {}
 
-  ir::Monitor build(const Formula& formula) {
-    if (!horizon_ && !program_.model.script && has_window(formula, is_endless))
+  ir::Monitor build(const Formula& formula, bool may_use_traps) {
+    if (may_use_traps && !program_.model.script && has_window(formula, is_endless))
       recurrence_.emplace(program_.model, terms_);
     const auto [holds, fails] = watch(formula);
     const Block decide{{ir::Decide{holds.reached}}};
@@ -99,7 +100,7 @@ class FormulaMonitorBuilder {
 
   Standing watch_part(const Formula& formula) {
     if (!ClockTerms(program_).is_discrete() && has_window(formula, is_timed)) return add(timed_part(formula));
-    const TermId term = terms_.add(formula, horizon_);
+    const TermId term = terms_.add(formula);
     if (const auto known = watched_.find(term); known != watched_.end()) return known->second;
     const std::optional<Part> part =
         make_automaton_part(program_, terms_, term, recurrence_ ? &*recurrence_ : nullptr);
@@ -122,7 +123,7 @@ class FormulaMonitorBuilder {
       reject(span_, "in a CTMC, time bounds are not supported in nested temporal operators",
              "bounded operators can be combined with !, &, | and =>");
     }
-    if (recurrence_) recurrence_->facts(terms_.add(formula, horizon_));
+    if (recurrence_) recurrence_->facts(terms_.add(formula));
     const auto if_open = [&](const Block& block) { return Block{{If{model.read(is_over), {}, block}}}; };
     const ExprId fails = pool_.both(model.read(is_over), pool_.negation(model.read(verdict)));
     return {.on_state = if_open(path->on_state),
@@ -139,7 +140,6 @@ class FormulaMonitorBuilder {
 
   ir::Program& program_;
   ir::ExprPool& pool_;
-  Horizon horizon_;
   const Span& span_;
   Terms terms_;
   std::optional<Recurrence> recurrence_;
@@ -147,22 +147,14 @@ class FormulaMonitorBuilder {
   Part parts_{};  // Their blocks, one after another.
 };
 
-/// The state at the horizon lasts for ever, unless a fault has left it.
-void end_at(std::uint32_t horizon, ir::Program& program, ir::Monitor& monitor) {
-  ir::Model& model = program.model;
-  Block halt = monitor.on_halt;
-  if (model.script) halt = {{If{model.read(model.script->fault), {}, std::move(halt)}}};
-  monitor.on_state.push_back({If{ClockTerms(program).has_made(horizon), std::move(halt)}});
-  monitor.trap.reset();
-}
-
 }  // namespace
 
 ir::Monitor make_monitor(ir::Program& program, const Formula& formula, Horizon horizon, const Span& span) {
+  const Formula watched = horizon ? cut_at_horizon(formula, *horizon, program) : formula;
   std::optional<ir::Monitor> monitor =
-      make_path_monitor(program, formula, [](ExprId holds) { return Block{{ir::Decide{holds}}}; });
-  if (!monitor) monitor = FormulaMonitorBuilder(program, horizon, span).build(formula);
-  if (horizon) end_at(*horizon, program, *monitor);
+      make_path_monitor(program, watched, [](ExprId holds) { return Block{{ir::Decide{holds}}}; });
+  if (!monitor) monitor = FormulaMonitorBuilder(program, span).build(watched, !horizon);
+  if (horizon) monitor->trap.reset();  // Its conditions read the clock, of which a trap knows nothing.
   return std::move(*monitor);
 }
 

@@ -45,7 +45,7 @@ class MeasureMonitorBuilder {
         clock_(program),
         measure_(measure),
         tick_(model_.script->tick),
-        end_(std::min<double>(measure.steps, horizon ? *horizon : ir::infinity)),
+        end_(horizon ? *horizon : measure.steps),
         range_(range_of_value()),
         // A run that is cut short counts with the least that it could have yielded.
         value_(model_.add({"value", ir::Type::Real, {}, std::isfinite(range_.low) ? range_.low : 0})),
@@ -106,12 +106,10 @@ class MeasureMonitorBuilder {
     return Block{{ir::Assignment{value_, value}}} + decide(true);
   }
 
-  /// For a time that has not come by the end.
+  /// For a time that has not come by the end. After a horizon it may still come.
   Block never() {
-    Block late = std::isfinite(range_.high) ? yield(pool_.real(range_.high)) : decide(false);
-    if (end_ == measure_.steps) return late;
-    return {
-        {If{model_.read(model_.script->fault), {}, std::move(late)}}};  // A fault's state does not repeat.
+    if (std::isfinite(range_.high)) return yield(pool_.real(range_.high));
+    return Block{{ir::Assignment{value_, seconds(clock_.entry())}}} + decide(false);
   }
 
   ir::Model& model_;

@@ -1,16 +1,32 @@
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/match.h"
 #include "kernel/logic/clock_terms.h"
+#include "kernel/logic/horizon.h"
 #include "kernel/logic/monitor_kinds.h"
 
 namespace assay::logic {
 namespace {
 
-void watch_trigger(ir::Program& program, ir::ExprId trigger, ir::Monitor& monitor) {
+/// The steps at which a trigger is owed a response. The run may begin before them, and go on after them.
+Window window_of_trigger(const Query& query, Horizon horizon) {
+  const auto& formula = std::get<Formula>(query.subject);
+  const bool is_always =
+      formula->kind == Formula::Kind::Not && formula->operands[0]->kind == Formula::Kind::Until;
+  Window window = is_always ? formula->operands[0]->window : Window{};
+  if (is_always && horizon && window.latest == ir::infinity)
+    window.latest = std::max<double>(*horizon, window.earliest);
+  return window;
+}
+
+void watch_trigger(ir::Program& program, ir::ExprId trigger, ir::ExprId counts, ir::Monitor& monitor) {
   ir::Model& model = program.model;
   const ir::VarId seen = model.add({"triggered", ir::Type::Bool, {0, 1}});
-  monitor.on_state = ir::Block{{ir::Assignment{seen, model.expressions.either(model.read(seen), trigger)}}} +
-                     monitor.on_state;
+  ir::ExprPool& pool = model.expressions;
+  const auto note = [&](ir::ExprId occurs) {
+    return ir::Block{{ir::Assignment{seen, pool.either(model.read(seen), occurs)}}};
+  };
+  monitor.on_state = note(pool.both(counts, trigger)) + monitor.on_state;
+  if (!model.script) monitor.on_halt = note(trigger) + monitor.on_halt;  // That state lasts into the window.
   monitor.triggered = seen;
 }
 
@@ -32,6 +48,10 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
   if (horizon && !ClockTerms(program).is_discrete())
     reject("a horizon counts steps, so it is not for a CTMC",
            "bound the property in time instead, as in F<=10");
+  if (horizon && query.long_run() != nullptr)
+    reject(span, "a long-run query takes no horizon", "--length sets how long its runs are");
+  if (const auto* formula = std::get_if<Formula>(&query.subject)) check_size(*formula, span);
+  if (horizon && !judged_steps(query, *horizon).is_cut) horizon.reset();
   std::optional<ir::Range> range;
   const auto with_range = [&](ValueMonitor made) {
     range = made.range;
@@ -40,22 +60,21 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
   ir::Monitor monitor = match(
       query.subject,
       [&](const Formula& formula) {
-        check_size(formula, span);
         if (!query.reward_bounds.empty())
           return make_monitor(program, *as_simple_path(formula), query.reward_bounds, horizon, span);
         return make_monitor(program, program.model.script ? hide_constants(formula, program.model) : formula,
                             horizon, span);
       },
       [&](const Measure& measure) { return with_range(make_monitor(program, measure, horizon, span)); },
-      [&](const RewardQuery& reward) {
-        if (horizon && query.long_run() != nullptr)
-          reject(span, "a long-run query takes no horizon", "--length sets how long its runs are");
-        if (horizon) reject(span, "a horizon is not supported for PRISM's rewards", "use C<=t or I=t");
-        return with_range(make_monitor(program, reward, span));
-      });
+      [&](const RewardQuery& reward) { return with_range(make_monitor(program, reward, horizon, span)); });
   // A run that ends in a trap has not shown all that would occur there.
-  if (query.trigger && (!monitor.trap || program.model.script))
-    watch_trigger(program, *query.trigger, monitor);
+  if (query.trigger && (!monitor.trap || program.model.script)) {
+    ClockTerms clock(program);
+    ir::ExprPool& pool = program.model.expressions;
+    const ir::ExprId counts =
+        clock.is_discrete() ? clock.is_within(window_of_trigger(query, horizon)) : pool.boolean(true);
+    watch_trigger(program, *query.trigger, counts, monitor);
+  }
   if (!query.history.start.empty())
     monitor.on_state =
         ir::Block{{ir::If{ClockTerms(program).has_jumped(), {}, query.history.start}}} + monitor.on_state;
@@ -74,6 +93,11 @@ std::optional<SimplePath> time_last_monitor(ir::Program& program, const Query& q
   monitor.on_state =
       ir::Block{{ir::Assignment{*monitor.value, ClockTerms(program).entry()}}} + monitor.on_state;
   return path;
+}
+
+void catch_up_at(ir::Program& program, std::uint32_t step) {
+  for (ir::Monitor& monitor : program.monitors)
+    monitor.on_state.push_back({ir::If{ClockTerms(program).has_made(step), monitor.on_fault}});
 }
 
 void add_onlooker(ir::Program& program, Horizon horizon) {

@@ -13,7 +13,7 @@ struct ValueMonitor {
 ir::Monitor make_monitor(ir::Program& program, const Formula& formula, Horizon horizon, const Span& span);
 ir::Monitor make_monitor(ir::Program& program, const SimplePath& path, const std::vector<RewardBound>& bounds,
                          Horizon horizon, const Span& span);
-ValueMonitor make_monitor(ir::Program& program, const RewardQuery& query, const Span& span);
+ValueMonitor make_monitor(ir::Program& program, const RewardQuery& query, Horizon horizon, const Span& span);
 ValueMonitor make_monitor(ir::Program& program, const Measure& measure, Horizon horizon, const Span& span);
 
 }  // namespace assay::logic

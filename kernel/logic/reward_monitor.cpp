@@ -133,9 +133,14 @@ class RewardMonitorBuilder {
 
 }  // namespace
 
-ValueMonitor make_monitor(ir::Program& program, const RewardQuery& query, const Span& span) {
+ValueMonitor make_monitor(ir::Program& program, const RewardQuery& query, Horizon horizon, const Span& span) {
   RewardMonitorBuilder builder(program, query.items, span);
   ir::Monitor monitor = std::visit([&](const auto& extent) { return builder.build(extent); }, query.extent);
+  if (horizon) {
+    const Block cut_off{{ir::Decide{program.model.expressions.boolean(false)}}};
+    monitor.on_state.push_back({If{ClockTerms(program).has_made(*horizon), cut_off}});
+    monitor.trap.reset();
+  }
   return {std::move(monitor), {0, builder.ceiling()}};
 }
 

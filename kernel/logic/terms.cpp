@@ -10,18 +10,18 @@ using Kind = Term::Kind;
 
 Terms::Terms(ir::ExprPool& pool) : pool_(pool) { intern({Kind::Constant}, Kind::Constant, 0); }
 
-TermId Terms::add(const Formula& formula, Horizon horizon) {
+TermId Terms::add(const Formula& formula) {
   // As one literal, `x != 0 && 1 / x > y` still evaluates only what it needs.
   if (!formula->is_temporal) return literal(condition_of(pool_, formula));
   std::vector<TermId> operands;
-  for (const Formula& operand : formula->operands) operands.push_back(add(operand, horizon));
+  for (const Formula& operand : formula->operands) operands.push_back(add(operand));
   switch (formula->kind) {
     case Formula::Kind::Atom: break;
     case Formula::Kind::Not: return !operands[0];
     case Formula::Kind::And: return both(operands[0], operands[1]);
     case Formula::Kind::Or: return either(operands[0], operands[1]);
     case Formula::Kind::Next: return next(operands[0], 1);
-    case Formula::Kind::Until: return until(operands[0], operands[1], formula->window, horizon);
+    case Formula::Kind::Until: return until(operands[0], operands[1], formula->window);
   }
   unreachable();
 }
@@ -56,9 +56,9 @@ TermId Terms::until(TermId stay, TermId goal, double steps) {
   return intern({Kind::Until, stay, goal, steps}, Kind::Release, steps + std::max(reach(stay), reach(goal)));
 }
 
-TermId Terms::until(TermId stay, TermId goal, Window window, Horizon horizon) {
+TermId Terms::until(TermId stay, TermId goal, const Window& window) {
   // Nothing changes after the last step that a run can make.
-  const double last = horizon ? std::min<double>(*horizon, ir::max_int) : ir::max_int;
+  constexpr double last = ir::max_int;
   const double start = std::min(window.earliest, last + 1);
   const TermId within = until(stay, goal, window.latest > last ? ir::infinity : window.latest - start);
   if (start == 0) return within;

@@ -47,8 +47,7 @@ class Terms {
   /// How far ahead the term looks. Infinite if it has an unbounded operator in it.
   double reach(TermId id) const { return entries_[static_cast<std::size_t>(id)].reach; }
 
-  /// Bounds past the horizon are made as simple as they can be.
-  TermId add(const Formula& formula, Horizon horizon);
+  TermId add(const Formula& formula);
 
   TermId both(TermId a, TermId b);
   TermId either(TermId a, TermId b) { return !both(!a, !b); }
@@ -63,7 +62,7 @@ class Terms {
   };
 
   TermId literal(ir::ExprId condition);
-  TermId until(TermId stay, TermId goal, Window window, Horizon horizon);
+  TermId until(TermId stay, TermId goal, const Window& window);
   TermId intern(const Term& term, Term::Kind dual, double reach);
 
   ir::ExprPool& pool_;

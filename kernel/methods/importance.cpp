@@ -6,6 +6,7 @@
 #include "kernel/base/errors.h"
 #include "kernel/ir/arithmetic.h"
 #include "kernel/logic/clock_terms.h"
+#include "kernel/logic/horizon.h"
 #include "kernel/methods/distances.h"
 
 namespace assay::methods {
@@ -90,7 +91,7 @@ Aim aim_of(const Brief& brief, bool is_complement, ir::Model& model) {
   ir::ExprPool& pool = model.expressions;
   const auto& formula = std::get<logic::Formula>(brief.query.subject);
   Aim aim{sign_of(pool, formula, !is_complement), pool.boolean(true),
-          brief.horizon ? *brief.horizon : ir::infinity};
+          brief.horizon ? judged_steps(brief.query, *brief.horizon).last : ir::infinity};
   if (const std::optional<logic::SimplePath> path = logic::as_simple_path(formula)) {
     if (path->is_negated == is_complement) aim.stay = condition_of(pool, path->stay);
     aim.duration = std::min(aim.duration, path->window.latest);

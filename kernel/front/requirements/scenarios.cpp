@@ -146,6 +146,19 @@ logic::Formula follows(std::span<const Event> events, double lasted, ir::ExprPoo
   return eventually(pool, here, {event.window.earliest + lasted, event.window.latest + lasted});
 }
 
+/// That a run goes through the whole chart. The bounds after its last open-ended wait must outlast a horizon.
+logic::Formula occurs(std::span<const Event> events, ir::ExprPool& pool) {
+  const auto is_matched = [](const Event& event) { return logic::atom(event.is_matched, event.span); };
+  std::size_t bounded_from = events.size();
+  double longest = 0;
+  for (; bounded_from > 0 && events[bounded_from - 1].window.latest != ir::infinity; --bounded_from)
+    longest += events[bounded_from - 1].window.latest + events[bounded_from - 1].lasts;
+  if (bounded_from == 0) return eventually(pool, is_matched(events.back()), {.implied_bound = longest});
+  const Event& awaited = events[bounded_from - 1];
+  if (bounded_from == events.size()) return eventually(pool, is_matched(awaited));
+  return eventually(pool, is_matched(awaited) && follows(events.subspan(bounded_from), 0, pool));
+}
+
 }  // namespace
 
 std::vector<Event> lower_events(const ast::Scenario& scenario, const Place& place) {
@@ -159,7 +172,7 @@ std::vector<Event> lower_events(const ast::Scenario& scenario, const Place& plac
 }
 
 logic::Query query_of(const std::vector<Event>& events, std::size_t premises, ir::ExprPool& pool) {
-  if (premises == 0) return {eventually(pool, logic::atom(events.back().is_matched, events.back().span))};
+  if (premises == 0) return {occurs(events, pool)};
   const Event& last = events[premises - 1];
   const logic::Formula rest = follows(std::span(events).subspan(premises), 0, pool);
   return {always(pool, !logic::atom(last.is_matched, last.span) || rest), {}, last.is_matched};

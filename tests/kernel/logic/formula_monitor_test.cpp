@@ -116,8 +116,8 @@ std::vector<Ltl> random_formulas(std::mt19937& random, std::size_t count, unsign
   return formulas;
 }
 
-Verdict verdict_of(const Ltl& formula, const Word& word) {
-  const std::optional<bool> truth = judge(formula, word).front();
+Verdict verdict_of(const Ltl& formula, const Word& word, logic::Horizon horizon = {}) {
+  const std::optional<bool> truth = horizon ? judge(formula, word, *horizon) : judge(formula, word).front();
   if (!truth) return Verdict::Undecided;
   return *truth ? Verdict::Satisfied : Verdict::Violated;
 }
@@ -126,8 +126,9 @@ Verdict verdict_of(const Ltl& formula, const Word& word) {
 class Trial {
  public:
   Trial(const ir::Model& model, const std::vector<Ltl>& formulas, logic::Horizon horizon)
-      : program_(model), bare_(model), formulas_(formulas) {
-    logic::add_onlooker(bare_, horizon);
+      : program_(model), bare_(model), formulas_(formulas), horizon_(horizon) {
+    // No formula here has bounds that add up to so much.
+    logic::add_onlooker(bare_, horizon ? logic::Horizon(2 * *horizon + 200) : std::nullopt);
     for (const Ltl& formula : formulas) {
       SCOPED_TRACE(spell(formula));
       logic::add_monitor(program_, {lower(formula, program_.model)}, horizon, {});
@@ -152,8 +153,9 @@ class Trial {
     for (const auto& [run, seen] : outcomes) {
       const Word word = word_of(rules, run);
       for (std::size_t i = 0; i < formulas_.size(); ++i) {
-        ASSERT_EQ(name_of(seen[i].verdict), name_of(verdict_of(formulas_[i], word)))
-            << fmt::format("{} on {}, {}", spell(formulas_[i]), fmt::join(word.letters, ""),
+        ASSERT_EQ(name_of(seen[i].verdict), name_of(verdict_of(formulas_[i], word, horizon_)))
+            << fmt::format("{} with horizon {} on {}, {}", spell(formulas_[i]),
+                           horizon_ ? std::to_string(*horizon_) : "none", fmt::join(word.letters, ""),
                            word.loop ? "for ever" : "and a fault");
       }
     }
@@ -173,6 +175,7 @@ class Trial {
 
   ir::Program program_, bare_;
   std::vector<Ltl> formulas_;
+  logic::Horizon horizon_;
 };
 
 /// Takes turns at scripts and chains, with and without a horizon, and at short and long windows.
@@ -231,6 +234,21 @@ TEST(FormulaMonitors, AreNeverWrongAboutARunThatCirclesForEver) {
     }
   }
   EXPECT_GT(trapped, 50);
+}
+
+TEST(FormulaMonitors, KeepWrittenBoundsPastAShortHorizon) {
+  for (std::uint32_t seed = 0; seed < 150 && !HasFailure(); ++seed) {
+    std::mt19937 random(seed);
+    const Word word = random_lasso(random);
+    const std::vector<Ltl> formulas = random_formulas(random, 10, 3, 3);
+    const auto horizon = static_cast<std::uint32_t>(random() % 6);
+    const Outcomes outcomes = Trial(chain_along(word), formulas, horizon).interpret({seed}, 1);
+    for (std::size_t i = 0; i < formulas.size(); ++i) {
+      ASSERT_EQ(name_of(outcomes.at(0)[i].verdict), name_of(verdict_of(formulas[i], word, horizon)))
+          << fmt::format("{} with horizon {} on {} from {}", spell(formulas[i]), horizon,
+                         fmt::join(word.letters, ""), *word.loop);
+    }
+  }
 }
 
 TEST(FormulaMonitors, NeedOnlyAFewVariablesForLongWindowsThatBeginNow) {

@@ -13,20 +13,38 @@ using Row = std::vector<Truth>;
 
 Truth operator!(Truth a) { return static_cast<Truth>(2 - static_cast<int>(a)); }
 
+/// By the top operator, if that starts by `latest_start`.
+std::size_t last_step_read(const Ltl& formula, std::size_t latest_start, std::size_t horizon) {
+  if (formula.op == 'X') return latest_start + 1;
+  if (std::string_view("FGUWR").find(formula.op) == std::string_view::npos) return latest_start;
+  if (formula.latest != Ltl::unbounded) return latest_start + formula.latest;
+  return std::max(horizon, latest_start + formula.earliest);
+}
+
+std::size_t last_step_of_all(const Ltl& formula, std::size_t latest_start, std::size_t horizon) {
+  const std::size_t own = last_step_read(formula, latest_start, horizon);
+  std::size_t last = own;
+  for (const Ltl& operand : formula.operands) last = std::max(last, last_step_of_all(operand, own, horizon));
+  return last;
+}
+
 class Judge {
  public:
   /// An unknown future is one more letter, which repeats.
-  explicit Judge(const Word& word)
-      : letters_(word.letters),
+  explicit Judge(const Word& word, std::optional<std::size_t> horizon = {})
+      : horizon_(horizon),
+        letters_(word.letters),
         loop_(word.loop.value_or(letters_.size())),
         size_(letters_.size() + (word.loop ? 0 : 1)) {}
 
-  Row row(const Ltl& formula) const {
+  /// Under a horizon, it is right only up to `latest_start`.
+  Row row(const Ltl& formula, std::size_t latest_start = 0) const {
+    const std::size_t end = last_step_read(formula, latest_start, horizon_.value_or(0));
     std::vector<Row> rows;
     rows.reserve(formula.operands.size());
-    for (const Ltl& operand : formula.operands) rows.push_back(row(operand));
+    for (const Ltl& operand : formula.operands) rows.push_back(row(operand, end));
     Row result(size_);
-    for (std::size_t now = 0; now < size_; ++now) result[now] = value(formula, rows, now);
+    for (std::size_t now = 0; now < size_; ++now) result[now] = value(formula, rows, now, end);
     return result;
   }
 
@@ -35,7 +53,7 @@ class Judge {
     return row[time < size_ ? time : loop_ + (time - loop_) % (size_ - loop_)];
   }
 
-  Truth value(const Ltl& formula, const std::vector<Row>& rows, std::size_t now) const {
+  Truth value(const Ltl& formula, const std::vector<Row>& rows, std::size_t now, std::size_t end) const {
     const auto a = [&](std::size_t time) { return at(rows.front(), time); };
     const auto b = [&](std::size_t time) { return at(rows.back(), time); };
     switch (formula.op) {
@@ -51,7 +69,12 @@ class Judge {
     }
 
     // So many steps into the window, the word has nothing new to show.
-    const std::size_t last = now + std::min<std::size_t>(formula.latest, formula.earliest + size_);
+    std::size_t last = now + std::min<std::size_t>(formula.latest, formula.earliest + size_);
+    if (horizon_ && formula.latest == Ltl::unbounded) {
+      const std::size_t opens = now + formula.earliest;
+      last = opens <= *horizon_ ? *horizon_ : std::max(opens, end);
+      if (loop_ == letters_.size() && last + 1 == letters_.size()) ++last;
+    }
     const bool is_universal = formula.op == 'G' || formula.op == 'R';
     Truth all_a = Truth::Yes;
     Truth any_a = Truth::No;
@@ -69,6 +92,7 @@ class Judge {
     return formula.op == 'W' ? std::max(result, all_a) : result;
   }
 
+  std::optional<std::size_t> horizon_;
   const std::vector<unsigned>& letters_;
   std::size_t loop_, size_;
 };
@@ -82,6 +106,19 @@ std::vector<std::optional<bool>> judge(const Ltl& formula, const Word& word) {
     if (row[i] != Truth::Unknown) truth[i] = row[i] == Truth::Yes;
   }
   return truth;
+}
+
+std::optional<bool> judge(const Ltl& formula, Word word, std::size_t horizon) {
+  if (word.loop) {
+    // A horizon tells the laps of a loop apart, so all that are read must be written out.
+    const std::size_t period = word.letters.size() - *word.loop;
+    const std::size_t length = last_step_of_all(formula, 0, horizon) + 1;
+    while (word.letters.size() < length) word.letters.push_back(word.letters[word.letters.size() - period]);
+    word.letters.resize(length);
+    word.loop = word.letters.size() - 1;
+  }
+  const Truth truth = Judge(word, horizon).row(formula).front();
+  return truth == Truth::Unknown ? std::nullopt : std::optional(truth == Truth::Yes);
 }
 
 Ltl random_ltl(std::mt19937& random, unsigned depth, unsigned max_bound) {

@@ -29,6 +29,9 @@ struct Word {
 
 /// At each letter. Nothing where Kleene's logic needs more of the word than is known.
 std::vector<std::optional<bool>> judge(const Ltl& formula, const Word& word);
+/// At the first letter, if the operators without a bound end at the horizon. A word without a loop ends in a
+/// fault, whose letter ends no operator.
+std::optional<bool> judge(const Ltl& formula, Word word, std::size_t horizon);
 
 /// If `max_bound` is 0, it has no bounds.
 Ltl random_ltl(std::mt19937& random, unsigned depth, unsigned max_bound);

@@ -137,10 +137,11 @@ TEST_P(Semantics, WhatRecursInATrapDecidesNestedOperators) {
   }
 }
 
-TEST_P(Semantics, TheStateAtTheHorizonLastsForEver) {
+TEST_P(Semantics, AHorizonEndsOnlyWhatHasNoBound) {
   const std::string coin = "dtmc module m h : bool; [] true -> 0.5 : (h'=true) + 0.5 : (h'=false); endmodule";
-  for (const auto& [property, truth] : {Case{"P=? [ F h ]", 0.875}, Case{"P=? [ F=9 h ]", 0.5},
-                                        Case{"P=? [ G F h ]", 0.5}, Case{"P=? [ G (h => X !h) ]", 3.0 / 8}}) {
+  for (const auto& [property, truth] :
+       {Case{"P=? [ F h ]", 0.875}, Case{"P=? [ F=9 h ]", 0.5}, Case{"P=? [ G F h ]", 0.5},
+        Case{"P=? [ G (h => X !h) ]", 8.0 / 16}, Case{"P=? [ F<=5 h ]", 31.0 / 32}}) {
     jobs::CheckRequest short_runs = request(coin, property);
     short_runs.horizons = {3};
     expect(short_runs, truth);

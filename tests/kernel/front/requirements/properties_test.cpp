@@ -96,7 +96,8 @@ TEST(RequirementsQueries, WhatAFaultLeavesOpenIsUndecided) {
   EXPECT_EQ(inquiry.estimate().bounds.upper, 1);
 }
 
-/// Each word of the story is a state, with the letters that hold in it. A capital is its mode.
+/// Each word of the story is a state, with the letters that hold in it. A capital is its mode. The last one
+/// lasts.
 bool satisfies(const std::string& story, const std::string& sentence) {
   std::vector<int> masks{0};
   for (const char c : story) {
@@ -105,12 +106,12 @@ bool satisfies(const std::string& story, const std::string& sentence) {
       masks.back() |= 1 << bit;
   }
   const std::string model = fmt::format(
-      R"(const STORY : int[{}] = [{}]; var k : int; function has(bit : int) : bool = (STORY[k] >> bit & 1) == 1;
+      R"(const STORY : int[{0}] = [{1}]; var k : int; function has(bit : int) : bool = (STORY[k] >> bit & 1) == 1;
       label a = has(0); label b = has(1); label o = has(2); label c = has(3);
-      initial mode Top {{ every tick {{ k += 1; }}
+      initial mode Top {{ every tick {{ k = min(k + 1, {2}); }}
         priority 1 to A when has(4); priority 2 to B when has(5); priority 3 to C when has(6); to None;
         initial mode None {{}} mode A {{}} mode B {{}} mode C {{}} }})",
-      masks.size(), fmt::join(masks, ", "));
+      masks.size(), fmt::join(masks, ", "), masks.size() - 1);
   jobs::CheckRequest request = requirements_request(model, "requirement r: " + sentence + ";");
   request.horizons = {static_cast<std::uint32_t>(masks.size() - 1)};
   request.goal.precision.runs = 1;
