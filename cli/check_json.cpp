@@ -25,7 +25,7 @@ Json sample_of(const std::optional<stats::Estimate>& sampled) {
 
 Json distribution_of(const jobs::Inquiry& inquiry) {
   if (!inquiry.plan.quantity.has_distribution) return nullptr;
-  const stats::Distribution found = distribution(inquiry.plan, inquiry.tally.evidence);
+  const stats::Distribution found = inquiry.distribution();
   Json all{{"of", inquiry.plan.quantity.is_reward ? "reward" : "time"},
            {"margin", found.margin},
            {"curve", Json::array()},
@@ -35,6 +35,24 @@ Json distribution_of(const jobs::Inquiry& inquiry) {
         with_bounds({{"from", values.lower}, {"to", values.upper}, {"count", count}}, share, bounds));
   for (const auto& [level, value, bounds] : found.quantiles)
     all["quantiles"].push_back(with_bounds({{"level", level}}, value, bounds));
+  return all;
+}
+
+Json last_step_of(const jobs::Inquiry& inquiry) {
+  if (!inquiry.judged) return nullptr;
+  const double last = inquiry.judged->last;
+  return last < 0x1p53 ? Json(static_cast<std::uint64_t>(last)) : number(last);
+}
+
+Json plain_runs_of(const jobs::Inquiry& inquiry) {
+  const auto [runs, hits, undecided] = inquiry.tally.evidence.plain;
+  return runs > 0 ? Json{{"runs", runs}, {"hits", hits}, {"undecided", undecided}} : Json();
+}
+
+Json assumed_distributions_of(const jobs::CheckSubject& subject, std::size_t question) {
+  Json all = Json::array();
+  for (const auto& [of, distribution] : subject.assumed_distributions(question))
+    all.push_back({{"of", of}, {"distribution", distribution}});
   return all;
 }
 
@@ -70,8 +88,9 @@ Json result_of(const jobs::CheckJob& job, const std::vector<jobs::Finding>& find
               {"constants", constants_of(subject.axes(), subject.constants(question))},
               {"initial_state", is_over_starts ? Json() : or_null(subject.start(question))},
               {"horizon", or_null(subject.horizon(question))},
+              {"last_step", last_step_of(inquiry)},
               {"status", finding.status()},
-              {"stopped_by", unless_empty(jobs::stopped_by(inquiry))},
+              {"stopped_by", unless_empty(jobs::stopped_by(inquiry, job.request()))},
               {"estimate", finding.has_value ? number(estimate.value) : Json()},
               {"lower", number(estimate.bounds.lower)},
               {"upper", number(estimate.bounds.upper)},
@@ -90,6 +109,9 @@ Json result_of(const jobs::CheckJob& job, const std::vector<jobs::Finding>& find
               {"triggered", or_null(inquiry.triggered())},
               {"steps", inquiry.tally.steps},
               {"verdict", unless_empty(finding.verdict())},
+              {"leaning", unless_empty(finding.leaning())},
+              {"plain_runs", plain_runs_of(inquiry)},
+              {"assumed_distributions", assumed_distributions_of(subject, question)},
               {"scheduler", or_null(job.scheduler_of(question))},
               {"attained", quantity.is_complement ? Json() : sample_of(inquiry.sampled_estimate())},
               {"complement", quantity.is_complement ? sample_of(inquiry.sampled_estimate()) : Json()},

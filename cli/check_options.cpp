@@ -96,7 +96,7 @@ jobs::CheckRequest read_subject(const SubjectOptions& options, std::uint64_t see
   if (options.scheduler) request.methods.scheduler = options.scheduler->whole(0, methods::max_scheduler);
   if (options.horizon) {
     request.horizons = read_horizons(*options.horizon, request, largest_step_cap);
-    request.rules.max_steps = std::max(request.rules.max_steps, request.horizons.back());
+    request.rules.max_steps = step_cap_for(request, largest_step_cap);
   }
   if (options.max_steps)
     request.rules.max_steps = static_cast<std::uint32_t>(options.max_steps->whole(1, largest_step_cap));

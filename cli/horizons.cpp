@@ -90,4 +90,13 @@ std::vector<std::uint32_t> read_horizons(const Typed& typed, const jobs::CheckRe
   return HorizonReader(typed, request, longest).read();
 }
 
+std::uint32_t step_cap_for(const jobs::CheckRequest& request, std::uint32_t largest) {
+  const std::uint32_t horizon = request.horizons.back();
+  const std::uint32_t usual = sim::RunRules{}.max_steps;
+  if (horizon <= usual / 2) return usual;
+  // The run gets as many steps again for its bounds, which spares lowering every point of a sweep to read
+  // them.
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(2 * std::uint64_t{horizon}, largest));
+}
+
 }  // namespace assay::cli

@@ -9,4 +9,8 @@ namespace assay::cli {
 std::vector<std::uint32_t> read_horizons(const Typed& typed, const jobs::CheckRequest& request,
                                          std::uint64_t longest);
 
+/// The usual cap on the steps of a run, or what its horizons and the bounds that go on past them need if that
+/// is more.
+std::uint32_t step_cap_for(const jobs::CheckRequest& request, std::uint32_t largest);
+
 }  // namespace assay::cli

@@ -50,6 +50,8 @@ Recipe recipe_in_file(const SimulateCommand& command) {
   if (check == nullptr)
     reject("this job has no numbered runs",
            "save a counterexample with `assay resume FILE --csv run.csv`, and give that to --inputs");
+  for (const std::string& reason : check->outdated())
+    warn("the runs may not be those of this outdated result: " + reason);
   return {check->request(), check->inquiries()};
 }
 
@@ -170,7 +172,11 @@ Simulation make_simulation(const SimulateCommand& command) {
   sim::RunRules rules = request.rules;
   if (!length && (inputs || reference)) {
     length = std::max(inputs ? inputs->last_step : 0, reference ? reference->last_step : 0);
-    if (program.model.script) subject = with_horizon(request, *length);
+    if (program.model.script) {
+      subject = with_horizon(request, *length);
+      rules.max_steps = std::clamp(
+          *length, 1U, rules.max_steps);  // A bound is not to be judged on inputs that nobody recorded.
+    }
   }
   if (!length && (questions.empty() || (program.model.script && !chooses_properties(command)))) {
     questions = without_those_needing_a_horizon(request, questions, *instance);
@@ -188,6 +194,8 @@ Simulation make_simulation(const SimulateCommand& command) {
       .expects_fault = !questions.empty() && std::ranges::all_of(questions, speaks_of_fault),
       .shown = std::move(shown),
       .reference = std::move(reference)};
+  if (length && !chooses_properties(command) && !command.run && !simulation.replay.fault())
+    simulation.last_shown = *length;
   for (const std::size_t question : questions) simulation.labels.push_back(title_of(subject, question));
   if (simulation.reference)
     simulation.comparison = trace::compare(simulation.trace(), *simulation.reference, tolerances);

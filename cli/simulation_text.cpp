@@ -14,6 +14,8 @@ std::string describe_verdict(const Simulation& simulation, std::size_t property)
   const sim::Verdict verdict = simulation.replay.outcomes()[property].verdict;
   const bool is_undecided = verdict == sim::Verdict::Undecided;
   const std::optional<double> reward = simulation.replay.reward(property);
+  if (reward && is_undecided && simulation.replay.instance().members[property].may_be_cut_off())
+    return fmt::format("undecided, at least {}", *reward);
   if (reward && !simulation.model().script)
     return fmt::format("earns {}{}", is_undecided ? "at least " : "", *reward);
   return reward && !is_undecided ? fmt::format("{}", *reward) : std::string(name_of(verdict));
@@ -24,8 +26,17 @@ std::string describe_cut(const jobs::Replay& replay) {
 }
 
 /// A script would go on for ever, so a user may wonder why its run ends.
-std::string explain_end(const jobs::Replay& replay) {
+std::string explain_end(const Simulation& simulation) {
+  const jobs::Replay& replay = simulation.replay;
+  if (replay.is_cut_off() && replay.length() == replay.last_step())
+    return "The run ends before some written bounds do; a --horizon lets it go on as far as they need.\n";
   if (replay.is_cut_off()) return fmt::format("The run is {}.\n", describe_cut(replay));
+  if (replay.length() && replay.last_step() > replay.length()) {
+    return fmt::format(
+        "The horizon ends what has no bound at step {}, and written bounds take the run on to step {}{}.\n",
+        *replay.length(), replay.last_step(),
+        simulation.last_shown < replay.last_step() ? "; --name shows those steps too" : "");
+  }
   if (replay.length() || replay.fault() || replay.error()) return {};
   return "The run ends once all are decided; --horizon shows more.\n";
 }
@@ -59,7 +70,8 @@ Diagnostic describe_unreached(const Simulation& simulation) {
   const trace::Comparison& comparison = *simulation.comparison;
   return {.span = simulation.reference->cell_of(simulation.reference->samples[comparison.compared]),
           .message = fmt::format("the run ends {}, but the reference goes on",
-                                 describe_moment(simulation.model(), simulation.replay.last_step())),
+                                 describe_moment(simulation.model(), std::min(simulation.replay.last_step(),
+                                                                              simulation.last_shown))),
           .notes = {fmt::format("{} could not be compared", count_of(comparison.unreached, "value"))},
           .severity = "divergence"};
 }
@@ -77,7 +89,7 @@ std::string describe_outcomes(const Simulation& simulation) {
       text += fmt::format("  {}: {} after {}\n", simulation.labels[i], describe_verdict(simulation, i),
                           count_of(replay.outcomes()[i].steps, "step"));
     }
-    if (simulation.model().script) text += explain_end(replay);
+    if (simulation.model().script || replay.length()) text += explain_end(simulation);
   }
   if (simulation.comparison && simulation.comparison->agrees()) {
     text += fmt::format("It agrees with the {} of {}.\n", count_of(simulation.comparison->compared, "value"),

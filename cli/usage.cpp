@@ -29,8 +29,7 @@ void add_subject(Usage& usage, SubjectOptions& subject, const char* model_help) 
   add_properties(usage, subject, model_help);
   usage.add("--seed", "S", subject.seed, "Settles every run (default: a fresh one)");
   usage.add("--max-steps", "N", subject.max_steps, "A longer run is undecided (default: 1e7)");
-  usage.add("--horizon", "0:500:5000", subject.horizon,
-            "Run lengths, in ticks or with a unit; the last state repeats");
+  usage.add("--horizon", "0:500:5000", subject.horizon, "Ends what has no bound, in ticks or with a unit");
 }
 
 void add_precision(Usage& usage, PrecisionOptions& precision) {

@@ -57,6 +57,7 @@ struct Tuning {
   levels @9 :List(Level);
   greatestShare @10 :Float64;
   warnings @11 :List(Text);
+  plainRunsPerSample @12 :Float64;
 }
 
 struct CheckRequest {
@@ -136,6 +137,9 @@ struct Tally {
   triggered @14 :UInt64;
   atMost @15 :Moments;
   greatest @16 :Float64;
+  plainRuns @17 :UInt64;
+  plainHits @18 :UInt64;
+  plainUndecided @19 :UInt64;
 }
 
 struct CheckResult {
@@ -175,6 +179,8 @@ struct CheckState {
     hasDistribution @14 :Bool;
     siblings @15 :UInt32 = 1;
     tuning @16 :Tuning;
+    lastStep @17 :Float64 = -1;  # -1 without a horizon.
+    isCutByHorizon @18 :Bool;
   }
   request @0 :CheckRequest;
   extension @1 :Precision;

@@ -12,12 +12,15 @@ add_executable(assay_tests
   cli/check_test.cpp
   cli/examples_test.cpp
   cli/figures_test.cpp
+  cli/guarantees_test.cpp
   cli/hardening_test.cpp
+  cli/horizon_test.cpp
   cli/installation_test.cpp
   cli/jani_test.cpp
   cli/manual_test.cpp
   cli/methods_test.cpp
   cli/output_files_test.cpp
+  cli/outdated_test.cpp
   cli/questions_test.cpp
   cli/readers_test.cpp
   cli/report_test.cpp
@@ -56,6 +59,7 @@ add_executable(assay_tests
   kernel/sim/stream_test.cpp
   kernel/sim/sum_tree_test.cpp
   kernel/stats/bounds_test.cpp
+  kernel/stats/cross_check_test.cpp
   kernel/tesl/agreement_test.cpp
   kernel/testgen/mcdc_test.cpp
   kernel/trace/curves_test.cpp

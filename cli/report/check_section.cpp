@@ -37,8 +37,8 @@ Html explain_guarantees(const Check& check) {
         html("<dt>{}<dd>{}\n", badge(name_of(guarantee)), meanings.at(static_cast<std::size_t>(guarantee)));
   if (std::ranges::any_of(check.findings, &jobs::Finding::is_claim))
     items += html(
-        "<dt>verdict<dd>It has the guarantee of its row, and is undecided where the runs do not settle "
-        "it.\n");
+        "<dt>verdict<dd>It rests on sound bounds alone, and is undecided where those do not settle it. An "
+        "approximate interval only says to which side it leans.\n");
   if (std::ranges::any_of(check.job.inquiries(), [](const jobs::Inquiry& inquiry) {
         return inquiry.tally.evidence.counts.undecided > 0;
       }))

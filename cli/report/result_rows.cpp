@@ -43,7 +43,9 @@ constexpr std::array fixed_columns{"job",
                                    "faults",
                                    "states",
                                    "seed",
-                                   "remark"};
+                                   "remark",
+                                   "leaning",
+                                   "last_step"};
 
 /// By column.
 using Cells = std::map<std::string, std::string>;
@@ -100,15 +102,20 @@ class Sheet {
     text_ += syntax::csv_line(row);
   }
 
-  static Cells of_sample(const jobs::Inquiry& inquiry, const jobs::CheckRequest& request) {
+  static Cells of_sample(const jobs::CheckJob& job, std::size_t question) {
+    const jobs::Inquiry& inquiry = job.inquiries()[question];
+    const jobs::CheckRequest& request = job.request();
     std::vector<std::string> remarks = inquiry.warnings();
     if (inquiry.plan.uses_sprt())
       remarks.push_back(
           fmt::format("the verdict has no guarantee within {} of the threshold", *request.goal.indifference));
     if (inquiry.plan.quantity.is_reward && std::isfinite(request.reward_bound))
       remarks.push_back(fmt::format("given that no run earns more than {}", request.reward_bound));
+    for (const auto& [of, distribution] : job.subject().assumed_distributions(question))
+      remarks.push_back(fmt::format("assuming {}: {}", of, distribution));
     const stats::Counts& counts = inquiry.tally.evidence.counts;
-    return {{"runs", std::to_string(counts.runs)},
+    return {{"last_step", inquiry.judged ? spell_number(inquiry.judged->last) : ""},
+            {"runs", std::to_string(counts.runs)},
             {"successes", inquiry.plan.quantity.is_proportion() ? std::to_string(counts.successes) : ""},
             {"undecided", std::to_string(counts.undecided)},
             {"faults", std::to_string(inquiry.tally.faults)},
@@ -121,6 +128,7 @@ class Sheet {
     const stats::Estimate& estimate = finding.estimate;
     return {{"status", finding.status()},
             {"verdict", finding.verdict()},
+            {"leaning", finding.leaning()},
             {"estimate", finding.has_value ? spell_number(estimate.value) : ""},
             {"lower", spell_number(estimate.bounds.lower)},
             {"upper", spell_number(estimate.bounds.upper)},
@@ -142,7 +150,7 @@ class Sheet {
       const front::Property& property = subject.property(question);
       const logic::Horizon horizon = subject.horizon(question);
       Cells cells = of_finding(findings[question]);
-      if (!property.is_compound) cells.merge(of_sample(job.inquiries()[question], job.request()));
+      if (!property.is_compound) cells.merge(of_sample(job, question));
       cells.insert({{"property", property.label()},
                     {"query", property.text},
                     {"horizon", horizon ? std::to_string(*horizon) : ""},

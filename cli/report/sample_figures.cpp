@@ -79,7 +79,7 @@ Html draw_course(const Check& check, std::size_t question) {
 bool has_course(const Check& check, std::size_t question) {
   const jobs::Inquiry& inquiry = check.inquiry(question);
   if (!check.is_measured(question) || inquiry.history.empty() ||
-      std::isinf(check.findings[question].estimate.value))
+      !std::isfinite(check.findings[question].estimate.value))
     return false;
   const jobs::Milestone& first = inquiry.history.front();
   return first.counts.runs < inquiry.tally.runs() &&
@@ -94,7 +94,7 @@ Html draw_distributions(const Check& check) {
     const jobs::Inquiry& inquiry = check.inquiry(question);
     if (!inquiry.plan.quantity.has_distribution || inquiry.tally.runs() == 0) continue;
     gallery.add([&] {
-      const stats::Distribution found = distribution(inquiry.plan, inquiry.tally.evidence);
+      const stats::Distribution found = inquiry.distribution();
       return found.steps.empty() ? Html() : draw_distribution(check, question, found);
     });
   }

@@ -27,6 +27,7 @@ std::optional<Witness> witness_of(const Check& check, std::size_t question) {
   using enum Witness::Kind;
   const jobs::Inquiry& inquiry = check.inquiry(question);
   const front::Property& property = check.subject().property(question);
+  if (check.job.is_outdated(question)) return std::nullopt;
   // A replication of splitting is a tree of runs.
   if (!inquiry.error.empty() || inquiry.plan.quantity.sampling == stats::Sampling::Splitting)
     return std::nullopt;

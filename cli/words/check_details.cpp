@@ -17,6 +17,7 @@ constexpr double longest_bar = 30;
 
 std::string with_bounds(const stats::Estimate& estimate) {
   const stats::Interval bounds = estimate.approximate.value_or(estimate.bounds);
+  if (std::isnan(estimate.value)) return "a value within " + spell(bounds);
   return fmt::format("{}, {}within {}", spell(estimate.value, bounds),
                      estimate.approximate ? "approximately " : "", spell(bounds));
 }
@@ -43,6 +44,9 @@ std::string describe_sampling(const jobs::Inquiry& inquiry, std::optional<method
         count_of(tuning.levels.size(), "level"), name_of(tuning.importance),
         abbreviate(static_cast<double>(inquiry.tally.steps)));
   }
+  if (const stats::Counts& plain = inquiry.tally.evidence.plain; plain.runs > 0)
+    text += fmt::format("  As a check, {} of {} met the rare event.\n", plain.successes,
+                        count_of(plain.runs, "plain run"));
   if (const std::optional<stats::Interval> sound = inquiry.estimate().sound)
     text += fmt::format("  The sound bounds are {}.\n", spell(*sound));
   return text;
@@ -78,10 +82,11 @@ std::string tabulate_curve(const std::vector<stats::Distribution::Step>& steps, 
 }
 
 std::string describe_distribution(const jobs::Inquiry& inquiry) {
-  const stats::Distribution found = distribution(inquiry.plan, inquiry.tally.evidence);
+  const stats::Distribution found = inquiry.distribution();
   std::vector<Row> rows{{" ", "quantile", "estimate", "interval"}};
   for (const auto& [level, value, bounds] : found.quantiles)
-    rows.push_back({" ", fmt::format("{}", level), spell(value, bounds), spell(bounds)});
+    rows.push_back(
+        {" ", fmt::format("{}", level), std::isnan(value) ? "-" : spell(value, bounds), spell(bounds)});
   return (found.steps.empty() ? "" : tabulate_curve(found.steps, inquiry.plan.quantity.is_reward) + '\n') +
          tabulate(rows);
 }

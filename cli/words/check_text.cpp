@@ -7,6 +7,7 @@
 #include <set>
 
 #include "cli/words/check_details.h"
+#include "cli/words/check_premises.h"
 #include "cli/words/figures.h"
 #include "cli/words/text_table.h"
 #include "kernel/base/text.h"
@@ -41,6 +42,10 @@ std::string spell_value(const Finding& finding) {
           is_lopsided ? stats::Interval{estimate.value - margin, estimate.value + margin} : estimate.bounds));
 }
 
+std::string spell_verdict(const Finding& finding) {
+  return finding.verdict() + (finding.leans_to_hold ? fmt::format(" (leans to {})", finding.leaning()) : "");
+}
+
 std::string remarks_on(const Finding& finding) {
   const stats::Estimate& estimate = finding.estimate;
   std::string remarks = finding.is_complete ? "" : "incomplete";
@@ -60,7 +65,7 @@ Row row_of(const CheckJob& job, const Finding& finding, std::size_t question, bo
     row.emplace_back("error");
     return row;
   }
-  if (has_verdicts) row.push_back(finding.is_claim ? finding.verdict() : "-");
+  if (has_verdicts) row.push_back(finding.is_claim ? spell_verdict(finding) : "-");
   const stats::Estimate& estimate = finding.estimate;
   const stats::Counts& counts = inquiry.tally.evidence.counts;
   const auto count = [&](std::uint64_t value, bool applies) {
@@ -103,7 +108,7 @@ std::string list_results(const CheckJob& job, const Findings& findings, std::siz
 std::string cell_of(const Finding& finding, const Inquiry& inquiry) {
   if (!finding.error.empty()) return "error";
   const stats::Estimate& estimate = finding.estimate;
-  std::string cell = fmt::format("{}{}{} {}", finding.verdict(), finding.is_claim ? ": " : "",
+  std::string cell = fmt::format("{}{}{} {}", spell_verdict(finding), finding.is_claim ? ": " : "",
                                  spell_value(finding), spell(estimate.bounds));
   if (estimate.guarantee > stats::Guarantee::Sound) cell += fmt::format(" {}", name_of(estimate.guarantee));
   if (const std::uint64_t undecided = inquiry.tally.evidence.counts.undecided)
@@ -165,9 +170,10 @@ std::string_view meaning_of_guarantee(const Inquiry& inquiry, stats::Guarantee g
            "longer.";
   if (quantity.is_weighted())
     return "The interval of a rare event is approximate, and too low if the runs missed a way to it. Only "
-           "the sound bounds hold regardless.";
+           "the sound bounds hold regardless, and only they give a verdict.";
   if (quantity.sampling == stats::Sampling::Batches)
-    return "No finite run proves anything of the long run, so its interval is approximate.";
+    return "No finite run proves anything of the long run, so its interval is approximate and gives no "
+           "verdict.";
   if (guarantee == stats::Guarantee::OneSided)
     return "A reward with no known ceiling has no sound upper bound; --reward-bound gives it one.";
   return "A number with no known range has only approximate bounds; give its variables ranges, or use sat().";
@@ -234,7 +240,8 @@ std::vector<Row> rows_of(const CheckJob& job, const Findings& findings, std::siz
 }
 
 std::string describe_guarantees(const CheckJob& job, const Findings& findings) {
-  return promise_of(job) + meaning_of_guarantees(job, findings);
+  return promise_of(job) + meaning_of_guarantees(job, findings) + describe_judged_steps(job) +
+         describe_assumed_distributions(job.subject());
 }
 
 std::string describe_results(const CheckJob& job, std::size_t most) {

@@ -9,6 +9,7 @@
 #include "cli/words/figures.h"
 #include "kernel/base/errors.h"
 #include "kernel/base/shell.h"
+#include "kernel/base/stopwatch.h"
 #include "kernel/base/text.h"
 #include "kernel/jobs/replay.h"
 #include "kernel/languages/languages.h"
@@ -20,6 +21,7 @@ using Questions = std::vector<std::size_t>;
 
 constexpr std::size_t most_troubles = 5;
 constexpr std::size_t most_violations = 30;
+constexpr Seconds patience_when_stopped{0.15};
 
 class Troubles {
  public:
@@ -30,11 +32,13 @@ class Troubles {
     // Outside a sweep, one error ends all results, and is told once.
     const auto has_error = [&](std::size_t q) {
       const std::string& error = findings_[q].error;
+      if (error.empty() || error == jobs::not_checked) return false;
+      if (subject_.property(q).is_compound && !subject_.is_result(q)) return false;
       const bool is_of_a_term = subject_.property(q).is_compound &&
                                 std::ranges::any_of(subject_.terms_of(q), [&](std::size_t term) {
                                   return !findings_[term].error.empty();
                                 });
-      return !error.empty() && error != jobs::not_checked && !is_of_a_term;
+      return !is_of_a_term;
     };
     const auto is_capped = [&](std::size_t q) { return tally(q).capped() > 0; };
     const auto is_violated = [&](std::size_t q) {
@@ -46,15 +50,16 @@ class Troubles {
     };
     const auto has_warnings = [&](std::size_t q) { return !job_.inquiries()[q].warnings().empty(); };
     const auto is_undecided = [&](std::size_t q) {
-      return findings_[q].verdict() == "undecided" && !subject_.property(q).is_compound &&
-             !job_.inquiries()[q].is_open();
+      const bool is_told_by_terms =
+          subject_.property(q).is_compound && !(findings_[q].leans_to_hold && subject_.is_result(q));
+      return findings_[q].is_undecided() && !is_told_by_terms && !job_.inquiries()[q].is_open();
     };
     return list(those(has_error), &Troubles::error, "errors") + list(faulted(), &Troubles::fault, "faults") +
            list(those(is_capped), &Troubles::cap, "undecided runs") +
            list(those(is_untested), &Troubles::vacuity, "a trigger that never occurred", most_violations) +
            list(those(is_violated), &Troubles::violation, "violations", most_violations) +
            list(those(has_warnings), &Troubles::warnings, "warnings") +
-           list(those(is_undecided), &Troubles::indecision, "no verdict") + suggest_rare() + limit_of_rare();
+           list(those(is_undecided), &Troubles::indecision, "no answer") + suggest_rare() + limit_of_rare();
   }
 
  private:
@@ -115,23 +120,42 @@ class Troubles {
           count_of(tally(question).runs(), "replication"));
     }
     const std::uint64_t run = tally(question).first_fault;
-    std::optional<Diagnostic> fault = jobs::Replay(subject_, {&question, 1}, job_.request().rules, run, {},
-                                                   {}, job_.inquiries()[question].tuning)
-                                          .fault();
-    ensure(fault.has_value(), "a worker met a fault that its run does not have");
+    std::optional<Diagnostic> fault = job_.is_outdated(question) ? std::nullopt : replay_fault(question, run);
+    if (!fault) {
+      return fmt::format("assay: {}: {} of {} faulted\n", title_of(subject_, question),
+                         tally(question).faults, count_of(tally(question).runs(), "run")) +
+             how_to_see(question, run);
+    }
     fault->notes.push_back(
         fmt::format("{} of {} faulted{}", tally(question).faults, count_of(tally(question).runs(), "run"),
                     subject_.is_sweep() ? " at " + subject_.spell_constants(question) : ""));
     return render(*fault) + how_to_see(question, run);
   }
 
+  /// A check that was stopped has to end soon, so it gives up on a fault that comes late in a long run.
+  std::optional<Diagnostic> replay_fault(std::size_t question, std::uint64_t run) const {
+    const sim::RunRules& rules = job_.request().rules;
+    for (std::uint64_t steps = job_.is_answered() ? rules.max_steps : 1024;; steps *= 2) {
+      const sim::RunRules shorter{
+          rules.seed, static_cast<std::uint32_t>(std::min<std::uint64_t>(steps, rules.max_steps))};
+      std::optional<Diagnostic> fault =
+          jobs::Replay(subject_, {&question, 1}, shorter, run, {}, {}, job_.inquiries()[question].tuning)
+              .fault();
+      ensure(fault || steps < rules.max_steps, "a worker met a fault that its run does not have");
+      if (fault || stopwatch_.elapsed() > patience_when_stopped) return fault;
+    }
+  }
+
   std::string cap(std::size_t question) const {
     const bool is_in_the_way = job_.inquiries()[question].standing == stats::Standing::CapInTheWay;
+    const std::uint32_t max_steps = job_.request().rules.max_steps;
+    const bool is_horizon = job_.inquiries()[question].is_cut_off_by_horizon(max_steps);
     return fmt::format(
-               "assay: warning: {}: {} of {} reached the cap of {}, which {}; --max-steps raises it\n",
-               title_of(subject_, question), tally(question).capped(),
-               count_of(tally(question).runs(), "run"), count_of(job_.request().rules.max_steps, "step"),
-               is_in_the_way ? "keeps the interval wider than was asked" : "widens the interval") +
+               "assay: warning: {}: {} of {} reached {}, which {}; {}\n", title_of(subject_, question),
+               tally(question).capped(), count_of(tally(question).runs(), "run"),
+               is_horizon ? "the horizon before the goal" : "the cap of " + count_of(max_steps, "step"),
+               is_in_the_way ? "keeps the interval wider than was asked" : "widens the interval",
+               is_horizon ? "give a longer --horizon, or the query a bound" : "--max-steps raises it") +
            // If some faulted, the first undecided run may be one of those.
            how_to_see(question, tally(question).cut_short == 0
                                     ? tally(question).first_run(sim::Verdict::Undecided)
@@ -161,23 +185,35 @@ class Troubles {
   }
 
   std::string indecision(std::size_t question) const {
+    const jobs::Finding& finding = findings_[question];
+    const std::string title = title_of(subject_, question);
+    if (!finding.is_claim)
+      return fmt::format("assay: {} has no estimate: too many runs are undecided\n", title);
+    return fmt::format("assay: {} is undecided{}: {}\n", title,
+                       finding.leans_to_hold ? ", and leans to " + finding.leaning() : "",
+                       why_undecided(question));
+  }
+
+  std::string_view why_undecided(std::size_t question) const {
+    if (subject_.property(question).is_compound) return "the approximate intervals of its terms are no proof";
     const stats::Quantity& asked = quantity(question);
-    const bool is_extreme = !asked.is_reward && (asked.threshold->bound == 0 || asked.threshold->bound == 1);
-    std::string_view reason =
-        "the threshold is within the interval; more runs may decide it, and --indifference ends sooner";
-    if (asked.sampling != stats::Sampling::Plain || asked.is_reward)
-      reason = "the threshold is within the interval; a smaller --epsilon may decide it";
-    if (is_extreme)
-      reason = "no number of runs shows that a probability is exactly 0 or 1; `assay verify` can";
-    if (job_.inquiries()[question].standing == stats::Standing::CapInTheWay)
-      reason = "undecided runs leave it open";
-    if (job_.inquiries()[question].standing == stats::Standing::OutOfReach) {
-      reason = asked.optimum != Optimum::None ? "the best scheduler found does not settle it, and sampling "
-                                                "cannot rule out a better one; --effort searches longer"
-                                              : "the runs point one way, but without a known range that is "
-                                                "no proof; --reward-bound gives a ceiling";
+    const stats::Standing standing = job_.inquiries()[question].standing;
+    if (standing == stats::Standing::CapInTheWay) return "undecided runs leave it open";
+    if (asked.sampling == stats::Sampling::Batches)
+      return "no finite run rules out that the model behaves otherwise later";
+    if (asked.is_weighted())
+      return "the sound bounds do not settle it, and the approximate interval may miss a way to the event; "
+             "plain runs or `assay verify` can prove it";
+    if (standing == stats::Standing::OutOfReach) {
+      return asked.optimum != Optimum::None ? "the best scheduler found does not settle it, and sampling "
+                                              "cannot rule out a better one; --effort searches longer"
+                                            : "the runs point one way, but without a known range that is no "
+                                              "proof; --reward-bound gives a ceiling";
     }
-    return fmt::format("assay: {} is undecided: {}\n", title_of(subject_, question), reason);
+    if (asked.is_reward) return "the threshold is within the interval; a smaller --epsilon may decide it";
+    if (asked.threshold->bound == 0 || asked.threshold->bound == 1)
+      return "no number of runs shows that a probability is exactly 0 or 1; `assay verify` can";
+    return "the threshold is within the interval; more runs may decide it, and --indifference ends sooner";
   }
 
   std::string suggest_rare() const {
@@ -204,7 +240,8 @@ class Troubles {
   /// Only a result file holds what a pilot has settled, but for a scheduler.
   std::string how_to_see(std::size_t question, std::optional<std::uint64_t> run) const {
     const bool needs_file = quantity(question).sampling != stats::Sampling::Plain;
-    if (!run || is_split(question) || (needs_file && !simulate_file_)) return {};
+    if (!run || is_split(question) || job_.is_outdated(question) || (needs_file && !simulate_file_))
+      return {};
     return fmt::format("  to see run {0}: {1} --run {0}\n", *run, simulate_command(question));
   }
 
@@ -234,6 +271,7 @@ class Troubles {
   const jobs::CheckSubject& subject_;
   std::vector<jobs::Finding> findings_;
   const std::optional<std::string>& simulate_file_;
+  Stopwatch stopwatch_;
 };
 
 }  // namespace

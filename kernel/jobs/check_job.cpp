@@ -60,20 +60,10 @@ CheckJob::CheckJob(const CheckRequest& request) : state_{request}, subject_(requ
   }
   if (request.keep_verdicts && request.methods.is_rare)
     reject("--keep-verdicts is for plain runs, and those of --rare have weights");
-  std::optional<stats::Plan> for_probability;
   const std::uint64_t limit = run_limit();
   check_run_limit(request.goal.precision.runs, limit);
-  for (std::size_t question = 0; question < subject_.question_count(); ++question) {
-    const front::Property& property = subject_.property(question);
-    if (!property.is_reward && !for_probability) for_probability = make_plan(request.goal, {});
-    Inquiry& inquiry = state_.inquiries.emplace_back();
-    inquiry.plan = property.is_reward ? stats::Plan{request.goal, {true, ir::infinity}} : *for_probability;
-    inquiry.plan.run_limit = limit;
-    check_run_limit(inquiry.plan.fixed_runs, limit);
-    if (property.is_compound) inquiry.standing = stats::Standing::GoalMet;
-    if (methods::Tuning tuning = subject_.first_tuning(question); !tuning.is_settled())
-      inquiry.tuning = std::move(tuning);
-  }
+  for (std::size_t question = 0; question < subject_.question_count(); ++question)
+    check_run_limit(state_.inquiries.emplace_back(first_inquiry(question)).plan.fixed_runs, limit);
   state_.positions.resize(subject_.strands().size());
   forecasts_.resize(strand_count());
   validate();
@@ -92,6 +82,19 @@ CheckJob::CheckJob(CheckState state) : state_(std::move(state)), subject_(state_
   for (StrandId strand = 0; strand < strand_count(); ++strand) forecasts_.push_back(forecast(strand));
 }
 
+Inquiry CheckJob::first_inquiry(std::size_t question) const {
+  const front::Property& property = subject_.property(question);
+  if (!property.is_reward && !plan_of_probability_) plan_of_probability_ = make_plan(request().goal, {});
+  Inquiry inquiry{.plan = property.is_reward ? stats::Plan{request().goal, {true, ir::infinity}}
+                                             : *plan_of_probability_};
+  inquiry.plan.extension = state_.extension;
+  inquiry.plan.run_limit = run_limit();
+  if (property.is_compound) inquiry.standing = stats::Standing::GoalMet;
+  if (methods::Tuning tuning = subject_.first_tuning(question); !tuning.is_settled())
+    inquiry.tuning = std::move(tuning);
+  return inquiry;
+}
+
 std::unique_ptr<CheckJob> CheckJob::restore(std::vector<Table> tables) {
   return std::unique_ptr<CheckJob>(new CheckJob(read_tables(std::move(tables))));
 }
@@ -101,17 +104,8 @@ std::vector<Table> CheckJob::tables() const { return make_tables(state_, subject
 std::vector<Finding> CheckJob::findings() const {
   std::vector<Finding> all;
   all.reserve(inquiries().size());
-  for (std::size_t question = 0; question < inquiries().size(); ++question) {
-    if (!subject_.property(question).is_compound) {
-      all.push_back(find(subject_, inquiries(), question));
-    } else if (const std::size_t first = subject_.places_of(question).front(); first < question) {
-      all.push_back(all[first]);
-    } else if (const auto known = finished_compounds_.find(question); known != finished_compounds_.end()) {
-      all.push_back(known->second);
-    } else if (all.emplace_back(find(subject_, inquiries(), question)).is_complete) {
-      finished_compounds_[question] = all.back();
-    }
-  }
+  for (std::size_t question = 0; question < inquiries().size(); ++question)
+    all.push_back(findings_.at(subject_, inquiries(), question));
   return all;
 }
 
@@ -174,19 +168,27 @@ std::vector<Instance::Member> CheckJob::assess(const std::vector<std::size_t>& a
 /// Not before a strand is needed, since lowering every point of a large sweep would hold up its start.
 void CheckJob::make_plans(StrandId strand) {
   const std::vector<std::size_t>& asked = questions(strand);
-  if (inquiries()[asked.front()].is_planned) return;
+  if (std::ranges::all_of(asked, [&](std::size_t question) { return inquiries()[question].is_planned; }))
+    return;
   const std::vector<Instance::Member> members = assess(asked);
   for (std::size_t i = 0; i < asked.size(); ++i) {
     Inquiry& inquiry = state_.inquiries[asked[i]];
+    if (inquiry.is_planned) continue;
     if (members[i].error) {
       inquiry.fail(members[i].error->what(), std::nullopt);
     } else {
       inquiry.aim_at(members[i].quantity);
+      inquiry.judged = members[i].judged;
       // The runs in a journal of format 1 have watched only the triggers that it knew.
       inquiry.counts_triggers = members[i].counts_triggers && (inquiry.counts_triggers || !predates(2));
     }
   }
+  note_change(strand);
+}
+
+void CheckJob::note_change(StrandId strand) {
   forecasts_[strand] = forecast(strand);
+  for (const std::size_t question : questions(strand)) findings_.update(subject_, inquiries(), question);
 }
 
 void CheckJob::extend(const stats::Precision& wanted) {
@@ -204,16 +206,23 @@ void CheckJob::extend(const stats::Precision& wanted) {
     reject(fmt::format("--epsilon {} would not extend this campaign, which aims at {}", *wanted.half_width,
                        *current.half_width));
   }
-  const stats::Plan& plan = inquiries().back().plan;
-  if (wanted.half_width && !wanted.relative && !current.half_width && plan.quantity.is_proportion() &&
-      !is_answered() && stats::runs_for_half_width(*wanted.half_width, plan.fixed_alpha()) < current.runs) {
+  std::map<double, std::uint64_t> runs_by_alpha;  // Finding one takes a while.
+  const auto needs_fewer_runs = [&](std::size_t question) {
+    const stats::Plan& plan = inquiries()[question].plan;
+    if (!plan.quantity.is_proportion()) return false;
+    const auto [entry, is_new] = runs_by_alpha.try_emplace(plan.fixed_alpha());
+    if (is_new) entry->second = stats::runs_for_half_width(*wanted.half_width, plan.fixed_alpha());
+    return entry->second < current.runs;
+  };
+  if (wanted.half_width && !wanted.relative && !current.half_width && !is_answered() &&
+      std::ranges::all_of(subject_.sampled_questions(), needs_fewer_runs)) {
     reject(fmt::format("--epsilon {} would not extend this campaign, whose {} runs reach less",
                        *wanted.half_width, *current.runs));
   }
   check_run_limit(wanted.runs, run_limit());
 
   state_.extension = wanted;
-  finished_compounds_.clear();
+  findings_.clear();
   for (StrandId strand = 0; strand < strand_count(); ++strand) {
     // A question that had stopped early needs runs that the others of its strand have had already.
     for (const std::size_t question : questions(strand)) {
@@ -324,6 +333,7 @@ void CheckJob::absorb(StrandId strand, UnitRange units, ByteView result) {
   state_.positions[strand] = units.end();
   if (leader(strand).is_piloting()) {
     absorb_pilot(strand, yields.front());
+    note_change(strand);
     return;
   }
   units.first -= leader(strand).pilot_units();
@@ -335,7 +345,7 @@ void CheckJob::absorb(StrandId strand, UnitRange units, ByteView result) {
     if (!is_halted_)
       record_error(asked[i], yields[i].error.empty() ? error_of_run(asked[i], run) : yields[i].error, run);
   }
-  forecasts_[strand] = forecast(strand);
+  note_change(strand);
 }
 
 void CheckJob::absorb_pilot(StrandId strand, const Yield& yield) {
@@ -358,6 +368,7 @@ void CheckJob::absorb_pilot(StrandId strand, const Yield& yield) {
 std::string CheckJob::error_of_run(std::size_t question, std::uint64_t run) const {
   const std::optional<Diagnostic> error =
       Replay(subject_, {&question, 1}, request().rules, run, {}, {}, inquiries()[question].tuning).error();
+  if (!error && is_outdated(question)) return render({.message = "a run was in error"});
   ensure(error.has_value(), "a worker met an error that its run does not have");
   return render(*error);
 }
@@ -367,6 +378,7 @@ void CheckJob::record_error(std::size_t question, std::string error, std::option
   if (is_halted_) {
     // How far the others had come depends on the size of the batch.
     for (Inquiry& inquiry : state_.inquiries) inquiry.fail(std::string(not_checked), std::nullopt);
+    findings_.clear();
   }
   state_.inquiries[question].fail(std::move(error), run);
 }

@@ -37,6 +37,10 @@ class CheckJob final : public Job {
   /// Whether runs have faulted, unless every property speaks of that.
   bool has_unforeseen_faults() const;
 
+  /// Whether its runs were stored by a release in which they would go otherwise, so that none can be
+  /// replayed.
+  bool is_outdated(std::size_t question) const { return why_outdated(question).has_value(); }
+
   std::string kind() const override { return check_kind; }
   Bytes description() const override { return encode(request()); }
   Bytes identity() const override;
@@ -50,6 +54,8 @@ class CheckJob final : public Job {
   Progress progress() const override;
   Ending ending() const override;
   std::vector<Table> tables() const override;
+  std::vector<std::string> outdated() const override;
+  void discard_outdated() override;
 
  private:
   explicit CheckJob(CheckState state);
@@ -57,10 +63,14 @@ class CheckJob final : public Job {
   const std::vector<std::size_t>& questions(StrandId strand) const { return subject_.strands()[strand]; }
   std::uint64_t run_limit() const;
   std::uint64_t runs_counted(StrandId strand) const;
+  /// As it is before any run.
+  Inquiry first_inquiry(std::size_t question) const;
   void validate();
   /// What each question is about, or why it cannot be asked.
   std::vector<Instance::Member> assess(const std::vector<std::size_t>& asked) const;
   void make_plans(StrandId strand);
+  /// Brings up to date what follows from the strand's inquiries.
+  void note_change(StrandId strand);
   std::optional<double> forecast(StrandId strand) const;
   /// The first of its questions, which is the only one if it has a pilot.
   const Inquiry& leader(StrandId strand) const { return inquiries()[questions(strand).front()]; }
@@ -68,11 +78,17 @@ class CheckJob final : public Job {
   std::string error_of_run(std::size_t question, std::uint64_t run) const;
   void record_error(std::size_t question, std::string error, std::optional<std::uint64_t> run);
 
+  /// What this release makes of a question whose strand has begun.
+  const Instance::Member& member_today(std::size_t question) const;
+  std::optional<std::string_view> why_outdated(std::size_t question) const;
+
   CheckState state_;
   CheckSubject subject_;
-  bool is_halted_ = false;                                     // Outside a sweep, an error stops everything.
-  std::vector<std::optional<double>> forecasts_;               // By strand.
-  mutable std::map<std::size_t, Finding> finished_compounds_;  // Each takes a lowering of the model.
+  bool is_halted_ = false;                        // Outside a sweep, an error stops everything.
+  std::vector<std::optional<double>> forecasts_;  // By strand.
+  mutable FindingCache findings_;
+  mutable std::map<std::size_t, Instance::Member> members_today_;  // They take a lowering of the model.
+  mutable std::optional<stats::Plan> plan_of_probability_;  // Finding its number of runs takes a while.
 };
 
 }  // namespace assay::jobs

@@ -90,9 +90,19 @@ std::vector<std::size_t> CheckSubject::places_of(std::size_t compound) const {
   if (property(compound).filter == front::Filter::None) return {compound};
   const std::size_t stride = horizons_.size() * properties().size();
   std::vector<std::size_t> places(start_count());
-  for (std::size_t i = 0; i < places.size(); ++i)
-    places[i] = compound - point(compound) % start_count() * stride + i * stride;
+  const std::size_t first = first_place_of(compound);
+  for (std::size_t i = 0; i < places.size(); ++i) places[i] = first + i * stride;
   return places;
+}
+
+std::size_t CheckSubject::first_place_of(std::size_t compound) const {
+  if (property(compound).filter == front::Filter::None) return compound;
+  return compound - point(compound) % start_count() * horizons_.size() * properties().size();
+}
+
+std::size_t CheckSubject::compound_of(std::size_t question) const {
+  while (property(question).is_term) --question;
+  return question;
 }
 
 std::vector<std::size_t> CheckSubject::terms_of(std::size_t compound) const {
@@ -105,8 +115,7 @@ std::vector<std::size_t> CheckSubject::terms_of(std::size_t compound) const {
 
 std::uint32_t CheckSubject::siblings_of(std::size_t question) const {
   if (!property(question).is_term) return 1;
-  while (property(question).is_term) --question;
-  const front::Property& compound = property(question);
+  const front::Property& compound = property(compound_of(question));
   return static_cast<std::uint32_t>(compound.terms *
                                     (compound.filter == front::Filter::None ? 1 : start_count()));
 }
@@ -140,6 +149,34 @@ std::optional<ir::Period> CheckSubject::common_tick() const {
     if (tick) common = tick;
   }
   return common;
+}
+
+std::span<const methods::AssumedDistribution> CheckSubject::assumed_distributions(
+    std::size_t question) const {
+  if (options_.scheduler || property(question).optimum != Optimum::None) return {};
+  if (!assumed_) assumed_ = find_assumed_distributions();
+  return *assumed_;
+}
+
+std::span<const methods::AssumedDistribution> CheckSubject::assumed_distributions() const {
+  const auto plain = std::ranges::find(properties(), Optimum::None, &front::Property::optimum);
+  if (plain == properties().end()) return {};
+  return assumed_distributions(static_cast<std::size_t>(plain - properties().begin()));
+}
+
+/// The first point at which the model makes sense stands for all. Only a language with ticks has free draws.
+std::vector<methods::AssumedDistribution> CheckSubject::find_assumed_distributions() const {
+  const bool is_model_swept = std::ranges::any_of(
+      axes(), [](const front::Axis& axis) { return axis.is_in_model && axis.values.size() > 1; });
+  for (std::size_t point = 0; point < grid_.size(); ++point) {
+    if (!document_->tick(grid_[point])) continue;
+    try {
+      return methods::assumed_distributions(document_->lower(grid_[point], {}).model, !is_model_swept);
+    } catch (const InputError&) {
+      continue;  // The results of that point have the error.
+    }
+  }
+  return {};
 }
 
 methods::Brief CheckSubject::brief(std::size_t question) const {
@@ -209,6 +246,8 @@ void CheckSubject::add_member(Instance& instance, std::size_t question, logic::Q
     quantity.ceiling = std::min(range->high, std::max(reward_bound_, range->low));
     quantity.floor = range->low;
   }
+  if (member.horizon) member.judged = judged_steps(query, *member.horizon);
+  member.refines_flows = instance.program.model.script && instance.program.model.script->refines_flows;
   member.counts_triggers = instance.program.monitors.back().triggered.has_value();
   if (goal_.quantiles.empty() || query.threshold || asked.is_term ||
       quantity.sampling != stats::Sampling::Plain)
@@ -229,10 +268,12 @@ std::unique_ptr<Instance> CheckSubject::instantiate_rare(std::size_t question,
       .threshold = asked.query.threshold,
       .optimum = methods::has_free_choices(asked.model) ? property(question).optimum : Optimum::None,
       .siblings = siblings_of(question)};
-  return std::make_unique<Instance>(Instance{.program = std::move(rare.program),
-                                             .members = {{.quantity = quantity, .horizon = asked.horizon}},
-                                             .tuning = tuning,
-                                             .knob = rare.knob});
+  const auto judged = asked.horizon ? std::optional(judged_steps(asked.query, *asked.horizon)) : std::nullopt;
+  return std::make_unique<Instance>(
+      Instance{.program = std::move(rare.program),
+               .members = {{.quantity = quantity, .horizon = asked.horizon, .judged = judged}},
+               .tuning = tuning,
+               .knob = rare.knob});
 }
 
 }  // namespace assay::jobs

@@ -9,7 +9,9 @@
 #include "kernel/ir/program.h"
 #include "kernel/jobs/check_request.h"
 #include "kernel/jobs/job.h"
+#include "kernel/logic/horizon.h"
 #include "kernel/logic/monitor.h"
+#include "kernel/methods/assumed_distributions.h"
 #include "kernel/methods/setup.h"
 #include "kernel/sim/run.h"
 
@@ -21,11 +23,16 @@ struct Instance {
     std::size_t monitor = 0;
     stats::Quantity quantity;
     logic::Horizon horizon;
+    std::optional<logic::JudgedSteps> judged;  ///< If it has a horizon.
     /// The verdict of the runs whose values make its distribution.
     sim::Verdict valued = sim::Verdict::Satisfied;
     bool counts_triggers = false;
+    bool refines_flows = false;  ///< See ir::Script.
     /// If the property makes no sense at this point. It then has no monitor.
     std::optional<InputError> error;
+
+    /// Whether the horizon may end a run before the goal that its reward waits for.
+    bool may_be_cut_off() const { return quantity.is_reward && judged && judged->is_cut; }
 
     /// Only the user's word can be wrong about that.
     bool is_exceeded_by(const sim::Outcome& outcome) const {
@@ -50,6 +57,9 @@ struct Instance {
     sim::Outcome outcome = outcomes[member.monitor];
     if (onlooker && outcomes[*onlooker].faulted && outcomes[*onlooker].steps <= member.horizon)
       outcome.faulted = true;
+    if (member.may_be_cut_off() && outcome.verdict == sim::Verdict::Violated &&
+        outcome.steps == member.horizon)
+      outcome.verdict = sim::Verdict::Undecided;
     return outcome;
   }
 
@@ -94,6 +104,9 @@ class CheckSubject {
   bool is_result(std::size_t question) const;
   /// Of a compound: the question itself at each initial state that it speaks of. Its terms follow each.
   std::vector<std::size_t> places_of(std::size_t compound) const;
+  std::size_t first_place_of(std::size_t compound) const;
+  /// The compound that a term follows, or else the question itself.
+  std::size_t compound_of(std::size_t question) const;
   std::vector<std::size_t> terms_of(std::size_t compound) const;
   /// Throws InputError.
   front::Combination combine(std::size_t compound) const;
@@ -109,6 +122,12 @@ class CheckSubject {
                                         const std::optional<methods::Tuning>& tuning = {}) const;
   /// Throws InputError.
   methods::Brief brief(std::size_t question) const;
+  /// What the question's runs take for the choices that the model leaves open. Nothing if a scheduler makes
+  /// them.
+  std::span<const methods::AssumedDistribution> assumed_distributions(std::size_t question) const;
+  /// The same for any question that assumes them.
+  std::span<const methods::AssumedDistribution> assumed_distributions() const;
+  bool has_ticks(std::size_t question) const { return document_->tick(constants(question)).has_value(); }
   /// How long a step lasts, if it takes time and is the same at all points at which the model makes sense.
   std::optional<ir::Period> common_tick() const;
 
@@ -116,6 +135,7 @@ class CheckSubject {
   std::size_t start_count() const {
     return axes().empty() || axes().back().starts.empty() ? 1 : axes().back().values.size();
   }
+  std::vector<methods::AssumedDistribution> find_assumed_distributions() const;
   std::uint32_t siblings_of(std::size_t question) const;
   void add_member(Instance& instance, std::size_t question, logic::Query query, bool is_free) const;
   std::unique_ptr<Instance> instantiate_rare(std::size_t question, const methods::Tuning& tuning) const;
@@ -128,6 +148,8 @@ class CheckSubject {
   methods::Options options_;
   front::Grid grid_;
   std::vector<std::vector<std::size_t>> strands_;
+  mutable std::optional<std::vector<methods::AssumedDistribution>>
+      assumed_;  // It takes a lowering of the model.
 };
 
 }  // namespace assay::jobs

@@ -28,13 +28,14 @@ Table results_table(const CheckState& state, const CheckSubject& subject,
     std::optional<stats::Estimate> sampled;  // If the samples are of something else.
     bool is_result;
     std::optional<methods::SchedulerId> scheduler;
+    bool assumes_distributions;
   };
   std::vector<Row> rows;
   rows.reserve(findings.size());
   for (std::size_t i = 0; i < findings.size(); ++i) {
     rows.push_back({subject.property(i), subject.horizon(i), state.inquiries[i], findings[i],
                     findings[i].estimate, state.inquiries[i].sampled_estimate(), subject.is_result(i),
-                    state.scheduler_of(i)});
+                    state.scheduler_of(i), !subject.assumed_distributions(i).empty()});
   }
   const auto column = [&](const char* name, auto cell) { return column_of(name, rows, cell); };
   const auto first_run = [&](const char* name, Verdict verdict) {
@@ -54,7 +55,7 @@ Table results_table(const CheckState& state, const CheckSubject& subject,
        column("query", [](const Row& r) { return r.property.text; }),
        column("horizon", [](const Row& r) { return r.horizon ? std::int64_t{*r.horizon} : -1; }),
        column("status", [](const Row& r) { return r.finding.status(); }),
-       column("stopped_by", [](const Row& r) { return stopped_by(r.inquiry); }),
+       column("stopped_by", [&](const Row& r) { return stopped_by(r.inquiry, state.request); }),
        column("estimate", [](const Row& r) { return r.finding.has_value ? r.estimate.value : no_number; }),
        column("lower", [](const Row& r) { return r.estimate.bounds.lower; }),
        column("upper", [](const Row& r) { return r.estimate.bounds.upper; }),
@@ -89,7 +90,14 @@ Table results_table(const CheckState& state, const CheckSubject& subject,
        column("sampled_lower", [](const Row& r) { return r.sampled ? r.sampled->bounds.lower : no_number; }),
        column("sampled_upper", [](const Row& r) { return r.sampled ? r.sampled->bounds.upper : no_number; }),
        column("sound_lower", [&](const Row& r) { return sound(r).lower; }),
-       column("sound_upper", [&](const Row& r) { return sound(r).upper; })}};
+       column("sound_upper", [&](const Row& r) { return sound(r).upper; }),
+       column("leaning", [](const Row& r) { return r.finding.leaning(); }),
+       column("last_step",
+              [](const Row& r) { return r.inquiry.judged ? r.inquiry.judged->last : no_number; }),
+       column("plain_runs", [](const Row& r) { return r.inquiry.tally.evidence.plain.runs; }),
+       column("plain_hits", [](const Row& r) { return r.inquiry.tally.evidence.plain.successes; }),
+       column("assumes_distributions",
+              [](const Row& r) { return static_cast<std::uint8_t>(r.assumes_distributions); })}};
 }
 
 Table constants_table(const CheckSubject& subject) {
@@ -127,7 +135,7 @@ void add_distributions(std::vector<Table>& tables, const std::vector<Inquiry>& i
   for (Count question = 0; question < inquiries.size(); ++question) {
     const Inquiry& inquiry = inquiries[question];
     if (!inquiry.plan.quantity.has_distribution) continue;
-    const stats::Distribution found = distribution(inquiry.plan, inquiry.tally.evidence);
+    const stats::Distribution found = inquiry.distribution();
     for (const auto& step : found.steps) steps.emplace_back(question, step);
     for (const auto& quantile : found.quantiles) quantiles.emplace_back(question, quantile);
   }
@@ -159,14 +167,16 @@ Table source_table(const char* name, const Source& source) {
 
 }  // namespace
 
-std::string stopped_by(const Inquiry& inquiry) {
+std::string stopped_by(const Inquiry& inquiry, const CheckRequest& request) {
   switch (inquiry.standing) {
     case stats::Standing::Sampling: return "";
     case stats::Standing::GoalMet: return "goal";
     case stats::Standing::CapInTheWay:
-      return inquiry.tally.cut_short > inquiry.tally.capped() ? "faults" : "step-cap";
+      if (inquiry.tally.cut_short > inquiry.tally.capped()) return "faults";
+      return inquiry.is_cut_off_by_horizon(request.rules.max_steps) ? "horizon" : "step-cap";
     case stats::Standing::OutOfRuns: return "budget";
     case stats::Standing::OutOfReach: return "one-sided";
+    case stats::Standing::Contradicted: return "plain-runs";
   }
   unreachable();
 }
@@ -181,6 +191,12 @@ std::vector<Table> make_tables(const CheckState& state, const CheckSubject& subj
   std::vector<Table> tables{results_table(state, subject, findings), constants_table(subject),
                             history_table(state.inquiries), source_table("model", request.input.model)};
   if (!request.goal.quantiles.empty()) add_distributions(tables, state.inquiries);
+  if (const auto assumed = subject.assumed_distributions(); !assumed.empty()) {
+    using methods::AssumedDistribution;
+    tables.push_back({"assumed_distributions",
+                      {column_of("of", assumed, std::mem_fn(&AssumedDistribution::subject)),
+                       column_of("distribution", assumed, std::mem_fn(&AssumedDistribution::distribution))}});
+  }
   if (subject.start(0)) tables.push_back({"initial_states", {{"state", subject.axes().back().starts}}});
   if (request.input.property_file)
     tables.push_back(source_table("property_file", *request.input.property_file));

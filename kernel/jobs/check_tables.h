@@ -11,8 +11,9 @@ std::vector<Table> make_tables(const CheckState& state, const CheckSubject& subj
                                const std::vector<Finding>& findings);
 CheckState read_tables(std::vector<Table> tables);
 
-/// "goal", "step-cap", "faults", "budget" or "one-sided". Empty if its stopping rule has not held.
-std::string stopped_by(const Inquiry& inquiry);
+/// "goal", "step-cap", "horizon", "faults", "budget", "one-sided" or "plain-runs". Empty if its stopping rule
+/// has not held.
+std::string stopped_by(const Inquiry& inquiry, const CheckRequest& request);
 /// "per-result" or "family-wise".
 std::string confidence_kind(const stats::Goal& goal);
 

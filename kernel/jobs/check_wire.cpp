@@ -120,18 +120,22 @@ void write_tally(wire::Tally::Builder out, const Tally& tally) {
   if (!evidence.histogram.bins().empty()) write(out.initHistogram(), evidence.histogram);
   if (!evidence.at_most.sum.digits().empty()) write(out.initAtMost(), evidence.at_most);
   out.setGreatest(evidence.greatest);
+  out.setPlainRuns(evidence.plain.runs);
+  out.setPlainHits(evidence.plain.successes);
+  out.setPlainUndecided(evidence.plain.undecided);
+}
+
+stats::Counts checked(const stats::Counts& counts) {
+  ensure(counts.runs <= stats::max_runs && counts.successes <= counts.runs &&
+             counts.undecided <= counts.runs - counts.successes,
+         "a tally's counts contradict each other");
+  return counts;
 }
 
 Tally read_tally(wire::Tally::Reader in) {
-  ensure(in.getRuns() <= stats::max_runs && in.getSuccesses() <= in.getRuns() &&
-             in.getUndecided() <= in.getRuns() - in.getSuccesses(),
-         "a tally's counts contradict each other");
-  return {{{in.getRuns(), in.getSuccesses(), in.getUndecided()},
-           read(in.getFinished()),
-           read(in.getUnfinished()),
-           read(in.getHistogram()),
-           read(in.getAtMost()),
-           in.getGreatest()},
+  return {{checked({in.getRuns(), in.getSuccesses(), in.getUndecided()}), read(in.getFinished()),
+           read(in.getUnfinished()), read(in.getHistogram()), read(in.getAtMost()), in.getGreatest(),
+           checked({in.getPlainRuns(), in.getPlainHits(), in.getPlainUndecided()})},
           in.getSteps(),
           {in.getFirstViolated(), in.getFirstSatisfied(), in.getFirstUndecided(), in.getFirstError()},
           in.getFaults(),
@@ -187,6 +191,9 @@ void write_inquiry(wire::CheckState::Inquiry::Builder out, const Inquiry& inquir
   write_tally(out.initTally(), inquiry.tally);
   out.setStanding(static_cast<std::uint8_t>(inquiry.standing));
   out.setError(text_of(inquiry.error));
+  if (!inquiry.judged) return;
+  out.setLastStep(inquiry.judged->last);
+  out.setIsCutByHorizon(inquiry.judged->is_cut);
 }
 
 Inquiry read_inquiry(wire::CheckState::Inquiry::Reader in) {
@@ -197,6 +204,7 @@ Inquiry read_inquiry(wire::CheckState::Inquiry::Reader in) {
                   .error = to_string(in.getError()),
                   .tuning = tuning_in(in)};
   if (in.hasFixedBounds()) inquiry.plan.fixed_bounds = {in.getFixedBounds()[0], in.getFixedBounds()[1]};
+  if (in.getLastStep() >= 0) inquiry.judged = {in.getLastStep(), in.getIsCutByHorizon()};
   return inquiry;
 }
 

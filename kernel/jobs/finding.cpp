@@ -1,6 +1,7 @@
 #include "kernel/jobs/finding.h"
 
 #include <algorithm>
+#include <map>
 
 #include "kernel/base/errors.h"
 #include "kernel/ir/box.h"
@@ -14,19 +15,42 @@ using stats::Interval;
 constexpr double huge = 1e150;
 
 Finding of_inquiry(const Inquiry& inquiry) {
-  return {inquiry.estimate(),
-          inquiry.tally.runs() > 0,
-          inquiry.plan.quantity.threshold.has_value(),
-          inquiry.error.empty() ? verdict(inquiry.plan, inquiry.tally.evidence) : std::nullopt,
-          !inquiry.is_open() && inquiry.standing != stats::Standing::OutOfRuns,
-          inquiry.error};
+  const stats::Plan& plan = inquiry.plan;
+  Finding finding{.estimate = inquiry.estimate(),
+                  .is_claim = plan.quantity.threshold.has_value(),
+                  .holds = inquiry.error.empty() ? verdict(plan, inquiry.tally.evidence) : std::nullopt,
+                  .is_complete = !inquiry.is_open() && inquiry.standing != stats::Standing::OutOfRuns,
+                  .error = inquiry.error};
+  finding.guaranteed = guaranteed_bounds(plan.quantity, finding.estimate);
+  if (!finding.holds) finding.leans_to_hold = leaning(plan, inquiry.tally.evidence);
+  finding.is_value_undecided = inquiry.tally.runs() > 0 && std::isnan(finding.estimate.value);
+  finding.has_value = inquiry.tally.runs() > 0 && !finding.is_value_undecided;
+  return finding;
+}
+
+/// Which of a term's intervals is taken.
+enum class Bounds : std::uint8_t { Stated, Approximate, Guaranteed };
+
+Interval bounds_of(const Finding& term, Bounds kind) {
+  if (term.is_claim) {
+    const std::optional<bool> holds =
+        kind == Bounds::Approximate && !term.holds ? term.leans_to_hold : term.holds;
+    return {holds == true ? 1.0 : 0.0, holds == false ? 0.0 : 1.0};
+  }
+  if (kind == Bounds::Guaranteed) return term.guaranteed;
+  return kind == Bounds::Approximate ? term.estimate.approximate.value_or(term.estimate.bounds)
+                                     : term.estimate.bounds;
+}
+
+std::optional<bool> truth_within(const std::optional<Interval>& bounds) {
+  return bounds && bounds->width() == 0 ? std::optional(bounds->lower == 1) : std::nullopt;
 }
 
 /// A compound at one initial state.
-class Formula {
+class CompoundValue {
  public:
-  Formula(front::Combination combination, std::vector<Finding> terms)
-      : combination_(std::move(combination)), terms_(std::move(terms)) {}
+  CompoundValue(const front::Combination& combination, std::vector<Finding> terms)
+      : combination_(combination), terms_(std::move(terms)) {}
 
   bool is_claim() const { return pool()[combination_.value].type == ir::Type::Bool; }
 
@@ -45,15 +69,12 @@ class Formula {
     }
   }
 
-  Interval bounds(bool is_approximate) const {
+  Interval bounds(Bounds kind) const {
     ir::Box box;
     for (const ir::Value value : combination_.model.initial_state()) box.push_back(ir::Range::exactly(value));
     bool has_huge = false;
     for (std::size_t i = 0; i < terms_.size(); ++i) {
-      const Finding& term = terms_[i];
-      Interval known =
-          is_approximate ? term.estimate.approximate.value_or(term.estimate.bounds) : term.estimate.bounds;
-      if (term.is_claim) known = {term.holds == true ? 1.0 : 0.0, term.holds == false ? 0.0 : 1.0};
+      const Interval known = bounds_of(terms_[i], kind);
       has_huge = has_huge || !std::isfinite(known.width());
       box[index(combination_.terms[i])] = {std::clamp(known.lower, -huge, huge),
                                            std::clamp(known.upper, -huge, huge)};
@@ -79,7 +100,7 @@ class Formula {
  private:
   const ir::ExprPool& pool() const { return combination_.model.expressions; }
 
-  front::Combination combination_;
+  const front::Combination& combination_;
   std::vector<Finding> terms_;
 };
 
@@ -103,46 +124,69 @@ double filtered_by(front::Filter filter, const std::vector<double>& values) {
   unreachable();
 }
 
-Finding of_compound(const CheckSubject& subject, const std::vector<Inquiry>& inquiries,
-                    std::size_t compound) {
+}  // namespace
+
+Finding FindingCache::of_compound(const CheckSubject& subject, const std::vector<Inquiry>& inquiries,
+                                  std::size_t compound) try {
   const front::Property& property = subject.property(compound);
   Finding whole{.estimate = {.bounds = {-ir::infinity, ir::infinity},
                              .guarantee = stats::Guarantee::Exact,
                              .method = "interval-arithmetic",
                              .confidence = inquiries[compound].plan.goal.confidence,
                              .standard_error = NAN}};
+  const front::Combination& at_first_point =
+      combinations_.at(subject, compound % subject.properties().size());
+  const bool is_truth = at_first_point.model.expressions[at_first_point.value].type == ir::Type::Bool;
+  const Interval anything = is_truth ? Interval{0, 1} : Interval{-ir::infinity, ir::infinity};
+  whole.is_claim = is_truth && property.filter != front::Filter::Count;
   bool has_approximation = false;
-  std::array<std::vector<double>, 5>
-      columns;  // The value, its bounds and its approximate ones, by initial state.
+  std::vector<double> values;  // By initial state, as are the bounds.
+  std::map<Bounds, std::pair<std::vector<double>, std::vector<double>>> ends;
   for (const std::size_t place : subject.places_of(compound)) {
     std::vector<Finding> terms;
+    bool has_begun = false;
     for (std::size_t i = 1; i <= property.terms; ++i) {
-      const Finding& term = terms.emplace_back(of_inquiry(inquiries[place + i]));
+      const Finding& term = terms.emplace_back(at(subject, inquiries, place + i));
+      has_begun = has_begun || inquiries[place + i].is_planned;
       if (!term.error.empty()) return {.estimate = whole.estimate, .error = term.error};
       whole.is_complete = whole.is_complete && term.is_complete;
       whole.estimate.guarantee = std::max(whole.estimate.guarantee, term.estimate.guarantee);
       has_approximation = has_approximation || term.estimate.approximate;
+      whole.is_value_undecided = whole.is_value_undecided || term.is_undecided();
     }
-    const Formula formula(subject.combine(place), std::move(terms));
-    whole.is_claim = formula.is_claim() && property.filter != front::Filter::Count;
-    const Interval bounds = formula.bounds(false);
-    const Interval approximate = formula.bounds(true);
-    for (std::size_t i = 0; const double cell : {formula.value(), bounds.lower, bounds.upper,
-                                                 approximate.lower, approximate.upper})
-      columns.at(i++).push_back(cell);
+    std::optional<CompoundValue> value_here;
+    if (const auto* combination =
+            has_begun ? &combinations_.at(subject, place) : combinations_.find(subject, place))
+      value_here.emplace(*combination, std::move(terms));
+    values.push_back(value_here ? value_here->value() : NAN);
+    for (const Bounds kind : {Bounds::Stated, Bounds::Approximate, Bounds::Guaranteed}) {
+      const Interval bounds = value_here ? value_here->bounds(kind) : anything;
+      ends[kind].first.push_back(bounds.lower);
+      ends[kind].second.push_back(bounds.upper);
+    }
   }
-  const auto filtered = [&](std::size_t column) { return filtered_by(property.filter, columns.at(column)); };
+  const auto filtered = [&](Bounds kind) {
+    const Interval bounds{filtered_by(property.filter, ends[kind].first),
+                          filtered_by(property.filter, ends[kind].second)};
+    return bounds.lower <= bounds.upper ? std::optional(bounds) : std::nullopt;
+  };
   stats::Estimate& estimate = whole.estimate;
-  estimate.value = filtered(0);
-  if (filtered(1) <= filtered(2)) estimate.bounds = {filtered(1), filtered(2)};
-  if (has_approximation && !whole.is_claim && filtered(3) <= filtered(4))
-    estimate.approximate = {filtered(3), filtered(4)};
-  if (whole.is_claim && estimate.bounds.width() == 0) whole.holds = estimate.bounds.lower == 1;
-  whole.has_value = !whole.is_claim && !std::isnan(estimate.value);
+  estimate.value = filtered_by(property.filter, values);
+  whole.guaranteed = filtered(Bounds::Guaranteed).value_or(whole.guaranteed);
+  if (whole.is_claim) {
+    estimate.bounds = whole.guaranteed;
+    whole.holds = truth_within(whole.guaranteed);
+    if (!whole.holds) whole.leans_to_hold = truth_within(filtered(Bounds::Approximate));
+    return whole;
+  }
+  estimate.bounds = filtered(Bounds::Stated).value_or(estimate.bounds);
+  if (has_approximation) estimate.approximate = filtered(Bounds::Approximate);
+  whole.has_value = !std::isnan(estimate.value);
+  whole.is_value_undecided = whole.is_value_undecided && !whole.has_value;
   return whole;
+} catch (const InputError& error) {
+  return {.estimate = {.bounds = {-ir::infinity, ir::infinity}}, .error = error.what()};
 }
-
-}  // namespace
 
 std::string Finding::status() const {
   if (!error.empty()) return "error";
@@ -155,11 +199,35 @@ std::string Finding::verdict() const {
   return *holds ? "holds" : "violated";
 }
 
-Finding find(const CheckSubject& subject, const std::vector<Inquiry>& inquiries, std::size_t question) try {
-  return subject.property(question).is_compound ? of_compound(subject, inquiries, question)
-                                                : of_inquiry(inquiries[question]);
-} catch (const InputError& error) {
-  return {.estimate = {.bounds = {-ir::infinity, ir::infinity}}, .error = error.what()};
+std::string Finding::leaning() const {
+  if (!leans_to_hold) return {};
+  return *leans_to_hold ? "holds" : "violated";
+}
+
+const Finding& FindingCache::at(const CheckSubject& subject, const std::vector<Inquiry>& inquiries,
+                                std::size_t question) {
+  findings_.resize(inquiries.size());
+  const bool is_compound = subject.property(question).is_compound;
+  if (is_compound) question = subject.first_place_of(question);
+  std::optional<Finding>& finding = findings_[question];
+  if (!finding)
+    finding = is_compound ? of_compound(subject, inquiries, question) : of_inquiry(inquiries[question]);
+  return *finding;
+}
+
+void FindingCache::update(const CheckSubject& subject, const std::vector<Inquiry>& inquiries,
+                          std::size_t question) {
+  findings_.resize(inquiries.size());
+  findings_[question].reset();
+  if (!inquiries[question].is_open()) at(subject, inquiries, question);
+  if (!subject.property(question).is_term) return;
+  const std::size_t compound = subject.compound_of(question);
+  findings_[subject.first_place_of(compound)].reset();
+  try {
+    combinations_.at(subject, compound);
+  } catch (const InputError&) {
+    return;  // Its finding will have the error.
+  }
 }
 
 }  // namespace assay::jobs

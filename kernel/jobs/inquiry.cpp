@@ -16,6 +16,12 @@ void append(std::vector<T>& to, const std::vector<T>& from, std::uint64_t first,
   to.insert(to.end(), part.begin(), part.end());
 }
 
+stats::Estimate unless_meaningless(stats::Estimate estimate, const Inquiry& inquiry) {
+  if (is_estimate_meaningless(inquiry.plan, inquiry.tally.evidence))
+    estimate.value = estimate.standard_error = NAN;
+  return estimate;
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> Inquiry::absorb(UnitRange runs, const Yield& yield) {
@@ -64,13 +70,17 @@ void Inquiry::extend(const stats::Precision& precision) {
 
 std::optional<stats::Estimate> Inquiry::sampled_estimate() const {
   if (!plan.quantity.is_complement && plan.quantity.optimum == Optimum::None) return std::nullopt;
-  return estimate_mean(plan, tally.evidence);
+  return unless_meaningless(estimate_mean(plan, tally.evidence), *this);
 }
 
 std::vector<std::string> Inquiry::warnings() const {
   if (tally.runs() == 0) return {};
   std::vector<std::string> all = tuning ? tuning->warnings : std::vector<std::string>{};
-  if (plan.quantity.is_weighted() && is_dominated(tally.evidence))
+  if (is_contradicted(plan, tally.evidence))
+    all.emplace_back(
+        "plain runs contradict the faster method, so this is their result; without --rare they get all the "
+        "time");
+  else if (plan.quantity.is_weighted() && is_dominated(tally.evidence))
     all.emplace_back(
         "one sample holds over a tenth of the sum, so the estimate may well be too low; make more");
   if (plan.quantity.sampling == stats::Sampling::Batches && tally.runs() > 1 &&
@@ -90,6 +100,13 @@ Milestone Inquiry::milestone() const {
                                                                : tally.evidence.lowest_sample().mean};
 }
 
-stats::Estimate Inquiry::estimate() const { return stats::estimate(plan, tally.evidence); }
+stats::Estimate Inquiry::estimate() const {
+  return unless_meaningless(stats::estimate(plan, tally.evidence), *this);
+}
+
+stats::Distribution Inquiry::distribution() const {
+  const bool is_time_cut = !plan.quantity.is_reward && judged && judged->is_cut;
+  return stats::distribution(plan, tally.evidence, is_time_cut ? std::optional(judged->last) : std::nullopt);
+}
 
 }  // namespace assay::jobs

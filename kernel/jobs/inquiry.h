@@ -7,6 +7,8 @@
 
 #include "kernel/jobs/job.h"
 #include "kernel/jobs/tally.h"
+#include "kernel/logic/horizon.h"
+#include "kernel/stats/distribution.h"
 #include "kernel/stats/stopping.h"
 
 namespace assay::jobs {
@@ -39,7 +41,13 @@ struct Inquiry {
   bool is_piloting() const { return tuning && !tuning->is_settled(); }
   /// Its strand's units that come before run 0.
   std::uint64_t pilot_units() const { return tuning ? tuning->units : 0; }
+  /// Its value is NaN if undecided runs make that meaningless.
   stats::Estimate estimate() const;
+  stats::Distribution distribution() const;
+  /// Whether the runs that are undecided without a fault were ended by the horizon, and not by this step cap.
+  bool is_cut_off_by_horizon(std::uint32_t max_steps) const {
+    return plan.quantity.is_reward && judged && judged->is_cut && judged->last <= max_steps;
+  }
   Milestone milestone() const;
   /// How many runs have put the property to the test, if that is counted.
   std::optional<std::uint64_t> triggered() const {
@@ -58,6 +66,7 @@ struct Inquiry {
   std::string error;                      ///< Rendered.
   std::optional<methods::Tuning> tuning;  ///< If it has a pilot.
   bool counts_triggers = false;
+  std::optional<logic::JudgedSteps> judged;  ///< If it has a horizon, and is planned.
   std::vector<Milestone> history;
   std::vector<std::uint8_t> verdicts;  ///< Of each run, if they are kept.
   std::vector<double> rewards;

@@ -19,8 +19,11 @@ Replay::Replay(const CheckSubject& subject, std::span<const std::size_t> questio
   if (tuning && tuning->sampling == stats::Sampling::Splitting)
     reject("this result comes from splitting, whose samples are trees of runs and cannot be shown");
   instance_->throw_errors();
+  if (length >= rules.max_steps) logic::catch_up_at(instance_->program, rules.max_steps);
   if (questions.empty() || length) logic::add_onlooker(instance_->program, length);
   record_ = simulate({});
+  for (const Instance::Member& member : instance_->members)
+    outcomes_.push_back(instance_->outcome_for(member, record_.outcomes));
 }
 
 sim::RunRecord Replay::simulate(const std::function<void(const sim::Visit&)>& visit) const {
@@ -47,7 +50,7 @@ void Replay::for_each_state(const std::function<void(const sim::Visit&)>& visit)
 }
 
 std::optional<double> Replay::reward(std::size_t question) const {
-  const sim::Outcome& outcome = record_.outcomes[question];
+  const sim::Outcome& outcome = outcomes_[question];
   if (!instance_->members[question].quantity.is_reward || outcome.verdict == sim::Verdict::Error)
     return std::nullopt;
   return outcome.verdict == sim::Verdict::Violated ? ir::infinity : outcome.value;

@@ -22,12 +22,12 @@ class Replay {
   const sim::RunRules& rules() const { return rules_; }
   logic::Horizon length() const { return length_; }
   const Instance& instance() const { return *instance_; }
-  /// By question. One more may follow, which says whether the run came to its end.
-  const std::vector<sim::Outcome>& outcomes() const { return record_.outcomes; }
+  /// By question.
+  const std::vector<sim::Outcome>& outcomes() const { return outcomes_; }
   std::uint32_t last_step() const;
   /// Whether it was the step cap that ended the run.
   bool is_cut_off() const;
-  /// What the run earns, or has earned by the step cap, if that is what the question asks.
+  /// What the run earns, or has earned by the step cap or the horizon, if that is what the question asks.
   std::optional<double> reward(std::size_t question) const;
   /// What went wrong first, if anything did.
   std::optional<Diagnostic> error() const;
@@ -45,6 +45,7 @@ class Replay {
   logic::Horizon length_;
   sim::Recording recording_;
   sim::RunRecord record_;
+  std::vector<sim::Outcome> outcomes_;
 };
 
 }  // namespace assay::jobs

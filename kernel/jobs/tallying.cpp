@@ -75,7 +75,7 @@ class Tallying::Feed final : public sim::BulkFeed {
   }
   bool is_usual(const Instance::Member& member) const {
     return !member.quantity.is_weighted() && !has_histogram(member.quantity) &&
-           !shared_.request_.keep_verdicts && !instance_.onlooker;
+           !shared_.request_.keep_verdicts && !instance_.onlooker && !member.may_be_cut_off();
   }
 
   /// A run may take less time than counting it alone would. Returns false, and counts none, unless all are of
@@ -160,6 +160,7 @@ Tallying::Tallying(const CheckRequest& request, const Instance& instance, UnitRa
       cancelled_(means.cancelled),
       runs_per_claim_(std::clamp<std::uint64_t>(runs.count / means.team.size() / 256, 1, 1024)),
       unclaimed_(runs.first),
+      unclaimed_plain_(instance.tuning.plain_runs_for(runs.first)),
       watched_monitors_(instance.program.monitors.size()) {
   if (instance.onlooker) watched_monitors_[*instance.onlooker] = true;
   for (std::size_t i = 0; i < instance.members.size(); ++i) {
@@ -179,8 +180,50 @@ void Tallying::take_part(const std::shared_ptr<sim::Engine>& engine) {
   } else {
     engine->simulate(feed, watched_monitors_);
   }
+  if (instance_.tuning.is_weighted())
+    cross_check(feed, {instance_.program, request_.rules, engine, cancelled_});
   const std::scoped_lock lock(mutex_);
   feed.add_to_yields();
+}
+
+/// Makes the plain runs that go with the batch's samples. With its knob left alone, a rare program makes
+/// such.
+void Tallying::cross_check(Feed& feed, methods::Rig rig) {
+  const methods::Tuning& tuning = instance_.tuning;
+  const sim::Verdict hit = methods::hit_verdict(tuning.is_complement);
+  const std::uint64_t end = tuning.plain_runs_for(runs_.end());
+  auto cut = batch_.cuts.begin();
+  for (std::uint64_t first = unclaimed_plain_.fetch_add(plain_runs_per_claim); first < end;
+       first = unclaimed_plain_.fetch_add(plain_runs_per_claim)) {
+    for (const std::uint64_t claim_end = std::min(first + plain_runs_per_claim, end); first < claim_end;) {
+      while (tuning.plain_runs_for(*cut) <= first) ++cut;
+      const std::uint64_t count = std::min(claim_end, tuning.plain_runs_for(*cut)) - first;
+      Tally& tally = *feed.tallies_of(*cut - 1);
+      const auto start_of = [&](std::uint64_t run) {
+        return sim::Start{first + run, phase_of(methods::Phase::CrossCheck)};
+      };
+      const auto record = [&](std::uint64_t, const sim::Outcome& outcome) {
+        tally.evidence.plain.add(
+            {1, outcome.verdict == hit ? 1U : 0U, outcome.verdict == Verdict::Undecided ? 1U : 0U});
+      };
+      try {
+        rig.run(count, start_of, record);
+      } catch (const InputError& error) {
+        fail(*cut - 1, error, tally);
+      } catch (const methods::Cancelled&) {
+        return;
+      }
+      first += count;
+    }
+  }
+}
+
+void Tallying::fail(std::uint64_t sample, const InputError& error, Tally& tally) {
+  std::uint64_t& first = tally.first_runs.at(static_cast<std::size_t>(Verdict::Error));
+  first = std::min(first, sample);
+  const std::scoped_lock lock(mutex_);
+  if (sample < first_error_) yields_.front().error = error.what();
+  first_error_ = std::min(first_error_, sample);
 }
 
 /// A replication counts as a run with the rare verdict if it has a hit, and as undecided if any of its runs
@@ -199,9 +242,7 @@ void Tallying::replicate(Feed& feed, methods::Rig rig) {
       sample.add_to(tally.evidence);
     } catch (const InputError& error) {
       tally.count(*number, {Verdict::Error});
-      const std::scoped_lock lock(mutex_);
-      if (*number < first_error_) yields_.front().error = error.what();
-      first_error_ = std::min(first_error_, *number);
+      fail(*number, error, tally);
     } catch (const methods::Cancelled&) {
       return;
     }

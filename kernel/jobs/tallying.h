@@ -23,7 +23,11 @@ class Tallying {
  private:
   class Feed;
 
+  static constexpr std::uint64_t plain_runs_per_claim = 1024;
+
   void replicate(Feed& feed, methods::Rig rig);
+  void cross_check(Feed& feed, methods::Rig rig);
+  void fail(std::uint64_t sample, const InputError& error, Tally& tally);
 
   const CheckRequest& request_;
   const Instance& instance_;
@@ -31,7 +35,7 @@ class Tallying {
   CheckBatch batch_;
   const std::atomic<bool>& cancelled_;
   std::uint64_t runs_per_claim_;
-  std::atomic<std::uint64_t> unclaimed_;
+  std::atomic<std::uint64_t> unclaimed_, unclaimed_plain_;
   std::vector<bool> watched_monitors_;
   std::mutex mutex_;
   std::vector<Yield> yields_;  // Threads write kept verdicts straight into these, each its own runs.

@@ -63,6 +63,7 @@ void write_tuning(wire::Tuning::Builder out, const methods::Tuning& tuning) {
                to.setRuns(level.runs);
              });
   out.setGreatestShare(tuning.greatest_share);
+  out.setPlainRunsPerSample(tuning.plain_runs_per_sample);
   wire::fill(out.initWarnings(wire::size_of(tuning.warnings)), tuning.warnings);
 }
 
@@ -81,6 +82,7 @@ methods::Tuning tuning_from(wire::Tuning::Reader in) {
                                       return methods::Level{level.getBar(), level.getRuns()};
                                     }),
           .greatest_share = in.getGreatestShare(),
+          .plain_runs_per_sample = in.getPlainRunsPerSample(),
           .warnings = wire::to_vector(in.getWarnings(), wire::to_string)};
 }
 

@@ -15,6 +15,12 @@ constexpr double usual_work_per_try = 2e10;
 /// An event that is at least this likely is left to plain runs, whose bounds are sound.
 constexpr double common = 0.01;
 constexpr std::uint64_t fewest_hits = 16;
+/// A method cannot notice a way to the event that it never takes, but plain runs can. They get this many
+/// times the work of a try before a method is chosen, and then this share of the work of its samples.
+constexpr double tries_for_cross_check = 4;
+constexpr double share_for_cross_check = 0.25;
+/// Sound bounds are worth something, so the work of plain runs counts for less when methods are compared.
+constexpr double discount_of_plain_runs = 4;
 
 /// How a way of sampling has done in a trial.
 struct Candidate {
@@ -24,8 +30,9 @@ struct Candidate {
   double runs = 0, steps = 0, work = 0;
 
   void add(const Weighted& sample) {
-    sample.add_to(evidence);
+    if (sample.value > 0 || sample.undecided > 0) sample.add_to(evidence);
     ++evidence.counts.runs;
+    evidence.counts.undecided += sample.undecided > 0 ? 1 : 0;
     hits += sample.value > 0 ? 1 : 0;
     runs += static_cast<double>(sample.runs);
     steps += static_cast<double>(sample.steps);
@@ -36,7 +43,7 @@ struct Candidate {
     const stats::Sample sample = evidence.lowest_sample();
     double variation = sample.deviation / sample.mean;
     if (tuning.sampling == Sampling::Biasing && is_dominated(evidence)) variation *= 3;
-    return work / sample.size *
+    return work / (tuning.is_weighted() ? 1 : discount_of_plain_runs) / sample.size *
            std::max(400 * variation * variation, static_cast<double>(fewest_for_student(tuning.sampling)));
   }
 
@@ -53,12 +60,14 @@ class RarePilot {
       : brief_(brief),
         bench_(bench),
         tuning_(std::move(tuning)),
-        budget_(usual_work_per_try * brief.options.effort) {}
+        budget_(usual_work_per_try * brief.options.effort),
+        plain_setup_(set_up(brief, tuning_)),
+        plain_rig_(bench.rig_for(plain_setup_.program, brief.rules)) {}
 
   Tuning choose() {
     const std::optional<Sampling> named =
         brief_.importance ? Sampling::Splitting : brief_.options.rare_method;
-    const Candidate plain = take_census();
+    Candidate plain = take_census();
     if (!named && plain.mean(0) >= common) return plain.tuning;
     if (!named && plain.hits >= fewest_hits) candidates_.push_back(plain);
     if (named != Sampling::Biasing) {
@@ -70,41 +79,71 @@ class RarePilot {
     if (named != Sampling::Splitting) {
       for (const double share : {0.8, 0.8 / 64, 0.8 / 4096}) try_biasing(share);
     }
-    if (!candidates_.empty()) return cheapest().tuning;
+    const bool has_tried_any = !candidates_.empty();
+    if (has_tried_any) drop_contradicted(plain);
+    if (!candidates_.empty()) return with_cross_check(cheapest(), plain);
     Tuning fallback = plain.tuning;
-    fallback.is_elusive = plain.hits == 0;
-    fallback.warnings.emplace_back(brief_.importance
-                                       ? "splitting by this importance did not get to the event, so these "
-                                         "are plain runs; see that no dead end is more important than the "
-                                         "event, or give a higher --effort"
-                                       : "no way was found to make the event likelier, so these are plain "
-                                         "runs; it may be impossible, or need "
-                                         "--importance or a higher --effort");
+    fallback.is_elusive = plain.hits <= 1;  // One hit may be luck, and the goal out of any reach.
+    fallback.warnings.emplace_back(why_plain(has_tried_any));
     return fallback;
   }
 
  private:
-  Candidate take_census() {
-    const PlainSetup setup = set_up(brief_, tuning_);
-    Rig rig = bench_.rig_for(setup.program, brief_.rules);
-    std::array<Candidate, 2> by_complement{{{tuning_}, {tuning_}}};
-    const Candidate& any = by_complement.front();
-    for (std::uint64_t first = 0; first < 65536 && 4 * rig.work(any.runs, any.steps) < budget_;
-         first = any.evidence.counts.runs) {
-      rig.run(
-          std::max<std::uint64_t>(first, 64),
-          [&](std::uint64_t run) { return sim::Start{first + run, phase_of(Phase::Census)}; },
-          [&](std::uint64_t, sim::Outcome outcome) {
-            outcome.value = 1;
-            for (const bool is_complement : {false, true})
-              by_complement.at(is_complement ? 1 : 0).add(weigh(outcome, is_complement));
-          });
+  const char* why_plain(bool were_contradicted) const {
+    if (were_contradicted) {
+      return "plain runs meet the event far more often than any faster method found, so these are plain "
+             "runs; "
+             "an --importance that rises on every way to the event would be faster";
     }
+    if (brief_.importance) {
+      return "splitting by this importance did not get to the event, so these are plain runs; see that no "
+             "dead "
+             "end is more important than the event, or give a higher --effort";
+    }
+    return "no way was found to make the event likelier, so these are plain runs; it may be impossible, or "
+           "need "
+           "--importance or a higher --effort";
+  }
+
+  /// Makes so many more plain runs, and adds them to each of the candidates.
+  void add_plain_runs(std::span<Candidate> plain, std::uint64_t count) {
+    const std::uint64_t first = plain.front().evidence.counts.runs;
+    plain_rig_.run(
+        count, [&](std::uint64_t run) { return sim::Start{first + run, phase_of(Phase::Census)}; },
+        [&](std::uint64_t, sim::Outcome outcome) {
+          outcome.value = 1;
+          for (Candidate& candidate : plain) candidate.add(weigh(outcome, candidate.tuning.is_complement));
+        });
+    for (Candidate& candidate : plain) candidate.work = plain_rig_.work(candidate.runs, candidate.steps);
+  }
+
+  Candidate take_census() {
+    std::array<Candidate, 2> by_complement{{{tuning_}, {tuning_}}};
+    by_complement[1].tuning.is_complement = true;
+    for (const Candidate& any = by_complement.front(); any.runs < 65536 && 4 * any.work < budget_;)
+      add_plain_runs(by_complement, std::max<std::uint64_t>(any.evidence.counts.runs, 64));
     tuning_.is_complement = by_complement[1].hits < by_complement[0].hits;
-    Candidate plain = by_complement.at(tuning_.is_complement ? 1 : 0);
-    plain.tuning.is_complement = tuning_.is_complement;
-    plain.work = rig.work(plain.runs, plain.steps) / 4;  // Sound bounds are worth something.
-    return plain;
+    return by_complement.at(tuning_.is_complement ? 1 : 0);
+  }
+
+  void drop_contradicted(Candidate& plain) {
+    const double work = tries_for_cross_check * budget_;
+    while (plain.work < work && plain.hits < fewest_hits) {
+      const double affordable = std::ceil((work - plain.work) / plain.work * plain.runs);
+      add_plain_runs({&plain, 1}, static_cast<std::uint64_t>(std::min(plain.runs, affordable)));
+    }
+    const stats::Counts counts{plain.evidence.counts.runs, plain.hits, plain.evidence.counts.undecided};
+    std::erase_if(candidates_, [&](const Candidate& candidate) {
+      return candidate.tuning.is_weighted() && stats::contradicts(counts, {0, candidate.mean(3)});
+    });
+  }
+
+  static Tuning with_cross_check(const Candidate& chosen, const Candidate& plain) {
+    Tuning tuning = chosen.tuning;
+    if (!tuning.is_weighted()) return tuning;
+    const double work_per_sample = chosen.work / static_cast<double>(chosen.evidence.counts.runs);
+    tuning.plain_runs_per_sample = share_for_cross_check * work_per_sample / (plain.work / plain.runs);
+    return tuning;
   }
 
   void try_splitting(Importance kind) {
@@ -162,6 +201,8 @@ class RarePilot {
   const Bench& bench_;
   Tuning tuning_;
   double budget_;
+  PlainSetup plain_setup_;
+  Rig plain_rig_;
   std::vector<Candidate> candidates_;
 };
 

@@ -20,6 +20,7 @@ enum class Phase : std::uint8_t {
   Census,
   Levels,
   Trial,
+  CrossCheck,
 };
 
 constexpr std::uint64_t phase_of(Phase phase, std::uint64_t part = 0, std::uint32_t number = 0) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -66,16 +67,21 @@ struct Tuning {
   Search search;
   double batch_length = 32;
 
-  stats::Sampling sampling = stats::Sampling::Plain;  ///< For a rare event, as are the next five.
+  stats::Sampling sampling = stats::Sampling::Plain;  ///< For a rare event, as are the next six.
   bool is_complement = false;
   bool is_elusive = false;
   Importance importance = Importance::Given;
   std::vector<Level> levels;
-  double greatest_share = 0;  ///< That biasing gives to unlikely choices.
+  double greatest_share = 0;         ///< That biasing gives to unlikely choices.
+  double plain_runs_per_sample = 0;  ///< That are made beside the weighted samples, to check them.
 
   std::vector<std::string> warnings;
 
   double run_length() const { return batch_length * (logic::LongRun::warm_up + logic::LongRun::batches); }
+  /// How many plain runs go with the first so many samples.
+  std::uint64_t plain_runs_for(std::uint64_t samples) const {
+    return static_cast<std::uint64_t>(std::ceil(plain_runs_per_sample * static_cast<double>(samples)));
+  }
   bool is_settled() const { return stages.empty(); }
   bool is_searching() const { return !is_settled() && stages.front() == Stage::Search; }
   bool is_weighted() const { return sampling != stats::Sampling::Plain; }

@@ -42,7 +42,7 @@ Histogram::Bin bin_of_rank(const Bins& bins, double rank) {
 
 }  // namespace
 
-Distribution distribution(const Plan& plan, const Evidence& evidence) {
+Distribution distribution(const Plan& plan, const Evidence& evidence, std::optional<double> cut_at) {
   if (evidence.counts.runs == 0) return {};
   const auto runs = static_cast<double>(evidence.counts.runs);
   const auto undecided = static_cast<double>(evidence.counts.undecided);
@@ -61,9 +61,12 @@ Distribution distribution(const Plan& plan, const Evidence& evidence) {
   }
   for (const double level : plan.goal.quantiles) {
     const double lowest_rank = runs * (level - margin) - undecided;
+    const double value = bin_of_rank(bins, runs * level).greatest;
+    const double lower = lowest_rank > 0 ? bin_of_rank(bins, lowest_rank).least : plan.quantity.floor;
+    const bool is_unknown = std::isinf(value) && (cut_at || runs * level <= so_far + undecided);
     result.quantiles.push_back({level,
-                                bin_of_rank(bins, runs * level).greatest,
-                                {lowest_rank > 0 ? bin_of_rank(bins, lowest_rank).least : plan.quantity.floor,
+                                is_unknown ? NAN : value,
+                                {std::min<double>(lower, cut_at.value_or(INFINITY)),
                                  bin_of_rank(bins, runs * (level + margin)).greatest}});
   }
   return result;

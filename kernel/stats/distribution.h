@@ -29,6 +29,7 @@ struct Distribution {
   std::vector<Quantile> quantiles;
 };
 
-Distribution distribution(const Plan& plan, const Evidence& evidence);
+/// With `cut_at`, a run without a value was cut off then, and might have had a later one.
+Distribution distribution(const Plan& plan, const Evidence& evidence, std::optional<double> cut_at = {});
 
 }  // namespace assay::stats

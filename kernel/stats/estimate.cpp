@@ -14,15 +14,21 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 bool is_due(const Plan& plan, const Evidence& evidence) { return plan.fixed_runs == evidence.counts.runs; }
 
+Estimate share_of_successes(const Counts& counts) {
+  const auto runs = static_cast<double>(std::max<std::uint64_t>(counts.runs, 1));
+  const double share = static_cast<double>(counts.successes) / runs;
+  return {.value = share,
+          .method = "beta-binomial-sequence",
+          .standard_error = std::sqrt(share * (1 - share) / runs)};
+}
+
 Estimate estimate_probability(const Plan& plan, const Evidence& evidence) {
   Counts counts = evidence.counts;
   if (plan.quantity.is_complement) counts.successes = evidence.failures();
-  const auto runs = static_cast<double>(std::max<std::uint64_t>(counts.runs, 1));
-  const double share = static_cast<double>(counts.successes) / runs;
-  Estimate result{.value = share, .standard_error = std::sqrt(share * (1 - share) / runs)};
+  Estimate result = share_of_successes(counts);
   if (!is_due(plan, evidence)) {
     result.bounds = beta_binomial_sequence(counts, plan.sequence_alpha());
-    result.method = plan.uses_sprt() ? "sprt" : "beta-binomial-sequence";
+    if (plan.uses_sprt()) result.method = "sprt";
   } else if (plan.goal.rule == Rule::Okamoto) {
     result.bounds = okamoto(counts, plan.fixed_alpha());
     result.method = "okamoto";
@@ -42,6 +48,10 @@ Sample highest_sample(const Evidence& evidence, double ceiling) {
 Interval within(const Interval& interval, const Interval& range) {
   return {std::clamp(interval.lower, range.lower, range.upper),
           std::clamp(interval.upper, range.lower, range.upper)};
+}
+
+Interval range_of(const Quantity& quantity) {
+  return quantity.is_reward ? Interval{quantity.floor, quantity.ceiling} : Interval{0, 1};
 }
 
 /// For a quantity whose range is open at one end or both.
@@ -92,23 +102,32 @@ Estimate estimate_reward(const Plan& plan, const Evidence& evidence) {
   return result;
 }
 
-/// Until there are enough samples, and a hit among them, it has only the sound bounds, which say little.
+Interval student_of_weighted(const Plan& plan, const Evidence& evidence) {
+  return {student(evidence.lowest_sample(), plan.alpha()).lower,
+          student(evidence.with(evidence.at_most), plan.alpha()).upper};
+}
+
+/// The weighted samples and the plain runs each give sound bounds, with half of the chance of error. Until
+/// there are enough samples, and a hit among them, it has only those.
 Estimate estimate_weighted(const Plan& plan, const Evidence& evidence) {
+  const double alpha = plan.alpha() / 2;
+  Estimate plain = share_of_successes(evidence.plain);
+  plain.bounds = beta_binomial_sequence(evidence.plain, alpha);
+  if (is_contradicted(plan, evidence)) return plain;
+
   const Interval range{0, plan.quantity.ceiling};
   const Sample lowest = evidence.lowest_sample();
-  const Sample highest = evidence.with(evidence.at_most);
   Estimate result{.value = std::min(lowest.mean, 1.0),
-                  .bounds = within({betting_sequence(lowest, range, plan.alpha()).lower,
-                                    betting_sequence(highest, range, plan.alpha()).upper},
-                                   {0, 1}),
+                  .bounds = within({betting_sequence(lowest, range, alpha).lower,
+                                    betting_sequence(evidence.with(evidence.at_most), range, alpha).upper},
+                                   plain.bounds),
                   .method = plan.quantity.sampling == Sampling::Splitting ? "splitting" : "failure-biasing",
                   .standard_error = lowest.standard_error()};
   if (evidence.counts.runs < fewest_for_student(plan.quantity.sampling) || lowest.deviation == 0)
     return result;
   result.guarantee = Guarantee::Approximate;
   result.sound = result.bounds;
-  result.bounds =
-      within({student(lowest, plan.alpha()).lower, student(highest, plan.alpha()).upper}, result.bounds);
+  result.bounds = within(student_of_weighted(plan, evidence), result.bounds);
   result.approximate = result.bounds;
   return result;
 }
@@ -147,7 +166,7 @@ Estimate complement_of(Estimate estimate) {
 /// The optimum is at least as good as what one scheduler attains, and nothing says how much better.
 Estimate optimum_beyond(Estimate attained, const Quantity& quantity) {
   const bool is_maximum = quantity.optimum == Optimum::Maximum;
-  const Interval range = quantity.is_reward ? Interval{quantity.floor, quantity.ceiling} : Interval{0, 1};
+  const Interval range = range_of(quantity);
   if (attained.guarantee == Guarantee::Exact && (is_maximum || range.width() == 0)) return attained;
   const auto beyond = [&](const Interval& interval) {
     return is_maximum ? Interval{interval.lower, range.upper} : Interval{range.lower, interval.upper};
@@ -194,6 +213,33 @@ Estimate estimate(const Plan& plan, const Evidence& evidence) {
   Estimate result = estimate_mean(plan, evidence);
   if (plan.quantity.is_complement) result = complement_of(result);
   return plan.quantity.optimum == Optimum::None ? result : optimum_beyond(result, plan.quantity);
+}
+
+Interval guaranteed_bounds(const Quantity& quantity, const Estimate& estimate) {
+  if (estimate.guarantee != Guarantee::Approximate) return estimate.bounds;
+  return estimate.sound.value_or(range_of(quantity));
+}
+
+bool is_estimate_meaningless(const Plan& plan, const Evidence& evidence) {
+  if (evidence.counts.undecided == 0) return false;
+  const Estimate mean = estimate_mean(plan, evidence);
+  if (mean.guarantee == Guarantee::Exact) return false;
+  const double gap = undecided_gap(plan.quantity, evidence);
+  return evidence.counts.undecided == evidence.counts.runs ||
+         (gap >= mean.bounds.width() / 2 && gap > std::abs(mean.value) / 10);
+}
+
+bool contradicts(const Counts& plain, const Interval& claimed) {
+  // This only chooses between two estimates, so it spends nothing of the result's chance of error.
+  constexpr double alpha = 1e-3;
+  if (plain.runs == 0) return false;
+  const Interval seen = clopper_pearson(plain, alpha);
+  return claimed.upper < seen.lower || seen.upper < claimed.lower;
+}
+
+bool is_contradicted(const Plan& plan, const Evidence& evidence) {
+  return evidence.plain.runs > 0 && evidence.counts.runs > 1 &&
+         contradicts(evidence.plain, student_of_weighted(plan, evidence));
 }
 
 bool is_dominated(const Evidence& evidence) {

@@ -35,6 +35,17 @@ Estimate estimate_mean(const Plan& plan, const Evidence& evidence);
 /// What follows from that for the quantity, which may be a complement or an optimum.
 Estimate estimate(const Plan& plan, const Evidence& evidence);
 
+/// The narrowest bounds in it that are more than approximate. They may be all that the quantity can be.
+Interval guaranteed_bounds(const Quantity& quantity, const Estimate& estimate);
+
+/// Whether undecided runs make up most of the interval, and could move the value by more than a tenth.
+bool is_estimate_meaningless(const Plan& plan, const Evidence& evidence);
+
+/// Whether the plain runs rule out every probability in `claimed`.
+bool contradicts(const Counts& plain, const Interval& claimed);
+/// Whether they rule out the interval of the weighted samples. The estimate is then that of the plain runs.
+bool is_contradicted(const Plan& plan, const Evidence& evidence);
+
 /// Whether one weighted sample has so large a share of their sum that larger ones may be missing.
 bool is_dominated(const Evidence& evidence);
 

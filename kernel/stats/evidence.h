@@ -17,6 +17,7 @@ struct Evidence {
   // Of weighted samples.
   Moments at_most;  ///< What the undecided ones would yield if all their undecided runs were hits.
   double greatest = 0;
+  Counts plain;  ///< The plain runs that were made beside them. A success is the rare event.
 
   std::uint64_t failures() const { return counts.runs - counts.successes - counts.undecided; }
 
@@ -29,9 +30,8 @@ struct Evidence {
   }
 
   void add(const Evidence& other) {
-    counts.runs += other.counts.runs;
-    counts.successes += other.counts.successes;
-    counts.undecided += other.counts.undecided;
+    counts.add(other.counts);
+    plain.add(other.plain);
     finished.add(other.finished);
     unfinished.add(other.unfinished);
     histogram.add(other.histogram);

@@ -86,7 +86,7 @@ Precision Plan::precision() const {
   if (extension) return *extension;
   Precision wanted = goal.precision;
   if (is_test() && goal.is_usual_precision) wanted = {.runs = wanted.runs.value_or(budget_of_test(quantity))};
-  // An approximate interval gives its verdict at the goal, so there has to be one.
+  // An approximate interval gives no verdict, so only a goal can end its sampling.
   if (quantity.threshold && quantity.sampling != Sampling::Plain && !wanted.half_width && !wanted.runs)
     wanted = quantity.is_weighted() ? Precision{usual_rare_half_width, true} : Precision{usual_half_width};
   if (quantity.is_elusive && wanted.relative) wanted.runs = goal.precision.runs.value_or(usual_budget);

@@ -12,6 +12,12 @@ struct Counts {
   std::uint64_t runs = 0;
   std::uint64_t successes = 0;
   std::uint64_t undecided = 0;
+
+  void add(const Counts& other) {
+    runs += other.runs;
+    successes += other.successes;
+    undecided += other.undecided;
+  }
 };
 
 /// Holds at one number of runs, fixed in advance.

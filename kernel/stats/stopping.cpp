@@ -75,6 +75,9 @@ Standing standing(const Plan& plan, const Evidence& evidence) {
   const Precision goal = plan.precision();
   const bool at_end = evidence.counts.runs >= plan.last_run();
   if (plan.quantity.is_reward && evidence.failures() > 0) return Standing::GoalMet;
+  if (goal.half_width && evidence.counts.runs >= fewest_for_student(plan.quantity.sampling) &&
+      is_contradicted(plan, evidence))
+    return Standing::Contradicted;
   if (!goal.half_width || (plan.is_counted() && evidence.counts.undecided == 0)) {
     if (!at_end) return Standing::Sampling;
     return goal.half_width || goal.runs ? Standing::GoalMet : Standing::OutOfRuns;
@@ -96,18 +99,16 @@ std::optional<bool> verdict(const Plan& plan, const Evidence& evidence) {
     if (side == Side::Unknown || quantity.optimum == may_differ) return std::nullopt;
     return (side == Side::Above) == quantity.threshold->is_lower;
   }
+  // A classical interval holds by itself, so no earlier one may give a verdict too.
+  if (plan.is_classical() && evidence.counts.runs < plan.fixed_runs) return std::nullopt;
+  return judge(*quantity.threshold, guaranteed_bounds(quantity, estimate(plan, evidence)));
+}
+
+std::optional<bool> leaning(const Plan& plan, const Evidence& evidence) {
+  if (!plan.quantity.threshold || evidence.counts.runs == 0) return std::nullopt;
   const Estimate now = estimate(plan, evidence);
-  const std::uint64_t runs = evidence.counts.runs;
-  if (now.guarantee != Guarantee::Approximate) {
-    // A classical interval holds by itself, so no earlier one may give a verdict too.
-    return plan.is_classical() && runs < plan.fixed_runs ? std::nullopt
-                                                         : judge(*quantity.threshold, now.bounds);
-  }
-  // Student's interval does not hold at all times at once, so it speaks only at the goal.
-  if (plan.is_test() || is_too_early_for_student(quantity, evidence) || now.bounds.width() == 0)
-    return std::nullopt;
-  const bool is_due = runs == plan.last_run() || is_narrow(plan, evidence, estimate_mean(plan, evidence));
-  return is_due ? judge(*quantity.threshold, now.bounds) : std::nullopt;
+  if (!now.approximate && now.guarantee != Guarantee::Approximate) return std::nullopt;
+  return judge(*plan.quantity.threshold, now.approximate.value_or(now.bounds));
 }
 
 std::optional<double> forecast_runs(const Plan& plan, const Evidence& evidence) {

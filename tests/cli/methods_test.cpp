@@ -42,11 +42,18 @@ TEST_F(Methods, AnOverflowNearOneInABillionTakesFarFewerStepsThanPlainRuns) {
   EXPECT_LT(1000 * rare["steps"].get<double>(), plain_runs);
 }
 
-TEST_F(Methods, ARareThresholdIsDecidedUnderATimeLimitAlone) {
+TEST_F(Methods, ARareThresholdEndsUnderATimeLimitAloneAndOnlyLeans) {
   scratch.write("ladder.prism",
                 "dtmc module m x : [-1..8] init 0; [] x >= 0 & x < 8 -> 0.1 : (x' = x + 1) + 0.9 : (x' = "
                 "-1); endmodule");
-  EXPECT_EQ(check("ladder.prism --property 'P<1e-7 [ F x = 8 ]' --rare --time-limit 1m")["verdict"], "holds");
+  const Finished finished = shell(
+      "assay check ladder.prism --property 'P<1e-7 [ F x = 8 ]' --rare --time-limit 1m --seed 1 --effort "
+      "0.05 --json");
+  const Json result = finished.json()["results"][0];
+  EXPECT_EQ(result["status"], "complete");
+  EXPECT_EQ(result["verdict"], "undecided");
+  EXPECT_EQ(result["leaning"], "holds");
+  EXPECT_EQ(finished.status, 3);
 }
 
 TEST_F(Methods, TheUserMayNameTheImportance) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "kernel/base/shell.h"
@@ -37,9 +39,16 @@ std::string Program::refusal_of(const std::string& command) const {
 }
 
 void expect_within(const Json& result, double truth) {
-  EXPECT_LE(result.at("lower").get<double>(), truth) << result;
+  const auto lower = result.at("lower").get<double>();
+  EXPECT_LE(lower, truth) << result;
+  // An absolute margin would make any interval pass for a rare event.
+  const double widest = std::max(0.9 * std::abs(truth), truth > 0 && truth < 1e-6 ? 0 : 0.05);
+  EXPECT_GE(lower, truth - widest) << "the bounds say next to nothing: " << result;
   if (result.at("upper") == "infinity") return;
-  EXPECT_GE(result.at("upper").get<double>(), truth) << result;
+  const auto upper = result.at("upper").get<double>();
+  EXPECT_GE(upper, truth) << result;
+  const bool is_maximum = upper == 1 && !result.value("attained", Json()).is_null();
+  EXPECT_TRUE(is_maximum || upper - lower <= widest) << "the bounds say next to nothing: " << result;
 }
 
 }  // namespace assay::test
