@@ -26,7 +26,7 @@ bool is_counterexample(std::string_view text) {
 
 /// It has no column of its own, but has every step from 0 on, and no empty cell but for an action.
 bool is_prism_counterexample(std::string_view text) {
-  if (!has_step_column(text)) return false;
+  if (!has_step_column(text) || !text.ends_with('\n') || !contains(text, "\n0,")) return false;
   const auto commas = std::ranges::count(first_line_of(text), ',');
   for (std::size_t step = 0, end = text.find('\n'); end < text.size() - 1;
        ++step, end = text.find('\n', end + 1)) {

@@ -30,7 +30,7 @@ void check_suite_format(double format, const Span& where) {
 
 void check_suite_field(const std::string& field, const Words& known, const Span& where) {
   if (field.empty() || std::ranges::count(known, field) > 0) return;
-  const std::string message = fmt::format("a test has no field '{}'", printable(field));
+  const std::string message = fmt::format("a suite has no field '{}'", printable(field));
   if (const std::string near = did_you_mean(field, known); !near.empty()) reject(where, message, near);
   tell(render({.span = where, .message = message + ", so it is ignored", .severity = "warning"}));
 }

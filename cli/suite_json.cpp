@@ -7,6 +7,7 @@
 #include "cli/suite_file.h"
 #include "cli/terminal.h"
 #include "cli/test_report.h"
+#include "kernel/base/spelling.h"
 
 namespace assay::cli {
 namespace {
@@ -113,13 +114,15 @@ class FieldChecker {
  public:
   FieldChecker(const Span& text, Words known) : text_(text), known_(std::move(known)) {}
 
+  void check(const std::string& field) {
+    if (!seen_.insert(field).second) return;
+    // The tree has no places, so this is the first field of that name.
+    const std::size_t at = std::min(text_.text().find('"' + field + '"'), text_.end);
+    check_suite_field(field, known_, {text_.source, at, std::min(at + field.size() + 2, text_.end)});
+  }
+
   const Tree& operator()(const Tree& object) {
-    for (const auto& [field, value] : object.get_ref<const Tree::object_t&>()) {
-      if (!seen_.insert(field).second) continue;
-      // The tree has no places, so this is the first field of that name.
-      const std::size_t at = std::min(text_.text().find('"' + field + '"'), text_.end);
-      check_suite_field(field, known_, {text_.source, at, std::min(at + field.size() + 2, text_.end)});
-    }
+    for (const auto& [field, value] : object.get_ref<const Tree::object_t&>()) check(field);
     return object;
   }
 
@@ -170,6 +173,12 @@ testgen::Suite suite_from_json(const Span& text) {
     const Tree all = Tree::parse(text.text());
     if (!all.contains("decisions") && !all.contains("sequences"))
       reject(fmt::format("'{}' is no test suite", text.source->name), "`assay testgen` writes one");
+    // The top has many fields that say nothing of the tests, and `assay status --json` adds more.
+    const Words essential{"component", "decisions", "sequences"};
+    FieldChecker of_top(text, essential);
+    for (const auto& [field, value] : all.items()) {
+      if (field != "comment" && !did_you_mean(field, essential).empty()) of_top.check(field);
+    }
     check_suite_format(all.value("suite_format", 1.0), {});
     suite.component = text_in(all, "component");
     if (text_in(all, "status") == "interrupted")

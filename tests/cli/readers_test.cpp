@@ -163,6 +163,8 @@ TEST_F(Readers, AFileWithNoModelIsRefusedByEachCommand) {
 TEST_F(Readers, AMisspeltFieldOfASuiteIsAnError) {
   scratch.write("s.json", R"({"sequences": [{"steps": [{"expcted": {"y": 1}}]}]})");
   EXPECT_THAT(refusal_of("assay test follow.req s.json"), HasSubstr("did you mean 'expected'?"));
+  scratch.write("s.json", R"({"decisions": [], "sequence": []})");
+  EXPECT_THAT(refusal_of("assay test follow.req s.json"), HasSubstr("did you mean 'sequences'?"));
   scratch.write("s.csv", "test,kind,inputs,expected,faults\n1,sequence,,y=0,true\n");
   EXPECT_THAT(refusal_of("assay test follow.req s.csv"), HasSubstr("did you mean 'fault'?"));
 }
