@@ -56,8 +56,7 @@ std::string OutputKind::with_checksum(std::string_view text) const {
 
 bool OutputKind::may_replace(std::string_view old_bytes, std::string_view text) const {
   if (old_bytes.empty() || old_bytes == text) return true;
-  // Its header is only the names of the clocks.
-  if (this == &outputs::tesl_csv) return first_line_of(old_bytes) == first_line_of(text);
+  if (is_known_by_header) return first_line_of(old_bytes) == first_line_of(text);
   if (has_form != nullptr) return has_form(old_bytes);
   const std::size_t last_line = old_bytes.substr(0, old_bytes.size() - 1).rfind('\n') + 1;  // npos + 1 is 0.
   return with_checksum(old_bytes.substr(0, last_line)) == old_bytes;
@@ -96,7 +95,7 @@ const OutputKind translation{"translation", nullptr, "//"};
 const OutputKind word_template{"template", has_no_form};
 const OutputKind batch_script{"batch script", nullptr, "#"};
 
-const OutputKind tesl_csv{"TESL run", has_no_form};
+const OutputKind tesl_csv{.noun = "TESL run", .has_form = has_no_form, .is_known_by_header = true};
 const OutputKind tesl_vcd{"TESL run", nullptr, "$comment", " $end"};
 const OutputKind tesl_svg{"TESL run", nullptr, "<!--", " -->"};
 const OutputKind tesl_tex{"TESL run", nullptr, "%"};

@@ -13,6 +13,7 @@ struct OutputKind {
   bool (*has_form)(std::string_view text) = nullptr;
   const char* comment_begin = "";
   const char* comment_end = "";
+  bool is_known_by_header = false;  ///< For a table whose header is only the user's own names.
 
   /// The bytes of the file that has this text.
   std::string with_checksum(std::string_view text) const;

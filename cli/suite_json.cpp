@@ -121,9 +121,8 @@ class FieldChecker {
     check_suite_field(field, known_, {text_.source, at, std::min(at + field.size() + 2, text_.end)});
   }
 
-  const Tree& operator()(const Tree& object) {
+  void check_all(const Tree& object) {
     for (const auto& [field, value] : object.get_ref<const Tree::object_t&>()) check(field);
-    return object;
   }
 
  private:
@@ -132,7 +131,8 @@ class FieldChecker {
   std::set<std::string> seen_;
 };
 
-Step step_in(const Tree& step) {
+Step step_in(const Tree& step, FieldChecker& fields) {
+  fields.check_all(step);
   return {values_in(step, "inputs"), values_in(step, "expected"), step.value("fault", false)};
 }
 
@@ -191,17 +191,19 @@ testgen::Suite suite_from_json(const Span& text) {
                .name = name.empty() ? std::to_string(suite.cases.size() + 1) : name});
     };
     for (const Tree& decision : list_in(all, "decisions")) {
-      const std::string module = text_in(of_decision(decision), "module");
+      of_decision.check_all(decision);
+      const std::string module = text_in(decision, "module");
       for (const char* field : {"tests", "boundary_tests"}) {
         for (const Tree& test : list_in(decision, field))
           add(test, module.empty() ? Case::Kind::Tick : Case::Kind::Call,
               module.empty() ? text_in(decision, "instance") : module)
-              .steps = {step_in(of_test(test))};
+              .steps = {step_in(test, of_test)};
       }
     }
     for (const Tree& sequence : list_in(all, "sequences")) {
-      std::vector<Step>& steps = add(of_sequence(sequence), Case::Kind::Sequence, "").steps;
-      for (const Tree& step : list_in(sequence, "steps")) steps.push_back(step_in(of_step(step)));
+      of_sequence.check_all(sequence);
+      std::vector<Step>& steps = add(sequence, Case::Kind::Sequence, "").steps;
+      for (const Tree& step : list_in(sequence, "steps")) steps.push_back(step_in(step, of_step));
       if (steps.empty())
         reject(
             fmt::format("in '{}', the sequence {} has no steps", text.source->name, suite.cases.back().name));

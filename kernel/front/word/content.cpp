@@ -32,8 +32,9 @@ bool is_heading_style(const std::string& name) {
 
 /// The lowered 2 of N2 is part of a name, but that of 101 makes it binary.
 bool ends_in_name(std::string_view text) {
-  const auto word = std::find_if_not(text.rbegin(), text.rend(), is_letter_or_digit);
-  return word != text.rbegin() && is_letter(*word.base());
+  std::size_t begin = text.size();
+  while (begin > 0 && is_letter_or_digit(text[begin - 1])) --begin;
+  return begin < text.size() && is_letter(text[begin]);
 }
 
 /// The text of a paragraph so far.
