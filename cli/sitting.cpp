@@ -161,6 +161,9 @@ std::optional<std::string> Sitting::run(Campaign& campaign, LazyResultFile& resu
     }
     return result.store();
   };
+  for (const coordinator::NamedJob& named : campaign.jobs) {
+    if (auto* tesl = as<jobs::TeslJob>(named)) tesl->stop_when([this] { return interruption().has_value(); });
+  }
   conduct(campaign, crew, result.store(),
           {threads_, check_for_interruption,
            [&] {

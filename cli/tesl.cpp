@@ -43,9 +43,10 @@ std::unique_ptr<jobs::TeslJob> make_job(const TeslOptions& options, std::uint64_
   if (options.steps) settings.counted_instants = options.steps->whole(1, most_instants_counted);
   settings.seed = read_seed(options.seed).value_or(seed);
   Source file = options.file ? read_source(*options.file) : standard_input();
+  jobs::TeslRequest request{std::move(file), std::move(settings)};
+  request.parse_strictly();
   return std::make_unique<jobs::TeslJob>(
-      jobs::TeslRequest{std::move(file), std::move(settings)},
-      options.memory ? std::optional(options.memory->bytes()) : std::nullopt);
+      std::move(request), options.memory ? std::optional(options.memory->bytes()) : std::nullopt);
 }
 
 std::uint64_t memory_here(const TeslOptions& options) {

@@ -89,7 +89,7 @@ void print_runs(const jobs::TeslJob& job) {
   std::uint64_t listed = 0;
   std::int64_t runs = 0;
   print("[");
-  job.session().solver().for_each_run([&](const tesl::Run& run) {
+  job.for_each_run([&](const tesl::Run& run) {
     print(listed == 0 ? "\n    {\"instants\": [" : ",\n    {\"instants\": [");
     for (std::size_t instant = 0; instant < run.instants.size(); ++instant) {
       std::string text = instant == 0 ? "\n      " : ",\n      ";

@@ -43,7 +43,7 @@ std::string describe_violation(const tesl::Conflict& conflict, const tesl::Scrip
   });
   return describe(conflict, script) +
          (has_relation
-              ? "Tags are compared exactly. If they are rounded, give only one of the related clocks.\n"
+              ? "Tags must agree to 16 digits. If they have fewer, give only one of the related clocks.\n"
               : "");
 }
 
@@ -67,7 +67,7 @@ std::string describe_watch(const tesl::Watch& watch, const std::string& where, c
 
 Exit monitor(const TeslCommand& command, const std::function<bool()>& is_interrupted) {
   if (!command.tesl.file) reject("--monitor needs a specification", "assay tesl SPEC.tesl --monitor TRACE");
-  const tesl::Script script = jobs::TeslRequest{read_source(*command.tesl.file)}.parse();
+  const tesl::Script script = jobs::TeslRequest{read_source(*command.tesl.file)}.parse_strictly();
   const bool is_piped = command.trace == "-";
   const std::string name = is_piped ? "<stdin>" : *command.trace;
   std::ifstream file;

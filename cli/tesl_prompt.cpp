@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <iostream>
 
 #include "cli/check_options.h"
@@ -42,7 +44,10 @@ class Conversation {
   /// At a prompt, a mistake costs only its line. In a pipe, what follows would mean something else.
   bool take_statements(bool may_go_on) {
     try {
-      parse_into(script_, whole({"<stdin>", text_}));
+      const Span text = whole({"<stdin>", text_});
+      if (is_typed_) require_known_clocks(with_text(text));
+      parse_into(script_, text);
+      if (!may_go_on || has_acting_directive()) require_known_clocks(script_);
     } catch (const InputError& error) {
       if (may_go_on && tesl::is_unfinished(error)) return false;
       if (!is_typed_) throw;
@@ -54,8 +59,25 @@ class Conversation {
     return true;
   }
 
+  tesl::Script with_text(const Span& text) const {
+    tesl::Script draft{script_.clocks, script_.clock_by_name};
+    parse_into(draft, text);
+    return draft;
+  }
+
+  /// Some directives only prepare for others, and so may come before the constraints on their clocks.
+  bool has_acting_directive() const {
+    using enum tesl::Directive::Kind;
+    if (script_.statements.empty()) return false;
+    const auto& last = script_.statements.back().body;
+    const auto* directive = std::get_if<tesl::Directive>(&last);
+    if (directive == nullptr) return std::holds_alternative<tesl::CtlFormula>(last);
+    return std::ranges::count(std::array{Run, Print, Output, Concretize, Exit}, directive->kind) > 0;
+  }
+
   /// Returns false if it had to stop.
   bool catch_up() try {
+    const tesl::StopScope scope(is_interrupted_);
     for (auto pause = tesl::Solver::Pause::Tired; pause != tesl::Solver::Pause::Idle;) {
       const std::uint64_t held = session_.solver().history().bytes();
       if (held >= memory_) throw std::bad_alloc();
@@ -67,6 +89,8 @@ class Conversation {
     return true;
   } catch (const std::bad_alloc&) {
     note("the memory is spent; from a file, `assay tesl FILE --out FILE.h5` can go on with more");
+    return false;
+  } catch (const tesl::Stopped&) {
     return false;
   }
 

@@ -30,6 +30,7 @@ add_executable(assay_tests
   cli/simulate_test.cpp
   cli/stopping_test.cpp
   cli/submit_test.cpp
+  cli/tesl_arithmetic_test.cpp
   cli/tesl_test.cpp
   cli/testing_test.cpp
   cli/timing_test.cpp

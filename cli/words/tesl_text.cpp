@@ -12,14 +12,13 @@
 namespace assay::cli {
 namespace {
 
-/// To show a run, its tags are worked out again, which must not hold up a stop.
 constexpr std::uint64_t longest_run_shown_on_a_stop = 100'000;
 
 std::string describe_first_run(const jobs::TeslJob& job) {
   std::string text;
   tesl::Clocks all(job.script().clocks.size());
   std::iota(all.begin(), all.end(), 0);
-  job.session().solver().for_each_run([&](const tesl::Run& run) {
+  job.for_each_run([&](const tesl::Run& run) {
     text = "The first run so far:\n" + as_table(run, all);
     return false;
   });

@@ -32,7 +32,7 @@ std::unique_ptr<Job> restore_job(const std::string& kind, std::vector<Table> tab
   const auto state = [&] { return decode_leaf_state(cells_of<std::uint8_t>(tables, "resume/job", "state")); };
   if (kind == verify_kind) return std::make_unique<VerifyJob>(state());
   if (kind == argue_kind) return std::make_unique<ArgueJob>(state());
-  if (kind == tesl_kind) return TeslJob::restore(cells_of<std::uint8_t>(tables, "resume/job", "state"));
+  if (kind == tesl_kind) return TeslJob::restore(std::move(tables));
   reject_kind(kind);
 }
 

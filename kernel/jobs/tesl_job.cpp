@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "kernel/base/stopwatch.h"
+
 namespace assay::jobs {
 namespace {
 
@@ -19,6 +21,35 @@ std::uint64_t bytes_in(const tesl::Level& level) {
   std::uint64_t bytes = 0;
   for (const tesl::Shard& shard : level.shards) bytes += shard.states.size() + shard.history.size();
   return bytes;
+}
+
+/// Follows the state of a job. Those of format 1 have none.
+constexpr std::uint64_t version_of_arithmetic = 2;
+
+/// Format 1 took a relation with no value as satisfied, and the value of a function as exact.
+bool has_changed_meaning(const tesl::Expression& expression) {
+  using Node = tesl::Expression::Kind;
+  const auto is_safe_divisor = [](const tesl::Expression& divisor) {
+    return divisor.kind == Node::Number && !divisor.numbers.front().is_zero();
+  };
+  return expression.kind == Node::Function ||
+         (expression.kind == Node::Divide && !is_safe_divisor(expression.operands[1])) ||
+         std::ranges::any_of(expression.operands, has_changed_meaning);
+}
+
+bool has_relation_of_changed_meaning(const tesl::Statement& statement) {
+  if (!statement.constrains()) return false;
+  const auto* relation =
+      std::get_if<tesl::Relation>(&std::get<std::vector<tesl::Constraint>>(statement.body).front());
+  return relation != nullptr && (has_changed_meaning(relation->left) || has_changed_meaning(relation->right));
+}
+
+bool is_stored(const Table& table, const std::vector<Table>& stored) {
+  const auto found = std::ranges::find(stored, table.name, &Table::name);
+  return found != stored.end() && std::ranges::all_of(table.columns, [&](const Column& column) {
+           const auto same = std::ranges::find(found->columns, column.name, &Column::name);
+           return same != found->columns.end() && same->cells == column.cells;
+         });
 }
 
 }  // namespace
@@ -46,7 +77,7 @@ std::uint64_t TeslJob::unit_count() const {
 
 std::optional<Outlook> TeslJob::outlook(StrandId strand) {
   if (is_finished(strand)) return std::nullopt;
-  if (phase_ == Solve) return Outlook{.limit = 1, .long_units_per_thread = 1};
+  if (phase_ == Solve) return Outlook{.limit = is_stopped_ ? 0U : 1U, .long_units_per_thread = 1};
   const std::uint64_t shard_bytes = solver().level().shards.front().states.size() + 1;
   const std::uint64_t most =
       std::clamp<std::uint64_t>(most_bytes_at_once / shard_bytes, 1, most_shards_at_once);
@@ -72,6 +103,10 @@ Bytes TeslJob::payload(StrandId, UnitRange units) const {
 
 void TeslJob::absorb(StrandId strand, UnitRange units, ByteView result) {
   positions_[strand] = units.end();
+  if (is_set_aside_) {
+    positions_.push_back(0);  // For the rest of its journal.
+    return;
+  }
   tesl::Reader in(text_of(result));
   if (phase_ == Solve) {
     worker_memory_ = in.count();
@@ -113,6 +148,7 @@ void TeslJob::begin(TeslPhase phase) {
 void TeslJob::take_turn() {
   try {
     if (spare_memory() == 0) throw std::bad_alloc();
+    const tesl::StopScope scope(stop_condition_);
     const Pause pause = session_->advance(spare_memory());
     ++turns_;
     if (pause == Pause::Idle) begin(Done);
@@ -120,6 +156,9 @@ void TeslJob::take_turn() {
     if (pause == Pause::WideLevel) begin(Expand);
   } catch (const std::bad_alloc&) {
     give_up();
+  } catch (const tesl::Stopped&) {
+    is_stopped_ = true;
+    begin(Solve);
   }
   gather_notices();
 }
@@ -161,6 +200,63 @@ void TeslJob::replay() {
   notices_ = session_->take_notices();
 }
 
+void TeslJob::replay_format_1(std::vector<Table>& stored) {
+  const bool may_differ = std::ranges::any_of(script_.statements, has_relation_of_changed_meaning);
+  try {
+    if (!may_differ || is_answered()) replay();
+    const auto is_as_stored = [&](const Table& table) {
+      return table.name == "runs" || is_stored(table, stored);
+    };
+    is_set_aside_ = may_differ && !(is_answered() && std::ranges::all_of(answer_tables(*this), is_as_stored));
+  } catch (const InternalError&) {
+    if (!may_differ) throw;
+    is_set_aside_ = true;  // A stored level does not fit those that lead to it.
+  }
+  if (may_differ && (is_set_aside_ || has_wide_levels()))
+    outdated_ = fmt::format(
+        "the verdict '{}' on {} took a division by zero as satisfied, and rounded values of functions as "
+        "exact",
+        cells_of<std::string>(stored, "results", "verdict").at(0), request_.file.name);
+  for (const tesl::ClockInfo& clock : script_.clocks) {
+    if (clock.stray_mention)
+      outdated_ = fmt::format("the results of {} took '{}', which only directives name, for a free clock",
+                              request_.file.name, clock.name);
+  }
+  if (!is_set_aside_) return;
+  session_ = std::make_unique<tesl::Session>(script_, request_.settings);
+  notices_.clear();
+  is_over_budget_ = false;
+}
+
+std::vector<std::string> TeslJob::outdated() const {
+  return outdated_ ? std::vector{*outdated_} : std::vector<std::string>{};
+}
+
+void TeslJob::discard_outdated() {
+  if (!outdated_) return;
+  require_known_clocks(script_);
+  session_ = std::make_unique<tesl::Session>(script_, request_.settings);
+  notices_.clear();
+  outdated_.reset();
+  is_set_aside_ = is_over_budget_ = false;
+  turns_ = 0;
+  wide_levels_.clear();
+  harvests_.clear();
+  next_ = {};
+  begin(Solve);
+}
+
+void TeslJob::for_each_run(const std::function<bool(const tesl::Run&)>& visit) const try {
+  constexpr Seconds moment{0.3};
+  const Stopwatch stopwatch;
+  const tesl::StopScope scope([&] {
+    return stopwatch.elapsed() > moment && (!is_answered() || (stop_condition_ && stop_condition_()));
+  });
+  solver().for_each_run(visit);
+} catch (const tesl::Stopped&) {
+  return;
+}
+
 void TeslJob::gather_notices() { std::ranges::move(session_->take_notices(), std::back_inserter(notices_)); }
 
 std::string TeslJob::describe(StrandId, UnitRange units) const {
@@ -189,11 +285,12 @@ std::string TeslJob::state() const {
   write_list(out, wide_levels_, [&](const auto& level) { write(out, *level); });
   write_list(out, harvests_, [&](const tesl::Harvest& harvest) { write(out, harvest); });
   write(out, next_);
+  out.count(version_of_arithmetic);
   return bytes;
 }
 
-std::unique_ptr<TeslJob> TeslJob::restore(ByteView state) {
-  tesl::Reader in(text_of(state));
+std::unique_ptr<TeslJob> TeslJob::restore(std::vector<Table> tables) {
+  tesl::Reader in(text_of(cells_of<std::uint8_t>(tables, "resume/job", "state")));
   auto job = std::make_unique<TeslJob>(decode_tesl_request(in.text()), std::nullopt);
   if (const std::uint64_t memory = in.count(); memory > 0) job->memory_ = memory;
   job->worker_memory_ = in.count();
@@ -204,7 +301,11 @@ std::unique_ptr<TeslJob> TeslJob::restore(ByteView state) {
   job->wide_levels_ = read_list(in, [&] { return std::make_shared<tesl::Level>(read_level(in)); });
   job->harvests_ = read_list(in, [&] { return read_harvest(in); });
   job->next_ = read_level(in);
-  job->replay();
+  if (in.is_done()) {
+    job->replay_format_1(tables);
+  } else {
+    job->replay();
+  }
   return job;
 }
 

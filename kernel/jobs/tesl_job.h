@@ -2,6 +2,7 @@
 
 #include "kernel/jobs/job.h"
 #include "kernel/jobs/tesl_wire.h"
+#include "kernel/tesl/stop.h"
 
 namespace assay::jobs {
 
@@ -14,7 +15,7 @@ class TeslJob final : public Job {
  public:
   /// Throws InputError.
   TeslJob(TeslRequest request, std::optional<std::uint64_t> memory);
-  static std::unique_ptr<TeslJob> restore(ByteView state);
+  static std::unique_ptr<TeslJob> restore(std::vector<Table> tables);
   static std::unique_ptr<Runner> make_runner(ByteView description);
 
   const TeslRequest& request() const { return request_; }
@@ -22,13 +23,19 @@ class TeslJob final : public Job {
   const tesl::Session& session() const { return *session_; }
   /// From the start of the file.
   const std::vector<tesl::Notice>& notices() const { return notices_; }
-  bool is_answered() const { return phase_ == TeslPhase::Done; }
+  bool is_answered() const { return phase_ == TeslPhase::Done && !is_set_aside_; }
   bool is_counting() const { return !request_.settings.counted.empty(); }
   tesl::Verdict verdict() const { return is_answered() ? session_->verdict() : tesl::Verdict::Unknown; }
   std::optional<std::uint64_t> memory() const { return memory_; }
   bool has_wide_levels() const { return !wide_levels_.empty(); }
   /// Gives it another try if it was over budget, with this budget if there is one.
   void reopen(std::optional<std::uint64_t> memory);
+  /// It takes its turns at narrow levels in the coordinator's thread, and gives up the one under way once
+  /// this holds. It then wants no more work until it is restored.
+  void stop_when(tesl::StopCondition condition) { stop_condition_ = std::move(condition); }
+  /// Visits runs until that returns false. Their tags are worked out again, which must not hold up a stop, so
+  /// after one it visits only those that take a moment.
+  void for_each_run(const std::function<bool(const tesl::Run&)>& visit) const;
 
   std::string kind() const override { return tesl_kind; }
   Bytes description() const override { return bytes_of(encode(request_)); }
@@ -43,6 +50,8 @@ class TeslJob final : public Job {
   Progress progress() const override;
   Ending ending() const override { return is_over_budget_ ? Ending::OutOfBudget : Ending::Answered; }
   std::vector<Table> tables() const override;
+  std::vector<std::string> outdated() const override;
+  void discard_outdated() override;
 
  private:
   const tesl::Solver& solver() const { return session_->solver(); }
@@ -53,6 +62,7 @@ class TeslJob final : public Job {
   void commit_level();
   void give_up();
   void replay();
+  void replay_format_1(std::vector<Table>& stored);
   void gather_notices();
   std::string state() const;
 
@@ -62,6 +72,10 @@ class TeslJob final : public Job {
   std::uint64_t worker_memory_ = UINT64_MAX;
   std::unique_ptr<tesl::Session> session_;
   std::vector<tesl::Notice> notices_;
+  tesl::StopCondition stop_condition_;
+  bool is_stopped_ = false;
+  std::optional<std::string> outdated_;
+  bool is_set_aside_ = false;  // Its stored work is outdated, and cannot even be replayed.
 
   TeslPhase phase_ = TeslPhase::Solve;
   bool is_over_budget_ = false;

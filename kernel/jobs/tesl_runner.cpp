@@ -30,20 +30,26 @@ class TeslRunner final : public Runner {
     std::atomic<std::size_t> next{0};
     std::atomic<bool> is_exhausted{false};
     means.team.run([&](unsigned thread) {
+      const tesl::StopScope scope([&] { return means.cancelled || is_exhausted; });
       for (std::size_t i = next++; i < results.size() && !is_exhausted && !means.cancelled; i = next++) {
         tesl::Writer out(results[i]);
         const auto shard = static_cast<std::uint32_t>(units.first + i);
         try {
           if (phase == TeslPhase::Merge) write(out, tesl::merge(inputs[i], order.keeps_all_edges));
           if (phase == TeslPhase::Expand)
-            write(out, expanders_[thread]->expand(order, shard, inputs[i].front(), memory, means.cancelled));
+            write(out, expanders_[thread]->expand(order, shard, inputs[i].front(), memory));
         } catch (const std::bad_alloc&) {
+          is_exhausted = true;
+        } catch (const tesl::Stopped&) {
           is_exhausted = true;
         }
       }
     });
     Bytes joined;
-    if (is_exhausted) return joined;
+    if (is_exhausted) {
+      expanders_.clear();  // What they remember may be half made.
+      return joined;
+    }
     for (const std::string& result : results) joined.insert(joined.end(), result.begin(), result.end());
     return joined;
   }

@@ -32,10 +32,9 @@ Table runs_table(const TeslJob& job) {
     std::string tag;
   };
   std::vector<Cell> cells;
-  const tesl::Solver& solver = job.session().solver();
   const std::size_t clocks = job.script().clocks.size();
   std::uint64_t number = 0;
-  solver.for_each_run([&](const tesl::Run& run) {
+  job.for_each_run([&](const tesl::Run& run) {
     ++number;
     for (std::size_t instant = 0; instant < run.instants.size() && cells.size() < most_cells; ++instant) {
       for (tesl::Clock clock = 0; clock < clocks; ++clock) {

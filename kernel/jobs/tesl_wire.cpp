@@ -1,5 +1,9 @@
 #include "kernel/jobs/tesl_wire.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "kernel/base/diagnostic.h"
 
 namespace assay::jobs {
@@ -13,6 +17,16 @@ constexpr std::uint64_t format_version = 1;
 tesl::Script TeslRequest::parse() const {
   tesl::Script script;
   parse_into(script, whole(file));
+  return script;
+}
+
+tesl::Script TeslRequest::parse_strictly() const {
+  tesl::Script script = parse();
+  if (std::ranges::none_of(script.statements, &tesl::Statement::constrains) &&
+      std::ranges::all_of(script.clocks,
+                          [](const tesl::ClockInfo& clock) { return clock.stray_mention.has_value(); }))
+    reject(fmt::format("'{}' has no constraint and declares no clock", file.name));
+  require_known_clocks(script);
   return script;
 }
 

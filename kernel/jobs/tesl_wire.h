@@ -12,6 +12,9 @@ struct TeslRequest {
 
   /// Throws InputError.
   tesl::Script parse() const;
+  /// The same, and it also refuses a file that says nothing, or whose directives name unknown clocks. A
+  /// stored result must open in spite of those.
+  tesl::Script parse_strictly() const;
 };
 
 /// What the units of a strand do. Stored in files by number.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <string>
 
 #include "kernel/base/errors.h"
@@ -31,6 +32,7 @@ class Writer {
     if (value.is_word() && folded < UINT64_MAX / 2) return count(folded << 1U);
     return count(1).count(folded).count(static_cast<std::uint64_t>(value.denominator_));
   }
+  Writer& real(double value) { return count(std::bit_cast<std::uint64_t>(value)); }
 
  private:
   std::string& bytes_;
@@ -53,6 +55,7 @@ class Reader {
   }
   std::uint32_t index() { return static_cast<std::uint32_t>(count()); }
   std::string_view text() { return take(count()); }
+  double real() { return std::bit_cast<double>(count()); }
   Rational number() {
     const std::uint64_t first = count();
     if (first == 3) return Rational::parse(text()).value_or(0);

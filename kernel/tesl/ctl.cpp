@@ -1,6 +1,9 @@
 #include "kernel/tesl/ctl.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "kernel/tesl/stop.h"
 
 namespace assay::tesl {
 namespace {
@@ -81,6 +84,7 @@ class Checker {
         numbers_.try_emplace({std::string(bytes), instant, is_loose}, states_.size());
     if (is_new) states_.push_back({std::string(bytes), instant, is_loose});
     std::vector<NodeId>& nodes = states_[known->second].nodes;
+    report_work(1 + nodes.size() / 16);
     const auto alike = [&](NodeId node) {
       return std::ranges::all_of(exact_->recipe.watched,
                                  [&](Clock clock) { return nodes_[node].cube[clock] == cube[clock]; });
@@ -109,7 +113,9 @@ class Checker {
       }
       state.is_sure = !is_loose;
       state.is_expanded = true;
-      (is_loose ? loose : exact).expand(from, {state.instant}, [&](const Stepper::Successor& successor) {
+      const std::uint64_t bytes_before = bytes;
+      const Stepper::Visit add_edge = [&](const Stepper::Successor& successor) {
+        if (bytes - bytes_before > most_bytes) throw std::bad_alloc();
         std::string cube = successor.cube.substr(0, exact_->clocks.size());
         // A residue tells its tags by their instants, and Z3 is slow.
         const std::uint64_t next =
@@ -121,13 +127,22 @@ class Checker {
         if (!sources.empty() && sources.back() == number) return;
         sources.push_back(number);
         state.edges.push_back({target, std::move(cube)});
-      });
+      };
+      try {
+        (is_loose ? loose : exact).expand(from, {state.instant}, add_edge);
+      } catch (const std::bad_alloc&) {
+        // It has too many successors, so it may lead anywhere, and so may all that have not had their turn.
+        for (const Edge& edge : std::exchange(state.edges, {})) nodes_[edge.target].sources.pop_back();
+        state.is_sure = state.is_expanded = false;
+        return;
+      }
     }
   }
 
   static bool counts(const State& state, bool is_favoured) { return is_favoured || state.is_sure; }
 
   Truth judge(const CtlFormula& formula, bool is_favoured) const {
+    report_work(nodes_.size());
     std::vector<Truth> operands;
     operands.reserve(formula.operands.size());
     for (const CtlFormula& operand : formula.operands)

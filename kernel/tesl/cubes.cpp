@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/tesl/stop.h"
+
 namespace assay::tesl {
 namespace {
 
@@ -63,6 +65,7 @@ void CubeSolver::search(Cube cube) {
 bool CubeSolver::propagate(Cube& cube) const {
   const auto is_open = [&](Literal literal) { return cube[literal.clock] == free_value; };
   for (bool goes_on = true; std::exchange(goes_on, false);) {
+    report_work(1 + (clauses_.disjunctions.size() + cube.size()) / 32);
     for (const std::vector<Literal>& disjunction : clauses_.disjunctions) {
       if (is_met(cube, disjunction)) continue;
       const auto first = std::ranges::find_if(disjunction, is_open);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernel/tesl/stop.h"
+
 namespace assay::tesl {
 namespace {
 
@@ -37,7 +39,7 @@ std::vector<std::size_t> minimal_subset(
   std::vector<std::size_t> kept(count);
   std::iota(kept.begin(), kept.end(), 0);
   for (std::size_t span = std::max<std::size_t>(count / 2, 1); span > 0; span /= 2) {
-    for (std::size_t first = 0; first < kept.size();) {
+    for (std::size_t first = 0; first < kept.size() && !stop_condition()();) {
       std::vector<std::size_t> fewer = kept;
       const auto begin = fewer.begin() + static_cast<std::ptrdiff_t>(first);
       fewer.erase(begin, begin + static_cast<std::ptrdiff_t>(std::min(span, kept.size() - first)));
@@ -65,6 +67,11 @@ bool Replayer::dies(const Recipe& recipe, const Instants& instants) {
     return frontier.size() == 0;
   } catch (const std::bad_alloc&) {
     has_given_up_ = true;
+    return false;
+  } catch (const Stopped&) {
+    // That there is no run is known by now, and is worth more than the best explanation of it.
+    has_given_up_ = true;
+    work_ = most_work + 1;
     return false;
   }
 }

@@ -1,5 +1,7 @@
 #include "kernel/tesl/history.h"
 
+#include "kernel/tesl/stop.h"
+
 namespace assay::tesl {
 
 /// Finds the edges of a node.
@@ -46,6 +48,7 @@ void History::for_each_path(std::uint64_t flags, const std::function<bool(const 
       const std::uint64_t own_flags = nodes.count();
       std::vector<Reader> untried{Reader(nodes.text())};  // Edges, from the last level back.
       while (!untried.empty() && (own_flags & flags) == flags) {
+        report_work();
         Reader& edges = untried.back();
         if (edges.is_done()) {
           untried.pop_back();

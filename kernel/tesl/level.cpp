@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/base/checksum.h"
+#include "kernel/tesl/stop.h"
 
 namespace assay::tesl {
 namespace {
@@ -152,6 +153,7 @@ class Expander::Counter {
   /// The moves agree with one pattern of the clocks before that one.
   void split(const std::vector<Move>& moves, std::size_t clock, const Rational& patterns, Gathering& into) {
     if (moves.empty()) return;
+    report_work(1 + moves.size() / 16);
     if (clock == order_.counted.size()) {
       add_set(moves, patterns, into);
       return;
@@ -216,7 +218,7 @@ Level Expander::root(bool is_counting) const {
 }
 
 Harvest Expander::expand(const Order& order, std::uint32_t shard, std::string_view states,
-                         std::uint64_t memory, const std::atomic<bool>& cancelled) {
+                         std::uint64_t memory) {
   Harvest harvest;
   Gathering gathering(order.keeps_all_edges);
   Node node{};
@@ -232,7 +234,7 @@ Harvest Expander::expand(const Order& order, std::uint32_t shard, std::string_vi
                           });
     if (std::string* edges = gathering.add({next.state, flags_of(next), node.runs}, 1))
       Writer(*edges).count(shard).count(place).text(next.cube).text(next.fates);
-    if (gathering.bytes() > memory || cancelled) throw std::bad_alloc();
+    if (gathering.bytes() > memory) throw std::bad_alloc();
   };
   for (Reader reader(states); !reader.is_done(); ++place) {
     node = read_node(reader);
@@ -243,7 +245,7 @@ Harvest Expander::expand(const Order& order, std::uint32_t shard, std::string_vi
     }
     if (!counter_ || !counter_->serves(order, memory)) counter_ = std::make_unique<Counter>(stepper_, order);
     counter_->expand(node, gathering);
-    if (gathering.bytes() > memory || cancelled) throw std::bad_alloc();
+    if (gathering.bytes() > memory) throw std::bad_alloc();
   }
   harvest.pieces.resize(order.shards);
   for (const Gathering::Entry& entry : gathering.entries()) {
@@ -268,6 +270,7 @@ Shard merge(std::span<const std::string_view> pieces, bool keeps_all_edges) {
   for (const std::string_view piece : pieces) {
     for (Reader reader(piece); !reader.is_done();) {
       const Node node = read_node(reader);
+      report_work(1 + node.state.size() / 256);
       const std::uint64_t edge_count = reader.count();
       const std::string_view edges = reader.text();
       if (pieces.size() == 1) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-
 #include "kernel/tesl/stepper.h"
 
 /// All prefixes of one length. Those with equal states have equal futures, so they are one node. A level is
@@ -59,8 +57,7 @@ class Expander {
   /// The level before the first instant.
   Level root(bool is_counting) const;
   /// Throws std::bad_alloc past that many bytes.
-  Harvest expand(const Order& order, std::uint32_t shard, std::string_view states, std::uint64_t memory,
-                 const std::atomic<bool>& cancelled);
+  Harvest expand(const Order& order, std::uint32_t shard, std::string_view states, std::uint64_t memory);
 
  private:
   class Counter;

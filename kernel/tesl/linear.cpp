@@ -5,6 +5,7 @@
 
 #include "kernel/base/errors.h"
 #include "kernel/tesl/functions.h"
+#include "kernel/tesl/stop.h"
 
 namespace assay::tesl {
 namespace {
@@ -12,45 +13,53 @@ namespace {
 using Node = Expression::Kind;
 using Kind = Reading::Kind;
 
+/// A tag that is squared at each instant soon has more digits than any time limit allows for.
+constexpr std::size_t most_bits = 1U << 20U;
+
 Reading combine(Node op, const Reading& a, const Reading& b) {
-  const auto is_zero = [](const Reading& one) {
-    return one.kind == Kind::Linear && one.form.is_constant() && one.form.constant.is_zero();
-  };
-  if (op == Node::Divide && is_zero(b)) return {Kind::Silent};
+  const bool is_by_constant = b.kind == Kind::Linear && b.form.is_constant();
+  if (op == Node::Divide && is_by_constant && b.form.constant.may_be_zero())
+    return {std::max(a.kind, Reading::without_value(b.form.constant))};
   if (a.kind != Kind::Linear || b.kind != Kind::Linear) return {std::max(a.kind, b.kind)};
   if (op == Node::Add || op == Node::Subtract)
     return {Kind::Linear, a.form.plus(op == Node::Add ? 1 : -1, b.form)};
-  if (b.form.is_constant())
-    return {Kind::Linear, Form{}.plus(op == Node::Divide ? 1 / b.form.constant : b.form.constant, a.form)};
+  if (a.form.constant.value.bits() + b.form.constant.value.bits() > most_bits) return {Kind::Unclear};
+  if (is_by_constant)
+    return {Kind::Linear,
+            Form{}.plus(op == Node::Divide ? reciprocal(b.form.constant) : b.form.constant, a.form)};
   if (op == Node::Multiply && a.form.is_constant())
     return {Kind::Linear, Form{}.plus(a.form.constant, b.form)};
   return {Kind::Stuck};
 }
 
 Reading call(const Expression& expression, std::uint64_t age, const TagSource& tags, std::uint64_t lag) {
-  std::array<double, 2> arguments{};
+  std::array<Ball, 2> arguments{};
   Kind kind = Kind::Linear;
   for (std::size_t i = 0; i < expression.operands.size(); ++i) {
     const Reading argument = read(expression.operands[i], age, tags, lag);
     kind = std::max({kind, argument.kind, argument.form.is_constant() ? Kind::Linear : Kind::Stuck});
-    arguments.at(i) = argument.form.constant.to_double();
+    arguments.at(i) = argument.form.constant;
   }
-  if (kind != Kind::Linear) return {kind};
-  const std::optional<Rational> value =
-      Rational::near(functions().at(expression.function).apply(arguments[0], arguments[1]));
-  return value ? Reading{Kind::Linear, {*value}} : Reading{Kind::Stuck};
+  return kind == Kind::Linear ? functions().at(expression.function)(arguments) : Reading{kind};
 }
 
 }  // namespace
 
-Form Form::plus(const Rational& factor, const Form& other) const {
+bool Form::is_exact() const {
+  return constant.is_exact() &&
+         std::ranges::all_of(terms, [](const auto& term) { return term.second.is_exact(); });
+}
+
+Form Form::plus(const Ball& factor, const Form& other) const {
   Form sum{constant + factor * other.constant};
+  report_work((1 + terms.size() + other.terms.size()) *
+              (1 + (factor.value.bits() + sum.constant.value.bits()) / 256));
   auto own = terms.begin();
   for (const auto& [symbol, multiple] : other.terms) {
     while (own != terms.end() && own->first < symbol) sum.terms.push_back(*own++);
-    const Rational both =
-        factor * multiple + (own != terms.end() && own->first == symbol ? (own++)->second : 0);
-    if (!both.is_zero()) sum.terms.emplace_back(symbol, both);
+    const Ball both =
+        factor * multiple + (own != terms.end() && own->first == symbol ? (own++)->second : Ball{});
+    if (!both.value.is_zero()) sum.terms.emplace_back(symbol, both);
   }
   sum.terms.insert(sum.terms.end(), own, terms.end());
   return sum;
@@ -66,7 +75,7 @@ Form Equations::operator[](Symbol symbol) {
 /// From the highest symbol down, without recursion: a chain may be as long as a run.
 Form Equations::reduced(const Form& form) {
   Form rest = form;
-  std::vector<std::pair<Symbol, Rational>> free;
+  std::vector<std::pair<Symbol, Ball>> free;
   while (!rest.is_constant()) {
     const auto [symbol, multiple] = rest.terms.back();
     rest.terms.pop_back();
@@ -79,13 +88,14 @@ Form Equations::reduced(const Form& form) {
   return {rest.constant, {free.rbegin(), free.rend()}};
 }
 
-bool Equations::add(const Form& form) {
+std::optional<Ball> Equations::add(const Form& form) {
   Form rest = reduced(form);
-  if (rest.is_constant()) return rest.constant.is_zero();
+  if (rest.is_constant()) return rest.constant;
   const auto [symbol, multiple] = rest.terms.back();
+  if (multiple.may_be_zero()) return std::nullopt;
   rest.terms.pop_back();
-  solutions_[symbol] = Form{}.plus(-1 / multiple, rest);
-  return true;
+  solutions_[symbol] = Form{}.plus(Ball{} - reciprocal(multiple), rest);
+  return Ball{};
 }
 
 Reading read(const Expression& expression, std::uint64_t age, const TagSource& tags, std::uint64_t lag) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernel/tesl/stop.h"
+
 namespace assay::tesl {
 namespace {
 
@@ -14,6 +16,18 @@ std::uint64_t warm_up_of(const Expression& expression) {
 }
 
 }  // namespace
+
+Ball Rules::given_tag(const ClockInfo& clock, const Rational& tag) const {
+  // That of the nearest double, and of printing it with 16 digits or more.
+  constexpr double relative_error = 6.5e-16;
+  constexpr std::size_t most_digits = 17;
+  if (!is_observed || clock.type == TagType::Integer) return tag;
+  const double size = std::abs(tag.to_double());
+  // A count of nanoseconds may be longer than any double is printed.
+  const bool is_long_count =
+      size > 1e17 && tag.is_whole() && (tag < 0 ? -tag : tag).spell().find_last_not_of('0') >= most_digits;
+  return {tag, is_long_count || !std::isfinite(size) ? 0 : relative_error * size};
+}
 
 Model::Model(const Script& script, Recipe made_from)
     : recipe(std::move(made_from)), clocks(script.clocks), scales(script, recipe), control(script, recipe) {
@@ -29,6 +43,7 @@ Model::Model(const Script& script, Recipe made_from)
   }
 
   const auto number_of = [&](const Debt& debt) {
+    report_work(1 + debts.size() / 64);
     const auto place =
         std::ranges::find_if(debts, [&](const Debt& known) { return known.is_like(debt); }) - debts.begin();
     if (place == std::ssize(debts)) debts.push_back(debt);

@@ -45,7 +45,12 @@ struct Rules {
   Scenario scenario;
   std::vector<Policy> policies;
   Clocks until;
+  /// The scenario is from a trace. Its tags may be doubles as they are printed, and what differs from them
+  /// only by rounding agrees with them.
+  bool is_observed = false;
 
+  /// A tag of the scenario, with its rounding error.
+  Ball given_tag(const ClockInfo& clock, const Rational& tag) const;
   bool is_asap() const { return !policies.empty() && policies.front() == Policy::Asap; }
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "kernel/tesl/stop.h"
 #include "kernel/tesl/wire.h"
 
 namespace assay::tesl {
@@ -24,7 +25,7 @@ class Spool {
 
   void replay(const std::function<bool(const Rules&)>& take) {
     if (!file_ || std::fseek(file_.get(), 0, SEEK_SET) != 0) return;
-    Rules rules;
+    Rules rules{.is_observed = true};
     for (std::size_t size = 0; std::fread(&size, sizeof size, 1, file_.get()) == 1; ++rules.instant) {
       bytes_.resize(size);
       if (std::fread(bytes_.data(), 1, size, file_.get()) != size) return;
@@ -49,7 +50,7 @@ Conflict explain(const Script& script, const Recipe& whole, Spool& spool, std::u
   };
   for (const std::size_t item : minimal_subset(whole.constraints.size(), dies))
     conflict.statements.push_back(whole.constraints[item].statement);
-  conflict.is_minimal = !replayer.has_given_up() && spool.is_whole();
+  conflict.is_minimal = !replayer.has_given_up() && spool.is_whole() && !stop_condition()();
   return conflict;
 }
 
@@ -62,20 +63,23 @@ Watch monitor(const Script& script, ObservationReader& observations, std::uint64
   for (std::uint32_t number = 0; number < script.statements.size(); ++number) {
     if (script.statements[number].constrains()) recipe.constraints.push_back({number, steps[number] + 1});
   }
-  Frontier frontier(std::make_shared<Model>(script, recipe));
+  const StopScope scope(is_interrupted);
   Spool spool;
   Watch watch;
-  for (Rules rules; observations.read(rules.scenario); watch.instants = rules.instant++) {
-    spool.add(rules.scenario);
-    try {
+  try {
+    Frontier frontier(std::make_shared<Model>(script, recipe));
+    for (Rules rules{.is_observed = true}; observations.read(rules.scenario);
+         watch.instants = rules.instant++) {
+      spool.add(rules.scenario);
       frontier.step(rules, memory);
-    } catch (const std::bad_alloc&) {
-      watch.is_cut_short = true;
+      if (frontier.size() == 0) return {watch.instants, explain(script, recipe, spool, rules.instant)};
+      check_for_stop();
+      watch.is_certain = frontier.is_certain();
     }
-    watch.is_cut_short = watch.is_cut_short || is_interrupted();
-    if (frontier.size() == 0) return {watch.instants, explain(script, recipe, spool, rules.instant)};
-    if (watch.is_cut_short) break;
-    watch.is_certain = frontier.is_certain();
+  } catch (const std::bad_alloc&) {
+    watch.is_cut_short = true;
+  } catch (const Stopped&) {
+    watch.is_cut_short = true;
   }
   return watch;
 }

@@ -21,6 +21,7 @@ class Parser : public TermParser {
 
   Statement statement() {
     const Span first = here();
+    begin_statement(sees(Kind::Directive));
     Body body = sees(Kind::Directive) ? directive() : Body(constraints());
     if (!is_at_end_of_statement()) expected("the end of the statement");
     return {since(first), std::move(body)};

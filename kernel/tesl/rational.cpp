@@ -122,6 +122,10 @@ double Rational::to_double() const {
   return big_ ? big_->value.get_d() : static_cast<double>(numerator_) / static_cast<double>(denominator_);
 }
 
+std::size_t Rational::big_bits() const {
+  return mpz_sizeinbase(big_->value.get_num_mpz_t(), 2) + mpz_sizeinbase(big_->value.get_den_mpz_t(), 2);
+}
+
 std::string Rational::spell() const {
   if (is_word()) return std::to_string(numerator_);
   const mpq_class value = Big::of(*this);

@@ -27,6 +27,8 @@ class Rational {
   Rational denominator() const;
   Rational floor() const;
   double to_double() const;
+  /// Of GMP's numerator and denominator, or 0 if it needs none.
+  std::size_t bits() const { return big_ ? big_bits() : 0; }
   /// As a decimal if it has a short one, and else as a fraction.
   std::string spell() const;
   /// Of a whole number: the x from 0 up for which x times this leaves 1 of `modulus`. They have no common
@@ -64,6 +66,7 @@ class Rational {
   Rational(std::int64_t numerator, std::int64_t denominator)
       : numerator_(numerator), denominator_(denominator) {}
   static Rational combine(const Rational& a, char op, const Rational& b);
+  std::size_t big_bits() const;
   static int compare(const Rational& a, const Rational& b);
 
   // In lowest terms, and never INT64_MIN.

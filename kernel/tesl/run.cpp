@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernel/base/text.h"
+#include "kernel/tesl/stop.h"
 
 namespace assay::tesl {
 namespace {
@@ -57,6 +58,7 @@ class RunMaker::Tags {
   struct Use {
     const Equation* equation;
     std::uint64_t instant;
+    bool may_have_value = true;
   };
 
   /// Returns the equations that are still not linear.
@@ -79,7 +81,8 @@ class RunMaker::Tags {
         read(*use.equation->relation, use.instant - use.equation->enactment.since + 1,
              [&](Clock clock, std::uint64_t lag) { return tag(clock, use.instant - lag); });
     if (kind == Reading::Kind::Linear) equations_.add(form);
-    if (kind == Reading::Kind::Stuck) stuck_.push_back(use);
+    if (kind != Reading::Kind::Linear && kind != Reading::Kind::Silent)
+      stuck_.push_back({use.equation, use.instant, kind != Reading::Kind::Undefined});
   }
 
   /// Between two instants of one date, all have it.
@@ -88,7 +91,7 @@ class RunMaker::Tags {
       const Form date = variable(island, now);
       if (!date.is_constant()) continue;
       const bool has_stood =
-          known > 0 && known + 1 < now && variable(island, known).constant == date.constant;
+          known > 0 && known + 1 < now && variable(island, known).constant.value == date.constant.value;
       while (has_stood && ++known < now) equate(variable(island, known), date);
       known = now;
     }
@@ -116,6 +119,7 @@ Run RunMaker::make(const History::Path& path) {
   for (const auto& [bytes, fates, last_node] : path) {
     std::string& shown = run.instants.emplace_back(bytes.substr(0, model.clocks.size()));
     shown.resize(model.clocks.size());
+    report_work(1 + shown.size() / 16);
     if (fates == stutter_fates) continue;
     const Cube cube(bytes);
     const auto scenario = scenarios_.find(run.instants.size());
@@ -134,7 +138,8 @@ Run RunMaker::make(const History::Path& path) {
   };
   for (const Tags::Use& use : tags.conclude(rules.instant)) {
     remark([&] {
-      return fmt::format("unsolved at instant {}: {}", lengths[use.instant],
+      return fmt::format("{} at instant {}: {}", use.may_have_value ? "unsolved" : "no value",
+                         lengths[use.instant],
                          printable(script_.statements[use.equation->enactment.statement].span.text()));
     });
   }
@@ -143,7 +148,7 @@ Run RunMaker::make(const History::Path& path) {
   for (std::uint64_t instant = 1; instant <= rules.instant; ++instant) {
     for (GroupId group = 0; group < groups; ++group) {
       if (const Form value = tags.variable(group, instant); value.is_constant())
-        run.variables[(lengths[instant] - 1) * groups + group] = value.constant;
+        run.variables[(lengths[instant] - 1) * groups + group] = value.constant.value;
     }
   }
   for (const Owed& tick : timing.owed) {
@@ -155,7 +160,7 @@ Run RunMaker::make(const History::Path& path) {
       const Form date = tags.date_of(tick);
       const std::string when =
           date.is_constant()
-              ? "at " + (placing.factor * date.constant + placing.offset).spell()
+              ? "at " + (placing.factor * date.constant.value + placing.offset).spell()
               : fmt::format("{} after instant {}", (placing.factor * tick.delay).spell(), lengths[tick.born]);
       return fmt::format("{} {} on {}{}", owed, when, model.clocks[debt.measure].name,
                          debt.reset ? ", unless it is reset" : "");

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kernel/tesl/linear.h"
+#include "kernel/tesl/stop.h"
 
 namespace assay::tesl {
 namespace {
@@ -70,6 +71,7 @@ class Grouper {
 
   /// Puts `factor` times the variable of `new_group`, plus `offset`, for that of the old.
   void substitute(GroupId old_group, GroupId new_group, const Rational& factor, const Rational& offset) {
+    report_work(1 + placings_.size() / 64);
     for (std::optional<Placing>& placing : placings_) {
       if (placing && placing->group == old_group)
         placing = {new_group, placing->factor * factor, placing->factor * offset + placing->offset};
@@ -83,11 +85,13 @@ class Grouper {
       return Form{placings_[clock]->offset, {{placings_[clock]->group, placings_[clock]->factor}}};
     });
     if (kind != Reading::Kind::Linear || form.terms.size() != 2)
-      return kind == Reading::Kind::Linear && form.is_constant() && form.constant.is_zero();
+      return kind == Reading::Kind::Linear && form.is_constant() && form.constant.value.is_zero();
     const auto& [kept, a] = form.terms[0];
     const auto& [dropped, b] = form.terms[1];
-    if (-a / b < 0) return false;
-    substitute(static_cast<GroupId>(dropped), static_cast<GroupId>(kept), -a / b, -form.constant / b);
+    const Rational factor = -a.value / b.value;
+    if (factor < 0 || !form.is_exact()) return false;
+    substitute(static_cast<GroupId>(dropped), static_cast<GroupId>(kept), factor,
+               -form.constant.value / b.value);
     return true;
   }
 
@@ -130,7 +134,8 @@ class Grouper {
     group.memory = std::max(group.memory, lag);
   }
 
-  /// `x = e` and `d x = e` can always be met, if x is any rational and is named nowhere else.
+  /// `x = e` and `d x = e` only define x, if x is any rational and is named nowhere else. Where e has no
+  /// value, x has no tag.
   void set_aside_definitions() {
     std::vector<std::size_t> mentions(scales_.groups.size());
     for (const Equation& equation : scales_.equations)
@@ -147,6 +152,7 @@ class Grouper {
              mentions[placings_[tag.clock]->group] == (is_difference ? 2 : 1);
     };
     for (bool goes_on = true; std::exchange(goes_on, false);) {
+      report_work(scales_.equations.size());
       for (Equation& equation : scales_.equations) {
         if (equation.is_for_show ||
             !(is_definiendum(equation.relation->left) || is_definiendum(equation.relation->right)))

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "kernel/tesl/ball.h"
 #include "kernel/tesl/script.h"
 
 namespace assay::tesl {
@@ -42,6 +43,9 @@ struct Placing {
   Rational factor = 1, offset;
 
   Rational variable_at(const Rational& tag) const { return (tag - offset) / factor; }
+  Ball variable_at(const Ball& tag) const {
+    return {variable_at(tag.value), tag.is_exact() ? 0 : tag.radius / std::abs(factor.to_double())};
+  }
 };
 
 struct Equation {

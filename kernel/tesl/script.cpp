@@ -1,8 +1,30 @@
 #include "kernel/tesl/script.h"
 
+#include <fmt/format.h>
+
 #include "kernel/base/diagnostic.h"
+#include "kernel/base/spelling.h"
 
 namespace assay::tesl {
+
+void require_known_clocks(const Script& script) {
+  std::vector<std::string> known;
+  for (const ClockInfo& clock : script.clocks) {
+    if (!clock.stray_mention) known.push_back(clock.name);
+  }
+  Diagnostics errors;
+  for (const ClockInfo& clock : script.clocks) {
+    if (!clock.stray_mention) continue;
+    errors.attempt([&] {
+      const std::string near = did_you_mean(clock.name, known);
+      reject(*clock.stray_mention,
+             fmt::format("no constraint or declaration names the clock '{}'", clock.name),
+             near.empty() ? fmt::format("if it is meant to be free, declare it: unit-clock {}", clock.name)
+                          : near);
+    });
+  }
+  errors.throw_if_any();
+}
 
 std::vector<std::uint64_t> steps_before(const Script& script) {
   std::vector<std::uint64_t> before;

@@ -21,6 +21,8 @@ struct ClockInfo {
   bool is_quantity = false;  ///< Declared so.
   bool is_scale = false;     ///< Declared a clock with numbers for tags, or measuring a date.
   bool is_tagged = false;    ///< Something speaks of its tag.
+  /// Where it is first named, for as long as only directives have named it.
+  std::optional<Span> stray_mention;
 
   bool never_decreases() const { return is_scale && !is_quantity; }
 };
@@ -183,6 +185,10 @@ inline constexpr std::size_t max_clocks = 10'000;
 
 /// Adds the statements of the text. Throws InputError, with all that is wrong in it, and then adds none.
 void parse_into(Script& script, const Span& text);
+
+/// Throws InputError if a directive names a clock that no declaration or constraint does. Such a clock would
+/// be free to do anything, so a slip of the pen would make formulas and scenarios true.
+void require_known_clocks(const Script& script);
 
 /// For those who pass over directives: by statement, how many instants `@step` has made before it. Throws
 /// InputError if that matters after a `@run`, whose length only solving tells.

@@ -10,6 +10,7 @@
 #include "kernel/base/text.h"
 #include "kernel/tesl/concretization.h"
 #include "kernel/tesl/render.h"
+#include "kernel/tesl/stop.h"
 
 namespace assay::tesl {
 namespace {
@@ -79,6 +80,7 @@ Solver::Pause Session::advance(std::uint64_t memory) {
       solver_.expect(observation->scenario);
   }
   for (std::int64_t effort = effort_at_once;;) {
+    report_work(1 + script_.clocks.size() / 16);
     // Constraints in a row are compiled together.
     while (!until_ && !owes_dump_ && !has_exited_ && solver_.is_idle() &&
            next_statement_ < script_.statements.size() &&

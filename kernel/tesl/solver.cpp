@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "kernel/tesl/stop.h"
+
 namespace assay::tesl {
 namespace {
 
@@ -95,6 +97,7 @@ Solver::Pause Solver::work(std::int64_t& effort, std::uint64_t memory) {
   for (; !to_do_.empty(); conclude_action()) {
     if (effort <= 0) return Pause::Tired;
     const Action& action = to_do_.front();
+    report_work();
     if (figures_.states == 0) continue;
     if (action.kind == Action::Kind::KeepFinished) {
       is_only_finished_ = true;
@@ -143,12 +146,11 @@ void Solver::plan_step(const Action& action) {
 }
 
 void Solver::step_here(std::uint64_t memory) {
-  static const std::atomic<bool> never{false};
   std::vector<Harvest> harvests;
   harvests.reserve(level_->shards.size());
   for (std::uint32_t shard = 0; shard < level_->shards.size(); ++shard)
-    harvests.push_back(expander_->expand(order_, shard, level_->shards[shard].states,
-                                         memory / level_->shards.size(), never));
+    harvests.push_back(
+        expander_->expand(order_, shard, level_->shards[shard].states, memory / level_->shards.size()));
   auto next = std::make_shared<Level>(Level{{}, keep_best(harvests), order_.keeps_all_edges});
   std::vector<std::string_view> pieces(harvests.size());
   for (std::uint32_t shard = 0; shard < order_.shards; ++shard) {
@@ -232,7 +234,9 @@ bool Solver::would_survive(const Scenarios& more) const {
     for (const auto& [clock, value] : scenario.tags) recipe.dated.insert(clock);
   }
   Replayer replayer(script_);
-  return !replayer.dies(recipe, instants_with(scenarios, true)) && !replayer.has_given_up();
+  const bool dies = replayer.dies(recipe, instants_with(scenarios, true));
+  check_for_stop();  // The answer must not depend on the time.
+  return !dies && !replayer.has_given_up();
 }
 
 Conflict Solver::explain() const {
@@ -259,7 +263,7 @@ Conflict Solver::explain() const {
     if (statement) conflict.statements.push_back(*statement);
   }
   std::ranges::sort(conflict.statements);
-  conflict.is_minimal = !replayer.has_given_up();
+  conflict.is_minimal = !replayer.has_given_up() && !stop_condition()();
   return conflict;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernel/tesl/stop.h"
+
 namespace assay::tesl {
 
 /// First the fate of each owed tick that may be due, then the cubes that go with those, and then the tags.
@@ -18,6 +20,7 @@ class Stepper::Expansion {
     control_ = state.substr(0, model_.control.raise_flags(state, rules.instant, is_asap_, given_));
     Reader reader(state.substr(control_.size()));
     start_ = Timing::read(model_, reader);
+    work_of_a_copy_ = 1 + (state.size() + given_.size()) / 32;
   }
 
   void run() {
@@ -56,6 +59,7 @@ class Stepper::Expansion {
   void decide(std::size_t depth, const Timing& timing, const Cube& cube, std::int64_t met,
               std::int64_t may_be_met) {
     if (is_asap_ && met + may_be_met < most_met_) return;
+    report_work(work_of_a_copy_);
     if (depth == open_.size()) {
       choose_cubes(timing, cube, met);
       return;
@@ -102,6 +106,7 @@ class Stepper::Expansion {
     std::vector<Sequel> sequels;
     bool has_any = false;
     for (const Cube& cube : stepper_.cubes_.solve(given, wants_only_cheapest)) {
+      report_work(work_of_a_copy_ + sequels.size() / 16);
       std::string signature;
       for (const Clock variable : stepper_.timed_variables_) signature += cube[variable];
       auto sequel = std::ranges::find(sequels, signature, &Sequel::signature);
@@ -180,6 +185,7 @@ class Stepper::Expansion {
   std::vector<std::size_t> open_;  // The owed ticks that may have another fate than to be kept.
   std::vector<bool> barred_;       // From being met.
   std::int64_t may_be_met_ = 0, most_met_ = 0;
+  std::uint64_t work_of_a_copy_ = 1;
   bool has_successor_ = false;
   std::string fates_, state_;
   Score score_;
@@ -205,11 +211,13 @@ void Stepper::expand(std::string_view state, const Rules& rules, const Visit& vi
 }
 
 bool Stepper::begin(Timing& timing, const Rules& rules) const {
-  return timing.begin_instant(*model_, rules.instant) &&
+  return timing.begin_instant(*model_, rules) &&
          std::ranges::all_of(rules.scenario.tags, [&](const auto& given) {
            const Placing& placing = *model_->scales.placings[given.first];
            return !model_->scales.groups[placing.group].has_zone ||
-                  timing.fix_now(*model_, placing.group, Zone::origin, placing.variable_at(given.second));
+                  timing.fix_date(
+                      *model_, placing.group,
+                      placing.variable_at(rules.given_tag(model_->clocks[given.first], given.second)), rules);
          });
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernel/smt/smt.h"
+#include "kernel/tesl/stop.h"
 
 namespace assay::tesl {
 namespace {
@@ -19,6 +20,12 @@ std::string term_of(const Rational& value) {
   const std::string size = fmt::format("(/ {}.0 {}.0)", (is_negative ? -value : value).numerator().spell(),
                                        value.denominator().spell());
   return is_negative ? "(- " + size + ")" : size;
+}
+
+/// A residue has each rounding error as a bounded variable times `slack`, which is defined only when Z3 is
+/// asked.
+std::string with_slack(bool has_slack, const std::string& residue) {
+  return fmt::format("(define-fun slack () Real {}.0){}", has_slack ? 1 : 0, residue);
 }
 
 }  // namespace
@@ -63,6 +70,13 @@ class TagSolver::Instant {
     return rules_.instant - equation.enactment.since + 1;
   }
 
+  /// That the form is zero. Returns false if it cannot be.
+  bool add(const Form& form) {
+    const std::optional<Ball> rest = equations_.add(form);
+    timing_.is_doubtful = timing_.is_doubtful || !rest;
+    return !rest || timing_.tolerates(*rest, rules_);
+  }
+
   /// Each tag is one instant older now.
   bool recall() {
     return std::ranges::all_of(timing_.memory, [&](const Form& remembered) {
@@ -71,18 +85,18 @@ class TagSolver::Instant {
         const auto [group, lag] = solver_.meanings_[symbol];
         form = form.plus(multiple, Form::of(solver_.symbols_[group][lag + 1]));
       }
-      return equations_.add(form);
+      return add(form);
     });
   }
 
   bool add_scenario() {
     for (const auto& [clock, value] : rules_.scenario.tags) {
       if (model_.scales.groups[model_.scales.placings[clock]->group].is_in_equations &&
-          !equations_.add(tag(clock, 0).plus(-1, {value})))
+          !add(tag(clock, 0).plus(-1, {rules_.given_tag(model_.clocks[clock], value)})))
         return false;
     }
     return std::ranges::all_of(rules_.scenario.equal_tags, [&](const auto& pair) {
-      return equations_.add(tag(pair.first, 0).plus(-1, tag(pair.second, 0)));
+      return add(tag(pair.first, 0).plus(-1, tag(pair.second, 0)));
     });
   }
 
@@ -92,16 +106,24 @@ class TagSolver::Instant {
       for (const GroupId island : model_.islands) {
         if (!model_.scales.groups[island].is_in_equations) continue;
         const Form now = equations_[solver_.symbols_[island][0]];
-        if (now.is_constant() && !timing_.fix_now(model_, island, Zone::origin, now.constant)) return false;
+        if (now.is_constant() && !timing_.fix_date(model_, island, now.constant, rules_)) return false;
         const std::optional<Rational> date =
             timing_.zones[model_.zone_of[island]].distance(Zone::now, Zone::origin);
-        if (date && !now.is_constant()) goes_on = equations_.add(now.plus(-1, {*date}));
+        if (!date || now.is_constant()) continue;
+        const bool is_added =
+            equations_.add(now.plus(-1, {{*date, timing_.date_error(model_, island)}})).has_value();
+        goes_on = goes_on || is_added;
       }
       for (const Equation* equation : std::exchange(stuck_, {})) {
         const auto [kind, form] = read(*equation->relation, age_of(*equation), tags());
         if (kind == Reading::Kind::Stuck) stuck_.push_back(equation);
+        if (kind == Reading::Kind::Undefined ||
+            (kind == Reading::Kind::UndefinedAsRounded && rules_.is_observed))
+          return false;
+        if (kind == Reading::Kind::Unclear || kind == Reading::Kind::UndefinedAsRounded)
+          timing_.is_doubtful = true;
         if (kind != Reading::Kind::Linear) continue;
-        if (!equations_.add(form)) return false;
+        if (!add(form)) return false;
         goes_on = true;
       }
     }
@@ -119,7 +141,9 @@ class TagSolver::Instant {
 
   bool are_integers_whole() {
     return holds_of_each_symbol([&](Symbol symbol, const Group& group) {
-      return !group.is_integer || !equations_[symbol].is_constant() || equations_[symbol].constant.is_whole();
+      if (!group.is_integer || !equations_[symbol].is_constant()) return true;
+      const Ball tag = equations_[symbol].constant;
+      return tag.value.is_whole() || timing_.tolerates(tag - (tag.value + Rational{1} / 2).floor(), rules_);
     });
   }
 
@@ -161,34 +185,40 @@ class TagSolver::Instant {
     return is_integer ? "(to_real " + name + ")" : name;
   }
 
+  std::string term(const Ball& number) {
+    if (number.is_exact()) return term_of(number.value);
+    const std::string name = fmt::format("e{}", timing_.residue.size());
+    timing_.residue += fmt::format("(declare-const {} Real)", name);
+    if (const std::optional<Rational> radius = Rational::near(number.radius))
+      assert_that(fmt::format("(<= {} {} {})", term_of(-*radius), name, term_of(*radius)));
+    return fmt::format("(+ {} (* slack {}))", term_of(number.value), name);
+  }
+
   std::string term(const Form& form) {
-    std::string sum = "(+ 0.0 " + term_of(form.constant);
+    std::string sum = "(+ 0.0 " + term(form.constant);
     for (const auto& [symbol, multiple] : form.terms) {
       const auto [group, lag] = solver_.meanings_[symbol];
-      sum += fmt::format(" (* {} {})", term_of(multiple), variable(group, rules_.instant - lag));
+      const std::string factor = term(multiple);
+      sum += fmt::format(" (* {} {})", factor, variable(group, rules_.instant - lag));
     }
     return sum + ")";
   }
 
-  /// `unless` takes the conditions under which the equation says nothing.
-  std::string term(const Expression& expression, std::uint64_t age, std::uint64_t lag, std::string& unless) {
+  /// Nothing if Z3 cannot compute it as we do. It asserts that no divisor is zero.
+  std::optional<std::string> term(const Expression& expression, std::uint64_t age, std::uint64_t lag) {
     if (const Reading reading = read(expression, age, tags(), lag); reading.kind == Reading::Kind::Linear)
       return term(reading.form);
     const std::vector<Expression>& operands = expression.operands;
     if (expression.kind == Node::Previous || expression.kind == Node::FollowedBy)
-      return term(operands[0], age, lag + (expression.kind == Node::Previous ? 1 : 0), unless);
-    if (expression.kind == Node::Function) {
-      // Z3 cannot compute it as we do, so the equation is left out, and a solution is only a possibility.
-      timing_.is_doubtful = true;
-      unless += " true";
-      return "0.0";
-    }
-    const std::string left = term(operands[0], age, lag, unless);
-    const std::string right = term(operands[1], age, lag, unless);
-    if (expression.kind == Node::Divide) unless += " (= " + right + " 0.0)";
+      return term(operands[0], age, lag + (expression.kind == Node::Previous ? 1 : 0));
+    if (expression.kind == Node::Function) return std::nullopt;
+    const std::optional<std::string> left = term(operands[0], age, lag);
+    const std::optional<std::string> right = term(operands[1], age, lag);
+    if (!left || !right) return std::nullopt;
+    if (expression.kind == Node::Divide) assert_that("(not (= " + *right + " 0.0))");
     static const std::map<Node, char> signs{
         {Node::Add, '+'}, {Node::Subtract, '-'}, {Node::Multiply, '*'}, {Node::Divide, '/'}};
-    return fmt::format("({} {} {})", signs.at(expression.kind), left, right);
+    return fmt::format("({} {} {})", signs.at(expression.kind), *left, *right);
   }
 
   void assert_that(const std::string& fact) { timing_.residue += "(assert " + fact + ")"; }
@@ -196,10 +226,11 @@ class TagSolver::Instant {
   void extend_residue() {
     for (const Form& form : known_of(solver_.meanings_.size())) assert_that("(= 0.0 " + term(form) + ")");
     for (const Equation* equation : stuck_) {
-      std::string unless;
-      const std::string left = term(equation->relation->left, age_of(*equation), 0, unless);
-      const std::string right = term(equation->relation->right, age_of(*equation), 0, unless);
-      assert_that(fmt::format("(or false{} (= {} {}))", unless, left, right));
+      const std::optional<std::string> left = term(equation->relation->left, age_of(*equation), 0);
+      const std::optional<std::string> right = term(equation->relation->right, age_of(*equation), 0);
+      if (left && right) assert_that(fmt::format("(= {} {})", *left, *right));
+      // Without that equation, a solution is only a possibility.
+      timing_.is_doubtful = timing_.is_doubtful || !left || !right;
     }
     timing_.births.resize(model_.islands.size());
     for (std::size_t i = 0; i < model_.islands.size(); ++i) {
@@ -218,19 +249,22 @@ class TagSolver::Instant {
       for (std::uint32_t b = 0; b < zone.size(); ++b) {
         const auto& [most, kind] = zone.bound(a, b);
         if (a == b || kind == Zone::Bound::Kind::None) continue;
+        report_work(1 + timing_.residue.size() / 256);
+        const std::string limit = term(Ball{most, 2 * timing_.date_error(model_, island)});
         assert_that(fmt::format("({} (- {} {}) {})", kind == Zone::Bound::Kind::Below ? "<" : "<=",
-                                variable(island, instants[a]), variable(island, instants[b]), term_of(most)));
+                                variable(island, instants[a]), variable(island, instants[b]), limit));
       }
     }
   }
 
   bool ask_z3() {
-    auto& answers = solver_.answers_;
-    if (answers.size() > most_answers) answers.clear();
-    const auto [answer, is_new] = answers.try_emplace(timing_.residue);
-    if (is_new) answer->second = smt::is_satisfiable(timing_.residue);
-    timing_.is_doubtful = timing_.is_doubtful || !answer->second;
-    return answer->second.value_or(true);
+    std::optional<bool> answer = solver_.ask(with_slack(false, timing_.residue));
+    if (answer == false && timing_.residue.find("slack") != std::string::npos) {
+      answer = solver_.ask(with_slack(true, timing_.residue));
+      timing_.is_doubtful = timing_.is_doubtful || !rules_.is_observed;
+    }
+    timing_.is_doubtful = timing_.is_doubtful || !answer;
+    return answer.value_or(true);
   }
 
   TagSolver& solver_;
@@ -252,6 +286,14 @@ TagSolver::TagSolver(const Model& model) : model_(model), symbols_(model.scales.
     }
     if (is_remembered) remembered_ = meanings_.size();
   }
+}
+
+std::optional<bool> TagSolver::ask(const std::string& script) {
+  if (const auto known = answers_.find(script); known != answers_.end()) return known->second;
+  if (answers_.size() > most_answers) answers_.clear();
+  const std::optional<bool> answer = smt::is_satisfiable(script);
+  check_for_stop();
+  return answers_[script] = answer;
 }
 
 bool TagSolver::solve(Timing& timing, const Rules& rules, const Cube& cube) {

@@ -19,6 +19,9 @@ class TagSolver {
  private:
   class Instant;
 
+  /// Whether Z3 finds a solution, if it can tell.
+  std::optional<bool> ask(const std::string& script);
+
   const Model& model_;
   /// By group and lag. Those that the next instant remembers come first, so that elimination projects on
   /// them.

@@ -33,9 +33,11 @@ Clock TermParser::clock() {
   if (!sees_name()) expected("a clock");
   if (script_.clocks.size() == max_clocks && !script_.clock_by_name.contains(here().text()))
     reject(here(), fmt::format("this is past the limit of {} clocks", max_clocks));
+  const Span name = take();
   const auto [entry, is_new] =
-      script_.clock_by_name.try_emplace(std::string(take().text()), script_.clocks.size());
-  if (is_new) script_.clocks.push_back({entry->first});
+      script_.clock_by_name.try_emplace(std::string(name.text()), script_.clocks.size());
+  if (is_new) script_.clocks.push_back({.name = entry->first, .stray_mention = name});
+  if (!is_in_directive_) info(entry->second).stray_mention.reset();
   return entry->second;
 }
 

@@ -16,6 +16,8 @@ class TermParser : public Tokens {
 
   TermParser(Script& script, const Span& text) : Tokens(text), script_(script) {}
 
+  /// The clocks that follow are those of a directive, or of a constraint.
+  void begin_statement(bool is_directive) { is_in_directive_ = is_directive; }
   Clock clock();
   /// One or more, up to the end of the statement or a reserved word.
   Clocks clocks();
@@ -45,6 +47,7 @@ class TermParser : public Tokens {
 
   Script& script_;
   int depth_ = 0;
+  bool is_in_directive_ = false;
 };
 
 }  // namespace assay::tesl

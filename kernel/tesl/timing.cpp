@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/base/insertion_sort.h"
+#include "kernel/tesl/stop.h"
 
 namespace assay::tesl {
 namespace {
@@ -12,6 +13,19 @@ using Kind = Zone::Bound::Kind;
 Zone::Bound at_most(const Group& group, const Rational& most, bool is_strict = false) {
   if (!group.is_integer) return {most, is_strict ? Kind::Below : Kind::AtMost};
   return {is_strict && most.is_whole() ? most - 1 : most.floor(), Kind::AtMost};
+}
+
+/// Calls a function with each number that the memory has.
+template <class Forms, class Visit>
+void for_each_ball(Forms& memory, const Visit& visit) {
+  for (auto& form : memory) {
+    visit(form.constant);
+    for (auto& term : form.terms) visit(term.second);
+  }
+}
+
+bool has_known_date(const Model& model, const Owed& tick, GroupId island) {
+  return model.debts[tick.debt].group == island && tick.point == Zone::origin;
 }
 
 }  // namespace
@@ -38,6 +52,9 @@ Timing Timing::read(const Model& model, Reader& reader) {
     instants.resize(reader.count());
     for (std::uint64_t& instant : instants) instant = reader.count();
   }
+  if (reader.is_done()) return timing;
+  for_each_ball(timing.memory, [&](Ball& ball) { ball.radius = reader.real(); });
+  while (!reader.is_done()) timing.date_errors.push_back(reader.real());
   return timing;
 }
 
@@ -45,17 +62,20 @@ void Timing::write(Writer& writer) const {
   writer.count(owed.size());
   for (const Owed& tick : owed) writer.count(tick.debt).count(tick.point).number(tick.offset);
   for (const Zone& zone : zones) zone.write(writer);
-  if (memory.empty() && residue.empty() && !is_doubtful) return;
+  if (memory.empty() && residue.empty() && !is_doubtful && date_errors.empty()) return;
   writer.count(is_doubtful ? 1 : 0).count(memory.size());
   for (const Form& form : memory) {
-    writer.number(form.constant).count(form.terms.size());
-    for (const auto& [symbol, multiple] : form.terms) writer.count(symbol).number(multiple);
+    writer.number(form.constant.value).count(form.terms.size());
+    for (const auto& [symbol, multiple] : form.terms) writer.count(symbol).number(multiple.value);
   }
   writer.text(residue).count(births.size());
   for (const std::vector<std::uint64_t>& instants : births) {
     writer.count(instants.size());
     for (const std::uint64_t instant : instants) writer.count(instant);
   }
+  if (date_errors.empty() && std::ranges::all_of(memory, &Form::is_exact)) return;
+  for_each_ball(memory, [&](const Ball& ball) { writer.real(ball.radius); });
+  for (const double error : date_errors) writer.real(error);
 }
 
 bool Timing::is_finished(const Model& model) const {
@@ -63,8 +83,9 @@ bool Timing::is_finished(const Model& model) const {
                              [&](const Owed& tick) { return model.debts[tick.debt].reset.has_value(); });
 }
 
-bool Timing::begin_instant(const Model& model, std::uint64_t instant) {
-  for (auto [due, end] = model.sporadics.equal_range(instant); due != end; ++due)
+bool Timing::begin_instant(const Model& model, const Rules& rules) {
+  report_work(1 + owed.size() + zones.size());
+  for (auto [due, end] = model.sporadics.equal_range(rules.instant); due != end; ++due)
     owed.push_back({due->second.debt, Zone::origin, due->second.offset, 0, due->second.offset});
   for (std::size_t i = 0; i < zones.size(); ++i) {
     if (model.scales.groups[model.islands[i]].never_decreases) {
@@ -72,12 +93,58 @@ bool Timing::begin_instant(const Model& model, std::uint64_t instant) {
     } else {
       zones[i].forget_now();
     }
+    if (date_error(model, model.islands[i]) != 0) merge_next_dates(model, model.islands[i], rules);
   }
   return !model.scales.is_impossible && std::ranges::all_of(owed, [&](const Owed& tick) {
     const std::optional<GroupId>& group = model.debts[tick.debt].group;
     return !group || !model.scales.groups[*group].never_decreases ||
            bound_now(model, *group, tick.point, tick.offset);
   });
+}
+
+/// Owed dates that differ only by rounding may be one, and time must then be able to pass both at once.
+void Timing::merge_next_dates(const Model& model, GroupId island, const Rules& rules) {
+  std::optional<Rational> first;
+  for (const Owed& tick : owed) {
+    if (has_known_date(model, tick, island)) first = std::min(tick.offset, first.value_or(tick.offset));
+  }
+  for (Owed& tick : owed) {
+    if (has_known_date(model, tick, island) &&
+        tolerates({tick.offset - *first, 2 * date_error(model, island)}, rules))
+      tick.offset = *first;
+  }
+}
+
+bool Timing::tolerates(const Ball& discrepancy, const Rules& rules) {
+  if (discrepancy.value.is_zero()) return true;
+  if (!discrepancy.may_be_zero()) return false;
+  // Radii may grow from instant to instant until they admit anything, and that is no agreement.
+  const auto dwarfs_it = [&](const auto& given) {
+    return discrepancy.size() <= 1e-9 * Ball{given.second}.size();
+  };
+  is_doubtful = is_doubtful || !rules.is_observed || std::ranges::none_of(rules.scenario.tags, dwarfs_it);
+  return true;
+}
+
+bool Timing::fix_date(const Model& model, GroupId island, const Ball& date, const Rules& rules) {
+  const double error = date.radius + date_error(model, island);
+  if (error == 0) return fix_now(model, island, Zone::origin, date.value);
+  date_errors.resize(zones.size());
+  date_errors[model.zone_of[island]] = std::max(date_error(model, island), date.radius);
+
+  const auto is_near = [&](const Rational& other) { return Ball{other - date.value, error}.may_be_zero(); };
+  Rational chosen = date.value;
+  if (model.scales.groups[island].is_integer) chosen = (chosen + Rational{1} / 2).floor();
+  for (const Owed& tick : owed) {
+    if (rules.is_observed && has_known_date(model, tick, island) && is_near(tick.offset))
+      chosen = tick.offset;
+  }
+  const Zone& zone = zones[model.zone_of[island]];
+  if (const Zone::Bound& latest = zone.bound(Zone::now, Zone::origin); latest.kind != Kind::None)
+    chosen = std::min(chosen, latest.value);
+  if (const Zone::Bound& earliest = zone.bound(Zone::origin, Zone::now); earliest.kind != Kind::None)
+    chosen = std::max(chosen, -earliest.value);
+  return tolerates({chosen - date.value, error}, rules) && fix_now(model, island, Zone::origin, chosen);
 }
 
 bool Timing::bound_now(const Model& model, GroupId island, std::uint32_t point, const Rational& most,
@@ -104,7 +171,9 @@ void Timing::tidy(const Model& model, std::uint64_t instant) {
   for (std::size_t i = 0; i < zones.size(); ++i) {
     const Group& group = model.scales.groups[model.islands[i]];
     points.assign({{group.needs_origin ? std::optional(Zone::origin) : std::nullopt}, {Zone::now}});
+    report_work(1 + owed.size() / 16);
     const auto give_point = [&](Owed& tick) {
+      report_work(1 + points.size() / 4);
       for (std::uint32_t point = 0; point < points.size(); ++point) {
         const auto distance = point != Zone::now && points[point].old
                                   ? zones[i].distance(tick.point, *points[point].old)

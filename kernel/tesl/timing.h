@@ -25,13 +25,22 @@ struct Timing {
 
   bool is_finished(const Model& model) const;
   /// Begins an instant: time passes, but no owed date. Returns false if that cannot be.
-  bool begin_instant(const Model& model, std::uint64_t instant);
+  bool begin_instant(const Model& model, const Rules& rules);
 
   /// Bounds an island's `now` less a point, whole numbers and all. Each returns false if that leaves no
   /// solution.
   bool bound_now(const Model& model, GroupId island, std::uint32_t point, const Rational& most,
                  bool is_strict = false);
   bool fix_now(const Model& model, GroupId island, std::uint32_t point, const Rational& distance);
+  /// Sets `now` to the date or, if that has been rounded, to one near it that fits.
+  bool fix_date(const Model& model, GroupId island, const Ball& date, const Rules& rules);
+  /// How far rounding may have moved the known dates of an island.
+  double date_error(const Model& model, GroupId island) const {
+    return date_errors.empty() ? 0 : date_errors[model.zone_of[island]];
+  }
+  /// Of something that ought to be zero. Returns whether it may be. If only rounding can make it so, that
+  /// casts doubt, unless a trace is being followed.
+  bool tolerates(const Ball& discrepancy, const Rules& rules);
   bool may_be_due(const Model& model, const Owed& tick) const;
 
   /// Ends an instant. Each date gets a point of its own, unless it is at a known distance from an earlier
@@ -47,7 +56,11 @@ struct Timing {
   std::string residue;
   /// With a residue, by island and point: the instant whose time it is, or 0.
   std::vector<std::vector<std::uint64_t>> births;
-  bool is_doubtful = false;  ///< Z3 could not tell whether it is consistent.
+  std::vector<double> date_errors;  ///< By island, once any date has been rounded.
+  bool is_doubtful = false;         ///< It could not be told whether it is consistent.
+
+ private:
+  void merge_next_dates(const Model& model, GroupId island, const Rules& rules);
 };
 
 }  // namespace assay::tesl

@@ -1,5 +1,7 @@
 #include "kernel/tesl/zone.h"
 
+#include "kernel/tesl/stop.h"
+
 namespace assay::tesl {
 
 using Kind = Zone::Bound::Kind;
@@ -43,6 +45,7 @@ bool Zone::constrain(std::uint32_t a, std::uint32_t b, const Bound& most) {
   for (std::uint32_t from = 0; from < size_; ++from) {
     const Bound to_b = bound(from, a) + most;
     if (!(to_b < bound(from, b))) continue;
+    report_work(1 + size_ / 8);
     for (std::uint32_t to = 0; to < size_; ++to) {
       if (Bound through = to_b + bound(b, to); through < bound(from, to)) at(from, to) = std::move(through);
     }

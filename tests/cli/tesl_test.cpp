@@ -118,9 +118,9 @@ TEST_F(Tesl, AConstraintAfterAStepBeginsLaterForEveryUse) {
   EXPECT_EQ(answer_of("assay tesl late.tesl --monitor both.csv", 1)["conflict"]["instant"], 2);
 }
 
-TEST_F(Tesl, AFunctionWithNoValueDecidesNothing) {
+TEST_F(Tesl, AFunctionWithNoValueIsNotSatisfied) {
   scratch.write("root.tesl", "trel y = sqrt(-1.0)\ntrel y = 5.0\n@step\n");
-  EXPECT_EQ(answer_of("assay tesl root.tesl", 1)["verdict"], "unknown");
+  EXPECT_EQ(answer_of("assay tesl root.tesl", 1)["verdict"], "unsatisfiable");
 }
 
 TEST_F(Tesl, ARepeatedTimeOfADumpIsOneInstant) {

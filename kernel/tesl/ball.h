@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cmath>
+
+#include "kernel/tesl/rational.h"
+
+namespace assay::tesl {
+
+/// A number in midpoint-radius arithmetic: what has been computed, and how far rounding may have taken that
+/// from the true value. Only functions and the tags of a trace are rounded. All else has the radius 0.
+struct Ball {
+  // NOLINTBEGIN(google-explicit-constructor): an exact number is one.
+  Ball(std::int64_t whole = 0) : value(whole) {}
+  Ball(Rational midpoint, double error = 0) : value(std::move(midpoint)), radius(error) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  Rational value;
+  double radius = 0;
+
+  bool is_exact() const { return radius == 0; }
+  double size() const { return std::abs(value.to_double()); }
+  /// The factor makes up for the rounding of the radius itself.
+  bool may_be_zero() const { return value.is_zero() || (!is_exact() && !(size() > 1.001 * radius)); }
+};
+
+inline Ball operator+(const Ball& a, const Ball& b) { return {a.value + b.value, a.radius + b.radius}; }
+inline Ball operator-(const Ball& a, const Ball& b) { return {a.value - b.value, a.radius + b.radius}; }
+
+inline Ball operator*(const Ball& a, const Ball& b) {
+  const double from_a = a.is_exact() ? 0 : a.radius * (b.size() + b.radius);
+  return {a.value * b.value, from_a + (b.is_exact() ? 0 : a.size() * b.radius)};
+}
+
+/// Of one that cannot be zero.
+inline Ball reciprocal(const Ball& a) {
+  return {1 / a.value, a.is_exact() ? 0 : a.radius / a.size() / (a.size() - a.radius)};
+}
+
+}  // namespace assay::tesl
