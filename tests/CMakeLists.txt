@@ -10,6 +10,7 @@ add_executable(assay_tests
   cli/argue_test.cpp
   cli/campaign_file_test.cpp
   cli/check_test.cpp
+  cli/closest_test.cpp
   cli/examples_test.cpp
   cli/figures_test.cpp
   cli/guarantees_test.cpp

@@ -59,9 +59,10 @@ std::string describe_sequences(const Batch& batch) {
   std::string text =
       (rows.size() > 1 ? tabulate(rows) : "") + describe_gaps(batch, "cannot reach", "did not reach");
   for (const auto& [invariant, margin, steps] : batch.approaches) {
-    text += margin == 0
-                ? fmt::format("  {} is broken after {}\n", invariant, count_of(steps, "tick"))
-                : fmt::format("  {} is kept by a margin of {:.4g} after {}; other runs may come nearer\n",
+    text += margin == 0 ? fmt::format("  {} is broken after {}\n", invariant, count_of(steps, "tick"))
+                        : fmt::format(
+                              "  {} was not broken in the runs tried, which proves nothing; the nearest came "
+                              "within {:.4g} after {}\n",
                               invariant, margin < 1e-300 ? 0 : margin, count_of(steps, "tick"));
   }
   return text + '\n';

@@ -18,9 +18,9 @@ Bench::Bench(const ir::Model& model)
   });
 }
 
-void Bench::reset(std::uint64_t seed) {
+void Bench::reset(std::uint64_t seed, std::uint64_t run) {
   restore(model_.initial_state());
-  stream_ = {seed, 0};
+  stream_ = {seed, run};
 }
 
 std::optional<sim::RunError> Bench::run(const ir::Block& code, const Settings& given) {

@@ -27,7 +27,7 @@ class Bench {
   void set(ir::VarId id, ir::Value value) { state_[index(id)] = value; }
   void restore(ir::StateView state) { std::ranges::copy(state, state_.begin()); }
   /// Back to the variables' initial values, and to the start of a random stream.
-  void reset(std::uint64_t seed = 0);
+  void reset(std::uint64_t seed = 0, std::uint64_t run = 0);
   void watch(std::function<void(ir::SiteId)> watcher) { executor_.report_probes_to(std::move(watcher)); }
 
   /// What is given stands in for inputs and draws, and other draws are left to chance. A draw that is made

@@ -236,6 +236,20 @@ void Search::explore(double operations) {
   }
 }
 
+double Search::follow_plain_run(std::uint64_t seed, std::uint64_t number, std::uint32_t steps) {
+  bench_.reset(seed, number);
+  go_to({}, number % std::max<std::size_t>(terrain_.leads.size(), 1));
+  double spent = 0;
+  for (int refusals = 0; next_step() <= steps && refusals < tries_at_assumption;) {
+    if (patience_.cancelled != nullptr && *patience_.cancelled) break;
+    const Step step = take({});
+    spent += 1 + bench_.take_iterations();
+    if (step == Step::Faulted) break;
+    refusals = step == Step::Refused ? refusals + 1 : 0;
+  }
+  return spent * (cost_ + least_cost) + std::exchange(watching_, 0);
+}
+
 std::vector<std::size_t> Search::open_targets(Target::Rank rank) const {
   std::vector<std::size_t> open;
   for (std::size_t target = 0; target < targets_.size(); ++target) {

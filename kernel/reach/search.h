@@ -46,9 +46,13 @@ class Search {
 
   /// Until it has spent that many of the interpreter's operations, or a third of them with no progress.
   void explore(double operations);
+  /// Makes the run of that seed and number which leaves every draw to chance, for up to so many steps.
+  /// Returns what that has cost, in operations.
+  double follow_plain_run(std::uint64_t seed, std::uint64_t number, std::uint32_t steps);
   /// Returns whether it has found anything.
   bool solve(std::uint32_t depth);
 
+  std::uint32_t steps_of_last_run() const { return at_ == no_node ? 0 : nodes_[at_].steps; }
   bool is_done() const { return missing_ == 0; }
   const Find& operator[](std::size_t target) const { return best_[target].find; }
   /// The run that has come nearest, and up to that many more steps like its last.

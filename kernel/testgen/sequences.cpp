@@ -1,9 +1,11 @@
 #include "kernel/testgen/sequences.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "kernel/reach/inquest.h"
+#include "kernel/testgen/plain_runs.h"
 
 namespace assay::testgen {
 namespace {
@@ -14,6 +16,8 @@ using reach::Search;
 constexpr double operations_per_round = 4e8;
 constexpr double effort_to_rule_out = 0.03;
 constexpr int most_rounds = 4;
+/// Compiled runs are about so many times as fast as those of the search.
+constexpr double speed_of_compiled_runs = 100;
 /// Ticks after the last goal of a run, for what it has done to show at the ports.
 constexpr std::uint32_t afterglow = 3;
 
@@ -41,6 +45,30 @@ std::map<std::size_t, std::string> rule_out(const Anatomy& anatomy, const Errand
     search.give_up(i);
   }
   return reasons;
+}
+
+/// A guided search prefers extreme draws and short runs, so it can miss what chance finds. The interpreter
+/// makes some plain runs, for their margins, and compiled code makes many more, for those that get there.
+void try_plain_runs(const Anatomy& anatomy, const Errand& errand, Search& search, std::uint64_t seed,
+                    const smt::Patience& patience) {
+  const double budget = operations_per_round * patience.effort;
+  double spent = 0;
+  double steps = 0;
+  // Each power of two gets about the same share of the steps, as in the restarts of Luby, Sinclair and
+  // Zuckerman.
+  for (std::uint32_t run = 1; spent < budget && !search.is_done(); ++run) {
+    if (patience.cancelled != nullptr && *patience.cancelled) return;
+    const std::uint32_t length = 256U << std::min(std::countr_zero(run), 9);
+    spent += search.follow_plain_run(seed, run - 1, length);
+    steps += search.steps_of_last_run() + 1;
+  }
+  for (std::size_t i = 0; i < errand.goals.size() && errand.terrain.leads.empty(); ++i) {
+    const reach::Target& target = errand.goals[i].target;
+    if (!target.is_sought() || search[i].distance == 0 || target.wish.empty()) continue;
+    if (const auto run = find_plain_run(anatomy.model, errand.terrain, target.wish.front().condition, seed,
+                                        speed_of_compiled_runs * steps, patience))
+      search.follow_plain_run(seed, run->number, run->steps);
+  }
 }
 
 /// The goals that the run meets on its way.
@@ -75,6 +103,10 @@ Batch make_sequences(const Anatomy& anatomy, const Errand& errand, std::uint64_t
   for (int round = 0; round < most_rounds && !search.is_done(); ++round) {
     search.explore(operations_per_round * patience.effort);
     if (!search.solve(depth)) break;
+  }
+  if (!errand.is_for_coverage && !search.is_done()) {
+    try_plain_runs(anatomy, errand, search, seed, patience);
+    search.explore(operations_per_round * patience.effort / 4);  // From where they have come nearest.
   }
 
   // The longest runs come first, since they meet the most on their way.

@@ -1,0 +1,70 @@
+#include "kernel/testgen/plain_runs.h"
+
+#include <array>
+
+#include "kernel/ir/definedness.h"
+#include "kernel/methods/engine_choice.h"
+
+namespace assay::testgen {
+namespace {
+
+/// Nothing says how long a run must be, so each of these gets the same share of the steps.
+constexpr std::array<std::uint32_t, 4> lengths{100, 1000, 10'000, 100'000};
+
+/// Its one monitor is satisfied when the condition holds, and violated when the run may not go on.
+ir::Program program_for(ir::Model model, const reach::Terrain& terrain, ir::ExprId condition) {
+  model.script->start = model.add(ir::Procedure{"start", terrain.start});
+  model.script->step = model.add(ir::Procedure{"step", terrain.step});
+  ir::Program program(std::move(model));
+  ir::ExprPool& pool = program.model.expressions;
+  const auto holds = [&](ir::ExprId id) { return pool.both(ir::Definedness(pool).of(id), id); };
+  const ir::ExprId has_stepped =
+      pool.binary(ir::BinaryOp::Less, pool.integer(0), program.model.read(program.clock.steps));
+  const ir::ExprId is_refused =
+      pool.both(has_stepped, pool.negation(holds(terrain.assumption.value_or(pool.boolean(true)))));
+  const ir::ExprId is_over = pool.either(program.model.read(program.model.script->fault), is_refused);
+  program.monitors.push_back({.on_state = {{ir::If{is_over, {{ir::Decide{pool.boolean(false)}}}}},
+                                           {ir::If{holds(condition), {{ir::Decide{pool.boolean(true)}}}}}}});
+  return program;
+}
+
+/// Runs begin in order, and all that begin are finished, so no engine can miss the first.
+class FirstSuccess final : public sim::RunFeed {
+ public:
+  FirstSuccess(double runs, const smt::Patience& patience) : runs_(runs), patience_(patience) {}
+
+  const std::optional<PlainRun>& found() const { return found_; }
+
+  std::optional<std::uint64_t> next() override {
+    return !found_ && static_cast<double>(begun_) < runs_ ? std::optional(begun_++) : std::nullopt;
+  }
+  void record(std::uint64_t run, std::span<const sim::Outcome> outcomes) override {
+    if (outcomes.front().verdict == sim::Verdict::Satisfied && (!found_ || run < found_->number))
+      found_ = {run, outcomes.front().steps};
+  }
+  bool is_cancelled() const override { return patience_.cancelled != nullptr && *patience_.cancelled; }
+
+ private:
+  double runs_;
+  const smt::Patience& patience_;
+  std::uint64_t begun_ = 0;
+  std::optional<PlainRun> found_;
+};
+
+}  // namespace
+
+std::optional<PlainRun> find_plain_run(const ir::Model& model, const reach::Terrain& terrain,
+                                       ir::ExprId condition, std::uint64_t seed, double steps,
+                                       const smt::Patience& patience) {
+  const ir::Program program = program_for(model, terrain, condition);
+  const methods::EngineChoice choice =
+      methods::EngineChooser(std::nullopt, lengths.front()).for_plain_runs(program, steps / lengths.front());
+  for (const std::uint32_t length : lengths) {
+    FirstSuccess feed(std::floor(steps / lengths.size() / length), patience);
+    choice.make(program, {seed, length})->simulate(feed, {true});
+    if (feed.found()) return feed.found();
+  }
+  return std::nullopt;
+}
+
+}  // namespace assay::testgen
