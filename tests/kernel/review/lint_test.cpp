@@ -197,7 +197,7 @@ TEST(Lint, GoesOnPastErrors) {
              "every tick { y = n + nobody; y = t; } to B when x < 5; to C when x > 3; to D;"),
        "initial-value! n; error!; error!; overlapping-transitions! A B C; error!"},
       {"a condition in error may be anything", modes("", "priority 1 to B when nobody; to C;"), "error!"},
-      {"a name that is taken", "const K : int = 2; enum E { P, K }", "error!"},
+      {"a name that is taken", "const K : int = 2; enum E { P, K }\nvar v : int;", "error!; unused v"},
       {"a connection that goes round",
        "component C { port in p : bool; } instance c : C; connect c.p -> c.p; scenario s { environment -> c "
        ": p; }",
@@ -215,7 +215,7 @@ TEST(Lint, HeedsWaiversThatHaveAReason) {
       {"with no reason", "var v : int;  // waive unused", "unused v; error!"},
       {"of an error", "var v : int = 0.5;  // waive initial-value: no\nlabel l = v > 0;",
        "initial-value! v; unused"},
-      {"but prose is none", "// Waive nothing that is unsafe.\n// waive this", ""},
+      {"but prose is none", "// Waive nothing that is unsafe.\n// waive this\nvar v : int;", "unused v"},
   });
 }
 
