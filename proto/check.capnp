@@ -58,6 +58,7 @@ struct Tuning {
   greatestShare @10 :Float64;
   warnings @11 :List(Text);
   plainRunsPerSample @12 :Float64;
+  leastPlausible @13 :Float64;
 }
 
 struct CheckRequest {
@@ -181,6 +182,7 @@ struct CheckState {
     tuning @16 :Tuning;
     lastStep @17 :Float64 = -1;  # -1 without a horizon.
     isCutByHorizon @18 :Bool;
+    leastPlausible @19 :Float64;
   }
   request @0 :CheckRequest;
   extension @1 :Precision;

@@ -267,7 +267,8 @@ std::unique_ptr<Instance> CheckSubject::instantiate_rare(std::size_t question,
       .is_complement = tuning.is_complement,
       .threshold = asked.query.threshold,
       .optimum = methods::has_free_choices(asked.model) ? property(question).optimum : Optimum::None,
-      .siblings = siblings_of(question)};
+      .siblings = siblings_of(question),
+      .least_plausible = tuning.least_plausible};
   const auto judged = asked.horizon ? std::optional(judged_steps(asked.query, *asked.horizon)) : std::nullopt;
   return std::make_unique<Instance>(
       Instance{.program = std::move(rare.program),

@@ -154,6 +154,7 @@ void write_quantity(wire::CheckState::Inquiry::Builder out, const stats::Quantit
   out.setOptimum(static_cast<std::uint8_t>(quantity.optimum));
   out.setHasDistribution(quantity.has_distribution);
   out.setSiblings(quantity.siblings);
+  out.setLeastPlausible(quantity.least_plausible);
   if (!quantity.threshold) return;
   wire::Threshold::Builder threshold = out.initThreshold();
   threshold.setBound(quantity.threshold->bound);
@@ -174,7 +175,8 @@ stats::Quantity read_quantity(wire::CheckState::Inquiry::Reader in) {
                             : std::nullopt,
           Optimum{in.getOptimum()},
           in.getHasDistribution(),
-          in.getSiblings()};
+          in.getSiblings(),
+          in.getLeastPlausible()};
 }
 
 std::optional<methods::Tuning> tuning_in(auto in) {

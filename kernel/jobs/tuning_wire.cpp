@@ -64,6 +64,7 @@ void write_tuning(wire::Tuning::Builder out, const methods::Tuning& tuning) {
              });
   out.setGreatestShare(tuning.greatest_share);
   out.setPlainRunsPerSample(tuning.plain_runs_per_sample);
+  out.setLeastPlausible(tuning.least_plausible);
   wire::fill(out.initWarnings(wire::size_of(tuning.warnings)), tuning.warnings);
 }
 
@@ -83,6 +84,7 @@ methods::Tuning tuning_from(wire::Tuning::Reader in) {
                                     }),
           .greatest_share = in.getGreatestShare(),
           .plain_runs_per_sample = in.getPlainRunsPerSample(),
+          .least_plausible = in.getLeastPlausible(),
           .warnings = wire::to_vector(in.getWarnings(), wire::to_string)};
 }
 

@@ -132,15 +132,16 @@ class RarePilot {
       const double affordable = std::ceil((work - plain.work) / plain.work * plain.runs);
       add_plain_runs({&plain, 1}, static_cast<std::uint64_t>(std::min(plain.runs, affordable)));
     }
-    const stats::Counts counts{plain.evidence.counts.runs, plain.hits, plain.evidence.counts.undecided};
+    least_plausible_ = stats::plausible_range({plain.evidence.counts.runs, plain.hits}).lower;
     std::erase_if(candidates_, [&](const Candidate& candidate) {
-      return candidate.tuning.is_weighted() && stats::contradicts(counts, {0, candidate.mean(3)});
+      return candidate.tuning.is_weighted() && candidate.mean(3) < least_plausible_;
     });
   }
 
-  static Tuning with_cross_check(const Candidate& chosen, const Candidate& plain) {
+  Tuning with_cross_check(const Candidate& chosen, const Candidate& plain) const {
     Tuning tuning = chosen.tuning;
     if (!tuning.is_weighted()) return tuning;
+    tuning.least_plausible = least_plausible_;
     const double work_per_sample = chosen.work / static_cast<double>(chosen.evidence.counts.runs);
     tuning.plain_runs_per_sample = share_for_cross_check * work_per_sample / (plain.work / plain.runs);
     return tuning;
@@ -204,6 +205,7 @@ class RarePilot {
   PlainSetup plain_setup_;
   Rig plain_rig_;
   std::vector<Candidate> candidates_;
+  double least_plausible_ = 0;
 };
 
 }  // namespace

@@ -67,13 +67,14 @@ struct Tuning {
   Search search;
   double batch_length = 32;
 
-  stats::Sampling sampling = stats::Sampling::Plain;  ///< For a rare event, as are the next six.
+  stats::Sampling sampling = stats::Sampling::Plain;  ///< For a rare event, as are the next seven.
   bool is_complement = false;
   bool is_elusive = false;
   Importance importance = Importance::Given;
   std::vector<Level> levels;
   double greatest_share = 0;         ///< That biasing gives to unlikely choices.
   double plain_runs_per_sample = 0;  ///< That are made beside the weighted samples, to check them.
+  double least_plausible = 0;        ///< See stats::Quantity.
 
   std::vector<std::string> warnings;
 

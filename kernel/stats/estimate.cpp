@@ -229,17 +229,18 @@ bool is_estimate_meaningless(const Plan& plan, const Evidence& evidence) {
          (gap >= mean.bounds.width() / 2 && gap > std::abs(mean.value) / 10);
 }
 
-bool contradicts(const Counts& plain, const Interval& claimed) {
+Interval plausible_range(const Counts& plain) {
   // This only chooses between two estimates, so it spends nothing of the result's chance of error.
   constexpr double alpha = 1e-3;
-  if (plain.runs == 0) return false;
-  const Interval seen = clopper_pearson(plain, alpha);
-  return claimed.upper < seen.lower || seen.upper < claimed.lower;
+  return clopper_pearson(plain, alpha);
 }
 
 bool is_contradicted(const Plan& plan, const Evidence& evidence) {
-  return evidence.plain.runs > 0 && evidence.counts.runs > 1 &&
-         contradicts(evidence.plain, student_of_weighted(plan, evidence));
+  if (evidence.plain.runs == 0 || evidence.counts.runs < 2) return false;
+  const Interval claimed = student_of_weighted(plan, evidence);
+  const Interval plausible = plausible_range(evidence.plain);
+  return claimed.upper < std::max(plausible.lower, plan.quantity.least_plausible) ||
+         plausible.upper < claimed.lower;
 }
 
 bool is_dominated(const Evidence& evidence) {

@@ -41,9 +41,9 @@ Interval guaranteed_bounds(const Quantity& quantity, const Estimate& estimate);
 /// Whether undecided runs make up most of the interval, and could move the value by more than a tenth.
 bool is_estimate_meaningless(const Plan& plan, const Evidence& evidence);
 
-/// Whether the plain runs rule out every probability in `claimed`.
-bool contradicts(const Counts& plain, const Interval& claimed);
-/// Whether they rule out the interval of the weighted samples. The estimate is then that of the plain runs.
+/// The probabilities that some plain runs do not contradict.
+Interval plausible_range(const Counts& plain);
+/// Whether plain runs contradict all of the interval of the weighted samples. The estimate is then theirs.
 bool is_contradicted(const Plan& plan, const Evidence& evidence);
 
 /// Whether one weighted sample has so large a share of their sum that larger ones may be missing.

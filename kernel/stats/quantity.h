@@ -29,6 +29,7 @@ struct Quantity {
   bool has_distribution = false;
   std::uint32_t siblings =
       1;  ///< So many quantities go into one result, and share its chance of being wrong.
+  double least_plausible = 0;  ///< For a rare event: the pilot's plain runs contradict any lower probability.
 
   bool is_bounded() const { return std::isfinite(ceiling) && std::isfinite(floor); }
   bool is_weighted() const { return sampling == Sampling::Splitting || sampling == Sampling::Biasing; }

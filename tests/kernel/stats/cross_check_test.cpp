@@ -39,5 +39,13 @@ TEST(CrossCheck, PlainRunsThatContradictTheSamplesAreBelieved) {
   EXPECT_EQ(verdict(plan, evidence), false);
 }
 
+TEST(CrossCheck, ThePlainRunsOfThePilotCountToo) {
+  Plan plan = plan_for_at_most(1e-8);
+  plan.quantity.least_plausible = plausible_range({1'000'000, 5}).lower;
+  const Estimate believed = estimate(plan, splitting_beside({1000, 0}));
+  EXPECT_EQ(believed.guarantee, Guarantee::Sound);
+  EXPECT_GT(believed.bounds.upper, 5e-6);
+}
+
 }  // namespace
 }  // namespace assay::stats
