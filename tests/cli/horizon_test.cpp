@@ -58,8 +58,9 @@ TEST_F(Horizons, AWrittenBoundKeepsItsMeaningInEveryEngine) {
 
 TEST_F(Horizons, AResponseIsOwedPastTheHorizon) {
   const std::string response = "echo.req --property 'requirement r: whenever ask then answer within 5 s;' ";
-  for (const Json& result : run(response + "--horizon 0:5:20").json()["results"])
-    EXPECT_EQ(result["estimate"], 1);
+  const Json results = run(response + "--horizon 0:5:20").json()["results"];
+  ASSERT_EQ(results.size(), 5);
+  for (const Json& result : results) EXPECT_EQ(result["estimate"], 1);
   EXPECT_THAT(shell("assay check " + response + "--horizon 20").out,
               AllOf(HasSubstr("r: steps 0 to 25 (25 s)"), HasSubstr("no bound at step 20")));
 }
