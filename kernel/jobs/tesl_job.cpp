@@ -214,8 +214,7 @@ void TeslJob::replay_format_1(std::vector<Table>& stored) {
   }
   if (may_differ && (is_set_aside_ || has_wide_levels()))
     outdated_ = fmt::format(
-        "the verdict '{}' on {} took a division by zero as satisfied, and rounded values of functions as "
-        "exact",
+        "the verdict '{}' on {} may rest on a relation with no value, or on the rounding of a function",
         cells_of<std::string>(stored, "results", "verdict").at(0), request_.file.name);
   for (const tesl::ClockInfo& clock : script_.clocks) {
     if (clock.stray_mention)

@@ -112,6 +112,30 @@ bool TestgenJob::has_bad_news() const {
   });
 }
 
+std::vector<std::string> TestgenJob::outdated() const {
+  if (!predates(2) || batches_.empty()) return {};
+  const ir::Model& model = anatomy_->model;
+  const Batch& first = batches_.front();
+  const auto has_proof = [](const Batch& batch) {
+    return std::ranges::any_of(batch.gaps, &testgen::Gap::is_proven);
+  };
+  const auto is_unbroken = [](const testgen::Approach& approach) { return approach.margin > 0; };
+  std::vector<std::string> reasons;
+  if (model.script->refines_flows)
+    reasons.emplace_back("the tests expect the values of flows that were integrated without error control");
+  if (std::ranges::any_of(batches_, has_proof) &&
+      std::ranges::count(model.variables, ir::Type::Real, &ir::Variable::type) > 0)
+    reasons.emplace_back(
+        "what was called impossible to cover took reals as exact, and `time` as ending after 2^31 ticks");
+  if (std::ranges::any_of(first.approaches, is_unbroken) || (!request_.goals.empty() && !first.gaps.empty()))
+    reasons.emplace_back("no plain runs were tried for the goals and invariants");
+  return reasons;
+}
+
+void TestgenJob::discard_outdated() {
+  if (!outdated().empty()) batches_.clear();
+}
+
 Bytes TestgenJob::identity() const {
   TestgenRequest essence = request_;
   essence.input.forget_file_names();

@@ -39,6 +39,8 @@ class TestgenJob final : public Job {
   Progress progress() const override { return {batches_.size(), units_}; }
   Ending ending() const override { return Ending::Answered; }
   std::vector<Table> tables() const override;
+  std::vector<std::string> outdated() const override;
+  void discard_outdated() override;
 
  private:
   TestgenRequest request_;
