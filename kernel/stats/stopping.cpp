@@ -27,6 +27,15 @@ bool is_narrow(const Plan& plan, const Evidence& evidence, const Estimate& mean)
   return excess_width(plan.precision(), mean) <= 1;
 }
 
+/// Weighted samples are skewed, so a few of them often come out far too low. They are given up only once they
+/// have met the goal by themselves.
+bool is_contradicted_at_goal(const Plan& plan, const Evidence& evidence) {
+  if (!is_contradicted(plan, evidence)) return false;
+  Evidence weighted = evidence;
+  weighted.plain = {};
+  return is_narrow(plan, weighted, estimate_mean(plan, weighted));
+}
+
 /// More runs could take off at most a fifth of the width.
 bool is_stuck(const Plan& plan, const Evidence& evidence, const Estimate& mean) {
   return evidence.counts.undecided > 0 &&
@@ -75,9 +84,7 @@ Standing standing(const Plan& plan, const Evidence& evidence) {
   const Precision goal = plan.precision();
   const bool at_end = evidence.counts.runs >= plan.last_run();
   if (plan.quantity.is_reward && evidence.failures() > 0) return Standing::GoalMet;
-  if (goal.half_width && evidence.counts.runs >= fewest_for_student(plan.quantity.sampling) &&
-      is_contradicted(plan, evidence))
-    return Standing::Contradicted;
+  if (is_contradicted_at_goal(plan, evidence)) return Standing::Contradicted;
   if (!goal.half_width || (plan.is_counted() && evidence.counts.undecided == 0)) {
     if (!at_end) return Standing::Sampling;
     return goal.half_width || goal.runs ? Standing::GoalMet : Standing::OutOfRuns;

@@ -39,6 +39,13 @@ TEST(CrossCheck, PlainRunsThatContradictTheSamplesAreBelieved) {
   EXPECT_EQ(verdict(plan, evidence), false);
 }
 
+TEST(CrossCheck, SamplesThatAreShortOfTheirGoalGoOn) {
+  Evidence evidence{.counts = {8192, 1}, .greatest = 1e-9, .plain = {1'000'000, 5}};
+  evidence.finished.add(1e-9);
+  const Plan plan = make_plan({.precision = {0.1, true}}, {.ceiling = 8, .sampling = Sampling::Biasing});
+  EXPECT_EQ(standing(plan, evidence), Standing::Sampling);
+}
+
 TEST(CrossCheck, ThePlainRunsOfThePilotCountToo) {
   Plan plan = plan_for_at_most(1e-8);
   plan.quantity.least_plausible = plausible_range({1'000'000, 5}).lower;
