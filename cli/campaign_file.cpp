@@ -23,10 +23,12 @@ using syntax::Field;
 /// Of a kind that cannot use them all.
 const std::map<JobKind, std::set<std::string>> keys_by_kind{
     {JobKind::Verify,
-     {"model", "properties", "property", "select", "const", "assume", "engine", "memory", "depth"}},
-    {JobKind::Argue, {"argument", "const", "seed", "confidence", "epsilon", "runs", "memory", "depth"}},
+     {"model", "properties", "property", "select", "const", "assume", "engine", "arithmetic", "memory",
+      "depth"}},
+    {JobKind::Argue,
+     {"argument", "const", "seed", "confidence", "epsilon", "runs", "arithmetic", "memory", "depth"}},
     {JobKind::Tesl, {"spec", "count", "steps", "seed", "memory"}}};
-const std::set<std::string> keys_not_of_checks{"argument", "assume", "engine", "memory",
+const std::set<std::string> keys_not_of_checks{"argument", "assume", "engine", "arithmetic", "memory",
                                                "depth",    "spec",   "count",  "steps"};
 
 class Reader {
@@ -117,6 +119,7 @@ class Reader {
         {"argument", [&] { job.argument = path_of(field); }},
         {"assume", [&] { job.assumptions = file_.texts_of(field); }},
         {"engine", [&] { job.engine = typed_of(field); }},
+        {"arithmetic", [&] { job.arithmetic = typed_of(field); }},
         {"memory", [&] { job.budget.memory = typed_of(field); }},
         {"depth", [&] { job.budget.depth = typed_of(field); }},
         {"spec", [&] { job.tesl.file = path_of(field); }},

@@ -15,11 +15,11 @@ struct JobEntry {
   JobKind kind = JobKind::Check;
   std::string argument;
   Words assumptions;
-  Option engine;
+  Option engine, arithmetic;
   BudgetOptions budget;
   TeslOptions tesl;
 
-  VerifyOptions as_verify() const { return {options.subject, assumptions, engine, budget}; }
+  VerifyOptions as_verify() const { return {options.subject, assumptions, engine, arithmetic, budget}; }
   TeslOptions as_tesl() const {
     return {tesl.file, tesl.counted, tesl.steps, options.subject.seed, budget.memory};
   }
@@ -30,6 +30,7 @@ struct JobEntry {
             options.confidence,
             options.precision.epsilon,
             options.precision.runs,
+            arithmetic,
             budget};
   }
 };

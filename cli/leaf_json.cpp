@@ -58,6 +58,7 @@ void add_job(Json& to, const jobs::VerifyJob& job) {
                 {"transitions", outcome.coverage.transitions},
                 {"depth", std::max<std::uint64_t>(outcome.coverage.depth, 1) - 1},
                 {"reals_for_floats", outcome.rests_on_reals},
+                {"triggered", or_null(outcome.is_triggered)},
                 {"deadlock", outcome.has_deadlock},
                 {"error", outcome.hitch == verify::Hitch::Error ? Json(outcome.remark) : Json()}};
     add_trace(result, counterexample_of(job, question).get());

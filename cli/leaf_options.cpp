@@ -16,6 +16,12 @@ verify::Engine read_engine(const Option& option) {
   option->refuse("explicit, bmc, induction or auto");
 }
 
+logic::Arithmetic read_arithmetic(const Option& option) {
+  if (!option || lower_case(option->text) == "float") return logic::Arithmetic::Float;
+  if (lower_case(option->text) == "real") return logic::Arithmetic::Real;
+  option->refuse("float or real");
+}
+
 }  // namespace
 
 jobs::Allowance read_allowance(const BudgetOptions& budget, const Option& runs) {
@@ -28,7 +34,7 @@ jobs::Allowance read_allowance(const BudgetOptions& budget, const Option& runs) 
 
 std::unique_ptr<jobs::VerifyJob> make_job(const VerifyOptions& options) {
   const jobs::VerifyRequest request{read_input(options.subject), options.assumptions,
-                                    read_engine(options.engine)};
+                                    read_engine(options.engine), read_arithmetic(options.arithmetic)};
   return std::make_unique<jobs::VerifyJob>(request, read_allowance(options.budget));
 }
 
@@ -37,6 +43,7 @@ std::unique_ptr<jobs::ArgueJob> make_job(const ArgueOptions& options, std::uint6
   request.library = read_library(argument::read_file(request.file, request.constants));
   for (const auto& [key, input] : request.library) warn_of_marks(input);
   request.seed = read_seed(options.seed).value_or(seed);
+  request.arithmetic = read_arithmetic(options.arithmetic);
   if (options.confidence) request.confidence = options.confidence->real(0, 1);
   if (options.epsilon) request.half_width = options.epsilon->real(0, 1);
   return std::make_unique<jobs::ArgueJob>(request, read_allowance(options.budget, options.runs));

@@ -49,14 +49,14 @@ struct BudgetOptions {
 struct VerifyOptions {
   SubjectOptions subject;
   Words assumptions;
-  Option engine;
+  Option engine, arithmetic;
   BudgetOptions budget;
 };
 
 struct ArgueOptions {
   std::string file;
   Words constants;
-  Option seed, confidence, epsilon, runs;
+  Option seed, confidence, epsilon, runs, arithmetic;
   BudgetOptions budget;
 };
 

@@ -4,6 +4,9 @@
 namespace assay::cli {
 namespace {
 
+constexpr const char* arithmetic_help =
+    "float, as the model computes (default), or real, for exact reals in proofs";
+
 void add_budget(Usage& usage, BudgetOptions& budget) {
   usage.add("--memory", "4G", budget.memory, "For each process's searches (default: its share of the node)");
   usage.add("--depth", "N", budget.depth, "The most steps to search (default: all, or 50 with Z3)");
@@ -63,6 +66,7 @@ void describe(Usage& usage, VerifyCommand& command) {
   usage.add("--assume", "TEXT", verify.assumptions,
             "Only runs with this property count, such as fair ones; repeatable");
   usage.add("--engine", "NAME", verify.engine, "explicit, bmc or induction (default: what fits the model)");
+  usage.add("--arithmetic", "KIND", verify.arithmetic, arithmetic_help);
   add_budget(usage, verify.budget);
   add_exports(usage, command.sitting.exports, false);
   add_output(usage, command.output);
@@ -78,6 +82,7 @@ void describe(Usage& usage, ArgueCommand& command) {
   ArgueOptions& argue = command.argue;
   usage.add_file("ARGUMENT", argue.file, "A TOML file with a [claim.NAME] for each claim");
   usage.add("--const", "N=20,K=1", argue.constants, "In place of the constants at the top of the file");
+  usage.add("--arithmetic", "KIND", argue.arithmetic, arithmetic_help);
   add_budget(usage, argue.budget);
   usage.add("--confidence", "C", argue.confidence,
             "The chance that all sampled claims are right (default: 0.95)");

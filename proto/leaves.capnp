@@ -20,6 +20,7 @@ struct VerifyRequest {
   input @0 :Input;
   assumptions @1 :List(Text);
   engine @2 :UInt8;
+  arithmetic @3 :UInt8;
 }
 
 struct ArgueRequest {
@@ -34,6 +35,7 @@ struct ArgueRequest {
   confidence @4 :Float64;
   halfWidth @5 :Float64;
   drawProtocol @6 :UInt32;
+  arithmetic @7 :UInt8;
 }
 
 struct Allowance {
@@ -79,6 +81,9 @@ struct Outcomes {
     successes @18 :UInt64;
     undecided @19 :UInt64;
     seconds @20 :Float64;
+    isShortOfRun @21 :Bool;
+    triggered @22 :Int8 = -1;  # -1 for unknown.
+    inputs @23 :List(List(Float64));
   }
   all @0 :List(Outcome);
 }

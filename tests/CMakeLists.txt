@@ -24,6 +24,7 @@ add_executable(assay_tests
   cli/outdated_test.cpp
   cli/questions_test.cpp
   cli/readers_test.cpp
+  cli/proofs_test.cpp
   cli/report_test.cpp
   cli/requirements_test.cpp
   cli/resume_test.cpp
@@ -70,6 +71,9 @@ add_executable(assay_tests
   kernel/trace/writers_test.cpp
   kernel/verify/agreement_test.cpp
   kernel/verify/engines_test.cpp
+  kernel/verify/rounding_test.cpp
+  kernel/verify/soundness_test.cpp
+  kernel/verify/vacuity_test.cpp
   layering_test.cpp
   storage/store_test.cpp
   support/engines.cpp

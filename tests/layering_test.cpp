@@ -49,19 +49,20 @@ const std::vector<std::string> layers{"cli",
                                       "kernel/parallel",
                                       "kernel/base"};
 
-/// The only folder that may include a header that begins so.
-const std::map<std::string, std::string> owners{{"llvm", "kernel/jit"},
-                                                {"mpi", "cluster"},
-                                                {"hdf5", "storage"},
-                                                {"H5", "storage"},
-                                                {"tbb/", "kernel/parallel"},
-                                                {"oneapi/", "kernel/parallel"},
-                                                {"CLI/", "cli"},
+/// The only folders that may include a header that begins so.
+const std::multimap<std::string, std::string> owners{{"llvm", "kernel/jit"},
+                                                     {"mpi", "cluster"},
+                                                     {"hdf5", "storage"},
+                                                     {"H5", "storage"},
+                                                     {"tbb/", "kernel/parallel"},
+                                                     {"oneapi/", "kernel/parallel"},
+                                                     {"CLI/", "cli"},
 
-                                                {"z3", "kernel/smt"},
-                                                {"gmp", "kernel/tesl"},
-                                                {"pugixml", "kernel/front/word"},
-                                                {"zip", "kernel/front/word"}};
+                                                     {"z3", "kernel/smt"},
+                                                     {"gmp", "kernel/smt"},
+                                                     {"gmp", "kernel/tesl"},
+                                                     {"pugixml", "kernel/front/word"},
+                                                     {"zip", "kernel/front/word"}};
 
 bool may_include(const std::string& folder, const std::string& line) {
   static const std::regex include(R"(\s*#\s*include\s*(["<])([^">]*).*)");
@@ -69,8 +70,10 @@ bool may_include(const std::string& folder, const std::string& line) {
   if (!std::regex_match(line, parts, include)) return true;
   const std::string header = parts[2];
   if (parts[1] == "<") {
-    return std::ranges::none_of(
-        owners, [&](const auto& entry) { return header.starts_with(entry.first) && entry.second != folder; });
+    const auto is_owned = [&](const auto& entry) { return header.starts_with(entry.first); };
+    return std::ranges::none_of(owners, is_owned) || std::ranges::any_of(owners, [&](const auto& entry) {
+             return is_owned(entry) && entry.second == folder;
+           });
   }
   return std::find(std::ranges::find(layers, folder), layers.end(),
                    fs::path(header).parent_path().string()) != layers.end();

@@ -19,6 +19,16 @@ using verify::Verdict;
 
 constexpr std::size_t most_stories = 10;
 
+std::string trouble_of(const jobs::VerifyJob& job, std::size_t question, const Outcome& outcome) {
+  if (outcome.is_triggered == false)
+    return fmt::format("assay: warning: {} holds vacuously, since no run comes to its trigger: {}\n",
+                       printable(job.title(question)), printable(job.property(question).trigger));
+  if (outcome.limit == verify::Limit::Rounding)
+    return "assay: a tolerance or a stated bound may allow a proof in floating point; --arithmetic real asks "
+           "about exact reals\n";
+  return outcome.witness || outcome.hitch == verify::Hitch::Error ? outcome.remark : "";
+}
+
 }  // namespace
 
 std::string remarks_on(const Outcome& outcome) {
@@ -27,7 +37,7 @@ std::string remarks_on(const Outcome& outcome) {
   std::vector<std::string> remarks;
   if (outcome.rests_on_reals) remarks.emplace_back("exact reals stand in for floating point");
   if (outcome.has_deadlock) remarks.emplace_back("a deadlock is reachable, and repeats for ever");
-  if (!outcome.witness && !outcome.remark.empty()) remarks.push_back(outcome.remark);
+  if (outcome.is_triggered == false) remarks.emplace_back("its trigger never occurs");
   if (outcome.parts > 1) remarks.push_back(fmt::format("split into {}", count_of(outcome.parts, "leaf")));
   return fmt::format("{}", fmt::join(remarks, "; "));
 }
@@ -74,8 +84,8 @@ std::string describe_troubles(const jobs::VerifyJob& job) {
   std::string text;
   for (std::size_t question = 0; question < job.question_count() && told.size() < most_stories; ++question) {
     const Outcome outcome = job.outcome(question);
-    if ((outcome.witness || outcome.hitch == verify::Hitch::Error) && told.insert(outcome.remark).second)
-      text += outcome.remark;
+    const std::string trouble = trouble_of(job, question, outcome);
+    if (told.insert(trouble).second) text += trouble;
   }
   return text;
 }

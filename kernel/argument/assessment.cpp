@@ -18,6 +18,8 @@ using verify::Outcome;
 
 /// Of those below a claim, only the shortest so many are tried on it.
 constexpr std::size_t most_exhibits = 32;
+/// For a probability that is taken on trust. It can only refute, and takes no share of the confidence.
+constexpr Sampling trial_sampling{.alpha = 1e-9, .half_width = 0, .runs = 1U << 14U};
 constexpr const char* vacuous = "no run meets the assumptions, so it is vacuous";
 
 /// A run that some leaf has found.
@@ -31,11 +33,6 @@ struct Evidence {
   bool is_derived = false;  ///< All is shown, but maybe its covers and probabilities.
   std::vector<Exhibit> counterexamples, examples;
 };
-
-bool takes_its_word(const Step& step) {
-  return std::ranges::any_of(step.supports,
-                             [](const Support& support) { return support.kind != "requirement"; });
-}
 
 void keep_shortest(std::vector<Exhibit>& exhibits) {
   insertion_sort(exhibits, [](const Exhibit& exhibit) { return exhibit.witness.steps.size(); });
@@ -65,6 +62,8 @@ class Judge {
     const bool applies = gap_.empty();
     std::ranges::for_each(step_.claim.premises, [&](std::size_t premise) { take_in(premise); });
     if (applies) discharge_cases();
+    if (applies && step_.trials && step_.trials->assertions) try_assertions(*step_.trials->assertions);
+    if (!doubt_.empty()) fall_short(doubt_);
     own_.is_derived = gap_.empty();
     keep_shortest(own_.counterexamples);
     if (applies && step_.stage) {
@@ -104,7 +103,8 @@ class Judge {
       all_.errors.push_back(outcome.remark);
     if (outcome.verdict != verify::Verdict::Holds) return;
     if (outcome.rests_on_reals) rest_on("approximation", "exact reals stand in for floating point");
-    if (!outcome.witness && !outcome.remark.empty()) rest_on("caveat", outcome.remark);
+    if (outcome.engine == verify::Engine::Simulation && !outcome.remark.empty())
+      rest_on("caveat", outcome.remark);
   }
 
   void adopt(Node made) {
@@ -116,7 +116,7 @@ class Judge {
   void weigh(const Condition& condition) {
     const Outcome outcome = docket_.ask({condition.task}, condition.name);
     Node made{condition.name, "condition"};
-    count(outcome, made, !condition.may_stay_open);
+    count(outcome, made);
     if (outcome.verdict == verify::Verdict::Holds) {
       made.verdict = Verdict::Valid;
     } else if (outcome.verdict == verify::Verdict::Violated) {
@@ -129,10 +129,9 @@ class Judge {
       fall_short(made.reason);
     } else {
       made.reason = outcome.reason();
-      const bool is_waived = condition.may_stay_open && !outcome.is_pending() &&
-                             outcome.hitch == Hitch::None && outcome.limit != verify::Limit::Spurious;
-      if (is_waived) rest_on("caveat", "no run was found that meets the assumptions");
-      if (!is_waived) fall_short(fmt::format("'{}' is not shown: {}", condition.name, made.reason));
+      const std::string gap = fmt::format("'{}' is not shown: {}", condition.name, made.reason);
+      if (condition.asks_for_run && !outcome.is_pending()) doubt_ = gap;
+      if (doubt_ != gap) fall_short(gap);
     }
     adopt(std::move(made));
   }
@@ -144,7 +143,7 @@ class Judge {
     std::ranges::copy(theirs.examples, std::back_inserter(own_.examples));
     keep_shortest(own_.examples);
     // In a split, covers and probabilities are questions about the whole.
-    const bool is_case = step_.claim.rule == Rule::Split && !takes_its_word(step_);
+    const bool is_case = step_.claim.rule == Rule::Split && !is_taken_on_trust(step_);
     const Node& node = all_.nodes[premise];
     if (is_case ? !theirs.is_derived : node.verdict != Verdict::Valid)
       fall_short(fmt::format("its premise {} is {}", node.name, name_of(node.verdict)));
@@ -158,6 +157,7 @@ class Judge {
 
   void discharge_cases() {
     bool is_any_real = step_.cases.empty();
+    std::string why_empty = vacuous;
     for (const Case& one : step_.cases) {
       const Checks& checks = step_.checks[one.checks];
       Node made{one.name, "check"};
@@ -166,9 +166,13 @@ class Judge {
           checks.assertions ? ask(*checks.assertions, one, made) : Outcome{verify::Verdict::Holds};
       node_.empty_cases += outcome.hitch == Hitch::Vacuous && !one.name.empty() ? 1 : 0;
       if (outcome.hitch == Hitch::Vacuous) continue;
-      is_any_real = true;
-      made.verdict = outcome.verdict == verify::Verdict::Holds ? Verdict::Valid : Verdict::Unproven;
-      made.reason = outcome.reason();
+      // A case that may be empty does no harm, as long as another is not.
+      const bool may_be_empty = outcome.shortfall == verify::Shortfall::Run && !outcome.is_pending();
+      if (may_be_empty) why_empty = outcome.reason();
+      is_any_real = is_any_real || !may_be_empty;
+      made.verdict =
+          outcome.verdict == verify::Verdict::Holds || may_be_empty ? Verdict::Valid : Verdict::Unproven;
+      if (!may_be_empty) made.reason = outcome.reason();
       if (outcome.verdict == verify::Verdict::Violated) {
         made.verdict = Verdict::Invalid;
         made.reason = "it has a counterexample";
@@ -181,7 +185,20 @@ class Judge {
       }
       if (!one.name.empty() && checks.assertions) adopt(std::move(made));
     }
-    if (!is_any_real) fall_short(vacuous);
+    if (!is_any_real) fall_short(why_empty);
+  }
+
+  void try_assertions(TaskId trial) {
+    Node unshown;
+    const Outcome outcome = ask(trial, {}, unshown);
+    if (outcome.verdict == verify::Verdict::Violated) {
+      own_.counterexamples.push_back({step_.stage.get(), *outcome.witness});
+      fall_short("it has a counterexample");
+    } else if (outcome.hitch != Hitch::None || outcome.is_pending()) {
+      fall_short(outcome.reason());
+      node_.story = outcome.story;
+      if (place_ == all_.root && outcome.hitch == Hitch::Fault) all_.counterexample = outcome.witness;
+    }
   }
 
   void seek_cover(std::size_t cover, const Case& one, Node& made) {
@@ -226,7 +243,15 @@ class Judge {
     if (!is_met)
       replay({step_.stage->model, *step_.hypothesis, clause, true}, own_.examples,
              [&](const verify::Run&) { covered_[cover].is_met = true; });
-    if (is_met || takes_its_word(step_)) return;
+    if (is_met) return;
+    if (step_.trials) {
+      Node unshown;
+      const Outcome tried =
+          step_.trials->covers[cover] ? ask(*step_.trials->covers[cover], {}, unshown) : Outcome{};
+      if (tried.verdict == verify::Verdict::Violated) fall_short("no run covers " + clause.text);
+      if (tried.is_pending()) fall_short(tried.reason());
+      return;
+    }
     all_.is_over_budget = all_.is_over_budget || (obstacle && obstacle->is_over_budget());
     fall_short(obstacle
                    ? fmt::format("no run is known to cover {}: {}", clause.text, obstacle->reason())
@@ -237,12 +262,14 @@ class Judge {
     const Statement& chance = step_.chances[place];
     Probability probability{chance.clause.text};
     std::string obstacle = "nothing more is known of it";
-    if (takes_its_word(step_)) {
-      if (own_.is_derived && chance.threshold) probability.bounds = taken_on_trust(*chance.threshold);
-      node_.probabilities.push_back(probability);
-      return;
-    }
-    if (const std::vector<Stratum> strata = strata_of(step_, place); !strata.empty()) {
+    if (step_.trials) {
+      if (step_.trials->samples[place]) try_chance(*step_.trials->samples[place], chance, probability);
+      if (decide(chance, probability.bounds, sampling_.half_width) != false) {
+        if (own_.is_derived && chance.threshold) probability.bounds = taken_on_trust(*chance.threshold);
+        node_.probabilities.push_back(probability);
+        return;
+      }
+    } else if (const std::vector<Stratum> strata = strata_of(step_, place); !strata.empty()) {
       obstacle = sample_cases(strata, chance, probability);
     } else if (own_.is_derived) {
       probability.bounds = step_.cases.empty() ? bounds_from_premises(chance) : bounds_from_searches(place);
@@ -264,6 +291,17 @@ class Judge {
     return threshold.is_lower ? stats::Interval{end, 1} : stats::Interval{0, end};
   }
 
+  /// It sets the bounds only if they refute the statement.
+  void try_chance(TaskId trial, const Statement& chance, Probability& probability) {
+    const Sample found = sample({{{trial}, "", 1}}, chance, trial_sampling, docket_);
+    Node unshown;
+    count(found.strata.front(), unshown);
+    if (found.is_pending) fall_short("the sampling has not finished");
+    if (decide(chance, found.bounds, sampling_.half_width) != false) return;
+    probability.bounds = found.bounds;
+    probability.runs = found.strata.front().counts.runs;
+  }
+
   /// Returns why it might be undecided.
   std::string sample_cases(const std::vector<Stratum>& strata, const Statement& chance,
                            Probability& probability) {
@@ -280,9 +318,8 @@ class Judge {
     }
     if (step_.unsplit)
       rest_on("caveat", "the whole is sampled, since its cases are too many or cannot be weighed exactly");
-    if (step_.claim.horizon)
-      rest_on("horizon",
-              fmt::format("a run ends after {} steps, and its last state repeats", *step_.claim.horizon));
+    if (is_cut(chance.clause.formula && step_.hypothesis->formula, step_.claim))
+      rest_on("horizon", fmt::format("operators without a bound end at step {}", *step_.claim.horizon));
     if (!step_.unsplit && step_.assertions.empty()) node_.empty_cases = step_.cases.size() - strata.size();
     all_.is_over_budget = all_.is_over_budget || found.is_out_of_runs;
     if (found.is_pending) return "the sampling has not finished";
@@ -337,7 +374,8 @@ class Judge {
   const std::vector<Evidence>& evidence_;
   Evidence& own_;
   Node node_;
-  std::string gap_;  // The first reason why it is not proven.
+  std::string gap_;    // The first reason why it is not proven.
+  std::string doubt_;  // Why no run is known to meet its assumptions.
   std::vector<Coverage> covered_;
 };
 
@@ -351,7 +389,7 @@ std::vector<Support> supports_of(const Plan& plan) {
     for (const Span& restricted : step->claim.restrictions)
       supports.push_back({"restriction", step->claim.name, std::string(restricted.text())});
     supports.insert(supports.end(), step->supports.begin(), step->supports.end());
-    if (!takes_its_word(*step)) continue;
+    if (!is_taken_on_trust(*step)) continue;
     // Nothing has checked that these follow from the claim's own.
     for (const std::size_t premise : step->claim.premises) {
       const Claim& theirs = plan.steps[premise].claim;

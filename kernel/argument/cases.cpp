@@ -40,8 +40,8 @@ std::size_t add_checks(StepBuilder& builder, const Clause& hypothesis, const std
       checks.chances.push_back({.sample = builder.add_sample(about(chance.clause))});
       continue;
     }
-    if (step.claim.horizon && lookahead_of(hypothesis.formula && chance.clause.formula) > *step.claim.horizon)
-      reject(chance.clause.span, "this looks past the horizon, which only a simulation has");
+    if (is_cut(hypothesis.formula && chance.clause.formula, step.claim))
+      reject(chance.clause.span, "this would end at the horizon, which only a simulation has");
     checks.chances.push_back({.always = builder.add_search(about(chance.clause)),
                               .never = builder.add_search(about(chance.clause.negation()))});
   }

@@ -147,7 +147,7 @@ void plan_trace(StepBuilder& builder) {
   builder.require(
       "traces are included", "the abstract model lacks a trace",
       builder.add(fmt::format("inclusion {} {}", premise.stage->identity, abstract.hypothesis.text), essence,
-                  make));
+                  make, verify::refines_flows(*abstract.model)));
 }
 
 void plan_formalization(StepBuilder& builder) {

@@ -37,9 +37,9 @@ void sort_statements(StepBuilder& builder) {
 void require_a_run(StepBuilder& builder) {
   const Step& step = builder.step;
   const bool is_searched = !step.checks.empty() && step.checks.front().assertions && !step.claim.round;
-  if (!step.stage || step.assumptions.empty() || step.claim.rule == Rule::Fact || is_searched) return;
+  if (!step.stage || step.assumptions.empty() || is_searched) return;
   verify::Conjecture some_run = builder.lemma(*step.hypothesis, builder.all_of({}));
-  some_run.is_existential = true;
+  some_run.is_existential = some_run.asks_only_for_run = true;
   builder.step.conditions.push_back({"assumptions can be met",
                                      "no run meets the assumptions, so it is vacuous",
                                      builder.add_search(some_run), true});
@@ -66,18 +66,25 @@ void apply_rule(StepBuilder& builder) {
     case Rule::Trace: if_formal(plan_trace); break;
   }
   require_a_run(builder);
+  if (step.stage && step.objection.empty() && is_taken_on_trust(step)) plan_trials(builder);
 }
 
 }  // namespace
 
-Plan make_plan(const File& file, const Library& library, std::uint64_t seed, verify::Docket& docket) {
+bool is_taken_on_trust(const Step& step) {
+  return std::ranges::any_of(step.supports,
+                             [](const Support& support) { return support.kind != "requirement"; });
+}
+
+Plan make_plan(const File& file, const Library& library, const LeafSettings& settings,
+               verify::Docket& docket) {
   const std::vector<std::shared_ptr<Stage>> stages = make_stages(file, library);
   Plan plan;
   Diagnostics errors;
   std::size_t leaves = 0;
   for (const Claim& claim : file.claims) {
     Step step{claim, stages[plan.steps.size()]};
-    StepBuilder builder(step, plan.steps, seed, docket);
+    StepBuilder builder(step, plan.steps, settings, docket);
     const bool is_sound = errors.attempt([&] {
       if (step.stage) sort_statements(builder);
       apply_rule(builder);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernel/argument/stage.h"
+#include "kernel/verify/conjecture.h"
 #include "kernel/verify/docket.h"
-#include "kernel/verify/verifier.h"
 
 /// What must be found out for each claim. The coordinator and the workers each work this out alike.
 namespace assay::argument {
@@ -14,7 +14,8 @@ struct Condition {
   std::string name;
   std::string failure;  ///< What is wrong if it is violated.
   TaskId task;
-  bool may_stay_open = false;
+  /// It asks for a run that meets the assumptions. While that is open the rule applies, but proves nothing.
+  bool asks_for_run = false;
 };
 
 /// The tasks that bear on one probability in one case: a sample, or two searches.
@@ -27,6 +28,13 @@ struct Checks {
   std::optional<TaskId> assertions;
   std::vector<TaskId> covers;
   std::vector<ChanceTasks> chances;
+};
+
+/// For a formal claim that is taken on trust: short searches and small samples, which may refute it. There is
+/// none for what the engines refuse.
+struct Trials {
+  std::optional<TaskId> assertions;
+  std::vector<std::optional<TaskId>> covers, samples;
 };
 
 struct Case {
@@ -57,10 +65,15 @@ struct Step {
   std::optional<std::vector<double>> weights;
   std::optional<Case> unsplit;  ///< Sampled in place of cases that have no weights.
 
+  std::optional<Trials> trials;
+
   std::string objection;  ///< Why the rule does not apply, if that is plain without a search.
   std::vector<Condition> conditions;
   std::vector<Support> supports;
 };
+
+/// Whether it rests on a fact or a justification.
+bool is_taken_on_trust(const Step& step);
 
 struct Plan {
   std::vector<Step> steps;  ///< By claim, so the root is the last.
@@ -69,7 +82,14 @@ struct Plan {
 
 inline constexpr std::size_t max_leaves = 200'000;
 
+/// What the leaves of all claims have in common.
+struct LeafSettings {
+  std::uint64_t seed;
+  logic::Arithmetic arithmetic;
+};
+
 /// Adds its tasks to the docket. Throws InputError.
-Plan make_plan(const File& file, const Library& library, std::uint64_t seed, verify::Docket& docket);
+Plan make_plan(const File& file, const Library& library, const LeafSettings& settings,
+               verify::Docket& docket);
 
 }  // namespace assay::argument

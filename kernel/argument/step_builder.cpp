@@ -5,8 +5,10 @@
 
 #include <algorithm>
 
+#include "kernel/logic/horizon.h"
 #include "kernel/verify/sampler.h"
 #include "kernel/verify/side_conditions.h"
+#include "kernel/verify/verifier.h"
 
 namespace assay::argument {
 
@@ -45,7 +47,8 @@ Conjecture StepBuilder::conjecture(Clause hypothesis, Clause property) const {
   return {.model = step.stage->model,
           .hypothesis = std::move(hypothesis),
           .property = std::move(property),
-          .engine = claim.engine};
+          .engine = claim.engine,
+          .arithmetic = settings_.arithmetic};
 }
 
 Conjecture StepBuilder::lemma(Clause hypothesis, Clause property) const {
@@ -61,7 +64,8 @@ Conjecture StepBuilder::lemma(Clause hypothesis, Clause property) const {
 }
 
 TaskId StepBuilder::add(std::string_view kind, const Conjecture& conjecture,
-                        std::function<std::unique_ptr<verify::Task>()> make) {
+                        std::function<std::unique_ptr<verify::Task>()> make, bool has_new_meaning) {
+  has_new_meaning = has_new_meaning || verify::refines_flows(*conjecture.model);
   std::vector<std::string> pinned;
   pinned.reserve(conjecture.pinned.size());
   for (const ir::VarId id : conjecture.pinned) pinned.push_back((*conjecture.model)[id].name);
@@ -69,20 +73,27 @@ TaskId StepBuilder::add(std::string_view kind, const Conjecture& conjecture,
       fmt::format("{}{}", conjecture.is_existential ? "some run: " : "", conjecture.property.text);
   return docket_.add(
       {fmt::format("{}\n{}\n{}\n{}\n{} {} {} {}", kind, step.stage->identity, conjecture.hypothesis.text,
-                   question, name_of(conjecture.engine), conjecture.origin == logic::Origin::Anywhere,
-                   conjecture.is_wary, fmt::join(pinned, ",")),
-       claim.name, std::move(make)});
+                   question, name_of(conjecture.engine, conjecture.arithmetic),
+                   conjecture.origin == logic::Origin::Anywhere, conjecture.is_wary, fmt::join(pinned, ",")),
+       claim.name, std::move(make), [has_new_meaning] { return has_new_meaning; }, conjecture.is_trial});
 }
 
 TaskId StepBuilder::add_search(const Conjecture& conjecture) {
-  return add("search", conjecture, [conjecture] { return make_verifier(conjecture); });
+  return add(conjecture.is_trial ? "trial" : "search", conjecture,
+             [conjecture] { return make_verifier(conjecture); });
 }
 
 TaskId StepBuilder::add_sample(const Conjecture& conjecture) {
-  return add(fmt::format("sample {} {}", seed_, claim.horizon ? std::to_string(*claim.horizon) : "-"),
-             conjecture, [conjecture, horizon = claim.horizon, seed = seed_] {
-               return make_sampler(conjecture, horizon, seed);
-             });
+  const logic::Formula asked = conjecture.hypothesis.formula && conjecture.property.formula;
+  const bool passes_horizon = claim.horizon && judged_steps(asked, *claim.horizon).last > *claim.horizon;
+  return add(
+      fmt::format("{} {} {}", conjecture.is_trial ? "trial sample" : "sample", settings_.seed,
+                  claim.horizon ? std::to_string(*claim.horizon) : "-"),
+      conjecture,
+      [conjecture, horizon = claim.horizon, seed = settings_.seed] {
+        return make_sampler(conjecture, horizon, seed);
+      },
+      passes_horizon);
 }
 
 void StepBuilder::require_entailed(const std::vector<Clause>& given, std::vector<Clause> wanted,
@@ -130,15 +141,20 @@ bool rules_out_faults(const Step& step) {
                                       find_alike(step.assertions, "G !fault"));
 }
 
+bool is_cut(const logic::Formula& formula, const Claim& claim) {
+  return claim.horizon && judged_steps(formula, *claim.horizon).is_cut;
+}
+
 bool differ_by_horizon(const Step& step, const Step& premise, const Statement& chance) {
-  const auto end_of = [](const Step& one) { return one.claim.horizon ? *one.claim.horizon : ir::infinity; };
-  const double lookahead = lookahead_of(chance.clause.formula && step.hypothesis->formula);
-  if (end_of(step) != end_of(premise) && lookahead > std::min(end_of(step), end_of(premise))) return true;
+  const logic::Formula asked = chance.clause.formula && step.hypothesis->formula;
+  if (step.claim.horizon != premise.claim.horizon &&
+      (is_cut(asked, step.claim) || is_cut(asked, premise.claim)))
+    return true;
   // What a lemma says of endless runs may be false of one that is cut short.
   return std::ranges::any_of(premise.assumptions, [&](const Statement& assumed) {
     const std::optional<logic::Formula> body = body_of_always(step.stage->pool(), assumed.clause.formula);
     const bool is_invariant = body && !(*body)->is_temporal;
-    return lookahead_of(assumed.clause.formula) > end_of(premise) && !is_invariant &&
+    return is_cut(assumed.clause.formula, premise.claim) && !is_invariant &&
            !find_alike(step.assumptions, assumed.clause.text);
   });
 }

@@ -7,8 +7,9 @@ namespace assay::argument {
 /// What the planning of every rule works with.
 class StepBuilder {
  public:
-  StepBuilder(Step& planned, const std::vector<Step>& earlier, std::uint64_t seed, verify::Docket& docket)
-      : step(planned), claim(planned.claim), earlier_(earlier), seed_(seed), docket_(docket) {}
+  StepBuilder(Step& planned, const std::vector<Step>& earlier, const LeafSettings& settings,
+              verify::Docket& docket)
+      : step(planned), claim(planned.claim), earlier_(earlier), settings_(settings), docket_(docket) {}
 
   Step& step;
   const Claim& claim;
@@ -31,7 +32,7 @@ class StepBuilder {
   TaskId add_sample(const verify::Conjecture& conjecture);
   /// `kind` tells it from other tasks about the conjecture.
   TaskId add(std::string_view kind, const verify::Conjecture& conjecture,
-             std::function<std::unique_ptr<verify::Task>()> make);
+             std::function<std::unique_ptr<verify::Task>()> make, bool has_new_meaning = false);
 
   void require(std::string name, std::string failure, TaskId task) {
     step.conditions.push_back({std::move(name), std::move(failure), task});
@@ -46,12 +47,14 @@ class StepBuilder {
 
  private:
   const std::vector<Step>& earlier_;
-  std::uint64_t seed_;
+  LeafSettings settings_;
   verify::Docket& docket_;
 };
 
 std::vector<logic::Clause> clauses_of(const std::vector<Statement>& statements);
 bool rules_out_faults(const Step& step);
+/// Whether the claim's horizon ends one of its operators.
+bool is_cut(const logic::Formula& formula, const Claim& claim);
 /// Whether a horizon makes the premise's probability another than the step's.
 bool differ_by_horizon(const Step& step, const Step& premise, const Statement& chance);
 /// But for spaces.
@@ -68,5 +71,6 @@ void plan_induction(StepBuilder& builder);
 void plan_comp(StepBuilder& builder);
 void plan_trace(StepBuilder& builder);
 void plan_formalization(StepBuilder& builder);
+void plan_trials(StepBuilder& builder);  ///< For a formal claim that is taken on trust.
 
 }  // namespace assay::argument

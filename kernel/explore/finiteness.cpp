@@ -11,6 +11,7 @@ namespace assay::explore {
 namespace {
 
 constexpr double max_draws = 100'000;
+constexpr double wide_start = 1e7, wide_step = 1000;  // In outcomes.
 constexpr const char* other_engines = "use --engine induction or --engine bmc";
 
 ir::Block all_code(const logic::Problem& problem) {
@@ -56,6 +57,15 @@ std::optional<Diagnostic> find_infinity(const logic::Problem& problem) {
     found->hint = other_engines;
   }
   return found;
+}
+
+logic::Slice part_to_search(const logic::Problem& problem, const std::vector<ir::VarId>& also_observed) {
+  const ir::Model& model = problem.model;
+  const bool is_large =
+      freedom_of(model, problem.start()).outcomes > wide_start ||
+      freedom_of(model, problem.step()).outcomes > wide_step ||
+      std::ranges::any_of(problem.carried, [&](ir::VarId id) { return may_be_unbounded(model[id]); });
+  return is_large || find_infinity(problem) ? slice(problem, also_observed) : logic::Slice{problem};
 }
 
 bool may_be_unbounded(const ir::Variable& variable) {

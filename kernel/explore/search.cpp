@@ -156,7 +156,6 @@ class Search {
       if (is_last || end >= next_stocktaking) {
         next_stocktaking = std::uint64_t{8} * end;
         look_for_lasso();
-        if (!is_last && !is_over()) look_for_unbounded();
       }
       if (is_last && first < end && !is_over()) found_.limit = Limit::Depth;
       if (is_last) return;
@@ -187,8 +186,11 @@ class Search {
       } else {
         send(0);
       }
-      for (NodeId scout = 0; scout < chunks && !is_over(); ++scout)
+      for (NodeId scout = 0; scout < chunks && !is_over(); ++scout) {
         gather(scouts_[scout], found_.coverage.transitions);
+        // Not only between levels, since with a wide input one level can take hours.
+        if (!is_over() && store_.size() >= next_look_for_unbounded_) look_for_unbounded();
+      }
       first += std::min(chunks * chunk, end - first);
     }
   }
@@ -221,8 +223,9 @@ class Search {
   }
 
   void look_for_unbounded() {
+    next_look_for_unbounded_ = std::uint64_t{4} * store_.size();
     const auto stride = static_cast<NodeId>(store_.size() / (8 * most_values) + 1);
-    for (std::size_t place = 0; place < machine_.carried().size() && store_.size() > most_values; ++place) {
+    for (std::size_t place = 0; place < machine_.carried().size(); ++place) {
       if (!may_be_unbounded(machine_.model()[machine_.carried()[place]])) continue;
       std::vector<std::uint64_t> values;
       for (NodeId node = 0; node < store_.size(); node += stride)
@@ -245,6 +248,7 @@ class Search {
   Store store_;
   std::deque<Scout> scouts_;
   logic::Finding found_;
+  std::uint64_t next_look_for_unbounded_ = 2 * most_values;  // In states.
 };
 
 }  // namespace

@@ -117,11 +117,16 @@ std::map<VarId, std::vector<ExprId>> values_of_reals(const Program& program) {
 
 }  // namespace
 
+std::vector<Range> declared_ranges(const Model& model) {
+  std::vector<Range> ranges(model.variables.size());
+  std::ranges::transform(model.variables, ranges.begin(), &Variable::range);
+  return ranges;
+}
+
 std::vector<Range> bound_reals(const Program& program) {
   const Model& model = program.model;
   const std::map<VarId, std::vector<ExprId>> values = values_of_reals(program);
-  std::vector<Range> ranges(model.variables.size());
-  std::ranges::transform(model.variables, ranges.begin(), &Variable::range);
+  std::vector<Range> ranges = declared_ranges(model);
   for (const auto& [id, given] : values) ranges[index(id)] = Range::exactly(model[id].initial);
   const Estimator estimator(model.expressions, ranges);
 

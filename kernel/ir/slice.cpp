@@ -1,5 +1,6 @@
 #include "kernel/ir/slice.h"
 
+#include <algorithm>
 #include <map>
 
 #include "kernel/ir/effects.h"
@@ -12,16 +13,14 @@ namespace {
 /// the reads or the writes of an array.
 class Needs {
  public:
-  explicit Needs(const Program& program)
-      : model_(program.model),
+  /// The variables are needed, and so is each statement that must stay.
+  Needs(const Model& model, const std::vector<VarId>& variables,
+        std::function<bool(const Statement&)> must_stay)
+      : model_(model),
+        must_stay_(std::move(must_stay)),
         root_(model_.variables.size() + model_.expressions.size() + model_.procedures.size()),
         needs_(root_ + 1) {
-    for (const VarId id : read_by_monitors(program)) needs_[root_].push_back(index(id));
-    for (const Monitor& monitor : program.monitors) {
-      for (const std::optional<VarId> result : {monitor.value, monitor.triggered}) {
-        if (result) needs_[root_].push_back(index(*result));
-      }
-    }
+    for (const VarId id : variables) needs_[root_].push_back(index(id));
     for (std::uint32_t i = 0; i < model_.expressions.size(); ++i) survey(ExprId{i});
     for (std::uint32_t i = 0; i < model_.procedures.size(); ++i)
       survey(model_.procedures[i].body, node_of(ProcedureId{i}));
@@ -34,6 +33,8 @@ class Needs {
       is_needed_[node] = true;
     }
   }
+
+  bool has(VarId id) const { return is_needed_[index(id)]; }
 
   bool writes_in_vain(const Statement& statement) {
     if (std::holds_alternative<Call>(statement.node)) return false;
@@ -85,7 +86,7 @@ class Needs {
       const Node node = needs_.size();
       needs_.push_back({place});
       for (const ExprId id : expressions_of(statement)) note_need(node, node_of(id));
-      if (may_fail(model_, statement) || std::holds_alternative<Draw>(statement.node)) note_need(root_, node);
+      if (must_stay_(statement)) note_need(root_, node);
       if (const std::optional<Node> target = target_of(statement)) note_need(*target, node);
       if (const auto* call = std::get_if<Call>(&statement.node)) note_need(node_of(call->procedure), node);
       if (const auto* branch = std::get_if<If>(&statement.node)) {
@@ -100,6 +101,7 @@ class Needs {
   }
 
   const Model& model_;
+  std::function<bool(const Statement&)> must_stay_;
   Node root_;
   std::vector<std::vector<Node>> needs_;
   std::map<std::pair<VarId, std::uint32_t>, Accesses> arrays_;
@@ -131,10 +133,30 @@ Block sliced(Block block, const Model& model, Needs& needs) {
 }  // namespace
 
 void slice(Program& program) {
-  Needs needs(program);
+  std::vector<VarId> watched = read_by_monitors(program);
+  for (const Monitor& monitor : program.monitors) {
+    for (const std::optional<VarId> result : {monitor.value, monitor.triggered}) {
+      if (result) watched.push_back(*result);
+    }
+  }
+  Needs needs(program.model, watched, [&](const Statement& statement) {
+    return may_fail(program.model, statement) || std::holds_alternative<Draw>(statement.node);
+  });
   for (Procedure& procedure : program.model.procedures)
     procedure.body = sliced(std::move(procedure.body), program.model, needs);
   prune(program.model);
+}
+
+std::vector<bool> cone_of_influence(const Model& model, std::vector<VarId> observed) {
+  for (const Procedure& procedure : model.procedures) {
+    for_each_statement(procedure.body, [&](const Statement& statement) {
+      if (may_fail(model, statement)) std::ranges::copy(targets_of(statement), std::back_inserter(observed));
+    });
+  }
+  const Needs needs(model, observed, [&](const Statement& statement) { return may_fail(model, statement); });
+  std::vector<bool> cone(model.variables.size());
+  for (std::uint32_t i = 0; i < cone.size(); ++i) cone[i] = needs.has(VarId{i});
+  return cone;
 }
 
 }  // namespace assay::ir

@@ -8,4 +8,7 @@ namespace assay::ir {
 /// and so do draws, so that later ones get the same bits.
 void slice(Program& program);
 
+/// Whether each variable of a script has a bearing on the observed ones or on a fault.
+std::vector<bool> cone_of_influence(const Model& model, std::vector<VarId> observed);
+
 }  // namespace assay::ir

@@ -8,10 +8,7 @@
 #include "kernel/ir/slice.h"
 
 namespace assay::ir {
-namespace {
 
-/// Makes all expressions anew, knowing that each variable stays in its range. Checks that then cannot fail
-/// fall away.
 void assume_ranges(Program& program, const std::vector<Range>& ranges) {
   ExprPool& pool = program.model.expressions;
   const ExprPool old = std::exchange(pool, {});
@@ -30,8 +27,6 @@ void assume_ranges(Program& program, const std::vector<Range>& ranges) {
     monitor.trap.reset();  // Scripts have no traps.
   }
 }
-
-}  // namespace
 
 Program streamlined(Program program) {
   assume_ranges(program, bound_reals(program));

@@ -9,8 +9,8 @@ using argument::Support;
 
 ArgueJob::ArgueJob(ArgueRequest request)
     : request_(std::move(request)),
-      plan_(make_plan(argument::read_file(request_.file, request_.constants), request_.library, request_.seed,
-                      docket_)) {}
+      plan_(make_plan(argument::read_file(request_.file, request_.constants), request_.library,
+                      {request_.seed, request_.arithmetic}, docket_)) {}
 
 ArgueJob::ArgueJob(const ArgueRequest& request, const Allowance& allowance) : ArgueJob(request) {
   validate();

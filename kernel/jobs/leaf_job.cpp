@@ -1,6 +1,7 @@
 #include "kernel/jobs/leaf_job.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -64,6 +65,15 @@ void cut_long_texts(Column& column) {
   }
 }
 
+/// Empty if it has none.
+std::string_view flaw_in_format_1(const verify::Outcome& outcome) {
+  if (outcome.rests_on_reals) return "exact reals stood in for floating point";
+  const bool has_caveat = outcome.engine != verify::Engine::Simulation &&
+                          outcome.verdict != verify::Verdict::Unknown && !outcome.witness &&
+                          !outcome.remark.empty();
+  return has_caveat ? "no run was shown to meet the assumptions" : "";
+}
+
 }  // namespace
 
 bool LeafJob::has_lasting_work() const {
@@ -109,6 +119,8 @@ void LeafJob::add_strands() {
   for (const LeafStrand& strand : strands_) queued.insert(strand.keys.begin(), strand.keys.end());
   std::map<verify::TaskId, std::vector<const Order*>> by_task;
   for (const Order& order : docket_.orders()) {
+    // A journal of format 1 numbers its strands without the trials.
+    if (predates(2) && docket_.tasks()[order.leaf.task].is_trial) continue;
     if (!docket_.is_done(order.key) && !queued.contains(order.key))
       by_task[order.leaf.task].push_back(&order);
   }
@@ -168,6 +180,51 @@ Progress LeafJob::progress() const {
   const auto done =
       std::ranges::count_if(docket_.orders(), [&](const Order& order) { return docket_.is_done(order.key); });
   return {static_cast<std::uint64_t>(done), docket_.orders().size()};
+}
+
+std::map<std::string_view, std::vector<const Order*>> LeafJob::outdated_leaves() const {
+  std::map<std::string_view, std::vector<const Order*>> by_reason;
+  std::map<verify::TaskId, bool> has_new_meaning;
+  for (const Order& order : predates(2) ? std::span(docket_.orders()) : std::span<const Order>()) {
+    const verify::TaskEntry& task = docket_.tasks()[order.leaf.task];
+    if (task.is_trial) by_reason["a claim that is taken on trust was not tried"].push_back(&order);
+    if (!docket_.is_done(order.key)) continue;
+    const verify::Outcome& outcome = docket_.outcomes().at(order.key);
+    const auto [meaning, is_new] = has_new_meaning.try_emplace(order.leaf.task);
+    if (is_new) meaning->second = task.has_new_meaning();
+    const std::string_view reason = meaning->second
+                                        ? "flows had no error control, or the horizon cut a bound short"
+                                        : flaw_in_format_1(outcome);
+    if (!reason.empty()) by_reason[reason].push_back(&order);
+  }
+  return by_reason;
+}
+
+std::vector<std::string> LeafJob::outdated() const {
+  constexpr std::size_t most_named = 5;
+  std::vector<std::string> sentences;
+  for (const auto& [reason, orders] : outdated_leaves()) {
+    std::set<std::string_view> owners;
+    for (const Order* order : orders) owners.insert(docket_.tasks()[order->leaf.task].owner);
+    const auto end =
+        std::next(owners.begin(), static_cast<std::ptrdiff_t>(std::min(owners.size(), most_named)));
+    sentences.push_back(fmt::format(
+        "{}{}: {}", fmt::join(owners.begin(), end, ", "),
+        end != owners.end() ? fmt::format(" and {} more", owners.size() - most_named) : "", reason));
+  }
+  return sentences;
+}
+
+void LeafJob::discard_outdated() {
+  std::set<verify::Key> outdated;
+  for (const auto& [reason, orders] : outdated_leaves()) {
+    for (const Order* order : orders) outdated.insert(order->key);
+  }
+  // Of the leaves of earlier drafts only the outcomes are known, so they are suspect if any other is.
+  docket_.forget_if([&](const verify::Key& key, const verify::Outcome& outcome) {
+    return outdated.contains(key) || !flaw_in_format_1(outcome).empty() ||
+           (!outdated.empty() && !docket_.is_ordered(key));
+  });
 }
 
 std::vector<Table> LeafJob::tables() const {

@@ -31,6 +31,8 @@ class LeafJob : public Job {
   std::string describe(StrandId strand, UnitRange units) const override;
   Progress progress() const override;
   std::vector<Table> tables() const override;
+  std::vector<std::string> outdated() const override;
+  void discard_outdated() override;
 
  protected:
   /// Makes each task once, for what is wrong with it. Throws InputError.
@@ -45,6 +47,8 @@ class LeafJob : public Job {
 
  private:
   void add_strands();
+  /// Of the leaves that have been ordered, by why each is outdated.
+  std::map<std::string_view, std::vector<const verify::Docket::Order*>> outdated_leaves() const;
 
   Allowance allowance_;
   std::vector<LeafStrand> strands_;

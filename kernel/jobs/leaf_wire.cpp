@@ -39,7 +39,9 @@ void write(wire::Outcomes::Outcome::Builder out, const Outcome& outcome) {
   out.setDepth(outcome.coverage.depth);
   out.setRestsOnReals(outcome.rests_on_reals);
   out.setHasDeadlock(outcome.has_deadlock);
-  out.setIsShortOfFaults(outcome.is_short_of_faults);
+  out.setIsShortOfFaults(outcome.shortfall == verify::Shortfall::Faults);
+  out.setIsShortOfRun(outcome.shortfall == verify::Shortfall::Run);
+  if (outcome.is_triggered) out.setTriggered(*outcome.is_triggered ? 1 : 0);
   out.setIsSplittable(outcome.is_splittable);
   out.setRemark(text_of(outcome.remark));
   out.setStory(text_of(outcome.story));
@@ -48,9 +50,11 @@ void write(wire::Outcomes::Outcome::Builder out, const Outcome& outcome) {
   out.setUndecided(outcome.counts.undecided);
   out.setSeconds(outcome.seconds);
   if (!outcome.witness) return;
-  const std::vector<ir::Choices>& steps = outcome.witness->steps;
-  auto list = out.initWitness(size_of(steps));
-  for (unsigned i = 0; i < list.size(); ++i) fill(list.init(i, size_of(steps[i])), steps[i]);
+  const auto fill_rows = [](auto list, const std::vector<std::vector<ir::Value>>& rows) {
+    for (unsigned i = 0; i < list.size(); ++i) fill(list.init(i, size_of(rows[i])), rows[i]);
+  };
+  fill_rows(out.initWitness(size_of(outcome.witness->steps)), outcome.witness->steps);
+  fill_rows(out.initInputs(size_of(outcome.witness->inputs)), outcome.witness->inputs);
   out.setLoopStart(outcome.witness->loop_start.value_or(0));
 }
 
@@ -62,15 +66,18 @@ Outcome read(wire::Outcomes::Outcome::Reader in) {
                   .coverage = {in.getInitialStates(), in.getStates(), in.getTransitions(), in.getDepth()},
                   .rests_on_reals = in.getRestsOnReals(),
                   .has_deadlock = in.getHasDeadlock(),
-                  .is_short_of_faults = in.getIsShortOfFaults(),
                   .is_splittable = in.getIsSplittable(),
                   .remark = to_string(in.getRemark()),
                   .story = to_string(in.getStory()),
                   .counts = {in.getRuns(), in.getSuccesses(), in.getUndecided()},
                   .seconds = in.getSeconds()};
+  if (in.getIsShortOfFaults()) outcome.shortfall = verify::Shortfall::Faults;
+  if (in.getIsShortOfRun()) outcome.shortfall = verify::Shortfall::Run;
+  if (in.getTriggered() >= 0) outcome.is_triggered = in.getTriggered() > 0;
+  const auto rows_of = [](auto list) { return to_vector(list, [](auto row) { return to_vector(row); }); };
   if (in.hasWitness())
-    outcome.witness = {to_vector(in.getWitness(), [](auto choices) { return to_vector(choices); })};
-  if (in.getLoopStart() > 0) outcome.witness->loop_start = in.getLoopStart();
+    outcome.witness = {.steps = rows_of(in.getWitness()), .inputs = rows_of(in.getInputs())};
+  if (outcome.witness && in.getLoopStart() > 0) outcome.witness->loop_start = in.getLoopStart();
   return outcome;
 }
 
@@ -95,13 +102,15 @@ Bytes encode(const VerifyRequest& request) {
     write_input(out.initInput(), request.input);
     fill(out.initAssumptions(size_of(request.assumptions)), request.assumptions);
     out.setEngine(number_of(request.engine));
+    out.setArithmetic(number_of(request.arithmetic));
   });
 }
 
 VerifyRequest decode_verify_request(ByteView bytes) {
   return wire::read_message<wire::VerifyRequest>(bytes, [](auto in) {
     return VerifyRequest{input_from(in.getInput()), to_vector(in.getAssumptions(), to_string),
-                         static_cast<verify::Engine>(in.getEngine())};
+                         static_cast<verify::Engine>(in.getEngine()),
+                         static_cast<logic::Arithmetic>(in.getArithmetic())};
   });
 }
 
@@ -117,6 +126,7 @@ Bytes encode(const ArgueRequest& request) {
     out.setSeed(request.seed);
     out.setConfidence(request.confidence);
     out.setHalfWidth(request.half_width);
+    out.setArithmetic(number_of(request.arithmetic));
     out.setDrawProtocol(sim::draw_protocol);
   });
 }
@@ -129,7 +139,8 @@ ArgueRequest decode_argue_request(ByteView bytes) {
                          {},
                          in.getSeed(),
                          in.getConfidence(),
-                         in.getHalfWidth()};
+                         in.getHalfWidth(),
+                         static_cast<logic::Arithmetic>(in.getArithmetic())};
     for (const auto files : in.getLibrary())
       request.library.emplace(to_string(files.getKey()), input_from(files.getInput()));
     return request;

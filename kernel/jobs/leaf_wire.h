@@ -11,6 +11,7 @@ struct VerifyRequest {
   front::Input input;
   std::vector<std::string> assumptions;
   verify::Engine engine = verify::Engine::Auto;
+  logic::Arithmetic arithmetic = logic::Arithmetic::Float;
 };
 
 struct ArgueRequest {
@@ -20,6 +21,7 @@ struct ArgueRequest {
   std::uint64_t seed = 0;
   double confidence = 0.95;
   double half_width = 0.01;
+  logic::Arithmetic arithmetic = logic::Arithmetic::Float;
 };
 
 /// What a job may spend. It is no part of its identity: with more, the same job goes further.

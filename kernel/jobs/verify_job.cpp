@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "kernel/languages/languages.h"
+#include "kernel/verify/verifier.h"
 
 namespace assay::jobs {
 
@@ -15,6 +16,7 @@ using verify::Outcome;
 
 VerifyJob::Subject::Subject(const VerifyRequest& request)
     : engine(request.engine),
+      arithmetic(request.arithmetic),
       assumptions(request.assumptions.size()),
       document(read(request)),
       grid(document->axes(), chosen.size(), max_verified) {}
@@ -59,8 +61,14 @@ verify::Conjecture VerifyJob::Subject::conjecture(std::size_t question) const {
         logic::Clause::of(std::get<logic::Query>(reading.queries[i]), written.text, written.span));
   }
   logic::Clause hypothesis = all_of(reading.model.expressions, std::span(clauses).subspan(1));
-  return {std::make_shared<ir::Model>(std::move(reading.model)), std::move(hypothesis), clauses.front(),
-          property(question).quantifier == Quantifier::Some, engine};
+  const bool is_existential = property(question).quantifier == Quantifier::Some;
+  return {.model = std::make_shared<ir::Model>(std::move(reading.model)),
+          .hypothesis = std::move(hypothesis),
+          .property = clauses.front(),
+          .is_existential = is_existential,
+          .engine = engine,
+          .arithmetic = arithmetic,
+          .trigger = is_existential ? std::nullopt : std::get<logic::Query>(reading.queries.front()).trigger};
 }
 
 VerifyJob::VerifyJob(VerifyRequest request)
@@ -68,11 +76,15 @@ VerifyJob::VerifyJob(VerifyRequest request)
   const std::string files = languages::digest_of_files(request_.input);
   for (std::size_t question = 0; question < grid().size() * subject_->chosen.size(); ++question) {
     const std::string constants = grid().spell(point(question));
-    tasks_.push_back(docket_.add(
-        {fmt::format("verify\n{} {}\n{}\n{}\n{}", files, constants, property(question).text,
-                     name_of(request_.engine), fmt::join(request_.assumptions, "\n")),
-         title(question),
-         [subject = subject_, question] { return make_verifier(subject->conjecture(question)); }}));
+    tasks_.push_back(
+        docket_.add({fmt::format("verify\n{} {}\n{}\n{}\n{}", files, constants, property(question).text,
+                                 verify::name_of(request_.engine, request_.arithmetic),
+                                 fmt::join(request_.assumptions, "\n")),
+                     title(question),
+                     [subject = subject_, question] { return make_verifier(subject->conjecture(question)); },
+                     [subject = subject_, question] {
+                       return verify::refines_flows(*subject->conjecture(question).model);
+                     }}));
   }
 }
 
@@ -122,6 +134,8 @@ std::vector<Table> VerifyJob::answer_tables() const {
             column_of("verdict", outcomes, [](const Outcome& o) { return std::string(name_of(o.verdict)); }),
             column_of("reason", outcomes, [](const Outcome& o) { return o.reason(); }),
             column_of("engine", outcomes, [](const Outcome& o) { return std::string(name_of(o.engine)); }),
+            column_of("triggered", outcomes,
+                      [](const Outcome& o) { return o.is_triggered ? std::int64_t{*o.is_triggered} : -1; }),
             column_of("states", outcomes, [](const Outcome& o) { return o.coverage.states; }),
             column_of("counterexample", outcomes, [](const Outcome& o) { return o.story; })}},
           {"model", {{"name", std::vector{model.name}}, {"text", std::vector{model.text}}}}};

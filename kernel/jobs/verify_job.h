@@ -2,7 +2,7 @@
 
 #include "kernel/front/grid.h"
 #include "kernel/jobs/leaf_job.h"
-#include "kernel/verify/verifier.h"
+#include "kernel/verify/conjecture.h"
 
 namespace assay::jobs {
 
@@ -49,6 +49,7 @@ class VerifyJob final : public LeafJob {
     verify::Conjecture conjecture(std::size_t question) const;
 
     verify::Engine engine;
+    logic::Arithmetic arithmetic;
     std::size_t assumptions;  // The last of the document's properties.
     std::vector<std::size_t> chosen;
     std::vector<std::string> skipped;

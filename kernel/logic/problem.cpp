@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "kernel/base/diagnostic.h"
 #include "kernel/ir/definedness.h"
@@ -46,6 +47,24 @@ ir::ExprId admission(ir::ExprPool& pool, const Formula& hypothesis) {
   return pool.all_of(conditions);
 }
 
+bool has_rounding(const ir::ExprPool& pool, std::vector<ir::ExprId> expressions) {
+  static const std::set exact_unaries{ir::UnaryOp::Negate, ir::UnaryOp::Abs, ir::UnaryOp::ToReal,
+                                      ir::UnaryOp::Finite};
+  for (std::set<ir::ExprId> seen; !expressions.empty();) {
+    const ir::ExprId id = expressions.back();
+    expressions.pop_back();
+    if (!seen.insert(id).second) continue;
+    const auto* unary = std::get_if<ir::Unary>(&pool[id].node);
+    const auto* binary = std::get_if<ir::Binary>(&pool[id].node);
+    const bool computes =
+        (unary != nullptr && !exact_unaries.contains(unary->op)) ||
+        (binary != nullptr && binary->op != ir::BinaryOp::Min && binary->op != ir::BinaryOp::Max);
+    if (computes && pool[id].type == ir::Type::Real) return true;
+    std::ranges::copy(operands_of(pool[id]), std::back_inserter(expressions));
+  }
+  return false;
+}
+
 }  // namespace
 
 Problem::Problem(ir::Model subject, const Clause& assumed, const Clause& sought, Origin from)
@@ -65,6 +84,11 @@ Problem::Problem(ir::Model subject, const Clause& assumed, const Clause& sought,
   for_each_reachable(model, {start().front(), step().back()}, [&](const ir::Statement& statement) {
     may_fault = may_fault || may_fail(model, statement);
   });
+  for_each_reachable(model, start() + history.start + step(), [&](const ir::Statement& statement) {
+    std::ranges::copy(expressions_of(statement), std::back_inserter(conditions));
+  });
+  rounds = has_rounding(model.expressions, std::move(conditions));
+  uniform_inputs = find_uniform_inputs(model);
 }
 
 }  // namespace assay::logic

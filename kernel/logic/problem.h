@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "kernel/ir/uniform.h"
 #include "kernel/logic/clause.h"
 #include "kernel/logic/tableau.h"
 
@@ -13,6 +14,12 @@ namespace assay::logic {
 enum class Origin : bool {
   Initial,
   Anywhere,  ///< State 0 has any values in the variables' ranges, but no fault.
+};
+
+/// What a proof takes the model's reals for. Stored in files by number.
+enum class Arithmetic : std::uint8_t {
+  Float,  ///< What they are: they round and overflow.
+  Real,   ///< Exact ones, which no run computes with.
 };
 
 /// Is there a run of the model that meets the hypothesis and the goal? All draws are free. A run that ends in
@@ -34,7 +41,9 @@ struct Problem {
   Tableau tableau;
   std::vector<ir::VarId> observed;  ///< What the hypothesis and the goal read.
   std::vector<ir::VarId> carried;   ///< With the obligations, these settle all that a run can do next.
+  std::vector<ir::UniformInput> uniform_inputs;
   bool may_fault = false;
+  bool rounds = false;  ///< It has an operation on reals that is not exact.
 };
 
 /// Which initial states a search begins with.
@@ -50,6 +59,9 @@ struct Witness {
   std::vector<ir::Choices> steps;
   /// For an endless run: the steps from this one on repeat for ever. It is never the first.
   std::optional<std::size_t> loop_start;
+  /// By step, a value for each of the problem's uniform inputs, in place of what its draw gives. Without
+  /// them, the draws count.
+  std::vector<std::vector<ir::Value>> inputs;
 };
 
 /// Why an engine stopped short. Stored in files by number.
@@ -59,8 +71,10 @@ enum class Limit : std::uint8_t {
   Depth,
   Cancelled,
   Solver,     ///< It gave up.
-  Spurious,   ///< Its witnesses are no runs in floating point.
+  Spurious,   ///< Its witnesses do not replay.
   Unbounded,  ///< A variable takes ever new values.
+  Rounding,   ///< There is a proof with exact reals, but none was found with rounding.
+  Trial,      ///< It was only to be tried, and nothing was found.
 };
 
 struct Coverage {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernel/base/match.h"
+#include "kernel/ir/real_bounds.h"
 
 // If all variables stay in some ranges, each also stays in the hull of its initial value and of what can be
 // assigned to it from those. So each round is sound, and the rounds need not come to rest.
@@ -155,12 +156,6 @@ class Round {
 };
 
 }  // namespace
-
-std::vector<Range> declared_ranges(const ir::Model& model) {
-  std::vector<Range> ranges(model.variables.size());
-  std::ranges::transform(model.variables, ranges.begin(), &ir::Variable::range);
-  return ranges;
-}
 
 std::vector<Range> held_ranges(const ir::Model& model) {
   std::vector<Range> ranges = declared_ranges(model);

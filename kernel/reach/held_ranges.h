@@ -4,8 +4,6 @@
 
 namespace assay::reach {
 
-std::vector<ir::Range> declared_ranges(const ir::Model& model);
-
 /// For each variable of a script, a range that it never leaves. One that nothing writes is taken to be a
 /// parameter, and keeps its declared range.
 std::vector<ir::Range> held_ranges(const ir::Model& model);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/ir/real_bounds.h"
 #include "kernel/reach/census.h"
 #include "kernel/reach/distance.h"
 #include "kernel/reach/held_ranges.h"
@@ -38,7 +39,7 @@ std::string Inquest::Question::evidence() const {
     return steps == 0 ? "it does so at the start"
                       : fmt::format("a run gets there in {} step{}", steps, steps == 1 ? "" : "s");
   return answer == Answer::Possible ? "no run was found that gets there, and none is ruled out"
-                                    : "so it seems to Z3, which does not round";
+                                    : "so it seems to Z3, but its values do not bear that out";
 }
 
 Inquest::Questions Inquest::select(const std::function<bool(const Question&)>& test) {
@@ -150,7 +151,6 @@ void Inquest::consult(const Questions& questions, const ir::Block& code, const F
         question->witness.emplace_back(id, (*bench)[id]);
     }
     question->answer = std::max(question->answer, answer);
-    question->rests_on_reals = question->rests_on_reals || footprint.rounds;
   }
 }
 

@@ -30,13 +30,11 @@ class Inquest {
     Answer answer = Answer::Moot;
     Settings witness;
     std::uint32_t steps = 0;  ///< Of the run.
-    bool rests_on_reals = false;
 
     bool is_impossible() const { return answer == Answer::Impossible; }
     bool is_possible() const { return answer > Answer::Undecided; }
     /// "a run gets there in 3 steps", or how far it is from being that sure.
     std::string evidence() const;
-    const char* caveat() const { return rests_on_reals ? with_exact_reals : ""; }
   };
 
   Inquest(const Anatomy& anatomy, const smt::Patience& patience) : anatomy_(anatomy), patience_(patience) {}

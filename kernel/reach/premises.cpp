@@ -6,28 +6,6 @@
 
 namespace assay::reach {
 
-namespace {
-
-bool has_rounding(const ir::ExprPool& pool, std::vector<ir::ExprId> expressions) {
-  static const std::set exact_unaries{ir::UnaryOp::Negate, ir::UnaryOp::Abs, ir::UnaryOp::ToReal,
-                                      ir::UnaryOp::Finite};
-  for (std::set<ir::ExprId> seen; !expressions.empty();) {
-    const ir::ExprId id = expressions.back();
-    expressions.pop_back();
-    if (!seen.insert(id).second) continue;
-    const auto* unary = std::get_if<ir::Unary>(&pool[id].node);
-    const auto* binary = std::get_if<ir::Binary>(&pool[id].node);
-    const bool computes =
-        (unary != nullptr && !exact_unaries.contains(unary->op)) ||
-        (binary != nullptr && binary->op != ir::BinaryOp::Min && binary->op != ir::BinaryOp::Max);
-    if (computes && pool[id].type == ir::Type::Real) return true;
-    std::ranges::copy(operands_of(pool[id]), std::back_inserter(expressions));
-  }
-  return false;
-}
-
-}  // namespace
-
 Footprint::Footprint(const Anatomy& anatomy, const ir::Block& code)
     : written(written_variables(anatomy.model, code)) {
   const ir::Model& model = anatomy.model;
@@ -41,7 +19,6 @@ Footprint::Footprint(const Anatomy& anatomy, const ir::Block& code)
     }
   });
   read = model.expressions.variables_read(expressions);
-  rounds = has_rounding(model.expressions, expressions);
   // The counters of a fact may lead to those of another, in either direction.
   for (std::size_t known = SIZE_MAX; known != facts.size();) {
     known = facts.size();

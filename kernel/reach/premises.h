@@ -15,9 +15,6 @@ enum class Flows : bool {
   Free,   ///< It admits all that can happen: good for a proof.
 };
 
-/// For a claim that rests on that.
-inline constexpr const char* with_exact_reals = ", if reals are taken as exact";
-
 /// What some code may touch.
 struct Footprint {
   Footprint(const Anatomy& anatomy, const ir::Block& code);
@@ -26,7 +23,6 @@ struct Footprint {
   std::vector<ir::Draw> draws;
   std::vector<ir::ExprId> facts;  ///< Those about what it reads.
   std::set<ir::SiteId> sites;
-  bool rounds = false;  ///< It computes with reals, which Z3 takes as exact.
 };
 
 /// What the code reads has any value in its range. The rest has its initial one.

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "kernel/reach/boundary_draw.h"
 #include "kernel/reach/distance.h"
 
 namespace assay::reach {
@@ -167,21 +168,6 @@ Search::Spot Search::pick_spot() {
   return freshest->spot;
 }
 
-/// What is rare by chance is as likely as the rest here.
-ir::Value Search::wild(const ir::Draw& draw) {
-  const std::uint32_t kind = chance_.below(4);
-  const double values = anatomy_.model[draw.variable].range.high + 1;
-  switch (draw.distribution) {
-    case ir::Distribution::Uniform: return kind < 2 ? kind : chance_.uniform();
-    case ir::Distribution::Normal: return std::array{-3.0, 3.0, 0.0, 2 * chance_.normal()}.at(kind);
-    case ir::Distribution::Exponential: return kind * chance_.exponential();
-    case ir::Distribution::Below:
-      return kind == 0 ? chance_.below(2) * (values - 1) : std::floor(chance_.uniform() * values);
-    case ir::Distribution::Bernoulli: break;
-  }
-  return kind % 2;
-}
-
 /// Some bursts hold their draws, as it takes to fill a tank or to wait out a timer, and some change them all
 /// the time. One goes on for as long as it gets nearer to anything. Returns the steps that it has tried.
 std::size_t Search::burst(const Spot& from, std::uint32_t length) {
@@ -191,11 +177,11 @@ std::size_t Search::burst(const Spot& from, std::uint32_t length) {
   Settings held;
   const auto stir = [&](double share) {
     for (std::size_t i = 0; i < held.size(); ++i) {
-      if (chance_.uniform() < share) held[i].second = wild(draws_[i]);
+      if (chance_.uniform() < share) held[i].second = boundary_draw(anatomy_.model, draws_[i], chance_);
     }
   };
   for (std::size_t i = 0; !is_natural && i < draws_.size(); ++i)
-    held.emplace_back(draws_[i].variable, wild(draws_[i]));
+    held.emplace_back(draws_[i].variable, boundary_draw(anatomy_.model, draws_[i], chance_));
   const auto repeat_last = [&] {
     const std::map<ir::VarId, ir::Value> last(nodes_[at_].given.begin(), nodes_[at_].given.end());
     for (auto& [id, value] : held) value = last.contains(id) ? last.at(id) : value;

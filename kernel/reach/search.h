@@ -99,7 +99,6 @@ class Search {
   std::vector<std::vector<ir::Value>> cells() const;
   Spot pick_spot();
   std::size_t burst(const Spot& from, std::uint32_t length);
-  ir::Value wild(const ir::Draw& draw);
   void look_ahead(const Spot& from, std::size_t lead, std::vector<std::size_t> targets, std::uint32_t depth);
   void follow(const Spot& from, std::size_t lead, const smt::Prober::Solution& solution);
   std::vector<std::size_t> open_targets(Target::Rank rank) const;

@@ -123,11 +123,7 @@ std::vector<const Question*> ask_of_transitions(Anatomy& anatomy, Inquest& inque
           anatomy.model.expressions.constant_value(transition.enabled.condition) != 0)
         why = "can never fire: another always comes first, or a fault does";
       findings.push_back(
-          {"dead-transition", warning, subjects, transition.span,
-           fmt::format("{} {}{}", name, why,
-                       anatomy.model.expressions.constant_value(transition.enabled.condition) == 0
-                           ? ""
-                           : fires->caveat())});
+          {"dead-transition", warning, subjects, transition.span, fmt::format("{} {}", name, why)});
     });
   }
   return firings;
@@ -173,10 +169,9 @@ void ask_of_branches(Anatomy& anatomy, Inquest& inquest, Conclusions& conclusion
                               warning,
                               {owner},
                               decision.span,
-                              fmt::format("in '{}', this condition {}{}", owner,
+                              fmt::format("in '{}', this condition {}", owner,
                                           outcome ? "never holds, so what it guards is dead"
-                                                  : "always holds, so the alternative is dead",
-                                          way.front()->caveat())});
+                                                  : "always holds, so the alternative is dead")});
         } else {
           findings.push_back(
               undecided({owner}, decision.span, fmt::format("this condition can be {}", outcome)));

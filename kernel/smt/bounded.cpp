@@ -1,4 +1,5 @@
 #include "kernel/smt/induction.h"
+#include "kernel/smt/invariant_ranges.h"
 #include "kernel/smt/obligation_terms.h"
 #include "kernel/smt/smt.h"
 
@@ -7,7 +8,7 @@ namespace {
 
 using logic::Limit;
 
-/// Z3 likes the edge of what is possible, which is where floating point differs.
+/// Z3 likes the edge of what is possible, which is where a run that does not replay is most often found.
 constexpr int tries_per_query = 3;
 constexpr int most_spurious = 12;
 
@@ -18,12 +19,14 @@ class BoundedSearch {
         inquiry_(inquiry),
         tableau_(inquiry.problem.tableau),
         found_(found),
-        solver_(session.make_solver()),
-        run_(session, solver_, inquiry.problem, inquiry.problem.origin),
-        obligations_(session, solver_, tableau_) {
+        solver_(session, session.effort),
+        run_(inquiry.problem.origin == logic::Origin::Initial
+                 ? Unrolling(solver_, inquiry.problem)
+                 : Unrolling(solver_, inquiry.problem, invariant_ranges(session, inquiry.problem))),
+        obligations_(solver_, tableau_) {
     solver_.add(run_.evaluate(inquiry.problem.admits, run_[0].values));
     for (const auto& [variable, value] : inquiry.pins) {
-      const z3::expr pin = number(session.context(), inquiry.problem.model[variable].type, value);
+      const z3::expr pin = solver_.constant(inquiry.problem.model[variable].type, value);
       solver_.add(either(run_[0].is_fault, run_[0].values[index(variable)] == pin));
     }
     if (inquiry.tries_induction) lookahead_ = Induction::lookahead_of(tableau_);
@@ -46,6 +49,7 @@ class BoundedSearch {
         throw GivenUp{Limit::Spurious};
       if (is_settled) return;
       if (step >= depth()) throw GivenUp{Limit::Depth};
+      if (inquiry_.effort && solver_.spent() > *inquiry_.effort) throw GivenUp{Limit::Solver};
     }
   }
 
@@ -55,7 +59,7 @@ class BoundedSearch {
   bool finds_finite_witness(std::size_t step) {
     const z3::expr may_end = either(run_[step].is_fault, obligations_.owes_no_hypothesis());
     if (!may_end.is_true() && !may_meet_goal_) {
-      may_meet_goal_ = session_.solve(solver_, obligations_.owes_no_goal()).has_value();
+      may_meet_goal_ = solver_.solve(obligations_.owes_no_goal()).has_value();
       if (!may_meet_goal_) return false;
     }
     return finds(both(obligations_.owes_no_goal(), may_end), step, {});
@@ -64,15 +68,14 @@ class BoundedSearch {
   /// A goal that does not speak of faults gets a search for them of its own.
   void look_for_fault(std::size_t step) {
     if (found_.fault || !inquiry_.problem.speaks_of_fault() || tableau_.excuses_every_fault()) return;
-    const std::optional<z3::model> model =
-        session_.solve(solver_, both(run_[step].is_fault, obligations_.owes_no_excuse()));
-    if (!model) return;
-    logic::Witness witness = run_.read_witness(*model, step);
-    if (inquiry_.confirms_fault(witness)) {
-      found_.fault = std::move(witness);
-    } else {
-      ++spurious_;
-    }
+    const auto replays = [&](Valuation& solution) {
+      logic::Witness witness = run_.read_witness(solution, step);
+      if (inquiry_.confirms_fault(witness)) found_.fault = std::move(witness);
+      return found_.fault.has_value();
+    };
+    std::optional<Valuation> solution =
+        solver_.solve(both(run_[step].is_fault, obligations_.owes_no_excuse()), replays);
+    if (solution && !found_.fault && !replays(*solution)) ++spurious_;
   }
 
   bool finds_lasso(std::size_t step) {
@@ -86,18 +89,19 @@ class BoundedSearch {
   }
 
   bool finds(z3::expr query, std::size_t step, const std::optional<z3::expr_vector>& loops) {
-    for (int tries = 0; tries < tries_per_query; ++tries, ++spurious_) {
-      const std::optional<z3::model> model = session_.solve(solver_, query);
-      if (!model) return false;
-      logic::Witness witness = run_.read_witness(*model, step);
+    const auto replays = [&](Valuation& solution) {
+      logic::Witness witness = run_.read_witness(solution, step);
       for (int i = 0; loops && i < static_cast<int>(loops->size()); ++i) {
-        if (value_in(*model, (*loops)[i]) != 0) witness.loop_start = i + 1;
+        if (solution.holds((*loops)[i])) witness.loop_start = i + 1;
       }
-      if (inquiry_.confirms(witness)) {
-        found_.witness = std::move(witness);
-        return true;
-      }
-      rebind(query, both(query, run_.differs_from(*model, step)));
+      if (inquiry_.confirms(witness)) found_.witness = std::move(witness);
+      return found_.witness.has_value();
+    };
+    for (int tries = 0; tries < tries_per_query; ++tries, ++spurious_) {
+      std::optional<Valuation> solution = solver_.solve(query, replays);
+      if (!solution) return false;
+      if (found_.witness || replays(*solution)) return true;
+      rebind(query, both(query, run_.differs_from(*solution, step)));
     }
     return false;
   }
@@ -107,7 +111,7 @@ class BoundedSearch {
     const double lookahead = tableau_[tableau_.goal()].lookahead;
     const bool is_due =
         lookahead == ir::infinity ? !tableau_.has_patient_goal() : static_cast<double>(step) >= lookahead;
-    return (is_due || step == 0) && !session_.solve(solver_, session_.context().bool_val(true));
+    return (is_due || step == 0) && !solver_.solve(session_.context().bool_val(true));
   }
 
   /// A step that Z3 cannot decide need not end the search for a witness.
@@ -127,7 +131,7 @@ class BoundedSearch {
   const Inquiry& inquiry_;
   const logic::Tableau& tableau_;
   logic::Finding& found_;
-  z3::solver solver_;
+  Solver solver_;
   Unrolling run_;
   ObligationTerms obligations_;
   std::optional<std::size_t> lookahead_;  // While induction is worth trying.
@@ -140,7 +144,10 @@ class BoundedSearch {
 
 logic::Finding search(const Inquiry& inquiry) {
   logic::Finding found;
-  attempt(inquiry.budget, found, [&](Session& session) { BoundedSearch(session, inquiry, found).run(); });
+  attempt(inquiry.budget, inquiry.arithmetic, found, [&](Session& session) {
+    session.effort = inquiry.effort;
+    BoundedSearch(session, inquiry, found).run();
+  });
   return found;
 }
 

@@ -2,15 +2,21 @@
 
 #include <algorithm>
 
+#include "kernel/smt/invariant_ranges.h"
 #include "kernel/smt/obligation_terms.h"
 
 namespace assay::smt {
 namespace {
 
-using Kind = logic::Tableau::Kind;
+using Operator = logic::Tableau::Kind;
 
 /// Terms for a longer one would be built too deep for the stack, and never be solved.
 constexpr double max_lookahead = 1000;
+
+/// A step that fails by a rounding error at most is worth refining, but that gets slow and rarely helps at
+/// depth. So past this one, an execution that meets the goal ends the try, even if it is a bit off on the way
+/// there.
+constexpr std::size_t exact_depth = 2;
 
 }  // namespace
 
@@ -29,7 +35,7 @@ class Induction::Algebra : public StateAlgebra {
 
 std::optional<std::size_t> Induction::lookahead_of(const logic::Tableau& tableau) {
   double most = 0;
-  for (const std::uint32_t node : tableau.flatten(tableau.goal(), Kind::Or))
+  for (const std::uint32_t node : tableau.flatten(tableau.goal(), Operator::Or))
     most = std::max(most, tableau[tableau.is_eventually(node) ? tableau[node].right : node].lookahead);
   return tableau.has_patient_goal() && most <= max_lookahead ? std::optional(static_cast<std::size_t>(most))
                                                              : std::nullopt;
@@ -38,19 +44,22 @@ std::optional<std::size_t> Induction::lookahead_of(const logic::Tableau& tableau
 Induction::Induction(Session& session, const logic::Problem& problem)
     : session_(session),
       tableau_(problem.tableau),
-      solver_(session.make_solver()),
-      run_(session, solver_, problem, logic::Origin::Anywhere),
-      is_alive_(session.context().bool_val(true)) {
+      solver_(session, session.effort),
+      run_(solver_, problem, find_ranges(problem)),
+      is_alive_(session.context().bool_val(true)) {}
+
+std::vector<ir::Range> Induction::find_ranges(const logic::Problem& problem) {
   add_invariants(tableau_.hypothesis(), false);
+  return invariant_ranges(session_, problem, invariants_);
 }
 
 void Induction::add_invariants(std::uint32_t node, bool is_under_always) {
-  for (const std::uint32_t conjunct : tableau_.flatten(node, Kind::And)) {
+  for (const std::uint32_t conjunct : tableau_.flatten(node, Operator::And)) {
     if (tableau_.is_always(conjunct)) {
       add_invariants(tableau_[conjunct].right, true);
     } else if (is_under_always && tableau_[conjunct].lookahead == 0) {
       invariants_.push_back(conjunct);
-    } else if (tableau_[conjunct].kind != Kind::Constant) {
+    } else if (tableau_[conjunct].kind != Operator::Constant) {
       has_only_invariants_ = false;
     }
   }
@@ -64,7 +73,7 @@ z3::expr Induction::is_met(logic::Obligation owed, std::size_t step) {
 
 z3::expr Induction::is_goal_met(std::size_t step) {
   z3::expr met = session_.context().bool_val(false);
-  for (const std::uint32_t node : tableau_.flatten(tableau_.goal(), Kind::Or)) {
+  for (const std::uint32_t node : tableau_.flatten(tableau_.goal(), Operator::Or)) {
     if (tableau_.is_eventually(node)) rebind(met, either(met, is_met({tableau_[node].right}, step)));
   }
   return met;
@@ -81,7 +90,10 @@ bool Induction::holds_one_deeper() {
       solver_.add(implies(is_alive_, is_met({invariant}, constrained_)));
     rebind(is_alive_, both(is_alive_, negation(run_[constrained_].is_fault)));
   }
-  return !session_.solve(solver_, is_goal_met(depth_));
+  const z3::expr is_met = is_goal_met(depth_);
+  if (depth_ > exact_depth) solver_.halve_refinements();
+  return !solver_.solve(
+      is_met, [&](Valuation& execution) { return depth_ > exact_depth && execution.holds(is_met); });
 }
 
 }  // namespace assay::smt

@@ -28,13 +28,14 @@ class Induction {
   z3::expr is_met(logic::Obligation owed, std::size_t step);
   z3::expr is_goal_met(std::size_t step);
   void add_invariants(std::uint32_t node, bool is_under_always);
+  std::vector<ir::Range> find_ranges(const logic::Problem& problem);
 
   Session& session_;
   const logic::Tableau& tableau_;
-  z3::solver solver_;
-  Unrolling run_;
   std::vector<std::uint32_t> invariants_;
   bool has_only_invariants_ = true;
+  Solver solver_;
+  Unrolling run_;
   std::size_t depth_ = 0;
   std::size_t constrained_ = 0;  // So many states keep the invariants.
   z3::expr is_alive_;            // No fault comes before the next of them.

@@ -23,10 +23,10 @@ class ObligationTerms::Algebra : public StateAlgebra {
   Ledger& later_;
 };
 
-ObligationTerms::ObligationTerms(Session& session, z3::solver& solver, const logic::Tableau& tableau)
-    : session_(session), solver_(solver), tableau_(tableau), ledgers_(1) {
+ObligationTerms::ObligationTerms(Solver& solver, const logic::Tableau& tableau)
+    : session_(solver.session()), solver_(solver), tableau_(tableau), ledgers_(1) {
   for (const std::uint32_t node : {tableau.hypothesis(), tableau.goal()})
-    ledgers_.front().owed.emplace(logic::Obligation{node}, session.context().bool_val(true));
+    ledgers_.front().owed.emplace(logic::Obligation{node}, solver.context().bool_val(true));
 }
 
 void ObligationTerms::pass(const Unrolling::State& state) {

@@ -11,7 +11,7 @@ namespace assay::smt {
 /// operators.
 class ObligationTerms {
  public:
-  ObligationTerms(Session& session, z3::solver& solver, const logic::Tableau& tableau);
+  ObligationTerms(Solver& solver, const logic::Tableau& tableau);
 
   /// Holds the next state to what is owed in it.
   void pass(const Unrolling::State& state);
@@ -33,7 +33,7 @@ class ObligationTerms {
   z3::expr owes_none(const std::function<bool(logic::Obligation)>& is_meant) const;
 
   Session& session_;
-  z3::solver& solver_;
+  Solver& solver_;
   const logic::Tableau& tableau_;
   std::vector<Ledger> ledgers_;  // By step.
 };

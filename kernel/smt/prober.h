@@ -40,7 +40,7 @@ class Prober {
 
   enum class Answer : std::uint8_t {
     Confirmed,
-    Possible,  ///< With exact reals, and with what little Z3 knows of sines and the like.
+    Possible,  ///< As far as Z3 can tell, but its solution was not confirmed.
     Impossible,
     Undecided,
   };
@@ -66,8 +66,8 @@ class Prober {
   double spent() const;
 
  private:
-  class Encoding;
-  std::unique_ptr<Encoding> encoding_;
+  class Steps;
+  std::unique_ptr<Steps> steps_;
 };
 
 }  // namespace assay::smt

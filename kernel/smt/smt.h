@@ -2,8 +2,8 @@
 
 #include "kernel/logic/problem.h"
 
-/// The engines that ask Z3. Its ints are exact and are checked for overflow. Its reals are exact too, and
-/// stand in for floating point: they neither round nor overflow.
+/// The engines that ask Z3. Its ints are exact and are checked for overflow. Its reals round and overflow
+/// as the model's do, unless exact ones are asked for.
 namespace assay::smt {
 
 inline constexpr std::uint64_t default_depth = 50;
@@ -13,7 +13,9 @@ struct Inquiry {
   const logic::Budget& budget;
   std::vector<std::pair<ir::VarId, ir::Value>> pins;  ///< Of state 0.
   bool tries_induction;
-  /// Whether in floating point too it is a witness, and whether it ends in a fault.
+  logic::Arithmetic arithmetic;
+  std::optional<double> effort;  ///< For a search that is only worth a try. About so many seconds.
+  /// Whether the interpreter too finds it a witness, and whether it ends in a fault.
   std::function<bool(const logic::Witness&)> confirms, confirms_fault;
 };
 
@@ -27,14 +29,16 @@ struct Letters {
   std::vector<std::vector<bool>> admitted, all;
   logic::Finding effort;  ///< With a limit, some are missing.
 };
-Letters find_letters(const logic::Problem& problem, const logic::Budget& budget);
+Letters find_letters(const logic::Problem& problem, logic::Arithmetic arithmetic,
+                     const logic::Budget& budget);
 
 /// Its witness is a state that meets the condition and that the problem admits, but that differs from each
 /// admitted initial state in some carried variable.
 logic::Finding find_false_start(const logic::Problem& problem, ir::ExprId condition,
-                                const logic::Budget& budget);
+                                logic::Arithmetic arithmetic, const logic::Budget& budget);
 
-/// Of declarations and assertions in SMT-LIB. Nothing if Z3 gives up.
-std::optional<bool> is_satisfiable(const std::string& script);
+/// Of declarations and assertions in SMT-LIB. Nothing if Z3 gives up, or if it is cancelled, which another
+/// thread asks.
+std::optional<bool> is_satisfiable(const std::string& script, const std::function<bool()>& is_cancelled);
 
 }  // namespace assay::smt

@@ -1,131 +1,203 @@
 #include "kernel/smt/solver.h"
 
-#include <condition_variable>
-#include <mutex>
+#include <algorithm>
+
+#include "kernel/smt/bit_blasting.h"
+#include "kernel/smt/rounding_lemmas.h"
 
 namespace assay::smt {
 namespace {
 
+using ir::Type;
 using logic::Limit;
 
-/// For one query, in Z3's own count of its steps, so that the same query gives up alike on any machine.
-constexpr unsigned effort_limit = 200'000'000;
+constexpr double steps_per_second = 3e6;  // In Z3's own count, so that a query gives up alike on any machine.
+constexpr double full_effort = 66, bit_blasting_effort = 5;
+/// Z3 does not count all that it does with polynomials, so a clock stands behind a small count.
+constexpr double milliseconds_per_effort = 5000;
+constexpr int refinements_per_effort = 15, least_refinements = 3;
+/// In unknowns. The lemmas of a larger conflict are slow to solve, so it gets fewer rounds.
+constexpr double small_conflict = 9;
+constexpr double unknowns_per_effort = 300;
+constexpr int most_bit_blastings = 8;  // For one query.
 
-std::atomic<std::uint64_t> granted_memory{0};
-
-bool is_memory_spent() { return Z3_get_estimated_alloc_size() > granted_memory; }
+unsigned limited(double amount) { return static_cast<unsigned>(std::clamp(amount, 1.0, 4e9)); }
 
 }  // namespace
 
-Session::Grant::Grant(std::uint64_t bytes) : bytes_(std::min(bytes, std::uint64_t{1} << 48U)) {
-  granted_memory += bytes_;
-}
-Session::Grant::~Grant() { granted_memory -= bytes_; }
-
-Session::Session(const logic::Budget& budget)
-    : budget_(budget), grant_(budget.memory), watcher_([this](const std::stop_token& stop) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any never;
-        while (!never.wait_for(lock, stop, std::chrono::milliseconds(50),
-                               [&] { return stop.stop_requested(); })) {
-          // Z3's own `max_memory` does not stop its search.
-          if (is_memory_spent()) has_spent_memory_ = true;
-          if (budget_.is_cancelled() || has_spent_memory_) context_.interrupt();
-        }
-      }) {}
-
-z3::expr Session::fresh(const z3::sort& sort) {
-  return context_.constant(context_.int_symbol(names_++), sort);
+Solver::Solver(Session& session, std::optional<double> effort)
+    : session_(session),
+      solver_(effort ? z3::solver(session.context(), z3::solver::simple()) : z3::solver(session.context())),
+      reals_(session),
+      most_refinements_(least_refinements +
+                        static_cast<int>(std::min(effort.value_or(3), 3.0) * refinements_per_effort)),
+      bit_blasting_steps_(limited((effort ? *effort / 3 : bit_blasting_effort) * steps_per_second)) {
+  z3::params settings = limited_to(context(), limited(effort.value_or(full_effort) * steps_per_second));
+  if (effort) settings.set("timeout", limited(std::max(*effort, 0.2) * milliseconds_per_effort));
+  solver_.set(settings);
 }
 
-z3::params Session::settings(unsigned steps) {
-  z3::params made(context_);
-  made.set("ctrl_c", false);
-  made.set("rlimit", steps);
+z3::expr Solver::constant(Type type, ir::Value value) {
+  if (type == Type::Bool) return context().bool_val(value != 0);
+  return type == Type::Int ? context().int_val(static_cast<std::int64_t>(value)) : reals_.constant(value);
+}
+
+z3::expr Solver::is_within(const z3::expr& value, Type type, const ir::Range& range) {
+  const z3::expr yes = context().bool_val(true);
+  if (type == Type::Bool) return range.is_point() ? value == constant(type, range.low) : yes;
+  // The ends of floating point are no ends for exact reals.
+  const double widest = session_.rounds() ? ir::infinity : binary32.largest;
+  return both(range.low > -widest ? value >= constant(type, range.low) : yes,
+              range.high < widest ? value <= constant(type, range.high) : yes);
+}
+
+z3::expr Solver::any_value(const ir::Variable& variable, const ir::Range& range) {
+  const double largest = variable.is_single ? binary32.largest : binary64.largest;
+  const ir::Range finite{std::max(range.low, -largest), std::min(range.high, largest)};
+  const auto make = [&] {
+    if (variable.type == Type::Bool) return session_.fresh_truth();
+    if (variable.type == Type::Int) return session_.fresh(context().int_sort());
+    return variable.is_whole ? reals_.from_int(session_.fresh(context().int_sort()), finite)
+                             : reals_.variable(finite, variable.is_single);
+  };
+  z3::expr value = make();
+  add(is_within(value, variable.type, finite));
+  return value;
+}
+
+z3::expr Solver::name(const z3::expr& value, const ir::Variable& variable, const z3::expr& unless) {
+  const ir::Range& known = reals_.bounds_of(value).range;
+  const ir::Range narrow{std::max(known.low, variable.range.low), std::min(known.high, variable.range.high)};
+  z3::expr made = any_value(variable, narrow.low < narrow.high ? narrow : variable.range);
+  add(either(unless, made == value));
+  definitions_.emplace((variable.is_whole ? made.arg(0) : made).id(), value);
   return made;
 }
 
-z3::solver Session::make_solver() {
-  z3::solver solver(context_);
-  solver.set(settings(effort_limit));
-  return solver;
+void Solver::add(const z3::expr& constraint) {
+  if (constraint.is_true()) return;
+  constraints_.push_back(constraint);
+  tell(constraint);
 }
 
-z3::solver Session::make_light_solver(unsigned steps, unsigned milliseconds) {
-  z3::solver solver(context_, z3::solver::simple());
-  z3::params timed = settings(steps);
-  timed.set("timeout", milliseconds);
-  solver.set(timed);
-  return solver;
+/// With the facts of the unknowns in it. Most of a large model has no bearing on a question, and Z3 never
+/// hears of that.
+void Solver::tell(const z3::expr& formula) {
+  solver_.add(formula);
+  if (!reals_.has_unknowns()) return;
+  told_.push_back(formula);
+  for (std::vector pending{formula}; !pending.empty();) {
+    const z3::expr term = pending.back();
+    pending.pop_back();
+    if (!seen_.insert(term.id()).second) continue;
+    std::ranges::copy(arguments_of(term), std::back_inserter(pending));
+    if (const Reals::Unknown* unknown = reals_.unknown_of(term)) {
+      ++unknowns_;
+      solver_.add(unknown->facts);
+      pending.insert(pending.end(), {unknown->facts, unknown->exact});
+    }
+  }
 }
 
-void Session::keep_to_budget() const {
-  if (budget_.is_cancelled()) throw GivenUp{Limit::Cancelled};
-  if (has_spent_memory_ || is_memory_spent()) throw GivenUp{Limit::Memory};
-}
-
-std::optional<z3::model> Session::solve(z3::solver& solver, const z3::expr& query) {
-  keep_to_budget();
-  if (query.is_false()) return std::nullopt;
-  z3::expr_vector assumptions(context_);
-  assumptions.push_back(fresh_truth());
-  solver.add(implies(assumptions[0], query));
-  const z3::check_result result = solver.check(assumptions);
+std::optional<z3::model> Solver::check(const z3::expr& assumption) {
+  session_.keep_to_budget();
+  // Z3 does not count its arithmetic on long numbers, of which each unknown brings some.
+  session_.uncounted_effort += std::pow(unknowns_ / unknowns_per_effort, 2);
+  z3::expr_vector assumptions(context());
+  assumptions.push_back(assumption);
+  const z3::check_result result = solver_.check(assumptions);
   if (result == z3::unknown) {
-    keep_to_budget();
-    throw GivenUp{solver.reason_unknown().find("memory") != std::string::npos ? Limit::Memory
-                                                                              : Limit::Solver};
+    session_.keep_to_budget();
+    throw GivenUp{solver_.reason_unknown().find("memory") != std::string::npos ? Limit::Memory
+                                                                               : Limit::Solver};
   }
-  std::optional<z3::model> model = result == z3::sat ? std::optional(solver.get_model()) : std::nullopt;
-  solver.add(!assumptions[0]);
-  return model;
+  return result == z3::sat ? std::optional(solver_.get_model()) : std::nullopt;
 }
 
-void attempt(const logic::Budget& budget, logic::Finding& finding,
-             const std::function<void(Session&)>& work) {
-  Session session(budget);
+std::optional<Valuation> Solver::solve(const z3::expr& query, const Acceptance& accepts) {
+  session_.keep_to_budget();
+  if (query.is_false()) return std::nullopt;
+  const z3::expr assumption = session_.fresh_truth();
+  tell(implies(assumption, query));
+  constraints_.push_back(query);
+  const auto forget_query = [&] {
+    constraints_.pop_back();
+    solver_.add(!assumption);
+  };
   try {
-    work(session);
-  } catch (const GivenUp& given_up) {
-    finding.limit = given_up.limit;
-  } catch (const z3::exception& error) {
-    finding.limit =
-        session.has_spent_memory() || std::string_view(error.msg()).find("memory") != std::string_view::npos
-            ? Limit::Memory
-            : Limit::Solver;
-  } catch (const std::bad_alloc&) {
-    finding.limit = Limit::Memory;
+    std::optional<Valuation> solution = refine(assumption, accepts);
+    forget_query();
+    return solution;
+  } catch (const GivenUp&) {
+    forget_query();
+    throw;
   }
-  if (budget.is_cancelled()) finding.limit = Limit::Cancelled;
-  finding.rests_on_reals = session.has_used_reals;
 }
 
-z3::expr both(const z3::expr& a, const z3::expr& b) {
-  if (a.is_true() || b.is_false()) return b;
-  return b.is_true() || a.is_false() ? a : a && b;
+std::optional<Valuation> Solver::refine(const z3::expr& assumption, const Acceptance& accepts) {
+  const auto will_do = [&](Valuation& execution) {
+    return std::ranges::all_of(constraints_, [&](const z3::expr& one) { return execution.holds(one); }) ||
+           (accepts && accepts(execution));
+  };
+  for (int round = 0;; ++round) {
+    const std::optional<z3::model> model = check(assumption);
+    if (!model) return std::nullopt;
+    Valuation solved(*model);
+    if (unknowns_ == 0 || !session_.rounds()) return solved;
+    Valuation computed(*model, reals_, definitions_);
+    if (will_do(computed)) return computed;
+
+    const Conflict conflict = find_conflict(constraints_, reals_, solved, computed);
+    if (tell_nonlinear_facts(conflict, solved)) {
+      --round;  // Each is told only once, and it is no matter of the last bit.
+      continue;
+    }
+    const double size = static_cast<double>(conflict.unknowns.size());
+    const int rounds =
+        static_cast<int>(most_refinements_ * std::min(1.0, std::pow(small_conflict / (size + 1), 3)));
+    const std::vector<z3::expr> lemmas =
+        round < rounds ? find_lemmas(conflict, reals_, solved) : std::vector<z3::expr>();
+    for (const z3::expr& lemma : lemmas) tell(lemma);
+    if (!lemmas.empty()) continue;
+
+    const bool may_blast = bit_blasting_steps_ > 0 && rounds > 0 && round < rounds + most_bit_blastings;
+    const std::optional<BitPreciseAnswer> answer =
+        may_blast ? solve_bit_precisely(conflict, reals_, solved, bit_blasting_steps_) : std::nullopt;
+    if (answer && answer->lemma) {
+      tell(*answer->lemma);
+      continue;
+    }
+    if (answer) {
+      Valuation mended(*model, reals_, definitions_);
+      for (const auto& [variable, value] : answer->values) mended.set(variable, value);
+      if (will_do(mended)) return mended;
+    }
+    // The questions to one solver are alike, so what has not sufficed here is unlikely to next time.
+    if (most_refinements_ >= 2 * least_refinements) halve_refinements();
+    bit_blasting_steps_ = 0;
+    return solved;
+  }
 }
 
-z3::expr either(const z3::expr& a, const z3::expr& b) {
-  if (a.is_false() || b.is_true()) return b;
-  return b.is_false() || a.is_true() ? a : a || b;
+bool Solver::tell_nonlinear_facts(const Conflict& conflict, Valuation& solved) {
+  bool has_told = false;
+  for (const Reals::Unknown* unknown : conflict.unknowns) {
+    const std::optional<z3::expr>& facts = unknown->nonlinear_facts;
+    if (!facts || seen_.contains(facts->id()) || solved.holds(*facts)) continue;
+    tell(*facts);
+    has_told = true;
+  }
+  return has_told;
 }
 
-z3::expr negation(const z3::expr& a) {
-  return a.is_true() || a.is_false() ? a.ctx().bool_val(a.is_false()) : !a;
-}
-
-z3::expr choose(const z3::expr& condition, const z3::expr& yes, const z3::expr& no) {
-  if (condition.is_true() || eq(yes, no)) return yes;
-  return condition.is_false() ? no : ite(condition, yes, no);
-}
-
-ir::Value value_in(const z3::model& model, const z3::expr& term) {
-  const z3::expr value = model.eval(term, true);
-  if (value.is_bool()) return value.is_true() ? 1 : 0;
-  if (!value.is_numeral() && !value.is_algebraic()) return 0;
-  constexpr int decimals = 60;
-  return std::strtod(value.get_decimal_string(decimals).c_str(), nullptr);
+double Solver::spent() const {
+  const z3::stats counts = solver_.statistics();
+  for (unsigned i = 0; i < counts.size(); ++i) {
+    if (counts.key(i) == "rlimit count")
+      return session_.uncounted_effort +
+             (counts.is_uint(i) ? counts.uint_value(i) : counts.double_value(i)) / steps_per_second;
+  }
+  return session_.uncounted_effort;
 }
 
 }  // namespace assay::smt

@@ -1,76 +1,68 @@
 #pragma once
 
-#include <z3++.h>
+#include <unordered_set>
 
-#include <atomic>
-#include <thread>
-
-#include "kernel/logic/problem.h"
+#include "kernel/ir/model.h"
+#include "kernel/smt/conflict.h"
 
 namespace assay::smt {
 
-/// Thrown when there is no answer to be had.
-struct GivenUp {
-  logic::Limit limit;
-};
-
-/// One thread's use of Z3, within a budget.
-class Session {
+/// Z3, for formulas whose reals are floating-point numbers. It refines an abstraction by its counterexamples:
+///
+/// 1. Z3 solves the formula in real arithmetic, with errors that are merely bounded. If it cannot, there is
+/// no
+///    solution.
+/// 2. The solution's inputs are computed with in floating point. If the formula still holds, that is the
+/// answer.
+/// 3. Else Z3 is told facts about rounding that its solution breaks, and tries again.
+/// 4. If that does not come to an end, Z3's theory of floating point is asked about what is in conflict.
+class Solver {
  public:
-  explicit Session(const logic::Budget& budget);
+  using Acceptance = std::function<bool(Valuation&)>;
 
-  z3::context& context() { return context_; }
-  z3::expr fresh(const z3::sort& sort);
-  z3::expr fresh_truth() { return fresh(context_.bool_sort()); }
-  z3::solver make_solver();
-  /// Quick to make, for many small questions. `steps` are in Z3's own count.
-  z3::solver make_light_solver(unsigned steps, unsigned milliseconds);
+  /// With an effort for each question, where 1 is about a second, it is quick to make and suits many small
+  /// questions. Without, it is for a few hard ones.
+  Solver(Session& session, std::optional<double> effort);
 
-  // Both throw GivenUp.
-  void keep_to_budget() const;
-  /// A model of the solver's assertions and the query, which it forgets afterwards.
-  std::optional<z3::model> solve(z3::solver& solver, const z3::expr& query);
+  Session& session() const { return session_; }
+  z3::context& context() const { return session_.context(); }
+  Reals& reals() { return reals_; }
 
-  bool has_spent_memory() const { return has_spent_memory_; }
+  z3::expr constant(ir::Type type, ir::Value value);
+  z3::expr is_within(const z3::expr& value, ir::Type type, const ir::Range& range);
+  /// Any value that the variable can hold in that range.
+  z3::expr any_value(const ir::Variable& variable, const ir::Range& range);
+  /// A constant that equals the value unless the condition holds, and is in the variable's range in any case.
+  z3::expr name(const z3::expr& value, const ir::Variable& variable, const z3::expr& unless);
 
-  bool has_used_reals = false;
+  void add(const z3::expr& constraint);
+  /// Nothing if the constraints and the query have no solution. A solution may be spurious, where refining it
+  /// has not come to an end. That also ends as soon as an execution is accepted. Throws GivenUp.
+  std::optional<Valuation> solve(const z3::expr& query, const Acceptance& accepts = {});
+
+  /// For questions that grow ever larger, and ever less likely to turn on the last bit.
+  void halve_refinements() { most_refinements_ /= 2; }
+
+  /// The effort of all solvers of the session so far.
+  double spent() const;
 
  private:
-  /// Z3 counts the memory of the whole process, so the sessions that are open answer for it together.
-  class Grant {
-   public:
-    explicit Grant(std::uint64_t bytes);
-    Grant(const Grant&) = delete;
-    Grant& operator=(const Grant&) = delete;
-    ~Grant();
+  void tell(const z3::expr& formula);
+  /// Those that the solution breaks. Returns whether there are any.
+  bool tell_nonlinear_facts(const Conflict& conflict, Valuation& solved);
+  std::optional<z3::model> check(const z3::expr& assumption);
+  std::optional<Valuation> refine(const z3::expr& assumption, const Acceptance& accepts);
 
-   private:
-    std::uint64_t bytes_;
-  };
-
-  z3::params settings(unsigned steps);
-
-  const logic::Budget& budget_;
-  Grant grant_;  // It outlasts the context.
-  z3::context context_;
-  int names_ = 0;
-  std::atomic<bool> has_spent_memory_{false};
-  std::jthread watcher_;  // Interrupts Z3 when the work is cancelled or the memory is spent.
+  Session& session_;
+  z3::solver solver_;
+  Reals reals_;
+  Definitions definitions_;
+  std::vector<z3::expr> constraints_;  // While it solves, the query is the last.
+  std::vector<z3::expr> told_;         // They keep the ids of the seen terms taken.
+  std::unordered_set<unsigned> seen_;
+  int unknowns_ = 0;      // In what Z3 has been told.
+  int most_refinements_;  // For one query.
+  unsigned bit_blasting_steps_;
 };
-
-/// Does the work, and notes in the finding what it rests on and why it was given up.
-void attempt(const logic::Budget& budget, logic::Finding& finding, const std::function<void(Session&)>& work);
-
-/// In place of `held = value`: Z3 4.8 never frees a term that another is moved over.
-inline void rebind(z3::expr& held, const z3::expr& value) { held = value; }
-
-// As Z3's own, but they fold constants, of which a run has many.
-z3::expr both(const z3::expr& a, const z3::expr& b);
-z3::expr either(const z3::expr& a, const z3::expr& b);
-z3::expr negation(const z3::expr& a);
-z3::expr choose(const z3::expr& condition, const z3::expr& yes, const z3::expr& no);
-
-/// Rounded to the nearest double.
-ir::Value value_in(const z3::model& model, const z3::expr& term);
 
 }  // namespace assay::smt

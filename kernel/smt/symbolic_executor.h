@@ -10,7 +10,9 @@ namespace assay::smt {
 struct Course {
   struct Draw {
     ir::VarId variable;
-    z3::expr is_made, value;
+    z3::expr is_made;
+    z3::expr value;  ///< A constant, and what the variable holds.
+    z3::expr yield;  ///< What the draw must yield to give that: of a scaled one, the share.
   };
 
   Course(z3::context& context, Values before)
@@ -27,13 +29,13 @@ struct Course {
 /// spares the others a test at every assignment.
 class SymbolicExecutor {
  public:
-  SymbolicExecutor(Session& session, const ir::Model& model, const std::vector<bool>& is_observed,
-                   Course& course, z3::expr_vector& facts)
-      : session_(session),
-        model_(model),
+  SymbolicExecutor(const Encoding& encoding, const std::vector<bool>& is_observed, Course& course)
+      : encoding_(encoding),
+        solver_(encoding.solver),
+        model_(encoding.model),
         is_observed_(is_observed),
         course_(course),
-        terms_(session, model, course.values, facts) {}
+        terms_(encoding, course.values) {}
 
   void execute(const ir::Block& block, const z3::expr& where);
 
@@ -42,15 +44,19 @@ class SymbolicExecutor {
   std::map<ir::ProcedureId, const ir::Block*> substitutes;  ///< For the bodies of procedures.
 
  private:
+  void call(const ir::Call& call, const z3::expr& where);
+  void repeat(const ir::While& loop, const z3::expr& where);
   void fail(const z3::expr& where);
   z3::expr evaluate(ir::ExprId id, const z3::expr& where);
   z3::expr admit(ir::VarId variable, ir::ExprId id, const z3::expr& where);
   void assign(ir::VarId variable, const z3::expr& value, const z3::expr& where);
   void draw(const ir::Draw& made, const z3::expr& where);
+  void draw_between(ir::VarId share, const ir::UniformDraw& ends, const z3::expr& where);
   z3::expr can_happen(ir::ExprId probability, const z3::expr& value);
   z3::expr can_yield(const ir::Draw& made, const z3::expr& value);
 
-  Session& session_;
+  const Encoding& encoding_;
+  Solver& solver_;
   const ir::Model& model_;
   const std::vector<bool>& is_observed_;
   Course& course_;

@@ -1,11 +1,7 @@
 #include "kernel/smt/terms.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
-#include <charconv>
-#include <numbers>
 
 #include "kernel/base/errors.h"
 #include "kernel/base/match.h"
@@ -17,74 +13,48 @@ using ir::BinaryOp;
 using ir::Type;
 using ir::UnaryOp;
 
-/// Rounded up.
-constexpr double half_turn = std::numbers::pi + 1e-12;
+Term plain(const z3::expr& value, const z3::expr& fails) { return {Float::finite(value), fails}; }
 
 z3::expr floor_of(const z3::expr& real) { return {real.ctx(), Z3_mk_real2int(real.ctx(), real)}; }
-z3::expr size_of(const z3::expr& a) { return ite(a < 0, -a, a); }
 
 /// Z3's own division rounds so as to leave no negative remainder.
 z3::expr truncated(const z3::expr& a, const z3::expr& b) { return ite(a >= 0, a / b, -(-a / b)); }
 
-/// It folds constants, so that the code of modes that are not active is left out.
+/// Of ints or truths.
 z3::expr compare(BinaryOp op, const z3::expr& a, const z3::expr& b) {
-  const auto folded = [&](const z3::expr& term) {
-    return a.is_numeral() && b.is_numeral() ? term.simplify() : term;
-  };
-  if (op == BinaryOp::Less || op == BinaryOp::LessEqual) return folded(op == BinaryOp::Less ? a < b : a <= b);
-  return folded(op == BinaryOp::Equal ? a == b : a != b);
+  if (op == BinaryOp::Less || op == BinaryOp::LessEqual) return op == BinaryOp::Less ? a < b : a <= b;
+  return op == BinaryOp::Equal ? a == b : a != b;
 }
 
-std::optional<z3::expr> plain_arithmetic(BinaryOp op, const z3::expr& a, const z3::expr& b) {
-  switch (op) {
-    case BinaryOp::Add: return a + b;
-    case BinaryOp::Subtract: return a - b;
-    case BinaryOp::Multiply: return a * b;
-    case BinaryOp::Min: return ite(a < b, a, b);
-    case BinaryOp::Max: return ite(a < b, b, a);
-    default: return std::nullopt;
-  }
+/// Constants are folded, so that the code of modes that are not active is left out.
+Term folded(Term term, const z3::expr& a, const z3::expr& b) {
+  if (!a.is_numeral() || !b.is_numeral()) return term;
+  return plain(term.value.simplify(), term.fails.simplify());
 }
 
 ir::Range values_of(const ir::Expr& expr) { return {expr.range.low, expr.range.high}; }
 
 }  // namespace
 
-z3::sort sort_of(z3::context& context, Type type) {
-  if (type == Type::Bool) return context.bool_sort();
-  return type == Type::Int ? context.int_sort() : context.real_sort();
-}
-
-z3::expr number(z3::context& context, Type type, ir::Value value) {
-  if (type == Type::Bool) return context.bool_val(value != 0);
-  if (type == Type::Int) return context.int_val(static_cast<std::int64_t>(value));
-  std::array<char, 400> digits{};
-  std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed);
-  return context.real_val(digits.data());
-}
-
-z3::expr is_within(const z3::expr& value, Type type, const ir::Range& range) {
-  constexpr double widest = std::numeric_limits<float>::max();
-  z3::context& context = value.ctx();
-  if (type == Type::Bool)
-    return range.is_point() ? value == number(context, type, range.low) : context.bool_val(true);
-  return both(range.low > -widest ? value >= number(context, type, range.low) : context.bool_val(true),
-              range.high < widest ? value <= number(context, type, range.high) : context.bool_val(true));
+Encoding::Encoding(const ir::Model& encoded, Solver& its_solver)
+    : model(encoded), solver(its_solver), uniform_draws(find_uniform_draws(model)) {
+  for (const auto& [share, draw] : uniform_draws) drawn_values.emplace(draw.value, share);
 }
 
 const Term& Terms::operator()(ir::ExprId id) {
   if (const auto known = known_.find(id); known != known_.end()) return known->second;
+  if (const auto drawn = encoding_.drawn_values.find(id); drawn != encoding_.drawn_values.end())
+    return known_.emplace(id, plain(values_[index(drawn->second)], no())).first->second;
   const ir::Expr& expr = pool_[id];
-  const bool is_computed = !std::holds_alternative<ir::Constant>(expr.node);
-  session_.has_used_reals = session_.has_used_reals || (is_computed && expr.type == Type::Real);
+  if (expr.type == Type::Real && !std::holds_alternative<ir::Constant>(expr.node))
+    solver_.session().has_computed_with_reals = true;
   Term term = match(
       expr.node,
       [&](const ir::Constant& constant) {
-        const bool is_finite = std::isfinite(constant.value);
-        return Term{number(context_, expr.type, is_finite ? constant.value : 0), no(),
-                    context_.bool_val(!is_finite)};
+        return expr.type == Type::Real ? Term{floats_.constant(constant.value), no()}
+                                       : plain(solver_.constant(expr.type, constant.value), no());
       },
-      [&](const ir::Read& read) { return Term{values_[index(read.variable)], no(), no()}; },
+      [&](const ir::Read& read) { return plain(values_[index(read.variable)], no()); },
       [&](const ir::Element& element) { return of(element); },
       [](const ir::Lookup&) -> Term { unreachable(); },
       [&](const ir::Unary& unary) { return of(unary, expr); },
@@ -93,11 +63,13 @@ const Term& Terms::operator()(ir::ExprId id) {
         const Term& condition = (*this)(select.condition);
         const Term& a = (*this)(select.yes);
         const Term& b = (*this)(select.no);
-        return Term{choose(condition.value, a.value, b.value),
-                    either(condition.fails, choose(condition.value, a.fails, b.fails)),
-                    choose(condition.value, a.is_wild, b.is_wild)};
+        return Term{choose(condition.value, a, b),
+                    either(condition.fails, choose(condition.value, a.fails, b.fails))};
       });
   if (!expr.range.may_fail) rebind(term.fails, no());
+  if (expr.range.is_finite()) {
+    for (z3::expr* flag : {&term.is_special, &term.is_nan, &term.is_minus}) rebind(*flag, no());
+  }
   return known_.emplace(id, std::move(term)).first->second;
 }
 
@@ -106,121 +78,93 @@ Term Terms::of(const ir::Element& element) {
   const std::function<z3::expr(int, int)> among = [&](int first, int end) {
     if (end - first == 1) return values_[index(element.array[first])];
     const int middle = (first + end) / 2;
-    return choose(place.value < middle, among(first, middle), among(middle, end));
+    const z3::expr is_before = place.value < middle;
+    return choose(place.value.is_numeral() ? is_before.simplify() : is_before, among(first, middle),
+                  among(middle, end));
   };
-  return {among(0, static_cast<int>(element.array.size)), place.fails, no()};
+  return plain(among(0, static_cast<int>(element.array.size)), place.fails);
 }
 
 Term Terms::of(const ir::Unary& unary, const ir::Expr& expr) {
   const Term& a = (*this)(unary.operand);
-  const auto yielding = [&](const z3::expr& value) -> Term {
-    if (expr.type != Type::Int) return {value, a.fails, a.is_wild};
-    return {value, either(either(a.fails, a.is_wild), !is_within(value, Type::Int, ir::Range::of(Type::Int))),
-            no()};
+  const auto to_int = [&](const z3::expr& integer) {
+    return folded(fitting(integer, either(a.fails, a.is_special)), a.value, a.value);
   };
   switch (unary.op) {
-    case UnaryOp::Not: return yielding(negation(a.value));
-    case UnaryOp::Recall: return {a.value, either(a.fails, negation(a.value)), no()};
-    case UnaryOp::Negate: return yielding(-a.value);
-    case UnaryOp::Abs: return yielding(size_of(a.value));
-    case UnaryOp::ToReal: return yielding(to_real(a.value));
-    case UnaryOp::Floor: return yielding(floor_of(a.value));
-    case UnaryOp::Ceil: return yielding(-floor_of(-a.value));
-    case UnaryOp::Round: return yielding(floor_of(a.value + context_.real_val(1, 2)));
-    case UnaryOp::Single: return a;
-    case UnaryOp::Finite: return {a.value, either(a.fails, a.is_wild), no()};
-    default: return on_real(unary.op, a);
+    case UnaryOp::Not: return plain(negation(a.value), a.fails);
+    case UnaryOp::Recall: return plain(a.value, either(a.fails, negation(a.value)));
+    case UnaryOp::ToReal: return plain(widened(a.value, values_of(expr)), a.fails);
+    case UnaryOp::Floor: return to_int(floor_of(a.value));
+    case UnaryOp::Ceil: return to_int(-floor_of(-a.value));
+    case UnaryOp::Round: return to_int(floor_of(a.value + context_.real_val(1, 2)));
+    case UnaryOp::Finite: return plain(a.value, either(a.fails, a.is_special));
+    default: break;
   }
+  if (expr.type == Type::Real) return {floats_.apply(unary.op, a), a.fails};
+  return to_int(unary.op == UnaryOp::Negate ? -a.value : size_of(a.value));
 }
 
-Term Terms::on_real(UnaryOp op, const Term& a) {
-  const auto bounded = [&](const char* name, double low, double high) {
-    const z3::expr value = unknown_function(name, {a.value});
-    facts_.push_back(is_within(value, Type::Real, {low, high}));
-    return value;
-  };
-  switch (op) {
-    case UnaryOp::Log: return {unknown_function("log", {a.value}), a.fails, either(a.is_wild, a.value <= 0)};
-    case UnaryOp::Exp: return absorbing(bounded("exp", 0, ir::infinity), a.fails, a.is_wild);
-    case UnaryOp::Sin: return {bounded("sin", -1, 1), a.fails, a.is_wild};
-    case UnaryOp::Cos: return {bounded("cos", -1, 1), a.fails, a.is_wild};
-    case UnaryOp::Tan: return {unknown_function("tan", {a.value}), a.fails, a.is_wild};
-    case UnaryOp::Atan: return absorbing(bounded("atan", -half_turn / 2, half_turn / 2), a.fails, a.is_wild);
-    case UnaryOp::Sqrt: {
-      const z3::expr root = session_.fresh(context_.real_sort());
-      facts_.push_back(root >= 0 && root * root == size_of(a.value));
-      return {root, a.fails, either(a.is_wild, a.value < 0)};
-    }
-    default: unreachable();
-  }
+/// After a fault an int may be anything, but what is known of a real must hold even then.
+z3::expr Terms::widened(const z3::expr& integer, const ir::Range& range) {
+  std::int64_t value = 0;
+  if (integer.is_numeral_i64(value))
+    return solver_.reals().constant(std::clamp(static_cast<ir::Value>(value), range.low, range.high));
+  return solver_.reals().from_int(
+      ite(solver_.is_within(integer, Type::Int, range), integer, solver_.constant(Type::Int, range.low)),
+      range);
 }
 
 Term Terms::of(const ir::Binary& binary, const ir::Expr& expr) {
   const Term& a = (*this)(binary.lhs);
   const Term& b = (*this)(binary.rhs);
   if (binary.op == BinaryOp::And)
-    return {both(a.value, b.value), either(a.fails, both(a.value, b.fails)), no()};
+    return plain(both(a.value, b.value), either(a.fails, both(a.value, b.fails)));
   if (binary.op == BinaryOp::Or)
-    return {either(a.value, b.value), either(a.fails, both(negation(a.value), b.fails)), no()};
-  if (expr.type == Type::Real) return on_reals(binary, a, b);
+    return plain(either(a.value, b.value), either(a.fails, both(negation(a.value), b.fails)));
   const z3::expr fails = either(a.fails, b.fails);
-  if (expr.type == Type::Bool)
-    return {absorbing(compare(binary.op, a.value, b.value), fails, either(a.is_wild, b.is_wild)).value, fails,
-            no()};
-  const Term own = on_ints(binary, a, b);
+  if (counts_ticks(binary)) return plain(solver_.reals().count_on(a.value, b.value), fails);
+  if (expr.type == Type::Real) return {floats_.apply(binary.op, a, b), fails};
+  if (pool_[binary.lhs].type == Type::Real) return plain(floats_.compare(binary.op, a, b), fails);
+  const Term own = folded(expr.type == Type::Bool ? plain(compare(binary.op, a.value, b.value), no())
+                                                  : on_ints(binary, a.value, b.value),
+                          a.value, b.value);
   const bool may_fail =
-      range_of(binary.op, Type::Int, values_of(pool_[binary.lhs]), values_of(pool_[binary.rhs])).may_fail;
-  return {own.value, may_fail ? either(fails, own.fails) : fails, no()};
+      range_of(binary.op, expr.type, values_of(pool_[binary.lhs]), values_of(pool_[binary.rhs])).may_fail;
+  return plain(own.value, may_fail ? either(fails, own.fails) : fails);
+}
+
+bool Terms::counts_ticks(const ir::Binary& binary) const {
+  const auto* count = std::get_if<ir::Read>(&pool_[binary.lhs].node);
+  return binary.op == BinaryOp::Add && count != nullptr && encoding_.model[count->variable].is_whole &&
+         pool_.constant_value(binary.rhs) == 1;
+}
+
+Term Terms::fitting(const z3::expr& integer, const z3::expr& fails) {
+  return plain(integer, either(fails, !solver_.is_within(integer, Type::Int, ir::Range::of(Type::Int))));
 }
 
 /// With only the failures that are the operation's own.
-Term Terms::on_ints(const ir::Binary& binary, const Term& a, const Term& b) {
-  const auto fitting = [&](const z3::expr& value, const z3::expr& fails) {
-    return Term{value, either(fails, !is_within(value, Type::Int, ir::Range::of(Type::Int))), no()};
-  };
-  if (const auto value = plain_arithmetic(binary.op, a.value, b.value)) return fitting(*value, no());
+Term Terms::on_ints(const ir::Binary& binary, const z3::expr& a, const z3::expr& b) {
   const ir::Range& left = pool_[binary.lhs].range;
   const ir::Range& right = pool_[binary.rhs].range;
   if ((binary.op == BinaryOp::Modulo || binary.op == BinaryOp::Remainder) && left.low >= 0 && right.low > 0) {
     // A counter that wraps round needs no division, which Z3 finds hard.
     const bool wraps_once = left.high < 2 * right.low;
-    return {wraps_once ? ite(a.value < b.value, a.value, a.value - b.value) : mod(a.value, b.value), no(),
-            no()};
+    return plain(wraps_once ? ite(a < b, a, a - b) : mod(a, b), no());
   }
   switch (binary.op) {
-    case BinaryOp::Modulo: return {mod(a.value, b.value), b.value <= 0, no()};
-    case BinaryOp::Quotient: return fitting(truncated(a.value, b.value), b.value == 0);
-    case BinaryOp::Remainder:
-      return {ite(a.value >= 0, mod(a.value, b.value), -mod(-a.value, b.value)), b.value == 0, no()};
-    case BinaryOp::Index: return {a.value, a.value < 0 || a.value >= b.value, no()};
-    case BinaryOp::Power: return fitting(power(a.value, b.value, right), b.value < 0);
-    default: return {bitwise(binary, a.value, b.value), no(), no()};
+    case BinaryOp::Add: return fitting(a + b, no());
+    case BinaryOp::Subtract: return fitting(a - b, no());
+    case BinaryOp::Multiply: return fitting(a * b, no());
+    case BinaryOp::Min: return plain(ite(a < b, a, b), no());
+    case BinaryOp::Max: return plain(ite(a < b, b, a), no());
+    case BinaryOp::Modulo: return plain(mod(a, b), b <= 0);
+    case BinaryOp::Quotient: return fitting(truncated(a, b), b == 0);
+    case BinaryOp::Remainder: return plain(ite(a >= 0, mod(a, b), -mod(-a, b)), b == 0);
+    case BinaryOp::Index: return plain(a, a < 0 || a >= b);
+    case BinaryOp::Power: return fitting(power(a, b, right), b < 0);
+    default: return plain(bitwise(binary, a, b), no());
   }
-}
-
-Term Terms::on_reals(const ir::Binary& binary, const Term& a, const Term& b) {
-  const z3::expr fails = either(a.fails, b.fails);
-  const z3::expr has_wild = either(a.is_wild, b.is_wild);
-  if (const auto value = plain_arithmetic(binary.op, a.value, b.value)) {
-    return binary.op == BinaryOp::Min || binary.op == BinaryOp::Max ? absorbing(*value, fails, has_wild)
-                                                                    : Term{*value, fails, has_wild};
-  }
-  if (binary.op == BinaryOp::Atan2) {
-    const z3::expr angle = unknown_function("atan2", {a.value, b.value});
-    facts_.push_back(is_within(angle, Type::Real, {-half_turn, half_turn}));
-    return absorbing(angle, fails, has_wild);
-  }
-  const ir::Range& right = pool_[binary.rhs].range;
-  if (binary.op == BinaryOp::Divide) {
-    const Term ratio = absorbing(a.value / b.value, fails, b.is_wild);
-    const z3::expr by_zero = right.contains(0) ? both(negation(b.is_wild), b.value == 0) : no();
-    return {ratio.value, fails, either(either(ratio.is_wild, a.is_wild), by_zero)};
-  }
-  if (right.is_point() && right.low == std::floor(right.low) && right.low >= 0 && right.low <= 32)
-    return absorbing(power(a.value, b.value, right), fails, has_wild);
-  const z3::expr value = unknown_function("pow", {a.value, b.value});
-  facts_.push_back(implies(a.value >= 0, value >= 0));
-  return absorbing(value, fails, either(has_wild, a.value < 0 || (a.value == 0 && b.value < 0)));
 }
 
 z3::expr Terms::bitwise(const ir::Binary& binary, const z3::expr& a, const z3::expr& b) {
@@ -241,27 +185,15 @@ z3::expr Terms::bitwise(const ir::Binary& binary, const z3::expr& a, const z3::e
 }
 
 z3::expr Terms::power(const z3::expr& base, const z3::expr& exponent, const ir::Range& exponents) {
-  z3::expr product = context_.num_val(1, base.get_sort());
-  z3::expr result = unknown_function("pow", {base, exponent});
+  const z3::sort sort = context_.int_sort();
+  z3::expr product = context_.int_val(1);
+  z3::expr result = context_.function("int_pow", sort, sort, sort)(base, exponent);
   for (int factors = 0; factors <= std::min(exponents.high, 32.0);
        ++factors, rebind(product, product * base)) {
     if (exponents.contains(factors))
       rebind(result, exponents.is_point() ? product : ite(exponent == factors, product, result));
   }
   return result;
-}
-
-z3::expr Terms::unknown_function(const char* name, std::initializer_list<z3::expr> arguments) {
-  const z3::sort sort = arguments.begin()->get_sort();
-  const std::vector<z3::sort> domain(arguments.size(), sort);
-  const auto arity = static_cast<unsigned>(arguments.size());
-  return context_.function(name, arity, domain.data(), sort)(arity, arguments.begin());
-}
-
-Term Terms::absorbing(const z3::expr& value, const z3::expr& fails, const z3::expr& has_wild_operand) {
-  if (has_wild_operand.is_false()) return {value, fails, no()};
-  return {ite(has_wild_operand, session_.fresh(value.get_sort()), value), fails,
-          has_wild_operand && session_.fresh_truth()};
 }
 
 }  // namespace assay::smt

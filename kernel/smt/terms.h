@@ -2,30 +2,41 @@
 
 #include <unordered_map>
 
+#include "kernel/ir/uniform.h"
 #include "kernel/smt/solver.h"
+#include "kernel/smt/special_values.h"
 
 namespace assay::smt {
 
-/// Of each variable.
+/// Of each variable. That of a uniform draw holds the scaled value, and not the share.
 using Values = std::vector<z3::expr>;
 
-struct Term {
-  z3::expr value;
-  z3::expr fails;
-  z3::expr is_wild;  ///< A real that is infinite or NaN. Its `value` then means nothing.
+/// A model, with the solver that its terms are made for.
+struct Encoding {
+  Encoding(const ir::Model& encoded, Solver& its_solver);
+
+  const ir::Model& model;
+  Solver& solver;
+  std::map<ir::VarId, ir::UniformDraw> uniform_draws;
+  std::unordered_map<ir::ExprId, ir::VarId> drawn_values;  ///< The same, by the scaled value.
 };
 
-/// Expressions in one state: the counterpart of ir::evaluate. What Z3 has no theory of, such as a sine, may
-/// take more values than it really can, so no run is missed.
+/// An int or a truth is held as a finite Float.
+struct Term : Float {
+  z3::expr fails;
+};
+
+/// Expressions in one state: the counterpart of ir::evaluate. Terms may take more values than the expressions
+/// really can, so no run is missed.
 class Terms {
  public:
-  /// `facts` takes what is true of the constants that are made up here.
-  Terms(Session& session, const ir::Model& model, const Values& values, z3::expr_vector& facts)
-      : session_(session),
-        context_(session.context()),
-        pool_(model.expressions),
+  Terms(const Encoding& encoding, const Values& values)
+      : encoding_(encoding),
+        solver_(encoding.solver),
+        context_(solver_.context()),
+        pool_(encoding.model.expressions),
         values_(values),
-        facts_(facts) {}
+        floats_(solver_.reals()) {}
 
   const Term& operator()(ir::ExprId id);
   /// For when a value has changed.
@@ -35,28 +46,22 @@ class Terms {
   Term of(const ir::Element& element);
   Term of(const ir::Unary& unary, const ir::Expr& expr);
   Term of(const ir::Binary& binary, const ir::Expr& expr);
-  Term on_real(ir::UnaryOp op, const Term& a);
-  Term on_reals(const ir::Binary& binary, const Term& a, const Term& b);
-  Term on_ints(const ir::Binary& binary, const Term& a, const Term& b);
+  z3::expr widened(const z3::expr& integer, const ir::Range& range);
+  Term on_ints(const ir::Binary& binary, const z3::expr& a, const z3::expr& b);
   z3::expr bitwise(const ir::Binary& binary, const z3::expr& a, const z3::expr& b);
   z3::expr power(const z3::expr& base, const z3::expr& exponent, const ir::Range& exponents);
-  z3::expr unknown_function(const char* name, std::initializer_list<z3::expr> arguments);
-  /// Of an operation that may make a finite number of a wild one.
-  Term absorbing(const z3::expr& value, const z3::expr& fails, const z3::expr& has_wild_operand);
+  bool counts_ticks(const ir::Binary& binary) const;
+  /// An int, which fails too if it has more than 32 bits.
+  Term fitting(const z3::expr& integer, const z3::expr& fails);
   z3::expr no() { return context_.bool_val(false); }
 
-  Session& session_;
+  const Encoding& encoding_;
+  Solver& solver_;
   z3::context& context_;
   const ir::ExprPool& pool_;
   const Values& values_;
-  z3::expr_vector& facts_;
+  FloatOperators floats_;
   std::unordered_map<ir::ExprId, Term> known_;
 };
-
-z3::sort sort_of(z3::context& context, ir::Type type);
-/// The value must be finite. A real is the shortest decimal that rounds to it.
-z3::expr number(z3::context& context, ir::Type type, ir::Value value);
-/// The ends of floating point are no ends here.
-z3::expr is_within(const z3::expr& value, ir::Type type, const ir::Range& range);
 
 }  // namespace assay::smt

@@ -5,65 +5,69 @@
 #include "kernel/ir/effects.h"
 
 namespace assay::smt {
+namespace {
 
-Unrolling::Unrolling(Session& session, z3::solver& solver, const logic::Problem& problem,
-                     logic::Origin origin, bool binds_draws)
-    : session_(session),
-      solver_(solver),
-      problem_(problem),
-      origin_(origin),
-      binds_draws_(binds_draws),
-      is_observed_(problem.model.variables.size()) {
+/// Whether each variable is read after a fault.
+std::vector<bool> observed_in(const logic::Problem& problem) {
   std::vector<ir::ExprId> remembered;
   for_each_statement(problem.history.start, [&](const ir::Statement& statement) {
     std::ranges::copy(expressions_of(statement), std::back_inserter(remembered));
   });
+  std::vector<bool> is_observed(problem.model.variables.size());
   for (const auto& variables : {problem.observed, problem.model.expressions.variables_read(remembered)}) {
-    for (const ir::VarId id : variables) is_observed_[index(id)] = true;
+    for (const ir::VarId id : variables) is_observed[index(id)] = true;
   }
-  if (origin == logic::Origin::Anywhere) {
-    finish(anywhere());
-    return;
-  }
-  Values initial;
-  for (const ir::Variable& variable : problem.model.variables)
-    initial.push_back(number(session.context(), variable.type, variable.initial));
-  State first = after(problem.start(), initial);
+  return is_observed;
+}
+
+}  // namespace
+
+Unrolling::Unrolling(Solver& solver, const logic::Problem& problem, bool binds_draws)
+    : solver_(solver),
+      problem_(problem),
+      origin_(logic::Origin::Initial),
+      binds_draws_(binds_draws),
+      is_observed_(observed_in(problem)) {
+  State first = after(problem.start(), initial_values());
   first.values = after(problem.history.start, first.values).values;
-  first.values[index(problem.model.script->fault)] = first.is_fault;
+  rebind(first.values[index(problem.model.script->fault)], first.is_fault);
   finish(std::move(first));
 }
 
-Unrolling::State Unrolling::anywhere() {
-  z3::context& context = session_.context();
-  const ir::Model& model = problem_.model;
-  State state{Course(context, {})};
-  for (const ir::Variable& variable : model.variables)
-    state.values.push_back(number(context, variable.type, variable.initial));
+Unrolling::Unrolling(Solver& solver, const logic::Problem& problem, const std::vector<ir::Range>& ranges)
+    : solver_(solver),
+      problem_(problem),
+      origin_(logic::Origin::Anywhere),
+      is_observed_(observed_in(problem)) {
+  const ir::Model& model = problem.model;
+  State state{Course(solver.context(), initial_values())};
   for (const ir::VarId id :
-       written_variables(model, problem_.start() + problem_.history.start + problem_.step())) {
-    if (id == model.script->fault) continue;
-    rebind(state.values[index(id)], session_.fresh(sort_of(context, model[id].type)));
-    solver_.add(is_within(state.values[index(id)], model[id].type, model[id].range));
+       written_variables(model, problem.start() + problem.history.start + problem.step())) {
+    if (id != model.script->fault && model[id].role != ir::Role::Scratch)
+      rebind(state.values[index(id)], solver.any_value(model[id], ranges[index(id)]));
   }
-  return state;
+  finish(std::move(state));
+}
+
+Values Unrolling::initial_values() {
+  Values values;
+  for (const ir::Variable& variable : problem_.model.variables)
+    values.push_back(solver_.constant(variable.type, variable.initial));
+  return values;
 }
 
 Unrolling::State Unrolling::after(const ir::Block& block, const Values& before) {
-  z3::context& context = session_.context();
+  z3::context& context = solver_.context();
   State state{Course(context, before)};
-  z3::expr_vector facts(context);
-  SymbolicExecutor(session_, problem_.model, is_observed_, state, facts)
-      .execute(block, context.bool_val(true));
-  state.values[index(problem_.model.script->fault)] = state.is_fault;
-  // Facts about what depends on a bound draw would be about a free one. Without them, more is possible.
-  if (!binds_draws_) solver_.add(facts);
+  SymbolicExecutor(encoding_, is_observed_, state).execute(block, context.bool_val(true));
+  rebind(state.values[index(problem_.model.script->fault)], state.is_fault);
   return state;
 }
 
 void Unrolling::finish(State state) {
+  Terms terms(encoding_, state.values);
   for (const ir::ExprId condition : problem_.tableau.conditions())
-    state.conditions.push_back(evaluate(condition, state.values));
+    state.conditions.push_back(terms(condition).value);
   if (!binds_draws_) solver_.add(state.are_possible);
   states_.push_back(std::move(state));
 }
@@ -75,54 +79,49 @@ const Unrolling::State& Unrolling::operator[](std::size_t step) {
     Values before = states_.back().values;
     for (const ir::VarId id : problem_.carried) {
       z3::expr& value = before[index(id)];
-      if (value.is_const()) continue;
-      const z3::expr name = session_.fresh(value.get_sort());
-      solver_.add(is_within(name, model[id].type, model[id].range) &&
-                  either(states_.back().is_fault, name == value));
-      value = name;
+      if (!value.is_const()) rebind(value, solver_.name(value, model[id], states_.back().is_fault));
     }
-    before[index(model.script->fault)] = session_.context().bool_val(false);
+    rebind(before[index(model.script->fault)], solver_.context().bool_val(false));
     finish(after(problem_.step(), before));
   }
   return states_[step];
 }
 
-z3::expr Unrolling::evaluate(ir::ExprId id, const Values& values) {
-  z3::expr_vector facts(session_.context());
-  z3::expr value = Terms(session_, problem_.model, values, facts)(id).value;
-  if (!binds_draws_) solver_.add(facts);
-  return value;
-}
-
 z3::expr Unrolling::are_alike(const State& a, const State& b) const {
-  z3::expr_vector equalities(session_.context());
+  z3::expr_vector equalities(solver_.context());
   for (const ir::VarId id : problem_.carried)
     equalities.push_back(a.values[index(id)] == b.values[index(id)]);
   return mk_and(equalities);
 }
 
-logic::Witness Unrolling::read_witness(const z3::model& model, std::size_t last_step) const {
+logic::Witness Unrolling::read_witness(Valuation& solution, std::size_t last_step) const {
   logic::Witness witness{std::vector<ir::Choices>(last_step + 1)};
   for (std::size_t step = 0; step <= last_step; ++step) {
-    for (const auto& [variable, is_made, value] : states_[step].draws) {
-      if (value_in(model, is_made) != 0) witness.steps[step].push_back(value_in(model, value));
+    const State& state = states_[step];
+    for (const Course::Draw& draw : state.draws) {
+      if (solution.holds(draw.is_made)) witness.steps[step].push_back(solution[draw.yield]);
     }
+    if (step == 0 || problem_.uniform_inputs.empty()) continue;
+    witness.inputs.resize(step + 1);
+    for (const ir::UniformInput& input : problem_.uniform_inputs)
+      witness.inputs[step].push_back(solution[state.values[index(input.variable)]]);
   }
   if (origin_ == logic::Origin::Anywhere) {
-    for (const z3::expr& value : states_.front().values)
-      witness.steps.front().push_back(value_in(model, value));
+    for (const z3::expr& value : states_.front().values) witness.steps.front().push_back(solution[value]);
   }
   return witness;
 }
 
-z3::expr Unrolling::differs_from(const z3::model& model, std::size_t last_step) const {
-  z3::expr_vector differences(session_.context());
+z3::expr Unrolling::differs_from(Valuation& solution, std::size_t last_step) const {
+  z3::context& context = solver_.context();
+  z3::expr_vector differences(context);
   for (std::size_t step = 0; step <= last_step; ++step) {
-    for (const auto& [variable, is_made, value] : states_[step].draws) {
-      if (value.is_real()) differences.push_back(value != model.eval(value, true));
+    for (const Course::Draw& draw : states_[step].draws) {
+      if (draw.value.is_real())
+        differences.push_back(draw.value != numeral(context, solution.exact(draw.value)));
     }
   }
-  return differences.empty() ? session_.context().bool_val(false) : mk_and(differences);
+  return differences.empty() ? context.bool_val(false) : mk_and(differences);
 }
 
 }  // namespace assay::smt

@@ -13,29 +13,30 @@ class Unrolling {
     std::vector<z3::expr> conditions;  ///< Of the tableau.
   };
 
-  /// Makes state 0. It tells the solver what holds of any run, and of the draws unless they are to be bound.
-  Unrolling(Session& session, z3::solver& solver, const logic::Problem& problem, logic::Origin origin,
-            bool binds_draws = false);
+  /// From the initial states. It tells the solver what the draws can yield, unless they are to be bound.
+  Unrolling(Solver& solver, const logic::Problem& problem, bool binds_draws = false);
+  /// From any state without a fault in which each variable is in that range.
+  Unrolling(Solver& solver, const logic::Problem& problem, const std::vector<ir::Range>& ranges);
 
   /// Makes the states up to that one.
   const State& operator[](std::size_t step);
-  z3::expr evaluate(ir::ExprId id, const Values& values);
+  z3::expr evaluate(ir::ExprId id, const Values& values) { return Terms(encoding_, values)(id).value; }
   /// In the carried variables.
   z3::expr are_alike(const State& a, const State& b) const;
-  logic::Witness read_witness(const z3::model& model, std::size_t last_step) const;
-  /// That there are real draws up to the step, and none is as the model has it.
-  z3::expr differs_from(const z3::model& model, std::size_t last_step) const;
+  logic::Witness read_witness(Valuation& solution, std::size_t last_step) const;
+  /// That there are real draws up to the step, and none is as the solution has it.
+  z3::expr differs_from(Valuation& solution, std::size_t last_step) const;
 
  private:
-  State anywhere();
+  Values initial_values();
   State after(const ir::Block& block, const Values& before);
   void finish(State state);
 
-  Session& session_;
-  z3::solver& solver_;
+  Solver& solver_;
   const logic::Problem& problem_;
+  Encoding encoding_{problem_.model, solver_};
   logic::Origin origin_;
-  bool binds_draws_;
+  bool binds_draws_ = false;
   std::vector<bool> is_observed_;
   std::deque<State> states_;
 };

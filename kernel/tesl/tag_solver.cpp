@@ -291,7 +291,7 @@ TagSolver::TagSolver(const Model& model) : model_(model), symbols_(model.scales.
 std::optional<bool> TagSolver::ask(const std::string& script) {
   if (const auto known = answers_.find(script); known != answers_.end()) return known->second;
   if (answers_.size() > most_answers) answers_.clear();
-  const std::optional<bool> answer = smt::is_satisfiable(script);
+  const std::optional<bool> answer = smt::is_satisfiable(script, stop_condition());
   check_for_stop();
   return answers_[script] = answer;
 }

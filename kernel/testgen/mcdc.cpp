@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "kernel/ir/real_bounds.h"
 #include "kernel/reach/held_ranges.h"
 #include "kernel/testgen/unit_solver.h"
 
@@ -151,13 +152,7 @@ class Cover {
     const auto never = [&](bool value) {
       return solver_.is_impossible(wish_for(demands_for(decision_, i, value, Rest::Any)));
     };
-    const bool is_constant = std::ranges::all_of(decision_.evaluations, [&](const Evaluation& e) {
-      return pool_.constant_value(e.outcome).has_value();
-    });
-    const auto proven = [&](const std::string& reason) {
-      return Gap{decision_.conditions[i],
-                 reason + (solver_.rounds() && !is_constant ? reach::with_exact_reals : ""), true};
-    };
+    const auto proven = [&](const std::string& reason) { return Gap{decision_.conditions[i], reason, true}; };
     const bool is_never_true = never(true);
     const bool is_never_false = never(false);
     if (is_never_true && is_never_false)
@@ -191,7 +186,7 @@ class Cover {
 McdcGenerator::McdcGenerator(Anatomy anatomy)
     : anatomy_(std::move(anatomy)),
       rig_(anatomy_),
-      ranges_(reach::declared_ranges(anatomy_.model)),
+      ranges_(declared_ranges(anatomy_.model)),
       starting_sites_(reach::Footprint(anatomy_, reach::call_of(anatomy_.model.script->start)).sites) {
   // A test may set a variable to anything that it can hold, but an input only to what its distribution can
   // give.

@@ -41,7 +41,7 @@ std::map<std::size_t, std::string> rule_out(const Anatomy& anatomy, const Errand
   inquest.settle_by_solver();
   for (const auto& [i, question] : questions) {
     if (!question->is_impossible() && !question->wish.empty()) continue;
-    reasons[i] = std::string("no step can do it") + question->caveat();
+    reasons[i] = "no step can do it";
     search.give_up(i);
   }
   return reasons;

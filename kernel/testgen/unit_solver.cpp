@@ -191,12 +191,7 @@ UnitSolver::Result UnitSolver::find(const Wish& wish) {
     Prober::Reply reply = prober(Flows::Still).find(wish, ending, confirms);
     if (reply.answer == Prober::Answer::Impossible && !rig_.anatomy().flows.empty())
       reply = prober(Flows::Free).find(wish, ending, confirms);
-    if (reply.answer == Prober::Answer::Impossible && may_fault_) {
-      // Rounding may allow what exact reals do not.
-      std::optional<Point> point = footprint_.rounds ? mend(wish, guess_from(std::nullopt)) : std::nullopt;
-      const bool is_impossible = !point;
-      return {std::move(point), is_impossible};
-    }
+    if (reply.answer == Prober::Answer::Impossible && may_fault_) return {std::nullopt, true};
     if (reply.answer == Prober::Answer::Impossible) continue;
     if (std::optional<Point> point = mend(wish, guess_from(reply.solution))) return {std::move(point)};
   }

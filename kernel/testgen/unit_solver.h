@@ -31,7 +31,6 @@ class UnitSolver {
     return try_out(wish, point.state).distance == 0;
   }
   Case record(const Point& point);
-  bool rounds() const { return footprint_.rounds; }
 
  private:
   struct Trial {

@@ -40,6 +40,8 @@ Outcome merge(const Outcome& a, const Outcome& b) {
   all.parts = a.parts + b.parts;
   if (all.engine == Engine::Simulation && all.remark.empty()) all.remark = b.remark;
   all.rests_on_reals = a.rests_on_reals || b.rests_on_reals;
+  if (a.hitch != Hitch::Vacuous && b.hitch != Hitch::Vacuous && a.is_triggered != b.is_triggered)
+    all.is_triggered = a.is_triggered == true || b.is_triggered == true ? std::optional(true) : std::nullopt;
   all.has_deadlock = a.has_deadlock || b.has_deadlock;
   return all;
 }

@@ -14,6 +14,9 @@ struct TaskEntry {
   std::string owner;    ///< The claim or property that it is for.
 
   std::function<std::unique_ptr<Task>()> make;  ///< Throws InputError.
+  /// Whether its model or its question means something else than in files of format 1.
+  std::function<bool()> has_new_meaning;
+  bool is_trial = false;  ///< See Conjecture::is_trial.
 };
 
 /// A unit of work.
@@ -44,11 +47,15 @@ class Docket {
   /// All that have been asked for, in the order in which that first happened.
   const std::vector<Order>& orders() const { return orders_; }
   const Order& order(const Key& key) const { return orders_[places_.at(key)]; }
+  bool is_ordered(const Key& key) const { return places_.contains(key); }
   bool is_done(const Key& key) const;
 
   const Outcomes& outcomes() const { return outcomes_; }
   /// What is pending replaces nothing that is done.
   void file(const Key& key, Outcome outcome);
+  void forget_if(const std::function<bool(const Key&, const Outcome&)>& is_meant) {
+    std::erase_if(outcomes_, [&](const auto& entry) { return is_meant(entry.first, entry.second); });
+  }
   /// Forgets all orders, and the outcomes that another budget might change unless they have been split.
   void reopen();
 

@@ -9,7 +9,7 @@ namespace assay::verify {
 
 using logic::Limit;
 
-// These three are stored in files by number.
+// These four are stored in files by number.
 enum class Engine : std::uint8_t { Auto, Explicit, Bmc, Induction, Simulation };
 enum class Verdict : std::uint8_t { Unknown, Holds, Violated };
 /// Why a verdict is unknown, if no limit is to blame.
@@ -20,7 +20,17 @@ enum class Hitch : std::uint8_t {
   Error,    ///< The input is at fault.
 };
 
+/// What a property that is proved still lacks, for want of budget. The limit was met only in looking for
+/// that.
+enum class Shortfall : std::uint8_t {
+  None,
+  Faults,  ///< They are not ruled out.
+  Run,     ///< None is shown to meet the hypothesis.
+};
+
 std::string_view name_of(Engine engine);
+/// For the essence of a task.
+std::string name_of(Engine engine, logic::Arithmetic arithmetic);
 std::string_view name_of(Verdict verdict);
 
 /// What came of one leaf.
@@ -32,9 +42,10 @@ struct Outcome {
   logic::Coverage coverage;
   bool rests_on_reals = false;
   bool has_deadlock = false;
-  bool is_short_of_faults = false;  ///< The limit was met only in looking for those.
-  bool is_splittable = false;       ///< It is out of memory, and fewer initial states might fit.
-  std::string remark;               ///< A fault or an error, rendered, or else a caveat.
+  Shortfall shortfall = Shortfall::None;
+  std::optional<bool> is_triggered;  ///< Of a property that holds and has a trigger, if that is known.
+  bool is_splittable = false;        ///< It is out of memory, and fewer initial states might fit.
+  std::string remark;                ///< A fault or an error, rendered, or else a note on a sample.
   /// A counterexample, an example for `E`, or the way to the fault. It has been replayed.
   std::optional<logic::Witness> witness;
   std::string story;     ///< That run in words.

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "kernel/base/errors.h"
+#include "kernel/logic/slicing.h"
 #include "kernel/logic/trace.h"
 #include "kernel/sim/executor.h"
 #include "kernel/sim/transitions.h"
@@ -28,14 +29,31 @@ void add_atoms(const logic::Formula& formula, std::vector<logic::Formula>& atoms
 }  // namespace
 
 Run::Run(const ir::Model& model, const logic::Problem& problem, const logic::Witness& witness)
+    : Run(model, problem, witness,
+          witness.loop_start ? relevant_carried(problem) : std::vector<ir::VarId>()) {}
+
+Run::Run(const ir::Model& model, const logic::Problem& problem, const logic::Witness& witness,
+         const std::vector<ir::VarId>& relevant)
     : model_(model), problem_(problem) {
-  const std::span<const ir::Choices> all = witness.steps;
-  for (const ir::Choices& choices : all.first(witness.loop_start.value_or(all.size()))) take_step(choices);
-  if (witness.loop_start) close_loop(all.subspan(*witness.loop_start));
+  for (std::size_t step = 0; step < witness.loop_start.value_or(witness.steps.size()); ++step)
+    replay_step(witness, step);
+  if (witness.loop_start) close_loop(witness, relevant);
   if (!model.script) check_moves();
 }
 
-void Run::take_step(const ir::Choices& choices) {
+void Run::replay_step(const logic::Witness& witness, std::size_t step) {
+  const std::vector<ir::UniformInput>& inputs = problem_.uniform_inputs;
+  std::vector<std::optional<ir::Value>> stand_ins;
+  if (step < witness.inputs.size() && witness.inputs[step].size() == inputs.size() && !inputs.empty()) {
+    stand_ins.resize(problem_.model.variables.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      stand_ins[index(inputs[i].variable)] =
+          nearest_value(problem_.model, inputs[i], witness.inputs[step][i]);
+  }
+  take_step(witness.steps[step], stand_ins);
+}
+
+void Run::take_step(const ir::Choices& choices, StandIns stand_ins) {
   if (fault_) return;
   const ir::Model& model = problem_.model;
   const bool is_first = steps_.empty();
@@ -46,11 +64,16 @@ void Run::take_step(const ir::Choices& choices) {
   steps_.push_back({is_first ? model.initial_state() : steps_.back().state});
   Step& step = steps_.back();
   sim::Executor executor(model, step.state);
-  executor.leave_draws_to(
-      [&step, given = sim::following(choices)](ir::Distribution distribution, ir::Value parameter) {
-        return step.choices.emplace_back(
-            given(distribution, parameter).value_or(plainest(distribution, parameter)));
+  executor.stand_in(stand_ins);
+  sets_inputs_ =
+      sets_inputs_ || std::ranges::any_of(problem_.uniform_inputs, [&](const ir::UniformInput& input) {
+        return !stand_ins.empty() && stand_ins[index(input.variable)];
       });
+  executor.leave_draws_to(
+      [given = sim::following(choices)](ir::Distribution distribution, ir::Value parameter) {
+        return given(distribution, parameter).value_or(plainest(distribution, parameter));
+      });
+  executor.report_draws_to([&step](ir::VarId drawn) { step.choices.push_back(step.state[index(drawn)]); });
   for (const ir::Block& block :
        {is_first ? problem_.start() : problem_.step(), is_first ? problem_.history.start : ir::Block{}}) {
     try {
@@ -60,6 +83,7 @@ void Run::take_step(const ir::Choices& choices) {
       if (!fault_) end_in(error);
     }
   }
+  iterations_ += executor.take_iterations();
 }
 
 void Run::end_in(const sim::RunError& error) {
@@ -69,18 +93,18 @@ void Run::end_in(const sim::RunError& error) {
             .severity = model_.script ? "fault" : "error"};
 }
 
-void Run::close_loop(std::span<const ir::Choices> loop) {
+void Run::close_loop(const logic::Witness& witness, const std::vector<ir::VarId>& relevant) {
   std::map<ir::State, std::size_t> lap_starts;  // By the carried values before them.
-  for (const std::size_t end = steps_.size() + loop.size() + max_steps_of_laps;
-       !fault_ && steps_.size() <= end;) {
+  for (const std::size_t end = witness.steps.size() + max_steps_of_laps; !fault_ && steps_.size() <= end;) {
     ir::State carried;
-    for (const ir::VarId id : problem_.carried) carried.push_back(steps_.back().state[index(id)]);
+    for (const ir::VarId id : relevant) carried.push_back(steps_.back().state[index(id)]);
     const auto [lap, is_new] = lap_starts.try_emplace(std::move(carried), steps_.size());
     if (!is_new) {
       loop_start_ = lap->second;
       return;
     }
-    for (const ir::Choices& choices : loop) take_step(choices);
+    for (std::size_t step = *witness.loop_start; step < witness.steps.size(); ++step)
+      replay_step(witness, step);
   }
 }
 
@@ -150,7 +174,13 @@ std::optional<Diagnostic> Run::find_undefined() const {
 
 logic::Witness Run::witness() const {
   logic::Witness witness{{}, loop_start_};
-  for (const Step& step : steps_) witness.steps.push_back(step.choices);
+  for (const Step& step : steps_) {
+    witness.steps.push_back(step.choices);
+    if (!sets_inputs_) continue;
+    std::vector<ir::Value>& values = witness.inputs.emplace_back();
+    for (const ir::UniformInput& input : problem_.uniform_inputs)
+      values.push_back(step.state[index(input.variable)]);
+  }
   return witness;
 }
 
@@ -170,6 +200,16 @@ std::string Run::story() const {
     story += fault_ && step + 1 == steps_.size() ? " -- " + fault_->message + "\n" : "\n";
   }
   return story;
+}
+
+logic::Witness with_dropped_draws(const ir::Model& model, const logic::Problem& problem,
+                                  const std::vector<ir::VarId>& dropped, const logic::Witness& witness) {
+  if (dropped.empty()) return witness;
+  std::vector<std::optional<ir::Value>> zeros(problem.model.variables.size());
+  for (const ir::VarId id : dropped) zeros[index(id)] = 0;
+  Run run(model, problem);
+  for (const ir::Choices& choices : witness.steps) run.take_step(choices, zeros);
+  return {run.witness().steps, witness.loop_start};
 }
 
 }  // namespace assay::verify

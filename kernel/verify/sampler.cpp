@@ -9,6 +9,7 @@
 #include "kernel/base/diagnostic.h"
 #include "kernel/jit/compiler.h"
 #include "kernel/jit/lane_engine.h"
+#include "kernel/logic/horizon.h"
 #include "kernel/logic/monitor.h"
 #include "kernel/sim/interpreter.h"
 
@@ -16,7 +17,7 @@ namespace assay::verify {
 namespace {
 
 /// A run that is longer, with no horizon, is undecided.
-constexpr std::uint32_t most_steps = 1'000'000;
+constexpr std::uint32_t most_steps = 1'000'000, most_steps_of_a_trial = 10'000;
 
 /// Monitor 0 watches the hypothesis, and monitor 1 that and the property.
 class CountingFeed final : public sim::RunFeed {
@@ -52,12 +53,17 @@ class CountingFeed final : public sim::RunFeed {
   const logic::Budget& budget_;
 };
 
+std::uint32_t step_cap(const Conjecture& conjecture, logic::Horizon horizon) {
+  if (conjecture.is_trial) return most_steps_of_a_trial;
+  const double judged =
+      horizon ? judged_steps(conjecture.hypothesis.formula && conjecture.property.formula, *horizon).last : 0;
+  return static_cast<std::uint32_t>(std::clamp<double>(judged, most_steps, ir::max_int));
+}
+
 class Sampler final : public Task {
  public:
   Sampler(Conjecture conjecture, logic::Horizon horizon, std::uint64_t seed)
-      : conjecture_(std::move(conjecture)),
-        horizon_(horizon),
-        rules_{seed, std::max(most_steps, horizon.value_or(0))} {
+      : conjecture_(std::move(conjecture)), horizon_(horizon), rules_{seed, step_cap(conjecture_, horizon)} {
     program_for({});
   }
 

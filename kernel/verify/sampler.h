@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/verify/verifier.h"
+#include "kernel/verify/conjecture.h"
 
 namespace assay::verify {
 

@@ -26,10 +26,11 @@ Outcome outcome_of(const logic::Finding& found, Engine engine, const ir::Model& 
 
 class Entailment final : public Task {
  public:
-  explicit Entailment(const Conjecture& conjecture) : problem_(conjecture.problem()) {}
+  explicit Entailment(const Conjecture& conjecture)
+      : problem_(conjecture.problem()), arithmetic_(conjecture.arithmetic) {}
 
   Outcome perform(const Part&, const logic::Budget& budget, ThreadTeam*) override try {
-    const smt::Letters letters = smt::find_letters(problem_, budget);
+    const smt::Letters letters = smt::find_letters(problem_, arithmetic_, budget);
     Outcome outcome = outcome_of(letters.effort, Engine::Bmc, problem_.model, problem_);
     explore::Meter meter(budget.memory);
     if (outcome.verdict == Verdict::Holds &&
@@ -42,23 +43,29 @@ class Entailment final : public Task {
 
  private:
   logic::Problem problem_;
+  logic::Arithmetic arithmetic_;
 };
 
 class RestartCheck final : public Task {
  public:
   RestartCheck(const Conjecture& conjecture, ir::ExprId condition)
-      : model_(conjecture.model), problem_(conjecture.problem()), condition_(condition) {
+      : model_(conjecture.model),
+        problem_(conjecture.problem()),
+        condition_(condition),
+        arithmetic_(conjecture.arithmetic) {
     problem_.origin = logic::Origin::Anywhere;
   }
 
   Outcome perform(const Part&, const logic::Budget& budget, ThreadTeam*) override {
-    return outcome_of(smt::find_false_start(problem_, condition_, budget), Engine::Bmc, *model_, problem_);
+    return outcome_of(smt::find_false_start(problem_, condition_, arithmetic_, budget), Engine::Bmc, *model_,
+                      problem_);
   }
 
  private:
   SharedModel model_;
   logic::Problem problem_;
   ir::ExprId condition_;
+  logic::Arithmetic arithmetic_;
 };
 
 class Inclusion final : public Task {
@@ -76,23 +83,28 @@ class Inclusion final : public Task {
 
   void prepare() override {
     for (Side* side : {&concrete_, &abstract_}) {
-      if (!side->machine) side->machine.emplace(side->problem, side->sights, std::vector<ir::VarId>{});
+      if (!side->machine) side->machine.emplace(side->slice.problem, side->sights, std::vector<ir::VarId>{});
     }
   }
 
   Outcome perform(const Part& part, const logic::Budget& budget, ThreadTeam* team) override {
-    return outcome_of(search_beyond(*concrete_.machine, *abstract_.machine, {part.roots, budget, team}),
-                      Engine::Explicit, *model_, concrete_.problem);
+    logic::Finding found = search_beyond(*concrete_.machine, *abstract_.machine, {part.roots, budget, team});
+    if (found.witness)
+      found.witness =
+          with_dropped_draws(*model_, concrete_.problem, concrete_.slice.dropped_draws, *found.witness);
+    return outcome_of(found, Engine::Explicit, *model_, concrete_.problem);
   }
 
  private:
   struct Side {
-    Side(const ir::Model& model, const View& view) : problem(model, view.hypothesis, view.formula) {
-      if (std::optional<Diagnostic> infinity = explore::find_infinity(problem)) {
+    Side(const ir::Model& model, const View& view)
+        : problem(model, view.hypothesis, view.formula),
+          slice(explore::part_to_search(problem, view.variables)) {
+      if (std::optional<Diagnostic> infinity = explore::find_infinity(slice.problem)) {
         infinity->hint = "leave out `observe`, and give a justification";
         throw InputError({*infinity});
       }
-      ir::Model& scripted = problem.model;
+      ir::Model& scripted = slice.problem.model;
       ir::ExprPool& pool = scripted.expressions;
       sights.push_back({scripted.read(scripted.script->fault), {0, 1}});
       for (const ir::VarId id : view.variables) sights.push_back({scripted.read(id), scripted[id].range});
@@ -103,6 +115,7 @@ class Inclusion final : public Task {
     }
 
     logic::Problem problem;
+    logic::Slice slice;
     std::vector<explore::Sight> sights;
     std::optional<explore::Machine> machine;
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/verify/verifier.h"
+#include "kernel/verify/conjecture.h"
 
 /// What the rules of an argument need, other than a conjecture. Each function throws InputError.
 namespace assay::verify {

@@ -31,4 +31,6 @@ class Task {
 /// A model that many tasks share. Its pool has the expressions of all their clauses.
 using SharedModel = std::shared_ptr<const ir::Model>;
 
+inline bool refines_flows(const ir::Model& model) { return model.script && model.script->refines_flows; }
+
 }  // namespace assay::verify

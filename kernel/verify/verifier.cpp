@@ -1,19 +1,18 @@
 #include "kernel/verify/verifier.h"
 
 #include <array>
-#include <mutex>
 
 #include "kernel/base/errors.h"
 #include "kernel/explore/finiteness.h"
-#include "kernel/explore/search.h"
+#include "kernel/ir/definedness.h"
 #include "kernel/ir/effects.h"
-#include "kernel/ir/scripting.h"
-#include "kernel/smt/smt.h"
-#include "kernel/verify/run.h"
+#include "kernel/verify/steady_run.h"
 
 namespace assay::verify {
 namespace {
 
+using Effort = EngineCall::Effort;
+using logic::Arithmetic;
 using logic::Clause;
 using logic::Finding;
 
@@ -22,57 +21,6 @@ using logic::Finding;
 constexpr double many_starts = 1e8, hopeless_starts = 1e30;
 constexpr double many_steps = 1e5, hopeless_steps = 1e9;
 
-struct Errand {
-  Engine engine;
-  const logic::Roots& roots;
-  logic::Budget budget;
-  ThreadTeam* team;
-};
-
-/// A problem and its machine, each made when it is first needed.
-class Search {
- public:
-  Search(const Conjecture& conjecture, std::function<logic::Problem()> make)
-      : conjecture_(conjecture), make_(std::move(make)) {}
-
-  const logic::Problem& problem() {
-    const std::scoped_lock lock(mutex_);
-    return problem_ ? *problem_ : problem_.emplace(make_());
-  }
-
-  const explore::Machine& machine() {
-    const logic::Problem& made = problem();
-    const std::scoped_lock lock(mutex_);
-    return machine_ ? *machine_ : machine_.emplace(made, conjecture_.pinned);
-  }
-
-  Run replay(const logic::Witness& witness) { return {*conjecture_.model, problem(), witness}; }
-
-  Finding find(const Errand& errand) {
-    if (errand.engine == Engine::Explicit)
-      return explore::search(problem(), machine(), {errand.roots, errand.budget, errand.team});
-    smt::Inquiry inquiry{problem(),
-                         errand.budget,
-                         {},
-                         errand.engine == Engine::Induction,
-                         [&](const logic::Witness& witness) {
-                           const Run run = replay(witness);
-                           return run.is_witness() || run.find_undefined();
-                         },
-                         [&](const logic::Witness& witness) { return replay(witness).fault().has_value(); }};
-    for (std::size_t i = 0; i < conjecture_.pinned.size(); ++i)
-      inquiry.pins.emplace_back(conjecture_.pinned[i], errand.roots.values[i]);
-    return smt::search(inquiry);
-  }
-
- private:
-  const Conjecture& conjecture_;
-  std::function<logic::Problem()> make_;
-  std::mutex mutex_;
-  std::optional<logic::Problem> problem_;
-  std::optional<explore::Machine> machine_;
-};
-
 void fail(Outcome& outcome, const Diagnostic& error) {
   outcome.verdict = Verdict::Unknown;
   outcome.limit = Limit::None;
@@ -80,54 +28,105 @@ void fail(Outcome& outcome, const Diagnostic& error) {
   outcome.remark = render(error);
 }
 
+/// The second is for when the first turns out not to fit. Throws InputError.
+std::vector<Engine> engines_for(const Conjecture& conjecture, WitnessFinder& finder) {
+  const bool needs_exact_reals = conjecture.arithmetic == Arithmetic::Real && finder.problem().rounds;
+  if (conjecture.engine == Engine::Bmc || conjecture.engine == Engine::Induction) return {conjecture.engine};
+  const logic::Problem& problem = finder.slice().problem;
+  const std::optional<Diagnostic> infinity = explore::find_infinity(problem);
+  if (conjecture.engine == Engine::Explicit) {
+    if (needs_exact_reals)
+      reject(conjecture.property.span,
+             "the explicit engine computes in floating point, and not with exact reals",
+             "use --engine induction or --engine bmc");
+    if (infinity) throw InputError({*infinity});
+    return {Engine::Explicit};
+  }
+  double starts = freedom_of(problem.model, problem.start()).outcomes;
+  for (const ir::VarId id : conjecture.pinned)
+    starts /= problem.model[id].range.high - problem.model[id].range.low + 1;
+  const double steps = conjecture.model->script ? freedom_of(problem.model, problem.step()).outcomes : 1;
+  if (infinity || needs_exact_reals || starts > hopeless_starts || steps > hopeless_steps)
+    return {Engine::Induction};
+  if (starts > many_starts || steps > many_steps) return {Engine::Induction, Engine::Explicit};
+  return {Engine::Explicit, Engine::Induction};
+}
+
 class Verifier final : public Task {
  public:
-  explicit Verifier(Conjecture conjecture) : conjecture_(std::move(conjecture)) {
-    const logic::Problem& problem = main_.problem();
-    const bool is_by_z3 = conjecture_.engine == Engine::Bmc || conjecture_.engine == Engine::Induction;
-    const std::optional<Diagnostic> infinity = is_by_z3 ? std::nullopt : explore::find_infinity(problem);
-    if (conjecture_.engine == Engine::Explicit && infinity) throw InputError({*infinity});
-    engines_ = {conjecture_.engine};
-    if (conjecture_.engine != Engine::Auto) return;
-    double starts = freedom_of(problem.model, problem.start()).outcomes;
-    for (const ir::VarId id : conjecture_.pinned)
-      starts /= problem.model[id].range.high - problem.model[id].range.low + 1;
-    const double steps = conjecture_.model->script ? freedom_of(problem.model, problem.step()).outcomes : 1;
-    engines_ = {Engine::Explicit, Engine::Induction};
-    if (starts > many_starts || steps > many_steps) engines_ = {Engine::Induction, Engine::Explicit};
-    if (infinity || starts > hopeless_starts || steps > hopeless_steps) engines_ = {Engine::Induction};
-  }
+  explicit Verifier(Conjecture conjecture)
+      : conjecture_(std::move(conjecture)), engines_(engines_for(conjecture_, main_)) {}
 
   void prepare() override {
-    if (engines_.front() == Engine::Explicit) main_.machine();
+    if (engines_.front() == Engine::Explicit)
+      (conjecture_.asks_only_for_run ? for_any_run_ : main_).machine();
   }
 
-  Outcome perform(const Part& part, const logic::Budget& granted, ThreadTeam* team) override {
-    logic::Budget budget = granted;
-    if (conjecture_.depth) budget.depth = conjecture_.depth;
+  Outcome perform(const Part& part, const logic::Budget& budget, ThreadTeam* team) override {
     // Only the explicit engine splits a leaf, and only it knows the shares.
-    if (part.roots.shares > 1) return decide({Engine::Explicit, part.roots, budget, team});
-    Outcome outcome = decide({engines_.front(), part.roots, budget, team});
-    const bool is_unfit = outcome.engine == Engine::Explicit
+    const bool is_share = part.roots.shares > 1;
+    EngineCall call{
+        is_share ? Engine::Explicit : engines_.front(),     part.roots, budget, team, conjecture_.arithmetic,
+        conjecture_.is_trial ? Effort::Trial : Effort::Full};
+    if (conjecture_.depth) call.budget.depth = conjecture_.depth;
+    Outcome outcome = decide(call);
+    const bool is_unfit = call.engine == Engine::Explicit
                               ? outcome.limit == Limit::Unbounded
                               : outcome.limit != Limit::None && !outcome.is_pending();
-    return is_unfit && engines_.size() > 1 ? decide({engines_.back(), part.roots, budget, team}) : outcome;
+    if (is_unfit && engines_.size() > 1 && !is_share) {
+      call.engine = engines_.back();
+      outcome = decide(call);
+    }
+    if (conjecture_.is_trial && !outcome.is_pending() && outcome.limit != Limit::None)
+      outcome.limit = Limit::Trial;
+    if (outcome.verdict == Verdict::Holds && conjecture_.trigger) look_for_trigger(call, outcome);
+    return outcome;
   }
 
  private:
-  /// With a goal on the model's own fault, which a model with moves gets only with its script.
-  logic::Problem problem_for(const Clause& hypothesis, bool seeks_fault) {
+  /// The goal is on the scripted model, since a model with moves gets its fault only with its script.
+  logic::Problem problem_for(const Clause& hypothesis,
+                             const std::function<logic::Formula(ir::Model&)>& goal_of,
+                             const Clause& source_of_past) {
     ir::Model model = main_.problem().model;
-    ir::ExprPool& pool = model.expressions;
-    const logic::Formula goal = seeks_fault ? eventually(pool, logic::atom(model.read(model.script->fault)))
-                                            : logic::atom(pool.boolean(true));
-    return {std::move(model), hypothesis, Clause::from(goal, "", {&hypothesis, 1})};
+    const logic::Formula goal = goal_of(model);
+    return {std::move(model), hypothesis, Clause::from(goal, "", {&source_of_past, 1})};
   }
 
-  Outcome decide(const Errand& errand) {
-    const Finding found = main_.find(errand);
+  logic::Problem fault_problem(const Clause& hypothesis) {
+    const auto faults = [](ir::Model& model) {
+      return eventually(model.expressions, logic::atom(model.read(model.script->fault)));
+    };
+    return problem_for(hypothesis, faults, hypothesis);
+  }
+
+  /// The hypothesis, and the invariants among what the property says.
+  Clause lemma() const {
+    const Clause& property = conjecture_.property;
+    logic::Formula known = conjecture_.hypothesis.formula;
+    for (const logic::Formula& conjunct : conjuncts_of(property.formula)) {
+      if (const auto body = body_of_always(conjecture_.model->expressions, conjunct);
+          body && !(*body)->is_temporal)
+        known = known && conjunct;
+    }
+    return Clause::from(known, "", std::array{conjecture_.hypothesis, property});
+  }
+
+  Outcome decide(const EngineCall& call) {
+    if (conjecture_.asks_only_for_run) return find_run(call);
+    Outcome outcome = search(call);
+    if (conjecture_.is_wary && outcome.verdict != Verdict::Unknown && !outcome.witness)
+      look_for_run(call, outcome);
+    outcome.is_splittable = outcome.limit == Limit::Memory && call.engine == Engine::Explicit &&
+                            call.effort == Effort::Full && does_one_root_fit(call, outcome);
+    return outcome;
+  }
+
+  /// For a witness, and for a fault.
+  Outcome search(const EngineCall& call) {
+    const Finding found = main_.find(call);
     Outcome outcome{.limit = found.limit,
-                    .engine = errand.engine,
+                    .engine = call.engine,
                     .coverage = found.coverage,
                     .rests_on_reals = found.rests_on_reals && !found.witness,
                     .has_deadlock = found.has_deadlock};
@@ -140,16 +139,12 @@ class Verifier final : public Task {
     }
     if (found.unbounded && conjecture_.engine == Engine::Explicit)
       fail(outcome, explore::describe_unbounded(main_.problem(), *found.unbounded));
-    if (conjecture_.is_wary && outcome.hitch == Hitch::None) look_for_fault(found, errand, outcome);
-    if (conjecture_.is_wary && outcome.verdict != Verdict::Unknown && !found.witness)
-      look_for_run(errand, outcome);
-    outcome.is_splittable = outcome.limit == Limit::Memory && errand.engine == Engine::Explicit &&
-                            does_one_root_fit(errand, outcome);
+    if (conjecture_.is_wary && outcome.hitch == Hitch::None) look_for_fault(found, call, outcome);
     return outcome;
   }
 
-  void show(Search& search, const logic::Witness& witness, Outcome& outcome) const {
-    const Run run = search.replay(witness);
+  void show(WitnessFinder& finder, const logic::Witness& witness, Outcome& outcome) const {
+    const Run run = finder.replay(witness);
     outcome.witness = run.witness();
     outcome.story = run.story();
     if (run.fault()) outcome.remark = render(*run.fault());
@@ -164,100 +159,128 @@ class Verifier final : public Task {
     }
   }
 
-  void look_for_fault(const Finding& found, Errand errand, Outcome& outcome) {
+  void look_for_fault(const Finding& found, EngineCall call, Outcome& outcome) {
     const logic::Problem& problem = main_.problem();
-    Search* search = &main_;
+    WitnessFinder* finder = &main_;
     std::optional<logic::Witness> fault = found.fault;
+    const bool is_by_z3 = call.engine != Engine::Explicit;
     const bool is_worth_it =
-        found.limit == Limit::None || (found.limit == Limit::Depth && errand.engine != Engine::Explicit);
+        found.limit == Limit::None || (found.limit != Limit::Cancelled && (is_by_z3 || conjecture_.is_trial));
     const bool is_needed = !problem.speaks_of_fault() || (found.limit == Limit::None && !found.witness);
     if (!fault && problem.may_fault && !found.has_seen_all_faults && is_needed && is_worth_it) {
       // What has been proved is a lemma for the induction.
-      const bool has_lemma = errand.engine != Engine::Explicit && outcome.verdict == Verdict::Holds &&
-                             !conjecture_.is_existential;
-      search = has_lemma ? &for_fault_with_lemma_ : &for_fault_;
-      if (errand.engine == Engine::Bmc && found.limit == Limit::None) errand.engine = Engine::Induction;
-      const Finding more = search->find(errand);
+      const bool has_lemma = is_by_z3 && outcome.verdict == Verdict::Holds && !conjecture_.is_existential;
+      finder = has_lemma ? &for_fault_with_lemma_ : &for_fault_;
+      if (call.engine == Engine::Bmc && found.limit == Limit::None) call.engine = Engine::Induction;
+      // The verdict is unknown either way, and a fault would only be the better reason.
+      if (found.limit != Limit::None) call.effort = std::min(call.effort, Effort::Trial);
+      const Finding more = finder->find(call);
       fault = more.witness;
       outcome.rests_on_reals = outcome.rests_on_reals || more.rests_on_reals;
-      if (more.limit != Limit::None && found.limit == Limit::None) {
-        outcome.is_short_of_faults = outcome.verdict == Verdict::Holds;
+      if (more.limit != Limit::None && (found.limit == Limit::None || more.limit == Limit::Cancelled)) {
+        outcome.shortfall = outcome.verdict == Verdict::Holds ? Shortfall::Faults : Shortfall::None;
         outcome.verdict = Verdict::Unknown;
         outcome.limit = more.limit;
       }
       if (more.unbounded && conjecture_.engine == Engine::Explicit)
-        fail(outcome, explore::describe_unbounded(search->problem(), *more.unbounded));
+        fail(outcome, explore::describe_unbounded(finder->problem(), *more.unbounded));
     }
     if (!fault || outcome.is_pending()) return;
     outcome.verdict = Verdict::Unknown;
     outcome.limit = Limit::None;
     outcome.hitch = Hitch::Fault;
-    show(*search, *fault, outcome);
+    show(*finder, *fault, outcome);
   }
 
-  void look_for_run(const Errand& errand, Outcome& outcome) {
-    const logic::Problem& problem = main_.problem();
-    const bool is_explicit = errand.engine == Engine::Explicit;
-    bool is_vacuous = is_explicit && outcome.coverage.initial_states == 0;
-    const bool may_be = is_explicit ? problem.hypothesis->is_temporal
-                                    : !conjecture_.pinned.empty() ||
-                                          !conjecture_.hypothesis.is_trivial(problem.model.expressions);
-    if (!is_vacuous && may_be) {
-      const Finding example = for_any_run_.find(errand);
-      is_vacuous = !example.witness && example.limit == Limit::None;
-      if (example.limit == Limit::Memory || example.limit == Limit::Spurious) {
-        outcome.verdict = Verdict::Unknown;
-        outcome.limit = example.limit;
-      } else if (example.limit != Limit::None) {
-        outcome.remark = "no endless run was found that meets the assumptions";
-      }
+  /// Whether some run meets the hypothesis.
+  Outcome find_run(const EngineCall& call) {
+    const bool is_explicit = call.engine == Engine::Explicit;
+    const auto has_endless_run = [&] {
+      const logic::Problem& any_run = for_any_run_.problem();
+      return any_run.tableau.may_need_loop() && call.roots.shares == 1 &&
+             (for_any_run_.sample(call) || has_steady_run(conjecture_, any_run, call));
+    };
+    // Z3 is slow to find a loop, and the explicit engine is quick.
+    if (!is_explicit && has_endless_run()) return {.verdict = Verdict::Holds, .engine = call.engine};
+    const Finding found = for_any_run_.find(call);
+    Outcome outcome{.engine = call.engine, .coverage = found.coverage};
+    if (found.witness || (is_explicit && found.limit != Limit::None && has_endless_run())) {
+      outcome.verdict = Verdict::Holds;
+    } else if (found.limit == Limit::None) {
+      outcome.verdict = Verdict::Violated;
+      outcome.rests_on_reals = found.rests_on_reals;
+    } else {
+      outcome.limit = found.limit;
     }
-    if (!is_vacuous) return;
+    return outcome;
+  }
+
+  /// What is true of all runs is empty unless there is one.
+  void look_for_run(const EngineCall& call, Outcome& outcome) {
+    const logic::Problem& problem = main_.problem();
+    const bool is_explicit = call.engine == Engine::Explicit;
+    const bool has_start = is_explicit ? outcome.coverage.initial_states > 0
+                                       : conjecture_.pinned.empty() &&
+                                             conjecture_.hypothesis.is_trivial(problem.model.expressions);
+    if (has_start && !problem.hypothesis->is_temporal) return;
+    const Outcome run = has_start || !is_explicit ? find_run(call) : Outcome{Verdict::Violated};
+    if (run.verdict == Verdict::Holds) return;
+    if (run.verdict == Verdict::Violated) outcome.hitch = Hitch::Vacuous;
+    if (run.verdict == Verdict::Unknown && outcome.verdict == Verdict::Holds)
+      outcome.shortfall = Shortfall::Run;
     outcome.verdict = Verdict::Unknown;
-    outcome.hitch = Hitch::Vacuous;
+    outcome.limit = run.limit;
+  }
+
+  void look_for_trigger(EngineCall call, Outcome& outcome) {
+    if (call.engine != Engine::Explicit) {
+      call.engine = Engine::Induction;
+      call.effort = Effort::Brief;
+    }
+    const bool is_seen = call.roots.shares == 1 && for_trigger_.sample(call);
+    const Finding found = is_seen ? Finding{} : for_trigger_.find(call);
+    if (is_seen || found.witness || found.limit == Limit::None)
+      outcome.is_triggered = is_seen || found.witness;
+    if (found.limit == Limit::Cancelled)
+      outcome = {.limit = Limit::Cancelled, .engine = outcome.engine, .coverage = outcome.coverage};
   }
 
   /// If not, splitting would only repeat the failure many times over.
-  bool does_one_root_fit(Errand errand, const Outcome& outcome) {
-    if (errand.roots.is_only_first || outcome.coverage.initial_states < 2 ||
-        errand.roots.shares >= most_shares)
+  bool does_one_root_fit(const EngineCall& call, const Outcome& outcome) {
+    if (call.roots.is_only_first || outcome.coverage.initial_states < 2 || call.roots.shares >= most_shares)
       return false;
-    logic::Roots first = errand.roots;
+    logic::Roots first = call.roots;
     first.is_only_first = true;
-    errand.budget.report = [](const logic::Coverage&) {};
-    return decide({errand.engine, first, errand.budget, errand.team}).limit != Limit::Memory;
+    EngineCall quiet{call.engine, first, call.budget, call.team, call.arithmetic, call.effort};
+    quiet.budget.report = [](const logic::Coverage&) {};
+    return decide(quiet).limit != Limit::Memory;
   }
 
   static constexpr std::uint64_t most_shares = 1U << 14U;
 
   Conjecture conjecture_;
-  std::vector<Engine> engines_;  // The second is for when the first turns out not to fit.
-  Search main_{conjecture_, [this] { return conjecture_.problem(); }};
-  Search for_fault_{conjecture_, [this] { return problem_for(conjecture_.hypothesis, true); }};
-  Search for_fault_with_lemma_{
+  WitnessFinder main_{conjecture_, [this] { return conjecture_.problem(); }};
+  WitnessFinder for_fault_{conjecture_, [this] { return fault_problem(conjecture_.hypothesis); }};
+  WitnessFinder for_fault_with_lemma_{conjecture_, [this] { return fault_problem(lemma()); }};
+  WitnessFinder for_any_run_{conjecture_, [this] {
+                               const auto anything = [](ir::Model& model) {
+                                 return logic::atom(model.expressions.boolean(true));
+                               };
+                               return problem_for(conjecture_.hypothesis, anything, conjecture_.hypothesis);
+                             }};
+  WitnessFinder for_trigger_{
       conjecture_, [this] {
-        const Clause& property = conjecture_.property;
-        const ir::ExprPool& pool = conjecture_.model->expressions;
-        logic::Formula known = conjecture_.hypothesis.formula;
-        for (const logic::Formula& conjunct : conjuncts_of(property.formula)) {
-          if (const auto body = body_of_always(pool, conjunct); body && !(*body)->is_temporal)
-            known = known && conjunct;
-        }
-        return problem_for(Clause::from(known, "", std::array{conjecture_.hypothesis, property}), true);
+        const auto is_triggered = [&](ir::Model& model) {
+          ir::ExprPool& pool = model.expressions;
+          return eventually(pool, logic::atom(pool.both(ir::Definedness(pool).of(*conjecture_.trigger),
+                                                        *conjecture_.trigger)));
+        };
+        return problem_for(conjecture_.hypothesis, is_triggered, conjecture_.property);
       }};
-  Search for_any_run_{conjecture_, [this] { return problem_for(conjecture_.hypothesis, false); }};
+  std::vector<Engine> engines_;
 };
 
 }  // namespace
-
-logic::Problem Conjecture::problem() const {
-  ir::Model searched = *model;
-  if (fault && !searched.script) {
-    script_moves(searched);
-    searched.script->fault = *fault;
-  }
-  return {std::move(searched), hypothesis, is_existential ? property : property.negation(), origin};
-}
 
 std::unique_ptr<Task> make_verifier(Conjecture conjecture) {
   return std::make_unique<Verifier>(std::move(conjecture));

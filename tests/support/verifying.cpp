@@ -9,9 +9,15 @@ verify::Outcome verified(const std::string& model, const std::string& property, 
   const bool is_prism = model.starts_with("dtmc") || model.starts_with("ctmc");
   const front::Input input{.model = {is_prism ? "model.prism" : "model.req", model},
                            .properties = {property}};
-  jobs::VerifyJob job({input, asking.assumptions, asking.engine}, {asking.memory, asking.depth});
+  jobs::VerifyJob job({input, asking.assumptions, asking.engine, asking.arithmetic},
+                      {asking.memory, asking.depth});
   work_on(job);
   return job.outcome(0);
+}
+
+unsigned seeds(unsigned usual) {
+  const char* factor = std::getenv("ASSAY_SEEDS");  // NOLINT(concurrency-mt-unsafe): no test sets one.
+  return usual * static_cast<unsigned>(factor != nullptr ? std::stoul(factor) : 1);
 }
 
 }  // namespace assay::test

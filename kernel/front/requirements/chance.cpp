@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/front/requirements/survey.h"
+#include "kernel/ir/uniform.h"
 
 namespace assay::requirements {
 namespace {
@@ -20,11 +21,7 @@ class Drawing {
 
   ExprId uniform(ExprId low, ExprId high) {
     require(at_most(low, high), "the upper end of this draw is below its lower one:", high);
-    const ExprId share = standard(Distribution::Uniform, ir::Type::Real, {0, 1});
-    const ExprId offset =
-        pool_.binary(BinaryOp::Multiply, pool_.binary(BinaryOp::Subtract, high, low), share);
-    return pool_.binary(BinaryOp::Min,
-                        pool_.unary(ir::UnaryOp::Finite, pool_.binary(BinaryOp::Add, low, offset)), high);
+    return scale_share(pool_, low, high, standard(Distribution::Uniform, ir::Type::Real, {0, 1}));
   }
 
   ExprId uniform_int(ExprId low, ExprId high) {
@@ -69,8 +66,9 @@ class Drawing {
   }
 
  private:
-  /// A simulation's 52 bits reach only so far.
-  double tail(double simulated) const { return place_.workspace().is_exhaustive ? ir::max_real : simulated; }
+  /// A simulation's 52 bits reach only so far. A proof goes much further, but not to where any use of the
+  /// value would overflow.
+  double tail(double simulated) const { return place_.workspace().is_exhaustive ? 1e15 : simulated; }
 
   /// In two draws, since one reaches only to 2^31 - 1.
   ExprId wide_uniform_int(ExprId low, ExprId high, double width) {

@@ -22,12 +22,6 @@ using verify::Hitch;
 using verify::Outcome;
 using verify::Verdict;
 
-/// ASSAY_SEEDS multiplies their number, for a longer hunt.
-unsigned seeds(unsigned usual) {
-  const char* factor = std::getenv("ASSAY_SEEDS");  // NOLINT(concurrency-mt-unsafe): no test sets one.
-  return usual * static_cast<unsigned>(factor != nullptr ? std::stoul(factor) : 1);
-}
-
 /// Four states, each with a letter and two ways on.
 struct Kripke {
   std::array<unsigned, 4> letters;

@@ -13,10 +13,6 @@ using verify::Limit;
 using verify::Outcome;
 using verify::Verdict;
 
-std::string ticking(const std::string& declarations, const std::string& statements) {
-  return declarations + " initial mode M { every tick { " + statements + " } }";
-}
-
 const std::string counter = ticking("input go : bool; var n : int in [0, 5];", "if (go) n = (n + 1) % 6;");
 
 class EachEngine : public testing::TestWithParam<Engine> {
@@ -141,12 +137,12 @@ TEST(Explicit, RefusesAnInfiniteModelByTheNameOfItsVariable) {
   EXPECT_EQ(verified(endless, "G count >= 0").engine, Engine::Induction);
 }
 
-TEST(Induction, ProvesOverTheRealsAndSaysSo) {
+TEST(Induction, ProvesWhatNoBoundedSearchCan) {
   const std::string filter = ticking("input u : double in [0, 1]; var y : double;", "y = 0.5 * y + u;");
   const Outcome proof = verified(filter, "G y <= 2");
   EXPECT_EQ(proof.verdict, Verdict::Holds);
   EXPECT_EQ(proof.engine, Engine::Induction);
-  EXPECT_TRUE(proof.rests_on_reals);
+  EXPECT_FALSE(proof.rests_on_reals);
   EXPECT_EQ(steps_of(verified(filter, "G y < 1.9")), 5);  // 2 - 2^(1 - n) is the most after n steps.
   EXPECT_EQ(verified(filter, "G y <= 2", {Engine::Bmc, {}, 8}).limit, Limit::Depth);
 }
@@ -154,12 +150,6 @@ TEST(Induction, ProvesOverTheRealsAndSaysSo) {
 TEST(Induction, ANormalDrawHasNoEnd) {
   EXPECT_EQ(verified(ticking("var far : bool;", "far = normal(0, 1) > 50;"), "G !far").verdict,
             Verdict::Violated);
-}
-
-TEST(Induction, ARunThatOnlyTheRealsHaveIsNoCounterexample) {
-  const std::string absorbed =
-      ticking("input u : double in [1, 2]; var x : double;", "x = (u + 1e17) - 1e17;");
-  EXPECT_EQ(verified(absorbed, "G x == 0", {.depth = 3}).limit, Limit::Spurious);
 }
 
 TEST(Induction, UsesWhatItHasProvedToRuleOutFaults) {
@@ -170,7 +160,7 @@ TEST(Induction, UsesWhatItHasProvedToRuleOutFaults) {
   const Outcome overflowing =
       verified(ticking("var n : int;", "n += 1;"), "G n >= 0", {Engine::Induction, {}, 5});
   EXPECT_EQ(overflowing.verdict, Verdict::Unknown);
-  EXPECT_TRUE(overflowing.is_short_of_faults);
+  EXPECT_EQ(overflowing.shortfall, verify::Shortfall::Faults);
 }
 
 }  // namespace

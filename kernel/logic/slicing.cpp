@@ -1,0 +1,68 @@
+#include "kernel/logic/slicing.h"
+
+#include <algorithm>
+
+#include "kernel/ir/effects.h"
+#include "kernel/ir/prune.h"
+#include "kernel/ir/real_bounds.h"
+#include "kernel/ir/slice.h"
+#include "kernel/ir/streamline.h"
+
+namespace assay::logic {
+namespace {
+
+std::vector<bool> cone_of(const Problem& problem, std::vector<ir::VarId> observed) {
+  ir::Program program(problem.model);
+  ir::Script& script = *program.model.script;
+  script.start = program.model.add(ir::Procedure{"", problem.start() + problem.history.start});
+  script.step = program.model.add(ir::Procedure{"", problem.step()});
+  // By its declared range alone, a filter might overflow, and its input would matter.
+  assume_ranges(program, bound_reals(program));
+  observed.insert(observed.end(), problem.observed.begin(), problem.observed.end());
+  return cone_of_influence(program.model, std::move(observed));
+}
+
+void keep_only(ir::Block& block, const std::vector<bool>& cone, std::vector<ir::VarId>& dropped_draws) {
+  for (ir::Statement& statement : block) {
+    if (auto* branch = std::get_if<ir::If>(&statement.node)) {
+      keep_only(branch->then, cone, dropped_draws);
+      keep_only(branch->otherwise, cone, dropped_draws);
+    }
+    if (auto* loop = std::get_if<ir::While>(&statement.node)) keep_only(loop->body, cone, dropped_draws);
+    if (const auto* draw = std::get_if<ir::Draw>(&statement.node);
+        draw != nullptr && !cone[index(draw->variable)])
+      dropped_draws.push_back(draw->variable);
+  }
+  std::erase_if(block, [&](const ir::Statement& statement) {
+    const std::vector<ir::VarId> targets = targets_of(statement);
+    return !targets.empty() && !std::holds_alternative<ir::Call>(statement.node) &&
+           std::ranges::none_of(targets, [&](ir::VarId id) { return cone[index(id)]; });
+  });
+}
+
+void keep_only(std::vector<ir::VarId>& variables, const std::vector<bool>& cone) {
+  std::erase_if(variables, [&](ir::VarId id) { return !cone[index(id)]; });
+}
+
+}  // namespace
+
+std::vector<ir::VarId> relevant_carried(const Problem& problem) {
+  std::vector<ir::VarId> carried = problem.carried;
+  keep_only(carried, cone_of(problem, {}));
+  return carried;
+}
+
+Slice slice(const Problem& problem, const std::vector<ir::VarId>& also_observed) {
+  Slice cut{problem};
+  if (problem.is_deadlock) return cut;  // Any variable may bear on that.
+  const std::vector<bool> cone = cone_of(problem, also_observed);
+  for (ir::Procedure& procedure : cut.problem.model.procedures)
+    keep_only(procedure.body, cone, cut.dropped_draws);
+  keep_only(cut.problem.history.start, cone, cut.dropped_draws);
+  keep_only(cut.problem.history.advance, cone, cut.dropped_draws);
+  keep_only(cut.problem.carried, cone);
+  prune(cut.problem.model);
+  return cut;
+}
+
+}  // namespace assay::logic

@@ -1,0 +1,90 @@
+#include "kernel/smt/conflict.h"
+
+#include <algorithm>
+#include <set>
+
+namespace assay::smt {
+namespace {
+
+bool is_comparison(const z3::expr& term) {
+  return term.is_bool() && term.num_args() > 0 && term.arg(0).is_arith();
+}
+
+/// The parts of the constraints that make them true in a solution, and which of those share terms.
+class Implicant {
+ public:
+  Implicant(std::span<const z3::expr> constraints, const Reals& reals, Valuation& solved) : solved_(solved) {
+    for (std::vector pending(constraints.begin(), constraints.end()); !pending.empty();) {
+      const z3::expr term = pending.back();
+      pending.pop_back();
+      if (!term.is_app() || !seen_.insert(term.id()).second) continue;
+      const Reals::Unknown* unknown = reals.unknown_of(term);
+      if (unknown != nullptr) unknowns.emplace_back(term.id(), unknown);
+      if (is_comparison(term)) comparisons.push_back(term);
+      const bool is_error = unknown != nullptr && unknown->kind == Reals::Unknown::Kind::Rounded;
+      for (const z3::expr& reason : is_error ? std::vector{unknown->exact} : reasons_for(term)) {
+        if (reason.is_numeral()) continue;
+        if (reason.is_arith()) join(term.id(), reason.id());
+        pending.push_back(reason);
+      }
+    }
+  }
+
+  unsigned component_of(unsigned term) {
+    for (auto link = links_.find(term); link != links_.end(); link = links_.find(term)) {
+      if (const auto further = links_.find(link->second); further != links_.end())
+        link->second = further->second;
+      term = link->second;
+    }
+    return term;
+  }
+
+  std::vector<z3::expr> comparisons;
+  std::vector<std::pair<unsigned, const Reals::Unknown*>> unknowns;  ///< With the ids of their terms.
+
+ private:
+  /// Enough of its arguments to settle its value.
+  std::vector<z3::expr> reasons_for(const z3::expr& term) {
+    std::vector<z3::expr> arguments = arguments_of(term);
+    if (term.is_ite()) return {arguments[0], arguments[solved_.holds(arguments[0]) ? 1 : 2]};
+    for (std::size_t i = 0; i < arguments.size() && (term.is_and() || term.is_or() || term.is_implies());
+         ++i) {
+      const bool settling_truth = term.is_or() || (term.is_implies() && i == 1);
+      if (solved_.holds(arguments[i]) == settling_truth) return {arguments[i]};
+    }
+    return arguments;
+  }
+
+  void join(unsigned a, unsigned b) {
+    a = component_of(a);
+    b = component_of(b);
+    if (a != b) links_[b] = a;
+  }
+
+  Valuation& solved_;
+  std::set<unsigned> seen_;
+  std::unordered_map<unsigned, unsigned> links_;  // A union-find forest of ids.
+};
+
+}  // namespace
+
+Conflict find_conflict(std::span<const z3::expr> constraints, const Reals& reals, Valuation& solved,
+                       Valuation& computed) {
+  Implicant implicant(constraints, reals, solved);
+  std::set<unsigned> broken;
+  for (const z3::expr& comparison : implicant.comparisons) {
+    if (solved.holds(comparison) != computed.holds(comparison))
+      broken.insert(implicant.component_of(comparison.id()));
+  }
+  Conflict conflict;
+  for (const z3::expr& comparison : implicant.comparisons) {
+    if (broken.contains(implicant.component_of(comparison.id())))
+      conflict.literals.push_back(solved.holds(comparison) ? comparison : !comparison);
+  }
+  for (const auto& [id, unknown] : implicant.unknowns) {
+    if (broken.contains(implicant.component_of(id))) conflict.unknowns.push_back(unknown);
+  }
+  return conflict;
+}
+
+}  // namespace assay::smt

@@ -1,0 +1,142 @@
+#include "kernel/smt/invariant_ranges.h"
+
+#include <algorithm>
+
+#include "kernel/base/errors.h"
+#include "kernel/ir/effects.h"
+#include "kernel/ir/real_bounds.h"
+#include "kernel/smt/obligation_terms.h"
+
+// Interval widening, with Z3 as the transformer: a box grows until the initial states are in it and no step
+// leaves it. A real that outgrows every box is left out of it.
+
+namespace assay::smt {
+namespace {
+
+constexpr double effort_per_question = 0.1, total_effort = 1;
+constexpr double effort_to_encode = 0.003;
+constexpr ir::Range useful{-0x1p200, 0x1p200};
+constexpr int gentle_widenings = 6;  // After so many, a variable is probably in a loop that amplifies.
+
+struct PresentAlgebra : StateAlgebra {
+  static Value next(logic::Obligation, logic::Promises) { unreachable(); }
+};
+
+class Box {
+ public:
+  Box(Session& session, const logic::Problem& problem, std::span<const std::uint32_t> assumed,
+      const std::vector<ir::VarId>& reals)
+      : session_(session), problem_(problem), assumed_(assumed) {
+    for (const ir::VarId id : reals) sides_.push_back({id, ir::Range::exactly(problem.model[id].initial)});
+  }
+
+  void grow() {
+    for (const logic::Origin origin : {logic::Origin::Initial, logic::Origin::Anywhere}) {
+      while (!sides_.empty() && widen_for(origin))
+        std::erase_if(sides_, [](const Side& side) { return !useful.contains(side.range); });
+    }
+  }
+
+  std::vector<ir::Range> ranges() const {
+    std::vector<ir::Range> all = declared_ranges(problem_.model);
+    for (const Side& side : sides_) {
+      ir::Range& declared = all[index(side.variable)];
+      declared = {std::max(declared.low, side.range.low), std::min(declared.high, side.range.high)};
+    }
+    return all;
+  }
+
+ private:
+  struct Side {
+    ir::VarId variable;
+    ir::Range range;
+    int widenings = 0;
+  };
+
+  /// Returns whether an initial state, or a step from the box, was outside of it. The step is encoded anew
+  /// each time, since the box then bounds its rounding errors by constants.
+  bool widen_for(logic::Origin origin) {
+    const bool is_step = origin == logic::Origin::Anywhere;
+    Solver solver(session_, effort_per_question);
+    if (!spent_before_) spent_before_ = solver.spent();
+    session_.uncounted_effort += effort_to_encode;
+    if (solver.spent() > *spent_before_ + std::min(total_effort, session_.effort.value_or(total_effort) / 2))
+      asks_z3_ = false;
+    Unrolling run = is_step ? Unrolling(solver, problem_, ranges()) : Unrolling(solver, problem_);
+    const Unrolling::State& state = run[is_step ? 1 : 0];
+    z3::expr is_inside = solver.context().bool_val(true);
+    for (const Side& side : sides_) {
+      const z3::expr& value = state.values[index(side.variable)];
+      if (!side.range.contains(solver.reals().bounds_of(value).range))
+        rebind(is_inside, both(is_inside, solver.is_within(value, ir::Type::Real, side.range)));
+    }
+    if (is_inside.is_true()) return false;
+    std::optional<Valuation> escape;
+    try {
+      if (asks_z3_)
+        escape = solver.solve(both(both(counts(run[0]), counts(state)), negation(is_inside)),
+                              [&](Valuation& execution) { return !execution.holds(is_inside); });
+    } catch (const GivenUp& given_up) {
+      if (given_up.limit != logic::Limit::Solver) throw;
+      asks_z3_ = false;
+    }
+    if (asks_z3_ && !escape) return false;
+    for (Side& side : sides_) {
+      const z3::expr& value = state.values[index(side.variable)];
+      const ir::Range reach = solver.reals().bounds_of(value).range;
+      if (escape) widen(side, escape->exact(value), reach);
+      if (escape) continue;
+      for (const double end : {reach.low, reach.high})
+        widen(side, std::clamp(end, -ir::max_real, ir::max_real), reach);
+    }
+    return true;
+  }
+
+  z3::expr counts(const Unrolling::State& state) const {
+    PresentAlgebra algebra{{state}};
+    z3::expr all = negation(state.is_fault);
+    for (const std::uint32_t node : assumed_)
+      rebind(all, both(all, problem_.tableau.unfold({node}, algebra)));
+    return all;
+  }
+
+  /// To 0, which many values do not pass, or else to a power of two with room to spare. `reach` is as far as
+  /// interval arithmetic says that the value can go, which after a few tries is the better guess.
+  static void widen(Side& side, const mpq_class& value, const ir::Range& reach) {
+    if (value >= side.range.low && value <= side.range.high) return;
+    const int doublings = 1 << std::max(++side.widenings - gentle_widenings, 0);
+    const bool is_above = value > side.range.high;
+    const double guess = side.widenings > 2 ? std::abs(is_above ? reach.high : reach.low) : 0;
+    const double size = std::max({std::abs(to_double(value)), useful.contains(guess) ? guess : 0, 1.0});
+    const double far = std::ldexp(1, std::ilogb(std::min(size, useful.high)) + 1 + doublings);
+    if (is_above) side.range.high = value <= 0 ? 0 : far;
+    if (!is_above) side.range.low = value >= 0 ? 0 : -far;
+  }
+
+  Session& session_;
+  const logic::Problem& problem_;
+  std::span<const std::uint32_t> assumed_;
+  std::vector<Side> sides_;
+  std::optional<double> spent_before_;
+  bool asks_z3_ = true;  // After its effort is spent, interval arithmetic goes on alone.
+};
+
+}  // namespace
+
+std::vector<ir::Range> invariant_ranges(Session& session, const logic::Problem& problem,
+                                        std::span<const std::uint32_t> assumed) {
+  const ir::Model& model = problem.model;
+  std::vector<ir::VarId> reals =
+      written_variables(model, problem.start() + problem.history.start + problem.step());
+  std::erase_if(reals, [&](ir::VarId id) {
+    const bool matters =
+        std::ranges::binary_search(problem.carried, id) || std::ranges::binary_search(problem.observed, id);
+    return !matters || model[id].is_whole || model[id].range.high - model[id].range.low < binary32.largest;
+  });
+  if (reals.empty() || !session.rounds()) return declared_ranges(model);
+  Box box(session, problem, assumed, reals);
+  box.grow();
+  return box.ranges();
+}
+
+}  // namespace assay::smt

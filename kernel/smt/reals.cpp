@@ -1,0 +1,361 @@
+#include "kernel/smt/reals.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <numbers>
+
+#include "kernel/base/errors.h"
+#include "kernel/base/match.h"
+#include "kernel/ir/elementary.h"
+
+namespace assay::smt {
+namespace {
+
+using ir::BinaryOp;
+using ir::Range;
+using ir::UnaryOp;
+using Bounds = Reals::Bounds;
+using Kind = Reals::Unknown::Kind;
+
+/// To begin with, errors are bounded by constants. A relative bound makes Z3 split on the sign, and gives it
+/// long coefficients. Where results may be far larger, a second constant is for those up to this size.
+constexpr double moderate_size = 0x1p20;
+constexpr int most_factors = 32;
+
+double largest_size(const Range& range) { return std::max(-range.low, range.high); }
+
+double grain_of(double value) {
+  if (value == 0) return ir::infinity;
+  int exponent = 0;
+  const auto significand = static_cast<std::uint64_t>(std::ldexp(std::frexp(std::abs(value), &exponent), 53));
+  return std::ldexp(1, exponent - 53 + std::countr_zero(significand));
+}
+
+bool is_power_of_two(const Bounds& a) { return a.range.is_point() && std::abs(a.range.low) == a.grain; }
+bool has_value(const Bounds& a, double value) { return a.range.is_point() && a.range.low == value; }
+
+/// Whether a number with these bounds needs no more digits than the format has.
+bool fits(const Bounds& a, const BinaryFormat& format) {
+  return a.grain >= std::ldexp(1, format.least_exponent) &&
+         largest_size(a.range) < std::ldexp(a.grain, format.precision);
+}
+
+/// Of a term that is one of the two, and in the range.
+Bounds one_of(const Bounds& a, const Bounds& b, const Range& range) {
+  return {range, std::min(a.grain, b.grain), a.is_single && b.is_single};
+}
+
+z3::expr exactly(BinaryOp op, const z3::expr& a, const z3::expr& b) {
+  // One order for both ways to write it makes them one term.
+  const bool is_in_order = a.id() <= b.id();
+  switch (op) {
+    case BinaryOp::Add: return is_in_order ? a + b : b + a;
+    case BinaryOp::Multiply: return is_in_order ? a * b : b * a;
+    case BinaryOp::Subtract: return a - b;
+    case BinaryOp::Divide: return a / b;
+    default: unreachable();
+  }
+}
+
+mpq_class convergent_near(const mpq_class& positive, const mpq_class& tolerance) {
+  std::array<mpz_class, 2> numerators{0, 1};
+  std::array<mpz_class, 2> denominators{1, 0};
+  for (mpq_class rest = positive;; rest = 1 / (rest - mpz_class(rest))) {
+    const mpz_class term(rest);
+    numerators = {numerators[1], term * numerators[1] + numerators[0]};
+    denominators = {denominators[1], term * denominators[1] + denominators[0]};
+    mpq_class convergent(numerators[1], denominators[1]);
+    if (abs(convergent - positive) <= tolerance) return convergent;
+  }
+}
+
+struct Signature {
+  const char* name;
+  Range range;  ///< Of its finite values, exact or rounded.
+};
+
+Signature signature_of(Reals::Function function) {
+  constexpr double half_turn = std::numbers::pi + 1e-12;
+  if (const auto* binary = std::get_if<BinaryOp>(&function))
+    return *binary == BinaryOp::Power ? Signature{"pow", {}} : Signature{"atan2", {-half_turn, half_turn}};
+  switch (std::get<UnaryOp>(function)) {
+    case UnaryOp::Log: return {"log", {}};
+    case UnaryOp::Exp: return {"exp", {0, ir::infinity}};
+    case UnaryOp::Sqrt: return {"sqrt", {0, ir::infinity}};
+    case UnaryOp::Sin: return {"sin", {-1, 1}};
+    case UnaryOp::Cos: return {"cos", {-1, 1}};
+    case UnaryOp::Tan: return {"tan", {}};
+    case UnaryOp::Atan: return {"atan", {-half_turn / 2, half_turn / 2}};
+    default: unreachable();
+  }
+}
+
+/// In floating point, given the ranges of the operands.
+Range computed_range(Reals::Function function, const Range& first, const Range& last) {
+  const Range range = match(
+      function, [&](UnaryOp op) { return range_of(op, ir::Type::Real, first); },
+      [&](BinaryOp op) { return range_of(op, ir::Type::Real, first, last); });
+  if (range.is_finite()) return range;
+  if (function == Reals::Function(UnaryOp::Log)) return {-746, 710};
+  // No double that has a sine is nearer to a pole than 1e-30.
+  return function == Reals::Function(UnaryOp::Tan) ? Range{-1e30, 1e30} : signature_of(function).range;
+}
+
+}  // namespace
+
+z3::expr Reals::bounded(const z3::expr& term, const Bounds& bounds) {
+  bounds_.try_emplace(term.id(), term, bounds).first->second.second = bounds;
+  return term;
+}
+
+z3::expr Reals::constant(ir::Value value) {
+  const Bounds bounds{{value, value}, grain_of(value), elementary::single(value) == value};
+  if (session_.rounds()) return bounded(numeral(context_, value), bounds);
+  std::array<char, 400> digits{};
+  std::to_chars(digits.begin(), digits.end(), value + 0.0, std::chars_format::fixed);
+  return bounded(context_.real_val(digits.data()), bounds);
+}
+
+z3::expr Reals::variable(const Range& range, bool is_single) {
+  z3::expr made = session_.fresh(context_.real_sort());
+  if (!session_.rounds()) return made;
+  unknowns_.emplace(made.id(), Unknown{Kind::Variable, made, made, is_single ? &binary32 : &binary64,
+                                       context_.bool_val(true)});
+  return bounded(made, {{range.low, range.high}, 0, is_single});
+}
+
+z3::expr Reals::from_int(const z3::expr& integer, const Range& range) {
+  return bounded(to_real(integer), {{range.low, range.high}, 1});
+}
+
+z3::expr Reals::count_on(const z3::expr& count, const z3::expr& more) {
+  const Range a = bounds_of(count).range;
+  const Range b = bounds_of(more).range;
+  if (a.is_point() && b.is_point()) return constant(a.low + b.low);
+  return bounded(count + more, {{a.low + b.low, std::nextafter(a.high + b.high, ir::infinity)}, 1});
+}
+
+z3::expr Reals::negated(const z3::expr& a) {
+  const auto [range, grain, is_single] = bounds_of(a);
+  return range.is_point() ? constant(-range.low) : bounded(-a, {{-range.high, -range.low}, grain, is_single});
+}
+
+z3::expr Reals::absolute(const z3::expr& a) {
+  const auto [range, grain, is_single] = bounds_of(a);
+  if (range.low >= 0) return a;
+  if (range.high <= 0) return negated(a);
+  return bounded(ite(a < 0, negated(a), a), {{0, largest_size(range)}, grain, is_single});
+}
+
+z3::expr Reals::minimum(const z3::expr& a, const z3::expr& b) {
+  const Bounds x = bounds_of(a);
+  const Bounds y = bounds_of(b);
+  if (x.range.high <= y.range.low || y.range.high <= x.range.low) return x.range.high <= y.range.low ? a : b;
+  return bounded(ite(a < b, a, b),
+                 one_of(x, y, {std::min(x.range.low, y.range.low), std::min(x.range.high, y.range.high)}));
+}
+
+z3::expr Reals::maximum(const z3::expr& a, const z3::expr& b) {
+  const Bounds x = bounds_of(a);
+  const Bounds y = bounds_of(b);
+  if (x.range.high <= y.range.low || y.range.high <= x.range.low) return x.range.high <= y.range.low ? b : a;
+  return bounded(ite(a < b, b, a),
+                 one_of(x, y, {std::max(x.range.low, y.range.low), std::max(x.range.high, y.range.high)}));
+}
+
+z3::expr Reals::compute(BinaryOp op, const z3::expr& a, const z3::expr& b) {
+  if (!session_.rounds()) return exactly(op, a, b);
+  const Bounds x = bounds_of(a);
+  const Bounds y = bounds_of(b);
+  const bool is_sum = op == BinaryOp::Add || op == BinaryOp::Subtract;
+  const bool is_product = op == BinaryOp::Multiply;
+  Bounds bounds{range_of(op, ir::Type::Real, x.range, y.range)};
+  if (is_product && eq(a, b) && bounds.range.is_finite()) bounds.range.low = std::max(bounds.range.low, 0.0);
+  if (bounds.range.is_point()) return constant(bounds.range.low);
+  if (is_product && (has_value(x, 0) || has_value(y, 0))) return constant(0);
+  if (has_value(y, is_sum ? 0 : 1)) return a;
+  if ((op == BinaryOp::Add && has_value(x, 0)) || (is_product && has_value(x, 1))) return b;
+
+  std::optional<double> scale;  // The power of two by which the other operand is multiplied.
+  if (is_product && is_power_of_two(x)) scale = x.grain;
+  if (!is_sum && is_power_of_two(y)) scale = is_product ? y.grain : 1 / y.grain;
+  if (is_sum) bounds.grain = std::min(x.grain, y.grain);
+  if (is_product || scale) bounds.grain = is_product ? x.grain * y.grain : x.grain / y.grain;
+  if (!std::isfinite(bounds.grain)) bounds.grain = 0;
+
+  const z3::expr exact = exactly(op, a, b);
+  if (fits(bounds, binary64) || scale >= 1.0 || (is_product && x.is_single && y.is_single))
+    return bounded(exact, bounds);
+  return rounded({Kind::Rounded, exact, exact, &binary64, exact, op, {a, b}, {}, scale.has_value()}, bounds);
+}
+
+z3::expr Reals::single(const z3::expr& a) {
+  const Bounds x = bounds_of(a);
+  if (!session_.rounds() || x.is_single || fits(x, binary32)) return a;
+  const Range range = range_of(UnaryOp::Single, ir::Type::Real, x.range);
+  if (range.is_point()) return constant(range.low);
+  return rounded({Kind::Rounded, a, a, &binary32, a, UnaryOp::Single, {a}}, {range, x.grain, true});
+}
+
+/// It completes the unknown's result and facts.
+z3::expr Reals::rounded(Unknown unknown, const Bounds& bounds) {
+  const BinaryFormat& format = *unknown.format;
+  const std::uint64_t key = std::uint64_t{unknown.exact.id()} << 8U | static_cast<unsigned>(format.precision);
+  if (const auto known = roundings_.find(key); known != roundings_.end()) return known->second;
+  const z3::expr offset = session_.fresh(context_.real_sort());
+  const double size = largest_size(bounds.range);
+  const std::optional<z3::expr> shorter = std::isfinite(size) ? with_short_factor(unknown) : std::nullopt;
+  const z3::expr approximation = shorter.value_or(unknown.exact);
+  const auto is_constant = [&](const z3::expr& operand) { return bounds_of(operand).range.is_point(); };
+  const bool is_linear =
+      unknown.function == Function(BinaryOp::Multiply)
+          ? std::ranges::any_of(unknown.operands, is_constant)
+          : unknown.function != Function(BinaryOp::Divide) || is_constant(unknown.operands.back());
+  rebind(unknown.result, (is_linear ? approximation : context_.real_val(0)) + offset);
+  const z3::expr error = is_linear ? offset : unknown.error();
+  const auto is_small_beside = [&](double largest) {
+    // Half a unit in the last place is for rounding, and under two are for the shorter factor.
+    const mpq_class unit = format.spacing(unknown.is_scaling ? 0 : largest);
+    const z3::expr most =
+        numeral(context_, std::max<mpq_class>(shorter ? mpq_class(4 * unit) : mpq_class(unit / 2),
+                                              power_of_two(coarse_exponent)));
+    return -most <= error && error <= most;
+  };
+  if (!std::isfinite(size) && !unknown.is_scaling) {
+    rebind(unknown.facts, relative_error_bound(unknown, coarse_exponent));
+  } else if (size <= moderate_size || unknown.is_scaling) {
+    rebind(unknown.facts, is_small_beside(size));
+  } else {
+    const z3::expr is_moderate =
+        constant(-moderate_size) <= approximation && approximation <= constant(moderate_size);
+    rebind(unknown.facts, is_small_beside(size) && implies(is_moderate, is_small_beside(moderate_size)));
+  }
+  if (!is_linear) {
+    unknown.nonlinear_facts = unknown.facts;
+    rebind(unknown.facts, is_in(offset, bounds.range));
+  }
+  roundings_.emplace(key, unknown.result);
+  return bounded(unknowns_.emplace(offset.id(), std::move(unknown)).first->second.result, bounds);
+}
+
+/// The double 0.1 has a denominator of 55 bits, and Z3's simplex slows down a hundredfold on products of a
+/// few such. So a constant factor is replaced by the first convergent of its continued fraction that is
+/// within 2^-52 of it, such as 1/10.
+std::optional<z3::expr> Reals::with_short_factor(const Unknown& unknown) {
+  const bool is_product = unknown.function == Function(BinaryOp::Multiply);
+  if (unknown.is_scaling || (!is_product && unknown.function != Function(BinaryOp::Divide)))
+    return std::nullopt;
+  const bool is_first = is_product && bounds_of(unknown.operands.front()).range.is_point();
+  const Range constant = bounds_of(unknown.operands[is_first ? 0 : 1]).range;
+  if (!constant.is_point() || constant.low == 0) return std::nullopt;
+  const mpq_class factor = is_product ? mpq_class(constant.low) : mpq_class(1 / mpq_class(constant.low));
+  const mpq_class shorter = sgn(factor) * convergent_near(abs(factor), abs(factor) * power_of_two(-52));
+  if (shorter == factor) return std::nullopt;
+  return numeral(context_, shorter) * unknown.operands[is_first ? 1 : 0];
+}
+
+z3::expr Reals::apply(Function function, const std::vector<z3::expr>& operands) {
+  const Range first = bounds_of(operands.front()).range;
+  const Range last = bounds_of(operands.back()).range;
+  if (session_.rounds() && first.is_point() && last.is_point()) {
+    const ir::Value value = smt::compute(function, {first.low, last.low});
+    if (std::isfinite(value)) return constant(value);
+  }
+  const Signature signature = signature_of(function);
+  const std::vector<z3::sort> domain(operands.size(), context_.real_sort());
+  const auto arity = static_cast<unsigned>(operands.size());
+  z3::expr result =
+      context_.function(signature.name, arity, domain.data(), domain.front())(arity, operands.data());
+  if (unknowns_.contains(result.id())) return result;
+
+  const Range range = session_.rounds() ? computed_range(function, first, last) : signature.range;
+  Unknown unknown{Kind::Applied,        result,   result,   &binary64,
+                  is_in(result, range), function, operands, polynomial_facts_of(function, operands, result)};
+  if (function == Function(BinaryOp::Power))
+    rebind(unknown.facts, both(unknown.facts, implies(operands.front() >= 0, result >= 0)));
+  if (!session_.rounds())
+    rebind(unknown.facts, both(unknown.facts, *unknown.nonlinear_facts));  // Nothing is refined.
+  unknowns_.emplace(result.id(), std::move(unknown));
+  return bounded(result, {range});
+}
+
+/// Roots and whole powers are near to polynomials, of which Z3 has a theory.
+z3::expr Reals::polynomial_facts_of(Function function, const std::vector<z3::expr>& operands,
+                                    const z3::expr& result) {
+  const z3::expr& a = operands.front();
+  const auto are_near = [&](const z3::expr& computed, const z3::expr& exact, bool may_underflow) {
+    if (!session_.rounds()) return computed == exact;
+    const z3::expr slack = numeral(context_, power_of_two(-50)) * size_of(exact) +
+                           numeral(context_, may_underflow ? power_of_two(coarse_exponent) : 0);
+    return exact - slack <= computed && computed <= exact + slack;
+  };
+  if (function == Function(UnaryOp::Sqrt)) return implies(a >= 0, are_near(result * result, a, false));
+  if (function != Function(BinaryOp::Power)) return context_.bool_val(true);
+  const Range exponent = bounds_of(operands.back()).range;
+  if (!exponent.is_point() || !Range{0, most_factors}.contains(exponent) ||
+      std::floor(exponent.low) != exponent.low)
+    return context_.bool_val(true);
+  z3::expr product = context_.real_val(1);
+  for (int factors = 0; factors < exponent.low; ++factors) rebind(product, product * a);
+  return are_near(result, product, true);
+}
+
+z3::expr Reals::is_in(const z3::expr& term, const Range& range) {
+  return both(std::isfinite(range.low) ? term >= constant(range.low) : context_.bool_val(true),
+              std::isfinite(range.high) ? term <= constant(range.high) : context_.bool_val(true));
+}
+
+z3::expr Reals::is_past(const z3::expr& a, ir::Value size) {
+  const Range range = bounds_of(a).range;
+  if (range.low > size || range.high < -size) return context_.bool_val(true);
+  return either(range.low < -size ? a < constant(-size) : context_.bool_val(false),
+                range.high > size ? a > constant(size) : context_.bool_val(false));
+}
+
+z3::expr Reals::overflows(const z3::expr& a, const BinaryFormat& format) {
+  return session_.rounds() ? is_past(a, format.largest) : context_.bool_val(false);
+}
+
+const Bounds& Reals::bounds_of(const z3::expr& term) {
+  if (const auto known = bounds_.find(term.id()); known != bounds_.end()) return known->second.second;
+  static const Bounds none;
+  if (!term.is_ite()) return none;
+  const Bounds a = bounds_of(term.arg(1));
+  const Bounds b = bounds_of(term.arg(2));
+  return bounds_of(bounded(
+      term, one_of(a, b, {std::min(a.range.low, b.range.low), std::max(a.range.high, b.range.high)})));
+}
+
+const Reals::Unknown* Reals::unknown_of(const z3::expr& term) const {
+  const auto known = unknowns_.find(term.id());
+  return known != unknowns_.end() ? &known->second : nullptr;
+}
+
+ir::Value compute(Reals::Function function, const std::vector<ir::Value>& operands) {
+  return *match(
+      function, [&](UnaryOp op) { return ir::apply(op, ir::Type::Real, operands.front()); },
+      [&](BinaryOp op) { return ir::apply(op, ir::Type::Real, operands.front(), operands.back()); });
+}
+
+z3::expr relative_error_bound(const Reals::Unknown& rounded, int least_exponent) {
+  z3::context& context = rounded.result.ctx();
+  const BinaryFormat& format = *rounded.format;
+  const z3::expr& exact = rounded.exact;
+  // A sum that is subnormal is exact.
+  const bool is_sum = rounded.function == Reals::Function(BinaryOp::Add) ||
+                      rounded.function == Reals::Function(BinaryOp::Subtract);
+  const z3::expr underflow = numeral(context, is_sum ? 0 : power_of_two(least_exponent - 1));
+  const z3::expr relative = numeral(context, power_of_two(-format.precision)) * exact;
+  const auto is_within = [&](const z3::expr& most) {
+    return -most <= rounded.error() && rounded.error() <= most;
+  };
+  z3::expr bound = implies(exact >= 0, rounded.result >= 0 && is_within(underflow + relative)) &&
+                   implies(exact <= 0, rounded.result <= 0 && is_within(underflow - relative));
+  if (!rounded.is_scaling) return bound;
+  const z3::expr least_normal = numeral(context, power_of_two(least_exponent + format.precision - 1));
+  return bound && implies(exact <= -least_normal || exact >= least_normal, rounded.error() == 0);
+}
+
+}  // namespace assay::smt

@@ -1,0 +1,143 @@
+#include "kernel/smt/valuation.h"
+
+#include <algorithm>
+
+namespace assay::smt {
+namespace {
+
+using Arguments = std::vector<const mpq_class*>;
+using Kind = Reals::Unknown::Kind;
+
+mpq_class rational_of(const z3::expr& numeral) {
+  return mpq_class(Z3_get_numeral_string(numeral.ctx(), numeral), 10);
+}
+
+mpq_class round_down(const mpq_class& real) {
+  mpz_class whole;
+  mpz_fdiv_q(whole.get_mpz_t(), real.get_num_mpz_t(), real.get_den_mpz_t());
+  return whole;
+}
+
+/// Z3's division of ints leaves no negative remainder.
+mpq_class euclidean_quotient(const mpq_class& a, const mpq_class& b) {
+  return sgn(b) * round_down(a / abs(b));
+}
+
+mpq_class fold(const Arguments& arguments, const auto& combine) {
+  mpq_class result = *arguments.front();
+  for (const mpq_class* argument : std::span(arguments).subspan(1)) result = combine(result, *argument);
+  return result;
+}
+
+std::optional<bool> truth_of(Z3_decl_kind op, const Arguments& arguments) {
+  const auto is_true = [](const mpq_class* truth) { return *truth != 0; };
+  switch (op) {
+    case Z3_OP_TRUE: return true;
+    case Z3_OP_FALSE: return false;
+    case Z3_OP_NOT: return !is_true(arguments[0]);
+    case Z3_OP_AND: return std::ranges::all_of(arguments, is_true);
+    case Z3_OP_OR: return std::ranges::any_of(arguments, is_true);
+    case Z3_OP_IMPLIES: return !is_true(arguments[0]) || is_true(arguments[1]);
+    case Z3_OP_EQ: return *arguments[0] == *arguments[1];
+    case Z3_OP_DISTINCT:
+      return arguments.size() == 2 ? std::optional(*arguments[0] != *arguments[1]) : std::nullopt;
+    case Z3_OP_LT: return *arguments[0] < *arguments[1];
+    case Z3_OP_LE: return *arguments[0] <= *arguments[1];
+    case Z3_OP_GT: return *arguments[0] > *arguments[1];
+    case Z3_OP_GE: return *arguments[0] >= *arguments[1];
+    default: return std::nullopt;
+  }
+}
+
+/// Nothing where SMT-LIB leaves the value to the solution, as of a constant or a division by zero.
+std::optional<mpq_class> value_of(Z3_decl_kind op, const Arguments& arguments) {
+  if (const std::optional<bool> truth = truth_of(op, arguments)) return mpq_class(*truth ? 1 : 0);
+  if ((op == Z3_OP_DIV || op == Z3_OP_IDIV || op == Z3_OP_MOD) && *arguments[1] == 0) return std::nullopt;
+  switch (op) {
+    case Z3_OP_ITE: return *arguments[*arguments[0] != 0 ? 1 : 2];
+    case Z3_OP_ADD: return fold(arguments, std::plus<mpq_class>());
+    case Z3_OP_SUB: return fold(arguments, std::minus<mpq_class>());
+    case Z3_OP_MUL: return fold(arguments, std::multiplies<mpq_class>());
+    case Z3_OP_DIV: return fold(arguments, std::divides<mpq_class>());
+    case Z3_OP_IDIV: return euclidean_quotient(*arguments[0], *arguments[1]);
+    case Z3_OP_MOD: return *arguments[0] - *arguments[1] * euclidean_quotient(*arguments[0], *arguments[1]);
+    case Z3_OP_UMINUS: return -*arguments[0];
+    case Z3_OP_TO_REAL: return *arguments[0];
+    case Z3_OP_TO_INT: return round_down(*arguments[0]);
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::vector<z3::expr> arguments_of(const z3::expr& term) {
+  std::vector<z3::expr> arguments;
+  const unsigned count = term.is_app() ? term.num_args() : 0;
+  arguments.reserve(count);
+  for (unsigned i = 0; i < count; ++i) arguments.push_back(term.arg(i));
+  return arguments;
+}
+
+/// A term can be as deep as its model is long, so this does not recurse.
+const mpq_class& Valuation::exact(const z3::expr& term) {
+  for (std::vector pending{term}; !pending.empty();) {
+    const z3::expr next = pending.back();
+    const std::size_t waiting = pending.size();
+    if (!values_.contains(next.id())) {
+      Arguments known;
+      for (const z3::expr& need : needs_of(next)) {
+        if (const auto value = values_.find(need.id()); value != values_.end()) {
+          known.push_back(&value->second.second);
+        } else {
+          pending.push_back(need);
+        }
+      }
+      if (pending.size() > waiting) continue;
+      set(next, evaluate(next, known));
+    }
+    pending.pop_back();
+  }
+  return values_.at(term.id()).second;
+}
+
+std::vector<z3::expr> Valuation::needs_of(const z3::expr& term) const {
+  if (reals_ == nullptr) return arguments_of(term);
+  if (const auto defined = definitions_->find(term.id()); defined != definitions_->end())
+    return {defined->second};
+  const Reals::Unknown* unknown = reals_->unknown_of(term);
+  return unknown != nullptr && unknown->kind == Kind::Rounded
+             ? std::vector{unknown->exact, unknown->approximation()}
+             : arguments_of(term);
+}
+
+mpq_class Valuation::evaluate(const z3::expr& term, const Arguments& needs) const {
+  if (term.is_numeral()) return rational_of(term);
+  if (reals_ != nullptr && reals_->unknown_of(term) != nullptr) return compute_unknown(term, needs);
+  if (reals_ != nullptr && definitions_->contains(term.id())) return *needs.front();
+  const std::optional<mpq_class> value =
+      term.is_app() ? value_of(term.decl().decl_kind(), needs) : std::nullopt;
+  return value ? *value : as_solved(term);
+}
+
+mpq_class Valuation::compute_unknown(const z3::expr& term, const Arguments& needs) const {
+  const Reals::Unknown& unknown = *reals_->unknown_of(term);
+  if (unknown.kind == Kind::Rounded) return unknown.format->nearest(*needs.front()) - *needs.back();
+  if (unknown.kind == Kind::Applied) {
+    const ir::Value value = compute(unknown.function, {to_double(*needs.front()), to_double(*needs.back())});
+    return std::isfinite(value) ? mpq_class(value) : as_solved(term);
+  }
+  // After a fault, what a variable names may be out of its range.
+  const ir::Range& range = reals_->bounds_of(term).range;
+  const mpq_class value = needs.empty() ? as_solved(term) : *needs.front();
+  return unknown.format->nearest(std::clamp(to_double(value), range.low, range.high));
+}
+
+mpq_class Valuation::as_solved(const z3::expr& term) const {
+  constexpr unsigned digits = 60;
+  const z3::expr value = model_.eval(term, true);
+  if (value.is_algebraic()) return rational_of(value.algebraic_lower(digits));
+  if (value.is_numeral()) return rational_of(value);
+  return value.is_true() ? 1 : 0;
+}
+
+}  // namespace assay::smt

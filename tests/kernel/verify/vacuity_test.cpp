@@ -1,0 +1,43 @@
+// What is true of no run, or is never put to the test, is not passed off as proved.
+
+#include <gmock/gmock.h>
+
+#include "tests/support/verifying.h"
+
+namespace assay::test {
+namespace {
+
+using verify::Engine;
+using verify::Verdict;
+
+const std::string filter =
+    ticking("input u : double ~ normal(0, 1); var y : double; var n : int in [0, 1000]; var late : bool;",
+            "y = 0.5 * y + sat(u, -1, 1); late = time > 5; if (n < 1000 && y < 9) n += 1;");
+
+TEST(Vacuity, AssumptionsThatNoRunIsShownToMeetProveNothing) {
+  // Every run breaks it at step 100, which is past Z3's depth.
+  const verify::Outcome deep = verified(filter, "G n <= 100", {Engine::Induction, {"G n < 100"}, 10});
+  EXPECT_EQ(deep.verdict, Verdict::Unknown);
+  EXPECT_THAT(deep.reason(), testing::HasSubstr("no run is shown to meet the assumptions"));
+  EXPECT_EQ(verified(filter, "G n <= 100", {.assumptions = {"G n < 3"}}).hitch, verify::Hitch::Vacuous);
+}
+
+TEST(Vacuity, ARunThatNeverRepeatsAStateMeetsThemToo) {
+  // The clock goes on for ever, and so does the run in which u is always 0.
+  for (const char* assumed : {"G abs(u) <= 0.25", "G (abs(u) <= 0.25 && (late -> u <= 0))"})
+    EXPECT_EQ(verified(filter, "G abs(y) <= 0.51", {.assumptions = {assumed}}).verdict, Verdict::Holds)
+        << assumed;
+}
+
+TEST(Vacuity, ATriggerThatCannotOccurIsReported) {
+  const std::string model = ticking("input u : bool; var n : int in [0, 3];", "n = u ? 1 : 0;");
+  for (const Engine engine : {Engine::Explicit, Engine::Induction}) {
+    EXPECT_EQ(verified(model, "G (n == 3 -> u)", {engine}).is_triggered, false);
+    EXPECT_EQ(verified(model, "G (n == 1 -> u)", {engine}).is_triggered, true);
+    EXPECT_EQ(verified(model, "G (n == 1 -> u)", {engine, {"G !u"}}).is_triggered, false);
+    EXPECT_EQ(verified(model, "G n < 2", {engine}).is_triggered, std::nullopt);
+  }
+}
+
+}  // namespace
+}  // namespace assay::test
