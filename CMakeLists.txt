@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(assay VERSION 0.1.0 DESCRIPTION "A distributed statistical model checker" LANGUAGES C CXX)
+project(assay VERSION 0.2.0 DESCRIPTION "A distributed statistical model checker" LANGUAGES C CXX)
 
 option(ASSAY_TESTS "Build the tests" OFF)
 option(ASSAY_WERROR "Treat compiler warnings as errors" OFF)

@@ -10,30 +10,15 @@
 #include "cli/words/counterexample.h"
 #include "cli/words/job_kinds.h"
 #include "kernel/base/text.h"
-#include "kernel/languages/languages.h"
 #include "kernel/trace/columns.h"
 #include "kernel/trace/vcd.h"
 
 namespace assay::cli {
 namespace {
 
-bool has_prism_model(const coordinator::NamedJob& named) {
-  const auto is_prism = [](const front::Input& input) {
-    return !languages::is_read_as_requirements(input.model);
-  };
-  return by_kind(
-      named, [&](const jobs::VerifyJob& job) { return is_prism(job.request().input); },
-      [&](const jobs::ArgueJob& job) {
-        return std::ranges::any_of(job.request().library,
-                                   [&](const auto& entry) { return is_prism(entry.second); });
-      },
-      [](const auto&) { return false; });
-}
-
 const OutputKind& kind_of_csv(const coordinator::Campaign& campaign) {
-  if (std::ranges::any_of(campaign.jobs, as<jobs::TestgenJob>)) return outputs::suite_csv;
-  return std::ranges::any_of(campaign.jobs, has_prism_model) ? outputs::prism_counterexample
-                                                             : outputs::counterexample;
+  return std::ranges::any_of(campaign.jobs, as<jobs::TestgenJob>) ? outputs::suite_csv
+                                                                  : outputs::counterexample;
 }
 
 }  // namespace

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "cli/check_options.h"
 #include "cli/output_file.h"
 #include "cli/terminal.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/base/shell.h"
+#include "kernel/base/text.h"
 #include "kernel/languages/languages.h"
 
 namespace assay::cli {
@@ -46,6 +48,25 @@ void check_models_were_read_whole(const Campaign& campaign) {
         check != nullptr && campaign.format < storage::format_version)
       languages::check_is_read_whole(check->request().input.model);
   }
+}
+
+/// Only the translation is stored, so whether it would be different today cannot be told.
+bool is_from_word(const coordinator::NamedJob& named) {
+  const auto has_document = [](const front::Input& input) {
+    const auto is_document = [](const Source& file) { return lower_case(file.name).ends_with(".docx"); };
+    return is_document(input.model) || std::ranges::any_of(input.imports, is_document);
+  };
+  if (const auto* check = as<jobs::CheckJob>(named)) return has_document(check->request().input);
+  if (const auto* verify = as<jobs::VerifyJob>(named)) return has_document(verify->request().input);
+  const auto* argue = as<jobs::ArgueJob>(named);
+  return argue != nullptr && std::ranges::any_of(std::views::values(argue->request().library), has_document);
+}
+
+void warn_of_old_translations(const Campaign& campaign) {
+  if (campaign.format < storage::format_version && std::ranges::any_of(campaign.jobs, is_from_word))
+    warn(
+        "a Word document was read without its styles and symbols, so these results may be of another model; "
+        "run the campaign again into a new file");
 }
 
 bool may_follow(const coordinator::NamedJob& wanted, const coordinator::NamedJob& stored) {
@@ -113,6 +134,7 @@ Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output) {
 
 void upgrade(Campaign& campaign) {
   check_models_were_read_whole(campaign);
+  warn_of_old_translations(campaign);
   for (const std::string& reason : campaign.outdated()) note("outdated, and so worked out again: " + reason);
   campaign.upgrade();
 }
@@ -140,6 +162,7 @@ Campaign load_campaign(const std::string& result_file) {
     part.notes.emplace_back("the stored results are of the model without it, so run the campaign again");
     tell(render(part));
   }
+  warn_of_old_translations(campaign);
   return campaign;
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/terminal.h"
+#include "kernel/base/checksum.h"
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/errors.h"
 #include "storage/store.h"
@@ -21,6 +22,23 @@ fs::path real_path_of(const std::string& name) {
   std::error_code error;
   const fs::path path = fs::weakly_canonical(fs::absolute(name.empty() ? "." : name), error);
   return error ? fs::path(name) : path;
+}
+
+fs::path checksum_file_of(const fs::path& path) {
+  return path.parent_path() / fmt::format(".{}.assay", path.filename().string());
+}
+
+/// Empty if there is no such file.
+std::string start_of(const fs::path& path) {
+  const std::optional<storage::File> file = storage::File::open_to_read(path);
+  const Bytes bytes = file ? file->read(most_bytes_read) : Bytes{};
+  return {bytes.begin(), bytes.end()};
+}
+
+void replace(const fs::path& path, std::string_view bytes) {
+  storage::File draft = storage::File::draft_of(path);
+  draft.append(Bytes(bytes.begin(), bytes.end()));
+  draft.replace();
 }
 
 /// Why the file may not be written, as far as that is for the sake of what is there.
@@ -46,9 +64,9 @@ std::optional<Diagnostic> objection_to(const OutputFile& file, std::string_view 
   constexpr const char* choice = "choose another name, or give --force to replace it";
   if ((status.permissions() & fs::perms::owner_write) == fs::perms::none)
     return refusal("it is read-only", choice);
-  const std::optional<storage::File> old = storage::File::open_to_read(path);
-  const Bytes bytes = old ? old->read(most_bytes_read) : Bytes{};
-  if (file.kind.may_replace(std::string(bytes.begin(), bytes.end()), text)) return std::nullopt;
+  const std::string old = start_of(path);
+  if (file.kind.may_replace(old, text)) return std::nullopt;
+  if (file.kind.has_checksum_file && start_of(checksum_file_of(path)) == digest(old)) return std::nullopt;
   return refusal(fmt::format("it is no {} as assay wrote it", file.kind.noun), choice);
 } catch (const MachineError& error) {
   return Diagnostic{.message = error.what()};
@@ -75,12 +93,10 @@ std::string OutputFile::write(std::string_view text) const {
       ++number;
     warn(fmt::format("{}; so the {} goes to {}", objection->message, kind.noun, used));
   }
-  const std::string bytes = kind.with_checksum(text);
   std::error_code ignored;
-  storage::File draft =
-      storage::File::draft_of(fs::is_symlink(used, ignored) ? real_path_of(used) : fs::path(used));
-  draft.append(Bytes(bytes.begin(), bytes.end()));
-  draft.replace();
+  const fs::path path = fs::is_symlink(used, ignored) ? real_path_of(used) : fs::path(used);
+  replace(path, kind.with_checksum(text));
+  if (kind.has_checksum_file) replace(checksum_file_of(path), digest(text));
   return used;
 }
 

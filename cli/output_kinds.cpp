@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "kernel/base/checksum.h"
 #include "kernel/trace/choices.h"
 
@@ -16,26 +14,12 @@ bool contains(std::string_view text, std::string_view part) {
 
 std::string_view first_line_of(std::string_view text) { return text.substr(0, text.find('\n')); }
 
-bool has_step_column(std::string_view text) {
-  return text.starts_with("step,") || text.starts_with("#step,");
-}
-
 bool is_counterexample(std::string_view text) {
-  return has_step_column(text) && contains(first_line_of(text), fmt::format(",{}", trace::choices_heading));
-}
-
-/// It has no column of its own, but has every step from 0 on, and no empty cell but for an action.
-bool is_prism_counterexample(std::string_view text) {
-  if (!has_step_column(text) || !text.ends_with('\n') || !contains(text, "\n0,")) return false;
-  const auto commas = std::ranges::count(first_line_of(text), ',');
-  for (std::size_t step = 0, end = text.find('\n'); end < text.size() - 1;
-       ++step, end = text.find('\n', end + 1)) {
-    const std::string_view row = first_line_of(text.substr(end + 1));
-    if (!row.starts_with(fmt::format("{},", step)) || std::ranges::count(row, ',') != commas ||
-        row.ends_with(',') || row.ends_with('\r'))
-      return is_counterexample(text);
-  }
-  return true;
+  const auto has_column = [&](std::string_view heading) {
+    return contains(first_line_of(text), fmt::format(",{}", heading));
+  };
+  return (text.starts_with("step,") || text.starts_with("#step,")) &&
+         (has_column(trace::choices_heading) || has_column(trace::loop_heading));
 }
 
 bool is_page(std::string_view text) {
@@ -56,7 +40,6 @@ std::string OutputKind::with_checksum(std::string_view text) const {
 
 bool OutputKind::may_replace(std::string_view old_bytes, std::string_view text) const {
   if (old_bytes.empty() || old_bytes == text) return true;
-  if (is_known_by_header) return first_line_of(old_bytes) == first_line_of(text);
   if (has_form != nullptr) return has_form(old_bytes);
   const std::size_t last_line = old_bytes.substr(0, old_bytes.size() - 1).rfind('\n') + 1;  // npos + 1 is 0.
   return with_checksum(old_bytes.substr(0, last_line)) == old_bytes;
@@ -65,7 +48,6 @@ bool OutputKind::may_replace(std::string_view old_bytes, std::string_view text) 
 namespace outputs {
 
 const OutputKind counterexample{"counterexample", is_counterexample};
-const OutputKind prism_counterexample{"counterexample", is_prism_counterexample};
 const OutputKind waveforms{"dump", [](std::string_view text) { return text.starts_with("$version assay "); }};
 const OutputKind argument_graph{"graph", nullptr, "//"};
 
@@ -95,7 +77,7 @@ const OutputKind translation{"translation", nullptr, "//"};
 const OutputKind word_template{"template", has_no_form};
 const OutputKind batch_script{"batch script", nullptr, "#"};
 
-const OutputKind tesl_csv{.noun = "TESL run", .has_form = has_no_form, .is_known_by_header = true};
+const OutputKind tesl_csv{.noun = "TESL run", .has_form = has_no_form, .has_checksum_file = true};
 const OutputKind tesl_vcd{"TESL run", nullptr, "$comment", " $end"};
 const OutputKind tesl_svg{"TESL run", nullptr, "<!--", " -->"};
 const OutputKind tesl_tex{"TESL run", nullptr, "%"};

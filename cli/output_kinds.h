@@ -13,7 +13,8 @@ struct OutputKind {
   bool (*has_form)(std::string_view text) = nullptr;
   const char* comment_begin = "";
   const char* comment_end = "";
-  bool is_known_by_header = false;  ///< For a table whose header is only the user's own names.
+  /// For a table of nothing but the user's own names and values: a hidden file beside it has its checksum.
+  bool has_checksum_file = false;
 
   /// The bytes of the file that has this text.
   std::string with_checksum(std::string_view text) const;
@@ -23,7 +24,7 @@ struct OutputKind {
 
 namespace outputs {
 
-extern const OutputKind counterexample, prism_counterexample, waveforms, argument_graph;
+extern const OutputKind counterexample, waveforms, argument_graph;
 extern const OutputKind suite_json, suite_csv, junit, c_code;
 extern const OutputKind report_page, report_rows, review_page, diagram_dot, diagram_svg;
 extern const OutputKind translation, word_template, batch_script;

@@ -92,7 +92,7 @@ void extend(Campaign& campaign, const ResumeCommand& command) {
       tesl->reopen(read_allowance(command.budget).memory);
       continue;
     }
-    if (!command.precision.is_given()) continue;
+    if (!command.precision.is_given() || as<jobs::CheckJob>(campaign.jobs[i]) == nullptr) continue;
     jobs::CheckJob& job = *as<jobs::CheckJob>(campaign.jobs[i]);
     const stats::Precision wanted = tightened(job, command.precision);
     if (wanted == job.precision()) continue;

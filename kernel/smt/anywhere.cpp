@@ -72,6 +72,7 @@ Letters find_letters(const logic::Problem& problem, logic::Arithmetic arithmetic
       conditions.push_back(run.evaluate(condition, values));
     letters.admitted = letters_where(run.evaluate(problem.admits, values), conditions, solver);
     letters.all = letters_where(session.context().bool_val(true), conditions, solver);
+    letters.may_be_too_many = solver.has_given_up_refining();
   });
   return letters;
 }
@@ -99,8 +100,9 @@ logic::Finding find_false_start(const logic::Problem& problem, ir::ExprId condit
     const z3::tactic eliminate =
         z3::tactic(session.context(), "simplify") & z3::tactic(session.context(), "qe2");
     solver.add(eliminate(no_twin)[0].as_expr());
-    if (auto solution = solver.solve(session.context().bool_val(true)))
-      found.witness = end.read_witness(*solution, 0);
+    std::optional<Valuation> solution = solver.solve(session.context().bool_val(true));
+    if (solver.has_given_up_refining()) throw GivenUp{logic::Limit::Spurious};
+    if (solution) found.witness = end.read_witness(*solution, 0);
   });
   return found;
 }

@@ -25,7 +25,7 @@ class Translator {
   /// One that is about ints is left out. That can only make the rest easier to meet.
   void add(const z3::expr& literal) {
     const z3::expr comparison = literal.is_not() ? literal.arg(0) : literal;
-    if (!comparison.arg(0).is_real()) return;
+    if (comparison.num_args() != 2 || !comparison.arg(0).is_real()) return;
     const std::optional<z3::expr> a = translate(comparison.arg(0));
     const std::optional<z3::expr> b = translate(comparison.arg(1));
     if (!a || !b) return;

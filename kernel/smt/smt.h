@@ -27,7 +27,8 @@ logic::Finding search(const Inquiry& inquiry);
 /// The values that the tableau's conditions can have together.
 struct Letters {
   std::vector<std::vector<bool>> admitted, all;
-  logic::Finding effort;  ///< With a limit, some are missing.
+  bool may_be_too_many = false;  ///< Z3 could not rule some out that floating point may not have.
+  logic::Finding effort;         ///< With a limit, some are missing.
 };
 Letters find_letters(const logic::Problem& problem, logic::Arithmetic arithmetic,
                      const logic::Budget& budget);

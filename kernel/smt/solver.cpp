@@ -12,8 +12,9 @@ using ir::Type;
 using logic::Limit;
 
 constexpr double steps_per_second = 3e6;  // In Z3's own count, so that a query gives up alike on any machine.
-constexpr double full_effort = 66, bit_blasting_effort = 5;
-/// Z3 does not count all that it does with polynomials, so a clock stands behind a small count.
+constexpr double full_effort = 66, bit_blasting_effort = 5, nonlinear_effort = 6;
+/// Z3 does not count all that it does with polynomials, so a clock stands behind a small count, and behind
+/// any once it has been given polynomials to round.
 constexpr double milliseconds_per_effort = 5000;
 constexpr int refinements_per_effort = 15, least_refinements = 3;
 /// In unknowns. The lemmas of a larger conflict are slow to solve, so it gets fewer rounds.
@@ -31,7 +32,8 @@ Solver::Solver(Session& session, std::optional<double> effort)
       reals_(session),
       most_refinements_(least_refinements +
                         static_cast<int>(std::min(effort.value_or(3), 3.0) * refinements_per_effort)),
-      bit_blasting_steps_(limited((effort ? *effort / 3 : bit_blasting_effort) * steps_per_second)) {
+      bit_blasting_steps_(limited((effort ? *effort / 3 : bit_blasting_effort) * steps_per_second)),
+      is_timed_(effort.has_value()) {
   z3::params settings = limited_to(context(), limited(effort.value_or(full_effort) * steps_per_second));
   if (effort) settings.set("timeout", limited(std::max(*effort, 0.2) * milliseconds_per_effort));
   solver_.set(settings);
@@ -175,6 +177,7 @@ std::optional<Valuation> Solver::refine(const z3::expr& assumption, const Accept
     // The questions to one solver are alike, so what has not sufficed here is unlikely to next time.
     if (most_refinements_ >= 2 * least_refinements) halve_refinements();
     bit_blasting_steps_ = 0;
+    has_given_up_refining_ = true;
     return solved;
   }
 }
@@ -186,6 +189,10 @@ bool Solver::tell_nonlinear_facts(const Conflict& conflict, Valuation& solved) {
     if (!facts || seen_.contains(facts->id()) || solved.holds(*facts)) continue;
     tell(*facts);
     has_told = true;
+  }
+  if (has_told && !is_timed_) {
+    solver_.set("timeout", limited(nonlinear_effort * milliseconds_per_effort));
+    is_timed_ = true;
   }
   return has_told;
 }

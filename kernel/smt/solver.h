@@ -40,6 +40,8 @@ class Solver {
   /// has not come to an end. That also ends as soon as an execution is accepted. Throws GivenUp.
   std::optional<Valuation> solve(const z3::expr& query, const Acceptance& accepts = {});
 
+  /// Whether any solution so far may have been spurious.
+  bool has_given_up_refining() const { return has_given_up_refining_; }
   /// For questions that grow ever larger, and ever less likely to turn on the last bit.
   void halve_refinements() { most_refinements_ /= 2; }
 
@@ -63,6 +65,8 @@ class Solver {
   int unknowns_ = 0;      // In what Z3 has been told.
   int most_refinements_;  // For one query.
   unsigned bit_blasting_steps_;
+  bool is_timed_;
+  bool has_given_up_refining_ = false;
 };
 
 }  // namespace assay::smt

@@ -123,12 +123,14 @@ Estimate estimate_weighted(const Plan& plan, const Evidence& evidence) {
                                    plain.bounds),
                   .method = plan.quantity.sampling == Sampling::Splitting ? "splitting" : "failure-biasing",
                   .standard_error = lowest.standard_error()};
-  if (evidence.counts.runs < fewest_for_student(plan.quantity.sampling) || lowest.deviation == 0)
-    return result;
-  result.guarantee = Guarantee::Approximate;
-  result.sound = result.bounds;
-  result.bounds = within(student_of_weighted(plan, evidence), result.bounds);
-  result.approximate = result.bounds;
+  if (evidence.counts.runs >= fewest_for_student(plan.quantity.sampling) && lowest.deviation != 0) {
+    result.guarantee = Guarantee::Approximate;
+    result.sound = result.bounds;
+    result.bounds = within(student_of_weighted(plan, evidence), result.bounds);
+    result.approximate = result.bounds;
+  }
+  // The plain runs may have cut the mean of the weighted ones off.
+  result.value = std::min(std::max(result.value, result.bounds.lower), result.bounds.upper);
   return result;
 }
 

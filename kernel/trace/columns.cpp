@@ -18,12 +18,14 @@ std::string own_heading(const ir::Program& program, const std::string& name) {
 
 void for_each_row(const Trace& trace, Times times,
                   const std::function<void(const std::vector<std::string>&)>& take) {
+  // A witness has at least one of these two columns, by which it is told from a user's own table.
+  const bool marks_loop = trace.has_loop() || (trace.witness != nullptr && !trace.has_choices());
   std::vector<std::string> row{own_heading(trace.program, "step")};
   if (trace.is_timed()) row.push_back(own_heading(trace.program, "time"));
   if (trace.has_actions()) row.push_back(own_heading(trace.program, "action"));
   for (const ir::VarId id : trace.shown) row.push_back(trace.model()[id].name);
   if (trace.has_choices()) row.emplace_back(choices_heading);
-  if (trace.has_loop()) row.emplace_back(loop_heading);
+  if (marks_loop) row.emplace_back(loop_heading);
   take(row);
   trace.for_each_state([&](const sim::Visit& visit) {
     row.assign({std::to_string(visit.step)});
@@ -33,7 +35,7 @@ void for_each_row(const Trace& trace, Times times,
     if (trace.has_actions()) row.push_back(trace.action_of(visit));
     for (const ir::VarId id : trace.shown) row.push_back(trace.model()[id].spell(visit.state[index(id)]));
     if (trace.has_choices()) row.push_back(spell(trace.witness->steps[visit.step]));
-    if (trace.has_loop()) row.emplace_back(visit.step >= trace.witness->loop_start ? "1" : "0");
+    if (marks_loop) row.emplace_back(trace.has_loop() && visit.step >= trace.witness->loop_start ? "1" : "0");
     take(row);
   });
 }

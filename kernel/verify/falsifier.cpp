@@ -15,7 +15,7 @@
 namespace assay::verify {
 namespace {
 
-constexpr double cost_around_a_step = 100, steps_to_begin = 10;
+constexpr double cost_around_a_step = 100, steps_to_begin = 40;
 constexpr double most_stored_values = 4e6;  // Of one run.
 constexpr std::size_t steady_steps = 100, most_steady_tries = 40;
 constexpr std::size_t most_constants = 1000;

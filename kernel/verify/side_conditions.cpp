@@ -36,6 +36,8 @@ class Entailment final : public Task {
     if (outcome.verdict == Verdict::Holds &&
         is_satisfiable(problem_.tableau, letters.admitted, letters.all, meter))
       outcome.verdict = Verdict::Violated;
+    if (outcome.verdict == Verdict::Violated && letters.may_be_too_many)
+      return {.limit = Limit::Spurious, .engine = Engine::Bmc};
     return outcome;
   } catch (const std::bad_alloc&) {
     return {.limit = Limit::Memory, .engine = Engine::Bmc};

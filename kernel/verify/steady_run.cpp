@@ -45,8 +45,7 @@ SharedModel with_one_run(ir::Model model, const ir::State& start, const Falsifie
 }  // namespace
 
 bool has_steady_run(const Conjecture& conjecture, const logic::Problem& any_run, const EngineCall& call) {
-  EngineCall brief{
-      Engine::Bmc, call.roots, call.budget, nullptr, logic::Arithmetic::Float, EngineCall::Effort::Brief};
+  EngineCall brief{Engine::Bmc, call.roots, call.budget, nullptr, call.arithmetic, EngineCall::Effort::Brief};
   brief.budget.depth.reset();
   ir::Model model = any_run.model;
   const logic::Clause anything = logic::all_of(model.expressions, {});
@@ -62,6 +61,7 @@ bool has_steady_run(const Conjecture& conjecture, const logic::Problem& any_run,
     const Conjecture steady{with_one_run(model, first, draws), anything, conjecture.hypothesis};
     WitnessFinder violations(steady, [&] { return steady.problem(); });
     for (const Engine engine : {Engine::Induction, Engine::Explicit}) {
+      if (engine == Engine::Explicit && call.arithmetic == logic::Arithmetic::Real) break;
       const logic::Finding found =
           violations.find({engine, all, brief.budget, nullptr, brief.arithmetic, brief.effort});
       if (found.witness) break;

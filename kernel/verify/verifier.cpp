@@ -1,11 +1,13 @@
 #include "kernel/verify/verifier.h"
 
+#include <algorithm>
 #include <array>
 
 #include "kernel/base/errors.h"
 #include "kernel/explore/finiteness.h"
 #include "kernel/ir/definedness.h"
 #include "kernel/ir/effects.h"
+#include "kernel/verify/side_conditions.h"
 #include "kernel/verify/steady_run.h"
 
 namespace assay::verify {
@@ -204,8 +206,16 @@ class Verifier final : public Task {
     if (!is_explicit && has_endless_run()) return {.verdict = Verdict::Holds, .engine = call.engine};
     const Finding found = for_any_run_.find(call);
     Outcome outcome{.engine = call.engine, .coverage = found.coverage};
-    if (found.witness || (is_explicit && found.limit != Limit::None && has_endless_run())) {
+    // To the engines, a condition that has no value is met.
+    const std::optional<Run> run =
+        found.witness ? std::optional(for_any_run_.replay(*found.witness)) : std::nullopt;
+    const bool is_open = found.witness ? !run->is_witness() : found.limit != Limit::None;
+    if (is_open ? is_explicit && has_endless_run() : run.has_value()) {
       outcome.verdict = Verdict::Holds;
+    } else if (run) {
+      const std::optional<Diagnostic> undefined = run->find_undefined();
+      ensure(undefined || run->fault(), "a run that meets the assumptions does not replay");
+      fail(outcome, undefined ? *undefined : *run->fault());
     } else if (found.limit == Limit::None) {
       outcome.verdict = Verdict::Violated;
       outcome.rests_on_reals = found.rests_on_reals;
@@ -222,9 +232,18 @@ class Verifier final : public Task {
     const bool has_start = is_explicit ? outcome.coverage.initial_states > 0
                                        : conjecture_.pinned.empty() &&
                                              conjecture_.hypothesis.is_trivial(problem.model.expressions);
-    if (has_start && !problem.hypothesis->is_temporal) return;
+    const auto may_fail = [&](ir::ExprId condition) {
+      return problem.model.expressions[condition].range.may_fail;
+    };
+    if (has_start && !problem.hypothesis->is_temporal &&
+        std::ranges::none_of(conditions_in(problem.hypothesis), may_fail))
+      return;
     const Outcome run = has_start || !is_explicit ? find_run(call) : Outcome{Verdict::Violated};
     if (run.verdict == Verdict::Holds) return;
+    if (run.hitch == Hitch::Error) {
+      outcome = run;
+      return;
+    }
     if (run.verdict == Verdict::Violated) outcome.hitch = Hitch::Vacuous;
     if (run.verdict == Verdict::Unknown && outcome.verdict == Verdict::Holds)
       outcome.shortfall = Shortfall::Run;

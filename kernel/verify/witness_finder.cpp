@@ -83,6 +83,7 @@ Finding WitnessFinder::ask_z3_in_both_arithmetics(EngineCall call) {
 }
 
 std::optional<logic::Witness> WitnessFinder::sample(const EngineCall& call) {
+  if (call.arithmetic == logic::Arithmetic::Real && problem().rounds) return std::nullopt;
   return Falsifier(*conjecture_.model, problem(), call.budget).find(pins_of(call), few_runs);
 }
 

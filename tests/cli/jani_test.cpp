@@ -120,6 +120,19 @@ TEST_F(Jani, RewardsAreOfStepsTimeOrExits) {
   expect_within(result(expected("cost", {}, "time-instant", 2)), 1 + 9 * std::exp(-1));
 }
 
+TEST_F(Jani, TwoAutomataMayGiveATransientVariableOnlyOneValue) {
+  const auto giving = [](const char* name, int value) {
+    Json made = automaton(name, {});
+    made["locations"][0]["transient-values"] = {{{"ref", "cost"}, {"value", value}}};
+    return made;
+  };
+  const Json question = expected("cost", {}, "step-instant", 1);
+  describe("dtmc", {variable("cost", "real", 0, true)}, {giving("p", 2), giving("q", 2)});
+  EXPECT_EQ(mean(question), 2);
+  describe("dtmc", {variable("cost", "real", 0, true)}, {giving("p", 2), giving("q", 3)});
+  EXPECT_THAT(refusal_of(command(question)), HasSubstr("may give 'cost' different values"));
+}
+
 TEST_F(Jani, RatesMayBeWrittenAsSharesOfTheirSum) {
   const Json up = op("*", 1.5, "x");
   const Json sum = op("+", up, 1.0);

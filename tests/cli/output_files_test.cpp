@@ -143,5 +143,22 @@ TEST_F(OutputFiles, AResumedTestgenWritesItsSuiteWhereItWasFirstAskedFor) {
   EXPECT_EQ(scratch.read("again.json"), scratch.read("tests.json"));
 }
 
+TEST_F(OutputFiles, ATableOfTheSameShapeIsStillTheUsers) {
+  const std::string measured = "step,x\n0,1\n1,2\n";
+  scratch.write("lab.csv", measured);
+  EXPECT_THAT(refusal_of("assay verify count.prism --csv lab.csv"), HasSubstr("would be overwritten"));
+  EXPECT_EQ(scratch.read("lab.csv"), measured);
+
+  const auto put_out = [&](const std::string& date) {
+    scratch.write("dated.tesl", "int-clock c sporadic " + date + "\n@policy asap\n@run\n@output csv\n");
+    EXPECT_EQ(shell("assay tesl dated.tesl").status, 0);
+    return scratch.read("output.csv");
+  };
+  EXPECT_EQ(put_out("4"), "c\n4\n");
+  EXPECT_EQ(put_out("5"), "c\n5\n");
+  scratch.write("output.csv", "c\n6\n");
+  EXPECT_EQ(put_out("7"), "c\n6\n");
+}
+
 }  // namespace
 }  // namespace assay::test

@@ -133,6 +133,9 @@ TEST_F(Resume, FilesOfEveryFormatStillOpenAndEndAsANewCampaignDoes) {
   EXPECT_EQ(results_of("assay resume format-1-killed.h5"), results_of(sampled + "1e6"));
   EXPECT_EQ(shell("assay resume format-1-verify.h5 --json").json()["results"][0]["verdict"], "violated");
   EXPECT_EQ(shell("assay resume format-1-tesl.h5 --json").json()["counts"][3]["prefix_patterns"], "65536");
+  EXPECT_EQ(results_of("assay status format-2-complete.h5"), results_of(sampled + "1000"));
+  EXPECT_EQ(results_of("assay resume format-2-killed.h5"), results_of(sampled + "3e6"));
+  EXPECT_EQ(shell("assay resume format-2-verify.h5 --json").json()["results"][0]["trace"][1]["u"], 0.3);
 }
 
 }  // namespace

@@ -16,21 +16,35 @@ jobs::CheckRequest request_for(const std::string& model, const std::string& prop
   return request;
 }
 
-void work_on(jobs::Job& job, std::uint64_t batch, std::uint64_t most,
-             const std::function<void()>& after_each) {
+namespace {
+
+void work(jobs::Job& job, std::uint64_t batch, std::uint64_t most, const std::function<void()>& after_each,
+          const std::atomic<bool>& cancelled) {
   const auto runner = jobs::make_runner(job.kind(), job.description());
   ThreadTeam team(1);
-  const std::atomic<bool> never{false};
   for (jobs::StrandId strand = 0; strand < job.strand_count(); ++strand) {
     for (auto outlook = job.outlook(strand); outlook && most > 0; outlook = job.outlook(strand), --most) {
       const jobs::UnitRange units{job.position(strand),
                                   std::min(batch, outlook->limit - job.position(strand))};
       const Bytes payload = job.payload(strand, units);
       runner->prepare(strand, payload);
-      job.absorb(strand, units, runner->run(units, payload, {team, never}));
+      const Bytes result = runner->run(units, payload, {team, cancelled});
+      if (cancelled) return;
+      job.absorb(strand, units, result);
       after_each();
     }
   }
+}
+
+}  // namespace
+
+void work_on(jobs::Job& job, std::uint64_t batch, std::uint64_t most,
+             const std::function<void()>& after_each) {
+  work(job, batch, most, after_each, false);
+}
+
+void work_on(jobs::Job& job, const std::atomic<bool>& cancelled) {
+  work(job, UINT64_MAX, UINT64_MAX, [] {}, cancelled);
 }
 
 jobs::Inquiry check(const jobs::CheckRequest& request) {

@@ -16,6 +16,9 @@ void work_on(
     jobs::Job& job, std::uint64_t batch = 4096, std::uint64_t most = UINT64_MAX,
     const std::function<void()>& after_each = [] {});
 
+/// The same in one batch a strand, but it gives up when it is cancelled.
+void work_on(jobs::Job& job, const std::atomic<bool>& cancelled);
+
 /// Of the first question.
 jobs::Inquiry check(const jobs::CheckRequest& request);
 

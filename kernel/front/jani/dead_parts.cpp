@@ -34,7 +34,6 @@ class DeadPartFinder {
         continue;
       }
       check_edges(*automaton);
-      check_transient_values(*automaton);
     }
     return std::move(warnings_);
   }
@@ -75,30 +74,10 @@ class DeadPartFinder {
     }
   }
 
-  void check_transient_values(const Node& automaton) {
-    const std::string& name = automaton["name"].text();
-    std::set<std::string_view> settled;
-    for (const Node* local : automaton.list("variables")) settled.insert((*local)["name"].text());
-    for (const Node* location : automaton.list("locations")) {
-      for (const Node* given : location->list("transient-values")) {
-        const Node& variable = (*given)["ref"];
-        if (!settled.insert(variable.text()).second) continue;
-        const auto [first, is_new] = givers_.emplace(variable.text(), name);
-        if (is_new) continue;
-        warn(variable.span,
-             fmt::format(
-                 "locations of both '{}' and '{}' give '{}' a value; where both do, only that of the later "
-                 "element of the system counts",
-                 first->second, name, variable.text()));
-      }
-    }
-  }
-
   const Node& root_;
   std::vector<std::string_view> elements_;
   // By automaton: the actions of its edges, those in a vector that can fire, and those in one that cannot.
   std::map<std::string_view, Actions> offered_, live_, blocked_;
-  std::map<std::string_view, std::string_view> givers_;  // By global transient variable.
   std::vector<Diagnostic> warnings_;
 };
 

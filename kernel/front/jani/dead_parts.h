@@ -5,8 +5,8 @@
 
 namespace assay::jani {
 
-/// Warnings of what is written but has no effect on any run: edges that no vector lets fire, automata that
-/// are not in the system, and transient values that another automaton overrides. Throws InputError.
+/// Warnings of what is written but has no effect on any run: edges that no vector lets fire, and automata
+/// that are not in the system. Throws InputError.
 std::vector<Diagnostic> find_dead_parts(const Node& root);
 
 }  // namespace assay::jani

@@ -10,6 +10,7 @@
 #include "kernel/front/jani/moves.h"
 #include "kernel/front/jani/query_lowering.h"
 #include "kernel/front/jani/schema.h"
+#include "kernel/front/jani/transient_values.h"
 #include "kernel/front/prism/parse.h"
 #include "kernel/front/prism/scope.h"
 #include "kernel/front/settings.h"
@@ -262,6 +263,7 @@ void check_keys(const Source& model) {
   if (tree.root().find("type") != nullptr && tree.root().find("jani-version") != nullptr)
     type_of(tree.root());
   check_keys(tree.root());
+  check_transient_values(tree.root());
 }
 
 std::vector<Diagnostic> warnings_about(const Source& model) {

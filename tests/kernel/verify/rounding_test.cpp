@@ -114,21 +114,21 @@ TEST(Rounding, RunsFindWhatIsTooDeepForZ3) {
 }
 
 TEST(Slicing, AnInputThatNothingRelevantReadsLeavesTheExplicitEngineIn) {
-  const Claim counter{
+  const Claim noisy{
       "",
       "input noise : double ~ normal(0, 1); input wide : int in [0, 1000000000]; input go : bool;"
       "var mean : double; var seen : int; var n : int in [0, 3];",
       "mean += 0.1 * (noise - mean); seen = wide; if (noise > 0) seen = uniform_int(0, 9);"
       "if (go) n = (n + 1) % 4;",
       "G n < 3"};
-  const verify::Outcome finite = counter.decide({});
+  const verify::Outcome finite = noisy.decide({});
   EXPECT_EQ(finite.engine, Engine::Explicit);
   EXPECT_EQ(steps_of(finite), 3);
-  Claim live = counter;
+  Claim live = noisy;
   live.property = "G F n == 3";
   EXPECT_TRUE(live.decide({}).witness->loop_start);
   EXPECT_EQ(live.decide({.assumptions = {"G F go"}}).verdict, Verdict::Holds);
-  Claim risky = counter;
+  Claim risky = noisy;
   risky.statements += "assert noise < 9;";
   risky.property = "G n < 4";
   EXPECT_EQ(risky.decide({}).hitch, verify::Hitch::Fault);

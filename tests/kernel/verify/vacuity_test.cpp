@@ -22,6 +22,15 @@ TEST(Vacuity, AssumptionsThatNoRunIsShownToMeetProveNothing) {
   EXPECT_EQ(verified(filter, "G n <= 100", {.assumptions = {"G n < 3"}}).hitch, verify::Hitch::Vacuous);
 }
 
+TEST(Vacuity, AnAssumptionThatHasNoValueIsAnError) {
+  const std::string model =
+      ticking("input u : bool; var n : int in [0, 3]; var zero : int in [0, 1];", "n = u ? 1 : 0;");
+  for (const Engine engine : {Engine::Explicit, Engine::Induction}) {
+    for (const char* assumed : {"G 10 % zero == 77", "10 % zero == 77"})
+      EXPECT_EQ(verified(model, "G n < 2", {engine, {assumed}}).hitch, verify::Hitch::Error) << assumed;
+  }
+}
+
 TEST(Vacuity, ARunThatNeverRepeatsAStateMeetsThemToo) {
   // The clock goes on for ever, and so does the run in which u is always 0.
   for (const char* assumed : {"G abs(u) <= 0.25", "G (abs(u) <= 0.25 && (late -> u <= 0))"})
