@@ -114,11 +114,21 @@ class BoundedSearch {
     return (is_due || step == 0) && !solver_.solve(session_.context().bool_val(true));
   }
 
+  /// Most properties that hold need one step, and no tight ranges.
+  bool is_plainly_inductive() try {
+    return session_.rounds() && inquiry_.problem.rounds &&
+           Induction(session_, inquiry_.problem, Induction::Ranges::Coarse).holds_one_deeper();
+  } catch (const GivenUp& given_up) {
+    if (given_up.limit != Limit::Solver) throw;
+    return false;
+  }
+
   /// A step that Z3 cannot decide need not end the search for a witness.
   bool is_inductive(std::size_t step) {
     if (!lookahead_ || step < *lookahead_ || may_meet_goal_ || spurious_ > 0) return false;
     try {
-      if (!induction_) induction_.emplace(session_, inquiry_.problem);
+      if (!induction_ && is_plainly_inductive()) return true;
+      if (!induction_) induction_.emplace(session_, inquiry_.problem, Induction::Ranges::Tight);
       return induction_->holds_one_deeper();
     } catch (const GivenUp& given_up) {
       if (given_up.limit != Limit::Solver) throw;

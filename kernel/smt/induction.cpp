@@ -18,6 +18,8 @@ constexpr double max_lookahead = 1000;
 /// there.
 constexpr std::size_t exact_depth = 2;
 
+constexpr double effort_with_coarse_ranges = 0.1;
+
 }  // namespace
 
 class Induction::Algebra : public StateAlgebra {
@@ -41,16 +43,17 @@ std::optional<std::size_t> Induction::lookahead_of(const logic::Tableau& tableau
                                                              : std::nullopt;
 }
 
-Induction::Induction(Session& session, const logic::Problem& problem)
+Induction::Induction(Session& session, const logic::Problem& problem, Ranges ranges)
     : session_(session),
       tableau_(problem.tableau),
-      solver_(session, session.effort),
-      run_(solver_, problem, find_ranges(problem)),
+      solver_(session, ranges == Ranges::Coarse ? std::optional(effort_with_coarse_ranges) : session.effort),
+      run_(solver_, problem, find_ranges(problem, ranges)),
       is_alive_(session.context().bool_val(true)) {}
 
-std::vector<ir::Range> Induction::find_ranges(const logic::Problem& problem) {
+std::vector<ir::Range> Induction::find_ranges(const logic::Problem& problem, Ranges ranges) {
   add_invariants(tableau_.hypothesis(), false);
-  return invariant_ranges(session_, problem, invariants_);
+  return ranges == Ranges::Coarse ? coarse_ranges(session_, problem)
+                                  : invariant_ranges(session_, problem, invariants_);
 }
 
 void Induction::add_invariants(std::uint32_t node, bool is_under_always) {

@@ -15,7 +15,10 @@ class Induction {
   /// beside it.
   static std::optional<std::size_t> lookahead_of(const logic::Tableau& tableau);
 
-  Induction(Session& session, const logic::Problem& problem);
+  /// Of the reals that have none. Tight ones take many questions to Z3.
+  enum class Ranges : bool { Coarse, Tight };
+
+  Induction(Session& session, const logic::Problem& problem, Ranges ranges);
 
   /// Tries the next k, from 1 up. If it holds, and no run meets the goal in k + lookahead - 1 steps, none
   /// ever does.
@@ -28,7 +31,7 @@ class Induction {
   z3::expr is_met(logic::Obligation owed, std::size_t step);
   z3::expr is_goal_met(std::size_t step);
   void add_invariants(std::uint32_t node, bool is_under_always);
-  std::vector<ir::Range> find_ranges(const logic::Problem& problem);
+  std::vector<ir::Range> find_ranges(const logic::Problem& problem, Ranges ranges);
 
   Session& session_;
   const logic::Tableau& tableau_;

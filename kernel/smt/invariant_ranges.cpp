@@ -5,6 +5,7 @@
 #include "kernel/base/errors.h"
 #include "kernel/ir/effects.h"
 #include "kernel/ir/real_bounds.h"
+#include "kernel/smt/linear_bounds.h"
 #include "kernel/smt/obligation_terms.h"
 
 // Interval widening, with Z3 as the transformer: a box grows until the initial states are in it and no step
@@ -15,8 +16,15 @@ namespace {
 
 constexpr double effort_per_question = 0.1, total_effort = 1;
 constexpr double effort_to_encode = 0.003;
-constexpr ir::Range useful{-0x1p200, 0x1p200};
+constexpr ir::Range useful{-0x1p400, 0x1p400};
 constexpr int gentle_widenings = 6;  // After so many, a variable is probably in a loop that amplifies.
+
+constexpr int most_narrowings = 8, most_doublings = 32;
+
+/// If they have nothing in common no run gets past its start, and any answer is right.
+ir::Range within(const ir::Range& range, const ir::Range& limits) {
+  return {std::clamp(range.low, limits.low, limits.high), std::clamp(range.high, limits.low, limits.high)};
+}
 
 struct PresentAlgebra : StateAlgebra {
   static Value next(logic::Obligation, logic::Promises) { unreachable(); }
@@ -25,24 +33,23 @@ struct PresentAlgebra : StateAlgebra {
 class Box {
  public:
   Box(Session& session, const logic::Problem& problem, std::span<const std::uint32_t> assumed,
-      const std::vector<ir::VarId>& reals)
-      : session_(session), problem_(problem), assumed_(assumed) {
+      const std::vector<ir::VarId>& reals, std::vector<ir::Range> known)
+      : session_(session), problem_(problem), assumed_(assumed), known_(std::move(known)) {
     for (const ir::VarId id : reals) sides_.push_back({id, ir::Range::exactly(problem.model[id].initial)});
   }
 
   void grow() {
     for (const logic::Origin origin : {logic::Origin::Initial, logic::Origin::Anywhere}) {
       while (!sides_.empty() && widen_for(origin))
-        std::erase_if(sides_, [](const Side& side) { return !useful.contains(side.range); });
+        std::erase_if(sides_, [&](const Side& side) {
+          return !useful.contains(side.range) || side.range.contains(known_[index(side.variable)]);
+        });
     }
   }
 
   std::vector<ir::Range> ranges() const {
-    std::vector<ir::Range> all = declared_ranges(problem_.model);
-    for (const Side& side : sides_) {
-      ir::Range& declared = all[index(side.variable)];
-      declared = {std::max(declared.low, side.range.low), std::min(declared.high, side.range.high)};
-    }
+    std::vector<ir::Range> all = known_;
+    for (const Side& side : sides_) all[index(side.variable)] = within(side.range, all[index(side.variable)]);
     return all;
   }
 
@@ -104,7 +111,8 @@ class Box {
   /// interval arithmetic says that the value can go, which after a few tries is the better guess.
   static void widen(Side& side, const mpq_class& value, const ir::Range& reach) {
     if (value >= side.range.low && value <= side.range.high) return;
-    const int doublings = 1 << std::max(++side.widenings - gentle_widenings, 0);
+    const int doublings =
+        std::min(1 << std::clamp(++side.widenings - gentle_widenings, 0, 8), most_doublings);
     const bool is_above = value > side.range.high;
     const double guess = side.widenings > 2 ? std::abs(is_above ? reach.high : reach.low) : 0;
     const double size = std::max({std::abs(to_double(value)), useful.contains(guess) ? guess : 0, 1.0});
@@ -116,15 +124,14 @@ class Box {
   Session& session_;
   const logic::Problem& problem_;
   std::span<const std::uint32_t> assumed_;
+  std::vector<ir::Range> known_;
   std::vector<Side> sides_;
   std::optional<double> spent_before_;
   bool asks_z3_ = true;  // After its effort is spent, interval arithmetic goes on alone.
 };
 
-}  // namespace
-
-std::vector<ir::Range> invariant_ranges(Session& session, const logic::Problem& problem,
-                                        std::span<const std::uint32_t> assumed) {
+/// Those of the state that have no range of their own.
+std::vector<ir::VarId> unbounded_reals(const logic::Problem& problem) {
   const ir::Model& model = problem.model;
   std::vector<ir::VarId> reals =
       written_variables(model, problem.start() + problem.history.start + problem.step());
@@ -133,8 +140,59 @@ std::vector<ir::Range> invariant_ranges(Session& session, const logic::Problem& 
         std::ranges::binary_search(problem.carried, id) || std::ranges::binary_search(problem.observed, id);
     return !matters || model[id].is_whole || model[id].range.high - model[id].range.low < binary32.largest;
   });
-  if (reals.empty() || !session.rounds()) return declared_ranges(model);
-  Box box(session, problem, assumed, reals);
+  return reals;
+}
+
+/// If all variables keep some ranges, each also keeps the hull of its initial values and of what a step makes
+/// of those. Returns whether that has bounded another.
+bool narrow(Session& session, const logic::Problem& problem, std::vector<ir::Range>& ranges,
+            bool tries_linear) {
+  std::vector<ir::VarId> open = unbounded_reals(problem);
+  std::erase_if(open, [&](ir::VarId id) { return useful.contains(ranges[index(id)]); });
+  if (open.empty()) return false;
+  Solver solver(session, effort_per_question);
+  Unrolling initial(solver, problem);
+  Unrolling any(solver, problem, ranges);
+  // With no variable observed, none keeps its old value at a fault.
+  Course step(solver.context(), any[0].values);
+  const Encoding encoding(problem.model, solver);
+  const std::vector<bool> nothing_observed(ranges.size());
+  SymbolicExecutor(encoding, nothing_observed, step).execute(problem.step(), solver.context().bool_val(true));
+
+  std::vector<StateVariable> variables;
+  std::vector<ir::Range> found;
+  for (const ir::VarId id : open) {
+    const ir::Range first = solver.reals().bounds_of(initial[0].values[index(id)]).range;
+    const ir::Range next = solver.reals().bounds_of(step.values[index(id)]).range;
+    variables.push_back({any[0].values[index(id)], step.values[index(id)], std::max(-first.low, first.high)});
+    found.push_back({std::min(first.low, next.low), std::max(first.high, next.high)});
+  }
+  if (tries_linear)
+    std::ranges::transform(bound_linear_system(variables, solver.reals()), found.begin(),
+                           [](double size) { return ir::Range{-size, size}; });
+  bool has_bounded = false;
+  for (std::size_t i = 0; i < open.size(); ++i) {
+    if (!useful.contains(found[i])) continue;
+    ranges[index(open[i])] = within(found[i], ranges[index(open[i])]);
+    has_bounded = true;
+  }
+  return has_bounded;
+}
+
+}  // namespace
+
+std::vector<ir::Range> coarse_ranges(Session& session, const logic::Problem& problem) {
+  std::vector<ir::Range> ranges = declared_ranges(problem.model);
+  for (int round = 0; round < most_narrowings && session.rounds(); ++round) {
+    if (!narrow(session, problem, ranges, false) && !narrow(session, problem, ranges, true)) break;
+  }
+  return ranges;
+}
+
+std::vector<ir::Range> invariant_ranges(Session& session, const logic::Problem& problem,
+                                        std::span<const std::uint32_t> assumed) {
+  if (!session.rounds()) return declared_ranges(problem.model);
+  Box box(session, problem, assumed, unbounded_reals(problem), coarse_ranges(session, problem));
   box.grow();
   return box.ranges();
 }

@@ -18,7 +18,7 @@ constexpr double full_effort = 66, bit_blasting_effort = 5, nonlinear_effort = 6
 constexpr double milliseconds_per_effort = 5000;
 constexpr int refinements_per_effort = 15, least_refinements = 3;
 /// In unknowns. The lemmas of a larger conflict are slow to solve, so it gets fewer rounds.
-constexpr double small_conflict = 9;
+constexpr double small_conflict = 14;
 constexpr double unknowns_per_effort = 300;
 constexpr int most_bit_blastings = 8;  // For one query.
 

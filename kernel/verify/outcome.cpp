@@ -46,6 +46,7 @@ std::string Outcome::reason() const {
   if (hitch == Hitch::Vacuous) return "no run meets the assumptions, so it is vacuous";
   if (hitch == Hitch::Error) return remark.substr(0, remark.find('\n'));
   std::string text(words_for(limit));
+  if (limit == Limit::Solver && !witness && !remark.empty()) text += ", since " + remark;
   if (limit == Limit::Rounding)
     return shortfall == Shortfall::Faults ? text + ", where a run may overflow or leave a range" : text;
   if (shortfall == Shortfall::Faults) return "it holds unless a run faults, which is not ruled out: " + text;

@@ -79,6 +79,8 @@ class Verifier final : public Task {
       call.engine = engines_.back();
       outcome = decide(call);
     }
+    if (outcome.limit == Limit::Solver && !outcome.witness && for_fault_.steps_through_loop())
+      outcome.remark = "it cannot follow a flow whose steps are chosen at run time; `substeps` fixes them";
     if (conjecture_.is_trial && !outcome.is_pending() && outcome.limit != Limit::None)
       outcome.limit = Limit::Trial;
     if (outcome.verdict == Verdict::Holds && conjecture_.trigger) look_for_trigger(call, outcome);

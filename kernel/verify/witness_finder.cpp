@@ -4,6 +4,7 @@
 
 #include "kernel/explore/finiteness.h"
 #include "kernel/explore/search.h"
+#include "kernel/ir/effects.h"
 #include "kernel/smt/smt.h"
 #include "kernel/verify/falsifier.h"
 
@@ -44,6 +45,16 @@ const explore::Machine& WitnessFinder::machine() {
   return machine_ ? *machine_ : machine_.emplace(searched, conjecture_.pinned);
 }
 
+bool WitnessFinder::steps_through_loop() {
+  const logic::Tableau& tableau = problem().tableau;
+  if (tableau[tableau.goal()].lookahead + tableau[tableau.hypothesis()].lookahead == 0) return false;
+  bool has_loop = false;
+  for_each_reachable(problem().model, problem().step(), [&](const ir::Statement& statement) {
+    has_loop = has_loop || std::holds_alternative<ir::While>(statement.node);
+  });
+  return has_loop;
+}
+
 Finding WitnessFinder::find(const EngineCall& call) {
   const bool is_explicit = call.engine == Engine::Explicit;
   // A run in floating point says nothing of exact reals.
@@ -55,6 +66,7 @@ Finding WitnessFinder::find(const EngineCall& call) {
   }
   const auto ask_engine = [&] {
     if (is_explicit) return explore(call);
+    if (steps_through_loop()) return Finding{.limit = Limit::Solver};
     return must_round && call.effort == Effort::Full ? ask_z3_in_both_arithmetics(call) : ask_z3(call);
   };
   Finding found = ask_engine();
@@ -130,7 +142,7 @@ Finding WitnessFinder::ask_z3(const EngineCall& call) {
 
 Finding WitnessFinder::shortened(const EngineCall& call, logic::Witness witness) {
   Finding found;
-  if (witness.steps.size() > 1 && call.effort != Effort::Brief) {
+  if (witness.steps.size() > 1 && call.effort != Effort::Brief && !steps_through_loop()) {
     EngineCall shorter = call;
     shorter.engine = Engine::Bmc;
     shorter.effort = Effort::Brief;

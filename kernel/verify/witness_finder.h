@@ -37,6 +37,9 @@ class WitnessFinder {
   const logic::Slice& slice();
   const explore::Machine& machine();
 
+  /// Whether a step may have a loop, which only a flow under error control has. Z3 cannot follow that.
+  bool steps_through_loop();
+
   logic::Finding find(const EngineCall& call);
   /// Only by a few made-up runs.
   std::optional<logic::Witness> sample(const EngineCall& call);

@@ -66,6 +66,33 @@ TEST(Rounding, AThermostatWithAFlowIsProved) {
   EXPECT_EQ(verified(room, "G T <= 21.2").verdict, Verdict::Violated);
 }
 
+TEST(Rounding, AStableLinearPlantCannotOverflow) {
+  const std::string head =
+      "tick 10 ms; input u : double in [-1, 1]; var x : double; var v : double; var out : double;";
+  const auto verdict = [&](const std::string& code) {
+    return verified(head + "initial mode M {" + code + "}", "G abs(out) <= 1").verdict;
+  };
+  EXPECT_EQ(verdict("every tick { out = sat(u - x, -1, 1); } flow { x' = v; v' = out - 0.2 * v - x; }"),
+            Verdict::Holds);
+  // The poles of z^2 - 1.56 z + p have the size sqrt(p).
+  const auto filter = [](const std::string& p) {
+    return "every tick { let y = u + 1.56 * x - " + p + " * v; v = x; x = y; out = sat(y, -1, 1); }";
+  };
+  EXPECT_EQ(verdict(filter("0.64")), Verdict::Holds);
+  EXPECT_EQ(verdict(filter("4")), Verdict::Unknown);
+  // Nor does a sum, which stops growing where its terms are rounded away.
+  EXPECT_EQ(verdict("every tick { out = sat(u - x - v, -1, 1); v += out * dt; x += v * dt; }"),
+            Verdict::Holds);
+}
+
+TEST(Rounding, AFlowThatZ3CannotFollowIsNamed) {
+  const std::string car =
+      "tick 100 ms; input u : double in [0, 1]; var v : double in [-1, 99]; var lamp : bool;"
+      "initial mode M { every tick { lamp = u > 0.5; } flow { v' = u - 0.002 * v * v; } }";
+  EXPECT_THAT(verified(car, "G (lamp -> u > 0.5)").reason(), testing::HasSubstr("`substeps`"));
+  EXPECT_EQ(verified(car, "G v < 5").verdict, Verdict::Violated);
+}
+
 TEST(Rounding, WhatOnlyExactRealsHaveIsRefutedUnlessTheyAreAskedFor) {
   const std::vector<Claim> claims{
       {"ten times 0.1 is 0.9999999999999999", "var t : double in [0, 2];", "t = min(t + 0.1, 2);",
