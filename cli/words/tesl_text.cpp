@@ -54,6 +54,8 @@ std::string describe_verdict(const jobs::TeslJob& job) {
   const tesl::Solver& solver = session.solver();
   if (!job.is_answered()) return fmt::format("Not finished: {}.\n", describe_prefixes(solver));
   if (session.verdict() == tesl::Verdict::Unsatisfiable) return "Unsatisfiable.\n";
+  if (session.verdict() == tesl::Verdict::Unknown && solver.length() == 0)
+    return "Unknown: no run goes on for ever, and no instant was solved.\n";
   if (session.verdict() == tesl::Verdict::Unknown)
     return fmt::format("Unknown: {}, but the equations of none could be decided.\n",
                        describe_prefixes(solver));

@@ -202,11 +202,11 @@ void TeslJob::replay() {
 
 void TeslJob::replay_format_1(std::vector<Table>& stored) {
   const bool may_differ = std::ranges::any_of(script_.statements, has_relation_of_changed_meaning);
+  const auto is_as_stored = [&](const Table& table) {
+    return table.name == "runs" || is_stored(table, stored);
+  };
   try {
     if (!may_differ || is_answered()) replay();
-    const auto is_as_stored = [&](const Table& table) {
-      return table.name == "runs" || is_stored(table, stored);
-    };
     is_set_aside_ = may_differ && !(is_answered() && std::ranges::all_of(answer_tables(*this), is_as_stored));
   } catch (const InternalError&) {
     if (!may_differ) throw;
@@ -216,9 +216,18 @@ void TeslJob::replay_format_1(std::vector<Table>& stored) {
     outdated_ = fmt::format(
         "the verdict '{}' on {} may rest on a relation with no value, or on the rounding of a function",
         cells_of<std::string>(stored, "results", "verdict").at(0), request_.file.name);
+  const auto may_be_empty = [](const auto& checked) {
+    return !checked.second.holds || checked.second.is_vacuous;
+  };
+  if (std::ranges::any_of(session_->ctl_results(), may_be_empty) && !outdated_ &&
+      !std::ranges::all_of(answer_tables(*this), is_as_stored)) {
+    is_set_aside_ = true;
+    outdated_ = fmt::format("a formula of {} was judged though no run is shown to go on for ever",
+                            request_.file.name);
+  }
   for (const tesl::ClockInfo& clock : script_.clocks) {
     if (clock.stray_mention)
-      outdated_ = fmt::format("the results of {} took '{}', which only directives name, for a free clock",
+      outdated_ = fmt::format("the results of {} took '{}', which is not declared, for a free clock",
                               request_.file.name, clock.name);
   }
   if (!is_set_aside_) return;

@@ -48,7 +48,8 @@ class Checker {
 
   CtlResult check(const CtlFormula& formula) {
     CtlResult result{.states = states_.size(), .is_vacuous = !goes_on_[1][0]};
-    if (judge(formula, false)[0]) result.holds = true;
+    // Without a run that surely goes on for ever, its truth may be an empty one.
+    if (goes_on_[0][0] && judge(formula, false)[0]) result.holds = true;
     if (judge(formula, true)[0]) return result;
     result.holds = false;
     Run run{exact_};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "kernel/base/errors.h"
 #include "kernel/tesl/functions.h"
@@ -15,6 +16,16 @@ using Kind = Reading::Kind;
 
 /// A tag that is squared at each instant soon has more digits than any time limit allows for.
 constexpr std::size_t most_bits = 1U << 20U;
+
+bool is_surely_zero(const Ball& number) { return number.is_exact() && number.value.is_zero(); }
+
+/// A radius that underflowed would make the product pass for exact.
+Ball product(const Ball& a, const Ball& b) {
+  Ball result = a * b;
+  if ((!a.is_exact() || !b.is_exact()) && !is_surely_zero(a) && !is_surely_zero(b))
+    result.radius += std::numeric_limits<double>::min() * (1 + a.radius + b.radius);
+  return result;
+}
 
 Reading combine(Node op, const Reading& a, const Reading& b) {
   const bool is_by_constant = b.kind == Kind::Linear && b.form.is_constant();
@@ -51,15 +62,15 @@ bool Form::is_exact() const {
 }
 
 Form Form::plus(const Ball& factor, const Form& other) const {
-  Form sum{constant + factor * other.constant};
+  Form sum{constant + product(factor, other.constant)};
   report_work((1 + terms.size() + other.terms.size()) *
               (1 + (factor.value.bits() + sum.constant.value.bits()) / 256));
   auto own = terms.begin();
   for (const auto& [symbol, multiple] : other.terms) {
     while (own != terms.end() && own->first < symbol) sum.terms.push_back(*own++);
     const Ball both =
-        factor * multiple + (own != terms.end() && own->first == symbol ? (own++)->second : Ball{});
-    if (!both.value.is_zero()) sum.terms.emplace_back(symbol, both);
+        product(factor, multiple) + (own != terms.end() && own->first == symbol ? (own++)->second : Ball{});
+    if (!is_surely_zero(both)) sum.terms.emplace_back(symbol, both);
   }
   sum.terms.insert(sum.terms.end(), own, terms.end());
   return sum;

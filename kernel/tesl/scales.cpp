@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/tesl/domains.h"
 #include "kernel/tesl/linear.h"
 #include "kernel/tesl/stop.h"
 
@@ -52,7 +53,7 @@ class Grouper {
     });
     set_aside_definitions();
     for (const Equation& equation : scales_.equations) {
-      if (!equation.is_for_show)
+      if (!equation.is_for_show || may_lack_value(*equation.relation))
         for_each_tag(*equation.relation,
                      [&](Clock clock, std::uint64_t lag) { put_in_equations(clock, lag); });
     }
@@ -80,16 +81,18 @@ class Grouper {
 
   /// Returns whether the groups now say all that it does.
   bool absorb(const Relation& relation) {
-    if (relation.condition || !is_timeless(relation.left) || !is_timeless(relation.right)) return false;
+    if (relation.condition || may_lack_value(relation) || !is_timeless(relation.left) ||
+        !is_timeless(relation.right))
+      return false;
     const auto [kind, form] = read(relation, 1, [&](Clock clock, std::uint64_t) {
       return Form{placings_[clock]->offset, {{placings_[clock]->group, placings_[clock]->factor}}};
     });
-    if (kind != Reading::Kind::Linear || form.terms.size() != 2)
-      return kind == Reading::Kind::Linear && form.is_constant() && form.constant.value.is_zero();
+    if (kind != Reading::Kind::Linear || !form.is_exact()) return false;
+    if (form.terms.size() != 2) return form.is_constant() && form.constant.value.is_zero();
     const auto& [kept, a] = form.terms[0];
     const auto& [dropped, b] = form.terms[1];
     const Rational factor = -a.value / b.value;
-    if (factor < 0 || !form.is_exact()) return false;
+    if (factor < 0) return false;
     substitute(static_cast<GroupId>(dropped), static_cast<GroupId>(kept), factor,
                -form.constant.value / b.value);
     return true;
@@ -134,8 +137,8 @@ class Grouper {
     group.memory = std::max(group.memory, lag);
   }
 
-  /// `x = e` and `d x = e` only define x, if x is any rational and is named nowhere else. Where e has no
-  /// value, x has no tag.
+  /// `x = e` and `d x = e` only define x, if x is any rational and is named nowhere else. A step need only
+  /// see to it that e has a value, so what e reads is still solved if that is in question.
   void set_aside_definitions() {
     std::vector<std::size_t> mentions(scales_.groups.size());
     for (const Equation& equation : scales_.equations)
@@ -158,6 +161,7 @@ class Grouper {
             !(is_definiendum(equation.relation->left) || is_definiendum(equation.relation->right)))
           continue;
         goes_on = equation.is_for_show = true;
+        if (may_lack_value(*equation.relation)) continue;
         for_each_tag(*equation.relation,
                      [&](Clock clock, std::uint64_t) { --mentions[placings_[clock]->group]; });
       }

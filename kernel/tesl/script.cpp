@@ -4,6 +4,7 @@
 
 #include "kernel/base/diagnostic.h"
 #include "kernel/base/spelling.h"
+#include "kernel/tesl/functions.h"
 
 namespace assay::tesl {
 
@@ -16,6 +17,11 @@ void require_known_clocks(const Script& script) {
   for (const ClockInfo& clock : script.clocks) {
     if (!clock.stray_mention) continue;
     errors.attempt([&] {
+      if (clock.is_tagged && names_constant(clock.name))
+        reject(*clock.stray_mention,
+               fmt::format("'{}' is not declared, and may mean the constant", clock.name),
+               fmt::format("write {0}() for the constant, or declare a quantity: rational-quantity {0}",
+                           clock.name));
       const std::string near = did_you_mean(clock.name, known);
       reject(*clock.stray_mention,
              fmt::format("no constraint or declaration names the clock '{}'", clock.name),

@@ -71,6 +71,8 @@ Session::Session(const Script& script, Settings settings)
 
 Verdict Session::verdict() const {
   if (solver_.run_count().is_zero()) return Verdict::Unsatisfiable;
+  const auto is_vacuous = [](const auto& checked) { return checked.second.is_vacuous; };
+  if (solver_.length() == 0 && std::ranges::any_of(ctl_results_, is_vacuous)) return Verdict::Unknown;
   return solver_.is_certain() ? Verdict::Satisfiable : Verdict::Unknown;
 }
 
@@ -198,7 +200,7 @@ void Session::check(std::uint32_t number) {
                                 .second;
   say(fmt::format("{}: {}{}\n", printable(statement.span.text()), result.verdict(),
                   result.holds ? "" : fmt::format(" after {} states", result.states)));
-  if (result.is_vacuous) warn(statement.span, "no run goes on for ever, so every A holds and every E fails");
+  if (result.is_vacuous) warn(statement.span, "no run goes on for ever, so no formula is said to hold");
   if (std::ranges::any_of(std::span(script_.statements).subspan(number), &Statement::constrains))
     warn(statement.span, "this was judged without the constraints that come after it");
   if (std::ranges::any_of(script_.statements, &Statement::observes))

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "kernel/smt/smt.h"
+#include "kernel/tesl/domains.h"
+#include "kernel/tesl/functions.h"
 #include "kernel/tesl/stop.h"
 
 namespace assay::tesl {
@@ -42,8 +44,9 @@ class TagSolver::Instant {
   bool solve(const Cube& cube) {
     for (const Equation& equation : model_.scales.equations) {
       const std::optional<Clock>& condition = equation.relation->condition;
-      if (!equation.is_for_show && equation.enactment.since <= rules_.instant &&
-          (!condition || cube[*condition] == ticks))
+      if (equation.enactment.since <= rules_.instant && (!condition || cube[*condition] == ticks) &&
+          (!equation.is_for_show ||
+           (may_lack_value(*equation.relation) && !divides_by_first_value(equation))))
         stuck_.push_back(&equation);
     }
     if (!recall() || !add_scenario() || !propagate() || !are_integers_whole()) return false;
@@ -70,10 +73,47 @@ class TagSolver::Instant {
     return rules_.instant - equation.enactment.since + 1;
   }
 
+  /// Whether it is `y = e / pre x`, at the instant when that reads the first value of `x = [...] -> ...`.
+  /// Heron's Fibonacci ratios start from 0 in this way, and y then has no tag.
+  bool divides_by_first_value(const Equation& definition) const {
+    const Expression& quotient = definition.relation->right;
+    if (age_of(definition) != 2 || quotient.kind != Node::Divide || may_lack_value(quotient.operands[0]))
+      return false;
+    const Expression& divisor = quotient.operands[1];
+    if (divisor.kind != Node::Previous || divisor.operands[0].kind != Node::Tag) return false;
+    return std::ranges::any_of(model_.scales.equations, [&](const Equation& equation) {
+      const Relation& sequence = *equation.relation;
+      return equation.enactment.since == definition.enactment.since && sequence.left.kind == Node::Tag &&
+             sequence.left.clock == divisor.operands[0].clock && sequence.right.kind == Node::FollowedBy;
+    });
+  }
+
+  /// Then what is computed as zero is zero, since tags that a trace prints alike are equal.
+  bool rounds_only_observations() const {
+    return rules_.is_observed && std::ranges::none_of(model_.scales.equations, [](const Equation& equation) {
+             const Relation& relation = *equation.relation;
+             return (has_function(relation.left) || has_function(relation.right)) &&
+                    (!equation.is_for_show || may_lack_value(relation));
+           });
+  }
+
+  /// Whether functions have lost so many digits that agreeing with a trace means nothing.
+  bool is_too_coarse(const Ball& number) const {
+    constexpr double coarsest = 1e-6;
+    const auto dwarfs_it = [&](const auto& given) {
+      return number.radius <= coarsest * Ball{given.second}.size();
+    };
+    return number.radius > coarsest && std::ranges::none_of(rules_.scenario.tags, dwarfs_it) &&
+           !rounds_only_observations();
+  }
+
   /// That the form is zero. Returns false if it cannot be.
-  bool add(const Form& form) {
+  bool add(Form form) {
+    const auto seems_zero = [](const auto& term) { return term.second.value.is_zero(); };
+    if (std::ranges::any_of(form.terms, seems_zero) && rounds_only_observations())
+      std::erase_if(form.terms, seems_zero);
     const std::optional<Ball> rest = equations_.add(form);
-    timing_.is_doubtful = timing_.is_doubtful || !rest;
+    timing_.is_doubtful = timing_.is_doubtful || !rest || is_too_coarse(*rest);
     return !rest || timing_.tolerates(*rest, rules_);
   }
 
@@ -85,7 +125,7 @@ class TagSolver::Instant {
         const auto [group, lag] = solver_.meanings_[symbol];
         form = form.plus(multiple, Form::of(solver_.symbols_[group][lag + 1]));
       }
-      return add(form);
+      return add(std::move(form));
     });
   }
 
@@ -102,32 +142,43 @@ class TagSolver::Instant {
 
   /// Dates and equations tell each other what they know, until neither learns more.
   bool propagate() {
+    // Each date is told once: a rounded one could not be shown to agree with itself.
+    std::vector<bool> is_told(model_.islands.size());
     for (bool goes_on = true; std::exchange(goes_on, false);) {
       for (const GroupId island : model_.islands) {
-        if (!model_.scales.groups[island].is_in_equations) continue;
+        if (!model_.scales.groups[island].is_in_equations || is_told[model_.zone_of[island]]) continue;
         const Form now = equations_[solver_.symbols_[island][0]];
         if (now.is_constant() && !timing_.fix_date(model_, island, now.constant, rules_)) return false;
         const std::optional<Rational> date =
             timing_.zones[model_.zone_of[island]].distance(Zone::now, Zone::origin);
+        is_told[model_.zone_of[island]] = now.is_constant();
         if (!date || now.is_constant()) continue;
         const bool is_added =
             equations_.add(now.plus(-1, {{*date, timing_.date_error(model_, island)}})).has_value();
+        is_told[model_.zone_of[island]] = is_added;
         goes_on = goes_on || is_added;
       }
       for (const Equation* equation : std::exchange(stuck_, {})) {
         const auto [kind, form] = read(*equation->relation, age_of(*equation), tags());
         if (kind == Reading::Kind::Stuck) stuck_.push_back(equation);
         if (kind == Reading::Kind::Undefined ||
-            (kind == Reading::Kind::UndefinedAsRounded && rules_.is_observed))
+            (kind == Reading::Kind::UndefinedAsRounded && rounds_only_observations()))
           return false;
         if (kind == Reading::Kind::Unclear || kind == Reading::Kind::UndefinedAsRounded)
           timing_.is_doubtful = true;
         if (kind != Reading::Kind::Linear) continue;
+        timing_.is_doubtful = timing_.is_doubtful || may_owe_value_to_rounding(*equation);
+        if (equation->is_for_show) continue;
         if (!add(form)) return false;
         goes_on = true;
       }
     }
     return true;
+  }
+
+  bool may_owe_value_to_rounding(const Equation& equation) {
+    return !rules_.is_observed && (has_marginal_argument(equation.relation->left, age_of(equation), tags()) ||
+                                   has_marginal_argument(equation.relation->right, age_of(equation), tags()));
   }
 
   template <class Test>
@@ -143,7 +194,8 @@ class TagSolver::Instant {
     return holds_of_each_symbol([&](Symbol symbol, const Group& group) {
       if (!group.is_integer || !equations_[symbol].is_constant()) return true;
       const Ball tag = equations_[symbol].constant;
-      return tag.value.is_whole() || timing_.tolerates(tag - (tag.value + Rational{1} / 2).floor(), rules_);
+      return (tag.is_exact() && tag.value.is_whole()) ||
+             timing_.tolerates(tag - (tag.value + Rational{1} / 2).floor(), rules_);
     });
   }
 
@@ -223,9 +275,38 @@ class TagSolver::Instant {
 
   void assert_that(const std::string& fact) { timing_.residue += "(assert " + fact + ")"; }
 
+  /// Asserts that it has a value. Returns false if Z3 cannot be told all that this takes.
+  bool assert_value(const Expression& expression, std::uint64_t age, std::uint64_t lag) {
+    if (!may_lack_value(expression)) return true;
+    if (read(expression, age, tags(), lag).kind == Reading::Kind::Linear)
+      return rules_.is_observed || !has_marginal_argument(expression, age, tags(), lag);
+    bool is_complete = true;
+    for (const Expression& operand : expression.operands)
+      is_complete =
+          assert_value(operand, age, lag + (expression.kind == Node::Previous ? 1 : 0)) && is_complete;
+    const auto require = [&](std::size_t operand, const char* before, const char* after) {
+      const std::optional<std::string> value = term(expression.operands[operand], age, lag);
+      if (value) assert_that(before + *value + after);
+      return value.has_value() && is_complete;
+    };
+    if (expression.kind == Node::Divide) return require(1, "(distinct 0.0 ", ")");
+    if (expression.kind != Node::Function) return is_complete;
+    const Function& function = functions().at(expression.function);
+    if (function.domain == Function::Domain::NotNegative) return require(0, "(<= 0.0 ", ")");
+    if (function.domain == Function::Domain::Positive) return require(0, "(< 0.0 ", ")");
+    if (function.domain == Function::Domain::UnitInterval) return require(0, "(<= (- 1.0) ", " 1.0)");
+    return function.is_total() && is_complete;
+  }
+
   void extend_residue() {
     for (const Form& form : known_of(solver_.meanings_.size())) assert_that("(= 0.0 " + term(form) + ")");
     for (const Equation* equation : stuck_) {
+      if (equation->is_for_show) {
+        for (const Expression* side : {&equation->relation->left, &equation->relation->right}) {
+          if (!assert_value(*side, age_of(*equation), 0)) timing_.is_doubtful = true;
+        }
+        continue;
+      }
       const std::optional<std::string> left = term(equation->relation->left, age_of(*equation), 0);
       const std::optional<std::string> right = term(equation->relation->right, age_of(*equation), 0);
       if (left && right) assert_that(fmt::format("(= {} {})", *left, *right));
@@ -259,8 +340,9 @@ class TagSolver::Instant {
 
   bool ask_z3() {
     std::optional<bool> answer = solver_.ask(with_slack(false, timing_.residue));
-    if (answer == false && timing_.residue.find("slack") != std::string::npos) {
-      answer = solver_.ask(with_slack(true, timing_.residue));
+    if (timing_.residue.find("slack") != std::string::npos) {
+      if (answer == false) answer = solver_.ask(with_slack(true, timing_.residue));
+      // A solution with rounded numbers does not show that there is one with their true values.
       timing_.is_doubtful = timing_.is_doubtful || !rules_.is_observed;
     }
     timing_.is_doubtful = timing_.is_doubtful || !answer;

@@ -164,7 +164,12 @@ Expression TermParser::factor() {
   if (sees_after("(") && sees_name()) return call();
   if (!sees_name()) expected("an expression");
   const Span name = here();
-  return {.kind = Expression::Kind::Tag, .clock = tagged(clock(), name)};
+  const auto known = script_.clock_by_name.find(name.text());
+  const bool is_unknown = known == script_.clock_by_name.end() || info(known->second).stray_mention;
+  const Clock named = tagged(clock(), name);
+  // A relation alone does not tell whether `e` is a quantity or Euler's number.
+  if (is_unknown && names_constant(name.text())) info(named).stray_mention = name;
+  return {.kind = Expression::Kind::Tag, .clock = named};
 }
 
 Expression TermParser::call() {

@@ -104,19 +104,21 @@ bool Timing::begin_instant(const Model& model, const Rules& rules) {
 
 /// Owed dates that differ only by rounding may be one, and time must then be able to pass both at once.
 void Timing::merge_next_dates(const Model& model, GroupId island, const Rules& rules) {
-  std::optional<Rational> first;
+  const Owed* first = nullptr;
   for (const Owed& tick : owed) {
-    if (has_known_date(model, tick, island)) first = std::min(tick.offset, first.value_or(tick.offset));
+    if (has_known_date(model, tick, island) && (first == nullptr || tick.offset < first->offset))
+      first = &tick;
   }
+  if (first == nullptr) return;
   for (Owed& tick : owed) {
-    if (has_known_date(model, tick, island) &&
-        tolerates({tick.offset - *first, 2 * date_error(model, island)}, rules))
-      tick.offset = *first;
+    if (&tick != first && has_known_date(model, tick, island) &&
+        tolerates({tick.offset - first->offset, 2 * date_error(model, island)}, rules))
+      tick.offset = first->offset;
   }
 }
 
 bool Timing::tolerates(const Ball& discrepancy, const Rules& rules) {
-  if (discrepancy.value.is_zero()) return true;
+  if (discrepancy.value.is_zero() && (discrepancy.is_exact() || rules.is_observed)) return true;
   if (!discrepancy.may_be_zero()) return false;
   // Radii may grow from instant to instant until they admit anything, and that is no agreement.
   const auto dwarfs_it = [&](const auto& given) {
@@ -140,11 +142,19 @@ bool Timing::fix_date(const Model& model, GroupId island, const Ball& date, cons
       chosen = tick.offset;
   }
   const Zone& zone = zones[model.zone_of[island]];
-  if (const Zone::Bound& latest = zone.bound(Zone::now, Zone::origin); latest.kind != Kind::None)
+  bool is_marginal = model.scales.groups[island].is_integer;
+  if (const Zone::Bound& latest = zone.bound(Zone::now, Zone::origin); latest.kind != Kind::None) {
     chosen = std::min(chosen, latest.value);
-  if (const Zone::Bound& earliest = zone.bound(Zone::origin, Zone::now); earliest.kind != Kind::None)
+    is_marginal = is_marginal || is_near(latest.value);
+  }
+  if (const Zone::Bound& earliest = zone.bound(Zone::origin, Zone::now); earliest.kind != Kind::None) {
     chosen = std::max(chosen, -earliest.value);
-  return tolerates({chosen - date.value, error}, rules) && fix_now(model, island, Zone::origin, chosen);
+    is_marginal = is_marginal || is_near(-earliest.value);
+  }
+  // A date that is well inside its bounds fits, however it was rounded.
+  const bool surely_fits = !is_marginal && chosen == date.value;
+  return (surely_fits || tolerates({chosen - date.value, error}, rules)) &&
+         fix_now(model, island, Zone::origin, chosen);
 }
 
 bool Timing::bound_now(const Model& model, GroupId island, std::uint32_t point, const Rational& most,

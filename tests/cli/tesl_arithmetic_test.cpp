@@ -27,7 +27,6 @@ TEST_F(TeslArithmetic, ARelationWithNoValueIsNotSatisfied) {
     EXPECT_EQ(solved("trel x = 0.0\ntrel y = 5.0\ntrel y = " + side), "unsatisfiable") << side;
   // Z3 must not choose a divisor of zero either.
   EXPECT_EQ(solved("trel x * x = 0.0\ntrel y = 5.0\ntrel y = 1.0 / x"), "unsatisfiable");
-  EXPECT_EQ(solved("trel x = 0.0\ntrel shown = 1.0 / x"), "satisfiable");
   EXPECT_EQ(monitored("trel v = (d x) / (d t)", "x,t,v\n0,1,0\n2,2,2\n2,2,7\n"), "violated");
 }
 
@@ -46,6 +45,63 @@ TEST_F(TeslArithmetic, AContradictionThatIsOnlyRoundingIsUnknown) {
     EXPECT_EQ(solved(truth), "unknown") << truth;
   EXPECT_EQ(solved("trel y = sqrt(2.0)\ntrel y * y = 2.000000000001"), "unsatisfiable");
   EXPECT_EQ(solved("trel y = sqrt(4.0)\ntrel y = 2.0"), "satisfiable");
+}
+
+TEST_F(TeslArithmetic, ADefinitionNeedsAValueToo) {
+  for (const std::string text : {
+           "trel x = 0.0\ntrel y = 1.0 / x",
+           "trel y = sqrt(-1.0 - x * x)",
+           "trel y = asin(2.0 + x * x)",
+           "trel x = 0.0\ntrel y = x - 1.0\ntrel z = ln(y)\ntrel w = z + 1.0",
+           "trel x = 0.0\ntrel y = 1.0 / pre x\n@step",
+           "trel x = [1.0 0.0] -> 1.0\ntrel y = x / pre x\n@step\n@step",
+       })
+    EXPECT_EQ(solved(text), "unsatisfiable") << text;
+  for (const std::string text :
+       {"trel y = tan(pi() / 2.0)", "trel y = 1.0 / sin(pi())", "trel y = sqrt(cos(1e-9) - 1.0)"})
+    EXPECT_EQ(solved(text), "unknown") << text;
+  for (const std::string text : {"trel y = sqrt(x - 1.0) / x", "trel y = pow(x, 2.0) * sin(x) / sqrt(2.0)",
+                                 "trel x = [0.0] -> 1.0\ntrel y = x / pre x\n@step\n@step"})
+    EXPECT_EQ(solved(text), "satisfiable") << text;
+}
+
+TEST_F(TeslArithmetic, AValueThatRoundsToAShortNumberIsNotExact) {
+  for (const std::string text : {
+           "trel y = cos(1e-9)\ntrel x * (1.0 - y) = 1.0",
+           "trel y = tanh(20.0)\ntrel x * (1.0 - y) = 1.0",
+           "trel y = exp(-1000.0)\ntrel z * y = 1.0",
+           "trel y = (1.0 - cos(1e-9)) * 2e18\ntrel y = 0.0",
+           "trel y = exp(-1000.0) * 1e-300\ntrel y = 0.0",
+           "trel atan2(1e-200, 1e200) = 0.0",
+           "trel cos(1e-9) = 1.0",
+           "trel x * x = cos(1e-9) - 1.0",
+           "int-quantity n\ntrel n = tanh(20.0)",
+           "a sporadic 1.0 on t\ntrel t = cosh(1e-9)",
+       })
+    EXPECT_EQ(solved(text), "unknown") << text;
+  for (const std::string text : {"trel cos(0.0) + exp(0.0) + ln(1.0) = 2.0", "trel sqrt(<1/9>) = <1/3>",
+                                 "trel pow(8.0, <-2/3>) = 0.25", "trel log10(0.001) = -3.0",
+                                 "a sporadic 2.0 on t\ntrel t = sqrt(2.0)"})
+    EXPECT_EQ(solved(text), "satisfiable") << text;
+  EXPECT_EQ(monitored("trel y = (1.0 - cos(1e-9)) * 2e18", "y\n0\n"), "unknown");
+}
+
+TEST_F(TeslArithmetic, ABareConstantIsNoFreeQuantity) {
+  scratch.write("turn.tesl", "rational-clock t\ntrel w = 2.0 * pi * t\n@step\n");
+  scratch.write("turn.csv", "t,w\n1,7\n");
+  for (const std::string command : {"assay tesl turn.tesl", "assay tesl turn.tesl --monitor turn.csv"})
+    EXPECT_THAT(refusal_of(command), AllOf(HasSubstr(":2:"), HasSubstr("write pi()")));
+  EXPECT_EQ(solved("rational-quantity e\ntrel e = 3.0"), "satisfiable");
+  EXPECT_EQ(solved("trel e = 3.0\ne implies b"), "satisfiable");
+}
+
+TEST_F(TeslArithmetic, NoFormulaHoldsForWantOfARun) {
+  scratch.write("none.tesl", "trel y = 1.0\ntrel y = 2.0\na implies b\n@ctl AG a\n");
+  const Finished finished = shell("assay tesl none.tesl --json");
+  const Json answer = finished.json();
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_EQ(answer["verdict"], "unknown");
+  EXPECT_EQ(answer["ctl"][0]["verdict"], "unknown");
 }
 
 TEST_F(TeslArithmetic, TheMonitorAcceptsATagAsADoublePrintsIt) {
