@@ -34,7 +34,8 @@ void check_for_stop();
 inline void report_work(std::uint64_t units = 1) {
   constexpr std::uint64_t units_between_looks = 1024;
   thread_local std::uint64_t unchecked = 0;
-  if ((unchecked += units) < units_between_looks) return;
+  unchecked += units;
+  if (unchecked < units_between_looks) return;
   unchecked = 0;
   check_for_stop();
 }
