@@ -43,16 +43,15 @@ constexpr double no_bracket = 4;  // It stays longer than any step.
 
 class AdaptiveIntegration {
  public:
-  explicit AdaptiveIntegration(const FlowSystem& system) : s_(system) {
-    for (std::vector<VarId>& of_stage : slopes_) of_stage = s_.add_reals("'");
-  }
+  explicit AdaptiveIntegration(const FlowSystem& system) : s_(system) {}
 
   Block lower(VarId first_try_has_failed) {
     Block block{
         assignment(elapsed_, s_.number(0)),          assignment(proposed_, s_.number(1)),
         assignment(bracket_, s_.number(no_bracket)), assignment(resolution_, s_.number(shortest_step)),
         assignment(last_switch_, s_.number(-1)),     assignment(attempts_, s_.number(0)),
-        assignment(has_bent_, s_.truth(false)),      assignment(has_moved_, s_.truth(true))};
+        assignment(has_bent_, s_.truth(false)),      assignment(has_moved_, s_.truth(true)),
+        assignment(last_event_, s_.number(0))};
     for_each_quantity([&](std::size_t i, const Quantity& q) {
       block =
           std::move(block) + Block{assignment(state_[i], s_[q.variable]), assignment(q.slope, s_.number(0)),
@@ -65,6 +64,12 @@ class AdaptiveIntegration {
 
  private:
   using Quantity = FlowSystem::Quantity;
+
+  std::array<std::vector<VarId>, stages> add_slopes() const {
+    std::array<std::vector<VarId>, stages> slopes;
+    for (std::vector<VarId>& of_stage : slopes) of_stage = s_.add_reals("'");
+    return slopes;
+  }
 
   void for_each_quantity(const std::function<void(std::size_t, const Quantity&)>& visit) const {
     for (std::size_t i = 0; i < s_.quantities.size(); ++i) visit(i, s_.quantities[i]);
@@ -144,13 +149,13 @@ class AdaptiveIntegration {
     std::map<const Mode*, StepAnalysis::Events> events;
     const ir::ProcedureId watch =
         s_.add_procedure("watch_switches", s_.modes().in_active_modes([&](const Mode& mode) {
-          const Real crosses = events.emplace(&mode, analysis_.events_in(mode)).first->second.crosses;
-          return s_.pool().constant_value(crosses.id) == 0
-                     ? Block{}
-                     : Block{assignment(crosses_, s_[crosses_] || crosses)};
+          const StepAnalysis::Events& possible =
+              events.emplace(&mode, analysis_.events_in(mode)).first->second;
+          return s_.raise_if(crosses_, possible.crosses) + s_.raise_if(skips_, possible.skips);
         }));
 
-    Block block{assignment(crosses_, s_.truth(false)), assignment(error_ratio_, s_.number(1e-4))};
+    Block block{assignment(crosses_, s_.truth(false)), assignment(skips_, s_.truth(false)),
+                assignment(error_ratio_, s_.number(1e-4))};
     for (std::size_t stage = 1; stage < stages; ++stage) {
       for_each_quantity([&](std::size_t i, const Quantity& q) {
         block.push_back(assignment(q.probe, s_[state_[i]] + increment(coefficients.at(stage), i)));
@@ -168,13 +173,14 @@ class AdaptiveIntegration {
       block.push_back(assignment(error_[i], abs(increment(error_weights, i))));
       block.push_back(assignment(error_ratio_, max(s_[error_ratio_], s_[error_[i]] / tolerance(i))));
     });
-    block =
-        std::move(block) + Block{assignment(bends_, s_.truth(false))} +
-        s_.modes().in_active_modes([&](const Mode& mode) {
-          const StepAnalysis::Events& possible = events.at(&mode);
-          return Block{{ir::If{possible.aliases.id, {assignment(error_ratio_, max(s_[error_ratio_], 16.0))}}},
-                       {ir::If{possible.bends.id, {assignment(bends_, s_.truth(true))}}}};
-        });
+    const ir::Statement shorten = assignment(error_ratio_, max(s_[error_ratio_], 16.0));
+    block.push_back({ir::If{(s_[skips_] && s_[resolution_] < s_[length_]).id, {shorten}}});
+    block = std::move(block) + Block{assignment(bends_, s_.truth(false))} +
+            s_.modes().in_active_modes([&](const Mode& mode) {
+              const StepAnalysis::Events& possible = events.at(&mode);
+              return Block{{ir::If{possible.aliases.id, {shorten}}},
+                           {ir::If{possible.bends.id, {assignment(bends_, s_.truth(true))}}}};
+            });
     return block;
   }
 
@@ -183,7 +189,7 @@ class AdaptiveIntegration {
   Real tolerance(std::size_t i) const {
     const Real mean_slope = (abs(s_[slopes_.front()[i]]) + abs(s_[slopes_.back()[i]])) / 2.0;
     return seconds() * (relative_tolerance * mean_slope + s_[first_noise_[i]] + s_[noise_[i]]) +
-           1e-9 * s_[travel_[i]] + 1e-12 * abs(s_[state_[i]]) + 1e-290;
+           1e-9 * s_[travel_[i]] + rounding_unit * abs(s_[state_[i]]) + 1e-290;
   }
 
   /// A stage has left the domain of the equations. A shorter step may not, and the shortest needs no stages.
@@ -234,7 +240,18 @@ class AdaptiveIntegration {
                  assignment(proposed_,
                             select(length < s_[proposed_], max(s_[proposed_], next_length()), next_length())),
                  assignment(elapsed_, select(length < 1.0 - s_[elapsed_], s_[elapsed_] + length, 1.0)),
+                 assignment(last_event_, select(s_[crosses_] || s_[bends_], s_[elapsed_], s_[last_event_])),
                  {ir::If{s_[crosses_].id, after_switch, otherwise}}};
+  }
+
+  /// The errors of the steps move a pole by about the tolerance, so one at the end of the tick may seem to
+  /// lie just after it. No digit is right then. A jump or a kink just before the end is also steep, but
+  /// harmless.
+  Real ends_at_pole(std::size_t i) const {
+    const Real last_slope = abs(s_[slopes_.front()[i]]) - s_[first_noise_[i]];
+    const Real is_steep =
+        s_[travel_[i]] + abs(s_[state_[i]]) + 1e-280 < 10 * relative_tolerance * s_.tick() * last_slope;
+    return is_steep && s_[last_event_] < 1 - coarsest_resolution;
   }
 
   Block conclusion(VarId first_try_has_failed) const {
@@ -244,15 +261,16 @@ class AdaptiveIntegration {
     for_each_quantity([&](std::size_t i, const Quantity& q) {
       const Real size = abs(s_[state_[i]]);
       const Real travel = s_[travel_[i]];
+      const Real is_checked = s_[unchecked_error_[i]] <= relative_tolerance * (travel + size) + 1e-280;
       block.push_back(
-          {ir::Check{(s_[unchecked_error_[i]] <= relative_tolerance * (travel + size) + 1e-280).id,
+          {ir::Check{(is_checked && !ends_at_pole(i)).id,
                      fmt::format("'{}' cannot be integrated: its slope grows without bound within this tick",
                                  s_.model()[q.variable].name),
                      {},
                      q.span}});
       // The error at a kink is made once, and does not add up from tick to tick.
       const Real at_kink = select(s_[has_bent_], min(relative_tolerance * size, 0.01 * travel), 0);
-      const Real allowed = relative_tolerance * travel + 1e-9 * size + at_kink;
+      const Real allowed = relative_tolerance * travel + rounding_unit * size + at_kink;
       block.push_back(
           assignment(was_accurate, s_[was_accurate] && abs(s_[q.value] - s_[state_[i]]) <= allowed));
       replace.push_back(assignment(q.value, s_[state_[i]]));
@@ -268,7 +286,7 @@ class AdaptiveIntegration {
   std::vector<VarId> travel_ = s_.add_reals("");  // The distance that it has moved in this tick.
   std::vector<VarId> error_ = s_.add_reals(""), unchecked_error_ = s_.add_reals("");
   std::vector<VarId> first_noise_ = s_.add_reals("'"), noise_ = s_.add_reals("'");
-  std::array<std::vector<VarId>, stages> slopes_;
+  std::array<std::vector<VarId>, stages> slopes_ = add_slopes();
 
   VarId elapsed_ = s_.add_real("elapsed"), attempts_ = s_.add_real("attempts");
   VarId proposed_ = s_.add_real("proposed step"), length_ = s_.add_real("step");
@@ -276,10 +294,13 @@ class AdaptiveIntegration {
   VarId bracket_ = s_.add_real("bracket");          // A switch changes within this time from now.
   VarId resolution_ = s_.add_real("resolution");    // The longest step that may pass a switch.
   VarId last_switch_ = s_.add_real("last switch");
+  VarId last_event_ = s_.add_real("last event");  // The end of the last step that passed a jump or a kink.
   VarId has_moved_ = s_.add_flag(), has_bent_ = s_.add_flag();
-  VarId has_failed_ = s_.add_flag(), crosses_ = s_.add_flag(), bends_ = s_.add_flag();  // Of an attempt.
 
-  StepAnalysis analysis_{s_, state_, half_steps_at(s_[elapsed_])};
+  // Of an attempt.
+  VarId has_failed_ = s_.add_flag(), crosses_ = s_.add_flag(), bends_ = s_.add_flag(), skips_ = s_.add_flag();
+
+  StepAnalysis analysis_{s_, {state_, slopes_.front(), half_steps_at(s_[elapsed_]), seconds()}};
 };
 
 }  // namespace

@@ -31,4 +31,9 @@ ir::Block FlowSystem::call_or_inline(ir::ProcedureId procedure) const {
   return is_inlined ? model()[procedure].body : ir::Block{{ir::Call{procedure}}};
 }
 
+ir::Block FlowSystem::raise_if(ir::VarId flag, ir::Real condition) const {
+  if (pool().constant_value(condition.id) == 0) return {};
+  return {assignment(flag, (*this)[flag] || condition)};
+}
+
 }  // namespace assay::requirements

@@ -47,6 +47,8 @@ struct FlowSystem {
   /// A call of the procedure, or its body if that is short and no survey needs to find it. Compiled code
   /// passes every value through memory at a call, which would cost more than a simple equation does.
   ir::Block call_or_inline(ir::ProcedureId procedure) const;
+  /// Sets the flag if the condition holds, and never clears it.
+  ir::Block raise_if(ir::VarId flag, ir::Real condition) const;
   ModeTree& modes() const { return scope.modes(); }
 };
 

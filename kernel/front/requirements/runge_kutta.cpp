@@ -8,6 +8,9 @@
 namespace assay::requirements {
 namespace {
 
+/// An error under this share of a quantity's size is no reason to refine a step.
+constexpr double negligible_share = 16 * rounding_unit;
+
 class ClassicalStep {
  public:
   ClassicalStep(const FlowSystem& system, unsigned steps)
@@ -36,14 +39,17 @@ class ClassicalStep {
   /// Whether the second differences of the slopes are small beside the slope or its first difference. On
   /// x' = a x they are z^2 / 2 of the slope, where z = a h, and they vanish for no other z than 0. So a step
   /// passes up to about z = 0.1, where its error is 1e-6 of the distance that it covers. The test is the same
-  /// in any unit, and nearly so for any origin.
+  /// in any unit, and but for rounding for any origin.
   ir::Real is_smooth(std::size_t i) const {
     const auto [k1, k2, k3, k4] = slopes_of(i);
     const ir::Real first = abs(k4 - k1);
     const ir::Real second = abs((k1 - k2) + (k4 - k3)) + abs(k3 - k2);
-    return second <=
-           0.005 * abs(k1) + 0.03 * first + 1e-8 / length_ * abs(system_[system_.quantities[i].value]);
+    const ir::Real size = abs(system_[system_.quantities[i].value]);
+    return second <= 0.005 * abs(k1) + 0.03 * first + negligible_share / length_ * size;
   }
+
+  /// At the start of the latest step.
+  const std::vector<ir::VarId>& first_slopes() const { return kept_slopes_.front(); }
 
  private:
   /// Keeps the slopes of that stage, and works out those of the next.
@@ -74,6 +80,34 @@ class ClassicalStep {
   std::array<std::vector<ir::VarId>, 3> kept_slopes_;
 };
 
+/// The degree of an expression as a polynomial in the time, and in the quantities that have constant slopes.
+class DegreeInTime {
+ public:
+  DegreeInTime(const FlowSystem& system, const std::set<std::size_t>& curved) : pool_(system.pool()) {
+    degrees_[system[system.half_steps].id] = 1;
+    for (std::size_t i = 0; i < system.quantities.size(); ++i) {
+      if (!curved.contains(i)) degrees_[system[system.quantities[i].probe].id] = 1;
+    }
+  }
+
+  double of(ir::ExprId id) {
+    if (const auto known = degrees_.find(id); known != degrees_.end()) return known->second;
+    const ir::Expr& expr = pool_[id];
+    if (expr.type != ir::Type::Real) return 0;
+    double degree = 0;
+    for (const ir::ExprId operand : operands_of(expr)) degree = std::max(degree, of(operand));
+    if (const auto* binary = std::get_if<ir::Binary>(&expr.node); binary != nullptr && degree > 0) {
+      if (binary->op == ir::BinaryOp::Multiply) degree = of(binary->lhs) + of(binary->rhs);
+      if (binary->op == ir::BinaryOp::Power) degree *= std::clamp(pool_[binary->rhs].range.high, 1.0, 100.0);
+    }
+    return degrees_[id] = degree;
+  }
+
+ private:
+  const ir::ExprPool& pool_;
+  std::map<ir::ExprId, double> degrees_;
+};
+
 }  // namespace
 
 ir::Block integrate_in_fixed_steps(const FlowSystem& system, unsigned steps) {
@@ -81,11 +115,7 @@ ir::Block integrate_in_fixed_steps(const FlowSystem& system, unsigned steps) {
 }
 
 ir::Block integrate_with_test(const FlowSystem& system, ir::VarId is_in_doubt) {
-  const auto doubt_if = [&](ir::Real condition) {
-    return system.pool().constant_value(condition.id) == 0
-               ? ir::Block{}
-               : ir::Block{assignment(is_in_doubt, system[is_in_doubt] || condition)};
-  };
+  const auto doubt_if = [&](ir::Real condition) { return system.raise_if(is_in_doubt, condition); };
   Variation variation(system);
   std::set<std::size_t> curved;
   for (const FlowSystem::Equation& equation : system.equations) {
@@ -95,7 +125,14 @@ ir::Block integrate_with_test(const FlowSystem& system, ir::VarId is_in_doubt) {
   std::vector<ir::ExprId> smooth;
   smooth.reserve(curved.size());
   for (const std::size_t i : curved) smooth.push_back(step.is_smooth(i).id);
-  ir::Block test;
+  // The stages are at three times only, and a cubic can vanish at them all.
+  DegreeInTime degree(system, curved);
+  ir::Block test = system.modes().in_active_modes([&](const Mode& mode) {
+    return doubt_if(
+        system.truth(std::ranges::any_of(system.equations, [&](const FlowSystem::Equation& equation) {
+          return equation.mode == &mode && degree.of(equation.slope) >= 3;
+        })));
+  });
   for (std::span<const ir::ExprId> rest = smooth; !rest.empty();) {
     constexpr std::size_t most_in_a_statement = 16;  // LLVM's time grows with the square of its length.
     const auto some = rest.first(std::min(rest.size(), most_in_a_statement));
@@ -105,12 +142,22 @@ ir::Block integrate_with_test(const FlowSystem& system, ir::VarId is_in_doubt) {
 
   std::vector<ir::VarId> variables(system.quantities.size());
   std::ranges::transform(system.quantities, variables.begin(), &FlowSystem::Quantity::variable);
-  StepAnalysis analysis(system, variables, system.number(0));
-  const ir::Block steps = step.repeated(test);
+  std::vector<ir::VarId> first_slopes = step.first_slopes();
+  ir::Block steps;
+  if (system.substeps > 1) {
+    first_slopes = system.add_reals("'");
+    for (const FlowSystem::Quantity& q : system.quantities)
+      steps.push_back(assignment(q.probe, system[q.value]));
+    steps.push_back({ir::Call{system.slopes}});
+    for (std::size_t i = 0; i < first_slopes.size(); ++i)
+      steps.push_back(assignment(first_slopes[i], system[system.quantities[i].slope]));
+  }
+  steps = std::move(steps) + step.repeated(test);
+  StepAnalysis analysis(system, {variables, first_slopes, system.number(0), system.number(system.tick())});
   // The last stage has left the probes at the end of the tick.
   return steps + system.modes().in_active_modes([&](const Mode& mode) {
     const StepAnalysis::Events events = analysis.events_in(mode);
-    return doubt_if(events.crosses || events.aliases);
+    return doubt_if(events.crosses || events.aliases || events.skips);
   });
 }
 

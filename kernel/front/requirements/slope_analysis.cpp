@@ -11,8 +11,19 @@ using ir::ExprId;
 using ir::Real;
 using ir::UnaryOp;
 
+namespace {
+
+Real is_negative(Real value) { return value < 0.0; }
+
+Real difference(Real a, Real b) { return b.pool->constant_value(b.id) == 0 ? a : a - b; }
+
+/// A divisor that is about the size of the value, but never less than its rounding error, nor zero.
+Real size_with_noise(Real value, Real magnitude) { return abs(value) + rounding_unit * magnitude + 1e-300; }
+
+}  // namespace
+
 Variation::Variation(const FlowSystem& system) : pool_(system.pool()), staged_{system.half_steps} {
-  for (const FlowSystem::Quantity& q : system.quantities) staged_.insert(q.probe);
+  for (const FlowSystem::Quantity& q : system.quantities) staged_.insert({q.probe, q.slope});
 }
 
 bool Variation::varies(ExprId id) {
@@ -21,12 +32,18 @@ bool Variation::varies(ExprId id) {
   return known_[id] = std::ranges::any_of(operands_of(pool_[id]), [&](ExprId part) { return varies(part); });
 }
 
-StepAnalysis::StepAnalysis(const FlowSystem& system, const std::vector<ir::VarId>& start,
-                           Real half_steps_at_start)
-    : system_(system), pool_(system.pool()), variation_(system) {
-  at_start_[system[system.half_steps].id] = half_steps_at_start.id;
-  for (std::size_t i = 0; i < start.size(); ++i)
-    at_start_[system[system.quantities[i].probe].id] = system[start[i]].id;
+StepAnalysis::StepAnalysis(const FlowSystem& system, const Step& step)
+    : system_(system),
+      pool_(system.pool()),
+      seconds_(step.seconds),
+      variation_(system),
+      differentiation_(system),
+      rounding_(system) {
+  at_start_[system[system.half_steps].id] = step.half_steps.id;
+  for (std::size_t i = 0; i < system.quantities.size(); ++i) {
+    at_start_[system[system.quantities[i].probe].id] = system[step.values[i]].id;
+    at_start_[system[system.quantities[i].slope].id] = system[step.slopes[i]].id;
+  }
 }
 
 Real StepAnalysis::at_start(ExprId id) {
@@ -63,16 +80,24 @@ ExprId StepAnalysis::frozen(ExprId id) {
 }
 
 StepAnalysis::Events StepAnalysis::events_in(const Mode& mode) {
-  visited_.clear();
   for (const FlowSystem::Equation& equation : system_.equations) {
-    if (equation.mode == &mode) visit(equation.slope, {pool_.boolean(true), false});
+    if (equation.mode != &mode) continue;
+    visited_.clear();
+    kinks_.clear();
+    visit(equation.slope, {pool_.boolean(true), false});
+    // After one kink the slope is no longer what it would have been, so the stages show it. Two can cancel.
+    if (kinks_.size() < 2) continue;
+    std::vector<ExprId> counts;
+    counts.reserve(kinks_.size());
+    for (const ExprId is_passed : kinks_) counts.push_back(select(Real{pool_, is_passed}, 1.0, 0.0).id);
+    skips_.insert((1.0 < Real{pool_, pool_.sum_of(counts)}).id);
   }
   const auto any_of = [&](std::set<ExprId>& events) {
     const std::vector conditions(events.begin(), events.end());
     events.clear();
     return Real{pool_, pool_.any_of(conditions)};
   };
-  return {any_of(crossings_), any_of(aliasings_), any_of(bends_)};
+  return {any_of(crossings_), any_of(aliasings_), any_of(bends_), any_of(skips_)};
 }
 
 StepAnalysis::Context StepAnalysis::only_if(Real condition, Context context) {
@@ -83,11 +108,41 @@ void StepAnalysis::note(std::set<ExprId>& events, Real condition, Context contex
   events.insert(only_if(condition, context).is_evaluated);
 }
 
+/// A parabola that turns within the step gets no further than half the reach. What only rounding moves is
+/// left out, here and at kinks, since no step would be short enough for it.
+void StepAnalysis::note_turn(Real function, const Side& side_of, Context context) {
+  const Real rate = differentiation_.rate_of(function.id);
+  if (!variation_.varies(rate.id)) return;
+  const Real start = at_start(function.id);
+  const Real first_rate = at_start(rate.id);
+  const Real reach = seconds_ * abs(first_rate - rate);
+  const Real turns = first_rate * rate <= 0.0 && rounding_.noise_of(function.id) < reach;
+  const Real below = side_of(start - reach);
+  note(skips_, turns && apply(BinaryOp::NotEqual, below, side_of(start + reach)), context);
+}
+
+void StepAnalysis::note_kink(Real function, const Side& side_of, Context context) {
+  const Real is_passed = differs(side_of(function).id);
+  note(bends_, is_passed, context);
+  const Real change = change_of(function.id);
+  note(kinks_, is_passed && rounding_.noise_of(function.id) < change, context);
+  note_turn(function, side_of, context);
+}
+
 void StepAnalysis::visit(ExprId id, Context context) {
   if (!variation_.varies(id) || !visited_.emplace(id, context).second) return;
   const ir::Expr expr = pool_[id];  // A copy, since the pool grows.
   if (is_switch(id)) {
     note(crossings_, differs(id), context);
+    if (const auto* comparison = std::get_if<ir::Binary>(&expr.node)) {
+      note_turn(difference({pool_, comparison->lhs}, {pool_, comparison->rhs}), is_negative, context);
+    } else {
+      const auto& to_int = std::get<ir::Unary>(expr.node);
+      const auto whole = [&](Real value) {
+        return apply(to_int.op, min(max(value, ir::min_int), ir::max_int));
+      };
+      note_turn({pool_, to_int.operand}, whole, context);
+    }
     for (const ExprId operand : operands_of(expr)) visit(operand, {context.is_evaluated, true});
   } else if (const auto* unary = std::get_if<ir::Unary>(&expr.node)) {
     visit(*unary, context);
@@ -106,7 +161,7 @@ void StepAnalysis::visit(const ir::Unary& unary, Context context) {
   visit(operand, context);
   if (pool_[operand].type != ir::Type::Real) return;
   if (op == UnaryOp::Abs) {
-    note(bends_, changes_sign(operand), context);
+    note_kink({pool_, operand}, is_negative, context);
     if (context.is_in_switch) note(crossings_, changes_sign(operand), context);
   }
   if (op == UnaryOp::Sin || op == UnaryOp::Cos || op == UnaryOp::Tan)
@@ -130,28 +185,23 @@ void StepAnalysis::visit(const ir::Binary& binary, ExprId id, Context context) {
   for (const ExprId operand : {lhs, rhs})
     visit(operand, {context.is_evaluated, context.is_in_switch || is_limiter});
   if (const auto table = system_.tables.find(id); table != system_.tables.end()) {
-    const Real segments_passed =
-        change_of(segment_of(pool_, id, std::vector(table->second.begin(), table->second.end())));
-    note(bends_, 0.0 < segments_passed, context);
-    note(aliasings_, 1.0 < segments_passed, context);
+    const std::vector points(table->second.begin(), table->second.end());
+    note(aliasings_, 1.0 < change_of(segment_of(pool_, id, points)), context);
+    // The kinks at the ends are those of the limiters that cut the key to its range.
+    const auto starts = std::span(points).first(points.size() - 1);
+    note_kink({pool_, id}, [&](Real key) { return Real{pool_, segment_of(pool_, key.id, starts)}; }, context);
   }
   const auto changes_order = [&] { return differs(pool_.binary(BinaryOp::Less, binary.lhs, binary.rhs)); };
-  if (is_limiter) note(bends_, changes_order(), context);
+  if (is_limiter) note_kink(difference({pool_, lhs}, {pool_, rhs}), is_negative, context);
   if (!is_real || !context.is_in_switch || !variation_.varies(lhs)) return;
-  if (op == BinaryOp::Power) note(crossings_, changes_sign(lhs), context);
+  if (op == BinaryOp::Power) {
+    note(crossings_, changes_sign(lhs), context);
+    note_turn({pool_, lhs}, is_negative, context);
+  }
   if (!variation_.varies(rhs)) return;
   if (is_limiter) note(crossings_, changes_order(), context);
   if (op == BinaryOp::Multiply) note(crossings_, changes_sign(lhs) && changes_sign(rhs), context);
 }
-
-namespace {
-
-constexpr double rounding_unit = 0x1p-50;  // Eight times that of one operation.
-
-/// A divisor that is about the size of the value, but never less than its rounding error, nor zero.
-Real size_with_noise(Real value, Real magnitude) { return abs(value) + rounding_unit * magnitude + 1e-300; }
-
-}  // namespace
 
 Real RoundingAnalysis::noise_of(ExprId slope) {
   if (!variation_.varies(slope)) return system_.number(0);

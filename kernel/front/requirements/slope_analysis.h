@@ -1,12 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 
+#include "kernel/front/requirements/differentiation.h"
 #include "kernel/front/requirements/flow_system.h"
 
 /// What the form of the equations says about a step, where samples of their values could miss it.
 namespace assay::requirements {
+
+/// The share of a value that may be rounding error. It is eight times that of one operation.
+inline constexpr double rounding_unit = 0x1p-50;
 
 /// Which expressions can change within a tick.
 class Variation {
@@ -21,11 +26,35 @@ class Variation {
   std::map<ir::ExprId, bool> known_;
 };
 
+/// First-order running error analysis. Where the terms of a slope cancel, what is left is rounding error, and
+/// no step is short enough to integrate that accurately.
+class RoundingAnalysis {
+ public:
+  explicit RoundingAnalysis(const FlowSystem& system) : system_(system), variation_(system) {}
+
+  /// How far rounding may move the value at the probes. It is finite.
+  ir::Real noise_of(ir::ExprId slope);
+
+ private:
+  /// The same, in units of the rounding error of 1.
+  ir::Real magnitude_of(ir::ExprId id);
+  ir::Real magnitude_of(const ir::Unary& unary, ir::Real result);
+  ir::Real magnitude_of(const ir::Binary& binary, ir::Real result);
+
+  const FlowSystem& system_;
+  Variation variation_;
+  std::map<ir::ExprId, ir::ExprId> known_;
+};
+
 /// Compares the equations at the start of a step with the equations at the probes.
 class StepAnalysis {
  public:
-  /// At the start, the quantities have the values of these variables.
-  StepAnalysis(const FlowSystem& system, const std::vector<ir::VarId>& start, ir::Real half_steps_at_start);
+  struct Step {
+    std::vector<ir::VarId> values, slopes;  ///< Of the quantities, at the start.
+    ir::Real half_steps;                    ///< At the start.
+    ir::Real seconds;                       ///< Its length.
+  };
+  StepAnalysis(const FlowSystem& system, const Step& step);
 
   /// Conditions on a step. Each is false if none of its kind can happen.
   struct Events {
@@ -36,6 +65,9 @@ class StepAnalysis {
     ir::Real aliases;
     /// It has passed a kink: a corner of `abs`, `min`, `max` or a table.
     ir::Real bends;
+    /// It may have skipped a pulse: one equation has passed two kinks, or a switching function has turned
+    /// round within reach of a jump or a kink. The slopes must be those at the probes.
+    ir::Real skips;
   };
   Events events_in(const Mode& mode);
 
@@ -63,33 +95,21 @@ class StepAnalysis {
   void visit(const ir::Binary& binary, ir::ExprId id, Context context);
   Context only_if(ir::Real condition, Context context);
   void note(std::set<ir::ExprId>& events, ir::Real condition, Context context);
+  /// The equation is smooth while `side_of` the switching function stays the same.
+  using Side = std::function<ir::Real(ir::Real)>;
+  void note_turn(ir::Real function, const Side& side_of, Context context);
+  void note_kink(ir::Real function, const Side& side_of, Context context);
 
   const FlowSystem& system_;
   ir::ExprPool& pool_;
+  ir::Real seconds_;
   Variation variation_;
+  Differentiation differentiation_;
+  RoundingAnalysis rounding_;
   std::map<ir::ExprId, ir::ExprId> at_start_, frozen_;
   std::set<std::pair<ir::ExprId, Context>> visited_;
-  std::set<ir::ExprId> crossings_, aliasings_, bends_;
-};
-
-/// First-order running error analysis. Where the terms of a slope cancel, what is left is rounding error, and
-/// no step is short enough to integrate that accurately.
-class RoundingAnalysis {
- public:
-  explicit RoundingAnalysis(const FlowSystem& system) : system_(system), variation_(system) {}
-
-  /// How far rounding may move the value at the probes. It is finite.
-  ir::Real noise_of(ir::ExprId slope);
-
- private:
-  /// The same, in units of the rounding error of 1.
-  ir::Real magnitude_of(ir::ExprId id);
-  ir::Real magnitude_of(const ir::Unary& unary, ir::Real result);
-  ir::Real magnitude_of(const ir::Binary& binary, ir::Real result);
-
-  const FlowSystem& system_;
-  Variation variation_;
-  std::map<ir::ExprId, ir::ExprId> known_;
+  std::set<ir::ExprId> crossings_, aliasings_, bends_, skips_;
+  std::set<ir::ExprId> kinks_;  ///< Of the equation that is being visited.
 };
 
 }  // namespace assay::requirements

@@ -33,7 +33,11 @@ const std::vector<Solved> solved{
     {"the same, at a small scale", "var y : double = 1e-20; var x : double = 1; var k : double = 27.8;",
      "y' = -k * y; x' = -k * y * 1e20;", [](double t) { return std::exp(-27.8 * t); }, 1e-7},
     {"the same, far from zero", "var x : double = 1e6 + 1; var k : double = 27.8;", "x' = -k * (x - 1e6);",
-     [](double t) { return 1e6 + std::exp(-27.8 * t); }, 2e-3},
+     [](double t) { return 1e6 + std::exp(-27.8 * t); }, 1e-6},
+    {"the same, where the whole move is 1e-9 of the size", "var x : double = 1e9; var k : double = 27.8;",
+     "x' = -k * (x - 1000000001);", [](double t) { return 1e9 + 1 - std::exp(-27.8 * t); }, 1e-5},
+    {"a step is unstable, far from zero", "var x : double = 101325; var k : double = 30;",
+     "x' = -k * (x - 101325.0001);", [](double t) { return 101325.0001 - 1e-4 * std::exp(-30 * t); }, 1e-9},
     {"a constant rate", "var x : double = 1;", "x' = -7 * x;", [](double t) { return std::exp(-7 * t); },
      1e-7},
     {"stiff", "var x : double;", "x' = 20000 * (time - x) + 1;", [](double t) { return t; }, 1e-7},
@@ -52,6 +56,30 @@ const std::vector<Solved> solved{
      [](double t) { return t > 0.118 ? 1.0 : 0.0; }, 1e-6},
     {"one in a table", "var x : double;", "x' = lookup(time, [0.11, 0.111, 0.112], [0, 1000, 0]);",
      [](double t) { return t > 0.112 ? 1.0 : 0.0; }, 1e-6},
+    {"one made of two limiters", "var x : double;",
+     "x' = 200 * (sat(1000 * (time - 0.13), 0, 1) - sat(1000 * (time - 0.135), 0, 1));",
+     [](double t) { return t > 0.14 ? 1.0 : 0.0; }, 1e-5},
+    {"one made of three ramps", "var x : double;",
+     "x' = 1e4 * (abs(time - 0.11) - 2 * abs(time - 0.12) + abs(time - 0.13));",
+     [](double t) { return t > 0.14 ? 2.0 : 0.0; }, 1e-5},
+    // h is 1e-4 - (t - 0.125)^2, which is positive for 20 ms between two stages.
+    {"one at the top of a curve", "var h : double = -0.015525; var v : double = 0.25; var x : double;",
+     "h' = v; v' = -2; x' = h > 0 ? 50 : 0;", [](double t) { return t > 0.14 ? 1.0 : 0.0; }, 1e-6},
+    {"the same, by a limiter", "var h : double = -0.015525; var v : double = 0.25; var x : double;",
+     "h' = v; v' = -2; x' = 7.5e5 * max(h, 0);", [](double t) { return t > 0.14 ? 1.0 : 0.0; }, 1e-5},
+    {"the same, by a table", "var h : double = -0.015525; var v : double = 0.25; var x : double;",
+     "h' = v; v' = -2; x' = lookup(h, [-9, 0, 1], [0, 0, 7.5e5]);",
+     [](double t) { return t > 0.14 ? 1.0 : 0.0; }, 1e-5},
+    {"the same, by rounding", "var h : double = -0.015525; var v : double = 0.25; var x : double;",
+     "h' = v; v' = -2; x' = 50 * ceil(h / 10);", [](double t) { return t > 0.14 ? 1.0 : 0.0; }, 1e-6},
+    {"the same, of a curved switching function", "var x : double;",
+     "x' = time * (0.25 - time) > 0.015525 ? 50 : 0;", [](double t) { return t > 0.14 ? 1.0 : 0.0; }, 1e-6},
+    {"a curve that stays just short of a switch",
+     "var h : double = -0.015626; var v : double = 0.25; var x : double;",
+     "h' = v; v' = -2; x' = h > 0 ? 50 : 0;", [](double) { return 0.0; }, 0},
+    {"it comes to rest on two kinks", "var x : double = 1; var y : double;",
+     "x' = -30 * max(x - y, 0) - 9 * min(x - y, 0) + 0.3; y' = 30 * max(x - y, 0) + 0.3;",
+     [](double t) { return 0.5 + 0.3 * t + std::exp(-60 * t) / 2; }, 1e-6},
     {"a Gaussian", "var x : double;", "x' = 1 + 1e4 * exp(-pow((time - 0.117) * 1e4, 2));",
      [](double t) { return t + (t > 0.12 ? std::sqrt(pi) : 0); }, 1e-6},
     {"a square wave", "var x : double;", "x' = floor(time * 200) % 2;", [](double t) { return t / 2; }, 1e-6},
@@ -89,6 +117,15 @@ TEST(Flows, FollowTheirClosedFormSolutions) {
     for (std::uint32_t tick = 0; tick <= ticks; ++tick)
       worst = std::max(worst, std::abs(values[tick] - c.solution(tick / 10.0)));
     EXPECT_LE(worst, c.tolerance);
+  }
+}
+
+TEST(Flows, SeeAPolynomialBetweenItsRoots) {
+  for (const char* clock : {"time", "t"}) {
+    const std::string equations =
+        fmt::format("t' = 1; x' = 8.4e9 * pow({0} * ({0} - 0.05) * ({0} - 0.1), 2);", clock);
+    EXPECT_NEAR(values_of("x", flowing("var x : double; var t : double;", equations), 1).at(1), 1, 1e-5)
+        << clock;
   }
 }
 
@@ -133,6 +170,8 @@ TEST(Flows, WhatCannotBeIntegratedIsAFault) {
   EXPECT_THAT(fault("x' = 1 / (0.2371 - time);"), HasSubstr("cannot be integrated"));
   // The solution 1 / (1 - 3 t) ends in tick 4.
   EXPECT_EQ(values_of("x", flowing("var x : double = 1;", "x' = 3 * x * x;"), 10).size(), 5);
+  // And 1 / (1 - 10 t) just as tick 1 does.
+  EXPECT_EQ(values_of("x", flowing("var x : double = 1;", "x' = 10 * x * x;"), 10).size(), 2);
 }
 
 TEST(Flows, AModelSaysWhetherItMayRefineThem) {
