@@ -50,8 +50,10 @@ std::string in_words(const logic::JudgedSteps& judged, std::uint32_t horizon,
   if (!judged.is_cut) return steps + ", by its own bounds and whatever the horizon";
   if (judged.last == horizon)
     return steps + "; the horizon ends what has no bound there, and nothing later counts";
-  return fmt::format("{}; the horizon ends what has no bound at step {}, and written bounds go on from there",
-                     steps, horizon);
+  return fmt::format(
+      "{}; the horizon ends what has no bound at step {}, and written bounds go on from there, with what is "
+      "inside them",
+      steps, horizon);
 }
 
 }  // namespace

@@ -34,7 +34,8 @@ std::span<const Expression> all_but_last(const Expression& chain) {
 
 /// A premise that speaks of the future is left out, which only makes the trigger occur more often.
 Trigger with_premises(Trigger::Premises premises) {
-  std::erase_if(premises, [](const Expression* premise) { return !is_state_condition(*premise); });
+  std::erase_if(premises,
+                [](const Trigger::Premise& premise) { return !is_state_condition(*premise.written); });
   return premises.empty() ? Trigger{} : Trigger{{std::move(premises)}};
 }
 
@@ -57,9 +58,10 @@ std::string Trigger::spell(const Connectives& connectives, const syntax::Grammar
   std::vector<std::string> cases;
   for (const Premises& premises : implications) {
     std::vector<std::string> parts;
-    for (const Expression* premise : premises) {
-      const std::string text = on_one_line(premise->span, grammar);
-      parts.push_back(is_alone || premise->operands.size() < 2 ? text : "(" + text + ")");
+    for (const auto& [written, is_negated] : premises) {
+      const std::string text = on_one_line(written->span, grammar);
+      const bool is_bare = !is_negated && (is_alone || written->operands.size() < 2);
+      parts.push_back(is_bare ? text : fmt::format("{}({})", is_negated ? "!" : "", text));
     }
     cases.push_back(fmt::to_string(fmt::join(parts, fmt::format(" {} ", connectives.conjunction))));
   }
@@ -74,12 +76,14 @@ Trigger trigger_of_invariant(const Expression& invariant, const Connectives& con
   // `a -> (b -> c)` has the premises of `a -> b -> c`.
   for (const Expression* rest = &invariant; is_chain_of(*rest, connectives.implication);
        rest = &rest->operands.back()) {
-    for (const Expression& premise : all_but_last(*rest)) premises.push_back(&premise);
+    for (const Expression& premise : all_but_last(*rest)) premises.push_back({&premise});
   }
   // In `!a || !b`, which is mutual exclusion, neither side is the premise.
   if (is_chain_of(invariant, connectives.disjunction) && !is_negation(invariant.operands.back())) {
     for (const Expression& operand : all_but_last(invariant)) {
-      if (is_negation(operand)) premises.push_back(&operand.operands.front());
+      if (is_negation(operand)) premises.push_back({&operand.operands.front()});
+      if (is_chain_of(operand, "!=") && !is_chain_of(invariant.operands.back(), "!="))
+        premises.push_back({&operand, true});
     }
   }
   return with_premises(std::move(premises));
@@ -89,7 +93,7 @@ Trigger trigger_of_forbidden(const Expression& forbidden, const Connectives& con
   if (!is_chain_of(forbidden, connectives.conjunction) || !is_negation(forbidden.operands.back())) return {};
   Trigger::Premises premises;
   for (const Expression& operand : all_but_last(forbidden)) {
-    if (!is_negation(operand)) premises.push_back(&operand);
+    if (!is_negation(operand)) premises.push_back({&operand});
   }
   return with_premises(std::move(premises));
 }
@@ -97,6 +101,8 @@ Trigger trigger_of_forbidden(const Expression& forbidden, const Connectives& con
 Trigger trigger_of_formula(const Expression& formula, const Connectives& connectives) {
   if (is_chain_of(formula, connectives.conjunction))
     return of_conjunction(formula, connectives, trigger_of_formula);
+  if (is_negation(formula) && has_operator(formula.operands.front(), Expression::Kind::Temporal, "F"))
+    return trigger_of_forbidden(formula.operands.front().operands.front(), connectives);
   if (!has_operator(formula, Expression::Kind::Temporal, "G")) return {};
   return trigger_of_invariant(formula.operands.front(), connectives);
 }

@@ -18,7 +18,11 @@ struct Connectives {
 
 /// It occurs when all premises of one of its implications hold. They point into the formula.
 struct Trigger {
-  using Premises = std::vector<const syntax::Expression*>;
+  struct Premise {
+    const syntax::Expression* written = nullptr;
+    bool is_negated = false;
+  };
+  using Premises = std::vector<Premise>;
 
   std::vector<Premises> implications;  ///< Empty if there is no trigger.
 
@@ -29,18 +33,22 @@ struct Trigger {
     std::vector<ir::ExprId> cases;
     for (const Premises& premises : implications) {
       std::vector<ir::ExprId> conditions;
-      for (const syntax::Expression* premise : premises) conditions.push_back(lower_condition(*premise));
+      for (const Premise& premise : premises) {
+        const ir::ExprId condition = lower_condition(*premise.written);
+        conditions.push_back(premise.is_negated ? pool.negation(condition) : condition);
+      }
       cases.push_back(pool.all_of(conditions));
     }
     return cases.empty() ? std::nullopt : std::optional(pool.any_of(cases));
   }
 };
 
-/// Of what must hold at every step: `a -> b`, `!a || b`, `!(a && !b)`, or a conjunction of such.
+/// Of what must hold at every step: `a -> b`, `!a || b`, `x != y || b`, `!(a && !b)`, or a conjunction of
+/// such.
 Trigger trigger_of_invariant(const syntax::Expression& invariant, const Connectives& connectives);
 /// Of what must hold at no step: `a && !b`.
 Trigger trigger_of_forbidden(const syntax::Expression& forbidden, const Connectives& connectives);
-/// Of `G invariant`, or of a conjunction of such.
+/// Of `G invariant` or `!F forbidden`, or of a conjunction of such.
 Trigger trigger_of_formula(const syntax::Expression& formula, const Connectives& connectives);
 
 }  // namespace assay::front

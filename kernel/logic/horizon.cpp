@@ -21,16 +21,11 @@ double end_of_operator(const Formula& formula, double latest_start, double horiz
   return latest_start + (formula->kind == Formula::Kind::Next ? 1 : 0);
 }
 
-/// An implied bound is a deadline for the operands too, so theirs do not add to it.
-double latest_start_of_operands(const Formula& formula, double latest_start, double horizon) {
-  return formula->window.implied_bound > 0 ? latest_start : end_of_operator(formula, latest_start, horizon);
-}
-
 JudgedSteps judged_from(const Formula& formula, double latest_start, double horizon) {
-  JudgedSteps judged{end_of_operator(formula, latest_start, horizon), is_unbounded_operator(formula)};
+  const double end = end_of_operator(formula, latest_start, horizon);
+  JudgedSteps judged{end, is_unbounded_operator(formula)};
   for (const Formula& operand : formula->operands) {
-    const JudgedSteps inner =
-        judged_from(operand, latest_start_of_operands(formula, latest_start, horizon), horizon);
+    const JudgedSteps inner = judged_from(operand, end, horizon);
     judged = {std::max(judged.last, inner.last), judged.is_cut || inner.is_cut};
   }
   return judged;
@@ -44,26 +39,18 @@ class HorizonRewriter {
 
   Formula rewrite(const Formula& formula, double latest_start) {
     if (!formula->is_temporal) return formula;
+    const double end = end_of_operator(formula, latest_start, horizon_);
     std::vector<Formula> operands;
-    for (const Formula& operand : formula->operands)
-      operands.push_back(rewrite(operand, latest_start_of_operands(formula, latest_start, horizon_)));
+    for (const Formula& operand : formula->operands) operands.push_back(rewrite(operand, end));
     const Window& window = formula->window;
     if (!is_unbounded_operator(formula))
       return Formula({.kind = formula->kind, .operands = std::move(operands), .window = window});
-
-    const Formula goes_on = operands[0] && !atom(is_over(formula, latest_start));
-    if (window.earliest == 0 || latest_start + window.earliest <= horizon_)
-      return until(goes_on, operands[1], {window.earliest});
-    // The start of a window is a written bound, so the wait for it is not cut.
-    return until(operands[0], until(goes_on, operands[1]), {window.earliest, window.earliest});
+    return until(operands[0] && !atom(is_over(end)), operands[1], {window.earliest});
   }
 
  private:
-  ir::ExprId is_over(const Formula& formula, double latest_start) {
-    const double end = end_of_operator(formula, latest_start, horizon_);
-    ir::ExprId over = clock_.has_reached(end > ir::max_int ? ir::infinity : end);
-    if (end > horizon_ && formula->window.implied_bound == 0)
-      over = pool_.either(over, clock_.is_within({1.0 * horizon_, 1.0 * horizon_}));
+  ir::ExprId is_over(double end) {
+    const ir::ExprId over = clock_.has_reached(end > ir::max_int ? ir::infinity : end);
     // A tick that faults has not been completed, so it cannot be the one that ends a wait.
     return model_.script ? pool_.both(over, pool_.negation(model_.read(model_.script->fault))) : over;
   }

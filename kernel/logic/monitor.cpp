@@ -14,7 +14,7 @@ Window window_of_trigger(const Query& query, Horizon horizon) {
       formula->kind == Formula::Kind::Not && formula->operands[0]->kind == Formula::Kind::Until;
   Window window = is_always ? formula->operands[0]->window : Window{};
   if (is_always && horizon && window.latest == ir::infinity)
-    window.latest = std::max<double>(*horizon, window.earliest);
+    window.latest = std::max<double>(*horizon, window.earliest + window.implied_bound);
   return window;
 }
 

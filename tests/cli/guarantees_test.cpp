@@ -96,11 +96,14 @@ TEST_F(Guarantees, EveryFormOfAnImplicationHasATrigger) {
     return run("--horizon 30 --runs 20 " + arguments).json()["results"][0]["triggered"];
   };
   for (const std::string sentence :
-       {"always n == 3 -> u", "always !(n == 3) || u", "never n == 3 && !u", "always u -> n == 0 -> false",
-        "after 2 s, always (n == 3 -> u) && (n == 2 -> !u)"})
+       {"always n == 3 -> u", "always !(n == 3) || u", "always n != 3 || u", "never n == 3 && !u",
+        "always u -> n == 0 -> false", "after 2 s, always (n == 3 -> u) && (n == 2 -> !u)"})
     EXPECT_EQ(triggered("m.req --property 'requirement r: " + sentence + ";'"), 0) << sentence;
   EXPECT_EQ(triggered("m.req --property 'requirement r: always (n == 3 -> u) && (n == 1 -> u);'"), 20);
   EXPECT_EQ(triggered("m.req --property 'requirement r: never u && n == 3;'"), nullptr);
+  EXPECT_EQ(triggered("m.req --property 'G (n != 3 || (F<=2 u))'"), 0);
+  EXPECT_EQ(triggered("m.req --property 'G (n != 1 || u)'"), 20);
+  EXPECT_EQ(triggered("m.req --property '!(F (n == 3 && !u))'"), 0);
   EXPECT_EQ(triggered("far.prism --property 'P=? [ G (n=35 => X n=0) ]'"), 0);
 }
 

@@ -141,5 +141,35 @@ TEST_F(Horizons, NoBoundIsJudgedOnInputsThatNobodyRecorded) {
   EXPECT_EQ(verdict("F G !ask"), "satisfied");
 }
 
+TEST_F(Horizons, WhatHasNoBoundLastsAsLongAsTheBoundsAroundIt) {
+  for (const auto& [property, truth] :
+       {std::pair{"F<=60 G level < 25", 0},
+        {"F<=60 G level > 25", 1},
+        {"G<=100 (level == 10 -> F level == 30)", 1},
+        {"X X G level < 21", 1},
+        {"requirement r: level < 25 settles within 60 s;", 0},
+        {"requirement r: before 100 s, always level < 99;", 0},
+        {"requirement r: before 100 s, always level < 100;", 1},
+        {"requirement r: before 100 s, eventually level == 99;", 1},
+        {"requirement r: before 100 s, eventually level == 100;", 0},
+        {"requirement r: before 100 s, level < 99 settles within 5 s;", 0},
+        {"requirement r: before 100 s, whenever level == 99 then level == 105 within 5 s;", 0},
+        {"requirement r: before 100 s, whenever level == 99 then level == 104 within 5 s;", 1},
+        {"requirement r: between 10 s and 100 s, always level < 99;", 0},
+        {"requirement r: between level == 40 and 100 s, always level < 99;", 0},
+        {"requirement r: after 30 s, always level < 30;", 0}}) {
+    for (const char* lanes : {"0", "4"}) {
+      const Json result = check(std::string("bucket.req --horizon 20 --runs 8 --lanes ") + lanes +
+                                " --property '" + property + "'");
+      EXPECT_EQ(result["estimate"], truth) << property;
+    }
+  }
+  const Json scoped = check(
+      "bucket.req --horizon 20 --runs 8 --property 'requirement r: before 100 s, always level == 70 -> "
+      "true;'");
+  EXPECT_EQ(scoped["last_step"], 100);
+  EXPECT_EQ(scoped["triggered"], 8);
+}
+
 }  // namespace
 }  // namespace assay::test

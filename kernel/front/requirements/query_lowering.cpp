@@ -30,6 +30,20 @@ Formula balanced(std::span<const Formula> parts, bool is_conjunction) {
   return is_conjunction ? left && right : left || right;
 }
 
+/// The same formula, in which no horizon ends an operator within so many steps of its start.
+Formula outlasting(const Formula& formula, double steps) {
+  if (!formula->is_temporal || steps <= 0) return formula;
+  Formula::Node node{.kind = formula->kind, .operands = formula->operands, .window = formula->window};
+  const bool is_until = node.kind == Formula::Kind::Until;
+  if (is_until && node.window.latest == ir::infinity) {
+    node.window.implied_bound = std::max(node.window.implied_bound, steps);  // Its operands end no sooner.
+  } else {
+    for (Formula& operand : node.operands)
+      operand = outlasting(operand, is_until ? steps - node.window.latest : steps);
+  }
+  return Formula(std::move(node));
+}
+
 class QueryLowering {
  public:
   explicit QueryLowering(Scope& top)
@@ -195,12 +209,19 @@ class QueryLowering {
     unreachable();
   }
 
+  /// The tick at which a scope opens or closes, if it is written as a time, and else 0.
+  double tick_of(const std::optional<Phrase>& limit) {
+    return limit && limit->kind == Phrase::Kind::TimeHasCome ? std::ceil(ticks_of(*limit->written, place_))
+                                                             : 0;
+  }
+
   logic::Query sentence(const ast::Sentence& written) {
     const Meaning meaning = meaning_of(written);
     Diagnostics errors;
     check_parts(meaning.formula, errors);
     errors.throw_if_any();
-    logic::Query query{formula(meaning.formula)};
+    const double last_limit = std::max(tick_of(meaning.opens), tick_of(meaning.closes));
+    logic::Query query{outlasting(formula(meaning.formula), last_limit)};
     if (!meaning.trigger && !meaning.opens && !meaning.closes) return query;
     const auto holds = [&](const std::optional<Phrase>& phrase, bool if_absent) {
       return phrase ? condition_of(pool_, formula(*phrase)) : pool_.boolean(if_absent);

@@ -45,8 +45,9 @@ std::optional<Phrase> as_phrase(const front::Trigger& trigger) {
   std::optional<Phrase> any;
   for (const front::Trigger::Premises& premises : trigger.implications) {
     std::optional<Phrase> all;
-    for (const Expression* premise : premises) {
-      const Phrase condition{Kind::Condition, {}, premise};
+    for (const front::Trigger::Premise& premise : premises) {
+      const Phrase written{Kind::Condition, {}, premise.written};
+      const Phrase condition = premise.is_negated ? !written : written;
       all = all ? *all && condition : condition;
     }
     any = any ? *any || *all : *all;
@@ -122,10 +123,11 @@ class Translation {
     Phrase rest = active(modes.back());
     for (std::size_t i = modes.size() - 1; i-- > 0;) {
       rest = temporal(Kind::U, {active(modes[i]), rest});
-      if (sentence_.within) rest.deadline = &*sentence_.within;
       if (i > 0) rest = active(modes[i]) && rest;
     }
-    return sentence_.within ? rest && sequence_ends_in_time() : rest;
+    if (!sentence_.within) return rest;
+    rest.deadline = &*sentence_.within;  // A horizon ends the later waits no sooner than this first one.
+    return rest && sequence_ends_in_time();
   }
 
   /// If the last mode comes earlier too, the end is known by the step into it.

@@ -71,8 +71,7 @@ class Judge {
     // So many steps into the window, the word has nothing new to show.
     std::size_t last = now + std::min<std::size_t>(formula.latest, formula.earliest + size_);
     if (horizon_ && formula.latest == Ltl::unbounded) {
-      const std::size_t opens = now + formula.earliest;
-      last = opens <= *horizon_ ? *horizon_ : std::max(opens, end);
+      last = std::max<std::size_t>(now + formula.earliest, end);
       if (loop_ == letters_.size() && last + 1 == letters_.size()) ++last;
     }
     const bool is_universal = formula.op == 'G' || formula.op == 'R';
