@@ -48,16 +48,11 @@ bool OutputKind::may_replace(std::string_view old_bytes, std::string_view text) 
 namespace outputs {
 
 const OutputKind counterexample{"counterexample", is_counterexample};
-const OutputKind waveforms{"dump", [](std::string_view text) { return text.starts_with("$version assay "); }};
+const OutputKind waveforms{"dump of a counterexample", nullptr, "$comment", " $end"};
 const OutputKind argument_graph{"graph", nullptr, "//"};
 
-const OutputKind suite_json{"suite", [](std::string_view text) {
-                              return text.starts_with('{') && contains(text, "\"suite_format\":");
-                            }};
-const OutputKind suite_csv{
-    "suite", [](std::string_view text) {
-      return text.starts_with("test,kind,subject,step,conditions,outcome,inputs,expected,");
-    }};
+const OutputKind suite_json{.noun = "suite", .has_form = has_no_form, .has_checksum_file = true};
+const OutputKind suite_csv{.noun = "suite", .has_form = has_no_form, .has_checksum_file = true};
 const OutputKind junit{"test report", [](std::string_view text) {
                          return text.starts_with("<?xml") &&
                                 contains(text, "\n   <property name=\"coverage.");

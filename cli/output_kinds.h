@@ -13,7 +13,8 @@ struct OutputKind {
   bool (*has_form)(std::string_view text) = nullptr;
   const char* comment_begin = "";
   const char* comment_end = "";
-  /// For a table of nothing but the user's own names and values: a hidden file beside it has its checksum.
+  /// For a kind that users edit, but that has no place for a comment: a hidden file beside it has its
+  /// checksum.
   bool has_checksum_file = false;
 
   /// The bytes of the file that has this text.

@@ -29,10 +29,10 @@ class OutputFiles : public Program {
   };
   const std::vector<Writer> writers{{"verify count.req --name p --csv out", "out"},
                                     {"verify count.prism --csv out", "out"},
-                                    {"verify count.req --name p --vcd out", "out"},
+                                    {"verify count.req --name p --vcd out", "out", true},
                                     {"argue count.toml --dot out", "out", true},
-                                    {"testgen count.req --out out.json", "out.json"},
-                                    {"testgen count.req --csv out", "out"},
+                                    {"testgen count.req --out out.json", "out.json", true},
+                                    {"testgen count.req --csv out", "out", true},
                                     {"test count.req tests.json --junit out", "out"},
                                     {"report r.h5", "r.html"},
                                     {"report r.h5 --csv out", "out"},
@@ -72,10 +72,10 @@ TEST_F(OutputFiles, EachCommandReplacesItsOwnOutputAndWithoutForceNothingElse) {
 TEST_F(OutputFiles, OneCommandsOutputIsNotAnothers) {
   assay(
       "report r.h5 --html page.html --csv rows.csv; assay lint count.req --html; assay testgen count.req "
-      "--csv suite.csv");
-  for (const char* command :
-       {"lint count.req --html page.html", "report r.h5 --html count.html", "report r.h5 --csv suite.csv",
-        "verify count.req --csv rows.csv", "testgen count.req --csv rows.csv"})
+      "--csv suite.csv; assay simulate count.req --horizon 3 --vcd > bench.vcd");
+  for (const char* command : {"lint count.req --html page.html", "report r.h5 --html count.html",
+                              "report r.h5 --csv suite.csv", "verify count.req --csv rows.csv",
+                              "testgen count.req --csv rows.csv", "verify count.req --vcd bench.vcd"})
     EXPECT_THAT(assay(command).err, HasSubstr("would be overwritten")) << command;
   EXPECT_THAT(refusal_of("assay verify count.req --vcd r.h5"),
               AllOf(HasSubstr("results of a campaign"), Not(HasSubstr("--force"))));
