@@ -182,6 +182,10 @@ std::vector<Table> read_tables(hid_t file) {
     if (link->type == H5L_TYPE_HARD) static_cast<std::vector<std::string>*>(found)->emplace_back(path);
     return herr_t{0};
   };
+  // To go in order, HDF5 1.10 fills a table of links, and if a checksum fails on the way it frees the entries
+  // that it has not filled. A first walk in no order needs no such table, and meets the same checksums.
+  const auto pass = [](hid_t, const char*, const H5L_info_t*, void*) { return herr_t{0}; };
+  checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, pass, nullptr));
   checked(H5Lvisit(file, H5_INDEX_CRT_ORDER, H5_ITER_INC, note, &paths));
 
   std::vector<Table> tables;

@@ -48,6 +48,25 @@ std::optional<Stored> load_result_file(const fs::path& path) {
   return Stored{from_image(file->read(), path.string())};
 }
 
+bool can_be_loaded(const fs::path& result_file) try {
+  return load_result_file(result_file).has_value();
+} catch (const InputError&) {
+  return false;
+}
+
+/// The advice for a journal that cannot be read holds only if the result file can.
+std::optional<Stored> load_journal_of(const fs::path& result_file) try {
+  return load_journal(journal_of(result_file));
+} catch (const NewerFormatError&) {
+  throw;
+} catch (const InputError& error) {
+  if (can_be_loaded(result_file)) throw;
+  reject(error.diagnostics().front().message,
+         fmt::format(
+             "'{}' cannot be read either, so restore one from a backup, or start anew under another name",
+             result_file.string()));
+}
+
 Bytes first_bytes_of(const fs::path& path) try {
   constexpr std::size_t longest_signature = 16;
   const std::optional<File> file = fs::is_regular_file(path) ? File::open_to_read(path) : std::nullopt;
@@ -74,7 +93,7 @@ File lock_journal(const fs::path& result_file) try {
 std::optional<Stored> load(const fs::path& result_file) try {
   const fs::path path = resolve(result_file);
   // The journal first, since it goes only after the result file has caught up with it.
-  std::optional<Stored> journaled = load_journal(journal_of(path));
+  std::optional<Stored> journaled = load_journal_of(path);
   std::optional<Stored> published;
   try {
     published = load_result_file(path);

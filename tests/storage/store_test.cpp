@@ -157,5 +157,30 @@ TEST_F(Storage, ACheckpointCompactsTheJournal) {
   EXPECT_EQ(scratch.read("r.h5.journal").size(), size);
 }
 
+TEST_F(Storage, ADamagedNameInAWideTableIsRefused) {
+  Snapshot wide = snapshot(1);
+  // Past eight links, HDF5 keeps a group's names in a heap of their own.
+  for (int i = 0; i < 60; ++i)
+    wide.tables.back().columns.push_back({"column_" + std::to_string(i), std::vector<std::uint8_t>{}});
+  Store(path).close(wide);
+  const std::string intact = scratch.read("r.h5");
+  for (int i = 0; i < 60; i += 7) {
+    std::string damaged = intact;
+    damaged.at(damaged.rfind("column_" + std::to_string(i))) ^= 0x01;
+    scratch.write("r.h5", damaged);
+    expect_refusal("r.h5' is damaged");
+  }
+}
+
+TEST_F(Storage, NoAdviceLeadsToADamagedResultFile) {
+  leave_files();
+  std::string journal = scratch.read("r.h5.journal");
+  journal[journal.size() / 2] ^= 0x10;
+  scratch.write("r.h5.journal", journal);
+  expect_refusal("go on from the result file");
+  scratch.write("r.h5", scratch.read("r.h5").substr(0, 1000));
+  expect_refusal("cannot be read either");
+}
+
 }  // namespace
 }  // namespace assay::storage
