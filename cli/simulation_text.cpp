@@ -56,8 +56,9 @@ Diagnostic describe_divergence(const Simulation& simulation) {
   return {
       .span = simulation.reference->cell_of(expected),
       .message =
-          fmt::format("'{}' is {} {}, but the reference has {}", variable.name, variable.spell(actual),
-                      describe_moment(simulation.model(), expected.step), variable.spell(expected.value)),
+          fmt::format("'{}' is {} {}, but the reference has {}{}", variable.name, variable.spell(actual),
+                      describe_moment(simulation.model(), expected.step), variable.spell(expected.value),
+                      expected.unknown_bits != 0 ? " at the nearest" : ""),
       .hint = trace::is_numeric(variable) ? fmt::format("off by {:.3g}, and --tolerance allows {:.3g}",
                                                         std::abs(actual - expected.value), allowed)
                                           : "",

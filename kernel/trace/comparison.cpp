@@ -1,6 +1,7 @@
 #include "kernel/trace/comparison.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace assay::trace {
@@ -13,6 +14,20 @@ double allowed_for(const Sample& sample, const Tolerances& tolerances) {
   const auto special = tolerances.special.find(sample.variable);
   const Tolerance& tolerance = special == tolerances.special.end() ? tolerances.general : special->second;
   return std::max(tolerance.absolute, tolerance.relative * std::abs(sample.value));
+}
+
+/// Of the values that its unknown bits allow. Each bit outweighs all below it, so they are settled from the
+/// top.
+ir::Value nearest_value(const Sample& sample, ir::Value actual) {
+  ir::Value value = sample.value;
+  for (std::uint64_t rest = sample.unknown_bits; rest != 0;) {
+    const std::uint64_t bit = std::bit_floor(rest);
+    rest -= bit;
+    const ir::Value least_with = value + static_cast<double>(bit);
+    const ir::Value most_without = value + static_cast<double>(rest);
+    if (least_with - actual < actual - most_without) value = least_with;
+  }
+  return value;
 }
 
 /// The sample is after the state `before`, and not after the visit.
@@ -29,7 +44,8 @@ ir::Value value_at(const Sample& sample, const ir::Variable& variable, ir::State
 
 Comparison compare(const Trace& trace, const Curves& reference, const Tolerances& tolerances) {
   Comparison comparison;
-  const auto agrees = [&](const Sample& expected, ir::Value actual) {
+  const auto agrees = [&](Sample expected, ir::Value actual) {
+    expected.value = nearest_value(expected, actual);
     const double allowed =
         is_numeric(trace.model()[expected.variable]) ? allowed_for(expected, tolerances) : 0;
     if (std::abs(actual - expected.value) <= allowed * rounding_slack) return true;

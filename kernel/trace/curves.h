@@ -15,6 +15,8 @@ struct Sample {
   ir::VarId variable;
   std::uint32_t begin, end;   ///< Of the cell. A Span would double the size of a sample.
   std::uint32_t held_to = 0;  ///< In a dump, it is also the value at each later step up to this one.
+  /// In a dump, the weights of its bits that are x or z. Any of them may be added to the value.
+  std::uint64_t unknown_bits = 0;
 };
 
 /// Values of variables over time, from a CSV or VCD file.

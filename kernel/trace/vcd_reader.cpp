@@ -39,6 +39,7 @@ struct Track {
   Span since_cause = cause;
   bool was_known = false;
   bool has_warning = false;
+  bool was_partly_known = false;
 };
 
 class DumpReader {
@@ -212,13 +213,17 @@ class DumpReader {
       track.sample.reset();
       track.since = step_;
       track.since_cause = track.cause;
-      if (!value) continue;
+      const std::uint64_t unknown_bits = track.signals.unknown_bits();
+      if (!value || (unknown_bits != 0 && purpose_ == Purpose::Inputs)) continue;
+      if (unknown_bits != 0 && !std::exchange(track.was_partly_known, true))
+        warn(track.cause, fmt::format("some bits of '{}' are unknown (x or z)", model_[id].name),
+             "only the others are compared");
       if (purpose_ == Purpose::Inputs)
         require_fit(*value, {model_[id].spell(*value), track.cause}, model_[id]);
       track.was_known = true;
       track.sample = curves_.samples.size();
       curves_.samples.push_back({step_, *value, id, static_cast<std::uint32_t>(track.cause.begin),
-                                 static_cast<std::uint32_t>(track.cause.end)});
+                                 static_cast<std::uint32_t>(track.cause.end), 0, unknown_bits});
     }
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "kernel/base/diagnostic.h"
@@ -62,6 +63,7 @@ void VcdVariable::join_signals() {
 }
 
 void VcdVariable::change(const std::string& code, char kind, std::string_view text, const Span& where) {
+  unknown_bits_ = 0;
   if (kind == 's') {
     const std::vector<std::string> names =
         variable_.enumerators ? *variable_.enumerators : std::vector<std::string>{};
@@ -83,9 +85,25 @@ void VcdVariable::change(const std::string& code, char kind, std::string_view te
                           : fmt::format("this is not a value of {} bits", part.signal.width));
       bits_.replace(part.offset, bits->size(), *bits);
     }
-    value_ = syntax::number_in_bits<ir::Value>(bits_, parts_.front().signal.is_signed());
+    evaluate_bits();
   }
   if (value_ && variable_.is_single) value_ = static_cast<float>(*value_);
+}
+
+void VcdVariable::evaluate_bits() {
+  value_.reset();
+  const syntax::VcdSignal& signal = parts_.front().signal;
+  const std::size_t first_unknown = std::min(bits_.find('x'), bits_.size());
+  if (signal.is_real() || bits_.find_first_not_of('x') == std::string::npos ||
+      bits_.size() - first_unknown > std::numeric_limits<std::uint64_t>::digits)
+    return;
+  std::string least = bits_;
+  for (std::size_t i = first_unknown; i < bits_.size(); ++i) {
+    if (bits_[i] != 'x') continue;
+    least[i] = i == 0 && signal.is_signed() ? '1' : '0';
+    unknown_bits_ |= std::uint64_t{1} << (bits_.size() - 1 - i);
+  }
+  value_ = syntax::number_in_bits<ir::Value>(least, signal.is_signed());
 }
 
 void VcdVariable::forget() {

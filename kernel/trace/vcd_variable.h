@@ -19,8 +19,10 @@ class VcdVariable {
   /// `kind` is the letter that begins a change: b, r or s.
   void change(const std::string& code, char kind, std::string_view text, const Span& where);
   void forget();
-  /// Nothing while any bit is x or z.
+  /// The least that its known bits allow. Nothing while none is known.
   const std::optional<ir::Value>& value() const { return value_; }
+  /// See Sample::unknown_bits.
+  std::uint64_t unknown_bits() const { return unknown_bits_; }
 
  private:
   struct Part {
@@ -29,10 +31,13 @@ class VcdVariable {
     std::size_t offset = 0;  // In `bits_`.
   };
 
+  void evaluate_bits();
+
   const ir::Variable& variable_;
   std::vector<Part> parts_;  // The most significant first.
   std::string bits_;
   std::optional<ir::Value> value_;
+  std::uint64_t unknown_bits_ = 0;
 };
 
 }  // namespace assay::trace

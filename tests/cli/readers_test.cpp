@@ -110,6 +110,16 @@ TEST_F(Readers, AReferenceInADumpHoldsBetweenItsChanges) {
   EXPECT_EQ(late.status, 1);
   EXPECT_THAT(late.err, HasSubstr("'y' is 7 in tick 2 (2 s), but the reference has 5"));
   EXPECT_THAT(against("#2 b111 ! #6", "--horizon 4").err, HasSubstr("the reference goes on"));
+  for (const char* fitting : {"#2 b11x ! #6", "#2 bx1 ! #6", "#2 b0x1z ! #6"})
+    EXPECT_EQ(against(fitting).status, 0) << fitting;
+  EXPECT_EQ(against("#2 bx0 ! #6").status, 1);
+  EXPECT_THAT(against("#2 b10x ! #6").err,
+              HasSubstr("is 7 in tick 2 (2 s), but the reference has 5 at the nearest"));
+  EXPECT_EQ(against("#2 b1x00 ! #6", "--tolerance 1").status, 0);
+  scratch.write("choices.vcd",
+                "$timescale 1 s $end $var reg 4 ! y $end $var string 1 % #choices $end "
+                "$enddefinitions $end #0 bx ! s0 % #2");
+  EXPECT_THAT(refusal_of("assay simulate follow.req --against choices.vcd"), HasSubstr("no known value"));
 }
 
 TEST_F(Readers, TheMonitorTakesAnIntegerOfADumpAsSigned) {

@@ -43,6 +43,7 @@ struct PartialParagraph {
   std::string text;
   std::optional<double> baseline;  ///< The position of its first run.
   bool has_hidden_text = false;
+  bool is_heading = false;  ///< Capitals are then only its design, and no part of a name.
 
   void append(const std::string& run, const RunFormat& format) {
     const bool is_blank = trimmed(run).empty();
@@ -61,7 +62,9 @@ struct PartialParagraph {
         text += "↓";
       }
     }
-    text += run;
+    const bool is_in_capitals = format.is_in_capitals && !is_heading && run != picture_sign;
+    for (const char c : run)
+      text += is_in_capitals && c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
   }
 };
 
@@ -124,6 +127,7 @@ class ContentReader {
       const xml_node properties = child(node, "pPr");
       const std::vector<std::string> styles = styles_.names_of(properties);
       open.style = styles_.of_paragraph(properties);
+      open.is_heading = std::ranges::any_of(styles, is_heading_style);
       add_runs(node, depth, cell_style, open);
       if (!styles.empty() && styles.front().starts_with("toc"))
         open.text.clear();  // It only repeats headings.
@@ -135,7 +139,7 @@ class ContentReader {
       // One that is all struck out is no empty paragraph, which would end the value that it is in.
       const bool is_gone = has_hidden_text && trimmed(open.text).empty();
       if (!is_gone && !styles_.format_of(mark, open.style, cell_style).is_hidden)
-        end_paragraph(std::ranges::any_of(styles, is_heading_style));
+        end_paragraph(open.is_heading);
     });
     if (!open.text.empty() || content.empty()) end_paragraph(false);
     return content;

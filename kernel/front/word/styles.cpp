@@ -161,6 +161,7 @@ RunFormat Styles::format_of(pugi::xml_node direct, const Level& paragraph, const
     all.insert(all.end(), level->begin(), level->end());
   return {.is_hidden = is_toggled_on("vanish"),
           .is_struck = is_toggled_on("strike") || is_on(first_in(all, "dstrike")),
+          .is_in_capitals = is_toggled_on("caps"),
           .vertical_alignment = value_of(first_in(all, "vertAlign")),
           .position = half_points_in(value_of(first_in(all, "position"))),
           .ascii_font = font_in(all, "ascii"),

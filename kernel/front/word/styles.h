@@ -12,6 +12,7 @@ namespace assay::word {
 struct RunFormat {
   bool is_hidden = false;
   bool is_struck = false;
+  bool is_in_capitals = false;
   std::string_view vertical_alignment;  ///< "superscript", "subscript" or anything else.
   double position = 0;                  ///< Above the line, in half points.
   std::string_view ascii_font, other_font;

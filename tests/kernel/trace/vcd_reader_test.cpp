@@ -57,7 +57,8 @@ TEST(VcdReader, WidthsSignsAndBitSelectsMeanWhatTheStandardSays) {
 TEST(VcdReader, AValueHoldsUntilItChangesOrBecomesUnknown) {
   const std::string n = "$var reg 4 ! n $end";
   EXPECT_EQ(values_in(n, "#0 b1 ! #25 b10 ! b11 ! #60"), "1@0..2 3@2.5..5 3@6");
-  EXPECT_EQ(values_in(n, "#0 b1 ! #20 b1z ! #40 b10 !"), "1@0..1 2@4");
+  EXPECT_EQ(values_in(n, "#0 b1 ! #20 bz ! #40 b10 !"), "1@0..1 2@4");
+  EXPECT_EQ(values_in(n, "#0 b1 ! #20 b1z ! #40 b10 !"), "1@0..1 2@2..3 2@4");
   EXPECT_EQ(values_in(n, "#0 b1 ! #20 $dumpoff $end #40 $dumpon b1 ! $end"), "1@0..1 1@4");
   EXPECT_THAT(render(read_signals(n, "#0 b1 ! #20 bx ! #40", Purpose::Reference).warnings.at(0)),
               testing::HasSubstr("in.vcd:4:13: warning: 'n' is unknown (x or z) in step 2"));

@@ -157,5 +157,13 @@ TEST_F(WordFormatting, LintBlamesTheParagraphOfEachMark) {
   EXPECT_EQ(places["error"], "m.docx:9:1");
 }
 
+TEST_F(WordFormatting, AllCapsAreReadAsCapitalsExceptInAHeading) {
+  const std::string styles = style("character", "Caps", "<w:caps/>");
+  EXPECT_EQ(seen_in(paragraph(run("x = ") + run("k_2", "<w:caps/>"))), "x = K_2|");
+  EXPECT_EQ(seen_in(paragraph(styled("a", "Caps") + styled("b", "Caps", R"(<w:caps w:val="0"/>)")), styles),
+            "Ab|");
+  EXPECT_EQ(seen_in(paragraph(run("Tank", "<w:caps/>"), "Heading1")), "Tank|");
+}
+
 }  // namespace
 }  // namespace assay::test
