@@ -4,6 +4,7 @@
 
 #include "cli/answer.h"
 #include "cli/json.h"
+#include "cli/words/outdated.h"
 
 namespace assay::cli {
 namespace {
@@ -107,7 +108,7 @@ void print_json(const Campaign& campaign, const std::optional<std::string>& resu
     }
   }
   all["file"] = or_null(result_file);
-  all["outdated"] = campaign.outdated();
+  all["outdated"] = why_outdated(campaign);
   const coordinator::Timing& timing = campaign.timing;
   all["timing"] = {{"compile_seconds", timing.compile_seconds},
                    {"wall_seconds", timing.wall_seconds},

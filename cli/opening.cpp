@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "cli/check_options.h"
 #include "cli/output_file.h"
 #include "cli/terminal.h"
+#include "cli/words/outdated.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/base/shell.h"
-#include "kernel/base/text.h"
-#include "kernel/languages/languages.h"
 
 namespace assay::cli {
 namespace {
@@ -41,32 +39,9 @@ std::optional<Opened> load_unless_forced(const std::string& file, bool force) tr
   throw InputError({refusal});
 }
 
-/// An earlier release may have passed over a part of a model. Throws InputError if it has.
-void check_models_were_read_whole(const Campaign& campaign) {
-  for (const coordinator::NamedJob& named : campaign.jobs) {
-    if (const auto* check = as<jobs::CheckJob>(named);
-        check != nullptr && campaign.format < storage::format_version)
-      languages::check_is_read_whole(check->request().input.model);
-  }
-}
-
-/// Only the translation is stored, so whether it would be different today cannot be told.
-bool is_from_word(const coordinator::NamedJob& named) {
-  const auto has_document = [](const front::Input& input) {
-    const auto is_document = [](const Source& file) { return lower_case(file.name).ends_with(".docx"); };
-    return is_document(input.model) || std::ranges::any_of(input.imports, is_document);
-  };
-  if (const auto* check = as<jobs::CheckJob>(named)) return has_document(check->request().input);
-  if (const auto* verify = as<jobs::VerifyJob>(named)) return has_document(verify->request().input);
-  const auto* argue = as<jobs::ArgueJob>(named);
-  return argue != nullptr && std::ranges::any_of(std::views::values(argue->request().library), has_document);
-}
-
-void warn_of_old_translations(const Campaign& campaign) {
-  if (campaign.format < storage::format_version && std::ranges::any_of(campaign.jobs, is_from_word))
-    warn(
-        "a Word document was read without its styles and symbols, so these results may be of another model; "
-        "run the campaign again into a new file");
+void discard_outdated(Campaign& campaign) {
+  for (const std::string& reason : campaign.outdated()) note("outdated, and so worked out again: " + reason);
+  campaign.upgrade();
 }
 
 bool may_follow(const coordinator::NamedJob& wanted, const coordinator::NamedJob& stored) {
@@ -79,7 +54,7 @@ bool may_follow(const coordinator::NamedJob& wanted, const coordinator::NamedJob
 /// Jobs of leaves are taken as they are wanted now, with all that the stored ones have found.
 Opened carry_on(Opened opened, Campaign wanted) {
   Campaign& stored = opened.campaign;
-  upgrade(stored);
+  discard_outdated(stored);  // Its models have just been read again, and are the same.
   for (std::uint32_t i = 0; i < stored.jobs.size(); ++i) {
     if (auto* tesl = as<jobs::TeslJob>(stored.jobs[i]))
       tesl->reopen(as<jobs::TeslJob>(wanted.jobs[i])->memory());
@@ -133,10 +108,15 @@ Opened open_campaign(const Blueprint& blueprint, const OutputOptions& output) {
 }
 
 void upgrade(Campaign& campaign) {
-  check_models_were_read_whole(campaign);
-  warn_of_old_translations(campaign);
-  for (const std::string& reason : campaign.outdated()) note("outdated, and so worked out again: " + reason);
-  campaign.upgrade();
+  if (std::vector<std::string> notes = misreadings_of(campaign); !notes.empty()) {
+    notes.push_back("it was made by: " + campaign.command);
+    throw InputError(
+        {{.message = "this campaign cannot go on from the model that is stored with it",
+          .hint = "give its command again, without --force: with this file as --out it goes on if "
+                  "the model is read as it was, and with another it starts anew",
+          .notes = std::move(notes)}});
+  }
+  discard_outdated(campaign);
 }
 
 std::pair<Campaign, Standing> look_at(const std::string& result_file) {
@@ -155,14 +135,7 @@ Opened open_result_file(const std::string& result_file) {
 
 Campaign load_campaign(const std::string& result_file) {
   Campaign campaign = open_result_file(result_file).campaign;
-  Diagnostics passed_over;
-  passed_over.attempt([&] { check_models_were_read_whole(campaign); });
-  for (Diagnostic part : passed_over.found()) {
-    part.severity = "warning";
-    part.notes.emplace_back("the stored results are of the model without it, so run the campaign again");
-    tell(render(part));
-  }
-  warn_of_old_translations(campaign);
+  for (const std::string& misreading : misreadings_of(campaign)) warn(misreading);
   return campaign;
 }
 

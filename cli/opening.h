@@ -62,7 +62,7 @@ void extend(Campaign& campaign, const ResumeCommand& command);
 SittingOptions options_for_resuming(const Campaign& campaign, const ResumeCommand& command);
 
 /// Discards the results of an earlier format that would be different today, and tells the user which.
-/// Throws InputError if a model has anything that would be passed over.
+/// Throws InputError if the release that stored a model may have misread it.
 void upgrade(Campaign& campaign);
 
 }  // namespace assay::cli

@@ -12,6 +12,7 @@
 #include "cli/words/argue_text.h"
 #include "cli/words/coverage_text.h"
 #include "cli/words/job_kinds.h"
+#include "cli/words/outdated.h"
 #include "cli/words/verify_text.h"
 #include "kernel/jobs/check_tables.h"
 #include "kernel/syntax/csv.h"
@@ -62,7 +63,7 @@ class Sheet {
     }
     text_ = syntax::csv_line(columns_);
     for (const coordinator::NamedJob& named : campaign.jobs) {
-      outdated_ = remark_of(named.job->outdated());
+      outdated_ = remark_of({remark_of(misreadings_of(campaign, named)), remark_of(named.job->outdated())});
       of_job_ = {{"job", named.name},
                  {"kind", named.job->kind()},
                  {"model", files_of(named).front()},

@@ -6,6 +6,7 @@
 
 #include "cli/words/figures.h"
 #include "cli/words/job_kinds.h"
+#include "cli/words/outdated.h"
 #include "kernel/base/shell.h"
 
 namespace assay::cli {
@@ -49,10 +50,13 @@ std::vector<Row> heading_of(const Campaign& campaign, const Standing& standing, 
   std::vector<Row> heading{{"command", campaign.command},
                            {"state", standing.state},
                            {"progress", describe_progress(campaign, standing)}};
-  const std::vector<std::string> outdated = campaign.outdated();
+  const std::vector<std::string> outdated = why_outdated(campaign);
   for (const std::string& reason : outdated) heading.push_back({"outdated", reason});
-  if ((campaign.state != State::Complete || !outdated.empty()) && standing.state != "running")
+  if (!misreadings_of(campaign).empty()) {
+    heading.push_back({"to go on", "give the command again, with a new file as --out"});
+  } else if ((campaign.state != State::Complete || !outdated.empty()) && standing.state != "running") {
     heading.push_back({"to go on", "assay resume " + shell_word(file)});
+  }
   return heading;
 }
 

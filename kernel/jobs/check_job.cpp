@@ -368,7 +368,7 @@ void CheckJob::absorb_pilot(StrandId strand, const Yield& yield) {
 std::string CheckJob::error_of_run(std::size_t question, std::uint64_t run) const {
   const std::optional<Diagnostic> error =
       Replay(subject_, {&question, 1}, request().rules, run, {}, {}, inquiries()[question].tuning).error();
-  if (!error && is_outdated(question)) return render({.message = "a run was in error"});
+  if (!error && predates(2)) return render({.message = "a run was in error"});
   ensure(error.has_value(), "a worker met an error that its run does not have");
   return render(*error);
 }

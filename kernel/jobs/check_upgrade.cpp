@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "kernel/base/text.h"
 #include "kernel/jobs/check_job.h"
 
 // Which results of a file of format 1 would be different today, and how they are made again.
@@ -10,6 +11,12 @@ namespace assay::jobs {
 namespace {
 
 constexpr std::size_t most_labels = 5;
+
+/// In format 1, a power of two ints was an int, and a remainder needed a positive divisor.
+bool has_jani_operator_that_was_stricter(const Source& model) {
+  const auto has = [&](const char* op) { return model.text.find(op) != std::string::npos; };
+  return lower_case(model.name).ends_with(".jani") && (has("\"pow\"") || has("\"%\""));
+}
 
 /// Its runs are as good as ever, but less is concluded from them.
 std::optional<std::string_view> why_restated(const Finding& finding) {
@@ -36,6 +43,8 @@ const Instance::Member& CheckJob::member_today(std::size_t question) const {
 
 std::optional<std::string_view> CheckJob::why_outdated(std::size_t question) const {
   const Inquiry& inquiry = inquiries()[question];
+  if (predates(2) && !inquiry.error.empty() && has_jani_operator_that_was_stricter(request().input.model))
+    return "the error may be from `pow` or `%`, which refused some operands that JANI allows";
   const bool has_begun =
       inquiry.tally.runs() + inquiry.pilot_units() > 0 || inquiry.tally.first_run(sim::Verdict::Error);
   if (!predates(2) || !has_begun) return std::nullopt;

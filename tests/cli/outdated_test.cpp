@@ -75,5 +75,25 @@ TEST_F(Outdated, VerdictsFromApproximateIntervalsAreWithdrawn) {
   for (const Json& result : results) EXPECT_EQ(result["verdict"], "undecided");
 }
 
+TEST_F(Outdated, AModelThatMayHaveBeenMisreadIsListedAndNotResumed) {
+  for (const auto& [file, reason] :
+       {std::pair<std::string, std::string>{"format-1-word.h5", "without its styles"},
+        {"format-1-key.h5", "passed over"}}) {
+    EXPECT_THAT(json_of("status " + file)["outdated"].dump(), HasSubstr(reason));
+    for (const char* form : {"status ", "report --csv - ", "report --html - "})
+      EXPECT_THAT(shell("assay " + (form + file)).out,
+                  AllOf(HasSubstr(reason), Not(HasSubstr("assay resume"))));
+    const std::string before = scratch.read(file);
+    EXPECT_THAT(refusal_of("assay resume --runs 500 " + file), HasSubstr(reason));
+    EXPECT_EQ(scratch.read(file), before);
+  }
+}
+
+TEST_F(Outdated, AnErrorOfAPowerOfIntsIsWorkedOutAgain) {
+  EXPECT_THAT(json_of("status format-1-power.h5")["outdated"].dump(), HasSubstr("pow"));
+  EXPECT_EQ(json_of("resume format-1-power.h5")["results"][0]["estimate"], 1);  // 2^40 > 0.4.
+  EXPECT_EQ(json_of("status format-1-power.h5")["outdated"], Json::array());
+}
+
 }  // namespace
 }  // namespace assay::test
