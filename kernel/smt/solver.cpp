@@ -154,7 +154,7 @@ std::optional<Valuation> Solver::refine(const z3::expr& assumption, const Accept
       --round;  // Each is told only once, and it is no matter of the last bit.
       continue;
     }
-    const double size = static_cast<double>(conflict.unknowns.size());
+    const auto size = static_cast<double>(conflict.unknowns.size());
     const int rounds =
         static_cast<int>(most_refinements_ * std::min(1.0, std::pow(small_conflict / (size + 1), 3)));
     const std::vector<z3::expr> lemmas =

@@ -55,10 +55,10 @@ std::optional<mpq_class> value_of(Z3_decl_kind op, const Arguments& arguments) {
   if ((op == Z3_OP_DIV || op == Z3_OP_IDIV || op == Z3_OP_MOD) && *arguments[1] == 0) return std::nullopt;
   switch (op) {
     case Z3_OP_ITE: return *arguments[*arguments[0] != 0 ? 1 : 2];
-    case Z3_OP_ADD: return fold(arguments, std::plus<mpq_class>());
-    case Z3_OP_SUB: return fold(arguments, std::minus<mpq_class>());
-    case Z3_OP_MUL: return fold(arguments, std::multiplies<mpq_class>());
-    case Z3_OP_DIV: return fold(arguments, std::divides<mpq_class>());
+    case Z3_OP_ADD: return fold(arguments, std::plus<>());
+    case Z3_OP_SUB: return fold(arguments, std::minus<>());
+    case Z3_OP_MUL: return fold(arguments, std::multiplies<>());
+    case Z3_OP_DIV: return fold(arguments, std::divides<>());
     case Z3_OP_IDIV: return euclidean_quotient(*arguments[0], *arguments[1]);
     case Z3_OP_MOD: return *arguments[0] - *arguments[1] * euclidean_quotient(*arguments[0], *arguments[1]);
     case Z3_OP_UMINUS: return -*arguments[0];

@@ -27,7 +27,8 @@ class Guarantees : public Program {
     return shell("assay check --seed 1 --effort 0.05 --json " + arguments);
   }
   std::string cell(const std::string& dataset) const {
-    return shell("/usr/bin/python3 -c 'import h5py; print(h5py.File(\"r.h5\")[\"" + dataset + "\"][0])'").out;
+    return shell(R"(/usr/bin/python3 -c 'import h5py; print(h5py.File("r.h5")[")" + dataset + R"("][0])')")
+        .out;
   }
 };
 
