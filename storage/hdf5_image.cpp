@@ -207,7 +207,8 @@ Bytes to_image(const Snapshot& snapshot) {
   Bytes image;
   const Handle access = in_memory();
   build_in(image, access);
-  checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));  // The oldest with checksums.
+  // This is the oldest format in which the index of a dataset's chunks has a checksum too.
+  checked(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
   Handle file(H5Fcreate(no_file, H5F_ACC_TRUNC, H5P_DEFAULT, access));
   write_attribute(file, {"format", "assay results"});
   write_attribute(file, {"format_version", snapshot.format});

@@ -118,7 +118,8 @@ std::unique_ptr<const MachineCode> compile_procedures(const ir::Model& model,
                                                       const FrameLayout& frame) {
   auto context = std::make_unique<llvm::LLVMContext>();
   auto module = std::make_unique<llvm::Module>("model", *context);
-  const std::vector<std::string> entries = emit_procedures(model, procedures, observed, frame, *module);
+  const std::vector<std::string> entries =
+      emit_procedures(model, procedures, observed, Scratch::Kept, frame, *module);
   return std::make_unique<MachineCode>(std::move(context), std::move(module), allowed_cpu(), entries);
 }
 

@@ -286,7 +286,8 @@ void emit_kernel(const ir::Program& program, const Tactics& tactics, const Frame
                  llvm::Module& module) {
   KernelEmitter(program, tactics, frame, Builder(module, kernel_name, frame.width())).emit();
   if (const std::optional<ir::Script>& script = program.model.script)
-    emit_procedures(program.model, {script->start, script->step}, read_by_monitors(program), frame, module);
+    emit_procedures(program.model, {script->start, script->step}, read_by_monitors(program),
+                    Scratch::Discarded, frame, module);
 }
 
 }  // namespace assay::jit

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "kernel/base/errors.h"
+#include "kernel/ir/effects.h"
 #include "kernel/jit/block_emitter.h"
 #include "kernel/jit/lane_stream.h"
 
@@ -46,6 +47,38 @@ std::size_t normal_draws_in_a_row(std::span<const ir::Statement> statements) {
   return count;
 }
 
+std::set<ProcedureId> reachable_from(const ir::Model& model, const std::vector<ProcedureId>& roots) {
+  std::set<ProcedureId> reached(roots.begin(), roots.end());
+  for (std::vector pending = roots; !pending.empty();) {
+    const ProcedureId procedure = pending.back();
+    pending.pop_back();
+    for (const auto& [callee, count] : count_calls(model[procedure].body)) {
+      if (reached.insert(callee).second) pending.push_back(callee);
+    }
+  }
+  return reached;
+}
+
+/// For each procedure, the scratch variables that no other uses. They need no place in the frame.
+std::map<ProcedureId, std::vector<ir::VarId>> find_temporaries(const ir::Model& model,
+                                                               const std::set<ProcedureId>& procedures) {
+  std::map<ir::VarId, std::set<ProcedureId>> users;
+  for (const ProcedureId procedure : procedures) {
+    std::vector<ir::ExprId> expressions;
+    for_each_statement(model[procedure].body, [&](const ir::Statement& statement) {
+      std::ranges::copy(expressions_of(statement), std::back_inserter(expressions));
+      for (const ir::VarId id : targets_of(statement)) users[id].insert(procedure);
+    });
+    for (const ir::VarId id : model.expressions.variables_read(expressions)) users[id].insert(procedure);
+  }
+  std::map<ProcedureId, std::vector<ir::VarId>> temporaries;
+  for (const auto& [id, found] : users) {
+    if (model[id].role == ir::Role::Scratch && !model[id].is_element && found.size() == 1)
+      temporaries[*found.begin()].push_back(id);
+  }
+  return temporaries;
+}
+
 /// A lane that faults is not stopped at once: then each statement would wait for the checks of the one
 /// before it. The lane goes on with garbage, and only what is observed is shielded from that.
 class ProcedureEmitter final : public BlockEmitter {
@@ -55,6 +88,7 @@ class ProcedureEmitter final : public BlockEmitter {
         builder_(lanes.builder()),
         frame_(frame),
         observed_(observed),
+        running_(builder_.running_lanes()),
         faulted_(builder_.fresh_lanes()),
         witness_(builder_.constant(Type::Real, 0)) {}
 
@@ -63,7 +97,7 @@ class ProcedureEmitter final : public BlockEmitter {
   /// lanes in ten modes that call much the same modules cost little more than lanes in one.
   void emit_body(const ir::Block& body) {
     calls_left_ = count_calls(body);
-    advance(sides_.emplace_back(Side{body, builder_.running_lanes()}));
+    advance(sides_.emplace_back(Side{body, running_}));
     while (!waiting_.empty()) make_best_call();
     builder_.finish(faulted(), lanes().in_doubt());
   }
@@ -148,6 +182,8 @@ class ProcedureEmitter final : public BlockEmitter {
       fail(where &&
            !(is_symmetric ? abs(value) <= allowed.high : value >= allowed.low && value <= allowed.high));
     }
+    // What a temporary holds in lanes that are not in this call is never read.
+    if (lanes().holds(variable) && where.value() == running_.value()) return builder_.always();
     return observed_[index(variable)] ? going_on(where) : where;
   }
 
@@ -186,6 +222,7 @@ class ProcedureEmitter final : public BlockEmitter {
   const Builder& builder_;
   const FrameLayout& frame_;
   const std::vector<bool>& observed_;
+  Vector running_;
   Cell faulted_;
   Cell witness_;               // Zero times all that has to be finite, and so NaN once something is not.
   std::vector<Vector> drawn_;  // For the draws that come next.
@@ -197,21 +234,20 @@ class ProcedureEmitter final : public BlockEmitter {
 }  // namespace
 
 std::vector<std::string> emit_procedures(const ir::Model& model, const std::vector<ProcedureId>& roots,
-                                         const std::vector<ir::VarId>& observed, const FrameLayout& frame,
-                                         llvm::Module& module) {
+                                         const std::vector<ir::VarId>& observed, Scratch scratch,
+                                         const FrameLayout& frame, llvm::Module& module) {
   std::vector<bool> is_observed(model.variables.size());
   for (const ir::VarId id : observed) is_observed[index(id)] = true;
-  std::vector<ProcedureId> pending = roots;
-  std::set<ProcedureId> seen(pending.begin(), pending.end());
-  while (!pending.empty()) {
-    const ProcedureId procedure = pending.back();
-    pending.pop_back();
+  const std::set<ProcedureId> procedures = reachable_from(model, roots);
+  std::map<ProcedureId, std::vector<ir::VarId>> temporaries;
+  if (scratch == Scratch::Discarded) temporaries = find_temporaries(model, procedures);
+  for (const ProcedureId procedure : procedures) {
     const Builder builder(module, name_of(procedure), frame.width());
     Lanes lanes(builder, model, frame);
-    ProcedureEmitter(lanes, frame, is_observed).emit_body(model[procedure].body);
-    for (const auto& [callee, count] : count_calls(model[procedure].body)) {
-      if (seen.insert(callee).second) pending.push_back(callee);
+    for (const ir::VarId id : temporaries[procedure]) {
+      if (!is_observed[index(id)]) lanes.hold(id, builder.constant(model[id].type, 0));
     }
+    ProcedureEmitter(lanes, frame, is_observed).emit_body(model[procedure].body);
   }
   std::vector<std::string> names;
   std::ranges::transform(roots, std::back_inserter(names), name_of);

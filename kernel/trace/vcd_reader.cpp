@@ -165,12 +165,15 @@ class DumpReader {
     if (unknown_signals_ > most_unknown_signals)
       curves_.warnings.back().notes.push_back(
           fmt::format("so are {} more", unknown_signals_ - most_unknown_signals));
-    if (!counts_per_second_) warn(top, "this dump has no $timescale, so its times are taken as seconds");
     for (auto& [id, track] : tracks_) track.signals.join_signals();
   }
 
   void advance(const Span& word) {
-    const double seconds = number_in(word.text().substr(1), word) / counts_per_second_.value_or(1);
+    const double count = number_in(word.text().substr(1), word);
+    if (count != 0 && !counts_per_second_)
+      reject(word, "this time has no unit, since the dump has no $timescale",
+             "begin the file with a line such as `$timescale 1 ms $end`");
+    const double seconds = count / counts_per_second_.value_or(1);
     const double step = (model_.script ? model_.script->tick : ir::Period{}).count_in(seconds);
     if (std::isnan(step) || step < step_) reject(word, "the time goes back here");
     if (step > step_limit_)

@@ -90,7 +90,7 @@ TEST_F(Storage, AFlippedBitInAResultFileIsNoticedOrHarmless) {
   const std::string intact = scratch.read("r.h5");
   std::vector<Table> written = snapshot(1).tables;
   int refusals = 0;
-  for (std::size_t at = 0; at < intact.size(); at += 13) {
+  for (std::size_t at = 0; at < intact.size(); ++at) {
     std::string damaged = intact;
     damaged[at] ^= 0x04;
     scratch.write("r.h5", damaged);

@@ -78,13 +78,7 @@ class AdaptiveIntegration {
   ir::ProcedureId for_active_equations(
       std::string_view name,
       const std::function<ir::Statement(const FlowSystem::Equation&)>& statement_of) const {
-    return s_.add_procedure(name, s_.modes().in_active_modes([&](const Mode& mode) {
-      Block block;
-      for (const FlowSystem::Equation& equation : s_.equations) {
-        if (equation.mode == &mode) block.push_back(statement_of(equation));
-      }
-      return block;
-    }));
+    return s_.add_procedure(name, s_.for_active_equations(statement_of));
   }
 
   Real half_steps_at(Real time) const { return 2.0 * s_.substeps * time; }

@@ -1,5 +1,7 @@
 #include "kernel/front/requirements/flow_system.h"
 
+#include "kernel/ir/rewriting.h"
+
 namespace assay::requirements {
 
 ir::VarId FlowSystem::add_real(std::string name) const {
@@ -29,6 +31,45 @@ ir::Block FlowSystem::call_or_inline(ir::ProcedureId procedure) const {
   });
   const bool is_inlined = scope.workspace().survey == nullptr && operations <= most_operations;
   return is_inlined ? model()[procedure].body : ir::Block{{ir::Call{procedure}}};
+}
+
+ir::Block FlowSystem::for_active_equations(
+    const std::function<ir::Statement(const Equation&)>& statement_of) const {
+  return modes().in_active_modes([&](const Mode& mode) {
+    ir::Block block;
+    for (const Equation& equation : equations) {
+      if (equation.mode == &mode) block.push_back(statement_of(equation));
+    }
+    return block;
+  });
+}
+
+ir::Block FlowSystem::clear_slopes() const {
+  ir::Block block;
+  for (const Quantity& q : quantities) block.push_back(assignment(q.slope, number(0)));
+  return block;
+}
+
+FlowSystem FlowSystem::with_new_scratch() const {
+  FlowSystem copy = *this;
+  std::map<ir::ExprId, ir::ExprId> renamed;
+  for (Quantity& q : copy.quantities) {
+    const ir::ExprId old_probe = model().read(q.probe);
+    q.probe = add_real(model()[q.probe].name);
+    q.slope = add_real(model()[q.slope].name);
+    renamed[old_probe] = model().read(q.probe);
+  }
+  const ir::Replacement rename = [&](ir::ExprId id) {
+    if (const auto known = renamed.find(id); known != renamed.end()) return known->second;
+    return renamed[id] = remake(pool(), id, pool(), rename);
+  };
+  for (Equation& equation : copy.equations) equation.slope = rename(equation.slope);
+  copy.tables.clear();
+  for (const auto& [key, points] : tables) copy.tables[rename(key)] = points;
+  copy.slopes = add_procedure("slopes", copy.for_active_equations([&](const Equation& equation) {
+    return assignment(copy.quantities[equation.quantity].slope, {pool(), equation.slope});
+  }));
+  return copy;
 }
 
 ir::Block FlowSystem::raise_if(ir::VarId flag, ir::Real condition) const {

@@ -47,6 +47,12 @@ struct FlowSystem {
   /// A call of the procedure, or its body if that is short and no survey needs to find it. Compiled code
   /// passes every value through memory at a call, which would cost more than a simple equation does.
   ir::Block call_or_inline(ir::ProcedureId procedure) const;
+  /// One statement for each equation, which runs while its mode is active.
+  ir::Block for_active_equations(const std::function<ir::Statement(const Equation&)>& statement_of) const;
+  ir::Block clear_slopes() const;
+  /// The same equations over new probes and slopes. Compiled code keeps a variable in registers if only one
+  /// procedure uses it.
+  FlowSystem with_new_scratch() const;
   /// Sets the flag if the condition holds, and never clears it.
   ir::Block raise_if(ir::VarId flag, ir::Real condition) const;
   ModeTree& modes() const { return scope.modes(); }

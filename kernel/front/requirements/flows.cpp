@@ -40,10 +40,8 @@ class FlowLowering {
     lower_slopes();
 
     ir::Block start{assignment(system_.half_steps, system_.number(0))};
-    for (const FlowSystem::Quantity& q : system_.quantities) {
+    for (const FlowSystem::Quantity& q : system_.quantities)
       start.push_back(assignment(q.value, system_[q.variable]));
-      start.push_back(assignment(q.slope, system_.number(0)));
-    }
     const ir::ProcedureId integration = system_.add_procedure("integrate", integrate());
     if (survey_ != nullptr) survey_->anatomy().flows.push_back(sketch(integration));
     ir::Block block = start + system_.call_or_inline(integration);
@@ -167,8 +165,10 @@ class FlowLowering {
   ir::Block integrate_under_control() {
     const VarId has_failed = system_.add_flag();
     const VarId is_in_doubt = system_.add_flag();
-    const ir::ProcedureId first_try =
-        system_.add_procedure("first_try", integrate_with_test(system_, is_in_doubt));
+    // A survey's probes are in the original equations, and every tick has to pass them.
+    const ir::ProcedureId first_try = system_.add_procedure(
+        "first_try",
+        integrate_with_test(survey_ != nullptr ? system_ : system_.with_new_scratch(), is_in_doubt));
     const ir::ProcedureId refine = system_.add_procedure("refine", integrate_adaptively(system_, has_failed));
     return {assignment(has_failed, system_.truth(false)),
             assignment(is_in_doubt, system_.truth(false)),
@@ -179,6 +179,7 @@ class FlowLowering {
   Anatomy::Flow sketch(ir::ProcedureId integration) {
     constexpr std::size_t most_stages = 16;
     Anatomy::Flow flow{integration};
+    flow.still = flow.free = system_.clear_slopes();
     ir::Block stage;
     ir::Block moves;
     for (const FlowSystem::Quantity& q : system_.quantities) {

@@ -111,7 +111,7 @@ class DegreeInTime {
 }  // namespace
 
 ir::Block integrate_in_fixed_steps(const FlowSystem& system, unsigned steps) {
-  return ClassicalStep(system, steps).repeated({});
+  return system.clear_slopes() + ClassicalStep(system, steps).repeated({});
 }
 
 ir::Block integrate_with_test(const FlowSystem& system, ir::VarId is_in_doubt) {
@@ -143,7 +143,7 @@ ir::Block integrate_with_test(const FlowSystem& system, ir::VarId is_in_doubt) {
   std::vector<ir::VarId> variables(system.quantities.size());
   std::ranges::transform(system.quantities, variables.begin(), &FlowSystem::Quantity::variable);
   std::vector<ir::VarId> first_slopes = step.first_slopes();
-  ir::Block steps;
+  ir::Block steps = system.clear_slopes();
   if (system.substeps > 1) {
     first_slopes = system.add_reals("'");
     for (const FlowSystem::Quantity& q : system.quantities)
@@ -157,7 +157,8 @@ ir::Block integrate_with_test(const FlowSystem& system, ir::VarId is_in_doubt) {
   // The last stage has left the probes at the end of the tick.
   return steps + system.modes().in_active_modes([&](const Mode& mode) {
     const StepAnalysis::Events events = analysis.events_in(mode);
-    return doubt_if(events.crosses || events.aliases || events.skips);
+    const ir::Block doubt = doubt_if(events.crosses || events.aliases || events.skips);
+    return doubt.empty() ? doubt : ir::Block{{ir::If{events.is_eventful.id, doubt}}};
   });
 }
 

@@ -97,7 +97,9 @@ StepAnalysis::Events StepAnalysis::events_in(const Mode& mode) {
     events.clear();
     return Real{pool_, pool_.any_of(conditions)};
   };
-  return {any_of(crossings_), any_of(aliasings_), any_of(bends_), any_of(skips_)};
+  const Real crosses = any_of(crossings_);
+  const Real bends = any_of(bends_);
+  return {crosses, any_of(aliasings_), bends, any_of(skips_), crosses || bends || any_of(hints_)};
 }
 
 StepAnalysis::Context StepAnalysis::only_if(Real condition, Context context) {
@@ -116,7 +118,9 @@ void StepAnalysis::note_turn(Real function, const Side& side_of, Context context
   const Real start = at_start(function.id);
   const Real first_rate = at_start(rate.id);
   const Real reach = seconds_ * abs(first_rate - rate);
-  const Real turns = first_rate * rate <= 0.0 && rounding_.noise_of(function.id) < reach;
+  const Real reverses = first_rate * rate <= 0.0 && apply(BinaryOp::NotEqual, first_rate, rate);
+  note(hints_, reverses, context);
+  const Real turns = reverses && rounding_.noise_of(function.id) < reach;
   const Real below = side_of(start - reach);
   note(skips_, turns && apply(BinaryOp::NotEqual, below, side_of(start + reach)), context);
 }
@@ -164,8 +168,9 @@ void StepAnalysis::visit(const ir::Unary& unary, Context context) {
     note_kink({pool_, operand}, is_negative, context);
     if (context.is_in_switch) note(crossings_, changes_sign(operand), context);
   }
-  if (op == UnaryOp::Sin || op == UnaryOp::Cos || op == UnaryOp::Tan)
-    note(aliasings_, 1.0 < change_of(operand), context);
+  if (op == UnaryOp::Sin || op == UnaryOp::Cos || op == UnaryOp::Tan) {
+    for (std::set<ExprId>* events : {&aliasings_, &hints_}) note(*events, 1.0 < change_of(operand), context);
+  }
   if ((op == UnaryOp::Sin || op == UnaryOp::Cos) && context.is_in_switch)
     note(crossings_, changes_sign(pool_.unary(op == UnaryOp::Sin ? UnaryOp::Cos : UnaryOp::Sin, operand)),
          context);

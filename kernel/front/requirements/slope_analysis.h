@@ -68,6 +68,8 @@ class StepAnalysis {
     /// It may have skipped a pulse: one equation has passed two kinks, or a switching function has turned
     /// round within reach of a jump or a kink. The slopes must be those at the probes.
     ir::Real skips;
+    /// This holds if any of the others does, and takes far less to evaluate.
+    ir::Real is_eventful;
   };
   Events events_in(const Mode& mode);
 
@@ -108,7 +110,7 @@ class StepAnalysis {
   RoundingAnalysis rounding_;
   std::map<ir::ExprId, ir::ExprId> at_start_, frozen_;
   std::set<std::pair<ir::ExprId, Context>> visited_;
-  std::set<ir::ExprId> crossings_, aliasings_, bends_, skips_;
+  std::set<ir::ExprId> crossings_, aliasings_, bends_, skips_, hints_;
   std::set<ir::ExprId> kinks_;  ///< Of the equation that is being visited.
 };
 

@@ -88,6 +88,9 @@ TEST(VcdReader, SaysWhereADumpIsWrong) {
     EXPECT_THAT([&] { read_signals(c.signals, c.changes, Purpose::Inputs); },
                 testing::ThrowsMessage<InputError>(testing::HasSubstr(c.complaint)));
   }
+  const Source unitless{"in.vcd", "$var reg 4 ! n $end $enddefinitions $end #0 b1 ! #5 b0 !"};
+  EXPECT_THAT([&] { read_curves(whole(unitless), counter(), Purpose::Inputs, 1000); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("no $timescale")));
   EXPECT_THAT(
       render(
           read_signals("$var reg 4 ! n $end $var reg 4 % xx $end", "b1 !", Purpose::Inputs).warnings.at(0)),
