@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+/// Aliases for an owned byte buffer and for a read-only view of one.
 namespace assay {
 
 using Bytes = std::vector<std::uint8_t>;

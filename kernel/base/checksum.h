@@ -5,11 +5,12 @@
 
 #include "kernel/base/bytes.h"
 
+/// Non-cryptographic hashes (XXH3). Their values are the same in every release, so they may be stored.
 namespace assay {
 
-/// XXH3. The same in every release, so it may be stored.
+/// The 64-bit hash of the bytes.
 std::uint64_t checksum(ByteView bytes);
-/// The same with 128 bits, in hexadecimal: enough to stand for the text.
+/// The 128-bit hash in hexadecimal. Collisions are so unlikely that it can be used to identify the text.
 std::string digest(std::string_view text);
 
 }  // namespace assay

@@ -10,7 +10,7 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t context_bytes = 100;  // Generated models have lines of megabytes.
+constexpr std::size_t context_bytes = 100;  // A line of a generated model can be megabytes long.
 
 std::size_t width(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, continues_character));
@@ -52,7 +52,7 @@ std::string render_located(const Diagnostic& diagnostic) {
                      printable(diagnostic.hint));
 }
 
-/// With no caret, since the span is in a translation that the user has not seen.
+/// Shows no caret, because the span points into translated text that the user has never seen.
 std::string render_quoted(const Diagnostic& diagnostic, const Passage& passage) {
   std::string text = fmt::format("{}: {}: {}{}\n", passage.location, diagnostic.severity,
                                  passage.context.empty() ? "" : fmt::format("in {}: ", passage.context),
@@ -97,7 +97,7 @@ void reject(std::string message, std::string hint) { reject(Span{}, std::move(me
 void Diagnostics::add(const InputError& error) {
   for (const Diagnostic& next : error.diagnostics()) {
     const bool repeats = std::ranges::any_of(found_, [&](const Diagnostic& seen) {
-      // A file may have been read more than once.
+      // Compare the sources by content, because the same file may have been read more than once.
       const auto& [a, b] = std::tie(seen.span.source, next.span.source);
       return seen.span.begin == next.span.begin && seen.message == next.message &&
              (a == b || (a && b && a->name == b->name && a->text == b->text));

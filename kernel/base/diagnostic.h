@@ -6,31 +6,32 @@
 
 #include "kernel/base/source.h"
 
+/// Compiler-style messages about a user's input: how they are represented, printed, thrown and collected.
 namespace assay {
 
 struct Diagnostic {
-  Span span;  ///< Without a source, the message is about the command as a whole.
+  Span span;  ///< If it has no source, the message is about the command as a whole.
   std::string message;
-  std::string hint;                ///< The mend, where one is known.
-  std::vector<std::string> notes;  ///< Circumstances, a line each.
+  std::string hint;                ///< How to fix the problem, if that is known.
+  std::vector<std::string> notes;  ///< Further details, one line each.
   std::string_view severity = "error";
-  std::string_view kind = "error";    ///< To `assay lint`.
-  std::vector<std::string> subjects;  ///< The names that it is about, for the same.
+  std::string_view kind = "error";    ///< The category under which `assay lint` reports it.
+  std::vector<std::string> subjects;  ///< The names that the message is about, for `assay lint`.
 };
 
-/// "file:line:column".
+/// Returns "file:line:column".
 std::string locate(const Span& span);
 
-/// "file:line:column: error: message", then the line with a caret. Ends with a line break.
+/// Returns "file:line:column: error: message", then the source line with a caret, then a line break.
 std::string render(const Diagnostic& diagnostic);
 
-/// Input or usage that the user has to mend.
+/// An error in the input or on the command line, which the user has to fix.
 class InputError : public std::exception {
  public:
   explicit InputError(std::vector<Diagnostic> diagnostics);
 
   const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
-  /// Every diagnostic, rendered.
+  /// Returns the text of all diagnostics.
   const char* what() const noexcept override { return rendered_.c_str(); }
 
  private:
@@ -38,16 +39,17 @@ class InputError : public std::exception {
   std::string rendered_;
 };
 
+/// Throws an InputError with one diagnostic.
 [[noreturn]] void reject(const Span& where, std::string message, std::string hint = {});
 [[noreturn]] void reject(std::string message, std::string hint = {});
 
-/// Gathers the errors of independent items, so that one pass reports them all.
+/// Collects the errors of independent items, so that one pass can report them all.
 class Diagnostics {
  public:
   Diagnostics() = default;
   explicit Diagnostics(std::size_t most) : most_(most) {}
 
-  /// Runs `item` and keeps what it rejects. Returns whether it went well.
+  /// Calls `item` and records any InputError that it throws. Returns true if it threw none.
   template <class Item>
   bool attempt(const Item& item) {
     try {
@@ -59,7 +61,7 @@ class Diagnostics {
     }
   }
 
-  /// Drops repeats, and gives up by throwing once there are more than anyone would read.
+  /// Ignores duplicates. Throws all errors found so far once their number reaches the limit.
   void add(const InputError& error);
   void throw_if_any() const;
   const std::vector<Diagnostic>& found() const { return found_; }

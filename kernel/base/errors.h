@@ -2,16 +2,15 @@
 
 #include <stdexcept>
 
+/// Exceptions for failures that are not the user's fault. For bad input, see InputError in diagnostic.h.
 namespace assay {
 
-// What is the user's to mend is an InputError: see diagnostic.h.
-
-/// The machine let us down: a disk, the network, another process.
+/// A failure of the environment: a disk, the network or another process.
 struct MachineError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A broken invariant, which is our bug.
+/// A broken invariant, which means a bug in assay.
 struct InternalError : std::logic_error {
   using std::logic_error::logic_error;
 };

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <functional>
 
+/// Binary insertion sort, for lists that are short or nearly sorted.
 namespace assay {
 
-/// Stable, and with no allocation: for lists that are short or nearly in order.
+/// Sorts by `key`. Unlike std::stable_sort, it is stable without allocating memory.
 template <class List, class Key>
 void insertion_sort(List& list, const Key& key) {
   for (auto next = std::ranges::is_sorted_until(list, {}, key); next != list.end(); ++next)

@@ -5,13 +5,14 @@
 #include <string_view>
 #include <vector>
 
+/// Quotes and splits command lines for a POSIX shell.
 namespace assay {
 
-/// Text that a POSIX shell reads as this one word, whatever is in it.
+/// Quotes `word` if necessary, so that a shell reads it as one word whatever it contains.
 std::string shell_word(std::string_view word);
 
 std::string shell_command(std::span<const std::string> words);
-/// The words again, of what `shell_command` has made.
+/// The inverse of `shell_join`. It does not parse other shell syntax.
 std::vector<std::string> words_of_shell_command(std::string_view command);
 
 }  // namespace assay

@@ -21,7 +21,7 @@ Span whole(Source source) {
 void refuse_utf16(const std::string& name, std::string_view first_bytes) {
   using namespace std::string_view_literals;
   const std::string_view head = first_bytes.substr(0, 4);
-  // With no byte-order mark, it is known by the zero byte beside each character of ASCII.
+  // Without a byte-order mark, UTF-16 is recognised by the zero byte next to each ASCII character.
   std::string zeros;
   for (const char byte : head) zeros += byte == 0 ? '0' : 'x';
   const bool is_utf32 = head == "\xFF\xFE\0\0"sv || head == "\0\0\xFE\xFF"sv;
@@ -36,7 +36,7 @@ Source read_source(const std::filesystem::path& path) {
   Source source{.name = path.string()};
   std::ifstream file(path, std::ios::binary);
   std::array<char, 65536> chunk{};
-  // In chunks, because a pipe has no size to ask for.
+  // Read in chunks, because the size of a pipe is not known in advance.
   while (file.read(chunk.data(), chunk.size()) || file.gcount() > 0) {
     source.text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
     if (source.text.size() > max_source_bytes) {

@@ -11,7 +11,8 @@ namespace {
 
 bool same_letter(unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); }
 
-/// Insertions, deletions, changes and swaps of neighbours. Letter case is free.
+/// The optimal string alignment distance: the number of insertions, deletions, substitutions and swaps of
+/// adjacent letters. Letter case is ignored.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -35,7 +36,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string did_you_mean(std::string_view typed, const std::vector<std::string>& known) {
-  constexpr std::size_t longest_name = 200;  // The comparison is quadratic.
+  constexpr std::size_t longest_name = 200;  // The edit distance takes quadratic time.
   if (typed.size() > longest_name) return {};
   std::size_t best_distance = (typed.size() + 1) / 3 + 1;
   std::string best;

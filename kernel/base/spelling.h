@@ -4,9 +4,10 @@
 #include <string_view>
 #include <vector>
 
+/// Suggests corrections for misspelt names, by edit distance.
 namespace assay {
 
-/// "did you mean 'length'?" if one of `known` is a slip of the hand away from `typed`; else empty.
+/// Returns a hint like "did you mean 'length'?" if a known name is close to `typed`, or else an empty string.
 std::string did_you_mean(std::string_view typed, const std::vector<std::string>& known);
 
 template <class Map>

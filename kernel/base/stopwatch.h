@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+/// Measures elapsed wall-clock time with a monotonic clock.
 namespace assay {
 
 using Seconds = std::chrono::duration<double>;

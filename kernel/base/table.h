@@ -9,6 +9,7 @@
 
 #include "kernel/base/errors.h"
 
+/// Tables of typed columns. Jobs return their results as tables, so storage does not depend on any job type.
 namespace assay {
 
 struct Column {
@@ -18,13 +19,13 @@ struct Column {
       cells;
 };
 
-/// Columns of equal length. Jobs answer in tables, so storage needs to know no kind of job.
+/// All columns have the same length.
 struct Table {
-  std::string name;  ///< Slashes nest it: "verdicts/0".
+  std::string name;  ///< A path whose levels are separated by slashes, such as "verdicts/0".
   std::vector<Column> columns;
 };
 
-/// The cells of a column that must be there. Throws InternalError if it is not.
+/// Returns the cells of a column. Throws InternalError if there is no such column of type T.
 template <class T>
 std::vector<T>& cells_of(std::vector<Table>& tables, std::string_view table, std::string_view column) {
   const auto found = std::ranges::find(tables, table, &Table::name);
@@ -35,7 +36,7 @@ std::vector<T>& cells_of(std::vector<Table>& tables, std::string_view table, std
   return std::get<std::vector<T>>(cells->cells);
 }
 
-/// The column that holds `cell(row)` for each row.
+/// Builds a column that holds `cell(row)` for each row.
 template <class Rows, class Cell>
 Column column_of(std::string name, const Rows& rows, Cell cell) {
   std::vector<std::remove_cvref_t<decltype(cell(*rows.begin()))>> cells;

@@ -5,9 +5,10 @@
 #include <string>
 #include <string_view>
 
+/// Small helpers for UTF-8 strings.
 namespace assay {
 
-/// Whether a byte of UTF-8 is not the first of its character.
+/// Whether the byte is a UTF-8 continuation byte, that is, not the first byte of its character.
 inline bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
 inline std::string lower_case(std::string_view text) {
@@ -16,7 +17,7 @@ inline std::string lower_case(std::string_view text) {
   return result;
 }
 
-/// Tabs would spoil alignment, and other control characters would drive the terminal.
+/// Replaces control characters by spaces. Tabs would break alignment, and others could control the terminal.
 inline std::string printable(std::string_view text) {
   std::string result(text);
   std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');

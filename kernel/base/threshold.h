@@ -2,9 +2,10 @@
 
 #include <cstdint>
 
+/// The parts of a query that both the logic and the statistics need: its threshold and its min or max.
 namespace assay {
 
-/// As in `P>=0.9`.
+/// A comparison with a constant, such as the `>=0.9` in `P>=0.9`.
 struct Threshold {
   double bound;
   bool is_lower;
@@ -14,7 +15,7 @@ struct Threshold {
   bool operator==(const Threshold&) const = default;
 };
 
-/// What is sought among all ways to make a model's free choices. Stored in files by number.
+/// Whether a query asks for the minimum or the maximum over all schedulers. Files store the numeric values.
 enum class Optimum : std::uint8_t { None, Minimum, Maximum };
 
 }  // namespace assay

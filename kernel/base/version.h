@@ -2,9 +2,10 @@
 
 #include <string_view>
 
+/// The version of assay, which the build system sets.
 namespace assay {
 
-/// The release, such as "1.2.3".
+/// Returns the release number, such as "1.2.3".
 std::string_view program_version();
 
 }  // namespace assay

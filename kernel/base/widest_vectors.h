@@ -1,7 +1,8 @@
 #pragma once
 
-// Compiles a function for each width of vector, of which the loader picks one. That is before ThreadSanitizer
-// has started, which cannot bear it.
+// ASSAY_ON_WIDEST_VECTORS compiles a function once for each SIMD width (function multiversioning), and the
+// dynamic loader picks the widest that the CPU supports. The macro is empty under ThreadSanitizer, because
+// the loader makes this choice before the sanitizer has started, which the sanitizer does not support.
 #ifdef __has_feature
 #if __has_feature(thread_sanitizer)
 #define ASSAY_ON_WIDEST_VECTORS

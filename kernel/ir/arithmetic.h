@@ -4,9 +4,10 @@
 
 #include "kernel/ir/expression.h"
 
+/// Operator overloads that build IR expressions, so that a pass can write `a * b + 1` in ordinary C++ syntax.
 namespace assay::ir {
 
-/// A real or a condition with its pool, so that passes can write formulas as such.
+/// A real or Boolean expression together with the pool that owns it.
 struct Real {
   Real(ExprPool& owner, ExprId expression) : pool(&owner), id(expression) {}
 
@@ -19,7 +20,7 @@ inline Real apply(BinaryOp op, Real a, Real b) { return {*a.pool, a.pool->binary
 inline Real apply(BinaryOp op, Real a, Value b) { return apply(op, a, {*a.pool, a.pool->real(b)}); }
 inline Real apply(BinaryOp op, Value a, Real b) { return apply(op, {*b.pool, b.pool->real(a)}, b); }
 
-/// One of the two may be a bare number.
+/// At least one operand is an ExprHandle. The other may be a plain number.
 template <class A, class B>
 concept Operands = std::same_as<A, Real> || std::same_as<B, Real>;
 

@@ -4,27 +4,28 @@
 
 #include "kernel/ir/expression.h"
 
+/// Interval arithmetic: bounds the value of an expression, given an interval for each variable.
 namespace assay::ir {
 
-/// The states in which each variable, by its id, keeps to a range.
+/// A set of states, given by one range for each variable. It is indexed by VarId.
 using Box = std::vector<Range>;
 
-/// Interval arithmetic on some expressions, for one box after another.
+/// Evaluates a fixed set of expressions in interval arithmetic. It can be reused for many boxes.
 class BoxEvaluator {
  public:
   BoxEvaluator(const ExprPool& pool, std::vector<ExprId> expressions);
 
   void enter(const Box& box);
-  /// Of one of the expressions, or a part of one, in that box.
+  /// Returns the range of one of the expressions, or of a subexpression, in the box last evaluated.
   const Range& operator[](ExprId id) const { return ranges_[index(id)]; }
-  /// The nodes that `enter` visits.
+  /// Returns the number of nodes that `evaluate` visits.
   std::size_t size() const { return nodes_.size(); }
 
  private:
   Range range_of(const Expr& expr, const Box& box) const;
 
   const ExprPool& pool_;
-  std::vector<ExprId> nodes_;  // In order, so operands come first.
+  std::vector<ExprId> nodes_;  // Sorted by id, so operands come first.
   std::vector<Range> ranges_;
 };
 

@@ -8,7 +8,7 @@ namespace assay::ir {
 namespace {
 
 constexpr unsigned below = 1, level = 2, above = 4, any_order = 7;
-/// Pairs are compared one by one.
+/// The test compares all pairs of moves, so its cost is quadratic.
 constexpr std::size_t most_exclusive_moves = 256;
 
 std::optional<unsigned> orders_of(BinaryOp comparison) {
@@ -168,7 +168,7 @@ bool are_exclusive(const std::vector<MoveId>& moves, const Confinement& known) {
     if (alone.is_empty()) continue;
     for (const auto& [rival, where] : earlier) {
       if (have_disjoint_bounds(alone, where)) continue;
-      // Each in the light of the other.
+      // Assume the earlier move again at the end, because each guard can refine the bounds of the other.
       Confinement both = alone;
       for (const MoveId each : {rival, move, rival}) both.assume_enabled(each);
       if (!both.is_empty()) return false;

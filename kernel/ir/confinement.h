@@ -5,10 +5,12 @@
 
 #include "kernel/ir/model.h"
 
+/// Abstract interpretation of guards. It proves that moves are mutually exclusive, or that a branch is never
+/// a self-loop.
 namespace assay::ir {
 
-/// What is known of the states in which some conditions hold: bounds on ints and Booleans, and the order of
-/// some pairs of ints. It may take in more states than those, but never fewer.
+/// An over-approximation of the states in which some conditions hold. It consists of an interval for each int
+/// and Boolean variable, and of order relations between some pairs of int expressions.
 class Confinement {
  public:
   explicit Confinement(const Model& model) : model_(&model) {}
@@ -16,17 +18,17 @@ class Confinement {
   void confine(VarId variable, const Range& range);
   void assume(ExprId condition, bool holds = true);
   void assume_enabled(MoveId move);
-  /// Takes in the states of the other as well.
+  /// Extends this set to cover the states of `other` too.
   void widen_to(const Confinement& other);
 
   bool is_empty() const { return is_empty_; }
-  /// Only of the variables that it knows more of than their declarations say.
+  /// Has entries only for the variables whose range is narrower than the declared one.
   const std::map<VarId, Range>& bounds() const { return bounds_; }
   Range range_of(VarId variable) const;
   Range range_of(ExprId id) const;
 
  private:
-  /// Which of <, = and > are possible, a bit each.
+  /// A bit mask that says which of <, = and > are possible.
   using Orders = unsigned;
 
   void assume_order(ExprId lhs, ExprId rhs, Orders orders);
@@ -38,10 +40,10 @@ class Confinement {
   bool is_empty_ = false;
 };
 
-/// Whether no two of the moves can be enabled in one of those states.
+/// Returns true only if no two of the moves are enabled together in any state of `known`.
 bool are_exclusive(const std::vector<MoveId>& moves, const Confinement& known);
 
-/// Whether the branch changes each of those states in which the guard holds.
+/// Returns true only if the branch changes every state of `known` in which the guard holds.
 bool always_changes_state(const Model& model, ExprId guard, const Branch& branch, const Confinement& known);
 
 }  // namespace assay::ir

@@ -33,7 +33,7 @@ ExprId Definedness::of(const Unary& unary, Type type) {
   if (type != Type::Int) return given;
   if (pool_[operand].type == Type::Int)
     return pool_.both(given, fits_an_int(pool_.unary(op, pool_.as_real(operand))));
-  // Each way of rounding gives an int from an interval that is closed at one end.
+  // For each rounding mode, the reals that round to a 32-bit int form a half-open interval.
   const bool goes_up = op == UnaryOp::Ceil;
   const Value low = min_int - (goes_up ? 1 : 0) - (op == UnaryOp::Round ? 0.5 : 0);
   const ExprId above = pool_.binary(goes_up ? BinaryOp::Less : BinaryOp::LessEqual, pool_.real(low), operand);

@@ -4,9 +4,11 @@
 
 #include "kernel/ir/expression.h"
 
+/// Well-definedness conditions. The condition of an expression holds exactly where evaluating it does not
+/// fail, for example by an overflow or an index out of range.
 namespace assay::ir {
 
-/// Makes the conditions under which expressions have a value. They cannot fail themselves.
+/// Builds and caches these conditions. Evaluating a condition never fails.
 class Definedness {
  public:
   explicit Definedness(ExprPool& pool) : pool_(pool) {}
@@ -16,7 +18,7 @@ class Definedness {
  private:
   ExprId of(const Unary& unary, Type type);
   ExprId of(const Binary& binary, Type type);
-  /// Given that its operands, which are ints, have values.
+  /// Returns the condition of an int operator alone, assuming that both operands are defined.
   ExprId by_itself(const Binary& binary);
   ExprId fits_an_int(ExprId real);
 
@@ -24,7 +26,7 @@ class Definedness {
   std::unordered_map<ExprId, ExprId> known_;
 };
 
-/// The condition, or true where it has no value.
+/// Returns an expression that is true where `condition` is true or undefined.
 inline ExprId may_hold(ExprPool& pool, ExprId condition) {
   return pool.either(pool.negation(Definedness(pool).of(condition)), condition);
 }

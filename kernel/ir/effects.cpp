@@ -9,10 +9,10 @@ namespace {
 
 using Variables = std::set<VarId>;
 
-/// Of a block.
+/// The data-flow summary of a block.
 struct Use {
-  Variables exposed;  ///< It may read them before it writes them.
-  Variables written;  ///< On every path.
+  Variables exposed;  ///< The block may read these before it writes them.
+  Variables written;  ///< The block writes these on every path.
 };
 
 class UseFinder {

@@ -4,34 +4,35 @@
 
 #include "kernel/ir/program.h"
 
-/// What the statements of a script can do, as far as can be seen without running them.
+/// Static analysis of the effects of statements: what they read, write and draw, and whether they can fail.
 namespace assay::ir {
 
-/// Of the statement itself, and not of the blocks inside it or the procedure that it calls.
+/// Considers only the statement itself, and not its nested blocks or the procedure that it calls.
 bool may_fail(const Model& model, const Statement& statement);
 
-/// Those that the statement itself may assign or draw.
+/// Returns the variables that the statement itself may write, by an assignment, a draw or a failed call.
 std::vector<VarId> targets_of(const Statement& statement);
 
-/// Visits each statement that the block may run, once.
+/// Visits once each statement that the block may execute, including those of the procedures that it calls.
 void for_each_reachable(const Model& model, const Block& block,
                         const std::function<void(const Statement&)>& visit);
 
-/// Those that the block may write, in order.
+/// Returns the variables that the block may write, sorted by id. Draws do not count as writes.
 std::vector<VarId> written_variables(const Model& model, const Block& block);
 
 std::vector<VarId> read_by_monitors(const Program& program);
 std::vector<VarId> written_by_monitors(const Program& program);
 
-/// The variables that carry something from one run of `step` to the next: it or `start` may change them, and
-/// it may read them first. Those in `observed` count as read at its end, and wherever it may fail.
+/// Returns the variables that carry a value from one execution of `step` to the next: `start` or `step` may
+/// write them, and `step` may read them before it writes them (they are live on entry). The variables in
+/// `observed` count as read at the end of `step`, and wherever it may fail.
 std::vector<VarId> carried_variables(const Model& model, const Block& start, const Block& step,
                                      const std::vector<VarId>& observed);
 
-/// What one run of a block draws.
+/// How much randomness or nondeterminism one execution of a block has.
 struct Freedom {
-  double draws = 0;     ///< At most.
-  double outcomes = 1;  ///< A guess, which leaves out all but the widest of its branches.
+  double draws = 0;     ///< An upper bound on the number of draws.
+  double outcomes = 1;  ///< An estimate of the number of outcomes. Of a block's Ifs, only the widest counts.
 };
 Freedom freedom_of(const Model& model, const Block& block);
 

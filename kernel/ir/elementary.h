@@ -6,11 +6,10 @@
 #include <limits>
 #include <numbers>
 
-/// Functions on reals that give the same bits on every machine, which the C library's do not.
-///
-/// Each is written once, without branches, from operations that IEEE 754 defines exactly. With
-/// R = double it computes the value; with the JIT's vector type it emits the same operations as code.
-/// Stored results depend on these bits: see docs/draws.md before changing anything here.
+/// Elementary functions that give the same bits on every machine, which those of the C library do not.
+/// Each is written once, without branches, from operations that IEEE 754 defines exactly. With R = double it
+/// computes the value. With the JIT's vector type it emits the same operations as code.
+/// Stored results depend on these bits, so read docs/draws.md before you change anything here.
 namespace assay::elementary {
 
 /// x = mantissa * 2^exponent, with the mantissa in [sqrt(1/2), sqrt(2)).
@@ -21,7 +20,7 @@ struct Split {
 
 inline constexpr auto sqrt_half_bits = std::bit_cast<std::int64_t>(std::numbers::sqrt2 / 2);
 
-// The primitives, for R = double. Another R brings its own.
+// These are the primitive operations for R = double. Any other R must provide its own overloads.
 using std::abs;
 using std::floor;
 using std::fma;
@@ -29,19 +28,19 @@ using std::sqrt;
 
 inline double select(bool condition, double yes, double no) { return condition ? yes : no; }
 
-/// The nearest float.
+/// Rounds to the nearest single-precision value.
 inline double single(double x) {
   return abs(x) >= 0x1.ffffffp127 ? x * std::numeric_limits<double>::infinity() : static_cast<float>(x);
 }
 
-/// For a positive, normal x.
+/// Requires a positive, normal x.
 inline Split<double> split(double x) {
   const auto bits = std::bit_cast<std::int64_t>(x);
   const std::int64_t exponent = (bits - sqrt_half_bits) >> 52;
   return {std::bit_cast<double>(bits - (exponent << 52)), static_cast<double>(exponent)};
 }
 
-/// For a whole k in [-1022, 1023].
+/// Requires an integer k in [-1022, 1023].
 inline double two_to_the(double k) {
   return std::bit_cast<double>(static_cast<std::int64_t>(k + 1023) << 52);
 }
@@ -53,7 +52,7 @@ inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double ln2_tail = 0x1.abc9e3b39803fp-56;  // ln 2 minus the double nearest to it.
 inline constexpr double two_thirds_tail = 0x1.5555555555555p-55;
 
-/// The unevaluated sum of two doubles, good for about 100 bits (Dekker, 1971).
+/// Double-double arithmetic: the unevaluated sum of two doubles, precise to about 100 bits (Dekker, 1971).
 template <class R>
 struct Wide {
   R head, tail;
@@ -78,7 +77,8 @@ Wide<R> operator*(Wide<R> a, Wide<R> b) {
   return {product, fma(a.head, b.tail, fma(a.tail, b.head, fma(a.head, b.head, -product)))};
 }
 
-/// ln m = 2 (s + s^3/3 + s^5/5 + ...) with s = (m-1)/(m+1), to about 64 bits. For finite x > 0.
+/// Computes ln x to about 64 bits, for finite x > 0. For the mantissa m, it uses the series
+/// ln m = 2 (s + s^3/3 + s^5/5 + ...) with s = (m-1)/(m+1).
 template <class R>
 Wide<R> wide_logarithm(R x) {
   const auto subnormal = x < std::numeric_limits<double>::min();
@@ -97,7 +97,7 @@ Wide<R> wide_logarithm(R x) {
          (Wide<R>{s.head * 2, s.tail * 2} + s * square * factor);
 }
 
-/// e^x = 2^k e^r with |r| <= ln(2)/2, and Taylor's series for e^r. For |x| < 750.
+/// Computes e^x = 2^k e^r with |r| <= ln(2)/2, using the Taylor series for e^r. Requires |x| < 750.
 template <class R>
 R exponential(Wide<R> x) {
   const R k = floor(x.head * std::numbers::log2e + 0.5);
@@ -109,7 +109,7 @@ R exponential(Wide<R> x) {
     series = fma(series, r.head, 1 / factorial);
   }
   const Wide<R> sum = Wide<R>{1, 0} + (r + r * r * exact_sum<R>(0.5, series * r.head));
-  const R half = floor(k * 0.5);  // 2^k itself may not be a double.
+  const R half = floor(k * 0.5);  // Scale in two steps, because 2^k may be out of range.
   return sum.head * two_to_the(half) * two_to_the(k - half);
 }
 
@@ -120,7 +120,7 @@ R with_logarithm_edges(R x, R ordinary) {
 
 }  // namespace detail
 
-/// A NaN in either operand gives NaN, as does `maximum`.
+/// Returns NaN if either operand is NaN. So does `maximum`.
 template <class R>
 R minimum(R a, R b) {
   return select(b < a || b != b, b, a);  // NOLINT(misc-redundant-expression): the test for NaN.
@@ -131,21 +131,21 @@ R maximum(R a, R b) {
   return select(a < b || b != b, b, a);  // NOLINT(misc-redundant-expression): the test for NaN.
 }
 
-/// Not floor(x + 0.5), whose sum may itself round up.
+/// This is not floor(x + 0.5), because that sum may itself be rounded up.
 template <class R>
 R round_half_up(R x) {
   const R below = floor(x);
   return select(x - below >= 0.5, below + 1, below);
 }
 
-/// Rounded towards zero. Exact for whole numbers of 32 bits.
+/// Integer division that rounds towards zero. It is exact for 32-bit integers.
 template <class R>
 R quotient(R dividend, R divisor) {
   const R exact = dividend / divisor;
   return select(exact < 0, -floor(-exact), floor(exact));
 }
 
-/// Exact for whole numbers of 32 bits, with a positive divisor.
+/// The non-negative remainder. It is exact for 32-bit integers and a positive divisor.
 template <class R>
 R modulo(R dividend, R divisor) {
   return dividend - floor(dividend / divisor) * divisor;
@@ -157,14 +157,14 @@ R logarithm(R x) {
   return detail::with_logarithm_edges(x, detail::wide_logarithm(x).head);
 }
 
-/// The natural logarithm of a positive, normal x, within 3 ulp. It makes every delay of a CTMC.
+/// The natural logarithm of a positive, normal x, within 3 ulp. Every delay of a CTMC is sampled with it.
 template <class R>
 R quick_logarithm(R x) {
   const auto [m, exponent] = split(x);
   const R s = (m - 1) / (m + 1);
   const R s2 = s * s;
   const R s4 = s2 * s2;
-  R odd = 2.0 / 19;  // Two chains of terms, so that they overlap in the pipeline.
+  R odd = 2.0 / 19;  // Two independent Horner chains can overlap in the CPU pipeline.
   R even = 2.0 / 21;
   for (int k = 15; k >= 3; k -= 4) {
     odd = fma(odd, s4, 2.0 / k);
@@ -181,7 +181,7 @@ R exponential(R x) {
                 select(x < 0, 0, x * detail::infinity));
 }
 
-/// x^y within 1 ulp, and exact for whole numbers of 32 bits.
+/// x^y within 1 ulp. It is exact for 32-bit integers.
 template <class R>
 R power(R x, R y) {
   const detail::Wide<R> log_size = detail::wide_logarithm<R>(abs(x));

@@ -10,7 +10,7 @@ template <class Op, class... Operands>
   throw EvaluationError(explain_failure(op, operands...));
 }
 
-/// Most operands are leaves, and a call would cost more than they do.
+/// Evaluates leaves inline. Most operands are leaves, and a recursive call would cost more than they do.
 [[gnu::always_inline]] inline Value operand_value(const ExprPool& pool, ExprId id, StateView state) {
   const auto& node = pool[id].node;
   if (const auto* read = std::get_if<Read>(&node)) return state[index(read->variable)];
@@ -41,7 +41,7 @@ Value evaluate(const ExprPool& pool, ExprId id, StateView state) {
         const Value lhs = operand_value(pool, binary.lhs, state);
         if ((binary.op == BinaryOp::And && lhs == 0) || (binary.op == BinaryOp::Or && lhs != 0)) return lhs;
         const Value rhs = operand_value(pool, binary.rhs, state);
-        // Guards are made of these.
+        // This is a fast path for the operators that are most common in guards.
         if (binary.op == BinaryOp::Equal) return static_cast<Value>(lhs == rhs);
         if (binary.op == BinaryOp::Less) return static_cast<Value>(lhs < rhs);
         if (binary.op == BinaryOp::And || binary.op == BinaryOp::Or) return static_cast<Value>(rhs != 0);

@@ -135,7 +135,7 @@ ExprId ExprPool::as_real(ExprId number) {
 }
 
 ExprId ExprPool::intern(const Key& key, Expr expr, std::initializer_list<ExprId> operands) {
-  // Not for reals, whose ranges do not tell 0 from -0.
+  // Fold an expression whose range is one value. Reals are excluded, because a range cannot tell 0 from -0.
   const bool settled = expr.type != Type::Real && expr.range.is_point() && !expr.range.may_fail;
   if (settled && operands.size() > 0) return constant(expr.type, expr.range.low);
 

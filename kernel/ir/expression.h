@@ -13,6 +13,8 @@
 #include "kernel/ir/operators.h"
 #include "kernel/ir/range.h"
 
+/// The typed expressions of the intermediate representation (IR). They form a hash-consed DAG, and each node
+/// carries a range for its value.
 namespace assay::ir {
 
 enum class VarId : std::uint32_t {};
@@ -21,7 +23,7 @@ enum class ExprId : std::uint32_t {};
 constexpr std::size_t index(VarId id) { return static_cast<std::size_t>(id); }
 constexpr std::size_t index(ExprId id) { return static_cast<std::size_t>(id); }
 
-/// Variables of one type and range that follow each other.
+/// Consecutive variables with the same type and range.
 struct Array {
   VarId first;
   std::uint32_t size;
@@ -39,12 +41,12 @@ struct Read {
 };
 struct Element {
   Array array;
-  ExprId place;  ///< Within the array, unless it fails: see BinaryOp::Index.
+  ExprId place;  ///< Either within bounds or undefined: see BinaryOp::CheckIndex.
 };
-/// A real from a table of the pool. For the monitors of simulations only.
+/// Reads a real from a constant table of the pool. Only monitors for simulation may use it.
 struct Lookup {
   std::uint32_t table;
-  ExprId place;  ///< Within the table.
+  ExprId place;  ///< Always within the bounds of the table.
 };
 struct Unary {
   UnaryOp op;
@@ -54,7 +56,7 @@ struct Binary {
   BinaryOp op;
   ExprId lhs, rhs;
 };
-/// Evaluates only the side that it yields.
+/// `condition ? yes : no`. Only the chosen operand is evaluated.
 struct Select {
   ExprId condition, yes, no;
 };
@@ -63,16 +65,17 @@ struct Expr {
   std::variant<Constant, Read, Element, Lookup, Unary, Binary, Select> node;
   Type type;
   Range range;
-  // Of the expression written out as a tree. Readers limit both, since engines recurse.
+  // The depth and size of the expression as a tree, without sharing. Front ends limit both, because the
+  // engines walk expressions recursively.
   std::uint32_t depth = 1;
   double size = 1;
 };
 
 std::vector<ExprId> operands_of(const Expr& expr);
 
-/// Owns the expressions of one program. They are immutable and type-checked, equal ones are one
-/// node, and operands come before their users. What is constant is folded as it is made, unless it
-/// fails: that is an error only if a run evaluates it.
+/// Owns the expressions of one program. Nodes are immutable and type-checked, equal expressions share one
+/// node, and operands have smaller ids than their users. Constants are folded when a node is created, unless
+/// that would fail: an undefined expression is an error only if a run evaluates it.
 class ExprPool {
  public:
   const Expr& operator[](ExprId id) const { return nodes_[index(id)]; }
@@ -80,14 +83,14 @@ class ExprPool {
   std::optional<Value> constant_value(ExprId id) const;
   bool reads(VarId variable) const;
   const std::vector<std::shared_ptr<const std::vector<Value>>>& tables() const { return tables_; }
-  /// The variables that any of the expressions may read, in order.
+  /// Returns the variables that any of the expressions may read, sorted by id.
   std::vector<VarId> variables_read(std::vector<ExprId> expressions) const;
 
   ExprId constant(Type type, Value value);
   ExprId boolean(bool value) { return constant(Type::Bool, value ? 1 : 0); }
   ExprId real(Value value) { return constant(Type::Real, value); }
   ExprId integer(Value value) { return constant(Type::Int, value); }
-  /// The variable must never leave `range`.
+  /// The caller guarantees that the variable never leaves `range`.
   ExprId read(VarId variable, Type type, const Range& range);
   ExprId element(const Element& element, Type type, const Range& range);
   ExprId lookup(std::vector<Value> table, ExprId place);
@@ -105,11 +108,11 @@ class ExprPool {
     return balanced(BinaryOp::Or, conditions, boolean(false));
   }
   ExprId sum_of(std::span<const ExprId> reals) { return balanced(BinaryOp::Add, reals, real(0)); }
-  /// An int widened, or a real as it is.
+  /// Converts an int to a real. A real is returned unchanged.
   ExprId as_real(ExprId number);
 
  private:
-  /// The kind of node, its operator or type, and its operands or value.
+  /// The hash-consing key: the kind of node, its operator or type, and its operands or value.
   using Key = std::tuple<std::size_t, int, std::uint64_t, std::uint64_t, std::uint64_t>;
 
   ExprId intern(const Key& key, Expr expr, std::initializer_list<ExprId> operands);

@@ -18,7 +18,7 @@ std::set<ProcedureId> reachable_from(const Model& model, ProcedureId root) {
   return procedures;
 }
 
-/// By expression: whether anything after the start may change it.
+/// Returns, for each expression, whether its value may change after the start procedure.
 std::vector<bool> find_varying(const Program& program) {
   const Model& model = program.model;
   std::vector<bool> is_written(model.variables.size(), true);
@@ -53,14 +53,14 @@ void hoist_constants_of_a_run(Program& program) {
   const Replacement replacement = [&](ExprId id) {
     if (const auto known = replacements.find(id); known != replacements.end()) return known->second;
     const Expr expr = pool[id];
-    if (std::holds_alternative<Lookup>(expr.node)) return id;  // Made anew, it would have a table of its own.
+    if (std::holds_alternative<Lookup>(expr.node)) return id;  // Rebuilding it would duplicate its table.
     if (varies[index(id)] || expr.type != Type::Real || expr.range.may_fail || expr.depth == 1)
       return replacements[id] = remake(pool, id, pool, replacement);
     const VarId kept = model.add_array({"hoisted", Type::Real, {}, 0, Role::Hidden}, 1).first;
     start.push_back({Assignment{kept, id}});
     return replacements[id] = pool.read(kept, Type::Real, expr.range);
   };
-  // What the start calls too would find them missing.
+  // Skip procedures that the start procedure also calls, since they run before the hoisted values are set.
   const std::set<ProcedureId> of_start = reachable_from(model, model.script->start);
   for (const ProcedureId procedure : reachable_from(model, model.script->step)) {
     if (!of_start.contains(procedure)) replace_expressions(model[procedure].body, replacement);

@@ -2,11 +2,13 @@
 
 #include "kernel/ir/program.h"
 
+/// Loop-invariant code motion for scripts, where the loop is the sequence of steps of a run.
 namespace assay::ir {
 
-/// Has the start of a script compute the reals that its steps would find the same each time, such as those
-/// made from a drawn mass. They go in an array after all other variables. For compiled code only, which
-/// unlike the interpreter lets a variable without bounds hold NaN.
+/// Moves real expressions that are constant during a run from the step procedure to the start procedure. An
+/// example is a term that depends only on a mass drawn at the start. Their values are stored in array
+/// elements after all other variables. Use this for compiled code only: unlike the interpreter, compiled code
+/// allows NaN in an unbounded variable.
 void hoist_constants_of_a_run(Program& program);
 
 }  // namespace assay::ir

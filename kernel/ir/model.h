@@ -11,64 +11,67 @@
 #include "kernel/ir/evaluate.h"
 #include "kernel/ir/statement.h"
 
+/// The model in the intermediate representation (IR), to which every input language is lowered. One step of a
+/// model is either a tree of moves (guarded commands combined by choice and synchronisation, as in PRISM and
+/// JANI) or a script of imperative statements.
 namespace assay::ir {
 
 enum class Role : std::uint8_t {
   Declared,
-  Input,      ///< Set by the environment in each step, so a recording can stand in for it.
-  Hidden,     ///< State that the user did not declare: a timer, a past value.
-  Scratch,    ///< Written before it is read, within one step.
-  Parameter,  ///< Whoever starts a run may set it, and nothing else does.
-  Transient,  ///< About one jump, and no part of what the state is. A jump resets it, unless it sets it.
+  Input,      ///< The environment sets it in each step, so recorded values can replace it.
+  Hidden,     ///< State that the user did not declare, such as a timer or a past value.
+  Scratch,    ///< A temporary. Each step writes it before reading it.
+  Parameter,  ///< Only the caller that starts a run may set it.
+  Transient,  ///< Describes one jump and is not part of the state. A jump that does not set it resets it.
 };
 
 struct Variable {
   std::string name;
   Type type;
-  Range range;  ///< A value outside it is never assigned: trying to is an error, or in a script a fault.
+  Range range;  ///< Assigning a value outside it is an error, or in a script a fault.
   Value initial = 0;
   Role role = Role::Declared;
-  bool is_single = false;   ///< A real that only ever holds floats.
-  bool is_element = false;  ///< Of an Array.
+  bool is_single = false;   ///< A real that only holds single-precision values.
+  bool is_element = false;  ///< It belongs to an Array.
   std::shared_ptr<const std::vector<std::string>>
-      enumerators;  ///< The names of an int's values, if it has any.
-  /// A real that counts ticks, of which there may be too many for an int. It only ever holds whole numbers.
+      enumerators;  ///< The names of the values, for an enumeration.
+  /// A real that only holds integers. It is used for tick counts, which may be too large for an int.
   bool is_whole = false;
 
   bool is_declared() const { return role == Role::Declared || role == Role::Input; }
-  /// "true", "3", "0.25" or "Idle".
+  /// Returns text such as "true", "3", "0.25" or "Idle".
   std::string spell(Value value) const;
 };
 
 struct Branch {
-  ExprId weight;                   ///< A real: a probability in discrete time, else a rate.
-  std::vector<Assignment> update;  ///< Simultaneous, and to distinct variables.
-  std::vector<VarId> dice;         ///< To the update, each of these is a fresh uniform real in (0, 1).
+  ExprId weight;                   ///< A probability in discrete time, or a rate in continuous time.
+  std::vector<Assignment> update;  ///< Simultaneous assignments to distinct variables.
+  std::vector<VarId> dice;         ///< The update reads each of these as a fresh uniform real in (0, 1).
 };
 
 enum class MoveId : std::uint32_t {};
 constexpr std::size_t index(MoveId id) { return static_cast<std::size_t>(id); }
 
-/// Enabled when its guard holds.
+/// A guarded command. It is enabled when its guard holds.
 struct Command {
   ExprId guard;
   std::vector<Branch> branches;
   Span span;
 };
 
-/// A choice. Enabled when any part is, and weighs their sum.
+/// A choice is enabled when any part is enabled. Its weight is the sum of the weights of its parts.
 struct OneOf {
   std::vector<MoveId> parts;
 };
 
-/// A synchronisation. Enabled when every part is, and weighs their product. The parts read the
-/// same old state and write different variables.
+/// A synchronisation is enabled when all parts are enabled. Its weight is the product of their weights. The
+/// parts all read the old state, and write different variables.
 struct AllOf {
   std::vector<MoveId> parts;
 };
 
-/// What a model can do in one step is a tree of moves. Synchronisation stays a product in it, so the
-/// tree is as large as the model's text, however many combinations it stands for.
+/// A node in the tree of what a model can do in one step. Synchronisations are not multiplied out, so the
+/// size of the tree is proportional to the model's text, however many combinations of commands there are.
 using Move = std::variant<Command, OneOf, AllOf>;
 
 /// An index into Model::actions.
@@ -76,13 +79,13 @@ using ActionId = std::uint32_t;
 inline constexpr ActionId silent_action = 0;
 
 enum class Time : std::uint8_t {
-  Discrete,    ///< Every enabled combination of commands is equally likely; weights pick its branches.
-  Continuous,  ///< All branches of all enabled combinations race.
+  Discrete,    ///< Each enabled combination of commands is equally likely, and weights pick its branches.
+  Continuous,  ///< All branches of all enabled combinations race, with exponential delays.
 };
 
-/// How far from 1 the probabilities of a command may add up.
+/// The sum of a command's probabilities may differ from 1 by this much.
 inline constexpr double sum_tolerance = 1e-12;
-/// Under this total rate, a delay could overflow.
+/// With a smaller exit rate, a sampled delay could overflow.
 inline constexpr double min_total_rate = 1e-300;
 
 struct Procedure {
@@ -91,46 +94,47 @@ struct Procedure {
   Span span;
 };
 
-/// A length of time as a fraction of seconds, so that decimal ones are exact.
+/// A duration in seconds. It is stored as a fraction, so that decimal durations such as 0.1 s are exact.
 struct Period {
   double numerator = 1, denominator = 1;
 
   double seconds(double count = 1) const { return count * numerator / denominator; }
-  /// How many of it last so long. What is whole but for rounding is whole.
+  /// Returns `time` divided by the period. A result within rounding error of an integer becomes that integer.
   double count_in(double time) const;
 };
 
-/// The other way to say what a model does: by statements, in discrete time. One that fails is a fault.
-/// That ends the run, in a last state with the values from just before the statement.
+/// The behaviour of a discrete-time model, given by imperative statements. A statement that fails causes a
+/// fault. The run then ends in one last state, which has the values from just before that statement.
 struct Script {
-  ProcedureId start;  ///< From the variables' initial values to state 0.
+  ProcedureId start;  ///< Computes state 0 from the initial values of the variables.
   ProcedureId step;
-  VarId fault;  ///< The engine sets it in that last state.
+  VarId fault;  ///< The engine sets this Boolean in the last state of a run that faults.
   Period tick;
-  /// Error control may integrate some flow in more steps than the one of a tick, or than its `substeps`.
+  /// Whether error control may integrate a flow in more steps per tick than one, or than its `substeps`.
   bool refines_flows = false;
 };
 
-/// The top of the range of a script's clock. At the shortest tick, that is 38 million years. No engine that
-/// executes ticks gets as far as 2^53, so the count is always exact.
+/// The upper bound of a script's tick counter. With the shortest tick, it is 38 million years. No engine that
+/// executes ticks one by one reaches 2^53, so the count is always exact.
 inline constexpr Value max_clock_ticks = 0x1p80;
 
 struct Model {
   Time time = Time::Discrete;
   ExprPool expressions;
   std::vector<Variable> variables;
-  std::vector<Move> moves;               ///< Parts come before the moves that they belong to.
-  OneOf options;                         ///< The root of the tree.
-  std::vector<ActionId> option_actions;  ///< The action of each part of `options`.
+  std::vector<Move> moves;               ///< The parts of a move come before the move itself.
+  OneOf options;                         ///< The root of the tree of moves.
+  std::vector<ActionId> option_actions;  ///< The action of each part of `choices`.
   std::vector<std::string> actions{""};
-  /// The first so many options are a scheduler's to choose among, and their weights are probabilities. In
-  /// continuous time they take none, and come before all others. `schedule` resolves them.
+  /// The number of leading parts of `choices` among which a scheduler chooses. Their weights are
+  /// probabilities. In a Markov automaton they are immediate, and pre-empt every delay (maximal progress).
+  /// A scheduler pass resolves them before the model is simulated.
   std::size_t free_options = 0;
-  /// Values that many moves need. In turn, they are given to Transient variables as a state is to be left.
+  /// Values that many moves share. They are assigned in order to Transient variables before each jump.
   std::vector<Assignment> derived;
-  std::optional<ExprId> urgent;  ///< Where it holds, a state in continuous time is left at once.
+  std::optional<ExprId> urgent;  ///< In continuous time, no time passes in a state where this holds.
   std::vector<Procedure> procedures;
-  std::optional<Script> script;  ///< A model that has one has no moves.
+  std::optional<Script> script;  ///< A model with a script has no moves.
 
   const Variable& operator[](VarId id) const { return variables[index(id)]; }
   const Move& operator[](MoveId id) const { return moves[index(id)]; }
@@ -140,19 +144,19 @@ struct Model {
   VarId add(Variable variable);
   MoveId add(Move move);
   ProcedureId add(Procedure procedure);
-  /// Of copies of the variable.
+  /// Adds `size` copies of `element`.
   Array add_array(Variable element, std::uint32_t size);
   ExprId read(VarId id) { return expressions.read(id, (*this)[id].type, (*this)[id].range); }
   ExprId read(const Element& element);
 
   State initial_state() const;
   std::vector<VarId> variables_of(Role role) const;
-  /// "x=1, ready=true", for the declared variables among as many as `state` has.
+  /// Returns text such as "x=1, ready=true" for the declared variables. `state` may be a prefix of a state.
   std::string describe(StateView state) const;
 };
 
 ExprId enabling_condition(Model& model, MoveId move);
-/// The condition that no move is enabled.
+/// Returns the condition that no move is enabled.
 ExprId deadlock_condition(Model& model);
 
 }  // namespace assay::ir

@@ -5,12 +5,13 @@
 #include <optional>
 #include <string>
 
+/// The types and operators of the IR, with their typing rules and their semantics on values.
 namespace assay::ir {
 
 /// Ints have 32 bits, and overflow is an error. Reals are IEEE doubles.
 enum class Type : std::uint8_t { Bool, Int, Real };
 
-/// A double holds a value of every type exactly: 0 or 1, an int (never -0), or a real.
+/// A double can hold a value of every type exactly: 0 or 1 for a Boolean, an int (never -0), or a real.
 using Value = double;
 
 inline constexpr Value min_int = std::numeric_limits<std::int32_t>::min();
@@ -22,12 +23,12 @@ enum class UnaryOp : std::uint8_t {
   Not,
   Negate,
   ToReal,
-  Floor,  ///< Real to int, like the next two.
+  Floor,  ///< Floor, Ceil and Round convert a real to an int.
   Ceil,
-  Round,  ///< Ties go up.
+  Round,  ///< Ties are rounded up.
   Abs,
-  Recall,  ///< Fails unless its operand, which says whether a remembered value is one, is true.
-  Log,     ///< Natural. From here on, all are on reals.
+  Recall,  ///< Fails if its operand is false. The operand says whether a recorded past value was defined.
+  Log,     ///< The natural logarithm. This and all later operators take reals.
   Exp,
   Sqrt,
   Sin,
@@ -35,10 +36,10 @@ enum class UnaryOp : std::uint8_t {
   Tan,
   Atan,
   Single,  ///< Rounds to single precision.
-  Finite,  ///< Its operand, but fails on NaN and infinity.
+  Finite,  ///< Returns its operand, but fails on NaN and infinity.
 };
 
-/// Both operands have one type.
+/// Both operands must have the same type.
 enum class BinaryOp : std::uint8_t {
   Add,
   Subtract,
@@ -46,14 +47,13 @@ enum class BinaryOp : std::uint8_t {
   Divide,     ///< Reals only.
   Modulo,     ///< Ints only. The divisor must be positive, and the result is never negative.
   Quotient,   ///< Ints only. Rounds towards zero.
-  Remainder,  ///< What Quotient leaves.
-  Index,      ///< Ints only. Its left operand, but fails unless that is an index into as many elements as the
-              ///< right says.
+  Remainder,  ///< Ints only. The remainder of Quotient, as in C.
+  Index,      ///< Ints only. Returns lhs, but fails unless 0 <= lhs < rhs.
   Atan2,      ///< Finite reals only.
-  BitAnd,     ///< Ints only, as are the next two.
+  BitAnd,     ///< BitAnd, BitOr and BitXor take ints only.
   BitOr,
   BitXor,
-  Mix,  ///< A hash of two ints, from 0 up. For simulations only.
+  Mix,  ///< A non-negative hash of two ints. Only simulation supports it.
   Power,
   Min,
   Max,
@@ -61,23 +61,23 @@ enum class BinaryOp : std::uint8_t {
   LessEqual,
   Equal,
   NotEqual,
-  And,  ///< Evaluates its right operand only if needed, as does Or.
+  And,  ///< And and Or short-circuit: they evaluate the right operand only if needed.
   Or,
 };
 
-/// The type of the result, or nothing if the operator does not take such operands.
+/// Returns the type of the result, or nothing if the operator does not accept operands of this type.
 std::optional<Type> result_type(UnaryOp op, Type operand);
 std::optional<Type> result_type(BinaryOp op, Type operands);
 
-/// The result, or nothing where there is none: an overflow, mod(1, 0), floor(infinity).
+/// Returns nothing if the result is undefined, as for an overflow, mod(1, 0) or floor(infinity).
 std::optional<Value> apply(UnaryOp op, Type result, Value operand);
 std::optional<Value> apply(BinaryOp op, Type result, Value lhs, Value rhs);
 
-/// Why `apply` gave nothing.
+/// Returns the error message for operands on which `apply` is undefined.
 std::string explain_failure(UnaryOp op, Value operand);
 std::string explain_failure(BinaryOp op, Value lhs, Value rhs);
 
-/// "true", "3" or "0.25".
+/// Returns text such as "true", "3" or "0.25".
 std::string to_string(Type type, Value value);
 
 }  // namespace assay::ir

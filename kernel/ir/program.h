@@ -7,48 +7,53 @@
 
 #include "kernel/ir/model.h"
 
+/// A program is a model together with its monitors, which observe a run and decide the properties on it.
+/// This is the only input of a simulation engine.
 namespace assay::ir {
 
-/// Asks whether a condition on the model's own variables holds anywhere in a trap.
+/// Asks the engine to set `answer` to whether `condition` holds in any state of a BSCC. The condition reads
+/// only the model's own variables.
 struct Sighting {
   ExprId condition;
   VarId answer;
 };
 
-/// For a monitor that may wait for ever: what it says of a run caught among states that cannot end its wait.
+/// Decides a monitor that could otherwise wait for ever, once the run is in a bottom strongly connected
+/// component (BSCC) in which the wait cannot end.
 struct TrapRule {
-  ExprId escape;  ///< Over the model's own variables. No state in which it holds is part of a trap.
-  /// Over the monitor's variables and the answers. If one of them holds in a trap in which no sighting fails,
-  /// the monitor must be unable to decide or fail there: when a trap is noticed must not change an outcome.
+  ExprId escape;  ///< Over the model's own variables. The rule applies only to BSCCs where it never holds.
+  /// The verdicts, over the monitor's variables and the answers in `occurrences`. Suppose that one of them
+  /// holds in a BSCC where all occurrence conditions are defined. Then the monitor itself must be unable to
+  /// decide or fail there, so that the outcome does not depend on when the BSCC is detected.
   ExprId satisfied, violated;
   std::vector<Sighting> sightings;
 };
 
-/// Watches runs for one property. It writes only its own variables and never draws, so a run is the
-/// same whatever watches it. Its blocks run only until it has decided. Its Scratch arrays begin a run with
-/// any values.
+/// Observes runs for one property. A monitor writes only its own variables and never draws, so a run does not
+/// depend on which monitors observe it. Its blocks are executed only until it has decided. Its Scratch arrays
+/// are not initialised at the start of a run.
 struct Monitor {
-  Block on_state;  ///< In each state that the run enters, the first included.
-  Block on_halt;   ///< When no step can change the state. Must decide if the state is a deadlock.
-  Block on_jump;   ///< Before a state is left, when the action and the delay are known. Of a script, it may
-                   ///< not decide.
-  Block on_fault;  ///< After `on_state`, in the state that a fault leaves. Unless this decides, the run is
-                   ///< undecided.
+  Block on_state;  ///< Runs in each state that the run enters, including the first.
+  Block on_halt;   ///< Runs when no step can change the state. It must decide if that is a deadlock.
+  /// Runs before a state is left, when the action and the delay are known. For a script, it must not decide.
+  Block on_jump;
+  /// Runs after `on_state` in the last state of a run that faults. Unless it decides, the run is undecided.
+  Block on_fault;
   std::optional<TrapRule> trap;
-  std::optional<VarId> value;      ///< The real that the run yields, if the property is about one.
-  std::optional<VarId> triggered;  ///< Becomes true once the run has put the property to the test.
+  std::optional<VarId> value;      ///< The real result of the run, if the query asks for a number.
+  std::optional<VarId> triggered;  ///< Becomes true when the property's trigger occurs (non-vacuity).
   Span span;
 };
 
-/// Variables that the engine keeps for monitors to read.
+/// Variables that the engine updates and that monitors may read.
 struct Clock {
-  VarId steps;   ///< Jumps so far. Not for `on_jump`.
-  VarId time;    ///< When the current state was entered. Continuous time only.
-  VarId delay;   ///< How long it lasts. Continuous time and `on_jump` only.
-  VarId action;  ///< By which it is left. For `on_jump` only.
+  VarId steps;   ///< The number of jumps so far. `on_jump` must not read it.
+  VarId time;    ///< When the current state was entered. Valid in continuous time only.
+  VarId delay;   ///< The sojourn time of the current state. Valid in continuous time, in `on_jump` only.
+  VarId action;  ///< The action by which the state is left. Valid in `on_jump` only.
 };
 
-/// A model with its monitors: all that an engine needs. It knows nothing of the language it came from.
+/// A model with its monitors. It does not depend on the input language.
 struct Program {
   explicit Program(Model watched)
       : model(std::move(watched)),
@@ -59,18 +64,18 @@ struct Program {
               .action = model.add({"action", Type::Int, {0, max_int}})} {}
 
   Model model;
-  std::size_t state_size;  ///< This many variables are the model's own; the clock and monitors follow.
+  std::size_t state_size;  ///< The number of the model's own variables. Counters and monitors follow them.
   Clock clock;
   std::vector<Monitor> monitors;
 
-  /// For a few trial runs, beside which a search for traps would take longer than all the rest.
+  /// Returns a copy for short trial runs, in which a BSCC search would take longer than the runs themselves.
   Program without_traps() const {
     Program copy = *this;
     for (Monitor& monitor : copy.monitors) monitor.trap.reset();
     return copy;
   }
 
-  /// Those of the model's own variables in which monitors keep the past, as a jump is made.
+  /// Returns those of the model's own variables in which monitors store past values at each jump.
   std::vector<VarId> remembered() const {
     std::vector<VarId> written;
     for (const Monitor& monitor : monitors) {

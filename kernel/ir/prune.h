@@ -2,10 +2,11 @@
 
 #include "kernel/ir/model.h"
 
+/// Dead code elimination for scripts. Front ends rely on it, and so need not avoid generating such code.
 namespace assay::ir {
 
-/// Takes out of a script what does nothing: branches that are settled, checks that cannot fail, and calls of
-/// empty procedures. So a reader need not look out for those.
+/// Removes branches that a constant condition excludes, checks that cannot fail and calls of empty
+/// procedures.
 void prune(Model& model);
 
 }  // namespace assay::ir

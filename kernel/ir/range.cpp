@@ -5,14 +5,15 @@
 #include "kernel/base/errors.h"
 #include "kernel/ir/trigonometry.h"
 
-// Rounding is monotone, so an operation on the ends of ranges bounds its rounded results exactly.
+// Floating-point rounding is monotone. So applying an operation to the endpoints of ranges gives exact bounds
+// on its rounded results, and no outward rounding is needed.
 
 namespace assay::ir {
 namespace {
 
 Range truth(bool always, bool never) { return {always ? 1.0 : 0.0, never ? 0.0 : 1.0}; }
 
-/// An int outside its 32 bits is a failure, not a value.
+/// An int result outside 32 bits makes the evaluation fail, so it is not part of the range.
 Range fit(Type type, Range range, bool operand_may_fail) {
   range.may_fail = range.may_fail || operand_may_fail;
   if (type == Type::Real && !range.is_finite()) return {.may_fail = range.may_fail};
@@ -36,7 +37,7 @@ Range range_of_power(Type result, const Range& base, const Range& exponent) {
   if (base.low < 0 || (exponent.low < 0 && (base.low == 0 || result == Type::Int))) return {};
   const Range corners = over_corners(base, exponent, elementary::power<double>);
   if (result == Type::Int) return corners;
-  return {0, corners.high * (1 + 1e-12) + 1e-300};  // Our power is not quite monotone in its last bit.
+  return {0, corners.high * (1 + 1e-12) + 1e-300};  // elementary::power is not monotone in its last bit.
 }
 
 Range range_of_finite(UnaryOp op, const Range& a) {

@@ -4,10 +4,11 @@
 
 #include "kernel/ir/operators.h"
 
+/// The interval domain: for each operator, the range of its result given the ranges of its operands.
 namespace assay::ir {
 
-/// What is known of an expression before it runs: interval arithmetic, and whether it may fail.
-/// A real with an infinite end may also be NaN.
+/// Static bounds on the value of an expression, and whether its evaluation may fail. A real whose range has
+/// an infinite end may also be NaN.
 struct Range {
   Value low = -infinity;
   Value high = infinity;

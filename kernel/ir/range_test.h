@@ -5,18 +5,19 @@
 
 #include "kernel/ir/model.h"
 
-/// The simple parts of guards, which can be tested without walking their expressions.
+/// Recognises the conjuncts of a guard that only bound one variable. An engine can test these directly,
+/// without evaluating an expression tree.
 namespace assay::ir {
 
-/// That an int or a Boolean is in a range, which is within its own and not empty.
+/// States that an int or Boolean variable is in a range. The range is a non-empty part of the declared one.
 struct RangeTest {
   VarId variable;
   Range range;
 };
 
-/// In the order in which they are evaluated.
+/// Returns the conjuncts in evaluation order.
 std::vector<ExprId> conjuncts_of(const ExprPool& pool, ExprId condition);
-/// If the condition says just that, as `x < 3` and `!b` do.
+/// Returns the equivalent predicate for a condition such as `x < 3` or `!b`, and otherwise nothing.
 std::optional<RangeTest> as_range_test(const Model& model, ExprId condition);
 
 }  // namespace assay::ir

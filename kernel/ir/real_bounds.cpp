@@ -7,18 +7,19 @@
 #include "kernel/base/match.h"
 #include "kernel/ir/effects.h"
 
-// Guesses a bound for each real, and widens it until no assignment can break it. A sum such as x + 0.1 has
-// one too, since from some size on it rounds to x.
+// The range of each real starts at its initial value, and is widened until it is inductive: no assignment can
+// leave it. Even a running sum such as x + 0.1 has such a range, because for large x the sum rounds to x.
 
 namespace assay::ir {
 namespace {
 
 constexpr double largest_expression = 1000;
-constexpr int most_widenings = 16;  // Then it is probably in a loop that amplifies.
+constexpr int most_widenings = 16;  // After this many, the variable is probably in an unstable feedback loop.
 
 Value size_of(const Range& range) { return std::max(-range.low, range.high); }
 
-/// Intervals alone cannot see that x + 0.1 * (u - x) stays between x and u, so a linear form goes with each.
+/// Evaluates an expression to an interval and an affine form. Intervals alone cannot show that
+/// x + 0.1 * (u - x) stays between x and u.
 class Estimator {
  public:
   Estimator(const ExprPool& pool, const std::vector<Range>& ranges) : pool_(pool), ranges_(ranges) {}
@@ -28,7 +29,7 @@ class Estimator {
   }
 
  private:
-  /// The value is in the range, and within `slack` of the sum of those multiples of variables.
+  /// The value is in `range`, and differs by at most `max_error` from the sum of coefficient * variable.
   struct Estimate {
     Range range;
     std::map<VarId, Value> multiples;
@@ -44,13 +45,14 @@ class Estimator {
     return size;
   }
 
-  /// Of p * a + q * b.
+  /// Returns the bound for p * a + q * b.
   Estimate combine(const Range& range, Value p, const Estimate& a, Value q, const Estimate& b) const {
     if (!range.is_finite()) return opaque(range);
     Estimate sum{range, {}, std::abs(p) * a.slack + std::abs(q) * b.slack};
     for (const auto& [variable, multiple] : a.multiples) sum.multiples[variable] += p * multiple;
     for (const auto& [variable, multiple] : b.multiples) sum.multiples[variable] += q * multiple;
-    // Far more than the model's rounding and that of these lines come to, even where a multiple underflows.
+    // This margin far exceeds the rounding errors of the model and of this code, even if a coefficient
+    // underflows.
     sum.slack += 0x1p-40 * (std::abs(p) * size_by_form(a) + std::abs(q) * size_by_form(b)) + 1e-9;
     const Value size = size_by_form(sum);
     if (!std::isfinite(size)) return opaque(range);
@@ -95,7 +97,7 @@ class Estimator {
   const std::vector<Range>& ranges_;
 };
 
-/// The reals that nothing changes but assignments of the script, with all that those give them.
+/// Finds the reals that only plain assignments of the script change, and the expressions assigned to each.
 std::map<VarId, std::vector<ExprId>> values_of_reals(const Program& program) {
   const Model& model = program.model;
   std::map<VarId, std::vector<ExprId>> values;
@@ -130,7 +132,7 @@ std::vector<Range> bound_reals(const Program& program) {
   for (const auto& [id, given] : values) ranges[index(id)] = Range::exactly(model[id].initial);
   const Estimator estimator(model.expressions, ranges);
 
-  // What would leave the declared range is a fault, and is not assigned.
+  // A value outside the declared range causes a fault and is never stored, so it needs no widening.
   const auto excess = [&](VarId id, const std::vector<ExprId>& given) -> std::optional<Value> {
     const Range& declared = model[id].range;
     const Range& bound = ranges[index(id)];

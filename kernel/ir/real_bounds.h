@@ -4,13 +4,14 @@
 
 #include "kernel/ir/program.h"
 
+/// Infers invariant ranges for the real variables of a script, by abstract interpretation with widening.
 namespace assay::ir {
 
 std::vector<Range> declared_ranges(const Model& model);
 
-/// For each variable, a range that it never leaves in a run of a script from its initial state. It is
-/// narrower than the declared one for reals that are filtered, limited or summed from bounded values. The
-/// bounds are generous: they are for showing that nothing overflows.
+/// Returns, for each variable, a range that it never leaves in a run from the initial state. The range is
+/// narrower than the declared one for a real that filters, limits or sums bounded values. The bounds are
+/// loose, because their purpose is only to prove that nothing overflows.
 std::vector<Range> bound_reals(const Program& program);
 
 }  // namespace assay::ir

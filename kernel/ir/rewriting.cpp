@@ -7,7 +7,7 @@
 namespace assay::ir {
 
 ExprId remake(const ExprPool& from, ExprId id, ExprPool& to, const Replacement& of_operand) {
-  const Expr expr = from[id];  // A copy, since the pool may grow.
+  const Expr expr = from[id];  // Copy the node, because the pool may reallocate.
   std::vector<ExprId> operands = operands_of(expr);
   for (ExprId& operand : operands) operand = of_operand(operand);
   return match(

@@ -4,14 +4,16 @@
 
 #include "kernel/ir/statement.h"
 
+/// Building blocks for passes that rewrite expressions.
 namespace assay::ir {
 
 using Replacement = std::function<ExprId(ExprId)>;
 
-/// The like of a node of `from`, made in `to` with other operands. The two may be one pool.
+/// Copies one node from the pool `from` to the pool `to`, with each operand replaced by `map_operand`. The
+/// two pools may be the same.
 ExprId remake(const ExprPool& from, ExprId id, ExprPool& to, const Replacement& of_operand);
 
-/// Also in the blocks inside it. It does not follow calls.
+/// Rewrites the expressions of the block and of its nested blocks. It does not follow calls.
 void replace_expressions(Block& block, const Replacement& replacement);
 
 }  // namespace assay::ir

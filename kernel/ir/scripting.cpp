@@ -91,7 +91,7 @@ class Scripter {
 
   ExprId is_positive(ExprId real) { return pool_.binary(BinaryOp::Less, pool_.real(0), real); }
 
-  /// Draws how many of the open alternatives to pass over.
+  /// Picks one enabled alternative, by drawing how many of the enabled ones to skip.
   Block choose(const std::vector<Alternative>& alternatives) {
     if (alternatives.empty()) return {};
     if (alternatives.size() == 1) return {{If{alternatives.front().is_open, alternatives.front().block}}};
@@ -115,8 +115,8 @@ class Scripter {
 
   Model& model_;
   ExprPool& pool_;
-  std::vector<ExprId> enabled_;  // By move.
-  std::vector<VarId> drafts_;    // By variable: its next value, since updates are simultaneous.
+  std::vector<ExprId> enabled_;  // The enabling condition of each move.
+  std::vector<VarId> drafts_;    // A temporary for each variable, because updates are simultaneous.
   Block preamble_;
 };
 

@@ -9,11 +9,12 @@
 namespace assay::ir {
 namespace {
 
-/// What needs what. A node is a variable, an expression, a statement, whether a run comes to a procedure, or
-/// the reads or the writes of an array.
+/// Data and control dependences, without regard to the order of statements. A node is a variable, an
+/// expression, a statement, the entry of a procedure, or all reads or all writes of an array. An edge leads
+/// from a node to one that it depends on.
 class Needs {
  public:
-  /// The variables are needed, and so is each statement that must stay.
+  /// Marks as needed all that is reachable from `variables` and from the statements that must be kept.
   Needs(const Model& model, const std::vector<VarId>& variables,
         std::function<bool(const Statement&)> must_stay)
       : model_(model),
@@ -94,7 +95,7 @@ class Needs {
         survey(branch->otherwise, node);
       }
       if (const auto* loop = std::get_if<While>(&statement.node)) {
-        note_need(root_, node);  // Without what its condition rests on, it might never end.
+        note_need(root_, node);  // If what its condition depends on were removed, a loop might not end.
         survey(loop->body, node);
       }
     }
@@ -119,7 +120,7 @@ Block sliced(Block block, const Model& model, Needs& needs) {
     } else if (needs.writes_in_vain(statement) && !may_fail(model, statement)) {
       auto* draw = std::get_if<Draw>(&statement.node);
       if (draw == nullptr) continue;
-      // Plain draws take the same words, without the logarithm.
+      // The value is unused. Uniform draws consume the same random words, and avoid the logarithm.
       if (draw->distribution == Distribution::Normal)
         kept.push_back({Draw{draw->variable, Distribution::Uniform}});
       if (draw->distribution == Distribution::Normal || draw->distribution == Distribution::Exponential)

@@ -5,13 +5,13 @@
 
 #include "kernel/ir/box.h"
 
-// Branch and prune: halve the range of one variable after another, and drop every box of states in
-// which interval arithmetic shows the condition to be false.
+// The search bisects the range of one variable after another. It discards each box of states in which
+// interval arithmetic shows that the condition is false.
 
 namespace assay::ir {
 namespace {
 
-constexpr std::size_t work_budget = 100'000'000;  // Nodes visited: a second or two.
+constexpr std::size_t work_budget = 100'000'000;  // In visited nodes. This takes a second or two.
 
 }  // namespace
 

@@ -10,6 +10,7 @@
 #include "kernel/base/source.h"
 #include "kernel/ir/expression.h"
 
+/// The imperative statements of the IR, from which scripts and monitors are built.
 namespace assay::ir {
 
 enum class ProcedureId : std::uint32_t {};
@@ -33,52 +34,52 @@ struct ElementAssignment {
 struct If {
   ExprId condition;
   Block then, otherwise;
-  Span span;  ///< Without one, what the condition does wrong is blamed on the whole.
+  Span span;  ///< If it is empty, an error in the condition is reported at the enclosing construct.
 };
 
-/// Whoever writes one must see to it that it ends. Its body draws nothing.
+/// The code that generates a loop must ensure that it terminates. The body must not draw.
 struct While {
   ExprId condition;
   Block body;
 };
 
-/// Fails unless the condition holds.
+/// An assertion. It fails unless the condition holds.
 struct Check {
   ExprId condition;
-  std::string complaint;  ///< Completed by the value of `culprit`.
+  std::string complaint;  ///< The value of `offending_value` is appended to it.
   std::optional<ExprId> culprit;
   Span span;
 };
 
 enum class Distribution : std::uint8_t {
   Uniform,      ///< A real in (0, 1).
-  Normal,       ///< With mean 0 and deviation 1.
-  Exponential,  ///< With mean 1.
-  Below,        ///< An int from 0 up to the parameter, which is positive and left out.
-  Bernoulli,    ///< True with the parameter as its probability.
+  Normal,       ///< A real with mean 0 and standard deviation 1.
+  Exponential,  ///< A real with mean 1.
+  Below,        ///< An int in [0, parameter). The parameter must be positive.
+  Bernoulli,    ///< A Boolean that is true with probability `parameter`.
 };
 
-/// For procedures only.
+/// Assigns a random value to a variable. It is allowed in procedures only, and not in monitors.
 struct Draw {
   VarId variable;
   Distribution distribution;
-  std::optional<ExprId> parameter;  ///< It must have been checked, so that it cannot fail here.
-  bool is_free =
-      false;  ///< The model gives it no chances. Unless a scheduler decides, it is drawn all the same.
+  std::optional<ExprId> parameter;  ///< It must have been checked earlier, so that it cannot fail here.
+  /// The model gives no probabilities for this draw. Unless a scheduler resolves it, it is still sampled.
+  bool is_free = false;
 };
 
-/// What each draw of a step yields, in the order in which they are made.
+/// The result of each draw in one step, in execution order.
 using Choices = std::vector<Value>;
 
-/// For procedures only, and never in a cycle.
+/// A call is allowed in procedures only, and must not be recursive.
 struct Call {
   ProcedureId procedure;
-  /// With this Boolean, a failure ends only the call, and sets it. Otherwise it keeps its value. The
-  /// procedure must write only Scratch variables, and after a failure their values are unspecified.
+  /// If this is given, a failure ends only the call and sets this Boolean. Otherwise the Boolean keeps its
+  /// value. The procedure must write only Scratch variables, which are unspecified after a failure.
   std::optional<VarId> on_failure;
 };
 
-/// Gives a monitor's verdict on this run. The monitor does nothing after it.
+/// Gives the monitor's verdict on this run. The monitor executes nothing after it.
 struct Decide {
   ExprId satisfied;
 };
@@ -86,13 +87,14 @@ struct Decide {
 enum class SiteId : std::uint32_t {};
 constexpr std::size_t index(SiteId id) { return static_cast<std::size_t>(id); }
 
-/// Does nothing, but tells whoever is watching that a run has come here. Not for compiled code.
+/// An instrumentation point. It changes nothing, but tells an observer that the run has reached it. Compiled
+/// code does not support probes.
 struct Probe {
   SiteId site;
-  std::vector<ExprId> watched;  ///< What is asked here may read only the variables that these read.
+  std::vector<ExprId> watched;  ///< A ProbeCondition may read only the variables that these read.
 };
 
-/// A run comes to a probe, and the condition holds there.
+/// The event that a run reaches a probe and that the condition holds there.
 struct Sight {
   SiteId site;
   ExprId condition;
@@ -104,10 +106,10 @@ struct Statement {
 
 Block operator+(Block first, const Block& second);
 
-/// Visits the statements of the block and of those inside them. It does not follow calls.
+/// Visits the statements of the block and of its nested blocks. It does not follow calls.
 void for_each_statement(const Block& block, const std::function<void(const Statement&)>& visit);
 
-/// Those of the statement itself, and not of the blocks inside it.
+/// Returns the expressions of the statement itself, and not those of its nested blocks.
 std::vector<ExprId> expressions_of(const Statement& statement);
 
 }  // namespace assay::ir

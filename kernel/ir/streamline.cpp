@@ -12,7 +12,7 @@ namespace assay::ir {
 void assume_ranges(Program& program, const std::vector<Range>& ranges) {
   ExprPool& pool = program.model.expressions;
   const ExprPool old = std::exchange(pool, {});
-  // First, so that no later read of one brings its old range.
+  // Create the reads first. The pool shares equal nodes, so later reads then get the new range too.
   for (std::uint32_t i = 0; i < ranges.size(); ++i) {
     if (old.reads(VarId{i})) pool.read(VarId{i}, program.model.variables[i].type, ranges[i]);
   }
@@ -24,7 +24,7 @@ void assume_ranges(Program& program, const std::vector<Range>& ranges) {
   for (Monitor& monitor : program.monitors) {
     for (Block* block : {&monitor.on_state, &monitor.on_halt, &monitor.on_jump, &monitor.on_fault})
       replace_expressions(*block, replacement);
-    monitor.trap.reset();  // Scripts have no traps.
+    monitor.trap.reset();  // BSCC detection is not used for scripts.
   }
 }
 

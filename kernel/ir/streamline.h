@@ -2,14 +2,15 @@
 
 #include "kernel/ir/program.h"
 
+/// The optimisation pipeline for scripts: range inference, slicing, and hoisting of invariant expressions.
 namespace assay::ir {
 
-/// Makes all expressions anew, knowing that each variable stays in its range. Checks that then cannot fail
-/// fall away.
+/// Rebuilds all expressions on the assumption that each variable stays in the given range. Checks that can
+/// then no longer fail are folded away.
 void assume_ranges(Program& program, const std::vector<Range>& ranges);
 
-/// A script that gives its monitors the same outcomes with less work, in runs from its initial state. It is
-/// for compiled code, and may have more variables.
+/// Returns a faster program whose monitors give the same outcomes in all runs from the initial state. The
+/// result is for compiled code only, and may have more variables.
 Program streamlined(Program program);
 
 }  // namespace assay::ir

@@ -2,10 +2,10 @@
 
 #include "kernel/ir/elementary.h"
 
-/// More functions with the same bits on every machine, written as those of elementary.h are.
+/// Trigonometric functions that give the same bits on every machine. They follow the rules in elementary.h.
 namespace assay::elementary {
 
-/// Past this, three doubles of pi no longer give the remainder in full, and the sine is NaN.
+/// For larger angles, pi as a sum of three doubles is too imprecise for argument reduction. The sine is NaN.
 inline constexpr double max_angle = 1e12;
 
 namespace detail {
@@ -14,7 +14,7 @@ inline constexpr double half_pi = std::numbers::pi / 2;
 inline constexpr double half_pi_tail = 0x1.1a62633145c07p-54;
 inline constexpr double half_pi_last = -0x1.f1976b7ed8fbcp-110;
 
-/// 1/first! - x2/(first + 2)! + x2^2/(first + 4)! ... as far as `last`.
+/// Computes 1/first! - x2/(first + 2)! + x2^2/(first + 4)! - ..., up to the term with last!.
 template <class R>
 R alternating_series(R x2, int first, int last) {
   const auto coefficient = [&](int n) {
@@ -33,7 +33,7 @@ R taylor_sine(R x, int degree) {
   return fma(-x * x2, alternating_series(x2, 3, degree), x);
 }
 
-/// sin(x + quarter_turns * pi/2), by way of the remainder of x in [-pi/4, pi/4] (Cody and Waite).
+/// Computes sin(x + quarter_turns * pi/2), after Cody-Waite reduction of x to [-pi/4, pi/4].
 template <class R>
 R turned_sine(R x, double quarter_turns) {
   const R k = floor(x * (1 / half_pi) + 0.5);
@@ -44,7 +44,8 @@ R turned_sine(R x, double quarter_turns) {
   return select(abs(x) <= max_angle, select(quadrant >= 2, -size, size), not_a_number);
 }
 
-/// For x >= 0. Measured from 0, pi/4 or pi/2, whichever is nearest, the angle is small enough for a series.
+/// Requires x >= 0. The angle is measured from the nearest of 0, pi/4 and pi/2, so that it is small enough
+/// for a Taylor series.
 template <class R>
 R positive_arctangent(R x) {
   const auto steep = x > std::numbers::sqrt2 + 1;
@@ -52,7 +53,7 @@ R positive_arctangent(R x) {
   const R t = select(steep, -1, select(flat, x, x - 1)) / select(steep, x, select(flat, 1, x + 1));
   const R t2 = t * t;
   const R t4 = t2 * t2;
-  R falling = -1.0 / 39;  // Two chains of terms, so that they overlap in the pipeline.
+  R falling = -1.0 / 39;  // Two independent Horner chains can overlap in the CPU pipeline.
   R rising = 1.0 / 41;
   for (int k = 35; k >= 3; k -= 4) {
     falling = fma(falling, t4, -1.0 / k);
@@ -64,7 +65,7 @@ R positive_arctangent(R x) {
 
 }  // namespace detail
 
-/// Within 2 ulp, as is the cosine.
+/// The sine and the cosine are within 2 ulp.
 template <class R>
 R sine(R x) {
   return detail::turned_sine(x, 0);
@@ -75,7 +76,7 @@ R cosine(R x) {
   return detail::turned_sine(x, 1);
 }
 
-/// Within 4 ulp, as are the next two.
+/// `tangent`, `arctangent` and `arctangent2` are within 4 ulp.
 template <class R>
 R tangent(R x) {
   return sine(x) / cosine(x);
@@ -87,7 +88,7 @@ R arctangent(R x) {
   return select(x < 0, -size, size);
 }
 
-/// The direction of the finite point (x, y), in (-pi, pi]. That of the origin is 0.
+/// Returns the angle of the finite point (x, y), in (-pi, pi]. The angle of the origin is 0.
 template <class R>
 R direction(R y, R x) {
   const R acute = detail::positive_arctangent<R>(select(y == 0, 0, abs(y / x)));
@@ -95,8 +96,8 @@ R direction(R y, R x) {
   return select(y < 0, -size, size);
 }
 
-/// A standard normal value from two uniform ones (Box and Muller). Half a turn gives the sine the same
-/// distribution as a whole one does.
+/// The Box-Muller transform: a standard normal value from two uniform values. The angle covers only half a
+/// turn, which gives the sine the same distribution as a full turn does.
 template <class R>
 R gaussian(R for_radius, R for_angle) {
   return sqrt(quick_logarithm(for_radius) * -2) *

@@ -4,21 +4,21 @@
 
 #include "kernel/ir/model.h"
 
-/// A uniform draw yields a share in [0, 1], which an expression then scales. The scaled values lie on a grid,
-/// which near 0 is far coarser than the doubles. A proof must not lean on that grid, since a recorded input
-/// or a real sensor may give any double in the interval. So whoever proves needs to find these expressions
-/// again.
+/// Builds and recognises draws from a uniform distribution on an interval. Such a draw is a variate in [0, 1]
+/// that an expression then scales. The scaled values lie on a grid, which near 0 is far coarser than the
+/// doubles. A proof must not rely on that grid, because a recorded input or a real sensor may give any double
+/// in the interval. So the verification engines need to find these expressions in a model.
 namespace assay::ir {
 
-/// low + (high - low) * share, and no more than `high`.
+/// Returns min(low + (high - low) * variate, high).
 ExprId scale_share(ExprPool& pool, ExprId low, ExprId high, ExprId share);
 
 struct UniformDraw {
   ExprId low, high;
-  ExprId value;  ///< What `scale_share` has made. It cannot fail.
+  ExprId value;  ///< The result of `scale_variate`. It cannot fail.
 };
 
-/// By the variable that holds the share.
+/// The key of the map is the variable that holds the variate.
 std::map<VarId, UniformDraw> find_uniform_draws(const Model& model);
 
 struct UniformInput {
@@ -26,10 +26,10 @@ struct UniformInput {
   Range range;
 };
 
-/// The value that the input can have that is nearest to the wanted one.
+/// Returns the possible value of the input that is nearest to `wanted`.
 Value nearest_value(const Model& model, const UniformInput& input, Value wanted);
 
-/// The inputs that are drawn from a constant interval, in order.
+/// Returns the inputs that are drawn from a constant interval, sorted by variable.
 std::vector<UniformInput> find_uniform_inputs(const Model& model);
 
 }  // namespace assay::ir

@@ -2,17 +2,18 @@
 
 #include "kernel/ir/model.h"
 
+/// A static estimate of how much work the interpreter does for a procedure.
 namespace assay::ir {
 
-/// The most that one call of a procedure asks of the interpreter, apart from the bodies of its loops.
+/// The worst-case cost of one call of a procedure. The bodies of loops are not counted.
 struct Work {
   double operations = 0;
-  int depth = 0;  ///< Of branches and calls.
+  int depth = 0;  ///< The nesting depth of branches and calls.
 };
 
 class WorkMeter {
  public:
-  /// It does not look past that depth, so what is deeper has just some greater one.
+  /// The analysis stops at `max_depth`. For deeper code, it only reports some depth above `max_depth`.
   WorkMeter(const Model& model, int max_depth)
       : model_(model), max_depth_(max_depth), known_(model.procedures.size()) {}
 

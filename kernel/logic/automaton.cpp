@@ -4,12 +4,12 @@
 
 #include "kernel/base/errors.h"
 
-// Formula progression (Bacchus and Kabanza, 2000). A state is a monotone function of obligations, and a step
-// replaces each by what it asks of the present and what it leaves for the future.
+// This is formula progression (Bacchus and Kabanza, 2000). A state is a monotone Boolean function of
+// obligations. A step replaces each obligation by what it requires now and what it leaves for the next step.
 //
-// A bounded operator leaves itself with a shorter window. Only the order of those windows is part of the
-// state: their lengths are kept by timers. Of two windows, one implies the other, so that few are ever
-// needed: `G (a -> F<=t b)` has to remember only the oldest request.
+// A bounded operator progresses to itself with a shorter window. The state records only the order of these
+// windows, and timers hold their lengths. Of two windows of one operator, one implies the other, so few
+// timers are needed. For example, `G (a -> F<=t b)` only has to remember the oldest unanswered request.
 
 namespace assay::logic {
 namespace {
@@ -48,16 +48,16 @@ class AutomatonBuilder {
     return is_constant(id) ? constant(id) : diagrams_.ask({Question::Kind::Obligation, id, age});
   }
 
-  /// A preview is an input apart from its negation, since after a fault neither may be known to hold.
+  /// A lookahead and its negation are separate inputs, because after a fault neither may be known to hold.
   Diagram input(TermId id) {
     if (is_negative(id) && terms_[id].kind == Kind::Literal) return diagrams_.negation(input(!id));
     return diagrams_.ask({Question::Kind::Input, id});
   }
 
-  /// What it means for the term to hold from this step on.
+  /// Expands a term that starts in this step into current inputs and obligations for the next step.
   Diagram unfold(TermId id) {
     if (const auto known = unfolded_.find(id); known != unfolded_.end()) return known->second;
-    if (unfolded_.size() > max_size_) throw TooLarge();  // Diagrams recurse once for each of their questions.
+    if (unfolded_.size() > max_size_) throw TooLarge();  // BDD operations recurse once for each variable.
     return unfolded_[id] = unfold(id, terms_[id]);
   }
 
@@ -79,7 +79,7 @@ class AutomatonBuilder {
     unreachable();
   }
 
-  /// The same for a temporal operator that is under way.
+  /// Expands a temporal operator that has already started. `expires` says whether its window ends now.
   Diagram carry_on(TermId id, std::uint8_t age, Diagram expires) {
     const Term term = terms_[id];
     const Diagram later = obligation(id, age);
@@ -98,13 +98,14 @@ class AutomatonBuilder {
       const auto [kind, id, age] = question;
       if (age == Question::untimed) return unfold(id);
       if (age > 0) return carry_on(id, age, Diagram::False);
-      // No two timers of a term start in one step.
+      // At most one timer of a term starts in each step. So if there are as many timers as the window has
+      // steps, the oldest must expire now.
       const bool fills_window = static_cast<double>(timers.at(id).size()) == terms_[id].steps;
       return carry_on(id, age, fills_window ? Diagram::True : diagrams_.ask({Question::Kind::Expiry, id}));
     });
   }
 
-  /// The truth of the term in a state that repeats for ever, whatever is left of its window.
+  /// Returns the truth of the term in a state that repeats for ever. It does not depend on the window.
   Diagram lasting(TermId id) {
     if (const auto known = lasting_.find(id); known != lasting_.end()) return known->second;
     return lasting_[id] = lasting(id, terms_[id]);
@@ -124,7 +125,7 @@ class AutomatonBuilder {
     unreachable();
   }
 
-  /// Finds the inputs and the arrivals of a diagram.
+  /// Collects the inputs and the targets that occur in a BDD.
   void explore(Diagram diagram) {
     if (!explored_.insert(diagram).second) return;
     if (explored_.size() + automaton_.states.size() > max_size_) throw TooLarge();
@@ -138,7 +139,7 @@ class AutomatonBuilder {
     explore(no);
   }
 
-  /// Closes the gaps among the ages.
+  /// Renumbers the timers of each term as 0, 1, 2, ..., and finds or creates the resulting state.
   Automaton::Arrival arrive(Diagram obligations) {
     Automaton::Arrival arrival{};
     std::map<Automaton::Timer, std::uint8_t> new_ages;
@@ -168,7 +169,8 @@ class AutomatonBuilder {
     return obligations;
   }
 
-  /// Each of these obligations implies those before it, so all that matters is how many of them hold.
+  /// Each obligation in `weakest_first` implies those before it. So only the number of them that hold
+  /// matters, and an obligation that makes no difference can be dropped.
   Diagram simplify(Diagram obligations, TermId id, const Ages& weakest_first) {
     std::set<std::uint8_t> holding;
     const auto outcome = [&] {

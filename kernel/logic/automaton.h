@@ -6,25 +6,27 @@
 
 #include "kernel/logic/diagrams.h"
 
+/// Translates a bounded LTL formula to a deterministic monitor automaton with timers, by formula progression.
+/// The size of the automaton does not depend on how large the time bounds are.
 namespace assay::logic {
 
-/// A deterministic automaton with timers, which reads a run and knows what the rest of it has to satisfy.
-/// Its size does not depend on how large the bounds are.
+/// Reads a run one state at a time. Each of its states is a BDD of what the rest of the run must satisfy.
 struct Automaton {
   static constexpr std::size_t violated = 0, satisfied = 1;
 
   struct State {
     Diagram obligations;
-    Diagram step;     ///< Asks for expiries and inputs, and so comes to one of the `arrivals`.
-    Diagram lasting;  ///< The verdict if the inputs keep their values for ever.
+    Diagram step;     ///< The transitions. It tests expiries and inputs, down to one of the `targets`.
+    Diagram lasting;  ///< The verdict if the inputs keep their current values for ever.
   };
 
-  /// A bounded term, and the age of one of its timers.
+  /// A bounded term, and the age of one of its timers. See BddVariable for ages.
   using Timer = std::pair<TermId, std::uint8_t>;
 
+  /// The target of a transition: the next state, and how the timers are renumbered on the way.
   struct Arrival {
     std::size_t state;
-    std::map<Timer, std::uint8_t> former_ages;  ///< Of the timers whose age changes.
+    std::map<Timer, std::uint8_t> former_ages;  ///< Has entries only for timers whose age changes.
 
     auto operator<=>(const Arrival&) const = default;
   };
@@ -36,7 +38,7 @@ struct Automaton {
   std::set<TermId> inputs;
 };
 
-/// Throws TooLarge rather than return one with more states, arrivals and questions than `max_size`.
+/// Throws MonitorTooLarge if the number of states, targets and BDD tests would exceed `max_size`.
 Automaton make_automaton(const Terms& terms, TermId formula, std::size_t max_size);
 
 }  // namespace assay::logic

@@ -6,7 +6,7 @@ namespace {
 using ir::BinaryOp;
 using ir::ExprId;
 
-/// The value for the codes from `first` up to that of the next case.
+/// The value for all codes from `first` up to, but not including, the `first` of the next range.
 struct Case {
   ExprId first, value;
 };
@@ -53,7 +53,7 @@ ir::Block AutomatonCode::step(const Inputs& inputs, ExprId now) {
   };
   ir::Block block{{ir::Assignment{code_, by_state(next_code, model_.read(code_), model_.read(code_))}}};
 
-  // A timer takes over only from a younger one, which in this order still has its value.
+  // A timer is only ever copied from a younger one. In this order, that one has not been overwritten yet.
   for (const auto& entry : starts_) {
     const auto start = [&](const Arrival& arrival) {
       const auto found = arrival.former_ages.find(entry.first);
@@ -125,7 +125,7 @@ ExprId AutomatonCode::by_state(const std::function<ExprId(const Automaton::State
 
 ExprId AutomatonCode::has_expired(TermId term, ExprId now) {
   const ExprId elapsed = pool_.binary(BinaryOp::Subtract, now, model_.read(starts_.at({term, 0})));
-  // A wait longer than any run ends only in `finish`.
+  // A window that is longer than any run never expires. Only `finish` resolves it.
   if (terms_[term].steps > ir::max_int) return pool_.boolean(false);
   return pool_.binary(BinaryOp::Equal, elapsed, pool_.constant(ir::Type::Int, terms_[term].steps));
 }

@@ -5,25 +5,26 @@
 #include "kernel/ir/model.h"
 #include "kernel/logic/automaton.h"
 
+/// Compiles a MonitorAutomaton to IR, so that every simulation engine can run it.
 namespace assay::logic {
 
-/// The variables that run an automaton in a monitor, and the statements on them.
+/// Adds variables for the automaton's state and timers to a model, and builds the statements that use them.
 class AutomatonCode {
  public:
-  /// The condition that stands for an input.
+  /// Maps an input of the automaton to the condition that gives its value.
   using Inputs = std::function<ir::ExprId(TermId)>;
 
   AutomatonCode(ir::Model& model, const Terms& terms, const Automaton& automaton);
 
-  /// Reads one state. `now` must be one more each time.
+  /// Returns the code for one transition. `now` must increase by one from each execution to the next.
   ir::Block step(const Inputs& inputs, ir::ExprId now);
-  /// After `step`, decides as if the inputs kept their values for ever.
+  /// Returns code that decides as if the inputs kept their values for ever. It must run after `step`.
   ir::Block finish(const Inputs& inputs);
 
   ir::ExprId is_satisfied() { return is_at(Automaton::satisfied); }
   ir::ExprId is_violated() { return is_at(Automaton::violated); }
   ir::ExprId is_open();
-  /// Whether what is left of the formula holds, given which obligations do.
+  /// Returns the condition that the rest of the formula holds, given the truth of each obligation.
   ir::ExprId would_hold(const std::function<ir::ExprId(TermId)>& obligation);
 
   std::vector<ir::VarId> variables() const;
@@ -42,8 +43,8 @@ class AutomatonCode {
   ir::ExprPool& pool_;
   const Terms& terms_;
   const Automaton& automaton_;
-  /// The state is kept as the arrival at it, which also says how to set the timers. Arrivals at one state
-  /// have neighbouring codes, and a verdict's code is its state.
+  /// `code_` holds the target of the last transition, which gives both the state and the timer updates.
+  /// Targets with the same state have consecutive codes, and the code of a verdict equals its state number.
   std::map<Arrival, std::size_t> codes_;
   ir::VarId code_{};
   std::map<Automaton::Timer, ir::VarId> starts_;

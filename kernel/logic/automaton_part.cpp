@@ -6,6 +6,10 @@
 #include "kernel/logic/part.h"
 #include "kernel/logic/previews.h"
 
+// Three constructions are tried in order, until one is small enough:
+// 1. An automaton that reads each state when it is entered.
+// 2. An automaton that runs some steps late, and reads bounded subformulas from delay lines.
+// 3. The same, after unbounded operators have been hoisted out of bounded ones.
 namespace assay::logic {
 namespace {
 
@@ -14,10 +18,10 @@ using ir::Block;
 using ir::ExprId;
 using ir::If;
 
-/// A step costs in proportion to the automaton, so every way is tried at the first size before the second.
+/// The cost of a step grows with the automaton, so all constructions are tried with the small limit first.
 constexpr std::array<std::size_t, 2> max_sizes{150, 3000};
 
-/// With an automaton that reads each state as it is entered.
+/// Builds a monitor whose automaton reads each state when it is entered.
 Part prompt_part(ir::Program& program, const Terms& terms, const Automaton& automaton,
                  Recurrence* recurrence) {
   ir::ExprPool& pool = program.model.expressions;
@@ -41,7 +45,7 @@ Part prompt_part(ir::Program& program, const Terms& terms, const Automaton& auto
   return part;
 }
 
-/// With an automaton that reads previews, and so runs late.
+/// Builds a monitor whose automaton reads lookaheads, and therefore runs some steps behind the model.
 class LatePartBuilder {
  public:
   LatePartBuilder(ir::Program& program, const Terms& terms, const Automaton& automaton)
@@ -73,7 +77,8 @@ class LatePartBuilder {
     return reading.update + Block{{If{has_begun, code_.step(inputs_of(reading), time)}}};
   }
 
-  /// Goes on until the previews speak of the future alone, and so keep their values.
+  /// Steps the automaton past the end of the run, until the lookaheads depend only on `future` and so no
+  /// longer change. Then it decides.
   Block catch_up(const DelayLines::Future& future) {
     const ExprId time = model_.read(time_);
     const DelayLines::Reading reading = lines_.read(time, future);
@@ -86,8 +91,8 @@ class LatePartBuilder {
            code_.finish(inputs_of(reading));
   }
 
-  /// A term only gains by a literal that holds. So it is settled if it holds in a future in which no literal
-  /// does, or fails in one in which they all do (Eisner et al., 2003).
+  /// A term in negation normal form is monotone in its literals. So the prefix satisfies it if it holds when
+  /// all future literals are false, and violates it if it fails when all are true (Eisner et al., 2003).
   Block settle_by_prefix() {
     std::vector<ir::VarId> variables = code_.variables();
     std::ranges::copy(lines_.variables(), std::back_inserter(variables));
@@ -121,7 +126,7 @@ std::optional<Part> attempt(Make make) try {
   return std::nullopt;
 }
 
-/// The shortest previews that will do make for the least delay.
+/// Tries shallow lookaheads first, because they give the smallest delay.
 std::optional<Part> late_part(ir::Program& program, Terms& terms, TermId term, std::size_t max_size) {
   std::set<TermId> tried;
   for (int max_reach = 0; max_reach < 2 * max_delay; max_reach = 2 * max_reach + 1) {
@@ -139,7 +144,7 @@ std::optional<Part> late_part(ir::Program& program, Terms& terms, TermId term, s
 
 std::optional<Part> make_automaton_part(ir::Program& program, Terms& terms, TermId term,
                                         Recurrence* recurrence) {
-  // An atom that could fail in a closed class has to be met by the search for that class.
+  // Register all atoms with the BSCC search, so that it notices one whose evaluation fails in a BSCC.
   if (recurrence != nullptr) recurrence->facts(term);
   for (const std::size_t max_size : max_sizes) {
     const auto prompt = [&] {

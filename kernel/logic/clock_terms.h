@@ -3,18 +3,19 @@
 #include "kernel/ir/program.h"
 #include "kernel/logic/formula.h"
 
+/// Builds the expressions with which monitors test the time. Time is the number of steps in a discrete-time
+/// model, and the sum of the delays in a continuous-time model.
 namespace assay::logic {
 
-/// Expressions over a program's clock, in steps or in time as the model counts.
 class ClockTerms {
  public:
   explicit ClockTerms(ir::Program& program) : program_(program), pool_(program.model.expressions) {}
 
   bool is_discrete() const { return program_.model.time == ir::Time::Discrete; }
 
-  /// When the current state was entered, as a real.
+  /// The time at which the current state was entered, as a real.
   ir::ExprId entry() { return pool_.as_real(now()); }
-  /// How long the current state lasts.
+  /// The time that the run spends in the current state.
   ir::ExprId stay() { return is_discrete() ? pool_.real(1) : program_.model.read(program_.clock.delay); }
 
   ir::ExprId has_jumped() {
@@ -32,13 +33,13 @@ class ClockTerms {
     return pool_.binary(ir::BinaryOp::LessEqual, pool_.constant(pool_[now()].type, time), now());
   }
 
-  /// For discrete time.
+  /// Whether the current step is in the window. Use it in discrete time only.
   ir::ExprId is_within(const Window& window) {
     const double after = window.latest < ir::max_int ? window.latest + 1 : ir::infinity;
     return pool_.both(has_reached(window.earliest), pool_.negation(has_reached(after)));
   }
 
-  /// Whether the current state is left only after `time`. For continuous time.
+  /// Whether the current state is left after `time`. Use it in continuous time only.
   ir::ExprId outlasts(double time) {
     if (time == ir::infinity) return pool_.boolean(false);
     return pool_.binary(ir::BinaryOp::Less, pool_.real(time),

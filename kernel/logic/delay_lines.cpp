@@ -41,7 +41,7 @@ DelayLines::DelayLines(ir::Program& program, const Terms& terms, const std::set<
   for (const auto& [id, depth] : depths) memory += depth;
   if (std::max(delay_, memory) > max_delay) throw TooLarge();
 
-  // What a ring holds of times before 0 is outside every window that the automaton is told about.
+  // The ring buffers need no initial values, since times before 0 are outside every window that is read.
   for (const auto& [id, depth] : depths) {
     rings_[id] =
         model_.add_array({.name = "past", .type = ir::Type::Bool, .range = {0, 1}, .role = ir::Role::Scratch},
@@ -141,7 +141,7 @@ ExprId DelayLines::recall(const Tap& tap, ExprId time, const Future& future) {
   return future ? pool_.select(pool_.binary(BinaryOp::LessEqual, then, steps_), past, future(id)) : past;
 }
 
-/// Returns whether the event is within the window of the tap's term.
+/// Adds the countdown's update to `update`. Returns the condition that `event` occurs in the tap's window.
 ExprId DelayLines::count_down(const Tap& tap, ExprId event, ir::Block& update) {
   const ir::VarId countdown = countdowns_.at(tap);
   const ExprId left = model_.read(countdown);
@@ -152,7 +152,8 @@ ExprId DelayLines::count_down(const Tap& tap, ExprId event, ir::Block& update) {
   return pool_.binary(BinaryOp::Less, number(0), left);
 }
 
-/// Returns whether the first end of the wait within the window of the tap's term is the goal.
+/// Adds the queue's update to `update`. Returns the condition that the wait first ends, within the tap's
+/// window, by reaching the goal.
 ExprId DelayLines::enqueue(const Tap& tap, ExprId stay, ExprId goal, ExprId time, ir::Block& update) {
   const Queue& queue = queues_.at(tap);
   const auto advance = [&](ir::VarId end, ExprId condition) {

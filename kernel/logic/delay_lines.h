@@ -7,42 +7,43 @@
 #include "kernel/ir/program.h"
 #include "kernel/logic/terms.h"
 
+/// Evaluates bounded future formulas (lookaheads) after a fixed delay, when all the states that they refer to
+/// are in the past. Each operator then takes constant time per step, whatever its bound.
 namespace assay::logic {
 
-/// Limits both how late an automaton may run and how many past values it may keep.
+/// Limits both the delay of an automaton, in steps, and the number of past values that it may store.
 inline constexpr int max_delay = 100'000;
 
-/// Works out previews, `delay()` steps after the step that they are about. By then all that they speak of is
-/// in the past: a literal is read from a ring of its last values, a bounded F or G is a countdown from the
-/// last time that its operand held or failed, and a bounded U or R is a queue of the times that would end its
-/// wait.
+/// Computes each lookahead `delay()` steps after the step that it is about. A literal is read from a ring
+/// buffer of its last values. A bounded F or G is a countdown from the last time that its operand held or
+/// failed. A bounded U or R uses a queue of the times at which its wait would end.
 class DelayLines {
  public:
-  /// The value of a literal after the run's last state.
+  /// Gives the value that a literal is assumed to have after the last state of the run.
   using Future = std::function<ir::ExprId(TermId)>;
 
   struct Reading {
-    ir::Block update;                     ///< To be run once for each time, from 0.
-    std::map<TermId, ir::ExprId> values;  ///< Of the previews, after that.
+    ir::Block update;                     ///< It must run once for each time, starting at 0.
+    std::map<TermId, ir::ExprId> values;  ///< The value of each lookahead, valid after `update`.
   };
 
-  /// Throws TooLarge, before it adds to the program.
+  /// If it throws MonitorTooLarge, it has not changed the program.
   DelayLines(ir::Program& program, const Terms& terms, const std::set<TermId>& previews);
 
   double delay() const { return delay_; }
-  /// Restoring these undoes the readings after the present, if there were at most `delay() + 1`.
+  /// Restoring these variables undoes up to `delay() + 1` reads beyond the current step.
   std::vector<ir::VarId> variables() const;
 
-  /// To be run in each state.
+  /// Returns code that stores the literals in the ring buffers. It must run in every state.
   ir::Block record();
-  /// Without a future, `time` is the present. With one, it is later.
+  /// Without `future`, `time` must be the current step. With it, `time` is a later step.
   Reading read(ir::ExprId time, const Future& future = {});
 
  private:
-  /// A term, and how many steps ago it is asked about.
+  /// A term, and the number of steps in the past at which its value is needed.
   using Tap = std::pair<TermId, double>;
 
-  /// A time t is kept as t if the goal held, and as -1 - t if the wait ended without it.
+  /// A time t is stored as t if the goal held then, and as -1 - t if the wait ended without the goal.
   struct Queue {
     ir::Array times;
     ir::VarId front, back;
@@ -63,7 +64,7 @@ class DelayLines {
   const Terms& terms_;
   const std::set<TermId>& previews_;
   double delay_ = 0;
-  std::vector<Tap> taps_;  // Each after its sources.
+  std::vector<Tap> taps_;  // In topological order: each tap comes after its sources.
   std::map<TermId, ir::Array> rings_;
   std::map<Tap, ir::VarId> countdowns_;
   std::map<Tap, Queue> queues_;

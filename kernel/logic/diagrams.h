@@ -11,36 +11,38 @@
 
 #include "kernel/logic/terms.h"
 
+/// A small package of reduced ordered binary decision diagrams (BDDs; Bryant, 1986). It represents the states
+/// and transitions of monitor automata.
 namespace assay::logic {
 
-/// One way to monitor a formula would pass a limit. Another may still do.
+/// One construction of a monitor would exceed a size limit. The caller may try another construction.
 struct TooLarge : std::exception {};
 
-/// How many times one bounded operator can be under way at once.
+/// The maximum number of instances of one bounded operator that may be pending at the same time.
 inline constexpr std::uint8_t max_timers = 6;
 
-/// What a decision diagram asks. Diagrams ask in the order of this type.
+/// A Boolean variable of the BDDs. The comparison operators of this type define the variable order.
 struct Question {
   enum class Kind : std::uint8_t {
     Expiry,      ///< Does the oldest timer of the term run out in this step?
-    Input,       ///< Does the literal or preview hold in this step?
+    Input,       ///< Does the literal or lookahead hold in this step?
     Obligation,  ///< Does the term hold from the next step on?
     None,
   };
-  // Lower ages are the timers that were running before this step, the oldest first.
+  // An age is a rank, not a duration. The timers that ran before this step have ages 0, 1, ..., oldest first.
   static constexpr std::uint8_t just_started = max_timers;
-  static constexpr std::uint8_t untimed = max_timers + 1;  ///< The whole window is still ahead.
+  static constexpr std::uint8_t untimed = max_timers + 1;  ///< No timer: the whole window is still ahead.
 
   Kind kind;
   TermId term{};
-  std::uint8_t age = untimed;  ///< Of an obligation.
+  std::uint8_t age = untimed;  ///< Used by obligations only.
 
   auto operator<=>(const Question&) const = default;
 };
 
-enum class Diagram : std::uint32_t { False, True };  // NOLINT(performance-enum-size): it numbers them all.
+enum class Diagram : std::uint32_t { False, True };  // NOLINT(performance-enum-size): an index.
 
-/// Reduced, ordered binary decision diagrams (Bryant, 1986): equal functions are equal diagrams.
+/// Owns the nodes. BDDs are canonical, so equal functions have equal Bdd values.
 class Diagrams {
  public:
   struct Node {
@@ -50,7 +52,7 @@ class Diagrams {
     auto operator<=>(const Node&) const = default;
   };
 
-  /// Once so many operations are spent, the next throws TooLarge.
+  /// After `budget` operations, the next one throws MonitorTooLarge.
   explicit Diagrams(std::size_t budget) : budget_(budget) {}
 
   Node operator[](Diagram diagram) const { return nodes_[static_cast<std::size_t>(diagram)]; }
@@ -61,11 +63,11 @@ class Diagrams {
   Diagram either(Diagram a, Diagram b) { return choose(a, Diagram::True, b); }
   Diagram negation(Diagram a) { return choose(a, Diagram::False, Diagram::True); }
 
-  /// Replaces all questions at once.
+  /// Replaces all variables simultaneously (vector composition).
   Diagram substitute(Diagram diagram, const std::function<Diagram(const Question&)>& replacement);
   std::set<Question> questions(Diagram diagram) const;
 
-  /// As nested selections, down to the parts to which `leaf` gives a value.
+  /// Converts a BDD to nested conditional expressions. It stops at each node for which `leaf` gives a value.
   ir::ExprId express(ir::ExprPool& pool, Diagram diagram,
                      const std::function<ir::ExprId(const Question&)>& answer,
                      const std::function<std::optional<ir::ExprId>(Diagram)>& leaf) const;

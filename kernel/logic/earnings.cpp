@@ -13,8 +13,8 @@ using ir::ExprId;
 
 namespace {
 
-/// That a variable has to fit its type is no ceiling that a user would mean, and it would keep bounds wide
-/// for ever.
+/// Whether the upper bound of `amount` comes only from the limits of the variables' types. The user did not
+/// intend such a ceiling, and a confidence interval based on it would stay wide for ever.
 bool is_limited_only_by_types(const ir::Model& model, ExprId amount) {
   ir::Box declared;
   ir::Box narrower;
@@ -112,8 +112,8 @@ Block Earnings::check_that_time_passes() {
                      std::nullopt, span_}}};
 }
 
-/// Where a command is enabled that sets a Transient variable which the item reads. Anywhere, if it may earn
-/// without that.
+/// Returns the condition that a command is enabled which sets a Transient variable that the item reads.
+/// Returns true if the item may be non-zero even without such a command.
 ExprId Earnings::may_affect(const RewardItem& arrival) {
   const ir::Model& model = program_.model;
   const std::vector<ir::VarId> read = pool_.variables_read({arrival.guard, arrival.value});

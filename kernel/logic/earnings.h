@@ -3,15 +3,16 @@
 #include "kernel/logic/clock_terms.h"
 #include "kernel/logic/query.h"
 
+/// Generates the monitor code that accumulates the state and transition rewards of a run.
 namespace assay::logic {
 
-/// A variable in which a monitor adds up a run's rewards, and the blocks that do so.
+/// Adds a variable for the accumulated reward to the program, and builds the blocks that update it.
 class Earnings {
  public:
-  /// The items of one kind, added up.
+  /// The sum of all reward items of one kind.
   struct Income {
     ir::ExprId total;
-    ir::Block checks;  ///< That each item which applies is a proper reward.
+    ir::Block checks;  ///< They fail if an item that applies is negative or not finite.
     double most = 0;
 
     bool is_none() const { return most == 0 && checks.empty(); }
@@ -22,25 +23,25 @@ class Earnings {
   ir::VarId sum() const { return sum_; }
   const Income& in_states() const { return in_states_; }
   double most_in_a_jump() const { return on_leaving_.most + on_arrival_.most; }
-  /// Rounding could carry a long sum past the ceiling that the statistics rely on, so it stops there.
+  /// Caps the sum, because rounding could push it above the ceiling on which the statistics rely.
   void limit_to(double ceiling) { ceiling_ = ceiling; }
 
   ir::Block earn(ir::ExprId amount);
   ir::Block earn_stay(ir::ExprId duration);
-  /// For `on_jump`: the whole stay, and what the jump earns by its action.
+  /// For `on_jump`: adds the state reward for the whole sojourn, and the reward for the jump's action.
   ir::Block earn_departure();
-  /// For `on_state`: the rest of what the jump earns.
+  /// For `on_state`: adds the transition rewards that are evaluated in the target state.
   ir::Block earn_arrival();
 
-  // These two are for a state that cannot change.
-  /// Holds unless a self-loop may go on earning.
+  // The next two are for a state that cannot change.
+  /// Holds unless a self-loop may keep earning transition rewards.
   ir::ExprId has_only_time_left();
-  /// Fails if no time passes there either.
+  /// Fails if the state is urgent, because time could then never advance.
   ir::Block check_that_time_passes();
 
-  /// States in which a reward may be in error.
+  /// Holds in the states in which a reward may be negative or not finite.
   ir::ExprId may_be_improper();
-  /// States from which something may be earned, or be in error.
+  /// Holds in the states from which a reward may be non-zero or invalid.
   ir::ExprId may_earn();
 
  private:

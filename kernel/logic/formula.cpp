@@ -21,7 +21,7 @@ Formula::Formula(Node node) {
 void check_size(const Formula& formula, const Span& span) {
   if (formula->size <= max_formula_size && formula->depth <= max_formula_depth) return;
   reject(span,
-         fmt::format("written out, this formula is past the limit of {} operators in a row or {:.0f} in all",
+         fmt::format("written out, this formula is past the limit of {} nested operators or {:.0f} in all",
                      max_formula_depth, max_formula_size));
 }
 

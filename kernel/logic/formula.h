@@ -8,21 +8,23 @@
 #include "kernel/base/source.h"
 #include "kernel/ir/expression.h"
 
+/// Linear temporal logic (LTL) with time bounds. The only temporal operators are X and U. The builders at the
+/// end of this file derive F, G, R and W from them.
 namespace assay::logic {
 
-/// The step at which the operators without a bound end. See horizon.h.
+/// The step at which operators without an upper bound are cut off, if any. See horizon.h.
 using Horizon = std::optional<std::uint32_t>;
 
-/// The times, counted from now, that a temporal operator speaks of: steps, in discrete time.
+/// The time interval of a temporal operator, relative to now. In discrete time, it counts steps.
 struct Window {
   double earliest = 0;
   double latest = ir::infinity;
-  /// For a window without a latest time, whose written bound is enforced elsewhere in the formula: a horizon
-  /// leaves it at least so many steps.
+  /// For an unbounded window whose written bound is enforced elsewhere in the formula. A horizon leaves the
+  /// window at least this many steps.
   double implied_bound = 0;
 };
 
-/// A formula of linear temporal logic. It is immutable, and its copies share their nodes.
+/// A formula is immutable, and its copies share their nodes.
 class Formula {
  public:
   enum class Kind : std::uint8_t {
@@ -37,12 +39,12 @@ class Formula {
   struct Node {
     Kind kind;
     std::vector<Formula> operands;
-    ir::ExprId condition{};  ///< Of an atom.
-    Span span;               ///< Of an atom, if the user wrote it.
-    Window window;           ///< Of an Until. It is never empty.
-    double size = 1;         ///< Written out as a tree.
+    ir::ExprId condition{};  ///< Used by Atom only.
+    Span span;               ///< Used by Atom only, if the user wrote it.
+    Window window;           ///< Used by Until only. It is never empty.
+    double size = 1;         ///< The number of nodes as a tree, without sharing.
     int depth = 1;
-    bool is_temporal = false;  ///< It has a Next or an Until in it.
+    bool is_temporal = false;  ///< Whether it contains a Next or an Until.
   };
 
   explicit Formula(Node node);
@@ -53,17 +55,17 @@ class Formula {
   std::shared_ptr<const Node> node_;
 };
 
-/// Readers refuse a formula that is larger, so that it is safe to walk as a tree.
+/// Front ends reject larger formulas, so it is safe to walk a formula recursively as a tree.
 inline constexpr double max_formula_size = 1e5;
 inline constexpr int max_formula_depth = 2000;
 
-/// Throws InputError past either limit.
+/// Throws InputError if the formula exceeds either limit.
 void check_size(const Formula& formula, const Span& span);
 
-/// A formula that is not temporal, as one expression.
+/// Converts a formula without temporal operators to one Boolean expression.
 ir::ExprId condition_of(ir::ExprPool& pool, const Formula& formula);
 
-/// One Until of two conditions, which may be negated. F, G, W and R of conditions are such.
+/// `stay U goal` or its negation, with non-temporal operands. F, G, W and R of conditions have this form.
 struct SimplePath {
   Formula stay, goal;
   Window window;
@@ -94,7 +96,7 @@ inline Formula release(const Formula& a, const Formula& b, const Window& window 
   return !until(!a, !b, window);
 }
 inline Formula weak_until(const Formula& a, const Formula& b, const Window& window = {}) {
-  // Where it can, this keeps `a` from appearing both plain and negated, which would be costly to monitor.
+  // Where possible, avoid using `a` with both polarities, which would make the monitor larger.
   return !until(window.earliest == 0 ? !b : a && !b, !a && !b, window);
 }
 

@@ -18,7 +18,7 @@ using ir::ExprId;
 using ir::If;
 using Kind = Formula::Kind;
 
-/// Written out, the rule can double with each level of nesting.
+/// As a tree, the rule can double in size with each level of nesting.
 constexpr double max_trap_rule_size = 1e6;
 
 bool has_window(const Formula& formula, bool (*test)(const Window&)) {
@@ -28,7 +28,7 @@ bool has_window(const Formula& formula, bool (*test)(const Window&)) {
 bool is_endless(const Window& window) { return window.latest == ir::infinity; }
 bool is_timed(const Window& window) { return window.earliest > 0 || !is_endless(window); }
 
-/// The two sides of a disjunction, however it is written.
+/// Returns the operands of `a || b`, or of the equivalent `!(!a && !b)`.
 std::optional<std::pair<Formula, Formula>> as_disjunction(const Formula& formula) {
   if (formula->kind == Kind::Or) return {{formula->operands[0], formula->operands[1]}};
   if (formula->kind != Kind::Not) return std::nullopt;
@@ -39,8 +39,8 @@ std::optional<std::pair<Formula, Formula>> as_disjunction(const Formula& formula
 
 void append(Block& block, const Block& more) { block.insert(block.end(), more.begin(), more.end()); }
 
-/// Monitors the operands of the connectives at the top side by side, so that their sizes add up instead of
-/// multiplying.
+/// Gives each operand of the top-level Boolean connectives its own monitor. The sizes of their automata then
+/// add up, whereas a product automaton would multiply them.
 class FormulaMonitorBuilder {
  public:
   FormulaMonitorBuilder(ir::Program& program, const Span& span)
@@ -63,7 +63,7 @@ class FormulaMonitorBuilder {
   }
 
  private:
-  /// A verdict that the monitor might reach by itself is left to it.
+  /// The rule gives only those verdicts that the monitor cannot reach by itself. See ir::BsccRule.
   std::optional<ir::TrapRule> trap_rule(const Progress& holds, const Progress& fails) {
     const ExprId satisfied = pool_.both(holds.certain, pool_.negation(holds.possible));
     const ExprId violated = pool_.both(fails.certain, pool_.negation(fails.possible));
@@ -144,7 +144,7 @@ class FormulaMonitorBuilder {
   Terms terms_;
   std::optional<Recurrence> recurrence_;
   std::map<TermId, Standing> watched_;
-  Part parts_{};  // Their blocks, one after another.
+  Part parts_{};  // The concatenated blocks of all subformula monitors.
 };
 
 }  // namespace
@@ -154,7 +154,7 @@ ir::Monitor make_monitor(ir::Program& program, const Formula& formula, Horizon h
   std::optional<ir::Monitor> monitor =
       make_path_monitor(program, watched, [](ExprId holds) { return Block{{ir::Decide{holds}}}; });
   if (!monitor) monitor = FormulaMonitorBuilder(program, span).build(watched, !horizon);
-  if (horizon) monitor->trap.reset();  // Its conditions read the clock, of which a trap knows nothing.
+  if (horizon) monitor->trap.reset();  // Its conditions read the step count, which BSCC detection ignores.
   return std::move(*monitor);
 }
 

@@ -4,8 +4,8 @@
 
 #include "kernel/logic/diagrams.h"
 
-// Let a bounded term f ask about u = a U b at most n steps ahead. Wherever it asks, either the next n steps
-// settle u, or u is still waiting at the farthest of those places and so has the value that it has there:
+// Suppose that a bounded term f evaluates u = a U b at most n steps ahead. At each such position, either the
+// next n steps decide u, or u is still pending at step n and so has the same value as there. Therefore:
 //
 //   f(u) = f(a U<=n b) || (X^n u && f(a W<=n b))
 
@@ -14,21 +14,21 @@ namespace {
 
 using Kind = Term::Kind;
 
-/// A term doubles with each operator that is hoisted out of it.
+/// The size of a term doubles with each operator that is hoisted out of it.
 constexpr std::size_t max_visits = 10'000;
 
 class Hoister {
  public:
   explicit Hoister(Terms& terms) : terms_(terms) {}
 
-  /// Unless `is_repeated`, the term is asked about only once in a run.
+  /// `is_repeated` says whether the term may be evaluated at more than one step of a run.
   TermId rewrite(TermId id, bool is_repeated) {
     if (terms_.reach(id) != ir::infinity) return id;
     if (is_negative(id)) return !rewrite(!id, is_repeated);
     count_visit();
     const Term term = terms_[id];
     const bool is_until = term.kind == Kind::Until;
-    // If only its left operand is unbounded, `with_previews` can take the bound off an Until.
+    // If only the left operand is unbounded, `with_lookaheads` can remove the bound of the Until instead.
     if (is_until && is_repeated && term.steps != ir::infinity && terms_.reach(term.second) == ir::infinity)
       return hoist_from(id);
     const TermId first = rewrite(term.first, is_repeated || is_until);
@@ -47,9 +47,9 @@ class Hoister {
     return terms_.either(at_worst, terms_.both(terms_.next(rewrite(unbounded, true), distance), at_best));
   }
 
-  /// With how far ahead the term can ask about it.
+  /// Returns an outermost unbounded subterm, and the greatest offset in steps at which `id` evaluates it.
   std::pair<TermId, double> outermost_unbounded(TermId id) {
-    // Terms come after their operands, so the last of these has been reached by all its ways.
+    // Terms have greater ids than their operands. So all paths to the greatest id here have been followed.
     for (std::map<TermId, double> distances{{id, 0}};;) {
       count_visit();
       const auto [part, distance] = *distances.rbegin();
@@ -63,7 +63,7 @@ class Hoister {
     }
   }
 
-  /// The unbounded term, but equal to `ends_well` if it is still waiting after so many steps.
+  /// Bounds the term to `steps` steps. If it is still pending then, its value is `value_if_pending`.
   TermId cut_short(TermId id, double steps, bool ends_well) {
     if (is_negative(id)) return !cut_short(!id, steps, !ends_well);
     const Term term = terms_[id];
@@ -71,7 +71,7 @@ class Hoister {
     return !terms_.until(!term.second, terms_.both(!term.first, !term.second), steps);
   }
 
-  /// Does not look inside unbounded operators.
+  /// Substitutes subterms, but does not descend into unbounded operators.
   TermId replace(TermId id, std::map<TermId, TermId>& replaced) {
     if (const auto known = replaced.find(id); known != replaced.end()) return known->second;
     const Term term = terms_[id];
@@ -83,7 +83,7 @@ class Hoister {
                                           : with_operands(term, first, second);
   }
 
-  /// For an And, a Next or an Until.
+  /// `term` must be an And, a Next or an Until.
   TermId with_operands(const Term& term, TermId first, TermId second) {
     if (term.kind == Kind::And) return terms_.both(first, second);
     return term.kind == Kind::Next ? terms_.next(first, term.steps) : terms_.until(first, second, term.steps);

@@ -2,10 +2,12 @@
 
 #include "kernel/logic/terms.h"
 
+/// Rewrites a formula so that unbounded operators are not nested in bounded ones. The bounded operators can
+/// then become lookaheads: see lookahead.h.
 namespace assay::logic {
 
-/// An equivalent term in which no bounded operator that is started again and again has to wait for an
-/// unbounded one inside it. Such operators can then be previews. Throws TooLarge.
+/// Returns an equivalent term in which no repeatedly started bounded operator has to wait for an unbounded
+/// operator inside it. Throws MonitorTooLarge.
 TermId with_unbounded_hoisted(Terms& terms, TermId formula);
 
 }  // namespace assay::logic

@@ -12,7 +12,7 @@ bool is_unbounded_operator(const Formula& formula) {
   return formula->kind == Formula::Kind::Until && formula->window.latest == ir::infinity;
 }
 
-/// The last step at which the top operator of a formula that starts by `latest_start` reads an operand.
+/// Returns the last step at which the top operator reads an operand, if it starts by step `latest_start`.
 double end_of_operator(const Formula& formula, double latest_start, double horizon) {
   const Window& window = formula->window;
   if (is_unbounded_operator(formula))
@@ -31,7 +31,7 @@ JudgedSteps judged_from(const Formula& formula, double latest_start, double hori
   return judged;
 }
 
-/// Turns each unbounded `a U b` into `(a && !over) U b`, where `over` holds at the step that ends it.
+/// Rewrites each unbounded `a U b` to `(a && !over) U b`, where `over` holds from the operator's last step.
 class HorizonRewriter {
  public:
   HorizonRewriter(std::uint32_t horizon, ir::Program& program)
@@ -51,7 +51,7 @@ class HorizonRewriter {
  private:
   ir::ExprId is_over(double end) {
     const ir::ExprId over = clock_.has_reached(end > ir::max_int ? ir::infinity : end);
-    // A tick that faults has not been completed, so it cannot be the one that ends a wait.
+    // A tick that faults is incomplete, so it does not count as the operator's last step.
     return model_.script ? pool_.both(over, pool_.negation(model_.read(model_.script->fault))) : over;
   }
 

@@ -3,20 +3,21 @@
 #include "kernel/ir/program.h"
 #include "kernel/logic/query.h"
 
-/// A horizon ends the operators that have no bound of their own, and leaves all others alone. An operator
-/// that a bound around it can start after the horizon then ends at the last step at which it can start.
+/// The meaning of a horizon. It ends each operator that has no upper bound at a fixed step of the run, and
+/// does not affect bounded operators. If an enclosing bound lets an unbounded operator start after the
+/// horizon, that operator ends at the last step at which it can start.
 namespace assay::logic {
 
-/// The steps of a run that bear on a query, under a horizon.
+/// The steps of a run on which a query depends, given a horizon.
 struct JudgedSteps {
-  double last = 0;      ///< Infinite if a bound on a reward decides it.
-  bool is_cut = false;  ///< The horizon ends an operator. If not, the query means what it does without one.
+  double last = 0;      ///< Infinite if a reward bound ends the query.
+  bool is_cut = false;  ///< Whether the horizon ends any operator. If not, it does not change the query.
 };
 
 JudgedSteps judged_steps(const Formula& formula, std::uint32_t horizon);
 JudgedSteps judged_steps(const Query& query, std::uint32_t horizon);
 
-/// A formula that means without a horizon what this one means with it. It reads the program's clock.
+/// Builds the horizon into the formula. The result reads the program's step counter.
 Formula cut_at_horizon(const Formula& formula, std::uint32_t horizon, ir::Program& program);
 
 }  // namespace assay::logic

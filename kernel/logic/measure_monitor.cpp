@@ -15,8 +15,9 @@ using ir::ExprId;
 using ir::If;
 using Kind = Measure::Kind;
 
-/// The ends of a type are no ends of a quantity: an interval that rested on them would never narrow.
-/// Such an end is known by moving when the types are made narrower.
+/// Returns the range of `value`, with an infinite end wherever only the limit of a type bounds it. A
+/// confidence interval based on such a limit would never become narrow. To detect such an end, this narrows
+/// the types and tests whether the end moves.
 ir::Range declared_range(const ir::Model& model, ExprId value) {
   std::vector<ir::Range> narrower;
   narrower.reserve(model.variables.size());
@@ -47,7 +48,7 @@ class MeasureMonitorBuilder {
         tick_(model_.script->tick),
         end_(horizon ? *horizon : measure.steps),
         range_(range_of_value()),
-        // A run that is cut short counts with the least that it could have yielded.
+        // A run that is cut off counts with the smallest value that it could have had.
         value_(model_.add({"value", ir::Type::Real, {}, std::isfinite(range_.low) ? range_.low : 0})),
         so_far_(model_.add({"so far", ir::Type::Real})) {}
 
@@ -98,7 +99,7 @@ class MeasureMonitorBuilder {
   Block decide(bool is_finite) { return {{ir::Decide{pool_.boolean(is_finite)}}}; }
   Block at_end(Block block) { return {{If{clock_.has_reached(end_), std::move(block)}}}; }
 
-  /// Rounding could carry a long sum past the range that the statistics rely on.
+  /// Clamps the value, because rounding could push a long sum out of the range on which the statistics rely.
   Block yield(ExprId value) {
     value = pool_.unary(ir::UnaryOp::Finite, value);
     if (std::isfinite(range_.low)) value = pool_.binary(BinaryOp::Max, value, pool_.real(range_.low));
@@ -106,7 +107,7 @@ class MeasureMonitorBuilder {
     return Block{{ir::Assignment{value_, value}}} + decide(true);
   }
 
-  /// For a time that has not come by the end. After a horizon it may still come.
+  /// For an event that has not occurred by the last step. If that is only a horizon, it may occur later.
   Block never() {
     if (std::isfinite(range_.high)) return yield(pool_.real(range_.high));
     return Block{{ir::Assignment{value_, seconds(clock_.entry())}}} + decide(false);

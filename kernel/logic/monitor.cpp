@@ -7,7 +7,7 @@
 namespace assay::logic {
 namespace {
 
-/// The steps at which a trigger is owed a response. The run may begin before them, and go on after them.
+/// Returns the steps at which a trigger requires a response. The run may start earlier and end later.
 Window window_of_trigger(const Query& query, Horizon horizon) {
   const auto& formula = std::get<Formula>(query.subject);
   const bool is_always =
@@ -26,12 +26,14 @@ void watch_trigger(ir::Program& program, ir::ExprId trigger, ir::ExprId counts, 
     return ir::Block{{ir::Assignment{seen, pool.either(model.read(seen), occurs)}}};
   };
   monitor.on_state = note(pool.both(counts, trigger)) + monitor.on_state;
-  if (!model.script) monitor.on_halt = note(trigger) + monitor.on_halt;  // That state lasts into the window.
+  // An absorbing state lasts for ever, so it reaches the window.
+  if (!model.script) monitor.on_halt = note(trigger) + monitor.on_halt;
   monitor.triggered = seen;
 }
 
-/// A condition such as `x <= 9` is constant if the range of x ends there, but only because a run faults as x
-/// would pass it. So that such a run stays undecided, the monitor must not know the truth in advance.
+/// Replaces folded atoms by variables. A condition such as `x <= 9` folds to true if the range of x ends at
+/// 9, but it holds only because a run faults before x exceeds 9. Such a run must stay undecided, so the
+/// monitor must not know the value in advance.
 Formula hide_constants(const Formula& formula, ir::Model& model) {
   Formula::Node node{.kind = formula->kind, .span = formula->span, .window = formula->window};
   for (const Formula& operand : formula->operands) node.operands.push_back(hide_constants(operand, model));
@@ -67,7 +69,7 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
       },
       [&](const Measure& measure) { return with_range(make_monitor(program, measure, horizon, span)); },
       [&](const RewardQuery& reward) { return with_range(make_monitor(program, reward, horizon, span)); });
-  // A run that ends in a trap has not shown all that would occur there.
+  // A run that is stopped in a BSCC may not have visited all its states, so it could miss the trigger.
   if (query.trigger && (!monitor.trap || program.model.script)) {
     ClockTerms clock(program);
     ir::ExprPool& pool = program.model.expressions;

@@ -3,23 +3,27 @@
 #include "kernel/ir/program.h"
 #include "kernel/logic/query.h"
 
+/// Compiles a query to a monitor: IR code that runs beside the model and evaluates the query on one run.
+/// This is the entry point of this folder for simulation.
 namespace assay::logic {
 
-/// Adds the monitor that answers the query for a run. If that is with a number, "satisfied" means that it
-/// is finite, and this returns the range that the model sets for it. A number that is "violated" at the
-/// horizon is only cut off there, and its value is a lower bound. Throws InputError.
+/// Adds the query's monitor to the program. Throws InputError.
+///
+/// For a numeric query, it returns the range of values that the model allows, and the verdict "satisfied"
+/// means that the run's value is finite. "Violated" at the horizon means only that the run was cut off, and
+/// its value is then a lower bound.
 std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, Horizon horizon,
                                      const Span& span);
 
-/// If the query, whose monitor was the last to be added, waits for a goal from the start, that monitor now
-/// yields when the goal was reached.
+/// If the query is a simple Until whose window starts at 0, makes its monitor also yield the time at which
+/// the goal is reached, and returns that Until. The query's monitor must be the last that was added.
 std::optional<SimplePath> time_last_monitor(ir::Program& program, const Query& query);
 
-/// For a run that is ended at this step: a monitor that runs late then gives the verdict that the steps so
-/// far imply, if they imply one.
+/// For a run that will be stopped at `step`. A monitor that runs with a delay then gives the verdict that
+/// the steps so far imply, if they imply one.
 void catch_up_at(ir::Program& program, std::uint32_t step);
 
-/// Adds a monitor that keeps a run going up to the horizon, or for as long as its state can change.
+/// Adds a monitor that keeps a run going until the horizon, or for as long as its state can change.
 void add_onlooker(ir::Program& program, Horizon horizon);
 
 }  // namespace assay::logic

@@ -2,7 +2,8 @@
 
 #include "kernel/logic/monitor.h"
 
-/// The monitor of each kind of query. They add variables to the program, and throw InputError.
+/// The monitor builders behind `add_monitor`, one for each kind of query. They add variables to the program,
+/// and throw InputError for a query that they do not support.
 namespace assay::logic {
 
 struct ValueMonitor {

@@ -2,34 +2,36 @@
 
 #include "kernel/logic/recurrence.h"
 
+/// The monitor of one subformula. formula_monitor.cpp splits a formula at its top-level Boolean connectives,
+/// and combines the verdicts of these monitors.
 namespace assay::logic {
 
-/// How close a formula is to one of its two verdicts.
+/// Conditions that describe one of the two verdicts of a formula.
 struct Progress {
   ir::ExprId reached;
-  // For a run in a closed class:
-  ir::ExprId certain;   ///< It is the right one, with probability 1.
-  ir::ExprId possible;  ///< It might yet be reached.
+  // The next two apply to a run that is in a bottom strongly connected component (BSCC).
+  ir::ExprId certain;   ///< This verdict is correct with probability 1.
+  ir::ExprId possible;  ///< The monitor may still reach this verdict by itself.
 };
 
 struct Standing {
   Progress holds, fails;
 };
 
-/// Monitors one operand of the connectives at the top of a formula. Its blocks set variables instead of
-/// deciding, and do nothing once it has reached a verdict.
+/// Like ir::Monitor, but its blocks store the verdict in variables instead of executing Decide. They do
+/// nothing once there is a verdict.
 struct Part {
   ir::Block on_state, on_jump, on_fault;
-  ir::Block on_halt;  ///< Reaches a verdict.
+  ir::Block on_halt;  ///< It always reaches a verdict.
   Standing standing;
 };
 
-/// For a part to which a closed class tells nothing.
+/// Returns the conditions for a monitor that learns nothing from a BSCC.
 inline Standing plain_standing(ir::ExprPool& pool, ir::ExprId holds, ir::ExprId fails) {
   return {{holds, holds, pool.negation(fails)}, {fails, fails, pool.negation(holds)}};
 }
 
-/// Nothing if the term is past the limits. `recurrence` may be null.
+/// Returns nothing if every construction exceeds its size limit. `bscc_analysis` may be null.
 std::optional<Part> make_automaton_part(ir::Program& program, Terms& terms, TermId term,
                                         Recurrence* recurrence);
 

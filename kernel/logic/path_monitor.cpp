@@ -38,7 +38,8 @@ class PathMonitorBuilder {
     const Block fail = decide(pool_.boolean(false));
     const ExprId arrived = pool_.both(clock_.has_reached(window.earliest), goal);
     const ExprId strayed = pool_.negation(stay);
-    // A state that `on_state` has let pass satisfies `stay`, so lasting into the window is enough.
+    // If `on_state` did not decide, the state satisfies `stay`. So a goal state only has to last until the
+    // window opens.
     const ExprId early_goal = pool_.both(pool_.negation(clock_.has_reached(window.earliest)), goal);
 
     ir::Monitor monitor{.on_halt = decide(early_goal)};

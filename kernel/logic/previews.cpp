@@ -7,14 +7,15 @@
 namespace assay::logic {
 namespace {
 
-/// A term is copied for each distance at which it is needed, and those can multiply.
+/// A term is copied for each offset at which it is needed, and nesting can multiply these copies.
 constexpr std::size_t max_copies = 10'000;
 
 class PreviewRewriter {
  public:
   PreviewRewriter(Terms& terms, double max_reach) : terms_(terms), max_reach_(max_reach) {}
 
-  /// Says that the term holds `offset` steps ahead. Unless `is_repeated`, that is asked only once in a run.
+  /// Returns a term which says that `id` holds `offset` steps ahead. `is_repeated` says whether it may be
+  /// evaluated at more than one step of a run.
   TermId rewrite(TermId id, double offset, bool is_repeated) {
     if (is_negative(id)) return !rewrite(!id, offset, is_repeated);
     if (terms_.reach(id) <= max_reach_) return terms_.preview(id, offset);

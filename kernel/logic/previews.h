@@ -2,14 +2,14 @@
 
 #include "kernel/logic/terms.h"
 
+/// Replaces bounded subformulas by lookaheads: inputs that DelayLines computes for an automaton that runs
+/// some steps behind the model. This helps where an automaton would need too many timers. For example,
+/// `G (a -> F[100,400] b)` needs one timer for each `a` in the last 100 steps.
 namespace assay::logic {
 
-/// An equivalent term with fewer timers, for formulas that would need too many: `G (a -> F[100,400] b)` has
-/// one running for each `a` of the last 100 steps.
-///
-/// Every literal, and every subterm whose reach is at most `max_reach`, becomes a preview. So does the effect
-/// of every X inside an Until or a Release. An automaton that runs late can be given these as inputs. Throws
-/// TooLarge.
+/// Returns an equivalent term in which every literal, and every subterm with a temporal depth of at most
+/// `max_depth`, is a lookahead. Each X inside an Until or a Release becomes an offset of the lookaheads below
+/// it. Throws MonitorTooLarge.
 TermId with_previews(Terms& terms, TermId formula, double max_reach);
 
 }  // namespace assay::logic

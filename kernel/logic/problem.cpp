@@ -38,7 +38,8 @@ const Formula& checked(const Clause& clause, const ir::Model& model) {
   return clause.formula;
 }
 
-/// A condition with no value counts as true by itself, and not with all that stands beside it.
+/// An undefined conjunct counts as true. This is applied to each conjunct separately, so that an undefined
+/// one does not disable the others.
 ir::ExprId admission(ir::ExprPool& pool, const Formula& hypothesis) {
   std::vector<ir::ExprId> conditions;
   for (const Formula& conjunct : conjuncts_of(hypothesis)) {

@@ -8,24 +8,25 @@
 #include "kernel/logic/clause.h"
 #include "kernel/logic/tableau.h"
 
-/// What is asked of an exhaustive engine, and what it answers.
+/// The input and the output of the exhaustive engines (explicit-state search and SMT). Each searches for a
+/// witness: a run that satisfies a hypothesis and a goal. To verify a property, the goal is its negation.
 namespace assay::logic {
 
 enum class Origin : bool {
   Initial,
-  Anywhere,  ///< State 0 has any values in the variables' ranges, but no fault.
+  Anywhere,  ///< State 0 may have any values within the variables' ranges, but no fault.
 };
 
-/// What a proof takes the model's reals for. Stored in files by number.
+/// How a proof interprets the model's reals. Files store the numeric values.
 enum class Arithmetic : std::uint8_t {
-  Float,  ///< What they are: they round and overflow.
-  Real,   ///< Exact ones, which no run computes with.
+  Float,  ///< As floating-point numbers, which round and overflow, as in a simulation.
+  Real,   ///< As exact mathematical reals, which no run actually uses.
 };
 
-/// Is there a run of the model that meets the hypothesis and the goal? All draws are free. A run that ends in
-/// a fault counts if the goal is met by then, and the hypothesis not yet refuted.
+/// Asks whether some run satisfies both the hypothesis and the goal. All draws are nondeterministic. A run
+/// that ends in a fault counts if it has satisfied the goal by then, and has not violated the hypothesis.
 struct Problem {
-  /// A model without a script is given one. Throws InputError.
+  /// A model with moves is first lowered to a script. Throws InputError.
   Problem(ir::Model subject, const Clause& assumed, const Clause& sought, Origin from = Origin::Initial);
 
   ir::Block start() const { return {{ir::Call{model.script->start}}}; }
@@ -34,61 +35,64 @@ struct Problem {
 
   ir::Model model;
   Origin origin;
-  History history;                        ///< It starts after the script has, even if that faults.
-  std::optional<ir::ExprId> is_deadlock;  ///< If the model had moves.
+  History history;                        ///< Its start runs after the script's start, even if that faults.
+  std::optional<ir::ExprId> is_deadlock;  ///< Present if the model had moves.
   Formula hypothesis, goal;
-  ir::ExprId admits;  ///< The part of the hypothesis that is about state 0 alone. The tableau has the rest.
+  ir::ExprId admits;  ///< The non-temporal conjuncts of the hypothesis. The tableau has the others.
   Tableau tableau;
-  std::vector<ir::VarId> observed;  ///< What the hypothesis and the goal read.
-  std::vector<ir::VarId> carried;   ///< With the obligations, these settle all that a run can do next.
+  std::vector<ir::VarId> observed;  ///< The variables that the hypothesis and the goal read.
+  std::vector<ir::VarId> carried;   ///< These and the obligations determine the possible futures of a run.
   std::vector<ir::UniformInput> uniform_inputs;
   bool may_fault = false;
-  bool rounds = false;  ///< It has an operation on reals that is not exact.
+  bool rounds = false;  ///< Whether some operation on reals is inexact.
 };
 
-/// Which initial states a search begins with.
+/// Selects the initial states from which a search starts.
 struct Roots {
-  std::vector<ir::Value> values;  ///< Of the variables that it was told would be pinned.
-  /// For the explicit engine: those whose hash leaves the remainder `share` of `shares`.
+  std::vector<ir::Value> values;  ///< One for each variable that the engine was told to fix.
+  /// The explicit engine takes only the initial states with hash % partition_count == partition.
   std::uint64_t share = 0, shares = 1;
   bool is_only_first = false;
 };
 
 struct Witness {
-  /// What leads to each state, the first included. From Origin::Anywhere, that is the state itself.
+  /// The draws that lead to each state, including state 0. With SearchOrigin::AnyState, the first entry is
+  /// state 0 itself.
   std::vector<ir::Choices> steps;
-  /// For an endless run: the steps from this one on repeat for ever. It is never the first.
+  /// For a lasso, the steps from this index on repeat for ever. It is never 0.
   std::optional<std::size_t> loop_start;
-  /// By step, a value for each of the problem's uniform inputs, in place of what its draw gives. Without
-  /// them, the draws count.
+  /// For each step, the values of the problem's uniform inputs. They override the results of the inputs'
+  /// draws. If this is empty, the draws are used.
   std::vector<std::vector<ir::Value>> inputs;
 };
 
-/// Why an engine stopped short. Stored in files by number.
+/// Why an engine stopped without a complete answer. Files store the numeric values.
 enum class Limit : std::uint8_t {
   None,
   Memory,
   Depth,
   Cancelled,
-  Solver,     ///< It gave up.
-  Spurious,   ///< Its witnesses do not replay.
-  Unbounded,  ///< A variable takes ever new values.
-  Rounding,   ///< There is a proof with exact reals, but none was found with rounding.
-  Trial,      ///< It was only to be tried, and nothing was found.
+  Solver,     ///< The SMT solver gave up.
+  Spurious,   ///< The witnesses that were found do not replay in the interpreter.
+  Unbounded,  ///< A variable keeps taking new values.
+  Rounding,   ///< There is a proof with exact reals, but none was found with floating point.
+  Trial,      ///< Only a short search was requested, and it found nothing.
 };
 
 struct Coverage {
-  std::uint64_t initial_states = 0, states = 0, transitions = 0;  ///< Of the explicit engine.
-  std::uint64_t depth = 0;  ///< No run of fewer steps than this is a finite witness.
+  std::uint64_t initial_states = 0, states = 0, transitions = 0;  ///< Set by the explicit engine.
+  std::uint64_t depth = 0;  ///< There is no finite witness with fewer steps than this.
 };
 
 struct Finding {
   std::optional<Witness> witness;
-  std::optional<Witness> fault;      ///< A run whose fault leaves the goal open.
-  Limit limit = Limit::None;         ///< With none and no witness, there is no witness.
-  bool has_seen_all_faults = false;  ///< Also later than the goal looks, unless that speaks of them.
+  std::optional<Witness> fault;  ///< A run that faults while the goal is still undecided.
+  Limit limit = Limit::None;     ///< If it is None and `witness` is empty, no witness exists.
+  /// Whether the search covered all faults. Unless the goal mentions `fault`, that includes the faults after
+  /// the last step on which the goal depends.
+  bool has_seen_all_faults = false;
   bool has_deadlock = false;
-  bool rests_on_reals = false;  ///< Exact ones stood in for floating point.
+  bool rests_on_reals = false;  ///< Exact reals were used in place of floating point.
   std::optional<ir::VarId> unbounded;
   Coverage coverage;
 };

@@ -8,40 +8,43 @@
 #include "kernel/ir/model.h"
 #include "kernel/logic/formula.h"
 
-/// What can be asked of a run, in no language's syntax. Times are counts of steps in discrete time.
+/// Queries about a run, independent of any input language: LTL formulas, rewards and numeric measures. In
+/// discrete time, a time is a number of steps.
 namespace assay::logic {
 
 struct RewardItem {
-  /// With an action, it is earned once for each such jump from a state where the guard holds.
-  /// Without, for each step or unit of time in such a state.
+  /// With an action, this is a transition reward. It is earned for each jump with that action from a state
+  /// where the guard holds. Without one, it is a state reward, earned per step or time unit in such a state.
   std::optional<ir::ActionId> action;
   ir::ExprId guard, value;
   Span span;
-  bool is_on_arrival = false;  ///< Instead, once for each jump, and read in the state that it leads to.
+  bool is_on_arrival = false;  ///< If set, it is earned once per jump, and evaluated in the target state.
 };
 
-/// What is earned until the goal first holds; infinite if it never does.
+/// The reward accumulated until the goal first holds (`F goal`). It is infinite if the goal never holds.
 struct Reach {
   ir::ExprId goal;
 };
-/// What is earned up to a time.
+/// The reward accumulated up to a time (`C<=time`).
 struct Cumulative {
   double time;
 };
-/// The state reward at a time.
+/// The state reward at a time (`I=time`).
 struct Instant {
   double time;
 };
 
-/// What is earned in a step or unit of time, on average over a long run. That has a warm-up and then batches.
+/// The long-run average reward per step or time unit, estimated by batch means. A run starts with a warm-up
+/// period that is `warm_up` batches long.
 struct LongRun {
   static constexpr std::uint32_t warm_up = 4, batches = 32;
 
-  bool is_share = false;  ///< The reward is 1 in some states, and 0 in the others.
-  // Variables of the model, which whoever makes the runs adds.
+  bool is_share = false;  ///< The reward is 1 in some states and 0 in all others.
+  // The code that sets up the simulation must add these variables to the model.
   ir::VarId batch_length{};
-  ir::Array marks{};  ///< What was earned before each batch, and at the end. A run that halts leaves some as
-                      ///< they were.
+  /// The accumulated reward at the start of each batch, and at the end of the last. A run that reaches an
+  /// absorbing state leaves the later elements unchanged.
+  ir::Array marks{};
 };
 
 struct RewardQuery {
@@ -49,25 +52,25 @@ struct RewardQuery {
   std::variant<Reach, Cumulative, Instant, LongRun> extent;
 };
 
-/// The share of the time in which the condition holds.
+/// Returns the query for the long-run fraction of time in which the condition holds.
 RewardQuery long_run_share(ir::ExprPool& pool, ir::ExprId condition, const Span& span);
 
-/// Limits what may have been earned when the goal of an Until is reached.
+/// Bounds the reward that has been accumulated when the goal of an Until is reached.
 struct RewardBound {
   std::vector<RewardItem> items;
   std::optional<Threshold> lower, upper;
 };
 
-/// A number about the first `steps` steps of a script's run. Times are in seconds.
+/// A number that is computed from the first `steps` steps of a run of a script. Times are in seconds.
 struct Measure {
   enum class Kind : std::uint8_t {
-    Mean,  ///< Of a real, as are the next four.
+    Mean,  ///< From Mean to Integral, the operand is a real. For the other kinds, it is a condition.
     Maximum,
     Minimum,
     Final,
-    Integral,  ///< Each state but the first counts for the tick that led to it.
-    Arrival,   ///< When a condition first holds. If never, the time of `steps`, which may be infinite.
-    Settling,  ///< From when a condition holds to the end; if it does not hold there, as for Arrival.
+    Integral,  ///< Each state but the first is weighted by the tick that led to it.
+    Arrival,   ///< When it first holds. If it never does, the time of `steps`, which may be infinite.
+    Settling,  ///< The time from which it holds until the end. If it is false there, the time of `steps`.
   };
 
   Kind kind;
@@ -75,30 +78,31 @@ struct Measure {
   double steps = ir::infinity;
 };
 
-/// Keeps the variables through which expressions speak of the past.
+/// The code that maintains the history variables, through which expressions read past values.
 struct History {
-  ir::Block start;    ///< In state 0.
-  ir::Block advance;  ///< As a state is left.
+  ir::Block start;    ///< Runs in state 0.
+  ir::Block advance;  ///< Runs just before a state is left.
 };
 
-/// Which runs a formula is asked of.
+/// The path quantifier of a formula.
 enum class Quantifier : std::uint8_t {
-  Every,  ///< To a simulation, that asks for its probability.
+  Every,  ///< A simulation estimates the probability of such a formula.
   Some,
-  Chance,  ///< The user wrote P or R.
+  Chance,  ///< The user wrote a P or R operator.
 };
 
-/// From a relation such as ">=". Throws InputError if the bound is none that the quantity could have.
+/// `relation` is a string such as ">=". Throws InputError if the bound is not finite, or is not in [0, 1] for
+/// a probability.
 Threshold make_threshold(std::string_view relation, double bound, const Span& span,
                          bool is_probability = true);
 
 struct Query {
   std::variant<Formula, RewardQuery, Measure> subject;
   History history;
-  /// A run in which it never holds does not put the property to the test.
+  /// A run in which this condition never holds satisfies the property vacuously.
   std::optional<ir::ExprId> trigger;
   std::optional<Threshold> threshold;
-  std::vector<RewardBound> reward_bounds;  ///< With any, the formula is one Until, negated or not.
+  std::vector<RewardBound> reward_bounds;  ///< If there are any, the formula must be a SimplePath.
 
   const LongRun* long_run() const {
     const auto* reward = std::get_if<RewardQuery>(&subject);

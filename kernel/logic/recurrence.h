@@ -6,24 +6,27 @@
 #include "kernel/ir/program.h"
 #include "kernel/logic/terms.h"
 
+/// Decides LTL formulas for a run that has entered a bottom strongly connected component (BSCC). With
+/// probability 1, the run then visits every state of the BSCC infinitely often. So much can be derived just
+/// from which conditions hold somewhere in the BSCC, and the engine reports that.
 namespace assay::logic {
 
-/// What is known of terms once a run is in a closed class, a finite set of states that it never leaves and
-/// visits for ever. That follows from which conditions occur in the class, as the engine will tell.
+/// Derives the facts of a term from those of its operands.
 class Recurrence {
  public:
-  /// The first two are with probability 1, and may be understated. The last may be overstated.
+  /// The first two hold with probability 1, and are under-approximations. The third is an over-approximation.
   struct Facts {
-    ir::ExprId always;                    ///< The term holds from every step, whatever is left of its window.
-    ir::ExprId recurs;                    ///< It holds from infinitely many.
-    ir::ExprId settles;                   ///< An automaton could see it fulfilled.
-    std::optional<ir::ExprId> condition;  ///< The term itself, if it speaks only of the present.
+    ir::ExprId always;                    ///< The term holds at every step, for any remaining window.
+    ir::ExprId recurs;                    ///< The term holds at infinitely many steps.
+    ir::ExprId settles;                   ///< An automaton could confirm it after finitely many steps.
+    std::optional<ir::ExprId> condition;  ///< The term as an expression, if it is not temporal.
   };
 
   Recurrence(ir::Model& model, Terms& terms) : model_(model), pool_(model.expressions), terms_(terms) {}
 
   Facts facts(TermId id);
-  /// On which the facts so far rest. Every literal of their terms is among them.
+  /// Returns the conditions that the engine must look for in a BSCC. They include every literal of the terms
+  /// that have been passed to `facts`.
   std::vector<ir::Sighting> sightings() const;
 
  private:

@@ -8,7 +8,7 @@ namespace {
 using ir::BinaryOp;
 using ir::ExprId;
 
-/// Ten times 0.1 is to be within a bound of 1.
+/// A relative tolerance, so that a sum of ten rewards of 0.1 counts as equal to a bound of 1.
 constexpr double rounding = 1e-12;
 
 ExprId admits(ir::ExprPool& pool, const std::optional<Threshold>& limit, ExprId sum) {
@@ -51,7 +51,7 @@ ir::Monitor make_monitor(ir::Program& program, const SimplePath& path, const std
   ir::Monitor monitor = make_monitor(program, path.is_negated ? !bounded : bounded, horizon, span);
   monitor.on_state = on_state + monitor.on_state;
   monitor.on_jump = monitor.on_jump + on_jump;
-  // In the goal, a self-loop may yet earn what is missing.
+  // In an absorbing goal state, a self-loop may still earn the missing reward, so do not decide yet.
   monitor.on_halt = {{ir::If{pool.either(pool.negation(plain_goal), is_at_rest), monitor.on_halt}}};
   if (monitor.trap) monitor.trap->escape = escape;
   return monitor;

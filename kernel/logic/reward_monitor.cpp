@@ -24,7 +24,7 @@ class RewardMonitorBuilder {
   double ceiling() const { return ceiling_; }
 
   ir::Monitor build(const Reach& reach) {
-    // An improper reward counts as an escape: a trap must not hide an error.
+    // An invalid reward counts as an escape, so that stopping in a BSCC cannot hide the error.
     const ExprId escape = pool_.either(reach.goal, earnings_.may_be_improper());
     return {.on_state = earnings_.earn_arrival() + Block{{If{reach.goal, finish()}}},
             .on_halt = {{ir::Decide{pool_.boolean(false)}}},
@@ -34,7 +34,7 @@ class RewardMonitorBuilder {
   }
 
   ir::Monitor build(const Cumulative& cumulative) {
-    // In continuous time, no bound limits the number of jumps.
+    // In continuous time, any number of jumps can occur before the time bound.
     const double most = earnings_.most_in_a_jump();
     const double by_jumps = clock_.is_discrete() || most == 0 ? most : ir::infinity;
     ceiling_ = cumulative.time == 0 && !model_.urgent

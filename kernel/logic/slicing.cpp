@@ -16,7 +16,8 @@ std::vector<bool> cone_of(const Problem& problem, std::vector<ir::VarId> observe
   ir::Script& script = *program.model.script;
   script.start = program.model.add(ir::Procedure{"", problem.start() + problem.history.start});
   script.step = program.model.add(ir::Procedure{"", problem.step()});
-  // By its declared range alone, a filter might overflow, and its input would matter.
+  // Infer tighter ranges first. With only its declared range, a filter might overflow, and that possible
+  // fault would put its inputs in the cone.
   assume_ranges(program, bound_reals(program));
   observed.insert(observed.end(), problem.observed.begin(), problem.observed.end());
   return cone_of_influence(program.model, std::move(observed));
@@ -54,7 +55,7 @@ std::vector<ir::VarId> relevant_carried(const Problem& problem) {
 
 Slice slice(const Problem& problem, const std::vector<ir::VarId>& also_observed) {
   Slice cut{problem};
-  if (problem.is_deadlock) return cut;  // Any variable may bear on that.
+  if (problem.is_deadlock) return cut;  // Any variable may affect whether there is a deadlock.
   const std::vector<bool> cone = cone_of(problem, also_observed);
   for (ir::Procedure& procedure : cut.problem.model.procedures)
     keep_only(procedure.body, cone, cut.dropped_draws);

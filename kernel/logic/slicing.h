@@ -2,18 +2,19 @@
 
 #include "kernel/logic/problem.h"
 
-/// The cone-of-influence reduction: what neither a problem's formulas nor a fault depend on can be left out.
+/// Cone-of-influence reduction of a search problem. It removes the variables and statements on which neither
+/// the formulas nor any fault depend.
 namespace assay::logic {
 
-/// Those of the carried variables that are in the cone. Where they repeat, so does all that matters of a run.
+/// Returns the carried variables that are in the cone. If their values repeat, a run has closed a lasso.
 std::vector<ir::VarId> relevant_carried(const Problem& problem);
 
 struct Slice {
   Problem problem;
-  std::vector<ir::VarId> dropped_draws;  ///< Its witnesses have no choices for these.
+  std::vector<ir::VarId> dropped_draws;  ///< Witnesses of the sliced problem have no values for these.
 };
 
-/// Keeps the variables in `also_observed` too.
+/// The variables in `also_observed` are treated as if the formulas read them.
 Slice slice(const Problem& problem, const std::vector<ir::VarId>& also_observed);
 
 }  // namespace assay::logic

@@ -35,7 +35,8 @@ std::uint32_t Tableau::add(ir::Model& model, const Formula& formula, bool sign, 
       node.kind = (formula->kind == Formula::Kind::And) == sign ? Kind::And : Kind::Or;
     }
   }
-  // A goal that cannot be met is kept, since its search is also the one for faults.
+  // Simplify `a U false` only in the hypothesis. An unsatisfiable goal is kept, because the search for it
+  // also finds the faults.
   if (is_hypothesis && node.kind == Kind::Until && nodes_[node.right].kind == Kind::Constant &&
       !nodes_[node.right].sign)
     return node.right;
@@ -102,7 +103,7 @@ bool Tableau::implies(Obligation strong, Obligation weak) const {
   if (strong.node != weak.node)
     return weak.age == 0 && is_always(strong.node) && nodes_[strong.node].right == weak.node;
   if (std::min(strong.age, weak.age) < node.window.earliest) return strong == weak;
-  // Of two open windows, the older closes first.
+  // If both windows have opened, the older one closes first.
   return node.kind == Kind::Until ? strong.age >= weak.age : strong.age <= weak.age;
 }
 

@@ -7,9 +7,11 @@
 #include "kernel/ir/model.h"
 #include "kernel/logic/formula.h"
 
+/// The LTL tableau that the explicit-state and SMT engines share. It is a generalised Büchi automaton, built
+/// on the fly: a state is a set of obligations, and each unbounded Until has an acceptance condition.
 namespace assay::logic {
 
-/// What a run still owes: that a subformula holds, which was first asked of it so many steps ago.
+/// A subformula that the rest of the run must satisfy, and the number of steps since it was first required.
 struct Obligation {
   std::uint32_t node;
   std::uint32_t age = 0;
@@ -17,30 +19,30 @@ struct Obligation {
   auto operator<=>(const Obligation&) const = default;
 };
 
-/// A bit for each until with no deadline. A run that puts one of them off for ever does not satisfy it.
+/// A bit set with one bit for each unbounded Until. A run that postpones one for ever does not satisfy it.
 using Promises = std::uint32_t;
 
-/// A hypothesis and a goal in negation normal form, with the rules that take each operator apart into what
-/// must hold now and what must hold next. Exhaustive engines search for a run that meets both.
+/// Holds a hypothesis and a goal in negation normal form. Its expansion rules split each operator into what
+/// must hold now and what must hold in the next step. The engines search for a run that satisfies both.
 ///
-/// Where a condition has no value, it and its negation both count as true. So no witness is missed, and one
-/// that leans on such a condition is found out when it is replayed.
+/// Where a condition is undefined, both it and its negation count as true. So no witness is missed, and a
+/// witness that relies on such a condition is detected when it is replayed.
 class Tableau {
  public:
   enum class Kind : std::uint8_t { Constant, Literal, And, Or, Next, Until, Release };
 
   struct Node {
     Kind kind;
-    std::uint32_t left = 0, right = 0;  ///< Its operands. Of a literal, `left` is its condition.
-    bool sign = true;                   ///< Of a constant or a literal.
+    std::uint32_t left = 0, right = 0;  ///< The operands. For a literal, `left` indexes `conditions()`.
+    bool sign = true;                   ///< The value of a constant, or the polarity of a literal.
     Window window;
     Promises promise = 0;
-    double lookahead = 0;  ///< How many steps ahead its truth is settled.
+    double lookahead = 0;  ///< The number of future steps on which its truth depends.
     bool is_hypothesis = false;
     bool speaks_of_fault = false;
   };
 
-  /// Throws InputError past a limit.
+  /// Throws InputError if there are more than 32 unbounded Untils.
   Tableau(ir::Model& model, const Formula& hypothesis, const Formula& goal, Span span);
 
   const Node& operator[](std::uint32_t node) const { return nodes_[node]; }
@@ -48,29 +50,31 @@ class Tableau {
   std::uint32_t goal() const { return goal_; }
   const std::vector<ir::ExprId>& conditions() const { return conditions_; }
   Promises promises() const { return promises_; }
-  /// If not, a run that meets both has nothing left to owe after finitely many steps.
+  /// If this is false, a run that satisfies both formulas has no obligations left after finitely many steps.
   bool may_need_loop() const { return may_need_loop_; }
 
-  /// Whether no run is too far gone to meet the goal, so that a search which fails has followed them all.
+  /// Whether the goal has an unbounded `F x` as a disjunct. No prefix can then rule out the goal, so a search
+  /// that finds no witness has explored all runs.
   bool has_patient_goal() const;
-  /// Whether a run that owes this at its fault has been foreseen by the goal: it waits for something about
-  /// faults, and that cannot come any more.
+  /// Whether the goal accounts for a fault that leaves this obligation open. It does if the obligation is an
+  /// Until of the goal that mentions `fault`, because what it waits for can no longer happen.
   bool excuses_fault(Obligation owed) const {
     return nodes_[owed.node].kind == Kind::Until && nodes_[owed.node].speaks_of_fault &&
            !nodes_[owed.node].is_hypothesis;
   }
-  /// Whether the goal never owes anything else.
+  /// Whether `covers_fault` holds for every obligation that the goal can leave open.
   bool excuses_every_fault() const;
-  /// Whether the node is `F x` or `G x`, with no bounds.
+  /// Whether the node is an unbounded `F x` or `G x`, respectively.
   bool is_eventually(std::uint32_t node) const { return is_plain(node, Kind::Until, true); }
   bool is_always(std::uint32_t node) const { return is_plain(node, Kind::Release, false); }
-  /// The operands of the connectives of that kind at its top.
+  /// Returns the operands of a nested conjunction or disjunction as one list.
   std::vector<std::uint32_t> flatten(std::uint32_t node, Kind connective) const;
-  /// Whether `weak` adds nothing to `strong`. It may miss that.
+  /// Returns true only if `strong` implies `weak`. It does not detect every implication.
   bool implies(Obligation strong, Obligation weak) const;
 
-  /// Builds what the obligation asks of this state and the next, from the algebra's `constant(truth)`,
-  /// `literal(condition, sign)`, `both`, `either` and `next(obligation, promises put off)`.
+  /// Expands the obligation into conditions on this state and obligations for the next. The algebra builds
+  /// the result with `constant(truth)`, `literal(condition, sign)`, `both`, `either` and
+  /// `next(obligation, postponed)`, where `postponed` is an AcceptanceSet.
   template <class Algebra>
   Algebra::Value unfold(Obligation owed, Algebra& algebra) const {
     const Node& node = nodes_[owed.node];

@@ -11,7 +11,7 @@ using Kind = Term::Kind;
 Terms::Terms(ir::ExprPool& pool) : pool_(pool) { intern({Kind::Constant}, Kind::Constant, 0); }
 
 TermId Terms::add(const Formula& formula) {
-  // As one literal, `x != 0 && 1 / x > y` still evaluates only what it needs.
+  // Keep a non-temporal formula as one literal, so that `x != 0 && 1 / x > y` still short-circuits.
   if (!formula->is_temporal) return literal(condition_of(pool_, formula));
   std::vector<TermId> operands;
   for (const Formula& operand : formula->operands) operands.push_back(add(operand));
@@ -57,7 +57,7 @@ TermId Terms::until(TermId stay, TermId goal, double steps) {
 }
 
 TermId Terms::until(TermId stay, TermId goal, const Window& window) {
-  // Nothing changes after the last step that a run can make.
+  // No run has more than max_int steps, so all larger bounds are equivalent.
   constexpr double last = ir::max_int;
   const double start = std::min(window.earliest, last + 1);
   const TermId within = until(stay, goal, window.latest > last ? ir::infinity : window.latest - start);

@@ -9,7 +9,7 @@ namespace {
 
 using Truth = std::vector<bool>;
 
-/// From each step, how many more it takes until `truth` has the value. Infinite if it never does.
+/// Returns, for each step, the number of steps until `truth` equals `value`, or infinity if it never does.
 std::vector<double> waits_for(const Truth& truth, bool value, std::size_t loop_start) {
   std::vector<double> waits(truth.size(), ir::infinity);
   for (int lap = 0; lap < 2; ++lap) {
@@ -20,7 +20,7 @@ std::vector<double> waits_for(const Truth& truth, bool value, std::size_t loop_s
   return waits;
 }
 
-/// The state in which the trace is after so many steps.
+/// Returns the index of the state after `step` steps, following the loop if necessary.
 std::size_t state_at(const Trace& trace, std::size_t step) {
   if (step < trace.length) return step;
   return trace.loop_start + (step - trace.loop_start) % (trace.length - trace.loop_start);

@@ -6,22 +6,23 @@
 
 #include "kernel/logic/formula.h"
 
-/// The meaning of a formula on a trace, in discrete time.
+/// Evaluates an LTL formula directly on a completely known discrete-time trace. It is used to check
+/// witnesses, and as the reference in the tests of the monitors.
 namespace assay::logic {
 
-/// At least one state.
+/// An infinite trace, given by `length` >= 1 states of which those from `loop_start` on repeat for ever.
 struct Trace {
   std::size_t length;
-  /// Nothing where that is not known.
+  /// Returns nothing if the value of the condition at that step is unknown.
   std::function<std::optional<bool>(ir::ExprId condition, std::size_t step)> satisfies;
   std::size_t loop_start = length - 1;  ///< The state that follows the last.
 };
 
-/// What is made of a condition that is not known: whichever hurts the formula, or whichever helps it.
+/// Whether an unknown condition takes the value that works against the formula, or the one that helps it.
 enum class Doubt : bool { Against, InFavour };
 
-/// Whether the formula holds from each step on. It takes time in proportion to the formula's size times the
-/// trace's length, whatever the bounds.
+/// Returns, for each step, whether the formula holds there. It takes O(formula size * trace length) time,
+/// whatever the bounds are.
 std::vector<bool> truth_along(const Formula& formula, const Trace& trace, Doubt doubt = Doubt::Against);
 
 inline bool holds(const Formula& formula, const Trace& trace, Doubt doubt = Doubt::Against) {

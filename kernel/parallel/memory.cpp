@@ -12,7 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The first number in the file, or the first after the label. If there is none, there is no limit.
+/// Returns the first number in the file, or the first after `label`. If there is none, it returns 1e18, which
+/// stands for "no limit".
 double number_in(const fs::path& file, const std::string& label = {}) {
   std::ifstream text(file);
   for (std::string word; word != label && text >> word;) {
@@ -21,7 +22,7 @@ double number_in(const fs::path& file, const std::string& label = {}) {
   return text >> number ? number : 1e18;
 }
 
-/// Slurm sets its limit on a group some levels above the process's own.
+/// Checks every ancestor cgroup too, because Slurm sets its limit some levels above the process's own cgroup.
 double limit_of_groups() {
   double least = 1e18;
   std::ifstream groups("/proc/self/cgroup");

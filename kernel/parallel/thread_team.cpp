@@ -29,7 +29,8 @@ ThreadTeam::~ThreadTeam() = default;
 unsigned ThreadTeam::size() const { return static_cast<unsigned>(arena_->tasks.max_concurrency()); }
 
 void ThreadTeam::run(const std::function<void(unsigned)>& task) {
-  // TBB orders the tasks after this call's start and before its end, but out of ThreadSanitizer's sight.
+  // TBB already orders the tasks after the start of this call and before its end, but ThreadSanitizer cannot
+  // see that. These atomics make the ordering visible to it.
   std::atomic<unsigned> started{0};
   std::atomic<unsigned> ended{0};
   const auto take_part = [&](unsigned number) {

@@ -3,15 +3,16 @@
 #include <functional>
 #include <memory>
 
+/// Fork-join parallelism within one process, on top of oneTBB.
 namespace assay {
 
-/// How many cores this process may use.
+/// Returns the number of cores that this process may use.
 unsigned available_cores();
 
-/// The threads that one process computes with.
+/// A fixed number of threads that run a task together.
 class ThreadTeam {
  public:
-  /// Zero means one thread for each available core.
+  /// If `threads` is zero, the team has one thread for each available core.
   explicit ThreadTeam(unsigned threads);
   ~ThreadTeam();
 

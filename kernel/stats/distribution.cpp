@@ -8,14 +8,15 @@ namespace {
 
 using Bins = std::vector<Histogram::Bin>;
 
-/// At a number of runs that was not planned, the n-th of all bands has alpha / (n (n + 1)).
+/// At an unplanned number of runs n, the band uses alpha / (n (n + 1)). Over all n, these sum to alpha.
 double margin_of_band(const Plan& plan, std::uint64_t runs) {
   const auto n = static_cast<double>(runs);
   const double alpha = plan.fixed_runs == runs ? plan.fixed_alpha() : plan.sequence_alpha() / (n * (n + 1));
   return std::min(std::sqrt(std::log(2 / alpha) / (2 * n)), 1.0);
 }
 
-/// Joins neighbours, so that no bin has more than a small part of both the values' range and their number.
+/// Merges adjacent bins for display. Each merged bin still covers only a small part of the range of the
+/// values, and a small part of the runs.
 Bins join(const Bins& bins, double runs) {
   if (bins.size() <= Distribution::max_steps) return bins;
   constexpr double parts = Distribution::max_steps / 2.0 - 1;
@@ -31,7 +32,7 @@ Bins join(const Bins& bins, double runs) {
   return joined;
 }
 
-/// The bin of the value that has this place in rising order, from 1.
+/// Returns the bin that contains the value of the given rank. The smallest value has rank 1.
 Histogram::Bin bin_of_rank(const Bins& bins, double rank) {
   for (const Histogram::Bin& bin : bins) {
     rank -= static_cast<double>(bin.count);

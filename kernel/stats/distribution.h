@@ -5,17 +5,18 @@
 #include "kernel/stats/evidence.h"
 #include "kernel/stats/plan.h"
 
+/// Estimates the distribution function and the quantiles of a reward or a hitting time. All bounds come from
+/// one Dvoretzky-Kiefer-Wolfowitz (DKW) confidence band, so they hold simultaneously.
 namespace assay::stats {
 
-/// Of a reward, or of the time at which a goal is reached. That is infinite in a run that misses the goal.
-/// All bounds come from one band (Dvoretzky, Kiefer and Wolfowitz), so they hold together.
+/// A run that never reaches the goal counts as an infinite value.
 struct Distribution {
-  /// A bar of the histogram, and at its right edge a point of the curve.
+  /// One bin of the histogram. Its right edge is also a point of the cumulative distribution function.
   struct Step {
-    Interval values;  ///< The least and the greatest in it.
+    Interval values;  ///< The smallest and the largest value in the bin.
     std::uint64_t count;
-    double share;     ///< Of the runs with a value up to the greatest.
-    Interval bounds;  ///< On the probability of that.
+    double share;     ///< The fraction of runs whose value is at most `values.upper`.
+    Interval bounds;  ///< Bounds on the probability of such a value.
   };
   struct Quantile {
     double level, value;
@@ -24,12 +25,12 @@ struct Distribution {
 
   static constexpr std::size_t max_steps = 256;
 
-  double margin = 1;  ///< The band's half-width, without what undecided runs add.
+  double margin = 1;  ///< The half-width of the band, before it is widened for undecided runs.
   std::vector<Step> steps;
   std::vector<Quantile> quantiles;
 };
 
-/// With `cut_at`, a run without a value was cut off then, and might have had a later one.
+/// With `cut_at`, the runs without a value were censored at that time, and might have had a larger value.
 Distribution distribution(const Plan& plan, const Evidence& evidence, std::optional<double> cut_at = {});
 
 }  // namespace assay::stats

@@ -54,7 +54,7 @@ Interval range_of(const Quantity& quantity) {
   return quantity.is_reward ? Interval{quantity.floor, quantity.ceiling} : Interval{0, 1};
 }
 
-/// For a quantity whose range is open at one end or both.
+/// For a quantity whose range is infinite at one or both ends.
 Estimate estimate_unbounded(const Plan& plan, const Evidence& evidence, const Interval& range) {
   const bool has_floor = std::isfinite(range.lower);
   const Sample sample =
@@ -107,8 +107,8 @@ Interval student_of_weighted(const Plan& plan, const Evidence& evidence) {
           student(evidence.with(evidence.at_most), plan.alpha()).upper};
 }
 
-/// The weighted samples and the plain runs each give sound bounds, with half of the chance of error. Until
-/// there are enough samples, and a hit among them, it has only those.
+/// The weighted samples and the plain runs each give sound bounds with alpha / 2, and these are intersected.
+/// Student's t interval is added only when there are enough samples and they are not all equal.
 Estimate estimate_weighted(const Plan& plan, const Evidence& evidence) {
   const double alpha = plan.alpha() / 2;
   Estimate plain = share_of_successes(evidence.plain);
@@ -129,18 +129,18 @@ Estimate estimate_weighted(const Plan& plan, const Evidence& evidence) {
     result.bounds = within(student_of_weighted(plan, evidence), result.bounds);
     result.approximate = result.bounds;
   }
-  // The plain runs may have cut the mean of the weighted ones off.
+  // The bounds from the plain runs may exclude the mean of the weighted samples.
   result.value = std::min(std::max(result.value, result.bounds.lower), result.bounds.upper);
   return result;
 }
 
-/// A run that the step cap has cut off has no average, and the others are then no fair sample.
+/// If the step limit cut off any run, the remaining runs are a biased sample. The bounds are then trivial.
 Estimate estimate_long_run(const Plan& plan, const Evidence& evidence) {
   const Interval range{plan.quantity.floor, plan.quantity.ceiling};
   const Sample sample = summarise(evidence.finished, evidence.counts.successes);
   Interval bounds = student(sample, plan.alpha());
   if (sample.deviation == 0 && plan.quantity.is_bounded()) {
-    // So large a share of the runs could settle elsewhere, and not have been seen.
+    // All runs agree, but this fraction of runs could have another average and still not have been sampled.
     const double unseen = std::log(2 / plan.alpha()) / sample.size;
     bounds = {std::lerp(sample.mean, range.lower, unseen), std::lerp(sample.mean, range.upper, unseen)};
   }
@@ -154,7 +154,7 @@ Estimate estimate_long_run(const Plan& plan, const Evidence& evidence) {
 }
 
 Estimate complement_of(Estimate estimate) {
-  // Rounded outwards, since a small probability is lost beside 1.
+  // Round outwards, because 1 - p loses the digits of a small p.
   const auto turn = [](const Interval& interval) {
     return within({std::nextafter(1 - interval.upper, 0.0), std::nextafter(1 - interval.lower, 1.0)}, {0, 1});
   };
@@ -165,7 +165,7 @@ Estimate complement_of(Estimate estimate) {
   return estimate;
 }
 
-/// The optimum is at least as good as what one scheduler attains, and nothing says how much better.
+/// The value of one scheduler bounds the optimum on one side only. The other side is the end of the range.
 Estimate optimum_beyond(Estimate attained, const Quantity& quantity) {
   const bool is_maximum = quantity.optimum == Optimum::Maximum;
   const Interval range = range_of(quantity);
@@ -206,7 +206,7 @@ Estimate estimate_mean(const Plan& plan, const Evidence& evidence) {
   result.confidence = plan.goal.confidence;
   if (plan.fixed_bounds && result.guarantee == Guarantee::Sound && !plan.is_classical()) {
     const Interval both = within(result.bounds, *plan.fixed_bounds);
-    if (both.width() > 0) result.bounds = both;  // If they miss each other, one is wrong: trust the later.
+    if (both.width() > 0) result.bounds = both;  // If they are disjoint, one is wrong. Keep the newer one.
   }
   return result;
 }
@@ -232,7 +232,7 @@ bool is_estimate_meaningless(const Plan& plan, const Evidence& evidence) {
 }
 
 Interval plausible_range(const Counts& plain) {
-  // This only chooses between two estimates, so it spends nothing of the result's chance of error.
+  // This test only selects one of two estimates, so it uses none of the result's error probability.
   constexpr double alpha = 1e-3;
   return clopper_pearson(plain, alpha);
 }

@@ -6,53 +6,57 @@
 #include "kernel/stats/evidence.h"
 #include "kernel/stats/plan.h"
 
+/// Computes a point estimate and a confidence interval from sample statistics. It chooses the method that
+/// fits the plan and the quantity. docs/statistics.md describes the methods.
 namespace assay::stats {
 
 enum class Guarantee : std::uint8_t {
   Exact,
   Sound,        ///< The bounds are wrong with probability at most 1 - confidence.
-  OneSided,     ///< So is one bound; no sample could give the other.
-  Approximate,  ///< The bounds are Student's, and hold only as far as the sample is typical.
+  OneSided,     ///< One bound is sound. No sample could give the other.
+  Approximate,  ///< The bounds are Student's t interval, which is valid only if the sample is representative.
 };
 
 std::string_view name_of(Guarantee guarantee);
 
-/// A number never travels without what may be said of it.
+/// A value together with its bounds, their guarantee, and the method that gave them.
 struct Estimate {
   double value = 0;
   Interval bounds;
   Guarantee guarantee = Guarantee::Sound;
   std::string_view method;
   double confidence = 0;
-  double standard_error = 0;            ///< Describes the sample, and guarantees nothing.
-  std::optional<Interval> approximate;  ///< Student's, where there are no two sound bounds.
-  std::optional<Interval> sound;        ///< Beside approximate bounds, if there are any such.
+  double standard_error = 0;            ///< It describes the sample, and guarantees nothing.
+  std::optional<Interval> approximate;  ///< Student's t interval, if there is no two-sided sound one.
+  std::optional<Interval> sound;        ///< A sound interval, if one exists beside approximate `bounds`.
 };
 
-/// What the samples say of their own expectation. The evidence must be that of samples 0 to n - 1, with no
-/// gap.
+/// Estimates the expected value of one sample. The statistics must cover samples 0 to n - 1 without a gap.
 Estimate estimate_mean(const Plan& plan, const Evidence& evidence);
-/// What follows from that for the quantity, which may be a complement or an optimum.
+/// Estimates the quantity itself, which may be the complement of that mean or an optimum over schedulers.
 Estimate estimate(const Plan& plan, const Evidence& evidence);
 
-/// The narrowest bounds in it that are more than approximate. They may be all that the quantity can be.
+/// Returns the narrowest bounds of the estimate that are not approximate. They may be the quantity's whole
+/// range.
 Interval guaranteed_bounds(const Quantity& quantity, const Estimate& estimate);
 
-/// Whether undecided runs make up most of the interval, and could move the value by more than a tenth.
+/// Whether undecided runs cause at least half of the interval's width and could move the value by over 10%.
 bool is_estimate_meaningless(const Plan& plan, const Evidence& evidence);
 
-/// The probabilities that some plain runs do not contradict.
+/// Returns the probabilities that are consistent with the counts of some plain Monte Carlo runs.
 Interval plausible_range(const Counts& plain);
-/// Whether plain runs contradict all of the interval of the weighted samples. The estimate is then theirs.
+/// Whether plain runs rule out the whole interval of the weighted samples. If so, the estimate uses only the
+/// plain runs.
 bool is_contradicted(const Plan& plan, const Evidence& evidence);
 
-/// Whether one weighted sample has so large a share of their sum that larger ones may be missing.
+/// Whether one weighted sample exceeds a tenth of the total, which suggests that larger ones are missing.
 bool is_dominated(const Evidence& evidence);
 
-/// Student's interval is narrow after a few equal values. It stops no campaign before so many samples.
+/// Student's t interval may stop sampling only after this many samples, because a few equal values make it
+/// misleadingly narrow.
 std::uint64_t fewest_for_student(Sampling sampling);
 
-/// The part of the width of `estimate_mean` that is due to undecided runs.
+/// Returns the part of the width of the interval of `estimate_mean` that undecided runs cause.
 double undecided_gap(const Quantity& quantity, const Evidence& evidence);
 
 }  // namespace assay::stats

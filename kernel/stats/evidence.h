@@ -6,24 +6,25 @@
 #include "kernel/stats/moments.h"
 #include "kernel/stats/proportion_bounds.h"
 
+/// The summary of a set of samples from which all estimates are computed.
 namespace assay::stats {
 
-/// What some samples have shown of a quantity. It adds up exactly, in any grouping.
+/// Merging with `add` is exact, so the result does not depend on how the samples were grouped.
 struct Evidence {
   Counts counts;        ///< For a reward, a success is a run whose reward is finite.
-  Moments finished;     ///< What the decided samples yield.
-  Moments unfinished;   ///< What undecided ones had yielded when they were cut off.
-  Histogram histogram;  ///< Of rewards or of the times at which a goal was reached, if the plan needs it.
-  // Of weighted samples.
-  Moments at_most;  ///< What the undecided ones would yield if all their undecided runs were hits.
+  Moments finished;     ///< The values of the decided samples.
+  Moments unfinished;   ///< The values that the undecided samples had when they were cut off.
+  Histogram histogram;  ///< The rewards or hitting times, if the plan needs their distribution.
+  // The remaining members are for weighted samples only.
+  Moments at_most;  ///< The values of the undecided samples if all their undecided runs had been hits.
   double greatest = 0;
-  Counts plain;  ///< The plain runs that were made beside them. A success is the rare event.
+  Counts plain;  ///< The plain Monte Carlo runs made as a cross-check. A success is the rare event.
 
   std::uint64_t failures() const { return counts.runs - counts.successes - counts.undecided; }
 
-  /// Of all samples, with each undecided one at what it had yielded.
+  /// Summarises all samples, counting each undecided one with the value that it had when it was cut off.
   Sample lowest_sample() const { return with(unfinished); }
-  /// Of all samples, with these in place of the undecided ones.
+  /// Summarises all samples, using the given moments for the undecided ones.
   Sample with(Moments undecided) const {
     undecided.add(finished);
     return summarise(undecided, counts.runs);

@@ -9,7 +9,7 @@ namespace assay::stats {
 
 namespace {
 
-/// Rises with the value.
+/// Maps doubles to unsigned integers in an order-preserving way.
 std::uint64_t ordered_bits(double value) {
   const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);
   return value < 0 ? ~bits : bits | std::uint64_t{1} << 63U;

@@ -4,11 +4,11 @@
 #include <map>
 #include <vector>
 
+/// A mergeable histogram of doubles that uses bounded memory.
 namespace assay::stats {
 
-/// The distribution of some values, in bounded memory. It is exact while there are
-/// few distinct values. Past that, values that agree in their leading bits share a bin, and how many
-/// bits that is depends on the values alone, not on the order in which they came.
+/// It is exact while there are at most `max_bins` distinct values. Beyond that, values with the same leading
+/// bits share a bin. The number of these bits depends only on the values, and not on the order of insertion.
 class Histogram {
  public:
   struct Bin {
@@ -24,7 +24,7 @@ class Histogram {
   void add(double value) { add({value, value, 1}); }
   void add(const Histogram& other);
 
-  /// In rising order.
+  /// Returns the bins in ascending order.
   std::vector<Bin> bins() const;
   unsigned dropped_bits() const { return dropped_bits_; }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+/// A closed interval of reals, such as a confidence interval. Its ends may be infinite.
 namespace assay::stats {
 
 struct Interval {

@@ -7,22 +7,23 @@
 namespace assay::stats {
 namespace {
 
-/// -ln(1 - stake) - stake, by its series, since the difference would lose every digit.
+/// Computes -ln(1 - stake) - stake by its power series, because the subtraction would cancel all digits.
 double psi(double stake) {
   double sum = 0;
   for (int k = 60; k >= 2; --k) sum = sum * stake + 1.0 / k;
   return sum * stake * stake;
 }
 
-/// A lower bound on the expectation of values that are not negative, whose mean is `mean`.
+/// Returns a lower confidence bound on the expectation of non-negative values with the sample mean `mean`.
 ///
-/// A gambler who stakes a share of their wealth on each value exceeding mu cannot grow rich if mu is
-/// the expectation (Waudby-Smith and Ramdas). With ln(1 + s z) >= s z - psi(s) z^2, the mu at which
-/// they do is the root of a quadratic. The j-th gambler stakes 2^-j and may spend alpha / (2 j (j+1)).
+/// A gambler bets a fixed fraction s of their wealth that each value exceeds mu. If mu is the expectation,
+/// the wealth is a martingale and is unlikely to grow large (Waudby-Smith and Ramdas). With the inequality
+/// ln(1 + s z) >= s z - psi(s) z^2, the largest mu that is rejected in this way is the root of a quadratic.
+/// Bet number j uses s = 2^-j and the error probability alpha / (2 j (j+1)).
 double betting_lower_bound(const Sample& sample, double mean, double alpha) {
   if (mean <= 0) return 0;
   const double n = sample.size;
-  const double variation = sample.deviation / mean;  // In units of the mean, nothing overflows.
+  const double variation = sample.deviation / mean;  // Work in units of the mean, to avoid overflow.
   const double spread = n * variation * variation;
   double best = 0;
   for (int j = 1; j <= 30; ++j) {
@@ -37,7 +38,7 @@ double betting_lower_bound(const Sample& sample, double mean, double alpha) {
   return best * mean;
 }
 
-/// The mean if the first `kept` of the values stay as they are and the rest are moved to `edge`.
+/// Returns the mean if the first `kept` values are unchanged and all others are replaced by `edge`.
 double mean_moved_to(double edge, std::span<const Histogram::Bin> bins, double Histogram::Bin::* value,
                      double kept, double size) {
   double shift = 0;

@@ -33,7 +33,7 @@ void add_wide(ExactSum& sum, Wide value, int exponent) {
 
 BigInt two_to_the(int exponent) { return BigInt(1) << exponent; }
 
-/// The sum in units of the digit `unit`, which must not be above its first.
+/// Returns the sum as a multiple of 2^(32 * unit). `unit` must not exceed the index of its first digit.
 BigInt in_units(const ExactSum& sum, int unit) {
   BigInt total = 0;
   for (const std::int64_t digit : std::views::reverse(sum.digits()))
@@ -41,19 +41,19 @@ BigInt in_units(const ExactSum& sum, int unit) {
   return total * two_to_the(digit_bits * (sum.first_digit() - unit));
 }
 
-/// The double nearest to numerator / denominator * 2^exponent.
+/// Returns the double that is nearest to numerator / denominator * 2^exponent.
 double rounded(const BigInt& numerator, const BigInt& denominator, int exponent) {
   if (numerator == 0) return 0;
   if (numerator < 0) return -rounded(-numerator, denominator, exponent);
   const int shift = 62 + static_cast<int>(msb(denominator)) - static_cast<int>(msb(numerator));
   const BigInt top = numerator * two_to_the(std::max(shift, 0));
   const BigInt bottom = denominator * two_to_the(std::max(-shift, 0));
-  const std::uint64_t inexact = top % bottom != 0 ? 1 : 0;  // Keeps a near tie from looking like one.
+  const std::uint64_t inexact = top % bottom != 0 ? 1 : 0;  // A sticky bit, so a near tie is not a tie.
   return std::ldexp(static_cast<double>(static_cast<std::uint64_t>(top / bottom) | inexact),
                     exponent - shift);
 }
 
-/// The square root of numerator / denominator, times 2^exponent.
+/// Returns sqrt(numerator / denominator) * 2^exponent.
 double root(const BigInt& numerator, const BigInt& denominator, int exponent) {
   if (numerator == 0) return 0;
   const int half = static_cast<int>(msb(numerator) / 2);
@@ -116,7 +116,7 @@ void Moments::add(double value) { add(std::span(&value, 1)); }
 
 void Moments::add(std::span<const double> values) {
   ensure(values.size() <= most_at_once, "too many squares for 128 bits");
-  // Values with one exponent add up as integers, and a sample has few exponents.
+  // Values with the same exponent can be added as integers, and a sample has few distinct exponents.
   struct Bin {
     int exponent;
     Wide sum, squares;
@@ -129,7 +129,7 @@ void Moments::add(std::span<const double> values) {
   std::uint32_t used = 0;
   for (const double value : values) {
     if (value == 0) continue;
-    // As frexp has it, which takes longer than all the rest.
+    // Extract the exponent and the mantissa by hand, because frexp would take longer than all the rest.
     const auto bits = std::bit_cast<std::int64_t>(std::abs(value));
     const auto biased = static_cast<int>(bits >> 52);
     const int exponent = std::max(biased, 1) - 1075;

@@ -4,10 +4,11 @@
 #include <span>
 #include <vector>
 
+/// Exact sums of doubles and of their squares. Because nothing is rounded, the mean and the standard
+/// deviation do not depend on how the runs were divided among threads and processes.
 namespace assay::stats {
 
-/// A sum with no rounding, so that it is the same however its terms were grouped: a fixed-point
-/// number as wide as its terms need (Kulisch's long accumulator).
+/// A Kulisch long accumulator: a fixed-point number that grows as wide as its terms need.
 class ExactSum {
  public:
   ExactSum() = default;
@@ -17,7 +18,7 @@ class ExactSum {
   void add(std::int64_t value, int exponent);
   void add(const ExactSum& other);
 
-  /// The sum is that of `digits()[i] * 2^(32 * (first_digit() + i))`.
+  /// The value is the sum over i of `digits()[i] * 2^(32 * (first_digit() + i))`.
   int first_digit() const { return first_digit_; }
   const std::vector<std::int64_t>& digits() const { return digits_; }
 
@@ -26,16 +27,16 @@ class ExactSum {
   void carry();
 
   int first_digit_ = 0;
-  std::vector<std::int64_t> digits_;  // The spare bits of each let carries wait.
+  std::vector<std::int64_t> digits_;  // Each digit has spare bits, so carries can be deferred.
   int additions_since_carry_ = 0;
 };
 
-/// The sums of some finite values and of their squares.
+/// The sum of some finite values, and the sum of their squares.
 struct Moments {
   ExactSum sum, sum_of_squares;
 
   void add(double value);
-  /// Several times quicker than one by one. At most a million.
+  /// Adds at most 2^20 values. This is several times faster than adding them one by one.
   void add(std::span<const double> values);
   void add(const Moments& other);
   void add_copies(double value, std::uint64_t count);
@@ -44,13 +45,13 @@ struct Moments {
 struct Sample {
   double size = 0;
   double mean = 0;
-  double deviation = 0;  ///< The root of the mean of (x - mean)^2, whose square a double may not hold.
+  double deviation = 0;  ///< sqrt(mean((x - mean)^2)). The variance itself might not fit in a double.
 
-  /// Of the mean. Infinite for fewer than two values.
+  /// The standard error of the mean. It is infinite for fewer than two values.
   double standard_error() const;
 };
 
-/// Rounds only once the subtractions are done, so equal values have no deviation at all.
+/// Subtracts exactly and rounds only at the end, so equal values have a standard deviation of exactly 0.
 Sample summarise(const Moments& moments, std::uint64_t count);
 
 }  // namespace assay::stats

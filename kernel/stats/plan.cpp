@@ -14,8 +14,9 @@ namespace {
 
 constexpr std::uint64_t usual_budget = 10'000'000;
 
-/// Enough to tell a probability from a threshold that is a sixth away. Sampling can only refute one of 0
-/// or 1.
+/// Returns max(1e7, 1000 / d) runs, where d is the threshold's distance from 0 or 1. That is enough to decide
+/// a probability that differs from the threshold by d / 6. A threshold of exactly 0 or 1 can only be refuted
+/// by sampling, so it gets a smaller budget.
 std::uint64_t budget_of_test(const Quantity& quantity) {
   if (quantity.is_reward) return usual_budget;
   const double margin = std::min(quantity.threshold->bound, 1 - quantity.threshold->bound);
@@ -23,7 +24,7 @@ std::uint64_t budget_of_test(const Quantity& quantity) {
   return static_cast<std::uint64_t>(std::clamp<double>(std::round(1000 / margin), usual_budget, max_runs));
 }
 
-/// For Okamoto's bound, which is also that of the band around a distribution.
+/// The sample size for Okamoto's bound, which is the same as for the DKW band of a distribution.
 std::uint64_t runs_for_margin(double margin, double alpha) {
   const double runs = std::ceil(std::log(2 / alpha) / (2 * margin * margin));
   return static_cast<std::uint64_t>(std::min<double>(runs, max_runs + 1));
@@ -62,8 +63,8 @@ Plan make_plan(const Goal& goal, const Quantity& quantity) {
   if (quantity.sampling != Sampling::Plain) return plan;
   const Precision& precision = goal.precision;
   if (!plan.is_test()) {
-    // A reward's worst case would need vastly more runs than its real spread does, so a half-width
-    // fixes no number of runs for it. Without a ceiling, it has no interval for a fixed sample at all.
+    // For a reward, a half-width does not fix the number of runs, because the worst-case variance would need
+    // far more runs than the actual one. An unbounded reward has no fixed-sample interval at all.
     if (precision.runs && !precision.half_width && (quantity.is_bounded() || quantity.has_distribution))
       plan.fixed_runs = precision.runs;
     if (precision.half_width && !precision.relative && !quantity.is_reward)
@@ -86,7 +87,7 @@ Precision Plan::precision() const {
   if (extension) return *extension;
   Precision wanted = goal.precision;
   if (is_test() && goal.is_usual_precision) wanted = {.runs = wanted.runs.value_or(budget_of_test(quantity))};
-  // An approximate interval gives no verdict, so only a goal can end its sampling.
+  // An approximate interval gives no verdict, so only a precision goal can end the sampling.
   if (quantity.threshold && quantity.sampling != Sampling::Plain && !wanted.half_width && !wanted.runs)
     wanted = quantity.is_weighted() ? Precision{usual_rare_half_width, true} : Precision{usual_half_width};
   if (quantity.is_elusive && wanted.relative) wanted.runs = goal.precision.runs.value_or(usual_budget);
@@ -98,7 +99,7 @@ std::uint64_t Plan::last_run() const {
 }
 
 std::uint64_t Plan::next_look(std::uint64_t runs) const {
-  // Where a look can end the sampling, they are at most 3% apart.
+  // If a look can end the sampling, looks are at most 3% (or 64 runs) apart.
   const std::uint64_t spacing = std::max<std::uint64_t>(64, std::bit_floor(runs) / (is_counted() ? 1 : 32));
   std::uint64_t look = (runs / spacing + 1) * spacing;
   for (const std::uint64_t due : {fixed_runs.value_or(0), last_run()}) {

@@ -11,7 +11,7 @@ namespace {
 
 using std::numbers::pi;
 
-/// The last double on the way from `outside` to `inside` at which `excludes` still holds.
+/// Bisects between `outside` and `inside`, and returns the last double at which `excludes` still holds.
 template <class Predicate>
 double outer_edge(double outside, double inside, Predicate excludes) {
   for (double middle = (outside + inside) / 2; middle != outside && middle != inside;
@@ -23,7 +23,8 @@ double outer_edge(double outside, double inside, Predicate excludes) {
 
 double x_log_x(double x) { return x == 0 ? 0 : x * std::log(x); }
 
-// Differences of lgamma lose their digits at large n, so its leading terms are taken out by hand.
+// Differences of lgamma cancel badly for large n. So these two functions return lgamma without the leading
+// terms x ln x - x of Stirling's series, and the caller handles those terms analytically.
 double half_gamma_rest(double x) {
   return x < 1000 ? boost::math::lgamma(x + 0.5) - x_log_x(x) + x : std::log(2 * pi) / 2 - 1 / (24 * x);
 }
@@ -32,7 +33,7 @@ double factorial_rest(double n) {
   return n < 1000 ? boost::math::lgamma(n + 1) - x_log_x(n) + n : std::log(2 * pi * n) / 2 + 1 / (12 * n);
 }
 
-/// The end of the sequence's interval that lies towards `edge`, which is 0 or 1.
+/// Returns the endpoint of the confidence sequence on the side of `edge`, which is 0 or 1.
 double sequence_end(double k, double n, double alpha, double edge) {
   const double q = k / n;
   const double limit = std::log(pi / alpha) + factorial_rest(n) - half_gamma_rest(k) - half_gamma_rest(n - k);

@@ -4,7 +4,8 @@
 
 #include "kernel/stats/interval.h"
 
-/// Two-sided bounds on a probability that are wrong with probability at most alpha.
+/// Confidence intervals and a sequential test for a probability. Each interval is two-sided, and is wrong
+/// with probability at most alpha.
 namespace assay::stats {
 
 /// Undecided runs count as failures for the lower bound and as successes for the upper.
@@ -20,23 +21,24 @@ struct Counts {
   }
 };
 
-/// Holds at one number of runs, fixed in advance.
+/// The exact binomial interval. The number of runs must be fixed in advance.
 Interval clopper_pearson(const Counts& counts, double alpha);
 
-/// The same, and wider. Other tools use it.
+/// The Okamoto (Chernoff-Hoeffding) interval, also for a fixed number of runs. It is wider than
+/// Clopper-Pearson, and is offered because other tools use it.
 Interval okamoto(const Counts& counts, double alpha);
 
-/// Holds at every number of runs at once: the values at which the likelihood ratio, mixed over a
-/// Beta(1/2, 1/2) prior, is under 1/alpha (Robbins, 1970).
+/// A confidence sequence, valid for all numbers of runs simultaneously. It contains the probabilities at
+/// which the likelihood ratio, mixed over a Beta(1/2, 1/2) prior, is below 1/alpha (Robbins, 1970).
 Interval beta_binomial_sequence(const Counts& counts, double alpha);
 
-/// Wald's test. Where the probability is not in `region`, it is on the side that this says, but for a chance
-/// of alpha that it ever says otherwise.
 enum class Side : std::uint8_t { Unknown, Below, Above };
+/// Wald's sequential probability ratio test. If the true probability is outside the indifference `region`,
+/// the test ever reports the wrong side with probability at most alpha.
 Side sprt(const Counts& counts, const Interval& region, double alpha);
 
-/// The fewest runs whose Clopper-Pearson interval is this narrow, whatever they show.
-/// Gives `max_runs + 1` if that is not enough.
+/// Returns the smallest number of runs whose Clopper-Pearson interval is this narrow for every outcome, or
+/// `max_runs + 1` if `max_runs` is not enough.
 std::uint64_t runs_for_half_width(double half_width, double alpha);
 
 inline constexpr std::uint64_t max_runs = 1'000'000'000'000'000;

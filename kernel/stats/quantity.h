@@ -5,31 +5,31 @@
 
 #include "kernel/base/threshold.h"
 
+/// Describes the quantity to estimate, as far as the statistics need to know it.
 namespace assay::stats {
 
-/// What one sample is. Stored in files by number.
+/// What one sample consists of. Files store the numeric values.
 enum class Sampling : std::uint8_t {
-  Plain,      ///< A run.
-  Splitting,  ///< A replication, which yields an unbiased estimate of a rare event's probability.
-  Biasing,    ///< A run that was pushed towards a rare event, and yields the weight that makes up for it.
-  Batches,    ///< A long run, which yields its average.
+  Plain,      ///< One Monte Carlo run.
+  Splitting,  ///< One replication of importance splitting, an unbiased estimate of a small probability.
+  Biasing,    ///< One run under importance sampling, weighted by its likelihood ratio.
+  Batches,    ///< One long run, whose value is its average reward.
 };
 
-/// What is being estimated.
 struct Quantity {
   bool is_reward = false;
-  // The most and the least that one sample can yield.
+  // Upper and lower bounds on the value of one sample.
   double ceiling = 1;
   double floor = 0;
   Sampling sampling = Sampling::Plain;
-  bool is_complement = false;  ///< The rare event is that the property is violated.
-  bool is_elusive = false;     ///< A pilot found no way to the rare event, so sampling needs a budget.
+  bool is_complement = false;  ///< The rare event is the violation of the property.
+  bool is_elusive = false;     ///< The pilot runs never reached the rare event, so sampling needs a budget.
   std::optional<Threshold> threshold;
-  Optimum optimum = Optimum::None;  ///< With one, the samples are those of one scheduler.
+  Optimum optimum = Optimum::None;  ///< Unless it is None, all samples use one scheduler.
   bool has_distribution = false;
-  std::uint32_t siblings =
-      1;  ///< So many quantities go into one result, and share its chance of being wrong.
-  double least_plausible = 0;  ///< For a rare event: the pilot's plain runs contradict any lower probability.
+  /// The number of quantities that are combined into one result. They share its error probability.
+  std::uint32_t siblings = 1;
+  double least_plausible = 0;  ///< For a rare event, the pilot's plain runs rule out any lower probability.
 
   bool is_bounded() const { return std::isfinite(ceiling) && std::isfinite(floor); }
   bool is_weighted() const { return sampling == Sampling::Splitting || sampling == Sampling::Biasing; }

@@ -6,7 +6,7 @@
 namespace assay::stats {
 namespace {
 
-/// The width that the goal is about, as a multiple of what the goal allows.
+/// Returns the width of the interval divided by the width that the goal allows.
 double excess_width(const Precision& goal, const Estimate& mean) {
   const Interval interval = mean.approximate.value_or(mean.bounds);
   if (!goal.half_width || !std::isfinite(interval.width())) return INFINITY;
@@ -27,8 +27,8 @@ bool is_narrow(const Plan& plan, const Evidence& evidence, const Estimate& mean)
   return excess_width(plan.precision(), mean) <= 1;
 }
 
-/// Weighted samples are skewed, so a few of them often come out far too low. They are given up only once they
-/// have met the goal by themselves.
+/// Weighted samples are skewed, so the mean of a few is often far too low. A contradiction therefore stops
+/// the sampling only after the weighted samples alone have reached the required precision.
 bool is_contradicted_at_goal(const Plan& plan, const Evidence& evidence) {
   if (!is_contradicted(plan, evidence)) return false;
   Evidence weighted = evidence;
@@ -36,7 +36,7 @@ bool is_contradicted_at_goal(const Plan& plan, const Evidence& evidence) {
   return is_narrow(plan, weighted, estimate_mean(plan, weighted));
 }
 
-/// More runs could take off at most a fifth of the width.
+/// Whether undecided runs cause so much of the width that more runs could remove at most a fifth of it.
 bool is_stuck(const Plan& plan, const Evidence& evidence, const Estimate& mean) {
   return evidence.counts.undecided > 0 &&
          mean.bounds.width() <= 1.25 * undecided_gap(plan.quantity, evidence);
@@ -53,13 +53,13 @@ Side side_by_sprt(const Plan& plan, const Evidence& evidence) {
               plan.alpha());
 }
 
-/// Whether the samples lie clearly to one side of the threshold, whatever that may prove.
+/// Whether the samples lie clearly on one side of the threshold, even if that does not prove a verdict.
 bool has_taken_sides(const Plan& plan, const Evidence& evidence, const Estimate& mean) {
   if (plan.uses_sprt()) return side_by_sprt(plan, evidence) != Side::Unknown;
   const Threshold& threshold = *plan.quantity.threshold;
   if (judge(threshold, mean.bounds) && mean.guarantee != Guarantee::Approximate) return true;
   if (!mean.approximate || is_too_early_for_student(plan.quantity, evidence)) return false;
-  // On the side of a sound bound, that will get there too.
+  // If there is a sound bound on this side, keep sampling, because it will pass the threshold eventually.
   const bool is_above = mean.value > threshold.bound;
   const bool may_be_proved = mean.guarantee != Guarantee::Approximate &&
                              std::isfinite(is_above ? mean.bounds.lower : mean.bounds.upper);
@@ -106,7 +106,7 @@ std::optional<bool> verdict(const Plan& plan, const Evidence& evidence) {
     if (side == Side::Unknown || quantity.optimum == may_differ) return std::nullopt;
     return (side == Side::Above) == quantity.threshold->is_lower;
   }
-  // A classical interval holds by itself, so no earlier one may give a verdict too.
+  // A fixed-sample method uses all of alpha at `fixed_runs`, so no earlier interval may give a verdict.
   if (plan.is_classical() && evidence.counts.runs < plan.fixed_runs) return std::nullopt;
   return judge(*quantity.threshold, guaranteed_bounds(quantity, estimate(plan, evidence)));
 }
@@ -127,14 +127,14 @@ std::optional<double> forecast_runs(const Plan& plan, const Evidence& evidence) 
   Plan sequence_only = plan;
   sequence_only.fixed_bounds.reset();
   const Estimate mean = estimate_mean(sequence_only, evidence);
-  if (plan.precision().relative && mean.value == 0) return budget;  // It has yet to narrow at all.
+  if (plan.precision().relative && mean.value == 0) return budget;  // There is nothing to extrapolate from.
   double excess = excess_width(plan.precision(), mean);
   if (plan.is_test()) {
     const double distance =
         std::max(std::abs(mean.value - plan.quantity.threshold->bound), plan.goal.indifference.value_or(0));
     excess = std::min(excess, mean.approximate.value_or(mean.bounds).width() / (2 * distance));
   }
-  // Widths fall about as one over the square root of the runs, but as one over the runs while none succeeds.
+  // The width shrinks like 1/sqrt(n), but like 1/n as long as no run succeeds.
   excess = std::max(excess, 1.0);
   double needed = static_cast<double>(evidence.counts.runs) * excess *
                   (plan.is_test() && mean.standard_error == 0 ? 1 : excess);

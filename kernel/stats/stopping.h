@@ -2,30 +2,30 @@
 
 #include "kernel/stats/estimate.h"
 
-/// When to stop, and what can then be said of a threshold.
+/// The stopping rules for sampling, and the verdict on a query's threshold.
 namespace assay::stats {
 
-/// Stored in files by number.
+/// Why sampling has stopped. Files store the numeric values.
 enum class Standing : std::uint8_t {
   Sampling,
   GoalMet,
-  CapInTheWay,  ///< Undecided runs keep the interval wider than the goal, however many more are made.
+  CapInTheWay,  ///< Undecided runs keep the interval wider than the goal, however many runs are added.
   OutOfRuns,
-  OutOfReach,    ///< The threshold seems to lie on the side that has no bound.
-  Contradicted,  ///< Plain runs rule out what the weighted samples say, so more of those would not help.
+  OutOfReach,    ///< The samples lie clearly on one side of the threshold, but no sound bound can prove it.
+  Contradicted,  ///< Plain runs contradict the weighted samples, so more weighted samples would not help.
 };
 
-/// To be asked at each look.
+/// Applies the stopping rule. Call it at each look: see SamplingPlan::next_look.
 Standing standing(const Plan& plan, const Evidence& evidence);
 
-/// Whether the quantity's threshold holds, by guaranteed bounds. Nothing if that is undecided, or if it has
-/// none.
+/// Returns whether the quantity satisfies its threshold, according to guaranteed bounds. Returns nothing if
+/// that is undecided, or if there is no threshold.
 std::optional<bool> verdict(const Plan& plan, const Evidence& evidence);
-/// What the verdict would be if the approximate interval could be trusted. Nothing if there is no such
-/// interval, or the threshold is within it.
+/// Returns the verdict that the approximate interval suggests. Returns nothing if there is no such interval,
+/// or if it contains the threshold.
 std::optional<bool> leaning(const Plan& plan, const Evidence& evidence);
 
-/// A guess at how many runs there will be in all, if one can be made.
+/// Predicts the total number of runs, if that is possible.
 std::optional<double> forecast_runs(const Plan& plan, const Evidence& evidence);
 
 }  // namespace assay::stats

@@ -11,12 +11,13 @@
 namespace assay::syntax {
 namespace {
 
-/// More than a model has variables. Without a limit, a file of commas would take 64 times its size in memory.
+/// This is more than any model has variables. Without a limit, a file of commas would take 64 times its size
+/// in memory.
 constexpr std::size_t most_columns = 300'000;
 
 constexpr std::string_view no_break_space = "\u00A0";
 
-/// Of the text, without the spaces around it. Those that do not break count too.
+/// Removes leading and trailing spaces, tabs and no-break spaces.
 std::string_view trimmed(std::string_view text) {
   for (std::size_t size = 0; size != text.size();) {
     size = text.size();
@@ -37,7 +38,8 @@ std::string with_plain_spaces(std::string_view text) {
   return plain.append(text);
 }
 
-/// Our own, since libcsv does not say where a cell is, and an install without root cannot count on it.
+/// Reads one cell at a time. We do not use libcsv, because it does not report the position of a cell and may
+/// be missing from an installation without root access.
 class CellReader {
  public:
   CellReader(const Span& text, char separator, Quotes quotes)
@@ -58,7 +60,7 @@ class CellReader {
     return {with_plain_spaces(trimmed(content)), {source_, begin, begin + written.size()}};
   }
 
-  /// Passes what ended the last cell, and says whether its record goes on.
+  /// Consumes the separator or line break after the last cell. Returns true if the record has more cells.
   bool pass_separator() { return !is_done() && text_[at_++] == separator_; }
 
  private:
@@ -82,7 +84,7 @@ class CellReader {
   void meet_stray_quote() const {
     if (quotes_ == Quotes::Strict)
       reject(so_far(), "a quote in this cell is out of place",
-             "put the cell in quotes, and double those in it");
+             "put the whole cell in quotes, and write each quote inside it twice");
   }
 
   std::string bare() {
@@ -114,12 +116,12 @@ class CellReader {
   std::shared_ptr<const Source> source_;
   std::string_view text_;
   std::size_t at_;
-  std::size_t begin_ = 0;  ///< Of the cell that is being read.
+  std::size_t begin_ = 0;  ///< Where the current cell starts.
   char separator_;
   Quotes quotes_;
 };
 
-/// Spreadsheets pass over white space on their way to the sign.
+/// Spreadsheets ignore white space before the sign that starts a formula. A plain number is not a formula.
 bool looks_like_formula(std::string_view text) {
   double number = 0;
   const std::size_t sign = text.find_first_of("=+-@");

@@ -6,11 +6,11 @@
 
 #include "kernel/base/source.h"
 
-/// The syntax of CSV, with the place of every cell.
+/// Reads and writes CSV. The reader records the source position of every cell, for error messages.
 namespace assay::syntax {
 
 struct Cell {
-  std::string text;  ///< Without its quotes, and the spaces around it.
+  std::string text;  ///< The content, without its quotes and the surrounding spaces.
   Span span;
 };
 
@@ -18,12 +18,12 @@ using Record = std::vector<Cell>;
 
 enum class Quotes : bool { Lenient, Strict };
 
-/// Leaves out the empty cells at the end of a record, and records with no others. Throws InputError at
-/// too long a record, and at a stray quote if that is to be strict.
+/// Calls `visit` for each record. Trailing empty cells are dropped, and so are empty records. Throws
+/// InputError if a record has too many cells or, with QuoteMode::Strict, if a quote is misplaced.
 void for_each_record(const Span& text, char separator, Quotes quotes,
                      const std::function<void(const Record&)>& take);
 
-/// With its line break. No cell of it is a formula to a spreadsheet.
+/// Formats one record, including its line break. Cells that a spreadsheet would run as formulas are escaped.
 std::string csv_line(const std::vector<std::string>& cells);
 
 }  // namespace assay::syntax

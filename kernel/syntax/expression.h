@@ -5,35 +5,36 @@
 
 #include "kernel/base/source.h"
 
+/// The syntax tree of expressions, which the text front ends share.
 namespace assay::syntax {
 
-/// An expression as it was written. Names are not yet resolved, nor types checked.
+/// An expression as it was written, before names are resolved and types are checked.
 struct Expression {
   enum class Kind : std::uint8_t {
     Integer,
     Real,
     Boolean,
     Name,
-    Quoted,       ///< marks: the text between the quotation marks.
-    Call,         ///< marks: the function.
-    Prefix,       ///< marks: the operator.
-    Chain,        ///< `a + b - c`, flat, so that a long sum is not a deep tree. marks: the operators.
-    Conditional,  ///< `c1 ? v1 : c2 ? v2 : v3`, flat as well.
-    Temporal,     ///< marks: the operator, and the relation or `[` of its bound if it has one.
-    Query,        ///< `P=? [ ... ]` and the like, not looked into. marks: its first word.
-    Index,        ///< The array, then an index for each dimension.
+    Quoted,       ///< tokens: the text between the quotation marks.
+    Call,         ///< tokens: the name of the function.
+    Prefix,       ///< tokens: the operator.
+    Chain,        ///< `a + b - c`, stored flat so that a long sum is not a deep tree. tokens: the operators.
+    Conditional,  ///< `c1 ? v1 : c2 ? v2 : v3`, also stored flat.
+    Temporal,     ///< tokens: the operator, then the relation or `[` of its bound, if it has one.
+    Query,        ///< `P=? [ ... ]` or similar, whose content is not parsed yet. tokens: its first word.
+    Index,        ///< operands: the array, then one index for each dimension.
     List,
-    Duration,  ///< marks: the unit.
+    Duration,  ///< tokens: the unit.
   };
 
   Kind kind;
   Span span;
   std::vector<Span> marks;
   std::vector<Expression> operands;
-  std::vector<Expression> bounds;  ///< Of a temporal operator.
+  std::vector<Expression> bounds;  ///< The time bounds of a temporal operator.
 };
 
-/// Calls `visit` on the expression and on everything inside it.
+/// Calls `visit` on the expression and on all its subexpressions, in pre-order.
 template <class Visit>
 void for_each_part(const Expression& expression, const Visit& visit) {
   visit(expression);

@@ -3,10 +3,11 @@
 #include "kernel/syntax/expression.h"
 #include "kernel/syntax/token_cursor.h"
 
+/// A Pratt (operator precedence) parser for expressions, driven by the operator tables of a Grammar.
 namespace assay::syntax {
 
-/// A Pratt parser for the expressions that all our languages share. A language with more to
-/// offer overrides `expression` (what parentheses may hold) and `primary`.
+/// Parses the expressions that the input languages have in common. To add syntax, a language overrides
+/// `expression` (which also parses the content of parentheses) and `primary`.
 class ExpressionParser : public TokenCursor {
  public:
   using TokenCursor::TokenCursor;
@@ -17,7 +18,7 @@ class ExpressionParser : public TokenCursor {
   virtual Expression expression();
 
  protected:
-  /// An expression with no operator looser than `min_power` outside parentheses.
+  /// Parses an expression whose operators outside parentheses all have at least `min_precedence`.
   Expression operation(int min_power);
   virtual Expression primary();
   Expression call();

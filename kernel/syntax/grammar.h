@@ -3,21 +3,21 @@
 #include <span>
 #include <string_view>
 
+/// The tables that configure the shared lexer and expression parser for one input language.
 namespace assay::syntax {
 
 struct Operator {
   std::string_view symbol;
-  int power;  ///< The higher, the tighter it binds. The loosest is 1.
+  int power;  ///< A higher value binds more tightly. The lowest is 1.
 };
 
-/// The tables that make the shared lexer and expression parser read one language.
 struct Grammar {
-  std::span<const std::string_view> symbols;    ///< The first that fits is taken, so long ones come first.
-  std::span<const std::string_view> keywords;   ///< Words that are not names.
-  std::span<const std::string_view> functions;  ///< May be keywords as well.
+  std::span<const std::string_view> symbols;    ///< The first match wins, so list long symbols first.
+  std::span<const std::string_view> keywords;   ///< Reserved words, which cannot be names.
+  std::span<const std::string_view> functions;  ///< Built-in functions. They may also be keywords.
   std::span<const Operator> prefix, infix;
   bool has_block_comments = false;
-  bool has_dotted_names = false;  ///< As in `pump.speed`.
+  bool has_dotted_names = false;  ///< Whether `pump.speed` is one name.
   bool has_hexadecimals = false;
 };
 

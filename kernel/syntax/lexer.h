@@ -8,6 +8,7 @@
 #include "kernel/base/source.h"
 #include "kernel/syntax/grammar.h"
 
+/// The lexer that the text front ends share. A Grammar supplies the symbols of each language.
 namespace assay::syntax {
 
 struct Token {
@@ -17,10 +18,10 @@ struct Token {
   std::string_view text;  ///< Points into the source. Quotation marks are included.
 };
 
-/// Cuts text into tokens, of which the last is End. Skips comments.
+/// Splits the text into tokens and skips comments. The last token is always End.
 std::vector<Token> tokenize(const Span& text, const Grammar& grammar);
 
-/// Without comments, and with one space wherever there was any.
+/// Returns the text with each run of white space and comments replaced by one space.
 std::string on_one_line(const Span& text, const Grammar& grammar);
 
 }  // namespace assay::syntax

@@ -4,11 +4,12 @@
 
 #include "kernel/base/diagnostic.h"
 
+/// Limits the depth of recursion over user input, so that deep nesting cannot overflow the stack.
 namespace assay::syntax {
 
 inline constexpr int max_nesting = 1000;
 
-/// Counts one level of recursion over users' input, and refuses it before the stack would overflow.
+/// Adds one to `depth` for as long as it lives. The constructor throws InputError if the limit is reached.
 class Nesting {
  public:
   Nesting(int& depth, const Span& where, int limit = max_nesting) : depth_(depth) {

@@ -12,7 +12,7 @@
 namespace assay::syntax {
 namespace {
 
-/// With ASCII in place of a typesetter's minus, and a space for every mark that can only part groups.
+/// Replaces the Unicode minus sign by '-', and each mark that can only be a thousands separator by a space.
 std::string plain(std::string text) {
   constexpr auto replacements = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"\u2212", "-"}, {"\u00A0", " "}, {"\u202F", " "}, {"\u2019", " "}, {"'", " "}});
@@ -23,7 +23,7 @@ std::string plain(std::string text) {
   return text;
 }
 
-/// Whether the marks in it part groups of three, as in "12,345,678".
+/// Whether `mark` separates the digits into groups of three, as in "12,345,678".
 bool is_grouped(std::string_view whole, char mark) {
   if (whole.starts_with('0') || whole.size() % 4 == 0) return false;
   for (std::size_t i = 0; i < whole.size(); ++i) {
@@ -78,7 +78,7 @@ std::optional<double> Numerals::read(const Cell& cell) const {
   if (has_points_ != has_commas_) return has_points_ ? with_point : with_comma;
   if (presumes_point_ && !has_commas_ && cell.text.find('.') != std::string::npos) return with_point;
   reject(cell.span, fmt::format("'{}' could be {} or {}", cell.text, *with_point, *with_comma),
-         "leave out a mark for thousands, or add a 0 to a fraction");
+         "remove the thousands separator or, if this is a decimal fraction, append a 0");
 }
 
 }  // namespace assay::syntax

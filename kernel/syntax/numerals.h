@@ -4,17 +4,19 @@
 
 #include "kernel/syntax/csv.h"
 
+/// Parses numbers as spreadsheets write them in different locales: with a decimal point or a decimal comma,
+/// and possibly with thousands separators.
 namespace assay::syntax {
 
-/// Reads the numbers of one file, which may have decimal points or commas, and digits in groups of three.
-/// Most numbers make sense in only one way. They settle what those like "1,234" mean.
+/// Parses the numbers of one file. Most numbers have only one valid reading. `learn_from` uses those to infer
+/// the file's decimal mark, which then resolves ambiguous numbers such as "1,234".
 class Numerals {
  public:
-  /// Where a file has no number that settles it, "1.234" is taken as a fraction if `presumes_point`.
+  /// With `defaults_to_point`, "1.234" is read as a fraction if no other number shows the decimal mark.
   explicit Numerals(bool presumes_point) : presumes_point_(presumes_point) {}
 
   void learn_from(const Cell& cell);
-  /// Nothing if it is no finite number. Throws InputError if it could be either of two.
+  /// Returns nothing if the cell is not a finite number. Throws InputError if it is still ambiguous.
   std::optional<double> read(const Cell& cell) const;
 
  private:

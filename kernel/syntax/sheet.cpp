@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t longest_title = 32 << 10U;
 
-/// The lines among which the header is looked for.
+/// Returns the first lines of the file, which must contain the header.
 Span top_of(const Span& file) {
   const std::string_view text = file.text();
   return {file.source, file.begin,
@@ -30,7 +30,7 @@ Sheet::Layout Sheet::find_layout(const Span& file,
     reject(fmt::format("'{}' is not text in UTF-8", file.source->name), "save it as \"CSV UTF-8\"");
   Layout best{',', file};
   std::ptrdiff_t most = 0;
-  // Only a single column makes a tie. A comma in that is a decimal one, so commas come last.
+  // Separators tie only if the file has one column. A comma is then a decimal comma, so try commas last.
   for (const char separator : {'\t', ';', ','}) {
     for_each_record(top_of(file), separator, Quotes::Lenient, [&](const Record& record) {
       const std::ptrdiff_t known = std::ranges::count_if(record, is_heading, &Cell::text);
@@ -56,7 +56,7 @@ void Sheet::for_each_row(const std::function<void(const Record&)>& take) const {
     if (row.front().span.begin == header_.front().span.begin) return;
     if (row.size() > header_.size()) {
       reject(row.back().span, "this cell has no heading",
-             layout_.separator == ',' ? "with decimal commas, part the cells by semicolons" : "");
+             layout_.separator == ',' ? "with decimal commas, separate the cells by semicolons" : "");
     }
     take(row);
   });

@@ -2,26 +2,27 @@
 
 #include "kernel/syntax/numerals.h"
 
+/// Reads a CSV file as a spreadsheet saves it. The separator may be a comma, a semicolon or a tab, and there
+/// may be title lines above the header. Both are detected automatically.
 namespace assay::syntax {
 
-/// A CSV file as a spreadsheet saves it: with commas, semicolons or tabs, and maybe a title above the header.
-/// All of it throws InputError.
+/// The constructor and the methods throw InputError on malformed input.
 class Sheet {
  public:
-  /// The header is the row with the most cells that the caller knows as headings, and the separator is the
-  /// one that gives it the most. If it knows none, the header is the first row.
+  /// Chooses the separator and the header row that give the most cells for which `is_heading` is true. If it
+  /// is true for no cell, the header is the first row.
   Sheet(const Span& file, const std::function<bool(const std::string&)>& is_heading);
 
   const Record& header() const { return header_; }
-  /// Those below the header that are not empty. None has more cells than the header.
+  /// Visits the non-empty rows below the header. A row with more cells than the header is rejected.
   void for_each_row(const std::function<void(const Record&)>& take) const;
-  /// See Numerals::read.
+  /// See LocalizedNumberParser::read.
   std::optional<double> number_in(const Cell& cell) const { return numerals_.read(cell); }
 
  private:
   struct Layout {
     char separator;
-    Span table;  ///< From the line of the header on.
+    Span table;  ///< The text from the header line to the end of the file.
   };
 
   static Layout find_layout(const Span& file, const std::function<bool(const std::string&)>& is_heading);

@@ -30,7 +30,7 @@ bool TokenCursor::accept(std::string_view text) {
 Span TokenCursor::expect(std::string_view text) {
   if (sees(text)) return take();
   if (at_ > 0 && text == ";") {
-    // The next token is often on the next line, which is not where the semicolon is missing.
+    // If the next token is on a later line, report the missing semicolon right after the previous token.
     Span gap = span_of(tokens_[at_ - 1]);
     gap.begin = gap.end;
     if (gap.through(here()).text().find_first_of("\r\n") != std::string_view::npos) {

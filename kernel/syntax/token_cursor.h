@@ -7,9 +7,10 @@
 #include "kernel/syntax/grammar.h"
 #include "kernel/syntax/lexer.h"
 
+/// The base of the recursive-descent parsers.
 namespace assay::syntax {
 
-/// A parser's place in a text, and the messages for finding the wrong thing there.
+/// A position in a list of tokens, with lookahead. The `expect` methods throw InputError on a wrong token.
 class TokenCursor {
  public:
   TokenCursor(Span text, const Grammar& grammar);
@@ -24,19 +25,19 @@ class TokenCursor {
   bool sees_name() const { return sees(Token::Kind::Word) && !sees_any(grammar_.keywords); }
   bool at_end() const { return sees(Token::Kind::End); }
 
-  /// The next token.
+  /// Returns the span of the next token, without consuming it.
   Span here() const { return span_of(peek()); }
-  /// From `first` through the last token taken.
+  /// Returns the span from `first` to the end of the last consumed token.
   Span since(const Span& first) const { return first.through(span_of(tokens_[at_ - 1])); }
 
   Span take();
-  /// Takes the next token if it is `text`.
+  /// Consumes the next token if it equals `text`, and returns whether it did.
   bool accept(std::string_view text);
   Span expect(std::string_view text);
   Span expect_name(std::string_view of_what);
-  /// What is between the quotation marks.
+  /// Consumes a quoted string, and returns the span between its quotation marks.
   Span expect_quoted(std::string_view what);
-  /// As `expect`, but a failure points at the bracket that is still open.
+  /// Consumes a closing bracket. If it is missing, the error refers to the opening bracket.
   void close(std::string_view closer, const Span& opener);
 
   [[noreturn]] void expected(std::string_view what, std::string hint = {}) const;

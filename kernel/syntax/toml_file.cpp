@@ -15,7 +15,7 @@ namespace assay::syntax {
 
 namespace {
 
-/// toml++ limits the nesting of values, but a long enough dotted key overflows its stack.
+/// toml++ limits the nesting of values, but a dotted key with too many parts overflows its stack.
 void refuse_deep_keys(const Span& file) {
   constexpr int most_parts = 200;
   const std::string_view text = file.text();
@@ -138,8 +138,8 @@ Span TomlFile::inside(const Field& field) const {
   const Span& written = field.value_span;
   if (const std::size_t at = written.text().find(text, 1); at != std::string_view::npos)
     return {written.source, written.begin + at, written.begin + at + text.size()};
-  // It has escapes. A copy without them, in a file that is otherwise blank, at least begins in the same
-  // place.
+  // The string contains escapes. Put the unescaped text into an otherwise blank copy of the file, so that it
+  // at least starts at the same line and column.
   const auto line = std::ranges::upper_bound(line_starts_, written.begin - text_.begin) - 1;
   const std::string blank = std::string(static_cast<std::size_t>(line - line_starts_.begin()), '\n') +
                             std::string(written.begin - text_.begin - *line + 1, ' ');

@@ -6,12 +6,13 @@
 
 #include "kernel/base/diagnostic.h"
 
+/// Reads TOML files with toml++, and gives each key and value a Span for error messages.
 namespace assay::syntax {
 
-/// A key and its value. Each reading throws InputError.
+/// A key and its value. The accessors throw InputError if the value has another type.
 struct Field {
-  std::string key;   ///< In lower case, with underscores.
-  std::string name;  ///< The key as it is written.
+  std::string key;   ///< The normalised key: in lower case, with '_' for '-'.
+  std::string name;  ///< The key as the user wrote it.
   Span key_span;
   const toml::node& value;
   Span value_span;
@@ -20,27 +21,28 @@ struct Field {
   bool flag() const;
 };
 
-/// A TOML file that knows where each of its parts stands.
+/// A parsed TOML file together with its source text.
 class TomlFile {
  public:
-  /// Throws InputError.
+  /// Throws InputError on a syntax error.
   explicit TomlFile(const Source& source);
 
   const Span& text() const { return text_; }
   const toml::table& root() const { return root_; }
   Span span_of(const toml::source_region& region) const;
 
-  /// In the order in which they were written.
+  /// Returns the fields in the order in which they appear in the file.
   std::vector<Field> fields_of(const toml::table& table) const;
-  /// The same, for keys of ours, which may be spelt in any letter case. It goes on past errors.
+  /// Visits the fields in file order, and rejects two keys that are equal after normalisation. Errors are
+  /// added to `errors`, and the loop continues after them.
   void for_each_field(const toml::table& table, Diagnostics& errors,
                       const std::function<void(const Field&)>& take) const;
-  /// Those of a list, or else the field itself.
+  /// Returns the items of an array, or the field itself if it is not an array.
   std::vector<Field> items_of(const Field& field) const;
   std::vector<std::string> texts_of(const Field& field) const;
-  /// As --const takes them, from text or from a table.
+  /// Returns "name=value" strings as --const takes them. The field may hold such strings or a table.
   std::vector<std::string> constants_of(const Field& field) const;
-  /// A string's text, such that a message about a part of it points into this file.
+  /// Returns the content of a string as a span, so that errors in a part of it point into this file.
   Span inside(const Field& field) const;
 
  private:

@@ -3,9 +3,10 @@
 #include <string>
 #include <string_view>
 
+/// Repairs invalid UTF-8. A comment or a file name may hold any bytes, but many formats require valid UTF-8.
 namespace assay::syntax {
 
-/// With U+FFFD for what is not UTF-8. A comment or a file's name may be any bytes, but many formats may not.
+/// Replaces each invalid byte sequence by U+FFFD.
 std::string valid_utf8(std::string_view bytes);
 
 }  // namespace assay::syntax

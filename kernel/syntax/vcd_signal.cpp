@@ -41,7 +41,7 @@ bool VcdSignal::is_signed() const {
 bool VcdSignal::is_real() const { return kind.find("real") != std::string::npos; }
 
 std::optional<std::string> VcdSignal::extend(std::string_view value) const {
-  // Simulators of VHDL write all nine values of std_logic.
+  // VHDL simulators write all nine values of std_logic.
   constexpr std::string_view written = "01lhxzuw-";
   constexpr std::string_view meant = "0101xxxxx";
   std::string bits = lower_case(value);
