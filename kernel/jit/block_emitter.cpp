@@ -5,7 +5,7 @@
 namespace assay::jit {
 namespace {
 
-// In operators.
+// These costs are counted in IR operators.
 constexpr double worth_a_branch = 50;
 constexpr double longest_stretch = 600;
 constexpr double cost_of_a_draw = worth_a_branch;

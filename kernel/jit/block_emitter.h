@@ -6,8 +6,9 @@
 
 namespace assay::jit {
 
-/// The counterpart of sim::Executor: all lanes compute every statement, and masks pick where it counts.
-/// Monitors and procedures each add the statements that only they have.
+/// Emits vector code for IR statements by if-conversion: all lanes compute every statement, and a mask
+/// selects the lanes in which it takes effect. It mirrors sim::StatementExecutor. The subclasses for monitors
+/// and for procedures add the statements that only they have.
 class BlockEmitter {
  public:
   explicit BlockEmitter(Lanes& lanes) : lanes_(lanes) {}
@@ -15,8 +16,8 @@ class BlockEmitter {
   BlockEmitter& operator=(const BlockEmitter&) = delete;
   virtual ~BlockEmitter() = default;
 
-  /// Long stretches go behind branches, which skip them if no lane is there. That also keeps basic blocks
-  /// short, whose length LLVM pays for quadratically.
+  /// Puts long sequences of statements behind a branch that skips them if the mask is empty. That also keeps
+  /// basic blocks short, which matters because LLVM's compile time is quadratic in their length.
   void emit(std::span<const ir::Statement> block, Vector where);
 
  protected:
@@ -24,11 +25,12 @@ class BlockEmitter {
   virtual Vector evaluate(ir::ExprId id, Vector where);
 
   virtual void fail(Vector failing) = 0;
-  /// Of the lanes in `where`, those in which the value may be stored in the variable.
+  /// Returns the lanes of `where` in which the value may be stored in the variable.
   virtual Vector admit(ir::VarId variable, ir::ExprId expression, Vector value, Vector where) = 0;
-  /// Those that have not stopped for good.
+  /// Returns the lanes of `where` that have not stopped permanently.
   virtual Vector going_on(Vector where) = 0;
-  /// The first of the statements. The others follow it in the same basic block.
+  /// Emits the first of `statements`, which is a Draw, Call or Decide. The others will follow it in the same
+  /// basic block.
   virtual void emit_special(std::span<const ir::Statement> statements, Vector where) = 0;
 
  private:

@@ -8,9 +8,10 @@
 namespace assay::jit {
 namespace {
 
-/// A pass counts as this fraction of an idle lane too, so that the caller can cancel long runs.
+/// Each pass also adds the idle time of 1/128 of a lane. So the loop always returns, and long runs can be
+/// cancelled.
 constexpr unsigned passes_per_idle_lane = 128;
-constexpr unsigned refill_cost = 2;  // In passes.
+constexpr unsigned refill_cost = 2;  // Measured in passes.
 
 }  // namespace
 
@@ -33,7 +34,7 @@ struct Builder::Code : llvm::IRBuilder<llvm::InstSimplifyFolder> {
         function(declare(module, name)) {
     function->addFnAttr(llvm::Attribute::NoUnwind);
     function->addFnAttr("prefer-vector-width", "512");
-    // Or else each register that is spilled would straddle two cache lines.
+    // Without this alignment, each spilled register would straddle two cache lines.
     function->addFnAttr(llvm::Attribute::getWithStackAlignment(Context, llvm::Align(64)));
     SetInsertPoint(new_block());
   }

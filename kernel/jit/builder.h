@@ -13,9 +13,11 @@ class AllocaInst;
 class Module;
 }  // namespace llvm
 
+/// A thin layer over LLVM's IRBuilder for functions that process one run per SIMD lane. It provides mutable
+/// variables, access to the frame, and control flow that depends on masks.
 namespace assay::jit {
 
-/// A variable of the code being generated. An int keeps the size that it begins with.
+/// A mutable variable of the generated code (an alloca). An int keeps the bit width of its initial value.
 class Cell {
  public:
   explicit Cell(Vector initial);
@@ -29,7 +31,8 @@ class Cell {
   llvm::AllocaInst* slot_;
 };
 
-/// A cell that holds a truth value as an int, since a model may have more than there are mask registers.
+/// A MutableVector that stores a Boolean as an int, because a model may have more Booleans than the processor
+/// has mask registers.
 class WideCell {
  public:
   WideCell(Vector initial, bool is_short)
@@ -48,18 +51,19 @@ class WideCell {
   Cell cell_;
 };
 
-/// That a branch is taken.
+/// A hint for how likely a branch is to be taken.
 enum class Odds : std::uint8_t { Unknown, Low };
 
 /// Builds one function with the signature of a KernelFunction: its arguments, its frame and its control flow.
 class Builder {
  public:
   Builder(llvm::Module& module, const std::string& name, unsigned width);
-  /// For the same function, but its constants are single values, which stand for all lanes.
+  /// Returns a builder for the same function whose constants are scalars. It is for values that all lanes
+  /// share.
   Builder for_single_values() const { return {code_, true}; }
-  /// A single value in all lanes.
+  /// Broadcasts a scalar to all lanes.
   Vector spread(Vector single) const;
-  /// What the first of the running lanes has.
+  /// Returns the value in the first running lane, as a scalar.
   Vector single_of(Vector value) const;
 
   Vector constant(ir::Type type, double value) const;
@@ -71,28 +75,29 @@ class Builder {
   Vector load(ir::Type type, std::size_t offset) const;
   void store(std::size_t offset, Vector value) const;
   void store_lane_set(std::size_t offset, Vector mask) const;
-  // Each lane of the mask has its own slot, counted from the one at the offset.
+  // Each lane in the mask accesses its own slot. Slots are counted from the one at `offset`.
   Vector gather(ir::Type type, std::size_t offset, Vector slot, Vector mask) const;
   void scatter(std::size_t offset, Vector slot, Vector value, Vector mask) const;
-  /// From a table of doubles.
+  /// Gathers from a table of doubles that all lanes share.
   Vector look_up(std::size_t offset, Vector place, Vector mask) const;
 
-  /// Emits `body` behind a branch that skips it if no lane is in the mask. Its results must leave by cells.
+  /// Emits `body` behind a branch that skips it if the mask is empty. The body must store its results in
+  /// MutableVectors.
   void when_any(Vector mask, const std::function<void()>& body, Odds odds = Odds::Unknown) const;
-  /// The same, but it is taken when a count that `repeat` gives is a multiple of a power of two.
+  /// Emits `body` behind a branch that is taken when `passes_made` is a multiple of `period`, a power of two.
   void when_due(Vector passes_made, unsigned period, const std::function<void()>& body) const;
-  /// Emits `body` in a loop that ends when `test` gives no lane.
+  /// Emits `body` in a loop that ends when `test` returns an empty mask.
   void while_any(const std::function<Vector()>& test, const std::function<void(Vector)>& body) const;
   struct Pass {
     Vector running;
-    Vector idle;      ///< Those that a refill would put back to work.
-    Vector pressing;  ///< Those that another pass would spoil.
+    Vector idle;      ///< The lanes that could start a new run if the loop ended.
+    Vector pressing;  ///< The lanes that must not execute another pass.
   };
-  /// Repeats `pass` until the time that lanes have idled outweighs the cost of refilling them. If a pass may
-  /// take very long, it ends after fewer, so that the caller can still cancel in time.
+  /// Emits a loop that repeats `pass` until the idle time of the lanes outweighs the cost of refilling them.
+  /// With `may_take_long` the loop ends after fewer passes, so that the caller can still cancel promptly.
   void repeat(const std::function<Pass(Vector passes_made)>& pass, bool may_take_long) const;
 
-  /// The two halves of a function's result.
+  /// The low and high halves of a KernelFunction's result.
   struct Returned {
     Vector lanes, in_doubt;
   };

@@ -13,12 +13,13 @@ namespace assay::jit {
 namespace {
 
 constexpr std::uint32_t steps_watched = 4096, longest_run_watched = 2048;
-// In about the cost of a vector instruction.
+// The unit of these costs is roughly one vector instruction.
 constexpr double cost_of_a_link = 6, cost_of_a_choice = 20, most_code = 6000;
-/// A link that finds a lane less often than this goes behind a branch.
+/// A link goes behind a branch if the probability that it finds a lane is below this.
 constexpr double rarely = 0.3;
 
-/// Those that guards read and that are only given constants, the most read first.
+/// Returns the variables that guards read and that are assigned only constants. Those read most often come
+/// first.
 ControlWord control_variables(const ir::Program& program) {
   const ir::Model& model = program.model;
   std::vector<ir::VarId> excluded = program.remembered();
@@ -47,7 +48,7 @@ ControlWord control_variables(const ir::Program& program) {
   return control;
 }
 
-/// How often runs were seen to go from one location to another.
+/// Counts how often the profiled runs went from one location to another.
 struct Traffic {
   Location start = 0;
   std::map<std::pair<Location, Location>, double> steps;
@@ -60,7 +61,7 @@ struct Traffic {
     return coarse;
   }
 
-  /// Each location before those that it leads to, but for the steps that close a loop.
+  /// Orders each location before its successors, except along back edges.
   std::vector<Location> in_flow_order() const {
     std::vector<Location> order;
     std::set<Location> seen{start};
@@ -110,7 +111,8 @@ class Planner {
     }
   }
 
-  /// Begins with all candidates, and drops each that multiplies the locations more than it saves at them.
+  /// Starts with all candidate variables, and greedily drops each one whose extra locations cost more than
+  /// they save.
   Chain plan() const {
     if (candidates_.fields.empty()) return {};
     Plan best = lay_out(candidates_);
@@ -160,7 +162,7 @@ class Planner {
       for (const ir::MoveId option : model_.options.parts) cost += cost_of(option, control, location);
       plan.code += cost;
     }
-    // Of all that a pass would cost if no link were run for nothing.
+    // This is the cost of a pass if links ran only when some lane needs them.
     double useful = 0;
     for (std::size_t i = 0; i < order.size(); ++i)
       useful += costs[i] * std::min(2 * visits[order[i]] / passes, 1.0);
@@ -184,7 +186,7 @@ class Planner {
     return plan;
   }
 
-  /// 0 if it cannot be enabled there.
+  /// Estimates the cost of the move's code at the location. Returns 0 if the move cannot be enabled there.
   double cost_of(ir::MoveId move, const ControlWord& control, Location location) const {
     double cost = 0;
     match(
@@ -222,7 +224,7 @@ class Planner {
   unsigned width_;
   ControlWord candidates_;
   Traffic traffic_;
-  std::vector<ir::Confinement> guards_;  // By move.
+  std::vector<ir::Confinement> guards_;  // Indexed by move.
 };
 
 }  // namespace

@@ -5,22 +5,23 @@
 
 namespace assay::jit {
 
-/// A layout of a DTMC's code in the order of its control flow. Each link makes a step in the lanes that are
-/// at one location, where most guards are known to be false, so in one pass a lane makes several steps. A
-/// lane that is at none of them makes a step by the general code. Any chain is right, and a good one is fast.
+/// A profile-guided layout that specialises a DTMC's code by control location, in the order of its control
+/// flow. Each link makes a step in the lanes that are at one location, where most guards are known to be
+/// false. So a lane can make several steps in one pass. A lane that is at no link's location steps by the
+/// general code. Every chain gives correct results; the choice affects only speed.
 struct Chain {
   struct Link {
     Location location;
-    /// Lanes wait for it, so that it is run only once in so many passes. A power of two.
+    /// The link runs once in this many passes, and lanes wait for it. The period is a power of two.
     unsigned period;
-    bool is_rare;  ///< Even then, it mostly finds no lane.
+    bool is_rare;  ///< Even with that period, the link usually finds no lane.
   };
 
   ControlWord control;
   std::vector<Link> links;
 };
 
-/// By watching a few runs. It has no links if none would pay.
+/// Plans a chain from the profile of a few runs. The chain has no links if it would not be faster.
 Chain plan_chain(const ir::Program& program, unsigned width);
 
 }  // namespace assay::jit

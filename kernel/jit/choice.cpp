@@ -14,7 +14,8 @@ bool are_all_closed(std::span<const Share> shares) {
   return std::ranges::all_of(shares, [](const Share& share) { return share.open.is_never(); });
 }
 
-/// Whether they are so many, and so nearly equal, that their number had better be computed than looked for.
+/// Returns whether the weights are so many and so nearly equal that computing the index is faster than
+/// searching.
 bool are_even(const Shares& shares) {
   const auto count = static_cast<double>(shares.size());
   double sum = 0;
@@ -25,7 +26,8 @@ bool are_even(const Shares& shares) {
          });
 }
 
-/// floor(U * count), for thresholds that are within 2^-32 / count of the multiples of 1 / count.
+/// Returns floor(U * count). The true thresholds may be up to 2^-32 / count from the multiples of 1 / count,
+/// so a lane whose U is close to such a multiple needs fallback.
 Vector nearly_below(Vector count, Vector drawing, LaneStream& stream, Lanes& lanes) {
   const Vector word = stream.word(drawing);
   lanes.cast_doubt(drawing && is_below(word * count + (count + 1), count + 2));
@@ -42,7 +44,7 @@ Vector several_open(const Shares& shares, const Builder& builder) {
   return several;
 }
 
-/// The weight of all shares before each, and at the end their total.
+/// Returns the total weight before each alternative, followed by the total of all.
 std::vector<Vector> running_totals(const Shares& shares, Vector zero) {
   std::vector<Vector> totals{zero};
   for (const Share& share : shares)
@@ -67,8 +69,9 @@ Vector total(std::span<const Share> shares) {
   return right.is_never() ? left : left + right;
 }
 
-/// Level by level, with one comparison for each. It does not ask whether a half is open: only rounding can
-/// lead to a closed one, and that leaves next to nothing of the point, which puts the lane in doubt.
+/// Descends the tree of partial sums with one comparison per level. It does not test whether a half is
+/// enabled. Only rounding can lead to a disabled half, and then the remaining point is almost 0, so the lane
+/// needs fallback.
 Race::Race(const Choice& choice, Vector fraction, Lanes& lanes)
     : builder_(lanes.builder()),
       paths_(choice.shares.size()),
@@ -85,7 +88,8 @@ Race::Race(const Choice& choice, Vector fraction, Lanes& lanes)
   if (!turns.empty()) lanes.cast_doubt(choice.lanes && point <= sum * 0x1p-46);
 }
 
-/// Of the halves that each lane has come to, unless all have come to single shares.
+/// Returns, for each lane, the weight of the left half of the subtree that the lane has reached. Returns
+/// nullopt once all lanes have reached leaves.
 std::optional<Vector> Race::left_total(std::span<const Share> shares, std::size_t first, Path path,
                                        const Masks& turns_so_far) {
   if (shares.size() == 1) {
@@ -111,8 +115,8 @@ Vector Race::won_by(std::size_t share) const {
   return (turns_ & (not_racing + (1U << path->depth) - 1)) == path->turns;
 }
 
-// Most choices inside a synchronisation have one open share, so these two draw behind a branch. A lane
-// that does not draw keeps a point that falls in its open share.
+// Most choices inside a synchronisation have one enabled alternative, so the next two functions draw behind a
+// branch. A lane that does not draw keeps a default point, which falls in its only enabled alternative.
 
 std::vector<Masks> choose_by_rate(const std::vector<Choice>& choices, LaneStream& stream, Lanes& lanes) {
   const Builder& builder = lanes.builder();
@@ -144,7 +148,7 @@ std::vector<Masks> choose_by_count(const std::vector<Choice>& choices, LaneStrea
   Vector drawing = count > 1;
   Cell drawn(zero);
   builder.when_any(drawing, [&] {
-    // One share may stand for several combinations, and then there is nothing to draw yet.
+    // A single enabled alternative may represent several combinations. In that case nothing is drawn yet.
     drawing = builder.never();
     for (const Choice& choice : choices)
       drawing = drawing || (choice.lanes && several_open(choice.shares, builder));
@@ -174,7 +178,7 @@ Branching choose_by_probability(const Choice& choice, LaneStream& stream, Lanes&
       even.taken[i] = lanes && *even.number == static_cast<double>(i);
     return even;
   }
-  /// The boundary after a branch. It counts only if a later branch is open.
+  /// The cumulative probability after a branch. It applies only if a later branch is enabled.
   struct Threshold {
     Vector value, counts;
   };
@@ -204,7 +208,7 @@ Branching choose_by_probability(const Choice& choice, LaneStream& stream, Lanes&
 }
 
 std::optional<Ratio> as_ratio(const ir::Command& command, Lanes& lanes) {
-  constexpr double largest = 1024;  // Doubts grow with it.
+  constexpr double largest = 1024;  // The probability of a fallback grows with this limit.
   const ir::ExprPool& pool = lanes.model().expressions;
   if (command.branches.size() != 2) return std::nullopt;
   const auto* share = std::get_if<ir::Binary>(&pool[command.branches[0].weight].node);

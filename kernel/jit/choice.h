@@ -5,29 +5,30 @@
 
 #include "kernel/jit/lane_stream.h"
 
-/// Random choices among weighted shares, drawn as sim::Transitions draws them.
+/// Emits random choices among weighted alternatives, with one choice per SIMD lane. The code consumes the
+/// same random numbers and gives the same results as sim::TransitionEvaluator.
 namespace assay::jit {
 
 struct Share {
   Vector open;
-  Vector weight;  ///< Garbage where it is not open.
+  Vector weight;  ///< Undefined in lanes where the alternative is disabled.
 };
 using Shares = std::vector<Share>;
 
 struct Choice {
   Shares shares;
-  Vector lanes;  ///< That are making it.
+  Vector lanes;  ///< The lanes that make this choice.
 };
 
-/// For each share of a choice, the lanes that took it.
+/// For each alternative of a choice, the lanes that took it.
 using Masks = std::vector<Vector>;
 
 Vector any_open(std::span<const Share> shares);
-/// Summed by halves.
+/// Sums pairwise, in the same order as sim::total_weight.
 Vector total(std::span<const Share> shares);
 
-/// Finds the share that a point between 0 and the total falls in. Its result is held as an int, so that it
-/// takes no mask register until it is asked for.
+/// Finds the alternative that contains the point `fraction * total weight`, like sim::select_by_weight. The
+/// result is stored as an int, so it takes no mask register until `won_by` is called.
 class Race {
  public:
   Race(const Choice& choice, Vector fraction, Lanes& lanes);
@@ -35,18 +36,18 @@ class Race {
 
  private:
   struct Path {
-    unsigned depth = 0, turns = 0;  // A bit for each level, set for the right half.
+    unsigned depth = 0, turns = 0;  // `turns` has one bit per level, which is set for the right half.
   };
 
   std::optional<Vector> left_total(std::span<const Share> shares, std::size_t first, Path path,
                                    const Masks& turns_so_far);
 
   const Builder& builder_;
-  std::vector<std::optional<Path>> paths_;  // By share.
+  std::vector<std::optional<Path>> paths_;  // Indexed by alternative.
   Vector turns_;
 };
 
-// No lane may be in two of the choices given to one call, so that one draw serves them all.
+// The choices in one call must have disjoint lanes, so that one draw serves all of them.
 
 std::vector<Masks> choose_by_rate(const std::vector<Choice>& choices, LaneStream& stream, Lanes& lanes);
 std::vector<Masks> choose_by_count(const std::vector<Choice>& choices, LaneStream& stream,
@@ -54,16 +55,16 @@ std::vector<Masks> choose_by_count(const std::vector<Choice>& choices, LaneStrea
 
 struct Branching {
   Masks taken;
-  std::optional<Vector> number;  ///< Of the branch, if it was found by arithmetic.
+  std::optional<Vector> number;  ///< The index of the branch, if it was computed arithmetically.
 };
 Branching choose_by_probability(const Choice& choice, LaneStream& stream, Lanes& all_lanes);
 
-/// The probabilities a / b and 1 - a / b, of small ints.
+/// The probabilities a / b and 1 - a / b, where a and b are small ints.
 struct Ratio {
   Vector a, b;
 };
 std::optional<Ratio> as_ratio(const ir::Command& command, Lanes& lanes);
-/// With no reals. It also puts in doubt the lanes in which these are no probabilities.
+/// Chooses with integer arithmetic only. A lane in which a / b is not a probability needs fallback.
 Branching choose_by_ratio(const Ratio& ratio, Vector choosing, LaneStream& stream, Lanes& lanes);
 
 }  // namespace assay::jit

@@ -27,7 +27,7 @@ bool host_has(const char* feature) {
   return features.lookup(feature);
 }
 
-/// A lesser one than the host, if the user keeps assay off some of its vector units.
+/// Returns an older processor than the host if ASSAY_VECTORS restricts the instruction set, and otherwise "".
 std::string allowed_cpu() {
   const char* setting = std::getenv("ASSAY_VECTORS");  // NOLINT(concurrency-mt-unsafe): nothing sets one.
   const std::string most = setting != nullptr ? setting : "";
@@ -59,7 +59,7 @@ struct Library {
   }
 
   std::mutex mutex;
-  std::list<Family> families;  // The most recently used first.
+  std::list<Family> families;  // The most recently used entry comes first.
 };
 
 }  // namespace
@@ -70,8 +70,8 @@ Compiler::Compiler(Target target) : target_(std::move(target)) {
          "the number of lanes is not supported");
 }
 
-/// More lanes hide more latency, but spill more. A discrete step is mostly on ints of 16 bits, of which a
-/// register holds 32.
+/// More lanes hide more latency, but spill more registers. A DTMC step works mostly on 16-bit ints, and an
+/// AVX-512 register holds 32 of them.
 unsigned Compiler::width_for(const ir::Program& program) const {
   if (target_.width) return *target_.width;
   if (!host_has("avx512f") || !target_.cpu.empty()) return 8;
@@ -91,7 +91,7 @@ Kernel Compiler::compile(const ir::Program& given, const Tactics& tactics) {
   emit_kernel(program, tactics, layout, *module);
   Shape shape(*module);
 
-  static auto& library = *new Library;  // Never destroyed, since LLVM may be gone by then.
+  static auto& library = *new Library;  // Leaked, because LLVM may be destroyed first at exit.
   const std::scoped_lock lock(library.mutex);
   Family& family = library.family_of(shape, target_.cpu);
   for (std::size_t i = 0; i < shape.numbers.size(); ++i) {

@@ -6,21 +6,25 @@
 #include "kernel/jit/kernel.h"
 #include "kernel/jit/tactics.h"
 
+/// The entry point of the JIT. It compiles a program with LLVM to a kernel that simulates one run per SIMD
+/// lane, and caches the machine code.
 namespace assay::jit {
 
-/// None of this changes a result.
+/// The machine to compile for. These options never change a result.
 struct Target {
-  std::optional<unsigned> width;  ///< A power of two, up to `max_width`. By default, what suits the model.
-  std::string cpu;  ///< LLVM's name for one that the host can stand in for. Empty for the host's own.
+  /// The number of lanes: a power of two up to `max_width`. The default depends on the model and the
+  /// processor.
+  std::optional<unsigned> width;
+  std::string cpu;  ///< LLVM's name of a processor whose code the host can run. Empty for the host itself.
 };
 
-/// Compiles programs, and reuses machine code among all in the process that differ only in their numbers, as
-/// the points of a sweep do.
+/// Compiles programs. All programs in the process that differ only in their constants, such as the points of
+/// a parameter sweep, share machine code.
 ///
-/// Generating a kernel's instructions is quick; turning them into machine code is not. So each program
-/// is generated with all its constants known, and compared with those before it. Numbers that have been
-/// seen to vary become arguments, and the rest stay folded into the code. No front end or pass has to
-/// know which constants are swept, or can be wrong about it.
+/// Generating LLVM IR is fast, but turning it into machine code is slow. So the IR of each program is
+/// generated with all constants known, and is compared with earlier programs. Constants that have been seen
+/// to vary become arguments, and the others stay folded into the code. Thus no front end or pass needs to
+/// know which constants are swept.
 class Compiler {
  public:
   explicit Compiler(Target target);
@@ -28,7 +32,7 @@ class Compiler {
   Kernel compile(const ir::Program& given, const Tactics& tactics = {});
   unsigned width_for(const ir::Program& program) const;
 
-  /// How often machine code had to be made.
+  /// Returns how many times machine code was generated because the cache had none.
   std::size_t compilations() const { return compilations_; }
 
  private:
@@ -36,8 +40,9 @@ class Compiler {
   std::size_t compilations_ = 0;
 };
 
-/// Entry i of the code is procedure i. It takes the lanes to run in, and returns those that fault. There only
-/// the observed variables are of any use afterwards.
+/// Compiles procedures without a simulation loop. Entry i of the code is procedure i. It takes the lanes to
+/// run in, and returns the lanes that fault. In those lanes only the `observed` variables are valid
+/// afterwards.
 std::unique_ptr<const MachineCode> compile_procedures(const ir::Model& model,
                                                       const std::vector<ir::ProcedureId>& procedures,
                                                       const std::vector<ir::VarId>& observed,

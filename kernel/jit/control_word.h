@@ -6,13 +6,14 @@
 
 #include "kernel/ir/model.h"
 
+/// Packs a model's control variables, such as program counters, into one integer. Generated code can then
+/// test or change all of them with one instruction.
 namespace assay::jit {
 
-/// The values of a model's control variables, as the bits of one int.
+/// The values of a model's control variables, packed into the bits of one int.
 using Location = std::uint32_t;
 
-/// Packs the variables that say where a model is in its control flow: those that are only ever given
-/// constants.
+/// The bit layout of a Location. A control variable is a variable that is assigned only constants.
 struct ControlWord {
   static constexpr unsigned max_bits = 31;
 
@@ -31,7 +32,7 @@ struct ControlWord {
     return found == fields.end() ? nullptr : &*found;
   }
 
-  /// Unless there is no room for it.
+  /// Adds a field for the variable. Does nothing if too few bits are left.
   void add(ir::VarId variable, const ir::Range& range) {
     const unsigned used = fields.empty() ? 0 : fields.back().shift + fields.back().bits;
     const auto bits =

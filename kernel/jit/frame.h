@@ -6,14 +6,17 @@
 
 #include "kernel/ir/program.h"
 
+/// The binary interface between a compiled kernel and its caller: the memory layout of the runs (the frame)
+/// and the signature of the kernel function.
 namespace assay::jit {
 
-/// One bit a lane.
+/// A set of SIMD lanes, with one bit per lane.
 using LaneSet = std::uint32_t;
 inline constexpr unsigned max_width = 32;
 
-/// Where the lanes of a kernel keep their runs between calls. A slot has 8 bytes for each lane, and
-/// holds a vector of doubles or of 32-bit ints, as which Booleans are stored too.
+/// The layout of the frame, where the lanes of a kernel keep their runs between calls. It is a structure of
+/// arrays. Each slot has 8 bytes per lane, and holds a vector of doubles or of 32-bit ints. Booleans are
+/// stored as ints.
 class FrameLayout {
  public:
   FrameLayout(const ir::Program& program, unsigned width)
@@ -33,34 +36,34 @@ class FrameLayout {
     }
   }
 
-  /// For procedures alone.
+  /// Creates a layout for procedures only, without monitors.
   FrameLayout(const ir::Model& model, unsigned width)
       : width_(width), monitors_(0), resident_(model.variables.size(), true) {}
 
   unsigned width() const { return static_cast<unsigned>(width_); }
   LaneSet all_lanes() const { return static_cast<LaneSet>((std::uint64_t{1} << width_) - 1); }
   std::size_t slot_bytes() const { return 8 * width_; }
-  /// Whether code works on the variable where it is, and not on a copy in registers.
+  /// Returns whether the code accesses the variable directly in the frame, instead of a copy in registers.
   bool is_resident(ir::VarId id) const { return resident_[index(id)]; }
 
-  // Offsets in bytes. For a fresh lane, the caller sets the first three, the parameters and the resident
-  // variables that are not Scratch.
+  // These methods return offsets in bytes. A fresh lane is one that starts a new run. For such a lane the
+  // caller sets the first three slots below, the parameters, and the resident variables that are not Scratch.
   std::size_t stream(std::size_t word) const { return slot_bytes() * word; }
   std::size_t next_stop() const { return slot_bytes() * 4; }
   std::size_t first_verdict(std::size_t monitor) const { return slot_bytes() * (6 + 3 * monitor); }
-  /// One LaneSet: those that a monitor still watches.
+  /// This slot holds one LaneSet: the lanes in which some monitor is still pending.
   std::size_t undecided() const { return slot_bytes() * 5; }
   std::size_t verdict(std::size_t monitor) const { return first_verdict(monitor) + slot_bytes(); }
-  /// Until it decided.
+  /// This slot holds the number of steps until the monitor decided.
   std::size_t steps(std::size_t monitor) const { return verdict(monitor) + slot_bytes(); }
   std::size_t variable(ir::VarId id) const { return first_verdict(monitors_) + slot_bytes() * index(id); }
-  /// All lanes share it.
+  /// All lanes share one copy of each lookup table.
   std::size_t table(std::size_t number) const {
     return first_verdict(monitors_) + slot_bytes() * resident_.size() + table_ends_[number];
   }
   std::size_t size() const { return table(table_ends_.size() - 1); }
 
-  // The slots that hold a run between its steps.
+  // The offsets of the slots that hold the state of a run between steps.
   const std::vector<std::size_t>& words_of_a_run() const { return words_; }
   const std::vector<std::size_t>& reals_of_a_run() const { return reals_; }
 
@@ -72,10 +75,11 @@ class FrameLayout {
   std::vector<std::size_t> words_, reals_;
 };
 
-/// Advances the `running` lanes, of which the `fresh` ones begin a run, until enough of them have stopped
-/// to be worth refilling. The low half of the result is the lanes still running. The high half is those
-/// in doubt: they met an error, or a draw that one word did not settle, and a scalar engine must redo
-/// their runs. Any other lane has decided all its monitors or reached its next stop.
+/// Advances the `running` lanes until enough of them have stopped to be worth refilling. The `fresh` lanes
+/// are a subset of them, and start a new run. The low half of the result is the set of lanes that are still
+/// running. The high half is the set that needs fallback: these lanes met an error, or a draw that one random
+/// word did not decide, and a scalar simulator must repeat their runs. Every other lane has decided all its
+/// monitors or reached its next stop.
 using KernelFunction = std::uint64_t(std::byte* frame, LaneSet running, LaneSet fresh,
                                      const std::uint64_t* constants);
 

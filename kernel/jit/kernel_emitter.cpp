@@ -14,8 +14,8 @@ namespace {
 using ir::Monitor;
 using ir::Type;
 
-/// The counterpart of the interpreter's loop. A pass makes one step in every lane, or by some tactics
-/// several.
+/// Emits the vector version of the interpreter's loop. A pass is one iteration. It makes one step in every
+/// lane, or several steps with a location chain or in lockstep.
 class KernelEmitter {
  public:
   KernelEmitter(const ir::Program& program, const Tactics& tactics, const FrameLayout& frame,
@@ -64,13 +64,14 @@ class KernelEmitter {
            (id == clock_.steps || std::ranges::binary_search(tactics_.lockstep.variables, id));
   }
 
-  /// The others do not outlive a pass.
+  /// Returns whether the variable's value is needed after the end of a pass.
   bool is_kept(ir::VarId id) const {
     return id != clock_.action && id != clock_.delay && (id != clock_.time || model_.expressions.reads(id));
   }
 
-  /// Whether lanes may go on stepping after their runs are over. Then a step does not have to wait for what
-  /// the monitors make of the last one, which in continuous time takes a logarithm and two divisions.
+  /// Returns whether lanes may keep stepping after their runs have ended. A step then need not wait for the
+  /// monitors' verdicts on the previous step, which in continuous time depend on a logarithm and two
+  /// divisions.
   bool may_overrun() const { return tactics_.is_for_plain_runs && model_.time == ir::Time::Continuous; }
 
   Vector first_value(ir::VarId id) const {
@@ -114,7 +115,8 @@ class KernelEmitter {
     const std::vector<Chain::Link>& links = tactics_.chain.links;
     const Vector steps_before = steps();
     deadlocked_.emplace(builder_.never());
-    // A lane that might get to its stop in this pass is left to the general code, so that no link has to ask.
+    // A lane that might reach its stop in this pass is left to the general code, so that no link must test
+    // for it.
     const Vector has_room = !is_below(next_stop() - steps_before, static_cast<double>(links.size()));
     for (const Chain::Link& link : links) {
       builder_.when_due(passes_made, link.period, [&] { visit(link, has_room); });
@@ -156,7 +158,7 @@ class KernelEmitter {
     lanes_.cast_doubt(builder_.spread(common_.in_doubt()));
   }
 
-  /// Of all lanes, whether their runs are over or not.
+  /// Steps all lanes, including those whose runs have ended.
   void jump_together(const Lockstep::Stage& stage) {
     const ir::Confinement known = confinement_by(stage.facts, model_);
     lanes_.take_as_given(stage.facts);
@@ -182,7 +184,7 @@ class KernelEmitter {
     lanes_.take_as_given({});
   }
 
-  /// Of all lanes, whether their runs are over or not.
+  /// Steps all lanes, including those whose runs have ended.
   void jump_everywhere() {
     const Vector all = builder_.always();
     std::optional<TransitionEmitter> transitions;
@@ -196,13 +198,13 @@ class KernelEmitter {
     watchers_.tell(&Monitor::on_state, all);
   }
 
-  /// Of lanes that are live.
+  /// Steps the lanes in `where`, which must all be live.
   void jump(Vector where, const ir::Confinement& known) {
     const bool is_link = lanes_.pinned().has_value();
     TransitionEmitter transitions(lanes_, *stream_, where, known);
     if (is_link && transitions.is_final_only_in_deadlock() &&
         model_.variables_of(ir::Role::Transient).empty()) {
-      // They stay as they are, so all links can leave them to one piece of code.
+      // Deadlocked lanes do not change, so one piece of code after the last link can handle them all.
       const Vector going_on = transitions.going_on();
       deadlocked_->set(deadlocked_->get() || (where ^ going_on));
       where = going_on;
@@ -211,8 +213,8 @@ class KernelEmitter {
       where = where && live();
     }
     const Vector delay = announce(transitions.begin_jump(where), where);
-    // A lane whose monitors have all just decided may take its move or not: nobody will look. Leaving it in
-    // lets the next state be computed while the delay still is.
+    // If all monitors of a lane have just decided, it does not matter whether the lane takes its move.
+    // Keeping it in the mask lets the processor compute the next state and the delay in parallel.
     transitions.finish_jump(where);
     advance_clock(is_link ? where : where && live(), delay);
     if (is_link) {
@@ -222,7 +224,7 @@ class KernelEmitter {
     }
   }
 
-  /// Returns its delay.
+  /// Returns the delay of the jump.
   Vector announce(const TransitionEmitter::Jump& jump, Vector where) {
     lanes_.set(clock_.action, jump.action);
     lanes_.set(clock_.delay, jump.delay);
@@ -273,11 +275,11 @@ class KernelEmitter {
   const Builder& builder_;
   Builder single_;
   Lanes lanes_;
-  Lanes common_;  // What all lanes agree on in lockstep, as single values.
+  Lanes common_;  // The variables that are equal in all lanes in lockstep, as scalars.
   Vector common_stop_;
   Watchers watchers_;
-  std::optional<LaneStream> stream_;  // Procedures keep it in the frame.
-  std::optional<Cell> deadlocked_;    // At a link of this pass.
+  std::optional<LaneStream> stream_;  // Empty for a script, whose procedures keep the stream in the frame.
+  std::optional<Cell> deadlocked_;    // The lanes that a link found deadlocked in this pass.
 };
 
 }  // namespace

@@ -7,7 +7,8 @@
 
 namespace assay::jit {
 
-/// Emits the program's KernelFunction, and the functions that it calls.
+/// Emits the LLVM IR of the program's KernelFunction, which is the vectorised simulation loop, and of the
+/// functions that it calls.
 void emit_kernel(const ir::Program& program, const Tactics& tactics, const FrameLayout& frame,
                  llvm::Module& module);
 

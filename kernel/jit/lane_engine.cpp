@@ -13,12 +13,12 @@ namespace {
 
 using sim::Verdict;
 
-/// Haste pays unless more than one run in so many has to begin again.
+/// Skipping the early BSCC checks is faster unless more than 1 run in this many must be repeated.
 constexpr int cost_of_a_restart = 128;
 constexpr int most_credit = 4 * cost_of_a_restart;
 constexpr std::size_t runs_per_delivery = 256;
 
-/// One run of another feed.
+/// A feed that offers a single run of another feed.
 struct SingleFeed final : sim::RunFeed {
   SingleFeed(sim::RunFeed& whole, std::uint64_t only) : feed(whole), left(only) {}
 

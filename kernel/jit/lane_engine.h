@@ -8,7 +8,8 @@
 
 namespace assay::jit {
 
-/// Keeps the lanes of a compiled kernel full of runs.
+/// The simulator for compiled kernels. It runs one simulation per SIMD lane, refills lanes as their runs end,
+/// makes the BSCC checks, and gives the runs that need fallback to a scalar simulator.
 class LaneEngine : public sim::Engine {
  public:
   LaneEngine(Kernel kernel, const ir::Program& program, const sim::RunRules& rules);
@@ -19,21 +20,21 @@ class LaneEngine : public sim::Engine {
   ir::State last_state() const override;
 
  private:
-  /// Which lanes have a run.
+  /// The lanes that hold a run.
   struct Occupancy {
     LaneSet running = 0, fresh = 0;
   };
 
   void simulate_in_bulk(sim::BulkFeed& feed, const std::vector<bool>& watched);
-  /// Calls the kernel, and sees to the lanes that stop before their runs are over. Returns those that may
-  /// then begin a run, and marks the ones whose outcomes are yet to be recorded.
+  /// Calls the kernel, and handles the lanes that stop before their runs have ended. Returns the lanes that
+  /// may start a new run. Sets `decided` to the lanes whose outcomes the caller must record.
   LaneSet advance(Occupancy& lanes, sim::RunFeed& feed, const std::vector<bool>& watched, LaneSet& decided);
-  /// To be asked once for all runs that begin together: in lockstep, they must stop together.
+  /// Call this once for all runs that start together, because in lockstep they must also stop together.
   bool may_hasten() const { return credit_for_haste_ >= 0 && hasty_stop_ > first_stop_; }
-  /// As LaneFrame::prepare.
+  /// Calls LaneFrame::prepare, and resets the BSCC checks of the lanes that it returns.
   LaneSet prepare(LaneSet idle, std::span<const sim::Stream::Words> streams, bool is_hasty);
   void begin_run(unsigned lane, const sim::Start& start, bool is_hasty);
-  /// Returns whether that ended the run.
+  /// Returns whether the check ended the run.
   bool pass_checkpoint(unsigned lane);
   void redo(std::uint64_t run, sim::RunFeed& feed, const std::vector<bool>& watched);
 
@@ -43,16 +44,17 @@ class LaneEngine : public sim::Engine {
   LaneFrame frame_;
   sim::Checkpoints checkpoints_;
   sim::Seeder seeder_;
-  std::unique_ptr<sim::Engine> redoer_;  // Made when it is first needed.
+  std::unique_ptr<sim::Engine> redoer_;  // Created on first use.
   std::uint32_t first_stop_, hasty_stop_;
   int credit_for_haste_ = 0;
   std::array<std::uint64_t, max_width> runs_{};
   std::vector<sim::Trail> trails_;
-  LaneSet has_trail_ = 0;  // The trails of the others are of earlier runs.
-  LaneSet hasty_ = 0;      // Their runs skip the early checkpoints, and begin again if they get to the next.
+  LaneSet has_trail_ = 0;  // The histories of the other lanes are left over from earlier runs.
+  // These runs skip the early BSCC checks. They restart if they reach the first check with a search.
+  LaneSet hasty_ = 0;
   std::vector<sim::Outcome> outcomes_;
   ir::State snapshot_;
-  std::optional<unsigned> recorded_lane_;  // Or else the run has been redone.
+  std::optional<unsigned> recorded_lane_;  // Empty if the fallback simulator made the run being recorded.
 };
 
 }  // namespace assay::jit

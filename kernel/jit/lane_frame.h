@@ -13,14 +13,15 @@ namespace assay::jit {
 
 inline unsigned lowest(LaneSet lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
 
-/// The runs of a kernel's lanes, as an engine sees them between calls.
+/// Owns the memory of one frame. A simulator uses it between kernel calls to start runs in lanes, and to read
+/// their variables and outcomes.
 class LaneFrame {
  public:
-  /// It keeps looking at both.
+  /// Keeps references to both arguments.
   LaneFrame(const Kernel& kernel, const ir::Program& program);
 
-  /// The lanes that a call leaves running, in doubt, and at their stops with a monitor still open. The others
-  /// that it was given are decided.
+  /// The lanes that are still running after a call, that need fallback, and that have reached their next stop
+  /// with a monitor still pending. All other lanes of the call are decided.
   struct Stopped {
     LaneSet running, in_doubt, at_stop;
   };
@@ -28,20 +29,22 @@ class LaneFrame {
   Stopped advance(LaneSet running, LaneSet fresh);
 
   void set_watched(const std::vector<bool>& watched);
-  /// Makes the lowest of the idle lanes ready to be fresh, one for each stream, and returns them.
+  /// Prepares the lowest idle lanes to start new runs, one lane for each stream. Returns these lanes.
   LaneSet prepare(LaneSet idle, std::span<const sim::Stream::Words> streams, std::uint32_t first_stop);
-  /// For a run that is not fresh, but goes on from there.
+  /// Sets up a run that continues from `resume_state`. The caller must pass its lane as running, not as
+  /// fresh.
   void set_origin(unsigned lane, ir::StateView origin);
 
   std::uint32_t& next_stop(unsigned lane) { return slot<std::uint32_t>(layout_.next_stop())[lane]; }
   ir::Value get(ir::VarId id, unsigned lane) const;
   void set(ir::VarId id, unsigned lane, ir::Value value);
 
-  /// Those of one lane follow those of another. Only what monitors can yield is written.
+  /// Writes all outcomes of the lowest lane, then all of the next, and so on. Fields that the monitors cannot
+  /// produce are left unchanged.
   void read_outcomes(LaneSet lanes, std::span<sim::Outcome> outcomes) const;
   void write_verdicts(unsigned lane, std::span<const sim::Outcome> outcomes);
 
-  /// Between steps of a script, with a frame of the same kernel, or with this one.
+  /// Swaps two runs of a script between steps. `other` is this frame or another frame of the same kernel.
   void swap_runs(unsigned lane, LaneFrame& other, unsigned other_lane);
 
  private:
@@ -63,7 +66,8 @@ class LaneFrame {
   const FrameLayout& layout_;
   const ir::Program& program_;
   std::vector<CacheLine> memory_;
-  std::vector<ir::VarId> residents_;  // Those that a run needs to find at their initial values.
+  // The variables that must be reset to their initial values for a new run.
+  std::vector<ir::VarId> residents_;
   bool has_values_;
 };
 

@@ -6,10 +6,11 @@
 
 namespace assay::jit {
 
-/// The counterpart of sim::Stream. Only the lanes in `drawing` advance.
+/// Emits the vector version of sim::RandomStream, with one xoshiro128++ generator per lane. Each method
+/// advances only the generators of the lanes in `drawing`.
 class LaneStream {
  public:
-  /// Takes its state from the frame, where `store` puts it back.
+  /// Loads the generator state from the frame. `store` writes it back.
   LaneStream(Lanes& lanes, const FrameLayout& frame);
   void store() const;
 
@@ -17,11 +18,12 @@ class LaneStream {
   Vector below(Vector count, Vector drawing);
   Vector uniform(Vector drawing);
   Vector exponential(Vector drawing) { return -elementary::quick_logarithm(uniform(drawing)); }
-  /// So many, one after another. Each is a long chain of operations, so they are worked out side by side.
+  /// Draws `count` consecutive normal samples. Each has a long dependency chain, so they are computed
+  /// together.
   std::vector<Vector> normals(std::size_t count, Vector drawing);
 
-  /// Where the U that begins with `word` is at least the threshold. A lane of `asking` that would need
-  /// more digits is put in doubt.
+  /// Returns the lanes in which U >= threshold, where `word` holds the first 32 bits of U. A lane of `asking`
+  /// needs fallback if these bits do not decide the comparison.
   Vector passes(Vector word, Vector threshold, Vector asking);
 
  private:

@@ -16,7 +16,8 @@ using ir::UnaryOp;
 
 Vector overflows(Vector real) { return !(real >= ir::min_int && real <= ir::max_int); }
 
-/// For asking whether an operation can fail by itself, whatever its operands do.
+/// Returns the range without its `may_fail` flag, to ask whether an operation can fail when its operands do
+/// not.
 ir::Range values_of(const ir::Expr& expr) { return {expr.range.low, expr.range.high}; }
 
 Vector with_room_for(const ir::Expr& result, Vector operand) {
@@ -74,7 +75,7 @@ Vector apply(BinaryOp op, Vector a, Vector b) {
   unreachable();
 }
 
-/// Of an operation on ints.
+/// Returns the lanes in which an integer operation fails although its operands are valid.
 Vector fails_by_itself(BinaryOp op, Vector a, Vector b) {
   if (op == BinaryOp::Modulo) return b <= 0;
   if (op == BinaryOp::Index) return a < 0 || a >= b;
@@ -82,7 +83,7 @@ Vector fails_by_itself(BinaryOp op, Vector a, Vector b) {
   return op == BinaryOp::Power ? too_large || b < 0 : too_large;
 }
 
-/// The checks for finiteness that no short cut can skip.
+/// Collects the finiteness checks that short-circuit evaluation cannot skip.
 void find_sure_checks(const ir::ExprPool& pool, ir::ExprId id, std::set<ir::ExprId>& checks) {
   const ir::Expr& expr = pool[id];
   if (!expr.range.may_fail) return;
@@ -260,9 +261,9 @@ Lanes::Result Lanes::try_evaluate(ir::ExprId id, const std::function<void(Vector
   std::set<ir::ExprId> checks;
   find_sure_checks(model_.expressions, id, checks);
   if (checks.empty()) return try_evaluate(id);
-  // What is computed here lacks those checks, and so is of no use to other lanes.
+  // The values computed here lack those checks, so they must not be cached for code with another mask.
   auto outside = std::exchange(computed_, {});
-  for (const ir::ExprId check : checks) {  // Operands come before their users.
+  for (const ir::ExprId check : checks) {  // The set is ordered by id, so operands come before their users.
     const Result operand = try_evaluate(std::get<ir::Unary>(model_.expressions[check].node).operand);
     require_finite(operand.value);
     computed_[check] = operand;
@@ -272,8 +273,8 @@ Lanes::Result Lanes::try_evaluate(ir::ExprId id, const std::function<void(Vector
   return result;
 }
 
-/// A comparison of reals that are made from one small int, such as `z / N < 0.1`, is tried for each of its
-/// values.
+/// Turns a comparison of reals that depends on one small int, such as `z / N < 0.1`, into a range test on
+/// that int. It finds the range by evaluating the comparison for every value.
 std::optional<Vector> Lanes::as_int_test(ir::ExprId comparison) {
   constexpr double most_work = 2048;
   const ir::ExprPool& pool = model_.expressions;
@@ -298,7 +299,7 @@ std::optional<Vector> Lanes::as_int_test(ir::ExprId comparison) {
 
 Lanes::Result Lanes::emit(const ir::Element& element, Type type) {
   const auto [place, fails] = try_evaluate(element.place);
-  // Idle lanes hold garbage, whatever the place is known to be in the others.
+  // The bounds are checked even if the index is known to be valid, because idle lanes hold garbage.
   return {
       builder_.gather(type, frame_.variable(element.array.first), place, is_below(place, element.array.size)),
       fails};

@@ -11,10 +11,12 @@
 
 namespace assay::jit {
 
-/// The variables of all lanes, and expressions over them: the counterpart of ir::evaluate.
+/// Holds the variables of all SIMD lanes during code generation, and emits expressions over them. It is the
+/// vector version of ir::evaluate.
 ///
-/// Compiled code neither reports errors nor handles rare cases. It puts the lane in doubt and carries on
-/// with garbage, and a scalar engine redoes that run. So doubt may be overstated, but never missed.
+/// Compiled code neither reports errors nor handles rare cases. It marks the lane as needing fallback and
+/// continues with garbage, and a scalar simulator repeats that run. A needless mark is harmless; a missed one
+/// is a bug.
 class Lanes {
  public:
   Lanes(const Builder& builder, const ir::Model& model, const FrameLayout& frame);
@@ -22,29 +24,29 @@ class Lanes {
   const Builder& builder() const { return builder_; }
   const ir::Model& model() const { return model_; }
 
-  /// From now on, keeps the variable in registers. Until then it is in the frame.
+  /// Keeps the variable in registers from now on. By default a variable lives in the frame.
   void hold(ir::VarId variable, Vector value, bool is_short = false) {
     held_.try_emplace(variable, value, is_short);
   }
-  /// From now on, takes the variables that the others hold from their single values.
+  /// From now on, reads the variables that `uniform_values` keeps in registers by broadcasting its scalars.
   void read_common_from(Lanes& common) { common_ = &common; }
-  /// Whether it has a cell of its own here, and so can be drafted.
+  /// Returns whether the variable has its own register here, which `copy_variable` requires.
   bool holds(ir::VarId variable) const { return held_.contains(variable); }
-  /// From now on, keeps those of the variables that are held in one int.
+  /// Packs the control variables into one int from now on. They must be in registers.
   void pack(const ControlWord& control);
   const ControlWord& control() const { return control_; }
   Vector locations() const { return locations_->get(); }
   void set_locations(Vector locations);
-  /// Until the locations are next set, the code is only for lanes that are at this one.
+  /// Declares that the following code is only for lanes at this location, until the next `set_locations`.
   void pin(Location location);
   const std::optional<Location>& pinned() const { return pinned_; }
-  /// Until the next call, these conditions need not be evaluated.
+  /// Treats these conditions as having the given values, until the next call.
   void take_as_given(std::map<ir::ExprId, bool> facts);
 
   Vector get(ir::VarId variable);
   void set(ir::VarId variable, Vector value);
   void set(const ir::Array& array, Vector place, Vector value, Vector where);
-  /// A copy in which to prepare the next value of a variable that is held.
+  /// Returns a copy of a variable in registers, in which the caller can build its next value.
   WideCell draft(ir::VarId variable) const { return held_.at(variable).copy(); }
   void set(ir::VarId variable, const WideCell& draft);
 
@@ -53,24 +55,25 @@ class Lanes {
     Vector fails;
   };
   Result try_evaluate(ir::ExprId id);
-  /// The same, but leaves it to the caller to see to those values that must be finite whatever the state.
+  /// Evaluates like the overload above, but leaves the unconditional finiteness checks to `require_finite`.
   Result try_evaluate(ir::ExprId id, const std::function<void(Vector)>& require_finite);
-  /// Casts doubt on the lanes of `where` in which the expression fails.
+  /// Evaluates the expression. The lanes of `where` in which it fails need fallback.
   Vector evaluate(ir::ExprId id, Vector where);
-  /// Those of the lanes in which the condition holds, unless it fails. Each conjunct narrows the last one's
-  /// mask, which takes no instruction of its own.
+  /// Returns the subset of `lanes` in which the condition holds, ignoring failures. Each conjunct is computed
+  /// under the mask of the previous one, so the conjunction needs no instruction of its own.
   Vector narrow(Vector lanes, ir::ExprId condition);
-  /// Values computed or loaded so far must not be used by the code that follows.
+  /// Prevents the following code from reusing values that were computed or loaded so far.
   void forget_values();
 
-  // As those of Builder.
+  // These two methods wrap those of FunctionBuilder, and keep the cache of values valid across the branches.
   void when_any(Vector mask, const std::function<void()>& body, Odds odds = Odds::Unknown);
-  /// `test` gives those of the lanes that go round once more.
+  /// `test` returns the subset of its argument that executes another iteration.
   void while_any(Vector mask, const std::function<Vector(Vector)>& test,
                  const std::function<void(Vector)>& body);
 
   void cast_doubt(Vector lanes);
-  /// For code that also runs in lanes of no interest, whose troubles do not count.
+  /// Emits `body`, and ignores its fallback requests outside `lanes`. Use it for code that also runs in idle
+  /// lanes.
   void heeding_only(Vector lanes, const std::function<void()>& body);
   Vector in_doubt() const { return in_doubt_.get(); }
 

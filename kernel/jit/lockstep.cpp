@@ -19,7 +19,8 @@ bool is_of(const Variables& variables, const ir::ExprPool& pool, ir::ExprId id) 
                              [&](ir::VarId read) { return variables.contains(read); });
 }
 
-/// Tries out the guess that some variables are common to all runs.
+/// Tests the hypothesis that a set of variables is uniform, and collects the variables that refute it.
+/// `find_lockstep` removes those and tries again, until it reaches a fixed point.
 class Trial {
  public:
   Trial(const ir::Model& model, const Variables& common)
@@ -37,7 +38,7 @@ class Trial {
             refuted_.insert(variable);
         }
       }
-      update_by(*command);  // Its branches alone refute most guesses.
+      update_by(*command);  // The branches of single commands already refute most hypotheses.
     }
     if (refuted_.empty()) divide({});
   }
@@ -48,7 +49,7 @@ class Trial {
  private:
   using Update = std::map<ir::VarId, ir::ExprId>;
 
-  /// Asks one open question after another, until the facts rule each command in or out.
+  /// Splits on one undecided conjunct after another, until the facts decide the uniform part of every guard.
   void divide(const Facts& facts) {
     if (stages_.size() > most_stages || confinement_by(facts, model_).is_empty()) return;
     if (const std::optional<ir::ExprId> question = open_question(facts)) {
@@ -91,8 +92,8 @@ class Trial {
     return needed;
   }
 
-  // What becomes of the common variables, or nothing if the facts rule the move out. Where that depends on a
-  // choice, they are not common.
+  // These functions return the update of the uniform variables, or nullopt if the facts disable the move. A
+  // variable whose update depends on a random choice is refuted.
 
   std::optional<Update> update_by(ir::MoveId move, const Facts& facts) {
     return match(
@@ -142,7 +143,7 @@ class Trial {
   const ir::Model& model_;
   const Variables& common_;
   std::vector<std::vector<ir::ExprId>>
-      questions_;  // By move: what its guard asks of the common variables alone.
+      questions_;  // For each move, its guard's conjuncts that read only uniform variables.
   Variables refuted_;
   std::vector<Lockstep::Stage> stages_;
 };
@@ -151,7 +152,7 @@ class Trial {
 
 ir::Confinement confinement_by(const Facts& facts, const ir::Model& model) {
   ir::Confinement known(model);
-  // Twice, so that each is seen in the light of all others.
+  // The second round lets each fact use the bounds from all the others.
   for (int round = 0; round < 2; ++round) {
     for (const auto& [condition, holds] : facts) known.assume(condition, holds);
   }

@@ -8,23 +8,23 @@
 
 namespace assay::jit {
 
-/// What no draw influences in a DTMC, such as the counters of its loops. Runs that begin together agree on
-/// these variables at every step, so one copy serves all lanes, and plain branches on it skip the commands
-/// that no lane can take.
+/// The result of a uniformity analysis of a DTMC. It lists the variables that no random draw influences, such
+/// as loop counters. Runs that start together agree on these uniform variables at every step. So one scalar
+/// copy serves all lanes, and ordinary branches on it skip the commands that no lane can take.
 struct Lockstep {
-  /// Those of their values that settle all that guards ask of them.
+  /// A set of values of the uniform variables, on which every relevant guard conjunct over them is constant.
   struct Stage {
     std::map<ir::ExprId, bool> facts;
-    std::map<ir::ExprId, bool> tests;    ///< The facts from which the others follow.
-    std::vector<ir::Assignment> update;  ///< Whatever move is taken.
-    std::size_t options = 0;             ///< That may be enabled.
+    std::map<ir::ExprId, bool> tests;    ///< A subset of the facts that implies the others.
+    std::vector<ir::Assignment> update;  ///< The update of the uniform variables, the same for every move.
+    std::size_t options = 0;             ///< The number of options that may be enabled.
   };
 
   std::vector<ir::VarId> variables;
-  std::vector<Stage> stages;  ///< Each state is in just one.
+  std::vector<Stage> stages;  ///< Each state belongs to exactly one case.
 };
 
-/// It has no stages if there are no such variables, or they would need too many.
+/// The plan has no cases if no variable is uniform, or if too many cases would be needed.
 Lockstep find_lockstep(const ir::Program& program);
 
 ir::Confinement confinement_by(const std::map<ir::ExprId, bool>& facts, const ir::Model& model);

@@ -11,7 +11,7 @@
 namespace assay::jit {
 namespace {
 
-/// The code is already vector code, so the full pipeline would take longer and find nothing more.
+/// The code is already vectorised, so the full pipeline would take longer and gain nothing.
 constexpr const char* passes = "function(sroa,early-cse,instsimplify,adce)";
 
 void check(llvm::Error error) {

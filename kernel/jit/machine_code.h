@@ -15,7 +15,7 @@ class LLJIT;
 
 namespace assay::jit {
 
-/// A module's functions, optimised and loaded into this process.
+/// Optimises an LLVM module, compiles it with ORC's LLJIT, and keeps the machine code loaded in this process.
 class MachineCode {
  public:
   MachineCode(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module,

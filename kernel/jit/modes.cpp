@@ -10,7 +10,7 @@ namespace assay::jit {
 namespace {
 
 constexpr double most_modes = 256;
-constexpr double least_work = 200;  // In operators. Under this, moving runs about would cost more.
+constexpr double least_work = 200;  // In operators. Below this, moving runs costs more than it saves.
 
 double size_of(const ir::Model& model, const ir::Statement& statement) {
   double size = 1;
@@ -18,7 +18,7 @@ double size_of(const ir::Model& model, const ir::Statement& statement) {
   return size;
 }
 
-/// How much code hangs on the tests of each variable.
+/// Measures, for each variable, how much code is control-dependent on tests of that variable.
 class Leverage {
  public:
   explicit Leverage(const ir::Program& program) : program_(program), model_(program.model) {
@@ -64,7 +64,8 @@ class Leverage {
   std::map<ir::VarId, double> by_variable_;
 };
 
-/// Of lanes that go all the ways which are open, and share their calls.
+/// Estimates the work of a vector whose lanes take all branches that `known` allows. Each procedure counts
+/// once, because lanes share calls.
 double work_of(const ir::Model& model, const ir::Block& block, const ir::Confinement& known,
                std::set<ir::ProcedureId>& called) {
   double work = 0;

@@ -6,8 +6,9 @@
 
 namespace assay::jit {
 
-/// The small int by whose value a step of the script takes different ways, if that is worth sorting runs by:
-/// lanes that agree on it do at most half the work of lanes that go all ways.
+/// Finds the mode variable of a script: the small int on which most of a step's code branches. It returns the
+/// variable only if sorting runs by it is worthwhile, that is, if lanes that agree on its value do on average
+/// at most half the work of lanes that take all branches.
 std::optional<ir::VarId> find_mode(const ir::Program& program);
 
 }  // namespace assay::jit

@@ -3,7 +3,7 @@
 namespace assay::jit {
 namespace {
 
-/// Fewer than would fit in a short, so that several words are filled side by side.
+/// This is less than the 16 bits available, so that the processor can fill several words in parallel.
 constexpr unsigned masks_per_word = 12;
 
 double bit_at(unsigned place) { return 1U << (place % masks_per_word); }

@@ -7,25 +7,25 @@
 
 namespace assay::jit {
 
-/// A list of masks, held as the bits of int vectors. A processor has at most eight mask registers, and
-/// spilling dozens of masks costs more than all else in a step.
+/// A list of masks, stored as the bits of int vectors. A processor has at most eight mask registers, and
+/// spilling dozens of masks would cost more than the rest of a step.
 class PackedMasks {
  public:
   explicit PackedMasks(const Builder& builder) : builder_(builder) {}
 
   void push_back(Vector mask);
-  /// Unpacks it here, so ask only where it is needed.
+  /// Emits code that unpacks mask i, so call it only where the mask is needed.
   Vector operator[](std::size_t i) const;
-  /// The lanes that are in more than one.
+  /// Returns the lanes that are in more than one mask.
   Vector overlap() const;
 
-  /// Takes the lanes out of mask i that are not in `keep`.
+  /// Removes from mask i the lanes that are not in `keep`.
   void narrow(std::size_t i, Vector keep);
   void narrow_all(Vector keep);
 
  private:
   const Builder& builder_;
-  std::vector<std::optional<unsigned>> places_;  // A mask that is known to be empty has none.
+  std::vector<std::optional<unsigned>> places_;  // Bit positions. A mask known to be empty has none.
   unsigned used_ = 0;
   std::vector<Cell> words_;
 };

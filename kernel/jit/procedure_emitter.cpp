@@ -26,7 +26,8 @@ std::map<ProcedureId, std::size_t> count_calls(const ir::Block& block) {
   return counts;
 }
 
-/// Of the kind that the sides of a branch can share: those outside loops, whose failure is a fault.
+/// Looks only for the calls that the arms of a branch can share: those outside loops whose failure is a
+/// fault.
 bool makes_calls(const ir::Statement& statement) {
   if (const auto* call = std::get_if<ir::Call>(&statement.node)) return !call->on_failure;
   const auto* branch = std::get_if<ir::If>(&statement.node);
@@ -35,7 +36,7 @@ bool makes_calls(const ir::Statement& statement) {
          std::ranges::any_of(branch->otherwise, makes_calls);
 }
 
-/// With nothing but assignments between them.
+/// Counts the normal draws at the start of `statements` that have only assignments between them.
 std::size_t normal_draws_in_a_row(std::span<const ir::Statement> statements) {
   constexpr std::size_t most = 4;  // More would not stay in registers.
   std::size_t count = 0;
@@ -59,7 +60,8 @@ std::set<ProcedureId> reachable_from(const ir::Model& model, const std::vector<P
   return reached;
 }
 
-/// For each procedure, the scratch variables that no other uses. They need no place in the frame.
+/// Returns, for each procedure, the scratch variables that no other procedure uses. They need no slot in the
+/// frame.
 std::map<ProcedureId, std::vector<ir::VarId>> find_temporaries(const ir::Model& model,
                                                                const std::set<ProcedureId>& procedures) {
   std::map<ir::VarId, std::set<ProcedureId>> users;
@@ -79,8 +81,8 @@ std::map<ProcedureId, std::vector<ir::VarId>> find_temporaries(const ir::Model& 
   return temporaries;
 }
 
-/// A lane that faults is not stopped at once: then each statement would wait for the checks of the one
-/// before it. The lane goes on with garbage, and only what is observed is shielded from that.
+/// A lane that faults is not stopped at once, because each statement would then wait for the checks of the
+/// previous one. The lane continues with garbage, and only the observed variables are protected from it.
 class ProcedureEmitter final : public BlockEmitter {
  public:
   ProcedureEmitter(Lanes& lanes, const FrameLayout& frame, const std::vector<bool>& observed)
@@ -92,9 +94,9 @@ class ProcedureEmitter final : public BlockEmitter {
         faulted_(builder_.fresh_lanes()),
         witness_(builder_.constant(Type::Real, 0)) {}
 
-  /// The two sides of a branch have different lanes, so their statements may be interleaved at will. Each
-  /// side is followed up to its next call, and sides that wait at one procedure then share the call. So
-  /// lanes in ten modes that call much the same modules cost little more than lanes in one.
+  /// The two arms of a branch have disjoint lanes, so their statements may be interleaved freely. Each arm is
+  /// emitted up to its next call, and arms that wait for the same procedure then share one call. So lanes in
+  /// ten modes that call mostly the same modules cost little more than lanes in one mode.
   void emit_body(const ir::Block& body) {
     calls_left_ = count_calls(body);
     advance(sides_.emplace_back(Side{body, running_}));
@@ -131,7 +133,7 @@ class ProcedureEmitter final : public BlockEmitter {
     advance(sides_.emplace_back(Side{branch.otherwise, side.where && !condition, &side}));
   }
 
-  /// That which the fewest sides have yet to come to.
+  /// Emits the waiting call whose procedure has the fewest call sites that are not yet waiting.
   void make_best_call() {
     const auto [procedure, sides] = *std::ranges::min_element(
         waiting_, {}, [&](const auto& entry) { return calls_left_[entry.first] - entry.second.size(); });
@@ -159,7 +161,7 @@ class ProcedureEmitter final : public BlockEmitter {
 
   Vector faulted() const { return faulted_.get() || witness_.get() != 0; }
 
-  /// One instruction, where comparing would take four.
+  /// The multiplication takes one instruction, where a comparison would take four.
   void require_finite(Vector value, Vector where) { witness_.set_where(where, witness_.get() * value); }
 
   Vector evaluate(ir::ExprId id, Vector where) override {
@@ -182,7 +184,7 @@ class ProcedureEmitter final : public BlockEmitter {
       fail(where &&
            !(is_symmetric ? abs(value) <= allowed.high : value >= allowed.low && value <= allowed.high));
     }
-    // What a temporary holds in lanes that are not in this call is never read.
+    // The value of a temporary is never read in lanes outside this call, so the store needs no mask.
     if (lanes().holds(variable) && where.value() == running_.value()) return builder_.always();
     return observed_[index(variable)] ? going_on(where) : where;
   }
@@ -224,8 +226,8 @@ class ProcedureEmitter final : public BlockEmitter {
   const std::vector<bool>& observed_;
   Vector running_;
   Cell faulted_;
-  Cell witness_;               // Zero times all that has to be finite, and so NaN once something is not.
-  std::vector<Vector> drawn_;  // For the draws that come next.
+  Cell witness_;               // 0 times every value that must be finite. It becomes NaN if one is not.
+  std::vector<Vector> drawn_;  // Samples drawn in advance for the next Draw statements.
   std::deque<Side> sides_;
   std::map<ProcedureId, std::vector<Side*>> waiting_;
   std::map<ProcedureId, std::size_t> calls_left_;

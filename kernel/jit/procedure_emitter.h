@@ -4,19 +4,20 @@
 #include "kernel/jit/builder.h"
 #include "kernel/jit/frame.h"
 
+/// Emits the procedures of a script as vector functions, one LLVM function per procedure.
 namespace assay::jit {
 
-/// Whether the caller may read scratch variables from the frame once a procedure has returned.
+/// Says whether the caller may read scratch variables from the frame after a procedure has returned.
 enum class Scratch : std::uint8_t { Kept, Discarded };
 
-/// Emits a function for each root, and for all that it may call. In a lane that faults, the observed
-/// variables keep their values. Returns the names of the roots' functions.
+/// Emits a function for each root and for every procedure that a root may call. In a lane that faults, the
+/// `observed` variables keep their values from before the fault. Returns the names of the roots' functions.
 std::vector<std::string> emit_procedures(const ir::Model& model, const std::vector<ir::ProcedureId>& roots,
                                          const std::vector<ir::VarId>& observed, Scratch scratch,
                                          const FrameLayout& frame, llvm::Module& module);
 
-/// Runs a procedure in the lanes of `where`. Returns those that have faulted, in it or before, and those
-/// that it has put in doubt.
+/// Emits a call of a procedure for the lanes in `where`. Returns the lanes that have faulted, in this call or
+/// earlier, and the lanes that need fallback.
 Builder::Returned call_procedure(const Builder& builder, ir::ProcedureId procedure, Vector where,
                                  Vector faulted);
 

@@ -70,7 +70,8 @@ Shape::Shape(llvm::Module& module) {
   for (llvm::Function& function : module) {
     outline.push_back(function.getInstructionCount());
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      // Shuffles, alignments and the types of cells follow from the types and the width.
+      // Shuffle masks, alignments and alloca types are omitted, because the types and the width determine
+      // them.
       const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction);
       outline.insert(outline.end(),
                      {instruction.getOpcode(), code_of(*instruction.getType()), instruction.getNumOperands(),

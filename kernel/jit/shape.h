@@ -10,16 +10,17 @@ class Use;
 
 namespace assay::jit {
 
-/// Code taken apart into the numbers that it computes with and everything else. Two modules
-/// with one outline differ in nothing but those numbers.
+/// Splits an LLVM module into its numeric constants and everything else, which is its structure. Two modules
+/// with equal structure differ only in these constants, so they can share machine code.
 struct Shape {
   explicit Shape(llvm::Module& module);
 
-  /// Makes each function fetch the marked numbers from its last argument, which is to hold `numbers`.
+  /// Rewrites each function to load the marked constants from its last argument, which must point to
+  /// `constants`.
   void make_variable(const std::vector<bool>& marked);
 
   std::vector<std::uint64_t> outline;
-  std::vector<std::uint64_t> numbers;  ///< Their bits, once for each use.
+  std::vector<std::uint64_t> numbers;  ///< The bit patterns, with one entry per use.
   std::vector<llvm::Use*> uses;
 };
 

@@ -11,7 +11,7 @@ namespace assay::jit {
 namespace {
 
 constexpr std::size_t most_frames = 16, most_bytes_of_frames = 16U << 20U;
-constexpr std::uint32_t shortest_stint = 8, longest_stint = 256;  // In steps.
+constexpr std::uint32_t shortest_stint = 8, longest_stint = 256;  // Steps between two sorts.
 
 class SortingEngine final : public sim::Engine {
  public:
@@ -44,7 +44,7 @@ class SortingEngine final : public sim::Engine {
   ir::State last_state() const override { unreachable(); }
 
  private:
-  /// A lane of one of the frames.
+  /// One lane of one frame.
   struct Seat {
     bool is_taken() const { return mode != ir::infinity; }
 
@@ -56,7 +56,7 @@ class SortingEngine final : public sim::Engine {
     return steps + std::min(stint_, rules_.max_steps - steps);
   }
 
-  /// Returns whether there was a run for it.
+  /// Starts the next run in the lane. Returns false if no run is left.
   bool fill(LaneFrame& frame, unsigned lane, Seat& seat, sim::RunFeed& feed) {
     const std::optional<std::uint64_t> run = has_more_ ? feed.next() : std::nullopt;
     has_more_ = run.has_value();
@@ -114,7 +114,8 @@ class SortingEngine final : public sim::Engine {
     }
   }
 
-  /// By mode, with the empty seats last. A run that is among its like stays where it is.
+  /// Sorts the runs by mode, with the empty slots last. A run that is already in its mode's range does not
+  /// move.
   void sort() {
     std::vector<ir::Value> wanted(seats_.size());
     std::ranges::transform(seats_, wanted.begin(), &Seat::mode);
@@ -126,8 +127,7 @@ class SortingEngine final : public sim::Engine {
       std::swap(seats_[here], seats_[there]);
       frames_[here / width_].swap_runs(here % width_, frames_[there / width_], there % width_);
     }
-    // Moving a run costs as much as several of its steps. Where runs switch all the time, it is best done
-    // seldom.
+    // Moving a run costs as much as several of its steps. So if runs switch modes often, sort less often.
     const auto taken = static_cast<std::size_t>(std::ranges::count_if(seats_, &Seat::is_taken));
     if (4 * switches_ > taken) stint_ = std::min(2 * stint_, longest_stint);
     if (8 * switches_ < taken) stint_ = std::max(stint_ / 2, shortest_stint);
@@ -144,7 +144,7 @@ class SortingEngine final : public sim::Engine {
   std::vector<Seat> seats_;
   std::vector<sim::Outcome> outcomes_;
   std::uint32_t stint_ = shortest_stint;
-  std::size_t switches_ = 0;  // Of mode, since the last sorting.
+  std::size_t switches_ = 0;  // The number of mode switches since the last sort.
   bool has_more_ = false;
 };
 

@@ -7,7 +7,7 @@
 namespace assay::jit {
 namespace {
 
-/// How busy lanes would be if none were refilled until all are done.
+/// Estimates the fraction of time for which lanes are busy if none is refilled until all have finished.
 class Cohort final : sim::RunFeed {
  public:
   Cohort(const ir::Program& program, unsigned width) : width_(width) {
@@ -36,7 +36,8 @@ class Cohort final : sim::RunFeed {
   double steps_ = 0, longest_ = 0;
 };
 
-/// It must rule out as much as the chain does, and by more than the lanes lose in waiting for each other.
+/// Lockstep wins if it covers all control variables of the chain, and if the commands that it skips outweigh
+/// the time that lanes lose in waiting for each other.
 bool beats(const Lockstep& lockstep, const Chain& chain, const ir::Program& program, unsigned width) {
   const auto is_common = [&](const ControlWord::Field& field) {
     return std::ranges::binary_search(lockstep.variables, field.variable);

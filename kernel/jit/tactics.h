@@ -5,10 +5,11 @@
 
 namespace assay::jit {
 
-/// How a kernel's code is laid out. None of this changes a result.
+/// Selects the optimisations with which a kernel's code is generated. They never change a result.
 struct Tactics {
-  /// Its runs begin in the initial state, and nobody asks for their last. Then a script is streamlined,
-  /// lanes in continuous time may overrun, and a DTMC may have one of the next two.
+  /// True if all runs start in the initial state and their last states are not needed. Then a script is
+  /// optimised, CTMC lanes may step past the end of their runs, and a DTMC may use either `chain` or
+  /// `lockstep`.
   bool is_for_plain_runs = false;
   Chain chain;
   Lockstep lockstep;
@@ -17,7 +18,8 @@ struct Tactics {
   bool is_in_lockstep() const { return !lockstep.stages.empty(); }
 };
 
-/// For a long check. It watches a few runs, and its code takes longer to compile.
+/// Chooses a strategy for a long check. This profiles a few runs, and the resulting code takes longer to
+/// compile.
 Tactics plan_tactics(const ir::Program& program, unsigned width);
 
 }  // namespace assay::jit

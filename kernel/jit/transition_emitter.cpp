@@ -13,7 +13,7 @@ using ir::MoveId;
 using ir::OneOf;
 using ir::Type;
 
-/// The most combinations of commands that could ever be enabled.
+/// Returns an upper bound on the number of combinations of commands that can be enabled at once.
 double most_combinations(const ir::Model& model, const ir::Move& move) {
   double most = std::holds_alternative<OneOf>(move) ? 0 : 1;
   match(
@@ -27,7 +27,7 @@ double most_combinations(const ir::Model& model, const ir::Move& move) {
   return most;
 }
 
-/// With more, the basic blocks of a step would be too long to compile quickly.
+/// With more commands, the basic blocks of a step would be too long to compile quickly.
 constexpr std::size_t most_commands_without_branches = 64;
 
 }  // namespace
@@ -78,7 +78,7 @@ const ir::Confinement& TransitionEmitter::where_enabled(MoveId command) {
   return entry->second;
 }
 
-/// Where it is enabled, and not in doubt.
+/// Bounds the move's weight in the lanes where it is enabled and that need no fallback.
 ir::Range TransitionEmitter::range_of_weight(MoveId move) {
   return match(
       model_[move], [&](const OneOf& one) { return range_of_sum(one.parts); },
@@ -167,7 +167,7 @@ TransitionEmitter::Weights TransitionEmitter::weights_of(MoveId command) {
     const auto [weight, fails] = lanes_.try_evaluate(branch.weight);
     result.improper = result.improper || fails;
     if (range.low < 0) result.improper = result.improper || !(weight >= 0);
-    // In discrete time, the sum shows an infinite weight.
+    // In discrete time, the check of the sum catches an infinite weight.
     if (is_continuous() && !range.is_finite()) result.improper = result.improper || weight > ir::max_real;
     sum = result.branches.empty() ? weight : sum + weight;
     result.branches.push_back({range.low > 0 ? !lanes_.builder().never() : weight > 0, weight});
@@ -240,7 +240,7 @@ TransitionEmitter::Jump TransitionEmitter::begin_jump(Vector live) {
   return {action_, delay};
 }
 
-/// Most often just one option is, and then there is nothing to do.
+/// Usually only one option is enabled, so the choice is behind a branch.
 void TransitionEmitter::choose_among_enabled(Vector live) {
   taken_options_.narrow_all(live);
   lanes_.builder().when_any(taken_options_.overlap(), [&] {
@@ -275,7 +275,7 @@ void TransitionEmitter::take(const std::vector<Taken>& moves) {
   std::vector<Choice> choices;
   std::vector<const OneOf*> choosers;
   std::vector<Taken> next;
-  std::vector<std::vector<Taken>> rounds;  // The first part of every synchronisation, then the second...
+  std::vector<std::vector<Taken>> rounds;  // Round i holds part i of every synchronisation.
   for (const Taken& taken : moves) {
     if (taken.lanes.is_never()) continue;
     match(
@@ -332,7 +332,8 @@ void TransitionEmitter::take_by_rate(const std::vector<Taken>& commands) {
                     where_enabled(move));
 }
 
-/// A draw goes behind a branch, since lanes tend to move together. The rest costs less than a branch would.
+/// A command that draws goes behind a branch, because lanes tend to take the same commands. In a small model,
+/// any other command costs less than the branch would.
 void TransitionEmitter::take_by_probability(const Taken& taken) {
   const auto& [move, lanes] = taken;
   const auto emit = [&] {

@@ -9,14 +9,14 @@
 
 namespace assay::jit {
 
-/// The counterpart of sim::Transitions, for one step: all lanes evaluate all commands that what is known of
-/// them does not rule out, and masks pick what each of them takes.
+/// Emits one step of a DTMC or CTMC, as the vector version of sim::TransitionEvaluator. All lanes evaluate
+/// every command that the known facts do not rule out, and masks select the commands that each lane takes.
 class TransitionEmitter {
  public:
-  /// Works out what is enabled in the `live` lanes, in all of which `known` holds.
+  /// Emits code that finds the enabled moves in the `live` lanes. `known` must hold in all of these lanes.
   TransitionEmitter(Lanes& lanes, LaneStream& stream, Vector live, ir::Confinement known);
 
-  /// Those of them whose state is not final.
+  /// Returns the live lanes whose state is not absorbing.
   Vector going_on() const { return changes_; }
   bool is_final_only_in_deadlock() const { return are_all_changes_; }
 
@@ -24,10 +24,10 @@ class TransitionEmitter {
     Vector action, delay;
   };
   Jump begin_jump(Vector live);
-  /// Sets the model's variables.
+  /// Makes the remaining choices and assigns the model's variables.
   void finish_jump(Vector live);
 
-  /// By any command that may have been taken.
+  /// Returns what the commands that may have been taken assign.
   const Assigned& assigned() const { return assigned_; }
 
  private:
@@ -36,7 +36,7 @@ class TransitionEmitter {
     Vector improper;
   };
 
-  /// A move, and the lanes that are taking it.
+  /// A move, and the lanes that take it.
   struct Taken {
     ir::MoveId move;
     Vector lanes;
@@ -58,7 +58,7 @@ class TransitionEmitter {
   void choose_among_enabled(Vector live);
   std::vector<Masks> choose(const std::vector<Choice>& choices);
   void take_option(std::size_t option, Vector lanes);
-  // No lane is in two of the moves given to one call, so they can share their draws.
+  // The moves in one call must have disjoint lanes, so that they can share their draws.
   void take(const std::vector<Taken>& moves);
   void take_by_rate(const std::vector<Taken>& commands);
   void take_by_probability(const Taken& taken);
@@ -71,15 +71,15 @@ class TransitionEmitter {
   std::map<ir::MoveId, ir::Confinement> where_enabled_;
   Assigned assigned_;
   ir::Type weight_type_;
-  /// There is no choice of option to make, so each is taken as soon as its guards are known.
+  /// At most one option is enabled in any state, so each is taken as soon as its guards have been evaluated.
   bool are_exclusive_;
   bool are_all_changes_ = true;
   Shares moves_;
   Shares options_;
   Vector changes_;
   Vector action_;
-  PackedMasks taken_options_;  // In discrete time: at first those enabled, then the one chosen.
-  std::optional<Race> race_;   // In continuous time.
+  PackedMasks taken_options_;  // Discrete time only: first the enabled options, then the chosen one.
+  std::optional<Race> race_;   // Continuous time only.
   std::optional<Updates> updates_;
 };
 

@@ -10,7 +10,7 @@ namespace {
 
 using ir::Type;
 
-/// What all branches do alike takes one masked move, and not one for each branch.
+/// Merges masks, so that an assignment that several branches share takes one masked move.
 Vector union_of(const Masks& takers, std::size_t branches, Vector taking) {
   if (takers.size() == branches) return taking;
   Vector any = takers.front();
@@ -76,7 +76,8 @@ void Updates::apply(const ir::Command& command, const Branching& branching, Vect
   move_control(command, branches, taking);
 }
 
-/// If the branches give it ints that are equally far apart.
+/// Computes the variable's new value from the branch index, if the branches assign it equally spaced int
+/// constants.
 std::optional<Vector> Updates::by_arithmetic(const ir::Command& command, ir::VarId variable,
                                              Vector branch) const {
   std::vector<ir::Value> values;
@@ -93,7 +94,7 @@ std::optional<Vector> Updates::by_arithmetic(const ir::Command& command, ir::Var
 void Updates::move_control(const ir::Command& command, const Masks& branches, Vector taking) {
   if (!locations_) return;
   const std::optional<Location>& pinned = lanes_.pinned();
-  std::map<std::pair<Location, Location>, Masks> effects;  // The bits to clear, and then those to flip.
+  std::map<std::pair<Location, Location>, Masks> effects;  // Keyed by the bits to clear and the bits to flip.
   for (std::size_t i = 0; i < branches.size(); ++i) {
     Location cleared = 0;
     Location flipped = 0;

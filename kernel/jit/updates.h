@@ -5,25 +5,26 @@
 #include "kernel/ir/confinement.h"
 #include "kernel/jit/choice.h"
 
+/// Emits the updates of commands as masked assignments to a copy of the state.
 namespace assay::jit {
 
-/// Of the range of a variable that is no Boolean.
+/// Returns the lanes in which the value is outside the variable's range. The variable must not be a Boolean.
 Vector is_outside(const ir::Variable& variable, Vector value);
 
-/// The next state of all lanes, in the making. The model's variables keep their values until it is committed.
+/// Builds the next state of all lanes. The model's variables keep their old values until `commit`.
 class Updates {
  public:
-  /// Of a step in which the given lanes may take part.
+  /// `stepping` holds the lanes that may take part in the step.
   Updates(Lanes& lanes, LaneStream& stream, Vector stepping);
 
-  /// Must come before `apply`, and outside any branch.
+  /// Call this before `apply`, and outside any branch of the generated code.
   void prepare(const ir::Command& command);
-  /// `known` holds in the lanes that take the command.
+  /// `known` must hold in the lanes that take the command.
   void apply(const ir::Command& command, const Branching& branching, Vector taking,
              const ir::Confinement& known);
-  /// Must come before and at the end of a branch that has an `apply`.
+  /// Call this before a branch that contains an `apply`, and again at the end of that branch.
   void settle();
-  /// A value out of range puts a lane of `live` in doubt.
+  /// Makes the next state current. A lane of `live` in which a value is out of range needs fallback.
   void commit(Vector live);
 
  private:
@@ -40,7 +41,7 @@ class Updates {
   const ir::Model& model_;
   std::map<ir::VarId, Draft> drafts_;
   std::optional<Cell> locations_;
-  // Commands in a row often move control alike, and then share the instruction.
+  // Consecutive commands often change the control word in the same way, and then share one instruction.
   std::pair<Location, Location> pending_effect_;
   Vector pending_lanes_;
 };

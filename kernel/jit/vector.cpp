@@ -25,7 +25,7 @@ llvm::Value* as(llvm::Type* type, Vector vector) {
                                 static_cast<std::uint64_t>(static_cast<std::int64_t>(*vector.constant())));
 }
 
-/// An operand that is not a bare number, made wide enough for all of them.
+/// Returns an operand that is not a literal, widened if another operand needs more bits.
 Vector typed(std::initializer_list<Vector> operands) {
   const auto* found = std::ranges::find_if(operands, [](Vector v) { return v.value() != nullptr; });
   ensure(found != operands.end(), "an operation has only bare numbers");
@@ -163,8 +163,8 @@ Vector to_real(Vector number) {
 
 Vector to_int(Vector number) {
   if (!is_real(number)) return number;
-  // Past 2^52 a double has no bits left for a fraction, so the integer lands in the lowest ones.
-  // LLVM's own conversion would make poison of the garbage in idle lanes.
+  // From 2^52 on, a double has no fraction bits, so the addition puts the integer in the lowest bits. LLVM's
+  // fptosi would turn the garbage in idle lanes into poison.
   const Vector bits = cast(Instruction::BitCast, number + 0x1.8p52, ints_like(number, 64));
   return cast(Instruction::Trunc, bits, ints_like(number, 32));
 }
@@ -202,7 +202,7 @@ Vector fma(Vector a, Vector b, Vector c) { return intrinsic(llvm::Intrinsic::fma
 elementary::Split<Vector> split(Vector x) {
   const Vector bits = cast(Instruction::BitCast, x, ints_like(x, 64));
   const Vector sqrt_half(*x.builder(), llvm::ConstantInt::get(type_of(bits), elementary::sqrt_half_bits));
-  // With the bias added, the exponent is not negative, and can be put in the low bits of 2^52.
+  // The biased exponent is not negative, so it can be converted by placing it in the low bits of 2^52.
   const Vector biased = (bits - sqrt_half + 0x3FFp52) >> 52;
   const Vector exponent = cast(Instruction::BitCast, biased ^ 0x433p52, type_of(x)) - (0x1p52 + 1023);
   return {cast(Instruction::BitCast, bits + 0x3FFp52 - (biased << 52), type_of(x)), exponent};

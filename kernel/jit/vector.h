@@ -14,17 +14,17 @@ class Value;
 
 namespace assay::jit {
 
-/// A value in the code being generated, one for each lane: a mask, an int of 32 or 16 bits, or a double. An
-/// operation on ints is as wide as its widest operand.
-/// Operators emit instructions, so that code generators read like the arithmetic that they produce.
-/// Constants are folded on the way. Neither `&&` nor `select` skips anything: all lanes compute all.
+/// A SIMD value in the generated code, with one element per lane: a mask, a 16-bit or 32-bit int, or a
+/// double. An operation on ints is as wide as its widest operand. The operators emit LLVM instructions and
+/// fold constants, so a code generator reads like the arithmetic that it produces. `&&` and `select` do not
+/// short-circuit: all lanes compute all operands.
 class Vector {
  public:
-  /// A bare number takes the type of the operand beside it.
+  /// A literal takes the type of the other operand.
   Vector(double literal = 0) : literal_(literal) {}
   Vector(llvm::IRBuilderBase& builder, llvm::Value* value) : builder_(&builder), value_(value) {}
 
-  /// Its value if that is known now, and the same in all lanes.
+  /// Returns the value if it is a compile-time constant and equal in all lanes.
   std::optional<double> constant() const;
   bool is_mask() const;
   bool is_short() const;
@@ -55,10 +55,10 @@ inline Vector operator>=(Vector a, Vector b) { return b <= a; }
 Vector operator!(Vector mask);
 Vector operator&&(Vector a, Vector b);
 Vector operator||(Vector a, Vector b);
-/// Two bare numbers are doubles.
+/// If both values are literals, the result is a double.
 Vector select(Vector mask, Vector yes, Vector no);
 
-// Ints as unsigned words.
+// These operations treat ints as unsigned.
 Vector operator&(Vector a, Vector b);
 Vector operator^(Vector a, Vector b);
 Vector operator<<(Vector word, unsigned bits);
@@ -67,26 +67,25 @@ Vector rotl(Vector word, unsigned bits);
 Vector is_below(Vector word, Vector bound);
 Vector high_product(Vector a, Vector b);
 Vector word_to_real(Vector word);
-/// The double whose upper and lower bits these are.
+/// Returns the double with the given upper and lower 32 bits.
 Vector real_from_words(Vector high, Vector low);
 
-/// An int in 16 or 32 bits, which must be enough for it. A mask becomes ints that are 0 or -1, and a double
-/// stays.
+/// Converts an int to 16 or 32 bits; the value must fit. A mask becomes 0 or -1, and a double is unchanged.
 Vector as_short(Vector value);
 Vector as_word(Vector value);
 bool fits_a_short(double number);
-/// In as many bits as the other has.
+/// Converts `value` to the bit width of `other`.
 Vector sized_like(Vector other, Vector value);
-/// Of an int or a double.
+/// Accepts an int or a double.
 Vector to_real(Vector number);
-/// Of a whole number. Where it does not fit, the result is some int.
+/// The argument must be a whole number. If it does not fit, the result is an arbitrary int.
 Vector to_int(Vector number);
 
-/// The lanes of all, one after another, and back.
+/// Concatenates the lanes of several vectors. `split_evenly` is the inverse.
 Vector joined(std::span<const Vector> parts);
 std::vector<Vector> parts_of(Vector whole, std::size_t count);
 
-// The primitives of elementary.h.
+// The primitives that kernel/ir/elementary.h requires.
 Vector abs(Vector x);
 Vector floor(Vector x);
 Vector sqrt(Vector x);

@@ -5,7 +5,8 @@
 namespace assay::jit {
 namespace {
 
-/// It only decides, and by variables that the step leaves alone.
+/// Returns true if the block only branches and decides, and reads only variables that the step does not
+/// assign.
 bool sees_the_same(const ir::Block& block, const ir::Program& program, const Assigned& assigned) {
   std::vector<ir::ExprId> expressions;
   bool only_decides = true;

@@ -3,13 +3,15 @@
 #include "kernel/ir/confinement.h"
 #include "kernel/ir/program.h"
 
+/// A static analysis that finds the steps after which a monitor cannot react, so that its code can be omitted
+/// there.
 namespace assay::jit {
 
-/// Variables, and the values that they may be given.
+/// Maps each assigned variable to the range of values that it may receive.
 using Assigned = std::map<ir::VarId, ir::Range>;
 
-/// Whether a monitor's `on_state` may do anything after a step from a state of which `before` is known, and
-/// which it has let pass.
+/// Returns whether a monitor's `on_state` block may have an effect after a step. The step starts in a state
+/// that satisfies `before` and in which the monitor did not decide.
 bool may_act(const ir::Block& on_state, const ir::Program& program, const ir::Confinement& before,
              const Assigned& assigned);
 

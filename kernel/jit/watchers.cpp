@@ -11,7 +11,7 @@ using Watcher = Watchers::Watcher;
 
 double code_of(sim::Verdict verdict) { return static_cast<double>(verdict); }
 
-/// Once a monitor has decided, its variables no longer matter, but for those that the engine reads.
+/// After a monitor has decided, its variables may hold garbage, except for those that the simulator reads.
 class MonitorEmitter final : public BlockEmitter {
  public:
   MonitorEmitter(Lanes& lanes, Watcher& watcher, Vector steps)

@@ -6,31 +6,31 @@
 
 namespace assay::jit {
 
-/// A program's monitors, and how far each has got with the run in each lane.
+/// Emits the code of a program's monitors, and tracks the verdict of each monitor in each lane.
 class Watchers {
  public:
   using Event = ir::Block ir::Monitor::*;
 
   struct Watcher {
     const ir::Monitor& monitor;
-    Cell open;  ///< The lanes that are running, and in which it has not decided.
+    Cell open;  ///< The running lanes in which the monitor has not decided.
     Cell verdict, steps;
 
     void decide(Vector where, Vector code, Vector steps_made);
   };
 
-  /// Takes their progress from the frame, where `store` puts it back.
+  /// Loads the monitors' verdicts from the frame. `store` writes them back.
   Watchers(const ir::Program& program, Lanes& lanes, const FrameLayout& frame);
   void store() const;
 
-  /// The lanes that any of them still watches.
+  /// Returns the lanes in which some monitor is still pending.
   Vector live() const;
   void tell(Event event, Vector where);
-  /// Only those whose blocks `matters` accepts.
+  /// Notifies only the monitors whose block satisfies `matters`.
   void tell(Event event, Vector where, const std::function<bool(const ir::Block&)>& matters);
-  /// Leaves the runs undecided.
+  /// Gives the verdict Undecided to all monitors that are pending in these lanes.
   void give_up(Vector where);
-  /// The other lanes are no longer running.
+  /// Stops all lanes except these.
   void go_on_in(Vector lanes);
 
  private:

@@ -22,7 +22,8 @@ AssumedDistribution of_variable(const ir::Variable& variable, bool spells_ranges
           "uniform over " + values};
 }
 
-/// A free draw goes to a scratch variable. What next reads that shows what the draw was for.
+/// A nondeterministic draw is stored in a scratch variable. The next statement that reads this variable shows
+/// what the draw was for.
 class FreeDrawFinder {
  public:
   FreeDrawFinder(const ir::Model& model, bool spells_ranges) : model_(model), spells_ranges_(spells_ranges) {}

@@ -5,18 +5,20 @@
 
 #include "kernel/ir/model.h"
 
+/// Lists the distributions that simulation assumes for a script's nondeterministic choices when no scheduler
+/// resolves them, so that results can report these assumptions.
 namespace assay::methods {
 
-/// What plain runs take for a choice to which the model gives no probabilities.
+/// The distribution that plain runs use for a choice to which the model gives no probabilities.
 struct AssumedDistribution {
-  std::string subject;       ///< Such as "input speed".
-  std::string distribution;  ///< Such as "uniform over [0, 100]".
+  std::string subject;       ///< For example "input speed".
+  std::string distribution;  ///< For example "uniform over [0, 100]".
 
   bool operator==(const AssumedDistribution&) const = default;
 };
 
-/// In the order of the model, with one entry for all elements of an array. Without `spells_ranges`, they
-/// also fit the model under other constants.
+/// Returns the assumptions in model order, with one entry for all elements of an array. If `include_ranges`
+/// is false, the text names no bounds, and so it also applies to other values of the model's constants.
 std::vector<AssumedDistribution> assumed_distributions(const ir::Model& model, bool spells_ranges);
 
 }  // namespace assay::methods

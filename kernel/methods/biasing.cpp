@@ -17,27 +17,28 @@ using ir::MoveId;
 using ir::Real;
 using ir::VarId;
 
-/// As parts of the greatest.
+/// The biases of the mixture, as fractions of the maximum bias.
 constexpr std::array<double, share_count> shares{0, 1, 0.6, 0.3, 0.15, 0x1p-4, 0x1p-6, 0x1p-8};
-/// An outcome is unlikely under this part of the weight of the likeliest.
+/// An outcome is unlikely if its weight is below this fraction of the largest weight.
 constexpr double unlikely_part = 0.1;
 constexpr std::size_t most_branches = 16;
 
-/// The "boost" of an outcome is how many times likelier it would be with a share of 1. With a share s, it is
-/// 1 + s (boost - 1) times likelier, and the product of that along a run is the run's likelihood ratio.
+/// The boost of an outcome is the factor by which a bias of 1 multiplies its probability. With bias b the
+/// factor is 1 + b * (boost - 1). The product of these factors along a run is its likelihood ratio, biased
+/// over original.
 Real factor(auto share, Real boost) { return 1.0 + share * (boost - 1.0); }
 
-/// What a biased model keeps, so that its runs can be weighed.
+/// The variables and expressions from which a biased model computes the weight of a run.
 struct Books {
   struct Hurry {
-    ExprId haste;  // By which all rates are multiplied.
+    ExprId haste;  // All rates are multiplied by this factor.
     ExprId extra_rate;
   };
 
   double greatest_share;
   std::vector<VarId>
-      ratios;  // By share, but for the first. A script keeps them itself, and else the monitor.
-  std::vector<VarId> boosts;  // Of the last jump. Moves that fire together use different ones.
+      ratios;  // One per nonzero bias. A script updates them itself; otherwise the monitor does.
+  std::vector<VarId> boosts;  // The boosts of the last jump. Synchronised moves use different variables.
   std::optional<Hurry> hurry;
 
   void add_ratios(ir::Model& model) {
@@ -97,7 +98,7 @@ class Biasing {
     });
   }
 
-  /// `duration` is the time within which a run must get somewhere.
+  /// `time_bound` is the time within which a run must reach the goal.
   void bias_moves(double duration) {
     const std::size_t first_slot = model_.time == ir::Time::Continuous ? 1 : 0;
     if (model_.time == ir::Time::Continuous) splice_options();
@@ -118,7 +119,8 @@ class Biasing {
     return books_.boosts[number];
   }
 
-  /// None if no outcome is ever unlikely. `keep` is for values that are used many times.
+  /// Returns the boost of each outcome, or nothing if none can be unlikely. `keep` may cache a value that is
+  /// used many times.
   std::vector<Real> boosts_of(const std::vector<ExprId>& weights, const std::function<ExprId(ExprId)>& keep) {
     const Real limit = Real{pool_, keep(greatest_of(pool_, weights))} * unlikely_part;
     const auto is_unlikely = [&](ExprId weight) {
@@ -179,7 +181,8 @@ class Biasing {
     return !boosts.empty();
   }
 
-  /// So that the commands of one action race each with the rest.
+  /// Makes each part of a top-level Choice an option of its own, so that its rate is compared with all other
+  /// rates.
   void splice_options() {
     ir::OneOf options;
     std::vector<ir::ActionId> actions;
@@ -193,7 +196,7 @@ class Biasing {
     model_.option_actions = std::move(actions);
   }
 
-  /// Where the move is enabled.
+  /// The expression is valid only in states where the move is enabled.
   ExprId rate_of(MoveId move) {
     std::vector<ExprId> terms;
     return match(
@@ -217,8 +220,8 @@ class Biasing {
     return pool_.select(is_enabled, rate_of(move), pool_.real(0));
   }
 
-  /// The total rate stays, unless the state would most likely outlast the duration: then biased runs are
-  /// hurried.
+  /// Biases the race among the options and preserves the total rate. The exception is a state that would
+  /// probably outlast the time bound: there, biased runs scale the total rate up to 2 / time_bound.
   void bias_race(const std::vector<MoveId>& original, double duration) {
     std::vector<ExprId> rates;
     for (const MoveId option : original) {

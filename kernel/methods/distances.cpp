@@ -18,11 +18,11 @@ using ir::VarId;
 
 constexpr double largest_table = 0x1p19;
 constexpr std::size_t most_operations = 50'000'000;
-/// So that of two ways that are as likely, the shorter is nearer.
+/// A small cost per step makes the shorter of two equally likely paths the nearer one.
 constexpr double cost_of_a_step = 0.01;
 
-/// What the commands read to decide whether to fire, and what to make of those variables that `matters`
-/// picks.
+/// Returns the commands' guards and weights, and the values that they assign to the variables that satisfy
+/// `matters`.
 std::vector<ExprId> inputs_of(const ir::Model& model, const std::vector<MoveId>& commands,
                               const std::function<bool(VarId)>& matters) {
   std::vector<ExprId> inputs;
@@ -39,7 +39,7 @@ std::vector<ExprId> inputs_of(const ir::Model& model, const std::vector<MoveId>&
   return inputs;
 }
 
-/// Which commands and options write which variable.
+/// Maps each variable to the commands and options that write it.
 struct Writers {
   explicit Writers(const ir::Model& model) {
     for (const MoveId option : model.options.parts) {
@@ -64,7 +64,8 @@ struct Writers {
   std::map<VarId, std::set<MoveId>> commands, options;
 };
 
-/// Those of the aim, then those that their commands read, then those of these commands' partners, and so on.
+/// Picks variables while the table has room: those of the target, then those that their writing commands
+/// read, then those that the commands synchronised with these read, and so on.
 std::vector<VarId> variables_to_track(const ir::Model& model, const Aim& aim, const Writers& writers,
                                       double room) {
   std::vector<VarId> tracked;
@@ -90,8 +91,9 @@ std::vector<VarId> variables_to_track(const ir::Model& model, const Aim& aim, co
   return tracked;
 }
 
-/// A state of it is a place in the table, which is a sum over the tracked variables. So is what a move adds
-/// to it.
+/// The abstract state space. A state is a table index, sum(stride * (value - low)) over the tracked
+/// variables. The index is linear, so the effect of a move is an offset, and the offsets of synchronised
+/// moves add up.
 class Abstraction {
  public:
   Abstraction(ir::Model& model, const Aim& aim, const Writers& writers, const std::vector<VarId>& tracked)
@@ -109,7 +111,7 @@ class Abstraction {
     }
   }
 
-  /// Returns whether that was affordable.
+  /// Explores the reachable abstract states. Returns false if that exceeds the work limit.
   bool explore() {
     std::int64_t start = 0;
     for (const auto& [id, stride] : strides_)
@@ -151,7 +153,7 @@ class Abstraction {
   }
 
  private:
-  using Shifts = std::map<std::int64_t, double>;  // What a move may add to the place, and with what weight.
+  using Shifts = std::map<std::int64_t, double>;  // Maps each index offset of a move to its weight.
   struct Edge {
     std::int64_t to, from;
     double cost;
@@ -175,7 +177,7 @@ class Abstraction {
     return all;
   }
 
-  /// Notes the edges from there, and returns their ends.
+  /// Records the edges that leave the state, and returns their targets.
   std::vector<std::int64_t> leave(std::int64_t place) {
     for (const auto& [id, stride] : strides_) {
       const std::int64_t digit = place / stride % size_of(model_[id]);
@@ -188,11 +190,11 @@ class Abstraction {
 
     Shifts shifts = any_of(options_);
     shifts.erase(0);
-    double total = 1 / aim_.duration;  // Running out of time competes with them.
+    double total = 1 / aim_.duration;  // Running out of time competes with the moves.
     for (const auto& [shift, weight] : shifts) total += weight;
     std::vector<std::int64_t> ends;
     for (const auto& [shift, weight] : shifts) {
-      // Our own logarithm, since every node must make the same table.
+      // This uses our own logarithm, because every machine must compute the same table.
       const double surprise =
           ir::apply(ir::UnaryOp::Log, ir::Type::Real, std::min(total / weight, ir::max_real)).value_or(0);
       edges_.push_back({place + shift, place, cost_of_a_step + (surprise > 0 ? surprise : 0)});
@@ -259,7 +261,7 @@ class Abstraction {
     return shifts;
   }
 
-  /// Dijkstra's algorithm, backwards from the goal.
+  /// Runs Dijkstra's algorithm backwards from the goal states.
   std::vector<double> distances() {
     std::ranges::sort(edges_, {}, &Edge::to);
     std::vector<double> table(static_cast<std::size_t>(size_), ir::infinity);

@@ -4,9 +4,10 @@
 
 namespace assay::methods {
 
-/// The logarithm of the chance of the likeliest way to the goal, from a table. The ways are those of an
-/// abstraction, which tracks as many as fit of the variables that bear on the goal, and knows only the ranges
-/// of the others. Nothing if it sees no way, or no difference between states.
+/// Builds an importance function for splitting: a table of the log probability of the most likely path to the
+/// goal. The paths are found by Dijkstra's algorithm in an abstraction of the model. It tracks as many
+/// variables that influence the goal as fit in the table, and knows only the ranges of the others. Returns
+/// nullopt if the abstraction is too costly, has no path to the goal, or gives all states the same distance.
 std::optional<ir::ExprId> nearness(ir::Model& model, const Aim& aim);
 
 }  // namespace assay::methods

@@ -14,7 +14,8 @@ namespace {
 
 using Kind = EngineChoice::Kind;
 
-/// Planned tactics take several times as long to compile, and are made anew for each point of a sweep.
+/// A planned CodegenStrategy takes several times as long to compile, and is compiled again for each point of
+/// a sweep.
 constexpr double scalar_time_per_compile_time_of_tactics = 50;
 constexpr std::size_t fewest_moves_for_scalar = 64;
 
@@ -27,18 +28,18 @@ double branches_of(const ir::Model& model) {
   return branches;
 }
 
-/// Moves are one function, for which LLVM's time grows with the square.
+/// All moves are in one function, and LLVM's compile time is quadratic in its size.
 Seconds guess_compile_time(const ir::Model& model) {
   const double branches = branches_of(model);
   return Seconds{0.02 + 1e-4 * static_cast<double>(model.expressions.size()) + 2e-3 * branches +
                  2e-6 * branches * branches};
 }
 
-/// Some runs that may be cut short, and are thrown away.
+/// Measures a simulator's speed on a few runs, which may be truncated. Their outcomes are discarded.
 class Probe final : sim::RunFeed {
  public:
-  /// Lets them go on for longer and longer, until they end or have taken a fair share of what compiling
-  /// would.
+  /// Raises the step cap until the runs end by themselves, or until a longer try would take more than a tenth
+  /// of the compile time.
   Probe(const ir::Program& program, Kind kind, std::uint32_t max_steps)
       : compile_time_(std::min(guess_compile_time(program.model), Seconds{2})) {
     const ir::Program unwatched = program.without_traps();
@@ -54,7 +55,7 @@ class Probe final : sim::RunFeed {
   }
 
   Seconds per_step() const { return time_ / steps_; }
-  /// A guess, if runs were cut short.
+  /// If runs were truncated, this is an extrapolation.
   Seconds per_run() const { return time_ * growth_ / static_cast<double>(runs_); }
 
  private:
@@ -87,7 +88,8 @@ class Probe final : sim::RunFeed {
   Seconds time_{0};
 };
 
-/// Lanes look at every command in every step, as the interpreter does, and each is some seven times as fast.
+/// Like the interpreter, the SIMD simulator evaluates every command in every step. Each lane is about seven
+/// times as fast as the interpreter.
 Seconds guess_step_in_lanes(const ir::Program& program, unsigned width) {
   if (program.model.moves.size() < fewest_moves_for_scalar) return {};
   return Probe(program, Kind::Interpreter, 16).per_step() / (7 * std::min(width, 16U));

@@ -7,14 +7,16 @@
 #include "kernel/jit/compiler.h"
 #include "kernel/sim/run.h"
 
+/// Chooses among the interpreter, the bytecode simulator and the JIT, by weighing the measured simulation
+/// time against the estimated compile time.
 namespace assay::methods {
 
-/// How the runs of one program are made.
+/// The simulator that was chosen for one program.
 struct EngineChoice {
   enum class Kind : std::uint8_t {
     Interpreter,
-    Scalar,        ///< The model is too large for lanes.
-    ScalarForNow,  ///< The runs in sight are too few to wait for the compiler.
+    Scalar,        ///< The model is too large for the SIMD simulator to be faster.
+    ScalarForNow,  ///< The expected runs are too few to repay the compile time.
     Lanes,
   };
 
@@ -24,19 +26,20 @@ struct EngineChoice {
   std::shared_ptr<sim::Engine> make(const ir::Program& program, const sim::RunRules& rules) const;
 };
 
-/// Picks the engine that will be done soonest, for one program after another of the same model. It may go by
-/// the clock, since all engines give the same bits.
+/// Picks the simulator that will finish first, for a sequence of programs from the same model. It may use
+/// wall-clock time, because all simulators give the same bits.
 class EngineChooser {
  public:
-  /// A number of lanes leaves no choice. With 0, runs are interpreted.
+  /// If `lanes` is given, it forces the SIMD simulator with that width. The value 0 forces the interpreter.
   explicit EngineChooser(std::optional<unsigned> lanes, std::uint32_t max_steps = sim::RunRules{}.max_steps);
 
-  /// For about so many runs on each core, all from the initial state.
+  /// Chooses for about `runs` runs per core, which all start in the initial state.
   EngineChoice for_plain_runs(const ir::Program& program, double runs);
-  /// For seconds of runs, which may begin anywhere.
+  /// Chooses for several seconds of runs, which may start in any state.
   EngineChoice for_any_runs(const ir::Program& program);
 
-  /// Time that a kernel might have saved. It adds up over the points of a sweep, which can share one.
+  /// Records time that a compiled kernel might have saved. It accumulates over the points of a sweep, because
+  /// they can share one kernel.
   void note_scalar_work(Seconds time) { regret_ += time; }
 
  private:
@@ -49,7 +52,7 @@ class EngineChooser {
   Seconds regret_{0};
 };
 
-/// Of the interpreter, at most.
+/// Returns an upper bound on the operations that the interpreter executes in one step.
 double operations_of_a_step(const ir::Model& model);
 
 }  // namespace assay::methods

@@ -16,7 +16,8 @@ using ir::BinaryOp;
 using ir::ExprId;
 using ir::Real;
 
-/// What must hold at some time for the formula to be `wanted`. That something never happens asks for nothing.
+/// Returns a state condition that must hold at some time for the formula to have the value `wanted`. A
+/// formula that only says that something never happens gives `true`.
 ExprId sign_of(ir::ExprPool& pool, const logic::Formula& formula, bool wanted) {
   using enum logic::Formula::Kind;
   const std::vector<logic::Formula>& operands = formula->operands;
@@ -39,7 +40,9 @@ ExprId sign_of(ir::ExprPool& pool, const logic::Formula& formula, bool wanted) {
   unreachable();
 }
 
-/// How far the numbers of a state are from making a condition true: 0 where it is.
+/// Measures how far a state's values are from making a condition true; the gap is 0 where it holds. This is
+/// the branch distance of search-based testing: a conjunction adds gaps, and a disjunction takes their
+/// minimum.
 class Gaps {
  public:
   explicit Gaps(ir::Model& model) : pool_(model.expressions), start_(model.initial_state()) {}
@@ -64,7 +67,7 @@ class Gaps {
       const Real second = of(binary->rhs, wanted);
       return (binary->op == BinaryOp::And) == wanted ? first + second : min(first, second);
     }
-    if (expr.range.may_fail) return {pool_, pool_.real(0)};  // Its context may have kept it from failing.
+    if (expr.range.may_fail) return {pool_, pool_.real(0)};  // Out of its context, this operand might fail.
     const Real is_missed{pool_, wanted ? pool_.negation(condition) : condition};
     if (binary == nullptr || pool_[binary->lhs].type == ir::Type::Bool ||
         binary->op == (wanted ? BinaryOp::NotEqual : BinaryOp::Equal))
@@ -74,7 +77,7 @@ class Gaps {
     return select(is_missed, pool_[binary->lhs].type == ir::Type::Int ? apart + 1.0 : in_steps(apart), 0);
   }
 
-  /// Reals have units of their own, so each is taken to begin ten steps away.
+  /// Reals have arbitrary units, so each distance is scaled to be 10 in the initial state.
   Real in_steps(Real apart) {
     const double at_start = ir::evaluate(pool_, apart.id, start_);
     return at_start > 0 && std::isfinite(at_start) ? apart * (10 / at_start) : apart;

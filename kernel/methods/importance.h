@@ -3,19 +3,22 @@
 #include "kernel/logic/formula.h"
 #include "kernel/methods/setup.h"
 
+/// Derives importance functions for splitting from the query. An importance function maps a state to a number
+/// that is higher when the state is closer to the rare event.
 namespace assay::methods {
 
-/// What a run must come to for the rare event, as far as a condition on one state can say.
+/// Approximates the rare event by conditions on single states, in the form `invariant U<=time_bound goal`.
 struct Aim {
   ir::ExprId goal;
-  ir::ExprId stay;                 ///< Where neither holds, there is no getting there.
-  double duration = ir::infinity;  ///< Within which it must, or for which it must last out.
+  ir::ExprId stay;                 ///< If neither this nor the goal holds, the event is impossible.
+  /// The time in which a run must reach the goal, or for which it must survive.
+  double duration = ir::infinity;
 };
 
-/// The expressions go into the model, which is the brief's or has grown from it.
+/// Adds the expressions to `model`, which must be the context's model or an extension of it.
 Aim aim_of(const Brief& brief, bool is_complement, ir::Model& model);
 
-/// A real over the program's state. Nothing if that kind has no hold on this aim.
+/// Returns a real expression over the program's state, or nullopt if this kind does not apply to the target.
 std::optional<ir::ExprId> importance_of(Importance kind, const Brief& brief, const Aim& aim,
                                         ir::Program& program);
 

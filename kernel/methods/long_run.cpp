@@ -13,16 +13,16 @@ using logic::LongRun;
 constexpr std::uint32_t pilot_runs = 32;
 constexpr std::uint32_t steps_of_a_first_batch = 64;
 constexpr double most_replications = 2048;
-/// Where every batch has the same mean, it is looked for this long whether that lasts.
+/// If all runs have the same mean, they are extended to this many steps to see whether that stays so.
 constexpr double steps_of_a_steady_run = 3e5;
-/// Runs that scatter may be slow to mix, and get this many more doublings to show it.
+/// Runs that disagree may only be mixing slowly, so they get this many more doublings to converge.
 constexpr int doublings_for_scatter = 5;
 
 double mean_of(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-/// Of each value with the one that is `lag` places on.
+/// Returns the sample autocovariance at the lag. At lag 0 this is the variance.
 double covariance(std::span<const double> values, std::size_t lag = 0) {
   const double mean = mean_of(values);
   double sum = 0;
@@ -30,16 +30,16 @@ double covariance(std::span<const double> values, std::size_t lag = 0) {
   return sum / static_cast<double>(values.size() - 1);
 }
 
-/// What some runs of one length show. Each list is by run.
+/// The statistics of the pilot runs for one batch length. Each vector is indexed by run.
 struct Portrait {
   std::vector<double> means = std::vector<double>(pilot_runs);
-  // Of the run's batches. All 0 if it has halted.
+  // These describe the batch means within a run. They are 0 for a run that has halted.
   std::vector<double> variances = means, lagged = means, drifts = means;
   double most_steps = 0;
   std::uint32_t halted = 0;
   bool is_cut_off = false;
 
-  /// Rounding alone makes equal batches differ a little.
+  /// Returns the variance that rounding alone can cause among equal batches.
   double noise() const { return 1e-20 * mean_of(means) * mean_of(means); }
   bool is_flat() const { return mean_of(variances) <= noise(); }
   bool has_forgotten() const {
@@ -47,7 +47,7 @@ struct Portrait {
     return is_flat() || (mean_of(lagged) <= 0.2 * mean_of(variances) &&
                          drift * drift <= 9 * covariance(drifts) / pilot_runs + noise());
   }
-  /// The runs differ more than their own batches explain.
+  /// Returns true if the variance between runs is larger than the variance of their batches explains.
   bool scatters() const { return covariance(means) > 3 * mean_of(variances) / LongRun::batches + noise(); }
 };
 
@@ -67,7 +67,7 @@ class LengthPilot {
       const Portrait portrait = portray(tuning.batch_length, round);
       if (portrait.is_cut_off && round == 0)
         reject(brief_.span, "a long run needs more steps than --max-steps allows",
-               "raise it, or see that time can pass");
+               "raise it, or check that time can pass in the model");
       const bool is_last = portrait.is_cut_off || portrait.most_steps > brief_.rules.max_steps / 4.0;
       if (portrait.is_cut_off) tuning.batch_length /= 4;
       if (portrait.halted == pilot_runs && !portrait.is_cut_off) return;

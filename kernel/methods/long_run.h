@@ -5,8 +5,10 @@
 
 namespace assay::methods {
 
-/// Doubles the length of a batch until neighbouring batches look independent and the start is forgotten. More
-/// replications would not shrink what is left of the start, so it goes on until few of them reach the goal.
+/// The pilot for long-run (steady-state) queries, which use replicated batch means. It doubles the batch
+/// length until neighbouring batches look independent and the initial transient has passed. More replications
+/// would not reduce the remaining initialisation bias, so it continues until few replications suffice for the
+/// requested precision.
 void tune_length(const Brief& brief, Tuning& tuning, const Bench& bench);
 
 }  // namespace assay::methods

@@ -17,7 +17,7 @@ Tuning first_tuning(const Options& options, Optimum optimum, bool is_long_run, b
   if (optimum != Optimum::None && !options.scheduler) {
     tuning.scheduler = 0;
     stages.insert(stages.end(), {Stage::Sounding, Stage::Search});
-    if (needs_length) stages.push_back(Stage::Length);  // The winner may mix more slowly.
+    if (needs_length) stages.push_back(Stage::Length);  // The winning scheduler may mix more slowly.
   }
   if (options.is_rare && is_probability) stages.push_back(Stage::Rare);
   return tuning;

@@ -15,14 +15,15 @@ constexpr double usual_work_per_try = 2e10;
 /// An event that is at least this likely is left to plain runs, whose bounds are sound.
 constexpr double common = 0.01;
 constexpr std::uint64_t fewest_hits = 16;
-/// A method cannot notice a way to the event that it never takes, but plain runs can. They get this many
-/// times the work of a try before a method is chosen, and then this share of the work of its samples.
+/// A method cannot notice a path to the event that it never takes, but plain runs can. Before a method is
+/// chosen, plain runs get the work of `tries_for_cross_check` tries. Afterwards they get
+/// `cross_check_work_fraction` times the work of the method's samples.
 constexpr double tries_for_cross_check = 4;
 constexpr double share_for_cross_check = 0.25;
-/// Sound bounds are worth something, so the work of plain runs counts for less when methods are compared.
+/// Plain runs give sound bounds, so their work is divided by this factor when methods are compared.
 constexpr double discount_of_plain_runs = 4;
 
-/// How a way of sampling has done in a trial.
+/// A sampling method and its results in the pilot.
 struct Candidate {
   Tuning tuning;
   stats::Evidence evidence;
@@ -38,7 +39,8 @@ struct Candidate {
     steps += static_cast<double>(sample.steps);
   }
 
-  /// The work that it would take to get within a tenth. A sample that one value dominates understates it.
+  /// Estimates the work for a relative error of 10%. If one value dominates the sample, the variance is
+  /// underestimated, so biasing gets a penalty.
   double cost() const {
     const stats::Sample sample = evidence.lowest_sample();
     double variation = sample.deviation / sample.mean;
@@ -47,7 +49,7 @@ struct Candidate {
            std::max(400 * variation * variation, static_cast<double>(fewest_for_student(tuning.sampling)));
   }
 
-  /// The mean, plus so many standard errors.
+  /// Returns mean + errors * standard error.
   double mean(double errors) const {
     const stats::Sample sample = evidence.lowest_sample();
     return sample.mean + errors * sample.standard_error();
@@ -83,7 +85,7 @@ class RarePilot {
     if (has_tried_any) drop_contradicted(plain);
     if (!candidates_.empty()) return with_cross_check(cheapest(), plain);
     Tuning fallback = plain.tuning;
-    fallback.is_elusive = plain.hits <= 1;  // One hit may be luck, and the goal out of any reach.
+    fallback.is_elusive = plain.hits <= 1;  // A single hit may be luck.
     fallback.warnings.emplace_back(why_plain(has_tried_any));
     return fallback;
   }
@@ -105,7 +107,7 @@ class RarePilot {
            "--importance or a higher --effort";
   }
 
-  /// Makes so many more plain runs, and adds them to each of the candidates.
+  /// Makes `count` more plain runs, and adds them to each candidate in `plain`.
   void add_plain_runs(std::span<Candidate> plain, std::uint64_t count) {
     const std::uint64_t first = plain.front().evidence.counts.runs;
     plain_rig_.run(
@@ -189,7 +191,8 @@ class RarePilot {
     if (candidate.hits >= fewest_hits) candidates_.push_back(std::move(candidate));
   }
 
-  /// A method that misses the likeliest ways looks steady and comes out low, so such ones are passed over.
+  /// A method that misses the most likely paths has a low variance and a low estimate. So candidates whose
+  /// estimate is clearly below that of another are skipped.
   const Candidate& cheapest() const {
     double at_least = 0;
     for (const Candidate& candidate : candidates_) at_least = std::max(at_least, candidate.mean(-2));

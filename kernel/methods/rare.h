@@ -6,11 +6,11 @@
 
 namespace assay::methods {
 
-/// Finds which verdict is the rare one, tries each way to sample it, and settles on the cheapest.  That may
-/// be plain runs.
+/// The pilot for rare events. It finds which verdict is the rare one, tries importance splitting and failure
+/// biasing in several variants, and stores the cheapest in `tuning`. It may also choose plain Monte Carlo.
 void choose_rare_method(const Brief& brief, Tuning& tuning, const Bench& bench);
 
-/// For a tuning that is weighted.
+/// Builds the program for the chosen method. Requires `tuning.is_weighted()`.
 RareProgram make_rare_program(const Brief& brief, const Tuning& tuning);
 
 }  // namespace assay::methods

@@ -4,26 +4,27 @@
 
 #include "kernel/ir/model.h"
 
-/// What the passes over a model have in common.
+/// Helpers for the passes that transform a model: scheduling, failure biasing and splitting.
 namespace assay::methods {
 
-/// Puts the block that `replace` makes of each draw of a script in its place.
+/// Replaces each draw of a script by the block that `replace` returns for it.
 void replace_draws(ir::Model& model, const std::function<ir::Block(const ir::Draw&)>& replace);
 
-/// Each once, in order.
+/// Returns the commands in the subtrees of `moves`, sorted and without duplicates.
 std::vector<ir::MoveId> commands_under(const ir::Model& model, const std::vector<ir::MoveId>& moves);
 
-/// Those that some command or the script's step writes, and that are part of what a state is.
+/// Returns the state variables that some command or the script's step writes. It omits transient and scratch
+/// ones.
 std::vector<ir::VarId> changing_variables(const ir::Model& model);
 
-/// The move, together with a command of one branch that may block it, scale its rate, or note that it was
-/// taken.
+/// Synchronises the move with a new single-branch command, the gate. The gate can block the move, scale its
+/// rate, or record that it was taken.
 ir::MoveId behind_gate(ir::Model& model, ir::MoveId move, ir::ExprId guard, ir::Branch branch);
 
-/// Has the model work the value out once in each state. Returns what reads it.
+/// Makes the model compute the value once per state. Returns an expression that reads the result.
 ir::ExprId derive(ir::Model& model, ir::ExprId value, const Span& span = {});
 
-/// Of at least one number.
+/// Returns an expression for the maximum. `numbers` must not be empty.
 ir::ExprId greatest_of(ir::ExprPool& pool, std::span<const ir::ExprId> numbers);
 
 }  // namespace assay::methods

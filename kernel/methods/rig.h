@@ -6,9 +6,10 @@
 
 #include "kernel/methods/engine_choice.h"
 
+/// Runs batches of simulations for pilots and for splitting, and assigns each purpose its own random streams.
 namespace assay::methods {
 
-/// What random streams are for. Part of the draw protocol.
+/// The purpose of a set of random streams. The numbers are part of the draw protocol (docs/draws.md).
 enum class Phase : std::uint8_t {
   Plain,
   Shares,
@@ -27,10 +28,10 @@ constexpr std::uint64_t phase_of(Phase phase, std::uint64_t part = 0, std::uint3
   return static_cast<std::uint64_t>(phase) << 56U | part << 32U | number;
 }
 
-/// Thrown by a rig whose work is no longer wanted.
+/// Thrown by a BatchSimulator whose work has been cancelled.
 struct Cancelled : std::exception {};
 
-/// Makes sets of runs on one thread.
+/// Simulates batches of runs on one thread.
 class Rig {
  public:
   using StartOf = std::function<sim::Start(std::uint64_t run)>;
@@ -39,15 +40,16 @@ class Rig {
   Rig(const ir::Program& program, const sim::RunRules& rules, std::shared_ptr<sim::Engine> engine,
       const std::atomic<bool>& cancelled);
 
-  /// One monitor watches runs 0 to count - 1, which end in any order. Throws InputError if one is in error.
+  /// Simulates runs 0 to count - 1 with one monitor. The runs end in any order. Throws InputError if one has
+  /// an error.
   void run(std::uint64_t count, const StartOf& start_of, const Record& record, std::size_t monitor = 0);
-  /// Of the run that is being recorded.
+  /// Returns the last state of the run that is being recorded.
   ir::State last_state() const { return engine_->last_state(); }
 
   std::uint64_t seed() const { return rules_.seed; }
   const ir::Program& program() const { return program_; }
-  /// What so many runs and steps cost, in a unit of which a core does some 5e10 in a second. Pilots count
-  /// this and never seconds, so that they decide alike on every machine.
+  /// Returns the cost of the runs and steps in work units, of which a core does about 5e10 per second. Pilots
+  /// count work instead of seconds, so that they make the same decisions on every machine.
   double work(double runs, double steps) const { return runs * work_per_run_ + steps * work_per_step_; }
 
  private:
@@ -61,7 +63,7 @@ class Rig {
   double work_per_run_, work_per_step_;
 };
 
-/// Where a pilot gets its rigs.
+/// Creates the BatchSimulators of a pilot.
 struct Bench {
   EngineChooser& chooser;
   const std::atomic<bool>& cancelled;

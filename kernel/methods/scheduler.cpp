@@ -51,7 +51,7 @@ class Scheduling {
     key_ = mix(model_.read(dials_.salt), epoch());
     for (std::size_t i = 0; i < seen_.size(); ++i) {
       key_ = mix(key_, glimpse(i));
-      if (i % 64 == 63) key_ = derive(model_, key_);  // Engines recurse.
+      if (i % 64 == 63) key_ = derive(model_, key_);  // Limits the depth, because simulators recurse.
     }
     key_ = derive(model_, key_);
 
@@ -66,9 +66,9 @@ class Scheduling {
   }
 
  private:
-  /// Each enabled move gets a rank from the hash, with its place in the lowest bits. The highest wins.
+  /// Each enabled move gets a rank from the hash, with its index in the lowest bits. The highest rank wins.
   struct Ballot {
-    ExprId best;  // -1 if none is enabled.
+    ExprId best;  // The highest rank, or -1 if no move is enabled.
     double place_mask;
   };
 
@@ -81,7 +81,8 @@ class Scheduling {
   }
   ExprId next_site() { return pool_.integer(++sites_); }
 
-  /// The dial holds the bits of the age that count. With none, the age stays 0, so that a state can be final.
+  /// The step mask selects the observed bits of the step count. If it is 0, the count stays 0, so that a
+  /// state can still be absorbing.
   ExprId epoch() { return pool_.binary(BinaryOp::BitAnd, model_.read(age_), model_.read(dials_.period)); }
   ir::Assignment grow_older() {
     const ExprId young = pool_.binary(BinaryOp::Min, model_.read(age_), pool_.integer(ir::max_int - 1));
@@ -95,8 +96,8 @@ class Scheduling {
     return pool_.select(is_hidden, pool_.integer(0), as_int(seen_[place]));
   }
 
-  /// No two runs would ever agree on a real, so it is seen by the sixteenth of its range, or else by whole
-  /// numbers.
+  /// Two runs almost never agree on a real. So a real is discretised into 16 parts of its range, or into
+  /// whole numbers if the range is unbounded.
   ExprId as_int(ir::VarId id) {
     const ir::Type type = model_[id].type;
     const ir::Range range = model_[id].range;
@@ -108,7 +109,8 @@ class Scheduling {
     return pool_.unary(ir::UnaryOp::Floor, select(-1e9 < value && value < 1e9, value, 0).id);
   }
 
-  /// Half of the time it is one of the ends, where optima tend to lie.
+  /// Replaces a nondeterministic draw. Half of the hash values give an end of the range, where optima often
+  /// lie.
   ExprId in_place_of(const ir::Draw& draw, ExprId hash) {
     const ExprId kind = masked(hash, 3);
     const auto or_an_end = [&](ExprId least, ExprId greatest, ExprId any) {
@@ -124,7 +126,8 @@ class Scheduling {
     return (1.0 <= chance || (0.0 < chance && Real{pool_, equals(masked(hash, 1), 1)})).id;
   }
 
-  /// A ballot reads many guards at once, and could not say which of them has failed.
+  /// A ranking evaluates many guards in one expression, and could not report which of them failed. So each
+  /// guard that may fail is first evaluated alone.
   void blame_failing_guards(const std::vector<MoveId>& moves) {
     for (const MoveId move : commands_under(model_, moves)) {
       const auto& command = std::get<ir::Command>(model_[move]);
@@ -154,7 +157,7 @@ class Scheduling {
     return gated;
   }
 
-  /// A copy, since a move with a rate may share the original.
+  /// Returns a copy, because a move with a rate may share the original.
   MoveId resolved(MoveId move) {
     if (const auto known = resolved_.find(move); known != resolved_.end()) return known->second;
     return resolved_[move] = match(

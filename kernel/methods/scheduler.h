@@ -6,23 +6,25 @@
 #include "kernel/methods/tuning.h"
 #include "kernel/sim/run.h"
 
-/// A scheduler makes each free choice by a hash of its own number and of what it sees of the state (Legay,
-/// Sedwards and Traonouez). So it takes no memory, and a run's random stream has no part in its choices.
+/// Lightweight scheduler sampling (Legay, Sedwards and Traonouez). A scheduler is an integer. It resolves
+/// each nondeterministic choice by a hash of that integer and of the observed part of the state. So it needs
+/// no memory, and its choices do not depend on the run's random stream.
 namespace assay::methods {
 
-/// The parts of a scheduler's number, from its lowest bits up.
+/// The bit fields of a SchedulerId, from the lowest bits up.
+/// A scheduler that observes fewer variables makes the same choice in more states.
 struct SchedulerTraits {
   static constexpr unsigned salt_bits = 22, view_bits = 27, pace_bits = 4;
 
   std::uint32_t salt;
   std::uint32_t
-      view;  ///< It sees the i-th changing variable if bit i mod 27 is set. Seeing less, it is steadier.
-  std::uint32_t pace;  ///< Unless this is 0, it sees the number of steps divided by 2^(pace - 1).
+      view;  ///< Bit i mod 27 says whether the i-th changing variable is observed.
+  std::uint32_t pace;  ///< If this is r > 0, the scheduler also observes floor(steps / 2^(r - 1)).
 
   SchedulerId id() const { return (SchedulerId{pace} << view_bits | view) << salt_bits | salt; }
 };
 
-/// The parameters of a scheduled model.
+/// The parameter variables through which a run selects its scheduler.
 struct Dials {
   ir::VarId salt, view, period;
 
@@ -31,7 +33,8 @@ struct Dials {
 
 bool has_free_choices(const ir::Model& model);
 
-/// Leaves the free choices to the scheduler, unless a run's start sets the dials to another.
+/// Rewrites the model so that a scheduler resolves its nondeterministic choices. `scheduler` is the default,
+/// and a run can select another by setting the returned parameters.
 Dials schedule(ir::Model& model, SchedulerId scheduler);
 
 }  // namespace assay::methods

@@ -16,7 +16,7 @@ constexpr double usual_search_work = 2e11;
 constexpr std::uint64_t kept_one_in = 4;
 constexpr std::uint64_t fewest_candidates = 64;
 constexpr std::uint32_t fewest_runs_per_trial = 16, most_runs_per_trial = 128;
-/// Looking for a trap at the cap takes as long as this many steps.
+/// The BSCC search at the step cap takes as long as this many steps.
 constexpr double steps_of_an_undecided_run = 2e5;
 
 bool has_window(const logic::Formula& formula) {
@@ -24,7 +24,8 @@ bool has_window(const logic::Formula& formula) {
          std::isfinite(formula->window.latest) || std::ranges::any_of(formula->operands, has_window);
 }
 
-/// Elsewhere, a scheduler that counted steps would only act like a coin.
+/// Returns whether the best choice may depend on the step count. If not, a scheduler that observed the count
+/// would only behave randomly.
 bool gains_by_counting(const Brief& brief) {
   if (brief.model.time == ir::Time::Continuous) return false;
   return brief.model.script || brief.horizon ||
@@ -41,15 +42,14 @@ SchedulerId draw_candidate(std::uint64_t seed, std::uint64_t number, bool may_co
   sim::Stream stream(seed, number, phase_of(Phase::Candidates));
   const auto bits = [&](unsigned count) { return stream.word() >> (32 - count); };
   SchedulerTraits traits{bits(SchedulerTraits::salt_bits), (1U << SchedulerTraits::view_bits) - 1, 0};
-  // It sees all variables, or about a half, a quarter or an eighth of them.
+  // The candidate observes all variables, or about a half, a quarter or an eighth of them.
   for (std::uint32_t halvings = stream.below(4); halvings > 0; --halvings)
     traits.view &= bits(SchedulerTraits::view_bits);
   if (may_count && stream.below(2) == 1) traits.pace = 1 + std::min(stream.below(12), stream.below(12));
   return traits.id();
 }
 
-/// A scheduler whose runs are undecided would prove little and cost much, so they count for less than any
-/// other.
+/// A scheduler whose runs are undecided would prove little and cost much, so such runs get a large penalty.
 double merit(const sim::Outcome& outcome, const stats::Quantity& quantity) {
   const double sign = quantity.optimum == Optimum::Maximum ? 1 : -1;
   if (!quantity.is_reward)
@@ -97,7 +97,7 @@ Search sound(const Brief& brief, const Tuning& tuning, const Bench& bench) {
   };
   std::uint32_t cap = capped(4096);
   Depths depths = try_at_random(brief, setup, bench, cap, runs);
-  // Until the cap cuts off no more than the schedulers that never get anywhere.
+  // Raise the cap until it truncates only the runs of schedulers that never reach a verdict.
   const auto longest = [&] { return depths.of_decided.empty() ? cap : std::ranges::max(depths.of_decided); };
   while (cap < brief.rules.max_steps &&
          (depths.of_decided.size() < runs / 8 || (depths.of_decided.size() < runs && longest() > cap / 4))) {

@@ -3,27 +3,29 @@
 #include "kernel/methods/rig.h"
 #include "kernel/methods/setup.h"
 
-/// Looks for a good scheduler by sampling. What it sees is biased by selection, so none of it is reported.
+/// Searches for a good scheduler by a tournament among random candidates, in the manner of successive
+/// halving. The scores are biased by selection, so they are never reported: fresh runs evaluate the winner.
 namespace assay::methods {
 
-/// Tries schedulers at random to see how long their runs are, and draws as many candidates as can be
-/// afforded.
+/// Simulates random schedulers to measure the length of their runs. Returns a tournament with as many
+/// candidates as the work budget allows.
 Search sound(const Brief& brief, const Tuning& tuning, const Bench& bench);
 
-/// Some runs under one scheduler. All candidates of a round get the same random streams.
+/// A block of runs under one scheduler. All candidates of a round use common random numbers.
 struct Trial {
   SchedulerId scheduler;
   std::uint64_t first_run;
 };
 
-/// The trial that is so many after the next. It must be of this round.
+/// Returns the trial `offset` positions after the next one. That trial must belong to the current round.
 Trial trial_ahead(const Search& search, std::uint64_t offset);
 
-/// The rig must have the search's step cap. Needs nothing of its candidates.
+/// Runs the trials and writes their scores. The simulator must use the tournament's step cap. The
+/// tournament's list of candidates is not read.
 void score(Rig& rig, const Dials& dials, const stats::Quantity& quantity, const Search& search,
            std::span<const Trial> trials, std::span<double> scores);
 
-/// Takes the scores of the next trials. Returns the winner, once there is one.
+/// Merges the scores of the next trials. Returns the winner after the last round.
 std::optional<SchedulerId> absorb(Search& search, std::span<const double> scores);
 
 }  // namespace assay::methods

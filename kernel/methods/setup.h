@@ -3,9 +3,10 @@
 #include "kernel/logic/monitor.h"
 #include "kernel/methods/scheduler.h"
 
+/// The input of the pilots (one query with its model and options), and the steps that turn it into a program.
 namespace assay::methods {
 
-/// One question, as its reader has lowered it.
+/// One query and its model, as the front end has lowered them, with the user's options.
 struct Brief {
   ir::Model model;
   logic::Query query;
@@ -14,18 +15,18 @@ struct Brief {
   std::optional<ir::ExprId> importance;
   sim::RunRules rules;
   Options options;
-  std::optional<double> half_width;  ///< That the user aims at.
+  std::optional<double> half_width;  ///< The half-width that the user requests for the interval.
   bool is_relative = false;
 };
 
-/// Schedules the model if it has free choices and the tuning has a scheduler. A Markov automaton has no
-/// meaning without one, so it gets the first.
+/// Resolves the model's nondeterministic choices, if it has any and the tuning has a scheduler. A Markov
+/// automaton cannot be simulated without a scheduler, so it gets scheduler 0 by default.
 std::optional<Dials> apply_scheduler(ir::Model& model, const Tuning& tuning);
 
-/// If the query is about the long run, adds the variables that it needs.
+/// If the query is a long-run query, adds the variables that batch means need.
 void add_batches(ir::Model& model, logic::Query& query, const Tuning& tuning);
 
-/// The question as a program of plain runs with one monitor.
+/// The query as a program for plain Monte Carlo runs, with one monitor.
 struct PlainSetup {
   ir::Program program;
   std::optional<Dials> dials;

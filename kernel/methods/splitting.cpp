@@ -18,7 +18,8 @@ constexpr std::uint32_t fewest_runs_to_set_a_bar = 512;
 constexpr std::uint32_t most_runs_per_level = 1U << 22U;
 constexpr std::size_t fewest_to_pass = 24;
 
-/// The monitor's value is the highest importance so far, and it is "triggered" if it has paused the run.
+/// Extends the monitor. Its value becomes the highest importance so far, and `triggered` means that it paused
+/// the run.
 void pause_at_bar(RareProgram& split, ir::ExprId importance, std::uint32_t max_steps) {
   ir::Program& program = split.program;
   ir::Model& model = program.model;
@@ -39,7 +40,7 @@ void pause_at_bar(RareProgram& split, ir::ExprId importance, std::uint32_t max_s
       ir::Block{{ir::Assignment{*monitor.value, select(peak < now && now < ir::max_real, now, peak).id}},
                 {ir::If{(bar <= peak && may_go_on).id, pause}}};
   if (!monitor.trap) return;
-  // When a trap is noticed must not change whether a run is paused.
+  // The step at which a BSCC is detected must not affect whether a run is paused.
   const std::vector<ir::VarId> read = pool.variables_read({importance});
   if (read.empty() || index(read.back()) < program.state_size) {
     monitor.trap->escape = (Real{pool, monitor.trap->escape} || bar <= now).id;
@@ -48,19 +49,20 @@ void pause_at_bar(RareProgram& split, ir::ExprId importance, std::uint32_t max_s
   }
 }
 
-/// Where a run has passed a bar.
+/// The state in which a run passed a threshold.
 struct Entry {
-  ir::State state;              ///< Empty for the model's start, and after a hit.
-  double peak = -ir::max_real;  ///< Infinite after a hit.
+  ir::State state;              ///< Empty for the initial state, and after the run hit the rare event.
+  double peak = -ir::max_real;  ///< The highest importance so far. Infinite after a hit.
 };
 
-/// The runs of one level. Each entry begins as many of them as the others, but for the rest of a division.
+/// One pass through the levels. The runs of each level are divided evenly among its entrance states, and a
+/// random offset assigns the remainder.
 class Climb {
  public:
   Climb(Rig& rig, ir::VarId bar, bool is_complement, Phase phase, std::uint64_t number)
       : rig_(rig), bar_(bar), hit_(hit_verdict(is_complement)), phase_(phase), number_(number) {}
 
-  /// The peak of each run, if no bar stops it.
+  /// Returns the highest importance that each run reaches when no threshold pauses it.
   std::vector<double> peaks(std::uint32_t runs) {
     std::vector<double> found(runs, ir::infinity);
     make_runs(
@@ -71,7 +73,8 @@ class Climb {
     return found;
   }
 
-  /// Those that pass become the entries. Returns how many were undecided.
+  /// Simulates one level. The runs that pass give the next entrance states. Returns the number of undecided
+  /// runs.
   std::uint32_t pass(const Level& level) {
     std::map<std::uint32_t, Entry> passed;
     std::uint32_t undecided = 0;
@@ -93,7 +96,7 @@ class Climb {
   }
 
   std::size_t entries() const { return entries_.size(); }
-  /// Without a value.
+  /// Returns the runs and steps so far. The sample's value is not set.
   const Weighted& cost() const { return cost_; }
 
  private:
@@ -141,12 +144,13 @@ class Climb {
   Weighted cost_;
 };
 
-/// A bar, and the share of runs that pass it.
+/// A threshold, and the fraction of the pilot's runs that passed it.
 struct Rung {
   double bar, share;
 };
 
-/// The highest that a fifth of the runs reach, unless all do; then the next. `peaks` fall.
+/// Returns the highest threshold that a fifth of the runs reach, and how many reach it. If more than three
+/// quarters reach it, the next higher peak is used. `peaks` must be in descending order.
 std::pair<double, std::size_t> next_bar(const std::vector<double>& peaks) {
   const auto reaching = [&](double bar) {
     return static_cast<std::size_t>(std::ranges::upper_bound(peaks, bar, std::greater{}) - peaks.begin());
@@ -196,7 +200,7 @@ std::vector<Level> find_levels(Rig& rig, ir::VarId knob, bool is_complement, dou
       break;
     }
   }
-  // With so many passing each level, a replication's variance is about an eighth of its mean squared.
+  // If this many runs pass each level, the variance of a replication is about mean^2 / 8.
   const double passing = std::clamp(8 * static_cast<double>(rungs.size()), 64.0, 256.0);
   std::vector<Level> levels;
   levels.reserve(rungs.size());

@@ -4,18 +4,20 @@
 #include "kernel/methods/setup.h"
 #include "kernel/methods/weighted.h"
 
-/// Splitting with fixed effort (Garvels). A run is paused where its importance first reaches a bar, and the
-/// runs of the next level go on from such states. The product of the shares that pass is unbiased for any
-/// importance.
+/// Fixed-effort importance splitting (Garvels). A run is paused when its importance first reaches the
+/// threshold of its level, and the runs of the next level continue from such states. The product of the
+/// fractions of runs that pass each level is an unbiased estimate for any importance function.
 namespace assay::methods {
 
-/// Nothing if the tuning's kind of importance has no hold on the question.
+/// Returns nullopt if the tuning's kind of importance function does not apply to the query.
 std::optional<RareProgram> make_splitting_program(const Brief& brief, const Tuning& tuning);
 
-/// Sets each bar so that about a fifth pass it. None if runs of so much work get no further at some level.
+/// Places each threshold so that about a fifth of the runs pass it. Returns no levels if the runs make no
+/// progress at some level within `work_per_level`.
 std::vector<Level> find_levels(Rig& rig, ir::VarId knob, bool is_complement, double work_per_level);
 
-/// The rig is that of a splitting program with this bar.
+/// Runs all levels once, which gives one sample. The simulator must run a splitting program, and `threshold`
+/// is that program's parameter.
 Weighted replicate(Rig& rig, ir::VarId bar, const Tuning& tuning, std::uint64_t number, Phase phase);
 
 }  // namespace assay::methods

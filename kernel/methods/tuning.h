@@ -10,30 +10,31 @@
 #include "kernel/logic/query.h"
 #include "kernel/stats/quantity.h"
 
-/// Some questions need more than plain runs. A pilot then tunes a method, on random streams of its own, and
-/// the samples that count are made afresh with what it has settled. Enumerations here are stored by number.
+/// The options and tuned parameters of the methods that need more than plain Monte Carlo runs. A pilot tunes
+/// the method on separate random streams, and fresh samples with the tuned parameters then give the result.
+/// The enumerations in this file are stored by number, so do not reorder them.
 namespace assay::methods {
 
 using SchedulerId = std::uint64_t;
 inline constexpr SchedulerId max_scheduler = (SchedulerId{1} << 53U) - 1;
 
-/// What the user settles.
+/// The options that the user sets.
 struct Options {
   bool is_rare = false;
   std::optional<stats::Sampling> rare_method;
   std::optional<SchedulerId> scheduler;
-  std::optional<double> length;  ///< Of a long run.
-  double effort = 1;             ///< Of pilots, as a multiple of the usual.
+  std::optional<double> length;  ///< The length of each run of a long-run query.
+  double effort = 1;             ///< The work of the pilots, as a multiple of the default.
 };
 
 enum class Stage : std::uint8_t {
   Length,    ///< Finds how long a long run must be.
-  Sounding,  ///< Finds what a search for a scheduler can afford.
-  Search,    ///< The only one of many units.
+  Sounding,  ///< Finds how large a scheduler search the budget allows.
+  Search,    ///< The only stage that consists of many work units.
   Rare,
 };
 
-/// A number that is higher nearer to the rare event.
+/// The kinds of importance function for splitting. An importance is higher closer to the rare event.
 enum class Importance : std::uint8_t { Given, Distance, Gap, Survival };
 
 constexpr std::string_view name_of(Importance importance) {
@@ -42,12 +43,12 @@ constexpr std::string_view name_of(Importance importance) {
 }
 
 struct Level {
-  double bar;  ///< A run passes once its importance is this high, or on a hit.
+  double bar;  ///< A run passes when its importance reaches this value, or when it hits the rare event.
   std::uint32_t runs;
 };
 
-/// A tournament among schedulers. In each round those that are left share as many trials, and a quarter go
-/// on.
+/// The state of a tournament among schedulers. Every round divides the same number of trials among the
+/// remaining candidates, and the best quarter of them advance.
 struct Search {
   std::uint32_t step_cap = 0;
   std::uint32_t runs_per_trial = 0;
@@ -55,31 +56,32 @@ struct Search {
   std::uint64_t trials_per_round = 0;
   std::uint64_t trials_made = 0;
   std::vector<SchedulerId> candidates;
-  std::vector<double> scores;  ///< By candidate. Higher is better.
+  std::vector<double> scores;  ///< Indexed by candidate. Higher is better.
 };
 
-/// What the pilots of one question have settled so far.
+/// The parameters that the pilot of one query has determined so far.
 struct Tuning {
-  std::vector<Stage> stages;  ///< Yet to be finished.
-  std::uint64_t units = 0;    ///< Of work that they have taken.
+  std::vector<Stage> stages;  ///< The stages that are not finished yet.
+  std::uint64_t units = 0;    ///< The number of work units that the pilot has completed.
 
   std::optional<SchedulerId> scheduler;
   Search search;
   double batch_length = 32;
 
-  stats::Sampling sampling = stats::Sampling::Plain;  ///< For a rare event, as are the next seven.
+  stats::Sampling sampling = stats::Sampling::Plain;  ///< This and the next seven are for rare events.
   bool is_complement = false;
   bool is_elusive = false;
   Importance importance = Importance::Given;
   std::vector<Level> levels;
-  double greatest_share = 0;         ///< That biasing gives to unlikely choices.
-  double plain_runs_per_sample = 0;  ///< That are made beside the weighted samples, to check them.
-  double least_plausible = 0;        ///< See stats::Quantity.
+  /// The largest probability that failure biasing gives to unlikely choices.
+  double greatest_share = 0;
+  double plain_runs_per_sample = 0;  ///< Plain runs are made alongside the weighted samples to check them.
+  double least_plausible = 0;        ///< The pilot's plain runs contradict any lower probability.
 
   std::vector<std::string> warnings;
 
   double run_length() const { return batch_length * (logic::LongRun::warm_up + logic::LongRun::batches); }
-  /// How many plain runs go with the first so many samples.
+  /// Returns how many plain runs accompany the first `samples` weighted samples.
   std::uint64_t plain_runs_for(std::uint64_t samples) const {
     return static_cast<std::uint64_t>(std::ceil(plain_runs_per_sample * static_cast<double>(samples)));
   }

@@ -6,18 +6,20 @@
 #include "kernel/sim/run.h"
 #include "kernel/stats/evidence.h"
 
+/// The types that importance splitting and failure biasing share: the transformed program and its weighted
+/// samples.
 namespace assay::methods {
 
-/// A program that is made to find a rare event. It has one monitor.
+/// A program that has been transformed to reach a rare event more often. It has one monitor.
 struct RareProgram {
   ir::Program program;
-  ir::VarId knob;  ///< A parameter: the bar of splitting, or the share of biasing.
+  ir::VarId knob;  ///< The level threshold for splitting, or the bias for failure biasing.
 };
 
-/// One sample of a rare event's probability.
+/// One sample of an estimator of a rare event's probability.
 struct Weighted {
   double value = 0;
-  double undecided = 0;  ///< What it would gain if its undecided runs were hits.
+  double undecided = 0;  ///< The amount by which `value` would grow if all undecided runs were hits.
   std::uint64_t runs = 0, steps = 0;
   bool faulted = false;
 

@@ -6,20 +6,22 @@
 namespace assay::sim {
 namespace {
 
-/// This and `largest_trap` settle verdicts, so they are part of the draw protocol.
+/// This constant and `max_bscc_size` affect verdicts, so they are part of the draw protocol (docs/draws.md).
 constexpr std::uint32_t first_checkpoint = 256;
 constexpr std::uint32_t earliest_search = 4096;
-/// Searching one state takes as long as about a thousand compiled steps.
+/// Exploring one state takes as long as about 1000 compiled steps, so this rate keeps searches cheap.
 constexpr std::uint32_t steps_per_searched_state = 16384;
 
-/// In proportion to the cap, where every run pays for a search, and within 32 MiB of states.
+/// The limit is proportional to the step cap, because every run that reaches the cap pays for a search. It
+/// also keeps the stored states within 32 MiB, unless that would be fewer than 1024 states.
 std::size_t largest_trap(std::uint32_t max_steps, std::size_t state_size) {
   const std::size_t affordable =
       std::min<std::size_t>(max_steps / 64, (1U << 22U) / std::max<std::size_t>(state_size, 32));
   return std::max<std::size_t>(affordable, 1024);
 }
 
-/// Each state has a successor to copy for each move, or a guard to test, which is as dear as 50 variables.
+/// For each state and move, a search copies a successor and tests a guard. The guard costs as much as copying
+/// 50 variables.
 std::size_t slowness_of_a_search(const ir::Program& program) {
   constexpr std::size_t in_a_small_model = 5000;
   return 1 + program.model.moves.size() * (program.state_size + 50) / in_a_small_model;

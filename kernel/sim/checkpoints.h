@@ -7,12 +7,14 @@
 #include "kernel/ir/program.h"
 #include "kernel/sim/trap_finder.h"
 
+/// Decides when to test whether a run has entered a bottom strongly connected component (BSCC), and turns the
+/// result into verdicts. The test itself is in bscc_detector.h.
 namespace assay::sim {
 
-/// The checkpoints of one run so far.
+/// The steps at which one run has stopped for a BSCC check so far, and its snapshot at each of them.
 struct Trail {
   std::vector<std::uint32_t> stops;
-  std::vector<ir::Value> snapshots;  ///< One after another.
+  std::vector<ir::Value> snapshots;  ///< All snapshots, concatenated.
 
   void clear() {
     stops.clear();
@@ -20,29 +22,35 @@ struct Trail {
   }
 };
 
-/// Ends the runs that would not end by themselves. Every engine stops a run here after 256, 512,
-/// 1024... steps and at the step cap.
+/// Ends the runs that would not end by themselves. Every simulator stops a run for a check after 256, 512,
+/// 1024, ... steps and at the step cap.
 ///
-/// The rule: a monitor is decided at the first checkpoint whose state is Trapped and at which its TrapRule
-/// gives a verdict, or, if that needs no sightings, at the cap if that state is Hopeless. Searching at every
-/// checkpoint would cost hundreds of times what the runs do. But such a run stays trapped and never ends, so
-/// it is safe to search late, and to look back along the trail for the checkpoint at which the run was
+/// A monitor is decided at the first check where the state is in a BSCC and the monitor's ir::BsccRule gives
+/// a verdict. If the rule has no occurrences to look for in the BSCC, it is also applied at the step cap to a
+/// Prob0 state.
+///
+/// A search at every check would cost hundreds of times as much as the runs. But a run never leaves a BSCC
+/// and never ends there. So it is safe to search late, and then to find in the history the first check at
+/// which the run was already in the BSCC.
 /// caught.
 class Checkpoints {
  public:
   Checkpoints(const ir::Program& program, std::uint32_t max_steps);
 
-  /// The number of steps at which a run that has made `steps` has to stop next.
+  /// Returns the step count at which a run that has made `steps` steps must stop next.
   std::uint32_t next_stop(std::uint32_t steps) const;
-  /// A run that ends by itself before this many steps has the same outcomes if it makes no stop at all.
+  /// Returns the first stop at which a search may happen. A run that ends by itself earlier has the same
+  /// outcomes if it makes no stop at all.
   std::uint32_t first_search() const;
 
-  /// The variables whose values make a snapshot: the model's own, and then those of monitors with traps.
+  /// The variables in a snapshot: the model's state variables, then those of the monitors that have BSCC
+  /// rules.
   const std::vector<ir::VarId>& observed() const { return observed_; }
   ir::State snapshot_of(ir::StateView values) const;
 
-  /// Settles what can be settled among the open outcomes of a run that has stopped. At the cap, that is
-  /// all of them. The engine must then give the variables of monitors the values that it returns.
+  /// Decides those pending outcomes of a stopped run that can be decided. At the step cap it decides all of
+  /// them. It returns the values that monitor variables had at the deciding check, and the simulator must
+  /// assign them.
   std::vector<Setting> inspect(ir::StateView snapshot, std::uint32_t steps, Trail& trail,
                                std::span<Outcome> outcomes);
 
@@ -55,12 +63,12 @@ class Checkpoints {
   const ir::Program& program_;
   std::uint32_t max_steps_;
   std::size_t max_states_;
-  std::vector<std::optional<TrapFinder>> finders_;  // By monitor.
+  std::vector<std::optional<TrapFinder>> finders_;  // Indexed by monitor.
   std::vector<ir::VarId> observed_;
-  ir::State values_;  // Of all variables, for trap rules to read.
+  ir::State values_;  // Values of all variables, on which BSCC rules are evaluated.
   bool any_finder_ = false;
-  std::size_t slowness_;   // Of a search in this model, against one in a small model.
-  std::size_t allowance_;  // States that searches ahead of their time may still waste.
+  std::size_t slowness_;   // The cost of a search in this model, relative to a small model.
+  std::size_t allowance_;  // How many states unsuccessful early searches may still explore.
 };
 
 }  // namespace assay::sim

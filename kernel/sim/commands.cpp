@@ -50,7 +50,7 @@ std::size_t Commands::choose_branch(std::span<const Share> shares, Stream& strea
   if (std::ranges::count_if(shares, &Share::open) == 1)
     return static_cast<std::size_t>(std::ranges::find_if(shares, &Share::open) - shares.begin());
   if (is_continuous()) return race(shares, stream.uniform() * total(shares));
-  // The last branch takes whatever rounding leaves over.
+  // The last enabled branch gets the probability that rounding leaves over.
   while (!shares.back().open) shares = shares.first(shares.size() - 1);
   thresholds_.resize(shares.size() - 1);
   double sum = 0;

@@ -8,17 +8,19 @@
 
 namespace assay::sim {
 
-/// The meaning of one command that is enabled. All but `could_change_state` may throw RunError.
+/// Defines the semantics of one enabled guarded command: the weights of its branches, the random choice of a
+/// branch, and that branch's update. All methods except `could_change_state` may throw RunError.
 class Commands {
  public:
   explicit Commands(const ir::Model& model) : model_(model) {}
 
-  /// By branch. They last until the next call.
+  /// Returns the probability or rate of each branch. The result is valid until the next call.
   std::span<const Share> shares_of(const ir::Command& command, ir::StateView state) const;
-  /// One that would fail counts as a change, so that the run goes on and meets the error.
+  /// A command whose evaluation would fail counts as a change, so that the run continues and reports the
+  /// error.
   bool could_change_state(const ir::Command& command, ir::StateView state) const;
 
-  /// Chooses a branch, and adds what it assigns to `changes`.
+  /// Chooses a branch, and appends its assignments to `changes`.
   void take(const ir::Command& command, ir::StateView state, Stream& stream,
             std::vector<Setting>& changes) const;
   std::size_t choose_branch(std::span<const Share> shares, Stream& stream) const;
@@ -28,12 +30,12 @@ class Commands {
   bool is_continuous() const { return model_.time == ir::Time::Continuous; }
 
   const ir::Model& model_;
-  // Kept only so that a step allocates nothing.
+  // Buffers that are reused so that a step allocates no memory.
   mutable std::vector<Share> shares_;
   mutable std::vector<double> thresholds_;
 };
 
-/// Throws RunError unless a choice can be made among options that weigh so much together.
+/// Throws RunError if the total weight of the enabled options is too large or too small to draw from.
 void check_total(ir::Time time, double total);
 
 }  // namespace assay::sim

@@ -8,36 +8,41 @@
 #include "kernel/ir/model.h"
 #include "kernel/sim/stream.h"
 
+/// Interprets IR statements, of which scripts and monitors consist. It is the reference for their semantics.
 namespace assay::sim {
 
-/// Evaluates, and blames a failure on `span`. Throws RunError.
+/// Evaluates an expression. If that fails, it throws a RunError located at `span`.
 ir::Value evaluate_at(const ir::Model& model, ir::ExprId id, ir::StateView state, const Span& span);
 
-/// Says what a draw yields, given its parameter. With nothing, it is left to chance.
+/// Supplies the result of a random draw, given its distribution and parameter. If it returns nullopt, the
+/// value is drawn from the random stream.
 using Chooser = std::function<std::optional<ir::Value>(ir::Distribution, ir::Value parameter)>;
 
-/// Gives the choices in turn, but none that its draw cannot yield. They must outlive it.
+/// Returns a chooser that replays `choices` in order. A choice outside the support of its draw is skipped,
+/// and that draw stays random. `choices` must outlive the chooser.
 Chooser following(std::span<const ir::Value> choices);
 
-/// The meaning of statements. One that fails throws RunError, and changes nothing.
+/// Executes statements on a vector of values. A statement that fails throws RunError and changes nothing.
 class Executor {
  public:
-  /// Monitors need no stream, since they never draw.
+  /// Monitors never draw, so they need no stream.
   Executor(const ir::Model& model, std::span<ir::Value> values, Stream* stream = nullptr)
       : model_(model), values_(values), stream_(stream) {}
 
-  /// From now on, an input that has a value here gets it in place of whatever is assigned to it, and a draw
-  /// yields the nearest to it that it can.
+  /// Overrides the inputs that have a value in `by_variable`. An assignment to such an input stores that
+  /// value instead, and a draw for it returns the nearest value in the distribution's support.
   void stand_in(std::span<const std::optional<ir::Value>> by_variable) { stand_ins_ = by_variable; }
 
   void leave_draws_to(Chooser chooser) { chooser_ = std::move(chooser); }
   void report_probes_to(std::function<void(ir::SiteId)> watcher) { watcher_ = std::move(watcher); }
   void report_draws_to(std::function<void(ir::VarId)> on_draw) { on_draw_ = std::move(on_draw); }
 
-  /// Returns the verdict, if the block came to one. `whole` is blamed for a statement with no span.
+  /// Returns the verdict, if the block reaches one. An error in a statement without a span is located at
+  /// `block_span`.
   std::optional<bool> execute(const ir::Block& block, const Span& whole);
   void call(ir::ProcedureId procedure);
-  /// Of all loops since it was last asked. That is the work which the code alone does not show.
+  /// Returns the number of loop iterations since the last call. Callers use it to count work that the size of
+  /// the code does not show.
   double take_iterations() { return std::exchange(iterations_, 0); }
 
  private:

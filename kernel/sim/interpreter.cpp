@@ -35,7 +35,7 @@ class Interpreter::Run {
     return {steps_, time, last_action_, state()};
   }
 
-  /// Returns whether a new state was entered.
+  /// Returns whether the run entered a new state.
   bool step() {
     try {
       if (!(script_ ? tick() : jump())) return false;
@@ -80,7 +80,8 @@ class Interpreter::Run {
         [&](std::size_t monitor) { record_.outcomes[monitor].verdict = Verdict::Undecided; });
   }
 
-  /// Shows the monitors the jump that is about to be made. Returns whether any of them still watches.
+  /// Notifies the monitors of the jump that is about to be made. Returns whether any of them is still
+  /// pending.
   bool announce_jump(ir::ActionId action, double delay) {
     for_each_open_monitor([&](std::size_t monitor) { ++record_.outcomes[monitor].steps; });
     at(program_.clock.action) = action;
@@ -96,7 +97,7 @@ class Interpreter::Run {
     return true;
   }
 
-  /// Takes those that are due by the step.
+  /// Removes and returns the recorded changes up to and including `step`.
   std::span<const Recording::Change> changes_by(std::uint32_t step) {
     const auto due = static_cast<std::size_t>(
         std::ranges::upper_bound(changes_to_come_, step, {}, &Recording::Change::step) -

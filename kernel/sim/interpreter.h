@@ -8,30 +8,34 @@
 #include "kernel/ir/program.h"
 #include "kernel/sim/checkpoints.h"
 
+/// The reference simulator. It interprets the IR directly, one run at a time, and can replay recorded inputs.
 namespace assay::sim {
 
 /// A state that a run has entered.
 struct Visit {
   std::uint32_t step;
   double time;
-  std::optional<ir::ActionId> action;  ///< That led here.
-  ir::StateView state;                 ///< The model's own variables.
+  std::optional<ir::ActionId> action;  ///< The action that led to this state.
+  ir::StateView state;                 ///< The model's state variables, without those of monitors.
 };
 
-/// Values that stand in for some inputs of a script. Draws are made as usual, so that the rest of the run
-/// gets the same ones. A model with moves has no inputs, and is led through the recorded states instead.
+/// Recorded values that override some inputs of a script. The draws for these inputs are still made, so the
+/// rest of the run gets the same random numbers. A model with moves has no inputs; its run follows the
+/// recorded states instead.
 struct Recording {
   struct Change {
     std::uint32_t step;
     ir::VarId input;
-    ir::Value value;  ///< It holds until the input's next change.
+    ir::Value value;  ///< The input keeps this value until its next change.
   };
 
-  std::vector<Change> changes;                   ///< In the order of their steps.
-  std::map<std::uint32_t, ir::Choices> choices;  ///< From that step on: what the draws of a script yield.
-  std::uint32_t last_step = 0;                   ///< After it, choices and moves are left to chance again.
+  std::vector<Change> changes;                   ///< Sorted by step.
+  /// The results of a script's draws, keyed by the first step in which they apply.
+  std::map<std::uint32_t, ir::Choices> choices;
+  std::uint32_t last_step = 0;                   ///< After this step, draws and moves are random again.
 };
 
+/// The outcomes of one interpreted run, with the details of any error or fault.
 struct RunRecord {
   struct Failure {
     RunError error;
@@ -39,19 +43,20 @@ struct RunRecord {
     ir::State state;
   };
 
-  std::vector<Outcome> outcomes;                 ///< By monitor.
-  std::vector<std::optional<Failure>> failures;  ///< By monitor: why its verdict is Error.
+  std::vector<Outcome> outcomes;                 ///< Indexed by monitor.
+  std::vector<std::optional<Failure>> failures;  ///< For each monitor whose verdict is Error, the cause.
   std::optional<Failure> fault;
   ir::State last_state;
 };
 
-/// The meaning of a program, written to be read rather than to be fast. It prints runs, settles what
-/// compiled code leaves in doubt, and is the oracle that compiled code is tested against.
+/// Defines the semantics of a program, and is written for clarity rather than speed. It produces the runs
+/// that are printed, repeats the runs that faster simulators cannot finish, and is the oracle in their tests.
 class Interpreter : public Engine {
  public:
   Interpreter(const ir::Program& program, const RunRules& rules, Recording recording = {});
 
-  /// `observe` may also see states past the step at which the run turns out to have been trapped.
+  /// Makes one run. BSCCs are detected late, so `observe` may see states after the step that the outcome
+  /// reports.
   RunRecord run(const Start& start, const std::vector<bool>& watched,
                 const std::function<void(const Visit&)>& observe = {});
 

@@ -42,7 +42,7 @@ void MoveTree::grow(Node node, std::span<const ir::MoveId> parts, bool is_produc
 
 void MoveTree::write_routines(const NodesOfCommands& commands, TapeWriter& writer) {
   commands_by_node_.resize(takings_.size());
-  // Updates are run far more often than guards, and so are kept together.
+  // Updates run far more often than guards, so their code is kept contiguous.
   for (const auto& [node, command] : commands)
     takings_[node].routine_or_group = writer.write_update(*command);
   for (const auto& entry : commands) {
@@ -68,7 +68,7 @@ void MoveTree::tell_readers(ir::VarId variable) {
 }
 
 void MoveTree::enter() {
-  // One whose guard fails stays on the list.
+  // If a guard throws, its command stays in the list.
   for (; !stale_.empty(); stale_.pop_back()) {
     const Node command = stale_.back();
     tape_.prefetch(takings_[command].routine_or_group);
@@ -80,7 +80,7 @@ void MoveTree::enter() {
   if (total_ != 0 && !is_surely_fine) check_total(model_.time, total_);
 }
 
-/// A bad rate is an error only if its action is enabled, which is just when the NaN gets to the root.
+/// An invalid rate is an error only if its action is enabled. That is exactly when the NaN reaches the root.
 inline double MoveTree::weigh(Node command) {
   const Weighing& weighing = weighings_[command];
   if (tape_.run(weighing.guard) == 0) return 0;
@@ -108,7 +108,7 @@ double MoveTree::weight_of(Group& group) {
   if (group.weights.open() < group.factors.size()) return 0;
   double product = 1;
   for (const Node factor : group.factors) product *= group.weights[factor - group.first];
-  return product != 0 ? product : NAN;  // It must not pass for closed.
+  return product != 0 ? product : NAN;  // A product that underflows must not look like a disabled move.
 }
 
 inline MoveTree::Node MoveTree::choose(Group& group) {

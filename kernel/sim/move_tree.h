@@ -8,40 +8,42 @@
 
 namespace assay::sim {
 
-/// The counterpart of Transitions for a state that changes a little at a time. It keeps the weight of every
-/// move, and mends only those that a change touches. Its errors do not say what is wrong.
+/// An incremental version of TransitionEvaluator, for states that change in few variables per step. It caches
+/// the weight of every move in sum trees, and recomputes only the weights that depend on a changed variable.
+/// Its errors carry no useful message: the caller repeats the run in the interpreter to get one.
 class MoveTree {
  public:
   using Node = std::uint32_t;
 
-  /// It keeps looking at the variables of the tape.
+  /// Keeps a reference to `bytecode`, whose variables are the current state.
   MoveTree(const ir::Model& model, Tape& tape, TapeWriter& writer);
 
-  /// To be called for each variable that has been assigned, before the state is entered.
+  /// The caller must report each assigned variable here before it calls `enter_state`.
   void touch(ir::VarId variable, ir::Value value) {
     if (!readers_.are_indifferent(variable, value)) tell_readers(variable);
   }
-  /// Catches up with the variables that were touched. Throws RunError if Transitions would not enter the
-  /// state.
+  /// Recomputes the weights that depend on changed variables. Throws RunError whenever TransitionEvaluator
+  /// would throw for this state.
   void enter();
 
   bool is_final() { return total_ == 0 || (!are_all_changes_ && !could_change_state(groups_.front())); }
   double total() const { return total_; }
   Node choose_option();
   ir::ActionId action_of(Node option) const { return takings_[option].action; }
-  /// Makes the remaining choices, and has the tape note what they assign.
+  /// Makes the remaining random choices of the move, and appends its assignments to Bytecode::changes().
   void take(Node move);
 
  private:
-  /// A OneOf or an AllOf. The weight of a part is 0 if it is closed, and NaN if it has an improper rate.
+  /// A Choice or a Synchronization. The weight of a part is 0 if it is disabled, and NaN if its rate is
+  /// invalid.
   struct Group {
     SumTree weights;
-    Node first;                 // The others follow it, as the leaves do.
-    Node node;                  // That it is, unless it is the first group, which is of the options.
-    std::vector<Node> factors;  // Of an AllOf.
+    Node first;                 // The node of leaf 0. Leaf i is node `first + i`.
+    Node node;                  // This group's own node. Unused for group 0, which holds the options.
+    std::vector<Node> factors;  // The parts of a Synchronization.
     bool is_product;
   };
-  // What is known of a node, split by when it is read, so that a step fetches less.
+  // The data of a node is split by when it is read, so that a step touches fewer cache lines.
   struct Taking {
     std::uint32_t routine_or_group : 31 = 0;
     bool is_group : 1 = false;
@@ -49,7 +51,7 @@ class MoveTree {
   };
   struct Weighing {
     Tape::Place guard = 0, rate = 0;
-    std::uint32_t group = 0;  // That it is a part of.
+    std::uint32_t group = 0;  // The group that contains this node.
     bool is_stale = false, always_changes = false;
   };
   using NodesOfCommands = std::vector<std::pair<Node, const ir::Command*>>;
@@ -68,7 +70,7 @@ class MoveTree {
   Tape& tape_;
   Commands commands_;
   std::vector<Group> groups_;
-  std::vector<Taking> takings_;  // By node, as are the next two.
+  std::vector<Taking> takings_;  // Indexed by node, as are the next two vectors.
   std::vector<Weighing> weighings_;
   std::vector<const ir::Command*> commands_by_node_;
   Readers readers_;

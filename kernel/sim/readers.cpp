@@ -10,14 +10,15 @@
 namespace assay::sim {
 namespace {
 
-/// With fewer, looking at all commands is as quick as looking them up.
+/// With fewer values, evaluating all commands is as fast as looking them up.
 constexpr std::size_t fewest_values_of_a_counter = 4;
-/// Between the values that guards ask for.
+/// Limits the mean distance between the values that guards require, because the index is a dense table.
 constexpr double widest_mean_gap_of_a_counter = 1000;
 
 using Pins = std::vector<std::pair<ir::VarId, std::int32_t>>;
 
-/// The values that the guard asks for. One that may fail has to be looked at in every state, and so has none.
+/// Returns the variables that the guard fixes to one value, with these values. A guard that may fail must be
+/// evaluated in every state, so the result for it is empty.
 Pins pins_of(const ir::Model& model, ir::ExprId guard) {
   if (model.expressions[guard].range.may_fail) return {};
   ir::Confinement where(model);
@@ -30,7 +31,7 @@ Pins pins_of(const ir::Model& model, ir::ExprId guard) {
   return pins;
 }
 
-/// By each variable that the weight of the command depends on.
+/// Returns an entry for each variable on which the command's weight depends.
 std::map<ir::VarId, Readers::Interest> interests_of(const ir::Model& model, Readers::Reader reader,
                                                     const ir::Command& command) {
   const ir::ExprPool& pool = model.expressions;
@@ -81,7 +82,7 @@ Readers::Readers(const ir::Model& model, const std::vector<std::pair<Reader, con
 
   using Table = std::vector<std::vector<std::uint32_t>>;
   std::vector<std::vector<Interest>> always(model.variables.size() + 1);
-  // By counter: its commands, and all that they read.
+  // For each program counter: its commands by value, and all variables that they read.
   std::map<ir::VarId, std::pair<Table, std::set<ir::VarId>>> dispatched;
   for (std::size_t i = 0; i < commands.size(); ++i) {
     const auto& [reader, command] = commands[i];

@@ -9,23 +9,25 @@
 
 namespace assay::sim {
 
-/// Which commands have to be looked at again when a variable changes. One whose guard asks for a certain
-/// value of a program counter is passed over while the counter has another, and one that asks only whether
-/// the variable is in a range, while the answer stays the same.
+/// Maps each variable to the commands whose guard or rate must be evaluated again when it changes, like the
+/// dependency graph of Gibson and Bruck's next reaction method. Two cases are filtered out. A command whose
+/// guard requires one value of a program counter is skipped while the counter has another value. A command
+/// that only tests whether the variable is in a range is skipped while the result of that test stays the
+/// same.
 class Readers {
  public:
   using Reader = std::uint32_t;
 
   Readers() = default;
-  /// They are taken to have seen the initial state.
+  /// The commands are assumed to be up to date for the model's initial state.
   Readers(const ir::Model& model, const std::vector<std::pair<Reader, const ir::Command*>>& commands);
 
-  /// If so, there is no need to catch up with this value.
+  /// Returns true if the new value affects no command, so that `for_each_affected` need not be called.
   bool are_indifferent(ir::VarId changed, ir::Value value) const {
     return calm_[index(changed)].contains(value);
   }
 
-  /// Calls `visit` with those that may be affected, some perhaps twice.
+  /// Calls `visit` for each command that the change may affect. It may visit a command twice.
   template <class Visit>
   void catch_up(ir::VarId changed, ir::StateView state, Visit visit) {
     Entry& entry = entries_[index(changed)];
@@ -48,13 +50,13 @@ class Readers {
     }
   }
 
-  /// Of ints.
+  /// A closed interval of integers. It is empty by default.
   struct Stretch {
     std::int32_t low = 1, high = 0;
 
     bool is_empty() const { return low > high; }
     bool contains(ir::Value value) const { return low <= value && value <= high; }
-    /// The part of this in which the test says the same as for the value.
+    /// Returns the part of this interval in which membership in `test` is the same as for `value`.
     Stretch and_alike(const Stretch& test, ir::Value value) const {
       if (test.is_empty()) return {};
       if (value < test.low) return {low, std::min(high, test.low - 1)};
@@ -62,19 +64,21 @@ class Readers {
       return {std::max(low, test.low), std::min(high, test.high)};
     }
   };
-  /// Of a command in a variable. Unless it only tests for a stretch, any change matters.
+  /// The dependency of a command on one variable. If `tested_range` is not empty, the command only tests
+  /// whether the variable is in that range. Otherwise every change matters.
   struct Interest {
     Reader reader;
     Stretch tested;
   };
 
  private:
-  /// By variable. Its lists end where those of the next begin.
+  /// The entry of one variable. Its lists end where those of the next variable begin.
   struct Entry {
     ir::Value seen;
     std::uint32_t first_interest, first_counter;
   };
 
+  /// Lists commands by the value that their guards require of one program counter.
   struct Counter {
     Counter(ir::VarId id, ir::Value least, const std::vector<std::vector<Reader>>& by_value);
 
@@ -91,7 +95,8 @@ class Readers {
   };
 
   std::vector<Entry> entries_;
-  std::vector<Stretch> calm_;  // By variable: values that its readers cannot tell from the one last seen.
+  // For each variable, the values that its commands cannot distinguish from its last value.
+  std::vector<Stretch> calm_;
   std::vector<Interest> interests_;
   std::vector<std::uint32_t> counters_of_entries_;
   std::vector<Counter> counters_;

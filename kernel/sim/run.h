@@ -11,11 +11,13 @@
 #include "kernel/base/source.h"
 #include "kernel/ir/evaluate.h"
 
+/// The interface that all simulators implement: how a run starts, how runs are requested, and what they
+/// return.
 namespace assay::sim {
 
 enum class Verdict : std::uint8_t {
-  Violated = 0,   ///< For a reward: the goal is missed, so it is infinite.
-  Satisfied = 1,  ///< For a reward: it is finite.
+  Violated = 0,   ///< For a reward: the goal is never reached, so the reward is infinite.
+  Satisfied = 1,  ///< For a reward: the reward is finite.
   Undecided = 2,  ///< The run reached the step cap, or ended in a fault.
   Error = 3,
   Open = 4,
@@ -28,24 +30,24 @@ constexpr std::string_view name_of(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
-/// What one monitor made of one run.
+/// The result of one monitor for one run.
 struct Outcome {
   Verdict verdict = Verdict::Open;
-  std::uint32_t steps = 0;  ///< Until it decided.
-  double value = 0;         ///< Of its monitor, as it decided.
-  bool faulted = false;     ///< The last state that it saw is that of a fault.
-  bool triggered = false;   ///< See ir::Monitor.
+  std::uint32_t steps = 0;  ///< The number of steps until the monitor decided.
+  double value = 0;         ///< The monitor's value when it decided.
+  bool faulted = false;     ///< The last state that the monitor saw was a fault state.
+  bool triggered = false;   ///< See ir::Monitor::triggered.
 
   bool operator==(const Outcome&) const = default;
 };
 
-/// The model, or a property, has no meaning in a state that a run has reached.
+/// Thrown when the model or a property cannot be evaluated in a state that a run has reached.
 struct RunError : std::runtime_error {
   RunError(Span where, const std::string& message) : std::runtime_error(message), span(std::move(where)) {}
   Span span;
 };
 
-/// With a run's number, this settles everything about it.
+/// These settings and a run's number determine the run completely.
 struct RunRules {
   std::uint64_t seed = 0;
   std::uint32_t max_steps = 10'000'000;
@@ -56,28 +58,30 @@ struct Setting {
   ir::Value value;
 };
 
-/// How a run begins.
+/// Describes how a run starts. A plain run starts in the initial state and uses the stream with its own
+/// number.
 struct Start {
   std::uint64_t stream = 0;
-  std::uint64_t phase = 0;  ///< Each has streams of its own. Those of plain runs are in phase 0.
-  /// If not empty, the run goes on from here: from Engine::last_state of one that `on_state` has ended.
+  std::uint64_t phase = 0;  ///< Each phase has its own set of random streams. Plain runs use phase 0.
+  /// If this is not empty, the run continues from it. It must be the Simulator::last_state of a run that a
+  /// monitor's `on_state` block ended.
   ir::StateView origin;
-  std::span<const Setting> settings;  ///< Of parameters; with an origin, of any variables.
+  std::span<const Setting> settings;  ///< Values of parameters. A resumed run may set any variable.
 };
 
-/// Tells an engine which runs to make, and takes their outcomes, in whatever order they end.
+/// Tells a simulator which runs to make, and receives their outcomes in the order in which the runs end.
 class RunFeed {
  public:
   virtual ~RunFeed() = default;
   virtual std::optional<std::uint64_t> next() = 0;
-  /// What it refers to need last only until the next call.
+  /// The spans in the result need to stay valid only until the next call.
   virtual Start start_of(std::uint64_t run) { return {run}; }
   virtual void record(std::uint64_t run, std::span<const Outcome> outcomes) = 0;
-  /// If so, the engine drops the runs that it has begun.
+  /// If this returns true, the simulator abandons the runs that it has started.
   virtual bool is_cancelled() const = 0;
 };
 
-/// A feed that never asks for a last state. If its runs all begin plainly, an engine may take and return many
+/// A feed that never asks for a last state. If all its runs are plain, a simulator may claim and record many
 /// at once, which matters when a run takes nanoseconds.
 class BulkFeed : public RunFeed {
  public:
@@ -86,19 +90,19 @@ class BulkFeed : public RunFeed {
   };
 
   virtual bool is_plain() const = 0;
-  /// Empty when there are no more.
+  /// Returns the next range of runs, which is empty if none are left.
   virtual Runs claim() = 0;
-  /// The outcomes of one run follow those of another.
+  /// `outcomes` holds all outcomes of the first run, then all of the second run, and so on.
   virtual void record_all(std::span<const std::uint64_t> runs, std::span<const Outcome> outcomes) = 0;
 };
 
-/// Makes runs on one thread. All engines give the same outcomes, bit for bit.
+/// Simulates runs on one thread. All simulators give the same outcomes, bit for bit.
 class Engine {
  public:
   virtual ~Engine() = default;
-  /// Only the monitors marked in `watched` look at the runs.
+  /// Only the monitors that are marked in `watched` observe the runs.
   virtual void simulate(RunFeed& feed, const std::vector<bool>& watched) = 0;
-  /// All variables, at the end of the run that is being recorded.
+  /// Returns the final values of all variables. Call it from RunFeed::record, for the run being recorded.
   virtual ir::State last_state() const = 0;
 };
 

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint32_t steps_between_looks_at_the_feed = 256;
 
-/// The interpreter redoes a run in which anything goes wrong.
+/// If a run throws RunError, the interpreter repeats it and reports the exact outcome.
 class SparseEngine final : public Engine {
  public:
   SparseEngine(const ir::Program& program, const RunRules& rules)
@@ -170,7 +170,7 @@ class SparseEngine final : public Engine {
   std::optional<Interpreter> interpreter_;
   Checkpoints checkpoints_;
   std::vector<ir::VarId> transients_;
-  std::vector<ir::VarId> of_monitors_;  // And of the clock.
+  std::vector<ir::VarId> of_monitors_;  // Includes the run counters.
   ir::State initial_;
 
   Tape tape_;
@@ -180,7 +180,8 @@ class SparseEngine final : public Engine {
   Routine urgent_;
 
   std::span<ir::Value> values_;
-  std::vector<ir::VarId> assigned_;  // In this run, so that only they need to be reset for the next.
+  // The variables assigned in this run. Only they must be reset for the next.
+  std::vector<ir::VarId> assigned_;
   std::vector<std::uint8_t> is_assigned_;
   Seeder seeder_;
   Trail trail_;

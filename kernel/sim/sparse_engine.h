@@ -7,9 +7,9 @@
 
 namespace assay::sim {
 
-/// The quickest that needs no compiler: for a script the interpreter, and for a model with moves the sparse
-/// engine. That makes one run at a time, and in each step looks only at the commands that the last one
-/// touched, so a step costs about the logarithm of the model's size.
+/// Returns the fastest simulator that needs no JIT: the interpreter for a script, and the bytecode simulator
+/// for a model with moves. The bytecode simulator makes one run at a time. Each step evaluates only the
+/// commands that the previous step affected, so its cost is about logarithmic in the size of the model.
 std::unique_ptr<Engine> make_scalar_engine(const ir::Program& program, const RunRules& rules);
 
 }  // namespace assay::sim

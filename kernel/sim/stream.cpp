@@ -12,10 +12,12 @@ namespace {
 constexpr std::uint32_t low_half(std::uint64_t x) { return static_cast<std::uint32_t>(x); }
 constexpr std::uint32_t high_half(std::uint64_t x) { return static_cast<std::uint32_t>(x >> 32U); }
 
-/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011) of the counter (run, phase), with the seed as its key.
+/// Computes Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011) of the counter (run, phase). The seed is the
+/// key.
 [[gnu::always_inline]] inline Stream::Words first_state(std::uint64_t seed, std::uint32_t run_low,
                                                         std::uint32_t run_high, std::uint64_t phase) {
-  // Each is a word, with garbage above it. Then a vector's products take one instruction, and no shuffles.
+  // Each variable holds a 32-bit word, and its upper half is ignored. A vectorised product then takes one
+  // instruction and no shuffles.
   std::uint64_t a = run_low;
   std::uint64_t b = run_high;
   std::uint64_t c = low_half(phase);
@@ -29,18 +31,18 @@ constexpr std::uint32_t high_half(std::uint64_t x) { return static_cast<std::uin
     b = second;
     d = first;
   }
-  const bool all_zero = low_half(a | b | c | d) == 0;  // xoshiro would never leave it.
+  const bool all_zero = low_half(a | b | c | d) == 0;  // xoshiro never leaves the all-zero state.
   return {low_half(a) | (all_zero ? 1U : 0U), low_half(b), low_half(c), low_half(d)};
 }
 
-/// `first_state` for each of a block of runs, in a loop that the compiler turns into vector code.
+/// Computes `first_state` for a block of runs, in a loop that the compiler vectorises.
 ASSAY_ON_WIDEST_VECTORS
 void seed_block(std::uint64_t seed, std::uint64_t first_run, std::uint64_t phase, Seeder::Block& states) {
   for (std::uint32_t i = 0; i < Seeder::block_size; ++i)
     states[i] = first_state(seed, low_half(first_run) + i, high_half(first_run), phase);
 }
 
-/// Where fused multiply-add is an instruction, this saves a dozen calls.
+/// On processors with a fused multiply-add instruction, the clone saves a dozen library calls.
 #if defined(__x86_64__) && !defined(__clang__)
 [[gnu::target_clones("fma", "default"), gnu::flatten]]
 #endif
@@ -57,7 +59,8 @@ std::uint32_t Stream::below(std::uint32_t count) {
   if (count == 1) return 0;
   std::uint64_t scaled = std::uint64_t{word()} * count;
   const std::uint32_t result = high_half(scaled);
-  // The digits not yet drawn add less than `count` to `scaled`. Do they carry it to `target`?
+  // The digits not yet drawn add less than `count` to `scaled`. Draw more while they could make it reach
+  // `target`.
   std::uint64_t target = (std::uint64_t{result} + 1) << 32U;
   while (scaled < target && scaled + count > target) {
     target = (target - scaled) << 32U;
@@ -70,7 +73,8 @@ std::size_t Stream::count_passed(std::span<const double> thresholds) {
   const auto first_open = std::ranges::upper_bound(thresholds, 0.0);
   const auto passed = static_cast<std::size_t>(first_open - thresholds.begin());
   if (first_open == thresholds.end() || *first_open >= 1) return passed;
-  // The same question about the remaining digits. Where it matters, between 0 and 1, this is exact.
+  // Rescale the thresholds so that they apply to the remaining digits. This is exact for results in (0, 1),
+  // and only those matter.
   const double digits = word();
   const auto scaled = [&](double threshold) { return threshold * 0x1p32 - digits; };
   const auto in_doubt = std::find_if(first_open, thresholds.end(), [&](double t) { return scaled(t) > 0; });

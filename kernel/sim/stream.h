@@ -5,13 +5,14 @@
 #include <cstdint>
 #include <span>
 
-/// How random bits become choices. This is part of what a result means: docs/draws.md defines it, and
-/// any change to it needs a new `draw_protocol`.
+/// Random number streams (xoshiro128++, seeded by Philox) and the methods that turn their bits into samples.
+/// Stored results depend on every detail: docs/draws.md defines them, and any change needs a new
+/// `draw_protocol`.
 namespace assay::sim {
 
 inline constexpr std::uint32_t draw_protocol = 1;
 
-/// One step of xoshiro128++ (Blackman and Vigna), for a word or for a vector of them.
+/// Makes one step of xoshiro128++ (Blackman and Vigna), on a 32-bit word or on a vector of such words.
 template <class Word>
 Word next_word(std::array<Word, 4>& s) {
   using std::rotl;
@@ -26,7 +27,7 @@ Word next_word(std::array<Word, 4>& s) {
   return result;
 }
 
-/// The random choices of one run.
+/// The random numbers of one run.
 class Stream {
  public:
   using Words = std::array<std::uint32_t, 4>;
@@ -37,27 +38,27 @@ class Stream {
   const Words& state() const { return state_; }
   std::uint32_t word() { return next_word(state_); }
 
-  // The next two take a uniform real U whose digits are drawn 32 bits at a time, for only as long as
-  // the answer is in doubt. That is exact, and almost always takes one word.
+  // The next two methods use a uniform real U in [0, 1) whose digits are drawn lazily, 32 bits at a time,
+  // until the result is certain. That is exact, and almost always takes one word.
 
-  /// floor(U * count). Draws nothing if the count is 1.
+  /// Returns floor(U * count). Draws nothing if the count is 1.
   std::uint32_t below(std::uint32_t count);
-  /// How many of the rising thresholds are at most U. Draws nothing if none is inside (0, 1).
+  /// Returns how many of the ascending thresholds are <= U. Draws nothing if none is inside (0, 1).
   std::size_t count_passed(std::span<const double> thresholds);
 
-  /// An odd multiple of 2^-53 in (0, 1), from two words.
+  /// Returns an odd multiple of 2^-53 in (0, 1), made from two words.
   double uniform();
-  /// With mean 1.
+  /// Returns an exponential sample with mean 1.
   double exponential();
-  /// With mean 0 and deviation 1, from two uniform draws.
+  /// Returns a standard normal sample, made from two uniform samples by the Box-Muller transform.
   double normal();
 
  private:
   Words state_;
 };
 
-/// Gives the first states of streams. It makes those with consecutive numbers many at a time, which vector
-/// units do ten times faster.
+/// Computes the initial states of random streams. For consecutive run numbers it computes a block at a time,
+/// which is ten times faster with SIMD instructions.
 class Seeder {
  public:
   explicit Seeder(std::uint64_t seed) : seed_(seed) {}
@@ -72,7 +73,7 @@ class Seeder {
     }
     return states_[run % block_size];
   }
-  /// Of the plain runs from `first` up to `end`, or of the first few of them.
+  /// Returns the initial states of the plain runs in [first, end), or of a prefix of that range.
   std::span<const Stream::Words> first_states(std::uint64_t first, std::uint64_t end) {
     if (first / block_size != block_ || phase_ != 0) fill(first / block_size, 0);
     const std::span<const Stream::Words> rest = std::span(states_).subspan(first % block_size);

@@ -39,8 +39,8 @@ void SumTree::mend() {
 
 SumTree::Leaf SumTree::race(double point) const {
   if (open_ == 1) return open_leaves_;
-  // Without branches, which would be mispredicted half the time. By their bits, reals that are not negative
-  // keep their order, and negative ones come after them.
+  // The descent is branch-free, because branches would be mispredicted half the time. Compared as unsigned
+  // integers, non-negative doubles keep their order and negative ones are greater than all of them.
   std::size_t node = 1;
   for (auto rest = std::bit_cast<std::uint64_t>(point); node < leaves_;) {
     __builtin_prefetch(&sums_[(8 * node) & (2 * leaves_ - 1)]);
@@ -49,7 +49,7 @@ SumTree::Leaf SumTree::race(double point) const {
     rest = std::min(rest, std::bit_cast<std::uint64_t>(std::bit_cast<double>(rest) - left));
   }
   if (sums_[node] != 0) return static_cast<Leaf>(node - leaves_);
-  // Rounding has led to a closed half.
+  // Rounding led to a disabled subtree. Descend again and avoid such subtrees.
   for (node = 1; node < leaves_;) {
     node *= 2;
     if (point >= sums_[node] && sums_[node + 1] != 0) point -= sums_[node++];

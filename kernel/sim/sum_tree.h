@@ -5,21 +5,23 @@
 
 namespace assay::sim {
 
-/// The counterpart of `total` and `race` for weights that change a few at a time. A share is open unless its
-/// weight is 0. While at most one is, as under a program counter, no sum is kept up.
+/// A binary tree of partial sums, for sampling from weights of which few change per step. It gives the same
+/// bits as `total_weight` and `select_by_weight` in weighted_choice.h. An alternative is enabled unless its
+/// weight is 0. While at most one is enabled, as is usual with a program counter, the sums are not updated.
 class SumTree {
  public:
-  /// Where a share is kept. There are gaps, which make the halves of any number of shares a perfect tree.
+  /// The position of an alternative. Some leaves are unused, so that pairwise summation of any number of
+  /// alternatives forms a perfect tree.
   using Leaf = std::uint32_t;
 
-  /// All are closed.
+  /// All alternatives start disabled.
   explicit SumTree(std::size_t shares);
 
   Leaf leaves() const { return leaves_; }
   Leaf leaf_of(std::size_t share) const;
 
   double operator[](Leaf leaf) const { return sums_[leaves_ + leaf]; }
-  /// Returns whether that is a change.
+  /// Returns whether the weight changed.
   bool set(Leaf leaf, double weight) {
     double& kept = sums_[leaves_ + leaf];
     if (kept == weight) return false;
@@ -40,10 +42,10 @@ class SumTree {
     if (!changed_.empty()) mend();
     return sums_[1];
   }
-  /// Only after `total`, which must be positive.
+  /// Requires a preceding call of `total` that returned a positive value.
   Leaf race(double point) const;
 
-  /// Tries the open leaves in turn.
+  /// Returns whether the predicate holds for some enabled leaf.
   template <class Predicate>
   bool any_open(Predicate predicate) {
     if (open_ == 1) return predicate(open_leaves_);
@@ -51,7 +53,7 @@ class SumTree {
   }
 
  private:
-  /// From here on, summing everything anew is as quick.
+  /// With this many changes or more, recomputing all sums is as fast.
   std::size_t most_changes() const { return leaves_ / 8 + 1; }
   void mend();
 
@@ -65,8 +67,8 @@ class SumTree {
   std::size_t shares_;
   Leaf leaves_;
   std::size_t open_ = 0;
-  Leaf open_leaves_ = 0;      // Their exclusive or.
-  std::vector<double> sums_;  // The halves of node i are 2i and 2i + 1. The root is 1.
+  Leaf open_leaves_ = 0;      // The XOR of all enabled leaves.
+  std::vector<double> sums_;  // The root is node 1. The children of node i are 2i and 2i + 1.
   std::vector<Leaf> changed_;
 };
 

@@ -6,24 +6,26 @@
 
 namespace assay::sim {
 
-/// Short routines, end to end, and the values that they work on. In a large model a step costs what it
-/// fetches from memory, and the IR spreads a command over dozens of cache lines; here it takes one or two.
+/// A register bytecode and its evaluator: short routines in one array, and the values that they work on. In
+/// a large model, memory accesses dominate the cost of a step. The IR spreads a command over dozens of cache
+/// lines, but its bytecode takes one or two.
 ///
-/// As with compiled code, a RunError from a routine says only that the interpreter has to redo the run.
+/// As in JIT code, a RunError from a routine means only that sim::Interpreter must repeat the run.
 class Tape {
  public:
-  using Slot = std::uint32_t;   ///< A variable, by its id, or after those a constant or a temporary.
-  using Place = std::uint32_t;  ///< Of an instruction.
+  using Slot = std::uint32_t;   ///< A register. Variables come first, by id, then constants and temporaries.
+  using Place = std::uint32_t;  ///< The index of an instruction.
 
   explicit Tape(const ir::Model& model);
 
-  /// Stays valid once all routines are written.
+  /// The span stays valid once all routines have been compiled.
   std::span<ir::Value> variables() { return std::span(slots_).first(model_.variables.size()); }
   Stream& stream() { return stream_; }
-  /// What updates have asked for. They do not assign it, since others have yet to read the old state.
+  /// The assignments that updates have requested. They are deferred because synchronised commands must still
+  /// read the old state.
   std::vector<Setting>& changes() { return changes_; }
 
-  /// What a routine yields that ends without a Return.
+  /// The result of a routine that ends without a Return.
   static constexpr ir::Value no_result = -1;
 
   ir::Value run(Place routine);
@@ -33,33 +35,33 @@ class Tape {
   friend class TapeWriter;
 
   enum class Op : std::uint8_t {
-    Add,  // `to` becomes a + b. These four cannot fail.
+    Add,  // to = a + b. This and the next three operations cannot fail.
     Subtract,
     Multiply,
     Divide,
     Unary,
     Binary,
-    Evaluate,    // `to` becomes expression number a.
-    Load,        // `to` becomes element b of the array at a.
-    Store,       // Element b of the array at `to` becomes a.
-    Require,     // Fails unless `to` is from a to b.
-    JumpIfLess,  // To `to`, if a < b is as `expected`.
+    Evaluate,    // to = the value of IR expression number a.
+    Load,        // to = element b of the array that starts at slot a.
+    Store,       // Stores a in element b of the array that starts at slot `to`.
+    Require,     // Fails unless a <= to <= b.
+    JumpIfLess,  // Jumps to `to` if (a < b) == detail.
     JumpIfAtMost,
     JumpIfEqual,
-    Draw,            // A word, and then as the next.
-    JumpIfDrawnLow,  // If the word is below the number a. A tie fails.
-    Weigh,           // `to` becomes the total rate of command number a.
-    Choose,  // A branch of command number a. For branch i the word is 2i, which leaves odd ones to test.
-    Take,    // All of command number a.
-    Change,  // Asks that `to` become a + b.
-    Return,  // Yields a.
+    Draw,            // Draws a random word, then acts like JumpIfDrawnLow.
+    JumpIfDrawnLow,  // Jumps if the word is below the literal a. Fails if they are equal.
+    Weigh,           // to = the total rate of command number a.
+    Choose,  // Chooses branch i of command number a and sets the word to 2i, which never equals an odd bound.
+    Take,    // Executes command number a completely.
+    Change,  // Requests the assignment to = a + b.
+    Return,  // Returns a.
     Stop,
   };
   struct Instruction {
     Op op;
-    std::uint8_t detail = 0;  // The operator, or what is expected.
+    std::uint8_t detail = 0;  // The IR operator, or the comparison result that causes the jump.
     ir::Type type = ir::Type::Real;
-    bool is_last = false;  // Unless it jumps.
+    bool is_last = false;  // The routine ends here, unless this instruction jumps.
     std::uint32_t to = 0, a = 0, b = 0;
   };
 
@@ -67,19 +69,19 @@ class Tape {
   static void require(bool condition) {
     if (!condition) fail();
   }
-  /// Those that take long in any case. Returns the word, if it sets that.
+  /// Executes the instructions that are slow anyway. Returns the new word for ChooseBranch, and 0 otherwise.
   std::uint32_t perform_slowly(const Instruction& instruction);
 
   const ir::Model& model_;
   Commands commands_;
   std::vector<Instruction> code_;
-  std::vector<const ir::Command*> intricate_;  // Those that are left to Commands, by number.
+  std::vector<const ir::Command*> intricate_;  // The commands left to CommandEvaluator, by number.
   std::vector<ir::Value> slots_;
   Stream stream_;
   std::vector<Setting> changes_;
 };
 
-/// A call would cost more than most routines do.
+/// This is always inlined, because a call would cost more than most routines.
 [[gnu::always_inline]] inline ir::Value Tape::run(Place routine) {
   ir::Value* const slot = slots_.data();
   std::uint32_t word = 0;

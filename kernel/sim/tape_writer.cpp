@@ -12,9 +12,10 @@ namespace {
 
 using ir::BinaryOp;
 
-/// In operators. Past this, writing out an expression that many commands share would take too much room.
+/// The size limit in operators. Inlining a larger expression that many commands share would take too much
+/// memory.
 constexpr double longest_written_out = 256;
-/// Adding it changes nothing, not even the sign of a zero.
+/// Adding -0.0 changes no value, not even the sign of a zero.
 constexpr ir::Value nothing = -0.0;
 
 bool is_sum_or_difference(const ir::Binary& binary) {
@@ -78,7 +79,8 @@ void TapeWriter::require_within(const ir::Range& allowed, Slot value, const ir::
     emit({.op = Op::Require, .to = value, .a = constant(allowed.low), .b = constant(allowed.high)});
 }
 
-/// The machine's own arithmetic, where that needs no check and gives no int a negative zero.
+/// Picks a native arithmetic instruction if the operation needs no check and cannot give an int a negative
+/// zero.
 Tape::Op TapeWriter::op_for(const ir::Expr& expr, BinaryOp op) {
   const bool is_real = expr.type == ir::Type::Real;
   if (!is_real && expr.range.may_fail) return Op::Binary;
@@ -210,7 +212,7 @@ Tape::Place TapeWriter::write_update(const ir::Command& command) {
   return routine;
 }
 
-/// If which branch is taken depends on nothing but one word, or on nothing at all.
+/// Returns the thresholds if the choice of branch depends only on one random word, or if there is no choice.
 std::optional<std::vector<TapeWriter::Outlet>> TapeWriter::fixed_outlets(const ir::Command& command) const
     try {
   const std::vector<ir::Branch>& branches = command.branches;
@@ -229,7 +231,7 @@ std::optional<std::vector<TapeWriter::Outlet>> TapeWriter::fixed_outlets(const i
   }
   return outlets;
 } catch (const RunError&) {
-  return std::nullopt;  // Improper weights are an error only in a run that meets them.
+  return std::nullopt;  // Invalid weights are an error only in a run that executes the command.
 }
 
 void TapeWriter::branch_out(std::span<const Outlet> outlets, Op first_test, const ir::Confinement& enabled) {
@@ -250,7 +252,7 @@ void TapeWriter::change(const ir::Assignment& assignment, const ir::Confinement&
   const ir::Range& allowed = model_[assignment.variable].range;
   const ir::Range possible = enabled.range_of(assignment.value);
   const ir::Expr& expr = pool_[assignment.value];
-  // Most updates count up or down, and the guard keeps them in range.
+  // Most updates add or subtract a constant, and the guard keeps the result in range.
   const auto* sum = std::get_if<ir::Binary>(&expr.node);
   if (sum != nullptr && is_sum_or_difference(*sum) && expr.type == ir::Type::Int && !expr.range.may_fail &&
       allowed.contains(possible)) {

@@ -7,28 +7,30 @@
 
 namespace assay::sim {
 
-/// Translates the parts of a program into routines.
+/// Compiles guards, rates, updates and monitor blocks from the IR to Bytecode routines. Each public method
+/// returns the address of the new routine.
 class TapeWriter {
  public:
   using Place = Tape::Place;
 
   explicit TapeWriter(Tape& tape);
 
-  /// Yields 0 unless the condition holds.
+  /// The routine returns 0 if the condition is false, and a nonzero value otherwise.
   Place write_test(ir::ExprId condition);
   Place write_value(ir::ExprId expression);
-  /// Yields the total of its rates, which the caller must check if there is just one.
+  /// The routine returns the command's total rate. If there is only one branch, the caller must validate the
+  /// rate.
   Place write_rate(const ir::Command& command);
-  /// Chooses a branch, and asks for its changes.
+  /// The routine chooses a branch and requests its assignments.
   Place write_update(const ir::Command& command);
-  /// Of a monitor. Yields its verdict, if it comes to one.
+  /// Compiles a block of a monitor. The routine returns the verdict, if the block reaches one.
   Place write_block(const ir::Block& block);
 
  private:
   using Slot = Tape::Slot;
   using Op = Tape::Op;
-  using Jumps = std::vector<Place>;  // To a place that is not known yet.
-  /// A branch that may be taken, and the word from which on it is.
+  using Jumps = std::vector<Place>;  // Jumps whose target is not known yet.
+  /// A branch with positive probability, and the lowest random word that selects it.
   struct Outlet {
     const ir::Branch* branch;
     std::uint32_t lowest_word;
@@ -45,7 +47,7 @@ class TapeWriter {
   std::uint32_t leave_to_commands(const ir::Command& command);
 
   static Op op_for(const ir::Expr& expr, ir::BinaryOp op);
-  // These use only the temporaries from `depth` on.
+  // These methods use only the temporaries numbered `depth` and higher.
   Slot evaluate(ir::ExprId id, std::size_t depth = 0);
   void evaluate_into(Slot result, ir::ExprId id, std::size_t depth);
   void jump_if(ir::ExprId condition, bool expected, Jumps& jumps, std::size_t depth = 0);
@@ -64,7 +66,7 @@ class TapeWriter {
   const ir::ExprPool& pool_;
   std::unordered_map<std::uint64_t, Slot> constants_;  // By their bits.
   std::vector<Slot> temporaries_;
-  Place last_entry_ = 0;  // The last place that is come to other than from the one before.
+  Place last_entry_ = 0;  // The last address that is a jump target or starts a routine.
   Place return_false_;
 };
 

@@ -19,7 +19,8 @@ Transitions::Transitions(const ir::Model& model)
       transients_(model.variables_of(ir::Role::Transient)),
       moves_(model.moves.size()) {}
 
-// Guards come first and rates after, since a rate need make no sense while a partner blocks its action.
+// All guards are evaluated before any rate, because a rate may be undefined while another module blocks its
+// action.
 void Transitions::enter(ir::StateView state) {
   state_ = state;
   if (!model_.derived.empty()) {
@@ -135,7 +136,7 @@ std::optional<ir::ActionId> Transitions::complete(std::span<ir::Value> successor
 }
 
 bool Transitions::for_each_successor(const std::vector<MoveId>& options, const Visit& visit) const {
-  /// A step under construction: the state so far, and the moves that have yet to take their part in it.
+  /// A partly built transition: the successor so far, and the moves that have not been applied yet.
   struct Partial {
     ir::State state;
     std::vector<MoveId> pending;

@@ -8,37 +8,40 @@
 
 namespace assay::sim {
 
-/// The meaning of a step: what a model can do in one state. Everything in it may throw RunError.
+/// Defines the semantics of one step of a DTMC or CTMC: which moves are enabled in a state, how one is
+/// sampled, and which successors exist. For a CTMC this is Gillespie's direct method. Every method may throw
+/// RunError.
 class Transitions {
  public:
   explicit Transitions(const ir::Model& model);
 
-  /// Works out what is enabled in the state, which the functions below then speak of.
+  /// Computes the enabled moves and their weights. The other methods refer to this state.
   void enter(ir::StateView state);
-  /// With the values that the model derives from it.
+  /// Returns the current state, including the model's derived values.
   ir::StateView state() const { return state_; }
 
-  /// Whether the state lasts for ever: nothing is enabled, or nothing enabled would change it.
+  /// Returns true if no move is enabled, or if no enabled move would change the state.
   bool is_final() const;
 
   struct Jump {
     ir::MoveId option;
     ir::ActionId action;
-    double delay;  ///< 1 in discrete time.
+    double delay;  ///< Always 1 in discrete time.
   };
-  /// The first half of a step. Something must be enabled.
+  /// Samples the option and the delay, which is the first half of a step. Some move must be enabled.
   Jump begin_jump(Stream& stream) const;
-  /// The second half: makes the remaining choices and adds what they assign to `changes`.
+  /// Makes the remaining random choices of the step, and appends the assignments to `changes`.
   void finish_jump(ir::MoveId move, Stream& stream, std::vector<Setting>& changes) const;
 
-  /// Takes a successor with its probability, or in continuous time its rate. Returns whether to go on.
+  /// Receives a successor and its probability, or its rate in continuous time. Returns whether to continue.
   using Visit = std::function<bool(ir::StateView successor, double weight)>;
-  /// Visits every way to make a step, so a state may come up more than once. Returns false if stopped, as it
-  /// is by an update with dice.
+  /// Visits every transition, so a successor may appear more than once. Returns false if the visitor stopped
+  /// the enumeration, or if an update has random variables and so cannot be enumerated.
   bool for_each_successor(const Visit& visit) const {
     return for_each_successor(model_.options.parts, visit);
   }
-  /// If a step leads to the declared variables of the successor, gives it the rest and returns its action.
+  /// Looks for a transition to a state that agrees with `successor` on the declared variables. If there is
+  /// one, it fills in the other variables and returns the action.
   std::optional<ir::ActionId> complete(std::span<ir::Value> successor) const;
 
  private:

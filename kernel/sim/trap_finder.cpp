@@ -6,12 +6,12 @@
 namespace assay::sim {
 namespace {
 
-/// Synchronisation can give one state more transitions than could ever be listed.
+/// Transitions have a budget too, because synchronisation can give one state too many of them to list.
 constexpr std::size_t transitions_per_state = 32;
 
 }  // namespace
 
-/// The states found so far, numbered from 0 in that order.
+/// The states found so far, numbered from 0 in the order of discovery.
 struct TrapFinder::Graph {
   StateMap<std::uint32_t> numbers;
   std::vector<const ir::State*> states;
@@ -29,6 +29,8 @@ struct TrapFinder::Graph {
     return entry->second;
   }
 
+  /// Every state is reachable from state 0. So the graph is strongly connected if a backward search from
+  /// state 0 finds every state.
   bool all_lead_to_first() const {
     std::vector<std::uint32_t> leading{0};
     std::vector<bool> seen(states.size());

@@ -3,14 +3,15 @@
 #include "kernel/ir/model.h"
 #include "kernel/syntax/sheet.h"
 
-/// From a cell to a value of a variable. Each function throws InputError.
+/// Converts a CSV cell to the value of a model variable. Each function throws InputError for bad input.
 namespace assay::trace {
 
 using syntax::Cell;
 using syntax::Record;
 using syntax::Sheet;
 
-/// A truth value, an enumerator or any number, as the variable's type has it. For a float it is rounded.
+/// Parses a Boolean, an enumerator or a number, according to the variable's type. It rounds the number for a
+/// single-precision variable, and does not check the range.
 ir::Value read_value(const Sheet& sheet, const Cell& cell, const ir::Variable& variable);
 
 /// Rejects a value that the variable cannot hold.

@@ -14,7 +14,7 @@ namespace {
 
 constexpr double page_width = plot_right + 30;
 constexpr double line_height = 18;
-constexpr double strip_gap = 26;  // It holds the name of the strip below.
+constexpr double strip_gap = 26;  // The gap holds the name of the panel below.
 
 class TimeAxis {
  public:
@@ -49,7 +49,7 @@ class TimeAxis {
 
   double end_;
   bool is_timed_;
-  std::string unit_;  // A Markov model does not say what its time is in.
+  std::string unit_;  // Empty for a Markov model, whose time has no unit.
 };
 
 double time_of(const Mark& mark, const Trace& trace) {
@@ -59,7 +59,7 @@ double time_of(const Mark& mark, const Trace& trace) {
   return time;
 }
 
-/// Of the reference, they get only what falls within the run.
+/// Builds the panels. Reference samples after the end of the run are left out.
 std::vector<Strip> strips_of(const Trace& trace, std::span<const Sample> reference, const TimeAxis& axis) {
   std::vector<Strip> strips;
   strips.reserve(trace.shown.size());
@@ -87,7 +87,7 @@ std::string draw_legend(double baseline) {
          entry(plot_right - 85, "reference", {svg::reference_colour, 1.5, true});
 }
 
-/// The label goes to the side that has more room.
+/// Puts the label on the side of the marker that has more room.
 std::string draw_mark(const std::string& label, double x, double baseline, double bottom) {
   const bool is_left = x < (plot_left + plot_right) / 2;
   return svg::path(fmt::format("M{:.1f} {}V{}", x, baseline - 10, bottom), {svg::alarm, 1, true}) +

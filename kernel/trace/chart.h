@@ -2,11 +2,12 @@
 
 #include "kernel/trace/curves.h"
 
+/// Draws one run as an SVG chart of its variables over time.
 namespace assay::trace {
 
-/// A moment to which a chart draws the eye.
+/// A labelled point in time that the chart highlights.
 struct Mark {
-  double step;  ///< Within the run. In discrete time it may be a fraction.
+  double step;  ///< It must be within the run. In discrete time it may be fractional.
   std::string label;
 };
 
@@ -16,8 +17,8 @@ struct Chart {
   std::vector<Mark> marks;
 };
 
-/// One `svg` element that needs nothing else: a strip for each shown variable, on one time axis. Its size
-/// does not grow with the length of the run.
+/// Writes a self-contained `svg` element with one panel per shown variable on a common time axis. The size of
+/// the output is bounded, however long the run is.
 void write_chart(const Trace& trace, const Chart& chart, const Sink& write);
 
 }  // namespace assay::trace

@@ -3,15 +3,16 @@
 #include "kernel/base/source.h"
 #include "kernel/ir/statement.h"
 
-/// What the draws of a step have yielded, as text that no spreadsheet takes for a number: "[0 2 -0.5]".
+/// Formats and parses the results of one step's random draws, so that a witness can be replayed from a file.
+/// The text has the form "[0 2 -0.5]", which no spreadsheet mistakes for a number.
 namespace assay::trace {
 
 inline constexpr const char* choices_heading = "#choices";
-/// Is 1 in the states that repeat for ever.
+/// This column is 1 in the states on the loop of a lasso.
 inline constexpr const char* loop_heading = "#loop";
 
 std::string spell(const ir::Choices& choices);
-/// Underscores may stand for the spaces. Throws InputError.
+/// Accepts underscores in place of spaces. Throws InputError.
 ir::Choices read_choices(std::string_view text, const Span& where);
 
 }  // namespace assay::trace

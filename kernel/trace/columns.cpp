@@ -18,7 +18,7 @@ std::string own_heading(const ir::Program& program, const std::string& name) {
 
 void for_each_row(const Trace& trace, Times times,
                   const std::function<void(const std::vector<std::string>&)>& take) {
-  // A witness has at least one of these two columns, by which it is told from a user's own table.
+  // A witness has a choices column or a loop column, which distinguishes it from a user's own table.
   const bool marks_loop = trace.has_loop() || (trace.witness != nullptr && !trace.has_choices());
   std::vector<std::string> row{own_heading(trace.program, "step")};
   if (trace.is_timed()) row.push_back(own_heading(trace.program, "time"));

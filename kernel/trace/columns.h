@@ -2,18 +2,20 @@
 
 #include "kernel/trace/trace.h"
 
+/// Writes one run as rows of a table or of a CSV file.
 namespace assay::trace {
 
 enum class Times : bool { Exact, Rounded };
 
-/// The header, and then a row for each state: its step, its time and action if the model has such, and the
-/// shown variables.
+/// Calls `take` with the header and then with one row per state. A row holds the step, the time and the
+/// action if the model has them, and the shown variables. A witness also has its choices or its loop.
 void for_each_row(const Trace& trace, Times times,
                   const std::function<void(const std::vector<std::string>&)>& take);
 
 void write_csv(const Trace& trace, const Sink& write);
 
-/// The heading of a column that holds no variable. It gets a '#' if a variable has its name.
+/// Returns the heading of a built-in column such as "step". It adds the prefix '#' if a variable has the same
+/// name.
 std::string own_heading(const ir::Program& program, const std::string& name);
 
 }  // namespace assay::trace

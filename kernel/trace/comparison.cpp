@@ -7,7 +7,7 @@
 namespace assay::trace {
 namespace {
 
-/// So that 1.1 is within 0.1 of 1, as it is in decimal.
+/// This slack makes 1.1 lie within 0.1 of 1, as it does in decimal arithmetic.
 constexpr double rounding_slack = 1 + 1e-9;
 
 double allowed_for(const Sample& sample, const Tolerances& tolerances) {
@@ -16,8 +16,8 @@ double allowed_for(const Sample& sample, const Tolerances& tolerances) {
   return std::max(tolerance.absolute, tolerance.relative * std::abs(sample.value));
 }
 
-/// Of the values that its unknown bits allow. Each bit outweighs all below it, so they are settled from the
-/// top.
+/// Returns the value closest to `actual` that the sample's unknown bits allow. Each bit outweighs all lower
+/// bits together, so the bits are decided greedily from the top.
 ir::Value nearest_value(const Sample& sample, ir::Value actual) {
   ir::Value value = sample.value;
   for (std::uint64_t rest = sample.unknown_bits; rest != 0;) {
@@ -30,7 +30,7 @@ ir::Value nearest_value(const Sample& sample, ir::Value actual) {
   return value;
 }
 
-/// The sample is after the state `before`, and not after the visit.
+/// Returns the run's value at the sample's time, which is after the state `before` and not after `visit`.
 ir::Value value_at(const Sample& sample, const ir::Variable& variable, ir::StateView before,
                    const sim::Visit& visit) {
   const std::size_t i = index(sample.variable);

@@ -5,37 +5,38 @@
 
 #include "kernel/trace/curves.h"
 
+/// Compares a run with recorded reference signals, within absolute and relative tolerances.
 namespace assay::trace {
 
-/// How far a number may be from its reference: the larger of the two.
+/// A value may differ from its reference by max(absolute, relative * |reference|).
 struct Tolerance {
   double absolute = 0;
-  double relative = 0;  ///< As a share of the reference.
+  double relative = 0;
 };
 
 struct Tolerances {
   Tolerance general;
-  std::map<ir::VarId, Tolerance> special;  ///< In place of the general one.
+  std::map<ir::VarId, Tolerance> special;  ///< These override the default.
 };
 
 struct Divergence {
   Sample expected;
   ir::Value actual;
-  double allowed;  ///< The difference that would have passed.
+  double allowed;  ///< The largest difference that would have been accepted.
 };
 
-/// Of a run with the samples of a reference.
+/// The result of comparing a run with the samples of a reference.
 struct Comparison {
   std::size_t compared = 0;
-  std::size_t differing = 0;  ///< Among those. One that is held counts once.
-  std::size_t unreached = 0;  ///< The last samples, if the run ends before them.
+  std::size_t differing = 0;  ///< How many of the compared samples differ. A held sample counts once.
+  std::size_t unreached = 0;  ///< The number of samples after the end of the run.
   std::optional<Divergence> first;
 
   bool agrees() const { return differing == 0 && unreached == 0; }
 };
 
-/// Between two states, a real is taken from the line that joins them, and anything else from the earlier.
-/// Truth values and enumerators must be equal.
+/// For a sample between two states, a real is interpolated linearly, and any other type takes the value of
+/// the earlier state. Booleans and enumerators must be equal.
 Comparison compare(const Trace& trace, const Curves& reference, const Tolerances& tolerances);
 
 }  // namespace assay::trace

@@ -16,7 +16,7 @@
 namespace assay::trace {
 namespace {
 
-/// In ticks. A time that was summed up or kept as a float misses its tick by less.
+/// The tolerance in ticks. A time that was accumulated or stored as a float is off by less than this.
 constexpr double rounding_of_times = 1e-3;
 /// A logger's file may have hundreds of channels that the model lacks.
 constexpr std::size_t most_warnings = 10;
@@ -120,7 +120,7 @@ class CurveReader {
         "no column is headed 'time' or 'step', so rows are steps 1, 2, ...");
   }
 
-  /// Loggers put units below the names. Such a row is known by its unit of time.
+  /// Data loggers put a row of units below the names. Such a row is recognised by its unit of time.
   bool read_units(const Record& row) {
     if (!time_column_ || *time_column_ >= row.size() || row[*time_column_].text.empty()) return false;
     const Heading heading = headings_.read("time " + row[*time_column_].text);
@@ -199,7 +199,7 @@ class CurveReader {
   std::optional<std::size_t> time_column_, step_column_, choices_column_;
   double seconds_per_unit_ = 1;
   bool may_have_units_row_ = false;
-  double step_ = 0;  ///< Of the latest row.
+  double step_ = 0;  ///< The step of the last row read.
 };
 
 }  // namespace

@@ -14,14 +14,14 @@ namespace {
 
 constexpr std::size_t longest_heading = 500;  // std::regex recurses for each character.
 
-/// Without what people vary when they write a name: letter case, and spaces for underscores.
+/// Removes the differences that people introduce when they write a name: letter case, spaces and underscores.
 std::string loosen(const std::string& name) {
   std::string loose = lower_case(name);
   std::erase_if(loose, [](char c) { return c == ' ' || c == '_'; });
   return loose;
 }
 
-/// Digits in brackets are an index, and stay.
+/// Removes a trailing unit in brackets. Digits in brackets are an array index, and are kept.
 std::string without_unit(const std::string& text) {
   static const std::regex unit(R"(\s*[\[(](?!\d+[\])])[^\[\]()]*[\])]$)");
   return std::regex_replace(text, unit, "");
@@ -36,7 +36,7 @@ std::optional<double> seconds_in(const std::string& unit) {
   return front::seconds_in(other == other_spellings.end() ? unit : other->second);
 }
 
-/// Of the columns that hold no variable.
+/// Parses the heading of a built-in column, which holds no variable.
 Heading read_own(const std::string& text) {
   static const std::regex steps("(step|tick)s?");
   static const std::regex time(R"((?:time|t)(?:\s*[\[(]\s*(.*?)\s*[\])]|(?: in |\s*[ _/]\s*)(\S+))?)");
@@ -47,7 +47,7 @@ Heading read_own(const std::string& text) {
   if (!std::regex_match(lower, parts, time)) return UnknownHeading{};
   const std::string unit = parts[parts[1].matched ? 1 : 2];
   if (std::regex_match(unit, steps)) return StepHeading{};
-  if (parts[2].matched && !seconds_in(unit)) return UnknownHeading{};  // Such as "t_max".
+  if (parts[2].matched && !seconds_in(unit)) return UnknownHeading{};  // For example "t_max".
   return TimeHeading{unit, seconds_in(unit)};
 }
 
@@ -68,7 +68,7 @@ Heading Headings::read(const std::string& text) const {
   const std::string bare = text.substr(std::min(text.find_first_not_of("# "), text.size()));
   Heading own = read_own(bare);
   const auto* time = std::get_if<TimeHeading>(&own);
-  // "Step" may be a variable in another letter case, but what we write ourselves is not.
+  // "Step" may loosely match a variable, but the headings that assay itself writes never do.
   if (bare == "step" || bare == "action" || (time != nullptr && time->seconds)) return own;
 
   const std::string name = without_unit(bare);

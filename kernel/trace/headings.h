@@ -7,18 +7,20 @@
 
 #include "kernel/ir/program.h"
 
+/// Matches the column headings of a CSV file, and the signal names of a VCD file, to the model's variables
+/// and to built-in columns such as time and step.
 namespace assay::trace {
 
 struct StepHeading {};
 struct TimeHeading {
-  std::string unit;               ///< As it is written.
-  std::optional<double> seconds;  ///< In that unit, if it is one of time.
+  std::string unit;               ///< The unit as it is written.
+  std::optional<double> seconds;  ///< Seconds per unit, if it is a known unit of time.
 };
 struct ChoicesHeading {};
-/// Of a column that we write for people alone: the action, or the loop.
+/// A column that is written only for human readers, and is ignored on input: the action or the loop.
 struct RemarkHeading {};
 struct UnknownHeading {};
-/// It is spelt like no variable, and nearly like several.
+/// A heading that matches no variable exactly, and several variables loosely.
 struct AmbiguousHeading {
   ir::VarId one, another;
 };
@@ -27,13 +29,13 @@ struct AmbiguousHeading {
 using Heading = std::variant<UnknownHeading, AmbiguousHeading, ir::VarId, StepHeading, TimeHeading,
                              ChoicesHeading, RemarkHeading>;
 
-/// Makes sense of headings such as "N2", "n2 [rpm]", "Time (ms)" and "#step".
+/// Parses headings such as "N2", "n2 [rpm]", "Time (ms)" and "#step".
 class Headings {
  public:
   explicit Headings(const ir::Program& program);
 
   Heading read(const std::string& text) const;
-  /// For a heading that is unknown. May be empty.
+  /// Returns a "did you mean" hint for an unknown heading, or an empty string.
   std::string suggest(const std::string& text) const;
 
  private:

@@ -6,18 +6,18 @@
 
 namespace assay::trace {
 
-/// As much of a curve as a chart can show. Of each column of pixels it keeps the first, the lowest, the
-/// highest and the last point, so its size is bounded and yet no spike is lost.
+/// A curve that is downsampled for drawing by M4 aggregation. For each column of pixels it keeps the first,
+/// lowest, highest and last point. So its size is bounded, and no spike is lost.
 class Outline {
  public:
   struct Point {
-    double x;  ///< In pixels.
+    double x;  ///< The position in pixels.
     double value;
 
     bool operator==(const Point&) const = default;
   };
 
-  /// From left to right.
+  /// Points must be added from left to right.
   void add(const Point& point) {
     if (columns_.empty() || std::floor(point.x) != std::floor(columns_.back().first.x))
       columns_.push_back({point, point, point, point});

@@ -5,19 +5,21 @@
 
 namespace assay::trace {
 
-/// Places values between 0 and 1 along an axis.
+/// A linear or logarithmic chart axis. It maps values to positions in [0, 1], and chooses round values for
+/// ticks.
 struct Scale {
   double least = 0, greatest = 1;
   bool is_logarithmic = false;
 
-  /// Has room for the values, and for such `others` as it can show. It is logarithmic if the values are
-  /// positive, or 0, and span several powers of ten. What is not finite is passed over.
+  /// Returns a scale that covers `values`, and those of `others` that it can show. It is logarithmic if no
+  /// value is negative and the positive ones span more than a factor of 1000. Infinite values and NaN are
+  /// ignored.
   static Scale around(std::span<const double> values, std::span<const double> others = {});
 
-  /// What lies beyond an end is put at that end.
+  /// Returns the position in [0, 1]. Values outside the scale are clamped.
   double place(double value) const;
 
-  /// Up to `most` + 1 round values. They are whole if `least_stride` is 1.
+  /// Returns at most `max_intervals` + 1 round values. They are integers if `min_stride` is 1.
   std::vector<double> ticks(int most, double least_stride = 0) const;
 };
 

@@ -12,7 +12,7 @@
 namespace assay::trace {
 namespace {
 
-/// "pump.a[2]", and what it is a part of: "pump.a" and "pump".
+/// For "pump.a[2]", returns that name and its prefixes "pump.a" and "pump".
 std::vector<std::string> with_owners(std::string name) {
   std::vector<std::string> names{name};
   for (std::size_t end = name.find_last_of(".["); end != std::string::npos; end = name.find_last_of(".[")) {
@@ -22,7 +22,7 @@ std::vector<std::string> with_owners(std::string name) {
   return names;
 }
 
-/// Brackets hold an index here, not a class of characters.
+/// Escapes everything except `*`, because brackets hold an array index here and not a character class.
 std::string as_glob(const std::string& pattern) {
   std::string glob;
   for (const char c : pattern) glob += c == '*' ? std::string{c} : std::string{'\\', c};

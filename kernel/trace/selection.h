@@ -5,16 +5,18 @@
 
 #include "kernel/ir/program.h"
 
+/// Selects the variables that a trace shows, by name or by wildcard pattern.
 namespace assay::trace {
 
-/// Those of the model that the user wrote down, in their order.
+/// Returns the variables that the user declared in the model, in declaration order.
 std::vector<ir::VarId> declared_variables(const ir::Program& program);
 
-/// The variable of that name; else all of the array or instance, or all that fit where `*` stands for any
-/// text. Throws InputError if that is none.
+/// Returns the variable with exactly this name. Otherwise it returns all variables of the named array or
+/// instance, or all that match if `*` stands for any text. Throws InputError if there is no match.
 std::vector<ir::VarId> find_variables(const ir::Program& program, const std::string& pattern);
 
-/// What the patterns find, in their order and each once. With no pattern, all declared variables.
+/// Returns the matches in pattern order, without duplicates. With no patterns, it returns all declared
+/// variables.
 std::vector<ir::VarId> select_variables(const ir::Program& program, const std::vector<std::string>& patterns);
 
 }  // namespace assay::trace

@@ -16,12 +16,12 @@ namespace {
 
 using Points = std::vector<Outline::Point>;
 
-constexpr double inset = 6;     // Between a strip's edge and its extreme values.
-constexpr double overhang = 5;  // The last state lasts no time, and yet its band must be seen.
+constexpr double inset = 6;     // The margin between a panel's edge and its extreme values.
+constexpr double overhang = 5;  // The last state has no duration, but its band must be visible.
 constexpr double reference_band_height = 8;
 constexpr std::size_t most_dots = 100;
 
-/// From values to heights on the page.
+/// Maps values to y coordinates on the page.
 class Scale {
  public:
   Scale(const Strip& strip, double top) : top_(top + inset), bottom_(top + strip.height() - inset) {
@@ -34,7 +34,7 @@ class Scale {
 
   const ir::Range& range() const { return range_; }
   double operator()(double value) const {
-    // In halves, since the whole width of a range can overflow.
+    // The values are halved because the full width of a range can overflow.
     const double width = range_.high / 2 - range_.low / 2;
     return std::lerp(bottom_, top_, width > 0 ? (value / 2 - range_.low / 2) / width : 0.5);
   }
@@ -44,7 +44,7 @@ class Scale {
   ir::Range range_{ir::infinity, -ir::infinity};
 };
 
-/// Reals get as few digits as tell the two apart.
+/// Labels the minimum and the maximum. Reals get just enough digits to distinguish the two.
 std::string draw_extremes(const ir::Variable& variable, const Scale& scale) {
   const ir::Range& range = scale.range();
   int digits = 4;
@@ -83,7 +83,7 @@ std::string draw_lines(const Strip& strip, double top) {
   if (run.size() == 1) drawn += svg::dot(run[0].x, scale(run[0].value), 2.5, svg::run_colour);
   if (reference.empty()) return drawn;
   const bool is_sparse = reference.size() <= most_dots;
-  // Steps between a few samples would look like differences where nothing was compared.
+  // A step function through a few samples would suggest differences where nothing was compared.
   if (!is_sparse || !in_steps)
     drawn += svg::path(route_through(reference, scale, in_steps), {svg::reference_colour, 1.5, true});
   if (!is_sparse) return drawn;
@@ -113,7 +113,7 @@ std::string_view colour_of(ir::Value enumerator) {
   return colours.at(static_cast<std::size_t>(enumerator) % colours.size());
 }
 
-/// As one thick line for each value, which is far shorter than a box for each band.
+/// Draws one thick path per value, which takes far less text than one rectangle per band.
 std::string paint(const std::vector<Band>& bands, double top, double height) {
   std::map<ir::Value, std::string> routes;
   for (const auto& [left, right, value] : bands)
@@ -125,7 +125,7 @@ std::string paint(const std::vector<Band>& bands, double top, double height) {
 
 double width_of(const std::string& label) { return static_cast<double>(label.size()) * svg::character_width; }
 
-/// A key above the strip, from the right, for as many of the names as there is room for.
+/// Draws a legend above the panel, from right to left, with as many names as fit.
 std::string draw_key(const ir::Variable& variable, const std::set<ir::Value>& values, double top) {
   std::string drawn;
   double x = plot_right;

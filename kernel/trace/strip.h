@@ -3,20 +3,21 @@
 #include "kernel/ir/model.h"
 #include "kernel/trace/outline.h"
 
+/// Draws the panel of one variable in the SVG chart of a run.
 namespace assay::trace {
 
-/// Where the time axis of a chart begins and ends, in pixels.
+/// The x coordinates of the two ends of a chart's time axis, in pixels.
 inline constexpr double plot_left = 90, plot_right = 930;
 
-/// The part of a chart that shows one variable: a line for a real, steps for an int or a truth value, and
-/// labelled bands for enumerators.
+/// The part of a chart that shows one variable: a line for a real, a step function for an int or a Boolean,
+/// and labelled bands for an enumeration.
 struct Strip {
   const ir::Variable* variable;
   Outline run, reference;
 
-  /// Below its name.
+  /// Returns the height in pixels, without the name above the panel.
   double height() const;
-  /// As SVG, from `top` down.
+  /// Returns SVG elements that extend downwards from `top`.
   std::string draw(double top) const;
 };
 

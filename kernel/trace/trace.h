@@ -7,33 +7,34 @@
 #include "kernel/logic/problem.h"
 #include "kernel/sim/interpreter.h"
 
-/// A single run as a file: written for people and their tools, or read from what they recorded.
+/// The view of a single run that the CSV, VCD and SVG writers and the comparison with a reference all work
+/// on.
 namespace assay::trace {
 
 using Visitor = std::function<void(const sim::Visit&)>;
-/// Takes a writer's text, piece by piece.
+/// Receives a writer's output in pieces.
 using Sink = std::function<void(std::string_view)>;
 
-/// The states of a run, wherever they come from. There may be more than memory holds, so a writer keeps
-/// none of them, and goes through them again if it has to.
+/// The states of one run, from any source. They may not fit in memory, so a writer stores none of them and
+/// iterates again if it needs to.
 struct Trace {
   const ir::Program& program;
   std::vector<ir::VarId> shown;
   std::function<void(const Visitor&)> for_each_state;
-  const logic::Witness* witness = nullptr;  ///< If the run is one, so that it can be made again.
+  const logic::Witness* witness = nullptr;  ///< Set if the run is a witness, so that the file can replay it.
 
   const ir::Model& model() const { return program.model; }
   bool is_timed() const { return model().script || model().time == ir::Time::Continuous; }
   bool has_actions() const { return model().actions.size() > 1; }
 
-  /// The states of a model with moves say all that there is to its run.
+  /// Only a script needs its choices written. For a model with moves, the states determine the run.
   bool has_choices() const { return witness != nullptr && model().script; }
   bool has_loop() const { return witness != nullptr && witness->loop_start; }
-  /// The action that led to the state.
+  /// Returns the action that led to the state.
   const std::string& action_of(const sim::Visit& visit) const {
     return model().actions[visit.action.value_or(ir::silent_action)];
   }
-  /// Where steps take no time, their number stands in for it.
+  /// Returns the time of the state, or its step number if the model is untimed.
   double time_of(const sim::Visit& visit) const { return is_timed() ? visit.time : visit.step; }
   double duration() const {
     double last = 0;
@@ -42,12 +43,13 @@ struct Trace {
   }
 };
 
-/// When a step ends, as Trace::time_of has it. Not for continuous time.
+/// Returns the time at which a step ends, consistent with RunTrace::time_of. The model must use discrete
+/// time.
 inline double time_of_step(const ir::Model& model, double step) {
   return model.script ? model.script->tick.seconds(step) : step;
 }
 
-/// Whether its values are amounts, which can be near each other, rather than names.
+/// Returns whether the variable holds quantities, for which a tolerance makes sense, rather than names.
 inline bool is_numeric(const ir::Variable& variable) {
   return variable.type != ir::Type::Bool && !variable.enumerators;
 }

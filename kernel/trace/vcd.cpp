@@ -14,7 +14,7 @@
 namespace assay::trace {
 namespace {
 
-/// A dump counts time in whole units of 10^-decimals seconds.
+/// A VCD file counts time in whole units of 10^-decimals seconds.
 struct Timescale {
   static constexpr int finest = 15;
   int decimals = 0;
@@ -28,7 +28,8 @@ struct Timescale {
   }
 };
 
-/// The coarsest in which a tick is whole. In continuous time, one that gives the run twelve digits.
+/// Returns the coarsest timescale in which a tick is a whole number. In continuous time, it returns one that
+/// gives the run's duration twelve digits.
 Timescale timescale_of(const Trace& trace) {
   const bool is_continuous = trace.model().time == ir::Time::Continuous;
   const double seconds = is_continuous ? trace.duration() : time_of_step(trace.model(), 1);
@@ -40,7 +41,8 @@ Timescale timescale_of(const Trace& trace) {
   return scale;
 }
 
-/// Spaces part the words of a dump, `$` begins its keywords and `\` an escape.
+/// Replaces the characters that are special in VCD: spaces separate tokens, `$` starts a keyword, and `\` an
+/// escape.
 std::string as_word(std::string_view text) {
   std::string word(text);
   std::ranges::replace_if(
@@ -48,7 +50,7 @@ std::string as_word(std::string_view text) {
   return word;
 }
 
-/// The short name by which changes refer to a signal.
+/// Returns the identifier code by which value changes refer to a signal.
 std::string code_of(std::size_t signal) {
   constexpr std::size_t digits = '~' - '%' + 1;
   const std::string last(1, static_cast<char>('%' + signal % digits));
@@ -89,7 +91,7 @@ class Scope {
   std::map<std::string, Scope> inner_;
 };
 
-/// Signals are numbered as the shown variables are, and then come the action, the choices and the loop.
+/// The signals are numbered in this order: the shown variables, the action, the choices and the loop.
 std::string header_of(const Trace& trace, std::string_view name, const Timescale& scale) {
   Scope top;
   for (std::size_t i = 0; i < trace.shown.size(); ++i) {

@@ -4,8 +4,8 @@
 
 namespace assay::trace {
 
-/// A value change dump (IEEE 1364), with GTKWave's strings for enumerators and actions. The outermost scope
-/// is called `name`, and each dot in a variable's name opens another.
+/// Writes a run as a value change dump (VCD, IEEE 1364). Enumerators and actions use GTKWave's string
+/// extension. The outermost scope is called `name`, and each dot in a variable's name opens a nested scope.
 void write_vcd(const Trace& trace, std::string_view name, const Sink& write);
 
 }  // namespace assay::trace

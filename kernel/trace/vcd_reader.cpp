@@ -30,11 +30,11 @@ double number_in(std::string_view text, const Span& where) {
   return number;
 }
 
-/// A variable, and its value since its last change.
+/// The reader's state for one variable since its last value change.
 struct Track {
   VcdVariable signals;
-  Span cause;                         ///< The last change, or else the first declaration.
-  std::optional<std::size_t> sample;  ///< The one that holds. None while the value is unknown.
+  Span cause;                         ///< The last change, or the first declaration if there is none.
+  std::optional<std::size_t> sample;  ///< The index of the current sample. Empty while the value is unknown.
   double since = 0;
   Span since_cause = cause;
   bool was_known = false;
@@ -96,7 +96,8 @@ class DumpReader {
         note_change(id, keyword);
       }
     }
-    if (command == "$end" || command.starts_with("$dump")) return;  // These only bracket changes.
+    // These keywords only enclose value changes.
+    if (command == "$end" || command.starts_with("$dump")) return;
     std::vector<std::string> words;
     Span word = take();
     for (; lower_case(word.text()) != "$end"; word = take()) {
@@ -118,7 +119,8 @@ class DumpReader {
     const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
     const std::vector<std::string> units{"s", "ms", "us", "ns", "ps", "fs"};
     const auto unit = std::ranges::find(units, text.substr(digits));
-    if (unit == units.end() || text.starts_with('0')) reject(where, "a timescale is such as 1 ms or 100 ns");
+    if (unit == units.end() || text.starts_with('0'))
+      reject(where, "expected a timescale such as 1 ms or 100 ns");
     counts_per_second_ = std::pow(1000.0, unit - units.begin()) / number_in(text.substr(0, digits), where);
   }
 
@@ -207,7 +209,8 @@ class DumpReader {
     changed_.insert(id);
   }
 
-  /// Of the changes at one time only the outcome counts, since the bits of a vector may come one by one.
+  /// Only the net effect of all changes at one time counts, because the bits of a vector may arrive one by
+  /// one.
   void take_changes() {
     for (const ir::VarId id : std::exchange(changed_, {})) {
       Track& track = tracks_.at(id);
@@ -230,7 +233,7 @@ class DumpReader {
     }
   }
 
-  /// The variable's present value, known or not, lasts up to that step.
+  /// Records that the variable's current value, known or unknown, lasts until `last_step`.
   void end_hold(ir::VarId id, double last_step) {
     Track& track = tracks_.at(id);
     if (last_step < track.since) return;
@@ -254,13 +257,13 @@ class DumpReader {
     const double last_step = std::floor(step_);
     std::vector<Sample> closing;
     for (const auto& [id, track] : tracks_) {
-      // A $dumpoff at the very end makes nothing unknown.
+      // A $dumpoff at the very end does not make any value unknown.
       if (!track.sample && track.was_known && track.since == step_) continue;
       if (!track.sample || purpose_ == Purpose::Inputs || last_step <= track.since) {
         end_hold(id, last_step);
         continue;
       }
-      // A sample of its own for the last step shows if the run ends sooner.
+      // A separate sample for the last step reveals a run that ends earlier.
       end_hold(id, last_step - 1);
       Sample last = curves_.samples[*track.sample];
       last.step = last_step;
@@ -279,7 +282,7 @@ class DumpReader {
   std::vector<std::string> scopes_;
   std::unordered_map<std::string, std::vector<ir::VarId>> variables_by_code_;
   std::map<ir::VarId, Track> tracks_;
-  std::set<ir::VarId> changed_;  // At the present time.
+  std::set<ir::VarId> changed_;  // The variables that changed at the current time.
   std::optional<std::string> choices_code_;
   std::size_t unknown_signals_ = 0;
   bool is_past_definitions_ = false;

@@ -13,7 +13,7 @@
 namespace assay::trace {
 namespace {
 
-constexpr std::size_t most_bits = 1000;  // A double ends at 2^1024.
+constexpr std::size_t most_bits = 1000;  // A double overflows at 2^1024.
 
 std::int64_t lowest_of(const syntax::BitSelect& select) { return std::min(select.left, select.right); }
 std::int64_t highest_of(const syntax::BitSelect& select) { return std::max(select.left, select.right); }
@@ -33,7 +33,7 @@ void VcdVariable::add_signal(syntax::VcdSignal signal, const Span& declaration) 
   }
   if (signal.select &&
       highest_of(*signal.select) - lowest_of(*signal.select) + 1 != static_cast<std::int64_t>(signal.width))
-    reject(declaration, fmt::format("the size {} is not that of the bits that this selects", signal.width));
+    reject(declaration, fmt::format("the size {} does not match the number of selected bits", signal.width));
   if (bits_.size() + signal.width > most_bits)
     reject(declaration, fmt::format("'{}' is past the limit of {} bits", variable_.name, most_bits));
   bits_.append(signal.width, 'x');

@@ -5,36 +5,36 @@
 
 namespace assay::trace {
 
-/// The value that a dump gives to one variable of the model: by one signal, or by several that each have some
-/// of its bits. All of it throws InputError.
+/// Assembles the value of one model variable from a VCD file. The value comes from one signal, or from
+/// several signals that each hold some of its bits. The methods throw InputError for bad input.
 class VcdVariable {
  public:
   explicit VcdVariable(const ir::Variable& variable) : variable_(variable) {}
 
-  /// The signal has a select only if that is of this variable's bits.
+  /// The signal may have a bit select only if it selects bits of this variable, and not an array element.
   void add_signal(syntax::VcdSignal signal, const Span& declaration);
-  /// Once all signals are added.
+  /// Call this once, after all signals have been added.
   void join_signals();
 
-  /// `kind` is the letter that begins a change: b, r or s.
+  /// `kind` is the letter that starts the value change: b, r or s.
   void change(const std::string& code, char kind, std::string_view text, const Span& where);
   void forget();
-  /// The least that its known bits allow. Nothing while none is known.
+  /// Returns the lowest value that the known bits allow, or nullopt if no bit is known.
   const std::optional<ir::Value>& value() const { return value_; }
-  /// See Sample::unknown_bits.
+  /// See SignalSample::unknown_bits.
   std::uint64_t unknown_bits() const { return unknown_bits_; }
 
  private:
   struct Part {
     syntax::VcdSignal signal;
     Span declaration;
-    std::size_t offset = 0;  // In `bits_`.
+    std::size_t offset = 0;  // The position in `bits_`.
   };
 
   void evaluate_bits();
 
   const ir::Variable& variable_;
-  std::vector<Part> parts_;  // The most significant first.
+  std::vector<Part> parts_;  // The most significant part comes first.
   std::string bits_;
   std::optional<ir::Value> value_;
   std::uint64_t unknown_bits_ = 0;
