@@ -32,7 +32,6 @@ struct Trail {
 /// A search at every check would cost hundreds of times as much as the runs. But a run never leaves a BSCC
 /// and never ends there. So it is safe to search late, and then to find in the history the first check at
 /// which the run was already in the BSCC.
-/// caught.
 class Checkpoints {
  public:
   Checkpoints(const ir::Program& program, std::uint32_t max_steps);

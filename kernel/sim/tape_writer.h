@@ -64,7 +64,7 @@ class TapeWriter {
   Tape& tape_;
   const ir::Model& model_;
   const ir::ExprPool& pool_;
-  std::unordered_map<std::uint64_t, Slot> constants_;  // By their bits.
+  std::unordered_map<std::uint64_t, Slot> constants_;  // Keyed by bit pattern.
   std::vector<Slot> temporaries_;
   Place last_entry_ = 0;  // The last address that is a jump target or starts a routine.
   Place return_false_;
