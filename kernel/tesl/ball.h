@@ -4,12 +4,13 @@
 
 #include "kernel/tesl/rational.h"
 
+/// Ball arithmetic: exact rationals with a bound on their rounding error.
 namespace assay::tesl {
 
-/// A number in midpoint-radius arithmetic: what has been computed, and how far rounding may have taken that
-/// from the true value. Only functions and the tags of a trace are rounded. All else has the radius 0.
+/// A number in midpoint-radius form: the true value lies within `radius` of `value`. Only the results of
+/// functions and the tags of a trace are rounded. All other numbers have radius 0.
 struct Ball {
-  // NOLINTBEGIN(google-explicit-constructor): an exact number is one.
+  // NOLINTBEGIN(google-explicit-constructor): an exact number is a ball of radius 0.
   Ball(std::int64_t whole = 0) : value(whole) {}
   Ball(Rational midpoint, double error = 0) : value(std::move(midpoint)), radius(error) {}
   // NOLINTEND(google-explicit-constructor)
@@ -19,7 +20,7 @@ struct Ball {
 
   bool is_exact() const { return radius == 0; }
   double size() const { return std::abs(value.to_double()); }
-  /// The factor makes up for the rounding of the radius itself.
+  /// The factor 1.001 covers the rounding error of the radius itself.
   bool may_be_zero() const { return value.is_zero() || (!is_exact() && !(size() > 1.001 * radius)); }
 };
 
@@ -31,7 +32,7 @@ inline Ball operator*(const Ball& a, const Ball& b) {
   return {a.value * b.value, from_a + (b.is_exact() ? 0 : a.size() * b.radius)};
 }
 
-/// Of one that cannot be zero.
+/// The ball must not contain zero.
 inline Ball reciprocal(const Ball& a) {
   return {1 / a.value, a.is_exact() ? 0 : a.radius / a.size() / (a.size() - a.radius)};
 }

@@ -6,15 +6,15 @@
 #include "kernel/base/errors.h"
 #include "kernel/tesl/rational.h"
 
-/// States as bytes. Equal values have equal bytes, so states are compared and hashed in this form. Result
-/// files hold them too.
+/// The binary encoding of states, based on variable-length integers (LEB128). Equal values have equal bytes,
+/// so states are compared and hashed in encoded form. Result files store this encoding too.
 namespace assay::tesl {
 
 class Writer {
  public:
   explicit Writer(std::string& bytes) : bytes_(bytes) {}
 
-  /// Seven bits a byte.
+  /// Writes seven bits per byte, the lowest first. The top bit says that another byte follows.
   Writer& count(std::uint64_t value) {
     for (; value >= 0x80; value >>= 7U) bytes_.push_back(static_cast<char>(value | 0x80U));
     bytes_.push_back(static_cast<char>(value));
@@ -24,7 +24,8 @@ class Writer {
     count(value.size()).bytes_.append(value);
     return *this;
   }
-  /// Its first count says whether it is small and whole, a fraction, or big.
+  /// The first varint selects the form: an even value holds a small integer, 1 precedes a fraction of two
+  /// 64-bit integers, and 3 precedes a big number as text.
   Writer& number(const Rational& value) {
     if (value.big_) return count(3).text(value.spell());
     const auto folded =

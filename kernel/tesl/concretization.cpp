@@ -30,7 +30,7 @@ Scenarios concretization_of(const Solver& solver, const Run& run, const Clocks& 
       Rational width = after.value_or(low + reach) - low;
       auto& tags = made[i + 1].tags;
       for (int left = tries; left > 0;
-           --left, width = width / 2) {  // Owed ticks make the nearer dates likelier.
+           --left, width = width / 2) {  // An earlier date is less likely to overshoot a pending tick.
         const Rational drawn = low + width * static_cast<std::int64_t>(random() % (grain + 1)) / grain;
         tags.emplace_back(clock, info.type == TagType::Integer ? drawn.floor() : drawn);
         if (solver.would_survive(made)) {

@@ -2,11 +2,12 @@
 
 #include "kernel/tesl/solver.h"
 
+/// Implements `@event-concretize`, which picks values for the ticks and tags that a run leaves open.
 namespace assay::tesl {
 
-/// Scenarios that make a run concrete for some clocks, at one instant or at all: a tick that is free becomes
-/// absent, and a tag that is unknown is drawn between its known neighbours, or within 10 of the only one. A
-/// tag for which several draws leave no prefix stays unknown.
+/// Returns scenarios that make the run concrete for `clocks`, at `instant` or else at every instant. A free
+/// tick becomes absent. An unknown tag is drawn at random between the known tags before and after it, or
+/// within 10 of the only known one. The tag stays unknown if all of several draws leave no prefix.
 Scenarios concretization_of(const Solver& solver, const Run& run, const Clocks& clocks,
                             std::optional<std::uint64_t> instant, std::uint64_t seed);
 

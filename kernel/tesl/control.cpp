@@ -4,7 +4,8 @@
 
 #include "kernel/base/match.h"
 
-// The state of a part is one count. A counted delay's is how many countdowns it has, and they follow.
+// The state of a constraint is one varint. For a counted delay it is the number of running countdowns, and
+// their values follow it.
 
 namespace assay::tesl {
 namespace {
@@ -54,7 +55,8 @@ Control::Control(const Script& script, const Recipe& recipe) {
 
 void Control::find_loans(const Script& script, const Recipe& recipe) {
   std::set<Clock> preceding;
-  std::set<Clock> telling = recipe.watched;  // A tick of one of these has a consequence, or may be forbidden.
+  // A tick of one of these clocks has a consequence, or may be forbidden.
+  std::set<Clock> telling = recipe.watched;
   for (const Enactment& enactment : recipe.constraints) {
     for (const Constraint& constraint :
          std::get<std::vector<Constraint>>(script.statements[enactment.statement].body)) {

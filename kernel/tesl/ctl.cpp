@@ -12,7 +12,7 @@ using Kind = CtlFormula::Kind;
 using NodeId = std::uint32_t;
 using Truth = std::vector<bool>;
 
-// For each of the two graphs.
+// These limits apply to the exact graph and to the abstract graph separately.
 constexpr std::uint64_t most_states = 100'000;
 constexpr std::uint64_t most_bytes = 40'000'000;
 
@@ -48,7 +48,7 @@ class Checker {
 
   CtlResult check(const CtlFormula& formula) {
     CtlResult result{.states = states_.size(), .is_vacuous = !goes_on_[1][0]};
-    // Without a run that surely goes on for ever, its truth may be an empty one.
+    // Unless some run is certainly infinite, the formula may be true only vacuously.
     if (goes_on_[0][0] && judge(formula, false)[0]) result.holds = true;
     if (judge(formula, true)[0]) return result;
     result.holds = false;
@@ -63,17 +63,17 @@ class Checker {
     NodeId target;
     std::string cube;
   };
-  /// What can follow is a matter of the state alone.
+  /// A state of the specification. It alone determines the successors.
   struct State {
     std::string bytes;
     std::uint64_t instant;
     bool is_loose;
-    bool is_sure = false;  // Its edges are real ones.
+    bool is_sure = false;  // All of its edges certainly exist.
     bool is_expanded = false;
     std::vector<Edge> edges;
     std::vector<NodeId> nodes;
   };
-  /// A state, and the ticks with which it is entered.
+  /// A node of the Kripke structure: a state, and the ticks with which it is entered.
   struct Node {
     std::uint32_t state;
     std::string cube;
@@ -100,7 +100,7 @@ class Checker {
     Stepper loose(loose_);
     node_for(exact.initial(), 1, false, std::string(exact_->clocks.size(), is_absent));
     std::uint64_t bytes = 0;
-    std::optional<std::size_t> exact_states;  // Once no more are made.
+    std::optional<std::size_t> exact_states;  // Their final number, once the exact graph is cut off.
     for (std::uint32_t number = 0;
          number < states_.size() && states_.size() - exact_states.value_or(0) < 2 * most_states; ++number) {
       if (!exact_states && (states_.size() > most_states || bytes > most_bytes))
@@ -118,7 +118,8 @@ class Checker {
       const Stepper::Visit add_edge = [&](const Stepper::Successor& successor) {
         if (bytes - bytes_before > most_bytes) throw std::bad_alloc();
         std::string cube = successor.cube.substr(0, exact_->clocks.size());
-        // A residue tells its tags by their instants, and Z3 is slow.
+        // A residual formula names its variables by instant, so such a state must keep its true instant. It
+        // also counts 100 times against the budget, since Z3 is slow.
         const std::uint64_t next =
             successor.has_residue ? state.instant + 1 : std::min(state.instant + 1, exact_->settled_from);
         const NodeId target = node_for(successor.state, is_loose ? 1 : next, is_loose, cube);
@@ -132,7 +133,8 @@ class Checker {
       try {
         (is_loose ? loose : exact).expand(from, {state.instant}, add_edge);
       } catch (const std::bad_alloc&) {
-        // It has too many successors, so it may lead anywhere, and so may all that have not had their turn.
+        // This state has too many successors. It stays unexpanded, as do all later states, and an unexpanded
+        // state may lead anywhere.
         for (const Edge& edge : std::exchange(state.edges, {})) nodes_[edge.target].sources.pop_back();
         state.is_sure = state.is_expanded = false;
         return;
@@ -163,14 +165,15 @@ class Checker {
     return truth;
   }
 
-  /// A prefix that cannot go on for ever is no run.
+  /// Removes the nodes from which no infinite run starts, since only infinite runs count.
   Truth without_dead_ends(Truth truth, bool is_favoured) const {
     for (NodeId node = 0; node < nodes_.size(); ++node)
       truth[node] = truth[node] && goes_on_[is_favoured][node];
     return truth;
   }
 
-  /// A state that was not expanded may lead anywhere.
+  /// Counts the edges from `state` into `set`. An unexpanded state may lead anywhere, so it counts as one in
+  /// an optimistic evaluation.
   static std::ptrdiff_t ways_into(const Truth& set, const State& state, bool is_favoured) {
     if (!counts(state, is_favoured)) return 0;
     return state.is_expanded
@@ -179,7 +182,7 @@ class Checker {
   }
 
   Truth exists_until(const Truth& stay, Truth truth, bool is_favoured) const {
-    std::vector<std::uint32_t> leading;  // States with a way into the set.
+    std::vector<std::uint32_t> leading;  // States with an edge into the set.
     Truth is_leading(states_.size());
     for (std::uint32_t state = 0; state < states_.size(); ++state) {
       if (ways_into(truth, states_[state], is_favoured) > 0) leading.push_back(state);
@@ -219,8 +222,8 @@ class Checker {
     return truth;
   }
 
-  /// Adds the steps that show why the formula surely has that truth at the node. Returns whether it has added
-  /// any.
+  /// Appends to `run` the steps that show why the formula certainly has the value `truth` at `node`. Returns
+  /// whether it appended any.
   bool show(const CtlFormula& formula, bool truth, NodeId node, Run& run,
             std::optional<std::size_t>& loop_start) const {
     const std::vector<CtlFormula>& operands = formula.operands;
@@ -246,7 +249,8 @@ class Checker {
     return run.instants.size() > before;
   }
 
-  /// By a shortest way of one step or more.
+  /// Appends a shortest path of at least one step that stays in `through` and ends in `goal`. Returns the
+  /// node where it ends.
   NodeId walk(NodeId start, const Truth& through, const Truth& goal, Run& run) const {
     std::vector<std::pair<const Edge*, std::size_t>> arrivals{{nullptr, 0}};
     Truth is_reached(nodes_.size());
@@ -270,7 +274,7 @@ class Checker {
   std::shared_ptr<const Model> exact_, loose_;
   std::deque<State> states_;
   std::vector<Node> nodes_;
-  std::array<Truth, 2> goes_on_;  // With doubt against it, and in its favour.
+  std::array<Truth, 2> goes_on_;  // Index 0 is pessimistic, and 1 is optimistic.
   std::map<std::tuple<std::string, std::uint64_t, bool>, std::uint32_t> numbers_;
 };
 

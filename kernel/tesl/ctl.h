@@ -2,14 +2,16 @@
 
 #include "kernel/tesl/run.h"
 
+/// CTL model checking of a TESL specification, for `@ctl`. It labels an explicit state graph with fixed
+/// points, and uses a three-valued abstraction (may and must edges) where the graph is too large.
 namespace assay::tesl {
 
 struct CtlResult {
   std::optional<bool> holds;
-  std::optional<Run> run;  ///< That refutes it, as far as one run can. It has no tags.
+  std::optional<Run> run;  ///< A counterexample, as far as a single run can be one. It has no tags.
   std::optional<std::size_t> loop_start;
   std::uint64_t states = 0;
-  bool is_vacuous = false;  ///< No run goes on for ever.
+  bool is_vacuous = false;  ///< The specification has no infinite run.
 
   std::string_view verdict() const {
     if (!holds) return "unknown";
@@ -17,11 +19,12 @@ struct CtlResult {
   }
 };
 
-/// At a root before instant 1, at which no clock ticks.
+/// Evaluates the formula at a root before instant 1, where no clock ticks.
 ///
-/// The graph of merged states may be infinite. Where its search is cut off, it goes on into that of the
-/// constraints that keep no dates or counts. Those edges may exist, and the others must. A formula is judged
-/// once with all doubt against it and once with all in its favour.
+/// The state graph may be infinite. Where its exploration is cut off, it continues in an abstract graph,
+/// which has only the constraints that keep no dates and no unbounded counters. Abstract edges are may edges,
+/// and exact ones are must edges. The formula holds if it is true when every uncertainty is resolved against
+/// it. It is violated if it is false when every uncertainty is resolved in its favour.
 CtlResult check_ctl(const Script& script, const std::vector<Enactment>& constraints,
                     const CtlFormula& formula);
 

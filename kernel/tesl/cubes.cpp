@@ -44,7 +44,7 @@ const std::vector<Cube>& CubeSolver::solve(const Cube& given, bool wants_only_ch
   return known[given] = std::move(found_);
 }
 
-/// Absence goes first, so the cheapest cube is found early and cuts off the rest.
+/// Branch and bound. Absence is tried first, so the cheapest cube is found early and prunes the others.
 void CubeSolver::search(Cube cube) {
   while (propagate(cube)) {
     const Cost cost = wants_only_cheapest_ ? clauses_.cost_of(cube) : Cost{};

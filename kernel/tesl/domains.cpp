@@ -15,7 +15,7 @@ bool is_constant(const Expression& expression) {
          expression.kind != Node::FollowedBy && std::ranges::all_of(expression.operands, is_constant);
 }
 
-/// If it is a constant that surely has one.
+/// Returns the value of a constant expression that is certainly defined, and otherwise nothing.
 std::optional<Ball> value_of(const Expression& expression) {
   if (!is_constant(expression)) return std::nullopt;
   const Reading reading = read(expression, 1, {});

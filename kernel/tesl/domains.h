@@ -2,10 +2,10 @@
 
 #include "kernel/tesl/linear.h"
 
-/// Whether expressions have values.
+/// Checks whether tag expressions are defined: no division by zero, and no function outside its domain.
 namespace assay::tesl {
 
-/// False only if it has a value whatever its tags are.
+/// A conservative check: returns false only if the expression is defined for all values of its tags.
 bool may_lack_value(const Expression& expression);
 inline bool may_lack_value(const Relation& relation) {
   return may_lack_value(relation.left) || may_lack_value(relation.right);
@@ -13,7 +13,8 @@ inline bool may_lack_value(const Relation& relation) {
 
 bool has_function(const Expression& expression);
 
-/// Of one that `read` finds linear: whether only rounding may have put an argument in its function's domain.
+/// Whether some argument may be inside its function's domain only because of rounding. The expression must be
+/// one that `linearize` finds linear.
 bool has_marginal_argument(const Expression& expression, std::uint64_t age, const TagSource& tags,
                            std::uint64_t lag = 0);
 

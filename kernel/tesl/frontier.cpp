@@ -8,7 +8,7 @@
 namespace assay::tesl {
 namespace {
 
-// In states that are expanded.
+// Work is measured in expanded states, which weigh more where the frontier has several.
 constexpr std::uint64_t most_work = 20'000'000;
 constexpr std::uint64_t most_states = 3000;
 
@@ -33,7 +33,7 @@ void Frontier::step(const Rules& rules, std::uint64_t memory) {
   states_.assign(next.begin(), next.end());
 }
 
-/// Tries to do without halves, then quarters, and so on.
+/// Tries to remove halves, then quarters, and so on, as in delta debugging.
 std::vector<std::size_t> minimal_subset(
     std::size_t count, const std::function<bool(const std::vector<std::size_t>&)>& has_effect) {
   std::vector<std::size_t> kept(count);
@@ -69,7 +69,7 @@ bool Replayer::dies(const Recipe& recipe, const Instants& instants) {
     has_given_up_ = true;
     return false;
   } catch (const Stopped&) {
-    // That there is no run is known by now, and is worth more than the best explanation of it.
+    // It is already known that there is no run. Keep that result, and give up only on a better explanation.
     has_given_up_ = true;
     work_ = most_work + 1;
     return false;

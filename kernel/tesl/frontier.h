@@ -2,9 +2,12 @@
 
 #include "kernel/tesl/stepper.h"
 
+/// Follows a specification without storing its runs, and explains why it has none by a minimal unsatisfiable
+/// core.
 namespace assay::tesl {
 
-/// The states that some prefix is in, with no history: for when it matters only whether any is left.
+/// The set of states that the prefixes of one length reach. It keeps no history, so it only tells whether any
+/// prefix is left.
 class Frontier {
  public:
   explicit Frontier(std::shared_ptr<const Model> model)
@@ -12,7 +15,7 @@ class Frontier {
 
   std::size_t size() const { return states_.size(); }
   bool is_certain() const { return is_certain_; }
-  /// Throws std::bad_alloc if the states would take more bytes than that.
+  /// Advances by one instant. Throws std::bad_alloc if the states would take more than `memory` bytes.
   void step(const Rules& rules, std::uint64_t memory);
 
  private:
@@ -21,12 +24,12 @@ class Frontier {
   bool is_certain_ = true;
 };
 
-/// Of items that together have some effect, a set that has it and has none to spare. `has_effect` may err
-/// towards no, and then some are spared.
+/// Items 0 to `count` - 1 together have some effect. Returns a subset that still has it, and from which no
+/// item can be removed. `has_effect` may give false negatives, and then the subset may not be minimal.
 std::vector<std::size_t> minimal_subset(
     std::size_t count, const std::function<bool(const std::vector<std::size_t>&)>& has_effect);
 
-/// Statements that leave no run between them.
+/// A set of statements that together leave no run of length `instant`.
 struct Conflict {
   std::uint64_t instant = 0;
   std::vector<std::uint32_t> statements;
@@ -34,15 +37,15 @@ struct Conflict {
   bool needs_policy = false;
 };
 
-/// Replays instants under fewer and fewer constraints, within a budget of work.
+/// Replays the same instants under different sets of constraints. All replays share one budget of work.
 class Replayer {
  public:
-  /// Hands the rules of each instant to a function, until that returns false.
+  /// Calls a function with the rules of each instant in turn, until that function returns false.
   using Instants = std::function<void(const std::function<bool(const Rules&)>&)>;
 
   explicit Replayer(const Script& script) : script_(script) {}
 
-  /// False too if that would take too long to tell.
+  /// Whether no prefix survives the instants. It also returns false if the budget is spent first.
   bool dies(const Recipe& recipe, const Instants& instants);
   bool has_given_up() const { return has_given_up_; }
 

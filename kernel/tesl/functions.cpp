@@ -10,11 +10,12 @@ namespace {
 
 using Domain = Function::Domain;
 
-/// A few units in the last place: the C library is that accurate, and so is the conversion of an argument.
+/// A few units in the last place. This bounds the relative error of the C library, and of converting an
+/// argument to a double.
 constexpr double last_places = 0x1p-50;
 constexpr double tiny = std::numeric_limits<double>::min();
 
-/// The doubles between which an argument lies.
+/// An interval of doubles that contains an argument.
 struct Enclosure {
   explicit Enclosure(const Ball& ball = {}) : middle(ball.value.to_double()) {
     const bool is_a_double = ball.value.is_word() && std::abs(middle) < 0x1p53;
@@ -28,7 +29,7 @@ struct Enclosure {
 
 bool has_unclear_sign(const Ball& x) { return !x.is_exact() && x.may_be_zero(); }
 
-/// Whether a function that needs `x >= 0`, or `x > 0`, has a value.
+/// Checks the domain of a function that needs `x >= 0` (with `admits_zero`) or `x > 0`.
 Reading::Kind require_sign(const Ball& x, bool admits_zero) {
   if (has_unclear_sign(x))
     return admits_zero && x.value >= 0 ? Reading::Kind::Linear : Reading::without_value(x);
@@ -38,7 +39,7 @@ Reading::Kind require_sign(const Ball& x, bool admits_zero) {
 Reading::Kind check_power(const Ball& base, const Ball& exponent) {
   if (base.may_be_zero() && exponent.value < 0) return Reading::without_value(base);
   if (base.value >= 0 || exponent.value.is_whole()) return Reading::Kind::Linear;
-  // An odd root of a negative number exists, though the C library has none.
+  // An odd root of a negative number exists, although the C library cannot compute it.
   const bool is_even_root = exponent.is_exact() && (exponent.value.denominator() / 2).is_whole();
   return is_even_root && !base.may_be_zero() ? Reading::Kind::Undefined : Reading::Kind::Unclear;
 }
@@ -65,7 +66,7 @@ Reading::Kind check_domain(Domain domain, std::span<const Ball> arguments) {
   return Reading::Kind::Linear;
 }
 
-/// If it is a short number.
+/// Returns the exact power, or nothing unless the exponent is an integer and the result is small enough.
 std::optional<Rational> whole_power(const Rational& base, const Rational& exponent) {
   constexpr std::int64_t most_factors = 200;
   constexpr std::size_t most_bits = 200;
@@ -105,7 +106,8 @@ std::optional<Rational> exact_atan2(const Rational& y, const Rational& x) {
   return y.is_zero() && x >= 0 ? std::optional(y) : std::nullopt;
 }
 
-/// By Lindemann's theorem, each of the other functions has just one rational point.
+/// By the Lindemann-Weierstrass theorem, each of the other functions has a rational value at only one
+/// rational argument: f(X) = Y.
 template <int X, int Y>
 std::optional<Rational> only_at(const Rational& x, const Rational& /*unused*/) {
   return x == X ? std::optional<Rational>(Y) : std::nullopt;
@@ -136,7 +138,8 @@ Reading Function::operator()(std::span<const Ball> arguments) const {
     if (domain == Domain::NotNegative || (domain == Domain::OfPower && x.middle >= 0))
       end = std::max(end, 0.0);
   }
-  if (domain == Domain::OfPower && x.middle < 0) y.ends = {y.middle, y.middle};  // It is whole.
+  // The exponent must be an integer here.
+  if (domain == Domain::OfPower && x.middle < 0) y.ends = {y.middle, y.middle};
   const double value = compute(x.middle, y.middle);
   double radius = oscillates ? x.ends[1] - x.middle : 0;
   for (const double a : x.ends) {

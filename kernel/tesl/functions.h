@@ -6,31 +6,33 @@
 
 #include "kernel/tesl/linear.h"
 
+/// The mathematical functions that tag relations may call, with their domains and their rounding errors.
 namespace assay::tesl {
 
-/// It is computed in double precision.
+/// A function that is computed in double precision, unless its exact value is known.
 struct Function {
   enum class Domain : std::uint8_t { All, NotNegative, Positive, UnitInterval, OffPoles, OffCut, OfPower };
 
-  /// The value at exact arguments of the domain, where that is known to be rational.
+  /// Returns the value at exact arguments inside the domain, if that value is known to be rational.
   using ExactValue = std::optional<Rational> (*)(const Rational&, const Rational&);
 
   std::size_t arity;
   double (*compute)(double, double);
   ExactValue exact_value = nullptr;
   Domain domain = Domain::All;
-  bool oscillates = false;  ///< It turns round, but its slope is at most 1.
+  bool oscillates = false;  ///< It is not monotonic, and |f'| <= 1, as for sin and cos.
 
   bool is_total() const { return domain == Domain::All || domain == Domain::OffCut; }
-  /// Of arguments at which it gives a value: whether their true values may be outside its domain.
+  /// Whether the true values of these rounded arguments may be outside the domain. The function must give a
+  /// value for them.
   bool is_marginal(std::span<const Ball> arguments) const;
 
-  /// A constant with its rounding error, or why there is none.
+  /// Returns the value as a constant with its rounding error, or the reason why there is no value.
   Reading operator()(std::span<const Ball> arguments) const;
 };
 
 const std::map<std::string_view, Function>& functions();
-/// Whether a function of that name takes no arguments.
+/// Whether `name` is a function without arguments, such as `pi`.
 bool names_constant(std::string_view name);
 
 }  // namespace assay::tesl

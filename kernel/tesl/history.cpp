@@ -4,7 +4,7 @@
 
 namespace assay::tesl {
 
-/// Finds the edges of a node.
+/// Finds the incoming edges of a node. It indexes each shard when that is first needed.
 class History::Index {
  public:
   explicit Index(const History& history) : history_(history) {}
@@ -46,7 +46,7 @@ void History::for_each_path(std::uint64_t flags, const std::function<bool(const 
   for (std::uint64_t shard = levels_.back().first_shard; shard < shards_.size(); ++shard) {
     for (Reader nodes(shards_[shard]); !nodes.is_done(); ++node) {
       const std::uint64_t own_flags = nodes.count();
-      std::vector<Reader> untried{Reader(nodes.text())};  // Edges, from the last level back.
+      std::vector<Reader> untried{Reader(nodes.text())};  // A stack of edges, from the last level back.
       while (!untried.empty() && (own_flags & flags) == flags) {
         report_work();
         Reader& edges = untried.back();

@@ -4,14 +4,15 @@
 
 #include "kernel/tesl/level.h"
 
+/// Stores the layered graph that the solver has explored, so that its runs can be listed.
 namespace assay::tesl {
 
-/// The edges of all levels so far. Runs are its paths.
+/// The edges of all levels so far. Each path from the root is a run.
 class History {
  public:
   struct Step {
     std::string_view cube, fates;
-    std::uint64_t node = 0;  ///< Of the last step only: its place in the level.
+    std::uint64_t node = 0;  ///< Only for the last step: the index of its node in the level.
   };
   using Path = std::vector<Step>;
 
@@ -27,7 +28,7 @@ class History {
   std::uint64_t bytes() const { return bytes_; }
   bool has_all_edges() const { return has_all_edges_; }
 
-  /// Visits each path to a node of the last level that has the flags, until that returns false.
+  /// Visits each path to a node of the last level that has all of `flags`, until `visit` returns false.
   void for_each_path(std::uint64_t flags, const std::function<bool(const Path&)>& visit) const;
 
  private:

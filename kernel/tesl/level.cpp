@@ -19,7 +19,8 @@ void write_node(Writer writer, const Node& node) {
   writer.text(node.state).count(node.flags).number(node.runs);
 }
 
-/// Successors, with those of one state joined. They stay in the order in which they first came.
+/// A hash table with open addressing that merges successors with equal states. It keeps them in the order of
+/// their first insertion.
 class Gathering {
  public:
   struct Entry {
@@ -34,7 +35,7 @@ class Gathering {
   const std::vector<Entry>& entries() const { return entries_; }
   std::uint64_t bytes() const { return bytes_; }
 
-  /// Returns where its edges go, unless they are not wanted.
+  /// Returns the string to which the caller appends the node's edges, or null if they are not kept.
   std::string* add(const Node& node, std::uint64_t edge_count) {
     const std::uint64_t hash =
         checksum({reinterpret_cast<const std::uint8_t*>(node.state.data()), node.state.size()});
@@ -55,7 +56,7 @@ class Gathering {
   }
 
  private:
-  // The low bits of a hash choose its shard.
+  // The low bits of a hash select the shard, so the table uses the high bits.
   std::uint32_t* first_slot(std::uint64_t hash) { return &slots_[(hash >> 32U) & (slots_.size() - 1)]; }
   std::uint32_t* next_slot(std::uint32_t* slot) { return slot == &slots_.back() ? slots_.data() : slot + 1; }
 
@@ -80,7 +81,7 @@ class Gathering {
   bool keeps_all_edges_;
   std::vector<Entry> entries_;
   std::vector<std::uint32_t> slots_;
-  std::vector<std::vector<char>> blocks_;  // They never grow past their capacity.
+  std::vector<std::vector<char>> blocks_;  // An arena. No block outgrows its capacity, so views stay valid.
   std::uint64_t bytes_ = 0;
 };
 
@@ -99,7 +100,8 @@ void add_node(Shard& shard, const Node& node, std::uint64_t edge_count, std::str
 
 }  // namespace
 
-/// The subset construction. The states of one level's sets recur, so their successors are remembered.
+/// Counts tick patterns by the subset construction. The same states occur in many sets of one level, so their
+/// successors are cached.
 class Expander::Counter {
  public:
   Counter(Stepper& stepper, Order order) : stepper_(stepper), order_(std::move(order)) {}
@@ -150,7 +152,8 @@ class Expander::Counter {
     return moves;
   }
 
-  /// The moves agree with one pattern of the clocks before that one.
+  /// Branches on whether the counted clock with index `clock` ticks. All of `moves` agree with one pattern of
+  /// the earlier clocks.
   void split(const std::vector<Move>& moves, std::size_t clock, const Rational& patterns, Gathering& into) {
     if (moves.empty()) return;
     report_work(1 + moves.size() / 16);

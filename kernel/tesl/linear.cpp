@@ -14,12 +14,12 @@ namespace {
 using Node = Expression::Kind;
 using Kind = Reading::Kind;
 
-/// A tag that is squared at each instant soon has more digits than any time limit allows for.
+/// Limits the size of products. A tag that is squared at each instant would soon be too long to compute.
 constexpr std::size_t most_bits = 1U << 20U;
 
 bool is_surely_zero(const Ball& number) { return number.is_exact() && number.value.is_zero(); }
 
-/// A radius that underflowed would make the product pass for exact.
+/// Multiplies, and keeps the radius from underflowing to 0, which would make the product look exact.
 Ball product(const Ball& a, const Ball& b) {
   Ball result = a * b;
   if ((!a.is_exact() || !b.is_exact()) && !is_surely_zero(a) && !is_surely_zero(b))
@@ -83,7 +83,8 @@ Form Equations::operator[](Symbol symbol) {
   return *solution;
 }
 
-/// From the highest symbol down, without recursion: a chain may be as long as a run.
+/// Substitutes solved symbols, from the highest down. It does not recurse, since a chain of substitutions may
+/// be as long as a run.
 Form Equations::reduced(const Form& form) {
   Form rest = form;
   std::vector<std::pair<Symbol, Ball>> free;

@@ -7,7 +7,7 @@
 namespace assay::tesl {
 namespace {
 
-/// For how many instants it may differ from what it is later.
+/// Returns the number of initial instants in which `pre` or `->` may make the expression behave differently.
 std::uint64_t warm_up_of(const Expression& expression) {
   std::uint64_t inner = 0;
   for (const Expression& operand : expression.operands) inner = std::max(inner, warm_up_of(operand));
@@ -18,12 +18,12 @@ std::uint64_t warm_up_of(const Expression& expression) {
 }  // namespace
 
 Ball Rules::given_tag(const ClockInfo& clock, const Rational& tag) const {
-  // That of the nearest double, and of printing it with 16 digits or more.
+  // The error of rounding to the nearest double, and of printing that with 16 digits or more.
   constexpr double relative_error = 6.5e-16;
   constexpr std::size_t most_digits = 17;
   if (!is_observed || clock.type == TagType::Integer) return tag;
   const double size = std::abs(tag.to_double());
-  // A count of nanoseconds may be longer than any double is printed.
+  // An integer with more digits than a printed double, such as a count of nanoseconds, is taken as exact.
   const bool is_long_count =
       size > 1e17 && tag.is_whole() && (tag < 0 ? -tag : tag).spell().find_last_not_of('0') >= most_digits;
   return {tag, is_long_count || !std::isfinite(size) ? 0 : relative_error * size};

@@ -2,14 +2,15 @@
 
 #include "kernel/tesl/control.h"
 
+/// The compiled form of a set of TESL constraints, from which successor states are generated.
 namespace assay::tesl {
 
-/// What an owed tick is of. Ticks of one debt and one date are one.
+/// What a pending tick asks for, apart from its date. Pending ticks with the same kind and date are merged.
 struct Debt {
   Clock target;
-  std::optional<GroupId> group;  ///< That measures its date, if it has one.
+  std::optional<GroupId> group;  ///< The group that measures the date, if the tick has a date.
   std::optional<Clock> reset;
-  Clock measure;  ///< For showing its date.
+  Clock measure;  ///< The clock on whose scale the date is printed.
 
   bool is_like(const Debt& other) const {
     return target == other.target && group == other.group && reset == other.reset;
@@ -20,10 +21,10 @@ struct Debt {
 struct Model {
   Model(const Script& script, Recipe made_from);
 
-  /// A debt that is incurred at a known instant, or by a delay that starts.
+  /// A tick that becomes pending at a known instant, or when a delay starts.
   struct Due {
     std::uint32_t debt;
-    Rational offset;  ///< In its group's variable: from time 0, or from the start.
+    Rational offset;  ///< In units of the group's variable, from time 0 or from the start of the delay.
   };
 
   Recipe recipe;
@@ -31,25 +32,25 @@ struct Model {
   Scales scales;
   Control control;
   std::vector<Debt> debts;
-  std::multimap<std::uint64_t, Due> sporadics;  ///< By the instant from which they are owed.
-  std::vector<Due> delays;                      ///< As the control's starts.
-  std::vector<std::uint32_t> zone_of;           ///< By group, if it has one.
-  std::vector<GroupId> islands;                 ///< The groups that do.
-  bool has_equations = false;                   ///< For a step to solve.
+  std::multimap<std::uint64_t, Due> sporadics;  ///< Keyed by the instant at which they become pending.
+  std::vector<Due> delays;                      ///< Parallel to `control.delay_starts()`.
+  std::vector<std::uint32_t> zone_of;           ///< The index of each group's zone, if it has one.
+  std::vector<GroupId> islands;                 ///< The groups that have a zone: the time islands.
+  bool has_equations = false;                   ///< Whether each step must solve tag equations.
   std::uint64_t settled_from = 1;               ///< From this instant on, all instants have the same rules.
 };
 
-/// What holds of one instant, besides the model.
+/// What applies to one instant in addition to the model.
 struct Rules {
-  std::uint64_t instant = 1;  ///< Those of `@stutter` do not count.
+  std::uint64_t instant = 1;  ///< Instants of `@stutter` are not counted.
   Scenario scenario;
   std::vector<Policy> policies;
   Clocks until;
-  /// The scenario is from a trace. Its tags may be doubles as they are printed, and what differs from them
-  /// only by rounding agrees with them.
+  /// The scenario comes from a recorded trace. Its tags may be printed doubles, so a value that differs from
+  /// them only by rounding agrees with them.
   bool is_observed = false;
 
-  /// A tag of the scenario, with its rounding error.
+  /// Returns a tag of the scenario with its rounding error.
   Ball given_tag(const ClockInfo& clock, const Rational& tag) const;
   bool is_asap() const { return !policies.empty() && policies.front() == Policy::Asap; }
 };

@@ -8,7 +8,8 @@
 namespace assay::tesl {
 namespace {
 
-/// If it cannot be written, a violation is only not explained.
+/// Stores the observations in a temporary file. If writing fails, a violation is still found, but its
+/// explanation is not minimized.
 class Spool {
  public:
   void add(const Scenario& instant) {

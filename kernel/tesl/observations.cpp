@@ -21,7 +21,7 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(around), text.size()));
 }
 
-/// The lines of a stream that may never end.
+/// Reads lines one at a time from a stream that may be endless.
 class Lines {
  public:
   Lines(std::istream& text, std::string name) : text_(*text.rdbuf()), name_(std::move(name)) {}
@@ -64,7 +64,7 @@ class Lines {
   bool follows_return_ = false;
 };
 
-/// The clock of that name or, failing that, the only one that differs from it in letter case.
+/// Returns the clock with this name, or else the only clock whose name differs from it just in letter case.
 std::optional<Clock> find_clock(std::string_view name, const Script& script) {
   if (const auto found = script.clock_by_name.find(name); found != script.clock_by_name.end())
     return found->second;
@@ -183,7 +183,8 @@ class TableReader final : public ObservationReader {
   std::vector<std::string_view> cells_;
 };
 
-/// Each time of the dump is an instant. An event ticks where it is named, and a wire while it is 1.
+/// Each time stamp of the dump is an instant. An event ticks at the time stamps that list it, and a wire
+/// ticks while it is 1.
 class DumpReader final : public ObservationReader {
  public:
   DumpReader(Lines lines, const Script& script) : lines_(std::move(lines)), rest_(lines_.line()) {
@@ -218,7 +219,8 @@ class DumpReader final : public ObservationReader {
     Clock clock;
     bool is_tag, is_event;
     syntax::VcdSignal declared;
-    std::optional<Rational> value = is_event ? std::optional<Rational>(0) : std::nullopt;  ///< Nothing for x.
+    /// Empty for x or z.
+    std::optional<Rational> value = is_event ? std::optional<Rational>(0) : std::nullopt;
   };
 
   std::vector<std::string> words_to_end() {
@@ -260,7 +262,7 @@ class DumpReader final : public ObservationReader {
     return std::string(word_);
   }
 
-  /// Up to the next time.
+  /// Reads value changes up to the next time stamp.
   void read_changes() {
     for (std::string word; !(word = take()).empty();) {
       if (word.front() == '#') {
@@ -305,8 +307,8 @@ class DumpReader final : public ObservationReader {
 
   Lines lines_;
   std::string_view rest_, word_;
-  std::multimap<std::string, Signal> signals_;  // By code.
-  std::set<std::string> codes_;                 // Of the other signals too.
+  std::multimap<std::string, Signal> signals_;  // Keyed by VCD identifier code.
+  std::set<std::string> codes_;                 // The codes of all signals, including unmatched ones.
   bool has_time_ = false;
   std::optional<Rational> time_;
   std::uint64_t line_ = 0;

@@ -6,25 +6,25 @@
 
 #include "kernel/tesl/script.h"
 
+/// Reads the traces that the TESL monitor checks, from CSV or from a value change dump (VCD).
 namespace assay::tesl {
 
-/// Reads what was seen of a run, an instant at a time, from CSV or from a value change dump. All of it throws
-/// InputError.
+/// Reads the observed ticks and tags, one instant at a time. Its functions throw InputError.
 class ObservationReader {
  public:
-  /// Reads the header.
+  /// Detects the format, and reads the header.
   static std::unique_ptr<ObservationReader> open(std::istream& text, const std::string& name,
                                                  const Script& script);
   virtual ~ObservationReader() = default;
 
-  /// Returns false at the end.
+  /// Reads the next instant. Returns false at the end of the trace.
   virtual bool read(Scenario& instant) = 0;
-  /// That of the instant last read.
+  /// The line number of the instant that was read last.
   virtual std::uint64_t line() const = 0;
 
-  std::set<Clock> dated;               ///< Their tags may be seen.
-  std::set<Clock> seen;                ///< Their ticks are.
-  std::vector<std::string> strangers;  ///< Columns or signals that are no clocks.
+  std::set<Clock> dated;               ///< The clocks whose tags the trace may give.
+  std::set<Clock> seen;                ///< The clocks whose ticks the trace gives.
+  std::vector<std::string> strangers;  ///< Columns or signals that match no clock.
 };
 
 }  // namespace assay::tesl

@@ -7,6 +7,7 @@
 #include "kernel/base/spelling.h"
 #include "kernel/tesl/term_parser.h"
 
+// A recursive-descent parser for TESL statements, in the syntax of the Heron solver.
 namespace assay::tesl {
 namespace {
 
@@ -225,7 +226,7 @@ class Parser : public TermParser {
                                                                    {"@output", Output}};
     if (accept("@scenario")) return observation();
     if (accept("@ctl")) return formula();
-    if (accept("@uniq")) return Constraints{};  // Runs are always distinct.
+    if (accept("@uniq")) return Constraints{};  // Runs are always distinct, so this does nothing.
     const Span name = take();
     if (!kinds.contains(name.text())) {
       std::vector<std::string> known = keys_of(kinds);

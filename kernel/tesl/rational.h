@@ -6,33 +6,34 @@
 #include <optional>
 #include <string>
 
+/// Arbitrary-precision rational numbers, with a fast path for small values.
 namespace assay::tesl {
 
-/// An exact number. It is two words for as long as it fits, and GMP's after that.
+/// An exact number. It is stored as two 64-bit integers while it fits, and otherwise as a GMP rational.
 class Rational {
  public:
   Rational(std::int64_t whole = 0)
-      : numerator_(whole) {}  // NOLINT(google-explicit-constructor): it is a number.
-  /// "3", "-0.25", "2E-3", "1/3" or "0x1F". Nothing if it is none of those, or has a vast exponent.
+      : numerator_(whole) {}  // NOLINT(google-explicit-constructor): an integer is a rational.
+  /// Parses "3", "-0.25", "2E-3", "1/3" or "0x1F". Returns nothing for other text, or if the exponent is
+  /// beyond 9999 in magnitude.
   static std::optional<Rational> parse(std::string_view text);
-  /// The shortest decimal that rounds to it, if it is finite.
+  /// Returns the shortest decimal that rounds to `value`, or nothing if `value` is not finite.
   static std::optional<Rational> near(double value);
 
   bool is_zero() const { return !big_ && numerator_ == 0; }
   bool is_whole() const { return is_word() || denominator() == 1; }
-  /// Whether it is `word()`.
+  /// Whether the number is a 64-bit integer, which `to_int64()` then returns.
   bool is_word() const { return !big_ && denominator_ == 1; }
   std::int64_t word() const { return numerator_; }
   Rational numerator() const;
   Rational denominator() const;
   Rational floor() const;
   double to_double() const;
-  /// Of GMP's numerator and denominator, or 0 if it needs none.
+  /// The number of bits in the numerator and the denominator together, or 0 if the number does not use GMP.
   std::size_t bits() const { return big_ ? big_bits() : 0; }
-  /// As a decimal if it has a short one, and else as a fraction.
+  /// Formats the number as a decimal if that needs at most 30 places, and otherwise as a fraction.
   std::string spell() const;
-  /// Of a whole number: the x from 0 up for which x times this leaves 1 of `modulus`. They have no common
-  /// divisor.
+  /// Returns the least x >= 0 with x * this = 1 (mod `modulus`). The two numbers must be coprime integers.
   Rational inverse_modulo(const Rational& modulus) const;
 
   friend Rational operator+(const Rational& a, const Rational& b) {
@@ -69,7 +70,7 @@ class Rational {
   std::size_t big_bits() const;
   static int compare(const Rational& a, const Rational& b);
 
-  // In lowest terms, and never INT64_MIN.
+  // The fraction is in lowest terms, and neither part is INT64_MIN.
   std::int64_t numerator_;
   std::int64_t denominator_ = 1;
   std::shared_ptr<const Big> big_;

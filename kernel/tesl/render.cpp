@@ -8,7 +8,7 @@
 namespace assay::tesl {
 namespace {
 
-/// Exact if that is short.
+/// Formats the tag exactly if that is short, and otherwise rounds it to `digits` significant digits.
 std::string brief(const std::optional<Rational>& tag, int digits) {
   if (!tag) return {};
   const std::string exact = tag->spell();
@@ -99,7 +99,7 @@ std::string as_tikz(const Run& run, const Clocks& clocks) {
 }
 
 std::string as_tex(const Run& run, const Clocks& clocks) {
-  // The page is cut to the picture, so that no class but article is needed.
+  // The page is cropped to the picture by hand, so that only the class `article` is needed.
   return "\\documentclass{article}\n\\usepackage{tikz}\n\\begin{document}\n\\setbox0=\\hbox{%\n" +
          as_tikz(run, clocks) +
          "}\n\\pdfpagewidth=\\dimexpr\\wd0+1cm\\relax\n\\pdfpageheight=\\dimexpr\\ht0+\\dp0+1cm\\relax\n"

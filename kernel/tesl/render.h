@@ -2,23 +2,24 @@
 
 #include "kernel/tesl/run.h"
 
-/// One run as text, for these clocks in this order. Their names need no escaping but in TeX.
+/// Formats one run as a table, a trace file or a timing diagram. Each function shows `clocks` in the given
+/// order. Clock names need no escaping, except in TeX.
 namespace assay::tesl {
 
-/// A picture has only so many.
+/// Diagrams and tables are truncated to these numbers of instants.
 inline constexpr std::size_t most_instants_drawn = 200;
 inline constexpr std::size_t most_instants_printed = 1000;
 
 std::string as_table(const Run& run, const Clocks& clocks);
-/// An event for each tick, and a second for each instant.
+/// Each tick is a VCD event, and each instant lasts one second.
 std::string as_vcd(const Run& run, const Clocks& clocks);
-/// The tags, with no ticks.
+/// Writes only the tags, and no ticks.
 std::string as_csv(const Run& run, const Clocks& clocks);
 std::string as_tikz(const Run& run, const Clocks& clocks);
 std::string as_tex(const Run& run, const Clocks& clocks);
 std::string as_svg(const Run& run, const Clocks& clocks);
 
-/// The names of the clocks that tick.
+/// Returns the names of the clocks that tick, separated by spaces.
 std::string describe_ticks(std::string_view cube, const Model& model);
 
 }  // namespace assay::tesl

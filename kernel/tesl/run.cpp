@@ -15,7 +15,7 @@ constexpr std::size_t most_remarks = 20;
 
 }  // namespace
 
-/// The equalities among the tags of all instants. Here instants are counted without stutters.
+/// The linear equations among the tags of all instants. Here the instants of `@stutter` are not counted.
 class RunMaker::Tags {
  public:
   Tags(const Model& model, std::size_t instants)
@@ -61,7 +61,7 @@ class RunMaker::Tags {
     bool may_have_value = true;
   };
 
-  /// Returns the equations that are still not linear.
+  /// Propagates values to a fixed point. Returns the equations that remain unsolved.
   const std::vector<Use>& conclude(std::uint64_t instants) {
     for (const GroupId island : model_.islands) {
       if (model_.scales.groups[island].never_decreases) fill_standstills(island, instants);
@@ -85,7 +85,8 @@ class RunMaker::Tags {
       stuck_.push_back({use.equation, use.instant, kind != Reading::Kind::Undefined});
   }
 
-  /// Between two instants of one date, all have it.
+  /// Time never decreases on this island, so if two instants have the same date, all instants between them
+  /// have it too.
   void fill_standstills(GroupId island, std::uint64_t instants) {
     for (std::uint64_t known = 0, now = 1; now <= instants; ++now) {
       const Form date = variable(island, now);
@@ -115,7 +116,7 @@ Run RunMaker::make(const History::Path& path) {
   Tags tags(model, path.size());
   Timing timing = Timing::initial(model);
   Rules rules{.instant = 0};
-  std::vector<std::size_t> lengths{0};  // By instant without stutters.
+  std::vector<std::size_t> lengths{0};  // Maps instants without stutters to those with.
   for (const auto& [bytes, fates, last_node] : path) {
     std::string& shown = run.instants.emplace_back(bytes.substr(0, model.clocks.size()));
     shown.resize(model.clocks.size());
@@ -169,7 +170,7 @@ Run RunMaker::make(const History::Path& path) {
   return run;
 }
 
-/// Each goes to the earliest instant that has room for it.
+/// Puts each retroactive tick at the earliest instant where the clock is still free to tick.
 void RunMaker::place_loans(const History::Path& path, Run& run) const {
   for (const auto& [clock, variable] : model_->control.loans()) {
     const auto has_room = [&, lent = clock](std::size_t instant) {

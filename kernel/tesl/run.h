@@ -2,26 +2,27 @@
 
 #include "kernel/tesl/history.h"
 
+/// Turns a path of the explored graph into a full run, with its ticks and all tags that can be computed.
 namespace assay::tesl {
 
-/// What a shown run says of a clock, besides what a cube can.
+/// A fourth value besides those of a Cube, used only in a TeslRun: the clock has been killed.
 inline constexpr char is_dead = 3;
 
-/// One prefix in full.
+/// One prefix, with all that is known about it.
 struct Run {
   std::shared_ptr<const Model> model;
-  std::vector<std::string> instants;  ///< A value for each clock.
+  std::vector<std::string> instants;  ///< For each instant, one value per clock, as in a Cube.
   std::vector<std::optional<Rational>>
-      variables;                     ///< By instant and group, where the equalities settle them.
-  std::vector<std::string> remarks;  ///< Its unsolved equations and owed ticks, in words.
+      variables;                     ///< By instant and group. Empty where it is not determined.
+  std::vector<std::string> remarks;  ///< Descriptions of unsolved equations and pending ticks.
 
   std::optional<Rational> tag(std::size_t instant, Clock clock) const;
 };
 
-/// By instant, counted from 1 and with stutters.
+/// Keyed by instant. Instants are counted from 1, and include those of `@stutter`.
 using Scenarios = std::map<std::uint64_t, Scenario>;
 
-/// Makes the steps again, to find their tags and the places of ticks that were given in the past.
+/// Replays the steps of a path, to compute its tags and to place its retroactive ticks.
 class RunMaker {
  public:
   RunMaker(const Script& script, std::shared_ptr<const Model> model, const Scenarios& scenarios)

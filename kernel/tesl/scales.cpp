@@ -70,7 +70,7 @@ class Grouper {
     }
   }
 
-  /// Puts `factor` times the variable of `new_group`, plus `offset`, for that of the old.
+  /// Substitutes: variable of `old_group` = `factor` * variable of `new_group` + `offset`.
   void substitute(GroupId old_group, GroupId new_group, const Rational& factor, const Rational& offset) {
     report_work(1 + placings_.size() / 64);
     for (std::optional<Placing>& placing : placings_) {
@@ -79,7 +79,8 @@ class Grouper {
     }
   }
 
-  /// Returns whether the groups now say all that it does.
+  /// Merges two groups if the relation is an increasing affine one between them. Returns whether the groups
+  /// now imply the relation.
   bool absorb(const Relation& relation) {
     if (relation.condition || may_lack_value(relation) || !is_timeless(relation.left) ||
         !is_timeless(relation.right))
@@ -116,14 +117,15 @@ class Grouper {
     if (info.type == TagType::Integer) make_whole(*placings_[clock], group);
   }
 
-  /// Leaves the variable just those values at which the tag is whole, and numbers them.
+  /// Rescales the group's variable so that its integer values are exactly those at which the tag is an
+  /// integer.
   // NOLINTNEXTLINE(performance-unnecessary-value-param): substituting changes the original.
   void make_whole(Placing tag, Group& group) {
     if (!std::exchange(group.is_integer, true)) {
       substitute(tag.group, tag.group, 1 / tag.factor, -tag.offset / tag.factor);
       return;
     }
-    // For a factor p/q, that is where p k = -offset q, modulo q.
+    // For a factor p/q, the tag is an integer at those k with p * k = -offset * q (mod q).
     const Rational period = tag.factor.denominator();
     const Rational wanted = -tag.offset * period;
     scales_.is_impossible = scales_.is_impossible || !wanted.is_whole();
@@ -137,8 +139,9 @@ class Grouper {
     group.memory = std::max(group.memory, lag);
   }
 
-  /// `x = e` and `d x = e` only define x, if x is any rational and is named nowhere else. A step need only
-  /// see to it that e has a value, so what e reads is still solved if that is in question.
+  /// `x = e` and `d x = e` merely define x, if x is an unconstrained rational that occurs nowhere else. A
+  /// step then only has to ensure that e is defined. So the tags that e reads are still solved if e may be
+  /// undefined.
   void set_aside_definitions() {
     std::vector<std::size_t> mentions(scales_.groups.size());
     for (const Equation& equation : scales_.equations)
@@ -178,7 +181,7 @@ class Grouper {
 
 Scales::Scales(const Script& script, const Recipe& recipe) {
   Grouper(script, recipe, *this).run();
-  // A given tag of a quantity has no zone to go to.
+  // A quantity has no zone, so a tag that a scenario gives for it must go into the equations.
   for (Group& group : groups)
     group.is_in_equations = group.is_in_equations || (group.needs_origin && !group.has_zone);
 }

@@ -5,39 +5,43 @@
 #include "kernel/tesl/ball.h"
 #include "kernel/tesl/script.h"
 
+/// Chooses the variables that represent tags. Clocks that are tied by an increasing affine relation share one
+/// variable, so most tag relations need no solving during a step.
 namespace assay::tesl {
 
-/// A constraint that is in force.
+/// A statement whose constraints are in force.
 struct Enactment {
   std::uint32_t statement;
-  std::uint64_t since;  ///< Its first instant.
+  std::uint64_t since;  ///< The first instant to which it applies.
 
   bool operator==(const Enactment&) const = default;
 };
 
-/// What a model is made from. A worker that has the script needs no more.
+/// Describes a model. A worker that has the script can compile the model from this alone.
 struct Recipe {
   std::vector<Enactment> constraints;
-  std::set<Clock> dated;    ///< Their tags may be given, or asked for by a policy.
-  std::set<Clock> related;  ///< Their tags may be said to equal others.
-  std::set<Clock> watched;  ///< They are never left free.
+  std::set<Clock> dated;    ///< Their tags may be given by a scenario, or needed by a policy.
+  std::set<Clock> related;  ///< A scenario may equate their tags with other tags.
+  std::set<Clock> watched;  ///< Their ticks are always decided, and never left free.
 
   bool operator==(const Recipe&) const = default;
 };
 
 using GroupId = std::uint32_t;
 
-/// Clocks whose tags are tied by rising affine relations, and so are one variable.
+/// Clocks whose tags are tied by increasing affine relations, and which therefore share one variable.
 struct Group {
-  bool is_integer = false;  ///< The variable is scaled so that just its whole values make all int tags whole.
-  bool has_zone = false;    ///< It measures dates, or never decreases: it is a time island.
+  /// The variable is scaled so that it is an integer exactly when all integer clocks have integer tags.
+  bool is_integer = false;
+  bool has_zone = false;    ///< The group is a time island: it measures dates, or never decreases.
   bool never_decreases = false;
-  bool is_in_equations = false;  ///< In those that a step must solve.
+  bool is_in_equations = false;  ///< It occurs in equations that each step must solve.
+  /// Its absolute value matters, so its zone must keep time 0 as its origin.
   bool needs_origin = false;
-  std::uint64_t memory = 0;  ///< How many instants those look back on it.
+  std::uint64_t memory = 0;  ///< The number of instants for which those equations look back on it.
 };
 
-/// A clock's tag is `factor` times its group's variable, plus `offset`.
+/// The tag of a clock is `factor` * x + `offset`, where x is the variable of its group.
 struct Placing {
   GroupId group;
   Rational factor = 1, offset;
@@ -51,18 +55,21 @@ struct Placing {
 struct Equation {
   const Relation* relation;
   Enactment enactment;
-  /// It only gives a value to a quantity that nothing else reads, and so can wait until a run is shown.
+  /// The equation only defines a quantity that nothing else reads, so solving it can wait until a run is
+  /// displayed.
   bool is_for_show = false;
 };
 
-/// The tags of a specification.
+/// The tag variables of a specification, and the equations among them.
 struct Scales {
   Scales(const Script& script, const Recipe& recipe);
 
   std::vector<Group> groups;
-  std::vector<std::optional<Placing>> placings;  ///< By clock, if it has numbers for tags.
-  std::vector<Equation> equations;               ///< Those that no group stands for.
-  bool is_impossible = false;                    ///< Some int tags cannot all be whole.
+  /// Indexed by clock. Empty for a clock without numeric tags.
+  std::vector<std::optional<Placing>> placings;
+  std::vector<Equation> equations;               ///< The relations that grouping did not eliminate.
+  /// The tags of some integer clocks can never all be integers.
+  bool is_impossible = false;
 };
 
 }  // namespace assay::tesl

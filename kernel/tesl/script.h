@@ -7,7 +7,9 @@
 #include "kernel/base/source.h"
 #include "kernel/tesl/rational.h"
 
-/// A TESL file as it was written: constraints on runs, and directives, which are carried out in order.
+/// The syntax tree of a TESL (Tagged Events Specification Language) file: constraints on runs, and directives
+/// that are executed in order. A run is a sequence of instants. At each instant a clock ticks or is absent,
+/// and has a tag. A tag that measures time is also called a date.
 namespace assay::tesl {
 
 using Clock = std::uint32_t;
@@ -18,10 +20,10 @@ enum class TagType : std::uint8_t { Unknown, Unit, Integer, Rational };
 struct ClockInfo {
   std::string name;
   TagType type = TagType::Unknown;
-  bool is_quantity = false;  ///< Declared so.
-  bool is_scale = false;     ///< Declared a clock with numbers for tags, or measuring a date.
-  bool is_tagged = false;    ///< Something speaks of its tag.
-  /// Where it is first named, for as long as only directives have named it.
+  bool is_quantity = false;  ///< It is declared as a quantity, whose tags may decrease.
+  bool is_scale = false;     ///< It is declared as a clock with numeric tags, or measures a date.
+  bool is_tagged = false;    ///< Some statement uses its tag as a number.
+  /// The first mention of the clock. It is cleared once a declaration or a constraint names the clock.
   std::optional<Span> stray_mention;
 
   bool never_decreases() const { return is_scale && !is_quantity; }
@@ -42,19 +44,19 @@ struct Expression {
 
   Kind kind;
   std::vector<Expression> operands;
-  std::vector<Rational> numbers;  ///< Its value, or those of its first instants.
+  std::vector<Rational> numbers;  ///< The value of a Number, or the first values of a FollowedBy.
   Clock clock = 0;
   std::string function;
-  std::size_t size = 1;  ///< With each `d` written out.
+  std::size_t size = 1;  ///< The number of nodes, with each `d x` expanded to `x - pre x`.
 };
 
-// The constraints. docs/tesl.md says what each means.
+// The constraints. docs/tesl.md gives the meaning of each.
 
 struct Literal {
   Clock clock;
   bool ticks;
 };
-/// One of its literals holds at each instant. Implications, samplings and exclusions are these.
+/// At least one literal holds at each instant. `implies`, `when` and `excludes` are parsed to this.
 struct Disjunction {
   std::vector<Literal> literals;
 };
@@ -65,6 +67,8 @@ struct Precedes {
   Clock first, second;
   bool is_strict;
 };
+/// Of the ticks of `source`, it skips `skipped` and passes `kept` on to `target`. Then it repeats for ever:
+/// it skips `then_skipped` and passes `then_kept`.
 struct Filter {
   Clock source, target;
   std::uint64_t skipped, kept, then_skipped, then_kept;
@@ -84,7 +88,7 @@ struct Await {
 };
 struct Sporadic {
   Clock target, measure;
-  std::vector<Rational> dates;  ///< With none, one tick is owed at any time.
+  std::vector<Rational> dates;  ///< If this is empty, one tick is pending with no date.
 };
 struct TimeDelay {
   Clock source, measure, target;
@@ -93,19 +97,19 @@ struct TimeDelay {
 };
 struct Relation {
   Expression left, right;
-  std::optional<Clock> condition;  ///< It holds only where this ticks.
+  std::optional<Clock> condition;  ///< If set, the relation holds only where this clock ticks.
 };
 using Constraint = std::variant<Disjunction, Kills, Precedes, Filter, CountedDelay, Sustained, Await,
                                 Sporadic, TimeDelay, Relation>;
 
-/// What is given of one instant.
+/// The ticks and tags that are given for one instant.
 struct Scenario {
   std::vector<Literal> literals;
   std::vector<std::pair<Clock, Rational>> tags;
   std::vector<std::pair<Clock, Clock>> equal_tags;
 };
 
-/// Stored in files by number.
+/// Result files store these by number, so their order must not change.
 enum class Policy : std::uint8_t {
   Asap,
   MinimizeTicks,
@@ -153,7 +157,7 @@ struct Directive {
   Kind kind;
   std::optional<std::uint64_t> number;
   Clocks clocks;
-  std::string format, file;  ///< Of an output.
+  std::string format, file;  ///< Only for `@output`.
 };
 struct Observation {
   enum class When : std::uint8_t { At, Now, Next };
@@ -165,7 +169,7 @@ struct Observation {
 
 struct Statement {
   Span span;
-  /// A declaration, and `@uniq`, have no constraints.
+  /// A declaration and `@uniq` are empty lists of constraints.
   std::variant<std::vector<Constraint>, Directive, Observation, CtlFormula> body;
 
   bool constrains() const {
@@ -176,22 +180,24 @@ struct Statement {
 };
 
 struct Script {
-  std::vector<ClockInfo> clocks;  ///< In the order in which they are first named.
+  std::vector<ClockInfo> clocks;  ///< In the order of their first mention.
   std::map<std::string, Clock, std::less<>> clock_by_name;
   std::vector<Statement> statements;
 };
 
 inline constexpr std::size_t max_clocks = 10'000;
 
-/// Adds the statements of the text. Throws InputError, with all that is wrong in it, and then adds none.
+/// Appends the statements of `text` to the script. If there are errors, it throws an InputError with all of
+/// them, and leaves the script unchanged.
 void parse_into(Script& script, const Span& text);
 
-/// Throws InputError if a directive names a clock that no declaration or constraint does. Such a clock would
-/// be free to do anything, so a slip of the pen would make formulas and scenarios true.
+/// Throws InputError if a directive names a clock that no declaration or constraint names. Such a clock would
+/// be unconstrained, so a typo could make formulas and scenarios true.
 void require_known_clocks(const Script& script);
 
-/// For those who pass over directives: by statement, how many instants `@step` has made before it. Throws
-/// InputError if that matters after a `@run`, whose length only solving tells.
+/// For counting and monitoring, which skip directives. Returns, for each statement, the number of `@step`
+/// directives before it. Throws InputError if a statement that depends on that number follows a `@run`, whose
+/// length is only known after solving.
 std::vector<std::uint64_t> steps_before(const Script& script);
 
 }  // namespace assay::tesl

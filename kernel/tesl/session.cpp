@@ -15,7 +15,7 @@
 namespace assay::tesl {
 namespace {
 
-/// In edges, for one call: some hundredths of a second.
+/// The work for one call of `advance`, in edges. It takes a few hundredths of a second.
 constexpr std::int64_t effort_at_once = 20'000;
 constexpr std::uint64_t most_runs_printed = 20;
 
@@ -83,7 +83,7 @@ Solver::Pause Session::advance(std::uint64_t memory) {
   }
   for (std::int64_t effort = effort_at_once;;) {
     report_work(1 + script_.clocks.size() / 16);
-    // Constraints in a row are compiled together.
+    // Consecutive constraints are added first, so that the model is compiled only once for them.
     while (!until_ && !owes_dump_ && !has_exited_ && solver_.is_idle() &&
            next_statement_ < script_.statements.size() &&
            std::holds_alternative<std::vector<Constraint>>(script_.statements[next_statement_].body))

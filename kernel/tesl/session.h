@@ -5,48 +5,51 @@
 #include "kernel/tesl/ctl.h"
 #include "kernel/tesl/solver.h"
 
+/// The interpreter of TESL scripts. It passes constraints to the solver, executes directives, and collects
+/// the output for the user.
 namespace assay::tesl {
 
 struct Settings {
-  std::vector<std::string> counted;  ///< With these, directives are passed over and patterns are counted.
+  /// If this is not empty, directives are skipped, and the tick patterns of these clocks are counted.
+  std::vector<std::string> counted;
   std::uint64_t counted_instants = 0;
   bool prints_instants = false;
-  std::uint64_t seed = 0;  ///< For `@event-concretize`.
+  std::uint64_t seed = 0;  ///< The random seed of `@event-concretize`.
 };
 
-/// What a session has for the user.
+/// Output of a session, which the caller prints or saves.
 struct Notice {
   enum class Kind : std::uint8_t { Text, Warning, File, Pdf };
 
   Kind kind;
   std::string text;
-  std::string file;  ///< A name with no folder. For a PDF, that of its TeX source.
+  std::string file;  ///< A file name without a folder. For a PDF, it is the name of the TeX source.
 };
 
 enum class Verdict : std::uint8_t { Satisfiable, Unsatisfiable, Unknown };
 std::string_view name_of(Verdict verdict);
 
-/// Carries out the statements of a script, which may grow meanwhile.
+/// Executes the statements of a script. The script may grow between calls.
 class Session {
  public:
   /// Throws InputError.
   Session(const Script& script, Settings settings);
 
-  /// Idle once it has come to the end of the script.
+  /// Does a limited amount of work. Returns Idle once it has reached the end of the script.
   Solver::Pause advance(std::uint64_t memory);
-  /// For a wide level.
+  /// Gives the caller access to a wide level, which the caller must expand.
   Solver& solver() { return solver_; }
   const Solver& solver() const { return solver_; }
   bool has_exited() const { return has_exited_; }
 
   Verdict verdict() const;
-  /// Once no prefix is left.
+  /// It is set once no prefix is left.
   const std::optional<Conflict>& conflict() const { return conflict_; }
-  /// Each with its statement.
+  /// Each result is paired with the index of its statement.
   const std::vector<std::pair<std::uint32_t, CtlResult>>& ctl_results() const { return ctl_results_; }
-  /// By instant.
+  /// The pattern counts, one for each instant.
   const std::vector<Figures>& counts() const { return counts_; }
-  /// Those since it was last asked.
+  /// Returns the notices since the previous call.
   std::vector<Notice> take_notices() { return std::exchange(notices_, {}); }
 
  private:
@@ -67,7 +70,7 @@ class Session {
   const Script& script_;
   Settings settings_;
   Solver solver_;
-  std::vector<std::uint64_t> steps_passed_over_;  // By statement, when counting.
+  std::vector<std::uint64_t> steps_passed_over_;  // Indexed by statement. Only used when counting.
   std::uint32_t next_statement_ = 0;
   std::size_t statements_seen_ = 0;
   bool has_exited_ = false;
@@ -77,7 +80,7 @@ class Session {
   std::vector<Policy> policies_;
   Clocks stop_clocks_, driving_clocks_;
   bool dumps_results_ = false;
-  // Of the `@run` under way.
+  // The state of the current `@run`.
   std::optional<Clocks> until_;
   std::uint64_t run_from_ = 0;
   bool owes_dump_ = false;
@@ -89,7 +92,7 @@ class Session {
   std::vector<Notice> notices_;
 };
 
-/// Which constraints are to blame, with their lines.
+/// Lists the statements of the core, with their locations.
 std::string describe(const Conflict& conflict, const Script& script);
 
 }  // namespace assay::tesl

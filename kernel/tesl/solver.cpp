@@ -9,11 +9,11 @@
 namespace assay::tesl {
 namespace {
 
-/// A wider level repays being sent to the workers.
+/// A level with more states than this is worth sending to the workers.
 constexpr std::uint64_t widest_here = 400;
 constexpr std::uint64_t states_per_shard = 48;
 constexpr std::uint64_t most_shards = 256;
-/// Past that, a state keeps one way to it.
+/// Beyond this number, each state keeps only one incoming edge.
 constexpr std::uint64_t most_edges_kept = 4'000'000;
 
 void add_to(Scenario& all, const Scenario& more) {
@@ -235,7 +235,7 @@ bool Solver::would_survive(const Scenarios& more) const {
   }
   Replayer replayer(script_);
   const bool dies = replayer.dies(recipe, instants_with(scenarios, true));
-  check_for_stop();  // The answer must not depend on the time.
+  check_for_stop();  // The result must not depend on when the solver was stopped.
   return !dies && !replayer.has_given_up();
 }
 

@@ -3,49 +3,52 @@
 #include "kernel/tesl/frontier.h"
 #include "kernel/tesl/run.h"
 
+/// The TESL solver: a breadth-first exploration of all prefixes of runs, which merges equal states.
 namespace assay::tesl {
 
 inline constexpr std::uint64_t most_runs_selectable = 10'000'000;
 
-/// Holds a set of prefixes and extends it, as far as it is told to. It does a little work at a time, and
-/// leaves wide levels to its caller.
+/// Holds a set of prefixes, and extends it on request. It does a little work per call, and leaves wide levels
+/// to its caller, which can distribute them.
 ///
-/// What changes the past or the layout of states, such as a new constraint, makes it begin again and go
-/// through all that it has done. So a scenario for a past instant has the effect that it would have had in
-/// time.
+/// A change to the past or to the layout of states, such as a new constraint, makes it restart and replay all
+/// of its actions. So a scenario for a past instant has the same effect as if it had been given in time.
 class Solver {
  public:
-  /// With clocks to count, it counts their patterns for so many instants, and has no runs.
+  /// If `counted` is not empty, the solver counts the tick patterns of those clocks for `counted_instants`
+  /// instants, and keeps no runs.
   Solver(const Script& script, Clocks counted, std::uint64_t counted_instants);
 
-  // What it knows.
-  /// From the next instant on, or so many later.
+  // These functions add to the specification.
+  /// The constraint applies from the next instant on, or `delay` instants after that.
   void enact(std::uint32_t statement, std::uint64_t later);
   void observe(std::uint64_t instant, const Scenario& scenario, std::optional<std::uint32_t> statement);
-  /// So that the scenario needs no new beginning when it comes.
+  /// Prepares the model for the tags of a scenario, so that adding the scenario later needs no restart.
   void expect(const Scenario& scenario);
 
-  // What it is to do. It takes effect in `work`.
+  // These functions queue actions, which `work` performs.
   void step(const std::vector<Policy>& policies, const Clocks& until);
   void stutter();
   void keep_finished();
-  /// Keeps only this prefix. If the past is changed later, the first with its ticks and known tags stands in.
+  /// Keeps only this prefix. If the past is changed later, the first prefix with the same ticks and known
+  /// tags replaces it.
   void select(const History::Path& path);
 
   enum class Pause : std::uint8_t { Idle, Tired, WideLevel };
-  /// Takes what it does from `effort`. Throws std::bad_alloc, after which it is as it was.
+  /// Performs queued actions, and subtracts their cost from `effort`. If it throws std::bad_alloc, the solver
+  /// is unchanged.
   Pause work(std::int64_t& effort, std::uint64_t memory);
   bool is_idle() const { return to_do_.empty(); }
-  // For a wide level.
+  // After WideLevel, the caller expands `level()` as `expansion_request()` says, and commits the result.
   const Order& order() const { return order_; }
   const Level& level() const { return *level_; }
   void commit(std::shared_ptr<const Level> next);
-  /// In place of `commit`, for a caller with no workers.
+  /// Expands a wide level on this thread. A caller without workers uses it instead of `commit`.
   void step_alone(std::uint64_t memory) {
     step_here(memory);
     conclude_action();
   }
-  /// Whether it has needed the states of the last level that it was given.
+  /// Whether the solver has needed the states of the last level that was committed.
   bool has_read_wide_level() const { return has_read_wide_level_; }
 
   const std::shared_ptr<const Model>& model() const { return model_; }
@@ -60,13 +63,14 @@ class Solver {
   bool ticks_until() const { return level_->ticks_until; }
   const Recipe& recipe() const { return recipe_; }
 
-  /// Until that returns false.
+  /// Visits runs until `visit` returns false.
   void for_each_run(const std::function<bool(const Run&)>& visit) const;
   void for_each_path(const std::function<bool(const History::Path&)>& visit) const;
   Run run_of(const History::Path& path) const { return RunMaker(script_, model_, scenarios_).make(path); }
-  /// Whether some prefix would be left if these were given too. False if that would take too long to tell.
+  /// Whether some prefix would be left if these scenarios were added. It also returns false if the check
+  /// would take too long.
   bool would_survive(const Scenarios& more) const;
-  /// Why no prefix is left.
+  /// Explains why no prefix is left.
   Conflict explain() const;
 
  private:
@@ -76,7 +80,7 @@ class Solver {
     Kind kind;
     std::vector<Policy> policies;
     Clocks until;
-    std::vector<std::string> fates;  // Of the prefix to keep.
+    std::vector<std::string> fates;  // For KeepOne: those of each step of the prefix to keep.
     std::uint64_t times = 1;
   };
   struct Given {
@@ -107,7 +111,7 @@ class Solver {
   std::shared_ptr<const Level> level_;
   Figures figures_;
   History history_;
-  std::uint64_t solved_ = 0;  // Instants, without stutters.
+  std::uint64_t solved_ = 0;  // The number of instants, without those of `@stutter`.
   std::uint64_t edges_kept_ = 0;
   bool is_only_finished_ = false;
   bool has_read_wide_level_ = false;

@@ -6,7 +6,8 @@
 
 namespace assay::tesl {
 
-/// First the fate of each owed tick that may be due, then the cubes that go with those, and then the tags.
+/// Enumerates the successors of one state in three stages: the outcome of each pending tick, then the cubes
+/// that are consistent with those outcomes, and then the tags.
 class Stepper::Expansion {
  public:
   Expansion(Stepper& stepper, std::string_view state, const Rules& rules, const Visit& visit,
@@ -39,7 +40,8 @@ class Stepper::Expansion {
   }
 
  private:
-  /// If the best step meets a tick of a clock that ends the run, that tick gets the instant to itself.
+  /// If a step can meet a pending tick of a clock of `@run until`, it meets no other pending tick at that
+  /// instant. Returns whether there is such a step.
   bool stops_alone() {
     const auto is_stop = [&](std::size_t i) {
       return std::ranges::count(rules_.until, model_.debts[start_.owed[i].debt].target) > 0;
@@ -92,7 +94,7 @@ class Stepper::Expansion {
     return !group || timing.zones[model_.zone_of[*group]].distance(Zone::now, tick.point) == tick.offset;
   }
 
-  /// The cheapest cubes are the best unless their tags have no solution.
+  /// Under `asap`, the cheapest cubes are the best, unless their tags have no solution.
   void choose_cubes(const Timing& timing, const Cube& cube, std::int64_t met) {
     if (!(is_asap_ && visit_cubes(timing, cube, met, true))) visit_cubes(timing, cube, met, false);
   }
@@ -127,7 +129,7 @@ class Stepper::Expansion {
     return has_any;
   }
 
-  /// Returns false if a policy forbids it.
+  /// Computes the score of a successor. Returns false if a policy forbids the successor.
   bool rate(const Cube& cube, const Timing& timing, std::int64_t met) {
     const auto count = [&](char value) {
       return std::ranges::count(std::string_view(cube).substr(0, model_.clocks.size()), value);
@@ -161,7 +163,7 @@ class Stepper::Expansion {
     return true;
   }
 
-  /// The later the better, and none is best.
+  /// Scores the earliest known date of a pending tick. A later date is better, and having none is best.
   void rate_next_date(const Timing& timing) {
     std::optional<Rational> first;
     for (const Owed& tick : timing.owed) {
@@ -182,8 +184,8 @@ class Stepper::Expansion {
   std::string_view control_;
   Cube given_;
   Timing start_;
-  std::vector<std::size_t> open_;  // The owed ticks that may have another fate than to be kept.
-  std::vector<bool> barred_;       // From being met.
+  std::vector<std::size_t> open_;  // The pending ticks that may have an outcome other than Kept.
+  std::vector<bool> barred_;       // For each pending tick, whether it must not be met.
   std::int64_t may_be_met_ = 0, most_met_ = 0;
   std::uint64_t work_of_a_copy_ = 1;
   bool has_successor_ = false;

@@ -2,22 +2,25 @@
 
 #include "kernel/tesl/tag_solver.h"
 
+/// The transition relation of a TESL specification: generates the symbolic successors of a state.
 namespace assay::tesl {
 
-/// What becomes of an owed tick at an instant.
+/// What happens to a pending tick at an instant. Cancelled means that its reset clock ticks before its date.
+/// KeptDespiteReset means that the reset clock ticks at its date, which is too late to cancel it.
 enum Fate : char { Kept, Met, Cancelled, KeptAtItsDate };
 
-/// Compared in order. The policies keep the successors with the highest.
+/// Scores are compared lexicographically. The policies keep the successors with the highest score.
 using Score = std::vector<Rational>;
 
-/// Makes the successors of states, on one thread. A state is its control and then its timing, as bytes.
+/// Generates successors. Each thread needs its own. A state is the encoded control state, followed by the
+/// encoded TimingState.
 class Stepper {
  public:
   struct Successor {
     std::string_view state;
     const Cube& cube;
     std::string_view
-        fates;  ///< Of the ticks that were owed. With the cube, it tells the step from all others.
+        fates;  ///< One per pending tick. These and the cube identify the step.
     const Score& score;
     bool is_finished;
     bool is_doubtful;
@@ -29,11 +32,11 @@ class Stepper {
 
   const Model& model() const { return *model_; }
   std::string initial() const;
-  /// Under `asap` it leaves out successors that cannot have the highest score. With `skips_delays` it leaves
-  /// out those that keep a tick which they might as well meet.
+  /// Under `asap`, it omits successors that cannot have the highest score. With `meets_eagerly`, it also
+  /// omits those that leave a tick pending although its date has come and its clock ticks anyway.
   void expand(std::string_view state, const Rules& rules, const Visit& visit, bool skips_delays = false);
-  /// Makes one step again, on a timing that still knows where its dates come from. Returns the ticks that it
-  /// meets.
+  /// Replays one step on a timing state that still knows where its dates come from. Returns the pending ticks
+  /// whose date is this instant's.
   std::vector<Owed> repeat(Timing& timing, const Rules& rules, const Cube& cube, std::string_view fates);
 
  private:
@@ -41,13 +44,13 @@ class Stepper {
 
   bool begin(Timing& timing, const Rules& rules) const;
   bool suffer(Timing& timing, std::size_t place, Fate fate) const;
-  /// With all the fates suffered.
+  /// Completes the instant. All tick outcomes must have been applied.
   bool finish(Timing& timing, const Rules& rules, const Cube& cube, std::string_view fates);
 
   std::shared_ptr<const Model> model_;
   CubeSolver cubes_;
   TagSolver tags_;
-  Clocks timed_variables_;  // Those of a cube that the next timing depends on.
+  Clocks timed_variables_;  // The variables of a cube that the next timing state depends on.
 };
 
 }  // namespace assay::tesl

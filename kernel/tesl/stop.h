@@ -3,16 +3,17 @@
 #include <cstdint>
 #include <functional>
 
-/// Cooperative cancellation. Almost any loop of the solver can be made to take hours by some input, so each
-/// of them reports its work here, and this throws once the thread has been asked to stop.
+/// Cooperative cancellation. Some input can make almost any loop of the solver run for hours, so each loop
+/// calls `report_work`, which throws once the thread has been asked to stop.
 namespace assay::tesl {
 
-/// Whatever was at work may be left half changed. Its finished instants can still be read.
+/// The interrupted object may be left in an inconsistent state, but its finished instants can still be read.
 struct Stopped {};
 
 using StopCondition = std::function<bool()>;
 
-/// While it lives, its thread obeys that condition, and no outer one. An empty condition never holds.
+/// Sets the stop condition of this thread for its lifetime, in place of any outer one. An empty condition
+/// never holds.
 class StopScope {
  public:
   explicit StopScope(StopCondition condition);
@@ -24,13 +25,13 @@ class StopScope {
   StopCondition outer_;
 };
 
-/// That of this thread, for another thread that watches over a call into a library.
+/// Returns this thread's condition, so that another thread can poll it during a call into a library.
 StopCondition stop_condition();
 
-/// Throws Stopped if the condition holds.
+/// Throws SolverStopped if the condition holds.
 void check_for_stop();
 
-/// The same, but it looks only once in a while. A unit of work takes up to about a microsecond.
+/// Calls `check_for_stop` once in every 1024 units of work. One unit takes up to about a microsecond.
 inline void report_work(std::uint64_t units = 1) {
   constexpr std::uint64_t units_between_looks = 1024;
   thread_local std::uint64_t unchecked = 0;

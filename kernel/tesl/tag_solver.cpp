@@ -24,8 +24,8 @@ std::string term_of(const Rational& value) {
   return is_negative ? "(- " + size + ")" : size;
 }
 
-/// A residue has each rounding error as a bounded variable times `slack`, which is defined only when Z3 is
-/// asked.
+/// A residual formula represents each rounding error as `slack` times a bounded variable. This defines
+/// `slack` as 0 or 1, so that Z3 can be asked with or without rounding errors.
 std::string with_slack(bool has_slack, const std::string& residue) {
   return fmt::format("(define-fun slack () Real {}.0){}", has_slack ? 1 : 0, residue);
 }
@@ -73,8 +73,8 @@ class TagSolver::Instant {
     return rules_.instant - equation.enactment.since + 1;
   }
 
-  /// Whether it is `y = e / pre x`, at the instant when that reads the first value of `x = [...] -> ...`.
-  /// Heron's Fibonacci ratios start from 0 in this way, and y then has no tag.
+  /// Whether the equation is `y = e / pre x`, at the instant where `pre x` is the first value of `x = [...]
+  /// -> ...`. Heron's example of Fibonacci ratios divides by 0 in this way, and y then has no tag.
   bool divides_by_first_value(const Equation& definition) const {
     const Expression& quotient = definition.relation->right;
     if (age_of(definition) != 2 || quotient.kind != Node::Divide || may_lack_value(quotient.operands[0]))
@@ -88,7 +88,8 @@ class TagSolver::Instant {
     });
   }
 
-  /// Then what is computed as zero is zero, since tags that a trace prints alike are equal.
+  /// Whether the tags of a trace are the only rounded numbers. A value that is computed as zero is then
+  /// exactly zero, since tags that the trace prints alike are equal.
   bool rounds_only_observations() const {
     return rules_.is_observed && std::ranges::none_of(model_.scales.equations, [](const Equation& equation) {
              const Relation& relation = *equation.relation;
@@ -97,7 +98,7 @@ class TagSolver::Instant {
            });
   }
 
-  /// Whether functions have lost so many digits that agreeing with a trace means nothing.
+  /// Whether functions have lost so much precision that agreement with a trace would mean nothing.
   bool is_too_coarse(const Ball& number) const {
     constexpr double coarsest = 1e-6;
     const auto dwarfs_it = [&](const auto& given) {
@@ -107,7 +108,7 @@ class TagSolver::Instant {
            !rounds_only_observations();
   }
 
-  /// That the form is zero. Returns false if it cannot be.
+  /// Adds the equation form = 0. Returns false if that is a contradiction.
   bool add(Form form) {
     const auto seems_zero = [](const auto& term) { return term.second.value.is_zero(); };
     if (std::ranges::any_of(form.terms, seems_zero) && rounds_only_observations())
@@ -117,7 +118,7 @@ class TagSolver::Instant {
     return !rest || timing_.tolerates(*rest, rules_);
   }
 
-  /// Each tag is one instant older now.
+  /// Adds the equations that the previous instant left, with the lag of each tag increased by one.
   bool recall() {
     return std::ranges::all_of(timing_.memory, [&](const Form& remembered) {
       Form form{remembered.constant};
@@ -140,9 +141,10 @@ class TagSolver::Instant {
     });
   }
 
-  /// Dates and equations tell each other what they know, until neither learns more.
+  /// Exchanges known values between the zones and the equations, until a fixed point is reached. Returns
+  /// false on a contradiction.
   bool propagate() {
-    // Each date is told once: a rounded one could not be shown to agree with itself.
+    // Each date is exchanged only once, since a rounded date could not be shown to equal itself.
     std::vector<bool> is_told(model_.islands.size());
     for (bool goes_on = true; std::exchange(goes_on, false);) {
       for (const GroupId island : model_.islands) {
@@ -199,8 +201,9 @@ class TagSolver::Instant {
     });
   }
 
-  /// Linear equations alone say all there is of rationals that are no dates. Only values cut loose from a
-  /// residue.
+  /// Whether all dates and integers have known values. Linear equations describe the other rationals
+  /// completely. With `ends_residual`, the tags that the next instant needs must be known too, since only
+  /// values are independent of the residual formula.
   bool is_all_known(bool ends_residue) {
     const auto has_known_dates = [&](GroupId island) {
       const Zone& zone = timing_.zones[model_.zone_of[island]];
@@ -226,7 +229,7 @@ class TagSolver::Instant {
     return known;
   }
 
-  // The residue.
+  // The functions below build the residual formula, in SMT-LIB.
 
   std::string variable(GroupId group, std::uint64_t instant) {
     if (instant == 0) return "0.0";
@@ -256,7 +259,7 @@ class TagSolver::Instant {
     return sum + ")";
   }
 
-  /// Nothing if Z3 cannot compute it as we do. It asserts that no divisor is zero.
+  /// Returns nothing if Z3 cannot compute the expression as we do. It also asserts that no divisor is zero.
   std::optional<std::string> term(const Expression& expression, std::uint64_t age, std::uint64_t lag) {
     if (const Reading reading = read(expression, age, tags(), lag); reading.kind == Reading::Kind::Linear)
       return term(reading.form);
@@ -275,7 +278,8 @@ class TagSolver::Instant {
 
   void assert_that(const std::string& fact) { timing_.residue += "(assert " + fact + ")"; }
 
-  /// Asserts that it has a value. Returns false if Z3 cannot be told all that this takes.
+  /// Asserts that the expression is defined. Returns false if some condition for that cannot be expressed for
+  /// Z3.
   bool assert_value(const Expression& expression, std::uint64_t age, std::uint64_t lag) {
     if (!may_lack_value(expression)) return true;
     if (read(expression, age, tags(), lag).kind == Reading::Kind::Linear)
@@ -310,7 +314,7 @@ class TagSolver::Instant {
       const std::optional<std::string> left = term(equation->relation->left, age_of(*equation), 0);
       const std::optional<std::string> right = term(equation->relation->right, age_of(*equation), 0);
       if (left && right) assert_that(fmt::format("(= {} {})", *left, *right));
-      // Without that equation, a solution is only a possibility.
+      // If the equation had to be left out, a solution of the others may be spurious.
       timing_.is_doubtful = timing_.is_doubtful || !left || !right;
     }
     timing_.births.resize(model_.islands.size());
@@ -342,7 +346,7 @@ class TagSolver::Instant {
     std::optional<bool> answer = solver_.ask(with_slack(false, timing_.residue));
     if (timing_.residue.find("slack") != std::string::npos) {
       if (answer == false) answer = solver_.ask(with_slack(true, timing_.residue));
-      // A solution with rounded numbers does not show that there is one with their true values.
+      // A solution with rounded numbers does not prove that one exists with their true values.
       timing_.is_doubtful = timing_.is_doubtful || !rules_.is_observed;
     }
     timing_.is_doubtful = timing_.is_doubtful || !answer;

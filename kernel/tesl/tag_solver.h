@@ -2,13 +2,14 @@
 
 #include "kernel/tesl/timing.h"
 
+/// Solves the tag relations of one instant, by Gaussian elimination where possible and by Z3 otherwise.
 namespace assay::tesl {
 
-/// Solves the equations of one instant, together with the zones and what is remembered.
+/// Solves the equations of one instant, together with the zones and the equations on past tags.
 ///
-/// Nearly always the dates that the equations read are known, and what is left is linear. Otherwise all that
-/// is said from then on is kept as a residue, which Z3 decides, until every value that matters is known
-/// again.
+/// Almost always, the dates that the equations read are known, and the rest is linear. Otherwise every fact
+/// from then on is added to a residual SMT formula, which Z3 decides. The residual formula is dropped once
+/// all values that matter are known again.
 class TagSolver {
  public:
   explicit TagSolver(const Model& model);
@@ -19,14 +20,14 @@ class TagSolver {
  private:
   class Instant;
 
-  /// Whether Z3 finds a solution, if it can tell.
+  /// Whether Z3 finds the script satisfiable, or nothing if Z3 cannot decide. Answers are cached.
   std::optional<bool> ask(const std::string& script);
 
   const Model& model_;
-  /// By group and lag. Those that the next instant remembers come first, so that elimination projects on
-  /// them.
+  /// Indexed by group and lag. The symbols that the next instant still needs have the lowest numbers, so that
+  /// elimination projects onto them.
   std::vector<std::vector<Symbol>> symbols_;
-  std::vector<std::pair<GroupId, std::uint64_t>> meanings_;  // By symbol.
+  std::vector<std::pair<GroupId, std::uint64_t>> meanings_;  // Indexed by symbol.
   std::size_t remembered_ = 0;
   std::unordered_map<std::string, std::optional<bool>> answers_;
 };

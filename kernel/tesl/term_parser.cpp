@@ -126,7 +126,7 @@ Expression TermParser::expression() {
 
 Expression TermParser::sum() {
   Expression left = product();
-  // In `x -1`, the sign has gone to the number.
+  // In `x -1`, the lexer has made the sign a part of the number.
   const auto sees_signed = [&] { return sees(Kind::Number) && here().text().find_first_of("+-") == 0; };
   while (sees("+") || sees("-") || sees_signed()) {
     const bool subtracts = accept("-");
@@ -167,7 +167,7 @@ Expression TermParser::factor() {
   const auto known = script_.clock_by_name.find(name.text());
   const bool is_unknown = known == script_.clock_by_name.end() || info(known->second).stray_mention;
   const Clock named = tagged(clock(), name);
-  // A relation alone does not tell whether `e` is a quantity or Euler's number.
+  // A relation alone does not tell whether `e` is a quantity or Euler's number, so it needs a declaration.
   if (is_unknown && names_constant(name.text())) info(named).stray_mention = name;
   return {.kind = Expression::Kind::Tag, .clock = named};
 }

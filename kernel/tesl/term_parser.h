@@ -3,9 +3,10 @@
 #include "kernel/tesl/script.h"
 #include "kernel/tesl/tokens.h"
 
+/// A recursive-descent parser for the parts of TESL statements. parser.cpp builds the statements from them.
 namespace assay::tesl {
 
-/// Reads what statements are made of: clocks, tags, expressions and CTL formulas. Throws InputError.
+/// Parses clocks, tags, tag expressions and CTL formulas. Its functions throw InputError.
 class TermParser : public Tokens {
  public:
   struct Tag {
@@ -16,10 +17,10 @@ class TermParser : public Tokens {
 
   TermParser(Script& script, const Span& text) : Tokens(text), script_(script) {}
 
-  /// The clocks that follow are those of a directive, or of a constraint.
+  /// Says whether the clocks that follow are named by a directive or by a constraint.
   void begin_statement(bool is_directive) { is_in_directive_ = is_directive; }
   Clock clock();
-  /// One or more, up to the end of the statement or a reserved word.
+  /// Parses one or more clocks, up to the end of the statement or a reserved word.
   Clocks clocks();
   bool sees_tag() const;
   Tag tag();
@@ -30,7 +31,7 @@ class TermParser : public Tokens {
   std::size_t clock_count() const { return script_.clocks.size(); }
   ClockInfo& info(Clock clock) { return script_.clocks[clock]; }
   void give_type(Clock clock, TagType type, const Span& where);
-  /// It may have numbers for tags.
+  /// Records that the clock has numeric tags, and returns it. Rejects a unit clock.
   Clock tagged(Clock clock, const Span& where);
 
  private:

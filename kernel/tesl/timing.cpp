@@ -15,7 +15,7 @@ Zone::Bound at_most(const Group& group, const Rational& most, bool is_strict = f
   return {is_strict && most.is_whole() ? most - 1 : most.floor(), Kind::AtMost};
 }
 
-/// Calls a function with each number that the memory has.
+/// Calls `visit` on the constant and on each coefficient of the forms.
 template <class Forms, class Visit>
 void for_each_ball(Forms& memory, const Visit& visit) {
   for (auto& form : memory) {
@@ -102,7 +102,8 @@ bool Timing::begin_instant(const Model& model, const Rules& rules) {
   });
 }
 
-/// Owed dates that differ only by rounding may be one, and time must then be able to pass both at once.
+/// Merges pending dates that differ from the earliest one only by rounding. They may be equal, and time must
+/// then be able to reach both at once.
 void Timing::merge_next_dates(const Model& model, GroupId island, const Rules& rules) {
   const Owed* first = nullptr;
   for (const Owed& tick : owed) {
@@ -120,7 +121,8 @@ void Timing::merge_next_dates(const Model& model, GroupId island, const Rules& r
 bool Timing::tolerates(const Ball& discrepancy, const Rules& rules) {
   if (discrepancy.value.is_zero() && (discrepancy.is_exact() || rules.is_observed)) return true;
   if (!discrepancy.may_be_zero()) return false;
-  // Radii may grow from instant to instant until they admit anything, and that is no agreement.
+  // Radii can grow from instant to instant until they admit any value. So only a discrepancy that is tiny
+  // relative to an observed tag counts as agreement.
   const auto dwarfs_it = [&](const auto& given) {
     return discrepancy.size() <= 1e-9 * Ball{given.second}.size();
   };
@@ -193,7 +195,8 @@ void Timing::tidy(const Model& model, std::uint64_t instant) {
         tick.point = point;
         return;
       }
-      // A point stays whole, and one that Z3 knows by its instant stays where it is.
+      // A point of an integer island must stay an integer. A point that the residual formula knows by its
+      // instant must not move.
       Zone::Point own{tick.point, group.is_integer ? tick.offset.floor() : tick.offset};
       if (group.is_in_equations) own.shift = 0;
       tick.offset = tick.offset - own.shift;

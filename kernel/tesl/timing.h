@@ -4,60 +4,67 @@
 #include "kernel/tesl/model.h"
 #include "kernel/tesl/zone.h"
 
+/// The symbolic state of time in a TESL run: the pending ticks, a zone for each time island, and what is
+/// known about past tags. A pending tick (Heron's "floating tick") is one that a sporadic constraint or a
+/// time delay requires, and that has not happened yet. It is met at an instant that has its date.
 namespace assay::tesl {
 
-/// A tick that is owed at `offset` after a point of its island's zone.
+/// A pending tick. Its date is `offset` after a point of its island's zone.
 struct Owed {
   std::uint32_t debt;
   std::uint32_t point;
   Rational offset;
-  // Not part of the state, and known only along one run: its date is `delay` after that instant, or after
-  // time 0.
+  // These two are not part of the state, and are known only while one run is replayed. The date is `delay`
+  // after the instant `start_instant`, or after time 0 if that is 0.
   std::uint64_t born = 0;
   Rational delay;
 };
 
-/// The part of a state that is about tags.
+/// The part of a state that concerns tags.
 struct Timing {
   static Timing initial(const Model& model);
   static Timing read(const Model& model, Reader& reader);
   void write(Writer& writer) const;
 
+  /// Whether no tick is pending, apart from those that a reset could still cancel.
   bool is_finished(const Model& model) const;
-  /// Begins an instant: time passes, but no owed date. Returns false if that cannot be.
+  /// Begins an instant. Time may advance, but not beyond the date of a pending tick. Returns false if that is
+  /// impossible.
   bool begin_instant(const Model& model, const Rules& rules);
 
-  /// Bounds an island's `now` less a point, whole numbers and all. Each returns false if that leaves no
-  /// solution.
+  /// These add now - point <= limit (or <), and now - point = distance, to an island's zone. On an integer
+  /// island the bounds are tightened to integers. Each returns false if no solution is left.
   bool bound_now(const Model& model, GroupId island, std::uint32_t point, const Rational& most,
                  bool is_strict = false);
   bool fix_now(const Model& model, GroupId island, std::uint32_t point, const Rational& distance);
-  /// Sets `now` to the date or, if that has been rounded, to one near it that fits.
+  /// Sets `now` to the date. If the date is rounded, it picks a value within the error that fits the zone.
   bool fix_date(const Model& model, GroupId island, const Ball& date, const Rules& rules);
-  /// How far rounding may have moved the known dates of an island.
+  /// A bound on the rounding error of the known dates of an island.
   double date_error(const Model& model, GroupId island) const {
     return date_errors.empty() ? 0 : date_errors[model.zone_of[island]];
   }
-  /// Of something that ought to be zero. Returns whether it may be. If only rounding can make it so, that
-  /// casts doubt, unless a trace is being followed.
+  /// Returns whether a value that should be zero may be zero. If that depends on rounding, the state becomes
+  /// uncertain, unless a trace is being monitored and the discrepancy is tiny.
   bool tolerates(const Ball& discrepancy, const Rules& rules);
+  /// Whether the zone allows the current instant to have reached the date of the tick.
   bool may_be_due(const Model& model, const Owed& tick) const;
 
-  /// Ends an instant. Each date gets a point of its own, unless it is at a known distance from an earlier
-  /// one, and all others are dropped. So states that differ only in a past that no longer matters become
-  /// equal.
+  /// Ends an instant by bringing the state to a normal form. Each pending date gets its own zone point,
+  /// unless it is at a known distance from an earlier point, and all other points are dropped. So states
+  /// become equal if they differ only in a past that no longer matters.
   void tidy(const Model& model, std::uint64_t instant);
 
   std::vector<Owed> owed;
-  std::vector<Zone> zones;  ///< By island.
-  /// What is known of the tags that equations will look back on, as forms that are zero. See tag_solver.h.
+  std::vector<Zone> zones;  ///< Indexed by island.
+  /// What is known about the past tags that equations will read, as forms that equal zero. See tag_solver.h.
   std::vector<Form> memory;
-  /// SMT-LIB, while the past holds more than zones and linear equations can say.
+  /// An SMT-LIB formula for what zones and linear equations cannot express about the past. It is usually
+  /// empty.
   std::string residue;
-  /// With a residue, by island and point: the instant whose time it is, or 0.
+  /// Only with a residual formula. For each island and zone point, the instant whose time the point is, or 0.
   std::vector<std::vector<std::uint64_t>> births;
-  std::vector<double> date_errors;  ///< By island, once any date has been rounded.
-  bool is_doubtful = false;         ///< It could not be told whether it is consistent.
+  std::vector<double> date_errors;  ///< Indexed by island. Empty until some date is rounded.
+  bool is_doubtful = false;         ///< It could not be decided whether the state is consistent.
 
  private:
   void merge_next_dates(const Model& model, GroupId island, const Rules& rules);

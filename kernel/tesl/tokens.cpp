@@ -41,7 +41,7 @@ std::size_t length_of_word(std::string_view text) {
   return end;
 }
 
-/// 0 if there is none. What is wrong inside one is for its reader to say.
+/// Returns 0 if the text does not begin with a number. A malformed number is left for the parser to reject.
 std::size_t length_of_number(std::string_view text) {
   std::size_t end = text.substr(0, 1).find_first_of("+-~") == 0 ? 1 : 0;
   const std::size_t first_digit = end + (text.substr(end).starts_with('.') ? 1 : 0);

@@ -4,9 +4,10 @@
 
 #include "kernel/base/diagnostic.h"
 
+/// The lexer of TESL.
 namespace assay::tesl {
 
-/// The words of a text, and a place among them. All of it throws InputError.
+/// The tokens of a text, and a position among them. Its functions throw InputError.
 class Tokens {
  public:
   enum class Kind : std::uint8_t { Word, Directive, Number, Mark, End };
@@ -15,14 +16,14 @@ class Tokens {
 
   bool sees(Kind kind) const { return next().kind == kind; }
   bool sees(std::string_view text) const { return next().span.text() == text; }
-  /// A word that is not reserved.
+  /// Whether the next token is a word that is not reserved.
   bool sees_name() const;
-  /// A word, and then that.
+  /// Whether the next token is a word, and the token after it is `text`.
   bool sees_after(std::string_view text) const {
     return sees(Kind::Word) && tokens_[place_ + 1].span.text() == text;
   }
   bool begins_line() const { return next().begins_line; }
-  /// A line goes on with the statement before it, unless it begins as a statement does.
+  /// A new line continues the previous statement, unless its first token can begin a statement.
   bool is_at_end_of_statement() const;
   const Span& here() const { return next().span; }
   Span since(const Span& first) const { return first.through(tokens_[place_ - 1].span); }
@@ -31,7 +32,7 @@ class Tokens {
   bool accept(std::string_view text);
   void expect(std::string_view text);
   [[noreturn]] void expected(std::string_view what, std::string hint = {}) const;
-  /// After an error in the statement that began there.
+  /// Recovers from an error, by skipping the rest of the statement that began at `first`.
   void skip_statement(const Span& first);
 
  private:
@@ -47,7 +48,7 @@ class Tokens {
   std::size_t place_ = 0;
 };
 
-/// Whether the error is only that the text stops in the middle of a statement or comment.
+/// Whether the error is only that the text ends in the middle of a statement or a comment.
 bool is_unfinished(const InputError& error);
 
 }  // namespace assay::tesl

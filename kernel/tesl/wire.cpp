@@ -21,7 +21,7 @@ bool read_flag(Reader& in) { return in.count() != 0; }
 
 }  // namespace
 
-// Braces read their parts in order.
+// The readers rely on braced initializers being evaluated from left to right.
 
 void write(Writer& out, const Scenario& scenario) {
   write_list(out, scenario.literals, [&](Literal literal) { out.count(literal.clock).count(literal.ticks); });

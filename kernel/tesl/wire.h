@@ -2,8 +2,8 @@
 
 #include "kernel/tesl/level.h"
 
-/// What goes between a coordinator and its workers, and into result files, which later releases must still
-/// read.
+/// Serializes what the coordinator and its workers exchange. Result files store the same format, so later
+/// releases must still be able to read it.
 namespace assay::tesl {
 
 void write(Writer& out, const Scenario& scenario);

@@ -6,13 +6,15 @@
 
 #include "kernel/tesl/codec.h"
 
+/// Zones over points in time, represented as difference bound matrices (DBMs; Dill, 1989).
 namespace assay::tesl {
 
-/// What is known of some points in time: a bound on the difference of each two, all as tight as the others
-/// make them (Dill, 1989). So equal sets of solutions have equal bounds.
+/// An upper bound on the difference of each pair of points. The matrix is kept canonical (closed under
+/// shortest paths), so zones with equal sets of solutions have equal bounds.
 class Zone {
  public:
-  /// What dates are measured from: time 0 or, where that no longer matters, the first date that is owed.
+  /// The point from which dates are measured. It is time 0 or, where that no longer matters, the first
+  /// pending date.
   static constexpr std::uint32_t origin = 0;
   static constexpr std::uint32_t now = 1;
 
@@ -39,20 +41,22 @@ class Zone {
   void write(Writer& writer) const;
 
   std::uint32_t size() const { return size_; }
-  /// On a - b.
+  /// The upper bound on a - b.
   const Bound& bound(std::uint32_t a, std::uint32_t b) const { return bounds_[a * size_ + b]; }
-  /// a - b, if it is known.
+  /// Returns a - b, if it has only one possible value.
   std::optional<Rational> distance(std::uint32_t a, std::uint32_t b) const;
   bool admits(std::uint32_t a, std::uint32_t b, const Bound& most) const {
     return !(bound(b, a) + most < Bound{0, Bound::Kind::AtMost});
   }
 
-  /// Returns false, and changes nothing, if that leaves no solution.
+  /// Adds a bound on a - b. If that leaves no solution, it returns false and changes nothing.
   bool constrain(std::uint32_t a, std::uint32_t b, const Bound& most);
+  /// Removes the upper bounds on `now`.
   void let_time_pass();
+  /// Removes all bounds on `now`, for a quantity that may also decrease.
   void forget_now();
 
-  /// A point of a new zone: one of the old, moved. With none, it is anywhere.
+  /// A point of a new zone: the point `old` of this zone plus `shift`. Without `old`, it is unconstrained.
   struct Point {
     std::optional<std::uint32_t> old;
     Rational shift;

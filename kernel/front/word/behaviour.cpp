@@ -22,14 +22,16 @@ class BehaviourWriter {
   }
 
  private:
-  /// Keeps what `item` rejects, and lets no doubt about it fall on the next.
+  /// Runs `item` and records its errors. It discards leftover caveats, so that they are not attached to the
+  /// next item.
   bool attempt(const std::function<void()>& item) {
     const bool went_well = troubles_.attempt(item);
     terms_.take_doubts();
     return went_well;
   }
 
-  /// Outside statements, where nothing can be made to fault first.
+  /// Translates an expression outside a statement. No `assert false` can precede it there, so an unknown
+  /// function is an error.
   std::string sure(const Expression& expression, Type type) {
     const Term term = terms_.convert(terms_.translate(expression), type);
     for (const Mark& guess : terms_.take_guesses()) out_.mark(guess);
@@ -142,7 +144,7 @@ class BehaviourWriter {
       troubles_.attempt([&] { conditions.push_back(as_bool(terms_.translate(condition)).text); });
     write_doubts(terms_.take_doubts());
     if (conditions.size() < statement.expressions.size()) {
-      Listing kept = std::exchange(out_, {});  // Its branches are still translated, for their errors.
+      Listing kept = std::exchange(out_, {});  // Its branches are still translated, to find their errors.
       for (const Block& branch : statement.blocks) write_block(branch);
       out_ = std::move(kept);
       return;

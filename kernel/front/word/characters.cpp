@@ -15,7 +15,7 @@ struct Replacement {
 
 // clang-format off
 constexpr auto replacements = std::to_array<Replacement>({
-    // Spaces, and what cannot be seen at all.
+    // Spaces and invisible characters.
     {"\u00A0", " "}, {"\u2002", " "}, {"\u2003", " "}, {"\u2004", " "}, {"\u2005", " "}, {"\u2006", " "},
     {"\u2007", " "}, {"\u2008", " "}, {"\u2009", " "}, {"\u200A", " "}, {"\u202F", " "}, {"\u205F", " "},
     {"\u3000", " "}, {"\u00AD", ""}, {"\u200B", ""}, {"\u200C", ""}, {"\u200D", ""}, {"\u200E", ""},
@@ -30,7 +30,8 @@ constexpr auto replacements = std::to_array<Replacement>({
     {"π", "pi"}, {"\u00B5s", "us"}, {"\u03BCs", "us"}});
 // clang-format on
 
-/// U+FF01 to U+FF5E are the printable characters of ASCII once more, in the same order.
+/// Converts a full-width character at the start of the text. U+FF01 to U+FF5E repeat the printable ASCII
+/// characters, in the same order.
 std::optional<char> narrowed(std::string_view text) {
   if (text.size() < 3 || text < "\uFF01" || text >= "\uFF5F") return std::nullopt;
   const auto six_bits = [&](std::size_t i) { return static_cast<unsigned char>(text[i]) & 0x3FU; };

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+/// Text helpers for Word documents, which undo typographic and full-width characters.
 namespace assay::word {
 
 inline bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
@@ -10,15 +11,15 @@ inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 inline bool is_letter_or_digit(char c) { return is_letter(c) || is_digit(c); }
 
-/// With ASCII in place of what a word processor or a Chinese keyboard makes of it.
+/// Replaces the characters that a word processor or a Chinese keyboard produces with their ASCII equivalents.
 std::string plain(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
 
-/// What stands in a blank that is not needed: nothing, a dash, or a word such as "none".
+/// Whether the text only says that a field is not used: it is empty, a dash, or a word such as "none".
 bool says_nothing(std::string_view text);
 
-/// Its runs of letters and digits, joined by underscores: START_Mode for "START Mode".
+/// Joins the runs of letters and digits with underscores: "START Mode" becomes START_Mode.
 std::string identifier_from(std::string_view text);
 
 }  // namespace assay::word

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t longest_name = 200;
 constexpr auto npos = std::string_view::npos;
 
-/// Takes the comments out of one line after another.
+/// Removes the comments from consecutive lines. A block comment may span several of them.
 class CommentCutter {
  public:
   bool is_in_block() const { return is_in_block_; }
@@ -52,7 +52,7 @@ std::string_view word_at(std::string_view text) {
   return {text.begin(), end};
 }
 
-/// Whether a space between the two is a slip, as in "ES_ STAND" or "N2. Fault".
+/// Whether the space between two words is a typo inside one name, as in "ES_ STAND" or "N2. Fault".
 bool belong_together(const std::string& left, std::string_view right, const Names& declared) {
   if (right.empty() || !is_letter(left.front()) || left.size() > longest_name) return false;
   if (declared.contains(left + std::string(right))) return true;
@@ -63,7 +63,7 @@ std::string respelt(std::string word, const Names& declared) {
   if (declared.contains(word)) return word;
   if (is_digit(word.front()) && word.ends_with('.')) return word + '0';
   const std::string lower = lower_case(word);
-  // Word gives a capital to the first word of a paragraph, and a spreadsheet to all of TRUE.
+  // Word capitalizes the first word of a paragraph, and a spreadsheet writes TRUE in capitals.
   return lower == "if" || lower == "else" || lower == "true" || lower == "false" ? lower : word;
 }
 
@@ -111,7 +111,8 @@ void require_tokens(const Line& line) {
   syntax::tokenize(span_of(line), requirements::grammar());
 }
 
-/// The brackets stay, so that the lines around it are read as they were meant.
+/// Makes a line lexable but not parsable. Brackets are kept, so that the surrounding lines still parse as
+/// intended.
 void spoil(std::string& text) {
   std::ranges::replace_if(
       text, [](char c) { return !is_letter_or_digit(c) && std::string_view(" (){};").find(c) == npos; },

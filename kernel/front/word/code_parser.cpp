@@ -31,7 +31,7 @@ std::string_view target_of(const Statement& assignment) {
 CodeParser::CodeParser(Code code, Troubles& troubles)
     : TermParser(code.text), code_(std::move(code)), troubles_(troubles) {}
 
-/// Whether no space parts that token from the one before it.
+/// Whether the token `ahead` positions from here follows the previous token with no space between them.
 bool CodeParser::touches(std::size_t ahead) const {
   return peek(ahead - 1).text.end() == peek(ahead).text.begin();
 }
@@ -58,7 +58,7 @@ std::optional<Expression> CodeParser::cast() {
   return result;
 }
 
-/// The grammar has no `++`, and would take `a = ++b` for two signs.
+/// The grammar has no `++`, so without this check it would read `a = ++b` as two plus signs.
 void CodeParser::reject_increments(const Expression& expression) const {
   const std::size_t at = std::min(expression.span.text().find("++"), expression.span.text().find("--"));
   if (at == std::string_view::npos) return;
@@ -122,7 +122,7 @@ void CodeParser::add_statement(Block& block) {
       add_conditional(block);
     } else if (accept("{")) {
       add_until_brace(block);
-      // A comment on the line of the brace may be meant for an `else` that follows it.
+      // Compare with the start of the brace's line: a comment on that line may belong to a following `else`.
       append(block, comments_before(passage_at(here())->begin));
       close("}", first);
     } else if (!accept(";")) {
@@ -150,7 +150,7 @@ void CodeParser::add_conditional(Block& block) {
     const bool is_last = !accept("if");
     if (!is_last) {
       if (!troubles_.attempt([&] { result.expressions.push_back(condition()); })) {
-        is_whole = false;  // Its branches are still read, for their errors.
+        is_whole = false;  // Its branches are still parsed, to find their errors.
         while (!at_end() && !sees_one_of({"{", "}", ";"})) take();
       }
       append(result.blocks.empty() ? block : result.blocks.back(), comments_before(since(result.span).end));
@@ -189,7 +189,7 @@ Statement CodeParser::simple_statement() {
   return assignment();
 }
 
-/// An id such as `_4.2.1` is several tokens.
+/// An id such as `_4.2.1` consists of several tokens.
 Statement CodeParser::module_call() {
   take();
   const Span opener = here();
@@ -202,7 +202,7 @@ Statement CodeParser::module_call() {
   return result;
 }
 
-/// Takes `++` or `--`, and gives its operator.
+/// Consumes `++` or `--`, and returns "+" or "-". Returns an empty string if neither comes next.
 std::string_view CodeParser::increment() {
   if (!sees_one_of({"+", "-"}) || !sees(peek().text, 1) || !touches(1)) return {};
   take();

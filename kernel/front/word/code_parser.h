@@ -6,6 +6,7 @@
 #include "kernel/front/requirements/term_parser.h"
 #include "kernel/front/word/code.h"
 
+/// The syntax tree and the recursive-descent parser for the subset of C that Word documents contain.
 namespace assay::word {
 
 using syntax::Expression;
@@ -15,21 +16,21 @@ using Block = std::vector<Statement>;
 
 struct Statement {
   enum class Kind : std::uint8_t {
-    Assign,  ///< expressions: the target and the value.
-    Call,    ///< span: the module's id or name.
-    If,      ///< A block for each condition, and one more after a last `else`.
+    Assign,  ///< `expressions` holds the target and the value.
+    Call,    ///< `span` is the id or the name of the module.
+    If,      ///< There is one block per condition, and one more for a final `else`.
     Assert,
-    Comment,  ///< span: its text.
+    Comment,  ///< `span` is the text of the comment.
   };
 
   Kind kind;
   Span span;
   std::vector<Expression> expressions;
   std::vector<Block> blocks;
-  std::string_view op;  ///< The `+` of `+=`.
+  std::string_view op;  ///< The operator of a compound assignment, such as the `+` of `+=`.
 };
 
-/// Calls `visit` on each statement, however deep it lies.
+/// Calls `visit` on each statement, including nested ones.
 template <class Visit>
 void for_each_statement(const Block& block, const Visit& visit) {
   for (const Statement& statement : block) {
@@ -40,27 +41,28 @@ void for_each_statement(const Block& block, const Visit& visit) {
 
 inline void append(Block& block, Block more) { std::ranges::move(more, std::back_inserter(block)); }
 
-/// The variable that an assignment sets, or sets an element of.
+/// Returns the name of the variable or array that an assignment writes.
 std::string_view target_of(const Statement& assignment);
 
-/// Reads C without loops and declarations. Expressions are those of .req, with casts as calls of their types.
+/// Parses C without loops and declarations. Expressions are those of .req, and a cast is parsed as a call of
+/// its type.
 class CodeParser : public requirements::TermParser {
  public:
   CodeParser(Code code, Troubles& troubles);
 
-  /// All that is left. It leaves out the statements that have errors.
+  /// Parses all remaining tokens as statements. Those with errors are recorded and left out.
   Block statements();
-  /// The comments that `statements` has not taken.
+  /// Returns the comments that `statements` has not consumed.
   Block comments() { return comments_before(SIZE_MAX); }
 
-  /// Goes on to the next brace, or to the line after that of the error.
+  /// Recovers from an error, by skipping to the next brace or to the line after the error.
   void skip_line(const Span& error);
 
-  // These throw InputError.
-  /// All that is left.
+  // The next three functions throw InputError.
+  /// Parses all remaining tokens as one expression.
   Expression value();
   std::vector<Span> names();
-  /// A duration as in "5 ms" or "5(ms)".
+  /// Parses a duration such as "5 ms" or "5(ms)".
   Expression period();
 
  private:

@@ -18,7 +18,7 @@ namespace {
 using pugi::xml_node;
 
 constexpr int max_depth = 100;
-/// In half points. Text that is shifted by less looks level, and converters from PDF leave such shifts.
+/// In half points. A smaller shift is not visible, and converters from PDF leave such shifts behind.
 constexpr double least_shift = 2;
 
 bool is_deleted(xml_node properties) {
@@ -30,20 +30,20 @@ bool is_heading_style(const std::string& name) {
   return name.starts_with("heading") || name == "title" || name == "caption";
 }
 
-/// The lowered 2 of N2 is part of a name, but that of 101 makes it binary.
+/// A subscript 2 after "N" is part of the name N2, but after "101" it would mean base 2.
 bool ends_in_name(std::string_view text) {
   std::size_t begin = text.size();
   while (begin > 0 && is_letter_or_digit(text[begin - 1])) --begin;
   return begin < text.size() && is_letter(text[begin]);
 }
 
-/// The text of a paragraph so far.
+/// A paragraph whose runs are still being collected.
 struct PartialParagraph {
   Styles::Level style;
   std::string text;
-  std::optional<double> baseline;  ///< The position of its first run.
+  std::optional<double> baseline;  ///< The vertical position of its first run.
   bool has_hidden_text = false;
-  bool is_heading = false;  ///< Capitals are then only its design, and no part of a name.
+  bool is_heading = false;  ///< In a heading, "All caps" is only decoration, and does not change a name.
 
   void append(const std::string& run, const RunFormat& format) {
     const bool is_blank = trimmed(run).empty();
@@ -54,7 +54,7 @@ struct PartialParagraph {
     if (!is_blank) {
       if (!baseline) baseline = format.position;
       const double shift = format.position - *baseline;
-      // A raised 3 after 10 must not make 103. Word lowers equations and pictures, to line them up.
+      // A raised 3 after 10 must not be read as 103. Word lowers equations and pictures just to align them.
       if (format.vertical_alignment == "superscript" || shift >= least_shift) {
         text += "↑";
       } else if ((format.vertical_alignment == "subscript" || shift <= -least_shift) && !ends_in_name(text) &&
@@ -84,7 +84,7 @@ class ContentReader {
   }
 
  private:
-  /// Visits the elements in `parent`, and looks through those that only wrap others.
+  /// Visits the child elements of `parent`, and descends into those that only wrap other elements.
   template <class Visit>
   void for_each_element(xml_node parent, int depth, const Visit& visit) const {
     static const std::set<std::string_view> wrappers{"bdo",       "customXml", "dir",        "fldSimple",
@@ -112,7 +112,7 @@ class ContentReader {
 
   Content content_of(xml_node parent, int parent_depth, const Styles::Level& cell_style) {
     Content content;
-    PartialParagraph open;  // A paragraph whose mark is deleted or hidden runs on into the next.
+    PartialParagraph open;  // A paragraph whose mark is deleted or hidden continues in the next one.
     const auto end_paragraph = [&](bool is_heading) {
       content.emplace_back(Paragraph{paragraph_count_, std::exchange(open, {}).text, is_heading});
     };
@@ -130,13 +130,14 @@ class ContentReader {
       open.is_heading = std::ranges::any_of(styles, is_heading_style);
       add_runs(node, depth, cell_style, open);
       if (!styles.empty() && styles.front().starts_with("toc"))
-        open.text.clear();  // It only repeats headings.
+        open.text.clear();  // A table of contents only repeats the headings.
       const xml_node mark = child(properties, "rPr");
       if (is_deleted(mark)) return;
       ++paragraph_count_;
       const bool has_hidden_text = std::exchange(open.has_hidden_text, false);
       if (has_hidden_text) omissions_.hidden.push_back(paragraph_count_);
-      // One that is all struck out is no empty paragraph, which would end the value that it is in.
+      // A paragraph that is entirely hidden or struck out is dropped. As an empty paragraph, it would end the
+      // value that contains it.
       const bool is_gone = has_hidden_text && trimmed(open.text).empty();
       if (!is_gone && !styles_.format_of(mark, open.style, cell_style).is_hidden)
         end_paragraph(open.is_heading);
@@ -215,7 +216,7 @@ class ContentReader {
     }
     if (name == "subDoc") reject_unmerged();
     if (name == "fldChar") follow_field(attribute(node, "fldCharType").value());
-    // These two fields are drawn from their instructions, and have no result.
+    // Word draws SYMBOL and EQ fields from their instructions, so they have no result text.
     if (const std::string_view code = name == "instrText" ? trimmed(node.text().get()) : "";
         code.starts_with("SYMBOL") || code == "EQ" || code.starts_with("EQ "))
       return std::string(unknown_symbol);
@@ -232,7 +233,8 @@ class ContentReader {
     return std::string(found->second);
   }
 
-  /// A field is an instruction and then its result. Only the result shows, and either may hold other fields.
+  /// Tracks the boundaries of Word fields. A field is an instruction followed by its result. Only the result
+  /// is visible, and both may contain other fields.
   void follow_field(std::string_view boundary) {
     if (boundary == "begin") {
       is_in_instruction_.push_back(true);
@@ -249,7 +251,7 @@ class ContentReader {
   Styles styles_;
   Omissions& omissions_;
   std::size_t paragraph_count_ = 0;
-  std::vector<bool> is_in_instruction_;  ///< By open field.
+  std::vector<bool> is_in_instruction_;  ///< One entry for each open field.
   std::size_t open_instructions_ = 0;
 };
 

@@ -4,16 +4,17 @@
 #include <variant>
 #include <vector>
 
-/// The paragraphs and tables of a .docx file, as a reader sees them once all changes are accepted.
+/// Extracts the paragraphs and tables of a .docx file (WordprocessingML), as a person sees them with all
+/// tracked changes accepted.
 namespace assay::word {
 
-/// In place of a picture. What else is not text stands in ⟨brackets⟩, raised text follows a ↑, and lowered
-/// text a ↓ unless it goes on with a name.
+/// Replaces a picture in the text. Other objects are named in ⟨brackets⟩. Raised text is preceded by ↑, and
+/// lowered text by ↓ unless it continues a name.
 inline constexpr std::string_view picture_sign = "[picture]";
 
 struct Paragraph {
-  std::size_t number = 0;  ///< From 1, with those in tables.
-  std::string text;        ///< It may have line breaks and tabs.
+  std::size_t number = 0;  ///< Counted from 1, including the paragraphs in tables.
+  std::string text;        ///< It may contain line breaks and tabs.
   bool is_heading = false;
 };
 
@@ -31,9 +32,9 @@ struct Table {
   std::vector<Row> rows;
 };
 
-/// What a document has beside its content.
+/// The parts of a document that are left out of its content.
 struct Omissions {
-  std::vector<std::size_t> hidden;  ///< The paragraphs with text that is hidden or struck out.
+  std::vector<std::size_t> hidden;  ///< The numbers of the paragraphs with hidden or struck-out text.
   std::size_t text_boxes = 0;
   std::size_t notes = 0;  ///< Footnotes, endnotes and comments.
 };

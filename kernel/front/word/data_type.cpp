@@ -19,7 +19,7 @@ DataType like(Type base) {
   return {base, std::numeric_limits<Number>::lowest(), std::numeric_limits<Number>::max()};
 }
 
-/// In lower case, and without spaces, underscores and the `_t` of C.
+/// The keys are in lower case, without spaces, underscores or the suffix `_t`.
 std::map<std::string_view, DataType> types_by_name() {
   std::map<std::string_view, DataType> types;
   const auto add = [&](const DataType& type, std::initializer_list<std::string_view> names) {

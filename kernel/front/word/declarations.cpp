@@ -54,7 +54,7 @@ class EntryWriter {
     return terms_.convert(terms_.translate(value), entry_.type.base).text;
   }
 
-  /// A name stays one, so that --const reaches it.
+  /// Only values without names are folded to literals. A name is kept, so that --const can still change it.
   static bool is_plain_number(const Expression& value) { return evaluate(value, {}).has_value(); }
 
   std::string range() {
@@ -134,7 +134,7 @@ Listing write_declarations(const Specification& specification, TermTranslator& t
 }
 
 Listing write_additions(const Dictionary& dictionary, const TermTranslator& terms) {
-  constexpr std::size_t most_hints = 100;  // Each compares a name with all others.
+  constexpr std::size_t most_hints = 100;  // Each hint compares one name with all declared names.
   const std::vector<std::string> declared(dictionary.names.begin(), dictionary.names.end());
   Listing out;
   for (const Span& name : terms.undeclared()) {

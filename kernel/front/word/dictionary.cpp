@@ -18,7 +18,7 @@ namespace {
 using Columns = std::vector<std::optional<Column>>;
 using Row = DictionaryTable::Row;
 
-/// Beside a column of symbols, the one of names is only a description.
+/// Identifies the columns. If there is a column of symbols, the column of names is only a description.
 Columns columns_of(const std::vector<std::string>& headings) {
   Columns columns;
   for (const std::string& heading : headings) columns.push_back(column_named(plain(heading)));
@@ -66,7 +66,7 @@ class RowReader {
     }
   }
 
-  /// Nothing for a row that is empty or only a subheading.
+  /// Returns nothing for a row that is empty or is only a subheading.
   std::optional<Entry> read() {
     if (cells_.empty() || (cells_.size() == 1 && remarks_.empty())) return std::nullopt;
     std::string name = cells_[Column::Symbol];
@@ -78,7 +78,7 @@ class RowReader {
 
     Entry entry{span(name), kind_named(span(cells_[Column::Kind])), DataType::named(span(type)), dimensions};
     entry.description = fmt::format("{}", fmt::join(remarks_, "; "));
-    // A name with a wrong value is still declared, or each use of it would be an error too.
+    // A name with an invalid value is still declared, since otherwise each use of it would be an error too.
     troubles_.attempt([&] {
       split_range();
       entry.initial = value_in(Column::Initial);
@@ -123,7 +123,7 @@ class RowReader {
     end = text;
   }
 
-  /// "[0, 9]", "0..9" or "0 ~ 9"
+  /// Splits a range such as "[0, 9]", "0..9" or "0 ~ 9" into its minimum and maximum.
   void split_range() {
     std::string_view range = cells_[Column::Range];
     if (range.empty()) return;
@@ -171,7 +171,8 @@ bool say_the_same(const Entry& a, const Entry& b) {
   return essence(a) == essence(b);
 }
 
-/// A heading that we do not know may well mean "initial value".
+/// Adds a review mark for each unread column that holds numbers, since an unknown heading may well mean
+/// "initial value".
 void mark_unread_numbers(const DictionaryTable& table, const Columns& columns, std::vector<Mark>& marks) {
   const Row& headings = table.rows.front();
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -204,7 +205,8 @@ DictionaryTable read_csv(const std::string& path) {
                             [](const std::string& text) { return column_named(plain(text)).has_value(); });
   DictionaryTable table{.number_in = [sheet](const syntax::Cell& cell) { return sheet.number_in(cell); }};
   std::size_t line = 1;
-  std::size_t counted = 0;  // `locate` would count from the top for each row.
+  // Lines are counted incrementally: `format_location` would start from the top for each row.
+  std::size_t counted = 0;
   const auto add = [&](const syntax::Record& record) {
     for (const std::string& text = file.source->text; counted < record.front().span.begin; ++counted) {
       if (text[counted] == '\n' || (text[counted] == '\r' && text[counted + 1] != '\n')) ++line;

@@ -6,6 +6,7 @@
 #include "kernel/front/word/data_type.h"
 #include "kernel/syntax/csv.h"
 
+/// The data dictionary: the tables that declare a model's variables, inputs and constants.
 namespace assay::word {
 
 /// A row of a data dictionary.
@@ -15,12 +16,12 @@ struct Entry {
   Span name;
   Kind kind = Kind::Unsaid;
   DataType type;
-  std::string dimensions;  ///< "[2][3]"
+  std::string dimensions;  ///< The sizes of an array, such as "[2][3]".
   std::optional<Expression> initial, min, max, distribution;
   std::string description;
 };
 
-/// The table of a Word document or of a CSV file, from its headings down.
+/// A table from a Word document or a CSV file. Its first row holds the headings.
 struct DictionaryTable {
   struct Row {
     std::vector<std::string> cells;
@@ -28,17 +29,17 @@ struct DictionaryTable {
   };
 
   std::vector<Row> rows;
-  /// See syntax::Numerals::read.
+  /// Parses a cell as a number in the table's locale. See syntax::LocalizedNumberParser::read.
   std::function<std::optional<double>(const syntax::Cell&)> number_in;
 };
 
-/// Whether they have a column for names and one for types.
+/// Whether these headings include a column for names and a column for types.
 bool are_dictionary_headings(const std::vector<std::string>& cells);
 
 /// Throws InputError.
 DictionaryTable read_csv(const std::string& path);
 
-/// All the tables of a model.
+/// The entries of all dictionary tables of a model.
 class Dictionary {
  public:
   void add(const DictionaryTable& table, Troubles& troubles);

@@ -9,8 +9,8 @@
 namespace assay::word {
 namespace {
 
-/// The same for "START Mode" and "start_mode", and for "_4.2", "4.2" and "module_4.2". Not for "4_2" and
-/// "42".
+/// "START Mode" and "start_mode" have the same key, and so do "_4.2", "4.2" and "module_4.2". But "4_2" and
+/// "42" have different keys.
 std::string key_of(std::string_view name) {
   std::string key;
   bool has_gap = false;
@@ -33,7 +33,7 @@ Directory::Directory(const std::vector<Mode>& modes) : what_("mode") {
   }
 }
 
-/// A name that we made up is none of the document's, so it is not among them.
+/// A module's generated name does not occur in the document, so it is not indexed.
 Directory::Directory(const std::vector<Module>& modules) : what_("module") {
   for (std::size_t i = 0; i < modules.size(); ++i) {
     add(modules[i].title.text(), i);

@@ -4,17 +4,18 @@
 
 #include "kernel/front/word/specification.h"
 
+/// Resolves references to the modes and modules of a Word specification.
 namespace assay::word {
 
-/// Finds modes or modules by what a document calls them: a title, a name or an id, however it is spaced.
+/// Finds a mode or a module by its title, name or id, ignoring letter case and spacing.
 class Directory {
  public:
   explicit Directory(const std::vector<Mode>& modes);
   explicit Directory(const std::vector<Module>& modules);
 
-  /// Nothing unless just one is called so.
+  /// Returns its index, or nothing unless exactly one has this name.
   std::optional<std::size_t> find(std::string_view name) const;
-  /// Throws InputError instead.
+  /// Like `find`, but throws InputError instead of returning nothing.
   std::size_t require(const Span& name) const;
 
  private:

@@ -20,7 +20,7 @@ Result of_literal(const Expression& literal) {
   const std::chars_format format = is_hex ? std::chars_format::hex : std::chars_format::general;
   if (std::from_chars(text.begin() + (is_hex ? 2 : 0), text.end(), number, format).ec != std::errc())
     return std::nullopt;
-  if (is_hex && number > INT32_MAX && number <= UINT32_MAX) number -= 0x1p32;  // A pattern of 32 bits.
+  if (is_hex && number > INT32_MAX && number <= UINT32_MAX) number -= 0x1p32;  // It is a 32-bit pattern.
   return Value{number, literal.kind == Kind::Integer};
 }
 

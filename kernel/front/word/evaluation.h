@@ -5,20 +5,21 @@
 #include "kernel/front/word/code_parser.h"
 #include "kernel/front/word/data_type.h"
 
+/// Constant folding of a document's expressions, by the rules of C.
 namespace assay::word {
 
 struct Value {
   double number;
-  bool is_whole;  ///< Of an int or a bool, so that `/` truncates.
+  bool is_whole;  ///< The value is an int or a bool, so `/` truncates.
 
-  /// What a variable of that type holds once it is given this.
+  /// Returns the value that a variable of `type` holds after being assigned this one.
   Value stored_in(const DataType& type) const;
 };
 
-/// The values that are known.
+/// The known values, by name.
 using Knowledge = std::map<std::string_view, Value>;
 
-/// By the rules of C. Nothing if it rests on a name that is not known, on a function or on an array.
+/// Returns nothing if the value depends on an unknown name, a function or an array.
 std::optional<Value> evaluate(const Expression& expression, const Knowledge& known);
 
 }  // namespace assay::word

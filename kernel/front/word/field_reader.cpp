@@ -14,7 +14,7 @@ namespace {
 
 bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
-/// Taken as prose, "Gaurd: x" would silently leave a mode with no guard.
+/// If "Gaurd: x" were taken as prose, the mode would silently have no guard.
 void reject_misspelt_keyword(const Line& line) {
   if (line.origin.context.empty() || !has(line.text, ":")) return;
   const std::string_view label = trimmed(std::string_view(line.text).substr(0, line.text.find(':')));
@@ -36,7 +36,7 @@ void read_prose(const Field& field, Remarks& remarks) {
   }
 }
 
-/// From "KIND [SUBJECT]: reason".
+/// Turns "KIND [SUBJECT]: reason" into the text of a waiver comment.
 Span waiver_in(const Line& line) {
   const std::string text = printable(line.text);
   const std::size_t colon = std::min(text.find(':'), text.size());
@@ -117,7 +117,7 @@ bool FieldReader::read_common(const Field& field, Remarks& remarks) {
     case Key::Property: {
       std::vector<Line> lines = field.lines;
       for (Line& line : lines)
-        line.origin.context.clear();  // Wherever it stands, it is about the whole model.
+        line.origin.context.clear();  // A property concerns the whole model, wherever it is written.
       into_.properties.push_back(
           {field.key == Key::Requirement, tidy_code(lines, into_.dictionary.names, troubles_)});
       return true;
@@ -126,7 +126,7 @@ bool FieldReader::read_common(const Field& field, Remarks& remarks) {
   }
 }
 
-/// The name of a mode, or in a mode "yes" or "no".
+/// The value is the name of a mode or, inside a mode, "yes" or "no".
 void FieldReader::read_initial(const Line& line) {
   static const std::map<std::string, bool> answers{{"yes", true}, {"true", true}, {"1", true},
                                                    {"是", true},  {"no", false},  {"false", false},

@@ -23,7 +23,7 @@ void for_each_block(const Specification& specification, const std::function<void
   }
 }
 
-/// Calls `visit` on each expression of the modes and modules, and on all of its parts.
+/// Calls `visit` on each expression of the modes and modules, and on all of its subexpressions.
 void for_each_expression(const Specification& specification,
                          const std::function<void(const Expression&)>& visit) {
   const auto visit_any = [&](const std::optional<Expression>& expression) {
@@ -50,7 +50,7 @@ Views names_in(const Expression& expression) {
   return names;
 }
 
-/// The ES_SLOW of a guard `ES == ES_SLOW`.
+/// Returns the names that guards compare with an assigned variable, such as ES_SLOW in `ES == ES_SLOW`.
 Views mode_codes(const std::vector<Mode>& modes, const Views& written) {
   Views codes;
   for (const Mode& mode : modes) {
@@ -66,7 +66,7 @@ Views mode_codes(const std::vector<Mode>& modes, const Views& written) {
   return codes;
 }
 
-/// Those of times, counts and ranges, which .req needs to be constant.
+/// Returns the names that are used in durations, counts and ranges, which must be constant in .req.
 Views names_needed_early(const Specification& specification) {
   Views names;
   for_each_expression(specification, [&](const Expression& part) {
@@ -102,7 +102,7 @@ void settle_kinds(Specification& specification) {
   }
 }
 
-/// Tells modes by their guards.
+/// Identifies modes by evaluating their guards.
 class ModeFinder {
  public:
   explicit ModeFinder(const Specification& specification)
@@ -221,7 +221,7 @@ class ModeFinder {
   Directory modes_, modules_;
   Knowledge initial_, constants_;
   std::map<std::string_view, DataType> types_;
-  std::vector<Views> guarded_names_;  ///< By mode.
+  std::vector<Views> guarded_names_;  ///< For each mode, the names that its guard reads.
 };
 
 }  // namespace

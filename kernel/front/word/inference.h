@@ -2,11 +2,12 @@
 
 #include "kernel/front/word/specification.h"
 
-/// What the template leaves unsaid: which names are constants, where the model starts, and where transitions
-/// lead.
+/// Infers what a document may leave implicit: which names are constants, which mode is initial, and where
+/// transitions lead.
 namespace assay::word {
 
-/// Settles the kinds of the dictionary's entries, the initial mode, and the targets that can be told.
+/// Sets the kinds of the dictionary entries, the initial mode, and the target of each transition. What cannot
+/// be inferred is recorded as an error.
 void infer(Specification& specification, Troubles& troubles);
 
 }  // namespace assay::word

@@ -33,7 +33,7 @@ Bounds bounds_of(const Entry& entry, const Knowledge& known) {
 
 Knowledge initial_values(const Dictionary& dictionary) {
   Knowledge known;
-  for (int pass = 0; pass < 3; ++pass) {  // A value may rest on one that is further down.
+  for (int pass = 0; pass < 3; ++pass) {  // A value may depend on a later entry.
     for (const Entry& entry : dictionary.entries) {
       if (const std::optional<Value> value = initial_value_of(entry, known))
         known.insert_or_assign(entry.name.text(), *value);

@@ -5,6 +5,7 @@
 #include "kernel/front/word/dictionary.h"
 #include "kernel/front/word/evaluation.h"
 
+/// Computes the ranges and the initial values of dictionary entries at translation time.
 namespace assay::word {
 
 struct Bounds {
@@ -13,10 +14,10 @@ struct Bounds {
   double nearest_to(double value) const { return std::max(low, std::min(value, high)); }
 };
 
-/// Those of its type, narrowed by the ends that can be worked out.
+/// Returns the range of the entry's type, narrowed by its minimum and maximum where those can be evaluated.
 Bounds bounds_of(const Entry& entry, const Knowledge& known);
 
-/// In state 0, as far as they can be worked out.
+/// Returns the values in the initial state, for those entries where they can be evaluated.
 Knowledge initial_values(const Dictionary& dictionary);
 
 }  // namespace assay::word

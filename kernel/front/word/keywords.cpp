@@ -11,7 +11,7 @@
 namespace assay::word {
 namespace {
 
-/// The first spelling of each is the one of our template.
+/// The first spelling of each meaning is the one that our template uses.
 template <class Meaning>
 using Spellings = std::map<Meaning, std::vector<std::string_view>>;
 
@@ -71,7 +71,7 @@ const Spellings<Column>& columns() {
   return all;
 }
 
-/// What is left of "2.1 Mode name", "(a) GUARD" or "Transition 3" to compare.
+/// Reduces a label such as "2.1 Mode name", "(a) GUARD" or "Transition 3" to the letters that are compared.
 std::string essence_of(std::string_view text) {
   constexpr std::string_view numbering = "0123456789.,()*-: \t";
   text = trimmed(text);
@@ -113,7 +113,7 @@ std::string did_you_mean_keyword(std::string_view text) {
     if (key != Key::Description && key != Key::Requirement) known.emplace_back(words.front());
   }
   const std::string essence = essence_of(text);
-  return essence.size() < 5 ? "" : did_you_mean(essence, known);  // Short words are all alike.
+  return essence.size() < 5 ? "" : did_you_mean(essence, known);  // Short words are too easily similar.
 }
 
 std::optional<Labelled> split_at_keyword(std::string_view line) {
@@ -122,14 +122,14 @@ std::optional<Labelled> split_at_keyword(std::string_view line) {
   const std::string_view label = trimmed(line.substr(0, colon));
   const std::string value(trimmed(line.substr(colon + 1)));
   if (const std::optional<Key> key = key_named(label)) {
-    // In "Period (ms): 5" the unit belongs to the value.
+    // In "Period (ms): 5", the unit belongs to the value.
     const std::size_t unit = label.rfind('(');
     const bool has_unit =
         (key == Key::Period || key == Key::Tick) && label.ends_with("s)") && unit != std::string_view::npos;
     return Labelled{*key, has_unit && !value.empty() ? value + std::string(label.substr(unit)) : value};
   }
 
-  // "Requirement R1: ..." has its name before the colon.
+  // In "Requirement R1: ...", the name comes before the colon.
   const std::size_t space = label.rfind(' ');
   const std::optional<Key> key = key_named(label.substr(0, space));
   if (key != Key::Requirement && key != Key::Property) return std::nullopt;

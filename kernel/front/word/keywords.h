@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-/// The words of the template, in English and in AeroReq's Chinese.
+/// The keywords and column headings of the Word template, in English and in the Chinese of AeroReq's
+/// template.
 namespace assay::word {
 
 // clang-format off
@@ -15,23 +16,24 @@ enum class Key : std::uint8_t {
   Transitions, Transition, Priority, Weight, Condition, Action, Target,
   Module, Id, Precondition, Inputs, Outputs, Body,
   Description, Requirement, Property, Waive, Tick,
-  Prose,  ///< Under no keyword.
+  Prose,  ///< Text that belongs to no keyword.
 };
 
-/// Of a data dictionary.
+/// A column of a data dictionary.
 enum class Column : std::uint8_t { Symbol, Name, Type, Kind, Initial, Min, Max, Range, Distribution, Remark, Number };
 // clang-format on
 
 inline bool is_among(Key key, std::initializer_list<Key> keys) { return std::ranges::count(keys, key) > 0; }
 
-/// As messages call it.
+/// Returns the spelling that messages use.
 std::string_view name_of(Key key);
 
-/// Letter case, spaces, numbering and a colon do not matter to these two.
+/// These two functions ignore letter case, spaces, numbering and a final colon.
 std::optional<Key> key_named(std::string_view text);
 std::optional<Column> column_named(std::string_view text);
 
-/// "did you mean 'guard'?" if the text is a slip of the hand away from a keyword; else empty.
+/// Returns a hint such as "did you mean 'guard'?" if the text looks like a misspelt keyword, and otherwise an
+/// empty string.
 std::string did_you_mean_keyword(std::string_view text);
 
 /// A line that begins with a keyword and a colon.

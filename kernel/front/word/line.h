@@ -5,18 +5,20 @@
 
 #include "kernel/base/source.h"
 
+/// Lines of a document, and source spans that point back to them, so that diagnostics can quote the document.
 namespace assay::word {
 
-/// A line of a document, or a part of one, with what messages say of it.
+/// A line of a document, or a part of one, with its location and its original text.
 struct Line {
-  std::string text;  ///< In plain characters, and without the spaces around it.
+  std::string text;  ///< With normalized characters, and trimmed.
   Passage origin;
 };
 
-/// Of the text as the user wrote it.
+/// Makes a line from the text as the user wrote it.
 Line line_at(std::string location, std::string_view written);
 
-/// The lines as one text, such that a message about any part of it quotes the line that it is from.
+/// Joins the lines into one source text. A diagnostic about any part of it quotes the line that the part came
+/// from.
 Span span_of(const std::vector<Line>& lines);
 Span span_of(std::string text, const Passage& origin);
 inline Span span_of(const Line& line) { return span_of(line.text, line.origin); }

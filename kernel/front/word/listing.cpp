@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t line_width = 110;
 
-/// A waiver stays one. Nothing that a user typed passes for a mark.
+/// Keeps a waiver intact, but makes sure that no text of the user's can be mistaken for a review mark.
 std::string comment_from(std::string_view text) {
   constexpr std::string_view waive = "waive ";
   return text.starts_with(waive) ? std::string(waive) + as_plain_comment(text.substr(waive.size()))

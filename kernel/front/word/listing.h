@@ -2,16 +2,18 @@
 
 #include "kernel/front/word/specification.h"
 
+/// The output buffer of the translation from Word to .req.
 namespace assay::word {
 
-/// Text in .req that remembers which paragraph each part of it is from.
+/// Builds .req text, with a source map from each part of it to the paragraph that it came from.
 class Listing {
  public:
-  /// Adds to the line, or to a new one if that would be too long and `may_wrap`.
+  /// Appends to the current line. With `may_wrap`, it starts a new line if the current one would become too
+  /// long.
   void put(std::string_view text, const Span& origin, bool may_wrap = false);
   void end_line();
   void line(std::string_view text, const Span& origin);
-  /// Unless one is there already.
+  /// Adds an empty line, unless the text is empty or already ends with one.
   void empty_line();
 
   void indent() { ++depth_; }
@@ -21,7 +23,7 @@ class Listing {
   void mark(const Mark& mark);
   void remarks(const Remarks& remarks);
 
-  /// After an empty line.
+  /// Appends the other listing after an empty line.
   void append(const Listing& other);
   Source finish(std::string name) &&;
 

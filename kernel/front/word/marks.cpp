@@ -49,7 +49,7 @@ std::vector<Diagnostic> unwaived_marks(const Source& source) {
   if (source.passages.empty()) return {};
   const Span text = whole(source);
   std::set<std::string_view> waived;
-  std::map<std::size_t, std::string_view> waived_after;  // By where the next line's text begins.
+  std::map<std::size_t, std::string_view> waived_after;  // Keyed by the offset of the next line's text.
   for (const auto& [begin, head, reason] : directives_in(text.text(), "// waive ")) {
     waived.insert(head);
     waived_after[text.text().find_first_not_of(" \n", text.text().find('\n', begin))] = head;

@@ -5,7 +5,8 @@
 
 #include "kernel/base/diagnostic.h"
 
-/// The comments by which a translation asks for a second look: `// review KIND SUBJECT: message`.
+/// Review marks: the comments with which a translation asks the user to check a guess or a correction. They
+/// have the form `// review KIND SUBJECT: message`.
 namespace assay::word {
 
 struct Mark {
@@ -15,18 +16,19 @@ struct Mark {
   static constexpr std::string_view error = "error";
 
   std::string_view kind;
-  std::string subject;  ///< One name.
+  std::string subject;  ///< A single name.
   std::string message;
   Span span;
 
-  /// What follows the slashes.
+  /// Returns the text of the comment, without the leading slashes.
   std::string spell() const;
 };
 
-/// The text on one line, and such that no part of it is taken for a mark or a waiver.
+/// Puts the text on one line, and alters it so that no part of it is mistaken for a review mark or a waiver.
 std::string as_plain_comment(std::string_view text);
 
-/// As warnings. It leaves out those that a comment `// waive KIND [SUBJECT]: reason` answers.
+/// Returns the review marks of the source as warnings, except those that a comment `// waive KIND [SUBJECT]:
+/// reason` waives.
 std::vector<Diagnostic> unwaived_marks(const Source& source);
 
 }  // namespace assay::word

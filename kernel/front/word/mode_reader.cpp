@@ -18,8 +18,8 @@ struct Sorted {
   std::vector<Fields> transitions;
 };
 
-/// AeroReq's template has no keyword that begins a transition. A priority does, or a keyword that comes
-/// again.
+/// Separates the fields of each transition from those of the mode itself. AeroReq's template has no keyword
+/// that begins a transition, so a priority or a repeated keyword also begins one.
 Sorted sort_out(std::span<const Field> fields) {
   Sorted sorted;
   bool is_in_transitions = false;
@@ -71,7 +71,7 @@ void read_transition(const Fields& fields, FieldReader& reader, Mode& mode) {
                           "write true for always; a 'Priority' begins the next transition");
 }
 
-/// Its code follows it, or is in a procedure before or after it.
+/// The code of a period follows it in the same field, or is in a procedure before or after it.
 void read_period(const Field& field, FieldReader& reader, std::vector<Task>& tasks) {
   CodeParser parser = reader.parser_of(field);
   Task task{span_of(field), true};
@@ -101,7 +101,7 @@ void read_mode(std::span<const Field> fields, FieldReader& reader, Mode& mode) {
   const Sorted sorted = sort_out(fields);
   reader.read(sorted.own, mode.remarks, [&](const Field& field) {
     switch (field.key) {
-      case Key::Id: break;  // Nothing refers to a mode by it.
+      case Key::Id: break;  // Nothing refers to a mode by its id.
       case Key::Guard: mode.guard = reader.value_of(field, mode.remarks); break;
       case Key::Entry: mode.entry = reader.block_of(field); break;
       case Key::Exit: mode.exit = reader.block_of(field); break;

@@ -2,9 +2,10 @@
 
 #include "kernel/front/word/field_reader.h"
 
+/// Reads the guard, the code, the periodic tasks and the transitions of one mode.
 namespace assay::word {
 
-/// From the fields that follow its name. It goes on past errors.
+/// `fields` are those that follow the mode's name. It records errors and continues.
 void read_mode(std::span<const Field> fields, FieldReader& reader, Mode& mode);
 
 }  // namespace assay::word

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t max_columns = 64;  // Word allows 63.
 constexpr std::size_t longest_merged_cell = 200;
 
-/// How far a value goes, unless a keyword, a heading or the end of its cell comes first.
+/// How far a value extends, unless a keyword, a heading or the end of its cell comes first.
 enum class Extent : std::uint8_t { Nothing, OneLine, ToEmptyLine, Unlimited };
 
 Extent extent_of(Key key) {
@@ -29,13 +29,15 @@ Extent extent_of(Key key) {
                                                                        : Extent::ToEmptyLine;
 }
 
-/// Before the first mode or module, such a field is taken for part of a cover page.
+/// Whether the keyword needs a mode or a module. Before the first of those, such a field is taken as part of
+/// a cover page.
 bool belongs_to_section(Key key) {
   using enum Key;
   return !is_among(key, {Prose, Description, Waive, Initial, Tick, Requirement, Property});
 }
 
-/// A keyword with no colon. Outside headings most are not taken so, since a variable may be called `target`.
+/// Recognizes a keyword without a colon. Outside headings only a few are recognized, since a variable may be
+/// called `target`.
 std::optional<Key> bare_keyword(std::string_view line, bool is_heading) {
   const std::optional<Key> key =
       line.find('(') == std::string_view::npos || is_heading ? key_named(line) : std::nullopt;
@@ -63,7 +65,7 @@ std::size_t number_of(const Table::Cell& cell) {
 
 std::optional<Key> keyword_in(const Table::Cell& cell) { return key_named(plain(text_of(cell))); }
 
-/// By column. A cell that is merged with the one above has its text.
+/// Returns the text of each column. A cell that is merged with the cell above it gets that cell's text.
 std::vector<std::string> texts_of(const Table::Row& row, const std::vector<std::string>& above) {
   std::vector<std::string> texts;
   for (const Table::Cell& cell : row) {
@@ -76,7 +78,8 @@ std::vector<std::string> texts_of(const Table::Row& row, const std::vector<std::
   return texts;
 }
 
-/// "Priority | Condition | Action", as against a keyword and its value.
+/// Whether the row holds column headings such as "Priority | Condition | Action", rather than a keyword and
+/// its value.
 bool are_keyword_headings(const Table::Row& row) {
   const auto is_heading = [](const Table::Cell& cell) {
     return keyword_in(cell) || column_named(plain(text_of(cell))) == Column::Number;
@@ -87,7 +90,7 @@ bool are_keyword_headings(const Table::Row& row) {
          (row.size() > 2 || std::ranges::count(row, Key::Condition, keyword_in) > 0);
 }
 
-/// The paragraphs that have text, other than headings.
+/// Appends the numbers of the paragraphs that have text, apart from headings.
 void collect_paragraphs(const Content& content, std::vector<std::size_t>& numbers) {
   for (const auto& item : content) {
     if (const auto* paragraph = std::get_if<Paragraph>(&item)) {
@@ -209,7 +212,7 @@ class Outliner {
         add_value(row[i], row[i + 1]);
         ++i;
       } else if (row[i].is_merged_upwards && !outline_.fields.empty()) {
-        extent_ = extent_of(outline_.fields.back().key);  // Its keyword stands beside several rows.
+        extent_ = extent_of(outline_.fields.back().key);  // The keyword's cell spans several rows.
       } else {
         add(row[i].content);
       }
@@ -234,7 +237,8 @@ class Outliner {
   void add_value(const Table::Cell& keyword, const Table::Cell& value) {
     const Key key = *keyword_in(keyword);
     open(key, line_at(location_of(number_of(value)), text_of(value)).origin);
-    // Code in a cell may have keywords of its own, but a mode may also be called Exit.
+    // Code in a cell may contain keywords. Other values must not be read as keywords: a mode may be called
+    // Exit.
     owes_value_ = extent_ == Extent::OneLine || extent_ == Extent::ToEmptyLine;
     add(value.content);
     close();
@@ -242,8 +246,8 @@ class Outliner {
 
   const std::string& path_;
   Outline outline_;
-  Extent extent_ = Extent::Nothing;  ///< Of the last field, as long as that is open.
-  bool owes_value_ = false;          ///< The next line is a value, whatever it looks like.
+  Extent extent_ = Extent::Nothing;  ///< That of the last field, while the field is open.
+  bool owes_value_ = false;          ///< The next line is a value, even if it looks like a keyword.
   bool is_in_section_ = false;
 };
 

@@ -4,25 +4,27 @@
 #include "kernel/front/word/dictionary.h"
 #include "kernel/front/word/keywords.h"
 
+/// Reduces the paragraphs and tables of a document to a flat list of keyword fields and dictionary tables.
 namespace assay::word {
 
-/// A keyword, and what is filled in after it.
+/// A keyword of the template, with the value that is filled in after it.
 struct Field {
   Key key;
-  Passage origin;           ///< Of the keyword.
-  std::vector<Line> lines;  ///< None is empty.
+  Passage origin;           ///< The location of the keyword.
+  std::vector<Line> lines;  ///< No line is empty.
 };
 
-/// A document without its layout: it no longer matters what was a paragraph and what a cell.
+/// A document without its layout. Paragraphs and table cells are no longer distinguished.
 struct Outline {
   std::vector<Field> fields;
   std::vector<DictionaryTable> dictionaries;
-  std::size_t paragraphs = 0;      ///< That have text, other than headings.
-  std::vector<std::size_t> prose;  ///< Those of them with a line that is in no value, in order.
+  std::size_t paragraphs = 0;      ///< The number of paragraphs with text, apart from headings.
+  /// The numbers of those paragraphs that have a line outside any value, in order.
+  std::vector<std::size_t> prose;
   Omissions omissions;
 };
 
-/// Of a .docx or a CSV file. Throws InputError if it is neither, or has nothing of the template.
+/// Reads a .docx or CSV file. Throws InputError if the file is neither, or contains no part of the template.
 Outline read_outline(const std::string& path);
 
 }  // namespace assay::word

@@ -16,7 +16,7 @@ Package::Package(std::string path)
 }
 
 void Package::reject_as_no_archive() const {
-  // Word keeps both its old format and encrypted documents in a compound file.
+  // Word stores both .doc files and encrypted documents as OLE compound files, which have this signature.
   if (read_source(path_).text.starts_with("\xD0\xCF\x11\xE0")) {
     reject(fmt::format("'{}' is encrypted, or in the old format of Word", path_),
            "save it as .docx, with no password");
@@ -38,7 +38,7 @@ std::optional<std::string> Package::read(const std::string& part) const {
     reject(fmt::format("'{}' is encrypted", path_), "save it with no password");
   if (!file) reject_as_broken(zip_strerror(archive_.get()));
 
-  // The size that the archive states is not to be trusted, so what comes out is counted.
+  // The size that the archive declares cannot be trusted, so count the bytes that come out.
   std::string bytes;
   std::array<char, 65536> chunk{};
   while (const zip_int64_t size = zip_fread(file.get(), chunk.data(), chunk.size())) {
@@ -53,7 +53,7 @@ std::optional<std::string> Package::read(const std::string& part) const {
 }
 
 std::string pack(const std::vector<Part>& parts) {
-  constexpr time_t fixed_time = 1'000'000'000;  // So that the same parts give the same bytes.
+  constexpr time_t fixed_time = 1'000'000'000;  // The same parts must give the same bytes.
   const auto require = [](bool success) {
     if (!success) throw MachineError("cannot make a ZIP archive in memory");
   };
@@ -62,7 +62,7 @@ std::string pack(const std::vector<Part>& parts) {
   require(memory != nullptr);
   zip_t* archive = zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr);
   require(archive != nullptr);
-  zip_source_keep(memory.get());  // Closing the archive would free it.
+  zip_source_keep(memory.get());  // Otherwise, closing the archive would free it.
   for (const auto& [name, bytes] : parts) {
     zip_source_t* source = zip_source_buffer(archive, bytes.data(), bytes.size(), 0);
     const zip_int64_t index = source != nullptr ? zip_file_add(archive, name.c_str(), source, 0) : -1;

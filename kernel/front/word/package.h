@@ -7,18 +7,18 @@
 
 struct zip;
 
-/// The ZIP archive that a .docx file is, by libzip.
+/// Reads and writes the ZIP container of a .docx file (an Open Packaging Conventions package), with libzip.
 namespace assay::word {
 
-/// Of a part once it is inflated. The text of 150 pages takes about a tenth of this.
+/// The limit on the size of a part after decompression. The text of 150 pages takes about a tenth of this.
 inline constexpr std::size_t max_part_bytes = std::size_t{32} << 20U;
 
-/// All of it throws InputError.
+/// An open .docx file. Its functions throw InputError.
 class Package {
  public:
   explicit Package(std::string path);
 
-  /// Nothing if there is no such part.
+  /// Returns the bytes of the part, or nothing if there is no such part.
   std::optional<std::string> read(const std::string& part) const;
   [[noreturn]] void reject_as_broken(std::string_view why) const;
 
@@ -33,7 +33,7 @@ struct Part {
   std::string name, bytes;
 };
 
-/// The bytes of an archive of these parts.
+/// Returns the bytes of a ZIP archive that contains these parts.
 std::string pack(const std::vector<Part>& parts);
 
 }  // namespace assay::word

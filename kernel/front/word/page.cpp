@@ -15,7 +15,7 @@ using pugi::xml_node;
 
 constexpr const char* main_namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";
 constexpr const char* declaration = R"(<?xml version="1.0" encoding="UTF-8" standalone="yes"?>)";
-constexpr int text_width = 9638;  // Of A4 with margins of 2 cm, in twentieths of a point.
+constexpr int text_width = 9638;  // A4 with margins of 2 cm, in twentieths of a point.
 
 std::string content_types() {
   return fmt::format(R"({0}<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">

@@ -4,23 +4,24 @@
 #include <string>
 #include <vector>
 
+/// A minimal writer of .docx files, which is used for the template.
 namespace assay::word {
 
 using Texts = std::vector<std::string_view>;
 
-/// Sets a Word document, from the top down.
+/// Builds a Word document from top to bottom.
 class Page {
  public:
   Page();
 
   /// The styles are Title, Heading1 to Heading3, Normal and Code.
   void paragraph(const char* style, std::string_view text);
-  /// A table with keywords down its side.
+  /// Adds a table with a keyword and its value in each row.
   void form(const std::vector<Texts>& rows);
-  /// One with keywords along its top, whose columns have these shares of the width.
+  /// Adds a table with keywords in its first row. `shares` are the relative widths of the columns.
   void table(const std::vector<int>& shares, const std::vector<Texts>& rows);
 
-  /// The bytes of the .docx file.
+  /// Returns the bytes of the .docx file.
   std::string finish();
 
  private:

@@ -22,7 +22,7 @@ class PropertyTranslator : public requirements::PropertyParser {
  public:
   PropertyTranslator(const Span& text, TermTranslator& terms) : PropertyParser(text), terms_(terms) {}
 
-  /// Empty if it has none.
+  /// Parses the name of the property. Returns an empty string if it has none.
   std::string name() {
     if (!sees(":", 1) && (!sees("=", 1) || sees("?", 2))) return "";
     const Span written = expect_name("a property");
@@ -51,7 +51,7 @@ class PropertyTranslator : public requirements::PropertyParser {
     for (const Expression& formula : formulas) rewrite(formula);
   }
 
-  /// Puts translations in place of the conditions in a formula, and keeps what lies between them.
+  /// Replaces each condition in the formula with its translation, and copies the text between the conditions.
   void rewrite(const Expression& formula) {
     if (is_temporal(formula)) {
       rewrite(formula.operands);

@@ -3,9 +3,11 @@
 #include "kernel/front/word/listing.h"
 #include "kernel/front/word/term_translator.h"
 
+/// Writes the requirements and properties of a Word specification as .req text.
 namespace assay::word {
 
-/// They are in the syntax of .req already, but their conditions mix types as the rest of a document does.
+/// Properties already have the syntax of .req. Only their conditions are translated, since those mix types as
+/// C does.
 Listing write_properties(const std::vector<Property>& properties, TermTranslator& terms, Troubles& troubles);
 
 }  // namespace assay::word

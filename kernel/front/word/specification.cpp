@@ -54,7 +54,7 @@ class SpecificationReader {
   }
 
  private:
-  /// A cover page may have an "ID" or a "Period" of its own, but no code.
+  /// Reads the fields before the first section. A cover page may have its own "ID" or "Period", but no code.
   void read_preface(std::span<const Field> fields) {
     reader_.read(fields, into_.remarks, [&](const Field& field) {
       if (!is_among(field.key, {Key::Guard, Key::Entry, Key::Condition, Key::Action, Key::Precondition,
@@ -65,7 +65,8 @@ class SpecificationReader {
     });
   }
 
-  /// Gives it a name that no other of its kind has, and makes messages about its fields say that.
+  /// Gives the section a name that is unique among its kind, and makes that name the context of diagnostics
+  /// about its fields.
   void name(Section& section, std::string_view what, std::span<Field> fields) {
     const Field& heading = fields.front();
     const std::string title = heading.lines.empty() ? "" : heading.lines.front().text;
@@ -87,7 +88,7 @@ class SpecificationReader {
       section.remarks.comments.push_back(
           {Statement::Kind::Comment, span_of(as_plain_comment(title), heading.origin)});
     if (title.empty()) reader_.troubles().add(section.title, fmt::format("this {} has no name", what));
-    // Modules are told apart by their ids.
+    // Modules may share a title, since their ids distinguish them.
     if (heading.key == Key::Mode && !mode_titles_.insert(title).second)
       reader_.troubles().add(section.title, fmt::format("there is already a mode '{}'", title));
   }

@@ -2,10 +2,10 @@
 
 #include "kernel/front/word/outline.h"
 
-/// What the documents of a model say, with their code parsed but not yet typed.
+/// The syntax tree of a model in Word documents. Its code is parsed, but not yet typed.
 namespace assay::word {
 
-/// What stands above a declaration.
+/// The comments and review marks that are written above a declaration.
 struct Remarks {
   Block comments;  ///< Descriptions and waivers.
   std::vector<Mark> marks;
@@ -17,20 +17,20 @@ struct Transition {
   Block action;
   std::optional<Span> target_name;
   Span action_span;
-  std::optional<std::size_t> target;  ///< Among the modes, once it is inferred.
+  std::optional<std::size_t> target;  ///< The index of the target mode, once it is inferred.
 };
 
 struct Task {
   Span span;
-  bool is_timed = false;  ///< If so, no period means every tick.
+  bool is_timed = false;  ///< It has a Period field. If `period` is then empty, the task runs in every tick.
   std::optional<Expression> period, offset;
   Block body;
 };
 
-/// A mode or a module.
+/// What modes and modules have in common.
 struct Section {
-  std::string name;  ///< Fit for .req.
-  Span title;        ///< As it was written.
+  std::string name;  ///< A valid .req identifier.
+  Span title;        ///< The name as the document has it.
   Remarks remarks;
 };
 
@@ -58,7 +58,7 @@ struct Specification {
   std::optional<Expression> tick;
   Dictionary dictionary;
   std::vector<Mode> modes;
-  std::vector<Span> initial_names;  ///< Of the modes that are said to be initial.
+  std::vector<Span> initial_names;  ///< The modes that the documents declare to be initial.
   std::size_t initial = 0;
   std::vector<Module> modules;
   std::vector<Property> properties;

@@ -18,7 +18,7 @@ pugi::xml_node first_in(const Styles::Level& level, std::string_view property) {
   return {};
 }
 
-/// A font of the theme goes before a named one, and is always a font for text.
+/// A theme font overrides a named font. It is always a text font, so no name is returned for it.
 std::string_view font_in(const Styles::Level& level, const std::string& slot) {
   for (const pugi::xml_node properties : level) {
     const pugi::xml_node fonts = child(properties, "rFonts");
@@ -28,7 +28,7 @@ std::string_view font_in(const Styles::Level& level, const std::string& slot) {
   return {};
 }
 
-/// From a number of half points, or one with a unit.
+/// Parses a number of half points, or a number with a unit.
 double half_points_in(std::string_view measure) {
   static const std::map<std::string_view, double> units{{"pt", 2},   {"pc", 24},         {"pi", 24},
                                                         {"in", 144}, {"cm", 144 / 2.54}, {"mm", 144 / 25.4}};
@@ -38,7 +38,7 @@ double half_points_in(std::string_view measure) {
   return number * (unit == units.end() ? 1 : unit->second);
 }
 
-/// The options of a table style are attributes of `tblLook`, or in older files bits of its value.
+/// The options of a table style are attributes of `tblLook` or, in older files, bits of its value.
 bool has_option(pugi::xml_node look, std::string_view name, unsigned bit) {
   if (const std::string_view value = attribute(look, name).value(); !value.empty())
     return value == "1" || value == "true" || value == "on";
@@ -48,8 +48,8 @@ bool has_option(pugi::xml_node look, std::string_view name, unsigned bit) {
   return (bits & bit) != 0;
 }
 
-/// The types of conditional formatting that a cell has, the strongest first. `layouts` are the `tblPr`
-/// elements of the table and of its styles.
+/// Returns the types of conditional formatting that apply to a cell, in order of decreasing priority.
+/// `layouts` are the `tblPr` elements of the table and of its styles.
 std::vector<std::string_view> regions_of(const CellPlace& place, const Styles::Level& layouts) {
   const pugi::xml_node look = first_in(layouts, "tblLook");
   const bool has_top = has_option(look, "firstRow", 0x20);
@@ -149,7 +149,8 @@ Styles::Level Styles::of_cell(const CellPlace& place) const {
 
 RunFormat Styles::format_of(pugi::xml_node direct, const Level& paragraph, const Level& cell) const {
   const Level character = level_of(child(direct, "rStyle"), "character");
-  // A style does not set a toggle property but flips it, so that struck text in a struck paragraph is plain.
+  // A style flips a toggle property rather than setting it. So a struck-out character style in a struck-out
+  // paragraph style gives plain text.
   const auto is_toggled_on = [&](std::string_view property) {
     if (const pugi::xml_node set = child(direct, property)) return is_on(set);
     const auto flips = [&](const Level* level) { return is_on(first_in(*level, property)); };

@@ -5,20 +5,20 @@
 
 #include "kernel/front/word/xml.h"
 
-/// How a run of text looks, by the style hierarchy of ECMA-376 Part 1, 17.7.
+/// Resolves the formatting of a run of text, by the style hierarchy of ECMA-376 Part 1, 17.7.
 namespace assay::word {
 
-/// The formatting that changes what text means.
+/// The formatting that affects the meaning of text.
 struct RunFormat {
   bool is_hidden = false;
   bool is_struck = false;
   bool is_in_capitals = false;
   std::string_view vertical_alignment;  ///< "superscript", "subscript" or anything else.
-  double position = 0;                  ///< Above the line, in half points.
+  double position = 0;                  ///< The height above the baseline, in half points.
   std::string_view ascii_font, other_font;
 };
 
-/// Where a cell is in its table, which settles the parts of the table's style that it has.
+/// The position of a cell in its table, which determines the conditional formatting that applies to it.
 struct CellPlace {
   pugi::xml_node table;
   std::size_t row = 0, rows = 0, column = 0, columns = 0;
@@ -26,23 +26,24 @@ struct CellPlace {
 
 class Styles {
  public:
-  /// The `rPr` elements that one level of the hierarchy gives to a run. The first that has a property settles
-  /// it.
+  /// The `rPr` (run properties) elements that one level of the hierarchy contributes to a run. The first
+  /// element that has a property determines its value.
   using Level = std::vector<pugi::xml_node>;
 
   explicit Styles(pugi::xml_document xml);
 
-  /// Of the style of the paragraph with these properties and then of those that it is based on, in lower
-  /// case. The names of built-in styles are English, whatever their identifiers are.
+  /// Returns the name of the paragraph's style, and then those of the styles that it is based on, in lower
+  /// case. Built-in styles have English names, whatever their identifiers are.
   std::vector<std::string> names_of(pugi::xml_node paragraph_properties) const;
 
   Level of_paragraph(pugi::xml_node paragraph_properties) const;
   Level of_cell(const CellPlace& place) const;
-  /// `direct` is the `rPr` of a run, or of a paragraph's mark.
+  /// `direct` is the `rPr` element of a run, or of a paragraph mark.
   RunFormat format_of(pugi::xml_node direct, const Level& paragraph, const Level& cell) const;
 
  private:
-  /// The style that the element names, or else the default of its type, and then those that it is based on.
+  /// Returns the style that `reference` names, or else the default style of `type`, followed by the styles
+  /// that it is based on.
   std::vector<pugi::xml_node> chain_of(pugi::xml_node reference, std::string_view type) const;
   Level level_of(pugi::xml_node reference, std::string_view type) const;
 

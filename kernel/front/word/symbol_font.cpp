@@ -10,7 +10,7 @@
 namespace assay::word {
 namespace {
 
-/// Word also keeps the 256 signs of such a font in the private use area, from here on.
+/// Word also maps the 256 glyphs of a symbol font to the Unicode private use area, starting here.
 constexpr unsigned private_use = 0xF000;
 
 enum class Font : std::uint8_t { Text, Symbol, Pictures };
@@ -27,7 +27,8 @@ Font kind_of_font(std::string_view name) {
              : Font::Text;
 }
 
-/// By Adobe's encoding of Symbol. Of its upper half, it knows the signs that code or its comments may have.
+/// Uses Adobe's Symbol encoding. Of the codes above 127, it knows only those that may occur in code or in
+/// comments.
 std::string sign_in(Font font, unsigned code) {
   constexpr std::string_view capitals = "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ";
   constexpr std::string_view small = "αβχδεφγηιϕκλμνοπθρστυϖωξψζ";
@@ -47,7 +48,7 @@ std::string sign_in(Font font, unsigned code) {
   return std::string(signs.contains(code) ? signs.at(code) : unknown_symbol);
 }
 
-/// Of one character in UTF-8.
+/// Decodes one UTF-8 character.
 unsigned code_point_of(std::string_view bytes) {
   unsigned code =
       static_cast<unsigned char>(bytes.front()) & (bytes.size() == 1 ? 0xFFU : 0x7FU >> bytes.size());

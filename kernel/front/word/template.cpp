@@ -113,7 +113,7 @@ void write_properties(Page& page) {
   page.form({{"Requirement", "never_dry: level > 0 holds for 20 s"},
              {"Requirement", "refills: eventually active(Filling) within 2 s"},
              {"Property", "needs_no_rest: G<=10 s !active(Resting)"}});
-  page.paragraph("Normal", "");  // Word wants one after a table.
+  page.paragraph("Normal", "");  // Word requires a paragraph after a table.
 }
 
 }  // namespace

@@ -2,9 +2,10 @@
 
 #include <string>
 
+/// The Word template that `assay import --template` writes.
 namespace assay::word {
 
-/// The bytes of a .docx file with instructions, and a small model to write over.
+/// Returns the bytes of a .docx file with instructions and a small example model, which the user overwrites.
 std::string template_document();
 
 }  // namespace assay::word

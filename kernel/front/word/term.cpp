@@ -13,7 +13,7 @@ int power_of(std::string_view op) {
   return std::ranges::find(requirements::grammar().infix, op, &syntax::Operator::symbol)->power;
 }
 
-/// With parentheses also where few readers know C's order, as in `a || (b && c)` or `(a << 1) | b`.
+/// Also adds parentheses where few readers know C's precedence, as in `a || (b && c)` or `(a << 1) | b`.
 Term joined(Term left, std::string_view op, const Term& right, Type type) {
   const int power = power_of(op);
   const bool is_bitwise = op == "&" || op == "|" || op == "^" || op == "<<" || op == ">>";

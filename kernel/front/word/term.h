@@ -5,7 +5,8 @@
 
 #include "kernel/front/word/data_type.h"
 
-/// Expressions as .req text. C mixes bools, ints and reals freely, and .req does not.
+/// Builds typed expressions as .req text. C converts implicitly between bools, ints and reals, and .req does
+/// not, so these functions write the conversions out.
 namespace assay::word {
 
 struct Term {
@@ -13,11 +14,12 @@ struct Term {
 
   std::string text;
   Type type;
-  int power = primary;            ///< How tightly its loosest operator binds.
-  std::optional<double> literal;  ///< Its value, if it is one.
-  bool is_real_in_c = false;      ///< As is floor(x), which is an int here. It matters to `/`.
+  int power = primary;            ///< The precedence of its outermost operator.
+  std::optional<double> literal;  ///< Its value, if it is a literal.
+  /// It is an int in .req but a real in C, like floor(x). This matters for `/`.
+  bool is_real_in_c = false;
 
-  /// In parentheses, unless it binds at least so tightly.
+  /// Returns the text, in parentheses if its precedence is below `min_precedence`.
   std::string at(int least_power) const { return power >= least_power ? text : '(' + text + ')'; }
 };
 
@@ -29,7 +31,8 @@ Term as_number(Term term);
 Term apply_prefix(std::string_view op, Term operand);
 Term apply_infix(std::string_view op, Term left, Term right);
 
-/// Gives the terms one type, which is bool only if all have it. Returns a term that has that, and no text.
+/// Converts the terms to a common type, which is bool only if all of them are bool. Returns a term with that
+/// type and no text.
 Term unify(std::vector<Term>& terms);
 
 }  // namespace assay::word

@@ -43,7 +43,7 @@ bool is_comparison(std::string_view op) {
   return op == "<" || op == "<=" || op == ">" || op == ">=" || op == "==" || op == "!=";
 }
 
-/// What .req has under another name.
+/// Maps the name of a C function to its name in .req.
 std::string function_named(std::string_view written) {
   static const std::map<std::string, std::string> others{
       {"power", "pow"}, {"ln", "log"}, {"fmin", "min"}, {"fmax", "max"}, {"fabs", "abs"}};
@@ -51,7 +51,7 @@ std::string function_named(std::string_view written) {
   return others.contains(name) ? others.at(name) : name;
 }
 
-/// Those that take numbers, and whose type does not follow from them.
+/// The functions with numeric arguments whose result type does not depend on those arguments.
 const std::map<std::string_view, Type> result_types{
     {"sqrt", Type::Double},        {"exp", Type::Double},      {"log", Type::Double},
     {"sin", Type::Double},         {"cos", Type::Double},      {"tan", Type::Double},
@@ -62,10 +62,11 @@ const std::map<std::string_view, Type> result_types{
 
 struct Helper {
   Type result;
-  std::string_view body;  ///< Of a double x.
+  std::string_view body;  ///< An expression in the double parameter x.
 };
 
-/// What C has and .req lacks. None has a condition, which would ask for tests of its own.
+/// The C functions that .req lacks. No body has a condition, since test generation would then have to cover
+/// it.
 const std::map<std::string_view, Helper> helpers{{"trunc", {Type::Int, "floor(max(x, 0)) + ceil(min(x, 0))"}},
                                                  {"single", {Type::Float, "x"}},
                                                  {"log10", {Type::Double, "log(x) / log(10)"}},
@@ -161,7 +162,7 @@ Term TermTranslator::chain(const Expression& chain) {
   if (is_comparison(first) && chain.marks.size() > 1)
     reject(chain.marks[1], "in C, this compares the outcome of a comparison", "write a < b && b < c");
   std::vector<Term> terms = translate_all(chain.operands);
-  if (first == "->") {  // It groups to the right.
+  if (first == "->") {  // Implication is right-associative.
     for (; terms.size() > 1; terms.pop_back())
       terms.end()[-2] = apply_infix(first, terms.end()[-2], terms.back());
     return terms.front();
@@ -232,7 +233,7 @@ Term TermTranslator::cast(Type type, Term term) {
   return type == Type::Double && !is_real(term.type) ? apply_infix("*", literal_of(1, type), term) : term;
 }
 
-/// AeroReq's `duration(1.2, s, c)` is `duration(c, 1.2 s)`.
+/// AeroReq's `duration(1.2, s, c)` becomes `duration(c, 1.2 s)`.
 Term TermTranslator::held_for(const Expression& call) {
   const std::vector<Expression>& operands = call.operands;
   const auto held = [&](const Expression& condition, const std::string& time) {
@@ -257,7 +258,8 @@ Term TermTranslator::helper(const std::string& name, const Term& argument) {
   return call_of(name, {argument}, {.type = result});
 }
 
-/// It reads all of its arguments, so that a review still sees the flow of data.
+/// Declares a stub for an unknown function, and calls it. The stub reads all of its arguments, so that lint
+/// still sees the data flow.
 Term TermTranslator::stand_in(const Expression& call, const std::vector<Term>& arguments) {
   const std::string name(call.marks.front().text());
   std::vector<std::string> parameters;

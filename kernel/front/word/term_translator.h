@@ -5,35 +5,37 @@
 #include "kernel/front/word/directory.h"
 #include "kernel/front/word/term.h"
 
+/// Translates the C expressions of a Word document to .req.
 namespace assay::word {
 
-/// Translates expressions, and gathers what they need declared. Its functions throw InputError.
+/// Translates expressions, and collects the declarations that they need. Its functions throw InputError.
 class TermTranslator {
  public:
-  /// What came up since it was last asked.
+  /// What the user must be told about the expressions that were translated since the last `take_caveats`.
   struct Doubts {
     std::vector<Mark> guesses;
-    std::vector<Span> unknown_functions;  ///< A stand-in is declared for each, so their code must not be run.
+    /// Each gets a stub declaration, so code that calls it must not run.
+    std::vector<Span> unknown_functions;
   };
 
   struct Function {
     std::string declaration;
-    Span origin;  ///< A place that uses it.
+    Span origin;  ///< A place that calls the function.
   };
 
   explicit TermTranslator(const Specification& specification);
 
   Term translate(const Expression& expression);
   Term convert(Term term, Type wanted);
-  /// "5 ms"
+  /// Returns a duration such as "5 ms".
   std::string duration(const Expression& amount, std::string_view unit);
 
-  /// Whether a name that is missing from the dictionary is from now on declared, as a double, or refused.
+  /// Sets whether a name that is missing from the dictionary is implicitly declared as a double, or rejected.
   void tolerate_unknown_names(bool tolerates) { tolerates_ = tolerates; }
   Type type_of(const Span& name);
 
   Doubts take_doubts();
-  /// For a place where nothing can be made to fault first, so that an unknown function is refused.
+  /// Like `take_caveats`, for a place where no `assert false` can be inserted. It rejects unknown functions.
   std::vector<Mark> take_guesses();
 
   const std::vector<Span>& undeclared() const { return undeclared_; }
@@ -56,7 +58,7 @@ class TermTranslator {
   bool tolerates_ = false;
   std::vector<Span> undeclared_;
   std::map<std::string, Function> functions_;
-  Span latest_;  ///< Of the expression that was last looked at.
+  Span latest_;  ///< The span of the expression that was visited last.
   Doubts doubts_;
 };
 

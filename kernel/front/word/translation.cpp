@@ -24,7 +24,8 @@ std::vector<std::string_view> wording_of(const Outline& outline) {
   return texts;
 }
 
-/// Sorted by what they say. The order of declarations settles the draws, and that of the files must not.
+/// Sorts the outlines by content. The order of declarations determines the random draws, which must not
+/// depend on the order of the files.
 std::vector<Outline> read_outlines(const std::vector<std::string>& files) {
   std::vector<Outline> outlines;
   std::set<std::filesystem::path> seen;
@@ -32,7 +33,7 @@ std::vector<Outline> read_outlines(const std::vector<std::string>& files) {
   for (const std::string& file : files) {
     errors.attempt([&] {
       outlines.push_back(read_outline(file));
-      std::error_code ignored;  // It has just been read.
+      std::error_code ignored;  // The file has just been read, so its path resolves.
       if (!seen.insert(std::filesystem::weakly_canonical(file, ignored)).second)
         reject(fmt::format("'{}' is given twice", file));
     });
@@ -51,7 +52,8 @@ Source translate(const std::vector<std::string>& files, OnError on_error) {
 
   TermTranslator terms(specification);
   const Listing declarations = write_declarations(specification, terms, troubles);
-  // Only in code: a "TBD" in the dictionary, or a slip in a property, is no new variable.
+  // Only code may use undeclared names. A "TBD" in the dictionary, or a typo in a property, must not become a
+  // new variable.
   terms.tolerate_unknown_names(true);
   const Listing behaviour = write_behaviour(specification, terms, troubles);
   terms.tolerate_unknown_names(false);

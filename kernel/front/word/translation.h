@@ -5,16 +5,19 @@
 
 #include "kernel/base/source.h"
 
-/// Reads requirements that were written in Word, by translating them to the text of a .req file.
+/// The entry point of the Word frontend, which translates documents to the text of a .req file. The stages
+/// are: docx_content.h extracts the text, outline.h finds the keyword fields, specification.h parses them,
+/// inference.h fills in what is implicit, and declarations.h, behaviour.h and properties.h write .req.
 namespace assay::word {
 
 enum class OnError : bool {
   Throw,
-  Mark,  ///< What cannot be read is left out, with a comment of the kind `error`. See marks.h.
+  Mark,  ///< Leave out what cannot be read, and add a review mark of the kind `error`. See review_marks.h.
 };
 
-/// Of .docx files and CSV dictionaries that together are one model. It is named after the first, and its
-/// passages lead back to all. Throws InputError, and for a file that cannot be read at all it always does.
+/// Translates .docx files and CSV dictionaries that together form one model. The result is named after the
+/// first file, and its source map leads back to all of them. Throws InputError as `on_error` says, and always
+/// for a file that cannot be read at all.
 Source translate(const std::vector<std::string>& files, OnError on_error);
 
 }  // namespace assay::word

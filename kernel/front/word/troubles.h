@@ -4,12 +4,14 @@
 
 #include "kernel/front/word/marks.h"
 
+/// Error recovery for the translation from Word to .req.
 namespace assay::word {
 
-/// The errors of a translation, which goes on past them all. A line has one at most: more would be echoes.
+/// Collects the errors of a translation, which continues after each. It keeps one error per line, since
+/// further ones are usually caused by the first.
 class Troubles {
  public:
-  /// Runs `item` and keeps what it rejects. Returns whether it went well.
+  /// Runs `item`, and records the InputError that it throws, if any. Returns whether it succeeded.
   template <class Item>
   bool attempt(const Item& item) {
     try {
@@ -32,7 +34,7 @@ class Troubles {
   std::set<std::string> locations_;
 };
 
-/// The name of the mode or module that the span is in, for the subject of a mark.
+/// Returns the name of the mode or module that contains the span, as the subject of a review mark.
 std::string subject_at(const Span& span);
 
 }  // namespace assay::word

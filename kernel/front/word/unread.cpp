@@ -8,7 +8,7 @@
 namespace assay::word {
 namespace {
 
-/// "1-4, 9, 12-13"
+/// Formats the numbers as in "1-4, 9, 12-13".
 std::string as_ranges(std::vector<std::size_t> numbers) {
   constexpr std::size_t most_ranges = 20;
   std::ranges::sort(numbers);
