@@ -79,6 +79,12 @@ Exit lint(const LintCommand& command) {
   if (command.html) page.require_writable(command.files);
   std::vector<Review> reviews;
   for (const Words& files : models_among(command.files)) reviews.push_back(review_of(files, command));
+  if (command.html) {
+    Words inputs;
+    for (const Review& review : reviews)
+      std::ranges::copy(files_of(review.input), std::back_inserter(inputs));
+    page.require_writable(inputs);
+  }
 
   Json all{{"status", "complete"}, {"findings", Json::array()}, {"waived", Json::array()}};
 

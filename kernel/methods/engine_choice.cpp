@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <ctime>
 
 #include "kernel/ir/work.h"
 #include "kernel/jit/lane_engine.h"
@@ -34,6 +35,14 @@ Seconds guess_compile_time(const ir::Model& model) {
                  2e-6 * branches * branches};
 }
 
+/// A probe is shorter than a time slice. On a busy machine, the wall clock could make it seem many times as
+/// slow.
+Seconds thread_time() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
 /// Some runs that may be cut short, and are thrown away.
 class Probe final : sim::RunFeed {
  public:
@@ -63,8 +72,9 @@ class Probe final : sim::RunFeed {
     steps_ = 0;
     is_cut_short_ = false;
     stopwatch_ = {};
+    const Seconds start = thread_time();
     engine.simulate(*this, std::vector(monitors, true));
-    time_ = stopwatch_.elapsed();
+    time_ = thread_time() - start;
   }
 
   std::optional<std::uint64_t> next() override {

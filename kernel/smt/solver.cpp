@@ -37,8 +37,8 @@ Solver::Solver(Session& session, std::optional<double> effort)
   z3::params settings = limited_to(context(), limited(effort.value_or(full_effort) * steps_per_second));
   if (effort) settings.set("timeout", limited(std::max(*effort, 0.2) * milliseconds_per_effort));
   // Z3's complete procedure for polynomials computes with algebraic numbers, where it obeys neither a limit
-  // nor an interrupt. So it is kept for a user who has asked for exact reals.
-  if (effort || session.rounds()) settings.set("arith.nl.nra", false);
+  // nor an interrupt. So work that is only worth a try does without it.
+  if (effort) settings.set("arith.nl.nra", false);
   solver_.set(settings);
 }
 

@@ -45,6 +45,16 @@ class OutputFiles : public Program {
                                     {"submit --time 10 -- resume r.h5", "r.h5.sbatch", true}};
 };
 
+TEST_F(OutputFiles, NoCommandReplacesAnImportedFile) {
+  const std::string part = "const LIMIT : int = 3;\n";
+  scratch.write("part.req", part);
+  scratch.write("top.req", "import \"part.req\"; var n : int = LIMIT; initial mode M {}");
+  for (const char* command : {"lint top.req --html", "diagram top.req --out", "verify top.req --csv"}) {
+    EXPECT_EQ(assay(std::string(command) + " part.req --force").status, 2) << command;
+    EXPECT_EQ(scratch.read("part.req"), part) << command;
+  }
+}
+
 TEST_F(OutputFiles, EachCommandReplacesItsOwnOutputAndWithoutForceNothingElse) {
   for (const auto& [command, file, keeps_edits] : writers) {
     SCOPED_TRACE(command);

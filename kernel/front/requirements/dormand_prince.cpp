@@ -54,9 +54,10 @@ class AdaptiveIntegration {
         assignment(last_event_, s_.number(0))};
     for_each_quantity([&](std::size_t i, const Quantity& q) {
       block =
-          std::move(block) + Block{assignment(state_[i], s_[q.variable]), assignment(q.slope, s_.number(0)),
-                                   assignment(noise_[i], s_.number(0)), assignment(travel_[i], s_.number(0)),
-                                   assignment(unchecked_error_[i], s_.number(0))};
+          std::move(block) +
+          Block{assignment(state_[i], s_[q.variable]),         assignment(q.slope, s_.number(0)),
+                assignment(noise_[i], s_.number(0)),           assignment(travel_[i], s_.number(0)),
+                assignment(unchecked_error_[i], s_.number(0)), assignment(initial_slope_[i], s_.number(0))};
     });
     block.push_back({ir::While{(s_[elapsed_] < 1.0).id, iteration()}});
     return block + conclusion(first_try_has_failed);
@@ -129,6 +130,8 @@ class AdaptiveIntegration {
     for_each_quantity([&](std::size_t i, const Quantity& q) {
       block.push_back(assignment(slopes_.front()[i], s_[q.slope]));
       block.push_back(assignment(first_noise_[i], s_[noise_[i]]));
+      block.push_back(
+          assignment(initial_slope_[i], select(s_[elapsed_] <= 0.0, s_[q.slope], s_[initial_slope_[i]])));
     });
     return block;
   }
@@ -255,7 +258,12 @@ class AdaptiveIntegration {
     for_each_quantity([&](std::size_t i, const Quantity& q) {
       const Real size = abs(s_[state_[i]]);
       const Real travel = s_[travel_[i]];
-      const Real is_checked = s_[unchecked_error_[i]] <= relative_tolerance * (travel + size) + 1e-280;
+      // What is left of a quantity that comes to rest, as in an emptying tank, may go within the shortest
+      // step.
+      const Real before_rest =
+          select(abs(s_[slopes_.front()[i]]) <= 0.0, s_.tick() * abs(s_[initial_slope_[i]]), 0);
+      const Real is_checked =
+          s_[unchecked_error_[i]] <= relative_tolerance * (travel + size + before_rest) + 1e-280;
       block.push_back(
           {ir::Check{(is_checked && !ends_at_pole(i)).id,
                      fmt::format("'{}' cannot be integrated: its slope grows without bound within this tick",
@@ -279,6 +287,7 @@ class AdaptiveIntegration {
   std::vector<VarId> state_ = s_.add_reals("");   // At the time `elapsed_`.
   std::vector<VarId> travel_ = s_.add_reals("");  // The distance that it has moved in this tick.
   std::vector<VarId> error_ = s_.add_reals(""), unchecked_error_ = s_.add_reals("");
+  std::vector<VarId> initial_slope_ = s_.add_reals("'");  // At the start of the tick.
   std::vector<VarId> first_noise_ = s_.add_reals("'"), noise_ = s_.add_reals("'");
   std::array<std::vector<VarId>, stages> slopes_ = add_slopes();
 

@@ -1,6 +1,8 @@
 #include "kernel/front/requirements/linear_flows.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <utility>
 
 #include "kernel/front/requirements/slope_analysis.h"
@@ -15,6 +17,9 @@ using ir::ExprId;
 // time constant: 1.2e-6 for the steps that the model asks for, and 5e-8 for those that are chosen here.
 constexpr double longest_asked_step = 0.11;
 constexpr double longest_chosen_step = 0.05;
+
+constexpr double tolerance_from_rest = 1e-4;
+constexpr std::size_t order = 4;
 
 constexpr unsigned most_steps = 32;
 /// If A depends on the state, most ticks may need far fewer steps than the worst.
@@ -108,23 +113,36 @@ bool has_radius_within(const std::vector<Row>& matrix, double radius) {
   return false;
 }
 
-/// A step is a polynomial of degree 4. So it does not carry b through more than 4 integrators in a row,
-/// however small the spectral radius is.
-bool has_long_chain(const std::vector<Row>& matrix) {
-  constexpr int degree = 4;
-  for (std::size_t first = 0; first < matrix.size(); ++first) {
-    std::set<std::size_t> reached{first};
-    std::vector<std::size_t> frontier{first};
-    for (int links = 0; links < degree; ++links) {
-      for (const std::size_t row : std::exchange(frontier, {})) {
-        for (const auto& [column, size] : matrix[row]) {
-          if (reached.insert(column).second) frontier.push_back(column);
-        }
-      }
-    }
-    if (!frontier.empty()) return true;
+/// The most links of any path from the last quantity of this one that repeats none. It counts no further than
+/// the order of the method.
+std::size_t longest_chain_from(const std::vector<Row>& matrix, std::vector<std::size_t>& path) {
+  std::size_t longest = path.size() - 1;
+  for (const auto& [column, size] : matrix[path.back()]) {
+    if (longest >= order) break;
+    if (std::ranges::count(path, column) > 0) continue;
+    path.push_back(column);
+    longest = std::max(longest, longest_chain_from(matrix, path));
+    path.pop_back();
   }
-  return false;
+  return longest;
+}
+
+std::size_t longest_chain(const std::vector<Row>& matrix) {
+  std::size_t longest = 0;
+  for (std::size_t first = 0; first < matrix.size() && longest < order; ++first) {
+    std::vector path{first};
+    longest = std::max(longest, longest_chain_from(matrix, path));
+  }
+  return longest;
+}
+
+/// A quantity that starts from rest, p links from its cause, moves by a term of order p + 1. Relative to
+/// that, n steps have an error of C(4, p) (p + 1)! / 120 * z^(4 - p) / n^4, where z is the tick times the
+/// spectral radius. This gives the greatest z that keeps the error within its tolerance.
+double longest_tick_for_chain(std::size_t links, unsigned steps) {
+  constexpr std::array<double, order> coefficients{1.0 / 120, 1.0 / 15, 0.3, 0.8};
+  return std::pow(tolerance_from_rest * std::pow(steps, 4) / coefficients.at(links),
+                  1.0 / static_cast<double>(order - links));
 }
 
 }  // namespace
@@ -138,11 +156,15 @@ std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {
     if (!row) return std::nullopt;
     matrix[equation.quantity] = widest_of(matrix[equation.quantity], *row);
   }
-  if (has_long_chain(matrix)) return std::nullopt;
+  const std::size_t links = longest_chain(matrix);
+  if (links >= order) return std::nullopt;
   const auto is_enough = [&](unsigned steps, double longest) {
-    return has_radius_within(matrix, longest * steps / system.tick());
+    return has_radius_within(matrix,
+                             std::min(longest * steps, longest_tick_for_chain(links, steps)) / system.tick());
   };
   if (is_enough(system.substeps, longest_asked_step)) return system.substeps;
+  // If only a start from rest needs more steps, a test as the flow runs costs less than to take them always.
+  if (has_radius_within(matrix, longest_asked_step * system.substeps / system.tick())) return std::nullopt;
   const unsigned most = linearizer.has_constant_factors() ? most_steps : most_steps_for_a_range;
   for (unsigned steps = 4 * system.substeps; steps <= most; steps *= 2) {
     if (is_enough(steps, longest_chosen_step)) return steps;

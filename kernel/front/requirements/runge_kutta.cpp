@@ -93,7 +93,6 @@ class DegreeInTime {
   double of(ir::ExprId id) {
     if (const auto known = degrees_.find(id); known != degrees_.end()) return known->second;
     const ir::Expr& expr = pool_[id];
-    if (expr.type != ir::Type::Real) return 0;
     double degree = 0;
     for (const ir::ExprId operand : operands_of(expr)) degree = std::max(degree, of(operand));
     if (const auto* binary = std::get_if<ir::Binary>(&expr.node); binary != nullptr && degree > 0) {

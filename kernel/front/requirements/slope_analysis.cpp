@@ -110,19 +110,87 @@ void StepAnalysis::note(std::set<ExprId>& events, Real condition, Context contex
   events.insert(only_if(condition, context).is_evaluated);
 }
 
+bool StepAnalysis::is_piecewise_linear(ExprId id) {
+  if (!variation_.varies(id) || pool_[id].type != ir::Type::Real) return true;
+  if (const auto known = piecewise_linear_.find(id); known != piecewise_linear_.end()) return known->second;
+  const ir::Expr& expr = pool_[id];
+  bool is_linear = true;
+  if (const auto* unary = std::get_if<ir::Unary>(&expr.node))
+    is_linear = unary->op == UnaryOp::Negate || unary->op == UnaryOp::Abs || unary->op == UnaryOp::Finite;
+  if (const auto* binary = std::get_if<ir::Binary>(&expr.node)) {
+    const auto [op, lhs, rhs] = *binary;
+    is_linear = op == BinaryOp::Add || op == BinaryOp::Subtract || op == BinaryOp::Min ||
+                op == BinaryOp::Max ||
+                (op == BinaryOp::Multiply && !(variation_.varies(lhs) && variation_.varies(rhs))) ||
+                (op == BinaryOp::Divide && !variation_.varies(rhs));
+  }
+  return piecewise_linear_[id] = is_linear && std::ranges::all_of(operands_of(expr), [&](ExprId operand) {
+                                   return is_piecewise_linear(operand);
+                                 });
+}
+
 /// A parabola that turns within the step gets no further than half the reach. What only rounding moves is
 /// left out, here and at kinks, since no step would be short enough for it.
+///
+/// If a linear function of the quantities turns twice, their slopes show it. Any other is tested by the
+/// condition of Fritsch and Carlson: the cubic with its values and rates at the ends is monotone if both
+/// rates are between 0 and 3 times the mean rate.
 void StepAnalysis::note_turn(Real function, const Side& side_of, Context context) {
   const Real rate = differentiation_.rate_of(function.id);
   if (!variation_.varies(rate.id)) return;
   const Real start = at_start(function.id);
   const Real first_rate = at_start(rate.id);
-  const Real reach = seconds_ * abs(first_rate - rate);
-  const Real reverses = first_rate * rate <= 0.0 && apply(BinaryOp::NotEqual, first_rate, rate);
+  Real reach = seconds_ * abs(first_rate - rate);
+  Real reverses = first_rate * rate <= 0.0 && apply(BinaryOp::NotEqual, first_rate, rate);
+  if (!is_piecewise_linear(function.id)) {
+    const Real change = function - start;
+    const auto is_too_steep = [&](Real at_end) { return at_end * (3.0 * change - seconds_ * at_end) < 0.0; };
+    reach = abs(change - seconds_ * first_rate) + abs(change - seconds_ * rate);
+    reverses = reverses || is_too_steep(first_rate) || is_too_steep(rate);
+  }
   note(hints_, reverses, context);
   const Real turns = reverses && rounding_.noise_of(function.id) < reach;
   const Real below = side_of(start - reach);
   note(skips_, turns && apply(BinaryOp::NotEqual, below, side_of(start + reach)), context);
+}
+
+Real StepAnalysis::reach_of(Real function) {
+  const Real rate = differentiation_.rate_of(function.id);
+  return seconds_ * max(abs(at_start(rate.id)), abs(rate));
+}
+
+Real StepAnalysis::least_size_of(Real function) { return min(abs(at_start(function.id)), abs(function)); }
+
+void StepAnalysis::note_unresolved(Real condition, Context context) {
+  note(skips_, condition, context);
+  note(hints_, condition, context);
+}
+
+/// Far out, an exponential either is negligible or dominates what it is part of, and the stages show that.
+void StepAnalysis::note_exponent(Real exponent, Context context) {
+  constexpr double far_out = 50;
+  const Real reach = reach_of(exponent);
+  note_unresolved(1.0 < reach && least_size_of(exponent) < reach + far_out, context);
+}
+
+void StepAnalysis::note_singularity(Real reach, Real distance, Context context) {
+  note_unresolved(distance < 2.0 * reach, context);
+}
+
+void StepAnalysis::note_singularities(const ir::Binary& binary, Context context) {
+  const Real a{pool_, binary.lhs};
+  const Real b{pool_, binary.rhs};
+  if (binary.op == BinaryOp::Divide && variation_.varies(b.id))
+    note_singularity(reach_of(b), least_size_of(b), context);
+  if (binary.op == BinaryOp::Atan2)
+    note_singularity(reach_of(a) + reach_of(b), least_size_of(abs(a) + abs(b)), context);
+  if (binary.op != BinaryOp::Power) return;
+  constexpr double highest_smooth_power = 8;
+  const ir::Range exponents = pool_[b.id].range;
+  if (variation_.varies(b.id) || !ir::Range{-highest_smooth_power, highest_smooth_power}.contains(exponents))
+    note_exponent(b * apply(UnaryOp::Log, abs(a)), context);
+  if (exponents.low < 0 && variation_.varies(a.id))
+    note_singularity(reach_of(a), least_size_of(a), only_if(b < 0.0, context));
 }
 
 void StepAnalysis::note_kink(Real function, const Side& side_of, Context context) {
@@ -174,8 +242,9 @@ void StepAnalysis::visit(const ir::Unary& unary, Context context) {
   if ((op == UnaryOp::Sin || op == UnaryOp::Cos) && context.is_in_switch)
     note(crossings_, changes_sign(pool_.unary(op == UnaryOp::Sin ? UnaryOp::Cos : UnaryOp::Sin, operand)),
          context);
-  // A Gaussian that is narrower than the step has no tails that would give it away.
-  if (op == UnaryOp::Exp) visit(operand, only_if(1.0 < change_of(operand), {context.is_evaluated, true}));
+  const Real argument{pool_, operand};
+  if (op == UnaryOp::Exp) note_exponent(argument, context);
+  if (op == UnaryOp::Atan) note_singularity(reach_of(argument), 1.0 + least_size_of(argument), context);
 }
 
 void StepAnalysis::visit(const ir::Binary& binary, ExprId id, Context context) {
@@ -197,6 +266,7 @@ void StepAnalysis::visit(const ir::Binary& binary, ExprId id, Context context) {
     note_kink({pool_, id}, [&](Real key) { return Real{pool_, segment_of(pool_, key.id, starts)}; }, context);
   }
   const auto changes_order = [&] { return differs(pool_.binary(BinaryOp::Less, binary.lhs, binary.rhs)); };
+  if (is_real) note_singularities(binary, context);
   if (is_limiter) note_kink(difference({pool_, lhs}, {pool_, rhs}), is_negative, context);
   if (!is_real || !context.is_in_switch || !variation_.varies(lhs)) return;
   if (op == BinaryOp::Power) {

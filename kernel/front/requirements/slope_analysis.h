@@ -65,8 +65,9 @@ class StepAnalysis {
     ir::Real aliases;
     /// It has passed a kink: a corner of `abs`, `min`, `max` or a table.
     ir::Real bends;
-    /// It may have skipped a pulse: one equation has passed two kinks, or a switching function has turned
-    /// round within reach of a jump or a kink. The slopes must be those at the probes.
+    /// It may have skipped a pulse: one equation has passed two kinks, a switching function has turned round
+    /// within reach of a jump or a kink, or the step is long for the scale on which an exponential or a
+    /// quotient changes. The slopes must be those at the probes.
     ir::Real skips;
     /// This holds if any of the others does, and takes far less to evaluate.
     ir::Real is_eventful;
@@ -91,6 +92,11 @@ class StepAnalysis {
   ir::Real changes_sign(ir::ExprId id) { return differs((ir::Real{pool_, id} < 0.0).id); }
   bool is_table_comparison(ir::ExprId id) const;
   bool is_switch(ir::ExprId id) const;
+  bool is_piecewise_linear(ir::ExprId id);
+  /// How far the function would move in the step, at the greater of its rates at the two ends.
+  ir::Real reach_of(ir::Real function);
+  /// The smaller of its magnitudes at the two ends.
+  ir::Real least_size_of(ir::Real function);
 
   void visit(ir::ExprId id, Context context);
   void visit(const ir::Unary& unary, Context context);
@@ -101,6 +107,12 @@ class StepAnalysis {
   using Side = std::function<ir::Real(ir::Real)>;
   void note_turn(ir::Real function, const Side& side_of, Context context);
   void note_kink(ir::Real function, const Side& side_of, Context context);
+  /// A smooth function can hide a pulse between the stages only if the step is long for its argument. An
+  /// exponent may move by 1, and any other argument by half of its distance from a singularity.
+  void note_unresolved(ir::Real condition, Context context);
+  void note_exponent(ir::Real exponent, Context context);
+  void note_singularity(ir::Real reach, ir::Real distance, Context context);
+  void note_singularities(const ir::Binary& binary, Context context);
 
   const FlowSystem& system_;
   ir::ExprPool& pool_;
@@ -109,6 +121,7 @@ class StepAnalysis {
   Differentiation differentiation_;
   RoundingAnalysis rounding_;
   std::map<ir::ExprId, ir::ExprId> at_start_, frozen_;
+  std::map<ir::ExprId, bool> piecewise_linear_;
   std::set<std::pair<ir::ExprId, Context>> visited_;
   std::set<ir::ExprId> crossings_, aliasings_, bends_, skips_, hints_;
   std::set<ir::ExprId> kinks_;  ///< Of the equation that is being visited.

@@ -41,6 +41,8 @@ TEST(Rounding, OrdinaryControlCodeIsProved) {
        "let e = r - x; i = sat(i + 0.1 * e, -5, 5); c = sat(2 * e + i, -10, 10); x += 0.05 * (c - x);",
        "G abs(c) <= 10"},
       {"a square of a share is no more than it", unit, "y = u * u;", "G y <= u"},
+      {"its maximum is 0.5", "input u : double in [-2, 2]; var y : double;", "y = u / (1 + u * u);",
+       "G abs(y) <= 1"},
       {"the sine rises from 0.479", "input u : double in [0.5, 1]; var y : double = 1;", "y = sin(u);",
        "G y >= 0.4"},
       {"exp(10) is finite", "input u : double in [0, 10]; var y : double;", "y = exp(u) / (1 + exp(u));",

@@ -82,6 +82,34 @@ const std::vector<Solved> solved{
      [](double t) { return 0.5 + 0.3 * t + std::exp(-60 * t) / 2; }, 1e-6},
     {"a Gaussian", "var x : double;", "x' = 1 + 1e4 * exp(-pow((time - 0.117) * 1e4, 2));",
      [](double t) { return t + (t > 0.12 ? std::sqrt(pi) : 0); }, 1e-6},
+    {"the same, as a power", "var x : double;", "x' = 1 + 1e4 * pow(2, -pow((time - 0.117) * 1e4, 2));",
+     [](double t) { return t + (t > 0.12 ? std::sqrt(pi / std::numbers::ln2) : 0); }, 1e-6},
+    {"a transient beside a slow term", "var x : double;", "x' = 1 + 1e6 * time * exp(-1000 * time);",
+     [](double t) { return t + (t > 0 ? 1 : 0); }, 1e-6},
+    {"a pulse of two sigmoids", "var x : double;",
+     "x' = 1 + 100 * (1 / (1 + exp(300 * (0.12 - time))) - 1 / (1 + exp(300 * (0.13 - time))));",
+     [](double t) {
+       return t + std::log((1 + std::exp(300 * (t - 0.12))) / (1 + std::exp(300 * (t - 0.13)))) / 3;
+     },
+     1e-5},
+    {"a Lorentzian", "var x : double;", "x' = 1 + 1e6 / (1 + pow(1e6 * (time - 0.117), 2));",
+     [](double t) { return t + std::atan(1e6 * (t - 0.117)) + std::atan(0.117e6); }, 1e-5},
+    {"a cubic switching function", "var x : double;",
+     "x' = time * (time - 0.05) * (time - 0.1) > 1e-5 ? 1 : 0;",
+     [](double t) { return t > 0 ? 0.0438391237 + std::max(t - 0.1018913327, 0.0) : 0; }, 1e-7},
+    {"a chain of integrators with a short cut",
+     "var a : double; var b : double; var c : double; var d : double; var x : double;",
+     "a' = 10; b' = 10 * a; c' = 10 * b; d' = 10 * c; x' = 10 * d + 0.01 * a;",
+     [](double t) { return std::pow(10 * t, 5) / 120 + 0.05 * t * t; }, 1e-4},
+    {"four lags from rest", "var a : double; var b : double; var c : double; var x : double;",
+     "a' = 10 - 0.4 * a; b' = 10 * a - 0.4 * b; c' = 10 * b - 0.4 * c; x' = 10 * c - 0.4 * x;",
+     [](double t) {
+       const double z = 0.4 * t;
+       return (1 - std::exp(-z) * (1 + z + z * z / 2 + z * z * z / 6)) / std::pow(0.04, 4);
+     },
+     1e-2},
+    {"a tank that runs dry at the end of a tick", "var x : double = 1;", "x' = -10 * sqrt(max(x, 0));",
+     [](double t) { return std::pow(std::max(1 - 5 * t, 0.0), 2); }, 1e-5},
     {"a square wave", "var x : double;", "x' = floor(time * 200) % 2;", [](double t) { return t / 2; }, 1e-6},
     {"a jump at the end of a tick", "var x : double;", "x' = time >= 0.5 ? 1 : 0;",
      [](double t) { return std::max(t - 0.5, 0.0); }, 1e-8},
@@ -168,6 +196,7 @@ TEST(Flows, WhatCannotBeIntegratedIsAFault) {
   EXPECT_THAT(fault("x' = -1e9 * (x - time);"), HasSubstr("too stiff"));
   EXPECT_THAT(fault("x' = -sqrt(x) - 1;"), HasSubstr("NaN"));
   EXPECT_THAT(fault("x' = 1 / (0.2371 - time);"), HasSubstr("cannot be integrated"));
+  EXPECT_THAT(fault("x' = 1 + 1e-8 / pow(time - 0.027, 2);"), HasSubstr("cannot be integrated"));
   // The solution 1 / (1 - 3 t) ends in tick 4.
   EXPECT_EQ(values_of("x", flowing("var x : double = 1;", "x' = 3 * x * x;"), 10).size(), 5);
   // And 1 / (1 - 10 t) just as tick 1 does.
@@ -181,7 +210,8 @@ TEST(Flows, AModelSaysWhetherItMayRefineThem) {
         ->program.model.script->refines_flows;
   };
   EXPECT_FALSE(refines("x' = u - u * x;"));
-  EXPECT_FALSE(refines("x' = 1000 * v; v' = -x / 1000 + time;"));  // It turns by 0.1 rad in a tick.
+  EXPECT_FALSE(refines("x' = 1000 * v; v' = -x / 1000 + 1;"));  // It turns by 0.1 rad in a tick.
+  EXPECT_TRUE(refines("x' = v; v' = -x + time;"));              // From rest, one step would be off by 1e-3.
   EXPECT_FALSE(refines("x' = -50 * x * x;", "substeps 2"));
   EXPECT_TRUE(refines("x' = -2 * u * x;"));
   EXPECT_TRUE(refines("x' = -x * x;"));
