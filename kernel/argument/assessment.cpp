@@ -16,21 +16,21 @@ namespace {
 using verify::Hitch;
 using verify::Outcome;
 
-/// Of those below a claim, only the shortest so many are tried on it.
+/// Of the witnesses from a claim's premises, only this many of the shortest are replayed on the claim.
 constexpr std::size_t most_exhibits = 32;
-/// For a probability that is taken on trust. It can only refute, and takes no share of the confidence.
+/// For a trusted probability. This sample can only refute it, and uses no part of the error probability.
 constexpr Sampling trial_sampling{.alpha = 1e-9, .half_width = 0, .runs = 1U << 14U};
 constexpr const char* vacuous = "no run meets the assumptions, so it is vacuous";
 
-/// A run that some leaf has found.
+/// A witness that a leaf has found, and the model on which it was found.
 struct Exhibit {
   const Stage* stage;
   logic::Witness witness;
 };
 
-/// What a claim hands up to those that rest on it, besides its node.
+/// What a claim passes to the claims that use it as a premise, besides its node.
 struct Evidence {
-  bool is_derived = false;  ///< All is shown, but maybe its covers and probabilities.
+  bool is_derived = false;  ///< Everything is shown, except perhaps its covers and probabilities.
   std::vector<Exhibit> counterexamples, examples;
 };
 
@@ -39,7 +39,7 @@ void keep_shortest(std::vector<Exhibit>& exhibits) {
   exhibits.resize(std::min(exhibits.size(), most_exhibits));
 }
 
-/// Judges one claim, whose premises have been judged.
+/// Assesses one claim, after its premises have been assessed.
 class Judge {
  public:
   Judge(const Plan& plan, std::size_t place, const Sampling& sampling, verify::Docket& docket,
@@ -91,7 +91,7 @@ class Judge {
       all_.rests_on.push_back({kind, node_.name, std::move(text)});
   }
 
-  /// Into the node and the claim's own.
+  /// Adds the result's statistics both to the generated node and to the claim's node.
   void count(const Outcome& outcome, Node& made, bool is_needed = true) {
     for (Node* node : {&made, &node_}) {
       node->leaves += outcome.hitch == Hitch::Vacuous ? 0 : outcome.parts;
@@ -142,7 +142,7 @@ class Judge {
     std::ranges::copy(theirs.counterexamples, std::back_inserter(own_.counterexamples));
     std::ranges::copy(theirs.examples, std::back_inserter(own_.examples));
     keep_shortest(own_.examples);
-    // In a split, covers and probabilities are questions about the whole.
+    // In a split, covers and probabilities are decided for the whole claim, and not case by case.
     const bool is_case = step_.claim.rule == Rule::Split && !is_taken_on_trust(step_);
     const Node& node = all_.nodes[premise];
     if (is_case ? !theirs.is_derived : node.verdict != Verdict::Valid)
@@ -166,7 +166,7 @@ class Judge {
           checks.assertions ? ask(*checks.assertions, one, made) : Outcome{verify::Verdict::Holds};
       node_.empty_cases += outcome.hitch == Hitch::Vacuous && !one.name.empty() ? 1 : 0;
       if (outcome.hitch == Hitch::Vacuous) continue;
-      // A case that may be empty does no harm, as long as another is not.
+      // A case that may be empty is harmless, as long as some other case is not empty.
       const bool may_be_empty = outcome.shortfall == verify::Shortfall::Run && !outcome.is_pending();
       if (may_be_empty) why_empty = outcome.reason();
       is_any_real = is_any_real || !may_be_empty;
@@ -209,8 +209,8 @@ class Judge {
     if (outcome.verdict == verify::Verdict::Unknown) known.obstacle = outcome;
   }
 
-  /// The first that is a witness of the conjecture's problem. One from another model would be one only by
-  /// luck.
+  /// Calls `take` with the first candidate that replays as a witness of the query's problem. Candidates from
+  /// other model files are skipped, because they could be witnesses only by luck.
   void replay(const verify::Conjecture& conjecture, const std::vector<Exhibit>& exhibits,
               const std::function<void(const verify::Run&)>& take) const {
     std::optional<logic::Problem> problem;
@@ -291,7 +291,7 @@ class Judge {
     return threshold.is_lower ? stats::Interval{end, 1} : stats::Interval{0, end};
   }
 
-  /// It sets the bounds only if they refute the statement.
+  /// Sets the probability's bounds only if they refute the statement.
   void try_chance(TaskId trial, const Statement& chance, Probability& probability) {
     const Sample found = sample({{{trial}, "", 1}}, chance, trial_sampling, docket_);
     Node unshown;
@@ -302,7 +302,7 @@ class Judge {
     probability.runs = found.strata.front().counts.runs;
   }
 
-  /// Returns why it might be undecided.
+  /// Samples the cases, and returns the reason to report if the statement stays undecided.
   std::string sample_cases(const std::vector<Stratum>& strata, const Statement& chance,
                            Probability& probability) {
     const Sample found = sample(strata, chance, sampling_, docket_);
@@ -342,7 +342,8 @@ class Judge {
     return combine(bounds, step_.weights);
   }
 
-  /// A premise of a comp that assumes less would speak of another distribution.
+  /// In a comp, a premise that assumes less has another conditional distribution, so its bounds cannot be
+  /// used.
   stats::Interval bounds_from_premises(const Statement& chance) const {
     std::vector<stats::Interval> bounds;
     for (const std::size_t premise : step_.claim.premises) {
@@ -374,8 +375,8 @@ class Judge {
   const std::vector<Evidence>& evidence_;
   Evidence& own_;
   Node node_;
-  std::string gap_;    // The first reason why it is not proven.
-  std::string doubt_;  // Why no run is known to meet its assumptions.
+  std::string gap_;  // The first reason why the claim is not proved.
+  std::string doubt_;  // Why no run is known to satisfy the claim's assumptions.
   std::vector<Coverage> covered_;
 };
 
@@ -390,7 +391,8 @@ std::vector<Support> supports_of(const Plan& plan) {
       supports.push_back({"restriction", step->claim.name, std::string(restricted.text())});
     supports.insert(supports.end(), step->supports.begin(), step->supports.end());
     if (!is_taken_on_trust(*step)) continue;
-    // Nothing has checked that these follow from the claim's own.
+    // No check has shown that the premises' assumptions follow from those of the claim, so they are listed
+    // too.
     for (const std::size_t premise : step->claim.premises) {
       const Claim& theirs = plan.steps[premise].claim;
       for (const Span& assumed : theirs.assumptions) {

@@ -2,6 +2,8 @@
 
 #include "kernel/argument/chances.h"
 
+/// Computes the verdict of each claim in an argument from the results of its leaves. The assessment is
+/// repeated as results arrive, and each pass requests the leaves that are needed next.
 namespace assay::argument {
 
 enum class Verdict : std::uint8_t { Unproven, Valid, Invalid };
@@ -13,44 +15,45 @@ struct Probability {
   std::uint64_t runs = 0;
 };
 
-/// A claim, or a case or condition that assay has made for one.
+/// A claim, or a case or side condition that assay has generated for a claim.
 struct Node {
   std::string name;
   std::string by;
-  std::optional<std::size_t> owner;  ///< The claim that it was made for.
+  std::optional<std::size_t> owner;  ///< For a generated node, the index of its claim.
   Verdict verdict = Verdict::Unproven;
   std::string reason;
-  std::string story;  ///< Of a run that shows what is wrong.
+  std::string story;  ///< A run that shows what is wrong, as text.
   std::vector<std::size_t> children;
   std::vector<Probability> probabilities;
   std::uint64_t empty_cases = 0;
-  // Of its own leaves, and those of what was made for it.
+  // These totals cover the node's own leaves, and those of the nodes that were generated for it.
   std::uint64_t leaves = 0, states = 0;
   double seconds = 0;
 };
 
 struct Assessment {
-  std::vector<Node> nodes;  ///< The claims first, by step.
+  std::vector<Node> nodes;  ///< The claims come first, in the order of the plan's steps.
   std::size_t root;
   std::vector<Support> rests_on;
-  std::optional<double> confidence;              ///< If anything was sampled.
-  std::optional<logic::Witness> counterexample;  ///< To the root, or the way to its fault.
-  std::vector<std::string> errors;               ///< Rendered.
+  std::optional<double> confidence;  ///< It is set if anything was sampled.
+  /// A counterexample to the root claim, or a run to its fault.
+  std::optional<logic::Witness> counterexample;
+  std::vector<std::string> errors;  ///< Rendered diagnostics.
   bool is_over_budget = false;
 
   Verdict verdict() const { return nodes[root].verdict; }
 };
 
-/// The search for a run that meets the step's hypothesis and breaks an assertion.
+/// Returns the query that all assertions of the step hold under its hypothesis.
 verify::Conjecture refutation_of(const Step& step);
 
 struct Standards {
-  double confidence = 0.95;  ///< Of all samples together.
+  double confidence = 0.95;  ///< The joint confidence of all samples.
   double half_width = 0.01;
-  std::uint64_t runs = 100'000'000;  ///< For each probability.
+  std::uint64_t runs = 100'000'000;  ///< The budget for each probability.
 };
 
-/// What the outcomes so far make of the argument. It orders from the docket whatever is needed next.
+/// Assesses the argument with the results so far, and requests from the cache whatever is needed next.
 Assessment assess(const Plan& plan, const Standards& standards, verify::Docket& docket);
 
 }  // namespace assay::argument

@@ -1,4 +1,5 @@
-// The rules that discharge a claim case by case. A check is a split into one.
+// Plans the rules that discharge a claim case by case: split, check and smc. The last two are splits with one
+// case.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -14,7 +15,8 @@ namespace {
 
 using logic::Clause;
 
-/// Each has its own share of the error, so with more of them one sample of the whole says more for less.
+/// Each stratum gets its own part of the error probability. With more strata, one sample of the whole claim
+/// gives tighter bounds for fewer runs.
 constexpr std::size_t most_strata = 256;
 
 bool is_sampled(const Claim& claim) { return claim.rule == Rule::Smc || claim.each == Rule::Smc; }
@@ -49,8 +51,8 @@ std::size_t add_checks(StepBuilder& builder, const Clause& hypothesis, const std
   return step.checks.size() - 1;
 }
 
-/// `case_of` gives the case of a start that meets the hypothesis, or says by nothing that there is not just
-/// one.
+/// Returns the probability of each case in the initial distribution, if it can be computed exactly. `case_of`
+/// returns the case of an initial state, or nothing if the state is not in exactly one case.
 std::optional<std::vector<double>> weigh(
     const StepBuilder& builder, const std::vector<Clause>& cases, std::size_t count,
     const std::function<std::optional<std::size_t>(ir::StateView)>& case_of) {
@@ -96,7 +98,7 @@ std::optional<std::vector<double>> weigh(const StepBuilder& builder, const std::
   return do_overlap ? std::nullopt : weights;
 }
 
-/// Where the cases are about state 0, so is this, and Z3 decides it without a search.
+/// If the cases are about state 0, so is this side condition, and Z3 decides it without unrolling.
 void require_of_cases(StepBuilder& builder, const Clause& property, std::string name, std::string failure) {
   const Clause& hypothesis = *builder.step.hypothesis;
   const Clause given = property.formula->is_temporal ? hypothesis : initial_part(builder.pool(), hypothesis);
@@ -129,7 +131,7 @@ void split_by_cases(StepBuilder& builder) {
   step.weights = weigh(builder, cases);
 }
 
-/// Each value in a variable's range is a case, so there can be no gap.
+/// Each value in a variable's range is a case, so the cases are exhaustive by construction.
 void split_over_values(StepBuilder& builder) {
   Step& step = builder.step;
   const ir::Model& model = *step.stage->model;

@@ -10,10 +10,10 @@ namespace {
 constexpr std::uint64_t runs_of_first_round = 256;
 constexpr std::uint64_t fewest_runs_of_a_leaf = 1U << 16U;
 constexpr std::uint64_t most_leaves_of_a_round = 256;
-/// More than sums of two million probabilities can be off by.
+/// This exceeds the relative rounding error in a sum of two million probabilities.
 constexpr double rounding = 1e-9;
 
-/// Adds the runs from `first` up to `end`.
+/// Requests the runs in [first, end) and merges their results into `all`.
 void extend(const Stratum& stratum, std::uint64_t first, std::uint64_t end, std::size_t strata,
             verify::Docket& docket, verify::Outcome& all) {
   const std::uint64_t size = std::max(fewest_runs_of_a_leaf, (end - first) * strata / most_leaves_of_a_round);
@@ -22,7 +22,7 @@ void extend(const Stratum& stratum, std::uint64_t first, std::uint64_t end, std:
     leaf.part.run_count = std::min(size, end - first);
     const verify::Outcome more = docket.ask(
         leaf, fmt::format("{}{}runs from {}", stratum.name, stratum.name.empty() ? "" : ", ", first));
-    // What comes after a gap must wait, or the quick leaves would be favoured.
+    // Counts after a pending leaf are ignored for now. Otherwise the fast leaves would bias the sample.
     const stats::Counts added = all.is_pending() ? stats::Counts{} : more.counts;
     const stats::Counts counts{all.counts.runs + added.runs, all.counts.successes + added.successes,
                                all.counts.undecided + added.undecided};
@@ -31,7 +31,7 @@ void extend(const Stratum& stratum, std::uint64_t first, std::uint64_t end, std:
   }
 }
 
-/// Whether the undecided runs alone keep the question open, however many more runs are made.
+/// Whether the undecided runs alone keep the statement undecided, however many more runs are made.
 bool is_hopeless(const Sample& found, const std::vector<double>& weights, const Statement& chance,
                  const Sampling& sampling) {
   std::vector<stats::Interval> if_false;
@@ -68,7 +68,8 @@ Sample sample(const std::vector<Stratum>& strata, const Statement& chance, const
   std::vector<double> weights;
   weights.reserve(strata.size());
   for (const Stratum& stratum : strata) weights.push_back(stratum.weight);
-  // Each stratum looks at every run and keeps its own, so it gets them in proportion to its weight.
+  // Each stratum simulates every run and keeps those in its case, so it gets runs in proportion to its
+  // weight.
   const std::uint64_t most = std::max<std::uint64_t>(sampling.runs / strata.size(), 1);
   for (std::uint64_t made = 0; made < most;) {
     const std::uint64_t end = std::min(std::max(4 * made, runs_of_first_round), most);

@@ -3,13 +3,14 @@
 #include "kernel/argument/plan.h"
 #include "kernel/stats/interval.h"
 
-/// Probabilities that are split over cases.
+/// Stratified sampling of a probability that is split into cases, with a confidence sequence for each
+/// stratum.
 namespace assay::argument {
 
-/// How precise a sample is to be, and what it may cost.
+/// The precision that a sample must reach, and its budget of runs.
 struct Sampling {
-  double alpha;       ///< The chance of being wrong, for each stratum.
-  double half_width;  ///< For `P=?`.
+  double alpha;  ///< The error probability of each stratum.
+  double half_width;  ///< The target for `P=?`.
   std::uint64_t runs;
 };
 
@@ -19,28 +20,28 @@ struct Stratum {
   double weight;
 };
 
-/// The cases of the step that are sampled for one of its probabilities.
+/// Returns the cases that are sampled for the step's probability query with that index.
 std::vector<Stratum> strata_of(const Step& step, std::size_t chance);
 
 struct Sample {
   stats::Interval bounds{0, 1};
-  std::vector<verify::Outcome> strata;  ///< Each over all its leaves.
+  std::vector<verify::Outcome> strata;  ///< For each stratum, the merged result of its leaves.
   std::vector<stats::Interval> stratum_bounds;
   bool is_pending = false;
   bool is_out_of_runs = false;
 };
 
-/// Samples all strata in rounds, each with four times the runs of the last, until their bounds together
-/// decide the statement. The bounds hold at any number of runs, so it does not matter when that is.
+/// Samples all strata in rounds, each with four times the runs of the last, until the combined bounds decide
+/// the statement. Confidence sequences are valid at any number of runs, so stopping early is sound.
 Sample sample(const std::vector<Stratum>& strata, const Statement& chance, const Sampling& sampling,
               verify::Docket& docket);
 
-/// The weighted mean, rounded outwards. Without weights, the hull.
+/// Returns the weighted mean of the intervals, rounded outwards. Without weights, it returns their hull.
 stats::Interval combine(const std::vector<stats::Interval>& bounds,
                         const std::optional<std::vector<double>>& weights);
 
-/// Whether bounds on its probability show the statement to be true or false. `P=?` asks only that they are
-/// narrow.
+/// Returns the statement's truth if the bounds on its probability decide it. `P=?` is true once they are
+/// narrow enough.
 std::optional<bool> decide(const Statement& chance, const stats::Interval& bounds, double half_width);
 
 }  // namespace assay::argument

@@ -1,4 +1,4 @@
-// The rules by which a claim follows from others that are written out: comp, trace and formalize.
+// Plans the rules that derive a claim from named premises: comp, trace and formalize.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -23,7 +23,7 @@ bool are_among(const std::vector<Span>& wanted, const std::vector<Span>& known) 
   });
 }
 
-/// Words can only be compared. Where they differ, someone has to vouch for the step.
+/// Informal statements can only be compared as text. If the texts differ, the step needs a justification.
 void plan_comp_in_words(StepBuilder& builder) {
   const Claim& claim = builder.claim;
   std::vector<Span> known = claim.assumptions;
@@ -40,7 +40,8 @@ void plan_comp_in_words(StepBuilder& builder) {
     builder.require_justification();
 }
 
-/// The statements that say the same as the wanted ones. It objects to one that has none.
+/// Returns the statement in `among` with the same text as each wanted one. If there is none, it marks the
+/// rule as inapplicable.
 std::vector<Clause> counterparts(StepBuilder& builder, const std::vector<Statement>& wanted,
                                  const std::vector<Statement>& among, const std::string& complaint) {
   std::vector<Clause> found;
@@ -75,7 +76,7 @@ void check_views(StepBuilder& builder, const verify::View& concrete, const verif
     builder.object("the formulas have other bounds in the two models");
   for (const ir::VarId id :
        model.expressions.variables_read(verify::conditions_in(concrete.formula.formula))) {
-    // Modes are numbered differently in each model. What the claim says of them is compared.
+    // Each model numbers its modes differently. So only the claim's conditions on modes are compared.
     const bool is_mode = ("." + model[id].name).ends_with(".mode");
     if (model[id].is_declared() && !is_mode && std::ranges::count(concrete.variables, id) == 0)
       builder.object(fmt::format("the claim speaks of '{}', which is not observed", model[id].name));

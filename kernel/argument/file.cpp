@@ -30,7 +30,7 @@ std::size_t place_among(const Field& field, const std::vector<std::string>& word
          did_you_mean(word, words));
 }
 
-/// A claim before its premises are looked up.
+/// A claim whose premises have not yet been resolved.
 struct Draft {
   Claim claim;
   std::vector<Span> premises;

@@ -1,4 +1,4 @@
-// The rule of induction: tick by tick, or round by round.
+// Plans the induction rule, over ticks or over rounds.
 
 #include <algorithm>
 
@@ -49,7 +49,7 @@ void plan_ticks(StepBuilder& builder, const Clause& invariant, const Clause& ass
 
   const std::string failure = "the invariant does not give";
   for (const Clause& assertion : clauses_of(builder.step.assertions)) {
-    // Each formula has a past of its own, so Z3 would not see this.
+    // Each formula has its own history variables, so Z3 could not prove that these two are equal.
     if (say_the_same(assertion.text, "G " + invariant.text) ||
         say_the_same(assertion.text, "G (" + invariant.text + ")"))
       continue;
@@ -66,8 +66,8 @@ void plan_ticks(StepBuilder& builder, const Clause& invariant, const Clause& ass
   }
 }
 
-/// From its start, a round keeps what is asserted up to and in the state that ends it, and there the
-/// invariant holds.
+/// Returns the property of one round: the asserted conditions hold from its start up to and including the
+/// state that ends it, and the invariant holds in that state.
 Clause one_round(const StepBuilder& builder, const Clause& invariant, const Clause& end) {
   ir::ExprPool& pool = builder.pool();
   std::vector<Clause> safe{builder.no_fault()};
@@ -75,7 +75,7 @@ Clause one_round(const StepBuilder& builder, const Clause& invariant, const Clau
   for (const Clause& assertion : clauses_of(builder.step.assertions)) {
     const std::optional<Formula> body = body_of_always(pool, assertion.formula);
     const std::optional<Formula> never =
-        body ? body_of_always(pool, !*body) : std::nullopt;  // Of `F x`, that is `!x`.
+        body ? body_of_always(pool, !*body) : std::nullopt;  // If the body is `F x`, this is `!x`.
     if (body && !(*body)->is_temporal) {
       safe.push_back(made(*body, "body of (" + assertion.text + ")", {assertion}));
     } else if (never && !(*never)->is_temporal &&

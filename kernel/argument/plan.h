@@ -4,91 +4,97 @@
 #include "kernel/verify/conjecture.h"
 #include "kernel/verify/docket.h"
 
-/// What must be found out for each claim. The coordinator and the workers each work this out alike.
+/// Applies each claim's proof rule, to find the tasks that must be solved for it. The coordinator and the
+/// workers each compute the same plan.
 namespace assay::argument {
 
 using verify::TaskId;
 
-/// Something that a rule needs before it applies.
+/// A condition that must hold for a rule to apply.
 struct Condition {
   std::string name;
-  std::string failure;  ///< What is wrong if it is violated.
+  std::string failure;  ///< The message if it is violated.
   TaskId task;
-  /// It asks for a run that meets the assumptions. While that is open the rule applies, but proves nothing.
+  /// It asks for a run that satisfies the assumptions. While that is undecided, the rule is applied, but the
+  /// claim stays unproven.
   bool asks_for_run = false;
 };
 
-/// The tasks that bear on one probability in one case: a sample, or two searches.
+/// The tasks for one probability in one case: either a sample, or searches for whether the formula holds on
+/// all runs and on none.
 struct ChanceTasks {
   std::optional<TaskId> sample, always, never;
 };
 
-/// The tasks that discharge a claim in some cases.
+/// The tasks that discharge a claim in one or more cases.
 struct Checks {
   std::optional<TaskId> assertions;
   std::vector<TaskId> covers;
   std::vector<ChanceTasks> chances;
 };
 
-/// For a formal claim that is taken on trust: short searches and small samples, which may refute it. There is
-/// none for what the engines refuse.
+/// Short searches and small samples that may refute a formal claim that is trusted. A task is missing if the
+/// engines reject its formula.
 struct Trials {
   std::optional<TaskId> assertions;
   std::vector<std::optional<TaskId>> covers, samples;
 };
 
 struct Case {
-  std::string name;  ///< Empty if it is the whole claim.
+  std::string name;  ///< It is empty if the case is the whole claim.
   std::size_t checks;
   std::vector<ir::Value> pins;
 };
 
-/// Something that is taken on trust.
+/// Something that the argument relies on without proof, such as a fact or a justification.
 struct Support {
   std::string kind;
   std::string claim;
   std::string text;
 };
 
-/// A claim with its rule applied.
+/// A claim to which its proof rule has been applied.
 struct Step {
   Claim claim;
-  std::shared_ptr<Stage> stage;  ///< Null if the claim is in words. It then has none of the next two groups.
+  /// It is null for an informal claim, and the next two groups of members are then empty.
+  std::shared_ptr<Stage> stage;
 
   std::vector<Statement> assumptions, assertions, covers;
-  std::vector<Statement> chances;  ///< The assertions that are about a probability.
+  std::vector<Statement> chances;  ///< The assertions about probabilities.
   std::optional<logic::Clause> hypothesis;
 
   std::vector<Checks> checks;
   std::vector<Case> cases;
-  /// Of the cases or else the premises, in the initial distribution under the hypothesis, if that is known.
+  /// The probability of each case, or else of each premise, in the initial distribution under the hypothesis.
+  /// It is missing if it cannot be computed.
   std::optional<std::vector<double>> weights;
-  std::optional<Case> unsplit;  ///< Sampled in place of cases that have no weights.
+  /// It is sampled in place of cases that are too many or have no weights.
+  std::optional<Case> unsplit;
 
   std::optional<Trials> trials;
 
-  std::string objection;  ///< Why the rule does not apply, if that is plain without a search.
+  std::string objection;  ///< It is set if the rule fails without any search.
   std::vector<Condition> conditions;
   std::vector<Support> supports;
 };
 
-/// Whether it rests on a fact or a justification.
+/// Whether the step relies on a fact or a justification.
 bool is_taken_on_trust(const Step& step);
 
 struct Plan {
-  std::vector<Step> steps;  ///< By claim, so the root is the last.
+  std::vector<Step> steps;  ///< One step for each claim, so the root is the last.
   std::vector<std::string> strays;
 };
 
 inline constexpr std::size_t max_leaves = 200'000;
 
-/// What the leaves of all claims have in common.
+/// The settings that all leaves share.
 struct LeafSettings {
   std::uint64_t seed;
   logic::Arithmetic arithmetic;
 };
 
-/// Adds its tasks to the docket. Throws InputError.
+/// Adds the plan's tasks to the cache. Throws InputError.
 Plan make_plan(const File& file, const Library& library, const LeafSettings& settings,
                verify::Docket& docket);
 

@@ -27,7 +27,8 @@ std::vector<std::string> files_of(const Claim& claim) {
   return files;
 }
 
-/// Makes an error that has no place in a file point at the claim.
+/// Runs the action and collects its errors. An error with no location in a file is made to point at the
+/// claim.
 void on_behalf_of(const Claim& claim, Diagnostics& errors, const std::function<void()>& action) {
   try {
     action();
@@ -55,7 +56,7 @@ std::vector<Span> clauses_of(const Claim& claim) {
   return clauses;
 }
 
-/// A stage while its clauses are gathered.
+/// A ClaimModel whose formulas are still being collected.
 struct Draft {
   const Claim* first_claim;
   front::Input input;
@@ -146,7 +147,7 @@ std::vector<ir::VarId> Stage::find_variables(const Span& written) const {
 }
 
 std::vector<std::shared_ptr<Stage>> make_stages(const File& file, const Library& library) {
-  std::map<std::string, Draft> drafts;  // By identity.
+  std::map<std::string, Draft> drafts;  // Keyed by ClaimModel::identity.
   std::map<std::string, Draft*> by_spelling;
   std::vector<std::shared_ptr<Stage>> stages;
   Diagnostics errors;

@@ -6,15 +6,16 @@
 #include "kernel/front/document.h"
 #include "kernel/logic/clause.h"
 
+/// Loads the models that an argument's claims refer to, and lowers each one together with all its formulas.
 namespace assay::argument {
 
-/// The files of a claim's model, by `files_key`.
+/// The contents of each model's files, keyed by `files_key`.
 using Library = std::map<std::string, front::Input>;
 std::string files_key(const Claim& claim);
 /// Throws InputError.
 Library read_library(const File& file);
 
-/// What a clause of an argument says.
+/// One formula or probability query of an argument, lowered to the IR.
 struct Statement {
   logic::Clause clause;
   logic::Quantifier quantifier;
@@ -22,23 +23,24 @@ struct Statement {
   bool speaks_of_fault;
 };
 
-/// A model at some values of its constants, with the formulas of all claims about it.
+/// A model with fixed values for its constants, and the formulas of all claims about it.
 struct Stage {
-  std::string name;      ///< Its file and constants, for the user.
-  std::string files;     ///< A digest of their texts.
-  std::string identity;  ///< That and the constants.
-  std::string text;      ///< Of its files.
+  std::string name;  ///< Its file name and constants, for messages.
+  std::string files;  ///< A digest of the contents of its files.
+  std::string identity;  ///< That digest, followed by the constants.
+  std::string text;  ///< The text of its files.
   std::shared_ptr<ir::Model> model;
   ir::VarId fault{};
-  std::map<std::string, Statement, std::less<>> statements;  ///< By their texts as written.
+  std::map<std::string, Statement, std::less<>> statements;  ///< Keyed by their source text.
 
   const Statement& operator[](const Span& written) const { return statements.find(written.text())->second; }
   ir::ExprPool& pool() const { return model->expressions; }
-  /// The variable of that name, or the elements of the array. Throws InputError.
+  /// Returns the variable with that name, or the elements of the array. Throws InputError.
   std::vector<ir::VarId> find_variables(const Span& written) const;
 };
 
-/// By claim, the strays last. Null for one with no model. Throws InputError.
+/// Returns the model of each claim, with the unused claims last. It is null for a claim without a model.
+/// Throws InputError.
 std::vector<std::shared_ptr<Stage>> make_stages(const File& file, const Library& library);
 
 }  // namespace assay::argument

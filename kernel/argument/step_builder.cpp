@@ -150,7 +150,7 @@ bool differ_by_horizon(const Step& step, const Step& premise, const Statement& c
   if (step.claim.horizon != premise.claim.horizon &&
       (is_cut(asked, step.claim) || is_cut(asked, premise.claim)))
     return true;
-  // What a lemma says of endless runs may be false of one that is cut short.
+  // A lemma about infinite runs may be false of a run that the horizon truncates.
   return std::ranges::any_of(premise.assumptions, [&](const Statement& assumed) {
     const std::optional<logic::Formula> body = body_of_always(step.stage->pool(), assumed.clause.formula);
     const bool is_invariant = body && !(*body)->is_temporal;
@@ -166,7 +166,7 @@ bool say_the_same(std::string_view a, std::string_view b) {
     bool follows_space = false;
     for (const char c : text) {
       const bool is_space = std::isspace(static_cast<unsigned char>(c)) != 0;
-      // As in `F x`, which is not `Fx`.
+      // Keep one space between two words, because `F x` is not `Fx`.
       if (follows_space && is_in_word(c) && !kept.empty() && is_in_word(kept.back())) kept += ' ';
       if (!is_space) kept += c;
       follows_space = is_space;

@@ -1,4 +1,4 @@
-// A justification is no reason to overlook a run that refutes the claim.
+// Plans quick checks of trusted claims. A justification must not hide a run that refutes its claim.
 
 #include "kernel/argument/step_builder.h"
 #include "kernel/verify/sampler.h"
@@ -7,7 +7,7 @@
 namespace assay::argument {
 namespace {
 
-/// A claim may be justified just because the engines cannot take it.
+/// A claim may be trusted precisely because the engines reject it, so a rejection is not an error here.
 bool is_accepted(const std::function<void()>& make) try {
   make();
   return true;

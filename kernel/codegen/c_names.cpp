@@ -8,7 +8,7 @@
 namespace assay::codegen {
 namespace {
 
-/// Headers take names in capitals for their macros.
+/// Names in capitals count as reserved, because headers use them for macros.
 bool is_reserved(const std::string& name) {
   static const std::set<std::string_view> words{
       "asm",     "auto",     "bool",     "break",  "case",     "char",   "const",   "continue",

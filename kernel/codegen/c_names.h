@@ -5,11 +5,12 @@
 
 #include "kernel/front/anatomy.h"
 
+/// Identifiers, struct fields, types and literals for the generated C.
 namespace assay::codegen {
 
 using front::Anatomy;
 
-/// Gives out identifiers that are unlike each other and unlike those of C.
+/// Makes C identifiers that differ from each other and from C's reserved names.
 class Identifiers {
  public:
   std::string make(std::string_view wanted);
@@ -18,7 +19,7 @@ class Identifiers {
   std::set<std::string> taken_;
 };
 
-/// Where in the structs the variables of a model are.
+/// Maps the model's variables to the fields of the generated structs.
 class Layout {
  public:
   struct Field {
@@ -27,12 +28,12 @@ class Layout {
     bool is_array;
   };
 
-  /// Scratch gets a place only if it is in use.
+  /// A scratch variable gets a field only if it is in use, or is a part of an indexed array.
   Layout(const ir::Model& model, const std::vector<ir::Array>& indexed, const std::set<ir::VarId>& in_use);
 
   const std::vector<Field>& fields() const { return fields_; }
   const Field& field_of(ir::VarId id) const { return fields_[places_.at(id)]; }
-  /// "speed" or "samples[2]"
+  /// Returns a text such as "speed" or "samples[2]".
   std::string member(ir::VarId id) const;
 
  private:
@@ -42,7 +43,7 @@ class Layout {
 
 std::string_view type_in_c(ir::Type type);
 std::string literal(ir::Type type, ir::Value value);
-/// With its quotation marks.
+/// The result includes the quotation marks.
 std::string string_literal(std::string_view text);
 
 }  // namespace assay::codegen

@@ -19,7 +19,7 @@ struct Helper {
   std::string_view name, needs, text;
 };
 
-// A double holds any sum or quotient of two ints exactly, and any product that fits an int.
+// A double represents exactly any sum or truncated quotient of two ints, and any product that fits in an int.
 constexpr auto all_helpers = std::to_array<Helper>({
     {"fail", "",
      "static int32_t fail(State *s, const char *why) {\n  if (!s->fault) s->fault = why;\n  return 0;\n}"},
@@ -72,7 +72,7 @@ std::string Terms::helpers() const {
 }
 
 std::string Terms::element(const ir::Element& element) {
-  // What stands in for a value that has failed may be outside the range that made the index safe.
+  // The placeholder for a failed subexpression may be outside the range that made the subscript safe.
   const std::string place = bare(element.place);
   const auto* outermost = std::get_if<ir::Binary>(&model_.expressions[element.place].node);
   const bool is_safe = !may_fail(element.place) || (outermost != nullptr && outermost->op == BinaryOp::Index);
@@ -167,7 +167,7 @@ std::string Terms::of(const ir::Binary& binary, const ir::Expr& expr) {
     case BinaryOp::NotEqual: return infix("!=");
     case BinaryOp::And: return infix("&&");
     case BinaryOp::Or: return infix("||");
-    case BinaryOp::Modulo: break;  // No script has one.
+    case BinaryOp::Modulo: break;  // Scripts never use this operator.
   }
   unreachable();
 }

@@ -2,20 +2,21 @@
 
 #include "kernel/codegen/c_names.h"
 
+/// Translates IR expressions to C.
 namespace assay::codegen {
 
-/// Expressions in C, over the state `s`. One that fails sets `s->fault`, and yields something harmless.
+/// The generated expressions read the state `s`. One that fails sets `s->fault`, and yields a harmless value.
 class Terms {
  public:
   Terms(const ir::Model& model, const Layout& layout) : model_(model), layout_(layout) {}
 
   std::string operator()(ir::ExprId id);
-  /// Without parentheses around all of it.
+  /// Returns the expression without its outer parentheses.
   std::string bare(ir::ExprId id);
   std::string element(const ir::Element& element);
   bool may_fail(ir::ExprId id) const { return model_.expressions[id].range.may_fail; }
 
-  /// The functions that the expressions so far call.
+  /// Returns the definitions of the helper functions that the expressions so far call.
   std::string helpers() const;
 
  private:

@@ -12,7 +12,7 @@
 namespace assay::codegen {
 namespace {
 
-/// Each with whether it is only for a branch.
+/// The variables that store the outcomes of decisions, each with whether only one branch reads it.
 using Verdicts = std::map<ir::VarId, bool>;
 
 constexpr double most_operators = 2e6;
@@ -33,7 +33,7 @@ void require_determinism(Anatomy anatomy) {
            "give the transitions priorities");
 }
 
-/// Takes out what only tests need. A verdict that just one branch goes by becomes its condition again.
+/// Removes what only tests need. If just one branch reads a stored outcome, the condition is inlined there.
 void strip(ir::Block& block, ir::Model& model, const Verdicts& verdicts) {
   ir::Block plain;
   for (ir::Statement& statement : block) {

@@ -2,9 +2,10 @@
 
 #include "kernel/codegen/c_names.h"
 
+/// Generates the test driver for the generated C.
 namespace assay::codegen {
 
-/// A `main` that speaks the protocol of `assay test --against`.
+/// Returns a C file with a `main` that implements the protocol of `assay test --against`.
 std::string write_driver(const Anatomy& anatomy, const Layout& layout, const std::string& name);
 
 }  // namespace assay::codegen

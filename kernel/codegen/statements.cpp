@@ -74,7 +74,7 @@ std::string Functions::block(const ir::Block& statements, const std::string& ind
         [&](const ir::Check& check) {
           return unless(terms_(check.condition) + " && !s->fault", check.complaint, indent);
         },
-        // Of transitions that exclude each other, the first that is enabled is the only one.
+        // The transitions are mutually exclusive, so the first enabled one is the only one.
         [&](const ir::Draw& choice) {
           return fmt::format("{}s->{} = true;\n", indent, layout_.member(choice.variable));
         },

@@ -2,15 +2,16 @@
 
 #include "kernel/codegen/c_terms.h"
 
+/// Translates IR procedures and statements to C functions.
 namespace assay::codegen {
 
-/// Procedures as C functions. After a fault they return, and leave the state as it was just before.
+/// On a fault, a generated function returns at once, and leaves the state as it was just before the fault.
 class Functions {
  public:
   Functions(const ir::Model& model, const Layout& layout, Terms& terms)
       : model_(model), layout_(layout), terms_(terms) {}
 
-  /// Defines it after those that it calls, unless that has been done. Returns its name.
+  /// Defines the function after those that it calls, unless it is already defined. Returns its name.
   const std::string& define(ir::ProcedureId procedure);
   const std::string& text() const { return text_; }
 

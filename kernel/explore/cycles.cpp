@@ -8,7 +8,7 @@
 namespace assay::explore {
 namespace {
 
-/// Tarjan's algorithm, with a stack of its own.
+/// Tarjan's SCC algorithm, with an explicit stack in place of recursion.
 class ComponentFinder {
  public:
   ComponentFinder(const Graph& graph, Meter& meter)
@@ -32,7 +32,7 @@ class ComponentFinder {
 
   struct Visit {
     NodeId node;
-    NodeId height;  // Of `open_`, with the node on it.
+    NodeId height;  // The size of `scc_stack_` just after the node was pushed.
     std::uint32_t edge = 0;
   };
 
@@ -55,7 +55,8 @@ class ComponentFinder {
     }
   }
 
-  /// An edge from a member leads to another, or to what is closed.
+  /// Pops an SCC and tests whether it is accepting. An edge from a member leads either to another member or
+  /// to a finished node, so the edges to unfinished nodes are exactly those inside the SCC.
   void close(std::size_t first) {
     const std::span<const NodeId> members = std::span(open_).subspan(first);
     std::optional<logic::Promises> always_put_off;
@@ -72,18 +73,18 @@ class ComponentFinder {
   }
 
   const Graph& graph_;
-  std::pmr::vector<NodeId> lowest_;  // The least height that a node is known to reach.
+  std::pmr::vector<NodeId> lowest_;  // The least stack height that each node is known to reach.
   Components components_;
   std::pmr::vector<NodeId> open_;
   std::pmr::vector<Visit> path_;
 };
 
-/// A shortest one within the component, whose last edge is wanted.
+/// Returns a shortest path inside the SCC of `start` whose last edge satisfies `is_wanted`.
 std::vector<Edge> path_from(NodeId start, const std::function<bool(const Edge&)>& is_wanted,
                             const Graph& graph, const Components& components, Meter& meter) {
   struct Arrival {
     Edge edge;
-    NodeId from;  // An earlier arrival.
+    NodeId from;  // The index of the previous entry on the path.
   };
   std::pmr::vector<Arrival> arrivals({{{start}, 0}}, &meter);
   std::pmr::vector<bool> is_reached(graph.size(), false, &meter);

@@ -3,7 +3,8 @@
 #include "kernel/explore/store.h"
 #include "kernel/logic/tableau.h"
 
-/// A cycle is fair if it does not put off any promise on all of its edges.
+/// Finds accepting cycles in a graph with generalised Büchi acceptance on its edges. Each edge has the set of
+/// eventualities that it postpones. A cycle is accepting if no eventuality is postponed on all of its edges.
 namespace assay::explore {
 
 struct Edge {
@@ -13,6 +14,7 @@ struct Edge {
   auto operator<=>(const Edge&) const = default;
 };
 
+/// A graph in compressed sparse row form. Nodes are numbered in the order in which they are added.
 class Graph {
  public:
   explicit Graph(Meter& meter) : ends_(&meter), edges_(&meter) {}
@@ -31,11 +33,12 @@ class Graph {
   std::pmr::vector<Edge> edges_;
 };
 
-/// By node: a number for its strongly connected component if a fair cycle runs through that, else `no_node`.
+/// For each node, the id of its strongly connected component (SCC) if that has an accepting cycle, and
+/// `no_node` otherwise.
 using Components = std::pmr::vector<NodeId>;
 Components fair_components(const Graph& graph, Meter& meter);
 
-/// From a node of such a component back to it.
+/// Returns an accepting cycle from `start` back to `start`, which must be in an accepting SCC.
 std::vector<Edge> fair_cycle(const Graph& graph, const Components& components, NodeId start, Meter& meter);
 
 }  // namespace assay::explore

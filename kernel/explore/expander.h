@@ -3,13 +3,15 @@
 #include "kernel/explore/guide.h"
 #include "kernel/explore/stepper.h"
 
+/// Generates the product of a model and a property automaton on the fly.
 namespace assay::explore {
 
-/// Steps a machine and a guide together, on one thread. The key of a node is a state and then a phase.
+/// Steps a NextStateGenerator and a PropertyAutomaton together, on one thread. The key of a product node is
+/// the packed model state, followed by the automaton's state.
 class Expander {
  public:
   struct Step {
-    NodeId source;  ///< `no_node` for an initial state.
+    NodeId source;  ///< It is `no_node` for an initial state.
     const Stepper::Successor& successor;
     const Reaction& reaction;
   };
@@ -24,7 +26,7 @@ class Expander {
   void begin(std::vector<NodeId> sources);
   bool is_done() const { return stepper_.is_done(); }
 
-  /// Visits some more steps.
+  /// Visits the next few steps, at most one for each SIMD lane.
   template <class Visit>
   void advance(const Visit& visit) {
     stepper_.advance([&](const Stepper::Successor& successor) {
@@ -32,7 +34,7 @@ class Expander {
                  guide_.answer(phases_[successor.source], successor.letter)});
     });
   }
-  // For a step that is being visited.
+  // These two functions are valid only while the step is being visited.
   ir::Choices choices(const Step& step) const { return stepper_.choices(step.successor); }
   Words key_of(const Step& step, const Edge& edge) {
     for (std::size_t i = 0; i + 1 < key_.size(); ++i) key_[i] = step.successor.state[i];
@@ -40,9 +42,11 @@ class Expander {
     return key_;
   }
 
-  /// The choices of each step on the way to the node, which are not stored but found again.
+  /// Returns the choices of each step on the path from an initial state to the node. The search does not
+  /// store choices, so each step is generated again.
   std::vector<ir::Choices> retrace(NodeId node, const std::vector<ir::Value>& pins);
-  /// Those of a step to the edge's target that puts off no more than it does.
+  /// Returns the choices of a step from `source` to the edge's target that postpones no more than the edge
+  /// does.
   ir::Choices retrace(NodeId source, const Edge& edge);
 
  private:

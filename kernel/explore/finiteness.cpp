@@ -11,14 +11,15 @@ namespace assay::explore {
 namespace {
 
 constexpr double max_draws = 100'000;
-constexpr double wide_start = 1e7, wide_step = 1000;  // In outcomes.
+/// A model is sliced if the draws of its start, or of one step, have more outcomes than these.
+constexpr double wide_start = 1e7, wide_step = 1000;
 constexpr const char* other_engines = "use --engine induction or --engine bmc";
 
 ir::Block all_code(const logic::Problem& problem) {
   return problem.start() + problem.history.start + problem.step();
 }
 
-/// The variable that a statement sets, if it is an assignment, and where.
+/// Returns the assigned variable and the location, if the statement is an assignment.
 std::optional<std::pair<ir::VarId, Span>> target_of(const ir::Statement& statement) {
   if (const auto* plain = std::get_if<ir::Assignment>(&statement.node))
     return {{plain->variable, plain->span}};
@@ -31,7 +32,7 @@ std::optional<std::pair<ir::VarId, Span>> target_of(const ir::Statement& stateme
 
 std::optional<Diagnostic> find_infinity(const logic::Problem& problem) {
   const ir::Model& model = problem.model;
-  std::set<ir::VarId> tainted;  // By a real draw.
+  std::set<ir::VarId> tainted;  // The variables that depend on a real draw.
   std::optional<Diagnostic> found;
   bool is_named = false;
   for_each_reachable(model, all_code(problem), [&](const ir::Statement& statement) {

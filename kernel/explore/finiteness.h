@@ -3,19 +3,22 @@
 #include "kernel/base/diagnostic.h"
 #include "kernel/logic/slicing.h"
 
-/// Whether the states of a model can be counted out.
+/// Checks whether the states of a model can be enumerated, and chooses the part of the model to search.
 namespace assay::explore {
 
-/// Why not, if that shows without a search: it draws a real, or too much at once.
+/// Returns why the states cannot be enumerated, if that is visible without a search: the model draws a real,
+/// or makes too many draws in one step.
 std::optional<Diagnostic> find_infinity(const logic::Problem& problem);
 
-/// A real, or an int with no range. It may take few values all the same, which only a search can tell.
+/// Whether the variable is a real, or an int with no range. It may still take only a few values, but only a
+/// search can show that.
 bool may_be_unbounded(const ir::Variable& variable);
-/// A search gives up on such a variable once it has seen this many values of it.
+/// A search gives up once it has seen this many distinct values of one such variable.
 inline constexpr std::size_t most_values = 100'000;
 
-/// What is to be searched: the problem's slice, if the whole has a wide choice or a variable that may be
-/// unbounded. Else that is the whole, so that the count of states is that of the model.
+/// Returns the problem's slice (its cone of influence) if the model has a high branching factor or a variable
+/// that may be unbounded. Otherwise it returns the whole problem, so that the reported number of states is
+/// that of the model.
 logic::Slice part_to_search(const logic::Problem& problem, const std::vector<ir::VarId>& also_observed);
 Diagnostic describe_unbounded(const logic::Problem& problem, ir::VarId variable);
 

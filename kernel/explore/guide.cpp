@@ -8,7 +8,7 @@ namespace assay::explore {
 const Reaction& Guide::answer(Words question) {
   const std::scoped_lock lock(mutex_);
   if (is_out_of_memory_) throw std::bad_alloc();
-  is_out_of_memory_ = true;  // For the threads that wait, should this one throw.
+  is_out_of_memory_ = true;  // If this thread throws, the threads that wait must throw too.
   const NodeId number = questions_.insert(question, hash_of(question), no_node);
   if (number == reactions_.size()) {
     reactions_.push_back({std::pmr::vector<Edge>(&meter_)});

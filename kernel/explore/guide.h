@@ -6,19 +6,21 @@
 
 #include "kernel/explore/cycles.h"
 
+/// The automaton side of the explicit search: an automaton that reads the letters of a run and is built on
+/// the fly. A letter is the packed values of the observables in one model state.
 namespace assay::explore {
 
-/// What a guide makes of a state's letter.
+/// What the automaton does when it reads one letter in one of its states.
 struct Reaction {
   std::pmr::vector<Edge>
-      edges;            ///< To the phases that it may go on in. With none, the run is of no interest.
-  bool is_met = false;  ///< The run is a witness.
-  bool is_met_at_fault = false;  ///< It is one if this state is that of a fault.
-  bool minds_fault = false;      ///< A fault here would leave the question open.
+      edges;  ///< The edges to its next states. If there is none, the run cannot become a witness.
+  bool is_met = false;  ///< The run is a witness, however it continues.
+  bool is_met_at_fault = false;  ///< The run is a witness if it ends here in a fault.
+  bool minds_fault = false;  ///< A fault here would leave the property undecided.
 };
 
-/// An automaton that follows runs, and is built as they need it. Its states are called phases here, to tell
-/// them from the model's, and it begins in phase 0. Any number of threads may ask it.
+/// An automaton whose transitions are computed when a search first needs them. Its initial state is 0. Any
+/// number of threads may use it at once.
 class Guide {
  public:
   Guide(std::size_t letter_size, Meter& meter)
@@ -27,14 +29,14 @@ class Guide {
   Guide& operator=(const Guide&) = delete;
   virtual ~Guide() = default;
 
-  /// A question is a letter and then a phase.
+  /// The key is a letter followed by a state of the automaton.
   const Reaction& answer(Words question);
-  /// Of the phases, with the edges that have been asked for so far.
+  /// Returns the automaton's graph, with the edges that have been computed so far.
   Graph graph() const;
 
  protected:
   Meter& meter() const { return meter_; }
-  /// Its edges are empty, and allocate from the meter.
+  /// Fills in the transition. On entry its edge list is empty, and allocates from `memory()`.
   virtual void react(NodeId phase, Words letter, Reaction& reaction) = 0;
 
  private:
@@ -45,7 +47,7 @@ class Guide {
   bool is_out_of_memory_ = false;
 };
 
-/// One thread's memory of what a guide has answered.
+/// One thread's direct-mapped cache of an automaton's transitions, which avoids the automaton's lock.
 class GuideCache {
  public:
   GuideCache(Guide& guide, std::size_t letter_size)

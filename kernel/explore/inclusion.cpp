@@ -8,7 +8,8 @@
 namespace assay::explore {
 namespace {
 
-/// The subset construction: a phase is the set of states that the machine can be in after some letters.
+/// Determinises the abstract model by the subset construction. A state of this automaton is the set of states
+/// that the model can be in after the letters so far. It accepts when that set is empty.
 class SubsetGuide final : public Guide {
  public:
   SubsetGuide(const Machine& machine, const logic::Budget& budget, Meter& meter)
@@ -25,12 +26,12 @@ class SubsetGuide final : public Guide {
  private:
   struct Move {
     NodeId letter;
-    NodeId target;  // `no_node` for a fault.
+    NodeId target;  // It is `no_node` for a fault.
 
     auto operator<=>(const Move&) const = default;
   };
 
-  /// Sorted. Those of `no_node` lead to the initial states.
+  /// Returns the sorted successors of the state. The successors of `no_node` are the initial states.
   const std::pmr::vector<Move>& moves_of(NodeId state) {
     const auto [entry, is_new] = moves_.try_emplace(state);
     std::pmr::vector<Move>& moves = entry->second;

@@ -8,7 +8,7 @@ namespace {
 
 constexpr NodeId nodes_at_once = 256;
 
-/// With the edges that stay within a fair component of the guide.
+/// Builds the product graph, with only the edges that stay inside one accepting SCC of the automaton.
 std::optional<Graph> make_graph(const Store& store, const Components& of_phases, Expander& expander,
                                 const logic::Budget& budget, Meter& meter) {
   const auto component_of = [&](NodeId node) { return of_phases[store.key(node).back()]; };

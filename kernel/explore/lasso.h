@@ -2,12 +2,14 @@
 
 #include "kernel/explore/expander.h"
 
+/// Finds lasso-shaped witnesses among the stored product nodes, by an SCC-based emptiness check.
 namespace assay::explore {
 
-/// A run that ends in a fair cycle among the stored nodes, and comes to it as early as any.
+/// Returns a run that ends in an accepting cycle of stored nodes, with a shortest prefix to such a cycle.
 ///
-/// A search keeps no edges. Those that a fair cycle could use are made again here, and the guide alone rules
-/// out most: of `G !bad` under a fairness assumption, all that come before the bad state.
+/// The search stores no edges, so this generates again those that an accepting cycle could use. The
+/// automaton's own SCCs rule out most of them. For `G !bad` under a fairness assumption, they rule out all
+/// edges before the bad state.
 std::optional<logic::Witness> find_lasso(const Store& store, const Guide& guide, Expander& expander,
                                          const std::vector<ir::Value>& pins, const logic::Budget& budget,
                                          Meter& meter);

@@ -22,13 +22,15 @@ void add_conjuncts(const ir::ExprPool& pool, ExprId condition, std::vector<ExprI
   add_conjuncts(pool, binary->rhs, conjuncts);
 }
 
-/// The start, cut short as soon as it has settled that a filter is false. The draws after that point are then
-/// not counted through, so ten variables that are each pinned to one of n values cost 10 n tries, not n^10.
+/// Returns the model's start, with each filter checked as soon as the variables that it reads are final. The
+/// draws after a failed check are not enumerated. So ten variables that are each fixed to one of n values
+/// cost 10 n tries, and not n^10.
 ir::Block filtered_start(ir::Model& model, const logic::History& history, const std::vector<ExprId>& filters,
                          VarId is_excluded) {
   ir::ExprPool& pool = model.expressions;
   const ir::Block& start = model[model.script->start].body;
-  std::map<VarId, std::size_t> settled_after{{model.script->fault, SIZE_MAX}};  // So many statements.
+  // For each variable, the number of statements after which its value is final.
+  std::map<VarId, std::size_t> settled_after{{model.script->fault, SIZE_MAX}};
   for (std::size_t i = 0; i < start.size(); ++i) {
     for (const VarId id : written_variables(model, {start[i]})) settled_after[id] = i + 1;
   }

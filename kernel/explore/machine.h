@@ -7,22 +7,25 @@
 #include "kernel/jit/machine_code.h"
 #include "kernel/logic/problem.h"
 
+/// Compiles a model into SIMD code that computes the successors of a state, for the explicit search.
 namespace assay::explore {
 
-/// Something that a search wants to know of each state. It cannot fail.
+/// A value that the search computes in each state, such as an atomic proposition. Its evaluation must not
+/// fail.
 struct Sight {
   ir::ExprId value;
   ir::Range range;
 };
 
-/// A model compiled to give all successors of a state, each with a letter: the packed values of some sights.
-/// Any number of threads may step it.
+/// A model that is compiled to generate all successors of a state. Each successor comes with a letter: the
+/// packed values of the observables. Any number of threads may use it, each with its own SuccessorEnumerator.
 class Machine {
  public:
-  /// The problem's model must draw no real. `pinned` are the variables whose values Roots may give.
+  /// The model must not draw a real. An InitialStateFilter may give values to the `fixed_variables`.
   Machine(const logic::Problem& problem, const std::vector<Sight>& sights,
           const std::vector<ir::VarId>& pinned);
-  /// Bit i of its letters is condition i of the tableau, and one more says whether the state is a deadlock.
+  /// Observes the tableau's conditions. Bit i of a letter is condition i, and the next bit says whether the
+  /// state is a deadlock.
   Machine(const logic::Problem& problem, const std::vector<ir::VarId>& pinned);
 
   const ir::Model& model() const { return parts_.model; }
@@ -38,7 +41,7 @@ class Machine {
     ir::Model model;
     std::vector<ir::ProcedureId> entries;
     std::vector<ir::VarId> carried, letter, pins, shielded;
-    ir::VarId is_excluded;  // From the initial states.
+    ir::VarId is_excluded;  // The start sets it if it has produced no allowed initial state.
     Tape tape;
   };
 

@@ -4,15 +4,16 @@
 #include <memory_resource>
 #include <new>
 
+/// Enforces the memory budget of an explicit search.
 namespace assay::explore {
 
-/// All that grows in a search is allocated here. Past the budget, it throws std::bad_alloc.
+/// Every container that grows during a search allocates from this. Past the budget, it throws std::bad_alloc.
 class Meter final : public std::pmr::memory_resource {
  public:
   explicit Meter(std::uint64_t budget) : budget_(budget) {}
 
  private:
-  /// What the allocator keeps beside a block.
+  /// The bytes of bookkeeping that the system allocator adds to each block.
   static constexpr std::size_t overhead = 16;
 
   void* do_allocate(std::size_t bytes, std::size_t alignment) override {

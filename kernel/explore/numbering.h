@@ -4,9 +4,10 @@
 
 #include "kernel/explore/store.h"
 
+/// Maps sets to dense ids, for automata whose states are sets.
 namespace assay::explore {
 
-/// Numbers sets, which are sorted lists, in the order in which they come.
+/// Numbers distinct sets in the order in which they are first seen. A set is given as a sorted list.
 template <class Member>
 class Numbering {
  public:

@@ -14,7 +14,8 @@ bool bit_of(Words letter, std::size_t place) {
   return place / word_bits < letter.size() && ((letter[place / word_bits] >> (place % word_bits)) & 1U) != 0;
 }
 
-/// The ways to meet a formula in a state whose letter is known. None of them asks more than another.
+/// The algebra for Tableau::unfold when the letter is known. A value lists the alternative ways to satisfy a
+/// formula, each with its obligations for the next state. No branch in a list subsumes another.
 class Ways {
  public:
   struct Way {
@@ -45,7 +46,7 @@ class Ways {
   }
 
  private:
-  /// A formula that needs more is beyond any budget.
+  /// A formula with more branches would exceed any memory budget.
   static constexpr std::size_t most_ways = 1U << 14U;
 
   bool is_implied(Obligation weak, const Way& way) const {
@@ -82,7 +83,7 @@ class Ways {
 
 ObligationGuide::ObligationGuide(const logic::Tableau& tableau, std::size_t letter_size, Meter& meter)
     : Guide(letter_size, meter), tableau_(tableau), phases_(meter) {
-  // The goal is there twice, so that no run comes back to this phase.
+  // The goal is listed twice. That makes the initial state unlike any other, so no run returns to it.
   phases_.number_of(std::array<Obligation, 3>{{{tableau.hypothesis()}, {tableau.goal()}, {tableau.goal()}}});
 }
 

@@ -3,15 +3,16 @@
 #include "kernel/explore/guide.h"
 #include "kernel/explore/numbering.h"
 
+/// Builds the generalised Büchi automaton of an LTL tableau on the fly.
 namespace assay::explore {
 
-/// The automaton of a tableau: a phase is a set of obligations. Bit i of a letter is condition i.
+/// A state of this automaton is a set of obligations. Bit i of a letter is the tableau's condition i.
 class ObligationGuide final : public Guide {
  public:
   ObligationGuide(const logic::Tableau& tableau, std::size_t letter_size, Meter& meter);
 
   NodeId phase_count() const { return phases_.size(); }
-  /// The bit after the conditions tells of one.
+  /// Whether some letter so far had the deadlock bit, which follows the conditions.
   bool has_seen_deadlock() const { return has_seen_deadlock_; }
 
  private:
@@ -22,8 +23,8 @@ class ObligationGuide final : public Guide {
   bool has_seen_deadlock_ = false;
 };
 
-/// Whether some endless word meets the tableau. Its first letter is one of `first`, and the rest are of
-/// `later`. Throws std::bad_alloc.
+/// Whether some infinite word satisfies the tableau, if its first letter is from `first` and all others are
+/// from `later`. Throws std::bad_alloc.
 bool is_satisfiable(const logic::Tableau& tableau, const std::vector<std::vector<bool>>& first,
                     const std::vector<std::vector<bool>>& later, Meter& meter);
 

@@ -31,7 +31,7 @@ Packing::Packing(const ir::Model& model, const std::vector<ir::VarId>& variables
   }
 }
 
-// In a frame, the halves of a real lie side by side, and fill two rows.
+// In a frame, the two halves of a lane's real are adjacent, so the reals of all lanes fill two rows.
 
 ASSAY_ON_WIDEST_VECTORS void Packing::pack(const Lanes* frame, Lanes* words) const {
   for (const Field& field : fields_) {

@@ -8,23 +8,26 @@
 #include "kernel/explore/lasso.h"
 #include "kernel/explore/obligations.h"
 
+// The search goes level by level. Workers expand chunks of a level in parallel, and only read the storage.
+// Then one thread inserts their candidates in chunk order, so nodes get the same ids on any number of
+// threads.
 namespace assay::explore {
 namespace {
 
 using logic::Limit;
 
-/// A thread takes nodes with about so many steps from them at a time, and hands in what it has after four
-/// times that.
+/// A chunk is a range of nodes with about this many outgoing steps. A worker pauses, to have its candidates
+/// stored, once it has four times as many.
 constexpr std::uint64_t steps_per_chunk = 1U << 13U;
 constexpr std::size_t prefetch_distance = 16;
 
-/// The last step of a run.
+/// The last step of a witness. Its target is not stored.
 struct Ending {
   NodeId source;
   ir::Choices choices;
 };
 
-/// One thread's part of a level: it makes candidates for the store, which only one thread may add to.
+/// Expands one chunk of a BFS level, and buffers the successors as candidates for the storage.
 class Scout {
  public:
   Scout(const Machine& machine, Guide& guide, const Store& store, const logic::Roots& roots)
@@ -41,7 +44,8 @@ class Scout {
       expander.advance([&](const Expander::Step& step) { take(step); });
   }
 
-  /// Drops those that the store has, which spares the one thread most of its work.
+  /// Drops the candidates that are already stored. This runs in parallel, and saves the inserting thread most
+  /// of its work.
   void sift() {
     std::size_t kept = 0;
     for_each_candidate([&](Words key, std::uint64_t hash, NodeId) {
@@ -92,7 +96,7 @@ class Scout {
     record[key_size_] = parent;
     const Words key(record, key_size_);
     const std::uint64_t hash = hash_of(key);
-    // Many choices of a step often come to the same, and then follow each other in their lane.
+    // Many choices of a step often lead to the same successor, and then are consecutive in their lane.
     std::size_t& last = last_of_lane_[successor.lane];
     if (last < count_ && hashes_[last] == hash && starts_with(&records_[last * (key_size_ + 1)], key)) return;
     hashes_[last = count_++] = hash;
@@ -110,7 +114,7 @@ class Scout {
   const Store& store_;
   const logic::Roots& roots_;
   std::size_t key_size_;
-  std::vector<Word> records_;  // Each a key and its parent.
+  std::vector<Word> records_;  // Each record is a key followed by its parent.
   std::vector<std::uint64_t> hashes_;
   std::size_t count_ = 0;
   std::array<std::size_t, lane_count> last_of_lane_{};
@@ -148,7 +152,8 @@ class Search {
     scouts_[0].expander.begin_at_start(roots_.values);
     scouts_[0].collect();
     gather(scouts_[0], found_.coverage.initial_states);
-    // Stock is taken ever more rarely, so that all of it together costs little more than the last.
+    // Look for accepting cycles at geometrically growing intervals, so that all checks together cost little
+    // more than the last one.
     std::uint64_t next_stocktaking = 512;
     for (NodeId first = 0; !is_over();) {
       const NodeId end = store_.size();
@@ -188,14 +193,14 @@ class Search {
       }
       for (NodeId scout = 0; scout < chunks && !is_over(); ++scout) {
         gather(scouts_[scout], found_.coverage.transitions);
-        // Not only between levels, since with a wide input one level can take hours.
+        // This check also runs inside a level, because with a wide input one level can take hours.
         if (!is_over() && store_.size() >= next_look_for_unbounded_) look_for_unbounded();
       }
       first += std::min(chunks * chunk, end - first);
     }
   }
 
-  /// Sees the scout's chunk through to its end.
+  /// Stores the worker's candidates, and resumes the worker until its chunk is finished.
   void gather(Scout& scout, std::uint64_t& steps) {
     for (const std::uint64_t before = steps;; scout.collect()) {
       steps = before + scout.steps;
@@ -248,7 +253,7 @@ class Search {
   Store store_;
   std::deque<Scout> scouts_;
   logic::Finding found_;
-  std::uint64_t next_look_for_unbounded_ = 2 * most_values;  // In states.
+  std::uint64_t next_look_for_unbounded_ = 2 * most_values;  // A number of states.
 };
 
 }  // namespace

@@ -5,15 +5,16 @@
 
 #include "kernel/explore/machine.h"
 
+/// Enumerates successor states by running a NextStateGenerator's code for every choice vector.
 namespace assay::explore {
 
-/// Counts through the successors of some states, on one thread. Each lane takes one state at a time, and the
-/// order of it all depends on nothing but those states.
+/// Enumerates the successors of a list of states, on one thread. Each SIMD lane works on one source state at
+/// a time. The order of the successors depends only on the list.
 class Stepper {
  public:
   struct Successor {
     std::size_t source;
-    Words state;  ///< Of no use after a fault.
+    Words state;  ///< It is meaningless after a fault.
     Words letter;
     bool is_fault;
     unsigned lane;
@@ -21,13 +22,13 @@ class Stepper {
 
   explicit Stepper(const Machine& machine);
 
-  /// Goes on to the initial states in which the pinned variables have these values.
+  /// Starts to enumerate the initial states in which the fixed variables have these values.
   void begin_at_start(const std::vector<ir::Value>& pins);
-  /// Goes on to the successors of these packed states, which must stay where they are.
+  /// Starts to enumerate the successors of these packed states, which must not move in memory meanwhile.
   void begin(std::vector<const Word*> sources);
 
   bool is_done() const { return busy_ == 0; }
-  /// Visits one more successor in each lane.
+  /// Visits the next successor in each busy lane.
   template <class Visit>
   void advance(const Visit& visit) {
     const auto [arrived, faulted] = step();
@@ -42,7 +43,7 @@ class Stepper {
       if (!wind_tape(lane)) take_source(lane);
     }
   }
-  /// Those that led to a successor, while it is visited.
+  /// Returns the choices that led to the successor. It is valid only while the successor is being visited.
   ir::Choices choices(const Successor& successor) const;
 
  private:
@@ -52,7 +53,7 @@ class Stepper {
 
   Stepped step();
   jit::LaneSet call(Machine::Entry entry);
-  /// Returns false if it has come round.
+  /// Advances the lane's choice vector like an odometer. Returns false if all choices have been tried.
   bool wind_tape(unsigned lane);
   void take_source(unsigned lane);
   void fill(std::vector<Lanes>& frame, ir::VarId variable, ir::Value value) const;
@@ -60,9 +61,9 @@ class Stepper {
 
   const Machine& machine_;
   std::vector<Lanes> frame_;
-  std::vector<Lanes> initial_frame_;  // Up to the tape.
-  std::vector<Lanes> unpacked_;       // The sources.
-  std::vector<Lanes> packed_;         // The successors, and then their letters.
+  std::vector<Lanes> initial_frame_;  // It ends where the choice vector begins.
+  std::vector<Lanes> unpacked_;  // The packed source state of each lane.
+  std::vector<Lanes> packed_;  // Each lane's successor, followed by its letter.
   std::vector<Word> successor_;
   std::size_t length_slot_, arities_slot_, choices_slot_;
   bool is_starting_ = false;

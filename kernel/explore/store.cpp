@@ -30,7 +30,7 @@ NodeId Store::add(Word& slot, Words key, std::uint64_t hash, NodeId parent) {
   return size_ - 1;
 }
 
-/// The old table goes first, since the nodes say all that it did.
+/// Frees the old table first, to lower the peak memory. The new one is rebuilt from the stored keys.
 void Store::grow() {
   if (mask_ == UINT32_MAX) throw std::bad_alloc();
   table_.clear();

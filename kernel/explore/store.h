@@ -6,12 +6,14 @@
 #include "kernel/explore/meter.h"
 #include "kernel/explore/packing.h"
 
+/// The visited set of the explicit search: a hash table with linear probing over bit-packed states.
 namespace assay::explore {
 
 using NodeId = std::uint32_t;
 inline constexpr NodeId no_node = UINT32_MAX;
 
-/// A polynomial, whose products do not wait for each other, and then a scrambling. Stored leaves rely on it.
+/// A polynomial hash, whose products can be computed in parallel, followed by a bit mixer. Do not change it:
+/// it defines the partitions of initial states that stored results refer to.
 inline std::uint64_t hash_of(Words words, std::uint64_t hash = 0) {
   constexpr std::uint64_t base = 0x9E3779B97F4A7C15U;
   std::uint64_t power = 1;
@@ -20,18 +22,18 @@ inline std::uint64_t hash_of(Words words, std::uint64_t hash = 0) {
   return hash ^ (hash >> 29U);
 }
 
-/// Keys are a few words long, for which a loop beats a call of memcmp.
+/// Keys are only a few words long, so a loop is faster than a call of memcmp.
 inline bool starts_with(const Word* words, Words key) {
   Word difference = 0;
   for (const Word word : key) difference |= word ^ *words++;
   return difference == 0;
 }
 
-/// A set of keys of one length, numbered in the order in which they came, each with the node that it came
-/// from. Keys never move. While nothing is inserted, any number of threads may read.
+/// A set of keys of equal length. Keys are numbered in insertion order, and each records its parent node.
+/// Keys never move in memory. Any number of threads may read while none inserts.
 ///
-/// A slot of the table is one word: the node's number in as many bits as the table's size needs, and some of
-/// its hash in the rest. So a probe seldom looks at a node that is not the one it wants.
+/// A table slot is one word. Its low bits hold the node's id plus 1, and the other bits hold a part of the
+/// hash. So a probe seldom has to read the key of a wrong node.
 class Store {
  public:
   Store(std::size_t key_size, Meter& meter);
@@ -45,7 +47,8 @@ class Store {
     const Word slot = table_[probe(key, hash)];
     return slot != 0 ? std::optional((slot & mask_) - 1) : std::nullopt;
   }
-  /// Returns the node, new or not. After std::bad_alloc, only the keys and parents are of any use.
+  /// Returns the key's node, whether it is new or not. After std::bad_alloc, only `key` and `parent` may be
+  /// used.
   NodeId insert(Words key, std::uint64_t hash, NodeId parent) {
     Word& slot = table_[probe(key, hash)];
     return slot != 0 ? (slot & mask_) - 1 : add(slot, key, hash, parent);
@@ -58,7 +61,7 @@ class Store {
     return &blocks_[node / block_size][node % block_size * (key_size_ + 1)];
   }
   Word tag_of(std::uint64_t hash) const { return static_cast<Word>(hash >> 32U) & ~mask_; }
-  /// The place of the key, or the free one where it belongs.
+  /// Returns the position of the key's slot, or of the free slot where it belongs.
   std::size_t probe(Words key, std::uint64_t hash) const {
     for (std::size_t place = hash & mask_;; place = (place + 1) & mask_) {
       const Word slot = table_[place];

@@ -2,16 +2,17 @@
 
 #include "kernel/ir/model.h"
 
+/// Replaces a model's random draws with reads from an array, so that a search can enumerate their outcomes.
 namespace assay::explore {
 
-/// Stands in for chance. Draw i of a step yields `choices[i]` and notes how many values it had to choose
-/// from. Counting through the tape like an odometer then makes every step that is possible, once.
+/// Draw i of a step yields `choices[i]`, and writes its number of possible values to `arities[i]`. Counting
+/// through the choices like an odometer then makes every possible step exactly once.
 struct Tape {
   ir::VarId length;
   ir::Array arities, choices;
 };
 
-/// Rewrites the draws of all procedures, none of which may be of a real. The tape's variables come last.
+/// Rewrites the draws in all procedures. None may draw a real. The new variables are the model's last.
 Tape put_draws_on_tape(ir::Model& model, std::uint32_t most_draws);
 
 }  // namespace assay::explore

@@ -7,16 +7,17 @@
 #include "kernel/sim/run.h"
 #include "kernel/smt/prober.h"
 
-/// Where the code of a model can go, and how to get it there.
+/// Runs blocks of a model's code in the interpreter, with chosen inputs and draws. The reachability searches
+/// and test generation are built on this.
 namespace assay::reach {
 
 using smt::Settings;
 using smt::Wish;
 
-/// Runs pieces of a model in the interpreter, one at a time, from any state.
+/// Runs one block at a time, from any state.
 class Bench {
  public:
-  /// The model may gain expressions meanwhile, but no variables.
+  /// The model may gain expressions while the runner exists, but no variables.
   explicit Bench(const ir::Model& model);
   Bench(const Bench&) = delete;
   Bench& operator=(const Bench&) = delete;
@@ -26,18 +27,18 @@ class Bench {
   ir::Value operator[](ir::VarId id) const { return state_[index(id)]; }
   void set(ir::VarId id, ir::Value value) { state_[index(id)] = value; }
   void restore(ir::StateView state) { std::ranges::copy(state, state_.begin()); }
-  /// Back to the variables' initial values, and to the start of a random stream.
+  /// Restores the variables' initial values, and restarts the random stream.
   void reset(std::uint64_t seed = 0, std::uint64_t run = 0);
   void watch(std::function<void(ir::SiteId)> watcher) { executor_.report_probes_to(std::move(watcher)); }
 
-  /// What is given stands in for inputs and draws, and other draws are left to chance. A draw that is made
-  /// twice yields the same both times. Returns the fault, if there is one.
+  /// The given values override inputs and draws, and the other draws are random. A draw that is executed
+  /// twice yields the same value both times. Returns the fault, if there is one.
   std::optional<sim::RunError> run(const ir::Block& code, const Settings& given);
   double take_iterations() { return executor_.take_iterations(); }
-  /// By the last run.
+  /// The draws that the last call of `run` made.
   const Settings& drawn() const { return drawn_; }
 
-  /// Having no value is not holding.
+  /// An undefined condition counts as false.
   bool holds(ir::ExprId condition) const;
 
  private:
@@ -50,7 +51,7 @@ class Bench {
   sim::Executor executor_;
 };
 
-/// The first that runs have met at each place in the text.
+/// Records the first fault that is found at each source location.
 class Faults {
  public:
   struct Fault {
@@ -70,7 +71,7 @@ class Faults {
 
 inline ir::Block call_of(ir::ProcedureId procedure) { return {{ir::Call{procedure}}}; }
 
-/// The most operations that the interpreter needs for it.
+/// Returns an upper bound on the interpreter operations that the code needs.
 double cost_of(const ir::Model& model, const ir::Block& code);
 
 }  // namespace assay::reach

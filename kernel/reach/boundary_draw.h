@@ -3,10 +3,11 @@
 #include "kernel/ir/model.h"
 #include "kernel/sim/stream.h"
 
+/// Samples draws with a bias towards boundary values, for searches that look for unusual behaviour.
 namespace assay::reach {
 
-/// A value to stand in for the draw. The ends of its range, and events that are rare by chance, are as likely
-/// as all the rest.
+/// Returns a value to override the draw with. The ends of its range, and events of low probability, are about
+/// as likely as all other values together.
 ir::Value boundary_draw(const ir::Model& model, const ir::Draw& draw, sim::Stream& chance);
 
 }  // namespace assay::reach

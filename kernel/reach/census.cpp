@@ -8,7 +8,8 @@
 namespace assay::reach {
 namespace {
 
-/// Goes through all that the draws of a step can yield, like an odometer with wheels that come and go.
+/// Enumerates all outcomes of the draws in a step, like an odometer. The number of digits varies, because
+/// earlier draws decide which later ones are made.
 class Outcomes {
  public:
   ir::Value choose(ir::Distribution distribution, ir::Value parameter) {
@@ -79,7 +80,7 @@ bool take_census(const Anatomy& anatomy, double operations, Faults& faults,
         executor.execute(steps == 0 ? start : step, {});
       } catch (const sim::RunError& error) {
         faults.add({error, steps});
-        continue;  // The run ends here.
+        continue;  // A fault has no successors.
       }
       if (const auto [entry, is_new] = seen.insert(pack()); is_new) waiting.emplace_back(&*entry, steps + 1);
     } while (outcomes.advance());

@@ -24,7 +24,8 @@ double distance(const ir::ExprPool& pool, ir::ExprId id, bool wanted, ir::StateV
     if ((binary->op == BinaryOp::And) != wanted)
       return left == 0 ? 0 : std::min(left, distance(pool, binary->rhs, wanted, state));
     const double right = distance(pool, binary->rhs, wanted, state);
-    return left + (left > 0 && std::isinf(right) ? 1 : right);  // The left may be there to protect it.
+    // The left operand may be a guard without which the right one is undefined.
+    return left + (left > 0 && std::isinf(right) ? 1 : right);
   }
   if (binary == nullptr) return (evaluate(pool, id, state) != 0) == wanted ? 0 : 1;
   const ir::Value a = evaluate(pool, binary->lhs, state);

@@ -2,10 +2,11 @@
 
 #include "kernel/ir/evaluate.h"
 
+/// The branch distance (Korel, 1990), which is the fitness function of search-based testing.
 namespace assay::reach {
 
-/// How far the state is from one in which the condition holds, in the units of what that compares (the branch
-/// distance of Korel, 1990). It is 0 just where it holds, and infinite where it has no value.
+/// Returns how far the state is from satisfying the condition, in the units of the values that it compares.
+/// The distance is 0 exactly if the condition holds, and infinite if the condition is undefined.
 double distance_to(const ir::ExprPool& pool, ir::ExprId condition, ir::StateView state);
 
 }  // namespace assay::reach

@@ -8,8 +8,9 @@
 #include "kernel/base/match.h"
 #include "kernel/ir/real_bounds.h"
 
-// If all variables stay in some ranges, each also stays in the hull of its initial value and of what can be
-// assigned to it from those. So each round is sound, and the rounds need not come to rest.
+// If all variables stay within some ranges, then each also stays within the hull of its initial value and of
+// the values that can be assigned to it from those ranges. So every narrowing pass is sound, and the passes
+// need not reach a fixed point.
 
 namespace assay::reach {
 namespace {
@@ -24,7 +25,7 @@ constexpr double largest_expression = 1e4;
 
 Range hull(const Range& a, const Range& b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
 
-/// If they have nothing in common the code is dead, and any answer is right.
+/// If the two are disjoint then the code is dead, and any result is correct.
 Range clamped(const Range& a, const Range& b) {
   return {std::clamp(a.low, b.low, b.high), std::clamp(a.high, b.low, b.high)};
 }
@@ -45,10 +46,11 @@ class Round {
   }
 
  private:
-  /// At one point of a procedure.
+  /// What is known at one point of a procedure.
   struct Known {
     std::map<VarId, Range> ranges;
-    std::optional<std::pair<VarId, ExprId>> verdict;  ///< The last assignment, if it was of a truth.
+    /// The last assignment, if it stored a decision's outcome.
+    std::optional<std::pair<VarId, ExprId>> verdict;
   };
 
   void visit(ir::ProcedureId procedure) {

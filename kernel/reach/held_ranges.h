@@ -2,9 +2,10 @@
 
 #include "kernel/ir/model.h"
 
+/// Interval analysis of a script, which narrows the declared ranges of its variables.
 namespace assay::reach {
 
-/// For each variable of a script, a range that it never leaves. One that nothing writes is taken to be a
+/// Returns for each variable a range that it never leaves. A variable that no code writes is treated as a
 /// parameter, and keeps its declared range.
 std::vector<ir::Range> held_ranges(const ir::Model& model);
 

@@ -15,9 +15,10 @@ namespace {
 using smt::Prober;
 using Answer = Inquest::Answer;
 
-// In operations of the interpreter.
+// Budgets in interpreter operations.
 constexpr double short_search = 2e7, long_search = 1e8, census = 1e8;
-constexpr double largest_context = 5000;  // Past it, a module is looked at without its callers.
+// If a step costs more than this, each module is analysed without its callers.
+constexpr double largest_context = 5000;
 constexpr std::uint32_t look_ahead = 6;
 
 bool is_in(const Inquest::Question& question, const Footprint& footprint) {
@@ -25,7 +26,7 @@ bool is_in(const Inquest::Question& question, const Footprint& footprint) {
                              [&](const ir::Sight& sight) { return footprint.sites.contains(sight.site); });
 }
 
-/// Whether some code reads a variable that none writes.
+/// Whether the code reads a variable that it never writes, and that has more than one possible value.
 bool has_parameters(const Anatomy& anatomy, const Footprint& all) {
   return std::ranges::any_of(all.read, [&](ir::VarId id) {
     return !std::ranges::binary_search(all.written, id) && !anatomy.model[id].range.is_point();
@@ -82,7 +83,7 @@ void Inquest::search(const Questions& questions, double operations, std::uint32_
 void Inquest::consult_solver(const Questions& questions) {
   const ir::Model& model = anatomy_.model;
   const std::vector<ir::Range> declared = declared_ranges(model);
-  // Code that is left out may write anything.
+  // Code that was left out because of an error could write any value.
   const std::vector<ir::Range> held = anatomy_.errors.empty() ? held_ranges(model) : declared;
   const ir::Block start = call_of(model.script->start);
   const Footprint all(anatomy_, start + call_of(model.script->step));
@@ -105,7 +106,8 @@ void Inquest::consult_solver(const Questions& questions) {
   consult_on_ticks(in_context, held);
 }
 
-/// A step is the ticks of the instances, and the inputs and wiring around them.
+/// A step consists of the ticks of the instances, and of the code for inputs and connections between them.
+/// Each of those pieces is checked separately.
 void Inquest::consult_on_ticks(const Questions& questions, const std::vector<ir::Range>& ranges) {
   std::vector<ir::Block> surroundings(1);
   for (const ir::Statement& statement : anatomy_.model[anatomy_.model.script->step].body) {
@@ -154,7 +156,8 @@ void Inquest::consult(const Questions& questions, const ir::Block& code, const F
   }
 }
 
-/// Runs say nothing of other values of a parameter or a switch, nor of code that none of them comes to.
+/// An exhaustive search proves nothing about other values of a parameter or of a bool constant, nor about
+/// code that no run reaches.
 void Inquest::count_all_runs(const Questions& questions) {
   if (questions.empty() || !anatomy_.errors.empty()) return;
   const ir::Model& model = anatomy_.model;

@@ -4,47 +4,50 @@
 
 #include "kernel/reach/search.h"
 
+/// Decides batches of reachability queries about the probes of an instrumented model.
 namespace assay::reach {
 
-/// Settles whether things can happen in a model, by the cheapest means that will: a short search for runs, Z3
-/// on one step from any state, all runs of a small model, and a longer search.
+/// Tries methods in order of cost: a short guided search, Z3 on one step from any state, an exhaustive search
+/// if the model is small, and a longer guided search.
 class Inquest {
  public:
-  /// Each says more for the wish than the one before it.
+  /// The values are ordered by increasing evidence that the goal is reachable.
   enum class Answer : std::uint8_t {
-    Moot,  ///< Its code is left out, since that is in error.
+    Moot,  ///< Its code has an error, and was left out of the model.
     Impossible,
     Undecided,
-    Conceivable,  ///< To Z3, but its values did not bear that out in floating point.
-    Possible,     ///< From some state in the variables' ranges.
-    Seen,         ///< On a run.
+    Conceivable,  ///< Z3 has a solution, but it does not hold in floating point.
+    Possible,  ///< It is reachable from some state within the variables' ranges.
+    Seen,  ///< A run from the initial state reaches it.
   };
 
   struct Question {
     Wish wish;
-    std::optional<std::size_t> module;  ///< Whose code it is about.
-    bool is_hazard = false;             ///< The finding is that it can happen.
+    std::optional<std::size_t> module;  ///< The module that contains the probes, if any.
+    bool is_hazard = false;  ///< Reaching the goal is the defect, as with an overflow.
+    /// An exhaustive search proves the goal impossible only if some run passes this site. By default, it is
+    /// any site of the goal.
     std::optional<ir::SiteId>
-        gate;  ///< Where a run must come for its failing the wish to count. By default, to the wish.
+        gate;
 
     Answer answer = Answer::Moot;
     Settings witness;
-    std::uint32_t steps = 0;  ///< Of the run.
+    std::uint32_t steps = 0;  ///< The length of the run that reaches the goal.
 
     bool is_impossible() const { return answer == Answer::Impossible; }
     bool is_possible() const { return answer > Answer::Undecided; }
-    /// "a run gets there in 3 steps", or how far it is from being that sure.
+    /// Returns a phrase such as "a run gets there in 3 steps", or one that describes the weaker evidence.
     std::string evidence() const;
   };
 
   Inquest(const Anatomy& anatomy, const smt::Patience& patience) : anatomy_(anatomy), patience_(patience) {}
 
-  /// The answer appears in it.
+  /// The returned query has its answer after `solve`.
   const Question* ask(Question question) { return &questions_.emplace_back(std::move(question)); }
   void settle();
-  /// Those that its searches have run into.
+  /// The faults that the searches have found on their way.
   const Faults& faults() const { return faults_; }
-  /// Only by Z3.
+  /// Like `solve`, but it uses only Z3.
   void settle_by_solver() {
     consult_solver(select([](const Question& q) { return q.answer != Answer::Seen; }));
   }

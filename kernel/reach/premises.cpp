@@ -19,7 +19,7 @@ Footprint::Footprint(const Anatomy& anatomy, const ir::Block& code)
     }
   });
   read = model.expressions.variables_read(expressions);
-  // The counters of a fact may lead to those of another, in either direction.
+  // One fact may mention the counters of another, in either order, so this iterates to a fixed point.
   for (std::size_t known = SIZE_MAX; known != facts.size();) {
     known = facts.size();
     facts.clear();

@@ -5,31 +5,34 @@
 #include "kernel/front/anatomy.h"
 #include "kernel/smt/prober.h"
 
+/// Finds what a block of code reads and writes, and builds the start constraints for solving it with Z3.
 namespace assay::reach {
 
 using front::Anatomy;
 
-/// Integration makes polynomials that Z3 is slow with, so one of these stands in for it.
+/// Numerical integration gives polynomials that are slow to solve, so Z3 gets one of these abstractions of
+/// it.
 enum class Flows : bool {
-  Still,  ///< Near the truth for a short tick: good for a first guess.
-  Free,   ///< It admits all that can happen: good for a proof.
+  Still,  ///< Nothing moves. That is nearly true for a short tick, so it gives a good first guess.
+  /// The variables that flow may get any values. That is an over-approximation, so it suits proofs.
+  Free,
 };
 
-/// What some code may touch.
+/// The variables, draws and probes that a block of code may use.
 struct Footprint {
   Footprint(const Anatomy& anatomy, const ir::Block& code);
 
-  std::vector<ir::VarId> read, written;  ///< Without scratch.
+  std::vector<ir::VarId> read, written;  ///< They exclude scratch variables.
   std::vector<ir::Draw> draws;
-  std::vector<ir::ExprId> facts;  ///< Those about what it reads.
+  std::vector<ir::ExprId> facts;  ///< The model's facts about the variables that it reads.
   std::set<ir::SiteId> sites;
 };
 
-/// What the code reads has any value in its range. The rest has its initial one.
+/// Each variable that the code reads may have any value in its range. The others have their initial values.
 smt::Prober::Premises premises_of(const Anatomy& anatomy, const Footprint& footprint,
                                   const std::vector<ir::Range>& ranges, Flows flows);
 
-/// The state is just that.
+/// Fixes every variable to its value in the state.
 smt::Prober::Premises premises_of(const Anatomy& anatomy, ir::StateView state, Flows flows);
 
 }  // namespace assay::reach

@@ -13,11 +13,12 @@ namespace {
 constexpr std::uint32_t longest_run = 100'000;
 constexpr int tries_at_assumption = 30;
 constexpr std::size_t most_landmarks = 2000;
-constexpr int contenders = 8;  // Of so many landmarks, the least visited is taken.
+// Of this many random archive entries, the least visited one is chosen.
+constexpr int contenders = 8;
 constexpr double widest_counter = 16;
 constexpr std::size_t most_counters = 8;
-constexpr double least_cost = 300;         // Of a step, with all that is done around it.
-constexpr double most_unrolled = 100'000;  // Operations that Z3 is given.
+constexpr double least_cost = 300;  // The operations that the search adds to each step.
+constexpr double most_unrolled = 100'000;  // Limits the code that Z3 is given.
 constexpr std::uint32_t short_look = 3;
 constexpr double rounding = 1e-9;
 
@@ -55,7 +56,7 @@ Search::Search(const Anatomy& anatomy, Terrain terrain, std::vector<Target> targ
 void Search::note(ir::SiteId site) {
   const ir::ExprPool& pool = anatomy_.model.expressions;
   for (const auto& [target, condition] : sought_[index(site)]) {
-    // What has been found is taken again only from a shorter run.
+    // A target that has been reached is recorded again only for a shorter run.
     const Find& best = best_[target].find;
     if (best.distance == 0 && best.steps <= next_step()) continue;
     watching_ += pool[condition].size;
@@ -168,8 +169,9 @@ Search::Spot Search::pick_spot() {
   return freshest->spot;
 }
 
-/// Some bursts hold their draws, as it takes to fill a tank or to wait out a timer, and some change them all
-/// the time. One goes on for as long as it gets nearer to anything. Returns the steps that it has tried.
+/// Some walks hold their draws constant, which is how a tank gets filled or a timer expires, and others
+/// redraw them all the time. A walk continues as long as it gets closer to some target. Returns the number of
+/// steps that it tried.
 std::size_t Search::burst(const Spot& from, std::uint32_t length) {
   go_to(from, chance_.below(static_cast<std::uint32_t>(std::max<std::size_t>(terrain_.leads.size(), 1))));
   const double restlessness = std::array{0.0, 0.02, 0.1, 0.4, 1.0}.at(chance_.below(5));
@@ -198,7 +200,8 @@ std::size_t Search::burst(const Spot& from, std::uint32_t length) {
     refusals = step == Step::Refused ? refusals + 1 : 0;
     if (step == Step::Plain) --left;
     if (step >= Step::Nearer) left = std::max(left, step == Step::Novel ? length : 3U);
-    if (step == Step::Refused) repeat_last();  // What was allowed once may be again.
+    // Draws that satisfied the assumption once may do so again.
+    if (step == Step::Refused) repeat_last();
     stir(step == Step::Refused ? (refusals % 4) / 4.0 : restlessness);
   }
   return tried;
@@ -211,11 +214,12 @@ void Search::explore(double operations) {
   for (double spent = 0; spent < budget && spent - last_find < budget / 3; ++bursts) {
     if (is_done() && spent - last_find > budget / 30) return;
     if (patience_.cancelled != nullptr && *patience_.cancelled) return;
-    // Short bursts come first, so that what is near is found by a short run.
+    // Short walks come first, so that nearby targets are reached by short runs.
     const std::uint32_t longest = std::min(2 + bursts / 40, 10U);
     const std::size_t progress = finds_ + gains_ + cells_.size();
+    // This is a separate statement because the evaluation order of arguments is unspecified.
     const std::uint32_t length =
-        1 + (1U << chance_.below(longest));  // Apart, since arguments come in any order.
+        1 + (1U << chance_.below(longest));
     spent += static_cast<double>(burst(pick_spot(), length));
     spent += std::exchange(watching_, 0) / (cost_ + least_cost) + bench_.take_iterations();
     if (finds_ + gains_ + cells_.size() > progress) last_find = spent;
@@ -289,7 +293,7 @@ void Search::look_ahead(const Spot& from, std::size_t lead, std::vector<std::siz
   allowance_ -= prober.spent();
 }
 
-/// An input that its draws give only to within rounding is set to just what Z3 has.
+/// If the draws reproduce an input only up to a rounding error, the input is set to exactly Z3's value.
 void Search::follow(const Spot& from, std::size_t lead, const smt::Prober::Solution& solution) {
   go_to(from, lead);
   Bench trial(anatomy_.model);

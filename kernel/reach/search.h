@@ -3,59 +3,63 @@
 #include "kernel/reach/bench.h"
 #include "kernel/reach/premises.h"
 
+/// Search-based test generation: a random search that branch distances guide, combined with short symbolic
+/// lookaheads by Z3.
 namespace assay::reach {
 
-/// What is given for state 0, and then for each tick.
+/// The inputs and draws that are given for state 0, and then for each tick.
 using Run = std::vector<Settings>;
 
-/// The runs that may be made.
+/// Defines the runs that a search may make.
 struct Terrain {
   ir::Block start, step;
-  std::optional<ir::ExprId> assumption;  ///< After each step.
-  std::vector<Run> leads;  ///< If there are any, a run has the inputs of one of them, and is no longer.
+  std::optional<ir::ExprId> assumption;  ///< It must hold after each step.
+  /// If there are any, each run has the inputs of one of them, and is no longer than it.
+  std::vector<Run> leads;
 };
 
 struct Target {
   enum class Rank : std::uint8_t {
     Essential,
-    Wanted,  ///< Z3 is asked for it if there is effort left, and does not look far.
-    Guide,   ///< It is taken if it comes up.
+    Wanted,  ///< Z3 tries it only with the effort that is left, and at a small depth.
+    Guide,  ///< It only guides the search, and is recorded if a run reaches it.
   };
 
   Wish wish;
-  bool may_fault = false;  ///< Afterwards, in the same step.
+  bool may_fault = false;  ///< Whether the step may fault after it has reached the goal.
   Rank rank = Rank::Essential;
 
   bool is_sought() const { return rank != Rank::Guide; }
 };
 
-/// Looks for runs from the initial state that make wishes come true. It keeps the state that has come nearest
-/// to each, and the first state in each combination of modes, and goes on from those at random. For what is
-/// left, Z3 looks a few steps ahead. Every find is a run of the interpreter, and depends on nothing but the
-/// seed.
+/// Looks for runs from the initial state that reach the targets. It keeps the state that is closest to each
+/// target, and an archive with one state for each combination of modes. It continues from those states with
+/// random walks. For the remaining targets, Z3 looks a few steps ahead. Every result is a run of the
+/// interpreter, and is reproducible from the seed.
 class Search {
  public:
   struct Find {
     double distance = ir::infinity;
     std::uint32_t steps = 0;
-    Settings seen;  ///< What its condition reads, if the wish came true.
+    Settings seen;  ///< The variables that its condition reads, if the goal was reached.
   };
 
   Search(const Anatomy& anatomy, Terrain terrain, std::vector<Target> targets, std::uint64_t seed,
          const smt::Patience& patience);
 
-  /// Until it has spent that many of the interpreter's operations, or a third of them with no progress.
+  /// Makes random walks until it has spent that many interpreter operations, or a third of them without
+  /// progress.
   void explore(double operations);
-  /// Makes the run of that seed and number which leaves every draw to chance, for up to so many steps.
-  /// Returns what that has cost, in operations.
+  /// Makes the ordinary random run with that seed and number, for up to that many steps. Returns its cost in
+  /// operations.
   double follow_plain_run(std::uint64_t seed, std::uint64_t number, std::uint32_t steps);
-  /// Returns whether it has found anything.
+  /// Looks up to `depth` steps ahead with Z3. Returns whether that has reached a new target.
   bool solve(std::uint32_t depth);
 
   std::uint32_t steps_of_last_run() const { return at_ == no_node ? 0 : nodes_[at_].steps; }
   bool is_done() const { return missing_ == 0; }
   const Find& operator[](std::size_t target) const { return best_[target].find; }
-  /// The run that has come nearest, and up to that many more steps like its last.
+  /// Returns the run that came closest to the target, extended by up to `more` repetitions of its last step.
   Run run_to(std::size_t target, std::uint32_t more);
   void give_up(std::size_t target);
   const Faults& faults() const { return faults_; }
@@ -63,7 +67,7 @@ class Search {
  private:
   static constexpr std::size_t no_node = SIZE_MAX;
 
-  /// A step of some run.
+  /// One step in the tree of all runs that are kept.
   struct Node {
     std::size_t parent;
     Settings given;
@@ -71,7 +75,7 @@ class Search {
     std::size_t lead;
   };
 
-  /// Where a run can be taken up again. With no state, that is before the start.
+  /// A point from which a run can be continued. If `state` is null, it is the point before the start.
   struct Spot {
     std::size_t node = no_node;
     std::shared_ptr<const ir::State> state;
@@ -95,7 +99,8 @@ class Search {
   std::uint32_t next_step() const { return at_ == no_node ? 0 : nodes_[at_].steps + 1; }
   Step take(Settings given);
   Step keep_news(bool has_faulted);
-  /// The combination of modes, alone and with the value of each small counter.
+  /// Returns the archive keys of the current state: its combination of modes, both alone and with the value
+  /// of each small counter.
   std::vector<std::vector<ir::Value>> cells() const;
   Spot pick_spot();
   std::size_t burst(const Spot& from, std::uint32_t length);
@@ -110,19 +115,20 @@ class Search {
   std::vector<ir::Draw> draws_;
   std::vector<ir::VarId> counters_;
   double cost_;
-  std::vector<std::vector<std::pair<std::size_t, ir::ExprId>>> sought_;  // By site.
+  // The targets and conditions at each site.
+  std::vector<std::vector<std::pair<std::size_t, ir::ExprId>>> sought_;
   Bench bench_;
   sim::Stream chance_;
 
   std::vector<Node> nodes_;
   std::size_t kept_nodes_ = 0, at_ = no_node, lead_ = 0;
   std::vector<Best> best_;
-  std::map<std::size_t, Find> news_;                     // Of the step under way.
-  std::map<std::vector<ir::Value>, std::size_t> cells_;  // With their landmarks.
+  std::map<std::size_t, Find> news_;  // The progress in the current step, by target.
+  std::map<std::vector<ir::Value>, std::size_t> cells_;  // Maps each key to its index in `archive_`.
   std::vector<Landmark> landmarks_;
   Faults faults_;
-  double watching_ = 0;   // Operations that have gone into distances.
-  double allowance_ = 0;  // What Z3 may still spend, as an effort.
+  double watching_ = 0;  // The operations spent on computing branch distances.
+  double allowance_ = 0;  // The effort that Z3 may still spend.
   std::size_t missing_ = 0, finds_ = 0, gains_ = 0;
 };
 

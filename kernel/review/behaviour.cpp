@@ -1,4 +1,4 @@
-// Transitions that overlap or cannot fire, and branches that cannot be taken.
+// Lint checks for transitions that overlap or can never fire, and for branches that can never be taken.
 
 #include <fmt/format.h>
 
@@ -14,9 +14,11 @@ using Question = Inquest::Question;
 using Transition = Anatomy::Transition;
 using Answer = Inquest::Answer;
 
-constexpr std::size_t most_paired = 8;  // With more before it, a transition is told of with only one of them.
+// A transition with more earlier competitors is checked against all of them at once, and reported with only
+// one.
+constexpr std::size_t most_paired = 8;
 
-/// The conditions behind the verdicts that the code goes by.
+/// Maps the variable that stores each decision's outcome to the condition that it is computed from.
 std::map<ir::ExprId, ir::ExprId> meanings_of_verdicts(Anatomy& anatomy) {
   std::map<ir::ExprId, ir::ExprId> meanings;
   for (const Anatomy::Decision& decision : anatomy.decisions) {
@@ -38,7 +40,7 @@ void watch_too(ir::Block& block, const std::map<ir::SiteId, std::vector<ir::Expr
   }
 }
 
-/// Each with its condition.
+/// Transitions with the same source and priority, each with its condition.
 using Rivals = std::vector<std::pair<const Transition*, ir::ExprId>>;
 
 Conclusion on_overlap(const Anatomy& anatomy, const Rivals& rivals, const Transition& second,
@@ -66,7 +68,7 @@ Conclusion on_overlap(const Anatomy& anatomy, const Rivals& rivals, const Transi
 
 }  // namespace
 
-/// The conditions of one priority are evaluated in a row, so both can be asked for at the later one.
+/// The conditions of one priority are evaluated consecutively, so the probe of the later one can test both.
 void ask_of_overlaps(Anatomy& anatomy, Inquest& inquest, Conclusions& conclusions) {
   const std::map<ir::ExprId, ir::ExprId> meanings = meanings_of_verdicts(anatomy);
   const auto meaning = [&](const Transition& t) {
@@ -133,7 +135,7 @@ void ask_of_branches(Anatomy& anatomy, Inquest& inquest, Conclusions& conclusion
   using Kind = Anatomy::Decision::Kind;
   struct Fork {
     const Anatomy::Decision* decision;
-    std::array<std::vector<const Question*>, 2> ways;  // Of each instance, by outcome.
+    std::array<std::vector<const Question*>, 2> ways;  // For each outcome, one query per instance.
   };
   std::map<std::tuple<const Source*, std::size_t, std::size_t>, Fork> forks;
   for (const Anatomy::Decision& decision : anatomy.decisions) {
@@ -159,7 +161,7 @@ void ask_of_branches(Anatomy& anatomy, Inquest& inquest, Conclusions& conclusion
       const std::string& owner = anatomy.name_of(decision.owner);
       for (const bool outcome : {false, true}) {
         const std::vector<const Question*>& way = fork.ways.at(outcome ? 1 : 0);
-        // What is inside dead code is not told of again.
+        // A branch inside dead code is not reported again.
         if ((!outcome && !decision.has_else) || std::ranges::any_of(way, &Question::is_possible) ||
             std::ranges::all_of(fork.ways.at(outcome ? 0 : 1),
                                 [](const Question* q) { return q->answer <= Answer::Impossible; }))

@@ -1,4 +1,4 @@
-// A sequence chart has no layout to search for, so Graphviz is told where everything goes.
+// Draws a sequence chart in DOT. Its layout is fixed, so every node is given an explicit position.
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 namespace assay::review {
 namespace {
 
-// In inches.
+// These sizes are in inches.
 constexpr double column_width = 2.1, row_height = 0.6;
 
 std::vector<std::string> lifelines_of(const Anatomy::Scenario& scenario) {

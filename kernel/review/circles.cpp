@@ -1,5 +1,6 @@
-// Modules that feed each other within one period, so that the result hangs on the order of their calls. A
-// loop of controller and plant passes through something that one of them keeps, and is no such circle.
+// Finds modules that depend on each other within one period, so that the result depends on the order of their
+// calls. A feedback loop of controller and plant is not reported, because it passes through state that one of
+// them keeps.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

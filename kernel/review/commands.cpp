@@ -1,4 +1,5 @@
-// The checks of a model with moves. All are about a single state, so their probes stand ahead of the step.
+// Lint checks for a model with moves (guarded commands). Each is about a single state, so all probes are
+// placed before the step.
 
 #include <fmt/format.h>
 
@@ -17,7 +18,8 @@ using ir::MoveId;
 using Answer = Inquest::Answer;
 using Question = Inquest::Question;
 
-/// For each move, the condition that it is part of something that is enabled.
+/// Returns for each move the condition under which it can fire: it is enabled, and so are the moves with
+/// which it must synchronise.
 std::vector<ExprId> conditions_to_fire(ir::Model& model) {
   ir::ExprPool& pool = model.expressions;
   std::vector<ExprId> enabled;

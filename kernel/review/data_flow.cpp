@@ -1,4 +1,5 @@
-// What can be told from where names are declared, read and written.
+// Static data-flow checks: unused names, undeclared inputs and outputs, similar names and uninitialised
+// reads.
 
 #include <fmt/format.h>
 
@@ -22,7 +23,7 @@ bool reads(const Access& access) {
 }
 bool writes(const Access& access) { return access.kind == Access::Kind::Write; }
 
-/// With those of the modules that are called.
+/// Adds the accesses of the modules that are called, directly or indirectly.
 Accesses with_calls(const Anatomy& anatomy, Accesses accesses) {
   for (const std::size_t module : modules_called(anatomy, accesses))
     std::ranges::copy(anatomy.modules[module].accesses, std::back_inserter(accesses));
@@ -59,7 +60,7 @@ void check_lists(const Anatomy& anatomy, const Anatomy::Module& module, Findings
                         access.span,
                         fmt::format(fmt::runtime(what), module.name, name)});
   };
-  // It may read back its own outputs.
+  // A module may read its own outputs.
   Data may_read = data_in(module.listed, [](const Access&) { return true; });
   Data may_write = data_in(module.listed, writes);
   const Data written = data_in(module.accesses, writes);
@@ -75,7 +76,7 @@ void check_lists(const Anatomy& anatomy, const Anatomy::Module& module, Findings
   Data used = data_in(all, reads);
   Data set = data_in(all, writes);
   for (const Access& listed : module.listed) {
-    // An output that keeps its value on some paths is an input too.
+    // An output that keeps its value on some paths also counts as an input.
     if (reads(listed) && !written.contains(listed.subject) && used.insert(listed.subject).second)
       add("unused", listed, "the module '{}' never reads its input '{}'");
     if (writes(listed) && set.insert(listed.subject).second)
@@ -167,7 +168,7 @@ class FirstReads {
                          fmt::format("'{}' is read here, but it has no initial value and {}", name, why)});
   }
 
-  /// A counter or a filter is meant to start from 0.
+  /// A variable that is updated from its own value, like a counter or a filter, is meant to start from 0.
   void excuse_accumulators() {
     std::set<ir::VarId> accumulators;
     for (const Anatomy::Flow& flow : anatomy_.flows)

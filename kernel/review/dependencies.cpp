@@ -10,7 +10,8 @@ namespace assay::review {
 namespace {
 
 using Access = Anatomy::Access;
-using Sources = std::set<std::pair<std::size_t, bool>>;  // A datum, and whether it is its past.
+// Each is a variable or port, and whether its past value is meant.
+using Sources = std::set<std::pair<std::size_t, bool>>;
 using Data = std::set<std::size_t>;
 
 class Tracer {
@@ -22,7 +23,8 @@ class Tracer {
       if (datum.present) data_[*datum.present] = i;
     }
     if (!model_.script) return;
-    // The step begins by remembering, and what is remembered of the past comes before that past.
+    // The step begins by updating the history variables. A history variable that reads another is updated
+    // before that other one, so the statements are visited in reverse.
     for (const ir::Statement& statement : std::views::reverse(model_[model_.script->step].body)) {
       for (const ir::VarId id : written_variables(model_, std::holds_alternative<ir::Call>(statement.node)
                                                               ? ir::Block{}
@@ -36,7 +38,7 @@ class Tracer {
   Dependencies of(const Anatomy::Module& module) {
     found_ = {};
     if (!module.procedure) return {};
-    // Its precondition is around the whole body, and makes no state of what that writes.
+    // The precondition encloses the whole body. It is skipped here, or every output would look stateful.
     const ir::Block& body = model_[*module.procedure].body;
     walk(body, {});
     const Data always = walk(std::get<ir::If>(body.back().node).then, {});
@@ -67,7 +69,7 @@ class Tracer {
     return sources;
   }
 
-  /// Returns what is written on every path.
+  /// Records the block's dependencies, and returns what it writes on every path.
   Data walk(const ir::Block& block, const Sources& control) {
     Data always;
     for (const ir::Statement& statement : block) {
@@ -102,7 +104,7 @@ class Tracer {
   const Anatomy& anatomy_;
   const ir::Model& model_;
   std::map<ir::VarId, std::size_t> data_;
-  std::map<ir::VarId, Sources> carried_;  // By variables that have no name of the user's.
+  std::map<ir::VarId, Sources> carried_;  // The sources of each internal variable.
   Dependencies found_;
 };
 

@@ -4,28 +4,30 @@
 
 #include "kernel/review/lint.h"
 
+/// Computes the data and control dependencies between the variables of each module.
 namespace assay::review {
 
-/// What the values that a module writes rest on, in its own statements. Data are known by their places.
+/// What each value that a module writes depends on, in the module's own statements. Variables and ports are
+/// identified by their indices in the instrumented model.
 struct Dependencies {
   struct Edge {
     std::size_t from, to;
-    bool is_past;  ///< Through `last` or `duration`.
+    bool is_past;  ///< The dependency goes through `last` or `duration`.
 
     auto operator<=>(const Edge&) const = default;
   };
 
   std::set<Edge> edges;
   std::set<std::size_t> written;
-  std::set<std::size_t> kept;  ///< It builds on their old values, or may leave them as they are.
+  std::set<std::size_t> kept;  ///< The module uses their old values, or may leave them unchanged.
 };
 
-/// Of each module.
+/// Returns one entry for each module.
 std::vector<Dependencies> dependencies_of(const Anatomy& anatomy);
 
-/// In the order of their first calls, with those that they call in turn.
+/// Returns the modules that are called, directly or indirectly, in the order of their first calls.
 std::vector<std::size_t> modules_called(const Anatomy& anatomy, const std::vector<Anatomy::Access>& accesses);
-/// While that mode is active, by it or by those around it.
+/// Returns the accesses that are made while the mode is active, by it or by the modes that contain it.
 std::vector<Anatomy::Access> accesses_in(const Anatomy& anatomy, std::size_t mode);
 
 }  // namespace assay::review

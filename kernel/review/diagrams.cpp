@@ -14,7 +14,7 @@ using Access = Anatomy::Access;
 using Test = std::function<bool(const Finding&)>;
 
 constexpr std::size_t label_width = 32;
-constexpr std::size_t most_names = 6;  // On an edge.
+constexpr std::size_t most_names = 6;  // The limit for the label of one edge.
 
 bool is_within(const Span& inner, const Span& outer) {
   return inner.source == outer.source && inner.begin >= outer.begin && inner.begin < outer.end;
@@ -35,7 +35,7 @@ class Drawing {
             "  edge [fontname=Helvetica, fontsize=9];\n",
             paragraph(title), direction)) {}
 
-  /// A node, or an edge such as "a -> b".
+  /// `element` is a node, or an edge such as "a -> b".
   void add(const std::string& element, const std::vector<std::string>& lines, const Test& concerns,
            std::string attributes = {}) {
     std::string label;
@@ -93,7 +93,7 @@ void add_modes(const Anatomy& anatomy, std::size_t instance, std::optional<std::
       add("");
       continue;
     }
-    // A mode with inner modes is a frame, and its own transitions meet its name.
+    // A composite mode is drawn as a frame. Its own transitions attach to a node with its name.
     drawing.cluster(fmt::format("m{}", i), "", [&] {
       add(", style=\"bold,filled\"");
       add_modes(anatomy, instance, i, drawing);

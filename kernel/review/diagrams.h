@@ -2,19 +2,20 @@
 
 #include "kernel/review/lint.h"
 
-/// Graphs in DOT. What a finding is about is red, and is labelled with its kind.
+/// Draws diagrams of a model in Graphviz's DOT language. An element that a lint finding is about is red, and
+/// is labelled with the finding's kind.
 namespace assay::review {
 
-/// A node for each mode and an edge for each transition, and no others.
+/// Draws exactly one node for each mode, and one edge for each transition.
 std::string draw_modes(const Anatomy& anatomy, const Findings& findings);
-/// The modules that run while the mode is active, and the data that they pass to each other.
+/// Draws the modules that run while the mode is active, and the data that they pass to each other.
 std::string draw_modules(const Anatomy& anatomy, const Findings& findings, std::size_t mode);
-/// What each value that the module writes rests on.
+/// Draws the dependencies of each value that the module writes.
 std::string draw_variables(const Anatomy& anatomy, const Findings& findings, std::size_t module);
-/// Instances and their connections.
+/// Draws the instances and their connections.
 std::string draw_architecture(const Anatomy& anatomy, const Findings& findings);
 
-/// A sequence chart.
+/// Draws a scenario as a sequence chart.
 std::string draw_chart(const Anatomy::Scenario& scenario);
 
 }  // namespace assay::review

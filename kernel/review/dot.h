@@ -3,10 +3,10 @@
 #include <string>
 #include <string_view>
 
-/// Text for Graphviz.
+/// Formats text for Graphviz labels.
 namespace assay::review {
 
-/// For the inside of a quoted label: wrapped and set flush left, with nothing in it that Graphviz would obey.
+/// Returns the text for use inside a quoted label. It is wrapped, left-aligned and escaped.
 std::string paragraph(std::string_view words, std::size_t width = 56);
 
 }  // namespace assay::review

@@ -7,7 +7,7 @@
 namespace assay::review {
 namespace {
 
-/// What is in error is left out, so a name on its line may have a use that was not seen.
+/// Code with an error is left out of the model, so a name on the same line may have a use that was not seen.
 bool echoes_error(const Anatomy& anatomy, const Finding& finding) {
   if (finding.kind != "unused" && finding.kind != "uninitialised") return false;
   return std::ranges::any_of(anatomy.errors, [&](const Diagnostic& refusal) {
@@ -19,7 +19,7 @@ bool echoes_error(const Anatomy& anatomy, const Finding& finding) {
   });
 }
 
-/// The instances of a component, and the turns of a loop, may each repeat a finding.
+/// Each instance of a component, and each iteration of a loop, may repeat the same finding.
 Findings in_order(const Anatomy& anatomy, Findings findings) {
   const auto key = [&](const Finding& finding) {
     const auto file = std::ranges::find(anatomy.files, finding.span.source, &Span::source);

@@ -3,7 +3,8 @@
 #include "kernel/reach/bench.h"
 #include "kernel/reach/premises.h"
 
-/// What can be said against a model without a property to check.
+/// Lint: finds likely defects in a model without a property to check, by static checks and by reachability
+/// queries.
 namespace assay::review {
 
 using front::Anatomy;
@@ -12,19 +13,19 @@ inline constexpr std::string_view error = "error", warning = "warning", note = "
 
 struct Finding {
   std::string_view kind, severity;
-  std::vector<std::string> subjects;  ///< One about a mode names that first.
+  std::vector<std::string> subjects;  ///< A finding about a mode names the mode first.
   Span span;
   std::string message, hint;
   reach::Settings witness;
-  std::optional<std::string> waiver;  ///< Its reason.
+  std::optional<std::string> waiver;  ///< The reason that the waiver gives, if it is waived.
   bool is_waivable = true;
 };
 
 using Findings = std::vector<Finding>;
 
-/// In the order of the text. It adds probes of its own to the model.
+/// Returns the findings in source order. It adds its own probes to the model.
 Findings lint(Anatomy& anatomy, const smt::Patience& patience);
-/// Only the transitions that are not known to exclude each other, whatever is waived.
+/// Reports only the transitions that are not known to be mutually exclusive. It ignores waivers.
 Findings find_overlaps(Anatomy& anatomy);
 
 Finding finding_of(const Diagnostic& refusal);

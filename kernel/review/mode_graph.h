@@ -3,21 +3,23 @@
 #include "kernel/review/lint.h"
 #include "kernel/review/strong_components.h"
 
+/// The graph of a model's modes, in which lint looks for unreachable modes and dead ends.
 namespace assay::review {
 
-/// The innermost modes of all instances, by their places in the anatomy, and the transitions that may fire.
+/// The nodes are the innermost modes of all instances, by their indices in the instrumented model. The edges
+/// are the transitions that may fire.
 struct ModeGraph {
   ModeGraph(const Anatomy& anatomy, const std::vector<bool>& may_fire);
 
-  std::vector<std::vector<std::size_t>> leaves;  ///< Of each instance.
-  std::vector<std::size_t> initial;              ///< Of each instance that has modes.
+  std::vector<std::vector<std::size_t>> leaves;  ///< The innermost modes of each instance.
+  std::vector<std::size_t> initial;  ///< The initial leaf of each instance that has modes.
   Graph next;
-  std::vector<bool> is_reachable;  ///< Of outer modes too.
+  std::vector<bool> is_reachable;  ///< It covers composite modes too.
 };
 
-/// The mode and those around it, outer ones first.
+/// Returns the modes that contain this one, outermost first, followed by the mode itself.
 std::vector<std::size_t> lineage_of(const Anatomy& anatomy, std::size_t mode);
-/// Of each instance.
+/// Returns the innermost modes of each instance.
 std::vector<std::vector<std::size_t>> leaves_of(const Anatomy& anatomy);
 
 }  // namespace assay::review

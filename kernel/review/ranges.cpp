@@ -37,7 +37,8 @@ class RangeProbes {
     for (Inquest::Question& lure : lures_) inquest.ask(std::move(lure));
     for (auto& [key, hazard] : hazards_) {
       const ir::VarId id = hazard.assignment.variable;
-      // From the edge of its range, almost anything that flows can leave it.
+      // Almost any variable that flows can leave its range from a state at the edge, so that needs a real
+      // run.
       const bool flows = std::ranges::any_of(anatomy_.flows, [&](const Anatomy::Flow& flow) {
         return std::ranges::binary_search(flow.variables, id);
       });
@@ -65,7 +66,7 @@ class RangeProbes {
                                [&](ir::ExprId operand) { return may_miss_or_divide_by_zero(operand); });
   }
 
-  /// This only steers the search, which tells of all the faults that it runs into.
+  /// This probe only steers the search, which reports every fault that it finds.
   void watch_for_fault(ir::ExprId id, std::optional<std::size_t> module, ir::Block& block) {
     if (!may_miss_or_divide_by_zero(id)) return;
     ir::ExprPool& pool = anatomy_.model.expressions;

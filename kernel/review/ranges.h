@@ -2,13 +2,14 @@
 
 #include "kernel/review/checks.h"
 
+/// The lint check for assignments that can leave a variable's declared range.
 namespace assay::review {
 
-/// That the value is not one that the variable can hold. Nothing if it plainly is, or if the user has set no
-/// range.
+/// Returns the condition that the value is outside the variable's range. Returns nothing if the value's
+/// static range rules that out, or if the user has declared no range.
 std::optional<ir::ExprId> misfit(ir::Model& model, ir::VarId variable, ir::ExprId value);
 
-/// With `needs_run`, it tells only of what a run has done.
+/// If `needs_run` is set, the violation is reported only if a run from the initial state reaches it.
 Conclusion on_range(const ir::Variable& variable, const std::string& owner, const Span& span,
                     const Inquest::Question* leaves, bool needs_run);
 

@@ -1,4 +1,5 @@
-// Comments that speak to lint: `// waive KIND [SUBJECT]: reason`, and `// review KIND SUBJECT: message`.
+// Parses and applies lint directives in a model's comments: `// waive KIND [SUBJECT]: reason` and
+// `// review KIND SUBJECT: message`.
 
 #include <fmt/format.h>
 
@@ -37,7 +38,7 @@ constexpr auto kinds = std::to_array<std::string_view>({"circular-dependency",
 struct Remark {
   std::string verb, kind, subject, text;
   Span span;
-  std::size_t first = 0, last = 0;  ///< Where the line that it speaks of begins and ends.
+  std::size_t first = 0, last = 0;  ///< The offsets of the code to which it applies.
 };
 
 std::string_view trimmed(std::string_view text) {
@@ -51,7 +52,7 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-/// One on a line of its own speaks of the next line that has code.
+/// A directive on a line of its own applies to the next line that has code.
 std::vector<Remark> remarks_in(const Span& file) {
   const std::string_view text = file.source->text;
   std::vector<Remark> remarks;
@@ -117,7 +118,8 @@ void waive(const Remark& waiver, Findings& findings, Findings& complaints) {
 void heed_remarks(const Anatomy& anatomy, Findings& findings) {
   std::vector<Remark> remarks;
   for (const Span& file : anatomy.files) std::ranges::move(remarks_in(file), std::back_inserter(remarks));
-  std::vector<std::pair<std::size_t, Span>> translated;  // Findings, with the places of their comments.
+  // Findings in translated files, with the spans of their comments.
+  std::vector<std::pair<std::size_t, Span>> translated;
   for (const Remark& remark : remarks) {
     if (remark.verb != "review") continue;
     if (!remark.span.source->passages.empty()) translated.emplace_back(findings.size(), remark.span);
@@ -134,7 +136,8 @@ void heed_remarks(const Anatomy& anatomy, Findings& findings) {
   for (const Remark& remark : remarks) {
     if (remark.verb == "waive") waive(remark, findings, complaints);
   }
-  // A waiver goes by the next line of code. But in a translation, that may be from any other paragraph.
+  // Waivers are matched by the next line of code. But in a translated file that line may come from any other
+  // paragraph, so the finding is finally shown at its comment.
   for (const auto& [finding, comment] : translated) findings[finding].span = comment;
   std::ranges::move(complaints, std::back_inserter(findings));
 }

@@ -6,7 +6,7 @@
 namespace assay::review {
 namespace {
 
-/// Depth first. It adds the nodes that it newly sees, each after all that it leads to.
+/// Depth-first search. It appends the newly visited nodes to `finished` in postorder.
 void visit(const Graph& graph, std::size_t start, std::vector<bool>& is_seen,
            std::vector<std::size_t>& finished) {
   if (is_seen[start]) return;
@@ -42,7 +42,7 @@ std::vector<bool> reached_from(const Graph& graph, std::size_t start, std::size_
   return is_seen;
 }
 
-// Kosaraju's two passes.
+// Kosaraju's algorithm.
 std::vector<std::vector<std::size_t>> strong_components(const Graph& graph) {
   std::vector<bool> is_seen(graph.size());
   std::vector<std::size_t> finished;

@@ -6,6 +6,7 @@
 #include "kernel/smt/smt.h"
 #include "kernel/smt/unrolling.h"
 
+// SMT queries about all states within the variables' ranges, whether they are reachable or not.
 namespace assay::smt {
 namespace {
 
@@ -27,8 +28,8 @@ std::vector<std::vector<bool>> letters_where(z3::expr query, const std::vector<z
   return letters;
 }
 
-/// Whether the formula rounds something that depends on the draws. That error would be another for each of
-/// their values, which a constant outside of their quantifier cannot stand for.
+/// Whether the formula rounds a term that depends on the draws. The rounding error would then differ for each
+/// value of the draws, so a constant outside their quantifier cannot represent it.
 bool rounds_a_draw(const z3::expr& formula, const z3::expr_vector& draws, const Reals& reals) {
   const auto has_subterm = [](const z3::expr& whole, const auto& is_sought) {
     std::unordered_set<unsigned> seen;
@@ -86,7 +87,8 @@ logic::Finding find_false_start(const logic::Problem& problem, ir::ExprId condit
     Unrolling start(solver, problem, true);
     solver.add(end.evaluate(problem.admits, end[0].values) && end.evaluate(condition, end[0].values));
     const Unrolling::State& first = start[0];
-    // A twin has the end's values where the two must agree, and so rounds just as the end does.
+    // The matching initial state reuses the end state's terms for the carried variables, where the two must
+    // agree. So both have the same rounding errors.
     Values twin = first.values;
     for (const ir::VarId id : problem.carried) rebind(twin[index(id)], end[0].values[index(id)]);
     const z3::expr is_twin = first.are_possible && !first.is_fault && start.evaluate(problem.admits, twin) &&

@@ -7,7 +7,7 @@ namespace {
 
 int bits_in(const mpz_class& whole) { return static_cast<int>(mpz_sizeinbase(whole.get_mpz_t(), 2)); }
 
-/// How many times the spacing fits into the size.
+/// Returns floor(magnitude / spacing).
 mpz_class significand_of(const mpq_class& size, const mpq_class& spacing) {
   return mpz_class(size / spacing);
 }

@@ -7,19 +7,21 @@
 
 #include "kernel/ir/operators.h"
 
+/// IEEE 754 binary formats and round-to-nearest-even, in exact rational arithmetic.
 namespace assay::smt {
 
-/// A format of IEEE 754, in exact rationals. Here its numbers go on past `largest`, so that every real has a
-/// nearest one. An operation overflows just if that one is past `largest`.
+/// A binary floating-point format whose exponent has no upper limit, so that every real has a nearest number.
+/// An operation overflows exactly if that nearest number is beyond `largest`.
 struct BinaryFormat {
-  int precision;       ///< In bits.
-  int least_exponent;  ///< Of the smallest subnormal number.
+  int precision;  ///< The number of significand bits.
+  int least_exponent;  ///< The exponent of the smallest subnormal number.
   ir::Value largest;
 
-  /// From the largest number that is not above `size` to the next. `size` is not negative, here and below.
+  /// The distance from `round_down(magnitude)` to the next number: one unit in the last place. Here and
+  /// below, `magnitude` must not be negative.
   mpq_class spacing(const mpq_class& size) const;
   mpq_class round_down(const mpq_class& size) const;
-  /// Whether a tie between this number and a neighbour goes to it.
+  /// Whether the significand is even, so that a tie between this number and a neighbour rounds to it.
   bool is_even(const mpq_class& size) const;
 
   mpq_class nearest(const mpq_class& real) const;
@@ -29,7 +31,7 @@ inline constexpr BinaryFormat binary64{53, -1074, ir::max_real};
 inline constexpr BinaryFormat binary32{24, -149, std::numeric_limits<float>::max()};
 
 mpq_class power_of_two(int exponent);
-/// The nearest, or an infinity.
+/// Returns the nearest double, or an infinity on overflow.
 ir::Value to_double(const mpq_class& real);
 z3::expr numeral(z3::context& context, const mpq_class& real);
 

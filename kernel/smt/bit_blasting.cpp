@@ -8,10 +8,11 @@ namespace {
 
 using Kind = Reals::Unknown::Kind;
 
-/// A multiplier alone has some 10,000 gates.
+/// The limit is low because one multiplier alone has about 10,000 gates.
 constexpr std::size_t most_unknowns = 12;
 
-/// From terms of real arithmetic to floating point, along the branches that a solution takes.
+/// Translates terms of real arithmetic into the floating-point theory. Of each if-then-else, it translates
+/// only the branch that the solution takes.
 class Translator {
  public:
   Translator(Reals& reals, Valuation& solved)
@@ -22,7 +23,7 @@ class Translator {
         solved_(solved),
         to_nearest_(context_, Z3_mk_fpa_rne(context_)) {}
 
-  /// One that is about ints is left out. That can only make the rest easier to meet.
+  /// Skips a literal about ints. That only weakens the formula, so an unsat answer stays sound.
   void add(const z3::expr& literal) {
     const z3::expr comparison = literal.is_not() ? literal.arg(0) : literal;
     if (comparison.num_args() != 2 || !comparison.arg(0).is_real()) return;
@@ -35,9 +36,9 @@ class Translator {
   }
 
   z3::expr_vector formulas;
-  /// Wherever these hold of the reals, the formulas hold of their floating-point counterparts.
+  /// Whenever these hold in real arithmetic, `formulas` hold of the floating-point counterparts.
   z3::expr_vector premises;
-  std::vector<std::pair<z3::expr, z3::expr>> variables;  ///< Each with its bits.
+  std::vector<std::pair<z3::expr, z3::expr>> variables;  ///< Each real variable with its bit vector.
 
  private:
   z3::expr made(Z3_ast ast) const {
@@ -85,7 +86,7 @@ class Translator {
                   binary32);
   }
 
-  /// An int keeps the value that it has in the solution.
+  /// Translates a numeral, or an int that is converted to a real, as the value that it has in the solution.
   std::optional<z3::expr> pinned(const z3::expr& term) {
     const ir::Value value = solved_[term];
     if (!std::isfinite(value) || solved_.exact(term) != value) return std::nullopt;
@@ -121,7 +122,7 @@ class Translator {
     }
   }
 
-  /// The two arithmetics part ways at an overflow, so nothing is said of solutions that have one.
+  /// The real encoding and the floating-point theory differ after an overflow, so the premises exclude one.
   std::optional<z3::expr> finite(const z3::expr& term, const std::optional<z3::expr>& number,
                                  const BinaryFormat& format) {
     if (!number) return std::nullopt;

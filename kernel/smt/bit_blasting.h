@@ -2,17 +2,20 @@
 
 #include "kernel/smt/conflict.h"
 
+/// Decides a rounding conflict exactly, by bit-blasting it with Z3's floating-point theory.
 namespace assay::smt {
 
-/// What Z3's theory of floating point makes of a conflict.
+/// The result for one conflict.
 struct BitPreciseAnswer {
-  std::optional<z3::expr> lemma;  ///< If its literals cannot hold together: a clause that says so.
+  /// If the literals are unsatisfiable together, a clause that says so.
+  std::optional<z3::expr> lemma;
   std::vector<std::pair<z3::expr, ir::Value>>
-      values;  ///< If they can: values of its variables for which they do.
+      values;  ///< If they are satisfiable, values of the variables that satisfy them.
 };
 
-/// That theory is exact but slow, since it turns each operation into a circuit. `steps` are in Z3's own
-/// count. Nothing if they do not suffice, or if the conflict has a function that the theory lacks.
+/// Bit-blasting is exact but slow, because it turns each operation into a circuit. `steps` is Z3's resource
+/// limit. Returns nothing if that is exceeded, or if the conflict is too large or has a function that the
+/// theory lacks.
 std::optional<BitPreciseAnswer> solve_bit_precisely(const Conflict& conflict, Reals& reals, Valuation& solved,
                                                     unsigned steps);
 

@@ -3,12 +3,15 @@
 #include "kernel/smt/obligation_terms.h"
 #include "kernel/smt/smt.h"
 
+// Bounded model checking (BMC) of LTL. At each depth it looks for a finite witness, a fault and a lasso, and
+// then tries the step of k-induction. A solution counts only if it replays in the interpreter.
 namespace assay::smt {
 namespace {
 
 using logic::Limit;
 
-/// Z3 likes the edge of what is possible, which is where a run that does not replay is most often found.
+/// Z3 prefers solutions on the boundary of the feasible region, and those most often fail to replay. So a
+/// query is tried again with other draws.
 constexpr int tries_per_query = 3;
 constexpr int most_spurious = 12;
 
@@ -65,7 +68,8 @@ class BoundedSearch {
     return finds(both(obligations_.owes_no_goal(), may_end), step, {});
   }
 
-  /// A goal that does not speak of faults gets a search for them of its own.
+  /// Faults are sought here only if the goal mentions `fault`. For any other goal, the caller makes a
+  /// separate search for them.
   void look_for_fault(std::size_t step) {
     if (found_.fault || !inquiry_.problem.speaks_of_fault() || tableau_.excuses_every_fault()) return;
     const auto replays = [&](Valuation& solution) {
@@ -106,7 +110,7 @@ class BoundedSearch {
     return false;
   }
 
-  /// It is asked only where the answer can be expected to be yes.
+  /// Whether no run can be extended into a witness. Z3 is asked only at depths where that is likely.
   bool has_no_longer_run(std::size_t step) {
     const double lookahead = tableau_[tableau_.goal()].lookahead;
     const bool is_due =
@@ -114,7 +118,7 @@ class BoundedSearch {
     return (is_due || step == 0) && !solver_.solve(session_.context().bool_val(true));
   }
 
-  /// Most properties that hold need one step, and no tight ranges.
+  /// A cheap first attempt: most true properties are 1-inductive, even with coarse ranges.
   bool is_plainly_inductive() try {
     return session_.rounds() && inquiry_.problem.rounds &&
            Induction(session_, inquiry_.problem, Induction::Ranges::Coarse).holds_one_deeper();
@@ -123,7 +127,7 @@ class BoundedSearch {
     return false;
   }
 
-  /// A step that Z3 cannot decide need not end the search for a witness.
+  /// If Z3 cannot decide the induction step, induction is abandoned and the search for a witness continues.
   bool is_inductive(std::size_t step) {
     if (!lookahead_ || step < *lookahead_ || may_meet_goal_ || spurious_ > 0) return false;
     try {
@@ -144,9 +148,9 @@ class BoundedSearch {
   Solver solver_;
   Unrolling run_;
   ObligationTerms obligations_;
-  std::optional<std::size_t> lookahead_;  // While induction is worth trying.
+  std::optional<std::size_t> lookahead_;  // It is reset when induction is abandoned.
   std::optional<Induction> induction_;
-  bool may_meet_goal_ = false;  // On a run that has yet to meet the hypothesis.
+  bool may_meet_goal_ = false;  // Some run satisfies the goal, though perhaps not yet the hypothesis.
   int spurious_ = 0;
 };
 

@@ -10,7 +10,7 @@ bool is_comparison(const z3::expr& term) {
   return term.is_bool() && term.num_args() > 0 && term.arg(0).is_arith();
 }
 
-/// The parts of the constraints that make them true in a solution, and which of those share terms.
+/// The subterms that make the constraints true in a solution, grouped into components that share terms.
 class Implicant {
  public:
   Implicant(std::span<const z3::expr> constraints, const Reals& reals, Valuation& solved) : solved_(solved) {
@@ -40,10 +40,11 @@ class Implicant {
   }
 
   std::vector<z3::expr> comparisons;
-  std::vector<std::pair<unsigned, const Reals::Unknown*>> unknowns;  ///< With the ids of their terms.
+  /// Each is paired with the id of its Z3 term.
+  std::vector<std::pair<unsigned, const Reals::Unknown*>> unknowns;
 
  private:
-  /// Enough of its arguments to settle its value.
+  /// Returns enough of the term's arguments to determine its value in the solution.
   std::vector<z3::expr> reasons_for(const z3::expr& term) {
     std::vector<z3::expr> arguments = arguments_of(term);
     if (term.is_ite()) return {arguments[0], arguments[solved_.holds(arguments[0]) ? 1 : 2]};
@@ -63,7 +64,7 @@ class Implicant {
 
   Valuation& solved_;
   std::set<unsigned> seen_;
-  std::unordered_map<unsigned, unsigned> links_;  // A union-find forest of ids.
+  std::unordered_map<unsigned, unsigned> links_;  // A union-find forest over term ids.
 };
 
 }  // namespace

@@ -4,14 +4,16 @@
 
 #include "kernel/smt/valuation.h"
 
+/// Explains why a solution in real arithmetic is not a solution in floating point.
 namespace assay::smt {
 
-/// Why one of Z3's solutions is none in floating point: some comparisons that it relies on, of which at least
-/// one comes out otherwise when its inputs are computed with. No other comparison that it relies on shares a
-/// term with them, so they can be mended or refuted by themselves.
+/// A set of comparisons on which Z3's solution relies. At least one of them has the other truth value when it
+/// is computed in floating point. They share no term with the other comparisons on which the solution relies,
+/// so they can be repaired or refuted on their own.
 struct Conflict {
-  std::vector<z3::expr> literals;               ///< Each holds as solved.
-  std::vector<const Reals::Unknown*> unknowns;  ///< Those that they depend on.
+  std::vector<z3::expr> literals;  ///< Each is true in Z3's solution.
+  /// The abstracted terms on which the literals depend.
+  std::vector<const Reals::Unknown*> unknowns;
 };
 
 Conflict find_conflict(std::span<const z3::expr> constraints, const Reals& reals, Valuation& solved,

@@ -10,12 +10,12 @@ namespace {
 
 using Operator = logic::Tableau::Kind;
 
-/// Terms for a longer one would be built too deep for the stack, and never be solved.
+/// The terms for a longer lookahead would overflow the stack, and Z3 would never solve them.
 constexpr double max_lookahead = 1000;
 
-/// A step that fails by a rounding error at most is worth refining, but that gets slow and rarely helps at
-/// depth. So past this one, an execution that meets the goal ends the try, even if it is a bit off on the way
-/// there.
+/// A step that fails only by a rounding error is worth refining, but for large k that is slow and rarely
+/// helps. So past this depth, any floating-point execution that satisfies the goal ends the attempt, even if
+/// it slightly violates the constraints on earlier states.
 constexpr std::size_t exact_depth = 2;
 
 constexpr double effort_with_coarse_ranges = 0.1;
@@ -85,7 +85,7 @@ z3::expr Induction::is_goal_met(std::size_t step) {
 bool Induction::holds_one_deeper() {
   const std::size_t last = depth_++;
   solver_.add(negation(either(run_[last].is_fault, is_goal_met(last))));
-  // A shortest witness has no state twice, unless the hypothesis needs the detour.
+  // The simple-path constraint: a shortest witness repeats no state, unless the hypothesis needs the detour.
   for (std::size_t earlier = 0; earlier < last && has_only_invariants_; ++earlier)
     solver_.add(!run_.are_alike(run_[earlier], run_[last]));
   for (; constrained_ <= depth_ + *lookahead_of(tableau_); ++constrained_) {

@@ -4,30 +4,32 @@
 
 #include "kernel/smt/unrolling.h"
 
+/// The inductive step of k-induction (Sheeran, Singh and Stålmarck, 2000). BMC provides the base case.
 namespace assay::smt {
 
-/// The step of k-induction (Sheeran, Singh and Stålmarck, 2000), for a goal `F x` where x looks a bounded way
-/// ahead. From any state, if x is false at k steps in a row, it is false at the next. Of the hypothesis, only
-/// the invariants may be used.
+/// Handles a goal `F x`, where x has a bounded lookahead. It proves that, from any state, if x is false at k
+/// consecutive steps then it is false at the next. It uses only the invariants (`G condition`) of the
+/// hypothesis.
 class Induction {
  public:
-  /// How far the goal looks ahead, if it is of that kind. Disjuncts that are bounded as a whole may stand
-  /// beside it.
+  /// Returns the goal's lookahead, or nothing if the goal is not of that form. The goal may also have other
+  /// disjuncts, if they are bounded as a whole.
   static std::optional<std::size_t> lookahead_of(const logic::Tableau& tableau);
 
-  /// Of the reals that have none. Tight ones take many questions to Z3.
+  /// How to bound the reals that have no declared range. Tight ranges cost many Z3 queries.
   enum class Ranges : bool { Coarse, Tight };
 
   Induction(Session& session, const logic::Problem& problem, Ranges ranges);
 
-  /// Tries the next k, from 1 up. If it holds, and no run meets the goal in k + lookahead - 1 steps, none
-  /// ever does.
+  /// Tries the next k, starting from 1. If this returns true and no run satisfies the goal within k +
+  /// lookahead - 1 steps, then no run ever does.
   bool holds_one_deeper();
 
  private:
   class Algebra;
 
-  /// Whether the run has met it by its fault, if it has one.
+  /// The condition that the run satisfies the obligation from that step. A run that faults must do so by
+  /// then.
   z3::expr is_met(logic::Obligation owed, std::size_t step);
   z3::expr is_goal_met(std::size_t step);
   void add_invariants(std::uint32_t node, bool is_under_always);
@@ -40,8 +42,8 @@ class Induction {
   Solver solver_;
   Unrolling run_;
   std::size_t depth_ = 0;
-  std::size_t constrained_ = 0;  // So many states keep the invariants.
-  z3::expr is_alive_;            // No fault comes before the next of them.
+  std::size_t constrained_ = 0;  // The number of states in which the invariants are asserted.
+  z3::expr is_alive_;  // The condition that none of those states is a fault.
   std::map<std::pair<logic::Obligation, std::size_t>, z3::expr> met_;
 };
 

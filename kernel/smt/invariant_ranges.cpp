@@ -8,8 +8,9 @@
 #include "kernel/smt/linear_bounds.h"
 #include "kernel/smt/obligation_terms.h"
 
-// Interval widening, with Z3 as the transformer: a box grows until the initial states are in it and no step
-// leaves it. A real that outgrows every box is left out of it.
+// Abstract interpretation with interval widening, and with Z3 as the abstract transformer. A box of intervals
+// grows until it contains the initial states and no step leaves it. A real whose interval grows too large is
+// dropped from the box.
 
 namespace assay::smt {
 namespace {
@@ -17,11 +18,12 @@ namespace {
 constexpr double effort_per_question = 0.1, total_effort = 1;
 constexpr double effort_to_encode = 0.003;
 constexpr ir::Range useful{-0x1p400, 0x1p400};
-constexpr int gentle_widenings = 6;  // After so many, a variable is probably in a loop that amplifies.
+// After this many, a variable is probably in a loop that amplifies it, so its interval grows faster.
+constexpr int gentle_widenings = 6;
 
 constexpr int most_narrowings = 8, most_doublings = 32;
 
-/// If they have nothing in common no run gets past its start, and any answer is right.
+/// If the two are disjoint then no run gets past its start, and any result is correct.
 ir::Range within(const ir::Range& range, const ir::Range& limits) {
   return {std::clamp(range.low, limits.low, limits.high), std::clamp(range.high, limits.low, limits.high)};
 }
@@ -60,8 +62,8 @@ class Box {
     int widenings = 0;
   };
 
-  /// Returns whether an initial state, or a step from the box, was outside of it. The step is encoded anew
-  /// each time, since the box then bounds its rounding errors by constants.
+  /// Widens the box if an initial state, or a step from the box, is outside it, and returns whether it did.
+  /// The step is encoded anew each time, because the current box bounds its rounding errors by constants.
   bool widen_for(logic::Origin origin) {
     const bool is_step = origin == logic::Origin::Anywhere;
     Solver solver(session_, effort_per_question);
@@ -107,8 +109,9 @@ class Box {
     return all;
   }
 
-  /// To 0, which many values do not pass, or else to a power of two with room to spare. `reach` is as far as
-  /// interval arithmetic says that the value can go, which after a few tries is the better guess.
+  /// Extends the interval to contain the value. The new bound is 0 if that suffices, since many variables
+  /// keep their sign, and otherwise a power of two with some margin. `static_range` is the value's range by
+  /// interval arithmetic, which is the better guess after a few tries.
   static void widen(Side& side, const mpq_class& value, const ir::Range& reach) {
     if (value >= side.range.low && value <= side.range.high) return;
     const int doublings =
@@ -127,10 +130,10 @@ class Box {
   std::vector<ir::Range> known_;
   std::vector<Side> sides_;
   std::optional<double> spent_before_;
-  bool asks_z3_ = true;  // After its effort is spent, interval arithmetic goes on alone.
+  bool asks_z3_ = true;  // Once the budget for Z3 is spent, only interval arithmetic is used.
 };
 
-/// Those of the state that have no range of their own.
+/// Returns the carried or observed reals that have no declared range.
 std::vector<ir::VarId> unbounded_reals(const logic::Problem& problem) {
   const ir::Model& model = problem.model;
   std::vector<ir::VarId> reals =
@@ -143,8 +146,8 @@ std::vector<ir::VarId> unbounded_reals(const logic::Problem& problem) {
   return reals;
 }
 
-/// If all variables keep some ranges, each also keeps the hull of its initial values and of what a step makes
-/// of those. Returns whether that has bounded another.
+/// One narrowing step. If all variables stay in `ranges`, then each also stays in the hull of its initial
+/// values and its values after a step from those ranges. Returns whether that has bounded another variable.
 bool narrow(Session& session, const logic::Problem& problem, std::vector<ir::Range>& ranges,
             bool tries_linear) {
   std::vector<ir::VarId> open = unbounded_reals(problem);
@@ -153,7 +156,7 @@ bool narrow(Session& session, const logic::Problem& problem, std::vector<ir::Ran
   Solver solver(session, effort_per_question);
   Unrolling initial(solver, problem);
   Unrolling any(solver, problem, ranges);
-  // With no variable observed, none keeps its old value at a fault.
+  // No variable is marked as observed, so none keeps its old value at a fault.
   Course step(solver.context(), any[0].values);
   const Encoding encoding(problem.model, solver);
   const std::vector<bool> nothing_observed(ranges.size());

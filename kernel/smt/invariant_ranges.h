@@ -4,17 +4,17 @@
 
 #include "kernel/smt/session.h"
 
+/// Infers invariant ranges for reals that have no declared range. Induction needs them: from 1e308 almost any
+/// step overflows, and at 1e17 rounding is coarser than any tolerance.
 namespace assay::smt {
 
-/// For each variable, a range that it keeps in every state without a fault. That is the declared one, but for
-/// reals that have none and that are shown to stay bounded. An induction needs those: from 1e308 almost any
-/// step overflows, and at 1e17 rounding is coarser than any tolerance.
-///
-/// These are found without a question to Z3: by interval arithmetic, and for stable linear systems.
+/// Returns for each variable a range that holds in every reachable state without a fault. It is the declared
+/// range, except for the reals that are shown to stay bounded. This function makes no Z3 query. It uses
+/// interval arithmetic, and bounds for stable linear systems.
 std::vector<ir::Range> coarse_ranges(Session& session, const logic::Problem& problem);
 
-/// Tighter ones, with Z3. `assumed` are nodes of the tableau that do not look ahead. Only runs that meet them
-/// in each state count.
+/// Returns tighter ranges, with the help of Z3. `assumed` lists tableau nodes without lookahead. The ranges
+/// hold only for runs that satisfy those in every state.
 std::vector<ir::Range> invariant_ranges(Session& session, const logic::Problem& problem,
                                         std::span<const std::uint32_t> assumed = {});
 

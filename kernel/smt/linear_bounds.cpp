@@ -4,9 +4,9 @@
 #include <bitset>
 #include <valarray>
 
-// A step is x' = A x + d, with |d| <= w + r |x| in the maximum norm: w is for the inputs, and r for rounding
-// and for branches that differ. With G for the sum of all |A^k|, the largest |x| is at most G (|x0| + w + r
-// |x|). So if G r <= 1/2, it is at most 2 G (|x0| + w).
+// A step is x' = A x + d, with |d| <= w + r |x| in the maximum norm. Here w bounds the inputs, and r covers
+// rounding and the differences between branches. Let G be the sum of |A^k| over all k >= 0. Then
+// max |x| <= G (|x0| + w + r max |x|). So if G r <= 1/2, then max |x| <= 2 G (|x0| + w).
 
 namespace assay::smt {
 namespace {
@@ -14,21 +14,21 @@ namespace {
 constexpr std::size_t most_variables = 64;
 constexpr int deepest_term = 3000, most_squarings = 30;
 constexpr double largest_input = 0x1p200;
-constexpr double own_error = 0x1p-50;  // Of one operation here, with room to spare.
+// A generous bound on the relative error of one operation in this file.
+constexpr double own_error = 0x1p-50;
 
 using Row = std::valarray<double>;
 using Variables = std::bitset<most_variables>;
 
 double norm_of(const Row& row) { return std::abs(row).sum(); }
 
-/// A value that is within `relative` times the largest of the variables, plus `absolute`, of a sum of their
-/// multiples.
+/// Represents a value v with |v - sum(coefficients[i] * x[i])| <= relative * max |x[i]| + absolute.
 struct AffineForm {
   Row multiples;
   Variables variables;
   double relative = 0, absolute = 0;
 
-  /// With an error of that share of its size.
+  /// Returns the form with an added error of `fraction` times its magnitude.
   AffineForm blurred(double share) const {
     return {multiples, variables, relative + share * (norm_of(multiples) + relative),
             absolute * (1 + share) + 1e-30};
@@ -41,7 +41,7 @@ struct AffineForm {
         .blurred(own_error);
   }
   AffineForm plus(const AffineForm& other) const {
-    // Where multiples cancel, their own errors do not.
+    // Coefficients may cancel, but their rounding errors do not.
     const double error = own_error * (norm_of(multiples) + norm_of(other.multiples));
     return AffineForm{multiples + other.multiples, variables | other.variables,
                       relative + other.relative + error, absolute + other.absolute}
@@ -66,7 +66,7 @@ class Linearizer {
     }
   }
 
-  /// Nothing if it is not linear in the variables, or rests on something else that is unbounded.
+  /// Returns nothing if the term is not affine in the variables, or depends on some other unbounded value.
   const std::optional<AffineForm>& form_of(const z3::expr& term, int depth = 0) {
     if (const auto known = known_.find(term.id()); known != known_.end()) return known->second;
     std::optional<AffineForm> form = depth < deepest_term ? decompose(term, depth + 1) : std::nullopt;
@@ -116,10 +116,11 @@ class Linearizer {
   std::unordered_map<unsigned, std::optional<AffineForm>> known_;
 };
 
-/// At least the sum of the norms of all its powers, or infinity. It squares the matrix until that contracts.
+/// Returns an upper bound on the sum of |A^k| over all k >= 0, or infinity. It squares the matrix until its
+/// norm is at most 1/2.
 double sum_of_powers(std::vector<Row> matrix) {
-  double sum = 1;    // Over the powers below that of `matrix`.
-  double error = 0;  // Of `matrix`, in the norm.
+  double sum = 1;  // Bounds the sum over the powers below the one that `matrix` now holds.
+  double error = 0;  // Bounds the norm of the rounding error in `matrix`.
   for (int squarings = 0; squarings < most_squarings && std::isfinite(sum); ++squarings) {
     const double norm = norm_of(*std::ranges::max_element(matrix, {}, norm_of));
     if (norm + error <= 0.5) return 2 * sum;
@@ -134,7 +135,7 @@ double sum_of_powers(std::vector<Row> matrix) {
   return ir::infinity;
 }
 
-/// Of the variable and of all that it depends on.
+/// Returns one bound for the variable `first` and all variables on which it depends.
 double bound_of(std::size_t first, std::span<const StateVariable> variables, Linearizer& linearizer) {
   std::vector<Row> matrix(variables.size(), Row(variables.size()));
   double relative = 0;
@@ -156,7 +157,7 @@ double bound_of(std::size_t first, std::span<const StateVariable> variables, Lin
     seen |= form->variables;
   }
   const double gain = sum_of_powers(std::move(matrix));
-  // Twice what the formula asks covers the rounding of these last lines.
+  // The formula gives 4 * gain * absolute. Twice that covers the rounding in these last lines.
   return gain * relative <= 0.5 ? 8 * gain * absolute : ir::infinity;
 }
 

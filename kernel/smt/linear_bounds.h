@@ -4,17 +4,18 @@
 
 #include "kernel/smt/reals.h"
 
+/// Bounds the state of a stable linear system, such as a filter or a plant, from the terms of one step.
 namespace assay::smt {
 
-/// A real of the state.
+/// A real variable of the model's state.
 struct StateVariable {
-  z3::expr before, after;  ///< A step.
-  double initial_size;     ///< At most.
+  z3::expr before, after;  ///< Its values before and after a step.
+  double initial_size;  ///< An upper bound on its initial absolute value.
 };
 
-/// For each variable, a size that it never passes, or infinity. It finds one where the variable and those
-/// that it depends on make a stable linear system with bounded inputs, also if that oscillates and so keeps
-/// no box. The bounds are generous: they are for showing that nothing overflows.
+/// Returns for each variable a bound on its absolute value, or infinity. The bound is finite if the variable
+/// and those on which it depends form a stable linear system with bounded inputs. That includes oscillating
+/// systems, which have no invariant box. The bounds are loose: they serve to show that nothing overflows.
 std::vector<double> bound_linear_system(std::span<const StateVariable> variables, Reals& reals);
 
 }  // namespace assay::smt

@@ -4,30 +4,32 @@
 
 #include "kernel/smt/unrolling.h"
 
+/// Encodes the LTL tableau along an unrolling, for bounded model checking. This is the encoding of Biere et
+/// al. (2006), extended with ages for bounded operators.
 namespace assay::smt {
 
-/// The tableau along an unrolling: a constant for each obligation and step says whether the run owes it
-/// there. Owing more is always allowed. This is the encoding of Biere et al. (2006), with ages for bounded
-/// operators.
+/// Has one Boolean variable for each obligation and step, which says whether the obligation is pending there.
+/// The constraints are only implications, so a solution may mark more obligations as pending than it needs.
 class ObligationTerms {
  public:
   ObligationTerms(Solver& solver, const logic::Tableau& tableau);
 
-  /// Holds the next state to what is owed in it.
+  /// Asserts that the state satisfies its pending obligations, and creates the variables of the next step.
   void pass(const Unrolling::State& state);
 
-  // About what is owed after the states that have been passed.
+  // These conditions are about the obligations that are pending after the last added step.
   z3::expr owes_no_goal() const;
   z3::expr owes_no_hypothesis() const;
   z3::expr owes_no_excuse() const;
-  /// It is no more than was owed at that step, and no promise has been put off all the time since.
+  /// The condition for a loop back to that step: every obligation that is pending now was pending there, and
+  /// no eventuality has been postponed in all steps since.
   z3::expr can_return_to(std::size_t step) const;
 
  private:
   class Algebra;
   struct Ledger {
     std::map<logic::Obligation, z3::expr> owed;
-    std::map<logic::Promises, z3::expr> put_off;  // On the way here.
+    std::map<logic::Promises, z3::expr> put_off;  // The eventualities postponed by the previous step.
   };
 
   z3::expr owes_none(const std::function<bool(logic::Obligation)>& is_meant) const;
@@ -35,10 +37,10 @@ class ObligationTerms {
   Session& session_;
   Solver& solver_;
   const logic::Tableau& tableau_;
-  std::vector<Ledger> ledgers_;  // By step.
+  std::vector<Ledger> ledgers_;  // Indexed by step.
 };
 
-/// What the algebras over an unrolling have in common.
+/// The common base of the algebras for Tableau::unfold that build Z3 terms in one unrolled state.
 struct StateAlgebra {
   using Value = z3::expr;
 

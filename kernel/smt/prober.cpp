@@ -10,15 +10,16 @@
 namespace assay::smt {
 namespace {
 
-constexpr double effort_to_begin = 0.017, effort_per_question = 7e-4;  // What Z3 leaves uncounted.
+// Work that Z3's own resource count leaves out.
+constexpr double effort_to_begin = 0.017, effort_per_question = 7e-4;
 constexpr std::uint64_t most_memory = std::uint64_t{4} << 30U;
 
 const std::atomic<bool> never_cancelled{false};
 
 }  // namespace
 
-/// Most of a large model has no bearing on a question. So Z3 hears that some statement must not fail only
-/// once it has given a solution in which that one does.
+/// Most of a large model is irrelevant to one query. So the constraint that a statement must not fail is
+/// added lazily, once Z3 has returned a solution in which that statement fails.
 class Prober::Steps {
  public:
   Steps(const ir::Model& model, Premises premises, const Patience& patience)
@@ -96,7 +97,7 @@ class Prober::Steps {
   double spent() const { return effort_to_begin + uncounted_ + solver_.spent(); }
 
  private:
-  /// One time that the code may come to a probe.
+  /// One point in the symbolic execution at which the code may pass a probe.
   struct Pass {
     z3::expr where;
     std::size_t failures_before;
@@ -131,7 +132,7 @@ class Prober::Steps {
     return chances;
   }
 
-  /// Tells Z3 of what the solution breaks. Returns whether there was anything.
+  /// Asserts the no-failure constraints that the solution violates. Returns whether there were any.
   bool learn_from(Valuation& found) {
     bool has_learnt = false;
     for (std::size_t i = 0; i < failures_.size(); ++i) {
@@ -162,7 +163,7 @@ class Prober::Steps {
     }
     const Settings& draws = solution.steps.back().draws;
     for (const auto& [id, value] : chance.pass->values) {
-      // The interpreter keeps the share where the terms have the scaled value.
+      // For a uniform draw, the terms hold the scaled value, but the interpreter holds the variate in [0, 1].
       const auto share = std::ranges::find(draws, id, &Settings::value_type::first);
       const bool is_scaled = share != draws.end() && encoding_.uniform_draws.contains(id);
       solution.seen.emplace_back(id, is_scaled ? share->second : value_of(id, value));
@@ -177,14 +178,14 @@ class Prober::Steps {
   z3::context& context_;
   Solver solver_;
   Encoding encoding_;
-  z3::expr reach_;  // How many of the failures are avoided.
+  z3::expr reach_;  // None of the first this many failures happens.
   Values start_, seen_;
   ir::State lowest_;
-  std::vector<ir::VarId> free_;  // At the start.
+  std::vector<ir::VarId> free_;  // The variables whose values at the start are not fixed.
   std::deque<Course> courses_;
   std::vector<z3::expr> failures_;
   std::map<ir::SiteId, std::vector<Pass>> passes_;
-  std::set<std::size_t> told_;  // Of the failures.
+  std::set<std::size_t> told_;  // Indices into `failures_`.
   bool is_given_up_ = false;
   double effort_, uncounted_ = 0;
 };

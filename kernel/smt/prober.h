@@ -6,23 +6,24 @@
 
 #include "kernel/ir/model.h"
 
+/// Symbolic reachability of probes in a block of code, for lint and test generation.
 namespace assay::smt {
 
 using Settings = std::vector<std::pair<ir::VarId, ir::Value>>;
-/// It comes true if any of them is seen.
+/// A goal is reached if any one of its conditions holds when the code passes that condition's probe.
 using Wish = std::vector<ir::Sight>;
 
-/// What the solver may spend.
+/// Limits the work of the solver.
 struct Patience {
-  double effort = 1;  ///< On one question, as a multiple of what takes about a second.
+  double effort = 1;  ///< The limit for one query. An effort of 1 takes about a second.
   const std::atomic<bool>* cancelled = nullptr;
 };
 
-/// Asks Z3 whether code can come to its probes in a given way, without a fault on the way there.
+/// Asks Z3 whether a sequence of steps can reach a goal without a fault on the way.
 class Prober {
  public:
   struct Premises {
-    std::vector<ir::Range> ranges;  ///< Of each variable, at the start.
+    std::vector<ir::Range> ranges;  ///< The range of each variable before the first step.
     std::vector<ir::ExprId> facts;
     std::map<ir::ProcedureId, const ir::Block*> substitutes;
   };
@@ -35,19 +36,19 @@ class Prober {
     ir::State start;
     std::vector<Step> steps;
     ir::Sight sight;
-    Settings seen;  ///< What the probe watches.
+    Settings seen;  ///< The values of the variables that the probe watches.
   };
 
   enum class Answer : std::uint8_t {
     Confirmed,
-    Possible,  ///< As far as Z3 can tell, but its solution was not confirmed.
+    Possible,  ///< Z3 has found a solution, but the callback did not confirm it.
     Impossible,
     Undecided,
   };
 
   struct Reply {
     Answer answer;
-    std::optional<Solution> solution;  ///< The last that was tried.
+    std::optional<Solution> solution;  ///< The last solution that was tried.
   };
 
   enum class Ending : bool { Any, WithoutFault };
@@ -56,13 +57,13 @@ class Prober {
   Prober(const ir::Model& model, Premises premises, const Patience& patience);
   ~Prober();
 
-  /// One more step, which is to end with those values and with the assumption.
+  /// Appends a step. After it, the variables must have the fixed values and the assumption must hold.
   void append(const ir::Block& step, const Settings& pins = {}, std::optional<ir::ExprId> assumption = {});
 
-  /// In the last step. The first solution that is confirmed ends the search.
+  /// Looks for the goal in the last step. The search ends at the first solution that is confirmed.
   Reply find(const Wish& wish, Ending ending, const Confirmation& confirms);
 
-  /// So far, as an effort.
+  /// The effort that has been spent so far.
   double spent() const;
 
  private:

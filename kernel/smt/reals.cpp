@@ -19,8 +19,9 @@ using ir::UnaryOp;
 using Bounds = Reals::Bounds;
 using Kind = Reals::Unknown::Kind;
 
-/// To begin with, errors are bounded by constants. A relative bound makes Z3 split on the sign, and gives it
-/// long coefficients. Where results may be far larger, a second constant is for those up to this size.
+/// At first, rounding errors are bounded by constants, because a relative bound makes Z3 split on the sign
+/// and gives it long coefficients. If a result may be much larger than this magnitude, a second, tighter
+/// constant applies while it is not.
 constexpr double moderate_size = 0x1p20;
 constexpr int most_factors = 32;
 
@@ -36,19 +37,19 @@ double grain_of(double value) {
 bool is_power_of_two(const Bounds& a) { return a.range.is_point() && std::abs(a.range.low) == a.grain; }
 bool has_value(const Bounds& a, double value) { return a.range.is_point() && a.range.low == value; }
 
-/// Whether a number with these bounds needs no more digits than the format has.
+/// Whether the format has enough digits to represent every number with these bounds exactly.
 bool fits(const Bounds& a, const BinaryFormat& format) {
   return a.grain >= std::ldexp(1, format.least_exponent) &&
          largest_size(a.range) < std::ldexp(a.grain, format.precision);
 }
 
-/// Of a term that is one of the two, and in the range.
+/// Returns the bounds of a term that equals one of the two terms and lies in the range.
 Bounds one_of(const Bounds& a, const Bounds& b, const Range& range) {
   return {range, std::min(a.grain, b.grain), a.is_single && b.is_single};
 }
 
 z3::expr exactly(BinaryOp op, const z3::expr& a, const z3::expr& b) {
-  // One order for both ways to write it makes them one term.
+  // Commutative operands are sorted, so that a + b and b + a become the same term.
   const bool is_in_order = a.id() <= b.id();
   switch (op) {
     case BinaryOp::Add: return is_in_order ? a + b : b + a;
@@ -73,7 +74,7 @@ mpq_class convergent_near(const mpq_class& positive, const mpq_class& tolerance)
 
 struct Signature {
   const char* name;
-  Range range;  ///< Of its finite values, exact or rounded.
+  Range range;  ///< The range of its finite values, whether exact or rounded.
 };
 
 Signature signature_of(Reals::Function function) {
@@ -92,14 +93,14 @@ Signature signature_of(Reals::Function function) {
   }
 }
 
-/// In floating point, given the ranges of the operands.
+/// Returns the range of the function in floating point, given the ranges of its operands.
 Range computed_range(Reals::Function function, const Range& first, const Range& last) {
   const Range range = match(
       function, [&](UnaryOp op) { return range_of(op, ir::Type::Real, first); },
       [&](BinaryOp op) { return range_of(op, ir::Type::Real, first, last); });
   if (range.is_finite()) return range;
   if (function == Reals::Function(UnaryOp::Log)) return {-746, 710};
-  // No double that has a sine is nearer to a pole than 1e-30.
+  // No double within the domain of our tangent is nearer than 1e-30 to a pole.
   return function == Reals::Function(UnaryOp::Tan) ? Range{-1e30, 1e30} : signature_of(function).range;
 }
 
@@ -199,7 +200,7 @@ z3::expr Reals::single(const z3::expr& a) {
   return rounded({Kind::Rounded, a, a, &binary32, a, UnaryOp::Single, {a}}, {range, x.grain, true});
 }
 
-/// It completes the unknown's result and facts.
+/// Completes the result and the facts of the abstracted term, and registers it.
 z3::expr Reals::rounded(Unknown unknown, const Bounds& bounds) {
   const BinaryFormat& format = *unknown.format;
   const std::uint64_t key = std::uint64_t{unknown.exact.id()} << 8U | static_cast<unsigned>(format.precision);
@@ -216,7 +217,7 @@ z3::expr Reals::rounded(Unknown unknown, const Bounds& bounds) {
   rebind(unknown.result, (is_linear ? approximation : context_.real_val(0)) + offset);
   const z3::expr error = is_linear ? offset : unknown.error();
   const auto is_small_beside = [&](double largest) {
-    // Half a unit in the last place is for rounding, and under two are for the shorter factor.
+    // Rounding adds half a unit in the last place, and the shortened factor adds less than two units.
     const mpq_class unit = format.spacing(unknown.is_scaling ? 0 : largest);
     const z3::expr most =
         numeral(context_, std::max<mpq_class>(shorter ? mpq_class(4 * unit) : mpq_class(unit / 2),
@@ -240,9 +241,9 @@ z3::expr Reals::rounded(Unknown unknown, const Bounds& bounds) {
   return bounded(unknowns_.emplace(offset.id(), std::move(unknown)).first->second.result, bounds);
 }
 
-/// The double 0.1 has a denominator of 55 bits, and Z3's simplex slows down a hundredfold on products of a
-/// few such. So a constant factor is replaced by the first convergent of its continued fraction that is
-/// within 2^-52 of it, such as 1/10.
+/// The double 0.1 has a denominator of 55 bits, and Z3's simplex is a hundred times slower on products of a
+/// few such numbers. So a constant factor is replaced by the first convergent of its continued fraction that
+/// has a relative error of at most 2^-52, such as 1/10.
 std::optional<z3::expr> Reals::with_short_factor(const Unknown& unknown) {
   const bool is_product = unknown.function == Function(BinaryOp::Multiply);
   if (unknown.is_scaling || (!is_product && unknown.function != Function(BinaryOp::Divide)))
@@ -275,13 +276,14 @@ z3::expr Reals::apply(Function function, const std::vector<z3::expr>& operands) 
                   is_in(result, range), function, operands, polynomial_facts_of(function, operands, result)};
   if (function == Function(BinaryOp::Power))
     rebind(unknown.facts, both(unknown.facts, implies(operands.front() >= 0, result >= 0)));
+  // Exact arithmetic has no refinement loop that could add these facts later.
   if (!session_.rounds())
-    rebind(unknown.facts, both(unknown.facts, *unknown.nonlinear_facts));  // Nothing is refined.
+    rebind(unknown.facts, both(unknown.facts, *unknown.nonlinear_facts));
   unknowns_.emplace(result.id(), std::move(unknown));
   return bounded(result, {range});
 }
 
-/// Roots and whole powers are near to polynomials, of which Z3 has a theory.
+/// Returns facts that relate a square root or an integer power to a polynomial, for which Z3 has a theory.
 z3::expr Reals::polynomial_facts_of(Function function, const std::vector<z3::expr>& operands,
                                     const z3::expr& result) {
   const z3::expr& a = operands.front();
@@ -343,7 +345,7 @@ z3::expr relative_error_bound(const Reals::Unknown& rounded, int least_exponent)
   z3::context& context = rounded.result.ctx();
   const BinaryFormat& format = *rounded.format;
   const z3::expr& exact = rounded.exact;
-  // A sum that is subnormal is exact.
+  // A sum whose result is subnormal is exact.
   const bool is_sum = rounded.function == Reals::Function(BinaryOp::Add) ||
                       rounded.function == Reals::Function(BinaryOp::Subtract);
   const z3::expr underflow = numeral(context, is_sum ? 0 : power_of_two(least_exponent - 1));

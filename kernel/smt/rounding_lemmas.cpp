@@ -11,7 +11,7 @@ using Function = Reals::Function;
 using Unknown = Reals::Unknown;
 using Kind = Unknown::Kind;
 
-/// A real and the number that it rounds to. Rounding is odd, so the two may be negated together.
+/// A real and the number to which it rounds. Since round(-x) = -round(x), both may be negated together.
 struct Rounding {
   z3::expr exact, result;
 
@@ -24,8 +24,9 @@ class LemmaFinder {
       : reals_(reals), context_(reals.session().context()), solved_(solved) {}
 
   std::vector<z3::expr> find(const std::vector<const Unknown*>& unknowns) && {
-    std::vector<const Unknown*> near;  // To their right values, and so worth ordering.
-    std::vector<const Unknown*> tiny;  // Their lemmas have long numbers, and so come last.
+    // These are close to their true values, so monotonicity lemmas help.
+    std::vector<const Unknown*> near;
+    std::vector<const Unknown*> tiny;  // These need lemmas with very long numbers, so they come last.
     for (const Unknown* unknown : unknowns) {
       if (unknown->kind == Kind::Applied) bound_function(*unknown);
       if (unknown->kind == Kind::Rounded && offer(relative_error_bound(*unknown, coarse_exponent))) continue;
@@ -49,7 +50,7 @@ class LemmaFinder {
   }
 
  private:
-  /// Returns whether the solution breaks it.
+  /// Adds the lemma if the solution violates it, and returns whether it did.
   bool offer(const z3::expr& lemma) {
     if (solved_.holds(lemma)) return false;
     lemmas_.push_back(lemma);
@@ -74,7 +75,7 @@ class LemmaFinder {
     if (offer_order(rounding, a) || offer_order(rounding, b)) return true;
     if (unknown.function != Function(BinaryOp::Add) && unknown.function != Function(BinaryOp::Subtract))
       return false;
-    // Twice a number is one too, so a mean is between its ends.
+    // Twice a floating-point number is one too. This lemma shows that (a + b) / 2 lies between a and b.
     if (offer_order(rounding, {2 * a.exact, 2 * a.exact}) ||
         offer_order(rounding, {2 * b.exact, 2 * b.exact}))
       return true;
@@ -84,7 +85,7 @@ class LemmaFinder {
                          unknown.error() == 0));
   }
 
-  /// Between two neighbouring numbers there is none, and the middle decides which of them a real goes to.
+  /// No floating-point number lies between two neighbours, and their midpoint decides to which a real rounds.
   void separate_neighbours(const Rounding& rounding, const BinaryFormat& format) {
     const mpq_class nearest = format.nearest(solved_.exact(rounding.exact));
     const bool is_too_high = solved_.exact(rounding.result) > nearest;
@@ -95,7 +96,8 @@ class LemmaFinder {
               rounding.result <= numeral(context_, low), rounding.result >= numeral(context_, high)));
   }
 
-  /// If any two are out of order, so are two that follow each other when sorted.
+  /// It suffices to compare adjacent pairs in sorted order: if any pair violates monotonicity, one of those
+  /// does.
   void keep_order(const std::vector<const Unknown*>& unknowns, const BinaryFormat& format) {
     std::vector<Rounding> roundings;
     for (const Unknown* unknown : unknowns) {
@@ -114,8 +116,8 @@ class LemmaFinder {
       offer_order(*low->second, *high->second);
   }
 
-  /// From the function's value at the solution's argument. Our functions are within 4 units in the last place
-  /// of the true ones, and the root is exact.
+  /// Adds lemmas around the function's value at the solution's argument. Our functions are within 4 units in
+  /// the last place of the true ones, and the square root is correctly rounded.
   void bound_function(const Unknown& unknown) {
     const z3::expr& argument = unknown.operands.front();
     const ir::Value point = solved_[argument];

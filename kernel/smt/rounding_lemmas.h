@@ -2,10 +2,12 @@
 
 #include "kernel/smt/conflict.h"
 
+/// Refines the abstraction of floating point by incremental linearization (Cimatti et al., 2018), which is
+/// applied here to rounding as well as to elementary functions.
 namespace assay::smt {
 
-/// Linear facts about floating point that the solution breaks, for the unknowns of a conflict. This is
-/// incremental linearization (Cimatti et al., 2018), applied to rounding as well as to elementary functions.
+/// Returns linear lemmas about the conflict's abstracted terms that are true in floating point, but that the
+/// solution violates.
 std::vector<z3::expr> find_lemmas(const Conflict& conflict, Reals& reals, Valuation& solved);
 
 }  // namespace assay::smt

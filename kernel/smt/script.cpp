@@ -5,7 +5,7 @@ namespace assay::smt {
 
 std::optional<bool> is_satisfiable(const std::string& script, const std::function<bool()>& is_cancelled) try {
   constexpr unsigned effort_limit = 2'000'000;
-  z3::context context;  // A new one, so that no earlier question changes where it gives up.
+  z3::context context;  // It is new, so that earlier queries cannot change where Z3 gives up.
   const std::jthread watcher = look_periodically([&] {
     if (is_cancelled()) context.interrupt();
   });

@@ -7,36 +7,38 @@
 
 #include "kernel/logic/problem.h"
 
+/// A Z3 context with a memory budget and cancellation, and helpers that build terms.
 namespace assay::smt {
 
-/// Thrown when there is no answer to be had.
+/// Thrown when a limit prevents an answer.
 struct GivenUp {
   logic::Limit limit;
 };
 
-/// One thread's use of Z3, within a budget.
+/// One thread's Z3 context, with its budget.
 class Session {
  public:
   Session(const logic::Budget& budget, logic::Arithmetic arithmetic);
 
   z3::context& context() { return context_; }
-  /// Whether reals are floating-point numbers.
+  /// Whether the model's reals are floating-point numbers, and not exact reals.
   bool rounds() const { return arithmetic_ == logic::Arithmetic::Float; }
   z3::expr fresh(const z3::sort& sort);
   z3::expr fresh_truth() { return fresh(context_.bool_sort()); }
 
-  /// Throws GivenUp.
+  /// Throws SolverGaveUp if the work is cancelled or the memory budget is exceeded.
   void keep_to_budget() const;
   bool has_spent_memory() const { return has_spent_memory_; }
 
-  /// For work that is only worth a try: about so many seconds in all.
+  /// If it is set, it limits the whole session to about this many seconds of work.
   std::optional<double> effort;
-  /// The effort that Z3's own count leaves out, of all solvers so far.
+  /// The effort of all solvers so far that Z3's own resource count leaves out.
   double uncounted_effort = 0;
   bool has_computed_with_reals = false;
 
  private:
-  /// Z3 counts the memory of the whole process, so the sessions that are open answer for it together.
+  /// Z3 reports only the memory of the whole process. So that is compared with the sum of the budgets of all
+  /// open sessions.
   class Grant {
    public:
     explicit Grant(std::uint64_t bytes);
@@ -50,28 +52,29 @@ class Session {
 
   const logic::Budget& budget_;
   logic::Arithmetic arithmetic_;
-  Grant grant_;  // It outlasts the context.
+  Grant grant_;  // It must outlive the context.
   z3::context context_;
   int names_ = 0;
   std::atomic<bool> has_spent_memory_{false};
-  std::jthread watcher_;  // Interrupts Z3 when the work is cancelled or the memory is spent.
+  std::jthread watcher_;  // It interrupts Z3 on cancellation, or when the memory budget is exceeded.
 };
 
-/// Does the work, and notes in the finding what it rests on and why it was given up.
+/// Runs the work in a new session. Records in the result which limit stopped it, and whether it used exact
+/// reals.
 void attempt(const logic::Budget& budget, logic::Arithmetic arithmetic, logic::Finding& finding,
              const std::function<void(Session&)>& work);
 
-/// A thread that calls the function a few times a second while it lives. Z3 can be interrupted only by
-/// another.
+/// Returns a thread that calls the function every 50 ms until the thread is destroyed. Z3 can be interrupted
+/// only from another thread.
 std::jthread look_periodically(std::function<void()> look);
 
-/// Settings by which Z3 gives up after so many of its own steps, which are the same on any machine.
+/// Returns parameters that make Z3 give up after that many resource units, which are the same on any machine.
 z3::params limited_to(z3::context& context, unsigned steps);
 
-/// In place of `held = value`: Z3 4.8 never frees a term that another is moved over.
+/// Use this in place of `held = value`. Z3 4.8 leaks the old term on a move assignment.
 inline void rebind(z3::expr& held, const z3::expr& value) { held = value; }
 
-// As Z3's own, but they fold constants, of which a run has many.
+// These are like Z3's own operators, but they fold constants, which are common in an unrolling.
 z3::expr both(const z3::expr& a, const z3::expr& b);
 z3::expr either(const z3::expr& a, const z3::expr& b);
 z3::expr negation(const z3::expr& a);

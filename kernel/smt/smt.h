@@ -2,8 +2,9 @@
 
 #include "kernel/logic/problem.h"
 
-/// The engines that ask Z3. Its ints are exact and are checked for overflow. Its reals round and overflow
-/// as the model's do, unless exact ones are asked for.
+/// The interface of the SMT engines, which use Z3: bounded model checking (BMC), k-induction, and queries
+/// about arbitrary states. Ints are mathematical integers with overflow checks. Reals round and overflow as
+/// they do in the model, unless exact reals are requested.
 namespace assay::smt {
 
 inline constexpr std::uint64_t default_depth = 50;
@@ -11,35 +12,38 @@ inline constexpr std::uint64_t default_depth = 50;
 struct Inquiry {
   const logic::Problem& problem;
   const logic::Budget& budget;
-  std::vector<std::pair<ir::VarId, ir::Value>> pins;  ///< Of state 0.
+  std::vector<std::pair<ir::VarId, ir::Value>> pins;  ///< Values that variables must have in state 0.
   bool tries_induction;
   logic::Arithmetic arithmetic;
-  std::optional<double> effort;  ///< For a search that is only worth a try. About so many seconds.
-  /// Whether the interpreter too finds it a witness, and whether it ends in a fault.
+  std::optional<double> effort;  ///< If it is set, it limits the search to about this many seconds.
+  /// These replay a candidate in the interpreter. The first says whether it is a witness, and the second
+  /// whether it ends in a fault.
   std::function<bool(const logic::Witness&)> confirms, confirms_fault;
 };
 
-/// Looks at ever longer runs, until one is a witness, none can be, or induction shows that none will be.
+/// Searches at increasing depth, until it finds a witness, no longer run exists, or k-induction proves that
+/// there is no witness.
 logic::Finding search(const Inquiry& inquiry);
 
-// The next two are about all states in the variables' ranges, whether or not a run comes to them.
+// The next two functions are about all states within the variables' ranges, whether reachable or not.
 
-/// The values that the tableau's conditions can have together.
+/// The combinations of truth values that the tableau's conditions can have, in a state that satisfies the
+/// initial constraint and in any state.
 struct Letters {
   std::vector<std::vector<bool>> admitted, all;
-  bool may_be_too_many = false;  ///< Z3 could not rule some out that floating point may not have.
-  logic::Finding effort;         ///< With a limit, some are missing.
+  bool may_be_too_many = false;  ///< Some letters may be impossible in floating point.
+  logic::Finding effort;  ///< If it has a limit, some letters are missing.
 };
 Letters find_letters(const logic::Problem& problem, logic::Arithmetic arithmetic,
                      const logic::Budget& budget);
 
-/// Its witness is a state that meets the condition and that the problem admits, but that differs from each
-/// admitted initial state in some carried variable.
+/// Searches for a state that satisfies the condition and the initial constraint, but differs in some carried
+/// variable from every initial state that satisfies that constraint. The witness is that state.
 logic::Finding find_false_start(const logic::Problem& problem, ir::ExprId condition,
                                 logic::Arithmetic arithmetic, const logic::Budget& budget);
 
-/// Of declarations and assertions in SMT-LIB. Nothing if Z3 gives up, or if it is cancelled, which another
-/// thread asks.
+/// Checks a script of SMT-LIB declarations and assertions. Returns nothing if Z3 gives up or is cancelled.
+/// `is_cancelled` is called from another thread.
 std::optional<bool> is_satisfiable(const std::string& script, const std::function<bool()>& is_cancelled);
 
 }  // namespace assay::smt

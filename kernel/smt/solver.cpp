@@ -11,16 +11,17 @@ namespace {
 using ir::Type;
 using logic::Limit;
 
-constexpr double steps_per_second = 3e6;  // In Z3's own count, so that a query gives up alike on any machine.
+// Limits are given in Z3's resource units, so that a query gives up at the same point on any machine.
+constexpr double steps_per_second = 3e6;
 constexpr double full_effort = 66, bit_blasting_effort = 5, nonlinear_effort = 6;
-/// Z3 does not count all that it does with polynomials, so a clock stands behind a small count, and behind
-/// any once it has been given polynomials to round.
+/// Z3's resource count omits some of its work on polynomials. So a timeout backs up the count when there is
+/// an effort limit, and also once nonlinear facts have been asserted.
 constexpr double milliseconds_per_effort = 5000;
 constexpr int refinements_per_effort = 15, least_refinements = 3;
-/// In unknowns. The lemmas of a larger conflict are slow to solve, so it gets fewer rounds.
+/// A number of abstracted terms. The lemmas of a larger conflict are slow to solve, so it gets fewer rounds.
 constexpr double small_conflict = 14;
 constexpr double unknowns_per_effort = 300;
-constexpr int most_bit_blastings = 8;  // For one query.
+constexpr int most_bit_blastings = 8;  // The limit for one query.
 
 unsigned limited(double amount) { return static_cast<unsigned>(std::clamp(amount, 1.0, 4e9)); }
 
@@ -36,8 +37,8 @@ Solver::Solver(Session& session, std::optional<double> effort)
       is_timed_(effort.has_value()) {
   z3::params settings = limited_to(context(), limited(effort.value_or(full_effort) * steps_per_second));
   if (effort) settings.set("timeout", limited(std::max(*effort, 0.2) * milliseconds_per_effort));
-  // Z3's complete procedure for polynomials computes with algebraic numbers, where it obeys neither a limit
-  // nor an interrupt. So work that is only worth a try does without it.
+  // Z3's complete procedure for polynomials computes with algebraic numbers, and then ignores both limits and
+  // interrupts. So it is enabled only for a full search with exact reals.
   if (effort) settings.set("arith.nl.nra", false);
   solver_.set(settings);
 }
@@ -50,7 +51,7 @@ z3::expr Solver::constant(Type type, ir::Value value) {
 z3::expr Solver::is_within(const z3::expr& value, Type type, const ir::Range& range) {
   const z3::expr yes = context().bool_val(true);
   if (type == Type::Bool) return range.is_point() ? value == constant(type, range.low) : yes;
-  // The ends of floating point are no ends for exact reals.
+  // The limits of the floating-point formats do not apply to exact reals.
   const double widest = session_.rounds() ? ir::infinity : binary32.largest;
   return both(range.low > -widest ? value >= constant(type, range.low) : yes,
               range.high < widest ? value <= constant(type, range.high) : yes);
@@ -85,8 +86,8 @@ void Solver::add(const z3::expr& constraint) {
   tell(constraint);
 }
 
-/// With the facts of the unknowns in it. Most of a large model has no bearing on a question, and Z3 never
-/// hears of that.
+/// Asserts the formula, and the facts of the abstracted terms in it. So Z3 never sees the facts about the
+/// parts of a large model that are irrelevant to the query.
 void Solver::tell(const z3::expr& formula) {
   solver_.add(formula);
   if (!reals_.has_unknowns()) return;
@@ -106,7 +107,7 @@ void Solver::tell(const z3::expr& formula) {
 
 std::optional<z3::model> Solver::check(const z3::expr& assumption) {
   session_.keep_to_budget();
-  // Z3 does not count its arithmetic on long numbers, of which each unknown brings some.
+  // Z3 does not count its arithmetic on long numbers, and each abstracted term adds some of those.
   session_.uncounted_effort += std::pow(unknowns_ / unknowns_per_effort, 2);
   z3::expr_vector assumptions(context());
   assumptions.push_back(assumption);
@@ -154,7 +155,7 @@ std::optional<Valuation> Solver::refine(const z3::expr& assumption, const Accept
 
     const Conflict conflict = find_conflict(constraints_, reals_, solved, computed);
     if (tell_nonlinear_facts(conflict, solved)) {
-      --round;  // Each is told only once, and it is no matter of the last bit.
+      --round;  // This round is free: each fact is asserted only once, and is not about rounding.
       continue;
     }
     const auto size = static_cast<double>(conflict.unknowns.size());
@@ -177,7 +178,7 @@ std::optional<Valuation> Solver::refine(const z3::expr& assumption, const Accept
       for (const auto& [variable, value] : answer->values) mended.set(variable, value);
       if (will_do(mended)) return mended;
     }
-    // The questions to one solver are alike, so what has not sufficed here is unlikely to next time.
+    // The queries to one solver are similar, so refinement that has failed here will probably fail again.
     if (most_refinements_ >= 2 * least_refinements) halve_refinements();
     bit_blasting_steps_ = 0;
     has_given_up_refining_ = true;

@@ -5,23 +5,22 @@
 #include "kernel/ir/model.h"
 #include "kernel/smt/conflict.h"
 
+/// Solves floating-point formulas with Z3, by counterexample-guided abstraction refinement (CEGAR).
 namespace assay::smt {
 
-/// Z3, for formulas whose reals are floating-point numbers. It refines an abstraction by its counterexamples:
+/// The refinement loop is:
 ///
-/// 1. Z3 solves the formula in real arithmetic, with errors that are merely bounded. If it cannot, there is
-/// no
-///    solution.
-/// 2. The solution's inputs are computed with in floating point. If the formula still holds, that is the
-/// answer.
-/// 3. Else Z3 is told facts about rounding that its solution breaks, and tries again.
-/// 4. If that does not come to an end, Z3's theory of floating point is asked about what is in conflict.
+/// 1. Z3 solves the formula in real arithmetic, with rounding errors that are only bounded. If that is
+///    unsatisfiable, so is the floating-point formula.
+/// 2. The formula is evaluated in floating point on the solution's inputs. If it holds, that is the answer.
+/// 3. Otherwise, lemmas about rounding that the solution violates are added, and the loop repeats.
+/// 4. If that does not converge, the conflict is bit-blasted with Z3's floating-point theory.
 class Solver {
  public:
   using Acceptance = std::function<bool(Valuation&)>;
 
-  /// With an effort for each question, where 1 is about a second, it is quick to make and suits many small
-  /// questions. Without, it is for a few hard ones.
+  /// `effort` limits each query, and 1 is about a second. With an effort, the solver is cheap to create and
+  /// suits many small queries. Without one, it suits a few hard queries.
   Solver(Session& session, std::optional<double> effort);
 
   Session& session() const { return session_; }
@@ -30,27 +29,29 @@ class Solver {
 
   z3::expr constant(ir::Type type, ir::Value value);
   z3::expr is_within(const z3::expr& value, ir::Type type, const ir::Range& range);
-  /// Any value that the variable can hold in that range.
+  /// Returns a fresh constant that may be any value of the variable's type within the range.
   z3::expr any_value(const ir::Variable& variable, const ir::Range& range);
-  /// A constant that equals the value unless the condition holds, and is in the variable's range in any case.
+  /// Returns a fresh constant that is always in the variable's range, and equals `value` if `unless` is
+  /// false.
   z3::expr name(const z3::expr& value, const ir::Variable& variable, const z3::expr& unless);
 
   void add(const z3::expr& constraint);
-  /// Nothing if the constraints and the query have no solution. A solution may be spurious, where refining it
-  /// has not come to an end. That also ends as soon as an execution is accepted. Throws GivenUp.
+  /// Returns nothing if the constraints and the query are unsatisfiable together. The solution may be
+  /// spurious if refinement has not converged. Refinement also stops when `accepts` returns true for a
+  /// floating-point execution. Throws SolverGaveUp.
   std::optional<Valuation> solve(const z3::expr& query, const Acceptance& accepts = {});
 
   /// Whether any solution so far may have been spurious.
   bool has_given_up_refining() const { return has_given_up_refining_; }
-  /// For questions that grow ever larger, and ever less likely to turn on the last bit.
+  /// Call this when the queries keep growing, and are less and less likely to depend on the last bit.
   void halve_refinements() { most_refinements_ /= 2; }
 
-  /// The effort of all solvers of the session so far.
+  /// The effort that all solvers of the session have spent so far.
   double spent() const;
 
  private:
   void tell(const z3::expr& formula);
-  /// Those that the solution breaks. Returns whether there are any.
+  /// Asserts the conflict's nonlinear facts that the solution violates. Returns whether there were any.
   bool tell_nonlinear_facts(const Conflict& conflict, Valuation& solved);
   std::optional<z3::model> check(const z3::expr& assumption);
   std::optional<Valuation> refine(const z3::expr& assumption, const Acceptance& accepts);
@@ -59,11 +60,12 @@ class Solver {
   z3::solver solver_;
   Reals reals_;
   Definitions definitions_;
-  std::vector<z3::expr> constraints_;  // While it solves, the query is the last.
-  std::vector<z3::expr> told_;         // They keep the ids of the seen terms taken.
+  std::vector<z3::expr> constraints_;  // During `solve`, the last one is the query.
+  // They keep the terms in `seen_` alive, so that Z3 does not reuse their ids.
+  std::vector<z3::expr> told_;
   std::unordered_set<unsigned> seen_;
-  int unknowns_ = 0;      // In what Z3 has been told.
-  int most_refinements_;  // For one query.
+  int unknowns_ = 0;  // The number of abstracted terms in the asserted formulas.
+  int most_refinements_;  // The limit for one query.
   unsigned bit_blasting_steps_;
   bool is_timed_;
   bool has_given_up_refining_ = false;

@@ -11,7 +11,7 @@ namespace {
 using ir::BinaryOp;
 using ir::UnaryOp;
 
-/// The exponential of the next double overflows.
+/// The largest double whose exponential does not overflow.
 constexpr double largest_logarithm = 0x1.62e42fefa39efp9;
 
 }  // namespace
@@ -111,7 +111,7 @@ Float FloatOperators::quotient(const Float& a, const Float& b) {
   const z3::expr is_too_large =
       both(negation(b.is_special), either(is_zero(b), reals_.overflows(value, binary64)));
   const z3::expr is_indeterminate = either(both(a.is_special, b.is_special), both(is_zero(a), is_zero(b)));
-  // The terms do not tell 0 from -0.
+  // The terms do not distinguish 0 from -0, so the sign of x / 0 is unconstrained.
   const z3::expr is_minus =
       choose(is_zero(b), session_.fresh_truth(), are_different(is_negative(a), is_negative(b)));
   return {choose(b.is_special, reals_.constant(0), value),
@@ -119,7 +119,7 @@ Float FloatOperators::quotient(const Float& a, const Float& b) {
           either(either(a.is_nan, b.is_nan), is_indeterminate), is_minus};
 }
 
-/// Where the power may be special, it is taken to be anything.
+/// Where the result may be a special value, it is over-approximated by leaving it unconstrained.
 Float FloatOperators::power(const Float& a, const Float& b) {
   const ir::Range exponent = b.is_special.is_false() ? reals_.bounds_of(b.value).range : ir::Range{};
   if (exponent.is_point() && exponent.low == 0) return constant(1);
@@ -160,7 +160,7 @@ z3::expr FloatOperators::is_less(const Float& a, const Float& b) {
              choose(b.is_special, negation(b.is_minus), is_related(BinaryOp::Less, a.value, b.value))));
 }
 
-/// What the bounds settle is folded, so that the code of branches that cannot be taken is left out.
+/// A comparison that the bounds decide is folded to a constant, so that dead branches are not encoded.
 z3::expr FloatOperators::is_related(BinaryOp op, const z3::expr& a, const z3::expr& b) {
   const ir::Range x = reals_.bounds_of(a).range;
   const ir::Range truth = range_of(op, ir::Type::Bool, x, reals_.bounds_of(b).range);

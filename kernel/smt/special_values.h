@@ -2,27 +2,29 @@
 
 #include "kernel/smt/reals.h"
 
+/// Extends the encoding of finite reals with the infinities and NaN of IEEE 754.
 namespace assay::smt {
 
-/// A double: a finite real, an infinity or NaN.
+/// A symbolic double: a finite real, an infinity or NaN.
 struct Float {
-  z3::expr value;  ///< It means nothing unless the number is finite.
+  z3::expr value;  ///< It is meaningful only if the number is finite.
   z3::expr is_special;
-  // Most special values are just faults. These two reach Z3 only where one may become finite again.
+  // Most special values just cause a fault. Z3 sees the next two terms only where a special value can lead to
+  // a finite one again.
   z3::expr is_nan;
-  z3::expr is_minus;  ///< Of an infinity.
+  z3::expr is_minus;  ///< The sign of an infinity.
 
   static Float finite(const z3::expr& value);
 };
 
-/// The operators on reals, with what IEEE 754 and our elementary functions say of infinities and NaN. Exact
-/// reals have those too, but do not overflow.
+/// The operators on reals, with the rules of IEEE 754 and of our elementary functions for infinities and NaN.
+/// Exact reals also have those special values, but they do not overflow.
 class FloatOperators {
  public:
   explicit FloatOperators(Reals& reals) : reals_(reals), session_(reals.session()) {}
 
   Float constant(ir::Value value);
-  /// The operator must yield a real, and cannot fail.
+  /// The operator must be one that yields a real and cannot fail.
   Float apply(ir::UnaryOp op, const Float& a);
   Float apply(ir::BinaryOp op, const Float& a, const Float& b);
   z3::expr compare(ir::BinaryOp op, const Float& a, const Float& b);
@@ -33,7 +35,7 @@ class FloatOperators {
   Float quotient(const Float& a, const Float& b);
   Float power(const Float& a, const Float& b);
   z3::expr is_less(const Float& a, const Float& b);
-  /// Of a finite number.
+  /// Compares two finite numbers.
   z3::expr is_related(ir::BinaryOp op, const z3::expr& a, const z3::expr& b);
   z3::expr is_zero(const Float& a);
   z3::expr is_negative(const Float& a);

@@ -51,7 +51,7 @@ void SymbolicExecutor::call(const ir::Call& call, const z3::expr& where) {
   assign(*call.on_failure, solver_.context().bool_val(true), has_failed);
 }
 
-/// A loop that is entered may fail, and may leave anything in what it writes.
+/// Over-approximates a loop: if it is entered, it may fail, and the variables that it writes get any values.
 void SymbolicExecutor::repeat(const ir::While& loop, const z3::expr& where) {
   const z3::expr is_entered = both(where, evaluate(loop.condition, where));
   if (is_entered.is_false()) return;
@@ -87,7 +87,7 @@ void SymbolicExecutor::assign(ir::VarId variable, const z3::expr& value, const z
   z3::expr& held = course_.values[index(variable)];
   rebind(held, choose(is_observed_[index(variable)] ? both(where, negation(course_.is_fault)) : where, value,
                       held));
-  // Now, while that takes one step of a recursion and not thousands.
+  // Cache the bounds now, while that takes one level of recursion. Later it could take thousands.
   if (held.is_real()) solver_.reals().bounds_of(held);
   terms_.forget();
 }
@@ -113,7 +113,7 @@ void SymbolicExecutor::draw_between(ir::VarId share, const ir::UniformDraw& ends
   const ir::Range& highs = model_.expressions[ends.high].range;
   const ir::Range widest{std::min(lows.low, highs.low), std::max(lows.high, highs.high)};
   const z3::expr value = solver_.any_value(model_[share], widest);
-  // Other ends follow a fault, or are in a branch that is not taken.
+  // The bounds can be invalid only after a fault, or in a branch that is not taken.
   const z3::expr are_proper = low <= high && solver_.is_within(low, ir::Type::Real, widest);
   rebind(course_.are_possible,
          both(course_.are_possible, implies(are_proper, low <= value && value <= high)));
@@ -121,7 +121,7 @@ void SymbolicExecutor::draw_between(ir::VarId share, const ir::UniformDraw& ends
   assign(share, value, where);
 }
 
-/// A share of some weights is told without its division, which Z3 finds hard.
+/// A probability of the form weight / total is encoded without the division, which is hard for Z3.
 z3::expr SymbolicExecutor::can_happen(ir::ExprId probability, const z3::expr& value) {
   const auto* share = std::get_if<ir::Binary>(&model_.expressions[probability].node);
   if (share == nullptr || share->op != ir::BinaryOp::Divide)
@@ -132,7 +132,8 @@ z3::expr SymbolicExecutor::can_happen(ir::ExprId probability, const z3::expr& va
                                            implies(all < 0, ite(value, part<0, part> all)));
 }
 
-/// Whatever the parameter is, there is such a value.
+/// The constraint that the value is in the draw's support. It is satisfiable for every value of the
+/// parameter.
 z3::expr SymbolicExecutor::can_yield(const ir::Draw& made, const z3::expr& value) {
   switch (made.distribution) {
     case ir::Distribution::Uniform:

@@ -4,15 +4,17 @@
 
 #include "kernel/smt/terms.h"
 
+/// Symbolic execution of IR statements. All paths are merged into one state, with if-then-else terms.
 namespace assay::smt {
 
-/// All that one run of a block can do, as terms.
+/// The symbolic state after a block, which describes all of its possible executions.
 struct Course {
   struct Draw {
     ir::VarId variable;
     z3::expr is_made;
-    z3::expr value;  ///< A constant, and what the variable holds.
-    z3::expr yield;  ///< What the draw must yield to give that: of a scaled one, the share.
+    z3::expr value;  ///< The Z3 constant that the variable holds.
+    /// What the interpreter must draw to get that value. For a scaled uniform draw, it is in [0, 1].
+    z3::expr yield;
   };
 
   Course(z3::context& context, Values before)
@@ -20,13 +22,13 @@ struct Course {
 
   Values values;
   z3::expr is_fault;
-  std::vector<z3::expr> failures;  ///< The ways to that fault, in order.
+  std::vector<z3::expr> failures;  ///< The condition of each possible failure, in program order.
   std::vector<Draw> draws;
-  z3::expr are_possible;  ///< Those draws.
+  z3::expr are_possible;  ///< Each draw is within the support of its distribution.
 };
 
-/// The counterpart of sim::Executor. After a failure only the observed variables keep their values, which
-/// spares the others a test at every assignment.
+/// The symbolic counterpart of StatementExecutor. After a failure, only the observed variables keep their
+/// values. That saves a test for failure in each assignment to the others.
 class SymbolicExecutor {
  public:
   SymbolicExecutor(const Encoding& encoding, const std::vector<bool>& is_observed, Course& course)
@@ -41,7 +43,8 @@ class SymbolicExecutor {
 
   std::function<void(const ir::Probe&, const z3::expr& where)> on_probe = [](const ir::Probe&,
                                                                              const z3::expr&) {};
-  std::map<ir::ProcedureId, const ir::Block*> substitutes;  ///< For the bodies of procedures.
+  /// Blocks that replace the bodies of procedures.
+  std::map<ir::ProcedureId, const ir::Block*> substitutes;
 
  private:
   void call(const ir::Call& call, const z3::expr& where);

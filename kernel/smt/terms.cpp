@@ -17,16 +17,16 @@ Term plain(const z3::expr& value, const z3::expr& fails) { return {Float::finite
 
 z3::expr floor_of(const z3::expr& real) { return {real.ctx(), Z3_mk_real2int(real.ctx(), real)}; }
 
-/// Z3's own division rounds so as to leave no negative remainder.
+/// Rounds towards zero, as C does. Z3's own integer division is Euclidean.
 z3::expr truncated(const z3::expr& a, const z3::expr& b) { return ite(a >= 0, a / b, -(-a / b)); }
 
-/// Of ints or truths.
+/// Compares two ints or two bools.
 z3::expr compare(BinaryOp op, const z3::expr& a, const z3::expr& b) {
   if (op == BinaryOp::Less || op == BinaryOp::LessEqual) return op == BinaryOp::Less ? a < b : a <= b;
   return op == BinaryOp::Equal ? a == b : a != b;
 }
 
-/// Constants are folded, so that the code of modes that are not active is left out.
+/// Folds an operation on constants, so that the code of inactive modes is not encoded.
 Term folded(Term term, const z3::expr& a, const z3::expr& b) {
   if (!a.is_numeral() || !b.is_numeral()) return term;
   return plain(term.value.simplify(), term.fails.simplify());
@@ -104,7 +104,8 @@ Term Terms::of(const ir::Unary& unary, const ir::Expr& expr) {
   return to_int(unary.op == UnaryOp::Negate ? -a.value : size_of(a.value));
 }
 
-/// After a fault an int may be anything, but what is known of a real must hold even then.
+/// After a fault an int may have any value, but the bounds of a real must hold even then. So a value outside
+/// the range is replaced.
 z3::expr Terms::widened(const z3::expr& integer, const ir::Range& range) {
   std::int64_t value = 0;
   if (integer.is_numeral_i64(value))
@@ -143,12 +144,12 @@ Term Terms::fitting(const z3::expr& integer, const z3::expr& fails) {
   return plain(integer, either(fails, !solver_.is_within(integer, Type::Int, ir::Range::of(Type::Int))));
 }
 
-/// With only the failures that are the operation's own.
+/// The result has only the operation's own failures, and not those of its operands.
 Term Terms::on_ints(const ir::Binary& binary, const z3::expr& a, const z3::expr& b) {
   const ir::Range& left = pool_[binary.lhs].range;
   const ir::Range& right = pool_[binary.rhs].range;
   if ((binary.op == BinaryOp::Modulo || binary.op == BinaryOp::Remainder) && left.low >= 0 && right.low > 0) {
-    // A counter that wraps round needs no division, which Z3 finds hard.
+    // A counter that wraps around needs no division, which is hard for Z3.
     const bool wraps_once = left.high < 2 * right.low;
     return plain(wraps_once ? ite(a < b, a, a - b) : mod(a, b), no());
   }
@@ -173,7 +174,7 @@ z3::expr Terms::bitwise(const ir::Binary& binary, const z3::expr& a, const z3::e
   const double largest = std::max({left.high, right.high, -left.low, -right.low});
   const auto width = static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(largest)));
   z3::expr sum = context_.int_val(0);
-  for (unsigned place = 0; place <= width; ++place) {  // The last is the sign.
+  for (unsigned place = 0; place <= width; ++place) {  // The last bit is the sign.
     const z3::expr weight = context_.int_val(std::int64_t{1} << place);
     const z3::expr x = place < width ? mod(a / weight, 2) == 1 : a < 0;
     const z3::expr y = place < width ? mod(b / weight, 2) == 1 : b < 0;

@@ -6,28 +6,32 @@
 #include "kernel/smt/solver.h"
 #include "kernel/smt/special_values.h"
 
+/// Translates IR expressions into Z3 terms.
 namespace assay::smt {
 
-/// Of each variable. That of a uniform draw holds the scaled value, and not the share.
+/// The term of each variable. The variable of a uniform draw holds the scaled value, and not the variate in
+/// [0, 1].
 using Values = std::vector<z3::expr>;
 
-/// A model, with the solver that its terms are made for.
+/// A model, and the solver for which its terms are built.
 struct Encoding {
   Encoding(const ir::Model& encoded, Solver& its_solver);
 
   const ir::Model& model;
   Solver& solver;
   std::map<ir::VarId, ir::UniformDraw> uniform_draws;
-  std::unordered_map<ir::ExprId, ir::VarId> drawn_values;  ///< The same, by the scaled value.
+  /// The same draws, keyed by the scaled value.
+  std::unordered_map<ir::ExprId, ir::VarId> drawn_values;
 };
 
-/// An int or a truth is held as a finite Float.
+/// An expression's value, and the condition under which its evaluation fails. An int or a bool is stored as a
+/// finite FloatTerm.
 struct Term : Float {
   z3::expr fails;
 };
 
-/// Expressions in one state: the counterpart of ir::evaluate. Terms may take more values than the expressions
-/// really can, so no run is missed.
+/// Encodes expressions in one state. It is the symbolic counterpart of ir::evaluate. A term may allow more
+/// values than its expression can really have, but never fewer, so no run is missed.
 class Terms {
  public:
   Terms(const Encoding& encoding, const Values& values)
@@ -39,7 +43,7 @@ class Terms {
         floats_(solver_.reals()) {}
 
   const Term& operator()(ir::ExprId id);
-  /// For when a value has changed.
+  /// Call this after the value of a variable has changed.
   void forget() { known_.clear(); }
 
  private:
@@ -51,7 +55,7 @@ class Terms {
   z3::expr bitwise(const ir::Binary& binary, const z3::expr& a, const z3::expr& b);
   z3::expr power(const z3::expr& base, const z3::expr& exponent, const ir::Range& exponents);
   bool counts_ticks(const ir::Binary& binary) const;
-  /// An int, which fails too if it has more than 32 bits.
+  /// Returns an int result that also fails if it does not fit in 32 bits.
   Term fitting(const z3::expr& integer, const z3::expr& fails);
   z3::expr no() { return context_.bool_val(false); }
 

@@ -7,7 +7,7 @@
 namespace assay::smt {
 namespace {
 
-/// Whether each variable is read after a fault.
+/// Returns, for each variable, whether it is still read after a fault.
 std::vector<bool> observed_in(const logic::Problem& problem) {
   std::vector<ir::ExprId> remembered;
   for_each_statement(problem.history.start, [&](const ir::Statement& statement) {
@@ -75,7 +75,7 @@ void Unrolling::finish(State state) {
 const Unrolling::State& Unrolling::operator[](std::size_t step) {
   const ir::Model& model = problem_.model;
   while (states_.size() <= step) {
-    // Names for the carried values keep the terms of each step small, and tell Z3 their ranges.
+    // Fresh constants for the carried values keep the terms of each step small, and give Z3 their ranges.
     Values before = states_.back().values;
     for (const ir::VarId id : problem_.carried) {
       z3::expr& value = before[index(id)];

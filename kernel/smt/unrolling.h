@@ -4,27 +4,30 @@
 
 #include "kernel/smt/symbolic_executor.h"
 
+/// Unrolls a model's transition relation step by step, for BMC and k-induction.
 namespace assay::smt {
 
-/// The first states of all runs of a problem, as terms. After a fault the terms go on, and mean nothing.
+/// The first states of all runs of a problem, as terms. States after a fault have terms too, but no meaning.
 class Unrolling {
  public:
   struct State : Course {
-    std::vector<z3::expr> conditions;  ///< Of the tableau.
+    std::vector<z3::expr> conditions;  ///< The values of the tableau's conditions.
   };
 
-  /// From the initial states. It tells the solver what the draws can yield, unless they are to be bound.
+  /// Unrolls from the initial states. The constraints on the draws are asserted, unless the caller will
+  /// quantify over the draws.
   Unrolling(Solver& solver, const logic::Problem& problem, bool binds_draws = false);
-  /// From any state without a fault in which each variable is in that range.
+  /// Unrolls from any state that has no fault and whose variables are within the ranges.
   Unrolling(Solver& solver, const logic::Problem& problem, const std::vector<ir::Range>& ranges);
 
-  /// Makes the states up to that one.
+  /// Extends the unrolling up to that step if necessary.
   const State& operator[](std::size_t step);
   z3::expr evaluate(ir::ExprId id, const Values& values) { return Terms(encoding_, values)(id).value; }
-  /// In the carried variables.
+  /// The condition that the two states agree in all carried variables.
   z3::expr are_alike(const State& a, const State& b) const;
   logic::Witness read_witness(Valuation& solution, std::size_t last_step) const;
-  /// That there are real draws up to the step, and none is as the solution has it.
+  /// The condition that every real draw up to that step differs from its value in the solution. It is false
+  /// if there are no real draws.
   z3::expr differs_from(Valuation& solution, std::size_t last_step) const;
 
  private:

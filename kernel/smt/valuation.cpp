@@ -18,7 +18,7 @@ mpq_class round_down(const mpq_class& real) {
   return whole;
 }
 
-/// Z3's division of ints leaves no negative remainder.
+/// Z3's integer division is Euclidean: the remainder is never negative.
 mpq_class euclidean_quotient(const mpq_class& a, const mpq_class& b) {
   return sgn(b) * round_down(a / abs(b));
 }
@@ -49,7 +49,7 @@ std::optional<bool> truth_of(Z3_decl_kind op, const Arguments& arguments) {
   }
 }
 
-/// Nothing where SMT-LIB leaves the value to the solution, as of a constant or a division by zero.
+/// Returns nothing where SMT-LIB leaves the value to the solution, as for a constant or a division by zero.
 std::optional<mpq_class> value_of(Z3_decl_kind op, const Arguments& arguments) {
   if (const std::optional<bool> truth = truth_of(op, arguments)) return mpq_class(*truth ? 1 : 0);
   if ((op == Z3_OP_DIV || op == Z3_OP_IDIV || op == Z3_OP_MOD) && *arguments[1] == 0) return std::nullopt;
@@ -78,7 +78,7 @@ std::vector<z3::expr> arguments_of(const z3::expr& term) {
   return arguments;
 }
 
-/// A term can be as deep as its model is long, so this does not recurse.
+/// This uses an explicit stack, because a term can be as deep as its model is long.
 const mpq_class& Valuation::exact(const z3::expr& term) {
   for (std::vector pending{term}; !pending.empty();) {
     const z3::expr next = pending.back();
@@ -126,7 +126,7 @@ mpq_class Valuation::compute_unknown(const z3::expr& term, const Arguments& need
     const ir::Value value = compute(unknown.function, {to_double(*needs.front()), to_double(*needs.back())});
     return std::isfinite(value) ? mpq_class(value) : as_solved(term);
   }
-  // After a fault, what a variable names may be out of its range.
+  // After a fault, the term that defines a variable may be outside the variable's range.
   const ir::Range& range = reals_->bounds_of(term).range;
   const mpq_class value = needs.empty() ? as_solved(term) : *needs.front();
   return unknown.format->nearest(std::clamp(to_double(value), range.low, range.high));

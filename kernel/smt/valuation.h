@@ -4,30 +4,31 @@
 
 #include "kernel/smt/reals.h"
 
+/// Evaluates Z3 terms under a solution, either as Z3 solved them or as floating point would compute them.
 namespace assay::smt {
 
-/// The terms that constants are names for, by the ids of the constants.
+/// Maps the id of a defined constant to the term that it stands for.
 using Definitions = std::unordered_map<unsigned, z3::expr>;
 
-/// A value for each term, from one of Z3's solutions.
+/// Gives each term an exact rational value, based on one of Z3's solutions.
 class Valuation {
  public:
-  /// Just as Z3 has it.
+  /// Uses Z3's values unchanged.
   explicit Valuation(const z3::model& model) : model_(model) {}
-  /// Only the free variables are taken from Z3. They are rounded, and all else is computed from them as the
-  /// interpreter would. So this is a floating-point execution, but perhaps no solution.
+  /// Takes only the free variables from Z3. It rounds them, and computes all other terms from them as the
+  /// interpreter would. The result is a floating-point execution, but it may violate the constraints.
   Valuation(const z3::model& model, Reals& reals, const Definitions& definitions)
       : model_(model), reals_(&reals), definitions_(&definitions) {}
 
-  /// Before anything that depends on the variable is asked for.
+  /// Overrides a variable. Call it before evaluating any term that depends on the variable.
   void set(const z3::expr& variable, const mpq_class& value) {
     values_.try_emplace(variable.id(), variable, value);
   }
 
-  /// A truth is 0 or 1. An irrational value is cut to 60 digits.
+  /// A bool is 0 or 1. An irrational value is cut to 60 digits.
   const mpq_class& exact(const z3::expr& term);
   bool holds(const z3::expr& truth) { return exact(truth) != 0; }
-  /// The nearest double.
+  /// Returns the double nearest to the exact value.
   ir::Value operator[](const z3::expr& term) { return to_double(exact(term)); }
 
  private:
@@ -39,7 +40,7 @@ class Valuation {
   z3::model model_;
   Reals* reals_ = nullptr;
   const Definitions* definitions_ = nullptr;
-  std::unordered_map<unsigned, std::pair<z3::expr, mpq_class>> values_;  // By the id of the term.
+  std::unordered_map<unsigned, std::pair<z3::expr, mpq_class>> values_;  // Keyed by term id.
 };
 
 std::vector<z3::expr> arguments_of(const z3::expr& term);

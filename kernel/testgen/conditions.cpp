@@ -12,7 +12,8 @@ using ir::BinaryOp;
 using ir::ExprId;
 using Kind = Junction::Kind;
 
-constexpr double margin = 1e-3;  // How near two reals are next to each other, or that share of a large bound.
+// Two reals are adjacent within this distance, which is relative for a bound above 1.
+constexpr double margin = 1e-3;
 constexpr double largest_searched = 2000;
 
 template <class Value>
@@ -26,7 +27,8 @@ std::optional<bool> fold(const Junction& junction, const Value& value) {
   return junction.kind == Kind::Not && result ? !*result : result;
 }
 
-/// Returns what the junction must then be, if it has the condition.
+/// Adds the constraints for this subexpression. If it contains the condition, returns the value that it then
+/// has.
 std::optional<bool> demand(const Junction& junction, std::size_t condition, bool value, Rest rest,
                            Demands& demands) {
   if (junction.kind == Kind::Condition) {
@@ -57,8 +59,8 @@ ExprId expression_of(const Junction& junction, const Anatomy::Evaluation& evalua
   return junction.kind == Kind::And ? pool.all_of(parts) : pool.any_of(parts);
 }
 
-/// What is left if `!`, `&&` and `||` are taken apart, also inside a `duration`: each with the condition that
-/// it settles the whole.
+/// Finds the atoms below `!`, `&&` and `||`, including those inside a `duration`. Each is paired with the
+/// condition under which it determines the outcome.
 void find_atoms(ir::ExprPool& pool, ExprId id, ExprId settles,
                 std::vector<std::pair<ExprId, ExprId>>& found) {
   const ir::Expr expr = pool[id];
@@ -130,7 +132,7 @@ bool meets(const Vector& vector, const Demands& demands) {
 }
 
 ExprId condition_of(const Demands& demands, const Anatomy::Evaluation& evaluation, ir::ExprPool& pool) {
-  // In the order of the text, since one condition may protect the next.
+  // Keep the source order, because one condition may guard the next against being undefined.
   const std::function<std::size_t(const Junction*)> first_of = [&](const Junction* part) {
     return part->operands.empty() ? part->condition : first_of(&part->operands.front());
   };

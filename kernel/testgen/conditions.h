@@ -2,49 +2,50 @@
 
 #include "kernel/testgen/rig.h"
 
-/// The logic of modified condition/decision coverage, for decisions that stop as soon as their outcome is
-/// known.
+/// The logic of modified condition/decision coverage (MC/DC), for decisions with short-circuit evaluation.
 namespace assay::testgen {
 
 using Decision = Anatomy::Decision;
 using Junction = Anatomy::Junction;
 
-/// At the probe of that evaluation.
+/// Returns the values of the decision's conditions. The runner must be at the probe of that evaluation.
 Vector vector_at(const Decision& decision, const Anatomy::Evaluation& evaluation, const reach::Bench& bench);
-/// Nothing if it was not evaluated.
+/// Returns nothing if that part of the decision was not evaluated.
 std::optional<bool> value_of(const Junction& junction, const Vector& vector);
 
-/// The one condition that both evaluate and in which they differ, if their outcomes differ too.
+/// If the two vectors are an independence pair, returns its condition. They are one if their outcomes differ,
+/// and exactly one condition that both evaluate differs.
 std::optional<std::size_t> shown_by(const Decision& decision, const Vector& a, const Vector& b);
 
-/// Parts of a decision, with the values that they are to have.
+/// Subexpressions of a decision, each with the value that it must have.
 using Demands = std::vector<std::pair<const Junction*, bool>>;
 
+/// What is required of the conditions that come after the tested one.
 enum class Rest : std::uint8_t {
-  Any,      ///< Whatever follows the condition.
-  Yields,   ///< What is evaluated after it leaves the outcome to it.
-  Neutral,  ///< So would what is not evaluated.
+  Any,  ///< Nothing is required.
+  Yields,  ///< Those that are evaluated must not mask the tested condition.
+  Neutral,  ///< Even those that are not evaluated must have values that would not mask it.
 };
 
-/// That the condition is evaluated, and has that value.
+/// Returns the constraints under which the condition is evaluated and has that value.
 Demands demands_for(const Decision& decision, std::size_t condition, bool value, Rest rest);
 bool meets(const Vector& vector, const Demands& demands);
 ir::ExprId condition_of(const Demands& demands, const Anatomy::Evaluation& evaluation, ir::ExprPool& pool);
 
-/// That at some evaluation of the decision, what is made of that holds.
+/// Returns the goal that `condition(evaluation)` holds at some evaluation of the decision.
 reach::Wish wish_for(const Decision& decision,
                      const std::function<ir::ExprId(const Anatomy::Evaluation&)>& condition);
 
-/// A comparison settles the outcome, with its sides equal or next to each other.
+/// A boundary-value goal: a comparison determines the outcome, and its two sides are equal or adjacent.
 struct Boundary {
   reach::Wish wish;
-  bool is_exact_real;  ///< Chance will not hit it.
+  bool is_exact_real;  ///< It needs two reals to be equal, which a random search will not achieve.
 };
 std::vector<Boundary> boundaries_of(const Decision& decision, ir::Model& model);
 
-/// On one line.
+/// Returns the decision's source text on one line.
 std::string text_of(const Decision& decision);
-/// "x > 0 && y in govern"
+/// Returns a text such as "x > 0 && y in govern", where `govern` is the module or mode.
 std::string describe(const Anatomy& anatomy, const Decision& decision);
 
 }  // namespace assay::testgen

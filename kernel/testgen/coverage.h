@@ -4,9 +4,10 @@
 
 #include "kernel/testgen/conditions.h"
 
+/// Measures the structural coverage of tests: modes, transitions, guards, branches and MC/DC.
 namespace assay::testgen {
 
-/// What of a model some tests have exercised.
+/// Records which parts of a model the tests have exercised.
 class Coverage {
  public:
   struct Measure {
@@ -15,7 +16,7 @@ class Coverage {
       Span span;
     };
 
-    std::string_view name;  ///< "modes", "transitions", "guards", "branches" or "mcdc".
+    std::string_view name;  ///< One of "modes", "transitions", "guards", "branches" and "mcdc".
     std::size_t covered = 0;
     std::vector<Miss> missing;
 
@@ -32,10 +33,10 @@ class Coverage {
  private:
   const Anatomy& anatomy_;
   std::vector<std::pair<std::size_t, const Anatomy::Evaluation*>>
-      evaluations_;  // By site, with their decisions.
+      evaluations_;  // For each site, the index of its decision and its evaluation.
   std::vector<bool> is_passed_;
-  std::vector<std::set<Vector>> vectors_;        // By decision.
-  std::vector<std::set<std::uint32_t>> leaves_;  // By instance.
+  std::vector<std::set<Vector>> vectors_;  // The vectors seen for each decision.
+  std::vector<std::set<std::uint32_t>> leaves_;  // The innermost modes seen for each instance.
 };
 
 }  // namespace assay::testgen

@@ -15,9 +15,9 @@ using Kind = Goal::Kind;
 using Rank = reach::Target::Rank;
 
 constexpr double largest_for_detail =
-    5000;  // Operations in a tick. Past it, Z3 is asked only for what is required.
+    5000;  // If a tick has more operations than this, Z3 is used only for the required goals.
 
-/// Of `c`, and of `F c` if it is to come true, or else of `G c`.
+/// Extracts the condition c from a query. A goal must be `c` or `F c`, and any other query `c` or `G c`.
 ExprId condition_of(const Anatomy::Query& asked, bool is_goal, Anatomy& anatomy) {
   ir::ExprPool& pool = anatomy.model.expressions;
   const auto* whole = std::get_if<Formula>(&asked.query.subject);
@@ -91,7 +91,7 @@ class Planner {
                         {at_end(event.is_matched)}});
   }
 
-  /// If they are not wanted for themselves, they still lead the search to new places.
+  /// If structural coverage is not wanted, these goals still guide the search to new states.
   void add_structure(bool is_wanted) {
     const bool is_small =
         reach::cost_of(anatomy_.model, reach::call_of(anatomy_.model.script->step)) < largest_for_detail;

@@ -2,20 +2,21 @@
 
 #include "kernel/testgen/rig.h"
 
-/// What sequences are to do.
+/// Chooses the goals that generated test sequences must reach.
 namespace assay::testgen {
 
-/// How many of the anatomy's queries are of each kind, in this order.
+/// The instrumented model lists the user's goals, then the invariants, then the assumptions. These are their
+/// numbers.
 struct Wishes {
   std::size_t goals = 0, invariants = 0, assumptions = 0;
 };
 
 struct Goal {
   enum class Kind : std::uint8_t {
-    Required,   ///< If it is missed, that is told.
-    Invariant,  ///< The nearest run is taken.
-    Welcome,    ///< A run that meets it is taken.
-    Waypoint,   ///< It only guides.
+    Required,  ///< It is reported as a gap if no run reaches it.
+    Invariant,  ///< The run that comes closest to violating it becomes a test.
+    Welcome,  ///< A run that reaches it becomes a test.
+    Waypoint,  ///< It only guides the search.
   };
 
   Kind kind;
@@ -30,8 +31,8 @@ struct Errand {
   bool is_for_coverage;
 };
 
-/// With no goal or invariant of the user's, all modes, transitions, guards and conditions. Adds probes.
-/// Throws InputError.
+/// If the user gives no goal or invariant, the goals are all modes, transitions, guards and conditions. It
+/// adds probes to the model. Throws InputError.
 Errand plan_errand(Anatomy& anatomy, const Wishes& wishes);
 
 }  // namespace assay::testgen

@@ -9,7 +9,7 @@ namespace {
 
 using Event = Anatomy::Event;
 
-constexpr std::uint32_t longest_wait = 100'000;  // In ticks, for an event with no deadline.
+constexpr std::uint32_t longest_wait = 100'000;  // The limit for an event with no deadline.
 
 class Player {
  public:
@@ -21,7 +21,7 @@ class Player {
     }
   }
 
-  /// Returns what has gone wrong.
+  /// Returns a description of the failure, or an empty string.
   std::string play() {
     const ir::Block start = reach::call_of(model_.script->start) + scenario_.history.start;
     const ir::Block step = scenario_.history.advance + reach::call_of(model_.script->step);
@@ -50,7 +50,7 @@ class Player {
   reach::Run run;
 
  private:
-  /// Messages that the chart lets come together are sent together.
+  /// Messages that the chart allows at the same time are sent in the same tick.
   void send(std::uint32_t tick) {
     for (std::size_t i = next_; i < scenario_.events.size() && scenario_.events[i].from == "environment";
          ++i) {
@@ -75,7 +75,7 @@ class Player {
   reach::Bench bench_;
   std::map<ir::VarId, ir::Value> inputs_;
   std::size_t next_ = 0;
-  std::uint32_t over_at_ = 0;  // The event before that one.
+  std::uint32_t over_at_ = 0;  // The tick in which the previous event ended.
   std::uint32_t streak_ = 0;
 };
 

@@ -2,16 +2,16 @@
 
 #include "kernel/testgen/rig.h"
 
+/// Runs a scenario (a sequence chart) against the model, and records the run as a test.
 namespace assay::testgen {
 
 struct Performance {
-  Case test;            ///< The run, as far as the chart has got.
-  std::string trouble;  ///< Empty if it has got to its end.
+  Case test;  ///< The run, up to the point that the chart has reached.
+  std::string trouble;  ///< It is empty if the chart has reached its end.
 };
 
-/// Plays the environment's side of the chart to the model: each of its messages as early as the chart allows,
-/// and held until the next. Other inputs keep their initial values, and the model's own draws follow the
-/// seed.
+/// Plays the environment's side of the chart. Each message is sent as early as the chart allows, and is held
+/// until the next one. Other inputs keep their initial values, and the model's own draws depend on the seed.
 Performance play(const Rig& rig, const Anatomy::Scenario& scenario, std::uint64_t seed);
 
 }  // namespace assay::testgen

@@ -17,7 +17,7 @@ struct Feed {
   bool is_delayed;
 };
 
-/// The port, and all that a message passes on its way there.
+/// Returns the port, followed by the chain of ports that leads back to the source of its messages.
 std::vector<std::size_t> way_to(const Anatomy& whole, std::size_t port) {
   std::vector<std::size_t> way{port};
   for (;;) {

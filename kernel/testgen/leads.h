@@ -2,11 +2,12 @@
 
 #include "kernel/testgen/rig.h"
 
+/// Derives the inputs of one component from the test sequences of a neighbouring one, which drives it.
 namespace assay::testgen {
 
-/// What comes to the in ports of a component while its neighbour goes through each of its sequences: what
-/// that sends, a tick later, and what both get from one source. The neighbour may also be the whole model.
-/// Throws InputError.
+/// Returns what arrives at the component's in ports during each of the neighbour's sequences. That is what
+/// the neighbour sends, one tick later, and what both receive from a common source. The neighbour may also be
+/// the whole model. Throws InputError.
 std::vector<reach::Run> leads_for(const Anatomy& component, const std::string& its_name,
                                   const Anatomy& neighbour, const Suite& neighbours_suite,
                                   const Anatomy& whole);

@@ -11,9 +11,9 @@
 #include "kernel/reach/held_ranges.h"
 #include "kernel/testgen/unit_solver.h"
 
-// Two tests show the effect of a condition just if they take the same way up to it, and in both the rest
-// yields to it. So each new test is made as the partner of an old one, and n conditions take n + 1 tests,
-// which is the least.
+// Two tests are an independence pair for a condition exactly if they agree on the conditions before it,
+// differ in it, and in neither do the later conditions mask it. So each new test is made as the partner of an
+// existing one. Then n conditions need n + 1 tests, which is the minimum.
 
 namespace assay::testgen {
 namespace {
@@ -22,7 +22,7 @@ using ir::ExprId;
 using Evaluation = Anatomy::Evaluation;
 using Point = UnitSolver::Point;
 
-constexpr std::size_t most_ways = 64;  // To one condition.
+constexpr std::size_t most_ways = 64;  // The limit for one condition.
 
 class Cover {
  public:
@@ -63,7 +63,7 @@ class Cover {
   struct Condition {
     bool is_shown = false;
     bool is_in_doubt = false;
-    std::set<Vector> dead_ends;  ///< Ways to it on which it has no pair.
+    std::set<Vector> dead_ends;  ///< Prefixes after which the condition has no independence pair.
   };
 
   static Vector way_to(std::size_t condition, const Vector& vector) {
@@ -83,8 +83,8 @@ class Cover {
     return testgen::wish_for(decision_, [&](const Evaluation& e) { return condition_of(demands, e, pool_); });
   }
 
-  /// If it can, it leaves the conditions that are not evaluated as they are in the partner, as a reader
-  /// expects.
+  /// If possible, the conditions that are not evaluated get the same values as in the partner test, as a
+  /// reader expects.
   std::optional<Point> find(std::size_t condition, bool value,
                             const std::function<ExprId(const Evaluation&)>& way) {
     UnitSolver::Result result;
@@ -188,8 +188,8 @@ McdcGenerator::McdcGenerator(Anatomy anatomy)
       rig_(anatomy_),
       ranges_(declared_ranges(anatomy_.model)),
       starting_sites_(reach::Footprint(anatomy_, reach::call_of(anatomy_.model.script->start)).sites) {
-  // A test may set a variable to anything that it can hold, but an input only to what its distribution can
-  // give.
+  // A test may set a variable to any value in its declared range, but an input only to a value that its
+  // distribution can give.
   const std::vector<ir::Range> held = reach::held_ranges(anatomy_.model);
   for (std::size_t i = 0; i < held.size(); ++i) {
     if (anatomy_.model.variables[i].role == ir::Role::Input) ranges_[i] = held[i];

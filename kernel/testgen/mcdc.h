@@ -2,15 +2,16 @@
 
 #include "kernel/testgen/rig.h"
 
+/// Generates unit tests for modified condition/decision coverage (MC/DC).
 namespace assay::testgen {
 
-/// Makes the tests of one decision at a time, on one thread. They depend on nothing but the decision.
+/// Generates the tests of one decision at a time, on one thread. They do not depend on earlier calls.
 class McdcGenerator {
  public:
   explicit McdcGenerator(Anatomy anatomy);
 
-  /// The fewest tests that show the effect of each condition, and a few more at the edges of its comparisons.
-  /// Its gaps are conditions.
+  /// Returns a minimal set of tests that shows the independent effect of each condition, and some
+  /// boundary-value tests. Each gap is a condition for which it has no independence pair.
   Batch cover(std::size_t decision, const smt::Patience& patience);
 
  private:

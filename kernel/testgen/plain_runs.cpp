@@ -8,10 +8,11 @@
 namespace assay::testgen {
 namespace {
 
-/// Nothing says how long a run must be, so each of these gets the same share of the steps.
+/// The needed run length is unknown, so each of these lengths gets an equal part of the steps.
 constexpr std::array<std::uint32_t, 4> lengths{100, 1000, 10'000, 100'000};
 
-/// Its one monitor is satisfied when the condition holds, and violated when the run may not go on.
+/// The program's only monitor is satisfied when the condition holds. It is violated when the run faults or
+/// breaks the assumption.
 ir::Program program_for(ir::Model model, const reach::Terrain& terrain, ir::ExprId condition) {
   model.script->start = model.add(ir::Procedure{"start", terrain.start});
   model.script->step = model.add(ir::Procedure{"step", terrain.step});
@@ -28,7 +29,7 @@ ir::Program program_for(ir::Model model, const reach::Terrain& terrain, ir::Expr
   return program;
 }
 
-/// Runs begin in order, and all that begin are finished, so no engine can miss the first.
+/// Runs start in order, and every started run is finished. So every simulator finds the same first success.
 class FirstSuccess final : public sim::RunFeed {
  public:
   FirstSuccess(double runs, const smt::Patience& patience) : runs_(runs), patience_(patience) {}

@@ -2,16 +2,18 @@
 
 #include "kernel/reach/search.h"
 
+/// Looks for a goal by ordinary Monte Carlo simulation, with the compiled simulators.
 namespace assay::testgen {
 
-/// A run that leaves every draw to chance, by its number among those of a seed.
+/// An unguided random run, identified by its number among the runs of a seed.
 struct PlainRun {
   std::uint64_t number;
   std::uint32_t steps;
 };
 
-/// Makes plain runs with the engines of `check`, for about that many steps in all, and returns the first in
-/// which the condition comes to hold. It depends only on the seed. The terrain must have no leads.
+/// Simulates about that many steps in total with the simulators of `check`, and returns the first run in
+/// which the condition holds. The result is reproducible from the seed. The search space must have no
+/// drivers.
 std::optional<PlainRun> find_plain_run(const ir::Model& model, const reach::Terrain& terrain,
                                        ir::ExprId condition, std::uint64_t seed, double steps,
                                        const smt::Patience& patience);

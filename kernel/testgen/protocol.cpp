@@ -38,7 +38,7 @@ class Dialogue {
         inside(test.subject + (test.kind == Case::Kind::Tick ? "." : ""));
     if (test.kind != Case::Kind::Sequence && !subject)
       return {Verdict::Kind::Skipped, "it is about another part of the model"};
-    // Of a whole model's fault, one part need know nothing.
+    // One instance need not know about a fault of the whole model.
     if (step.faults && instance_ != 0 && test.kind == Case::Kind::Sequence) return {};
     const std::string reply = exchange_(request(test, step, subject.value_or(""), model));
     std::istringstream words(reply);

@@ -2,20 +2,22 @@
 
 #include "kernel/testgen/replay.h"
 
-/// How an implementation is led through a test, beside the model: docs/testing.md defines it.
+/// Back-to-back testing: drives an implementation through a test and compares it with the model.
+/// docs/testing.md defines the line protocol.
 namespace assay::testgen {
 
-/// The implementation has hung or died.
+/// Thrown when the implementation hangs or exits.
 struct Unanswered : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Sends a line, and returns the one that answers it. Throws Unanswered.
+/// Sends one line and returns the reply. Throws NoReplyError.
 using Exchange = std::function<std::string(const std::string&)>;
 
-/// The implementation stands for that instance of the model, and knows its names without the instance's own.
-/// `untold` gets the names that are to be compared but that the implementation has not yet told. Those are
-/// its variables and those of the instances inside it, unless it has out ports, which are always compared.
+/// The implementation corresponds to that instance of the model, and uses names without the instance's
+/// prefix. `unreported` holds the names that should be compared, but that the implementation has not yet
+/// reported. They are the variables of the instance and of those inside it. If the instance has out ports, it
+/// stays empty, because those are always compared.
 Replay::Follower back_to_back(const Rig& rig, std::size_t instance, double tolerance, Exchange exchange,
                               std::set<std::string>& untold);
 

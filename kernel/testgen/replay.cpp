@@ -41,7 +41,7 @@ reach::Settings Replay::bind(const Values& values, bool must_fit) const {
   reach::Settings settings;
   for (const auto& [name, text] : values) {
     const std::optional<ir::VarId> id = rig_.find(name);
-    // Timers and draws come and go with the text. What that changes shows in what is expected.
+    // Timers and draws appear and disappear as the model is edited. Any effect shows in the expected values.
     if (!id && name.find('#') != std::string::npos) continue;
     if (!id) throw std::invalid_argument(fmt::format("the model has no '{}'", name));
     const ir::Variable& variable = anatomy_.model[*id];
@@ -61,7 +61,7 @@ Verdict Replay::take(const Case& test, std::size_t number, std::map<ir::VarId, i
   const ir::Block code = code_of(test, number);
   const reach::Settings inputs = bind(step.inputs, true);
 
-  // An input that is not named keeps its value, and a port that is not named gets no message.
+  // An input that the step does not name keeps its value, and a port that it does not name gets no message.
   reach::Settings given = rig_.usual_draws();
   for (const Anatomy::Datum& datum : anatomy_.data) {
     if (!is_sequence || datum.variables.size == 0 || model[datum.variables.first].role != ir::Role::Input)
@@ -120,7 +120,8 @@ Verdict Replay::try_to_take(const Case& test, std::size_t number,
 Verdict Replay::run(const Case& test, const Follower& follower) {
   std::map<ir::VarId, ir::Value> expected;
   for (std::size_t number = 0; number < test.steps.size(); ++number) {
-    // A test that is skipped covers nothing, so its first step counts only once it is known not to be.
+    // A skipped test covers nothing. So the first step is run again for coverage, once the test is not
+    // skipped.
     is_counting_ = number > 0 || !follower;
     Verdict verdict = try_to_take(test, number, expected);
     if (verdict.kind == Verdict::Kind::Passed && follower)

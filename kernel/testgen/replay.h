@@ -2,6 +2,7 @@
 
 #include "kernel/testgen/coverage.h"
 
+/// Runs stored tests on a model, checks their expected values and measures their coverage.
 namespace assay::testgen {
 
 struct Verdict {
@@ -9,16 +10,17 @@ struct Verdict {
 
   Kind kind = Kind::Passed;
   std::string message;
-  std::optional<std::size_t> step;  ///< Of a sequence.
+  std::optional<std::size_t> step;  ///< The step at which a sequence failed.
 };
 
-/// Whether two values of the variable are the same: reals, to within that share of their size, or of 1.
+/// Whether two values of the variable are equal. Reals are equal if |a - b| <= tolerance * max(|a|, |b|, 1).
 bool agree(const ir::Variable& variable, ir::Value a, ir::Value b, double tolerance);
 
-/// Runs tests on a model, which need not be the one that they were made from.
+/// The model need not be the one from which the tests were generated.
 class Replay {
  public:
-  /// Is shown each step once the model has taken it as expected. A verdict other than Passed ends the test.
+  /// It is called after each step that the model has taken as expected. A verdict other than Passed ends the
+  /// test.
   using Follower = std::function<Verdict(const Case&, const Step&, const reach::Bench&)>;
 
   Replay(const Rig& rig, double tolerance);
@@ -27,7 +29,7 @@ class Replay {
   const Coverage& coverage() const { return coverage_; }
 
  private:
-  /// Both throw std::invalid_argument if the test does not fit the model.
+  /// These two throw std::invalid_argument if the test does not fit the model.
   ir::Block code_of(const Case& test, std::size_t step) const;
   reach::Settings bind(const Values& values, bool must_fit) const;
   Verdict take(const Case& test, std::size_t number, std::map<ir::VarId, ir::Value>& expected);

@@ -4,11 +4,12 @@
 #include "kernel/reach/search.h"
 #include "kernel/testgen/suite.h"
 
+/// Connects the textual tests of a suite to the variables of a model.
 namespace assay::testgen {
 
 using front::Anatomy;
 
-/// Between the names in tests and the variables of a model.
+/// Converts between the names and values in tests, and the model's variables and values.
 class Rig {
  public:
   explicit Rig(const Anatomy& anatomy);
@@ -18,15 +19,16 @@ class Rig {
   Setting spell(ir::VarId id, ir::Value value) const {
     return {anatomy_.model[id].name, anatomy_.model[id].spell(value)};
   }
-  /// Whether tests expect values of it: a variable, a mode, a port, or whether an out port has sent.
+  /// Whether tests check the variable. They check declared variables, modes, ports, and the flags that say
+  /// whether an out port has sent.
   bool is_observed(ir::VarId id) const { return is_observed_[index(id)]; }
 
-  /// What a test must say for the draws to come out so. Unless it says otherwise, the first of several
-  /// enabled transitions is taken.
+  /// Returns the inputs that a test needs to reproduce these draws. By default, the first of several enabled
+  /// transitions is taken.
   Values spell_draws(const reach::Settings& drawn) const;
   const reach::Settings& usual_draws() const { return usual_draws_; }
 
-  /// Makes the run, and writes down what it does.
+  /// Executes the run, and records its inputs and results as a test.
   Case record(const reach::Run& run) const;
 
  private:
@@ -36,10 +38,11 @@ class Rig {
   reach::Settings usual_draws_;
 };
 
-/// Also 1 or 0 for a truth, and a number for an enumerator. It may be outside the variable's range.
+/// Parses a value, which may be outside the variable's range. It also accepts 1 or 0 for a bool, and a number
+/// for an enumerator.
 std::optional<ir::Value> read_value(std::string_view text, const ir::Variable& variable);
 
-/// By its name, or by that of its component. Throws InputError.
+/// Finds an instance by its own name, or by the name of its component. Throws InputError.
 std::size_t find_instance(const Anatomy& anatomy, const std::string& name);
 
 }  // namespace assay::testgen

@@ -16,9 +16,9 @@ using reach::Search;
 constexpr double operations_per_round = 4e8;
 constexpr double effort_to_rule_out = 0.03;
 constexpr int most_rounds = 4;
-/// Compiled runs are about so many times as fast as those of the search.
+/// Compiled runs are about this many times as fast as the runs of the guided search.
 constexpr double speed_of_compiled_runs = 100;
-/// Ticks after the last goal of a run, for what it has done to show at the ports.
+/// A run continues for this many ticks after its last goal, so that the effect can reach the ports.
 constexpr std::uint32_t afterglow = 3;
 
 std::vector<reach::Target> targets_of(const Errand& errand) {
@@ -27,7 +27,8 @@ std::vector<reach::Target> targets_of(const Errand& errand) {
   return targets;
 }
 
-/// The goals that no step from any state can meet, with the reasons. The search is spared those.
+/// Returns the goals that no step from any state can reach, with the reasons, and removes them from the
+/// search.
 std::map<std::size_t, std::string> rule_out(const Anatomy& anatomy, const Errand& errand, Search& search,
                                             const smt::Patience& patience) {
   reach::Inquest inquest(anatomy, {patience.effort * effort_to_rule_out, patience.cancelled});
@@ -47,14 +48,15 @@ std::map<std::size_t, std::string> rule_out(const Anatomy& anatomy, const Errand
   return reasons;
 }
 
-/// A guided search prefers extreme draws and short runs, so it can miss what chance finds. The interpreter
-/// makes some plain runs, for their margins, and compiled code makes many more, for those that get there.
+/// The guided search prefers extreme draws and short runs, so it can miss what random runs find. The
+/// interpreter makes some random runs, which also give branch distances. Compiled code makes many more, which
+/// only show whether they reach a goal.
 void try_plain_runs(const Anatomy& anatomy, const Errand& errand, Search& search, std::uint64_t seed,
                     const smt::Patience& patience) {
   const double budget = operations_per_round * patience.effort;
   double spent = 0;
   double steps = 0;
-  // Each power of two gets about the same share of the steps, as in the restarts of Luby, Sinclair and
+  // Each power of two gets about the same part of the steps, as in the restart strategy of Luby, Sinclair and
   // Zuckerman.
   for (std::uint32_t run = 1; spent < budget && !search.is_done(); ++run) {
     if (patience.cancelled != nullptr && *patience.cancelled) return;
@@ -71,7 +73,7 @@ void try_plain_runs(const Anatomy& anatomy, const Errand& errand, Search& search
   }
 }
 
-/// The goals that the run meets on its way.
+/// Returns the indices of all goals that the run reaches.
 std::vector<std::size_t> goals_met(const Anatomy& anatomy, const Errand& errand, const reach::Run& run) {
   std::multimap<ir::SiteId, std::pair<std::size_t, ir::ExprId>> sought;
   for (std::size_t i = 0; i < errand.goals.size(); ++i) {
@@ -106,10 +108,11 @@ Batch make_sequences(const Anatomy& anatomy, const Errand& errand, std::uint64_t
   }
   if (!errand.is_for_coverage && !search.is_done()) {
     try_plain_runs(anatomy, errand, search, seed, patience);
-    search.explore(operations_per_round * patience.effort / 4);  // From where they have come nearest.
+    // This continues from the closest states of the random runs.
+    search.explore(operations_per_round * patience.effort / 4);
   }
 
-  // The longest runs come first, since they meet the most on their way.
+  // The longest runs come first, because they reach the most other goals on their way.
   std::vector<std::size_t> order(goals.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {},

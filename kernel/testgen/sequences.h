@@ -2,9 +2,11 @@
 
 #include "kernel/testgen/goals.h"
 
+/// Generates test sequences from the initial state, by guided search, Z3 and random simulation.
 namespace assay::testgen {
 
-/// Few runs from the initial state that meet the goals between them. `depth` is how far Z3 looks ahead.
+/// Returns a small set of runs that together reach the goals. `depth` is the number of steps that Z3 looks
+/// ahead.
 Batch make_sequences(const Anatomy& anatomy, const Errand& errand, std::uint64_t seed, std::uint32_t depth,
                      const smt::Patience& patience);
 

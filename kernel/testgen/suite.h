@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-/// Tests name their variables and spell their values, so that they outlast changes to the model.
+/// The data of a test suite. Tests store variable names and values as text, so that they stay usable when the
+/// model changes.
 namespace assay::testgen {
 
 struct Setting {
@@ -17,51 +18,52 @@ using Values = std::vector<Setting>;
 
 struct Step {
   Values inputs;
-  Values expected;  ///< In a sequence, each holds until a later step names its variable again.
+  /// In a sequence, each value is expected until a later step names its variable again.
+  Values expected;
   bool faults = false;
 };
 
-/// What each condition of a decision was. One that was not evaluated has no value.
+/// The value of each condition of a decision. A condition that was not evaluated has no value.
 using Vector = std::vector<std::optional<bool>>;
 
 struct Case {
-  /// Stored in files by number.
+  /// Files store the numeric values.
   enum class Kind : std::uint8_t {
-    Call,      ///< Of one module, from the state that its one step gives.
-    Tick,      ///< Of one instance, in the same way.
-    Sequence,  ///< From the initial state, which its first step leads to.
+    Call,  ///< One call of a module, from the state that the test's only step gives.
+    Tick,  ///< One tick of an instance, from such a state.
+    Sequence,  ///< A run from the initial state. Its first step is the model's start.
   };
 
   Kind kind = Kind::Sequence;
-  std::string subject;  ///< The module or the instance.
+  std::string subject;  ///< The name of the module or the instance.
   std::vector<Step> steps;
-  std::vector<std::string> covers;  ///< In words.
-  Vector conditions;                ///< Of the decision that it was made for.
+  std::vector<std::string> covers;  ///< Descriptions of the goals that it reaches.
+  Vector conditions;  ///< The vector of the decision for which it was generated.
   bool outcome = false;
   std::string name;
 };
 
-/// What no test was made for.
+/// A coverage goal for which no test was generated.
 struct Gap {
   std::string what, reason;
-  bool is_proven = false;  ///< There can be none.
+  bool is_proven = false;  ///< It is proved that no such test exists.
 };
 
-/// A run that has come as near as any to breaking an invariant.
+/// The run that came closest to violating an invariant.
 struct Approach {
   std::string invariant;
-  double margin = 0;  ///< 0 if it has broken it.
+  double margin = 0;  ///< It is 0 if the run violates the invariant.
   std::uint32_t steps = 0;
 };
 
-/// A decision, for those who read its tests.
+/// Describes a decision to the readers of its tests.
 struct Heading {
-  std::string module, mode;  ///< It is in one of them.
+  std::string module, mode;  ///< The decision is in one of these, and the other is empty.
   std::string instance, kind, location, text;
   std::vector<std::string> conditions;
 };
 
-/// The work on one decision, or on the sequences.
+/// The tests and gaps for one decision, or for all sequences.
 struct Batch {
   Heading heading;
   std::vector<Case> tests, boundary_tests;
@@ -70,7 +72,7 @@ struct Batch {
 };
 
 struct Suite {
-  std::string component;  ///< If it is of just one.
+  std::string component;  ///< It is set if the suite tests only one component.
   std::vector<Case> cases;
 };
 

@@ -15,7 +15,7 @@ using Owner = Anatomy::Owner;
 
 constexpr double operations_to_mend = 5e6;
 constexpr double tries_to_show = 200;
-constexpr double usual_size = 10;  // Of a value that has no range.
+constexpr double usual_size = 10;  // The scale of random changes to a value with a wide range.
 
 ir::ProcedureId unit_of(const Anatomy& anatomy, const Owner& owner) {
   return owner.kind == Owner::Kind::Module ? *anatomy.modules[owner.place].procedure
@@ -54,7 +54,7 @@ Prober& UnitSolver::prober(Flows flows) {
   return probers_.at(flows);
 }
 
-/// Returns whether it has faulted.
+/// Returns whether the code has faulted.
 bool UnitSolver::run(ir::StateView state) {
   reach::Settings draws(footprint_.draws.size());
   std::ranges::transform(footprint_.draws, draws.begin(),
@@ -63,7 +63,7 @@ bool UnitSolver::run(ir::StateView state) {
   return bench_.run(code_, draws).has_value();
 }
 
-/// With `overrules`, the code goes on as if the decision had gone the other way.
+/// If `flips_decision` is set, the code continues as if the decision had the other outcome.
 UnitSolver::Trial UnitSolver::try_out(const Wish& wish, ir::StateView state, bool overrules) {
   --trials_left_;
   Trial trial;
@@ -103,7 +103,7 @@ ir::State UnitSolver::guess_from(const std::optional<Prober::Solution>& solution
   return state;
 }
 
-/// The secant method on one variable: where a step gains something, the gain says how far it is to the goal.
+/// The secant method on one variable: if a step reduces the distance, the slope predicts the rest of the way.
 bool UnitSolver::descend(const Wish& wish, ir::VarId id, ir::State& state, Trial& best) {
   const auto move_by = [&](double step) {
     const ir::Value old = std::exchange(state[index(id)], fit(id, state[index(id)] + step));
@@ -143,7 +143,7 @@ void UnitSolver::shake(ir::State& state, const std::vector<ir::VarId>& variables
   }
 }
 
-/// A test is worth little if it expects the same whichever way the decision goes.
+/// A test is of little use if it expects the same values for both outcomes of the decision.
 bool UnitSolver::shows_outcome(const Wish& wish, ir::StateView state) {
   const bool faults_otherwise = try_out(wish, state, true).is_spoilt;
   const ir::State otherwise(bench_.state().begin(), bench_.state().end());

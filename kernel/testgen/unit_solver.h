@@ -2,14 +2,15 @@
 
 #include "kernel/testgen/conditions.h"
 
+/// Finds the inputs of unit tests, by Z3 and by a local search on branch distances.
 namespace assay::testgen {
 
-/// Finds states from which the module or the tick that has a decision comes to it in a given way. Z3
-/// proposes, and the interpreter judges. Where rounding or integration has put a proposal off, a local search
-/// mends it.
+/// Finds states from which a module call or a tick reaches a goal at one of its decisions. Z3 proposes a
+/// state, and the interpreter checks it. If rounding or numerical integration makes the proposal miss the
+/// goal, a local search repairs it.
 class UnitSolver {
  public:
-  /// A state, and what the draws yield from it.
+  /// A start state, including the values of the draws, and the condition vector that it gives.
   struct Point {
     ir::State state;
     Vector vector;
@@ -20,11 +21,11 @@ class UnitSolver {
     bool is_impossible = false;
   };
 
-  /// It keeps to the ranges, and to the mode whose decision it is.
+  /// The states stay within the ranges, and in the mode to which the decision belongs.
   UnitSolver(const Rig& rig, const Decision& decision, std::vector<ir::Range> ranges,
              const smt::Patience& patience);
 
-  /// It takes a point that ends in a fault only if there is no other.
+  /// It returns an input that ends in a fault only if it finds no other.
   Result find(const reach::Wish& wish);
   bool is_impossible(const reach::Wish& wish);
   bool comes_true(const reach::Wish& wish, const Point& point) {
@@ -34,7 +35,7 @@ class UnitSolver {
 
  private:
   struct Trial {
-    bool is_spoilt = true;  ///< By a fault, or by hidden variables that do not hang together.
+    bool is_spoilt = true;  ///< The code faults, or the hidden variables violate the model's facts.
     double distance = ir::infinity;
     Vector vector;
 

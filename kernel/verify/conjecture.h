@@ -2,33 +2,38 @@
 
 #include "kernel/verify/task.h"
 
+/// The statement that one verification task proves or refutes.
 namespace assay::verify {
 
-/// That every run of the model which meets the hypothesis has the property, or that some run does.
+/// States that every run of the model that satisfies the hypothesis has the property. If it is existential,
+/// it states that some such run has.
 struct Conjecture {
   SharedModel model;
   logic::Clause hypothesis, property;
   bool is_existential = false;
   Engine engine = Engine::Auto;
   logic::Arithmetic arithmetic = logic::Arithmetic::Float;
-  std::vector<ir::VarId> pinned;  ///< Each part gives them their initial values.
+  std::vector<ir::VarId> pinned;  ///< Each TaskPart gives these variables their initial values.
   logic::Origin origin = logic::Origin::Initial;
-  /// Whether "holds" is withheld if a run faults and the property does not speak of that, or if there is no
-  /// run.
+  /// Whether to withhold "holds" if a run faults and the property does not mention `fault`, or if no run
+  /// satisfies the hypothesis.
   bool is_wary = true;
-  /// It is existential and its property is `true`. It may hold with no witness, by a run that never repeats.
+  /// The query is existential and its property is `true`. It may hold without a witness, if the run that is
+  /// found never repeats a state.
   bool asks_only_for_run = false;
-  /// It is taken on trust, and may be far too large to decide. So it gets only a few seconds' search for a
-  /// counterexample.
+  /// The statement is trusted, and may be far too large to decide. So it gets only a search of a few seconds
+  /// for a counterexample.
   bool is_trial = false;
-  /// If the property holds, it is also asked whether this condition ever does.
+  /// If the property holds, the verifier also checks whether this condition is reachable.
   std::optional<ir::ExprId> trigger;
 
-  /// For a model with moves, which has no fault of its own: the variable by which the clauses speak of one.
+  /// A model with moves has no fault variable of its own. This is the variable that the formulas use for it.
   std::optional<ir::VarId> fault;
-  std::optional<std::uint64_t> depth;  ///< If it is known to need just that much, whatever the budget is.
+  /// If the needed depth is known, it replaces that of the budget.
+  std::optional<std::uint64_t> depth;
 
-  /// The search for what would settle it. Throws InputError.
+  /// Returns the search for a counterexample, or for an example if the query is existential. Throws
+  /// InputError.
   logic::Problem problem() const;
 };
 

@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::uint64_t pieces_of_a_split = 4;
 
-/// The higher speaks for both. A witness settles the question either way, so "holds" with one is high.
+/// In a merge, the result with the higher priority wins. A witness decides the query either way, so "holds"
+/// with a witness is above "holds" without one.
 int rank_of(const Outcome& outcome) {
   if (outcome.hitch == Hitch::Error) return 7;
   if (outcome.witness && outcome.verdict == Verdict::Violated) return 6;

@@ -5,70 +5,75 @@
 
 #include "kernel/verify/task.h"
 
+/// Caches the results of a job's proof obligations, and records which ones still have to be computed. An
+/// obligation here is a leaf of the proof, and is unrelated to the obligations of an LTL tableau.
 namespace assay::verify {
 
 using TaskId = std::uint32_t;
 
 struct TaskEntry {
-  std::string essence;  ///< Says all that its outcomes depend on, but for the part and the budget.
-  std::string owner;    ///< The claim or property that it is for.
+  /// Describes all that the task's results depend on, except the part and the budget.
+  std::string essence;
+  std::string owner;  ///< The name of the claim or property that needs the task.
 
   std::function<std::unique_ptr<Task>()> make;  ///< Throws InputError.
-  /// Whether its model or its question means something else than in files of format 1.
+  /// Whether its model or query had another meaning in result files of format 1.
   std::function<bool()> has_new_meaning;
-  bool is_trial = false;  ///< See Conjecture::is_trial.
+  bool is_trial = false;  ///< See VerificationQuery::is_quick_check.
 };
 
-/// A unit of work.
+/// A unit of work: one part of one task.
 struct Leaf {
   TaskId task;
   Part part;
 };
 
-/// Stands for a leaf in any argument, release or file.
+/// A digest that identifies a leaf across arguments, releases and result files.
 using Key = std::string;
 using Outcomes = std::map<Key, Outcome>;
 
-/// The tasks of a job and the outcomes so far. Whoever asks for one that is missing thereby orders it.
+/// Holds the tasks of a job and their results so far. Requesting a result that is missing schedules its leaf.
 class Docket {
  public:
   struct Order {
     Key key;
     Leaf leaf;
-    std::string label;  ///< Says which part it is. Empty for the whole.
+    std::string label;  ///< Names the part. It is empty for a whole task.
   };
 
-  /// Tasks with one essence are one.
+  /// Tasks with the same identity get the same id.
   TaskId add(TaskEntry task);
   const std::vector<TaskEntry>& tasks() const { return tasks_; }
 
-  /// If it has been split, the outcome is that of its pieces together. One that is missing is pending.
+  /// Returns the leaf's result, which is pending if it is missing. If the leaf has been split, the results of
+  /// its pieces are requested and merged.
   Outcome ask(const Leaf& leaf, const std::string& label = {});
-  /// All that have been asked for, in the order in which that first happened.
+  /// All leaves that have been requested, in the order of their first requests.
   const std::vector<Order>& orders() const { return orders_; }
   const Order& order(const Key& key) const { return orders_[places_.at(key)]; }
   bool is_ordered(const Key& key) const { return places_.contains(key); }
   bool is_done(const Key& key) const;
 
   const Outcomes& outcomes() const { return outcomes_; }
-  /// What is pending replaces nothing that is done.
+  /// A pending result never replaces a finished one.
   void file(const Key& key, Outcome outcome);
   void forget_if(const std::function<bool(const Key&, const Outcome&)>& is_meant) {
     std::erase_if(outcomes_, [&](const auto& entry) { return is_meant(entry.first, entry.second); });
   }
-  /// Forgets all orders, and the outcomes that another budget might change unless they have been split.
+  /// Forgets all requests. It also forgets the results that a larger budget might change, unless their leaves
+  /// have been split.
   void reopen();
 
  private:
   std::vector<TaskEntry> tasks_;
-  std::vector<std::string> digests_;  // By task.
+  std::vector<std::string> digests_;  // Indexed by task.
   std::unordered_map<std::string, TaskId> ids_;
   std::vector<Order> orders_;
   std::unordered_map<Key, std::size_t> places_;
   Outcomes outcomes_;
 };
 
-/// Of two outcomes of one task on different initial states, that on all of them.
+/// Combines the results of one task on two sets of initial states into the result on their union.
 Outcome merge(const Outcome& a, const Outcome& b);
 
 }  // namespace assay::verify

@@ -16,11 +16,12 @@ namespace assay::verify {
 namespace {
 
 constexpr double cost_around_a_step = 100, steps_to_begin = 40;
-constexpr double most_stored_values = 4e6;  // Of one run.
+constexpr double most_stored_values = 4e6;  // The limit for one run.
 constexpr std::size_t steady_steps = 100, most_steady_tries = 40;
 constexpr std::size_t most_constants = 1000;
 
-/// Where comparisons change their outcome, and where a quotient overflows.
+/// Returns the model's real constants, 0, and their floating-point neighbours. There, comparisons change
+/// their outcome and quotients overflow.
 std::set<ir::Value> boundaries_in(const ir::ExprPool& pool) {
   std::set<ir::Value> constants{0};
   for (std::uint32_t i = 0; i < pool.size() && constants.size() < most_constants; ++i) {
@@ -39,7 +40,7 @@ std::set<ir::Value> boundaries_in(const ir::ExprPool& pool) {
   return boundaries;
 }
 
-/// `share` is 0 for the low end, 1 for the high end, or a half.
+/// `fraction` is 0 for the low end of the draw's range, 1 for the high end, or 0.5 for the middle.
 ir::Value draw_at(const ir::Model& model, const ir::Draw& draw, double share) {
   constexpr double far = 6;
   if (draw.distribution == ir::Distribution::Normal) return far * (2 * share - 1);
@@ -69,7 +70,7 @@ Falsifier::Falsifier(const ir::Model& model, const logic::Problem& problem, cons
   }
 }
 
-/// The plainest runs come first, since they make the plainest counterexamples.
+/// The simplest runs come first, because they give the simplest counterexamples.
 Falsifier::Style Falsifier::style_of(std::size_t run) {
   constexpr std::array first{Style::Lowest, Style::Highest, Style::Middle};
   if (run < first.size()) return first.at(run);
@@ -114,7 +115,7 @@ std::optional<logic::Witness> Falsifier::find(const std::vector<std::pair<ir::Va
     const Style style = style_of(number);
     const bool is_plain = style < Style::Boundary;
     const double pace = is_plain ? 0 : std::array{0.0, 0.02, 0.1, 0.5, 1.0}.at(chance_.below(5));
-    // Most runs are short, and a few are as long as can be afforded.
+    // Most runs are short, and a few are as long as the budget allows.
     const std::uint32_t octaves = std::bit_width(longest) + 1;
     const std::uint32_t length =
         is_plain ? longest : std::min(longest, 2U << chance_.below(1 + chance_.below(octaves)));
@@ -146,7 +147,7 @@ std::optional<logic::Witness> Falsifier::find_in(const Run& run) const {
   return beginning_of(whole, *shortest);
 }
 
-/// The first loop that the run closes, and the last.
+/// Tries the first and the last loop that the run closes.
 std::optional<logic::Witness> Falsifier::find_lasso(const Run& run) {
   if (!problem_.tableau.may_need_loop() || run.fault()) return std::nullopt;
   if (!relevant_) relevant_ = relevant_carried(problem_);

@@ -5,35 +5,36 @@
 #include "kernel/logic/problem.h"
 #include "kernel/stats/proportion_bounds.h"
 
+/// The result of a verification task: its verdict, its witness, and the reason if the verdict is unknown.
 namespace assay::verify {
 
 using logic::Limit;
 
-// These four are stored in files by number.
+// Files store the numeric values of the next four enums.
 enum class Engine : std::uint8_t { Auto, Explicit, Bmc, Induction, Simulation };
 enum class Verdict : std::uint8_t { Unknown, Holds, Violated };
-/// Why a verdict is unknown, if no limit is to blame.
+/// Why a verdict is unknown, if the cause is not a search limit.
 enum class Hitch : std::uint8_t {
   None,
-  Fault,    ///< A run ends in one.
-  Vacuous,  ///< No run meets the hypothesis.
-  Error,    ///< The input is at fault.
+  Fault,  ///< A run ends in a fault.
+  Vacuous,  ///< No run satisfies the hypothesis.
+  Error,  ///< The user's input has an error.
 };
 
-/// What a property that is proved still lacks, for want of budget. The limit was met only in looking for
-/// that.
+/// What remains to be shown when the property itself is proved. The search limit was reached while trying to
+/// show this.
 enum class Shortfall : std::uint8_t {
   None,
-  Faults,  ///< They are not ruled out.
-  Run,     ///< None is shown to meet the hypothesis.
+  Faults,  ///< Faults are not ruled out.
+  Run,  ///< No run is shown to satisfy the hypothesis.
 };
 
 std::string_view name_of(Engine engine);
-/// For the essence of a task.
+/// This name is a part of a task's identity.
 std::string name_of(Engine engine, logic::Arithmetic arithmetic);
 std::string_view name_of(Verdict verdict);
 
-/// What came of one leaf.
+/// The result of one leaf.
 struct Outcome {
   Verdict verdict = Verdict::Unknown;
   Limit limit = Limit::None;
@@ -43,22 +44,23 @@ struct Outcome {
   bool rests_on_reals = false;
   bool has_deadlock = false;
   Shortfall shortfall = Shortfall::None;
-  std::optional<bool> is_triggered;  ///< Of a property that holds and has a trigger, if that is known.
-  bool is_splittable = false;        ///< It is out of memory, and fewer initial states might fit.
-  std::string remark;                ///< A fault or an error, rendered, or else a note on a sample.
-  /// A counterexample, an example for `E`, or the way to the fault. It has been replayed.
+  /// If the property holds: whether its trigger is reachable, if that is known.
+  std::optional<bool> is_triggered;
+  bool is_splittable = false;  ///< It ran out of memory, and fewer initial states might fit.
+  std::string remark;  ///< A rendered fault or error, or a note about a sample.
+  /// A counterexample, an example for `E`, or a run to the fault. It has been replayed in the interpreter.
   std::optional<logic::Witness> witness;
-  std::string story;     ///< That run in words.
-  stats::Counts counts;  ///< Of a sample: the runs that meet the hypothesis, or may.
+  std::string story;  ///< The witness as text.
+  stats::Counts counts;  ///< For a sample: the runs that satisfy the hypothesis, or may do so.
   double seconds = 0;
-  std::uint64_t parts = 1;  ///< How many leaves it took.
+  std::uint64_t parts = 1;  ///< The number of leaves that were merged into it.
 
   bool is_pending() const { return limit == Limit::Cancelled; }
-  /// Whether more memory or depth might change it.
+  /// Whether more memory or more depth might change the verdict.
   bool is_over_budget() const {
     return limit == Limit::Memory || limit == Limit::Depth || limit == Limit::Spurious;
   }
-  /// Why it is unknown, and what was covered. Empty if it is not.
+  /// Says why the verdict is unknown and how much was searched. It is empty for other verdicts.
   std::string reason() const;
 };
 

@@ -14,7 +14,8 @@
 namespace assay::verify {
 namespace {
 
-/// A loop that another problem's search has found may take some laps to settle this one's past.
+/// A loop that was found for another problem may need several iterations before this problem's history
+/// variables repeat.
 constexpr std::size_t max_steps_of_laps = 100'000;
 
 ir::Value plainest(ir::Distribution distribution, ir::Value parameter) {
@@ -94,7 +95,7 @@ void Run::end_in(const sim::RunError& error) {
 }
 
 void Run::close_loop(const logic::Witness& witness, const std::vector<ir::VarId>& relevant) {
-  std::map<ir::State, std::size_t> lap_starts;  // By the carried values before them.
+  std::map<ir::State, std::size_t> lap_starts;  // Keyed by the carried values before each iteration.
   for (const std::size_t end = witness.steps.size() + max_steps_of_laps; !fault_ && steps_.size() <= end;) {
     ir::State carried;
     for (const ir::VarId id : relevant) carried.push_back(steps_.back().state[index(id)]);
@@ -108,7 +109,7 @@ void Run::close_loop(const logic::Witness& witness, const std::vector<ir::VarId>
   }
 }
 
-/// The script was made from the moves, so it is held to them.
+/// The script was generated from the moves, so this checks each step against the moves themselves.
 void Run::check_moves() {
   const auto own = [&](std::size_t step) {
     return ir::StateView(steps_[step].state).first(model_.variables.size());
@@ -135,7 +136,7 @@ void Run::check_moves() {
   }
 }
 
-/// Where it does not loop, it goes on in a state of which nothing is known.
+/// A run without a loop is extended by a state in which every condition is unknown.
 bool Run::holds(const logic::Formula& formula, bool is_favoured) const {
   const auto satisfies = [&](ir::ExprId condition, std::size_t step) -> std::optional<bool> {
     if (step == steps_.size()) return std::nullopt;

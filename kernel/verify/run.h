@@ -4,10 +4,12 @@
 #include "kernel/logic/problem.h"
 #include "kernel/sim/run.h"
 
+/// Replays a witness in the interpreter and evaluates the formulas on it, so that no engine has to be
+/// trusted.
 namespace assay::verify {
 
-/// A witness as the interpreter makes it. It owes nothing to the engine that found it: whatever the choices
-/// are, this is a run of the model.
+/// A run that the interpreter makes from a list of choices. It is independent of the engine that found them:
+/// whatever the choices are, this is a real run of the model.
 class Run {
  public:
   struct Step {
@@ -16,38 +18,39 @@ class Run {
     std::optional<ir::ActionId> action;
   };
 
-  /// `model` is what the problem was made of. Both must outlive it.
+  /// `model` is the model from which the problem was made. Both must outlive the run.
   Run(const ir::Model& model, const logic::Problem& problem, const logic::Witness& witness);
-  /// For many lassos of one problem, with its `relevant_carried` worked out beforehand.
+  /// Takes a precomputed `carried_variables_in_cone`, for callers that replay many lassos of one problem.
   Run(const ir::Model& model, const logic::Problem& problem, const logic::Witness& witness,
       const std::vector<ir::VarId>& relevant);
-  /// With no state yet, for whoever makes up a witness step by step.
+  /// Creates a run with no states, which the caller extends with `take_step`.
   Run(const ir::Model& model, const logic::Problem& problem) : model_(model), problem_(problem) {}
 
-  /// By variable: what draws are to yield, as far as they can, and the values of uniform inputs.
+  /// Indexed by variable: the values of uniform inputs, and the values that draws yield if their support
+  /// allows.
   using StandIns = std::span<const std::optional<ir::Value>>;
-  /// The choices are for the draws that have no stand-in. After a fault it does nothing.
+  /// The choices are for the draws that have no override. After a fault, this does nothing.
   void take_step(const ir::Choices& choices, StandIns stand_ins);
 
   const std::vector<Step>& steps() const { return steps_; }
-  /// Its steps, and the iterations of the loops in them.
+  /// The number of steps, plus the number of loop iterations in them.
   double work() const { return static_cast<double>(steps_.size()) + iterations_; }
-  /// The state that follows the last.
+  /// For a lasso, the index of the state that follows the last one.
   std::optional<std::size_t> loop_start() const { return loop_start_; }
-  /// The one that ends it. Of a model with moves, that is an error.
+  /// The fault that ends the run, if any. In a model with moves, it is an error.
   const std::optional<Diagnostic>& fault() const { return fault_; }
 
-  /// Whether it meets the problem's hypothesis and goal, however it goes on.
+  /// Whether the run satisfies the problem's hypothesis and goal, however it continues.
   bool is_witness() const;
-  /// Whether it has not refuted the hypothesis.
+  /// Whether the run has not violated the hypothesis so far.
   bool may_meet_hypothesis() const { return holds(problem_.hypothesis, true); }
-  /// Whether it meets the formula, whose past must be among the problem's.
+  /// Whether the run satisfies the formula, which may use only history variables that the problem has.
   bool satisfies(const logic::Formula& formula) const { return holds(formula, false); }
-  /// A condition of the problem that has no value in one of its states: in the last such state.
+  /// Looks for a condition of the problem that is undefined in some state, and reports the last such state.
   std::optional<Diagnostic> find_undefined() const;
 
   logic::Witness witness() const;
-  /// A line for each state, with what has changed.
+  /// Returns one line for each state, with the variables that have changed.
   std::string story() const;
 
  private:
@@ -66,8 +69,8 @@ class Run {
   double iterations_ = 0;
 };
 
-/// A witness of a slice of the problem, as one of the whole. The draws that the slice lacks yield 0 if they
-/// can.
+/// Extends a witness of a slice to a witness of the whole problem. The draws that the slice dropped yield 0
+/// if they can.
 logic::Witness with_dropped_draws(const ir::Model& model, const logic::Problem& problem,
                                   const std::vector<ir::VarId>& dropped, const logic::Witness& witness);
 

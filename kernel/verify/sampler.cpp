@@ -16,10 +16,10 @@
 namespace assay::verify {
 namespace {
 
-/// A run that is longer, with no horizon, is undecided.
+/// Without a horizon, a run that is longer than this counts as undecided.
 constexpr std::uint32_t most_steps = 1'000'000, most_steps_of_a_trial = 10'000;
 
-/// Monitor 0 watches the hypothesis, and monitor 1 that and the property.
+/// Monitor 0 checks the hypothesis, and monitor 1 checks the hypothesis and the property together.
 class CountingFeed final : public sim::RunFeed {
  public:
   CountingFeed(const Part& part, const logic::Budget& budget)
@@ -90,7 +90,8 @@ class Sampler final : public Task {
   }
 
  private:
-  /// Both monitors may read a past value, and either may decide first, so the model keeps those.
+  /// Both monitors may read a history variable, and either may finish first. So the model itself updates
+  /// those.
   ir::Model with_past() const {
     ir::Model model = *conjecture_.model;
     if (!model.script) return model;

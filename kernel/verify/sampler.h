@@ -2,10 +2,12 @@
 
 #include "kernel/verify/conjecture.h"
 
+/// The task that estimates a conditional probability by Monte Carlo simulation, for the leaves of an
+/// argument.
 namespace assay::verify {
 
-/// Of the runs of a part, counts those that meet the hypothesis and the pins, and those of them that have the
-/// property. A run that may or may not meet them counts as undecided. Throws InputError.
+/// The task counts the runs of a part that satisfy the hypothesis and have the fixed values, and how many of
+/// those have the property. A run whose hypothesis stays undecided counts as undecided. Throws InputError.
 std::unique_ptr<Task> make_sampler(Conjecture conjecture, logic::Horizon horizon, std::uint64_t seed);
 
 }  // namespace assay::verify

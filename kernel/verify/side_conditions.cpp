@@ -12,7 +12,7 @@
 namespace assay::verify {
 namespace {
 
-/// Of a search for what would refute the condition.
+/// Converts the result of a search for a counterexample to the side condition.
 Outcome outcome_of(const logic::Finding& found, Engine engine, const ir::Model& model,
                    const logic::Problem& problem) {
   Outcome outcome{.limit = found.limit,

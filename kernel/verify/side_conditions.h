@@ -2,30 +2,32 @@
 
 #include "kernel/verify/conjecture.h"
 
-/// What the rules of an argument need, other than a conjecture. Each function throws InputError.
+/// Tasks for the side conditions of an argument's proof rules: entailment, restart and trace inclusion. Each
+/// function that makes a task throws InputError.
 namespace assay::verify {
 
-/// That the property follows from the hypothesis by logic alone, whatever the model does within the ranges of
-/// its variables.
+/// Checks that the property follows from the hypothesis by logic alone, whatever the model does within the
+/// ranges of its variables.
 std::unique_ptr<Task> make_entailment(const Conjecture& conjecture);
 
-/// That each state which meets the condition and the hypothesis is, for all that the conjecture can tell, an
-/// initial state which meets the hypothesis.
+/// Checks that each state that satisfies the condition and the hypothesis equals, in the carried variables,
+/// an initial state that satisfies the hypothesis.
 std::unique_ptr<Task> make_restart_check(const Conjecture& conjecture, ir::ExprId condition);
 
-/// One of two models whose traces are compared.
+/// One of the two models whose traces are compared, and what is observed of it.
 struct View {
   SharedModel model;
-  logic::Clause hypothesis;  ///< About state 0.
+  logic::Clause hypothesis;  ///< It constrains state 0.
   std::vector<ir::VarId> variables;
-  logic::Clause formula;  ///< Its conditions are compared too, in the order in which they are written.
+  /// Its conditions are compared too, in the order in which they are written.
+  logic::Clause formula;
 };
 
-/// That the abstract model has each trace of the concrete one, faults included. The views must be of one
-/// shape.
+/// Checks that the abstract model has every trace of the concrete one, including faults. The two views must
+/// have the same shape.
 std::unique_ptr<Task> make_inclusion(View concrete, const View& abstract);
 
-/// Whether they differ in nothing but their conditions.
+/// Whether the formulas differ only in their atomic conditions.
 bool have_one_shape(const logic::Formula& a, const logic::Formula& b);
 std::vector<ir::ExprId> conditions_in(const logic::Formula& formula);
 

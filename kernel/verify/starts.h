@@ -2,10 +2,11 @@
 
 #include "kernel/logic/query.h"
 
+/// Enumerates a model's initial distribution exactly.
 namespace assay::verify {
 
-/// Visits each way to start with its probability, if they are finite and few enough, and none ends in a
-/// fault. Returns whether they are.
+/// Visits each outcome of the start's draws, with its probability. Returns false, perhaps after some visits,
+/// if the start draws a real, has too many outcomes, or can fault.
 bool for_each_start(const ir::Model& model, const logic::History& history,
                     const std::function<void(ir::StateView, double)>& visit);
 

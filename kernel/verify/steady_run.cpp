@@ -11,7 +11,7 @@ using ir::BinaryOp;
 
 constexpr std::size_t most_proofs = 4;
 
-/// The nearest to the wanted value that the draw can yield.
+/// Returns the value in the draw's support that is nearest to the wanted one.
 ir::ExprId constant_yield(ir::Model& model, const ir::Draw& draw, ir::Value wanted) {
   ir::ExprPool& pool = model.expressions;
   if (!draw.parameter) return pool.real(wanted);

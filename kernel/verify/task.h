@@ -5,15 +5,16 @@
 #include "kernel/parallel/thread_team.h"
 #include "kernel/verify/outcome.h"
 
+/// The interface of the tasks that verify and argue jobs distribute.
 namespace assay::verify {
 
-/// Which piece of a task a leaf is.
+/// Selects the piece of a task that one leaf computes.
 struct Part {
   logic::Roots roots;
-  std::uint64_t first_run = 0, run_count = 0;  ///< Of a sample.
+  std::uint64_t first_run = 0, run_count = 0;  ///< The range of runs, if the task is a sample.
 };
 
-/// A question about a model, made ready once for all its parts.
+/// A question about a model. It is prepared once, and then performed for each of its parts.
 class Task {
  public:
   Task() = default;
@@ -21,14 +22,14 @@ class Task {
   Task& operator=(const Task&) = delete;
   virtual ~Task() = default;
 
-  /// Compiles what every part will need. It comes before the first of them.
+  /// Compiles what all parts need. It is called before the first part.
   virtual void prepare() {}
-  /// Any number of threads may call it at once, with no team. But for its time, the outcome depends on
-  /// nothing but the part and the budget.
+  /// Any number of threads may call this at once, if they pass no team. Except for its timing, the result
+  /// depends only on the part and the budget.
   virtual Outcome perform(const Part& part, const logic::Budget& budget, ThreadTeam* team) = 0;
 };
 
-/// A model that many tasks share. Its pool has the expressions of all their clauses.
+/// A model that many tasks share. Its expression pool has the conditions of all their formulas.
 using SharedModel = std::shared_ptr<const ir::Model>;
 
 inline bool refines_flows(const ir::Model& model) { return model.script && model.script->refines_flows; }

@@ -18,8 +18,8 @@ using logic::Arithmetic;
 using logic::Clause;
 using logic::Finding;
 
-// How many ways there are to start, or to make one step. Past the first of each pair Z3 is asked first, and
-// past the second, only Z3.
+// Thresholds on the number of outcomes of the start, and of one step. Above the first of each pair, Z3 is
+// tried first. Above the second, only Z3 is used.
 constexpr double many_starts = 1e8, hopeless_starts = 1e30;
 constexpr double many_steps = 1e5, hopeless_steps = 1e9;
 
@@ -30,7 +30,7 @@ void fail(Outcome& outcome, const Diagnostic& error) {
   outcome.remark = render(error);
 }
 
-/// The second is for when the first turns out not to fit. Throws InputError.
+/// Returns one or two engines. The second is the fallback if the first cannot decide. Throws InputError.
 std::vector<Engine> engines_for(const Conjecture& conjecture, WitnessFinder& finder) {
   const bool needs_exact_reals = conjecture.arithmetic == Arithmetic::Real && finder.problem().rounds;
   if (conjecture.engine == Engine::Bmc || conjecture.engine == Engine::Induction) return {conjecture.engine};
@@ -65,7 +65,7 @@ class Verifier final : public Task {
   }
 
   Outcome perform(const Part& part, const logic::Budget& budget, ThreadTeam* team) override {
-    // Only the explicit engine splits a leaf, and only it knows the shares.
+    // Only the explicit engine splits a leaf, and only it can search one partition of the initial states.
     const bool is_share = part.roots.shares > 1;
     EngineCall call{
         is_share ? Engine::Explicit : engines_.front(),     part.roots, budget, team, conjecture_.arithmetic,
@@ -88,7 +88,8 @@ class Verifier final : public Task {
   }
 
  private:
-  /// The goal is on the scripted model, since a model with moves gets its fault only with its script.
+  /// The goal is built on the model with a script, because only then does a model with moves have a fault
+  /// variable.
   logic::Problem problem_for(const Clause& hypothesis,
                              const std::function<logic::Formula(ir::Model&)>& goal_of,
                              const Clause& source_of_past) {
@@ -104,7 +105,7 @@ class Verifier final : public Task {
     return problem_for(hypothesis, faults, hypothesis);
   }
 
-  /// The hypothesis, and the invariants among what the property says.
+  /// Returns the hypothesis, strengthened with the property's conjuncts of the form `G condition`.
   Clause lemma() const {
     const Clause& property = conjecture_.property;
     logic::Formula known = conjecture_.hypothesis.formula;
@@ -126,7 +127,7 @@ class Verifier final : public Task {
     return outcome;
   }
 
-  /// For a witness, and for a fault.
+  /// Searches for a witness, and then for a fault.
   Outcome search(const EngineCall& call) {
     const Finding found = main_.find(call);
     Outcome outcome{.limit = found.limit,
@@ -172,11 +173,11 @@ class Verifier final : public Task {
         found.limit == Limit::None || (found.limit != Limit::Cancelled && (is_by_z3 || conjecture_.is_trial));
     const bool is_needed = !problem.speaks_of_fault() || (found.limit == Limit::None && !found.witness);
     if (!fault && problem.may_fault && !found.has_seen_all_faults && is_needed && is_worth_it) {
-      // What has been proved is a lemma for the induction.
+      // The invariants that have just been proved strengthen the induction.
       const bool has_lemma = is_by_z3 && outcome.verdict == Verdict::Holds && !conjecture_.is_existential;
       finder = has_lemma ? &for_fault_with_lemma_ : &for_fault_;
       if (call.engine == Engine::Bmc && found.limit == Limit::None) call.engine = Engine::Induction;
-      // The verdict is unknown either way, and a fault would only be the better reason.
+      // The verdict is unknown anyway. A fault would only give a better reason, so a quick check is enough.
       if (found.limit != Limit::None) call.effort = std::min(call.effort, Effort::Trial);
       const Finding more = finder->find(call);
       fault = more.witness;
@@ -196,7 +197,7 @@ class Verifier final : public Task {
     show(*finder, *fault, outcome);
   }
 
-  /// Whether some run meets the hypothesis.
+  /// Checks whether some run satisfies the hypothesis.
   Outcome find_run(const EngineCall& call) {
     const bool is_explicit = call.engine == Engine::Explicit;
     const auto has_endless_run = [&] {
@@ -204,11 +205,11 @@ class Verifier final : public Task {
       return any_run.tableau.may_need_loop() && call.roots.shares == 1 &&
              (for_any_run_.sample(call) || has_steady_run(conjecture_, any_run, call));
     };
-    // Z3 is slow to find a loop, and the explicit engine is quick.
+    // Z3 is slow to find a lasso, so the heuristics come before it. They come after the explicit engine.
     if (!is_explicit && has_endless_run()) return {.verdict = Verdict::Holds, .engine = call.engine};
     const Finding found = for_any_run_.find(call);
     Outcome outcome{.engine = call.engine, .coverage = found.coverage};
-    // To the engines, a condition that has no value is met.
+    // The engines treat an undefined condition as true, so the witness must be replayed.
     const std::optional<Run> run =
         found.witness ? std::optional(for_any_run_.replay(*found.witness)) : std::nullopt;
     const bool is_open = found.witness ? !run->is_witness() : found.limit != Limit::None;
@@ -227,7 +228,7 @@ class Verifier final : public Task {
     return outcome;
   }
 
-  /// What is true of all runs is empty unless there is one.
+  /// A statement about all runs is vacuous unless some run satisfies the hypothesis.
   void look_for_run(const EngineCall& call, Outcome& outcome) {
     const logic::Problem& problem = main_.problem();
     const bool is_explicit = call.engine == Engine::Explicit;
@@ -266,7 +267,7 @@ class Verifier final : public Task {
       outcome = {.limit = Limit::Cancelled, .engine = outcome.engine, .coverage = outcome.coverage};
   }
 
-  /// If not, splitting would only repeat the failure many times over.
+  /// If even one initial state runs out of memory, splitting would only repeat the failure many times.
   bool does_one_root_fit(const EngineCall& call, const Outcome& outcome) {
     if (call.roots.is_only_first || outcome.coverage.initial_states < 2 || call.roots.shares >= most_shares)
       return false;

@@ -2,9 +2,11 @@
 
 #include "kernel/verify/conjecture.h"
 
+/// The task that decides a VerificationQuery. It chooses the engine, replays any witness, and checks for
+/// faults, for vacuity and whether the trigger is reachable.
 namespace assay::verify {
 
-/// Throws InputError, also for an explicit search of what is plainly infinite.
+/// Throws InputError, for example if the explicit engine is requested for a model that draws a real.
 std::unique_ptr<Task> make_verifier(Conjecture conjecture);
 
 }  // namespace assay::verify

@@ -14,13 +14,13 @@ namespace {
 using Effort = EngineCall::Effort;
 using logic::Finding;
 
-// In operations of the interpreter: for some 20 ms, and for half a second.
+// Budgets in interpreter operations, for about 20 ms and about half a second.
 constexpr double few_runs = 2e6, many_runs = 5e7;
-// For a search that is not full.
+// The limits of a search whose effort is not Full.
 constexpr double brief_solving = 1.5;
 constexpr std::uint64_t brief_memory = std::uint64_t{64} << 20U, brief_transitions = 10'000'000;
 
-constexpr std::uint64_t further_with_rounding = 3;  // In steps.
+constexpr std::uint64_t further_with_rounding = 3;  // A number of steps.
 
 bool is_open(const Finding& found) {
   return !found.witness && found.limit != Limit::None && found.limit != Limit::Cancelled;
@@ -57,7 +57,7 @@ bool WitnessFinder::steps_through_loop() {
 
 Finding WitnessFinder::find(const EngineCall& call) {
   const bool is_explicit = call.engine == Engine::Explicit;
-  // A run in floating point says nothing of exact reals.
+  // A floating-point run is no evidence about exact reals.
   const bool is_in_floats = call.arithmetic == logic::Arithmetic::Float;
   const bool can_sample = is_in_floats && problem().origin == logic::Origin::Initial;
   const bool must_round = is_in_floats && !is_explicit && problem().rounds;
@@ -79,8 +79,8 @@ Finding WitnessFinder::find(const EngineCall& call) {
   return found;
 }
 
-/// Exact reals are quicker. They often lead to a witness that replays, and where they give a proof, they tell
-/// how deep one with rounding is worth looking for.
+/// Tries exact reals first, because they are faster. They often give a witness that replays. If they give a
+/// proof, its depth shows how deep it is worth searching in floating point.
 Finding WitnessFinder::ask_z3_in_both_arithmetics(EngineCall call) {
   EngineCall with_reals = call;
   with_reals.arithmetic = logic::Arithmetic::Real;
@@ -114,7 +114,7 @@ Finding WitnessFinder::explore(const EngineCall& call) {
     budget.memory = std::min(budget.memory, brief_memory);
     budget.cancelled = &is_spent;
     budget.report = [&](const logic::Coverage& coverage) {
-      // A level costs about as much as a hundred transitions.
+      // One BFS level costs about as much as a hundred transitions.
       const std::uint64_t work = coverage.initial_states + coverage.transitions + 100 * coverage.depth;
       is_spent = work > brief_transitions || call.budget.is_cancelled();
     };

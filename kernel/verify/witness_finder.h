@@ -7,13 +7,15 @@
 #include "kernel/verify/conjecture.h"
 #include "kernel/verify/run.h"
 
+/// Runs the engines on one SearchProblem: the explicit search, Z3 and the falsifier.
 namespace assay::verify {
 
-/// How a problem is to be searched.
+/// The engine and the limits for one search.
 struct EngineCall {
   enum class Effort : std::uint8_t {
-    Brief,  ///< The engine has about a second. That is counted in work, so it ends alike on any machine.
-    Trial,  ///< The same, and then many runs are tried.
+    /// The engine gets about a second, counted in work, so it stops at the same point on any machine.
+    Brief,
+    Trial,  ///< Like Brief, and then the falsifier tries many runs.
     Full,
   };
 
@@ -25,23 +27,23 @@ struct EngineCall {
   Effort effort;
 };
 
-/// Puts one problem to the engines. What they need is made when it is first asked for, by any thread.
+/// The problem, its slice and its compiled code are built on first use. Any number of threads may call this.
 class WitnessFinder {
  public:
-  /// Only the conjecture's model and pinned variables count. It must outlive this.
+  /// Only the query's model and fixed variables are used. The query must outlive the finder.
   WitnessFinder(const Conjecture& conjecture, std::function<logic::Problem()> make)
       : conjecture_(conjecture), make_(std::move(make)) {}
 
   const logic::Problem& problem();
-  /// The part of it that the explicit engine searches.
+  /// The part of the problem that the explicit engine searches.
   const logic::Slice& slice();
   const explore::Machine& machine();
 
-  /// Whether a step may have a loop, which only a flow under error control has. Z3 cannot follow that.
+  /// Whether a step may run a loop, as a flow with adaptive step size does. Z3 cannot encode that precisely.
   bool steps_through_loop();
 
   logic::Finding find(const EngineCall& call);
-  /// Only by a few made-up runs.
+  /// Runs only the falsifier, for a short time.
   std::optional<logic::Witness> sample(const EngineCall& call);
   Run replay(const logic::Witness& witness) { return {*conjecture_.model, problem(), witness}; }
 
