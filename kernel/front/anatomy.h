@@ -10,10 +10,11 @@
 
 namespace assay::front {
 
-/// A model with probes in it, and the names of its parts: what lint, diagrams, tests and coverage work on. It
-/// has the runs of the plain model. Parts refer to each other by their places in these lists.
+/// A model with probes at its decisions and transitions, and tables that describe its source-level structure.
+/// Lint, diagrams, test generation and coverage work on it. The probes do not change the model's runs.
+/// Entries refer to each other by their indices in the tables.
 struct Anatomy {
-  /// A name that stands for values.
+  /// A named data item: a variable, an input, a port or a constant.
   struct Datum {
     enum class Kind : std::uint8_t { Variable, Input, InPort, OutPort, Constant };
 
@@ -22,41 +23,41 @@ struct Anatomy {
     Span span;
     std::size_t instance = 0;
     ir::Array variables{};
-    std::optional<ir::VarId> present;  ///< Of a port.
+    std::optional<ir::VarId> present;  ///< For a port, the flag that `present(port)` reads.
     bool has_initial_value = true;
-    bool is_mentioned = false;  ///< Anywhere but in its declaration and in the lists of modules.
+    bool is_mentioned = false;  ///< Its declaration and the in and out lists of modules do not count.
   };
 
-  /// What some code does, in the order written.
+  /// A read, a write or a call. Lists of accesses are in source order. `ReadPast` is a read inside `last`.
   struct Access {
     enum class Kind : std::uint8_t { Read, Recall, Write, Call };
 
     Kind kind;
-    std::size_t subject;  ///< A datum, or the module that is called.
+    std::size_t subject;  ///< An index into `modules` for a call, and otherwise into `data`.
     Span span;
-    bool is_switched_off = false;  ///< By a constant.
+    bool is_switched_off = false;  ///< It is in a branch that a constant condition never takes.
   };
 
-  /// The first is the top level, or the component that was asked for.
+  /// An instance of a component. Instance 0 is the top level, or the component that was isolated.
   struct Instance {
     std::string name, component;
     Span span;
     std::optional<std::size_t> parent;
-    std::optional<ir::VarId> mode;  ///< It numbers the innermost one that is active.
-    ir::ProcedureId tick{};         ///< Without the instances inside it.
+    std::optional<ir::VarId> mode;  ///< Holds the number of the active leaf mode.
+    ir::ProcedureId tick{};         ///< Runs one tick of this instance, but not of its inner instances.
   };
 
   struct Connection {
     std::size_t from, to;
   };
 
-  /// Outer ones come first.
+  /// Outer modes precede their inner modes in `modes`. Leaf modes are numbered depth first in each instance.
   struct Mode {
     std::string name;
     Span span;
     std::size_t instance = 0;
     std::optional<std::size_t> parent;
-    bool is_initial = false;  ///< Among its siblings.
+    bool is_initial = false;  ///< It is the initial mode among its siblings.
     std::uint32_t first_leaf = 0, last_leaf = 0;
     std::vector<Access> on_entry, accesses;
 
@@ -65,14 +66,14 @@ struct Anatomy {
 
   struct Transition {
     std::size_t source = 0, target = 0;
-    std::uint32_t leaf = 0;  ///< In which it ends.
+    std::uint32_t leaf = 0;  ///< The leaf mode that is active after it has fired.
     Span span;
     std::optional<Span> condition;
     double priority = ir::infinity;
     bool is_weighted = false;
-    bool has_switch = false;  ///< As a decision may.
-    bool is_guarded = false;  ///< It may be rolled back.
-    ir::Sight enabled{};      ///< As its turn comes.
+    bool has_switch = false;  ///< See `Decision::has_bool_constant`.
+    bool is_guarded = false;  ///< The guard of a mode that it enters may be false, which undoes it.
+    ir::Sight enabled{};      ///< Its condition, at the point where the transition is considered.
     ir::Sight fired{};
   };
 
@@ -80,12 +81,12 @@ struct Anatomy {
     std::string name;
     Span span;
     std::size_t instance = 0;
-    std::optional<ir::ProcedureId> procedure;  ///< Of its first call, unless it is in error.
+    std::optional<ir::ProcedureId> procedure;  ///< The code for its first call. Empty after an error.
     std::vector<Access> listed, accesses;
-    std::vector<std::vector<ir::MoveId>> commands;  ///< Of a model with moves: those of each action.
+    std::vector<std::vector<ir::MoveId>> commands;  ///< For a PRISM module, its commands grouped by action.
   };
 
-  /// Whose code something is in.
+  /// The module, mode or entry block that contains a piece of code.
   struct Owner {
     enum class Kind : std::uint8_t { Module, Mode, Entry };
 
@@ -95,7 +96,7 @@ struct Anatomy {
     auto operator<=>(const Owner&) const = default;
   };
 
-  /// How conditions make an outcome. Operands are evaluated from the left, and only as far as needed.
+  /// The Boolean structure of a decision over its conditions. Evaluation is left to right and short-circuits.
   struct Junction {
     enum class Kind : std::uint8_t { Condition, Not, And, Or };
 
@@ -104,32 +105,33 @@ struct Anatomy {
     std::vector<Junction> operands;
   };
 
-  /// One copy of a decision: a loop has several, and so has a guard.
+  /// One copy of a decision in the IR. A decision in an unrolled loop has several copies, and so has a guard.
   struct Evaluation {
     ir::SiteId site;
     std::vector<ir::ExprId> conditions;
     ir::ExprId outcome;
-    ir::VarId verdict;  ///< The code after the probe goes by this.
+    ir::VarId verdict;  ///< Holds the outcome. The code after the probe branches on this variable.
   };
 
+  /// A Boolean expression in the source, and its atomic conditions, as in MC/DC.
   struct Decision {
     enum class Kind : std::uint8_t { Branch, Precondition, Choice, Value, Transition, Guard };
 
     Kind kind;
     Span span;
     Owner owner;
-    std::vector<std::string> conditions;  ///< As written.
+    std::vector<std::string> conditions;  ///< The source text of each condition.
     Junction junction;
     std::vector<Evaluation> evaluations;
     bool has_else = false;
-    bool has_switch = false;  ///< A condition of it is a bool constant, so another setting may differ.
+    bool has_switch = false;  ///< A condition is a bool constant, so the outcome may depend on --const.
   };
 
-  /// The numerical integration of one instance.
+  /// The numerical integration of one instance, and two abstractions that an analysis can put in its place.
   struct Flow {
-    ir::ProcedureId integration;  ///< Over one tick, up to where its results are assigned to the variables.
-    ir::Block still;              ///< Stands in for it, and moves nothing.
-    ir::Block free;               ///< Stands in for it, and may move what flows to any value.
+    ir::ProcedureId integration;  ///< Integrates over one tick, but does not assign the results to variables.
+    ir::Block still;              ///< An abstraction in which no variable changes.
+    ir::Block free;               ///< An abstraction in which a variable with a slope may take any value.
     std::vector<ir::VarId> variables;
   };
 
@@ -140,15 +142,15 @@ struct Anatomy {
     std::string label;
   };
 
-  /// Of a sequence chart, in order.
+  /// A message or a condition in a sequence chart.
   struct Event {
-    std::string from, to;  ///< Lifelines, if it is a message.
+    std::string from, to;  ///< The lifelines of a message. Empty for a condition.
     std::string text, timing;
     Span span;
-    logic::Window window;     ///< In ticks after the event before it is over.
-    std::uint32_t lasts = 0;  ///< In ticks.
-    ir::ExprId holds{};       ///< In the state that ends a tick.
-    ir::ExprId is_matched{};  ///< The chart up to here has just been gone through.
+    logic::Window window;     ///< When it may begin, in ticks after the end of the previous event.
+    std::uint32_t lasts = 0;  ///< How long it must hold, in ticks.
+    ir::ExprId holds{};       ///< True in the state that ends a tick in which the event happens.
+    ir::ExprId is_matched{};  ///< True when the run has just matched the chart up to this event.
     std::vector<std::pair<ir::VarId, ir::Value>> stimulus;  ///< The inputs that the environment sets for it.
   };
 
@@ -156,7 +158,7 @@ struct Anatomy {
     std::string name;
     Span span;
     std::vector<Event> events;
-    std::size_t premises = 0;  ///< The events before `then`.
+    std::size_t premises = 0;  ///< The number of events before `then`.
     logic::History history;
   };
 
@@ -171,10 +173,10 @@ struct Anatomy {
   std::vector<Flow> flows;
   std::vector<Scenario> scenarios;
   std::vector<Query> queries;
-  std::vector<ir::ExprId> facts;  ///< How hidden variables hang together, in every state.
+  std::vector<ir::ExprId> facts;  ///< Relations between hidden variables that hold in every state.
   std::vector<Span> files;
-  std::vector<Span> spare_components;  ///< They have no instance.
-  std::vector<Diagnostic> errors;      ///< What is in error is left out of the model.
+  std::vector<Span> spare_components;  ///< The names of the components that have no instance.
+  std::vector<Diagnostic> errors;      ///< The code that has these errors is left out of `model`.
   std::uint32_t site_count = 0;
 
   ir::SiteId add_site() { return static_cast<ir::SiteId>(site_count++); }
@@ -184,7 +186,7 @@ struct Anatomy {
   std::size_t instance_of(const Owner& owner) const {
     return owner.kind == Owner::Kind::Module ? modules[owner.place].instance : modes[owner.place].instance;
   }
-  /// "Idle -> Cruise"
+  /// Returns a name such as "Idle -> Cruise".
   std::string name_of(const Transition& transition) const {
     return modes[transition.source].name + " -> " + modes[transition.target].name;
   }

@@ -10,69 +10,77 @@
 #include "kernel/ir/model.h"
 #include "kernel/logic/query.h"
 
-/// What the reader of every language offers.
+/// The interface that the frontend of every language implements. A frontend parses an `Input` once into a
+/// `ParsedModel`, which can then be lowered to the IR for each value of the constants in a sweep.
 namespace assay::front {
 
 struct Anatomy;
 
+/// What the model will be used for. This decides which properties are accepted and how errors are handled.
 enum class Purpose : std::uint8_t {
   Simulation,
-  Verification,  ///< Path quantifiers and thresholds are read, and a draw has all of its support.
-  Argument,      ///< The same, and only the clauses are chosen.
-  Review,        ///< As for verification, but errors are kept for the anatomy as long as one can go on.
+  Verification,  ///< Path quantifiers are accepted, and draws range over their whole support.
+  Argument,      ///< Like Verification, but only `Input::extra_properties` are chosen.
+  Review,        ///< Like Verification, but errors are collected in the InstrumentedModel where possible.
 };
 
-/// Everything that a user says about what to check, as text.
+/// Everything that the user gives to say what to check, as text.
 struct Input {
   Source model;
   std::optional<Source> property_file;
-  std::vector<std::string> properties;  ///< Typed on the command line; each is read as a file is.
-  std::vector<std::string> names;       ///< With no names and none typed, all properties are chosen.
-  std::vector<std::string> constants;   ///< Each like "N=20,K=1:4".
+  std::vector<std::string> properties;  ///< The values of --property. Each is parsed like a property file.
+  std::vector<std::string> names;       ///< If this and `properties` are empty, all properties are chosen.
+  std::vector<std::string> constants;   ///< The values of --const, such as "N=20,K=1:4".
   std::vector<Source> imports;          ///< The other files that the model is made of.
   Purpose purpose = Purpose::Simulation;
-  std::vector<Span> clauses;  ///< Each is one property, or the name of one. They follow the chosen ones.
-  std::optional<std::string> importance;  ///< A number that is higher in states nearer to a rare event.
+  /// Properties from another source, such as an argument file. Each is one formula or the name of one
+  /// property. They come after the other chosen properties.
+  std::vector<Span> clauses;
+  std::optional<std::string> importance;  ///< An expression that is higher in states nearer to a rare event.
 
-  /// What the files are called is no part of what is asked.
+  /// Removes the file names, so that two inputs can be compared by their contents alone.
   void forget_file_names();
 };
 
-/// Makes one value of those in all initial states.
+/// How a property's values in all initial states are combined into one value, as in PRISM's `filter`.
 enum class Filter : std::uint8_t { None, Minimum, Maximum, Mean, Sum, First, All, Any, Count };
 
+/// What is known about a property before it is lowered.
+///
+/// A compound property is an expression or a filter over queries, such as `P=? [ F a ] / P=? [ F b ]`. Those
+/// queries are its terms, and they follow it directly in the list of properties.
 struct Property {
-  std::string name;  ///< Empty if it has none.
+  std::string name;  ///< Empty if the property has no name.
   std::string text;
   Span span;
   bool is_reward = false;
   logic::Quantifier quantifier = logic::Quantifier::Chance;
-  bool should_hold = false;  ///< A run that violates it is worth a look.
+  bool should_hold = false;  ///< It is a requirement, so a run that violates it is reported to the user.
   bool speaks_of_fault = false;
-  std::string formula;  ///< What a sentence means. Empty for anything else.
-  std::string trigger;  ///< What must happen for it to be put to the test, in words. Empty if nothing must.
+  std::string formula;  ///< For a requirement sentence, its translation to temporal logic. Otherwise empty.
+  std::string trigger;  ///< What must happen in a run for it not to hold vacuously. Empty if nothing must.
   Optimum optimum = Optimum::None;
   bool is_long_run = false;
-  bool is_compound = false;  ///< It is computed from its terms, and has no runs of its own.
-  std::size_t terms = 0;     ///< So many properties that follow it.
+  bool is_compound = false;  ///< Its value is computed from its terms, and it needs no runs of its own.
+  std::size_t terms = 0;     ///< For a compound property, the number of its terms.
   bool is_term = false;
-  Filter filter = Filter::None;  ///< Of a compound.
+  Filter filter = Filter::None;  ///< Only a compound property has a filter.
 
   const std::string& label() const { return name.empty() ? text : name; }
 };
 
-/// A constant that the user sets, to one value or to several in turn.
+/// One dimension of a parameter sweep: a constant that the user sets to one value or to several.
 struct Axis {
   std::string name;
   ir::Type type;
   std::vector<ir::Value> values;
-  bool is_in_model;  ///< If not, only properties depend on it, and its values can share runs.
+  bool is_in_model;  ///< If false, only properties depend on the constant, so its values can share runs.
   std::vector<std::string> enumerators;
-  std::vector<std::string>
-      starts;  ///< If its values number the initial states: these, in words. It is then the last.
+  /// If the values are the indices of initial states, this describes each state. Such an axis comes last.
+  std::vector<std::string> starts;
 };
 
-/// A property, with a value for each axis.
+/// A property, given by its index, at one point of the sweep. `constants` has a value for each axis.
 struct Question {
   std::size_t property;
   std::vector<ir::Value> constants;
@@ -80,25 +88,26 @@ struct Question {
 
 inline constexpr std::size_t max_questions = 200'000;
 
+/// A model and its queries in the IR, for one value of each constant that affects the model.
 struct Reading {
   ir::Model model;
-  std::vector<std::variant<logic::Query, InputError>> queries;  ///< By question.
+  std::vector<std::variant<logic::Query, InputError>> queries;  ///< One for each QueryRequest.
   std::optional<ir::ExprId> importance;
 };
 
-/// A compound, as an expression over an initial state and the values of its terms.
+/// A compound property, as an expression over an initial state and the values of the property's terms.
 struct Combination {
   ir::Model model;
-  std::vector<ir::VarId> terms;  ///< Booleans for thresholds, and else reals.
+  std::vector<ir::VarId> terms;  ///< A Boolean for each term that has a threshold, and a real for the others.
   ir::ExprId value{};
 
   ir::ExprId add_term(bool is_threshold);
-  /// Throws InputError if it is of the wrong type for the filter.
+  /// Throws InputError if the expression has the wrong type for the filter.
   void set_value(ir::ExprId id, Filter filter, const Span& span);
 };
 
-/// A model with the chosen properties: parsed once, and lowered for any values of its constants. Both
-/// throw InputError.
+/// A model and its chosen properties, parsed once and then lowered for any values of the constants. Parsing
+/// and lowering both throw InputError.
 class Document {
  public:
   virtual ~Document() = default;
@@ -106,22 +115,24 @@ class Document {
   virtual const std::vector<Property>& properties() const = 0;
   virtual const std::vector<Axis>& axes() const = 0;
 
-  /// The questions must agree with `constants` on the axes that are in the model, and not be compounds.
+  /// Each request must have the same values as `constants` on the axes that affect the model. No request may
+  /// be for a compound property.
   virtual Reading lower(const std::vector<ir::Value>& constants,
                         const std::vector<Question>& questions) const = 0;
-  /// For a compound.
+  /// The request must be for a compound property.
   virtual Combination combine(const Question& question) const;
-  /// How long a step lasts, if the language says so and these constants make sense of it.
+  /// Returns the duration of a step. Empty if the language has none, or if it is invalid for these constants.
   virtual std::optional<ir::Period> tick(const std::vector<ir::Value>&) const { return std::nullopt; }
-  /// With the chosen properties as its queries. With the name of a component or of an instance, only of that,
-  /// and its in ports are then free. Errors are thrown, unless the document was read for a review.
+  /// Lowers the model with probes, and with the chosen properties as its queries. If `component` names a
+  /// component or an instance, only that is lowered, and its in ports become nondeterministic inputs. Errors
+  /// are thrown, unless the model was loaded for `Purpose::Review`.
   virtual Anatomy dissect(const std::vector<ir::Value>& constants, const std::string& component) const;
 };
 
-/// Of the properties with these names, the place of the one that is asked for. Throws InputError.
+/// Returns the index of `asked` in `names`. Throws InputError, with a hint, if it is not there.
 std::size_t find_property(const std::string& asked, const std::vector<std::string>& names);
 
-/// The clause without the spaces and quotes around it.
+/// Returns the text of an extra property without surrounding spaces and quotes, to be looked up as a name.
 std::string_view as_name(const Span& clause);
 [[noreturn]] void reject_clause(const Span& clause);
 

@@ -29,7 +29,7 @@ std::string Grid::spell(std::size_t point) const {
   std::string text;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::string value = spell_value(axes_[i], values[i]);
-    // A whole double past 32 bits would be read back as an int that overflows.
+    // Without a decimal point, a large integral double would be parsed back as an int that overflows.
     const bool needs_point =
         std::abs(values[i]) > ir::max_int && value.find_first_of(".e") == std::string::npos;
     text += fmt::format("{}{}={}{}", i > 0 ? "," : "", axes_[i].name, value, needs_point ? ".0" : "");

@@ -12,7 +12,8 @@
 namespace assay::front {
 namespace {
 
-/// Nobody means 0.30000000000000004, and as a probability 1.0000000000000002 would be an error.
+/// Removes the rounding error of first + k * step by rounding to 12 significant digits of `scale`. Nobody
+/// means 0.30000000000000004, and 1.0000000000000002 would be an error as a probability.
 double tidy(double value, double scale) {
   const int decimals = std::clamp(11 - static_cast<int>(std::floor(std::log10(scale))), 0, 320);
   const std::string text = fmt::format("{:.{}f}", value, decimals);

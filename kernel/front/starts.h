@@ -3,36 +3,37 @@
 #include "kernel/front/document.h"
 #include "kernel/front/settings.h"
 
+/// Models with several initial states, such as those with a PRISM `init` block or JANI's `restrict-initial`.
 namespace assay::front {
 
-/// What a model says of its initial states, if it does not just give each variable a value.
+/// Describes the initial states by a predicate, instead of by one value for each variable.
 struct Beginning {
   ir::ExprId condition;
-  std::vector<ir::VarId> open;  ///< In order. The others have their initial values.
+  std::vector<ir::VarId> open;  ///< Sorted. All other variables have their declared initial values.
   Span span;
 };
 
-/// Several initial states are the points of one more axis. Each function throws InputError.
+/// Treats several initial states as the values of one more sweep axis. Each function throws InputError.
 class Starts {
  public:
   static constexpr std::string_view axis_name = "init";
 
-  /// Takes out the setting that chooses among them, if there is one.
+  /// Removes the setting `init=...`, which selects some of the states, from `settings` and keeps it.
   void take_choice(std::vector<Setting>& settings);
-  /// Adds their axis if the model, as it is at the first point, has several. Without this, it may have only
-  /// one.
+  /// Finds the initial states of the model, which is lowered for the first point of the sweep, and adds their
+  /// axis if there are several. If this is never called, the model must have exactly one initial state.
   void survey(const ir::Model& model, const Beginning& beginning, std::vector<Axis>& axes);
-  /// After the survey, or in its place.
+  /// Rejects `init=...` unless there are several states. Call it after `enumerate`, or instead of it.
   void check_choice() const;
 
   bool are_several() const { return states_.size() > 1; }
-  /// Gives the variables the initial values of that point.
+  /// Sets the initial values of the model's variables to the initial state of this point of the sweep.
   void settle(ir::Model& model, const Beginning& beginning, const std::vector<ir::Value>& constants) const;
 
  private:
   std::optional<Setting> choice_;
   std::vector<ir::State> states_;
-  bool may_differ_ = false;  // At other points.
+  bool may_differ_ = false;  // The initial states may be different at other points of the sweep.
 };
 
 std::vector<ir::Value> first_point_of(const std::vector<Axis>& axes);

@@ -32,14 +32,14 @@ std::span<const Expression> all_but_last(const Expression& chain) {
   return std::span(chain.operands).first(chain.operands.size() - 1);
 }
 
-/// A premise that speaks of the future is left out, which only makes the trigger occur more often.
+/// Drops premises that contain a temporal operator. This can only make the trigger true more often.
 Trigger with_premises(Trigger::Premises premises) {
   std::erase_if(premises,
                 [](const Trigger::Premise& premise) { return !is_state_condition(*premise.written); });
   return premises.empty() ? Trigger{} : Trigger{{std::move(premises)}};
 }
 
-/// A conjunction is vacuous only if all of its parts are.
+/// A conjunction holds vacuously only if all of its operands do.
 Trigger of_conjunction(const Expression& chain, const Connectives& connectives,
                        Trigger (*of_part)(const Expression&, const Connectives&)) {
   Trigger whole;
@@ -78,7 +78,7 @@ Trigger trigger_of_invariant(const Expression& invariant, const Connectives& con
        rest = &rest->operands.back()) {
     for (const Expression& premise : all_but_last(*rest)) premises.push_back({&premise});
   }
-  // In `!a || !b`, which is mutual exclusion, neither side is the premise.
+  // `!a || !b` states mutual exclusion, so neither side is a premise.
   if (is_chain_of(invariant, connectives.disjunction) && !is_negation(invariant.operands.back())) {
     for (const Expression& operand : all_but_last(invariant)) {
       if (is_negation(operand)) premises.push_back({&operand.operands.front()});

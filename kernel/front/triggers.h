@@ -8,15 +8,17 @@
 #include "kernel/syntax/expression.h"
 #include "kernel/syntax/grammar.h"
 
-/// An implication holds vacuously in a run in which its premise never does. That premise is its trigger.
+/// Vacuity detection by antecedent failure. An implication holds vacuously in a run in which its premise is
+/// never true. That premise is the property's trigger, and these functions find it in the syntax tree.
 namespace assay::front {
 
-/// How a language spells them.
+/// The symbols that a language uses for the Boolean connectives.
 struct Connectives {
   std::string_view implication, conjunction, disjunction;
 };
 
-/// It occurs when all premises of one of its implications hold. They point into the formula.
+/// A condition in disjunctive normal form: it is true when all premises of one of the implications are true.
+/// The premises point into the syntax tree of the formula.
 struct Trigger {
   struct Premise {
     const syntax::Expression* written = nullptr;
@@ -43,12 +45,12 @@ struct Trigger {
   }
 };
 
-/// Of what must hold at every step: `a -> b`, `!a || b`, `x != y || b`, `!(a && !b)`, or a conjunction of
-/// such.
+/// Finds the trigger of a condition that must hold at every step. It recognises `a -> b`, `!a || b`,
+/// `x != y || b`, `!(a && !b)`, and conjunctions of these.
 Trigger trigger_of_invariant(const syntax::Expression& invariant, const Connectives& connectives);
-/// Of what must hold at no step: `a && !b`.
+/// Finds the trigger of a condition that must never hold. It recognises `a && !b`.
 Trigger trigger_of_forbidden(const syntax::Expression& forbidden, const Connectives& connectives);
-/// Of `G invariant` or `!F forbidden`, or of a conjunction of such.
+/// Finds the trigger of `G invariant`, of `!F forbidden`, or of a conjunction of these.
 Trigger trigger_of_formula(const syntax::Expression& formula, const Connectives& connectives);
 
 }  // namespace assay::front

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+/// The units of time in which durations can be written.
 namespace assay::front {
 
 struct Unit {
@@ -15,7 +16,7 @@ struct Unit {
 inline constexpr auto time_units =
     std::to_array<Unit>({{"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"min", 60}, {"h", 3600}});
 
-/// Nothing if that is no unit of time.
+/// Returns the length of the unit in seconds, or nothing if it is not a unit of time.
 inline std::optional<double> seconds_in(std::string_view unit) {
   const auto* found = std::ranges::find(time_units, unit, &Unit::name);
   return found == time_units.end() ? std::nullopt : std::optional(found->seconds);

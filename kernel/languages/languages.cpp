@@ -39,7 +39,7 @@ bool is_jani(const Source& model) { return extension_of(model.name) == ".jani"; 
 
 front::Input read_word_model(const std::vector<std::string>& parts, word::OnError on_error) {
   front::Input input{word::translate(parts, on_error)};
-  // All of the text is in the first. The others are kept for their names.
+  // The translation of all files is in `input.model`. The imports only record the names of the other files.
   for (const std::string& part : std::span(parts).subspan(1)) input.imports.push_back({part});
   return input;
 }

@@ -54,7 +54,7 @@ class DeadPartFinder {
     for (const auto& [automaton, action] : parts) (can_fire ? live_ : blocked_)[automaton].insert(action);
   }
 
-  /// One warning for each action.
+  /// Warns once for each action that can never fire, at its first edge.
   void check_edges(const Node& automaton) {
     const std::string& name = automaton["name"].text();
     const Actions& blocked = blocked_[name];
@@ -76,7 +76,8 @@ class DeadPartFinder {
 
   const Node& root_;
   std::vector<std::string_view> elements_;
-  // By automaton: the actions of its edges, those in a vector that can fire, and those in one that cannot.
+  // For each automaton: the actions of its edges, the actions in a vector that can fire, and the actions in a
+  // vector that cannot.
   std::map<std::string_view, Actions> offered_, live_, blocked_;
   std::vector<Diagnostic> warnings_;
 };

@@ -43,7 +43,8 @@ ModelType type_of(const Node& root) {
          "assay reads a dtmc, a ctmc, an mdp or an ma");
 }
 
-/// It is spelt as in PRISM, over the variables whose names are not those of others.
+/// The importance function is written in PRISM syntax. It can read the scalar, non-transient variables whose
+/// names are unique in the model.
 ir::ExprId lower_importance(const syntax::Expression& written, Expressions& expressions) {
   std::map<std::string_view, int> uses;
   for (const Variable& variable : expressions.variables()) ++uses[(*variable.syntax)["name"].inside().text()];
@@ -58,7 +59,8 @@ ir::ExprId lower_importance(const syntax::Expression& written, Expressions& expr
   return scope.lower(written, ir::Type::Real, {});
 }
 
-/// The strings in those nodes, and in the values of the constants among them.
+/// Returns all strings in these nodes and, transitively, in the values of the constants that they name. This
+/// over-approximates the identifiers that the nodes use.
 std::set<std::string_view> words_in(std::vector<const Node*> pending, const Node& root) {
   std::map<std::string_view, const Node*> values;
   for (const Node* constant : root.list("constants"))
@@ -127,7 +129,7 @@ class Document final : public front::Document {
  private:
   struct Origin {
     const Inquiry* inquiry;
-    const Query* query;  // None for a compound.
+    const Query* query;  // Null for a compound property.
   };
 
   void set_constants(Expressions& expressions, const std::vector<ir::Value>& values) const {
@@ -148,8 +150,8 @@ class Document final : public front::Document {
     Expressions expressions(model, root_);
     set_constants(expressions, front::first_point_of(axes_));
     std::optional<Network> network;
-    Diagnostics().attempt(
-        [&] { network = declare_network(root_, expressions); });  // They come again, for that point.
+    // Errors are dropped here, since they are reported when the model is lowered for this point.
+    Diagnostics().attempt([&] { network = declare_network(root_, expressions); });
     if (network && !network->beginning.open.empty()) starts_.survey(model, network->beginning, axes_);
     starts_.check_choice();
   }
@@ -203,7 +205,7 @@ class Document final : public front::Document {
     in_properties_ = words_in(asking, root_);
   }
 
-  /// They are spelt as in PRISM.
+  /// The values of the settings are written in PRISM syntax.
   void read_settings(std::vector<front::Setting> settings) {
     std::map<std::string_view, const Node*> open;
     for (const Node* constant : root_.list("constants")) {
@@ -246,7 +248,7 @@ class Document final : public front::Document {
   std::optional<syntax::Expression> importance_;
   front::Starts starts_;
   std::deque<Inquiry> inquiries_;
-  std::vector<Origin> origins_;  // By property.
+  std::vector<Origin> origins_;  // Indexed like `properties_`.
   std::vector<front::Property> properties_;
   std::vector<front::Axis> axes_;
 };
@@ -259,7 +261,7 @@ std::unique_ptr<front::Document> read_document(const front::Input& input) {
 
 void check_keys(const Source& model) {
   const JsonTree tree(whole(model));
-  // A timed automaton is refused as that, and not for its keys.
+  // Check the type first, so that a timed automaton is rejected for its type and not for its keys.
   if (tree.root().find("type") != nullptr && tree.root().find("jani-version") != nullptr)
     type_of(tree.root());
   check_keys(tree.root());

@@ -2,15 +2,16 @@
 
 #include "kernel/front/document.h"
 
+/// The entry points of the JANI frontend.
 namespace assay::jani {
 
-/// Throws InputError.
+/// Parses a DTMC, CTMC, MDP or Markov automaton, and its chosen properties. Throws InputError.
 std::unique_ptr<front::Document> read_document(const front::Input& input);
 
-/// Throws InputError if it has a key that `read_document` would pass over. It is apart from that, so that a
-/// result file opens whatever its model has.
+/// Throws InputError if the model has a key that `load_model` would ignore, or conflicting transient values.
+/// This is separate from `load_model` so that a result file can be opened even if its model fails the check.
 void check_keys(const Source& model);
-/// Throws InputError.
+/// Returns warnings about the parts of the model that have no effect. Throws InputError.
 std::vector<Diagnostic> warnings_about(const Source& model);
 
 }  // namespace assay::jani

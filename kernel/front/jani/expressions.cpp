@@ -21,7 +21,7 @@ using ir::Type;
 using ir::UnaryOp;
 using Kind = Node::Kind;
 
-// With functions and arrays written out.
+// These limits apply after functions have been inlined and arrays split into scalars.
 constexpr std::uint32_t max_depth = 5000;
 constexpr double max_size = 1e7;
 constexpr std::size_t max_expansions = 20'000'000;
@@ -34,8 +34,8 @@ std::string_view name_of(Type type) {
 
 bool is_array(const Node& type) { return type.kind == Kind::Object && type["kind"].text() == "array"; }
 
-/// JANI's `pow` gives a real, so that it cannot overflow. But converters from PRISM put powers of ints where
-/// an int is needed.
+/// Whether the expression always has an integral value. JANI's `pow` returns a real, so that it cannot
+/// overflow, but converters from PRISM use powers of ints where an int is required.
 bool is_whole(const ir::ExprPool& pool, ExprId id) {
   const ir::Expr& expr = pool[id];
   if (expr.type != Type::Real) return expr.type == Type::Int;
@@ -252,7 +252,8 @@ Term Expressions::lower_call(const Node& call, const Place& place) {
                  function["body"].span);
 }
 
-/// Tools write a long sum or conjunction as a tree that is as deep as it is long.
+/// Flattens a nested sum, conjunction or disjunction without recursion. Tools write one of n operands as a
+/// tree of depth n.
 ExprId Expressions::lower_chain(const Node& node, const Place& place) {
   const std::string_view op = node.op();
   std::vector<ExprId> operands;
@@ -299,7 +300,7 @@ ExprId Expressions::lower_binary(const Node& node, const Place& place) {
   if (op == "log") return on_reals(BinaryOp::Divide, logarithm(a), logarithm(b));
   if (op == "pow") return on_reals(BinaryOp::Power, a, b);
   if (op == "%" && is_whole(pool_, a) && is_whole(pool_, b)) {
-    // It is the remainder of Euclidean division, which the sign of the divisor does not change.
+    // JANI's % is the remainder of Euclidean division, which does not depend on the sign of the divisor.
     const ExprId dividend = convert(a, Type::Int, node["left"].span);
     const ExprId divisor = convert(b, Type::Int, right.span);
     return pool_.binary(BinaryOp::Modulo, dividend,

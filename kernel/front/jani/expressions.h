@@ -6,10 +6,11 @@
 #include "kernel/front/jani/json_tree.h"
 #include "kernel/ir/model.h"
 
-/// Everything here throws InputError.
+/// Type-checks JANI expressions and lowers them to the IR. Arrays are split into scalars, and function calls
+/// are inlined. Every function here may throw InputError.
 namespace assay::jani {
 
-/// A scalar, or an array of terms.
+/// A lowered expression: either the scalar `id`, or an array of terms.
 struct Term {
   ir::ExprId id{};
   std::vector<Term> elements;
@@ -27,15 +28,16 @@ struct Term {
 struct Variable {
   const Node* syntax;
   bool is_transient;
-  Term usual;                        ///< Its reads. Of a transient one, its initial value.
-  Term in_state;                     ///< Of a transient one, what the locations make it.
-  std::optional<ir::VarId> carrier;  ///< Of a transient one, tells properties what the last jump made it.
+  Term usual;     ///< The reads of its IR variables or, if it is transient, its initial value.
+  Term in_state;  ///< Its value in a state. The current locations decide that of a transient variable.
+  /// If a property reads this transient variable: holds the value that the last transition assigned to it.
+  std::optional<ir::VarId> carrier;
 };
 
-/// What a jump has assigned so far.
+/// The values that a transition has assigned so far, by the index of the variable.
 using Changes = std::map<std::size_t, Term>;
 
-/// The names of the model, of an automaton, or of a function's parameters.
+/// One level of the symbol table: the model, an automaton, or the parameters of a function.
 struct Names {
   const Names* outer = nullptr;
   std::map<std::string_view, std::size_t> variables;
@@ -43,15 +45,16 @@ struct Names {
   std::map<std::string_view, const Node*> functions;
 };
 
-/// Where an expression stands.
+/// Where an expression occurs, which decides what it may use and what its variables mean.
 struct Place {
   const Names* names;
-  const Changes* jump = nullptr;  ///< Without one, it is in a state.
+  const Changes* jump = nullptr;  ///< Null if the expression is evaluated in a state, not in a transition.
   bool is_constant = false;
-  std::vector<ir::VarId>* dice =
-      nullptr;  ///< Those of a destination so far. Without, nothing can be sampled.
+  /// The random variables that the current destination has used so far. Null if sampling is not allowed.
+  std::vector<ir::VarId>* dice = nullptr;
 };
 
+/// Lowers expressions, and owns the model's constants, variables and global names.
 class Expressions {
  public:
   Expressions(ir::Model& model, const Node& root);
@@ -60,24 +63,24 @@ class Expressions {
   Names& globals() { return globals_; }
   std::vector<Variable>& variables() { return variables_; }
 
-  /// For all that is lowered from now on.
+  /// Sets the value of an open constant for all expressions that are lowered from now on.
   void set_constant(const std::string& name, ir::Value value);
 
-  /// Lets that property stand in an expression.
+  /// Makes the query lower to `value`, so that a compound property can contain it.
   void define_answer(const Node& query, ir::ExprId value) { answers_[&query] = value; }
-  /// A uniform real in (0, 1), which is independent of the other dice of the place.
+  /// Returns a uniform real in (0, 1) that is independent of the context's other random variables.
   ir::ExprId roll(const Place& place);
 
   Term lower(const Node& node, const Place& place);
-  /// An int widens to a real, and a real that can only be whole narrows to an int.
+  /// Converts the result to `type`. An int converts to a real, and a real that is always integral to an int.
   ir::ExprId lower(const Node& node, ir::Type type, const Place& place);
   ir::Value evaluate(const Node& node, ir::Type type, const Names& names);
-  /// Of a type that is no array.
+  /// Returns the range of a scalar JANI type.
   ir::Range range_of(const Node& type, const Names& names);
-  /// To the type, as JANI writes one.
+  /// Converts the term to a JANI type, which may be an array type.
   Term convert(Term term, const Node& type, const Span& span);
   Term choose(ir::ExprId condition, const Term& yes, const Term& no, const Span& span);
-  /// The index, which fails unless it is one of that array.
+  /// Lowers the index of an array access. Its evaluation fails if it is out of bounds.
   ir::ExprId index_into(const Term& array, const Node& access, const Place& place);
   std::size_t variable(const Node& name, const Names& names) const;
 
@@ -108,10 +111,10 @@ class Expressions {
   std::size_t expansions_ = 0;
 };
 
-/// `Pmin`, `Emax` and the like.
+/// Whether the node is one of the operators Pmin, Pmax, Emin, Emax, Smin and Smax.
 bool is_query(const Node& node);
 
-/// Of a type that is no array, as JANI writes one.
+/// Returns the IR type of a scalar JANI type.
 ir::Type scalar_type(const Node& type);
 
 }  // namespace assay::jani

@@ -10,7 +10,7 @@ namespace {
 
 using front::Filter;
 
-/// Visits the parts in the order of the text, and the parts of those for which `visit` returns true.
+/// Visits the nodes in preorder. It skips the children of a node for which `visit` returns false.
 void walk(const Node& root, const std::function<bool(const Node&)>& visit) {
   for (std::vector pending{&root}; !pending.empty();) {
     const Node& node = *pending.back();

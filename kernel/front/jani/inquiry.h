@@ -3,17 +3,18 @@
 #include "kernel/front/document.h"
 #include "kernel/front/jani/json_tree.h"
 
+/// Splits a JANI property into its filter and its queries.
 namespace assay::jani {
 
-/// `Pmin`, `Emax` or the like, by itself or compared with a constant.
+/// An operator such as `Pmin` or `Emax`, either alone or compared with a constant `bound`.
 struct Query {
   const Node* whole;
   const Node* subject;
   const Node* bound = nullptr;
-  std::string relation;  ///< As in PRISM, with the subject on its left.
+  std::string relation;  ///< The comparison in PRISM syntax, oriented so that the operator is on its left.
 };
 
-/// What a property asks.
+/// A property without its filter, and the queries that occur in it.
 struct Inquiry {
   const Node* body;
   std::vector<Query> queries;

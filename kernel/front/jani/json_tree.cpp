@@ -13,7 +13,8 @@ namespace {
 
 using Kind = Node::Kind;
 
-/// The parser tells of each token in turn, but not of its place, which is just after the one before.
+/// Builds the tree from SAX events. The parser reports each token but not its position, so `next_token` finds
+/// that by scanning from the end of the previous token.
 class Builder final : public nlohmann::json_sax<nlohmann::json> {
  public:
   Builder(const Span& file, std::deque<Node>& nodes) : file_(file), text_(file.source->text), nodes_(nodes) {}
@@ -59,7 +60,8 @@ class Builder final : public nlohmann::json_sax<nlohmann::json> {
   }
 
  private:
-  static constexpr std::size_t most_members = 64;  // More than any object of JANI has.
+  // Only this many members are searched for a duplicate key. No JANI object has more.
+  static constexpr std::size_t most_members = 64;
 
   Span next_token() {
     const std::size_t begin = text_.find_first_not_of(" \t\r\n,:", end_);

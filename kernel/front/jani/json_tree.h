@@ -7,9 +7,10 @@
 
 #include "kernel/base/source.h"
 
+/// A JSON tree that keeps the source position of every value and key, for error messages.
 namespace assay::jani {
 
-/// A JSON value that knows where it was written. What asks it to be something else throws InputError.
+/// A JSON value. An accessor throws InputError if the value is not of the kind that it expects.
 struct Node {
   enum class Kind : std::uint8_t { Null, Boolean, Integer, Real, Text, List, Object };
 
@@ -17,25 +18,25 @@ struct Node {
   Span span;
   double number = 0;
   std::string string;
-  std::string key;  ///< If it is a member.
+  std::string key;  ///< Set if the value is a member of an object.
   std::size_t key_begin = 0;
-  std::vector<const Node*> children;  ///< Without the members `comment` and `x-…`, which have no meaning.
+  std::vector<const Node*> children;  ///< Omits the members `comment` and `x-...`, which have no meaning.
 
-  /// Null if the object has no such member, or that is null.
+  /// Returns null if the object has no such member, or if the member's value is JSON null.
   const Node* find(std::string_view member) const;
   const Node& operator[](std::string_view member) const;
   const std::string& text() const;
-  /// Without its quotation marks.
+  /// Returns the span of a string without its quotation marks.
   Span inside() const { return {span.source, span.begin + 1, span.end - 1}; }
   Span key_span() const { return {span.source, key_begin, std::min(key_begin + key.size() + 2, span.begin)}; }
-  /// The items of a member that is a list. One that is absent is empty.
+  /// Returns the items of a member that is a list. A missing member counts as an empty list.
   std::span<const Node* const> list(std::string_view member) const;
   bool flag(std::string_view member) const;
-  /// Of an expression. Empty if it has none.
+  /// Returns the operator of an expression, or an empty string if it has none.
   std::string_view op() const;
 };
 
-/// It owns its nodes side by side, so that no depth of nesting is a danger.
+/// Owns all nodes in one flat container, so that destroying a deeply nested tree cannot overflow the stack.
 class JsonTree {
  public:
   /// Throws InputError.

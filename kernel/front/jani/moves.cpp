@@ -8,8 +8,9 @@
 #include "kernel/base/diagnostic.h"
 #include "kernel/ir/arithmetic.h"
 
-// A synchronisation stays a product of its parts where those keep out of each other's way. Where they do not,
-// since they order their assignments or may write the same variable, each combination becomes a command.
+// If the edges of a synchronisation vector are independent, the vector becomes an ir::Synchronization, whose
+// size is the sum of its parts. If they use several assignment indices, may write the same variable, or have
+// rates in a Markov automaton, each combination of edges becomes a separate command.
 
 namespace assay::jani {
 namespace {
@@ -20,14 +21,14 @@ using ir::Type;
 
 constexpr double max_combinations = 100'000;
 
-/// An edge or a destination, in the instance that takes it.
+/// An edge, a destination or an assignment, and the automaton instance that it belongs to.
 struct Part {
   const Instance* instance;
   const Node* node;
 };
 using Parts = std::vector<Part>;
 
-/// Calls `visit` with each way to pick one of each list.
+/// Calls `visit` with each element of the Cartesian product of the lists, and deducts these from `budget`.
 template <class T>
 void for_each_combination(const std::vector<std::vector<T>>& lists, const Span& span, double& budget,
                           const auto& visit) {
@@ -54,7 +55,7 @@ double order_of(const Node& assignment) {
   return order != nullptr ? order->number : 0;
 }
 
-/// The variable in `x[i][j]`.
+/// Returns the name `x` in a target such as `x[i][j]`.
 const Node& name_in(const Node& target) {
   const Node* name = &target;
   while (name->op() == "aa") name = &(*name)["exp"];
@@ -163,15 +164,15 @@ class MoveLowering {
     return pool_.binary(BinaryOp::Multiply, a, b);
   }
 
-  /// A guard, a rate or a probability.
+  /// Lowers a guard, a rate or a probability. A missing one is true or 1.
   ExprId lower_member(const Part& part, std::string_view member, Type type) {
     const Node* written = part.node->find(member);
     return written != nullptr ? expressions_.lower((*written)["exp"], type, {&part.instance->names})
                               : pool_.constant(type, 1);
   }
 
-  /// Converters write the rates a and b as the rate a + b, with the probabilities a / (a + b) and b / (a +
-  /// b).
+  /// Returns rate * probability. Converters write the rates a and b as one rate a + b with the probabilities
+  /// a / (a + b) and b / (a + b). In that case the division is cancelled, which recovers a and b exactly.
   ExprId weight_of(const Part& edge, const Node* destination) {
     const ExprId rate = lower_member(edge, "rate", Type::Real);
     const ExprId probability = lower_member({edge.instance, destination}, "probability", Type::Real);
@@ -180,7 +181,8 @@ class MoveLowering {
     return times(rate, probability);
   }
 
-  /// 1, or where its probabilities are not proper NaN, since engines check them only in discrete time.
+  /// Returns a factor that is 1 if the edge's probabilities add up to 1, and NaN otherwise. The simulators
+  /// check this sum only in discrete time, but they always reject a NaN weight.
   ExprId checked_probabilities(const Part& edge) {
     std::optional<ExprId> all_rates;
     for (const Node* destination : edge.node->list("destinations")) {
@@ -232,7 +234,7 @@ class MoveLowering {
     return command;
   }
 
-  /// The array or scalar, with the value at that target within it.
+  /// Returns the new value of the whole variable after `value` is assigned to `target`, such as `x[i]`.
   Term with_value(const Node& target, const Term& value, const Place& reading, const Changes& so_far) {
     if (target.op() != "aa") return value;
     const Node& outer = target["exp"];
@@ -243,10 +245,11 @@ class MoveLowering {
     return with_value(outer, array, reading, so_far);
   }
 
-  /// With what the assignments of this order have done to it, though its indices do not see that.
+  /// Returns the value of `target`, including the assignments made so far with the same assignment index. The
+  /// array subscripts in `target` do not see those assignments.
   Term current(const Node& target, const Place& reading, const Changes& so_far) {
     if (target.op() != "aa") return expressions_.lower(target, {reading.names, &so_far});
-    expressions_.lower(target, reading);  // For its errors, of which one is too deep a nesting.
+    expressions_.lower(target, reading);  // Only to report errors, including nesting that is too deep.
     const Term array = current(target["exp"], reading, so_far);
     const ExprId index = expressions_.index_into(array, target, reading);
     Term picked = array.elements.front();

@@ -4,10 +4,12 @@
 
 #include "kernel/front/jani/network.h"
 
+/// Lowers the edges and synchronisation vectors of a JANI network to IR moves.
 namespace assay::jani {
 
-/// Adds the edges of the network as moves. Transient variables with those names get carriers. With
-/// `has_choices`, edges without a rate are free. Throws InputError.
+/// Adds the moves to the model. For each transient variable named in `observed_names`, the value that a
+/// transition assigns is stored so that properties can read it. If `has_nondeterminism` is true, the edges
+/// without a rate are nondeterministic choices. Throws InputError.
 void lower_moves(const Node& root, const std::deque<Instance>& instances, bool has_choices,
                  const std::set<std::string_view>& watched, Expressions& expressions);
 

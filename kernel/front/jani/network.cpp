@@ -59,7 +59,7 @@ class NetworkReader {
     }
   }
 
-  /// An array is as long as its initial value.
+  /// Adds one IR variable for each scalar. An array gets its length from its initial value.
   Term add_variables(const std::string& name, const Node& type, const std::optional<Term>& initial,
                      const Span& span, const Names& names) {
     if (model_.variables.size() >= max_variables)
@@ -137,7 +137,8 @@ class NetworkReader {
     blamed_ = span;
   }
 
-  /// What they are made of is state, so it is read as at the beginning of a jump.
+  /// Lowers the values that locations give to transient variables. These expressions are evaluated as at the
+  /// start of a transition, so any transient variable that they read has its initial value.
   void give_transient_values(const Instance& instance) {
     const Changes none;
     for (const Node* location : instance.automaton->list("locations")) {
@@ -170,7 +171,7 @@ class NetworkReader {
   ir::ExprPool& pool_;
   std::map<std::string_view, const Node*> automata_;
   std::deque<Instance> instances_;
-  std::vector<ir::VarId> open_;  // They have no initial value.
+  std::vector<ir::VarId> open_;  // The variables that have no single initial value.
   std::vector<ExprId> conditions_;
   Span blamed_;
 };

@@ -5,17 +5,18 @@
 #include "kernel/front/jani/expressions.h"
 #include "kernel/front/starts.h"
 
+/// Lowers the state of a JANI network of automata: its variables, locations and initial condition.
 namespace assay::jani {
 
-/// An automaton, once for each time that the system lists it.
+/// One element of the system. An automaton that the system lists twice has two instances.
 struct Instance {
   const Node* automaton;
   std::string name;
   Names names;
   std::map<std::string_view, std::uint32_t> locations;
-  std::optional<ir::VarId> location;  ///< If it has several.
+  std::optional<ir::VarId> location;  ///< The current location. Empty if the automaton has only one.
 
-  /// Both throw InputError.
+  /// Both throw InputError if the automaton has no location with this name.
   std::uint32_t number_of(const Node& place) const;
   ir::ExprId is_at(const Node& place, ir::Model& model) const;
 };
@@ -25,7 +26,7 @@ struct Network {
   front::Beginning beginning;
 };
 
-/// Adds the variables and locations of the system. Throws InputError.
+/// Adds the system's variables and location variables to the model. Throws InputError.
 Network declare_network(const Node& root, Expressions& expressions);
 
 }  // namespace assay::jani

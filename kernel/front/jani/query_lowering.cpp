@@ -16,7 +16,7 @@ using ir::ExprId;
 using ir::Type;
 using logic::Formula;
 
-/// At its top, or under its connectives.
+/// Whether the formula has a temporal operator at its root, or under Boolean connectives only.
 bool has_temporal(const Node& formula) {
   for (std::vector pending{&formula}; !pending.empty();) {
     const Node& node = *pending.back();
@@ -29,7 +29,7 @@ bool has_temporal(const Node& formula) {
   return false;
 }
 
-/// The `a` of `G (a ⇒ b)`. Null for any other query.
+/// Returns the `a` of `G (a ⇒ b)`, or null for any other query.
 const Node* trigger_of(const Query& query) {
   const Node* path = query.subject->op().starts_with('P') ? query.subject->find("exp") : nullptr;
   const Node* body = path != nullptr && path->op() == "G" ? path->find("exp") : nullptr;
@@ -167,7 +167,8 @@ class QueryLowering {
     return items;
   }
 
-  /// With what that jump gave to transient variables, and the others as they were before it.
+  /// Returns the reward of the last transition, to be evaluated in the state after it. Transient variables
+  /// have the values that the transition assigned, and other variables have their values from before it.
   ExprId of_last_jump(const Node& reward) {
     Changes changes = carried_values();
     const Place in_jump{in_state_.names, &changes};

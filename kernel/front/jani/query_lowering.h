@@ -4,12 +4,13 @@
 #include "kernel/front/jani/inquiry.h"
 #include "kernel/logic/query.h"
 
+/// Lowers JANI's probability, expectation and long-run operators to `logic::Query`.
 namespace assay::jani {
 
-/// Throws InputError.
+/// The network and its moves must already be lowered. Throws InputError.
 logic::Query lower_query(const Query& query, Expressions& expressions);
 
-/// In words. Empty if it has none.
+/// Describes the query's trigger (see triggers.h), or returns an empty string if it has none.
 std::string describe_trigger(const Query& query);
 
 }  // namespace assay::jani

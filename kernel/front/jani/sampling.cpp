@@ -23,7 +23,8 @@ struct Law {
   Real value, is_proper;
 };
 
-/// Inverts distribution functions, or adds up samples of simpler ones.
+/// Builds each sample by inverse transform sampling, by the Box-Muller transform, or from samples of simpler
+/// distributions.
 class Sampler {
  public:
   Sampler(const Node& sample, const Place& place, Expressions& expressions)

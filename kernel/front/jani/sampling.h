@@ -2,10 +2,11 @@
 
 #include "kernel/front/jani/expressions.h"
 
+/// Lowers the sampling of JANI's probability distributions to expressions over uniform random variables.
 namespace assay::jani {
 
-/// A sample of a distribution, as a function of dice. It fails where the arguments are not proper. Throws
-/// InputError.
+/// Returns an expression for one sample. Its evaluation fails if the distribution's parameters are invalid.
+/// Throws InputError.
 ir::ExprId lower_sample(const Node& sample, const Place& place, Expressions& expressions);
 
 }  // namespace assay::jani

@@ -11,11 +11,12 @@
 namespace assay::jani {
 namespace {
 
-/// For each key of an object, the name of the schema of its value, or of its items if that is a list.
+/// Maps each key of an object to the name of the schema of its value. For a list, the schema is that of the
+/// items.
 using Schema = std::map<std::string_view, std::string_view>;
 
 constexpr std::string_view an_expression = "expression";
-/// Of a value that has no keys, or none that could change the model.
+/// The schema name for a value that has no keys, or none that could change the model.
 constexpr std::string_view unchecked;
 
 const std::map<std::string_view, Schema>& object_schemas() {
@@ -113,7 +114,7 @@ const std::map<std::string_view, Schema>& operator_schemas() {
   return all;
 }
 
-/// Null for an operator that we do not know, which is refused by its name if it is ever used.
+/// Returns null for an unknown operator. Lowering rejects that operator by name if it is ever used.
 const Schema* schema_of(const Node& object, std::string_view name) {
   if (name == an_expression) {
     if (const auto found = operator_schemas().find(object.op()); found != operator_schemas().end())
@@ -145,7 +146,7 @@ const Schema* schema_of(const Node& object, std::string_view name) {
 
 void check_keys(const Node& root) {
   Diagnostics errors;
-  // With a stack of its own, since a long sum is as deep as it is long.
+  // Use an explicit stack, since a sum of n operands is a tree of depth n.
   for (std::vector<std::pair<const Node*, std::string_view>> pending{{&root, "model"}}; !pending.empty();) {
     const auto [node, name] = pending.back();
     pending.pop_back();

@@ -2,10 +2,11 @@
 
 #include "kernel/front/jani/json_tree.h"
 
+/// Checks the keys of every object in a JANI file against the JANI schema.
 namespace assay::jani {
 
-/// Throws InputError at the keys that JANI does not have in their place. The reader asks only for those that
-/// it knows, so a misspelt bound or another tool's extension would otherwise be dropped.
+/// Throws InputError for each key that JANI does not allow in its object. The frontend looks up only the keys
+/// that it knows, so it would otherwise silently ignore a misspelt bound or another tool's extension.
 void check_keys(const Node& root);
 
 }  // namespace assay::jani

@@ -2,10 +2,12 @@
 
 #include "kernel/front/jani/json_tree.h"
 
+/// Detects conflicts between the `transient-values` of different automata.
 namespace assay::jani {
 
-/// A variable has no meaning in a state in which the locations of two automata give it different values.
-/// Whether a run comes to one is not known here, so this throws InputError unless all give the same literal.
+/// A transient variable is undefined in a state where the locations of two automata give it different values.
+/// Reachability is not known here, so this throws InputError unless those locations all give the same
+/// literal.
 void check_transient_values(const Node& root);
 
 }  // namespace assay::jani

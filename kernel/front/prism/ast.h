@@ -8,7 +8,7 @@
 #include "kernel/logic/query.h"
 #include "kernel/syntax/expression.h"
 
-/// PRISM files as they were written. A name is the span that spells it.
+/// The syntax trees of PRISM model files and property files. A name is stored as its span in the source.
 namespace assay::prism::ast {
 
 using syntax::Expression;
@@ -16,7 +16,7 @@ using syntax::Expression;
 struct Constant {
   Span name;
   ir::Type type;
-  std::optional<Expression> value;  ///< Without one, it is open: the command line must give it.
+  std::optional<Expression> value;  ///< Empty for an open constant, whose value must come from --const.
 };
 
 /// A formula or a label.
@@ -34,7 +34,7 @@ struct Declarations {
 struct Variable {
   Span name;
   ir::Type type;
-  std::vector<Expression> range;  ///< Both ends, or empty.
+  std::vector<Expression> range;  ///< {low, high}, or empty.
   std::optional<Expression> initial;
 };
 
@@ -64,7 +64,7 @@ struct Module {
   Span name;
   std::vector<Variable> variables;
   std::vector<Command> commands;
-  std::optional<Span> base;  ///< If it is a renamed copy, which has nothing of its own but `renames`.
+  std::optional<Span> base;  ///< Set for a renamed copy of a module, which has only `renames` of its own.
   std::vector<Rename> renames;
 };
 
@@ -80,11 +80,12 @@ struct Rewards {
   std::vector<RewardItem> items;
 };
 
+/// A process-algebra expression in a `system ... endsystem` block.
 struct System {
   enum class Kind : std::uint8_t { Module, Synchronise, Interleave, SynchroniseOn, Hide, Rename };
 
   Kind kind;
-  std::vector<Span> names;  ///< The module, or the actions; for Rename, old and new ones in turn.
+  std::vector<Span> names;  ///< The module or the actions. For Rename, old and new names alternate.
   std::vector<System> parts;
 };
 
@@ -101,7 +102,7 @@ struct Model {
 
 struct Property {
   std::optional<Span> name;
-  Expression body;  ///< Queries in it are parsed only when it is chosen.
+  Expression body;  ///< The queries in it are parsed only if the property is chosen.
 };
 
 struct Properties {
@@ -109,23 +110,23 @@ struct Properties {
   std::vector<Property> properties;
 };
 
-/// `P=? [ ... ]`, `R=? [ ... ]`, or what is to be verified.
+/// A query such as `P=? [ ... ]` or `R=? [ ... ]`, or a formula to verify.
 struct Query {
   enum class Kind : std::uint8_t { Probability, Reach, Cumulative, Instant, LongRunShare, LongRunReward };
 
   Kind kind;
-  Span head;                            ///< The `P` or `R`.
-  std::optional<Expression> structure;  ///< The name or number of the rewards.
+  Span head;                            ///< The first token, such as `P` or `Rmax`.
+  std::optional<Expression> structure;  ///< The name or number of the reward structure.
   Expression operand;                   ///< The path formula, the goal or the time.
   logic::Quantifier quantifier = logic::Quantifier::Chance;
-  Span relation;  ///< Of a threshold, as is the next.
+  Span relation;  ///< For a threshold such as `P>=0.9`, the comparison with `bound`.
   std::optional<Expression> bound;
-  Optimum optimum = Optimum::None;  ///< As written.
+  Optimum optimum = Optimum::None;  ///< Only what is written. A threshold may imply one.
   std::optional<Span> filter;       ///< The `min` or `max` of `{"init"}{max}`.
   Span span;
 };
 
-/// `filter(max, ..., "init")`.
+/// A call such as `filter(max, ..., "init")`.
 struct Filter {
   Span name;
   Expression operand;

@@ -89,7 +89,8 @@ class Composer {
   Process in_parallel(const std::vector<Process>& parts, Kind kind, const std::vector<Span>& names) {
     std::set<ActionId> listed;
     for (const Span& name : names) listed.insert(find_action(model_, name));
-    std::map<ActionId, std::vector<std::vector<MoveId>>> offers;  // By each part that has the action.
+    // For each action, the moves of each operand that has the action in its alphabet.
+    std::map<ActionId, std::vector<std::vector<MoveId>>> offers;
     for (const Process& part : parts) {
       for (const auto& [action, moves] : part) offers[action].push_back(moves);
     }

@@ -7,10 +7,11 @@
 
 #include "kernel/front/prism/ast.h"
 
+/// The parallel composition of PRISM modules, with synchronisation on actions as in CSP, hiding and renaming.
 namespace assay::prism {
 
-/// For each action in a process's alphabet, the moves that perform it. An action that has none is
-/// still in the alphabet, and blocks its partners.
+/// Maps each action in a process's alphabet to the moves that perform it. An action that has no moves is
+/// still in the alphabet, so it blocks the processes that synchronise on it.
 using Process = std::map<ir::ActionId, std::vector<ir::MoveId>>;
 
 struct ModuleProcess {
@@ -18,13 +19,13 @@ struct ModuleProcess {
   Process process;
 };
 
-/// The id of the action, which is added if it is new.
+/// Returns the id of the action, and adds the action to the model if it is new.
 ir::ActionId intern_action(ir::Model& model, std::string_view name);
-/// The id of an action that must exist. Throws InputError.
+/// Returns the id of an existing action. Throws InputError if there is none with this name.
 ir::ActionId find_action(const ir::Model& model, const Span& name);
 
-/// Puts the modules together into the model's options, as the system block says. Without one, they
-/// all run in parallel and synchronise on the actions that they share. Throws InputError.
+/// Composes the modules as the system block says, and stores the result in `model.choices`. Without a system
+/// block, all modules run in parallel and synchronise on their shared actions. Throws InputError.
 void compose(ir::Model& model, const std::vector<ModuleProcess>& modules,
              const std::optional<ast::System>& system);
 

@@ -45,7 +45,7 @@ ast::Definition DeclarationParser::definition(Span name) {
   return result;
 }
 
-/// Adds the old spelling of a call, `func(min, a, b)`.
+/// Also accepts PRISM's old syntax for a call, `func(min, a, b)`.
 Expression DeclarationParser::primary() {
   if (!sees("func")) return ExpressionParser::primary();
   const Span first = take();

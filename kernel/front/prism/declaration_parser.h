@@ -5,13 +5,14 @@
 
 namespace assay::prism {
 
-/// What the parsers of models and of properties share.
+/// The base of the parsers for PRISM models and properties. It parses constants, formulas and labels, which
+/// both kinds of file can declare.
 class DeclarationParser : public syntax::ExpressionParser {
  public:
   explicit DeclarationParser(Span text);
 
  protected:
-  /// Reads a constant, a formula or a label, if one comes next.
+  /// Parses a constant, a formula or a label if one comes next, and returns whether it did.
   bool accept_declaration(ast::Declarations& into);
   syntax::Expression primary() override;
 

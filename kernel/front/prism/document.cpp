@@ -30,7 +30,7 @@ NamedProperties by_name(const std::vector<ast::Properties>& files) {
   return named;
 }
 
-/// Clauses that name no property are read into `clauses`.
+/// An extra property that is not the name of a property is parsed, and `extra_properties` owns the result.
 Chosen choose(const front::Input& input, const std::vector<ast::Properties>& files,
               std::deque<ast::Property>& clauses) {
   Chosen chosen;
@@ -90,7 +90,7 @@ class Document final : public front::Document {
  private:
   struct Origin {
     const Inquiry* inquiry;
-    const ast::Query* query;  // None for a compound.
+    const ast::Query* query;  // Null for a compound property.
   };
 
   void add_axes(const std::vector<front::Setting>& settings);
@@ -98,21 +98,21 @@ class Document final : public front::Document {
   void add_properties(const ast::Property& written, const Inquiry& inquiry);
   Optimum optimum_of(const ast::Query& query) const;
   void set_constants(Scope& scope, const std::vector<ir::Value>& values) const;
-  /// With the declarations of the property files.
+  /// Lowers the model, and adds the declarations of the property files to the scope.
   std::vector<RewardStructure> lower_all(Scope& scope, ir::Model& model,
                                          const std::vector<ir::Value>& constants) const;
   void check_choices_are_settled(const ast::Query& query) const;
 
   bool is_exhaustive_;
-  std::vector<Span> texts_;  // The model's, and then those of properties.
+  std::vector<Span> texts_;  // The model file, and then the property file if there is one.
   ast::Model model_;
   std::vector<ast::Properties> files_;
   std::optional<ast::Expression> importance_;
   std::vector<Inquiry> inquiries_;
-  std::vector<const ast::Constant*> constants_;  // By axis.
+  std::vector<const ast::Constant*> constants_;  // Indexed by axis.
   front::Starts starts_;
   std::vector<front::Property> properties_;
-  std::vector<Origin> origins_;  // By property.
+  std::vector<Origin> origins_;  // Indexed like `properties_`.
   std::vector<front::Axis> axes_;
 };
 
@@ -189,7 +189,7 @@ void Document::add_properties(const ast::Property& written, const Inquiry& inqui
   }
 }
 
-/// A threshold that names none is to hold under all schedulers.
+/// A threshold without min or max must hold under all schedulers, so the worst case decides it.
 Optimum Document::optimum_of(const ast::Query& query) const {
   if (!model_.is_mdp) return Optimum::None;
   if (query.optimum != Optimum::None || !query.bound) return query.optimum;

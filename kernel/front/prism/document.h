@@ -2,9 +2,10 @@
 
 #include "kernel/front/document.h"
 
+/// The entry point of the PRISM frontend.
 namespace assay::prism {
 
-/// A DTMC or CTMC in the PRISM language. Throws InputError.
+/// Parses a DTMC, CTMC or MDP in the PRISM language, and its chosen properties. Throws InputError.
 std::unique_ptr<front::Document> read_document(const front::Input& input);
 
 }  // namespace assay::prism

@@ -7,7 +7,7 @@ namespace {
 
 using syntax::Operator;
 
-// `||` and `<-` of system blocks are two tokens each, so that `x<-1` stays a comparison.
+// The operators `||` and `<-` of system blocks are lexed as two tokens each, so that `x<-1` is a comparison.
 constexpr auto symbols = std::to_array<std::string_view>(
     {"<=>", "<=", ">=", "!=", "=>", "->", "..", "<", ">", "=", "!", "&", "|", "+", "-",
      "*",   "/",  "^",  "?",  ":",  ";",  ",",  "'", "(", ")", "[", "]", "{", "}"});

@@ -2,11 +2,12 @@
 
 #include "kernel/syntax/grammar.h"
 
+/// The symbols, keywords, functions and operator precedences of the PRISM language.
 namespace assay::prism {
 
 const syntax::Grammar& grammar();
 
-/// The power of `+` and `-`: the loosest operators that a time bound may hold.
+/// The precedence of `+` and `-`. A time bound may not contain an operator that binds more loosely.
 inline constexpr int additive_power = 8;
 
 }  // namespace assay::prism

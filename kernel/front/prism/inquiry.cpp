@@ -15,7 +15,7 @@ using front::Filter;
 
 constexpr int max_expansions = 1000;
 
-/// None if it takes just one state.
+/// Returns `None` for a filter that expects exactly one state. "}" is `{"init"}` without min or max.
 Filter filter_named(const Span& name) {
   static const std::map<std::string_view, Filter> filters{
       {"min", Filter::Minimum}, {"max", Filter::Maximum}, {"avg", Filter::Mean},    {"sum", Filter::Sum},

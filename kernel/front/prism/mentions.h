@@ -7,27 +7,29 @@
 
 #include "kernel/front/prism/inquiry.h"
 
+/// Finds the constants that a model or its queries depend on. This decides which open constants need a value,
+/// and which points of a sweep can share runs.
 namespace assay::prism {
 
 /// The names that some expressions use, directly or through definitions.
 class Mentions {
  public:
-  /// Definitions to follow from now on.
+  /// Makes later calls of `add` look inside these definitions.
   void follow(const ast::Declarations& declarations);
   void add(const ast::Expression& expression);
 
   bool has(std::string_view name) const { return found_.contains({ast::Expression::Kind::Name, name}); }
 
  private:
-  using Key = std::pair<ast::Expression::Kind, std::string_view>;  // Labels have names of their own.
+  using Key = std::pair<ast::Expression::Kind, std::string_view>;  // Labels have a separate name space.
 
   std::map<Key, const ast::Expression*> bodies_;
   std::set<Key> found_;
 };
 
-/// By the queries, through the definitions in property files.
+/// Returns the names that the queries use, directly or through the definitions in the property files.
 Mentions mentions_of(const std::vector<Inquiry>& inquiries, const std::vector<ast::Properties>& files);
-/// By anything in the model but constants that the rest of it does not use.
+/// Returns the names that the model uses. A constant's value counts only if the model uses that constant.
 Mentions mentions_of(const ast::Model& model);
 
 }  // namespace assay::prism

@@ -13,7 +13,7 @@ namespace {
 
 using ir::Type;
 
-/// A module that is written out, or a renamed copy of one. The globals are one without a name.
+/// A module, or a renamed copy of one. The global variables form an instance that has no name.
 struct Instance {
   std::optional<Span> name;
   const std::vector<ast::Variable>& variables;
@@ -26,7 +26,7 @@ class ModelLowering {
   ModelLowering(const ast::Model& source, Scope& scope, ir::Model& model, front::Anatomy* anatomy)
       : source_(source), scope_(scope), model_(model), pool_(model.expressions), anatomy_(anatomy) {}
 
-  // Each stage reports all its errors, and the next would only echo them.
+  // Each stage reports all of its errors and then stops, since later stages would only repeat them.
   LoweredModel lower() {
     model_.time = source_.time;
     scope_.declare(source_.declarations, errors_);
@@ -212,7 +212,7 @@ class ModelLowering {
   std::vector<ast::Command> no_commands_;
   std::map<std::string_view, const ast::Module*> modules_;
   std::deque<Instance> instances_;
-  std::vector<const Instance*> owners_;  // By variable.
+  std::vector<const Instance*> owners_;  // Indexed by variable.
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "kernel/front/starts.h"
 #include "kernel/logic/query.h"
 
+/// Lowers the variables, commands and reward structures of a PRISM model to the IR.
 namespace assay::prism {
 
 struct RewardStructure {
@@ -16,10 +17,11 @@ struct RewardStructure {
 
 struct LoweredModel {
   std::vector<RewardStructure> rewards;
-  std::optional<front::Beginning> beginning;  ///< If it has an init block.
+  std::optional<front::Beginning> beginning;  ///< Set if the model has an init block.
 };
 
-/// Fills the empty `model`, and `scope` with its names. Throws InputError.
+/// Fills `model`, which must be empty, and declares its names in `scope`. If `instrumented` is not null, the
+/// variables and modules are also recorded there. Throws InputError.
 LoweredModel lower_model(const ast::Model& source, Scope& scope, ir::Model& model,
                          front::Anatomy* anatomy = nullptr);
 

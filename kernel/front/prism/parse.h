@@ -3,16 +3,15 @@
 #include "kernel/front/prism/ast.h"
 #include "kernel/front/settings.h"
 
+/// The entry points of the parsers for PRISM models and properties. Each function throws InputError.
 namespace assay::prism {
-
-// Each throws InputError.
 
 ast::Model parse_model(const Span& text);
 ast::Properties parse_properties(const Span& text);
-/// What is typed after --const and --importance.
+/// These two parse the values of --const and --importance.
 std::vector<front::Setting> parse_settings(const std::vector<std::string>& texts);
 ast::Expression parse_importance(const std::string& text);
-/// These two read what `parse_properties` has left as an expression of the kind Query.
+/// These two parse the text of an expression of kind Query, which `parse_properties` leaves unparsed.
 ast::Query parse_query(const Span& text, bool is_exhaustive);
 ast::Filter parse_filter(const Span& text);
 

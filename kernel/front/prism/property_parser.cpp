@@ -8,8 +8,8 @@
 #include "kernel/front/prism/grammar.h"
 #include "kernel/front/prism/parse.h"
 
-// A file is first only cut into properties, so that one we cannot answer stands in nobody's way.
-// The chosen ones are then read in full.
+// Parsing has two passes. The first only splits a file into properties and skips the text of their queries,
+// so an unsupported query does not prevent checking the others. The second parses the chosen properties.
 
 namespace assay::prism {
 namespace {
@@ -103,7 +103,7 @@ class PropertyParser : public DeclarationParser {
 
   Expression expression() override {
     Expression left = DeclarationParser::expression();
-    // Between two properties, `R` begins the second.
+    // After a query, `R` begins the next property and is not the release operator.
     if (!sees_one_of({"U", "W", "R"}) || (left.kind == Kind::Query && sees("R"))) return left;
     const Span first = left.span;
     Expression result = temporal();
@@ -134,7 +134,7 @@ class PropertyParser : public DeclarationParser {
            R"(filter over "init", and let an init block say which states those are)");
   }
 
-  /// The operator that comes next, its bound and its right operand.
+  /// Parses a temporal operator, its bound and its right operand.
   Expression temporal() {
     Expression result{.kind = Kind::Temporal, .marks = {take()}};
     if (sees("{") || sees("^")) reject(here(), "reward-bounded path formulas are not supported");

@@ -107,7 +107,7 @@ class QueryLowering {
     return until(a, b, window_of(formula));
   }
 
-  /// `a => b => c` is `!a | !b | c`, so every chain can be grouped from the left.
+  /// `a => b => c` is `!a | !b | c`, so every chain can be folded from the left.
   Formula chain(std::string_view op, const ast::Expression& formula) {
     std::optional<Formula> result;
     for (const ast::Expression& operand : formula.operands) {

@@ -16,7 +16,7 @@ namespace {
 
 using Kind = ast::Expression::Kind;
 
-// Of an expression with its formulas written out.
+// These limits apply to an expression after its formulas have been expanded.
 constexpr int max_expanded_nesting = 2 * syntax::max_nesting;
 constexpr std::uint32_t max_depth = 5000;
 constexpr double max_size = 1e7;
@@ -165,7 +165,7 @@ ir::ExprId Scope::lower_literal(const ast::Expression& literal) {
 }
 
 ir::ExprId Scope::lower_name(const Span& written, const Place& place) {
-  // Formulas are expanded before renaming: the renaming reaches into them, and cannot replace them.
+  // Formulas are expanded before renaming. So a renaming applies inside a formula, but not to its name.
   const auto unrenamed = symbols_.find(written.text());
   const bool is_formula =
       unrenamed != symbols_.end() && std::holds_alternative<const ast::Definition*>(unrenamed->second);

@@ -8,9 +8,10 @@
 #include "kernel/base/diagnostic.h"
 #include "kernel/front/prism/ast.h"
 
+/// Name resolution and expression lowering for the PRISM language.
 namespace assay::prism {
 
-/// The identifiers that a module's copy replaces, all at once.
+/// The identifiers that a renamed copy of a module replaces. All are replaced simultaneously.
 class Renaming {
  public:
   explicit Renaming(const std::vector<ast::Rename>& renames);
@@ -22,7 +23,7 @@ class Renaming {
   std::map<std::string_view, Span> new_names_;
 };
 
-/// Where an expression stands, which decides what its names may mean.
+/// Where an expression occurs. This decides which names it may use, and how they are renamed.
 struct Place {
   const Renaming* renaming = nullptr;
   bool sees_variables = true;
@@ -33,24 +34,24 @@ struct Place {
 
 inline constexpr Place in_property{.sees_labels = true};
 
-/// The names of a model and its properties. Lowers expressions, expanding each constant, formula and
-/// label when it is first used, so that declarations can come in any order. It refers to the syntax
-/// trees that it is given, and everything in it throws InputError.
+/// The symbol table of a model and its properties, which also lowers expressions. Each constant, formula and
+/// label is expanded when it is first used, so declarations can come in any order. The syntax trees must
+/// outlive the scope. Every method may throw InputError.
 class Scope {
  public:
   explicit Scope(ir::Model& model) : model_(model) {}
 
-  /// Gives an open constant its value for all that is lowered from now on.
+  /// Sets the value of an open constant for all expressions that are lowered from now on.
   void set_constant(const ast::Constant& constant, ir::Value value);
 
   void declare(const ast::Declarations& declarations, Diagnostics& errors);
-  /// A variable's name comes first, and its id once its range has been worked out.
+  /// A variable's name is declared first. Its id is defined later, when its range has been evaluated.
   void declare_variable(const Span& name);
   void define_variable(const Span& name, ir::VarId id);
   void define_label(std::string_view name, ir::ExprId condition) { built_in_labels_[name] = condition; }
-  /// Lets the query that is written there stand in an expression.
+  /// Makes the query at this span lower to `value`, so that a compound property can contain it.
   void define_answer(const Span& query, ir::ExprId value) { answers_[query.text().data()] = value; }
-  /// Reports what is wrong in constants, formulas and labels, even if nothing uses them.
+  /// Reports the errors in constants, formulas and labels, even in those that nothing uses.
   void check(const ast::Declarations& declarations, Diagnostics& errors);
 
   ir::ExprId lower(const ast::Expression& expression, const Place& place);
@@ -72,7 +73,7 @@ class Scope {
   ir::ExprId lower_label(const Span& name, const Place& place);
   ir::ExprId lower_constant(const ast::Constant& constant);
   ir::ExprId lower_formula(const ast::Definition& formula, const Place& place);
-  /// Lowers a definition once for each place, and catches one that rests on itself.
+  /// Lowers a definition once for each context and caches the result. Rejects a recursive definition.
   template <class Lower>
   ir::ExprId expand(const Span& name, const Place& place, Lower lower);
 
@@ -82,7 +83,8 @@ class Scope {
   std::map<std::string_view, const ast::Definition*> labels_;
   std::map<std::string_view, ir::ExprId> built_in_labels_;
   std::map<const char*, ir::ExprId> answers_;
-  std::map<std::pair<const Span*, Place>, std::optional<ir::ExprId>> expansions_;  // Empty while under way.
+  // An entry has no value while its definition is being lowered.
+  std::map<std::pair<const Span*, Place>, std::optional<ir::ExprId>> expansions_;
   int depth_ = 0;
 };
 

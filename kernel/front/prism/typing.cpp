@@ -35,7 +35,7 @@ Type wider_number(const ExprPool& pool, const Term& a, const Term& b) {
   return std::max(first, number_type(pool, b));
 }
 
-/// The type that two values are compared or merged in.
+/// Returns the type to which two values are converted for `=`, `!=` or `? :`.
 Type common_type(const ExprPool& pool, const Term& a, const Term& b) {
   return pool[a.id].type == Type::Bool ? Type::Bool : wider_number(pool, a, b);
 }

@@ -6,11 +6,11 @@
 #include "kernel/base/source.h"
 #include "kernel/ir/expression.h"
 
-/// PRISM's operators and functions in terms of the IR's, with its rules of type: an int widens to a
-/// double, never the reverse, and Booleans and numbers do not mix. Each throws InputError.
+/// Type-checks PRISM's operators and functions, and lowers them to the IR. An int converts to a double but
+/// not the reverse, and Booleans and numbers do not mix. Each function throws InputError.
 namespace assay::prism {
 
-/// A lowered expression, with the text to blame if its type is wrong.
+/// A lowered expression, and the source span at which a type error is reported.
 struct Term {
   ir::ExprId id;
   Span span;
@@ -19,9 +19,9 @@ struct Term {
 ir::ExprId convert(ir::ExprPool& pool, const Term& term, ir::Type wanted);
 
 ir::ExprId apply_prefix(ir::ExprPool& pool, std::string_view op, const Term& operand);
-/// Operators of one precedence, with one term more than there are operators.
+/// Applies a chain of operators of the same precedence. There is one more term than there are operators.
 ir::ExprId apply_chain(ir::ExprPool& pool, std::span<const Span> ops, std::span<const Term> terms);
-/// Conditions and values in turn, then the last value.
+/// The terms are {condition, value, condition, value, ..., default value}.
 ir::ExprId apply_conditional(ir::ExprPool& pool, std::span<const Term> terms);
 ir::ExprId apply_function(ir::ExprPool& pool, const Span& name, std::span<const Term> arguments);
 

@@ -7,7 +7,7 @@
 #include "kernel/logic/query.h"
 #include "kernel/syntax/expression.h"
 
-/// Requirement files as they were written. A name is the span that spells it.
+/// The syntax tree of the .req language. A name is stored as its span in the source.
 namespace assay::requirements::ast {
 
 using syntax::Expression;
@@ -28,9 +28,9 @@ struct Enum {
   std::vector<Span> enumerators;
 };
 
-/// `every 20 ms offset 5 ms`.
+/// A clause such as `every 20 ms offset 5 ms`.
 struct Schedule {
-  std::optional<Expression> period;  ///< Without one, every tick.
+  std::optional<Expression> period;  ///< Empty for `every tick`.
   std::optional<Expression> offset;
 };
 
@@ -40,10 +40,10 @@ struct Variable {
   Kind kind;
   Span name;
   Type type;
-  std::vector<Expression> range;    ///< Both ends, or empty.
-  std::optional<Expression> value;  ///< The initial one, or an input's distribution.
-  bool is_free = false;             ///< Anything in its range: `any`, or an input with no distribution.
-  Schedule schedule;                ///< On which an input is drawn.
+  std::vector<Expression> range;    ///< {low, high}, or empty.
+  std::optional<Expression> value;  ///< The initial value, or the distribution of an input.
+  bool is_free = false;             ///< True for `= any`, and for an input that has no distribution.
+  Schedule schedule;                ///< When an input is drawn.
 };
 
 struct Parameter {
@@ -58,7 +58,7 @@ struct Function {
   Expression body;
 };
 
-/// A label, or an instance's value for a constant.
+/// A label, or the value that an instance gives to a constant of its component.
 struct Definition {
   Span name;
   Expression body;
@@ -69,12 +69,12 @@ using Block = std::vector<Statement>;
 
 struct Statement {
   enum class Kind : std::uint8_t {
-    Assign,    ///< name: the operator. expressions: the target and the value.
-    Equation,  ///< expressions: the target and its derivative.
+    Assign,    ///< `name` is the operator, and `expressions` is {target, value}.
+    Equation,  ///< `expressions` is {target, derivative}.
     Let,
     Group,
-    If,   ///< A block for each condition, and one more if it ends in `else`.
-    For,  ///< expressions: both ends.
+    If,   ///< There is a block for each condition, and one more for a final `else`.
+    For,  ///< `name` is the index, and `expressions` is {first, last}.
     Call,
     Send,
     Assert,
@@ -133,7 +133,7 @@ struct Connection {
   Span from, to;
 };
 
-/// The top level, which has no name, is one too.
+/// A component. The top level of a model is also a component, which has no name.
 struct Component {
   Span name;
   std::vector<Constant> constants;
@@ -146,7 +146,7 @@ struct Component {
   std::vector<Connection> connections;
 };
 
-/// A requirement in words.
+/// A requirement in structured English: a scope and a specification pattern.
 struct Sentence {
   enum class Scope : std::uint8_t { Everywhere, InMode, After, Before, Between };
   enum class Pattern : std::uint8_t {
@@ -161,9 +161,9 @@ struct Sentence {
   };
 
   Scope scope = Scope::Everywhere;
-  std::vector<Expression> limits;  ///< Of the scope: a mode's name, or conditions or times.
+  std::vector<Expression> limits;  ///< The name of a mode, or the conditions or times that delimit the scope.
   Pattern pattern = Pattern::Always;
-  std::vector<Expression> subjects;  ///< Conditions in the order written, or the names of modes.
+  std::vector<Expression> subjects;  ///< The pattern's conditions in source order, or the names of modes.
   std::optional<Expression> within, lasting;
 };
 
@@ -173,7 +173,7 @@ struct Measure {
   Expression operand;
 };
 
-/// `E [ ... ]`, which simulation does not answer.
+/// `E [ ... ]`, which can be verified but not simulated.
 struct Judgement {
   Span head;
   Expression formula;
@@ -181,9 +181,9 @@ struct Judgement {
 
 /// A line of a sequence chart: a message, or a condition.
 struct Event {
-  Span span;                        ///< Without its timing.
-  Span from, to, port;              ///< Of a message.
-  std::optional<Expression> value;  ///< What the message carries, or the condition.
+  Span span;                        ///< Does not include `timing`.
+  Span from, to, port;              ///< Set only for a message.
+  std::optional<Expression> value;  ///< The value of the message, or the condition.
   std::optional<Expression> lasting, after, within;
   Span timing;
 
@@ -192,7 +192,7 @@ struct Event {
 
 struct Scenario {
   std::vector<Event> events;
-  std::size_t premises = 0;  ///< The events before `then`. With none, the chart only has to happen.
+  std::size_t premises = 0;  ///< The number of events before `then`. If 0, the chart only has to occur.
 };
 
 struct Property {
@@ -201,12 +201,12 @@ struct Property {
   std::variant<Expression, Sentence, Measure, Judgement, Scenario> body;
   logic::Quantifier quantifier = logic::Quantifier::Every;
   Optimum optimum = Optimum::None;
-  bool is_long_run = false;  ///< The body is then a condition.
-  Span relation;             ///< Of a threshold, as is the next.
+  bool is_long_run = false;  ///< True for `S=? [ ... ]`. The body is then a condition.
+  Span relation;             ///< For a threshold such as `P>=0.9`, the comparison with `bound`.
   std::optional<Expression> bound;
 };
 
-/// All the files of a model, and those of its properties.
+/// The declarations from all files of a model and from its property files.
 struct Specification {
   std::vector<Expression> ticks;
   std::vector<Enum> enums;

@@ -66,11 +66,12 @@ class Drawing {
   }
 
  private:
-  /// A simulation's 52 bits reach only so far. A proof goes much further, but not to where any use of the
-  /// value would overflow.
+  /// Returns the bound on a standard variate with unbounded support. A simulation cannot exceed `simulated`,
+  /// since its uniforms have 52 bits. Verification uses a far larger bound, but not so large that every use
+  /// of the value would overflow.
   double tail(double simulated) const { return place_.workspace().is_exhaustive ? 1e15 : simulated; }
 
-  /// In two draws, since one reaches only to 2^31 - 1.
+  /// Combines two draws, since one draw can choose among at most 2^31 - 1 values.
   ExprId wide_uniform_int(ExprId low, ExprId high, double width) {
     constexpr double block = 0x1p16;
     if (!pool_.constant_value(low) || !pool_.constant_value(high) || std::fmod(width, block) != 0)

@@ -19,7 +19,7 @@ std::string_view operator_of(const Expression& written) {
   return has_one ? written.marks.front().text() : "";
 }
 
-/// `!(a && b)` is one, but `!a` is a single condition.
+/// `!(a && b)` is compound, but `!a` is a single condition.
 bool is_junction(const Expression& written) {
   const std::string_view op = operator_of(written);
   return op == "&&" || op == "||" || op == "->" || (op == "!" && is_junction(written.operands.front()));
@@ -61,7 +61,7 @@ ExprId probe(const Expression& written, DecisionKind kind, const Place& place, b
   auto [junction, outcome] = conditions.gather(written, place);
   const bool steers = place.probing == Probing::Steering;
   ExprId is_due = place.is_evaluated.value_or(pool.boolean(true));
-  if (!steers) {  // The probe must add no fault.
+  if (!steers) {  // Evaluate the probe only where that cannot cause a fault.
     ir::Definedness definedness(pool);
     is_due = pool.both(pool.both(definedness.of(is_due), is_due), definedness.of(outcome));
   }

@@ -19,14 +19,14 @@ ir::Range range_of(const ast::Variable& written, const Type& type, Scope& scope)
   if (written.range.empty()) return type.range();
   const Span span = written.range[0].span.through(written.range[1].span);
   if (!type.is_number()) reject(span, "only a number has a range");
-  // Of a float, the ends are rounded too, so that a value at one of them stays inside.
+  // The bounds of a float are rounded to float too, so that a value at a bound stays inside the range.
   const ir::Range range{evaluate(written.range[0], type.scalar(), {&scope}),
                         evaluate(written.range[1], type.scalar(), {&scope})};
   if (range.low > range.high) reject(span, fmt::format("the range [{}, {}] is empty", range.low, range.high));
   return range;
 }
 
-/// "[1][2]"
+/// Returns the subscripts of an array's element, such as "[1][2]", given its index in row-major order.
 std::string subscripts(const Type& type, std::uint32_t place) {
   std::string text;
   for (std::size_t i = type.dimensions.size(); i-- > 0; place /= type.dimensions[i])
@@ -66,7 +66,8 @@ void declare(Store& store) {
   }
 }
 
-/// A scalar that draws is drawn anew for each element.
+/// Lowers the initial value or the distribution. If a scalar expression for an array has a draw, each element
+/// gets its own draw.
 Term value_for(const Store& store, const Place& place) {
   const ast::Variable& written = *store.syntax;
   Term whole{store.type, {}, written.value ? written.value->span : written.name};
@@ -87,7 +88,7 @@ void assign_whole(const Store& store, const Term& value, const Place& place) {
   assign({store.type, store.variables, place.pool().constant(ir::Type::Int, 0)}, value, value.span, place);
 }
 
-/// What is constant needs no statement.
+/// Returns the statements that compute the initial value. A constant value is stored in the variable instead.
 ir::Block initialise(const Store& store) try {
   ir::Block block;
   Reliance reliance;
@@ -122,7 +123,7 @@ ir::Block initialise(const Store& store) try {
   throw InputError(diagnostics);
 }
 
-/// Any message may come, or none.
+/// An in port of an isolated component may receive any message in each tick, or none.
 ir::Block receive_anything(const Store& port) {
   ir::Block block;
   Place place = in_code_of(*port.owner);
@@ -158,7 +159,8 @@ ir::Block sense(const Store& store) {
           {ir::Assignment{phase, count_round(model, phase, schedule.period)}}};
 }
 
-/// Puts the blocks that define some stores in an order in which each follows those that it reads.
+/// Sorts the blocks that define variables topologically, so that each block follows those whose results it
+/// reads. It rejects cycles, except that an input may read its own previous value.
 class DependencyOrder {
  public:
   DependencyOrder(Scope& top, Kind kind, ir::Block (*define)(const Store&))

@@ -2,13 +2,15 @@
 
 #include "kernel/front/requirements/scope.h"
 
-/// The data dictionary. Errors are noted in the workspace.
+/// Lowers the declarations of variables, inputs and ports, with their initial values and distributions.
+/// Errors are collected in the workspace.
 namespace assay::requirements {
 
-/// Adds the variables of an instance's vars, inputs and ports. It forgets those that are in error.
+/// Adds IR variables for an instance's variables, inputs and ports. Those with errors are removed from
+/// `scope.variables()`.
 void declare_stores(Scope& scope);
 
-// In all instances, each after those that it reads.
+// These two cover all instances. Each variable is assigned after the variables that its definition reads.
 ir::Block lower_initial_values(Scope& top);
 ir::Block lower_inputs(Scope& top);
 

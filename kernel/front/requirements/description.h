@@ -3,12 +3,12 @@
 #include "kernel/front/document.h"
 #include "kernel/front/requirements/ast.h"
 
-/// What can be said of a property before it is lowered.
+/// Extracts what can be known about a property without lowering it, such as its text, kind and trigger.
 namespace assay::requirements {
 
 front::Property describe(const ast::Property& property, const ast::Component& top);
 
-/// Whether the word is in the property, or in a label or function that it uses.
+/// Whether the word occurs in the property, or in a label or function that the property uses.
 bool mentions(const ast::Property& property, std::string_view word, const ast::Component& top);
 
 }  // namespace assay::requirements

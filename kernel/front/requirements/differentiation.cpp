@@ -24,7 +24,7 @@ Real Differentiation::sum(Real a, Real b) const {
 Real Differentiation::rate_of(ExprId id) {
   ir::ExprPool& pool = system_.pool();
   if (const auto known = rates_.find(id); known != rates_.end()) return {pool, known->second};
-  const ir::Expr expr = pool[id];  // A copy, since the pool grows.
+  const ir::Expr expr = pool[id];  // Copied, since adding expressions invalidates references into the pool.
   Real rate = system_.number(0);
   if (expr.type != ir::Type::Real) return rate;
   if (const auto* unary = std::get_if<ir::Unary>(&expr.node)) rate = rate_of(*unary, {pool, id});

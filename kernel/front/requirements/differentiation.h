@@ -6,13 +6,14 @@
 
 namespace assay::requirements {
 
-/// Forward-mode differentiation along the flow.
+/// Symbolic forward-mode differentiation with respect to time, along the solution of a flow.
 class Differentiation {
  public:
   explicit Differentiation(const FlowSystem& system);
 
-  /// How fast a real changes at the probes, per second, once the slopes there have been worked out. Jumps do
-  /// not count. Where there is no derivative, it may be infinite or NaN.
+  /// Returns the time derivative of a real expression at the stage values, per second. It is valid after the
+  /// slopes have been evaluated there. Jumps are ignored. Where no derivative exists, it may be infinite or
+  /// NaN.
   ir::Real rate_of(ir::ExprId id);
 
  private:
@@ -20,7 +21,7 @@ class Differentiation {
   ir::Real rate_of(const ir::Binary& binary, ir::Real result);
 
   bool is_still(ir::Real value) { return system_.pool().constant_value(rate_of(value.id).id) == 0; }
-  /// The chain rule's term for one operand.
+  /// Returns the chain rule's term for one operand.
   ir::Real term(ir::Real partial_derivative, ir::Real operand);
   ir::Real sum(ir::Real a, ir::Real b) const;
 

@@ -103,7 +103,8 @@ class Document final : public front::Document {
   }
 
  private:
-  /// Everything would hold of a model with no state. Components alone can be reviewed, and taken one by one.
+  /// Rejects a model that has no state, since properties would hold trivially. A file with only components
+  /// can still be reviewed, and each component can be isolated.
   void require_model() const {
     const ast::Component& top = specification_.top;
     if (!top.variables.empty() || !top.modes.empty() || !top.instances.empty() ||
@@ -113,7 +114,7 @@ class Document final : public front::Document {
            "a model has a variable, an input, a mode or an instance");
   }
 
-  /// What lowering does not see.
+  /// Records the unused constants and components, which lowering never visits.
   void note_unused(Scope& top, front::Anatomy& anatomy) const {
     for (front::Anatomy::Datum& datum : anatomy.data) {
       if (datum.kind == front::Anatomy::Datum::Kind::Constant)
@@ -132,7 +133,7 @@ class Document final : public front::Document {
            });
   }
 
-  /// Where the properties of the property file, and the typed ones, begin among all.
+  /// The indices in `all_properties_` at which the property file and the values of --property begin.
   struct Origins {
     std::size_t file, typed;
   };
@@ -194,7 +195,7 @@ class Document final : public front::Document {
     ir::Model no_model;
     Workspace workspace{specification_, no_model};
     Scope top(workspace);
-    if (is_review_) workspace.errors = {};  // They come again.
+    if (is_review_) workspace.errors = {};  // Instrumentation will report these errors.
     workspace.errors.throw_if_any();
     for (const std::string& text : texts) {
       TermParser parser(whole({"--const", text}));
@@ -232,7 +233,7 @@ class Document final : public front::Document {
     const Type declared = lower_type(constant->syntax->type, top);
     const Type& type = declared.is_real() ? double_type : declared;
     const auto value = [&](const ast::Expression& written) {
-      // Its value here would not be the one that another setting gives it.
+      // Another constant would have its declared value here, even if --const also sets it.
       for_each_part(written, [&](const ast::Expression& part) {
         const bool is_constant = part.kind == ast::Expression::Kind::Name &&
                                  std::get_if<Constant>(top.find(part.span.text())) != nullptr;
@@ -260,14 +261,14 @@ class Document final : public front::Document {
   std::string name_;
   bool is_exhaustive_, is_review_;
   Diagnostics reading_errors_;
-  std::vector<Span> texts_;  // For `used_words_` to point into.
+  std::vector<Span> texts_;  // Keeps alive the sources that `used_words_` points into.
   ast::Specification specification_;
   std::set<std::string_view> used_words_;
   std::optional<ast::Expression> importance_;
   std::vector<ast::Property> all_;
   std::deque<ast::Property> clauses_;
   std::vector<const ast::Property*> chosen_;
-  std::vector<const ast::Constant*> set_;  // By axis.
+  std::vector<const ast::Constant*> set_;  // Indexed by axis.
   std::vector<front::Property> properties_;
   std::vector<front::Axis> axes_;
 };

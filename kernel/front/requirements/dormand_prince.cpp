@@ -6,8 +6,9 @@
 
 #include "kernel/front/requirements/slope_analysis.h"
 
-// Times and lengths of steps are shares of the tick. The control uses only operations that IEEE 754 rounds
-// exactly, so generated C takes the same steps as assay.
+// Times and step sizes are fractions of the tick. The step size control uses only operations that IEEE 754
+// rounds correctly, so generated C takes the same steps as assay. See slope_analysis.h for switches and
+// kinks.
 
 namespace assay::requirements {
 namespace {
@@ -19,7 +20,7 @@ using ir::VarId;
 constexpr std::size_t stages = 7;
 using Weights = std::array<double, stages>;
 constexpr Weights nodes{0, 1.0 / 5, 3.0 / 10, 4.0 / 5, 8.0 / 9, 1, 1};
-/// The last row is also that of the result.
+/// The Butcher tableau. Its last row also gives the weights of the result (first same as last).
 constexpr std::array<Weights, stages> coefficients{{
     {},
     {1.0 / 5},
@@ -32,14 +33,14 @@ constexpr std::array<Weights, stages> coefficients{{
 constexpr Weights error_weights{71.0 / 57600,      0,          -71.0 / 16695, 71.0 / 1920,
                                 -17253.0 / 339200, 22.0 / 525, -1.0 / 40};
 
-/// Of the distance that a quantity moves. So errors add up with that distance, and not with the number of
-/// steps.
+/// The tolerance is relative to the distance that a quantity moves. So the total error grows with that
+/// distance, and not with the number of steps.
 constexpr double relative_tolerance = 1e-6;
 constexpr double most_attempts = 20'000;
 constexpr double shortest_step = 0x1p-30;
-/// A switch that keeps changing back, as in a sliding mode, is located more and more coarsely, down to this.
+/// A switch that keeps changing back, as in a sliding mode, is located ever more coarsely, up to this limit.
 constexpr double coarsest_resolution = 0x1p-10;
-constexpr double no_bracket = 4;  // It stays longer than any step.
+constexpr double no_bracket = 4;  // Still longer than any step after a whole tick has been subtracted.
 
 class AdaptiveIntegration {
  public:
@@ -85,7 +86,7 @@ class AdaptiveIntegration {
   Real half_steps_at(Real time) const { return 2.0 * s_.substeps * time; }
   Real seconds() const { return s_.tick() * s_[length_]; }
 
-  /// The length of the step times that combination of the slopes.
+  /// Returns h * sum(weights[stage] * slope[stage]) for quantity i, where h is the step size in seconds.
   Real increment(const Weights& weights, std::size_t i) const {
     Real sum = weights.front() * s_[slopes_.front()[i]];
     for (std::size_t stage = 1; stage < stages; ++stage) {
@@ -120,7 +121,8 @@ class AdaptiveIntegration {
                     {{ir::If{is_past_switch.id, {assignment(bracket_, s_[length_])}, accept()}}}}}};
   }
 
-  /// It is on the solution, so what fails here is a fault of the model.
+  /// Evaluates the slopes at the start of a step. That point is on the solution, so a failure here is a fault
+  /// of the model.
   Block first_stage(ir::ProcedureId noise) const {
     Block block{assignment(has_moved_, s_.truth(false)),
                 assignment(s_.half_steps, half_steps_at(s_[elapsed_]))};
@@ -136,7 +138,7 @@ class AdaptiveIntegration {
     return block;
   }
 
-  /// The other stages. They leave the result in the probes.
+  /// Evaluates the remaining stages and estimates the error. The step's result is left in the stage values.
   Block attempt(ir::ProcedureId noise) {
     const ir::ProcedureId frozen_slopes =
         for_active_equations("frozen_slopes", [&](const FlowSystem::Equation& equation) {
@@ -181,15 +183,16 @@ class AdaptiveIntegration {
     return block;
   }
 
-  /// The terms beside the first let a step pass a point where a slope is not smooth, or is only rounding
-  /// error.
+  /// Returns the error allowed in this step. The terms other than the relative tolerance let a step pass a
+  /// point where the slope is not smooth, or consists only of rounding error.
   Real tolerance(std::size_t i) const {
     const Real mean_slope = (abs(s_[slopes_.front()[i]]) + abs(s_[slopes_.back()[i]])) / 2.0;
     return seconds() * (relative_tolerance * mean_slope + s_[first_noise_[i]] + s_[noise_[i]]) +
            1e-9 * s_[travel_[i]] + rounding_unit * abs(s_[state_[i]]) + 1e-290;
   }
 
-  /// A stage has left the domain of the equations. A shorter step may not, and the shortest needs no stages.
+  /// Handles a stage that has left the domain of the equations. The step is retried with a smaller size. At
+  /// the minimum size it becomes an Euler step, which needs no further stages.
   Block fall_back_on_euler() const {
     Block block{assignment(crosses_, s_.truth(false)), assignment(bends_, s_.truth(false)),
                 assignment(error_ratio_, s_.number(1e4))};
@@ -203,7 +206,7 @@ class AdaptiveIntegration {
     return block;
   }
 
-  /// The error for each unit of distance goes with the fourth power of the length.
+  /// The error per unit of distance is proportional to h^4, hence the fourth root.
   Real next_length() const {
     return max(s_[length_] * min(max(0.9 / sqrt(sqrt(s_[error_ratio_])), 0.2), 5.0), shortest_step);
   }
@@ -212,7 +215,7 @@ class AdaptiveIntegration {
     const Real length = s_[length_];
     const Real resolution = s_[resolution_];
     Block block{assignment(has_moved_, s_.truth(true)), assignment(has_bent_, s_[has_bent_] || s_[bends_])};
-    Block forced;  // Only the shortest step is accepted without being accurate.
+    Block forced;  // Runs if an inaccurate step is accepted, which happens only at the minimum step size.
     for_each_quantity([&](std::size_t i, const Quantity& q) {
       block.push_back(
           assignment(travel_[i], min(s_[travel_[i]] + abs(s_[q.probe] - s_[state_[i]]), ir::max_real)));
@@ -227,13 +230,13 @@ class AdaptiveIntegration {
                                      {coarsen(4), assignment(proposed_, min(s_[proposed_], resolution))}}},
                              assignment(last_switch_, s_[elapsed_]),
                              assignment(bracket_, s_.number(no_bracket))};
-    // If the bracket is used up with no switch, its last steps may have been too short to change any value.
+    // If the bracket is used up without a switch, its last steps may have been too short to change any value.
     const Block otherwise{{ir::If{(s_[bracket_] <= length).id,
                                   {coarsen(16), assignment(bracket_, s_.number(no_bracket))},
                                   {assignment(bracket_, s_[bracket_] - length)}}}};
     return block +
            Block{{ir::If{(1.0 < s_[error_ratio_]).id, forced}},
-                 // A step that something else has cut short says nothing against a longer one.
+                 // A step that was shortened for another reason must not reduce the proposed size.
                  assignment(proposed_,
                             select(length < s_[proposed_], max(s_[proposed_], next_length()), next_length())),
                  assignment(elapsed_, select(length < 1.0 - s_[elapsed_], s_[elapsed_] + length, 1.0)),
@@ -241,9 +244,9 @@ class AdaptiveIntegration {
                  {ir::If{s_[crosses_].id, after_switch, otherwise}}};
   }
 
-  /// The errors of the steps move a pole by about the tolerance, so one at the end of the tick may seem to
-  /// lie just after it. No digit is right then. A jump or a kink just before the end is also steep, but
-  /// harmless.
+  /// Detects a pole at the end of the tick. Integration errors shift a pole by about the tolerance, so it may
+  /// seem to lie just after the tick, and then no digit of the result is correct. A jump or a kink just
+  /// before the end also gives a steep slope, but it is harmless.
   Real ends_at_pole(std::size_t i) const {
     const Real last_slope = abs(s_[slopes_.front()[i]]) - s_[first_noise_[i]];
     const Real is_steep =
@@ -258,8 +261,8 @@ class AdaptiveIntegration {
     for_each_quantity([&](std::size_t i, const Quantity& q) {
       const Real size = abs(s_[state_[i]]);
       const Real travel = s_[travel_[i]];
-      // What is left of a quantity that comes to rest, as in an emptying tank, may go within the shortest
-      // step.
+      // When a quantity comes to rest, as in an emptying tank, all that remains of it may go in one step of
+      // the minimum size. Its error is then measured against the initial slope.
       const Real before_rest =
           select(abs(s_[slopes_.front()[i]]) <= 0.0, s_.tick() * abs(s_[initial_slope_[i]]), 0);
       const Real is_checked =
@@ -270,7 +273,7 @@ class AdaptiveIntegration {
                                  s_.model()[q.variable].name),
                      {},
                      q.span}});
-      // The error at a kink is made once, and does not add up from tick to tick.
+      // The error at a kink occurs once and does not accumulate over ticks, so it may be larger.
       const Real at_kink = select(s_[has_bent_], min(relative_tolerance * size, 0.01 * travel), 0);
       const Real allowed = relative_tolerance * travel + rounding_unit * size + at_kink;
       block.push_back(
@@ -283,24 +286,24 @@ class AdaptiveIntegration {
 
   const FlowSystem& s_;
 
-  // By quantity.
-  std::vector<VarId> state_ = s_.add_reals("");   // At the time `elapsed_`.
-  std::vector<VarId> travel_ = s_.add_reals("");  // The distance that it has moved in this tick.
+  // These have one variable for each quantity.
+  std::vector<VarId> state_ = s_.add_reals("");   // The solution at the time `elapsed_`.
+  std::vector<VarId> travel_ = s_.add_reals("");  // The sum of the absolute changes in this tick.
   std::vector<VarId> error_ = s_.add_reals(""), unchecked_error_ = s_.add_reals("");
-  std::vector<VarId> initial_slope_ = s_.add_reals("'");  // At the start of the tick.
+  std::vector<VarId> initial_slope_ = s_.add_reals("'");  // The slope at the start of the tick.
   std::vector<VarId> first_noise_ = s_.add_reals("'"), noise_ = s_.add_reals("'");
   std::array<std::vector<VarId>, stages> slopes_ = add_slopes();
 
   VarId elapsed_ = s_.add_real("elapsed"), attempts_ = s_.add_real("attempts");
   VarId proposed_ = s_.add_real("proposed step"), length_ = s_.add_real("step");
-  VarId error_ratio_ = s_.add_real("error ratio");  // The greatest of any error to its tolerance.
-  VarId bracket_ = s_.add_real("bracket");          // A switch changes within this time from now.
+  VarId error_ratio_ = s_.add_real("error ratio");  // The maximum of error / tolerance over the quantities.
+  VarId bracket_ = s_.add_real("bracket");          // A switch is known to change within this time from now.
   VarId resolution_ = s_.add_real("resolution");    // The longest step that may pass a switch.
   VarId last_switch_ = s_.add_real("last switch");
   VarId last_event_ = s_.add_real("last event");  // The end of the last step that passed a jump or a kink.
   VarId has_moved_ = s_.add_flag(), has_bent_ = s_.add_flag();
 
-  // Of an attempt.
+  // These describe the step that is being tried.
   VarId has_failed_ = s_.add_flag(), crosses_ = s_.add_flag(), bends_ = s_.add_flag(), skips_ = s_.add_flag();
 
   StepAnalysis analysis_{s_, {state_, slopes_.front(), half_steps_at(s_[elapsed_]), seconds()}};

@@ -2,14 +2,14 @@
 
 #include "kernel/front/requirements/flow_system.h"
 
+/// Generates IR for the Dormand-Prince 5(4) embedded Runge-Kutta method, with adaptive step size.
 namespace assay::requirements {
 
-/// Integrates a whole tick anew, by the embedded pair 5(4) of Dormand and Prince with control of the step
-/// size. Switches keep their positions within a step, and bisection finds where they change. What it cannot
-/// integrate is a fault.
+/// Returns code that integrates the whole tick from its start. Comparisons in the equations are frozen within
+/// a step, and bisection locates the times at which they change. A flow that cannot be integrated is a fault.
 ///
-/// Unless `has_failed`, the quantities hold the values of the classical method. They keep those if they turn
-/// out to have been accurate, so that a cautious test costs only time.
+/// Unless `has_failed` is set, the quantities already hold the result of the classical Runge-Kutta method.
+/// That result is kept if it proves accurate, so a false alarm of the accuracy test costs only time.
 ir::Block integrate_adaptively(const FlowSystem& system, ir::VarId has_failed);
 
 }  // namespace assay::requirements

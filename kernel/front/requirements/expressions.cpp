@@ -25,7 +25,7 @@ using ir::BinaryOp;
 using ir::ExprId;
 using Kind = Expression::Kind;
 
-// Of an expression with its functions and labels written out.
+// These limits apply after functions and labels have been inlined.
 constexpr std::uint32_t max_depth = 5000;
 constexpr double max_size = 1e7;
 constexpr std::size_t max_expansions = 20'000'000;
@@ -41,7 +41,7 @@ Term lower_literal(const Expression& literal, ir::ExprPool& pool) {
           .ec != std::errc())
     reject(literal.span, "this number is outside the range of a double");
   if (literal.kind == Kind::Real) return {double_type, {pool.real(value)}};
-  if (is_hex && value > ir::max_int && value < 0x1p32) value -= 0x1p32;  // A pattern of 32 bits.
+  if (is_hex && value > ir::max_int && value < 0x1p32) value -= 0x1p32;  // Two's complement.
   if (value > ir::max_int) reject(literal.span, "this int does not fit in 32 bits", "for a double, add .0");
   return {int_type, {pool.constant(ir::Type::Int, value)}};
 }

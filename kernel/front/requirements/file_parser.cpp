@@ -12,7 +12,7 @@ namespace {
 
 using syntax::Token;
 using VariableKind = ast::Variable::Kind;
-/// By the word that begins each.
+/// Maps a keyword to the function that parses the construct which it begins.
 using Readers = std::map<std::string_view, std::function<void()>>;
 
 class FileParser : public StatementParser {
@@ -90,7 +90,7 @@ class FileParser : public StatementParser {
     return readers;
   }
 
-  /// The word that has been seen, and the name after it.
+  /// Skips the keyword of a declaration, and returns the name after it.
   Span declared(std::string_view what) {
     take();
     return expect_name(what);
@@ -102,7 +102,7 @@ class FileParser : public StatementParser {
     expect(";");
   }
 
-  /// imports.h has followed it already.
+  /// Only skips the declaration, since `read_imports` has already read the file.
   void import() {
     take();
     expect_quoted("a file");
@@ -318,7 +318,7 @@ class FileParser : public StatementParser {
     const std::size_t inside = tokens_to_closing_brace();
     const Span first = here();
     for (std::size_t i = 0; i < inside; ++i) take();
-    // On its own, so that an error in it is not taken for the end of it.
+    // Use a separate parser, so that error recovery does not resume in the middle of the scenario.
     errors().attempt([&] {
       contents_.properties.push_back(PropertyParser(since(first)).scenario());
       contents_.properties.back().name = name;

@@ -6,20 +6,22 @@
 #include "kernel/base/diagnostic.h"
 #include "kernel/front/requirements/ast.h"
 
+/// Parses a .req file: its declarations, modes, components and properties.
 namespace assay::requirements {
 
-/// What a file holds besides what it adds to the specification.
+/// What a file contains besides the declarations that it adds to the specification.
 struct FileContents {
   std::vector<ast::Property> properties;
-  std::set<std::string_view> used_words;  ///< Outside properties, and other than as a constant is declared.
+  /// The tokens outside properties, except for the name in a constant's own declaration.
+  std::set<std::string_view> used_words;
 };
 
 enum class FileKind : std::uint8_t {
   Model,
-  Properties,  ///< It may have bare queries, and declares only constants, labels and functions.
+  Properties,  ///< May contain bare queries, and may declare only constants, labels and functions.
 };
 
-/// Goes on past errors, as far as it can.
+/// Adds the file's declarations to `into`. It collects errors in `errors`, and recovers from them if it can.
 FileContents parse_file(const Span& text, FileKind kind, ast::Specification& into, Diagnostics& errors);
 
 }  // namespace assay::requirements

@@ -6,30 +6,32 @@
 
 namespace assay::requirements {
 
-/// The differential equations of one instance, and the scratch variables through which methods evaluate them.
+/// The ordinary differential equations of one instance, and the scratch variables through which the
+/// integration methods evaluate them. A method sets the stage values, calls `evaluate_slopes` and reads the
+/// slopes. It also has helpers to generate that code.
 struct FlowSystem {
-  /// A variable that flows.
+  /// A variable that has a differential equation.
   struct Quantity {
     ir::VarId variable;
-    Span span;        ///< Of its first equation.
-    ir::VarId value;  ///< Where a method leaves its value at the end of the tick.
-    ir::VarId probe;  ///< What the equations read in its place.
-    ir::VarId slope;  ///< What they write. It stays 0 while no active mode has an equation for it.
+    Span span;        ///< The span of its first equation.
+    ir::VarId value;  ///< Receives its value at the end of the tick.
+    ir::VarId probe;  ///< The equations read this instead of `variable`.
+    ir::VarId slope;  ///< The equations write this. It stays 0 while no active mode has an equation for it.
   };
 
   struct Equation {
     const Mode* mode;
     std::size_t quantity;
-    ir::ExprId slope;  ///< Over the probes and `half_steps`, and without what a survey adds.
+    ir::ExprId slope;  ///< Reads the stage values and `time_in_half_steps`. It is not instrumented.
   };
 
   Scope& scope;
   std::vector<Quantity> quantities;
   std::vector<Equation> equations;
   Breakpoints tables;
-  unsigned substeps = 1;     ///< The most that any flow asks for.
-  ir::VarId half_steps{};    ///< The time within the tick, in halves of those substeps.
-  ir::ProcedureId slopes{};  ///< From the probes to the slopes.
+  unsigned substeps = 1;     ///< The largest `substeps` of any flow in the instance.
+  ir::VarId half_steps{};    ///< The time within the tick, from 0 to 2 * substeps.
+  ir::ProcedureId slopes{};  ///< Computes the slopes from the stage values.
 
   ir::Model& model() const { return scope.model(); }
   ir::ExprPool& pool() const { return scope.model().expressions; }
@@ -41,19 +43,20 @@ struct FlowSystem {
 
   ir::VarId add_real(std::string name = "") const;
   ir::VarId add_flag() const { return scope.workspace().add_scratch(ir::Type::Bool, {0, 1}); }
-  /// One for each quantity. A fault names it after the quantity, with the suffix.
+  /// Adds a real for each quantity. Fault messages name it by the quantity's name and the suffix.
   std::vector<ir::VarId> add_reals(std::string_view suffix) const;
   ir::ProcedureId add_procedure(std::string_view name, ir::Block body) const;
-  /// A call of the procedure, or its body if that is short and no survey needs to find it. Compiled code
-  /// passes every value through memory at a call, which would cost more than a simple equation does.
+  /// Returns the procedure's body if it is short, and otherwise a call. Compiled code passes all values
+  /// through memory at a call, which costs more than a simple equation. Instrumented code always has the
+  /// call, so that analyses can find it.
   ir::Block call_or_inline(ir::ProcedureId procedure) const;
-  /// One statement for each equation, which runs while its mode is active.
+  /// Returns one statement for each equation. Each runs only while its mode is active.
   ir::Block for_active_equations(const std::function<ir::Statement(const Equation&)>& statement_of) const;
   ir::Block clear_slopes() const;
-  /// The same equations over new probes and slopes. Compiled code keeps a variable in registers if only one
-  /// procedure uses it.
+  /// Returns a copy of the system with new variables for the stage values and slopes. Compiled code keeps a
+  /// variable in a register if only one procedure uses it.
   FlowSystem with_new_scratch() const;
-  /// Sets the flag if the condition holds, and never clears it.
+  /// Returns code that sets the flag if the condition holds. It never clears the flag.
   ir::Block raise_if(ir::VarId flag, ir::Real condition) const;
   ModeTree& modes() const { return scope.modes(); }
 };

@@ -60,7 +60,7 @@ class FlowLowering {
   };
   using Visit = std::function<void(const ast::Statement&, VarId, const Place&)>;
 
-  /// For each mode that has such a flow, whether it is active.
+  /// For each mode with a flow that satisfies the predicate, returns the condition that the mode is active.
   std::vector<ir::ExprId> activity_of(bool (*is_such)(const ast::Flow&)) {
     std::vector<ir::ExprId> active;
     for (const Mode* mode : scope_.modes().all()) {
@@ -140,7 +140,7 @@ class FlowLowering {
         if (survey_ != nullptr) {
           for (const auto kind : {Anatomy::Access::Kind::Read, Anatomy::Access::Kind::Write})
             survey_->note_target(kind, equation.expressions.front(), place);
-          slope = slope_in(unwatched);  // So that the steps are those of the plain model.
+          slope = slope_in(unwatched);  // The integration steps must be the same as without instrumentation.
         }
         system_.equations.push_back({&mode, quantity, slope});
       });
@@ -160,12 +160,12 @@ class FlowLowering {
     return {{ir::If{pool_.any_of(controlled), block, as_written()}}};
   }
 
-  /// A step that is too long may leave the domain of the equations, so a failure of the first try is no
-  /// fault.
+  /// Tries the classical method first, and refines with Dormand-Prince if needed. A step that is too long may
+  /// leave the domain of the equations, so a failure of the first try is not a fault.
   ir::Block integrate_under_control() {
     const VarId has_failed = system_.add_flag();
     const VarId is_in_doubt = system_.add_flag();
-    // A survey's probes are in the original equations, and every tick has to pass them.
+    // The instrumentation's probes are in the original equations, so every tick must evaluate those.
     const ir::ProcedureId first_try = system_.add_procedure(
         "first_try",
         integrate_with_test(survey_ != nullptr ? system_ : system_.with_new_scratch(), is_in_doubt));
@@ -191,8 +191,9 @@ class FlowLowering {
       moves.push_back({ir::If{rests, {}, {{ir::Draw{q.value, ir::Distribution::Normal}}}}});
     }
     flow.still.push_back({ir::Call{system_.slopes}});
-    // A stage may be at any point and time, and whatever has a slope there may go anywhere. One stage for
-    // each quantity therefore does all that any number can. Of many quantities, each may go anywhere at once.
+    // An abstract stage evaluates the slopes at an arbitrary point and time, and each quantity with a nonzero
+    // slope then takes an arbitrary value. So n such stages cover any number of real stages over n
+    // quantities. If n is large, there is one stage, in which every quantity takes an arbitrary value.
     stage = stage +
             ir::Block{{ir::Draw{system_.half_steps, ir::Distribution::Normal}}, {ir::Call{system_.slopes}}} +
             moves;

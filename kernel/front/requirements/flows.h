@@ -2,10 +2,13 @@
 
 #include "kernel/front/requirements/scope.h"
 
+/// Lowers `flow` blocks. It collects their differential equations and chooses the integration method: fixed
+/// Runge-Kutta steps where these are known to be enough, and otherwise a tested step with an adaptive
+/// fallback.
 namespace assay::requirements {
 
-/// Integrates the equations of an instance's active modes over one tick, under error control
-/// unless their flows give `substeps`. Errors are noted in the workspace.
+/// Returns code that integrates the equations of an instance's active modes over one tick. It uses error
+/// control unless all active flows give `substeps`. Errors are collected in the workspace.
 ir::Block lower_flows(Scope& scope);
 
 }  // namespace assay::requirements

@@ -48,7 +48,7 @@ Term rounding(const Expression& call, const Place& place) {
   Term number = lower(call.operands.front(), place);
   if (number_type(number) == int_type) return number;
   if (Op != UnaryOp::Round) return {int_type, {pool.unary(Op, number.id())}};
-  // As in C, ties go away from zero.
+  // As in C, ties are rounded away from zero.
   const ExprId size = pool.unary(Op, pool.unary(UnaryOp::Abs, number.id()));
   return {int_type,
           {pool.select(pool.binary(BinaryOp::Less, number.id(), pool.real(0)),
@@ -61,7 +61,7 @@ Term absolute(const Expression& call, const Place& place) {
   return {type, {place.pool().unary(UnaryOp::Abs, number.id())}};
 }
 
-/// Of numbers, and of the elements of arrays.
+/// Lowers `min` or `max`. Each argument is a number or an array of numbers.
 Term extreme(const Expression& call, const Place& place) {
   std::optional<Term> result;
   for (const Term& argument : arguments_of(call, place)) {
@@ -201,7 +201,7 @@ void try_out(const ast::Function& function, const Place& place) {
   std::vector<Term> arguments;
   for (const ast::Parameter& parameter : function.parameters) {
     const Type type = lower_type(parameter.type, *place.scope);
-    // Constants, since the function may need them: for a duration, or as the breakpoints of a table.
+    // Pass constants, since the function may use a parameter as a duration or as the breakpoints of a table.
     Term& argument = arguments.emplace_back(Term{type, {}, parameter.name});
     for (std::uint32_t i = 1; i <= type.size(); ++i)
       argument.values.push_back(place.pool().constant(type.in_ir(), type.is_number() ? i : 0));

@@ -2,12 +2,13 @@
 
 #include "kernel/front/requirements/expressions.h"
 
+/// The built-in functions of the .req language, and the inlining of user-defined functions.
 namespace assay::requirements {
 
-/// Of a built-in function, or of the user's, which is written out in place. Throws InputError.
+/// Lowers a call of a built-in or user-defined function. Throws InputError.
 Term lower_call(const ast::Expression& call, const Place& place);
 
-/// Lowers a function that nothing may call, for its errors. Throws InputError.
+/// Lowers a function with dummy arguments, to find its errors even if nothing calls it. Throws InputError.
 void try_out(const ast::Function& function, const Place& place);
 
 }  // namespace assay::requirements

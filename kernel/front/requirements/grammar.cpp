@@ -12,7 +12,7 @@ constexpr auto symbols = std::to_array<std::string_view>({
     "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "->", "..", "+=", "-=", "*=", "/=", "<", ">", "=", "!", "&", "|",
     "^", "+", "-", "*", "/", "%", "?", ":", ";", ",", "'", "~", "(", ")", "[", "]", "{", "}"});
 
-// Other words of the language are told by where they stand, so a model may have a `flow` or a `weight`.
+// All other keywords are contextual, so a model may have a variable named `flow` or `weight`.
 constexpr auto keywords = std::to_array<std::string_view>({"else", "false", "for", "if", "let", "true"});
 
 constexpr auto prefix = std::to_array<Operator>({{"!", 11}, {"-", 11}, {"+", 11}, {"~", 11}});

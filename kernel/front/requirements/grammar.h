@@ -2,9 +2,10 @@
 
 #include "kernel/syntax/grammar.h"
 
+/// The symbols, keywords and operator precedences of the .req language.
 namespace assay::requirements {
 
-/// A temporal operator takes all that binds at least as tightly as this.
+/// The operand of a temporal operator extends over all operators that bind at least as tightly as this.
 inline constexpr int equality_power = 6;
 
 const syntax::Grammar& grammar();

@@ -33,7 +33,7 @@ class Importer {
   };
 
   static fs::path identity_of(const fs::path& path) {
-    std::error_code ignored;  // Reading it will say what is wrong.
+    std::error_code ignored;  // Any error is reported when the file is read.
     return fs::weakly_canonical(path, ignored);
   }
 

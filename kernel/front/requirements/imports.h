@@ -5,12 +5,13 @@
 
 #include "kernel/base/source.h"
 
+/// Resolves the `import` declarations of a .req model, before the model is parsed.
 namespace assay::requirements {
 
 using FileReader = std::function<Source(const std::filesystem::path&)>;
 
-/// Reads the files that the model imports, and those that they do, each once. A path counts from the file
-/// that names it. Throws InputError.
+/// Reads the files that the model imports, directly or indirectly, once each. A path is relative to the file
+/// that imports it. Throws InputError.
 std::vector<Source> read_imports(const Source& model, const FileReader& read_file);
 
 }  // namespace assay::requirements

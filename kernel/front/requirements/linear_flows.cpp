@@ -13,8 +13,8 @@ namespace {
 using ir::BinaryOp;
 using ir::ExprId;
 
-// Bounds on z, the step times the spectral radius of A. The relative error is z^4 / 120 for each radian or
-// time constant: 1.2e-6 for the steps that the model asks for, and 5e-8 for those that are chosen here.
+// Bounds on z = step size * spectral radius of A. The relative error per radian or time constant is
+// z^4 / 120. That is 1.2e-6 for the steps that the model requests, and 5e-8 for those that are chosen here.
 constexpr double longest_asked_step = 0.11;
 constexpr double longest_chosen_step = 0.05;
 
@@ -22,11 +22,11 @@ constexpr double tolerance_from_rest = 1e-4;
 constexpr std::size_t order = 4;
 
 constexpr unsigned most_steps = 32;
-/// If A depends on the state, most ticks may need far fewer steps than the worst.
+/// If A depends on the state, most ticks may need far fewer steps than the worst case, so the limit is lower.
 constexpr unsigned most_steps_for_a_range = 8;
 constexpr std::size_t most_quantities = 200;
 
-/// A bound on the size of the coefficient of each quantity. The time comes after the quantities.
+/// One row of |A|: a bound on the magnitude of each quantity's coefficient. The last column is for the time.
 using Row = std::map<std::size_t, double>;
 
 Row widest_of(Row a, const Row& b) {
@@ -42,7 +42,7 @@ class Linearizer {
     rows_[system[system.half_steps].id] = Row{{system.quantities.size(), 1}};
   }
 
-  /// Nothing if the expression is not linear.
+  /// Returns nothing if the expression is not linear.
   std::optional<Row> row_of(ExprId id) {
     if (!variation_.varies(id)) return Row{};
     if (const auto known = rows_.find(id); known != rows_.end()) return known->second;
@@ -92,8 +92,9 @@ class Linearizer {
   bool has_constant_factors_ = true;
 };
 
-/// By the Collatz-Wielandt formula, the spectral radius is at most r if M v <= r v for a positive v. The
-/// partial sums of the Neumann series of M / r come to such a v, whatever units the quantities have.
+/// Tries to prove that the spectral radius of M is at most r. By the Collatz-Wielandt formula, it is enough
+/// to find a positive v with M v <= r v. The partial sums of the Neumann series of M / r reach such a v,
+/// regardless of the units of the quantities.
 bool has_radius_within(const std::vector<Row>& matrix, double radius) {
   constexpr int most_rounds = 300;
   std::vector<double> v(matrix.size(), 1);
@@ -113,8 +114,8 @@ bool has_radius_within(const std::vector<Row>& matrix, double radius) {
   return false;
 }
 
-/// The most links of any path from the last quantity of this one that repeats none. It counts no further than
-/// the order of the method.
+/// Returns the number of edges in the longest simple path that extends `path` in the dependency graph of the
+/// quantities. It stops counting at the order of the method.
 std::size_t longest_chain_from(const std::vector<Row>& matrix, std::vector<std::size_t>& path) {
   std::size_t longest = path.size() - 1;
   for (const auto& [column, size] : matrix[path.back()]) {
@@ -136,9 +137,9 @@ std::size_t longest_chain(const std::vector<Row>& matrix) {
   return longest;
 }
 
-/// A quantity that starts from rest, p links from its cause, moves by a term of order p + 1. Relative to
-/// that, n steps have an error of C(4, p) (p + 1)! / 120 * z^(4 - p) / n^4, where z is the tick times the
-/// spectral radius. This gives the greatest z that keeps the error within its tolerance.
+/// If a quantity starts from rest and is p links away from what drives it, its leading Taylor term has order
+/// p + 1. Relative to that term, n steps have the error C(4, p) (p + 1)! / 120 * z^(4 - p) / n^4, where
+/// z = tick * spectral radius. This returns the largest z for which that error is within the tolerance.
 double longest_tick_for_chain(std::size_t links, unsigned steps) {
   constexpr std::array<double, order> coefficients{1.0 / 120, 1.0 / 15, 0.3, 0.8};
   return std::pow(tolerance_from_rest * std::pow(steps, 4) / coefficients.at(links),
@@ -163,7 +164,7 @@ std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {
                              std::min(longest * steps, longest_tick_for_chain(links, steps)) / system.tick());
   };
   if (is_enough(system.substeps, longest_asked_step)) return system.substeps;
-  // If only a start from rest needs more steps, a test as the flow runs costs less than to take them always.
+  // If only a start from rest needs more steps, a test at run time is cheaper than always taking them.
   if (has_radius_within(matrix, longest_asked_step * system.substeps / system.tick())) return std::nullopt;
   const unsigned most = linearizer.has_constant_factors() ? most_steps : most_steps_for_a_range;
   for (unsigned steps = 4 * system.substeps; steps <= most; steps *= 2) {

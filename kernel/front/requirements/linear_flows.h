@@ -2,12 +2,13 @@
 
 #include "kernel/front/requirements/flow_system.h"
 
+/// Chooses a fixed number of integration steps for a linear flow, from a bound on its spectral radius.
 namespace assay::requirements {
 
-/// If the equations are x' = A x + b, where A and b stay the same within a tick and the ranges of variables
-/// bound A, then the error of a step depends only on A. This gives a number of classical Runge-Kutta steps
-/// that is enough in every tick, unless it would be large. Such a flow needs no test as it runs, and stays
-/// linear for Z3.
+/// Suppose the equations are x' = A x + b, where A and b are constant within a tick and the variables' ranges
+/// bound A. Then the relative error of a step depends only on A. This returns a number of classical
+/// Runge-Kutta steps that is enough in every tick, or nothing if the flow is not linear or needs many steps.
+/// With a fixed number, the flow needs no accuracy test at run time, and it stays linear for Z3.
 std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system);
 
 }  // namespace assay::requirements

@@ -29,7 +29,7 @@ class BehaviourLowering {
     tick = std::move(tick) + lower_flows(scope_);
     tick = std::move(tick) + lower_transitions(scope_, statements_);
     for (Mode* mode : modes_.all()) lower_entry_and_exit(*mode);
-    // Only now is it known which timers each mode needs.
+    // The timers that each mode needs are known only after all of the code above has been lowered.
     for (Mode* mode : modes_.all()) reset_timers_on_exit(*mode);
     Behaviour behaviour{.tick = in_active_modes(&BehaviourLowering::ageing) + tick};
     for (const Mode* mode : modes_entered(modes_.root(), modes_.root()))
@@ -112,7 +112,8 @@ class BehaviourLowering {
     }
   }
 
-  /// What nothing uses may still be wrong. Its draws and its history go nowhere.
+  /// Reports errors in modules, functions and labels even if nothing uses them. Their draws and history
+  /// updates are discarded.
   void try_out_the_rest() {
     Block draws;
     Recorder recorder(model_);

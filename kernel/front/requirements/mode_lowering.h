@@ -2,15 +2,17 @@
 
 #include "kernel/front/requirements/scope.h"
 
+/// Lowers the modes of one instance. A tick checks the guards, runs the tasks that are due, integrates the
+/// flows, and then fires at most one transition.
 namespace assay::requirements {
 
-/// What one instance does, without those inside it.
+/// The code of one instance, without that of its inner instances.
 struct Behaviour {
-  ir::Block start;  ///< Enters its initial modes.
+  ir::Block start;  ///< Enters the initial modes.
   ir::Block tick;
 };
 
-/// Errors are noted in the workspace.
+/// Errors are collected in the workspace.
 Behaviour lower_behaviour(Scope& scope);
 
 }  // namespace assay::requirements

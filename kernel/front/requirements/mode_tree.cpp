@@ -68,7 +68,7 @@ Mode* ModeTree::find(std::string_view name, const Span& where, const Mode* from)
   const auto [first, end] = by_suffix_.equal_range(name);
   if (first == end) return nullptr;
   if (std::next(first) == end) return first->second;
-  // Its siblings come before its children, since most transitions stay on their level.
+  // Search the siblings of `from` before its children, since most transitions stay on one level.
   std::vector<const Mode*> levels;
   if (from != nullptr && from->parent != nullptr) levels = {from->parent, from};
   for (const Mode* outer = from; outer != nullptr; outer = outer->parent) levels.push_back(outer);

@@ -15,16 +15,18 @@ namespace {
 
 constexpr double max_operations = 1e8;
 
-/// The top level's open constants need no value unless something uses them.
+/// Evaluates the scope's constants to find their errors. An open top-level constant is skipped, since it
+/// needs a value only if something uses it.
 void check_constants(Scope& scope) {
   for (const ast::Constant& written : scope.syntax().constants) {
-    auto* constant = std::get_if<Constant>(scope.find(written.name.text()));  // Unless its name is taken.
+    // This is null if another declaration has the same name.
+    auto* constant = std::get_if<Constant>(scope.find(written.name.text()));
     if (constant != nullptr && (written.value || scope.parent() != nullptr))
       scope.workspace().errors.attempt([&] { value_of(*constant); });
   }
 }
 
-/// Calls and substeps multiply what the text asks for.
+/// Limits the depth and cost of a tick. Calls and substeps can make these far larger than the source text.
 void check_work(const ir::Model& model) {
   ir::WorkMeter meter(model, 2 * max_branch_depth);
   for (std::size_t i = 0; i < model.procedures.size(); ++i) {
@@ -47,7 +49,7 @@ void lower_model(Scope& top) {
   Workspace& workspace = top.workspace();
   ir::Model& model = workspace.model;
   Survey* survey = workspace.survey;
-  // Each stage rests on the one before it, and would mostly echo its errors.
+  // Stop after a stage that has errors, since the later stages would mostly repeat them.
   const auto end_stage = [&] {
     if (survey == nullptr || !survey->goes_past_errors()) workspace.errors.throw_if_any();
   };

@@ -2,9 +2,11 @@
 
 #include "kernel/front/requirements/scope.h"
 
+/// Lowers a whole .req model to an `ir::Script`. A step updates the history, draws the inputs, delivers the
+/// messages, runs one tick of each instance, and forwards the messages of inner instances.
 namespace assay::requirements {
 
-/// Gives the workspace's model its variables and its script. Throws InputError.
+/// Adds the variables and the script to the workspace's model. Throws InputError.
 void lower_model(Scope& top);
 
 }  // namespace assay::requirements

@@ -5,19 +5,19 @@
 
 namespace assay::requirements {
 
-/// Reads queries and requirement sentences, which end before a semicolon or the end of the text, and
-/// scenarios.
+/// Parses the three forms of property: queries, requirement sentences and scenarios. A query or a sentence
+/// ends before a semicolon or at the end of the text.
 class PropertyParser : public TermParser {
  public:
   using TermParser::TermParser;
 
   ast::Property query();
   ast::Property sentence();
-  /// In braces.
+  /// Parses the body of a scenario, including its braces.
   ast::Property scenario();
 
  private:
-  /// Whether what begins `ahead` is in square brackets, and is the rest of the query.
+  /// Whether the token `ahead` positions from here opens square brackets that close at the end of the query.
   bool sees_bracketed_rest(std::size_t ahead) const;
   bool sees_threshold() const;
   ast::Expression bracketed_formula();

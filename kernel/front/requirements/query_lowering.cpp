@@ -30,13 +30,15 @@ Formula balanced(std::span<const Formula> parts, bool is_conjunction) {
   return is_conjunction ? left && right : left || right;
 }
 
-/// The same formula, in which no horizon ends an operator within so many steps of its start.
+/// Returns the formula with implied bounds, so that a horizon cannot end any unbounded operator earlier than
+/// `steps` steps after the start of the formula.
 Formula outlasting(const Formula& formula, double steps) {
   if (!formula->is_temporal || steps <= 0) return formula;
   Formula::Node node{.kind = formula->kind, .operands = formula->operands, .window = formula->window};
   const bool is_until = node.kind == Formula::Kind::Until;
   if (is_until && node.window.latest == ir::infinity) {
-    node.window.implied_bound = std::max(node.window.implied_bound, steps);  // Its operands end no sooner.
+    // The operands need no bound of their own, since they end no earlier than this operator.
+    node.window.implied_bound = std::max(node.window.implied_bound, steps);
   } else {
     for (Formula& operand : node.operands)
       operand = outlasting(operand, is_until ? steps - node.window.latest : steps);
@@ -135,7 +137,7 @@ class QueryLowering {
     return op == "W" ? weak_until(first, second, window) : release(first, second, window);
   }
 
-  /// The ticks that are within the bound.
+  /// Returns the whole ticks that lie within the operator's bound.
   logic::Window window_of(const Expression& written) {
     logic::Window window;
     if (written.bounds.empty()) return window;
@@ -164,7 +166,7 @@ class QueryLowering {
     return result;
   }
 
-  /// So that the errors of all parts are reported together.
+  /// Lowers each atom and bound separately, so that all errors in a sentence are reported together.
   void check_parts(const Phrase& phrase, Diagnostics& errors) {
     for (const Phrase& operand : phrase.operands) check_parts(operand, errors);
     errors.attempt([&] {
@@ -209,7 +211,7 @@ class QueryLowering {
     unreachable();
   }
 
-  /// The tick at which a scope opens or closes, if it is written as a time, and else 0.
+  /// Returns the tick at which a scope starts or ends if that is written as a time, and otherwise 0.
   double tick_of(const std::optional<Phrase>& limit) {
     return limit && limit->kind == Phrase::Kind::TimeHasCome ? std::ceil(ticks_of(*limit->written, place_))
                                                              : 0;

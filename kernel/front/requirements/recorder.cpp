@@ -28,7 +28,7 @@ ExprId count_up_to(ir::Model& model, VarId counter, Ticks most) {
   const ExprId one = pool.constant(type, 1);
   if (type == Type::Real)
     return pool.binary(BinaryOp::Min, pool.binary(BinaryOp::Add, model.read(counter), one), pool.real(most));
-  // In this order, an int cannot overflow.
+  // Take the minimum before adding, so that the int cannot overflow.
   return pool.binary(BinaryOp::Add, pool.binary(BinaryOp::Min, model.read(counter), pool.integer(most - 1)),
                      one);
 }
@@ -85,7 +85,8 @@ ExprId Recorder::record(ExprId value, std::uint32_t ticks, const Span& span) {
   return entry->second = model_.read(previous);
 }
 
-/// A ring, whose oldest value is in the slot that is written next. Until it is full, that is state 0's.
+/// Uses a ring buffer, whose oldest value is in the slot that is written next. Until the ring is full, the
+/// oldest value is that of state 0, in slot 0.
 ExprId Recorder::delay_line(ExprId value, std::uint32_t ticks, const Span& span) {
   ir::ExprPool& pool = model_.expressions;
   const ir::Array ring =
@@ -156,8 +157,8 @@ ExprId Recorder::ticks() {
   return model_.read(*ticks_);
 }
 
-/// What is recorded may itself speak of the past, by variables that were added before its own. Those must
-/// still be those of the state that is left, so they advance after it.
+/// The updates run in reverse order of creation. A recorded expression may read history variables that were
+/// added before its own, and it must see their values from the state that is being left.
 logic::History Recorder::history() const {
   logic::History history{start_};
   for (const ir::Block& advance : std::views::reverse(advances_))

@@ -6,38 +6,41 @@
 #include "kernel/ir/model.h"
 #include "kernel/logic/query.h"
 
+/// Implements `last`, `duration`, `time` and the past-time operators with history variables.
 namespace assay::requirements {
 
-/// A whole number, up to 2^53.
+/// A whole number of ticks, up to 2^53.
 using Ticks = double;
 
-/// Adds the variables that remember the past, and the statements that keep them. A model has one, which
-/// advances as each tick begins; each query has its own, so that no property can change a run.
+/// Adds hidden variables that record the past, and the statements that update them. The model has one
+/// recorder, which is updated at the start of each tick. Each query has its own, so it cannot affect a run.
 class Recorder {
  public:
   explicit Recorder(ir::Model& model) : model_(model), definedness_(model.expressions) {}
 
-  /// The value that many ticks ago, or in state 0 if there have been fewer. It is recorded even while the
-  /// code that asks does not run, so if it has no value, that fails only when it is read.
+  /// Returns the value from `ticks` ticks ago, or from state 0 if the run is shorter. The value is recorded
+  /// in every tick, even if the code that uses it does not run. So an undefined value faults only when it is
+  /// read.
   ir::ExprId past(ir::ExprId value, std::uint32_t ticks, const Span& span);
-  /// Whether the condition held in each of that many states before this one. Having no value is not holding.
+  /// Whether the condition held in each of the `ticks` states before this one. Undefined counts as false.
   ir::ExprId has_held(ir::ExprId condition, Ticks ticks, const Span& span);
-  /// Whether `set` has held, now or before, with no `reset` then or since.
+  /// Whether `set` has held in this state or an earlier one, and `reset` has held neither then nor since.
   ir::ExprId latch(ir::ExprId set, ir::ExprId reset);
-  /// Whether the condition, which cannot fail, held in a state that is within that window before this one.
+  /// The bounded past operator "once": whether the condition held in a state whose age is in the window
+  /// `ago`. The evaluation of the condition must not be able to fail.
   ir::ExprId once(ir::ExprId condition, const logic::Window& ago, const Span& span);
-  /// How many there have been, as a real.
+  /// Returns the number of ticks so far, as a real.
   ir::ExprId ticks();
 
   logic::History history() const;
-  /// How its variables hang together.
+  /// Returns the relations between the history variables that hold in every state.
   std::vector<ir::ExprId> facts() const;
 
  private:
   using Key = std::pair<ir::ExprId, std::uint32_t>;
 
   ir::VarId add(ir::Type type, const ir::Range& range);
-  /// Of a value that cannot fail.
+  /// Like `past`, for a value whose evaluation cannot fail.
   ir::ExprId record(ir::ExprId value, std::uint32_t ticks, const Span& span);
   ir::ExprId delay_line(ir::ExprId value, std::uint32_t ticks, const Span& span);
 
@@ -50,17 +53,18 @@ class Recorder {
   std::optional<ir::VarId> ticks_;
 };
 
-/// A variable that the user did not declare. It starts at 0, or at the low end if that is outside.
+/// Returns a variable without a name. Its initial value is 0, or the range's lower bound if 0 is outside.
 ir::Variable helper_variable(ir::Role role, ir::Type type, const ir::Range& range);
 
-/// A hidden variable for the numbers from 0 to `most`. It is an int if they fit, and otherwise a real.
+/// Adds a hidden counter with the range [0, limit]. It is an int if that fits, and otherwise a real.
 ir::VarId add_counter(ir::Model& model, Ticks most);
-/// `counter + 1`, but no more than `most`.
+/// Returns min(counter + 1, limit).
 ir::ExprId count_up_to(ir::Model& model, ir::VarId counter, Ticks most);
-/// `counter + 1`, but 0 in place of `period`.
+/// Returns (counter + 1) mod period.
 ir::ExprId count_round(ir::Model& model, ir::VarId counter, Ticks period);
 ir::ExprId has_value(ir::Model& model, ir::VarId variable, ir::Value value);
-/// Of counters that count the same thing, each up to a greater number than the one before it.
+/// The counters must count the same thing and be sorted by their limits. For each adjacent pair, this returns
+/// the invariant: first == min(second, limit of first).
 std::vector<ir::ExprId> counters_agree(ir::Model& model, const std::vector<ir::VarId>& counters);
 
 }  // namespace assay::requirements

@@ -8,7 +8,7 @@
 namespace assay::requirements {
 namespace {
 
-/// An error under this share of a quantity's size is no reason to refine a step.
+/// An error below this fraction of a quantity's magnitude is no reason to refine a step.
 constexpr double negligible_share = 16 * rounding_unit;
 
 class ClassicalStep {
@@ -19,7 +19,7 @@ class ClassicalStep {
         length_(system.tick() / steps),
         kept_slopes_{system.add_reals("'"), system.add_reals("'"), system.add_reals("'")} {}
 
-  /// All the steps of the tick. The test runs in each, when it has its four slopes.
+  /// Returns the code for all steps of the tick. `test` runs in each step, after its four slopes are known.
   ir::Block repeated(const ir::Block& test) const {
     ir::Block body;
     for (const FlowSystem::Quantity& q : system_.quantities)
@@ -36,10 +36,10 @@ class ClassicalStep {
     return ir::Block(steps_, {ir::Call{system_.add_procedure("substep", std::move(body))}});
   }
 
-  /// Whether the second differences of the slopes are small beside the slope or its first difference. On
-  /// x' = a x they are z^2 / 2 of the slope, where z = a h, and they vanish for no other z than 0. So a step
-  /// passes up to about z = 0.1, where its error is 1e-6 of the distance that it covers. The test is the same
-  /// in any unit, and but for rounding for any origin.
+  /// Whether the second differences of the slopes are small compared with the slope or its first difference.
+  /// For x' = a x they are z^2 / 2 times the slope, where z = a h, and they vanish only at z = 0. So a step
+  /// passes up to about z = 0.1, where its error is 1e-6 of the distance that it covers. The test does not
+  /// depend on the unit of the quantity and, except for rounding, not on its origin.
   ir::Real is_smooth(std::size_t i) const {
     const auto [k1, k2, k3, k4] = slopes_of(i);
     const ir::Real first = abs(k4 - k1);
@@ -48,11 +48,11 @@ class ClassicalStep {
     return second <= 0.005 * abs(k1) + 0.03 * first + negligible_share / length_ * size;
   }
 
-  /// At the start of the latest step.
+  /// Returns the variables that hold k1, the slopes at the start of the latest step.
   const std::vector<ir::VarId>& first_slopes() const { return kept_slopes_.front(); }
 
  private:
-  /// Keeps the slopes of that stage, and works out those of the next.
+  /// Saves the slopes of this stage, and evaluates those of the next stage.
   ir::Block stage(std::size_t number, double distance) const {
     ir::Block block;
     for (std::size_t i = 0; i < system_.quantities.size(); ++i) {
@@ -80,7 +80,7 @@ class ClassicalStep {
   std::array<std::vector<ir::VarId>, 3> kept_slopes_;
 };
 
-/// The degree of an expression as a polynomial in the time, and in the quantities that have constant slopes.
+/// Computes an expression's degree as a polynomial in time. A quantity with a constant slope has degree 1.
 class DegreeInTime {
  public:
   DegreeInTime(const FlowSystem& system, const std::set<std::size_t>& curved) : pool_(system.pool()) {
@@ -124,7 +124,7 @@ ir::Block integrate_with_test(const FlowSystem& system, ir::VarId is_in_doubt) {
   std::vector<ir::ExprId> smooth;
   smooth.reserve(curved.size());
   for (const std::size_t i : curved) smooth.push_back(step.is_smooth(i).id);
-  // The stages are at three times only, and a cubic can vanish at them all.
+  // The stages sample only three times, and a cubic can vanish at all three. So refine any degree above 2.
   DegreeInTime degree(system, curved);
   ir::Block test = system.modes().in_active_modes([&](const Mode& mode) {
     return doubt_if(
@@ -133,7 +133,8 @@ ir::Block integrate_with_test(const FlowSystem& system, ir::VarId is_in_doubt) {
         })));
   });
   for (std::span<const ir::ExprId> rest = smooth; !rest.empty();) {
-    constexpr std::size_t most_in_a_statement = 16;  // LLVM's time grows with the square of its length.
+    // LLVM's compile time grows with the square of a statement's length.
+    constexpr std::size_t most_in_a_statement = 16;
     const auto some = rest.first(std::min(rest.size(), most_in_a_statement));
     test = std::move(test) + doubt_if(!ir::Real{system.pool(), system.pool().all_of(some)});
     rest = rest.subspan(some.size());
@@ -153,7 +154,7 @@ ir::Block integrate_with_test(const FlowSystem& system, ir::VarId is_in_doubt) {
   }
   steps = std::move(steps) + step.repeated(test);
   StepAnalysis analysis(system, {variables, first_slopes, system.number(0), system.number(system.tick())});
-  // The last stage has left the probes at the end of the tick.
+  // The last stage has left the stage values at the end of the tick.
   return steps + system.modes().in_active_modes([&](const Mode& mode) {
     const StepAnalysis::Events events = analysis.events_in(mode);
     const ir::Block doubt = doubt_if(events.crosses || events.aliases || events.skips);

@@ -42,7 +42,7 @@ class ChartLowering {
     const logic::Window since{event.window.earliest + event.lasts, event.window.latest + event.lasts};
     place_.workspace().reserve_variables(since.earliest, written.span);
 
-    // Every way to match the chart is followed at once, as a condition on the past.
+    // A past-time condition tracks all possible matches of the chart at once.
     const ExprId has_lasted = recorder_.has_held(event.holds, event.lasts, written.span);
     const ExprId is_due = recorder_.once(matched_.value_or(pool_.negation(has_begun())), since, written.span);
     matched_ = event.is_matched = pool_.both(is_due, pool_.both(has_lasted, event.holds));
@@ -52,7 +52,7 @@ class ChartLowering {
  private:
   ExprId has_begun() { return recorder_.has_held(pool_.boolean(true), 1, {}); }
 
-  /// Null for the environment.
+  /// Returns the instance with this name, or null for the environment.
   Scope* lifeline(const Span& name) const {
     Scope* found = nullptr;
     std::vector<std::string> known{std::string(environment), std::string(whole_system)};
@@ -65,7 +65,7 @@ class ChartLowering {
     reject(name, fmt::format("unknown instance '{}'", name.text()), did_you_mean(name.text(), known));
   }
 
-  /// Where what comes to the port was first sent, or is an input.
+  /// Returns the port or input that is connected to this port, or null if there is none.
   static const Store* origin_of(const Store* port) {
     Scope* wired_in = port->kind() == Kind::OutPort ? port->owner : port->owner->parent();
     if (wired_in == nullptr) return nullptr;
@@ -76,7 +76,7 @@ class ChartLowering {
     return nullptr;
   }
 
-  /// The out port or the input. A message may be named after either end of its way.
+  /// Returns the out port or the input that sends the message. The message may use the name at either end.
   const Store& source_of(const ast::Event& message) const {
     const Scope* from = lifeline(message.from);
     Scope* to = lifeline(message.to);
@@ -87,7 +87,7 @@ class ChartLowering {
     is_outside ? place_.scope->for_each_instance(gather) : gather(*to);
     for (const Store* end : ends) {
       if (!is_outside && end->kind() != Kind::InPort) continue;
-      std::set<const Store*> passed;  // Connections that are in error may go round.
+      std::set<const Store*> passed;  // Invalid connections may form a cycle.
       for (const Store* source = end; source != nullptr && passed.insert(source).second;
            source = is_outside ? nullptr : origin_of(source)) {
         const bool is_input =
@@ -111,7 +111,7 @@ class ChartLowering {
     event.to = written.to.text();
     event.text = on_one_line(written.port.through(written.span), grammar());
     event.holds = source.present ? model.read(*source.present) : has_begun();
-    // Or else one message would do for both.
+    // A repeated source must wait at least one tick, or else a single message would match both events.
     if (!sources_.insert(&source).second) event.window.earliest = std::max(event.window.earliest, 1.0);
     const bool is_played = source.kind() != Kind::OutPort;
     if (is_played && source.present) event.stimulus.emplace_back(*source.present, 1);
@@ -137,7 +137,8 @@ class ChartLowering {
   std::set<const Store*> sources_;
 };
 
-/// From the end of the event before them, which began `lasted` ticks ago.
+/// Returns the formula that these events follow in order. It is evaluated at the start of the previous event,
+/// which lasts `previous_duration` ticks.
 logic::Formula follows(std::span<const Event> events, double lasted, ir::ExprPool& pool) {
   const Event& event = events.front();
   logic::Formula here = logic::atom(event.holds, event.span);
@@ -146,7 +147,8 @@ logic::Formula follows(std::span<const Event> events, double lasted, ir::ExprPoo
   return eventually(pool, here, {event.window.earliest + lasted, event.window.latest + lasted});
 }
 
-/// That a run goes through the whole chart. The bounds after its last open-ended wait must outlast a horizon.
+/// Returns the formula that the run matches the whole chart. A horizon must not shorten the deadlines after
+/// the last unbounded wait, so those become bounds of the formula.
 logic::Formula occurs(std::span<const Event> events, ir::ExprPool& pool) {
   const auto is_matched = [](const Event& event) { return logic::atom(event.is_matched, event.span); };
   std::size_t bounded_from = events.size();

@@ -8,20 +8,21 @@
 #include "kernel/front/requirements/recorder.h"
 #include "kernel/front/requirements/typing.h"
 
+/// The symbol tables of a .req model, one for each component instance, and the state that they share.
 namespace assay::requirements {
 
 class Scope;
 class Survey;
 
-/// Each `else if` counts, since engines recurse into it.
+/// The limit on nested branches. Each `else if` counts as a level, since the engines recurse into it.
 inline constexpr int max_branch_depth = 1500;
 
-/// What all the instances of a model share while it is lowered.
+/// The state that all instances of a model share while it is lowered.
 struct Workspace {
   const ast::Specification& specification;
   ir::Model& model;
   std::map<const ast::Constant*, ir::Value> settings;
-  bool is_exhaustive = false;  ///< The model is to be verified, and not simulated.
+  bool is_exhaustive = false;  ///< The model will be verified, and not simulated.
   Survey* survey = nullptr;
 
   Recorder recorder{model};
@@ -32,12 +33,13 @@ struct Workspace {
   int depth = 0, branch_depth = 0;
   std::size_t instances = 0, statements = 0, expansions = 0;
 
-  /// Throws InputError if the model has no room for that many more.
+  /// Throws InputError if `count` more variables would exceed the model's limit.
   void reserve_variables(double count, const Span& where) const;
-  /// The same, but it throws all errors so far, since each further statement would add one.
+  /// Adds to the number of statements. Past the limit it throws all errors collected so far, since every
+  /// further statement would only add another.
   void count_statements(double count, const Span& where);
   ir::VarId add_scratch(ir::Type type, const ir::Range& range);
-  /// For a survey: a condition of which nothing is known.
+  /// Returns a new Boolean with an unknown value, to replace a condition that cannot be instrumented.
   ir::ExprId anything();
 };
 
@@ -47,10 +49,10 @@ struct Store {
   Scope* owner;
   Type type{};
   ir::Array variables{};
-  std::optional<ir::VarId> present;  ///< Of a port: whether it has received, or sent, in this tick.
+  std::optional<ir::VarId> present;  ///< For a port: whether it has received or sent a message in this tick.
 
   ast::Variable::Kind kind() const { return syntax->kind; }
-  /// Throws an InputError that says nothing if its declaration was in error, since that has been told.
+  /// If the declaration had an error, throws an InputError without a message, as it was already reported.
   void require_declared() const {
     if (variables.size == 0) throw InputError({});
   }
@@ -59,7 +61,7 @@ struct Store {
 struct Constant {
   const ast::Constant* syntax;
   Scope* owner;
-  const ast::Expression* argument = nullptr;  ///< What the instance's declaration gives it.
+  const ast::Expression* argument = nullptr;  ///< The value given in the declaration of the instance.
   std::optional<Term> value;
   int is_under_way = 0;
 };
@@ -72,16 +74,16 @@ struct Label {
 struct Enumerator {
   const Enumeration* enumeration;
   std::uint32_t number;
-  const Enumeration* rival = nullptr;  ///< Another that has a value of this name.
+  const Enumeration* rival = nullptr;  ///< Another enum with a value of this name, which makes it ambiguous.
 };
 
 using Symbol = std::variant<Store, Constant, Label, Enumerator>;
 
-/// The names of one instance, or of the top level, and the instances inside it. It refers to the syntax
-/// trees that it is given. Lookups throw InputError.
+/// The symbol table of one instance or of the top level. It owns the scopes of the inner instances. The
+/// syntax trees must outlive it. Lookups that must succeed throw InputError.
 class Scope {
  public:
-  /// Of the top level. What is declared wrongly is noted in the workspace.
+  /// Builds the scope of the top level. Errors in declarations are collected in the workspace.
   explicit Scope(Workspace& workspace);
   Scope(Scope& parent, const ast::Instance& declaration, const ast::Component& component);
   Scope(const Scope&) = delete;
@@ -95,23 +97,23 @@ class Scope {
   Scope* parent() const { return parent_; }
   Scope& top() { return parent_ != nullptr ? parent_->top() : *this; }
   std::list<Scope>& children() { return children_; }
-  /// "pump.", or empty for the top level.
+  /// Returns the prefix of the instance's names, such as "pump.". It is empty for the top level.
   const std::string& prefix() const { return prefix_; }
-  /// Of the top level: the instance with that name, or else of that component, taken out of its surroundings.
-  /// It loses its prefix, and its in ports are left to the environment.
+  /// Call this on the top level. It finds an instance by its own name or by that of its component, and makes
+  /// it the root of the model. The instance loses its prefix, and the environment drives its in ports.
   Scope& isolate(const std::string& name);
   bool is_isolated() const { return parent_ != nullptr && prefix_.empty(); }
 
-  /// This one and all inside it, outer ones first.
+  /// Visits this scope and all scopes inside it, in preorder.
   void for_each_instance(const std::function<void(Scope&)>& visit);
 
-  /// Its own names, those inside its instances, and the top level's constants and enumerators.
+  /// Searches this scope, inner instances, and the top level's constants and enumerators. May return null.
   Symbol* find(std::string_view name);
   [[noreturn]] void reject_unknown(const Span& name, std::vector<std::string> also_known);
   Store& store(const Span& name);
-  /// Its own, in the order written.
+  /// Returns the variables, inputs and ports of this scope alone, in source order.
   std::vector<Store*>& stores() { return stores_; }
-  /// With the scope that it is declared in.
+  /// Returns the function and the scope that declares it, or two nulls.
   std::pair<const ast::Function*, Scope*> find_function(std::string_view name);
   std::vector<std::string> function_names();
   const ast::Module& module(const Span& name) const;
@@ -119,10 +121,10 @@ class Scope {
     return top().enumerations_.contains(name) ? &top().enumerations_.at(name) : nullptr;
   }
 
-  /// Adds the variable that holds the mode.
+  /// Builds the mode tree, and adds the variable that holds the active mode.
   void plant_modes();
   ModeTree& modes() { return *modes_; }
-  /// Of this instance or one inside it.
+  /// Finds a mode of this instance or of an inner instance.
   std::pair<ModeTree*, Mode*> mode(const Span& name, const Mode* from);
 
  private:
@@ -133,7 +135,7 @@ class Scope {
   void take_arguments();
   Symbol* find_inside(std::string_view name);
   void list_names(std::vector<std::string>& names, std::size_t prefix_size);
-  /// The instance that a dotted name leads into, and the rest of the name.
+  /// Splits a dotted name into the inner instance that it starts with, and the rest of the name.
   std::pair<Scope*, std::string_view> descend(std::string_view name);
 
   Workspace& workspace_;
@@ -149,7 +151,7 @@ class Scope {
   std::map<std::string_view, Scope*> instances_;
   std::list<Scope> children_;
   std::vector<Store*> stores_;
-  std::optional<ast::Instance> made_up_;  // For a component that is isolated and has no instance.
+  std::optional<ast::Instance> made_up_;  // Used to isolate a component that has no instance.
   std::optional<ModeTree> modes_;
 };
 

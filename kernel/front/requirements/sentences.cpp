@@ -112,7 +112,7 @@ class Translation {
     return closes_ ? temporal(Kind::W, {subject(0), *closes_}, sentence_.lasting) : lasting(subject(0));
   }
 
-  /// The scope says which triggers count. The response is owed even if the scope ends first.
+  /// The scope only decides which triggers count. The response is required even if the scope ends first.
   Phrase response() const {
     if (sentence_.lasting && !sentence_.within) return lasting(subject(1));
     return temporal(Kind::F, {lasting(subject(1))}, sentence_.within);
@@ -126,11 +126,11 @@ class Translation {
       if (i > 0) rest = active(modes[i]) && rest;
     }
     if (!sentence_.within) return rest;
-    rest.deadline = &*sentence_.within;  // A horizon ends the later waits no sooner than this first one.
+    rest.deadline = &*sentence_.within;  // A horizon ends the inner untils no earlier than this outer one.
     return rest && sequence_ends_in_time();
   }
 
-  /// If the last mode comes earlier too, the end is known by the step into it.
+  /// If the last mode also occurs earlier in the sequence, the end is recognised by the last step into it.
   Phrase sequence_ends_in_time() const {
     const std::span<const Expression> modes = sentence_.subjects;
     const auto ending_recurs = [&](std::size_t length) {
@@ -150,11 +150,12 @@ class Translation {
 
   Phrase or_closed(const Phrase& condition) const { return closes_ ? condition || *closes_ : condition; }
 
-  /// Before the scope ends, and by the deadline if there is one.
+  /// The goal must hold before the scope ends, and by the deadline if there is one.
   Phrase in_time(const Phrase& goal) const {
     if (!closes_) return temporal(Kind::F, {goal}, sentence_.within);
     const Phrase reached = temporal(Kind::U, {!*closes_, !*closes_ && goal}, sentence_.within);
-    return sentence_.scope == Scope::Before ? or_closed(reached) : reached;  // That scope may be empty.
+    // A `before` scope may be empty, and then it requires nothing.
+    return sentence_.scope == Scope::Before ? or_closed(reached) : reached;
   }
 
   Phrase throughout(const Phrase& condition) const {
@@ -162,7 +163,8 @@ class Translation {
     return from_each_opening(until_closed(condition));
   }
 
-  /// The scope opens when its condition first holds, and again the first time after each closing.
+  /// Requires `body` at each start of the scope. The scope starts when its start condition first holds, and
+  /// again when it first holds after each end.
   Phrase from_each_opening(const Phrase& body) const {
     if (!opens_) return body;
     const Phrase opens = sentence_.scope == Scope::Between ? *opens_ && !*closes_ : *opens_;

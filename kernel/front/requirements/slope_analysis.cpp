@@ -17,7 +17,7 @@ Real is_negative(Real value) { return value < 0.0; }
 
 Real difference(Real a, Real b) { return b.pool->constant_value(b.id) == 0 ? a : a - b; }
 
-/// A divisor that is about the size of the value, but never less than its rounding error, nor zero.
+/// Returns about |value|, but never zero and never less than the value's rounding error.
 Real size_with_noise(Real value, Real magnitude) { return abs(value) + rounding_unit * magnitude + 1e-300; }
 
 }  // namespace
@@ -57,13 +57,13 @@ Real StepAnalysis::at_start(ExprId id) {
 
 Real StepAnalysis::differs(ExprId id) { return apply(BinaryOp::NotEqual, Real{pool_, id}, at_start(id)); }
 
-/// These choose among the segments of a table, which meet, and so they make no jump.
+/// Such a comparison selects a segment of a lookup table. Adjacent segments meet, so it causes no jump.
 bool StepAnalysis::is_table_comparison(ExprId id) const {
   const auto* binary = std::get_if<ir::Binary>(&pool_[id].node);
   return binary != nullptr && binary->op == BinaryOp::Less && system_.tables.contains(binary->lhs);
 }
 
-/// All jumps begin where a truth or an int is made of reals.
+/// Every jump comes from an operator that makes a Boolean or an int from reals.
 bool StepAnalysis::is_switch(ExprId id) const {
   const ir::Expr& expr = pool_[id];
   const std::vector<ExprId> operands = operands_of(expr);
@@ -85,7 +85,7 @@ StepAnalysis::Events StepAnalysis::events_in(const Mode& mode) {
     visited_.clear();
     kinks_.clear();
     visit(equation.slope, {pool_.boolean(true), false});
-    // After one kink the slope is no longer what it would have been, so the stages show it. Two can cancel.
+    // One kink changes the slope, so the stages reveal it. The effects of two kinks can cancel.
     if (kinks_.size() < 2) continue;
     std::vector<ExprId> counts;
     counts.reserve(kinks_.size());
@@ -129,12 +129,13 @@ bool StepAnalysis::is_piecewise_linear(ExprId id) {
                                  });
 }
 
-/// A parabola that turns within the step gets no further than half the reach. What only rounding moves is
-/// left out, here and at kinks, since no step would be short enough for it.
+/// Tests whether the function may have crossed to another side and come back within the step. A parabola that
+/// turns within the step moves by at most half of `max_change`. Changes within the rounding error are
+/// ignored, here and at kinks, since no step would be short enough for them.
 ///
-/// If a linear function of the quantities turns twice, their slopes show it. Any other is tested by the
-/// condition of Fritsch and Carlson: the cubic with its values and rates at the ends is monotone if both
-/// rates are between 0 and 3 times the mean rate.
+/// If a linear function of the quantities turns twice, their slopes reveal it. Any other function is tested
+/// by the condition of Fritsch and Carlson: the cubic Hermite interpolant over the step is monotone if the
+/// derivatives at both ends are between 0 and 3 times the mean derivative.
 void StepAnalysis::note_turn(Real function, const Side& side_of, Context context) {
   const Real rate = differentiation_.rate_of(function.id);
   if (!variation_.varies(rate.id)) return;
@@ -166,7 +167,7 @@ void StepAnalysis::note_unresolved(Real condition, Context context) {
   note(hints_, condition, context);
 }
 
-/// Far out, an exponential either is negligible or dominates what it is part of, and the stages show that.
+/// If the exponent is far from 0, the exponential is negligible or dominant, and the stages reveal that.
 void StepAnalysis::note_exponent(Real exponent, Context context) {
   constexpr double far_out = 50;
   const Real reach = reach_of(exponent);
@@ -203,7 +204,7 @@ void StepAnalysis::note_kink(Real function, const Side& side_of, Context context
 
 void StepAnalysis::visit(ExprId id, Context context) {
   if (!variation_.varies(id) || !visited_.emplace(id, context).second) return;
-  const ir::Expr expr = pool_[id];  // A copy, since the pool grows.
+  const ir::Expr expr = pool_[id];  // Copied, since adding expressions invalidates references into the pool.
   if (is_switch(id)) {
     note(crossings_, differs(id), context);
     if (const auto* comparison = std::get_if<ir::Binary>(&expr.node)) {
@@ -261,7 +262,7 @@ void StepAnalysis::visit(const ir::Binary& binary, ExprId id, Context context) {
   if (const auto table = system_.tables.find(id); table != system_.tables.end()) {
     const std::vector points(table->second.begin(), table->second.end());
     note(aliasings_, 1.0 < change_of(segment_of(pool_, id, points)), context);
-    // The kinks at the ends are those of the limiters that cut the key to its range.
+    // The `min` and `max` that clamp the key to its range already cover the kinks at the table's two ends.
     const auto starts = std::span(points).first(points.size() - 1);
     note_kink({pool_, id}, [&](Real key) { return Real{pool_, segment_of(pool_, key.id, starts)}; }, context);
   }

@@ -7,13 +7,16 @@
 #include "kernel/front/requirements/differentiation.h"
 #include "kernel/front/requirements/flow_system.h"
 
-/// What the form of the equations says about a step, where samples of their values could miss it.
+/// Derives tests for an integration step from the structure of the equations. They detect what the slopes at
+/// the stages could miss: a jump, a kink (a corner of `abs`, `min`, `max` or a table) or a narrow pulse.
+/// A switch is a comparison of reals or a rounding to an int, and it is the source of every jump. Its
+/// switching function is the real whose sign or integer part it depends on.
 namespace assay::requirements {
 
-/// The share of a value that may be rounding error. It is eight times that of one operation.
+/// The relative rounding error that is assumed for a value. It is 8 times that of one operation.
 inline constexpr double rounding_unit = 0x1p-50;
 
-/// Which expressions can change within a tick.
+/// Finds the expressions whose values can change within a tick.
 class Variation {
  public:
   explicit Variation(const FlowSystem& system);
@@ -26,17 +29,17 @@ class Variation {
   std::map<ir::ExprId, bool> known_;
 };
 
-/// First-order running error analysis. Where the terms of a slope cancel, what is left is rounding error, and
-/// no step is short enough to integrate that accurately.
+/// First-order running error analysis. Where the terms of a slope cancel, only rounding error remains, and no
+/// step is short enough to integrate that accurately.
 class RoundingAnalysis {
  public:
   explicit RoundingAnalysis(const FlowSystem& system) : system_(system), variation_(system) {}
 
-  /// How far rounding may move the value at the probes. It is finite.
+  /// Returns a finite bound on the rounding error of the expression at the stage values.
   ir::Real noise_of(ir::ExprId slope);
 
  private:
-  /// The same, in units of the rounding error of 1.
+  /// Returns the same bound in multiples of `rounding_unit`.
   ir::Real magnitude_of(ir::ExprId id);
   ir::Real magnitude_of(const ir::Unary& unary, ir::Real result);
   ir::Real magnitude_of(const ir::Binary& binary, ir::Real result);
@@ -46,42 +49,42 @@ class RoundingAnalysis {
   std::map<ir::ExprId, ir::ExprId> known_;
 };
 
-/// Compares the equations at the start of a step with the equations at the probes.
+/// Builds the tests by comparing subexpressions at the start of a step and at the current stage values.
 class StepAnalysis {
  public:
   struct Step {
-    std::vector<ir::VarId> values, slopes;  ///< Of the quantities, at the start.
-    ir::Real half_steps;                    ///< At the start.
-    ir::Real seconds;                       ///< Its length.
+    std::vector<ir::VarId> values, slopes;  ///< For each quantity, at the start of the step.
+    ir::Real half_steps;                    ///< The time at the start of the step.
+    ir::Real seconds;                       ///< The step size.
   };
   StepAnalysis(const FlowSystem& system, const Step& step);
 
-  /// Conditions on a step. Each is false if none of its kind can happen.
+  /// Conditions on a step. Each is the constant false if the equations can have no event of its kind.
   struct Events {
-    /// A switching function has changed its sign, or has turned round, so that it may have done so twice.
+    /// A switching function has changed its sign, or it has reversed direction and so may have done so twice.
     ir::Real crosses;
-    /// An angle has turned by more than a radian, or a table's key has passed two breakpoints. The stages may
-    /// then alias with the equations.
+    /// An angle has changed by more than a radian, or a table's key has passed two breakpoints. The stages
+    /// may then sample the equations too sparsely (aliasing).
     ir::Real aliases;
-    /// It has passed a kink: a corner of `abs`, `min`, `max` or a table.
+    /// The step has passed a kink.
     ir::Real bends;
-    /// It may have skipped a pulse: one equation has passed two kinks, a switching function has turned round
-    /// within reach of a jump or a kink, or the step is long for the scale on which an exponential or a
-    /// quotient changes. The slopes must be those at the probes.
+    /// The step may have skipped a pulse. Either one equation has passed two kinks, or a switching function
+    /// has reversed direction near a jump or a kink, or the step is long compared with the scale on which an
+    /// exponential or a quotient changes. The slopes must have been evaluated at the current stage values.
     ir::Real skips;
-    /// This holds if any of the others does, and takes far less to evaluate.
+    /// This is true whenever one of the other conditions is, and it is far cheaper to evaluate.
     ir::Real is_eventful;
   };
   Events events_in(const Mode& mode);
 
-  /// With each comparison and each rounding to an int as it is at the start. That has no jumps.
+  /// Returns the expression with each switch fixed at its value at the start of the step, so it has no jumps.
   ir::ExprId frozen(ir::ExprId id);
 
  private:
-  /// Where in an equation a subexpression stands.
+  /// Where a subexpression occurs in an equation.
   struct Context {
     ir::ExprId is_evaluated;
-    bool is_in_switch;  ///< It is an operand of something that can cut a narrow pulse out of it.
+    bool is_in_switch;  ///< It is inside a switch, `min` or `max`, which can turn it into a narrow pulse.
 
     auto operator<=>(const Context&) const = default;
   };
@@ -93,9 +96,9 @@ class StepAnalysis {
   bool is_table_comparison(ir::ExprId id) const;
   bool is_switch(ir::ExprId id) const;
   bool is_piecewise_linear(ir::ExprId id);
-  /// How far the function would move in the step, at the greater of its rates at the two ends.
+  /// Estimates how far the function moves in the step, from the larger of its derivatives at the two ends.
   ir::Real reach_of(ir::Real function);
-  /// The smaller of its magnitudes at the two ends.
+  /// Returns the smaller of the function's magnitudes at the two ends of the step.
   ir::Real least_size_of(ir::Real function);
 
   void visit(ir::ExprId id, Context context);
@@ -103,12 +106,12 @@ class StepAnalysis {
   void visit(const ir::Binary& binary, ir::ExprId id, Context context);
   Context only_if(ir::Real condition, Context context);
   void note(std::set<ir::ExprId>& events, ir::Real condition, Context context);
-  /// The equation is smooth while `side_of` the switching function stays the same.
+  /// Maps a value of a switching function to its region. The equation is smooth within one region.
   using Side = std::function<ir::Real(ir::Real)>;
   void note_turn(ir::Real function, const Side& side_of, Context context);
   void note_kink(ir::Real function, const Side& side_of, Context context);
-  /// A smooth function can hide a pulse between the stages only if the step is long for its argument. An
-  /// exponent may move by 1, and any other argument by half of its distance from a singularity.
+  /// A smooth function can hide a pulse between the stages only if its argument changes much in the step. An
+  /// exponent may change by 1, and any other argument by half of its distance from a singularity.
   void note_unresolved(ir::Real condition, Context context);
   void note_exponent(ir::Real exponent, Context context);
   void note_singularity(ir::Real reach, ir::Real distance, Context context);
@@ -124,7 +127,7 @@ class StepAnalysis {
   std::map<ir::ExprId, bool> piecewise_linear_;
   std::set<std::pair<ir::ExprId, Context>> visited_;
   std::set<ir::ExprId> crossings_, aliasings_, bends_, skips_, hints_;
-  std::set<ir::ExprId> kinks_;  ///< Of the equation that is being visited.
+  std::set<ir::ExprId> kinks_;  ///< The kink tests of the equation that is being visited.
 };
 
 }  // namespace assay::requirements

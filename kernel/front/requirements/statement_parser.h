@@ -7,7 +7,8 @@
 
 namespace assay::requirements {
 
-/// Reads blocks. After an error it notes that, and goes on with the next statement.
+/// Parses blocks of statements and of equations. After an error, it records the error and resumes at the next
+/// statement.
 class StatementParser : public PropertyParser {
  public:
   StatementParser(Span text, Diagnostics& errors) : PropertyParser(std::move(text)), errors_(errors) {}
@@ -17,7 +18,7 @@ class StatementParser : public PropertyParser {
   ast::Block block();
   ast::Block equations();
 
-  /// Reads `member` over and over between braces.
+  /// Parses a pair of braces, and calls `member` for each item between them.
   void braced(const std::function<void()>& member);
   void read_or_skip(const std::function<void()>& member);
 

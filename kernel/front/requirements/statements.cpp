@@ -69,7 +69,9 @@ void assign(const Slice& target, const Term& value, const Span& span, const Plac
     place.draws->push_back({ir::Assignment{kept, id, span}});
     id = place.model().read(kept);
   };
-  if (values.size() > 1) {  // What is written first must not change what follows, nor stay if that faults.
+  // Evaluate elements into scratch variables first where needed. Otherwise an earlier write could change the
+  // value of a later element, or remain in the state after a later element faults.
+  if (values.size() > 1) {
     const ir::Variable first = place.model()[target.array.first];
     const bool reads_itself = std::ranges::any_of(pool.variables_read(values), [&](ir::VarId id) {
       return id >= target.array.first && id < target.array[target.array.size];
@@ -120,7 +122,7 @@ ir::Block StatementLowering::lower_block(const ast::Block& block, Place place) {
         lower_statement(statement, place);
       }
     });
-    if (!went_well && statement.kind == Kind::Let) break;  // Each use of it would be an error too.
+    if (!went_well && statement.kind == Kind::Let) break;  // Every use of the name would be another error.
   }
   return lowered;
 }
@@ -174,10 +176,11 @@ void StatementLowering::lower_assignment(const Statement& assignment, const Plac
   if (!scope_.workspace().errors.attempt(
           [&] { value = lower_value(assignment.expressions.back(), place); })) {
     if (survey_ == nullptr) return;
+    // When instrumenting, replace the invalid expression by an unknown value, so that lint can continue.
     const ir::Variable like = model_[target.array.first];
     value = {
         target.type.scalar(),
-        {model_.read(model_.add(helper_variable(ir::Role::Hidden, like.type, like.range)))}};  // Anything.
+        {model_.read(model_.add(helper_variable(ir::Role::Hidden, like.type, like.range)))}};
   }
   if (survey_ != nullptr) {
     if (assignment.name.text() != "=")

@@ -4,20 +4,21 @@
 
 #include "kernel/front/requirements/expressions.h"
 
+/// Lowers .req statements to the IR. Loops are unrolled, and modules become procedures.
 namespace assay::requirements {
 
-/// Lowers the blocks of one instance, and the modules that they call. Errors are noted in the workspace.
+/// Lowers the blocks of one instance, and the modules that they call. Errors are collected in the workspace.
 class StatementLowering {
  public:
   explicit StatementLowering(Scope& scope)
       : scope_(scope), model_(scope.model()), survey_(scope.workspace().survey) {}
 
   ir::Block lower_block(const ast::Block& block, Place place);
-  /// Lowers the modules that nothing has called, for their errors.
+  /// Lowers the modules that nothing has called, only to find their errors.
   void try_out_the_rest(const Place& trial);
 
  private:
-  /// A module is lowered once, unless it asks for the mode or the period that it runs in.
+  /// One lowered copy of a module. Calls share a copy unless the module depends on their mode or period.
   struct Version {
     Reliance reliance;
     const Mode* mode;
@@ -40,16 +41,16 @@ class StatementLowering {
   std::set<const ast::Module*> under_way_;
 };
 
-/// For the code of a mode.
+/// Returns the context for the code of a mode.
 Place in_code_of(Scope& scope, Mode& mode, bool is_entry = false);
 
-/// The variables that `x` or `x[i]` stands for, if they may be written. Throws InputError.
+/// Returns the variables that `x` or `x[i]` refers to. Throws InputError if they cannot be assigned.
 Slice target_of(const ast::Expression& target, const Place& place);
 
-/// Adds to `place.draws` what writes the value, all at once. Throws InputError.
+/// Appends statements to `context.draws` that assign all elements of the value atomically. Throws InputError.
 void assign(const Slice& target, const Term& value, const Span& span, const Place& place);
 
-/// Calls `body` for each index of a `for` loop. Throws InputError.
+/// Calls `body` for each value of the index of a `for` loop. Throws InputError.
 void unroll(const ast::Statement& loop, const Place& place, const std::function<void(const Place&)>& body);
 
 }  // namespace assay::requirements

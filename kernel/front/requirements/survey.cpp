@@ -91,7 +91,7 @@ Place Survey::in_code_of(const ast::Module& module, Place place) {
   place.owner_name = anatomy_.name_of(*place.owner);
   place.is_switched_off = false;
   Anatomy::Module& noted = anatomy_.modules[place.owner->place];
-  noted.accesses.clear();  // Each version of it has the same.
+  noted.accesses.clear();  // Every specialisation of the module has the same accesses.
   noted.listed.clear();
   for (const Access::Kind kind : {Access::Kind::Read, Access::Kind::Write}) {
     for (const Span& name : kind == Access::Kind::Read ? module.inputs : module.outputs) {

@@ -9,7 +9,7 @@ namespace assay::requirements {
 
 using front::Anatomy;
 
-/// Notes the anatomy of a model while it is lowered.
+/// Fills the tables of an InstrumentedModel while a .req model is lowered, and adds probes to its code.
 class Survey {
  public:
   Survey(Anatomy& anatomy, bool goes_past_errors) : anatomy_(anatomy), goes_past_errors_(goes_past_errors) {}
@@ -17,16 +17,16 @@ class Survey {
   Anatomy& anatomy() { return anatomy_; }
   bool goes_past_errors() const { return goes_past_errors_; }
 
-  /// Once the stores and modes of all instances are declared.
+  /// Call this after the variables and modes of all instances have been declared.
   void begin(Scope& root);
   void finish(Scope& root);
 
-  /// The same place, as a part of that code.
+  /// These return a copy of the context whose owner is the mode or the module.
   Place in_code_of(const Mode& mode, Place place, bool is_entry = false) const;
   Place in_code_of(const ast::Module& module, Place place);
 
   void note(Anatomy::Access::Kind kind, const Store& store, const Span& name, const Place& place);
-  /// Of `x` or `x[i]`, unless that is a `let`.
+  /// Records an access to the target `x` or `x[i]`, unless `x` is a `let`.
   void note_target(Anatomy::Access::Kind kind, const ast::Expression& target, const Place& place);
   void note_call(const ast::Module& module, const Span& name, const Place& place);
   void note_connection(const Store& from, const Store& to);
@@ -37,13 +37,13 @@ class Survey {
   std::size_t place_of(const Mode& mode) const { return modes_.at(&mode); }
   Anatomy::Decision& decision_at(const Anatomy::Owner& owner, const Span& span);
 
-  /// Appends a probe, at which the condition can be asked for.
+  /// Appends a probe to the block, so that an analysis can ask whether the condition can hold there.
   ir::Sight watch(ir::ExprId condition, ir::Block& block);
 
-  /// Tests have to set draws and hidden variables, so these get names such as "Idle#after". An edit
-  /// elsewhere in the model, or of a condition's text, leaves them as they are.
+  /// Gives a draw or a hidden variable a name such as "Idle#after", so that tests can set it. The name does
+  /// not change if the user edits the text of a condition or another part of the model.
   void christen(ir::VarId id, std::string_view owner, std::string_view word);
-  /// All the hidden variables from that one on that have no name.
+  /// Names all unnamed hidden variables whose index is at least `first`.
   void christen_from(std::size_t first, std::string_view owner, std::string_view word);
 
  private:

@@ -14,7 +14,7 @@ using ir::BinaryOp;
 using ir::ExprId;
 using ir::ExprPool;
 
-/// Value i holds from `starts[i]` on.
+/// Returns values[i] for the last i with starts[i] <= key, or values[0] if there is none.
 ExprId bisect(ExprPool& pool, std::span<const ExprId> values, std::span<const double> starts, ExprId key) {
   if (values.size() == 1) return values.front();
   const std::size_t half = values.size() / 2;
@@ -37,7 +37,7 @@ std::vector<double> breakpoints_of(ExprPool& pool, const Term& term) {
   return points;
 }
 
-/// Picks the segment's numbers first, so that lanes compute one line and not all of them.
+/// Selects the segment's start, slope and value first, so that SIMD lanes evaluate one segment and not all.
 ExprId interpolate(ExprPool& pool, ExprId x, std::span<const double> points, std::span<const ExprId> values) {
   std::vector<ExprId> starts;
   std::vector<ExprId> slopes;
@@ -64,7 +64,7 @@ ExprId segment_of(ExprPool& pool, ExprId key, std::span<const double> points) {
 
 ExprId pick(ExprPool& pool, std::span<const ExprId> values, ExprId index) {
   if (const auto known = pool.constant_value(index)) return values[static_cast<std::size_t>(*known)];
-  // Even a single value is chosen, so that the index is evaluated and can fail.
+  // Even a single value needs a selection, so that the index is evaluated and its bounds check can fail.
   if (values.size() == 1) return bisect(pool, std::array{values[0], values[0]}, std::array{0.0, 1.0}, index);
   std::vector<double> starts(values.size());
   for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = static_cast<double>(i);

@@ -5,20 +5,21 @@
 
 #include "kernel/front/requirements/typing.h"
 
-/// Choosing among values by bisection.
+/// Lookup tables and dynamic array indexing. Both are lowered to a binary search made of conditional
+/// expressions.
 namespace assay::requirements {
 
-/// By the key that is compared with them, which has been cut to their range.
+/// Maps the key of each lookup table, after it has been clamped to the table's range, to the breakpoints.
 using Breakpoints = std::map<ir::ExprId, std::set<double>>;
 
-/// The number of the last breakpoint that is not above the key, as a real.
+/// Returns the index of the last breakpoint that is not above the key, as a real.
 ir::ExprId segment_of(ir::ExprPool& pool, ir::ExprId key, std::span<const double> points);
 
-/// The value at an index that has been checked.
+/// Returns values[index]. The index expression must already include its bounds check.
 ir::ExprId pick(ir::ExprPool& pool, std::span<const ir::ExprId> values, ir::ExprId index);
 
-/// `lookup(x, xs, values)` or `lookup(x, y, xs, ys, values)`: linear between the breakpoints, and level
-/// beyond them. Throws InputError.
+/// Lowers `lookup(x, xs, values)` or `lookup(x, y, xs, ys, values)`. The result is interpolated linearly
+/// between the breakpoints, and is constant beyond them. Throws InputError.
 Term look_up(ir::ExprPool& pool, const Span& call, std::span<const Term> arguments, Breakpoints* noted);
 
 }  // namespace assay::requirements

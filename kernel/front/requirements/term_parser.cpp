@@ -98,7 +98,7 @@ void TermParser::bounds(Expression& temporal) {
   }
 }
 
-/// PRISM gives a temporal operator all that follows it, and most other tools give it as little as they can.
+/// Rejects a formula such as `F a && b`. PRISM reads it as `F (a && b)`, but most tools as `(F a) && b`.
 void TermParser::reject_ambiguity(const Span& first, const Span& operand) {
   const Span narrow = since(first);
   const Span junction = here();
@@ -154,7 +154,8 @@ Expression TermParser::with_unit(Expression number, const Span& first) {
 
 Expression TermParser::amount() {
   const Span first = here();
-  if (sees_name()) return with_unit({Kind::Name, take()}, first);  // In `F<=T (x > 1)`, T is no function.
+  // In `F<=T (x > 1)`, T is not a function.
+  if (sees_name()) return with_unit({Kind::Name, take()}, first);
   if (!sees("(") && !sees(Token::Kind::Integer) && !sees(Token::Kind::Real))
     expected("a number, a constant or an expression in parentheses");
   return with_unit(ExpressionParser::primary(), first);

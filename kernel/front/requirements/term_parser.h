@@ -6,13 +6,13 @@
 
 namespace assay::requirements {
 
-/// Reads expressions, durations and temporal formulas.
+/// Parses .req expressions, durations and temporal formulas. It is the base of the other .req parsers.
 class TermParser : public syntax::ExpressionParser {
  public:
   explicit TermParser(Span text);
 
   syntax::Expression expression() override;
-  /// An expression in which F, G, X, U, W and R are operators.
+  /// Parses an expression in which F, G, X, U, W and R are temporal operators.
   syntax::Expression formula();
 
  protected:
@@ -21,9 +21,9 @@ class TermParser : public syntax::ExpressionParser {
   bool sees_one_of(std::initializer_list<std::string_view> words) const {
     return sees_any({words.begin(), words.end()});
   }
-  /// A number, a name or something in parentheses, with its unit if one follows.
+  /// Parses a number, a name or an expression in parentheses, and then its unit of time if one follows.
   syntax::Expression amount();
-  /// An amount that must have a unit.
+  /// Parses an amount that must have a unit.
   syntax::Expression duration();
 
  private:

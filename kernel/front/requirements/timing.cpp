@@ -18,7 +18,7 @@ using ir::ExprId;
 
 constexpr ir::Period nanosecond{1, 1e9};
 constexpr double max_ticks_of_a_bound = 2e9;
-constexpr double max_ticks_of_a_timer = 9e15;  // Under 2^53, so that a double counts them exactly.
+constexpr double max_ticks_of_a_timer = 9e15;  // Below 2^53, so that a double can count ticks exactly.
 
 bool is_in_ticks(const Expression& amount) {
   return amount.kind != Expression::Kind::Duration || amount.marks.front().text() == "ticks";
@@ -101,7 +101,8 @@ Ticks ticks_at_least(const Expression& duration, const Place& place) {
   return std::ceil(ticks_up_to(max_ticks_of_a_timer, duration, place));
 }
 
-/// Of something that is recorded as each tick begins, whatever code runs in it.
+/// Lowers the operand of `last` or `duration`. Its value is recorded at the start of every tick, whether or
+/// not the code that contains it runs.
 Term lower_recorded(const Expression& call, const Place& place) {
   if (place.recorder == nullptr) reject(call.span, "this cannot be used where a constant is needed");
   Place recorded = place.forbidding_draws("in what is remembered");
@@ -120,7 +121,7 @@ Term lower_recorded(const Expression& call, const Place& place) {
   return term;
 }
 
-/// Whether the mode has run for that many ticks, this one included.
+/// Returns the condition that the enclosing mode has been active for this many ticks, including this one.
 ExprId has_run_for(Ticks ticks, const Expression& call, const Place& place) {
   if (place.reliance != nullptr) place.reliance->on_mode = true;
   if (place.mode == nullptr && !place.is_trial) reject(call.span, "this can be used only in a mode");
@@ -146,7 +147,8 @@ double seconds_of(const Expression& duration, const Place& place) {
   const double number = number_of(duration, place);
   if (is_in_ticks(duration)) return tick_of(*place.scope, duration.span).seconds(number);
   const double unit = *front::seconds_in(duration.marks.front().text());
-  return unit < 1 ? number / std::round(1 / unit) : number * unit;  // 35 / 1000 is rounded only once.
+  // Divide for small units: 35 / 1000 is rounded once, but 35 * 0.001 is rounded twice.
+  return unit < 1 ? number / std::round(1 / unit) : number * unit;
 }
 
 double ticks_of(const Expression& amount, const Place& place) {

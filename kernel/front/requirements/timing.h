@@ -2,15 +2,16 @@
 
 #include "kernel/front/requirements/expressions.h"
 
-/// The tick, durations, and the functions that speak of time. Each throws InputError.
+/// Determines the tick, converts durations to ticks, and lowers the built-in functions of time. Each function
+/// throws InputError.
 namespace assay::requirements {
 
-/// The declared one, or else the greatest common divisor of all periods, or else a second.
+/// Returns the declared tick. The default is the greatest common divisor of all periods and offsets, or 1 s.
 const ir::Period& tick_of(Scope& scope, const Span& asked_by);
 
 double seconds_of(const ast::Expression& duration, const Place& place);
-/// For the bound of a property, which a run must be able to reach. It need not be whole. An amount with no
-/// unit is in ticks.
+/// Converts the bound of a property to ticks. The result may have a fraction, and is limited to what a run
+/// can reach. An amount without a unit is already in ticks.
 double ticks_of(const ast::Expression& amount, const Place& place);
 
 struct Schedule {
@@ -21,7 +22,7 @@ Schedule lower_schedule(const ast::Schedule& schedule, Scope& scope);
 
 ir::ExprId time_at(const Place& place, const Span& span);
 
-// Each is given the whole call.
+// These lower calls of `last`, `duration`, `after` and `first`.
 Term lower_last(const ast::Expression& call, const Place& place);
 Term lower_duration(const ast::Expression& call, const Place& place);
 Term lower_after(const ast::Expression& call, const Place& place);

@@ -41,7 +41,7 @@ class TransitionLowering {
   }
 
  private:
-  /// A transition whose condition has held.
+  /// The code that runs when a transition has been chosen. If it may fail, it includes the rollback.
   struct Attempt {
     Block block;
     bool may_fail = false;
@@ -117,7 +117,7 @@ class TransitionLowering {
     return condition;
   }
 
-  /// Its weight if its condition holds, and else 0.
+  /// Returns the transition's weight if its condition holds, and otherwise 0.
   ExprId share_of(const ast::Transition& transition, const Place& place) {
     const ExprId condition = condition_of(transition, place);
     if (!transition.weight) return pool_.select(condition, pool_.real(1), pool_.real(0));
@@ -144,8 +144,9 @@ class TransitionLowering {
     return block;
   }
 
-  /// Each in turn is taken with its share of the weight that is left. One that is rolled back loses its
-  /// share, and the round is made again.
+  /// Chooses among transitions of equal priority. Each in turn is taken with the probability of its weight
+  /// divided by the remaining weight. If the chosen one is rolled back, its weight becomes 0 and the choice
+  /// is repeated.
   Block among(const Group& group, Mode& mode) {
     if (group.size() > max_equals)
       reject(group.back()->span,
@@ -258,8 +259,8 @@ class TransitionLowering {
   StatementLowering& statements_;
   Survey* survey_;
   VarId fired_;
-  std::map<VarId, VarId> copies_;                         // To roll back to.
-  std::map<const ast::Transition*, std::size_t> places_;  // In the anatomy.
+  std::map<VarId, VarId> copies_;  // For each variable, the scratch copy that a rollback restores.
+  std::map<const ast::Transition*, std::size_t> places_;  // Indices into InstrumentedModel::transitions.
 };
 
 }  // namespace

@@ -2,12 +2,15 @@
 
 #include "kernel/front/requirements/statements.h"
 
+/// Lowers mode transitions: their priorities and weights, and their rollback when a target's guard is false.
 namespace assay::requirements {
 
-/// Fires at most one transition of an instance's active modes. Errors are noted in the workspace.
+/// Returns code that fires at most one transition of the instance's active modes. Errors are collected in the
+/// workspace.
 ir::Block lower_transitions(Scope& scope, StatementLowering& statements);
 
-/// The modes that are entered on the way from inside `outer` to `target`, and then to its initial modes.
+/// Returns the modes that a transition enters, outermost first: those below `outer` down to `target`, and
+/// then the initial modes inside `target`.
 std::vector<Mode*> modes_entered(const Mode& outer, Mode& target);
 
 }  // namespace assay::requirements

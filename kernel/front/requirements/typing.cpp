@@ -31,7 +31,8 @@ std::string conversion_hint(const Type& from, const Type& to) {
 
 ExprId as_int(ExprPool& pool, const Term& term) { return convert(pool, term, int_type).id(); }
 
-/// As arithmetic, so that what is shifted out of an int is an overflow.
+/// Lowers a shift to a multiplication or division by 2^bits, so that shifting bits out to the left is an
+/// overflow.
 ExprId shift(ExprPool& pool, bool leftwards, ExprId value, ExprId bits) {
   const ExprId checked_bits = pool.binary(BinaryOp::Index, bits, pool.constant(ir::Type::Int, 32));
   const ExprId factor = pool.binary(BinaryOp::Power, pool.real(2), pool.as_real(checked_bits));

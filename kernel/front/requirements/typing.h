@@ -8,7 +8,8 @@
 #include "kernel/base/source.h"
 #include "kernel/ir/expression.h"
 
-/// The language's types, and its operators in terms of the IR's. Each function throws InputError.
+/// The types of the .req language, and the type checking and lowering of its operators. Each function throws
+/// InputError.
 namespace assay::requirements {
 
 struct Enumeration {
@@ -29,12 +30,12 @@ struct Type {
   bool is_real() const { return base == Base::Float || base == Base::Double; }
   bool is_number() const { return base == Base::Int || is_real(); }
   Type scalar() const { return {base, enumeration}; }
-  /// How many scalars it has.
+  /// Returns the number of scalars in a value of this type.
   std::uint32_t size() const;
   ir::Type in_ir() const;
-  /// All that a scalar of it can hold.
+  /// Returns the range of one scalar of this type.
   ir::Range range() const;
-  /// "int[3]".
+  /// Returns the type as it is written, such as "int[3]".
   std::string spell() const;
 };
 
@@ -42,27 +43,28 @@ inline const Type bool_type{Type::Base::Bool};
 inline const Type int_type{Type::Base::Int};
 inline const Type double_type{Type::Base::Double};
 
-/// A lowered expression, with the text to blame if its type is wrong.
+/// A lowered expression, its type, and the source span at which a type error is reported.
 struct Term {
   Type type;
-  std::vector<ir::ExprId> values;  ///< Of an array, row by row.
+  std::vector<ir::ExprId> values;  ///< One for each scalar, in row-major order.
   Span span;
 
   ir::ExprId id() const { return values.front(); }
 };
 
-/// An int widens to a real, and a real is rounded to a float. A scalar fills an array.
+/// Applies the implicit conversions: int to real, rounding to float, and repeating a scalar to fill an array.
 Term convert(ir::ExprPool& pool, const Term& term, const Type& wanted);
-/// The type in which the two are compared or merged.
+/// Returns the type to which two terms are converted for a comparison or a conditional expression.
 Type common_type(const Term& a, const Term& b);
-/// Int or double.
+/// Returns int or double. Rejects a term that is not a scalar number.
 Type number_type(const Term& term);
 
-/// A number that may go where NaN or infinity would leave no trace, such as into a comparison.
+/// Converts a scalar, and makes NaN and infinity a fault. Use it where they would otherwise vanish without a
+/// trace, as in a comparison.
 ir::ExprId checked(ir::ExprPool& pool, const Term& term, const Type& wanted);
 
 Term apply_prefix(ir::ExprPool& pool, const Span& op, const Term& operand);
-/// All but `&&`, `||` and `->`. Also takes "min" and "max".
+/// Handles all infix operators except `&&`, `||` and `->`. It also accepts "min" and "max".
 Term apply_infix(ir::ExprPool& pool, std::string_view op, const Term& a, const Term& b);
 Term choose(ir::ExprPool& pool, ir::ExprId condition, const Term& yes, const Term& no);
 Term make_array(ir::ExprPool& pool, std::span<const Term> elements, const Span& span);

@@ -58,7 +58,7 @@ class WiringBuilder {
     for (std::uint32_t i = 0; i < to.variables.size; ++i)
       transfer.then.push_back({ir::Assignment{to.variables[i], model_.read(from.variables[i]), span}});
     transfer.then.push_back(set(*to.present, true));
-    // Scopes come outermost first, which is the way in.
+    // Scopes are visited outermost first, which is the order for inward messages. So prepend outward ones.
     if (is_outward) {
       wiring_.forward.insert(wiring_.forward.begin(), {std::move(transfer)});
     } else {

@@ -2,15 +2,16 @@
 
 #include "kernel/front/requirements/scope.h"
 
+/// Checks the `connect` declarations between ports, and lowers them to code that copies messages.
 namespace assay::requirements {
 
-/// What the connections of all instances do.
+/// The code for the connections of all instances.
 struct Wiring {
-  ir::Block deliver;  ///< As a tick begins: from the sends of the last one, and from inputs, to in ports.
-  ir::Block forward;  ///< As it ends: from the out ports of inner instances to those around them.
+  ir::Block deliver;  ///< At the start of a tick, copies inputs and the previous tick's messages to in ports.
+  ir::Block forward;  ///< At the end of a tick, copies inner instances' out ports to the enclosing out ports.
 };
 
-/// Errors are noted in the workspace.
+/// Errors are collected in the workspace.
 Wiring lower_wiring(Scope& top);
 
 }  // namespace assay::requirements
