@@ -61,7 +61,7 @@ echo "assay: giving up after $fruitless tries that made no progress" >&2
 exit 4
 )sh";
 
-/// sbatch splits a directive as a shell would, and takes a backslash to quote any character.
+/// sbatch splits a directive into words as a shell would, and a backslash escapes any character.
 std::string directive(const std::string& option) {
   if (std::ranges::any_of(option, [](unsigned char c) { return c < ' '; })) {
     reject("an option of sbatch cannot hold a line break or another control character");
@@ -71,7 +71,7 @@ std::string directive(const std::string& option) {
   return fmt::format("#SBATCH \"{}\"\n", std::regex_replace(option, special, R"(\$&)"));
 }
 
-/// A name that sbatch reads no pattern into.
+/// Replaces the characters that sbatch would read as a file name pattern, or that need quoting.
 std::string plain_name(std::string name) {
   std::ranges::replace_if(name, [](char c) { return c == '%' || shell_word({&c, 1}).size() > 1; }, '_');
   return name;
@@ -85,13 +85,14 @@ Seconds slurm_duration(const std::string& text) {
     const bool begins_with_hours = parts[1].matched || parts[4].matched;
     const double seconds =
         86400 * number(1) + (3600 * number(2) + 60 * number(3) + number(4)) / (begins_with_hours ? 1 : 60);
-    if (seconds > 0) return std::chrono::ceil<std::chrono::minutes>(Seconds{seconds});  // As Slurm does.
+    // Slurm also rounds up to minutes.
+    if (seconds > 0) return std::chrono::ceil<std::chrono::minutes>(Seconds{seconds});
   }
   reject(fmt::format("--time needs a time as Slurm spells it, not '{}'", text),
          "such as 30 (minutes), 8:00:00 or 2-12 (days and hours)");
 }
 
-/// How long before the end of the allocation it pauses.
+/// How long before the end of the allocation the campaign pauses.
 Seconds warning_for(Seconds allocation) { return std::clamp(allocation / 20, Seconds{10}, Seconds{120}); }
 
 }  // namespace
@@ -119,7 +120,7 @@ std::string batch_script(const BatchJob& job) {
   };
   if (!has("-c") && !has("--cpus-per-task")) {
     options.emplace_back("--exclusive");
-    // A whole node does not come with its whole memory.
+    // --exclusive alone does not grant all of the node's memory.
     if (!has("--mem=") && !has("--mem-per-")) options.emplace_back("--mem=0");
   }
   options.insert(options.end(), job.sbatch_options.begin(), job.sbatch_options.end());

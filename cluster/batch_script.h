@@ -6,29 +6,31 @@
 
 #include "kernel/base/stopwatch.h"
 
+/// Writes and submits the Slurm batch script of `assay submit`.
 namespace assay::cluster {
 
 struct BatchJob {
   unsigned nodes = 1;
-  std::string time;                         ///< Of one allocation, as Slurm spells it.
-  std::vector<std::string> sbatch_options;  ///< Each one word, such as "--partition=long".
+  std::string time;                         ///< The length of one allocation, in Slurm's syntax.
+  std::vector<std::string> sbatch_options;  ///< Each is one word, such as "--partition=long".
   std::filesystem::path folder;
   std::filesystem::path program;
   std::filesystem::path result_file;
-  std::uint64_t campaign = 0;              ///< Its id.
-  std::vector<std::string> begin, resume;  ///< The program's arguments before and after that file holds it.
+  std::uint64_t campaign = 0;              ///< The campaign's id.
+  /// The program's arguments before and after the result file holds this campaign.
+  std::vector<std::string> begin, resume;
 };
 
-/// How long a campaign can count on in one allocation. Reads "8:00:00", "1-12" and Slurm's other forms.
-/// Throws InputError.
+/// The running time that a campaign can rely on in an allocation of the given length. Accepts "8:00:00",
+/// "1-12" and Slurm's other forms. Throws InputError.
 Seconds usable_time(const std::string& text);
 
-/// A script that keeps the campaign going until it ends, through lost ranks and time limits.
-/// Throws InputError if an option cannot be written into one.
+/// Returns a script that restarts the campaign after lost ranks and requeues it at time limits, until it
+/// ends. Throws InputError if an option cannot be written as an #SBATCH directive.
 std::string batch_script(const BatchJob& job);
 
-/// Hands a script to sbatch, whose messages go to standard error, and returns the job's id.
-/// Throws InputError if sbatch refuses it, and MachineError if there is no sbatch.
+/// Runs sbatch on the script and returns the Slurm job id. The messages of sbatch go to standard error.
+/// Throws InputError if sbatch rejects the script, and MachineError if sbatch is not installed.
 std::string submit(const std::filesystem::path& script);
 
 }  // namespace assay::cluster

@@ -15,14 +15,14 @@ namespace {
 
 constexpr proto::Peer own_worker = 0;
 constexpr Seconds time_to_say_goodbye{3};
-/// Long enough for the coordinator to read a large campaign from a slow disk.
+/// This is long enough for the coordinator to read a large campaign from a slow disk.
 constexpr Seconds patience_with_coordinator{120};
 
 }  // namespace
 
 Crew::Crew() {
   if (launched_rank()) world_ = std::make_unique<MpiWorld>();
-  // Detached, since compiling cannot be interrupted and the process should not wait for it.
+  // The thread is detached, because compiling cannot be interrupted and the process should not wait for it.
   std::thread([link = link_] {
     worker::Worker(link->worker_end(), {.ranks_on_node = ranks_on_node()}).serve();
   }).detach();

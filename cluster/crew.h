@@ -9,8 +9,9 @@
 
 namespace assay::cluster {
 
-/// The coordinator's way to its workers: one on a thread of this process, so that its node does not idle,
-/// and one on each other rank if there is a launcher. Without one, MPI is never started.
+/// The coordinator's transport to all workers. One worker is a thread of this process, so that the
+/// coordinator's node also computes. Under an MPI launcher, each other rank is one more worker. Without a
+/// launcher, MPI is never initialized.
 class Crew final : public proto::Transport {
  public:
   Crew();
@@ -19,9 +20,9 @@ class Crew final : public proto::Transport {
   void send(proto::Peer to, const proto::Message& message) override;
   std::optional<proto::Envelope> receive(Seconds patience) override;
 
-  /// Stops the workers, and returns the ranks of those that did not answer in a few seconds.
+  /// Stops the workers, and returns the ranks of those that did not reply within a few seconds.
   std::vector<proto::Peer> dismiss();
-  /// Ends the process, and the other ranks even if they hang. Buffers are not flushed.
+  /// Ends this process and the other ranks, even if they hang. Output buffers are not flushed.
   [[noreturn]] void disband(int status) const;
 
  private:
@@ -30,7 +31,8 @@ class Crew final : public proto::Transport {
   bool is_anyone_missing_ = false;
 };
 
-/// The whole life of a rank other than 0. If it fails, it tells `complain` and ends the job with that status.
+/// The main function of every rank except 0. If the worker fails, this calls `report_error` and aborts the
+/// MPI job with `failure_status`.
 [[noreturn]] void serve_as_worker(const std::function<void(const std::exception&)>& complain,
                                   int failure_status);
 

@@ -29,7 +29,7 @@ std::optional<unsigned> first_of(std::initializer_list<const char*> names) {
 }  // namespace
 
 std::optional<unsigned> launched_rank() {
-  // Not SLURM_PROCID, which the shell of a batch script has too.
+  // SLURM_PROCID is not used, because the shell of a batch script also has it.
   return first_of({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID"});
 }
 
@@ -39,7 +39,7 @@ bool is_launched_in_company() {
 
 unsigned ranks_on_node() {
   if (!launched_rank()) return 1;
-  // Slurm's is a list such as "4(x2),3", in which the first nodes have the most.
+  // Slurm's variable is a list such as "4(x2),3", whose first number is the largest.
   const std::optional<unsigned> ranks = first_of(
       {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"});
   return std::max(ranks.value_or(1), 1U);

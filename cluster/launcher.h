@@ -3,23 +3,23 @@
 #include <optional>
 #include <string>
 
-/// What the environment says of how this process was started.
+/// Reads environment variables to find out whether mpirun or srun started this process, and how.
 namespace assay::cluster {
 
-/// Nothing unless the launcher of an MPI, or srun with `--mpi`, started it.
+/// The MPI rank of this process. Returns nullopt unless an MPI launcher, or srun with `--mpi`, started it.
 std::optional<unsigned> launched_rank();
 
-/// Whether the launcher says that it started others too.
+/// Whether the launcher reports that it started more than one rank.
 bool is_launched_in_company();
 
-/// At most, this one included.
+/// An upper bound on the number of ranks on this node, including this one.
 unsigned ranks_on_node();
 
-/// Throws InputError if srun started several tasks that cannot reach each other.
+/// Throws InputError if srun started several tasks without MPI, so that they cannot communicate.
 void refuse_plain_srun();
 
-/// What to tell the user if mpirun has pinned this rank so that cores or threads would idle.
-/// `threads` is 0 if they were not chosen.
+/// Returns a warning if mpirun has pinned this rank so that cores would be idle or threads would share a
+/// core. `threads` is 0 if the user did not choose a number.
 std::optional<std::string> pinning_advice(unsigned threads);
 
 }  // namespace assay::cluster

@@ -52,7 +52,7 @@ struct MpiWorld::Transfers {
 };
 
 MpiWorld::MpiWorld() : transfers_(std::make_unique<Transfers>()) {
-  // First, since MPI_Init may set the same variables.
+  // Read the environment first, because MPI_Init may set the same variables.
   const std::optional<unsigned> launched_as = launched_rank();
   const bool expects_company = is_launched_in_company();
   int provided = 0;
@@ -64,7 +64,7 @@ MpiWorld::MpiWorld() : transfers_(std::make_unique<Transfers>()) {
   check(MPI_Comm_size(MPI_COMM_WORLD, &size));
   rank_ = static_cast<unsigned>(rank);
   size_ = static_cast<unsigned>(size);
-  // Under a launcher that it does not know, MPI makes each process a world of its own, and says nothing.
+  // Under a launcher that it does not know, MPI silently gives each process its own world of size 1.
   if (rank_ != launched_as || (expects_company && size_ == 1))
     throw MachineError("the launcher is not of the MPI that assay was built with, so the ranks cannot meet");
 }
@@ -78,7 +78,7 @@ void MpiWorld::send(proto::Peer to, const proto::Message& message) {
 }
 
 std::optional<proto::Envelope> MpiWorld::poll() {
-  // Thousands may be under way, and any call into MPI advances them all. So only a few are asked about.
+  // Thousands of sends may be pending, and any MPI call makes progress on all of them. So test only a few.
   std::list<Transfer>& out = transfers_->out;
   for (std::size_t left = std::min<std::size_t>(out.size(), 4); left > 0; --left) {
     if (out.front().is_complete()) {
@@ -87,14 +87,14 @@ std::optional<proto::Envelope> MpiWorld::poll() {
       out.splice(out.end(), out, out.begin());
     }
   }
-  // A waiting message shows only at the second probe.
+  // A waiting message may be visible only to the second probe.
   for (int probe = 0, found = 0; probe < 2 && found == 0; ++probe) {
     MPI_Status status{};
     check(MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &found, &status));
     if (found == 0) continue;
     int size = 0;
     check(MPI_Get_count(&status, MPI_BYTE, &size));
-    // The sender of a long message may stop halfway through it.
+    // Receive without blocking, because the sender of a long message may stop halfway.
     Transfer& transfer = transfers_->in.emplace_back(
         Transfer{static_cast<proto::Peer>(status.MPI_SOURCE), Bytes(static_cast<std::size_t>(size))});
     check(MPI_Irecv(transfer.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, tag, MPI_COMM_WORLD,

@@ -7,10 +7,11 @@
 
 namespace assay::cluster {
 
-/// The ranks of an MPI job, as peers. One per process, for the main thread.
+/// The transport between the ranks of an MPI job. A process has at most one, and only the main thread uses
+/// it.
 ///
-/// It uses nothing that can block: a send to a stopped rank never completes, and MPI's own waiting burns
-/// a core. Nor does it try to outlive a dead rank; recovery is by resuming.
+/// It uses only non-blocking calls, because a send to a stopped rank never completes and MPI's blocking calls
+/// busy-wait. It does not try to survive a dead rank: the campaign recovers by resuming from its journal.
 class MpiWorld final : public proto::Transport {
  public:
   MpiWorld();
@@ -21,11 +22,11 @@ class MpiWorld final : public proto::Transport {
   void send(proto::Peer to, const proto::Message& message) override;
   std::optional<proto::Envelope> receive(Seconds patience) override;
 
-  // Both end the process, even if MPI hangs.
+  // Both functions end the process, even if MPI hangs.
 
-  /// Leaves together with the other ranks.
+  /// Calls MPI_Finalize, which the other ranks must also call.
   [[noreturn]] static void leave(int status);
-  /// Ends them all.
+  /// Calls MPI_Abort, which ends all ranks.
   [[noreturn]] static void abort(int status);
 
  private:
@@ -38,12 +39,13 @@ class MpiWorld final : public proto::Transport {
   std::unique_ptr<Transfers> transfers_;
 };
 
-/// Sleeps that are short while an answer is likely to be near, and then cost 1% of a core.
+/// Exponential backoff for polling. The delays are short at first, when a reply is likely. They grow to 1 ms,
+/// at which polling costs about 1% of a core.
 class Naps {
  public:
   explicit Naps(Seconds patience) : patience_(patience) {}
 
-  /// Nothing once the patience is spent.
+  /// Returns the next delay, or nullopt once the timeout has passed.
   std::optional<Seconds> next() const {
     const Seconds waited = waiting_.elapsed();
     if (waited >= patience_) return std::nullopt;

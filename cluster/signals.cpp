@@ -29,10 +29,11 @@ bool is_ignored(int signal) {
 }  // namespace
 
 void catch_signals() {
-  set_handler(SIGINT, note, static_cast<int>(SA_RESTART | SA_RESETHAND));  // A second Ctrl-C kills at once.
+  // A second Ctrl-C ends the process at once.
+  set_handler(SIGINT, note, static_cast<int>(SA_RESTART | SA_RESETHAND));
   set_handler(SIGTERM, note);
   set_handler(SIGUSR1, note);
-  if (!is_ignored(SIGHUP)) set_handler(SIGHUP, note);  // Under nohup, the campaign goes on.
+  if (!is_ignored(SIGHUP)) set_handler(SIGHUP, note);  // Under nohup, the campaign continues.
   set_handler(SIGXFSZ, SIG_IGN);
   set_handler(SIGPIPE, SIG_IGN);
 }

@@ -4,15 +4,17 @@
 
 #include "proto/messages.h"
 
+/// Turns POSIX signals into requests to stop, pause or terminate a campaign, which the main loops poll.
 namespace assay::cluster {
 
-/// From now on SIGINT, SIGTERM, SIGHUP and SIGUSR1 only leave a note, and a write that fails only fails.
+/// Installs handlers that only record SIGINT, SIGTERM, SIGHUP and SIGUSR1. It also ignores SIGPIPE and
+/// SIGXFSZ, so that a failed write returns an error and does not end the process.
 void catch_signals();
 
-/// For a program that waits for its input: SIGINT and SIGTERM then end that input too.
+/// Makes SIGINT and SIGTERM also interrupt a blocking read. This is for commands that wait for input.
 void let_signals_end_reads();
 
-/// What the first of them asked for.
+/// The interruption that the first recorded signal requested.
 std::optional<proto::Interruption> caught_signal();
 
 }  // namespace assay::cluster

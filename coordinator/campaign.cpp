@@ -78,7 +78,7 @@ void Campaign::upgrade() {
   if (format == storage::format_version) return;
   format = storage::format_version;
   for (std::uint32_t number = 0; number < jobs.size(); ++number) {
-    close_ledgers(number);  // The results that wait behind a gap are as old as the others.
+    close_ledgers(number);  // The buffered results are as outdated as the merged ones.
     jobs[number].job->discard_outdated();
     jobs[number].job->set_format(format);
   }

@@ -11,6 +11,8 @@
 #include "kernel/jobs/job.h"
 #include "storage/snapshot.h"
 
+/// A campaign is a set of jobs that run together and share one result file. This file holds its persistent
+/// state, and passes the results of workers to the jobs in unit order.
 namespace assay::coordinator {
 
 struct StrandKey {
@@ -21,9 +23,9 @@ struct StrandKey {
   auto operator<=>(const StrandKey&) const = default;
 };
 
-/// Stored in files by number.
+/// Files store these values by number.
 enum class State : std::uint8_t {
-  Running,  ///< Or killed while it was.
+  Running,  ///< The campaign is running, or was killed while it ran.
   Complete,
   Stopped,
   Paused,
@@ -34,7 +36,7 @@ enum class State : std::uint8_t {
 std::string_view name_of(State state);
 
 struct NamedJob {
-  std::string name;  ///< Empty for the only job of a campaign that was not given in a file.
+  std::string name;  ///< Empty for a single job that does not come from a campaign file.
   std::unique_ptr<jobs::Job> job;
 };
 
@@ -47,22 +49,22 @@ struct WorkerRecord {
   double cpu_seconds = 0;
   double last_result_at = 0;
 
-  /// Units a second.
+  /// In units per second, including compile time.
   double throughput() const {
     return units == 0 ? 0 : static_cast<double>(units) / (work_seconds + compile_seconds);
   }
 };
 
-/// Over all starts, and summed over workers.
+/// Totals over all starts of the campaign. Compile and CPU times are summed over the workers.
 struct Timing {
   double wall_seconds = 0;
   double compile_seconds = 0;
   double cpu_seconds = 0;
 };
 
-/// Jobs and the books on their units: all that has to outlive a process.
+/// The jobs and the progress of their units: all state that must survive the end of the process.
 struct Campaign {
-  std::uint64_t id = 0;  ///< Its fingerprint when it was made.
+  std::uint64_t id = 0;  ///< The fingerprint that the campaign had when it was created.
   std::uint64_t revision = 0;
   std::string command;
   std::uint64_t seed = 0;
@@ -71,30 +73,31 @@ struct Campaign {
   State state = State::Running;
   Timing timing;
   std::vector<WorkerRecord> workers;
-  std::map<StrandKey, Ledger> ledgers;             ///< Of strands that have begun and not finished.
-  std::optional<Source> file;                      ///< The campaign file that it was made of.
-  std::uint64_t format = storage::format_version;  ///< In which its results were stored.
+  std::map<StrandKey, Ledger> ledgers;             ///< One for each stream that has begun and not finished.
+  std::optional<Source> file;                      ///< The campaign file that defines it, if there is one.
+  /// The version of the file format in which its results were stored.
+  std::uint64_t format = storage::format_version;
 
   jobs::Job& job(StrandKey key) const { return *jobs.at(key.job).job; }
   Ledger& ledger(StrandKey key);
 
-  /// Hands the job all that this result brings into order. Returns false, and changes nothing, if it
-  /// repeats what is done or is no longer needed.
+  /// Buffers the result, and merges into the job all results that are now next in order. Returns false, and
+  /// changes nothing, if some of its units are already done or the stream is finished.
   bool accept(const proto::Result& result);
 
-  /// For a job that is about to be planned anew: hands it the results that wait in its ledgers, and closes
-  /// those.
+  /// Call this before a job is planned again. It passes the job's buffered results to Job::receive_progress,
+  /// and removes the job's unit trackers.
   void close_ledgers(std::uint32_t number);
 
-  /// Why stored results would be different today. See jobs::Job::outdated.
+  /// Why this release would compute some stored results differently. See Job::outdated_reasons.
   std::vector<std::string> outdated() const;
-  /// Discards those results. A campaign of an earlier format needs this before it goes on.
+  /// Discards the outdated results. A campaign of an older format needs this before it can continue.
   void upgrade();
 
-  /// Equal for campaigns with the same answer.
+  /// A hash of the jobs' names, kinds and identities.
   std::uint64_t fingerprint() const;
   jobs::Progress progress() const;
-  /// The state in which it ends if it runs out of work.
+  /// The state in which the campaign ends if no work is left.
   State final_state() const;
 };
 

@@ -20,7 +20,7 @@ std::vector<Bytes> open_entries(const Campaign& campaign, std::span<const proto:
   std::vector<Bytes> entries;
   for (const auto& [key, ledger] : campaign.ledgers) {
     for (const auto& [first, result] : ledger.waiting()) entries.push_back(proto::encode(result));
-    // Strikes count the losses in a row. A campaign that ends in good order starts afresh.
+    // A failure count is of consecutive losses, so it is reset when a campaign ends normally.
     if (campaign.state != State::Running) continue;
     for (const Claim& claim : ledger.suspects()) {
       entries.push_back(
@@ -144,7 +144,7 @@ Campaign restore(storage::Stored stored) {
       read.jobs.back().job->set_format(read.format);
     }
     for (const auto entry : in.getEntries()) replay(read, {entry.begin(), entry.size()});
-    // After those entries, whose effort these figures already hold.
+    // Set these after replaying the entries above, because the stored totals already include their usage.
     read.state = static_cast<State>(in.getState());
     read.timing = {in.getWallSeconds(), in.getCompileSeconds(), in.getCpuSeconds()};
     read.workers = wire::to_vector(in.getWorkers(), [](auto w) {

@@ -5,11 +5,12 @@
 #include "coordinator/campaign.h"
 #include "storage/store.h"
 
-/// A campaign as what storage keeps, and back. The entries of its journal are leases and results.
+/// Converts a campaign to a storage::Snapshot, and restores it from a snapshot and the journal entries after
+/// it. Each journal entry is a lease or a result.
 namespace assay::coordinator {
 
-/// Its next revision. If the campaign is running, it is restored as if the holders of the leases had been
-/// lost.
+/// Increments the campaign's revision and returns its snapshot. Pass the outstanding leases of a running
+/// campaign: a restored campaign treats them as lost.
 storage::Snapshot take_snapshot(Campaign& campaign, std::span<const proto::Lease> unanswered = {});
 
 Campaign restore(storage::Stored stored);

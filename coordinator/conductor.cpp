@@ -9,10 +9,10 @@ namespace {
 constexpr Seconds glance{0.02};
 constexpr Seconds sync_interval{1};
 constexpr Seconds publishing_interval{10};
-/// Workers wait while a checkpoint is written, so checkpoints may take only this share of the time.
+/// Workers wait while a checkpoint is written, so checkpoints may take only this fraction of the time.
 constexpr double checkpoint_share = 0.005;
 
-/// Decides when the journal is synced and when it is compacted.
+/// Appends to the journal, and decides when to sync it and when to compact it by a checkpoint.
 class Scribe {
  public:
   Scribe(storage::Store* store, Campaign& campaign) : store_(store), campaign_(campaign) {}

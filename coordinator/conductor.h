@@ -6,20 +6,23 @@
 #include "proto/transport.h"
 #include "storage/store.h"
 
+/// The main loop of rank 0. It connects the LeaseManager to the real clock and the transport, and decides
+/// when to sync the journal and when to write a checkpoint.
 namespace assay::coordinator {
 
 struct Conditions {
-  unsigned threads = 0;  ///< Of each worker; 0 for all its cores.
+  unsigned threads = 0;  ///< Threads per worker. 0 means all of the worker's cores.
   std::function<std::optional<proto::Interruption>()> interruption;
-  std::function<void()> on_progress;                   ///< Called often.
-  std::function<void(const std::string&)> on_failure;  ///< Of a worker that the campaign goes on without.
-  /// Asked often while there is no store. It may give one, which has to outlive the call of `conduct`.
+  std::function<void()> on_progress;                   ///< Called in each iteration of the loop.
+  /// Reports a failed worker. The campaign continues without it.
+  std::function<void(const std::string&)> on_failure;
+  /// Polled while there is no store. It may return one, which must outlive the call of `run_campaign`.
   std::function<storage::Store*()> late_store = [] { return nullptr; };
 };
 
-/// Runs a campaign in real time, until it has no more work or is interrupted, and leaves its state
-/// saying which. With a store, all that it learns is on disk within a second.
-/// After a MachineError the store still resumes. If only its last write failed, the state is not `Running`.
+/// Runs a campaign until it has no more work or is interrupted, and records which in `campaign.state`. With a
+/// store, each result is on disk within a second. After a MachineError the campaign can still be resumed from
+/// the store. If only the final write failed, the state is not `Running`.
 void conduct(Campaign& campaign, proto::Transport& transport, storage::Store* store,
              const Conditions& conditions);
 

@@ -14,7 +14,8 @@ namespace {
 constexpr Seconds check_interval{0.1};
 constexpr Seconds silence_of_the_lost = 10 * proto::heartbeat;
 
-/// Doubles each time, so that units which are merely long do not draw in one worker after another.
+/// The time until a lease expires. It doubles with each expiry of the same units, so that units which are
+/// simply slow do not occupy one worker after another.
 Seconds allowance(const Assignment& assignment) {
   if (!assignment.may_be_overdue) return Seconds::max();
   return (4 * assignment.expected + Seconds{2}) * std::exp2(assignment.claim.delays);
@@ -87,12 +88,14 @@ void Coordinator::take(proto::Peer from, proto::Result& result) {
   if (campaign_.accept(result)) {
     journal_(result);
   } else if (!loan.is_overdue) {
-    scheduler_.give_back(loan.assignment.key, {result.batch.units});  // Whatever part of it is still needed.
+    // Some of these units may still be needed.
+    scheduler_.give_back(loan.assignment.key, {result.batch.units});
   }
   scheduler_.learn(result);
 }
 
-/// Its node may be at fault, so it gets no more work, and its units get another chance elsewhere.
+/// The worker's node may be the cause of the failure. So the worker gets no more work, and its units are
+/// leased to another.
 void Coordinator::retire(proto::Peer from, const proto::Failure& failure) {
   if (!workers_[from].loan) return;
   Loan loan = *std::exchange(workers_[from].loan, std::nullopt);
@@ -103,7 +106,8 @@ void Coordinator::retire(proto::Peer from, const proto::Failure& failure) {
   require_a_worker();
 }
 
-/// Silence alone ends nothing, since rank 0's own worker cannot be gone without having failed.
+/// Silent workers alone never end the campaign, because the worker on rank 0 cannot disappear without
+/// reporting a failure.
 void Coordinator::require_a_worker() const {
   if (failures_.empty()) return;
   const auto lost = std::ranges::count_if(
@@ -113,7 +117,8 @@ void Coordinator::require_a_worker() const {
 
 void Coordinator::advance(Seconds elapsed) {
   campaign_.timing.wall_seconds += elapsed.count();
-  now_ += std::min(elapsed, proto::heartbeat);  // Workers are not late because we were held up or suspended.
+  // The cap keeps leases from expiring because this process was blocked or suspended.
+  now_ += std::min(elapsed, proto::heartbeat);
   if (now_ < next_check_) return;
   next_check_ = now_ + check_interval;
   check_deadlines();
@@ -121,6 +126,7 @@ void Coordinator::advance(Seconds elapsed) {
   dispatch();
 }
 
+/// Reopens the units of each lease that has passed its deadline or whose worker is silent.
 void Coordinator::check_deadlines() {
   for (Worker& worker : workers_) {
     if (!worker.loan) continue;
@@ -133,7 +139,7 @@ void Coordinator::check_deadlines() {
   }
 }
 
-/// The loan stands, since its result is still good if it ever comes.
+/// The worker keeps the lease, because its result is still valid if it ever arrives.
 void Coordinator::write_off(Loan& loan) {
   if (loan.is_lost) return;
   loan.is_lost = loan.is_overdue = true;
@@ -150,7 +156,8 @@ void Coordinator::dispatch() {
       throw WorkerError(
           fmt::format("gave up on {}: {} workers in a row died or hung there", describe(*next), max_strikes));
     }
-    // A dying rank takes the whole job with it, so only then is it known which units were to blame.
+    // A rank that dies ends the whole MPI job, and every outstanding lease is lost with it. The last attempt
+    // therefore runs alone, which shows whether these units are the cause.
     is_trial_ = next->claim.strikes == max_strikes - 1;
     if (is_trial_ && loans_ > 0) return;
     idle_.pop_front();

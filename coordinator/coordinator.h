@@ -6,37 +6,42 @@
 
 #include "coordinator/scheduler.h"
 
+/// The life of a lease: it is granted to a worker, and then it is answered, expires or is lost.
+///
+/// A lease expires when its deadline passes (`expire_leases`). It is lost when its worker fails or stops
+/// sending heartbeats. In both cases its units are leased again, and the first result to arrive counts.
 namespace assay::coordinator {
 
-/// Work cannot go on, though the campaign's files are sound.
+/// The workers cannot continue the campaign. Its files are intact.
 struct WorkerError : MachineError {
   using MachineError::MachineError;
 };
 
-/// Leases units to workers and takes their results, whatever becomes of the workers.
+/// Leases units to workers and accepts their results. It tolerates slow, failed and lost workers.
 ///
-/// It never waits and reads no clock: it is told of messages and of time passing. So the same code runs
-/// a cluster and a seeded simulation of one. Both calls may throw WorkerError.
+/// It never blocks and reads no clock: the caller passes in messages and elapsed time. So the same code runs
+/// on a real cluster and in a deterministic simulation of one. `handle_message` and `advance_time` may throw
+/// WorkerError.
 class Coordinator {
  public:
-  /// Takes each lease before it is sent, and each result that counts.
+  /// Receives each lease before it is sent, and each result that is accepted.
   using Journal = std::function<void(const proto::Message&)>;
 
-  /// Units are given up on once this many workers in a row were lost with them.
+  /// The campaign fails once the same units have been lost this many times in a row.
   static constexpr std::uint32_t max_strikes = 5;
 
-  /// With 0 threads, each worker uses all its cores.
+  /// If `threads` is 0, each worker uses all its cores.
   Coordinator(Campaign& campaign, proto::Transport& transport, Journal journal, unsigned threads);
 
   void handle(proto::Envelope envelope);
   void advance(Seconds elapsed);
 
   bool is_done() const { return scheduler_.is_done(); }
-  /// If a worker has passed one on.
+  /// The interruption that a worker has forwarded, if any.
   std::optional<proto::Interruption> interruption() const { return interruption_; }
-  /// Why each worker that gets no more work failed.
+  /// An error message for each worker that has failed. Those workers get no more work.
   const std::vector<std::string>& failures() const { return failures_; }
-  /// As the journal has them.
+  /// The leases that are neither answered nor lost, in the form in which the journal stores them.
   std::vector<proto::Lease> unanswered() const;
 
  private:
@@ -50,7 +55,7 @@ class Coordinator {
     proto::Lease entry() const;
   };
   struct Worker {
-    unsigned threads = 0;  // 0 until it has said hello.
+    unsigned threads = 0;  // 0 until the worker has sent Hello.
     std::optional<Loan> loan;
     Seconds last_heard{0};
     std::set<std::uint32_t> known_jobs;
@@ -74,8 +79,8 @@ class Coordinator {
   std::vector<Worker> workers_;
   std::deque<proto::Peer> idle_;
   std::vector<std::string> failures_;
-  std::size_t loans_ = 0;  // That are not lost.
-  bool is_trial_ = false;  // Units are on their last try, which they make alone.
+  std::size_t loans_ = 0;  // The number of leases that are neither answered nor lost.
+  bool is_trial_ = false;  // Some units are on their last attempt, and no other lease may run beside them.
   std::uint64_t next_id_ = 1;
   Seconds now_{0};
   Seconds next_check_{0};

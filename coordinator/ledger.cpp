@@ -5,14 +5,14 @@
 namespace assay::coordinator {
 namespace {
 
-/// The entry that holds `unit`, or an earlier one, or the first.
+/// Returns the last entry whose key is at most `unit`, or the first entry if there is none.
 template <class Map>
 auto at_or_before(Map& map, std::uint64_t unit) {
   const auto after = map.upper_bound(unit);
   return after == map.begin() ? after : std::prev(after);
 }
 
-/// The first cut is coarse, since every lease in flight gets a strike when a job is killed.
+/// The first split is coarse, because killing an MPI job counts as a failure for every outstanding lease.
 std::uint64_t piece_size(const Claim& claim) {
   if (claim.strikes == 0) return UINT64_MAX;
   return claim.units.count / (claim.strikes == 1 ? 16 : 256) + 1;

@@ -6,31 +6,35 @@
 
 #include "proto/messages.h"
 
+/// Tracks which units of a work stream still need a worker, and puts results back into unit order (a reorder
+/// buffer). Leases and their deadlines are in lease_manager.h.
 namespace assay::coordinator {
 
 using proto::UnitRange;
 
-/// Units, and what has befallen them.
+/// Units that have no result yet, and the history of their earlier leases.
 struct Claim {
   UnitRange units;
-  std::uint32_t strikes = 0;  ///< How often a worker was lost while it had them.
-  std::uint32_t delays = 0;   ///< How often they were overdue.
+  std::uint32_t strikes = 0;  ///< How many times a worker was lost while it held them.
+  std::uint32_t delays = 0;   ///< How many times a lease of them expired.
 };
 
-/// The books of one strand. Each unit is open, leased, done but waiting behind a gap, or absorbed.
+/// Each unit of the stream is in one of four states: open, leased, buffered (done, but an earlier unit is
+/// not), or merged.
 class Ledger {
  public:
   explicit Ledger(std::uint64_t position);
 
-  /// The lowest open units. Those with strikes come in small pieces, to close in on a unit that kills.
+  /// Returns the open range with the lowest numbers. Units that have failed are returned in small pieces, to
+  /// isolate a unit that crashes its worker.
   Claim first_open() const;
   void lease(UnitRange units) { close(units); }
-  /// Opens those of the units that are not done.
+  /// Opens again those of the units that are not done.
   void give_back(const Claim& claim);
 
-  /// Refuses a result if any of its units is done: a tally cannot be taken apart.
+  /// Buffers a result. Returns false if any of its units is already done, because a result cannot be split.
   bool file(const proto::Result& result);
-  /// The result that comes next in order, if it is in.
+  /// Removes and returns the next result in unit order, if it has arrived.
   std::optional<proto::Result> pop();
 
   const std::map<std::uint64_t, proto::Result>& waiting() const { return waiting_; }
@@ -46,7 +50,7 @@ class Ledger {
   std::vector<UnitRange> not_done(UnitRange units) const;
 
   std::uint64_t position_;
-  std::map<std::uint64_t, Opening> open_;  // Both by first unit.
+  std::map<std::uint64_t, Opening> open_;  // This map and the next are keyed by the first unit.
   std::map<std::uint64_t, proto::Result> waiting_;
 };
 

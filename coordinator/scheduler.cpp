@@ -6,14 +6,15 @@
 namespace assay::coordinator {
 namespace {
 
-/// What a crash loses, and a thousand times what a lease costs.
+/// A crash loses this much work per worker. It is about 1000 times the overhead of a lease.
 constexpr Seconds usual_lease{0.5};
-/// Towards the end of a strand leases shrink to this, so that the workers finish together.
+/// Near the end of a stream, leases shrink to this duration, so that the workers finish together.
 constexpr Seconds shortest_lease{0.05};
-/// A small sample may have missed the slow units.
+/// A batch is at most this many times as large as the last measured one, which may have missed the slow
+/// units.
 constexpr double max_growth = 64;
 constexpr double work_per_preparation = 20;
-/// With more, leases are longer in proportion, so that the coordinator has no more of them to make.
+/// With more workers, leases grow in proportion, so that the coordinator grants no more leases per second.
 constexpr double most_workers_at_usual_pace = 1000;
 
 }  // namespace
@@ -30,7 +31,7 @@ void Scheduler::admit_new_strands(std::uint32_t job) {
   const jobs::Job& owner = campaign_.job({job});
   for (jobs::StrandId& strand = admitted_[job]; strand < owner.strand_count(); ++strand) {
     if (owner.is_finished(strand)) continue;
-    // How long it has had before is not known, but those that have come least far should go first.
+    // The service before a restart is not known. Streams with fewer merged units should go first.
     lines_[{job, strand}] = {.service = Seconds{1e-6} * std::log1p(owner.position(strand))};
     requeue({job, strand}, {});
   }

@@ -1,6 +1,6 @@
 @0x9d27e6b1c83f40a7;
-# What a campaign needs in order to resume, beside the tables of its jobs.
-# Journals and result files hold these, so fields may be added but never changed.
+# The state that a campaign needs in order to resume, apart from the tables of its jobs. Journals and result
+# files store these messages, so fields may be added but never changed.
 
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("assay::wire");
@@ -22,11 +22,12 @@ struct Campaign {
   seed @1 :UInt64;
   state @2 :UInt8;
   jobs @3 :List(Job);
-  entries @4 :List(Data);  # Journal entries that still matter: results past a gap, and unanswered leases.
+  # Journal entries that are still needed: buffered results, and outstanding or lost leases.
+  entries @4 :List(Data);
   workers @5 :List(Worker);
   wallSeconds @6 :Float64;
   compileSeconds @7 :Float64;
   cpuSeconds @8 :Float64;
-  fileName @9 :Text;  # Of its campaign file, if it has one.
+  fileName @9 :Text;  # The name of the campaign file, if there is one.
   fileText @10 :Text;
 }

@@ -1,11 +1,14 @@
 @0xe83b5c9017d4a2f5;
-# The job that checks properties by simulation. kernel/jobs explains each field.
-# Journals and result files hold these, so fields may be added but never changed.
+# The messages of the check job. The C++ types that check_wire.cpp and tuning_wire.cpp convert them to explain
+# each field. Comments give the C++ names that are hard to guess.
+#
+# Journals and result files store these messages, so fields may be added but never changed.
 
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("assay::wire");
 
 struct Source {
+  # SourceMapEntry.
   struct Passage {
     begin @0 :UInt64;
     location @1 :Text;
@@ -33,9 +36,10 @@ struct MethodOptions {
 
 struct Tuning {
   struct Level {
-    bar @0 :Float64;
+    bar @0 :Float64;  # SplittingLevel::threshold.
     runs @1 :UInt32;
   }
+  # SchedulerTournament.
   struct Search {
     stepCap @0 :UInt32;
     runsPerTrial @1 :UInt32;
@@ -52,13 +56,13 @@ struct Tuning {
   batchLength @4 :Float64;
   sampling @5 :UInt8;
   isComplement @6 :Bool;
-  isElusive @7 :Bool;
+  isElusive @7 :Bool;  # pilot_found_no_path.
   importance @8 :UInt8;
   levels @9 :List(Level);
-  greatestShare @10 :Float64;
+  greatestShare @10 :Float64;  # max_bias.
   warnings @11 :List(Text);
   plainRunsPerSample @12 :Float64;
-  leastPlausible @13 :Float64;
+  leastPlausible @13 :Float64;  # pilot_lower_bound.
 }
 
 struct CheckRequest {
@@ -76,12 +80,12 @@ struct CheckRequest {
   useDkw @11 :Bool;
   rewardBound @12 :Float64;
   keepVerdicts @13 :Bool;
-  lanes @14 :Int32 = -1;  # -1 to choose by the model.
-  strandWidth @15 :UInt32;
+  lanes @14 :Int32 = -1;  # -1 to choose automatically.
+  strandWidth @15 :UInt32;  # max_queries_per_stream.
   imports @16 :List(Source);
   horizons @17 :List(UInt32);
   classicalRule @18 :UInt8;  # 0 for none.
-  isUsualPrecision @19 :Bool;
+  isUsualPrecision @19 :Bool;  # is_default_precision.
   indifference @20 :Float64;  # 0 for none.
   quantiles @21 :List(Float64);
   importance @22 :Text;
@@ -94,10 +98,10 @@ struct CheckBatch {
     firstRun @1 :UInt64;
   }
   watched @0 :List(Bool);
-  cuts @1 :List(UInt64);
+  cuts @1 :List(UInt64);  # segment_ends.
   tuning @2 :Tuning;
   trials @3 :List(Trial);
-  runsToCome @4 :Float64;
+  runsToCome @4 :Float64;  # expected_remaining_runs.
 }
 
 struct ExactSum {
@@ -129,21 +133,22 @@ struct Tally {
   firstSatisfied @5 :UInt64;
   firstUndecided @6 :UInt64;
   firstError @7 :UInt64;
-  finished @8 :Moments;
-  unfinished @9 :Moments;
+  finished @8 :Moments;  # SampleStatistics::decided.
+  unfinished @9 :Moments;  # SampleStatistics::undecided_lower.
   histogram @10 :Histogram;
   faults @11 :UInt64;
-  cutShort @12 :UInt64;
+  cutShort @12 :UInt64;  # undecided_faults.
   firstFault @13 :UInt64 = 0xffffffffffffffff;
   triggered @14 :UInt64;
-  atMost @15 :Moments;
-  greatest @16 :Float64;
+  atMost @15 :Moments;  # SampleStatistics::undecided_upper.
+  greatest @16 :Float64;  # SampleStatistics::max_sample.
   plainRuns @17 :UInt64;
   plainHits @18 :UInt64;
   plainUndecided @19 :UInt64;
 }
 
 struct CheckResult {
+  # BatchResult.
   struct Yield {
     segments @0 :List(Tally);
     verdicts @1 :Data;
@@ -162,27 +167,28 @@ struct Threshold {
 }
 
 struct CheckState {
+  # QueryState.
   struct Inquiry {
     isPlanned @0 :Bool;
     ceiling @1 :Float64;
     fixedRuns @2 :UInt64;  # 0 for none.
     fixedBounds @3 :List(Float64);
     tally @4 :Tally;
-    standing @5 :UInt8;
+    standing @5 :UInt8;  # stop_reason.
     error @6 :Text;
     isReward @7 :Bool;
     floor @8 :Float64;
     sampling @9 :UInt8;
     isComplement @10 :Bool;
-    isElusive @11 :Bool;
+    isElusive @11 :Bool;  # pilot_found_no_path.
     threshold @12 :Threshold;
     optimum @13 :UInt8;
     hasDistribution @14 :Bool;
-    siblings @15 :UInt32 = 1;
+    siblings @15 :UInt32 = 1;  # term_count.
     tuning @16 :Tuning;
     lastStep @17 :Float64 = -1;  # -1 without a horizon.
     isCutByHorizon @18 :Bool;
-    leastPlausible @19 :Float64;
+    leastPlausible @19 :Float64;  # pilot_lower_bound.
   }
   request @0 :CheckRequest;
   extension @1 :Precision;

@@ -11,10 +11,11 @@
 #include "kernel/base/bytes.h"
 #include "kernel/base/errors.h"
 
-/// Between Cap'n Proto and the standard library. For the few sources that touch a schema.
+/// Converts between Cap'n Proto's types and those of the standard library. Include it only in the few sources
+/// that use a schema.
 namespace assay::wire {
 
-/// The bytes of the message that `fill` builds.
+/// Builds a message by calling `fill` on its root, and returns its bytes.
 template <class Root, class Fill>
 Bytes write_message(Fill fill) {
   capnp::MallocMessageBuilder message;
@@ -23,12 +24,13 @@ Bytes write_message(Fill fill) {
   return {words.asBytes().begin(), words.asBytes().end()};
 }
 
-/// What `read` makes of the message. Throws InternalError if it is none, since only we write them.
+/// Calls `read` on the root of a message and returns its result. A malformed message throws InternalError,
+/// because only assay writes these messages.
 template <class Root, class Read>
 auto read_message(ByteView bytes, Read read) try {
   auto aligned = kj::heapArray<capnp::word>(bytes.size() / sizeof(capnp::word));
   std::copy_n(bytes.begin(), aligned.asBytes().size(), aligned.asBytes().begin());
-  // The default limit is 64 MiB, and counts a field again each time that it is fetched.
+  // The default traversal limit is 64 MiB, and it counts a field again each time that the field is read.
   capnp::FlatArrayMessageReader message(aligned, {.traversalLimitInWords = 8 * aligned.size() + 1024});
   return read(message.getRoot<Root>());
 } catch (const kj::Exception& error) {

@@ -1,7 +1,8 @@
 #pragma once
 
-// Cap'n Proto 0.9 counts on the compiler to turn `"a" == text` round, which Clang 16 and later do not do
-// for its types. This comes before its headers, so that Clang can read them.
+// Cap'n Proto 0.9 relies on the compiler to reverse the operands of `"a" == text`, which Clang 16 and later
+// do not do for its types. The build includes this file before Cap'n Proto's headers, so that Clang can
+// compile them.
 #ifdef __clang__
 #include <kj/string.h>
 

@@ -1,6 +1,8 @@
 @0xd7c2a94e51b08f63;
-# The jobs that are made of leaves: verify and argue. kernel/jobs and kernel/verify explain each field.
-# Journals and result files hold these, so fields may be added but never changed.
+# The messages of the verify and argue jobs, whose units are leaves. The C++ types that leaf_wire.cpp converts
+# them to explain each field. Comments give the C++ names that are hard to guess.
+#
+# Journals and result files store these messages, so fields may be added but never changed.
 
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("assay::wire");
@@ -38,8 +40,9 @@ struct ArgueRequest {
   arithmetic @7 :UInt8;
 }
 
+# ResourceLimits. In each field, -1 means that no limit is given.
 struct Allowance {
-  memory @0 :Int64 = -1;  # -1 for none, in all three.
+  memory @0 :Int64 = -1;
   depth @1 :Int64 = -1;
   runs @2 :Int64 = -1;
 }
@@ -47,9 +50,9 @@ struct Allowance {
 struct LeafBatch {
   struct Leaf {
     key @0 :Text;
-    pins @1 :List(Float64);
-    share @2 :UInt64;
-    shares @3 :UInt64;
+    pins @1 :List(Float64);  # InitialStateFilter::fixed_values.
+    share @2 :UInt64;  # InitialStateFilter::partition.
+    shares @3 :UInt64;  # InitialStateFilter::partition_count.
     firstRun @4 :UInt64;
     runCount @5 :UInt64;
   }
@@ -59,29 +62,30 @@ struct LeafBatch {
 }
 
 struct Outcomes {
+  # VerificationResult, with the key of its leaf.
   struct Outcome {
     key @0 :Text;
     verdict @1 :UInt8;
     limit @2 :UInt8;
-    hitch @3 :UInt8;
+    hitch @3 :UInt8;  # unknown_reason.
     engine @4 :UInt8;
     initialStates @5 :UInt64;
     states @6 :UInt64;
     transitions @7 :UInt64;
     depth @8 :UInt64;
-    restsOnReals @9 :Bool;
+    restsOnReals @9 :Bool;  # used_exact_reals.
     hasDeadlock @10 :Bool;
-    isShortOfFaults @11 :Bool;
+    isShortOfFaults @11 :Bool;  # UnprovedCondition::FaultFreedom.
     isSplittable @12 :Bool;
-    remark @13 :Text;
+    remark @13 :Text;  # message.
     witness @14 :List(List(Float64));
     loopStart @15 :UInt64;  # 0 for none.
-    story @16 :Text;
+    story @16 :Text;  # trace_text.
     runs @17 :UInt64;
     successes @18 :UInt64;
     undecided @19 :UInt64;
     seconds @20 :Float64;
-    isShortOfRun @21 :Bool;
+    isShortOfRun @21 :Bool;  # UnprovedCondition::NonVacuity.
     triggered @22 :Int8 = -1;  # -1 for unknown.
     inputs @23 :List(List(Float64));
   }
@@ -89,6 +93,7 @@ struct Outcomes {
 }
 
 struct LeafState {
+  # LeafStream.
   struct Strand {
     keys @0 :List(Text);
     position @1 :UInt64;

@@ -8,7 +8,8 @@
 
 namespace assay::proto {
 
-/// Joins a coordinator and a worker that are threads of one process.
+/// A pair of transports that connects the coordinator with a worker thread in the same process. Messages pass
+/// through two queues and are not encoded.
 class LocalLink {
  public:
   Transport& coordinator_end() { return coordinator_end_; }

@@ -1,13 +1,13 @@
 @0xc4a1f0d27b3e9a61;
-# What a coordinator and its workers say to each other. messages.h explains each message.
-# Leases and results are also the entries of journals, so fields may be added but never changed.
+# The messages between the coordinator and its workers. messages.h explains each of them. Journals also store
+# leases and results, so fields may be added but never changed.
 
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("assay::wire");
 
 struct Batch {
   job @0 :UInt32;
-  strand @1 :UInt32;
+  strand @1 :UInt32;  # The work stream.
   first @2 :UInt64;
   count @3 :UInt64;
 }
@@ -28,7 +28,7 @@ struct Message {
       batch @3 :Batch;
       payload @4 :Data;
       setup @5 :Setup;
-      strikes @6 :UInt32;
+      strikes @6 :UInt32;  # Lease::failure_count.
     }
     result :group {
       lease @7 :UInt64;
@@ -41,7 +41,7 @@ struct Message {
       cpuSeconds @14 :Float64;
       receivedAt @15 :Float64;
     }
-    alive @16 :Data;
+    alive @16 :Data;  # A Heartbeat, with its progress report.
     failure @17 :Text;
     stop @18 :Void;
     goodbye @19 :Void;

@@ -8,6 +8,9 @@
 #include "kernel/base/bytes.h"
 #include "kernel/base/stopwatch.h"
 
+/// The protocol between the coordinator and its workers. A worker sends Hello and receives a Lease, which is
+/// a batch of units to compute. Each LeaseResult also asks for the next lease. The coordinator ends with
+/// Stop, and the worker replies with Goodbye.
 namespace assay::proto {
 
 struct UnitRange {
@@ -17,16 +20,16 @@ struct UnitRange {
   std::uint64_t end() const { return first + count; }
 };
 
-/// Consecutive units of one strand of one job.
+/// Consecutive units of one work stream of one job.
 struct Batch {
   std::uint32_t job = 0;
   std::uint32_t strand = 0;
   UnitRange units;
 };
 
-// From the coordinator.
+// Messages from the coordinator.
 
-/// Everything that a worker needs to know of a job, so that it needs none of the user's files.
+/// All that a worker needs to know about a job. Workers never read the user's files.
 struct Setup {
   std::string kind;
   Bytes description;
@@ -37,16 +40,16 @@ struct Lease {
   std::uint64_t id = 0;
   Batch batch;
   Bytes payload;
-  std::optional<Setup> setup;  ///< Until the worker has shown that it knows the job.
-  std::uint32_t strikes = 0;   ///< How often these units will have been lost, if this lease is.
+  std::optional<Setup> setup;  ///< Sent until the worker has returned a result for this job.
+  std::uint32_t strikes = 0;   ///< The failure count that these units will have if this lease is lost.
 };
 
-/// Drop everything, say goodbye and leave.
+/// Tells the worker to cancel its work, send Goodbye and exit.
 struct Stop {};
 
-// From a worker.
+// Messages from a worker.
 
-/// Its first message, which asks for its first lease.
+/// A worker's first message. It also asks for the first lease.
 struct Hello {
   std::string version;
   std::uint32_t cores = 0;
@@ -57,11 +60,11 @@ struct Effort {
   std::uint32_t threads = 0;
   double work_seconds = 0;
   double compile_seconds = 0;
-  double cpu_seconds = 0;  ///< Of the worker's whole process so far.
-  double received_at = 0;  ///< In seconds of the campaign. Filled in by the coordinator.
+  double cpu_seconds = 0;  ///< The total for the worker's process so far.
+  double received_at = 0;  ///< The campaign's wall time in seconds. Filled in by the coordinator.
 };
 
-/// Also asks for the next lease.
+/// The result of a lease. It also asks for the next lease.
 struct Result {
   std::uint64_t lease = 0;
   Batch batch;
@@ -69,29 +72,30 @@ struct Result {
   Effort effort;
 };
 
-/// It could not fulfil its lease.
+/// The worker could not compute its lease.
 struct Failure {
   std::string reason;
 };
 
-/// Why a campaign is asked to end early.
+/// The reason why a campaign is asked to end early.
 enum class Interruption : std::uint8_t {
-  Stop,       ///< By the user, who will say when it goes on.
-  Pause,      ///< Its allocation is ending, and it should go on in the next.
-  Terminate,  ///< It is about to be killed.
+  Stop,       ///< The user stopped it, and will decide when to resume it.
+  Pause,      ///< Its Slurm allocation is ending, and it should resume in the next one.
+  Terminate,  ///< The process is about to be killed.
 };
 
-/// Passes on a signal.
+/// Forwards a signal that the worker's process received.
 struct Interrupt {
   Interruption reason;
 };
 
-/// Its last message.
+/// A worker's last message.
 struct Goodbye {};
 
-/// From a worker that has said nothing for a `heartbeat`, and from the coordinator in reply.
+/// A worker sends this when it has sent nothing for `heartbeat_interval`, or has a progress report. The
+/// coordinator replies with an empty one.
 struct Alive {
-  Bytes news;  ///< Of its lease, for the job. It is sent as it comes.
+  Bytes news;  ///< For Job::receive_progress. It may be empty.
 };
 inline constexpr Seconds heartbeat{1};
 

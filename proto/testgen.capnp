@@ -1,6 +1,6 @@
 @0xc4b81f6e2a93d750;
-# The job that generates tests. kernel/testgen/suite.h explains each field.
-# Journals and result files hold these, so fields may be added but never changed.
+# The messages of the test generation job. The types of testgen::TestSuite and TestBatch explain each field.
+# Journals and result files store these messages, so fields may be added but never changed.
 
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("assay::wire");
@@ -21,7 +21,7 @@ struct TestCase {
   subject @1 :Text;
   steps @2 :List(Step);
   covers @3 :List(Text);
-  conditions @4 :List(Int8);  # -1 for one that is not evaluated.
+  conditions @4 :List(Int8);  # 0 for false, 1 for true, -1 for a condition that is not evaluated.
   outcome @5 :Bool;
   name @6 :Text;
 }

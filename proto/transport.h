@@ -4,9 +4,11 @@
 
 #include "proto/messages.h"
 
+/// The interface for sending messages between the coordinator and its workers. It is implemented over MPI and
+/// over queues within one process.
 namespace assay::proto {
 
-/// The coordinator numbers its workers from 0. To a worker, the only peer is the coordinator.
+/// The coordinator numbers its workers from 0. A worker's only peer is the coordinator.
 using Peer = unsigned;
 inline constexpr Peer coordinator_peer = 0;
 
@@ -15,14 +17,14 @@ struct Envelope {
   Message message;
 };
 
-/// One party's way to reach its peers. It belongs to one thread.
+/// One endpoint's connection to its peers. Only one thread may use it.
 class Transport {
  public:
   virtual ~Transport() = default;
   virtual unsigned peer_count() const = 0;
-  /// Never waits.
+  /// Never blocks.
   virtual void send(Peer to, const Message& message) = 0;
-  /// Waits at most `patience`, without keeping a core busy.
+  /// Waits at most `timeout` for a message, without busy waiting.
   virtual std::optional<Envelope> receive(Seconds patience) = 0;
 };
 

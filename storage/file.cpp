@@ -34,7 +34,7 @@ File File::open(const fs::path& path) {
 
 File File::draft_of(const fs::path& path) {
   File file(path, -1);
-  ::unlink(draft_name(path).c_str());  // What a crash left.
+  ::unlink(draft_name(path).c_str());  // A crash may have left an old draft.
   file.descriptor_ = ::open(draft_name(path).c_str(), writing | O_EXCL, 0666);
   file.require(file.descriptor_ >= 0, "write");
   file.is_draft_ = true;
@@ -103,7 +103,7 @@ void File::replace() {
   sync();
   require(::rename(draft_name(path_).c_str(), path_.c_str()) == 0, "replace");
   is_draft_ = false;
-  // Not every file system can sync a folder, and nothing more could be done about it.
+  // Errors are ignored, because not every file system can sync a directory and there is no alternative.
   const File folder(path_, ::open(fs::absolute(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   if (folder.descriptor_ >= 0) ::fsync(folder.descriptor_);
 }

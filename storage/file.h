@@ -7,14 +7,16 @@
 
 namespace assay::storage {
 
-/// An open file, with the guarantees that streams do not give. Failures are MachineErrors that name it.
+/// An open POSIX file, with what C++ streams lack: syncing to disk, atomic replacement and locks. Each
+/// failure throws a MachineError that names the file.
 class File {
  public:
-  /// For reading and appending. Makes it if it is not there.
+  /// Opens the file for reading and appending, and creates it if it does not exist.
   static File open(const std::filesystem::path& path);
-  /// An empty file that `replace` can turn into `path`. If that does not happen, it is removed.
+  /// Creates an empty temporary file, which `commit_draft` renames to `path`. The destructor removes a draft
+  /// that was not committed.
   static File draft_of(const std::filesystem::path& path);
-  /// Nothing if there is no such file.
+  /// Returns nullopt if the file does not exist.
   static std::optional<File> open_to_read(const std::filesystem::path& path);
 
   File(File&& other) noexcept;
@@ -26,13 +28,14 @@ class File {
   void append(ByteView bytes);
   void clear();
   void sync();
-  /// Gives a draft its real name, so that a crash leaves either the old file or all of this one.
+  /// Syncs the draft and renames it to its final path. A crash leaves either the old file or the whole new
+  /// one.
   void replace();
 
-  /// The lock lasts as long as this object. A file system with no locks grants it to everyone.
+  /// The lock is held until this object is destroyed. On a file system without locks, this always succeeds.
   bool try_lock();
   bool is_locked_elsewhere() const;
-  /// Whether its name still leads to it.
+  /// Whether the path still refers to this file, which is false once the file is replaced or removed.
   bool is_current() const;
 
  private:

@@ -25,7 +25,7 @@ Status checked(Status status) {
   return status;
 }
 
-/// Owns any HDF5 identifier.
+/// Owns an HDF5 identifier of any kind.
 class Handle {
  public:
   explicit Handle(hid_t id) : id_(checked(id)) {}
@@ -59,12 +59,13 @@ Handle in_memory() {
   return access;
 }
 
-/// The library first tries the name on disk, so it is one that cannot be there.
+/// The library first tries to open the name on disk, so this is a path that cannot exist.
 constexpr const char* no_file = "/dev/null/image";
 
 // Writing.
 
-/// H5Fget_file_image gives a superblock with a wrong checksum, so the file is built in a buffer of ours.
+/// Makes the library build the file in our own buffer. The usual way, H5Fget_file_image, returns a superblock
+/// with a wrong checksum.
 void build_in(Bytes& image, hid_t access) {
   H5FD_file_image_callbacks_t callbacks{.udata = &image};
   callbacks.image_realloc = [](void*, std::size_t size, H5FD_file_image_op_t, void* buffer) -> void* {
@@ -96,7 +97,7 @@ void write_dataset(hid_t group, const std::string& name, hid_t type, hsize_t row
   checked(H5Pset_obj_track_times(layout, false));
   const std::size_t cell_bytes = H5Tget_size(type);
   if (rows * cell_bytes <= 1024) {
-    checked(H5Pset_layout(layout, H5D_COMPACT));  // Inside the header, and so under its checksum.
+    checked(H5Pset_layout(layout, H5D_COMPACT));  // Stored in the object header, whose checksum covers it.
   } else {
     const hsize_t chunk = std::clamp<hsize_t>(chunk_bytes / cell_bytes, 1, rows);
     checked(H5Pset_chunk(layout, 1, &chunk));
@@ -115,7 +116,8 @@ void write_column(hid_t group, const Column& column) {
         write_dataset(group, column.name, type_of(T{}), cells.size(), cells.data());
       },
       [&](const std::vector<std::string>& texts) {
-        // Of one length, since HDF5 can neither compress nor checksum strings of several.
+        // Strings are padded to one length, because HDF5 can neither compress nor checksum variable-length
+        // strings.
         std::size_t width = 1;
         for (const std::string& text : texts) width = std::max(width, text.size() + 1);
         std::vector<char> cells(width * texts.size());
@@ -152,7 +154,7 @@ std::vector<T> read_cells(hid_t dataset, hid_t type, std::size_t count) {
   return cells;
 }
 
-/// Nothing if it is of a kind that we do not write, and so the user's own.
+/// Returns nullopt for a data type that assay does not write. The user must have added such a dataset.
 std::optional<Column> read_column(hid_t dataset, const std::string& name) {
   const Handle type(H5Dget_type(dataset));
   const auto rows =
@@ -182,8 +184,9 @@ std::vector<Table> read_tables(hid_t file) {
     if (link->type == H5L_TYPE_HARD) static_cast<std::vector<std::string>*>(found)->emplace_back(path);
     return herr_t{0};
   };
-  // To go in order, HDF5 1.10 fills a table of links, and if a checksum fails on the way it frees the entries
-  // that it has not filled. A first walk in no order needs no such table, and meets the same checksums.
+  // This works around a bug in HDF5 1.10. To iterate in order, it fills a table of links, and if a checksum
+  // fails meanwhile, it frees entries that it has not filled. An unordered pass needs no such table and
+  // verifies the same checksums, so it runs first.
   const auto pass = [](hid_t, const char*, const H5L_info_t*, void*) { return herr_t{0}; };
   checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, pass, nullptr));
   checked(H5Lvisit(file, H5_INDEX_CRT_ORDER, H5_ITER_INC, note, &paths));
@@ -229,7 +232,8 @@ bool has_hdf5_signature(ByteView start) {
 
 Snapshot from_image(ByteView image, const std::string& name) try {
   const Handle access = in_memory();
-  checked(H5Pset_file_image(access, const_cast<std::uint8_t*>(image.data()), image.size()));  // It copies.
+  // The library copies the image, so the cast is safe.
+  checked(H5Pset_file_image(access, const_cast<std::uint8_t*>(image.data()), image.size()));
   const Handle file(H5Fopen(no_file, H5F_ACC_RDONLY, access));
   const std::optional<std::uint64_t> version = read_attribute(file, "format_version");
   const std::optional<std::uint64_t> campaign = read_attribute(file, "campaign");

@@ -5,16 +5,17 @@
 #include "kernel/base/bytes.h"
 #include "storage/snapshot.h"
 
-/// A snapshot as the bytes of an HDF5 file, and back. The library never touches a disk: it does not
-/// survive a full one, and its locks fail on network file systems.
+/// Converts a snapshot to the bytes of an HDF5 file, and back. The HDF5 library works only in memory here,
+/// because it does not recover from a full disk and its locks fail on network file systems.
 namespace assay::storage {
 
 Bytes to_image(const Snapshot& snapshot);
 
-/// Whether a file that begins so could be HDF5.
+/// Whether these first bytes of a file are the HDF5 signature.
 bool has_hdf5_signature(ByteView start);
 
-/// Throws InputError, which calls the image `name`, if it is foreign, damaged or from a newer release.
+/// Throws InputError if the image is not a result file of assay, is damaged, or is from a newer release.
+/// `name` is used in the message.
 Snapshot from_image(ByteView image, const std::string& name);
 
 }  // namespace assay::storage

@@ -26,7 +26,8 @@ ByteView bytes_of(const T& value) {
 struct Frame {
   std::uint64_t size;
   std::uint64_t payload_checksum;
-  std::uint64_t own_checksum;  ///< Of the two above, which makes it quick to search for frames.
+  /// The checksum of the two fields above. It makes the search for record headers fast.
+  std::uint64_t own_checksum;
 
   std::uint64_t seal() const { return checksum(bytes_of(*this).first(offsetof(Frame, own_checksum))); }
 };
@@ -70,7 +71,7 @@ std::vector<ByteView> read_records(ByteView journal, const std::string& name) {
     records.push_back(*record);
     rest = rest.subspan(sizeof(Frame) + record->size());
   }
-  // A crash tears only the end.
+  // A crash damages only the end. A valid record after the damage means that the file is corrupt.
   for (; !rest.empty(); rest = rest.subspan(1)) {
     if (record_at(rest))
       reject_damaged(name, "rename it to go on from the result file, which is a little behind it");

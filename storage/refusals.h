@@ -5,6 +5,7 @@
 #include "kernel/base/diagnostic.h"
 #include "storage/snapshot.h"
 
+/// The errors for a result file or journal that cannot be read: wrong type of file, damaged, or too new.
 namespace assay::storage {
 
 [[noreturn]] inline void reject_foreign(const std::string& name, const char* kind) {
@@ -15,7 +16,7 @@ namespace assay::storage {
   reject(fmt::format("'{}' is damaged", name), std::move(hint));
 }
 
-/// The file may well be sound, so nothing is to take its place.
+/// The file is probably intact, so the caller must not replace it or fall back to another file.
 struct NewerFormatError : InputError {
   using InputError::InputError;
 };

@@ -13,13 +13,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The ranks of a killed launcher live on for a second or two.
+/// The ranks of a killed launcher live for another second or two, and may still hold the lock.
 constexpr Seconds lock_patience{5};
 constexpr std::size_t small_journal_bytes = std::size_t{256} << 10U;
 
-/// Through a link, so that all names of a file share one journal, and a rename does not replace the link.
+/// Follows a symbolic link, so that all names of a file share one journal, and a rename does not replace the
+/// link.
 fs::path resolve(const fs::path& path) {
-  std::error_code ignored;  // Opening the file will say what is wrong.
+  std::error_code ignored;  // Opening the file will report any error.
   const fs::file_status status = fs::status(path, ignored);
   if (!path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
     reject(fmt::format("'{}' cannot be a result file, since it is not a plain file", path.string()));
@@ -54,7 +55,8 @@ bool can_be_loaded(const fs::path& result_file) try {
   return false;
 }
 
-/// The advice for a journal that cannot be read holds only if the result file can.
+/// The hint for an unreadable journal is to use the result file. This replaces the hint if that file is
+/// unreadable too.
 std::optional<Stored> load_journal_of(const fs::path& result_file) try {
   return load_journal(journal_of(result_file));
 } catch (const NewerFormatError&) {
@@ -72,14 +74,15 @@ Bytes first_bytes_of(const fs::path& path) try {
   const std::optional<File> file = fs::is_regular_file(path) ? File::open_to_read(path) : std::nullopt;
   return file ? file->read(longest_signature) : Bytes{};
 } catch (const std::runtime_error&) {
-  return {};  // Whoever reads it next will say why.
+  return {};  // The next attempt to read the file will report the error.
 }
 
 File lock_journal(const fs::path& result_file) try {
   const Stopwatch waiting;
   do {
     File journal = File::open(journal_of(result_file));
-    if (journal.try_lock() && journal.is_current()) return journal;  // Its owner may just have replaced it.
+    // The previous owner may have replaced the file just before we locked it.
+    if (journal.try_lock() && journal.is_current()) return journal;
     std::this_thread::sleep_for(Seconds{0.05});
   } while (waiting.elapsed() < lock_patience);
   reject(fmt::format("another campaign is writing '{}'", result_file.string()),
@@ -92,7 +95,7 @@ File lock_journal(const fs::path& result_file) try {
 
 std::optional<Stored> load(const fs::path& result_file) try {
   const fs::path path = resolve(result_file);
-  // The journal first, since it goes only after the result file has caught up with it.
+  // Read the journal first, because a running campaign removes it only after updating the result file.
   std::optional<Stored> journaled = load_journal_of(path);
   std::optional<Stored> published;
   try {
@@ -108,7 +111,7 @@ std::optional<Stored> load(const fs::path& result_file) try {
                        path.string()),
            "rename one of them");
   }
-  // A crash between publishing and the next step leaves a journal that has nothing to add.
+  // A crash just after the result file is written leaves an older journal, which adds nothing.
   const bool is_outdated =
       !journaled || (published && published->snapshot.revision > journaled->snapshot.revision);
   return is_outdated ? std::move(published) : std::move(journaled);
@@ -136,7 +139,7 @@ bool is_being_written(const fs::path& result_file) {
 Store::Store(const fs::path& result_file) : path_(resolve(result_file)), journal_(lock_journal(path_)) {}
 
 Store::~Store() {
-  std::error_code ignored;  // An empty journal does no harm.
+  std::error_code ignored;  // Failing to remove an empty journal is harmless.
   if (journal_.is_current() && fs::is_empty(journal_of(path_), ignored))
     fs::remove(journal_of(path_), ignored);
 }

@@ -7,52 +7,56 @@
 #include "storage/file.h"
 #include "storage/snapshot.h"
 
-/// A campaign on disk: FILE.h5 and, while it runs or after a crash, FILE.h5.journal.
+/// Keeps a campaign on disk, as a checkpoint and a write-ahead log: FILE.h5 and, while the campaign runs or
+/// after a crash, FILE.h5.journal.
 ///
-/// The journal is the truth. It begins with a copy of the result file and goes on with all that has
-/// happened since. Neither is ever changed in place, except by appending to the journal.
+/// The journal is authoritative. It starts with a copy of the result file, followed by all later leases and
+/// results. Both files are replaced atomically. The only change in place is appending to the journal.
 namespace assay::storage {
 
 struct Stored {
   Snapshot snapshot;
-  std::vector<Bytes> entries;  ///< Since the snapshot.
+  std::vector<Bytes> entries;  ///< The journal entries after the snapshot.
   bool is_result_file_damaged = false;
 };
 
-/// Nothing if neither file is there. Safe while a campaign runs.
-/// A sound journal stands in for a damaged result file. Otherwise, throws InputError if one is foreign,
-/// damaged or from a newer release.
+/// Returns nullopt if neither file exists. It is safe to call while the campaign runs. If the result file is
+/// damaged and the journal is intact, the journal is used. Otherwise it throws InputError if a file is of the
+/// wrong type, damaged, or from a newer release.
 std::optional<Stored> load(const std::filesystem::path& result_file);
 
 /// Whether `load` would find anything.
 bool exists(const std::filesystem::path& result_file);
-/// Whether a journal that is not empty lies beside it.
+/// Whether the result file has a journal that is not empty.
 bool has_journal(const std::filesystem::path& result_file);
-/// By its first bytes, as is the next. A file with a journal is one too, whatever has become of it.
+/// This function and the next recognize a file by its first bytes. A path with a journal also counts as a
+/// result file, even if that file is damaged or missing.
 bool is_result_file(const std::filesystem::path& path);
 bool is_journal(const std::filesystem::path& path);
 bool is_being_written(const std::filesystem::path& result_file);
 
-/// The sole right to write a campaign's files. After a MachineError from it, they still resume.
+/// Writes a campaign's files, and holds the exclusive lock on them. After it throws MachineError, the
+/// campaign can still be resumed from the files.
 class Store {
  public:
-  /// Changes neither file. Throws InputError if they cannot be written or another campaign has them.
+  /// Takes the lock, and changes the contents of neither file. Throws InputError if the files cannot be
+  /// written or another campaign holds the lock.
   explicit Store(const std::filesystem::path& result_file);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   ~Store();
 
-  /// Publishes the result file, and begins the journal anew from it.
+  /// Writes the result file, and starts a new journal with a copy of it.
   void checkpoint(const Snapshot& snapshot);
-  /// Survives the process at once, and the machine after `sync`.
+  /// The entry survives a crash of the process at once, and a crash of the machine after `sync`.
   void append(ByteView entry);
   void sync() { journal_.sync(); }
-  /// Whether the entries have outgrown the snapshot that would replace them.
+  /// Whether the journal's entries have become larger than the snapshot that would replace them.
   bool wants_compacting() const;
 
-  /// Publishes the result file, which then needs no journal.
+  /// Writes the final result file and empties the journal.
   void close(const Snapshot& snapshot);
-  /// Gives up what is in the journal, for another campaign.
+  /// Empties the journal, so that another campaign can use the files.
   void forget() { journal_.clear(); }
 
  private:

@@ -49,7 +49,8 @@ void Worker::keep_in_touch() {
   }
   Bytes news = workshop_.take_news();
   if (news.empty() && since_sending_.elapsed() < proto::heartbeat) return;
-  // Counted in heartbeats, so that time for which the whole job was suspended does not count.
+  // The timeout is counted in heartbeats, so that it does not include time for which the whole MPI job was
+  // suspended.
   if (options_.patience && ++unanswered_ * proto::heartbeat > *options_.patience) {
     cancelled_ = true;
     throw MachineError("the coordinator has fallen silent");

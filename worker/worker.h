@@ -9,13 +9,14 @@
 
 namespace assay::worker {
 
-/// Pulls leases and sends results. It computes on other threads, so that it always hears a Stop and can
-/// always say that it is alive.
+/// The message loop of a worker: it receives leases and sends results and heartbeats. Leases are computed on
+/// other threads, so that the loop can always receive a Stop and send a heartbeat.
 class Worker {
  public:
   struct Options {
-    std::optional<Seconds> patience;  ///< With a silent coordinator.
-    /// Tells of a signal to this process, which may not have reached the coordinator's.
+    std::optional<Seconds> patience;  ///< How long the coordinator may be silent. Unset means forever.
+    /// Polls for a signal to this process. The signal is forwarded, because the coordinator's process may not
+    /// have received it.
     std::function<std::optional<proto::Interruption>()> interruption;
     unsigned ranks_on_node = 1;
   };
@@ -23,8 +24,8 @@ class Worker {
   Worker(proto::Transport& transport, Options options)
       : transport_(transport), options_(std::move(options)), workshop_(options_.ranks_on_node) {}
 
-  /// Returns when told to stop, even in the middle of compiling: only the destructor waits for that.
-  /// Throws MachineError if the coordinator falls silent.
+  /// Runs until the coordinator sends Stop. It then returns even if a model is being compiled: only the
+  /// destructor waits for that. Throws MachineError if the coordinator is silent for too long.
   void serve();
 
  private:
@@ -40,7 +41,7 @@ class Worker {
   unsigned unanswered_ = 0;
   bool has_passed_on_signal_ = false;
   std::atomic<bool> cancelled_{false};
-  std::future<proto::Result> result_;  // Last, so that what its thread uses outlives it.
+  std::future<proto::Result> result_;  // Declared last, so that the members that its thread uses outlive it.
 };
 
 }  // namespace assay::worker

@@ -10,10 +10,10 @@
 namespace assay::worker {
 namespace {
 
-/// A runner holds machine code, so a campaign of a thousand models cannot keep them all.
+/// A runner holds compiled machine code, so a campaign of a thousand models cannot keep all runners.
 constexpr std::size_t max_benches = 16;
 
-/// Of the memory that there is. The rest is for code, buffers and other programs.
+/// The rest of the memory is left for code, buffers and other programs.
 constexpr double usable_share = 0.8;
 constexpr double bytes_for_code = 100e6;
 

@@ -11,15 +11,16 @@
 
 namespace assay::worker {
 
-/// Turns leases into results. It knows no kind of job.
+/// Computes the result of a lease, with the JobRunner of the lease's job. It owns the worker's threads and
+/// caches the runners. It knows no specific kind of job.
 class Workshop {
  public:
-  /// So many processes share the node's memory.
+  /// `ranks_on_node` processes share the node's memory equally.
   explicit Workshop(unsigned sharers = 1);
 
-  /// What the runner has last told, once. Any thread may ask.
+  /// Removes and returns the runner's latest progress report, which may be empty. Any thread may call it.
   Bytes take_news();
-  /// The result is meaningless if `cancelled` was set meanwhile.
+  /// The result is meaningless if `cancelled` was set during the call.
   proto::Result fulfil(const proto::Lease& lease, const std::atomic<bool>& cancelled);
 
  private:
@@ -35,7 +36,7 @@ class Workshop {
   Bytes news_;
   std::optional<ThreadTeam> team_;
   std::map<std::uint32_t, proto::Setup> setups_;
-  std::list<Bench> benches_;  // The most recently used first.
+  std::list<Bench> benches_;  // An LRU cache, with the most recently used runner first.
 };
 
 }  // namespace assay::worker

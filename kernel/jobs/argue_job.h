@@ -7,10 +7,11 @@ namespace assay::jobs {
 
 inline constexpr const char* argue_kind = "argue";
 
-/// Discharges an argument.
+/// The job of `assay argue`. It turns the claims of an argument into verification tasks, and derives the
+/// verdict of each claim from their results.
 class ArgueJob final : public LeafJob {
  public:
-  /// Throws InputError.
+  /// Throws InputError if the argument or one of its models is invalid.
   ArgueJob(const ArgueRequest& request, const Allowance& allowance);
   explicit ArgueJob(LeafState stored);
   static std::unique_ptr<Runner> make_runner(ByteView description);
@@ -18,8 +19,8 @@ class ArgueJob final : public LeafJob {
   const ArgueRequest& request() const { return request_; }
   const argument::Plan& plan() const { return plan_; }
   argument::Assessment assessment() const;
-  /// Whether it may take the other's place in a result file: it has that one's name, or a leaf in common with
-  /// it.
+  /// Whether this job may replace `earlier` in a result file. It may if both argument files have the same
+  /// name, or if it needs a leaf that `earlier` has finished.
   bool is_revision_of(const ArgueJob& earlier) const;
 
   std::string kind() const override { return argue_kind; }

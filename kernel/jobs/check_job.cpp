@@ -18,7 +18,7 @@ constexpr std::uint64_t max_kept_bytes = std::uint64_t{1} << 30U;
 constexpr std::uint64_t max_kept_bytes_per_batch = std::uint64_t{1} << 24U;
 constexpr std::uint64_t max_kept_questions = 1000;
 
-/// Several runs for each lane, so that lanes are seldom idle at the end of a batch.
+/// 64 gives each SIMD lane several runs, so that lanes are seldom idle at the end of a batch.
 std::uint64_t grain_of(stats::Sampling sampling) { return sampling == stats::Sampling::Splitting ? 1 : 64; }
 
 Outlook outlook_of_pilot(const methods::Tuning& tuning) {
@@ -36,7 +36,7 @@ void check_run_limit(std::optional<std::uint64_t> runs, std::uint64_t limit) {
          "`assay simulate` shows any run without it");
 }
 
-/// Some that are spread over the grid, and one of each property.
+/// Returns some streams that are spread evenly over the grid, and one stream for each property.
 std::vector<StrandId> strands_to_try(const CheckSubject& subject) {
   constexpr std::size_t most_spread = 200;
   const std::vector<std::vector<std::size_t>>& strands = subject.strands();
@@ -117,8 +117,9 @@ std::uint64_t CheckJob::run_limit() const {
   return max_kept_bytes / std::max<std::uint64_t>(bytes_per_run, 1);
 }
 
-/// Looks at points spread over the grid, until each property has made sense at one of them. In a grid too
-/// large to look at whole, an error whose text changes with the point may spare some other point.
+/// Lowers the queries at points spread over the grid, until each property is valid at one of them. If the
+/// grid is too large to try every point, an error counts only if its text is the same at all tried points. An
+/// error that changes with the point may be absent at a point that was not tried.
 void CheckJob::validate() {
   Diagnostics errors;
   for (std::size_t question = 0; question < subject_.properties().size(); ++question) {
@@ -126,7 +127,8 @@ void CheckJob::validate() {
   }
   const std::vector<StrandId> tried = strands_to_try(subject_);
   const bool tries_all = tried.size() == strand_count();
-  std::map<const front::Property*, std::optional<InputError>> verdicts;  // No error once it may make sense.
+  // An entry has no error once the property may be valid at some point.
+  std::map<const front::Property*, std::optional<InputError>> verdicts;
   const auto sampled = static_cast<std::size_t>(
       std::ranges::count(subject_.properties(), false, &front::Property::is_compound));
   const auto is_sensible = [](const auto& entry) { return !entry.second; };
@@ -165,7 +167,8 @@ std::vector<Instance::Member> CheckJob::assess(const std::vector<std::size_t>& a
   return members;
 }
 
-/// Not before a strand is needed, since lowering every point of a large sweep would hold up its start.
+/// A stream is planned only when it is first needed, because lowering every point of a large sweep would
+/// delay the start.
 void CheckJob::make_plans(StrandId strand) {
   const std::vector<std::size_t>& asked = questions(strand);
   if (std::ranges::all_of(asked, [&](std::size_t question) { return inquiries()[question].is_planned; }))
@@ -179,7 +182,7 @@ void CheckJob::make_plans(StrandId strand) {
     } else {
       inquiry.aim_at(members[i].quantity);
       inquiry.judged = members[i].judged;
-      // The runs in a journal of format 1 have watched only the triggers that it knew.
+      // The runs in a journal of format 1 counted only the kinds of trigger that its release knew.
       inquiry.counts_triggers = members[i].counts_triggers && (inquiry.counts_triggers || !predates(2));
     }
   }
@@ -206,7 +209,7 @@ void CheckJob::extend(const stats::Precision& wanted) {
     reject(fmt::format("--epsilon {} would not extend this campaign, which aims at {}", *wanted.half_width,
                        *current.half_width));
   }
-  std::map<double, std::uint64_t> runs_by_alpha;  // Finding one takes a while.
+  std::map<double, std::uint64_t> runs_by_alpha;  // A cache, because each value is slow to find.
   const auto needs_fewer_runs = [&](std::size_t question) {
     const stats::Plan& plan = inquiries()[question].plan;
     if (!plan.quantity.is_proportion()) return false;
@@ -224,7 +227,7 @@ void CheckJob::extend(const stats::Precision& wanted) {
   state_.extension = wanted;
   findings_.clear();
   for (StrandId strand = 0; strand < strand_count(); ++strand) {
-    // A question that had stopped early needs runs that the others of its strand have had already.
+    // A query that stopped early now needs runs that the other queries of its stream have already merged.
     for (const std::size_t question : questions(strand)) {
       Inquiry& inquiry = state_.inquiries[question];
       inquiry.extend(wanted);
@@ -259,7 +262,8 @@ bool CheckJob::is_finished(StrandId strand) const {
          std::ranges::none_of(questions(strand), [&](std::size_t q) { return inquiries()[q].is_open(); });
 }
 
-/// The last batch may have gone past the point at which sampling stopped.
+/// This can be less than the position, because the last batch may extend past the run at which sampling
+/// stopped.
 std::uint64_t CheckJob::runs_counted(StrandId strand) const {
   std::uint64_t most = 0;
   for (const std::size_t question : questions(strand))
@@ -329,7 +333,7 @@ void CheckJob::absorb(StrandId strand, UnitRange units, ByteView result) {
   const std::vector<Yield> yields = decode_yields(result);
   const std::vector<std::size_t>& asked = questions(strand);
   ensure(units.first == position(strand) && yields.size() == asked.size(),
-         "a result does not fit its strand");
+         "a result does not fit its work stream");
   state_.positions[strand] = units.end();
   if (leader(strand).is_piloting()) {
     absorb_pilot(strand, yields.front());
@@ -361,7 +365,8 @@ void CheckJob::absorb_pilot(StrandId strand, const Yield& yield) {
   } else {
     inquiry.tuning = yield.tuning.value();
   }
-  inquiry.is_planned = inquiry.is_piloting();  // What is settled changes what a sample is.
+  // Once the pilot has finished, plan again: the chosen method determines what a sample is.
+  inquiry.is_planned = inquiry.is_piloting();
   make_plans(strand);
 }
 
@@ -376,7 +381,7 @@ std::string CheckJob::error_of_run(std::size_t question, std::uint64_t run) cons
 void CheckJob::record_error(std::size_t question, std::string error, std::optional<std::uint64_t> run) {
   is_halted_ = !subject_.is_sweep();
   if (is_halted_) {
-    // How far the others had come depends on the size of the batch.
+    // The progress of the other queries depends on the batch size, so it is not reproducible. Discard it.
     for (Inquiry& inquiry : state_.inquiries) inquiry.fail(std::string(not_checked), std::nullopt);
     findings_.clear();
   }
@@ -403,7 +408,7 @@ Progress CheckJob::progress() const {
     known += forecasts_[strand] ? 1 : 0;
     is_endless = is_endless || (!forecasts_[strand] && runs_counted(strand) > 0);
   }
-  // Strands that have not begun are taken to be like those that have.
+  // Assume that the streams that have not begun need as many runs as the average of the others.
   if (known > 0 && !is_endless) progress.expected = expected * strand_count() / known;
   return progress;
 }

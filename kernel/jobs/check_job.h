@@ -7,16 +7,17 @@
 
 namespace assay::jobs {
 
-/// Estimates properties by simulation. The units of a strand are those of its pilot, if it has one, and then
-/// the runs of its model.
+/// The job of `assay check`: statistical model checking. It estimates each query by simulation, until the
+/// query's stopping rule holds. The first units of a work stream belong to its pilot, if it has one. (A pilot
+/// is a preliminary phase that tunes the method.) Each later unit is one run of the model.
 class CheckJob final : public Job {
  public:
-  /// Throws InputError. In a sweep, it does so only for what is wrong at every point; an error at some
-  /// points is recorded with their results.
+  /// Throws InputError if the request is invalid. In a sweep, it throws only for errors that occur at every
+  /// grid point. An error at some points is recorded in the results of those points.
   explicit CheckJob(const CheckRequest& request);
   static std::unique_ptr<CheckJob> restore(std::vector<Table> tables);
 
-  /// From now on, aims at a tighter precision. Throws InputError if it is not tighter.
+  /// Continues to a tighter precision. Throws InputError if `wanted` is looser than the current one.
   void extend(const stats::Precision& wanted);
 
   const CheckRequest& request() const { return state_.request; }
@@ -24,21 +25,21 @@ class CheckJob final : public Job {
     return state_.extension ? *state_.extension : request().goal.precision;
   }
   const CheckSubject& subject() const { return subject_; }
-  /// By question.
+  /// Indexed by query.
   const std::vector<Inquiry>& inquiries() const { return state_.inquiries; }
-  /// By question.
+  /// Indexed by query.
   std::vector<Finding> findings() const;
   std::optional<methods::SchedulerId> scheduler_of(std::size_t question) const {
     return state_.scheduler_of(question);
   }
 
-  /// Whether no result is short of its goal for want of runs.
+  /// Whether every query has stopped, and none because its budget of runs was spent.
   bool is_answered() const;
-  /// Whether runs have faulted, unless every property speaks of that.
+  /// Whether some run has faulted and some property does not mention `fault`.
   bool has_unforeseen_faults() const;
 
-  /// Whether its runs were stored by a release in which they would go otherwise, so that none can be
-  /// replayed.
+  /// Whether the query's runs were stored by an older release that simulated them differently. Such runs
+  /// cannot be replayed.
   bool is_outdated(std::size_t question) const { return why_outdated(question).has_value(); }
 
   std::string kind() const override { return check_kind; }
@@ -63,32 +64,34 @@ class CheckJob final : public Job {
   const std::vector<std::size_t>& questions(StrandId strand) const { return subject_.strands()[strand]; }
   std::uint64_t run_limit() const;
   std::uint64_t runs_counted(StrandId strand) const;
-  /// As it is before any run.
+  /// The state of a query before any run.
   Inquiry first_inquiry(std::size_t question) const;
   void validate();
-  /// What each question is about, or why it cannot be asked.
+  /// Lowers the queries of one stream. Each member then says what its query estimates, or has its error.
   std::vector<Instance::Member> assess(const std::vector<std::size_t>& asked) const;
   void make_plans(StrandId strand);
-  /// Brings up to date what follows from the strand's inquiries.
+  /// Updates the forecast and the cached results after the stream's query states have changed.
   void note_change(StrandId strand);
   std::optional<double> forecast(StrandId strand) const;
-  /// The first of its questions, which is the only one if it has a pilot.
+  /// The state of the stream's first query. A stream with a pilot has no other query.
   const Inquiry& leader(StrandId strand) const { return inquiries()[questions(strand).front()]; }
   void absorb_pilot(StrandId strand, const Yield& yield);
   std::string error_of_run(std::size_t question, std::uint64_t run) const;
   void record_error(std::size_t question, std::string error, std::optional<std::uint64_t> run);
 
-  /// What this release makes of a question whose strand has begun.
+  /// How this release lowers a query whose stream has already begun.
   const Instance::Member& member_today(std::size_t question) const;
   std::optional<std::string_view> why_outdated(std::size_t question) const;
 
   CheckState state_;
   CheckSubject subject_;
-  bool is_halted_ = false;                        // Outside a sweep, an error stops everything.
-  std::vector<std::optional<double>> forecasts_;  // By strand.
+  bool is_halted_ = false;                        // Outside a sweep, one error stops all queries.
+  std::vector<std::optional<double>> forecasts_;  // Indexed by stream.
   mutable FindingCache findings_;
-  mutable std::map<std::size_t, Instance::Member> members_today_;  // They take a lowering of the model.
-  mutable std::optional<stats::Plan> plan_of_probability_;  // Finding its number of runs takes a while.
+  // Cached, because each entry requires lowering the model.
+  mutable std::map<std::size_t, Instance::Member> members_today_;
+  // Cached, because finding its number of runs is slow.
+  mutable std::optional<stats::Plan> plan_of_probability_;
 };
 
 }  // namespace assay::jobs

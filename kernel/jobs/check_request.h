@@ -9,17 +9,20 @@ namespace assay::jobs {
 
 inline constexpr const char* check_kind = "check";
 
-/// A request to estimate properties by simulation, at every point of a grid of constants.
+/// The input of a check job: a request to estimate properties by simulation, at every point of a grid of
+/// constants.
 struct CheckRequest {
   front::Input input;
   sim::RunRules rules;
   stats::Goal goal;
-  double reward_bound = ir::infinity;  ///< The user's word that no run earns more.
+  double reward_bound = ir::infinity;  ///< The user's promise that no run earns more reward.
   bool keep_verdicts = false;
-  std::optional<unsigned> lanes;  ///< 0 for the interpreter. It changes no result.
-  /// The most questions that share runs. Past it, one more monitor costs more than making the runs again.
+  /// The number of SIMD lanes, or 0 for the interpreter. It changes no result.
+  std::optional<unsigned> lanes;
+  /// The maximum number of queries that share runs. Beyond it, one more monitor costs more than simulating
+  /// the runs again.
   unsigned strand_width = 128;
-  std::vector<std::uint32_t> horizons;  ///< Each property is asked for each of them.
+  std::vector<std::uint32_t> horizons;  ///< Each property is checked at each of these horizons.
   methods::Options methods;
 };
 

@@ -51,7 +51,7 @@ class CheckRunner final : public Runner {
   }
 
  private:
-  using Setting = std::pair<StrandId, std::size_t>;  // With the number of stages that its pilot has left.
+  using Setting = std::pair<StrandId, std::size_t>;  // A stream, and the number of pilot stages that remain.
 
   void on_each_engine(const Means& means, const sim::RunRules& rules,
                       const std::function<void(const std::shared_ptr<sim::Engine>&)>& work) {
@@ -107,9 +107,10 @@ class CheckRunner final : public Runner {
   methods::EngineChooser chooser_;
   unsigned cores_ = available_cores();
   std::optional<Setting> setting_;
-  std::unique_ptr<Instance> instance_;  // None while a pilot makes its own.
+  std::unique_ptr<Instance> instance_;  // Null during a pilot stage that builds its own programs.
   methods::EngineChoice choice_;
-  std::vector<std::shared_ptr<sim::Engine>> engines_;  // By thread. They remember the traps they have found.
+  // One for each thread. They are kept between batches, because they cache the BSCCs that they have found.
+  std::vector<std::shared_ptr<sim::Engine>> engines_;
 };
 
 }  // namespace

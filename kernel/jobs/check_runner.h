@@ -5,7 +5,9 @@
 
 namespace assay::jobs {
 
-/// Its units are those of a pilot and then runs, and its results are encoded Yields.
+/// Makes the worker's side of a check job. The runner computes pilot stages, scheduler trials and simulation
+/// runs. Each of its results is an encoded vector of BatchResult, with one entry for each query of the
+/// stream.
 std::unique_ptr<Runner> make_check_runner(const CheckRequest& request);
 
 }  // namespace assay::jobs

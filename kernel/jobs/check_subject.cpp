@@ -164,7 +164,8 @@ std::span<const methods::AssumedDistribution> CheckSubject::assumed_distribution
   return assumed_distributions(static_cast<std::size_t>(plain - properties().begin()));
 }
 
-/// The first point at which the model makes sense stands for all. Only a language with ticks has free draws.
+/// The first point at which the model is valid represents all points. Only a language with ticks has
+/// nondeterministic draws.
 std::vector<methods::AssumedDistribution> CheckSubject::find_assumed_distributions() const {
   const bool is_model_swept = std::ranges::any_of(
       axes(), [](const front::Axis& axis) { return axis.is_in_model && axis.values.size() > 1; });
@@ -173,7 +174,7 @@ std::vector<methods::AssumedDistribution> CheckSubject::find_assumed_distributio
     try {
       return methods::assumed_distributions(document_->lower(grid_[point], {}).model, !is_model_swept);
     } catch (const InputError&) {
-      continue;  // The results of that point have the error.
+      continue;  // The results at that point report the error.
     }
   }
   return {};
@@ -222,7 +223,7 @@ std::unique_ptr<Instance> CheckSubject::instantiate(std::span<const std::size_t>
   return instance;
 }
 
-/// Completes the last member, and adds its monitor.
+/// Fills in the group's last member, and adds its monitor to the program.
 void CheckSubject::add_member(Instance& instance, std::size_t question, logic::Query query,
                               bool is_free) const {
   const front::Property& asked = property(question);
@@ -232,7 +233,7 @@ void CheckSubject::add_member(Instance& instance, std::size_t question, logic::Q
   quantity.optimum = is_free ? asked.optimum : Optimum::None;
   quantity.siblings = siblings_of(question);
   quantity.is_elusive = instance.tuning.is_elusive;
-  // For plain runs, it only says which probability a relative goal is about.
+  // With plain runs, this only says whether a relative precision refers to p or to 1 - p.
   quantity.is_complement = instance.tuning.is_complement && goal_.precision.relative && !query.threshold;
   if (query.long_run() != nullptr) quantity.sampling = stats::Sampling::Batches;
   if (options_.is_rare && !asked.is_reward && quantity.optimum != Optimum::None && !options_.scheduler) {

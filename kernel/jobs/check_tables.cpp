@@ -25,7 +25,7 @@ Table results_table(const CheckState& state, const CheckSubject& subject,
     const Inquiry& inquiry;
     const Finding& finding;
     const stats::Estimate& estimate;
-    std::optional<stats::Estimate> sampled;  // If the samples are of something else.
+    std::optional<stats::Estimate> sampled;  // See QueryState::sampled_estimate.
     bool is_result;
     std::optional<methods::SchedulerId> scheduler;
     bool assumes_distributions;

@@ -6,19 +6,20 @@
 #include "kernel/base/text.h"
 #include "kernel/jobs/check_job.h"
 
-// Which results of a file of format 1 would be different today, and how they are made again.
+// Finds the results in a file of format 1 that this release would compute differently, and resets their
+// queries so that they are sampled again.
 namespace assay::jobs {
 namespace {
 
 constexpr std::size_t most_labels = 5;
 
-/// In format 1, a power of two ints was an int, and a remainder needed a positive divisor.
+/// In format 1, `pow` of two integers was an integer, and `%` required a positive divisor.
 bool has_jani_operator_that_was_stricter(const Source& model) {
   const auto has = [&](const char* op) { return model.text.find(op) != std::string::npos; };
   return lower_case(model.name).ends_with(".jani") && (has("\"pow\"") || has("\"%\""));
 }
 
-/// Its runs are as good as ever, but less is concluded from them.
+/// Explains why the runs of a result are still valid, but this release concludes less from them.
 std::optional<std::string_view> why_restated(const Finding& finding) {
   if (finding.leans_to_hold && finding.is_complete &&
       finding.estimate.guarantee == stats::Guarantee::Approximate)
@@ -80,7 +81,7 @@ std::vector<std::string> CheckJob::outdated() const {
 }
 
 void CheckJob::discard_outdated() {
-  // An error that has halted the job has also wiped all other results.
+  // If an error halted the job, it also erased all other results, so every query must restart.
   const bool restarts =
       is_halted_ && std::ranges::any_of(subject_.sampled_questions(),
                                         [&](std::size_t question) { return is_outdated(question); });
@@ -90,7 +91,7 @@ void CheckJob::discard_outdated() {
       Inquiry& inquiry = state_.inquiries[question];
       if (restarts || is_outdated(question)) {
         inquiry = first_inquiry(question);
-        state_.positions[strand] = 0;  // The strand's other questions pass over the runs that they have had.
+        state_.positions[strand] = 0;  // The stream's other queries skip the runs that they already have.
       } else if (inquiry.is_planned && subject_.horizon(question)) {
         inquiry.judged = member_today(question).judged;
       }

@@ -3,11 +3,11 @@
 #include "kernel/jobs/check_request.h"
 #include "kernel/jobs/inquiry.h"
 
-/// The check job's types as the messages of proto/check.capnp, and back.
+/// Converts the types of the check job to the Cap'n Proto messages of proto/check.capnp, and back.
 namespace assay::jobs {
 
 Bytes encode(const CheckRequest& request);
-/// Throws InputError if it was made under a newer draw protocol.
+/// Throws InputError if the request was written with a newer draw protocol than this release has.
 CheckRequest decode_request(ByteView bytes);
 
 Bytes encode(const CheckBatch& batch);
@@ -16,14 +16,14 @@ CheckBatch decode_batch(ByteView bytes);
 Bytes encode(const std::vector<Yield>& yields);
 std::vector<Yield> decode_yields(ByteView bytes);
 
-/// All of a job that its readable tables do not hold.
+/// The state of a check job. A result file stores it in encoded form, beside the tables that users read.
 struct CheckState {
   CheckRequest request;
   std::optional<stats::Precision> extension;
-  std::vector<std::uint64_t> positions;  ///< By strand.
-  std::vector<Inquiry> inquiries;        ///< By question.
+  std::vector<std::uint64_t> positions;  ///< Indexed by stream.
+  std::vector<Inquiry> inquiries;        ///< Indexed by query.
 
-  /// The one that the question's runs are made under, if that is settled.
+  /// The scheduler under which the query's runs are simulated, if one has been chosen.
   std::optional<methods::SchedulerId> scheduler_of(std::size_t question) const {
     const std::optional<methods::Tuning>& tuning = inquiries[question].tuning;
     return tuning && tuning->is_settled() ? tuning->scheduler : request.methods.scheduler;
@@ -31,7 +31,8 @@ struct CheckState {
 };
 
 Bytes encode(const CheckState& state);
-/// Of each plan, only the quantity and what is fixed. No history, verdicts or rewards.
+/// Restores only the quantity, fixed runs and fixed bounds of each plan. The history, verdicts and rewards
+/// are not encoded: `read_check_tables` takes them from their tables.
 CheckState decode_state(ByteView bytes);
 
 }  // namespace assay::jobs

@@ -18,7 +18,8 @@ const front::Combination* CombinationCache::find(const CheckSubject& subject, st
   return first != entries_.end() && !first->second.reads_state ? &first->second.combination : nullptr;
 }
 
-/// Puts the initial state into the expression, so that the model need not be kept.
+/// Replaces each state variable in the expression by its initial value, so that the model need not be kept.
+/// An expression that reads an array keeps its model.
 CombinationCache::Entry CombinationCache::compact(front::Combination whole) {
   const ir::ExprPool& from = whole.model.expressions;
   Entry entry{.reads_state = false};

@@ -11,7 +11,7 @@ namespace {
 
 using stats::Interval;
 
-/// To interval arithmetic an infinite end means "anything", so a huge number stands in for it.
+/// Our interval arithmetic treats an infinite endpoint as "any value", so this number replaces infinity.
 constexpr double huge = 1e150;
 
 Finding of_inquiry(const Inquiry& inquiry) {
@@ -28,7 +28,7 @@ Finding of_inquiry(const Inquiry& inquiry) {
   return finding;
 }
 
-/// Which of a term's intervals is taken.
+/// Selects one of the three intervals of a term.
 enum class Bounds : std::uint8_t { Stated, Approximate, Guaranteed };
 
 Interval bounds_of(const Finding& term, Bounds kind) {
@@ -46,7 +46,7 @@ std::optional<bool> truth_within(const std::optional<Interval>& bounds) {
   return bounds && bounds->width() == 0 ? std::optional(bounds->lower == 1) : std::nullopt;
 }
 
-/// A compound at one initial state.
+/// Evaluates a compound at one initial state, from the results of its terms.
 class CompoundValue {
  public:
   CompoundValue(const front::Combination& combination, std::vector<Finding> terms)
@@ -81,10 +81,10 @@ class CompoundValue {
     }
     const ir::Range range = range_within(pool(), combination_.value, box);
     if (!has_huge) return {range.low, range.high};
-    // One infinity against another could be anything, though their stand-ins cancel.
+    // An expression such as infinity - infinity is undefined, although the two substitutes cancel.
     if (!is_claim() && std::isnan(value()) && std::ranges::all_of(terms_, &Finding::has_value))
       return {-ir::infinity, ir::infinity};
-    // An end that moves with the stand-in is as far as it can go.
+    // Evaluate again with a smaller substitute. An endpoint that changes with it tends to 0 or to infinity.
     for (const ir::VarId id : combination_.terms) {
       for (double* end : {&box[index(id)].low, &box[index(id)].high})
         *end = std::abs(*end) == huge ? *end / 1e50 : *end;
@@ -104,7 +104,7 @@ class CompoundValue {
   std::vector<Finding> terms_;
 };
 
-/// Each rises with all of its values, so it can be applied to bounds.
+/// Every filter is monotone in each of its values, so it can also be applied to lower and upper bounds.
 double filtered_by(front::Filter filter, const std::vector<double>& values) {
   using enum front::Filter;
   double sum = 0;
@@ -140,7 +140,7 @@ Finding FindingCache::of_compound(const CheckSubject& subject, const std::vector
   const Interval anything = is_truth ? Interval{0, 1} : Interval{-ir::infinity, ir::infinity};
   whole.is_claim = is_truth && property.filter != front::Filter::Count;
   bool has_approximation = false;
-  std::vector<double> values;  // By initial state, as are the bounds.
+  std::vector<double> values;  // Indexed by initial state, as are the vectors in `ends`.
   std::map<Bounds, std::pair<std::vector<double>, std::vector<double>>> ends;
   for (const std::size_t place : subject.places_of(compound)) {
     std::vector<Finding> terms;
@@ -226,7 +226,7 @@ void FindingCache::update(const CheckSubject& subject, const std::vector<Inquiry
   try {
     combinations_.at(subject, compound);
   } catch (const InputError&) {
-    return;  // Its finding will have the error.
+    return;  // The compound's result will report the error.
   }
 }
 

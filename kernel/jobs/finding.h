@@ -3,38 +3,41 @@
 #include "kernel/jobs/combination_cache.h"
 #include "kernel/jobs/inquiry.h"
 
+/// The results of a check as they are reported. A sampled query gets its result from its runs. A compound
+/// gets its bounds from those of its terms, by interval arithmetic.
 namespace assay::jobs {
 
-/// What is known of a question, be it sampled or a compound.
+/// The current result of a sampled or compound query.
 struct Finding {
-  stats::Estimate estimate;  ///< For a compound that is true or false, of 1 or 0.
+  stats::Estimate estimate;  ///< A Boolean compound has the value 1 for true and 0 for false.
   bool has_value = false;
-  bool is_claim = false;  ///< It holds or not.
+  bool is_claim = false;  ///< The query is true or false, as a threshold query is.
   std::optional<bool> holds;
   bool is_complete = true;
   std::string error;
-  stats::Interval guaranteed{-ir::infinity, ir::infinity};  ///< Bounds that rest on no approximation.
-  std::optional<bool> leans_to_hold;  ///< Of an undecided claim, what approximate intervals would make of it.
-  bool is_value_undecided = false;    ///< It has no value because runs or claims are undecided.
+  stats::Interval guaranteed{-ir::infinity, ir::infinity};  ///< Bounds that use no approximation.
+  /// For an undecided Boolean query, the verdict that approximate intervals would give.
+  std::optional<bool> leans_to_hold;
+  bool is_value_undecided = false;    ///< There is no value, because runs or Boolean terms are undecided.
 
   bool is_violated() const { return error.empty() && holds == false; }
   bool is_undecided() const { return error.empty() && (is_claim ? !holds : is_value_undecided); }
-  /// "complete", "interrupted" or "error".
+  /// Returns "complete", "interrupted" or "error".
   std::string status() const;
-  /// "holds", "violated" or "undecided". Empty if it is no claim.
+  /// Returns "holds", "violated" or "undecided". Empty if the query is not Boolean or has an error.
   std::string verdict() const;
-  /// "holds" or "violated", for an undecided claim. Empty if it leans to neither.
+  /// Returns `leans_to_hold` as "holds" or "violated". Empty if that is not set.
   std::string leaning() const;
 };
 
-/// Works out each finding once for as long as its inquiries stay the same. A large sweep that had to do so
-/// for all of them as it stops would outlast its time limit.
+/// Computes each result once, and keeps it until the query's state changes. Without this cache, a large sweep
+/// would compute all results when it stops, and overrun its time limit.
 class FindingCache {
  public:
-  /// `inquiries` are by question. The bounds of a compound follow from those of its terms by interval
-  /// arithmetic.
+  /// Returns the result of a query. `query_states` is indexed by query.
   const Finding& at(const CheckSubject& subject, const std::vector<Inquiry>& inquiries, std::size_t question);
-  /// To be called when the question's inquiry has changed. It does at once what no later change can undo.
+  /// Call this after the query's state has changed. It invalidates the affected results, and at once computes
+  /// what can no longer change: the result of a stopped query, and the expression of its compound.
   void update(const CheckSubject& subject, const std::vector<Inquiry>& inquiries, std::size_t question);
   void clear() { findings_.clear(); }
 
@@ -42,7 +45,8 @@ class FindingCache {
   Finding of_compound(const CheckSubject& subject, const std::vector<Inquiry>& inquiries,
                       std::size_t compound);
 
-  std::vector<std::optional<Finding>> findings_;  // By question, but of a filter only at its first place.
+  // Indexed by query. A filter is stored only at its first initial state.
+  std::vector<std::optional<Finding>> findings_;
   CombinationCache combinations_;
 };
 

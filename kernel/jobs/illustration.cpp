@@ -8,16 +8,18 @@
 #include "kernel/sim/executor.h"
 #include "kernel/sim/run.h"
 
+// The search draws a random trace, mutates one value or one duration, and evaluates the formula on both
+// versions. A pair with different verdicts shows what the formula depends on. The best such pair is kept.
 namespace assay::jobs {
 namespace {
 
 using logic::Formula;
 
 constexpr std::size_t most_attempts = 60'000;
-constexpr double most_work = 3e8;  // Steps times operators: a few seconds.
+constexpr double most_work = 3e8;  // In steps times operators. This takes a few seconds.
 constexpr double longest_phase = 1e6;
 
-/// A state, held for some steps.
+/// A state that is held for `length` steps.
 struct Phase {
   ir::State values;
   std::size_t length;
@@ -83,7 +85,8 @@ class Search {
     }
   }
 
-  /// Those that the conditions rest on, now or through the past, and that the past itself does not set.
+  /// Finds the variables that the conditions read, directly or through past operators. The history variables
+  /// that implement those operators are left out.
   void find_variables() {
     std::set<ir::VarId> recorded;
     for_each_statement(query_.history.start + query_.history.advance, [&](const ir::Statement& statement) {
@@ -102,7 +105,7 @@ class Search {
     if (model_.script) add_clock_lengths();
   }
 
-  /// A number that a condition compares with the clock is a time that may matter.
+  /// A constant that a condition compares with the clock is a duration worth trying.
   void add_clock_lengths() {
     const ir::ExprPool& pool = model_.expressions;
     const auto is_clock = [&](ir::VarId id) {
@@ -135,7 +138,7 @@ class Search {
     return sketch;
   }
 
-  /// Nothing if a condition has no value in it.
+  /// Returns nullopt if a condition is undefined somewhere in the sketch.
   std::optional<Judged> judge(const Sketch& sketch) try {
     Judged judged;
     std::vector<std::uint32_t> stretch_at;
@@ -175,8 +178,8 @@ class Search {
       example.push_back({step, step, values, std::move(truths)});
   }
 
-  /// The best pair puts the property to the test, turns on a deadline, shows each condition change, and is
-  /// short.
+  /// Keeps the best pair with different verdicts. In order of priority: the trigger occurs, the traces differ
+  /// only in timing, every condition changes its value, and the traces are short.
   void consider(const Judged& one, const Judged& other, bool differ_in_timing) {
     if (one.holds == other.holds) {
       std::optional<Illustration::Example>& kept = one.holds ? found_.satisfying : found_.violating;
@@ -216,10 +219,10 @@ class Search {
   const Formula& formula_;
   ir::State state_;
   Illustration found_;
-  std::map<ir::ExprId, std::size_t> place_of_;  // Among the conditions.
+  std::map<ir::ExprId, std::size_t> place_of_;  // Indices into `result_.conditions`.
   std::vector<ir::ExprId> read_;
   std::vector<ir::VarId> recorded_;
-  std::vector<std::size_t> lengths_;  // Near the bounds.
+  std::vector<std::size_t> lengths_;  // Phase lengths near the formula's time bounds.
   std::mt19937_64 random_{1};
   std::optional<Rank> best_;
   double work_ = 0;

@@ -7,31 +7,33 @@
 
 namespace assay::jobs {
 
-/// Made-up traces that show what a formula asks. They keep to the variables' ranges, but not to what the
-/// model does.
+/// Invented traces that show what a temporal formula means, for `assay explain`. They respect the ranges of
+/// the variables, but they are not runs of the model.
 struct Illustration {
   struct Condition {
     ir::ExprId expression;
     Span span;
   };
 
-  /// Steps in which nothing changes.
+  /// Consecutive steps in which nothing changes.
   struct Stretch {
     std::size_t first, last;
-    ir::State values;          ///< By variable.
-    std::vector<bool> truths;  ///< By condition.
+    ir::State values;          ///< Parallel to `variables`.
+    std::vector<bool> truths;  ///< Parallel to `conditions`.
   };
 
-  /// Its last stretch lasts for ever.
+  /// The last segment of a trace lasts forever.
   using Example = std::vector<Stretch>;
 
   std::vector<ir::VarId> variables;
   std::vector<Condition> conditions;
-  /// Where the search allows, they differ in one thing only. If one is missing, none was found.
+  /// If possible, the two traces differ in only one value or one duration. A trace is missing if the search
+  /// found none.
   std::optional<Example> satisfying, violating;
 };
 
-/// The query must be a formula, in discrete time. The search is random, but the same each time.
+/// Finds the traces by random search with a fixed seed, so the result is reproducible. The query must be a
+/// formula in discrete time.
 Illustration illustrate(const ir::Model& model, const logic::Query& query);
 
 }  // namespace assay::jobs

@@ -7,7 +7,8 @@
 #include "proto/check.capnp.h"
 #include "proto/encoding.h"
 
-/// What the messages of all kinds of job have in common.
+/// Encodes and decodes the parts that the requests of several kinds of job share: source files and
+/// front::Input.
 namespace assay::jobs {
 
 inline void write_passage(wire::Source::Passage::Builder out, const Passage& passage) {
@@ -33,7 +34,7 @@ inline Source source_from(wire::Source::Reader in) {
           wire::to_vector(in.getPassages(), passage_from)};
 }
 
-/// Throws InputError if it is newer than ours.
+/// Throws InputError if the draw protocol is newer than that of this release.
 inline void check_draw_protocol(std::uint32_t protocol) {
   if (protocol <= sim::draw_protocol) return;
   reject(
@@ -41,7 +42,7 @@ inline void check_draw_protocol(std::uint32_t protocol) {
       "use a newer one");
 }
 
-/// To any struct that has the fields.
+/// `out` may be the builder of any Cap'n Proto struct that has these fields.
 void write_input(auto out, const front::Input& input) {
   using wire::size_of;
   write_source(out.initModel(), input.model);

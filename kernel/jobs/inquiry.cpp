@@ -48,7 +48,7 @@ std::optional<std::uint64_t> Inquiry::absorb(UnitRange runs, const Yield& yield)
 void Inquiry::aim_at(const stats::Quantity& quantity) {
   is_planned = true;
   if (quantity == plan.quantity && quantity.is_proportion())
-    return;  // Finding the number of runs takes a while.
+    return;  // The initial plan already fits, and finding its number of runs again would be slow.
   plan.quantity = quantity;
   plan.fixed_runs = make_plan(plan.goal, quantity).fixed_runs;
 }

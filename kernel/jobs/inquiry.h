@@ -11,64 +11,69 @@
 #include "kernel/stats/distribution.h"
 #include "kernel/stats/stopping.h"
 
+/// The sampling state of one query of a check. Runs are merged in the order of their numbers, and the
+/// stopping rule is tested only at the run counts that the plan fixes. So the result does not depend on how
+/// the runs were divided into batches.
 namespace assay::jobs {
 
-/// The error of the results that an error in another has stopped.
+/// The error of each query that was stopped by an error in another query.
 inline constexpr std::string_view not_checked = "not checked, because of an error in another result";
 
-/// What the first so many runs had shown.
+/// A row of the convergence history: the statistics of the first `counts.runs` runs.
 struct Milestone {
   stats::Counts counts;
-  double mean;  ///< Of the samples. NaN if they are a proportion, and in files that lack it.
+  double mean;  ///< The sample mean. NaN for a proportion, and in older files that do not store it.
 };
 
-/// The course of one question: its plan, and what runs 0 to n - 1 have shown.
+/// The sampling plan of one query, and the statistics of its runs 0 to n - 1.
 struct Inquiry {
-  /// Takes the runs that it has not had yet, until its stopping rule holds. Returns the number of a run
-  /// that was in error, if it meets one; it then takes nothing of that segment.
+  /// Merges the runs of the batch that are new to this query, until its stopping rule holds. If a segment has
+  /// a run with an error, this returns the number of that run and merges nothing from that segment.
   std::optional<std::uint64_t> absorb(UnitRange runs, const Yield& yield);
-  /// Before any run is taken.
+  /// Sets what the query estimates, and completes the plan. Call it before any run is merged.
   void aim_at(const stats::Quantity& quantity);
-  /// Forgets what the runs have shown, since no number can be trusted of a model that is in error.
+  /// Records an error and discards the statistics, because no estimate from an erroneous model can be
+  /// trusted.
   void fail(std::string message, std::optional<std::uint64_t> run);
-  /// Goes on to a tighter precision, if it is not there already.
+  /// Sets a tighter precision. Sampling resumes unless that precision is already met.
   void extend(const stats::Precision& precision);
 
-  /// Whether the history has a row for this many runs.
+  /// Whether the history has a row for this number of runs: 64, 128, 256 and so on.
   static bool is_milestone(std::uint64_t runs) { return runs >= 64 && std::has_single_bit(runs); }
 
   bool is_open() const { return standing == stats::Standing::Sampling && error.empty(); }
   bool is_piloting() const { return tuning && !tuning->is_settled(); }
-  /// Its strand's units that come before run 0.
+  /// The number of units of the stream that come before run 0.
   std::uint64_t pilot_units() const { return tuning ? tuning->units : 0; }
-  /// Its value is NaN if undecided runs make that meaningless.
+  /// The value is NaN if undecided runs make it meaningless.
   stats::Estimate estimate() const;
   stats::Distribution distribution() const;
-  /// Whether the runs that are undecided without a fault were ended by the horizon, and not by this step cap.
+  /// Whether it was the horizon, and not the step cap `max_steps`, that ended the undecided runs without a
+  /// fault.
   bool is_cut_off_by_horizon(std::uint32_t max_steps) const {
     return plan.quantity.is_reward && judged && judged->is_cut && judged->last <= max_steps;
   }
   Milestone milestone() const;
-  /// How many runs have put the property to the test, if that is counted.
+  /// The number of runs in which the property's trigger occurred, if triggers are counted.
   std::optional<std::uint64_t> triggered() const {
     return counts_triggers ? std::optional(tally.triggered) : std::nullopt;
   }
-  /// Of what the samples are about, if that is not the quantity: its complement, or what one scheduler
-  /// attains.
+  /// The estimate of what was sampled, if that differs from the requested quantity. It is either the
+  /// complement, or the value under one scheduler.
   std::optional<stats::Estimate> sampled_estimate() const;
-  /// Reasons to doubt an approximate result, or to expect little of one.
+  /// Warnings about an approximate result that may be unreliable, and about options that had no effect.
   std::vector<std::string> warnings() const;
 
-  bool is_planned = false;  ///< Until then, the plan's quantity is only a safe guess.
+  bool is_planned = false;  ///< While this is false, `plan.quantity` is only a conservative guess.
   stats::Plan plan;
   Tally tally;
   stats::Standing standing = stats::Standing::Sampling;
-  std::string error;                      ///< Rendered.
-  std::optional<methods::Tuning> tuning;  ///< If it has a pilot.
+  std::string error;                      ///< A rendered diagnostic, or empty.
+  std::optional<methods::Tuning> tuning;  ///< Set if the query has a pilot.
   bool counts_triggers = false;
-  std::optional<logic::JudgedSteps> judged;  ///< If it has a horizon, and is planned.
+  std::optional<logic::JudgedSteps> judged;  ///< Set if the query has a horizon and is planned.
   std::vector<Milestone> history;
-  std::vector<std::uint8_t> verdicts;  ///< Of each run, if they are kept.
+  std::vector<std::uint8_t> verdicts;  ///< One for each run, if the request keeps verdicts.
   std::vector<double> rewards;
 };
 

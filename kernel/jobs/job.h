@@ -10,101 +10,111 @@
 #include "kernel/parallel/thread_team.h"
 #include "proto/messages.h"
 
+/// The interface between a kind of job and the code that distributes it. A Job lives in the coordinator: it
+/// divides its work into numbered units and merges their results. A JobRunner lives in a worker and computes
+/// units.
 namespace assay::jobs {
 
 using proto::UnitRange;
 using StrandId = std::uint32_t;
 
-/// What a strand still needs.
+/// The work that one work stream still needs. The WorkScheduler sizes its leases from this.
 struct Outlook {
-  std::uint64_t limit = 0;         ///< No unit from here on is needed, as far as is known now.
-  std::optional<double> expected;  ///< A guess at where it will finish.
+  std::uint64_t limit = 0;  ///< No unit with this number or a higher one is needed, as far as is known now.
+  std::optional<double> expected;  ///< A guess at the total number of units that the stream will need.
   std::uint64_t grain = 1;         ///< Fewer units than this would not keep one thread busy.
   std::uint64_t largest_batch = UINT64_MAX;
-  /// For units that may each take hours, with no sign of that beforehand: how many a thread may take at once.
-  /// They are never overdue, and no trial foretells their time.
+  /// Set if a single unit may take hours without warning. It is the number of units that one thread may take
+  /// at once. A lease of such units has no deadline, and a trial run cannot forecast their time.
   std::optional<std::uint64_t> long_units_per_thread;
 };
 
 struct Progress {
-  std::uint64_t done = 0;          ///< Units.
-  std::optional<double> expected;  ///< In all.
+  std::uint64_t done = 0;          ///< The number of finished units.
+  std::optional<double> expected;  ///< The expected total, if it is known.
 };
 
-/// How a job stands once it has no more work.
+/// The status of a job that has no more work to hand out.
 enum class Ending : std::uint8_t { Answered, OutOfBudget, Failed };
 
-/// A question, cut into numbered units of work. It knows nothing of MPI, threads, files or the clock.
+/// A computation that is divided into numbered units of work. It does not use MPI, threads, files or the
+/// clock.
 ///
-/// The units form strands, which are independent of each other. A strand takes the results of its units
-/// in order, since the order of arrival favours quick ones and would bias a statistic. A job that does
-/// not care gives each unit a strand of its own, and may add strands as it learns. What units yield
-/// depends on nothing but the job and their numbers, so any worker can redo them in any grouping.
+/// The units form work streams, which are independent of each other. A stream merges the results of its units
+/// in the order of their numbers, because the order of arrival favours quick units and would bias a
+/// statistic. A job that needs no order can give each unit its own stream, and a job may add streams while it
+/// runs. The result of a unit depends only on the job and the unit's number, so any worker can compute it
+/// again, in any batch.
 class Job {
  public:
   virtual ~Job() = default;
 
   virtual std::string kind() const = 0;
-  /// What `make_runner` needs.
+  /// The encoded request, from which `make_job_runner` builds this job's runner in a worker.
   virtual Bytes description() const = 0;
-  /// Equal for two jobs only if they have the same answer.
+  /// Two jobs have the same identity only if they have the same answer.
   virtual Bytes identity() const = 0;
 
   virtual StrandId strand_count() const = 0;
   virtual bool is_finished(StrandId strand) const = 0;
-  /// How many of its units it has absorbed.
+  /// The number of the stream's units that have been merged.
   virtual std::uint64_t position(StrandId strand) const = 0;
-  /// Nothing if it is finished, which it may find out only now.
+  /// Returns nullopt if the stream is finished. The job may discover that only during this call.
   virtual std::optional<Outlook> outlook(StrandId strand) = 0;
+  /// The data that a runner needs to compute these units.
   virtual Bytes payload(StrandId strand, UnitRange units) const = 0;
-  /// The units begin at the strand's position.
+  /// Merges the result of a batch. `units.first` must equal `position(stream)`.
   virtual void absorb(StrandId strand, UnitRange units, ByteView result) = 0;
 
-  /// Takes what a runner tells of units that it has not finished. It changes no answer.
+  /// Takes a runner's progress report on units that it has not finished. This changes no answer.
   virtual void hear(ByteView /*news*/) {}
-  /// In the user's terms, for messages.
+  /// Names the units in the user's terms, for messages.
   virtual std::string describe(StrandId strand, UnitRange units) const = 0;
   virtual Progress progress() const = 0;
   virtual Ending ending() const = 0;
-  /// The answer so far, and whatever else `restore_job` needs to go on from here.
+  /// The results so far, and all other state that `restore_job` needs to continue the job.
   virtual std::vector<Table> tables() const = 0;
 
-  /// Says which format of file its results were stored in. That is done before a journal is replayed.
+  /// Sets the version of the file format in which the results were stored. Call it before the journal is
+  /// replayed.
   void set_format(std::uint64_t format) { format_ = format; }
-  /// For results of an earlier format that this release would compute differently: a sentence for each
-  /// reason, which names the results.
+  /// Explains which results of an older format this release would compute differently. There is one sentence
+  /// for each reason, and it names the results.
   virtual std::vector<std::string> outdated() const { return {}; }
-  /// Forgets those results and no others, so that they are computed again.
+  /// Discards exactly the outdated results, so that they are computed again.
   virtual void discard_outdated() {}
 
  protected:
-  /// Whether its results were stored in a format before this one.
+  /// Whether the job's results were stored in a format older than `format`.
   bool predates(std::uint64_t format) const { return format_ < format; }
 
  private:
   std::uint64_t format_ = UINT64_MAX;
 };
 
-/// What a worker has for a runner to work with.
+/// The resources that a worker gives to a runner.
 struct Means {
   ThreadTeam& team;
   const std::atomic<bool>& cancelled;
-  std::uint64_t memory = UINT64_MAX;                      ///< In bytes: this process's share of its node's.
-  std::function<void(Bytes)> tell = [](const Bytes&) {};  ///< From any thread. See Job::hear.
+  std::uint64_t memory = UINT64_MAX;  ///< This process's share of the node's memory, in bytes.
+  /// Sends a progress report to Job::receive_progress. Any thread may call it.
+  std::function<void(Bytes)> tell = [](const Bytes&) {};
 };
 
-/// The side of a job that lives in a worker.
+/// The part of a job that runs in a worker and computes units.
 class Runner {
  public:
   virtual ~Runner() = default;
-  /// Gets ready for the strand. Apart from `run`, so that its time is not taken for that of the units.
+  /// Prepares for the stream, for example by compiling its model. This is separate from `run`, so that its
+  /// time is not counted as the time of the units.
   virtual void prepare(StrandId strand, ByteView payload) = 0;
-  /// A unit that fails says so in its result, for the job to record: an exception retires the worker.
-  /// May give up, and return anything, once `cancelled` is set.
+  /// Computes the units and returns their encoded result. If a unit fails, the result must say so, for the
+  /// job to record: after an exception, the worker gets no more work. Once `context.cancelled` is set, this
+  /// may stop early and return anything.
   virtual Bytes run(UnitRange units, ByteView payload, const Means& means) = 0;
 };
 
-// The only two functions that know every kind of job.
+// These are the only two functions that know every kind of job.
 std::unique_ptr<Runner> make_runner(const std::string& kind, ByteView description);
 std::unique_ptr<Job> restore_job(const std::string& kind, std::vector<Table> tables);
 

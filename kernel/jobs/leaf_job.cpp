@@ -12,7 +12,7 @@ namespace {
 
 using Order = verify::Docket::Order;
 
-/// A thread takes as many leaves at once as would last this long if each were like the slowest so far.
+/// A thread takes as many leaves at once as fit into this time, if each is as slow as the slowest so far.
 constexpr double seconds_per_batch = 0.25;
 
 auto place_of(const Order* order) {
@@ -54,7 +54,8 @@ Table leaves_table(const verify::Docket& docket) {
        column("counterexample", [](const Outcome& o) { return o.story; })}};
 }
 
-/// All texts of a column are stored as long as the longest. The job's state has them whole.
+/// HDF5 pads every text of a column to the longest one, so the size must be limited. The job's encoded state
+/// keeps the full texts.
 void cut_long_texts(Column& column) {
   constexpr std::size_t most_bytes = 64 << 20U;
   auto* texts = std::get_if<std::vector<std::string>>(&column.cells);
@@ -65,7 +66,7 @@ void cut_long_texts(Column& column) {
   }
 }
 
-/// Empty if it has none.
+/// Returns an empty text if the result is still valid.
 std::string_view flaw_in_format_1(const verify::Outcome& outcome) {
   if (outcome.rests_on_reals) return "exact reals stood in for floating point";
   const bool has_caveat = outcome.engine != verify::Engine::Simulation &&
@@ -112,14 +113,15 @@ void LeafJob::reopen(const Allowance& given) {
   add_strands();
 }
 
-/// Their order must not depend on when someone has asked for the answer, since a journal is replayed on it.
+/// Adds a stream for each task with missing leaves. The order of streams and leaves must not depend on when
+/// the answer was evaluated, because the journal refers to them by number.
 void LeafJob::add_strands() {
   order_leaves();
   std::set<std::string_view> queued;
   for (const LeafStrand& strand : strands_) queued.insert(strand.keys.begin(), strand.keys.end());
   std::map<verify::TaskId, std::vector<const Order*>> by_task;
   for (const Order& order : docket_.orders()) {
-    // A journal of format 1 numbers its strands without the trials.
+    // A journal of format 1 numbers its streams without the quick checks.
     if (predates(2) && docket_.tasks()[order.leaf.task].is_trial) continue;
     if (!docket_.is_done(order.key) && !queued.contains(order.key))
       by_task[order.leaf.task].push_back(&order);
@@ -159,7 +161,7 @@ void LeafJob::absorb(StrandId strand, UnitRange units, ByteView result) {
   strands_[strand].position = units.end();
   if (units.end() < strands_[strand].keys.size()) return;
   strands_[strand].keys = {};
-  // While there is much else to do, the answer is not worked out each time.
+  // Evaluating the answer is slow, so it is done less often while many streams are open.
   --open_strands_;
   if (open_strands_ % std::bit_ceil(open_strands_ / 16) == 0) add_strands();
 }
@@ -220,7 +222,8 @@ void LeafJob::discard_outdated() {
   for (const auto& [reason, orders] : outdated_leaves()) {
     for (const Order* order : orders) outdated.insert(order->key);
   }
-  // Of the leaves of earlier drafts only the outcomes are known, so they are suspect if any other is.
+  // For the leaves of earlier versions of the job, only the results are known. They cannot be examined, so
+  // they are discarded if any current leaf is outdated.
   docket_.forget_if([&](const verify::Key& key, const verify::Outcome& outcome) {
     return outdated.contains(key) || !flaw_in_format_1(outcome).empty() ||
            (!outdated.empty() && !docket_.is_ordered(key));

@@ -5,19 +5,21 @@
 
 namespace assay::jobs {
 
-/// A job whose units are leaves. Its answer is a function of their outcomes, and working that out is what
-/// orders the leaves that are missing. So a job that has been edited, or given a larger budget, needs no
-/// more than the outcomes of the old one to redo just what has changed.
+/// The base class of the verify and argue jobs. Each unit is a leaf: one part of a verification task. The
+/// job's answer is a function of the leaves' results, and evaluating that function requests the leaves that
+/// are still missing. So after an edit, or with a larger budget, a job needs only the old job's results in
+/// order to compute just what has changed.
 class LeafJob : public Job {
  public:
   const Allowance& allowance() const { return allowance_; }
   const verify::Docket& docket() const { return docket_; }
-  /// Whether any leaf has an outcome that a later start would keep.
+  /// Whether any leaf has a result that a later start of the job would reuse.
   bool has_lasting_work() const;
 
+  /// Takes over the leaf results of an earlier version of this job, and plans again.
   void inherit(const LeafJob& earlier);
-  /// Plans anew: what is given replaces its allowance, and leaves that were over budget get another try.
-  /// Its strands are renumbered.
+  /// Plans the job again. Each limit that is set in `given` replaces the current one, and the leaves that
+  /// were over budget are tried again. This renumbers the streams.
   void reopen(const Allowance& given);
 
   StrandId strand_count() const override { return static_cast<StrandId>(strands_.size()); }
@@ -26,7 +28,7 @@ class LeafJob : public Job {
   std::optional<Outlook> outlook(StrandId strand) override;
   Bytes payload(StrandId strand, UnitRange units) const override;
   void absorb(StrandId strand, UnitRange units, ByteView result) override;
-  /// It takes results too, in any order.
+  /// A report has the same encoding as a result, so this also accepts results, in any order.
   void hear(ByteView news) override;
   std::string describe(StrandId strand, UnitRange units) const override;
   Progress progress() const override;
@@ -35,28 +37,28 @@ class LeafJob : public Job {
   void discard_outdated() override;
 
  protected:
-  /// Makes each task once, for what is wrong with it. Throws InputError.
+  /// Builds each task once, only to find its errors. Throws InputError.
   void validate() const;
   void restore(LeafState state);
 
-  /// Works out the answer, for the sake of what that orders.
+  /// Evaluates the answer only for its side effect, which is to request the missing leaves.
   virtual void order_leaves() const = 0;
   virtual std::vector<Table> answer_tables() const = 0;
 
-  mutable verify::Docket docket_;  // Asking changes only what it has on order.
+  mutable verify::Docket docket_;  // Mutable, because evaluating the answer records requests in it.
 
  private:
   void add_strands();
-  /// Of the leaves that have been ordered, by why each is outdated.
+  /// The requested leaves that are outdated, grouped by the reason.
   std::map<std::string_view, std::vector<const verify::Docket::Order*>> outdated_leaves() const;
 
   Allowance allowance_;
   std::vector<LeafStrand> strands_;
   std::size_t open_strands_ = 0;
-  std::map<StrandId, double> slowest_leaves_;  // In seconds.
+  std::map<StrandId, double> slowest_leaves_;  // The time of each stream's slowest leaf so far.
 };
 
-/// With the tasks of the job.
+/// Makes the worker's side of a LeafJob. `tasks` must be the job's tasks, in the same order.
 std::unique_ptr<Runner> make_leaf_runner(std::vector<verify::TaskEntry> tasks);
 
 }  // namespace assay::jobs

@@ -7,7 +7,7 @@
 namespace assay::jobs {
 namespace {
 
-/// A task holds machine code.
+/// Few tasks are cached, because each holds compiled machine code.
 constexpr std::size_t most_prepared = 8;
 
 class LeafRunner final : public Runner {
@@ -26,8 +26,8 @@ class LeafRunner final : public Runner {
     if (prepared_.size() > most_prepared) prepared_.pop_back();
   }
 
-  /// Each thread takes leaves of its own, with its share of the memory. One for which that is too little is
-  /// then done again with all threads and all memory, so that no outcome depends on the number of threads.
+  /// First each thread runs its own leaves, with an equal share of the memory. A leaf that runs out of memory
+  /// is then run again with all threads and all memory. So no result depends on the number of threads.
   Bytes run(UnitRange, ByteView payload, const Means& means) override {
     const LeafBatch batch = decode_leaf_batch(payload);
     const std::uint64_t memory = std::min(batch.allowance.memory.value_or(UINT64_MAX), means.memory);
@@ -76,7 +76,7 @@ class LeafRunner final : public Runner {
   }
 
   std::vector<verify::TaskEntry> tasks_;
-  std::list<Prepared> prepared_;  // The most recently used first.
+  std::list<Prepared> prepared_;  // An LRU cache, with the most recently used task first.
 };
 
 }  // namespace

@@ -4,7 +4,8 @@
 #include "kernel/base/bytes.h"
 #include "kernel/verify/docket.h"
 
-/// The types of the jobs that are made of leaves, as the messages of proto/leaves.capnp, and back.
+/// The requests, batches and stored state of the verify and argue jobs, and their conversion to and from the
+/// Cap'n Proto messages of proto/leaves.capnp.
 namespace assay::jobs {
 
 struct VerifyRequest {
@@ -24,10 +25,10 @@ struct ArgueRequest {
   logic::Arithmetic arithmetic = logic::Arithmetic::Float;
 };
 
-/// What a job may spend. It is no part of its identity: with more, the same job goes further.
+/// The budgets of a job. They are not part of its identity: with larger limits, the same job gets further.
 struct Allowance {
-  std::optional<std::uint64_t> memory, depth;  ///< For each leaf.
-  std::optional<std::uint64_t> runs;           ///< For each probability.
+  std::optional<std::uint64_t> memory, depth;  ///< These apply to each leaf.
+  std::optional<std::uint64_t> runs;           ///< This applies to each sampled probability.
 };
 
 struct LeafBatch {
@@ -36,9 +37,9 @@ struct LeafBatch {
   std::vector<std::pair<verify::Key, verify::Part>> leaves;
 };
 
-/// Leaves of one task.
+/// A work stream, whose units are leaves of one task.
 struct LeafStrand {
-  std::vector<verify::Key> keys;  ///< None once it is finished.
+  std::vector<verify::Key> keys;  ///< Cleared when the stream is finished.
   std::uint64_t position = 0;
 };
 

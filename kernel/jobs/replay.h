@@ -9,11 +9,12 @@
 
 namespace assay::jobs {
 
-/// One run of a check, made again by the interpreter.
+/// Repeats one numbered run of a check in the interpreter. The seed and the run's number determine the run,
+/// so its states, fault and error can be shown although the worker reported only counts.
 class Replay {
  public:
-  /// The run lasts until the questions are decided, and at least for `length` steps. With neither, it lasts
-  /// until its state is final. Throws InputError.
+  /// The run lasts until the queries are decided, and for at least `min_length` steps. With no query and no
+  /// length, it lasts until it reaches an absorbing state. Throws InputError.
   Replay(const CheckSubject& subject, std::span<const std::size_t> questions, const sim::RunRules& rules,
          std::uint64_t run, logic::Horizon length = {}, sim::Recording recording = {},
          const std::optional<methods::Tuning>& tuning = {});
@@ -22,16 +23,17 @@ class Replay {
   const sim::RunRules& rules() const { return rules_; }
   logic::Horizon length() const { return length_; }
   const Instance& instance() const { return *instance_; }
-  /// By question.
+  /// In the order of the constructor's queries.
   const std::vector<sim::Outcome>& outcomes() const { return outcomes_; }
   std::uint32_t last_step() const;
-  /// Whether it was the step cap that ended the run.
+  /// Whether the step cap ended the run.
   bool is_cut_off() const;
-  /// What the run earns, or has earned by the step cap or the horizon, if that is what the question asks.
+  /// The reward of the run, if the query is about a reward. If the step cap or the horizon ended the run,
+  /// this is the reward up to that point. `query` is an index into `outcomes()`.
   std::optional<double> reward(std::size_t question) const;
-  /// What went wrong first, if anything did.
+  /// The first error of the run, if it has one.
   std::optional<Diagnostic> error() const;
-  /// The fault that ended the run, if one did.
+  /// The fault that ended the run, if there was one.
   std::optional<Diagnostic> fault() const;
 
   void for_each_state(const std::function<void(const sim::Visit&)>& visit) const;

@@ -10,13 +10,13 @@ using ir::Value;
 
 constexpr std::size_t most_landmarks = 100;
 
-/// A round step that is small beside the value.
+/// Returns 1, or for a nonzero real, a power of ten between 1% and 10% of its magnitude.
 Value nudge_for(Value value, ir::Type type) {
   if (type != ir::Type::Real || value == 0) return 1;
   return std::pow(10, std::floor(std::log10(std::abs(value))) - 1);
 }
 
-/// Without the dust that adding decimal fractions leaves.
+/// Rounds to 12 significant digits, to remove the rounding error that adding decimal fractions leaves.
 Value tidy(Value value) {
   const Value scale = std::pow(10, 11 - std::floor(std::log10(std::abs(value))));
   return scale >= 1 && scale < 1e22 ? std::round(value * scale) / scale : value;
@@ -83,7 +83,7 @@ void StateSampler::change(ir::State& state, std::mt19937_64& random) const {
   }
   const Value landmark = pick(landmarks_[place]);
   const Value near = landmark + pick({-1, 0, 1}) * nudge_for(landmark, variable.type);
-  // The rarer ones are for sums, differences and products of variables.
+  // The less likely choices help with conditions on sums, differences and products of variables.
   Value value = tidy(pick({near, near, near, near, -near, near + pick(state), near / 2, near * 10}));
   if (variable.type == ir::Type::Int) value = std::round(value);
   value = std::clamp(value, std::max(range.low, -ir::max_real), std::min(range.high, ir::max_real));

@@ -8,23 +8,25 @@
 
 namespace assay::jobs {
 
-/// Makes up values for variables, near those at which some expressions change their minds.
+/// Draws random values for variables, near the constants that the given expressions compare them with
+/// (boundary value analysis). Such values are likely to change the truth of those expressions.
 class StateSampler {
  public:
   StateSampler(const ir::Model& model, std::span<const ir::VarId> variables,
                std::vector<ir::ExprId> expressions);
 
-  /// Gives one of the variables another value within its range, or by chance the same.
-  /// `state` has a value for each, in their order.
+  /// Draws a new value within its range for one random variable. The new value may equal the old one. `state`
+  /// is parallel to the constructor's `variables`.
   void change(ir::State& state, std::mt19937_64& random) const;
 
  private:
   const ir::Model& model_;
   std::span<const ir::VarId> variables_;
-  std::vector<std::vector<ir::Value>> landmarks_;  // By variable.
+  std::vector<std::vector<ir::Value>> landmarks_;  // Parallel to `variables_`.
 };
 
-/// Unlike the standard distributions, it picks the same on every machine.
+/// Returns an index below `count`. Unlike the standard distributions, it gives the same sequence on every
+/// platform.
 inline std::size_t pick_below(std::size_t count, std::mt19937_64& random) { return random() % count; }
 
 }  // namespace assay::jobs

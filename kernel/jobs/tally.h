@@ -11,22 +11,27 @@
 #include "kernel/sim/run.h"
 #include "kernel/stats/evidence.h"
 
+/// The data that the coordinator and the workers of a check exchange: the parameters of a batch, and the
+/// counts and sums that its runs produce.
 namespace assay::jobs {
 
-/// What some runs have shown of one question. It adds up exactly, in any grouping.
+/// The counts and sums of some runs of one query. Adding tallies is exact, so the total does not depend on
+/// how the runs are grouped.
 struct Tally {
   static constexpr std::uint64_t no_run = UINT64_MAX;
 
   stats::Evidence evidence;
   std::uint64_t steps = 0;
-  std::array<std::uint64_t, 4> first_runs{no_run, no_run, no_run, no_run};  ///< By verdict.
-  std::uint64_t faults = 0;     ///< Runs that faulted by the horizon or, without one, by their verdict.
-  std::uint64_t cut_short = 0;  ///< Those of them that are undecided.
+  /// The lowest run number with each verdict.
+  std::array<std::uint64_t, 4> first_runs{no_run, no_run, no_run, no_run};
+  /// Runs that faulted up to the horizon or, with no horizon, up to their verdict.
+  std::uint64_t faults = 0;
+  std::uint64_t cut_short = 0;  ///< Runs that faulted and are undecided.
   std::uint64_t first_fault = no_run;
   std::uint64_t triggered = 0;
 
   std::uint64_t runs() const { return evidence.counts.runs; }
-  /// Undecided runs that did not fault.
+  /// The undecided runs that did not fault. The step cap or the horizon ended them.
   std::uint64_t capped() const { return evidence.counts.undecided - cut_short; }
   std::optional<std::uint64_t> first_faulted_run() const {
     return faults > 0 ? std::optional(first_fault) : std::nullopt;
@@ -64,25 +69,27 @@ struct Tally {
   }
 };
 
-/// What a worker is told with a batch of units.
+/// The payload of a lease of a check job.
 struct CheckBatch {
-  std::vector<bool> watched;        ///< By question of the strand.
-  std::vector<std::uint64_t> cuts;  ///< The runs at which segments end. The last is the end of the batch.
-  /// Of a question with a pilot, but without a search's candidates. Until it is settled, the units are the
-  /// pilot's.
+  std::vector<bool> watched;        ///< For each query of the stream, whether it needs runs of this batch.
+  /// The batch is tallied in segments, so that a query can stop wherever its stopping rule is tested. These
+  /// are the exclusive ends of the segments, as run numbers. The last is the end of the batch.
+  std::vector<std::uint64_t> cuts;
+  /// Set if the query has a pilot. The candidates of a scheduler search are left out. While the tuning is not
+  /// finished, the units belong to the pilot.
   std::optional<methods::Tuning> tuning;
-  std::vector<methods::Trial> trials;  ///< By unit of a search.
-  double runs_to_come = 0;             ///< A guess, for the whole strand from this batch on.
+  std::vector<methods::Trial> trials;  ///< During a scheduler search, one for each unit.
+  double runs_to_come = 0;             ///< A guess for the whole stream, from the start of this batch.
 };
 
-/// What a batch has shown of one question. All empty if that was not watched.
+/// The result of a batch for one query. It is empty if the query was not watched.
 struct Yield {
   std::vector<Tally> segments;
-  std::vector<std::uint8_t> verdicts;  ///< Of each run, if they are kept.
+  std::vector<std::uint8_t> verdicts;  ///< One for each run, if the request keeps verdicts.
   std::vector<double> rewards;
-  std::optional<methods::Tuning> tuning;  ///< After a pilot's stage.
-  std::vector<double> scores;             ///< By trial.
-  std::string error;  ///< The first, rendered, if it is not that of a run which can be replayed.
+  std::optional<methods::Tuning> tuning;  ///< The new tuning, if the batch was a pilot stage.
+  std::vector<double> scores;             ///< One for each scheduler trial.
+  std::string error;  ///< The first error, rendered. Empty for an error that RunReplay can reproduce.
 };
 
 }  // namespace assay::jobs

@@ -9,7 +9,7 @@ namespace assay::jobs {
 
 using sim::Verdict;
 
-/// Feeds one thread's engine from the batch, and tallies what comes back.
+/// Gives run numbers to one thread's simulator, and tallies the outcomes.
 class Tallying::Feed final : public sim::BulkFeed {
  public:
   explicit Feed(Tallying& shared) : shared_(shared), instance_(shared.instance_) {
@@ -55,7 +55,7 @@ class Tallying::Feed final : public sim::BulkFeed {
 
   bool is_cancelled() const override { return shared_.cancelled_.load(std::memory_order_relaxed); }
 
-  /// That of the first question that is watched. The others follow.
+  /// Returns the tallies of the run's segment, as an array with one entry for each watched query.
   Tally* tallies_of(std::uint64_t run) {
     const std::vector<std::uint64_t>& cuts = shared_.batch_.cuts;
     while (run >= cuts[segment_]) ++segment_;
@@ -78,8 +78,9 @@ class Tallying::Feed final : public sim::BulkFeed {
            !shared_.request_.keep_verdicts && !instance_.onlooker && !member.may_be_cut_off();
   }
 
-  /// A run may take less time than counting it alone would. Returns false, and counts none, unless all are of
-  /// one segment and ended plainly. The outcomes are a run's monitors apart.
+  /// The fast path: a short run can take less time than counting it separately. Returns false, and counts
+  /// nothing, unless all runs are in one segment, are decided without a fault, and none can be the first with
+  /// its verdict. The outcome of `runs[i]` is `outcomes[i * number of monitors]`.
   bool count_together(std::span<const std::uint64_t> runs, std::span<const sim::Outcome> outcomes,
                       std::size_t w) {
     const Instance::Member& member = instance_.members[watched_[w]];
@@ -144,7 +145,7 @@ class Tallying::Feed final : public sim::BulkFeed {
   Tallying& shared_;
   const Instance& instance_;
   std::vector<std::size_t> watched_;
-  std::vector<Tally> tallies_;  // By segment, then by watched question.
+  std::vector<Tally> tallies_;  // Indexed by segment, then by watched query.
   std::size_t segment_ = 0;
   Runs claimed_;
   std::vector<double> values_;
@@ -186,8 +187,8 @@ void Tallying::take_part(const std::shared_ptr<sim::Engine>& engine) {
   feed.add_to_yields();
 }
 
-/// Makes the plain runs that go with the batch's samples. With its knob left alone, a rare program makes
-/// such.
+/// Simulates the plain runs that check the batch's weighted samples. A rare-event program makes plain runs if
+/// its method parameter keeps its initial value.
 void Tallying::cross_check(Feed& feed, methods::Rig rig) {
   const methods::Tuning& tuning = instance_.tuning;
   const sim::Verdict hit = methods::hit_verdict(tuning.is_complement);
@@ -226,8 +227,8 @@ void Tallying::fail(std::uint64_t sample, const InputError& error, Tally& tally)
   first_error_ = std::min(first_error_, sample);
 }
 
-/// A replication counts as a run with the rare verdict if it has a hit, and as undecided if any of its runs
-/// is.
+/// A replication is tallied as one run. It has the rare verdict if it reached the rare event, and it is
+/// undecided if any of its runs is.
 void Tallying::replicate(Feed& feed, methods::Rig rig) {
   const bool is_complement = instance_.tuning.is_complement;
   while (const std::optional<std::uint64_t> number = feed.next()) {

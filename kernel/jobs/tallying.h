@@ -9,13 +9,15 @@
 
 namespace assay::jobs {
 
-/// A batch of a check's samples, which several threads make and tally.
+/// Simulates and tallies one batch of a check's samples on several threads. Each thread claims run numbers
+/// from a shared counter and keeps its own tallies, which are added at the end. A sample is one run, or one
+/// replication of importance splitting.
 class Tallying {
  public:
   Tallying(const CheckRequest& request, const Instance& instance, UnitRange runs, CheckBatch batch,
            const Means& means);
 
-  /// Each thread calls this with an engine of its own. It returns when no sample is left to begin.
+  /// Each thread calls this once, with its own simulator. It returns when no sample is left to claim.
   void take_part(const std::shared_ptr<sim::Engine>& engine);
 
   const std::vector<Yield>& yields() const { return yields_; }
@@ -38,7 +40,8 @@ class Tallying {
   std::atomic<std::uint64_t> unclaimed_, unclaimed_plain_;
   std::vector<bool> watched_monitors_;
   std::mutex mutex_;
-  std::vector<Yield> yields_;  // Threads write kept verdicts straight into these, each its own runs.
+  // Threads write kept verdicts and rewards here without the mutex, because each writes only its own runs.
+  std::vector<Yield> yields_;
   std::uint64_t first_error_ = Tally::no_run;
 };
 

@@ -14,7 +14,8 @@ using enum TeslPhase;
 
 constexpr std::uint64_t fewest_shards_at_once = 8;
 constexpr std::uint64_t most_shards_at_once = 32;
-/// Of states. They grow as they are expanded, and a message holds less than 512 MiB.
+/// Limits the encoded states in one batch. They grow when they are expanded, and a message must stay under
+/// 512 MiB.
 constexpr std::uint64_t most_bytes_at_once = 16 << 20;
 
 std::uint64_t bytes_in(const tesl::Level& level) {
@@ -23,10 +24,10 @@ std::uint64_t bytes_in(const tesl::Level& level) {
   return bytes;
 }
 
-/// Follows the state of a job. Those of format 1 have none.
+/// This number ends the encoded state of a job. A state of format 1 does not have it.
 constexpr std::uint64_t version_of_arithmetic = 2;
 
-/// Format 1 took a relation with no value as satisfied, and the value of a function as exact.
+/// Format 1 treated a relation with an undefined side as satisfied, and the value of a function as exact.
 bool has_changed_meaning(const tesl::Expression& expression) {
   using Node = tesl::Expression::Kind;
   const auto is_safe_divisor = [](const tesl::Expression& divisor) {
@@ -104,7 +105,7 @@ Bytes TeslJob::payload(StrandId, UnitRange units) const {
 void TeslJob::absorb(StrandId strand, UnitRange units, ByteView result) {
   positions_[strand] = units.end();
   if (is_set_aside_) {
-    positions_.push_back(0);  // For the rest of its journal.
+    positions_.push_back(0);  // The rest of the journal may refer to later streams.
     return;
   }
   tesl::Reader in(text_of(result));
@@ -129,7 +130,7 @@ void TeslJob::absorb(StrandId strand, UnitRange units, ByteView result) {
   }
 }
 
-/// Half of the budget is kept for the copies in messages and snapshots.
+/// Half of the budget is reserved for the copies in messages and snapshots.
 std::uint64_t TeslJob::spare_memory() const {
   std::uint64_t held = solver().history().bytes() + bytes_in(next_) + notices_.size() * sizeof(tesl::Notice);
   for (const auto& level : wide_levels_) held += bytes_in(*level);
@@ -184,7 +185,7 @@ void TeslJob::reopen(std::optional<std::uint64_t> memory) {
   if (memory) memory_ = memory;
   if (!std::exchange(is_over_budget_, false)) return;
   worker_memory_ = UINT64_MAX;
-  replay();  // A turn may have been cut short.
+  replay();  // The last call of `advance_session` may have left the session half updated.
   begin(phase_);
 }
 
@@ -210,7 +211,7 @@ void TeslJob::replay_format_1(std::vector<Table>& stored) {
     is_set_aside_ = may_differ && !(is_answered() && std::ranges::all_of(answer_tables(*this), is_as_stored));
   } catch (const InternalError&) {
     if (!may_differ) throw;
-    is_set_aside_ = true;  // A stored level does not fit those that lead to it.
+    is_set_aside_ = true;  // A stored level does not fit the levels before it.
   }
   if (may_differ && (is_set_aside_ || has_wide_levels()))
     outdated_ = fmt::format(

@@ -8,12 +8,14 @@ namespace assay::jobs {
 
 inline constexpr const char* tesl_kind = "tesl";
 
-/// Carries out a TESL file. It has one open strand at a time, and what that yields settles the next.
+/// The job of `assay tesl`. It executes a TESL file, and expands the levels of states breadth first. Narrow
+/// levels are solved in the coordinator. A wide level is expanded and merged by workers, in shards. Only one
+/// stream is open at a time, and its results determine the next one.
 ///
-/// Only wide levels are stored. The rest is cheap and depends on nothing else, so it is done again.
+/// Only wide levels are stored. All other state is cheap and deterministic, so `restore` computes it again.
 class TeslJob final : public Job {
  public:
-  /// Throws InputError.
+  /// Throws InputError if the file cannot be parsed.
   TeslJob(TeslRequest request, std::optional<std::uint64_t> memory);
   static std::unique_ptr<TeslJob> restore(std::vector<Table> tables);
   static std::unique_ptr<Runner> make_runner(ByteView description);
@@ -21,20 +23,20 @@ class TeslJob final : public Job {
   const TeslRequest& request() const { return request_; }
   const tesl::Script& script() const { return script_; }
   const tesl::Session& session() const { return *session_; }
-  /// From the start of the file.
+  /// All notices since the start of the TESL file.
   const std::vector<tesl::Notice>& notices() const { return notices_; }
   bool is_answered() const { return phase_ == TeslPhase::Done && !is_set_aside_; }
   bool is_counting() const { return !request_.settings.counted.empty(); }
   tesl::Verdict verdict() const { return is_answered() ? session_->verdict() : tesl::Verdict::Unknown; }
   std::optional<std::uint64_t> memory() const { return memory_; }
   bool has_wide_levels() const { return !wide_levels_.empty(); }
-  /// Gives it another try if it was over budget, with this budget if there is one.
+  /// Sets the memory limit if one is given, and retries the work if the job was over budget.
   void reopen(std::optional<std::uint64_t> memory);
-  /// It takes its turns at narrow levels in the coordinator's thread, and gives up the one under way once
-  /// this holds. It then wants no more work until it is restored.
+  /// Narrow levels are solved in the coordinator's thread, so they must be interruptible. Once `condition`
+  /// holds, the job abandons that work, and hands out no more units until it is restored.
   void stop_when(tesl::StopCondition condition) { stop_condition_ = std::move(condition); }
-  /// Visits runs until that returns false. Their tags are worked out again, which must not hold up a stop, so
-  /// after one it visits only those that take a moment.
+  /// Visits runs until `visit` returns false. Computing their tags can be slow, and must not delay a stop. So
+  /// if the job is unfinished or the stop condition holds, this gives up after 0.3 s.
   void for_each_run(const std::function<bool(const tesl::Run&)>& visit) const;
 
   std::string kind() const override { return tesl_kind; }
@@ -75,18 +77,20 @@ class TeslJob final : public Job {
   tesl::StopCondition stop_condition_;
   bool is_stopped_ = false;
   std::optional<std::string> outdated_;
-  bool is_set_aside_ = false;  // Its stored work is outdated, and cannot even be replayed.
+  bool is_set_aside_ = false;  // The stored work is outdated and cannot be replayed.
 
   TeslPhase phase_ = TeslPhase::Solve;
   bool is_over_budget_ = false;
   std::vector<std::uint64_t> positions_{0};
   std::uint64_t turns_ = 0;
-  std::vector<std::shared_ptr<tesl::Level>> wide_levels_;  // Without the states that no turn has read.
+  // The states of a level are dropped if the session has not read them.
+  std::vector<std::shared_ptr<tesl::Level>> wide_levels_;
   std::vector<tesl::Harvest> harvests_;
   tesl::Level next_;
 };
 
-/// The figures of each level, the counts, the verdicts, and once it is answered its first runs.
+/// The tables of a TESL job: the statistics of each level, the counts and the verdicts. A finished job that
+/// does not count patterns also lists its first runs.
 std::vector<Table> answer_tables(const TeslJob& job);
 
 }  // namespace assay::jobs

@@ -11,7 +11,7 @@ class TeslRunner final : public Runner {
 
   void prepare(StrandId, ByteView) override {}
 
-  /// Yields nothing if the memory is too little.
+  /// Returns an empty result if it runs out of memory.
   Bytes run(UnitRange units, ByteView payload, const Means& means) override {
     tesl::Reader in(text_of(payload));
     const auto phase = static_cast<TeslPhase>(in.count());
@@ -47,7 +47,7 @@ class TeslRunner final : public Runner {
     });
     Bytes joined;
     if (is_exhausted) {
-      expanders_.clear();  // What they remember may be half made.
+      expanders_.clear();  // Their caches may be inconsistent.
       return joined;
     }
     for (const std::string& result : results) joined.insert(joined.end(), result.begin(), result.end());
@@ -55,7 +55,7 @@ class TeslRunner final : public Runner {
   }
 
  private:
-  /// Expanders remember what they have worked out, so they are kept while the constraints stay.
+  /// Expanders cache what they compute, so they are replaced only when the constraints change.
   void adopt(const tesl::Recipe& recipe, unsigned threads) {
     std::string spelt;
     tesl::Writer out(spelt);
@@ -69,7 +69,7 @@ class TeslRunner final : public Runner {
 
   tesl::Script script_;
   std::string recipe_;
-  std::vector<std::unique_ptr<tesl::Expander>> expanders_;  // By thread.
+  std::vector<std::unique_ptr<tesl::Expander>> expanders_;  // One for each thread.
 };
 
 }  // namespace

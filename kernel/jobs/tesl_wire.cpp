@@ -9,7 +9,7 @@
 namespace assay::jobs {
 namespace {
 
-/// Of the request, of the job's state and of the states in its levels.
+/// This version covers the request, the job's state, and the states in its levels.
 constexpr std::uint64_t format_version = 1;
 
 }  // namespace

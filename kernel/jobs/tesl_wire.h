@@ -4,24 +4,26 @@
 #include "kernel/tesl/session.h"
 #include "kernel/tesl/wire.h"
 
+/// The request and the phases of a TESL job, and the encoding of the request. This job encodes its data with
+/// tesl::VarintWriter, and not with Cap'n Proto.
 namespace assay::jobs {
 
 struct TeslRequest {
   Source file;
   tesl::Settings settings;
 
-  /// Throws InputError.
+  /// Throws InputError on a syntax error.
   tesl::Script parse() const;
-  /// The same, and it also refuses a file that says nothing, or whose directives name unknown clocks. A
-  /// stored result must open in spite of those.
+  /// Like `parse`, but it also rejects a file with no constraint and no declared clock, and directives that
+  /// name unknown clocks. A stored job uses `parse`, because it must open despite those errors.
   tesl::Script parse_strictly() const;
 };
 
-/// What the units of a strand do. Stored in files by number.
+/// What the units of the open stream do. Files store these values by number.
 enum class TeslPhase : std::uint8_t {
-  Solve,   ///< One unit, which only tells the memory. The job itself then takes a turn at narrow levels.
-  Expand,  ///< One for each shard of a wide level.
-  Merge,   ///< One for each shard of the next.
+  Solve,   ///< One unit, which only reports the worker's memory. The job itself then solves narrow levels.
+  Expand,  ///< Each unit expands one shard of a wide level.
+  Merge,   ///< Each unit merges one shard of the next level.
   Done,
 };
 
@@ -31,7 +33,7 @@ inline std::string_view text_of(ByteView bytes) {
 }
 
 std::string encode(const TeslRequest& request);
-/// Throws InputError if a later release wrote it.
+/// Throws InputError if a later release wrote the request.
 TeslRequest decode_tesl_request(std::string_view bytes);
 
 }  // namespace assay::jobs

@@ -71,7 +71,7 @@ class TestgenRunner final : public Runner {
  private:
   TestgenRequest request_;
   Anatomy anatomy_;
-  std::vector<std::unique_ptr<testgen::McdcGenerator>> generators_;  // By thread.
+  std::vector<std::unique_ptr<testgen::McdcGenerator>> generators_;  // One for each thread.
 };
 
 }  // namespace
@@ -83,7 +83,7 @@ TestgenJob::TestgenJob(TestgenRequest request, std::vector<Batch> done)
       batches_(std::move(done)) {
   if (!request_.wants_sequences || !batches_.empty()) return;
   Anatomy trial = *anatomy_;
-  errand_for(request_, trial);  // For its errors.
+  errand_for(request_, trial);  // Called only to throw its input errors early.
 }
 
 std::unique_ptr<TestgenJob> TestgenJob::restore(std::vector<Table> tables) {

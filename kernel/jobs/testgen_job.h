@@ -11,10 +11,11 @@ namespace assay::jobs {
 
 inline constexpr const char* testgen_kind = "testgen";
 
-/// Makes tests. Each decision is a unit, and all the sequences together are one.
+/// The job of `assay testgen`. For MC/DC tests, each decision of the model is one unit. For test sequences,
+/// the whole search is one unit.
 class TestgenJob final : public Job {
  public:
-  /// Throws InputError.
+  /// `done` has the results of the units that are already finished. Throws InputError.
   explicit TestgenJob(TestgenRequest request, std::vector<testgen::Batch> done = {});
   static std::unique_ptr<TestgenJob> restore(std::vector<Table> tables);
   static std::unique_ptr<Runner> make_runner(ByteView description);
@@ -23,7 +24,7 @@ class TestgenJob final : public Job {
   const front::Anatomy& anatomy() const { return *anatomy_; }
   const std::vector<testgen::Batch>& batches() const { return batches_; }
   testgen::Suite suite() const;
-  /// An invariant is broken, or a goal of the user's is missed.
+  /// Whether a test violates an invariant, or one of the user's goals was not reached.
   bool has_bad_news() const;
 
   std::string kind() const override { return testgen_kind; }

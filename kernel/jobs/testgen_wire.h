@@ -4,14 +4,17 @@
 #include "kernel/front/document.h"
 #include "kernel/testgen/suite.h"
 
+/// The request of a test generation job, and the conversion of requests and results to and from the Cap'n
+/// Proto messages of proto/testgen.capnp.
 namespace assay::jobs {
 
 struct TestgenRequest {
   front::Input input;
-  std::string component;  ///< If the tests are of just one.
+  std::string component;  ///< The component to test. Empty for the whole model.
   bool wants_sequences = false;
-  std::vector<std::string> goals, invariants, assumptions;  ///< Each is a property, or the name of one.
-  testgen::Suite driver;                                    ///< A neighbour's, if it has cases.
+  std::vector<std::string> goals, invariants, assumptions;  ///< Each is a property or the name of one.
+  /// The tests of a neighbouring component, which supply inputs. It has no cases if there is no driver.
+  testgen::Suite driver;
   std::uint64_t seed = 0;
   std::uint32_t depth = 10;
   double effort = 1;

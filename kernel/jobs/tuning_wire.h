@@ -3,7 +3,7 @@
 #include "kernel/methods/tuning.h"
 #include "proto/check.capnp.h"
 
-/// The types of kernel/methods as messages, and back.
+/// Converts the options and the tuning of kernel/methods to Cap'n Proto messages, and back.
 namespace assay::jobs {
 
 void write_options(wire::MethodOptions::Builder out, const methods::Options& options);

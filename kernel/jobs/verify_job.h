@@ -9,24 +9,26 @@ namespace assay::jobs {
 inline constexpr const char* verify_kind = "verify";
 inline constexpr std::size_t max_verified = 10'000;
 
-/// Decides properties on all runs: one leaf for each property at each point of a grid, unless it is split.
+/// The job of `assay verify`. It decides whether properties hold on all runs. Each property at each point of
+/// the grid of constants is one leaf, unless that leaf is split.
 class VerifyJob final : public LeafJob {
  public:
-  /// With no property to verify, it asks whether a run can get stuck. Throws InputError.
+  /// If there is no property to verify, the job checks for faults or deadlocks. Throws InputError.
   VerifyJob(const VerifyRequest& request, const Allowance& allowance);
   explicit VerifyJob(LeafState stored);
   static std::unique_ptr<Runner> make_runner(ByteView description);
 
   const VerifyRequest& request() const { return request_; }
-  /// Those that are about numbers, and were chosen only because all were.
+  /// The labels of the quantitative properties that were left out. A quantitative property that the user
+  /// selects explicitly is an error instead.
   const std::vector<std::string>& skipped() const { return subject_->skipped; }
   const front::Grid& grid() const { return subject_->grid; }
 
-  /// Questions are numbered by point and then by property.
+  /// Queries are numbered by point, then by property.
   std::size_t question_count() const { return tasks_.size(); }
   std::size_t point(std::size_t question) const { return question / subject_->chosen.size(); }
   const front::Property& property(std::size_t question) const { return subject_->property(question); }
-  /// The label, and the point if there are several.
+  /// The property's label, followed by the grid point if there are several.
   std::string title(std::size_t question) const {
     return property(question).label() + (grid().size() > 1 ? " at " + grid().spell(point(question)) : "");
   }
@@ -39,7 +41,7 @@ class VerifyJob final : public LeafJob {
   Ending ending() const override;
 
  private:
-  /// Tasks keep it alive.
+  /// The parsed model and its queries. The tasks share ownership, because they outlive the job in a worker.
   struct Subject {
     explicit Subject(const VerifyRequest& request);
 
@@ -50,7 +52,7 @@ class VerifyJob final : public LeafJob {
 
     verify::Engine engine;
     logic::Arithmetic arithmetic;
-    std::size_t assumptions;  // The last of the document's properties.
+    std::size_t assumptions;  // The assumptions are the last properties of the parsed model.
     std::vector<std::size_t> chosen;
     std::vector<std::string> skipped;
     std::unique_ptr<front::Document> document;
@@ -66,7 +68,7 @@ class VerifyJob final : public LeafJob {
 
   VerifyRequest request_;
   std::shared_ptr<const Subject> subject_;
-  std::vector<verify::TaskId> tasks_;  // By question.
+  std::vector<verify::TaskId> tasks_;  // Indexed by query.
 };
 
 }  // namespace assay::jobs
