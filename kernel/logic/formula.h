@@ -43,6 +43,8 @@ class Formula {
     double size = 1;         ///< Written out as a tree.
     int depth = 1;
     bool is_temporal = false;  ///< It has a Next or an Until in it.
+    /// The atom says that the horizon has not come. It is the second operand of an And.
+    bool is_before_horizon = false;
   };
 
   explicit Formula(Node node);

@@ -45,7 +45,9 @@ class HorizonRewriter {
     const Window& window = formula->window;
     if (!is_unbounded_operator(formula))
       return Formula({.kind = formula->kind, .operands = std::move(operands), .window = window});
-    return until(operands[0] && !atom(is_over(end)), operands[1], {window.earliest});
+    const Formula goes_on(
+        {.kind = Formula::Kind::Atom, .condition = pool_.negation(is_over(end)), .is_before_horizon = true});
+    return until(operands[0] && goes_on, operands[1], {window.earliest});
   }
 
  private:

@@ -11,8 +11,10 @@ using Kind = Term::Kind;
 Terms::Terms(ir::ExprPool& pool) : pool_(pool) { intern({Kind::Constant}, Kind::Constant, 0); }
 
 TermId Terms::add(const Formula& formula) {
-  // As one literal, `x != 0 && 1 / x > y` still evaluates only what it needs.
-  if (!formula->is_temporal) return literal(condition_of(pool_, formula));
+  // As one literal, `x != 0 && 1 / x > y` still evaluates only what it needs. But `a && before_horizon` stays
+  // two, or an automaton would take it to be independent of `a`, and get states that no run reaches.
+  const bool is_cut = formula->kind == Formula::Kind::And && formula->operands[1]->is_before_horizon;
+  if (!formula->is_temporal && !is_cut) return literal(condition_of(pool_, formula));
   std::vector<TermId> operands;
   for (const Formula& operand : formula->operands) operands.push_back(add(operand));
   switch (formula->kind) {
