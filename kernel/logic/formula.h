@@ -45,6 +45,8 @@ class Formula {
     double size = 1;         ///< The number of nodes as a tree, without sharing.
     int depth = 1;
     bool is_temporal = false;  ///< Whether it contains a Next or an Until.
+    /// The atom says that the horizon has not come. It is the second operand of an And.
+    bool is_before_horizon = false;
   };
 
   explicit Formula(Node node);
