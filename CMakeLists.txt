@@ -26,23 +26,21 @@ target_compile_options(assay_options INTERFACE -ffp-contract=off
 # Most of the time goes to the standard headers, so sources are compiled eight together.
 option(CMAKE_UNITY_BUILD "Compile several sources as one" ON)
 
-# One library a folder. USES shows in the folder's headers; HIDES is seen by its sources only.
-# ALONE lists the sources whose private names would clash with their neighbours'.
+# Makes one library of all sources in the current folder but main.cpp. The libraries in USES show in its headers, and
+# those in HIDES only in its sources.
 function(assay_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;ALONE;USES;HIDES")
-  set_source_files_properties(${ARG_ALONE} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  add_library(assay_${name} STATIC ${ARG_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "GENERATED;USES;HIDES")
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX /main.cpp$)
+  add_library(assay_${name} STATIC ${sources} ${ARG_GENERATED})
   add_library(assay::${name} ALIAS assay_${name})
   target_link_libraries(assay_${name} PUBLIC assay_options ${ARG_USES} PRIVATE ${ARG_HIDES})
 endfunction()
 
-# From the bottom layer to the top; docs/architecture.md says what each is for.
-foreach(folder kernel/base kernel/parallel proto kernel/syntax kernel/ir kernel/logic kernel/front
-    kernel/front/prism kernel/front/requirements kernel/front/word kernel/front/jani
-    kernel/languages kernel/stats kernel/sim
-    kernel/trace kernel/jit kernel/methods kernel/explore kernel/smt kernel/reach kernel/review kernel/testgen kernel/codegen
-    kernel/verify kernel/argument kernel/tesl kernel/jobs storage worker coordinator cluster
-    cli/words cli/report cli packaging)
+# The architecture page says what each folder is for.
+file(GLOB_RECURSE lists CONFIGURE_DEPENDS kernel/CMakeLists.txt report/CMakeLists.txt)
+list(TRANSFORM lists REPLACE /CMakeLists.txt "" OUTPUT_VARIABLE folders)
+foreach(folder proto ${folders} storage worker coordinator cluster cli packaging)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,4 +1,4 @@
-# All that it takes to build and run assay without root: see docs/install.md.
+# All that it takes to build and run assay without root: see docs/how-to/install.md.
 name: assay
 channels: [conda-forge, nodefaults]
 dependencies:

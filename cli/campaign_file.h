@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "kernel/base/source.h"
+#include "kernel/support/source.h"
 
 namespace assay::cli {
 
@@ -9,24 +9,24 @@ enum class JobKind : std::uint8_t { Check, Verify, Argue, Tesl };
 
 struct JobEntry {
   std::string name;
-  Span where;
+  Span span;
   Span constants, properties;  ///< Where those were typed, if they were.
   CheckOptions options;        ///< With the file's defaults, and paths that lead from the current folder.
   JobKind kind = JobKind::Check;
   std::string argument;
-  Words assumptions;
-  Option engine, arithmetic;
-  BudgetOptions budget;
+  StringList assumptions;
+  OptionalValue engine, arithmetic;
+  ResourceOptions budget;
   TeslOptions tesl;
 
-  VerifyOptions as_verify() const { return {options.subject, assumptions, engine, arithmetic, budget}; }
+  VerifyOptions as_verify() const { return {options.input, assumptions, engine, arithmetic, budget}; }
   TeslOptions as_tesl() const {
-    return {tesl.file, tesl.counted, tesl.steps, options.subject.seed, budget.memory};
+    return {tesl.file, tesl.counted, tesl.steps, options.input.seed, budget.memory};
   }
   ArgueOptions as_argue() const {
     return {argument,
-            options.subject.constants,
-            options.subject.seed,
+            options.input.constants,
+            options.input.seed,
             options.confidence,
             options.precision.epsilon,
             options.precision.runs,
@@ -36,7 +36,7 @@ struct JobEntry {
 };
 
 struct CampaignFile {
-  Option seed;
+  OptionalValue seed;
   bool family_wise = false;  ///< Over all jobs together.
   std::vector<JobEntry> jobs;
 };

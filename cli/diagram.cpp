@@ -7,17 +7,17 @@
 #include "cli/commands.h"
 #include "cli/graphviz.h"
 #include "cli/output_file.h"
-#include "cli/words/job_kinds.h"
-#include "kernel/base/spelling.h"
-#include "kernel/base/text.h"
-#include "kernel/languages/languages.h"
-#include "kernel/review/diagrams.h"
+#include "kernel/frontends/languages/languages.h"
+#include "kernel/requirements/review/diagrams.h"
+#include "kernel/support/spelling.h"
+#include "kernel/support/text.h"
+#include "report/text/job_kinds.h"
 
 namespace assay::cli {
 namespace {
 
-std::size_t place_of(const auto& items, const std::string& name, std::string_view what) {
-  Words known;
+std::size_t index_by_name(const auto& items, const std::string& name, std::string_view what) {
+  StringList known;
   known.reserve(items.size());
   for (const auto& item : items) {
     if (item.name == name) return known.size();
@@ -29,42 +29,48 @@ std::size_t place_of(const auto& items, const std::string& name, std::string_vie
 }
 
 /// A model is drawn in spite of its errors, which are marked, unless it cannot be parsed.
-front::Anatomy anatomy_of(const DiagramCommand& command, const front::Input& input) {
-  front::Anatomy anatomy = command.component ? languages::dissect_script(input, *command.component)
-                                             : languages::dissect(input, "");
-  if (!anatomy.model.script) reject("a PRISM model has no modes, modules or components to draw");
-  if (std::ranges::count(anatomy.errors, "syntax", &Diagnostic::kind) > 0) throw InputError(anatomy.errors);
-  for (const Diagnostic& error : anatomy.errors) tell(render(error));
-  return anatomy;
+frontends::InstrumentedModel instrument_for_diagram(const DiagramCommand& command,
+                                                    const frontends::Input& input) {
+  frontends::InstrumentedModel instrumented = command.component
+                                                  ? languages::instrument_script(input, *command.component)
+                                                  : languages::instrument(input, "");
+  if (!instrumented.model.script) reject("a PRISM model has no modes, modules or components to draw");
+  if (std::ranges::count(instrumented.errors, "syntax", &Diagnostic::kind) > 0)
+    throw InputError(instrumented.errors);
+  for (const Diagnostic& error : instrumented.errors) print_to_stderr(render(error));
+  return instrumented;
 }
 
-std::string graph_of(const DiagramCommand& command, front::Anatomy anatomy) {
+std::string make_dot_graph(const DiagramCommand& command, frontends::InstrumentedModel instrumented) {
   if (command.scenario)
-    return review::draw_chart(anatomy.scenarios[place_of(anatomy.scenarios, *command.scenario, "scenario")]);
-  const std::size_t mode = command.mode ? place_of(anatomy.modes, *command.mode, "mode") : 0;
-  const std::size_t module = command.module ? place_of(anatomy.modules, *command.module, "module") : 0;
-  const review::Findings findings = review::lint(anatomy, {});
-  if (command.mode) return draw_modules(anatomy, findings, mode);
-  if (command.module) return draw_variables(anatomy, findings, module);
-  return command.architecture ? draw_architecture(anatomy, findings) : draw_modes(anatomy, findings);
+    return review::draw_chart(
+        instrumented.scenarios[index_by_name(instrumented.scenarios, *command.scenario, "scenario")]);
+  const std::size_t mode = command.mode ? index_by_name(instrumented.modes, *command.mode, "mode") : 0;
+  const std::size_t module =
+      command.module ? index_by_name(instrumented.modules, *command.module, "module") : 0;
+  const review::LintFindings findings = review::lint(instrumented, {});
+  if (command.mode) return draw_modules(instrumented, findings, mode);
+  if (command.module) return draw_variables(instrumented, findings, module);
+  return command.architecture ? draw_architecture(instrumented, findings)
+                              : draw_modes(instrumented, findings);
 }
 
 }  // namespace
 
-Exit draw_diagram(const DiagramCommand& command) {
-  const front::Input input = read_input(command.subject, front::Purpose::Review);
+ExitStatus run_diagram_command(const DiagramCommand& command) {
+  const frontends::Input input = read_input(command.input, frontends::Purpose::Review);
   const bool wants_svg = command.svg || lower_case(command.out.value_or("")).ends_with(".svg");
   const OutputFile file{command.out.value_or(""), wants_svg ? outputs::diagram_svg : outputs::diagram_dot,
-                        command.force, files_of(input)};
+                        command.force, report::files_of(input)};
   if (command.out) file.require_writable();
-  std::string text = graph_of(command, anatomy_of(command, input));
-  if (wants_svg) text = as_svg(text);
+  std::string text = make_dot_graph(command, instrument_for_diagram(command, input));
+  if (wants_svg) text = render_with_graphviz(text);
   if (command.out) {
     file.write(text);
   } else {
     print(text);
   }
-  return Exit::Done;
+  return ExitStatus::Done;
 }
 
 }  // namespace assay::cli

@@ -7,9 +7,9 @@
 namespace assay::cli {
 
 /// Has `dot` draw a graph. Throws MachineError.
-std::string as_svg(const std::string& graph);
+std::string render_with_graphviz(const std::string& graph);
 
 /// The same for a page, which is worth having without its pictures: it warns once, and gives nothing.
-std::function<std::optional<std::string>(const std::string&)> drawing_by_graphviz();
+std::function<std::optional<std::string>(const std::string&)> make_graphviz_renderer();
 
 }  // namespace assay::cli

@@ -6,14 +6,14 @@
 #include <cmath>
 #include <ranges>
 
-#include "kernel/base/text.h"
-#include "kernel/front/units.h"
-#include "kernel/jobs/check_subject.h"
+#include "kernel/frontends/time_units.h"
+#include "kernel/smc/query_set.h"
+#include "kernel/support/text.h"
 
 namespace assay::cli {
 namespace {
 
-constexpr const char* examples = "such as 5000, 0:500:5000 or 0:1s:10s";
+constexpr const char* horizon_examples = "such as 5000, 0:500:5000 or 0:1s:10s";
 
 std::vector<std::string> split(const std::string& text, char separator) {
   std::vector<std::string> parts;
@@ -23,26 +23,27 @@ std::vector<std::string> split(const std::string& text, char separator) {
 
 class HorizonReader {
  public:
-  HorizonReader(const Typed& typed, const jobs::CheckRequest& request, std::uint64_t longest)
-      : typed_(typed), request_(request), longest_(longest) {}
+  HorizonReader(const OptionValue& value, const smc::CheckRequest& request, std::uint64_t max_horizon)
+      : value_(value), request_(request), max_steps_(max_horizon) {}
 
   std::vector<std::uint32_t> read() {
-    std::string text = lower_case(typed_.text);
+    std::string text = lower_case(value_.text);
     std::erase(text, ' ');
     std::vector<std::uint32_t> horizons;
     for (const std::string& item : split(text, ',')) {
       const std::vector<std::string> parts = split(item, ':');
-      if (parts.empty() || parts.size() > 3) typed_.refuse("a length or a range of them", examples);
+      if (parts.empty() || parts.size() > 3)
+        value_.reject_expected("a length or a range of them", horizon_examples);
       const std::uint64_t first = steps_of(parts.front());
       const std::uint64_t last = steps_of(parts.back());
       const std::uint64_t stride = parts.size() == 3 ? steps_of(parts[1]) : 1;
-      if (stride == 0 || last < first) typed_.refuse("a range that rises", "write first:step:last");
-      if (horizons.size() + (last - first) / stride >= front::max_questions)
-        typed_.refuse(fmt::format("at most {} lengths", front::max_questions));
+      if (stride == 0 || last < first) value_.reject_expected("a range that rises", "write first:step:last");
+      if (horizons.size() + (last - first) / stride >= frontends::max_queries)
+        value_.reject_expected(fmt::format("at most {} lengths", frontends::max_queries));
       for (std::uint64_t steps = first; steps <= last; steps += stride)
         horizons.push_back(static_cast<std::uint32_t>(steps));
     }
-    if (horizons.empty()) typed_.refuse("a length or a range of them", examples);
+    if (horizons.empty()) value_.reject_expected("a length or a range of them", horizon_examples);
     std::ranges::sort(horizons);
     horizons.erase(std::ranges::unique(horizons).begin(), horizons.end());
     return horizons;
@@ -52,51 +53,51 @@ class HorizonReader {
   std::uint64_t steps_of(const std::string& length) {
     const std::size_t digits = length.find_last_of("0123456789") + 1;
     const std::string unit = length.substr(digits);
-    const Typed number{typed_.option, length.substr(0, digits), typed_.where};
-    const std::optional<double> seconds = front::seconds_in(unit);
+    const OptionValue number{value_.option, length.substr(0, digits), value_.span};
+    const std::optional<double> seconds = frontends::seconds_per_unit(unit);
     if (digits == 0 || !(seconds || unit.empty() || unit == "ticks"))
-      typed_.refuse("a length or a range of them", examples);
-    if (!seconds) return number.whole(0, longest_);
-    const double steps = tick().count_in(number.real(-1e-300, ir::infinity) * *seconds);
-    if (steps != std::floor(steps) || steps > static_cast<double>(longest_))
-      typed_.refuse(
-          fmt::format("a whole number of ticks of {} s, and at most {}", tick().seconds(), longest_));
+      value_.reject_expected("a length or a range of them", horizon_examples);
+    if (!seconds) return number.as_integer(0, max_steps_);
+    const double steps = tick().periods_in(number.as_real(-1e-300, ir::infinity) * *seconds);
+    if (steps != std::floor(steps) || steps > static_cast<double>(max_steps_))
+      value_.reject_expected(
+          fmt::format("a whole number of ticks of {} s, and at most {}", tick().seconds(), max_steps_));
     return static_cast<std::uint64_t>(steps);
   }
 
   const ir::Period& tick() {
     if (!tick_) {
-      const jobs::CheckSubject subject(request_);
-      tick_ = subject.common_tick();
+      const smc::QuerySet query_set(request_);
+      tick_ = query_set.common_tick();
       if (!tick_) {
-        const bool has_ticks = subject.read({}).model.script.has_value();
-        typed_.refuse("a number of steps",
-                      has_ticks ? "the tick changes along this sweep" : "this model's steps take no time");
+        const bool has_ticks = query_set.lower({}).model.script.has_value();
+        value_.reject_expected("a number of steps", has_ticks ? "the tick changes along this sweep"
+                                                              : "this model's steps take no time");
       }
     }
     return *tick_;
   }
 
-  const Typed& typed_;
-  const jobs::CheckRequest& request_;
-  std::uint64_t longest_;
+  const OptionValue& value_;
+  const smc::CheckRequest& request_;
+  std::uint64_t max_steps_;
   std::optional<ir::Period> tick_;
 };
 
 }  // namespace
 
-std::vector<std::uint32_t> read_horizons(const Typed& typed, const jobs::CheckRequest& request,
-                                         std::uint64_t longest) {
-  return HorizonReader(typed, request, longest).read();
+std::vector<std::uint32_t> read_horizons(const OptionValue& value, const smc::CheckRequest& request,
+                                         std::uint64_t max_horizon) {
+  return HorizonReader(value, request, max_horizon).read();
 }
 
-std::uint32_t step_cap_for(const jobs::CheckRequest& request, std::uint32_t largest) {
+std::uint32_t step_cap_for(const smc::CheckRequest& request, std::uint32_t max_cap) {
   const std::uint32_t horizon = request.horizons.back();
-  const std::uint32_t usual = sim::RunRules{}.max_steps;
-  if (horizon <= usual / 2) return usual;
+  const std::uint32_t default_cap = simulation::RunRules{}.max_steps;
+  if (horizon <= default_cap / 2) return default_cap;
   // The run gets as many steps again for its bounds, which spares lowering every point of a sweep to read
   // them.
-  return static_cast<std::uint32_t>(std::min<std::uint64_t>(2 * std::uint64_t{horizon}, largest));
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(2 * std::uint64_t{horizon}, max_cap));
 }
 
 }  // namespace assay::cli

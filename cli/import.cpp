@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
+#include "cli/input_warnings.h"
 #include "cli/output_file.h"
-#include "cli/translation_warnings.h"
-#include "kernel/base/text.h"
-#include "kernel/front/word/template.h"
-#include "kernel/languages/languages.h"
+#include "kernel/frontends/languages/languages.h"
+#include "kernel/frontends/word/template.h"
+#include "kernel/support/text.h"
 
 namespace assay::cli {
 namespace {
@@ -18,7 +18,7 @@ void save(const OutputFile& file, std::string_view bytes) {
 }
 
 void write_template(const ImportCommand& command) {
-  Words names = command.files;
+  StringList names = command.files;
   if (command.output.file) names.push_back(*command.output.file);
   if (names.size() > 1) reject("--template writes one file, and reads none");
   const std::string path = names.empty() ? "template.docx" : names.front();
@@ -33,28 +33,28 @@ void write_translation(const ImportCommand& command) {
   if (command.files.empty())
     reject("`assay import` needs the files to read, or --template", "see `assay import --help`");
   for (const std::string& file : command.files) {
-    if (!languages::is_word_part(file))
+    if (!languages::is_word_file(file))
       reject(fmt::format("'{}' is neither a .docx nor a .csv file", file), "save it as one of those");
   }
-  const front::Input input = languages::read_files(command.files);
+  const frontends::Input input = languages::read_files(command.files);
   if (input.model.text.empty()) reject(fmt::format("there is no model in '{}'", input.model.name));
   if (out) {
     save({*out, outputs::translation, command.output.force, command.files}, input.model.text);
   } else {
     print(input.model.text);
   }
-  warn_of_marks(input);
+  print_input_warnings(input);
 }
 
 }  // namespace
 
-Exit import_documents(const ImportCommand& command) {
+ExitStatus run_import_command(const ImportCommand& command) {
   if (command.wants_template) {
     write_template(command);
   } else {
     write_translation(command);
   }
-  return Exit::Done;
+  return ExitStatus::Done;
 }
 
 }  // namespace assay::cli

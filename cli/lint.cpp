@@ -4,30 +4,30 @@
 
 #include "cli/check_options.h"
 #include "cli/commands.h"
-#include "cli/destination.h"
 #include "cli/graphviz.h"
+#include "cli/input_warnings.h"
 #include "cli/json.h"
-#include "cli/report/review_page.h"
-#include "cli/translation_warnings.h"
-#include "kernel/base/passage.h"
-#include "kernel/languages/languages.h"
+#include "cli/output_destination.h"
+#include "kernel/frontends/languages/languages.h"
+#include "kernel/support/source_map.h"
+#include "report/html/lint_page.h"
 
 namespace assay::cli {
 namespace {
 
-using review::Finding;
+using review::LintFinding;
 
 /// The files of each model. A file of properties belongs to the model before it.
-std::vector<Words> models_among(const Words& files) {
-  std::vector<Words> models;
+std::vector<StringList> group_files_by_model(const StringList& files) {
+  std::vector<StringList> models;
   std::optional<std::size_t> in_word;
   for (const std::string& file : files) {
-    if (languages::is_word_part(file) && in_word) {
+    if (languages::is_word_file(file) && in_word) {
       models[*in_word].push_back(file);
     } else if (!models.empty() && languages::is_properties_file(file)) {
       models.back().push_back(file);
     } else {
-      if (languages::is_word_part(file)) in_word = models.size();
+      if (languages::is_word_file(file)) in_word = models.size();
       models.push_back({file});
     }
   }
@@ -35,75 +35,78 @@ std::vector<Words> models_among(const Words& files) {
 }
 
 /// What is wrong with the command, and not in a file, is no finding.
-Review review_of(const Words& files, const LintCommand& command) {
-  front::Input input = languages::read_files(files, front::Purpose::Review);
-  tell_what_is_unread(input);
+report::LintReport lint_model(const StringList& files, const LintCommand& command) {
+  frontends::Input input = languages::read_files(files, frontends::Purpose::Review);
+  warn_of_unread_input(input);
   input.constants = command.constants;
-  Review found{input};
+  report::LintReport found{input};
   try {
-    found.anatomy = languages::dissect(input, "");
-    found.findings = review::lint(found.anatomy, {read_effort(command.effort)});
+    found.instrumented = languages::instrument(input, "");
+    found.findings = review::lint(found.instrumented, {read_effort(command.effort)});
   } catch (const InputError& error) {
-    for (Diagnostic refusal : error.diagnostics()) {
-      if (!refusal.span.source || refusal.span.source->name.starts_with("--")) throw;
-      refusal.kind = "unreadable";
-      found.findings.push_back(review::finding_of(refusal));
+    for (Diagnostic diagnostic : error.diagnostics()) {
+      if (!diagnostic.span.source || diagnostic.span.source->name.starts_with("--")) throw;
+      diagnostic.kind = "unreadable";
+      found.findings.push_back(review::to_finding(diagnostic));
     }
   }
   return found;
 }
 
-Json json_of(const Finding& finding, const ir::Model& model) {
+Json to_json_value(const LintFinding& finding, const ir::Model& model) {
   Json witness;
-  for (const auto& [id, value] : shown_of(finding, model))
-    witness[model[id].name] = value_of(model[id], value);
-  const Passage* passage = finding.span.source ? passage_at(finding.span) : nullptr;
+  for (const auto& [id, value] : report::visible_witness_values(finding, model))
+    witness[model[id].name] = value_json(model[id], value);
+  const SourceMapEntry* passage = finding.span.source ? source_map_entry_at(finding.span) : nullptr;
   Json json{{"kind", finding.kind},
             {"severity", finding.severity},
             {"subjects", finding.subjects},
-            {"location", finding.span.source ? Json(locate(finding.span)) : Json()},
+            {"location", finding.span.source ? Json(format_location(finding.span)) : Json()},
             {"message", finding.message},
             {"witness", std::move(witness)},
-            {"hint", unless_empty(finding.hint)},
-            {"context", passage != nullptr ? unless_empty(passage->context) : Json()},
-            {"quote", passage != nullptr ? unless_empty(passage->quote) : Json()}};
+            {"hint", null_if_empty(finding.hint)},
+            {"context", passage != nullptr ? null_if_empty(passage->context) : Json()},
+            {"quote", passage != nullptr ? null_if_empty(passage->quote) : Json()}};
   if (finding.waiver) json["reason"] = *finding.waiver;
   return json;
 }
 
 }  // namespace
 
-Exit lint(const LintCommand& command) {
-  const Destination page(command.html, command.files.front(), ".html", outputs::review_page, command.force);
+ExitStatus run_lint_command(const LintCommand& command) {
+  const OutputDestination page(command.html, command.files.front(), ".html", outputs::review_page,
+                               command.force);
   if (page.is_standard_output()) reject("the findings are printed, so the page needs a file");
   if (command.html) page.require_writable(command.files);
-  std::vector<Review> reviews;
-  for (const Words& files : models_among(command.files)) reviews.push_back(review_of(files, command));
+  std::vector<report::LintReport> reviews;
+  for (const StringList& files : group_files_by_model(command.files))
+    reviews.push_back(lint_model(files, command));
   if (command.html) {
-    Words inputs;
-    for (const Review& review : reviews)
-      std::ranges::copy(files_of(review.input), std::back_inserter(inputs));
+    StringList inputs;
+    for (const report::LintReport& review : reviews)
+      std::ranges::copy(report::files_of(review.input), std::back_inserter(inputs));
     page.require_writable(inputs);
   }
 
   Json all{{"status", "complete"}, {"findings", Json::array()}, {"waived", Json::array()}};
 
-  Exit exit = Exit::Done;
-  for (const auto& [input, anatomy, findings] : reviews) {
-    const ir::Model& model = anatomy.model;
-    for (const Finding& finding : findings) {
-      if (command.json) all[finding.waiver ? "waived" : "findings"].push_back(json_of(finding, model));
+  ExitStatus exit = ExitStatus::Done;
+  for (const auto& [input, instrumented, findings] : reviews) {
+    const ir::Model& model = instrumented.model;
+    for (const LintFinding& finding : findings) {
+      if (command.json) all[finding.waiver ? "waived" : "findings"].push_back(to_json_value(finding, model));
       if (finding.waiver) continue;
       // What has kept a part of the model from being read is bad input, as it is to any command.
       const bool is_bad_input = finding.kind == "syntax" || finding.kind == "unreadable";
-      if (!command.json || is_bad_input) (command.json ? tell : print)(describe(finding, model));
+      if (!command.json || is_bad_input)
+        (command.json ? print_to_stderr : print)(report::describe(finding, model));
       if (finding.severity != review::note)
-        exit = std::max(exit, is_bad_input ? Exit::BadInput : Exit::Violated);
+        exit = std::max(exit, is_bad_input ? ExitStatus::BadInput : ExitStatus::Violated);
     }
   }
-  print((command.json ? text_of(all, 2) : summarise(reviews)) + '\n');
+  print((command.json ? dump_json(all, 2) : report::summarise(reviews)) + '\n');
   flush_output();
-  if (command.html) page.write(report::review_page(reviews, drawing_by_graphviz()));
+  if (command.html) page.write(report::lint_page(reviews, make_graphviz_renderer()));
   return exit;
 }
 

@@ -5,36 +5,36 @@
 #include <variant>
 #include <vector>
 
-#include "cli/typed.h"
+#include "cli/option_value.h"
 
 /// What a command line says, before any of it is judged.
 namespace assay::cli {
 
-using Option = std::optional<Typed>;
-using Words = std::vector<std::string>;
+using OptionalValue = std::optional<OptionValue>;
+using StringList = std::vector<std::string>;
 
 /// Which runs of which model, watched for which properties.
-struct SubjectOptions {
+struct InputOptions {
   std::string model;
-  Words parts;  ///< The other files of a model in Word.
+  StringList word_files;  ///< The other files of a model in Word.
   std::optional<std::string> property_file;
-  Words properties, names, constants;
-  Option seed, max_steps, horizon, scheduler;
+  StringList properties, names, constants;
+  OptionalValue seed, max_steps, horizon, scheduler;
 };
 
 struct PrecisionOptions {
-  Option epsilon, runs;
+  OptionalValue epsilon, runs;
   bool relative = false;
 
   bool is_given() const { return epsilon || runs || relative; }
 };
 
 struct CheckOptions {
-  SubjectOptions subject;
+  InputOptions input;
   PrecisionOptions precision;
-  Option confidence, method, reward_bound, lanes, indifference, length, effort;
+  OptionalValue confidence, method, reward_bound, lanes, indifference, length, effort;
   std::optional<std::string> importance;
-  std::vector<Typed> quantiles;
+  std::vector<OptionValue> quantiles;
   bool rare = false;
   bool distribution = false;
   bool family_wise = false;
@@ -42,28 +42,28 @@ struct CheckOptions {
 };
 
 /// What a leaf may spend.
-struct BudgetOptions {
-  Option memory, depth;
+struct ResourceOptions {
+  OptionalValue memory, depth;
 };
 
 struct VerifyOptions {
-  SubjectOptions subject;
-  Words assumptions;
-  Option engine, arithmetic;
-  BudgetOptions budget;
+  InputOptions input;
+  StringList assumptions;
+  OptionalValue engine, arithmetic;
+  ResourceOptions budget;
 };
 
 struct ArgueOptions {
   std::string file;
-  Words constants;
-  Option seed, confidence, epsilon, runs, arithmetic;
-  BudgetOptions budget;
+  StringList constants;
+  OptionalValue seed, confidence, epsilon, runs, arithmetic;
+  ResourceOptions budget;
 };
 
 struct TeslOptions {
   std::optional<std::string> file;
-  Words counted;
-  Option steps, seed, memory;
+  StringList counted;
+  OptionalValue steps, seed, memory;
   bool prints_instants = false;
 };
 
@@ -76,8 +76,8 @@ struct ExportOptions {
 };
 
 /// For one start of a campaign. None of it changes a result.
-struct SittingOptions {
-  Option threads, time_limit, pause_at;
+struct SessionOptions {
+  OptionalValue threads, time_limit, pause_at;
   bool json = false;
   ExportOptions exports;
 };
@@ -90,50 +90,50 @@ struct OutputOptions {
 struct CheckCommand {
   CheckOptions check;
   OutputOptions output;
-  SittingOptions sitting;
+  SessionOptions session;
 };
 
 struct VerifyCommand {
   VerifyOptions verify;
   OutputOptions output;
-  SittingOptions sitting;
+  SessionOptions session;
 };
 
 struct ArgueCommand {
   ArgueOptions argue;
   OutputOptions output;
-  SittingOptions sitting;
+  SessionOptions session;
 };
 
 struct TeslCommand {
   TeslOptions tesl;
   std::optional<std::string> trace;  ///< To monitor.
   OutputOptions output;
-  SittingOptions sitting;
+  SessionOptions session;
 };
 
 struct RunCommand {
   std::string file;
-  Option seed;
+  OptionalValue seed;
   bool dry_run = false;
   OutputOptions output;
-  SittingOptions sitting;
+  SessionOptions session;
 };
 
 struct ResumeCommand {
   std::string file;
   PrecisionOptions precision;
-  BudgetOptions budget;
+  ResourceOptions budget;
   std::optional<std::string> job;
   std::optional<std::string> suite;
-  SittingOptions sitting;
+  SessionOptions session;
 };
 
 struct StatusCommand {
   std::string file;
   bool json = false;
   bool brief = false;
-  Option time_limit;
+  OptionalValue time_limit;
 };
 
 struct ReportCommand {
@@ -141,84 +141,84 @@ struct ReportCommand {
   std::optional<std::string> html, csv;  ///< Empty if no file is named.
   bool json = false;
   bool force = false;
-  Option time_limit;
+  OptionalValue time_limit;
 };
 
 struct SimulateCommand {
-  SubjectOptions subject;
-  Option run, result;
+  InputOptions input;
+  OptionalValue run, result;
   std::optional<std::string> job, inputs, against;
-  Words shown, tolerances;
+  StringList shown, tolerances;
   bool csv = false;
   bool vcd = false;
   bool svg = false;
   bool json = false;
-  Option time_limit;
+  OptionalValue time_limit;
 };
 
 struct ExplainCommand {
-  SubjectOptions subject;
-  Option time_limit;
+  InputOptions input;
+  OptionalValue time_limit;
 };
 
 struct LintCommand {
-  Words files, constants;
-  Option effort;
+  StringList files, constants;
+  OptionalValue effort;
   std::optional<std::string> html;
   bool json = false;
   bool force = false;
-  Option time_limit;
+  OptionalValue time_limit;
 };
 
 struct DiagramCommand {
-  SubjectOptions subject;
+  InputOptions input;
   std::optional<std::string> mode, module, scenario, component, out;
   bool architecture = false;
   bool svg = false;
   bool force = false;
-  Option time_limit;
+  OptionalValue time_limit;
 };
 
 struct TestgenCommand {
-  SubjectOptions subject;
+  InputOptions input;
   std::optional<std::string> component, driver;
   bool sequences = false;
-  Words goals, invariants, assumptions;
-  Option depth, effort;
+  StringList goals, invariants, assumptions;
+  OptionalValue depth, effort;
   OutputOptions output;
-  SittingOptions sitting;
+  SessionOptions session;
 };
 
 struct TestCommand {
-  Words files, constants, scenarios;
+  StringList files, constants, scenarios;
   std::optional<std::string> component, against, junit;
-  Option tolerance, timeout, seed;
+  OptionalValue tolerance, timeout, seed;
   bool json = false;
   bool force = false;
-  Option time_limit;
+  OptionalValue time_limit;
 };
 
 struct CodegenCommand {
-  SubjectOptions subject;
+  InputOptions input;
   std::optional<std::string> component, folder;
   bool force = false;
-  Option time_limit;
+  OptionalValue time_limit;
 };
 
 struct ImportCommand {
-  Words files;
+  StringList files;
   bool wants_template = false;
   OutputOptions output;
-  Option time_limit;
+  OptionalValue time_limit;
 };
 
 struct SubmitCommand {
-  Option nodes;
+  OptionalValue nodes;
   std::optional<std::string> time;
   bool dry_run = false;
   bool force = false;
-  Words sbatch_options;
-  Words command;
+  StringList sbatch_options;
+  StringList command;
 };
 
 /// For --help and --version.
@@ -226,12 +226,12 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command =
+using CliCommand =
     std::variant<CheckCommand, VerifyCommand, ArgueCommand, TeslCommand, RunCommand, ResumeCommand,
                  StatusCommand, ReportCommand, SimulateCommand, ExplainCommand, ImportCommand, LintCommand,
                  DiagramCommand, TestgenCommand, TestCommand, CodegenCommand, SubmitCommand, PrintCommand>;
 
 /// The arguments after the program's name. Throws InputError.
-Command parse_arguments(const Words& given);
+CliCommand parse_arguments(const StringList& given);
 
 }  // namespace assay::cli

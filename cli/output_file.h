@@ -14,7 +14,7 @@ struct OutputFile {
   std::string name;
   const OutputKind& kind;
   bool force = false;
-  std::vector<std::string> needed;  ///< The command's inputs, and its other outputs.
+  std::vector<std::string> protected_files;  ///< The command's inputs, and its other outputs.
 
   /// For before the work starts. Throws InputError unless `write` could use this name.
   void require_writable(std::string_view text = {}) const;

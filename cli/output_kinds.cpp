@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "kernel/base/checksum.h"
-#include "kernel/trace/choices.h"
+#include "kernel/simulation/trace/draw_choices.h"
+#include "kernel/support/checksum.h"
 
 namespace assay::cli {
 namespace {
@@ -28,19 +28,19 @@ bool is_page(std::string_view text) {
 
 bool is_review(std::string_view text) { return is_page(text) && contains(text, "\n<title>Review of "); }
 
-bool has_no_form(std::string_view /*text*/) { return false; }
+bool is_never_own_output(std::string_view /*text*/) { return false; }
 
 }  // namespace
 
 std::string OutputKind::with_checksum(std::string_view text) const {
-  if (has_form != nullptr) return std::string(text);
+  if (is_own_output != nullptr) return std::string(text);
   return fmt::format("{}{} assay replaces this {} only as long as its checksum is {:.16}.{}\n", text,
                      comment_begin, noun, digest(text), comment_end);
 }
 
 bool OutputKind::may_replace(std::string_view old_bytes, std::string_view text) const {
   if (old_bytes.empty() || old_bytes == text) return true;
-  if (has_form != nullptr) return has_form(old_bytes);
+  if (is_own_output != nullptr) return is_own_output(old_bytes);
   const std::size_t last_line = old_bytes.substr(0, old_bytes.size() - 1).rfind('\n') + 1;  // npos + 1 is 0.
   return with_checksum(old_bytes.substr(0, last_line)) == old_bytes;
 }
@@ -51,8 +51,8 @@ const OutputKind counterexample{"counterexample", is_counterexample};
 const OutputKind waveforms{"dump of a counterexample", nullptr, "$comment", " $end"};
 const OutputKind argument_graph{"graph", nullptr, "//"};
 
-const OutputKind suite_json{.noun = "suite", .has_form = has_no_form, .has_checksum_file = true};
-const OutputKind suite_csv{.noun = "suite", .has_form = has_no_form, .has_checksum_file = true};
+const OutputKind suite_json{.noun = "suite", .is_own_output = is_never_own_output, .has_checksum_file = true};
+const OutputKind suite_csv{.noun = "suite", .is_own_output = is_never_own_output, .has_checksum_file = true};
 const OutputKind junit{"test report", [](std::string_view text) {
                          return text.starts_with("<?xml") &&
                                 contains(text, "\n   <property name=\"coverage.");
@@ -61,18 +61,19 @@ const OutputKind c_code{"C code", nullptr, "/*", " */"};
 
 const OutputKind report_page{"report",
                              [](std::string_view text) { return is_page(text) && !is_review(text); }};
-const OutputKind report_rows{"table of results", [](std::string_view text) {
-                               return text.starts_with("job,kind,model,property,query,");
-                             }};
+const OutputKind report_csv{"table of results", [](std::string_view text) {
+                              return text.starts_with("job,kind,model,property,query,");
+                            }};
 const OutputKind review_page{"review", is_review};
 const OutputKind diagram_dot{"diagram", nullptr, "//"};
 const OutputKind diagram_svg{"diagram", nullptr, "<!--", " -->"};
 
 const OutputKind translation{"translation", nullptr, "//"};
-const OutputKind word_template{"template", has_no_form};
+const OutputKind word_template{"template", is_never_own_output};
 const OutputKind batch_script{"batch script", nullptr, "#"};
 
-const OutputKind tesl_csv{.noun = "TESL run", .has_form = has_no_form, .has_checksum_file = true};
+const OutputKind tesl_csv{
+    .noun = "TESL run", .is_own_output = is_never_own_output, .has_checksum_file = true};
 const OutputKind tesl_vcd{"TESL run", nullptr, "$comment", " $end"};
 const OutputKind tesl_svg{"TESL run", nullptr, "<!--", " -->"};
 const OutputKind tesl_tex{"TESL run", nullptr, "%"};

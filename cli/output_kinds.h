@@ -10,7 +10,7 @@ struct OutputKind {
   const char* noun;
   /// Null for the kinds that users edit, or that other programs also write. Those end in a comment with their
   /// checksum, and stop being ours with the first edit.
-  bool (*has_form)(std::string_view text) = nullptr;
+  bool (*is_own_output)(std::string_view text) = nullptr;
   const char* comment_begin = "";
   const char* comment_end = "";
   /// For a kind that users edit, but that has no place for a comment: a hidden file beside it has its
@@ -27,7 +27,7 @@ namespace outputs {
 
 extern const OutputKind counterexample, waveforms, argument_graph;
 extern const OutputKind suite_json, suite_csv, junit, c_code;
-extern const OutputKind report_page, report_rows, review_page, diagram_dot, diagram_svg;
+extern const OutputKind report_page, report_csv, review_page, diagram_dot, diagram_svg;
 extern const OutputKind translation, word_template, batch_script;
 extern const OutputKind tesl_csv, tesl_vcd, tesl_svg, tesl_tex;
 

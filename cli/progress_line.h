@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "coordinator/campaign.h"
-#include "kernel/base/stopwatch.h"
+#include "kernel/support/stopwatch.h"
 
 namespace assay::cli {
 
@@ -18,14 +18,14 @@ class ProgressLine {
   /// Cheap unless a line is due.
   void update();
   /// A note that does not run into the line.
-  void interject(const std::string& message) const;
+  void print_note(const std::string& message) const;
 
  private:
-  std::string compose(Seconds elapsed) const;
+  std::string format_line(Seconds elapsed) const;
   Seconds time_to_goal(Seconds elapsed) const;
   bool is_piloting() const;
   std::string current_check() const;
-  void warn_of_days(Seconds elapsed);
+  void warn_if_very_long(Seconds elapsed);
 
   const coordinator::Campaign& campaign_;
   std::optional<Seconds> time_limit_;
@@ -34,7 +34,7 @@ class ProgressLine {
   bool is_drawn_ = false;
   Stopwatch stopwatch_;
   Seconds due_;
-  std::optional<std::pair<Seconds, std::uint64_t>> first_sight_;  // Of runs that are done.
+  std::optional<std::pair<Seconds, std::uint64_t>> first_measurement_;  // Of runs that are done.
   bool has_warned_ = false;
 };
 

@@ -1,18 +1,18 @@
 #include <algorithm>
 
+#include "cli/campaign_session.h"
 #include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/leaf_options.h"
-#include "cli/sitting.h"
 #include "cli/suite_file.h"
-#include "kernel/base/shell.h"
+#include "kernel/support/shell.h"
 
 namespace assay::cli {
 namespace {
 
 /// A relative goal stays, with whatever the options leave unsaid of it. Only once it is met does a new
 /// number of runs stop being a budget, and ask for that many.
-stats::Precision tightened(const jobs::CheckJob& job, PrecisionOptions options) {
+stats::Precision tightened_precision(const smc::CheckJob& job, PrecisionOptions options) {
   const stats::Precision& current = job.precision();
   const bool is_only_runs = !options.epsilon && !options.relative;
   if (!current.relative ||
@@ -26,20 +26,20 @@ stats::Precision tightened(const jobs::CheckJob& job, PrecisionOptions options) 
 }
 
 /// Where the command that began the campaign was to write its suite.
-ExportOptions first_exports_of(const Campaign& campaign, const std::string& result_file) try {
-  const Words words = words_of_shell_command(campaign.command);
-  const Command command = parse_arguments({words.begin() + 1, words.end()});
+ExportOptions original_exports(const Campaign& campaign, const std::string& result_file) try {
+  const StringList words = shell_split(campaign.command);
+  const CliCommand command = parse_arguments({words.begin() + 1, words.end()});
   const auto* testgen = std::get_if<TestgenCommand>(&command);
   if (testgen == nullptr) return {};
-  ExportOptions exports{.csv = testgen->sitting.exports.csv};
-  if (names_suite(testgen->output)) export_suite_to(*testgen->output.file, exports);
+  ExportOptions exports{.csv = testgen->session.exports.csv};
+  if (is_suite_file(testgen->output)) export_suite_to(*testgen->output.file, exports);
   // A result file that named itself was made in the folder where that command ran.
-  const bool is_unnamed = !testgen->output.file || names_suite(testgen->output);
+  const bool is_unnamed = !testgen->output.file || is_suite_file(testgen->output);
   for (std::optional<std::string>* name : {&exports.csv, &exports.suite}) {
     if (*name && is_unnamed) *name = std::filesystem::path(result_file).parent_path() / **name;
     // The suite of a finished campaign may have been added to since.
-    if (*name && campaign.state == coordinator::State::Complete && campaign.outdated().empty() &&
-        std::filesystem::exists(**name))
+    if (*name && campaign.state == coordinator::CampaignState::Complete &&
+        campaign.outdated_reasons().empty() && std::filesystem::exists(**name))
       name->reset();
   }
   return exports;
@@ -49,23 +49,23 @@ ExportOptions first_exports_of(const Campaign& campaign, const std::string& resu
 
 }  // namespace
 
-SittingOptions options_for_resuming(const Campaign& campaign, const ResumeCommand& command) {
-  SittingOptions options = command.sitting;
+SessionOptions options_for_resuming(const Campaign& campaign, const ResumeCommand& command) {
+  SessionOptions options = command.session;
   ExportOptions& exports = options.exports;
-  if (!std::ranges::any_of(campaign.jobs, as<jobs::TestgenJob>)) {
+  if (!std::ranges::any_of(campaign.jobs, report::job_as<testgen::TestgenJob>)) {
     if (command.suite)
       reject("--out is for the suite of testgen", "a campaign goes on in its own result file");
   } else if (command.suite) {
     export_suite_to(*command.suite, exports);
   } else if (!exports.csv) {
-    const ExportOptions first = first_exports_of(campaign, command.file);
+    const ExportOptions first = original_exports(campaign, command.file);
     exports.csv = first.csv;
     exports.suite = first.suite;
   }
   return options;
 }
 
-void extend(Campaign& campaign, const ResumeCommand& command) {
+void extend_campaign(Campaign& campaign, const ResumeCommand& command) {
   const bool has_budget = command.budget.memory || command.budget.depth;
   if (command.job && !command.precision.is_given() && !has_budget)
     reject("--job says which job to extend, so it needs --epsilon, --runs, --memory or --depth");
@@ -73,48 +73,50 @@ void extend(Campaign& campaign, const ResumeCommand& command) {
   const auto has = [&](auto is_of_kind) {
     return only != nullptr ? is_of_kind(*only) != nullptr : std::ranges::any_of(campaign.jobs, is_of_kind);
   };
-  if (!has(as<jobs::LeafJob>) && (command.budget.depth || (has_budget && !has(as<jobs::TeslJob>))))
+  if (!has(report::job_as<verify::LeafJob>) &&
+      (command.budget.depth || (has_budget && !has(report::job_as<tesl::TeslJob>))))
     reject("--memory and --depth are for verify and argue, and --memory for tesl too");
-  if ((command.precision.epsilon || command.precision.relative) && !has(as<jobs::CheckJob>))
+  if ((command.precision.epsilon || command.precision.relative) && !has(report::job_as<smc::CheckJob>))
     reject("--epsilon and --relative extend only a check");
-  if (command.precision.runs && !has(as<jobs::CheckJob>) && !has(as<jobs::ArgueJob>))
+  if (command.precision.runs && !has(report::job_as<smc::CheckJob>) && !has(report::job_as<verify::ArgueJob>))
     reject("--runs is for check and argue");
-  upgrade(campaign);
+  upgrade_campaign(campaign);
   bool had_fixed_plan = false;
   for (std::uint32_t i = 0; i < campaign.jobs.size(); ++i) {
     if (only != nullptr && only != &campaign.jobs[i]) continue;
-    if (auto* leaves = as<jobs::LeafJob>(campaign.jobs[i])) {
-      campaign.close_ledgers(i);
-      leaves->reopen(read_allowance(command.budget, command.precision.runs));
+    if (auto* leaves = report::job_as<verify::LeafJob>(campaign.jobs[i])) {
+      campaign.flush_unit_trackers(i);
+      leaves->reopen(read_resource_limits(command.budget, command.precision.runs));
       continue;
     }
-    if (auto* tesl = as<jobs::TeslJob>(campaign.jobs[i])) {
-      tesl->reopen(read_allowance(command.budget).memory);
+    if (auto* tesl = report::job_as<tesl::TeslJob>(campaign.jobs[i])) {
+      tesl->reopen(read_resource_limits(command.budget).memory);
       continue;
     }
-    if (!command.precision.is_given() || as<jobs::CheckJob>(campaign.jobs[i]) == nullptr) continue;
-    jobs::CheckJob& job = *as<jobs::CheckJob>(campaign.jobs[i]);
-    const stats::Precision wanted = tightened(job, command.precision);
+    if (!command.precision.is_given() || report::job_as<smc::CheckJob>(campaign.jobs[i]) == nullptr) continue;
+    smc::CheckJob& job = *report::job_as<smc::CheckJob>(campaign.jobs[i]);
+    const stats::Precision wanted = tightened_precision(job, command.precision);
     if (wanted == job.precision()) continue;
     job.extend(wanted);
     // Results that wait behind a gap were cut for the old plan.
-    std::erase_if(campaign.ledgers, [&](const auto& entry) { return entry.first.job == i; });
-    had_fixed_plan = had_fixed_plan || std::ranges::any_of(job.inquiries(), [](const jobs::Inquiry& inquiry) {
-                       return inquiry.plan.fixed_runs.has_value();
-                     });
+    std::erase_if(campaign.unit_trackers, [&](const auto& entry) { return entry.first.job == i; });
+    had_fixed_plan =
+        had_fixed_plan || std::ranges::any_of(job.query_states(), [](const smc::QueryState& query_state) {
+          return query_state.plan.fixed_runs.has_value();
+        });
   }
   if (had_fixed_plan)
     note("past its planned runs, a sound interval narrows little before there are about five times as many");
 }
 
-Exit resume(const ResumeCommand& command, proto::Transport& crew) {
+ExitStatus run_resume_command(const ResumeCommand& command, proto::Transport& workers) {
   const Stopwatch since_start;
-  storage::Store store(command.file);
-  Opened opened = open_result_file(command.file);
-  const Sitting sitting(options_for_resuming(opened.campaign, command), since_start);
-  extend(opened.campaign, command);
-  set_damaged_file_aside(opened);
-  return sitting.hold(opened.campaign, command.file, &store, crew);
+  storage::CampaignStore store(command.file);
+  OpenedCampaign opened = open_result_file(command.file);
+  const CampaignSession session(options_for_resuming(opened.campaign, command), since_start);
+  extend_campaign(opened.campaign, command);
+  back_up_damaged_file(opened);
+  return session.run_and_report(opened.campaign, command.file, &store, workers);
 }
 
 }  // namespace assay::cli

@@ -1,32 +1,32 @@
 #include <fmt/format.h>
 
-#include "cli/answer_json.h"
 #include "cli/campaign_file.h"
+#include "cli/campaign_json.h"
+#include "cli/campaign_session.h"
 #include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/leaf_options.h"
-#include "cli/sitting.h"
 #include "cli/tesl.h"
-#include "cli/words/figures.h"
-#include "cli/words/text_table.h"
 #include "cluster/signals.h"
-#include "kernel/base/text.h"
+#include "kernel/support/text.h"
+#include "report/text/number_format.h"
+#include "report/text/text_table.h"
 
 namespace assay::cli {
 namespace {
 
 /// Makes an error say where in the campaign file it comes from.
-void place(Diagnostic& diagnostic, const JobEntry& job) {
+void add_job_location(Diagnostic& diagnostic, const JobEntry& job) {
   const std::shared_ptr<const Source> source = diagnostic.span.source;
   if (!source) {
-    diagnostic.span = job.where;
+    diagnostic.span = job.span;
   } else if (source->name.starts_with("--")) {
     const std::size_t begin = diagnostic.span.begin;
     diagnostic.notes.push_back(fmt::format("at '{}'", printable(source->text.substr(begin, 40))));
     diagnostic.span = source->name == "--const" ? job.constants : job.properties;
-    if (source->name == "--assume") diagnostic.span = job.where;
-  } else if (source != job.where.source) {
-    diagnostic.notes.push_back(fmt::format("in job '{}' at {}", job.name, locate(job.where)));
+    if (source->name == "--assume") diagnostic.span = job.span;
+  } else if (source != job.span.source) {
+    diagnostic.notes.push_back(fmt::format("in job '{}' at {}", job.name, format_location(job.span)));
   }
 }
 
@@ -38,18 +38,18 @@ void for_each_job(const CampaignFile& file, const std::function<void(std::size_t
       action(i);
     } catch (const InputError& error) {
       std::vector<Diagnostic> found = error.diagnostics();
-      for (Diagnostic& diagnostic : found) place(diagnostic, file.jobs[i]);
+      for (Diagnostic& diagnostic : found) add_job_location(diagnostic, file.jobs[i]);
       errors.add(InputError(found));
     }
   }
   errors.throw_if_any();
 }
 
-std::unique_ptr<jobs::Job> make_job(const JobEntry& entry, std::uint64_t seed, bool has_time_limit) {
+std::unique_ptr<Job> make_job(const JobEntry& entry, std::uint64_t seed, bool has_time_limit) {
   if (entry.kind == JobKind::Verify) return cli::make_job(entry.as_verify());
   if (entry.kind == JobKind::Argue) return cli::make_job(entry.as_argue(), seed);
   if (entry.kind == JobKind::Tesl) return cli::make_job(entry.as_tesl(), 0);
-  return std::make_unique<jobs::CheckJob>(read_check(entry.options, seed, has_time_limit));
+  return std::make_unique<smc::CheckJob>(read_check_request(entry.options, seed, has_time_limit));
 }
 
 std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint64_t seed,
@@ -59,77 +59,81 @@ std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint
   std::uint64_t family_size = 0;
   for_each_job(file, [&](std::size_t i) {
     made[i] = {file.jobs[i].name, make_job(file.jobs[i], seed, has_time_limit)};
-    if (const auto* check = as<jobs::CheckJob>(made[i])) {
-      results += result_count(made[i]);
-      family_size += check->subject().family_size();
+    if (const auto* check = report::job_as<smc::CheckJob>(made[i])) {
+      results += report::result_count(made[i]);
+      family_size += check->query_set().family_size();
     }
-    if (results > front::max_questions)
+    if (results > frontends::max_queries)
       reject(fmt::format("with this job, the campaign has more than the limit of {} results",
-                         front::max_questions));
+                         frontends::max_queries));
   });
   if (!file.family_wise) return made;
   for_each_job(file, [&](std::size_t i) {
     if (file.jobs[i].kind != JobKind::Check) return;
-    jobs::CheckRequest request = as<jobs::CheckJob>(made[i])->request();
+    smc::CheckRequest request = report::job_as<smc::CheckJob>(made[i])->request();
     request.goal.family_size = family_size;
-    made[i].job = std::make_unique<jobs::CheckJob>(request);
+    made[i].job = std::make_unique<smc::CheckJob>(request);
   });
   return made;
 }
 
-std::string describe_forecasts(const Campaign& campaign, std::span<const coordinator::Forecast> forecasts) {
-  std::vector<Row> rows{{"job", "kind", "model", "results", "runs", "core-hours"}};
+std::string describe_forecasts(const Campaign& campaign,
+                               std::span<const coordinator::CostForecast> forecasts) {
+  std::vector<report::TextRow> rows{{"job", "kind", "model", "results", "runs", "core-hours"}};
   Seconds total{0};
   bool is_open_ended = false;
   for (std::size_t i = 0; i < forecasts.size(); ++i) {
     const coordinator::NamedJob& named = campaign.jobs[i];
     const auto& [units, core_time] = forecasts[i];
-    rows.push_back({named.name, named.job->kind(), files_of(named).front(),
-                    std::to_string(result_count(named)), units ? fmt::format("{:.0f}", *units) : "unknown",
+    rows.push_back({named.name, named.job->kind(), report::files_of(named).front(),
+                    std::to_string(report::result_count(named)),
+                    units ? fmt::format("{:.0f}", *units) : "unknown",
                     core_time ? fmt::format("{:.3g}", core_time->count() / 3600) : "unknown"});
     total += core_time.value_or(Seconds{0});
     is_open_ended = is_open_ended || !units;
   }
   return fmt::format("{}\nAbout {:.3g} core-hours ({} on one core like this one), from a short trial{}.\n",
-                     tabulate(rows), total.count() / 3600, spell(total),
+                     report::format_table(rows), total.count() / 3600, report::to_string(total),
                      is_open_ended ? ", and more for the jobs with no end in sight" : "");
 }
 
-Exit dry_run(const RunCommand& command) {
-  const Campaign campaign = blueprint_of(command).build(fresh_seed());
-  std::vector<coordinator::Forecast> forecasts;
+ExitStatus dry_run(const RunCommand& command) {
+  const Campaign campaign = make_campaign_spec(command).build(fresh_seed());
+  std::vector<coordinator::CostForecast> forecasts;
   for (const coordinator::NamedJob& named : campaign.jobs) {
-    if (cluster::caught_signal()) return Exit::Interrupted;
-    forecasts.push_back(coordinator::forecast(*named.job));
+    if (cluster::caught_signal()) return ExitStatus::Interrupted;
+    forecasts.push_back(coordinator::forecast_cost(*named.job));
   }
-  if (command.sitting.json) {
+  if (command.session.json) {
     print_json(campaign, forecasts);
   } else {
     print(describe_forecasts(campaign, forecasts));
   }
   flush_output();
-  tell_troubles(campaign, std::nullopt);
-  return has_errors(campaign) ? Exit::BadInput : Exit::Done;
+  print_diagnostics(campaign, std::nullopt);
+  return has_errors(campaign) ? ExitStatus::BadInput : ExitStatus::Done;
 }
 
 }  // namespace
 
-Blueprint blueprint_of(const RunCommand& command) {
+CampaignSpec make_campaign_spec(const RunCommand& command) {
   const Source source = read_source(command.file);
   const CampaignFile file = read_campaign_file(source);
   return {std::filesystem::path(command.file).stem().string(),
           {command.file},
           read_seed(command.seed ? command.seed : file.seed),
-          [file, has_time_limit = command.sitting.time_limit.has_value()](std::uint64_t seed) {
+          [file, has_time_limit = command.session.time_limit.has_value()](std::uint64_t seed) {
             return make_jobs(file, seed, has_time_limit);
           },
           source};
 }
 
-Exit run(const RunCommand& command, const std::string& command_line, proto::Transport& crew) {
-  const Sitting sitting(command.sitting);
-  return command.dry_run ? dry_run(command)
-                         : sitting.start(blueprint_of(command), command.output, true, command_line, crew);
+ExitStatus run_campaign_file_command(const RunCommand& command, const std::string& command_line,
+                                     proto::Transport& workers) {
+  const CampaignSession session(command.session);
+  return command.dry_run
+             ? dry_run(command)
+             : session.start(make_campaign_spec(command), command.output, true, command_line, workers);
 }
 
 }  // namespace assay::cli

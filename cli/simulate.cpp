@@ -1,54 +1,57 @@
 #include <fmt/format.h>
 
-#include "cli/answer_json.h"
+#include "cli/campaign_json.h"
 #include "cli/commands.h"
-#include "cli/simulation_text.h"
-#include "cli/words/text_table.h"
-#include "kernel/trace/chart.h"
-#include "kernel/trace/columns.h"
-#include "kernel/trace/vcd.h"
+#include "cli/simulated_run_text.h"
+#include "kernel/simulation/trace/csv_writer.h"
+#include "kernel/simulation/trace/svg_chart.h"
+#include "kernel/simulation/trace/vcd_writer.h"
+#include "report/text/text_table.h"
 
 namespace assay::cli {
 namespace {
 
 /// More would make a chart too tall to read, and for some viewers to open.
-constexpr std::size_t most_strips = 100;
+constexpr std::size_t max_panels = 100;
 
-void print_table(const trace::Trace& trace) {
+void print_table(const trace::RunTrace& trace) {
   std::vector<std::size_t> widths;
-  for_each_row(trace, trace::Times::Rounded, [&](const Row& row) { widen(widths, row); });
-  for_each_row(trace, trace::Times::Rounded, [&](const Row& row) { print(align(row, widths)); });
+  for_each_row(trace, trace::TimeFormat::Rounded,
+               [&](const report::TextRow& row) { report::widen_columns(widths, row); });
+  for_each_row(trace, trace::TimeFormat::Rounded,
+               [&](const report::TextRow& row) { print(report::format_row(row, widths)); });
 }
 
-std::vector<trace::Mark> marks_of(const Simulation& simulation) {
-  std::vector<trace::Mark> marks;
+std::vector<trace::ChartMarker> chart_markers(const SimulatedRun& simulation) {
+  std::vector<trace::ChartMarker> markers;
   if (simulation.comparison && simulation.comparison->first) {
-    const trace::Sample& expected = simulation.comparison->first->expected;
-    marks.push_back({expected.step, fmt::format("{} diverges", simulation.model()[expected.variable].name)});
+    const trace::SignalSample& expected = simulation.comparison->first->expected;
+    markers.push_back(
+        {expected.step, fmt::format("{} diverges", simulation.model()[expected.variable].name)});
   }
   if (const std::optional<Diagnostic> fault = simulation.replay.fault())
-    marks.push_back({static_cast<double>(simulation.replay.last_step()), "fault: " + fault->message});
-  return marks;
+    markers.push_back({static_cast<double>(simulation.replay.last_step()), "fault: " + fault->message});
+  return markers;
 }
 
-void print_chart(const Simulation& simulation) {
-  trace::Trace trace = simulation.trace();
-  if (trace.shown.size() > most_strips) {
-    warn(fmt::format("the chart has the first {} of {} variables; --show picks others", most_strips,
+void print_chart(const SimulatedRun& simulation) {
+  trace::RunTrace trace = simulation.trace();
+  if (trace.shown.size() > max_panels) {
+    warn(fmt::format("the chart has the first {} of {} variables; --show picks others", max_panels,
                      trace.shown.size()));
-    trace.shown.resize(most_strips);
+    trace.shown.resize(max_panels);
   }
-  const jobs::Replay& replay = simulation.replay;
-  write_chart(
-      trace,
-      {.title =
-           fmt::format("{}, run {} of seed {}", simulation.model_name, replay.run(), replay.rules().seed),
-       .reference = simulation.reference ? simulation.reference->samples : std::span<const trace::Sample>{},
-       .marks = marks_of(simulation)},
-      print);
+  const smc::RunReplay& replay = simulation.replay;
+  write_chart(trace,
+              {.title = fmt::format("{}, run {} of seed {}", simulation.model_name, replay.run(),
+                                    replay.rules().seed),
+               .reference = simulation.reference ? simulation.reference->samples
+                                                 : std::span<const trace::SignalSample>{},
+               .markers = chart_markers(simulation)},
+              print);
 }
 
-void print_run(const Simulation& simulation, const SimulateCommand& command) {
+void print_run(const SimulatedRun& simulation, const SimulateCommand& command) {
   if (command.json) {
     print_json(simulation);
     return;
@@ -65,19 +68,20 @@ void print_run(const Simulation& simulation, const SimulateCommand& command) {
     return;
   }
   flush_output();
-  tell(describe_outcomes(simulation));
+  print_to_stderr(describe_outcomes(simulation));
 }
 
 }  // namespace
 
-Exit simulate(const SimulateCommand& command) {
-  const Simulation simulation = make_simulation(command);
+ExitStatus run_simulate_command(const SimulateCommand& command) {
+  const SimulatedRun simulation = make_simulated_run(command);
   print_run(simulation, command);
   flush_output();
-  tell(describe_troubles(simulation));
+  print_to_stderr(describe_diagnostics(simulation));
   if (const std::optional<Diagnostic> error = simulation.replay.error()) throw InputError({*error});
   const bool diverges = simulation.comparison && !simulation.comparison->agrees();
-  return diverges || (simulation.replay.fault() && !simulation.expects_fault) ? Exit::Violated : Exit::Done;
+  return diverges || (simulation.replay.fault() && !simulation.expects_fault) ? ExitStatus::Violated
+                                                                              : ExitStatus::Done;
 }
 
 }  // namespace assay::cli

@@ -1,26 +1,27 @@
 #include <fmt/format.h>
 
-#include "cli/answer_json.h"
+#include "cli/campaign_json.h"
+#include "cli/campaign_loader.h"
 #include "cli/commands.h"
-#include "cli/opening.h"
-#include "cli/words/text_table.h"
+#include "report/text/text_table.h"
 
 namespace assay::cli {
 
-Exit status(const StatusCommand& command) {
-  const auto [campaign, standing] = look_at(command.file);
+ExitStatus run_status_command(const StatusCommand& command) {
+  const auto [campaign, campaign_status] = load_with_status(command.file);
   if (command.brief) {
-    print(fmt::format("{} {} {} {} {}\n", standing.state, standing.progress.done,
+    print(fmt::format("{} {} {} {} {}\n", campaign_status.state, campaign_status.progress.done,
                       static_cast<int>(exit_status(campaign)), campaign.revision, campaign.id));
   } else if (command.json) {
-    print_json(campaign, command.file, standing);
+    print_json(campaign, command.file, campaign_status);
   } else {
-    print(fmt::format("{}\n{}\n{}", tabulate(heading_of(campaign, standing, command.file)),
-                      describe_results(campaign, true), tabulate(ranks_of(campaign))));
+    print(fmt::format("{}\n{}\n{}",
+                      report::format_table(report::status_rows(campaign, campaign_status, command.file)),
+                      describe_results(campaign, true), report::format_table(report::rank_rows(campaign))));
     flush_output();
-    tell_troubles(campaign, command.file);
+    print_diagnostics(campaign, command.file);
   }
-  return Exit::Done;
+  return ExitStatus::Done;
 }
 
 }  // namespace assay::cli

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "cli/campaign_exports.h"
+#include "cli/campaign_session.h"
 #include "cli/commands.h"
-#include "cli/exports.h"
 #include "cli/output_file.h"
-#include "cli/sitting.h"
 #include "cli/suite_file.h"
-#include "cluster/batch_script.h"
+#include "cluster/slurm_script.h"
 #include "coordinator/campaign_snapshot.h"
-#include "kernel/base/match.h"
-#include "kernel/base/shell.h"
+#include "kernel/support/match.h"
+#include "kernel/support/shell.h"
 
 namespace assay::cli {
 namespace {
@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A directive has one word, so "--account lab" and "-A lab" become "--account=lab" and "-Alab".
-Words as_directives(const Words& words) {
-  Words options;
+StringList as_directives(const StringList& words) {
+  StringList options;
   bool takes_value = false;
   for (const std::string& word : words) {
     if (word.starts_with("--array") || word.starts_with("-a"))
@@ -38,9 +38,9 @@ Words as_directives(const Words& words) {
   return options;
 }
 
-Words resuming(const std::string& file, const SittingOptions& options) {
-  Words words{"resume", file.starts_with('-') ? "./" + file : file};
-  for (const Option& option : {options.threads, options.time_limit}) {
+StringList make_resume_command(const std::string& file, const SessionOptions& options) {
+  StringList words{"resume", file.starts_with('-') ? "./" + file : file};
+  for (const OptionalValue& option : {options.threads, options.time_limit}) {
     if (option) words.insert(words.end(), {option->option, option->text});
   }
   std::ranges::copy(resume_arguments(options.exports), std::back_inserter(words));
@@ -48,39 +48,42 @@ Words resuming(const std::string& file, const SittingOptions& options) {
   return words;
 }
 
-struct Settled {
-  std::optional<Opened> fresh;  ///< The campaign, if its result file may not hold it yet as it is wanted now.
+struct PreparedSubmission {
+  std::optional<OpenedCampaign>
+      fresh;  ///< The campaign, if its result file may not hold it yet as it is wanted now.
   bool force = false;
 };
 
 /// Judges the command now, and not after hours in the queue, and makes each start the same campaign.
-Settled settle(cluster::BatchJob& job, const std::string& command_line) {
-  std::optional<Opened> fresh;
+PreparedSubmission prepare_submission(cluster::SlurmJob& job, const std::string& command_line) {
+  std::optional<OpenedCampaign> fresh;
   const auto begin = [&](const auto& command, bool needs_seed) {
-    const Blueprint blueprint = blueprint_of(command);
-    Opened opened = open_campaign(blueprint, command.output);
+    const CampaignSpec spec = make_campaign_spec(command);
+    OpenedCampaign opened = open_campaign(spec, command.output);
     if (!command.output.file && storage::exists(opened.file))
-      opened = open_campaign(blueprint, {opened.file, command.output.force});
-    [[maybe_unused]] const Exports checked(opened.campaign, command.sitting.exports, {opened.file});
-    std::erase(job.begin, "--force");  // It is obeyed now. At a restart it could destroy a night's work.
-    if (needs_seed) job.begin.insert(job.begin.end(), {"--seed", std::to_string(opened.campaign.seed)});
-    if (!command.output.file) job.begin.insert(job.begin.end(), {"--out", opened.file});
-    job.resume = resuming(opened.file, command.sitting);
+      opened = open_campaign(spec, {opened.file, command.output.force});
+    [[maybe_unused]] const CampaignExports checked(opened.campaign, command.session.exports, {opened.file});
+    std::erase(job.start_arguments,
+               "--force");  // It is obeyed now. At a restart it could destroy a night's work.
+    if (needs_seed)
+      job.start_arguments.insert(job.start_arguments.end(), {"--seed", std::to_string(opened.campaign.seed)});
+    if (!command.output.file) job.start_arguments.insert(job.start_arguments.end(), {"--out", opened.file});
+    job.resume_arguments = make_resume_command(opened.file, command.session);
     job.result_file = opened.file;
     job.campaign = opened.campaign.id;
     opened.campaign.command = command_line;
-    const bool has_leaves = std::ranges::any_of(opened.campaign.jobs, as<jobs::LeafJob>);
+    const bool has_leaves = std::ranges::any_of(opened.campaign.jobs, report::job_as<verify::LeafJob>);
     if (!opened.is_resumed || has_leaves) fresh = std::move(opened);
-    return command.sitting;
+    return command.session;
   };
-  const auto refuse = []() -> SittingOptions {
+  const auto reject_command = []() -> SessionOptions {
     reject("only check, verify, argue, tesl, testgen, run and resume can be submitted",
            "give one of them after `--`");
   };
-  if (job.begin.empty()) refuse();
-  const SittingOptions options = match(
-      parse_arguments(job.begin),
-      [&](const CheckCommand& check) { return begin(check, !check.check.subject.seed); },
+  if (job.start_arguments.empty()) reject_command();
+  const SessionOptions options = match(
+      parse_arguments(job.start_arguments),
+      [&](const CheckCommand& check) { return begin(check, !check.check.input.seed); },
       [&](const VerifyCommand& verify) { return begin(verify, false); },
       [&](const ArgueCommand& argue) { return begin(argue, !argue.argue.seed); },
       [&](const TeslCommand& tesl) {
@@ -88,27 +91,27 @@ Settled settle(cluster::BatchJob& job, const std::string& command_line) {
         return begin(tesl, false);
       },
       [&](const TestgenCommand& testgen) {
-        if (names_suite(testgen.output))
+        if (is_suite_file(testgen.output))
           reject("a submitted `testgen` needs a result file as --out",
                  "`assay test` reads that, and `assay status --json` prints its suite");
         return begin(testgen, false);
       },
-      [&](const RunCommand& run) { return run.dry_run ? refuse() : begin(run, !run.seed); },
+      [&](const RunCommand& run) { return run.dry_run ? reject_command() : begin(run, !run.seed); },
       [&](const ResumeCommand& resume) {
         Campaign campaign = load_campaign(resume.file);
-        [[maybe_unused]] const Exports checked(campaign, options_for_resuming(campaign, resume).exports,
-                                               {resume.file});
-        extend(campaign, resume);
-        job.resume = job.begin;
+        [[maybe_unused]] const CampaignExports checked(
+            campaign, options_for_resuming(campaign, resume).exports, {resume.file});
+        extend_campaign(campaign, resume);
+        job.resume_arguments = job.start_arguments;
         job.result_file = resume.file;
         job.campaign = campaign.id;
-        return resume.sitting;
+        return resume.session;
       },
-      [&](const auto&) { return refuse(); });
+      [&](const auto&) { return reject_command(); });
 
   if (options.pause_at) reject("the batch script sets --pause-at itself");
   const Seconds usable = cluster::usable_time(job.time);
-  if (Sitting(options).time_limit() > usable) {
+  if (CampaignSession(options).time_limit() > usable) {
     reject("--time-limit counts from each start, so it would never be reached within --time",
            fmt::format("make it at most {:.0f}s, or --time longer", usable.count()));
   }
@@ -117,23 +120,23 @@ Settled settle(cluster::BatchJob& job, const std::string& command_line) {
 
 }  // namespace
 
-Exit submit(const SubmitCommand& command) {
+ExitStatus run_submit_command(const SubmitCommand& command) {
   if (!command.time)
     reject("--time is needed", "such as --time 8:00:00; a campaign that takes longer is requeued");
-  cluster::BatchJob job{
-      .nodes = command.nodes ? static_cast<unsigned>(command.nodes->whole(1, 1'000'000)) : 1,
+  cluster::SlurmJob job{
+      .nodes = command.nodes ? static_cast<unsigned>(command.nodes->as_integer(1, 1'000'000)) : 1,
       .time = *command.time,
       .sbatch_options = as_directives(command.sbatch_options),
       .folder = fs::current_path(),
       .program = fs::read_symlink("/proc/self/exe"),
-      .begin = command.command};
-  if (!job.begin.empty() && fs::path(job.begin.front()).filename() == "assay")
-    job.begin.erase(job.begin.begin());
-  auto [fresh, is_forced] = settle(job, "assay " + shell_command(job.begin));
-  const std::string script = cluster::batch_script(job);
+      .start_arguments = command.command};
+  if (!job.start_arguments.empty() && fs::path(job.start_arguments.front()).filename() == "assay")
+    job.start_arguments.erase(job.start_arguments.begin());
+  auto [fresh, is_forced] = prepare_submission(job, "assay " + shell_join(job.start_arguments));
+  const std::string script = cluster::make_slurm_script(job);
   if (command.dry_run) {
     print(script);
-    return Exit::Done;
+    return ExitStatus::Done;
   }
 
   const OutputFile output{job.result_file.string() + ".sbatch", outputs::batch_script,
@@ -144,21 +147,21 @@ Exit submit(const SubmitCommand& command) {
     // A --force after `--` could also discard a campaign.
     reject(error.diagnostics().front().message,
            fmt::format("`sbatch {}` submits it as it is, and `assay submit --force` replaces it",
-                       shell_word(output.name)));
+                       shell_quote(output.name)));
   }
-  storage::Store store(job.result_file);
+  storage::CampaignStore store(job.result_file);
   const std::string script_file = output.write(script);
-  const std::string id = cluster::submit(script_file);
+  const std::string id = cluster::submit_to_slurm(script_file);
   if (fresh) {
-    set_damaged_file_aside(*fresh);
-    fresh->campaign.state = coordinator::State::Paused;
-    if (fresh->campaign.revision == 0) store.forget();
+    back_up_damaged_file(*fresh);
+    fresh->campaign.state = coordinator::CampaignState::Paused;
+    if (fresh->campaign.revision == 0) store.discard_journal();
     store.close(coordinator::take_snapshot(fresh->campaign));
   }
   print(fmt::format(
       "Submitted batch job {}.\n  to watch it:         assay status {}\n  to submit it again:  sbatch {}\n",
-      id, shell_word(job.result_file.string()), shell_word(script_file)));
-  return Exit::Done;
+      id, shell_quote(job.result_file.string()), shell_quote(script_file)));
+  return ExitStatus::Done;
 }
 
 }  // namespace assay::cli

@@ -8,28 +8,28 @@
 #include <sstream>
 
 #include "cli/suite_file.h"
-#include "kernel/base/text.h"
-#include "kernel/syntax/sheet.h"
+#include "kernel/support/syntax/csv_sheet.h"
+#include "kernel/support/text.h"
 
 namespace assay::cli {
 namespace {
 
-using testgen::Case;
-using testgen::Values;
+using testgen::NamedValues;
+using testgen::TestCase;
 
-const Words headings{"test",   "kind",     "subject", "step",   "conditions", "outcome",
-                     "inputs", "expected", "fault",   "covers", "component",  "format"};
-const Words kinds{"call", "tick", "sequence"};
+const StringList headings{"test",   "kind",     "subject", "step",   "conditions", "outcome",
+                          "inputs", "expected", "fault",   "covers", "component",  "format"};
+const StringList kinds{"call", "tick", "sequence"};
 
-std::string spell(const Values& values) {
+std::string format_values(const NamedValues& values) {
   std::string text;
   for (const auto& [name, value] : values)
     text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
   return text;
 }
 
-Values values_in(const syntax::Cell& cell) {
-  Values values;
+NamedValues read_values(const syntax::CsvCell& cell) {
+  NamedValues values;
   std::istringstream words(cell.text);
   for (std::string word; words >> word;) {
     const std::size_t equals = word.find('=');
@@ -41,23 +41,25 @@ Values values_in(const syntax::Cell& cell) {
   return values;
 }
 
-class SheetRow {
+class SuiteCsvRow {
  public:
-  SheetRow(const syntax::Record& header, const syntax::Record& cells) : header_(header), cells_(cells) {}
+  SuiteCsvRow(const syntax::CsvRecord& header, const syntax::CsvRecord& cells)
+      : header_(header), cells_(cells) {}
 
-  syntax::Cell operator[](std::string_view heading) const {
+  syntax::CsvCell operator[](std::string_view heading) const {
     const auto column = static_cast<std::size_t>(
-        std::ranges::find(header_, heading, [](const syntax::Cell& cell) { return lower_case(cell.text); }) -
+        std::ranges::find(header_, heading,
+                          [](const syntax::CsvCell& cell) { return lower_case(cell.text); }) -
         header_.begin());
-    return column < cells_.size() ? cells_[column] : syntax::Cell{"", cells_.back().span};
+    return column < cells_.size() ? cells_[column] : syntax::CsvCell{"", cells_.back().span};
   }
 
  private:
-  const syntax::Record& header_;
-  const syntax::Record& cells_;
+  const syntax::CsvRecord& header_;
+  const syntax::CsvRecord& cells_;
 };
 
-bool is_set(const syntax::Cell& cell) {
+bool read_flag(const syntax::CsvCell& cell) {
   const std::string word = lower_case(cell.text);
   if (word == "true" || word == "1" || word == "yes") return true;
   if (!word.empty() && word != "false" && word != "0" && word != "no")
@@ -67,18 +69,18 @@ bool is_set(const syntax::Cell& cell) {
 
 }  // namespace
 
-std::string suite_as_csv(const testgen::Suite& suite) {
+std::string suite_as_csv(const testgen::TestSuite& suite) {
   std::string text = syntax::csv_line(headings);
-  for (const Case& test : suite.cases) {
-    const bool is_sequence = test.kind == Case::Kind::Sequence;
+  for (const TestCase& test : suite.cases) {
+    const bool is_sequence = test.kind == TestCase::Kind::Sequence;
     std::string conditions;
     for (const std::optional<bool>& value : test.conditions) conditions += value ? "FT"[*value ? 1 : 0] : 'x';
     for (std::size_t i = 0; i < test.steps.size(); ++i) {
-      const testgen::Step& step = test.steps[i];
+      const testgen::TestStep& step = test.steps[i];
       text += syntax::csv_line({test.name, kinds[static_cast<std::size_t>(test.kind)], test.subject,
                                 is_sequence ? std::to_string(i) : "", conditions,
-                                is_sequence ? "" : fmt::to_string(test.outcome), spell(step.inputs),
-                                spell(step.expected), step.faults ? "true" : "",
+                                is_sequence ? "" : fmt::to_string(test.outcome), format_values(step.inputs),
+                                format_values(step.expected), step.faults ? "true" : "",
                                 i == 0 ? fmt::format("{}", fmt::join(test.covers, "; ")) : "",
                                 suite.component, std::to_string(suite_format)});
     }
@@ -86,38 +88,39 @@ std::string suite_as_csv(const testgen::Suite& suite) {
   return text;
 }
 
-testgen::Suite suite_from_csv(const Span& text) {
-  const syntax::Sheet sheet(
+testgen::TestSuite suite_from_csv(const Span& text) {
+  const syntax::CsvSheet sheet(
       text, [](const std::string& word) { return std::ranges::count(headings, lower_case(word)) > 0; });
   for (const char* needed : {"test", "kind", "inputs", "expected"}) {
-    if (SheetRow(sheet.header(), sheet.header())[needed].text.empty())
+    if (SuiteCsvRow(sheet.header(), sheet.header())[needed].text.empty())
       reject(sheet.header().front().span, fmt::format("a suite needs a column '{}'", needed));
   }
   std::set<std::string> columns;
-  for (const syntax::Cell& cell : sheet.header()) {
+  for (const syntax::CsvCell& cell : sheet.header()) {
     check_suite_field(lower_case(cell.text), headings, cell.span);
     if (!cell.text.empty() && !columns.insert(lower_case(cell.text)).second)
       reject(cell.span, fmt::format("this is a second column '{}'", cell.text));
   }
-  testgen::Suite suite;
-  sheet.for_each_row([&](const syntax::Record& cells) {
-    const SheetRow row(sheet.header(), cells);
-    check_suite_format(sheet.number_in(row["format"]).value_or(1), row["format"].span);
+  testgen::TestSuite suite;
+  sheet.for_each_row([&](const syntax::CsvRecord& cells) {
+    const SuiteCsvRow row(sheet.header(), cells);
+    check_suite_format(sheet.parse_number(row["format"]).value_or(1), row["format"].span);
     const auto kind = std::ranges::find(kinds, lower_case(row["kind"].text));
     if (kind == kinds.end()) reject(row["kind"].span, "the kind of a test is call, tick or sequence");
     if (suite.cases.empty()) suite.component = row["component"].text;
     if (row["component"].text != suite.component)
       reject(row["component"].span, "all tests of a suite are of one component");
-    const Case begun{.kind = static_cast<Case::Kind>(kind - kinds.begin()),
-                     .subject = row["subject"].text,
-                     .name = row["test"].text};
-    if (suite.cases.empty() || begun.kind != Case::Kind::Sequence || begun.name != suite.cases.back().name)
+    const TestCase begun{.kind = static_cast<TestCase::Kind>(kind - kinds.begin()),
+                         .subject = row["subject"].text,
+                         .name = row["test"].text};
+    if (suite.cases.empty() || begun.kind != TestCase::Kind::Sequence ||
+        begun.name != suite.cases.back().name)
       suite.cases.push_back(begun);
-    std::vector<testgen::Step>& steps = suite.cases.back().steps;
-    if (begun.kind == Case::Kind::Sequence && !row["step"].text.empty() &&
-        sheet.number_in(row["step"]) != steps.size())
+    std::vector<testgen::TestStep>& steps = suite.cases.back().steps;
+    if (begun.kind == TestCase::Kind::Sequence && !row["step"].text.empty() &&
+        sheet.parse_number(row["step"]) != steps.size())
       reject(row["step"].span, fmt::format("expected step {} of this sequence", steps.size()));
-    steps.push_back({values_in(row["inputs"]), values_in(row["expected"]), is_set(row["fault"])});
+    steps.push_back({read_values(row["inputs"]), read_values(row["expected"]), read_flag(row["fault"])});
   });
   return suite;
 }

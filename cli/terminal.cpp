@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "kernel/base/errors.h"
+#include "kernel/support/errors.h"
 
 namespace assay::cli {
 namespace {
@@ -24,10 +24,12 @@ void print(std::string_view text) {
 
 void flush_output() { require_written(std::fflush(stdout) == 0); }
 
-void tell(std::string_view text) { static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr)); }
+void print_to_stderr(std::string_view text) {
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
 
-void note(std::string_view message) { tell(fmt::format("assay: {}\n", message)); }
+void note(std::string_view message) { print_to_stderr(fmt::format("assay: {}\n", message)); }
 
-void warn(std::string_view message) { tell(fmt::format("assay: warning: {}\n", message)); }
+void warn(std::string_view message) { print_to_stderr(fmt::format("assay: warning: {}\n", message)); }
 
 }  // namespace assay::cli

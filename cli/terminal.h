@@ -4,7 +4,7 @@
 
 namespace assay::cli {
 
-enum class Exit : int {  // NOLINT(performance-enum-size): it is what a process returns.
+enum class ExitStatus : int {  // NOLINT(performance-enum-size): it is what a process returns.
   Done = 0,
   Violated = 1,  ///< Done, but with a violation, a fault or an argument that is not valid.
   BadInput = 2,
@@ -17,7 +17,7 @@ void print(std::string_view text);
 void flush_output();
 
 // To standard error, where a failure to write must not end a campaign.
-void tell(std::string_view text);
+void print_to_stderr(std::string_view text);
 void note(std::string_view message);
 void warn(std::string_view message);
 

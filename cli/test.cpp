@@ -3,84 +3,86 @@
 #include <algorithm>
 
 #include "cli/check_options.h"
-#include "cli/child.h"
+#include "cli/child_process.h"
 #include "cli/commands.h"
 #include "cli/output_file.h"
 #include "cli/suite_file.h"
 #include "cli/test_report.h"
-#include "cli/words/figures.h"
-#include "kernel/base/text.h"
-#include "kernel/languages/languages.h"
-#include "kernel/testgen/harness.h"
-#include "kernel/testgen/protocol.h"
+#include "kernel/frontends/languages/languages.h"
+#include "kernel/requirements/testgen/protocol.h"
+#include "kernel/requirements/testgen/scenario_player.h"
+#include "kernel/support/text.h"
+#include "report/text/number_format.h"
 
 namespace assay::cli {
 namespace {
 
-using testgen::Verdict;
+using testgen::TestVerdict;
 
-constexpr int most_hangs = 5;  // In a row.
+constexpr int max_hangs = 5;  // In a row.
 
 /// One process serves test after test. If one fails, the next gets a new process.
-class Implementation {
+class ImplementationUnderTest {
  public:
-  Implementation(std::string command, Seconds patience) : command_(std::move(command)), patience_(patience) {}
+  ImplementationUnderTest(std::string command, Seconds timeout)
+      : command_(std::move(command)), timeout_(timeout) {}
 
-  std::string ask(const std::string& line) {
-    if (hangs_ >= most_hangs)
-      throw testgen::Unanswered(
+  std::string request_line(const std::string& line) {
+    if (hangs_ >= max_hangs)
+      throw testgen::NoReplyError(
           fmt::format("the implementation was not asked, since it had hung {} times in a row", hangs_));
     if (!child_) child_.emplace(command_);
-    const std::variant<std::string, Child::Silence> reply = child_->ask(line + '\n', patience_);
+    const std::variant<std::string, ChildProcess::NoReply> reply =
+        child_->request_line(line + '\n', timeout_);
     if (const auto* text = std::get_if<std::string>(&reply)) {
       hangs_ = line.starts_with("reset") ? hangs_ : 0;
       return *text;
     }
-    const Child::Silence silence = std::get<Child::Silence>(reply);
-    if (silence == Child::Silence::Ended)
-      throw testgen::Unanswered(
+    const ChildProcess::NoReply no_reply = std::get<ChildProcess::NoReply>(reply);
+    if (no_reply == ChildProcess::NoReply::Exited)
+      throw testgen::NoReplyError(
           fmt::format("the implementation has ended with {}", child_->finish().value_or("no answer")));
     ++hangs_;
-    throw testgen::Unanswered(
-        silence == Child::Silence::Late
+    throw testgen::NoReplyError(
+        no_reply == ChildProcess::NoReply::Timeout
             ? fmt::format("the implementation has not answered in {}; does it flush its output?",
-                          spell(patience_))
+                          report::to_string(timeout_))
             : "the implementation's line has no end");
   }
 
-  void drop() { child_.reset(); }
+  void stop_process() { child_.reset(); }
 
  private:
   std::string command_;
-  Seconds patience_;
-  std::optional<Child> child_;
+  Seconds timeout_;
+  std::optional<ChildProcess> child_;
   int hangs_ = 0;
 };
 
 /// A CSV file after Word documents is their dictionary, unless it is the only thing that can be the suite.
-std::pair<SubjectOptions, Words> model_and_suites(const TestCommand& command) {
-  SubjectOptions subject{.model = command.files.front(), .constants = command.constants};
-  Words suites;
+std::pair<InputOptions, StringList> model_and_suites(const TestCommand& command) {
+  InputOptions input_options{.model = command.files.front(), .constants = command.constants};
+  StringList suites;
   for (const std::string& file : std::span(command.files).subspan(1)) {
-    const bool is_last_hope = &file == &command.files.back() && suites.empty() && command.scenarios.empty() &&
-                              !lower_case(file).ends_with(".docx");
-    if (languages::is_word_part(subject.model) && languages::is_word_part(file) && !is_last_hope) {
-      subject.parts.push_back(file);
+    const bool must_be_suite = &file == &command.files.back() && suites.empty() &&
+                               command.scenarios.empty() && !lower_case(file).ends_with(".docx");
+    if (languages::is_word_file(input_options.model) && languages::is_word_file(file) && !must_be_suite) {
+      input_options.word_files.push_back(file);
     } else if (languages::is_properties_file(file)) {
-      subject.property_file = file;
+      input_options.property_file = file;
     } else {
       suites.push_back(file);
     }
   }
   if (suites.empty() && command.scenarios.empty())
     reject("there is nothing to test", "after the model, name a suite or a --scenario");
-  return {subject, suites};
+  return {input_options, suites};
 }
 
-testgen::Suite read_suites(const Words& files) {
-  testgen::Suite all;
+testgen::TestSuite read_suites(const StringList& files) {
+  testgen::TestSuite all;
   for (const std::string& file : files) {
-    testgen::Suite suite = read_suite(file);
+    testgen::TestSuite suite = read_suite(file);
     if (suite.cases.empty()) reject(fmt::format("'{}' has no tests", file));
     if (&file != files.data() && suite.component != all.component)
       reject(fmt::format("'{}' and '{}' are not of the same component", files.front(), file));
@@ -92,55 +94,59 @@ testgen::Suite read_suites(const Words& files) {
 
 }  // namespace
 
-Exit run_tests(const TestCommand& command) {
-  const auto [subject, suite_files] = model_and_suites(command);
-  const front::Input input = read_input(subject);
-  const testgen::Suite suite = read_suites(suite_files);
+ExitStatus run_test_command(const TestCommand& command) {
+  const auto [input_options, suite_files] = model_and_suites(command);
+  const frontends::Input input = read_input(input_options);
+  const testgen::TestSuite suite = read_suites(suite_files);
   if (!suite.component.empty() && !command.scenarios.empty())
     reject("a scenario is played to the whole model, but this suite is of one component");
-  OutputFile junit{command.junit.value_or(""), outputs::junit, command.force, files_of(input)};
-  junit.needed.insert(junit.needed.end(), suite_files.begin(), suite_files.end());
+  OutputFile junit{command.junit.value_or(""), outputs::junit, command.force, report::files_of(input)};
+  junit.protected_files.insert(junit.protected_files.end(), suite_files.begin(), suite_files.end());
   if (command.junit) junit.require_writable();
   std::vector<Span> scenarios(command.scenarios.size());
   std::ranges::transform(command.scenarios, scenarios.begin(),
-                         [](const std::string& name) { return whole({"--scenario", name}); });
-  const front::Anatomy anatomy = languages::dissect_script(input, suite.component, scenarios);
-  if (anatomy.scenarios.size() < scenarios.size()) reject("--scenario takes the name of a scenario");
+                         [](const std::string& name) { return whole_span({"--scenario", name}); });
+  const frontends::InstrumentedModel instrumented =
+      languages::instrument_script(input, suite.component, scenarios);
+  if (instrumented.scenarios.size() < scenarios.size()) reject("--scenario takes the name of a scenario");
 
-  const testgen::Rig rig(anatomy);
+  const testgen::TestBinding binding(instrumented);
   double tolerance = 1e-9;
-  if (command.tolerance) tolerance = command.tolerance->text == "0" ? 0 : command.tolerance->real(0, 1);
-  const std::size_t instance = testgen::find_instance(anatomy, command.component.value_or(""));
-  Implementation implementation(command.against.value_or(""),
-                                command.timeout ? command.timeout->duration() : Seconds{5});
-  TestReport report{subject.model};
-  const testgen::Replay::Follower follower =
-      command.against ? back_to_back(
-                            rig, instance, tolerance,
-                            [&](const std::string& line) { return implementation.ask(line); }, report.untold)
-                      : nullptr;
+  if (command.tolerance) tolerance = command.tolerance->text == "0" ? 0 : command.tolerance->as_real(0, 1);
+  const std::size_t instance = testgen::find_instance(instrumented, command.component.value_or(""));
+  ImplementationUnderTest implementation(command.against.value_or(""),
+                                         command.timeout ? command.timeout->as_duration() : Seconds{5});
+  TestReport report{input_options.model};
+  const testgen::TestReplayer::StepCallback on_step =
+      command.against
+          ? back_to_back(
+                binding, instance, tolerance,
+                [&](const std::string& line) { return implementation.request_line(line); }, report.uncompared)
+          : nullptr;
 
-  testgen::Replay replay(rig, tolerance);
+  testgen::TestReplayer replayer(binding, tolerance);
 
-  const auto run = [&](const testgen::Case& test, const std::string& trouble) {
+  const auto run = [&](const testgen::TestCase& test, const std::string& failure) {
     const Stopwatch running;
-    const Verdict verdict = replay.run(test, follower);
-    if (verdict.kind == Verdict::Kind::Failed) implementation.drop();
-    report.entries.push_back(
-        {test.name, trouble.empty() ? verdict : Verdict{Verdict::Kind::Failed, trouble}, running.elapsed()});
+    const TestVerdict verdict = replayer.run(test, on_step);
+    if (verdict.kind == TestVerdict::Kind::Failed) implementation.stop_process();
+    report.entries.push_back({test.name,
+                              failure.empty() ? verdict : TestVerdict{TestVerdict::Kind::Failed, failure},
+                              running.elapsed()});
   };
-  for (const testgen::Case& test : suite.cases) run(test, "");
-  for (const front::Anatomy::Scenario& scenario : anatomy.scenarios) {
-    const auto [test, trouble] = play(rig, scenario, read_seed(command.seed).value_or(0));
-    run(test, trouble);
+  for (const testgen::TestCase& test : suite.cases) run(test, "");
+  for (const frontends::InstrumentedModel::Scenario& scenario : instrumented.scenarios) {
+    const auto [test, failure] = play_scenario(binding, scenario, read_seed(command.seed).value_or(0));
+    run(test, failure);
   }
-  report.coverage = replay.coverage().measures();
+  report.coverage = replayer.coverage().metrics();
 
-  print(command.json ? text_of(json_of(report), 2) + '\n' : describe(report));
+  print(command.json ? dump_json(to_json_value(report), 2) + '\n' : describe(report));
   if (command.junit) junit.write(as_junit(report));
-  const bool is_all_skipped = report.count(Verdict::Kind::Skipped) == report.entries.size();
+  const bool is_all_skipped = report.count(TestVerdict::Kind::Skipped) == report.entries.size();
   if (is_all_skipped) warn("every test was skipped, so nothing is shown");
-  return report.count(Verdict::Kind::Failed) > 0 || is_all_skipped ? Exit::Violated : Exit::Done;
+  return report.count(TestVerdict::Kind::Failed) > 0 || is_all_skipped ? ExitStatus::Violated
+                                                                       : ExitStatus::Done;
 }
 
 }  // namespace assay::cli

@@ -6,36 +6,36 @@
 #include <algorithm>
 #include <array>
 
-#include "kernel/base/text.h"
-#include "kernel/trace/svg.h"
+#include "kernel/simulation/trace/svg.h"
+#include "kernel/support/text.h"
 
 namespace assay::cli {
 namespace {
 
-using testgen::Verdict;
-using Kind = Verdict::Kind;
+using testgen::TestVerdict;
+using TestVerdictKind = TestVerdict::Kind;
 
-constexpr std::size_t most_listed = 20;
+constexpr std::size_t max_listed = 20;
 
-std::string message_of(const Verdict& verdict) {
+std::string message_of(const TestVerdict& verdict) {
   return verdict.step ? fmt::format("in step {}, {}", *verdict.step, verdict.message) : verdict.message;
 }
 
 }  // namespace
 
-std::size_t TestReport::count(Kind kind) const {
+std::size_t TestReport::count(TestVerdictKind kind) const {
   return static_cast<std::size_t>(
       std::ranges::count(entries, kind, [](const Entry& entry) { return entry.verdict.kind; }));
 }
 
-Json json_of(const Measures& coverage) {
+Json to_json_value(const report::CoverageMetrics& coverage) {
   Json all;
-  for (const testgen::Coverage::Measure& measure : coverage) {
+  for (const testgen::CoverageTracker::CoverageMetric& metric : coverage) {
     Json missing = Json::array();
-    for (const auto& [what, span] : measure.missing)
-      missing.push_back({{"what", what}, {"location", locate(span)}});
-    all[measure.name] = {
-        {"covered", measure.covered}, {"total", measure.total()}, {"missing", std::move(missing)}};
+    for (const auto& [what, span] : metric.missing)
+      missing.push_back({{"what", what}, {"location", format_location(span)}});
+    all[metric.name] = {
+        {"covered", metric.covered}, {"total", metric.total()}, {"missing", std::move(missing)}};
   }
   return all;
 }
@@ -44,57 +44,59 @@ std::string describe(const TestReport& report) {
   std::string text;
   std::size_t listed = 0;
   for (const auto& [name, verdict, time] : report.entries) {
-    if (verdict.kind == Kind::Failed && ++listed <= most_listed)
+    if (verdict.kind == TestVerdictKind::Failed && ++listed <= max_listed)
       text += printable(fmt::format("FAILED {}: {}", name, message_of(verdict))) + '\n';
   }
-  if (listed > most_listed)
-    text += fmt::format("and {} more; --json and --junit list them all\n", listed - most_listed);
-  if (!report.untold.empty())
+  if (listed > max_listed)
+    text += fmt::format("and {} more; --json and --junit list them all\n", listed - max_listed);
+  if (!report.uncompared.empty())
     text += fmt::format("Never told by the implementation, and so not compared: {}\n",
-                        fmt::join(report.untold, ", "));
-  const std::size_t skipped = report.count(Kind::Skipped);
+                        fmt::join(report.uncompared, ", "));
+  const std::size_t skipped = report.count(TestVerdictKind::Skipped);
   return fmt::format("{}{}{}{} passed, {} failed{}.\n", text, text.empty() ? "" : "\n",
-                     describe(report.coverage), report.count(Kind::Passed), report.count(Kind::Failed),
+                     report::describe(report.coverage), report.count(TestVerdictKind::Passed),
+                     report.count(TestVerdictKind::Failed),
                      skipped > 0 ? fmt::format(", {} skipped", skipped) : "");
 }
 
-Json json_of(const TestReport& report) {
+Json to_json_value(const TestReport& report) {
   constexpr std::array verdicts{"passed", "failed", "skipped"};
   Json tests = Json::array();
   for (const auto& [name, verdict, time] : report.entries) {
     tests.push_back({{"name", name},
                      {"verdict", verdicts.at(static_cast<std::size_t>(verdict.kind))},
                      {"step", or_null(verdict.step)},
-                     {"message", unless_empty(verdict.message)}});
+                     {"message", null_if_empty(verdict.message)}});
   }
   return {{"status", "complete"},
-          {"passed", report.count(Kind::Passed)},
-          {"failed", report.count(Kind::Failed)},
-          {"skipped", report.count(Kind::Skipped)},
-          {"uncompared", report.untold},
+          {"passed", report.count(TestVerdictKind::Passed)},
+          {"failed", report.count(TestVerdictKind::Failed)},
+          {"skipped", report.count(TestVerdictKind::Skipped)},
+          {"uncompared", report.uncompared},
           {"tests", std::move(tests)},
-          {"coverage", json_of(report.coverage)}};
+          {"coverage", to_json_value(report.coverage)}};
 }
 
 std::string as_junit(const TestReport& report) {
   using trace::svg::escape;
   const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="0")", report.entries.size(),
-                                         report.count(Kind::Failed));
+                                         report.count(TestVerdictKind::Failed));
   std::string text = fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n <testsuite name=\"{1}\" {0} "
       "skipped=\"{2}\">\n  <properties>\n",
-      counts, escape(report.model), report.count(Kind::Skipped));
-  for (const testgen::Coverage::Measure& measure : report.coverage)
-    text += fmt::format("   <property name=\"coverage.{}\" value=\"{}/{}\"/>\n", measure.name,
-                        measure.covered, measure.total());
+      counts, escape(report.model), report.count(TestVerdictKind::Skipped));
+  for (const testgen::CoverageTracker::CoverageMetric& metric : report.coverage)
+    text += fmt::format("   <property name=\"coverage.{}\" value=\"{}/{}\"/>\n", metric.name, metric.covered,
+                        metric.total());
   text += "  </properties>\n";
   for (const auto& [name, verdict, time] : report.entries) {
     text += fmt::format(R"(  <testcase classname="{}" name="{}" time="{:.3f}")", escape(report.model),
                         escape(name), time.count());
-    text += verdict.kind == Kind::Passed ? "/>\n"
-                                         : fmt::format("><{} message=\"{}\"/></testcase>\n",
-                                                       verdict.kind == Kind::Failed ? "failure" : "skipped",
-                                                       escape(message_of(verdict)));
+    text += verdict.kind == TestVerdictKind::Passed
+                ? "/>\n"
+                : fmt::format("><{} message=\"{}\"/></testcase>\n",
+                              verdict.kind == TestVerdictKind::Failed ? "failure" : "skipped",
+                              escape(message_of(verdict)));
   }
   return text + " </testsuite>\n</testsuites>\n";
 }

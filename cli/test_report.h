@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/json.h"
-#include "cli/words/coverage_text.h"
-#include "kernel/testgen/replay.h"
+#include "kernel/requirements/testgen/test_replayer.h"
+#include "report/text/coverage_text.h"
 
 /// What `assay test` has found.
 namespace assay::cli {
@@ -10,22 +10,22 @@ namespace assay::cli {
 struct TestReport {
   struct Entry {
     std::string name;
-    testgen::Verdict verdict;
+    testgen::TestVerdict verdict;
     Seconds time;
   };
 
   std::string model;
   std::vector<Entry> entries;
-  Measures coverage;
-  std::set<std::string> untold;  ///< By the implementation, and so never compared.
+  report::CoverageMetrics coverage;
+  std::set<std::string> uncompared;  ///< By the implementation, and so never compared.
 
-  std::size_t count(testgen::Verdict::Kind kind) const;
+  std::size_t count(testgen::TestVerdict::Kind kind) const;
 };
 
-Json json_of(const Measures& coverage);
+Json to_json_value(const report::CoverageMetrics& coverage);
 
 std::string describe(const TestReport& report);
-Json json_of(const TestReport& report);
+Json to_json_value(const TestReport& report);
 std::string as_junit(const TestReport& report);
 
 }  // namespace assay::cli

@@ -10,78 +10,78 @@
 namespace assay::cli {
 
 /// An option if its name begins with a dash, and else a positional argument.
-struct Parameter {
-  using One = std::function<void(const std::string&)>;
-  using Many = std::function<void(const Words&)>;
+struct CliParameter {
+  using SingleValueCallback = std::function<void(const std::string&)>;
+  using ValueListCallback = std::function<void(const StringList&)>;
 
   std::string name;
   std::string
-      kind;  ///< What help calls its value. In brackets, the value may be left out, and is then empty.
-  std::variant<bool*, One, Many> target;
+      value_name;  ///< What help calls its value. In brackets, the value may be left out, and is then empty.
+  std::variant<bool*, SingleValueCallback, ValueListCallback> target;
   std::string help;
   bool is_required = false;
   char separator = 0;  ///< Between several values in one word.
-  Words excludes, needs;
+  StringList excludes, needs;
 };
 
-struct Usage {
+struct CommandUsage {
   // Numbers stay text here: CLI11 would read -1 as 2^64 - 1 and 010 as 8, and refuse 1e6.
-  Parameter& add(const std::string& name, const char* kind, Option& value, const char* help) {
+  CliParameter& add(const std::string& name, const char* kind, OptionalValue& value, const char* help) {
     return add({name, kind, [&value, name](const std::string& text) { value = {name, text}; }, help});
   }
-  Parameter& add(const char* name, const char* kind, std::optional<std::string>& value, const char* help) {
+  CliParameter& add(const char* name, const char* kind, std::optional<std::string>& value, const char* help) {
     return add({name, kind, [&value](const std::string& text) { value = text; }, help});
   }
-  Parameter& add(const char* name, const char* kind, Words& values, const char* help) {
-    return add({name, kind, [&values](const Words& words) { values = words; }, help});
+  CliParameter& add(const char* name, const char* kind, StringList& values, const char* help) {
+    return add({name, kind, [&values](const StringList& words) { values = words; }, help});
   }
-  Parameter& add_flag(const char* name, bool& is_given, const char* help) {
+  CliParameter& add_flag(const char* name, bool& is_given, const char* help) {
     return add({name, "", &is_given, help});
   }
   void add_file(const char* name, std::string& path, const char* help) {
     add({name, "", [&path](const std::string& text) { path = text; }, help, true});
   }
-  Parameter& add(const Parameter& parameter) { return parameters.emplace_back(parameter); }
+  CliParameter& add(const CliParameter& parameter) { return parameters.emplace_back(parameter); }
 
-  Parameter& operator[](std::string_view name) {
-    return *std::ranges::find(parameters, name, &Parameter::name);
+  CliParameter& operator[](std::string_view name) {
+    return *std::ranges::find(parameters, name, &CliParameter::name);
   }
 
-  std::deque<Parameter> parameters;
+  std::deque<CliParameter> parameters;
   std::string footer;
-  bool passes_on_the_rest = false;
+  bool allows_extra_arguments = false;
 };
 
-inline constexpr const char* either_language =
+inline constexpr const char* any_model_help =
     "A .req or .docx model, or a Markov model in the PRISM language or JANI";
 
 // Groups that several commands share.
-void add_model(Usage& usage, SubjectOptions& subject, const char* model_help);
-void add_properties(Usage& usage, SubjectOptions& subject, const char* model_help);
-void add_subject(Usage& usage, SubjectOptions& subject, const char* model_help);
-void add_precision(Usage& usage, PrecisionOptions& precision);
-void add_json(Usage& usage, bool& json);
-void add_sitting(Usage& usage, SittingOptions& sitting);
-void add_force(Usage& usage, bool& force);
-void add_output(Usage& usage, OutputOptions& output);
+void add_model(CommandUsage& usage, InputOptions& input_options, const char* model_help);
+void add_properties(CommandUsage& usage, InputOptions& input_options, const char* model_help);
+void add_input_options(CommandUsage& usage, InputOptions& input_options, const char* model_help);
+void add_precision(CommandUsage& usage, PrecisionOptions& precision);
+void add_json(CommandUsage& usage, bool& json);
+void add_session_options(CommandUsage& usage, SessionOptions& session_options);
+void add_force(CommandUsage& usage, bool& force);
+void add_output(CommandUsage& usage, OutputOptions& output);
 
 // Each binds its parameters to the fields of the command.
-void describe(Usage& usage, CheckCommand& command);
-void describe(Usage& usage, VerifyCommand& command);
-void describe(Usage& usage, ArgueCommand& command);
-void describe(Usage& usage, TeslCommand& command);
-void describe(Usage& usage, RunCommand& command);
-void describe(Usage& usage, ResumeCommand& command);
-void describe(Usage& usage, StatusCommand& command);
-void describe(Usage& usage, ReportCommand& command);
-void describe(Usage& usage, SubmitCommand& command);
-void describe(Usage& usage, SimulateCommand& command);
-void describe(Usage& usage, ExplainCommand& command);
-void describe(Usage& usage, ImportCommand& command);
-void describe(Usage& usage, LintCommand& command);
-void describe(Usage& usage, DiagramCommand& command);
-void describe(Usage& usage, TestgenCommand& command);
-void describe(Usage& usage, TestCommand& command);
-void describe(Usage& usage, CodegenCommand& command);
+void declare_parameters(CommandUsage& usage, CheckCommand& command);
+void declare_parameters(CommandUsage& usage, VerifyCommand& command);
+void declare_parameters(CommandUsage& usage, ArgueCommand& command);
+void declare_parameters(CommandUsage& usage, TeslCommand& command);
+void declare_parameters(CommandUsage& usage, RunCommand& command);
+void declare_parameters(CommandUsage& usage, ResumeCommand& command);
+void declare_parameters(CommandUsage& usage, StatusCommand& command);
+void declare_parameters(CommandUsage& usage, ReportCommand& command);
+void declare_parameters(CommandUsage& usage, SubmitCommand& command);
+void declare_parameters(CommandUsage& usage, SimulateCommand& command);
+void declare_parameters(CommandUsage& usage, ExplainCommand& command);
+void declare_parameters(CommandUsage& usage, ImportCommand& command);
+void declare_parameters(CommandUsage& usage, LintCommand& command);
+void declare_parameters(CommandUsage& usage, DiagramCommand& command);
+void declare_parameters(CommandUsage& usage, TestgenCommand& command);
+void declare_parameters(CommandUsage& usage, TestCommand& command);
+void declare_parameters(CommandUsage& usage, CodegenCommand& command);
 
 }  // namespace assay::cli

@@ -14,16 +14,16 @@ namespace {
 
 constexpr Seconds polling_interval{0.02};
 
-struct Phase {
+struct WatchdogState {
   std::mutex mutex;
   Triggers triggers = Triggers::SignalsAndTimeLimit;
-  Farewell farewell{.message = "stopped early, with no answer"};
+  ExitMessage exit_message{.message = "stopped early, with no answer"};
   std::optional<Stopwatch> overdue;
 };
 
 /// It is never destroyed, since the thread outlives `main`.
-Phase& phase() {
-  static Phase& only = *new Phase;
+WatchdogState& shared_state() {
+  static WatchdogState& only = *new WatchdogState;
   return only;
 }
 
@@ -32,17 +32,18 @@ void write_directly(int descriptor, const std::string& text) {
   [[maybe_unused]] const ssize_t written = ::write(descriptor, text.data(), text.size());
 }
 
-void look(bool is_past_limit, Seconds grace) {
-  Phase& now = phase();
-  const std::scoped_lock lock(now.mutex);
-  const bool is_due = (now.triggers != Triggers::None && cluster::caught_signal()) ||
-                      (now.triggers == Triggers::SignalsAndTimeLimit && is_past_limit);
+void exit_if_due(bool is_past_limit, Seconds grace) {
+  WatchdogState& state = shared_state();
+  const std::scoped_lock lock(state.mutex);
+  const bool is_due = (state.triggers != Triggers::None && cluster::caught_signal()) ||
+                      (state.triggers == Triggers::SignalsAndTimeLimit && is_past_limit);
   if (!is_due) return;
-  if (!now.overdue) now.overdue.emplace();
-  if (now.overdue->elapsed() < grace) return;
-  write_directly(STDOUT_FILENO, now.farewell.output);
-  if (!now.farewell.message.empty()) write_directly(STDERR_FILENO, "assay: " + now.farewell.message + '\n');
-  std::_Exit(static_cast<int>(now.farewell.status));
+  if (!state.overdue) state.overdue.emplace();
+  if (state.overdue->elapsed() < grace) return;
+  write_directly(STDOUT_FILENO, state.exit_message.output);
+  if (!state.exit_message.message.empty())
+    write_directly(STDERR_FILENO, "assay: " + state.exit_message.message + '\n');
+  std::_Exit(static_cast<int>(state.exit_message.status));
 }
 
 }  // namespace
@@ -50,18 +51,18 @@ void look(bool is_past_limit, Seconds grace) {
 void start(std::optional<Seconds> time_limit, Seconds grace) {
   std::thread([time_limit, grace, running = Stopwatch()] {
     for (;; std::this_thread::sleep_for(polling_interval))
-      look(time_limit && running.elapsed() > *time_limit, grace);
+      exit_if_due(time_limit && running.elapsed() > *time_limit, grace);
   }).detach();
 }
 
 void set_triggers(Triggers triggers) {
-  const std::scoped_lock lock(phase().mutex);
-  if (std::exchange(phase().triggers, triggers) != triggers) phase().overdue.reset();
+  const std::scoped_lock lock(shared_state().mutex);
+  if (std::exchange(shared_state().triggers, triggers) != triggers) shared_state().overdue.reset();
 }
 
-void set_farewell(Farewell farewell) {
-  const std::scoped_lock lock(phase().mutex);
-  phase().farewell = std::move(farewell);
+void set_exit_message(ExitMessage exit_message) {
+  const std::scoped_lock lock(shared_state().mutex);
+  shared_state().exit_message = std::move(exit_message);
 }
 
 }  // namespace assay::cli::watchdog

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/terminal.h"
-#include "kernel/base/stopwatch.h"
+#include "kernel/support/stopwatch.h"
 
 /// A thread that ends the process if a phase that does not poll, such as lowering a huge model, outlasts the
 /// time limit or a signal. That loses no stored work: a journal has each result at once, and files are only
@@ -18,14 +18,14 @@ void start(std::optional<Seconds> time_limit, Seconds grace);
 enum class Triggers : std::uint8_t { None, Signals, SignalsAndTimeLimit };
 
 /// What the process leaves if it is ended.
-struct Farewell {
+struct ExitMessage {
   std::string output;   ///< For standard output.
   std::string message;  ///< For standard error.
-  Exit status = Exit::Interrupted;
+  ExitStatus status = ExitStatus::Interrupted;
 };
 
 /// At first it is all of them. A change begins the grace period anew.
 void set_triggers(Triggers triggers);
-void set_farewell(Farewell farewell);
+void set_exit_message(ExitMessage exit_message);
 
 }  // namespace assay::cli::watchdog

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "kernel/base/diagnostic.h"
-#include "kernel/parallel/thread_team.h"
+#include "kernel/support/diagnostic.h"
+#include "kernel/support/parallel/thread_team.h"
 
 namespace assay::cluster {
 namespace {
@@ -19,7 +19,7 @@ std::optional<unsigned> from_environment(const char* name) {
   return static_cast<unsigned>(std::strtoul(value, nullptr, 10));
 }
 
-std::optional<unsigned> first_of(std::initializer_list<const char*> names) {
+std::optional<unsigned> first_from_environment(std::initializer_list<const char*> names) {
   for (const char* name : names) {
     if (const std::optional<unsigned> value = from_environment(name)) return value;
   }
@@ -30,40 +30,40 @@ std::optional<unsigned> first_of(std::initializer_list<const char*> names) {
 
 std::optional<unsigned> launched_rank() {
   // SLURM_PROCID is not used, because the shell of a batch script also has it.
-  return first_of({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID"});
+  return first_from_environment({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID"});
 }
 
-bool is_launched_in_company() {
-  return first_of({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) > 1U;
+bool has_other_ranks() {
+  return first_from_environment({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) > 1U;
 }
 
 unsigned ranks_on_node() {
   if (!launched_rank()) return 1;
   // Slurm's variable is a list such as "4(x2),3", whose first number is the largest.
-  const std::optional<unsigned> ranks = first_of(
+  const std::optional<unsigned> ranks = first_from_environment(
       {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"});
   return std::max(ranks.value_or(1), 1U);
 }
 
-void refuse_plain_srun() {
+void reject_srun_without_mpi() {
   if (launched_rank() || from_environment("SLURM_STEP_NUM_TASKS") <= 1U) return;
   reject("srun started these tasks without MPI, so each would do the whole campaign", "give srun --mpi=pmix");
 }
 
 std::optional<std::string> pinning_advice(unsigned threads) {
   const std::optional<unsigned> ranks = from_environment("OMPI_COMM_WORLD_LOCAL_SIZE");
-  cpu_set_t of_launcher;
-  if (!ranks || sched_getaffinity(getppid(), sizeof of_launcher, &of_launcher) != 0) return std::nullopt;
+  cpu_set_t launcher_cpus;
+  if (!ranks || sched_getaffinity(getppid(), sizeof launcher_cpus, &launcher_cpus) != 0) return std::nullopt;
   const unsigned allowed = available_cores();
-  const auto online = static_cast<unsigned>(CPU_COUNT(&of_launcher));
+  const auto online = static_cast<unsigned>(CPU_COUNT(&launcher_cpus));
   const unsigned in_use = allowed * *ranks;
   const std::string pinned =
       fmt::format("mpirun has pinned each rank to {} of this node's {} CPUs", allowed, online);
-  const char* mend = "give mpirun --bind-to none";
+  const char* fix = "give mpirun --bind-to none";
   if (threads > allowed && allowed < online)
-    return fmt::format("{}, so its {} threads take turns; {}", pinned, threads, mend);
+    return fmt::format("{}, so its {} threads take turns; {}", pinned, threads, fix);
   if (threads == 0 && in_use < online)
-    return fmt::format("{}, which leaves {} idle; {}", pinned, online - in_use, mend);
+    return fmt::format("{}, which leaves {} idle; {}", pinned, online - in_use, fix);
   return std::nullopt;
 }
 

@@ -10,13 +10,13 @@ namespace assay::cluster {
 std::optional<unsigned> launched_rank();
 
 /// Whether the launcher reports that it started more than one rank.
-bool is_launched_in_company();
+bool has_other_ranks();
 
 /// An upper bound on the number of ranks on this node, including this one.
 unsigned ranks_on_node();
 
 /// Throws InputError if srun started several tasks without MPI, so that they cannot communicate.
-void refuse_plain_srun();
+void reject_srun_without_mpi();
 
 /// Returns a warning if mpirun has pinned this rank so that cores would be idle or threads would share a
 /// core. `threads` is 0 if the user did not choose a number.

@@ -8,7 +8,7 @@ namespace {
 
 std::atomic<int> first_signal{0};
 
-void note(int signal) {
+void record_signal(int signal) {
   int none = 0;
   first_signal.compare_exchange_strong(none, signal);
 }
@@ -30,17 +30,17 @@ bool is_ignored(int signal) {
 
 void catch_signals() {
   // A second Ctrl-C ends the process at once.
-  set_handler(SIGINT, note, static_cast<int>(SA_RESTART | SA_RESETHAND));
-  set_handler(SIGTERM, note);
-  set_handler(SIGUSR1, note);
-  if (!is_ignored(SIGHUP)) set_handler(SIGHUP, note);  // Under nohup, the campaign continues.
+  set_handler(SIGINT, record_signal, static_cast<int>(SA_RESTART | SA_RESETHAND));
+  set_handler(SIGTERM, record_signal);
+  set_handler(SIGUSR1, record_signal);
+  if (!is_ignored(SIGHUP)) set_handler(SIGHUP, record_signal);  // Under nohup, the campaign continues.
   set_handler(SIGXFSZ, SIG_IGN);
   set_handler(SIGPIPE, SIG_IGN);
 }
 
-void let_signals_end_reads() {
-  set_handler(SIGINT, note, static_cast<int>(SA_RESETHAND));
-  set_handler(SIGTERM, note, 0);
+void interrupt_reads_on_signal() {
+  set_handler(SIGINT, record_signal, static_cast<int>(SA_RESETHAND));
+  set_handler(SIGTERM, record_signal, 0);
 }
 
 std::optional<proto::Interruption> caught_signal() {

@@ -12,7 +12,7 @@ namespace assay::cluster {
 void catch_signals();
 
 /// Makes SIGINT and SIGTERM also interrupt a blocking read. This is for commands that wait for input.
-void let_signals_end_reads();
+void interrupt_reads_on_signal();
 
 /// The interruption that the first recorded signal requested.
 std::optional<proto::Interruption> caught_signal();

@@ -4,71 +4,70 @@
 
 #include <algorithm>
 
-#include "kernel/base/checksum.h"
+#include "kernel/support/checksum.h"
 
 namespace assay::coordinator {
 namespace {
 
-void credit(WorkerRecord& worker, Timing& timing, const proto::Result& result) {
-  const proto::Effort& effort = result.effort;
-  const double cpu_seconds = std::max(worker.cpu_seconds, effort.cpu_seconds);
-  timing = {std::max(timing.wall_seconds, effort.received_at),
-            timing.compile_seconds + effort.compile_seconds,
+void add_usage(WorkerRecord& worker, CampaignTiming& timing, const proto::LeaseResult& result) {
+  const proto::ResourceUsage& usage = result.usage;
+  const double cpu_seconds = std::max(worker.cpu_seconds, usage.cpu_seconds);
+  timing = {std::max(timing.wall_seconds, usage.received_at), timing.compile_seconds + usage.compile_seconds,
             timing.cpu_seconds + (cpu_seconds - worker.cpu_seconds)};
-  worker = {effort.threads,
+  worker = {usage.threads,
             worker.units + result.batch.units.count,
-            worker.work_seconds + effort.work_seconds,
-            worker.compile_seconds + effort.compile_seconds,
+            worker.work_seconds + usage.work_seconds,
+            worker.compile_seconds + usage.compile_seconds,
             cpu_seconds,
-            effort.received_at};
+            usage.received_at};
 }
 
 }  // namespace
 
-std::string_view name_of(State state) {
+std::string_view name_of(CampaignState state) {
   switch (state) {
-    case State::Running: return "running";
-    case State::Complete: return "complete";
-    case State::Stopped: return "stopped";
-    case State::Paused: return "paused";
-    case State::Terminated: return "terminated";
-    case State::Failed: return "failed";
+    case CampaignState::Running: return "running";
+    case CampaignState::Complete: return "complete";
+    case CampaignState::Stopped: return "stopped";
+    case CampaignState::Paused: return "paused";
+    case CampaignState::Terminated: return "terminated";
+    case CampaignState::Failed: return "failed";
   }
   unreachable();
 }
 
-Ledger& Campaign::ledger(StrandKey key) {
-  return ledgers.try_emplace(key, job(key).position(key.strand)).first->second;
+UnitTracker& Campaign::unit_tracker(WorkStreamKey key) {
+  return unit_trackers.try_emplace(key, job(key).position(key.stream)).first->second;
 }
 
-bool Campaign::accept(const proto::Result& result) {
-  const StrandKey key = StrandKey::of(result.batch);
-  jobs::Job& owner = job(key);
-  if (owner.is_finished(key.strand) || !ledger(key).file(result)) return false;
-  workers.resize(std::max<std::size_t>(workers.size(), result.effort.worker + 1));
-  credit(workers[result.effort.worker], timing, result);
+bool Campaign::accept_result(const proto::LeaseResult& result) {
+  const WorkStreamKey key = WorkStreamKey::of(result.batch);
+  Job& owner = job(key);
+  if (owner.is_finished(key.stream) || !unit_tracker(key).add_result(result)) return false;
+  workers.resize(std::max<std::size_t>(workers.size(), result.usage.worker + 1));
+  add_usage(workers[result.usage.worker], timing, result);
 
-  while (const std::optional<proto::Result> next = ledger(key).pop()) {
-    owner.absorb(key.strand, next->batch.units, next->payload);
-    if (!owner.is_finished(key.strand)) continue;
-    ledgers.erase(key);
+  while (const std::optional<proto::LeaseResult> next = unit_tracker(key).pop_in_order()) {
+    owner.merge_result(key.stream, next->batch.units, next->payload);
+    if (!owner.is_finished(key.stream)) continue;
+    unit_trackers.erase(key);
     break;
   }
   return true;
 }
 
-void Campaign::close_ledgers(std::uint32_t number) {
-  for (const auto& [key, ledger] : ledgers) {
+void Campaign::flush_unit_trackers(std::uint32_t number) {
+  for (const auto& [key, tracker] : unit_trackers) {
     if (key.job != number) continue;
-    for (const auto& [first, result] : ledger.waiting()) job(key).hear(result.payload);
+    for (const auto& [first, result] : tracker.buffered_results()) job(key).receive_progress(result.payload);
   }
-  std::erase_if(ledgers, [&](const auto& entry) { return entry.first.job == number; });
+  std::erase_if(unit_trackers, [&](const auto& entry) { return entry.first.job == number; });
 }
 
-std::vector<std::string> Campaign::outdated() const {
+std::vector<std::string> Campaign::outdated_reasons() const {
   std::vector<std::string> reasons;
   for (const auto& [name, job] : jobs) {
-    for (const std::string& reason : job->outdated())
+    for (const std::string& reason : job->outdated_reasons())
       reasons.push_back(name.empty() ? reason : fmt::format("job {}: {}", name, reason));
   }
   return reasons;
@@ -78,35 +77,35 @@ void Campaign::upgrade() {
   if (format == storage::format_version) return;
   format = storage::format_version;
   for (std::uint32_t number = 0; number < jobs.size(); ++number) {
-    close_ledgers(number);  // The buffered results are as outdated as the merged ones.
+    flush_unit_trackers(number);  // The buffered results are as outdated as the merged ones.
     jobs[number].job->discard_outdated();
     jobs[number].job->set_format(format);
   }
 }
 
 std::uint64_t Campaign::fingerprint() const {
-  std::string essence;
+  std::string canonical;
   for (const auto& [name, job] : jobs)
-    essence += name + ' ' + job->kind() + ' ' + std::to_string(checksum(job->identity())) + ' ';
-  return checksum(Bytes(essence.begin(), essence.end()));
+    canonical += name + ' ' + job->kind() + ' ' + std::to_string(checksum(job->identity())) + ' ';
+  return checksum(Bytes(canonical.begin(), canonical.end()));
 }
 
-jobs::Progress Campaign::progress() const {
-  jobs::Progress all{.expected = 0};
+JobProgress Campaign::progress() const {
+  JobProgress all{.expected = 0};
   for (const NamedJob& named : jobs) {
-    const jobs::Progress one = named.job->progress();
+    const JobProgress one = named.job->progress();
     all.done += one.done;
     all.expected = all.expected && one.expected ? std::optional(*all.expected + *one.expected) : std::nullopt;
   }
   return all;
 }
 
-State Campaign::final_state() const {
-  const auto count = [&](jobs::Ending ending) {
-    return std::ranges::count(jobs, ending, [](const NamedJob& named) { return named.job->ending(); });
+CampaignState Campaign::final_state() const {
+  const auto count = [&](JobStatus status) {
+    return std::ranges::count(jobs, status, [](const NamedJob& named) { return named.job->status(); });
   };
-  if (count(jobs::Ending::Failed) == std::ssize(jobs)) return State::Failed;
-  return count(jobs::Ending::OutOfBudget) > 0 ? State::Stopped : State::Complete;
+  if (count(JobStatus::Failed) == std::ssize(jobs)) return CampaignState::Failed;
+  return count(JobStatus::OutOfBudget) > 0 ? CampaignState::Stopped : CampaignState::Complete;
 }
 
 }  // namespace assay::coordinator

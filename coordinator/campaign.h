@@ -6,25 +6,25 @@
 #include <string>
 #include <vector>
 
-#include "coordinator/ledger.h"
-#include "kernel/base/source.h"
-#include "kernel/jobs/job.h"
+#include "coordinator/unit_tracker.h"
+#include "kernel/job.h"
+#include "kernel/support/source.h"
 #include "storage/snapshot.h"
 
 /// A campaign is a set of jobs that run together and share one result file. This file holds its persistent
 /// state, and passes the results of workers to the jobs in unit order.
 namespace assay::coordinator {
 
-struct StrandKey {
+struct WorkStreamKey {
   std::uint32_t job = 0;
-  jobs::StrandId strand = 0;
+  WorkStreamId stream = 0;
 
-  static StrandKey of(const proto::Batch& batch) { return {batch.job, batch.strand}; }
-  auto operator<=>(const StrandKey&) const = default;
+  static WorkStreamKey of(const proto::WorkBatch& batch) { return {batch.job, batch.stream}; }
+  auto operator<=>(const WorkStreamKey&) const = default;
 };
 
 /// Files store these values by number.
-enum class State : std::uint8_t {
+enum class CampaignState : std::uint8_t {
   Running,  ///< The campaign is running, or was killed while it ran.
   Complete,
   Stopped,
@@ -33,11 +33,11 @@ enum class State : std::uint8_t {
   Failed,
 };
 
-std::string_view name_of(State state);
+std::string_view name_of(CampaignState state);
 
 struct NamedJob {
   std::string name;  ///< Empty for a single job that does not come from a campaign file.
-  std::unique_ptr<jobs::Job> job;
+  std::unique_ptr<Job> job;
 };
 
 /// What one worker has done since the campaign was last started.
@@ -56,7 +56,7 @@ struct WorkerRecord {
 };
 
 /// Totals over all starts of the campaign. Compile and CPU times are summed over the workers.
-struct Timing {
+struct CampaignTiming {
   double wall_seconds = 0;
   double compile_seconds = 0;
   double cpu_seconds = 0;
@@ -70,35 +70,36 @@ struct Campaign {
   std::uint64_t seed = 0;
   std::vector<NamedJob> jobs;
 
-  State state = State::Running;
-  Timing timing;
+  CampaignState state = CampaignState::Running;
+  CampaignTiming timing;
   std::vector<WorkerRecord> workers;
-  std::map<StrandKey, Ledger> ledgers;             ///< One for each stream that has begun and not finished.
-  std::optional<Source> file;                      ///< The campaign file that defines it, if there is one.
+  std::map<WorkStreamKey, UnitTracker>
+      unit_trackers;           ///< One for each stream that has begun and not finished.
+  std::optional<Source> file;  ///< The campaign file that defines it, if there is one.
   /// The version of the file format in which its results were stored.
   std::uint64_t format = storage::format_version;
 
-  jobs::Job& job(StrandKey key) const { return *jobs.at(key.job).job; }
-  Ledger& ledger(StrandKey key);
+  Job& job(WorkStreamKey key) const { return *jobs.at(key.job).job; }
+  UnitTracker& unit_tracker(WorkStreamKey key);
 
   /// Buffers the result, and merges into the job all results that are now next in order. Returns false, and
   /// changes nothing, if some of its units are already done or the stream is finished.
-  bool accept(const proto::Result& result);
+  bool accept_result(const proto::LeaseResult& result);
 
   /// Call this before a job is planned again. It passes the job's buffered results to Job::receive_progress,
   /// and removes the job's unit trackers.
-  void close_ledgers(std::uint32_t number);
+  void flush_unit_trackers(std::uint32_t number);
 
   /// Why this release would compute some stored results differently. See Job::outdated_reasons.
-  std::vector<std::string> outdated() const;
+  std::vector<std::string> outdated_reasons() const;
   /// Discards the outdated results. A campaign of an older format needs this before it can continue.
   void upgrade();
 
   /// A hash of the jobs' names, kinds and identities.
   std::uint64_t fingerprint() const;
-  jobs::Progress progress() const;
+  JobProgress progress() const;
   /// The state in which the campaign ends if no work is left.
-  State final_state() const;
+  CampaignState final_state() const;
 };
 
 }  // namespace assay::coordinator

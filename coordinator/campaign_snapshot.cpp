@@ -1,9 +1,9 @@
 #include "coordinator/campaign_snapshot.h"
 
-#include "kernel/base/errors.h"
-#include "kernel/base/version.h"
+#include "kernel/support/errors.h"
+#include "kernel/support/version.h"
 #include "proto/campaign.capnp.h"
-#include "proto/encoding.h"
+#include "proto/capnp_conversion.h"
 
 namespace assay::coordinator {
 namespace {
@@ -12,22 +12,22 @@ using wire::size_of;
 using wire::text_of;
 using wire::to_string;
 
-std::string folder_of(const std::string& job_name) {
+std::string table_prefix(const std::string& job_name) {
   return job_name.empty() ? "" : "jobs/" + job_name + "/";
 }
 
-std::vector<Bytes> open_entries(const Campaign& campaign, std::span<const proto::Lease> unanswered) {
+std::vector<Bytes> pending_entries(const Campaign& campaign, std::span<const proto::Lease> outstanding) {
   std::vector<Bytes> entries;
-  for (const auto& [key, ledger] : campaign.ledgers) {
-    for (const auto& [first, result] : ledger.waiting()) entries.push_back(proto::encode(result));
+  for (const auto& [key, tracker] : campaign.unit_trackers) {
+    for (const auto& [first, result] : tracker.buffered_results()) entries.push_back(proto::encode(result));
     // A failure count is of consecutive losses, so it is reset when a campaign ends normally.
-    if (campaign.state != State::Running) continue;
-    for (const Claim& claim : ledger.suspects()) {
-      entries.push_back(
-          proto::encode(proto::Lease{.batch = {key.job, key.strand, claim.units}, .strikes = claim.strikes}));
+    if (campaign.state != CampaignState::Running) continue;
+    for (const PendingUnits& pending : tracker.failed_units()) {
+      entries.push_back(proto::encode(proto::Lease{.batch = {key.job, key.stream, pending.units},
+                                                   .failure_count = pending.failure_count}));
     }
   }
-  for (const proto::Lease& lease : unanswered) entries.push_back(proto::encode(lease));
+  for (const proto::Lease& lease : outstanding) entries.push_back(proto::encode(lease));
   return entries;
 }
 
@@ -73,63 +73,64 @@ Table ranks_table(const std::vector<WorkerRecord>& workers) {
            column("cpu_seconds", &WorkerRecord::cpu_seconds)}};
 }
 
-std::vector<Table> take_folder(std::vector<Table>& tables, const std::string& folder) {
+std::vector<Table> take_job_tables(std::vector<Table>& tables, const std::string& prefix) {
   std::vector<Table> taken;
   for (Table& table : tables) {
-    if (table.name.starts_with(folder))
-      taken.push_back({table.name.substr(folder.size()), std::move(table.columns)});
+    if (table.name.starts_with(prefix))
+      taken.push_back({table.name.substr(prefix.size()), std::move(table.columns)});
   }
   return taken;
 }
 
-constexpr std::uint32_t most_ranks = 1U << 22U;
+constexpr std::uint32_t max_ranks = 1U << 22U;
 
 proto::Message decode_entry(ByteView entry) try { return proto::decode(entry); } catch (const MachineError&) {
   throw InternalError("an entry is of no known kind");
 }
 
-void replay(Campaign& campaign, ByteView entry) {
+void replay_entry(Campaign& campaign, ByteView entry) {
   const proto::Message message = decode_entry(entry);
-  const auto* result = std::get_if<proto::Result>(&message);
+  const auto* result = std::get_if<proto::LeaseResult>(&message);
   const auto* lease = std::get_if<proto::Lease>(&message);
   ensure(result != nullptr || lease != nullptr, "an entry is neither a lease nor a result");
-  const proto::Batch& batch = result != nullptr ? result->batch : lease->batch;
-  const StrandKey key = StrandKey::of(batch);
-  ensure(key.strand < campaign.job(key).strand_count() && batch.units.first < batch.units.end(),
+  const proto::WorkBatch& batch = result != nullptr ? result->batch : lease->batch;
+  const WorkStreamKey key = WorkStreamKey::of(batch);
+  ensure(key.stream < campaign.job(key).stream_count() && batch.units.first < batch.units.end(),
          "an entry is of no work of this campaign");
   if (result != nullptr) {
-    ensure(result->effort.worker < most_ranks, "an entry is of no rank");
-    campaign.accept(*result);
-  } else if (!campaign.job(key).is_finished(key.strand)) {
-    campaign.ledger(key).give_back({batch.units, lease->strikes});
+    ensure(result->usage.worker < max_ranks, "an entry is of no rank");
+    campaign.accept_result(*result);
+  } else if (!campaign.job(key).is_finished(key.stream)) {
+    campaign.unit_tracker(key).reopen({batch.units, lease->failure_count});
   }
 }
 
 }  // namespace
 
-storage::Snapshot take_snapshot(Campaign& campaign, std::span<const proto::Lease> unanswered) {
-  storage::Snapshot snapshot{campaign.id,
-                             ++campaign.revision,
-                             {{"program_version", std::string(program_version())},
-                              {"command", campaign.command},
-                              {"seed", campaign.seed},
-                              {"status", campaign.state == State::Complete ? "complete" : "interrupted"},
-                              {"state", std::string(name_of(campaign.state))},
-                              {"wall_seconds", campaign.timing.wall_seconds},
-                              {"compile_seconds", campaign.timing.compile_seconds},
-                              {"cpu_seconds", campaign.timing.cpu_seconds}}};
+storage::Snapshot take_snapshot(Campaign& campaign, std::span<const proto::Lease> outstanding) {
+  storage::Snapshot snapshot{
+      campaign.id,
+      ++campaign.revision,
+      {{"program_version", std::string(program_version())},
+       {"command", campaign.command},
+       {"seed", campaign.seed},
+       {"status", campaign.state == CampaignState::Complete ? "complete" : "interrupted"},
+       {"state", std::string(name_of(campaign.state))},
+       {"wall_seconds", campaign.timing.wall_seconds},
+       {"compile_seconds", campaign.timing.compile_seconds},
+       {"cpu_seconds", campaign.timing.cpu_seconds}}};
   snapshot.format = campaign.format;
   for (const auto& [name, job] : campaign.jobs) {
     for (Table& table : job->tables())
-      snapshot.tables.push_back({folder_of(name) + table.name, std::move(table.columns)});
+      snapshot.tables.push_back({table_prefix(name) + table.name, std::move(table.columns)});
   }
   snapshot.tables.push_back(ranks_table(campaign.workers));
   snapshot.tables.push_back(
-      {"resume/campaign", {{"state", encode(campaign, open_entries(campaign, unanswered))}}});
+      {"resume/campaign", {{"state", encode(campaign, pending_entries(campaign, outstanding))}}});
   return snapshot;
 }
 
-Campaign restore(storage::Stored stored) {
+Campaign restore_campaign(storage::StoredCampaign stored) {
   std::vector<Table>& tables = stored.snapshot.tables;
   const Bytes state = cells_of<std::uint8_t>(tables, "resume/campaign", "state");
   Campaign campaign = wire::read_message<wire::Campaign>(state, [&](wire::Campaign::Reader in) {
@@ -140,12 +141,12 @@ Campaign restore(storage::Stored stored) {
     for (const auto job : in.getJobs()) {
       const std::string name = to_string(job.getName());
       read.jobs.push_back(
-          {name, jobs::restore_job(to_string(job.getKind()), take_folder(tables, folder_of(name)))});
+          {name, restore_job(to_string(job.getKind()), take_job_tables(tables, table_prefix(name)))});
       read.jobs.back().job->set_format(read.format);
     }
-    for (const auto entry : in.getEntries()) replay(read, {entry.begin(), entry.size()});
+    for (const auto entry : in.getEntries()) replay_entry(read, {entry.begin(), entry.size()});
     // Set these after replaying the entries above, because the stored totals already include their usage.
-    read.state = static_cast<State>(in.getState());
+    read.state = static_cast<CampaignState>(in.getState());
     read.timing = {in.getWallSeconds(), in.getCompileSeconds(), in.getCpuSeconds()};
     read.workers = wire::to_vector(in.getWorkers(), [](auto w) {
       return WorkerRecord{w.getThreads(),        w.getUnits(),      w.getWorkSeconds(),
@@ -153,7 +154,7 @@ Campaign restore(storage::Stored stored) {
     });
     return read;
   });
-  for (const Bytes& entry : stored.entries) replay(campaign, entry);
+  for (const Bytes& entry : stored.entries) replay_entry(campaign, entry);
   return campaign;
 }
 

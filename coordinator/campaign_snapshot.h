@@ -3,7 +3,7 @@
 #include <span>
 
 #include "coordinator/campaign.h"
-#include "storage/store.h"
+#include "storage/campaign_store.h"
 
 /// Converts a campaign to a storage::Snapshot, and restores it from a snapshot and the journal entries after
 /// it. Each journal entry is a lease or a result.
@@ -11,8 +11,8 @@ namespace assay::coordinator {
 
 /// Increments the campaign's revision and returns its snapshot. Pass the outstanding leases of a running
 /// campaign: a restored campaign treats them as lost.
-storage::Snapshot take_snapshot(Campaign& campaign, std::span<const proto::Lease> unanswered = {});
+storage::Snapshot take_snapshot(Campaign& campaign, std::span<const proto::Lease> outstanding = {});
 
-Campaign restore(storage::Stored stored);
+Campaign restore_campaign(storage::StoredCampaign stored);
 
 }  // namespace assay::coordinator

@@ -5,16 +5,16 @@
 
 #include <regex>
 
-#include "cli/offers.h"
-#include "kernel/base/version.h"
+#include "cli/command_table.h"
+#include "kernel/support/version.h"
 
 namespace assay::packaging {
 namespace {
 
-using cli::Offer;
-using cli::Parameter;
+using cli::CliParameter;
+using cli::CommandEntry;
 
-bool is_option(const Parameter& parameter) { return parameter.name.starts_with('-'); }
+bool is_option(const CliParameter& parameter) { return parameter.name.starts_with('-'); }
 
 /// A hyphen that roff may not set as a dash, and no line that it takes for a request.
 std::string in_roff(const std::string& text) {
@@ -30,22 +30,22 @@ std::string in_roff(const std::string& text) {
 
 std::string as_typed(const std::string& text) { return fmt::format(".PP\n.nf\n{}\n.fi\n", in_roff(text)); }
 
-std::string section_on(const Offer& offer) {
-  std::string heading = fmt::format("assay {}", offer.name);
+std::string section_on(const CommandEntry& entry) {
+  std::string heading = fmt::format("assay {}", entry.name);
   std::string parameters;
-  for (const Parameter& parameter : offer.usage.parameters) {
+  for (const CliParameter& parameter : entry.usage.parameters) {
     if (!is_option(parameter))
       heading += parameter.is_required ? " " + parameter.name : " [" + parameter.name + "]";
     parameters += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", in_roff(parameter.name),
-                              in_roff(parameter.kind), in_roff(parameter.help));
+                              in_roff(parameter.value_name), in_roff(parameter.help));
   }
-  return fmt::format(".SS {}\n{}.\n{}{}", in_roff(heading), in_roff(offer.summary), parameters,
-                     as_typed(offer.usage.footer));
+  return fmt::format(".SS {}\n{}.\n{}{}", in_roff(heading), in_roff(entry.summary), parameters,
+                     as_typed(entry.usage.footer));
 }
 
-std::string manual_page(const std::vector<Offer>& offers) {
+std::string manual_page(const std::vector<CommandEntry>& entries) {
   std::string sections;
-  for (const Offer& offer : offers) sections += section_on(offer);
+  for (const CommandEntry& entry : entries) sections += section_on(entry);
   return fmt::format(R"(.TH ASSAY 1 "" "assay {}"
 .SH NAME
 assay \- a distributed statistical model checker
@@ -62,19 +62,20 @@ Each number comes with its guarantee, and a campaign that was stopped can be res
 \fIPREFIX\fR/share/doc/assay
 The whole manual, beginning with README.md, and the examples.
 )",
-                     program_version(), as_typed(cli::first_examples), sections, in_roff(cli::exit_statuses));
+                     program_version(), as_typed(cli::help_examples), sections,
+                     in_roff(cli::exit_status_help));
 }
 
-std::string completion(const std::vector<Offer>& offers) {
-  cli::Words commands;
+std::string completion(const std::vector<CommandEntry>& entries) {
+  cli::StringList commands;
   std::string cases;
-  for (const Offer& offer : offers) {
-    cli::Words options;
-    for (const Parameter& parameter : offer.usage.parameters) {
+  for (const CommandEntry& entry : entries) {
+    cli::StringList options;
+    for (const CliParameter& parameter : entry.usage.parameters) {
       if (is_option(parameter)) options.push_back(parameter.name);
     }
-    commands.emplace_back(offer.name);
-    cases += fmt::format("    {}) words='{} --help' ;;\n", offer.name, fmt::join(options, " "));
+    commands.emplace_back(entry.name);
+    cases += fmt::format("    {}) words='{} --help' ;;\n", entry.name, fmt::join(options, " "));
   }
   return fmt::format(R"sh(# shellcheck shell=bash
 # Completes assay's commands and their options. Any other word is left to bash, as a file's name.
@@ -98,9 +99,9 @@ complete -o default -F _assay assay
 }  // namespace assay::packaging
 
 int main() try {
-  const std::vector<assay::cli::Offer> offers = assay::cli::offered_commands();
-  fmt::output_file("assay.1").print("{}", assay::packaging::manual_page(offers));
-  fmt::output_file("assay.bash").print("{}", assay::packaging::completion(offers));
+  const std::vector<assay::cli::CommandEntry> entries = assay::cli::command_table();
+  fmt::output_file("assay.1").print("{}", assay::packaging::manual_page(entries));
+  fmt::output_file("assay.bash").print("{}", assay::packaging::completion(entries));
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

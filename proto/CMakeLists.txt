@@ -8,6 +8,6 @@ target_link_libraries(assay_capnp INTERFACE CapnProto::capnp)
 target_compile_options(assay_capnp INTERFACE -include${CMAKE_CURRENT_SOURCE_DIR}/kj_comparisons.h)
 
 assay_library(proto
-  SOURCES local_link.cpp messages.cpp ${schema_sources}
-  USES assay::base
+  GENERATED ${schema_sources}
+  USES assay::support
   HIDES assay_capnp)

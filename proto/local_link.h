@@ -22,12 +22,12 @@ class LocalLink {
     std::deque<Message> messages;
   };
 
-  class End : public Transport {
+  class Endpoint : public Transport {
    public:
-    End(Mailbox& in, Mailbox& out) : in_(in), out_(out) {}
+    Endpoint(Mailbox& in, Mailbox& out) : in_(in), out_(out) {}
     unsigned peer_count() const override { return 1; }
-    void send(Peer to, const Message& message) override;
-    std::optional<Envelope> receive(Seconds patience) override;
+    void send(PeerId to, const Message& message) override;
+    std::optional<Envelope> receive(Seconds timeout) override;
 
    private:
     Mailbox& in_;
@@ -35,8 +35,8 @@ class LocalLink {
   };
 
   Mailbox to_coordinator_, to_worker_;
-  End coordinator_end_{to_coordinator_, to_worker_};
-  End worker_end_{to_worker_, to_coordinator_};
+  Endpoint coordinator_end_{to_coordinator_, to_worker_};
+  Endpoint worker_end_{to_worker_, to_coordinator_};
 };
 
 }  // namespace assay::proto

@@ -5,8 +5,8 @@
 #include <string>
 #include <variant>
 
-#include "kernel/base/bytes.h"
-#include "kernel/base/stopwatch.h"
+#include "kernel/support/bytes.h"
+#include "kernel/support/stopwatch.h"
 
 /// The protocol between the coordinator and its workers. A worker sends Hello and receives a Lease, which is
 /// a batch of units to compute. Each LeaseResult also asks for the next lease. The coordinator ends with
@@ -21,16 +21,16 @@ struct UnitRange {
 };
 
 /// Consecutive units of one work stream of one job.
-struct Batch {
+struct WorkBatch {
   std::uint32_t job = 0;
-  std::uint32_t strand = 0;
+  std::uint32_t stream = 0;
   UnitRange units;
 };
 
 // Messages from the coordinator.
 
 /// All that a worker needs to know about a job. Workers never read the user's files.
-struct Setup {
+struct JobSetup {
   std::string kind;
   Bytes description;
   std::uint32_t threads = 0;
@@ -38,10 +38,10 @@ struct Setup {
 
 struct Lease {
   std::uint64_t id = 0;
-  Batch batch;
+  WorkBatch batch;
   Bytes payload;
-  std::optional<Setup> setup;  ///< Sent until the worker has returned a result for this job.
-  std::uint32_t strikes = 0;   ///< The failure count that these units will have if this lease is lost.
+  std::optional<JobSetup> setup;    ///< Sent until the worker has returned a result for this job.
+  std::uint32_t failure_count = 0;  ///< The failure count that these units will have if this lease is lost.
 };
 
 /// Tells the worker to cancel its work, send Goodbye and exit.
@@ -55,7 +55,7 @@ struct Hello {
   std::uint32_t cores = 0;
 };
 
-struct Effort {
+struct ResourceUsage {
   std::uint32_t worker = 0;  ///< Filled in by the coordinator.
   std::uint32_t threads = 0;
   double work_seconds = 0;
@@ -65,15 +65,15 @@ struct Effort {
 };
 
 /// The result of a lease. It also asks for the next lease.
-struct Result {
+struct LeaseResult {
   std::uint64_t lease = 0;
-  Batch batch;
+  WorkBatch batch;
   Bytes payload;
-  Effort effort;
+  ResourceUsage usage;
 };
 
 /// The worker could not compute its lease.
-struct Failure {
+struct LeaseFailure {
   std::string reason;
 };
 
@@ -94,12 +94,12 @@ struct Goodbye {};
 
 /// A worker sends this when it has sent nothing for `heartbeat_interval`, or has a progress report. The
 /// coordinator replies with an empty one.
-struct Alive {
-  Bytes news;  ///< For Job::receive_progress. It may be empty.
+struct Heartbeat {
+  Bytes progress_report;  ///< For Job::receive_progress. It may be empty.
 };
-inline constexpr Seconds heartbeat{1};
+inline constexpr Seconds heartbeat_interval{1};
 
-using Message = std::variant<Lease, Stop, Hello, Result, Failure, Interrupt, Goodbye, Alive>;
+using Message = std::variant<Lease, Stop, Hello, LeaseResult, LeaseFailure, Interrupt, Goodbye, Heartbeat>;
 
 Bytes encode(const Message& message);
 Message decode(ByteView bytes);

@@ -9,11 +9,11 @@
 namespace assay::proto {
 
 /// The coordinator numbers its workers from 0. A worker's only peer is the coordinator.
-using Peer = unsigned;
-inline constexpr Peer coordinator_peer = 0;
+using PeerId = unsigned;
+inline constexpr PeerId coordinator_peer = 0;
 
 struct Envelope {
-  Peer from = 0;
+  PeerId from = 0;
   Message message;
 };
 
@@ -23,9 +23,9 @@ class Transport {
   virtual ~Transport() = default;
   virtual unsigned peer_count() const = 0;
   /// Never blocks.
-  virtual void send(Peer to, const Message& message) = 0;
+  virtual void send(PeerId to, const Message& message) = 0;
   /// Waits at most `timeout` for a message, without busy waiting.
-  virtual std::optional<Envelope> receive(Seconds patience) = 0;
+  virtual std::optional<Envelope> receive(Seconds timeout) = 0;
 };
 
 }  // namespace assay::proto

@@ -1,4 +1,3 @@
 assay_library(storage
-  SOURCES file.cpp hdf5_image.cpp journal.cpp store.cpp
-  USES assay::base
+  USES assay::support
   HIDES hdf5::hdf5)

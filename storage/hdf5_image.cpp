@@ -7,30 +7,30 @@
 #include <optional>
 #include <string_view>
 
-#include "kernel/base/match.h"
-#include "storage/refusals.h"
+#include "kernel/support/match.h"
+#include "storage/format_errors.h"
 
 namespace assay::storage {
 namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{1} << 20U;
 
-struct LibraryError : InternalError {
-  LibraryError() : InternalError("a call to HDF5 failed") {}
+struct Hdf5Error : InternalError {
+  Hdf5Error() : InternalError("a call to HDF5 failed") {}
 };
 
 template <class Status>
 Status checked(Status status) {
-  if (status < 0) throw LibraryError();
+  if (status < 0) throw Hdf5Error();
   return status;
 }
 
 /// Owns an HDF5 identifier of any kind.
-class Handle {
+class Hdf5Handle {
  public:
-  explicit Handle(hid_t id) : id_(checked(id)) {}
-  Handle(Handle&& other) noexcept : id_(other.release()) {}
-  ~Handle() {
+  explicit Hdf5Handle(hid_t id) : id_(checked(id)) {}
+  Hdf5Handle(Hdf5Handle&& other) noexcept : id_(other.release()) {}
+  ~Hdf5Handle() {
     if (id_ >= 0) H5Idec_ref(id_);
   }
   operator hid_t() const { return id_; }
@@ -45,28 +45,28 @@ hid_t type_of(std::int64_t) { return H5T_NATIVE_INT64; }
 hid_t type_of(std::uint64_t) { return H5T_NATIVE_UINT64; }
 hid_t type_of(double) { return H5T_NATIVE_DOUBLE; }
 
-Handle text_type(std::size_t size) {
-  Handle type(H5Tcopy(H5T_C_S1));
+Hdf5Handle text_type(std::size_t size) {
+  Hdf5Handle type(H5Tcopy(H5T_C_S1));
   checked(H5Tset_size(type, size));
   checked(H5Tset_cset(type, H5T_CSET_UTF8));
   return type;
 }
 
-Handle in_memory() {
+Hdf5Handle in_memory_access() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS));
   checked(H5Pset_fapl_core(access, 512, false));
   return access;
 }
 
 /// The library first tries to open the name on disk, so this is a path that cannot exist.
-constexpr const char* no_file = "/dev/null/image";
+constexpr const char* dummy_file_name = "/dev/null/image";
 
 // Writing.
 
 /// Makes the library build the file in our own buffer. The usual way, H5Fget_file_image, returns a superblock
 /// with a wrong checksum.
-void build_in(Bytes& image, hid_t access) {
+void use_image_buffer(Bytes& image, hid_t access) {
   H5FD_file_image_callbacks_t callbacks{.udata = &image};
   callbacks.image_realloc = [](void*, std::size_t size, H5FD_file_image_op_t, void* buffer) -> void* {
     static_cast<Bytes*>(buffer)->resize(size);
@@ -80,8 +80,8 @@ void build_in(Bytes& image, hid_t access) {
 
 void write_attribute(hid_t file, const Snapshot::Attribute& attribute) {
   const auto write = [&](hid_t type, const void* value) {
-    const Handle made(H5Acreate2(file, attribute.first.c_str(), type, Handle(H5Screate(H5S_SCALAR)),
-                                 H5P_DEFAULT, H5P_DEFAULT));
+    const Hdf5Handle made(H5Acreate2(file, attribute.first.c_str(), type, Hdf5Handle(H5Screate(H5S_SCALAR)),
+                                     H5P_DEFAULT, H5P_DEFAULT));
     checked(H5Awrite(made, type, value));
   };
   match(
@@ -93,7 +93,7 @@ void write_attribute(hid_t file, const Snapshot::Attribute& attribute) {
 }
 
 void write_dataset(hid_t group, const std::string& name, hid_t type, hsize_t rows, const void* cells) {
-  const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
+  const Hdf5Handle layout(H5Pcreate(H5P_DATASET_CREATE));
   checked(H5Pset_obj_track_times(layout, false));
   const std::size_t cell_bytes = H5Tget_size(type);
   if (rows * cell_bytes <= 1024) {
@@ -104,8 +104,9 @@ void write_dataset(hid_t group, const std::string& name, hid_t type, hsize_t row
     checked(H5Pset_deflate(layout, 1));
     checked(H5Pset_fletcher32(layout));
   }
-  const Handle dataset(H5Dcreate2(group, name.c_str(), type, Handle(H5Screate_simple(1, &rows, nullptr)),
-                                  H5P_DEFAULT, layout, H5P_DEFAULT));
+  const Hdf5Handle dataset(H5Dcreate2(group, name.c_str(), type,
+                                      Hdf5Handle(H5Screate_simple(1, &rows, nullptr)), H5P_DEFAULT, layout,
+                                      H5P_DEFAULT));
   if (rows > 0) checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells));
 }
 
@@ -128,11 +129,11 @@ void write_column(hid_t group, const Column& column) {
 }
 
 void write_table(hid_t file, const Table& table) {
-  const Handle links(H5Pcreate(H5P_LINK_CREATE));
+  const Hdf5Handle links(H5Pcreate(H5P_LINK_CREATE));
   checked(H5Pset_create_intermediate_group(links, 1));
-  const Handle ordered(H5Pcreate(H5P_GROUP_CREATE));
+  const Hdf5Handle ordered(H5Pcreate(H5P_GROUP_CREATE));
   checked(H5Pset_link_creation_order(ordered, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
-  const Handle group(H5Gcreate2(file, table.name.c_str(), links, ordered, H5P_DEFAULT));
+  const Hdf5Handle group(H5Gcreate2(file, table.name.c_str(), links, ordered, H5P_DEFAULT));
   for (const Column& column : table.columns) write_column(group, column);
 }
 
@@ -140,9 +141,9 @@ void write_table(hid_t file, const Table& table) {
 
 std::optional<std::uint64_t> read_attribute(hid_t file, const char* name) {
   if (checked(H5Aexists(file, name)) == 0) return std::nullopt;
-  const Handle attribute(H5Aopen(file, name, H5P_DEFAULT));
+  const Hdf5Handle attribute(H5Aopen(file, name, H5P_DEFAULT));
   std::uint64_t value = 0;
-  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) return std::nullopt;
+  if (H5Sget_simple_extent_npoints(Hdf5Handle(H5Aget_space(attribute))) != 1) return std::nullopt;
   if (H5Aread(attribute, type_of(value), &value) < 0) return std::nullopt;
   return value;
 }
@@ -156,9 +157,9 @@ std::vector<T> read_cells(hid_t dataset, hid_t type, std::size_t count) {
 
 /// Returns nullopt for a data type that assay does not write. The user must have added such a dataset.
 std::optional<Column> read_column(hid_t dataset, const std::string& name) {
-  const Handle type(H5Dget_type(dataset));
+  const Hdf5Handle type(H5Dget_type(dataset));
   const auto rows =
-      static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)))));
+      static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(Hdf5Handle(H5Dget_space(dataset)))));
   std::optional<Column> column;
   const auto read_as = [&]<class T>(T example) {
     if (H5Tequal(type, type_of(example)) > 0) column = {name, read_cells<T>(dataset, type, rows)};
@@ -180,20 +181,20 @@ std::optional<Column> read_column(hid_t dataset, const std::string& name) {
 
 std::vector<Table> read_tables(hid_t file) {
   std::vector<std::string> paths;
-  const auto note = [](hid_t, const char* path, const H5L_info_t* link, void* found) {
+  const auto collect_path = [](hid_t, const char* path, const H5L_info_t* link, void* found) {
     if (link->type == H5L_TYPE_HARD) static_cast<std::vector<std::string>*>(found)->emplace_back(path);
     return herr_t{0};
   };
   // This works around a bug in HDF5 1.10. To iterate in order, it fills a table of links, and if a checksum
   // fails meanwhile, it frees entries that it has not filled. An unordered pass needs no such table and
   // verifies the same checksums, so it runs first.
-  const auto pass = [](hid_t, const char*, const H5L_info_t*, void*) { return herr_t{0}; };
-  checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, pass, nullptr));
-  checked(H5Lvisit(file, H5_INDEX_CRT_ORDER, H5_ITER_INC, note, &paths));
+  const auto ignore_link = [](hid_t, const char*, const H5L_info_t*, void*) { return herr_t{0}; };
+  checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, ignore_link, nullptr));
+  checked(H5Lvisit(file, H5_INDEX_CRT_ORDER, H5_ITER_INC, collect_path, &paths));
 
   std::vector<Table> tables;
   for (const std::string& path : paths) {
-    const Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT));
+    const Hdf5Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT));
     const std::size_t slash = path.rfind('/');
     if (H5Iget_type(object) != H5I_DATASET || slash == std::string::npos) continue;
     if (tables.empty() || tables.back().name != path.substr(0, slash))
@@ -206,13 +207,13 @@ std::vector<Table> read_tables(hid_t file) {
 
 }  // namespace
 
-Bytes to_image(const Snapshot& snapshot) {
+Bytes to_hdf5_image(const Snapshot& snapshot) {
   Bytes image;
-  const Handle access = in_memory();
-  build_in(image, access);
+  const Hdf5Handle access = in_memory_access();
+  use_image_buffer(image, access);
   // This is the oldest format in which the index of a dataset's chunks has a checksum too.
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
-  Handle file(H5Fcreate(no_file, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  Hdf5Handle file(H5Fcreate(dummy_file_name, H5F_ACC_TRUNC, H5P_DEFAULT, access));
   write_attribute(file, {"format", "assay results"});
   write_attribute(file, {"format_version", snapshot.format});
   write_attribute(file, {"campaign", snapshot.campaign});
@@ -230,20 +231,20 @@ bool has_hdf5_signature(ByteView start) {
          std::memcmp(start.data(), signature.data(), signature.size()) == 0;
 }
 
-Snapshot from_image(ByteView image, const std::string& name) try {
-  const Handle access = in_memory();
+Snapshot from_hdf5_image(ByteView image, const std::string& name) try {
+  const Hdf5Handle access = in_memory_access();
   // The library copies the image, so the cast is safe.
   checked(H5Pset_file_image(access, const_cast<std::uint8_t*>(image.data()), image.size()));
-  const Handle file(H5Fopen(no_file, H5F_ACC_RDONLY, access));
+  const Hdf5Handle file(H5Fopen(dummy_file_name, H5F_ACC_RDONLY, access));
   const std::optional<std::uint64_t> version = read_attribute(file, "format_version");
   const std::optional<std::uint64_t> campaign = read_attribute(file, "campaign");
-  if (!version || !campaign) reject_foreign(name, "result file");
+  if (!version || !campaign) reject_wrong_file_type(name, "result file");
   reject_if_newer(name, *version);
   return {.campaign = *campaign,
           .revision = read_attribute(file, "revision").value_or(0),
           .tables = read_tables(file),
           .format = *version};
-} catch (const LibraryError&) {
+} catch (const Hdf5Error&) {
   reject_damaged(name);
 }
 

@@ -5,15 +5,15 @@
 #include <bit>
 #include <cstring>
 
-#include "kernel/base/checksum.h"
-#include "storage/refusals.h"
+#include "kernel/support/checksum.h"
+#include "storage/format_errors.h"
 
 namespace assay::storage {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "journals are little-endian");
 
-struct Header {
+struct JournalHeader {
   std::array<char, 16> magic{"assay journal\n"};
   std::uint64_t version = format_version;
 };
@@ -23,53 +23,57 @@ ByteView bytes_of(const T& value) {
   return {reinterpret_cast<const std::uint8_t*>(&value), sizeof(T)};
 }
 
-struct Frame {
+struct RecordHeader {
   std::uint64_t size;
   std::uint64_t payload_checksum;
   /// The checksum of the two fields above. It makes the search for record headers fast.
   std::uint64_t own_checksum;
 
-  std::uint64_t seal() const { return checksum(bytes_of(*this).first(offsetof(Frame, own_checksum))); }
+  std::uint64_t compute_own_checksum() const {
+    return checksum(bytes_of(*this).first(offsetof(RecordHeader, own_checksum)));
+  }
 };
 
 std::optional<ByteView> record_at(ByteView rest) {
-  Frame frame{};
-  if (rest.size() < sizeof(frame)) return std::nullopt;
-  std::memcpy(&frame, rest.data(), sizeof(frame));
-  if (frame.size > rest.size() - sizeof(frame) || frame.own_checksum != frame.seal()) return std::nullopt;
-  const ByteView payload = rest.subspan(sizeof(frame), frame.size);
-  return checksum(payload) == frame.payload_checksum ? std::optional(payload) : std::nullopt;
+  RecordHeader record_header{};
+  if (rest.size() < sizeof(record_header)) return std::nullopt;
+  std::memcpy(&record_header, rest.data(), sizeof(record_header));
+  if (record_header.size > rest.size() - sizeof(record_header) ||
+      record_header.own_checksum != record_header.compute_own_checksum())
+    return std::nullopt;
+  const ByteView payload = rest.subspan(sizeof(record_header), record_header.size);
+  return checksum(payload) == record_header.payload_checksum ? std::optional(payload) : std::nullopt;
 }
 
 }  // namespace
 
 bool has_journal_signature(ByteView start) {
-  const Header header;
+  const JournalHeader header;
   return start.size() >= header.magic.size() &&
          std::memcmp(start.data(), header.magic.data(), header.magic.size()) == 0;
 }
 
-void write_journal_header(File& journal) { journal.append(bytes_of(Header{})); }
+void write_journal_header(PosixFile& journal) { journal.append(bytes_of(JournalHeader{})); }
 
-void write_record(File& journal, ByteView payload) {
-  Frame frame{payload.size(), checksum(payload)};
-  frame.own_checksum = frame.seal();
-  journal.append(bytes_of(frame));
+void write_record(PosixFile& journal, ByteView payload) {
+  RecordHeader record_header{payload.size(), checksum(payload)};
+  record_header.own_checksum = record_header.compute_own_checksum();
+  journal.append(bytes_of(record_header));
   journal.append(payload);
 }
 
 std::vector<ByteView> read_records(ByteView journal, const std::string& name) {
   if (journal.empty()) return {};
-  Header header;
+  JournalHeader header;
   std::memcpy(static_cast<void*>(&header), journal.data(), std::min(journal.size(), sizeof(header)));
-  if (header.magic != Header{}.magic) reject_foreign(name, "journal");
+  if (header.magic != JournalHeader{}.magic) reject_wrong_file_type(name, "journal");
   reject_if_newer(name, header.version);
 
   std::vector<ByteView> records;
   ByteView rest = journal.subspan(std::min(journal.size(), sizeof(header)));
   while (const std::optional<ByteView> record = record_at(rest)) {
     records.push_back(*record);
-    rest = rest.subspan(sizeof(Frame) + record->size());
+    rest = rest.subspan(sizeof(RecordHeader) + record->size());
   }
   // A crash damages only the end. A valid record after the damage means that the file is corrupt.
   for (; !rest.empty(); rest = rest.subspan(1)) {

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "kernel/base/table.h"
+#include "kernel/support/table.h"
 
 /// The contents of a result file, as attributes and tables. Storage knows nothing else about a campaign.
 namespace assay::storage {

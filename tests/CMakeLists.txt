@@ -12,7 +12,7 @@ add_executable(assay_tests
   cli/check_test.cpp
   cli/closest_test.cpp
   cli/examples_test.cpp
-  cli/figures_test.cpp
+  cli/number_format_test.cpp
   cli/guarantees_test.cpp
   cli/hardening_test.cpp
   cli/horizon_test.cpp
@@ -38,37 +38,37 @@ add_executable(assay_tests
   cli/timing_test.cpp
   cli/verify_test.cpp
   cli/word_test.cpp
-  coordinator/coordinator_test.cpp
-  coordinator/ledger_test.cpp
+  coordinator/lease_manager_test.cpp
+  coordinator/unit_tracker_test.cpp
   coordinator/simulated_cluster.cpp
   fuzz/targets_test.cpp
-  kernel/front/prism/language_test.cpp
-  kernel/front/requirements/behaviour_test.cpp
-  kernel/front/requirements/errors_test.cpp
-  kernel/front/requirements/flows_test.cpp
-  kernel/front/requirements/properties_test.cpp
-  kernel/front/word/formatting_test.cpp
-  kernel/front/word/translation_test.cpp
+  kernel/frontends/prism/language_test.cpp
+  kernel/frontends/req/behaviour_test.cpp
+  kernel/frontends/req/errors_test.cpp
+  kernel/frontends/req/flows_test.cpp
+  kernel/frontends/req/properties_test.cpp
+  kernel/frontends/word/formatting_test.cpp
+  kernel/frontends/word/translation_test.cpp
   kernel/ir/elementary_test.cpp
-  kernel/jit/agreement_test.cpp
-  kernel/jit/streamlining_test.cpp
-  kernel/jobs/check_job_test.cpp
-  kernel/jobs/damage_test.cpp
+  kernel/simulation/jit/agreement_test.cpp
+  kernel/simulation/jit/streamlining_test.cpp
+  kernel/smc/check_job_test.cpp
+  kernel/smc/damage_test.cpp
   kernel/logic/formula_monitor_test.cpp
   kernel/logic/ltl_oracle.cpp
-  kernel/methods/agreement_test.cpp
-  kernel/review/lint_test.cpp
-  kernel/sim/semantics_test.cpp
-  kernel/sim/stream_test.cpp
-  kernel/sim/sum_tree_test.cpp
-  kernel/stats/bounds_test.cpp
-  kernel/stats/cross_check_test.cpp
+  kernel/smc/methods/agreement_test.cpp
+  kernel/requirements/review/lint_test.cpp
+  kernel/simulation/semantics_test.cpp
+  kernel/simulation/stream_test.cpp
+  kernel/simulation/sum_tree_test.cpp
+  kernel/smc/stats/bounds_test.cpp
+  kernel/smc/stats/cross_check_test.cpp
   kernel/tesl/agreement_test.cpp
-  kernel/testgen/mcdc_test.cpp
-  kernel/trace/curves_test.cpp
-  kernel/trace/scale_test.cpp
-  kernel/trace/vcd_reader_test.cpp
-  kernel/trace/writers_test.cpp
+  kernel/requirements/testgen/mcdc_test.cpp
+  kernel/simulation/trace/curves_test.cpp
+  kernel/simulation/trace/scale_test.cpp
+  kernel/simulation/trace/vcd_reader_test.cpp
+  kernel/simulation/trace/writers_test.cpp
   kernel/verify/agreement_test.cpp
   kernel/verify/engines_test.cpp
   kernel/verify/rounding_test.cpp
@@ -82,8 +82,8 @@ add_executable(assay_tests
   support/random_requirements.cpp
   support/requirements.cpp
   support/verifying.cpp)
-set_source_files_properties(kernel/front/requirements/errors_test.cpp kernel/logic/formula_monitor_test.cpp
-  kernel/logic/ltl_oracle.cpp kernel/review/lint_test.cpp kernel/sim/semantics_test.cpp
+set_source_files_properties(kernel/frontends/req/errors_test.cpp kernel/logic/formula_monitor_test.cpp
+  kernel/logic/ltl_oracle.cpp kernel/requirements/review/lint_test.cpp kernel/simulation/semantics_test.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(assay_tests PRIVATE assay_test_support assay::jit GTest::gmock_main nlohmann_json::nlohmann_json)
 target_compile_definitions(assay_tests PRIVATE ASSAY_PROGRAM="$<TARGET_FILE:assay>")

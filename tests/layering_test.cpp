@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// From the top down, as in docs/architecture.md.
+/// From the top down, as in docs/internals/architecture.md.
 const std::vector<std::string> layers{"cli",
                                       "cli/report",
                                       "cli/words",
@@ -80,7 +80,7 @@ bool may_include(const std::string& folder, const std::string& line) {
 }
 
 TEST(Layering, KnowsABreachWhenItSeesOne) {
-  EXPECT_TRUE(may_include("worker", R"(#include "kernel/jobs/job.h")"));
+  EXPECT_TRUE(may_include("worker", R"(#include "kernel/job.h")"));
   EXPECT_FALSE(may_include("kernel/jobs", R"(#include "worker/worker.h")"));
   EXPECT_FALSE(may_include("worker", R"(#include "../cli/options.h")"));
   EXPECT_TRUE(may_include("cluster", "#include <mpi.h>"));

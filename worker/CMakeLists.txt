@@ -1,3 +1,2 @@
 assay_library(worker
-  SOURCES worker.cpp workshop.cpp
-  USES assay::jobs Threads::Threads)
+  USES assay::job_registry Threads::Threads)

@@ -1,23 +1,23 @@
 #include "worker/worker.h"
 
-#include "kernel/base/version.h"
+#include "kernel/support/version.h"
 
 namespace assay::worker {
 namespace {
 
-constexpr Seconds glance{0.02};
+constexpr Seconds poll_interval{0.02};
 
 }  // namespace
 
 void Worker::serve() {
   send(proto::Hello{std::string(program_version()), available_cores()});
   while (true) {
-    work_for(glance);
-    keep_in_touch();
+    poll_lease(poll_interval);
+    send_heartbeat_if_due();
     const bool is_idle = !result_.valid() && leases_.empty();
-    std::optional<proto::Envelope> envelope = transport_.receive(is_idle ? glance : Seconds{0});
+    std::optional<proto::Envelope> envelope = transport_.receive(is_idle ? poll_interval : Seconds{0});
     if (!envelope) continue;
-    unanswered_ = 0;
+    unanswered_heartbeats_ = 0;
     if (std::holds_alternative<proto::Stop>(envelope->message)) break;
     if (auto* lease = std::get_if<proto::Lease>(&envelope->message)) leases_.push_back(std::move(*lease));
   }
@@ -25,37 +25,38 @@ void Worker::serve() {
   send(proto::Goodbye{});
 }
 
-void Worker::work_for(Seconds a_while) {
+void Worker::poll_lease(Seconds timeout) {
   try {
     if (!result_.valid() && !leases_.empty()) {
       proto::Lease lease = std::move(leases_.front());
       leases_.pop_front();
       result_ = std::async(std::launch::async,
-                           [this, lease = std::move(lease)] { return workshop_.fulfil(lease, cancelled_); });
+                           [this, taken = std::move(lease)] { return executor_.execute(taken, cancelled_); });
     }
-    if (result_.valid() && result_.wait_for(a_while) == std::future_status::ready) send(result_.get());
+    if (result_.valid() && result_.wait_for(timeout) == std::future_status::ready) send(result_.get());
   } catch (const std::bad_alloc&) {
-    send(proto::Failure{"it ran out of memory"});
+    send(proto::LeaseFailure{"it ran out of memory"});
   } catch (const std::exception& error) {
-    send(proto::Failure{error.what()});
+    send(proto::LeaseFailure{error.what()});
   }
 }
 
-void Worker::keep_in_touch() {
+void Worker::send_heartbeat_if_due() {
   if (const auto signal = options_.interruption ? options_.interruption() : std::nullopt;
-      signal && !has_passed_on_signal_) {
+      signal && !has_forwarded_signal_) {
     send(proto::Interrupt{*signal});
-    has_passed_on_signal_ = true;
+    has_forwarded_signal_ = true;
   }
-  Bytes news = workshop_.take_news();
-  if (news.empty() && since_sending_.elapsed() < proto::heartbeat) return;
+  Bytes report = executor_.take_progress_report();
+  if (report.empty() && since_sending_.elapsed() < proto::heartbeat_interval) return;
   // The timeout is counted in heartbeats, so that it does not include time for which the whole MPI job was
   // suspended.
-  if (options_.patience && ++unanswered_ * proto::heartbeat > *options_.patience) {
+  if (options_.coordinator_timeout &&
+      ++unanswered_heartbeats_ * proto::heartbeat_interval > *options_.coordinator_timeout) {
     cancelled_ = true;
     throw MachineError("the coordinator has fallen silent");
   }
-  send(proto::Alive{std::move(news)});
+  send(proto::Heartbeat{std::move(report)});
 }
 
 void Worker::send(const proto::Message& message) {

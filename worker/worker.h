@@ -5,7 +5,7 @@
 #include <future>
 
 #include "proto/transport.h"
-#include "worker/workshop.h"
+#include "worker/lease_executor.h"
 
 namespace assay::worker {
 
@@ -13,35 +13,37 @@ namespace assay::worker {
 /// other threads, so that the loop can always receive a Stop and send a heartbeat.
 class Worker {
  public:
-  struct Options {
-    std::optional<Seconds> patience;  ///< How long the coordinator may be silent. Unset means forever.
+  struct WorkerOptions {
+    std::optional<Seconds>
+        coordinator_timeout;  ///< How long the coordinator may be silent. Unset means forever.
     /// Polls for a signal to this process. The signal is forwarded, because the coordinator's process may not
     /// have received it.
     std::function<std::optional<proto::Interruption>()> interruption;
     unsigned ranks_on_node = 1;
   };
 
-  Worker(proto::Transport& transport, Options options)
-      : transport_(transport), options_(std::move(options)), workshop_(options_.ranks_on_node) {}
+  Worker(proto::Transport& transport, WorkerOptions options)
+      : transport_(transport), options_(std::move(options)), executor_(options_.ranks_on_node) {}
 
   /// Runs until the coordinator sends Stop. It then returns even if a model is being compiled: only the
   /// destructor waits for that. Throws MachineError if the coordinator is silent for too long.
   void serve();
 
  private:
-  void work_for(Seconds a_while);
-  void keep_in_touch();
+  void poll_lease(Seconds timeout);
+  void send_heartbeat_if_due();
   void send(const proto::Message& message);
 
   proto::Transport& transport_;
-  Options options_;
-  Workshop workshop_;
+  WorkerOptions options_;
+  LeaseExecutor executor_;
   std::deque<proto::Lease> leases_;
   Stopwatch since_sending_;
-  unsigned unanswered_ = 0;
-  bool has_passed_on_signal_ = false;
+  unsigned unanswered_heartbeats_ = 0;
+  bool has_forwarded_signal_ = false;
   std::atomic<bool> cancelled_{false};
-  std::future<proto::Result> result_;  // Declared last, so that the members that its thread uses outlive it.
+  std::future<proto::LeaseResult>
+      result_;  // Declared last, so that the members that its thread uses outlive it.
 };
 
 }  // namespace assay::worker

@@ -1,33 +1,33 @@
 #include "kernel/ir/definedness.h"
 
-#include "kernel/base/errors.h"
-#include "kernel/base/match.h"
+#include "kernel/support/errors.h"
+#include "kernel/support/match.h"
 
 namespace assay::ir {
 
-ExprId Definedness::of(ExprId id) {
+ExprId Definedness::condition_for(ExprId id) {
   const Expr expr = pool_[id];
   if (!expr.range.may_fail) return pool_.boolean(true);
-  if (const auto known = known_.find(id); known != known_.end()) return known->second;
-  return known_[id] = match(
+  if (const auto known = cache_.find(id); known != cache_.end()) return known->second;
+  return cache_[id] = match(
              expr.node, [](const Constant&) -> ExprId { unreachable(); },
              [](const Read&) -> ExprId { unreachable(); },
-             [&](const Element& element) { return of(element.place); },
-             [&](const Lookup& lookup) { return of(lookup.place); },
-             [&](const Unary& unary) { return of(unary, expr.type); },
-             [&](const Binary& binary) { return of(binary, expr.type); },
+             [&](const Element& element) { return condition_for(element.subscript); },
+             [&](const Lookup& lookup) { return condition_for(lookup.subscript); },
+             [&](const Unary& unary) { return condition_for(unary, expr.type); },
+             [&](const Binary& binary) { return condition_for(binary, expr.type); },
              [&](const Select& choice) {
-               const ExprId is_decided = of(choice.condition);
-               const ExprId yes = of(choice.yes);
-               return pool_.both(is_decided, pool_.select(choice.condition, yes, of(choice.no)));
+               const ExprId is_decided = condition_for(choice.condition);
+               const ExprId yes = condition_for(choice.yes);
+               return pool_.both(is_decided, pool_.select(choice.condition, yes, condition_for(choice.no)));
              });
 }
 
-ExprId Definedness::of(const Unary& unary, Type type) {
+ExprId Definedness::condition_for(const Unary& unary, Type type) {
   const auto [op, operand] = unary;
-  const ExprId given = of(operand);
-  if (op == UnaryOp::Recall) return pool_.both(given, operand);
-  if (op == UnaryOp::Finite)
+  const ExprId given = condition_for(operand);
+  if (op == UnaryOp::CheckPastDefined) return pool_.both(given, operand);
+  if (op == UnaryOp::CheckFinite)
     return pool_.both(
         given, pool_.binary(BinaryOp::LessEqual, pool_.unary(UnaryOp::Abs, operand), pool_.real(max_real)));
   if (type != Type::Int) return given;
@@ -42,26 +42,26 @@ ExprId Definedness::of(const Unary& unary, Type type) {
   return pool_.both(given, pool_.both(above, below));
 }
 
-ExprId Definedness::of(const Binary& binary, Type type) {
+ExprId Definedness::condition_for(const Binary& binary, Type type) {
   const auto [op, lhs, rhs] = binary;
-  const ExprId left = of(lhs);
-  ExprId right = of(rhs);
+  const ExprId left = condition_for(lhs);
+  ExprId right = condition_for(rhs);
   if ((op == BinaryOp::And || op == BinaryOp::Or) && pool_.constant_value(right) != 1)
     right = pool_.either(op == BinaryOp::Or ? lhs : pool_.negation(lhs), right);
   const ExprId given = pool_.both(left, right);
   const auto values_of = [&](ExprId id) { return Range{pool_[id].range.low, pool_[id].range.high}; };
   if (type != Type::Int || !range_of(op, type, values_of(lhs), values_of(rhs)).may_fail) return given;
-  return pool_.both(given, by_itself(binary));
+  return pool_.both(given, operator_condition(binary));
 }
 
-ExprId Definedness::by_itself(const Binary& binary) {
+ExprId Definedness::operator_condition(const Binary& binary) {
   const auto [op, lhs, rhs] = binary;
   const auto compare = [&](Value number, BinaryOp relation, ExprId id) {
     return pool_.binary(relation, pool_.constant(Type::Int, number), id);
   };
   if (op == BinaryOp::Modulo) return compare(0, BinaryOp::Less, rhs);
   if (op == BinaryOp::Remainder) return compare(0, BinaryOp::NotEqual, rhs);
-  if (op == BinaryOp::Index) {
+  if (op == BinaryOp::CheckIndex) {
     const ExprId is_natural = compare(0, BinaryOp::LessEqual, lhs);
     return pool_.both(is_natural, pool_.binary(BinaryOp::Less, lhs, rhs));
   }

@@ -13,22 +13,22 @@ class Definedness {
  public:
   explicit Definedness(ExprPool& pool) : pool_(pool) {}
 
-  ExprId of(ExprId id);
+  ExprId condition_for(ExprId id);
 
  private:
-  ExprId of(const Unary& unary, Type type);
-  ExprId of(const Binary& binary, Type type);
+  ExprId condition_for(const Unary& unary, Type type);
+  ExprId condition_for(const Binary& binary, Type type);
   /// Returns the condition of an int operator alone, assuming that both operands are defined.
-  ExprId by_itself(const Binary& binary);
+  ExprId operator_condition(const Binary& binary);
   ExprId fits_an_int(ExprId real);
 
   ExprPool& pool_;
-  std::unordered_map<ExprId, ExprId> known_;
+  std::unordered_map<ExprId, ExprId> cache_;
 };
 
 /// Returns an expression that is true where `condition` is true or undefined.
-inline ExprId may_hold(ExprPool& pool, ExprId condition) {
-  return pool.either(pool.negation(Definedness(pool).of(condition)), condition);
+inline ExprId true_or_undefined(ExprPool& pool, ExprId condition) {
+  return pool.either(pool.negation(Definedness(pool).condition_for(condition)), condition);
 }
 
 }  // namespace assay::ir

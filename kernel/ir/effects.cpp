@@ -10,75 +10,79 @@ namespace {
 using Variables = std::set<VarId>;
 
 /// The data-flow summary of a block.
-struct Use {
-  Variables exposed;  ///< The block may read these before it writes them.
-  Variables written;  ///< The block writes these on every path.
+struct UseDef {
+  Variables upward_exposed;  ///< The block may read these before it writes them.
+  Variables always_written;  ///< The block writes these on every path.
 };
 
-class UseFinder {
+class UseDefAnalysis {
  public:
-  UseFinder(const Model& model, const std::vector<VarId>& observed) : model_(model), observed_(observed) {}
+  UseDefAnalysis(const Model& model, const std::vector<VarId>& observed)
+      : model_(model), observed_(observed) {}
 
-  Use of(const Block& block) {
-    Use use;
+  UseDef analyze(const Block& block) {
+    UseDef use;
     for (const Statement& statement : block) {
-      read(use, model_.expressions.variables_read(expressions_of(statement)));
-      if (may_fail(model_, statement)) read(use, observed_);
+      add_reads(use, model_.expressions.variables_read(expressions_of(statement)));
+      if (may_fail(model_, statement)) add_reads(use, observed_);
       if (const auto* assignment = std::get_if<Assignment>(&statement.node)) {
-        use.written.insert(assignment->variable);
+        use.always_written.insert(assignment->variable);
       } else if (const auto* draw = std::get_if<Draw>(&statement.node)) {
-        use.written.insert(draw->variable);
+        use.always_written.insert(draw->variable);
       } else if (const auto* call = std::get_if<Call>(&statement.node)) {
-        const Use& called = of(call->procedure);
-        read(use, called.exposed);
-        if (!call->on_failure) use.written.insert(called.written.begin(), called.written.end());
+        const UseDef& called = analyze(call->procedure);
+        add_reads(use, called.upward_exposed);
+        if (!call->on_failure)
+          use.always_written.insert(called.always_written.begin(), called.always_written.end());
       } else if (const auto* loop = std::get_if<While>(&statement.node)) {
-        read(use, of(loop->body).exposed);
+        add_reads(use, analyze(loop->body).upward_exposed);
       } else if (const auto* branch = std::get_if<If>(&statement.node)) {
-        const Use then = of(branch->then);
-        const Use otherwise = of(branch->otherwise);
-        read(use, then.exposed);
-        read(use, otherwise.exposed);
-        std::ranges::set_intersection(then.written, otherwise.written,
-                                      std::inserter(use.written, use.written.end()));
+        const UseDef then = analyze(branch->then);
+        const UseDef otherwise = analyze(branch->otherwise);
+        add_reads(use, then.upward_exposed);
+        add_reads(use, otherwise.upward_exposed);
+        std::ranges::set_intersection(then.always_written, otherwise.always_written,
+                                      std::inserter(use.always_written, use.always_written.end()));
       }
     }
     return use;
   }
 
-  static void read(Use& use, const auto& variables) {
+  static void add_reads(UseDef& use, const auto& variables) {
     for (const VarId id : variables) {
-      if (!use.written.contains(id)) use.exposed.insert(id);
+      if (!use.always_written.contains(id)) use.upward_exposed.insert(id);
     }
   }
 
  private:
-  const Use& of(ProcedureId procedure) {
+  const UseDef& analyze(ProcedureId procedure) {
     const auto known = procedures_.find(procedure);
-    return known != procedures_.end() ? known->second : procedures_[procedure] = of(model_[procedure].body);
+    return known != procedures_.end() ? known->second
+                                      : procedures_[procedure] = analyze(model_[procedure].body);
   }
 
   const Model& model_;
   const std::vector<VarId>& observed_;
-  std::map<ProcedureId, Use> procedures_;
+  std::map<ProcedureId, UseDef> procedures_;
 };
 
-Freedom freedom_of(const Model& model, const Block& block, std::map<ProcedureId, Freedom>& known) {
-  Freedom all;
+BranchingEstimate estimate_branching(const Model& model, const Block& block,
+                                     std::map<ProcedureId, BranchingEstimate>& known) {
+  BranchingEstimate all;
   double widest_branch = 1;
   for (const Statement& statement : block) {
-    Freedom one;
+    BranchingEstimate one;
     if (const auto* draw = std::get_if<Draw>(&statement.node)) {
-      one = {1, draw->distribution == Distribution::Bernoulli ? 2 : infinity};
-      if (draw->distribution == Distribution::Below)
+      one = {1, draw->distribution == DrawDistribution::Bernoulli ? 2 : infinity};
+      if (draw->distribution == DrawDistribution::UniformInt)
         one.outcomes = std::max(1.0, model.expressions[*draw->parameter].range.high);
     } else if (const auto* call = std::get_if<Call>(&statement.node)) {
       if (!known.contains(call->procedure))
-        known[call->procedure] = freedom_of(model, model[call->procedure].body, known);
+        known[call->procedure] = estimate_branching(model, model[call->procedure].body, known);
       one = known[call->procedure];
     } else if (const auto* branch = std::get_if<If>(&statement.node)) {
-      const Freedom then = freedom_of(model, branch->then, known);
-      const Freedom otherwise = freedom_of(model, branch->otherwise, known);
+      const BranchingEstimate then = estimate_branching(model, branch->then, known);
+      const BranchingEstimate otherwise = estimate_branching(model, branch->otherwise, known);
       one.draws = std::max(then.draws, otherwise.draws);
       widest_branch = std::max({widest_branch, then.outcomes, otherwise.outcomes});
     }
@@ -87,7 +91,7 @@ Freedom freedom_of(const Model& model, const Block& block, std::map<ProcedureId,
   return {all.draws, all.outcomes * widest_branch};
 }
 
-void for_each_of_monitors(const Program& program, const std::function<void(const Statement&)>& visit) {
+void for_each_monitor_statement(const Program& program, const std::function<void(const Statement&)>& visit) {
   for (const Monitor& monitor : program.monitors) {
     for (const Block* block : {&monitor.on_state, &monitor.on_halt, &monitor.on_jump, &monitor.on_fault})
       for_each_statement(*block, visit);
@@ -118,8 +122,8 @@ std::vector<VarId> targets_of(const Statement& statement) {
   return elements;
 }
 
-void for_each_reachable(const Model& model, const Block& block,
-                        const std::function<void(const Statement&)>& visit) {
+void for_each_reachable_statement(const Model& model, const Block& block,
+                                  const std::function<void(const Statement&)>& visit) {
   std::set<ProcedureId> seen;
   for (std::vector<const Block*> pending{&block}; !pending.empty();) {
     const Block& next = *pending.back();
@@ -135,7 +139,7 @@ void for_each_reachable(const Model& model, const Block& block,
 
 std::vector<VarId> written_variables(const Model& model, const Block& block) {
   Variables written;
-  for_each_reachable(model, block, [&](const Statement& statement) {
+  for_each_reachable_statement(model, block, [&](const Statement& statement) {
     if (!std::holds_alternative<Draw>(statement.node))
       std::ranges::copy(targets_of(statement), std::inserter(written, written.end()));
   });
@@ -144,7 +148,7 @@ std::vector<VarId> written_variables(const Model& model, const Block& block) {
 
 std::vector<VarId> read_by_monitors(const Program& program) {
   std::vector<ExprId> expressions;
-  for_each_of_monitors(program, [&](const Statement& statement) {
+  for_each_monitor_statement(program, [&](const Statement& statement) {
     std::ranges::copy(expressions_of(statement), std::back_inserter(expressions));
   });
   return program.model.expressions.variables_read(expressions);
@@ -152,7 +156,7 @@ std::vector<VarId> read_by_monitors(const Program& program) {
 
 std::vector<VarId> written_by_monitors(const Program& program) {
   Variables written;
-  for_each_of_monitors(program, [&](const Statement& statement) {
+  for_each_monitor_statement(program, [&](const Statement& statement) {
     std::ranges::copy(targets_of(statement), std::inserter(written, written.end()));
   });
   return {written.begin(), written.end()};
@@ -160,17 +164,17 @@ std::vector<VarId> written_by_monitors(const Program& program) {
 
 std::vector<VarId> carried_variables(const Model& model, const Block& start, const Block& step,
                                      const std::vector<VarId>& observed) {
-  Use use = UseFinder(model, observed).of(step);
-  UseFinder::read(use, observed);
+  UseDef use = UseDefAnalysis(model, observed).analyze(step);
+  UseDefAnalysis::add_reads(use, observed);
   std::vector<VarId> carried = written_variables(model, start + step);
-  std::erase_if(carried,
-                [&](VarId id) { return !use.exposed.contains(id) || model[id].role == Role::Scratch; });
+  std::erase_if(
+      carried, [&](VarId id) { return !use.upward_exposed.contains(id) || model[id].role == Role::Scratch; });
   return carried;
 }
 
-Freedom freedom_of(const Model& model, const Block& block) {
-  std::map<ProcedureId, Freedom> known;
-  return freedom_of(model, block, known);
+BranchingEstimate estimate_branching(const Model& model, const Block& block) {
+  std::map<ProcedureId, BranchingEstimate> known;
+  return estimate_branching(model, block, known);
 }
 
 }  // namespace assay::ir

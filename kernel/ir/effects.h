@@ -14,8 +14,8 @@ bool may_fail(const Model& model, const Statement& statement);
 std::vector<VarId> targets_of(const Statement& statement);
 
 /// Visits once each statement that the block may execute, including those of the procedures that it calls.
-void for_each_reachable(const Model& model, const Block& block,
-                        const std::function<void(const Statement&)>& visit);
+void for_each_reachable_statement(const Model& model, const Block& block,
+                                  const std::function<void(const Statement&)>& visit);
 
 /// Returns the variables that the block may write, sorted by id. Draws do not count as writes.
 std::vector<VarId> written_variables(const Model& model, const Block& block);
@@ -30,10 +30,10 @@ std::vector<VarId> carried_variables(const Model& model, const Block& start, con
                                      const std::vector<VarId>& observed);
 
 /// How much randomness or nondeterminism one execution of a block has.
-struct Freedom {
+struct BranchingEstimate {
   double draws = 0;     ///< An upper bound on the number of draws.
   double outcomes = 1;  ///< An estimate of the number of outcomes. Of a block's Ifs, only the widest counts.
 };
-Freedom freedom_of(const Model& model, const Block& block);
+BranchingEstimate estimate_branching(const Model& model, const Block& block);
 
 }  // namespace assay::ir

@@ -9,7 +9,7 @@
 /// Elementary functions that give the same bits on every machine, which those of the C library do not.
 /// Each is written once, without branches, from operations that IEEE 754 defines exactly. With R = double it
 /// computes the value. With the JIT's vector type it emits the same operations as code.
-/// Stored results depend on these bits, so read docs/draws.md before you change anything here.
+/// Stored results depend on these bits, so read docs/internals/draws.md before you change anything here.
 namespace assay::elementary {
 
 /// x = mantissa * 2^exponent, with the mantissa in [sqrt(1/2), sqrt(2)).
@@ -54,25 +54,25 @@ inline constexpr double two_thirds_tail = 0x1.5555555555555p-55;
 
 /// Double-double arithmetic: the unevaluated sum of two doubles, precise to about 100 bits (Dekker, 1971).
 template <class R>
-struct Wide {
+struct DoubleDouble {
   R head, tail;
 };
 
 template <class R>
-Wide<R> exact_sum(R a, R b) {
+DoubleDouble<R> two_sum(R a, R b) {
   const R sum = a + b;
   const R b_part = sum - a;
   return {sum, (a - (sum - b_part)) + (b - b_part)};
 }
 
 template <class R>
-Wide<R> operator+(Wide<R> a, Wide<R> b) {
-  const Wide<R> sum = exact_sum(a.head, b.head);
-  return exact_sum(sum.head, sum.tail + (a.tail + b.tail));
+DoubleDouble<R> operator+(DoubleDouble<R> a, DoubleDouble<R> b) {
+  const DoubleDouble<R> sum = two_sum(a.head, b.head);
+  return two_sum(sum.head, sum.tail + (a.tail + b.tail));
 }
 
 template <class R>
-Wide<R> operator*(Wide<R> a, Wide<R> b) {
+DoubleDouble<R> operator*(DoubleDouble<R> a, DoubleDouble<R> b) {
   const R product = a.head * b.head;
   return {product, fma(a.head, b.tail, fma(a.tail, b.head, fma(a.head, b.head, -product)))};
 }
@@ -80,41 +80,42 @@ Wide<R> operator*(Wide<R> a, Wide<R> b) {
 /// Computes ln x to about 64 bits, for finite x > 0. For the mantissa m, it uses the series
 /// ln m = 2 (s + s^3/3 + s^5/5 + ...) with s = (m-1)/(m+1).
 template <class R>
-Wide<R> wide_logarithm(R x) {
+DoubleDouble<R> double_double_logarithm(R x) {
   const auto subnormal = x < std::numeric_limits<double>::min();
   const auto [m, scaled_exponent] = split(select(subnormal, x * 0x1p64, x));
   const R exponent = select(subnormal, scaled_exponent - 64, scaled_exponent);
 
-  const Wide<R> divisor = exact_sum<R>(m, 1);
+  const DoubleDouble<R> divisor = two_sum<R>(m, 1);
   const R quotient = (m - 1) / divisor.head;
   const R remainder = fma(-quotient, divisor.tail, fma(-quotient, divisor.head, m - 1));
-  const Wide<R> s{quotient, remainder / divisor.head};
-  const Wide<R> square = s * s;
+  const DoubleDouble<R> s{quotient, remainder / divisor.head};
+  const DoubleDouble<R> square = s * s;
   R series = 2.0 / 27;
   for (int k = 25; k >= 5; k -= 2) series = fma(series, square.head, 2.0 / k);
-  const Wide<R> factor = Wide<R>{2.0 / 3, two_thirds_tail} + Wide<R>{series * square.head, 0};
-  return Wide<R>{exponent, 0} * Wide<R>{std::numbers::ln2, ln2_tail} +
-         (Wide<R>{s.head * 2, s.tail * 2} + s * square * factor);
+  const DoubleDouble<R> factor =
+      DoubleDouble<R>{2.0 / 3, two_thirds_tail} + DoubleDouble<R>{series * square.head, 0};
+  return DoubleDouble<R>{exponent, 0} * DoubleDouble<R>{std::numbers::ln2, ln2_tail} +
+         (DoubleDouble<R>{s.head * 2, s.tail * 2} + s * square * factor);
 }
 
 /// Computes e^x = 2^k e^r with |r| <= ln(2)/2, using the Taylor series for e^r. Requires |x| < 750.
 template <class R>
-R exponential(Wide<R> x) {
+R exponential(DoubleDouble<R> x) {
   const R k = floor(x.head * std::numbers::log2e + 0.5);
-  const Wide<R> r = x + Wide<R>{-k, 0} * Wide<R>{std::numbers::ln2, ln2_tail};
+  const DoubleDouble<R> r = x + DoubleDouble<R>{-k, 0} * DoubleDouble<R>{std::numbers::ln2, ln2_tail};
   double factorial = 20922789888000;  // 16!
   R series = 1 / factorial;
   for (int n = 16; n > 3; --n) {
     factorial /= n;
     series = fma(series, r.head, 1 / factorial);
   }
-  const Wide<R> sum = Wide<R>{1, 0} + (r + r * r * exact_sum<R>(0.5, series * r.head));
+  const DoubleDouble<R> sum = DoubleDouble<R>{1, 0} + (r + r * r * two_sum<R>(0.5, series * r.head));
   const R half = floor(k * 0.5);  // Scale in two steps, because 2^k may be out of range.
   return sum.head * two_to_the(half) * two_to_the(k - half);
 }
 
 template <class R>
-R with_logarithm_edges(R x, R ordinary) {
+R with_logarithm_special_cases(R x, R ordinary) {
   return select(x > 0, select(x == infinity, x, ordinary), select(x == 0, R(-infinity), R(not_a_number)));
 }
 
@@ -154,7 +155,7 @@ R modulo(R dividend, R divisor) {
 /// The natural logarithm, within 0.51 ulp.
 template <class R>
 R logarithm(R x) {
-  return detail::with_logarithm_edges(x, detail::wide_logarithm(x).head);
+  return detail::with_logarithm_special_cases(x, detail::double_double_logarithm(x).head);
 }
 
 /// The natural logarithm of a positive, normal x, within 3 ulp. Every delay of a CTMC is sampled with it.
@@ -184,10 +185,10 @@ R exponential(R x) {
 /// x^y within 1 ulp. It is exact for 32-bit integers.
 template <class R>
 R power(R x, R y) {
-  const detail::Wide<R> log_size = detail::wide_logarithm<R>(abs(x));
-  const R rough = y * detail::with_logarithm_edges<R>(abs(x), log_size.head);
+  const detail::DoubleDouble<R> log_size = detail::double_double_logarithm<R>(abs(x));
+  const R rough = y * detail::with_logarithm_special_cases<R>(abs(x), log_size.head);
   const auto in_range = abs(rough) < 750;
-  const detail::Wide<R> exponent = log_size * detail::Wide<R>{y, 0};
+  const detail::DoubleDouble<R> exponent = log_size * detail::DoubleDouble<R>{y, 0};
   const R ordinary =
       detail::exponential<R>({select(in_range, exponent.head, 0), select(in_range, exponent.tail, 0)});
   const R size = select(in_range, ordinary, select(rough < 0, 0, rough * detail::infinity));

@@ -1,6 +1,6 @@
 #include "kernel/ir/evaluate.h"
 
-#include "kernel/base/match.h"
+#include "kernel/support/match.h"
 
 namespace assay::ir {
 namespace {
@@ -26,10 +26,11 @@ Value evaluate(const ExprPool& pool, ExprId id, StateView state) {
       expr.node, [](const Constant& constant) { return constant.value; },
       [&](const Read& read) { return state[index(read.variable)]; },
       [&](const Element& element) {
-        return state[index(element.array[evaluate(pool, element.place, state)])];
+        return state[index(element.array[evaluate(pool, element.subscript, state)])];
       },
       [&](const Lookup& lookup) {
-        return (*pool.tables()[lookup.table])[static_cast<std::size_t>(evaluate(pool, lookup.place, state))];
+        return (
+            *pool.tables()[lookup.table])[static_cast<std::size_t>(evaluate(pool, lookup.subscript, state))];
       },
       [&](const Unary& unary) {
         const Value operand = operand_value(pool, unary.operand, state);

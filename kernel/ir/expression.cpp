@@ -4,8 +4,8 @@
 #include <bit>
 #include <set>
 
-#include "kernel/base/errors.h"
-#include "kernel/base/match.h"
+#include "kernel/support/errors.h"
+#include "kernel/support/match.h"
 
 namespace assay::ir {
 namespace {
@@ -26,7 +26,7 @@ std::vector<ExprId> operands_of(const Expr& expr) {
   using Ids = std::vector<ExprId>;
   return match(
       expr.node, [](const Constant&) { return Ids{}; }, [](const Read&) { return Ids{}; },
-      [](const Element& e) { return Ids{e.place}; }, [](const Lookup& l) { return Ids{l.place}; },
+      [](const Element& e) { return Ids{e.subscript}; }, [](const Lookup& l) { return Ids{l.subscript}; },
       [](const Unary& u) { return Ids{u.operand}; }, [](const Binary& b) { return Ids{b.lhs, b.rhs}; },
       [](const Select& s) { return Ids{s.condition, s.yes, s.no}; });
 }
@@ -66,29 +66,29 @@ ExprId ExprPool::read(VarId variable, Type type, const Range& range) {
 }
 
 ExprId ExprPool::element(const Element& element, Type type, const Range& range) {
-  const auto& [array, place] = element;
-  const Range places = (*this)[place].range;
-  ensure(Range{0, array.size - 1.0}.contains(places), "an index is not checked");
-  if (const auto known = constant_value(place)) return read(array[*known], type, range);
-  return intern({ElementKind, 0, index(array.first), array.size, index(place)},
-                {element, type, {range.low, range.high, places.may_fail}}, {place});
+  const auto& [array, subscript] = element;
+  const Range subscripts = (*this)[subscript].range;
+  ensure(Range{0, array.size - 1.0}.contains(subscripts), "an index is not checked");
+  if (const auto known = constant_value(subscript)) return read(array[*known], type, range);
+  return intern({ElementKind, 0, index(array.first), array.size, index(subscript)},
+                {element, type, {range.low, range.high, subscripts.may_fail}}, {subscript});
 }
 
-ExprId ExprPool::lookup(std::vector<Value> table, ExprId place) {
-  const Range places = (*this)[place].range;
-  ensure(Range{0, static_cast<double>(table.size()) - 1}.contains(places), "an index is not checked");
+ExprId ExprPool::lookup(std::vector<Value> table, ExprId subscript) {
+  const Range subscripts = (*this)[subscript].range;
+  ensure(Range{0, static_cast<double>(table.size()) - 1}.contains(subscripts), "an index is not checked");
   const auto [least, most] = std::ranges::minmax(table);
-  const Lookup node{static_cast<std::uint32_t>(tables_.size()), place};
+  const Lookup node{static_cast<std::uint32_t>(tables_.size()), subscript};
   tables_.push_back(std::make_shared<const std::vector<Value>>(std::move(table)));
-  return intern({LookupKind, 0, node.table, index(place), 0},
-                {node, Type::Real, {least, most, places.may_fail}}, {place});
+  return intern({LookupKind, 0, node.table, index(subscript), 0},
+                {node, Type::Real, {least, most, subscripts.may_fail}}, {subscript});
 }
 
 ExprId ExprPool::unary(UnaryOp op, ExprId operand) {
   const Expr& a = (*this)[operand];
   const std::optional<Type> type = result_type(op, a.type);
   ensure(type.has_value(), "an operand has the wrong type");
-  if (op == UnaryOp::Finite && a.range.is_finite()) return operand;
+  if (op == UnaryOp::CheckFinite && a.range.is_finite()) return operand;
   if (const auto known = constant_value(operand)) {
     if (const auto value = apply(op, *type, *known)) return constant(*type, *value);
   }
@@ -109,7 +109,8 @@ ExprId ExprPool::binary(BinaryOp op, ExprId lhs, ExprId rhs) {
   if (left && right) {
     if (const auto value = apply(op, *type, *left, *right)) return constant(*type, *value);
   }
-  if (op == BinaryOp::Index && Range{0, b.range.low - 1}.contains(a.range) && !b.range.may_fail) return lhs;
+  if (op == BinaryOp::CheckIndex && Range{0, b.range.low - 1}.contains(a.range) && !b.range.may_fail)
+    return lhs;
   if (op == BinaryOp::And || op == BinaryOp::Or) {
     const Value neutral = op == BinaryOp::And ? 1 : 0;
     if (left == neutral) return rhs;
@@ -136,8 +137,8 @@ ExprId ExprPool::as_real(ExprId number) {
 
 ExprId ExprPool::intern(const Key& key, Expr expr, std::initializer_list<ExprId> operands) {
   // Fold an expression whose range is one value. Reals are excluded, because a range cannot tell 0 from -0.
-  const bool settled = expr.type != Type::Real && expr.range.is_point() && !expr.range.may_fail;
-  if (settled && operands.size() > 0) return constant(expr.type, expr.range.low);
+  const bool is_constant = expr.type != Type::Real && expr.range.is_point() && !expr.range.may_fail;
+  if (is_constant && operands.size() > 0) return constant(expr.type, expr.range.low);
 
   const auto [entry, is_new] = ids_.try_emplace(key, static_cast<ExprId>(nodes_.size()));
   if (is_new) {
@@ -150,11 +151,11 @@ ExprId ExprPool::intern(const Key& key, Expr expr, std::initializer_list<ExprId>
   return entry->second;
 }
 
-ExprId ExprPool::balanced(BinaryOp op, std::span<const ExprId> operands, ExprId if_empty) {
+ExprId ExprPool::balanced_tree(BinaryOp op, std::span<const ExprId> operands, ExprId if_empty) {
   if (operands.size() <= 1) return operands.empty() ? if_empty : operands.front();
   const std::size_t half = operands.size() / 2;
-  const ExprId lhs = balanced(op, operands.first(half), if_empty);
-  return binary(op, lhs, balanced(op, operands.subspan(half), if_empty));
+  const ExprId lhs = balanced_tree(op, operands.first(half), if_empty);
+  return binary(op, lhs, balanced_tree(op, operands.subspan(half), if_empty));
 }
 
 }  // namespace assay::ir

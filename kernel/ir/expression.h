@@ -28,8 +28,8 @@ struct Array {
   VarId first;
   std::uint32_t size;
 
-  VarId operator[](Value place) const {
-    return static_cast<VarId>(index(first) + static_cast<std::size_t>(place));
+  VarId operator[](Value subscript) const {
+    return static_cast<VarId>(index(first) + static_cast<std::size_t>(subscript));
   }
 };
 
@@ -41,12 +41,12 @@ struct Read {
 };
 struct Element {
   Array array;
-  ExprId place;  ///< Either within bounds or undefined: see BinaryOp::CheckIndex.
+  ExprId subscript;  ///< Either within bounds or undefined: see BinaryOp::CheckIndex.
 };
 /// Reads a real from a constant table of the pool. Only monitors for simulation may use it.
 struct Lookup {
   std::uint32_t table;
-  ExprId place;  ///< Always within the bounds of the table.
+  ExprId subscript;  ///< Always within the bounds of the table.
 };
 struct Unary {
   UnaryOp op;
@@ -93,7 +93,7 @@ class ExprPool {
   /// The caller guarantees that the variable never leaves `range`.
   ExprId read(VarId variable, Type type, const Range& range);
   ExprId element(const Element& element, Type type, const Range& range);
-  ExprId lookup(std::vector<Value> table, ExprId place);
+  ExprId lookup(std::vector<Value> table, ExprId subscript);
   ExprId unary(UnaryOp op, ExprId operand);
   ExprId binary(BinaryOp op, ExprId lhs, ExprId rhs);
   ExprId select(ExprId condition, ExprId yes, ExprId no);
@@ -102,12 +102,12 @@ class ExprPool {
   ExprId both(ExprId a, ExprId b) { return binary(BinaryOp::And, a, b); }
   ExprId either(ExprId a, ExprId b) { return binary(BinaryOp::Or, a, b); }
   ExprId all_of(std::span<const ExprId> conditions) {
-    return balanced(BinaryOp::And, conditions, boolean(true));
+    return balanced_tree(BinaryOp::And, conditions, boolean(true));
   }
   ExprId any_of(std::span<const ExprId> conditions) {
-    return balanced(BinaryOp::Or, conditions, boolean(false));
+    return balanced_tree(BinaryOp::Or, conditions, boolean(false));
   }
-  ExprId sum_of(std::span<const ExprId> reals) { return balanced(BinaryOp::Add, reals, real(0)); }
+  ExprId sum_of(std::span<const ExprId> reals) { return balanced_tree(BinaryOp::Add, reals, real(0)); }
   /// Converts an int to a real. A real is returned unchanged.
   ExprId as_real(ExprId number);
 
@@ -116,7 +116,7 @@ class ExprPool {
   using Key = std::tuple<std::size_t, int, std::uint64_t, std::uint64_t, std::uint64_t>;
 
   ExprId intern(const Key& key, Expr expr, std::initializer_list<ExprId> operands);
-  ExprId balanced(BinaryOp op, std::span<const ExprId> operands, ExprId if_empty);
+  ExprId balanced_tree(BinaryOp op, std::span<const ExprId> operands, ExprId if_empty);
 
   std::vector<Expr> nodes_;
   std::map<Key, ExprId> ids_;

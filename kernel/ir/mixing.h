@@ -1,7 +1,7 @@
 #pragma once
 
 /// The integer hash behind BinaryOp::Mix. A scheduler is stored only as its number, and this hash turns the
-/// number into decisions. So stored results depend on it: see docs/draws.md.
+/// number into decisions. So stored results depend on it: see docs/internals/draws.md.
 namespace assay::ir {
 
 /// Applies Wellons' lowbias32 to a linear combination of a and b. Word is a 32-bit word or a vector of them.

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "kernel/base/match.h"
+#include "kernel/support/match.h"
 
 namespace assay::ir {
 namespace {
@@ -16,13 +16,13 @@ std::vector<ExprId> enabling_conditions(Model& model, const std::vector<MoveId>&
 
 }  // namespace
 
-std::string Variable::spell(Value value) const {
+std::string Variable::format_value(Value value) const {
   if (enumerators && range.contains(value)) return enumerators->at(static_cast<std::size_t>(value));
-  return is_single && std::isfinite(value) ? fmt::format("{}", static_cast<float>(value))
-                                           : to_string(type, value);
+  return is_single_precision && std::isfinite(value) ? fmt::format("{}", static_cast<float>(value))
+                                                     : to_string(type, value);
 }
 
-double Period::count_in(double time) const {
+double Period::periods_in(double time) const {
   const double count = time * denominator / numerator;
   return std::abs(count - std::round(count)) <= 1e-12 * count ? std::round(count) : count;
 }
@@ -44,7 +44,7 @@ ProcedureId Model::add(Procedure procedure) {
 
 Array Model::add_array(Variable element, std::uint32_t size) {
   const Array array{static_cast<VarId>(variables.size()), size};
-  element.is_element = true;
+  element.is_array_element = true;
   variables.insert(variables.end(), size, element);
   return array;
 }
@@ -74,7 +74,7 @@ std::string Model::describe(StateView state) const {
   for (std::size_t i = 0; i < state.size(); ++i) {
     if (!variables[i].is_declared()) continue;
     if (!text.empty()) text += ", ";
-    text += variables[i].name + "=" + variables[i].spell(state[i]);
+    text += variables[i].name + "=" + variables[i].format_value(state[i]);
   }
   return text;
 }
@@ -83,13 +83,15 @@ ExprId enabling_condition(Model& model, MoveId move) {
   ExprPool& pool = model.expressions;
   return match(
       model[move], [](const Command& command) { return command.guard; },
-      [&](const OneOf& one) { return pool.any_of(enabling_conditions(model, one.parts)); },
-      [&](const AllOf& all) { return pool.all_of(enabling_conditions(model, all.parts)); });
+      [&](const Choice& choice) { return pool.any_of(enabling_conditions(model, choice.parts)); },
+      [&](const Synchronization& synchronization) {
+        return pool.all_of(enabling_conditions(model, synchronization.parts));
+      });
 }
 
 ExprId deadlock_condition(Model& model) {
   return model.expressions.negation(
-      model.expressions.any_of(enabling_conditions(model, model.options.parts)));
+      model.expressions.any_of(enabling_conditions(model, model.choices.parts)));
 }
 
 }  // namespace assay::ir

@@ -7,9 +7,9 @@
 #include <variant>
 #include <vector>
 
-#include "kernel/base/source.h"
 #include "kernel/ir/evaluate.h"
 #include "kernel/ir/statement.h"
+#include "kernel/support/source.h"
 
 /// The model in the intermediate representation (IR), to which every input language is lowered. One step of a
 /// model is either a tree of moves (guarded commands combined by choice and synchronisation, as in PRISM and
@@ -31,22 +31,22 @@ struct Variable {
   Range range;  ///< Assigning a value outside it is an error, or in a script a fault.
   Value initial = 0;
   Role role = Role::Declared;
-  bool is_single = false;   ///< A real that only holds single-precision values.
-  bool is_element = false;  ///< It belongs to an Array.
+  bool is_single_precision = false;  ///< A real that only holds single-precision values.
+  bool is_array_element = false;     ///< It belongs to an Array.
   std::shared_ptr<const std::vector<std::string>>
       enumerators;  ///< The names of the values, for an enumeration.
   /// A real that only holds integers. It is used for tick counts, which may be too large for an int.
-  bool is_whole = false;
+  bool is_integral = false;
 
   bool is_declared() const { return role == Role::Declared || role == Role::Input; }
   /// Returns text such as "true", "3", "0.25" or "Idle".
-  std::string spell(Value value) const;
+  std::string format_value(Value value) const;
 };
 
 struct Branch {
-  ExprId weight;                   ///< A probability in discrete time, or a rate in continuous time.
-  std::vector<Assignment> update;  ///< Simultaneous assignments to distinct variables.
-  std::vector<VarId> dice;         ///< The update reads each of these as a fresh uniform real in (0, 1).
+  ExprId weight;                        ///< A probability in discrete time, or a rate in continuous time.
+  std::vector<Assignment> update;       ///< Simultaneous assignments to distinct variables.
+  std::vector<VarId> random_variables;  ///< The update reads each of these as a fresh uniform real in (0, 1).
 };
 
 enum class MoveId : std::uint32_t {};
@@ -60,19 +60,19 @@ struct Command {
 };
 
 /// A choice is enabled when any part is enabled. Its weight is the sum of the weights of its parts.
-struct OneOf {
+struct Choice {
   std::vector<MoveId> parts;
 };
 
 /// A synchronisation is enabled when all parts are enabled. Its weight is the product of their weights. The
 /// parts all read the old state, and write different variables.
-struct AllOf {
+struct Synchronization {
   std::vector<MoveId> parts;
 };
 
 /// A node in the tree of what a model can do in one step. Synchronisations are not multiplied out, so the
 /// size of the tree is proportional to the model's text, however many combinations of commands there are.
-using Move = std::variant<Command, OneOf, AllOf>;
+using Move = std::variant<Command, Choice, Synchronization>;
 
 /// An index into Model::actions.
 using ActionId = std::uint32_t;
@@ -100,7 +100,7 @@ struct Period {
 
   double seconds(double count = 1) const { return count * numerator / denominator; }
   /// Returns `time` divided by the period. A result within rounding error of an integer becomes that integer.
-  double count_in(double time) const;
+  double periods_in(double time) const;
 };
 
 /// The behaviour of a discrete-time model, given by imperative statements. A statement that fails causes a
@@ -111,7 +111,7 @@ struct Script {
   VarId fault;  ///< The engine sets this Boolean in the last state of a run that faults.
   Period tick;
   /// Whether error control may integrate a flow in more steps per tick than one, or than its `substeps`.
-  bool refines_flows = false;
+  bool has_adaptive_integration = false;
 };
 
 /// The upper bound of a script's tick counter. With the shortest tick, it is 38 million years. No engine that
@@ -123,15 +123,15 @@ struct Model {
   ExprPool expressions;
   std::vector<Variable> variables;
   std::vector<Move> moves;               ///< The parts of a move come before the move itself.
-  OneOf options;                         ///< The root of the tree of moves.
-  std::vector<ActionId> option_actions;  ///< The action of each part of `choices`.
+  Choice choices;                        ///< The root of the tree of moves.
+  std::vector<ActionId> choice_actions;  ///< The action of each part of `choices`.
   std::vector<std::string> actions{""};
   /// The number of leading parts of `choices` among which a scheduler chooses. Their weights are
   /// probabilities. In a Markov automaton they are immediate, and pre-empt every delay (maximal progress).
   /// A scheduler pass resolves them before the model is simulated.
-  std::size_t free_options = 0;
+  std::size_t nondeterministic_choices = 0;
   /// Values that many moves share. They are assigned in order to Transient variables before each jump.
-  std::vector<Assignment> derived;
+  std::vector<Assignment> derived_values;
   std::optional<ExprId> urgent;  ///< In continuous time, no time passes in a state where this holds.
   std::vector<Procedure> procedures;
   std::optional<Script> script;  ///< A model with a script has no moves.

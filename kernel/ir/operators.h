@@ -27,16 +27,17 @@ enum class UnaryOp : std::uint8_t {
   Ceil,
   Round,  ///< Ties are rounded up.
   Abs,
-  Recall,  ///< Fails if its operand is false. The operand says whether a recorded past value was defined.
-  Log,     ///< The natural logarithm. This and all later operators take reals.
+  CheckPastDefined,  ///< Fails if its operand is false. The operand says whether a recorded past value was
+                     ///< defined.
+  Log,               ///< The natural logarithm. This and all later operators take reals.
   Exp,
   Sqrt,
   Sin,
   Cos,
   Tan,
   Atan,
-  Single,  ///< Rounds to single precision.
-  Finite,  ///< Returns its operand, but fails on NaN and infinity.
+  ToSingle,     ///< Rounds to single precision.
+  CheckFinite,  ///< Returns its operand, but fails on NaN and infinity.
 };
 
 /// Both operands must have the same type.
@@ -44,13 +45,13 @@ enum class BinaryOp : std::uint8_t {
   Add,
   Subtract,
   Multiply,
-  Divide,     ///< Reals only.
-  Modulo,     ///< Ints only. The divisor must be positive, and the result is never negative.
-  Quotient,   ///< Ints only. Rounds towards zero.
-  Remainder,  ///< Ints only. The remainder of Quotient, as in C.
-  Index,      ///< Ints only. Returns lhs, but fails unless 0 <= lhs < rhs.
-  Atan2,      ///< Finite reals only.
-  BitAnd,     ///< BitAnd, BitOr and BitXor take ints only.
+  Divide,      ///< Reals only.
+  Modulo,      ///< Ints only. The divisor must be positive, and the result is never negative.
+  Quotient,    ///< Ints only. Rounds towards zero.
+  Remainder,   ///< Ints only. The remainder of Quotient, as in C.
+  CheckIndex,  ///< Ints only. Returns lhs, but fails unless 0 <= lhs < rhs.
+  Atan2,       ///< Finite reals only.
+  BitAnd,      ///< BitAnd, BitOr and BitXor take ints only.
   BitOr,
   BitXor,
   Mix,  ///< A non-negative hash of two ints. Only simulation supports it.

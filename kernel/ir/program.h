@@ -13,20 +13,20 @@ namespace assay::ir {
 
 /// Asks the engine to set `answer` to whether `condition` holds in any state of a BSCC. The condition reads
 /// only the model's own variables.
-struct Sighting {
+struct BsccOccurrence {
   ExprId condition;
   VarId answer;
 };
 
 /// Decides a monitor that could otherwise wait for ever, once the run is in a bottom strongly connected
 /// component (BSCC) in which the wait cannot end.
-struct TrapRule {
+struct BsccRule {
   ExprId escape;  ///< Over the model's own variables. The rule applies only to BSCCs where it never holds.
   /// The verdicts, over the monitor's variables and the answers in `occurrences`. Suppose that one of them
   /// holds in a BSCC where all occurrence conditions are defined. Then the monitor itself must be unable to
   /// decide or fail there, so that the outcome does not depend on when the BSCC is detected.
   ExprId satisfied, violated;
-  std::vector<Sighting> sightings;
+  std::vector<BsccOccurrence> occurrences;
 };
 
 /// Observes runs for one property. A monitor writes only its own variables and never draws, so a run does not
@@ -39,14 +39,14 @@ struct Monitor {
   Block on_jump;
   /// Runs after `on_state` in the last state of a run that faults. Unless it decides, the run is undecided.
   Block on_fault;
-  std::optional<TrapRule> trap;
+  std::optional<BsccRule> bscc_rule;
   std::optional<VarId> value;      ///< The real result of the run, if the query asks for a number.
   std::optional<VarId> triggered;  ///< Becomes true when the property's trigger occurs (non-vacuity).
   Span span;
 };
 
 /// Variables that the engine updates and that monitors may read.
-struct Clock {
+struct RunCounters {
   VarId steps;   ///< The number of jumps so far. `on_jump` must not read it.
   VarId time;    ///< When the current state was entered. Valid in continuous time only.
   VarId delay;   ///< The sojourn time of the current state. Valid in continuous time, in `on_jump` only.
@@ -55,28 +55,28 @@ struct Clock {
 
 /// A model with its monitors. It does not depend on the input language.
 struct Program {
-  explicit Program(Model watched)
-      : model(std::move(watched)),
+  explicit Program(Model monitored_model)
+      : model(std::move(monitored_model)),
         state_size(model.variables.size()),
-        clock{.steps = model.add({"steps", Type::Int, {0, max_int}}),
-              .time = model.add({"time", Type::Real}),
-              .delay = model.add({"delay", Type::Real}),
-              .action = model.add({"action", Type::Int, {0, max_int}})} {}
+        counters{.steps = model.add({"steps", Type::Int, {0, max_int}}),
+                 .time = model.add({"time", Type::Real}),
+                 .delay = model.add({"delay", Type::Real}),
+                 .action = model.add({"action", Type::Int, {0, max_int}})} {}
 
   Model model;
   std::size_t state_size;  ///< The number of the model's own variables. Counters and monitors follow them.
-  Clock clock;
+  RunCounters counters;
   std::vector<Monitor> monitors;
 
   /// Returns a copy for short trial runs, in which a BSCC search would take longer than the runs themselves.
-  Program without_traps() const {
+  Program without_bscc_rules() const {
     Program copy = *this;
-    for (Monitor& monitor : copy.monitors) monitor.trap.reset();
+    for (Monitor& monitor : copy.monitors) monitor.bscc_rule.reset();
     return copy;
   }
 
   /// Returns those of the model's own variables in which monitors store past values at each jump.
-  std::vector<VarId> remembered() const {
+  std::vector<VarId> history_variables() const {
     std::vector<VarId> written;
     for (const Monitor& monitor : monitors) {
       for_each_statement(monitor.on_jump, [&](const Statement& statement) {

@@ -20,9 +20,9 @@ class Pruner {
     Block kept;
     for (Statement& statement : block) {
       auto* branch = std::get_if<If>(&statement.node);
-      if (const auto settled =
+      if (const auto constant_condition =
               branch != nullptr ? model_.expressions.constant_value(branch->condition) : std::nullopt) {
-        std::ranges::move(pruned(std::move(*settled != 0 ? branch->then : branch->otherwise)),
+        std::ranges::move(pruned(std::move(*constant_condition != 0 ? branch->then : branch->otherwise)),
                           std::back_inserter(kept));
         continue;
       }

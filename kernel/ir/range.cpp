@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernel/base/errors.h"
 #include "kernel/ir/trigonometry.h"
+#include "kernel/support/errors.h"
 
 // Floating-point rounding is monotone. So applying an operation to the endpoints of ranges gives exact bounds
 // on its rounded results, and no outward rounding is needed.
@@ -11,10 +11,10 @@
 namespace assay::ir {
 namespace {
 
-Range truth(bool always, bool never) { return {always ? 1.0 : 0.0, never ? 0.0 : 1.0}; }
+Range boolean_range(bool always, bool never) { return {always ? 1.0 : 0.0, never ? 0.0 : 1.0}; }
 
 /// An int result outside 32 bits makes the evaluation fail, so it is not part of the range.
-Range fit(Type type, Range range, bool operand_may_fail) {
+Range clamp_to_type(Type type, Range range, bool operand_may_fail) {
   range.may_fail = range.may_fail || operand_may_fail;
   if (type == Type::Real && !range.is_finite()) return {.may_fail = range.may_fail};
   if (type != Type::Int || Range::of(type).contains(range)) return range;
@@ -27,8 +27,6 @@ Range over_corners(const Range& a, const Range& b, Function f) {
       std::minmax({f(a.low, b.low), f(a.low, b.high), f(a.high, b.low), f(a.high, b.high)});
   return {low, high};
 }
-
-Value largest_size(const Range& a) { return std::max(-a.low, a.high); }
 
 Range range_of_power(Type result, const Range& base, const Range& exponent) {
   if (exponent.is_point() && exponent.low == 2) {
@@ -43,7 +41,7 @@ Range range_of_power(Type result, const Range& base, const Range& exponent) {
 Range range_of_finite(UnaryOp op, const Range& a) {
   switch (op) {
     case UnaryOp::Not: return {1 - a.high, 1 - a.low};
-    case UnaryOp::Recall: return {1, 1, a.low == 0};
+    case UnaryOp::CheckPastDefined: return {1, 1, a.low == 0};
     case UnaryOp::Negate: return {-a.high, -a.low};
     case UnaryOp::ToReal: return a;
     case UnaryOp::Floor: return {std::floor(a.low), std::floor(a.high)};
@@ -52,15 +50,15 @@ Range range_of_finite(UnaryOp op, const Range& a) {
     case UnaryOp::Log:
       if (a.low <= 0) return {};
       return {elementary::logarithm(a.low) - 1e-12, elementary::logarithm(a.high) + 1e-12};
-    case UnaryOp::Abs: return {std::max({0.0, a.low, -a.high}), largest_size(a)};
+    case UnaryOp::Abs: return {std::max({0.0, a.low, -a.high}), a.max_magnitude()};
     case UnaryOp::Exp: return {0, elementary::exponential(a.high) * (1 + 1e-12) + 1e-300};
     case UnaryOp::Sqrt: return a.low < 0 ? Range{} : Range{std::sqrt(a.low), std::sqrt(a.high)};
     case UnaryOp::Sin:
-    case UnaryOp::Cos: return largest_size(a) <= elementary::max_angle ? Range{-1, 1} : Range{};
+    case UnaryOp::Cos: return a.max_magnitude() <= elementary::max_angle ? Range{-1, 1} : Range{};
     case UnaryOp::Tan: return {};
     case UnaryOp::Atan: return {-std::numbers::pi / 2, std::numbers::pi / 2};
-    case UnaryOp::Single: return {elementary::single(a.low), elementary::single(a.high)};
-    case UnaryOp::Finite: return a;
+    case UnaryOp::ToSingle: return {elementary::single(a.low), elementary::single(a.high)};
+    case UnaryOp::CheckFinite: return a;
   }
   unreachable();
 }
@@ -76,13 +74,13 @@ Range range_of_finite(BinaryOp op, Type result, const Range& a, const Range& b) 
       return b.contains(0) ? Range{} : over_corners(a, b, [](Value x, Value y) { return x / y; });
     case BinaryOp::Modulo: return {0, std::max(b.high - 1, 0.0), b.low <= 0};
     case BinaryOp::Quotient:
-      return b.contains(0) ? Range{-largest_size(a), largest_size(a), true}
+      return b.contains(0) ? Range{-a.max_magnitude(), a.max_magnitude(), true}
                            : over_corners(a, b, elementary::quotient<double>);
     case BinaryOp::Remainder: {
-      const Value most = std::max(largest_size(b) - 1, 0.0);
+      const Value most = std::max(b.max_magnitude() - 1, 0.0);
       return {std::clamp(a.low, -most, 0.0), std::clamp(a.high, 0.0, most), b.contains(0)};
     }
-    case BinaryOp::Index: {
+    case BinaryOp::CheckIndex: {
       const Value last = std::max(b.high - 1, 0.0);
       return {std::clamp(a.low, 0.0, last), std::clamp(a.high, 0.0, last), a.low < 0 || a.high >= b.low};
     }
@@ -99,10 +97,10 @@ Range range_of_finite(BinaryOp op, Type result, const Range& a, const Range& b) 
     case BinaryOp::And: return {std::min(a.low, b.low), std::min(a.high, b.high)};
     case BinaryOp::Max:
     case BinaryOp::Or: return {std::max(a.low, b.low), std::max(a.high, b.high)};
-    case BinaryOp::Less: return truth(a.high < b.low, b.high <= a.low);
-    case BinaryOp::LessEqual: return truth(a.high <= b.low, b.high < a.low);
-    case BinaryOp::Equal: return truth(same, apart);
-    case BinaryOp::NotEqual: return truth(apart, same);
+    case BinaryOp::Less: return boolean_range(a.high < b.low, b.high <= a.low);
+    case BinaryOp::LessEqual: return boolean_range(a.high <= b.low, b.high < a.low);
+    case BinaryOp::Equal: return boolean_range(same, apart);
+    case BinaryOp::NotEqual: return boolean_range(apart, same);
   }
   unreachable();
 }
@@ -121,16 +119,17 @@ Range Range::of(Type type) {
 Range Range::exactly(Value value) { return std::isfinite(value) ? Range{value, value} : Range{}; }
 
 Range range_of(UnaryOp op, Type result, const Range& operand) {
-  if (op == UnaryOp::Finite && !operand.is_finite()) return {-max_real, max_real, true};
-  return fit(result, operand.is_finite() ? range_of_finite(op, operand) : Range{}, operand.may_fail);
+  if (op == UnaryOp::CheckFinite && !operand.is_finite()) return {-max_real, max_real, true};
+  return clamp_to_type(result, operand.is_finite() ? range_of_finite(op, operand) : Range{},
+                       operand.may_fail);
 }
 
 Range range_of(BinaryOp op, Type result, const Range& lhs, const Range& rhs) {
   const bool skips_rhs = (op == BinaryOp::And && lhs.high == 0) || (op == BinaryOp::Or && lhs.low == 1);
   if (skips_rhs) return lhs;
   const bool finite = lhs.is_finite() && rhs.is_finite();
-  return fit(result, finite ? range_of_finite(op, result, lhs, rhs) : Range::of(result),
-             lhs.may_fail || rhs.may_fail);
+  return clamp_to_type(result, finite ? range_of_finite(op, result, lhs, rhs) : Range::of(result),
+                       lhs.may_fail || rhs.may_fail);
 }
 
 Range range_of_select(const Range& condition, const Range& yes, const Range& no) {

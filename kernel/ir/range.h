@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernel/ir/operators.h"
@@ -19,6 +20,7 @@ struct Range {
 
   bool is_finite() const { return std::isfinite(low) && std::isfinite(high); }
   bool is_point() const { return low == high; }
+  Value max_magnitude() const { return std::max(-low, high); }
   bool contains(Value value) const { return low <= value && value <= high; }
   bool contains(const Range& other) const { return low <= other.low && other.high <= high; }
 };

@@ -12,6 +12,6 @@ std::vector<Range> declared_ranges(const Model& model);
 /// Returns, for each variable, a range that it never leaves in a run from the initial state. The range is
 /// narrower than the declared one for a real that filters, limits or sums bounded values. The bounds are
 /// loose, because their purpose is only to prove that nothing overflows.
-std::vector<Range> bound_reals(const Program& program);
+std::vector<Range> infer_real_ranges(const Program& program);
 
 }  // namespace assay::ir

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "kernel/base/match.h"
+#include "kernel/support/match.h"
 
 namespace assay::ir {
 
-ExprId remake(const ExprPool& from, ExprId id, ExprPool& to, const Replacement& of_operand) {
+ExprId rebuild_node(const ExprPool& from, ExprId id, ExprPool& to, const ExprMapping& map_operand) {
   const Expr expr = from[id];  // Copy the node, because the pool may reallocate.
   std::vector<ExprId> operands = operands_of(expr);
-  for (ExprId& operand : operands) operand = of_operand(operand);
+  for (ExprId& operand : operands) operand = map_operand(operand);
   return match(
       expr.node, [&](const Constant& constant) { return to.constant(expr.type, constant.value); },
       [&](const Read& read) { return to.read(read.variable, expr.type, expr.range); },
@@ -22,13 +22,13 @@ ExprId remake(const ExprPool& from, ExprId id, ExprPool& to, const Replacement& 
       [&](const Select&) { return to.select(operands[0], operands[1], operands[2]); });
 }
 
-void replace_expressions(Block& block, const Replacement& replacement) {
+void replace_expressions(Block& block, const ExprMapping& replacement) {
   const auto replace = [&](ExprId& id) { id = replacement(id); };
   for (Statement& statement : block) {
     match(
         statement.node, [&](Assignment& assignment) { replace(assignment.value); },
         [&](ElementAssignment& assignment) {
-          replace(assignment.target.place);
+          replace(assignment.target.subscript);
           replace(assignment.value);
         },
         [&](If& branch) {
@@ -42,7 +42,7 @@ void replace_expressions(Block& block, const Replacement& replacement) {
         },
         [&](Check& check) {
           replace(check.condition);
-          if (check.culprit) replace(*check.culprit);
+          if (check.offending_value) replace(*check.offending_value);
         },
         [&](Draw& draw) {
           if (draw.parameter) replace(*draw.parameter);

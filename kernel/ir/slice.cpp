@@ -12,32 +12,32 @@ namespace {
 /// Data and control dependences, without regard to the order of statements. A node is a variable, an
 /// expression, a statement, the entry of a procedure, or all reads or all writes of an array. An edge leads
 /// from a node to one that it depends on.
-class Needs {
+class ProgramDependenceGraph {
  public:
   /// Marks as needed all that is reachable from `variables` and from the statements that must be kept.
-  Needs(const Model& model, const std::vector<VarId>& variables,
-        std::function<bool(const Statement&)> must_stay)
+  ProgramDependenceGraph(const Model& model, const std::vector<VarId>& variables,
+                         std::function<bool(const Statement&)> must_keep)
       : model_(model),
-        must_stay_(std::move(must_stay)),
+        must_keep_(std::move(must_keep)),
         root_(model_.variables.size() + model_.expressions.size() + model_.procedures.size()),
-        needs_(root_ + 1) {
-    for (const VarId id : variables) needs_[root_].push_back(index(id));
-    for (std::uint32_t i = 0; i < model_.expressions.size(); ++i) survey(ExprId{i});
+        edges_(root_ + 1) {
+    for (const VarId id : variables) edges_[root_].push_back(index(id));
+    for (std::uint32_t i = 0; i < model_.expressions.size(); ++i) add_dependences(ExprId{i});
     for (std::uint32_t i = 0; i < model_.procedures.size(); ++i)
-      survey(model_.procedures[i].body, node_of(ProcedureId{i}));
+      add_dependences(model_.procedures[i].body, node_of(ProcedureId{i}));
 
-    is_needed_.resize(needs_.size());
+    is_needed_.resize(edges_.size());
     for (std::vector<Node> pending{root_}; !pending.empty();) {
       const Node node = pending.back();
       pending.pop_back();
-      if (!is_needed_[node]) pending.insert(pending.end(), needs_[node].begin(), needs_[node].end());
+      if (!is_needed_[node]) pending.insert(pending.end(), edges_[node].begin(), edges_[node].end());
       is_needed_[node] = true;
     }
   }
 
-  bool has(VarId id) const { return is_needed_[index(id)]; }
+  bool is_needed(VarId id) const { return is_needed_[index(id)]; }
 
-  bool writes_in_vain(const Statement& statement) {
+  bool is_dead_store(const Statement& statement) {
     if (std::holds_alternative<Call>(statement.node)) return false;
     const std::optional<Node> target = target_of(statement);
     return target && !is_needed_[*target];
@@ -54,13 +54,13 @@ class Needs {
 
   Accesses accesses_of(const Array& array) {
     const auto [entry, is_new] =
-        arrays_.try_emplace({array.first, array.size}, Accesses{needs_.size(), needs_.size() + 1});
+        arrays_.try_emplace({array.first, array.size}, Accesses{edges_.size(), edges_.size() + 1});
     const Accesses accesses = entry->second;
     if (!is_new) return accesses;
-    needs_.resize(needs_.size() + 2);
+    edges_.resize(edges_.size() + 2);
     for (std::uint32_t i = 0; i < array.size; ++i) {
-      needs_[accesses.reads].push_back(index(array[i]));
-      needs_[index(array[i])].push_back(accesses.writes);
+      edges_[accesses.reads].push_back(index(array[i]));
+      edges_[index(array[i])].push_back(accesses.writes);
     }
     return accesses;
   }
@@ -72,59 +72,60 @@ class Needs {
     return targets.empty() ? std::nullopt : std::optional(index(targets.front()));
   }
 
-  void note_need(Node node, Node needed) { needs_[node].push_back(needed); }
+  void add_edge(Node node, Node needed) { edges_[node].push_back(needed); }
 
-  void survey(ExprId id) {
+  void add_dependences(ExprId id) {
     const Expr& expr = model_.expressions[id];
-    for (const ExprId operand : operands_of(expr)) note_need(node_of(id), node_of(operand));
-    if (const auto* read = std::get_if<Read>(&expr.node)) note_need(node_of(id), index(read->variable));
+    for (const ExprId operand : operands_of(expr)) add_edge(node_of(id), node_of(operand));
+    if (const auto* read = std::get_if<Read>(&expr.node)) add_edge(node_of(id), index(read->variable));
     if (const auto* element = std::get_if<Element>(&expr.node))
-      note_need(node_of(id), accesses_of(element->array).reads);
+      add_edge(node_of(id), accesses_of(element->array).reads);
   }
 
-  void survey(const Block& block, Node place) {
+  void add_dependences(const Block& block, Node control_parent) {
     for (const Statement& statement : block) {
-      const Node node = needs_.size();
-      needs_.push_back({place});
-      for (const ExprId id : expressions_of(statement)) note_need(node, node_of(id));
-      if (must_stay_(statement)) note_need(root_, node);
-      if (const std::optional<Node> target = target_of(statement)) note_need(*target, node);
-      if (const auto* call = std::get_if<Call>(&statement.node)) note_need(node_of(call->procedure), node);
+      const Node node = edges_.size();
+      edges_.push_back({control_parent});
+      for (const ExprId id : expressions_of(statement)) add_edge(node, node_of(id));
+      if (must_keep_(statement)) add_edge(root_, node);
+      if (const std::optional<Node> target = target_of(statement)) add_edge(*target, node);
+      if (const auto* call = std::get_if<Call>(&statement.node)) add_edge(node_of(call->procedure), node);
       if (const auto* branch = std::get_if<If>(&statement.node)) {
-        survey(branch->then, node);
-        survey(branch->otherwise, node);
+        add_dependences(branch->then, node);
+        add_dependences(branch->otherwise, node);
       }
       if (const auto* loop = std::get_if<While>(&statement.node)) {
-        note_need(root_, node);  // If what its condition depends on were removed, a loop might not end.
-        survey(loop->body, node);
+        add_edge(root_, node);  // If what its condition depends on were removed, a loop might not end.
+        add_dependences(loop->body, node);
       }
     }
   }
 
   const Model& model_;
-  std::function<bool(const Statement&)> must_stay_;
+  std::function<bool(const Statement&)> must_keep_;
   Node root_;
-  std::vector<std::vector<Node>> needs_;
+  std::vector<std::vector<Node>> edges_;
   std::map<std::pair<VarId, std::uint32_t>, Accesses> arrays_;
   std::vector<bool> is_needed_;
 };
 
-Block sliced(Block block, const Model& model, Needs& needs) {
+Block sliced(Block block, const Model& model, ProgramDependenceGraph& graph) {
   Block kept;
   for (Statement& statement : block) {
     if (auto* branch = std::get_if<If>(&statement.node)) {
-      branch->then = sliced(std::move(branch->then), model, needs);
-      branch->otherwise = sliced(std::move(branch->otherwise), model, needs);
+      branch->then = sliced(std::move(branch->then), model, graph);
+      branch->otherwise = sliced(std::move(branch->otherwise), model, graph);
     } else if (auto* loop = std::get_if<While>(&statement.node)) {
-      loop->body = sliced(std::move(loop->body), model, needs);
-    } else if (needs.writes_in_vain(statement) && !may_fail(model, statement)) {
+      loop->body = sliced(std::move(loop->body), model, graph);
+    } else if (graph.is_dead_store(statement) && !may_fail(model, statement)) {
       auto* draw = std::get_if<Draw>(&statement.node);
       if (draw == nullptr) continue;
       // The value is unused. Uniform draws consume the same random words, and avoid the logarithm.
-      if (draw->distribution == Distribution::Normal)
-        kept.push_back({Draw{draw->variable, Distribution::Uniform}});
-      if (draw->distribution == Distribution::Normal || draw->distribution == Distribution::Exponential)
-        draw->distribution = Distribution::Uniform;
+      if (draw->distribution == DrawDistribution::Normal)
+        kept.push_back({Draw{draw->variable, DrawDistribution::Uniform}});
+      if (draw->distribution == DrawDistribution::Normal ||
+          draw->distribution == DrawDistribution::Exponential)
+        draw->distribution = DrawDistribution::Uniform;
     }
     kept.push_back(std::move(statement));
   }
@@ -140,11 +141,11 @@ void slice(Program& program) {
       if (result) watched.push_back(*result);
     }
   }
-  Needs needs(program.model, watched, [&](const Statement& statement) {
+  ProgramDependenceGraph graph(program.model, watched, [&](const Statement& statement) {
     return may_fail(program.model, statement) || std::holds_alternative<Draw>(statement.node);
   });
   for (Procedure& procedure : program.model.procedures)
-    procedure.body = sliced(std::move(procedure.body), program.model, needs);
+    procedure.body = sliced(std::move(procedure.body), program.model, graph);
   prune(program.model);
 }
 
@@ -154,9 +155,10 @@ std::vector<bool> cone_of_influence(const Model& model, std::vector<VarId> obser
       if (may_fail(model, statement)) std::ranges::copy(targets_of(statement), std::back_inserter(observed));
     });
   }
-  const Needs needs(model, observed, [&](const Statement& statement) { return may_fail(model, statement); });
+  const ProgramDependenceGraph graph(model, observed,
+                                     [&](const Statement& statement) { return may_fail(model, statement); });
   std::vector<bool> cone(model.variables.size());
-  for (std::uint32_t i = 0; i < cone.size(); ++i) cone[i] = needs.has(VarId{i});
+  for (std::uint32_t i = 0; i < cone.size(); ++i) cone[i] = graph.is_needed(VarId{i});
   return cone;
 }
 

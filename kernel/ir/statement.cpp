@@ -1,6 +1,6 @@
 #include "kernel/ir/statement.h"
 
-#include "kernel/base/match.h"
+#include "kernel/support/match.h"
 
 namespace assay::ir {
 
@@ -25,7 +25,7 @@ std::vector<ExprId> expressions_of(const Statement& statement) {
   using Ids = std::vector<ExprId>;
   return match(
       statement.node, [](const Assignment& a) { return Ids{a.value}; },
-      [](const ElementAssignment& a) { return Ids{a.target.place, a.value}; },
+      [](const ElementAssignment& a) { return Ids{a.target.subscript, a.value}; },
       [](const If& branch) { return Ids{branch.condition}; },
       [](const While& loop) { return Ids{loop.condition}; },
       [](const Check& check) { return Ids{check.condition}; },

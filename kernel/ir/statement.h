@@ -7,8 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "kernel/base/source.h"
 #include "kernel/ir/expression.h"
+#include "kernel/support/source.h"
 
 /// The imperative statements of the IR, from which scripts and monitors are built.
 namespace assay::ir {
@@ -46,30 +46,30 @@ struct While {
 /// An assertion. It fails unless the condition holds.
 struct Check {
   ExprId condition;
-  std::string complaint;  ///< The value of `offending_value` is appended to it.
-  std::optional<ExprId> culprit;
+  std::string message;  ///< The value of `offending_value` is appended to it.
+  std::optional<ExprId> offending_value;
   Span span;
 };
 
-enum class Distribution : std::uint8_t {
+enum class DrawDistribution : std::uint8_t {
   Uniform,      ///< A real in (0, 1).
   Normal,       ///< A real with mean 0 and standard deviation 1.
   Exponential,  ///< A real with mean 1.
-  Below,        ///< An int in [0, parameter). The parameter must be positive.
+  UniformInt,   ///< An int in [0, parameter). The parameter must be positive.
   Bernoulli,    ///< A Boolean that is true with probability `parameter`.
 };
 
 /// Assigns a random value to a variable. It is allowed in procedures only, and not in monitors.
 struct Draw {
   VarId variable;
-  Distribution distribution;
+  DrawDistribution distribution;
   std::optional<ExprId> parameter;  ///< It must have been checked earlier, so that it cannot fail here.
   /// The model gives no probabilities for this draw. Unless a scheduler resolves it, it is still sampled.
-  bool is_free = false;
+  bool is_nondeterministic = false;
 };
 
 /// The result of each draw in one step, in execution order.
-using Choices = std::vector<Value>;
+using DrawValues = std::vector<Value>;
 
 /// A call is allowed in procedures only, and must not be recursive.
 struct Call {
@@ -95,7 +95,7 @@ struct Probe {
 };
 
 /// The event that a run reaches a probe and that the condition holds there.
-struct Sight {
+struct ProbeCondition {
   SiteId site;
   ExprId condition;
 };

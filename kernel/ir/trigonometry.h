@@ -35,7 +35,7 @@ R taylor_sine(R x, int degree) {
 
 /// Computes sin(x + quarter_turns * pi/2), after Cody-Waite reduction of x to [-pi/4, pi/4].
 template <class R>
-R turned_sine(R x, double quarter_turns) {
+R shifted_sine(R x, double quarter_turns) {
   const R k = floor(x * (1 / half_pi) + 0.5);
   const R r = fma(-k, half_pi_last, fma(-k, half_pi_tail, fma(-k, half_pi, x)));
   const R turns = k + quarter_turns;
@@ -59,8 +59,8 @@ R positive_arctangent(R x) {
     falling = fma(falling, t4, -1.0 / k);
     rising = fma(rising, t4, 1.0 / (k + 2));
   }
-  const R share = select(steep, 1, select(flat, 0, 0.5));
-  return fma(share, half_pi, t + fma(t * t2, fma(rising, t2, falling), share * half_pi_tail));
+  const R variate = select(steep, 1, select(flat, 0, 0.5));
+  return fma(variate, half_pi, t + fma(t * t2, fma(rising, t2, falling), variate * half_pi_tail));
 }
 
 }  // namespace detail
@@ -68,12 +68,12 @@ R positive_arctangent(R x) {
 /// The sine and the cosine are within 2 ulp.
 template <class R>
 R sine(R x) {
-  return detail::turned_sine(x, 0);
+  return detail::shifted_sine(x, 0);
 }
 
 template <class R>
 R cosine(R x) {
-  return detail::turned_sine(x, 1);
+  return detail::shifted_sine(x, 1);
 }
 
 /// `tangent`, `arctangent` and `arctangent2` are within 4 ulp.
@@ -90,7 +90,7 @@ R arctangent(R x) {
 
 /// Returns the angle of the finite point (x, y), in (-pi, pi]. The angle of the origin is 0.
 template <class R>
-R direction(R y, R x) {
+R arctangent2(R y, R x) {
   const R acute = detail::positive_arctangent<R>(select(y == 0, 0, abs(y / x)));
   const R size = select(x < 0, std::numbers::pi - (acute - 2 * detail::half_pi_tail), acute);
   return select(y < 0, -size, size);

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "kernel/ir/model.h"
-#include "kernel/logic/automaton.h"
+#include "kernel/logic/monitor_automaton.h"
 
 /// Compiles a MonitorAutomaton to IR, so that every simulation engine can run it.
 namespace assay::logic {
@@ -12,42 +12,42 @@ namespace assay::logic {
 class AutomatonCode {
  public:
   /// Maps an input of the automaton to the condition that gives its value.
-  using Inputs = std::function<ir::ExprId(TermId)>;
+  using Inputs = std::function<ir::ExprId(NnfTermId)>;
 
-  AutomatonCode(ir::Model& model, const Terms& terms, const Automaton& automaton);
+  AutomatonCode(ir::Model& model, const NnfTermPool& terms, const MonitorAutomaton& automaton);
 
   /// Returns the code for one transition. `now` must increase by one from each execution to the next.
   ir::Block step(const Inputs& inputs, ir::ExprId now);
   /// Returns code that decides as if the inputs kept their values for ever. It must run after `step`.
   ir::Block finish(const Inputs& inputs);
 
-  ir::ExprId is_satisfied() { return is_at(Automaton::satisfied); }
-  ir::ExprId is_violated() { return is_at(Automaton::violated); }
-  ir::ExprId is_open();
+  ir::ExprId is_satisfied() { return is_at(MonitorAutomaton::satisfied); }
+  ir::ExprId is_violated() { return is_at(MonitorAutomaton::violated); }
+  ir::ExprId is_undecided();
   /// Returns the condition that the rest of the formula holds, given the truth of each obligation.
-  ir::ExprId would_hold(const std::function<ir::ExprId(TermId)>& obligation);
+  ir::ExprId evaluate_obligations(const std::function<ir::ExprId(NnfTermId)>& obligation);
 
   std::vector<ir::VarId> variables() const;
 
  private:
-  using Arrival = Automaton::Arrival;
+  using Target = MonitorAutomaton::Target;
 
-  ir::ExprId number(std::size_t value);
+  ir::ExprId integer(std::size_t value);
   ir::ExprId is_at(std::size_t code);
-  ir::ExprId by_arrival(const std::function<ir::ExprId(const Arrival&)>& value);
-  ir::ExprId by_state(const std::function<ir::ExprId(const Automaton::State&)>& value, ir::ExprId if_violated,
-                      ir::ExprId if_satisfied);
-  ir::ExprId has_expired(TermId term, ir::ExprId now);
+  ir::ExprId select_by_target(const std::function<ir::ExprId(const Target&)>& value);
+  ir::ExprId select_by_state(const std::function<ir::ExprId(const MonitorAutomaton::State&)>& value,
+                             ir::ExprId if_violated, ir::ExprId if_satisfied);
+  ir::ExprId has_expired(NnfTermId term, ir::ExprId now);
 
   ir::Model& model_;
   ir::ExprPool& pool_;
-  const Terms& terms_;
-  const Automaton& automaton_;
+  const NnfTermPool& terms_;
+  const MonitorAutomaton& automaton_;
   /// `code_` holds the target of the last transition, which gives both the state and the timer updates.
   /// Targets with the same state have consecutive codes, and the code of a verdict equals its state number.
-  std::map<Arrival, std::size_t> codes_;
+  std::map<Target, std::size_t> codes_;
   ir::VarId code_{};
-  std::map<Automaton::Timer, ir::VarId> starts_;
+  std::map<MonitorAutomaton::Timer, ir::VarId> timer_starts_;
 };
 
 }  // namespace assay::logic

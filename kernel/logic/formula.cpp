@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernel/base/diagnostic.h"
+#include "kernel/support/diagnostic.h"
 
 namespace assay::logic {
 

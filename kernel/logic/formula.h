@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "kernel/base/source.h"
 #include "kernel/ir/expression.h"
+#include "kernel/support/source.h"
 
 /// Linear temporal logic (LTL) with time bounds. The only temporal operators are X and U. The builders at the
 /// end of this file derive F, G, R and W from them.

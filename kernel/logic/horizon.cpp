@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernel/base/match.h"
-#include "kernel/logic/clock_terms.h"
+#include "kernel/logic/clock_expressions.h"
+#include "kernel/support/match.h"
 
 namespace assay::logic {
 namespace {
@@ -21,14 +21,14 @@ double end_of_operator(const Formula& formula, double latest_start, double horiz
   return latest_start + (formula->kind == Formula::Kind::Next ? 1 : 0);
 }
 
-JudgedSteps judged_from(const Formula& formula, double latest_start, double horizon) {
+RelevantSteps relevant_steps_from(const Formula& formula, double latest_start, double horizon) {
   const double end = end_of_operator(formula, latest_start, horizon);
-  JudgedSteps judged{end, is_unbounded_operator(formula)};
+  RelevantSteps relevant{end, is_unbounded_operator(formula)};
   for (const Formula& operand : formula->operands) {
-    const JudgedSteps inner = judged_from(operand, end, horizon);
-    judged = {std::max(judged.last, inner.last), judged.is_cut || inner.is_cut};
+    const RelevantSteps inner = relevant_steps_from(operand, end, horizon);
+    relevant = {std::max(relevant.last, inner.last), relevant.is_truncated || inner.is_truncated};
   }
-  return judged;
+  return relevant;
 }
 
 /// Rewrites each unbounded `a U b` to `(a && !over) U b`, where `over` holds from the operator's last step.
@@ -60,36 +60,37 @@ class HorizonRewriter {
   std::uint32_t horizon_;
   ir::Model& model_;
   ir::ExprPool& pool_;
-  ClockTerms clock_;
+  ClockExpressions clock_;
 };
 
 }  // namespace
 
-JudgedSteps judged_steps(const Formula& formula, std::uint32_t horizon) {
-  return judged_from(formula, 0, horizon);
+RelevantSteps relevant_steps(const Formula& formula, std::uint32_t horizon) {
+  return relevant_steps_from(formula, 0, horizon);
 }
 
-JudgedSteps judged_steps(const Query& query, std::uint32_t horizon) {
+RelevantSteps relevant_steps(const Query& query, std::uint32_t horizon) {
   const auto up_to = [&](double bound) {
-    return bound == ir::infinity ? JudgedSteps{1.0 * horizon, true} : JudgedSteps{bound};
+    return bound == ir::infinity ? RelevantSteps{1.0 * horizon, true} : RelevantSteps{bound};
   };
   return match(
       query.subject,
       [&](const Formula& formula) {
-        const JudgedSteps judged = judged_steps(formula, horizon);
+        const RelevantSteps relevant = relevant_steps(formula, horizon);
         const bool is_bounded_by_reward = std::ranges::any_of(
             query.reward_bounds, [](const RewardBound& bound) { return bound.upper.has_value(); });
-        return judged.is_cut && is_bounded_by_reward ? JudgedSteps{ir::infinity} : judged;
+        return relevant.is_truncated && is_bounded_by_reward ? RelevantSteps{ir::infinity} : relevant;
       },
-      [&](const Measure& measure) { return up_to(measure.steps); },
+      [&](const RunMeasure& measure) { return up_to(measure.steps); },
       [&](const RewardQuery& reward) {
-        if (const auto* cumulative = std::get_if<Cumulative>(&reward.extent)) return up_to(cumulative->time);
-        const auto* instant = std::get_if<Instant>(&reward.extent);
+        if (const auto* cumulative = std::get_if<CumulativeReward>(&reward.kind))
+          return up_to(cumulative->time);
+        const auto* instant = std::get_if<InstantaneousReward>(&reward.kind);
         return up_to(instant != nullptr ? instant->time : ir::infinity);
       });
 }
 
-Formula cut_at_horizon(const Formula& formula, std::uint32_t horizon, ir::Program& program) {
+Formula truncate_at_horizon(const Formula& formula, std::uint32_t horizon, ir::Program& program) {
   return HorizonRewriter(horizon, program).rewrite(formula, 0);
 }
 

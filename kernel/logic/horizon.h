@@ -9,15 +9,16 @@
 namespace assay::logic {
 
 /// The steps of a run on which a query depends, given a horizon.
-struct JudgedSteps {
-  double last = 0;      ///< Infinite if a reward bound ends the query.
-  bool is_cut = false;  ///< Whether the horizon ends any operator. If not, it does not change the query.
+struct RelevantSteps {
+  double last = 0;  ///< Infinite if a reward bound ends the query.
+  bool is_truncated =
+      false;  ///< Whether the horizon ends any operator. If not, it does not change the query.
 };
 
-JudgedSteps judged_steps(const Formula& formula, std::uint32_t horizon);
-JudgedSteps judged_steps(const Query& query, std::uint32_t horizon);
+RelevantSteps relevant_steps(const Formula& formula, std::uint32_t horizon);
+RelevantSteps relevant_steps(const Query& query, std::uint32_t horizon);
 
 /// Builds the horizon into the formula. The result reads the program's step counter.
-Formula cut_at_horizon(const Formula& formula, std::uint32_t horizon, ir::Program& program);
+Formula truncate_at_horizon(const Formula& formula, std::uint32_t horizon, ir::Program& program);
 
 }  // namespace assay::logic

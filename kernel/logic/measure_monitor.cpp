@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "kernel/base/diagnostic.h"
-#include "kernel/base/errors.h"
-#include "kernel/ir/box.h"
-#include "kernel/logic/clock_terms.h"
+#include "kernel/ir/interval_evaluator.h"
+#include "kernel/logic/clock_expressions.h"
 #include "kernel/logic/monitor_kinds.h"
+#include "kernel/support/diagnostic.h"
+#include "kernel/support/errors.h"
 
 namespace assay::logic {
 namespace {
@@ -13,7 +13,7 @@ using ir::BinaryOp;
 using ir::Block;
 using ir::ExprId;
 using ir::If;
-using Kind = Measure::Kind;
+using RunMeasureKind = RunMeasure::Kind;
 
 /// Returns the range of `value`, with an infinite end wherever only the limit of a type bounds it. A
 /// confidence interval based on such a limit would never become narrow. To detect such an end, this narrows
@@ -30,7 +30,7 @@ ir::Range declared_range(const ir::Model& model, ExprId value) {
         {low <= -widest ? std::min(-narrow, high) : low, high >= widest ? std::max(narrow, low) : high});
   }
   const ir::Range whole = model.expressions[value].range;
-  const ir::Range moved = range_within(model.expressions, value, narrower);
+  const ir::Range moved = range_in_box(model.expressions, value, narrower);
   const auto is_declared = [](double end, double moved_end) {
     return end == moved_end && end != ir::min_int && end != ir::max_int;
   };
@@ -40,7 +40,7 @@ ir::Range declared_range(const ir::Model& model, ExprId value) {
 
 class MeasureMonitorBuilder {
  public:
-  MeasureMonitorBuilder(ir::Program& program, const Measure& measure, Horizon horizon)
+  MeasureMonitorBuilder(ir::Program& program, const RunMeasure& measure, Horizon horizon)
       : model_(program.model),
         pool_(model_.expressions),
         clock_(program),
@@ -50,41 +50,43 @@ class MeasureMonitorBuilder {
         range_(range_of_value()),
         // A run that is cut off counts with the smallest value that it could have had.
         value_(model_.add({"value", ir::Type::Real, {}, std::isfinite(range_.low) ? range_.low : 0})),
-        so_far_(model_.add({"so far", ir::Type::Real})) {}
+        accumulator_(model_.add({"so far", ir::Type::Real})) {}
 
   ValueMonitor build() { return {{.on_state = on_state(), .value = value_}, range_}; }
 
  private:
   ir::Range range_of_value() const {
     const ir::Range values = declared_range(model_, measure_.operand);
-    if (measure_.kind == Kind::Arrival || measure_.kind == Kind::Settling)
+    if (measure_.kind == RunMeasureKind::HittingTime || measure_.kind == RunMeasureKind::SettlingTime)
       return {0, tick_.seconds(measure_.steps)};
-    if (measure_.kind != Kind::Integral) return values;
+    if (measure_.kind != RunMeasureKind::Integral) return values;
     return end_ == 0 ? ir::Range{0, 0}
                      : ir::Range{values.low * tick_.seconds(end_), values.high * tick_.seconds(end_)};
   }
 
   Block on_state() {
     const ExprId operand = measure_.operand;
-    const ExprId so_far = model_.read(so_far_);
+    const ExprId accumulated = model_.read(accumulator_);
     const auto fold = [&](BinaryOp op, ExprId first) {
-      return keep(pool_.select(clock_.has_jumped(), pool_.binary(op, so_far, operand), first));
+      return set_accumulator(
+          pool_.select(clock_.has_jumped(), pool_.binary(op, accumulated, operand), first));
     };
     switch (measure_.kind) {
-      case Kind::Final: return at_end(yield(operand));
-      case Kind::Maximum: return fold(BinaryOp::Max, operand) + at_end(yield(so_far));
-      case Kind::Minimum: return fold(BinaryOp::Min, operand) + at_end(yield(so_far));
-      case Kind::Mean:
+      case RunMeasureKind::Final: return at_end(finish_with(operand));
+      case RunMeasureKind::Maximum: return fold(BinaryOp::Max, operand) + at_end(finish_with(accumulated));
+      case RunMeasureKind::Minimum: return fold(BinaryOp::Min, operand) + at_end(finish_with(accumulated));
+      case RunMeasureKind::Mean:
         return fold(BinaryOp::Add, operand) +
-               at_end(yield(pool_.binary(BinaryOp::Divide, so_far, pool_.real(end_ + 1))));
-      case Kind::Integral: return fold(BinaryOp::Add, pool_.real(0)) + at_end(yield(seconds(so_far)));
-      case Kind::Arrival:
-        return Block{{ir::Assignment{value_, seconds(clock_.entry())}},
-                     {If{operand, decide(true), at_end(never())}}};
-      case Kind::Settling:
-        return keep(pool_.select(operand, so_far,
-                                 pool_.binary(BinaryOp::Add, clock_.entry(), pool_.real(1)))) +
-               at_end({{If{operand, yield(seconds(so_far)), never()}}});
+               at_end(finish_with(pool_.binary(BinaryOp::Divide, accumulated, pool_.real(end_ + 1))));
+      case RunMeasureKind::Integral:
+        return fold(BinaryOp::Add, pool_.real(0)) + at_end(finish_with(seconds(accumulated)));
+      case RunMeasureKind::HittingTime:
+        return Block{{ir::Assignment{value_, seconds(clock_.entry_time())}},
+                     {If{operand, decide(true), at_end(finish_without_event())}}};
+      case RunMeasureKind::SettlingTime:
+        return set_accumulator(pool_.select(
+                   operand, accumulated, pool_.binary(BinaryOp::Add, clock_.entry_time(), pool_.real(1)))) +
+               at_end({{If{operand, finish_with(seconds(accumulated)), finish_without_event()}}});
     }
     unreachable();
   }
@@ -95,38 +97,39 @@ class MeasureMonitorBuilder {
                         pool_.real(tick_.denominator));
   }
 
-  Block keep(ExprId value) { return {{ir::Assignment{so_far_, value}}}; }
+  Block set_accumulator(ExprId value) { return {{ir::Assignment{accumulator_, value}}}; }
   Block decide(bool is_finite) { return {{ir::Decide{pool_.boolean(is_finite)}}}; }
   Block at_end(Block block) { return {{If{clock_.has_reached(end_), std::move(block)}}}; }
 
   /// Clamps the value, because rounding could push a long sum out of the range on which the statistics rely.
-  Block yield(ExprId value) {
-    value = pool_.unary(ir::UnaryOp::Finite, value);
+  Block finish_with(ExprId value) {
+    value = pool_.unary(ir::UnaryOp::CheckFinite, value);
     if (std::isfinite(range_.low)) value = pool_.binary(BinaryOp::Max, value, pool_.real(range_.low));
     if (std::isfinite(range_.high)) value = pool_.binary(BinaryOp::Min, value, pool_.real(range_.high));
     return Block{{ir::Assignment{value_, value}}} + decide(true);
   }
 
   /// For an event that has not occurred by the last step. If that is only a horizon, it may occur later.
-  Block never() {
-    if (std::isfinite(range_.high)) return yield(pool_.real(range_.high));
-    return Block{{ir::Assignment{value_, seconds(clock_.entry())}}} + decide(false);
+  Block finish_without_event() {
+    if (std::isfinite(range_.high)) return finish_with(pool_.real(range_.high));
+    return Block{{ir::Assignment{value_, seconds(clock_.entry_time())}}} + decide(false);
   }
 
   ir::Model& model_;
   ir::ExprPool& pool_;
-  ClockTerms clock_;
-  const Measure& measure_;
+  ClockExpressions clock_;
+  const RunMeasure& measure_;
   ir::Period tick_;
   double end_;
   ir::Range range_;
-  ir::VarId value_, so_far_;
+  ir::VarId value_, accumulator_;
 };
 
 }  // namespace
 
-ValueMonitor make_monitor(ir::Program& program, const Measure& measure, Horizon horizon, const Span& span) {
-  if (!horizon && measure.steps == ir::infinity && measure.kind != Kind::Arrival)
+ValueMonitor make_monitor(ir::Program& program, const RunMeasure& measure, Horizon horizon,
+                          const Span& span) {
+  if (!horizon && measure.steps == ir::infinity && measure.kind != RunMeasureKind::HittingTime)
     reject(span, "this query needs to know where a run ends",
            "give it a bound, as in mean<=10 s, or give --horizon");
   return MeasureMonitorBuilder(program, measure, horizon).build();

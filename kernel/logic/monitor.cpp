@@ -1,8 +1,8 @@
-#include "kernel/base/diagnostic.h"
-#include "kernel/base/match.h"
-#include "kernel/logic/clock_terms.h"
+#include "kernel/logic/clock_expressions.h"
 #include "kernel/logic/horizon.h"
 #include "kernel/logic/monitor_kinds.h"
+#include "kernel/support/diagnostic.h"
+#include "kernel/support/match.h"
 
 namespace assay::logic {
 namespace {
@@ -18,7 +18,7 @@ Window window_of_trigger(const Query& query, Horizon horizon) {
   return window;
 }
 
-void watch_trigger(ir::Program& program, ir::ExprId trigger, ir::ExprId counts, ir::Monitor& monitor) {
+void record_trigger(ir::Program& program, ir::ExprId trigger, ir::ExprId counts, ir::Monitor& monitor) {
   ir::Model& model = program.model;
   const ir::VarId seen = model.add({"triggered", ir::Type::Bool, {0, 1}});
   ir::ExprPool& pool = model.expressions;
@@ -47,13 +47,13 @@ Formula hide_constants(const Formula& formula, ir::Model& model) {
 
 std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, Horizon horizon,
                                      const Span& span) {
-  if (horizon && !ClockTerms(program).is_discrete())
+  if (horizon && !ClockExpressions(program).is_discrete())
     reject("a horizon counts steps, so it is not for a CTMC",
            "bound the property in time instead, as in F<=10");
   if (horizon && query.long_run() != nullptr)
     reject(span, "a long-run query takes no horizon", "--length sets how long its runs are");
   if (const auto* formula = std::get_if<Formula>(&query.subject)) check_size(*formula, span);
-  if (horizon && !judged_steps(query, *horizon).is_cut) horizon.reset();
+  if (horizon && !relevant_steps(query, *horizon).is_truncated) horizon.reset();
   std::optional<ir::Range> range;
   const auto with_range = [&](ValueMonitor made) {
     range = made.range;
@@ -67,46 +67,47 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
         return make_monitor(program, program.model.script ? hide_constants(formula, program.model) : formula,
                             horizon, span);
       },
-      [&](const Measure& measure) { return with_range(make_monitor(program, measure, horizon, span)); },
+      [&](const RunMeasure& measure) { return with_range(make_monitor(program, measure, horizon, span)); },
       [&](const RewardQuery& reward) { return with_range(make_monitor(program, reward, horizon, span)); });
   // A run that is stopped in a BSCC may not have visited all its states, so it could miss the trigger.
-  if (query.trigger && (!monitor.trap || program.model.script)) {
-    ClockTerms clock(program);
+  if (query.trigger && (!monitor.bscc_rule || program.model.script)) {
+    ClockExpressions clock(program);
     ir::ExprPool& pool = program.model.expressions;
     const ir::ExprId counts =
         clock.is_discrete() ? clock.is_within(window_of_trigger(query, horizon)) : pool.boolean(true);
-    watch_trigger(program, *query.trigger, counts, monitor);
+    record_trigger(program, *query.trigger, counts, monitor);
   }
   if (!query.history.start.empty())
-    monitor.on_state =
-        ir::Block{{ir::If{ClockTerms(program).has_jumped(), {}, query.history.start}}} + monitor.on_state;
+    monitor.on_state = ir::Block{{ir::If{ClockExpressions(program).has_jumped(), {}, query.history.start}}} +
+                       monitor.on_state;
   monitor.on_jump = monitor.on_jump + query.history.advance;
   monitor.span = span;
   program.monitors.push_back(std::move(monitor));
   return range;
 }
 
-std::optional<SimplePath> time_last_monitor(ir::Program& program, const Query& query) {
+std::optional<SimplePath> record_hitting_time(ir::Program& program, const Query& query) {
   const auto* formula = std::get_if<Formula>(&query.subject);
   std::optional<SimplePath> path = formula != nullptr ? as_simple_path(*formula) : std::nullopt;
   if (!path || path->window.earliest > 0) return std::nullopt;
   ir::Monitor& monitor = program.monitors.back();
   monitor.value = program.model.add({"time", ir::Type::Real});
   monitor.on_state =
-      ir::Block{{ir::Assignment{*monitor.value, ClockTerms(program).entry()}}} + monitor.on_state;
+      ir::Block{{ir::Assignment{*monitor.value, ClockExpressions(program).entry_time()}}} + monitor.on_state;
   return path;
 }
 
-void catch_up_at(ir::Program& program, std::uint32_t step) {
+void flush_delayed_monitors_at(ir::Program& program, std::uint32_t step) {
   for (ir::Monitor& monitor : program.monitors)
-    monitor.on_state.push_back({ir::If{ClockTerms(program).has_made(step), monitor.on_fault}});
+    monitor.on_state.push_back({ir::If{ClockExpressions(program).has_made_steps(step), monitor.on_fault}});
 }
 
-void add_onlooker(ir::Program& program, Horizon horizon) {
+void add_horizon_monitor(ir::Program& program, Horizon horizon) {
   const ir::Block done{{ir::Decide{program.model.expressions.boolean(true)}}};
-  ir::Monitor onlooker{.on_halt = done, .on_fault = done};
-  if (horizon) onlooker.on_state = {{ir::If{ClockTerms(program).has_made(*horizon), done}}};
-  program.monitors.push_back(std::move(onlooker));
+  ir::Monitor horizon_monitor{.on_halt = done, .on_fault = done};
+  if (horizon)
+    horizon_monitor.on_state = {{ir::If{ClockExpressions(program).has_made_steps(*horizon), done}}};
+  program.monitors.push_back(std::move(horizon_monitor));
 }
 
 }  // namespace assay::logic

@@ -17,13 +17,13 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
 
 /// If the query is a simple Until whose window starts at 0, makes its monitor also yield the time at which
 /// the goal is reached, and returns that Until. The query's monitor must be the last that was added.
-std::optional<SimplePath> time_last_monitor(ir::Program& program, const Query& query);
+std::optional<SimplePath> record_hitting_time(ir::Program& program, const Query& query);
 
 /// For a run that will be stopped at `step`. A monitor that runs with a delay then gives the verdict that
 /// the steps so far imply, if they imply one.
-void catch_up_at(ir::Program& program, std::uint32_t step);
+void flush_delayed_monitors_at(ir::Program& program, std::uint32_t step);
 
 /// Adds a monitor that keeps a run going until the horizon, or for as long as its state can change.
-void add_onlooker(ir::Program& program, Horizon horizon);
+void add_horizon_monitor(ir::Program& program, Horizon horizon);
 
 }  // namespace assay::logic

@@ -15,6 +15,6 @@ ir::Monitor make_monitor(ir::Program& program, const Formula& formula, Horizon h
 ir::Monitor make_monitor(ir::Program& program, const SimplePath& path, const std::vector<RewardBound>& bounds,
                          Horizon horizon, const Span& span);
 ValueMonitor make_monitor(ir::Program& program, const RewardQuery& query, Horizon horizon, const Span& span);
-ValueMonitor make_monitor(ir::Program& program, const Measure& measure, Horizon horizon, const Span& span);
+ValueMonitor make_monitor(ir::Program& program, const RunMeasure& measure, Horizon horizon, const Span& span);
 
 }  // namespace assay::logic

@@ -11,11 +11,11 @@
 namespace assay::logic {
 
 /// Builds the code that handles a verdict. That code is always last in its block.
-using Conclusion = std::function<ir::Block(ir::ExprId holds)>;
+using VerdictAction = std::function<ir::Block(ir::ExprId holds)>;
 
 /// The formula must have at most one temporal operator, with only negations around it. For any other formula,
 /// this returns nothing. It does not apply a horizon.
 std::optional<ir::Monitor> make_path_monitor(ir::Program& program, const Formula& formula,
-                                             const Conclusion& conclude);
+                                             const VerdictAction& on_verdict);
 
 }  // namespace assay::logic

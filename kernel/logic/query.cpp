@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "kernel/base/diagnostic.h"
+#include "kernel/support/diagnostic.h"
 
 namespace assay::logic {
 
-RewardQuery long_run_share(ir::ExprPool& pool, ir::ExprId condition, const Span& span) {
-  return {{{std::nullopt, condition, pool.real(1), span}}, LongRun{.is_share = true}};
+RewardQuery long_run_probability(ir::ExprPool& pool, ir::ExprId condition, const Span& span) {
+  return {{{std::nullopt, condition, pool.real(1), span}}, LongRunAverage{.is_probability = true}};
 }
 
 Threshold make_threshold(std::string_view relation, double bound, const Span& span, bool is_probability) {

@@ -4,9 +4,9 @@
 #include <variant>
 #include <vector>
 
-#include "kernel/base/threshold.h"
 #include "kernel/ir/model.h"
 #include "kernel/logic/formula.h"
+#include "kernel/support/threshold.h"
 
 /// Queries about a run, independent of any input language: LTL formulas, rewards and numeric measures. In
 /// discrete time, a time is a number of steps.
@@ -22,38 +22,38 @@ struct RewardItem {
 };
 
 /// The reward accumulated until the goal first holds (`F goal`). It is infinite if the goal never holds.
-struct Reach {
+struct ReachabilityReward {
   ir::ExprId goal;
 };
 /// The reward accumulated up to a time (`C<=time`).
-struct Cumulative {
+struct CumulativeReward {
   double time;
 };
 /// The state reward at a time (`I=time`).
-struct Instant {
+struct InstantaneousReward {
   double time;
 };
 
 /// The long-run average reward per step or time unit, estimated by batch means. A run starts with a warm-up
 /// period that is `warm_up` batches long.
-struct LongRun {
+struct LongRunAverage {
   static constexpr std::uint32_t warm_up = 4, batches = 32;
 
-  bool is_share = false;  ///< The reward is 1 in some states and 0 in all others.
+  bool is_probability = false;  ///< The reward is 1 in some states and 0 in all others.
   // The code that sets up the simulation must add these variables to the model.
   ir::VarId batch_length{};
   /// The accumulated reward at the start of each batch, and at the end of the last. A run that reaches an
   /// absorbing state leaves the later elements unchanged.
-  ir::Array marks{};
+  ir::Array batch_totals{};
 };
 
 struct RewardQuery {
   std::vector<RewardItem> items;
-  std::variant<Reach, Cumulative, Instant, LongRun> extent;
+  std::variant<ReachabilityReward, CumulativeReward, InstantaneousReward, LongRunAverage> kind;
 };
 
 /// Returns the query for the long-run fraction of time in which the condition holds.
-RewardQuery long_run_share(ir::ExprPool& pool, ir::ExprId condition, const Span& span);
+RewardQuery long_run_probability(ir::ExprPool& pool, ir::ExprId condition, const Span& span);
 
 /// Bounds the reward that has been accumulated when the goal of an Until is reached.
 struct RewardBound {
@@ -62,15 +62,15 @@ struct RewardBound {
 };
 
 /// A number that is computed from the first `steps` steps of a run of a script. Times are in seconds.
-struct Measure {
+struct RunMeasure {
   enum class Kind : std::uint8_t {
     Mean,  ///< From Mean to Integral, the operand is a real. For the other kinds, it is a condition.
     Maximum,
     Minimum,
     Final,
-    Integral,  ///< Each state but the first is weighted by the tick that led to it.
-    Arrival,   ///< When it first holds. If it never does, the time of `steps`, which may be infinite.
-    Settling,  ///< The time from which it holds until the end. If it is false there, the time of `steps`.
+    Integral,      ///< Each state but the first is weighted by the tick that led to it.
+    HittingTime,   ///< When it first holds. If it never does, the time of `steps`, which may be infinite.
+    SettlingTime,  ///< The time from which it holds until the end. If it is false there, the time of `steps`.
   };
 
   Kind kind;
@@ -79,16 +79,16 @@ struct Measure {
 };
 
 /// The code that maintains the history variables, through which expressions read past values.
-struct History {
+struct HistoryUpdates {
   ir::Block start;    ///< Runs in state 0.
   ir::Block advance;  ///< Runs just before a state is left.
 };
 
 /// The path quantifier of a formula.
 enum class Quantifier : std::uint8_t {
-  Every,  ///< A simulation estimates the probability of such a formula.
-  Some,
-  Chance,  ///< The user wrote a P or R operator.
+  ForAll,  ///< A simulation estimates the probability of such a formula.
+  Exists,
+  Quantitative,  ///< The user wrote a P or R operator.
 };
 
 /// `relation` is a string such as ">=". Throws InputError if the bound is not finite, or is not in [0, 1] for
@@ -97,16 +97,16 @@ Threshold make_threshold(std::string_view relation, double bound, const Span& sp
                          bool is_probability = true);
 
 struct Query {
-  std::variant<Formula, RewardQuery, Measure> subject;
-  History history;
+  std::variant<Formula, RewardQuery, RunMeasure> subject;
+  HistoryUpdates history;
   /// A run in which this condition never holds satisfies the property vacuously.
   std::optional<ir::ExprId> trigger;
   std::optional<Threshold> threshold;
   std::vector<RewardBound> reward_bounds;  ///< If there are any, the formula must be a SimplePath.
 
-  const LongRun* long_run() const {
+  const LongRunAverage* long_run() const {
     const auto* reward = std::get_if<RewardQuery>(&subject);
-    return reward != nullptr ? std::get_if<LongRun>(&reward->extent) : nullptr;
+    return reward != nullptr ? std::get_if<LongRunAverage>(&reward->kind) : nullptr;
   }
 };
 

@@ -1,20 +1,20 @@
 #pragma once
 
-#include "kernel/logic/problem.h"
+#include "kernel/logic/search_problem.h"
 
 /// Cone-of-influence reduction of a search problem. It removes the variables and statements on which neither
 /// the formulas nor any fault depend.
 namespace assay::logic {
 
 /// Returns the carried variables that are in the cone. If their values repeat, a run has closed a lasso.
-std::vector<ir::VarId> relevant_carried(const Problem& problem);
+std::vector<ir::VarId> carried_variables_in_cone(const SearchProblem& problem);
 
-struct Slice {
-  Problem problem;
+struct SlicedProblem {
+  SearchProblem problem;
   std::vector<ir::VarId> dropped_draws;  ///< Witnesses of the sliced problem have no values for these.
 };
 
 /// The variables in `also_observed` are treated as if the formulas read them.
-Slice slice(const Problem& problem, const std::vector<ir::VarId>& also_observed);
+SlicedProblem slice(const SearchProblem& problem, const std::vector<ir::VarId>& also_observed);
 
 }  // namespace assay::logic

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernel/base/diagnostic.h"
 #include "kernel/ir/definedness.h"
+#include "kernel/support/diagnostic.h"
 
 namespace assay::logic {
 
@@ -22,7 +22,7 @@ std::uint32_t Tableau::add(ir::Model& model, const Formula& formula, bool sign, 
   } else {
     node.left = add(model, operands.front(), sign, is_hypothesis);
     node.right = operands.size() == 1 ? node.left : add(model, operands.back(), sign, is_hypothesis);
-    node.speaks_of_fault = nodes_[node.left].speaks_of_fault || nodes_[node.right].speaks_of_fault;
+    node.mentions_fault = nodes_[node.left].mentions_fault || nodes_[node.right].mentions_fault;
     node.lookahead = std::max(nodes_[node.left].lookahead, nodes_[node.right].lookahead);
     if (formula->kind == Formula::Kind::Next) {
       node.kind = Kind::Next;
@@ -46,9 +46,9 @@ std::uint32_t Tableau::add(ir::Model& model, const Formula& formula, bool sign, 
       nodes_.size());
   if (!is_new) return entry->second;
   if (node.kind == Kind::Until && node.window.latest == ir::infinity) {
-    if (~promises_ == 0) reject(span_, "this formula is past the limit of 32 eventualities");
-    node.promise = promises_ + 1;
-    promises_ |= node.promise;
+    if (~acceptance_set_ == 0) reject(span_, "this formula is past the limit of 32 eventualities");
+    node.acceptance_bit = acceptance_set_ + 1;
+    acceptance_set_ |= node.acceptance_bit;
   }
   may_need_loop_ = may_need_loop_ || (node.kind == Kind::Release && node.window.latest == ir::infinity);
   nodes_.push_back(node);
@@ -60,7 +60,7 @@ Tableau::Node Tableau::literal(ir::Model& model, const Formula& formula, bool si
   ir::ExprPool& pool = model.expressions;
   ir::ExprId expression = condition_of(pool, formula);
   if (pool[expression].range.may_fail) {
-    expression = may_hold(pool, sign ? expression : pool.negation(expression));
+    expression = true_or_undefined(pool, sign ? expression : pool.negation(expression));
     sign = true;
   }
   if (const auto truth = pool.constant_value(expression))
@@ -71,21 +71,21 @@ Tableau::Node Tableau::literal(ir::Model& model, const Formula& formula, bool si
   return {.kind = Kind::Literal,
           .left = place,
           .sign = sign,
-          .speaks_of_fault = std::ranges::count(pool.variables_read({expression}), model.script->fault) > 0};
+          .mentions_fault = std::ranges::count(pool.variables_read({expression}), model.script->fault) > 0};
 }
 
-bool Tableau::has_patient_goal() const {
+bool Tableau::goal_never_expires() const {
   return std::ranges::any_of(flatten(goal_, Kind::Or),
                              [&](std::uint32_t node) { return is_eventually(node); });
 }
 
-bool Tableau::excuses_every_fault() const {
+bool Tableau::covers_every_fault() const {
   return std::ranges::all_of(flatten(goal_, Kind::Or), [&](std::uint32_t node) {
-    return is_eventually(node) && excuses_fault({node}) && nodes_[nodes_[node].right].lookahead == 0;
+    return is_eventually(node) && covers_fault({node}) && nodes_[nodes_[node].right].lookahead == 0;
   });
 }
 
-bool Tableau::is_plain(std::uint32_t node, Kind kind, bool left) const {
+bool Tableau::is_unbounded_unary(std::uint32_t node, Kind kind, bool left) const {
   const Node& plain = nodes_[node];
   return plain.kind == kind && plain.window.earliest == 0 && plain.window.latest == ir::infinity &&
          nodes_[plain.left].kind == Kind::Constant && nodes_[plain.left].sign == left;

@@ -20,7 +20,7 @@ struct Obligation {
 };
 
 /// A bit set with one bit for each unbounded Until. A run that postpones one for ever does not satisfy it.
-using Promises = std::uint32_t;
+using AcceptanceSet = std::uint32_t;
 
 /// Holds a hypothesis and a goal in negation normal form. Its expansion rules split each operator into what
 /// must hold now and what must hold in the next step. The engines search for a run that satisfies both.
@@ -36,10 +36,10 @@ class Tableau {
     std::uint32_t left = 0, right = 0;  ///< The operands. For a literal, `left` indexes `conditions()`.
     bool sign = true;                   ///< The value of a constant, or the polarity of a literal.
     Window window;
-    Promises promise = 0;
+    AcceptanceSet acceptance_bit = 0;
     double lookahead = 0;  ///< The number of future steps on which its truth depends.
     bool is_hypothesis = false;
-    bool speaks_of_fault = false;
+    bool mentions_fault = false;
   };
 
   /// Throws InputError if there are more than 32 unbounded Untils.
@@ -49,24 +49,24 @@ class Tableau {
   std::uint32_t hypothesis() const { return hypothesis_; }
   std::uint32_t goal() const { return goal_; }
   const std::vector<ir::ExprId>& conditions() const { return conditions_; }
-  Promises promises() const { return promises_; }
+  AcceptanceSet acceptance_set() const { return acceptance_set_; }
   /// If this is false, a run that satisfies both formulas has no obligations left after finitely many steps.
   bool may_need_loop() const { return may_need_loop_; }
 
   /// Whether the goal has an unbounded `F x` as a disjunct. No prefix can then rule out the goal, so a search
   /// that finds no witness has explored all runs.
-  bool has_patient_goal() const;
+  bool goal_never_expires() const;
   /// Whether the goal accounts for a fault that leaves this obligation open. It does if the obligation is an
   /// Until of the goal that mentions `fault`, because what it waits for can no longer happen.
-  bool excuses_fault(Obligation owed) const {
-    return nodes_[owed.node].kind == Kind::Until && nodes_[owed.node].speaks_of_fault &&
-           !nodes_[owed.node].is_hypothesis;
+  bool covers_fault(Obligation obligation) const {
+    return nodes_[obligation.node].kind == Kind::Until && nodes_[obligation.node].mentions_fault &&
+           !nodes_[obligation.node].is_hypothesis;
   }
   /// Whether `covers_fault` holds for every obligation that the goal can leave open.
-  bool excuses_every_fault() const;
+  bool covers_every_fault() const;
   /// Whether the node is an unbounded `F x` or `G x`, respectively.
-  bool is_eventually(std::uint32_t node) const { return is_plain(node, Kind::Until, true); }
-  bool is_always(std::uint32_t node) const { return is_plain(node, Kind::Release, false); }
+  bool is_eventually(std::uint32_t node) const { return is_unbounded_unary(node, Kind::Until, true); }
+  bool is_always(std::uint32_t node) const { return is_unbounded_unary(node, Kind::Release, false); }
   /// Returns the operands of a nested conjunction or disjunction as one list.
   std::vector<std::uint32_t> flatten(std::uint32_t node, Kind connective) const;
   /// Returns true only if `strong` implies `weak`. It does not detect every implication.
@@ -76,8 +76,8 @@ class Tableau {
   /// the result with `constant(truth)`, `literal(condition, sign)`, `both`, `either` and
   /// `next(obligation, postponed)`, where `postponed` is an AcceptanceSet.
   template <class Algebra>
-  Algebra::Value unfold(Obligation owed, Algebra& algebra) const {
-    const Node& node = nodes_[owed.node];
+  Algebra::Value unfold(Obligation obligation, Algebra& algebra) const {
+    const Node& node = nodes_[obligation.node];
     const auto left = [&] { return unfold({node.left}, algebra); };
     const auto right = [&] { return unfold({node.right}, algebra); };
     switch (node.kind) {
@@ -89,10 +89,11 @@ class Tableau {
       case Kind::Until:
       case Kind::Release: break;
     }
-    if (owed.age >= node.window.latest) return right();
-    const bool is_open = owed.age >= node.window.earliest;
+    if (obligation.age >= node.window.latest) return right();
+    const bool is_open = obligation.age >= node.window.earliest;
     const bool ages = !is_open || node.window.latest != ir::infinity;
-    const auto later = algebra.next({owed.node, owed.age + (ages ? 1 : 0)}, is_open ? node.promise : 0);
+    const auto later =
+        algebra.next({obligation.node, obligation.age + (ages ? 1 : 0)}, is_open ? node.acceptance_bit : 0);
     if (node.kind == Kind::Until) {
       const auto waiting = algebra.both(left(), later);
       return is_open ? algebra.either(right(), waiting) : waiting;
@@ -106,13 +107,13 @@ class Tableau {
 
   std::uint32_t add(ir::Model& model, const Formula& formula, bool sign, bool is_hypothesis);
   Node literal(ir::Model& model, const Formula& formula, bool sign);
-  bool is_plain(std::uint32_t node, Kind kind, bool left) const;
+  bool is_unbounded_unary(std::uint32_t node, Kind kind, bool left) const;
 
   Span span_;
   std::vector<Node> nodes_;
   std::map<Key, std::uint32_t> ids_;
   std::vector<ir::ExprId> conditions_;
-  Promises promises_ = 0;
+  AcceptanceSet acceptance_set_ = 0;
   bool may_need_loop_ = false;
   std::uint32_t hypothesis_, goal_;
 };

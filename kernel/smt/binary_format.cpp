@@ -5,36 +5,36 @@
 namespace assay::smt {
 namespace {
 
-int bits_in(const mpz_class& whole) { return static_cast<int>(mpz_sizeinbase(whole.get_mpz_t(), 2)); }
+int bit_length(const mpz_class& integer) { return static_cast<int>(mpz_sizeinbase(integer.get_mpz_t(), 2)); }
 
 /// Returns floor(magnitude / spacing).
-mpz_class significand_of(const mpq_class& size, const mpq_class& spacing) {
-  return mpz_class(size / spacing);
+mpz_class significand_of(const mpq_class& magnitude, const mpq_class& spacing) {
+  return mpz_class(magnitude / spacing);
 }
 
 }  // namespace
 
-mpq_class BinaryFormat::spacing(const mpq_class& size) const {
-  if (size == 0) return power_of_two(least_exponent);
-  int exponent = bits_in(size.get_num()) - bits_in(size.get_den());
-  if (size < power_of_two(exponent)) --exponent;
-  return power_of_two(std::max(exponent - precision + 1, least_exponent));
+mpq_class BinaryFormat::spacing(const mpq_class& magnitude) const {
+  if (magnitude == 0) return power_of_two(min_exponent);
+  int exponent = bit_length(magnitude.get_num()) - bit_length(magnitude.get_den());
+  if (magnitude < power_of_two(exponent)) --exponent;
+  return power_of_two(std::max(exponent - precision + 1, min_exponent));
 }
 
-mpq_class BinaryFormat::round_down(const mpq_class& size) const {
-  const mpq_class unit = spacing(size);
-  return significand_of(size, unit) * unit;
+mpq_class BinaryFormat::round_down(const mpq_class& magnitude) const {
+  const mpq_class unit = spacing(magnitude);
+  return significand_of(magnitude, unit) * unit;
 }
 
-bool BinaryFormat::is_even(const mpq_class& size) const {
-  return significand_of(size, spacing(size)) % 2 == 0;
+bool BinaryFormat::is_even(const mpq_class& magnitude) const {
+  return significand_of(magnitude, spacing(magnitude)) % 2 == 0;
 }
 
 mpq_class BinaryFormat::nearest(const mpq_class& real) const {
-  const mpq_class size = abs(real);
-  const mpq_class unit = spacing(size);
-  mpq_class number = round_down(size);
-  const int side = cmp(2 * (size - number), unit);
+  const mpq_class magnitude = abs(real);
+  const mpq_class unit = spacing(magnitude);
+  mpq_class number = round_down(magnitude);
+  const int side = cmp(2 * (magnitude - number), unit);
   if (side > 0 || (side == 0 && !is_even(number))) number += unit;
   return sgn(real) * number;
 }

@@ -13,16 +13,16 @@ namespace assay::smt {
 /// A binary floating-point format whose exponent has no upper limit, so that every real has a nearest number.
 /// An operation overflows exactly if that nearest number is beyond `largest`.
 struct BinaryFormat {
-  int precision;  ///< The number of significand bits.
-  int least_exponent;  ///< The exponent of the smallest subnormal number.
+  int precision;     ///< The number of significand bits.
+  int min_exponent;  ///< The exponent of the smallest subnormal number.
   ir::Value largest;
 
   /// The distance from `round_down(magnitude)` to the next number: one unit in the last place. Here and
   /// below, `magnitude` must not be negative.
-  mpq_class spacing(const mpq_class& size) const;
-  mpq_class round_down(const mpq_class& size) const;
+  mpq_class spacing(const mpq_class& magnitude) const;
+  mpq_class round_down(const mpq_class& magnitude) const;
   /// Whether the significand is even, so that a tie between this number and a neighbour rounds to it.
-  bool is_even(const mpq_class& size) const;
+  bool is_even(const mpq_class& magnitude) const;
 
   mpq_class nearest(const mpq_class& real) const;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/smt/conflict.h"
+#include "kernel/smt/rounding_conflict.h"
 
 /// Decides a rounding conflict exactly, by bit-blasting it with Z3's floating-point theory.
 namespace assay::smt {
@@ -16,7 +16,7 @@ struct BitPreciseAnswer {
 /// Bit-blasting is exact but slow, because it turns each operation into a circuit. `steps` is Z3's resource
 /// limit. Returns nothing if that is exceeded, or if the conflict is too large or has a function that the
 /// theory lacks.
-std::optional<BitPreciseAnswer> solve_bit_precisely(const Conflict& conflict, Reals& reals, Valuation& solved,
-                                                    unsigned steps);
+std::optional<BitPreciseAnswer> solve_bit_precisely(const RoundingConflict& conflict, RealEncoder& reals,
+                                                    TermValuation& solved, unsigned steps);
 
 }  // namespace assay::smt

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "kernel/smt/session.h"
+#include "kernel/smt/z3_session.h"
 
 /// Infers invariant ranges for reals that have no declared range. Induction needs them: from 1e308 almost any
 /// step overflows, and at 1e17 rounding is coarser than any tolerance.
@@ -11,11 +11,11 @@ namespace assay::smt {
 /// Returns for each variable a range that holds in every reachable state without a fault. It is the declared
 /// range, except for the reals that are shown to stay bounded. This function makes no Z3 query. It uses
 /// interval arithmetic, and bounds for stable linear systems.
-std::vector<ir::Range> coarse_ranges(Session& session, const logic::Problem& problem);
+std::vector<ir::Range> coarse_ranges(Z3Session& session, const logic::SearchProblem& problem);
 
 /// Returns tighter ranges, with the help of Z3. `assumed` lists tableau nodes without lookahead. The ranges
 /// hold only for runs that satisfy those in every state.
-std::vector<ir::Range> invariant_ranges(Session& session, const logic::Problem& problem,
+std::vector<ir::Range> invariant_ranges(Z3Session& session, const logic::SearchProblem& problem,
                                         std::span<const std::uint32_t> assumed = {});
 
 }  // namespace assay::smt

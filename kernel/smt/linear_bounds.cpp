@@ -11,83 +11,86 @@
 namespace assay::smt {
 namespace {
 
-constexpr std::size_t most_variables = 64;
-constexpr int deepest_term = 3000, most_squarings = 30;
-constexpr double largest_input = 0x1p200;
+constexpr std::size_t max_variables = 64;
+constexpr int max_term_depth = 3000, max_squarings = 30;
+constexpr double max_input = 0x1p200;
 // A generous bound on the relative error of one operation in this file.
-constexpr double own_error = 0x1p-50;
+constexpr double rounding_margin = 0x1p-50;
 
-using Row = std::valarray<double>;
-using Variables = std::bitset<most_variables>;
+using CoefficientRow = std::valarray<double>;
+using VariableMask = std::bitset<max_variables>;
 
-double norm_of(const Row& row) { return std::abs(row).sum(); }
+double norm_of(const CoefficientRow& row) { return std::abs(row).sum(); }
 
 /// Represents a value v with |v - sum(coefficients[i] * x[i])| <= relative * max |x[i]| + absolute.
 struct AffineForm {
-  Row multiples;
-  Variables variables;
+  CoefficientRow coefficients;
+  VariableMask variables;
   double relative = 0, absolute = 0;
 
   /// Returns the form with an added error of `fraction` times its magnitude.
-  AffineForm blurred(double share) const {
-    return {multiples, variables, relative + share * (norm_of(multiples) + relative),
-            absolute * (1 + share) + 1e-30};
+  AffineForm with_relative_error(double fraction) const {
+    return {coefficients, variables, relative + fraction * (norm_of(coefficients) + relative),
+            absolute * (1 + fraction) + 1e-30};
   }
   AffineForm times(const ir::Range& factor) const {
     const double middle = (factor.low + factor.high) / 2;
-    const double size = std::max(-factor.low, factor.high);
-    return AffineForm{multiples * middle, variables,
-                      relative * size + norm_of(multiples) * (factor.high - factor.low) / 2, absolute * size}
-        .blurred(own_error);
+    const double size = factor.max_magnitude();
+    return AffineForm{coefficients * middle, variables,
+                      relative * size + norm_of(coefficients) * (factor.high - factor.low) / 2,
+                      absolute * size}
+        .with_relative_error(rounding_margin);
   }
   AffineForm plus(const AffineForm& other) const {
     // Coefficients may cancel, but their rounding errors do not.
-    const double error = own_error * (norm_of(multiples) + norm_of(other.multiples));
-    return AffineForm{multiples + other.multiples, variables | other.variables,
+    const double error = rounding_margin * (norm_of(coefficients) + norm_of(other.coefficients));
+    return AffineForm{coefficients + other.coefficients, variables | other.variables,
                       relative + other.relative + error, absolute + other.absolute}
-        .blurred(own_error);
+        .with_relative_error(rounding_margin);
   }
   AffineForm joined_with(const AffineForm& other) const {
-    return AffineForm{(multiples + other.multiples) / 2.0, variables | other.variables,
-                      std::max(relative, other.relative) + norm_of(multiples - other.multiples) / 2,
+    return AffineForm{(coefficients + other.coefficients) / 2.0, variables | other.variables,
+                      std::max(relative, other.relative) + norm_of(coefficients - other.coefficients) / 2,
                       std::max(absolute, other.absolute)}
-        .blurred(own_error);
+        .with_relative_error(rounding_margin);
   }
 };
 
-class Linearizer {
+class AffineFormBuilder {
  public:
-  Linearizer(std::span<const StateVariable> variables, Reals& reals)
+  AffineFormBuilder(std::span<const LinearStateVariable> variables, RealEncoder& reals)
       : reals_(reals), size_(variables.size()) {
     for (std::size_t i = 0; i < size_; ++i) {
-      AffineForm form{Row(size_), Variables().set(i)};
-      form.multiples[i] = 1;
-      known_.emplace(variables[i].before.id(), std::move(form));
+      AffineForm form{CoefficientRow(size_), VariableMask().set(i)};
+      form.coefficients[i] = 1;
+      cache_.emplace(variables[i].before.id(), std::move(form));
     }
   }
 
   /// Returns nothing if the term is not affine in the variables, or depends on some other unbounded value.
   const std::optional<AffineForm>& form_of(const z3::expr& term, int depth = 0) {
-    if (const auto known = known_.find(term.id()); known != known_.end()) return known->second;
-    std::optional<AffineForm> form = depth < deepest_term ? decompose(term, depth + 1) : std::nullopt;
-    return known_.emplace(term.id(), std::move(form)).first->second;
+    if (const auto known = cache_.find(term.id()); known != cache_.end()) return known->second;
+    std::optional<AffineForm> form = depth < max_term_depth ? decompose(term, depth + 1) : std::nullopt;
+    return cache_.emplace(term.id(), std::move(form)).first->second;
   }
 
  private:
   std::optional<ir::Range> bounded_range(const z3::expr& term) {
     const ir::Range& range = reals_.bounds_of(term).range;
-    return ir::Range{-largest_input, largest_input}.contains(range) ? std::optional(range) : std::nullopt;
+    return ir::Range{-max_input, max_input}.contains(range) ? std::optional(range) : std::nullopt;
   }
 
   std::optional<AffineForm> decompose(const z3::expr& term, int depth) {
     if (const auto range = bounded_range(term))
-      return AffineForm{Row(size_), {}, 0, std::max(-range->low, range->high)};
+      return AffineForm{CoefficientRow(size_), {}, 0, std::max(-range->low, range->high)};
     const Z3_decl_kind op = term.decl().decl_kind();
-    const Reals::Unknown* unknown = op == Z3_OP_ADD ? reals_.unknown_of(term.arg(1)) : nullptr;
-    if (unknown != nullptr && unknown->kind == Reals::Unknown::Kind::Rounded) {
-      const std::optional<AffineForm>& exact = form_of(unknown->exact, depth);
-      return exact ? std::optional(exact->blurred(std::ldexp(1, 1 - unknown->format->precision)))
-                   : std::nullopt;
+    const RealEncoder::AbstractedTerm* abstracted =
+        op == Z3_OP_ADD ? reals_.find_abstracted(term.arg(1)) : nullptr;
+    if (abstracted != nullptr && abstracted->kind == RealEncoder::AbstractedTerm::Kind::Rounded) {
+      const std::optional<AffineForm>& exact = form_of(abstracted->exact, depth);
+      return exact
+                 ? std::optional(exact->with_relative_error(std::ldexp(1, 1 - abstracted->format->precision)))
+                 : std::nullopt;
     }
     if (term.num_args() == 0 || op == Z3_OP_TO_REAL) return std::nullopt;
     const z3::expr left = term.arg(op == Z3_OP_ITE ? 1 : 0);
@@ -111,22 +114,22 @@ class Linearizer {
     }
   }
 
-  Reals& reals_;
+  RealEncoder& reals_;
   std::size_t size_;
-  std::unordered_map<unsigned, std::optional<AffineForm>> known_;
+  std::unordered_map<unsigned, std::optional<AffineForm>> cache_;
 };
 
 /// Returns an upper bound on the sum of |A^k| over all k >= 0, or infinity. It squares the matrix until its
 /// norm is at most 1/2.
-double sum_of_powers(std::vector<Row> matrix) {
-  double sum = 1;  // Bounds the sum over the powers below the one that `matrix` now holds.
+double sum_of_powers(std::vector<CoefficientRow> matrix) {
+  double sum = 1;    // Bounds the sum over the powers below the one that `matrix` now holds.
   double error = 0;  // Bounds the norm of the rounding error in `matrix`.
-  for (int squarings = 0; squarings < most_squarings && std::isfinite(sum); ++squarings) {
+  for (int squarings = 0; squarings < max_squarings && std::isfinite(sum); ++squarings) {
     const double norm = norm_of(*std::ranges::max_element(matrix, {}, norm_of));
     if (norm + error <= 0.5) return 2 * sum;
     sum *= 1 + norm + error;
-    error = error * (2 * norm + error) + own_error * static_cast<double>(matrix.size()) * norm * norm;
-    std::vector<Row> square(matrix.size(), Row(matrix.size()));
+    error = error * (2 * norm + error) + rounding_margin * static_cast<double>(matrix.size()) * norm * norm;
+    std::vector<CoefficientRow> square(matrix.size(), CoefficientRow(matrix.size()));
     for (std::size_t i = 0; i < matrix.size(); ++i) {
       for (std::size_t j = 0; j < matrix.size(); ++j) square[i] += matrix[i][j] * matrix[j];
     }
@@ -136,21 +139,22 @@ double sum_of_powers(std::vector<Row> matrix) {
 }
 
 /// Returns one bound for the variable `first` and all variables on which it depends.
-double bound_of(std::size_t first, std::span<const StateVariable> variables, Linearizer& linearizer) {
-  std::vector<Row> matrix(variables.size(), Row(variables.size()));
+double bound_of(std::size_t first, std::span<const LinearStateVariable> variables,
+                AffineFormBuilder& builder) {
+  std::vector<CoefficientRow> matrix(variables.size(), CoefficientRow(variables.size()));
   double relative = 0;
   double absolute = 0;
-  Variables seen;
+  VariableMask seen;
   seen.set(first);
   for (std::vector pending{first}; !pending.empty();) {
     const std::size_t i = pending.back();
     pending.pop_back();
-    const std::optional<AffineForm>& form = linearizer.form_of(variables[i].after);
-    if (!form || !std::isfinite(norm_of(form->multiples) + form->relative + form->absolute))
+    const std::optional<AffineForm>& form = builder.form_of(variables[i].after);
+    if (!form || !std::isfinite(norm_of(form->coefficients) + form->relative + form->absolute))
       return ir::infinity;
-    matrix[i] = form->multiples;
+    matrix[i] = form->coefficients;
     relative = std::max(relative, form->relative);
-    absolute = std::max({absolute, form->absolute, variables[i].initial_size});
+    absolute = std::max({absolute, form->absolute, variables[i].max_initial_magnitude});
     for (std::size_t j = 0; j < variables.size(); ++j) {
       if (form->variables[j] && !seen[j]) pending.push_back(j);
     }
@@ -163,11 +167,11 @@ double bound_of(std::size_t first, std::span<const StateVariable> variables, Lin
 
 }  // namespace
 
-std::vector<double> bound_linear_system(std::span<const StateVariable> variables, Reals& reals) {
+std::vector<double> bound_linear_system(std::span<const LinearStateVariable> variables, RealEncoder& reals) {
   std::vector<double> bounds(variables.size(), ir::infinity);
-  variables = variables.first(std::min(variables.size(), most_variables));
-  Linearizer linearizer(variables, reals);
-  for (std::size_t i = 0; i < variables.size(); ++i) bounds[i] = bound_of(i, variables, linearizer);
+  variables = variables.first(std::min(variables.size(), max_variables));
+  AffineFormBuilder builder(variables, reals);
+  for (std::size_t i = 0; i < variables.size(); ++i) bounds[i] = bound_of(i, variables, builder);
   return bounds;
 }
 

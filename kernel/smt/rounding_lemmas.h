@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/smt/conflict.h"
+#include "kernel/smt/rounding_conflict.h"
 
 /// Refines the abstraction of floating point by incremental linearization (Cimatti et al., 2018), which is
 /// applied here to rounding as well as to elementary functions.
@@ -8,6 +8,7 @@ namespace assay::smt {
 
 /// Returns linear lemmas about the conflict's abstracted terms that are true in floating point, but that the
 /// solution violates.
-std::vector<z3::expr> find_lemmas(const Conflict& conflict, Reals& reals, Valuation& solved);
+std::vector<z3::expr> find_lemmas(const RoundingConflict& conflict, RealEncoder& reals,
+                                  TermValuation& solved);
 
 }  // namespace assay::smt

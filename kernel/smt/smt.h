@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/logic/problem.h"
+#include "kernel/logic/search_problem.h"
 
 /// The interface of the SMT engines, which use Z3: bounded model checking (BMC), k-induction, and queries
 /// about arbitrary states. Ints are mathematical integers with overflow checks. Reals round and overflow as
@@ -9,10 +9,10 @@ namespace assay::smt {
 
 inline constexpr std::uint64_t default_depth = 50;
 
-struct Inquiry {
-  const logic::Problem& problem;
-  const logic::Budget& budget;
-  std::vector<std::pair<ir::VarId, ir::Value>> pins;  ///< Values that variables must have in state 0.
+struct BmcProblem {
+  const logic::SearchProblem& problem;
+  const logic::SearchBudget& budget;
+  std::vector<std::pair<ir::VarId, ir::Value>> fixed_values;  ///< Values that variables must have in state 0.
   bool tries_induction;
   logic::Arithmetic arithmetic;
   std::optional<double> effort;  ///< If it is set, it limits the search to about this many seconds.
@@ -23,24 +23,24 @@ struct Inquiry {
 
 /// Searches at increasing depth, until it finds a witness, no longer run exists, or k-induction proves that
 /// there is no witness.
-logic::Finding search(const Inquiry& inquiry);
+logic::SearchResult search(const BmcProblem& task);
 
 // The next two functions are about all states within the variables' ranges, whether reachable or not.
 
 /// The combinations of truth values that the tableau's conditions can have, in a state that satisfies the
 /// initial constraint and in any state.
-struct Letters {
-  std::vector<std::vector<bool>> admitted, all;
-  bool may_be_too_many = false;  ///< Some letters may be impossible in floating point.
-  logic::Finding effort;  ///< If it has a limit, some letters are missing.
+struct FeasibleLetters {
+  std::vector<std::vector<bool>> initial, all;
+  bool may_be_spurious = false;  ///< Some letters may be impossible in floating point.
+  logic::SearchResult result;    ///< If it has a limit, some letters are missing.
 };
-Letters find_letters(const logic::Problem& problem, logic::Arithmetic arithmetic,
-                     const logic::Budget& budget);
+FeasibleLetters find_letters(const logic::SearchProblem& problem, logic::Arithmetic arithmetic,
+                             const logic::SearchBudget& budget);
 
 /// Searches for a state that satisfies the condition and the initial constraint, but differs in some carried
 /// variable from every initial state that satisfies that constraint. The witness is that state.
-logic::Finding find_false_start(const logic::Problem& problem, ir::ExprId condition,
-                                logic::Arithmetic arithmetic, const logic::Budget& budget);
+logic::SearchResult find_non_initial_state(const logic::SearchProblem& problem, ir::ExprId condition,
+                                           logic::Arithmetic arithmetic, const logic::SearchBudget& budget);
 
 /// Checks a script of SMT-LIB declarations and assertions. Returns nothing if Z3 gives up or is cancelled.
 /// `is_cancelled` is called from another thread.

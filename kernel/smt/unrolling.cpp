@@ -8,7 +8,7 @@ namespace assay::smt {
 namespace {
 
 /// Returns, for each variable, whether it is still read after a fault.
-std::vector<bool> observed_in(const logic::Problem& problem) {
+std::vector<bool> observed_after_fault(const logic::SearchProblem& problem) {
   std::vector<ir::ExprId> remembered;
   for_each_statement(problem.history.start, [&](const ir::Statement& statement) {
     std::ranges::copy(expressions_of(statement), std::back_inserter(remembered));
@@ -22,101 +22,103 @@ std::vector<bool> observed_in(const logic::Problem& problem) {
 
 }  // namespace
 
-Unrolling::Unrolling(Solver& solver, const logic::Problem& problem, bool binds_draws)
+Unrolling::Unrolling(FloatingPointSolver& solver, const logic::SearchProblem& problem, bool quantifies_draws)
     : solver_(solver),
       problem_(problem),
-      origin_(logic::Origin::Initial),
-      binds_draws_(binds_draws),
-      is_observed_(observed_in(problem)) {
-  State first = after(problem.start(), initial_values());
-  first.values = after(problem.history.start, first.values).values;
+      origin_(logic::SearchOrigin::Initial),
+      quantifies_draws_(quantifies_draws),
+      is_observed_(observed_after_fault(problem)) {
+  UnrolledState first = execute(problem.start(), initial_values());
+  first.values = execute(problem.history.start, first.values).values;
   rebind(first.values[index(problem.model.script->fault)], first.is_fault);
-  finish(std::move(first));
+  push_state(std::move(first));
 }
 
-Unrolling::Unrolling(Solver& solver, const logic::Problem& problem, const std::vector<ir::Range>& ranges)
+Unrolling::Unrolling(FloatingPointSolver& solver, const logic::SearchProblem& problem,
+                     const std::vector<ir::Range>& ranges)
     : solver_(solver),
       problem_(problem),
-      origin_(logic::Origin::Anywhere),
-      is_observed_(observed_in(problem)) {
+      origin_(logic::SearchOrigin::AnyState),
+      is_observed_(observed_after_fault(problem)) {
   const ir::Model& model = problem.model;
-  State state{Course(solver.context(), initial_values())};
+  UnrolledState state{SymbolicState(solver.context(), initial_values())};
   for (const ir::VarId id :
        written_variables(model, problem.start() + problem.history.start + problem.step())) {
     if (id != model.script->fault && model[id].role != ir::Role::Scratch)
       rebind(state.values[index(id)], solver.any_value(model[id], ranges[index(id)]));
   }
-  finish(std::move(state));
+  push_state(std::move(state));
 }
 
-Values Unrolling::initial_values() {
-  Values values;
+SymbolicValues Unrolling::initial_values() {
+  SymbolicValues values;
   for (const ir::Variable& variable : problem_.model.variables)
     values.push_back(solver_.constant(variable.type, variable.initial));
   return values;
 }
 
-Unrolling::State Unrolling::after(const ir::Block& block, const Values& before) {
+Unrolling::UnrolledState Unrolling::execute(const ir::Block& block, const SymbolicValues& before) {
   z3::context& context = solver_.context();
-  State state{Course(context, before)};
+  UnrolledState state{SymbolicState(context, before)};
   SymbolicExecutor(encoding_, is_observed_, state).execute(block, context.bool_val(true));
   rebind(state.values[index(problem_.model.script->fault)], state.is_fault);
   return state;
 }
 
-void Unrolling::finish(State state) {
-  Terms terms(encoding_, state.values);
+void Unrolling::push_state(UnrolledState state) {
+  ExpressionEncoder encoder(encoding_, state.values);
   for (const ir::ExprId condition : problem_.tableau.conditions())
-    state.conditions.push_back(terms(condition).value);
-  if (!binds_draws_) solver_.add(state.are_possible);
+    state.conditions.push_back(encoder(condition).value);
+  if (!quantifies_draws_) solver_.add(state.draw_constraints);
   states_.push_back(std::move(state));
 }
 
-const Unrolling::State& Unrolling::operator[](std::size_t step) {
+const Unrolling::UnrolledState& Unrolling::operator[](std::size_t step) {
   const ir::Model& model = problem_.model;
   while (states_.size() <= step) {
     // Fresh constants for the carried values keep the terms of each step small, and give Z3 their ranges.
-    Values before = states_.back().values;
+    SymbolicValues before = states_.back().values;
     for (const ir::VarId id : problem_.carried) {
       z3::expr& value = before[index(id)];
-      if (!value.is_const()) rebind(value, solver_.name(value, model[id], states_.back().is_fault));
+      if (!value.is_const())
+        rebind(value, solver_.define_constant(value, model[id], states_.back().is_fault));
     }
     rebind(before[index(model.script->fault)], solver_.context().bool_val(false));
-    finish(after(problem_.step(), before));
+    push_state(execute(problem_.step(), before));
   }
   return states_[step];
 }
 
-z3::expr Unrolling::are_alike(const State& a, const State& b) const {
+z3::expr Unrolling::are_equal(const UnrolledState& a, const UnrolledState& b) const {
   z3::expr_vector equalities(solver_.context());
   for (const ir::VarId id : problem_.carried)
     equalities.push_back(a.values[index(id)] == b.values[index(id)]);
   return mk_and(equalities);
 }
 
-logic::Witness Unrolling::read_witness(Valuation& solution, std::size_t last_step) const {
-  logic::Witness witness{std::vector<ir::Choices>(last_step + 1)};
+logic::Witness Unrolling::read_witness(TermValuation& solution, std::size_t last_step) const {
+  logic::Witness witness{std::vector<ir::DrawValues>(last_step + 1)};
   for (std::size_t step = 0; step <= last_step; ++step) {
-    const State& state = states_[step];
-    for (const Course::Draw& draw : state.draws) {
-      if (solution.holds(draw.is_made)) witness.steps[step].push_back(solution[draw.yield]);
+    const UnrolledState& state = states_[step];
+    for (const SymbolicState::SymbolicDraw& draw : state.draws) {
+      if (solution.holds(draw.is_made)) witness.steps[step].push_back(solution[draw.variate]);
     }
     if (step == 0 || problem_.uniform_inputs.empty()) continue;
     witness.inputs.resize(step + 1);
     for (const ir::UniformInput& input : problem_.uniform_inputs)
       witness.inputs[step].push_back(solution[state.values[index(input.variable)]]);
   }
-  if (origin_ == logic::Origin::Anywhere) {
+  if (origin_ == logic::SearchOrigin::AnyState) {
     for (const z3::expr& value : states_.front().values) witness.steps.front().push_back(solution[value]);
   }
   return witness;
 }
 
-z3::expr Unrolling::differs_from(Valuation& solution, std::size_t last_step) const {
+z3::expr Unrolling::blocking_clause(TermValuation& solution, std::size_t last_step) const {
   z3::context& context = solver_.context();
   z3::expr_vector differences(context);
   for (std::size_t step = 0; step <= last_step; ++step) {
-    for (const Course::Draw& draw : states_[step].draws) {
+    for (const SymbolicState::SymbolicDraw& draw : states_[step].draws) {
       if (draw.value.is_real())
         differences.push_back(draw.value != numeral(context, solution.exact(draw.value)));
     }

@@ -5,8 +5,8 @@
 namespace assay::smt {
 namespace {
 
-using Arguments = std::vector<const mpq_class*>;
-using Kind = Reals::Unknown::Kind;
+using ArgumentValues = std::vector<const mpq_class*>;
+using AbstractedTermKind = RealEncoder::AbstractedTerm::Kind;
 
 mpq_class rational_of(const z3::expr& numeral) {
   return mpq_class(Z3_get_numeral_string(numeral.ctx(), numeral), 10);
@@ -23,13 +23,13 @@ mpq_class euclidean_quotient(const mpq_class& a, const mpq_class& b) {
   return sgn(b) * round_down(a / abs(b));
 }
 
-mpq_class fold(const Arguments& arguments, const auto& combine) {
+mpq_class fold(const ArgumentValues& arguments, const auto& combine) {
   mpq_class result = *arguments.front();
   for (const mpq_class* argument : std::span(arguments).subspan(1)) result = combine(result, *argument);
   return result;
 }
 
-std::optional<bool> truth_of(Z3_decl_kind op, const Arguments& arguments) {
+std::optional<bool> truth_of(Z3_decl_kind op, const ArgumentValues& arguments) {
   const auto is_true = [](const mpq_class* truth) { return *truth != 0; };
   switch (op) {
     case Z3_OP_TRUE: return true;
@@ -50,7 +50,7 @@ std::optional<bool> truth_of(Z3_decl_kind op, const Arguments& arguments) {
 }
 
 /// Returns nothing where SMT-LIB leaves the value to the solution, as for a constant or a division by zero.
-std::optional<mpq_class> value_of(Z3_decl_kind op, const Arguments& arguments) {
+std::optional<mpq_class> value_of(Z3_decl_kind op, const ArgumentValues& arguments) {
   if (const std::optional<bool> truth = truth_of(op, arguments)) return mpq_class(*truth ? 1 : 0);
   if ((op == Z3_OP_DIV || op == Z3_OP_IDIV || op == Z3_OP_MOD) && *arguments[1] == 0) return std::nullopt;
   switch (op) {
@@ -79,17 +79,17 @@ std::vector<z3::expr> arguments_of(const z3::expr& term) {
 }
 
 /// This uses an explicit stack, because a term can be as deep as its model is long.
-const mpq_class& Valuation::exact(const z3::expr& term) {
+const mpq_class& TermValuation::exact(const z3::expr& term) {
   for (std::vector pending{term}; !pending.empty();) {
     const z3::expr next = pending.back();
     const std::size_t waiting = pending.size();
     if (!values_.contains(next.id())) {
-      Arguments known;
-      for (const z3::expr& need : needs_of(next)) {
-        if (const auto value = values_.find(need.id()); value != values_.end()) {
+      ArgumentValues known;
+      for (const z3::expr& dependency : dependencies_of(next)) {
+        if (const auto value = values_.find(dependency.id()); value != values_.end()) {
           known.push_back(&value->second.second);
         } else {
-          pending.push_back(need);
+          pending.push_back(dependency);
         }
       }
       if (pending.size() > waiting) continue;
@@ -100,39 +100,42 @@ const mpq_class& Valuation::exact(const z3::expr& term) {
   return values_.at(term.id()).second;
 }
 
-std::vector<z3::expr> Valuation::needs_of(const z3::expr& term) const {
+std::vector<z3::expr> TermValuation::dependencies_of(const z3::expr& term) const {
   if (reals_ == nullptr) return arguments_of(term);
   if (const auto defined = definitions_->find(term.id()); defined != definitions_->end())
     return {defined->second};
-  const Reals::Unknown* unknown = reals_->unknown_of(term);
-  return unknown != nullptr && unknown->kind == Kind::Rounded
-             ? std::vector{unknown->exact, unknown->approximation()}
+  const RealEncoder::AbstractedTerm* abstracted = reals_->find_abstracted(term);
+  return abstracted != nullptr && abstracted->kind == AbstractedTermKind::Rounded
+             ? std::vector{abstracted->exact, abstracted->approximation()}
              : arguments_of(term);
 }
 
-mpq_class Valuation::evaluate(const z3::expr& term, const Arguments& needs) const {
+mpq_class TermValuation::evaluate(const z3::expr& term, const ArgumentValues& dependencies) const {
   if (term.is_numeral()) return rational_of(term);
-  if (reals_ != nullptr && reals_->unknown_of(term) != nullptr) return compute_unknown(term, needs);
-  if (reals_ != nullptr && definitions_->contains(term.id())) return *needs.front();
+  if (reals_ != nullptr && reals_->find_abstracted(term) != nullptr)
+    return compute_abstracted(term, dependencies);
+  if (reals_ != nullptr && definitions_->contains(term.id())) return *dependencies.front();
   const std::optional<mpq_class> value =
-      term.is_app() ? value_of(term.decl().decl_kind(), needs) : std::nullopt;
-  return value ? *value : as_solved(term);
+      term.is_app() ? value_of(term.decl().decl_kind(), dependencies) : std::nullopt;
+  return value ? *value : model_value(term);
 }
 
-mpq_class Valuation::compute_unknown(const z3::expr& term, const Arguments& needs) const {
-  const Reals::Unknown& unknown = *reals_->unknown_of(term);
-  if (unknown.kind == Kind::Rounded) return unknown.format->nearest(*needs.front()) - *needs.back();
-  if (unknown.kind == Kind::Applied) {
-    const ir::Value value = compute(unknown.function, {to_double(*needs.front()), to_double(*needs.back())});
-    return std::isfinite(value) ? mpq_class(value) : as_solved(term);
+mpq_class TermValuation::compute_abstracted(const z3::expr& term, const ArgumentValues& dependencies) const {
+  const RealEncoder::AbstractedTerm& abstracted = *reals_->find_abstracted(term);
+  if (abstracted.kind == AbstractedTermKind::Rounded)
+    return abstracted.format->nearest(*dependencies.front()) - *dependencies.back();
+  if (abstracted.kind == AbstractedTermKind::Uninterpreted) {
+    const ir::Value value =
+        compute(abstracted.function, {to_double(*dependencies.front()), to_double(*dependencies.back())});
+    return std::isfinite(value) ? mpq_class(value) : model_value(term);
   }
   // After a fault, the term that defines a variable may be outside the variable's range.
   const ir::Range& range = reals_->bounds_of(term).range;
-  const mpq_class value = needs.empty() ? as_solved(term) : *needs.front();
-  return unknown.format->nearest(std::clamp(to_double(value), range.low, range.high));
+  const mpq_class value = dependencies.empty() ? model_value(term) : *dependencies.front();
+  return abstracted.format->nearest(std::clamp(to_double(value), range.low, range.high));
 }
 
-mpq_class Valuation::as_solved(const z3::expr& term) const {
+mpq_class TermValuation::model_value(const z3::expr& term) const {
   constexpr unsigned digits = 60;
   const z3::expr value = model_.eval(term, true);
   if (value.is_algebraic()) return rational_of(value.algebraic_lower(digits));

@@ -2,22 +2,22 @@
 
 #include <unordered_map>
 
-#include "kernel/smt/reals.h"
+#include "kernel/smt/real_encoder.h"
 
 /// Evaluates Z3 terms under a solution, either as Z3 solved them or as floating point would compute them.
 namespace assay::smt {
 
 /// Maps the id of a defined constant to the term that it stands for.
-using Definitions = std::unordered_map<unsigned, z3::expr>;
+using ConstantDefinitions = std::unordered_map<unsigned, z3::expr>;
 
 /// Gives each term an exact rational value, based on one of Z3's solutions.
-class Valuation {
+class TermValuation {
  public:
   /// Uses Z3's values unchanged.
-  explicit Valuation(const z3::model& model) : model_(model) {}
+  explicit TermValuation(const z3::model& model) : model_(model) {}
   /// Takes only the free variables from Z3. It rounds them, and computes all other terms from them as the
   /// interpreter would. The result is a floating-point execution, but it may violate the constraints.
-  Valuation(const z3::model& model, Reals& reals, const Definitions& definitions)
+  TermValuation(const z3::model& model, RealEncoder& reals, const ConstantDefinitions& definitions)
       : model_(model), reals_(&reals), definitions_(&definitions) {}
 
   /// Overrides a variable. Call it before evaluating any term that depends on the variable.
@@ -32,14 +32,14 @@ class Valuation {
   ir::Value operator[](const z3::expr& term) { return to_double(exact(term)); }
 
  private:
-  std::vector<z3::expr> needs_of(const z3::expr& term) const;
-  mpq_class evaluate(const z3::expr& term, const std::vector<const mpq_class*>& needs) const;
-  mpq_class compute_unknown(const z3::expr& term, const std::vector<const mpq_class*>& needs) const;
-  mpq_class as_solved(const z3::expr& term) const;
+  std::vector<z3::expr> dependencies_of(const z3::expr& term) const;
+  mpq_class evaluate(const z3::expr& term, const std::vector<const mpq_class*>& dependencies) const;
+  mpq_class compute_abstracted(const z3::expr& term, const std::vector<const mpq_class*>& dependencies) const;
+  mpq_class model_value(const z3::expr& term) const;
 
   z3::model model_;
-  Reals* reals_ = nullptr;
-  const Definitions* definitions_ = nullptr;
+  RealEncoder* reals_ = nullptr;
+  const ConstantDefinitions* definitions_ = nullptr;
   std::unordered_map<unsigned, std::pair<z3::expr, mpq_class>> values_;  // Keyed by term id.
 };
 

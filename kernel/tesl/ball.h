@@ -19,22 +19,22 @@ struct Ball {
   double radius = 0;
 
   bool is_exact() const { return radius == 0; }
-  double size() const { return std::abs(value.to_double()); }
+  double magnitude() const { return std::abs(value.to_double()); }
   /// The factor 1.001 covers the rounding error of the radius itself.
-  bool may_be_zero() const { return value.is_zero() || (!is_exact() && !(size() > 1.001 * radius)); }
+  bool may_be_zero() const { return value.is_zero() || (!is_exact() && !(magnitude() > 1.001 * radius)); }
 };
 
 inline Ball operator+(const Ball& a, const Ball& b) { return {a.value + b.value, a.radius + b.radius}; }
 inline Ball operator-(const Ball& a, const Ball& b) { return {a.value - b.value, a.radius + b.radius}; }
 
 inline Ball operator*(const Ball& a, const Ball& b) {
-  const double from_a = a.is_exact() ? 0 : a.radius * (b.size() + b.radius);
-  return {a.value * b.value, from_a + (b.is_exact() ? 0 : a.size() * b.radius)};
+  const double from_a = a.is_exact() ? 0 : a.radius * (b.magnitude() + b.radius);
+  return {a.value * b.value, from_a + (b.is_exact() ? 0 : a.magnitude() * b.radius)};
 }
 
 /// The ball must not contain zero.
 inline Ball reciprocal(const Ball& a) {
-  return {1 / a.value, a.is_exact() ? 0 : a.radius / a.size() / (a.size() - a.radius)};
+  return {1 / a.value, a.is_exact() ? 0 : a.radius / a.magnitude() / (a.magnitude() - a.radius)};
 }
 
 }  // namespace assay::tesl

@@ -5,35 +5,37 @@
 namespace assay::tesl {
 namespace {
 
-constexpr int tries = 12;
-constexpr std::int64_t reach = 10;
-constexpr std::int64_t grain = 1000;
+constexpr int max_draws = 12;
+constexpr std::int64_t default_range = 10;
+constexpr std::int64_t draw_resolution = 1000;
 
 }  // namespace
 
-Scenarios concretization_of(const Solver& solver, const Run& run, const Clocks& clocks,
-                            std::optional<std::uint64_t> instant, std::uint64_t seed) {
+ScenariosByInstant concretize_run(const PrefixSolver& solver, const TeslRun& run, const ClockIds& clocks,
+                                  std::optional<std::uint64_t> instant, std::uint64_t seed) {
   std::mt19937_64 random(seed);
-  Scenarios made;
-  for (const Clock clock : clocks) {
+  ScenariosByInstant scenarios;
+  for (const ClockId clock : clocks) {
     const ClockInfo& info = run.model->clocks[clock];
     std::optional<Rational> before;
     for (std::size_t i = 0; i < run.instants.size(); ++i) {
-      const bool is_meant = instant.value_or(i + 1) == i + 1;
-      if (is_meant && run.instants[i][clock] == free_value) made[i + 1].literals.push_back({clock, false});
+      const bool is_selected = instant.value_or(i + 1) == i + 1;
+      if (is_selected && run.instants[i][clock] == tick_free)
+        scenarios[i + 1].literals.push_back({clock, false});
       if (run.tag(i, clock)) before = run.tag(i, clock);
-      if (!is_meant || !info.is_tagged || run.tag(i, clock)) continue;
+      if (!is_selected || !info.is_tagged || run.tag(i, clock)) continue;
       std::optional<Rational> after;
       for (std::size_t later = i + 1; later < run.instants.size() && !after; ++later)
         after = run.tag(later, clock);
-      const Rational low = before.value_or(after.value_or(reach) - reach);
-      Rational width = after.value_or(low + reach) - low;
-      auto& tags = made[i + 1].tags;
-      for (int left = tries; left > 0;
+      const Rational low = before.value_or(after.value_or(default_range) - default_range);
+      Rational width = after.value_or(low + default_range) - low;
+      auto& tags = scenarios[i + 1].tags;
+      for (int left = max_draws; left > 0;
            --left, width = width / 2) {  // An earlier date is less likely to overshoot a pending tick.
-        const Rational drawn = low + width * static_cast<std::int64_t>(random() % (grain + 1)) / grain;
+        const Rational drawn =
+            low + width * static_cast<std::int64_t>(random() % (draw_resolution + 1)) / draw_resolution;
         tags.emplace_back(clock, info.type == TagType::Integer ? drawn.floor() : drawn);
-        if (solver.would_survive(made)) {
+        if (solver.is_satisfiable_with(scenarios)) {
           before = tags.back().second;
           break;
         }
@@ -41,7 +43,7 @@ Scenarios concretization_of(const Solver& solver, const Run& run, const Clocks& 
       }
     }
   }
-  return made;
+  return scenarios;
 }
 
 }  // namespace assay::tesl

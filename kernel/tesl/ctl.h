@@ -8,7 +8,7 @@ namespace assay::tesl {
 
 struct CtlResult {
   std::optional<bool> holds;
-  std::optional<Run> run;  ///< A counterexample, as far as a single run can be one. It has no tags.
+  std::optional<TeslRun> run;  ///< A counterexample, as far as a single run can be one. It has no tags.
   std::optional<std::size_t> loop_start;
   std::uint64_t states = 0;
   bool is_vacuous = false;  ///< The specification has no infinite run.
@@ -25,7 +25,7 @@ struct CtlResult {
 /// which has only the constraints that keep no dates and no unbounded counters. Abstract edges are may edges,
 /// and exact ones are must edges. The formula holds if it is true when every uncertainty is resolved against
 /// it. It is violated if it is false when every uncertainty is resolved in its favour.
-CtlResult check_ctl(const Script& script, const std::vector<Enactment>& constraints,
+CtlResult check_ctl(const TeslScript& script, const std::vector<ActiveConstraint>& constraints,
                     const CtlFormula& formula);
 
 }  // namespace assay::tesl

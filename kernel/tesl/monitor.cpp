@@ -2,19 +2,19 @@
 
 #include <cstdio>
 
-#include "kernel/tesl/stop.h"
-#include "kernel/tesl/wire.h"
+#include "kernel/tesl/cancellation.h"
+#include "kernel/tesl/serialization.h"
 
 namespace assay::tesl {
 namespace {
 
 /// Stores the observations in a temporary file. If writing fails, a violation is still found, but its
 /// explanation is not minimized.
-class Spool {
+class ObservationLog {
  public:
-  void add(const Scenario& instant) {
+  void add(const InstantScenario& instant) {
     bytes_.clear();
-    Writer writer(bytes_);
+    VarintWriter writer(bytes_);
     write(writer, instant);
     const std::size_t size = bytes_.size();
     if (file_ && (std::fwrite(&size, sizeof size, 1, file_.get()) != 1 ||
@@ -22,17 +22,17 @@ class Spool {
       file_.reset();
   }
 
-  bool is_whole() const { return file_ && std::fflush(file_.get()) == 0 && std::ferror(file_.get()) == 0; }
+  bool is_complete() const { return file_ && std::fflush(file_.get()) == 0 && std::ferror(file_.get()) == 0; }
 
-  void replay(const std::function<bool(const Rules&)>& take) {
+  void replay(const std::function<bool(const InstantRules&)>& visit) {
     if (!file_ || std::fseek(file_.get(), 0, SEEK_SET) != 0) return;
-    Rules rules{.is_observed = true};
+    InstantRules rules{.is_from_trace = true};
     for (std::size_t size = 0; std::fread(&size, sizeof size, 1, file_.get()) == 1; ++rules.instant) {
       bytes_.resize(size);
       if (std::fread(bytes_.data(), 1, size, file_.get()) != size) return;
-      Reader reader(bytes_);
+      VarintReader reader(bytes_);
       rules.scenario = read_scenario(reader);
-      if (!take(rules)) return;
+      if (!visit(rules)) return;
     }
   }
 
@@ -41,48 +41,52 @@ class Spool {
   std::string bytes_;
 };
 
-Conflict explain(const Script& script, const Recipe& whole, Spool& spool, std::uint64_t instant) {
-  Replayer replayer(script);
-  Conflict conflict{instant};
-  const auto dies = [&](const std::vector<std::size_t>& kept) {
-    Recipe recipe{{}, whole.dated};
-    for (const std::size_t item : kept) recipe.constraints.push_back(whole.constraints[item]);
-    return replayer.dies(recipe, [&](const auto& take) { spool.replay(take); });
+TeslUnsatCore explain_violation(const TeslScript& script, const ConstraintSet& full_set,
+                                ObservationLog& observation_log, std::uint64_t instant) {
+  BudgetedReplayer replayer(script);
+  TeslUnsatCore core{instant};
+  const auto is_unsatisfiable = [&](const std::vector<std::size_t>& kept) {
+    ConstraintSet constraint_set{{}, full_set.given_tag_clocks};
+    for (const std::size_t item : kept) constraint_set.constraints.push_back(full_set.constraints[item]);
+    return replayer.proves_unsatisfiable(constraint_set,
+                                         [&](const auto& visit) { observation_log.replay(visit); });
   };
-  for (const std::size_t item : minimal_subset(whole.constraints.size(), dies))
-    conflict.statements.push_back(whole.constraints[item].statement);
-  conflict.is_minimal = !replayer.has_given_up() && spool.is_whole() && !stop_condition()();
-  return conflict;
+  for (const std::size_t item : minimal_subset(full_set.constraints.size(), is_unsatisfiable))
+    core.statements.push_back(full_set.constraints[item].statement);
+  core.is_minimal = !replayer.has_given_up() && observation_log.is_complete() && !stop_condition()();
+  return core;
 }
 
 }  // namespace
 
-Watch monitor(const Script& script, ObservationReader& observations, std::uint64_t memory,
-              const std::function<bool()>& is_interrupted) {
-  Recipe recipe{.dated = observations.dated};
-  const std::vector<std::uint64_t> steps = steps_before(script);
+TeslMonitorResult monitor_trace(const TeslScript& script, ObservationReader& observations,
+                                std::uint64_t memory, const std::function<bool()>& is_interrupted) {
+  ConstraintSet constraint_set{.given_tag_clocks = observations.clocks_with_tags};
+  const std::vector<std::uint64_t> steps = step_counts_before_statements(script);
   for (std::uint32_t number = 0; number < script.statements.size(); ++number) {
-    if (script.statements[number].constrains()) recipe.constraints.push_back({number, steps[number] + 1});
+    if (script.statements[number].has_constraints())
+      constraint_set.constraints.push_back({number, steps[number] + 1});
   }
   const StopScope scope(is_interrupted);
-  Spool spool;
-  Watch watch;
+  ObservationLog observation_log;
+  TeslMonitorResult result;
   try {
-    Frontier frontier(std::make_shared<Model>(script, recipe));
-    for (Rules rules{.is_observed = true}; observations.read(rules.scenario);
-         watch.instants = rules.instant++) {
-      spool.add(rules.scenario);
+    StateFrontier frontier(std::make_shared<TeslModel>(script, constraint_set));
+    for (InstantRules rules{.is_from_trace = true}; observations.read(rules.scenario);
+         result.instants = rules.instant++) {
+      observation_log.add(rules.scenario);
       frontier.step(rules, memory);
-      if (frontier.size() == 0) return {watch.instants, explain(script, recipe, spool, rules.instant)};
+      if (frontier.size() == 0)
+        return {result.instants, explain_violation(script, constraint_set, observation_log, rules.instant)};
       check_for_stop();
-      watch.is_certain = frontier.is_certain();
+      result.is_certain = frontier.is_certain();
     }
   } catch (const std::bad_alloc&) {
-    watch.is_cut_short = true;
-  } catch (const Stopped&) {
-    watch.is_cut_short = true;
+    result.stopped_early = true;
+  } catch (const SolverStopped&) {
+    result.stopped_early = true;
   }
-  return watch;
+  return result;
 }
 
 }  // namespace assay::tesl

@@ -11,8 +11,8 @@
 namespace assay::tesl {
 namespace {
 
-constexpr int largest_exponent = 9999;
-constexpr unsigned most_decimals = 30;
+constexpr int max_exponent = 9999;
+constexpr unsigned max_decimals = 30;
 
 mpz_class power_of_ten(unsigned exponent) {
   mpz_class power;
@@ -31,11 +31,11 @@ bool are_digits(std::string_view text, int base = 10) {
 struct Rational::Big {
   mpq_class value;
 
-  static mpq_class of(const Rational& number) {
+  static mpq_class to_mpq(const Rational& number) {
     return number.big_ ? number.big_->value : mpq_class(number.numerator_, number.denominator_);
   }
 
-  static Rational make(mpq_class value) {
+  static Rational to_rational(mpq_class value) {
     const mpz_class& top = value.get_num();
     if (top.fits_slong_p() && top != INT64_MIN && value.get_den().fits_slong_p())
       return {top.get_si(), value.get_den().get_si()};
@@ -61,12 +61,13 @@ Rational Rational::combine(const Rational& a, char op, const Rational& b) {
       return {top / common, bottom / common};
     }
   }
-  if (op == '+') return Big::make(Big::of(a) + Big::of(b));
-  return op == '*' ? Big::make(Big::of(a) * Big::of(b)) : Big::make(Big::of(a) / Big::of(b));
+  if (op == '+') return Big::to_rational(Big::to_mpq(a) + Big::to_mpq(b));
+  return op == '*' ? Big::to_rational(Big::to_mpq(a) * Big::to_mpq(b))
+                   : Big::to_rational(Big::to_mpq(a) / Big::to_mpq(b));
 }
 
 int Rational::compare(const Rational& a, const Rational& b) {
-  if (a.big_ || b.big_) return cmp(Big::of(a), Big::of(b));
+  if (a.big_ || b.big_) return cmp(Big::to_mpq(a), Big::to_mpq(b));
   __extension__ using Wide = __int128;
   const Wide difference = Wide{a.numerator_} * b.denominator_ - Wide{b.numerator_} * a.denominator_;
   return static_cast<int>(difference > 0) - static_cast<int>(difference < 0);
@@ -88,8 +89,7 @@ std::optional<Rational> Rational::parse(std::string_view text) {
     if (const std::size_t e = text.find_first_of("eE"); e != std::string_view::npos) {
       const std::string_view written = text.substr(e + (text.substr(e + 1).starts_with('+') ? 2 : 1));
       const auto [end, error] = std::from_chars(written.begin(), written.end(), exponent);
-      if (error != std::errc{} || end != written.end() || exponent > largest_exponent ||
-          exponent < -largest_exponent)
+      if (error != std::errc{} || end != written.end() || exponent > max_exponent || exponent < -max_exponent)
         return std::nullopt;
       text = text.substr(0, e);
     }
@@ -101,46 +101,48 @@ std::optional<Rational> Rational::parse(std::string_view text) {
                       power_of_ten(std::max(-exponent, 0)));
   }
   value.canonicalize();
-  return Big::make(is_negative ? mpq_class(-value) : value);
+  return Big::to_rational(is_negative ? mpq_class(-value) : value);
 }
 
-std::optional<Rational> Rational::near(double value) {
+std::optional<Rational> Rational::from_double(double value) {
   return std::isfinite(value) ? parse(fmt::format("{}", value)) : std::nullopt;
 }
 
-Rational Rational::numerator() const { return big_ ? Big::make(big_->value.get_num()) : numerator_; }
-Rational Rational::denominator() const { return big_ ? Big::make(big_->value.get_den()) : denominator_; }
+Rational Rational::numerator() const { return big_ ? Big::to_rational(big_->value.get_num()) : numerator_; }
+Rational Rational::denominator() const {
+  return big_ ? Big::to_rational(big_->value.get_den()) : denominator_;
+}
 
 Rational Rational::floor() const {
   if (!big_) return numerator_ / denominator_ - (numerator_ % denominator_ < 0 ? 1 : 0);
   mpz_class whole;
   mpz_fdiv_q(whole.get_mpz_t(), big_->value.get_num_mpz_t(), big_->value.get_den_mpz_t());
-  return Big::make(whole);
+  return Big::to_rational(whole);
 }
 
 double Rational::to_double() const {
   return big_ ? big_->value.get_d() : static_cast<double>(numerator_) / static_cast<double>(denominator_);
 }
 
-std::size_t Rational::big_bits() const {
+std::size_t Rational::count_big_bits() const {
   return mpz_sizeinbase(big_->value.get_num_mpz_t(), 2) + mpz_sizeinbase(big_->value.get_den_mpz_t(), 2);
 }
 
-std::string Rational::spell() const {
-  if (is_word()) return std::to_string(numerator_);
-  const mpq_class value = Big::of(*this);
-  static const mpz_class scale = power_of_ten(most_decimals);
+std::string Rational::to_string() const {
+  if (is_int64()) return std::to_string(numerator_);
+  const mpq_class value = Big::to_mpq(*this);
+  static const mpz_class scale = power_of_ten(max_decimals);
   if (value.get_den() == 1 || scale % value.get_den() != 0) return value.get_str();
   std::string digits = mpz_class(abs(value.get_num()) * scale / value.get_den()).get_str();
-  digits.insert(0, std::max<std::size_t>(most_decimals + 1, digits.size()) - digits.size(), '0');
-  digits.insert(digits.size() - most_decimals, ".");
+  digits.insert(0, std::max<std::size_t>(max_decimals + 1, digits.size()) - digits.size(), '0');
+  digits.insert(digits.size() - max_decimals, ".");
   return (value < 0 ? "-" : "") + digits.substr(0, digits.find_last_not_of('0') + 1);
 }
 
 Rational Rational::inverse_modulo(const Rational& modulus) const {
   mpz_class inverse;
-  mpz_invert(inverse.get_mpz_t(), Big::of(*this).get_num_mpz_t(), Big::of(modulus).get_num_mpz_t());
-  return Big::make(inverse);
+  mpz_invert(inverse.get_mpz_t(), Big::to_mpq(*this).get_num_mpz_t(), Big::to_mpq(modulus).get_num_mpz_t());
+  return Big::to_rational(inverse);
 }
 
 }  // namespace assay::tesl

@@ -9,33 +9,35 @@ namespace assay::tesl {
 namespace {
 
 /// Formats the tag exactly if that is short, and otherwise rounds it to `digits` significant digits.
-std::string brief(const std::optional<Rational>& tag, int digits) {
+std::string format_tag(const std::optional<Rational>& tag, int digits) {
   if (!tag) return {};
-  const std::string exact = tag->spell();
+  const std::string exact = tag->to_string();
   const bool fits =
       exact.size() <= static_cast<std::size_t>(digits) + 2 && exact.find('/') == std::string::npos;
   return fits ? exact : fmt::format("{:.{}g}", tag->to_double(), digits);
 }
 
-std::string in_tex(std::string_view name) {
+std::string escape_tex(std::string_view name) {
   std::string text;
   for (const char c : name) text += c == '_' ? "\\_" : std::string(1, c);
   return text;
 }
 
-std::size_t drawn_of(const Run& run) { return std::min(run.instants.size(), most_instants_drawn); }
+std::size_t drawn_instant_count(const TeslRun& run) {
+  return std::min(run.instants.size(), max_instants_drawn);
+}
 
 }  // namespace
 
-std::string as_table(const Run& run, const Clocks& clocks) {
+std::string as_table(const TeslRun& run, const ClockIds& clocks) {
   std::vector<std::vector<std::string>> rows{{""}};
-  for (const Clock clock : clocks) rows[0].push_back(run.model->clocks[clock].name);
-  for (std::size_t instant = 0; instant < std::min(run.instants.size(), most_instants_printed); ++instant) {
+  for (const ClockId clock : clocks) rows[0].push_back(run.model->clocks[clock].name);
+  for (std::size_t instant = 0; instant < std::min(run.instants.size(), max_instants_printed); ++instant) {
     std::vector<std::string>& row = rows.emplace_back(1, fmt::format("[{}]", instant + 1));
-    for (const Clock clock : clocks)
+    for (const ClockId clock : clocks)
       row.push_back(fmt::format(
           "{} {}", std::string_view(" ^-x").at(static_cast<std::size_t>(run.instants[instant][clock])),
-          brief(run.tag(instant, clock), 9)));
+          format_tag(run.tag(instant, clock), 9)));
   }
   std::vector<std::size_t> widths(clocks.size() + 1);
   for (const std::vector<std::string>& row : rows) {
@@ -46,59 +48,59 @@ std::string as_table(const Run& run, const Clocks& clocks) {
     for (std::size_t i = 0; i < row.size(); ++i) text += fmt::format("{:<{}}  ", row[i], widths[i]);
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   }
-  if (run.instants.size() > most_instants_printed)
+  if (run.instants.size() > max_instants_printed)
     text += fmt::format("... and {} more instants, which @output and --json have\n",
-                        run.instants.size() - most_instants_printed);
-  for (const std::string& remark : run.remarks) text += remark + '\n';
+                        run.instants.size() - max_instants_printed);
+  for (const std::string& note : run.notes) text += note + '\n';
   return text;
 }
 
-std::string as_vcd(const Run& run, const Clocks& clocks) {
+std::string as_vcd(const TeslRun& run, const ClockIds& clocks) {
   std::string text = "$timescale 1 s $end\n$scope module tesl $end\n";
-  for (const Clock clock : clocks)
+  for (const ClockId clock : clocks)
     text += fmt::format("$var event 1 c{} {} $end\n", clock, run.model->clocks[clock].name);
   text += "$upscope $end\n$enddefinitions $end\n";
   for (std::size_t instant = 0; instant < run.instants.size(); ++instant) {
     text += fmt::format("#{}\n", instant);
-    for (const Clock clock : clocks) {
-      if (run.instants[instant][clock] == ticks) text += fmt::format("1c{}\n", clock);
+    for (const ClockId clock : clocks) {
+      if (run.instants[instant][clock] == tick_present) text += fmt::format("1c{}\n", clock);
     }
   }
   return text;
 }
 
-std::string as_csv(const Run& run, const Clocks& clocks) {
+std::string as_csv(const TeslRun& run, const ClockIds& clocks) {
   std::vector<std::string> cells;
-  for (const Clock clock : clocks) cells.push_back(run.model->clocks[clock].name);
+  for (const ClockId clock : clocks) cells.push_back(run.model->clocks[clock].name);
   std::string text = fmt::format("{}\n", fmt::join(cells, ","));
   for (std::size_t instant = 0; instant < run.instants.size(); ++instant) {
-    for (std::size_t i = 0; i < clocks.size(); ++i) cells[i] = brief(run.tag(instant, clocks[i]), 16);
+    for (std::size_t i = 0; i < clocks.size(); ++i) cells[i] = format_tag(run.tag(instant, clocks[i]), 16);
     text += fmt::format("{}\n", fmt::join(cells, ","));
   }
   return text;
 }
 
-std::string as_tikz(const Run& run, const Clocks& clocks) {
+std::string as_tikz(const TeslRun& run, const ClockIds& clocks) {
   std::string text = "\\begin{tikzpicture}[x=1.4cm, y=-1cm, font=\\scriptsize]\n";
-  for (std::size_t instant = 1; instant <= drawn_of(run); ++instant)
+  for (std::size_t instant = 1; instant <= drawn_instant_count(run); ++instant)
     text += fmt::format("  \\draw[gray, dotted] ({0},-0.7) node[above] {{{0}}} -- ({0},{1});\n", instant,
                         std::ssize(clocks) - 1);
   for (std::size_t row = 0; row < clocks.size(); ++row) {
     text += fmt::format("  \\draw[->] (0.4,{0}) node[left] {{{1}}} -- ({2}.6,{0});\n", row,
-                        in_tex(run.model->clocks[clocks[row]].name), drawn_of(run));
-    for (std::size_t instant = 0; instant < drawn_of(run); ++instant) {
+                        escape_tex(run.model->clocks[clocks[row]].name), drawn_instant_count(run));
+    for (std::size_t instant = 0; instant < drawn_instant_count(run); ++instant) {
       const std::string at = fmt::format("({},{})", instant + 1, row);
       const char value = run.instants[instant][clocks[row]];
-      if (value == ticks) text += fmt::format("  \\draw[->, very thick] {} -- ++(0,-0.5);\n", at);
-      if (value == is_dead) text += fmt::format("  \\node at {} {{$\\times$}};\n", at);
+      if (value == tick_present) text += fmt::format("  \\draw[->, very thick] {} -- ++(0,-0.5);\n", at);
+      if (value == tick_killed) text += fmt::format("  \\node at {} {{$\\times$}};\n", at);
       if (const auto tag = run.tag(instant, clocks[row]))
-        text += fmt::format("  \\node[below] at {} {{{}}};\n", at, brief(tag, 5));
+        text += fmt::format("  \\node[below] at {} {{{}}};\n", at, format_tag(tag, 5));
     }
   }
   return text + "\\end{tikzpicture}\n";
 }
 
-std::string as_tex(const Run& run, const Clocks& clocks) {
+std::string as_tex(const TeslRun& run, const ClockIds& clocks) {
   // The page is cropped to the picture by hand, so that only the class `article` is needed.
   return "\\documentclass{article}\n\\usepackage{tikz}\n\\begin{document}\n\\setbox0=\\hbox{%\n" +
          as_tikz(run, clocks) +
@@ -106,19 +108,19 @@ std::string as_tex(const Run& run, const Clocks& clocks) {
          "\\pdfhorigin=5mm\n\\pdfvorigin=5mm\n\\shipout\\box0\n\\end{document}\n";
 }
 
-std::string as_svg(const Run& run, const Clocks& clocks) {
+std::string as_svg(const TeslRun& run, const ClockIds& clocks) {
   constexpr std::size_t column = 56;
   constexpr std::size_t line = 42;
   std::size_t margin = 0;
-  for (const Clock clock : clocks) margin = std::max(margin, 8 * run.model->clocks[clock].name.size() + 16);
-  const std::size_t width = margin + column * drawn_of(run) + 8;
+  for (const ClockId clock : clocks) margin = std::max(margin, 8 * run.model->clocks[clock].name.size() + 16);
+  const std::size_t width = margin + column * drawn_instant_count(run) + 8;
   const std::size_t height = line * (clocks.size() + 1);
   const auto x_of = [&](std::size_t instant) { return margin + column * instant + column / 2; };
   std::string text = fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="11" text-anchor="middle">)"
       "\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",
       width, height);
-  for (std::size_t instant = 0; instant < drawn_of(run); ++instant)
+  for (std::size_t instant = 0; instant < drawn_instant_count(run); ++instant)
     text += fmt::format(
         "<text x=\"{0}\" y=\"14\" fill=\"#777\">{1}</text><path d=\"M{0} 20V{2}\" stroke=\"#eee\"/>\n",
         x_of(instant), instant + 1, height - line / 2);
@@ -128,26 +130,26 @@ std::string as_svg(const Run& run, const Clocks& clocks) {
         "<text x=\"{}\" y=\"{}\" text-anchor=\"end\" font-size=\"12\">{}</text><path d=\"M{} {}H{}\" "
         "stroke=\"#777\"/>\n",
         margin - 8, y + 4, run.model->clocks[clocks[row]].name, margin, y, width - 8);
-    for (std::size_t instant = 0; instant < drawn_of(run); ++instant) {
+    for (std::size_t instant = 0; instant < drawn_instant_count(run); ++instant) {
       const char value = run.instants[instant][clocks[row]];
-      if (value == ticks)
+      if (value == tick_present)
         text += fmt::format(
             "<path d=\"M{} {}v-18m-4 6l4-6 4 6\" fill=\"none\" stroke=\"#1558a6\" stroke-width=\"2\"/>\n",
             x_of(instant), y);
-      if (value == is_dead)
+      if (value == tick_killed)
         text +=
             fmt::format("<path d=\"M{} {}l8 8m0-8l-8 8\" stroke=\"#b02a2a\"/>\n", x_of(instant) - 4, y - 4);
       if (const auto tag = run.tag(instant, clocks[row]))
-        text += fmt::format("<text x=\"{}\" y=\"{}\">{}</text>\n", x_of(instant), y + 14, brief(tag, 5));
+        text += fmt::format("<text x=\"{}\" y=\"{}\">{}</text>\n", x_of(instant), y + 14, format_tag(tag, 5));
     }
   }
   return text + "</svg>\n";
 }
 
-std::string describe_ticks(std::string_view cube, const Model& model) {
+std::string describe_ticks(std::string_view cube, const TeslModel& model) {
   std::string text;
-  for (Clock clock = 0; clock < std::min(model.clocks.size(), cube.size()); ++clock) {
-    if (cube[clock] == ticks) text += (text.empty() ? "" : " ") + model.clocks[clock].name;
+  for (ClockId clock = 0; clock < std::min(model.clocks.size(), cube.size()); ++clock) {
+    if (cube[clock] == tick_present) text += (text.empty() ? "" : " ") + model.clocks[clock].name;
   }
   return text;
 }

@@ -7,19 +7,19 @@
 namespace assay::tesl {
 
 /// Diagrams and tables are truncated to these numbers of instants.
-inline constexpr std::size_t most_instants_drawn = 200;
-inline constexpr std::size_t most_instants_printed = 1000;
+inline constexpr std::size_t max_instants_drawn = 200;
+inline constexpr std::size_t max_instants_printed = 1000;
 
-std::string as_table(const Run& run, const Clocks& clocks);
+std::string as_table(const TeslRun& run, const ClockIds& clocks);
 /// Each tick is a VCD event, and each instant lasts one second.
-std::string as_vcd(const Run& run, const Clocks& clocks);
+std::string as_vcd(const TeslRun& run, const ClockIds& clocks);
 /// Writes only the tags, and no ticks.
-std::string as_csv(const Run& run, const Clocks& clocks);
-std::string as_tikz(const Run& run, const Clocks& clocks);
-std::string as_tex(const Run& run, const Clocks& clocks);
-std::string as_svg(const Run& run, const Clocks& clocks);
+std::string as_csv(const TeslRun& run, const ClockIds& clocks);
+std::string as_tikz(const TeslRun& run, const ClockIds& clocks);
+std::string as_tex(const TeslRun& run, const ClockIds& clocks);
+std::string as_svg(const TeslRun& run, const ClockIds& clocks);
 
 /// Returns the names of the clocks that tick, separated by spaces.
-std::string describe_ticks(std::string_view cube, const Model& model);
+std::string describe_ticks(std::string_view cube, const TeslModel& model);
 
 }  // namespace assay::tesl

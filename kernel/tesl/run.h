@@ -1,44 +1,45 @@
 #pragma once
 
-#include "kernel/tesl/history.h"
+#include "kernel/tesl/level_history.h"
 
 /// Turns a path of the explored graph into a full run, with its ticks and all tags that can be computed.
 namespace assay::tesl {
 
 /// A fourth value besides those of a Cube, used only in a TeslRun: the clock has been killed.
-inline constexpr char is_dead = 3;
+inline constexpr char tick_killed = 3;
 
 /// One prefix, with all that is known about it.
-struct Run {
-  std::shared_ptr<const Model> model;
+struct TeslRun {
+  std::shared_ptr<const TeslModel> model;
   std::vector<std::string> instants;  ///< For each instant, one value per clock, as in a Cube.
   std::vector<std::optional<Rational>>
-      variables;                     ///< By instant and group. Empty where it is not determined.
-  std::vector<std::string> remarks;  ///< Descriptions of unsolved equations and pending ticks.
+      group_values;                ///< By instant and group. Empty where it is not determined.
+  std::vector<std::string> notes;  ///< Descriptions of unsolved equations and pending ticks.
 
-  std::optional<Rational> tag(std::size_t instant, Clock clock) const;
+  std::optional<Rational> tag(std::size_t instant, ClockId clock) const;
 };
 
 /// Keyed by instant. Instants are counted from 1, and include those of `@stutter`.
-using Scenarios = std::map<std::uint64_t, Scenario>;
+using ScenariosByInstant = std::map<std::uint64_t, InstantScenario>;
 
 /// Replays the steps of a path, to compute its tags and to place its retroactive ticks.
-class RunMaker {
+class RunReconstructor {
  public:
-  RunMaker(const Script& script, std::shared_ptr<const Model> model, const Scenarios& scenarios)
-      : script_(script), model_(std::move(model)), scenarios_(scenarios), stepper_(model_) {}
+  RunReconstructor(const TeslScript& script, std::shared_ptr<const TeslModel> model,
+                   const ScenariosByInstant& scenarios)
+      : script_(script), model_(std::move(model)), scenarios_(scenarios), generator_(model_) {}
 
-  Run make(const History::Path& path);
+  TeslRun reconstruct(const LevelHistory::Path& path);
 
  private:
-  class Tags;
+  class TagEquations;
 
-  void place_loans(const History::Path& path, Run& run) const;
+  void place_retroactive_ticks(const LevelHistory::Path& path, TeslRun& run) const;
 
-  const Script& script_;
-  std::shared_ptr<const Model> model_;
-  const Scenarios& scenarios_;
-  Stepper stepper_;
+  const TeslScript& script_;
+  std::shared_ptr<const TeslModel> model_;
+  const ScenariosByInstant& scenarios_;
+  TeslSuccessorGenerator generator_;
 };
 
 }  // namespace assay::tesl

@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "kernel/base/source.h"
+#include "kernel/support/source.h"
 #include "kernel/tesl/rational.h"
 
 /// The syntax tree of a TESL (Tagged Events Specification Language) file: constraints on runs, and directives
@@ -12,24 +12,24 @@
 /// and has a tag. A tag that measures time is also called a date.
 namespace assay::tesl {
 
-using Clock = std::uint32_t;
-using Clocks = std::vector<Clock>;
+using ClockId = std::uint32_t;
+using ClockIds = std::vector<ClockId>;
 
 enum class TagType : std::uint8_t { Unknown, Unit, Integer, Rational };
 
 struct ClockInfo {
   std::string name;
   TagType type = TagType::Unknown;
-  bool is_quantity = false;  ///< It is declared as a quantity, whose tags may decrease.
-  bool is_scale = false;     ///< It is declared as a clock with numeric tags, or measures a date.
-  bool is_tagged = false;    ///< Some statement uses its tag as a number.
+  bool is_quantity = false;    ///< It is declared as a quantity, whose tags may decrease.
+  bool is_time_scale = false;  ///< It is declared as a clock with numeric tags, or measures a date.
+  bool is_tagged = false;      ///< Some statement uses its tag as a number.
   /// The first mention of the clock. It is cleared once a declaration or a constraint names the clock.
-  std::optional<Span> stray_mention;
+  std::optional<Span> undeclared_mention;
 
-  bool never_decreases() const { return is_scale && !is_quantity; }
+  bool never_decreases() const { return is_time_scale && !is_quantity; }
 };
 
-struct Expression {
+struct TagExpression {
   enum class Kind : std::uint8_t {
     Number,
     Tag,
@@ -43,74 +43,74 @@ struct Expression {
   };
 
   Kind kind;
-  std::vector<Expression> operands;
+  std::vector<TagExpression> operands;
   std::vector<Rational> numbers;  ///< The value of a Number, or the first values of a FollowedBy.
-  Clock clock = 0;
+  ClockId clock = 0;
   std::string function;
   std::size_t size = 1;  ///< The number of nodes, with each `d x` expanded to `x - pre x`.
 };
 
-// The constraints. docs/tesl.md gives the meaning of each.
+// The constraints. docs/reference/tesl.md gives the meaning of each.
 
-struct Literal {
-  Clock clock;
+struct TickLiteral {
+  ClockId clock;
   bool ticks;
 };
 /// At least one literal holds at each instant. `implies`, `when` and `excludes` are parsed to this.
-struct Disjunction {
-  std::vector<Literal> literals;
+struct TickDisjunction {
+  std::vector<TickLiteral> literals;
 };
 struct Kills {
-  Clock killer, victim;
+  ClockId killer, victim;
 };
 struct Precedes {
-  Clock first, second;
+  ClockId first, second;
   bool is_strict;
 };
 /// Of the ticks of `source`, it skips `skipped` and passes `kept` on to `target`. Then it repeats for ever:
 /// it skips `then_skipped` and passes `then_kept`.
-struct Filter {
-  Clock source, target;
+struct TickFilter {
+  ClockId source, target;
   std::uint64_t skipped, kept, then_skipped, then_kept;
 };
 struct CountedDelay {
-  Clock source, counter, target;
+  ClockId source, counter, target;
   std::uint64_t count;
   bool is_immediate;
 };
 struct Sustained {
-  Clock source, start, end, target;
+  ClockId source, start, end, target;
   bool is_immediate, is_weak;
 };
 struct Await {
-  Clocks awaited;
-  Clock target;
+  ClockIds awaited;
+  ClockId target;
 };
 struct Sporadic {
-  Clock target, measure;
+  ClockId target, measuring_clock;
   std::vector<Rational> dates;  ///< If this is empty, one tick is pending with no date.
 };
 struct TimeDelay {
-  Clock source, measure, target;
+  ClockId source, measuring_clock, target;
   Rational delay;
-  std::optional<Clock> reset;
+  std::optional<ClockId> reset;
 };
-struct Relation {
-  Expression left, right;
-  std::optional<Clock> condition;  ///< If set, the relation holds only where this clock ticks.
+struct TagRelation {
+  TagExpression left, right;
+  std::optional<ClockId> condition;  ///< If set, the relation holds only where this clock ticks.
 };
-using Constraint = std::variant<Disjunction, Kills, Precedes, Filter, CountedDelay, Sustained, Await,
-                                Sporadic, TimeDelay, Relation>;
+using TeslConstraint = std::variant<TickDisjunction, Kills, Precedes, TickFilter, CountedDelay, Sustained,
+                                    Await, Sporadic, TimeDelay, TagRelation>;
 
 /// The ticks and tags that are given for one instant.
-struct Scenario {
-  std::vector<Literal> literals;
-  std::vector<std::pair<Clock, Rational>> tags;
-  std::vector<std::pair<Clock, Clock>> equal_tags;
+struct InstantScenario {
+  std::vector<TickLiteral> literals;
+  std::vector<std::pair<ClockId, Rational>> tags;
+  std::vector<std::pair<ClockId, ClockId>> equal_tags;
 };
 
 /// Result files store these by number, so their order must not change.
-enum class Policy : std::uint8_t {
+enum class TeslPolicy : std::uint8_t {
   Asap,
   MinimizeTicks,
   MaximizeReactiveness,
@@ -128,13 +128,13 @@ struct CtlFormula {
 
   Kind kind;
   std::vector<CtlFormula> operands;
-  Clock clock = 0;
+  ClockId clock = 0;
   std::size_t size = 1;
 };
 
 // The directives.
 
-struct Directive {
+struct TeslDirective {
   enum class Kind : std::uint8_t {
     MinStep,
     MaxStep,
@@ -156,48 +156,48 @@ struct Directive {
 
   Kind kind;
   std::optional<std::uint64_t> number;
-  Clocks clocks;
+  ClockIds clocks;
   std::string format, file;  ///< Only for `@output`.
 };
-struct Observation {
+struct ScenarioDirective {
   enum class When : std::uint8_t { At, Now, Next };
 
   When when;
   std::uint64_t instant;
-  Scenario scenario;
+  InstantScenario scenario;
 };
 
-struct Statement {
+struct TeslStatement {
   Span span;
   /// A declaration and `@uniq` are empty lists of constraints.
-  std::variant<std::vector<Constraint>, Directive, Observation, CtlFormula> body;
+  std::variant<std::vector<TeslConstraint>, TeslDirective, ScenarioDirective, CtlFormula> body;
 
-  bool constrains() const {
-    const auto* constraints = std::get_if<std::vector<Constraint>>(&body);
+  bool has_constraints() const {
+    const auto* constraints = std::get_if<std::vector<TeslConstraint>>(&body);
     return constraints != nullptr && !constraints->empty();
   }
-  bool observes() const { return std::holds_alternative<Observation>(body); }
+  bool is_scenario() const { return std::holds_alternative<ScenarioDirective>(body); }
 };
 
-struct Script {
+struct TeslScript {
   std::vector<ClockInfo> clocks;  ///< In the order of their first mention.
-  std::map<std::string, Clock, std::less<>> clock_by_name;
-  std::vector<Statement> statements;
+  std::map<std::string, ClockId, std::less<>> clock_by_name;
+  std::vector<TeslStatement> statements;
 };
 
 inline constexpr std::size_t max_clocks = 10'000;
 
 /// Appends the statements of `text` to the script. If there are errors, it throws an InputError with all of
 /// them, and leaves the script unchanged.
-void parse_into(Script& script, const Span& text);
+void parse_into(TeslScript& script, const Span& text);
 
 /// Throws InputError if a directive names a clock that no declaration or constraint names. Such a clock would
 /// be unconstrained, so a typo could make formulas and scenarios true.
-void require_known_clocks(const Script& script);
+void require_known_clocks(const TeslScript& script);
 
 /// For counting and monitoring, which skip directives. Returns, for each statement, the number of `@step`
 /// directives before it. Throws InputError if a statement that depends on that number follows a `@run`, whose
 /// length is only known after solving.
-std::vector<std::uint64_t> steps_before(const Script& script);
+std::vector<std::uint64_t> step_counts_before_statements(const TeslScript& script);
 
 }  // namespace assay::tesl

@@ -3,22 +3,22 @@
 #include <utility>
 
 #include "kernel/tesl/ctl.h"
-#include "kernel/tesl/solver.h"
+#include "kernel/tesl/prefix_solver.h"
 
 /// The interpreter of TESL scripts. It passes constraints to the solver, executes directives, and collects
 /// the output for the user.
 namespace assay::tesl {
 
-struct Settings {
+struct TeslSettings {
   /// If this is not empty, directives are skipped, and the tick patterns of these clocks are counted.
-  std::vector<std::string> counted;
+  std::vector<std::string> counted_clocks;
   std::uint64_t counted_instants = 0;
   bool prints_instants = false;
   std::uint64_t seed = 0;  ///< The random seed of `@event-concretize`.
 };
 
 /// Output of a session, which the caller prints or saves.
-struct Notice {
+struct TeslNotice {
   enum class Kind : std::uint8_t { Text, Warning, File, Pdf };
 
   Kind kind;
@@ -26,73 +26,73 @@ struct Notice {
   std::string file;  ///< A file name without a folder. For a PDF, it is the name of the TeX source.
 };
 
-enum class Verdict : std::uint8_t { Satisfiable, Unsatisfiable, Unknown };
-std::string_view name_of(Verdict verdict);
+enum class TeslVerdict : std::uint8_t { Satisfiable, Unsatisfiable, Unknown };
+std::string_view name_of(TeslVerdict verdict);
 
 /// Executes the statements of a script. The script may grow between calls.
-class Session {
+class TeslSession {
  public:
   /// Throws InputError.
-  Session(const Script& script, Settings settings);
+  TeslSession(const TeslScript& script, TeslSettings settings);
 
   /// Does a limited amount of work. Returns Idle once it has reached the end of the script.
-  Solver::Pause advance(std::uint64_t memory);
+  PrefixSolver::WorkStatus advance(std::uint64_t memory);
   /// Gives the caller access to a wide level, which the caller must expand.
-  Solver& solver() { return solver_; }
-  const Solver& solver() const { return solver_; }
+  PrefixSolver& solver() { return solver_; }
+  const PrefixSolver& solver() const { return solver_; }
   bool has_exited() const { return has_exited_; }
 
-  Verdict verdict() const;
+  TeslVerdict verdict() const;
   /// It is set once no prefix is left.
-  const std::optional<Conflict>& conflict() const { return conflict_; }
+  const std::optional<TeslUnsatCore>& unsat_core() const { return unsat_core_; }
   /// Each result is paired with the index of its statement.
   const std::vector<std::pair<std::uint32_t, CtlResult>>& ctl_results() const { return ctl_results_; }
   /// The pattern counts, one for each instant.
-  const std::vector<Figures>& counts() const { return counts_; }
+  const std::vector<LevelStatistics>& counts() const { return counts_; }
   /// Returns the notices since the previous call.
-  std::vector<Notice> take_notices() { return std::exchange(notices_, {}); }
+  std::vector<TeslNotice> take_notices() { return std::exchange(notices_, {}); }
 
  private:
-  void take_stock();
-  void go_on_running();
-  void carry_out(std::uint32_t number);
-  void obey(const Directive& directive, const Span& span);
-  void check(std::uint32_t number);
-  void select(std::uint64_t place, const Span& span);
+  void report_new_results();
+  void continue_run();
+  void execute_statement(std::uint32_t number);
+  void execute_directive(const TeslDirective& directive, const Span& span);
+  void check_formula(std::uint32_t number);
+  void select(std::uint64_t run_number, const Span& span);
   void concretize(std::optional<std::uint64_t> instant, const Span& span);
-  void print(const Clocks& chosen);
-  void output(const Directive& directive, const Span& span);
-  std::optional<History::Path> first_path(const Span& span);
-  Clocks or_all(const Clocks& chosen) const;
-  void say(std::string text) { notices_.push_back({Notice::Kind::Text, std::move(text)}); }
+  void print(const ClockIds& chosen);
+  void output(const TeslDirective& directive, const Span& span);
+  std::optional<LevelHistory::Path> first_path(const Span& span);
+  ClockIds chosen_or_all(const ClockIds& chosen) const;
+  void emit_text(std::string text) { notices_.push_back({TeslNotice::Kind::Text, std::move(text)}); }
   void warn(const Span& span, std::string message);
 
-  const Script& script_;
-  Settings settings_;
-  Solver solver_;
-  std::vector<std::uint64_t> steps_passed_over_;  // Indexed by statement. Only used when counting.
+  const TeslScript& script_;
+  TeslSettings settings_;
+  PrefixSolver solver_;
+  std::vector<std::uint64_t> skipped_steps_;  // Indexed by statement. Only used when counting.
   std::uint32_t next_statement_ = 0;
   std::size_t statements_seen_ = 0;
   bool has_exited_ = false;
 
   std::uint64_t min_steps_ = 0;
   std::optional<std::uint64_t> max_steps_;
-  std::vector<Policy> policies_;
-  Clocks stop_clocks_, driving_clocks_;
+  std::vector<TeslPolicy> policies_;
+  ClockIds stop_clocks_, driving_clocks_;
   bool dumps_results_ = false;
   // The state of the current `@run`.
-  std::optional<Clocks> until_;
-  std::uint64_t run_from_ = 0;
-  bool owes_dump_ = false;
+  std::optional<ClockIds> until_;
+  std::uint64_t run_start_ = 0;
+  bool has_pending_dump_ = false;
 
-  std::uint64_t instants_told_ = 0;
-  std::optional<Conflict> conflict_;
+  std::uint64_t instants_reported_ = 0;
+  std::optional<TeslUnsatCore> unsat_core_;
   std::vector<std::pair<std::uint32_t, CtlResult>> ctl_results_;
-  std::vector<Figures> counts_;
-  std::vector<Notice> notices_;
+  std::vector<LevelStatistics> counts_;
+  std::vector<TeslNotice> notices_;
 };
 
 /// Lists the statements of the core, with their locations.
-std::string describe(const Conflict& conflict, const Script& script);
+std::string describe(const TeslUnsatCore& core, const TeslScript& script);
 
 }  // namespace assay::tesl

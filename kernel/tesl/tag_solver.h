@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/tesl/timing.h"
+#include "kernel/tesl/timing_state.h"
 
 /// Solves the tag relations of one instant, by Gaussian elimination where possible and by Z3 otherwise.
 namespace assay::tesl {
@@ -12,24 +12,24 @@ namespace assay::tesl {
 /// all values that matter are known again.
 class TagSolver {
  public:
-  explicit TagSolver(const Model& model);
+  explicit TagSolver(const TeslModel& model);
 
   /// Returns false if there is no solution.
-  bool solve(Timing& timing, const Rules& rules, const Cube& cube);
+  bool solve(TimingState& timing, const InstantRules& rules, const Cube& cube);
 
  private:
-  class Instant;
+  class InstantSolver;
 
   /// Whether Z3 finds the script satisfiable, or nothing if Z3 cannot decide. Answers are cached.
-  std::optional<bool> ask(const std::string& script);
+  std::optional<bool> check_sat(const std::string& script);
 
-  const Model& model_;
+  const TeslModel& model_;
   /// Indexed by group and lag. The symbols that the next instant still needs have the lowest numbers, so that
   /// elimination projects onto them.
-  std::vector<std::vector<Symbol>> symbols_;
-  std::vector<std::pair<GroupId, std::uint64_t>> meanings_;  // Indexed by symbol.
-  std::size_t remembered_ = 0;
-  std::unordered_map<std::string, std::optional<bool>> answers_;
+  std::vector<std::vector<LinearSymbol>> symbols_;
+  std::vector<std::pair<TagGroupId, std::uint64_t>> group_and_lag_;  // Indexed by symbol.
+  std::size_t carried_symbol_count_ = 0;
+  std::unordered_map<std::string, std::optional<bool>> cache_;
 };
 
 }  // namespace assay::tesl

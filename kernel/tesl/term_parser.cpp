@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "kernel/base/spelling.h"
-#include "kernel/syntax/nesting.h"
-#include "kernel/tesl/functions.h"
+#include "kernel/support/spelling.h"
+#include "kernel/support/syntax/nesting_guard.h"
+#include "kernel/tesl/math_functions.h"
 
 namespace assay::tesl {
 namespace {
@@ -15,7 +15,7 @@ constexpr int max_depth = 200;
 constexpr std::size_t max_size = 2000;
 
 template <class Node>
-Node sized(Node node, const Span& where) {
+Node with_checked_size(Node node, const Span& where) {
   for (const Node& operand : node.operands) node.size += operand.size;
   if (node.size > max_size)
     reject(where, fmt::format("written out, this is past the limit of {} operators", max_size));
@@ -29,42 +29,42 @@ std::string_view name_of(TagType type) {
 
 }  // namespace
 
-Clock TermParser::clock() {
-  if (!sees_name()) expected("a clock");
-  if (script_.clocks.size() == max_clocks && !script_.clock_by_name.contains(here().text()))
-    reject(here(), fmt::format("this is past the limit of {} clocks", max_clocks));
+ClockId TeslTermParser::clock() {
+  if (!next_is_name()) reject_expected("a clock");
+  if (script_.clocks.size() == max_clocks && !script_.clock_by_name.contains(next_span().text()))
+    reject(next_span(), fmt::format("this is past the limit of {} clocks", max_clocks));
   const Span name = take();
   const auto [entry, is_new] =
       script_.clock_by_name.try_emplace(std::string(name.text()), script_.clocks.size());
-  if (is_new) script_.clocks.push_back({.name = entry->first, .stray_mention = name});
-  if (!is_in_directive_) info(entry->second).stray_mention.reset();
+  if (is_new) script_.clocks.push_back({.name = entry->first, .undeclared_mention = name});
+  if (!is_in_directive_) info(entry->second).undeclared_mention.reset();
   return entry->second;
 }
 
-Clocks TermParser::clocks() {
-  Clocks all{clock()};
-  while (accept(",") || (sees_name() && !is_at_end_of_statement())) all.push_back(clock());
+ClockIds TeslTermParser::clocks() {
+  ClockIds all{clock()};
+  while (accept(",") || (next_is_name() && !is_at_end_of_statement())) all.push_back(clock());
   return all;
 }
 
-bool TermParser::sees_tag() const { return sees(Kind::Number) || sees("<") || sees("("); }
+bool TeslTermParser::next_is_tag() const { return next_is(Kind::Number) || next_is("<") || next_is("("); }
 
-TermParser::Tag TermParser::tag() {
-  const Span first = here();
+TeslTermParser::TagLiteral TeslTermParser::tag() {
+  const Span first = next_span();
   if (accept("(")) {
     expect(")");
-    return {TagType::Unit, 0, since(first)};
+    return {TagType::Unit, 0, span_from(first)};
   }
   if (accept("<")) {
-    const Tag top = tag();
+    const TagLiteral top = tag();
     expect("/");
-    const Tag bottom = tag();
+    const TagLiteral bottom = tag();
     expect(">");
     if (top.type != TagType::Integer || bottom.type != TagType::Integer || bottom.value.is_zero())
-      reject(since(first), "a fraction is two integers, of which the second is not 0");
-    return {TagType::Rational, top.value / bottom.value, since(first)};
+      reject(span_from(first), "a fraction is two integers, of which the second is not 0");
+    return {TagType::Rational, top.value / bottom.value, span_from(first)};
   }
-  if (!sees(Kind::Number)) expected("a tag");
+  if (!next_is(Kind::Number)) reject_expected("a tag");
   const std::string_view text = take().text();
   const std::optional<Rational> value = Rational::parse(text);
   if (!value) reject(first, "this is not a number", "a tag is such as 3, 1.5, 2E-3 or <1/3>");
@@ -73,16 +73,16 @@ TermParser::Tag TermParser::tag() {
   return {is_integer ? TagType::Integer : TagType::Rational, *value, first};
 }
 
-std::uint64_t TermParser::count(std::uint64_t least) {
-  constexpr std::int64_t most = 1'000'000'000'000'000;
-  if (!sees(Kind::Number)) expected("a whole number");
-  const Tag read = tag();
-  if (!read.value.is_word() || read.value < static_cast<std::int64_t>(least) || read.value > most)
+std::uint64_t TeslTermParser::count(std::uint64_t least) {
+  constexpr std::int64_t max_count = 1'000'000'000'000'000;
+  if (!next_is(Kind::Number)) reject_expected("a whole number");
+  const TagLiteral read = tag();
+  if (!read.value.is_int64() || read.value < static_cast<std::int64_t>(least) || read.value > max_count)
     reject(read.span, fmt::format("this must be a whole number from {} to 1e15", least));
-  return static_cast<std::uint64_t>(read.value.word());
+  return static_cast<std::uint64_t>(read.value.to_int64());
 }
 
-void TermParser::give_type(Clock clock, TagType type, const Span& where) {
+void TeslTermParser::set_type(ClockId clock, TagType type, const Span& where) {
   ClockInfo& known = info(clock);
   if (known.type != TagType::Unknown && known.type != type) {
     reject(where,
@@ -97,103 +97,107 @@ void TermParser::give_type(Clock clock, TagType type, const Span& where) {
   known.type = type;
 }
 
-Clock TermParser::tagged(Clock clock, const Span& where) {
+ClockId TeslTermParser::mark_tagged(ClockId clock, const Span& where) {
   if (info(clock).type == TagType::Unit)
     reject(where, fmt::format("'{}' is a unit clock, so its tag is no number", info(clock).name));
   info(clock).is_tagged = true;
   return clock;
 }
 
-Expression TermParser::make(Expression::Kind kind, std::vector<Expression> operands) {
-  return sized(Expression{kind, std::move(operands)}, here());
+TagExpression TeslTermParser::make(TagExpression::Kind kind, std::vector<TagExpression> operands) {
+  return with_checked_size(TagExpression{kind, std::move(operands)}, next_span());
 }
 
-Expression TermParser::expression() {
-  const syntax::Nesting nesting(depth_, here(), max_depth);
+TagExpression TeslTermParser::expression() {
+  const syntax::NestingGuard nesting(depth_, next_span(), max_depth);
   if (!accept("[")) return sum();
-  std::vector<Rational> firsts;
+  std::vector<Rational> first_values;
   do {
-    const Tag first = tag();
+    const TagLiteral first = tag();
     if (first.type == TagType::Unit) reject(first.span, "a relation is between numbers");
-    firsts.push_back(first.value);
-  } while (accept(",") || sees_tag());
+    first_values.push_back(first.value);
+  } while (accept(",") || next_is_tag());
   expect("]");
   expect("->");
-  Expression sequence = make(Expression::Kind::FollowedBy, {expression()});
-  sequence.numbers = std::move(firsts);
+  TagExpression sequence = make(TagExpression::Kind::FollowedBy, {expression()});
+  sequence.numbers = std::move(first_values);
   return sequence;
 }
 
-Expression TermParser::sum() {
-  Expression left = product();
+TagExpression TeslTermParser::sum() {
+  TagExpression left = product();
   // In `x -1`, the lexer has made the sign a part of the number.
-  const auto sees_signed = [&] { return sees(Kind::Number) && here().text().find_first_of("+-") == 0; };
-  while (sees("+") || sees("-") || sees_signed()) {
+  const auto next_is_signed_number = [&] {
+    return next_is(Kind::Number) && next_span().text().find_first_of("+-") == 0;
+  };
+  while (next_is("+") || next_is("-") || next_is_signed_number()) {
     const bool subtracts = accept("-");
     if (!subtracts) accept("+");
-    left = make(subtracts ? Expression::Kind::Subtract : Expression::Kind::Add, {std::move(left), product()});
+    left = make(subtracts ? TagExpression::Kind::Subtract : TagExpression::Kind::Add,
+                {std::move(left), product()});
   }
   return left;
 }
 
-Expression TermParser::product() {
-  Expression left = factor();
-  while (sees("*") || sees("/")) {
+TagExpression TeslTermParser::product() {
+  TagExpression left = factor();
+  while (next_is("*") || next_is("/")) {
     const bool divides = take().text() == "/";
-    left = make(divides ? Expression::Kind::Divide : Expression::Kind::Multiply, {std::move(left), factor()});
+    left = make(divides ? TagExpression::Kind::Divide : TagExpression::Kind::Multiply,
+                {std::move(left), factor()});
   }
   return left;
 }
 
-Expression TermParser::factor() {
-  using Node = Expression::Kind;
-  const syntax::Nesting nesting(depth_, here(), max_depth);
-  if (sees("[")) return expression();
+TagExpression TeslTermParser::factor() {
+  using Node = TagExpression::Kind;
+  const syntax::NestingGuard nesting(depth_, next_span(), max_depth);
+  if (next_is("[")) return expression();
   if (accept("pre")) return make(Node::Previous, {factor()});
   if (accept("-")) return make(Node::Subtract, {{Node::Number, {}, {0}}, factor()});
   if (accept("d")) {
-    const Expression operand = factor();
+    const TagExpression operand = factor();
     return make(Node::Subtract, {operand, make(Node::Previous, {operand})});
   }
   if (accept("(")) {
-    Expression inner = expression();
+    TagExpression inner = expression();
     expect(")");
     return inner;
   }
-  if (sees_tag()) return {Node::Number, {}, {tag().value}};
-  if (sees_after("(") && sees_name()) return call();
-  if (!sees_name()) expected("an expression");
-  const Span name = here();
+  if (next_is_tag()) return {Node::Number, {}, {tag().value}};
+  if (next_is_word_before("(") && next_is_name()) return call();
+  if (!next_is_name()) reject_expected("an expression");
+  const Span name = next_span();
   const auto known = script_.clock_by_name.find(name.text());
-  const bool is_unknown = known == script_.clock_by_name.end() || info(known->second).stray_mention;
-  const Clock named = tagged(clock(), name);
+  const bool is_unknown = known == script_.clock_by_name.end() || info(known->second).undeclared_mention;
+  const ClockId named = mark_tagged(clock(), name);
   // A relation alone does not tell whether `e` is a quantity or Euler's number, so it needs a declaration.
-  if (is_unknown && names_constant(name.text())) info(named).stray_mention = name;
-  return {.kind = Expression::Kind::Tag, .clock = named};
+  if (is_unknown && is_constant_name(name.text())) info(named).undeclared_mention = name;
+  return {.kind = TagExpression::Kind::Tag, .clock = named};
 }
 
-Expression TermParser::call() {
+TagExpression TeslTermParser::call() {
   const Span name = take();
-  const auto function = functions().find(name.text());
-  if (function == functions().end())
+  const auto function = math_functions().find(name.text());
+  if (function == math_functions().end())
     reject(name, fmt::format("there is no function '{}'", name.text()),
-           did_you_mean(name.text(), keys_of(functions())));
-  std::vector<Expression> arguments;
+           did_you_mean(name.text(), keys_of(math_functions())));
+  std::vector<TagExpression> arguments;
   for (expect("("); !accept(")"); arguments.push_back(expression())) {
-    if (!arguments.empty() && !accept(",")) expected("',' or ')'");
+    if (!arguments.empty() && !accept(",")) reject_expected("',' or ')'");
   }
   if (arguments.size() != function->second.arity)
-    reject(since(name), fmt::format("{} takes {} arguments", name.text(), function->second.arity));
-  Expression made = make(Expression::Kind::Function, std::move(arguments));
-  made.function = name.text();
-  return made;
+    reject(span_from(name), fmt::format("{} takes {} arguments", name.text(), function->second.arity));
+  TagExpression result = make(TagExpression::Kind::Function, std::move(arguments));
+  result.function = name.text();
+  return result;
 }
 
-CtlFormula TermParser::make(CtlFormula::Kind kind, std::vector<CtlFormula> operands) {
-  return sized(CtlFormula{kind, std::move(operands)}, here());
+CtlFormula TeslTermParser::make(CtlFormula::Kind kind, std::vector<CtlFormula> operands) {
+  return with_checked_size(CtlFormula{kind, std::move(operands)}, next_span());
 }
 
-CtlFormula TermParser::formula() {
+CtlFormula TeslTermParser::formula() {
   using enum CtlFormula::Kind;
   CtlFormula left = implication();
   while (accept("<=>")) {
@@ -204,15 +208,15 @@ CtlFormula TermParser::formula() {
   return left;
 }
 
-CtlFormula TermParser::implication() {
-  const syntax::Nesting nesting(depth_, here(), max_depth);
-  CtlFormula left = junction(false);
+CtlFormula TeslTermParser::implication() {
+  const syntax::NestingGuard nesting(depth_, next_span(), max_depth);
+  CtlFormula left = and_or_chain(false);
   return accept("=>") ? negation(make(CtlFormula::Kind::And, {std::move(left), negation(implication())}))
                       : left;
 }
 
-CtlFormula TermParser::junction(bool is_conjunction) {
-  const auto operand = [&] { return is_conjunction ? modality() : junction(true); };
+CtlFormula TeslTermParser::and_or_chain(bool is_conjunction) {
+  const auto operand = [&] { return is_conjunction ? unary_formula() : and_or_chain(true); };
   CtlFormula left = operand();
   while (accept(is_conjunction ? "/\\" : "\\/")) {
     left = is_conjunction
@@ -222,24 +226,24 @@ CtlFormula TermParser::junction(bool is_conjunction) {
   return left;
 }
 
-CtlFormula TermParser::modality() {
+CtlFormula TeslTermParser::unary_formula() {
   using enum CtlFormula::Kind;
-  const syntax::Nesting nesting(depth_, here(), max_depth);
-  if (accept("!")) return negation(modality());
-  if (accept("EX")) return make(ExistsNext, {modality()});
-  if (accept("EF")) return make(ExistsUntil, {{True}, modality()});
-  if (accept("EG")) return make(ExistsAlways, {modality()});
-  if (accept("AX")) return negation(make(ExistsNext, {negation(modality())}));
-  if (accept("AF")) return negation(make(ExistsAlways, {negation(modality())}));
-  if (accept("AG")) return negation(make(ExistsUntil, {{True}, negation(modality())}));
+  const syntax::NestingGuard nesting(depth_, next_span(), max_depth);
+  if (accept("!")) return negation(unary_formula());
+  if (accept("EX")) return make(ExistsNext, {unary_formula()});
+  if (accept("EF")) return make(ExistsUntil, {{True}, unary_formula()});
+  if (accept("EG")) return make(ExistsAlways, {unary_formula()});
+  if (accept("AX")) return negation(make(ExistsNext, {negation(unary_formula())}));
+  if (accept("AF")) return negation(make(ExistsAlways, {negation(unary_formula())}));
+  if (accept("AG")) return negation(make(ExistsUntil, {{True}, negation(unary_formula())}));
   if (accept("(")) {
     CtlFormula inner = formula();
     expect(")");
     return inner;
   }
-  const bool is_quantifier = (sees("A") || sees("E")) && sees_after("[");
+  const bool is_quantifier = (next_is("A") || next_is("E")) && next_is_word_before("[");
   if (!is_quantifier) {
-    if (sees_name() && !script_.clock_by_name.contains(here().text())) {
+    if (next_is_name() && !script_.clock_by_name.contains(next_span().text())) {
       if (accept("true")) return {True};
       if (accept("false")) return negation({True});
     }

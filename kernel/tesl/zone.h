@@ -19,7 +19,7 @@ class Zone {
   static constexpr std::uint32_t now = 1;
 
   struct Bound {
-    enum class Kind : std::uint8_t { Below, AtMost, None };
+    enum class Kind : std::uint8_t { Strict, NonStrict, None };
 
     Rational value;
     Kind kind = Kind::None;
@@ -37,20 +37,20 @@ class Zone {
   };
 
   explicit Zone(std::uint32_t size = 2);
-  static Zone read(Reader& reader);
-  void write(Writer& writer) const;
+  static Zone read(VarintReader& reader);
+  void write(VarintWriter& writer) const;
 
   std::uint32_t size() const { return size_; }
   /// The upper bound on a - b.
   const Bound& bound(std::uint32_t a, std::uint32_t b) const { return bounds_[a * size_ + b]; }
   /// Returns a - b, if it has only one possible value.
-  std::optional<Rational> distance(std::uint32_t a, std::uint32_t b) const;
-  bool admits(std::uint32_t a, std::uint32_t b, const Bound& most) const {
-    return !(bound(b, a) + most < Bound{0, Bound::Kind::AtMost});
+  std::optional<Rational> exact_difference(std::uint32_t a, std::uint32_t b) const;
+  bool is_consistent_with(std::uint32_t a, std::uint32_t b, const Bound& limit) const {
+    return !(bound(b, a) + limit < Bound{0, Bound::Kind::NonStrict});
   }
 
   /// Adds a bound on a - b. If that leaves no solution, it returns false and changes nothing.
-  bool constrain(std::uint32_t a, std::uint32_t b, const Bound& most);
+  bool constrain(std::uint32_t a, std::uint32_t b, const Bound& limit);
   /// Removes the upper bounds on `now`.
   void let_time_pass();
   /// Removes all bounds on `now`, for a quantity that may also decrease.
@@ -61,7 +61,7 @@ class Zone {
     std::optional<std::uint32_t> old;
     Rational shift;
   };
-  Zone of(std::span<const Point> points) const;
+  Zone remap_points(std::span<const Point> points) const;
 
  private:
   Bound& at(std::uint32_t a, std::uint32_t b) { return bounds_[a * size_ + b]; }

@@ -1,5 +1,3 @@
 assay_library(verify
-  SOURCES conjecture.cpp docket.cpp falsifier.cpp outcome.cpp run.cpp sampler.cpp side_conditions.cpp starts.cpp
-    steady_run.cpp verifier.cpp witness_finder.cpp
-  USES assay::logic assay::parallel assay::sim assay::stats
-  HIDES assay::explore assay::reach assay::smt)
+  USES assay::logic assay::parallel assay::simulation assay::stats
+  HIDES assay::statespace assay::reachability assay::smt)

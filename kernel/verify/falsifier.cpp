@@ -9,22 +9,22 @@
 
 #include "kernel/ir/effects.h"
 #include "kernel/logic/slicing.h"
-#include "kernel/reach/bench.h"
-#include "kernel/reach/boundary_draw.h"
+#include "kernel/requirements/reachability/block_runner.h"
+#include "kernel/requirements/reachability/boundary_draw.h"
 
 namespace assay::verify {
 namespace {
 
-constexpr double cost_around_a_step = 100, steps_to_begin = 40;
-constexpr double most_stored_values = 4e6;  // The limit for one run.
-constexpr std::size_t steady_steps = 100, most_steady_tries = 40;
-constexpr std::size_t most_constants = 1000;
+constexpr double step_overhead = 100, run_overhead_steps = 40;
+constexpr double max_stored_values = 4e6;  // The limit for one run.
+constexpr std::size_t constant_run_length = 100, max_constant_run_tries = 40;
+constexpr std::size_t max_constants = 1000;
 
 /// Returns the model's real constants, 0, and their floating-point neighbours. There, comparisons change
 /// their outcome and quotients overflow.
-std::set<ir::Value> boundaries_in(const ir::ExprPool& pool) {
+std::set<ir::Value> boundary_values(const ir::ExprPool& pool) {
   std::set<ir::Value> constants{0};
-  for (std::uint32_t i = 0; i < pool.size() && constants.size() < most_constants; ++i) {
+  for (std::uint32_t i = 0; i < pool.size() && constants.size() < max_constants; ++i) {
     const std::optional<ir::Value> value = pool.constant_value(ir::ExprId{i});
     if (value && std::isfinite(*value) && pool[ir::ExprId{i}].type == ir::Type::Real)
       constants.insert({*value, -*value});
@@ -41,15 +41,15 @@ std::set<ir::Value> boundaries_in(const ir::ExprPool& pool) {
 }
 
 /// `fraction` is 0 for the low end of the draw's range, 1 for the high end, or 0.5 for the middle.
-ir::Value draw_at(const ir::Model& model, const ir::Draw& draw, double share) {
+ir::Value draw_at(const ir::Model& model, const ir::Draw& draw, double fraction) {
   constexpr double far = 6;
-  if (draw.distribution == ir::Distribution::Normal) return far * (2 * share - 1);
-  if (draw.distribution == ir::Distribution::Exponential) return far * share;
-  const double value = share * model[draw.variable].range.high;
-  return draw.distribution == ir::Distribution::Uniform ? value : std::floor(value);
+  if (draw.distribution == ir::DrawDistribution::Normal) return far * (2 * fraction - 1);
+  if (draw.distribution == ir::DrawDistribution::Exponential) return far * fraction;
+  const double value = fraction * model[draw.variable].range.high;
+  return draw.distribution == ir::DrawDistribution::Uniform ? value : std::floor(value);
 }
 
-logic::Witness beginning_of(logic::Witness witness, std::size_t states) {
+logic::Witness prefix_of(logic::Witness witness, std::size_t states) {
   witness.steps.resize(states);
   witness.inputs.resize(std::min(witness.inputs.size(), states));
   return witness;
@@ -57,12 +57,15 @@ logic::Witness beginning_of(logic::Witness witness, std::size_t states) {
 
 }  // namespace
 
-Falsifier::Falsifier(const ir::Model& model, const logic::Problem& problem, const logic::Budget& budget)
+Falsifier::Falsifier(const ir::Model& model, const logic::SearchProblem& problem,
+                     const logic::SearchBudget& budget)
     : model_(model), problem_(problem), budget_(budget) {
-  for_each_reachable(problem.model, problem.start() + problem.step(), [&](const ir::Statement& statement) {
-    if (const auto* draw = std::get_if<ir::Draw>(&statement.node)) draws_.push_back(*draw);
-  });
-  const std::set<ir::Value> all = boundaries_in(problem.model.expressions);
+  for_each_reachable_statement(problem.model, problem.start() + problem.step(),
+                               [&](const ir::Statement& statement) {
+                                 if (const auto* draw = std::get_if<ir::Draw>(&statement.node))
+                                   draws_.push_back(*draw);
+                               });
+  const std::set<ir::Value> all = boundary_values(problem.model.expressions);
   for (const auto& [variable, range] : problem.uniform_inputs) {
     std::vector<ir::Value>& own =
         boundaries_.emplace_back(all.lower_bound(range.low), all.upper_bound(range.high));
@@ -71,86 +74,90 @@ Falsifier::Falsifier(const ir::Model& model, const logic::Problem& problem, cons
 }
 
 /// The simplest runs come first, because they give the simplest counterexamples.
-Falsifier::Style Falsifier::style_of(std::size_t run) {
-  constexpr std::array first{Style::Lowest, Style::Highest, Style::Middle};
+Falsifier::DrawStyle Falsifier::style_of(std::size_t run) {
+  constexpr std::array first{DrawStyle::Lowest, DrawStyle::Highest, DrawStyle::Middle};
   if (run < first.size()) return first.at(run);
-  return run > 16 && run % 2 == 0 ? Style::BoundaryInputs : Style::Boundary;
+  return run > 16 && run % 2 == 0 ? DrawStyle::BoundaryInputs : DrawStyle::Boundary;
 }
 
-void Falsifier::vary(Draws& draws, Style style, double share) {
+void Falsifier::redraw(DrawOverrides& draws, DrawStyle style, double fraction) {
   const ir::Model& model = problem_.model;
   for (const ir::Draw& draw : draws_) {
-    if (chance_.uniform() > share) continue;
+    if (random_.uniform() > fraction) continue;
     draws[index(draw.variable)] =
-        style >= Style::Boundary
-            ? reach::boundary_draw(model, draw, chance_)
+        style >= DrawStyle::Boundary
+            ? reachability::boundary_draw(model, draw, random_)
             : draw_at(model, draw, std::array{0.0, 1.0, 0.5}.at(static_cast<std::size_t>(style)));
   }
-  for (std::size_t i = 0; i < boundaries_.size() && style == Style::BoundaryInputs; ++i) {
-    if (chance_.uniform() > share) continue;
+  for (std::size_t i = 0; i < boundaries_.size() && style == DrawStyle::BoundaryInputs; ++i) {
+    if (random_.uniform() > fraction) continue;
     const ir::UniformInput& input = problem_.uniform_inputs[i];
     const ir::Value boundary =
-        boundaries_[i][chance_.below(static_cast<std::uint32_t>(boundaries_[i].size()))];
+        boundaries_[i][random_.uniform_below(static_cast<std::uint32_t>(boundaries_[i].size()))];
     draws[index(input.variable)] =
-        chance_.below(4) > 0 ? std::optional(nearest_value(model, input, boundary)) : std::nullopt;
+        random_.uniform_below(4) > 0 ? std::optional(nearest_value(model, input, boundary)) : std::nullopt;
   }
 }
 
-std::optional<logic::Witness> Falsifier::find(const std::vector<std::pair<ir::VarId, ir::Value>>& pins,
-                                              double operations) {
+std::optional<logic::Witness> Falsifier::find(
+    const std::vector<std::pair<ir::VarId, ir::Value>>& fixed_values, double operations) {
   const auto state_size = static_cast<double>(problem_.model.variables.size());
-  const double steps = operations / (reach::cost_of(problem_.model, problem_.step()) + state_size / 4 +
-                                     problem_.goal->size + problem_.hypothesis->size + cost_around_a_step);
+  const double steps = operations / (reachability::cost_of(problem_.model, problem_.step()) + state_size / 4 +
+                                     problem_.goal->size + problem_.hypothesis->size + step_overhead);
   const logic::Tableau& tableau = problem_.tableau;
   const auto longest = static_cast<std::uint32_t>(
-      std::min({steps / 10 + 1, most_stored_values / state_size,
+      std::min({steps / 10 + 1, max_stored_values / state_size,
                 static_cast<double>(budget_.depth.value_or(UINT32_MAX)),
                 std::max(tableau[tableau.goal()].lookahead, tableau[tableau.hypothesis()].lookahead)}));
-  const auto is_pinned = [&](const Run& run) {
-    return std::ranges::all_of(
-        pins, [&](const auto& pin) { return run.steps().front().state[index(pin.first)] == pin.second; });
+  const auto has_fixed_values = [&](const ReplayedRun& run) {
+    return std::ranges::all_of(fixed_values, [&](const auto& fixed_value) {
+      return run.steps().front().state[index(fixed_value.first)] == fixed_value.second;
+    });
   };
   double spent = 0;
   for (std::size_t number = 0; spent < steps && !budget_.is_cancelled(); ++number) {
-    const Style style = style_of(number);
-    const bool is_plain = style < Style::Boundary;
-    const double pace = is_plain ? 0 : std::array{0.0, 0.02, 0.1, 0.5, 1.0}.at(chance_.below(5));
+    const DrawStyle style = style_of(number);
+    const bool is_plain = style < DrawStyle::Boundary;
+    const double redraw_rate =
+        is_plain ? 0 : std::array{0.0, 0.02, 0.1, 0.5, 1.0}.at(random_.uniform_below(5));
     // Most runs are short, and a few are as long as the budget allows.
     const std::uint32_t octaves = std::bit_width(longest) + 1;
     const std::uint32_t length =
-        is_plain ? longest : std::min(longest, 2U << chance_.below(1 + chance_.below(octaves)));
-    Draws draws(problem_.model.variables.size());
-    vary(draws, style, 1);
-    Run run(model_, problem_);
+        is_plain ? longest
+                 : std::min(longest, 2U << random_.uniform_below(1 + random_.uniform_below(octaves)));
+    DrawOverrides draws(problem_.model.variables.size());
+    redraw(draws, style, 1);
+    ReplayedRun run(model_, problem_);
     run.take_step({}, draws);
-    spent += steps_to_begin;
-    if (!is_pinned(run) || !run.may_meet_hypothesis()) continue;
+    spent += run_overhead_steps;
+    if (!has_fixed_values(run) || !run.may_meet_hypothesis()) continue;
     while (run.steps().size() <= length && !run.fault() && spent + run.work() < steps &&
            !budget_.is_cancelled()) {
       run.take_step({}, draws);
-      if (pace > 0) vary(draws, style, pace);
+      if (redraw_rate > 0) redraw(draws, style, redraw_rate);
     }
     spent += run.work();
-    if (std::optional<logic::Witness> witness = find_in(run)) return witness;
+    if (std::optional<logic::Witness> witness = shortest_witness_prefix(run)) return witness;
     if (std::optional<logic::Witness> lasso = find_lasso(run)) return lasso;
   }
   return std::nullopt;
 }
 
-std::optional<logic::Witness> Falsifier::find_in(const Run& run) const {
+std::optional<logic::Witness> Falsifier::shortest_witness_prefix(const ReplayedRun& run) const {
   if (!run.is_witness()) return std::nullopt;
   const logic::Witness whole = run.witness();
   const auto lengths = std::views::iota(std::size_t{1}, whole.steps.size() + 1);
   const auto shortest = std::ranges::partition_point(lengths, [&](std::size_t states) {
-    return states < whole.steps.size() && !Run(model_, problem_, beginning_of(whole, states)).is_witness();
+    return states < whole.steps.size() &&
+           !ReplayedRun(model_, problem_, prefix_of(whole, states)).is_witness();
   });
-  return beginning_of(whole, *shortest);
+  return prefix_of(whole, *shortest);
 }
 
 /// Tries the first and the last loop that the run closes.
-std::optional<logic::Witness> Falsifier::find_lasso(const Run& run) {
+std::optional<logic::Witness> Falsifier::find_lasso(const ReplayedRun& run) {
   if (!problem_.tableau.may_need_loop() || run.fault()) return std::nullopt;
-  if (!relevant_) relevant_ = relevant_carried(problem_);
+  if (!relevant_) relevant_ = carried_variables_in_cone(problem_);
   std::map<ir::State, std::size_t> first_visits;
   std::vector<std::pair<std::size_t, std::size_t>> loops;
   for (std::size_t step = 0; step < run.steps().size(); ++step) {
@@ -162,22 +169,23 @@ std::optional<logic::Witness> Falsifier::find_lasso(const Run& run) {
     loops.emplace_back(visit->second, step);
   }
   for (const auto& [from, to] : loops) {
-    logic::Witness lasso = beginning_of(run.witness(), to + 1);
+    logic::Witness lasso = prefix_of(run.witness(), to + 1);
     lasso.loop_start = from + 1;
-    if (Run(model_, problem_, lasso, *relevant_).is_witness()) return lasso;
+    if (ReplayedRun(model_, problem_, lasso, *relevant_).is_witness()) return lasso;
   }
   return std::nullopt;
 }
 
-std::vector<Falsifier::Draws> Falsifier::find_steady_draws(const ir::Choices& start, std::size_t wanted) {
-  std::vector<Draws> found;
-  for (std::size_t number = 0; number < most_steady_tries && found.size() < wanted && !budget_.is_cancelled();
-       ++number) {
-    Draws draws(problem_.model.variables.size());
-    vary(draws, std::min(style_of(number), Style::Boundary), 1);
-    Run run(model_, problem_);
+std::vector<Falsifier::DrawOverrides> Falsifier::find_constant_draws(const ir::DrawValues& start,
+                                                                     std::size_t wanted) {
+  std::vector<DrawOverrides> found;
+  for (std::size_t number = 0;
+       number < max_constant_run_tries && found.size() < wanted && !budget_.is_cancelled(); ++number) {
+    DrawOverrides draws(problem_.model.variables.size());
+    redraw(draws, std::min(style_of(number), DrawStyle::Boundary), 1);
+    ReplayedRun run(model_, problem_);
     run.take_step(start, {});
-    for (std::size_t step = 0; step < steady_steps; ++step) run.take_step({}, draws);
+    for (std::size_t step = 0; step < constant_run_length; ++step) run.take_step({}, draws);
     if (run.may_meet_hypothesis() && std::ranges::count(found, draws) == 0) found.push_back(std::move(draws));
   }
   return found;

@@ -6,23 +6,23 @@
 #include <array>
 #include <mutex>
 
-#include "kernel/base/diagnostic.h"
-#include "kernel/jit/compiler.h"
-#include "kernel/jit/lane_engine.h"
 #include "kernel/logic/horizon.h"
 #include "kernel/logic/monitor.h"
-#include "kernel/sim/interpreter.h"
+#include "kernel/simulation/interpreter.h"
+#include "kernel/simulation/jit/kernel_compiler.h"
+#include "kernel/simulation/jit/simd_simulator.h"
+#include "kernel/support/diagnostic.h"
 
 namespace assay::verify {
 namespace {
 
 /// Without a horizon, a run that is longer than this counts as undecided.
-constexpr std::uint32_t most_steps = 1'000'000, most_steps_of_a_trial = 10'000;
+constexpr std::uint32_t max_steps = 1'000'000, max_quick_check_steps = 10'000;
 
 /// Monitor 0 checks the hypothesis, and monitor 1 checks the hypothesis and the property together.
-class CountingFeed final : public sim::RunFeed {
+class CountingFeed final : public simulation::RunFeed {
  public:
-  CountingFeed(const Part& part, const logic::Budget& budget)
+  CountingFeed(const TaskPart& part, const logic::SearchBudget& budget)
       : next_(part.first_run), end_(part.first_run + part.run_count), budget_(budget) {}
 
   std::optional<std::uint64_t> next() override {
@@ -30,8 +30,8 @@ class CountingFeed final : public sim::RunFeed {
   }
   bool is_cancelled() const override { return budget_.is_cancelled(); }
 
-  void record(std::uint64_t run, std::span<const sim::Outcome> outcomes) override {
-    using enum sim::Verdict;
+  void record(std::uint64_t run, std::span<const simulation::RunOutcome> outcomes) override {
+    using enum simulation::RunVerdict;
     if (outcomes[0].verdict == Error || outcomes[1].verdict == Error)
       first_error = std::min(run, first_error.value_or(run));
     if (outcomes[0].verdict == Violated) return;
@@ -44,92 +44,97 @@ class CountingFeed final : public sim::RunFeed {
     }
   }
 
-  stats::Counts counts;
+  stats::OutcomeCounts counts;
   bool has_fault = false;
   std::optional<std::uint64_t> first_error;
 
  private:
   std::uint64_t next_, end_;
-  const logic::Budget& budget_;
+  const logic::SearchBudget& budget_;
 };
 
-std::uint32_t step_cap(const Conjecture& conjecture, logic::Horizon horizon) {
-  if (conjecture.is_trial) return most_steps_of_a_trial;
-  const double judged =
-      horizon ? judged_steps(conjecture.hypothesis.formula && conjecture.property.formula, *horizon).last : 0;
-  return static_cast<std::uint32_t>(std::clamp<double>(judged, most_steps, ir::max_int));
+std::uint32_t step_cap(const VerificationQuery& query, logic::Horizon horizon) {
+  if (query.is_quick_check) return max_quick_check_steps;
+  const double last_relevant_step =
+      horizon ? relevant_steps(query.hypothesis.formula && query.property.formula, *horizon).last : 0;
+  return static_cast<std::uint32_t>(std::clamp<double>(last_relevant_step, max_steps, ir::max_int));
 }
 
-class Sampler final : public Task {
+class SamplingTask final : public VerificationTask {
  public:
-  Sampler(Conjecture conjecture, logic::Horizon horizon, std::uint64_t seed)
-      : conjecture_(std::move(conjecture)), horizon_(horizon), rules_{seed, step_cap(conjecture_, horizon)} {
+  SamplingTask(VerificationQuery query, logic::Horizon horizon, std::uint64_t seed)
+      : query_(std::move(query)), horizon_(horizon), rules_{seed, step_cap(query_, horizon)} {
     program_for({});
   }
 
-  Outcome perform(const Part& part, const logic::Budget& budget, ThreadTeam*) override {
-    const ir::Program program = program_for(part.roots.values);
+  VerificationResult perform(const TaskPart& part, const logic::SearchBudget& budget, ThreadTeam*) override {
+    const ir::Program program = program_for(part.initial_filter.fixed_values);
     std::unique_lock lock(mutex_);
-    const jit::Kernel kernel = compiler_.compile(program);
+    const jit::SimulationKernel kernel = compiler_.compile(program);
     lock.unlock();
     const std::vector<bool> watched(program.monitors.size(), true);
     CountingFeed feed(part, budget);
-    jit::LaneEngine(kernel, program, rules_).simulate(feed, watched);
-    Outcome outcome{.verdict = Verdict::Holds, .engine = Engine::Simulation, .counts = feed.counts};
-    if (feed.has_fault) outcome.remark = "some sampled runs end in a fault";
-    if (!feed.first_error) return outcome;
-    for (const auto& failure : sim::Interpreter(program, rules_).run({*feed.first_error}, watched).failures) {
+    jit::SimdSimulator(kernel, program, rules_).simulate(feed, watched);
+    VerificationResult result{
+        .verdict = VerificationVerdict::Holds, .engine = EngineKind::Simulation, .counts = feed.counts};
+    if (feed.has_fault) result.message = "some sampled runs end in a fault";
+    if (!feed.first_error) return result;
+    for (const auto& failure :
+         simulation::Interpreter(program, rules_).run({*feed.first_error}, watched).failures) {
       if (!failure) continue;
       const std::string where = fmt::format("in run {} of seed {}", *feed.first_error, rules_.seed);
-      outcome = {.hitch = Hitch::Error,
-                 .engine = Engine::Simulation,
-                 .remark = render(
-                     {.span = failure->error.span, .message = failure->error.what(), .notes = {where}})};
+      result = {.unknown_reason = UnknownReason::Error,
+                .engine = EngineKind::Simulation,
+                .message = render(
+                    {.span = failure->error.span, .message = failure->error.what(), .notes = {where}})};
     }
-    return outcome;
+    return result;
   }
 
  private:
   /// Both monitors may read a history variable, and either may finish first. So the model itself updates
   /// those.
-  ir::Model with_past() const {
-    ir::Model model = *conjecture_.model;
+  ir::Model with_history() const {
+    ir::Model model = *query_.model;
     if (!model.script) return model;
-    const logic::Clause& property = conjecture_.property;
-    const logic::History past =
-        logic::Clause::from(property.formula, "", std::array{conjecture_.hypothesis, property}).history();
+    const logic::AnnotatedFormula& property = query_.property;
+    const logic::HistoryUpdates shared_history =
+        logic::AnnotatedFormula::from_parts(property.formula, "", std::array{query_.hypothesis, property})
+            .history();
     model.script->start =
-        model.add(ir::Procedure{"", ir::Block{{ir::Call{model.script->start}}} + past.start});
+        model.add(ir::Procedure{"", ir::Block{{ir::Call{model.script->start}}} + shared_history.start});
     model.script->step =
-        model.add(ir::Procedure{"", past.advance + ir::Block{{ir::Call{model.script->step}}}});
+        model.add(ir::Procedure{"", shared_history.advance + ir::Block{{ir::Call{model.script->step}}}});
     return model;
   }
 
-  ir::Program program_for(const std::vector<ir::Value>& pins) const {
-    ir::Program program(with_past());
+  ir::Program program_for(const std::vector<ir::Value>& fixed_values) const {
+    ir::Program program(with_history());
     ir::Model& model = program.model;
-    logic::Formula given = conjecture_.hypothesis.formula;
-    for (std::size_t i = 0; i < pins.size(); ++i) {
-      const ir::VarId id = conjecture_.pinned[i];
-      const ir::ExprId pin = model.expressions.constant(model[id].type, pins[i]);
-      given = logic::atom(model.expressions.binary(ir::BinaryOp::Equal, model.read(id), pin)) && given;
+    logic::Formula given = query_.hypothesis.formula;
+    for (std::size_t i = 0; i < fixed_values.size(); ++i) {
+      const ir::VarId id = query_.fixed_variables[i];
+      const ir::ExprId fixed_value = model.expressions.constant(model[id].type, fixed_values[i]);
+      given =
+          logic::atom(model.expressions.binary(ir::BinaryOp::Equal, model.read(id), fixed_value)) && given;
     }
-    logic::add_monitor(program, {given}, horizon_, conjecture_.hypothesis.span);
-    logic::add_monitor(program, {given && conjecture_.property.formula}, horizon_, conjecture_.property.span);
+    logic::add_monitor(program, {given}, horizon_, query_.hypothesis.span);
+    logic::add_monitor(program, {given && query_.property.formula}, horizon_, query_.property.span);
     return program;
   }
 
-  Conjecture conjecture_;
+  VerificationQuery query_;
   logic::Horizon horizon_;
-  sim::RunRules rules_;
+  simulation::RunRules rules_;
   std::mutex mutex_;
-  jit::Compiler compiler_{{}};
+  jit::KernelCompiler compiler_{{}};
 };
 
 }  // namespace
 
-std::unique_ptr<Task> make_sampler(Conjecture conjecture, logic::Horizon horizon, std::uint64_t seed) {
-  return std::make_unique<Sampler>(std::move(conjecture), horizon, seed);
+std::unique_ptr<VerificationTask> make_sampler(VerificationQuery query, logic::Horizon horizon,
+                                               std::uint64_t seed) {
+  return std::make_unique<SamplingTask>(std::move(query), horizon, seed);
 }
 
 }  // namespace assay::verify

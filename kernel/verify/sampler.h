@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/verify/conjecture.h"
+#include "kernel/verify/verification_query.h"
 
 /// The task that estimates a conditional probability by Monte Carlo simulation, for the leaves of an
 /// argument.
@@ -8,6 +8,7 @@ namespace assay::verify {
 
 /// The task counts the runs of a part that satisfy the hypothesis and have the fixed values, and how many of
 /// those have the property. A run whose hypothesis stays undecided counts as undecided. Throws InputError.
-std::unique_ptr<Task> make_sampler(Conjecture conjecture, logic::Horizon horizon, std::uint64_t seed);
+std::unique_ptr<VerificationTask> make_sampler(VerificationQuery query, logic::Horizon horizon,
+                                               std::uint64_t seed);
 
 }  // namespace assay::verify

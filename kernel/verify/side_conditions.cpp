@@ -2,147 +2,151 @@
 
 #include <algorithm>
 
-#include "kernel/explore/finiteness.h"
-#include "kernel/explore/inclusion.h"
-#include "kernel/explore/obligations.h"
 #include "kernel/ir/definedness.h"
 #include "kernel/smt/smt.h"
-#include "kernel/verify/run.h"
+#include "kernel/statespace/finiteness.h"
+#include "kernel/statespace/tableau_automaton.h"
+#include "kernel/statespace/trace_inclusion.h"
+#include "kernel/verify/replayed_run.h"
 
 namespace assay::verify {
 namespace {
 
 /// Converts the result of a search for a counterexample to the side condition.
-Outcome outcome_of(const logic::Finding& found, Engine engine, const ir::Model& model,
-                   const logic::Problem& problem) {
-  Outcome outcome{.limit = found.limit,
-                  .engine = engine,
-                  .coverage = found.coverage,
-                  .rests_on_reals = found.rests_on_reals};
-  if (found.limit == Limit::None) outcome.verdict = found.witness ? Verdict::Violated : Verdict::Holds;
-  if (found.witness) outcome.story = Run(model, problem, *found.witness).story();
-  return outcome;
+VerificationResult to_verification_result(const logic::SearchResult& found, EngineKind engine,
+                                          const ir::Model& model, const logic::SearchProblem& problem) {
+  VerificationResult result{.limit = found.limit,
+                            .engine = engine,
+                            .statistics = found.statistics,
+                            .used_exact_reals = found.used_exact_reals};
+  if (found.limit == SearchLimit::None)
+    result.verdict = found.witness ? VerificationVerdict::Violated : VerificationVerdict::Holds;
+  if (found.witness) result.trace_text = ReplayedRun(model, problem, *found.witness).trace_text();
+  return result;
 }
 
-class Entailment final : public Task {
+class EntailmentTask final : public VerificationTask {
  public:
-  explicit Entailment(const Conjecture& conjecture)
-      : problem_(conjecture.problem()), arithmetic_(conjecture.arithmetic) {}
+  explicit EntailmentTask(const VerificationQuery& query)
+      : problem_(query.problem()), arithmetic_(query.arithmetic) {}
 
-  Outcome perform(const Part&, const logic::Budget& budget, ThreadTeam*) override try {
-    const smt::Letters letters = smt::find_letters(problem_, arithmetic_, budget);
-    Outcome outcome = outcome_of(letters.effort, Engine::Bmc, problem_.model, problem_);
-    explore::Meter meter(budget.memory);
-    if (outcome.verdict == Verdict::Holds &&
-        is_satisfiable(problem_.tableau, letters.admitted, letters.all, meter))
-      outcome.verdict = Verdict::Violated;
-    if (outcome.verdict == Verdict::Violated && letters.may_be_too_many)
-      return {.limit = Limit::Spurious, .engine = Engine::Bmc};
-    return outcome;
+  VerificationResult perform(const TaskPart&, const logic::SearchBudget& budget, ThreadTeam*) override try {
+    const smt::FeasibleLetters letters = smt::find_letters(problem_, arithmetic_, budget);
+    VerificationResult result =
+        to_verification_result(letters.result, EngineKind::Bmc, problem_.model, problem_);
+    statespace::BoundedMemoryResource memory(budget.memory);
+    if (result.verdict == VerificationVerdict::Holds &&
+        is_satisfiable(problem_.tableau, letters.initial, letters.all, memory))
+      result.verdict = VerificationVerdict::Violated;
+    if (result.verdict == VerificationVerdict::Violated && letters.may_be_spurious)
+      return {.limit = SearchLimit::Spurious, .engine = EngineKind::Bmc};
+    return result;
   } catch (const std::bad_alloc&) {
-    return {.limit = Limit::Memory, .engine = Engine::Bmc};
+    return {.limit = SearchLimit::Memory, .engine = EngineKind::Bmc};
   }
 
  private:
-  logic::Problem problem_;
+  logic::SearchProblem problem_;
   logic::Arithmetic arithmetic_;
 };
 
-class RestartCheck final : public Task {
+class RestartCheckTask final : public VerificationTask {
  public:
-  RestartCheck(const Conjecture& conjecture, ir::ExprId condition)
-      : model_(conjecture.model),
-        problem_(conjecture.problem()),
-        condition_(condition),
-        arithmetic_(conjecture.arithmetic) {
-    problem_.origin = logic::Origin::Anywhere;
+  RestartCheckTask(const VerificationQuery& query, ir::ExprId condition)
+      : model_(query.model), problem_(query.problem()), condition_(condition), arithmetic_(query.arithmetic) {
+    problem_.origin = logic::SearchOrigin::AnyState;
   }
 
-  Outcome perform(const Part&, const logic::Budget& budget, ThreadTeam*) override {
-    return outcome_of(smt::find_false_start(problem_, condition_, arithmetic_, budget), Engine::Bmc, *model_,
-                      problem_);
+  VerificationResult perform(const TaskPart&, const logic::SearchBudget& budget, ThreadTeam*) override {
+    return to_verification_result(smt::find_non_initial_state(problem_, condition_, arithmetic_, budget),
+                                  EngineKind::Bmc, *model_, problem_);
   }
 
  private:
   SharedModel model_;
-  logic::Problem problem_;
+  logic::SearchProblem problem_;
   ir::ExprId condition_;
   logic::Arithmetic arithmetic_;
 };
 
-class Inclusion final : public Task {
+class TraceInclusionTask final : public VerificationTask {
  public:
-  Inclusion(View concrete, const View& abstract)
+  TraceInclusionTask(TraceView concrete, const TraceView& abstract)
       : model_(std::move(concrete.model)),
         concrete_(*model_, concrete),
         abstract_(*abstract.model, abstract) {
-    for (std::size_t i = 0; i < concrete_.sights.size(); ++i) {
-      ir::Range& a = concrete_.sights[i].range;
-      ir::Range& b = abstract_.sights[i].range;
+    for (std::size_t i = 0; i < concrete_.observables.size(); ++i) {
+      ir::Range& a = concrete_.observables[i].range;
+      ir::Range& b = abstract_.observables[i].range;
       a = b = {std::min(a.low, b.low), std::max(a.high, b.high)};
     }
   }
 
   void prepare() override {
-    for (Side* side : {&concrete_, &abstract_}) {
-      if (!side->machine) side->machine.emplace(side->slice.problem, side->sights, std::vector<ir::VarId>{});
+    for (ComparedModel* side : {&concrete_, &abstract_}) {
+      if (!side->generator)
+        side->generator.emplace(side->slice.problem, side->observables, std::vector<ir::VarId>{});
     }
   }
 
-  Outcome perform(const Part& part, const logic::Budget& budget, ThreadTeam* team) override {
-    logic::Finding found = search_beyond(*concrete_.machine, *abstract_.machine, {part.roots, budget, team});
+  VerificationResult perform(const TaskPart& part, const logic::SearchBudget& budget,
+                             ThreadTeam* team) override {
+    logic::SearchResult found = search_trace_inclusion(*concrete_.generator, *abstract_.generator,
+                                                       {part.initial_filter, budget, team});
     if (found.witness)
       found.witness =
           with_dropped_draws(*model_, concrete_.problem, concrete_.slice.dropped_draws, *found.witness);
-    return outcome_of(found, Engine::Explicit, *model_, concrete_.problem);
+    return to_verification_result(found, EngineKind::Explicit, *model_, concrete_.problem);
   }
 
  private:
-  struct Side {
-    Side(const ir::Model& model, const View& view)
+  struct ComparedModel {
+    ComparedModel(const ir::Model& model, const TraceView& view)
         : problem(model, view.hypothesis, view.formula),
-          slice(explore::part_to_search(problem, view.variables)) {
-      if (std::optional<Diagnostic> infinity = explore::find_infinity(slice.problem)) {
+          slice(statespace::slice_for_search(problem, view.variables)) {
+      if (std::optional<Diagnostic> infinity = statespace::find_infinite_branching(slice.problem)) {
         infinity->hint = "leave out `observe`, and give a justification";
         throw InputError({*infinity});
       }
       ir::Model& scripted = slice.problem.model;
       ir::ExprPool& pool = scripted.expressions;
-      sights.push_back({scripted.read(scripted.script->fault), {0, 1}});
-      for (const ir::VarId id : view.variables) sights.push_back({scripted.read(id), scripted[id].range});
+      observables.push_back({scripted.read(scripted.script->fault), {0, 1}});
+      for (const ir::VarId id : view.variables)
+        observables.push_back({scripted.read(id), scripted[id].range});
       for (const ir::ExprId condition : conditions_in(view.formula.formula)) {
-        sights.push_back({may_hold(pool, condition), {0, 1}});
-        sights.push_back({ir::Definedness(pool).of(condition), {0, 1}});
+        observables.push_back({true_or_undefined(pool, condition), {0, 1}});
+        observables.push_back({ir::Definedness(pool).condition_for(condition), {0, 1}});
       }
     }
 
-    logic::Problem problem;
-    logic::Slice slice;
-    std::vector<explore::Sight> sights;
-    std::optional<explore::Machine> machine;
+    logic::SearchProblem problem;
+    logic::SlicedProblem slice;
+    std::vector<statespace::Observable> observables;
+    std::optional<statespace::NextStateGenerator> generator;
   };
 
   SharedModel model_;
-  Side concrete_, abstract_;
+  ComparedModel concrete_, abstract_;
 };
 
 }  // namespace
 
-std::unique_ptr<Task> make_entailment(const Conjecture& conjecture) {
-  return std::make_unique<Entailment>(conjecture);
+std::unique_ptr<VerificationTask> make_entailment(const VerificationQuery& query) {
+  return std::make_unique<EntailmentTask>(query);
 }
 
-std::unique_ptr<Task> make_restart_check(const Conjecture& conjecture, ir::ExprId condition) {
-  return std::make_unique<RestartCheck>(conjecture, condition);
+std::unique_ptr<VerificationTask> make_restart_check(const VerificationQuery& query, ir::ExprId condition) {
+  return std::make_unique<RestartCheckTask>(query, condition);
 }
 
-std::unique_ptr<Task> make_inclusion(View concrete, const View& abstract) {
-  return std::make_unique<Inclusion>(std::move(concrete), abstract);
+std::unique_ptr<VerificationTask> make_inclusion(TraceView concrete, const TraceView& abstract) {
+  return std::make_unique<TraceInclusionTask>(std::move(concrete), abstract);
 }
 
-bool have_one_shape(const logic::Formula& a, const logic::Formula& b) {
+bool have_same_shape(const logic::Formula& a, const logic::Formula& b) {
   return a->kind == b->kind && a->window.earliest == b->window.earliest &&
-         a->window.latest == b->window.latest && std::ranges::equal(a->operands, b->operands, have_one_shape);
+         a->window.latest == b->window.latest &&
+         std::ranges::equal(a->operands, b->operands, have_same_shape);
 }
 
 std::vector<ir::ExprId> conditions_in(const logic::Formula& formula) {

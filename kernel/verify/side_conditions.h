@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/verify/conjecture.h"
+#include "kernel/verify/verification_query.h"
 
 /// Tasks for the side conditions of an argument's proof rules: entailment, restart and trace inclusion. Each
 /// function that makes a task throws InputError.
@@ -8,27 +8,27 @@ namespace assay::verify {
 
 /// Checks that the property follows from the hypothesis by logic alone, whatever the model does within the
 /// ranges of its variables.
-std::unique_ptr<Task> make_entailment(const Conjecture& conjecture);
+std::unique_ptr<VerificationTask> make_entailment(const VerificationQuery& query);
 
 /// Checks that each state that satisfies the condition and the hypothesis equals, in the carried variables,
 /// an initial state that satisfies the hypothesis.
-std::unique_ptr<Task> make_restart_check(const Conjecture& conjecture, ir::ExprId condition);
+std::unique_ptr<VerificationTask> make_restart_check(const VerificationQuery& query, ir::ExprId condition);
 
 /// One of the two models whose traces are compared, and what is observed of it.
-struct View {
+struct TraceView {
   SharedModel model;
-  logic::Clause hypothesis;  ///< It constrains state 0.
+  logic::AnnotatedFormula hypothesis;  ///< It constrains state 0.
   std::vector<ir::VarId> variables;
   /// Its conditions are compared too, in the order in which they are written.
-  logic::Clause formula;
+  logic::AnnotatedFormula formula;
 };
 
 /// Checks that the abstract model has every trace of the concrete one, including faults. The two views must
 /// have the same shape.
-std::unique_ptr<Task> make_inclusion(View concrete, const View& abstract);
+std::unique_ptr<VerificationTask> make_inclusion(TraceView concrete, const TraceView& abstract);
 
 /// Whether the formulas differ only in their atomic conditions.
-bool have_one_shape(const logic::Formula& a, const logic::Formula& b);
+bool have_same_shape(const logic::Formula& a, const logic::Formula& b);
 std::vector<ir::ExprId> conditions_in(const logic::Formula& formula);
 
 }  // namespace assay::verify

@@ -2,10 +2,10 @@
 
 #include <mutex>
 
-#include "kernel/explore/machine.h"
 #include "kernel/logic/slicing.h"
-#include "kernel/verify/conjecture.h"
-#include "kernel/verify/run.h"
+#include "kernel/statespace/next_state_generator.h"
+#include "kernel/verify/replayed_run.h"
+#include "kernel/verify/verification_query.h"
 
 /// Runs the engines on one SearchProblem: the explicit search, Z3 and the falsifier.
 namespace assay::verify {
@@ -15,13 +15,13 @@ struct EngineCall {
   enum class Effort : std::uint8_t {
     /// The engine gets about a second, counted in work, so it stops at the same point on any machine.
     Brief,
-    Trial,  ///< Like Brief, and then the falsifier tries many runs.
+    QuickCheck,  ///< Like Brief, and then the falsifier tries many runs.
     Full,
   };
 
-  Engine engine;
-  const logic::Roots& roots;
-  logic::Budget budget;
+  EngineKind engine;
+  const logic::InitialStateFilter& initial_filter;
+  logic::SearchBudget budget;
   ThreadTeam* team;
   logic::Arithmetic arithmetic;
   Effort effort;
@@ -31,35 +31,35 @@ struct EngineCall {
 class WitnessFinder {
  public:
   /// Only the query's model and fixed variables are used. The query must outlive the finder.
-  WitnessFinder(const Conjecture& conjecture, std::function<logic::Problem()> make)
-      : conjecture_(conjecture), make_(std::move(make)) {}
+  WitnessFinder(const VerificationQuery& query, std::function<logic::SearchProblem()> make)
+      : query_(query), make_(std::move(make)) {}
 
-  const logic::Problem& problem();
+  const logic::SearchProblem& problem();
   /// The part of the problem that the explicit engine searches.
-  const logic::Slice& slice();
-  const explore::Machine& machine();
+  const logic::SlicedProblem& slice();
+  const statespace::NextStateGenerator& generator();
 
   /// Whether a step may run a loop, as a flow with adaptive step size does. Z3 cannot encode that precisely.
-  bool steps_through_loop();
+  bool step_has_loop();
 
-  logic::Finding find(const EngineCall& call);
+  logic::SearchResult find(const EngineCall& call);
   /// Runs only the falsifier, for a short time.
   std::optional<logic::Witness> sample(const EngineCall& call);
-  Run replay(const logic::Witness& witness) { return {*conjecture_.model, problem(), witness}; }
+  ReplayedRun replay(const logic::Witness& witness) { return {*query_.model, problem(), witness}; }
 
  private:
-  std::vector<std::pair<ir::VarId, ir::Value>> pins_of(const EngineCall& call) const;
-  logic::Finding explore(const EngineCall& call);
-  logic::Finding ask_z3(const EngineCall& call);
-  logic::Finding ask_z3_in_both_arithmetics(EngineCall call);
-  logic::Finding shortened(const EngineCall& call, logic::Witness witness);
+  std::vector<std::pair<ir::VarId, ir::Value>> fixed_values_of(const EngineCall& call) const;
+  logic::SearchResult explore(const EngineCall& call);
+  logic::SearchResult run_z3(const EngineCall& call);
+  logic::SearchResult run_z3_in_both_arithmetics(EngineCall call);
+  logic::SearchResult shorten(const EngineCall& call, logic::Witness witness);
 
-  const Conjecture& conjecture_;
-  std::function<logic::Problem()> make_;
+  const VerificationQuery& query_;
+  std::function<logic::SearchProblem()> make_;
   std::mutex mutex_;
-  std::optional<logic::Problem> problem_;
-  std::optional<logic::Slice> slice_;
-  std::optional<explore::Machine> machine_;
+  std::optional<logic::SearchProblem> problem_;
+  std::optional<logic::SlicedProblem> slice_;
+  std::optional<statespace::NextStateGenerator> generator_;
 };
 
 }  // namespace assay::verify

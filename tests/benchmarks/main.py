@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md. All of them take about an hour."""
+"""Prints the tables of docs/reference/performance.md. All of them take about an hour."""
 import argparse
 import tempfile
 from pathlib import Path

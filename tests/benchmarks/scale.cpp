@@ -12,9 +12,9 @@
 #include <random>
 #include <thread>
 
-#include "coordinator/conductor.h"
-#include "kernel/base/version.h"
-#include "kernel/jobs/check_job.h"
+#include "coordinator/run_campaign.h"
+#include "kernel/smc/check_job.h"
+#include "kernel/support/version.h"
 #include "tests/support/checking.h"
 
 namespace assay::test {
@@ -27,11 +27,11 @@ constexpr double chance = 0.3;
 class SimulatedCrew final : public proto::Transport {
  public:
   SimulatedCrew(unsigned workers, std::uint64_t seed) : random_(seed), workers_(workers) {
-    for (proto::Peer peer = 0; peer < workers; ++peer) {
+    for (proto::PeerId peer = 0; peer < workers; ++peer) {
       workers_[peer].runs_per_second = 1e6 * std::exp2(2 * uniform());
       const Seconds launch{uniform()};
       reply(peer, launch, proto::Hello{std::string(program_version()), cores});
-      beats_.emplace(launch + proto::heartbeat, peer);
+      beats_.emplace(launch + proto::heartbeat_interval, peer);
     }
   }
 
@@ -45,7 +45,7 @@ class SimulatedCrew final : public proto::Transport {
 
   unsigned peer_count() const override { return static_cast<unsigned>(workers_.size()); }
 
-  void send(proto::Peer to, const proto::Message& message) override {
+  void send(proto::PeerId to, const proto::Message& message) override {
     ++messages_;
     const proto::Message arrived = proto::decode(encode(message));
     if (const auto* lease = std::get_if<proto::Lease>(&arrived)) work(to, *lease);
@@ -55,8 +55,8 @@ class SimulatedCrew final : public proto::Transport {
     const Seconds now = elapsed();
     while (beats_.begin()->first <= now) {
       auto beat = beats_.extract(beats_.begin());
-      reply(beat.mapped(), beat.key(), proto::Alive{});
-      beat.key() += proto::heartbeat;
+      reply(beat.mapped(), beat.key(), proto::Heartbeat{});
+      beat.key() += proto::heartbeat_interval;
       beats_.insert(std::move(beat));
     }
     if (arrivals_.empty() || arrivals_.begin()->first > now) {
@@ -73,42 +73,42 @@ class SimulatedCrew final : public proto::Transport {
 
   struct Worker {
     double runs_per_second = 0;
-    std::optional<jobs::StrandId> strand;
+    std::optional<WorkStreamId> strand;
   };
 
   double uniform() { return std::uniform_real_distribution()(random_); }
   /// From 50 µs to 5 ms.
   Seconds latency() { return Seconds{5e-5 * std::pow(100, uniform())}; }
 
-  void reply(proto::Peer from, Seconds sent_at, const proto::Message& message) {
+  void reply(proto::PeerId from, Seconds sent_at, const proto::Message& message) {
     arrivals_.emplace(sent_at + latency(), std::pair(from, encode(message)));
   }
 
-  void work(proto::Peer peer, const proto::Lease& lease) {
+  void work(proto::PeerId peer, const proto::Lease& lease) {
     Worker& worker = workers_[peer];
     Seconds compiling = worker.strand ? later_compile : first_compile;
-    if (std::exchange(worker.strand, lease.batch.strand) == lease.batch.strand) compiling = {};
+    if (std::exchange(worker.strand, lease.batch.stream) == lease.batch.stream) compiling = {};
     const Seconds working{static_cast<double>(lease.batch.units.count) / worker.runs_per_second *
                           (0.9 + 0.2 * uniform())};
-    jobs::Yield yield;
+    smc::BatchResult yield;
     for (std::uint64_t first = lease.batch.units.first;
-         const std::uint64_t cut : jobs::decode_batch(lease.payload).cuts) {
-      stats::Counts& counts = yield.segments.emplace_back().evidence.counts;
+         const std::uint64_t cut : smc::decode_check_batch(lease.payload).segment_ends) {
+      stats::OutcomeCounts& counts = yield.segments.emplace_back().statistics.counts;
       counts.runs = cut - std::exchange(first, cut);
       counts.successes = static_cast<std::uint64_t>(chance * static_cast<double>(counts.runs) + uniform());
     }
     reply(peer, elapsed() + latency() + compiling + working,
-          proto::Result{
+          proto::LeaseResult{
               lease.id,
               lease.batch,
-              jobs::encode(std::vector{yield}),
+              smc::encode(std::vector{yield}),
               {.threads = cores, .work_seconds = working.count(), .compile_seconds = compiling.count()}});
   }
 
   std::mt19937_64 random_;
   std::vector<Worker> workers_;
-  std::multimap<Seconds, std::pair<proto::Peer, Bytes>> arrivals_;
-  std::multimap<Seconds, proto::Peer> beats_;
+  std::multimap<Seconds, std::pair<proto::PeerId, Bytes>> arrivals_;
+  std::multimap<Seconds, proto::PeerId> beats_;
   std::uint64_t messages_ = 0;
   Stopwatch clock_;
 };
@@ -120,15 +120,15 @@ double seconds_of(const timeval& time) {
 /// A worker counts as busy only while it makes runs that are in the result.
 void measure(const std::string& file, unsigned workers, double seconds, unsigned points) {
   SimulatedCrew crew(workers, 1);
-  jobs::CheckRequest request = request_for(
+  smc::CheckRequest request = request_for(
       fmt::format("dtmc const N; module m s : [0..N+1]; [] s=0 -> {0} : (s'=1) + 1-{0} : (s'=2); endmodule",
                   chance),
       "P=? [ F s=1 ]", fmt::format("N=1:{}", points));
   request.goal = {{.runs = static_cast<std::uint64_t>(crew.runs_per_second() * seconds / points)}};
   coordinator::Campaign campaign;
-  campaign.jobs.push_back({"", std::make_unique<jobs::CheckJob>(request)});
-  storage::Store store(file);
-  conduct(campaign, crew, &store, {0, [] { return std::nullopt; }, [] {}, [](const std::string&) {}});
+  campaign.jobs.push_back({"", std::make_unique<smc::CheckJob>(request)});
+  storage::CampaignStore store(file);
+  run_campaign(campaign, crew, &store, {0, [] { return std::nullopt; }, [] {}, [](const std::string&) {}});
 
   const double wall = crew.elapsed().count();
   rusage usage{};

@@ -7,7 +7,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "kernel/sim/sparse_engine.h"
+#include "kernel/simulation/bytecode_simulator.h"
 #include "tests/support/checking.h"
 #include "tests/support/outcomes.h"
 
@@ -16,10 +16,10 @@ int main(int argc, char** argv) try {
   if (argc != 2) return 2;
   std::ostringstream model;
   model << std::cin.rdbuf();
-  const jobs::CheckSubject subject(test::request_for(model.str(), argv[1]));
-  const auto instance = subject.instantiate(subject.strands().front());
+  const smc::QuerySet subject(test::request_for(model.str(), argv[1]));
+  const auto instance = subject.make_group(subject.streams().front());
   instance->throw_errors();
-  const auto engine = sim::make_scalar_engine(instance->program, {});
+  const auto engine = simulation::make_scalar_simulator(instance->program, {});
   const std::clock_t start = std::clock();
   double steps = 0;
   for (const auto& [run, outcomes] : test::simulate(*engine, {true}, 500)) steps += outcomes.front().steps;

@@ -18,9 +18,9 @@ struct Errors {
 };
 
 void add_campaign(const Trial& trial, std::uint64_t seed, Errors& errors) {
-  jobs::CheckRequest request = trial.request;
+  smc::CheckRequest request = trial.request;
   request.rules.seed = seed;
-  jobs::CheckJob job(request);
+  smc::CheckJob job(request);
   std::vector<bool> looks;
   const auto work = [&] {
     work_on(job, 64, UINT64_MAX, [&] {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernel/stats/distribution.h"
+#include "kernel/smc/stats/distribution.h"
 #include "tests/support/checking.h"
 
 namespace assay::test {
 namespace {
 
-using jobs::CheckJob;
+using smc::CheckJob;
 using stats::Precision;
 using Promise = Trial::Promise;
 
@@ -32,26 +32,27 @@ bool lacks(const stats::Interval& interval, double truth) {
 }
 
 auto misses(double truth) {
-  return [truth](const CheckJob& job) { return lacks(job.findings().front().estimate.bounds, truth); };
+  return [truth](const smc::CheckJob& job) { return lacks(job.results().front().estimate.bounds, truth); };
 }
 
-bool is_refuted(const CheckJob& job) { return job.findings().front().holds == false; }
+bool is_refuted(const smc::CheckJob& job) { return job.results().front().holds == false; }
 
-bool misses_approximately(const CheckJob& job) {
-  const std::optional<stats::Interval> interval = job.findings().front().estimate.approximate;
+bool misses_approximately(const smc::CheckJob& job) {
+  const std::optional<stats::Interval> interval = job.results().front().estimate.approximate;
   return interval && lacks(*interval, 1);
 }
 
-bool misses_a_point(const CheckJob& job) {
+bool misses_a_point(const smc::CheckJob& job) {
   double time = 0;
-  return std::ranges::any_of(job.findings(), [&](const jobs::Finding& finding) {
+  return std::ranges::any_of(job.results(), [&](const smc::QueryResult& finding) {
     return lacks(finding.estimate.bounds, 1 - std::exp(-(time += 0.25)));
   });
 }
 
-bool misses_the_distribution(const CheckJob& job) {
-  const jobs::Inquiry& inquiry = job.inquiries().front();
-  const stats::Distribution found = distribution(inquiry.plan, inquiry.tally.evidence);
+bool misses_the_distribution(const smc::CheckJob& job) {
+  const smc::QueryState& query_state = job.query_states().front();
+  const stats::EmpiricalDistribution found =
+      estimate_distribution(query_state.plan, query_state.tally.statistics);
   const auto is_off_curve = [](const auto& step) {
     return lacks(step.bounds, 1 - std::exp(-step.values.upper));
   };
@@ -62,9 +63,9 @@ bool misses_the_distribution(const CheckJob& job) {
          std::ranges::any_of(found.quantiles, is_off);
 }
 
-jobs::CheckRequest ask(const char* model, const char* property, const stats::Goal& goal,
-                       const std::string& constants = {}, methods::Options options = {}) {
-  jobs::CheckRequest request = request_for(model, property, constants);
+smc::CheckRequest ask(const char* model, const char* property, const stats::SamplingGoal& goal,
+                      const std::string& constants = {}, methods::MethodOptions options = {}) {
+  smc::CheckRequest request = request_for(model, property, constants);
   request.goal = goal;
   options.effort = 1e-3;
   request.methods = options;
@@ -74,20 +75,20 @@ jobs::CheckRequest ask(const char* model, const char* property, const stats::Goa
 }  // namespace
 
 std::vector<Trial> calibration_trials() {
-  using enum stats::Rule;
+  using enum stats::IntervalMethod;
   constexpr const char* heads = "P=? [ F s=1 ]";
   constexpr const char* overflow = "P=? [ n>0 U n=N ]";
   const Precision fixed{.runs = 2000};
   const Precision longer{.runs = 20'000};
   const Precision tenth{0.1, true};
   const Precision twentieth{0.05, true};
-  const auto rare = [](stats::Sampling sampling) { return methods::Options{true, sampling}; };
+  const auto rare = [](stats::SamplingMethod sampling) { return methods::MethodOptions{true, sampling}; };
   return {
       {"A probability, fixed plan", ask(coin, heads, {fixed}), longer, misses(0.3)},
       {"A probability, relative goal", ask(coin, heads, {tenth}), twentieth, misses(0.3)},
-      {"`--method okamoto`", ask(coin, heads, {.precision = fixed, .rule = Okamoto}), longer, misses(0.3),
+      {"`--method okamoto`", ask(coin, heads, {.precision = fixed, .method = Okamoto}), longer, misses(0.3),
        Promise::EachStop},
-      {"`--method clopper-pearson`", ask(coin, heads, {.precision = fixed, .rule = ClopperPearson}), longer,
+      {"`--method clopper-pearson`", ask(coin, heads, {.precision = fixed, .method = ClopperPearson}), longer,
        misses(0.3), Promise::EachStop},
       {"A threshold that is just met", ask(coin, "P>=0.3 [ F s=1 ]", {fixed}), longer, is_refuted},
       {"SPRT, at the edge of indifference",
@@ -102,17 +103,18 @@ std::vector<Trial> calibration_trials() {
        ask(decay, "P=? [ F<=5 gone ]", {.precision = fixed, .quantiles = {0.1, 0.5, 0.9}}), longer,
        misses_the_distribution},
       {"A reward, Bernstein", ask(coin, "R=? [ I=1 ]", {fixed}), longer, misses(3)},
-      {"A reward, DKW", ask(coin, "R=? [ I=1 ]", {.precision = fixed, .rule = Dkw}), longer, misses(3)},
+      {"A reward, DKW", ask(coin, "R=? [ I=1 ]", {.precision = fixed, .method = Dkw}), longer, misses(3)},
       {"A reward, betting", ask(coin, "R=? [ I=1 ]", {tenth}), twentieth, misses(3)},
       {"A reward with no ceiling, lower bound", ask(decay, "R=? [ F gone ]", {fixed}), longer, misses(1)},
       {"An optimum", ask(bet, "Pmax=? [ F s=1 ]", {fixed}), longer, misses(0.3)},
       {"A reward with no ceiling, Student", ask(decay, "R=? [ F gone ]", {fixed}), longer,
        misses_approximately, Promise::None},
-      {"Splitting, at 1e-6", ask(queue, overflow, {tenth}, "N=13,load=1/3", rare(stats::Sampling::Splitting)),
-       twentieth, misses(ruin(13, 1.0 / 3)), Promise::None},
+      {"Splitting, at 1e-6",
+       ask(queue, overflow, {tenth}, "N=13,load=1/3", rare(stats::SamplingMethod::Splitting)), twentieth,
+       misses(ruin(13, 1.0 / 3)), Promise::None},
       {"Failure biasing, at 1e-9",
-       ask(queue, overflow, {tenth}, "N=4,load=0.001", rare(stats::Sampling::Biasing)), Precision{0.02, true},
-       misses(ruin(4, 0.001)), Promise::None},
+       ask(queue, overflow, {tenth}, "N=4,load=0.001", rare(stats::SamplingMethod::FailureBiasing)),
+       Precision{0.02, true}, misses(ruin(4, 0.001)), Promise::None},
       {"Batch means", ask(queue, "S=? [ n=0 ]", {Precision{0.01, true}}, "N=5,load=0.8"),
        Precision{0.005, true}, misses(0.2 / (1 - std::pow(0.8, 6))), Promise::None}};
 }

@@ -2,16 +2,16 @@
 
 #include <functional>
 
-#include "kernel/jobs/check_job.h"
+#include "kernel/smc/check_job.h"
 
 namespace assay::test {
 
 /// A method, and a question with a known answer on which it is tried.
 struct Trial {
   std::string method;
-  jobs::CheckRequest request;
+  smc::CheckRequest request;
   stats::Precision extension;
-  std::function<bool(const jobs::CheckJob&)> is_wrong;
+  std::function<bool(const smc::CheckJob&)> is_wrong;
 
   enum class Promise : std::uint8_t {
     Always,    ///< All that is ever said holds together.

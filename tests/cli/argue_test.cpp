@@ -165,7 +165,7 @@ TEST_F(Argue, InductionByRounds) {
           {claim + "assert = ['G x <= 7']\nconst = 'FREE=3'", "unproven", "no initial one"}});
 }
 
-TEST_F(Argue, Abstraction) {
+TEST_F(Argue, DistanceAbstraction) {
   const auto trace = [&](const std::string& asserted, const char* concrete, const char* abstract,
                          const std::string& how) {
     return fmt::format(

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "kernel/base/shell.h"
+#include "kernel/support/shell.h"
 #include "tests/support/program.h"
 
 namespace assay::test {
@@ -90,7 +90,7 @@ TEST_F(Hardening, HowAFileWasSavedAndWhatItIsCalledChangeNothing) {
           "assay {} {} {} --out r.h5 --force >/dev/null && assay report r.h5 --csv | /usr/bin/python3 -c "
           "'import "
           "pandas, sys; print(pandas.read_csv(sys.stdin.buffer).drop(columns=\"model\").to_csv())'",
-          command, shell_word(name), options));
+          command, shell_quote(name), options));
       EXPECT_EQ(finished.status, 0) << name << finished.err;
       return finished.out;
     };

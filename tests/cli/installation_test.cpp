@@ -1,4 +1,4 @@
-#include "kernel/base/shell.h"
+#include "kernel/support/shell.h"
 #include "tests/support/program.h"
 
 namespace assay::test {
@@ -8,7 +8,7 @@ class Installation : public Program {
  protected:
   Installation() {
     const std::string build = std::filesystem::path(ASSAY_PROGRAM).parent_path();
-    EXPECT_EQ(shell("cmake --install " + shell_word(build) + " --prefix \"$PWD/my tools\"").status, 0);
+    EXPECT_EQ(shell("cmake --install " + shell_quote(build) + " --prefix \"$PWD/my tools\"").status, 0);
   }
 
   std::string completions(const std::string& line) const {

@@ -1,9 +1,9 @@
-// Follows each page as a reader would. docs/development.md says how a page marks its blocks.
+// Follows each page as a reader would. docs/internals/development.md says how a page marks its blocks.
 #include <fstream>
 #include <regex>
 #include <sstream>
 
-#include "kernel/base/source.h"
+#include "kernel/support/source.h"
 #include "tests/support/program.h"
 
 namespace assay::test {

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <regex>
 
-#include "kernel/front/word/package.h"
+#include "kernel/frontends/word/docx_package.h"
 #include "tests/support/program.h"
 #include "tests/support/word_document.h"
 
@@ -165,7 +165,7 @@ TEST_F(WordModel, BadFilesAreRefusedByName) {
       {"zipped.docx", patched(good, 8, "\x01"), "is encrypted"},
       {"empty.docx", "", "broken"},
       {"cut.docx", good.substr(0, good.size() / 2), "broken"},
-      {"other.docx", word::pack({{"a.txt", "a"}}), "no Word document"},
+      {"other.docx", word::make_zip_archive({{"a.txt", "a"}}), "no Word document"},
       {"torn.docx", docx("<w:p>"), "XML is damaged"},
       {"letter.docx", docx(paragraphs("Dear Sir,\nNote: nothing.")), "no keyword of the template"},
       {"curve.csv", "time,x\n0,1\n", "no data dictionary"},

@@ -5,8 +5,8 @@
 #include <random>
 
 #include "coordinator/campaign_snapshot.h"
-#include "coordinator/coordinator.h"
-#include "worker/workshop.h"
+#include "coordinator/lease_manager.h"
+#include "worker/lease_executor.h"
 
 namespace assay::test {
 
@@ -39,32 +39,32 @@ class SimulatedCluster final : proto::Transport {
 
  private:
   struct Worker {
-    worker::Workshop workshop;
+    worker::LeaseExecutor executor;
     Seconds per_unit;
     Seconds busy_until{0};
     bool is_lost = false;
   };
 
   unsigned peer_count() const override { return static_cast<unsigned>(workers_.size()); }
-  void send(proto::Peer to, const proto::Message& message) override;
+  void send(proto::PeerId to, const proto::Message& message) override;
   std::optional<proto::Envelope> receive(Seconds) override { return std::nullopt; }
 
   /// Returns whether the campaign ended.
   bool start(unsigned workers);
-  void work(proto::Peer peer, const proto::Lease& lease);
-  void beat(proto::Peer peer);
-  void reply(proto::Peer from, const proto::Message& message, Seconds after);
+  void work(proto::PeerId peer, const proto::Lease& lease);
+  void beat(proto::PeerId peer);
+  void reply(proto::PeerId from, const proto::Message& message, Seconds after);
   void carry(Seconds after, const std::function<void()>& arrival);
   double uniform() { return static_cast<double>(random_()) * 0x1p-32; }
   bool happens(double chance) { return uniform() < chance; }
 
   Faults faults_;
   std::mt19937 random_;
-  storage::Stored disk_;
+  storage::StoredCampaign disk_;
   Totals totals_;
   std::vector<Worker> workers_;
   std::multimap<Seconds, std::function<void()>> events_;
-  coordinator::Coordinator* coordinator_ = nullptr;
+  coordinator::LeaseManager* lease_manager_ = nullptr;
   bool has_crashed_ = false;
 };
 

@@ -8,12 +8,12 @@
 #include "cli/campaign_file.h"
 #include "cli/suite_file.h"
 #include "coordinator/campaign_snapshot.h"
-#include "kernel/argument/file.h"
-#include "kernel/front/anatomy.h"
-#include "kernel/jobs/check_job.h"
-#include "kernel/languages/languages.h"
-#include "kernel/tesl/observations.h"
-#include "kernel/trace/curves.h"
+#include "kernel/frontends/instrumented_model.h"
+#include "kernel/frontends/languages/languages.h"
+#include "kernel/simulation/trace/recorded_signals.h"
+#include "kernel/smc/check_job.h"
+#include "kernel/tesl/observation_reader.h"
+#include "kernel/verify/argument/argument_file.h"
 #include "storage/journal.h"
 #include "tests/support/scratch.h"
 #include "tests/support/word_document.h"
@@ -54,22 +54,22 @@ const test::Scratch& scratch() {
 }
 
 /// As far as `check` and `lint` go before they run anything.
-void read_model(front::Input input) {
+void read_model(frontends::Input input) {
   std::vector<std::uint32_t> horizons;
   if (input.model.name.ends_with(".req")) horizons = {10};
-  const jobs::CheckJob job({.input = input, .goal = {.precision = {.runs = 1}}, .horizons = horizons});
-  if (job.subject().is_sweep() || input.model.name.ends_with(".jani")) return;
-  input.purpose = front::Purpose::Review;
-  languages::dissect(input, "");
+  const smc::CheckJob job({.input = input, .goal = {.precision = {.runs = 1}}, .horizons = horizons});
+  if (job.query_set().is_sweep() || input.model.name.ends_with(".jani")) return;
+  input.purpose = frontends::Purpose::Review;
+  languages::instrument(input, "");
 }
 
 void read_model(const char* name, std::string_view bytes) {
   const auto [model, properties, constants] = parts_of<3>(bytes);
-  front::Input input{{name, model}};
+  frontends::Input input{{name, model}};
   if (!properties.empty()) input.property_file = Source{"properties", properties};
   if (!constants.empty()) input.constants = {constants};
-  languages::check_is_read_whole(input.model);
-  languages::unread_parts(input);
+  languages::check_no_ignored_content(input.model);
+  languages::describe_ignored_content(input);
   read_model(std::move(input));
 }
 
@@ -98,19 +98,19 @@ void read_word(std::string_view bytes) {
   scratch().write("data.csv", dictionary);
   Texts files{scratch().path() / "m.docx"};
   if (!dictionary.empty()) files.push_back(scratch().path() / "data.csv");
-  const front::Input input = languages::read_files(files, front::Purpose::Review);
-  languages::unread_parts(input);
-  languages::dissect(input, "");
+  const frontends::Input input = languages::read_files(files, frontends::Purpose::Review);
+  languages::describe_ignored_content(input);
+  languages::instrument(input, "");
 }
 
 void read_tesl(std::string_view bytes) {
   const auto [specification, trace] = parts_of<2>(bytes);
-  tesl::Script script;
-  tesl::parse_into(script, whole({"s.tesl", specification}));
+  tesl::TeslScript script;
+  tesl::parse_into(script, whole_span({"s.tesl", specification}));
   if (trace.empty()) return;
   std::istringstream text(trace);
   const auto observations = tesl::ObservationReader::open(text, "trace", script);
-  for (tesl::Scenario instant; observations->read(instant);) instant = {};
+  for (tesl::InstantScenario instant; observations->read(instant);) instant = {};
 }
 
 Texts tesl_examples() {
@@ -129,13 +129,14 @@ void read_curves(std::string_view bytes) {
     model.script = {.tick = {1, 100}};
     return ir::Program(std::move(model));
   }();
-  const Span file = whole({bytes.starts_with('$') ? "in.vcd" : "in.csv", std::string(bytes)});
-  trace::read_curves(file, scripted, trace::Purpose::Reference, 100'000);
-  trace::as_recording(trace::read_curves(file, scripted, trace::Purpose::Inputs, 100'000), scripted.model);
+  const Span file = whole_span({bytes.starts_with('$') ? "in.vcd" : "in.csv", std::string(bytes)});
+  trace::read_recorded_signals(file, scripted, trace::SignalPurpose::Reference, 100'000);
+  trace::as_recording(trace::read_recorded_signals(file, scripted, trace::SignalPurpose::Inputs, 100'000),
+                      scripted.model);
 }
 
 void read_suite(std::string_view bytes) {
-  const Span file = whole({"suite", std::string(bytes)});
+  const Span file = whole_span({"suite", std::string(bytes)});
   (bytes.starts_with('{') ? cli::suite_from_json : cli::suite_from_csv)(file);
 }
 
@@ -145,17 +146,17 @@ Texts suite_examples() {
 
 /// An argument, a campaign file, or after its first letter the value of an option.
 void read_settings(std::string_view bytes) {
-  const cli::Typed typed{"--option", std::string(bytes.substr(bytes.empty() ? 0 : 1))};
+  const cli::OptionValue typed{"--option", std::string(bytes.substr(bytes.empty() ? 0 : 1))};
   if (bytes.find("[[job]]") != std::string_view::npos) {
     cli::read_campaign_file({"night.toml", std::string(bytes)});
   } else if (bytes.find('=') != std::string_view::npos) {
     argument::read_file({"a.argument.toml", std::string(bytes)}, {});
   } else if (bytes.starts_with('w')) {
-    typed.whole(0, UINT64_MAX);
+    typed.as_integer(0, UINT64_MAX);
   } else if (bytes.starts_with('d')) {
-    typed.duration();
+    typed.as_duration();
   } else {
-    typed.bytes();
+    typed.as_bytes();
   }
 }
 
@@ -167,8 +168,8 @@ Texts settings_examples() {
 
 Bytes bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
 
-const storage::Stored& killed_campaign() {
-  static const storage::Stored stored =
+const storage::StoredCampaign& killed_campaign() {
+  static const storage::StoredCampaign stored =
       *storage::load(test::source_path("tests/storage/samples/format-1-killed.h5"));
   return stored;
 }
@@ -179,12 +180,12 @@ void read_journal(std::string_view bytes) {
     storage::read_records(bytes_of(bytes), "journal");
     return;
   }
-  storage::Stored stored{killed_campaign().snapshot};
+  storage::StoredCampaign stored{killed_campaign().snapshot};
   for (const std::string& record : parts_of<16>(bytes)) {
     if (!record.empty()) stored.entries.push_back(bytes_of(record));
   }
   try {
-    coordinator::restore(std::move(stored));
+    coordinator::restore_campaign(std::move(stored));
   } catch (const std::logic_error& error) {
     reject(error.what());  // As the commands do, which call the file damaged.
   }
@@ -195,7 +196,7 @@ Texts journal_examples() {
   for (const Bytes& entry : killed_campaign().entries)
     records += std::string(entry.begin(), entry.end()) + divider;
   const fs::path path = scratch().path() / "journal";
-  storage::File journal = storage::File::open(path);
+  storage::PosixFile journal = storage::PosixFile::open(path);
   journal.clear();
   storage::write_journal_header(journal);
   for (const Bytes& entry : killed_campaign().entries) storage::write_record(journal, entry);

@@ -1,10 +1,10 @@
-#include "storage/store.h"
+#include "storage/campaign_store.h"
 
 #include <gmock/gmock.h>
 
 #include <numeric>
 
-#include "kernel/base/diagnostic.h"
+#include "kernel/support/diagnostic.h"
 #include "tests/support/scratch.h"
 
 namespace assay::storage {
@@ -30,7 +30,7 @@ class Storage : public testing::Test {
 
   /// As a killed campaign leaves them.
   void leave_files() const {
-    Store store(path);
+    CampaignStore store(path);
     store.checkpoint(snapshot(1));
     store.append(Bytes(40, 1));
     store.append(Bytes(40, 2));
@@ -45,7 +45,7 @@ class Storage : public testing::Test {
 };
 
 TEST_F(Storage, TablesComeBackAsTheyWent) {
-  Store(path).close(snapshot(1));
+  CampaignStore(path).close(snapshot(1));
   EXPECT_FALSE(scratch.has("r.h5.journal"));
   std::vector<Table> tables = load(path)->snapshot.tables;
   for (const Table& table : snapshot(1).tables) {
@@ -86,7 +86,7 @@ TEST_F(Storage, DamageBeforeTheTailIsRefused) {
 }
 
 TEST_F(Storage, AFlippedBitInAResultFileIsNoticedOrHarmless) {
-  Store(path).close(snapshot(1));
+  CampaignStore(path).close(snapshot(1));
   const std::string intact = scratch.read("r.h5");
   std::vector<Table> written = snapshot(1).tables;
   int refusals = 0;
@@ -124,10 +124,10 @@ TEST_F(Storage, ForeignAndNewerFilesAreRefusedByName) {
 TEST_F(Storage, AJournalCountsOnlyForItsOwnResultFile) {
   leave_files();
   const std::string journal = scratch.read("r.h5.journal");
-  Store(path).close(snapshot(2));
+  CampaignStore(path).close(snapshot(2));
   scratch.write("r.h5.journal", journal);
   EXPECT_EQ(load(path)->snapshot.revision, 2);
-  Store(path).close(snapshot(1, 8));
+  CampaignStore(path).close(snapshot(1, 8));
   scratch.write("r.h5.journal", journal);
   expect_refusal("another campaign");
 }
@@ -139,19 +139,19 @@ TEST_F(Storage, AJournalIsEnoughByItself) {
 }
 
 TEST_F(Storage, OnlyOneCampaignWritesAFileUnderAnyOfItsNames) {
-  Store first(path);
+  CampaignStore first(path);
   first.checkpoint(snapshot(1));
   EXPECT_TRUE(is_being_written(path));
   std::filesystem::create_symlink(path, scratch.path() / "alias.h5");
-  EXPECT_THAT([&] { const Store second(scratch.path() / "alias.h5"); },
+  EXPECT_THAT([&] { const CampaignStore second(scratch.path() / "alias.h5"); },
               ThrowsMessage<InputError>(HasSubstr("another campaign is writing")));
 }
 
 TEST_F(Storage, ACheckpointCompactsTheJournal) {
-  Store store(path);
+  CampaignStore store(path);
   store.checkpoint(snapshot(1));
   const std::size_t size = scratch.read("r.h5.journal").size();
-  while (!store.wants_compacting()) store.append(Bytes(1000));
+  while (!store.needs_compaction()) store.append(Bytes(1000));
   EXPECT_LT(scratch.read("r.h5.journal").size(), size + 300'000);
   store.checkpoint(snapshot(2));
   EXPECT_EQ(scratch.read("r.h5.journal").size(), size);
@@ -162,7 +162,7 @@ TEST_F(Storage, ADamagedNameInAWideTableIsRefused) {
   // Past eight links, HDF5 keeps a group's names in a heap of their own.
   for (int i = 0; i < 60; ++i)
     wide.tables.back().columns.push_back({"column_" + std::to_string(i), std::vector<std::uint8_t>{}});
-  Store(path).close(wide);
+  CampaignStore(path).close(wide);
   const std::string intact = scratch.read("r.h5");
   for (int i = 0; i < 60; i += 7) {
     std::string damaged = intact;

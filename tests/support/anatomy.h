@@ -1,12 +1,13 @@
 #pragma once
 
-#include "kernel/front/anatomy.h"
-#include "kernel/languages/languages.h"
+#include "kernel/frontends/instrumented_model.h"
+#include "kernel/frontends/languages/languages.h"
 
 namespace assay::test {
 
-inline front::Anatomy anatomy_of(const std::string& model, const std::string& name = "model.req") {
-  return languages::dissect({.model = {name, model}, .purpose = front::Purpose::Review}, "");
+inline frontends::InstrumentedModel anatomy_of(const std::string& model,
+                                               const std::string& name = "model.req") {
+  return languages::instrument({.model = {name, model}, .purpose = frontends::Purpose::Review}, "");
 }
 
 }  // namespace assay::test

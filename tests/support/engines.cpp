@@ -2,23 +2,23 @@
 
 #include <gtest/gtest.h>
 
-#include "kernel/jit/lane_engine.h"
-#include "kernel/jit/sorting_engine.h"
-#include "kernel/sim/interpreter.h"
-#include "kernel/sim/sparse_engine.h"
+#include "kernel/simulation/bytecode_simulator.h"
+#include "kernel/simulation/interpreter.h"
+#include "kernel/simulation/jit/mode_sorting_simulator.h"
+#include "kernel/simulation/jit/simd_simulator.h"
 #include "tests/support/outcomes.h"
 
 namespace assay::test {
 
-std::unique_ptr<jobs::Instance> instance_of(const jobs::CheckRequest& request) {
-  const jobs::CheckSubject subject(request);
-  auto instance = subject.instantiate(subject.strands().front());
+std::unique_ptr<smc::QueryGroup> instance_of(const smc::CheckRequest& request) {
+  const smc::QuerySet subject(request);
+  auto instance = subject.make_group(subject.streams().front());
   instance->throw_errors();
   return instance;
 }
 
-jit::Target target_for(std::uint32_t seed) {
-  jit::Target target{.width = std::array{16U, 1U, 4U, 8U, 32U}.at(seed % 5)};
+jit::JitTarget target_for(std::uint32_t seed) {
+  jit::JitTarget target{.width = std::array{16U, 1U, 4U, 8U, 32U}.at(seed % 5)};
 #ifdef __x86_64__
   if (seed % 7 == 0) target.cpu = "x86-64";  // Neither wide vectors nor fused multiply-add.
   if (seed % 7 == 1 && __builtin_cpu_supports("avx2")) target.cpu = "haswell";
@@ -26,32 +26,33 @@ jit::Target target_for(std::uint32_t seed) {
   return target;
 }
 
-void expect_agreement(const ir::Program& program, jit::Compiler& compiler, const sim::RunRules& rules,
-                      const std::vector<bool>& watched, std::uint64_t runs) {
-  sim::Interpreter interpreter(program, rules);
+void expect_agreement(const ir::Program& program, jit::KernelCompiler& compiler,
+                      const simulation::RunRules& rules, const std::vector<bool>& watched,
+                      std::uint64_t runs) {
+  simulation::Interpreter interpreter(program, rules);
   const Outcomes expected = simulate(interpreter, watched, runs);
-  const auto compare = [&](sim::Engine&& engine, const char* name) {
+  const auto compare = [&](simulation::Simulator&& engine, const char* name) {
     const Outcomes got = simulate(engine, watched, runs);
     ASSERT_EQ(got.size(), runs);
     for (const auto& [run, outcomes] : expected) ASSERT_EQ(got.at(run), outcomes) << name << ", run " << run;
   };
-  const auto compare_lanes = [&](const jit::Tactics& tactics, const char* name) {
-    compare(jit::LaneEngine(compiler.compile(program, tactics), program, rules), name);
+  const auto compare_lanes = [&](const jit::CodegenStrategy& strategy, const char* name) {
+    compare(jit::SimdSimulator(compiler.compile(program, strategy), program, rules), name);
   };
   compare_lanes({}, "lanes");
   if (program.model.script) {
-    jit::Kernel kernel = compiler.compile(program, {.is_for_plain_runs = true});
-    compare(jit::LaneEngine(kernel, program, rules), "streamlined");
+    jit::SimulationKernel kernel = compiler.compile(program, {.is_for_plain_runs = true});
+    compare(jit::SimdSimulator(kernel, program, rules), "streamlined");
     // Sorting by anything at all must be harmless.
-    if (!kernel.mode) kernel.mode = program.model.script->fault;
-    compare(std::move(*make_sorting_engine(kernel, program, rules)), "sorted");
+    if (!kernel.mode_variable) kernel.mode_variable = program.model.script->fault;
+    compare(std::move(*make_mode_sorting_simulator(kernel, program, rules)), "sorted");
     return;
   }
-  compare(std::move(*make_scalar_engine(program, rules)), "sparse");
+  compare(std::move(*make_scalar_simulator(program, rules)), "sparse");
   if (program.model.time == ir::Time::Continuous) compare_lanes({.is_for_plain_runs = true}, "overrunning");
-  if (const jit::Chain chain = jit::plan_chain(program, 16); !chain.links.empty())
+  if (const jit::LocationChain chain = jit::plan_chain(program, 16); !chain.links.empty())
     compare_lanes({.is_for_plain_runs = true, .chain = chain}, "chained");
-  if (const jit::Lockstep lockstep = jit::find_lockstep(program); !lockstep.stages.empty())
+  if (const jit::LockstepPlan lockstep = jit::find_lockstep(program); !lockstep.cases.empty())
     compare_lanes({.is_for_plain_runs = true, .lockstep = lockstep}, "in lockstep");
 }
 

@@ -4,32 +4,35 @@
 #include <map>
 #include <utility>
 
-#include "kernel/sim/run.h"
+#include "kernel/simulation/simulator.h"
 
 namespace assay::test {
 
 /// By run, and then by monitor.
-using Outcomes = std::map<std::uint64_t, std::vector<sim::Outcome>>;
+using Outcomes = std::map<std::uint64_t, std::vector<simulation::RunOutcome>>;
 
 /// Has the engine make so many runs, from run 0. It may take an even number of plain ones in bulk.
-inline Outcomes simulate(sim::Engine& engine, const std::vector<bool>& watched, std::uint64_t runs,
+inline Outcomes simulate(simulation::Simulator& engine, const std::vector<bool>& watched, std::uint64_t runs,
                          ir::StateView origin = {}) {
-  struct Recorder final : sim::BulkFeed {
+  struct Recorder final : simulation::BulkRunFeed {
     std::optional<std::uint64_t> next() override {
       return begun < wanted ? std::optional(begun++) : std::nullopt;
     }
-    sim::Start start_of(std::uint64_t run) override { return {.stream = run, .origin = from}; }
-    void record(std::uint64_t run, std::span<const sim::Outcome> seen) override {
+    simulation::RunStart start_of(std::uint64_t run) override {
+      return {.stream = run, .resume_state = from};
+    }
+    void record(std::uint64_t run, std::span<const simulation::RunOutcome> seen) override {
       outcomes[run].assign(seen.begin(), seen.end());
     }
     bool is_cancelled() const override { return false; }
 
     bool is_plain() const override { return from.empty() && wanted % 2 == 0; }
-    Runs claim() override {
+    RunRange claim() override {
       const std::uint64_t end = std::min(wanted, begun + 1 + begun % 23);
       return {std::exchange(begun, end), end};
     }
-    void record_all(std::span<const std::uint64_t> ended, std::span<const sim::Outcome> seen) override {
+    void record_all(std::span<const std::uint64_t> ended,
+                    std::span<const simulation::RunOutcome> seen) override {
       for (std::size_t i = 0; i < ended.size(); ++i)
         record(ended[i], seen.subspan(i * seen.size() / ended.size(), seen.size() / ended.size()));
     }

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "kernel/base/shell.h"
+#include "kernel/support/shell.h"
 
 namespace assay::test {
 
@@ -19,9 +19,9 @@ Finished Program::shell(const std::string& script) const {
   const std::string whole = fmt::format(
       "cd {}; PATH={}:$PATH; exec </dev/null >.out 2>.err\n"
       "ranks() {{ mpirun --allow-run-as-root --oversubscribe -np \"$@\"; }}\n{}",
-      shell_word(scratch.path().string()),
-      shell_word(std::filesystem::path(ASSAY_PROGRAM).parent_path().string()), script);
-  const int status = std::system(("bash -c " + shell_word(whole)).c_str());  // NOLINT(concurrency-mt-unsafe)
+      shell_quote(scratch.path().string()),
+      shell_quote(std::filesystem::path(ASSAY_PROGRAM).parent_path().string()), script);
+  const int status = std::system(("bash -c " + shell_quote(whole)).c_str());  // NOLINT(concurrency-mt-unsafe)
   return {WEXITSTATUS(status), scratch.read(".out"), scratch.read(".err")};
 }
 

@@ -2,30 +2,30 @@
 
 #include <algorithm>
 
-#include "kernel/jobs/replay.h"
+#include "kernel/smc/run_replay.h"
 
 namespace assay::test {
 namespace {
 
-jobs::Replay replay(const std::string& model, std::uint32_t ticks) {
-  return {jobs::CheckSubject(requirements_request(model)), {}, {.seed = 1}, 0, ticks};
+smc::RunReplay replay(const std::string& model, std::uint32_t ticks) {
+  return {smc::QuerySet(requirements_request(model)), {}, {.seed = 1}, 0, ticks};
 }
 
-void follow(const std::string& name, const jobs::Replay& run,
+void follow(const std::string& name, const smc::RunReplay& run,
             const std::function<void(const ir::Variable&, double)>& see) {
-  const std::vector<ir::Variable>& variables = run.instance().program.model.variables;
+  const std::vector<ir::Variable>& variables = run.group().program.model.variables;
   const auto place = static_cast<std::size_t>(
       std::ranges::find_if(variables,
                            [&](const ir::Variable& v) { return v.name == name && v.is_declared(); }) -
       variables.begin());
   const ir::Variable& variable = variables.at(place);
-  run.for_each_state([&](const sim::Visit& visit) { see(variable, visit.state[place]); });
+  run.for_each_state([&](const simulation::VisitedState& visit) { see(variable, visit.state[place]); });
 }
 
 }  // namespace
 
-jobs::CheckRequest requirements_request(const std::string& model, const std::string& properties) {
-  jobs::CheckRequest request = request_for(model, properties);
+smc::CheckRequest requirements_request(const std::string& model, const std::string& properties) {
+  smc::CheckRequest request = request_for(model, properties);
   request.input.model.name = "m.req";
   if (properties.empty()) request.input.property_file.reset();
   return request;
@@ -40,7 +40,7 @@ std::vector<double> values_of(const std::string& variable, const std::string& mo
 std::string story_of(const std::string& variable, const std::string& model, std::uint32_t ticks) {
   std::string story;
   follow(variable, replay(model, ticks), [&](const ir::Variable& declared, double value) {
-    story += (story.empty() ? "" : " ") + declared.spell(value);
+    story += (story.empty() ? "" : " ") + declared.format_value(value);
   });
   return story;
 }

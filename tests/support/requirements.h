@@ -8,7 +8,7 @@
 namespace assay::test {
 
 /// As `request_for`, of a .req model.
-jobs::CheckRequest requirements_request(const std::string& model, const std::string& properties = {});
+smc::CheckRequest requirements_request(const std::string& model, const std::string& properties = {});
 
 /// What a variable holds in each state of run 0, for so many ticks or up to a fault.
 std::vector<double> values_of(const std::string& variable, const std::string& model, std::uint32_t ticks);

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "kernel/base/errors.h"
-#include "kernel/base/source.h"
+#include "kernel/support/errors.h"
+#include "kernel/support/source.h"
 
 namespace assay::test {
 

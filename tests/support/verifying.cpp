@@ -1,18 +1,19 @@
 #include "tests/support/verifying.h"
 
-#include "kernel/jobs/verify_job.h"
+#include "kernel/verify/jobs/verify_job.h"
 #include "tests/support/checking.h"
 
 namespace assay::test {
 
-verify::Outcome verified(const std::string& model, const std::string& property, const Asking& asking) {
+verify::VerificationResult verified(const std::string& model, const std::string& property,
+                                    const Asking& asking) {
   const bool is_prism = model.starts_with("dtmc") || model.starts_with("ctmc");
-  const front::Input input{.model = {is_prism ? "model.prism" : "model.req", model},
-                           .properties = {property}};
-  jobs::VerifyJob job({input, asking.assumptions, asking.engine, asking.arithmetic},
-                      {asking.memory, asking.depth});
+  const frontends::Input input{.model = {is_prism ? "model.prism" : "model.req", model},
+                               .properties = {property}};
+  verify::VerifyJob job({input, asking.assumptions, asking.engine, asking.arithmetic},
+                        {asking.memory, asking.depth});
   work_on(job);
-  return job.outcome(0);
+  return job.result(0);
 }
 
 unsigned seeds(unsigned usual) {

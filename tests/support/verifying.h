@@ -2,19 +2,20 @@
 
 #include <string>
 
-#include "kernel/verify/outcome.h"
+#include "kernel/verify/verification_result.h"
 
 namespace assay::test {
 
 struct Asking {
-  verify::Engine engine = verify::Engine::Auto;
+  verify::EngineKind engine = verify::EngineKind::Auto;
   std::vector<std::string> assumptions;
   std::optional<std::uint64_t> depth, memory;
   logic::Arithmetic arithmetic = logic::Arithmetic::Float;
 };
 
 /// The model is in PRISM's language if it begins with its type, and else a .req one.
-verify::Outcome verified(const std::string& model, const std::string& property, const Asking& asking = {});
+verify::VerificationResult verified(const std::string& model, const std::string& property,
+                                    const Asking& asking = {});
 
 /// A model with one task, which runs in every tick.
 inline std::string ticking(const std::string& declarations, const std::string& statements) {
@@ -25,7 +26,7 @@ inline std::string ticking(const std::string& declarations, const std::string& s
 unsigned seeds(unsigned usual);
 
 /// Of its witness.
-inline std::size_t steps_of(const verify::Outcome& outcome) {
+inline std::size_t steps_of(const verify::VerificationResult& outcome) {
   return outcome.witness ? outcome.witness->steps.size() - 1 : SIZE_MAX;
 }
 

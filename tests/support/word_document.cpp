@@ -4,7 +4,7 @@
 
 #include <ranges>
 
-#include "kernel/front/word/package.h"
+#include "kernel/frontends/word/docx_package.h"
 
 namespace assay::test {
 
@@ -37,7 +37,7 @@ std::string table(const std::vector<std::string>& rows) {
 }
 
 std::string docx(std::string_view body, std::string_view styles) {
-  return word::pack(
+  return word::make_zip_archive(
       {{"word/document.xml",
         fmt::format(R"(<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">)"
                     "<w:body>{}</w:body></w:document>",

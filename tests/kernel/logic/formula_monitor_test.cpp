@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "kernel/base/diagnostic.h"
-#include "kernel/jit/compiler.h"
-#include "kernel/jit/lane_engine.h"
 #include "kernel/logic/monitor.h"
-#include "kernel/logic/trace.h"
-#include "kernel/sim/interpreter.h"
+#include "kernel/logic/trace_semantics.h"
+#include "kernel/simulation/interpreter.h"
+#include "kernel/simulation/jit/kernel_compiler.h"
+#include "kernel/simulation/jit/simd_simulator.h"
+#include "kernel/support/diagnostic.h"
 #include "tests/kernel/logic/ltl_oracle.h"
 #include "tests/support/outcomes.h"
 
@@ -19,7 +19,7 @@ namespace {
 using ir::BinaryOp;
 using ir::Type;
 using ir::VarId;
-using sim::Verdict;
+using simulation::RunVerdict;
 
 constexpr unsigned letter_count = 1U << atom_count;
 const Ltl a{'a'};
@@ -45,7 +45,7 @@ ir::Model faulting_script(double pace, double fault_chance) {
   ir::ExprPool& pool = model.expressions;
   const VarId coin = model.add({"coin", Type::Bool, {0, 1}});
   const auto toss = [&](double chance) {
-    return ir::Statement{ir::Draw{coin, ir::Distribution::Bernoulli, pool.real(chance)}};
+    return ir::Statement{ir::Draw{coin, ir::DrawDistribution::Bernoulli, pool.real(chance)}};
   };
   const auto procedure = [&](const auto& chance) {
     ir::Block body;
@@ -65,8 +65,8 @@ ir::Model faulting_script(double pace, double fault_chance) {
 }
 
 void add_command(ir::Model& model, ir::Command command) {
-  model.options.parts.push_back(model.add(ir::Move{std::move(command)}));
-  model.option_actions.push_back(ir::silent_action);
+  model.choices.parts.push_back(model.add(ir::Move{std::move(command)}));
+  model.choice_actions.push_back(ir::silent_action);
 }
 
 ir::Model deadlocking_chain(unsigned first_letter, double pace, double stop_chance) {
@@ -116,10 +116,10 @@ std::vector<Ltl> random_formulas(std::mt19937& random, std::size_t count, unsign
   return formulas;
 }
 
-Verdict verdict_of(const Ltl& formula, const Word& word, logic::Horizon horizon = {}) {
+RunVerdict verdict_of(const Ltl& formula, const Word& word, logic::Horizon horizon = {}) {
   const std::optional<bool> truth = horizon ? judge(formula, word, *horizon) : judge(formula, word).front();
-  if (!truth) return Verdict::Undecided;
-  return *truth ? Verdict::Satisfied : Verdict::Violated;
+  if (!truth) return RunVerdict::Undecided;
+  return *truth ? RunVerdict::Satisfied : RunVerdict::Violated;
 }
 
 /// A model with a monitor for each of some formulas.
@@ -128,7 +128,7 @@ class Trial {
   Trial(const ir::Model& model, const std::vector<Ltl>& formulas, logic::Horizon horizon)
       : program_(model), bare_(model), formulas_(formulas), horizon_(horizon) {
     // No formula here has bounds that add up to so much.
-    logic::add_onlooker(bare_, horizon ? logic::Horizon(2 * *horizon + 200) : std::nullopt);
+    logic::add_horizon_monitor(bare_, horizon ? logic::Horizon(2 * *horizon + 200) : std::nullopt);
     for (const Ltl& formula : formulas) {
       SCOPED_TRACE(spell(formula));
       logic::add_monitor(program_, {lower(formula, program_.model)}, horizon, {});
@@ -137,19 +137,19 @@ class Trial {
 
   const ir::Program& program() const { return program_; }
 
-  Outcomes interpret(const sim::RunRules& rules, std::uint64_t runs) const {
-    sim::Interpreter interpreter(program_, rules);
+  Outcomes interpret(const simulation::RunRules& rules, std::uint64_t runs) const {
+    simulation::Interpreter interpreter(program_, rules);
     return simulate(interpreter, std::vector(formulas_.size(), true), runs);
   }
 
-  Outcomes compile_and_run(const sim::RunRules& rules, std::uint64_t runs) const {
-    const jit::Kernel kernel = jit::Compiler({.width = 4}).compile(program_);
-    jit::LaneEngine lanes(kernel, program_, rules);
+  Outcomes compile_and_run(const simulation::RunRules& rules, std::uint64_t runs) const {
+    const jit::SimulationKernel kernel = jit::KernelCompiler({.width = 4}).compile(program_);
+    jit::SimdSimulator lanes(kernel, program_, rules);
     return simulate(lanes, std::vector(formulas_.size(), true), runs);
   }
 
   /// For runs that end by themselves.
-  void expect_truth(const sim::RunRules& rules, const Outcomes& outcomes) const {
+  void expect_truth(const simulation::RunRules& rules, const Outcomes& outcomes) const {
     for (const auto& [run, seen] : outcomes) {
       const Word word = word_of(rules, run);
       for (std::size_t i = 0; i < formulas_.size(); ++i) {
@@ -162,10 +162,10 @@ class Trial {
   }
 
  private:
-  Word word_of(const sim::RunRules& rules, std::uint64_t run) const {
+  Word word_of(const simulation::RunRules& rules, std::uint64_t run) const {
     Word word;
-    const sim::RunRecord record =
-        sim::Interpreter(bare_, rules).run({run}, {true}, [&](const sim::Visit& visit) {
+    const simulation::RunRecord record =
+        simulation::Interpreter(bare_, rules).run({run}, {true}, [&](const simulation::VisitedState& visit) {
           unsigned& letter = word.letters.emplace_back();
           for (unsigned i = 0; i < atom_count; ++i) letter |= visit.state[i] != 0 ? 1U << i : 0;
         });
@@ -220,14 +220,14 @@ TEST(FormulaMonitors, AreNeverWrongAboutARunThatCirclesForEver) {
     const Word word = random_lasso(random);
     const std::vector<Ltl> formulas = random_formulas(random, 10, 3, seed % 2 == 0 ? 0 : 3);
     const Trial trial(chain_along(word), formulas, {});
-    const sim::RunRules rules{seed, 600};
+    const simulation::RunRules rules{seed, 600};
     const Outcomes outcomes = trial.interpret(rules, 1);
     if (seed % 50 == 0) {
       EXPECT_EQ(trial.compile_and_run(rules, 1), outcomes);
     }
     for (std::size_t i = 0; i < formulas.size(); ++i) {
-      const sim::Outcome& outcome = outcomes.at(0)[i];
-      if (outcome.verdict == Verdict::Undecided) continue;
+      const simulation::RunOutcome& outcome = outcomes.at(0)[i];
+      if (outcome.verdict == RunVerdict::Undecided) continue;
       ASSERT_EQ(name_of(outcome.verdict), name_of(verdict_of(formulas[i], word)))
           << fmt::format("{} on {} from {}", spell(formulas[i]), fmt::join(word.letters, ""), *word.loop);
       trapped += outcome.steps >= 256 ? 1 : 0;
@@ -290,7 +290,7 @@ TEST(Traces, AgreeWithTheDefinitionAtEveryStep) {
              0;
     };
     const std::vector<bool> truth =
-        truth_along(lower(formula, model), logic::Trace{word.letters.size(), satisfies});
+        evaluate_on_trace(lower(formula, model), logic::LassoTrace{word.letters.size(), satisfies});
     ASSERT_TRUE(std::ranges::equal(judge(formula, word),
                                    std::vector<std::optional<bool>>(truth.begin(), truth.end())))
         << fmt::format("{} on {}", spell(formula), fmt::join(word.letters, ""));

@@ -136,19 +136,20 @@ std::vector<Pattern> all_patterns() {
   return all;
 }
 
-bool denotes(const Run& run, const Pattern& pattern) {
+bool denotes(const TeslRun& run, const Pattern& pattern) {
   for (unsigned i = 0; i < length; ++i) {
-    for (Clock clock = 0; clock < clock_count; ++clock) {
+    for (ClockId clock = 0; clock < clock_count; ++clock) {
       const char value = run.instants[i][clock];
-      if (value != free_value && (value == ticks) != at(pattern[clock], i)) return false;
+      if (value != tick_free && (value == tick_present) != at(pattern[clock], i)) return false;
     }
   }
   return true;
 }
 
-void finish(Session& session) {
-  for (auto pause = Solver::Pause::Tired; pause != Solver::Pause::Idle; pause = session.advance(UINT64_MAX)) {
-    if (pause == Solver::Pause::WideLevel) session.solver().step_alone(UINT64_MAX);
+void finish(TeslSession& session) {
+  for (auto pause = PrefixSolver::WorkStatus::EffortSpent; pause != PrefixSolver::WorkStatus::Idle;
+       pause = session.advance(UINT64_MAX)) {
+    if (pause == PrefixSolver::WorkStatus::WideLevel) session.solver().expand_wide_level_locally(UINT64_MAX);
   }
 }
 
@@ -173,22 +174,22 @@ TEST(TeslAgreement, RunsAndCountsAreThoseOfTheSemantics) {
       finished += standing == Standing::Finished ? 1 : 0;
     }
 
-    Script script;
-    parse_into(script, whole({"random.tesl", text + "@step\n@step\n@step\n"}));
-    Session solving(script, {});
+    TeslScript script;
+    parse_into(script, whole_span({"random.tesl", text + "@step\n@step\n@step\n"}));
+    TeslSession solving(script, {});
     finish(solving);
     std::set<Pattern> denoted;
-    solving.solver().for_each_run([&](const tesl::Run& run) {
+    solving.solver().for_each_run([&](const tesl::TeslRun& run) {
       std::ranges::copy_if(patterns, std::inserter(denoted, denoted.end()),
                            [&](const Pattern& pattern) { return denotes(run, pattern); });
       return true;
     });
     ASSERT_TRUE(denoted == allowed) << denoted.size() << " patterns in place of " << allowed.size();
 
-    Session counting(script, {{"c0", "c1", "c2"}, length});
+    TeslSession counting(script, {{"c0", "c1", "c2"}, length});
     finish(counting);
-    ASSERT_EQ(counting.counts().back().runs.spell(), std::to_string(allowed.size()));
-    ASSERT_EQ(counting.counts().back().finished_runs.spell(), std::to_string(finished));
+    ASSERT_EQ(counting.counts().back().runs.to_string(), std::to_string(allowed.size()));
+    ASSERT_EQ(counting.counts().back().finished_runs.to_string(), std::to_string(finished));
   }
 }
 

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <set>
 
-#include "kernel/languages/languages.h"
-#include "kernel/sim/transitions.h"
+#include "kernel/frontends/languages/languages.h"
+#include "kernel/simulation/transition_evaluator.h"
 #include "tests/kernel/logic/ltl_oracle.h"
 #include "tests/support/random_model.h"
 #include "tests/support/random_requirements.h"
@@ -17,10 +17,10 @@
 namespace assay::test {
 namespace {
 
-using verify::Engine;
-using verify::Hitch;
-using verify::Outcome;
-using verify::Verdict;
+using verify::EngineKind;
+using verify::UnknownReason;
+using verify::VerificationResult;
+using verify::VerificationVerdict;
 
 /// Four states, each with a letter and two ways on.
 struct Kripke {
@@ -73,22 +73,23 @@ std::string in_our_syntax(const Ltl& formula) {
 }
 
 /// Each has replayed its own witness, so what is left to check is that neither misses one.
-void expect_agreement(const Outcome& exhaustive, const Outcome& bounded, std::size_t depth) {
-  if (bounded.verdict == Verdict::Violated) {
-    EXPECT_EQ(exhaustive.verdict, Verdict::Violated);
+void expect_agreement(const VerificationResult& exhaustive, const VerificationResult& bounded,
+                      std::size_t depth) {
+  if (bounded.verdict == VerificationVerdict::Violated) {
+    EXPECT_EQ(exhaustive.verdict, VerificationVerdict::Violated);
   }
-  if (bounded.verdict == Verdict::Holds && exhaustive.limit == verify::Limit::None) {
-    EXPECT_EQ(exhaustive.verdict, Verdict::Holds);
+  if (bounded.verdict == VerificationVerdict::Holds && exhaustive.limit == verify::SearchLimit::None) {
+    EXPECT_EQ(exhaustive.verdict, VerificationVerdict::Holds);
   }
-  if (exhaustive.verdict != Verdict::Violated || steps_of(exhaustive) > depth) return;
-  ASSERT_EQ(bounded.verdict, Verdict::Violated) << bounded.reason();
+  if (exhaustive.verdict != VerificationVerdict::Violated || steps_of(exhaustive) > depth) return;
+  ASSERT_EQ(bounded.verdict, VerificationVerdict::Violated) << bounded.reason();
   if (!bounded.witness->loop_start && !exhaustive.witness->loop_start) {
     EXPECT_EQ(steps_of(bounded), steps_of(exhaustive));
   }
 }
 
 TEST(VerifyAgreement, OnRandomFormulasWithTheDefinitionOfLtl) {
-  std::map<Verdict, unsigned> counts;
+  std::map<VerificationVerdict, unsigned> counts;
   for (unsigned seed = 0; seed < seeds(120); ++seed) {
     std::mt19937 random(seed);
     const Kripke kripke(random);
@@ -96,26 +97,27 @@ TEST(VerifyAgreement, OnRandomFormulasWithTheDefinitionOfLtl) {
     const Ltl assumed = seed % 2 == 0 ? Ltl{'|', {{'a'}, {'!', {{'a'}}}}} : random_ltl(random, 2, 1);
     SCOPED_TRACE(
         fmt::format("{}\n{} assuming {}", kripke.text(), in_our_syntax(formula), in_our_syntax(assumed)));
-    const auto ask = [&](Engine engine, std::optional<std::uint64_t> depth) {
+    const auto ask = [&](EngineKind engine, std::optional<std::uint64_t> depth) {
       return verified(kripke.text(), in_our_syntax(formula), {engine, {in_our_syntax(assumed)}, depth});
     };
-    const Outcome exhaustive = ask(Engine::Explicit, {});
-    EXPECT_EQ(exhaustive.verdict == Verdict::Violated, kripke.has_counterexample({0}, assumed, formula));
-    expect_agreement(exhaustive, ask(Engine::Induction, 7), 7);
+    const VerificationResult exhaustive = ask(EngineKind::Explicit, {});
+    EXPECT_EQ(exhaustive.verdict == VerificationVerdict::Violated,
+              kripke.has_counterexample({0}, assumed, formula));
+    expect_agreement(exhaustive, ask(EngineKind::Induction, 7), 7);
     ++counts[exhaustive.verdict];
   }
-  EXPECT_GT(counts[Verdict::Holds], 20);
-  EXPECT_GT(counts[Verdict::Violated], 20);
+  EXPECT_GT(counts[VerificationVerdict::Holds], 20);
+  EXPECT_GT(counts[VerificationVerdict::Violated], 20);
 }
 
 std::size_t count_states(const std::string& text) {
-  const ir::Model model = languages::read_document({.model = {"model.prism", text}})->lower({}, {}).model;
+  const ir::Model model = languages::load_model({.model = {"model.prism", text}})->lower({}, {}).model;
   std::set<ir::State> seen{model.initial_state()};
-  sim::Transitions transitions(model);
+  simulation::TransitionEvaluator transitions(model);
   for (std::vector<ir::State> open{model.initial_state()}; !open.empty();) {
     const ir::State state = std::move(open.back());
     open.pop_back();
-    transitions.enter(state);
+    transitions.enter_state(state);
     transitions.for_each_successor([&](ir::StateView next, double) {
       if (seen.emplace(next.begin(), next.end()).second) open.emplace_back(next.begin(), next.end());
       return true;
@@ -128,9 +130,9 @@ TEST(VerifyAgreement, OnRandomPrismModelsWithTheInterpreter) {
   for (unsigned seed = 0; seed < seeds(20); ++seed) {
     const std::string model = random_model(seed, seed % 2 == 1, false).model;
     SCOPED_TRACE(model);
-    EXPECT_EQ(verified(model, "G x0 < 5").coverage.states, count_states(model));
+    EXPECT_EQ(verified(model, "G x0 < 5").statistics.states, count_states(model));
     const std::string property = fmt::format("G (x0 = {} => X !b0)", seed % 5);
-    expect_agreement(verified(model, property), verified(model, property, {Engine::Induction, {}, 4}), 4);
+    expect_agreement(verified(model, property), verified(model, property, {EngineKind::Induction, {}, 4}), 4);
   }
 }
 
@@ -140,10 +142,10 @@ TEST(VerifyAgreement, OnRandomRequirements) {
     const std::string model = random_finite_requirements(seed);
     for (const char* property : {"G !fault", "G (n != 2 || cells[1] != 1 || fault)"}) {
       SCOPED_TRACE(model + property);
-      const Outcome exhaustive = verified(model, property, {Engine::Explicit, {}, 4});
-      expect_agreement(exhaustive, verified(model, property, {Engine::Bmc, {}, 4}), 4);
-      EXPECT_NE(exhaustive.hitch, Hitch::Error);
-      violations += exhaustive.verdict == Verdict::Violated ? 1 : 0;
+      const VerificationResult exhaustive = verified(model, property, {EngineKind::Explicit, {}, 4});
+      expect_agreement(exhaustive, verified(model, property, {EngineKind::Bmc, {}, 4}), 4);
+      EXPECT_NE(exhaustive.unknown_reason, UnknownReason::Error);
+      violations += exhaustive.verdict == VerificationVerdict::Violated ? 1 : 0;
     }
   }
   EXPECT_GT(violations, 2);

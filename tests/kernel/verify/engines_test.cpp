@@ -1,32 +1,32 @@
 #include <gmock/gmock.h>
 
-#include "kernel/base/diagnostic.h"
+#include "kernel/support/diagnostic.h"
 #include "tests/support/verifying.h"
 
 namespace assay::test {
 namespace {
 
 using testing::HasSubstr;
-using verify::Engine;
-using verify::Hitch;
-using verify::Limit;
-using verify::Outcome;
-using verify::Verdict;
+using verify::EngineKind;
+using verify::SearchLimit;
+using verify::UnknownReason;
+using verify::VerificationResult;
+using verify::VerificationVerdict;
 
 const std::string counter = ticking("input go : bool; var n : int in [0, 5];", "if (go) n = (n + 1) % 6;");
 
-class EachEngine : public testing::TestWithParam<Engine> {
+class EachEngine : public testing::TestWithParam<EngineKind> {
  protected:
-  static Outcome ask(const std::string& model, const std::string& property,
-                     std::vector<std::string> assumptions = {}) {
+  static VerificationResult ask(const std::string& model, const std::string& property,
+                                std::vector<std::string> assumptions = {}) {
     return verified(model, property,
                     {GetParam(), std::move(assumptions),
-                     GetParam() == Engine::Explicit ? std::nullopt : std::optional(12)});
+                     GetParam() == EngineKind::Explicit ? std::nullopt : std::optional(12)});
   }
 };
 
 INSTANTIATE_TEST_SUITE_P(Verify, EachEngine,
-                         testing::Values(Engine::Explicit, Engine::Bmc, Engine::Induction),
+                         testing::Values(EngineKind::Explicit, EngineKind::Bmc, EngineKind::Induction),
                          [](const auto& engine) { return std::string(name_of(engine.param)); });
 
 TEST_P(EachEngine, FindsAShortestCounterexample) {
@@ -39,26 +39,26 @@ TEST_P(EachEngine, FindsAShortestCounterexample) {
                                                                {"n < 2 W n == 3", 2},
                                                                {"G (go -> F[1,2] !go)", 3}};
   for (const auto& [property, steps] : cases) {
-    const Outcome outcome = ask(counter, property);
-    EXPECT_EQ(outcome.verdict, Verdict::Violated) << property;
+    const VerificationResult outcome = ask(counter, property);
+    EXPECT_EQ(outcome.verdict, VerificationVerdict::Violated) << property;
     EXPECT_EQ(steps_of(outcome), steps) << property;
   }
 }
 
 TEST_P(EachEngine, RefutesLivenessByAFairLasso) {
   EXPECT_TRUE(ask(counter, "F n == 3").witness->loop_start);
-  const Outcome fair = ask(counter, "F G n > 0", {"G F go"});
-  ASSERT_EQ(fair.verdict, Verdict::Violated);
+  const VerificationResult fair = ask(counter, "F G n > 0", {"G F go"});
+  ASSERT_EQ(fair.verdict, VerificationVerdict::Violated);
   EXPECT_GE(fair.witness->steps.size() - *fair.witness->loop_start, 6);
   EXPECT_EQ(ask(counter, "G F n == 3", {"G F go"}).verdict,
-            GetParam() == Engine::Explicit ? Verdict::Holds : Verdict::Unknown);
+            GetParam() == EngineKind::Explicit ? VerificationVerdict::Holds : VerificationVerdict::Unknown);
 }
 
 TEST_P(EachEngine, ProvesWhatIsBoundedAndFindsExamples) {
-  EXPECT_EQ(ask(counter, "G<=3 n < 4").verdict, Verdict::Holds);
-  EXPECT_EQ(ask(counter, "E [ F<=3 n == 4 ]").verdict, Verdict::Violated);
-  const Outcome example = ask(counter, "E [ F n == 4 ]");
-  EXPECT_EQ(example.verdict, Verdict::Holds);
+  EXPECT_EQ(ask(counter, "G<=3 n < 4").verdict, VerificationVerdict::Holds);
+  EXPECT_EQ(ask(counter, "E [ F<=3 n == 4 ]").verdict, VerificationVerdict::Violated);
+  const VerificationResult example = ask(counter, "E [ F n == 4 ]");
+  EXPECT_EQ(example.verdict, VerificationVerdict::Holds);
   EXPECT_EQ(steps_of(example), 4);
 }
 
@@ -66,32 +66,32 @@ TEST_P(EachEngine, NeverSaysHoldsWhileAFaultIsReachable) {
   const std::string model =
       ticking("input go : bool; var n : int in [0, 3]; var calm : bool = true;", "if (go) n += 1;");
   for (const char* property : {"G n <= 3", "X calm", "E [ F n == 1 ]"}) {
-    const Outcome outcome = ask(model, property);
-    EXPECT_EQ(outcome.hitch, Hitch::Fault) << property;
+    const VerificationResult outcome = ask(model, property);
+    EXPECT_EQ(outcome.unknown_reason, UnknownReason::Fault) << property;
     EXPECT_EQ(steps_of(outcome), 4) << property;
-    EXPECT_THAT(outcome.remark, HasSubstr("'n' would become 4"));
+    EXPECT_THAT(outcome.message, HasSubstr("'n' would become 4"));
   }
-  EXPECT_EQ(ask(model, "G !fault").verdict, Verdict::Violated);
-  EXPECT_NE(ask(model, "G (fault -> n == 3)").hitch, Hitch::Fault);
+  EXPECT_EQ(ask(model, "G !fault").verdict, VerificationVerdict::Violated);
+  EXPECT_NE(ask(model, "G (fault -> n == 3)").unknown_reason, UnknownReason::Fault);
   const std::string doomed = ticking("var n : int in [0, 3]; var done : bool;", "n += 1;");
   for (const char* owing :
        {"F (done && !fault)", "F<=9 (done && !fault)", "(G (n == 3 -> X X done)) && (G (fault -> n == 3))"})
-    EXPECT_EQ(ask(doomed, owing).hitch, Hitch::Fault) << owing;
+    EXPECT_EQ(ask(doomed, owing).unknown_reason, UnknownReason::Fault) << owing;
 }
 
 TEST_P(EachEngine, ACounterexampleMustBeAbleToKeepTheAssumptions) {
-  EXPECT_NE(ask(counter, "G n < 2", {"G n < 2"}).verdict, Verdict::Violated);
+  EXPECT_NE(ask(counter, "G n < 2", {"G n < 2"}).verdict, VerificationVerdict::Violated);
   const std::string doomed =
       ticking("input go : bool; var n : int in [0, 9];", "if (go || n > 0) n = min(n + 1, 9);");
-  EXPECT_NE(ask(doomed, "G n == 0", {"G n < 4"}).verdict, Verdict::Violated);
-  EXPECT_EQ(ask(counter, "G n < 2", {"n == 1"}).hitch, Hitch::Vacuous);
+  EXPECT_NE(ask(doomed, "G n == 0", {"G n < 4"}).verdict, VerificationVerdict::Violated);
+  EXPECT_EQ(ask(counter, "G n < 2", {"n == 1"}).unknown_reason, UnknownReason::Vacuous);
 }
 
 TEST_P(EachEngine, AConditionWithNoValueIsAnErrorOnlyWhereItMatters) {
-  EXPECT_EQ(ask(counter, "G<=4 (n == 1 -> X 6 / n > 2)").verdict, Verdict::Holds);
-  const Outcome outcome = ask(counter, "G 6 / (n - 2) != 1");
-  EXPECT_EQ(outcome.hitch, Hitch::Error);
-  EXPECT_THAT(outcome.remark, HasSubstr("divided by zero"));
+  EXPECT_EQ(ask(counter, "G<=4 (n == 1 -> X 6 / n > 2)").verdict, VerificationVerdict::Holds);
+  const VerificationResult outcome = ask(counter, "G 6 / (n - 2) != 1");
+  EXPECT_EQ(outcome.unknown_reason, UnknownReason::Error);
+  EXPECT_THAT(outcome.message, HasSubstr("divided by zero"));
 }
 
 TEST_P(EachEngine, TakesEveryMoveOfAPrismModelThatHasAChance) {
@@ -99,68 +99,69 @@ TEST_P(EachEngine, TakesEveryMoveOfAPrismModelThatHasAChance) {
     module a x : [0..3]; [tick] x < 3 -> 0.5 : (x' = x + 1) + 0.5 : true + 0 : (x' = 3); endmodule
     module b y : [0..3]; [tick] true -> (y' = x); endmodule)";
   EXPECT_EQ(steps_of(ask(model, R"(G !"deadlock")")), 3);
-  EXPECT_THAT(ask(model, "E [ F y = 2 ]").story, HasSubstr("3: [tick]"));
-  EXPECT_EQ(ask(model, "A [ X x < 2 ]").verdict, Verdict::Holds);
-  const Outcome overflow = ask("dtmc module a x : [0..2]; [] true -> (x' = x + 1); endmodule", "G x >= 0");
-  EXPECT_EQ(overflow.hitch, Hitch::Error);
-  EXPECT_THAT(overflow.remark, HasSubstr("model.prism:1:"));
+  EXPECT_THAT(ask(model, "E [ F y = 2 ]").trace_text, HasSubstr("3: [tick]"));
+  EXPECT_EQ(ask(model, "A [ X x < 2 ]").verdict, VerificationVerdict::Holds);
+  const VerificationResult overflow =
+      ask("dtmc module a x : [0..2]; [] true -> (x' = x + 1); endmodule", "G x >= 0");
+  EXPECT_EQ(overflow.unknown_reason, UnknownReason::Error);
+  EXPECT_THAT(overflow.message, HasSubstr("model.prism:1:"));
 }
 
 TEST(Explicit, StoresNoInputThatNothingReadsLater) {
   const std::string model =
       ticking("input noise : int in [0, 99]; var n : int in [0, 9];", "n = (n + noise) % 10;");
-  const Outcome outcome = verified(model, "G (n < 10 || noise == 7)");
-  EXPECT_EQ(outcome.coverage.states, 10);
-  EXPECT_EQ(outcome.coverage.transitions, 1000);
+  const VerificationResult outcome = verified(model, "G (n < 10 || noise == 7)");
+  EXPECT_EQ(outcome.statistics.states, 10);
+  EXPECT_EQ(outcome.statistics.transitions, 1000);
 }
 
 TEST(Explicit, ASpentBudgetGivesUnknownWithWhatWasCovered) {
   const std::string cube =
       ticking("input i : int in [0, 2]; var d : int[3] in [0, 59];", "d[i] = (d[i] + 1) % 60;");
-  EXPECT_EQ(verified(cube, "G d[0] < 60").coverage.states, 60 * 60 * 60);
-  const Outcome shallow = verified(cube, "G d[0] < 60", {.depth = 3});
-  EXPECT_EQ(shallow.limit, Limit::Depth);
-  EXPECT_EQ(shallow.coverage.states, 20);  // 6 choose 3.
-  const Outcome small = verified(cube, "G d[0] < 60", {.memory = 1U << 20U});
-  EXPECT_EQ(small.limit, Limit::Memory);
+  EXPECT_EQ(verified(cube, "G d[0] < 60").statistics.states, 60 * 60 * 60);
+  const VerificationResult shallow = verified(cube, "G d[0] < 60", {.depth = 3});
+  EXPECT_EQ(shallow.limit, SearchLimit::Depth);
+  EXPECT_EQ(shallow.statistics.states, 20);  // 6 choose 3.
+  const VerificationResult small = verified(cube, "G d[0] < 60", {.memory = 1U << 20U});
+  EXPECT_EQ(small.limit, SearchLimit::Memory);
   EXPECT_THAT(small.reason(), HasSubstr("states are covered"));
 }
 
 TEST(Explicit, RefusesAnInfiniteModelByTheNameOfItsVariable) {
   const std::string noisy = ticking("input gust : double in [0, 1]; var x : double;", "x = gust;");
-  EXPECT_THAT([&] { verified(noisy, "G x < 2", {Engine::Explicit}); },
+  EXPECT_THAT([&] { verified(noisy, "G x < 2", {EngineKind::Explicit}); },
               testing::ThrowsMessage<InputError>(
                   testing::AllOf(HasSubstr("'gust'"), HasSubstr("--engine induction"))));
   const std::string endless = ticking("var count : int;", "count += 1;");
-  EXPECT_THAT(verified(endless, "G count >= 0", {Engine::Explicit}).remark,
+  EXPECT_THAT(verified(endless, "G count >= 0", {EngineKind::Explicit}).message,
               HasSubstr("'count' takes more than"));
-  EXPECT_EQ(verified(endless, "G count >= 0").engine, Engine::Induction);
+  EXPECT_EQ(verified(endless, "G count >= 0").engine, EngineKind::Induction);
 }
 
 TEST(Induction, ProvesWhatNoBoundedSearchCan) {
   const std::string filter = ticking("input u : double in [0, 1]; var y : double;", "y = 0.5 * y + u;");
-  const Outcome proof = verified(filter, "G y <= 2");
-  EXPECT_EQ(proof.verdict, Verdict::Holds);
-  EXPECT_EQ(proof.engine, Engine::Induction);
-  EXPECT_FALSE(proof.rests_on_reals);
+  const VerificationResult proof = verified(filter, "G y <= 2");
+  EXPECT_EQ(proof.verdict, VerificationVerdict::Holds);
+  EXPECT_EQ(proof.engine, EngineKind::Induction);
+  EXPECT_FALSE(proof.used_exact_reals);
   EXPECT_EQ(steps_of(verified(filter, "G y < 1.9")), 5);  // 2 - 2^(1 - n) is the most after n steps.
-  EXPECT_EQ(verified(filter, "G y <= 2", {Engine::Bmc, {}, 8}).limit, Limit::Depth);
+  EXPECT_EQ(verified(filter, "G y <= 2", {EngineKind::Bmc, {}, 8}).limit, SearchLimit::Depth);
 }
 
 TEST(Induction, ANormalDrawHasNoEnd) {
   EXPECT_EQ(verified(ticking("var far : bool;", "far = normal(0, 1) > 50;"), "G !far").verdict,
-            Verdict::Violated);
+            VerificationVerdict::Violated);
 }
 
 TEST(Induction, UsesWhatItHasProvedToRuleOutFaults) {
   const std::string model =
       ticking("input up : bool; var a : int; var b : int;", "if (up && a < 1000000) { a += 1; b += 1; }");
-  EXPECT_EQ(verified(model, "G (a == b && a >= 0 && a <= 1000000)", {Engine::Induction}).verdict,
-            Verdict::Holds);
-  const Outcome overflowing =
-      verified(ticking("var n : int;", "n += 1;"), "G n >= 0", {Engine::Induction, {}, 5});
-  EXPECT_EQ(overflowing.verdict, Verdict::Unknown);
-  EXPECT_EQ(overflowing.shortfall, verify::Shortfall::Faults);
+  EXPECT_EQ(verified(model, "G (a == b && a >= 0 && a <= 1000000)", {EngineKind::Induction}).verdict,
+            VerificationVerdict::Holds);
+  const VerificationResult overflowing =
+      verified(ticking("var n : int;", "n += 1;"), "G n >= 0", {EngineKind::Induction, {}, 5});
+  EXPECT_EQ(overflowing.verdict, VerificationVerdict::Unknown);
+  EXPECT_EQ(overflowing.unproved, verify::UnprovedCondition::FaultFreedom);
 }
 
 }  // namespace

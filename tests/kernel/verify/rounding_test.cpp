@@ -2,21 +2,21 @@
 
 #include <gmock/gmock.h>
 
-#include "kernel/base/diagnostic.h"
+#include "kernel/support/diagnostic.h"
 #include "tests/support/verifying.h"
 
 namespace assay::test {
 namespace {
 
 using logic::Arithmetic;
-using verify::Engine;
-using verify::Verdict;
+using verify::EngineKind;
+using verify::VerificationVerdict;
 
 struct Claim {
   const char* why;
   std::string declarations, statements, property;
 
-  verify::Outcome decide(const Asking& asking) const {
+  verify::VerificationResult decide(const Asking& asking) const {
     return verified(ticking("tick 100 ms;" + declarations, statements), property, asking);
   }
 };
@@ -53,9 +53,9 @@ TEST(Rounding, OrdinaryControlCodeIsProved) {
        "input u : double in [1, 2]; var y : double;", "y = (u + 4) - 4;", "G (y + 2) - 2 == y"},
   };
   for (const Claim& claim : claims) {
-    const verify::Outcome outcome = claim.decide({Engine::Induction});
-    EXPECT_EQ(outcome.verdict, Verdict::Holds) << claim.why << ": " << outcome.reason();
-    EXPECT_FALSE(outcome.rests_on_reals);
+    const verify::VerificationResult outcome = claim.decide({EngineKind::Induction});
+    EXPECT_EQ(outcome.verdict, VerificationVerdict::Holds) << claim.why << ": " << outcome.reason();
+    EXPECT_FALSE(outcome.used_exact_reals);
   }
 }
 
@@ -64,8 +64,8 @@ TEST(Rounding, AThermostatWithAFlowIsProved) {
   const std::string room = R"(tick 1 s; input outside : double in [-10, 15]; var T : double = 20;
     initial mode Off { flow { T' = -0.01 * (T - outside); } to On when T <= 19; }
     mode On { flow { T' = -0.01 * (T - outside) + 0.5; } to Off when T >= 21; })";
-  EXPECT_EQ(verified(room, "G (T >= 18 && T <= 22)").verdict, Verdict::Holds);
-  EXPECT_EQ(verified(room, "G T <= 21.2").verdict, Verdict::Violated);
+  EXPECT_EQ(verified(room, "G (T >= 18 && T <= 22)").verdict, VerificationVerdict::Holds);
+  EXPECT_EQ(verified(room, "G T <= 21.2").verdict, VerificationVerdict::Violated);
 }
 
 TEST(Rounding, AStableLinearPlantCannotOverflow) {
@@ -75,16 +75,16 @@ TEST(Rounding, AStableLinearPlantCannotOverflow) {
     return verified(head + "initial mode M {" + code + "}", "G abs(out) <= 1").verdict;
   };
   EXPECT_EQ(verdict("every tick { out = sat(u - x, -1, 1); } flow { x' = v; v' = out - 0.2 * v - x; }"),
-            Verdict::Holds);
+            VerificationVerdict::Holds);
   // The poles of z^2 - 1.56 z + p have the size sqrt(p).
   const auto filter = [](const std::string& p) {
     return "every tick { let y = u + 1.56 * x - " + p + " * v; v = x; x = y; out = sat(y, -1, 1); }";
   };
-  EXPECT_EQ(verdict(filter("0.64")), Verdict::Holds);
-  EXPECT_EQ(verdict(filter("4")), Verdict::Unknown);
+  EXPECT_EQ(verdict(filter("0.64")), VerificationVerdict::Holds);
+  EXPECT_EQ(verdict(filter("4")), VerificationVerdict::Unknown);
   // Nor does a sum, which stops growing where its terms are rounded away.
   EXPECT_EQ(verdict("every tick { out = sat(u - x - v, -1, 1); v += out * dt; x += v * dt; }"),
-            Verdict::Holds);
+            VerificationVerdict::Holds);
 }
 
 TEST(Rounding, AFlowThatZ3CannotFollowIsNamed) {
@@ -92,7 +92,7 @@ TEST(Rounding, AFlowThatZ3CannotFollowIsNamed) {
       "tick 100 ms; input u : double in [0, 1]; var v : double in [-1, 99]; var lamp : bool;"
       "initial mode M { every tick { lamp = u > 0.5; } flow { v' = u - 0.002 * v * v; } }";
   EXPECT_THAT(verified(car, "G (lamp -> u > 0.5)").reason(), testing::HasSubstr("`substeps`"));
-  EXPECT_EQ(verified(car, "G v < 5").verdict, Verdict::Violated);
+  EXPECT_EQ(verified(car, "G v < 5").verdict, VerificationVerdict::Violated);
 }
 
 TEST(Rounding, WhatOnlyExactRealsHaveIsRefutedUnlessTheyAreAskedFor) {
@@ -110,11 +110,11 @@ TEST(Rounding, WhatOnlyExactRealsHaveIsRefutedUnlessTheyAreAskedFor) {
       {"halving ends at 0 after 1075 steps", "var y : double = 1;", "y = y / 2;", "G y > 0"},
   };
   for (const Claim& claim : claims) {
-    for (const Engine engine : {Engine::Auto, Engine::Induction})
-      EXPECT_EQ(claim.decide({engine}).verdict, Verdict::Violated) << claim.why;
-    const verify::Outcome exact = claim.decide({.arithmetic = Arithmetic::Real});
-    EXPECT_EQ(exact.verdict, Verdict::Holds) << claim.why;
-    EXPECT_TRUE(exact.rests_on_reals);
+    for (const EngineKind engine : {EngineKind::Auto, EngineKind::Induction})
+      EXPECT_EQ(claim.decide({engine}).verdict, VerificationVerdict::Violated) << claim.why;
+    const verify::VerificationResult exact = claim.decide({.arithmetic = Arithmetic::Real});
+    EXPECT_EQ(exact.verdict, VerificationVerdict::Holds) << claim.why;
+    EXPECT_TRUE(exact.used_exact_reals);
   }
 }
 
@@ -123,10 +123,10 @@ TEST(Rounding, WhatIsNeitherProvedNorRefutedSaysThatExactRealsWouldDo) {
   const Claim claim{"",
                     "input u : double in [0, 1]; var a : double in [0, 10] = 10; var b : double in [0, 11];",
                     "if (a >= 1) { a -= u; b += u; }", "G abs(a + b - 10) <= 1e-3"};
-  const verify::Outcome outcome = claim.decide({});
-  EXPECT_EQ(outcome.verdict, Verdict::Unknown);
+  const verify::VerificationResult outcome = claim.decide({});
+  EXPECT_EQ(outcome.verdict, VerificationVerdict::Unknown);
   EXPECT_THAT(outcome.reason(), testing::HasSubstr("it holds with exact reals"));
-  EXPECT_THROW(claim.decide({.engine = Engine::Explicit, .arithmetic = Arithmetic::Real}), InputError);
+  EXPECT_THROW(claim.decide({.engine = EngineKind::Explicit, .arithmetic = Arithmetic::Real}), InputError);
 }
 
 TEST(Rounding, AnInputMayBeAnyDoubleInItsRange) {
@@ -139,7 +139,7 @@ TEST(Rounding, AnInputMayBeAnyDoubleInItsRange) {
 TEST(Rounding, RunsFindWhatIsTooDeepForZ3) {
   const Claim claim{"", unit, "if (u > 0.5) y += 1;", "G y < 700"};
   EXPECT_EQ(steps_of(claim.decide({})), 700);
-  EXPECT_EQ(claim.decide({.depth = 20}).verdict, Verdict::Unknown);
+  EXPECT_EQ(claim.decide({.depth = 20}).verdict, VerificationVerdict::Unknown);
 }
 
 TEST(Slicing, AnInputThatNothingRelevantReadsLeavesTheExplicitEngineIn) {
@@ -150,17 +150,17 @@ TEST(Slicing, AnInputThatNothingRelevantReadsLeavesTheExplicitEngineIn) {
       "mean += 0.1 * (noise - mean); seen = wide; if (noise > 0) seen = uniform_int(0, 9);"
       "if (go) n = (n + 1) % 4;",
       "G n < 3"};
-  const verify::Outcome finite = noisy.decide({});
-  EXPECT_EQ(finite.engine, Engine::Explicit);
+  const verify::VerificationResult finite = noisy.decide({});
+  EXPECT_EQ(finite.engine, EngineKind::Explicit);
   EXPECT_EQ(steps_of(finite), 3);
   Claim live = noisy;
   live.property = "G F n == 3";
   EXPECT_TRUE(live.decide({}).witness->loop_start);
-  EXPECT_EQ(live.decide({.assumptions = {"G F go"}}).verdict, Verdict::Holds);
+  EXPECT_EQ(live.decide({.assumptions = {"G F go"}}).verdict, VerificationVerdict::Holds);
   Claim risky = noisy;
   risky.statements += "assert noise < 9;";
   risky.property = "G n < 4";
-  EXPECT_EQ(risky.decide({}).hitch, verify::Hitch::Fault);
+  EXPECT_EQ(risky.decide({}).unknown_reason, verify::UnknownReason::Fault);
 }
 
 }  // namespace

@@ -8,11 +8,11 @@
 #include <random>
 #include <thread>
 
-#include "kernel/jobs/argue_job.h"
-#include "kernel/jobs/verify_job.h"
-#include "kernel/review/lint.h"
-#include "kernel/sim/executor.h"
+#include "kernel/requirements/review/lint.h"
+#include "kernel/simulation/statement_executor.h"
 #include "kernel/smt/smt.h"
+#include "kernel/verify/jobs/argue_job.h"
+#include "kernel/verify/jobs/verify_job.h"
 #include "tests/support/anatomy.h"
 #include "tests/support/checking.h"
 #include "tests/support/verifying.h"
@@ -92,7 +92,7 @@ struct Observation {
 /// Of runs with drawn inputs, and with inputs at and next to the ends of their range and 0.
 struct Runs {
   Runs(const std::string& text, unsigned seed) {
-    const ir::Model model = languages::read_document({.model = {"model.req", text}})->lower({}, {}).model;
+    const ir::Model model = languages::load_model({.model = {"model.req", text}})->lower({}, {}).model;
     const auto place = [&](std::string_view name) {
       return static_cast<std::size_t>(std::ranges::find(model.variables, name, &ir::Variable::name) -
                                       model.variables.begin());
@@ -104,17 +104,17 @@ struct Runs {
     for (unsigned run = 0; run < 20; ++run) {
       ir::State state = model.initial_state();
       std::vector<std::optional<ir::Value>> stand_ins(state.size());
-      sim::Stream stream(seed, run);
-      sim::Executor executor(model, state, &stream);
-      executor.stand_in(stand_ins);
+      simulation::RandomStream stream(seed, run);
+      simulation::StatementExecutor executor(model, state, &stream);
+      executor.set_input_overrides(stand_ins);
       try {
         executor.call(model.script->start);
         for (unsigned step = 1; step <= 40; ++step) {
-          if (run % 2 == 1) stand_ins[place("u")] = boundaries.at(stream.below(boundaries.size()));
+          if (run % 2 == 1) stand_ins[place("u")] = boundaries.at(stream.uniform_below(boundaries.size()));
           executor.call(model.script->step);
           seen.push_back({step, state[place("x")], state[place("y")], state[place("z")]});
         }
-      } catch (const sim::RunError&) {
+      } catch (const simulation::RunError&) {
         has_fault = true;
       }
     }
@@ -140,19 +140,20 @@ class Deadline {
   }};
 };
 
-jobs::VerifyJob job_for(const std::string& model, const std::string& property, verify::Engine engine) {
+verify::VerifyJob job_for(const std::string& model, const std::string& property, verify::EngineKind engine) {
   return {{{.model = {"model.req", model}, .properties = {property}}, {}, engine}, {.depth = 1}};
 }
 
 bool is_verified(const std::string& model, const std::string& property) {
-  jobs::VerifyJob job = job_for(model, property, verify::Engine::Auto);
+  verify::VerifyJob job = job_for(model, property, verify::EngineKind::Auto);
   work_on(job, Deadline().has_passed());
-  return job.outcome(0).verdict == verify::Verdict::Holds;
+  return job.result(0).verdict == verify::VerificationVerdict::Holds;
 }
 
 /// Z3 by itself, with no run to refute the claim before it is asked, and none of its witnesses taken.
 bool is_proved_by_z3(const std::string& model, const std::string& property) {
-  const logic::Problem problem = job_for(model, property, verify::Engine::Induction).conjecture(0).problem();
+  const logic::SearchProblem problem =
+      job_for(model, property, verify::EngineKind::Induction).verification_query(0).problem();
   const Deadline deadline;
   const auto refuses = [](const logic::Witness&) { return false; };
   return smt::search({problem,
@@ -163,15 +164,15 @@ bool is_proved_by_z3(const std::string& model, const std::string& property) {
                       0.05,
                       refuses,
                       refuses})
-             .limit == logic::Limit::None;
+             .limit == logic::SearchLimit::None;
 }
 
-argument::Verdict argued(const std::string& model, const std::string& claims) {
-  jobs::ArgueRequest request{
+argument::ClaimVerdict argued(const std::string& model, const std::string& claims) {
+  verify::ArgueRequest request{
       {"a.argument.toml", "root = 'root'\nmodel = 'model.req'\n[claim.root]\n" + claims}};
   request.library[files_key(argument::read_file(request.file, {}).claims.back())] = {
       .model = {"model.req", model}};
-  jobs::ArgueJob job(request, {.depth = 1});
+  verify::ArgueJob job(request, {.depth = 1});
   work_on(job, Deadline().has_passed());
   return job.assessment().verdict();
 }
@@ -186,16 +187,16 @@ void expect_no_false_argument(const std::string& model, const Observation& seen,
           "{})']\nby = 'fact'\n"
           "justification = 'true'\n[claim.b]\nassert = ['G k >= 0']\nby = 'fact'\njustification = 'true'",
           moved, literal(seen.x), moved)};
-  EXPECT_NE(argued(model, claims.at(seed % 2)), argument::Verdict::Valid) << claims.at(seed % 2);
+  EXPECT_NE(argued(model, claims.at(seed % 2)), argument::ClaimVerdict::Valid) << claims.at(seed % 2);
 }
 
 void expect_no_false_finding(const RandomPlant& plant, const Observation& seen) {
-  front::Anatomy anatomy = anatomy_of(plant.text(fmt::format(
+  frontends::InstrumentedModel instrumented = anatomy_of(plant.text(fmt::format(
       "priority 1 to Left when x == {0} && y <= {1}; priority 1 to Right when x == {0} && y >= {1};",
       literal(seen.x), literal(seen.y))));
   bool is_overlap_told = false;
   std::set<std::string> dead;
-  for (const review::Finding& finding : review::lint(anatomy, {0.01})) {
+  for (const review::LintFinding& finding : review::lint(instrumented, {0.01})) {
     const bool is_about_left = std::ranges::count(finding.subjects, "Left") > 0;
     EXPECT_FALSE(finding.kind == "unreachable-mode" && is_about_left) << finding.message;
     if (finding.kind == "dead-transition" && is_about_left && finding.subjects.front() != "Left")

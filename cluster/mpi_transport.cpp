@@ -1,0 +1,131 @@
+#include "cluster/mpi_transport.h"
+
+#define OMPI_SKIP_MPICXX
+#include <fmt/format.h>
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <list>
+#include <thread>
+
+#include "cluster/launcher.h"
+#include "kernel/support/errors.h"
+
+namespace assay::cluster {
+namespace {
+
+constexpr int tag = 0;
+
+void check_mpi(int status) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(status, text.data(), &length);
+  throw MachineError(fmt::format("MPI failed: {}", text.data()));
+}
+
+void exit_after(Seconds delay, int status) {
+  std::thread([=] {
+    std::this_thread::sleep_for(delay);
+    std::_Exit(status);
+  }).detach();
+}
+
+struct Transfer {
+  proto::PeerId peer;
+  Bytes bytes;
+  MPI_Request request = MPI_REQUEST_NULL;
+
+  bool is_complete() {
+    int complete = 0;
+    check_mpi(MPI_Test(&request, &complete, MPI_STATUS_IGNORE));
+    return complete != 0;
+  }
+};
+
+}  // namespace
+
+struct MpiTransport::Transfers {
+  std::list<Transfer> out, in;
+};
+
+MpiTransport::MpiTransport() : transfers_(std::make_unique<Transfers>()) {
+  // Read the environment first, because MPI_Init may set the same variables.
+  const std::optional<unsigned> launched_as = launched_rank();
+  const bool expects_other_ranks = has_other_ranks();
+  int provided = 0;
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+  check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+  int rank = 0;
+  int size = 0;
+  check_mpi(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
+  check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &size));
+  rank_ = static_cast<unsigned>(rank);
+  size_ = static_cast<unsigned>(size);
+  // Under a launcher that it does not know, MPI silently gives each process its own world of size 1.
+  if (rank_ != launched_as || (expects_other_ranks && size_ == 1))
+    throw MachineError("the launcher is not of the MPI that assay was built with, so the ranks cannot meet");
+}
+
+MpiTransport::~MpiTransport() = default;
+
+void MpiTransport::send(proto::PeerId to, const proto::Message& message) {
+  Transfer& transfer = transfers_->out.emplace_back(Transfer{to, proto::encode(message)});
+  check_mpi(MPI_Isend(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE,
+                      static_cast<int>(to), tag, MPI_COMM_WORLD, &transfer.request));
+}
+
+std::optional<proto::Envelope> MpiTransport::poll() {
+  // Thousands of sends may be pending, and any MPI call makes progress on all of them. So test only a few.
+  std::list<Transfer>& out = transfers_->out;
+  for (std::size_t left = std::min<std::size_t>(out.size(), 4); left > 0; --left) {
+    if (out.front().is_complete()) {
+      out.pop_front();
+    } else {
+      out.splice(out.end(), out, out.begin());
+    }
+  }
+  // A waiting message may be visible only to the second probe.
+  for (int probe = 0, found = 0; probe < 2 && found == 0; ++probe) {
+    MPI_Status status{};
+    check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &found, &status));
+    if (found == 0) continue;
+    int size = 0;
+    check_mpi(MPI_Get_count(&status, MPI_BYTE, &size));
+    // Receive without blocking, because the sender of a long message may stop halfway.
+    Transfer& transfer = transfers_->in.emplace_back(
+        Transfer{static_cast<proto::PeerId>(status.MPI_SOURCE), Bytes(static_cast<std::size_t>(size))});
+    check_mpi(MPI_Irecv(transfer.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, tag, MPI_COMM_WORLD,
+                        &transfer.request));
+  }
+  const auto arrived = std::ranges::find_if(transfers_->in, &Transfer::is_complete);
+  if (arrived == transfers_->in.end()) return std::nullopt;
+  proto::Envelope envelope{arrived->peer, proto::decode(arrived->bytes)};
+  transfers_->in.erase(arrived);
+  return envelope;
+}
+
+std::optional<proto::Envelope> MpiTransport::receive(Seconds timeout) {
+  for (const Backoff backoff(timeout);;) {
+    std::optional<proto::Envelope> envelope = poll();
+    const std::optional<Seconds> delay = backoff.next();
+    if (envelope || !delay) return envelope;
+    std::this_thread::sleep_for(*delay);
+  }
+}
+
+void MpiTransport::finalize_and_exit(int status) {
+  exit_after(Seconds{15}, status);
+  MPI_Finalize();
+  std::_Exit(status);
+}
+
+void MpiTransport::abort(int status) {
+  exit_after(Seconds{3}, status);
+  MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
+}
+
+}  // namespace assay::cluster

@@ -1,0 +1,150 @@
+#include "cluster/slurm_script.h"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <regex>
+
+#include "kernel/support/diagnostic.h"
+#include "kernel/support/errors.h"
+#include "kernel/support/shell.h"
+
+namespace assay::cluster {
+namespace {
+
+constexpr const char* script_text = R"sh(#!/bin/bash
+# Written by `assay submit`. Each start goes on from the result file, so it is safe to submit again.
+{directives}
+cd {folder} || exit
+assay={program}
+result={result}
+campaign={campaign}
+# Until the result file holds this campaign. From then on, your other files are not read.
+begin=({begin})
+resume=({resume})
+
+# One rank a node, on all the cores that the job has there.
+launch=(srun --mpi="${{SLURM_MPI_TYPE:-pmix}}" --kill-on-bad-exit=1 --cpu-bind=none)
+[[ $SLURM_CPUS_PER_TASK ]] && launch+=(--cpus-per-task="$SLURM_CPUS_PER_TASK")
+
+# Slurm's signal is missed if it comes between two tries, so assay is also told when to pause.
+deadline=()
+end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$SLURM_JOB_ID" --format=%e)
+[[ $end =~ ^[0-9]+$ ]] && deadline=(--pause-at $((end - {warning})))
+
+# The launcher's exit status cannot be trusted; the result file says how a try ended.
+look() {{
+  read -r state progress status revision held < <("$assay" status --brief -- "$result" 2>/dev/null)
+  progress=${{progress:-0}}
+}}
+
+look
+progress_at_start=$progress
+fruitless=0
+while ((fruitless < 8)); do
+  progress_before=$progress revision_before=$revision
+  if [[ $held == "$campaign" ]]; then arguments=("${{resume[@]}}"); else arguments=("${{begin[@]}}"); fi
+  "${{launch[@]}}" "$assay" "${{arguments[@]}}" "${{deadline[@]}}"
+  look
+  if [[ $revision != "$revision_before" ]]; then
+    case $state in
+      complete | stopped | failed) exit "$status" ;;
+      paused) ((progress != progress_at_start)) && exec scontrol requeue "$SLURM_JOB_ID" ;;
+    esac
+  fi
+  if ((progress == progress_before)); then ((++fruitless)); else fruitless=0; fi
+  sleep 1
+done
+echo "assay: giving up after $fruitless tries that made no progress" >&2
+exit 4
+)sh";
+
+/// sbatch splits a directive into words as a shell would, and a backslash escapes any character.
+std::string directive(const std::string& option) {
+  if (std::ranges::any_of(option, [](unsigned char c) { return c < ' '; })) {
+    reject("an option of sbatch cannot hold a line break or another control character");
+  }
+  static const std::regex special(R"(["\\])");
+  if (shell_quote(option) == option) return fmt::format("#SBATCH {}\n", option);
+  return fmt::format("#SBATCH \"{}\"\n", std::regex_replace(option, special, R"(\$&)"));
+}
+
+/// Replaces the characters that sbatch would read as a file name pattern, or that need quoting.
+std::string sanitize_name(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return c == '%' || shell_quote({&c, 1}).size() > 1; }, '_');
+  return name;
+}
+
+Seconds slurm_duration(const std::string& text) {
+  static const std::regex form(R"((?:(\d{1,6})-)?(\d{1,9})(?::(\d{1,9}))?(?::(\d{1,9}))?)");
+  std::smatch parts;
+  if (text.size() < 64 && std::regex_match(text, parts, form)) {
+    const auto number = [&](std::size_t i) { return parts[i].matched ? std::stod(parts[i]) : 0; };
+    const bool begins_with_hours = parts[1].matched || parts[4].matched;
+    const double seconds =
+        86400 * number(1) + (3600 * number(2) + 60 * number(3) + number(4)) / (begins_with_hours ? 1 : 60);
+    // Slurm also rounds up to minutes.
+    if (seconds > 0) return std::chrono::ceil<std::chrono::minutes>(Seconds{seconds});
+  }
+  reject(fmt::format("--time needs a time as Slurm spells it, not '{}'", text),
+         "such as 30 (minutes), 8:00:00 or 2-12 (days and hours)");
+}
+
+/// How long before the end of the allocation the campaign pauses.
+Seconds pause_lead_time(Seconds allocation) { return std::clamp(allocation / 20, Seconds{10}, Seconds{120}); }
+
+}  // namespace
+
+Seconds usable_time(const std::string& text) {
+  constexpr Seconds lead{90};  // Slurm's signal may come a minute early, and the launch takes time.
+  const Seconds allocation = slurm_duration(text);
+  return std::max(allocation - pause_lead_time(allocation) - lead, allocation / 4);
+}
+
+std::string make_slurm_script(const SlurmJob& job) {
+  const auto warning = static_cast<int>(pause_lead_time(slurm_duration(job.time)).count());
+  const std::string name = sanitize_name(job.result_file.stem().string());
+  std::vector<std::string> options{"--job-name=" + name,
+                                   fmt::format("--nodes={}", job.nodes),
+                                   "--ntasks-per-node=1",
+                                   "--time=" + job.time,
+                                   fmt::format("--signal=USR1@{}", warning),
+                                   "--requeue",
+                                   "--output=" + name + "-%j.log",
+                                   "--open-mode=append"};
+  const auto has = [&](const char* start) {
+    return std::ranges::any_of(job.sbatch_options,
+                               [&](const std::string& option) { return option.starts_with(start); });
+  };
+  if (!has("-c") && !has("--cpus-per-task")) {
+    options.emplace_back("--exclusive");
+    // --exclusive alone does not grant all of the node's memory.
+    if (!has("--mem=") && !has("--mem-per-")) options.emplace_back("--mem=0");
+  }
+  options.insert(options.end(), job.sbatch_options.begin(), job.sbatch_options.end());
+
+  std::string directives;
+  for (const std::string& option : options) directives += directive(option);
+  return fmt::format(script_text, fmt::arg("directives", directives),
+                     fmt::arg("folder", shell_quote(job.folder.string())),
+                     fmt::arg("program", shell_quote(job.program.string())),
+                     fmt::arg("result", shell_quote(job.result_file.string())),
+                     fmt::arg("campaign", job.campaign), fmt::arg("begin", shell_join(job.start_arguments)),
+                     fmt::arg("resume", shell_join(job.resume_arguments)), fmt::arg("warning", warning));
+}
+
+std::string submit_to_slurm(const std::filesystem::path& script) {
+  const std::string command = "sbatch --parsable " + shell_quote(std::filesystem::absolute(script).string());
+  std::FILE* output = popen(command.c_str(), "r");
+  if (output == nullptr) throw MachineError("cannot start sbatch");
+  std::string reply;
+  for (int c = std::fgetc(output); c != EOF; c = std::fgetc(output)) reply += static_cast<char>(c);
+  const int status = pclose(output);
+  if (WEXITSTATUS(status) == 127) throw MachineError("there is no sbatch on the PATH");
+  if (status != 0) reject(fmt::format("sbatch did not take '{}'", script.string()));
+  return reply.substr(0, reply.find_first_of(";\n"));
+}
+
+}  // namespace assay::cluster

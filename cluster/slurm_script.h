@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "kernel/support/stopwatch.h"
+
+/// Writes and submits the Slurm batch script of `assay submit`.
+namespace assay::cluster {
+
+struct SlurmJob {
+  unsigned nodes = 1;
+  std::string time;                         ///< The length of one allocation, in Slurm's syntax.
+  std::vector<std::string> sbatch_options;  ///< Each is one word, such as "--partition=long".
+  std::filesystem::path folder;
+  std::filesystem::path program;
+  std::filesystem::path result_file;
+  std::uint64_t campaign = 0;  ///< The campaign's id.
+  /// The program's arguments before and after the result file holds this campaign.
+  std::vector<std::string> start_arguments, resume_arguments;
+};
+
+/// The running time that a campaign can rely on in an allocation of the given length. Accepts "8:00:00",
+/// "1-12" and Slurm's other forms. Throws InputError.
+Seconds usable_time(const std::string& text);
+
+/// Returns a script that restarts the campaign after lost ranks and requeues it at time limits, until it
+/// ends. Throws InputError if an option cannot be written as an #SBATCH directive.
+std::string make_slurm_script(const SlurmJob& job);
+
+/// Runs sbatch on the script and returns the Slurm job id. The messages of sbatch go to standard error.
+/// Throws InputError if sbatch rejects the script, and MachineError if sbatch is not installed.
+std::string submit_to_slurm(const std::filesystem::path& script);
+
+}  // namespace assay::cluster

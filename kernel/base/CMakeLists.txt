@@ -1,5 +1,0 @@
-assay_library(base
-  SOURCES checksum.cpp diagnostic.cpp shell.cpp source.cpp spelling.cpp version.cpp
-  USES fmt::fmt Threads::Threads
-  HIDES PkgConfig::XXHASH)
-set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS ASSAY_VERSION="${PROJECT_VERSION}")

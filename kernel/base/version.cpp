@@ -1,7 +1,0 @@
-#include "kernel/base/version.h"
-
-namespace assay {
-
-std::string_view program_version() { return ASSAY_VERSION; }
-
-}  // namespace assay

@@ -1,0 +1,1 @@
+assay_library(frontends USES assay::logic assay::syntax)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "kernel/frontends/jani/expressions.h"
+
+/// Lowers the sampling of JANI's probability distributions to expressions over uniform random variables.
+namespace assay::jani {
+
+/// Returns an expression for one sample. Its evaluation fails if the distribution's parameters are invalid.
+/// Throws InputError.
+ir::ExprId lower_sample(const JsonNode& sample, const JaniContext& context, ExpressionLowering& expressions);
+
+}  // namespace assay::jani

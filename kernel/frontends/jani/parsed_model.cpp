@@ -1,0 +1,281 @@
+#include "kernel/frontends/jani/parsed_model.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "kernel/frontends/constant_settings.h"
+#include "kernel/frontends/jani/dead_code.h"
+#include "kernel/frontends/jani/moves.h"
+#include "kernel/frontends/jani/query_lowering.h"
+#include "kernel/frontends/jani/schema.h"
+#include "kernel/frontends/jani/transient_values.h"
+#include "kernel/frontends/prism/parse.h"
+#include "kernel/frontends/prism/scope.h"
+#include "kernel/support/spelling.h"
+
+namespace assay::jani {
+namespace {
+
+struct ModelType {
+  ir::Time time;
+  bool has_nondeterminism;
+};
+
+ModelType type_of(const JsonNode& root) {
+  using enum ir::Time;
+  static const std::map<std::string_view, ModelType> types{{"dtmc", {Discrete, false}},
+                                                           {"ctmc", {Continuous, false}},
+                                                           {"mdp", {Discrete, true}},
+                                                           {"ma", {Continuous, true}}};
+  static const std::map<std::string_view, const char*> others{
+      {"ctmdp", "CTMDPs"},        {"lts", "transition systems"}, {"ta", "timed automata"},
+      {"pta", "timed automata"},  {"sta", "timed automata"},     {"ha", "hybrid automata"},
+      {"pha", "hybrid automata"}, {"sha", "hybrid automata"}};
+  if (root["jani-version"].number != 1)
+    reject(root["jani-version"].span, "only version 1 of JANI is supported");
+  const JsonNode& type = root["type"];
+  if (types.contains(type.text())) return types.at(type.text());
+  reject(type.span,
+         others.contains(type.text()) ? fmt::format("{} are not supported", others.at(type.text()))
+                                      : "unknown type of model",
+         "assay reads a dtmc, a ctmc, an mdp or an ma");
+}
+
+/// The importance function is written in PRISM syntax. It can read the scalar, non-transient variables whose
+/// names are unique in the model.
+ir::ExprId lower_importance(const syntax::Expression& written, ExpressionLowering& expressions) {
+  std::map<std::string_view, int> uses;
+  for (const JaniVariable& variable : expressions.variables())
+    ++uses[(*variable.syntax)["name"].content_span().text()];
+  prism::PrismScope scope(expressions.model());
+  for (const JaniVariable& variable : expressions.variables()) {
+    const Span name = (*variable.syntax)["name"].content_span();
+    if (variable.is_transient || variable.base_value.is_array() || uses[name.text()] > 1) continue;
+    scope.declare_variable(name);
+    scope.define_variable(
+        name, std::get<ir::Read>(expressions.model().expressions[variable.base_value.id].node).variable);
+  }
+  return scope.lower(written, ir::Type::Real, {});
+}
+
+/// Returns all strings in these nodes and, transitively, in the values of the constants that they name. This
+/// over-approximates the identifiers that the nodes use.
+std::set<std::string_view> strings_used_by(std::vector<const JsonNode*> pending, const JsonNode& root) {
+  std::map<std::string_view, const JsonNode*> values;
+  for (const JsonNode* constant : root.list("constants"))
+    values[(*constant)["name"].text()] = constant->find("value");
+  std::set<std::string_view> strings;
+  while (!pending.empty()) {
+    const JsonNode* node = pending.back();
+    pending.pop_back();
+    if (node == nullptr) continue;
+    pending.insert(pending.end(), node->children.begin(), node->children.end());
+    if (node->kind == JsonNode::Kind::Text && strings.insert(node->string).second &&
+        values.contains(node->string))
+      pending.push_back(values[node->string]);
+  }
+  return strings;
+}
+
+class ParsedJaniModel final : public frontends::ParsedModel {
+ public:
+  explicit ParsedJaniModel(const frontends::Input& input)
+      : tree_(whole_span(input.model)), root_(tree_.root()), type_(type_of(root_)) {
+    if (input.purpose != frontends::Purpose::Simulation)
+      reject("a JANI model can be checked and simulated, but not verified or reviewed");
+    if (input.property_file || !input.properties.empty())
+      reject("the properties of a JANI model are in its file", "choose among them with --name");
+    choose_properties(input.property_names);
+    if (input.importance) importance_ = prism::parse_importance(*input.importance);
+    read_settings(prism::parse_settings(input.constants));
+    enumerate_initial_states();
+    for (const JsonNode* property : chosen_) add_properties(*property);
+  }
+
+  const std::vector<frontends::Property>& properties() const override { return properties_; }
+  const std::vector<frontends::SweepAxis>& axes() const override { return axes_; }
+
+  frontends::LoweredModel lower(const std::vector<ir::Value>& constants,
+                                const std::vector<frontends::QueryRequest>& requests) const override {
+    frontends::LoweredModel result{{.time = type_.time}};
+    ExpressionLowering expressions(result.model, root_);
+    const AutomataNetwork network = declare(expressions, constants);
+    lower_moves(root_, network.instances, type_.has_nondeterminism, used_by_properties_, expressions);
+    for (const frontends::QueryRequest& request : requests) {
+      set_constants(expressions, request.constants);
+      try {
+        result.queries.emplace_back(lower_query(*origins_[request.property].query, expressions));
+      } catch (const InputError& error) {
+        result.queries.emplace_back(error);
+      }
+    }
+    if (importance_) result.importance = lower_importance(*importance_, expressions);
+    return result;
+  }
+
+  frontends::CompoundExpression lower_compound(const frontends::QueryRequest& request) const override {
+    frontends::CompoundExpression compound_expression;
+    ExpressionLowering expressions(compound_expression.model, root_);
+    const AutomataNetwork network = declare(expressions, request.constants);
+    const ParsedJaniProperty& parsed_property = *origins_[request.property].parsed_property;
+    for (const JaniQuery& query : parsed_property.queries)
+      expressions.define_query_value(*query.expression, compound_expression.add_term(query.bound != nullptr));
+    const JaniTerm value = expressions.lower(*parsed_property.body, {&expressions.globals()});
+    if (value.is_array()) reject(parsed_property.body->span, "a property cannot be an array");
+    compound_expression.set_value(value.id, properties_[request.property].filter, parsed_property.body->span);
+    return compound_expression;
+  }
+
+ private:
+  struct PropertyOrigin {
+    const ParsedJaniProperty* parsed_property;
+    const JaniQuery* query;  // Null for a compound property.
+  };
+
+  void set_constants(ExpressionLowering& expressions, const std::vector<ir::Value>& values) const {
+    for (std::size_t i = 0; i < axes_.size(); ++i) {
+      if (axes_[i].initial_states.empty()) expressions.set_constant(axes_[i].name, values[i]);
+    }
+  }
+
+  AutomataNetwork declare(ExpressionLowering& expressions, const std::vector<ir::Value>& constants) const {
+    set_constants(expressions, constants);
+    AutomataNetwork network = declare_network(root_, expressions);
+    initial_states_.set_initial_values(expressions.model(), network.initial_condition, constants);
+    return network;
+  }
+
+  void enumerate_initial_states() {
+    ir::Model model;
+    ExpressionLowering expressions(model, root_);
+    set_constants(expressions, frontends::first_point_of(axes_));
+    std::optional<AutomataNetwork> network;
+    // Errors are dropped here, since they are reported when the model is lowered for this point.
+    Diagnostics().attempt([&] { network = declare_network(root_, expressions); });
+    if (network && !network->initial_condition.free_variables.empty())
+      initial_states_.enumerate(model, network->initial_condition, axes_);
+    initial_states_.check_selection();
+  }
+
+  void add_properties(const JsonNode& written) {
+    const ParsedJaniProperty& parsed_property = parsed_properties_.emplace_back(parse_property(written));
+    const std::string& name = written["name"].text();
+    const frontends::FilterOperator filter =
+        initial_states_.has_several() || parsed_property.filter == frontends::FilterOperator::Count
+            ? parsed_property.filter
+            : frontends::FilterOperator::None;
+    const bool is_compound = parsed_property.queries.front().expression != parsed_property.body ||
+                             filter != frontends::FilterOperator::None;
+    const frontends::Property whole{name, name, written["expression"].span};
+    if (is_compound) {
+      frontends::Property& compound = properties_.emplace_back(whole);
+      compound.is_compound = true;
+      compound.term_count = parsed_property.queries.size();
+      compound.filter = filter;
+      origins_.push_back({&parsed_property, nullptr});
+    }
+    for (const JaniQuery& query : parsed_property.queries) {
+      const std::string_view op = query.operator_node->op();
+      const auto number = &query - parsed_property.queries.data() + 1;
+      frontends::Property& property = properties_.emplace_back(
+          is_compound ? frontends::Property{.text = fmt::format("{}, term {} of {}", op, number, name),
+                                            .span = query.expression->span}
+                      : whole);
+      property.is_reward = !op.starts_with('P');
+      if (type_.has_nondeterminism)
+        property.optimum = op.ends_with("min") ? Optimum::Minimum : Optimum::Maximum;
+      property.is_long_run = op.starts_with('S');
+      property.is_term = is_compound;
+      property.trigger = describe_trigger(query);
+      origins_.push_back({&parsed_property, &query});
+    }
+  }
+
+  void choose_properties(const std::vector<std::string>& asked) {
+    const std::span all = root_.list("properties");
+    std::vector<std::string> names;
+    for (const JsonNode* property : all) {
+      const JsonNode& name = (*property)["name"];
+      if (std::ranges::count(names, name.text()) > 0)
+        reject(name.span, fmt::format("there is already a property '{}'", name.text()));
+      names.push_back(name.text());
+    }
+    for (const std::string& name : asked.empty() ? names : asked) {
+      const JsonNode* property = all[frontends::find_property(name, names)];
+      if (std::ranges::count(chosen_, property) == 0) chosen_.push_back(property);
+    }
+    std::vector<const JsonNode*> roots = chosen_;
+    if (strings_used_by(chosen_, root_).contains("call")) roots.push_back(root_.find("functions"));
+    used_by_properties_ = strings_used_by(roots, root_);
+  }
+
+  /// The values of the settings are written in PRISM syntax.
+  void read_settings(std::vector<frontends::ConstantSetting> settings) {
+    std::map<std::string_view, const JsonNode*> open;
+    for (const JsonNode* constant : root_.list("constants")) {
+      if (constant->find("value") == nullptr) open[(*constant)["name"].text()] = constant;
+    }
+    const std::vector<std::string> known = keys_of(open);
+    const std::set<std::string_view> used_by_model =
+        strings_used_by({root_.find("variables"), root_.find("functions"), root_.find("restrict-initial"),
+                         root_.find("automata")},
+                        root_);
+    ir::Model no_model;
+    prism::PrismScope no_names(no_model);
+    if (!open.contains(frontends::InitialStates::axis_name)) initial_states_.extract_selection(settings);
+    for (const frontends::ConstantSetting& setting : settings) {
+      const std::string name(setting.name.text());
+      if (std::ranges::count(known, name) == 0)
+        reject(setting.name, fmt::format("the model has no open constant '{}'", name),
+               did_you_mean(name, known));
+      if (!open.contains(name)) reject(setting.name, fmt::format("'{}' is set twice", name));
+      const ir::Type type = scalar_type((*open.extract(name).mapped())["type"]);
+      axes_.push_back(
+          {name, type,
+           values_of(setting, type,
+                     [&](const syntax::Expression& value) { return no_names.evaluate(value, type); }),
+           used_by_model.contains(name)});
+    }
+    std::vector<Span> unset;
+    for (const auto& [name, constant] : open) {
+      if (used_by_model.contains(name) || used_by_properties_.contains(name))
+        unset.push_back((*constant)["name"].content_span());
+    }
+    if (!unset.empty()) frontends::reject_unset_constants(unset);
+  }
+
+  JsonTree tree_;
+  const JsonNode& root_;
+  ModelType type_;
+  std::vector<const JsonNode*> chosen_;
+  std::set<std::string_view> used_by_properties_;
+  std::optional<syntax::Expression> importance_;
+  frontends::InitialStates initial_states_;
+  std::deque<ParsedJaniProperty> parsed_properties_;
+  std::vector<PropertyOrigin> origins_;  // Indexed like `properties_`.
+  std::vector<frontends::Property> properties_;
+  std::vector<frontends::SweepAxis> axes_;
+};
+
+}  // namespace
+
+std::unique_ptr<frontends::ParsedModel> load_model(const frontends::Input& input) {
+  return std::make_unique<ParsedJaniModel>(input);
+}
+
+void check_keys(const Source& model) {
+  const JsonTree tree(whole_span(model));
+  // Check the type first, so that a timed automaton is rejected for its type and not for its keys.
+  if (tree.root().find("type") != nullptr && tree.root().find("jani-version") != nullptr)
+    type_of(tree.root());
+  check_keys(tree.root());
+  check_transient_values(tree.root());
+}
+
+std::vector<Diagnostic> find_warnings(const Source& model) {
+  return find_dead_code(JsonTree(whole_span(model)).root());
+}
+
+}  // namespace assay::jani

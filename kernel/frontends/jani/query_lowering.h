@@ -1,0 +1,16 @@
+#pragma once
+
+#include "kernel/frontends/jani/expressions.h"
+#include "kernel/frontends/jani/parsed_property.h"
+#include "kernel/logic/query.h"
+
+/// Lowers JANI's probability, expectation and long-run operators to `logic::Query`.
+namespace assay::jani {
+
+/// The network and its moves must already be lowered. Throws InputError.
+logic::Query lower_query(const JaniQuery& query, ExpressionLowering& expressions);
+
+/// Describes the query's trigger (see triggers.h), or returns an empty string if it has none.
+std::string describe_trigger(const JaniQuery& query);
+
+}  // namespace assay::jani

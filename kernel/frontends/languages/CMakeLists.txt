@@ -1,0 +1,1 @@
+assay_library(languages USES assay::jani assay::prism assay::req assay::word)

@@ -1,0 +1,2 @@
+assay_library(prism
+  USES assay::frontends)

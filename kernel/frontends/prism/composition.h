@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "kernel/frontends/prism/ast.h"
+
+/// The parallel composition of PRISM modules, with synchronisation on actions as in CSP, hiding and renaming.
+namespace assay::prism {
+
+/// Maps each action in a process's alphabet to the moves that perform it. An action that has no moves is
+/// still in the alphabet, so it blocks the processes that synchronise on it.
+using Process = std::map<ir::ActionId, std::vector<ir::MoveId>>;
+
+struct ModuleProcess {
+  Span name;
+  Process process;
+};
+
+/// Returns the id of the action, and adds the action to the model if it is new.
+ir::ActionId intern_action(ir::Model& model, std::string_view name);
+/// Returns the id of an existing action. Throws InputError if there is none with this name.
+ir::ActionId find_action(const ir::Model& model, const Span& name);
+
+/// Composes the modules as the system block says, and stores the result in `model.choices`. Without a system
+/// block, all modules run in parallel and synchronise on their shared actions. Throws InputError.
+void compose(ir::Model& model, const std::vector<ModuleProcess>& modules,
+             const std::optional<ast::System>& system);
+
+}  // namespace assay::prism

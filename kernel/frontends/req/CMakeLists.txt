@@ -1,0 +1,2 @@
+assay_library(req
+  USES assay::frontends)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kernel/frontends/req/scope.h"
+
+/// Checks the `connect` declarations between ports, and lowers them to code that copies messages.
+namespace assay::req {
+
+/// The code for the connections of all instances.
+struct Wiring {
+  ir::Block deliver;  ///< At the start of a tick, copies inputs and the previous tick's messages to in ports.
+  ir::Block forward;  ///< At the end of a tick, copies inner instances' out ports to the enclosing out ports.
+};
+
+/// Errors are collected in the workspace.
+Wiring lower_wiring(InstanceScope& top);
+
+}  // namespace assay::req

@@ -1,0 +1,3 @@
+assay_library(word
+  USES assay::req
+  HIDES pugixml::pugixml PkgConfig::ZIP)

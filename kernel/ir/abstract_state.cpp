@@ -1,0 +1,193 @@
+#include "kernel/ir/abstract_state.h"
+
+#include <algorithm>
+
+#include "kernel/support/match.h"
+
+namespace assay::ir {
+namespace {
+
+constexpr unsigned order_below = 1, order_equal = 2, order_above = 4, any_order = 7;
+/// The test compares all pairs of moves, so its cost is quadratic.
+constexpr std::size_t max_exclusive_moves = 256;
+
+std::optional<unsigned> orders_of(BinaryOp comparison) {
+  switch (comparison) {
+    case BinaryOp::Less: return order_below;
+    case BinaryOp::LessEqual: return order_below | order_equal;
+    case BinaryOp::Equal: return order_equal;
+    case BinaryOp::NotEqual: return order_below | order_above;
+    default: return std::nullopt;
+  }
+}
+
+unsigned mirrored(unsigned orders) {
+  return (orders & order_equal) | (orders & order_below) << 2U | (orders & order_above) >> 2U;
+}
+
+bool is_read_of(const ExprPool& pool, ExprId id, VarId variable) {
+  const auto* read = std::get_if<Read>(&pool[id].node);
+  return read != nullptr && read->variable == variable;
+}
+
+bool have_disjoint_bounds(const AbstractState& a, const AbstractState& b) {
+  return std::ranges::any_of(a.bounds(), [&](const auto& entry) {
+    const Range other = b.range_of(entry.first);
+    return other.high < entry.second.low || entry.second.high < other.low;
+  });
+}
+
+bool always_changes(const ExprPool& pool, ExprId guard, const Assignment& assignment, AbstractState known) {
+  const Expr& value = pool[assignment.value];
+  if (value.type == Type::Real) return false;
+  if (const auto* constant = std::get_if<Constant>(&value.node)) {
+    known.constrain(assignment.variable, Range::exactly(constant->value));
+    known.assume(guard);
+    return known.is_empty();
+  }
+  if (const auto* unary = std::get_if<Unary>(&value.node))
+    return unary->op == UnaryOp::Not && is_read_of(pool, unary->operand, assignment.variable);
+  const auto* binary = std::get_if<Binary>(&value.node);
+  return binary != nullptr && (binary->op == BinaryOp::Add || binary->op == BinaryOp::Subtract) &&
+         is_read_of(pool, binary->lhs, assignment.variable) && !pool[binary->rhs].range.contains(0);
+}
+
+}  // namespace
+
+void AbstractState::constrain(VarId variable, const Range& range) {
+  const Range old = range_of(variable);
+  const Range both{std::max(old.low, range.low), std::min(old.high, range.high)};
+  if (both.low > both.high) {
+    is_empty_ = true;
+  } else if (!both.contains(old)) {
+    bounds_[variable] = both;
+  }
+}
+
+void AbstractState::assume(ExprId condition, bool holds) {
+  if (is_empty_) return;
+  const ExprPool& pool = model_->expressions;
+  const auto& node = pool[condition].node;
+  const auto* binary = std::get_if<Binary>(&node);
+  if (const auto* read = std::get_if<Read>(&node)) {
+    constrain(read->variable, Range::exactly(holds ? 1 : 0));
+  } else if (const auto* unary = std::get_if<Unary>(&node); unary != nullptr && unary->op == UnaryOp::Not) {
+    assume(unary->operand, !holds);
+  } else if (binary != nullptr && binary->op == (holds ? BinaryOp::And : BinaryOp::Or)) {
+    assume(binary->lhs, holds);
+    assume(binary->rhs, holds);
+  } else if (binary != nullptr && binary->op == (holds ? BinaryOp::Or : BinaryOp::And)) {
+    AbstractState other = *this;
+    assume(binary->lhs, holds);
+    other.assume(binary->rhs, holds);
+    join(other);
+  } else if (!range_of(condition).contains(holds ? 1 : 0)) {
+    is_empty_ = true;
+  } else if (binary != nullptr && pool[binary->lhs].type != Type::Real) {
+    if (const std::optional<OrderSet> orders = orders_of(binary->op))
+      assume_order(binary->lhs, binary->rhs, holds ? *orders : any_order ^ *orders);
+  }
+}
+
+void AbstractState::assume_order(ExprId lhs, ExprId rhs, OrderSet orders) {
+  constrain_by_order(lhs, range_of(rhs), orders);
+  constrain_by_order(rhs, range_of(lhs), mirrored(orders));
+  OrderSet& possible = orders_.try_emplace({std::min(lhs, rhs), std::max(lhs, rhs)}, any_order).first->second;
+  possible &= lhs <= rhs ? orders : mirrored(orders);
+  is_empty_ = is_empty_ || possible == 0;
+}
+
+void AbstractState::constrain_by_order(ExprId id, const Range& other, OrderSet orders) {
+  const auto* read = std::get_if<Read>(&model_->expressions[id].node);
+  if (read == nullptr) return;
+  const Value gap = (orders & order_equal) == 0 ? 1 : 0;
+  Range range = range_of(read->variable);
+  if ((orders & order_below) == 0 || (other.is_point() && range.low == other.low))
+    range.low = other.low + gap;
+  if ((orders & order_above) == 0 || (other.is_point() && range.high == other.high))
+    range.high = other.high - gap;
+  constrain(read->variable, range);
+}
+
+void AbstractState::assume_enabled(MoveId move) {
+  match((*model_)[move], [&](const Command& command) { assume(command.guard); },
+        [&](const Synchronization& synchronization) {
+          for (const MoveId part : synchronization.parts) assume_enabled(part);
+        },
+        [&](const Choice& choice) {
+          const AbstractState before = *this;
+          is_empty_ = true;
+          for (const MoveId part : choice.parts) {
+            AbstractState by_part = before;
+            by_part.assume_enabled(part);
+            join(by_part);
+          }
+        });
+}
+
+void AbstractState::join(const AbstractState& other) {
+  if (other.is_empty_) return;
+  if (is_empty_) {
+    *this = other;
+    return;
+  }
+  for (auto& [variable, range] : bounds_) {
+    const Range theirs = other.range_of(variable);
+    range = {std::min(range.low, theirs.low), std::max(range.high, theirs.high)};
+  }
+  std::erase_if(bounds_,
+                [&](const auto& entry) { return entry.second.contains((*model_)[entry.first].range); });
+  std::erase_if(orders_, [&](const auto& entry) { return !other.orders_.contains(entry.first); });
+  for (auto& [pair, orders] : orders_) orders |= other.orders_.at(pair);
+}
+
+Range AbstractState::range_of(VarId variable) const {
+  const auto found = bounds_.find(variable);
+  return found != bounds_.end() ? found->second : (*model_)[variable].range;
+}
+
+Range AbstractState::range_of(ExprId id) const {
+  const Expr& expr = model_->expressions[id];
+  if (bounds_.empty()) return expr.range;
+  return match(
+      expr.node,
+      [&](const Read& read) {
+        return bounds_.contains(read.variable) ? range_of(read.variable) : expr.range;
+      },
+      [&](const Unary& u) { return ir::range_of(u.op, expr.type, range_of(u.operand)); },
+      [&](const Binary& b) { return ir::range_of(b.op, expr.type, range_of(b.lhs), range_of(b.rhs)); },
+      [&](const Select& s) {
+        return range_of_select(range_of(s.condition), range_of(s.yes), range_of(s.no));
+      },
+      [&](const auto&) { return expr.range; });
+}
+
+bool are_mutually_exclusive(const std::vector<MoveId>& moves, const AbstractState& known) {
+  std::vector<std::pair<MoveId, AbstractState>> earlier;
+  for (const MoveId move : moves) {
+    AbstractState alone = known;
+    alone.assume_enabled(move);
+    if (alone.is_empty()) continue;
+    for (const auto& [earlier_move, where] : earlier) {
+      if (have_disjoint_bounds(alone, where)) continue;
+      // Assume the earlier move again at the end, because each guard can refine the bounds of the other.
+      AbstractState both = alone;
+      for (const MoveId each : {earlier_move, move, earlier_move}) both.assume_enabled(each);
+      if (!both.is_empty()) return false;
+    }
+    if (earlier.size() == max_exclusive_moves) return false;
+    earlier.emplace_back(move, std::move(alone));
+  }
+  return true;
+}
+
+bool always_changes_state(const Model& model, ExprId guard, const Branch& branch,
+                          const AbstractState& known) {
+  return !branch.random_variables.empty() ||
+         std::ranges::any_of(branch.update, [&](const Assignment& assignment) {
+           return model[assignment.variable].role != Role::Transient &&
+                  always_changes(model.expressions, guard, assignment, known);
+         });
+}
+
+}  // namespace assay::ir

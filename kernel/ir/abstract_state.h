@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <utility>
+
+#include "kernel/ir/model.h"
+
+/// Abstract interpretation of guards. It proves that moves are mutually exclusive, or that a branch is never
+/// a self-loop.
+namespace assay::ir {
+
+/// An over-approximation of the states in which some conditions hold. It consists of an interval for each int
+/// and Boolean variable, and of order relations between some pairs of int expressions.
+class AbstractState {
+ public:
+  explicit AbstractState(const Model& model) : model_(&model) {}
+
+  void constrain(VarId variable, const Range& range);
+  void assume(ExprId condition, bool holds = true);
+  void assume_enabled(MoveId move);
+  /// Extends this set to cover the states of `other` too.
+  void join(const AbstractState& other);
+
+  bool is_empty() const { return is_empty_; }
+  /// Has entries only for the variables whose range is narrower than the declared one.
+  const std::map<VarId, Range>& bounds() const { return bounds_; }
+  Range range_of(VarId variable) const;
+  Range range_of(ExprId id) const;
+
+ private:
+  /// A bit mask that says which of <, = and > are possible.
+  using OrderSet = unsigned;
+
+  void assume_order(ExprId lhs, ExprId rhs, OrderSet orders);
+  void constrain_by_order(ExprId id, const Range& other, OrderSet orders);
+
+  const Model* model_;
+  std::map<VarId, Range> bounds_;
+  std::map<std::pair<ExprId, ExprId>, OrderSet> orders_;
+  bool is_empty_ = false;
+};
+
+/// Returns true only if no two of the moves are enabled together in any state of `known`.
+bool are_mutually_exclusive(const std::vector<MoveId>& moves, const AbstractState& known);
+
+/// Returns true only if the branch changes every state of `known` in which the guard holds.
+bool always_changes_state(const Model& model, ExprId guard, const Branch& branch, const AbstractState& known);
+
+}  // namespace assay::ir

@@ -1,0 +1,47 @@
+#include "kernel/ir/find_states.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernel/ir/interval_evaluator.h"
+
+// The search bisects the range of one variable after another. It discards each box of states in which
+// interval arithmetic shows that the condition is false.
+
+namespace assay::ir {
+namespace {
+
+constexpr std::size_t work_budget = 100'000'000;  // In visited nodes. This takes a second or two.
+
+}  // namespace
+
+std::optional<std::vector<State>> find_states(const Model& model, ExprId condition, std::size_t wanted) {
+  IntervalEvaluator evaluator(model.expressions, {condition});
+  std::size_t work = 0;
+  std::vector<IntervalBox> pending(1);
+  for (const Variable& variable : model.variables) pending.back().push_back(variable.range);
+
+  std::vector<State> found;
+  while (!pending.empty() && found.size() < wanted) {
+    if (work > work_budget) return std::nullopt;
+    IntervalBox box = std::move(pending.back());
+    pending.pop_back();
+    const auto open = std::ranges::find_if_not(box, &Range::is_point);
+    if (open == box.end()) {
+      State state(box.size());
+      std::ranges::transform(box, state.begin(), &Range::low);
+      if (evaluate(model.expressions, condition, state) != 0) found.push_back(std::move(state));
+      continue;
+    }
+    const Value middle = std::floor((open->low + open->high) / 2);
+    for (const Range half : {Range{middle + 1, open->high}, Range{open->low, middle}}) {
+      *open = half;
+      evaluator.evaluate(box);
+      work += evaluator.size() + box.size();
+      if (evaluator[condition].high != 0) pending.push_back(box);
+    }
+  }
+  return found;
+}
+
+}  // namespace assay::ir

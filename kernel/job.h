@@ -1,0 +1,122 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/support/parallel/thread_team.h"
+#include "kernel/support/table.h"
+#include "proto/messages.h"
+
+/// The interface between a kind of job and the code that distributes it. A Job lives in the coordinator: it
+/// divides its work into numbered units and merges their results. A JobRunner lives in a worker and computes
+/// units.
+namespace assay {
+
+using proto::UnitRange;
+using WorkStreamId = std::uint32_t;
+
+/// The work that one work stream still needs. The WorkScheduler sizes its leases from this.
+struct WorkEstimate {
+  std::uint64_t unit_limit =
+      0;  ///< No unit with this number or a higher one is needed, as far as is known now.
+  std::optional<double> expected_units;  ///< A guess at the total number of units that the stream will need.
+  std::uint64_t min_units_per_thread = 1;  ///< Fewer units than this would not keep one thread busy.
+  std::uint64_t max_batch_size = UINT64_MAX;
+  /// Set if a single unit may take hours without warning. It is the number of units that one thread may take
+  /// at once. A lease of such units has no deadline, and a trial run cannot forecast their time.
+  std::optional<std::uint64_t> long_units_per_thread;
+};
+
+struct JobProgress {
+  std::uint64_t done = 0;          ///< The number of finished units.
+  std::optional<double> expected;  ///< The expected total, if it is known.
+};
+
+/// The status of a job that has no more work to hand out.
+enum class JobStatus : std::uint8_t { Answered, OutOfBudget, Failed };
+
+/// A computation that is divided into numbered units of work. It does not use MPI, threads, files or the
+/// clock.
+///
+/// The units form work streams, which are independent of each other. A stream merges the results of its units
+/// in the order of their numbers, because the order of arrival favours quick units and would bias a
+/// statistic. A job that needs no order can give each unit its own stream, and a job may add streams while it
+/// runs. The result of a unit depends only on the job and the unit's number, so any worker can compute it
+/// again, in any batch.
+class Job {
+ public:
+  virtual ~Job() = default;
+
+  virtual std::string kind() const = 0;
+  /// The encoded request, from which `make_job_runner` builds this job's runner in a worker.
+  virtual Bytes description() const = 0;
+  /// Two jobs have the same identity only if they have the same answer.
+  virtual Bytes identity() const = 0;
+
+  virtual WorkStreamId stream_count() const = 0;
+  virtual bool is_finished(WorkStreamId stream) const = 0;
+  /// The number of the stream's units that have been merged.
+  virtual std::uint64_t position(WorkStreamId stream) const = 0;
+  /// Returns nullopt if the stream is finished. The job may discover that only during this call.
+  virtual std::optional<WorkEstimate> estimate_work(WorkStreamId stream) = 0;
+  /// The data that a runner needs to compute these units.
+  virtual Bytes make_payload(WorkStreamId stream, UnitRange units) const = 0;
+  /// Merges the result of a batch. `units.first` must equal `position(stream)`.
+  virtual void merge_result(WorkStreamId stream, UnitRange units, ByteView result) = 0;
+
+  /// Takes a runner's progress report on units that it has not finished. This changes no answer.
+  virtual void receive_progress(ByteView /*news*/) {}
+  /// Names the units in the user's terms, for messages.
+  virtual std::string describe_units(WorkStreamId stream, UnitRange units) const = 0;
+  virtual JobProgress progress() const = 0;
+  virtual JobStatus status() const = 0;
+  /// The results so far, and all other state that `restore_job` needs to continue the job.
+  virtual std::vector<Table> tables() const = 0;
+
+  /// Sets the version of the file format in which the results were stored. Call it before the journal is
+  /// replayed.
+  void set_format(std::uint64_t format) { format_ = format; }
+  /// Explains which results of an older format this release would compute differently. There is one sentence
+  /// for each reason, and it names the results.
+  virtual std::vector<std::string> outdated_reasons() const { return {}; }
+  /// Discards exactly the outdated results, so that they are computed again.
+  virtual void discard_outdated() {}
+
+ protected:
+  /// Whether the job's results were stored in a format older than `format`.
+  bool is_format_older_than(std::uint64_t format) const { return format_ < format; }
+
+ private:
+  std::uint64_t format_ = UINT64_MAX;
+};
+
+/// The resources that a worker gives to a runner.
+struct WorkerContext {
+  ThreadTeam& team;
+  const std::atomic<bool>& cancelled;
+  std::uint64_t memory = UINT64_MAX;  ///< This process's share of the node's memory, in bytes.
+  /// Sends a progress report to Job::receive_progress. Any thread may call it.
+  std::function<void(Bytes)> report_progress = [](const Bytes&) {};
+};
+
+/// The part of a job that runs in a worker and computes units.
+class JobRunner {
+ public:
+  virtual ~JobRunner() = default;
+  /// Prepares for the stream, for example by compiling its model. This is separate from `run`, so that its
+  /// time is not counted as the time of the units.
+  virtual void prepare(WorkStreamId stream, ByteView payload) = 0;
+  /// Computes the units and returns their encoded result. If a unit fails, the result must say so, for the
+  /// job to record: after an exception, the worker gets no more work. Once `context.cancelled` is set, this
+  /// may stop early and return anything.
+  virtual Bytes run(UnitRange units, ByteView payload, const WorkerContext& context) = 0;
+};
+
+// These are the only two functions that know every kind of job.
+std::unique_ptr<JobRunner> make_job_runner(const std::string& kind, ByteView description);
+std::unique_ptr<Job> restore_job(const std::string& kind, std::vector<Table> tables);
+
+}  // namespace assay

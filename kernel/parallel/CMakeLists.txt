@@ -1,1 +1,0 @@
-assay_library(parallel SOURCES memory.cpp thread_team.cpp HIDES TBB::tbb)

@@ -1,0 +1,1 @@
+assay_library(codegen USES assay::review)

@@ -1,0 +1,2 @@
+assay_library(reachability
+  USES assay::frontends assay::simulation assay::smt)

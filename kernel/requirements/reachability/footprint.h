@@ -1,0 +1,41 @@
+#pragma once
+
+#include <set>
+
+#include "kernel/frontends/instrumented_model.h"
+#include "kernel/smt/reachability_solver.h"
+
+/// Finds what a block of code reads and writes, and builds the start constraints for solving it with Z3.
+namespace assay::reachability {
+
+using frontends::InstrumentedModel;
+
+/// Numerical integration gives polynomials that are slow to solve, so Z3 gets one of these abstractions of
+/// it.
+enum class FlowAbstraction : bool {
+  Frozen,  ///< Nothing moves. That is nearly true for a short tick, so it gives a good first guess.
+  /// The variables that flow may get any values. That is an over-approximation, so it suits proofs.
+  Havoc,
+};
+
+/// The variables, draws and probes that a block of code may use.
+struct Footprint {
+  Footprint(const InstrumentedModel& instrumented, const ir::Block& code);
+
+  std::vector<ir::VarId> read, written;  ///< They exclude scratch variables.
+  std::vector<ir::Draw> draws;
+  std::vector<ir::ExprId> facts;  ///< The model's facts about the variables that it reads.
+  std::set<ir::SiteId> sites;
+};
+
+/// Each variable that the code reads may have any value in its range. The others have their initial values.
+smt::ReachabilitySolver::StartConstraints start_constraints(const InstrumentedModel& instrumented,
+                                                            const Footprint& footprint,
+                                                            const std::vector<ir::Range>& ranges,
+                                                            FlowAbstraction flows);
+
+/// Fixes every variable to its value in the state.
+smt::ReachabilitySolver::StartConstraints start_constraints(const InstrumentedModel& instrumented,
+                                                            ir::StateView state, FlowAbstraction flows);
+
+}  // namespace assay::reachability

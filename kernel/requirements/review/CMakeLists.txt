@@ -1,0 +1,2 @@
+assay_library(review
+  USES assay::reachability)

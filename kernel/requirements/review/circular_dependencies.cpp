@@ -1,0 +1,62 @@
+// Finds modules that depend on each other within one period, so that the result depends on the order of their
+// calls. A feedback loop of controller and plant is not reported, because it passes through state that one of
+// them keeps.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "kernel/requirements/review/checks.h"
+#include "kernel/requirements/review/dependencies.h"
+
+namespace assay::review {
+namespace {
+
+bool is_direct(const ModuleDependencies& module, const ModuleDependencies::DataEdge& edge) {
+  return !edge.is_past && !module.stateful.contains(edge.to);
+}
+
+void check_module_group(const InstrumentedModel& instrumented, const std::vector<ModuleDependencies>& all,
+                        std::vector<std::size_t> modules, LintFindings& findings) {
+  std::ranges::sort(modules);
+  AdjacencyList graph(instrumented.data.size());
+  for (const std::size_t module : modules) {
+    for (const ModuleDependencies::DataEdge& edge : all[module].edges) {
+      if (is_direct(all[module], edge)) graph[edge.from].push_back(edge.to);
+    }
+  }
+  for (const std::vector<std::size_t>& cycle : strongly_connected_components(graph)) {
+    std::vector<std::size_t> members = modules;
+    std::erase_if(members, [&](std::size_t module) {
+      return std::ranges::none_of(all[module].edges, [&](const ModuleDependencies::DataEdge& edge) {
+        return is_direct(all[module], edge) && edge.from != edge.to &&
+               std::ranges::binary_search(cycle, edge.from) && std::ranges::binary_search(cycle, edge.to);
+      });
+    });
+    if (members.size() < 2) continue;
+    std::vector<std::string> names(members.size());
+    std::vector<std::string> through(cycle.size());
+    std::ranges::transform(members, names.begin(),
+                           [&](std::size_t module) { return instrumented.modules[module].name; });
+    std::ranges::transform(cycle, through.begin(),
+                           [&](std::size_t datum) { return instrumented.data[datum].name; });
+    findings.push_back({"circular-dependency", warning, names, instrumented.modules[members.front()].span,
+                        fmt::format("the modules {} feed each other in one period, through {}",
+                                    fmt::join(names, ", "), fmt::join(through, ", ")),
+                        "if one is to see the old value, say so with last()"});
+  }
+}
+
+}  // namespace
+
+void check_circular_dependencies(const InstrumentedModel& instrumented, LintFindings& findings) {
+  const std::vector<ModuleDependencies> all = dependencies_of(instrumented);
+  for (const std::vector<std::size_t>& leaves : leaves_of(instrumented)) {
+    for (const std::size_t leaf : leaves)
+      check_module_group(instrumented, all, modules_called(instrumented, accesses_in(instrumented, leaf)),
+                         findings);
+  }
+}
+
+}  // namespace assay::review

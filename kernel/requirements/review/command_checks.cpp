@@ -1,0 +1,171 @@
+// Lint checks for a model with moves (guarded commands). Each is about a single state, so all probes are
+// placed before the step.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernel/ir/moves_to_script.h"
+#include "kernel/requirements/review/range_checks.h"
+#include "kernel/support/match.h"
+
+namespace assay::review {
+namespace {
+
+using ir::BinaryOp;
+using ir::ExprId;
+using ir::MoveId;
+using Reachability = ReachabilityOracle::Reachability;
+using ReachabilityQuery = ReachabilityOracle::ReachabilityQuery;
+
+/// Returns for each move the condition under which it can fire: it is enabled, and so are the moves with
+/// which it must synchronise.
+std::vector<ExprId> conditions_to_fire(ir::Model& model) {
+  ir::ExprPool& pool = model.expressions;
+  std::vector<ExprId> enabled;
+  const auto of = [&](const std::vector<MoveId>& parts) {
+    std::vector<ExprId> conditions(parts.size());
+    std::ranges::transform(parts, conditions.begin(), [&](MoveId part) { return enabled[index(part)]; });
+    return conditions;
+  };
+  enabled.reserve(model.moves.size());
+  for (const ir::Move& move : model.moves) {
+    enabled.push_back(match(
+        move, [](const ir::Command& command) { return command.guard; },
+        [&](const ir::Choice& choice) { return pool.any_of(of(choice.parts)); },
+        [&](const ir::Synchronization& synchronization) { return pool.all_of(of(synchronization.parts)); }));
+  }
+  std::vector<ExprId> partners(model.moves.size(), pool.boolean(false));
+  for (const MoveId option : model.choices.parts) partners[index(option)] = pool.boolean(true);
+  for (std::size_t i = model.moves.size(); i-- > 0;) {
+    const auto pass_on = [&](const std::vector<MoveId>& parts, ExprId condition) {
+      for (const MoveId part : parts) partners[index(part)] = pool.either(partners[index(part)], condition);
+    };
+    if (const auto* choice = std::get_if<ir::Choice>(&model.moves[i])) pass_on(choice->parts, partners[i]);
+    if (const auto* synchronization = std::get_if<ir::Synchronization>(&model.moves[i]))
+      pass_on(synchronization->parts, pool.both(partners[i], enabled[i]));
+    enabled[i] = pool.both(enabled[i], partners[i]);
+  }
+  return enabled;
+}
+
+class CommandChecks {
+ public:
+  CommandChecks(InstrumentedModel& instrumented, ReachabilityOracle& oracle, FindingReporters& reporters)
+      : instrumented_(instrumented),
+        model_(instrumented.model),
+        pool_(model_.expressions),
+        oracle_(oracle),
+        reporters_(reporters),
+        fires_(conditions_to_fire(model_)) {}
+
+  ir::Block probes() && {
+    for (const InstrumentedModel::Module& module : instrumented_.modules) {
+      for (const std::vector<MoveId>& competitors : module.commands) {
+        ExprId earlier = pool_.boolean(false);
+        for (const MoveId id : competitors) {
+          const auto& command = std::get<ir::Command>(model_[id]);
+          check(command, fires_[index(id)], module.name);
+          if (model_.time == ir::Time::Discrete)
+            report_if_possible(
+                pool_.both(fires_[index(id)], earlier), Reachability::Possible,
+                {"overlapping-transitions",
+                 warning,
+                 {module.name},
+                 command.span,
+                 fmt::format("in '{}', this command and an earlier one can be enabled at once, and are "
+                             "then equally likely",
+                             module.name)});
+          earlier = pool_.either(earlier, command.guard);
+        }
+      }
+    }
+    const Span whole = instrumented_.modules.empty() ? Span{} : instrumented_.modules.front().span;
+    report_if_possible(deadlock_condition(model_), Reachability::Reached,
+                       {"deadlock", warning, {}, whole, "there is a state in which no command is enabled"});
+    return std::move(probes_);
+  }
+
+ private:
+  const ReachabilityQuery* add_query(ExprId condition, bool is_hazard) {
+    const ir::SiteId site = instrumented_.add_site();
+    probes_.push_back({ir::Probe{site, {condition}}});
+    return oracle_.add_query({.goal = {{site, condition}}, .is_hazard = is_hazard});
+  }
+
+  void report_if_possible(ExprId condition, Reachability required_evidence, const LintFinding& finding) {
+    if (pool_.constant_value(condition) == 0) return;
+    reporters_.emplace_back(
+        [finding, required_evidence, query = add_query(condition, true)](LintFindings& findings) {
+          if (query->answer >= required_evidence) {
+            LintFinding& found = findings.emplace_back(finding);
+            found.message += ": " + query->describe_evidence();
+            found.witness = query->witness;
+            if (query->answer != Reachability::Reached) found.severity = warning;
+          } else if (query->answer >= Reachability::Undecided && required_evidence != Reachability::Reached) {
+            findings.push_back(undecided_finding(finding.subjects, finding.span, finding.message));
+          }
+        });
+  }
+
+  void check(const ir::Command& command, ExprId fires, const std::string& module) {
+    reporters_.emplace_back(
+        [module, span = command.span, query = add_query(fires, false)](LintFindings& findings) {
+          if (query->answer == Reachability::Undecided)
+            findings.push_back(undecided_finding({module}, span, "this command can fire"));
+          if (query->is_impossible())
+            findings.push_back({"dead-transition",
+                                warning,
+                                {module},
+                                span,
+                                fmt::format("in '{}', this command can never fire", module)});
+        });
+    ExprId sum = pool_.real(0);
+    ExprId has_negative = pool_.boolean(false);
+    for (const auto& [weight, update, random_variables] : command.branches) {
+      sum = pool_.binary(BinaryOp::Add, sum, weight);
+      has_negative = pool_.either(has_negative, pool_.binary(BinaryOp::Less, weight, pool_.real(0)));
+      const ExprId is_taken = pool_.both(fires, pool_.binary(BinaryOp::Less, pool_.real(0), weight));
+      for (const ir::Assignment& a : update) {
+        if (const auto out_of_range = out_of_range_condition(model_, a.variable, a.value))
+          reporters_.push_back(range_reporter(model_[a.variable], module, a.span,
+                                              add_query(pool_.both(is_taken, *out_of_range), true), false));
+      }
+    }
+    const ExprId excess = pool_.unary(ir::UnaryOp::Abs, pool_.binary(BinaryOp::Subtract, sum, pool_.real(1)));
+    report_if_possible(
+        pool_.both(fires, has_negative), Reachability::Possible,
+        {"probability", error, {module}, command.span, "a probability or rate here can be negative"});
+    if (model_.time == ir::Time::Discrete)
+      report_if_possible(
+          pool_.both(fires, pool_.binary(BinaryOp::Less, pool_.real(ir::sum_tolerance), excess)),
+          Reachability::Possible,
+          {"probability",
+           error,
+           {module},
+           command.span,
+           "these probabilities can add up to something other than 1"});
+  }
+
+  InstrumentedModel& instrumented_;
+  ir::Model& model_;
+  ir::ExprPool& pool_;
+  ReachabilityOracle& oracle_;
+  FindingReporters& reporters_;
+  std::vector<ExprId> fires_;
+  ir::Block probes_;
+};
+
+}  // namespace
+
+void add_command_checks(InstrumentedModel& instrumented, ReachabilityOracle& oracle,
+                        FindingReporters& reporters) {
+  ir::Model& model = instrumented.model;
+  ir::Block probes = CommandChecks(instrumented, oracle, reporters).probes();
+  lower_moves_to_script(model);
+  instrumented.instances.front().tick = model.add(ir::Procedure{"probes", std::move(probes)});
+  ir::Block& step = model[model.script->step].body;
+  step.insert(step.begin(), {ir::Call{instrumented.instances.front().tick}});
+}
+
+}  // namespace assay::review

@@ -1,0 +1,145 @@
+#include "kernel/requirements/review/dependencies.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "kernel/ir/effects.h"
+#include "kernel/requirements/review/mode_graph.h"
+
+namespace assay::review {
+namespace {
+
+using Access = InstrumentedModel::Access;
+// Each is a variable or port, and whether its past value is meant.
+using DataSources = std::set<std::pair<std::size_t, bool>>;
+using DatumSet = std::set<std::size_t>;
+
+class DependencyAnalysis {
+ public:
+  explicit DependencyAnalysis(const InstrumentedModel& instrumented)
+      : instrumented_(instrumented), model_(instrumented.model) {
+    for (std::size_t i = 0; i < instrumented.data.size(); ++i) {
+      const InstrumentedModel::Datum& datum = instrumented.data[i];
+      for (std::uint32_t k = 0; k < datum.variables.size; ++k) data_[datum.variables[k]] = i;
+      if (datum.present) data_[*datum.present] = i;
+    }
+    if (!model_.script) return;
+    // The step begins by updating the history variables. A history variable that reads another is updated
+    // before that other one, so the statements are visited in reverse.
+    for (const ir::Statement& statement : std::views::reverse(model_[model_.script->step].body)) {
+      for (const ir::VarId id : written_variables(model_, std::holds_alternative<ir::Call>(statement.node)
+                                                              ? ir::Block{}
+                                                              : ir::Block{statement})) {
+        for (const auto& [datum, is_past] : sources_of(expressions_of(statement)))
+          indirect_sources_[id].emplace(datum, true);
+      }
+    }
+  }
+
+  ModuleDependencies analyze(const InstrumentedModel::Module& module) {
+    result_ = {};
+    if (!module.procedure) return {};
+    // The precondition encloses the whole body. It is skipped here, or every output would look stateful.
+    const ir::Block& body = model_[*module.procedure].body;
+    walk(body, {});
+    const DatumSet always = walk(std::get<ir::If>(body.back().node).then, {});
+    AdjacencyList graph(instrumented_.data.size());
+    for (const ModuleDependencies::DataEdge& edge : result_.edges) graph[edge.from].push_back(edge.to);
+    for (const std::size_t datum : result_.written) {
+      const auto first = std::ranges::find_if(module.accesses, [&](const Access& a) {
+        return a.kind != Access::Kind::Call && a.target == datum;
+      });
+      const bool is_read_first = first != module.accesses.end() && first->kind != Access::Kind::Write;
+      const auto leads_back = [&](std::size_t next) -> bool { return reached_from(graph, next)[datum]; };
+      if (!always.contains(datum) || (is_read_first && std::ranges::any_of(graph[datum], leads_back)))
+        result_.stateful.insert(datum);
+    }
+    return result_;
+  }
+
+ private:
+  DataSources sources_of(const std::vector<ir::ExprId>& expressions) {
+    DataSources sources;
+    for (const ir::VarId id : model_.expressions.variables_read(expressions)) {
+      if (data_.contains(id)) {
+        sources.emplace(data_.at(id), false);
+      } else {
+        sources.insert(indirect_sources_[id].begin(), indirect_sources_[id].end());
+      }
+    }
+    return sources;
+  }
+
+  /// Records the block's dependencies, and returns what it writes on every path.
+  DatumSet walk(const ir::Block& block, const DataSources& control) {
+    DatumSet always;
+    for (const ir::Statement& statement : block) {
+      DataSources sources = sources_of(expressions_of(statement));
+      sources.insert(control.begin(), control.end());
+      if (const auto* plain = std::get_if<ir::Assignment>(&statement.node)) {
+        record_write(plain->variable, sources);
+        if (data_.contains(plain->variable)) always.insert(data_.at(plain->variable));
+      } else if (const auto* indexed = std::get_if<ir::ElementAssignment>(&statement.node)) {
+        for (std::uint32_t i = 0; i < indexed->target.array.size; ++i)
+          record_write(indexed->target.array[i], sources);
+      } else if (const auto* draw = std::get_if<ir::Draw>(&statement.node)) {
+        record_write(draw->variable, sources);
+      } else if (const auto* branch = std::get_if<ir::If>(&statement.node)) {
+        const DatumSet then = walk(branch->then, sources);
+        std::ranges::set_intersection(then, walk(branch->otherwise, sources),
+                                      std::inserter(always, always.end()));
+      }
+    }
+    return always;
+  }
+
+  void record_write(ir::VarId id, const DataSources& sources) {
+    if (!data_.contains(id)) {
+      indirect_sources_[id].insert(sources.begin(), sources.end());
+      return;
+    }
+    result_.written.insert(data_.at(id));
+    for (const auto& [from, is_past] : sources) result_.edges.insert({from, data_.at(id), is_past});
+  }
+
+  const InstrumentedModel& instrumented_;
+  const ir::Model& model_;
+  std::map<ir::VarId, std::size_t> data_;
+  std::map<ir::VarId, DataSources> indirect_sources_;  // The sources of each internal variable.
+  ModuleDependencies result_;
+};
+
+void add_calls(const InstrumentedModel& instrumented, const std::vector<Access>& accesses,
+               std::vector<std::size_t>& modules) {
+  for (const Access& access : accesses) {
+    if (access.kind != Access::Kind::Call || std::ranges::count(modules, access.target) > 0) continue;
+    modules.push_back(access.target);
+    add_calls(instrumented, instrumented.modules[access.target].accesses, modules);
+  }
+}
+
+}  // namespace
+
+std::vector<ModuleDependencies> dependencies_of(const InstrumentedModel& instrumented) {
+  DependencyAnalysis analysis(instrumented);
+  std::vector<ModuleDependencies> all(instrumented.modules.size());
+  std::ranges::transform(instrumented.modules, all.begin(),
+                         [&](const InstrumentedModel::Module& module) { return analysis.analyze(module); });
+  return all;
+}
+
+std::vector<std::size_t> modules_called(const InstrumentedModel& instrumented,
+                                        const std::vector<Access>& accesses) {
+  std::vector<std::size_t> modules;
+  add_calls(instrumented, accesses, modules);
+  return modules;
+}
+
+std::vector<Access> accesses_in(const InstrumentedModel& instrumented, std::size_t mode) {
+  std::vector<Access> accesses;
+  for (const std::size_t active : path_from_root(instrumented, mode))
+    std::ranges::copy(instrumented.modes[active].accesses, std::back_inserter(accesses));
+  return accesses;
+}
+
+}  // namespace assay::review

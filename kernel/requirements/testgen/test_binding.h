@@ -1,0 +1,48 @@
+#pragma once
+
+#include "kernel/requirements/reachability/footprint.h"
+#include "kernel/requirements/reachability/guided_search.h"
+#include "kernel/requirements/testgen/suite.h"
+
+/// Connects the textual tests of a suite to the variables of a model.
+namespace assay::testgen {
+
+using frontends::InstrumentedModel;
+
+/// Converts between the names and values in tests, and the model's variables and values.
+class TestBinding {
+ public:
+  explicit TestBinding(const InstrumentedModel& instrumented);
+
+  const InstrumentedModel& instrumented_model() const { return instrumented_; }
+  std::optional<ir::VarId> find(const std::string& name) const;
+  NamedValue to_named_value(ir::VarId id, ir::Value value) const {
+    return {instrumented_.model[id].name, instrumented_.model[id].format_value(value)};
+  }
+  /// Whether tests check the variable. They check declared variables, modes, ports, and the flags that say
+  /// whether an out port has sent.
+  bool is_observed(ir::VarId id) const { return is_observed_[index(id)]; }
+
+  /// Returns the inputs that a test needs to reproduce these draws. By default, the first of several enabled
+  /// transitions is taken.
+  NamedValues name_draws(const reachability::PartialAssignment& drawn) const;
+  const reachability::PartialAssignment& default_draws() const { return default_draws_; }
+
+  /// Executes the run, and records its inputs and results as a test.
+  TestCase record(const reachability::InputSequence& run) const;
+
+ private:
+  const InstrumentedModel& instrumented_;
+  std::map<std::string_view, ir::VarId> by_name_;
+  std::vector<bool> is_observed_;
+  reachability::PartialAssignment default_draws_;
+};
+
+/// Parses a value, which may be outside the variable's range. It also accepts 1 or 0 for a bool, and a number
+/// for an enumerator.
+std::optional<ir::Value> read_value(std::string_view text, const ir::Variable& variable);
+
+/// Finds an instance by its own name, or by the name of its component. Throws InputError.
+std::size_t find_instance(const InstrumentedModel& instrumented, const std::string& name);
+
+}  // namespace assay::testgen

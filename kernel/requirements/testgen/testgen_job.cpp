@@ -1,0 +1,176 @@
+#include "kernel/requirements/testgen/testgen_job.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernel/frontends/languages/languages.h"
+#include "kernel/requirements/testgen/driver_inputs.h"
+#include "kernel/requirements/testgen/mcdc.h"
+#include "kernel/requirements/testgen/sequences.h"
+
+namespace assay::testgen {
+namespace {
+
+using frontends::InstrumentedModel;
+
+constexpr std::uint64_t decisions_per_thread = 16;
+
+InstrumentedModel instrument_for_request(const TestgenRequest& request) {
+  std::vector<Span> clauses;
+  for (const auto& [option, texts] : {std::pair("--goal", &request.goals),
+                                      {"--closest", &request.invariants},
+                                      {"--assume", &request.assumptions}}) {
+    for (const std::string& text : *texts) {
+      const bool is_sentence =
+          text.starts_with("always ") || text.starts_with("never ") || text.starts_with("eventually ");
+      clauses.push_back(whole_span({option, is_sentence ? "requirement " + text : text}));
+    }
+  }
+  return languages::instrument_script(request.input, request.component, std::move(clauses));
+}
+
+SequencePlan sequence_plan_for(const TestgenRequest& request, InstrumentedModel& instrumented) {
+  SequencePlan plan = plan_sequences(
+      instrumented, {request.goals.size(), request.invariants.size(), request.assumptions.size()});
+  if (request.driver.cases.empty()) return plan;
+  plan.space.drivers = driver_inputs_for(
+      instrumented, request.component, languages::instrument_script(request.input, request.driver.component),
+      request.driver, languages::instrument_script(request.input, ""));
+  return plan;
+}
+
+class TestgenRunner final : public JobRunner {
+ public:
+  explicit TestgenRunner(TestgenRequest request)
+      : request_(std::move(request)), instrumented_(instrument_for_request(request_)) {}
+
+  void prepare(WorkStreamId, ByteView) override {}
+
+  Bytes run(UnitRange units, ByteView, const WorkerContext& context) override {
+    const smt::SolverBudget solver_budget{request_.effort, &context.cancelled};
+    std::vector<TestBatch> batches(units.count);
+    if (request_.wants_sequences) {
+      InstrumentedModel instrumented = instrumented_;
+      const SequencePlan plan = sequence_plan_for(request_, instrumented);
+      batches.front() = make_sequences(instrumented, plan, request_.seed, request_.depth, solver_budget);
+      return encode(batches);
+    }
+    generators_.resize(context.team.size());
+    std::atomic<std::size_t> next{0};
+    context.team.run([&](unsigned thread) {
+      for (std::size_t i = next++; i < batches.size() && !context.cancelled; i = next++) {
+        if (!generators_[thread]) generators_[thread] = std::make_unique<McdcGenerator>(instrumented_);
+        batches[i] = generators_[thread]->cover(units.first + i, solver_budget);
+      }
+    });
+    return encode(batches);
+  }
+
+ private:
+  TestgenRequest request_;
+  InstrumentedModel instrumented_;
+  std::vector<std::unique_ptr<McdcGenerator>> generators_;  // One for each thread.
+};
+
+}  // namespace
+
+TestgenJob::TestgenJob(TestgenRequest request, std::vector<TestBatch> done)
+    : request_(std::move(request)),
+      instrumented_(std::make_shared<const InstrumentedModel>(instrument_for_request(request_))),
+      unit_count_(request_.wants_sequences ? 1 : instrumented_->decisions.size()),
+      batches_(std::move(done)) {
+  if (!request_.wants_sequences || !batches_.empty()) return;
+  InstrumentedModel trial = *instrumented_;
+  sequence_plan_for(request_, trial);  // Called only to throw its input errors early.
+}
+
+std::unique_ptr<TestgenJob> TestgenJob::restore(std::vector<Table> tables) {
+  return std::make_unique<TestgenJob>(
+      decode_testgen_request(cells_of<std::uint8_t>(tables, "resume/job", "state")),
+      decode_test_batches(cells_of<std::uint8_t>(tables, "resume/tests", "state")));
+}
+
+std::unique_ptr<JobRunner> TestgenJob::make_runner(ByteView description) {
+  return std::make_unique<TestgenRunner>(decode_testgen_request(description));
+}
+
+TestSuite TestgenJob::suite() const {
+  TestSuite suite{request_.component};
+  for (const TestBatch& batch : batches_) {
+    for (const auto* tests : {&batch.tests, &batch.boundary_tests})
+      std::ranges::copy(*tests, std::back_inserter(suite.cases));
+  }
+  return suite;
+}
+
+bool TestgenJob::has_violation() const {
+  return std::ranges::any_of(batches_, [&](const TestBatch& batch) {
+    return (!request_.goals.empty() && !batch.gaps.empty()) ||
+           std::ranges::count(batch.approaches, 0, &ClosestApproach::margin) > 0;
+  });
+}
+
+std::vector<std::string> TestgenJob::outdated_reasons() const {
+  if (!is_format_older_than(2) || batches_.empty()) return {};
+  const ir::Model& model = instrumented_->model;
+  const TestBatch& first = batches_.front();
+  const auto has_proof = [](const TestBatch& batch) {
+    return std::ranges::any_of(batch.gaps, &CoverageGap::is_proven);
+  };
+  const auto is_unbroken = [](const ClosestApproach& approach) { return approach.margin > 0; };
+  std::vector<std::string> reasons;
+  if (model.script->has_adaptive_integration)
+    reasons.emplace_back("the tests expect the values of flows that were integrated without error control");
+  if (std::ranges::any_of(batches_, has_proof) &&
+      std::ranges::count(model.variables, ir::Type::Real, &ir::Variable::type) > 0)
+    reasons.emplace_back(
+        "what was called impossible to cover took reals as exact, and `time` as ending after 2^31 ticks");
+  if (std::ranges::any_of(first.approaches, is_unbroken) || (!request_.goals.empty() && !first.gaps.empty()))
+    reasons.emplace_back("no plain runs were tried for the goals and invariants");
+  return reasons;
+}
+
+void TestgenJob::discard_outdated() {
+  if (!outdated_reasons().empty()) batches_.clear();
+}
+
+Bytes TestgenJob::identity() const {
+  TestgenRequest canonical = request_;
+  canonical.input.clear_file_names();
+  return encode(canonical);
+}
+
+std::optional<WorkEstimate> TestgenJob::estimate_work(WorkStreamId stream) {
+  if (is_finished(stream)) return std::nullopt;
+  return WorkEstimate{.unit_limit = unit_count_, .long_units_per_thread = decisions_per_thread};
+}
+
+void TestgenJob::merge_result(WorkStreamId, UnitRange, ByteView result) {
+  std::ranges::move(decode_test_batches(result), std::back_inserter(batches_));
+}
+
+std::string TestgenJob::describe_units(WorkStreamId, UnitRange units) const {
+  if (request_.wants_sequences) return "the sequences";
+  return fmt::format("the decisions from {} on",
+                     format_location(instrumented_->decisions.at(units.first).span));
+}
+
+std::vector<Table> TestgenJob::tables() const {
+  const auto text = [&](const char* name, std::string DecisionSummary::* field) {
+    return column_of(name, batches_, [&](const TestBatch& batch) { return batch.summary.*field; });
+  };
+  const Source& model = request_.input.model;
+  return {
+      {"results",
+       {text("module", &DecisionSummary::module), text("mode", &DecisionSummary::mode),
+        text("location", &DecisionSummary::location),
+        column_of("tests", batches_,
+                  [](const TestBatch& b) { return std::uint64_t{b.tests.size() + b.boundary_tests.size()}; }),
+        column_of("gaps", batches_, [](const TestBatch& b) { return std::uint64_t{b.gaps.size()}; })}},
+      {"model", {{"name", std::vector{model.name}}, {"text", std::vector{model.text}}}},
+      {"resume/job", {{"state", description()}}},
+      {"resume/tests", {{"state", encode(batches_)}}}};
+}
+
+}  // namespace assay::testgen

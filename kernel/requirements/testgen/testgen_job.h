@@ -1,0 +1,53 @@
+#pragma once
+
+#include "kernel/job.h"
+#include "kernel/requirements/testgen/testgen_wire.h"
+
+namespace assay::frontends {
+struct InstrumentedModel;
+}
+
+namespace assay::testgen {
+
+inline constexpr const char* testgen_kind = "testgen";
+
+/// The job of `assay testgen`. For MC/DC tests, each decision of the model is one unit. For test sequences,
+/// the whole search is one unit.
+class TestgenJob final : public Job {
+ public:
+  /// `done` has the results of the units that are already finished. Throws InputError.
+  explicit TestgenJob(TestgenRequest request, std::vector<TestBatch> done = {});
+  static std::unique_ptr<TestgenJob> restore(std::vector<Table> tables);
+  static std::unique_ptr<JobRunner> make_runner(ByteView description);
+
+  const TestgenRequest& request() const { return request_; }
+  const frontends::InstrumentedModel& instrumented_model() const { return *instrumented_; }
+  const std::vector<TestBatch>& batches() const { return batches_; }
+  TestSuite suite() const;
+  /// Whether a test violates an invariant, or one of the user's goals was not reached.
+  bool has_violation() const;
+
+  std::string kind() const override { return testgen_kind; }
+  Bytes description() const override { return encode(request_); }
+  Bytes identity() const override;
+  WorkStreamId stream_count() const override { return 1; }
+  bool is_finished(WorkStreamId) const override { return batches_.size() >= unit_count_; }
+  std::uint64_t position(WorkStreamId) const override { return batches_.size(); }
+  std::optional<WorkEstimate> estimate_work(WorkStreamId stream) override;
+  Bytes make_payload(WorkStreamId, UnitRange) const override { return {}; }
+  void merge_result(WorkStreamId stream, UnitRange units, ByteView result) override;
+  std::string describe_units(WorkStreamId stream, UnitRange units) const override;
+  JobProgress progress() const override { return {batches_.size(), unit_count_}; }
+  JobStatus status() const override { return JobStatus::Answered; }
+  std::vector<Table> tables() const override;
+  std::vector<std::string> outdated_reasons() const override;
+  void discard_outdated() override;
+
+ private:
+  TestgenRequest request_;
+  std::shared_ptr<const frontends::InstrumentedModel> instrumented_;
+  std::uint64_t unit_count_;
+  std::vector<TestBatch> batches_;
+};
+
+}  // namespace assay::testgen

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "kernel/requirements/testgen/mcdc_conditions.h"
+
+/// Finds the inputs of unit tests, by Z3 and by a local search on branch distances.
+namespace assay::testgen {
+
+/// Finds states from which a module call or a tick reaches a goal at one of its decisions. Z3 proposes a
+/// state, and the interpreter checks it. If rounding or numerical integration makes the proposal miss the
+/// goal, a local search repairs it.
+class UnitSolver {
+ public:
+  /// A start state, including the values of the draws, and the condition vector that it gives.
+  struct UnitTestInput {
+    ir::State state;
+    ConditionVector vector;
+  };
+
+  struct UnitSolverResult {
+    std::optional<UnitTestInput> point;
+    bool is_impossible = false;
+  };
+
+  /// The states stay within the ranges, and in the mode to which the decision belongs.
+  UnitSolver(const TestBinding& binding, const Decision& decision, std::vector<ir::Range> ranges,
+             const smt::SolverBudget& solver_budget);
+
+  /// It returns an input that ends in a fault only if it finds no other.
+  UnitSolverResult find(const reachability::ReachabilityGoal& reach_goal);
+  bool is_impossible(const reachability::ReachabilityGoal& reach_goal);
+  bool is_met_by(const reachability::ReachabilityGoal& reach_goal, const UnitTestInput& point) {
+    return score_state(reach_goal, point.state).distance == 0;
+  }
+  TestCase record(const UnitTestInput& point);
+
+ private:
+  struct CandidateScore {
+    bool is_invalid = true;  ///< The code faults, or the hidden variables violate the model's facts.
+    double distance = ir::infinity;
+    ConditionVector vector;
+
+    bool is_better_than(const CandidateScore& other) const {
+      return std::tie(is_invalid, distance) < std::tie(other.is_invalid, other.distance);
+    }
+    bool is_solution() const { return !is_invalid && distance == 0; }
+  };
+
+  bool run(ir::StateView state);
+  CandidateScore score_state(const reachability::ReachabilityGoal& reach_goal, ir::StateView state,
+                             bool flips_decision = false);
+  ir::State guess_from(const std::optional<smt::ReachabilitySolver::ProbeSolution>& solution) const;
+  std::optional<UnitTestInput> local_search(const reachability::ReachabilityGoal& reach_goal,
+                                            ir::State state);
+  bool secant_step(const reachability::ReachabilityGoal& reach_goal, ir::VarId id, ir::State& state,
+                   CandidateScore& best);
+  void perturb(ir::State& state, const std::vector<ir::VarId>& variables, double fraction);
+  ir::Value clamp_to_domain(ir::VarId id, ir::Value value) const;
+  bool is_outcome_observable(const reachability::ReachabilityGoal& reach_goal, ir::StateView state);
+  smt::ReachabilitySolver& solver_for(reachability::FlowAbstraction flows);
+
+  const TestBinding& binding_;
+  const ir::Model& model_;
+  const Decision& decision_;
+  smt::SolverBudget solver_budget_;
+  ir::Block code_;
+  reachability::Footprint footprint_;
+  std::vector<ir::Range> ranges_;
+  std::vector<ir::VarId> free_variables_;
+  std::map<reachability::FlowAbstraction, smt::ReachabilitySolver> solvers_;
+  reachability::BlockRunner runner_;
+  simulation::RandomStream random_{0, 0};
+  double max_evaluations_, evaluations_left_ = 0;
+  bool may_fault_ = false;
+};
+
+}  // namespace assay::testgen

@@ -1,0 +1,1 @@
+assay_library(simulator_choice USES assay::jit)

@@ -1,0 +1,98 @@
+#include "kernel/simulation/jit/code_template.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "kernel/support/errors.h"
+
+namespace assay::jit {
+namespace {
+
+std::uint64_t code_of(const llvm::Type& type) {
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type);
+  const std::uint64_t lanes = vector != nullptr ? vector->getNumElements() : 0;
+  return (lanes << 32U) | (type.getScalarSizeInBits() << 8U) | type.getScalarType()->getTypeID();
+}
+
+std::uint64_t bits_of(const llvm::Constant& constant) {
+  const llvm::Constant* scalar = constant.getType()->isVectorTy() ? constant.getSplatValue() : &constant;
+  if (const auto* real = llvm::dyn_cast_or_null<llvm::ConstantFP>(scalar))
+    return real->getValue().bitcastToAPInt().getZExtValue();
+  const auto* integer = llvm::dyn_cast_or_null<llvm::ConstantInt>(scalar);
+  ensure(integer != nullptr, "a kernel has a constant that is not one number");
+  return integer->getZExtValue();
+}
+
+using LlvmValueIds = llvm::DenseMap<const llvm::Value*, std::uint64_t>;
+
+LlvmValueIds number_values(const llvm::Module& module) {
+  LlvmValueIds ids;
+  const auto number = [&](const llvm::Value& value) { ids.try_emplace(&value, ids.size()); };
+  for (const llvm::Function& function : module) {
+    number(function);
+    for (const llvm::Argument& argument : function.args()) number(argument);
+    for (const llvm::BasicBlock& block : function) number(block);
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) number(instruction);
+  }
+  return ids;
+}
+
+void add_operand(CodeTemplate& code_template, llvm::Use& use, const LlvmValueIds& ids) {
+  std::vector<std::uint64_t>& structure = code_template.structure;
+  const llvm::Type& type = *use->getType();
+  structure.push_back(code_of(type));
+  const auto* constant = llvm::dyn_cast<llvm::Constant>(use);
+  if (const auto* callee = llvm::dyn_cast<llvm::Function>(use)) {
+    structure.insert(structure.end(), {callee->getIntrinsicID(), ids.lookup(use)});
+  } else if (constant == nullptr) {
+    structure.insert(structure.end(), {0, ids.lookup(use)});
+  } else if (llvm::isa<llvm::UndefValue>(constant)) {
+    structure.push_back(4);
+  } else if (type.isVectorTy() && constant->getSplatValue() == nullptr) {
+    structure.push_back(3);
+    for (unsigned i = 0; constant->getAggregateElement(i) != nullptr; ++i)
+      structure.push_back(bits_of(*constant->getAggregateElement(i)));
+  } else if (type.isVectorTy() && type.getScalarSizeInBits() > 1) {
+    structure.push_back(1);
+    code_template.constants.push_back(bits_of(*constant));
+    code_template.uses.push_back(&use);
+  } else {
+    structure.insert(structure.end(), {2, bits_of(*constant)});
+  }
+}
+
+}  // namespace
+
+CodeTemplate::CodeTemplate(llvm::Module& module) {
+  const LlvmValueIds ids = number_values(module);
+  for (llvm::Function& function : module) {
+    structure.push_back(function.getInstructionCount());
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      // Shuffle masks, alignments and alloca types are omitted, because the types and the width determine
+      // them.
+      const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction);
+      structure.insert(
+          structure.end(),
+          {instruction.getOpcode(), code_of(*instruction.getType()), instruction.getNumOperands(),
+           comparison != nullptr ? std::uint64_t{comparison->getPredicate()} : 0});
+      for (llvm::Use& use : instruction.operands()) add_operand(*this, use, ids);
+    }
+  }
+}
+
+void CodeTemplate::parameterize(const std::vector<bool>& marked) {
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    if (!marked[i]) continue;
+    auto* user = llvm::cast<llvm::Instruction>(uses[i]->getUser());
+    const auto* type = llvm::cast<llvm::FixedVectorType>(uses[i]->get()->getType());
+    llvm::IRBuilder<> code(user);
+    llvm::Value* table = std::prev(user->getFunction()->arg_end());
+    llvm::Value* number =
+        code.CreateLoad(type->getElementType(), code.CreateConstGEP1_64(code.getInt64Ty(), table, i));
+    uses[i]->set(code.CreateVectorSplat(type->getNumElements(), number));
+  }
+}
+
+}  // namespace assay::jit

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kernel/simulation/jit/codegen_strategy.h"
+#include "kernel/simulation/jit/simulation_kernel.h"
+
+/// The entry point of the JIT. It compiles a program with LLVM to a kernel that simulates one run per SIMD
+/// lane, and caches the machine code.
+namespace assay::jit {
+
+/// The machine to compile for. These options never change a result.
+struct JitTarget {
+  /// The number of lanes: a power of two up to `max_width`. The default depends on the model and the
+  /// processor.
+  std::optional<unsigned> width;
+  std::string cpu;  ///< LLVM's name of a processor whose code the host can run. Empty for the host itself.
+};
+
+/// Compiles programs. All programs in the process that differ only in their constants, such as the points of
+/// a parameter sweep, share machine code.
+///
+/// Generating LLVM IR is fast, but turning it into machine code is slow. So the IR of each program is
+/// generated with all constants known, and is compared with earlier programs. Constants that have been seen
+/// to vary become arguments, and the others stay folded into the code. Thus no front end or pass needs to
+/// know which constants are swept.
+class KernelCompiler {
+ public:
+  explicit KernelCompiler(JitTarget target);
+
+  SimulationKernel compile(const ir::Program& given, const CodegenStrategy& strategy = {});
+  unsigned width_for(const ir::Program& program) const;
+
+  /// Returns how many times machine code was generated because the cache had none.
+  std::size_t compilations() const { return compilations_; }
+
+ private:
+  JitTarget target_;
+  std::size_t compilations_ = 0;
+};
+
+/// Compiles procedures without a simulation loop. Entry i of the code is procedure i. It takes the lanes to
+/// run in, and returns the lanes that fault. In those lanes only the `observed` variables are valid
+/// afterwards.
+std::unique_ptr<const MachineCode> compile_procedures(const ir::Model& model,
+                                                      const std::vector<ir::ProcedureId>& procedures,
+                                                      const std::vector<ir::VarId>& observed,
+                                                      const FrameLayout& frame);
+
+}  // namespace assay::jit

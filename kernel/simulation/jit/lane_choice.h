@@ -1,0 +1,74 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernel/simulation/jit/lane_random_stream.h"
+
+/// Emits random choices among weighted alternatives, with one choice per SIMD lane. The code consumes the
+/// same random numbers and gives the same results as simulation::TransitionEvaluator.
+namespace assay::jit {
+
+struct LaneAlternative {
+  SimdVector enabled;
+  SimdVector weight;  ///< Undefined in lanes where the alternative is disabled.
+};
+using LaneAlternatives = std::vector<LaneAlternative>;
+
+struct LaneChoice {
+  LaneAlternatives alternatives;
+  SimdVector lanes;  ///< The lanes that make this choice.
+};
+
+/// For each alternative of a choice, the lanes that took it.
+using Masks = std::vector<SimdVector>;
+
+SimdVector any_enabled(std::span<const LaneAlternative> alternatives);
+/// Sums pairwise, in the same order as simulation::total_weight.
+SimdVector total_weight(std::span<const LaneAlternative> alternatives);
+
+/// Finds the alternative that contains the point `fraction * total weight`, like
+/// simulation::select_by_weight. The result is stored as an int, so it takes no mask register until `won_by`
+/// is called.
+class Race {
+ public:
+  Race(const LaneChoice& choice, SimdVector fraction, LaneContext& lanes);
+  SimdVector won_by(std::size_t alternative) const;
+
+ private:
+  struct TreePath {
+    unsigned depth = 0, turns = 0;  // `turns` has one bit per level, which is set for the right half.
+  };
+
+  std::optional<SimdVector> left_total(std::span<const LaneAlternative> alternatives, std::size_t first,
+                                       TreePath path, const Masks& turns_so_far);
+
+  const FunctionBuilder& builder_;
+  std::vector<std::optional<TreePath>> paths_;  // Indexed by alternative.
+  SimdVector turns_;
+};
+
+// The choices in one call must have disjoint lanes, so that one draw serves all of them.
+
+std::vector<Masks> choose_by_rate(const std::vector<LaneChoice>& choices, LaneRandomStream& stream,
+                                  LaneContext& lanes);
+std::vector<Masks> choose_by_count(const std::vector<LaneChoice>& choices, LaneRandomStream& stream,
+                                   const FunctionBuilder& builder);
+
+struct BranchSelection {
+  Masks taken;
+  std::optional<SimdVector> branch_index;  ///< The index of the branch, if it was computed arithmetically.
+};
+BranchSelection choose_by_probability(const LaneChoice& choice, LaneRandomStream& stream,
+                                      LaneContext& all_lanes);
+
+/// The probabilities a / b and 1 - a / b, where a and b are small ints.
+struct IntegerRatio {
+  SimdVector a, b;
+};
+std::optional<IntegerRatio> as_ratio(const ir::Command& command, LaneContext& lanes);
+/// Chooses with integer arithmetic only. A lane in which a / b is not a probability needs fallback.
+BranchSelection choose_by_ratio(const IntegerRatio& ratio, SimdVector choosing, LaneRandomStream& stream,
+                                LaneContext& lanes);
+
+}  // namespace assay::jit

@@ -1,0 +1,65 @@
+#include "kernel/simulation/jit/lane_random_stream.h"
+
+#include <cmath>
+
+#include "kernel/simulation/random_stream.h"
+
+namespace assay::jit {
+
+LaneRandomStream::LaneRandomStream(LaneContext& lanes, const FrameLayout& frame)
+    : lanes_(lanes), frame_(frame), state_{load(0), load(1), load(2), load(3)} {}
+
+void LaneRandomStream::store() const {
+  for (std::size_t i = 0; i < state_.size(); ++i)
+    lanes_.builder().store(frame_.stream(i), state_.at(i).get());
+}
+
+template <std::size_t Count>
+std::array<SimdVector, Count> LaneRandomStream::words(SimdVector drawing) {
+  std::array<SimdVector, 4> next{state_[0].get(), state_[1].get(), state_[2].get(), state_[3].get()};
+  std::array<SimdVector, Count> result;
+  for (SimdVector& word : result) word = simulation::next_word(next);
+  for (std::size_t i = 0; i < next.size(); ++i) state_.at(i).set_where(drawing, next.at(i));
+  return result;
+}
+
+SimdVector LaneRandomStream::word(SimdVector drawing) { return words<1>(drawing).front(); }
+
+SimdVector LaneRandomStream::uniform_below(SimdVector count, SimdVector drawing) {
+  const SimdVector digits = word(drawing);
+  lanes_.request_fallback(drawing && unsigned_less(-count, digits * count));
+  return multiply_high(digits, count);
+}
+
+SimdVector LaneRandomStream::uniform(SimdVector drawing) {
+  const auto [high, low] = words<2>(drawing);
+  const SimdVector from_one_to_two = real_from_words((high >> 12) ^ 0x3FF0'0000, (high << 20) ^ (low >> 12));
+  return from_one_to_two - (1 - 0x1p-53);
+}
+
+std::vector<SimdVector> LaneRandomStream::normals(std::size_t count, SimdVector drawing) {
+  std::vector<SimdVector> for_radii(count);
+  std::vector<SimdVector> for_angles(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    for_radii[i] = uniform(drawing);
+    for_angles[i] = uniform(drawing);
+  }
+  return split_evenly(elementary::gaussian(concatenate(for_radii), concatenate(for_angles)), count);
+}
+
+SimdVector LaneRandomStream::passes_threshold(SimdVector word, SimdVector threshold, SimdVector asking) {
+  const std::optional<double> known = threshold.constant();
+  if (!known) {
+    const SimdVector rest = threshold * 0x1p32 - word_to_real(word);
+    const SimdVector passed = rest <= 0;
+    lanes_.request_fallback(asking && !passed && rest < 1);
+    return passed;
+  }
+  const bool is_inside = *known > 0 && *known < 1;
+  if (!is_inside) return threshold <= 0;
+  const double leading = std::floor(*known * 0x1p32);
+  if (leading != *known * 0x1p32) lanes_.request_fallback(asking && word == leading);
+  return !unsigned_less(word, leading);
+}
+
+}  // namespace assay::jit

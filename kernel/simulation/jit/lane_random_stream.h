@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+
+#include "kernel/simulation/jit/lane_context.h"
+
+namespace assay::jit {
+
+/// Emits the vector version of simulation::RandomStream, with one xoshiro128++ generator per lane. Each
+/// method advances only the generators of the lanes in `drawing`.
+class LaneRandomStream {
+ public:
+  /// Loads the generator state from the frame. `store` writes it back.
+  LaneRandomStream(LaneContext& lanes, const FrameLayout& frame);
+  void store() const;
+
+  SimdVector word(SimdVector drawing);
+  SimdVector uniform_below(SimdVector count, SimdVector drawing);
+  SimdVector uniform(SimdVector drawing);
+  SimdVector exponential(SimdVector drawing) { return -elementary::quick_logarithm(uniform(drawing)); }
+  /// Draws `count` consecutive normal samples. Each has a long dependency chain, so they are computed
+  /// together.
+  std::vector<SimdVector> normals(std::size_t count, SimdVector drawing);
+
+  /// Returns the lanes in which U >= threshold, where `word` holds the first 32 bits of U. A lane of `asking`
+  /// needs fallback if these bits do not decide the comparison.
+  SimdVector passes_threshold(SimdVector word, SimdVector threshold, SimdVector asking);
+
+ private:
+  template <std::size_t Count>
+  std::array<SimdVector, Count> words(SimdVector drawing);
+
+  MutableVector load(std::size_t word) const {
+    return MutableVector(lanes_.builder().load(ir::Type::Int, frame_.stream(word)));
+  }
+
+  LaneContext& lanes_;
+  const FrameLayout& frame_;
+  std::array<MutableVector, 4> state_;
+};
+
+}  // namespace assay::jit

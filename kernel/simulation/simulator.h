@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "kernel/ir/evaluate.h"
+#include "kernel/support/source.h"
+
+/// The interface that all simulators implement: how a run starts, how runs are requested, and what they
+/// return.
+namespace assay::simulation {
+
+enum class RunVerdict : std::uint8_t {
+  Violated = 0,   ///< For a reward: the goal is never reached, so the reward is infinite.
+  Satisfied = 1,  ///< For a reward: the reward is finite.
+  Undecided = 2,  ///< The run reached the step cap, or ended in a fault.
+  Error = 3,
+  Pending = 4,
+  Unwatched = 5,
+};
+
+constexpr std::string_view name_of(RunVerdict verdict) {
+  constexpr std::array<std::string_view, 6> names{"violated", "satisfied", "undecided",
+                                                  "error",    "open",      "unwatched"};
+  return names.at(static_cast<std::size_t>(verdict));
+}
+
+/// The result of one monitor for one run.
+struct RunOutcome {
+  RunVerdict verdict = RunVerdict::Pending;
+  std::uint32_t steps = 0;  ///< The number of steps until the monitor decided.
+  double value = 0;         ///< The monitor's value when it decided.
+  bool faulted = false;     ///< The last state that the monitor saw was a fault state.
+  bool triggered = false;   ///< See ir::Monitor::triggered.
+
+  bool operator==(const RunOutcome&) const = default;
+};
+
+/// Thrown when the model or a property cannot be evaluated in a state that a run has reached.
+struct RunError : std::runtime_error {
+  RunError(Span where, const std::string& message) : std::runtime_error(message), span(std::move(where)) {}
+  Span span;
+};
+
+/// These settings and a run's number determine the run completely.
+struct RunRules {
+  std::uint64_t seed = 0;
+  std::uint32_t max_steps = 10'000'000;
+};
+
+struct VariableValue {
+  ir::VarId variable;
+  ir::Value value;
+};
+
+/// Describes how a run starts. A plain run starts in the initial state and uses the stream with its own
+/// number.
+struct RunStart {
+  std::uint64_t stream = 0;
+  std::uint64_t phase = 0;  ///< Each phase has its own set of random streams. Plain runs use phase 0.
+  /// If this is not empty, the run continues from it. It must be the Simulator::last_state of a run that a
+  /// monitor's `on_state` block ended.
+  ir::StateView resume_state;
+  std::span<const VariableValue> settings;  ///< Values of parameters. A resumed run may set any variable.
+};
+
+/// Tells a simulator which runs to make, and receives their outcomes in the order in which the runs end.
+class RunFeed {
+ public:
+  virtual ~RunFeed() = default;
+  virtual std::optional<std::uint64_t> next() = 0;
+  /// The spans in the result need to stay valid only until the next call.
+  virtual RunStart start_of(std::uint64_t run) { return {run}; }
+  virtual void record(std::uint64_t run, std::span<const RunOutcome> outcomes) = 0;
+  /// If this returns true, the simulator abandons the runs that it has started.
+  virtual bool is_cancelled() const = 0;
+};
+
+/// A feed that never asks for a last state. If all its runs are plain, a simulator may claim and record many
+/// at once, which matters when a run takes nanoseconds.
+class BulkRunFeed : public RunFeed {
+ public:
+  struct RunRange {
+    std::uint64_t first = 0, end = 0;
+  };
+
+  virtual bool is_plain() const = 0;
+  /// Returns the next range of runs, which is empty if none are left.
+  virtual RunRange claim() = 0;
+  /// `outcomes` holds all outcomes of the first run, then all of the second run, and so on.
+  virtual void record_all(std::span<const std::uint64_t> runs, std::span<const RunOutcome> outcomes) = 0;
+};
+
+/// Simulates runs on one thread. All simulators give the same outcomes, bit for bit.
+class Simulator {
+ public:
+  virtual ~Simulator() = default;
+  /// Only the monitors that are marked in `watched` observe the runs.
+  virtual void simulate(RunFeed& feed, const std::vector<bool>& watched) = 0;
+  /// Returns the final values of all variables. Call it from RunFeed::record, for the run being recorded.
+  virtual ir::State last_state() const = 0;
+};
+
+}  // namespace assay::simulation

@@ -1,0 +1,2 @@
+assay_library(trace
+  USES assay::logic assay::simulation assay::syntax)

@@ -1,0 +1,3 @@
+assay_library(smc
+  USES assay::languages assay::methods assay::parallel assay::proto assay::trace
+  HIDES assay_capnp)

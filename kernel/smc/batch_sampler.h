@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "kernel/smc/methods/batch_simulator.h"
+#include "kernel/smc/query_set.h"
+#include "kernel/smc/tally.h"
+
+namespace assay::smc {
+
+/// Simulates and tallies one batch of a check's samples on several threads. Each thread claims run numbers
+/// from a shared counter and keeps its own tallies, which are added at the end. A sample is one run, or one
+/// replication of importance splitting.
+class BatchSampler {
+ public:
+  BatchSampler(const CheckRequest& request, const QueryGroup& group, UnitRange runs, CheckBatch batch,
+               const WorkerContext& context);
+
+  /// Each thread calls this once, with its own simulator. It returns when no sample is left to claim.
+  void run_thread(const std::shared_ptr<simulation::Simulator>& simulator);
+
+  const std::vector<BatchResult>& results() const { return results_; }
+
+ private:
+  class ThreadFeed;
+
+  static constexpr std::uint64_t plain_runs_per_claim = 1024;
+
+  void run_splitting_replications(ThreadFeed& feed, methods::BatchSimulator batch_simulator);
+  void cross_check(ThreadFeed& feed, methods::BatchSimulator batch_simulator);
+  void record_error(std::uint64_t sample, const InputError& error, Tally& tally);
+
+  const CheckRequest& request_;
+  const QueryGroup& group_;
+  UnitRange runs_;
+  CheckBatch batch_;
+  const std::atomic<bool>& cancelled_;
+  std::uint64_t runs_per_claim_;
+  std::atomic<std::uint64_t> next_run_, next_plain_run_;
+  std::vector<bool> watched_monitors_;
+  std::mutex mutex_;
+  // Threads write kept verdicts and rewards here without the mutex, because each writes only its own runs.
+  std::vector<BatchResult> results_;
+  std::uint64_t first_error_ = Tally::no_run;
+};
+
+}  // namespace assay::smc

@@ -1,0 +1,439 @@
+#include "kernel/smc/check_job.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "kernel/frontends/languages/languages.h"
+#include "kernel/smc/check_tables.h"
+#include "kernel/smc/methods/pilot.h"
+#include "kernel/smc/run_replay.h"
+
+namespace assay::smc {
+namespace {
+
+constexpr std::uint64_t max_kept_bytes = std::uint64_t{1} << 30U;
+constexpr std::uint64_t max_kept_bytes_per_batch = std::uint64_t{1} << 24U;
+constexpr std::uint64_t max_kept_queries = 1000;
+
+/// 64 gives each SIMD lane several runs, so that lanes are seldom idle at the end of a batch.
+std::uint64_t min_runs_per_thread(stats::SamplingMethod sampling) {
+  return sampling == stats::SamplingMethod::Splitting ? 1 : 64;
+}
+
+WorkEstimate estimate_pilot_work(const methods::Tuning& tuning) {
+  if (!tuning.is_searching()) return {.unit_limit = tuning.units + 1, .long_units_per_thread = 1};
+  const std::uint64_t end = tuning.units + tuning.tournament.trials_per_round - tuning.tournament.trials_made;
+  return {.unit_limit = end, .expected_units = static_cast<double>(end), .min_units_per_thread = 4};
+}
+
+std::uint64_t kept_bytes_per_run(const frontends::Property& property) { return property.is_reward ? 9 : 1; }
+
+void check_run_limit(std::optional<std::uint64_t> runs, std::uint64_t limit) {
+  if (runs <= limit) return;
+  reject(fmt::format("--keep-verdicts keeps at most {} GiB, which is {} runs here, but {} are needed",
+                     max_kept_bytes >> 30U, limit, *runs),
+         "`assay simulate` shows any run without it");
+}
+
+/// Returns some streams that are spread evenly over the grid, and one stream for each property.
+std::vector<WorkStreamId> streams_to_validate(const QuerySet& query_set) {
+  constexpr std::size_t max_spread = 200;
+  const std::vector<std::vector<std::size_t>>& streams = query_set.streams();
+  const std::size_t spread = std::min(streams.size(), max_spread);
+  std::set<WorkStreamId> tried;
+  for (std::size_t i = 0; i < spread; ++i)
+    tried.insert(static_cast<WorkStreamId>(i * (streams.size() - 1) / std::max<std::size_t>(spread - 1, 1)));
+  for (WorkStreamId i = 0; i < streams.size() && streams[i].front() < query_set.properties().size(); ++i)
+    tried.insert(i);
+  return {tried.begin(), tried.end()};
+}
+
+}  // namespace
+
+CheckJob::CheckJob(const CheckRequest& request) : state_{request}, query_set_(request) {
+  if (query_set_.query_count() == 0) {
+    reject("there is no property to check", languages::missing_property_hint(request.input));
+  }
+  if (request.keep_verdicts && query_set_.query_count() > max_kept_queries) {
+    reject(fmt::format("--keep-verdicts is limited to {} results", max_kept_queries));
+  }
+  if (request.keep_verdicts && request.methods.is_rare)
+    reject("--keep-verdicts is for plain runs, and those of --rare have weights");
+  const std::uint64_t limit = run_limit();
+  check_run_limit(request.goal.precision.runs, limit);
+  for (std::size_t query = 0; query < query_set_.query_count(); ++query)
+    check_run_limit(state_.query_states.emplace_back(initial_query_state(query)).plan.fixed_runs, limit);
+  state_.positions.resize(query_set_.streams().size());
+  expected_runs_.resize(stream_count());
+  validate();
+}
+
+CheckJob::CheckJob(CheckState state) : state_(std::move(state)), query_set_(state_.request) {
+  ensure(query_states().size() == query_set_.query_count() && stream_count() == query_set_.streams().size(),
+         "a stored check does not fit its own request");
+  const std::uint64_t limit = run_limit();
+  for (QueryState& query_state : state_.query_states) {
+    query_state.plan.goal = request().goal;
+    query_state.plan.extension = state_.extension;
+    query_state.plan.run_limit = limit;
+    is_halted_ = is_halted_ || (!query_set_.is_sweep() && !query_state.error.empty());
+  }
+  for (WorkStreamId stream = 0; stream < stream_count(); ++stream)
+    expected_runs_.push_back(expected_runs(stream));
+}
+
+QueryState CheckJob::initial_query_state(std::size_t query) const {
+  const frontends::Property& property = query_set_.property(query);
+  if (!property.is_reward && !probability_plan_) probability_plan_ = make_plan(request().goal, {});
+  QueryState query_state{.plan = property.is_reward
+                                     ? stats::SamplingPlan{request().goal, {true, ir::infinity}}
+                                     : *probability_plan_};
+  query_state.plan.extension = state_.extension;
+  query_state.plan.run_limit = run_limit();
+  if (property.is_compound) query_state.stop_reason = stats::StopReason::GoalMet;
+  if (methods::Tuning tuning = query_set_.initial_tuning(query); !tuning.is_finished())
+    query_state.tuning = std::move(tuning);
+  return query_state;
+}
+
+std::unique_ptr<CheckJob> CheckJob::restore(std::vector<Table> tables) {
+  return std::unique_ptr<CheckJob>(new CheckJob(read_check_tables(std::move(tables))));
+}
+
+std::vector<Table> CheckJob::tables() const { return make_check_tables(state_, query_set_, results()); }
+
+std::vector<QueryResult> CheckJob::results() const {
+  std::vector<QueryResult> all;
+  all.reserve(query_states().size());
+  for (std::size_t query = 0; query < query_states().size(); ++query)
+    all.push_back(result_cache_.at(query_set_, query_states(), query));
+  return all;
+}
+
+std::uint64_t CheckJob::run_limit() const {
+  if (!request().keep_verdicts) return stats::max_runs;
+  std::uint64_t bytes_per_run = 0;
+  for (std::size_t i = 0; i < query_set_.query_count(); ++i)
+    bytes_per_run += kept_bytes_per_run(query_set_.property(i));
+  return max_kept_bytes / std::max<std::uint64_t>(bytes_per_run, 1);
+}
+
+/// Lowers the queries at points spread over the grid, until each property is valid at one of them. If the
+/// grid is too large to try every point, an error counts only if its text is the same at all tried points. An
+/// error that changes with the point may be absent at a point that was not tried.
+void CheckJob::validate() {
+  Diagnostics errors;
+  for (std::size_t query = 0; query < query_set_.properties().size(); ++query) {
+    if (query_set_.property(query).is_compound) errors.attempt([&] { query_set_.lower_compound(query); });
+  }
+  const std::vector<WorkStreamId> tried = streams_to_validate(query_set_);
+  const bool tries_all = tried.size() == stream_count();
+  // An entry has no error once the property may be valid at some point.
+  std::map<const frontends::Property*, std::optional<InputError>> error_by_property;
+  const auto sampled = static_cast<std::size_t>(
+      std::ranges::count(query_set_.properties(), false, &frontends::Property::is_compound));
+  const auto is_valid = [](const auto& entry) { return !entry.second; };
+  for (const WorkStreamId stream : tried) {
+    const std::vector<std::size_t>& queries = queries_of(stream);
+    const std::vector<QueryGroup::Member> members = analyze_queries(queries);
+    for (std::size_t m = 0; m < queries.size(); ++m) {
+      const std::optional<InputError>& here = members[m].error;
+      std::optional<InputError>& error =
+          error_by_property.try_emplace(&query_set_.property(queries[m]), here).first->second;
+      if (!here || (error && !tries_all && std::string_view(here->what()) != error->what())) error.reset();
+    }
+    if (query_set_.is_sweep() && std::ranges::all_of(error_by_property, is_valid) &&
+        error_by_property.size() == sampled)
+      break;
+  }
+  for (const auto& [property, error] : error_by_property) {
+    if (error) errors.add(*error);
+  }
+  errors.throw_if_any();
+}
+
+std::vector<QueryGroup::Member> CheckJob::analyze_queries(const std::vector<std::size_t>& queries) const {
+  std::vector<QueryGroup::Member> members;
+  try {
+    members = query_set_.make_group(queries, query_states()[queries.front()].tuning)->members;
+  } catch (const InputError& error) {
+    members.assign(queries.size(), {.error = error});
+  }
+  for (QueryGroup::Member& member : members) {
+    try {
+      if (member.quantity != stats::EstimatedQuantity{}) make_plan(request().goal, member.quantity);
+    } catch (const InputError& error) {
+      member.error = error;
+    }
+  }
+  return members;
+}
+
+/// A stream is planned only when it is first needed, because lowering every point of a large sweep would
+/// delay the start.
+void CheckJob::make_plans(WorkStreamId stream) {
+  const std::vector<std::size_t>& queries = queries_of(stream);
+  if (std::ranges::all_of(queries, [&](std::size_t query) { return query_states()[query].is_planned; }))
+    return;
+  const std::vector<QueryGroup::Member> members = analyze_queries(queries);
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    QueryState& query_state = state_.query_states[queries[i]];
+    if (query_state.is_planned) continue;
+    if (members[i].error) {
+      query_state.fail(members[i].error->what(), std::nullopt);
+    } else {
+      query_state.set_quantity(members[i].quantity);
+      query_state.relevant_steps = members[i].relevant_steps;
+      // The runs in a journal of format 1 counted only the kinds of trigger that its release knew.
+      query_state.counts_triggers =
+          members[i].counts_triggers && (query_state.counts_triggers || !is_format_older_than(2));
+    }
+  }
+  refresh_stream(stream);
+}
+
+void CheckJob::refresh_stream(WorkStreamId stream) {
+  expected_runs_[stream] = expected_runs(stream);
+  for (const std::size_t query : queries_of(stream)) result_cache_.update(query_set_, query_states(), query);
+}
+
+void CheckJob::extend(const stats::Precision& wanted) {
+  const stats::Precision& current = precision();
+  if (wanted == current) return;
+  std::uint64_t planned = current.runs.value_or(0);
+  for (const QueryState& query_state : query_states())
+    planned = std::max({planned, query_state.tally.runs(), query_state.plan.fixed_runs.value_or(0)});
+  if (wanted.runs && *wanted.runs < planned) {
+    reject(fmt::format("--runs {} would not extend this campaign, which has made or planned {}", *wanted.runs,
+                       planned));
+  }
+  if (wanted.half_width && current.half_width && wanted.relative == current.relative &&
+      *wanted.half_width > *current.half_width) {
+    reject(fmt::format("--epsilon {} would not extend this campaign, which aims at {}", *wanted.half_width,
+                       *current.half_width));
+  }
+  std::map<double, std::uint64_t> runs_by_alpha;  // A cache, because each value is slow to find.
+  const auto needs_fewer_runs = [&](std::size_t query) {
+    const stats::SamplingPlan& plan = query_states()[query].plan;
+    if (!plan.quantity.is_proportion()) return false;
+    const auto [entry, is_new] = runs_by_alpha.try_emplace(plan.fixed_alpha());
+    if (is_new) entry->second = stats::runs_for_half_width(*wanted.half_width, plan.fixed_alpha());
+    return entry->second < current.runs;
+  };
+  if (wanted.half_width && !wanted.relative && !current.half_width && !is_answered() &&
+      std::ranges::all_of(query_set_.sampled_queries(), needs_fewer_runs)) {
+    reject(fmt::format("--epsilon {} would not extend this campaign, whose {} runs reach less",
+                       *wanted.half_width, *current.runs));
+  }
+  check_run_limit(wanted.runs, run_limit());
+
+  state_.extension = wanted;
+  result_cache_.clear();
+  for (WorkStreamId stream = 0; stream < stream_count(); ++stream) {
+    // A query that stopped early now needs runs that the other queries of its stream have already merged.
+    for (const std::size_t query : queries_of(stream)) {
+      QueryState& query_state = state_.query_states[query];
+      query_state.extend(wanted);
+      if (query_state.is_active())
+        state_.positions[stream] =
+            std::min(position(stream), query_state.pilot_units() + query_state.tally.runs());
+    }
+    expected_runs_[stream] = expected_runs(stream);
+  }
+}
+
+Bytes CheckJob::identity() const {
+  CheckRequest canonical = request();
+  canonical.lanes.reset();
+  canonical.max_queries_per_stream = 0;
+  canonical.input.clear_file_names();
+  return encode(canonical);
+}
+
+bool CheckJob::is_answered() const {
+  return std::ranges::none_of(query_states(), [](const QueryState& query_state) {
+    return query_state.is_active() || query_state.stop_reason == stats::StopReason::OutOfRuns;
+  });
+}
+
+bool CheckJob::has_unexpected_faults() const {
+  return std::ranges::any_of(query_states(),
+                             [](const QueryState& query_state) { return query_state.tally.faults > 0; }) &&
+         !std::ranges::all_of(query_set_.properties(), &frontends::Property::mentions_fault);
+}
+
+bool CheckJob::is_finished(WorkStreamId stream) const {
+  return is_halted_ || std::ranges::none_of(queries_of(stream),
+                                            [&](std::size_t q) { return query_states()[q].is_active(); });
+}
+
+/// This can be less than the position, because the last batch may extend past the run at which sampling
+/// stopped.
+std::uint64_t CheckJob::runs_counted(WorkStreamId stream) const {
+  std::uint64_t maximum = 0;
+  for (const std::size_t query : queries_of(stream))
+    maximum = std::max(maximum, query_states()[query].tally.runs());
+  return std::min(maximum, position(stream));
+}
+
+std::optional<double> CheckJob::expected_runs(WorkStreamId stream) const {
+  auto maximum = static_cast<double>(runs_counted(stream));
+  for (const std::size_t query : queries_of(stream)) {
+    const QueryState& query_state = query_states()[query];
+    if (!query_state.is_active()) continue;
+    if (query_state.is_piloting()) return std::nullopt;
+    const std::optional<double> runs = forecast_runs(query_state.plan, query_state.tally.statistics);
+    if (!runs) return std::nullopt;
+    maximum = std::max(maximum, *runs);
+  }
+  return maximum;
+}
+
+std::optional<WorkEstimate> CheckJob::estimate_work(WorkStreamId stream) {
+  make_plans(stream);
+  if (is_finished(stream)) return std::nullopt;
+  const QueryState& first = first_query_state(stream);
+  if (first.is_piloting()) return estimate_pilot_work(*first.tuning);
+  WorkEstimate work{.expected_units = expected_runs_[stream],
+                    .min_units_per_thread = min_runs_per_thread(first.plan.quantity.sampling)};
+  std::uint64_t kept_bytes = 0;
+  for (const std::size_t query : queries_of(stream)) {
+    if (query_states()[query].is_active())
+      work.unit_limit = std::max(work.unit_limit, query_states()[query].plan.max_run_count());
+    kept_bytes += kept_bytes_per_run(query_set_.property(query));
+  }
+  work.unit_limit += first.pilot_units();
+  if (work.expected_units) *work.expected_units += static_cast<double>(first.pilot_units());
+  if (request().keep_verdicts)
+    work.max_batch_size = max_kept_bytes_per_batch / std::max<std::uint64_t>(kept_bytes, 1);
+  return work;
+}
+
+Bytes CheckJob::make_payload(WorkStreamId stream, UnitRange units) const {
+  CheckBatch batch{.tuning = first_query_state(stream).tuning};
+  if (first_query_state(stream).is_piloting()) {
+    methods::SchedulerTournament& tournament = batch.tuning->tournament;
+    for (std::uint64_t unit = units.first; batch.tuning->is_searching() && unit < units.end(); ++unit)
+      batch.trials.push_back(upcoming_trial(tournament, unit - batch.tuning->units));
+    tournament.candidates = {};
+    tournament.scores = {};
+    return encode(batch);
+  }
+  units.first -= first_query_state(stream).pilot_units();
+  batch.expected_remaining_runs =
+      std::max(expected_runs_[stream].value_or(0) - static_cast<double>(units.first),
+               static_cast<double>(units.count));
+  std::set<std::uint64_t> segment_ends{units.end()};
+  for (const std::size_t query : queries_of(stream)) {
+    const QueryState& query_state = query_states()[query];
+    const std::uint64_t first = std::max(units.first, query_state.tally.runs());
+    batch.watched.push_back(query_state.is_active() && first < units.end());
+    if (!batch.watched.back()) continue;
+    for (std::uint64_t segment_end = first; segment_end < units.end();
+         segment_end = query_state.plan.next_look(segment_end))
+      segment_ends.insert(segment_end);
+  }
+  batch.segment_ends.assign(segment_ends.upper_bound(units.first), segment_ends.end());
+  return encode(batch);
+}
+
+void CheckJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result) {
+  make_plans(stream);
+  const std::vector<BatchResult> batch_results = decode_batch_results(result);
+  const std::vector<std::size_t>& queries = queries_of(stream);
+  ensure(units.first == position(stream) && batch_results.size() == queries.size(),
+         "a result does not fit its work stream");
+  state_.positions[stream] = units.end();
+  if (first_query_state(stream).is_piloting()) {
+    merge_pilot_result(stream, batch_results.front());
+    refresh_stream(stream);
+    return;
+  }
+  units.first -= first_query_state(stream).pilot_units();
+  std::set<std::pair<std::uint64_t, std::size_t>> errors;
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    if (const auto run = state_.query_states[queries[i]].merge_result(units, batch_results[i]))
+      errors.emplace(*run, i);
+  }
+  for (const auto& [run, i] : errors) {
+    if (!is_halted_)
+      record_error(queries[i],
+                   batch_results[i].error.empty() ? error_of_run(queries[i], run) : batch_results[i].error,
+                   run);
+  }
+  refresh_stream(stream);
+}
+
+void CheckJob::merge_pilot_result(WorkStreamId stream, const BatchResult& batch_result) {
+  const std::size_t query = queries_of(stream).front();
+  QueryState& query_state = state_.query_states[query];
+  if (!query_state.error.empty()) return;
+  if (!batch_result.error.empty()) {
+    record_error(query, batch_result.error, std::nullopt);
+    return;
+  }
+  if (query_state.tuning->is_searching()) {
+    merge_scores(*query_state.tuning, batch_result.scores);
+  } else {
+    query_state.tuning = batch_result.tuning.value();
+  }
+  // Once the pilot has finished, plan again: the chosen method determines what a sample is.
+  query_state.is_planned = query_state.is_piloting();
+  make_plans(stream);
+}
+
+std::string CheckJob::error_of_run(std::size_t query, std::uint64_t run) const {
+  const std::optional<Diagnostic> error =
+      RunReplay(query_set_, {&query, 1}, request().rules, run, {}, {}, query_states()[query].tuning).error();
+  if (!error && is_format_older_than(2)) return render({.message = "a run was in error"});
+  ensure(error.has_value(), "a worker met an error that its run does not have");
+  return render(*error);
+}
+
+void CheckJob::record_error(std::size_t query, std::string error, std::optional<std::uint64_t> run) {
+  is_halted_ = !query_set_.is_sweep();
+  if (is_halted_) {
+    // The progress of the other queries depends on the batch size, so it is not reproducible. Discard it.
+    for (QueryState& query_state : state_.query_states)
+      query_state.fail(std::string(not_checked_error), std::nullopt);
+    result_cache_.clear();
+  }
+  state_.query_states[query].fail(std::move(error), run);
+}
+
+std::string CheckJob::describe_units(WorkStreamId stream, UnitRange units) const {
+  units.first -= std::min(units.first, first_query_state(stream).pilot_units());
+  const std::string runs = units.count == 1 ? fmt::format("run {}", units.first)
+                                            : fmt::format("runs {} to {}", units.first, units.end() - 1);
+  const std::string constants = query_set_.format_constants(queries_of(stream).front());
+  return fmt::format("{} of {}{}{}", first_query_state(stream).is_piloting() ? "a pilot" : runs,
+                     request().input.model.name, constants.empty() ? "" : " at ", constants);
+}
+
+JobProgress CheckJob::progress() const {
+  JobProgress progress;
+  double expected = 0;
+  WorkStreamId known = 0;
+  bool is_endless = false;
+  for (WorkStreamId stream = 0; stream < stream_count(); ++stream) {
+    progress.done += runs_counted(stream);
+    expected += expected_runs_[stream].value_or(0);
+    known += expected_runs_[stream] ? 1 : 0;
+    is_endless = is_endless || (!expected_runs_[stream] && runs_counted(stream) > 0);
+  }
+  // Assume that the streams that have not begun need as many runs as the average of the others.
+  if (known > 0 && !is_endless) progress.expected = expected * stream_count() / known;
+  return progress;
+}
+
+JobStatus CheckJob::status() const {
+  if (is_halted_) return JobStatus::Failed;
+  return std::ranges::count(query_states(), stats::StopReason::OutOfRuns, &QueryState::stop_reason) > 0
+             ? JobStatus::OutOfBudget
+             : JobStatus::Answered;
+}
+
+}  // namespace assay::smc

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <map>
+#include "kernel/smc/check_wire.h"
+#include "kernel/smc/query_result.h"
+#include "kernel/smc/query_set.h"
+
+namespace assay::smc {
+
+/// The job of `assay check`: statistical model checking. It estimates each query by simulation, until the
+/// query's stopping rule holds. The first units of a work stream belong to its pilot, if it has one. (A pilot
+/// is a preliminary phase that tunes the method.) Each later unit is one run of the model.
+class CheckJob final : public Job {
+ public:
+  /// Throws InputError if the request is invalid. In a sweep, it throws only for errors that occur at every
+  /// grid point. An error at some points is recorded in the results of those points.
+  explicit CheckJob(const CheckRequest& request);
+  static std::unique_ptr<CheckJob> restore(std::vector<Table> tables);
+
+  /// Continues to a tighter precision. Throws InputError if `wanted` is looser than the current one.
+  void extend(const stats::Precision& wanted);
+
+  const CheckRequest& request() const { return state_.request; }
+  const stats::Precision& precision() const {
+    return state_.extension ? *state_.extension : request().goal.precision;
+  }
+  const QuerySet& query_set() const { return query_set_; }
+  /// Indexed by query.
+  const std::vector<QueryState>& query_states() const { return state_.query_states; }
+  /// Indexed by query.
+  std::vector<QueryResult> results() const;
+  std::optional<methods::SchedulerId> scheduler_of(std::size_t query) const {
+    return state_.scheduler_of(query);
+  }
+
+  /// Whether every query has stopped, and none because its budget of runs was spent.
+  bool is_answered() const;
+  /// Whether some run has faulted and some property does not mention `fault`.
+  bool has_unexpected_faults() const;
+
+  /// Whether the query's runs were stored by an older release that simulated them differently. Such runs
+  /// cannot be replayed.
+  bool is_outdated(std::size_t query) const { return why_outdated(query).has_value(); }
+
+  std::string kind() const override { return check_kind; }
+  Bytes description() const override { return encode(request()); }
+  Bytes identity() const override;
+  WorkStreamId stream_count() const override { return static_cast<WorkStreamId>(state_.positions.size()); }
+  bool is_finished(WorkStreamId stream) const override;
+  std::uint64_t position(WorkStreamId stream) const override { return state_.positions[stream]; }
+  std::optional<WorkEstimate> estimate_work(WorkStreamId stream) override;
+  Bytes make_payload(WorkStreamId stream, UnitRange units) const override;
+  void merge_result(WorkStreamId stream, UnitRange units, ByteView result) override;
+  std::string describe_units(WorkStreamId stream, UnitRange units) const override;
+  JobProgress progress() const override;
+  JobStatus status() const override;
+  std::vector<Table> tables() const override;
+  std::vector<std::string> outdated_reasons() const override;
+  void discard_outdated() override;
+
+ private:
+  explicit CheckJob(CheckState state);
+
+  const std::vector<std::size_t>& queries_of(WorkStreamId stream) const {
+    return query_set_.streams()[stream];
+  }
+  std::uint64_t run_limit() const;
+  std::uint64_t runs_counted(WorkStreamId stream) const;
+  /// The state of a query before any run.
+  QueryState initial_query_state(std::size_t query) const;
+  void validate();
+  /// Lowers the queries of one stream. Each member then says what its query estimates, or has its error.
+  std::vector<QueryGroup::Member> analyze_queries(const std::vector<std::size_t>& queries) const;
+  void make_plans(WorkStreamId stream);
+  /// Updates the forecast and the cached results after the stream's query states have changed.
+  void refresh_stream(WorkStreamId stream);
+  std::optional<double> expected_runs(WorkStreamId stream) const;
+  /// The state of the stream's first query. A stream with a pilot has no other query.
+  const QueryState& first_query_state(WorkStreamId stream) const {
+    return query_states()[queries_of(stream).front()];
+  }
+  void merge_pilot_result(WorkStreamId stream, const BatchResult& batch_result);
+  std::string error_of_run(std::size_t query, std::uint64_t run) const;
+  void record_error(std::size_t query, std::string error, std::optional<std::uint64_t> run);
+
+  /// How this release lowers a query whose stream has already begun.
+  const QueryGroup::Member& member_in_this_release(std::size_t query) const;
+  std::optional<std::string_view> why_outdated(std::size_t query) const;
+
+  CheckState state_;
+  QuerySet query_set_;
+  bool is_halted_ = false;                            // Outside a sweep, one error stops all queries.
+  std::vector<std::optional<double>> expected_runs_;  // Indexed by stream.
+  mutable QueryResultCache result_cache_;
+  // Cached, because each entry requires lowering the model.
+  mutable std::map<std::size_t, QueryGroup::Member> members_in_this_release_;
+  // Cached, because finding its number of runs is slow.
+  mutable std::optional<stats::SamplingPlan> probability_plan_;
+};
+
+}  // namespace assay::smc

@@ -1,0 +1,125 @@
+#include "kernel/smc/check_runner.h"
+
+#include <algorithm>
+#include <map>
+
+#include "kernel/smc/batch_sampler.h"
+#include "kernel/smc/check_wire.h"
+#include "kernel/smc/methods/pilot.h"
+
+namespace assay::smc {
+namespace {
+
+using SimulatorKind = simulation::SimulatorChoice::Kind;
+
+class CheckRunner final : public JobRunner {
+ public:
+  explicit CheckRunner(const CheckRequest& request)
+      : request_(request), query_set_(request), chooser_(request.lanes, request.rules.max_steps) {}
+
+  void prepare(WorkStreamId stream, ByteView payload) override {
+    const CheckBatch batch = decode_check_batch(payload);
+    const std::optional<methods::Tuning>& tuning = batch.tuning;
+    const PreparedKey key{stream, tuning ? tuning->stages.size() : 0};
+    if (key != prepared_key_) {
+      simulators_.clear();
+      choice_ = {};
+      group_.reset();
+      prepared_key_ = key;
+      if (!tuning || tuning->is_finished() || tuning->is_searching())
+        group_ = query_set_.make_group(query_set_.streams().at(stream), tuning);
+    }
+    if (!group_ || choice_.kind != SimulatorKind::ScalarForNow) return;
+    choice_ = tuning ? chooser_.for_any_runs(group_->program)
+                     : chooser_.for_plain_runs(group_->program, batch.expected_remaining_runs / cores_);
+    if (choice_.kernel) simulators_.clear();
+  }
+
+  Bytes run(UnitRange units, ByteView payload, const WorkerContext& context) override {
+    CheckBatch batch = decode_check_batch(payload);
+    if (batch.tuning && !batch.tuning->is_finished())
+      return encode(std::vector{batch.tuning->is_searching() ? run_scheduler_trials(batch, context)
+                                                             : run_pilot_stage(*batch.tuning, context)});
+
+    const UnitRange runs{units.first - (batch.tuning ? batch.tuning->units : 0), units.count};
+    BatchSampler sampler(request_, *group_, runs, std::move(batch), context);
+    const Stopwatch working;
+    on_each_simulator(context, request_.rules, [&](const std::shared_ptr<simulation::Simulator>& simulator) {
+      sampler.run_thread(simulator);
+    });
+    if (choice_.kind == SimulatorKind::ScalarForNow) chooser_.add_scalar_time(working.elapsed());
+    return encode(sampler.results());
+  }
+
+ private:
+  using PreparedKey =
+      std::pair<WorkStreamId, std::size_t>;  // A stream, and the number of pilot stages that remain.
+
+  void on_each_simulator(const WorkerContext& context, const simulation::RunRules& rules,
+                         const std::function<void(const std::shared_ptr<simulation::Simulator>&)>& work) {
+    simulators_.resize(context.team.size());
+    context.team.run([&](unsigned thread) {
+      if (!simulators_[thread]) simulators_[thread] = choice_.make(group_->program, rules);
+      work(simulators_[thread]);
+    });
+  }
+
+  BatchResult run_pilot_stage(const methods::Tuning& tuning, const WorkerContext& context) try {
+    const methods::QueryContext query_context =
+        query_set_.query_context(query_set_.streams().at(prepared_key_->first).front());
+    return {.tuning = run_next_stage(query_context, tuning, {chooser_, context.cancelled})};
+  } catch (const InputError& error) {
+    return {.error = error.what()};
+  } catch (const methods::Cancelled&) {
+    return {};
+  }
+
+  BatchResult run_scheduler_trials(const CheckBatch& batch, const WorkerContext& context) {
+    const methods::SchedulerTournament& tournament = batch.tuning->tournament;
+    const simulation::RunRules rules{request_.rules.seed, tournament.step_cap};
+    const std::size_t count = batch.trials.size();
+    const std::size_t per_claim = std::clamp<std::size_t>(count / context.team.size() / 8, 1, 256);
+    BatchResult batch_result{.scores = std::vector<double>(count)};
+    std::atomic<std::size_t> next_trial = 0;
+    std::mutex mutex;
+    std::map<std::size_t, std::string> errors;
+    on_each_simulator(context, rules, [&](const std::shared_ptr<simulation::Simulator>& simulator) {
+      methods::BatchSimulator batch_simulator(group_->program, rules, simulator, context.cancelled);
+      for (std::size_t first = next_trial.fetch_add(per_claim); first < count;
+           first = next_trial.fetch_add(per_claim)) {
+        const std::size_t claimed = std::min(per_claim, count - first);
+        try {
+          score_trials(batch_simulator, *group_->scheduler_parameters, group_->members.front().quantity,
+                       tournament, std::span(batch.trials).subspan(first, claimed),
+                       std::span(batch_result.scores).subspan(first, claimed));
+        } catch (const InputError& error) {
+          const std::scoped_lock lock(mutex);
+          errors[first] = error.what();
+          return;
+        } catch (const methods::Cancelled&) {
+          return;
+        }
+      }
+    });
+    if (!errors.empty()) batch_result.error = errors.begin()->second;
+    return batch_result;
+  }
+
+  CheckRequest request_;
+  QuerySet query_set_;
+  simulation::SimulatorChooser chooser_;
+  unsigned cores_ = available_cores();
+  std::optional<PreparedKey> prepared_key_;
+  std::unique_ptr<QueryGroup> group_;  // Null during a pilot stage that builds its own programs.
+  simulation::SimulatorChoice choice_;
+  // One for each thread. They are kept between batches, because they cache the BSCCs that they have found.
+  std::vector<std::shared_ptr<simulation::Simulator>> simulators_;
+};
+
+}  // namespace
+
+std::unique_ptr<JobRunner> make_check_runner(const CheckRequest& request) {
+  return std::make_unique<CheckRunner>(request);
+}
+
+}  // namespace assay::smc

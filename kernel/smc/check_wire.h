@@ -1,0 +1,38 @@
+#pragma once
+
+#include "kernel/smc/check_request.h"
+#include "kernel/smc/query_state.h"
+
+/// Converts the types of the check job to the Cap'n Proto messages of proto/check.capnp, and back.
+namespace assay::smc {
+
+Bytes encode(const CheckRequest& request);
+/// Throws InputError if the request was written with a newer draw protocol than this release has.
+CheckRequest decode_check_request(ByteView bytes);
+
+Bytes encode(const CheckBatch& batch);
+CheckBatch decode_check_batch(ByteView bytes);
+
+Bytes encode(const std::vector<BatchResult>& batch_results);
+std::vector<BatchResult> decode_batch_results(ByteView bytes);
+
+/// The state of a check job. A result file stores it in encoded form, beside the tables that users read.
+struct CheckState {
+  CheckRequest request;
+  std::optional<stats::Precision> extension;
+  std::vector<std::uint64_t> positions;  ///< Indexed by stream.
+  std::vector<QueryState> query_states;  ///< Indexed by query.
+
+  /// The scheduler under which the query's runs are simulated, if one has been chosen.
+  std::optional<methods::SchedulerId> scheduler_of(std::size_t query) const {
+    const std::optional<methods::Tuning>& tuning = query_states[query].tuning;
+    return tuning && tuning->is_finished() ? tuning->scheduler : request.methods.scheduler;
+  }
+};
+
+Bytes encode(const CheckState& state);
+/// Restores only the quantity, fixed runs and fixed bounds of each plan. The history, verdicts and rewards
+/// are not encoded: `read_check_tables` takes them from their tables.
+CheckState decode_check_state(ByteView bytes);
+
+}  // namespace assay::smc

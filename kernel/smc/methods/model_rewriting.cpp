@@ -1,0 +1,86 @@
+#include "kernel/smc/methods/model_rewriting.h"
+
+#include <algorithm>
+#include <set>
+
+#include "kernel/ir/effects.h"
+#include "kernel/support/match.h"
+
+namespace assay::methods {
+namespace {
+
+ir::Block with_draws_replaced(ir::Block block, const std::function<ir::Block(const ir::Draw&)>& replace) {
+  ir::Block result;
+  for (ir::Statement& statement : block) {
+    if (const auto* draw = std::get_if<ir::Draw>(&statement.node)) {
+      result = std::move(result) + replace(*draw);
+      continue;
+    }
+    if (auto* branch = std::get_if<ir::If>(&statement.node)) {
+      branch->then = with_draws_replaced(std::move(branch->then), replace);
+      branch->otherwise = with_draws_replaced(std::move(branch->otherwise), replace);
+    }
+    result.push_back(std::move(statement));
+  }
+  return result;
+}
+
+}  // namespace
+
+void replace_draws(ir::Model& model, const std::function<ir::Block(const ir::Draw&)>& replace) {
+  for (ir::Procedure& procedure : model.procedures)
+    procedure.body = with_draws_replaced(std::move(procedure.body), replace);
+}
+
+std::vector<ir::MoveId> commands_under(const ir::Model& model, const std::vector<ir::MoveId>& moves) {
+  std::set<ir::MoveId> commands;
+  for (std::vector<ir::MoveId> pending = moves; !pending.empty();) {
+    const ir::MoveId move = pending.back();
+    pending.pop_back();
+    match(
+        model[move], [&](const ir::Command&) { commands.insert(move); },
+        [&](const auto& group) { pending.insert(pending.end(), group.parts.begin(), group.parts.end()); });
+  }
+  return {commands.begin(), commands.end()};
+}
+
+std::vector<ir::VarId> changing_variables(const ir::Model& model) {
+  std::vector<ir::VarId> written;
+  if (model.script) written = ir::written_variables(model, model[model.script->step].body);
+  for (const ir::MoveId move : commands_under(model, model.choices.parts)) {
+    for (const ir::Branch& branch : std::get<ir::Command>(model[move]).branches) {
+      for (const ir::Assignment& assignment : branch.update) written.push_back(assignment.variable);
+    }
+  }
+  std::set<ir::VarId> changing;
+  for (const ir::VarId id : written) {
+    if (model[id].is_declared() || model[id].role == ir::Role::Hidden) changing.insert(id);
+  }
+  return {changing.begin(), changing.end()};
+}
+
+ir::MoveId synchronize_with_gate(ir::Model& model, ir::MoveId move, ir::ExprId guard, ir::Branch branch) {
+  const ir::MoveId gate = model.add(ir::Command{guard, {std::move(branch)}, {}});
+  const auto* all = std::get_if<ir::Synchronization>(&model[move]);
+  ir::Synchronization gated = all != nullptr ? *all : ir::Synchronization{{move}};
+  gated.parts.push_back(gate);
+  return model.add(std::move(gated));
+}
+
+ir::ExprId add_derived_value(ir::Model& model, ir::ExprId value, const Span& span) {
+  if (model.expressions.constant_value(value)) return value;
+  const ir::Expr& expr = model.expressions[value];
+  const ir::Range range{expr.range.low, expr.range.high};
+  const ir::VarId id =
+      model.add({"", expr.type, range, std::clamp(0.0, range.low, range.high), ir::Role::Transient});
+  model.derived_values.push_back({id, value, span});
+  return model.read(id);
+}
+
+ir::ExprId max_of(ir::ExprPool& pool, std::span<const ir::ExprId> numbers) {
+  if (numbers.size() == 1) return numbers.front();
+  const ir::ExprId first_half = max_of(pool, numbers.first(numbers.size() / 2));
+  return pool.binary(ir::BinaryOp::Max, first_half, max_of(pool, numbers.subspan(numbers.size() / 2)));
+}
+
+}  // namespace assay::methods

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kernel/logic/monitor.h"
+#include "kernel/smc/methods/lightweight_scheduler.h"
+
+/// The input of the pilots (one query with its model and options), and the steps that turn it into a program.
+namespace assay::methods {
+
+/// One query and its model, as the front end has lowered them, with the user's options.
+struct QueryContext {
+  ir::Model model;
+  logic::Query query;
+  logic::Horizon horizon;
+  Span span;
+  std::optional<ir::ExprId> importance;
+  simulation::RunRules rules;
+  MethodOptions options;
+  std::optional<double> half_width;  ///< The half-width that the user requests for the interval.
+  bool is_relative = false;
+};
+
+/// Resolves the model's nondeterministic choices, if it has any and the tuning has a scheduler. A Markov
+/// automaton cannot be simulated without a scheduler, so it gets scheduler 0 by default.
+std::optional<SchedulerParameters> apply_scheduler(ir::Model& model, const Tuning& tuning);
+
+/// If the query is a long-run query, adds the variables that batch means need.
+void add_batch_variables(ir::Model& model, logic::Query& query, const Tuning& tuning);
+
+/// The query as a program for plain Monte Carlo runs, with one monitor.
+struct PlainProgram {
+  ir::Program program;
+  std::optional<SchedulerParameters> scheduler_parameters;
+  logic::Query query;
+};
+PlainProgram make_plain_program(const QueryContext& context, const Tuning& tuning);
+
+}  // namespace assay::methods

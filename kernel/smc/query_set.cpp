@@ -1,0 +1,292 @@
+#include "kernel/smc/query_set.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "kernel/frontends/languages/languages.h"
+#include "kernel/smc/methods/failure_biasing.h"
+#include "kernel/smc/methods/pilot.h"
+#include "kernel/smc/methods/rare_event_pilot.h"
+
+namespace assay::smc {
+
+simulation::RunStart QueryGroup::start_of(std::uint64_t seed, std::uint64_t run,
+                                          simulation::VariableValue& parameter_value) const {
+  return method_parameter ? biased_start(*method_parameter, tuning, seed, run, methods::StreamPhase::Plain,
+                                         parameter_value)
+                          : simulation::RunStart{run};
+}
+
+void QueryGroup::throw_errors() const {
+  Diagnostics errors;
+  for (const Member& member : members) {
+    if (member.error) errors.add(*member.error);
+  }
+  errors.throw_if_any();
+}
+
+QuerySet::QuerySet(const CheckRequest& request)
+    : parsed_model_(languages::load_model(request.input)),
+      horizons_(request.horizons.begin(), request.horizons.end()),
+      reward_bound_(request.reward_bound),
+      rules_(request.rules),
+      goal_(request.goal),
+      options_(request.methods),
+      grid_(axes(),
+            std::max<std::size_t>(horizons_.size(), 1) * std::max<std::size_t>(properties().size(), 1),
+            frontends::max_queries) {
+  if (horizons_.empty()) horizons_.emplace_back();
+  std::map<std::vector<ir::Value>, std::size_t> stream_of_model;
+  for (std::size_t query = 0; query < query_count(); ++query) {
+    if (property(query).is_compound) continue;
+    if (!initial_tuning(query).is_finished()) {
+      streams_.push_back({query});
+      continue;
+    }
+    std::vector<ir::Value> key = constants(query);
+    for (std::size_t i = 0; i < key.size(); ++i) key[i] = axes()[i].affects_model ? key[i] : 0;
+    const auto [entry, is_new] = stream_of_model.try_emplace(std::move(key));
+    if (is_new || streams_[entry->second].size() == request.max_queries_per_stream) {
+      entry->second = streams_.size();
+      streams_.emplace_back();
+    }
+    streams_[entry->second].push_back(query);
+  }
+}
+
+const frontends::Property& QuerySet::property(std::size_t query) const {
+  return properties()[query % properties().size()];
+}
+
+logic::Horizon QuerySet::horizon(std::size_t query) const {
+  return horizons_[query / properties().size() % horizons_.size()];
+}
+
+std::optional<std::string> QuerySet::initial_state_name(std::size_t query) const {
+  if (axes().empty() || axes().back().initial_states.empty()) return std::nullopt;
+  return axes().back().initial_states.at(static_cast<std::size_t>(constants(query).back()));
+}
+
+std::string QuerySet::format_point(std::size_t query) const {
+  std::string text = format_constants(query);
+  if (!initial_state_name(query)) return text;
+  if (property(query).filter == frontends::FilterOperator::None)
+    return fmt::format("{} ({})", text, *initial_state_name(query));
+  return text.substr(0, text.rfind('=') + 1) + "all";
+}
+
+std::vector<std::size_t> QuerySet::sampled_queries() const {
+  std::vector<std::size_t> sampled;
+  for (std::size_t query = 0; query < query_count(); ++query) {
+    if (!property(query).is_compound) sampled.push_back(query);
+  }
+  return sampled;
+}
+
+bool QuerySet::is_result(std::size_t query) const {
+  const frontends::Property& requested = property(query);
+  return !requested.is_term &&
+         (requested.filter == frontends::FilterOperator::None || point(query) % initial_state_count() == 0);
+}
+
+std::vector<std::size_t> QuerySet::filter_instances(std::size_t compound) const {
+  if (property(compound).filter == frontends::FilterOperator::None) return {compound};
+  const std::size_t stride = horizons_.size() * properties().size();
+  std::vector<std::size_t> instances(initial_state_count());
+  const std::size_t first = first_filter_instance(compound);
+  for (std::size_t i = 0; i < instances.size(); ++i) instances[i] = first + i * stride;
+  return instances;
+}
+
+std::size_t QuerySet::first_filter_instance(std::size_t compound) const {
+  if (property(compound).filter == frontends::FilterOperator::None) return compound;
+  return compound - point(compound) % initial_state_count() * horizons_.size() * properties().size();
+}
+
+std::size_t QuerySet::compound_of(std::size_t query) const {
+  while (property(query).is_term) --query;
+  return query;
+}
+
+std::vector<std::size_t> QuerySet::terms_of(std::size_t compound) const {
+  std::vector<std::size_t> terms;
+  for (const std::size_t instance : filter_instances(compound)) {
+    for (std::size_t i = 1; i <= property(compound).term_count; ++i) terms.push_back(instance + i);
+  }
+  return terms;
+}
+
+std::uint32_t QuerySet::term_count_of(std::size_t query) const {
+  if (!property(query).is_term) return 1;
+  const frontends::Property& compound = property(compound_of(query));
+  return static_cast<std::uint32_t>(
+      compound.term_count * (compound.filter == frontends::FilterOperator::None ? 1 : initial_state_count()));
+}
+
+frontends::CompoundExpression QuerySet::lower_compound(std::size_t compound) const {
+  if (property(compound).filter != frontends::FilterOperator::None && initial_state_name(compound) &&
+      initial_state_count() < axes().back().initial_states.size())
+    reject(property(compound).span, "this filter is over all initial states", "leave 'init' out of --const");
+  return parsed_model_->lower_compound({compound % properties().size(), constants(compound)});
+}
+
+methods::Tuning QuerySet::initial_tuning(std::size_t query) const {
+  const frontends::Property& requested = property(query);
+  return methods::initial_tuning(options_, requested.optimum, requested.is_long_run,
+                                 !requested.is_reward && !requested.is_compound);
+}
+
+frontends::LoweredModel QuerySet::lower(std::span<const std::size_t> queries) const {
+  std::vector<frontends::QueryRequest> requested;
+  for (const std::size_t query : queries) {
+    requested.push_back({query % properties().size(), constants(query)});
+  }
+  return parsed_model_->lower(grid_[queries.empty() ? 0 : point(queries.front())], requested);
+}
+
+std::optional<ir::Period> QuerySet::common_tick() const {
+  std::optional<ir::Period> common;
+  for (std::size_t point = 0; point < grid_.size(); ++point) {
+    const std::optional<ir::Period> tick = parsed_model_->tick(grid_[point]);
+    if (tick && common && tick->seconds() != common->seconds()) return std::nullopt;
+    if (tick) common = tick;
+  }
+  return common;
+}
+
+std::span<const methods::AssumedDistribution> QuerySet::assumed_distributions(std::size_t query) const {
+  if (options_.scheduler || property(query).optimum != Optimum::None) return {};
+  if (!assumed_distributions_) assumed_distributions_ = find_assumed_distributions();
+  return *assumed_distributions_;
+}
+
+std::span<const methods::AssumedDistribution> QuerySet::assumed_distributions() const {
+  const auto plain = std::ranges::find(properties(), Optimum::None, &frontends::Property::optimum);
+  if (plain == properties().end()) return {};
+  return assumed_distributions(static_cast<std::size_t>(plain - properties().begin()));
+}
+
+/// The first point at which the model is valid represents all points. Only a language with ticks has
+/// nondeterministic draws.
+std::vector<methods::AssumedDistribution> QuerySet::find_assumed_distributions() const {
+  const bool is_model_swept = std::ranges::any_of(
+      axes(), [](const frontends::SweepAxis& axis) { return axis.affects_model && axis.values.size() > 1; });
+  for (std::size_t point = 0; point < grid_.size(); ++point) {
+    if (!parsed_model_->tick(grid_[point])) continue;
+    try {
+      return methods::assumed_distributions(parsed_model_->lower(grid_[point], {}).model, !is_model_swept);
+    } catch (const InputError&) {
+      continue;  // The results at that point report the error.
+    }
+  }
+  return {};
+}
+
+methods::QueryContext QuerySet::query_context(std::size_t query) const {
+  frontends::LoweredModel lowered = lower({&query, 1});
+  if (const auto* error = std::get_if<InputError>(&lowered.queries.front())) throw *error;
+  return {std::move(lowered.model),
+          std::get<logic::Query>(std::move(lowered.queries.front())),
+          horizon(query),
+          property(query).span,
+          lowered.importance,
+          rules_,
+          options_,
+          goal_.precision.half_width,
+          goal_.precision.relative};
+}
+
+std::unique_ptr<QueryGroup> QuerySet::make_group(std::span<const std::size_t> queries,
+                                                 const std::optional<methods::Tuning>& tuning) const {
+  if (tuning && tuning->is_weighted()) return make_rare_event_group(queries.front(), *tuning);
+  const methods::Tuning settings =
+      tuning.value_or(methods::initial_tuning(options_, Optimum::None, false, false));
+  frontends::LoweredModel lowered = lower(queries);
+  const bool is_nondeterministic = methods::has_nondeterministic_choices(lowered.model);
+  if (options_.scheduler && !is_nondeterministic) reject("this model leaves no choice to --scheduler");
+  const std::optional<methods::SchedulerParameters> scheduler_parameters =
+      apply_scheduler(lowered.model, settings);
+  auto group = std::make_unique<QueryGroup>(QueryGroup{.program = ir::Program(std::move(lowered.model)),
+                                                       .tuning = settings,
+                                                       .scheduler_parameters = scheduler_parameters});
+  ir::Program& program = group->program;
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    QueryGroup::Member& member = group->members.emplace_back(
+        QueryGroup::Member{.monitor = program.monitors.size(), .horizon = horizon(queries[i])});
+    try {
+      if (const auto* error = std::get_if<InputError>(&lowered.queries[i])) throw *error;
+      add_member(*group, queries[i], std::get<logic::Query>(std::move(lowered.queries[i])),
+                 is_nondeterministic);
+    } catch (const InputError& error) {
+      member.error = error;
+    }
+  }
+  if (program.model.script && horizons_.front() && !queries.empty()) {
+    group->horizon_monitor = program.monitors.size();
+    logic::add_horizon_monitor(program,
+                               std::ranges::max(group->members, {}, &QueryGroup::Member::horizon).horizon);
+  }
+  return group;
+}
+
+/// Fills in the group's last member, and adds its monitor to the program.
+void QuerySet::add_member(QueryGroup& group, std::size_t query, logic::Query lowered_query,
+                          bool is_nondeterministic) const {
+  const frontends::Property& requested = property(query);
+  QueryGroup::Member& member = group.members.back();
+  stats::EstimatedQuantity& quantity = member.quantity;
+  quantity.threshold = lowered_query.threshold;
+  quantity.optimum = is_nondeterministic ? requested.optimum : Optimum::None;
+  quantity.term_count = term_count_of(query);
+  quantity.pilot_found_no_path = group.tuning.pilot_found_no_path;
+  // With plain runs, this only says whether a relative precision refers to p or to 1 - p.
+  quantity.is_complement = group.tuning.is_complement && goal_.precision.relative && !lowered_query.threshold;
+  if (lowered_query.long_run() != nullptr) quantity.sampling = stats::SamplingMethod::BatchMeans;
+  if (options_.is_rare && !requested.is_reward && quantity.optimum != Optimum::None && !options_.scheduler) {
+    reject(requested.span, "--rare cannot search for a scheduler, since plain runs would not tell them apart",
+           "name one with --scheduler, such as the best for a likelier event");
+  }
+
+  add_batch_variables(group.program.model, lowered_query, group.tuning);
+  if (const auto range = add_monitor(group.program, lowered_query, member.horizon, requested.span)) {
+    quantity.is_reward = true;
+    quantity.ceiling = std::min(range->high, std::max(reward_bound_, range->low));
+    quantity.floor = range->low;
+  }
+  if (member.horizon) member.relevant_steps = relevant_steps(lowered_query, *member.horizon);
+  member.has_adaptive_integration =
+      group.program.model.script && group.program.model.script->has_adaptive_integration;
+  member.counts_triggers = group.program.monitors.back().triggered.has_value();
+  if (goal_.quantiles.empty() || lowered_query.threshold || requested.is_term ||
+      quantity.sampling != stats::SamplingMethod::Plain)
+    return;
+  const std::optional<logic::SimplePath> path = record_hitting_time(group.program, lowered_query);
+  quantity.has_distribution = quantity.is_reward || path;
+  if (path && path->is_negated) member.distribution_verdict = simulation::RunVerdict::Violated;
+}
+
+std::unique_ptr<QueryGroup> QuerySet::make_rare_event_group(std::size_t query,
+                                                            const methods::Tuning& tuning) const {
+  const methods::QueryContext requested = query_context(query);
+  methods::RareEventProgram rare = make_rare_program(requested, tuning);
+  const stats::EstimatedQuantity quantity{
+      .ceiling = tuning.sampling == stats::SamplingMethod::FailureBiasing ? methods::mixture_size : 1.0,
+      .sampling = tuning.sampling,
+      .is_complement = tuning.is_complement,
+      .threshold = requested.query.threshold,
+      .optimum =
+          methods::has_nondeterministic_choices(requested.model) ? property(query).optimum : Optimum::None,
+      .term_count = term_count_of(query),
+      .pilot_lower_bound = tuning.pilot_lower_bound};
+  const auto relevant =
+      requested.horizon ? std::optional(relevant_steps(requested.query, *requested.horizon)) : std::nullopt;
+  return std::make_unique<QueryGroup>(QueryGroup{
+      .program = std::move(rare.program),
+      .members = {{.quantity = quantity, .horizon = requested.horizon, .relevant_steps = relevant}},
+      .tuning = tuning,
+      .method_parameter = rare.method_parameter});
+}
+
+}  // namespace assay::smc

@@ -1,0 +1,3 @@
+assay_library(stats
+  USES assay::support
+  HIDES Boost::headers)

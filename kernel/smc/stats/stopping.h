@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kernel/smc/stats/estimate.h"
+
+/// The stopping rules for sampling, and the verdict on a query's threshold.
+namespace assay::stats {
+
+/// Why sampling has stopped. Files store the numeric values.
+enum class StopReason : std::uint8_t {
+  NotStopped,
+  GoalMet,
+  TooManyUndecided,  ///< Undecided runs keep the interval wider than the goal, however many runs are added.
+  OutOfRuns,
+  ThresholdUnprovable,  ///< The samples lie clearly on one side of the threshold, but no sound bound can
+                        ///< prove it.
+  Contradicted,  ///< Plain runs contradict the weighted samples, so more weighted samples would not help.
+};
+
+/// Applies the stopping rule. Call it at each look: see SamplingPlan::next_look.
+StopReason stop_reason(const SamplingPlan& plan, const SampleStatistics& statistics);
+
+/// Returns whether the quantity satisfies its threshold, according to guaranteed bounds. Returns nothing if
+/// that is undecided, or if there is no threshold.
+std::optional<bool> threshold_verdict(const SamplingPlan& plan, const SampleStatistics& statistics);
+/// Returns the verdict that the approximate interval suggests. Returns nothing if there is no such interval,
+/// or if it contains the threshold.
+std::optional<bool> approximate_verdict(const SamplingPlan& plan, const SampleStatistics& statistics);
+
+/// Predicts the total number of runs, if that is possible.
+std::optional<double> forecast_runs(const SamplingPlan& plan, const SampleStatistics& statistics);
+
+}  // namespace assay::stats

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+
+#include "kernel/ir/model.h"
+
+/// Symbolic reachability of probes in a block of code, for lint and test generation.
+namespace assay::smt {
+
+using PartialAssignment = std::vector<std::pair<ir::VarId, ir::Value>>;
+/// A goal is reached if any one of its conditions holds when the code passes that condition's probe.
+using ReachabilityGoal = std::vector<ir::ProbeCondition>;
+
+/// Limits the work of the solver.
+struct SolverBudget {
+  double effort = 1;  ///< The limit for one query. An effort of 1 takes about a second.
+  const std::atomic<bool>* cancelled = nullptr;
+};
+
+/// Asks Z3 whether a sequence of steps can reach a goal without a fault on the way.
+class ReachabilitySolver {
+ public:
+  struct StartConstraints {
+    std::vector<ir::Range> ranges;  ///< The range of each variable before the first step.
+    std::vector<ir::ExprId> facts;
+    std::map<ir::ProcedureId, const ir::Block*> substitutes;
+  };
+
+  struct ProbeSolution {
+    struct SolutionStep {
+      PartialAssignment draws, inputs;
+    };
+
+    ir::State start;
+    std::vector<SolutionStep> steps;
+    ir::ProbeCondition probe_condition;
+    PartialAssignment watched_values;  ///< The values of the variables that the probe watches.
+  };
+
+  enum class SolverAnswer : std::uint8_t {
+    Confirmed,
+    Possible,  ///< Z3 has found a solution, but the callback did not confirm it.
+    Impossible,
+    Undecided,
+  };
+
+  struct SolverReply {
+    SolverAnswer answer;
+    std::optional<ProbeSolution> solution;  ///< The last solution that was tried.
+  };
+
+  enum class FaultPolicy : bool { AllowLaterFault, ForbidFault };
+  using ConfirmCallback = std::function<bool(const ProbeSolution&)>;
+
+  ReachabilitySolver(const ir::Model& model, StartConstraints constraints, const SolverBudget& budget);
+  ~ReachabilitySolver();
+
+  /// Appends a step. After it, the variables must have the fixed values and the assumption must hold.
+  void append(const ir::Block& step, const PartialAssignment& fixed_values = {},
+              std::optional<ir::ExprId> assumption = {});
+
+  /// Looks for the goal in the last step. The search ends at the first solution that is confirmed.
+  SolverReply find(const ReachabilityGoal& goal, FaultPolicy fault_policy, const ConfirmCallback& confirms);
+
+  /// The effort that has been spent so far.
+  double spent() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace assay::smt

@@ -1,0 +1,2 @@
+assay_library(statespace
+  USES assay::jit assay::logic assay::parallel)

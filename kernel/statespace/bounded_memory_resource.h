@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <memory_resource>
+#include <new>
+
+/// Enforces the memory budget of an explicit search.
+namespace assay::statespace {
+
+/// Every container that grows during a search allocates from this. Past the budget, it throws std::bad_alloc.
+class BoundedMemoryResource final : public std::pmr::memory_resource {
+ public:
+  explicit BoundedMemoryResource(std::uint64_t budget) : budget_(budget) {}
+
+ private:
+  /// The bytes of bookkeeping that the system allocator adds to each block.
+  static constexpr std::size_t overhead = 16;
+
+  void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+    if (used_.fetch_add(bytes + overhead) + bytes <= budget_)
+      return std::pmr::new_delete_resource()->allocate(bytes, alignment);
+    used_ -= bytes + overhead;
+    throw std::bad_alloc();
+  }
+  void do_deallocate(void* block, std::size_t bytes, std::size_t alignment) override {
+    std::pmr::new_delete_resource()->deallocate(block, bytes, alignment);
+    used_ -= bytes + overhead;
+  }
+  bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+
+  std::uint64_t budget_;
+  std::atomic<std::uint64_t> used_{0};
+};
+
+}  // namespace assay::statespace

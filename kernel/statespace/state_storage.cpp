@@ -1,0 +1,54 @@
+#include "kernel/statespace/state_storage.h"
+
+#include <sys/mman.h>
+
+#include <array>
+#include <memory>
+
+namespace assay::statespace {
+namespace {
+
+/// With small pages, nearly every probe of a large table would miss the TLB as well as the cache.
+void ask_for_huge_pages(void* begin, std::size_t bytes) {
+  constexpr std::size_t huge_page = 2 << 20U;
+  if (std::align(huge_page, huge_page, begin, bytes) != nullptr)
+    madvise(begin, bytes - bytes % huge_page, MADV_HUGEPAGE);
+}
+
+}  // namespace
+
+StateStorage::StateStorage(std::size_t key_size, BoundedMemoryResource& memory)
+    : key_size_(key_size), blocks_(&memory), table_(mask_ + 1, &memory) {}
+
+NodeId StateStorage::add(PackedWord& slot, PackedWords key, std::uint64_t hash, NodeId parent) {
+  if (size_ % block_size == 0) blocks_.emplace_back(block_size * (key_size_ + 1));
+  PackedWord* record = &blocks_.back()[size_ % block_size * (key_size_ + 1)];
+  for (const PackedWord word : key) *record++ = word;
+  *record = parent;
+  slot = tag_of(hash) | ++size_;
+  if (size_ > mask_ / 4 * 3) grow();
+  return size_ - 1;
+}
+
+/// Frees the old table first, to lower the peak memory. The new one is rebuilt from the stored keys.
+void StateStorage::grow() {
+  if (mask_ == UINT32_MAX) throw std::bad_alloc();
+  table_.clear();
+  table_.shrink_to_fit();
+  mask_ = 2 * mask_ + 1;
+  table_.reserve(std::size_t{mask_} + 1);
+  ask_for_huge_pages(table_.data(), table_.capacity() * sizeof(PackedWord));
+  table_.resize(std::size_t{mask_} + 1);
+  std::array<std::uint64_t, 32> hashes{};
+  for (NodeId first = 0; first < size_; first += hashes.size()) {
+    const auto count = std::min<NodeId>(hashes.size(), size_ - first);
+    for (NodeId i = 0; i < count; ++i) prefetch(hashes[i] = hash_of(key(first + i)));
+    for (NodeId i = 0; i < count; ++i) {
+      std::size_t position = hashes[i] & mask_;
+      while (table_[position] != 0) position = (position + 1) & mask_;
+      table_[position] = tag_of(hashes[i]) | (first + i + 1);
+    }
+  }
+}
+
+}  // namespace assay::statespace

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "kernel/statespace/bounded_memory_resource.h"
+#include "kernel/statespace/state_packing.h"
+
+/// The visited set of the explicit search: a hash table with linear probing over bit-packed states.
+namespace assay::statespace {
+
+using NodeId = std::uint32_t;
+inline constexpr NodeId no_node = UINT32_MAX;
+
+/// A polynomial hash, whose products can be computed in parallel, followed by a bit mixer. Do not change it:
+/// it defines the partitions of initial states that stored results refer to.
+inline std::uint64_t hash_of(PackedWords words, std::uint64_t hash = 0) {
+  constexpr std::uint64_t base = 0x9E3779B97F4A7C15U;
+  std::uint64_t power = 1;
+  for (const PackedWord word : words) hash += word * (power *= base);
+  hash = (hash ^ (hash >> 32U)) * 0xD6E8FEB86659FD93U;
+  return hash ^ (hash >> 29U);
+}
+
+/// Keys are only a few words long, so a loop is faster than a call of memcmp.
+inline bool starts_with(const PackedWord* words, PackedWords key) {
+  PackedWord difference = 0;
+  for (const PackedWord word : key) difference |= word ^ *words++;
+  return difference == 0;
+}
+
+/// A set of keys of equal length. Keys are numbered in insertion order, and each records its parent node.
+/// Keys never move in memory. Any number of threads may read while none inserts.
+///
+/// A table slot is one word. Its low bits hold the node's id plus 1, and the other bits hold a part of the
+/// hash. So a probe seldom has to read the key of a wrong node.
+class StateStorage {
+ public:
+  StateStorage(std::size_t key_size, BoundedMemoryResource& memory);
+
+  NodeId size() const { return size_; }
+  PackedWords key(NodeId node) const { return {record(node), key_size_}; }
+  NodeId parent(NodeId node) const { return record(node)[key_size_]; }
+
+  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&table_[hash & mask_]); }
+  std::optional<NodeId> find(PackedWords key, std::uint64_t hash) const {
+    const PackedWord slot = table_[probe(key, hash)];
+    return slot != 0 ? std::optional((slot & mask_) - 1) : std::nullopt;
+  }
+  /// Returns the key's node, whether it is new or not. After std::bad_alloc, only `key` and `parent` may be
+  /// used.
+  NodeId insert(PackedWords key, std::uint64_t hash, NodeId parent) {
+    PackedWord& slot = table_[probe(key, hash)];
+    return slot != 0 ? (slot & mask_) - 1 : add(slot, key, hash, parent);
+  }
+
+ private:
+  static constexpr NodeId block_size = 1U << 10U;
+
+  const PackedWord* record(NodeId node) const {
+    return &blocks_[node / block_size][node % block_size * (key_size_ + 1)];
+  }
+  PackedWord tag_of(std::uint64_t hash) const { return static_cast<PackedWord>(hash >> 32U) & ~mask_; }
+  /// Returns the position of the key's slot, or of the free slot where it belongs.
+  std::size_t probe(PackedWords key, std::uint64_t hash) const {
+    for (std::size_t position = hash & mask_;; position = (position + 1) & mask_) {
+      const PackedWord slot = table_[position];
+      if (slot == 0 || ((slot & ~mask_) == tag_of(hash) && starts_with(record((slot & mask_) - 1), key)))
+        return position;
+    }
+  }
+  NodeId add(PackedWord& slot, PackedWords key, std::uint64_t hash, NodeId parent);
+  void grow();
+
+  std::size_t key_size_;
+  NodeId size_ = 0;
+  PackedWord mask_ = 2 * block_size - 1;
+  std::pmr::vector<std::pmr::vector<PackedWord>> blocks_;
+  std::pmr::vector<PackedWord> table_;
+};
+
+}  // namespace assay::statespace

@@ -1,0 +1,1 @@
+assay_library(parallel HIDES TBB::tbb)

@@ -1,0 +1,3 @@
+assay_library(syntax
+  USES assay::support
+  HIDES CapnProto::kj tomlplusplus::tomlplusplus)

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <unordered_map>
+
+#include "kernel/tesl/script.h"
+
+/// Finds which clocks can tick together at one instant. This is an all-solutions SAT problem, which is solved
+/// by DPLL search with unit propagation. The solutions are partial assignments (cubes).
+namespace assay::tesl {
+
+/// One value for each variable. The clocks come first, and then auxiliary variables such as the flags of the
+/// control state.
+using Cube = std::string;
+inline constexpr char tick_free = 0, tick_present = 1, tick_absent = 2;
+
+/// Makes the literal true. Returns false if its variable already has the opposite value.
+inline bool assign_literal(Cube& cube, TickLiteral literal) {
+  char& value = cube[literal.clock];
+  if (value == tick_free) value = literal.ticks ? tick_present : tick_absent;
+  return (value == tick_present) == literal.ticks;
+}
+
+/// What a true variable costs a run under the policy `asap`. Costs are compared lexicographically, in this
+/// order.
+enum AsapCostComponent : std::uint8_t {
+  TickLeftPending,
+  DelayStarted,
+  Tick,
+  NonRetroactiveTick,
+  CostComponentCount
+};
+using AsapCost = std::array<std::int32_t, CostComponentCount>;
+
+struct TickClauses {
+  /// Where all guards hold, the next state depends on `variable`, so it must not be left free.
+  struct StateDependency {
+    std::vector<TickLiteral> guards;
+    ClockId variable;
+  };
+
+  std::vector<std::vector<TickLiteral>> disjunctions;
+  std::vector<StateDependency> dependencies;
+  std::vector<AsapCost> costs;  ///< Indexed by variable.
+
+  ClockId add_variable() {
+    costs.emplace_back();
+    return static_cast<ClockId>(costs.size() - 1);
+  }
+  AsapCost cost_of(const Cube& cube) const;
+};
+
+/// Splits a cube into disjoint cubes that satisfy the clauses. It assigns a variable only where a clause or
+/// the next state depends on it.
+class CubeSolver {
+ public:
+  explicit CubeSolver(const TickClauses& clauses) : clauses_(clauses) {}
+
+  /// The result is valid until the next call. Throws std::bad_alloc if there are millions of cubes.
+  const std::vector<Cube>& solve(const Cube& given, bool wants_only_cheapest);
+
+ private:
+  void search(Cube cube);
+  bool propagate(Cube& cube) const;
+  std::optional<ClockId> next_decision_variable(const Cube& cube) const;
+
+  const TickClauses& clauses_;
+  std::array<std::unordered_map<Cube, std::vector<Cube>>, 2> cache_;
+  std::size_t cached_cube_count_ = 0;
+  // The state of the current search.
+  std::vector<Cube> found_;
+  std::optional<AsapCost> min_cost_;
+  bool wants_only_cheapest_ = false;
+};
+
+}  // namespace assay::tesl

@@ -1,0 +1,123 @@
+#pragma once
+
+#include "kernel/tesl/run.h"
+#include "kernel/tesl/state_frontier.h"
+
+/// The TESL solver: a breadth-first exploration of all prefixes of runs, which merges equal states.
+namespace assay::tesl {
+
+inline constexpr std::uint64_t max_runs_selectable = 10'000'000;
+
+/// Holds a set of prefixes, and extends it on request. It does a little work per call, and leaves wide levels
+/// to its caller, which can distribute them.
+///
+/// A change to the past or to the layout of states, such as a new constraint, makes it restart and replay all
+/// of its actions. So a scenario for a past instant has the same effect as if it had been given in time.
+class PrefixSolver {
+ public:
+  /// If `counted` is not empty, the solver counts the tick patterns of those clocks for `counted_instants`
+  /// instants, and keeps no runs.
+  PrefixSolver(const TeslScript& script, ClockIds counted_clocks, std::uint64_t counted_instants);
+
+  // These functions add to the specification.
+  /// The constraint applies from the next instant on, or `delay` instants after that.
+  void add_constraint(std::uint32_t statement, std::uint64_t delay);
+  void add_scenario(std::uint64_t instant, const InstantScenario& scenario,
+                    std::optional<std::uint32_t> statement);
+  /// Prepares the model for the tags of a scenario, so that adding the scenario later needs no restart.
+  void prepare_for_scenario(const InstantScenario& scenario);
+
+  // These functions queue actions, which `work` performs.
+  void step(const std::vector<TeslPolicy>& policies, const ClockIds& until);
+  void stutter();
+  void keep_finished();
+  /// Keeps only this prefix. If the past is changed later, the first prefix with the same ticks and known
+  /// tags replaces it.
+  void select(const LevelHistory::Path& path);
+
+  enum class WorkStatus : std::uint8_t { Idle, EffortSpent, WideLevel };
+  /// Performs queued actions, and subtracts their cost from `effort`. If it throws std::bad_alloc, the solver
+  /// is unchanged.
+  WorkStatus work(std::int64_t& effort, std::uint64_t memory);
+  bool is_idle() const { return queued_actions_.empty(); }
+  // After WideLevel, the caller expands `level()` as `expansion_request()` says, and commits the result.
+  const ExpansionRequest& expansion_request() const { return request_; }
+  const PrefixLevel& level() const { return *level_; }
+  void commit(std::shared_ptr<const PrefixLevel> next);
+  /// Expands a wide level on this thread. A caller without workers uses it instead of `commit`.
+  void expand_wide_level_locally(std::uint64_t memory) {
+    expand_locally(memory);
+    finish_action();
+  }
+  /// Whether the solver has needed the states of the last level that was committed.
+  bool has_read_wide_level() const { return has_read_wide_level_; }
+
+  const std::shared_ptr<const TeslModel>& model() const { return model_; }
+  const LevelHistory& history() const { return history_; }
+  std::uint64_t length() const { return history_.length(); }
+  Rational run_count() const { return is_only_finished_ ? statistics_.finished_runs : statistics_.runs; }
+  const LevelStatistics& statistics() const { return statistics_; }
+  bool is_certain() const {
+    return (is_only_finished_ ? statistics_.certain_finished_states : statistics_.certain_states) > 0;
+  }
+  bool has_finished_run() const;
+  bool until_clock_ticked() const { return level_->until_clock_ticked; }
+  const ConstraintSet& constraint_set() const { return constraint_set_; }
+
+  /// Visits runs until `visit` returns false.
+  void for_each_run(const std::function<bool(const TeslRun&)>& visit) const;
+  void for_each_path(const std::function<bool(const LevelHistory::Path&)>& visit) const;
+  TeslRun reconstruct_run(const LevelHistory::Path& path) const {
+    return RunReconstructor(script_, model_, scenarios_).reconstruct(path);
+  }
+  /// Whether some prefix would be left if these scenarios were added. It also returns false if the check
+  /// would take too long.
+  bool is_satisfiable_with(const ScenariosByInstant& more) const;
+  /// Explains why no prefix is left.
+  TeslUnsatCore find_unsat_core() const;
+
+ private:
+  struct Action {
+    enum class Kind : std::uint8_t { Step, Stutter, KeepFinished, KeepOne };
+
+    Kind kind;
+    std::vector<TeslPolicy> policies;
+    ClockIds until;
+    std::vector<std::string> tick_outcomes;  // For KeepOne: those of each step of the prefix to keep.
+    std::uint64_t repeat_count = 1;
+  };
+  struct GivenScenario {
+    std::uint64_t instant;
+    InstantScenario scenario;
+    std::optional<std::uint32_t> statement;
+  };
+
+  void restart();
+  void prepare_request(const Action& action);
+  void expand_locally(std::uint64_t memory);
+  void keep_one(const std::vector<std::string>& tick_outcomes);
+  void set_level(std::shared_ptr<const PrefixLevel> next);
+  void finish_action();
+  BudgetedReplayer::InstantSource instants_with(const ScenariosByInstant& scenarios, bool has_policies) const;
+
+  const TeslScript& script_;
+  ConstraintSet constraint_set_;
+  std::vector<GivenScenario> given_scenarios_;
+  ScenariosByInstant scenarios_;
+  std::deque<Action> finished_actions_, queued_actions_;
+  std::uint64_t counted_instants_;
+  bool needs_restart_ = true;
+
+  std::shared_ptr<const TeslModel> model_;
+  std::unique_ptr<ShardExpander> expander_;
+  ExpansionRequest request_;
+  std::shared_ptr<const PrefixLevel> level_;
+  LevelStatistics statistics_;
+  LevelHistory history_;
+  std::uint64_t solved_instants_ = 0;  // The number of instants, without those of `@stutter`.
+  std::uint64_t edges_kept_ = 0;
+  bool is_only_finished_ = false;
+  bool has_read_wide_level_ = false;
+};
+
+}  // namespace assay::tesl

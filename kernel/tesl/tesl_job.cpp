@@ -1,0 +1,326 @@
+#include "kernel/tesl/tesl_job.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernel/support/stopwatch.h"
+
+namespace assay::tesl {
+namespace {
+
+using WorkStatus = PrefixSolver::WorkStatus;
+using enum TeslPhase;
+
+constexpr std::uint64_t min_shards_per_batch = 8;
+constexpr std::uint64_t max_shards_per_batch = 32;
+/// Limits the encoded states in one batch. They grow when they are expanded, and a message must stay under
+/// 512 MiB.
+constexpr std::uint64_t max_bytes_per_batch = 16 << 20;
+
+std::uint64_t level_bytes(const PrefixLevel& level) {
+  std::uint64_t bytes = 0;
+  for (const Shard& shard : level.shards) bytes += shard.states.size() + shard.history.size();
+  return bytes;
+}
+
+/// This number ends the encoded state of a job. A state of format 1 does not have it.
+constexpr std::uint64_t arithmetic_version = 2;
+
+/// Format 1 treated a relation with an undefined side as satisfied, and the value of a function as exact.
+bool has_changed_meaning(const TagExpression& expression) {
+  using Node = TagExpression::Kind;
+  const auto is_safe_divisor = [](const TagExpression& divisor) {
+    return divisor.kind == Node::Number && !divisor.numbers.front().is_zero();
+  };
+  return expression.kind == Node::Function ||
+         (expression.kind == Node::Divide && !is_safe_divisor(expression.operands[1])) ||
+         std::ranges::any_of(expression.operands, has_changed_meaning);
+}
+
+bool has_relation_of_changed_meaning(const TeslStatement& statement) {
+  if (!statement.has_constraints()) return false;
+  const auto* relation =
+      std::get_if<TagRelation>(&std::get<std::vector<TeslConstraint>>(statement.body).front());
+  return relation != nullptr && (has_changed_meaning(relation->left) || has_changed_meaning(relation->right));
+}
+
+bool matches_stored_table(const Table& table, const std::vector<Table>& stored) {
+  const auto found = std::ranges::find(stored, table.name, &Table::name);
+  return found != stored.end() && std::ranges::all_of(table.columns, [&](const Column& column) {
+           const auto same = std::ranges::find(found->columns, column.name, &Column::name);
+           return same != found->columns.end() && same->cells == column.cells;
+         });
+}
+
+}  // namespace
+
+TeslJob::TeslJob(TeslRequest request, std::optional<std::uint64_t> memory)
+    : request_(std::move(request)),
+      script_(request_.parse()),
+      memory_(memory),
+      session_(std::make_unique<TeslSession>(script_, request_.settings)) {}
+
+Bytes TeslJob::identity() const {
+  TeslRequest canonical = request_;
+  canonical.file.name.clear();
+  return bytes_of(encode(canonical));
+}
+
+bool TeslJob::is_finished(WorkStreamId stream) const {
+  return stream + 1 < stream_count() || is_answered() || is_over_budget_;
+}
+
+std::uint64_t TeslJob::unit_count() const {
+  if (phase_ == Expand) return solver().level().shards.size();
+  return phase_ == Merge ? solver().expansion_request().shard_count : 1;
+}
+
+std::optional<WorkEstimate> TeslJob::estimate_work(WorkStreamId stream) {
+  if (is_finished(stream)) return std::nullopt;
+  if (phase_ == Solve) return WorkEstimate{.unit_limit = is_stopped_ ? 0U : 1U, .long_units_per_thread = 1};
+  const std::uint64_t shard_bytes = solver().level().shards.front().states.size() + 1;
+  const std::uint64_t max_shards =
+      std::clamp<std::uint64_t>(max_bytes_per_batch / shard_bytes, 1, max_shards_per_batch);
+  return WorkEstimate{.unit_limit = unit_count(),
+                      .min_units_per_thread = std::min(min_shards_per_batch, max_shards),
+                      .max_batch_size = max_shards};
+}
+
+Bytes TeslJob::make_payload(WorkStreamId, UnitRange units) const {
+  std::string bytes;
+  VarintWriter out(bytes);
+  out.varint(static_cast<std::uint64_t>(phase_));
+  if (phase_ == Solve) return bytes_of(bytes);
+  write(out, solver().constraint_set());
+  write(out, solver().expansion_request());
+  out.varint(remaining_memory());
+  for (std::uint64_t shard = units.first; shard < units.end(); ++shard) {
+    if (phase_ == Expand) out.varint(1).text(solver().level().shards[shard].states);
+    if (phase_ == Merge)
+      write_list(out, shard_successors_,
+                 [&](const ShardSuccessors& successors) { out.text(successors.pieces[shard]); });
+  }
+  return bytes_of(bytes);
+}
+
+void TeslJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result) {
+  positions_[stream] = units.end();
+  if (is_stored_work_unusable_) {
+    positions_.push_back(0);  // The rest of the journal may refer to later streams.
+    return;
+  }
+  VarintReader in(text_of(result));
+  if (phase_ == Solve) {
+    worker_memory_ = in.varint();
+    advance_session();
+    return;
+  }
+  while (!in.at_end() && phase_ == Expand) shard_successors_.push_back(read_harvest(in));
+  while (!in.at_end() && phase_ == Merge) next_level_.shards.push_back(read_shard(in));
+  for (ShardSuccessors& successors : shard_successors_) {
+    for (std::uint64_t shard = units.first; phase_ == Merge && shard < units.end(); ++shard)
+      std::string().swap(successors.pieces[shard]);
+  }
+  if (result.empty() || remaining_memory() == 0) {
+    mark_over_budget();
+  } else if (units.end() == unit_count() && phase_ == Expand) {
+    next_level_ = {{}, keep_best_scores(shard_successors_), solver().expansion_request().keeps_all_edges};
+    begin_phase(Merge);
+  } else if (units.end() == unit_count()) {
+    commit_level();
+  }
+}
+
+/// Half of the budget is reserved for the copies in messages and snapshots.
+std::uint64_t TeslJob::remaining_memory() const {
+  std::uint64_t held =
+      solver().history().bytes() + level_bytes(next_level_) + notices_.size() * sizeof(TeslNotice);
+  for (const auto& level : wide_levels_) held += level_bytes(*level);
+  for (const ShardSuccessors& successors : shard_successors_) {
+    for (const std::string& piece : successors.pieces) held += piece.size();
+  }
+  const std::uint64_t budget = std::min(memory_.value_or(UINT64_MAX), worker_memory_) / 2;
+  return budget - std::min(budget, held);
+}
+
+void TeslJob::begin_phase(TeslPhase phase) {
+  phase_ = phase;
+  if (phase != Done) positions_.push_back(0);
+}
+
+void TeslJob::advance_session() {
+  try {
+    if (remaining_memory() == 0) throw std::bad_alloc();
+    const StopScope scope(stop_condition_);
+    const WorkStatus work_status = session_->advance(remaining_memory());
+    ++advance_count_;
+    if (work_status == WorkStatus::Idle) begin_phase(Done);
+    if (work_status == WorkStatus::EffortSpent) begin_phase(Solve);
+    if (work_status == WorkStatus::WideLevel) begin_phase(Expand);
+  } catch (const std::bad_alloc&) {
+    mark_over_budget();
+  } catch (const SolverStopped&) {
+    is_stopped_ = true;
+    begin_phase(Solve);
+  }
+  collect_notices();
+}
+
+void TeslJob::commit_level() {
+  if (!wide_levels_.empty() && !solver().has_read_wide_level()) {
+    for (Shard& shard : wide_levels_.back()->shards) std::string().swap(shard.states);
+  }
+  shard_successors_.clear();
+  wide_levels_.push_back(std::make_shared<PrefixLevel>(std::exchange(next_level_, {})));
+  session_->solver().commit(wide_levels_.back());
+  begin_phase(Solve);
+}
+
+void TeslJob::mark_over_budget() {
+  is_over_budget_ = true;
+  shard_successors_.clear();
+  next_level_ = {};
+  if (phase_ == Merge) phase_ = Expand;
+}
+
+void TeslJob::reopen(std::optional<std::uint64_t> memory) {
+  if (memory) memory_ = memory;
+  if (!std::exchange(is_over_budget_, false)) return;
+  worker_memory_ = UINT64_MAX;
+  replay();  // The last call of `advance_session` may have left the session half updated.
+  begin_phase(phase_);
+}
+
+void TeslJob::replay() {
+  session_ = std::make_unique<TeslSession>(script_, request_.settings);
+  auto level = wide_levels_.begin();
+  for (std::uint64_t turn = 0; turn < advance_count_; ++turn) {
+    if (session_->advance(UINT64_MAX) != WorkStatus::WideLevel || level == wide_levels_.end()) continue;
+    ensure((*level)->shards.size() == solver().expansion_request().shard_count,
+           "a stored level does not fit");
+    session_->solver().commit(*level++);
+  }
+  ensure(level == wide_levels_.end(), "a stored level is left over");
+  notices_ = session_->take_notices();
+}
+
+void TeslJob::replay_format_1(std::vector<Table>& stored) {
+  const bool may_differ = std::ranges::any_of(script_.statements, has_relation_of_changed_meaning);
+  const auto is_as_stored = [&](const Table& table) {
+    return table.name == "runs" || matches_stored_table(table, stored);
+  };
+  try {
+    if (!may_differ || is_answered()) replay();
+    is_stored_work_unusable_ =
+        may_differ && !(is_answered() && std::ranges::all_of(make_tesl_tables(*this), is_as_stored));
+  } catch (const InternalError&) {
+    if (!may_differ) throw;
+    is_stored_work_unusable_ = true;  // A stored level does not fit the levels before it.
+  }
+  if (may_differ && (is_stored_work_unusable_ || has_wide_levels()))
+    outdated_reason_ = fmt::format(
+        "the verdict '{}' on {} may rest on a relation with no value, or on the rounding of a function",
+        cells_of<std::string>(stored, "results", "verdict").at(0), request_.file.name);
+  const auto may_be_empty = [](const auto& checked) {
+    return !checked.second.holds || checked.second.is_vacuous;
+  };
+  if (std::ranges::any_of(session_->ctl_results(), may_be_empty) && !outdated_reason_ &&
+      !std::ranges::all_of(make_tesl_tables(*this), is_as_stored)) {
+    is_stored_work_unusable_ = true;
+    outdated_reason_ = fmt::format("a formula of {} was judged though no run is shown to go on for ever",
+                                   request_.file.name);
+  }
+  for (const ClockInfo& clock : script_.clocks) {
+    if (clock.undeclared_mention)
+      outdated_reason_ = fmt::format("the results of {} took '{}', which is not declared, for a free clock",
+                                     request_.file.name, clock.name);
+  }
+  if (!is_stored_work_unusable_) return;
+  session_ = std::make_unique<TeslSession>(script_, request_.settings);
+  notices_.clear();
+  is_over_budget_ = false;
+}
+
+std::vector<std::string> TeslJob::outdated_reasons() const {
+  return outdated_reason_ ? std::vector{*outdated_reason_} : std::vector<std::string>{};
+}
+
+void TeslJob::discard_outdated() {
+  if (!outdated_reason_) return;
+  require_known_clocks(script_);
+  session_ = std::make_unique<TeslSession>(script_, request_.settings);
+  notices_.clear();
+  outdated_reason_.reset();
+  is_stored_work_unusable_ = is_over_budget_ = false;
+  advance_count_ = 0;
+  wide_levels_.clear();
+  shard_successors_.clear();
+  next_level_ = {};
+  begin_phase(Solve);
+}
+
+void TeslJob::for_each_run(const std::function<bool(const TeslRun&)>& visit) const try {
+  constexpr Seconds time_budget{0.3};
+  const Stopwatch stopwatch;
+  const StopScope scope([&] {
+    return stopwatch.elapsed() > time_budget && (!is_answered() || (stop_condition_ && stop_condition_()));
+  });
+  solver().for_each_run(visit);
+} catch (const SolverStopped&) {
+  return;
+}
+
+void TeslJob::collect_notices() { std::ranges::move(session_->take_notices(), std::back_inserter(notices_)); }
+
+std::string TeslJob::describe_units(WorkStreamId, UnitRange units) const {
+  return fmt::format("shards {} to {} of instant {} of {}", units.first, units.end() - 1,
+                     solver().length() + 1, request_.file.name);
+}
+
+JobProgress TeslJob::progress() const {
+  JobProgress progress{solver().length()};
+  if (is_answered()) progress.expected = static_cast<double>(progress.done);
+  return progress;
+}
+
+std::vector<Table> TeslJob::tables() const {
+  std::vector<Table> tables = make_tesl_tables(*this);
+  tables.push_back({"resume/job", {{"state", bytes_of(encode_state())}}});
+  return tables;
+}
+
+std::string TeslJob::encode_state() const {
+  std::string bytes;
+  VarintWriter out(bytes);
+  out.text(encode(request_)).varint(memory_.value_or(0)).varint(worker_memory_);
+  out.varint(static_cast<std::uint64_t>(phase_)).varint(is_over_budget_ ? 1 : 0).varint(advance_count_);
+  write_list(out, positions_, [&](std::uint64_t position) { out.varint(position); });
+  write_list(out, wide_levels_, [&](const auto& level) { write(out, *level); });
+  write_list(out, shard_successors_, [&](const ShardSuccessors& successors) { write(out, successors); });
+  write(out, next_level_);
+  out.varint(arithmetic_version);
+  return bytes;
+}
+
+std::unique_ptr<TeslJob> TeslJob::restore(std::vector<Table> tables) {
+  VarintReader in(text_of(cells_of<std::uint8_t>(tables, "resume/job", "state")));
+  auto job = std::make_unique<TeslJob>(decode_tesl_request(in.text()), std::nullopt);
+  if (const std::uint64_t memory = in.varint(); memory > 0) job->memory_ = memory;
+  job->worker_memory_ = in.varint();
+  job->phase_ = static_cast<TeslPhase>(in.varint());
+  job->is_over_budget_ = in.varint() != 0;
+  job->advance_count_ = in.varint();
+  job->positions_ = read_list(in, [&] { return in.varint(); });
+  job->wide_levels_ = read_list(in, [&] { return std::make_shared<PrefixLevel>(read_level(in)); });
+  job->shard_successors_ = read_list(in, [&] { return read_harvest(in); });
+  job->next_level_ = read_level(in);
+  if (in.at_end()) {
+    job->replay_format_1(tables);
+  } else {
+    job->replay();
+  }
+  return job;
+}
+
+}  // namespace assay::tesl

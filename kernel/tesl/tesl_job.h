@@ -1,0 +1,96 @@
+#pragma once
+
+#include "kernel/job.h"
+#include "kernel/tesl/cancellation.h"
+#include "kernel/tesl/tesl_wire.h"
+
+namespace assay::tesl {
+
+inline constexpr const char* tesl_kind = "tesl";
+
+/// The job of `assay tesl`. It executes a TESL file, and expands the levels of states breadth first. Narrow
+/// levels are solved in the coordinator. A wide level is expanded and merged by workers, in shards. Only one
+/// stream is open at a time, and its results determine the next one.
+///
+/// Only wide levels are stored. All other state is cheap and deterministic, so `restore` computes it again.
+class TeslJob final : public Job {
+ public:
+  /// Throws InputError if the file cannot be parsed.
+  TeslJob(TeslRequest request, std::optional<std::uint64_t> memory);
+  static std::unique_ptr<TeslJob> restore(std::vector<Table> tables);
+  static std::unique_ptr<JobRunner> make_runner(ByteView description);
+
+  const TeslRequest& request() const { return request_; }
+  const TeslScript& script() const { return script_; }
+  const TeslSession& session() const { return *session_; }
+  /// All notices since the start of the TESL file.
+  const std::vector<TeslNotice>& notices() const { return notices_; }
+  bool is_answered() const { return phase_ == TeslPhase::Done && !is_stored_work_unusable_; }
+  bool is_counting() const { return !request_.settings.counted_clocks.empty(); }
+  TeslVerdict verdict() const { return is_answered() ? session_->verdict() : TeslVerdict::Unknown; }
+  std::optional<std::uint64_t> memory() const { return memory_; }
+  bool has_wide_levels() const { return !wide_levels_.empty(); }
+  /// Sets the memory limit if one is given, and retries the work if the job was over budget.
+  void reopen(std::optional<std::uint64_t> memory);
+  /// Narrow levels are solved in the coordinator's thread, so they must be interruptible. Once `condition`
+  /// holds, the job abandons that work, and hands out no more units until it is restored.
+  void set_stop_condition(StopCondition condition) { stop_condition_ = std::move(condition); }
+  /// Visits runs until `visit` returns false. Computing their tags can be slow, and must not delay a stop. So
+  /// if the job is unfinished or the stop condition holds, this gives up after 0.3 s.
+  void for_each_run(const std::function<bool(const TeslRun&)>& visit) const;
+
+  std::string kind() const override { return tesl_kind; }
+  Bytes description() const override { return bytes_of(encode(request_)); }
+  Bytes identity() const override;
+  WorkStreamId stream_count() const override { return static_cast<WorkStreamId>(positions_.size()); }
+  bool is_finished(WorkStreamId stream) const override;
+  std::uint64_t position(WorkStreamId stream) const override { return positions_.at(stream); }
+  std::optional<WorkEstimate> estimate_work(WorkStreamId stream) override;
+  Bytes make_payload(WorkStreamId stream, UnitRange units) const override;
+  void merge_result(WorkStreamId stream, UnitRange units, ByteView result) override;
+  std::string describe_units(WorkStreamId stream, UnitRange units) const override;
+  JobProgress progress() const override;
+  JobStatus status() const override { return is_over_budget_ ? JobStatus::OutOfBudget : JobStatus::Answered; }
+  std::vector<Table> tables() const override;
+  std::vector<std::string> outdated_reasons() const override;
+  void discard_outdated() override;
+
+ private:
+  const PrefixSolver& solver() const { return session_->solver(); }
+  std::uint64_t unit_count() const;
+  std::uint64_t remaining_memory() const;
+  void begin_phase(TeslPhase phase);
+  void advance_session();
+  void commit_level();
+  void mark_over_budget();
+  void replay();
+  void replay_format_1(std::vector<Table>& stored);
+  void collect_notices();
+  std::string encode_state() const;
+
+  TeslRequest request_;
+  TeslScript script_;
+  std::optional<std::uint64_t> memory_;
+  std::uint64_t worker_memory_ = UINT64_MAX;
+  std::unique_ptr<TeslSession> session_;
+  std::vector<TeslNotice> notices_;
+  StopCondition stop_condition_;
+  bool is_stopped_ = false;
+  std::optional<std::string> outdated_reason_;
+  bool is_stored_work_unusable_ = false;  // The stored work is outdated and cannot be replayed.
+
+  TeslPhase phase_ = TeslPhase::Solve;
+  bool is_over_budget_ = false;
+  std::vector<std::uint64_t> positions_{0};
+  std::uint64_t advance_count_ = 0;
+  // The states of a level are dropped if the session has not read them.
+  std::vector<std::shared_ptr<PrefixLevel>> wide_levels_;
+  std::vector<ShardSuccessors> shard_successors_;
+  PrefixLevel next_level_;
+};
+
+/// The tables of a TESL job: the statistics of each level, the counts and the verdicts. A finished job that
+/// does not count patterns also lists its first runs.
+std::vector<Table> make_tesl_tables(const TeslJob& job);
+
+}  // namespace assay::tesl

@@ -1,0 +1,96 @@
+#include <numeric>
+
+#include "kernel/tesl/tesl_job.h"
+
+namespace assay::tesl {
+namespace {
+
+constexpr std::size_t max_run_table_rows = 1'000'000;
+constexpr std::size_t max_tag_length = 64;
+
+std::uint8_t is_exact_cell(const LevelStatistics& statistics) { return statistics.is_exact() ? 1 : 0; }
+
+Table levels_table(const LevelHistory& history) {
+  std::vector<std::uint64_t> instants(history.length());
+  std::iota(instants.begin(), instants.end(), 1);
+  const auto column = [&](const char* name, auto figure) {
+    return column_of(name, instants,
+                     [&](std::uint64_t instant) { return history.summary(instant - 1).*figure; });
+  };
+  using LevelSummary = LevelHistory::LevelSummary;
+  return {"levels",
+          {{"instant", instants},
+           column("states", &LevelSummary::states),
+           column("edges", &LevelSummary::edges),
+           column("runs", &LevelSummary::runs)}};
+}
+
+Table runs_table(const TeslJob& job) {
+  struct RunRow {
+    std::uint64_t run, instant, clock;
+    std::int64_t ticks;
+    std::string tag;
+  };
+  std::vector<RunRow> cells;
+  const std::size_t clocks = job.script().clocks.size();
+  std::uint64_t number = 0;
+  job.for_each_run([&](const TeslRun& run) {
+    ++number;
+    for (std::size_t instant = 0; instant < run.instants.size() && cells.size() < max_run_table_rows;
+         ++instant) {
+      for (ClockId clock = 0; clock < clocks; ++clock) {
+        const char value = run.instants[instant][clock];
+        const std::optional<Rational> tag = run.tag(instant, clock);
+        RunRow& cell = cells.emplace_back(RunRow{number, instant + 1, clock, value == tick_present ? 1 : 0});
+        if (value == tick_free) cell.ticks = -1;
+        if (tag) cell.tag = tag->to_string();
+        if (cell.tag.size() > max_tag_length) cell.tag = "too long";
+      }
+    }
+    return !cells.empty() && cells.size() + run.instants.size() * clocks <= max_run_table_rows;
+  });
+  return {"runs",
+          {column_of("run", cells, std::mem_fn(&RunRow::run)),
+           column_of("instant", cells, std::mem_fn(&RunRow::instant)),
+           column_of("clock", cells, std::mem_fn(&RunRow::clock)),
+           column_of("ticks", cells, std::mem_fn(&RunRow::ticks)),
+           column_of("tag", cells, std::mem_fn(&RunRow::tag))}};
+}
+
+}  // namespace
+
+std::vector<Table> make_tesl_tables(const TeslJob& job) {
+  const TeslSession& session = job.session();
+  using Texts = std::vector<std::string>;
+  std::vector<Table> tables{
+      {"results",
+       {{"verdict", Texts{std::string(name_of(job.verdict()))}},
+        {"steps", std::vector{session.solver().length()}},
+        {"run_count", Texts{session.solver().run_count().to_string()}},
+        {"is_exact", std::vector{is_exact_cell(session.solver().statistics())}}}},
+      {"clocks", {column_of("name", job.script().clocks, std::mem_fn(&ClockInfo::name))}},
+      levels_table(session.solver().history())};
+  if (!session.ctl_results().empty()) {
+    tables.push_back({"ctl",
+                      {column_of("formula", session.ctl_results(),
+                                 [&](const auto& checked) {
+                                   return std::string(job.script().statements[checked.first].span.text());
+                                 }),
+                       column_of("verdict", session.ctl_results(), [](const auto& checked) {
+                         return std::string(checked.second.verdict());
+                       })}});
+  }
+  if (job.is_counting()) {
+    tables.push_back({"counts",
+                      {column_of("prefix_patterns", session.counts(),
+                                 [](const LevelStatistics& f) { return f.runs.to_string(); }),
+                       column_of("finished_patterns", session.counts(),
+                                 [](const LevelStatistics& f) { return f.finished_runs.to_string(); }),
+                       column_of("is_exact", session.counts(), is_exact_cell)}});
+  } else if (job.is_answered()) {
+    tables.push_back(runs_table(job));
+  }
+  return tables;
+}
+
+}  // namespace assay::tesl

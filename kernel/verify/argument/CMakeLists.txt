@@ -1,0 +1,3 @@
+assay_library(argument
+  USES assay::languages assay::verify
+  HIDES tomlplusplus::tomlplusplus)

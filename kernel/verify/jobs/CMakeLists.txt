@@ -1,0 +1,1 @@
+assay_library(verify_jobs USES assay::argument assay::proto HIDES assay_capnp)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kernel/verify/argument/assessment.h"
+#include "kernel/verify/jobs/leaf_job.h"
+
+namespace assay::verify {
+
+inline constexpr const char* argue_kind = "argue";
+
+/// The job of `assay argue`. It turns the claims of an argument into verification tasks, and derives the
+/// verdict of each claim from their results.
+class ArgueJob final : public LeafJob {
+ public:
+  /// Throws InputError if the argument or one of its models is invalid.
+  ArgueJob(const ArgueRequest& request, const ResourceLimits& limits);
+  explicit ArgueJob(LeafJobState stored);
+  static std::unique_ptr<JobRunner> make_runner(ByteView description);
+
+  const ArgueRequest& request() const { return request_; }
+  const argument::ProofPlan& plan() const { return plan_; }
+  argument::Assessment assessment() const;
+  /// Whether this job may replace `earlier` in a result file. It may if both argument files have the same
+  /// name, or if it needs a leaf that `earlier` has finished.
+  bool is_revision_of(const ArgueJob& earlier) const;
+
+  std::string kind() const override { return argue_kind; }
+  Bytes description() const override { return encode(request_); }
+  Bytes identity() const override { return description(); }
+  JobStatus status() const override {
+    return assessment().is_over_budget ? JobStatus::OutOfBudget : JobStatus::Answered;
+  }
+
+ private:
+  explicit ArgueJob(ArgueRequest request);
+  void request_leaves() const override { assessment(); }
+  std::vector<Table> result_tables() const override;
+
+  ArgueRequest request_;
+  argument::ProofPlan plan_;
+};
+
+}  // namespace assay::verify

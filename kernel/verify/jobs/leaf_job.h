@@ -1,0 +1,64 @@
+#pragma once
+
+#include "kernel/job.h"
+#include "kernel/verify/jobs/leaf_wire.h"
+
+namespace assay::verify {
+
+/// The base class of the verify and argue jobs. Each unit is a leaf: one part of a verification task. The
+/// job's answer is a function of the leaves' results, and evaluating that function requests the leaves that
+/// are still missing. So after an edit, or with a larger budget, a job needs only the old job's results in
+/// order to compute just what has changed.
+class LeafJob : public Job {
+ public:
+  const ResourceLimits& limits() const { return limits_; }
+  const ObligationCache& obligations() const { return obligations_; }
+  /// Whether any leaf has a result that a later start of the job would reuse.
+  bool has_reusable_results() const;
+
+  /// Takes over the leaf results of an earlier version of this job, and plans again.
+  void inherit_results(const LeafJob& earlier);
+  /// Plans the job again. Each limit that is set in `given` replaces the current one, and the leaves that
+  /// were over budget are tried again. This renumbers the streams.
+  void reopen(const ResourceLimits& given);
+
+  WorkStreamId stream_count() const override { return static_cast<WorkStreamId>(streams_.size()); }
+  bool is_finished(WorkStreamId stream) const override { return streams_.at(stream).keys.empty(); }
+  std::uint64_t position(WorkStreamId stream) const override { return streams_.at(stream).position; }
+  std::optional<WorkEstimate> estimate_work(WorkStreamId stream) override;
+  Bytes make_payload(WorkStreamId stream, UnitRange units) const override;
+  void merge_result(WorkStreamId stream, UnitRange units, ByteView result) override;
+  /// A report has the same encoding as a result, so this also accepts results, in any order.
+  void receive_progress(ByteView report) override;
+  std::string describe_units(WorkStreamId stream, UnitRange units) const override;
+  JobProgress progress() const override;
+  std::vector<Table> tables() const override;
+  std::vector<std::string> outdated_reasons() const override;
+  void discard_outdated() override;
+
+ protected:
+  /// Builds each task once, only to find its errors. Throws InputError.
+  void validate() const;
+  void restore(LeafJobState state);
+
+  /// Evaluates the answer only for its side effect, which is to request the missing leaves.
+  virtual void request_leaves() const = 0;
+  virtual std::vector<Table> result_tables() const = 0;
+
+  mutable ObligationCache obligations_;  // Mutable, because evaluating the answer records requests in it.
+
+ private:
+  void add_streams();
+  /// The requested leaves that are outdated, grouped by the reason.
+  std::map<std::string_view, std::vector<const ObligationCache::PendingObligation*>> outdated_leaves() const;
+
+  ResourceLimits limits_;
+  std::vector<LeafStream> streams_;
+  std::size_t open_streams_ = 0;
+  std::map<WorkStreamId, double> max_leaf_seconds_;  // The time of each stream's slowest leaf so far.
+};
+
+/// Makes the worker's side of a LeafJob. `tasks` must be the job's tasks, in the same order.
+std::unique_ptr<JobRunner> make_leaf_runner(std::vector<TaskEntry> tasks);
+
+}  // namespace assay::verify

@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <list>
+
+#include "kernel/support/stopwatch.h"
+#include "kernel/verify/jobs/leaf_job.h"
+
+namespace assay::verify {
+namespace {
+
+/// Few tasks are cached, because each holds compiled machine code.
+constexpr std::size_t max_prepared_tasks = 8;
+
+class LeafRunner final : public JobRunner {
+ public:
+  explicit LeafRunner(std::vector<TaskEntry> tasks) : tasks_(std::move(tasks)) {}
+
+  void prepare(WorkStreamId, ByteView payload) override {
+    const TaskId id = decode_leaf_batch(payload).task;
+    if (const auto known = std::ranges::find(prepared_, id, &PreparedTask::id); known != prepared_.end()) {
+      prepared_.splice(prepared_.begin(), prepared_, known);
+      return;
+    }
+    std::unique_ptr<VerificationTask> task = tasks_.at(id).make();
+    task->prepare();
+    prepared_.push_front({id, std::move(task)});
+    if (prepared_.size() > max_prepared_tasks) prepared_.pop_back();
+  }
+
+  /// First each thread runs its own leaves, with an equal share of the memory. A leaf that runs out of memory
+  /// is then run again with all threads and all memory. So no result depends on the number of threads.
+  Bytes run(UnitRange, ByteView payload, const WorkerContext& context) override {
+    const LeafBatch batch = decode_leaf_batch(payload);
+    const std::uint64_t memory = std::min(batch.limits.memory.value_or(UINT64_MAX), context.memory);
+    const std::size_t threads = std::min<std::size_t>(batch.leaves.size(), context.team.size());
+    std::vector<VerificationResult> leaf_results(batch.leaves.size(), {.limit = SearchLimit::Memory});
+    if (threads > 1) {
+      std::atomic<std::size_t> next{0};
+      context.team.run([&](unsigned) {
+        for (std::size_t i = next++; i < leaf_results.size() && !context.cancelled; i = next++)
+          leaf_results[i] = run_leaf(batch, i, memory / threads, context, nullptr);
+      });
+    }
+    LeafResults by_key;
+    for (std::size_t i = 0; i < leaf_results.size() && !context.cancelled; ++i) {
+      if (leaf_results[i].limit == SearchLimit::Memory)
+        leaf_results[i] = run_leaf(batch, i, memory, context, &context.team);
+      by_key.emplace(batch.leaves[i].first, std::move(leaf_results[i]));
+    }
+    return encode(by_key);
+  }
+
+ private:
+  struct PreparedTask {
+    TaskId id;
+    std::unique_ptr<VerificationTask> task;
+  };
+
+  VerificationResult run_leaf(const LeafBatch& batch, std::size_t leaf, std::uint64_t memory,
+                              const WorkerContext& context, ThreadTeam* team) {
+    const Stopwatch working;
+    Seconds next_report_time{0.02};
+    const auto report = [&](const logic::SearchStatistics& statistics) {
+      const Seconds now = working.elapsed();
+      if (now < next_report_time) return;
+      next_report_time = now + std::min(now / 4, proto::heartbeat_interval);
+      const EngineKind engine = statistics.initial_states > 0 ? EngineKind::Explicit : EngineKind::Bmc;
+      context.report_progress(encode(
+          LeafResults{{batch.leaves[leaf].first,
+                       {.limit = SearchLimit::Cancelled, .engine = engine, .statistics = statistics}}}));
+    };
+    VerificationResult leaf_result = prepared_.front().task->perform(
+        batch.leaves[leaf].second, {memory, batch.limits.depth, &context.cancelled, report}, team);
+    leaf_result.seconds = working.elapsed().count();
+    return leaf_result;
+  }
+
+  std::vector<TaskEntry> tasks_;
+  std::list<PreparedTask> prepared_;  // An LRU cache, with the most recently used task first.
+};
+
+}  // namespace
+
+std::unique_ptr<JobRunner> make_leaf_runner(std::vector<TaskEntry> tasks) {
+  return std::make_unique<LeafRunner>(std::move(tasks));
+}
+
+}  // namespace assay::verify

@@ -1,0 +1,2 @@
+assay_library(html_report
+  USES assay::text_report)

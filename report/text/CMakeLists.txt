@@ -1,0 +1,2 @@
+assay_library(text_report
+  USES assay::coordinator assay::review assay::trace)

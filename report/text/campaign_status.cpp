@@ -1,0 +1,83 @@
+#include "report/text/campaign_status.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "kernel/support/shell.h"
+#include "report/text/job_kinds.h"
+#include "report/text/number_format.h"
+#include "report/text/outdated.h"
+
+namespace assay::report {
+namespace {
+
+using coordinator::Campaign;
+using coordinator::CampaignState;
+using coordinator::WorkerRecord;
+
+/// A rank is not counted on if its last result is this much older than the newest.
+constexpr Seconds stale_rank_threshold{30};
+
+Seconds time_since_last_result(const WorkerRecord& worker, const Campaign& campaign) {
+  return Seconds{campaign.timing.wall_seconds - worker.last_result_at};
+}
+
+std::string describe_progress(const Campaign& campaign, const CampaignStatus& campaign_status) {
+  const auto& [done, expected] = campaign_status.progress;
+  std::string text = fmt::format("{} in {}", pluralize(done, progress_unit(campaign)),
+                                 to_string(Seconds{campaign.timing.wall_seconds}));
+  if (campaign.state == CampaignState::Complete || !(expected > static_cast<double>(done))) return text;
+  text += fmt::format(", {}% of about {}", std::floor(100 * static_cast<double>(done) / *expected),
+                      format_si(*expected));
+  return campaign_status.time_left ? fmt::format("{}; {} left", text, to_string(*campaign_status.time_left))
+                                   : text;
+}
+
+}  // namespace
+
+CampaignStatus status_of_campaign(const Campaign& campaign, bool is_being_written) {
+  const bool was_killed = campaign.state == CampaignState::Running && !is_being_written;
+  CampaignStatus campaign_status{std::string(was_killed ? "killed" : name_of(campaign.state)),
+                                 campaign.progress()};
+  double rate = 0;
+  for (const WorkerRecord& worker : campaign.workers)
+    rate += time_since_last_result(worker, campaign) < stale_rank_threshold ? worker.throughput() : 0;
+  const auto& [done, expected] = campaign_status.progress;
+  if (expected && rate > 0)
+    campaign_status.time_left = Seconds{(*expected - static_cast<double>(done)) / rate};
+  return campaign_status;
+}
+
+std::vector<TextRow> status_rows(const Campaign& campaign, const CampaignStatus& campaign_status,
+                                 const std::string& file) {
+  std::vector<TextRow> heading{{"command", campaign.command},
+                               {"state", campaign_status.state},
+                               {"progress", describe_progress(campaign, campaign_status)}};
+  const std::vector<std::string> outdated = why_outdated(campaign);
+  for (const std::string& reason : outdated) heading.push_back({"outdated", reason});
+  if (!suspected_misparses(campaign).empty()) {
+    heading.push_back({"to go on", "give the command again, with a new file as --out"});
+  } else if ((campaign.state != CampaignState::Complete || !outdated.empty()) &&
+             campaign_status.state != "running") {
+    heading.push_back({"to go on", "assay resume " + shell_quote(file)});
+  }
+  return heading;
+}
+
+std::vector<TextRow> rank_rows(const Campaign& campaign) {
+  const std::map<std::string_view, std::string> plurals{
+      {"run", "runs"}, {"leaf", "leaves"}, {"instant", "shards"}, {"unit", "units"}};
+  const std::string& units = plurals.at(progress_unit(campaign));
+  std::vector<TextRow> rows{{"rank", "threads", units, units + "/s"}};
+  for (const WorkerRecord& worker : campaign.workers) {
+    const Seconds silence = time_since_last_result(worker, campaign);
+    rows.push_back(
+        {std::to_string(rows.size() - 1), worker.threads > 0 ? std::to_string(worker.threads) : "-",
+         std::to_string(worker.units), format_si(worker.throughput()),
+         worker.units > 0 && silence >= stale_rank_threshold ? "no result for " + to_string(silence) : ""});
+  }
+  return rows;
+}
+
+}  // namespace assay::report

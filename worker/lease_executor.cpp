@@ -1,0 +1,66 @@
+#include "worker/lease_executor.h"
+
+#include <algorithm>
+#include <ctime>
+#include <utility>
+
+#include "kernel/support/parallel/memory.h"
+#include "kernel/support/stopwatch.h"
+
+namespace assay::worker {
+namespace {
+
+/// A runner holds compiled machine code, so a campaign of a thousand models cannot keep all runners.
+constexpr std::size_t max_cached_runners = 16;
+
+/// The rest of the memory is left for code, buffers and other programs.
+constexpr double usable_memory_fraction = 0.8;
+constexpr double bytes_for_code = 100e6;
+
+}  // namespace
+
+LeaseExecutor::LeaseExecutor(unsigned ranks_on_node) {
+  const double share = static_cast<double>(available_memory()) / ranks_on_node;
+  memory_ = static_cast<std::uint64_t>(std::max(usable_memory_fraction * share - bytes_for_code, share / 10));
+}
+
+Bytes LeaseExecutor::take_progress_report() {
+  const std::scoped_lock lock(report_mutex_);
+  return std::exchange(report_, {});
+}
+
+JobRunner& LeaseExecutor::runner_for(std::uint32_t job) {
+  if (const auto known = std::ranges::find(runners_, job, &CachedRunner::job); known != runners_.end()) {
+    runners_.splice(runners_.begin(), runners_, known);
+  } else {
+    const proto::JobSetup& setup = setups_.at(job);
+    runners_.push_front({job, make_job_runner(setup.kind, setup.description)});
+    if (runners_.size() > max_cached_runners) runners_.pop_back();
+  }
+  return *runners_.front().runner;
+}
+
+proto::LeaseResult LeaseExecutor::execute(const proto::Lease& lease, const std::atomic<bool>& cancelled) {
+  const Stopwatch stopwatch;
+  if (lease.setup) setups_.try_emplace(lease.batch.job, *lease.setup);
+  if (!team_) team_.emplace(setups_.at(lease.batch.job).threads);
+  JobRunner& runner = runner_for(lease.batch.job);
+  runner.prepare(lease.batch.stream, lease.payload);
+  const Seconds preparing = stopwatch.elapsed();
+
+  const auto report_progress = [&](Bytes report) {
+    const std::scoped_lock lock(report_mutex_);
+    report_ = std::move(report);
+  };
+  Bytes payload = runner.run(lease.batch.units, lease.payload, {*team_, cancelled, memory_, report_progress});
+  take_progress_report();
+  return {lease.id,
+          lease.batch,
+          std::move(payload),
+          {.threads = team_->size(),
+           .work_seconds = (stopwatch.elapsed() - preparing).count(),
+           .compile_seconds = preparing.count(),
+           .cpu_seconds = static_cast<double>(std::clock()) / CLOCKS_PER_SEC}};
+}
+
+}  // namespace assay::worker

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "kernel/job.h"
+
+namespace assay::worker {
+
+/// Computes the result of a lease, with the JobRunner of the lease's job. It owns the worker's threads and
+/// caches the runners. It knows no specific kind of job.
+class LeaseExecutor {
+ public:
+  /// `ranks_on_node` processes share the node's memory equally.
+  explicit LeaseExecutor(unsigned ranks_on_node = 1);
+
+  /// Removes and returns the runner's latest progress report, which may be empty. Any thread may call it.
+  Bytes take_progress_report();
+  /// The result is meaningless if `cancelled` was set during the call.
+  proto::LeaseResult execute(const proto::Lease& lease, const std::atomic<bool>& cancelled);
+
+ private:
+  struct CachedRunner {
+    std::uint32_t job;
+    std::unique_ptr<JobRunner> runner;
+  };
+
+  JobRunner& runner_for(std::uint32_t job);
+
+  std::uint64_t memory_;
+  std::mutex report_mutex_;
+  Bytes report_;
+  std::optional<ThreadTeam> team_;
+  std::map<std::uint32_t, proto::JobSetup> setups_;
+  std::list<CachedRunner> runners_;  // An LRU cache, with the most recently used runner first.
+};
+
+}  // namespace assay::worker
