@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel/ir/interval_evaluator.h"
 #include "kernel/support/match.h"
 
 namespace assay::ir {
@@ -131,10 +132,7 @@ void AbstractState::join(const AbstractState& other) {
     *this = other;
     return;
   }
-  for (auto& [variable, range] : bounds_) {
-    const Range theirs = other.range_of(variable);
-    range = {std::min(range.low, theirs.low), std::max(range.high, theirs.high)};
-  }
+  for (auto& [variable, range] : bounds_) range = hull(range, other.range_of(variable));
   std::erase_if(bounds_,
                 [&](const auto& entry) { return entry.second.contains((*model_)[entry.first].range); });
   std::erase_if(orders_, [&](const auto& entry) { return !other.orders_.contains(entry.first); });
@@ -149,17 +147,9 @@ Range AbstractState::range_of(VarId variable) const {
 Range AbstractState::range_of(ExprId id) const {
   const Expr& expr = model_->expressions[id];
   if (bounds_.empty()) return expr.range;
-  return match(
-      expr.node,
-      [&](const Read& read) {
-        return bounds_.contains(read.variable) ? range_of(read.variable) : expr.range;
-      },
-      [&](const Unary& u) { return ir::range_of(u.op, expr.type, range_of(u.operand)); },
-      [&](const Binary& b) { return ir::range_of(b.op, expr.type, range_of(b.lhs), range_of(b.rhs)); },
-      [&](const Select& s) {
-        return range_of_select(range_of(s.condition), range_of(s.yes), range_of(s.no));
-      },
-      [&](const auto&) { return expr.range; });
+  if (const auto* read = std::get_if<Read>(&expr.node); read != nullptr && bounds_.contains(read->variable))
+    return range_of(read->variable);
+  return range_from_operands(expr, [&](ExprId operand) { return range_of(operand); });
 }
 
 bool are_mutually_exclusive(const std::vector<MoveId>& moves, const AbstractState& known) {

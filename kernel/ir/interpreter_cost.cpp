@@ -1,6 +1,7 @@
 #include "kernel/ir/interpreter_cost.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace assay::ir {
 
@@ -25,6 +26,10 @@ InterpreterCost InterpreterCostModel::cost_of(const Block& block, int depth) {
     for (const ExprId id : expressions_of(statement)) all.operations += model_.expressions[id].size;
   }
   return all;
+}
+
+double interpreter_operations(const Model& model, const Block& block) {
+  return 1 + InterpreterCostModel(model, std::numeric_limits<int>::max()).cost_of(block, 0).operations;
 }
 
 }  // namespace assay::ir

@@ -27,4 +27,8 @@ class InterpreterCostModel {
   std::vector<std::optional<InterpreterCost>> cache_;
 };
 
+/// Returns the worst-case operations for executing the block once. It is at least 1, so it can divide a
+/// budget.
+double interpreter_operations(const Model& model, const Block& block);
+
 }  // namespace assay::ir

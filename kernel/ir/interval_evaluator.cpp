@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "kernel/support/match.h"
-
 namespace assay::ir {
 
 IntervalEvaluator::IntervalEvaluator(const ExprPool& pool, std::vector<ExprId> expressions) : pool_(pool) {
@@ -23,19 +21,13 @@ void IntervalEvaluator::evaluate(const IntervalBox& box) {
 }
 
 Range IntervalEvaluator::range_of(const Expr& expr, const IntervalBox& box) const {
-  const IntervalEvaluator& at = *this;
-  return match(
-      expr.node, [&](const Constant&) { return expr.range; },
-      [&](const Read& read) { return box[index(read.variable)]; },
-      [&](const Element& element) {
-        const auto elements = std::span(box).subspan(index(element.array.first), element.array.size);
-        return Range{std::ranges::min(elements, {}, &Range::low).low,
-                     std::ranges::max(elements, {}, &Range::high).high, expr.range.may_fail};
-      },
-      [&](const Lookup&) { return expr.range; },
-      [&](const Unary& u) { return ir::range_of(u.op, expr.type, at[u.operand]); },
-      [&](const Binary& b) { return ir::range_of(b.op, expr.type, at[b.lhs], at[b.rhs]); },
-      [&](const Select& s) { return range_of_select(at[s.condition], at[s.yes], at[s.no]); });
+  if (const auto* read = std::get_if<Read>(&expr.node)) return box[index(read->variable)];
+  if (const auto* element = std::get_if<Element>(&expr.node)) {
+    const auto elements = std::span(box).subspan(index(element->array.first), element->array.size);
+    return {std::ranges::min(elements, {}, &Range::low).low,
+            std::ranges::max(elements, {}, &Range::high).high, expr.range.may_fail};
+  }
+  return range_from_operands(expr, [&](ExprId operand) -> const Range& { return (*this)[operand]; });
 }
 
 Range range_in_box(const ExprPool& pool, ExprId id, const IntervalBox& box) {

@@ -3,9 +3,33 @@
 #include <vector>
 
 #include "kernel/ir/expression.h"
+#include "kernel/support/match.h"
 
 /// Interval arithmetic: bounds the value of an expression, given an interval for each variable.
 namespace assay::ir {
+
+/// Returns the smallest interval that contains both.
+inline Range hull(const Range& a, const Range& b) {
+  return {std::min(a.low, b.low), std::max(a.high, b.high)};
+}
+
+/// Returns the intersection. If that is empty, no run gets there and any result is correct, so it returns the
+/// nearest end of `limits`.
+inline Range clamp_range(const Range& range, const Range& limits) {
+  return {std::clamp(range.low, limits.low, limits.high), std::clamp(range.high, limits.low, limits.high)};
+}
+
+/// Evaluates one node, given a function from the id of an operand to its range. A node that reads a variable
+/// or a table gets its static range, so a caller that knows more about variables handles those nodes itself.
+template <class OperandRange>
+Range range_from_operands(const Expr& expr, const OperandRange& at) {
+  return match(
+      expr.node, [&](const Constant&) { return expr.range; }, [&](const Read&) { return expr.range; },
+      [&](const Element&) { return expr.range; }, [&](const Lookup&) { return expr.range; },
+      [&](const Unary& u) { return range_of(u.op, expr.type, at(u.operand)); },
+      [&](const Binary& b) { return range_of(b.op, expr.type, at(b.lhs), at(b.rhs)); },
+      [&](const Select& s) { return range_of_select(at(s.condition), at(s.yes), at(s.no)); });
+}
 
 /// A set of states, given by one range for each variable. It is indexed by VarId.
 using IntervalBox = std::vector<Range>;

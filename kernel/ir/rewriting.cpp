@@ -52,4 +52,34 @@ void replace_expressions(Block& block, const ExprMapping& replacement) {
   }
 }
 
+void rewrite_statements(Block& block, const StatementRewriter& rewrite) {
+  Block rewritten;
+  rewritten.reserve(block.size());
+  for (Statement& statement : block) {
+    const RewriteAction action = rewrite(statement, rewritten);
+    if (action == RewriteAction::Remove) continue;
+    if (action == RewriteAction::Keep) {
+      if (auto* branch = std::get_if<If>(&statement.node)) {
+        rewrite_statements(branch->then, rewrite);
+        rewrite_statements(branch->otherwise, rewrite);
+      } else if (auto* loop = std::get_if<While>(&statement.node)) {
+        rewrite_statements(loop->body, rewrite);
+      }
+    }
+    rewritten.push_back(std::move(statement));
+  }
+  block = std::move(rewritten);
+}
+
+void replace_draws(Model& model, const std::function<Block(const Draw&)>& replace) {
+  for (Procedure& procedure : model.procedures) {
+    rewrite_statements(procedure.body, [&](const Statement& statement, Block& preceding) {
+      const auto* draw = std::get_if<Draw>(&statement.node);
+      if (draw == nullptr) return RewriteAction::Keep;
+      std::ranges::move(replace(*draw), std::back_inserter(preceding));
+      return RewriteAction::Remove;
+    });
+  }
+}
+
 }  // namespace assay::ir

@@ -5,6 +5,7 @@
 
 #include "kernel/ir/effects.h"
 #include "kernel/ir/prune.h"
+#include "kernel/ir/rewriting.h"
 
 namespace assay::ir {
 namespace {
@@ -109,27 +110,18 @@ class ProgramDependenceGraph {
   std::vector<bool> is_needed_;
 };
 
-Block sliced(Block block, const Model& model, ProgramDependenceGraph& graph) {
-  Block kept;
-  for (Statement& statement : block) {
-    if (auto* branch = std::get_if<If>(&statement.node)) {
-      branch->then = sliced(std::move(branch->then), model, graph);
-      branch->otherwise = sliced(std::move(branch->otherwise), model, graph);
-    } else if (auto* loop = std::get_if<While>(&statement.node)) {
-      loop->body = sliced(std::move(loop->body), model, graph);
-    } else if (graph.is_dead_store(statement) && !may_fail(model, statement)) {
-      auto* draw = std::get_if<Draw>(&statement.node);
-      if (draw == nullptr) continue;
-      // The value is unused. Uniform draws consume the same random words, and avoid the logarithm.
-      if (draw->distribution == DrawDistribution::Normal)
-        kept.push_back({Draw{draw->variable, DrawDistribution::Uniform}});
-      if (draw->distribution == DrawDistribution::Normal ||
-          draw->distribution == DrawDistribution::Exponential)
-        draw->distribution = DrawDistribution::Uniform;
-    }
-    kept.push_back(std::move(statement));
-  }
-  return kept;
+void remove_dead_stores(Block& block, const Model& model, ProgramDependenceGraph& graph) {
+  rewrite_statements(block, [&](Statement& statement, Block& preceding) {
+    if (!graph.is_dead_store(statement) || may_fail(model, statement)) return RewriteAction::Keep;
+    auto* draw = std::get_if<Draw>(&statement.node);
+    if (draw == nullptr) return RewriteAction::Remove;
+    // The value is unused. Uniform draws consume the same random words, and avoid the logarithm.
+    if (draw->distribution == DrawDistribution::Normal)
+      preceding.push_back({Draw{draw->variable, DrawDistribution::Uniform}});
+    if (draw->distribution == DrawDistribution::Normal || draw->distribution == DrawDistribution::Exponential)
+      draw->distribution = DrawDistribution::Uniform;
+    return RewriteAction::Keep;
+  });
 }
 
 }  // namespace
@@ -145,7 +137,7 @@ void slice(Program& program) {
     return may_fail(program.model, statement) || std::holds_alternative<Draw>(statement.node);
   });
   for (Procedure& procedure : program.model.procedures)
-    procedure.body = sliced(std::move(procedure.body), program.model, graph);
+    remove_dead_stores(procedure.body, program.model, graph);
   prune(program.model);
 }
 

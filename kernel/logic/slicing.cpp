@@ -6,6 +6,7 @@
 #include "kernel/ir/optimize.h"
 #include "kernel/ir/prune.h"
 #include "kernel/ir/real_bounds.h"
+#include "kernel/ir/rewriting.h"
 #include "kernel/ir/slice.h"
 
 namespace assay::logic {
@@ -24,20 +25,13 @@ std::vector<bool> cone_of(const SearchProblem& problem, std::vector<ir::VarId> o
 }
 
 void keep_only(ir::Block& block, const std::vector<bool>& cone, std::vector<ir::VarId>& dropped_draws) {
-  for (ir::Statement& statement : block) {
-    if (auto* branch = std::get_if<ir::If>(&statement.node)) {
-      keep_only(branch->then, cone, dropped_draws);
-      keep_only(branch->otherwise, cone, dropped_draws);
-    }
-    if (auto* loop = std::get_if<ir::While>(&statement.node)) keep_only(loop->body, cone, dropped_draws);
-    if (const auto* draw = std::get_if<ir::Draw>(&statement.node);
-        draw != nullptr && !cone[index(draw->variable)])
-      dropped_draws.push_back(draw->variable);
-  }
-  std::erase_if(block, [&](const ir::Statement& statement) {
+  rewrite_statements(block, [&](const ir::Statement& statement, ir::Block&) {
     const std::vector<ir::VarId> targets = targets_of(statement);
-    return !targets.empty() && !std::holds_alternative<ir::Call>(statement.node) &&
-           std::ranges::none_of(targets, [&](ir::VarId id) { return cone[index(id)]; });
+    if (targets.empty() || std::holds_alternative<ir::Call>(statement.node) ||
+        std::ranges::any_of(targets, [&](ir::VarId id) { return cone[index(id)]; }))
+      return ir::RewriteAction::Keep;
+    if (const auto* draw = std::get_if<ir::Draw>(&statement.node)) dropped_draws.push_back(draw->variable);
+    return ir::RewriteAction::Remove;
   });
 }
 

@@ -12,6 +12,8 @@ Tableau::Tableau(ir::Model& model, const Formula& hypothesis, const Formula& goa
       hypothesis_(add(model, hypothesis, true, true)),
       goal_(add(model, goal, true, false)) {}
 
+/// Pushes the negations down to the literals. NnfTermPool cannot do this for a tableau: there a literal and
+/// its negation are exact complements, whereas here both hold if the condition is undefined.
 std::uint32_t Tableau::add(ir::Model& model, const Formula& formula, bool sign, bool is_hypothesis) {
   const std::vector<Formula>& operands = formula->operands;
   Node node{};

@@ -40,7 +40,7 @@ BsccCheckSchedule::BsccCheckSchedule(const ir::Program& program, std::uint32_t m
   for (const ir::Monitor& monitor : program.monitors) {
     std::optional<BsccDetector>& detector = detectors_.emplace_back();
     if (!monitor.bscc_rule || program.model.script) continue;
-    detector.emplace(program.model, *monitor.bscc_rule, max_states_);
+    detector.emplace(program, *monitor.bscc_rule, max_states_);
     has_detector_ = true;
     if (monitor.value) snapshot_variables_.push_back(*monitor.value);
     std::ranges::copy(

@@ -1,120 +1,116 @@
 #include "kernel/simulation/bscc_detector.h"
 
 #include <algorithm>
-#include <string_view>
+
+#include "kernel/statespace/breadth_first_search.h"
+#include "kernel/statespace/strongly_connected_components.h"
 
 namespace assay::simulation {
 namespace {
 
+using statespace::NodeId;
+
 /// Transitions have a budget too, because synchronisation can give one state too many of them to list.
 constexpr std::size_t transitions_per_state = 32;
 
-}  // namespace
-
-/// The states found so far, numbered from 0 in the order of discovery.
-struct BsccDetector::ReachableGraph {
-  StateMap<std::uint32_t> numbers;
-  std::vector<const ir::State*> states;
-  std::vector<std::vector<std::uint32_t>> predecessors;
-  std::size_t transitions = 0;
-  std::vector<bool> occurrence_results;
-
-  std::uint32_t add(ir::State state) {
-    const auto [entry, is_new] =
-        numbers.try_emplace(std::move(state), static_cast<std::uint32_t>(states.size()));
-    if (is_new) {
-      states.push_back(&entry->first);
-      predecessors.emplace_back();
-    }
-    return entry->second;
+/// Transient variables describe the last jump, and are not part of the state.
+std::vector<ir::VarId> non_transient_variables(const ir::Program& program) {
+  std::vector<ir::VarId> variables;
+  for (std::uint32_t i = 0; i < program.state_size; ++i) {
+    if (program.model.variables[i].role != ir::Role::Transient) variables.push_back(ir::VarId{i});
   }
-
-  /// Every state is reachable from state 0. So the graph is strongly connected if a backward search from
-  /// state 0 finds every state.
-  bool is_strongly_connected() const {
-    std::vector<std::uint32_t> reached{0};
-    std::vector<bool> seen(states.size());
-    seen[0] = true;
-    for (std::size_t i = 0; i < reached.size(); ++i) {
-      for (const std::uint32_t before : predecessors[reached[i]]) {
-        if (!seen[before]) reached.push_back(before);
-        seen[before] = true;
-      }
-    }
-    return reached.size() == states.size();
-  }
-};
-
-std::size_t BsccDetector::StateHash::operator()(const ir::State& state) const {
-  return std::hash<std::string_view>()(
-      {reinterpret_cast<const char*>(state.data()), state.size() * sizeof(ir::Value)});
+  return variables;
 }
 
-BsccDetector::BsccDetector(const ir::Model& model, const ir::BsccRule& rule, std::size_t max_states)
-    : model_(model),
+bool is_strongly_connected(const statespace::SparseGraph<NodeId>& graph) {
+  std::size_t components = 0;
+  statespace::for_each_scc(graph, [&](std::span<const NodeId>) { ++components; });
+  return components == 1;
+}
+
+}  // namespace
+
+BsccDetector::BsccDetector(const ir::Program& program, const ir::BsccRule& rule, std::size_t max_states)
+    : model_(program.model),
       rule_(rule),
       max_states_(max_states),
-      transients_(model.variables_of(ir::Role::Transient)),
-      transitions_(model) {}
-
-ir::State BsccDetector::without_transients(ir::StateView state) const {
-  ir::State stripped(state.begin(), state.end());
-  for (const ir::VarId id : transients_) stripped[index(id)] = model_[id].initial;
-  return stripped;
+      variables_(non_transient_variables(program)),
+      state_(model_.initial_state()),
+      transitions_(model_),
+      cached_states_(model_, variables_) {
+  state_.resize(program.state_size);
 }
 
 StateClass BsccDetector::cached_class(ir::StateView state) const {
-  if (cache_.empty()) return StateClass::Unknown;
-  const auto found = cache_.find(without_transients(state));
-  return found == cache_.end() ? StateClass::Unknown : found->second.state_class;
+  const std::optional<NodeId> node = cached_states_.find(state);
+  return node ? cached_classes_[*node].state_class : StateClass::Unknown;
 }
 
 const std::vector<bool>& BsccDetector::occurrence_results(ir::StateView state) const {
-  return *cache_.at(without_transients(state)).occurrence_results;
+  return *cached_classes_[cached_states_.find(state).value()].occurrence_results;
 }
 
 BsccDetector::Classification BsccDetector::classify(ir::StateView state, std::size_t budget) {
   if (const StateClass state_class = cached_class(state); state_class != StateClass::Unknown)
     return {state_class, 0};
-  ReachableGraph graph;
-  graph.add(without_transients(state));
-  graph.occurrence_results.resize(rule_.occurrences.size());
+  statespace::ValuationStorage reachable(model_, variables_);
+  reachable.insert(state);
+  std::vector<bool> occurs(rule_.occurrences.size());
   StateClass state_class = StateClass::MayEscape;
   try {
-    state_class = explore(graph, std::min(budget, max_states_));
+    state_class = explore(reachable, occurs, std::min(budget, max_states_));
   } catch (const RunError&) {
     state_class = StateClass::MayEscape;
   }
   if (state_class == StateClass::Unknown && budget >= max_states_) state_class = StateClass::MayEscape;
 
-  if (cache_.size() > max_states_) cache_.clear();
-  if (state_class == StateClass::InBscc) {
-    const auto occurrence_results = std::make_shared<const std::vector<bool>>(graph.occurrence_results);
-    for (const ir::State* member : graph.states) cache_[*member] = {state_class, occurrence_results};
-  } else if (state_class != StateClass::Unknown) {
-    cache_[*graph.states.front()] = {state_class};
+  if (cached_classes_.size() > max_states_) {
+    cached_states_.clear();
+    cached_classes_.clear();
   }
-  return {state_class, graph.states.size()};
+  if (state_class == StateClass::InBscc) {
+    const CachedClass result{state_class, std::make_shared<const std::vector<bool>>(std::move(occurs))};
+    for (NodeId member = 0; member < reachable.size(); ++member) remember(reachable, member, result);
+  } else if (state_class != StateClass::Unknown) {
+    remember(reachable, 0, {state_class});
+  }
+  return {state_class, reachable.size()};
 }
 
-StateClass BsccDetector::explore(ReachableGraph& graph, std::size_t budget) {
-  for (std::uint32_t next = 0; next < graph.states.size(); ++next) {
-    const ir::State& state = *graph.states[next];
-    if (cached_class(state) == StateClass::MayEscape || evaluate_at(model_, rule_.escape, state, {}) != 0)
-      return StateClass::MayEscape;
-    for (std::size_t i = 0; i < graph.occurrence_results.size(); ++i) {
-      if (evaluate_at(model_, rule_.occurrences[i].condition, state, {}) != 0)
-        graph.occurrence_results[i] = true;
+StateClass BsccDetector::explore(statespace::ValuationStorage& reachable, std::vector<bool>& occurs,
+                                 std::size_t budget) {
+  statespace::SparseGraph<NodeId> graph;
+  std::vector<NodeId> successors;
+  std::size_t transition_count = 0;
+  bool may_escape = false;
+  const bool is_complete = breadth_first_search(reachable, [&](NodeId node, std::uint32_t) {
+    reachable.load(node, state_);
+    may_escape =
+        cached_class(state_) == StateClass::MayEscape || evaluate_at(model_, rule_.escape, state_, {}) != 0;
+    if (may_escape) return false;
+    for (std::size_t i = 0; i < occurs.size(); ++i) {
+      if (evaluate_at(model_, rule_.occurrences[i].condition, state_, {}) != 0) occurs[i] = true;
     }
-    transitions_.enter_state(state);
-    const bool within_budget = transitions_.for_each_successor([&](ir::StateView successor, double) {
-      const std::uint32_t number = graph.add(without_transients(successor));
-      graph.predecessors[number].push_back(next);
-      return graph.states.size() <= budget && ++graph.transitions <= transitions_per_state * budget;
+    successors.clear();
+    transitions_.enter_state(state_);
+    const bool is_within_budget = transitions_.for_each_successor([&](ir::StateView successor, double) {
+      successors.push_back(reachable.insert(successor));
+      return reachable.size() <= budget && ++transition_count <= transitions_per_state * budget;
     });
-    if (!within_budget) return StateClass::Unknown;
-  }
-  return graph.is_strongly_connected() ? StateClass::InBscc : StateClass::Prob0;
+    graph.add_node(successors);
+    return is_within_budget;
+  });
+  if (!is_complete) return may_escape ? StateClass::MayEscape : StateClass::Unknown;
+  // No transition leaves the reachable states, so they form a BSCC if they form one SCC.
+  return is_strongly_connected(graph) ? StateClass::InBscc : StateClass::Prob0;
+}
+
+void BsccDetector::remember(const statespace::ValuationStorage& states, NodeId node,
+                            const CachedClass& result) {
+  states.load(node, state_);
+  const NodeId entry = cached_states_.insert(state_);
+  cached_classes_.resize(cached_states_.size());
+  cached_classes_[entry] = result;
 }
 
 }  // namespace assay::simulation

@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <memory>
-#include <unordered_map>
 
 #include "kernel/ir/program.h"
 #include "kernel/simulation/transition_evaluator.h"
+#include "kernel/statespace/valuation_storage.h"
 
 /// Detects bottom strongly connected components (BSCCs) on the fly, so that a run of an unbounded property
 /// can end. A breadth-first search lists all states that are reachable from the current state. They form a
@@ -26,7 +26,7 @@ enum class StateClass : std::uint8_t {
 class BsccDetector {
  public:
   /// If more than `max_states` states are reachable from a state, that state is classified as MayEscape.
-  BsccDetector(const ir::Model& model, const ir::BsccRule& rule, std::size_t max_states);
+  BsccDetector(const ir::Program& program, const ir::BsccRule& rule, std::size_t max_states);
 
   /// Looks the state up without searching. If one state of a BSCC is in the cache, all of them are.
   StateClass cached_class(ir::StateView state) const;
@@ -41,27 +41,24 @@ class BsccDetector {
   Classification classify(ir::StateView state, std::size_t budget);
 
  private:
-  struct StateHash {
-    std::size_t operator()(const ir::State& state) const;
-  };
-  template <class T>
-  using StateMap = std::unordered_map<ir::State, T, StateHash>;
-  struct ReachableGraph;
   struct CachedClass {
     StateClass state_class;
     std::shared_ptr<const std::vector<bool>> occurrence_results;
   };
 
-  /// Resets the transient variables, which describe the last jump and are not part of the state.
-  ir::State without_transients(ir::StateView state) const;
-  StateClass explore(ReachableGraph& graph, std::size_t budget);
+  /// Lists the states that are reachable from the one in `reachable`, and marks the occurrences among them.
+  StateClass explore(statespace::ValuationStorage& reachable, std::vector<bool>& occurs, std::size_t budget);
+  void remember(const statespace::ValuationStorage& states, statespace::NodeId node,
+                const CachedClass& result);
 
   const ir::Model& model_;
   const ir::BsccRule& rule_;
   std::size_t max_states_;
-  std::vector<ir::VarId> transients_;
+  std::vector<ir::VarId> variables_;  // The variables that tell states apart.
+  ir::State state_;  // Stored states are loaded here. Its transients keep their initial values.
   TransitionEvaluator transitions_;
-  StateMap<CachedClass> cache_;
+  statespace::ValuationStorage cached_states_;
+  std::vector<CachedClass> cached_classes_;  // Indexed by the nodes of `cached_states_`.
 };
 
 }  // namespace assay::simulation

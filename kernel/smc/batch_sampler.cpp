@@ -10,9 +10,10 @@ namespace assay::smc {
 using simulation::RunVerdict;
 
 /// Gives run numbers to one thread's simulator, and tallies the outcomes.
-class BatchSampler::ThreadFeed final : public simulation::BulkRunFeed {
+class BatchSampler::ThreadFeed final : public simulation::QueuedRunFeed {
  public:
-  explicit ThreadFeed(BatchSampler& sampler) : sampler_(sampler), group_(sampler.group_) {
+  explicit ThreadFeed(BatchSampler& sampler)
+      : QueuedRunFeed(sampler.queue_), sampler_(sampler), group_(sampler.group_) {
     for (std::size_t i = 0; i < sampler.batch_.watched.size(); ++i) {
       if (sampler.batch_.watched[i]) watched_.push_back(i);
     }
@@ -21,23 +22,8 @@ class BatchSampler::ThreadFeed final : public simulation::BulkRunFeed {
 
   bool is_plain() const override { return !group_.method_parameter; }
 
-  RunRange claim() override {
-    const std::uint64_t first =
-        sampler_.next_run_.fetch_add(sampler_.runs_per_claim_, std::memory_order_relaxed);
-    return {first, std::clamp(sampler_.runs_.end(), first, first + sampler_.runs_per_claim_)};
-  }
-
-  std::optional<std::uint64_t> next() override {
-    if (claimed_.first == claimed_.end) claimed_ = claim();
-    return claimed_.first == claimed_.end ? std::nullopt : std::optional(claimed_.first++);
-  }
-
   simulation::RunStart start_of(std::uint64_t run) override {
     return group_.start_of(sampler_.request_.rules.seed, run, parameter_value_);
-  }
-
-  void record(std::uint64_t run, std::span<const simulation::RunOutcome> outcomes) override {
-    record_all({&run, 1}, outcomes);
   }
 
   void record_all(std::span<const std::uint64_t> runs,
@@ -149,7 +135,6 @@ class BatchSampler::ThreadFeed final : public simulation::BulkRunFeed {
   std::vector<std::size_t> watched_;
   std::vector<Tally> tallies_;  // Indexed by segment, then by watched query.
   std::size_t segment_ = 0;
-  RunRange claimed_;
   std::vector<double> values_;
   simulation::VariableValue parameter_value_{};
 };
@@ -161,8 +146,7 @@ BatchSampler::BatchSampler(const CheckRequest& request, const QueryGroup& group,
       runs_(runs),
       batch_(std::move(batch)),
       cancelled_(context.cancelled),
-      runs_per_claim_(std::clamp<std::uint64_t>(runs.count / context.team.size() / 256, 1, 1024)),
-      next_run_(runs.first),
+      queue_(runs.first, runs.count, context.team.size()),
       next_plain_run_(group.tuning.plain_runs_for(runs.first)),
       watched_monitors_(group.program.monitors.size()) {
   if (group.horizon_monitor) watched_monitors_[*group.horizon_monitor] = true;

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "kernel/simulation/run_queue.h"
 #include "kernel/smc/methods/batch_simulator.h"
 #include "kernel/smc/query_set.h"
 #include "kernel/smc/tally.h"
@@ -10,7 +11,7 @@
 namespace assay::smc {
 
 /// Simulates and tallies one batch of a check's samples on several threads. Each thread claims run numbers
-/// from a shared counter and keeps its own tallies, which are added at the end. A sample is one run, or one
+/// from a shared queue and keeps its own tallies, which are added at the end. A sample is one run, or one
 /// replication of importance splitting.
 class BatchSampler {
  public:
@@ -36,8 +37,8 @@ class BatchSampler {
   UnitRange runs_;
   CheckBatch batch_;
   const std::atomic<bool>& cancelled_;
-  std::uint64_t runs_per_claim_;
-  std::atomic<std::uint64_t> next_run_, next_plain_run_;
+  simulation::RunQueue queue_;
+  std::atomic<std::uint64_t> next_plain_run_;
   std::vector<bool> watched_monitors_;
   std::mutex mutex_;
   // Threads write kept verdicts and rewards here without the mutex, because each writes only its own runs.

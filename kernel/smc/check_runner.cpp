@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "kernel/simulation/choice/simulator_team.h"
 #include "kernel/smc/batch_sampler.h"
 #include "kernel/smc/check_wire.h"
 #include "kernel/smc/methods/pilot.h"
 
 namespace assay::smc {
 namespace {
-
-using SimulatorKind = simulation::SimulatorChoice::Kind;
 
 class CheckRunner final : public JobRunner {
  public:
@@ -29,7 +28,7 @@ class CheckRunner final : public JobRunner {
       if (!tuning || tuning->is_finished() || tuning->is_searching())
         group_ = query_set_.make_group(query_set_.streams().at(stream), tuning);
     }
-    if (!group_ || choice_.kind != SimulatorKind::ScalarForNow) return;
+    if (!group_ || !choice_.is_provisional()) return;
     choice_ = tuning ? chooser_.for_any_runs(group_->program)
                      : chooser_.for_plain_runs(group_->program, batch.expected_remaining_runs / cores_);
     if (choice_.kernel) simulators_.clear();
@@ -47,7 +46,7 @@ class CheckRunner final : public JobRunner {
     on_each_simulator(context, request_.rules, [&](const std::shared_ptr<simulation::Simulator>& simulator) {
       sampler.run_thread(simulator);
     });
-    if (choice_.kind == SimulatorKind::ScalarForNow) chooser_.add_scalar_time(working.elapsed());
+    if (choice_.is_provisional()) chooser_.add_scalar_time(working.elapsed());
     return encode(sampler.results());
   }
 
@@ -56,12 +55,8 @@ class CheckRunner final : public JobRunner {
       std::pair<WorkStreamId, std::size_t>;  // A stream, and the number of pilot stages that remain.
 
   void on_each_simulator(const WorkerContext& context, const simulation::RunRules& rules,
-                         const std::function<void(const std::shared_ptr<simulation::Simulator>&)>& work) {
-    simulators_.resize(context.team.size());
-    context.team.run([&](unsigned thread) {
-      if (!simulators_[thread]) simulators_[thread] = choice_.make(group_->program, rules);
-      work(simulators_[thread]);
-    });
+                         const simulation::SimulatorTeam::ThreadWork& work) {
+    simulators_.run(&context.team, choice_, group_->program, rules, work);
   }
 
   BatchResult run_pilot_stage(const methods::Tuning& tuning, const WorkerContext& context) try {
@@ -112,8 +107,7 @@ class CheckRunner final : public JobRunner {
   std::optional<PreparedKey> prepared_key_;
   std::unique_ptr<QueryGroup> group_;  // Null during a pilot stage that builds its own programs.
   simulation::SimulatorChoice choice_;
-  // One for each thread. They are kept between batches, because they cache the BSCCs that they have found.
-  std::vector<std::shared_ptr<simulation::Simulator>> simulators_;
+  simulation::SimulatorTeam simulators_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/ir/effects.h"
+#include "kernel/ir/interval_evaluator.h"
 #include "kernel/ir/real_bounds.h"
 #include "kernel/smt/linear_bounds.h"
 #include "kernel/smt/tableau_encoding.h"
@@ -22,11 +23,6 @@ constexpr ir::Range useful_range{-0x1p400, 0x1p400};
 constexpr int slow_widenings = 6;
 
 constexpr int max_narrowings = 8, max_doublings = 32;
-
-/// If the two are disjoint then no run gets past its start, and any result is correct.
-ir::Range clamp_range(const ir::Range& range, const ir::Range& limits) {
-  return {std::clamp(range.low, limits.low, limits.high), std::clamp(range.high, limits.low, limits.high)};
-}
 
 struct CurrentStateAlgebra : StateAlgebra {
   static Value next(logic::Obligation, logic::AcceptanceSet) { unreachable(); }
@@ -174,7 +170,7 @@ bool narrow(Z3Session& session, const logic::SearchProblem& problem, std::vector
     const ir::Range first = solver.reals().bounds_of(initial[0].values[index(id)]).range;
     const ir::Range next = solver.reals().bounds_of(step.values[index(id)]).range;
     variables.push_back({any[0].values[index(id)], step.values[index(id)], first.max_magnitude()});
-    found.push_back({std::min(first.low, next.low), std::max(first.high, next.high)});
+    found.push_back(hull(first, next));
   }
   if (tries_linear)
     std::ranges::transform(bound_linear_system(variables, solver.reals()), found.begin(),

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "kernel/ir/elementary.h"
+#include "kernel/ir/interval_evaluator.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/match.h"
 
@@ -347,8 +348,7 @@ const TermBounds& RealEncoder::bounds_of(const z3::expr& term) {
   if (!term.is_ite()) return none;
   const TermBounds a = bounds_of(term.arg(1));
   const TermBounds b = bounds_of(term.arg(2));
-  return bounds_of(record_bounds(
-      term, join_bounds(a, b, {std::min(a.range.low, b.range.low), std::max(a.range.high, b.range.high)})));
+  return bounds_of(record_bounds(term, join_bounds(a, b, hull(a.range, b.range))));
 }
 
 const RealEncoder::AbstractedTerm* RealEncoder::find_abstracted(const z3::expr& term) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/ir/effects.h"
+#include "kernel/ir/interval_evaluator.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/match.h"
 
@@ -121,7 +122,7 @@ void SymbolicExecutor::draw_scaled_uniform(ir::VarId fraction, const ir::Uniform
   const z3::expr high = encoder_(ends.high).value;
   const ir::Range& lows = model_.expressions[ends.low].range;
   const ir::Range& highs = model_.expressions[ends.high].range;
-  const ir::Range widest{std::min(lows.low, highs.low), std::max(lows.high, highs.high)};
+  const ir::Range widest = hull(lows, highs);
   const z3::expr value = solver_.any_value(model_[fraction], widest);
   // The bounds can be invalid only after a fault, or in a branch that is not taken.
   const z3::expr are_proper = low <= high && solver_.is_within(low, ir::Type::Real, widest);

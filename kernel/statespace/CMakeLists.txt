@@ -1,2 +1,2 @@
 assay_library(statespace
-  USES assay::jit assay::logic assay::parallel)
+  USES assay::ir)

@@ -1,29 +1,24 @@
 #pragma once
 
-#include "kernel/statespace/next_state_generator.h"
-#include "kernel/statespace/property_automaton.h"
-#include "kernel/support/parallel/thread_team.h"
+#include "kernel/statespace/sparse_graph.h"
 
-/// The explicit-state engine: a parallel breadth-first search of the product of a model and a property
-/// automaton. Its result does not depend on the number of threads.
+/// Breadth-first exploration of a state space on one thread. ltl/product_search.h has the parallel search.
 namespace assay::statespace {
 
-struct ExplorationContext {
-  const logic::InitialStateFilter& initial_filter;
-  const logic::SearchBudget& budget;
-  ThreadTeam* team;  ///< If it is null, the search runs on the calling thread.
-};
-
-/// The generator must observe the conditions of the problem's tableau.
-logic::SearchResult search(const logic::SearchProblem& problem, const NextStateGenerator& generator,
-                           const ExplorationContext& context);
-
-enum class LassoDetection : bool { Off, On };
-
-/// Searches with any automaton. Only its setup may throw std::bad_alloc. After that, running out of memory is
-/// reported in the result.
-logic::SearchResult search(const NextStateGenerator& generator, PropertyAutomaton& automaton,
-                           LassoDetection lasso_detection, const ExplorationContext& context,
-                           BoundedMemoryResource& memory);
+/// Explores all states that are reachable from those in `storage`. A storage numbers its states in the order
+/// of insertion, so it is also the queue.
+///
+/// `expand(node, depth)` is called once for each state, and must insert the state's successors. The depth is
+/// the length of a shortest path to the state. If `expand` returns false, the search stops and returns false.
+template <class Storage, class Expand>
+bool breadth_first_search(const Storage& storage, const Expand& expand) {
+  NodeId node = 0;
+  for (std::uint32_t depth = 0; node < storage.size(); ++depth) {
+    for (const NodeId level_end = storage.size(); node < level_end; ++node) {
+      if (!expand(node, depth)) return false;
+    }
+  }
+  return true;
+}
 
 }  // namespace assay::statespace

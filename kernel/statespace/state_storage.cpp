@@ -17,14 +17,18 @@ void ask_for_huge_pages(void* begin, std::size_t bytes) {
 
 }  // namespace
 
-StateStorage::StateStorage(std::size_t key_size, BoundedMemoryResource& memory)
+StateStorage::StateStorage(std::size_t key_size, std::pmr::memory_resource& memory)
     : key_size_(key_size), blocks_(&memory), table_(mask_ + 1, &memory) {}
 
 NodeId StateStorage::add(PackedWord& slot, PackedWords key, std::uint64_t hash, NodeId parent) {
-  if (size_ % block_size == 0) blocks_.emplace_back(block_size * (key_size_ + 1));
-  PackedWord* record = &blocks_.back()[size_ % block_size * (key_size_ + 1)];
-  for (const PackedWord word : key) *record++ = word;
-  *record = parent;
+  if (size_ % block_size == 0) {
+    // The block is only reserved, so a search of a few large states does not pay for clearing it.
+    std::pmr::vector<PackedWord> block(blocks_.get_allocator());
+    block.reserve(block_size * (key_size_ + 1));
+    blocks_.push_back(std::move(block));
+  }
+  for (const PackedWord word : key) blocks_.back().push_back(word);
+  blocks_.back().push_back(parent);
   slot = tag_of(hash) | ++size_;
   if (size_ > mask_ / 4 * 3) grow();
   return size_ - 1;

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <optional>
 
-#include "kernel/statespace/bounded_memory_resource.h"
-#include "kernel/statespace/state_packing.h"
+#include "kernel/statespace/sparse_graph.h"
 
-/// The visited set of the explicit search: a hash table with linear probing over bit-packed states.
+/// The visited set of every explicit search: a hash table with linear probing over packed states.
 namespace assay::statespace {
 
-using NodeId = std::uint32_t;
-inline constexpr NodeId no_node = UINT32_MAX;
+using PackedWord = std::uint32_t;
+using PackedWords = std::span<const PackedWord>;
 
 /// A polynomial hash, whose products can be computed in parallel, followed by a bit mixer. Do not change it:
 /// it defines the partitions of initial states that stored results refer to.
@@ -36,7 +35,8 @@ inline bool starts_with(const PackedWord* words, PackedWords key) {
 /// hash. So a probe seldom has to read the key of a wrong node.
 class StateStorage {
  public:
-  StateStorage(std::size_t key_size, BoundedMemoryResource& memory);
+  explicit StateStorage(std::size_t key_size,
+                        std::pmr::memory_resource& memory = *std::pmr::new_delete_resource());
 
   NodeId size() const { return size_; }
   PackedWords key(NodeId node) const { return {record(node), key_size_}; }

@@ -1,3 +1,3 @@
 assay_library(verify
   USES assay::logic assay::parallel assay::simulation assay::stats
-  HIDES assay::statespace assay::reachability assay::smt)
+  HIDES assay::ltl_search assay::simulator_choice assay::smt)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel/ir/rewriting.h"
 #include "kernel/verify/falsifier.h"
 
 namespace assay::verify {
@@ -22,24 +23,15 @@ ir::ExprId constant_draw_value(ir::Model& model, const ir::Draw& draw, ir::Value
                      : pool.binary(BinaryOp::LessEqual, pool.real(1), *draw.parameter);
 }
 
-void fix_draws(ir::Block& block, ir::Model& model, const Falsifier::DrawOverrides& draws) {
-  for (ir::Statement& statement : block) {
-    if (auto* branch = std::get_if<ir::If>(&statement.node)) {
-      fix_draws(branch->then, model, draws);
-      fix_draws(branch->otherwise, model, draws);
-    }
-    const auto* draw = std::get_if<ir::Draw>(&statement.node);
-    if (draw != nullptr && draws[index(draw->variable)])
-      statement = {
-          ir::Assignment{draw->variable, constant_draw_value(model, *draw, *draws[index(draw->variable)])}};
-  }
-}
-
 SharedModel make_deterministic(ir::Model model, const ir::State& start,
                                const Falsifier::DrawOverrides& draws) {
   for (std::size_t i = 0; i < start.size(); ++i) model.variables[i].initial = start[i];
   model.script->start = model.add(ir::Procedure{"start"});
-  for (ir::Procedure& procedure : model.procedures) fix_draws(procedure.body, model, draws);
+  replace_draws(model, [&](const ir::Draw& draw) -> ir::Block {
+    const std::optional<ir::Value>& wanted = draws[index(draw.variable)];
+    if (!wanted) return {{draw}};
+    return {{ir::Assignment{draw.variable, constant_draw_value(model, draw, *wanted)}}};
+  });
   return std::make_shared<const ir::Model>(std::move(model));
 }
 

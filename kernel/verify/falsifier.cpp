@@ -8,9 +8,9 @@
 #include <set>
 
 #include "kernel/ir/effects.h"
+#include "kernel/ir/interpreter_cost.h"
 #include "kernel/logic/slicing.h"
-#include "kernel/requirements/reachability/block_runner.h"
-#include "kernel/requirements/reachability/boundary_draw.h"
+#include "kernel/simulation/boundary_draw.h"
 
 namespace assay::verify {
 namespace {
@@ -86,7 +86,7 @@ void Falsifier::redraw(DrawOverrides& draws, DrawStyle style, double fraction) {
     if (random_.uniform() > fraction) continue;
     draws[index(draw.variable)] =
         style >= DrawStyle::Boundary
-            ? reachability::boundary_draw(model, draw, random_)
+            ? simulation::boundary_draw(model, draw, random_)
             : draw_at(model, draw, std::array{0.0, 1.0, 0.5}.at(static_cast<std::size_t>(style)));
   }
   for (std::size_t i = 0; i < boundaries_.size() && style == DrawStyle::BoundaryInputs; ++i) {
@@ -102,8 +102,9 @@ void Falsifier::redraw(DrawOverrides& draws, DrawStyle style, double fraction) {
 std::optional<logic::Witness> Falsifier::find(
     const std::vector<std::pair<ir::VarId, ir::Value>>& fixed_values, double operations) {
   const auto state_size = static_cast<double>(problem_.model.variables.size());
-  const double steps = operations / (reachability::cost_of(problem_.model, problem_.step()) + state_size / 4 +
-                                     problem_.goal->size + problem_.hypothesis->size + step_overhead);
+  const double steps =
+      operations / (interpreter_operations(problem_.model, problem_.step()) + state_size / 4 +
+                    problem_.goal->size + problem_.hypothesis->size + step_overhead);
   const logic::Tableau& tableau = problem_.tableau;
   const auto longest = static_cast<std::uint32_t>(
       std::min({steps / 10 + 1, max_stored_values / state_size,

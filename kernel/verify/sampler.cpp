@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <mutex>
 
 #include "kernel/logic/horizon.h"
 #include "kernel/logic/monitor.h"
+#include "kernel/simulation/choice/simulator_team.h"
 #include "kernel/simulation/interpreter.h"
-#include "kernel/simulation/jit/kernel_compiler.h"
-#include "kernel/simulation/jit/simd_simulator.h"
+#include "kernel/simulation/run_queue.h"
 #include "kernel/support/diagnostic.h"
 
 namespace assay::verify {
@@ -19,38 +20,59 @@ namespace {
 /// Without a horizon, a run that is longer than this counts as undecided.
 constexpr std::uint32_t max_steps = 1'000'000, max_quick_check_steps = 10'000;
 
+/// A sample usually goes on after a part, in rounds that each make it this many times as large.
+constexpr double expected_sample_growth = 4;
+
 /// Monitor 0 checks the hypothesis, and monitor 1 checks the hypothesis and the property together.
-class CountingFeed final : public simulation::RunFeed {
- public:
-  CountingFeed(const TaskPart& part, const logic::SearchBudget& budget)
-      : next_(part.first_run), end_(part.first_run + part.run_count), budget_(budget) {}
+constexpr std::size_t monitor_count = 2;
 
-  std::optional<std::uint64_t> next() override {
-    return next_ < end_ ? std::optional(next_++) : std::nullopt;
-  }
-  bool is_cancelled() const override { return budget_.is_cancelled(); }
+/// The outcomes of the runs that do not violate the hypothesis.
+struct ConditionalTally {
+  static constexpr std::uint64_t no_run = UINT64_MAX;
 
-  void record(std::uint64_t run, std::span<const simulation::RunOutcome> outcomes) override {
+  void add_run(std::uint64_t run, const simulation::RunOutcome& hypothesis,
+               const simulation::RunOutcome& both) {
     using enum simulation::RunVerdict;
-    if (outcomes[0].verdict == Error || outcomes[1].verdict == Error)
-      first_error = std::min(run, first_error.value_or(run));
-    if (outcomes[0].verdict == Violated) return;
+    if (hypothesis.verdict == Error || both.verdict == Error) first_error = std::min(first_error, run);
+    if (hypothesis.verdict == Violated) return;
     ++counts.runs;
-    has_fault = has_fault || outcomes[1].faulted;
-    if (outcomes[0].verdict != Satisfied || outcomes[1].verdict == Undecided) {
+    has_fault = has_fault || both.faulted;
+    if (hypothesis.verdict != Satisfied || both.verdict == Undecided) {
       ++counts.undecided;
-    } else if (outcomes[1].verdict == Satisfied) {
+    } else if (both.verdict == Satisfied) {
       ++counts.successes;
     }
   }
 
+  void add(const ConditionalTally& other) {
+    counts.add(other.counts);
+    has_fault = has_fault || other.has_fault;
+    first_error = std::min(first_error, other.first_error);
+  }
+
   stats::OutcomeCounts counts;
   bool has_fault = false;
-  std::optional<std::uint64_t> first_error;
+  std::uint64_t first_error = no_run;
+};
+
+class ConditionalFeed final : public simulation::QueuedRunFeed {
+ public:
+  ConditionalFeed(simulation::RunQueue& queue, const logic::SearchBudget& budget)
+      : QueuedRunFeed(queue), budget_(budget) {}
+
+  const ConditionalTally& tally() const { return tally_; }
+
+  bool is_plain() const override { return true; }
+  bool is_cancelled() const override { return budget_.is_cancelled(); }
+  void record_all(std::span<const std::uint64_t> runs,
+                  std::span<const simulation::RunOutcome> outcomes) override {
+    for (std::size_t i = 0; i < runs.size(); ++i)
+      tally_.add_run(runs[i], outcomes[i * monitor_count], outcomes[i * monitor_count + 1]);
+  }
 
  private:
-  std::uint64_t next_, end_;
   const logic::SearchBudget& budget_;
+  ConditionalTally tally_;
 };
 
 std::uint32_t step_cap(const VerificationQuery& query, logic::Horizon horizon) {
@@ -63,26 +85,25 @@ std::uint32_t step_cap(const VerificationQuery& query, logic::Horizon horizon) {
 class SamplingTask final : public VerificationTask {
  public:
   SamplingTask(VerificationQuery query, logic::Horizon horizon, std::uint64_t seed)
-      : query_(std::move(query)), horizon_(horizon), rules_{seed, step_cap(query_, horizon)} {
+      : query_(std::move(query)),
+        horizon_(horizon),
+        rules_{seed, step_cap(query_, horizon)},
+        chooser_(std::nullopt, rules_.max_steps) {
     program_for({});
   }
 
-  VerificationResult perform(const TaskPart& part, const logic::SearchBudget& budget, ThreadTeam*) override {
+  VerificationResult perform(const TaskPart& part, const logic::SearchBudget& budget,
+                             ThreadTeam* team) override {
     const ir::Program program = program_for(part.initial_filter.fixed_values);
-    std::unique_lock lock(mutex_);
-    const jit::SimulationKernel kernel = compiler_.compile(program);
-    lock.unlock();
-    const std::vector<bool> watched(program.monitors.size(), true);
-    CountingFeed feed(part, budget);
-    jit::SimdSimulator(kernel, program, rules_).simulate(feed, watched);
+    const ConditionalTally tally = sample(program, part, budget, team);
     VerificationResult result{
-        .verdict = VerificationVerdict::Holds, .engine = EngineKind::Simulation, .counts = feed.counts};
-    if (feed.has_fault) result.message = "some sampled runs end in a fault";
-    if (!feed.first_error) return result;
+        .verdict = VerificationVerdict::Holds, .engine = EngineKind::Simulation, .counts = tally.counts};
+    if (tally.has_fault) result.message = "some sampled runs end in a fault";
+    if (tally.first_error == ConditionalTally::no_run) return result;
     for (const auto& failure :
-         simulation::Interpreter(program, rules_).run({*feed.first_error}, watched).failures) {
+         simulation::Interpreter(program, rules_).run({tally.first_error}, watched_).failures) {
       if (!failure) continue;
-      const std::string where = fmt::format("in run {} of seed {}", *feed.first_error, rules_.seed);
+      const std::string where = fmt::format("in run {} of seed {}", tally.first_error, rules_.seed);
       result = {.unknown_reason = UnknownReason::Error,
                 .engine = EngineKind::Simulation,
                 .message = render(
@@ -92,6 +113,37 @@ class SamplingTask final : public VerificationTask {
   }
 
  private:
+  ConditionalTally sample(const ir::Program& program, const TaskPart& part, const logic::SearchBudget& budget,
+                          ThreadTeam* team) {
+    const unsigned threads = team != nullptr ? team->size() : 1;
+    const simulation::SimulatorChoice choice = choose_simulator(program, part, threads);
+    simulation::RunQueue queue(part.first_run, part.run_count, threads);
+    ConditionalTally tally;
+    std::mutex tally_mutex;
+    const auto run_thread = [&](const std::shared_ptr<simulation::Simulator>& simulator) {
+      ConditionalFeed feed(queue, budget);
+      simulator->simulate(feed, watched_);
+      const std::scoped_lock lock(tally_mutex);
+      tally.add(feed.tally());
+    };
+    const Stopwatch working;
+    simulation::SimulatorTeam().run(team, choice, program, rules_, run_thread);
+    if (choice.is_provisional()) {
+      const std::scoped_lock lock(mutex_);
+      chooser_.add_scalar_time(working.elapsed());
+    }
+    return tally;
+  }
+
+  simulation::SimulatorChoice choose_simulator(const ir::Program& program, const TaskPart& part,
+                                               unsigned threads) {
+    const double runs = expected_sample_growth * static_cast<double>(part.first_run + part.run_count);
+    const std::scoped_lock lock(mutex_);
+    simulation::SimulatorChoice& choice = choices_[part.initial_filter.fixed_values];
+    if (choice.is_provisional()) choice = chooser_.for_plain_runs(program, runs / threads);
+    return choice;
+  }
+
   /// Both monitors may read a history variable, and either may finish first. So the model itself updates
   /// those.
   ir::Model with_history() const {
@@ -126,8 +178,10 @@ class SamplingTask final : public VerificationTask {
   VerificationQuery query_;
   logic::Horizon horizon_;
   simulation::RunRules rules_;
-  std::mutex mutex_;
-  jit::KernelCompiler compiler_{{}};
+  std::vector<bool> watched_ = std::vector(monitor_count, true);
+  std::mutex mutex_;  // It guards the chooser and the choices.
+  simulation::SimulatorChooser chooser_;
+  std::map<std::vector<ir::Value>, simulation::SimulatorChoice> choices_;  // By the fixed values of a part.
 };
 
 }  // namespace

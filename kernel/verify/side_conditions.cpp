@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "kernel/ir/definedness.h"
+#include "kernel/ir/interval_evaluator.h"
 #include "kernel/smt/smt.h"
-#include "kernel/statespace/finiteness.h"
-#include "kernel/statespace/tableau_automaton.h"
-#include "kernel/statespace/trace_inclusion.h"
+#include "kernel/statespace/ltl/tableau_automaton.h"
+#include "kernel/statespace/ltl/trace_inclusion.h"
+#include "kernel/statespace/successors/finiteness.h"
 #include "kernel/verify/replayed_run.h"
 
 namespace assay::verify {
@@ -78,7 +79,7 @@ class TraceInclusionTask final : public VerificationTask {
     for (std::size_t i = 0; i < concrete_.observables.size(); ++i) {
       ir::Range& a = concrete_.observables[i].range;
       ir::Range& b = abstract_.observables[i].range;
-      a = b = {std::min(a.low, b.low), std::max(a.high, b.high)};
+      a = b = hull(a, b);
     }
   }
 

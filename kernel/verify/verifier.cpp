@@ -5,7 +5,7 @@
 
 #include "kernel/ir/definedness.h"
 #include "kernel/ir/effects.h"
-#include "kernel/statespace/finiteness.h"
+#include "kernel/statespace/successors/finiteness.h"
 #include "kernel/support/errors.h"
 #include "kernel/verify/constant_draw_run.h"
 #include "kernel/verify/side_conditions.h"

@@ -4,8 +4,8 @@
 
 #include "kernel/ir/effects.h"
 #include "kernel/smt/smt.h"
-#include "kernel/statespace/breadth_first_search.h"
-#include "kernel/statespace/finiteness.h"
+#include "kernel/statespace/ltl/product_search.h"
+#include "kernel/statespace/successors/finiteness.h"
 #include "kernel/verify/falsifier.h"
 
 namespace assay::verify {

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "kernel/logic/slicing.h"
-#include "kernel/statespace/next_state_generator.h"
+#include "kernel/statespace/successors/next_state_generator.h"
 #include "kernel/verify/replayed_run.h"
 #include "kernel/verify/verification_query.h"
 

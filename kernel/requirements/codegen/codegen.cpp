@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/ir/prune.h"
+#include "kernel/ir/rewriting.h"
 #include "kernel/requirements/codegen/c_functions.h"
 #include "kernel/requirements/codegen/driver.h"
 #include "kernel/requirements/review/lint.h"
@@ -35,17 +36,15 @@ void require_determinism(InstrumentedModel instrumented) {
 
 /// Removes what only tests need. If just one branch reads a stored outcome, the condition is inlined there.
 void strip_instrumentation(ir::Block& block, ir::Model& model, const DecisionVariables& decision_variables) {
-  ir::Block plain;
-  for (ir::Statement& statement : block) {
+  rewrite_statements(block, [&](ir::Statement& statement, ir::Block& plain) {
     const auto* assignment = std::get_if<ir::Assignment>(&statement.node);
     const auto* draw = std::get_if<ir::Draw>(&statement.node);
     const bool is_unread = assignment != nullptr && decision_variables.contains(assignment->variable) &&
                            !model.expressions.reads(assignment->variable);
     const bool is_of_input = draw != nullptr && model[draw->variable].name.empty();
-    if (std::holds_alternative<ir::Probe>(statement.node) || is_unread || is_of_input) continue;
+    if (std::holds_alternative<ir::Probe>(statement.node) || is_unread || is_of_input)
+      return ir::RewriteAction::Remove;
     if (auto* branch = std::get_if<ir::If>(&statement.node)) {
-      strip_instrumentation(branch->then, model, decision_variables);
-      strip_instrumentation(branch->otherwise, model, decision_variables);
       const auto* last = plain.empty() ? nullptr : std::get_if<ir::Assignment>(&plain.back().node);
       if (last != nullptr && decision_variables.contains(last->variable) &&
           decision_variables.at(last->variable) && branch->condition == model.read(last->variable)) {
@@ -53,9 +52,8 @@ void strip_instrumentation(ir::Block& block, ir::Model& model, const DecisionVar
         plain.pop_back();
       }
     }
-    plain.push_back(std::move(statement));
-  }
-  block = std::move(plain);
+    return ir::RewriteAction::Keep;
+  });
 }
 
 StructLayout layout_of(const InstrumentedModel& instrumented) {

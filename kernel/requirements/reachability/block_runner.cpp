@@ -1,7 +1,5 @@
 #include "kernel/requirements/reachability/block_runner.h"
 
-#include "kernel/ir/interpreter_cost.h"
-
 namespace assay::reachability {
 
 BlockRunner::BlockRunner(const ir::Model& model)
@@ -45,10 +43,6 @@ bool BlockRunner::holds(ir::ExprId condition) const try {
   return ir::evaluate(model_.expressions, condition, state_) != 0;
 } catch (const ir::EvaluationError&) {
   return false;
-}
-
-double cost_of(const ir::Model& model, const ir::Block& code) {
-  return 1 + ir::InterpreterCostModel(model, std::numeric_limits<int>::max()).cost_of(code, 0).operations;
 }
 
 }  // namespace assay::reachability

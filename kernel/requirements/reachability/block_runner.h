@@ -73,7 +73,4 @@ class FaultLog {
 
 inline ir::Block call_of(ir::ProcedureId procedure) { return {{ir::Call{procedure}}}; }
 
-/// Returns an upper bound on the interpreter operations that the code needs.
-double cost_of(const ir::Model& model, const ir::Block& code);
-
 }  // namespace assay::reachability

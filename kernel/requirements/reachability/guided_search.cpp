@@ -4,8 +4,9 @@
 #include <array>
 #include <utility>
 
-#include "kernel/requirements/reachability/boundary_draw.h"
+#include "kernel/ir/interpreter_cost.h"
 #include "kernel/requirements/reachability/branch_distance.h"
+#include "kernel/simulation/boundary_draw.h"
 
 namespace assay::reachability {
 namespace {
@@ -32,7 +33,7 @@ GuidedSearch::GuidedSearch(const InstrumentedModel& instrumented, SearchSpace sp
       targets_(std::move(targets)),
       solver_budget_(solver_budget),
       draws_(Footprint(instrumented, space_.start + space_.step).draws),
-      cost_(cost_of(instrumented.model, space_.step)),
+      cost_(interpreter_operations(instrumented.model, space_.step)),
       sought_(instrumented.site_count),
       runner_(instrumented.model),
       random_(seed, 1),
@@ -187,11 +188,11 @@ std::size_t GuidedSearch::random_walk(const RestartPoint& from, std::uint32_t le
   const auto redraw = [&](double fraction) {
     for (std::size_t i = 0; i < held.size(); ++i) {
       if (random_.uniform() < fraction)
-        held[i].second = boundary_draw(instrumented_.model, draws_[i], random_);
+        held[i].second = simulation::boundary_draw(instrumented_.model, draws_[i], random_);
     }
   };
   for (std::size_t i = 0; !is_natural && i < draws_.size(); ++i)
-    held.emplace_back(draws_[i].variable, boundary_draw(instrumented_.model, draws_[i], random_));
+    held.emplace_back(draws_[i].variable, simulation::boundary_draw(instrumented_.model, draws_[i], random_));
   const auto repeat_last = [&] {
     const std::map<ir::VarId, ir::Value> last(nodes_[current_node_].given.begin(),
                                               nodes_[current_node_].given.end());

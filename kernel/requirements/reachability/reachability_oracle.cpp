@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
+#include "kernel/ir/interpreter_cost.h"
+#include "kernel/ir/range_inference.h"
 #include "kernel/ir/real_bounds.h"
 #include "kernel/requirements/reachability/branch_distance.h"
 #include "kernel/requirements/reachability/exhaustive_search.h"
-#include "kernel/requirements/reachability/range_inference.h"
 
 namespace assay::reachability {
 namespace {
@@ -90,7 +91,7 @@ void ReachabilityOracle::check_with_z3(const ReachabilityQueries& queries) {
   const std::vector<ir::Range> inferred = instrumented_.errors.empty() ? infer_ranges(model) : declared;
   const ir::Block start = call_of(model.script->start);
   const Footprint all(instrumented_, start + call_of(model.script->step));
-  const bool is_large = cost_of(model, call_of(model.script->step)) > max_context_cost;
+  const bool is_large = interpreter_operations(model, call_of(model.script->step)) > max_context_cost;
 
   std::map<std::size_t, ReachabilityQueries> by_module;
   ReachabilityQueries in_context;
@@ -175,7 +176,7 @@ void ReachabilityOracle::search_exhaustively(const ReachabilityQueries& queries)
   if (queries.empty() || !instrumented_.errors.empty()) return;
   const ir::Model& model = instrumented_.model;
   std::vector<std::vector<std::pair<ReachabilityQuery*, ir::ExprId>>> sought(instrumented_.site_count);
-  const double step_cost = cost_of(model, call_of(model.script->step));
+  const double step_cost = interpreter_operations(model, call_of(model.script->step));
   double watching_cost = 0;
   for (ReachabilityQuery* query : queries) {
     for (const auto& [site, condition] : query->goal) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernel/ir/rewriting.h"
 #include "kernel/requirements/review/checks.h"
 
 namespace assay::review {
@@ -29,15 +30,12 @@ std::map<ir::ExprId, ir::ExprId> decision_conditions(InstrumentedModel& instrume
 }
 
 void set_watched(ir::Block& block, const std::map<ir::SiteId, std::vector<ir::ExprId>>& wanted) {
-  for (ir::Statement& statement : block) {
+  rewrite_statements(block, [&](ir::Statement& statement, ir::Block&) {
     if (auto* probe = std::get_if<ir::Probe>(&statement.node);
         probe != nullptr && wanted.contains(probe->site))
       probe->watched = wanted.at(probe->site);
-    if (auto* branch = std::get_if<ir::If>(&statement.node)) {
-      set_watched(branch->then, wanted);
-      set_watched(branch->otherwise, wanted);
-    }
-  }
+    return ir::RewriteAction::Keep;
+  });
 }
 
 /// Transitions with the same source and priority, each with its condition.

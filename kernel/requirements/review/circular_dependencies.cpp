@@ -26,7 +26,7 @@ void check_module_group(const InstrumentedModel& instrumented, const std::vector
       if (is_direct(all[module], edge)) graph[edge.from].push_back(edge.to);
     }
   }
-  for (const std::vector<std::size_t>& cycle : strongly_connected_components(graph)) {
+  for (const std::vector<std::size_t>& cycle : nontrivial_sccs(graph)) {
     std::vector<std::size_t> members = modules;
     std::erase_if(members, [&](std::size_t module) {
       return std::ranges::none_of(all[module].edges, [&](const ModuleDependencies::DataEdge& edge) {

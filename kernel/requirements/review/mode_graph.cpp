@@ -98,7 +98,7 @@ void check_modes(const InstrumentedModel& instrumented, const ModeGraph& graph, 
                             fmt::format("the mode '{}' cannot be left", mode.name)});
     }
   }
-  for (const std::vector<std::size_t>& group : strongly_connected_components(graph.next)) {
+  for (const std::vector<std::size_t>& group : nontrivial_sccs(graph.next)) {
     const InstrumentedModel::Mode& first = instrumented.modes[group.front()];
     std::vector<std::size_t> lost = graph.leaves[first.instance];
     std::erase_if(lost, [&](std::size_t leaf) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernel/requirements/review/adjacency_list.h"
 #include "kernel/requirements/review/lint.h"
-#include "kernel/requirements/review/strongly_connected_components.h"
 
 /// The graph of a model's modes, in which lint looks for unreachable modes and dead ends.
 namespace assay::review {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/ir/definedness.h"
+#include "kernel/ir/rewriting.h"
 
 namespace assay::review {
 namespace {
@@ -18,19 +19,15 @@ class RangeProbes {
   explicit RangeProbes(InstrumentedModel& instrumented) : instrumented_(instrumented) {}
 
   void add_to(ir::Block& block, std::optional<std::size_t> module) {
-    ir::Block probed;
-    for (ir::Statement& statement : block) {
+    rewrite_statements(block, [&](const ir::Statement& statement, ir::Block& probed) {
       if (const auto* plain = std::get_if<ir::Assignment>(&statement.node)) watch(*plain, module, probed);
       if (const auto* indexed = std::get_if<ir::ElementAssignment>(&statement.node))
         watch({indexed->target.array.first, indexed->value, indexed->span}, module, probed);
       for (const ir::ExprId id : expressions_of(statement)) watch_for_fault(id, module, probed);
-      if (auto* branch = std::get_if<ir::If>(&statement.node)) {
-        add_to(branch->then, module);
-        add_to(branch->otherwise, module);
-      }
-      probed.push_back(std::move(statement));
-    }
-    block = std::move(probed);
+      // A loop belongs to a numerical integrator, whose statements are not the user's.
+      const bool is_loop = std::holds_alternative<ir::While>(statement.node);
+      return is_loop ? ir::RewriteAction::KeepWhole : ir::RewriteAction::Keep;
+    });
   }
 
   void add_queries(ReachabilityOracle& oracle, FindingReporters& reporters) && {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/ir/interpreter_cost.h"
 #include "kernel/requirements/testgen/mcdc_conditions.h"
 
 namespace assay::testgen {
@@ -101,7 +102,7 @@ class SequencePlanner {
   /// If structural coverage is not wanted, these goals still guide the search to new states.
   void add_structural_goals(bool is_wanted) {
     const bool is_small =
-        reachability::cost_of(instrumented_.model, reachability::call_of(instrumented_.model.script->step)) <
+        interpreter_operations(instrumented_.model, reachability::call_of(instrumented_.model.script->step)) <
         max_cost_for_optional_goals;
     std::optional<std::size_t> module;
     const auto add = [&](TestGoalKind kind, std::string what, reachability::ReachabilityGoal reach_goal,

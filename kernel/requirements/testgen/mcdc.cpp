@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "kernel/ir/range_inference.h"
 #include "kernel/ir/real_bounds.h"
-#include "kernel/requirements/reachability/range_inference.h"
 #include "kernel/requirements/testgen/unit_solver.h"
 
 // Two tests are an independence pair for a condition exactly if they agree on the conditions before it,
@@ -199,7 +199,7 @@ McdcGenerator::McdcGenerator(InstrumentedModel instrumented)
               .sites) {
   // A test may set a variable to any value in its declared range, but an input only to a value that its
   // distribution can give.
-  const std::vector<ir::Range> held = reachability::infer_ranges(instrumented_.model);
+  const std::vector<ir::Range> held = infer_ranges(instrumented_.model);
   for (std::size_t i = 0; i < held.size(); ++i) {
     if (instrumented_.model.variables[i].role == ir::Role::Input) ranges_[i] = held[i];
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/ir/interpreter_cost.h"
 #include "kernel/requirements/reachability/branch_distance.h"
 
 namespace assay::testgen {
@@ -34,7 +35,7 @@ UnitSolver::UnitSolver(const TestBinding& binding, const Decision& decision, std
       footprint_(binding.instrumented_model(), code_),
       ranges_(std::move(ranges)),
       runner_(model_),
-      max_evaluations_(std::min(local_search_work / reachability::cost_of(model_, code_), 2000.0) + 20) {
+      max_evaluations_(std::min(local_search_work / interpreter_operations(model_, code_), 2000.0) + 20) {
   const InstrumentedModel& instrumented = binding.instrumented_model();
   if (decision.owner.kind == Owner::Kind::Mode) {
     const InstrumentedModel::Mode& mode = instrumented.modes[decision.owner.index];

@@ -1,1 +1,1 @@
-assay_library(simulator_choice USES assay::jit)
+assay_library(simulator_choice USES assay::jit assay::parallel)

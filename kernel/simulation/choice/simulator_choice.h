@@ -23,6 +23,8 @@ struct SimulatorChoice {
   Kind kind = Kind::ScalarForNow;
   std::optional<jit::SimulationKernel> kernel;
 
+  /// Whether the choice should be made again when more runs are expected.
+  bool is_provisional() const { return kind == Kind::ScalarForNow; }
   std::shared_ptr<Simulator> make(const ir::Program& program, const RunRules& rules) const;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernel/ir/interval_evaluator.h"
+
 namespace assay::jit {
 namespace {
 
@@ -39,7 +41,7 @@ bool may_wake_monitor(const ir::Block& on_state, const ir::Program& program, con
   ir::AbstractState after(program.model);
   for (auto [variable, range] : before.bounds()) {
     if (const auto given = assigned.find(variable); given != assigned.end())
-      range = {std::min(range.low, given->second.low), std::max(range.high, given->second.high)};
+      range = hull(range, given->second);
     after.constrain(variable, range);
   }
   return !is_skipped(on_state, after) && !reads_only_unchanged(on_state, program, assigned);

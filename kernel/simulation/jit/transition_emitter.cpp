@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel/ir/interval_evaluator.h"
 #include "kernel/support/match.h"
 
 namespace assay::jit {
@@ -316,7 +317,7 @@ void TransitionEmitter::record_assignments(const Command& command) {
     for (const ir::Assignment& a : branch.update) {
       const ir::Range& given = model_.expressions[a.value].range;
       ir::Range& all = assigned_.try_emplace(a.variable, given).first->second;
-      all = {std::min(all.low, given.low), std::max(all.high, given.high)};
+      all = hull(all, given);
     }
   }
 }

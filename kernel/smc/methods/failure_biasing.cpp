@@ -4,6 +4,7 @@
 #include <map>
 
 #include "kernel/ir/expr_handle.h"
+#include "kernel/ir/rewriting.h"
 #include "kernel/simulation/random_stream.h"
 #include "kernel/smc/methods/importance_function.h"
 #include "kernel/smc/methods/model_rewriting.h"

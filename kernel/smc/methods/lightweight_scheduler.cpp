@@ -5,6 +5,7 @@
 #include <map>
 
 #include "kernel/ir/expr_handle.h"
+#include "kernel/ir/rewriting.h"
 #include "kernel/smc/methods/model_rewriting.h"
 #include "kernel/support/match.h"
 

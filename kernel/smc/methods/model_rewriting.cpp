@@ -7,30 +7,6 @@
 #include "kernel/support/match.h"
 
 namespace assay::methods {
-namespace {
-
-ir::Block with_draws_replaced(ir::Block block, const std::function<ir::Block(const ir::Draw&)>& replace) {
-  ir::Block result;
-  for (ir::Statement& statement : block) {
-    if (const auto* draw = std::get_if<ir::Draw>(&statement.node)) {
-      result = std::move(result) + replace(*draw);
-      continue;
-    }
-    if (auto* branch = std::get_if<ir::If>(&statement.node)) {
-      branch->then = with_draws_replaced(std::move(branch->then), replace);
-      branch->otherwise = with_draws_replaced(std::move(branch->otherwise), replace);
-    }
-    result.push_back(std::move(statement));
-  }
-  return result;
-}
-
-}  // namespace
-
-void replace_draws(ir::Model& model, const std::function<ir::Block(const ir::Draw&)>& replace) {
-  for (ir::Procedure& procedure : model.procedures)
-    procedure.body = with_draws_replaced(std::move(procedure.body), replace);
-}
 
 std::vector<ir::MoveId> commands_under(const ir::Model& model, const std::vector<ir::MoveId>& moves) {
   std::set<ir::MoveId> commands;

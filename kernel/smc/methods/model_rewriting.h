@@ -1,14 +1,9 @@
 #pragma once
 
-#include <functional>
-
 #include "kernel/ir/model.h"
 
 /// Helpers for the passes that transform a model: scheduling, failure biasing and splitting.
 namespace assay::methods {
-
-/// Replaces each draw of a script by the block that `replace` returns for it.
-void replace_draws(ir::Model& model, const std::function<ir::Block(const ir::Draw&)>& replace);
 
 /// Returns the commands in the subtrees of `moves`, sorted and without duplicates.
 std::vector<ir::MoveId> commands_under(const ir::Model& model, const std::vector<ir::MoveId>& moves);

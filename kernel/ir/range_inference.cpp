@@ -1,0 +1,157 @@
+#include "kernel/ir/range_inference.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "kernel/ir/interval_evaluator.h"
+#include "kernel/ir/real_bounds.h"
+
+// If all variables stay within some ranges, then each also stays within the hull of its initial value and of
+// the values that can be assigned to it from those ranges. So every narrowing pass is sound, and the passes
+// need not reach a fixed point.
+//
+// These ranges constrain the witnesses of lint and the inputs of generated tests, so any change in precision
+// changes what users see. That is why guards are not handled by AbstractState, whose precision only affects
+// the speed of a simulation.
+
+namespace assay::ir {
+namespace {
+
+constexpr int narrowing_rounds = 4;
+constexpr double max_narrowed_size = 1e4;
+
+class NarrowingPass {
+ public:
+  NarrowingPass(const Model& model, const std::vector<Range>& ranges)
+      : model_(model), pool_(model.expressions), ranges_(ranges), assigned_(ranges.size()) {}
+
+  std::vector<Range> narrow() && {
+    visit(model_.script->start);
+    visit(model_.script->step);
+    std::vector<Range> narrower = ranges_;
+    for (std::size_t i = 0; i < narrower.size(); ++i) {
+      if (assigned_[i]) narrower[i] = hull(*assigned_[i], Range::exactly(model_.variables[i].initial));
+    }
+    return narrower;
+  }
+
+ private:
+  /// What is known at one point of a procedure.
+  struct LocalFacts {
+    std::map<VarId, Range> ranges;
+    /// The last assignment, if it stored a decision's outcome.
+    std::optional<std::pair<VarId, ExprId>> last_condition;
+  };
+
+  void visit(ProcedureId procedure) {
+    LocalFacts known;
+    if (visited_.insert(procedure).second) walk(model_[procedure].body, known);
+  }
+
+  void walk(const Block& block, LocalFacts& known) {
+    for (const Statement& statement : block) {
+      if (const auto* plain = std::get_if<Assignment>(&statement.node)) {
+        known.ranges[plain->variable] = record_assignment(plain->variable, range_of(plain->value, known));
+        const bool is_condition =
+            model_[plain->variable].role == Role::Scratch && model_[plain->variable].name.empty();
+        known.last_condition =
+            is_condition ? std::optional(std::pair(plain->variable, plain->value)) : std::nullopt;
+      } else if (const auto* indexed = std::get_if<ElementAssignment>(&statement.node)) {
+        const Range value = range_of(indexed->value, known);
+        for (std::uint32_t i = 0; i < indexed->target.array.size; ++i)
+          record_assignment(indexed->target.array[i], value);
+        known = {};
+      } else if (const auto* draw = std::get_if<Draw>(&statement.node)) {
+        known.ranges[draw->variable] = record_assignment(draw->variable, model_[draw->variable].range);
+      } else if (const auto* call = std::get_if<Call>(&statement.node)) {
+        visit(call->procedure);
+        known = {};
+      } else if (const auto* branch = std::get_if<If>(&statement.node)) {
+        walk(*branch, known);
+      } else if (const auto* loop = std::get_if<While>(&statement.node)) {
+        walk(loop->body, known = {});
+        known = {};
+      }
+    }
+  }
+
+  void walk(const If& branch, LocalFacts& known) {
+    LocalFacts other = known;
+    assume(branch.condition, true, known);
+    walk(branch.then, known);
+    assume(branch.condition, false, other);
+    walk(branch.otherwise, other);
+    std::erase_if(known.ranges, [&](const auto& entry) { return !other.ranges.contains(entry.first); });
+    for (auto& [id, range] : known.ranges) range = hull(range, other.ranges[id]);
+    known.last_condition.reset();
+  }
+
+  Range record_assignment(VarId id, const Range& value) {
+    const Range kept = clamp_range(value, model_[id].range);
+    assigned_[index(id)] = hull(assigned_[index(id)].value_or(kept), kept);
+    return kept;
+  }
+
+  void assume(ExprId id, bool truth, LocalFacts& known) const {
+    if (pool_[id].size > max_narrowed_size) return;
+    if (const auto* read = std::get_if<Read>(&pool_[id].node)) {
+      if (known.last_condition && known.last_condition->first == read->variable) {
+        const ExprId condition = std::exchange(known.last_condition, std::nullopt)->second;
+        assume(condition, truth, known);
+      }
+    } else if (const auto* unary = std::get_if<Unary>(&pool_[id].node)) {
+      if (unary->op == UnaryOp::Not) assume(unary->operand, !truth, known);
+    } else if (const auto* binary = std::get_if<Binary>(&pool_[id].node)) {
+      if (binary->op == (truth ? BinaryOp::And : BinaryOp::Or)) {
+        assume(binary->lhs, truth, known);
+        assume(binary->rhs, truth, known);
+      } else if (binary->op == BinaryOp::Less || binary->op == BinaryOp::LessEqual) {
+        const bool is_strict = (binary->op == BinaryOp::Less) == truth;
+        assume_order(truth ? binary->lhs : binary->rhs, truth ? binary->rhs : binary->lhs, is_strict, known);
+      } else if (binary->op == BinaryOp::Equal && truth) {
+        assume_order(binary->lhs, binary->rhs, false, known);
+        assume_order(binary->rhs, binary->lhs, false, known);
+      }
+    }
+  }
+
+  void assume_order(ExprId lower, ExprId higher, bool is_strict, LocalFacts& known) const {
+    const double step = is_strict && pool_[lower].type == Type::Int ? 1 : 0;
+    const auto limit = [&](ExprId id, const Range& bounds) {
+      if (const auto* read = std::get_if<Read>(&pool_[id].node))
+        known.ranges[read->variable] = clamp_range(bounds, range_of(id, known));
+    };
+    limit(lower, {-infinity, range_of(higher, known).high - step});
+    limit(higher, {range_of(lower, known).low + step, infinity});
+  }
+
+  Range range_of(ExprId id, const LocalFacts& known) const {
+    const Expr& expr = pool_[id];
+    if (expr.size > max_narrowed_size) return expr.range;
+    if (const auto* read = std::get_if<Read>(&expr.node)) {
+      const auto local = known.ranges.find(read->variable);
+      return local != known.ranges.end() ? local->second : ranges_[index(read->variable)];
+    }
+    if (const auto* select = std::get_if<Select>(&expr.node))
+      return hull(range_of(select->yes, known), range_of(select->no, known));
+    return range_from_operands(expr, [&](ExprId operand) { return range_of(operand, known); });
+  }
+
+  const Model& model_;
+  const ExprPool& pool_;
+  const std::vector<Range>& ranges_;
+  std::vector<std::optional<Range>> assigned_;
+  std::set<ProcedureId> visited_;
+};
+
+}  // namespace
+
+std::vector<Range> infer_ranges(const Model& model) {
+  std::vector<Range> ranges = declared_ranges(model);
+  for (int round = 0; round < narrowing_rounds; ++round) ranges = NarrowingPass(model, ranges).narrow();
+  return ranges;
+}
+
+}  // namespace assay::ir

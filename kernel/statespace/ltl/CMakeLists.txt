@@ -1,0 +1,2 @@
+assay_library(ltl_search
+  USES assay::parallel assay::successors)

@@ -1,0 +1,2 @@
+assay_library(successors
+  USES assay::jit assay::logic assay::statespace)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernel/simulation/jit/frame_layout.h"
+#include "kernel/statespace/state_storage.h"
+
+/// Bit-packs model states into 32-bit words, for all SIMD lanes at once.
+namespace assay::statespace {
+
+inline constexpr unsigned lane_count = 16;
+/// A vector with one word for each lane.
+using LaneRow =
+    PackedWord __attribute__((vector_size(lane_count * sizeof(PackedWord)), aligned(sizeof(PackedWord))));
+/// Wraps a LaneRow for use in containers, which would drop its attributes.
+struct alignas(sizeof(LaneRow)) AlignedLaneRow {
+  LaneRow row;
+};
+
+/// Gives each variable of a list just the bits that its range needs, and copies the variables between a frame
+/// of the compiled code and packed words. Two lists with equal ranges get the same layout.
+class StatePacking {
+ public:
+  StatePacking(const ir::Model& model, const std::vector<ir::VarId>& variables,
+               const jit::FrameLayout& layout);
+
+  /// The size of a packed state, in words.
+  std::size_t size() const { return size_; }
+  void pack(const AlignedLaneRow* frame, AlignedLaneRow* words) const;
+  void unpack(const AlignedLaneRow* words, AlignedLaneRow* frame) const;
+  /// Returns the packed bits of the variable at that position in the list. Distinct values have distinct
+  /// bits.
+  std::uint64_t bits_of(std::size_t position, const PackedWord* words) const;
+
+ private:
+  struct BitField {
+    std::size_t slot;  // The index of the variable's row in the frame.
+    std::size_t word;
+    bool is_real;  // A real takes two whole words.
+    unsigned shift;
+    PackedWord mask, low;
+  };
+
+  std::vector<BitField> fields_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace assay::statespace
