@@ -5,10 +5,13 @@
 #include <algorithm>
 
 #include "cli/check_options.h"
-#include "cli/output_file.h"
 #include "cli/terminal.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/support/shell.h"
+#include "kernel/tesl/tesl_job.h"
+#include "kernel/verify/jobs/argue_job.h"
+#include "kernel/verify/jobs/leaf_job.h"
+#include "report/files/output_file.h"
 #include "report/text/outdated.h"
 
 namespace assay::cli {
@@ -48,9 +51,10 @@ void discard_outdated(Campaign& campaign) {
 
 bool can_resume_from(const coordinator::NamedJob& wanted, const coordinator::NamedJob& stored) {
   if (wanted.name != stored.name || wanted.job->kind() != stored.job->kind()) return false;
-  const auto* argument = report::job_as<verify::ArgueJob>(wanted);
+  const auto* argument = dynamic_cast<verify::ArgueJob*>(wanted.job.get());
   return wanted.job->identity() == stored.job->identity() ||
-         (argument != nullptr && argument->is_revision_of(*report::job_as<verify::ArgueJob>(stored)));
+         (argument != nullptr &&
+          argument->is_revision_of(*dynamic_cast<verify::ArgueJob*>(stored.job.get())));
 }
 
 /// Jobs of leaves are taken as they are wanted now, with all that the stored ones have found.
@@ -58,13 +62,13 @@ OpenedCampaign resume_with_edits(OpenedCampaign opened, Campaign wanted) {
   Campaign& stored = opened.campaign;
   discard_outdated(stored);  // Its models have just been read again, and are the same.
   for (std::uint32_t i = 0; i < stored.jobs.size(); ++i) {
-    if (auto* tesl = report::job_as<tesl::TeslJob>(stored.jobs[i]))
-      tesl->reopen(report::job_as<tesl::TeslJob>(wanted.jobs[i])->memory());
-    auto* job = report::job_as<verify::LeafJob>(wanted.jobs[i]);
+    if (auto* tesl = dynamic_cast<tesl::TeslJob*>(stored.jobs[i].job.get()))
+      tesl->reopen(dynamic_cast<tesl::TeslJob*>(wanted.jobs[i].job.get())->memory());
+    auto* job = dynamic_cast<verify::LeafJob*>(wanted.jobs[i].job.get());
     if (job == nullptr) continue;
     stored.flush_unit_trackers(i);
     opened.is_edited = opened.is_edited || job->identity() != stored.jobs[i].job->identity();
-    job->inherit_results(*report::job_as<verify::LeafJob>(stored.jobs[i]));
+    job->inherit_results(*dynamic_cast<verify::LeafJob*>(stored.jobs[i].job.get()));
     stored.jobs[i] = std::move(wanted.jobs[i]);
     stored.seed = wanted.seed;
     stored.file = wanted.file;
@@ -92,7 +96,7 @@ OpenedCampaign open_campaign(const CampaignSpec& spec, const OutputOptions& outp
       output.file ? load_unless_forced(*output.file, output.force) : std::nullopt;
   Campaign wanted = spec.build(stored ? stored->campaign.seed : fresh_seed());
   for (const coordinator::NamedJob& job : wanted.jobs) {
-    std::ranges::for_each(report::files_of(job), protect);
+    std::ranges::for_each(job.job->file_names(), protect);
   }
   const std::string file = output.file.value_or(fmt::format("{}-{:08x}.h5", spec.stem, wanted.id >> 32U));
   if (stored && std::ranges::equal(wanted.jobs, stored->campaign.jobs, can_resume_from))
@@ -146,7 +150,7 @@ void back_up_damaged_file(const OpenedCampaign& opened) {
   namespace fs = std::filesystem;
   if (!opened.is_damaged) return;
   std::string name;
-  for (int number = 1; fs::exists(name = numbered_name(opened.file + ".damaged", number));) ++number;
+  for (int number = 1; fs::exists(name = report::numbered_name(opened.file + ".damaged", number));) ++number;
   fs::copy_file(opened.file, name);
   note(fmt::format("{} is restored, and its damaged bytes are kept in {}", opened.file, name));
 }

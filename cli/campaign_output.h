@@ -3,8 +3,10 @@
 #include <optional>
 #include <string>
 
+#include "cli/options.h"
 #include "cli/terminal.h"
-#include "report/text/job_kinds.h"
+#include "report/campaign_report.h"
+#include "report/notice_writer.h"
 
 /// What a campaign has found, for the user.
 namespace assay::cli {
@@ -14,10 +16,9 @@ using coordinator::Campaign;
 /// With no name, the only job. Throws InputError.
 const coordinator::NamedJob& find_job(const Campaign& campaign, const std::optional<std::string>& name);
 
-/// The tables of its jobs. Long ones are cut if a result file holds the rest.
-std::string describe_results(const Campaign& campaign, bool is_stored);
-void print_diagnostics(const Campaign& campaign, const std::optional<std::string>& result_file);
-void print_warnings(const Campaign& campaign);
+/// Text goes to standard output, unless that is reserved for JSON. Throws InputError.
+report::NoticeWriter make_notice_writer(const SessionOptions& options);
+
 bool has_errors(const Campaign& campaign);
 ExitStatus exit_status(const Campaign& campaign);
 

@@ -4,16 +4,17 @@
 
 #include <algorithm>
 
-#include "cli/campaign_exports.h"
-#include "cli/campaign_json.h"
 #include "cli/check_options.h"
-#include "cli/json.h"
 #include "cli/progress_line.h"
-#include "cli/suite_file.h"
 #include "cluster/launcher.h"
 #include "cluster/signals.h"
 #include "coordinator/run_campaign.h"
+#include "kernel/requirements/testgen/testgen_job.h"
+#include "kernel/smc/check_job.h"
 #include "kernel/support/shell.h"
+#include "kernel/tesl/tesl_job.h"
+#include "kernel/verify/jobs/leaf_job.h"
+#include "report/campaign_exports.h"
 #include "report/text/number_format.h"
 
 namespace assay::cli {
@@ -27,7 +28,7 @@ constexpr Seconds max_time_without_result_file{10};
 
 bool any_check_job(const Campaign& campaign, bool (*test)(const smc::CheckJob&)) {
   return std::ranges::any_of(campaign.jobs, [&](const coordinator::NamedJob& named) {
-    const auto* check = report::job_as<smc::CheckJob>(named);
+    const auto* check = dynamic_cast<smc::CheckJob*>(named.job.get());
     return check != nullptr && test(*check);
   });
 }
@@ -40,9 +41,9 @@ bool may_be_endless(const smc::CheckJob& job) {
 
 /// A search that was cut short begins again, and so do narrow levels.
 bool has_resumable_work(const coordinator::NamedJob& named) {
-  if (const auto* tesl = report::job_as<tesl::TeslJob>(named)) return tesl->has_wide_levels();
-  if (report::job_as<testgen::TestgenJob>(named) != nullptr) return named.job->progress().done > 0;
-  const auto* leaves = report::job_as<verify::LeafJob>(named);
+  if (const auto* tesl = dynamic_cast<tesl::TeslJob*>(named.job.get())) return tesl->has_wide_levels();
+  if (dynamic_cast<testgen::TestgenJob*>(named.job.get()) != nullptr) return named.job->progress().done > 0;
+  const auto* leaves = dynamic_cast<verify::LeafJob*>(named.job.get());
   return leaves == nullptr || leaves->has_reusable_results();
 }
 
@@ -50,8 +51,7 @@ bool has_resumable_work(const coordinator::NamedJob& named) {
 
 watchdog::ExitMessage campaign_exit_message(const SessionOptions& options,
                                             const std::optional<std::string>& result_file) {
-  const Json object{{"status", "interrupted"}, {"file", or_null(result_file)}};
-  return {options.json ? dump_json(object, 2) + '\n' : "",
+  return {options.json ? report::format_interrupted_json(result_file) : "",
           result_file
               ? "stopped in the middle of a step; all finished work is stored. To go on:\n  assay resume " +
                     shell_quote(*result_file)
@@ -90,8 +90,8 @@ ExitStatus CampaignSession::start(const CampaignSpec& spec, const OutputOptions&
     note(fmt::format("{} holds this campaign, so it is resumed", opened.file));
   } else {
     opened.campaign.command = command_line;
-    [[maybe_unused]] const CampaignExports checked(opened.campaign, options_.exports,
-                                                   spec.inputs);  // Before anything is lost.
+    [[maybe_unused]] const report::CampaignExports checked(opened.campaign, options_.exports,
+                                                           spec.inputs);  // Before anything is lost.
     if (store) store->discard_journal();
   }
   back_up_damaged_file(opened);
@@ -102,14 +102,14 @@ ExitStatus CampaignSession::run_and_report(Campaign& campaign, const std::string
                                            storage::CampaignStore* store, proto::Transport& workers,
                                            StringList inputs) const {
   inputs.insert(inputs.end(), {file, file + ".journal"});
-  CampaignExports exports(campaign, options_.exports, std::move(inputs));
+  report::CampaignExports exports(campaign, options_.exports, std::move(inputs));
   if (const auto advice = cluster::pinning_advice(threads_)) warn(*advice);
   if (!time_limit_ && any_check_job(campaign, is_endless))
     warn("this campaign has no goal, and samples until it is stopped");
   if (!time_limit_ && any_check_job(campaign, may_be_endless))
     warn("--relative never ends if a value is 0; --runs or --time-limit sets a budget");
-  print_warnings(campaign);
-  TeslOutputPrinter printer(options_);
+  print_to_stderr(report::format_warnings(campaign));
+  report::NoticeWriter printer = make_notice_writer(options_);
 
   LazyResultFile result(campaign, file, store);
   const std::optional<std::string> failure = run(campaign, result, printer, workers);
@@ -128,15 +128,15 @@ ExitStatus CampaignSession::run_and_report(Campaign& campaign, const std::string
   watchdog::set_exit_message({.message = stored ? "stopped while printing; the results are in " + *stored
                                                 : "stopped while printing"});
   watchdog::set_triggers(watchdog::Triggers::Signals);  // The time limit cuts no answer short.
-  printer.print_new_notices(campaign);
+  if (printer.write_new(campaign)) flush_output();
   if (campaign.state != CampaignState::Failed) print_results(campaign, failure ? std::nullopt : stored);
-  print_diagnostics(campaign, stored);
+  print_to_stderr(report::format_diagnostics(campaign, stored));
   print_to_stderr(exports.messages());
   if (failure) throw MachineError(*failure);
-  if (stored && can_resume) print_resume_hint(campaign, *stored);
-  if (!stored && campaign.final_state() == CampaignState::Stopped &&
-      report::progress_unit(campaign) == "instant" && !interruption())
-    note("the memory is spent; --memory gives more");
+  if (stored && can_resume) note(report::format_resume_hint(campaign, resume_command(campaign, *stored)));
+  if (!stored && !interruption()) {
+    if (const std::optional<std::string> hint = report::format_budget_hint(campaign)) note(*hint);
+  }
   if (stored && !has_exported)
     note("the results are kept. To write them:\n  " + resume_command(campaign, *stored));
   const ExitStatus exit = has_exported ? status : ExitStatus::MachineFailed;
@@ -146,8 +146,8 @@ ExitStatus CampaignSession::run_and_report(Campaign& campaign, const std::string
 }
 
 std::optional<std::string> CampaignSession::run(Campaign& campaign, LazyResultFile& result,
-                                                TeslOutputPrinter& printer, proto::Transport& workers) const
-    try {
+                                                report::NoticeWriter& printer,
+                                                proto::Transport& workers) const try {
   ProgressLine progress(campaign, time_limit_);
   watchdog::set_exit_message(campaign_exit_message(options_, result.name()));
   const auto check_for_interruption = [&] {
@@ -164,13 +164,13 @@ std::optional<std::string> CampaignSession::run(Campaign& campaign, LazyResultFi
     return result.store();
   };
   for (const coordinator::NamedJob& named : campaign.jobs) {
-    if (auto* tesl = report::job_as<tesl::TeslJob>(named))
+    if (auto* tesl = dynamic_cast<tesl::TeslJob*>(named.job.get()))
       tesl->set_stop_condition([this] { return interruption().has_value(); });
   }
   run_campaign(campaign, workers, result.store(),
                {threads_, check_for_interruption,
                 [&] {
-                  printer.print_new_notices(campaign);
+                  if (printer.write_new(campaign)) flush_output();
                   progress.update();
                 },
                 [](const std::string& failure) { warn(failure + "; it gets no more work"); }, store_if_long});
@@ -187,11 +187,11 @@ std::optional<std::string> CampaignSession::run(Campaign& campaign, LazyResultFi
 void CampaignSession::print_results(const Campaign& campaign,
                                     const std::optional<std::string>& stored) const {
   if (options_.json) {
-    print_json(campaign, stored);
+    report::write_json(campaign, stored, std::nullopt, print);
   } else if (options_.exports.prints_csv) {
-    print(suite_as_csv(report::job_as<testgen::TestgenJob>(campaign.jobs.front())->suite()));
+    print(report::format_csv_export(campaign));
   } else {
-    print(describe_results(campaign, stored.has_value()));
+    print(report::format_results(campaign, stored.has_value()));
     print(fmt::format("Took {}{}.\n", report::to_string(Seconds{campaign.timing.wall_seconds}),
                       stored ? "; stored in " + *stored : ""));
   }
@@ -202,29 +202,8 @@ std::string CampaignSession::resume_command(const Campaign& campaign, const std:
   StringList words{"assay", "resume", file};
   if (options_.time_limit && any_check_job(campaign, is_endless))
     words.insert(words.end(), {"--time-limit", options_.time_limit->text});
-  std::ranges::copy(resume_arguments(options_.exports), std::back_inserter(words));
+  std::ranges::copy(report::resume_arguments(options_.exports), std::back_inserter(words));
   return shell_join(words);
-}
-
-void CampaignSession::print_resume_hint(const Campaign& campaign, const std::string& file) const {
-  const std::string command = resume_command(campaign, file);
-  const bool is_over_budget = campaign.final_state() == CampaignState::Stopped;
-  if (report::progress_unit(campaign) == "instant" || report::progress_unit(campaign) == "unit") {
-    note(fmt::format(
-        "{}:\n  {}",
-        is_over_budget ? "the memory is spent. To go on, give more --memory to" : "stopped early. To go on",
-        command));
-    return;
-  }
-  if (!std::ranges::all_of(campaign.jobs, report::job_as<smc::CheckJob>)) {
-    note(fmt::format("{}. To go on{}:\n  {}",
-                     is_over_budget ? "a budget is spent" : "stopped early; finished leaves are kept",
-                     is_over_budget ? ", give more --memory, --depth or --runs to" : "", command));
-    return;
-  }
-  note(fmt::format("{}; the bounds hold. To go on{}:\n  {}",
-                   is_over_budget ? "the budget of runs is spent" : "stopped early",
-                   is_over_budget ? ", give more --runs to" : "", command));
 }
 
 }  // namespace assay::cli

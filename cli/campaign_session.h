@@ -2,7 +2,6 @@
 
 #include "cli/campaign_loader.h"
 #include "cli/lazy_result_file.h"
-#include "cli/tesl_output_printer.h"
 #include "cli/watchdog.h"
 #include "proto/transport.h"
 #include "storage/campaign_store.h"
@@ -33,11 +32,10 @@ class CampaignSession {
 
  private:
   /// Until it ends or is interrupted. Returns the error if only the last write of the result file has failed.
-  std::optional<std::string> run(Campaign& campaign, LazyResultFile& result, TeslOutputPrinter& printer,
+  std::optional<std::string> run(Campaign& campaign, LazyResultFile& result, report::NoticeWriter& printer,
                                  proto::Transport& workers) const;
   void print_results(const Campaign& campaign, const std::optional<std::string>& stored) const;
   std::string resume_command(const Campaign& campaign, const std::string& file) const;
-  void print_resume_hint(const Campaign& campaign, const std::string& file) const;
 
   SessionOptions options_;
   unsigned threads_ = 0;

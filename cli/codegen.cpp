@@ -1,9 +1,9 @@
 #include "kernel/requirements/codegen/codegen.h"
 #include "cli/check_options.h"
 #include "cli/commands.h"
-#include "cli/output_file.h"
+#include "kernel/frontends/input_files.h"
 #include "kernel/frontends/languages/languages.h"
-#include "report/text/job_kinds.h"
+#include "report/files/output_file.h"
 
 namespace assay::cli {
 
@@ -17,10 +17,11 @@ ExitStatus run_codegen_command(const CodegenCommand& command) {
   std::error_code ignored;  // The files will say what is wrong.
   fs::create_directories(folder, ignored);
   const auto output_for = [&](const Source& file) {
-    return OutputFile{folder / file.name, outputs::c_code, command.force, report::files_of(input)};
+    return report::OutputFile{folder / file.name, report::outputs::c_code, command.force,
+                              file_names_of(input)};
   };
   for (const Source& file : files) output_for(file).require_writable(file.text);
-  for (const Source& file : files) note("wrote " + output_for(file).write(file.text));
+  for (const Source& file : files) note("wrote " + output_for(file).write(file.text, warn));
   return ExitStatus::Done;
 }
 

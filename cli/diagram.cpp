@@ -5,13 +5,13 @@
 
 #include "cli/check_options.h"
 #include "cli/commands.h"
-#include "cli/graphviz.h"
-#include "cli/output_file.h"
+#include "kernel/frontends/input_files.h"
 #include "kernel/frontends/languages/languages.h"
 #include "kernel/requirements/review/diagrams.h"
 #include "kernel/support/spelling.h"
 #include "kernel/support/text.h"
-#include "report/text/job_kinds.h"
+#include "report/files/graphviz.h"
+#include "report/files/output_file.h"
 
 namespace assay::cli {
 namespace {
@@ -60,13 +60,14 @@ std::string make_dot_graph(const DiagramCommand& command, frontends::Instrumente
 ExitStatus run_diagram_command(const DiagramCommand& command) {
   const frontends::Input input = read_input(command.input, frontends::Purpose::Review);
   const bool wants_svg = command.svg || lower_case(command.out.value_or("")).ends_with(".svg");
-  const OutputFile file{command.out.value_or(""), wants_svg ? outputs::diagram_svg : outputs::diagram_dot,
-                        command.force, report::files_of(input)};
+  const report::OutputFile file{command.out.value_or(""),
+                                wants_svg ? report::outputs::diagram_svg : report::outputs::diagram_dot,
+                                command.force, file_names_of(input)};
   if (command.out) file.require_writable();
   std::string text = make_dot_graph(command, instrument_for_diagram(command, input));
-  if (wants_svg) text = render_with_graphviz(text);
+  if (wants_svg) text = report::render_with_graphviz(text);
   if (command.out) {
-    file.write(text);
+    file.write(text, warn);
   } else {
     print(text);
   }

@@ -2,19 +2,19 @@
 
 #include "cli/commands.h"
 #include "cli/input_warnings.h"
-#include "cli/output_file.h"
 #include "kernel/frontends/languages/languages.h"
 #include "kernel/frontends/word/template.h"
 #include "kernel/support/text.h"
+#include "report/files/output_file.h"
 
 namespace assay::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-void save(const OutputFile& file, std::string_view bytes) {
+void save(const report::OutputFile& file, std::string_view bytes) {
   file.require_writable(bytes);
-  file.write(bytes);
+  file.write(bytes, warn);
 }
 
 void write_template(const ImportCommand& command) {
@@ -24,7 +24,7 @@ void write_template(const ImportCommand& command) {
   const std::string path = names.empty() ? "template.docx" : names.front();
   if (lower_case(fs::path(path).extension().string()) != ".docx")
     reject(fmt::format("the template is a Word document, but '{}' does not end in .docx", path));
-  save({path, outputs::word_template, command.output.force}, word::template_document());
+  save({path, report::outputs::word_template, command.output.force}, word::template_document());
   note(fmt::format("wrote {}", path));
 }
 
@@ -39,7 +39,7 @@ void write_translation(const ImportCommand& command) {
   const frontends::Input input = languages::read_files(command.files);
   if (input.model.text.empty()) reject(fmt::format("there is no model in '{}'", input.model.name));
   if (out) {
-    save({*out, outputs::translation, command.output.force, command.files}, input.model.text);
+    save({*out, report::outputs::translation, command.output.force, command.files}, input.model.text);
   } else {
     print(input.model.text);
   }

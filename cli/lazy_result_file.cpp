@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "cli/output_file.h"
 #include "cli/terminal.h"
 #include "coordinator/campaign_snapshot.h"
+#include "report/files/output_file.h"
 
 namespace assay::cli {
 
@@ -34,7 +34,7 @@ bool LazyResultFile::create() {
 
 void LazyResultFile::create_with_free_name(const std::filesystem::path& wanted) {
   for (int number = 1; !name_; ++number) {
-    const std::string name = numbered_name(wanted, number);
+    const std::string name = report::numbered_name(wanted, number);
     if (std::filesystem::exists(name) || storage::exists(name) || storage::is_being_written(name)) continue;
     auto store = std::make_unique<storage::CampaignStore>(name);
     if (storage::exists(name)) continue;  // The same command, started twice, has come first.

@@ -3,6 +3,7 @@
 #include "cli/check_options.h"
 #include "cli/input_warnings.h"
 #include "kernel/support/text.h"
+#include "kernel/verify/jobs/argue_job.h"
 
 namespace assay::cli {
 namespace {

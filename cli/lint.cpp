@@ -4,13 +4,13 @@
 
 #include "cli/check_options.h"
 #include "cli/commands.h"
-#include "cli/graphviz.h"
 #include "cli/input_warnings.h"
-#include "cli/json.h"
 #include "cli/output_destination.h"
+#include "kernel/frontends/input_files.h"
 #include "kernel/frontends/languages/languages.h"
-#include "kernel/support/source_map.h"
-#include "report/html/lint_page.h"
+#include "report/files/graphviz.h"
+#include "report/requirements/lint_json.h"
+#include "report/requirements/lint_page.h"
 
 namespace assay::cli {
 namespace {
@@ -53,28 +53,10 @@ report::LintReport lint_model(const StringList& files, const LintCommand& comman
   return found;
 }
 
-Json to_json_value(const LintFinding& finding, const ir::Model& model) {
-  Json witness;
-  for (const auto& [id, value] : report::visible_witness_values(finding, model))
-    witness[model[id].name] = value_json(model[id], value);
-  const SourceMapEntry* passage = finding.span.source ? source_map_entry_at(finding.span) : nullptr;
-  Json json{{"kind", finding.kind},
-            {"severity", finding.severity},
-            {"subjects", finding.subjects},
-            {"location", finding.span.source ? Json(format_location(finding.span)) : Json()},
-            {"message", finding.message},
-            {"witness", std::move(witness)},
-            {"hint", null_if_empty(finding.hint)},
-            {"context", passage != nullptr ? null_if_empty(passage->context) : Json()},
-            {"quote", passage != nullptr ? null_if_empty(passage->quote) : Json()}};
-  if (finding.waiver) json["reason"] = *finding.waiver;
-  return json;
-}
-
 }  // namespace
 
 ExitStatus run_lint_command(const LintCommand& command) {
-  const OutputDestination page(command.html, command.files.front(), ".html", outputs::review_page,
+  const OutputDestination page(command.html, command.files.front(), ".html", report::outputs::review_page,
                                command.force);
   if (page.is_standard_output()) reject("the findings are printed, so the page needs a file");
   if (command.html) page.require_writable(command.files);
@@ -84,17 +66,14 @@ ExitStatus run_lint_command(const LintCommand& command) {
   if (command.html) {
     StringList inputs;
     for (const report::LintReport& review : reviews)
-      std::ranges::copy(report::files_of(review.input), std::back_inserter(inputs));
+      std::ranges::copy(file_names_of(review.input), std::back_inserter(inputs));
     page.require_writable(inputs);
   }
-
-  Json all{{"status", "complete"}, {"findings", Json::array()}, {"waived", Json::array()}};
 
   ExitStatus exit = ExitStatus::Done;
   for (const auto& [input, instrumented, findings] : reviews) {
     const ir::Model& model = instrumented.model;
     for (const LintFinding& finding : findings) {
-      if (command.json) all[finding.waiver ? "waived" : "findings"].push_back(to_json_value(finding, model));
       if (finding.waiver) continue;
       // What has kept a part of the model from being read is bad input, as it is to any command.
       const bool is_bad_input = finding.kind == "syntax" || finding.kind == "unreadable";
@@ -104,9 +83,9 @@ ExitStatus run_lint_command(const LintCommand& command) {
         exit = std::max(exit, is_bad_input ? ExitStatus::BadInput : ExitStatus::Violated);
     }
   }
-  print((command.json ? dump_json(all, 2) : report::summarise(reviews)) + '\n');
+  print(command.json ? report::lint_json(reviews) : report::summarise(reviews) + '\n');
   flush_output();
-  if (command.html) page.write(report::lint_page(reviews, make_graphviz_renderer()));
+  if (command.html) page.write(report::lint_page(reviews, report::make_graphviz_renderer(warn)));
   return exit;
 }
 

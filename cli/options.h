@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/option_value.h"
+#include "report/files/export_options.h"
 
 /// What a command line says, before any of it is judged.
 namespace assay::cli {
@@ -67,13 +68,7 @@ struct TeslOptions {
   bool prints_instants = false;
 };
 
-/// Where to write counterexamples, the graphs of arguments, test suites, and what TESL files put out.
-struct ExportOptions {
-  std::optional<std::string> csv, vcd, dot, folder;
-  std::optional<std::string> suite;  ///< As JSON.
-  bool prints_csv = false;
-  bool force = false;
-};
+using report::ExportOptions;
 
 /// For one start of a campaign. None of it changes a result.
 struct SessionOptions {

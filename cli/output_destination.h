@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cli/output_file.h"
+#include "report/files/output_file.h"
 
 namespace assay::cli {
 
@@ -11,7 +11,7 @@ namespace assay::cli {
 class OutputDestination {
  public:
   OutputDestination(const std::optional<std::string>& named, const std::string& input, const char* extension,
-                    const OutputKind& kind, bool force);
+                    const report::OutputKind& kind, bool force);
 
   bool is_standard_output() const { return file_.name == "-"; }
   const std::string& file() const { return file_.name; }
@@ -22,7 +22,7 @@ class OutputDestination {
   void write(std::string_view text) const;
 
  private:
-  OutputFile file_;
+  report::OutputFile file_;
 };
 
 }  // namespace assay::cli

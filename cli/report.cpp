@@ -1,21 +1,20 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/campaign_json.h"
 #include "cli/campaign_loader.h"
 #include "cli/commands.h"
 #include "cli/output_destination.h"
-#include "report/html/campaign_page.h"
-#include "report/html/results_csv.h"
-#include "report/text/job_kinds.h"
+#include "report/campaign_page.h"
+#include "report/results_csv.h"
 
 namespace assay::cli {
 
 ExitStatus run_report_command(const ReportCommand& command) {
   const bool wants_page = command.html || !(command.csv || command.json);
-  const OutputDestination page(command.html, command.file, ".html", outputs::report_page, command.force);
+  const OutputDestination page(command.html, command.file, ".html", report::outputs::report_page,
+                               command.force);
   const OutputDestination table(command.csv == "" ? "-" : command.csv, command.file, ".csv",
-                                outputs::report_csv, command.force);
+                                report::outputs::report_csv, command.force);
   if (std::ranges::count(std::array{page.is_standard_output(), table.is_standard_output(), command.json},
                          true) > 1)
     reject("only one form of the report can be printed", "give --html and --csv a file each");
@@ -24,7 +23,7 @@ ExitStatus run_report_command(const ReportCommand& command) {
   StringList protected_files{command.file};
   if (campaign.file) protected_files.push_back(campaign.file->name);
   for (const coordinator::NamedJob& named : campaign.jobs)
-    std::ranges::copy(report::files_of(named), std::back_inserter(protected_files));
+    std::ranges::copy(named.job->file_names(), std::back_inserter(protected_files));
   if (wants_page) {
     page.require_writable(protected_files);
     protected_files.push_back(page.file());
@@ -33,7 +32,7 @@ ExitStatus run_report_command(const ReportCommand& command) {
 
   if (wants_page) page.write(report::campaign_page(campaign, campaign_status, command.file));
   if (command.csv) table.write(report::results_as_csv(campaign));
-  if (command.json) print_json(campaign, command.file);
+  if (command.json) report::write_json(campaign, command.file, std::nullopt, print);
   return ExitStatus::Done;
 }
 

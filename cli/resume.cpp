@@ -5,10 +5,20 @@
 #include "cli/commands.h"
 #include "cli/leaf_options.h"
 #include "cli/suite_file.h"
+#include "kernel/requirements/testgen/testgen_job.h"
+#include "kernel/smc/check_job.h"
 #include "kernel/support/shell.h"
+#include "kernel/tesl/tesl_job.h"
+#include "kernel/verify/jobs/argue_job.h"
+#include "kernel/verify/jobs/leaf_job.h"
 
 namespace assay::cli {
 namespace {
+
+template <class Kind>
+Kind* job_as(const coordinator::NamedJob& named) {
+  return dynamic_cast<Kind*>(named.job.get());
+}
 
 /// A relative goal stays, with whatever the options leave unsaid of it. Only once it is met does a new
 /// number of runs stop being a budget, and ask for that many.
@@ -52,7 +62,7 @@ ExportOptions original_exports(const Campaign& campaign, const std::string& resu
 SessionOptions options_for_resuming(const Campaign& campaign, const ResumeCommand& command) {
   SessionOptions options = command.session;
   ExportOptions& exports = options.exports;
-  if (!std::ranges::any_of(campaign.jobs, report::job_as<testgen::TestgenJob>)) {
+  if (!std::ranges::any_of(campaign.jobs, job_as<testgen::TestgenJob>)) {
     if (command.suite)
       reject("--out is for the suite of testgen", "a campaign goes on in its own result file");
   } else if (command.suite) {
@@ -73,28 +83,27 @@ void extend_campaign(Campaign& campaign, const ResumeCommand& command) {
   const auto has = [&](auto is_of_kind) {
     return only != nullptr ? is_of_kind(*only) != nullptr : std::ranges::any_of(campaign.jobs, is_of_kind);
   };
-  if (!has(report::job_as<verify::LeafJob>) &&
-      (command.budget.depth || (has_budget && !has(report::job_as<tesl::TeslJob>))))
+  if (!has(job_as<verify::LeafJob>) && (command.budget.depth || (has_budget && !has(job_as<tesl::TeslJob>))))
     reject("--memory and --depth are for verify and argue, and --memory for tesl too");
-  if ((command.precision.epsilon || command.precision.relative) && !has(report::job_as<smc::CheckJob>))
+  if ((command.precision.epsilon || command.precision.relative) && !has(job_as<smc::CheckJob>))
     reject("--epsilon and --relative extend only a check");
-  if (command.precision.runs && !has(report::job_as<smc::CheckJob>) && !has(report::job_as<verify::ArgueJob>))
+  if (command.precision.runs && !has(job_as<smc::CheckJob>) && !has(job_as<verify::ArgueJob>))
     reject("--runs is for check and argue");
   upgrade_campaign(campaign);
   bool had_fixed_plan = false;
   for (std::uint32_t i = 0; i < campaign.jobs.size(); ++i) {
     if (only != nullptr && only != &campaign.jobs[i]) continue;
-    if (auto* leaves = report::job_as<verify::LeafJob>(campaign.jobs[i])) {
+    if (auto* leaves = job_as<verify::LeafJob>(campaign.jobs[i])) {
       campaign.flush_unit_trackers(i);
       leaves->reopen(read_resource_limits(command.budget, command.precision.runs));
       continue;
     }
-    if (auto* tesl = report::job_as<tesl::TeslJob>(campaign.jobs[i])) {
+    if (auto* tesl = job_as<tesl::TeslJob>(campaign.jobs[i])) {
       tesl->reopen(read_resource_limits(command.budget).memory);
       continue;
     }
-    if (!command.precision.is_given() || report::job_as<smc::CheckJob>(campaign.jobs[i]) == nullptr) continue;
-    smc::CheckJob& job = *report::job_as<smc::CheckJob>(campaign.jobs[i]);
+    if (!command.precision.is_given() || job_as<smc::CheckJob>(campaign.jobs[i]) == nullptr) continue;
+    smc::CheckJob& job = *job_as<smc::CheckJob>(campaign.jobs[i]);
     const stats::Precision wanted = tightened_precision(job, command.precision);
     if (wanted == job.precision()) continue;
     job.extend(wanted);

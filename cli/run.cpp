@@ -1,16 +1,14 @@
 #include <fmt/format.h>
 
 #include "cli/campaign_file.h"
-#include "cli/campaign_json.h"
 #include "cli/campaign_session.h"
 #include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/leaf_options.h"
 #include "cli/tesl.h"
 #include "cluster/signals.h"
+#include "kernel/smc/check_job.h"
 #include "kernel/support/text.h"
-#include "report/text/number_format.h"
-#include "report/text/text_table.h"
 
 namespace assay::cli {
 namespace {
@@ -59,8 +57,8 @@ std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint
   std::uint64_t family_size = 0;
   for_each_job(file, [&](std::size_t i) {
     made[i] = {file.jobs[i].name, make_job(file.jobs[i], seed, has_time_limit)};
-    if (const auto* check = report::job_as<smc::CheckJob>(made[i])) {
-      results += report::result_count(made[i]);
+    if (const auto* check = dynamic_cast<smc::CheckJob*>(made[i].job.get())) {
+      results += check->query_states().size();
       family_size += check->query_set().family_size();
     }
     if (results > frontends::max_queries)
@@ -70,31 +68,11 @@ std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint
   if (!file.family_wise) return made;
   for_each_job(file, [&](std::size_t i) {
     if (file.jobs[i].kind != JobKind::Check) return;
-    smc::CheckRequest request = report::job_as<smc::CheckJob>(made[i])->request();
+    smc::CheckRequest request = dynamic_cast<smc::CheckJob*>(made[i].job.get())->request();
     request.goal.family_size = family_size;
     made[i].job = std::make_unique<smc::CheckJob>(request);
   });
   return made;
-}
-
-std::string describe_forecasts(const Campaign& campaign,
-                               std::span<const coordinator::CostForecast> forecasts) {
-  std::vector<report::TextRow> rows{{"job", "kind", "model", "results", "runs", "core-hours"}};
-  Seconds total{0};
-  bool is_open_ended = false;
-  for (std::size_t i = 0; i < forecasts.size(); ++i) {
-    const coordinator::NamedJob& named = campaign.jobs[i];
-    const auto& [units, core_time] = forecasts[i];
-    rows.push_back({named.name, named.job->kind(), report::files_of(named).front(),
-                    std::to_string(report::result_count(named)),
-                    units ? fmt::format("{:.0f}", *units) : "unknown",
-                    core_time ? fmt::format("{:.3g}", core_time->count() / 3600) : "unknown"});
-    total += core_time.value_or(Seconds{0});
-    is_open_ended = is_open_ended || !units;
-  }
-  return fmt::format("{}\nAbout {:.3g} core-hours ({} on one core like this one), from a short trial{}.\n",
-                     report::format_table(rows), total.count() / 3600, report::to_string(total),
-                     is_open_ended ? ", and more for the jobs with no end in sight" : "");
 }
 
 ExitStatus dry_run(const RunCommand& command) {
@@ -105,12 +83,12 @@ ExitStatus dry_run(const RunCommand& command) {
     forecasts.push_back(coordinator::forecast_cost(*named.job));
   }
   if (command.session.json) {
-    print_json(campaign, forecasts);
+    print(report::format_forecasts_json(campaign, forecasts));
   } else {
-    print(describe_forecasts(campaign, forecasts));
+    print(report::format_forecasts(campaign, forecasts));
   }
   flush_output();
-  print_diagnostics(campaign, std::nullopt);
+  print_to_stderr(report::format_diagnostics(campaign, std::nullopt));
   return has_errors(campaign) ? ExitStatus::BadInput : ExitStatus::Done;
 }
 

@@ -11,7 +11,8 @@
 #include "cli/tolerances.h"
 #include "kernel/simulation/trace/csv_writer.h"
 #include "kernel/simulation/trace/variable_selection.h"
-#include "report/text/check_text.h"
+#include "kernel/smc/check_job.h"
+#include "report/check/check_text.h"
 #include "storage/campaign_store.h"
 
 namespace assay::cli {
@@ -46,7 +47,7 @@ RunSource run_source_from_result_file(const SimulateCommand& command) {
         "choose with --job, --result and --run");
   }
   const Campaign campaign = load_campaign(given.model);
-  const auto* check = report::job_as<smc::CheckJob>(find_job(campaign, command.job));
+  const auto* check = dynamic_cast<smc::CheckJob*>(find_job(campaign, command.job).job.get());
   if (check == nullptr)
     reject("this job has no numbered runs",
            "save a counterexample with `assay resume FILE --csv run.csv`, and give that to --inputs");

@@ -6,6 +6,7 @@
 #include "cli/leaf_options.h"
 #include "cli/tesl.h"
 #include "cluster/launcher.h"
+#include "kernel/smc/check_job.h"
 
 namespace assay::cli {
 

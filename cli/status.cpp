@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "cli/campaign_json.h"
 #include "cli/campaign_loader.h"
 #include "cli/commands.h"
 #include "report/text/text_table.h"
@@ -13,13 +12,13 @@ ExitStatus run_status_command(const StatusCommand& command) {
     print(fmt::format("{} {} {} {} {}\n", campaign_status.state, campaign_status.progress.done,
                       static_cast<int>(exit_status(campaign)), campaign.revision, campaign.id));
   } else if (command.json) {
-    print_json(campaign, command.file, campaign_status);
+    report::write_json(campaign, command.file, campaign_status, print);
   } else {
-    print(fmt::format("{}\n{}\n{}",
-                      report::format_table(report::status_rows(campaign, campaign_status, command.file)),
-                      describe_results(campaign, true), report::format_table(report::rank_rows(campaign))));
+    print(fmt::format(
+        "{}\n{}\n{}", report::format_table(report::status_rows(campaign, campaign_status, command.file)),
+        report::format_results(campaign, true), report::format_table(report::rank_rows(campaign))));
     flush_output();
-    print_diagnostics(campaign, command.file);
+    print_to_stderr(report::format_diagnostics(campaign, command.file));
   }
   return ExitStatus::Done;
 }

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 
-#include "cli/campaign_exports.h"
 #include "cli/campaign_session.h"
 #include "cli/commands.h"
-#include "cli/output_file.h"
 #include "cli/suite_file.h"
 #include "cluster/slurm_script.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/support/match.h"
 #include "kernel/support/shell.h"
+#include "kernel/verify/jobs/leaf_job.h"
+#include "report/campaign_exports.h"
+#include "report/files/output_file.h"
 
 namespace assay::cli {
 namespace {
@@ -43,7 +44,7 @@ StringList make_resume_command(const std::string& file, const SessionOptions& op
   for (const OptionalValue& option : {options.threads, options.time_limit}) {
     if (option) words.insert(words.end(), {option->option, option->text});
   }
-  std::ranges::copy(resume_arguments(options.exports), std::back_inserter(words));
+  std::ranges::copy(report::resume_arguments(options.exports), std::back_inserter(words));
   if (options.json) words.emplace_back("--json");
   return words;
 }
@@ -62,7 +63,8 @@ PreparedSubmission prepare_submission(cluster::SlurmJob& job, const std::string&
     OpenedCampaign opened = open_campaign(spec, command.output);
     if (!command.output.file && storage::exists(opened.file))
       opened = open_campaign(spec, {opened.file, command.output.force});
-    [[maybe_unused]] const CampaignExports checked(opened.campaign, command.session.exports, {opened.file});
+    [[maybe_unused]] const report::CampaignExports checked(opened.campaign, command.session.exports,
+                                                           {opened.file});
     std::erase(job.start_arguments,
                "--force");  // It is obeyed now. At a restart it could destroy a night's work.
     if (needs_seed)
@@ -72,7 +74,9 @@ PreparedSubmission prepare_submission(cluster::SlurmJob& job, const std::string&
     job.result_file = opened.file;
     job.campaign = opened.campaign.id;
     opened.campaign.command = command_line;
-    const bool has_leaves = std::ranges::any_of(opened.campaign.jobs, report::job_as<verify::LeafJob>);
+    const bool has_leaves = std::ranges::any_of(opened.campaign.jobs, [](const coordinator::NamedJob& named) {
+      return dynamic_cast<verify::LeafJob*>(named.job.get()) != nullptr;
+    });
     if (!opened.is_resumed || has_leaves) fresh = std::move(opened);
     return command.session;
   };
@@ -99,7 +103,7 @@ PreparedSubmission prepare_submission(cluster::SlurmJob& job, const std::string&
       [&](const RunCommand& run) { return run.dry_run ? reject_command() : begin(run, !run.seed); },
       [&](const ResumeCommand& resume) {
         Campaign campaign = load_campaign(resume.file);
-        [[maybe_unused]] const CampaignExports checked(
+        [[maybe_unused]] const report::CampaignExports checked(
             campaign, options_for_resuming(campaign, resume).exports, {resume.file});
         extend_campaign(campaign, resume);
         job.resume_arguments = job.start_arguments;
@@ -139,8 +143,8 @@ ExitStatus run_submit_command(const SubmitCommand& command) {
     return ExitStatus::Done;
   }
 
-  const OutputFile output{job.result_file.string() + ".sbatch", outputs::batch_script,
-                          command.force || is_forced};
+  const report::OutputFile output{job.result_file.string() + ".sbatch", report::outputs::batch_script,
+                                  command.force || is_forced};
   try {
     output.require_writable(script);
   } catch (const InputError& error) {
@@ -150,7 +154,7 @@ ExitStatus run_submit_command(const SubmitCommand& command) {
                        shell_quote(output.name)));
   }
   storage::CampaignStore store(job.result_file);
-  const std::string script_file = output.write(script);
+  const std::string script_file = output.write(script, warn);
   const std::string id = cluster::submit_to_slurm(script_file);
   if (fresh) {
     back_up_damaged_file(*fresh);

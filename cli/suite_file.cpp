@@ -4,7 +4,7 @@
 
 #include "cli/campaign_loader.h"
 #include "cli/terminal.h"
-#include "kernel/support/spelling.h"
+#include "kernel/requirements/testgen/suite_file.h"
 #include "kernel/support/text.h"
 
 namespace assay::cli {
@@ -22,28 +22,18 @@ void export_suite_to(const std::string& file, ExportOptions& exports) {
   name = file;
 }
 
-void check_suite_format(double format, const Span& where) {
-  if (format > suite_format)
-    reject(where, fmt::format("this suite has format {}, which this version of assay does not know", format),
-           "use a newer one");
-}
-
-void check_suite_field(const std::string& field, const StringList& known, const Span& where) {
-  if (field.empty() || std::ranges::count(known, field) > 0) return;
-  const std::string message = fmt::format("a suite has no field '{}'", printable(field));
-  if (const std::string near = did_you_mean(field, known); !near.empty()) reject(where, message, near);
-  print_to_stderr(render({.span = where, .message = message + ", so it is ignored", .severity = "warning"}));
-}
-
 testgen::TestSuite read_suite(const std::string& file) {
   const std::string name = lower_case(file);
-  if (name.ends_with(".csv")) return suite_from_csv(whole_span(read_source(file)));
-  if (!name.ends_with(".h5")) return suite_from_json(whole_span(read_source(file)));
+  const auto print_warning = [](const Diagnostic& warning) { print_to_stderr(render(warning)); };
+  if (name.ends_with(".csv")) return testgen::suite_from_csv(whole_span(read_source(file)), print_warning);
+  if (!name.ends_with(".h5")) return testgen::suite_from_json(whole_span(read_source(file)), print_warning);
   const Campaign campaign = load_campaign(file);
-  const auto* job = report::job_as<testgen::TestgenJob>(campaign.jobs.front());
-  if (job == nullptr) reject(fmt::format("'{}' holds no tests", file), "`assay testgen` makes them");
-  if (!job->is_finished(0)) warn(fmt::format("'{}' is unfinished, so it has only some of its tests", file));
-  return job->suite();
+  const Job& job = *campaign.jobs.front().job;
+  std::optional<testgen::TestSuite> suite = testgen::suite_of(job);
+  if (!suite) reject(fmt::format("'{}' holds no tests", file), "`assay testgen` makes them");
+  if (job.summary().completion != Completion::Complete)
+    print_warning(testgen::unfinished_suite_warning(file));
+  return std::move(*suite);
 }
 
 }  // namespace assay::cli

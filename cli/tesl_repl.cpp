@@ -4,11 +4,11 @@
 #include <array>
 #include <iostream>
 
+#include "cli/campaign_output.h"
 #include "cli/check_options.h"
 #include "cli/tesl.h"
-#include "cli/tesl_output_printer.h"
+#include "kernel/tesl/tesl_result.h"
 #include "kernel/tesl/token_cursor.h"
-#include "report/text/tesl_text.h"
 
 namespace assay::cli {
 namespace {
@@ -18,7 +18,7 @@ class TeslRepl {
   TeslRepl(const TeslCommand& command, const std::function<bool()>& is_interrupted)
       : session_(script_, {.prints_instants = command.tesl.prints_instants,
                            .seed = read_seed(command.tesl.seed).value_or(0)}),
-        printer_(command.session),
+        notice_writer_(make_notice_writer(command.session)),
         memory_(local_memory_limit(command.tesl)),
         is_interrupted_(is_interrupted) {}
 
@@ -37,7 +37,7 @@ class TeslRepl {
       if (!parse_statements(has_line)) continue;
       if (!run_pending_statements()) return ExitStatus::Interrupted;
     }
-    return report::session_has_violation(session_) ? ExitStatus::Violated : ExitStatus::Done;
+    return has_violation(session_) ? ExitStatus::Violated : ExitStatus::Done;
   }
 
  private:
@@ -86,7 +86,7 @@ class TeslRepl {
       if (work_status == tesl::PrefixSolver::WorkStatus::WideLevel)
         session_.solver().expand_wide_level_locally(memory_ - held);
       work_status = session_.advance(memory_ - held);
-      for (const tesl::TeslNotice& notice : session_.take_notices()) printer_.print_notice(notice);
+      for (const Notice& notice : session_.take_notices()) notice_writer_.write(notice);
     }
     return true;
   } catch (const std::bad_alloc&) {
@@ -98,7 +98,7 @@ class TeslRepl {
 
   tesl::TeslScript script_;
   tesl::TeslSession session_;
-  TeslOutputPrinter printer_;
+  report::NoticeWriter notice_writer_;
   std::uint64_t memory_;
   const std::function<bool()>& is_interrupted_;
   bool is_interactive_ = isatty(STDIN_FILENO) != 0;

@@ -3,15 +3,16 @@
 #include <algorithm>
 
 #include "cli/check_options.h"
-#include "cli/child_process.h"
 #include "cli/commands.h"
-#include "cli/output_file.h"
 #include "cli/suite_file.h"
-#include "cli/test_report.h"
+#include "kernel/frontends/input_files.h"
 #include "kernel/frontends/languages/languages.h"
 #include "kernel/requirements/testgen/protocol.h"
 #include "kernel/requirements/testgen/scenario_player.h"
+#include "kernel/support/child_process.h"
 #include "kernel/support/text.h"
+#include "report/files/output_file.h"
+#include "report/requirements/test_report.h"
 #include "report/text/number_format.h"
 
 namespace assay::cli {
@@ -100,7 +101,8 @@ ExitStatus run_test_command(const TestCommand& command) {
   const testgen::TestSuite suite = read_suites(suite_files);
   if (!suite.component.empty() && !command.scenarios.empty())
     reject("a scenario is played to the whole model, but this suite is of one component");
-  OutputFile junit{command.junit.value_or(""), outputs::junit, command.force, report::files_of(input)};
+  report::OutputFile junit{command.junit.value_or(""), report::outputs::junit, command.force,
+                           file_names_of(input)};
   junit.protected_files.insert(junit.protected_files.end(), suite_files.begin(), suite_files.end());
   if (command.junit) junit.require_writable();
   std::vector<Span> scenarios(command.scenarios.size());
@@ -116,7 +118,7 @@ ExitStatus run_test_command(const TestCommand& command) {
   const std::size_t instance = testgen::find_instance(instrumented, command.component.value_or(""));
   ImplementationUnderTest implementation(command.against.value_or(""),
                                          command.timeout ? command.timeout->as_duration() : Seconds{5});
-  TestReport report{input_options.model};
+  report::TestReport report{input_options.model};
   const testgen::TestReplayer::StepCallback on_step =
       command.against
           ? back_to_back(
@@ -141,8 +143,8 @@ ExitStatus run_test_command(const TestCommand& command) {
   }
   report.coverage = replayer.coverage().metrics();
 
-  print(command.json ? dump_json(to_json_value(report), 2) + '\n' : describe(report));
-  if (command.junit) junit.write(as_junit(report));
+  print(command.json ? as_json(report) : describe(report));
+  if (command.junit) junit.write(as_junit(report), warn);
   const bool is_all_skipped = report.count(TestVerdict::Kind::Skipped) == report.entries.size();
   if (is_all_skipped) warn("every test was skipped, so nothing is shown");
   return report.count(TestVerdict::Kind::Failed) > 0 || is_all_skipped ? ExitStatus::Violated

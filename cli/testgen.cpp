@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/suite_file.h"
 #include "cluster/launcher.h"
+#include "kernel/requirements/testgen/testgen_job.h"
 
 namespace assay::cli {
 

@@ -100,6 +100,12 @@ JobProgress Campaign::progress() const {
   return all;
 }
 
+ProgressUnit Campaign::progress_unit() const {
+  const ProgressUnit unit = jobs.front().job->progress_unit();
+  const auto agrees = [&](const NamedJob& named) { return named.job->progress_unit() == unit; };
+  return std::ranges::all_of(jobs, agrees) ? unit : ProgressUnit{};
+}
+
 CampaignState Campaign::final_state() const {
   const auto count = [&](JobStatus status) {
     return std::ranges::count(jobs, status, [](const NamedJob& named) { return named.job->status(); });

@@ -98,6 +98,8 @@ struct Campaign {
   /// A hash of the jobs' names, kinds and identities.
   std::uint64_t fingerprint() const;
   JobProgress progress() const;
+  /// The unit of `progress`. It is the neutral default if the jobs count in different units.
+  ProgressUnit progress_unit() const;
   /// The state in which the campaign ends if no work is left.
   CampaignState final_state() const;
 };

@@ -3,10 +3,13 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "kernel/support/notice.h"
 #include "kernel/support/parallel/thread_team.h"
+#include "kernel/support/record.h"
 #include "kernel/support/table.h"
 #include "proto/messages.h"
 
@@ -37,6 +40,33 @@ struct JobProgress {
 
 /// The status of a job that has no more work to hand out.
 enum class JobStatus : std::uint8_t { Answered, OutOfBudget, Failed };
+
+enum class Completion : std::uint8_t { Complete, Interrupted, Error };
+
+/// The word for it in JSON and CSV.
+constexpr std::string_view name_of(Completion completion) {
+  if (completion == Completion::Error) return "error";
+  return completion == Completion::Complete ? "complete" : "interrupted";
+}
+
+/// What a job has found so far, in the terms that all kinds of job share.
+struct JobSummary {
+  Completion completion = Completion::Interrupted;
+  bool has_errors = false;     ///< The input has an error that showed only while the job ran.
+  bool has_violation = false;  ///< Something that should hold is not shown to, which gives exit status 1.
+  bool has_undecided = false;  ///< Sampling has left a result open, which gives exit status 3.
+  std::size_t result_count = 1;
+};
+
+/// What a job's work is counted in. Counts may be added up only among jobs with the same unit.
+struct ProgressUnit {
+  std::string_view name = "unit";         ///< The noun for what JobProgress counts, in the singular.
+  std::string_view work_units = "units";  ///< The noun for what workers compute, in the plural.
+
+  bool operator==(const ProgressUnit&) const = default;
+};
+
+class JobVisitor;
 
 /// A computation that is divided into numbered units of work. It does not use MPI, threads, files or the
 /// clock.
@@ -75,6 +105,29 @@ class Job {
   virtual JobStatus status() const = 0;
   /// The results so far, and all other state that `restore_job` needs to continue the job.
   virtual std::vector<Table> tables() const = 0;
+
+  // Each kind of job defines the next group in its *_result.cpp, beside the table of its result's fields.
+
+  /// The files that the job was made from. The first is the model, or whatever else stands for the job.
+  virtual std::vector<const Source*> sources() const = 0;
+  virtual ProgressUnit progress_unit() const = 0;
+  virtual JobSummary summary() const = 0;
+  /// The job's part of the JSON output. Its streamed lists refer to the job, which must outlive them.
+  virtual Record json_fields() const = 0;
+  /// Further JSON fields that may be very long. Only a job that is alone in its campaign has them written.
+  virtual Record long_json_fields() const { return {}; }
+  /// Visits the job's rows of `assay report --csv`. The nested field `constants` stands for one column each.
+  virtual void for_each_csv_row(const RecordVisitor& visit) const = 0;
+  /// All output that the job has produced while it ran, in order. The list grows at its end.
+  virtual std::span<const Notice> notices() const { return {}; }
+  /// For the prose and the charts, which records cannot express. See job_visitor.h.
+  virtual void accept(JobVisitor& visitor) const = 0;
+
+  std::vector<std::string> file_names() const {
+    std::vector<std::string> names;
+    for (const Source* source : sources()) names.push_back(source->name);
+    return names;
+  }
 
   /// Sets the version of the file format in which the results were stored. Call it before the journal is
   /// replayed.

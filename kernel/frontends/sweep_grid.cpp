@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "kernel/ir/field_values.h"
+
 namespace assay::frontends {
 
 SweepGrid::SweepGrid(std::vector<SweepAxis> axes, std::size_t results_per_point, std::size_t max_results)
@@ -24,6 +26,24 @@ std::vector<ir::Value> SweepGrid::operator[](std::size_t point) const {
 std::string format_value(const SweepAxis& axis, ir::Value value) {
   return axis.enumerators.empty() ? to_string(axis.type, value)
                                   : axis.enumerators.at(static_cast<std::size_t>(value));
+}
+
+Record constant_values(const std::vector<SweepAxis>& axes, const std::vector<ir::Value>& values) {
+  Record constants;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const SweepAxis& axis = axes[i];
+    constants.add(axis.name, axis.enumerators.empty() ? to_field_value(axis.type, values[i])
+                                                      : FieldValue(format_value(axis, values[i])));
+  }
+  return constants;
+}
+
+Record constant_texts(const std::vector<SweepAxis>& axes, const std::vector<ir::Value>& values) {
+  Record constants;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (axes[i].initial_states.empty()) constants.add(axes[i].name, format_value(axes[i], values[i]));
+  }
+  return constants;
 }
 
 std::string SweepGrid::format_point(std::size_t point) const {

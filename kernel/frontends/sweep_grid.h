@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/frontends/parsed_model.h"
+#include "kernel/support/record.h"
 
 namespace assay::frontends {
 
@@ -22,5 +23,11 @@ class SweepGrid {
 };
 
 std::string format_value(const SweepAxis& axis, ir::Value value);
+
+/// The constants of a point with their types, by name. `values` may lack the last axes, which are then left
+/// out.
+Record constant_values(const std::vector<SweepAxis>& axes, const std::vector<ir::Value>& values);
+/// The constants of a point as text, by name. An axis of initial states is left out.
+Record constant_texts(const std::vector<SweepAxis>& axes, const std::vector<ir::Value>& values);
 
 }  // namespace assay::frontends

@@ -103,13 +103,12 @@ std::unique_ptr<CheckJob> CheckJob::restore(std::vector<Table> tables) {
   return std::unique_ptr<CheckJob>(new CheckJob(read_check_tables(std::move(tables))));
 }
 
-std::vector<Table> CheckJob::tables() const { return make_check_tables(state_, query_set_, results()); }
+std::vector<Table> CheckJob::tables() const { return make_check_tables(*this, state_); }
 
 std::vector<QueryResult> CheckJob::results() const {
   std::vector<QueryResult> all;
   all.reserve(query_states().size());
-  for (std::size_t query = 0; query < query_states().size(); ++query)
-    all.push_back(result_cache_.at(query_set_, query_states(), query));
+  for (std::size_t query = 0; query < query_states().size(); ++query) all.push_back(result(query));
   return all;
 }
 

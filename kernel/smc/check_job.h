@@ -29,6 +29,10 @@ class CheckJob final : public Job {
   const std::vector<QueryState>& query_states() const { return state_.query_states; }
   /// Indexed by query.
   std::vector<QueryResult> results() const;
+  /// The reference is valid until the job changes.
+  const QueryResult& result(std::size_t query) const {
+    return result_cache_.at(query_set_, query_states(), query);
+  }
   std::optional<methods::SchedulerId> scheduler_of(std::size_t query) const {
     return state_.scheduler_of(query);
   }
@@ -55,6 +59,12 @@ class CheckJob final : public Job {
   JobProgress progress() const override;
   JobStatus status() const override;
   std::vector<Table> tables() const override;
+  std::vector<const Source*> sources() const override;
+  ProgressUnit progress_unit() const override { return {"run", "runs"}; }
+  JobSummary summary() const override;
+  Record json_fields() const override;
+  void for_each_csv_row(const RecordVisitor& visit) const override;
+  void accept(JobVisitor& visitor) const override;
   std::vector<std::string> outdated_reasons() const override;
   void discard_outdated() override;
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernel/support/errors.h"
+#include "kernel/support/source.h"
 
 /// Tables of typed columns. Jobs return their results as tables, so storage does not depend on any job type.
 namespace assay {
@@ -43,6 +44,11 @@ Column column_of(std::string name, const Rows& rows, Cell cell) {
   cells.reserve(rows.size());
   for (const auto& row : rows) cells.push_back(cell(row));
   return {std::move(name), std::move(cells)};
+}
+
+/// A table of one row, which keeps an input file with the results.
+inline Table source_table(std::string name, const Source& source) {
+  return {std::move(name), {{"name", std::vector{source.name}}, {"text", std::vector{source.text}}}};
 }
 
 }  // namespace assay

@@ -11,6 +11,8 @@ struct TeslMonitorResult {
   std::optional<TeslUnsatCore> violation;
   bool is_certain = true;
   bool stopped_early = false;  ///< Monitoring was interrupted, or ran out of memory.
+
+  bool conforms() const { return !violation && is_certain && !stopped_early; }
 };
 
 /// Follows the observations under all constraints of the script, and ignores its directives. Only the current

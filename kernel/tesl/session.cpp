@@ -261,7 +261,7 @@ void TeslSession::output(const TeslDirective& directive, const Span& span) {
   const auto [extension, write] = formats.at(directive.format);
   if (write != as_vcd && write != as_csv && run.instants.size() > max_instants_drawn)
     warn(span, fmt::format("only the first {} instants are drawn", max_instants_drawn));
-  notices_.push_back({directive.format == "pdf" ? TeslNotice::Kind::Pdf : TeslNotice::Kind::File,
+  notices_.push_back({directive.format == "pdf" ? Notice::Kind::Pdf : Notice::Kind::File,
                       write(run, chosen_or_all(directive.clocks)),
                       (directive.file.empty() ? "output" : directive.file) + extension});
 }
@@ -285,8 +285,8 @@ ClockIds TeslSession::chosen_or_all(const ClockIds& chosen) const {
 }
 
 void TeslSession::warn(const Span& span, std::string message) {
-  notices_.push_back({TeslNotice::Kind::Warning,
-                      render({.span = span, .message = std::move(message), .severity = "warning"})});
+  notices_.push_back(
+      {Notice::Kind::Warning, render({.span = span, .message = std::move(message), .severity = "warning"})});
 }
 
 }  // namespace assay::tesl

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "kernel/support/notice.h"
 #include "kernel/tesl/ctl.h"
 #include "kernel/tesl/prefix_solver.h"
 
@@ -15,15 +16,6 @@ struct TeslSettings {
   std::uint64_t counted_instants = 0;
   bool prints_instants = false;
   std::uint64_t seed = 0;  ///< The random seed of `@event-concretize`.
-};
-
-/// Output of a session, which the caller prints or saves.
-struct TeslNotice {
-  enum class Kind : std::uint8_t { Text, Warning, File, Pdf };
-
-  Kind kind;
-  std::string text;
-  std::string file;  ///< A file name without a folder. For a PDF, it is the name of the TeX source.
 };
 
 enum class TeslVerdict : std::uint8_t { Satisfiable, Unsatisfiable, Unknown };
@@ -50,7 +42,7 @@ class TeslSession {
   /// The pattern counts, one for each instant.
   const std::vector<LevelStatistics>& counts() const { return counts_; }
   /// Returns the notices since the previous call.
-  std::vector<TeslNotice> take_notices() { return std::exchange(notices_, {}); }
+  std::vector<Notice> take_notices() { return std::exchange(notices_, {}); }
 
  private:
   void report_new_results();
@@ -64,7 +56,7 @@ class TeslSession {
   void output(const TeslDirective& directive, const Span& span);
   std::optional<LevelHistory::Path> first_path(const Span& span);
   ClockIds chosen_or_all(const ClockIds& chosen) const;
-  void emit_text(std::string text) { notices_.push_back({TeslNotice::Kind::Text, std::move(text)}); }
+  void emit_text(std::string text) { notices_.push_back({Notice::Kind::Text, std::move(text)}); }
   void warn(const Span& span, std::string message);
 
   const TeslScript& script_;
@@ -89,7 +81,7 @@ class TeslSession {
   std::optional<TeslUnsatCore> unsat_core_;
   std::vector<std::pair<std::uint32_t, CtlResult>> ctl_results_;
   std::vector<LevelStatistics> counts_;
-  std::vector<TeslNotice> notices_;
+  std::vector<Notice> notices_;
 };
 
 /// Lists the statements of the core, with their locations.

@@ -135,7 +135,7 @@ void TeslJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result
 /// Half of the budget is reserved for the copies in messages and snapshots.
 std::uint64_t TeslJob::remaining_memory() const {
   std::uint64_t held =
-      solver().history().bytes() + level_bytes(next_level_) + notices_.size() * sizeof(TeslNotice);
+      solver().history().bytes() + level_bytes(next_level_) + notices_.size() * sizeof(Notice);
   for (const auto& level : wide_levels_) held += level_bytes(*level);
   for (const ShardSuccessors& successors : shard_successors_) {
     for (const std::string& piece : successors.pieces) held += piece.size();

@@ -23,8 +23,6 @@ class TeslJob final : public Job {
   const TeslRequest& request() const { return request_; }
   const TeslScript& script() const { return script_; }
   const TeslSession& session() const { return *session_; }
-  /// All notices since the start of the TESL file.
-  const std::vector<TeslNotice>& notices() const { return notices_; }
   bool is_answered() const { return phase_ == TeslPhase::Done && !is_stored_work_unusable_; }
   bool is_counting() const { return !request_.settings.counted_clocks.empty(); }
   TeslVerdict verdict() const { return is_answered() ? session_->verdict() : TeslVerdict::Unknown; }
@@ -52,6 +50,14 @@ class TeslJob final : public Job {
   JobProgress progress() const override;
   JobStatus status() const override { return is_over_budget_ ? JobStatus::OutOfBudget : JobStatus::Answered; }
   std::vector<Table> tables() const override;
+  std::vector<const Source*> sources() const override;
+  ProgressUnit progress_unit() const override { return {"instant", "shards"}; }
+  JobSummary summary() const override;
+  Record json_fields() const override;
+  Record long_json_fields() const override;
+  void for_each_csv_row(const RecordVisitor& visit) const override;
+  void accept(JobVisitor& visitor) const override;
+  std::span<const Notice> notices() const override { return notices_; }
   std::vector<std::string> outdated_reasons() const override;
   void discard_outdated() override;
 
@@ -73,7 +79,7 @@ class TeslJob final : public Job {
   std::optional<std::uint64_t> memory_;
   std::uint64_t worker_memory_ = UINT64_MAX;
   std::unique_ptr<TeslSession> session_;
-  std::vector<TeslNotice> notices_;
+  std::vector<Notice> notices_;
   StopCondition stop_condition_;
   bool is_stopped_ = false;
   std::optional<std::string> outdated_reason_;

@@ -1,14 +1,12 @@
 #include <numeric>
 
-#include "kernel/tesl/tesl_job.h"
+#include "kernel/tesl/tesl_result.h"
 
 namespace assay::tesl {
 namespace {
 
 constexpr std::size_t max_run_table_rows = 1'000'000;
 constexpr std::size_t max_tag_length = 64;
-
-std::uint8_t is_exact_cell(const LevelStatistics& statistics) { return statistics.is_exact() ? 1 : 0; }
 
 Table levels_table(const LevelHistory& history) {
   std::vector<std::uint64_t> instants(history.length());
@@ -61,32 +59,14 @@ Table runs_table(const TeslJob& job) {
 
 std::vector<Table> make_tesl_tables(const TeslJob& job) {
   const TeslSession& session = job.session();
-  using Texts = std::vector<std::string>;
   std::vector<Table> tables{
-      {"results",
-       {{"verdict", Texts{std::string(name_of(job.verdict()))}},
-        {"steps", std::vector{session.solver().length()}},
-        {"run_count", Texts{session.solver().run_count().to_string()}},
-        {"is_exact", std::vector{is_exact_cell(session.solver().statistics())}}}},
+      tesl_result_fields().table("results", std::span(&job, 1)),
       {"clocks", {column_of("name", job.script().clocks, std::mem_fn(&ClockInfo::name))}},
       levels_table(session.solver().history())};
-  if (!session.ctl_results().empty()) {
-    tables.push_back({"ctl",
-                      {column_of("formula", session.ctl_results(),
-                                 [&](const auto& checked) {
-                                   return std::string(job.script().statements[checked.first].span.text());
-                                 }),
-                       column_of("verdict", session.ctl_results(), [](const auto& checked) {
-                         return std::string(checked.second.verdict());
-                       })}});
-  }
+  if (!session.ctl_results().empty())
+    tables.push_back(formula_result_fields().table("ctl", formula_results(job)));
   if (job.is_counting()) {
-    tables.push_back({"counts",
-                      {column_of("prefix_patterns", session.counts(),
-                                 [](const LevelStatistics& f) { return f.runs.to_string(); }),
-                       column_of("finished_patterns", session.counts(),
-                                 [](const LevelStatistics& f) { return f.finished_runs.to_string(); }),
-                       column_of("is_exact", session.counts(), is_exact_cell)}});
+    tables.push_back(pattern_count_fields().table("counts", pattern_counts(job)));
   } else if (job.is_answered()) {
     tables.push_back(runs_table(job));
   }

@@ -52,14 +52,4 @@ Html draw_run(trace::RunTrace trace, const trace::ChartOptions& chart, std::stri
   return figure(drawn, caption);
 }
 
-Html draw_run(const Counterexample& found, const std::string& title, std::string_view subject) {
-  const verify::ReplayedRun& run = found.run();
-  trace::ChartOptions chart{title};
-  if (const auto start = run.loop_start())
-    chart.markers.push_back({static_cast<double>(*start), "repeats from here"});
-  if (const std::optional<Diagnostic>& fault = run.fault())
-    chart.markers.push_back({static_cast<double>(run.steps().size() - 1), "fault: " + fault->message});
-  return draw_run(found.trace(), chart, subject, "The interpreter has replayed this run.");
-}
-
 }  // namespace assay::report

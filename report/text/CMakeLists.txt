@@ -1,2 +1,2 @@
 assay_library(text_report
-  USES assay::coordinator assay::review assay::trace)
+  USES assay::coordinator assay::trace)

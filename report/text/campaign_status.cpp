@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "kernel/support/shell.h"
-#include "report/text/job_kinds.h"
 #include "report/text/number_format.h"
 #include "report/text/outdated.h"
 
@@ -25,7 +24,7 @@ Seconds time_since_last_result(const WorkerRecord& worker, const Campaign& campa
 
 std::string describe_progress(const Campaign& campaign, const CampaignStatus& campaign_status) {
   const auto& [done, expected] = campaign_status.progress;
-  std::string text = fmt::format("{} in {}", pluralize(done, progress_unit(campaign)),
+  std::string text = fmt::format("{} in {}", pluralize(done, campaign.progress_unit().name),
                                  to_string(Seconds{campaign.timing.wall_seconds}));
   if (campaign.state == CampaignState::Complete || !(expected > static_cast<double>(done))) return text;
   text += fmt::format(", {}% of about {}", std::floor(100 * static_cast<double>(done) / *expected),
@@ -66,9 +65,7 @@ std::vector<TextRow> status_rows(const Campaign& campaign, const CampaignStatus&
 }
 
 std::vector<TextRow> rank_rows(const Campaign& campaign) {
-  const std::map<std::string_view, std::string> plurals{
-      {"run", "runs"}, {"leaf", "leaves"}, {"instant", "shards"}, {"unit", "units"}};
-  const std::string& units = plurals.at(progress_unit(campaign));
+  const std::string units(campaign.progress_unit().work_units);
   std::vector<TextRow> rows{{"rank", "threads", units, units + "/s"}};
   for (const WorkerRecord& worker : campaign.workers) {
     const Seconds silence = time_since_last_result(worker, campaign);

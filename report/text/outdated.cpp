@@ -6,7 +6,6 @@
 
 #include "kernel/frontends/languages/languages.h"
 #include "kernel/support/text.h"
-#include "report/text/job_kinds.h"
 
 namespace assay::report {
 
@@ -17,7 +16,7 @@ std::vector<std::string> suspected_misparses(const coordinator::Campaign& campai
   const auto add = [&](const std::string& sentence) {
     if (std::ranges::count(sentences, sentence) == 0) sentences.push_back(sentence);
   };
-  for (const Source* file : sources_of(named)) {
+  for (const Source* file : named.job->sources()) {
     // Only the translation is stored, so whether it would be different today cannot be told.
     if (lower_case(file->name).ends_with(".docx"))
       add(fmt::format("{} was read without its styles and symbols, so the results may be of another model",

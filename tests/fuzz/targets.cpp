@@ -6,10 +6,10 @@
 #include <sstream>
 
 #include "cli/campaign_file.h"
-#include "cli/suite_file.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/frontends/instrumented_model.h"
 #include "kernel/frontends/languages/languages.h"
+#include "kernel/requirements/testgen/suite_file.h"
 #include "kernel/simulation/trace/recorded_signals.h"
 #include "kernel/smc/check_job.h"
 #include "kernel/tesl/observation_reader.h"
@@ -137,7 +137,8 @@ void read_curves(std::string_view bytes) {
 
 void read_suite(std::string_view bytes) {
   const Span file = whole_span({"suite", std::string(bytes)});
-  (bytes.starts_with('{') ? cli::suite_from_json : cli::suite_from_csv)(file);
+  (bytes.starts_with('{') ? testgen::suite_from_json : testgen::suite_from_csv)(file,
+                                                                                [](const Diagnostic&) {});
 }
 
 Texts suite_examples() {

@@ -8,6 +8,7 @@
 #include "kernel/requirements/testgen/driver_inputs.h"
 #include "kernel/requirements/testgen/mcdc.h"
 #include "kernel/requirements/testgen/sequences.h"
+#include "kernel/requirements/testgen/testgen_result.h"
 
 namespace assay::testgen {
 namespace {
@@ -157,20 +158,15 @@ std::string TestgenJob::describe_units(WorkStreamId, UnitRange units) const {
 }
 
 std::vector<Table> TestgenJob::tables() const {
-  const auto text = [&](const char* name, std::string DecisionSummary::* field) {
-    return column_of(name, batches_, [&](const TestBatch& batch) { return batch.summary.*field; });
-  };
-  const Source& model = request_.input.model;
-  return {
-      {"results",
-       {text("module", &DecisionSummary::module), text("mode", &DecisionSummary::mode),
-        text("location", &DecisionSummary::location),
-        column_of("tests", batches_,
-                  [](const TestBatch& b) { return std::uint64_t{b.tests.size() + b.boundary_tests.size()}; }),
-        column_of("gaps", batches_, [](const TestBatch& b) { return std::uint64_t{b.gaps.size()}; })}},
-      {"model", {{"name", std::vector{model.name}}, {"text", std::vector{model.text}}}},
-      {"resume/job", {{"state", description()}}},
-      {"resume/tests", {{"state", encode(batches_)}}}};
+  return {test_batch_fields().table("results", batches_),
+          source_table("model", request_.input.model),
+          {"resume/job", {{"state", description()}}},
+          {"resume/tests", {{"state", encode(batches_)}}}};
+}
+
+std::optional<TestSuite> suite_of(const Job& job) {
+  const auto* generator = dynamic_cast<const TestgenJob*>(&job);
+  return generator != nullptr ? std::optional(generator->suite()) : std::nullopt;
 }
 
 }  // namespace assay::testgen

@@ -40,6 +40,12 @@ class TestgenJob final : public Job {
   JobProgress progress() const override { return {batches_.size(), unit_count_}; }
   JobStatus status() const override { return JobStatus::Answered; }
   std::vector<Table> tables() const override;
+  std::vector<const Source*> sources() const override;
+  ProgressUnit progress_unit() const override { return {}; }
+  JobSummary summary() const override;
+  Record json_fields() const override;
+  void for_each_csv_row(const RecordVisitor& visit) const override;
+  void accept(JobVisitor& visitor) const override;
   std::vector<std::string> outdated_reasons() const override;
   void discard_outdated() override;
 
@@ -49,5 +55,8 @@ class TestgenJob final : public Job {
   std::uint64_t unit_count_;
   std::vector<TestBatch> batches_;
 };
+
+/// Returns the tests that a job has made so far, or nullopt if it is not a job that makes tests.
+std::optional<TestSuite> suite_of(const Job& job);
 
 }  // namespace assay::testgen

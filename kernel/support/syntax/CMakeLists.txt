@@ -1,3 +1,3 @@
 assay_library(syntax
   USES assay::support
-  HIDES CapnProto::kj tomlplusplus::tomlplusplus)
+  HIDES CapnProto::kj nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

@@ -1,1 +1,1 @@
-assay_library(verify_jobs USES assay::argument assay::proto HIDES assay_capnp)
+assay_library(verify_jobs USES assay::argument assay::proto assay::trace HIDES assay_capnp)

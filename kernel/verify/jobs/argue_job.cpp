@@ -4,9 +4,6 @@
 
 namespace assay::verify {
 
-using argument::ArgumentNode;
-using argument::TrustedItem;
-
 ArgueJob::ArgueJob(ArgueRequest request)
     : request_(std::move(request)),
       plan_(make_plan(argument::read_file(request_.file, request_.constants), request_.library,
@@ -40,31 +37,6 @@ bool ArgueJob::is_revision_of(const ArgueJob& earlier) const {
          std::ranges::any_of(obligations_.requests(), [&](const auto& obligation) {
            return earlier.obligations_.is_done(obligation.key);
          });
-}
-
-std::vector<Table> ArgueJob::result_tables() const {
-  const argument::Assessment all = assessment();
-  const std::vector<ArgumentNode>& nodes = all.nodes;
-  return {{"claims",
-           {column_of("name", nodes, std::mem_fn(&ArgumentNode::name)),
-            column_of("of", nodes,
-                      [&](const ArgumentNode& node) { return node.owner ? nodes[*node.owner].name : ""; }),
-            column_of("by", nodes, std::mem_fn(&ArgumentNode::rule_name)),
-            column_of("verdict", nodes,
-                      [](const ArgumentNode& node) { return std::string(name_of(node.verdict)); }),
-            column_of("reason", nodes, std::mem_fn(&ArgumentNode::reason)),
-            column_of("leaves", nodes, std::mem_fn(&ArgumentNode::leaves)),
-            column_of("states", nodes, std::mem_fn(&ArgumentNode::states)),
-            column_of("seconds", nodes, std::mem_fn(&ArgumentNode::seconds)),
-            column_of("counterexample", nodes, std::mem_fn(&ArgumentNode::trace_text))}},
-          {"rests_on",
-           {column_of("kind", all.trusted, std::mem_fn(&TrustedItem::kind)),
-            column_of("claim", all.trusted, std::mem_fn(&TrustedItem::claim)),
-            column_of("text", all.trusted, std::mem_fn(&TrustedItem::text))}},
-          {"argument",
-           {{"name", std::vector{request_.file.name}},
-            {"text", std::vector{request_.file.text}},
-            {"verdict", std::vector{std::string(name_of(all.verdict()))}}}}};
 }
 
 }  // namespace assay::verify

@@ -29,6 +29,11 @@ class ArgueJob final : public LeafJob {
   JobStatus status() const override {
     return assessment().is_over_budget ? JobStatus::OutOfBudget : JobStatus::Answered;
   }
+  std::vector<const Source*> sources() const override;
+  JobSummary summary() const override;
+  Record json_fields() const override;
+  void for_each_csv_row(const RecordVisitor& visit) const override;
+  void accept(JobVisitor& visitor) const override;
 
  private:
   explicit ArgueJob(ArgueRequest request);

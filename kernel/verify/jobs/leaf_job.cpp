@@ -7,6 +7,8 @@
 #include <bit>
 #include <set>
 
+#include "kernel/support/field_table.h"
+
 namespace assay::verify {
 namespace {
 
@@ -21,38 +23,40 @@ auto leaf_sort_key(const PendingObligation* obligation) {
                   part.initial_filter.partition);
 }
 
+struct LeafRow {
+  const PendingObligation* obligation;
+  const TaskEntry* task;
+  const VerificationResult* result;
+};
+
+const FieldTable<LeafRow>& leaf_fields() {
+  using enum ResultFormat;
+  using R = const LeafRow&;
+  static const FieldTable<LeafRow> fields{
+      {"key", Hdf5, [](R r) { return r.obligation->key; }},
+      {"owner", Hdf5, [](R r) { return r.task->owner; }},
+      {"part", Hdf5, [](R r) { return r.obligation->label; }},
+      {"verdict", Hdf5, [](R r) { return r.result->is_splittable ? "split" : name_of(r.result->verdict); }},
+      {"reason", Hdf5, [](R r) { return r.result->reason(); }},
+      {"engine", Hdf5, [](R r) { return name_of(r.result->engine); }},
+      {"states", Hdf5, [](R r) { return r.result->statistics.states; }},
+      {"transitions", Hdf5, [](R r) { return r.result->statistics.transitions; }},
+      {"runs", Hdf5, [](R r) { return r.result->counts.runs; }},
+      {"successes", Hdf5, [](R r) { return r.result->counts.successes; }},
+      {"seconds", Hdf5, [](R r) { return r.result->seconds; }},
+      {"counterexample", Hdf5, [](R r) { return r.result->trace_text; }}};
+  return fields;
+}
+
 Table leaves_table(const ObligationCache& obligations) {
-  struct Row {
-    const PendingObligation* obligation;
-    const TaskEntry* task;
-    const VerificationResult* result;
-  };
   static const VerificationResult waiting{.limit = SearchLimit::Cancelled};
-  std::vector<Row> rows;
+  std::vector<LeafRow> rows;
   for (const PendingObligation& obligation : obligations.requests()) {
     const auto known = obligations.results().find(obligation.key);
     rows.push_back({&obligation, &obligations.tasks()[obligation.leaf.task],
                     known != obligations.results().end() ? &known->second : &waiting});
   }
-  const auto column = [&](const char* name, auto cell) {
-    return column_of(name, rows, [&](const Row& row) { return cell(*row.result); });
-  };
-  return {"leaves",
-          {column_of("key", rows, [](const Row& row) { return row.obligation->key; }),
-           column_of("owner", rows, [](const Row& row) { return row.task->owner; }),
-           column_of("part", rows, [](const Row& row) { return row.obligation->label; }),
-           column("verdict",
-                  [](const VerificationResult& o) {
-                    return std::string(o.is_splittable ? "split" : name_of(o.verdict));
-                  }),
-           column("reason", [](const VerificationResult& o) { return o.reason(); }),
-           column("engine", [](const VerificationResult& o) { return std::string(name_of(o.engine)); }),
-           column("states", [](const VerificationResult& o) { return o.statistics.states; }),
-           column("transitions", [](const VerificationResult& o) { return o.statistics.transitions; }),
-           column("runs", [](const VerificationResult& o) { return o.counts.runs; }),
-           column("successes", [](const VerificationResult& o) { return o.counts.successes; }),
-           column("seconds", [](const VerificationResult& o) { return o.seconds; }),
-           column("counterexample", [](const VerificationResult& o) { return o.trace_text; })}};
+  return leaf_fields().table("leaves", rows);
 }
 
 /// HDF5 pads every text of a column to the longest one, so the size must be limited. The job's encoded state
@@ -179,6 +183,13 @@ std::string LeafJob::describe_units(WorkStreamId stream, UnitRange units) const 
   return fmt::format("{} of {}{}", units.count == 1 ? "a leaf" : fmt::format("{} leaves", units.count),
                      obligations_.tasks()[obligation.leaf.task].owner,
                      obligation.label.empty() ? "" : ", at " + obligation.label);
+}
+
+Completion LeafJob::completion(JobStatus job_status) const {
+  if (job_status == JobStatus::Failed) return Completion::Error;
+  const auto [done, expected] = progress();
+  const bool is_answered = job_status == JobStatus::Answered && expected == static_cast<double>(done);
+  return is_answered ? Completion::Complete : Completion::Interrupted;
 }
 
 JobProgress LeafJob::progress() const {

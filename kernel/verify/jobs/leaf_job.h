@@ -32,6 +32,7 @@ class LeafJob : public Job {
   void receive_progress(ByteView report) override;
   std::string describe_units(WorkStreamId stream, UnitRange units) const override;
   JobProgress progress() const override;
+  ProgressUnit progress_unit() const override { return {"leaf", "leaves"}; }
   std::vector<Table> tables() const override;
   std::vector<std::string> outdated_reasons() const override;
   void discard_outdated() override;
@@ -40,6 +41,8 @@ class LeafJob : public Job {
   /// Builds each task once, only to find its errors. Throws InputError.
   void validate() const;
   void restore(LeafJobState state);
+  /// The completion of this job, given its `status()`.
+  Completion completion(JobStatus job_status) const;
 
   /// Evaluates the answer only for its side effect, which is to request the missing leaves.
   virtual void request_leaves() const = 0;

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "kernel/frontends/languages/languages.h"
 #include "kernel/verify/verifier.h"
@@ -119,30 +118,6 @@ JobStatus VerifyJob::status() const {
     is_all_in_error = is_all_in_error && found.unknown_reason == UnknownReason::Error;
   }
   return is_all_in_error ? JobStatus::Failed : JobStatus::Answered;
-}
-
-std::vector<Table> VerifyJob::result_tables() const {
-  std::vector<std::size_t> queries(query_count());
-  std::iota(queries.begin(), queries.end(), 0);
-  std::vector<VerificationResult> results;
-  results.reserve(queries.size());
-  for (const std::size_t query : queries) results.push_back(result(query));
-  const Source& model = request_.input.model;
-  return {{"results",
-           {column_of("property", queries, [&](std::size_t q) { return property(q).label(); }),
-            column_of("constants", queries, [&](std::size_t q) { return grid().format_point(point(q)); }),
-            column_of("verdict", results,
-                      [](const VerificationResult& o) { return std::string(name_of(o.verdict)); }),
-            column_of("reason", results, [](const VerificationResult& o) { return o.reason(); }),
-            column_of("engine", results,
-                      [](const VerificationResult& o) { return std::string(name_of(o.engine)); }),
-            column_of("triggered", results,
-                      [](const VerificationResult& o) {
-                        return o.is_triggered ? std::int64_t{*o.is_triggered} : -1;
-                      }),
-            column_of("states", results, [](const VerificationResult& o) { return o.statistics.states; }),
-            column_of("counterexample", results, [](const VerificationResult& o) { return o.trace_text; })}},
-          {"model", {{"name", std::vector{model.name}}, {"text", std::vector{model.text}}}}};
 }
 
 }  // namespace assay::verify

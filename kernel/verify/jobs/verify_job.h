@@ -41,6 +41,11 @@ class VerifyJob final : public LeafJob {
   Bytes description() const override { return encode(request_); }
   Bytes identity() const override;
   JobStatus status() const override;
+  std::vector<const Source*> sources() const override;
+  JobSummary summary() const override;
+  Record json_fields() const override;
+  void for_each_csv_row(const RecordVisitor& visit) const override;
+  void accept(JobVisitor& visitor) const override;
 
  private:
   /// The parsed model and its queries. The tasks share ownership, because they outlive the job in a worker.

@@ -1,0 +1,371 @@
+#include "kernel/smc/check_result.h"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+#include "kernel/frontends/input_files.h"
+#include "kernel/job_visitor.h"
+#include "kernel/simulation/random_stream.h"
+
+namespace assay::smc {
+namespace {
+
+/// A part of the distribution of one query.
+template <class Part>
+struct DistributionPart {
+  std::size_t query;
+  Part part;
+};
+using DistributionStep = DistributionPart<stats::EmpiricalDistribution::Step>;
+using DistributionQuantile = DistributionPart<stats::EmpiricalDistribution::Quantile>;
+
+const FieldTable<stats::Interval>& interval_fields() {
+  using enum ResultFormat;
+  static const FieldTable<stats::Interval> fields{{"lower", Json | Hdf5 | Csv, &stats::Interval::lower},
+                                                  {"upper", Json | Hdf5 | Csv, &stats::Interval::upper}};
+  return fields;
+}
+
+const FieldTable<stats::Estimate>& sampled_estimate_fields() {
+  using enum ResultFormat;
+  using R = const stats::Estimate&;
+  static const FieldTable<stats::Estimate> fields{
+      {"estimate", Json | Hdf5, &stats::Estimate::value},
+      {"lower", Json | Hdf5, [](R r) { return r.bounds.lower; }},
+      {"upper", Json | Hdf5, [](R r) { return r.bounds.upper; }},
+      {"guarantee", Json, [](R r) { return name_of(r.guarantee); }},
+      {"approximate", Json, &stats::Estimate::approximate, interval_fields()}};
+  return fields;
+}
+
+const FieldTable<DistributionStep>& distribution_step_fields() {
+  using enum ResultFormat;
+  using R = const DistributionStep&;
+  static const FieldTable<DistributionStep> fields{
+      {"result", Hdf5, &DistributionStep::query},
+      {"from",
+       Json | Hdf5,
+       [](R r) { return r.part.values.lower; },
+       {Json, [](R r) { return std::isinf(r.part.values.lower); }}},
+      {"to",
+       Json | Hdf5,
+       [](R r) { return r.part.values.upper; },
+       {Json, [](R r) { return std::isinf(r.part.values.upper); }}},
+      {"count", Json | Hdf5, [](R r) { return r.part.count; }},
+      {"estimate", Json | Hdf5, [](R r) { return r.part.cumulative_fraction; }},
+      {"lower", Json | Hdf5, [](R r) { return r.part.bounds.lower; }},
+      {"upper", Json | Hdf5, [](R r) { return r.part.bounds.upper; }}};
+  return fields;
+}
+
+const FieldTable<DistributionQuantile>& quantile_fields() {
+  using enum ResultFormat;
+  using R = const DistributionQuantile&;
+  static const FieldTable<DistributionQuantile> fields{
+      {"result", Hdf5, &DistributionQuantile::query},
+      {"level", Json | Hdf5, [](R r) { return r.part.level; }},
+      {"estimate", Json | Hdf5, [](R r) { return r.part.value; }},
+      {"lower", Json | Hdf5, [](R r) { return r.part.bounds.lower; }},
+      {"upper", Json | Hdf5, [](R r) { return r.part.bounds.upper; }}};
+  return fields;
+}
+
+const FieldTable<methods::AssumedDistribution>& assumed_distribution_fields() {
+  using enum ResultFormat;
+  static const FieldTable<methods::AssumedDistribution> fields{
+      {"of", Json | Hdf5, &methods::AssumedDistribution::subject},
+      {"distribution", Json | Hdf5, &methods::AssumedDistribution::distribution}};
+  return fields;
+}
+
+/// JSON has these as the object `goal`, and the result file as the table `settings`.
+const FieldTable<CheckJob>& settings_fields() {
+  using enum ResultFormat;
+  using R = const CheckJob&;
+  static const FieldTable<CheckJob> fields{
+      {"seed", Hdf5, [](R r) { return r.request().rules.seed; }},
+      {"epsilon", Json | Hdf5, [](R r) { return r.precision().half_width; }},
+      {"relative", Json | Hdf5, [](R r) { return r.precision().relative; }},
+      {"runs", Json | Hdf5, [](R r) { return r.precision().runs; }},
+      {"max_steps", Hdf5, [](R r) { return r.request().rules.max_steps; }},
+      {"draw_protocol", Hdf5, [](R) { return std::uint64_t{simulation::draw_protocol}; }}};
+  return fields;
+}
+
+/// The steps and the quantiles of the distributions of some queries.
+struct DistributionRows {
+  std::vector<DistributionStep> steps;
+  std::vector<DistributionQuantile> quantiles;
+
+  void add(std::size_t query, const stats::EmpiricalDistribution& found) {
+    for (const auto& step : found.steps) steps.push_back({query, step});
+    for (const auto& quantile : found.quantiles) quantiles.push_back({query, quantile});
+  }
+};
+
+FieldValue distribution_of(const CheckResult& result) {
+  const stats::EstimatedQuantity& quantity = result.state.plan.quantity;
+  if (!quantity.has_distribution) return {};
+  const stats::EmpiricalDistribution found = result.state.distribution();
+  DistributionRows rows;
+  rows.add(result.query, found);
+  return Record{{"of", quantity.is_reward ? "reward" : "time"},
+                {"margin", null_if_infinite(found.margin)},
+                {"curve", distribution_step_fields().list(rows.steps)},
+                {"quantiles", quantile_fields().list(rows.quantiles)}};
+}
+
+/// The parameters that the pilot has chosen.
+FieldValue tuning_of(const CheckResult& result) {
+  if (!result.state.tuning || result.state.is_piloting()) return {};
+  const methods::Tuning& tuning = *result.state.tuning;
+  Record chosen;
+  if (tuning.scheduler) chosen.add("candidates", tuning.tournament.trials_per_round);
+  if (result.state.plan.quantity.sampling == stats::SamplingMethod::BatchMeans)
+    chosen.add("length", tuning.run_length());
+  if (tuning.sampling == stats::SamplingMethod::FailureBiasing) chosen.add("greatest_share", tuning.max_bias);
+  if (tuning.sampling != stats::SamplingMethod::Splitting) return chosen;
+  chosen.add("importance", name_of(tuning.importance));
+  FieldList levels;
+  for (const auto& [threshold, runs] : tuning.levels)
+    levels.emplace_back(Record{{"bar", threshold}, {"runs", runs}});
+  if (!levels.empty()) chosen.add("levels", std::move(levels));
+  return chosen;
+}
+
+FieldValue plain_runs_of(const CheckResult& result) {
+  const auto [runs, hits, undecided] = result.state.tally.statistics.plain_counts;
+  if (runs == 0) return {};
+  return Record{{"runs", runs}, {"hits", hits}, {"undecided", undecided}};
+}
+
+/// A filter ranges over all initial states, so its result belongs to none of them.
+std::optional<std::string> initial_state_of(const CheckResult& result) {
+  if (result.property.filter != frontends::FilterOperator::None) return std::nullopt;
+  return result.job.query_set().initial_state_name(result.query);
+}
+
+Record typed_constants_of(const CheckResult& result) {
+  const QuerySet& query_set = result.job.query_set();
+  std::vector<ir::Value> values = query_set.constants(result.query);
+  if (result.property.filter != frontends::FilterOperator::None && query_set.initial_state_name(result.query))
+    values.pop_back();
+  return constant_values(query_set.axes(), values);
+}
+
+Record constant_texts_of(const CheckResult& result) {
+  return constant_texts(result.job.query_set().axes(), result.job.query_set().constants(result.query));
+}
+
+std::optional<double> last_step_of(const CheckResult& result) {
+  return result.state.relevant_steps ? std::optional(result.state.relevant_steps->last) : std::nullopt;
+}
+
+FieldValue integer_last_step_of(const CheckResult& result) {
+  const std::optional<double> last = last_step_of(result);
+  return last && *last < 0x1p53 ? FieldValue(static_cast<std::uint64_t>(*last)) : FieldValue(last);
+}
+
+std::optional<std::string_view> stopped_by(const CheckResult& result) {
+  const QueryState& state = result.state;
+  switch (state.stop_reason) {
+    case stats::StopReason::NotStopped: return std::nullopt;
+    case stats::StopReason::GoalMet: return "goal";
+    case stats::StopReason::TooManyUndecided:
+      if (state.tally.undecided_faults > state.tally.truncated_runs()) return "faults";
+      return state.is_truncated_by_horizon(result.job.request().rules.max_steps) ? "horizon" : "step-cap";
+    case stats::StopReason::OutOfRuns: return "budget";
+    case stats::StopReason::ThresholdUnprovable: return "one-sided";
+    case stats::StopReason::Contradicted: return "plain-runs";
+  }
+  unreachable();
+}
+
+std::span<const methods::AssumedDistribution> distributions_assumed_by(const CheckResult& result) {
+  return result.job.query_set().assumed_distributions(result.query);
+}
+
+/// The error, or else all that a reader of the numbers alone would miss.
+std::string remark_on(const CheckResult& result) {
+  const std::string& error = result.answer.error;
+  if (!error.empty() || result.property.is_compound) return error.substr(0, error.find('\n'));
+  const CheckRequest& request = result.job.request();
+  std::vector<std::string> remarks = result.state.warnings();
+  if (result.state.plan.uses_sprt())
+    remarks.push_back(
+        fmt::format("the verdict has no guarantee within {} of the threshold", *request.goal.indifference));
+  if (result.state.plan.quantity.is_reward && std::isfinite(request.reward_bound))
+    remarks.push_back(fmt::format("given that no run earns more than {}", request.reward_bound));
+  for (const auto& [subject, distribution] : distributions_assumed_by(result))
+    remarks.push_back(fmt::format("assuming {}: {}", subject, distribution));
+  return join_remarks(std::move(remarks));
+}
+
+/// Only a compound has the field `terms`, which lists results of this same form.
+Record json_with_terms(const CheckResult& result) {
+  Record record = check_result_fields().record(result);
+  if (!result.property.is_compound) return record;
+  FieldList terms;
+  for (const std::size_t term : result.job.query_set().terms_of(result.query))
+    terms.emplace_back(json_with_terms(check_result(result.job, term)));
+  record.add("terms", std::move(terms));
+  return record;
+}
+
+/// Skips the terms, and the repetitions of a filter.
+void for_each_reported_result(const CheckJob& job, const std::function<void(const CheckResult&)>& visit) {
+  for (std::size_t query = 0; query < job.query_set().query_count(); ++query) {
+    if (job.query_set().is_result(query)) visit(check_result(job, query));
+  }
+}
+
+}  // namespace
+
+const FieldTable<CheckResult>& check_result_fields() {
+  using enum ResultFormat;
+  using simulation::RunVerdict;
+  using R = const CheckResult&;
+  using Exceptions = FieldExceptions<CheckResult>;
+  constexpr Exceptions blank_on_error{Csv, [](R r) { return !r.answer.error.empty(); }};
+  constexpr Exceptions blank_if_compound{Csv | Text, [](R r) { return r.property.is_compound; }};
+  constexpr Exceptions blank_unless_proportion{
+      Csv | Text, [](R r) { return r.property.is_compound || !r.state.plan.quantity.is_proportion(); }};
+  constexpr Exceptions null_without_runs{Json, [](R r) { return r.counts.runs == 0; }};
+  constexpr Exceptions null_if_complement{Json, [](R r) { return r.state.plan.quantity.is_complement; }};
+  constexpr Exceptions null_unless_complement{Json, [](R r) { return !r.state.plan.quantity.is_complement; }};
+
+  static const FieldTable<CheckResult> fields{
+      // What was asked.
+      {"property", Json | Hdf5 | Csv, [](R r) { return r.property.label(); }},
+      {"query", Json | Hdf5 | Csv, [](R r) { return r.property.text; }},
+      {"row", Json, &CheckResult::query},
+      {"is_result", Hdf5, [](R r) { return r.job.query_set().is_result(r.query); }},
+      {"constants", Json, typed_constants_of},
+      {"constants", Csv, constant_texts_of},
+      {"initial_state", Json | Csv, initial_state_of},
+      {"horizon", Json | Hdf5 | Csv, [](R r) { return r.job.query_set().horizon(r.query); }},
+      {"last_step", Json, integer_last_step_of},
+      {"last_step", Hdf5 | Csv, last_step_of, blank_if_compound},
+      {"seed", Csv, [](R r) { return r.job.request().rules.seed; }},
+
+      // The answer.
+      {"status", Json | Hdf5 | Csv, [](R r) { return r.answer.status(); }},
+      {"stopped_by", Json | Hdf5, stopped_by},
+      {"verdict", Json | Hdf5 | Csv, [](R r) { return null_if_empty(r.answer.verdict()); }},
+      {"leaning", Json | Hdf5 | Csv, [](R r) { return null_if_empty(r.answer.leaning()); }, blank_on_error},
+      {"estimate", Json | Hdf5 | Csv, [](R r) { return value_if(r.answer.has_value, r.estimate.value); },
+       blank_on_error},
+      {"lower", Json | Hdf5 | Csv, [](R r) { return r.estimate.bounds.lower; }, blank_on_error},
+      {"upper", Json | Hdf5 | Csv, [](R r) { return r.estimate.bounds.upper; }, blank_on_error},
+      {"confidence", Json | Csv, [](R r) { return r.job.request().goal.confidence; }},
+      {"confidence", Hdf5, [](R r) { return r.estimate.confidence; }},
+      {"confidence_kind", Json | Hdf5 | Csv,
+       [](R r) { return r.job.request().goal.family_size ? "family-wise" : "per-result"; }},
+      {"family_size", Json | Hdf5, [](R r) { return r.job.request().goal.family_size.value_or(1); }},
+      {"standard_error", Json | Hdf5, [](R r) { return r.estimate.standard_error; }, null_without_runs},
+      {"guarantee", Json | Hdf5 | Csv | Text, [](R r) { return name_of(r.estimate.guarantee); },
+       blank_on_error},
+      {"approximate", Json | Hdf5 | Csv, [](R r) { return r.estimate.approximate; }, interval_fields(),
+       blank_on_error},
+      {"sound", Json | Hdf5, [](R r) { return r.estimate.sound; }, interval_fields()},
+      {"distribution", Json, distribution_of},
+
+      // The sample.
+      {"runs", Json | Hdf5 | Csv | Text, [](R r) { return r.counts.runs; }, blank_if_compound},
+      {"successes", Json | Hdf5 | Csv | Text, [](R r) { return r.counts.successes; },
+       blank_unless_proportion},
+      {"undecided", Json | Hdf5 | Csv | Text, [](R r) { return r.counts.undecided; }, blank_if_compound},
+      {"faults", Json | Hdf5 | Csv, [](R r) { return r.state.tally.faults; }, blank_if_compound},
+      {"triggered", Json | Hdf5, [](R r) { return r.state.triggered(); }},
+      {"steps", Json | Hdf5, [](R r) { return r.state.tally.steps; }},
+      {"first_satisfying_run", Json | Hdf5,
+       [](R r) { return r.state.tally.first_run(RunVerdict::Satisfied); }},
+      {"first_violating_run", Json | Hdf5, [](R r) { return r.state.tally.first_run(RunVerdict::Violated); }},
+      {"first_undecided_run", Json | Hdf5,
+       [](R r) { return r.state.tally.first_run(RunVerdict::Undecided); }},
+      {"first_faulted_run", Json | Hdf5, [](R r) { return r.state.tally.first_faulted_run(); }},
+
+      // The method.
+      {"method", Json | Hdf5 | Csv | Text, [](R r) { return r.estimate.method; }, blank_on_error},
+      {"tuning", Json, tuning_of},
+      {"scheduler", Json | Hdf5, [](R r) { return r.job.scheduler_of(r.query); }},
+      {"attained", Json, &CheckResult::sampled, sampled_estimate_fields(), null_if_complement},
+      {"complement", Json, &CheckResult::sampled, sampled_estimate_fields(), null_unless_complement},
+      {"sampled", Hdf5, &CheckResult::sampled, sampled_estimate_fields()},
+      {"plain_runs", Json, plain_runs_of},
+      {"plain_runs", Hdf5, [](R r) { return r.state.tally.statistics.plain_counts.runs; }},
+      {"plain_hits", Hdf5, [](R r) { return r.state.tally.statistics.plain_counts.successes; }},
+
+      // Caveats.
+      {"assumed_distributions", Json,
+       [](R r) { return assumed_distribution_fields().list(distributions_assumed_by(r)); }},
+      {"assumes_distributions", Hdf5, [](R r) { return !distributions_assumed_by(r).empty(); }},
+      {"warnings", Json, [](R r) { return r.state.warnings(); }},
+      {"remark", Csv, remark_on},
+      {"error", Json | Hdf5, [](R r) { return null_if_empty(r.answer.error); }}};
+  return fields;
+}
+
+CheckResult check_result(const CheckJob& job, std::size_t query) {
+  const QueryState& state = job.query_states()[query];
+  const QueryResult& answer = job.result(query);
+  return {job,    query,           job.query_set().property(query), state,
+          answer, answer.estimate, state.tally.statistics.counts,   state.sampled_estimate()};
+}
+
+std::vector<Table> make_result_tables(const CheckJob& job) {
+  const std::size_t query_count = job.query_set().query_count();
+  const auto results = std::views::iota(std::size_t{0}, query_count) |
+                       std::views::transform([&](std::size_t query) { return check_result(job, query); });
+  std::vector<Table> tables;
+  tables.push_back(check_result_fields().table("results", results));
+  tables.push_back(settings_fields().table("settings", std::span(&job, 1)));
+  if (const auto assumed = job.query_set().assumed_distributions(); !assumed.empty())
+    tables.push_back(assumed_distribution_fields().table("assumed_distributions", assumed));
+  if (job.request().goal.quantiles.empty()) return tables;
+  DistributionRows rows;
+  for (std::size_t query = 0; query < query_count; ++query) {
+    const QueryState& state = job.query_states()[query];
+    if (state.plan.quantity.has_distribution) rows.add(query, state.distribution());
+  }
+  tables.push_back(distribution_step_fields().table("distribution", rows.steps));
+  tables.push_back(quantile_fields().table("quantiles", rows.quantiles));
+  return tables;
+}
+
+std::vector<const Source*> CheckJob::sources() const { return sources_of(request().input); }
+
+JobSummary CheckJob::summary() const {
+  JobSummary found{.has_violation = has_unexpected_faults(), .result_count = query_states().size()};
+  if (is_answered()) found.completion = Completion::Complete;
+  if (status() == JobStatus::Failed) found.completion = Completion::Error;
+  for (std::size_t query = 0; query < query_states().size(); ++query) {
+    const QueryResult& answer = result(query);
+    found.has_errors = found.has_errors || !answer.error.empty();
+    if (!query_set_.is_result(query)) continue;
+    found.has_violation = found.has_violation || answer.is_violated();
+    found.has_undecided = found.has_undecided || answer.is_undecided();
+  }
+  return found;
+}
+
+Record CheckJob::json_fields() const {
+  const auto for_each = [this](const FieldValueVisitor& visit) {
+    for_each_reported_result(*this, [&](const CheckResult& reported) { visit(json_with_terms(reported)); });
+  };
+  return {{"seed", request().rules.seed},
+          {"model", request().input.model.name},
+          {"goal", settings_fields().record(*this)},
+          {"results", StreamedList{for_each}}};
+}
+
+void CheckJob::for_each_csv_row(const RecordVisitor& visit) const {
+  for_each_reported_result(*this, [&](const CheckResult& reported) {
+    visit(check_result_fields().record(reported, ResultFormat::Csv));
+  });
+}
+
+void CheckJob::accept(JobVisitor& visitor) const { visitor.visit(*this); }
+
+}  // namespace assay::smc

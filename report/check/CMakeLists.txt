@@ -1,0 +1,2 @@
+assay_library(check_report
+  USES assay::presenter assay::smc)

@@ -1,0 +1,108 @@
+#include "report/check/check_details.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernel/smc/stats/distribution.h"
+#include "report/check/check_text.h"
+#include "report/text/number_format.h"
+#include "report/text/text_table.h"
+
+namespace assay::report {
+namespace {
+
+constexpr std::size_t max_bars = 12;
+constexpr double max_bar_length = 30;
+
+std::string with_bounds(const stats::Estimate& estimate) {
+  const stats::Interval bounds = estimate.approximate.value_or(estimate.bounds);
+  if (std::isnan(estimate.value)) return "a value within " + to_string(bounds);
+  return fmt::format("{}, {}within {}", to_string(estimate.value, bounds),
+                     estimate.approximate ? "approximately " : "", to_string(bounds));
+}
+
+std::string describe_sampling(const smc::QueryState& query_state,
+                              std::optional<methods::SchedulerId> scheduler) {
+  const stats::EstimatedQuantity& quantity = query_state.plan.quantity;
+  const std::optional<stats::Estimate> sampled = query_state.sampled_estimate();
+  std::string text;
+  if (quantity.is_complement)
+    text += fmt::format("  It is violated with probability {}.\n", with_bounds(*sampled));
+  if (quantity.optimum != Optimum::None && !quantity.is_complement) {
+    const std::uint64_t tried = query_state.tuning ? query_state.tuning->tournament.trials_per_round : 0;
+    text += fmt::format("  Scheduler {}{} attains {}.\n", scheduler.value_or(0),
+                        tried > 0 ? fmt::format(", the best of {},", tried) : "", with_bounds(*sampled));
+  }
+  if (!query_state.tuning) return text;
+  const methods::Tuning& tuning = *query_state.tuning;
+  if (quantity.sampling == stats::SamplingMethod::BatchMeans)
+    text += fmt::format("  Each run has a length of {:.6g}.\n", tuning.run_length());
+  if (quantity.sampling == stats::SamplingMethod::Splitting) {
+    text += fmt::format(
+        "  Each of its runs is a replication of splitting over {}, by the importance '{}'; {} steps in "
+        "all.\n",
+        pluralize(tuning.levels.size(), "level"), name_of(tuning.importance),
+        format_si(static_cast<double>(query_state.tally.steps)));
+  }
+  if (const stats::OutcomeCounts& plain = query_state.tally.statistics.plain_counts; plain.runs > 0)
+    text += fmt::format("  As a check, {} of {} met the rare event.\n", plain.successes,
+                        pluralize(plain.runs, "plain run"));
+  if (const std::optional<stats::Interval> sound = query_state.estimate().sound)
+    text += fmt::format("  The sound bounds are {}.\n", to_string(*sound));
+  return text;
+}
+
+/// Bars of equal width, up to where the tail begins.
+std::string format_histogram(const std::vector<stats::EmpiricalDistribution::Step>& steps, bool is_reward) {
+  const auto tail = std::ranges::find_if(steps, [&](const auto& step) {
+    return step.cumulative_fraction >= 0.99 * steps.back().cumulative_fraction;
+  });
+  const double least = steps.front().values.lower;
+  const double width = (tail->values.upper - least) / (max_bars - 1);
+  std::vector<stats::EmpiricalDistribution::Step> bars;
+  const auto position = [&](const auto& step) {
+    return std::min(std::floor((step.values.upper - least) / width), max_bars - 1.0);
+  };
+  for (stats::EmpiricalDistribution::Step step : steps) {
+    if (steps.size() > max_bars && !bars.empty() && width > 0 && position(bars.back()) == position(step)) {
+      step.count += bars.back().count;
+      bars.pop_back();
+    }
+    bars.push_back(step);
+  }
+  const auto highest =
+      static_cast<double>(std::ranges::max(bars, {}, &stats::EmpiricalDistribution::Step::count).count);
+  std::vector<TextRow> rows{
+      {" ", is_reward ? "up to" : "by", "probability", "band", "runs since the last row"}};
+  for (const auto& [values, count, fraction, bounds] : bars) {
+    const auto length =
+        static_cast<std::size_t>(std::ceil(max_bar_length * static_cast<double>(count) / highest));
+    rows.push_back({" ", fmt::format("{:.6g}", values.upper), to_string(fraction, bounds), to_string(bounds),
+                    fmt::format("{} {}", std::string(length, '#'), count)});
+  }
+  return format_table(rows);
+}
+
+std::string describe_distribution(const smc::QueryState& query_state) {
+  const stats::EmpiricalDistribution found = query_state.distribution();
+  std::vector<TextRow> rows{{" ", "quantile", "estimate", "interval"}};
+  for (const auto& [level, value, bounds] : found.quantiles)
+    rows.push_back({" ", fmt::format("{}", level), std::isnan(value) ? "-" : to_string(value, bounds),
+                    to_string(bounds)});
+  return (found.steps.empty() ? ""
+                              : format_histogram(found.steps, query_state.plan.quantity.is_reward) + '\n') +
+         format_table(rows);
+}
+
+}  // namespace
+
+std::string describe_details(const smc::CheckJob& job, std::size_t query) {
+  const smc::QueryState& query_state = job.query_states()[query];
+  if (query_state.tally.runs() == 0) return {};
+  std::string text = describe_sampling(query_state, job.scheduler_of(query));
+  if (query_state.plan.quantity.has_distribution) text += describe_distribution(query_state);
+  return text.empty() ? text : fmt::format("\n{}:\n{}", title_of(job.query_set(), query), text);
+}
+
+}  // namespace assay::report

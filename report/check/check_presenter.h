@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernel/smc/check_job.h"
+#include "report/presenter/job_presenter.h"
+
+/// The entry point to all wording and drawing of the results of `assay check`.
+namespace assay::report {
+
+std::unique_ptr<JobPresenter> make_presenter(const smc::CheckJob& job);
+
+/// The job's part of the HTML page. `simulate` is the command that replays its runs.
+Html job_section(const smc::CheckJob& job, const std::string& simulate);
+
+}  // namespace assay::report

@@ -1,0 +1,272 @@
+#include "report/check/check_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "kernel/smc/check_result.h"
+#include "kernel/support/text.h"
+#include "report/check/check_assumptions.h"
+#include "report/check/check_details.h"
+#include "report/text/number_format.h"
+#include "report/text/text_table.h"
+
+namespace assay::report {
+namespace {
+
+using smc::CheckJob;
+using smc::QueryResult;
+using smc::QueryState;
+using QueryResults = std::vector<smc::QueryResult>;
+
+constexpr std::size_t properties_per_table = 3;
+constexpr std::size_t max_details = 12;
+
+std::string and_more(std::size_t count, std::string_view noun) {
+  if (count == 0) return {};
+  return fmt::format("... and {}, in the result file and with --json\n",
+                     pluralize(count, fmt::format("more {}", noun)));
+}
+
+std::string format_estimate(const smc::QueryResult& result) {
+  const stats::Estimate& estimate = result.estimate;
+  if (!result.has_value) return "-";
+  // The bound that sampling has given says how many digits are worth showing.
+  const double margin =
+      std::min(estimate.value - estimate.bounds.lower, estimate.bounds.upper - estimate.value);
+  const bool is_lopsided = estimate.guarantee >= stats::Guarantee::OneSided && margin > 0;
+  return to_string(
+      estimate.value,
+      estimate.approximate.value_or(
+          is_lopsided ? stats::Interval{estimate.value - margin, estimate.value + margin} : estimate.bounds));
+}
+
+std::string format_verdict(const smc::QueryResult& result) {
+  return result.verdict() + (result.leans_to_hold ? fmt::format(" (leans to {})", result.leaning()) : "");
+}
+
+std::string result_notes(const smc::QueryResult& result) {
+  const stats::Estimate& estimate = result.estimate;
+  std::string remarks = result.is_complete ? "" : "incomplete";
+  if (!estimate.approximate || estimate.approximate->width() == estimate.bounds.width()) return remarks;
+  return fmt::format("approximately {}{}{}", to_string(*estimate.approximate), remarks.empty() ? "" : ", ",
+                     remarks);
+}
+
+TextRow result_row(const smc::CheckJob& job, const smc::QueryResult& result, std::size_t query,
+                   bool has_verdicts) {
+  const smc::QuerySet& query_set = job.query_set();
+  const frontends::Property& property = query_set.property(query);
+  TextRow row{(property.is_term ? "  " : "") + property.label()};
+  if (query_set.is_sweep()) row.push_back(query_set.format_point(query));
+  if (query_set.horizons().size() > 1) row.push_back(std::to_string(query_set.horizon(query).value_or(0)));
+  if (!result.error.empty()) {
+    row.emplace_back("error");
+    return row;
+  }
+  if (has_verdicts) row.push_back(result.is_boolean ? format_verdict(result) : "-");
+  row.push_back(format_estimate(result));
+  row.push_back(property.is_compound && result.is_boolean ? "-" : to_string(result.estimate.bounds));
+  std::ranges::move(smc::check_result_fields().text_cells(check_result(job, query)), std::back_inserter(row));
+  row.push_back(result_notes(result));
+  return row;
+}
+
+std::string describe_confidence_kind(const smc::CheckJob& job) {
+  const stats::SamplingGoal& goal = job.request().goal;
+  const std::string confidence = format_confidence(goal.confidence);
+  if (!goal.family_size)
+    return fmt::format("Confidence {} per result: each interval holds by itself.\n", confidence);
+  return fmt::format("Confidence {} family-wise: all {} intervals hold together.\n", confidence,
+                     *goal.family_size);
+}
+
+/// The results, each followed by its terms.
+std::vector<std::size_t> listed_queries(const smc::QuerySet& query_set) {
+  std::vector<std::size_t> listed;
+  for (std::size_t query = 0; query < query_set.query_count(); ++query) {
+    if (!query_set.is_result(query)) continue;
+    listed.push_back(query);
+    std::ranges::copy(query_set.terms_of(query), std::back_inserter(listed));
+  }
+  return listed;
+}
+
+std::string list_results(const smc::CheckJob& job, const QueryResults& results, std::size_t max_count) {
+  const std::size_t count = listed_queries(job.query_set()).size();
+  return format_table(table_rows(job, results, max_count)) +
+         and_more(count - std::min(count, max_count), "result");
+}
+
+/// An estimate with its bounds, and with a word if they are less than they seem.
+std::string result_cell(const smc::QueryResult& result, const smc::QueryState& query_state) {
+  if (!result.error.empty()) return "error";
+  const stats::Estimate& estimate = result.estimate;
+  std::string cell = fmt::format("{}{}{} {}", format_verdict(result), result.is_boolean ? ": " : "",
+                                 format_estimate(result), to_string(estimate.bounds));
+  if (estimate.guarantee > stats::Guarantee::Sound) cell += fmt::format(" {}", name_of(estimate.guarantee));
+  if (const std::uint64_t undecided = query_state.tally.statistics.counts.undecided)
+    cell += fmt::format(" {} undecided", undecided);
+  return result.is_complete ? cell : cell + " incomplete";
+}
+
+/// The columns that say which point and horizon each row is about, under their headings.
+std::vector<TextRow> horizon_label_rows(const smc::QuerySet& query_set, std::size_t count) {
+  const std::optional<ir::Period> tick = query_set.common_tick();
+  std::vector<TextRow> rows;
+  const auto add = [&](const std::string& constants, const std::string& horizon, const std::string& time) {
+    TextRow& row = rows.emplace_back(query_set.is_sweep() ? TextRow{constants, horizon} : TextRow{horizon});
+    if (tick) row.push_back(time);
+  };
+  add("constants", "horizon", "time");
+  for (std::size_t row = 0; row < count; ++row) {
+    const std::size_t query = row * query_set.properties().size();
+    const std::uint32_t horizon = *query_set.horizon(query);
+    add(query_set.format_point(query), std::to_string(horizon),
+        tick ? fmt::format("{} s", tick->seconds(horizon)) : "");
+  }
+  return rows;
+}
+
+/// A row for each horizon, and a column for each property.
+std::string format_by_horizon(const smc::CheckJob& job, const QueryResults& results, std::size_t max_count) {
+  const smc::QuerySet& query_set = job.query_set();
+  const std::size_t properties = query_set.properties().size();
+  const std::size_t all_rows = query_set.query_count() / properties;
+  const std::size_t shown = std::min(all_rows, max_count);
+  const std::vector<TextRow> margin = horizon_label_rows(query_set, shown);
+  std::string text;
+  for (std::size_t first = 0; first < properties; first += properties_per_table) {
+    std::vector<TextRow> rows = margin;
+    for (std::size_t p = first; p < std::min(first + properties_per_table, properties); ++p) {
+      rows.front().push_back(query_set.property(p).label());
+      for (std::size_t row = 0; row < shown; ++row)
+        rows[row + 1].push_back(
+            result_cell(results[row * properties + p], job.query_states()[row * properties + p]));
+    }
+    text += format_table(rows) + and_more(all_rows - shown, "row") + '\n';
+  }
+  if (std::ranges::any_of(job.query_states(),
+                          [](const smc::QueryState& query_state) { return query_state.tuning.has_value(); }))
+    return text.substr(0, text.size() - 1);
+  const auto [fewest, runs] = std::ranges::minmax(
+      job.query_states() | std::views::transform([](const smc::QueryState& i) { return i.tally.runs(); }));
+  return text + fmt::format("All horizons are read from the same {}{}.", pluralize(runs, "run"),
+                            fewest < runs ? fmt::format(", or at least the first {}", fewest) : "");
+}
+
+std::string_view guarantee_caveat(const smc::QueryState& query_state, stats::Guarantee guarantee) {
+  const stats::EstimatedQuantity& quantity = query_state.plan.quantity;
+  if (query_state.plan.uses_sprt())
+    return "A verdict by SPRT has no guarantee if the probability is within --indifference of its threshold.";
+  if (guarantee <= stats::Guarantee::Sound) return {};
+  if (quantity.optimum != Optimum::None)
+    return "A sampled scheduler bounds an optimum from one side: a better one may exist. --effort searches "
+           "longer.";
+  if (quantity.is_weighted())
+    return "The interval of a rare event is approximate, and too low if the runs missed a way to it. Only "
+           "the sound bounds hold regardless, and only they give a verdict.";
+  if (quantity.sampling == stats::SamplingMethod::BatchMeans)
+    return "No finite run proves anything of the long run, so its interval is approximate and gives no "
+           "verdict.";
+  if (guarantee == stats::Guarantee::OneSided)
+    return "A reward with no known ceiling has no sound upper bound; --reward-bound gives it one.";
+  return "A number with no known range has only approximate bounds; give its variables ranges, or use sat().";
+}
+
+std::string guarantee_caveats(const smc::CheckJob& job, const QueryResults& results) {
+  std::set<std::string_view> meanings;
+  for (std::size_t query = 0; query < results.size(); ++query) {
+    if (results[query].error.empty() && !job.query_set().property(query).is_compound)
+      meanings.insert(guarantee_caveat(job.query_states()[query], results[query].estimate.guarantee));
+  }
+  std::string text;
+  for (const std::string_view meaning : meanings) text += meaning.empty() ? "" : fmt::format("{}\n", meaning);
+  return text;
+}
+
+std::string describe_all_details(const smc::CheckJob& job) {
+  std::string text;
+  std::size_t count = 0;
+  for (std::size_t query = 0; query < job.query_states().size() && count <= max_details; ++query) {
+    const std::string details = describe_details(job, query);
+    count += details.empty() ? 0 : 1;
+    text += count <= max_details ? details
+                                 : "\nThe details of the rest are in the result file and with --json.\n";
+  }
+  return text;
+}
+
+std::string_view describe_pilot_stage(methods::PilotStage stage) {
+  if (stage == methods::PilotStage::BatchLength) return "finding how long runs must be";
+  return stage == methods::PilotStage::RareEvent ? "trying ways to the rare event"
+                                                 : "searching for a scheduler";
+}
+
+}  // namespace
+
+std::string title_of(const smc::QuerySet& query_set, std::size_t query) {
+  std::string title = printable(query_set.property(query).label());
+  if (query_set.is_sweep()) title += " at " + query_set.format_point(query);
+  if (query_set.horizons().size() > 1) title += fmt::format(" at horizon {}", *query_set.horizon(query));
+  return title;
+}
+
+std::string describe_input(const smc::CheckJob& job) {
+  const smc::QuerySet& query_set = job.query_set();
+  std::string text = printable(job.request().input.model.name);
+  if (!query_set.is_sweep() && !query_set.axes().empty()) text += " at " + query_set.format_constants(0);
+  if (query_set.horizons().size() == 1 && query_set.horizon(0))
+    text += fmt::format(", horizon {}", *query_set.horizon(0));
+  return text + fmt::format(", seed {}", job.request().rules.seed);
+}
+
+std::vector<TextRow> table_rows(const smc::CheckJob& job, const QueryResults& results,
+                                std::size_t max_count) {
+  const smc::QuerySet& query_set = job.query_set();
+  const bool has_verdicts = std::ranges::any_of(results, &smc::QueryResult::is_boolean);
+  std::vector<TextRow> rows{TextRow{"property", "estimate", "interval"}};
+  std::ranges::move(smc::check_result_fields().text_headings(), std::back_inserter(rows[0]));
+  if (has_verdicts) rows[0].insert(rows[0].begin() + 1, "verdict");
+  if (query_set.horizons().size() > 1) rows[0].insert(rows[0].begin() + 1, "horizon");
+  if (query_set.is_sweep()) rows[0].insert(rows[0].begin() + 1, "constants");
+  const std::vector<std::size_t> listed = listed_queries(query_set);
+  for (const std::size_t query : std::span(listed).first(std::min(listed.size(), max_count)))
+    rows.push_back(result_row(job, results[query], query, has_verdicts));
+  return rows;
+}
+
+std::string describe_guarantees(const smc::CheckJob& job, const QueryResults& results) {
+  return describe_confidence_kind(job) + guarantee_caveats(job, results) + describe_relevant_steps(job) +
+         describe_assumed_distributions(job.query_set());
+}
+
+std::string describe_results(const smc::CheckJob& job, std::size_t max_count) {
+  const bool is_over_time = job.query_set().horizons().size() > 1;
+  std::string text = describe_input(job) + "\n\n";
+  const QueryResults results = job.results();
+  text += is_over_time ? format_by_horizon(job, results, max_count) : list_results(job, results, max_count);
+  const std::string details = describe_all_details(job);
+  return text + (is_over_time && !details.empty() ? "\n" : "") + details + '\n' +
+         describe_guarantees(job, results);
+}
+
+std::string describe_current_work(const smc::CheckJob& job) {
+  const std::vector<smc::QueryState>& all = job.query_states();
+  const auto current = std::ranges::find_if(all, [](const smc::QueryState& query_state) {
+    return query_state.is_active() && (query_state.tally.runs() > 0 || query_state.is_piloting());
+  });
+  const auto open = static_cast<std::size_t>(std::ranges::count_if(all, &smc::QueryState::is_active));
+  std::string finished = all.size() > 1 ? fmt::format("{} of {} results", all.size() - open, all.size()) : "";
+  if (current == all.end()) return finished;
+  const std::string title = title_of(job.query_set(), static_cast<std::size_t>(current - all.begin()));
+  return fmt::format("{}{}{} for {}", finished, finished.empty() ? "" : ", ",
+                     current->is_piloting()
+                         ? std::string(describe_pilot_stage(current->tuning->stages.front()))
+                         : to_string(current->estimate().bounds),
+                     title);
+}
+
+}  // namespace assay::report

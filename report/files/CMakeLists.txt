@@ -1,0 +1,2 @@
+assay_library(output_files
+  USES assay::storage assay::trace)

@@ -1,0 +1,2 @@
+assay_library(requirements_report
+  USES assay::presenter assay::review assay::testgen)

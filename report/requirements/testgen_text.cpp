@@ -1,0 +1,103 @@
+#include "report/requirements/testgen_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernel/support/text.h"
+#include "report/requirements/coverage_text.h"
+#include "report/text/number_format.h"
+#include "report/text/text_table.h"
+
+namespace assay::report {
+namespace {
+
+using testgen::TestBatch;
+using testgen::TestCase;
+
+constexpr std::size_t max_decisions_shown =
+    12;  // Past that many decisions, only those with gaps are told of.
+constexpr std::size_t max_values = 6;
+
+std::string format_values(const testgen::NamedValues& values) {
+  std::string text;
+  for (const auto& [name, value] : std::span(values).first(std::min(values.size(), max_values)))
+    text += fmt::format("{}={} ", name, value);
+  return values.size() > max_values ? text + "..." : text;
+}
+
+std::string describe_gaps(const TestBatch& batch, std::string_view proven, std::string_view open) {
+  std::string text;
+  for (const auto& [what, reason, is_proven] : batch.gaps)
+    text += printable(fmt::format("  {} {}: {}", is_proven ? proven : open, what, reason)) + '\n';
+  return text;
+}
+
+std::string describe_decision(const TestBatch& batch, bool with_tests) {
+  const testgen::DecisionSummary& summary = batch.summary;
+  std::vector<TextRow> rows{{"  test", "conditions", "outcome", "inputs", "expected"}};
+  for (const TestCase& test : batch.tests) {
+    std::string conditions;
+    for (const std::optional<bool>& value : test.conditions)
+      conditions += value ? fmt::format("{} ", *value ? 'T' : 'F') : "- ";
+    const testgen::TestStep& step = test.steps.front();
+    rows.push_back({"  " + test.name, conditions, fmt::to_string(test.outcome), format_values(step.inputs),
+                    step.faults ? "a fault" : format_values(step.expected)});
+  }
+  return fmt::format("{}: {} in {}{}\n{}{}\n", printable(summary.location), printable(summary.text),
+                     summary.module, summary.mode, with_tests && rows.size() > 1 ? format_table(rows) : "",
+                     describe_gaps(batch, "cannot cover", "undecided on"));
+}
+
+std::string describe_sequences(const TestBatch& batch) {
+  std::vector<TextRow> rows{{"test", "ticks", "covers"}};
+  for (const TestCase& test : batch.tests) {
+    if (test.covers.empty()) continue;
+    const std::size_t more = test.covers.size() - 1;
+    rows.push_back({test.name, std::to_string(test.steps.size() - 1),
+                    test.covers.back() + (more > 0 ? fmt::format(", and {} more", more) : "")});
+  }
+  std::string text =
+      (rows.size() > 1 ? format_table(rows) : "") + describe_gaps(batch, "cannot reach", "did not reach");
+  for (const auto& [invariant, margin, steps] : batch.approaches) {
+    text += margin == 0 ? fmt::format("  {} is broken after {}\n", invariant, pluralize(steps, "tick"))
+                        : fmt::format(
+                              "  {} was not broken in the runs tried, which proves nothing; the nearest came "
+                              "within {:.4g} after {}\n",
+                              invariant, margin < 1e-300 ? 0 : margin, pluralize(steps, "tick"));
+  }
+  return text + '\n';
+}
+
+}  // namespace
+
+std::string describe_batch(const testgen::TestgenJob& job, const TestBatch& batch) {
+  return job.request().wants_sequences ? describe_sequences(batch) : describe_decision(batch, true);
+}
+
+std::string describe_size(const testgen::TestgenJob& job) {
+  std::size_t tests = 0;
+  std::size_t at_boundaries = 0;
+  for (const TestBatch& batch : job.batches()) {
+    tests += batch.tests.size();
+    at_boundaries += batch.boundary_tests.size();
+  }
+  const char* caveat = job.is_finished(0) ? "" : "The suite is unfinished: ";
+  if (job.request().wants_sequences) return fmt::format("{}{}.\n", caveat, pluralize(tests, "sequence"));
+  return fmt::format("{}{} for {}, and {} at boundaries.\n", caveat, pluralize(tests, "test"),
+                     pluralize(job.batches().size(), "decision"), at_boundaries);
+}
+
+std::string describe_results(const testgen::TestgenJob& job) {
+  std::string text;
+  for (const TestBatch& batch : job.batches()) {
+    if (job.batches().size() <= max_decisions_shown) {
+      text += describe_batch(job, batch);
+    } else if (!batch.gaps.empty()) {
+      text += describe_decision(batch, false);
+    }
+  }
+  return text + describe(measure_coverage(job)) + describe_size(job);
+}
+
+}  // namespace assay::report

@@ -1,0 +1,2 @@
+assay_library(tesl_report
+  USES assay::presenter assay::tesl)

@@ -1,0 +1,2 @@
+assay_library(verify_report
+  USES assay::presenter assay::review assay::verify_jobs)

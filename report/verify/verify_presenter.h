@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernel/verify/jobs/verify_job.h"
+#include "report/presenter/job_presenter.h"
+
+/// The entry point to all wording and drawing of the results of `assay verify`.
+namespace assay::report {
+
+std::unique_ptr<JobPresenter> make_presenter(const verify::VerifyJob& job);
+
+/// The job's part of the HTML page.
+Html job_section(const verify::VerifyJob& job);
+
+}  // namespace assay::report
