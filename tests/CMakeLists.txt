@@ -64,6 +64,7 @@ add_executable(assay_tests
   kernel/smc/stats/bounds_test.cpp
   kernel/smc/stats/cross_check_test.cpp
   kernel/statespace/algorithms_test.cpp
+  kernel/support/field_table_test.cpp
   kernel/tesl/agreement_test.cpp
   kernel/requirements/testgen/mcdc_test.cpp
   kernel/simulation/trace/curves_test.cpp
