@@ -34,7 +34,8 @@ frontends::InstrumentedModel instrument_for_diagram(const DiagramCommand& comman
   frontends::InstrumentedModel instrumented = command.component
                                                   ? languages::instrument_script(input, *command.component)
                                                   : languages::instrument(input, "");
-  if (!instrumented.model.script) reject("a PRISM model has no modes, modules or components to draw");
+  if (std::holds_alternative<ir::GuardedCommands>(instrumented.model.behaviour))
+    reject("a PRISM or JANI model has no modes, modules or components to draw");
   if (std::ranges::count(instrumented.errors, "syntax", &Diagnostic::kind) > 0)
     throw InputError(instrumented.errors);
   for (const Diagnostic& error : instrumented.errors) print_to_stderr(render(error));

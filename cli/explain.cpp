@@ -56,11 +56,12 @@ std::string format_example(const ir::Model& model, const smc::ExampleTraces& exa
                                unit);
     });
   };
-  add_clock(model.script ? "tick" : "step", {}, "");
-  if (model.script) add_clock("time", model.script->tick, " s");
+  const std::optional<ir::Period> tick = model.tick();
+  add_clock(tick ? "tick" : "step", {}, "");
+  if (tick) add_clock("time", *tick, " s");
   for (std::size_t v = 0; v < examples.variables.size(); ++v) {
     const ir::Variable& variable = model[examples.variables[v]];
-    const bool is_fault = model.script && examples.variables[v] == model.script->fault;
+    const bool is_fault = examples.variables[v] == model.fault();
     if (is_fault || !variable.name.empty())
       add_column(is_fault ? "fault" : variable.name,
                  [&](const auto& segment) { return variable.format_value(segment.values[v]); });
@@ -79,7 +80,7 @@ std::string describe_examples(const ir::Model& model, const logic::Query& lowere
   if (lowered_query.long_run() != nullptr) return "  It asks for an average over the long run.\n";
   if (std::holds_alternative<logic::RewardQuery>(lowered_query.subject))
     return "  It asks for an expected reward.\n";
-  if (model.time == ir::Time::Continuous) return "  Traces in continuous time cannot be shown.\n";
+  if (model.time() == ir::Time::Continuous) return "  Traces in continuous time cannot be shown.\n";
   const smc::ExampleTraces examples = smc::find_example_traces(model, lowered_query);
   const auto show = [&](const std::optional<smc::ExampleTraces::ExampleTrace>& example,
                         std::string_view verb) {

@@ -70,7 +70,7 @@ class HorizonReader {
       const smc::QuerySet query_set(request_);
       tick_ = query_set.common_tick();
       if (!tick_) {
-        const bool has_ticks = query_set.lower({}).model.script.has_value();
+        const bool has_ticks = query_set.lower({}).model.tick().has_value();
         value_.reject_expected("a number of steps", has_ticks ? "the tick changes along this sweep"
                                                               : "this model's steps take no time");
       }

@@ -162,7 +162,8 @@ SimulatedRun make_simulated_run(const SimulateCommand& command) {
 
   const std::unique_ptr<smc::QueryGroup> group = query_set.make_group(queries, tuning);
   const ir::Program& program = group->program;
-  if (program.model.nondeterministic_choices > 0 && !command.inputs)
+  const auto* commands = std::get_if<ir::GuardedCommands>(&program.model.behaviour);
+  if (commands != nullptr && commands->nondeterministic_choices > 0 && !command.inputs)
     note("chance makes this run's free choices; --scheduler names one that makes them");
   std::vector<ir::VarId> shown = read_shown(command.shown, program);
   const trace::Tolerances tolerances = read_tolerances(command.tolerances, program);
@@ -176,13 +177,13 @@ SimulatedRun make_simulated_run(const SimulateCommand& command) {
   simulation::RunRules rules = request.rules;
   if (!length && (inputs || reference)) {
     length = std::max(inputs ? inputs->last_step : 0, reference ? reference->last_step : 0);
-    if (program.model.script) {
+    if (!program.model.can_halt()) {
       query_set = with_horizon(request, *length);
       rules.max_steps = std::clamp(
           *length, 1U, rules.max_steps);  // A bound is not to be judged on inputs that nobody recorded.
     }
   }
-  if (!length && (queries.empty() || (program.model.script && !chooses_properties(command)))) {
+  if (!length && (queries.empty() || (!program.model.can_halt() && !chooses_properties(command)))) {
     queries = drop_queries_needing_horizon(request, queries, *group);
     if (!command.input.max_steps && (queries.empty() || !names_a_run(command)))
       rules.max_steps = default_preview_steps;

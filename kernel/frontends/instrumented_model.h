@@ -77,13 +77,23 @@ struct InstrumentedModel {
     ir::ProbeCondition fired{};
   };
 
+  /// A PRISM command or a JANI edge.
+  struct WrittenCommand {
+    Span span;
+    /// The IR commands that contain it. A synchronisation that is multiplied out gives several, or none.
+    std::vector<ir::MoveId> copies;
+    /// For an edge that has both a rate and probabilities, the condition that these do not add up to 1.
+    std::optional<ir::ExprId> has_wrong_sum;
+  };
+
   struct Module {
     std::string name;
     Span span;
     std::size_t instance = 0;
     std::optional<ir::ProcedureId> procedure;  ///< The code for its first call. Empty after an error.
     std::vector<Access> declared_accesses, accesses;
-    std::vector<std::vector<ir::MoveId>> commands;  ///< For a PRISM module, its commands grouped by action.
+    /// The commands of a PRISM module or the edges of a JANI automaton, grouped by action.
+    std::vector<std::vector<WrittenCommand>> commands;
   };
 
   /// The module, mode or entry block that contains a piece of code.

@@ -38,6 +38,9 @@ struct Input {
   /// property. They come after the other chosen properties.
   std::vector<Span> extra_properties;
   std::optional<std::string> importance;  ///< An expression that is higher in states nearer to a rare event.
+  /// A simulated run will follow recorded states. So the recording chooses the initial state and the
+  /// nondeterministic moves, and the model must be able to list the successors of a state.
+  bool follows_recording = false;
 
   /// Removes the file names, so that two inputs can be compared by their contents alone.
   void clear_file_names();

@@ -110,20 +110,21 @@ void AbstractState::constrain_by_order(ExprId id, const Range& other, OrderSet o
   constrain(read->variable, range);
 }
 
-void AbstractState::assume_enabled(MoveId move) {
-  match((*model_)[move], [&](const Command& command) { assume(command.guard); },
-        [&](const Synchronization& synchronization) {
-          for (const MoveId part : synchronization.parts) assume_enabled(part);
-        },
-        [&](const Choice& choice) {
-          const AbstractState before = *this;
-          is_empty_ = true;
-          for (const MoveId part : choice.parts) {
-            AbstractState by_part = before;
-            by_part.assume_enabled(part);
-            join(by_part);
-          }
-        });
+void AbstractState::assume_enabled(const GuardedCommands& commands, MoveId move) {
+  match(
+      commands[move], [&](const Command& command) { assume(command.guard); },
+      [&](const Synchronization& synchronization) {
+        for (const MoveId part : synchronization.parts) assume_enabled(commands, part);
+      },
+      [&](const Choice& choice) {
+        const AbstractState before = *this;
+        is_empty_ = true;
+        for (const MoveId part : choice.parts) {
+          AbstractState by_part = before;
+          by_part.assume_enabled(commands, part);
+          join(by_part);
+        }
+      });
 }
 
 void AbstractState::join(const AbstractState& other) {
@@ -152,17 +153,18 @@ Range AbstractState::range_of(ExprId id) const {
   return range_from_operands(expr, [&](ExprId operand) { return range_of(operand); });
 }
 
-bool are_mutually_exclusive(const std::vector<MoveId>& moves, const AbstractState& known) {
+bool are_mutually_exclusive(const GuardedCommands& commands, const std::vector<MoveId>& moves,
+                            const AbstractState& known) {
   std::vector<std::pair<MoveId, AbstractState>> earlier;
   for (const MoveId move : moves) {
     AbstractState alone = known;
-    alone.assume_enabled(move);
+    alone.assume_enabled(commands, move);
     if (alone.is_empty()) continue;
     for (const auto& [earlier_move, where] : earlier) {
       if (have_disjoint_bounds(alone, where)) continue;
       // Assume the earlier move again at the end, because each guard can refine the bounds of the other.
       AbstractState both = alone;
-      for (const MoveId each : {earlier_move, move, earlier_move}) both.assume_enabled(each);
+      for (const MoveId each : {earlier_move, move, earlier_move}) both.assume_enabled(commands, each);
       if (!both.is_empty()) return false;
     }
     if (earlier.size() == max_exclusive_moves) return false;

@@ -17,7 +17,7 @@ class AbstractState {
 
   void constrain(VarId variable, const Range& range);
   void assume(ExprId condition, bool holds = true);
-  void assume_enabled(MoveId move);
+  void assume_enabled(const GuardedCommands& commands, MoveId move);
   /// Extends this set to cover the states of `other` too.
   void join(const AbstractState& other);
 
@@ -41,7 +41,8 @@ class AbstractState {
 };
 
 /// Returns true only if no two of the moves are enabled together in any state of `known`.
-bool are_mutually_exclusive(const std::vector<MoveId>& moves, const AbstractState& known);
+bool are_mutually_exclusive(const GuardedCommands& commands, const std::vector<MoveId>& moves,
+                            const AbstractState& known);
 
 /// Returns true only if the branch changes every state of `known` in which the guard holds.
 bool always_changes_state(const Model& model, ExprId guard, const Branch& branch, const AbstractState& known);

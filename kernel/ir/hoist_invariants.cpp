@@ -23,9 +23,9 @@ std::vector<bool> find_varying(const Program& program) {
   const Model& model = program.model;
   std::vector<bool> is_written(model.variables.size(), true);
   std::fill_n(is_written.begin(), program.state_size, false);
-  is_written[index(model.script->fault)] = true;
+  is_written[index(model.script().fault)] = true;
   for (const VarId id : written_by_monitors(program)) is_written[index(id)] = true;
-  for_each_reachable_statement(model, model[model.script->step].body, [&](const Statement& statement) {
+  for_each_reachable_statement(model, model[model.script().step].body, [&](const Statement& statement) {
     for (const VarId id : targets_of(statement)) is_written[index(id)] = true;
   });
 
@@ -47,7 +47,7 @@ void hoist_run_invariants(Program& program) {
   Model& model = program.model;
   ExprPool& pool = model.expressions;
   const std::vector<bool> varies = find_varying(program);
-  Block start{{Call{model.script->start}}};
+  Block start{{Call{model.script().start}}};
   std::map<ExprId, ExprId> replacements;
 
   const ExprMapping replacement = [&](ExprId id) {
@@ -61,11 +61,11 @@ void hoist_run_invariants(Program& program) {
     return replacements[id] = pool.read(kept, Type::Real, expr.range);
   };
   // Skip procedures that the start procedure also calls, since they run before the hoisted values are set.
-  const std::set<ProcedureId> of_start = reachable_from(model, model.script->start);
-  for (const ProcedureId procedure : reachable_from(model, model.script->step)) {
+  const std::set<ProcedureId> of_start = reachable_from(model, model.script().start);
+  for (const ProcedureId procedure : reachable_from(model, model.script().step)) {
     if (!of_start.contains(procedure)) replace_expressions(model[procedure].body, replacement);
   }
-  if (start.size() > 1) model.script->start = model.add(Procedure{"start", start});
+  if (start.size() > 1) model.script().start = model.add(Procedure{"start", start});
 }
 
 }  // namespace assay::ir

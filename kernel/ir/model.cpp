@@ -2,16 +2,26 @@
 
 #include <fmt/format.h>
 
+#include "kernel/support/diagnostic.h"
+#include "kernel/support/errors.h"
 #include "kernel/support/match.h"
 
 namespace assay::ir {
 namespace {
 
-std::vector<ExprId> enabling_conditions(Model& model, const std::vector<MoveId>& moves) {
+std::vector<ExprId> enabling_conditions(ExprPool& pool, const GuardedCommands& commands,
+                                        const std::vector<MoveId>& moves) {
   std::vector<ExprId> conditions;
   conditions.reserve(moves.size());
-  for (const MoveId move : moves) conditions.push_back(enabling_condition(model, move));
+  for (const MoveId move : moves) conditions.push_back(enabling_condition(pool, commands, move));
   return conditions;
+}
+
+template <class Kind>
+auto& behaviour_as(auto& behaviour) {
+  auto* kind = std::get_if<Kind>(&behaviour);
+  ensure(kind != nullptr, "a pass was given a kind of model that it does not handle");
+  return *kind;
 }
 
 }  // namespace
@@ -27,12 +37,52 @@ double Period::periods_in(double time) const {
   return std::abs(count - std::round(count)) <= 1e-12 * count ? std::round(count) : count;
 }
 
+GuardedCommands& Model::commands() { return behaviour_as<GuardedCommands>(behaviour); }
+const GuardedCommands& Model::commands() const { return behaviour_as<GuardedCommands>(behaviour); }
+Script& Model::script() { return behaviour_as<Script>(behaviour); }
+const Script& Model::script() const { return behaviour_as<Script>(behaviour); }
+
+Time Model::time() const {
+  return match(
+      behaviour, [](const GuardedCommands& kind) { return kind.time; },
+      [](const Script&) { return Time::Discrete; });
+}
+
+std::optional<Period> Model::tick() const {
+  return match(
+      behaviour, [](const GuardedCommands&) { return std::optional<Period>(); },
+      [](const Script& kind) { return std::optional(kind.tick); });
+}
+
+std::optional<VarId> Model::fault() const {
+  return match(
+      behaviour, [](const GuardedCommands&) { return std::optional<VarId>(); },
+      [](const Script& kind) { return std::optional(kind.fault); });
+}
+
+bool Model::can_halt() const {
+  return match(behaviour, [](const GuardedCommands&) { return true; }, [](const Script&) { return false; });
+}
+
+bool Model::has_adaptive_integration() const {
+  return match(
+      behaviour, [](const GuardedCommands&) { return false; },
+      [](const Script& kind) { return kind.has_adaptive_integration; });
+}
+
+std::span<const std::string> Model::actions() const {
+  static const std::vector<std::string> only_silent{""};
+  return match(
+      behaviour, [](const GuardedCommands& kind) { return std::span(kind.actions); },
+      [](const Script&) { return std::span(only_silent); });
+}
+
 VarId Model::add(Variable variable) {
   variables.push_back(std::move(variable));
   return static_cast<VarId>(variables.size() - 1);
 }
 
-MoveId Model::add(Move move) {
+MoveId GuardedCommands::add(Move move) {
   moves.push_back(std::move(move));
   return static_cast<MoveId>(moves.size() - 1);
 }
@@ -79,19 +129,22 @@ std::string Model::describe(StateView state) const {
   return text;
 }
 
-ExprId enabling_condition(Model& model, MoveId move) {
-  ExprPool& pool = model.expressions;
+ExprId enabling_condition(ExprPool& pool, const GuardedCommands& commands, MoveId move) {
   return match(
-      model[move], [](const Command& command) { return command.guard; },
-      [&](const Choice& choice) { return pool.any_of(enabling_conditions(model, choice.parts)); },
+      commands[move], [](const Command& command) { return command.guard; },
+      [&](const Choice& choice) { return pool.any_of(enabling_conditions(pool, commands, choice.parts)); },
       [&](const Synchronization& synchronization) {
-        return pool.all_of(enabling_conditions(model, synchronization.parts));
+        return pool.all_of(enabling_conditions(pool, commands, synchronization.parts));
       });
 }
 
-ExprId deadlock_condition(Model& model) {
-  return model.expressions.negation(
-      model.expressions.any_of(enabling_conditions(model, model.choices.parts)));
+ExprId deadlock_condition(ExprPool& pool, const GuardedCommands& commands) {
+  return pool.negation(pool.any_of(enabling_conditions(pool, commands, commands.choices.parts)));
+}
+
+void require_one_initial_state(const std::vector<State>& initial_states) {
+  if (!initial_states.empty())
+    reject("a model with several initial states cannot be sampled, since they have no probabilities");
 }
 
 }  // namespace assay::ir

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -11,9 +12,9 @@
 #include "kernel/ir/statement.h"
 #include "kernel/support/source.h"
 
-/// The model in the intermediate representation (IR), to which every input language is lowered. One step of a
-/// model is either a tree of moves (guarded commands combined by choice and synchronisation, as in PRISM and
-/// JANI) or a script of imperative statements.
+/// The model in the intermediate representation (IR), to which every input language is lowered. A model has
+/// declarations and one of two kinds of behaviour: guarded commands that are combined by choice and
+/// synchronisation, as in PRISM and JANI, or a script of imperative statements.
 namespace assay::ir {
 
 enum class Role : std::uint8_t {
@@ -74,7 +75,7 @@ struct Synchronization {
 /// size of the tree is proportional to the model's text, however many combinations of commands there are.
 using Move = std::variant<Command, Choice, Synchronization>;
 
-/// An index into Model::actions.
+/// An index into GuardedCommands::actions.
 using ActionId = std::uint32_t;
 inline constexpr ActionId silent_action = 0;
 
@@ -87,6 +88,31 @@ enum class Time : std::uint8_t {
 inline constexpr double sum_tolerance = 1e-12;
 /// With a smaller exit rate, a sampled delay could overflow.
 inline constexpr double min_total_rate = 1e-300;
+
+/// The behaviour of a Markov chain, a Markov decision process or a Markov automaton.
+///
+/// A pass that depends on the meaning of a step binds all fields in one structured binding, and handles or
+/// refuses each. A new field then stops the build in every such pass.
+struct GuardedCommands {
+  Time time = Time::Discrete;
+  std::vector<Move> moves;               ///< The parts of a move come before the move itself.
+  Choice choices;                        ///< The root of the tree of moves.
+  std::vector<ActionId> choice_actions;  ///< The action of each part of `choices`.
+  std::vector<std::string> actions{""};
+  /// The number of leading parts of `choices` among which a scheduler chooses. Their weights are
+  /// probabilities. In discrete time, a simulator without a scheduler makes them equally likely. In a Markov
+  /// automaton they are immediate, and pre-empt every delay (see maximal_progress.h).
+  std::size_t nondeterministic_choices = 0;
+  /// Values that many moves share. They are assigned in order to Transient variables before each jump.
+  std::vector<Assignment> derived_values;
+  std::optional<ExprId> urgent;  ///< In continuous time, no time passes in a state where this holds.
+  /// If this is not empty, a run may start in any of these states, which have no probabilities. They are
+  /// sorted, and may be prefixes of a state. The variables' initial values are those of the first.
+  std::vector<State> initial_states;
+
+  const Move& operator[](MoveId id) const { return moves[index(id)]; }
+  MoveId add(Move move);
+};
 
 struct Procedure {
   std::string name;
@@ -119,30 +145,35 @@ struct Script {
 inline constexpr Value max_clock_ticks = 0x1p80;
 
 struct Model {
-  Time time = Time::Discrete;
   ExprPool expressions;
   std::vector<Variable> variables;
-  std::vector<Move> moves;               ///< The parts of a move come before the move itself.
-  Choice choices;                        ///< The root of the tree of moves.
-  std::vector<ActionId> choice_actions;  ///< The action of each part of `choices`.
-  std::vector<std::string> actions{""};
-  /// The number of leading parts of `choices` among which a scheduler chooses. Their weights are
-  /// probabilities. In a Markov automaton they are immediate, and pre-empt every delay (maximal progress).
-  /// A scheduler pass resolves them before the model is simulated.
-  std::size_t nondeterministic_choices = 0;
-  /// Values that many moves share. They are assigned in order to Transient variables before each jump.
-  std::vector<Assignment> derived_values;
-  std::optional<ExprId> urgent;  ///< In continuous time, no time passes in a state where this holds.
   std::vector<Procedure> procedures;
-  std::optional<Script> script;  ///< A model with a script has no moves.
+  /// A pass takes the kind that it handles as a parameter, or matches on both kinds without a catch-all.
+  std::variant<GuardedCommands, Script> behaviour;
+
+  /// These are for code that has made the behaviour, or is only ever given one kind. They throw InternalError
+  /// for the other kind.
+  GuardedCommands& commands();
+  const GuardedCommands& commands() const;
+  Script& script();
+  const Script& script() const;
+
+  Time time() const;
+  /// Returns the duration of a step, if all steps have the same one.
+  std::optional<Period> tick() const;
+  /// Returns the variable that marks a fault. If there is none, a failure is an error in the model.
+  std::optional<VarId> fault() const;
+  /// Whether the simulators notice when a run cannot leave a state or a BSCC. A script ticks until it faults.
+  bool can_halt() const;
+  bool has_adaptive_integration() const;
+  /// Returns the names of the actions, of which the first is silent.
+  std::span<const std::string> actions() const;
 
   const Variable& operator[](VarId id) const { return variables[index(id)]; }
-  const Move& operator[](MoveId id) const { return moves[index(id)]; }
   const Procedure& operator[](ProcedureId id) const { return procedures[index(id)]; }
   Procedure& operator[](ProcedureId id) { return procedures[index(id)]; }
 
   VarId add(Variable variable);
-  MoveId add(Move move);
   ProcedureId add(Procedure procedure);
   /// Adds `size` copies of `element`.
   Array add_array(Variable element, std::uint32_t size);
@@ -155,8 +186,11 @@ struct Model {
   std::string describe(StateView state) const;
 };
 
-ExprId enabling_condition(Model& model, MoveId move);
+ExprId enabling_condition(ExprPool& pool, const GuardedCommands& commands, MoveId move);
 /// Returns the condition that no move is enabled.
-ExprId deadlock_condition(Model& model);
+ExprId deadlock_condition(ExprPool& pool, const GuardedCommands& commands);
+
+/// A simulator calls this with GuardedCommands::initial_states. Throws InputError unless they are empty.
+void require_one_initial_state(const std::vector<State>& initial_states);
 
 }  // namespace assay::ir

@@ -53,8 +53,8 @@ class Pruner {
 
 void prune(Model& model) {
   Pruner pruner(model);
-  pruner.body_of(model.script->start);
-  pruner.body_of(model.script->step);
+  pruner.body_of(model.script().start);
+  pruner.body_of(model.script().step);
 }
 
 }  // namespace assay::ir

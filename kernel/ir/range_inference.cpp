@@ -28,8 +28,8 @@ class NarrowingPass {
       : model_(model), pool_(model.expressions), ranges_(ranges), assigned_(ranges.size()) {}
 
   std::vector<Range> narrow() && {
-    visit(model_.script->start);
-    visit(model_.script->step);
+    visit(model_.script().start);
+    visit(model_.script().step);
     std::vector<Range> narrower = ranges_;
     for (std::size_t i = 0; i < narrower.size(); ++i) {
       if (assigned_[i]) narrower[i] = hull(*assigned_[i], Range::exactly(model_.variables[i].initial));

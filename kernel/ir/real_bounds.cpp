@@ -107,7 +107,7 @@ std::map<VarId, std::vector<ExprId>> assigned_values(const Program& program) {
     if (model.variables[i].type == Type::Real && model.variables[i].role != Role::Parameter) values[VarId{i}];
   }
   for (const VarId id : written_by_monitors(program)) values.erase(id);
-  const Block whole{{Call{model.script->start}}, {Call{model.script->step}}};
+  const Block whole{{Call{model.script().start}}, {Call{model.script().step}}};
   for_each_reachable_statement(model, whole, [&](const Statement& statement) {
     if (const auto* assignment = std::get_if<Assignment>(&statement.node)) {
       if (const auto found = values.find(assignment->variable); found != values.end())

@@ -62,7 +62,7 @@ class DelayedMonitorBuilder {
 
   SubformulaMonitor build() {
     return {.on_state = if_undecided(lines_.record() + step(lines_.read(steps_), steps_)),
-            .on_fault = model_.script ? if_undecided(decide_by_prefix()) : Block{},
+            .on_fault = model_.fault() ? if_undecided(decide_by_prefix()) : Block{},
             .on_halt = if_undecided(catch_up([&](NnfTermId literal) { return terms_[literal].condition; })),
             .verdicts = simple_verdict_conditions(pool_, code_.is_satisfied(), code_.is_violated())};
   }

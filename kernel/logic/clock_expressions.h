@@ -11,7 +11,7 @@ class ClockExpressions {
  public:
   explicit ClockExpressions(ir::Program& program) : program_(program), pool_(program.model.expressions) {}
 
-  bool is_discrete() const { return program_.model.time == ir::Time::Discrete; }
+  bool is_discrete() const { return program_.model.time() == ir::Time::Discrete; }
 
   /// The time at which the current state was entered, as a real.
   ir::ExprId entry_time() { return pool_.as_real(now()); }

@@ -47,7 +47,7 @@ class FormulaMonitorBuilder {
       : program_(program), pool_(program.model.expressions), span_(span), terms_(pool_) {}
 
   ir::Monitor build(const Formula& formula, bool may_use_bsccs) {
-    if (may_use_bsccs && !program_.model.script && has_window(formula, is_unbounded))
+    if (may_use_bsccs && program_.model.can_halt() && has_window(formula, is_unbounded))
       bscc_analysis_.emplace(program_.model, terms_);
     const auto [holds, fails] = monitor_formula(formula);
     const Block decide{{ir::Decide{holds.reached}}};

@@ -54,7 +54,8 @@ class HorizonRewriter {
   ir::ExprId is_over(double end) {
     const ir::ExprId over = clock_.has_reached(end > ir::max_int ? ir::infinity : end);
     // A tick that faults is incomplete, so it does not count as the operator's last step.
-    return model_.script ? pool_.both(over, pool_.negation(model_.read(model_.script->fault))) : over;
+    const std::optional<ir::VarId> fault = model_.fault();
+    return fault ? pool_.both(over, pool_.negation(model_.read(*fault))) : over;
   }
 
   std::uint32_t horizon_;

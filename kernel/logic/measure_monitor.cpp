@@ -45,7 +45,7 @@ class MeasureMonitorBuilder {
         pool_(model_.expressions),
         clock_(program),
         measure_(measure),
-        tick_(model_.script->tick),
+        tick_(model_.script().tick),
         end_(horizon ? *horizon : measure.steps),
         range_(range_of_value()),
         // A run that is cut off counts with the smallest value that it could have had.

@@ -27,7 +27,7 @@ void record_trigger(ir::Program& program, ir::ExprId trigger, ir::ExprId counts,
   };
   monitor.on_state = note(pool.both(counts, trigger)) + monitor.on_state;
   // An absorbing state lasts for ever, so it reaches the window.
-  if (!model.script) monitor.on_halt = note(trigger) + monitor.on_halt;
+  if (model.can_halt()) monitor.on_halt = note(trigger) + monitor.on_halt;
   monitor.triggered = seen;
 }
 
@@ -64,13 +64,13 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
       [&](const Formula& formula) {
         if (!query.reward_bounds.empty())
           return make_monitor(program, *as_simple_path(formula), query.reward_bounds, horizon, span);
-        return make_monitor(program, program.model.script ? hide_constants(formula, program.model) : formula,
+        return make_monitor(program, program.model.fault() ? hide_constants(formula, program.model) : formula,
                             horizon, span);
       },
       [&](const RunMeasure& measure) { return with_range(make_monitor(program, measure, horizon, span)); },
       [&](const RewardQuery& reward) { return with_range(make_monitor(program, reward, horizon, span)); });
   // A run that is stopped in a BSCC may not have visited all its states, so it could miss the trigger.
-  if (query.trigger && (!monitor.bscc_rule || program.model.script)) {
+  if (query.trigger && (!monitor.bscc_rule || !program.model.can_halt())) {
     ClockExpressions clock(program);
     ir::ExprPool& pool = program.model.expressions;
     const ir::ExprId counts =

@@ -102,13 +102,15 @@ Block RewardAccumulator::earn_arrival() {
 }
 
 ExprId RewardAccumulator::earns_only_state_rewards() {
-  return action_rewards_.is_zero() && arrival_rewards_.is_zero() ? pool_.boolean(true)
-                                                                 : ir::deadlock_condition(program_.model);
+  return action_rewards_.is_zero() && arrival_rewards_.is_zero()
+             ? pool_.boolean(true)
+             : ir::deadlock_condition(pool_, program_.model.commands());
 }
 
 Block RewardAccumulator::check_that_time_passes() {
-  if (!program_.model.urgent) return {};
-  return {{ir::Check{pool_.negation(*program_.model.urgent),
+  const std::optional<ExprId> urgent = program_.model.commands().urgent;
+  if (!urgent) return {};
+  return {{ir::Check{pool_.negation(*urgent),
                      "time stands still here: the scheduler takes an edge without a rate for ever",
                      std::nullopt, span_}}};
 }
@@ -127,7 +129,7 @@ ExprId RewardAccumulator::may_affect(const RewardItem& arrival) {
         branch.update, [&](const ir::Assignment& a) { return std::ranges::binary_search(read, a.variable); });
   };
   std::vector<ExprId> guards;
-  for (const ir::Move& move : model.moves) {
+  for (const ir::Move& move : model.commands().moves) {
     const auto* command = std::get_if<ir::Command>(&move);
     if (command != nullptr && std::ranges::any_of(command->branches, sets_one))
       guards.push_back(command->guard);

@@ -37,7 +37,7 @@ class RewardMonitorBuilder {
     // In continuous time, any number of jumps can occur before the time bound.
     const double most = accumulator_.max_transition_reward();
     const double by_jumps = clock_.is_discrete() || most == 0 ? most : ir::infinity;
-    ceiling_ = cumulative.time == 0 && !model_.urgent
+    ceiling_ = cumulative.time == 0 && !model_.commands().urgent
                    ? 0
                    : cumulative.time * accumulator_.state_rewards().max_value +
                          (std::isinf(by_jumps) ? by_jumps : cumulative.time * by_jumps);

@@ -13,8 +13,9 @@ namespace assay::logic {
 namespace {
 
 std::optional<ir::ExprId> ensure_script(ir::Model& model) {
-  if (model.script) return std::nullopt;
-  const ir::ExprId is_deadlock = deadlock_condition(model);
+  const auto* commands = std::get_if<ir::GuardedCommands>(&model.behaviour);
+  if (commands == nullptr) return std::nullopt;
+  const ir::ExprId is_deadlock = deadlock_condition(model.expressions, *commands);
   lower_moves_to_script(model);
   return true_or_undefined(model.expressions, is_deadlock);
 }
@@ -31,11 +32,10 @@ bool has_time_bounds(const Formula& formula) {
          std::ranges::any_of(formula->operands, has_time_bounds);
 }
 
-const Formula& checked(const AnnotatedFormula& annotated, const ir::Model& model) {
-  check_size(annotated.formula, annotated.span);
-  if (model.time == ir::Time::Continuous && has_time_bounds(annotated.formula))
-    reject(annotated.span, "time bounds in a CTMC cannot be verified", "leave them out, or use assay check");
-  return annotated.formula;
+ir::Model checked(ir::Model model, const AnnotatedFormula& assumed, const AnnotatedFormula& sought) {
+  check_verifiable(assumed, model.time());
+  check_verifiable(sought, model.time());
+  return model;
 }
 
 /// An undefined conjunct counts as true. This is applied to each conjunct separately, so that an undefined
@@ -68,14 +68,20 @@ bool has_rounding(const ir::ExprPool& pool, std::vector<ir::ExprId> expressions)
 
 }  // namespace
 
+void check_verifiable(const AnnotatedFormula& annotated, ir::Time time) {
+  check_size(annotated.formula, annotated.span);
+  if (time == ir::Time::Continuous && has_time_bounds(annotated.formula))
+    reject(annotated.span, "time bounds in a CTMC cannot be verified", "leave them out, or use assay check");
+}
+
 SearchProblem::SearchProblem(ir::Model subject, const AnnotatedFormula& assumed,
                              const AnnotatedFormula& sought, SearchOrigin from)
-    : model(std::move(subject)),
+    : model(checked(std::move(subject), assumed, sought)),
       origin(from),
       history(AnnotatedFormula::from_parts(sought.formula, "", std::array{assumed, sought}).history()),
       is_deadlock(ensure_script(model)),
-      hypothesis(checked(assumed, model)),
-      goal(checked(sought, model)),
+      hypothesis(assumed.formula),
+      goal(sought.formula),
       initial_constraint(initial_constraint_of(model.expressions, hypothesis)),
       tableau(model, temporal_part(model.expressions, hypothesis), goal, sought.span) {
   std::vector<ir::ExprId> conditions = tableau.conditions();

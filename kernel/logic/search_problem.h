@@ -23,6 +23,10 @@ enum class Arithmetic : std::uint8_t {
   Real,   ///< As exact mathematical reals, which no run actually uses.
 };
 
+/// Throws InputError if the formula is too large, or has time bounds although time is continuous. A model
+/// forgets its delays when it is lowered to a script, so this must be checked before.
+void check_verifiable(const AnnotatedFormula& annotated, ir::Time time);
+
 /// Asks whether some run satisfies both the hypothesis and the goal. All draws are nondeterministic. A run
 /// that ends in a fault counts if it has satisfied the goal by then, and has not violated the hypothesis.
 struct SearchProblem {
@@ -30,8 +34,8 @@ struct SearchProblem {
   SearchProblem(ir::Model subject, const AnnotatedFormula& assumed, const AnnotatedFormula& sought,
                 SearchOrigin from = SearchOrigin::Initial);
 
-  ir::Block start() const { return {{ir::Call{model.script->start}}}; }
-  ir::Block step() const { return history.advance + ir::Block{{ir::Call{model.script->step}}}; }
+  ir::Block start() const { return {{ir::Call{model.script().start}}}; }
+  ir::Block step() const { return history.advance + ir::Block{{ir::Call{model.script().step}}}; }
   bool mentions_fault() const { return tableau[tableau.goal()].mentions_fault; }
 
   ir::Model model;

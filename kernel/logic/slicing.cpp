@@ -14,7 +14,7 @@ namespace {
 
 std::vector<bool> cone_of(const SearchProblem& problem, std::vector<ir::VarId> observed) {
   ir::Program program(problem.model);
-  ir::Script& script = *program.model.script;
+  ir::Script& script = program.model.script();
   script.start = program.model.add(ir::Procedure{"", problem.start() + problem.history.start});
   script.step = program.model.add(ir::Procedure{"", problem.step()});
   // Infer tighter ranges first. With only its declared range, a filter might overflow, and that possible

@@ -25,7 +25,8 @@ std::size_t max_bscc_size(std::uint32_t max_steps, std::size_t state_size) {
 /// 50 variables.
 std::size_t search_cost_factor(const ir::Program& program) {
   constexpr std::size_t small_model_cost = 5000;
-  return 1 + program.model.moves.size() * (program.state_size + 50) / small_model_cost;
+  if (!program.model.can_halt()) return 1;
+  return 1 + program.model.commands().moves.size() * (program.state_size + 50) / small_model_cost;
 }
 
 }  // namespace
@@ -39,7 +40,7 @@ BsccCheckSchedule::BsccCheckSchedule(const ir::Program& program, std::uint32_t m
   for (std::uint32_t i = 0; i < program.state_size; ++i) snapshot_variables_.push_back(ir::VarId{i});
   for (const ir::Monitor& monitor : program.monitors) {
     std::optional<BsccDetector>& detector = detectors_.emplace_back();
-    if (!monitor.bscc_rule || program.model.script) continue;
+    if (!monitor.bscc_rule || !program.model.can_halt()) continue;
     detector.emplace(program, *monitor.bscc_rule, max_states_);
     has_detector_ = true;
     if (monitor.value) snapshot_variables_.push_back(*monitor.value);

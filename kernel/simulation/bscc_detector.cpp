@@ -36,7 +36,7 @@ BsccDetector::BsccDetector(const ir::Program& program, const ir::BsccRule& rule,
       max_states_(max_states),
       variables_(non_transient_variables(program)),
       state_(model_.initial_state()),
-      transitions_(model_),
+      transitions_(model_, model_.commands()),
       cached_states_(model_, variables_) {
   state_.resize(program.state_size);
 }

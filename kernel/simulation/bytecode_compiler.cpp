@@ -218,7 +218,7 @@ Bytecode::Address BytecodeCompiler::compile_update(const ir::Command& command) {
 std::optional<std::vector<BytecodeCompiler::BranchThreshold>> BytecodeCompiler::constant_thresholds(
     const ir::Command& command) const try {
   const std::vector<ir::Branch>& branches = command.branches;
-  if (model_.time == ir::Time::Continuous)
+  if (model_.time() == ir::Time::Continuous)
     return branches.size() == 1 ? std::optional(std::vector{BranchThreshold{branches.data(), 0}})
                                 : std::nullopt;
   if (!std::ranges::all_of(branches,

@@ -1,7 +1,9 @@
 #include "kernel/simulation/bytecode_simulator.h"
 
+#include "kernel/ir/maximal_progress.h"
 #include "kernel/simulation/incremental_transition_evaluator.h"
 #include "kernel/simulation/interpreter.h"
+#include "kernel/support/match.h"
 
 namespace assay::simulation {
 namespace {
@@ -11,9 +13,10 @@ constexpr std::uint32_t steps_between_cancel_checks = 256;
 /// If a run throws RunError, the interpreter repeats it and reports the exact outcome.
 class BytecodeSimulator final : public Simulator {
  public:
-  BytecodeSimulator(const ir::Program& program, const RunRules& rules)
+  BytecodeSimulator(const ir::Program& program, const ir::GuardedCommands& commands, const RunRules& rules)
       : program_(program),
         model_(program.model),
+        time_(commands.time),
         rules_(rules),
         bscc_checks_(program, rules.max_steps),
         transients_(model_.variables_of(ir::Role::Transient)),
@@ -29,7 +32,7 @@ class BytecodeSimulator final : public Simulator {
         monitor_variables_.push_back(ir::VarId{i});
     }
 
-    compile_routines();
+    compile_routines(commands);
     values_ = bytecode_.variables();
   }
 
@@ -59,9 +62,14 @@ class BytecodeSimulator final : public Simulator {
     Routine on_state, on_halt, on_jump;
   };
 
-  void compile_routines() {
+  void compile_routines(const ir::GuardedCommands& commands) {
+    // The evaluator handles the moves and their actions.
+    const auto& [time, moves, choices, choice_actions, actions, nondeterministic_choices, derived_values,
+                 urgent, initial_states] = commands;
+    require_maximal_progress_applied(time, nondeterministic_choices);
+    ir::require_one_initial_state(initial_states);
     BytecodeCompiler compiler(bytecode_);
-    moves_.emplace(model_, bytecode_, compiler);
+    moves_.emplace(model_, commands, bytecode_, compiler);
     const auto compile = [&](const ir::Block& block) {
       return block.empty() ? Routine() : compiler.compile_block(block);
     };
@@ -69,9 +77,9 @@ class BytecodeSimulator final : public Simulator {
       monitor_routines_.push_back({monitor_routines_.size(), compile(monitor.on_state),
                                    compile(monitor.on_halt), compile(monitor.on_jump)});
     }
-    for (const ir::Assignment& derived : model_.derived_values)
+    for (const ir::Assignment& derived : derived_values)
       derived_.emplace_back(derived.variable, compiler.compile_expression(derived.value));
-    if (model_.urgent) urgent_ = compiler.compile_condition(*model_.urgent);
+    if (urgent) urgent_ = compiler.compile_condition(*urgent);
   }
 
   ir::Value& at(ir::VarId variable) { return values_[index(variable)]; }
@@ -114,7 +122,7 @@ class BytecodeSimulator final : public Simulator {
     if (pending_.empty()) return;
 
     const IncrementalTransitionEvaluator::Node option = moves.choose_option();
-    double delay = model_.time == ir::Time::Continuous ? bytecode_.stream().exponential() / moves.total() : 1;
+    double delay = time_ == ir::Time::Continuous ? bytecode_.stream().exponential() / moves.total() : 1;
     if (urgent_ && bytecode_.run(*urgent_) != 0) delay = 0;
     at(clock.action) = moves.action_of(option);
     at(clock.delay) = delay;
@@ -169,6 +177,7 @@ class BytecodeSimulator final : public Simulator {
 
   const ir::Program& program_;
   const ir::Model& model_;
+  ir::Time time_;
   RunRules rules_;
   std::optional<Interpreter> interpreter_;
   BsccCheckSchedule bscc_checks_;
@@ -197,8 +206,13 @@ class BytecodeSimulator final : public Simulator {
 }  // namespace
 
 std::unique_ptr<Simulator> make_scalar_simulator(const ir::Program& program, const RunRules& rules) {
-  if (program.model.script) return std::make_unique<Interpreter>(program, rules);
-  return std::make_unique<BytecodeSimulator>(program, rules);
+  using Made = std::unique_ptr<Simulator>;
+  return match(
+      program.model.behaviour,
+      [&](const ir::GuardedCommands& commands) -> Made {
+        return std::make_unique<BytecodeSimulator>(program, commands, rules);
+      },
+      [&](const ir::Script&) -> Made { return std::make_unique<Interpreter>(program, rules); });
 }
 
 }  // namespace assay::simulation

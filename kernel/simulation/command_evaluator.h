@@ -12,7 +12,7 @@ namespace assay::simulation {
 /// branch, and that branch's update. All methods except `could_change_state` may throw RunError.
 class CommandEvaluator {
  public:
-  explicit CommandEvaluator(const ir::Model& model) : model_(model) {}
+  explicit CommandEvaluator(const ir::Model& model) : model_(model), time_(model.time()) {}
 
   /// Returns the probability or rate of each branch. The result is valid until the next call.
   std::span<const WeightedAlternative> branch_weights(const ir::Command& command, ir::StateView state) const;
@@ -27,9 +27,10 @@ class CommandEvaluator {
   void apply(const ir::Branch& branch, ir::StateView state, std::vector<VariableValue>& changes) const;
 
  private:
-  bool is_continuous() const { return model_.time == ir::Time::Continuous; }
+  bool is_continuous() const { return time_ == ir::Time::Continuous; }
 
   const ir::Model& model_;
+  ir::Time time_;
   // Buffers that are reused so that a step allocates no memory.
   mutable std::vector<WeightedAlternative> weights_;
   mutable std::vector<double> thresholds_;

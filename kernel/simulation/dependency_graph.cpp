@@ -51,7 +51,7 @@ std::map<ir::VarId, DependencyGraph::CommandDependency> dependencies_of(
     low = std::max(low, static_cast<std::int32_t>(test->range.low));
     high = std::min(high, static_cast<std::int32_t>(test->range.high));
   }
-  if (model.time == ir::Time::Continuous)
+  if (model.time() == ir::Time::Continuous)
     std::ranges::transform(command.branches, std::back_inserter(others), &ir::Branch::weight);
   for (const ir::VarId id : pool.variables_read(others)) dependencies[id] = {dependent};
   return dependencies;

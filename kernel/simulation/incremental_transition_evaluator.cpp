@@ -8,15 +8,16 @@
 
 namespace assay::simulation {
 
-IncrementalTransitionEvaluator::IncrementalTransitionEvaluator(const ir::Model& model, Bytecode& bytecode,
-                                                               BytecodeCompiler& compiler)
-    : model_(model), bytecode_(bytecode), commands_(model) {
-  CommandNodes commands;
-  build_group(0, model.choices.parts, false, commands);
-  for (std::size_t i = 0; i < model.choices.parts.size(); ++i)
-    node_executions_[groups_.front().weights.leaf_of(i)].action = model.choice_actions[i];
-  compile_routines(commands, compiler);
-  dependency_graph_ = DependencyGraph(model, commands);
+IncrementalTransitionEvaluator::IncrementalTransitionEvaluator(const ir::Model& model,
+                                                               const ir::GuardedCommands& commands,
+                                                               Bytecode& bytecode, BytecodeCompiler& compiler)
+    : model_(model), commands_(commands), time_(commands.time), bytecode_(bytecode), evaluator_(model) {
+  CommandNodes nodes;
+  build_group(0, commands.choices.parts, false, nodes);
+  for (std::size_t i = 0; i < commands.choices.parts.size(); ++i)
+    node_executions_[groups_.front().weights.leaf_of(i)].action = commands.choice_actions[i];
+  compile_routines(nodes, compiler);
+  dependency_graph_ = DependencyGraph(model, nodes);
 }
 
 void IncrementalTransitionEvaluator::build_group(Node node, std::span<const ir::MoveId> parts,
@@ -34,7 +35,7 @@ void IncrementalTransitionEvaluator::build_group(Node node, std::span<const ir::
       build_group(part, inner, is_inner_product, commands);
     };
     match(
-        model_[parts[i]], [&](const ir::Command& command) { commands.emplace_back(part, &command); },
+        commands_[parts[i]], [&](const ir::Command& command) { commands.emplace_back(part, &command); },
         [&](const ir::Choice& one) { build_subgroup(one.parts, false); },
         [&](const ir::Synchronization& all) { build_subgroup(all.parts, true); });
   }
@@ -51,7 +52,7 @@ void IncrementalTransitionEvaluator::compile_routines(const CommandNodes& comman
     const ir::Command& command = *entry.second;
     NodeWeight& node_weight = node_weights_[entry.first];
     node_weight.guard = compiler.compile_condition(command.guard);
-    if (model_.time == ir::Time::Continuous) node_weight.rate = compiler.compile_rate(command);
+    if (time_ == ir::Time::Continuous) node_weight.rate = compiler.compile_rate(command);
     node_weight.always_changes = std::ranges::all_of(command.branches, [&](const ir::Branch& branch) {
       return always_changes_state(model_, command.guard, branch, ir::AbstractState(model_));
     });
@@ -80,14 +81,14 @@ void IncrementalTransitionEvaluator::enter_state() {
   }
   total_ = groups_.front().weights.total();
   const bool is_certainly_valid = total_ >= ir::min_total_rate && total_ <= ir::max_int;
-  if (total_ != 0 && !is_certainly_valid) check_total_weight(model_.time, total_);
+  if (total_ != 0 && !is_certainly_valid) check_total_weight(time_, total_);
 }
 
 /// An invalid rate is an error only if its action is enabled. That is exactly when the NaN reaches the root.
 inline double IncrementalTransitionEvaluator::compute_weight(Node command) {
   const NodeWeight& node_weight = node_weights_[command];
   if (bytecode_.run(node_weight.guard) == 0) return 0;
-  if (model_.time == ir::Time::Discrete) return 1;
+  if (time_ == ir::Time::Discrete) return 1;
   try {
     const double rate = bytecode_.run(node_weight.rate);
     return rate > 0 ? rate : NAN;
@@ -119,7 +120,7 @@ inline IncrementalTransitionEvaluator::Node IncrementalTransitionEvaluator::choo
   if (weights.enabled_count() == 1) return group.first + weights.only_enabled_leaf();
   RandomStream& stream = bytecode_.stream();
   const double sum = weights.total();
-  return group.first + weights.select_by_weight(model_.time == ir::Time::Continuous
+  return group.first + weights.select_by_weight(time_ == ir::Time::Continuous
                                                     ? stream.uniform() * sum
                                                     : stream.uniform_below(static_cast<std::uint32_t>(sum)));
 }
@@ -127,7 +128,7 @@ inline IncrementalTransitionEvaluator::Node IncrementalTransitionEvaluator::choo
 IncrementalTransitionEvaluator::Node IncrementalTransitionEvaluator::choose_option() {
   ensure(total_ != 0, "a monitor let a run go on in a deadlock");
   MoveGroup& options = groups_.front();
-  if (model_.time == ir::Time::Discrete) return choose(options);
+  if (time_ == ir::Time::Discrete) return choose(options);
   const Node option = options.weights.select_by_weight(bytecode_.stream().uniform() * total_);
   bytecode_.prefetch(node_executions_[option].routine_or_group);
   return option;
@@ -150,7 +151,7 @@ bool IncrementalTransitionEvaluator::could_change_state(MoveGroup& group) {
     if (node_executions_[node].is_group)
       return could_change_state(groups_[node_executions_[node].routine_or_group]);
     return node_weights_[node].always_changes ||
-           commands_.could_change_state(*commands_by_node_[node], bytecode_.variables());
+           evaluator_.could_change_state(*commands_by_node_[node], bytecode_.variables());
   });
 }
 

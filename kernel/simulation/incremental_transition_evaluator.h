@@ -16,7 +16,8 @@ class IncrementalTransitionEvaluator {
   using Node = std::uint32_t;
 
   /// Keeps a reference to `bytecode`, whose variables are the current state.
-  IncrementalTransitionEvaluator(const ir::Model& model, Bytecode& bytecode, BytecodeCompiler& compiler);
+  IncrementalTransitionEvaluator(const ir::Model& model, const ir::GuardedCommands& commands,
+                                 Bytecode& bytecode, BytecodeCompiler& compiler);
 
   /// The caller must report each assigned variable here before it calls `enter_state`.
   void mark_changed(ir::VarId variable, ir::Value value) {
@@ -69,8 +70,10 @@ class IncrementalTransitionEvaluator {
   bool could_change_state(MoveGroup& group);
 
   const ir::Model& model_;
+  const ir::GuardedCommands& commands_;
+  ir::Time time_;
   Bytecode& bytecode_;
-  CommandEvaluator commands_;
+  CommandEvaluator evaluator_;
   std::vector<MoveGroup> groups_;
   std::vector<NodeExecution> node_executions_;  // Indexed by node, as are the next two vectors.
   std::vector<NodeWeight> node_weights_;

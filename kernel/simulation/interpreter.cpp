@@ -3,20 +3,40 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/support/diagnostic.h"
+#include "kernel/support/match.h"
+
 namespace assay::simulation {
+namespace {
+
+ir::State recorded_initial_state(const ir::Model& model, const std::vector<ir::State>& initial_states,
+                                 const InputRecording& recording) {
+  ir::State state = model.initial_state();
+  if (recording.changes.empty()) ir::require_one_initial_state(initial_states);
+  if (initial_states.empty()) return state;
+  for (const InputRecording::Change& change : recording.changes) {
+    if (change.step == 0) state[index(change.input)] = change.value;
+  }
+  const ir::StateView own = ir::StateView(state).first(initial_states.front().size());
+  if (!std::ranges::binary_search(initial_states, ir::State(own.begin(), own.end())))
+    reject("the recorded run begins in " + model.describe(own) + ", which is not an initial state");
+  return state;
+}
+
+}  // namespace
 
 class Interpreter::ActiveRun {
  public:
   ActiveRun(Interpreter& owner, const RunStart& start, const std::vector<bool>& watched)
       : program_(owner.program_),
-        script_(program_.model.script),
+        tick_(program_.model.tick()),
         remaining_changes_(owner.recording_.changes),
         recording_(owner.recording_),
         transitions_(owner.transitions_),
         bscc_checks_(owner.bscc_checks_),
         transients_(owner.transients_),
         stream_(owner.rules_.seed, start.stream, start.phase),
-        values_(start.resume_state.empty() ? program_.model.initial_state()
+        values_(start.resume_state.empty() ? owner.initial_state_
                                            : ir::State(start.resume_state.begin(), start.resume_state.end())),
         steps_(static_cast<std::uint32_t>(at(program_.counters.steps))),
         next_stop_(bscc_checks_.next_stop(steps_)) {
@@ -26,7 +46,9 @@ class Interpreter::ActiveRun {
                                             : RunOutcome{RunVerdict::Unwatched});
     record_.failures.resize(watched.size());
     if (!start.resume_state.empty()) return;
-    if (script_) run_procedure(script_->start);
+    match(
+        program_.model.behaviour, [](const ir::GuardedCommands&) {},
+        [&](const ir::Script& script) { run_procedure(script.start, script.fault); });
     notify_state();
   }
 
@@ -34,14 +56,17 @@ class Interpreter::ActiveRun {
     return std::ranges::count(record_.outcomes, RunVerdict::Pending, &RunOutcome::verdict) == 0;
   }
   VisitedState visited_state() const {
-    const double time = script_ ? script_->tick.seconds(steps_) : values_[index(program_.counters.time)];
+    const double time = tick_ ? tick_->seconds(steps_) : values_[index(program_.counters.time)];
     return {steps_, time, last_action_, state()};
   }
 
   /// Returns whether the run entered a new state.
   bool step() {
     try {
-      if (!(script_ ? tick() : jump())) return false;
+      const bool has_stepped = match(
+          program_.model.behaviour, [&](const ir::GuardedCommands& commands) { return jump(commands); },
+          [&](const ir::Script& script) { return tick(script); });
+      if (!has_stepped) return false;
     } catch (const RunError& error) {
       for_each_pending_monitor([&](std::size_t monitor) { fail(monitor, error); });
       return false;
@@ -94,10 +119,10 @@ class Interpreter::ActiveRun {
     return !is_over();
   }
 
-  bool tick() {
+  bool tick(const ir::Script& script) {
     if (!notify_jump(ir::silent_action, 1)) return false;
     at(program_.counters.steps) = ++steps_;
-    run_procedure(script_->step);
+    run_procedure(script.step, script.fault);
     return true;
   }
 
@@ -109,7 +134,7 @@ class Interpreter::ActiveRun {
     return std::exchange(remaining_changes_, remaining_changes_.subspan(due)).first(due);
   }
 
-  void run_procedure(ir::ProcedureId procedure) {
+  void run_procedure(ir::ProcedureId procedure, ir::VarId fault) {
     StatementExecutor executor(program_.model, values_, &stream_);
     for (const InputRecording::Change& change : take_changes_due(steps_)) {
       input_overrides_.resize(values_.size());
@@ -123,25 +148,25 @@ class Interpreter::ActiveRun {
     try {
       executor.call(procedure);
     } catch (const RunError& error) {
-      at(script_->fault) = 1;
+      at(fault) = 1;
       record_.fault = {error, steps_, {state().begin(), state().end()}};
     }
   }
 
-  bool jump() {
+  bool jump(const ir::GuardedCommands& commands) {
     const ir::RunCounters& clock = program_.counters;
-    transitions_.enter_state(state());
-    for (const ir::Assignment& derived : program_.model.derived_values)
-      at(derived.variable) = transitions_.state()[index(derived.variable)];
-    if (transitions_.is_absorbing()) notify_monitors(&ir::Monitor::on_halt);
+    transitions_->enter_state(state());
+    for (const ir::Assignment& derived : commands.derived_values)
+      at(derived.variable) = transitions_->state()[index(derived.variable)];
+    if (transitions_->is_absorbing()) notify_monitors(&ir::Monitor::on_halt);
     if (is_over()) return false;
 
-    auto [option, action, delay] = transitions_.begin_jump(stream_);
+    auto [option, action, delay] = transitions_->begin_jump(stream_);
     changes_.clear();
     const bool is_replaying = steps_ < recording_.last_step;
     if (is_replaying) action = follow_recording();
     if (!notify_jump(action, delay)) return false;
-    if (!is_replaying) transitions_.finish_jump(option, stream_, changes_);
+    if (!is_replaying) transitions_->finish_jump(option, stream_, changes_);
     for (const ir::VarId id : transients_) at(id) = program_.model[id].initial;
     for (const auto& [id, value] : changes_) at(id) = value;
     at(clock.steps) = ++steps_;
@@ -154,7 +179,7 @@ class Interpreter::ActiveRun {
     ir::State next(state().begin(), state().end());
     for (const InputRecording::Change& change : take_changes_due(steps_ + 1))
       next[index(change.input)] = change.value;
-    const std::optional<ir::ActionId> action = transitions_.complete_successor(next);
+    const std::optional<ir::ActionId> action = transitions_->complete_successor(next);
     if (!action) throw RunError({}, "no step leads to the recorded state " + program_.model.describe(next));
     for (std::uint32_t i = 0; i < next.size(); ++i) {
       const ir::VarId id{i};
@@ -190,10 +215,10 @@ class Interpreter::ActiveRun {
   }
 
   const ir::Program& program_;
-  const std::optional<ir::Script>& script_;
+  std::optional<ir::Period> tick_;
   std::span<const InputRecording::Change> remaining_changes_;
   const InputRecording& recording_;
-  TransitionEvaluator& transitions_;
+  std::optional<TransitionEvaluator>& transitions_;
   BsccCheckSchedule& bscc_checks_;
   const std::vector<ir::VarId>& transients_;
 
@@ -212,9 +237,16 @@ Interpreter::Interpreter(const ir::Program& program, const RunRules& rules, Inpu
     : program_(program),
       rules_(rules),
       recording_(std::move(recording)),
-      transitions_(program.model),
       bscc_checks_(program, rules.max_steps),
-      transients_(program.model.variables_of(ir::Role::Transient)) {}
+      transients_(program.model.variables_of(ir::Role::Transient)) {
+  match(
+      program.model.behaviour,
+      [&](const ir::GuardedCommands& commands) {
+        initial_state_ = recorded_initial_state(program.model, commands.initial_states, recording_);
+        transitions_.emplace(program.model, commands);
+      },
+      [&](const ir::Script&) { initial_state_ = program.model.initial_state(); });
+}
 
 RunRecord Interpreter::run(const RunStart& start, const std::vector<bool>& watched,
                            const std::function<void(const VisitedState&)>& observe) {

@@ -53,6 +53,7 @@ struct RunRecord {
 /// that are printed, repeats the runs that faster simulators cannot finish, and is the oracle in their tests.
 class Interpreter : public Simulator {
  public:
+  /// If the model has several initial states, the recording must select one. Throws InputError.
   Interpreter(const ir::Program& program, const RunRules& rules, InputRecording recording = {});
 
   /// Makes one run. BSCCs are detected late, so `observe` may see states after the step that the outcome
@@ -70,7 +71,8 @@ class Interpreter : public Simulator {
   RunRules rules_;
   InputRecording recording_;
 
-  TransitionEvaluator transitions_;
+  ir::State initial_state_;
+  std::optional<TransitionEvaluator> transitions_;  // Present for guarded commands.
   BsccCheckSchedule bscc_checks_;
   std::vector<ir::VarId> transients_;
   RunRecord recorded_;

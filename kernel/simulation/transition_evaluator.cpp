@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "kernel/ir/maximal_progress.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/match.h"
 
@@ -13,27 +14,33 @@ using ir::Command;
 using ir::MoveId;
 using ir::Synchronization;
 
-TransitionEvaluator::TransitionEvaluator(const ir::Model& model)
+TransitionEvaluator::TransitionEvaluator(const ir::Model& model, const ir::GuardedCommands& commands)
     : model_(model),
-      commands_(model),
-      transients_(model.variables_of(ir::Role::Transient)),
-      moves_(model.moves.size()) {}
+      commands_(commands),
+      evaluator_(model),
+      transients_(model.variables_of(ir::Role::Transient)) {
+  // The caller chooses the initial state. The methods below handle all other fields.
+  const auto& [time, moves, choices, choice_actions, actions, nondeterministic_choices, derived_values,
+               urgent, initial_states] = commands;
+  require_maximal_progress_applied(time, nondeterministic_choices);
+  moves_.resize(moves.size());
+}
 
 // All guards are evaluated before any rate, because a rate may be undefined while another module blocks its
 // action.
 void TransitionEvaluator::enter_state(ir::StateView state) {
   state_ = state;
-  if (!model_.derived_values.empty()) {
+  if (!commands_.derived_values.empty()) {
     with_derived_.assign(state.begin(), state.end());
     state_ = with_derived_;
-    for (const auto& [id, value, span] : model_.derived_values)
+    for (const auto& [id, value, span] : commands_.derived_values)
       with_derived_[index(id)] = evaluate_at(model_, value, state_, span);
   }
-  for (const MoveId option : model_.choices.parts) find_enabled(option);
-  for (const MoveId option : model_.choices.parts) compute_weight(option);
-  options_ = alternatives_of(model_.choices.parts);
+  for (const MoveId option : commands_.choices.parts) find_enabled(option);
+  for (const MoveId option : commands_.choices.parts) compute_weight(option);
+  options_ = alternatives_of(commands_.choices.parts);
   if (std::ranges::any_of(options_, &WeightedAlternative::enabled))
-    check_total_weight(model_.time, total_weight(options_));
+    check_total_weight(commands_.time, total_weight(options_));
 }
 
 bool TransitionEvaluator::find_enabled(MoveId move) {
@@ -41,7 +48,7 @@ bool TransitionEvaluator::find_enabled(MoveId move) {
     return std::ranges::count_if(parts, [&](MoveId part) { return find_enabled(part); });
   };
   const bool enabled = match(
-      model_[move],
+      commands_[move],
       [&](const Command& command) { return evaluate_at(model_, command.guard, state_, command.span) != 0; },
       [&](const Choice& one) { return count_enabled(one.parts) > 0; },
       [&](const Synchronization& all) { return count_enabled(all.parts) == std::ssize(all.parts); });
@@ -53,9 +60,9 @@ double TransitionEvaluator::compute_weight(MoveId move) {
   WeightedAlternative& alternative = moves_[index(move)];
   if (!alternative.enabled) return 0;
   alternative.weight = match(
-      model_[move],
+      commands_[move],
       [&](const Command& command) {
-        return is_continuous() ? total_weight(commands_.branch_weights(command, state_)) : 1;
+        return is_continuous() ? total_weight(evaluator_.branch_weights(command, state_)) : 1;
       },
       [&](const Choice& one) {
         for (const MoveId part : one.parts) compute_weight(part);
@@ -94,14 +101,14 @@ TransitionEvaluator::Jump TransitionEvaluator::begin_jump(RandomStream& stream) 
                                  ? select_by_weight(options_, stream.uniform() * total_weight(options_))
                                  : choose(options_, stream);
   const double delay = is_continuous() ? stream.exponential() / total_weight(options_) : 1;
-  const bool is_urgent = model_.urgent && evaluate_at(model_, *model_.urgent, state_, {}) != 0;
-  return {model_.choices.parts[option], model_.choice_actions[option], is_urgent ? 0 : delay};
+  const bool is_urgent = commands_.urgent && evaluate_at(model_, *commands_.urgent, state_, {}) != 0;
+  return {commands_.choices.parts[option], commands_.choice_actions[option], is_urgent ? 0 : delay};
 }
 
 void TransitionEvaluator::finish_jump(MoveId move, RandomStream& stream,
                                       std::vector<VariableValue>& changes) const {
   match(
-      model_[move], [&](const Command& command) { commands_.execute(command, state_, stream, changes); },
+      commands_[move], [&](const Command& command) { evaluator_.execute(command, state_, stream, changes); },
       [&](const Choice& one) {
         finish_jump(one.parts[choose(alternatives_of(one.parts), stream)], stream, changes);
       },
@@ -111,7 +118,7 @@ void TransitionEvaluator::finish_jump(MoveId move, RandomStream& stream,
 }
 
 bool TransitionEvaluator::is_absorbing() const {
-  return std::ranges::none_of(model_.choices.parts,
+  return std::ranges::none_of(commands_.choices.parts,
                               [&](MoveId option) { return could_change_state(option); });
 }
 
@@ -121,9 +128,9 @@ bool TransitionEvaluator::could_change_state(MoveId move) const {
     return std::ranges::any_of(group.parts, [&](MoveId part) { return could_change_state(part); });
   };
   return match(
-      model_[move], [&](const Choice& one) { return any_part(one); },
+      commands_[move], [&](const Choice& one) { return any_part(one); },
       [&](const Synchronization& all) { return any_part(all); },
-      [&](const Command& command) { return commands_.could_change_state(command, state_); });
+      [&](const Command& command) { return evaluator_.could_change_state(command, state_); });
 }
 
 std::optional<ir::ActionId> TransitionEvaluator::complete_successor(std::span<ir::Value> successor) const {
@@ -137,8 +144,8 @@ std::optional<ir::ActionId> TransitionEvaluator::complete_successor(std::span<ir
     return false;
   };
   for (std::size_t i = 0; i < options_.size(); ++i) {
-    for_each_successor({model_.choices.parts[i]}, check_successor);
-    if (is_found) return model_.choice_actions[i];
+    for_each_successor({commands_.choices.parts[i]}, check_successor);
+    if (is_found) return commands_.choice_actions[i];
   }
   return std::nullopt;
 }
@@ -173,24 +180,25 @@ bool TransitionEvaluator::for_each_successor(const std::vector<MoveId>& options,
     }
     const MoveId move = partial.pending.back();
     partial.pending.pop_back();
-    if (const auto* command = std::get_if<Command>(&model_[move]);
+    if (const auto* command = std::get_if<Command>(&commands_[move]);
         command != nullptr &&
         !std::ranges::all_of(command->branches, std::ranges::empty, &ir::Branch::random_variables))
       return false;
     match(
-        model_[move], [&](const Choice& one) { fork(partial, one.parts); },
+        commands_[move], [&](const Choice& one) { fork(partial, one.parts); },
         [&](const Synchronization& all) {
           partial.pending.insert(partial.pending.end(), all.parts.rbegin(), all.parts.rend());
           stack.push_back(std::move(partial));
         },
         [&](const Command& command) {
-          const std::span<const WeightedAlternative> alternatives = commands_.branch_weights(command, state_);
+          const std::span<const WeightedAlternative> alternatives =
+              evaluator_.branch_weights(command, state_);
           for (std::size_t i = alternatives.size(); i-- > 0;) {
             if (!alternatives[i].enabled) continue;
             PartialTransition& taken = stack.emplace_back(partial);
             taken.weight *= alternatives[i].weight;
             changes.clear();
-            commands_.apply(command.branches[i], state_, changes);
+            evaluator_.apply(command.branches[i], state_, changes);
             for (const auto& [id, value] : changes) taken.state[index(id)] = value;
           }
         });

@@ -13,7 +13,8 @@ namespace assay::simulation {
 /// RunError.
 class TransitionEvaluator {
  public:
-  explicit TransitionEvaluator(const ir::Model& model);
+  /// Throws InputError for a Markov automaton to which maximal progress has not been applied.
+  TransitionEvaluator(const ir::Model& model, const ir::GuardedCommands& commands);
 
   /// Computes the enabled moves and their weights. The other methods refer to this state.
   void enter_state(ir::StateView state);
@@ -38,14 +39,14 @@ class TransitionEvaluator {
   /// Visits every transition, so a successor may appear more than once. Returns false if the visitor stopped
   /// the enumeration, or if an update has random variables and so cannot be enumerated.
   bool for_each_successor(const SuccessorVisitor& visit) const {
-    return for_each_successor(model_.choices.parts, visit);
+    return for_each_successor(commands_.choices.parts, visit);
   }
   /// Looks for a transition to a state that agrees with `successor` on the declared variables. If there is
   /// one, it fills in the other variables and returns the action.
   std::optional<ir::ActionId> complete_successor(std::span<ir::Value> successor) const;
 
  private:
-  bool is_continuous() const { return model_.time == ir::Time::Continuous; }
+  bool is_continuous() const { return commands_.time == ir::Time::Continuous; }
   bool find_enabled(ir::MoveId move);
   bool for_each_successor(const std::vector<ir::MoveId>& options, const SuccessorVisitor& visit) const;
   double compute_weight(ir::MoveId move);
@@ -54,7 +55,8 @@ class TransitionEvaluator {
   bool could_change_state(ir::MoveId move) const;
 
   const ir::Model& model_;
-  CommandEvaluator commands_;
+  const ir::GuardedCommands& commands_;
+  CommandEvaluator evaluator_;
   ir::StateView state_;
   ir::State with_derived_;
   std::vector<ir::VarId> transients_;

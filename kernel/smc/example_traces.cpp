@@ -104,11 +104,11 @@ class ExampleSearch {
     history_variables_.assign(recorded.begin(), recorded.end());
     std::ranges::set_difference(model_.expressions.variables_read(expressions_read_), recorded,
                                 std::back_inserter(result_.variables));
-    if (model_.script) add_clock_lengths();
+    if (const std::optional<ir::Period> tick = model_.tick()) add_clock_lengths(*tick);
   }
 
   /// A constant that a condition compares with the clock is a duration worth trying.
-  void add_clock_lengths() {
+  void add_clock_lengths(const ir::Period& tick) {
     const ir::ExprPool& pool = model_.expressions;
     const auto is_clock = [&](ir::VarId id) {
       return std::ranges::binary_search(history_variables_, id) &&
@@ -120,8 +120,7 @@ class ExampleSearch {
       if (std::ranges::none_of(pool.variables_read({id}), is_clock)) continue;
       for (const ir::ExprId operand : operands_of(pool[id])) {
         const std::optional<ir::Value> seconds = pool.constant_value(operand);
-        if (seconds && pool[id].type == ir::Type::Bool)
-          add_length(std::ceil(model_.script->tick.periods_in(*seconds)));
+        if (seconds && pool[id].type == ir::Type::Bool) add_length(std::ceil(tick.periods_in(*seconds)));
         pending.push_back(operand);
       }
     }

@@ -223,7 +223,7 @@ std::unique_ptr<QueryGroup> QuerySet::make_group(std::span<const std::size_t> qu
       member.error = error;
     }
   }
-  if (program.model.script && horizons_.front() && !queries.empty()) {
+  if (program.model.fault() && horizons_.front() && !queries.empty()) {
     group->horizon_monitor = program.monitors.size();
     logic::add_horizon_monitor(program,
                                std::ranges::max(group->members, {}, &QueryGroup::Member::horizon).horizon);
@@ -256,8 +256,7 @@ void QuerySet::add_member(QueryGroup& group, std::size_t query, logic::Query low
     quantity.floor = range->low;
   }
   if (member.horizon) member.relevant_steps = relevant_steps(lowered_query, *member.horizon);
-  member.has_adaptive_integration =
-      group.program.model.script && group.program.model.script->has_adaptive_integration;
+  member.has_adaptive_integration = group.program.model.has_adaptive_integration();
   member.counts_triggers = group.program.monitors.back().triggered.has_value();
   if (goal_.quantiles.empty() || lowered_query.threshold || requested.is_term ||
       quantity.sampling != stats::SamplingMethod::Plain)

@@ -60,7 +60,7 @@ std::optional<double> RunReplay::reward(std::size_t query) const {
 std::optional<Diagnostic> RunReplay::fault() const {
   if (!record_.fault) return std::nullopt;
   const simulation::RunRecord::Failure& fault = *record_.fault;
-  const double seconds = group_->program.model.script->tick.seconds(fault.step);
+  const double seconds = group_->program.model.script().tick.seconds(fault.step);
   return Diagnostic{.span = fault.error.span,
                     .message = fault.error.what(),
                     .notes = {fault.step == 0 ? fmt::format("as run {} of seed {} starts", run_, rules_.seed)

@@ -33,7 +33,7 @@ Record divergence_record(const SimulatedRun& simulation, const trace::Divergence
   const ir::Variable& variable = model[expected.variable];
   return {{"variable", variable.name},
           {"step", static_cast<std::uint32_t>(std::ceil(expected.step))},
-          {"time", model.script ? FieldValue(trace::time_of_step(model, expected.step)) : FieldValue()},
+          {"time", model.tick() ? FieldValue(trace::time_of_step(model, expected.step)) : FieldValue()},
           {"value", to_field_value(variable, divergence.actual)},
           {"expected", to_field_value(variable, expected.value)},
           {"allowed", divergence.allowed},
@@ -67,7 +67,7 @@ Record json_fields_of(const SimulatedRun& simulation) {
                 {"seed", simulation.replay.rules().seed},
                 {"run", simulation.replay.run()},
                 {"results", outcome_records(simulation)}};
-  if (simulation.model().script) fields.add("fault", fault_record(simulation));
+  if (simulation.model().fault()) fields.add("fault", fault_record(simulation));
   if (simulation.comparison) fields.add("comparison", comparison_record(simulation));
   const auto for_each = [&](const FieldValueVisitor& visit) {
     for_each_step_record(simulation.trace(), visit);

@@ -62,7 +62,7 @@ FeasibleLetters find_letters(const logic::SearchProblem& problem, logic::Arithme
     Unrolling run(solver, problem, declared_ranges(model));
     SymbolicValues values = run[0].values;
     const z3::expr is_fault = session.fresh_bool();
-    rebind(values[index(model.script->fault)], is_fault);
+    rebind(values[index(model.script().fault)], is_fault);
     const std::vector<ir::Range> ranges = invariant_ranges(session, problem);
     for (const ir::VarId id : problem.observed) {
       if (model[id].type == ir::Type::Real)

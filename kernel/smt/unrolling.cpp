@@ -30,7 +30,7 @@ Unrolling::Unrolling(FloatingPointSolver& solver, const logic::SearchProblem& pr
       is_observed_(observed_after_fault(problem)) {
   UnrolledState first = execute(problem.start(), initial_values());
   first.values = execute(problem.history.start, first.values).values;
-  rebind(first.values[index(problem.model.script->fault)], first.is_fault);
+  rebind(first.values[index(problem.model.script().fault)], first.is_fault);
   push_state(std::move(first));
 }
 
@@ -44,7 +44,7 @@ Unrolling::Unrolling(FloatingPointSolver& solver, const logic::SearchProblem& pr
   UnrolledState state{SymbolicState(solver.context(), initial_values())};
   for (const ir::VarId id :
        written_variables(model, problem.start() + problem.history.start + problem.step())) {
-    if (id != model.script->fault && model[id].role != ir::Role::Scratch)
+    if (id != model.script().fault && model[id].role != ir::Role::Scratch)
       rebind(state.values[index(id)], solver.any_value(model[id], ranges[index(id)]));
   }
   push_state(std::move(state));
@@ -61,7 +61,7 @@ Unrolling::UnrolledState Unrolling::execute(const ir::Block& block, const Symbol
   z3::context& context = solver_.context();
   UnrolledState state{SymbolicState(context, before)};
   SymbolicExecutor(encoding_, is_observed_, state).execute(block, context.bool_val(true));
-  rebind(state.values[index(problem_.model.script->fault)], state.is_fault);
+  rebind(state.values[index(problem_.model.script().fault)], state.is_fault);
   return state;
 }
 
@@ -83,7 +83,7 @@ const Unrolling::UnrolledState& Unrolling::operator[](std::size_t step) {
       if (!value.is_const())
         rebind(value, solver_.define_constant(value, model[id], states_.back().is_fault));
     }
-    rebind(before[index(model.script->fault)], solver_.context().bool_val(false));
+    rebind(before[index(model.script().fault)], solver_.context().bool_val(false));
     push_state(execute(problem_.step(), before));
   }
   return states_[step];

@@ -26,7 +26,7 @@ ir::ExprId constant_draw_value(ir::Model& model, const ir::Draw& draw, ir::Value
 SharedModel make_deterministic(ir::Model model, const ir::State& start,
                                const Falsifier::DrawOverrides& draws) {
   for (std::size_t i = 0; i < start.size(); ++i) model.variables[i].initial = start[i];
-  model.script->start = model.add(ir::Procedure{"start"});
+  model.script().start = model.add(ir::Procedure{"start"});
   replace_draws(model, [&](const ir::Draw& draw) -> ir::Block {
     const std::optional<ir::Value>& wanted = draws[index(draw.variable)];
     if (!wanted) return {{draw}};

@@ -3,12 +3,20 @@
 #include "kernel/simulation/simulator.h"
 #include "kernel/simulation/statement_executor.h"
 #include "kernel/statespace/draw_enumerator.h"
+#include "kernel/support/match.h"
 
 namespace assay::verify {
 
 bool for_each_initial_state(const ir::Model& model, const logic::HistoryUpdates& history,
                             const std::function<void(ir::StateView, double)>& visit) {
   constexpr std::size_t max_initial_states = 2'000'000;
+  const std::optional<ir::Block> start = match(
+      model.behaviour,
+      [](const ir::GuardedCommands& commands) {
+        return commands.initial_states.empty() ? std::optional(ir::Block{}) : std::nullopt;
+      },
+      [](const ir::Script& script) { return std::optional(ir::Block{{ir::Call{script.start}}}); });
+  if (!start) return false;
   statespace::DrawEnumerator enumerator;
   for (std::size_t count = 0; count < max_initial_states; ++count) {
     ir::State state = model.initial_state();
@@ -23,7 +31,7 @@ bool for_each_initial_state(const ir::Model& model, const logic::HistoryUpdates&
       return value;
     });
     try {
-      if (model.script) executor.call(model.script->start);
+      executor.execute(*start, {});
       executor.execute(history.start, {});
     } catch (const simulation::RunError&) {
       return false;

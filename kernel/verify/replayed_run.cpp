@@ -27,6 +27,13 @@ void add_atoms(const logic::Formula& formula, std::vector<logic::Formula>& atoms
   for (const logic::Formula& operand : formula->operands) add_atoms(operand, atoms);
 }
 
+bool is_same_state(const ir::Model& model, ir::StateView a, ir::StateView b) {
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (a[i] != b[i] && model.variables[i].role != ir::Role::Transient) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 ReplayedRun::ReplayedRun(const ir::Model& model, const logic::SearchProblem& problem,
@@ -40,7 +47,7 @@ ReplayedRun::ReplayedRun(const ir::Model& model, const logic::SearchProblem& pro
   for (std::size_t step = 0; step < witness.loop_start.value_or(witness.steps.size()); ++step)
     replay_step(witness, step);
   if (witness.loop_start) close_loop(witness, relevant);
-  if (!model.script) check_moves();
+  if (const auto* commands = std::get_if<ir::GuardedCommands>(&model.behaviour)) check_moves(*commands);
 }
 
 void ReplayedRun::replay_step(const logic::Witness& witness, std::size_t step) {
@@ -81,7 +88,7 @@ void ReplayedRun::take_step(const ir::DrawValues& choices, InputOverrides overri
     try {
       executor.execute(block, {});
     } catch (const simulation::RunError& error) {
-      step.state[index(model.script->fault)] = 1;
+      step.state[index(model.script().fault)] = 1;
       if (!fault_) record_fault(error);
     }
   }
@@ -92,7 +99,7 @@ void ReplayedRun::record_fault(const simulation::RunError& error) {
   fault_ = {.span = error.span,
             .message = error.what(),
             .notes = {fmt::format("in step {} of the run", steps_.size() - 1)},
-            .severity = model_.script ? "fault" : "error"};
+            .severity = model_.fault() ? "fault" : "error"};
 }
 
 void ReplayedRun::close_loop(const logic::Witness& witness, const std::vector<ir::VarId>& relevant) {
@@ -112,11 +119,11 @@ void ReplayedRun::close_loop(const logic::Witness& witness, const std::vector<ir
 }
 
 /// The script was generated from the moves, so this checks each step against the moves themselves.
-void ReplayedRun::check_moves() {
+void ReplayedRun::check_moves(const ir::GuardedCommands& commands) {
   const auto own = [&](std::size_t step) {
     return ir::StateView(steps_[step].state).first(model_.variables.size());
   };
-  simulation::TransitionEvaluator transitions(model_);
+  simulation::TransitionEvaluator transitions(model_, commands);
   for (std::size_t step = 1; step < steps_.size(); ++step) {
     try {
       transitions.enter_state(own(step - 1));
@@ -126,9 +133,9 @@ void ReplayedRun::check_moves() {
       }
       ir::State successor(own(step).begin(), own(step).end());
       steps_[step].action = transitions.complete_successor(successor);
-      ensure(
-          steps_[step].action || (transitions.is_absorbing() && std::ranges::equal(own(step - 1), own(step))),
-          "a script has made a step that its moves cannot");
+      ensure(steps_[step].action ||
+                 (transitions.is_absorbing() && is_same_state(model_, own(step - 1), own(step))),
+             "a script has made a step that its moves cannot");
     } catch (const simulation::RunError& error) {
       steps_.resize(step + 1);
       loop_start_.reset();
@@ -195,7 +202,7 @@ std::string ReplayedRun::trace_text() const {
   for (std::size_t step = 0; step < steps_.size(); ++step) {
     if (step == loop_start_) text += "-- the rest repeats for ever\n";
     text += fmt::format("{:>{}}:", step, width);
-    if (steps_[step].action > ir::silent_action) text += " [" + model_.actions[*steps_[step].action] + "]";
+    if (steps_[step].action > ir::silent_action) text += " [" + model_.actions()[*steps_[step].action] + "]";
     for (std::size_t i = 0; i < model_.variables.size(); ++i) {
       const ir::Variable& variable = model_.variables[i];
       const ir::Value value = steps_[step].state[i];

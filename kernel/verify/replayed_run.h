@@ -57,7 +57,7 @@ class ReplayedRun {
  private:
   void replay_step(const logic::Witness& witness, std::size_t step);
   void close_loop(const logic::Witness& witness, const std::vector<ir::VarId>& relevant);
-  void check_moves();
+  void check_moves(const ir::GuardedCommands& commands);
   bool holds(const logic::Formula& formula, bool is_optimistic) const;
   void record_fault(const simulation::RunError& error);
 

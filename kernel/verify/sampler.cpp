@@ -148,15 +148,14 @@ class SamplingTask final : public VerificationTask {
   /// those.
   ir::Model with_history() const {
     ir::Model model = *query_.model;
-    if (!model.script) return model;
+    auto* script = std::get_if<ir::Script>(&model.behaviour);
+    if (script == nullptr) return model;
     const logic::AnnotatedFormula& property = query_.property;
     const logic::HistoryUpdates shared_history =
         logic::AnnotatedFormula::from_parts(property.formula, "", std::array{query_.hypothesis, property})
             .history();
-    model.script->start =
-        model.add(ir::Procedure{"", ir::Block{{ir::Call{model.script->start}}} + shared_history.start});
-    model.script->step =
-        model.add(ir::Procedure{"", shared_history.advance + ir::Block{{ir::Call{model.script->step}}}});
+    script->start = model.add(ir::Procedure{"", ir::Block{{ir::Call{script->start}}} + shared_history.start});
+    script->step = model.add(ir::Procedure{"", shared_history.advance + ir::Block{{ir::Call{script->step}}}});
     return model;
   }
 

@@ -111,7 +111,7 @@ class TraceInclusionTask final : public VerificationTask {
       }
       ir::Model& scripted = slice.problem.model;
       ir::ExprPool& pool = scripted.expressions;
-      observables.push_back({scripted.read(scripted.script->fault), {0, 1}});
+      observables.push_back({scripted.read(scripted.script().fault), {0, 1}});
       for (const ir::VarId id : view.variables)
         observables.push_back({scripted.read(id), scripted[id].range});
       for (const ir::ExprId condition : conditions_in(view.formula.formula)) {

@@ -6,9 +6,11 @@ namespace assay::verify {
 
 logic::SearchProblem VerificationQuery::problem() const {
   ir::Model searched = *model;
-  if (fault && !searched.script) {
+  if (fault && !searched.fault()) {
+    check_verifiable(hypothesis, searched.time());
+    check_verifiable(property, searched.time());
     lower_moves_to_script(searched);
-    searched.script->fault = *fault;
+    searched.script().fault = *fault;
   }
   return {std::move(searched), hypothesis, is_existential ? property : property.negation(), origin};
 }

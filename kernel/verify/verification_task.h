@@ -33,8 +33,4 @@ class VerificationTask {
 /// A model that many tasks share. Its expression pool has the conditions of all their formulas.
 using SharedModel = std::shared_ptr<const ir::Model>;
 
-inline bool uses_adaptive_integration(const ir::Model& model) {
-  return model.script && model.script->has_adaptive_integration;
-}
-
 }  // namespace assay::verify

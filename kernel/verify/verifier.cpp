@@ -46,7 +46,9 @@ std::vector<EngineKind> engines_for(const VerificationQuery& query, WitnessFinde
   double starts = estimate_branching(problem.model, problem.start()).outcomes;
   for (const ir::VarId id : query.fixed_variables)
     starts /= problem.model[id].range.high - problem.model[id].range.low + 1;
-  const double steps = query.model->script ? estimate_branching(problem.model, problem.step()).outcomes : 1;
+  // Only the enabled moves of guarded commands branch, and those are far fewer than the estimate.
+  const bool has_moves = std::holds_alternative<ir::GuardedCommands>(query.model->behaviour);
+  const double steps = has_moves ? 1 : estimate_branching(problem.model, problem.step()).outcomes;
   if (infinity || needs_exact_reals || starts > too_many_starts || steps > too_many_steps)
     return {EngineKind::Induction};
   if (starts > many_starts || steps > many_steps) return {EngineKind::Induction, EngineKind::Explicit};
@@ -103,7 +105,7 @@ class Verifier final : public VerificationTask {
 
   logic::SearchProblem fault_problem(const AnnotatedFormula& hypothesis) {
     const auto faults = [](ir::Model& model) {
-      return eventually(model.expressions, logic::atom(model.read(model.script->fault)));
+      return eventually(model.expressions, logic::atom(model.read(model.script().fault)));
     };
     return problem_for(hypothesis, faults, hypothesis);
   }
@@ -158,7 +160,7 @@ class Verifier final : public VerificationTask {
     result.witness = run.witness();
     result.trace_text = run.trace_text();
     if (run.fault()) result.message = render(*run.fault());
-    if (run.fault() && !query_.model->script && query_.origin == logic::SearchOrigin::Initial) {
+    if (run.fault() && !query_.model->fault() && query_.origin == logic::SearchOrigin::Initial) {
       set_error(result, *run.fault());
     } else if (result.unknown_reason == UnknownReason::Fault) {
       ensure(run.fault().has_value(), "a run to a fault does not replay");

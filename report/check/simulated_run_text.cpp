@@ -25,7 +25,7 @@ std::string describe_verdict(const SimulatedRun& simulation, std::size_t propert
   const std::optional<double> reward = simulation.replay.reward(property);
   if (reward && is_undecided && simulation.replay.group().members[property].may_be_truncated())
     return fmt::format("undecided, at least {}", *reward);
-  if (reward && !simulation.model().script)
+  if (reward && std::holds_alternative<ir::GuardedCommands>(simulation.model().behaviour))
     return fmt::format("earns {}{}", is_undecided ? "at least " : "", *reward);
   return reward && !is_undecided ? fmt::format("{}", *reward) : std::string(name_of(verdict));
 }
@@ -52,8 +52,9 @@ std::string explain_end(const SimulatedRun& simulation) {
 
 /// "in tick 3 (0.015 s)".
 std::string describe_moment(const ir::Model& model, double step) {
-  if (!model.script) return fmt::format("in step {:.0f}", step);
-  const double seconds = model.script->tick.seconds(step);
+  const std::optional<ir::Period> tick = model.tick();
+  if (!tick) return fmt::format("in step {:.0f}", step);
+  const double seconds = tick->seconds(step);
   if (step == std::floor(step)) return fmt::format("in tick {:.0f} ({} s)", step, seconds);
   return fmt::format("at {:.9g} s (during tick {:.0f})", seconds, std::ceil(step));
 }
@@ -111,7 +112,7 @@ std::string describe_outcomes(const SimulatedRun& simulation) {
       text += fmt::format("  {}: {} after {}\n", simulation.labels[i], describe_verdict(simulation, i),
                           pluralize(replay.outcomes()[i].steps, "step"));
     }
-    if (simulation.model().script || replay.min_length()) text += explain_end(simulation);
+    if (!simulation.model().can_halt() || replay.min_length()) text += explain_end(simulation);
   }
   if (simulation.comparison && simulation.comparison->agrees()) {
     text += fmt::format("It agrees with the {} of {}.\n", pluralize(simulation.comparison->compared, "value"),

@@ -45,7 +45,8 @@ Html diagram(const std::string& graph, const std::string& caption, const DotRend
 Html draw_diagrams(const LintReport& reviewed, const DotRenderer& draw) {
   const frontends::InstrumentedModel& instrumented = reviewed.instrumented;
   const review::LintFindings& findings = reviewed.findings;
-  if (!instrumented.model.script || std::ranges::count(findings, "syntax", &review::LintFinding::kind) > 0)
+  if (std::holds_alternative<ir::GuardedCommands>(instrumented.model.behaviour) ||
+      std::ranges::count(findings, "syntax", &review::LintFinding::kind) > 0)
     return {};
   Html overview;
   if (instrumented.instances.size() > 1)

@@ -126,7 +126,7 @@ void read_curves(std::string_view bytes) {
     model.add({"on", ir::Type::Bool, {0, 1}, 0, ir::Role::Input});
     model.add({"a[1]", ir::Type::Int, {3, 9}, 3, ir::Role::Input});
     model.add({"T", ir::Type::Real});
-    model.script = {.tick = {1, 100}};
+    model.behaviour = ir::Script{.tick = {1, 100}};
     return ir::Program(std::move(model));
   }();
   const Span file = whole_span({bytes.starts_with('$') ? "in.vcd" : "in.csv", std::string(bytes)});

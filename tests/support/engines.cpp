@@ -40,16 +40,16 @@ void expect_agreement(const ir::Program& program, jit::KernelCompiler& compiler,
     compare(jit::SimdSimulator(compiler.compile(program, strategy), program, rules), name);
   };
   compare_lanes({}, "lanes");
-  if (program.model.script) {
+  if (const auto* script = std::get_if<ir::Script>(&program.model.behaviour)) {
     jit::SimulationKernel kernel = compiler.compile(program, {.is_for_plain_runs = true});
     compare(jit::SimdSimulator(kernel, program, rules), "streamlined");
     // Sorting by anything at all must be harmless.
-    if (!kernel.mode_variable) kernel.mode_variable = program.model.script->fault;
+    if (!kernel.mode_variable) kernel.mode_variable = script->fault;
     compare(std::move(*make_mode_sorting_simulator(kernel, program, rules)), "sorted");
     return;
   }
   compare(std::move(*make_scalar_simulator(program, rules)), "sparse");
-  if (program.model.time == ir::Time::Continuous) compare_lanes({.is_for_plain_runs = true}, "overrunning");
+  if (program.model.time() == ir::Time::Continuous) compare_lanes({.is_for_plain_runs = true}, "overrunning");
   if (const jit::LocationChain chain = jit::plan_chain(program, 16); !chain.links.empty())
     compare_lanes({.is_for_plain_runs = true, .chain = chain}, "chained");
   if (const jit::LockstepPlan lockstep = jit::find_lockstep(program); !lockstep.cases.empty())

@@ -362,8 +362,9 @@ JaniTerm ExpressionLowering::lower_node(const JsonNode& node, const JaniContext&
   const std::string_view op = node["op"].text();
   if (op == "∧" || op == "∨" || op == "+") return {lower_chain(node, context)};
   if (op == "aa" || op == "av" || op == "ac") return lower_array_operator(node, context);
-  if (op == "deadlock" && !context.is_constant && context.assignments == nullptr && !model_.moves.empty())
-    return {ir::deadlock_condition(model_)};
+  if (op == "deadlock" && !context.is_constant && context.assignments == nullptr &&
+      !model_.commands().moves.empty())
+    return {ir::deadlock_condition(pool_, model_.commands())};
   if (op == "nondet")
     reject(node.span, "nondeterministic selection is not supported", "write an edge for each value");
   if (op == "call") return lower_call(node, context);

@@ -72,7 +72,8 @@ class MoveLowering {
         observed_names_(observed_names),
         expressions_(expressions),
         model_(expressions.model()),
-        pool_(model_.expressions) {}
+        pool_(model_.expressions),
+        commands_(model_.commands()) {}
 
   void lower(const JsonNode& root) {
     for (const AutomatonInstance& instance : instances_) {
@@ -92,10 +93,10 @@ class MoveLowering {
     }
     std::ranges::copy(probabilistic_moves_, std::back_inserter(nondeterministic_moves_));
     for (const auto& [move, action] : nondeterministic_moves_) {
-      model_.choices.parts.push_back(move);
-      model_.choice_actions.push_back(action);
+      commands_.choices.parts.push_back(move);
+      commands_.choice_actions.push_back(action);
     }
-    model_.nondeterministic_choices = nondeterministic_moves_.size() - probabilistic_moves_.size();
+    commands_.nondeterministic_choices = nondeterministic_moves_.size() - probabilistic_moves_.size();
   }
 
  private:
@@ -148,20 +149,21 @@ class MoveLowering {
     ir::Synchronization synchronization;
     for (const InstanceNodes& edges : lists) {
       ir::Choice choice;
-      for (const InstanceNode& edge : edges) choice.parts.push_back(model_.add(lower_combined_edges({edge})));
+      for (const InstanceNode& edge : edges)
+        choice.parts.push_back(commands_.add(lower_combined_edges({edge})));
       synchronization.parts.push_back(choice.parts.size() == 1 ? choice.parts.front()
-                                                               : model_.add(std::move(choice)));
+                                                               : commands_.add(std::move(choice)));
     }
-    add_choice(model_.add(std::move(synchronization)), action, has_nondeterminism_);
+    add_choice(commands_.add(std::move(synchronization)), action, has_nondeterminism_);
   }
 
   void add_single_command(const InstanceNodes& edges, const std::string& action) {
-    add_choice(model_.add(lower_combined_edges(edges)), action, has_nondeterminism_ && !has_rate(edges));
+    add_choice(commands_.add(lower_combined_edges(edges)), action, has_nondeterminism_ && !has_rate(edges));
   }
 
   void add_choice(ir::MoveId move, const std::string& name, bool is_nondeterministic) {
-    const auto [action, is_new] = actions_.try_emplace(name, model_.actions.size());
-    if (is_new) model_.actions.push_back(name);
+    const auto [action, is_new] = actions_.try_emplace(name, commands_.actions.size());
+    if (is_new) commands_.actions.push_back(name);
     (is_nondeterministic ? nondeterministic_moves_ : probabilistic_moves_).emplace_back(move, action->second);
   }
 
@@ -221,10 +223,10 @@ class MoveLowering {
       if (node.find("assignments") != nullptr)
         reject(node["assignments"].span, "assignments of an edge are not supported",
                "give them to its destinations");
-      if (node.find("rate") != nullptr && model_.time == ir::Time::Discrete)
+      if (node.find("rate") != nullptr && commands_.time == ir::Time::Discrete)
         reject(node["rate"].span, "an edge of a DTMC or an MDP has no rate");
       if (node.list("destinations").empty()) reject(node.span, "an edge needs a destination");
-      if (model_.time == ir::Time::Continuous) check = times(check, checked_probabilities(edge));
+      if (commands_.time == ir::Time::Continuous) check = times(check, checked_probabilities(edge));
       const ExprId is_at_source = edge.instance->is_at(node["location"], model_);
       guard = pool_.both(guard, pool_.both(is_at_source, lower_member(edge, "guard", Type::Bool)));
       rate = times(rate, lower_member(edge, "rate", Type::Real));
@@ -345,6 +347,7 @@ class MoveLowering {
   ExpressionLowering& expressions_;
   ir::Model& model_;
   ir::ExprPool& pool_;
+  ir::GuardedCommands& commands_;
   std::map<std::string, ir::ActionId> actions_{{"", ir::silent_action}};
   LabelledMoves nondeterministic_moves_, probabilistic_moves_;
   double budget_ = max_combinations, unlimited_ = ir::infinity;

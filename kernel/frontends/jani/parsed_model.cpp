@@ -99,7 +99,8 @@ class ParsedJaniModel final : public frontends::ParsedModel {
 
   frontends::LoweredModel lower(const std::vector<ir::Value>& constants,
                                 const std::vector<frontends::QueryRequest>& requests) const override {
-    frontends::LoweredModel result{{.time = type_.time}};
+    frontends::LoweredModel result;
+    result.model.commands().time = type_.time;
     ExpressionLowering expressions(result.model, root_);
     const AutomataNetwork network = declare(expressions, constants);
     lower_moves(root_, network.instances, type_.has_nondeterminism, used_by_properties_, expressions);

@@ -57,7 +57,7 @@ class JaniQueryLowering {
         model_(expressions.model()),
         pool_(model_.expressions),
         state_context_{&expressions.globals()},
-        is_discrete_(model_.time == ir::Time::Discrete) {}
+        is_discrete_(model_.time() == ir::Time::Discrete) {}
 
   logic::Query lower(const JaniQuery& asked) && {
     const JsonNode& node = *asked.operator_node;
@@ -166,7 +166,7 @@ class JaniQueryLowering {
     if (accumulated.contains("time")) add_item({}, state_reward);
     if (accumulated.contains("exit") && is_discrete_) add_item({}, state_reward);
     for (ir::ActionId action = 0;
-         accumulated.contains("exit") && !is_discrete_ && action < model_.actions.size(); ++action)
+         accumulated.contains("exit") && !is_discrete_ && action < model_.actions().size(); ++action)
       add_item(action, state_reward);
     if (accumulated.contains("steps")) add_item({}, transition_reward(reward), true);
     return items;

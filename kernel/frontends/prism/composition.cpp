@@ -22,8 +22,8 @@ void append(std::vector<MoveId>& to, const std::vector<MoveId>& moves) {
 
 class SystemComposer {
  public:
-  SystemComposer(ir::Model& model, const std::vector<ModuleProcess>& modules)
-      : model_(model), modules_(modules) {}
+  SystemComposer(ir::GuardedCommands& commands, const std::vector<ModuleProcess>& modules)
+      : commands_(commands), modules_(modules) {}
 
   Process compose_default() {
     std::vector<Process> all(modules_.size());
@@ -53,12 +53,12 @@ class SystemComposer {
       case SystemKind::Interleave:
       case SystemKind::SynchroniseOn: return in_parallel(parts, system.kind, system.names);
       case SystemKind::Hide:
-        for (const Span& name : system.names) new_actions[find_action(model_, name)] = ir::silent_action;
+        for (const Span& name : system.names) new_actions[find_action(commands_, name)] = ir::silent_action;
         return relabel(parts.front(), new_actions);
       case SystemKind::Rename:
         for (std::size_t i = 0; i < system.names.size(); i += 2) {
-          const ActionId from = find_action(model_, system.names[i]);
-          if (!new_actions.emplace(from, intern_action(model_, system.names[i + 1].text())).second) {
+          const ActionId from = find_action(commands_, system.names[i]);
+          if (!new_actions.emplace(from, intern_action(commands_, system.names[i + 1].text())).second) {
             reject(system.names[i], fmt::format("'{}' is renamed twice", system.names[i].text()));
           }
         }
@@ -89,7 +89,7 @@ class SystemComposer {
 
   Process in_parallel(const std::vector<Process>& parts, SystemKind kind, const std::vector<Span>& names) {
     std::set<ActionId> listed;
-    for (const Span& name : names) listed.insert(find_action(model_, name));
+    for (const Span& name : names) listed.insert(find_action(commands_, name));
     // For each action, the moves of each operand that has the action in its alphabet.
     std::map<ActionId, std::vector<std::vector<MoveId>>> offers;
     for (const Process& part : parts) {
@@ -113,37 +113,37 @@ class SystemComposer {
   MoveId synchronise(const std::vector<std::vector<MoveId>>& offers) {
     ir::Synchronization all;
     for (const std::vector<MoveId>& offer : offers) {
-      all.parts.push_back(offer.size() == 1 ? offer.front() : model_.add(ir::Choice{offer}));
+      all.parts.push_back(offer.size() == 1 ? offer.front() : commands_.add(ir::Choice{offer}));
     }
-    return model_.add(std::move(all));
+    return commands_.add(std::move(all));
   }
 
-  ir::Model& model_;
+  ir::GuardedCommands& commands_;
   const std::vector<ModuleProcess>& modules_;
   std::set<std::string_view> used_;
 };
 
 }  // namespace
 
-ActionId intern_action(ir::Model& model, std::string_view name) {
-  const auto id = static_cast<ActionId>(std::ranges::find(model.actions, name) - model.actions.begin());
-  if (id == model.actions.size()) model.actions.emplace_back(name);
+ActionId intern_action(ir::GuardedCommands& commands, std::string_view name) {
+  const auto id = static_cast<ActionId>(std::ranges::find(commands.actions, name) - commands.actions.begin());
+  if (id == commands.actions.size()) commands.actions.emplace_back(name);
   return id;
 }
 
-ActionId find_action(const ir::Model& model, const Span& name) {
-  const auto found = std::ranges::find(model.actions, name.text());
-  if (found != model.actions.end()) return static_cast<ActionId>(found - model.actions.begin());
-  reject(name, fmt::format("unknown action '{}'", name.text()), did_you_mean(name.text(), model.actions));
+ActionId find_action(const ir::GuardedCommands& commands, const Span& name) {
+  const auto found = std::ranges::find(commands.actions, name.text());
+  if (found != commands.actions.end()) return static_cast<ActionId>(found - commands.actions.begin());
+  reject(name, fmt::format("unknown action '{}'", name.text()), did_you_mean(name.text(), commands.actions));
 }
 
-void compose(ir::Model& model, const std::vector<ModuleProcess>& modules,
+void compose(ir::GuardedCommands& commands, const std::vector<ModuleProcess>& modules,
              const std::optional<ast::System>& system) {
-  SystemComposer composer(model, modules);
+  SystemComposer composer(commands, modules);
   for (const auto& [action, moves] :
        system ? composer.compose_system_block(*system) : composer.compose_default()) {
-    append(model.choices.parts, moves);
-    model.choice_actions.insert(model.choice_actions.end(), moves.size(), action);
+    append(commands.choices.parts, moves);
+    commands.choice_actions.insert(commands.choice_actions.end(), moves.size(), action);
   }
 }
 

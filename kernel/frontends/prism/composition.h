@@ -19,14 +19,14 @@ struct ModuleProcess {
   Process process;
 };
 
-/// Returns the id of the action, and adds the action to the model if it is new.
-ir::ActionId intern_action(ir::Model& model, std::string_view name);
+/// Returns the id of the action, and adds the action if it is new.
+ir::ActionId intern_action(ir::GuardedCommands& commands, std::string_view name);
 /// Returns the id of an existing action. Throws InputError if there is none with this name.
-ir::ActionId find_action(const ir::Model& model, const Span& name);
+ir::ActionId find_action(const ir::GuardedCommands& commands, const Span& name);
 
-/// Composes the modules as the system block says, and stores the result in `model.choices`. Without a system
-/// block, all modules run in parallel and synchronise on their shared actions. Throws InputError.
-void compose(ir::Model& model, const std::vector<ModuleProcess>& modules,
+/// Composes the modules as the system block says, and stores the result in `commands.choices`. Without a
+/// system block, all modules run in parallel and synchronise on their shared actions. Throws InputError.
+void compose(ir::GuardedCommands& commands, const std::vector<ModuleProcess>& modules,
              const std::optional<ast::System>& system);
 
 }  // namespace assay::prism

@@ -29,11 +29,12 @@ class ModelLowering {
         scope_(scope),
         model_(model),
         pool_(model.expressions),
+        commands_(model.commands()),
         instrumented_(instrumented) {}
 
   // Each stage reports all of its errors and then stops, since later stages would only repeat them.
   ModelLoweringResult lower() {
-    model_.time = source_.time;
+    commands_.time = source_.time;
     scope_.declare(source_.declarations, errors_);
     instances_.push_back({std::nullopt, source_.globals, no_commands_, Renaming({})});
     for (const ast::Module& module : source_.modules) errors_.attempt([&] { instantiate(module); });
@@ -54,11 +55,11 @@ class ModelLowering {
       errors_.attempt([&] { lowered.initial_condition = lower_initial_condition(*source_.initial_states); });
     errors_.throw_if_any();
 
-    compose(model_, modules, source_.system);
-    if (source_.is_mdp) model_.nondeterministic_choices = model_.choices.parts.size();
+    compose(commands_, modules, source_.system);
+    if (source_.is_mdp) commands_.nondeterministic_choices = commands_.choices.parts.size();
     scope_.define_label("init",
                         lowered.initial_condition ? lowered.initial_condition->condition : is_initial());
-    scope_.define_label("deadlock", ir::deadlock_condition(model_));
+    scope_.define_label("deadlock", ir::deadlock_condition(pool_, commands_));
     scope_.check(source_.declarations, errors_);
     for (const ast::Rewards& structure : source_.rewards)
       errors_.attempt([&] { add_rewards(structure, lowered.rewards); });
@@ -141,19 +142,24 @@ class ModelLowering {
   Process lower_commands(const ModuleInstance& module) {
     Process process;
     for (const ast::Command& source : module.commands) {
-      const ir::ActionId action =
-          source.action ? intern_action(model_, module.renaming(*source.action).text()) : ir::silent_action;
+      const ir::ActionId action = source.action
+                                      ? intern_action(commands_, module.renaming(*source.action).text())
+                                      : ir::silent_action;
       ir::Command command{.span = source.span};
       errors_.attempt([&] { command.guard = scope_.lower(source.guard, Type::Bool, {&module.renaming}); });
       for (const ast::Branch& branch : source.branches) {
         errors_.attempt([&] { command.branches.push_back(lower_branch(module, source, branch)); });
       }
-      process[action].push_back(model_.add(std::move(command)));
+      process[action].push_back(commands_.add(std::move(command)));
     }
     if (instrumented_ != nullptr) {
       frontends::InstrumentedModel::Module& recorded = instrumented_->modules.emplace_back(
           frontends::InstrumentedModel::Module{std::string(module.name->text()), *module.name});
-      for (const auto& [action, commands] : process) recorded.commands.push_back(commands);
+      for (const auto& [action, moves] : process) {
+        auto& competitors = recorded.commands.emplace_back();
+        for (const ir::MoveId move : moves)
+          competitors.push_back({std::get<ir::Command>(commands_[move]).span, {move}});
+      }
     }
     return process;
   }
@@ -208,7 +214,7 @@ class ModelLowering {
     for (const ast::RewardItem& item : source.items) {
       std::optional<ir::ActionId> action;
       if (item.is_transition_reward)
-        action = item.action ? find_action(model_, *item.action) : ir::silent_action;
+        action = item.action ? find_action(commands_, *item.action) : ir::silent_action;
       structure.items.push_back({action, scope_.lower(item.guard, Type::Bool, {}),
                                  scope_.lower(item.value, Type::Real, {}), item.span});
     }
@@ -219,6 +225,7 @@ class ModelLowering {
   PrismScope& scope_;
   ir::Model& model_;
   ir::ExprPool& pool_;
+  ir::GuardedCommands& commands_;
   frontends::InstrumentedModel* instrumented_;
   Diagnostics errors_;
   std::vector<ast::Command> no_commands_;

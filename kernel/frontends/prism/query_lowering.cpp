@@ -30,7 +30,7 @@ frontends::Trigger trigger_of(const ast::Query& query) {
 class PrismQueryLowering {
  public:
   PrismQueryLowering(PrismScope& scope, ir::Model& model)
-      : scope_(scope), pool_(model.expressions), discrete_(model.time == ir::Time::Discrete) {}
+      : scope_(scope), pool_(model.expressions), discrete_(model.time() == ir::Time::Discrete) {}
 
   logic::Query lower(const ast::Query& query, const std::vector<RewardStructure>& rewards) {
     const auto reward = [&](auto kind) {

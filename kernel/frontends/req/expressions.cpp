@@ -85,8 +85,10 @@ TypedTerm lower_built_in(const Span& name, const LoweringContext& context) {
     return {double_type, {current_time(context, name)}};
   }
   if (name.text() == "fault") {
-    if (!context.is_query && !context.is_check_only) reject(name, "'fault' can be used only in a property");
-    return {bool_type, {context.model().read(context.model().script->fault)}};
+    const std::optional<ir::VarId> fault = context.model().fault();
+    if (!fault || (!context.is_query && !context.is_check_only))
+      reject(name, "'fault' can be used only in a property");
+    return {bool_type, {context.model().read(*fault)}};
   }
   std::vector<std::string> known{"pi", "dt", "time", "fault"};
   for (const LocalBinding* local = context.locals; local != nullptr; local = local->outer)

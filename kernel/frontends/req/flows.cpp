@@ -163,7 +163,7 @@ class FlowLowering {
     if (controlled.empty()) return as_written();
     const std::optional<unsigned> sufficient_steps = steps_for_linear_flow(system_);
     if (sufficient_steps == system_.substeps) return as_written();
-    model_.script->has_adaptive_integration = true;
+    model_.script().has_adaptive_integration = true;
     ir::Block block = sufficient_steps ? integrate_in_fixed_steps(system_, *sufficient_steps)
                                        : integrate_with_error_control();
     if (active_conditions([](const ast::Flow& flow) { return flow.substeps.has_value(); }).empty())

@@ -64,8 +64,9 @@ void lower_model(InstanceScope& top) {
   if (!has_tick) workspace.errors.throw_if_any();
   end_stage();
   if (instrumentation != nullptr) instrumentation->begin(top);
-  model.script = {.fault = model.add(make_unnamed_variable(ir::Role::Hidden, ir::Type::Bool, {0, 1})),
-                  .tick = *workspace.tick};
+  model.behaviour =
+      ir::Script{.fault = model.add(make_unnamed_variable(ir::Role::Hidden, ir::Type::Bool, {0, 1})),
+                 .tick = *workspace.tick};
 
   const ir::Block initial_values = lower_initial_values(top);
   const ir::Block inputs = lower_inputs(top);
@@ -84,9 +85,9 @@ void lower_model(InstanceScope& top) {
 
   const logic::HistoryUpdates history = workspace.recorder.history();
   const ir::Block before_entries = workspace.entry_blocks_use_history ? history.start : ir::Block{};
-  model.script->start = model.add(
+  model.script().start = model.add(
       ir::Procedure{"start", initial_values + before_entries + entries + wiring.forward + history.start});
-  model.script->step =
+  model.script().step =
       model.add(ir::Procedure{"step", history.advance + inputs + wiring.deliver + ticks + wiring.forward});
   check_cost(model);
   if (instrumentation != nullptr) {

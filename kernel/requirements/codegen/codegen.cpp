@@ -139,7 +139,7 @@ const char *{0}_run({0}_state *s, const char *unit);
 #endif
 )",
                      name, enumerators, inputs.empty() ? "  char none;\n" : inputs, state, internal_fields,
-                     model.script->tick.seconds());
+                     model.script().tick.seconds());
 }
 
 std::string write_body(const InstrumentedModel& instrumented, const StructLayout& layout,
@@ -147,8 +147,8 @@ std::string write_body(const InstrumentedModel& instrumented, const StructLayout
   const ir::Model& model = instrumented.model;
   CExpressionWriter expression_writer(model, layout);
   CFunctionWriter functions(model, layout, expression_writer);
-  const std::string start = functions.define(model.script->start);
-  const std::string step = functions.define(model.script->step);
+  const std::string start = functions.define(model.script().start);
+  const std::string step = functions.define(model.script().step);
   std::string units;
   const auto add_unit = [&](const std::string& unit, ir::ProcedureId procedure) {
     units += fmt::format("if (strcmp(unit, {}) == 0) {{\n    {}(s);\n  }} else ", string_literal(unit),

@@ -13,8 +13,8 @@ namespace assay::reachability {
 bool exhaustive_search(const InstrumentedModel& instrumented, double operations, FaultLog& faults,
                        const std::function<void(ir::SiteId, ir::StateView, std::uint32_t)>& on_probe) {
   const ir::Model& model = instrumented.model;
-  const ir::Block start = call_of(model.script->start);
-  const ir::Block step = call_of(model.script->step);
+  const ir::Block start = call_of(model.script().start);
+  const ir::Block step = call_of(model.script().step);
   const Footprint footprint(instrumented, start + step);
   if (std::ranges::any_of(footprint.draws,
                           [&](const ir::Draw& draw) { return model[draw.variable].type == ir::Type::Real; }))

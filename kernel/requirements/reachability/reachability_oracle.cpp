@@ -70,7 +70,7 @@ void ReachabilityOracle::search(const ReachabilityQueries& queries, double opera
   std::vector<SearchTarget> targets(queries.size());
   std::ranges::transform(queries, targets.begin(),
                          [](const ReachabilityQuery* q) { return SearchTarget{q->goal, true}; });
-  const ir::Script& script = *instrumented_.model.script;
+  const ir::Script& script = instrumented_.model.script();
   GuidedSearch search(instrumented_, {call_of(script.start), call_of(script.step)}, std::move(targets), depth,
                       solver_budget_);
   search.explore(operations * solver_budget_.effort);
@@ -89,9 +89,9 @@ void ReachabilityOracle::check_with_z3(const ReachabilityQueries& queries) {
   const std::vector<ir::Range> declared = declared_ranges(model);
   // Code that was left out because of an error could write any value.
   const std::vector<ir::Range> inferred = instrumented_.errors.empty() ? infer_ranges(model) : declared;
-  const ir::Block start = call_of(model.script->start);
-  const Footprint all(instrumented_, start + call_of(model.script->step));
-  const bool is_large = interpreter_operations(model, call_of(model.script->step)) > max_context_cost;
+  const ir::Block start = call_of(model.script().start);
+  const Footprint all(instrumented_, start + call_of(model.script().step));
+  const bool is_large = interpreter_operations(model, call_of(model.script().step)) > max_context_cost;
 
   std::map<std::size_t, ReachabilityQueries> by_module;
   ReachabilityQueries in_context;
@@ -116,7 +116,7 @@ void ReachabilityOracle::check_with_z3(const ReachabilityQueries& queries) {
 void ReachabilityOracle::check_ticks(const ReachabilityQueries& queries,
                                      const std::vector<ir::Range>& ranges) {
   std::vector<ir::Block> surroundings(1);
-  for (const ir::Statement& statement : instrumented_.model[instrumented_.model.script->step].body) {
+  for (const ir::Statement& statement : instrumented_.model[instrumented_.model.script().step].body) {
     if (std::holds_alternative<ir::Call>(statement.node)) {
       if (!surroundings.back().empty()) surroundings.emplace_back();
     } else {
@@ -176,7 +176,7 @@ void ReachabilityOracle::search_exhaustively(const ReachabilityQueries& queries)
   if (queries.empty() || !instrumented_.errors.empty()) return;
   const ir::Model& model = instrumented_.model;
   std::vector<std::vector<std::pair<ReachabilityQuery*, ir::ExprId>>> sought(instrumented_.site_count);
-  const double step_cost = interpreter_operations(model, call_of(model.script->step));
+  const double step_cost = interpreter_operations(model, call_of(model.script().step));
   double watching_cost = 0;
   for (ReachabilityQuery* query : queries) {
     for (const auto& [site, condition] : query->goal) {
@@ -200,8 +200,8 @@ void ReachabilityOracle::search_exhaustively(const ReachabilityQueries& queries)
             query->witness.emplace_back(id, state[index(id)]);
         }
       });
-  if (!is_complete || has_parameters(instrumented_, {instrumented_, call_of(model.script->start) +
-                                                                        call_of(model.script->step)}))
+  if (!is_complete || has_parameters(instrumented_, {instrumented_, call_of(model.script().start) +
+                                                                        call_of(model.script().step)}))
     return;
   const bool has_switch =
       std::ranges::any_of(instrumented_.decisions, &InstrumentedModel::Decision::has_bool_constant);

@@ -5,6 +5,9 @@
 
 #include <algorithm>
 
+#include <set>
+
+#include "kernel/ir/maximal_progress.h"
 #include "kernel/ir/moves_to_script.h"
 #include "kernel/requirements/review/range_checks.h"
 #include "kernel/support/match.h"
@@ -15,34 +18,39 @@ namespace {
 using ir::BinaryOp;
 using ir::ExprId;
 using ir::MoveId;
+using WrittenCommand = InstrumentedModel::WrittenCommand;
 using Reachability = ReachabilityOracle::Reachability;
 using ReachabilityQuery = ReachabilityOracle::ReachabilityQuery;
 
 /// Returns for each move the condition under which it can fire: it is enabled, and so are the moves with
 /// which it must synchronise.
-std::vector<ExprId> conditions_to_fire(ir::Model& model) {
-  ir::ExprPool& pool = model.expressions;
+std::vector<ExprId> conditions_to_fire(ir::ExprPool& pool, const ir::GuardedCommands& commands) {
+  // Actions, urgency and the initial states do not affect what can fire in a given state.
+  const auto& [time, moves, choices, choice_actions, actions, nondeterministic_choices, derived_values,
+               urgent, initial_states] = commands;
+  require_maximal_progress_applied(time, nondeterministic_choices);
+  if (!derived_values.empty()) reject("a model with derived values cannot be linted");
   std::vector<ExprId> enabled;
   const auto of = [&](const std::vector<MoveId>& parts) {
     std::vector<ExprId> conditions(parts.size());
     std::ranges::transform(parts, conditions.begin(), [&](MoveId part) { return enabled[index(part)]; });
     return conditions;
   };
-  enabled.reserve(model.moves.size());
-  for (const ir::Move& move : model.moves) {
+  enabled.reserve(moves.size());
+  for (const ir::Move& move : moves) {
     enabled.push_back(match(
         move, [](const ir::Command& command) { return command.guard; },
         [&](const ir::Choice& choice) { return pool.any_of(of(choice.parts)); },
         [&](const ir::Synchronization& synchronization) { return pool.all_of(of(synchronization.parts)); }));
   }
-  std::vector<ExprId> partners(model.moves.size(), pool.boolean(false));
-  for (const MoveId option : model.choices.parts) partners[index(option)] = pool.boolean(true);
-  for (std::size_t i = model.moves.size(); i-- > 0;) {
+  std::vector<ExprId> partners(moves.size(), pool.boolean(false));
+  for (const MoveId option : choices.parts) partners[index(option)] = pool.boolean(true);
+  for (std::size_t i = moves.size(); i-- > 0;) {
     const auto pass_on = [&](const std::vector<MoveId>& parts, ExprId condition) {
       for (const MoveId part : parts) partners[index(part)] = pool.either(partners[index(part)], condition);
     };
-    if (const auto* choice = std::get_if<ir::Choice>(&model.moves[i])) pass_on(choice->parts, partners[i]);
-    if (const auto* synchronization = std::get_if<ir::Synchronization>(&model.moves[i]))
+    if (const auto* choice = std::get_if<ir::Choice>(&moves[i])) pass_on(choice->parts, partners[i]);
+    if (const auto* synchronization = std::get_if<ir::Synchronization>(&moves[i]))
       pass_on(synchronization->parts, pool.both(partners[i], enabled[i]));
     enabled[i] = pool.both(enabled[i], partners[i]);
   }
@@ -57,31 +65,15 @@ class CommandChecks {
         pool_(model_.expressions),
         oracle_(oracle),
         reporters_(reporters),
-        fires_(conditions_to_fire(model_)) {}
+        commands_(model_.commands()),
+        fires_(conditions_to_fire(pool_, commands_)) {}
 
   ir::Block probes() && {
     for (const InstrumentedModel::Module& module : instrumented_.modules) {
-      for (const std::vector<MoveId>& competitors : module.commands) {
-        ExprId earlier = pool_.boolean(false);
-        for (const MoveId id : competitors) {
-          const auto& command = std::get<ir::Command>(model_[id]);
-          check(command, fires_[index(id)], module.name);
-          if (model_.time == ir::Time::Discrete)
-            report_if_possible(
-                pool_.both(fires_[index(id)], earlier), Reachability::Possible,
-                {"overlapping-transitions",
-                 warning,
-                 {module.name},
-                 command.span,
-                 fmt::format("in '{}', this command and an earlier one can be enabled at once, and are "
-                             "then equally likely",
-                             module.name)});
-          earlier = pool_.either(earlier, command.guard);
-        }
-      }
+      for (const std::vector<WrittenCommand>& competitors : module.commands) check(competitors, module.name);
     }
     const Span whole = instrumented_.modules.empty() ? Span{} : instrumented_.modules.front().span;
-    report_if_possible(deadlock_condition(model_), Reachability::Reached,
+    report_if_possible(deadlock_condition(pool_, commands_), Reachability::Reached,
                        {"deadlock", warning, {}, whole, "there is a state in which no command is enabled"});
     return std::move(probes_);
   }
@@ -108,18 +100,52 @@ class CommandChecks {
         });
   }
 
-  void check(const ir::Command& command, ExprId fires, const std::string& module) {
-    reporters_.emplace_back(
-        [module, span = command.span, query = add_query(fires, false)](LintFindings& findings) {
-          if (query->answer == Reachability::Undecided)
-            findings.push_back(undecided_finding({module}, span, "this command can fire"));
-          if (query->is_impossible())
-            findings.push_back({"dead-transition",
-                                warning,
-                                {module},
-                                span,
-                                fmt::format("in '{}', this command can never fire", module)});
-        });
+  /// Checks the commands of one module that have the same action.
+  void check(const std::vector<WrittenCommand>& competitors, const std::string& module) {
+    const bool is_dtmc = commands_.time == ir::Time::Discrete && commands_.nondeterministic_choices == 0;
+    ExprId earlier = pool_.boolean(false);
+    for (const auto& [span, copies, has_wrong_sum] : competitors) {
+      std::vector<ExprId> firings;
+      std::vector<ExprId> guards;
+      for (const MoveId id : copies) {
+        firings.push_back(fires_[index(id)]);
+        guards.push_back(std::get<ir::Command>(commands_[id]).guard);
+      }
+      const ExprId fires = pool_.any_of(firings);
+      check_that_it_fires(span, fires, module);
+      for (const MoveId id : copies) {
+        if (checked_.insert(id).second)
+          check_branches(std::get<ir::Command>(commands_[id]), fires_[index(id)], module);
+      }
+      if (has_wrong_sum) report_wrong_sum(pool_.both(fires, *has_wrong_sum), span, module);
+      if (is_dtmc)
+        report_if_possible(
+            pool_.both(fires, earlier), Reachability::Possible,
+            {"overlapping-transitions",
+             warning,
+             {module},
+             span,
+             fmt::format("in '{}', this command and an earlier one can be enabled at once, and are "
+                         "then equally likely",
+                         module)});
+      earlier = pool_.either(earlier, pool_.any_of(guards));
+    }
+  }
+
+  void check_that_it_fires(const Span& span, ExprId fires, const std::string& module) {
+    reporters_.emplace_back([module, span, query = add_query(fires, false)](LintFindings& findings) {
+      if (query->answer == Reachability::Undecided)
+        findings.push_back(undecided_finding({module}, span, "this command can fire"));
+      if (query->is_impossible())
+        findings.push_back({"dead-transition",
+                            warning,
+                            {module},
+                            span,
+                            fmt::format("in '{}', this command can never fire", module)});
+    });
+  }
+
+  void check_branches(const ir::Command& command, ExprId fires, const std::string& module) {
     ExprId sum = pool_.real(0);
     ExprId has_negative = pool_.boolean(false);
     for (const auto& [weight, update, random_variables] : command.branches) {
@@ -136,15 +162,15 @@ class CommandChecks {
     report_if_possible(
         pool_.both(fires, has_negative), Reachability::Possible,
         {"probability", error, {module}, command.span, "a probability or rate here can be negative"});
-    if (model_.time == ir::Time::Discrete)
-      report_if_possible(
-          pool_.both(fires, pool_.binary(BinaryOp::Less, pool_.real(ir::sum_tolerance), excess)),
-          Reachability::Possible,
-          {"probability",
-           error,
-           {module},
-           command.span,
-           "these probabilities can add up to something other than 1"});
+    if (commands_.time == ir::Time::Discrete)
+      report_wrong_sum(pool_.both(fires, pool_.binary(BinaryOp::Less, pool_.real(ir::sum_tolerance), excess)),
+                       command.span, module);
+  }
+
+  void report_wrong_sum(ExprId condition, const Span& span, const std::string& module) {
+    report_if_possible(
+        condition, Reachability::Possible,
+        {"probability", error, {module}, span, "these probabilities can add up to something other than 1"});
   }
 
   InstrumentedModel& instrumented_;
@@ -152,7 +178,9 @@ class CommandChecks {
   ir::ExprPool& pool_;
   ReachabilityOracle& oracle_;
   FindingReporters& reporters_;
+  const ir::GuardedCommands& commands_;
   std::vector<ExprId> fires_;
+  std::set<MoveId> checked_;  // Several modules may have a part in one command.
   ir::Block probes_;
 };
 
@@ -164,7 +192,7 @@ void add_command_checks(InstrumentedModel& instrumented, ReachabilityOracle& ora
   ir::Block probes = CommandChecks(instrumented, oracle, reporters).probes();
   lower_moves_to_script(model);
   instrumented.instances.front().tick = model.add(ir::Procedure{"probes", std::move(probes)});
-  ir::Block& step = model[model.script->step].body;
+  ir::Block& step = model[model.script().step].body;
   step.insert(step.begin(), {ir::Call{instrumented.instances.front().tick}});
 }
 

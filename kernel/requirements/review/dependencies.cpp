@@ -23,10 +23,11 @@ class DependencyAnalysis {
       for (std::uint32_t k = 0; k < datum.variables.size; ++k) data_[datum.variables[k]] = i;
       if (datum.present) data_[*datum.present] = i;
     }
-    if (!model_.script) return;
+    const auto* script = std::get_if<ir::Script>(&model_.behaviour);
+    if (script == nullptr) return;
     // The step begins by updating the history variables. A history variable that reads another is updated
     // before that other one, so the statements are visited in reverse.
-    for (const ir::Statement& statement : std::views::reverse(model_[model_.script->step].body)) {
+    for (const ir::Statement& statement : std::views::reverse(model_[script->step].body)) {
       for (const ir::VarId id : written_variables(model_, std::holds_alternative<ir::Call>(statement.node)
                                                               ? ir::Block{}
                                                               : ir::Block{statement})) {

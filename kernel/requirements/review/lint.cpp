@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/requirements/review/checks.h"
+#include "kernel/support/match.h"
 
 namespace assay::review {
 namespace {
@@ -73,7 +74,10 @@ LintFindings lint(InstrumentedModel& instrumented, const smt::SolverBudget& solv
   const std::vector<const ReachabilityOracle::ReachabilityQuery*> firings =
       add_transition_checks(instrumented, oracle, reporters);
   add_branch_checks(instrumented, oracle, reporters);
-  (instrumented.model.script ? add_range_checks : add_command_checks)(instrumented, oracle, reporters);
+  const auto add_checks = match(
+      instrumented.model.behaviour, [](const ir::GuardedCommands&) { return &add_command_checks; },
+      [](const ir::Script&) { return &add_range_checks; });
+  add_checks(instrumented, oracle, reporters);
   oracle.solve();
   for (const FindingReporter& report : reporters) report(findings);
 

@@ -39,7 +39,7 @@ ExprId condition_of_query(const InstrumentedModel::Query& asked, bool is_goal,
            is_goal ? "a goal is a condition, `F` of one, or a scenario"
                    : "this must be a condition, or `G` or `always` of one",
            "a condition may look back with last() and duration(); `assay verify` takes any formula");
-  if (std::ranges::binary_search(pool.variables_read({*condition}), instrumented.model.script->fault))
+  if (std::ranges::binary_search(pool.variables_read({*condition}), instrumented.model.script().fault))
     reject(asked.span, "tests are not steered by `fault`", "`assay verify` finds runs that fault");
   return *condition;
 }
@@ -68,7 +68,7 @@ class SequencePlanner {
     }
     const bool is_for_coverage = goals_.empty();
     add_structural_goals(is_for_coverage);
-    const ir::Script& script = *instrumented_.model.script;
+    const ir::Script& script = instrumented_.model.script();
     return {{reachability::call_of(script.start) + history.start + final_probes_,
              history.advance + reachability::call_of(script.step) + final_probes_,
              counts.assumptions > 0 ? std::optional(assumption) : std::nullopt},
@@ -101,9 +101,9 @@ class SequencePlanner {
 
   /// If structural coverage is not wanted, these goals still guide the search to new states.
   void add_structural_goals(bool is_wanted) {
-    const bool is_small =
-        interpreter_operations(instrumented_.model, reachability::call_of(instrumented_.model.script->step)) <
-        max_cost_for_optional_goals;
+    const bool is_small = interpreter_operations(instrumented_.model,
+                                                 reachability::call_of(instrumented_.model.script().step)) <
+                          max_cost_for_optional_goals;
     std::optional<std::size_t> module;
     const auto add = [&](TestGoalKind kind, std::string what, reachability::ReachabilityGoal reach_goal,
                          bool may_fault = false, bool is_solvable = true) {

@@ -195,7 +195,7 @@ McdcGenerator::McdcGenerator(InstrumentedModel instrumented)
       binding_(instrumented_),
       ranges_(declared_ranges(instrumented_.model)),
       starting_sites_(
-          reachability::Footprint(instrumented_, reachability::call_of(instrumented_.model.script->start))
+          reachability::Footprint(instrumented_, reachability::call_of(instrumented_.model.script().start))
               .sites) {
   // A test may set a variable to any value in its declared range, but an input only to a value that its
   // distribution can give.

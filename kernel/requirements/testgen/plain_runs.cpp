@@ -14,8 +14,8 @@ constexpr std::array<std::uint32_t, 4> run_lengths{100, 1000, 10'000, 100'000};
 /// The program's only monitor is satisfied when the condition holds. It is violated when the run faults or
 /// breaks the assumption.
 ir::Program program_for(ir::Model model, const reachability::SearchSpace& space, ir::ExprId condition) {
-  model.script->start = model.add(ir::Procedure{"start", space.start});
-  model.script->step = model.add(ir::Procedure{"step", space.step});
+  model.script().start = model.add(ir::Procedure{"start", space.start});
+  model.script().step = model.add(ir::Procedure{"step", space.step});
   ir::Program program(std::move(model));
   ir::ExprPool& pool = program.model.expressions;
   const auto holds = [&](ir::ExprId id) { return pool.both(ir::Definedness(pool).condition_for(id), id); };
@@ -23,7 +23,7 @@ ir::Program program_for(ir::Model model, const reachability::SearchSpace& space,
       pool.binary(ir::BinaryOp::Less, pool.integer(0), program.model.read(program.counters.steps));
   const ir::ExprId is_refused =
       pool.both(has_stepped, pool.negation(holds(space.assumption.value_or(pool.boolean(true)))));
-  const ir::ExprId is_over = pool.either(program.model.read(program.model.script->fault), is_refused);
+  const ir::ExprId is_over = pool.either(program.model.read(program.model.script().fault), is_refused);
   program.monitors.push_back({.on_state = {{ir::If{is_over, {{ir::Decide{pool.boolean(false)}}}}},
                                            {ir::If{holds(condition), {{ir::Decide{pool.boolean(true)}}}}}}});
   return program;

@@ -24,8 +24,8 @@ class ScenarioPlayer {
 
   /// Returns a description of the failure, or an empty string.
   std::string play() {
-    const ir::Block start = reachability::call_of(model_.script->start) + scenario_.history.start;
-    const ir::Block step = scenario_.history.advance + reachability::call_of(model_.script->step);
+    const ir::Block start = reachability::call_of(model_.script().start) + scenario_.history.start;
+    const ir::Block step = scenario_.history.advance + reachability::call_of(model_.script().step);
     for (std::uint32_t tick = 0; next_ < scenario_.events.size(); ++tick) {
       if (tick > 0) send(tick);
       reachability::PartialAssignment given(inputs_.begin(), inputs_.end());

@@ -57,7 +57,7 @@ TestCase TestBinding::record(const reachability::InputSequence& run) const {
     const bool is_start = recorded.steps.empty();
     TestStep& step = recorded.steps.emplace_back();
     step.faults =
-        runner.run(reachability::call_of(is_start ? model.script->start : model.script->step), given)
+        runner.run(reachability::call_of(is_start ? model.script().start : model.script().step), given)
             .has_value();
     for (const Datum& datum : instrumented_.data) {
       if (is_start || datum.variables.size == 0 || model[datum.variables.first].role != ir::Role::Input)

@@ -30,8 +30,8 @@ TestReplayer::TestReplayer(const TestBinding& binding, double tolerance)
 
 ir::Block TestReplayer::code_of(const TestCase& test, std::size_t step) const {
   if (test.kind == TestCase::Kind::Sequence)
-    return reachability::call_of(step == 0 ? instrumented_.model.script->start
-                                           : instrumented_.model.script->step);
+    return reachability::call_of(step == 0 ? instrumented_.model.script().start
+                                           : instrumented_.model.script().step);
   const auto module =
       std::ranges::find(instrumented_.modules, test.subject, &InstrumentedModel::Module::name);
   if (test.kind == TestCase::Kind::Call && module != instrumented_.modules.end())

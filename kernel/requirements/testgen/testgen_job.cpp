@@ -121,7 +121,7 @@ std::vector<std::string> TestgenJob::outdated_reasons() const {
   };
   const auto is_unbroken = [](const ClosestApproach& approach) { return approach.margin > 0; };
   std::vector<std::string> reasons;
-  if (model.script->has_adaptive_integration)
+  if (model.script().has_adaptive_integration)
     reasons.emplace_back("the tests expect the values of flows that were integrated without error control");
   if (std::ranges::any_of(batches_, has_proof) &&
       std::ranges::count(model.variables, ir::Type::Real, &ir::Variable::type) > 0)

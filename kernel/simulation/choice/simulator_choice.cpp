@@ -9,6 +9,7 @@
 #include "kernel/simulation/interpreter.h"
 #include "kernel/simulation/jit/mode_sorting_simulator.h"
 #include "kernel/simulation/jit/simd_simulator.h"
+#include "kernel/support/match.h"
 
 namespace assay::simulation {
 namespace {
@@ -20,9 +21,15 @@ using SimulatorKind = SimulatorChoice::Kind;
 constexpr double min_time_ratio_for_strategy = 50;
 constexpr std::size_t min_moves_for_scalar = 64;
 
+std::span<const ir::Move> moves_of(const ir::Model& model) {
+  return match(
+      model.behaviour, [](const ir::GuardedCommands& commands) { return std::span(commands.moves); },
+      [](const ir::Script&) { return std::span<const ir::Move>(); });
+}
+
 double count_branches(const ir::Model& model) {
   double branches = 0;
-  for (const ir::Move& move : model.moves) {
+  for (const ir::Move& move : moves_of(model)) {
     if (const auto* command = std::get_if<ir::Command>(&move))
       branches += static_cast<double>(command->branches.size());
   }
@@ -52,7 +59,9 @@ class SimulatorTiming final : RunFeed {
   SimulatorTiming(const ir::Program& program, SimulatorKind kind, std::uint32_t max_steps)
       : compile_time_(std::min(estimate_compile_time(program.model), Seconds{2})) {
     const ir::Program without_bscc_checks = program.without_bscc_rules();
-    const bool is_slow = program.model.script || kind == SimulatorKind::Interpreter;
+    // The scalar simulator of a script is the interpreter.
+    const bool is_slow =
+        std::holds_alternative<ir::Script>(program.model.behaviour) || kind == SimulatorKind::Interpreter;
     double cap = is_slow ? std::clamp(3e5 / operations_per_step(program.model), 2.0, 1024.0) : 1024;
     for (;; cap *= 4) {
       make_runs(*SimulatorChoice{kind}.make(
@@ -101,7 +110,7 @@ class SimulatorTiming final : RunFeed {
 /// Like the interpreter, the SIMD simulator evaluates every command in every step. Each lane is about seven
 /// times as fast as the interpreter.
 Seconds estimate_simd_step_time(const ir::Program& program, unsigned width) {
-  if (program.model.moves.size() < min_moves_for_scalar) return {};
+  if (moves_of(program.model).size() < min_moves_for_scalar) return {};
   return SimulatorTiming(program, SimulatorKind::Interpreter, 16).per_step() / (7 * std::min(width, 16U));
 }
 
@@ -109,10 +118,11 @@ Seconds estimate_simd_step_time(const ir::Program& program, unsigned width) {
 
 double operations_per_step(const ir::Model& model) {
   const auto nodes = static_cast<double>(model.expressions.size());
-  return model.script
-             ? std::max(nodes,
-                        ir::InterpreterCostModel(model, INT_MAX).cost_of(model.script->step).operations)
-             : nodes;
+  return match(
+      model.behaviour, [&](const ir::GuardedCommands&) { return nodes; },
+      [&](const ir::Script& script) {
+        return std::max(nodes, ir::InterpreterCostModel(model, INT_MAX).cost_of(script.step).operations);
+      });
 }
 
 std::shared_ptr<Simulator> SimulatorChoice::make(const ir::Program& program, const RunRules& rules) const {

@@ -46,7 +46,7 @@ bool prefers_lockstep(const LockstepPlan& lockstep, const LocationChain& chain, 
   if (lockstep.cases.empty() || !std::ranges::all_of(chain.control.fields, is_lane_uniform)) return false;
   const std::size_t max_options =
       std::ranges::max(lockstep.cases, {}, &LockstepPlan::UniformCase::options).options;
-  const bool rules_out_much = 2 * max_options <= program.model.choices.parts.size();
+  const bool rules_out_much = 2 * max_options <= program.model.commands().choices.parts.size();
   return OccupancyEstimator(program, width).occupancy() > (rules_out_much ? 0.5 : 0.9);
 }
 

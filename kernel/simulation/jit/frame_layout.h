@@ -23,7 +23,8 @@ class FrameLayout {
       : width_(width), monitors_(program.monitors.size()) {
     for (const ir::Variable& variable : program.model.variables)
       resident_.push_back(variable.is_array_element ||
-                          (program.model.script && resident_.size() < program.state_size));
+                          (std::holds_alternative<ir::Script>(program.model.behaviour) &&
+                           resident_.size() < program.state_size));
     for (const auto& table : program.model.expressions.tables())
       table_ends_.push_back(table_ends_.back() + 8 * table->size());
 

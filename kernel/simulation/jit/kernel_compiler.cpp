@@ -16,6 +16,7 @@
 #include "kernel/simulation/jit/mode_analysis.h"
 #include "kernel/simulation/jit/procedure_emitter.h"
 #include "kernel/support/errors.h"
+#include "kernel/support/match.h"
 
 namespace assay::jit {
 namespace {
@@ -76,13 +77,19 @@ KernelCompiler::KernelCompiler(JitTarget target) : target_(std::move(target)) {
 unsigned KernelCompiler::width_for(const ir::Program& program) const {
   if (target_.width) return *target_.width;
   if (!host_has("avx512f") || !target_.cpu.empty()) return 8;
-  const ir::Model& model = program.model;
-  return !model.script && model.time == ir::Time::Discrete && model.moves.size() <= 64 ? 32 : 16;
+  return match(
+      program.model.behaviour,
+      [](const ir::GuardedCommands& commands) {
+        return commands.time == ir::Time::Discrete && commands.moves.size() <= 64 ? 32U : 16U;
+      },
+      [](const ir::Script&) { return 16U; });
 }
 
 SimulationKernel KernelCompiler::compile(const ir::Program& given, const CodegenStrategy& strategy) {
   const std::optional<ir::Program> optimized =
-      given.model.script && strategy.is_for_plain_runs ? std::optional(optimize(given)) : std::nullopt;
+      std::holds_alternative<ir::Script>(given.model.behaviour) && strategy.is_for_plain_runs
+          ? std::optional(optimize(given))
+          : std::nullopt;
   const ir::Program& program = optimized ? *optimized : given;
   ensure(!strategy.is_chained() || !strategy.chain.control.fields.empty(),
          "a chain has nothing to tell its links apart");

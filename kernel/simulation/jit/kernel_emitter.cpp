@@ -7,6 +7,7 @@
 #include "kernel/simulation/jit/monitor_emitter.h"
 #include "kernel/simulation/jit/procedure_emitter.h"
 #include "kernel/simulation/jit/transition_emitter.h"
+#include "kernel/support/match.h"
 
 namespace assay::jit {
 namespace {
@@ -40,16 +41,18 @@ class KernelEmitter {
       }
     }
     lanes_.set_uniform_values(uniform_values_);
-    if (!model_.script) stream_.emplace(lanes_, frame);
+    if (std::holds_alternative<ir::GuardedCommands>(model_.behaviour)) stream_.emplace(lanes_, frame);
     if (strategy.is_chained()) lanes_.pack_control_variables(strategy.chain.control);
   }
 
   void emit() {
-    if (model_.script) run_procedure(model_.script->start, builder_.fresh_lanes());
+    match(
+        model_.behaviour, [](const ir::GuardedCommands&) {},
+        [&](const ir::Script& script) { run_procedure(script.start, script.fault, builder_.fresh_lanes()); });
     notify_state(builder_.fresh_lanes());
     if (strategy_.is_in_lockstep()) uniform_stop_ = builder_.first_running_value(next_stop());
     builder_.emit_main_loop([&](SimdVector passes_made) { return emit_pass(passes_made); },
-                            model_.script && model_.script->has_adaptive_integration);
+                            model_.has_adaptive_integration());
     store();
     builder_.emit_return(live(), lanes_.needs_fallback());
   }
@@ -73,7 +76,7 @@ class KernelEmitter {
   /// monitors' verdicts on the previous step, which in continuous time depend on a logarithm and two
   /// divisions.
   bool may_step_past_end() const {
-    return strategy_.is_for_plain_runs && model_.time == ir::Time::Continuous;
+    return strategy_.is_for_plain_runs && model_.time() == ir::Time::Continuous;
   }
 
   SimdVector value_on_entry(ir::VarId id) const {
@@ -95,17 +98,9 @@ class KernelEmitter {
 
   FunctionBuilder::PassResult emit_pass(SimdVector passes_made) {
     lanes_.clear_value_cache();
-    if (model_.script) {
-      emit_tick();
-    } else if (strategy_.is_chained()) {
-      emit_chain_pass(passes_made);
-    } else if (strategy_.is_in_lockstep()) {
-      lanes_.limit_fallback_to(live(), [&] { emit_lockstep_pass(); });
-    } else if (may_step_past_end()) {
-      emit_unmasked_jump();
-    } else {
-      emit_jump(live(), ir::AbstractState(model_));
-    }
+    match(
+        model_.behaviour, [&](const ir::GuardedCommands& commands) { emit_jumps(commands, passes_made); },
+        [&](const ir::Script& script) { emit_tick(script); });
     const SimdVector at_stop = live() && steps() == next_stop();
     monitors_.restrict_to(!at_stop && !lanes_.needs_fallback());
     return {.running = live(),
@@ -113,7 +108,19 @@ class KernelEmitter {
             .must_stop = may_step_past_end() ? at_stop : builder_.never()};
   }
 
-  void emit_chain_pass(SimdVector passes_made) {
+  void emit_jumps(const ir::GuardedCommands& commands, SimdVector passes_made) {
+    if (strategy_.is_chained()) {
+      emit_chain_pass(commands, passes_made);
+    } else if (strategy_.is_in_lockstep()) {
+      lanes_.limit_fallback_to(live(), [&] { emit_lockstep_pass(commands); });
+    } else if (may_step_past_end()) {
+      emit_unmasked_jump(commands);
+    } else {
+      emit_jump(commands, live(), ir::AbstractState(model_));
+    }
+  }
+
+  void emit_chain_pass(const ir::GuardedCommands& commands, SimdVector passes_made) {
     const std::vector<LocationChain::Link>& links = strategy_.chain.links;
     const SimdVector steps_before = steps();
     deadlocked_.emplace(builder_.never());
@@ -121,28 +128,28 @@ class KernelEmitter {
     // for it.
     const SimdVector has_room = !unsigned_less(next_stop() - steps_before, static_cast<double>(links.size()));
     for (const LocationChain::Link& link : links) {
-      builder_.every_nth_pass(passes_made, link.period, [&] { emit_link(link, has_room); });
+      builder_.every_nth_pass(passes_made, link.period, [&] { emit_link(commands, link, has_room); });
       lanes_.clear_value_cache();
     }
     monitors_.notify(&Monitor::on_halt, deadlocked_->get());
-    builder_.every_nth_pass(passes_made, std::ranges::max(links, {}, &LocationChain::Link::period).period,
-                            [&] {
-                              const SimdVector unstepped = live() && steps() == steps_before;
-                              lanes_.when_any(
-                                  unstepped, [&] { emit_jump(unstepped, ir::AbstractState(model_)); },
-                                  BranchLikelihood::Unlikely);
-                            });
+    builder_.every_nth_pass(
+        passes_made, std::ranges::max(links, {}, &LocationChain::Link::period).period, [&] {
+          const SimdVector unstepped = live() && steps() == steps_before;
+          lanes_.when_any(
+              unstepped, [&] { emit_jump(commands, unstepped, ir::AbstractState(model_)); },
+              BranchLikelihood::Unlikely);
+        });
     lanes_.clear_value_cache();
   }
 
-  void emit_link(const LocationChain::Link& link, SimdVector has_room) {
+  void emit_link(const ir::GuardedCommands& commands, const LocationChain::Link& link, SimdVector has_room) {
     const SimdVector here = live() && has_room && lanes_.locations() == link.location;
     const auto jump_from_here = [&] {
       ir::AbstractState known(model_);
       for (const auto& field : strategy_.chain.control.fields)
         known.constrain(field.variable, ir::Range::exactly(field.decode(link.location)));
       lanes_.assume_location(link.location);
-      emit_jump(here, known);
+      emit_jump(commands, here, known);
     };
     if (link.is_rare) {
       lanes_.when_any(here, jump_from_here, BranchLikelihood::Unlikely);
@@ -151,23 +158,24 @@ class KernelEmitter {
     }
   }
 
-  void emit_lockstep_pass() {
+  void emit_lockstep_pass(const ir::GuardedCommands& commands) {
     for (const LockstepPlan::UniformCase& uniform_case : strategy_.lockstep.cases) {
       uniform_values_.clear_value_cache();
       SimdVector is_here = uniform_values_.get(clock_.steps) != uniform_stop_;
       for (const auto& [condition, holds] : uniform_case.tests)
         is_here = is_here && uniform_values_.try_evaluate(condition).value == (holds ? 1 : 0);
-      lanes_.when_any(is_here, [&] { emit_lockstep_jump(uniform_case); });
+      lanes_.when_any(is_here, [&] { emit_lockstep_jump(commands, uniform_case); });
     }
     lanes_.assume_facts({});
     lanes_.request_fallback(builder_.broadcast(uniform_values_.needs_fallback()));
   }
 
   /// Steps all lanes, including those whose runs have ended.
-  void emit_lockstep_jump(const LockstepPlan::UniformCase& uniform_case) {
+  void emit_lockstep_jump(const ir::GuardedCommands& commands,
+                          const LockstepPlan::UniformCase& uniform_case) {
     const ir::AbstractState known = abstract_state_from(uniform_case.facts, model_);
     lanes_.assume_facts(uniform_case.facts);
-    TransitionEmitter transitions(lanes_, *stream_, builder_.always(), known);
+    TransitionEmitter transitions(commands, lanes_, *stream_, builder_.always(), known);
     const SimdVector halting = live() && !transitions.non_absorbing_lanes();
     lanes_.when_any(
         halting, [&] { monitors_.notify(&Monitor::on_halt, halting); }, BranchLikelihood::Unlikely);
@@ -192,11 +200,11 @@ class KernelEmitter {
   }
 
   /// Steps all lanes, including those whose runs have ended.
-  void emit_unmasked_jump() {
+  void emit_unmasked_jump(const ir::GuardedCommands& commands) {
     const SimdVector all = builder_.always();
     std::optional<TransitionEmitter> transitions;
-    lanes_.limit_fallback_to(live(),
-                             [&] { transitions.emplace(lanes_, *stream_, all, ir::AbstractState(model_)); });
+    lanes_.limit_fallback_to(
+        live(), [&] { transitions.emplace(commands, lanes_, *stream_, all, ir::AbstractState(model_)); });
     monitors_.notify(&Monitor::on_halt, !transitions->non_absorbing_lanes());
     lanes_.limit_fallback_to(live(), [&] {
       const SimdVector delay = notify_jump(transitions->begin_jump(all), all);
@@ -207,9 +215,9 @@ class KernelEmitter {
   }
 
   /// Steps the lanes in `where`, which must all be live.
-  void emit_jump(SimdVector where, const ir::AbstractState& known) {
+  void emit_jump(const ir::GuardedCommands& commands, SimdVector where, const ir::AbstractState& known) {
     const bool is_link = lanes_.assumed_location().has_value();
-    TransitionEmitter transitions(lanes_, *stream_, where, known);
+    TransitionEmitter transitions(commands, lanes_, *stream_, where, known);
     if (is_link && transitions.is_absorbing_only_in_deadlock() &&
         model_.variables_of(ir::Role::Transient).empty()) {
       // Deadlocked lanes do not change, so one piece of code after the last link can handle them all.
@@ -252,25 +260,26 @@ class KernelEmitter {
     });
   }
 
-  void emit_tick() {
+  void emit_tick(const ir::Script& script) {
     monitors_.notify(&Monitor::on_jump, builder_.always());
     const SimdVector ticking = live();
-    run_procedure(model_.script->step, ticking);
+    run_procedure(script.step, script.fault, ticking);
     lanes_.set(clock_.steps, select(ticking, steps() + 1, steps()));
     notify_state(builder_.always());
   }
 
-  void run_procedure(ir::ProcedureId procedure, SimdVector where) {
+  void run_procedure(ir::ProcedureId procedure, ir::VarId fault, SimdVector where) {
     const auto [faulted, needs_fallback] = call_procedure(builder_, procedure, where, builder_.never());
     lanes_.clear_value_cache();
     lanes_.request_fallback(needs_fallback);
-    lanes_.set(model_.script->fault, lanes_.get(model_.script->fault) || faulted);
+    lanes_.set(fault, lanes_.get(fault) || faulted);
   }
 
   void notify_state(SimdVector where) {
     monitors_.notify(&Monitor::on_state, where);
-    if (!model_.script) return;
-    const SimdVector faulted = live() && lanes_.get(model_.script->fault);
+    const std::optional<ir::VarId> fault = model_.fault();
+    if (!fault) return;
+    const SimdVector faulted = live() && lanes_.get(*fault);
     lanes_.when_any(faulted, [&] {
       monitors_.notify(&Monitor::on_fault, faulted);
       monitors_.mark_undecided(faulted);
@@ -298,7 +307,7 @@ class KernelEmitter {
 void emit_kernel(const ir::Program& program, const CodegenStrategy& strategy, const FrameLayout& frame,
                  llvm::Module& module) {
   KernelEmitter(program, strategy, frame, FunctionBuilder(module, kernel_name, frame.width())).emit();
-  if (const std::optional<ir::Script>& script = program.model.script)
+  if (const auto* script = std::get_if<ir::Script>(&program.model.behaviour))
     emit_procedures(program.model, {script->start, script->step}, read_by_monitors(program),
                     ScratchPolicy::Discarded, frame, module);
 }

@@ -12,7 +12,7 @@ LaneFrame::LaneFrame(const SimulationKernel& kernel, const ir::Program& program)
       layout_(kernel.layout),
       program_(program),
       memory_(layout_.size() / sizeof(CacheLine) + 1),
-      has_values_(program.model.script ||
+      has_values_(program.model.fault() ||
                   std::ranges::any_of(program.monitors, [](const ir::Monitor& monitor) {
                     return monitor.value || monitor.triggered;
                   })) {
@@ -101,8 +101,8 @@ void LaneFrame::read_outcomes(LaneSet lanes, std::span<simulation::RunOutcome> o
 }
 
 inline void LaneFrame::read_values(unsigned lane, std::span<simulation::RunOutcome> outcomes) const {
-  const std::optional<ir::Script>& script = program_.model.script;
-  const bool faulted = script && get(script->fault, lane) != 0;
+  const auto* script = std::get_if<ir::Script>(&program_.model.behaviour);
+  const bool faulted = script != nullptr && get(script->fault, lane) != 0;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const ir::Monitor& monitor = program_.monitors[i];
     simulation::RunOutcome& outcome = outcomes[i];

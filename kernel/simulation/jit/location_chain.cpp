@@ -20,11 +20,11 @@ constexpr double rare_link_threshold = 0.3;
 
 /// Returns the variables that guards read and that are assigned only constants. Those read most often come
 /// first.
-ControlWord control_variables(const ir::Program& program) {
+ControlWord control_variables(const ir::Program& program, const ir::GuardedCommands& commands) {
   const ir::Model& model = program.model;
   std::vector<ir::VarId> excluded = program.history_variables();
   std::map<ir::VarId, std::size_t> readers;
-  for (const ir::Move& move : model.moves) {
+  for (const ir::Move& move : commands.moves) {
     const auto* command = std::get_if<ir::Command>(&move);
     if (command == nullptr) continue;
     for (const ir::VarId id : model.expressions.variables_read({command->guard})) ++readers[id];
@@ -102,11 +102,14 @@ LocationProfile profile_runs(const ir::Program& program, const ControlWord& cont
 
 class ChainPlanner {
  public:
-  ChainPlanner(const ir::Program& program, unsigned width)
-      : model_(program.model), width_(width), candidates_(control_variables(program)) {
+  ChainPlanner(const ir::Program& program, const ir::GuardedCommands& commands, unsigned width)
+      : model_(program.model),
+        commands_(commands),
+        width_(width),
+        candidates_(control_variables(program, commands)) {
     if (candidates_.fields.empty()) return;
     profile_ = profile_runs(program, candidates_);
-    for (const ir::Move& move : model_.moves) {
+    for (const ir::Move& move : commands_.moves) {
       ir::AbstractState& where = guards_.emplace_back(model_);
       if (const auto* command = std::get_if<ir::Command>(&move)) where.assume(command->guard);
     }
@@ -161,7 +164,7 @@ class ChainPlanner {
     std::vector<double> costs;
     for (const Location location : order) {
       double& cost = costs.emplace_back(cost_of_a_link);
-      for (const ir::MoveId option : model_.choices.parts) cost += cost_of(option, control, location);
+      for (const ir::MoveId option : commands_.choices.parts) cost += cost_of(option, control, location);
       plan.code_size += cost;
     }
     // This is the cost of a pass if links ran only when some lane needs them.
@@ -193,7 +196,7 @@ class ChainPlanner {
   double cost_of(ir::MoveId move, const ControlWord& control, Location location) const {
     double cost = 0;
     match(
-        model_[move],
+        commands_[move],
         [&](const ir::Command& command) {
           const ir::AbstractState& where = guards_[index(move)];
           const auto is_admitted = [&](const ControlWord::Field& field) {
@@ -224,6 +227,7 @@ class ChainPlanner {
   }
 
   const ir::Model& model_;
+  const ir::GuardedCommands& commands_;
   unsigned width_;
   ControlWord candidates_;
   LocationProfile profile_;
@@ -233,8 +237,9 @@ class ChainPlanner {
 }  // namespace
 
 LocationChain plan_chain(const ir::Program& program, unsigned width) {
-  if (program.model.script || program.model.time == ir::Time::Continuous) return {};
-  return ChainPlanner(program, width).plan();
+  const auto* commands = std::get_if<ir::GuardedCommands>(&program.model.behaviour);
+  if (commands == nullptr || commands->time == ir::Time::Continuous) return {};
+  return ChainPlanner(program, *commands, width).plan();
 }
 
 }  // namespace assay::jit

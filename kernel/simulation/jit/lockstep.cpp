@@ -23,10 +23,11 @@ bool reads_only(const UniformVariables& variables, const ir::ExprPool& pool, ir:
 /// `find_lockstep` removes those and tries again, until it reaches a fixed point.
 class UniformityCheck {
  public:
-  UniformityCheck(const ir::Model& model, const UniformVariables& uniform)
-      : model_(model), uniform_(uniform), uniform_conjuncts_(model.moves.size()) {
-    for (std::size_t i = 0; i < model.moves.size(); ++i) {
-      const auto* command = std::get_if<ir::Command>(&model.moves[i]);
+  UniformityCheck(const ir::Model& model, const ir::GuardedCommands& commands,
+                  const UniformVariables& uniform)
+      : model_(model), commands_(commands), uniform_(uniform), uniform_conjuncts_(commands.moves.size()) {
+    for (std::size_t i = 0; i < commands.moves.size(); ++i) {
+      const auto* command = std::get_if<ir::Command>(&commands.moves[i]);
       if (command == nullptr) continue;
       uniform_conjuncts_[i] = conjuncts_of(model.expressions, command->guard);
       std::erase_if(uniform_conjuncts_[i], [&](ir::ExprId id) {
@@ -62,9 +63,9 @@ class UniformityCheck {
     }
     LockstepPlan::UniformCase& uniform_case =
         cases_.emplace_back(LockstepPlan::UniformCase{facts, minimal_facts(facts)});
-    for (const auto& [variable, value] : uniform_update(model_.choices, facts).value_or(UniformUpdate{}))
+    for (const auto& [variable, value] : uniform_update(commands_.choices, facts).value_or(UniformUpdate{}))
       uniform_case.update.push_back({variable, value});
-    for (const ir::MoveId option : model_.choices.parts)
+    for (const ir::MoveId option : commands_.choices.parts)
       uniform_case.options += uniform_update(option, facts) ? 1 : 0;
   }
 
@@ -99,7 +100,7 @@ class UniformityCheck {
 
   std::optional<UniformUpdate> uniform_update(ir::MoveId move, const ConditionValues& facts) {
     return match(
-        model_[move],
+        commands_[move],
         [&](const ir::Command& command) {
           return is_ruled_out(index(move), facts) ? std::nullopt : uniform_update(command);
         },
@@ -144,6 +145,7 @@ class UniformityCheck {
   }
 
   const ir::Model& model_;
+  const ir::GuardedCommands& commands_;
   const UniformVariables& uniform_;
   std::vector<std::vector<ir::ExprId>>
       uniform_conjuncts_;  // For each move, its guard's conjuncts that read only uniform variables.
@@ -164,7 +166,9 @@ ir::AbstractState abstract_state_from(const ConditionValues& facts, const ir::Mo
 
 LockstepPlan find_lockstep(const ir::Program& program) {
   const ir::Model& model = program.model;
-  if (model.script || model.time == ir::Time::Continuous || model.moves.size() > max_moves) return {};
+  const auto* commands = std::get_if<ir::GuardedCommands>(&model.behaviour);
+  if (commands == nullptr || commands->time == ir::Time::Continuous || commands->moves.size() > max_moves)
+    return {};
   UniformVariables uniform;
   for (const ir::VarId id : model.variables_of(ir::Role::Declared)) {
     if (index(id) < program.state_size && model[id].type != ir::Type::Real && !model[id].is_array_element)
@@ -172,7 +176,7 @@ LockstepPlan find_lockstep(const ir::Program& program) {
   }
   for (const ir::VarId id : program.history_variables()) uniform.erase(id);
   while (!uniform.empty()) {
-    const UniformityCheck check(model, uniform);
+    const UniformityCheck check(model, *commands, uniform);
     if (check.refuted().empty())
       return check.cases().size() > max_cases ? LockstepPlan{}
                                               : LockstepPlan{{uniform.begin(), uniform.end()}, check.cases()};

@@ -22,7 +22,7 @@ double size_of(const ir::Model& model, const ir::Statement& statement) {
 class ModeCandidateRanking {
  public:
   explicit ModeCandidateRanking(const ir::Program& program) : program_(program), model_(program.model) {
-    size_of_call(model_.script->step);
+    size_of_call(model_.script().step);
   }
 
   std::optional<ir::VarId> best_candidate() const {
@@ -93,7 +93,7 @@ std::optional<ir::VarId> find_mode_variable(const ir::Program& program) {
     ir::AbstractState known(model);
     known.constrain(*mode, modes);
     std::set<ir::ProcedureId> called;
-    return work_of(model, model[model.script->step].body, known, called);
+    return work_of(model, model[model.script().step].body, known, called);
   };
   const ir::Range& all = model[*mode].range;
   const int count = static_cast<int>(all.high - all.low) + 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/ir/interval_evaluator.h"
+#include "kernel/ir/maximal_progress.h"
 #include "kernel/support/match.h"
 
 namespace assay::jit {
@@ -15,15 +16,15 @@ using ir::Synchronization;
 using ir::Type;
 
 /// Returns an upper bound on the number of combinations of commands that can be enabled at once.
-double max_combinations(const ir::Model& model, const ir::Move& move) {
+double max_combinations(const ir::GuardedCommands& commands, const ir::Move& move) {
   double most = std::holds_alternative<Choice>(move) ? 0 : 1;
   match(
       move, [](const Command&) {},
       [&](const Choice& one) {
-        for (const MoveId part : one.parts) most += max_combinations(model, model[part]);
+        for (const MoveId part : one.parts) most += max_combinations(commands, commands[part]);
       },
       [&](const Synchronization& all) {
-        for (const MoveId part : all.parts) most *= max_combinations(model, model[part]);
+        for (const MoveId part : all.parts) most *= max_combinations(commands, commands[part]);
       });
   return most;
 }
@@ -33,24 +34,32 @@ constexpr std::size_t max_commands_without_branches = 64;
 
 }  // namespace
 
-TransitionEmitter::TransitionEmitter(LaneContext& lanes, LaneRandomStream& stream, SimdVector live,
-                                     ir::AbstractState known)
+TransitionEmitter::TransitionEmitter(const ir::GuardedCommands& commands, LaneContext& lanes,
+                                     LaneRandomStream& stream, SimdVector live, ir::AbstractState known)
     : lanes_(lanes),
       stream_(stream),
       model_(lanes.model()),
+      commands_(commands),
       known_(std::move(known)),
-      weight_type_(is_continuous() || max_combinations(model_, model_.choices) > ir::max_int ? Type::Real
-                                                                                             : Type::Int),
-      are_exclusive_(weight_type_ == Type::Int && are_mutually_exclusive(model_.choices.parts, known_)),
-      moves_(model_.moves.size(), {lanes.builder().never(), lanes.builder().constant(weight_type_, 1)}),
+      weight_type_(is_continuous() || max_combinations(commands_, commands_.choices) > ir::max_int
+                       ? Type::Real
+                       : Type::Int),
+      are_exclusive_(weight_type_ == Type::Int &&
+                     are_mutually_exclusive(commands_, commands_.choices.parts, known_)),
+      moves_(commands_.moves.size(), {lanes.builder().never(), lanes.builder().constant(weight_type_, 1)}),
       non_absorbing_(lanes.builder().never()),
       action_(lanes.builder().constant(Type::Int, ir::silent_action)),
       taken_options_(lanes.builder()) {
-  for (const auto& [id, value, span] : model_.derived_values)
+  // The actions and `urgent` are handled when the jump begins.
+  const auto& [time, moves, choices, choice_actions, actions, nondeterministic_choices, derived_values,
+               urgent, initial_states] = commands;
+  require_maximal_progress_applied(time, nondeterministic_choices);
+  ir::require_one_initial_state(initial_states);
+  for (const auto& [id, value, span] : derived_values)
     lanes_.set(id, select(live, lanes_.evaluate(value, live), lanes_.get(id)));
   updates_.emplace(lanes, stream, live);
 
-  for (std::size_t i = 0; const MoveId option : model_.choices.parts) {
+  for (std::size_t i = 0; const MoveId option : choices.parts) {
     const SimdVector enabled = find_enabled(option, live);
     compute_weight(option, live);
     const SimdVector changes = could_change_state(option);
@@ -60,11 +69,11 @@ TransitionEmitter::TransitionEmitter(LaneContext& lanes, LaneRandomStream& strea
     if (!are_exclusive_ && !is_continuous()) taken_options_.push_back(enabled);
   }
   if (!are_exclusive_) non_absorbing_ = live && non_absorbing_;
-  options_ = alternatives_of(model_.choices.parts);
+  options_ = alternatives_of(choices.parts);
   if (options_.empty() || weight_type_ == Type::Int) return;
 
   const SimdVector sum = total_weight(options_);
-  const ir::Range possible = range_of_sum(model_.choices.parts);
+  const ir::Range possible = range_of_sum(choices.parts);
   const double most = is_continuous() ? ir::max_real : ir::max_int;
   if (possible.high > most / 2) lanes_.request_fallback(live && !(sum <= most));
   if (possible.low < ir::min_total_rate) {
@@ -83,7 +92,7 @@ const ir::AbstractState& TransitionEmitter::where_enabled(MoveId command) {
 /// Bounds the move's weight in the lanes where it is enabled and that need no fallback.
 ir::Range TransitionEmitter::range_of_weight(MoveId move) {
   return match(
-      model_[move], [&](const Choice& one) { return range_of_sum(one.parts); },
+      commands_[move], [&](const Choice& one) { return range_of_sum(one.parts); },
       [&](const Synchronization& all) {
         ir::Range product{1, 1};
         for (const MoveId part : all.parts) {
@@ -115,10 +124,10 @@ ir::Range TransitionEmitter::range_of_sum(const std::vector<MoveId>& parts) {
 
 SimdVector TransitionEmitter::find_enabled(MoveId move, SimdVector live) {
   SimdVector enabled =
-      lanes_.builder().constant(Type::Bool, std::holds_alternative<Synchronization>(model_[move]) ? 1 : 0);
+      lanes_.builder().constant(Type::Bool, std::holds_alternative<Synchronization>(commands_[move]) ? 1 : 0);
   if (are_exclusive_) enabled = enabled && live;
   match(
-      model_[move],
+      commands_[move],
       [&](const Command& command) {
         enabled = lanes_.evaluate(command.guard, live);
         if (are_exclusive_) enabled = lanes_.filter_lanes(live, command.guard);
@@ -137,7 +146,7 @@ void TransitionEmitter::compute_weight(MoveId move, SimdVector reached) {
   if (alternative.enabled.is_never()) return;
   reached = reached && alternative.enabled;
   match(
-      model_[move],
+      commands_[move],
       [&](const Command&) {
         if (!is_continuous()) return;
         const auto [branches, invalid] = branch_weights(move);
@@ -194,7 +203,7 @@ SimdVector TransitionEmitter::could_change_state(MoveId move) {
     return sure >= (are_all_taken ? 1 : parts.size()) ? enabled : enabled && changes;
   };
   return match(
-      model_[move], [&](const Command&) { return enabled && could_change_state_if_enabled(move); },
+      commands_[move], [&](const Command&) { return enabled && could_change_state_if_enabled(move); },
       [&](const Choice& one) { return any_part(one.parts, false); },
       [&](const Synchronization& all) { return any_part(all.parts, true); });
 }
@@ -231,12 +240,12 @@ TransitionEmitter::Jump TransitionEmitter::begin_jump(SimdVector live) {
   if (is_continuous()) {
     race_.emplace(LaneChoice{options_, live}, stream_.uniform(live), lanes_);
     delay = stream_.exponential(live) / total_weight(options_);
-    if (model_.urgent) delay = select(lanes_.evaluate(*model_.urgent, live), 0, delay);
+    if (commands_.urgent) delay = select(lanes_.evaluate(*commands_.urgent, live), 0, delay);
   } else {
     choose_among_enabled(live);
   }
   for (std::size_t i = 0; i < options_.size(); ++i) {
-    const ir::ActionId action = model_.choice_actions[i];
+    const ir::ActionId action = commands_.choice_actions[i];
     if (action != ir::silent_action)
       action_ = select(race_ ? race_->won_by(i) : taken_options_[i], action, action_);
   }
@@ -258,9 +267,9 @@ void TransitionEmitter::finish_jump(SimdVector live) {
   std::vector<TakenMove> racers;
   for (std::size_t i = 0; i < options_.size() && !are_exclusive_; ++i) {
     if (race_) {
-      racers.push_back({model_.choices.parts[i], race_->won_by(i)});
+      racers.push_back({commands_.choices.parts[i], race_->won_by(i)});
     } else {
-      take({{model_.choices.parts[i], taken_options_[i]}});
+      take({{commands_.choices.parts[i], taken_options_[i]}});
     }
   }
   take(racers);
@@ -268,9 +277,9 @@ void TransitionEmitter::finish_jump(SimdVector live) {
 }
 
 void TransitionEmitter::take_option(std::size_t option, SimdVector lanes) {
-  const ir::ActionId action = model_.choice_actions[option];
+  const ir::ActionId action = commands_.choice_actions[option];
   if (action != ir::silent_action) action_ = select(lanes, action, action_);
-  take({{model_.choices.parts[option], lanes}});
+  take({{commands_.choices.parts[option], lanes}});
 }
 
 void TransitionEmitter::take(const std::vector<TakenMove>& moves) {
@@ -282,9 +291,9 @@ void TransitionEmitter::take(const std::vector<TakenMove>& moves) {
   for (const TakenMove& taken : moves) {
     if (taken.lanes.is_never()) continue;
     match(
-        model_[taken.move], [&](const Command&) { commands.push_back(taken); },
+        commands_[taken.move], [&](const Command&) { commands.push_back(taken); },
         [&](const Choice& one) {
-          if (are_mutually_exclusive(one.parts, known_)) {
+          if (are_mutually_exclusive(commands_, one.parts, known_)) {
             for (const MoveId part : one.parts)
               next.push_back({part, taken.lanes && moves_[index(part)].enabled});
             return;

@@ -15,7 +15,8 @@ namespace assay::jit {
 class TransitionEmitter {
  public:
   /// Emits code that finds the enabled moves in the `live` lanes. `known` must hold in all of these lanes.
-  TransitionEmitter(LaneContext& lanes, LaneRandomStream& stream, SimdVector live, ir::AbstractState known);
+  TransitionEmitter(const ir::GuardedCommands& commands, LaneContext& lanes, LaneRandomStream& stream,
+                    SimdVector live, ir::AbstractState known);
 
   /// Returns the live lanes whose state is not absorbing.
   SimdVector non_absorbing_lanes() const { return non_absorbing_; }
@@ -43,8 +44,8 @@ class TransitionEmitter {
     SimdVector lanes;
   };
 
-  bool is_continuous() const { return model_.time == ir::Time::Continuous; }
-  const ir::Command& command_of(ir::MoveId move) const { return std::get<ir::Command>(model_[move]); }
+  bool is_continuous() const { return commands_.time == ir::Time::Continuous; }
+  const ir::Command& command_of(ir::MoveId move) const { return std::get<ir::Command>(commands_[move]); }
   const ir::AbstractState& where_enabled(ir::MoveId command);
   SimdVector find_enabled(ir::MoveId move, SimdVector live);
   void compute_weight(ir::MoveId move, SimdVector reached);
@@ -68,6 +69,7 @@ class TransitionEmitter {
   LaneContext& lanes_;
   LaneRandomStream& stream_;
   const ir::Model& model_;
+  const ir::GuardedCommands& commands_;
   ir::AbstractState known_;
   std::map<ir::MoveId, ir::AbstractState> where_enabled_;
   AssignedRanges assigned_;

@@ -111,7 +111,7 @@ class CsvSignalReader {
   }
 
   void choose_time_column() {
-    if (time_column_ && !model_.script) {
+    if (time_column_ && !model_.tick()) {
       if (!step_column_) {
         reject(sheet_.header()[*time_column_].span,
                "this model has no tick, so a time does not say which step", "give a column 'step'");
@@ -159,7 +159,7 @@ class CsvSignalReader {
       reject(cell.span, fmt::format("a {} is a {} from 0 up, not '{}'", what,
                                     time_column_ ? "number" : "whole number", cell.text));
     }
-    double step = time_column_ ? model_.script->tick.periods_in(*number * seconds_per_unit_) : *number;
+    double step = time_column_ ? model_.tick()->periods_in(*number * seconds_per_unit_) : *number;
     if (std::abs(step - std::round(step)) < tick_tolerance) step = std::round(step);
     if (step < step_) reject(cell.span, fmt::format("the {} goes back here", what), "sort the rows by it");
     if (step > step_limit_) {

@@ -42,7 +42,8 @@ enum class SignalPurpose : bool {
 /// Returns whether the variable is read for this purpose. In a model with moves, every variable counts as an
 /// input.
 inline bool is_relevant(SignalPurpose purpose, const ir::Model& model, ir::VarId id) {
-  return purpose == SignalPurpose::Reference || !model.script || model[id].role == ir::Role::Input;
+  return purpose == SignalPurpose::Reference ||
+         std::holds_alternative<ir::GuardedCommands>(model.behaviour) || model[id].role == ir::Role::Input;
 }
 
 /// Reads a CSV or VCD file. Throws InputError for bad input, which includes a row after `step_limit`.

@@ -24,15 +24,17 @@ struct RunTrace {
   const logic::Witness* witness = nullptr;  ///< Set if the run is a witness, so that the file can replay it.
 
   const ir::Model& model() const { return program.model; }
-  bool is_timed() const { return model().script || model().time == ir::Time::Continuous; }
-  bool has_actions() const { return model().actions.size() > 1; }
+  bool is_timed() const { return model().tick() || model().time() == ir::Time::Continuous; }
+  bool has_actions() const { return model().actions().size() > 1; }
 
   /// Only a script needs its choices written. For a model with moves, the states determine the run.
-  bool has_choices() const { return witness != nullptr && model().script; }
+  bool has_choices() const {
+    return witness != nullptr && std::holds_alternative<ir::Script>(model().behaviour);
+  }
   bool has_loop() const { return witness != nullptr && witness->loop_start; }
   /// Returns the action that led to the state.
   const std::string& action_of(const simulation::VisitedState& visit) const {
-    return model().actions[visit.action.value_or(ir::silent_action)];
+    return model().actions()[visit.action.value_or(ir::silent_action)];
   }
   /// Returns the time of the state, or its step number if the model is untimed.
   double time_of(const simulation::VisitedState& visit) const { return is_timed() ? visit.time : visit.step; }
@@ -46,7 +48,7 @@ struct RunTrace {
 /// Returns the time at which a step ends, consistent with RunTrace::time_of. The model must use discrete
 /// time.
 inline double time_of_step(const ir::Model& model, double step) {
-  return model.script ? model.script->tick.seconds(step) : step;
+  return model.tick().value_or(ir::Period{}).seconds(step);
 }
 
 /// Returns whether the variable holds quantities, for which a tolerance makes sense, rather than names.

@@ -21,7 +21,7 @@ class TimeAxis {
   explicit TimeAxis(const RunTrace& trace)
       : end_(trace.duration()),
         is_timed_(trace.is_timed()),
-        unit_(trace.program.model.script ? " (s)" : "") {}
+        unit_(trace.program.model.tick() ? " (s)" : "") {}
 
   double x_of(double time) const {
     return end_ > 0 ? std::lerp(plot_left, plot_right, time / end_) : plot_left;
@@ -54,7 +54,7 @@ class TimeAxis {
 };
 
 double time_of(const ChartMarker& marker, const RunTrace& trace) {
-  if (trace.model().time == ir::Time::Discrete) return time_of_step(trace.model(), marker.step);
+  if (trace.model().time() == ir::Time::Discrete) return time_of_step(trace.model(), marker.step);
   double time = 0;
   trace.for_each_state(
       [&](const simulation::VisitedState& visit) { time = visit.step == marker.step ? visit.time : time; });

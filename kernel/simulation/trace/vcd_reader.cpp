@@ -178,12 +178,12 @@ class VcdSignalReader {
       reject(word, "this time has no unit, since the dump has no $timescale",
              "begin the file with a line such as `$timescale 1 ms $end`");
     const double seconds = count / counts_per_second_.value_or(1);
-    const double step = (model_.script ? model_.script->tick : ir::Period{}).periods_in(seconds);
+    const double step = model_.tick().value_or(ir::Period{}).periods_in(seconds);
     if (std::isnan(step) || step < step_) reject(word, "the time goes back here");
     if (step > step_limit_)
       reject(word, fmt::format("this is past the limit of {} steps", step_limit_),
              "--max-steps allows a longer run");
-    if (!model_.script && step != std::floor(step))
+    if (!model_.tick() && step != std::floor(step))
       reject(word, "this model has no tick, so a time must be a step, in whole seconds");
     if (step > step_) commit_changes();
     step_ = step;

@@ -31,7 +31,7 @@ struct Timescale {
 /// Returns the coarsest timescale in which a tick is a whole number. In continuous time, it returns one that
 /// gives the run's duration twelve digits.
 Timescale timescale_of(const RunTrace& trace) {
-  const bool is_continuous = trace.model().time == ir::Time::Continuous;
+  const bool is_continuous = trace.model().time() == ir::Time::Continuous;
   const double seconds = is_continuous ? trace.duration() : time_of_step(trace.model(), 1);
   const auto is_fine_enough = [&](double count) {
     return is_continuous ? count >= 1e11 : std::abs(count - std::round(count)) <= 1e-12 * count;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "kernel/ir/expr_handle.h"
+#include "kernel/ir/maximal_progress.h"
 #include "kernel/ir/rewriting.h"
 #include "kernel/simulation/random_stream.h"
 #include "kernel/smc/methods/importance_function.h"
@@ -106,12 +107,18 @@ class FailureBiasingPass {
   }
 
   /// `time_bound` is the time within which a run must reach the goal.
-  void bias_moves(double time_bound) {
-    const std::size_t first_slot = model_.time == ir::Time::Continuous ? 1 : 0;
-    if (model_.time == ir::Time::Continuous) flatten_options();
-    const std::vector<MoveId> original = model_.choices.parts;
-    for (MoveId& option : model_.choices.parts) option = biased(option, first_slot).move;
-    if (model_.time == ir::Time::Continuous && !original.empty()) bias_race(original, time_bound);
+  void bias_moves(ir::GuardedCommands& commands, double time_bound) {
+    // The pass keeps each option's action, and only adds moves and derived values. `bias_race` handles
+    // urgency.
+    auto& [time, moves, choices, choice_actions, actions, nondeterministic_choices, derived_values, urgent,
+           initial_states] = commands;
+    require_maximal_progress_applied(time, nondeterministic_choices);
+    ir::require_one_initial_state(initial_states);
+    const std::size_t first_slot = time == ir::Time::Continuous ? 1 : 0;
+    if (time == ir::Time::Continuous) flatten_options(commands);
+    const std::vector<MoveId> original = choices.parts;
+    for (MoveId& option : choices.parts) option = biased(commands, option, first_slot).move;
+    if (time == ir::Time::Continuous && !original.empty()) bias_race(commands, original, time_bound);
   }
 
  private:
@@ -148,29 +155,29 @@ class FailureBiasingPass {
     return boosts;
   }
 
-  BiasedMove biased(MoveId move, std::size_t first_slot) {
+  BiasedMove biased(ir::GuardedCommands& commands, MoveId move, std::size_t first_slot) {
     if (const auto known = copies_.find({move, first_slot}); known != copies_.end()) return known->second;
     std::size_t next_slot = first_slot;
     const MoveId copy = match(
-        ir::Move(model_[move]),
+        ir::Move(commands[move]),
         [&](ir::Command command) {
-          return bias_branches(command, next_slot) ? model_.add(std::move(command)) : move;
+          return bias_branches(command, next_slot) ? commands.add(std::move(command)) : move;
         },
         [&](ir::Choice one) {
           for (MoveId& part : one.parts) {
-            const BiasedMove made = biased(part, first_slot);
+            const BiasedMove made = biased(commands, part, first_slot);
             part = made.move;
             next_slot = std::max(next_slot, made.next_slot);
           }
-          return model_.add(std::move(one));
+          return commands.add(std::move(one));
         },
         [&](ir::Synchronization all) {
           for (MoveId& part : all.parts) {
-            const BiasedMove made = biased(part, next_slot);
+            const BiasedMove made = biased(commands, part, next_slot);
             part = made.move;
             next_slot = made.next_slot;
           }
-          return model_.add(std::move(all));
+          return commands.add(std::move(all));
         });
     return copies_[{move, first_slot}] = {copy, next_slot};
   }
@@ -192,68 +199,69 @@ class FailureBiasingPass {
 
   /// Makes each part of a top-level Choice an option of its own, so that its rate is compared with all other
   /// rates.
-  void flatten_options() {
+  static void flatten_options(ir::GuardedCommands& commands) {
     ir::Choice options;
     std::vector<ir::ActionId> actions;
-    for (std::size_t i = 0; i < model_.choices.parts.size(); ++i) {
-      const auto* one = std::get_if<ir::Choice>(&model_[model_.choices.parts[i]]);
-      for (const MoveId part : one != nullptr ? one->parts : std::vector{model_.choices.parts[i]})
+    for (std::size_t i = 0; i < commands.choices.parts.size(); ++i) {
+      const auto* one = std::get_if<ir::Choice>(&commands[commands.choices.parts[i]]);
+      for (const MoveId part : one != nullptr ? one->parts : std::vector{commands.choices.parts[i]})
         options.parts.push_back(part);
-      actions.resize(options.parts.size(), model_.choice_actions[i]);
+      actions.resize(options.parts.size(), commands.choice_actions[i]);
     }
-    model_.choices = std::move(options);
-    model_.choice_actions = std::move(actions);
+    commands.choices = std::move(options);
+    commands.choice_actions = std::move(actions);
   }
 
   /// The expression is valid only in states where the move is enabled.
-  ExprId rate_of(MoveId move) {
+  ExprId rate_of(const ir::GuardedCommands& commands, MoveId move) {
     std::vector<ExprId> terms;
     return match(
-        model_[move],
+        commands[move],
         [&](const ir::Command& command) {
           for (const ir::Branch& branch : command.branches) terms.push_back(branch.weight);
           return pool_.sum_of(terms);
         },
         [&](const ir::Choice& one) {
-          for (const MoveId part : one.parts) terms.push_back(rate_or_0(part));
+          for (const MoveId part : one.parts) terms.push_back(rate_or_0(commands, part));
           return pool_.sum_of(terms);
         },
         [&](const ir::Synchronization& all) {
           ExprHandle product{pool_, pool_.real(1)};
-          for (const MoveId part : all.parts) product = product * ExprHandle{pool_, rate_of(part)};
+          for (const MoveId part : all.parts) product = product * ExprHandle{pool_, rate_of(commands, part)};
           return product.id;
         });
   }
-  ExprId rate_or_0(MoveId move) {
-    const ExprId is_enabled = ir::enabling_condition(model_, move);
-    return pool_.select(is_enabled, rate_of(move), pool_.real(0));
+  ExprId rate_or_0(const ir::GuardedCommands& commands, MoveId move) {
+    const ExprId is_enabled = ir::enabling_condition(pool_, commands, move);
+    return pool_.select(is_enabled, rate_of(commands, move), pool_.real(0));
   }
 
   /// Biases the race among the options and preserves the total rate. The exception is a state that would
   /// probably outlast the time bound: there, biased runs scale the total rate up to 2 / time_bound.
-  void bias_race(const std::vector<MoveId>& original, double time_bound) {
+  void bias_race(ir::GuardedCommands& commands, const std::vector<MoveId>& original, double time_bound) {
     std::vector<ExprId> rates;
     for (const MoveId option : original) {
-      const std::vector<MoveId> commands = commands_under(model_, {option});
-      rates.push_back(add_derived_value(
-          model_, rate_or_0(option),
-          commands.empty() ? Span{} : std::get<ir::Command>(model_[commands.front()]).span));
+      const std::vector<MoveId> leaves = commands_under(commands, {option});
+      rates.push_back(
+          add_derived_value(model_, commands, rate_or_0(commands, option),
+                            leaves.empty() ? Span{} : std::get<ir::Command>(commands[leaves.front()]).span));
     }
     std::vector<ExprHandle> boosts =
-        boosts_of(rates, [&](ExprId value) { return add_derived_value(model_, value); });
+        boosts_of(rates, [&](ExprId value) { return add_derived_value(model_, commands, value); });
     ExprHandle applied_rate_factor{pool_, pool_.real(1)};
-    if (time_bound > 0 && std::isfinite(time_bound) && !model_.urgent) {
-      const ExprHandle total{pool_, add_derived_value(model_, pool_.sum_of(rates))};
+    if (time_bound > 0 && std::isfinite(time_bound) && !commands.urgent) {
+      const ExprHandle total{pool_, add_derived_value(model_, commands, pool_.sum_of(rates))};
       const ExprHandle rate_factor{
-          pool_, add_derived_value(model_, select(0.0 < total, max(2 / time_bound / total, 1.0), 1).id)};
+          pool_,
+          add_derived_value(model_, commands, select(0.0 < total, max(2 / time_bound / total, 1.0), 1).id)};
       likelihood_.rate_scaling = {rate_factor.id, (total * (rate_factor - 1.0)).id};
       applied_rate_factor = select(0.0 < bias_, rate_factor, 1);
     }
     if (boosts.empty() && !likelihood_.rate_scaling) return;
     boosts.resize(rates.size(), {pool_, pool_.real(1)});
     for (std::size_t i = 0; i < rates.size(); ++i) {
-      MoveId& option = model_.choices.parts[i];
-      option = synchronize_with_gate(model_, option, pool_.boolean(true),
+      MoveId& option = commands.choices.parts[i];
+      option = synchronize_with_gate(commands, option, pool_.boolean(true),
                                      {(applied_rate_factor * likelihood_factor(bias_, boosts[i])).id,
                                       {{boost_variable(0), boosts[i].id}}});
     }
@@ -275,11 +283,13 @@ std::optional<RareEventProgram> make_biased_program(const QueryContext& context,
   const VarId bias_parameter = model.add({"", ir::Type::Real, {0, 1}, 0, ir::Role::Parameter});
   LikelihoodRatios likelihood{tuning.max_bias};
   FailureBiasingPass biasing(model, bias_parameter, likelihood);
-  if (model.script) {
-    biasing.bias_draws();
-  } else {
-    biasing.bias_moves(model.expressions.constant_value(target.goal) ? ir::infinity : target.time_bound);
-  }
+  match(
+      model.behaviour,
+      [&](ir::GuardedCommands& commands) {
+        biasing.bias_moves(commands,
+                           model.expressions.constant_value(target.goal) ? ir::infinity : target.time_bound);
+      },
+      [&](const ir::Script&) { biasing.bias_draws(); });
   if (likelihood.ratios.empty() && likelihood.boosts.empty()) return std::nullopt;
   RareEventProgram biased{ir::Program(std::move(model)), bias_parameter};
   add_monitor(biased.program, context.query, context.horizon, context.span);

@@ -23,11 +23,11 @@ constexpr double cost_of_a_step = 0.01;
 
 /// Returns the commands' guards and weights, and the values that they assign to the variables that satisfy
 /// `matters`.
-std::vector<ExprId> inputs_of(const ir::Model& model, const std::vector<MoveId>& commands,
+std::vector<ExprId> inputs_of(const ir::GuardedCommands& commands, const std::vector<MoveId>& moves,
                               const std::function<bool(VarId)>& matters) {
   std::vector<ExprId> inputs;
-  for (const MoveId move : commands) {
-    const auto& command = std::get<ir::Command>(model[move]);
+  for (const MoveId move : moves) {
+    const auto& command = std::get<ir::Command>(commands[move]);
     inputs.push_back(command.guard);
     for (const ir::Branch& branch : command.branches) {
       inputs.push_back(branch.weight);
@@ -41,10 +41,10 @@ std::vector<ExprId> inputs_of(const ir::Model& model, const std::vector<MoveId>&
 
 /// Maps each variable to the commands and options that write it.
 struct VariableWriters {
-  explicit VariableWriters(const ir::Model& model) {
-    for (const MoveId option : model.choices.parts) {
-      for (const MoveId move : commands_under(model, {option})) {
-        for (const ir::Branch& branch : std::get<ir::Command>(model[move]).branches) {
+  explicit VariableWriters(const ir::GuardedCommands& all) {
+    for (const MoveId option : all.choices.parts) {
+      for (const MoveId move : commands_under(all, {option})) {
+        for (const ir::Branch& branch : std::get<ir::Command>(all[move]).branches) {
           for (const ir::Assignment& assignment : branch.update) {
             commands[assignment.variable].insert(move);
             options[assignment.variable].insert(option);
@@ -66,8 +66,9 @@ struct VariableWriters {
 
 /// Picks variables while the table has room: those of the target, then those that their writing commands
 /// read, then those that the commands synchronised with these read, and so on.
-std::vector<VarId> variables_to_track(const ir::Model& model, const RareTarget& target,
-                                      const VariableWriters& writers, double size_budget) {
+std::vector<VarId> variables_to_track(const ir::Model& model, const ir::GuardedCommands& commands,
+                                      const RareTarget& target, const VariableWriters& writers,
+                                      double size_budget) {
   std::vector<VarId> tracked;
   const std::vector<VarId> changing = changing_variables(model);
   std::set<VarId> untried(changing.begin(), changing.end());
@@ -85,9 +86,9 @@ std::vector<VarId> variables_to_track(const ir::Model& model, const RareTarget& 
   for (std::size_t before = 0; before < tracked.size();) {
     before = tracked.size();
     const std::vector<MoveId> with_partners =
-        commands_under(model, VariableWriters::of(writers.options, tracked));
-    track(inputs_of(model, VariableWriters::of(writers.commands, tracked), is_tracked));
-    track(inputs_of(model, with_partners, is_tracked));
+        commands_under(commands, VariableWriters::of(writers.options, tracked));
+    track(inputs_of(commands, VariableWriters::of(writers.commands, tracked), is_tracked));
+    track(inputs_of(commands, with_partners, is_tracked));
   }
   return tracked;
 }
@@ -97,9 +98,10 @@ std::vector<VarId> variables_to_track(const ir::Model& model, const RareTarget& 
 /// moves add up.
 class DistanceAbstraction {
  public:
-  DistanceAbstraction(ir::Model& model, const RareTarget& target, const VariableWriters& writers,
-                      const std::vector<VarId>& tracked)
+  DistanceAbstraction(ir::Model& model, const ir::GuardedCommands& commands, const RareTarget& target,
+                      const VariableWriters& writers, const std::vector<VarId>& tracked)
       : model_(model),
+        commands_(commands),
         target_(target),
         options_(VariableWriters::of(writers.options, tracked)),
         strides_(strides_of(model, tracked)),
@@ -173,8 +175,8 @@ class DistanceAbstraction {
   }
 
   std::vector<ExprId> expressions() const {
-    std::vector<ExprId> all =
-        inputs_of(model_, commands_under(model_, options_), [&](VarId id) { return strides_.contains(id); });
+    std::vector<ExprId> all = inputs_of(commands_, commands_under(commands_, options_),
+                                        [&](VarId id) { return strides_.contains(id); });
     all.insert(all.end(), {target_.goal, target_.invariant});
     return all;
   }
@@ -208,7 +210,7 @@ class DistanceAbstraction {
 
   IndexOffsets offsets_of(MoveId move) {
     return match(
-        model_[move], [&](const ir::Choice& one) { return sum_over(one.parts); },
+        commands_[move], [&](const ir::Choice& one) { return sum_over(one.parts); },
         [&](const ir::Synchronization& all) {
           IndexOffsets offsets{{0, 1}};
           for (const MoveId part : all.parts)
@@ -227,7 +229,7 @@ class DistanceAbstraction {
     const double most = ranges_[branch.weight].high;
     if (most <= 0) return {};
     IndexOffsets offsets{
-        {0, std::isfinite(most) && (most <= 1 || model_.time == ir::Time::Continuous) ? most : 1}};
+        {0, std::isfinite(most) && (most <= 1 || commands_.time == ir::Time::Continuous) ? most : 1}};
     for (const ir::Assignment& assignment : branch.update) {
       const auto tracked = strides_.find(assignment.variable);
       if (tracked == strides_.end()) continue;
@@ -285,6 +287,7 @@ class DistanceAbstraction {
   }
 
   ir::Model& model_;
+  const ir::GuardedCommands& commands_;
   const RareTarget& target_;
   std::vector<MoveId> options_;
   std::map<VarId, std::int64_t> strides_;
@@ -298,11 +301,12 @@ class DistanceAbstraction {
 
 }  // namespace
 
-std::optional<ExprId> distance_importance(ir::Model& model, const RareTarget& target) {
-  const VariableWriters writers(model);
+std::optional<ExprId> distance_importance(ir::Model& model, const ir::GuardedCommands& commands,
+                                          const RareTarget& target) {
+  const VariableWriters writers(commands);
   for (const double size_budget : {max_table_size, max_table_size / 16, max_table_size / 256}) {
-    DistanceAbstraction abstraction(model, target, writers,
-                                    variables_to_track(model, target, writers, size_budget));
+    DistanceAbstraction abstraction(model, commands, target, writers,
+                                    variables_to_track(model, commands, target, writers, size_budget));
     if (abstraction.explore()) return abstraction.tabulate();
   }
   return std::nullopt;

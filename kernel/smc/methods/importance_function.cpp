@@ -109,13 +109,16 @@ std::optional<ExprId> make_importance_function(ImportanceKind kind, const QueryC
   const bool has_goal = !program.model.expressions.constant_value(target.goal);
   switch (kind) {
     case ImportanceKind::Given: return context.importance;
-    case ImportanceKind::Distance:
-      return has_goal && !program.model.script ? distance_importance(program.model, target) : std::nullopt;
+    case ImportanceKind::Distance: {
+      const auto* commands = std::get_if<ir::GuardedCommands>(&program.model.behaviour);
+      return has_goal && commands != nullptr ? distance_importance(program.model, *commands, target)
+                                             : std::nullopt;
+    }
     case ImportanceKind::Gap:
       return has_goal ? std::optional((0.0 - GapFunction(program.model).of(target.goal, true)).id)
                       : std::nullopt;
     case ImportanceKind::Survival:
-      return std::isfinite(target.time_bound) || program.model.script
+      return std::isfinite(target.time_bound) || program.model.tick()
                  ? std::optional(logic::ClockExpressions(program).entry_time())
                  : std::nullopt;
   }

@@ -32,7 +32,8 @@ void pause_at_threshold(RareEventProgram& split, ir::ExprId importance, std::uin
   const ExprHandle threshold{pool, model.read(split.method_parameter)};
 
   ExprHandle may_go_on = !ExprHandle{pool, logic::ClockExpressions(program).has_made_steps(max_steps)};
-  if (model.script) may_go_on = may_go_on && !ExprHandle{pool, model.read(model.script->fault)};
+  if (const std::optional<ir::VarId> fault = model.fault())
+    may_go_on = may_go_on && !ExprHandle{pool, model.read(*fault)};
   const ir::Block pause{{ir::Assignment{*monitor.triggered, pool.boolean(true)}},
                         {ir::Decide{pool.boolean(false)}}};
   monitor.on_state =

@@ -7,6 +7,7 @@
 #include "kernel/ir/expr_handle.h"
 #include "kernel/ir/rewriting.h"
 #include "kernel/smc/methods/model_rewriting.h"
+#include "kernel/support/diagnostic.h"
 #include "kernel/support/match.h"
 
 namespace assay::methods {
@@ -26,7 +27,7 @@ class SchedulerPass {
         observable_(changing_variables(model)),
         step_count_(model.add({"", ir::Type::Int, {0, ir::max_int}, 0, ir::Role::Hidden})) {}
 
-  void resolve_draws() {
+  void resolve_draws(const ir::Script& script) {
     const ir::VarId key = model_.add({"", ir::Type::Int, {0, ir::max_int}, 0, ir::Role::Scratch});
     replace_draws(model_, [&](const ir::Draw& draw) {
       if (!draw.is_nondeterministic) return ir::Block{{draw}};
@@ -34,37 +35,43 @@ class SchedulerPass {
           {ir::Assignment{draw.variable, value_from_hash(draw, mix(model_.read(key), next_site()))}}};
     });
     ir::Block compute_key{{ir::Assignment{key, model_.read(parameters_.salt)}}};
-    ir::Block& start = model_[model_.script->start].body;
+    ir::Block& start = model_[script.start].body;
     start = compute_key + start;
     compute_key.push_back({ir::Assignment{key, mix(model_.read(key), observed_step_count())}});
     for (std::size_t i = 0; i < observable_.size(); ++i)
       compute_key.push_back({ir::Assignment{key, mix(model_.read(key), observe(i))}});
     compute_key.push_back({increment_step_count()});
-    ir::Block& step = model_[model_.script->step].body;
+    ir::Block& step = model_[script.step].body;
     step = compute_key + step;
   }
 
-  void resolve_moves() {
-    std::vector<MoveId>& options = model_.choices.parts;
+  void resolve_moves(ir::GuardedCommands& commands) {
+    // Each option keeps its place, and so its action. The pass only adds moves and derived values.
+    auto& [time, moves, choices, choice_actions, actions, nondeterministic_choices, derived_values, urgent,
+           initial_states] = commands;
+    ir::require_one_initial_state(initial_states);
+    if (urgent) reject("a scheduler cannot be applied to a model that already has urgent states");
+    std::vector<MoveId>& options = choices.parts;
     const std::vector<MoveId> nondeterministic(
-        options.begin(), options.begin() + static_cast<std::ptrdiff_t>(model_.nondeterministic_choices));
-    evaluate_fallible_guards(nondeterministic);
+        options.begin(), options.begin() + static_cast<std::ptrdiff_t>(nondeterministic_choices));
+    evaluate_fallible_guards(commands, nondeterministic);
     key_ = mix(model_.read(parameters_.salt), observed_step_count());
     for (std::size_t i = 0; i < observable_.size(); ++i) {
       key_ = mix(key_, observe(i));
       if (i % 64 == 63)
-        key_ = add_derived_value(model_, key_);  // Limits the depth, because simulators recurse.
+        key_ = add_derived_value(model_, commands, key_);  // Limits the depth, because simulators recurse.
     }
-    key_ = add_derived_value(model_, key_);
+    key_ = add_derived_value(model_, commands, key_);
 
-    const ActionRanking ranking = rank_actions(nondeterministic);
-    std::ranges::copy(gate_by_ranking(nondeterministic, ranking, {increment_step_count()}), options.begin());
-    if (model_.time == ir::Time::Continuous) {
-      model_.urgent = pool_.binary(BinaryOp::LessEqual, pool_.integer(0), ranking.best);
+    const ActionRanking ranking = rank_actions(commands, nondeterministic);
+    std::ranges::copy(gate_by_ranking(commands, nondeterministic, ranking, {increment_step_count()}),
+                      options.begin());
+    if (time == ir::Time::Continuous) {
+      urgent = pool_.binary(BinaryOp::LessEqual, pool_.integer(0), ranking.best);
       for (MoveId& rated : std::span(options).subspan(nondeterministic.size()))
-        rated = synchronize_with_gate(model_, rated, pool_.negation(*model_.urgent), {pool_.real(1)});
+        rated = synchronize_with_gate(commands, rated, pool_.negation(*urgent), {pool_.real(1)});
     }
-    model_.nondeterministic_choices = 0;
+    nondeterministic_choices = 0;
   }
 
  private:
@@ -137,47 +144,52 @@ class SchedulerPass {
 
   /// A ranking evaluates many guards in one expression, and could not report which of them failed. So each
   /// guard that may fail is first evaluated alone.
-  void evaluate_fallible_guards(const std::vector<MoveId>& moves) {
-    for (const MoveId move : commands_under(model_, moves)) {
-      const auto& command = std::get<ir::Command>(model_[move]);
-      if (pool_[command.guard].range.may_fail) add_derived_value(model_, command.guard, command.span);
+  void evaluate_fallible_guards(ir::GuardedCommands& commands, const std::vector<MoveId>& moves) {
+    for (const MoveId move : commands_under(commands, moves)) {
+      const auto& command = std::get<ir::Command>(commands[move]);
+      if (pool_[command.guard].range.may_fail)
+        add_derived_value(model_, commands, command.guard, command.span);
     }
   }
 
-  ActionRanking rank_actions(const std::vector<MoveId>& moves) {
+  ActionRanking rank_actions(ir::GuardedCommands& commands, const std::vector<MoveId>& moves) {
     const auto index_mask = static_cast<double>(std::bit_ceil(moves.size()) - 1);
     std::vector<ExprId> ranks;
     for (const MoveId move : moves) {
       const ExprId rank =
           pool_.binary(BinaryOp::BitOr, masked(mix(key_, next_site()), ir::max_int - index_mask),
                        pool_.integer(static_cast<double>(ranks.size())));
-      ranks.push_back(pool_.select(ir::enabling_condition(model_, move), rank, pool_.integer(-1)));
+      ranks.push_back(pool_.select(ir::enabling_condition(pool_, commands, move), rank, pool_.integer(-1)));
     }
-    return {add_derived_value(model_, max_of(pool_, ranks)), index_mask};
+    return {add_derived_value(model_, commands, max_of(pool_, ranks)), index_mask};
   }
 
-  std::vector<MoveId> gate_by_ranking(const std::vector<MoveId>& moves, const ActionRanking& ranking,
+  std::vector<MoveId> gate_by_ranking(ir::GuardedCommands& commands, const std::vector<MoveId>& moves,
+                                      const ActionRanking& ranking,
                                       const std::vector<ir::Assignment>& update = {}) {
     std::vector<MoveId> gated;
     for (const MoveId move : moves) {
       const ExprId wins = equals(masked(ranking.best, ranking.index_mask), static_cast<double>(gated.size()));
-      gated.push_back(synchronize_with_gate(model_, resolved(move), wins, {pool_.real(1), update}));
+      gated.push_back(
+          synchronize_with_gate(commands, resolved(commands, move), wins, {pool_.real(1), update}));
     }
     return gated;
   }
 
   /// Returns a copy, because a move with a rate may share the original.
-  MoveId resolved(MoveId move) {
+  MoveId resolved(ir::GuardedCommands& commands, MoveId move) {
     if (const auto known = resolved_.find(move); known != resolved_.end()) return known->second;
     return resolved_[move] = match(
-               ir::Move(model_[move]), [&](const ir::Command&) { return move; },
+               ir::Move(commands[move]), [&](const ir::Command&) { return move; },
                [&](const ir::Choice& one) {
-                 if (one.parts.size() < 2) return one.parts.empty() ? move : resolved(one.parts.front());
-                 return model_.add(ir::Choice{gate_by_ranking(one.parts, rank_actions(one.parts))});
+                 if (one.parts.size() < 2)
+                   return one.parts.empty() ? move : resolved(commands, one.parts.front());
+                 return commands.add(
+                     ir::Choice{gate_by_ranking(commands, one.parts, rank_actions(commands, one.parts))});
                },
                [&](ir::Synchronization all) {
-                 for (MoveId& part : all.parts) part = resolved(part);
-                 return model_.add(std::move(all));
+                 for (MoveId& part : all.parts) part = resolved(commands, part);
+                 return commands.add(std::move(all));
                });
   }
 
@@ -190,6 +202,17 @@ class SchedulerPass {
   int sites_ = 0;
   std::map<MoveId, MoveId> resolved_;
 };
+
+bool has_nondeterministic_draws(const ir::Model& model) {
+  bool is_found = false;
+  for (const ir::Procedure& procedure : model.procedures) {
+    for_each_statement(procedure.body, [&](const ir::Statement& statement) {
+      const auto* draw = std::get_if<ir::Draw>(&statement.node);
+      is_found = is_found || (draw != nullptr && draw->is_nondeterministic);
+    });
+  }
+  return is_found;
+}
 
 }  // namespace
 
@@ -206,14 +229,10 @@ std::array<simulation::VariableValue, 3> SchedulerParameters::values_for(Schedul
 }
 
 bool has_nondeterministic_choices(const ir::Model& model) {
-  bool is_found = model.nondeterministic_choices > 0;
-  for (const ir::Procedure& procedure : model.procedures) {
-    for_each_statement(procedure.body, [&](const ir::Statement& statement) {
-      const auto* draw = std::get_if<ir::Draw>(&statement.node);
-      is_found = is_found || (draw != nullptr && draw->is_nondeterministic);
-    });
-  }
-  return is_found;
+  return match(
+      model.behaviour,
+      [](const ir::GuardedCommands& commands) { return commands.nondeterministic_choices > 0; },
+      [&](const ir::Script&) { return has_nondeterministic_draws(model); });
 }
 
 SchedulerParameters resolve_nondeterminism(ir::Model& model, SchedulerId scheduler) {
@@ -224,11 +243,9 @@ SchedulerParameters resolve_nondeterminism(ir::Model& model, SchedulerId schedul
   for (const auto& [parameter, value] : scheduler_parameters.values_for(scheduler))
     model.variables[index(parameter)].initial = value;
   SchedulerPass scheduling(model, scheduler_parameters);
-  if (model.script) {
-    scheduling.resolve_draws();
-  } else {
-    scheduling.resolve_moves();
-  }
+  match(
+      model.behaviour, [&](ir::GuardedCommands& commands) { scheduling.resolve_moves(commands); },
+      [&](const ir::Script& script) { scheduling.resolve_draws(script); });
   return scheduler_parameters;
 }
 

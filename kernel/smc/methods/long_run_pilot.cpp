@@ -103,7 +103,7 @@ class BatchLengthPilot {
   }
 
   double first_length() {
-    if (context_.model.time == ir::Time::Discrete) return steps_of_a_first_batch;
+    if (context_.model.time() == ir::Time::Discrete) return steps_of_a_first_batch;
     std::vector<double> times(pilot_runs);
     simulator_.run(
         pilot_runs,

@@ -3,7 +3,7 @@
 namespace assay::methods {
 
 std::optional<SchedulerParameters> apply_scheduler(ir::Model& model, const Tuning& tuning) {
-  const bool is_wanted = tuning.scheduler || model.time == ir::Time::Continuous;
+  const bool is_wanted = tuning.scheduler || model.time() == ir::Time::Continuous;
   if (!is_wanted || !has_nondeterministic_choices(model)) return std::nullopt;
   return resolve_nondeterminism(model, tuning.scheduler.value_or(0));
 }

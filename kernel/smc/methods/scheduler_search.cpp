@@ -27,8 +27,8 @@ bool has_window(const logic::Formula& formula) {
 /// Returns whether the best choice may depend on the step count. If not, a scheduler that observed the count
 /// would only behave randomly.
 bool depends_on_step_count(const QueryContext& context) {
-  if (context.model.time == ir::Time::Continuous) return false;
-  return context.model.script || context.horizon ||
+  if (context.model.time() == ir::Time::Continuous) return false;
+  return context.model.tick() || context.horizon ||
          match(
              context.query.subject, [](const logic::Formula& formula) { return has_window(formula); },
              [](const logic::RunMeasure&) { return true; },
@@ -85,7 +85,7 @@ RunLengths measure_random_schedulers(const QueryContext& context, const PlainPro
       [&](std::uint64_t, const simulation::RunOutcome& outcome) {
         const bool is_capped = outcome.verdict == RunVerdict::Undecided && !outcome.faulted;
         if (!is_capped) lengths.decided.push_back(outcome.steps);
-        steps += outcome.steps + (is_capped && !context.model.script ? steps_of_an_undecided_run : 0);
+        steps += outcome.steps + (is_capped && context.model.can_halt() ? steps_of_an_undecided_run : 0);
       });
   lengths.work_per_run = simulator.work(1, steps / static_cast<double>(runs));
   return lengths;

@@ -28,9 +28,9 @@ void add_conjuncts(const ir::ExprPool& pool, ExprId condition, std::vector<ExprI
 ir::Block filtered_start(ir::Model& model, const logic::HistoryUpdates& history,
                          const std::vector<ExprId>& filters, VarId is_excluded) {
   ir::ExprPool& pool = model.expressions;
-  const ir::Block& start = model[model.script->start].body;
+  const ir::Block& start = model[model.script().start].body;
   // For each variable, the number of statements after which its value is final.
-  std::map<VarId, std::size_t> final_after{{model.script->fault, SIZE_MAX}};
+  std::map<VarId, std::size_t> final_after{{model.script().fault, SIZE_MAX}};
   for (std::size_t i = 0; i < start.size(); ++i) {
     for (const VarId id : written_variables(model, {start[i]})) final_after[id] = i + 1;
   }

@@ -75,7 +75,7 @@ SuccessorEnumerator::StepResult SuccessorEnumerator::step() {
   } else {
     generator_.state_packing().unpack(unpacked_.data(), frame_.data());
   }
-  AlignedLaneRow& fault = frame_[slot_of(generator_.model().script->fault)];
+  AlignedLaneRow& fault = frame_[slot_of(generator_.model().script().fault)];
   frame_[length_slot_] = fault = AlignedLaneRow{};
   const jit::LaneSet faulted = call(is_starting_ ? NextStateGenerator::Start : NextStateGenerator::Step);
   for (jit::LaneSet lanes = faulted; lanes != 0; lanes &= lanes - 1) fault.row[std::countr_zero(lanes)] = 1;

@@ -94,7 +94,7 @@ void lower(const ClaimModelDraft& draft) {
   draft.claim_model->model = std::make_shared<ir::Model>(std::move(lowered.model));
   ir::Model& model = *draft.claim_model->model;
   draft.claim_model->fault =
-      model.script ? model.script->fault : model.add({"", ir::Type::Bool, {0, 1}, 0, ir::Role::Hidden});
+      model.fault() ? *model.fault() : model.add({"", ir::Type::Bool, {0, 1}, 0, ir::Role::Hidden});
   Diagnostics errors;
   for (std::size_t i = 0; i < requests.size(); ++i) {
     errors.attempt([&] {

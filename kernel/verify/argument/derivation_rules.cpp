@@ -156,7 +156,7 @@ void plan_trace(ProofStepBuilder& builder) {
   builder.require(
       "traces are included", "the abstract model lacks a trace",
       builder.add(fmt::format("inclusion {} {}", premise.claim_model->identity, abstract.hypothesis.text),
-                  identity_query, make, verify::uses_adaptive_integration(*abstract.model)));
+                  identity_query, make, abstract.model->has_adaptive_integration()));
 }
 
 void plan_formalization(ProofStepBuilder& builder) {

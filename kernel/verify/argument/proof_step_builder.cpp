@@ -67,7 +67,7 @@ VerificationQuery ProofStepBuilder::make_lemma(AnnotatedFormula hypothesis, Anno
 TaskId ProofStepBuilder::add(std::string_view kind, const VerificationQuery& query,
                              std::function<std::unique_ptr<verify::VerificationTask>()> make,
                              bool differs_from_format_1) {
-  differs_from_format_1 = differs_from_format_1 || verify::uses_adaptive_integration(*query.model);
+  differs_from_format_1 = differs_from_format_1 || query.model->has_adaptive_integration();
   std::vector<std::string> fixed_variables;
   fixed_variables.reserve(query.fixed_variables.size());
   for (const ir::VarId id : query.fixed_variables) fixed_variables.push_back((*query.model)[id].name);

@@ -82,7 +82,7 @@ VerifyJob::VerifyJob(VerifyRequest request)
          title(query),
          [query_set = query_set_, query] { return make_verifier(query_set->verification_query(query)); },
          [query_set = query_set_, query] {
-           return uses_adaptive_integration(*query_set->verification_query(query).model);
+           return query_set->verification_query(query).model->has_adaptive_integration();
          }}));
   }
 }

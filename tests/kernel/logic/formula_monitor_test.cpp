@@ -58,15 +58,16 @@ ir::Model faulting_script(double pace, double fault_chance) {
     body.push_back({ir::Check{pool.negation(model.read(coin)), "bad luck"}});
     return model.add(ir::Procedure{"flip", body});
   };
-  model.script = {procedure([](unsigned) { return 0.5; }),
-                  procedure([&](unsigned i) { return flip_chance(i, pace); }),
-                  model.add({"fault", Type::Bool, {0, 1}})};
+  model.behaviour = ir::Script{procedure([](unsigned) { return 0.5; }),
+                               procedure([&](unsigned i) { return flip_chance(i, pace); }),
+                               model.add({"fault", Type::Bool, {0, 1}})};
   return model;
 }
 
 void add_command(ir::Model& model, ir::Command command) {
-  model.choices.parts.push_back(model.add(ir::Move{std::move(command)}));
-  model.choice_actions.push_back(ir::silent_action);
+  ir::GuardedCommands& commands = model.commands();
+  commands.choices.parts.push_back(commands.add(std::move(command)));
+  commands.choice_actions.push_back(ir::silent_action);
 }
 
 ir::Model deadlocking_chain(unsigned first_letter, double pace, double stop_chance) {

@@ -113,7 +113,7 @@ TEST(VerifyAgreement, OnRandomFormulasWithTheDefinitionOfLtl) {
 std::size_t count_states(const std::string& text) {
   const ir::Model model = languages::load_model({.model = {"model.prism", text}})->lower({}, {}).model;
   std::set<ir::State> seen{model.initial_state()};
-  simulation::TransitionEvaluator transitions(model);
+  simulation::TransitionEvaluator transitions(model, model.commands());
   for (std::vector<ir::State> open{model.initial_state()}; !open.empty();) {
     const ir::State state = std::move(open.back());
     open.pop_back();

@@ -108,10 +108,10 @@ struct Runs {
       simulation::StatementExecutor executor(model, state, &stream);
       executor.set_input_overrides(stand_ins);
       try {
-        executor.call(model.script->start);
+        executor.call(model.script().start);
         for (unsigned step = 1; step <= 40; ++step) {
           if (run % 2 == 1) stand_ins[place("u")] = boundaries.at(stream.uniform_below(boundaries.size()));
-          executor.call(model.script->step);
+          executor.call(model.script().step);
           seen.push_back({step, state[place("x")], state[place("y")], state[place("z")]});
         }
       } catch (const simulation::RunError&) {

@@ -207,7 +207,8 @@ TEST(Flows, AModelSaysWhetherItMayRefineThem) {
   const auto refines = [](const std::string& equations, const std::string& substeps = "") {
     const std::string variables = "var x : double = 1; var v : double; input u : double in [0, 1];";
     return instance_of(requirements_request(flowing(variables, equations, substeps), "G<=1 x > 0"))
-        ->program.model.script->has_adaptive_integration;
+        ->program.model.script()
+        .has_adaptive_integration;
   };
   EXPECT_FALSE(refines("x' = u - u * x;"));
   EXPECT_FALSE(refines("x' = 1000 * v; v' = -x / 1000 + 1;"));  // It turns by 0.1 rad in a tick.

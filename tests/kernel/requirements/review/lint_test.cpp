@@ -266,7 +266,7 @@ TEST(Anatomy, HasTheRunsOfThePlainModel) {
     const std::vector<double> plain = values_of("x", model, 30);
     for (std::size_t tick = 0; tick < plain.size(); ++tick) {
       try {
-        executor.call(tick == 0 ? instrumented.model.script->start : instrumented.model.script->step);
+        executor.call(tick == 0 ? instrumented.model.script().start : instrumented.model.script().step);
       } catch (const simulation::RunError&) {
         EXPECT_EQ(tick + 1, plain.size()) << model;
       }
@@ -288,8 +288,8 @@ TEST(Lint, NeverCallsDeadWhatARunDoes) {
     for (std::uint64_t run = 0; run < 100; ++run) {
       bench.reset(run);
       for (int tick = 0;
-           tick < 30 && !bench.run(reachability::call_of(tick == 0 ? instrumented.model.script->start
-                                                                   : instrumented.model.script->step),
+           tick < 30 && !bench.run(reachability::call_of(tick == 0 ? instrumented.model.script().start
+                                                                   : instrumented.model.script().step),
                                    {});
            ++tick)
         coverage.record_mode(0, bench);

@@ -35,12 +35,12 @@ class Streamlining : public testing::Test {
 
   template <class Visit>
   void for_each_of_a_step(Visit visit) const {
-    for_each_reachable_statement(lean, lean[lean.script->step].body, visit);
+    for_each_reachable_statement(lean, lean[lean.script().step].body, visit);
   }
 
   std::vector<std::string> written_in_a_step() const {
     std::vector<std::string> names;
-    for (const ir::VarId id : written_variables(lean, lean[lean.script->step].body)) {
+    for (const ir::VarId id : written_variables(lean, lean[lean.script().step].body)) {
       if (lean[id].is_declared()) names.push_back(lean[id].name);
     }
     return names;

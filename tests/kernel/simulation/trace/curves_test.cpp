@@ -20,7 +20,7 @@ ir::Program pump() {
   model.add({"gain", ir::Type::Real, {}, 0, ir::Role::Input, true});
   model.add({"T", ir::Type::Real});
   for (const char* name : {"action", "rate", "Rate"}) model.add({name, ir::Type::Real});
-  model.script = {.tick = {1, 100}};
+  model.behaviour = ir::Script{.tick = {1, 100}};
   return ir::Program(std::move(model));
 }
 

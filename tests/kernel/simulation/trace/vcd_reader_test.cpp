@@ -11,7 +11,7 @@ ir::Program counter() {
   model.add({"n", ir::Type::Int, {-300, 300}, 0, ir::Role::Input});
   model.add({"a[1]", ir::Type::Int, {0, 9}, 0, ir::Role::Input});
   model.add({"x", ir::Type::Real, {}, 0, ir::Role::Input});
-  model.script = {.tick = {1, 1}};
+  model.behaviour = ir::Script{.tick = {1, 1}};
   return ir::Program(std::move(model));
 }
 

@@ -23,11 +23,11 @@ class Writers : public testing::Test {
 
   std::string written(std::uint32_t last_step, const std::function<ir::State(std::uint32_t)>& state_at,
                       const std::function<void(const RunTrace&, const TextSink&)>& writer) {
-    model_.script = {.tick = {25, 10'000}};
+    model_.behaviour = ir::Script{.tick = {25, 10'000}};
     const ir::Program program(model_);
     const RunTrace trace{program, declared_variables(program), [&](const TraceVisitor& visit) {
                            for (std::uint32_t step = 0; step <= last_step; ++step)
-                             visit({step, model_.script->tick.seconds(step), {}, state_at(step)});
+                             visit({step, model_.script().tick.seconds(step), {}, state_at(step)});
                          }};
     std::string text;
     writer(trace, [&](std::string_view piece) { text += piece; });
