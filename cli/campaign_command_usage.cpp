@@ -70,10 +70,11 @@ void declare_parameters(CommandUsage& usage, VerifyCommand& command) {
   add_exports(usage, command.session.exports, false);
   add_output(usage, command.output);
   add_session_options(usage, command.session);
-  usage.footer = R"(With no property, it looks for faults, or in a PRISM model for deadlocks.
+  usage.footer = R"(With no property, it looks for faults, or in a PRISM or JANI model for deadlocks.
 Examples:
   assay verify crush.req --const MENDED=false --csv race.csv
   assay verify tank.req --property 'G level < 100' --engine induction
+  assay verify pump.jani --property 'G ("pump.idle" => level < 9)'
   assay verify lock.req --property 'G (asks -> F has)' --assume 'G F turn == 0')";
 }
 

@@ -72,7 +72,7 @@ void declare_parameters(CommandUsage& usage, ImportCommand& command) {
 }
 
 void declare_parameters(CommandUsage& usage, LintCommand& command) {
-  usage.add("MODELS", "", command.files, "Each is .req or PRISM; all .docx and .csv files make one")
+  usage.add("MODELS", "", command.files, "Each is .req, PRISM or JANI; all .docx and .csv files make one")
       .is_required = true;
   add_constants(usage, command.constants);
   add_effort(usage, command.effort);

@@ -59,7 +59,9 @@ RunSource run_source_from_result_file(const SimulateCommand& command) {
 RunSource make_run_source(const SimulateCommand& command) {
   if (storage::is_result_file(command.input.model)) return run_source_from_result_file(command);
   if (command.job) reject("--job is for a result file, not a model");
-  return {read_simulation_request(command.input, fresh_seed())};
+  smc::CheckRequest request = read_simulation_request(command.input, fresh_seed());
+  request.input.follows_recording = command.inputs && !command.input.scheduler && !command.result;
+  return {std::move(request)};
 }
 
 QueryIndices select_queries(const SimulateCommand& command, const smc::QuerySet& query_set) {

@@ -31,7 +31,25 @@ std::vector<ir::State> find_initial_states(ir::Model model, const InitialConditi
   reject(initial_condition.span, error.what());
 }
 
+std::vector<ir::State> find_all_initial_states(const ir::Model& model,
+                                               const InitialCondition& initial_condition) {
+  const std::size_t limit =
+      std::clamp<std::size_t>(max_values / (model.variables.size() + 1), 1, max_initial_states);
+  std::vector<ir::State> states = find_initial_states(model, initial_condition, limit + 1);
+  if (states.size() > limit)
+    reject(initial_condition.span, fmt::format("there are more than the limit of {} initial states", limit),
+           "narrow the condition");
+  return states;
+}
+
 }  // namespace
+
+void set_all_initial_states(ir::Model& model, const InitialCondition& initial_condition) {
+  std::vector<ir::State> states = find_all_initial_states(model, initial_condition);
+  std::ranges::sort(states);
+  for (std::size_t i = 0; i < states.front().size(); ++i) model.variables[i].initial = states.front()[i];
+  if (states.size() > 1) model.commands().initial_states = std::move(states);
+}
 
 void InitialStates::extract_selection(std::vector<ConstantSetting>& settings) {
   const auto found =
@@ -43,12 +61,7 @@ void InitialStates::extract_selection(std::vector<ConstantSetting>& settings) {
 
 void InitialStates::enumerate(const ir::Model& model, const InitialCondition& initial_condition,
                               std::vector<SweepAxis>& axes) {
-  const std::size_t limit =
-      std::clamp<std::size_t>(max_values / (model.variables.size() + 1), 1, max_initial_states);
-  states_ = find_initial_states(model, initial_condition, limit + 1);
-  if (states_.size() > limit)
-    reject(initial_condition.span, fmt::format("there are more than the limit of {} initial states", limit),
-           "narrow the condition");
+  states_ = find_all_initial_states(model, initial_condition);
   may_vary_in_sweep_ = std::ranges::any_of(
       axes, [](const SweepAxis& axis) { return axis.affects_model && axis.values.size() > 1; });
   if (!has_several()) return;

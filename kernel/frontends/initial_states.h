@@ -13,6 +13,9 @@ struct InitialCondition {
   Span span;
 };
 
+/// Gives the model's guarded commands all their initial states at once. Throws InputError.
+void set_all_initial_states(ir::Model& model, const InitialCondition& initial_condition);
+
 /// Treats several initial states as the values of one more sweep axis. Each function throws InputError.
 class InitialStates {
  public:
@@ -27,6 +30,7 @@ class InitialStates {
   /// Rejects `init=...` unless there are several states. Call it after `enumerate`, or instead of it.
   void check_selection() const;
 
+  bool has_selection() const { return selection_.has_value(); }
   bool has_several() const { return states_.size() > 1; }
   /// Sets the initial values of the model's variables to the initial state of this point of the sweep.
   void set_initial_values(ir::Model& model, const InitialCondition& initial_condition,

@@ -5,6 +5,7 @@
 
 #include <numbers>
 
+#include "kernel/ir/definedness.h"
 #include "kernel/ir/elementary.h"
 #include "kernel/ir/expr_handle.h"
 #include "kernel/support/diagnostic.h"
@@ -22,6 +23,48 @@ constexpr double max_count = 200;
 struct SampleExpression {
   ExprHandle value, has_valid_parameters;
 };
+
+struct ValueProbability {
+  ExprHandle is_possible, probability;
+};
+
+/// The integers that a distribution may give, whatever values its parameters have.
+struct FiniteSupport {
+  double low, high;
+  ExprHandle has_valid_parameters;
+  std::function<ValueProbability(double value)> probability_of;  // It assumes valid parameters.
+
+  double size() const { return std::max(high - low + 1, 1.0); }
+};
+
+ir::ExprId power_of(ExprHandle base, int exponent) {
+  if (exponent == 0) return base.pool->real(1);
+  return exponent == 1 ? base.id : apply(ir::BinaryOp::Power, base, exponent).id;
+}
+
+ValueProbability binomial_probability(ExprHandle p, int trials, int successes) {
+  ir::ExprPool& pool = *p.pool;
+  double ways = 1;
+  for (int i = 1; i <= successes; ++i) ways = ways * (trials - successes + i) / i;
+  const ExprHandle always(pool, pool.boolean(true));
+  const ir::ExprId of_one_way = times(pool, power_of(p, successes), power_of(1 - p, trials - successes));
+  return {(successes > 0 ? 0 < p : always) && (successes < trials ? p < 1 : always),
+          {pool, times(pool, pool.real(ways), of_one_way)}};
+}
+
+/// With invalid parameters, the first value is certain. Evaluating the sample then reports the error, but
+/// only if the assignment does evaluate it.
+SampleExpression enumerated_sample(const FiniteSupport& support, SampleOutcomes& outcomes) {
+  const ExprHandle valid = support.has_valid_parameters;
+  ir::ExprPool& pool = *valid.pool;
+  const std::size_t position = outcomes.choose(static_cast<std::size_t>(support.size()));
+  const double value = support.low + static_cast<double>(position);
+  const auto [is_possible, probability] = support.probability_of(value);
+  const ExprHandle is_usable = ExprHandle(pool, ir::Definedness(pool).condition_for(valid.id)) && valid;
+  outcomes.add_factor(select(is_usable, is_possible, ExprHandle(pool, pool.boolean(position == 0))),
+                      select(is_usable, probability, 1));
+  return {{pool, pool.real(value)}, valid};
+}
 
 /// Builds each sample by inverse transform sampling, by the Box-Muller transform, or from samples of simpler
 /// distributions.
@@ -107,7 +150,22 @@ class SampleBuilder {
             a <= mode && mode <= b};
   }
 
+  FiniteSupport discrete_uniform_support() {
+    const ExprHandle a = argument(0, Type::Int);
+    const ExprHandle b = argument(1, Type::Int);
+    return {pool_[a.id].range.low, pool_[b.id].range.high, a <= b,
+            [=](double value) { return ValueProbability{a <= value && value <= b, 1 / (b - a + 1)}; }};
+  }
+  FiniteSupport bernoulli_support() { return support_of_successes(1); }
+  FiniteSupport binomial_support() { return support_of_successes(count_argument(1)); }
+
  private:
+  FiniteSupport support_of_successes(int trials) {
+    const ExprHandle p = argument(0);
+    return {0, static_cast<double>(trials), 0 <= p && p <= 1,
+            [=](double value) { return binomial_probability(p, trials, static_cast<int>(value)); }};
+  }
+
   ExprHandle number(double value) { return {pool_, pool_.real(value)}; }
   ExprHandle argument(std::size_t i, Type type = Type::Real) {
     return {pool_,
@@ -154,12 +212,14 @@ struct DistributionInfo {
   std::size_t arguments;
   SampleExpression (SampleBuilder::*build_sample)();
   bool is_discrete = false;
+  FiniteSupport (SampleBuilder::*build_support)() = nullptr;  // Null if there are infinitely many values.
 };
 
 const std::map<std::string_view, DistributionInfo> distributions{
-    {"DiscreteUniform", {2, &SampleBuilder::discrete_uniform, true}},
-    {"Bernoulli", {1, &SampleBuilder::bernoulli, true}},
-    {"Binomial", {2, &SampleBuilder::binomial, true}},
+    {"DiscreteUniform",
+     {2, &SampleBuilder::discrete_uniform, true, &SampleBuilder::discrete_uniform_support}},
+    {"Bernoulli", {1, &SampleBuilder::bernoulli, true, &SampleBuilder::bernoulli_support}},
+    {"Binomial", {2, &SampleBuilder::binomial, true, &SampleBuilder::binomial_support}},
     {"Geometric", {1, &SampleBuilder::geometric, true}},
     {"Poisson", {1, &SampleBuilder::poisson, true}},
     {"Uniform", {2, &SampleBuilder::continuous_uniform}},
@@ -177,6 +237,22 @@ const std::map<std::string_view, DistributionInfo> distributions{
     {"Weibull", {2, &SampleBuilder::weibull}},
     {"Triangular", {3, &SampleBuilder::triangular}}};
 
+SampleExpression build_sample(const JsonNode& name, SampleBuilder builder, SampleOutcomes& outcomes) {
+  const DistributionInfo& distribution = distributions.at(name.text());
+  const bool is_finite = distribution.build_support != nullptr;
+  if (outcomes.policy() != SamplePolicy::Draw && is_finite) {
+    const FiniteSupport support = (builder.*distribution.build_support)();
+    if (support.size() <= SampleOutcomes::max_outcomes) return enumerated_sample(support, outcomes);
+  }
+  if (outcomes.policy() != SamplePolicy::Enumerate) return (builder.*distribution.build_sample)();
+  const std::string count =
+      is_finite ? fmt::format("more than {}", SampleOutcomes::max_outcomes) : "infinitely many";
+  reject(name.span,
+         fmt::format("the distribution '{}' may give {} values here, so its runs cannot be enumerated",
+                     name.text(), count),
+         "use assay check");
+}
+
 }  // namespace
 
 ir::ExprId lower_sample(const JsonNode& sample, const JaniContext& context, ExpressionLowering& expressions) {
@@ -192,7 +268,7 @@ ir::ExprId lower_sample(const JsonNode& sample, const JaniContext& context, Expr
 
   ir::ExprPool& pool = expressions.model().expressions;
   const auto [value, has_valid_parameters] =
-      (SampleBuilder(sample, context, expressions).*distribution.build_sample)();
+      build_sample(name, SampleBuilder(sample, context, expressions), *context.outcomes);
   if (pool.constant_value(has_valid_parameters.id) == 0)
     reject(sample["args"].span, fmt::format("{} has no such arguments", name.text()));
   const ir::ExprId checked =

@@ -2,7 +2,8 @@
 
 #include "kernel/frontends/jani/expressions.h"
 
-/// Lowers the sampling of JANI's probability distributions to expressions over uniform random variables.
+/// Lowers the sampling of JANI's probability distributions to expressions over uniform random variables, or
+/// to the value that the sample has in the outcome being enumerated.
 namespace assay::jani {
 
 /// Returns an expression for one sample. Its evaluation fails if the distribution's parameters are invalid.

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "kernel/frontends/jani/json_tree.h"
+#include "kernel/frontends/jani/sample_outcomes.h"
 #include "kernel/ir/model.h"
 
 /// Type-checks JANI expressions and lowers them to the IR. Arrays are split into scalars, and function calls
@@ -53,6 +54,7 @@ struct JaniContext {
   bool is_constant = false;
   /// The random variables that the current destination has used so far. Null if sampling is not allowed.
   std::vector<ir::VarId>* random_variables = nullptr;
+  SampleOutcomes* outcomes = nullptr;  ///< Set together with `random_variables`.
 };
 
 /// Lowers expressions, and owns the model's constants, variables and global names.
@@ -73,6 +75,7 @@ class ExpressionLowering {
   ir::ExprId draw_uniform(const JaniContext& context);
 
   JaniTerm lower(const JsonNode& node, const JaniContext& context);
+  JaniTerm lower_constant(const JsonNode& declaration);
   /// Converts the result to `type`. An int converts to a real, and a real that is always integral to an int.
   ir::ExprId lower(const JsonNode& node, ir::Type type, const JaniContext& context);
   ir::Value evaluate(const JsonNode& node, ir::Type type, const JaniScope& names);
@@ -88,7 +91,6 @@ class ExpressionLowering {
  private:
   JaniTerm lower_node(const JsonNode& node, const JaniContext& context);
   JaniTerm lower_name(const JsonNode& name, const JaniContext& context);
-  JaniTerm lower_constant(const JsonNode& declaration);
   JaniTerm lower_array_operator(const JsonNode& node, const JaniContext& context);
   JaniTerm lower_call(const JsonNode& call, const JaniContext& context);
   ir::ExprId lower_chain(const JsonNode& node, const JaniContext& context);

@@ -143,6 +143,14 @@ std::string_view JsonNode::op() const {
   return found != nullptr ? std::string_view(found->text()) : std::string_view();
 }
 
+void walk(const JsonNode& root, const std::function<bool(const JsonNode&)>& visit) {
+  for (std::vector pending{&root}; !pending.empty();) {
+    const JsonNode& node = *pending.back();
+    pending.pop_back();
+    if (visit(node)) pending.insert(pending.end(), node.children.rbegin(), node.children.rend());
+  }
+}
+
 JsonTree::JsonTree(const Span& text) {
   JsonTreeBuilder builder(text, nodes_);
   nlohmann::json::sax_parse(text.text(), &builder);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -35,6 +36,9 @@ struct JsonNode {
   /// Returns the operator of an expression, or an empty string if it has none.
   std::string_view op() const;
 };
+
+/// Visits the nodes in preorder. It skips the children of a node for which `visit` returns false.
+void walk(const JsonNode& root, const std::function<bool(const JsonNode&)>& visit);
 
 /// Owns all nodes in one flat container, so that destroying a deeply nested tree cannot overflow the stack.
 class JsonTree {

@@ -65,11 +65,10 @@ const JsonNode& target_variable_name(const JsonNode& target) {
 
 class MoveLowering {
  public:
-  MoveLowering(const std::deque<AutomatonInstance>& instances, bool has_nondeterminism,
-               const std::set<std::string_view>& observed_names, ExpressionLowering& expressions)
+  MoveLowering(const std::deque<AutomatonInstance>& instances, const MoveOptions& options,
+               ExpressionLowering& expressions)
       : instances_(instances),
-        has_nondeterminism_(has_nondeterminism),
-        observed_names_(observed_names),
+        options_(options),
         expressions_(expressions),
         model_(expressions.model()),
         pool_(model_.expressions),
@@ -97,6 +96,8 @@ class MoveLowering {
       commands_.choice_actions.push_back(action);
     }
     commands_.nondeterministic_choices = nondeterministic_moves_.size() - probabilistic_moves_.size();
+    if (options_.instrumented == nullptr) return;
+    for (const AutomatonInstance& instance : instances_) record_module(instance);
   }
 
  private:
@@ -140,7 +141,7 @@ class MoveLowering {
 
   void synchronise(const std::vector<InstanceNodes>& lists, const std::string& action, const Span& span) {
     if (lists.size() == 1 || may_interfere(lists) ||
-        (has_nondeterminism_ && std::ranges::any_of(lists, has_rate))) {
+        (options_.has_nondeterminism && std::ranges::any_of(lists, has_rate))) {
       for_each_combination(lists, span, budget_,
                            [&](const InstanceNodes& edges) { add_single_command(edges, action); });
       return;
@@ -149,16 +150,15 @@ class MoveLowering {
     ir::Synchronization synchronization;
     for (const InstanceNodes& edges : lists) {
       ir::Choice choice;
-      for (const InstanceNode& edge : edges)
-        choice.parts.push_back(commands_.add(lower_combined_edges({edge})));
+      for (const InstanceNode& edge : edges) choice.parts.push_back(add_command({edge}));
       synchronization.parts.push_back(choice.parts.size() == 1 ? choice.parts.front()
                                                                : commands_.add(std::move(choice)));
     }
-    add_choice(commands_.add(std::move(synchronization)), action, has_nondeterminism_);
+    add_choice(commands_.add(std::move(synchronization)), action, options_.has_nondeterminism);
   }
 
   void add_single_command(const InstanceNodes& edges, const std::string& action) {
-    add_choice(commands_.add(lower_combined_edges(edges)), action, has_nondeterminism_ && !has_rate(edges));
+    add_choice(add_command(edges), action, options_.has_nondeterminism && !has_rate(edges));
   }
 
   void add_choice(ir::MoveId move, const std::string& name, bool is_nondeterministic) {
@@ -167,10 +167,29 @@ class MoveLowering {
     (is_nondeterministic ? nondeterministic_moves_ : probabilistic_moves_).emplace_back(move, action->second);
   }
 
-  ExprId times(ExprId a, ExprId b) {
-    if (pool_.constant_value(a) == 1 || pool_.constant_value(b) == 1)
-      return pool_.constant_value(a) == 1 ? b : a;
-    return pool_.binary(BinaryOp::Multiply, a, b);
+  ir::MoveId add_command(const InstanceNodes& edges) {
+    const ir::MoveId command = commands_.add(lower_combined_edges(edges));
+    if (options_.instrumented == nullptr) return command;
+    for (const auto& [instance, edge] : edges) copies_of_edges_[{instance, edge}].push_back(command);
+    return command;
+  }
+
+  void record_module(const AutomatonInstance& instance) {
+    using frontends::InstrumentedModel;
+    std::map<std::string, std::vector<InstrumentedModel::WrittenCommand>> by_action;
+    for (const JsonNode* edge : instance.automaton->list("edges")) {
+      const JsonNode* action = edge->find("action");
+      InstrumentedModel::WrittenCommand written{edge->span, copies_of_edges_[{&instance, edge}]};
+      if (commands_.time == ir::Time::Continuous && !written.copies.empty()) {
+        const ir::Expr check = pool_[checked_probabilities({&instance, edge})];
+        if (const auto* test = std::get_if<ir::Select>(&check.node))
+          written.has_wrong_sum = pool_.negation(test->condition);
+      }
+      by_action[action != nullptr ? action->text() : ""].push_back(std::move(written));
+    }
+    InstrumentedModel::Module module{instance.name, (*instance.automaton)["name"].content_span()};
+    for (auto& [action, edges] : by_action) module.commands.push_back(std::move(edges));
+    options_.instrumented->modules.push_back(std::move(module));
   }
 
   /// Lowers a guard, a rate or a probability. A missing one is true or 1.
@@ -188,7 +207,7 @@ class MoveLowering {
     const auto* quotient = std::get_if<ir::Binary>(&pool_[probability].node);
     if (quotient != nullptr && quotient->op == BinaryOp::Divide && quotient->rhs == rate)
       return quotient->lhs;
-    return times(rate, probability);
+    return times(pool_, rate, probability);
   }
 
   /// Returns a factor that is 1 if the edge's probabilities add up to 1, and NaN otherwise. The simulators
@@ -226,10 +245,10 @@ class MoveLowering {
       if (node.find("rate") != nullptr && commands_.time == ir::Time::Discrete)
         reject(node["rate"].span, "an edge of a DTMC or an MDP has no rate");
       if (node.list("destinations").empty()) reject(node.span, "an edge needs a destination");
-      if (commands_.time == ir::Time::Continuous) check = times(check, checked_probabilities(edge));
+      if (commands_.time == ir::Time::Continuous) check = times(pool_, check, checked_probabilities(edge));
       const ExprId is_at_source = edge.instance->is_at(node["location"], model_);
       guard = pool_.both(guard, pool_.both(is_at_source, lower_member(edge, "guard", Type::Bool)));
-      rate = times(rate, lower_member(edge, "rate", Type::Real));
+      rate = times(pool_, rate, lower_member(edge, "rate", Type::Real));
       InstanceNodes& own = destinations.emplace_back();
       for (const JsonNode* destination : node.list("destinations"))
         own.push_back({edge.instance, destination});
@@ -239,10 +258,19 @@ class MoveLowering {
                          [&](const InstanceNodes& picked) {
                            ExprId weight = check;
                            for (auto edge = edges.begin(); const InstanceNode& destination : picked)
-                             weight = times(weight, weight_of(*edge++, destination.node));
-                           lower_update(picked, command.branches.emplace_back(ir::Branch{weight}));
+                             weight = times(pool_, weight, weight_of(*edge++, destination.node));
+                           add_branches(picked, weight, command);
                          });
     return command;
+  }
+
+  void add_branches(const InstanceNodes& destinations, ExprId weight, ir::Command& command) {
+    SampleOutcomes outcomes(pool_, options_.sample_policy);
+    do {
+      ir::Branch& branch = command.branches.emplace_back();
+      lower_update(destinations, branch, outcomes);
+      branch.weight = outcomes.weight_of_outcome(weight);
+    } while (outcomes.advance(destinations.front().node->span));
   }
 
   /// Returns the new value of the whole variable after `value` is assigned to `target`, such as `x[i]`.
@@ -275,7 +303,7 @@ class MoveLowering {
     return pool_.binary(BinaryOp::Equal, index, pool_.constant(Type::Int, static_cast<double>(position)));
   }
 
-  void lower_update(const InstanceNodes& destinations, ir::Branch& branch) {
+  void lower_update(const InstanceNodes& destinations, ir::Branch& branch, SampleOutcomes& outcomes) {
     std::vector<ir::Assignment>& update = branch.update;
     std::map<double, InstanceNodes> by_order;
     for (const auto& [instance, destination] : destinations) {
@@ -294,11 +322,11 @@ class MoveLowering {
         const JsonNode& target = (*assignment)["ref"];
         const JaniContext context{&instance->names, &before};
         const std::size_t variable = expressions_.variable(target_variable_name(target), instance->names);
-        const JaniTerm whole =
-            with_value(target,
-                       expressions_.lower((*assignment)["value"],
-                                          {context.names, &before, false, &branch.random_variables}),
-                       context, changes);
+        const JaniTerm whole = with_value(
+            target,
+            expressions_.lower((*assignment)["value"],
+                               {context.names, &before, false, &branch.random_variables, &outcomes}),
+            context, changes);
         const JaniTerm value = expressions_.convert(
             whole, (*expressions_.variables()[variable].syntax)["type"], assignment->span);
         if (!assigned.insert(variable).second && target.op() != "aa" && changes[variable] != value)
@@ -311,7 +339,7 @@ class MoveLowering {
       JaniVariable& variable = expressions_.variables()[position];
       if (!variable.is_transient) {
         assign(variable.base_value, value, spans[position], update);
-      } else if (observed_names_.contains((*variable.syntax)["name"].text())) {
+      } else if (options_.observed_names.contains((*variable.syntax)["name"].text())) {
         store_transient_value(variable, value, spans[position], update);
       }
     }
@@ -342,23 +370,22 @@ class MoveLowering {
   }
 
   const std::deque<AutomatonInstance>& instances_;
-  bool has_nondeterminism_;
-  const std::set<std::string_view>& observed_names_;
+  const MoveOptions& options_;
   ExpressionLowering& expressions_;
   ir::Model& model_;
   ir::ExprPool& pool_;
   ir::GuardedCommands& commands_;
   std::map<std::string, ir::ActionId> actions_{{"", ir::silent_action}};
   LabelledMoves nondeterministic_moves_, probabilistic_moves_;
+  std::map<std::pair<const AutomatonInstance*, const JsonNode*>, std::vector<ir::MoveId>> copies_of_edges_;
   double budget_ = max_combinations, unlimited_ = ir::infinity;
 };
 
 }  // namespace
 
 void lower_moves(const JsonNode& root, const std::deque<AutomatonInstance>& instances,
-                 bool has_nondeterminism, const std::set<std::string_view>& observed_names,
-                 ExpressionLowering& expressions) {
-  MoveLowering(instances, has_nondeterminism, observed_names, expressions).lower(root);
+                 const MoveOptions& options, ExpressionLowering& expressions) {
+  MoveLowering(instances, options, expressions).lower(root);
 }
 
 }  // namespace assay::jani

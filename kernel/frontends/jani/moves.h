@@ -2,16 +2,24 @@
 
 #include <set>
 
+#include "kernel/frontends/instrumented_model.h"
 #include "kernel/frontends/jani/network.h"
 
 /// Lowers the edges and synchronisation vectors of a JANI network to IR moves.
 namespace assay::jani {
 
-/// Adds the moves to the model. For each transient variable named in `observed_names`, the value that a
-/// transition assigns is stored so that properties can read it. If `has_nondeterminism` is true, the edges
-/// without a rate are nondeterministic choices. Throws InputError.
+struct MoveOptions {
+  bool has_nondeterminism;  ///< The edges without a rate are nondeterministic choices.
+  /// For each transient variable named here, the value that a transition assigns is stored for the
+  /// properties.
+  const std::set<std::string_view>& observed_names;
+  SamplePolicy sample_policy;
+  /// If this is not null, it gets a module for each automaton of the system.
+  frontends::InstrumentedModel* instrumented;
+};
+
+/// Adds the moves to the model. Throws InputError.
 void lower_moves(const JsonNode& root, const std::deque<AutomatonInstance>& instances,
-                 bool has_nondeterminism, const std::set<std::string_view>& observed_names,
-                 ExpressionLowering& expressions);
+                 const MoveOptions& options, ExpressionLowering& expressions);
 
 }  // namespace assay::jani

@@ -7,12 +7,18 @@
 
 #include "kernel/frontends/constant_settings.h"
 #include "kernel/frontends/jani/dead_code.h"
+#include "kernel/frontends/jani/declared_names.h"
 #include "kernel/frontends/jani/moves.h"
+#include "kernel/frontends/jani/prism_syntax.h"
 #include "kernel/frontends/jani/query_lowering.h"
 #include "kernel/frontends/jani/schema.h"
 #include "kernel/frontends/jani/transient_values.h"
+#include "kernel/frontends/prism/grammar.h"
 #include "kernel/frontends/prism/parse.h"
+#include "kernel/frontends/prism/query_lowering.h"
 #include "kernel/frontends/prism/scope.h"
+#include "kernel/ir/maximal_progress.h"
+#include "kernel/support/match.h"
 #include "kernel/support/spelling.h"
 
 namespace assay::jani {
@@ -43,23 +49,6 @@ ModelType type_of(const JsonNode& root) {
          "assay reads a dtmc, a ctmc, an mdp or an ma");
 }
 
-/// The importance function is written in PRISM syntax. It can read the scalar, non-transient variables whose
-/// names are unique in the model.
-ir::ExprId lower_importance(const syntax::Expression& written, ExpressionLowering& expressions) {
-  std::map<std::string_view, int> uses;
-  for (const JaniVariable& variable : expressions.variables())
-    ++uses[(*variable.syntax)["name"].content_span().text()];
-  prism::PrismScope scope(expressions.model());
-  for (const JaniVariable& variable : expressions.variables()) {
-    const Span name = (*variable.syntax)["name"].content_span();
-    if (variable.is_transient || variable.base_value.is_array() || uses[name.text()] > 1) continue;
-    scope.declare_variable(name);
-    scope.define_variable(
-        name, std::get<ir::Read>(expressions.model().expressions[variable.base_value.id].node).variable);
-  }
-  return scope.lower(written, ir::Type::Real, {});
-}
-
 /// Returns all strings in these nodes and, transitively, in the values of the constants that they name. This
 /// over-approximates the identifiers that the nodes use.
 std::set<std::string_view> strings_used_by(std::vector<const JsonNode*> pending, const JsonNode& root) {
@@ -79,19 +68,44 @@ std::set<std::string_view> strings_used_by(std::vector<const JsonNode*> pending,
   return strings;
 }
 
+/// An argument may only ever sample its model, so it does not refuse a distribution in advance.
+SamplePolicy sample_policy_for(const frontends::Input& input) {
+  using enum frontends::Purpose;
+  if (input.purpose == Verification || input.purpose == Review) return SamplePolicy::Enumerate;
+  return input.purpose == Argument || input.follows_recording ? SamplePolicy::EnumerateIfFinite
+                                                              : SamplePolicy::Draw;
+}
+
+/// Results are cached by the text of a property, so it must differ from that of any formula.
+std::string text_to_verify(const std::string& name) { return fmt::format("property \"{}\"", name); }
+
 class ParsedJaniModel final : public frontends::ParsedModel {
  public:
   explicit ParsedJaniModel(const frontends::Input& input)
-      : tree_(whole_span(input.model)), root_(tree_.root()), type_(type_of(root_)) {
-    if (input.purpose != frontends::Purpose::Simulation)
-      reject("a JANI model can be checked and simulated, but not verified or reviewed");
-    if (input.property_file || !input.properties.empty())
-      reject("the properties of a JANI model are in its file", "choose among them with --name");
-    choose_properties(input.property_names);
+      : tree_(whole_span(input.model)),
+        root_(tree_.root()),
+        type_(type_of(root_)),
+        is_exhaustive_(input.purpose != frontends::Purpose::Simulation),
+        keeps_all_runs_(is_exhaustive_ || input.follows_recording),
+        sample_policy_(sample_policy_for(input)) {
+    if (input.property_file)
+      reject("the properties of a JANI model are in its file",
+             "choose among them with --name, or give --property");
+    choose_properties(input);
     if (input.importance) importance_ = prism::parse_importance(*input.importance);
     read_settings(prism::parse_settings(input.constants));
     enumerate_initial_states();
-    for (const JsonNode* property : chosen_) add_properties(*property);
+    for (const JsonNode* property : chosen_) {
+      if (!is_exhaustive_) {
+        add_properties(*property);
+      } else if (!input.property_names.empty() || is_qualitative(*property)) {
+        add_qualitative_property(*property);
+      } else {
+        add_unverifiable_property(*property);
+      }
+    }
+    for (const std::string& text : input.properties) add_prism_properties(whole_span({"--property", text}));
+    for (const Span& extra_property : input.extra_properties) add_extra_property(extra_property);
   }
 
   const std::vector<frontends::Property>& properties() const override { return properties_; }
@@ -100,27 +114,35 @@ class ParsedJaniModel final : public frontends::ParsedModel {
   frontends::LoweredModel lower(const std::vector<ir::Value>& constants,
                                 const std::vector<frontends::QueryRequest>& requests) const override {
     frontends::LoweredModel result;
-    result.model.commands().time = type_.time;
     ExpressionLowering expressions(result.model, root_);
-    const AutomataNetwork network = declare(expressions, constants);
-    lower_moves(root_, network.instances, type_.has_nondeterminism, used_by_properties_, expressions);
+    const AutomataNetwork network = lower_model(expressions, constants, nullptr);
     for (const frontends::QueryRequest& request : requests) {
       set_constants(expressions, request.constants);
       try {
-        result.queries.emplace_back(lower_query(*origins_[request.property].query, expressions));
+        result.queries.emplace_back(lower_property(request.property, network, expressions));
       } catch (const InputError& error) {
         result.queries.emplace_back(error);
       }
     }
-    if (importance_) result.importance = lower_importance(*importance_, expressions);
+    if (importance_) result.importance = lower_importance(*importance_, root_, network, expressions);
     return result;
+  }
+
+  frontends::InstrumentedModel instrument(const std::vector<ir::Value>& constants,
+                                          const std::string& component) const override {
+    if (!component.empty()) reject("a JANI model has no components");
+    frontends::InstrumentedModel instrumented{.instances = {{}}, .files = {root_.span}};
+    ExpressionLowering expressions(instrumented.model, root_);
+    instrumented.data = declared_names(root_, lower_model(expressions, constants, &instrumented));
+    return instrumented;
   }
 
   frontends::CompoundExpression lower_compound(const frontends::QueryRequest& request) const override {
     frontends::CompoundExpression compound_expression;
     ExpressionLowering expressions(compound_expression.model, root_);
     const AutomataNetwork network = declare(expressions, request.constants);
-    const ParsedJaniProperty& parsed_property = *origins_[request.property].parsed_property;
+    const ParsedJaniProperty& parsed_property =
+        *std::get<NumericOrigin>(origins_[request.property]).parsed_property;
     for (const JaniQuery& query : parsed_property.queries)
       expressions.define_query_value(*query.expression, compound_expression.add_term(query.bound != nullptr));
     const JaniTerm value = expressions.lower(*parsed_property.body, {&expressions.globals()});
@@ -130,10 +152,15 @@ class ParsedJaniModel final : public frontends::ParsedModel {
   }
 
  private:
-  struct PropertyOrigin {
+  struct NumericOrigin {
     const ParsedJaniProperty* parsed_property;
     const JaniQuery* query;  // Null for a compound property.
   };
+  /// It is parsed again for each point of a sweep, because the number of initial states may vary.
+  struct QualitativeOrigin {
+    const JsonNode* property;
+  };
+  using PropertyOrigin = std::variant<NumericOrigin, QualitativeOrigin, prism::ast::Query>;
 
   void set_constants(ExpressionLowering& expressions, const std::vector<ir::Value>& values) const {
     for (std::size_t i = 0; i < axes_.size(); ++i) {
@@ -144,8 +171,58 @@ class ParsedJaniModel final : public frontends::ParsedModel {
   AutomataNetwork declare(ExpressionLowering& expressions, const std::vector<ir::Value>& constants) const {
     set_constants(expressions, constants);
     AutomataNetwork network = declare_network(root_, expressions);
-    initial_states_.set_initial_values(expressions.model(), network.initial_condition, constants);
+    if (merges_initial_states()) {
+      frontends::set_all_initial_states(expressions.model(), network.initial_condition);
+    } else {
+      initial_states_.set_initial_values(expressions.model(), network.initial_condition, constants);
+    }
     return network;
+  }
+
+  AutomataNetwork lower_model(ExpressionLowering& expressions, const std::vector<ir::Value>& constants,
+                              frontends::InstrumentedModel* instrumented) const {
+    ir::Model& model = expressions.model();
+    model.commands().time = type_.time;
+    AutomataNetwork network = declare(expressions, constants);
+    lower_moves(root_, network.instances,
+                {type_.has_nondeterminism, used_by_properties_, sample_policy_, instrumented}, expressions);
+    if (keeps_all_runs_) apply_maximal_progress(model.expressions, model.commands());
+    return network;
+  }
+
+  logic::Query lower_property(std::size_t property, const AutomataNetwork& network,
+                              ExpressionLowering& expressions) const {
+    const bool has_several_starts = !expressions.model().commands().initial_states.empty();
+    logic::Query lowered = match(
+        origins_[property],
+        [&](const NumericOrigin& origin) { return lower_query(*origin.query, expressions); },
+        [&](const QualitativeOrigin& origin) {
+          return lower_query(parse_qualitative_property(*origin.property, traits(has_several_starts)),
+                             expressions);
+        },
+        [&](const prism::ast::Query& query) {
+          if (type_.has_nondeterminism) prism::check_nondeterminism_is_resolved(query, is_exhaustive_);
+          return lower_prism_query(query, root_, network, expressions);
+        });
+    if (!is_exhaustive_ || properties_[property].quantifier != logic::Quantifier::Quantitative)
+      return lowered;
+    const Span& span = properties_[property].span;
+    if (type_.has_nondeterminism) reject(span, "only check takes a probability or reward of an MDP");
+    if (!lowered.reward_bounds.empty())
+      reject(span, "only check takes reward bounds, and step bounds in continuous time");
+    if (has_several_starts)
+      reject(span, "this probability depends on the initial state", "choose one, as in init=0");
+    return lowered;
+  }
+
+  /// Whether one model has all initial states. Otherwise they are the points of a sweep.
+  bool merges_initial_states() const { return keeps_all_runs_ && !initial_states_.has_selection(); }
+
+  ModelTraits traits(bool has_several_starts) const {
+    const bool is_swept = initial_states_.has_several() && axes_.back().values.size() > 1;
+    const VerdictScope of_one_start = is_swept ? VerdictScope::EachState : VerdictScope::OnlyState;
+    return {type_.time, type_.has_nondeterminism,
+            has_several_starts ? VerdictScope::AllStates : of_one_start};
   }
 
   void enumerate_initial_states() {
@@ -155,9 +232,69 @@ class ParsedJaniModel final : public frontends::ParsedModel {
     std::optional<AutomataNetwork> network;
     // Errors are dropped here, since they are reported when the model is lowered for this point.
     Diagnostics().attempt([&] { network = declare_network(root_, expressions); });
-    if (network && !network->initial_condition.free_variables.empty())
-      initial_states_.enumerate(model, network->initial_condition, axes_);
+    if (network && !network->initial_condition.free_variables.empty()) {
+      if (merges_initial_states()) {
+        frontends::set_all_initial_states(model, network->initial_condition);
+      } else {
+        initial_states_.enumerate(model, network->initial_condition, axes_);
+      }
+    }
     initial_states_.check_selection();
+    first_traits_ = traits(!model.commands().initial_states.empty());
+  }
+
+  bool is_qualitative(const JsonNode& written) const try {
+    parse_qualitative_property(written, first_traits_);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+
+  void add_qualitative_property(const JsonNode& written) {
+    const QualitativeProperty parsed = parse_qualitative_property(written, first_traits_);
+    const std::string& name = written["name"].text();
+    properties_.push_back({.name = name,
+                           .text = text_to_verify(name),
+                           .span = written["expression"].span,
+                           .quantifier = parsed.quantifier,
+                           .trigger = describe_trigger(parsed)});
+    origins_.emplace_back(QualitativeOrigin{&written});
+  }
+
+  /// It is listed as quantitative, so that the user is told that it was left out.
+  void add_unverifiable_property(const JsonNode& written) {
+    const std::string& name = written["name"].text();
+    properties_.push_back({name, name, written["expression"].span});
+    origins_.emplace_back(QualitativeOrigin{&written});
+  }
+
+  void add_prism_properties(const Span& text) {
+    for (prism::ast::Query& query : parse_prism_queries(text, is_exhaustive_)) {
+      frontends::Property property{.text = syntax::to_single_line(query.span, prism::grammar()),
+                                   .span = query.span};
+      prism::describe_query(query, type_.has_nondeterminism, property);
+      properties_.push_back(std::move(property));
+      origins_.emplace_back(std::move(query));
+    }
+  }
+
+  void add_extra_property(const Span& text) {
+    const std::size_t first = properties_.size();
+    const std::span all = root_.list("properties");
+    const auto named =
+        std::ranges::find(all, frontends::as_property_name(text),
+                          [](const JsonNode* one) -> std::string_view { return (*one)["name"].text(); });
+    if (named == all.end()) {
+      add_prism_properties(text);
+    } else if (is_qualitative(**named) || is_path_quantifier(*split_filter(**named).body)) {
+      add_qualitative_property(**named);
+    } else {
+      add_properties(**named);
+      if (properties_[first].is_compound)
+        reject(text, "only check takes a filter or an expression over queries");
+      properties_[first].text = text_to_verify(properties_[first].name);
+    }
+    if (properties_.size() != first + 1) frontends::reject_extra_property(text);
   }
 
   void add_properties(const JsonNode& written) {
@@ -175,7 +312,7 @@ class ParsedJaniModel final : public frontends::ParsedModel {
       compound.is_compound = true;
       compound.term_count = parsed_property.queries.size();
       compound.filter = filter;
-      origins_.push_back({&parsed_property, nullptr});
+      origins_.emplace_back(NumericOrigin{&parsed_property, nullptr});
     }
     for (const JaniQuery& query : parsed_property.queries) {
       const std::string_view op = query.operator_node->op();
@@ -190,11 +327,11 @@ class ParsedJaniModel final : public frontends::ParsedModel {
       property.is_long_run = op.starts_with('S');
       property.is_term = is_compound;
       property.trigger = describe_trigger(query);
-      origins_.push_back({&parsed_property, &query});
+      origins_.emplace_back(NumericOrigin{&parsed_property, &query});
     }
   }
 
-  void choose_properties(const std::vector<std::string>& asked) {
+  void choose_properties(const frontends::Input& input) {
     const std::span all = root_.list("properties");
     std::vector<std::string> names;
     for (const JsonNode* property : all) {
@@ -203,10 +340,15 @@ class ParsedJaniModel final : public frontends::ParsedModel {
         reject(name.span, fmt::format("there is already a property '{}'", name.text()));
       names.push_back(name.text());
     }
-    for (const std::string& name : asked.empty() ? names : asked) {
+    const bool wants_all = input.property_names.empty() && input.properties.empty() &&
+                           (!is_exhaustive_ || input.purpose == frontends::Purpose::Verification);
+    for (const std::string& name : wants_all ? names : input.property_names) {
       const JsonNode* property = all[frontends::find_property(name, names)];
+      if (wants_all && input.follows_recording && is_path_quantifier(*split_filter(*property).body)) continue;
       if (std::ranges::count(chosen_, property) == 0) chosen_.push_back(property);
     }
+    // A search reads no rewards, and the properties that it leaves out need no values for their constants.
+    if (is_exhaustive_) return;
     std::vector<const JsonNode*> roots = chosen_;
     if (strings_used_by(chosen_, root_).contains("call")) roots.push_back(root_.find("functions"));
     used_by_properties_ = strings_used_by(roots, root_);
@@ -250,6 +392,10 @@ class ParsedJaniModel final : public frontends::ParsedModel {
   JsonTree tree_;
   const JsonNode& root_;
   ModelType type_;
+  bool is_exhaustive_;
+  bool keeps_all_runs_;  // No scheduler will be applied, and no sweep will be made over the initial states.
+  SamplePolicy sample_policy_;
+  ModelTraits first_traits_{};  // At the first point of the sweep.
   std::vector<const JsonNode*> chosen_;
   std::set<std::string_view> used_by_properties_;
   std::optional<syntax::Expression> importance_;

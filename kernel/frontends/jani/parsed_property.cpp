@@ -10,15 +10,6 @@ namespace {
 
 using frontends::FilterOperator;
 
-/// Visits the nodes in preorder. It skips the children of a node for which `visit` returns false.
-void walk(const JsonNode& root, const std::function<bool(const JsonNode&)>& visit) {
-  for (std::vector pending{&root}; !pending.empty();) {
-    const JsonNode& node = *pending.back();
-    pending.pop_back();
-    if (visit(node)) pending.insert(pending.end(), node.children.rbegin(), node.children.rend());
-  }
-}
-
 bool has_query(const JsonNode& root) {
   bool found = false;
   walk(root, [&](const JsonNode& node) {
@@ -57,11 +48,14 @@ FilterOperator filter_of(const JsonNode& filter) {
 
 }  // namespace
 
-ParsedJaniProperty parse_property(const JsonNode& property) {
+ParsedJaniProperty split_filter(const JsonNode& property) {
   const JsonNode& whole = property["expression"];
-  ParsedJaniProperty parsed_property = whole.op() == "filter"
-                                           ? ParsedJaniProperty{&whole["values"], {}, filter_of(whole)}
-                                           : ParsedJaniProperty{&whole};
+  return whole.op() == "filter" ? ParsedJaniProperty{&whole["values"], {}, filter_of(whole)}
+                                : ParsedJaniProperty{&whole};
+}
+
+ParsedJaniProperty parse_property(const JsonNode& property) {
+  ParsedJaniProperty parsed_property = split_filter(property);
   walk(*parsed_property.body, [&](const JsonNode& node) {
     const std::optional<JaniQuery> query = as_query(node);
     if (query) parsed_property.queries.push_back(*query);

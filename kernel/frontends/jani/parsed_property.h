@@ -21,6 +21,9 @@ struct ParsedJaniProperty {
   frontends::FilterOperator filter = frontends::FilterOperator::None;
 };
 
+/// Returns the property's body and filter, but no queries. Throws InputError.
+ParsedJaniProperty split_filter(const JsonNode& property);
+
 /// Throws InputError.
 ParsedJaniProperty parse_property(const JsonNode& property);
 

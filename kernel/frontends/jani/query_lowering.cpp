@@ -16,27 +16,22 @@ using ir::ExprId;
 using ir::Type;
 using logic::Formula;
 
-/// Whether the formula has a temporal operator at its root, or under Boolean connectives only.
-bool has_temporal(const JsonNode& formula) {
-  for (std::vector pending{&formula}; !pending.empty();) {
-    const JsonNode& node = *pending.back();
-    pending.pop_back();
-    const std::string_view op = node.op();
-    if (op == "U" || op == "W" || op == "R" || op == "F" || op == "G") return true;
-    if (op == "¬") pending.push_back(&node["exp"]);
-    if (op == "∧" || op == "∨" || op == "⇒") pending.insert(pending.end(), {&node["left"], &node["right"]});
-  }
-  return false;
-}
-
-/// Returns the `a` of `G (a ⇒ b)`, or null for any other query.
-const JsonNode* trigger_of(const JaniQuery& query) {
-  const JsonNode* path =
-      query.operator_node->op().starts_with('P') ? query.operator_node->find("exp") : nullptr;
+/// Returns the `a` of `G (a ⇒ b)`, or null for any other path formula or for none.
+const JsonNode* trigger_of(const JsonNode* path) {
   const JsonNode* body = path != nullptr && path->op() == "G" ? path->find("exp") : nullptr;
   const JsonNode* premise = body != nullptr && body->op() == "⇒" ? body->find("left") : nullptr;
   return premise != nullptr && !has_temporal(*premise) ? premise : nullptr;
 }
+
+const JsonNode* trigger_of(const JaniQuery& query) {
+  return trigger_of(query.operator_node->op().starts_with('P') ? query.operator_node->find("exp") : nullptr);
+}
+
+const JsonNode* trigger_of(const QualitativeProperty& property) {
+  return trigger_of(property.is_negated ? nullptr : property.path);
+}
+
+constexpr const char* trigger_description = "the left side of its implication";
 
 using AccumulateSet = std::set<std::string_view>;
 
@@ -73,6 +68,15 @@ class JaniQueryLowering {
     query.threshold = logic::make_threshold(
         asked.relation, expressions_.evaluate(*asked.bound, Type::Real, *state_context_.names),
         asked.bound->span, is_probability);
+    return query;
+  }
+
+  logic::Query lower(const QualitativeProperty& asked) && {
+    const Formula formula = path(*asked.path);
+    check_size(formula, asked.path->span);
+    logic::Query query{asked.is_negated ? !formula : formula};
+    if (const JsonNode* trigger = trigger_of(asked))
+      query.trigger = expressions_.lower(*trigger, Type::Bool, state_context_);
     return query;
   }
 
@@ -254,8 +258,28 @@ logic::Query lower_query(const JaniQuery& query, ExpressionLowering& expressions
   return JaniQueryLowering(expressions).lower(query);
 }
 
+logic::Query lower_query(const QualitativeProperty& property, ExpressionLowering& expressions) {
+  return JaniQueryLowering(expressions).lower(property);
+}
+
 std::string describe_trigger(const JaniQuery& query) {
-  return trigger_of(query) != nullptr ? "the left side of its implication" : "";
+  return trigger_of(query) != nullptr ? trigger_description : "";
+}
+
+std::string describe_trigger(const QualitativeProperty& property) {
+  return trigger_of(property) != nullptr ? trigger_description : "";
+}
+
+bool has_temporal(const JsonNode& formula) {
+  for (std::vector pending{&formula}; !pending.empty();) {
+    const JsonNode& node = *pending.back();
+    pending.pop_back();
+    const std::string_view op = node.op();
+    if (op == "U" || op == "W" || op == "R" || op == "F" || op == "G") return true;
+    if (op == "¬") pending.push_back(&node["exp"]);
+    if (op == "∧" || op == "∨" || op == "⇒") pending.insert(pending.end(), {&node["left"], &node["right"]});
+  }
+  return false;
 }
 
 }  // namespace assay::jani

@@ -99,7 +99,8 @@ const std::map<std::string_view, KeySchema>& operator_schemas() {
         {"step-bounds", "interval"}, {"time-bounds", "interval"}, {"reward-bounds", "reward bound"}};
     add({"∧", "∨", "⇒", "=", "≠", "<", "≤", ">", "≥", "+", "-", "*", "/", "%", "pow", "log", "min", "max"},
         {"left", "right"});
-    add({"¬", "floor", "ceil", "trc", "abs", "sgn", "sin", "cos", "tan", "atan", "Pmin", "Pmax"}, {"exp"});
+    add({"¬", "floor", "ceil", "trc", "abs", "sgn", "sin", "cos", "tan", "atan", "Pmin", "Pmax", "∀", "∃"},
+        {"exp"});
     add({"ite"}, {"if", "then", "else"});
     add({"aa"}, {"exp", "index"});
     add({"av"}, {"elements"});

@@ -102,12 +102,10 @@ class ParsedPrismModel final : public frontends::ParsedModel {
   void add_axes(const std::vector<frontends::ConstantSetting>& settings);
   void enumerate_initial_states();
   void add_properties(const ast::Property& written, const ParsedPrismProperty& parsed_property);
-  Optimum optimum_of(const ast::Query& query) const;
   void set_constants(PrismScope& scope, const std::vector<ir::Value>& values) const;
   /// Lowers the model, and adds the declarations of the property files to the scope.
   std::vector<RewardStructure> lower_all(PrismScope& scope, ir::Model& model,
                                          const std::vector<ir::Value>& constants) const;
-  void check_nondeterminism_is_resolved(const ast::Query& query) const;
 
   bool is_exhaustive_;
   std::vector<Span> texts_;  // The model file, and then the property file if there is one.
@@ -185,35 +183,14 @@ void ParsedPrismModel::add_properties(const ast::Property& written,
     origins_.push_back({&parsed_property, nullptr});
   }
   for (const ast::Query& query : parsed_property.queries) {
-    using enum ast::Query::Kind;
     frontends::Property& property = properties_.emplace_back(
         is_compound
             ? frontends::Property{.text = syntax::to_single_line(query.span, grammar()), .span = query.span}
             : whole);
-    property.is_reward = query.kind != Probability;
-    property.quantifier = query.quantifier;
-    property.optimum = optimum_of(query);
-    property.is_long_run = query.kind == LongRunProbability || query.kind == LongRunReward;
+    describe_query(query, model_.is_mdp, property);
     property.is_term = is_compound;
-    property.trigger = describe_trigger(query);
     origins_.push_back({&parsed_property, &query});
   }
-}
-
-/// A threshold without min or max must hold under all schedulers, so the worst case decides it.
-Optimum ParsedPrismModel::optimum_of(const ast::Query& query) const {
-  if (!model_.is_mdp) return Optimum::None;
-  if (query.optimum != Optimum::None || !query.bound) return query.optimum;
-  return query.relation.text().starts_with('>') ? Optimum::Minimum : Optimum::Maximum;
-}
-
-void ParsedPrismModel::check_nondeterminism_is_resolved(const ast::Query& query) const {
-  if (!model_.is_mdp || query.quantifier != logic::Quantifier::Quantitative) return;
-  if (is_exhaustive_) reject(query.operator_token, "only check takes a probability or reward of an MDP");
-  if (optimum_of(query) != Optimum::None) return;
-  reject(query.operator_token, "in an MDP, this depends on how its choices are made",
-         fmt::format("ask {0}min=? or {0}max=?; if choices are left to chance, begin the model with 'dtmc'",
-                     query.operator_token.text()));
 }
 
 void ParsedPrismModel::set_constants(PrismScope& scope, const std::vector<ir::Value>& values) const {
@@ -241,7 +218,7 @@ frontends::LoweredModel ParsedPrismModel::lower(const std::vector<ir::Value>& co
     set_constants(scope, request.constants);
     try {
       const ast::Query& query = *origins_[request.property].query;
-      check_nondeterminism_is_resolved(query);
+      if (model_.is_mdp) check_nondeterminism_is_resolved(query, is_exhaustive_);
       result.queries.emplace_back(lower_query(query, rewards, scope, result.model));
     } catch (const InputError& error) {
       result.queries.emplace_back(error);

@@ -27,6 +27,12 @@ frontends::Trigger trigger_of(const ast::Query& query) {
   return is_path ? trigger_of_formula(query.operand, connectives) : frontends::Trigger{};
 }
 
+/// A threshold without min or max must hold under all schedulers, so the worst case decides it.
+Optimum optimum_over_schedulers(const ast::Query& query) {
+  if (query.optimum != Optimum::None || !query.bound) return query.optimum;
+  return query.relation.text().starts_with('>') ? Optimum::Minimum : Optimum::Maximum;
+}
+
 class PrismQueryLowering {
  public:
   PrismQueryLowering(PrismScope& scope, ir::Model& model)
@@ -163,8 +169,22 @@ logic::Query lower_query(const ast::Query& query, const std::vector<RewardStruct
   return lowered;
 }
 
-std::string describe_trigger(const ast::Query& query) {
-  return trigger_of(query).to_string(connectives, grammar());
+void describe_query(const ast::Query& query, bool has_nondeterminism, frontends::Property& property) {
+  using enum ast::Query::Kind;
+  property.is_reward = query.kind != Probability;
+  property.quantifier = query.quantifier;
+  property.optimum = has_nondeterminism ? optimum_over_schedulers(query) : Optimum::None;
+  property.is_long_run = query.kind == LongRunProbability || query.kind == LongRunReward;
+  property.trigger = trigger_of(query).to_string(connectives, grammar());
+}
+
+void check_nondeterminism_is_resolved(const ast::Query& query, bool is_exhaustive) {
+  if (query.quantifier != logic::Quantifier::Quantitative) return;
+  if (is_exhaustive) reject(query.operator_token, "only check takes a probability or reward of an MDP");
+  if (optimum_over_schedulers(query) != Optimum::None) return;
+  reject(query.operator_token, "in an MDP, this depends on how its choices are made",
+         fmt::format("ask {0}min=? or {0}max=?; if choices are left to chance, begin the model with 'dtmc'",
+                     query.operator_token.text()));
 }
 
 }  // namespace assay::prism

@@ -9,7 +9,11 @@ namespace assay::prism {
 logic::Query lower_query(const ast::Query& query, const std::vector<RewardStructure>& rewards,
                          PrismScope& scope, ir::Model& model);
 
-/// Returns the text of the query's trigger (see triggers.h), or an empty string if it has none.
-std::string describe_trigger(const ast::Query& query);
+/// Fills in the fields of the property that follow from its query.
+void describe_query(const ast::Query& query, bool has_nondeterminism, frontends::Property& property);
+
+/// For a model with nondeterminism. Throws InputError if the query's value depends on a scheduler that it
+/// does not select, or that only a simulation could search for.
+void check_nondeterminism_is_resolved(const ast::Query& query, bool is_exhaustive);
 
 }  // namespace assay::prism

@@ -23,6 +23,10 @@ constexpr double max_size = 1e7;
 
 constexpr PrismContext constant_context{.allows_variables = false};
 
+[[noreturn]] void reject_variable(const Span& written, const Span& name) {
+  reject(written, fmt::format("the variable '{}' cannot be used where a constant is needed", name.text()));
+}
+
 }  // namespace
 
 Renaming::Renaming(const std::vector<ast::Rename>& renames) {
@@ -85,10 +89,12 @@ void PrismScope::check(const ast::Declarations& declarations, Diagnostics& error
 const PrismScope::Symbol& PrismScope::find(const Span& name) const {
   const auto found = symbols_.find(name.text());
   if (found != symbols_.end()) return found->second;
+  std::vector<std::string> known = keys_of(symbols_);
+  std::ranges::copy(keys_of(foreign_names_), std::back_inserter(known));
   const bool is_label = labels_.contains(name.text()) || built_in_labels_.contains(name.text());
   reject(name, fmt::format("unknown name '{}'", name.text()),
          is_label ? fmt::format("a label needs its quotation marks: \"{}\"", name.text())
-                  : did_you_mean(name.text(), keys_of(symbols_)));
+                  : did_you_mean(name.text(), known));
 }
 
 ir::VarId PrismScope::variable(const Span& name) const {
@@ -167,6 +173,12 @@ ir::ExprId PrismScope::lower_literal(const ast::Expression& literal) {
 }
 
 ir::ExprId PrismScope::lower_name(const Span& written, const PrismContext& context) {
+  if (const auto foreign = foreign_names_.find(written.text()); foreign != foreign_names_.end()) {
+    const ir::ExprId value = foreign->second();
+    if (!context.allows_variables && !model_.expressions.constant_value(value))
+      reject_variable(written, written);
+    return value;
+  }
   // Formulas are expanded before renaming. So a renaming applies inside a formula, but not to its name.
   const auto unrenamed = symbols_.find(written.text());
   const bool is_formula =
@@ -179,10 +191,7 @@ ir::ExprId PrismScope::lower_name(const Span& written, const PrismContext& conte
             *formula, is_formula ? context : PrismContext{.allows_variables = context.allows_variables});
       },
       [&](Variable variable) {
-        if (!context.allows_variables) {
-          reject(written,
-                 fmt::format("the variable '{}' cannot be used where a constant is needed", name.text()));
-        }
+        if (!context.allows_variables) reject_variable(written, name);
         return model_.read(variable.id);
       });
 }
@@ -192,10 +201,12 @@ ir::ExprId PrismScope::lower_label(const Span& name, const PrismContext& context
   if (const auto built_in = built_in_labels_.find(name.text()); built_in != built_in_labels_.end()) {
     return built_in->second;
   }
+  if (foreign_names_.contains(name.text())) return lower_name(name, context);
   const auto found = labels_.find(name.text());
   if (found == labels_.end()) {
     std::vector<std::string> known = keys_of(labels_);
     std::ranges::copy(keys_of(built_in_labels_), std::back_inserter(known));
+    std::ranges::copy(keys_of(foreign_names_), std::back_inserter(known));
     reject(name, fmt::format("unknown label \"{}\"", name.text()),
            symbols_.contains(name.text()) ? "it is a name of the model: leave out the quotation marks"
                                           : did_you_mean(name.text(), known));

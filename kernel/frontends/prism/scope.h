@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string_view>
@@ -34,12 +35,17 @@ struct PrismContext {
 
 inline constexpr PrismContext property_context{.allows_labels = true};
 
+/// The names of a model in another language, each with a function that lowers it. Such a name may be written
+/// in quotation marks, like a label. It must be, unless it is a PRISM identifier.
+using ForeignNames = std::map<std::string, std::function<ir::ExprId()>, std::less<>>;
+
 /// The symbol table of a model and its properties, which also lowers expressions. Each constant, formula and
 /// label is expanded when it is first used, so declarations can come in any order. The syntax trees must
 /// outlive the scope. Every method may throw InputError.
 class PrismScope {
  public:
-  explicit PrismScope(ir::Model& model) : model_(model) {}
+  explicit PrismScope(ir::Model& model, ForeignNames foreign_names = {})
+      : model_(model), foreign_names_(std::move(foreign_names)) {}
 
   /// Sets the value of an open constant for all expressions that are lowered from now on.
   void set_constant(const ast::Constant& constant, ir::Value value);
@@ -78,6 +84,7 @@ class PrismScope {
   ir::ExprId expand(const Span& name, const PrismContext& context, Lower lower);
 
   ir::Model& model_;
+  ForeignNames foreign_names_;
   std::map<const ast::Constant*, ir::Value> open_constants_;
   std::map<std::string_view, Symbol> symbols_;
   std::map<std::string_view, const ast::Definition*> labels_;
