@@ -1,16 +1,13 @@
 #include "coordinator/campaign_snapshot.h"
 
+#include <functional>
+
+#include "coordinator/resume_state.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/version.h"
-#include "proto/campaign.capnp.h"
-#include "proto/capnp_conversion.h"
 
 namespace assay::coordinator {
 namespace {
-
-using wire::size_of;
-using wire::text_of;
-using wire::to_string;
 
 std::string table_prefix(const std::string& job_name) {
   return job_name.empty() ? "" : "jobs/" + job_name + "/";
@@ -31,34 +28,16 @@ std::vector<Bytes> pending_entries(const Campaign& campaign, std::span<const pro
   return entries;
 }
 
-Bytes encode(const Campaign& campaign, const std::vector<Bytes>& entries) {
-  return wire::write_message<wire::Campaign>([&](wire::Campaign::Builder out) {
-    out.setCommand(text_of(campaign.command));
-    out.setSeed(campaign.seed);
-    if (campaign.file) {
-      out.setFileName(text_of(campaign.file->name));
-      out.setFileText(text_of(campaign.file->text));
-    }
-    out.setState(static_cast<std::uint8_t>(campaign.state));
-    wire::fill(out.initJobs(size_of(campaign.jobs)), campaign.jobs, [](auto job, const NamedJob& from) {
-      job.setName(text_of(from.name));
-      job.setKind(text_of(from.job->kind()));
-    });
-    auto list = out.initEntries(size_of(entries));
-    for (unsigned i = 0; i < list.size(); ++i) list.set(i, wire::data_of(entries[i]));
-    wire::fill(out.initWorkers(size_of(campaign.workers)), campaign.workers,
-               [](auto worker, const WorkerRecord& from) {
-                 worker.setThreads(from.threads);
-                 worker.setUnits(from.units);
-                 worker.setWorkSeconds(from.work_seconds);
-                 worker.setCompileSeconds(from.compile_seconds);
-                 worker.setCpuSeconds(from.cpu_seconds);
-                 worker.setLastResultAt(from.last_result_at);
-               });
-    out.setWallSeconds(campaign.timing.wall_seconds);
-    out.setCompileSeconds(campaign.timing.compile_seconds);
-    out.setCpuSeconds(campaign.timing.cpu_seconds);
-  });
+ResumeState resume_state_of(const Campaign& campaign, std::span<const proto::Lease> outstanding) {
+  ResumeState resume{.command = campaign.command,
+                     .seed = campaign.seed,
+                     .file = campaign.file,
+                     .state = campaign.state,
+                     .entries = pending_entries(campaign, outstanding),
+                     .workers = campaign.workers,
+                     .timing = campaign.timing};
+  for (const auto& [name, job] : campaign.jobs) resume.jobs.push_back({name, job->kind()});
+  return resume;
 }
 
 Table ranks_table(const std::vector<WorkerRecord>& workers) {
@@ -125,35 +104,28 @@ storage::Snapshot take_snapshot(Campaign& campaign, std::span<const proto::Lease
       snapshot.tables.push_back({table_prefix(name) + table.name, std::move(table.columns)});
   }
   snapshot.tables.push_back(ranks_table(campaign.workers));
-  snapshot.tables.push_back(
-      {"resume/campaign", {{"state", encode(campaign, pending_entries(campaign, outstanding))}}});
+  snapshot.tables.push_back({"resume/campaign", {{"state", encode(resume_state_of(campaign, outstanding))}}});
   return snapshot;
 }
 
 Campaign restore_campaign(storage::StoredCampaign stored) {
   std::vector<Table>& tables = stored.snapshot.tables;
-  const Bytes state = cells_of<std::uint8_t>(tables, "resume/campaign", "state");
-  Campaign campaign = wire::read_message<wire::Campaign>(state, [&](wire::Campaign::Reader in) {
-    Campaign read{stored.snapshot.campaign, stored.snapshot.revision, to_string(in.getCommand()),
-                  in.getSeed()};
-    read.format = stored.snapshot.format;
-    if (in.hasFileName()) read.file = Source{to_string(in.getFileName()), to_string(in.getFileText())};
-    for (const auto job : in.getJobs()) {
-      const std::string name = to_string(job.getName());
-      read.jobs.push_back(
-          {name, restore_job(to_string(job.getKind()), take_job_tables(tables, table_prefix(name)))});
-      read.jobs.back().job->set_format(read.format);
-    }
-    for (const auto entry : in.getEntries()) replay_entry(read, {entry.begin(), entry.size()});
-    // Set these after replaying the entries above, because the stored totals already include their usage.
-    read.state = static_cast<CampaignState>(in.getState());
-    read.timing = {in.getWallSeconds(), in.getCompileSeconds(), in.getCpuSeconds()};
-    read.workers = wire::to_vector(in.getWorkers(), [](auto w) {
-      return WorkerRecord{w.getThreads(),        w.getUnits(),      w.getWorkSeconds(),
-                          w.getCompileSeconds(), w.getCpuSeconds(), w.getLastResultAt()};
-    });
-    return read;
-  });
+  ResumeState resume = decode_resume_state(cells_of<std::uint8_t>(tables, "resume/campaign", "state"));
+  Campaign campaign{.id = stored.snapshot.campaign,
+                    .revision = stored.snapshot.revision,
+                    .command = std::move(resume.command),
+                    .seed = resume.seed,
+                    .file = std::move(resume.file),
+                    .format = stored.snapshot.format};
+  for (const auto& [name, kind] : resume.jobs) {
+    campaign.jobs.push_back({name, restore_job(kind, take_job_tables(tables, table_prefix(name)))});
+    campaign.jobs.back().job->set_format(campaign.format);
+  }
+  for (const Bytes& entry : resume.entries) replay_entry(campaign, entry);
+  // Set these after replaying the entries above, because the stored totals already include their usage.
+  campaign.state = resume.state;
+  campaign.timing = resume.timing;
+  campaign.workers = std::move(resume.workers);
   for (const Bytes& entry : stored.entries) replay_entry(campaign, entry);
   return campaign;
 }

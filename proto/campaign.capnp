@@ -3,7 +3,7 @@
 # files store these messages, so fields may be added but never changed.
 
 using Cxx = import "/capnp/c++.capnp";
-$Cxx.namespace("assay::wire");
+$Cxx.namespace("assay::schema");
 
 struct Campaign {
   struct Job {

@@ -1,11 +1,10 @@
 @0xe83b5c9017d4a2f5;
-# The messages of the check job. The C++ types that check_wire.cpp and tuning_wire.cpp convert them to explain
-# each field. Comments give the C++ names that are hard to guess.
+# The messages of the check job. kernel/smc/check_wire.cpp puts each field beside the C++ member that explains it.
 #
 # Journals and result files store these messages, so fields may be added but never changed.
 
 using Cxx = import "/capnp/c++.capnp";
-$Cxx.namespace("assay::wire");
+$Cxx.namespace("assay::schema");
 
 struct Source {
   # SourceMapEntry.
@@ -36,7 +35,7 @@ struct MethodOptions {
 
 struct Tuning {
   struct Level {
-    bar @0 :Float64;  # SplittingLevel::threshold.
+    bar @0 :Float64;
     runs @1 :UInt32;
   }
   # SchedulerTournament.
@@ -56,13 +55,13 @@ struct Tuning {
   batchLength @4 :Float64;
   sampling @5 :UInt8;
   isComplement @6 :Bool;
-  isElusive @7 :Bool;  # pilot_found_no_path.
+  isElusive @7 :Bool;
   importance @8 :UInt8;
   levels @9 :List(Level);
-  greatestShare @10 :Float64;  # max_bias.
+  greatestShare @10 :Float64;
   warnings @11 :List(Text);
   plainRunsPerSample @12 :Float64;
-  leastPlausible @13 :Float64;  # pilot_lower_bound.
+  leastPlausible @13 :Float64;
 }
 
 struct CheckRequest {
@@ -81,11 +80,11 @@ struct CheckRequest {
   rewardBound @12 :Float64;
   keepVerdicts @13 :Bool;
   lanes @14 :Int32 = -1;  # -1 to choose automatically.
-  strandWidth @15 :UInt32;  # max_queries_per_stream.
+  strandWidth @15 :UInt32;
   imports @16 :List(Source);
   horizons @17 :List(UInt32);
   classicalRule @18 :UInt8;  # 0 for none.
-  isUsualPrecision @19 :Bool;  # is_default_precision.
+  isUsualPrecision @19 :Bool;
   indifference @20 :Float64;  # 0 for none.
   quantiles @21 :List(Float64);
   importance @22 :Text;
@@ -98,10 +97,10 @@ struct CheckBatch {
     firstRun @1 :UInt64;
   }
   watched @0 :List(Bool);
-  cuts @1 :List(UInt64);  # segment_ends.
+  cuts @1 :List(UInt64);
   tuning @2 :Tuning;
   trials @3 :List(Trial);
-  runsToCome @4 :Float64;  # expected_remaining_runs.
+  runsToCome @4 :Float64;
 }
 
 struct ExactSum {
@@ -133,15 +132,15 @@ struct Tally {
   firstSatisfied @5 :UInt64;
   firstUndecided @6 :UInt64;
   firstError @7 :UInt64;
-  finished @8 :Moments;  # SampleStatistics::decided.
-  unfinished @9 :Moments;  # SampleStatistics::undecided_lower.
+  finished @8 :Moments;
+  unfinished @9 :Moments;
   histogram @10 :Histogram;
   faults @11 :UInt64;
-  cutShort @12 :UInt64;  # undecided_faults.
+  cutShort @12 :UInt64;
   firstFault @13 :UInt64 = 0xffffffffffffffff;
   triggered @14 :UInt64;
-  atMost @15 :Moments;  # SampleStatistics::undecided_upper.
-  greatest @16 :Float64;  # SampleStatistics::max_sample.
+  atMost @15 :Moments;
+  greatest @16 :Float64;
   plainRuns @17 :UInt64;
   plainHits @18 :UInt64;
   plainUndecided @19 :UInt64;
@@ -174,21 +173,21 @@ struct CheckState {
     fixedRuns @2 :UInt64;  # 0 for none.
     fixedBounds @3 :List(Float64);
     tally @4 :Tally;
-    standing @5 :UInt8;  # stop_reason.
+    standing @5 :UInt8;
     error @6 :Text;
     isReward @7 :Bool;
     floor @8 :Float64;
     sampling @9 :UInt8;
     isComplement @10 :Bool;
-    isElusive @11 :Bool;  # pilot_found_no_path.
+    isElusive @11 :Bool;
     threshold @12 :Threshold;
     optimum @13 :UInt8;
     hasDistribution @14 :Bool;
-    siblings @15 :UInt32 = 1;  # term_count.
+    siblings @15 :UInt32 = 1;
     tuning @16 :Tuning;
     lastStep @17 :Float64 = -1;  # -1 without a horizon.
     isCutByHorizon @18 :Bool;
-    leastPlausible @19 :Float64;  # pilot_lower_bound.
+    leastPlausible @19 :Float64;
   }
   request @0 :CheckRequest;
   extension @1 :Precision;

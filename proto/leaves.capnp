@@ -1,11 +1,11 @@
 @0xd7c2a94e51b08f63;
-# The messages of the verify and argue jobs, whose units are leaves. The C++ types that leaf_wire.cpp converts
-# them to explain each field. Comments give the C++ names that are hard to guess.
+# The messages of the verify and argue jobs, whose units are leaves. kernel/verify/jobs/leaf_wire.cpp puts each
+# field beside the C++ member that explains it.
 #
 # Journals and result files store these messages, so fields may be added but never changed.
 
 using Cxx = import "/capnp/c++.capnp";
-$Cxx.namespace("assay::wire");
+$Cxx.namespace("assay::schema");
 
 using import "check.capnp".Source;
 
@@ -50,9 +50,9 @@ struct Allowance {
 struct LeafBatch {
   struct Leaf {
     key @0 :Text;
-    pins @1 :List(Float64);  # InitialStateFilter::fixed_values.
-    share @2 :UInt64;  # InitialStateFilter::partition.
-    shares @3 :UInt64;  # InitialStateFilter::partition_count.
+    pins @1 :List(Float64);
+    share @2 :UInt64;
+    shares @3 :UInt64;
     firstRun @4 :UInt64;
     runCount @5 :UInt64;
   }
@@ -67,25 +67,25 @@ struct Outcomes {
     key @0 :Text;
     verdict @1 :UInt8;
     limit @2 :UInt8;
-    hitch @3 :UInt8;  # unknown_reason.
+    hitch @3 :UInt8;
     engine @4 :UInt8;
     initialStates @5 :UInt64;
     states @6 :UInt64;
     transitions @7 :UInt64;
     depth @8 :UInt64;
-    restsOnReals @9 :Bool;  # used_exact_reals.
+    restsOnReals @9 :Bool;
     hasDeadlock @10 :Bool;
-    isShortOfFaults @11 :Bool;  # UnprovedCondition::FaultFreedom.
+    isShortOfFaults @11 :Bool;
     isSplittable @12 :Bool;
-    remark @13 :Text;  # message.
+    remark @13 :Text;
     witness @14 :List(List(Float64));
     loopStart @15 :UInt64;  # 0 for none.
-    story @16 :Text;  # trace_text.
+    story @16 :Text;
     runs @17 :UInt64;
     successes @18 :UInt64;
     undecided @19 :UInt64;
     seconds @20 :Float64;
-    isShortOfRun @21 :Bool;  # UnprovedCondition::NonVacuity.
+    isShortOfRun @21 :Bool;
     triggered @22 :Int8 = -1;  # -1 for unknown.
     inputs @23 :List(List(Float64));
   }

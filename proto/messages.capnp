@@ -3,7 +3,7 @@
 # leases and results, so fields may be added but never changed.
 
 using Cxx = import "/capnp/c++.capnp";
-$Cxx.namespace("assay::wire");
+$Cxx.namespace("assay::schema");
 
 struct Batch {
   job @0 :UInt32;

@@ -1,106 +1,68 @@
 #include "proto/messages.h"
 
-#include "kernel/support/errors.h"
-#include "kernel/support/match.h"
-#include "proto/capnp_conversion.h"
 #include "proto/messages.capnp.h"
+#include "proto/wire_description.h"
+
+namespace assay::wire {
+
+void describe(auto io, MaybeConst<proto::WorkBatch> auto& batch) {
+  io(FIELD(Job), batch.job);
+  io(FIELD(Strand), batch.stream);
+  io(FIELD(First), batch.units.first);
+  io(FIELD(Count), batch.units.count);
+}
+
+void describe(auto io, MaybeConst<proto::JobSetup> auto& setup) {
+  io(FIELD(Kind), setup.kind);
+  io(FIELD(Description), setup.description);
+  io(FIELD(Threads), setup.threads);
+}
+
+void describe(auto io, MaybeConst<proto::Lease> auto& lease) {
+  io(FIELD(Id), lease.id);
+  io(FIELD(Batch), lease.batch);
+  io(FIELD(Payload), lease.payload);
+  io(FIELD(Setup), lease.setup);
+  io(FIELD(Strikes), lease.failure_count);
+}
+
+void describe(auto io, MaybeConst<proto::Hello> auto& hello) {
+  io(FIELD(Version), hello.version);
+  io(FIELD(Cores), hello.cores);
+}
+
+void describe(auto io, MaybeConst<proto::LeaseResult> auto& result) {
+  io(FIELD(Lease), result.lease);
+  io(FIELD(Batch), result.batch);
+  io(FIELD(Payload), result.payload);
+  io(FIELD(Worker), result.usage.worker);
+  io(FIELD(Threads), result.usage.threads);
+  io(FIELD(WorkSeconds), result.usage.work_seconds);
+  io(FIELD(CompileSeconds), result.usage.compile_seconds);
+  io(FIELD(CpuSeconds), result.usage.cpu_seconds);
+  io(FIELD(ReceivedAt), result.usage.received_at);
+}
+
+void describe(auto io, MaybeConst<proto::Message> auto& message) {
+  using proto::Heartbeat, proto::Interrupt, proto::LeaseFailure, std::in_place_type;
+  const bool is_known =
+      io.alternative(FIELD(Lease), message, in_place_type<proto::Lease>) ||
+      io.alternative(FIELD(Result), message, in_place_type<proto::LeaseResult>) ||
+      io.alternative(FIELD(Alive), message, in_place_type<Heartbeat>, &Heartbeat::progress_report) ||
+      io.alternative(FIELD(Hello), message, in_place_type<proto::Hello>) ||
+      io.alternative(FIELD(Failure), message, in_place_type<LeaseFailure>, &LeaseFailure::reason) ||
+      io.alternative(FIELD(Interrupt), message, in_place_type<Interrupt>, &Interrupt::reason) ||
+      io.alternative(FIELD(Stop), message, in_place_type<proto::Stop>) ||
+      io.alternative(FIELD(Goodbye), message, in_place_type<proto::Goodbye>);
+  if (!is_known)
+    throw MachineError("another rank sent an unknown message: do all run the same version of assay?");
+}
+
+}  // namespace assay::wire
 
 namespace assay::proto {
 
-using wire::data_of;
-using wire::text_of;
-using wire::to_bytes;
-using wire::to_string;
-
-namespace {
-
-void write(wire::Batch::Builder out, const WorkBatch& batch) {
-  out.setJob(batch.job);
-  out.setStrand(batch.stream);
-  out.setFirst(batch.units.first);
-  out.setCount(batch.units.count);
-}
-
-WorkBatch read(wire::Batch::Reader in) {
-  return {in.getJob(), in.getStrand(), {in.getFirst(), in.getCount()}};
-}
-
-void write(wire::Message::Lease::Builder out, const Lease& lease) {
-  out.setId(lease.id);
-  write(out.initBatch(), lease.batch);
-  out.setPayload(data_of(lease.payload));
-  out.setStrikes(lease.failure_count);
-  if (!lease.setup) return;
-  auto setup = out.initSetup();
-  setup.setKind(text_of(lease.setup->kind));
-  setup.setDescription(data_of(lease.setup->description));
-  setup.setThreads(lease.setup->threads);
-}
-
-Lease read(wire::Message::Lease::Reader in) {
-  Lease lease{in.getId(), read(in.getBatch()), to_bytes(in.getPayload()), std::nullopt, in.getStrikes()};
-  if (in.hasSetup()) {
-    const auto setup = in.getSetup();
-    lease.setup = {to_string(setup.getKind()), to_bytes(setup.getDescription()), setup.getThreads()};
-  }
-  return lease;
-}
-
-void write(wire::Message::Result::Builder out, const LeaseResult& result) {
-  out.setLease(result.lease);
-  write(out.initBatch(), result.batch);
-  out.setPayload(data_of(result.payload));
-  out.setWorker(result.usage.worker);
-  out.setThreads(result.usage.threads);
-  out.setWorkSeconds(result.usage.work_seconds);
-  out.setCompileSeconds(result.usage.compile_seconds);
-  out.setCpuSeconds(result.usage.cpu_seconds);
-  out.setReceivedAt(result.usage.received_at);
-}
-
-LeaseResult read(wire::Message::Result::Reader in) {
-  return {in.getLease(),
-          read(in.getBatch()),
-          to_bytes(in.getPayload()),
-          {in.getWorker(), in.getThreads(), in.getWorkSeconds(), in.getCompileSeconds(), in.getCpuSeconds(),
-           in.getReceivedAt()}};
-}
-
-}  // namespace
-
-Bytes encode(const Message& message) {
-  return wire::write_message<wire::Message>([&](wire::Message::Builder root) {
-    match(
-        message, [&](const Lease& lease) { write(root.initLease(), lease); },
-        [&](const LeaseResult& result) { write(root.initResult(), result); },
-        [&](const Heartbeat& heartbeat) { root.setAlive(data_of(heartbeat.progress_report)); },
-        [&](const Stop&) { root.setStop(); },
-        [&](const Hello& hello) {
-          auto out = root.initHello();
-          out.setVersion(text_of(hello.version));
-          out.setCores(hello.cores);
-        },
-        [&](const LeaseFailure& failure) { root.setFailure(text_of(failure.reason)); },
-        [&](const Interrupt& interrupt) { root.setInterrupt(static_cast<std::uint8_t>(interrupt.reason)); },
-        [&](const Goodbye&) { root.setGoodbye(); });
-  });
-}
-
-Message decode(ByteView bytes) {
-  return wire::read_message<wire::Message>(bytes, [](wire::Message::Reader root) -> Message {
-    switch (root.which()) {
-      case wire::Message::LEASE: return read(root.getLease());
-      case wire::Message::RESULT: return read(root.getResult());
-      case wire::Message::ALIVE: return Heartbeat{to_bytes(root.getAlive())};
-      case wire::Message::STOP: return Stop{};
-      case wire::Message::HELLO:
-        return Hello{to_string(root.getHello().getVersion()), root.getHello().getCores()};
-      case wire::Message::FAILURE: return LeaseFailure{to_string(root.getFailure())};
-      case wire::Message::INTERRUPT: return Interrupt{static_cast<Interruption>(root.getInterrupt())};
-      case wire::Message::GOODBYE: return Goodbye{};
-    }
-    throw MachineError("another rank sent an unknown message: do all run the same version of assay?");
-  });
-}
+Bytes encode(const Message& message) { return wire::encode_as<schema::Message>(message); }
+Message decode(ByteView bytes) { return wire::decode_as<schema::Message, Message>(bytes); }
 
 }  // namespace assay::proto

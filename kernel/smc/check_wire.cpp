@@ -2,293 +2,249 @@
 
 #include "kernel/frontends/input_wire.h"
 #include "kernel/smc/stats/proportion_bounds.h"
-#include "kernel/smc/tuning_wire.h"
-#include "kernel/support/errors.h"
+#include "proto/check.capnp.h"
+
+namespace assay::wire {
+
+// The request.
+
+void describe(auto io, MaybeConst<stats::Precision> auto& precision) {
+  io(FIELD(HalfWidth), precision.half_width, zero_is_none);
+  io(FIELD(Relative), precision.relative);
+  io(FIELD(Runs), precision.runs, zero_is_none);
+}
+
+void describe(auto io, MaybeConst<stats::SamplingGoal> auto& goal) {
+  constexpr auto dkw = stats::IntervalMethod::Dkw;
+  io(FIELD(Precision), goal.precision);
+  io(FIELD(Confidence), goal.confidence);
+  io(FIELD(FamilySize), goal.family_size, zero_is_none);
+  io(FIELD(ClassicalRule), goal.method, OmittedIf{goal.method == dkw});
+  io(FIELD(UseDkw), goal.method, FlagFor{dkw});
+  io(FIELD(IsUsualPrecision), goal.is_default_precision);
+  io(FIELD(Indifference), goal.indifference, zero_is_none);
+  io(FIELD(Quantiles), goal.quantiles);
+}
+
+void describe(auto io, MaybeConst<methods::MethodOptions> auto& options) {
+  io(FIELD(IsRare), options.is_rare);
+  io(FIELD(RareMethod), options.rare_method, zero_is_none);
+  io(FIELD(Scheduler), options.scheduler, negative_is_none);
+  io(FIELD(Length), options.length, zero_is_none);
+  io(FIELD(Effort), options.effort);
+}
+
+void describe(auto io, MaybeConst<smc::CheckRequest> auto& request) {
+  describe_draw_protocol(io);
+  describe(io, request.input);
+  io(FIELD(Seed), request.rules.seed);
+  io(FIELD(MaxSteps), request.rules.max_steps);
+  describe(io, request.goal);
+  io(FIELD(Importance), request.input.importance);
+  io(FIELD(Methods), request.methods);
+  io(FIELD(RewardBound), request.reward_bound);
+  io(FIELD(KeepVerdicts), request.keep_verdicts);
+  io(FIELD(Lanes), request.lanes, negative_is_none);
+  io(FIELD(StrandWidth), request.max_queries_per_stream);
+  io(FIELD(Horizons), request.horizons);
+}
+
+// What a pilot has determined.
+
+void describe(auto io, MaybeConst<methods::SchedulerTournament> auto& tournament) {
+  io(FIELD(StepCap), tournament.step_cap);
+  io(FIELD(RunsPerTrial), tournament.runs_per_trial);
+  io(FIELD(Round), tournament.round);
+  io(FIELD(TrialsPerRound), tournament.trials_per_round);
+  io(FIELD(TrialsMade), tournament.trials_made);
+  io(FIELD(Candidates), tournament.candidates);
+  io(FIELD(Scores), tournament.scores);
+}
+
+void describe(auto io, MaybeConst<methods::SplittingLevel> auto& level) {
+  io(FIELD(Bar), level.threshold);
+  io(FIELD(Runs), level.runs);
+}
+
+void describe(auto io, MaybeConst<methods::Tuning> auto& tuning) {
+  io(FIELD(Stages), tuning.stages);
+  io(FIELD(Units), tuning.units);
+  io(FIELD(Scheduler), tuning.scheduler, negative_is_none);
+  io(FIELD(Search), tuning.tournament);
+  io(FIELD(BatchLength), tuning.batch_length);
+  io(FIELD(Sampling), tuning.sampling);
+  io(FIELD(IsComplement), tuning.is_complement);
+  io(FIELD(IsElusive), tuning.pilot_found_no_path);
+  io(FIELD(Importance), tuning.importance);
+  io(FIELD(Levels), tuning.levels);
+  io(FIELD(GreatestShare), tuning.max_bias);
+  io(FIELD(PlainRunsPerSample), tuning.plain_runs_per_sample);
+  io(FIELD(LeastPlausible), tuning.pilot_lower_bound);
+  io(FIELD(Warnings), tuning.warnings);
+}
+
+// Batches and their results.
+
+void describe(auto io, MaybeConst<methods::SchedulerTrial> auto& trial) {
+  io(FIELD(Scheduler), trial.scheduler);
+  io(FIELD(FirstRun), trial.first_run);
+}
+
+void describe(auto io, MaybeConst<smc::CheckBatch> auto& batch) {
+  io(FIELD(Watched), batch.watched);
+  io(FIELD(Cuts), batch.segment_ends);
+  io(FIELD(RunsToCome), batch.expected_remaining_runs);
+  io(FIELD(Tuning), batch.tuning);
+  io(FIELD(Trials), batch.trials);
+}
+
+void describe(auto io, MaybeConst<stats::ExactSum> auto& sum) {
+  int first_digit = sum.first_digit();
+  std::vector<std::int64_t> digits = sum.digits();
+  io(FIELD(FirstDigit), first_digit);
+  io(FIELD(Digits), digits);
+  io.construct(sum, first_digit, digits);
+}
+
+void describe(auto io, MaybeConst<stats::Moments> auto& moments) {
+  io(FIELD(Sum), moments.sum);
+  io(FIELD(SumOfSquares), moments.sum_of_squares);
+}
+
+void describe(auto io, MaybeConst<stats::Histogram::Bin> auto& bin) {
+  io(FIELD(Least), bin.least);
+  io(FIELD(Greatest), bin.greatest);
+  io(FIELD(Count), bin.count);
+}
+
+void describe(auto io, MaybeConst<stats::Histogram> auto& histogram) {
+  unsigned dropped_bits = histogram.dropped_bits();
+  std::vector<stats::Histogram::Bin> bins = histogram.bins();
+  io(FIELD(DroppedBits), dropped_bits);
+  io(FIELD(Bins), bins);
+  io.construct(histogram, dropped_bits, bins);
+}
+
+void describe(auto io, MaybeConst<stats::SampleStatistics> auto& statistics) {
+  const auto omitted_if_zero = [](const stats::Moments& moments) {
+    return OmittedIf{moments.sum.digits().empty()};
+  };
+  io(FIELD(Runs), statistics.counts.runs);
+  io(FIELD(Successes), statistics.counts.successes);
+  io(FIELD(Undecided), statistics.counts.undecided);
+  io(FIELD(Finished), statistics.decided, omitted_if_zero(statistics.decided));
+  io(FIELD(Unfinished), statistics.undecided_lower, omitted_if_zero(statistics.undecided_lower));
+  io(FIELD(Histogram), statistics.histogram, OmittedIf{statistics.histogram.bins().empty()});
+  io(FIELD(AtMost), statistics.undecided_upper, omitted_if_zero(statistics.undecided_upper));
+  io(FIELD(Greatest), statistics.max_sample);
+  io(FIELD(PlainRuns), statistics.plain_counts.runs);
+  io(FIELD(PlainHits), statistics.plain_counts.successes);
+  io(FIELD(PlainUndecided), statistics.plain_counts.undecided);
+  for (const auto& [runs, successes, undecided] : {statistics.counts, statistics.plain_counts}) {
+    io.check(runs <= stats::max_runs && successes <= runs && undecided <= runs - successes,
+             "a tally's counts contradict each other");
+  }
+}
+
+void describe(auto io, MaybeConst<smc::Tally> auto& tally) {
+  describe(io, tally.statistics);
+  io(FIELD(Steps), tally.steps);
+  io(FIELD(FirstViolated), tally.first_runs[0]);
+  io(FIELD(FirstSatisfied), tally.first_runs[1]);
+  io(FIELD(FirstUndecided), tally.first_runs[2]);
+  io(FIELD(FirstError), tally.first_runs[3]);
+  io(FIELD(Faults), tally.faults);
+  io(FIELD(CutShort), tally.undecided_faults);
+  io(FIELD(FirstFault), tally.first_fault);
+  io(FIELD(Triggered), tally.triggered);
+}
+
+void describe(auto io, MaybeConst<smc::BatchResult> auto& result) {
+  io(FIELD(Segments), result.segments);
+  io(FIELD(Verdicts), result.verdicts);
+  io(FIELD(Rewards), result.rewards);
+  io(FIELD(Tuning), result.tuning);
+  io(FIELD(Scores), result.scores);
+  io(FIELD(Error), result.error, OmittedIf{result.error.empty()});
+}
+
+void describe(auto io, MaybeConst<std::vector<smc::BatchResult>> auto& results) {
+  io(FIELD(Yields), results);
+}
+
+// The stored state.
+
+void describe(auto io, MaybeConst<Threshold> auto& threshold) {
+  io(FIELD(Bound), threshold.bound);
+  io(FIELD(IsLower), threshold.is_lower);
+  io(FIELD(IsStrict), threshold.is_strict);
+}
+
+void describe(auto io, MaybeConst<stats::EstimatedQuantity> auto& quantity) {
+  io(FIELD(IsReward), quantity.is_reward);
+  io(FIELD(Ceiling), quantity.ceiling);
+  io(FIELD(Floor), quantity.floor);
+  io(FIELD(Sampling), quantity.sampling);
+  io(FIELD(IsComplement), quantity.is_complement);
+  io(FIELD(IsElusive), quantity.pilot_found_no_path);
+  io(FIELD(Threshold), quantity.threshold);
+  io(FIELD(Optimum), quantity.optimum);
+  io(FIELD(HasDistribution), quantity.has_distribution);
+  io(FIELD(Siblings), quantity.term_count);
+  io(FIELD(LeastPlausible), quantity.pilot_lower_bound);
+}
+
+void describe(auto io, MaybeConst<smc::QueryState> auto& state) {
+  io(FIELD(IsPlanned), state.is_planned);
+  describe(io, state.plan.quantity);
+  io(FIELD(Tuning), state.tuning);
+  io(FIELD(FixedRuns), state.plan.fixed_runs, zero_is_none);
+  if (io.has(FIELD(FixedBounds), state.plan.fixed_bounds)) {
+    std::vector bounds{state.plan.fixed_bounds->lower, state.plan.fixed_bounds->upper};
+    io(FIELD(FixedBounds), bounds);
+    io.check(bounds.size() == 2, "an interval does not have two bounds");
+    io.construct(*state.plan.fixed_bounds, bounds[0], bounds[1]);
+  }
+  io(FIELD(Tally), state.tally);
+  io(FIELD(Standing), state.stop_reason);
+  io(FIELD(Error), state.error);
+  if (io.has(FIELD(LastStep), state.relevant_steps)) {
+    io(FIELD(LastStep), state.relevant_steps->last);
+    io(FIELD(IsCutByHorizon), state.relevant_steps->is_truncated);
+  }
+}
+
+void describe(auto io, MaybeConst<smc::CheckState> auto& state) {
+  io(FIELD(Request), state.request);
+  io(FIELD(Extension), state.extension);
+  io(FIELD(Positions), state.positions);
+  io(FIELD(Inquiries), state.query_states);
+}
+
+}  // namespace assay::wire
 
 namespace assay::smc {
-namespace {
 
-using wire::fill;
-using wire::size_of;
-using wire::text_of;
-using wire::to_string;
-using wire::to_vector;
-
-template <class T>
-std::optional<T> unless_zero(T value) {
-  return value != 0 ? std::optional(value) : std::nullopt;
-}
-
-void write(wire::Precision::Builder out, const stats::Precision& precision) {
-  out.setHalfWidth(precision.half_width.value_or(0));
-  out.setRelative(precision.relative);
-  out.setRuns(precision.runs.value_or(0));
-}
-
-stats::Precision read(wire::Precision::Reader in) {
-  return {unless_zero(in.getHalfWidth()), in.getRelative(), unless_zero(in.getRuns())};
-}
-
-void write(wire::CheckRequest::Builder out, const CheckRequest& request) {
-  write_input(out, request.input);
-  out.setSeed(request.rules.seed);
-  out.setMaxSteps(request.rules.max_steps);
-  out.setDrawProtocol(simulation::draw_protocol);
-  write(out.initPrecision(), request.goal.precision);
-  out.setConfidence(request.goal.confidence);
-  out.setFamilySize(request.goal.family_size.value_or(0));
-  out.setUseDkw(request.goal.method == stats::IntervalMethod::Dkw);
-  if (request.goal.method > stats::IntervalMethod::Dkw)
-    out.setClassicalRule(static_cast<std::uint8_t>(request.goal.method));
-  out.setIsUsualPrecision(request.goal.is_default_precision);
-  out.setIndifference(request.goal.indifference.value_or(0));
-  fill(out.initQuantiles(size_of(request.goal.quantiles)), request.goal.quantiles);
-  if (request.input.importance) out.setImportance(text_of(*request.input.importance));
-  write_method_options(out.initMethods(), request.methods);
-  out.setRewardBound(request.reward_bound);
-  out.setKeepVerdicts(request.keep_verdicts);
-  if (request.lanes) out.setLanes(static_cast<std::int32_t>(*request.lanes));
-  out.setStrandWidth(request.max_queries_per_stream);
-  fill(out.initHorizons(size_of(request.horizons)), request.horizons);
-}
-
-CheckRequest read(wire::CheckRequest::Reader in) {
-  check_draw_protocol(in.getDrawProtocol());
-  CheckRequest request{
-      .input = input_from(in),
-      .rules = {in.getSeed(), in.getMaxSteps()},
-      .goal = {read(in.getPrecision()), in.getConfidence(), unless_zero(in.getFamilySize()),
-               in.getUseDkw() ? stats::IntervalMethod::Dkw : stats::IntervalMethod{in.getClassicalRule()},
-               in.getIsUsualPrecision(), unless_zero(in.getIndifference()), to_vector(in.getQuantiles())},
-      .reward_bound = in.getRewardBound(),
-      .keep_verdicts = in.getKeepVerdicts(),
-      .lanes = in.getLanes() < 0 ? std::nullopt : std::optional<unsigned>(in.getLanes()),
-      .max_queries_per_stream = in.getStrandWidth(),
-      .horizons = to_vector(in.getHorizons()),
-      .methods = read_method_options(in.getMethods())};
-  if (in.hasImportance()) request.input.importance = to_string(in.getImportance());
-  return request;
-}
-
-void write(wire::ExactSum::Builder out, const stats::ExactSum& sum) {
-  out.setFirstDigit(sum.first_digit());
-  fill(out.initDigits(size_of(sum.digits())), sum.digits());
-}
-
-stats::ExactSum read(wire::ExactSum::Reader in) { return {in.getFirstDigit(), to_vector(in.getDigits())}; }
-
-void write(wire::Moments::Builder out, const stats::Moments& moments) {
-  write(out.initSum(), moments.sum);
-  write(out.initSumOfSquares(), moments.sum_of_squares);
-}
-
-stats::Moments read(wire::Moments::Reader in) { return {read(in.getSum()), read(in.getSumOfSquares())}; }
-
-void write(wire::Histogram::Builder out, const stats::Histogram& histogram) {
-  const std::vector<stats::Histogram::Bin> bins = histogram.bins();
-  out.setDroppedBits(histogram.dropped_bits());
-  fill(out.initBins(size_of(bins)), bins,
-       [](wire::Histogram::Bin::Builder bin, const stats::Histogram::Bin& from) {
-         bin.setLeast(from.least);
-         bin.setGreatest(from.greatest);
-         bin.setCount(from.count);
-       });
-}
-
-stats::Histogram read(wire::Histogram::Reader in) {
-  return {in.getDroppedBits(), to_vector(in.getBins(), [](wire::Histogram::Bin::Reader bin) {
-            return stats::Histogram::Bin{bin.getLeast(), bin.getGreatest(), bin.getCount()};
-          })};
-}
-
-void write_tally(wire::Tally::Builder out, const Tally& tally) {
-  const stats::SampleStatistics& statistics = tally.statistics;
-  out.setRuns(statistics.counts.runs);
-  out.setSuccesses(statistics.counts.successes);
-  out.setUndecided(statistics.counts.undecided);
-  out.setSteps(tally.steps);
-  out.setFirstViolated(tally.first_runs[0]);
-  out.setFirstSatisfied(tally.first_runs[1]);
-  out.setFirstUndecided(tally.first_runs[2]);
-  out.setFirstError(tally.first_runs[3]);
-  out.setFaults(tally.faults);
-  out.setCutShort(tally.undecided_faults);
-  out.setFirstFault(tally.first_fault);
-  out.setTriggered(tally.triggered);
-  if (!statistics.decided.sum.digits().empty()) write(out.initFinished(), statistics.decided);
-  if (!statistics.undecided_lower.sum.digits().empty())
-    write(out.initUnfinished(), statistics.undecided_lower);
-  if (!statistics.histogram.bins().empty()) write(out.initHistogram(), statistics.histogram);
-  if (!statistics.undecided_upper.sum.digits().empty()) write(out.initAtMost(), statistics.undecided_upper);
-  out.setGreatest(statistics.max_sample);
-  out.setPlainRuns(statistics.plain_counts.runs);
-  out.setPlainHits(statistics.plain_counts.successes);
-  out.setPlainUndecided(statistics.plain_counts.undecided);
-}
-
-stats::OutcomeCounts checked_counts(const stats::OutcomeCounts& counts) {
-  ensure(counts.runs <= stats::max_runs && counts.successes <= counts.runs &&
-             counts.undecided <= counts.runs - counts.successes,
-         "a tally's counts contradict each other");
-  return counts;
-}
-
-Tally read_tally(wire::Tally::Reader in) {
-  return {{checked_counts({in.getRuns(), in.getSuccesses(), in.getUndecided()}), read(in.getFinished()),
-           read(in.getUnfinished()), read(in.getHistogram()), read(in.getAtMost()), in.getGreatest(),
-           checked_counts({in.getPlainRuns(), in.getPlainHits(), in.getPlainUndecided()})},
-          in.getSteps(),
-          {in.getFirstViolated(), in.getFirstSatisfied(), in.getFirstUndecided(), in.getFirstError()},
-          in.getFaults(),
-          in.getCutShort(),
-          in.getFirstFault(),
-          in.getTriggered()};
-}
-
-void write_quantity(wire::CheckState::Inquiry::Builder out, const stats::EstimatedQuantity& quantity) {
-  out.setIsReward(quantity.is_reward);
-  out.setCeiling(quantity.ceiling);
-  out.setFloor(quantity.floor);
-  out.setSampling(static_cast<std::uint8_t>(quantity.sampling));
-  out.setIsComplement(quantity.is_complement);
-  out.setIsElusive(quantity.pilot_found_no_path);
-  out.setOptimum(static_cast<std::uint8_t>(quantity.optimum));
-  out.setHasDistribution(quantity.has_distribution);
-  out.setSiblings(quantity.term_count);
-  out.setLeastPlausible(quantity.pilot_lower_bound);
-  if (!quantity.threshold) return;
-  wire::Threshold::Builder threshold = out.initThreshold();
-  threshold.setBound(quantity.threshold->bound);
-  threshold.setIsLower(quantity.threshold->is_lower);
-  threshold.setIsStrict(quantity.threshold->is_strict);
-}
-
-stats::EstimatedQuantity read_quantity(wire::CheckState::Inquiry::Reader in) {
-  const wire::Threshold::Reader threshold = in.getThreshold();
-  return {in.getIsReward(),
-          in.getCeiling(),
-          in.getFloor(),
-          stats::SamplingMethod{in.getSampling()},
-          in.getIsComplement(),
-          in.getIsElusive(),
-          in.hasThreshold() ? std::optional(Threshold{threshold.getBound(), threshold.getIsLower(),
-                                                      threshold.getIsStrict()})
-                            : std::nullopt,
-          Optimum{in.getOptimum()},
-          in.getHasDistribution(),
-          in.getSiblings(),
-          in.getLeastPlausible()};
-}
-
-std::optional<methods::Tuning> read_optional_tuning(auto in) {
-  return in.hasTuning() ? std::optional(read_tuning(in.getTuning())) : std::nullopt;
-}
-
-void write_query_state(wire::CheckState::Inquiry::Builder out, const QueryState& query_state) {
-  const stats::SamplingPlan& plan = query_state.plan;
-  out.setIsPlanned(query_state.is_planned);
-  write_quantity(out, plan.quantity);
-  if (query_state.tuning) write_tuning(out.initTuning(), *query_state.tuning);
-  out.setFixedRuns(plan.fixed_runs.value_or(0));
-  if (plan.fixed_bounds) out.setFixedBounds({plan.fixed_bounds->lower, plan.fixed_bounds->upper});
-  write_tally(out.initTally(), query_state.tally);
-  out.setStanding(static_cast<std::uint8_t>(query_state.stop_reason));
-  out.setError(text_of(query_state.error));
-  if (!query_state.relevant_steps) return;
-  out.setLastStep(query_state.relevant_steps->last);
-  out.setIsCutByHorizon(query_state.relevant_steps->is_truncated);
-}
-
-QueryState read_query_state(wire::CheckState::Inquiry::Reader in) {
-  QueryState query_state{
-      .is_planned = in.getIsPlanned(),
-      .plan = {.quantity = read_quantity(in), .fixed_runs = unless_zero(in.getFixedRuns())},
-      .tally = read_tally(in.getTally()),
-      .stop_reason = static_cast<stats::StopReason>(in.getStanding()),
-      .error = to_string(in.getError()),
-      .tuning = read_optional_tuning(in)};
-  if (in.hasFixedBounds()) query_state.plan.fixed_bounds = {in.getFixedBounds()[0], in.getFixedBounds()[1]};
-  if (in.getLastStep() >= 0) query_state.relevant_steps = {in.getLastStep(), in.getIsCutByHorizon()};
-  return query_state;
-}
-
-}  // namespace
-
-Bytes encode(const CheckRequest& request) {
-  return wire::write_message<wire::CheckRequest>([&](auto out) { write(out, request); });
-}
-
+Bytes encode(const CheckRequest& request) { return wire::encode_as<schema::CheckRequest>(request); }
 CheckRequest decode_check_request(ByteView bytes) {
-  return wire::read_message<wire::CheckRequest>(bytes, [](auto in) { return read(in); });
+  return wire::decode_as<schema::CheckRequest, CheckRequest>(bytes);
 }
 
-Bytes encode(const CheckBatch& batch) {
-  return wire::write_message<wire::CheckBatch>([&](wire::CheckBatch::Builder out) {
-    fill(out.initWatched(size_of(batch.watched)), batch.watched);
-    fill(out.initCuts(size_of(batch.segment_ends)), batch.segment_ends);
-    out.setRunsToCome(batch.expected_remaining_runs);
-    if (batch.tuning) write_tuning(out.initTuning(), *batch.tuning);
-    fill(out.initTrials(size_of(batch.trials)), batch.trials,
-         [](wire::CheckBatch::Trial::Builder to, const methods::SchedulerTrial& trial) {
-           to.setScheduler(trial.scheduler);
-           to.setFirstRun(trial.first_run);
-         });
-  });
-}
-
+Bytes encode(const CheckBatch& batch) { return wire::encode_as<schema::CheckBatch>(batch); }
 CheckBatch decode_check_batch(ByteView bytes) {
-  return wire::read_message<wire::CheckBatch>(bytes, [](wire::CheckBatch::Reader in) {
-    return CheckBatch{to_vector(in.getWatched()), to_vector(in.getCuts()), read_optional_tuning(in),
-                      to_vector(in.getTrials(),
-                                [](wire::CheckBatch::Trial::Reader trial) {
-                                  return methods::SchedulerTrial{trial.getScheduler(), trial.getFirstRun()};
-                                }),
-                      in.getRunsToCome()};
-  });
+  return wire::decode_as<schema::CheckBatch, CheckBatch>(bytes);
 }
 
 Bytes encode(const std::vector<BatchResult>& batch_results) {
-  return wire::write_message<wire::CheckResult>([&](wire::CheckResult::Builder root) {
-    fill(root.initYields(size_of(batch_results)), batch_results,
-         [](wire::CheckResult::Yield::Builder out, const BatchResult& batch_result) {
-           fill(out.initSegments(size_of(batch_result.segments)), batch_result.segments, write_tally);
-           out.setVerdicts(wire::data_of(batch_result.verdicts));
-           fill(out.initRewards(size_of(batch_result.rewards)), batch_result.rewards);
-           if (batch_result.tuning) write_tuning(out.initTuning(), *batch_result.tuning);
-           fill(out.initScores(size_of(batch_result.scores)), batch_result.scores);
-           if (!batch_result.error.empty()) out.setError(text_of(batch_result.error));
-         });
-  });
+  return wire::encode_as<schema::CheckResult>(batch_results);
 }
-
 std::vector<BatchResult> decode_batch_results(ByteView bytes) {
-  return wire::read_message<wire::CheckResult>(bytes, [](wire::CheckResult::Reader root) {
-    return to_vector(root.getYields(), [](wire::CheckResult::Yield::Reader in) {
-      return BatchResult{to_vector(in.getSegments(), read_tally),
-                         wire::to_bytes(in.getVerdicts()),
-                         to_vector(in.getRewards()),
-                         read_optional_tuning(in),
-                         to_vector(in.getScores()),
-                         to_string(in.getError())};
-    });
-  });
+  return wire::decode_as<schema::CheckResult, std::vector<BatchResult>>(bytes);
 }
 
-Bytes encode(const CheckState& state) {
-  return wire::write_message<wire::CheckState>([&](wire::CheckState::Builder out) {
-    write(out.initRequest(), state.request);
-    if (state.extension) write(out.initExtension(), *state.extension);
-    fill(out.initPositions(size_of(state.positions)), state.positions);
-    fill(out.initInquiries(size_of(state.query_states)), state.query_states, write_query_state);
-  });
-}
-
+Bytes encode(const CheckState& state) { return wire::encode_as<schema::CheckState>(state); }
 CheckState decode_check_state(ByteView bytes) {
-  return wire::read_message<wire::CheckState>(bytes, [](wire::CheckState::Reader in) {
-    return CheckState{read(in.getRequest()),
-                      in.hasExtension() ? std::optional(read(in.getExtension())) : std::nullopt,
-                      to_vector(in.getPositions()), to_vector(in.getInquiries(), read_query_state)};
-  });
+  return wire::decode_as<schema::CheckState, CheckState>(bytes);
 }
 
 }  // namespace assay::smc

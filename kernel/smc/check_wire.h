@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernel/smc/check_request.h"
-#include "kernel/smc/query_state.h"
+#include "kernel/smc/check_state.h"
 
 /// Converts the types of the check job to the Cap'n Proto messages of proto/check.capnp, and back.
 namespace assay::smc {
@@ -15,20 +14,6 @@ CheckBatch decode_check_batch(ByteView bytes);
 
 Bytes encode(const std::vector<BatchResult>& batch_results);
 std::vector<BatchResult> decode_batch_results(ByteView bytes);
-
-/// The state of a check job. A result file stores it in encoded form, beside the tables that users read.
-struct CheckState {
-  CheckRequest request;
-  std::optional<stats::Precision> extension;
-  std::vector<std::uint64_t> positions;  ///< Indexed by stream.
-  std::vector<QueryState> query_states;  ///< Indexed by query.
-
-  /// The scheduler under which the query's runs are simulated, if one has been chosen.
-  std::optional<methods::SchedulerId> scheduler_of(std::size_t query) const {
-    const std::optional<methods::Tuning>& tuning = query_states[query].tuning;
-    return tuning && tuning->is_finished() ? tuning->scheduler : request.methods.scheduler;
-  }
-};
 
 Bytes encode(const CheckState& state);
 /// Restores only the quantity, fixed runs and fixed bounds of each plan. The history, verdicts and rewards

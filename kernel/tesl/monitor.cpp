@@ -15,7 +15,7 @@ class ObservationLog {
   void add(const InstantScenario& instant) {
     bytes_.clear();
     VarintWriter writer(bytes_);
-    write(writer, instant);
+    serialize(writer, instant);
     const std::size_t size = bytes_.size();
     if (file_ && (std::fwrite(&size, sizeof size, 1, file_.get()) != 1 ||
                   std::fwrite(bytes_.data(), 1, size, file_.get()) != size))
@@ -31,7 +31,7 @@ class ObservationLog {
       bytes_.resize(size);
       if (std::fread(bytes_.data(), 1, size, file_.get()) != size) return;
       VarintReader reader(bytes_);
-      rules.scenario = read_scenario(reader);
+      rules.scenario = deserialize<InstantScenario>(reader);
       if (!visit(rules)) return;
     }
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/support/stopwatch.h"
+#include "kernel/tesl/serialization.h"
 
 namespace assay::tesl {
 namespace {
@@ -23,9 +24,6 @@ std::uint64_t level_bytes(const PrefixLevel& level) {
   for (const Shard& shard : level.shards) bytes += shard.states.size() + shard.history.size();
   return bytes;
 }
-
-/// This number ends the encoded state of a job. A state of format 1 does not have it.
-constexpr std::uint64_t arithmetic_version = 2;
 
 /// Format 1 treated a relation with an undefined side as satisfied, and the value of a function as exact.
 bool has_changed_meaning(const TagExpression& expression) {
@@ -58,7 +56,7 @@ bool matches_stored_table(const Table& table, const std::vector<Table>& stored) 
 TeslJob::TeslJob(TeslRequest request, std::optional<std::uint64_t> memory)
     : request_(std::move(request)),
       script_(request_.parse()),
-      memory_(memory),
+      state_{.memory = memory},
       session_(std::make_unique<TeslSession>(script_, request_.settings)) {}
 
 Bytes TeslJob::identity() const {
@@ -68,17 +66,18 @@ Bytes TeslJob::identity() const {
 }
 
 bool TeslJob::is_finished(WorkStreamId stream) const {
-  return stream + 1 < stream_count() || is_answered() || is_over_budget_;
+  return stream + 1 < stream_count() || is_answered() || state_.is_over_budget;
 }
 
 std::uint64_t TeslJob::unit_count() const {
-  if (phase_ == Expand) return solver().level().shards.size();
-  return phase_ == Merge ? solver().expansion_request().shard_count : 1;
+  if (state_.phase == Expand) return solver().level().shards.size();
+  return state_.phase == Merge ? solver().expansion_request().shard_count : 1;
 }
 
 std::optional<WorkEstimate> TeslJob::estimate_work(WorkStreamId stream) {
   if (is_finished(stream)) return std::nullopt;
-  if (phase_ == Solve) return WorkEstimate{.unit_limit = is_stopped_ ? 0U : 1U, .long_units_per_thread = 1};
+  if (state_.phase == Solve)
+    return WorkEstimate{.unit_limit = is_stopped_ ? 0U : 1U, .long_units_per_thread = 1};
   const std::uint64_t shard_bytes = solver().level().shards.front().states.size() + 1;
   const std::uint64_t max_shards =
       std::clamp<std::uint64_t>(max_bytes_per_batch / shard_bytes, 1, max_shards_per_batch);
@@ -90,42 +89,46 @@ std::optional<WorkEstimate> TeslJob::estimate_work(WorkStreamId stream) {
 Bytes TeslJob::make_payload(WorkStreamId, UnitRange units) const {
   std::string bytes;
   VarintWriter out(bytes);
-  out.varint(static_cast<std::uint64_t>(phase_));
-  if (phase_ == Solve) return bytes_of(bytes);
-  write(out, solver().constraint_set());
-  write(out, solver().expansion_request());
-  out.varint(remaining_memory());
+  serialize(out, state_.phase);
+  if (state_.phase == Solve) return bytes_of(bytes);
+  serialize(out, solver().constraint_set(), solver().expansion_request(), remaining_memory());
   for (std::uint64_t shard = units.first; shard < units.end(); ++shard) {
-    if (phase_ == Expand) out.varint(1).text(solver().level().shards[shard].states);
-    if (phase_ == Merge)
-      write_list(out, shard_successors_,
-                 [&](const ShardSuccessors& successors) { out.text(successors.pieces[shard]); });
+    std::vector<std::string_view> inputs;
+    if (state_.phase == Expand) {
+      inputs.emplace_back(solver().level().shards[shard].states);
+    } else {
+      for (const ShardSuccessors& successors : state_.shard_successors)
+        inputs.emplace_back(successors.pieces[shard]);
+    }
+    serialize(out, inputs);
   }
   return bytes_of(bytes);
 }
 
 void TeslJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result) {
-  positions_[stream] = units.end();
+  state_.positions[stream] = units.end();
   if (is_stored_work_unusable_) {
-    positions_.push_back(0);  // The rest of the journal may refer to later streams.
+    state_.positions.push_back(0);  // The rest of the journal may refer to later streams.
     return;
   }
   VarintReader in(text_of(result));
-  if (phase_ == Solve) {
-    worker_memory_ = in.varint();
+  if (state_.phase == Solve) {
+    state_.worker_memory = in.varint();
     advance_session();
     return;
   }
-  while (!in.at_end() && phase_ == Expand) shard_successors_.push_back(read_harvest(in));
-  while (!in.at_end() && phase_ == Merge) next_level_.shards.push_back(read_shard(in));
-  for (ShardSuccessors& successors : shard_successors_) {
-    for (std::uint64_t shard = units.first; phase_ == Merge && shard < units.end(); ++shard)
+  while (!in.at_end() && state_.phase == Expand)
+    state_.shard_successors.push_back(deserialize<ShardSuccessors>(in));
+  while (!in.at_end() && state_.phase == Merge) state_.next_level.shards.push_back(deserialize<Shard>(in));
+  for (ShardSuccessors& successors : state_.shard_successors) {
+    for (std::uint64_t shard = units.first; state_.phase == Merge && shard < units.end(); ++shard)
       std::string().swap(successors.pieces[shard]);
   }
   if (result.empty() || remaining_memory() == 0) {
     mark_over_budget();
-  } else if (units.end() == unit_count() && phase_ == Expand) {
-    next_level_ = {{}, keep_best_scores(shard_successors_), solver().expansion_request().keeps_all_edges};
+  } else if (units.end() == unit_count() && state_.phase == Expand) {
+    state_.next_level = {
+        {}, keep_best_scores(state_.shard_successors), solver().expansion_request().keeps_all_edges};
     begin_phase(Merge);
   } else if (units.end() == unit_count()) {
     commit_level();
@@ -135,18 +138,18 @@ void TeslJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result
 /// Half of the budget is reserved for the copies in messages and snapshots.
 std::uint64_t TeslJob::remaining_memory() const {
   std::uint64_t held =
-      solver().history().bytes() + level_bytes(next_level_) + notices_.size() * sizeof(Notice);
-  for (const auto& level : wide_levels_) held += level_bytes(*level);
-  for (const ShardSuccessors& successors : shard_successors_) {
+      solver().history().bytes() + level_bytes(state_.next_level) + notices_.size() * sizeof(Notice);
+  for (const auto& level : state_.wide_levels) held += level_bytes(*level);
+  for (const ShardSuccessors& successors : state_.shard_successors) {
     for (const std::string& piece : successors.pieces) held += piece.size();
   }
-  const std::uint64_t budget = std::min(memory_.value_or(UINT64_MAX), worker_memory_) / 2;
+  const std::uint64_t budget = std::min(state_.memory.value_or(UINT64_MAX), state_.worker_memory) / 2;
   return budget - std::min(budget, held);
 }
 
 void TeslJob::begin_phase(TeslPhase phase) {
-  phase_ = phase;
-  if (phase != Done) positions_.push_back(0);
+  state_.phase = phase;
+  if (phase != Done) state_.positions.push_back(0);
 }
 
 void TeslJob::advance_session() {
@@ -154,7 +157,7 @@ void TeslJob::advance_session() {
     if (remaining_memory() == 0) throw std::bad_alloc();
     const StopScope scope(stop_condition_);
     const WorkStatus work_status = session_->advance(remaining_memory());
-    ++advance_count_;
+    ++state_.advance_count;
     if (work_status == WorkStatus::Idle) begin_phase(Done);
     if (work_status == WorkStatus::EffortSpent) begin_phase(Solve);
     if (work_status == WorkStatus::WideLevel) begin_phase(Expand);
@@ -168,40 +171,40 @@ void TeslJob::advance_session() {
 }
 
 void TeslJob::commit_level() {
-  if (!wide_levels_.empty() && !solver().has_read_wide_level()) {
-    for (Shard& shard : wide_levels_.back()->shards) std::string().swap(shard.states);
+  if (!state_.wide_levels.empty() && !solver().has_read_wide_level()) {
+    for (Shard& shard : state_.wide_levels.back()->shards) std::string().swap(shard.states);
   }
-  shard_successors_.clear();
-  wide_levels_.push_back(std::make_shared<PrefixLevel>(std::exchange(next_level_, {})));
-  session_->solver().commit(wide_levels_.back());
+  state_.shard_successors.clear();
+  state_.wide_levels.push_back(std::make_shared<PrefixLevel>(std::exchange(state_.next_level, {})));
+  session_->solver().commit(state_.wide_levels.back());
   begin_phase(Solve);
 }
 
 void TeslJob::mark_over_budget() {
-  is_over_budget_ = true;
-  shard_successors_.clear();
-  next_level_ = {};
-  if (phase_ == Merge) phase_ = Expand;
+  state_.is_over_budget = true;
+  state_.shard_successors.clear();
+  state_.next_level = {};
+  if (state_.phase == Merge) state_.phase = Expand;
 }
 
 void TeslJob::reopen(std::optional<std::uint64_t> memory) {
-  if (memory) memory_ = memory;
-  if (!std::exchange(is_over_budget_, false)) return;
-  worker_memory_ = UINT64_MAX;
+  if (memory) state_.memory = memory;
+  if (!std::exchange(state_.is_over_budget, false)) return;
+  state_.worker_memory = UINT64_MAX;
   replay();  // The last call of `advance_session` may have left the session half updated.
-  begin_phase(phase_);
+  begin_phase(state_.phase);
 }
 
 void TeslJob::replay() {
   session_ = std::make_unique<TeslSession>(script_, request_.settings);
-  auto level = wide_levels_.begin();
-  for (std::uint64_t turn = 0; turn < advance_count_; ++turn) {
-    if (session_->advance(UINT64_MAX) != WorkStatus::WideLevel || level == wide_levels_.end()) continue;
+  auto level = state_.wide_levels.begin();
+  for (std::uint64_t turn = 0; turn < state_.advance_count; ++turn) {
+    if (session_->advance(UINT64_MAX) != WorkStatus::WideLevel || level == state_.wide_levels.end()) continue;
     ensure((*level)->shards.size() == solver().expansion_request().shard_count,
            "a stored level does not fit");
     session_->solver().commit(*level++);
   }
-  ensure(level == wide_levels_.end(), "a stored level is left over");
+  ensure(level == state_.wide_levels.end(), "a stored level is left over");
   notices_ = session_->take_notices();
 }
 
@@ -239,7 +242,7 @@ void TeslJob::replay_format_1(std::vector<Table>& stored) {
   if (!is_stored_work_unusable_) return;
   session_ = std::make_unique<TeslSession>(script_, request_.settings);
   notices_.clear();
-  is_over_budget_ = false;
+  state_.is_over_budget = false;
 }
 
 std::vector<std::string> TeslJob::outdated_reasons() const {
@@ -252,11 +255,11 @@ void TeslJob::discard_outdated() {
   session_ = std::make_unique<TeslSession>(script_, request_.settings);
   notices_.clear();
   outdated_reason_.reset();
-  is_stored_work_unusable_ = is_over_budget_ = false;
-  advance_count_ = 0;
-  wide_levels_.clear();
-  shard_successors_.clear();
-  next_level_ = {};
+  is_stored_work_unusable_ = state_.is_over_budget = false;
+  state_.advance_count = 0;
+  state_.wide_levels.clear();
+  state_.shard_successors.clear();
+  state_.next_level = {};
   begin_phase(Solve);
 }
 
@@ -286,36 +289,15 @@ JobProgress TeslJob::progress() const {
 
 std::vector<Table> TeslJob::tables() const {
   std::vector<Table> tables = make_tesl_tables(*this);
-  tables.push_back({"resume/job", {{"state", bytes_of(encode_state())}}});
+  tables.push_back({"resume/job", {{"state", encode(request_, state_)}}});
   return tables;
 }
 
-std::string TeslJob::encode_state() const {
-  std::string bytes;
-  VarintWriter out(bytes);
-  out.text(encode(request_)).varint(memory_.value_or(0)).varint(worker_memory_);
-  out.varint(static_cast<std::uint64_t>(phase_)).varint(is_over_budget_ ? 1 : 0).varint(advance_count_);
-  write_list(out, positions_, [&](std::uint64_t position) { out.varint(position); });
-  write_list(out, wide_levels_, [&](const auto& level) { write(out, *level); });
-  write_list(out, shard_successors_, [&](const ShardSuccessors& successors) { write(out, successors); });
-  write(out, next_level_);
-  out.varint(arithmetic_version);
-  return bytes;
-}
-
 std::unique_ptr<TeslJob> TeslJob::restore(std::vector<Table> tables) {
-  VarintReader in(text_of(cells_of<std::uint8_t>(tables, "resume/job", "state")));
-  auto job = std::make_unique<TeslJob>(decode_tesl_request(in.text()), std::nullopt);
-  if (const std::uint64_t memory = in.varint(); memory > 0) job->memory_ = memory;
-  job->worker_memory_ = in.varint();
-  job->phase_ = static_cast<TeslPhase>(in.varint());
-  job->is_over_budget_ = in.varint() != 0;
-  job->advance_count_ = in.varint();
-  job->positions_ = read_list(in, [&] { return in.varint(); });
-  job->wide_levels_ = read_list(in, [&] { return std::make_shared<PrefixLevel>(read_level(in)); });
-  job->shard_successors_ = read_list(in, [&] { return read_harvest(in); });
-  job->next_level_ = read_level(in);
-  if (in.at_end()) {
+  StoredTeslJob stored = decode_tesl_job(cells_of<std::uint8_t>(tables, "resume/job", "state"));
+  auto job = std::make_unique<TeslJob>(std::move(stored.request), std::nullopt);
+  job->state_ = std::move(stored.state);
+  if (!stored.has_arithmetic_version) {
     job->replay_format_1(tables);
   } else {
     job->replay();

@@ -23,11 +23,11 @@ class TeslJob final : public Job {
   const TeslRequest& request() const { return request_; }
   const TeslScript& script() const { return script_; }
   const TeslSession& session() const { return *session_; }
-  bool is_answered() const { return phase_ == TeslPhase::Done && !is_stored_work_unusable_; }
+  bool is_answered() const { return state_.phase == TeslPhase::Done && !is_stored_work_unusable_; }
   bool is_counting() const { return !request_.settings.counted_clocks.empty(); }
   TeslVerdict verdict() const { return is_answered() ? session_->verdict() : TeslVerdict::Unknown; }
-  std::optional<std::uint64_t> memory() const { return memory_; }
-  bool has_wide_levels() const { return !wide_levels_.empty(); }
+  std::optional<std::uint64_t> memory() const { return state_.memory; }
+  bool has_wide_levels() const { return !state_.wide_levels.empty(); }
   /// Sets the memory limit if one is given, and retries the work if the job was over budget.
   void reopen(std::optional<std::uint64_t> memory);
   /// Narrow levels are solved in the coordinator's thread, so they must be interruptible. Once `condition`
@@ -40,15 +40,17 @@ class TeslJob final : public Job {
   std::string kind() const override { return tesl_kind; }
   Bytes description() const override { return bytes_of(encode(request_)); }
   Bytes identity() const override;
-  WorkStreamId stream_count() const override { return static_cast<WorkStreamId>(positions_.size()); }
+  WorkStreamId stream_count() const override { return static_cast<WorkStreamId>(state_.positions.size()); }
   bool is_finished(WorkStreamId stream) const override;
-  std::uint64_t position(WorkStreamId stream) const override { return positions_.at(stream); }
+  std::uint64_t position(WorkStreamId stream) const override { return state_.positions.at(stream); }
   std::optional<WorkEstimate> estimate_work(WorkStreamId stream) override;
   Bytes make_payload(WorkStreamId stream, UnitRange units) const override;
   void merge_result(WorkStreamId stream, UnitRange units, ByteView result) override;
   std::string describe_units(WorkStreamId stream, UnitRange units) const override;
   JobProgress progress() const override;
-  JobStatus status() const override { return is_over_budget_ ? JobStatus::OutOfBudget : JobStatus::Answered; }
+  JobStatus status() const override {
+    return state_.is_over_budget ? JobStatus::OutOfBudget : JobStatus::Answered;
+  }
   std::vector<Table> tables() const override;
   std::vector<const Source*> sources() const override;
   ProgressUnit progress_unit() const override { return {"instant", "shards"}; }
@@ -72,27 +74,16 @@ class TeslJob final : public Job {
   void replay();
   void replay_format_1(std::vector<Table>& stored);
   void collect_notices();
-  std::string encode_state() const;
 
   TeslRequest request_;
   TeslScript script_;
-  std::optional<std::uint64_t> memory_;
-  std::uint64_t worker_memory_ = UINT64_MAX;
+  TeslJobState state_;
   std::unique_ptr<TeslSession> session_;
   std::vector<Notice> notices_;
   StopCondition stop_condition_;
   bool is_stopped_ = false;
   std::optional<std::string> outdated_reason_;
   bool is_stored_work_unusable_ = false;  // The stored work is outdated and cannot be replayed.
-
-  TeslPhase phase_ = TeslPhase::Solve;
-  bool is_over_budget_ = false;
-  std::vector<std::uint64_t> positions_{0};
-  std::uint64_t advance_count_ = 0;
-  // The states of a level are dropped if the session has not read them.
-  std::vector<std::shared_ptr<PrefixLevel>> wide_levels_;
-  std::vector<ShardSuccessors> shard_successors_;
-  PrefixLevel next_level_;
 };
 
 /// The tables of a TESL job: the statistics of each level, the counts and the verdicts. A finished job that

@@ -178,8 +178,9 @@ bool has_violation(const TeslSession& session) {
 std::vector<const Source*> TeslJob::sources() const { return {&request_.file}; }
 
 JobSummary TeslJob::summary() const {
-  return {.completion = is_answered() && !is_over_budget_ ? Completion::Complete : Completion::Interrupted,
-          .has_violation = !is_counting() && has_violation(session())};
+  return {
+      .completion = is_answered() && !state_.is_over_budget ? Completion::Complete : Completion::Interrupted,
+      .has_violation = !is_counting() && has_violation(session())};
 }
 
 Record TeslJob::json_fields() const {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "kernel/tesl/serialization.h"
 #include "kernel/tesl/tesl_job.h"
 
 namespace assay::tesl {
@@ -14,17 +15,17 @@ class TeslRunner final : public JobRunner {
   /// Returns an empty result if it runs out of memory.
   Bytes run(UnitRange units, ByteView payload, const WorkerContext& context) override {
     VarintReader in(text_of(payload));
-    const auto phase = static_cast<TeslPhase>(in.varint());
+    const auto phase = deserialize<TeslPhase>(in);
     if (phase == TeslPhase::Solve) {
       std::string memory;
       VarintWriter(memory).varint(context.memory);
       return bytes_of(memory);
     }
-    set_constraints(read_recipe(in), context.team.size());
-    const ExpansionRequest expansion = read_order(in);
+    set_constraints(deserialize<ConstraintSet>(in), context.team.size());
+    const auto expansion = deserialize<ExpansionRequest>(in);
     const std::uint64_t memory = std::min(in.varint(), context.memory / 2) / context.team.size();
     std::vector<std::vector<std::string_view>> inputs(units.count);
-    for (auto& input : inputs) input = read_list(in, [&] { return in.text(); });
+    for (auto& input : inputs) input = deserialize<std::vector<std::string_view>>(in);
 
     std::vector<std::string> results(units.count);
     std::atomic<std::size_t> next{0};
@@ -35,9 +36,9 @@ class TeslRunner final : public JobRunner {
         VarintWriter out(results[i]);
         const auto shard = static_cast<std::uint32_t>(units.first + i);
         try {
-          if (phase == TeslPhase::Merge) write(out, merge_shard(inputs[i], expansion.keeps_all_edges));
+          if (phase == TeslPhase::Merge) serialize(out, merge_shard(inputs[i], expansion.keeps_all_edges));
           if (phase == TeslPhase::Expand)
-            write(out, expanders_[thread]->expand(expansion, shard, inputs[i].front(), memory));
+            serialize(out, expanders_[thread]->expand(expansion, shard, inputs[i].front(), memory));
         } catch (const std::bad_alloc&) {
           is_exhausted = true;
         } catch (const SolverStopped&) {
@@ -59,7 +60,7 @@ class TeslRunner final : public JobRunner {
   void set_constraints(const ConstraintSet& constraints, unsigned threads) {
     std::string encoded;
     VarintWriter out(encoded);
-    write(out, constraints);
+    serialize(out, constraints);
     if (encoded == encoded_constraints_ && expanders_.size() == threads) return;
     encoded_constraints_ = encoded;
     const auto model = std::make_shared<const TeslModel>(script_, constraints);

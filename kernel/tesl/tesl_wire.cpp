@@ -1,52 +1,53 @@
 #include "kernel/tesl/tesl_wire.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "kernel/support/diagnostic.h"
+#include "kernel/tesl/serialization.h"
 
 namespace assay::tesl {
-namespace {
 
-/// This version covers the request, the job's state, and the states in its levels.
-constexpr std::uint64_t tesl_job_format_version = 1;
+/// The version of the encoding. It covers the request, the job's state, and the states in its levels.
+constexpr std::uint64_t tesl_encoding_version = 1;
+/// This number ends the encoded state of a job.
+constexpr std::uint64_t arithmetic_version = 2;
 
-}  // namespace
-
-TeslScript TeslRequest::parse() const {
-  TeslScript script;
-  parse_into(script, whole_span(file));
-  return script;
+void describe(auto io, MaybeConst<TeslRequest> auto& request) {
+  std::uint64_t version = tesl_encoding_version;
+  io(version);
+  if (version > tesl_encoding_version)
+    reject("a later version of assay has made this TESL job", "use that one");
+  auto& settings = request.settings;
+  io(request.file.name, request.file.text, settings.counted_clocks, settings.counted_instants,
+     settings.prints_instants, settings.seed);
 }
 
-TeslScript TeslRequest::parse_strictly() const {
-  TeslScript script = parse();
-  if (std::ranges::none_of(script.statements, &TeslStatement::has_constraints) &&
-      std::ranges::all_of(script.clocks,
-                          [](const ClockInfo& clock) { return clock.undeclared_mention.has_value(); }))
-    reject(fmt::format("'{}' has no constraint and declares no clock", file.name));
-  require_known_clocks(script);
-  return script;
+void describe(auto io, MaybeConst<TeslJobState> auto& state) {
+  io.zero_is_none(state.memory);
+  io(state.worker_memory, state.phase, state.is_over_budget, state.advance_count, state.positions,
+     state.wide_levels, state.shard_successors, state.next_level);
 }
 
 std::string encode(const TeslRequest& request) {
   std::string bytes;
   VarintWriter out(bytes);
-  const TeslSettings& settings = request.settings;
-  out.varint(tesl_job_format_version).text(request.file.name).text(request.file.text);
-  write_list(out, settings.counted_clocks, [&](const std::string& name) { out.text(name); });
-  out.varint(settings.counted_instants).varint(settings.prints_instants ? 1 : 0).varint(settings.seed);
+  serialize(out, request);
   return bytes;
 }
 
 TeslRequest decode_tesl_request(std::string_view bytes) {
   VarintReader in(bytes);
-  if (in.varint() > tesl_job_format_version)
-    reject("a later version of assay has made this TESL job", "use that one");
-  return {
-      {std::string(in.text()), std::string(in.text())},
-      {read_list(in, [&] { return std::string(in.text()); }), in.varint(), in.varint() != 0, in.varint()}};
+  return deserialize<TeslRequest>(in);
+}
+
+Bytes encode(const TeslRequest& request, const TeslJobState& state) {
+  std::string bytes;
+  VarintWriter out(bytes);
+  serialize(out, encode(request), state, arithmetic_version);
+  return bytes_of(bytes);
+}
+
+StoredTeslJob decode_tesl_job(ByteView bytes) {
+  VarintReader in(text_of(bytes));
+  return {decode_tesl_request(in.text()), deserialize<TeslJobState>(in), !in.at_end()};
 }
 
 }  // namespace assay::tesl

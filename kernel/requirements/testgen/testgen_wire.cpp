@@ -3,138 +3,83 @@
 #include "kernel/frontends/input_wire.h"
 #include "proto/testgen.capnp.h"
 
+namespace assay::wire {
+
+void describe(auto io, MaybeConst<testgen::NamedValue> auto& named) {
+  io(FIELD(Name), named.name);
+  io(FIELD(Value), named.value);
+}
+
+void describe(auto io, MaybeConst<testgen::TestStep> auto& step) {
+  io(FIELD(Inputs), step.inputs);
+  io(FIELD(Expected), step.expected);
+  io(FIELD(Faults), step.faults);
+}
+
+void describe(auto io, MaybeConst<testgen::TestCase> auto& test) {
+  io(FIELD(Kind), test.kind);
+  io(FIELD(Subject), test.subject);
+  io(FIELD(Steps), test.steps);
+  io(FIELD(Covers), test.covers);
+  io(FIELD(Conditions), test.conditions, Each{negative_is_none});
+  io(FIELD(Outcome), test.outcome);
+  io(FIELD(Name), test.name);
+}
+
+void describe(auto io, MaybeConst<testgen::TestgenRequest> auto& request) {
+  io(FIELD(Input), request.input);
+  io(FIELD(Component), request.component);
+  io(FIELD(WantsSequences), request.wants_sequences);
+  io(FIELD(Goals), request.goals);
+  io(FIELD(Invariants), request.invariants);
+  io(FIELD(Assumptions), request.assumptions);
+  io(FIELD(DriverComponent), request.driver.component);
+  io(FIELD(DriverCases), request.driver.cases);
+  io(FIELD(Seed), request.seed);
+  io(FIELD(Depth), request.depth);
+  io(FIELD(Effort), request.effort);
+}
+
+void describe(auto io, MaybeConst<testgen::CoverageGap> auto& gap) {
+  io(FIELD(What), gap.what);
+  io(FIELD(Reason), gap.reason);
+  io(FIELD(IsProven), gap.is_proven);
+}
+
+void describe(auto io, MaybeConst<testgen::ClosestApproach> auto& approach) {
+  io(FIELD(Invariant), approach.invariant);
+  io(FIELD(Margin), approach.margin);
+  io(FIELD(Steps), approach.steps);
+}
+
+void describe(auto io, MaybeConst<testgen::TestBatch> auto& batch) {
+  io(FIELD(Module), batch.summary.module);
+  io(FIELD(Mode), batch.summary.mode);
+  io(FIELD(Instance), batch.summary.instance);
+  io(FIELD(Kind), batch.summary.kind);
+  io(FIELD(Location), batch.summary.location);
+  io(FIELD(Text), batch.summary.text);
+  io(FIELD(Conditions), batch.summary.conditions);
+  io(FIELD(Tests), batch.tests);
+  io(FIELD(BoundaryTests), batch.boundary_tests);
+  io(FIELD(Gaps), batch.gaps);
+  io(FIELD(Approaches), batch.approaches);
+}
+
+void describe(auto io, MaybeConst<std::vector<testgen::TestBatch>> auto& batches) { io(FIELD(All), batches); }
+
+}  // namespace assay::wire
+
 namespace assay::testgen {
-namespace {
 
-using wire::fill;
-using wire::size_of;
-using wire::text_of;
-using wire::to_string;
-using wire::to_vector;
-
-void write_named_value(wire::TestCase::Setting::Builder out, const NamedValue& named_value) {
-  out.setName(text_of(named_value.name));
-  out.setValue(text_of(named_value.value));
-}
-
-NamedValue read_named_value(wire::TestCase::Setting::Reader in) {
-  return {to_string(in.getName()), to_string(in.getValue())};
-}
-
-void write_test_case(wire::TestCase::Builder out, const TestCase& test) {
-  out.setKind(static_cast<std::uint8_t>(test.kind));
-  out.setSubject(text_of(test.subject));
-  fill(out.initSteps(size_of(test.steps)), test.steps, [](auto to, const TestStep& step) {
-    fill(to.initInputs(size_of(step.inputs)), step.inputs, write_named_value);
-    fill(to.initExpected(size_of(step.expected)), step.expected, write_named_value);
-    to.setFaults(step.faults);
-  });
-  fill(out.initCovers(size_of(test.covers)), test.covers);
-  auto conditions = out.initConditions(size_of(test.conditions));
-  for (unsigned i = 0; i < conditions.size(); ++i)
-    conditions.set(i,
-                   static_cast<std::int8_t>(test.conditions[i] ? static_cast<int>(*test.conditions[i]) : -1));
-  out.setOutcome(test.outcome);
-  out.setName(text_of(test.name));
-}
-
-TestCase read_test_case(wire::TestCase::Reader in) {
-  const auto step_from = [](auto step) {
-    return TestStep{to_vector(step.getInputs(), read_named_value),
-                    to_vector(step.getExpected(), read_named_value), step.getFaults()};
-  };
-  return {static_cast<TestCase::Kind>(in.getKind()),
-          to_string(in.getSubject()),
-          to_vector(in.getSteps(), step_from),
-          to_vector(in.getCovers(), to_string),
-          to_vector(in.getConditions(),
-                    [](std::int8_t value) { return value < 0 ? std::nullopt : std::optional(value > 0); }),
-          in.getOutcome(),
-          to_string(in.getName())};
-}
-
-void write_test_batch(wire::TestBatches::Batch::Builder out, const TestBatch& batch) {
-  const DecisionSummary& summary = batch.summary;
-  out.setModule(text_of(summary.module));
-  out.setMode(text_of(summary.mode));
-  out.setInstance(text_of(summary.instance));
-  out.setKind(text_of(summary.kind));
-  out.setLocation(text_of(summary.location));
-  out.setText(text_of(summary.text));
-  fill(out.initConditions(size_of(summary.conditions)), summary.conditions);
-  fill(out.initTests(size_of(batch.tests)), batch.tests, write_test_case);
-  fill(out.initBoundaryTests(size_of(batch.boundary_tests)), batch.boundary_tests, write_test_case);
-  fill(out.initGaps(size_of(batch.gaps)), batch.gaps, [](auto to, const CoverageGap& gap) {
-    to.setWhat(text_of(gap.what));
-    to.setReason(text_of(gap.reason));
-    to.setIsProven(gap.is_proven);
-  });
-  fill(out.initApproaches(size_of(batch.approaches)), batch.approaches,
-       [](auto to, const ClosestApproach& approach) {
-         to.setInvariant(text_of(approach.invariant));
-         to.setMargin(approach.margin);
-         to.setSteps(approach.steps);
-       });
-}
-
-TestBatch read_test_batch(wire::TestBatches::Batch::Reader in) {
-  return {{to_string(in.getModule()), to_string(in.getMode()), to_string(in.getInstance()),
-           to_string(in.getKind()), to_string(in.getLocation()), to_string(in.getText()),
-           to_vector(in.getConditions(), to_string)},
-          to_vector(in.getTests(), read_test_case),
-          to_vector(in.getBoundaryTests(), read_test_case),
-          to_vector(in.getGaps(),
-                    [](auto gap) {
-                      return CoverageGap{to_string(gap.getWhat()), to_string(gap.getReason()),
-                                         gap.getIsProven()};
-                    }),
-          to_vector(in.getApproaches(), [](auto near) {
-            return ClosestApproach{to_string(near.getInvariant()), near.getMargin(), near.getSteps()};
-          })};
-}
-
-}  // namespace
-
-Bytes encode(const TestgenRequest& request) {
-  return wire::write_message<wire::TestgenRequest>([&](auto out) {
-    write_input(out.initInput(), request.input);
-    out.setComponent(text_of(request.component));
-    out.setWantsSequences(request.wants_sequences);
-    fill(out.initGoals(size_of(request.goals)), request.goals);
-    fill(out.initInvariants(size_of(request.invariants)), request.invariants);
-    fill(out.initAssumptions(size_of(request.assumptions)), request.assumptions);
-    out.setDriverComponent(text_of(request.driver.component));
-    fill(out.initDriverCases(size_of(request.driver.cases)), request.driver.cases, write_test_case);
-    out.setSeed(request.seed);
-    out.setDepth(request.depth);
-    out.setEffort(request.effort);
-  });
-}
-
+Bytes encode(const TestgenRequest& request) { return wire::encode_as<schema::TestgenRequest>(request); }
 TestgenRequest decode_testgen_request(ByteView bytes) {
-  return wire::read_message<wire::TestgenRequest>(bytes, [](auto in) {
-    return TestgenRequest{
-        input_from(in.getInput()),
-        to_string(in.getComponent()),
-        in.getWantsSequences(),
-        to_vector(in.getGoals(), to_string),
-        to_vector(in.getInvariants(), to_string),
-        to_vector(in.getAssumptions(), to_string),
-        {to_string(in.getDriverComponent()), to_vector(in.getDriverCases(), read_test_case)},
-        in.getSeed(),
-        in.getDepth(),
-        in.getEffort()};
-  });
+  return wire::decode_as<schema::TestgenRequest, TestgenRequest>(bytes);
 }
 
-Bytes encode(const std::vector<TestBatch>& batches) {
-  return wire::write_message<wire::TestBatches>(
-      [&](auto out) { fill(out.initAll(size_of(batches)), batches, write_test_batch); });
-}
-
+Bytes encode(const std::vector<TestBatch>& batches) { return wire::encode_as<schema::TestBatches>(batches); }
 std::vector<TestBatch> decode_test_batches(ByteView bytes) {
-  return wire::read_message<wire::TestBatches>(
-      bytes, [](auto in) { return to_vector(in.getAll(), read_test_batch); });
+  return wire::decode_as<schema::TestBatches, std::vector<TestBatch>>(bytes);
 }
 
 }  // namespace assay::testgen

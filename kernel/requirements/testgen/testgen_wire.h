@@ -1,24 +1,11 @@
 #pragma once
 
-#include "kernel/frontends/parsed_model.h"
-#include "kernel/requirements/testgen/suite.h"
+#include "kernel/requirements/testgen/testgen_request.h"
 #include "kernel/support/bytes.h"
 
-/// The request of a test generation job, and the conversion of requests and results to and from the Cap'n
-/// Proto messages of proto/testgen.capnp.
+/// Converts the types of the test generation job to the Cap'n Proto messages of proto/testgen.capnp, and
+/// back.
 namespace assay::testgen {
-
-struct TestgenRequest {
-  frontends::Input input;
-  std::string component;  ///< The component to test. Empty for the whole model.
-  bool wants_sequences = false;
-  std::vector<std::string> goals, invariants, assumptions;  ///< Each is a property or the name of one.
-  /// The tests of a neighbouring component, which supply inputs. It has no cases if there is no driver.
-  TestSuite driver;
-  std::uint64_t seed = 0;
-  std::uint32_t depth = 10;
-  double effort = 1;
-};
 
 Bytes encode(const TestgenRequest& request);
 TestgenRequest decode_testgen_request(ByteView bytes);

@@ -1,54 +1,12 @@
 #pragma once
 
-#include "kernel/support/bytes.h"
-#include "kernel/verify/argument/claim_model.h"
-#include "kernel/verify/obligation_cache.h"
+#include "kernel/verify/jobs/argue_request.h"
+#include "kernel/verify/jobs/leaf_state.h"
+#include "kernel/verify/jobs/verify_request.h"
 
-/// The requests, batches and stored state of the verify and argue jobs, and their conversion to and from the
-/// Cap'n Proto messages of proto/leaves.capnp.
+/// Converts the types of the verify and argue jobs to the Cap'n Proto messages of proto/leaves.capnp, and
+/// back.
 namespace assay::verify {
-
-struct VerifyRequest {
-  frontends::Input input;
-  std::vector<std::string> assumptions;
-  EngineKind engine = EngineKind::Auto;
-  logic::Arithmetic arithmetic = logic::Arithmetic::Float;
-};
-
-struct ArgueRequest {
-  Source file;
-  std::vector<std::string> constants;
-  argument::ModelFiles library;
-  std::uint64_t seed = 0;
-  double confidence = 0.95;
-  double half_width = 0.01;
-  logic::Arithmetic arithmetic = logic::Arithmetic::Float;
-};
-
-/// The budgets of a job. They are not part of its identity: with larger limits, the same job gets further.
-struct ResourceLimits {
-  std::optional<std::uint64_t> memory, depth;  ///< These apply to each leaf.
-  std::optional<std::uint64_t> runs;           ///< This applies to each sampled probability.
-};
-
-struct LeafBatch {
-  TaskId task;
-  ResourceLimits limits;
-  std::vector<std::pair<LeafKey, TaskPart>> leaves;
-};
-
-/// A work stream, whose units are leaves of one task.
-struct LeafStream {
-  std::vector<LeafKey> keys;  ///< Cleared when the stream is finished.
-  std::uint64_t position = 0;
-};
-
-struct LeafJobState {
-  Bytes request;
-  ResourceLimits limits;
-  LeafResults results;
-  std::vector<LeafStream> streams;
-};
 
 Bytes encode(const VerifyRequest& request);
 Bytes encode(const ArgueRequest& request);
