@@ -481,10 +481,11 @@ TEST_F(JaniRuns, AnArgumentProvesFormulasAndSamplesProbabilities) {
     return run("argue m.argument.toml --seed 1").status;
   };
   EXPECT_EQ(status_of("assert = ['small']\nby = 'split'\ncases = ['x < 2', 'x >= 2']"), 0);
-  EXPECT_EQ(status_of("assert = ['G x + n < 5']"), 1);
+  EXPECT_EQ(status_of("by = 'check'\nassert = ['G x + n < 5']"), 1);
   // Two tosses give one head with probability 1/2.
-  EXPECT_EQ(status_of("const = ['init=0']\nassert = ['P>=0.45 [ X n = 1 ]', 'P<=0.55 [ X n = 1 ]']"), 0);
-  EXPECT_EQ(status_of("assert = ['P>=0.45 [ X n = 1 ]']"), 2);
+  EXPECT_EQ(
+      status_of("by = 'smc'\nconst = 'init=0'\nassert = ['P>=0.45 [ X n = 1 ]', 'P<=0.55 [ X n = 1 ]']"), 0);
+  EXPECT_EQ(status_of("by = 'smc'\nassert = ['P>=0.45 [ X n = 1 ]']"), 2);
 }
 
 }  // namespace
