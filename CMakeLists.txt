@@ -40,7 +40,7 @@ endfunction()
 # The architecture page says what each folder is for.
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS kernel/CMakeLists.txt report/CMakeLists.txt)
 list(TRANSFORM lists REPLACE /CMakeLists.txt "" OUTPUT_VARIABLE folders)
-foreach(folder proto ${folders} storage worker coordinator cluster cli packaging)
+foreach(folder proto ${folders} storage worker coordinator cluster campaign cli packaging)
   add_subdirectory(${folder})
 endforeach()
 

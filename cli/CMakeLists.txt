@@ -1,6 +1,6 @@
 assay_library(cli
   USES assay::cluster assay::codegen assay::report
-  HIDES CLI11::CLI11 tomlplusplus::tomlplusplus)
+  HIDES CLI11::CLI11)
 
 add_executable(assay main.cpp)
 target_link_libraries(assay PRIVATE assay::cli)

@@ -7,9 +7,11 @@ namespace {
 constexpr const char* arithmetic_help =
     "float, as the model computes (default), or real, for exact reals in proofs";
 
-void add_resource_options(CommandUsage& usage, ResourceOptions& budget) {
-  usage.add("--memory", "4G", budget.memory, "For each process's searches (default: its share of the node)");
-  usage.add("--depth", "N", budget.depth, "The most steps to search (default: all, or 50 with Z3)");
+void add_resource_options(CommandUsage& usage, BudgetOptions& budget) {
+  usage.add("--memory", "4G", budget.memory, campaign::parse_memory,
+            "For each process's searches (default: its share of the node)");
+  usage.add("--depth", "N", budget.depth, campaign::parse_search_depth,
+            "The most steps to search (default: all, or 50 with Z3)");
 }
 
 void add_exports(CommandUsage& usage, ExportOptions& exports, bool has_arguments) {
@@ -25,30 +27,38 @@ void add_folder(CommandUsage& usage, ExportOptions& exports) {
 }  // namespace
 
 void declare_parameters(CommandUsage& usage, CheckCommand& command) {
-  CheckOptions& check = command.check;
+  campaign::CheckOptions& check = command.check;
   add_input_options(usage, check.input, any_model_help);
   add_precision(usage, check.precision);
-  usage.add("--confidence", "C", check.confidence, "The chance that an interval holds (default: 0.95)");
+  usage.add("--confidence", "C", check.confidence, campaign::parse_fraction,
+            "The chance that an interval holds (default: 0.95)");
   usage.add_flag("--family-wise", check.family_wise, "Make all intervals hold together at that confidence");
-  usage.add("--reward-bound", "B", check.reward_bound, "Your word that no run earns more");
-  usage.add("--indifference", "D", check.indifference,
+  usage.add("--reward-bound", "B", check.reward_bound, campaign::parse_positive,
+            "Your word that no run earns more");
+  usage.add("--indifference", "D", check.indifference, campaign::parse_indifference,
             "Test thresholds by SPRT, with any verdict within D of them");
   usage.add_flag("--distribution", check.distribution,
                  "Also find how rewards and times to a goal are distributed");
   const auto take_levels = [&check](const StringList& levels) {
-    for (const std::string& level : levels) check.quantiles.push_back({"--quantile", level});
+    for (const std::string& level : levels)
+      check.quantiles.push_back(campaign::parse_fraction({"--quantile", level}));
   };
   usage.add({"--quantile", "Q,Q", take_levels, "The same, with these quantiles (default: 0.5,0.9,0.99)"})
       .separator = ',';
   usage.add_flag("--rare", check.rare, "Use splitting or failure biasing (default goal: within 10%)");
   usage.add("--importance", "EXPR", check.importance,
             "Split by this number, which rises towards the rare event");
-  usage.add("--scheduler", "ID", check.input.scheduler, "Make free choices by this one, and search for none");
-  usage.add("--length", "T", check.length, "Of a long run, in steps or time (default: what a pilot finds)");
-  usage.add("--effort", "X", check.effort, "Give pilots and searches so many times the usual work");
-  usage.add("--method", "NAME", check.method, "dkw, okamoto, clopper-pearson, splitting or biasing");
+  usage.add("--scheduler", "ID", check.input.scheduler, campaign::parse_scheduler,
+            "Make free choices by this one, and search for none");
+  usage.add("--length", "T", check.length, campaign::parse_positive,
+            "Of a long run, in steps or time (default: what a pilot finds)");
+  usage.add("--effort", "X", check.effort, campaign::parse_effort,
+            "Give pilots and searches so many times the usual work");
+  usage.add("--method", "NAME", check.method, campaign::parse_method,
+            "dkw, okamoto, clopper-pearson, splitting or biasing");
   usage.add_flag("--keep-verdicts", check.keep_verdicts, "Store every run's verdict and reward");
-  usage.add("--lanes", "W", check.lanes, "Runs per vector; 0 interprets (default: 16 or 32)");
+  usage.add("--lanes", "W", check.lanes, campaign::parse_lanes,
+            "Runs per vector; 0 interprets (default: 16 or 32)");
   add_output(usage, command.output);
   add_session_options(usage, command.session);
   usage.footer = R"(Examples:
@@ -60,12 +70,13 @@ void declare_parameters(CommandUsage& usage, CheckCommand& command) {
 }
 
 void declare_parameters(CommandUsage& usage, VerifyCommand& command) {
-  VerifyOptions& verify = command.verify;
+  campaign::VerifyOptions& verify = command.verify;
   add_properties(usage, verify.input, any_model_help);
   usage.add("--assume", "TEXT", verify.assumptions,
             "Only runs with this property count, such as fair ones; repeatable");
-  usage.add("--engine", "NAME", verify.engine, "explicit, bmc or induction (default: what fits the model)");
-  usage.add("--arithmetic", "KIND", verify.arithmetic, arithmetic_help);
+  usage.add("--engine", "NAME", verify.engine, campaign::parse_engine,
+            "explicit, bmc or induction (default: what fits the model)");
+  usage.add("--arithmetic", "KIND", verify.arithmetic, campaign::parse_arithmetic, arithmetic_help);
   add_resource_options(usage, verify.budget);
   add_exports(usage, command.session.exports, false);
   add_output(usage, command.output);
@@ -79,16 +90,18 @@ Examples:
 }
 
 void declare_parameters(CommandUsage& usage, ArgueCommand& command) {
-  ArgueOptions& argue = command.argue;
+  campaign::ArgueOptions& argue = command.argue;
   usage.add_file("ARGUMENT", argue.file, "A TOML file with a [claim.NAME] for each claim");
   usage.add("--const", "N=20,K=1", argue.constants, "In place of the constants at the top of the file");
-  usage.add("--arithmetic", "KIND", argue.arithmetic, arithmetic_help);
+  usage.add("--arithmetic", "KIND", argue.arithmetic, campaign::parse_arithmetic, arithmetic_help);
   add_resource_options(usage, argue.budget);
-  usage.add("--confidence", "C", argue.confidence,
+  usage.add("--confidence", "C", argue.confidence, campaign::parse_fraction,
             "The chance that all sampled claims are right (default: 0.95)");
-  usage.add("--epsilon", "E", argue.epsilon, "The half-width to reach for P=? (default: 0.01)");
-  usage.add("--runs", "N", argue.runs, "The budget for each probability (default: 1e8)");
-  usage.add("--seed", "S", argue.seed, "Settles every run (default: a fresh one)");
+  usage.add("--epsilon", "E", argue.epsilon, campaign::parse_fraction,
+            "The half-width to reach for P=? (default: 0.01)");
+  usage.add("--runs", "N", argue.runs, campaign::parse_runs,
+            "The budget for each probability (default: 1e8)");
+  usage.add("--seed", "S", argue.seed, campaign::parse_natural, "Settles every run (default: a fresh one)");
   add_exports(usage, command.session.exports, true);
   add_output(usage, command.output);
   usage["--out"].help = "The result file; of an edited argument, only what changed is redone";
@@ -98,15 +111,16 @@ void declare_parameters(CommandUsage& usage, ArgueCommand& command) {
 }
 
 void declare_parameters(CommandUsage& usage, TeslCommand& command) {
-  TeslOptions& tesl = command.tesl;
+  campaign::TeslOptions& tesl = command.tesl;
   usage.add("SPEC", "", tesl.file, "A TESL file (default: statements on standard input)");
   usage.add("--use", "SPEC", tesl.file, "The same, as Heron spells it").excludes = {"SPEC"};
   usage.add_flag("--runtime-print", tesl.prints_instants, "Print each instant as it is solved");
   usage.add("--count", "a,b,c", tesl.counted, "Count the patterns of these clocks' ticks; needs --steps");
-  usage.add("--steps", "N", tesl.steps, "Count for 1 to N instants");
+  usage.add("--steps", "N", tesl.steps, campaign::parse_counted_instants, "Count for 1 to N instants");
   usage.add("--monitor", "TRACE", command.trace, "Check observations: CSV, VCD, or - for standard input");
-  usage.add("--memory", "4G", tesl.memory, "For the states (default: a process's share of its node)");
-  usage.add("--seed", "S", tesl.seed, "For @event-concretize (default: 0)");
+  usage.add("--memory", "4G", tesl.memory, campaign::parse_memory,
+            "For the states (default: a process's share of its node)");
+  usage.add("--seed", "S", tesl.seed, campaign::parse_natural, "For @event-concretize (default: 0)");
   add_folder(usage, command.session.exports);
   add_output(usage, command.output);
   add_session_options(usage, command.session);
@@ -120,7 +134,8 @@ void declare_parameters(CommandUsage& usage, TeslCommand& command) {
 void declare_parameters(CommandUsage& usage, RunCommand& command) {
   usage.add_file("CAMPAIGN", command.file, "A TOML file with a [[job]] for each job");
   usage.add_flag("--dry-run", command.dry_run, "List the jobs, and forecast their runs and core-hours");
-  usage.add("--seed", "S", command.seed, "For jobs that name none (default: a fresh one)");
+  usage.add("--seed", "S", command.seed, campaign::parse_natural,
+            "For jobs that name none (default: a fresh one)");
   add_exports(usage, command.session.exports, true);
   add_folder(usage, command.session.exports);
   add_output(usage, command.output);
@@ -136,11 +151,11 @@ void declare_parameters(CommandUsage& usage, RunCommand& command) {
 
 void declare_parameters(CommandUsage& usage, ResumeCommand& command) {
   usage.add_file("FILE", command.file, "A result file");
-  add_precision(usage, command.precision);
+  add_precision(usage, command.extension.limits.precision);
   usage["--epsilon"].help = "A tighter half-width";
   usage["--runs"].help = "More runs, in all";
-  usage.add("--job", "NAME", command.job, "Extend only this job of a campaign file");
-  add_resource_options(usage, command.budget);
+  usage.add("--job", "NAME", command.extension.job, "Extend only this job of a campaign file");
+  add_resource_options(usage, command.extension.limits.budget);
   add_exports(usage, command.session.exports, true);
   add_folder(usage, command.session.exports);
   usage.add("--out", "FILE", command.suite,

@@ -1,5 +1,5 @@
 #include "kernel/requirements/codegen/codegen.h"
-#include "cli/check_options.h"
+#include "campaign/input_loader.h"
 #include "cli/commands.h"
 #include "kernel/frontends/input_files.h"
 #include "kernel/frontends/languages/languages.h"
@@ -9,7 +9,7 @@ namespace assay::cli {
 
 ExitStatus run_codegen_command(const CodegenCommand& command) {
   namespace fs = std::filesystem;
-  const frontends::Input input = read_input(command.input);
+  const frontends::Input input = campaign::load_input(command.input, terminal_messages());
   const std::vector<Source> files =
       codegen::write_c(languages::instrument_script(input, command.component.value_or("")),
                        command.component.value_or(fs::path(command.input.model).stem()));

@@ -25,7 +25,7 @@ ExitStatus run_explain_command(const ExplainCommand& command);
 ExitStatus run_import_command(const ImportCommand& command);
 ExitStatus run_lint_command(const LintCommand& command);
 ExitStatus run_diagram_command(const DiagramCommand& command);
-ExitStatus run_testgen_command(const TestgenCommand& command, const std::string& command_line,
+ExitStatus run_testgen_command(TestgenCommand command, const std::string& command_line,
                                proto::Transport& workers);
 ExitStatus run_test_command(const TestCommand& command);
 ExitStatus run_codegen_command(const CodegenCommand& command);

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "cli/check_options.h"
+#include "campaign/input_loader.h"
 #include "cli/commands.h"
 #include "kernel/frontends/input_files.h"
 #include "kernel/frontends/languages/languages.h"
@@ -59,7 +59,8 @@ std::string make_dot_graph(const DiagramCommand& command, frontends::Instrumente
 }  // namespace
 
 ExitStatus run_diagram_command(const DiagramCommand& command) {
-  const frontends::Input input = read_input(command.input, frontends::Purpose::Review);
+  const frontends::Input input =
+      campaign::load_input(command.input, terminal_messages(), frontends::Purpose::Review);
   const bool wants_svg = command.svg || lower_case(command.out.value_or("")).ends_with(".svg");
   const report::OutputFile file{command.out.value_or(""),
                                 wants_svg ? report::outputs::diagram_svg : report::outputs::diagram_dot,

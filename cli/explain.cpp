@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/check_options.h"
+#include "campaign/check_request_builder.h"
 #include "cli/commands.h"
 #include "kernel/smc/example_traces.h"
 #include "kernel/smc/query_set.h"
@@ -103,7 +103,7 @@ std::string describe_meaning(const frontends::Property& property) {
 }  // namespace
 
 ExitStatus run_explain_command(const ExplainCommand& command) {
-  const smc::QuerySet query_set(read_simulation_request(command.input, 0));
+  const smc::QuerySet query_set(campaign::make_simulation_request(command.input, 0, terminal_messages()));
   if (query_set.is_sweep()) reject("explain takes one value for each constant, and not a range");
   if (query_set.properties().empty())
     reject("there is no property to explain", "write one in the model, or give --property");

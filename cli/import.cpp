@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "campaign/input_loader.h"
 #include "cli/commands.h"
-#include "cli/input_warnings.h"
 #include "kernel/frontends/languages/languages.h"
 #include "kernel/frontends/word/template.h"
 #include "kernel/support/text.h"
@@ -43,7 +43,7 @@ void write_translation(const ImportCommand& command) {
   } else {
     print(input.model.text);
   }
-  print_input_warnings(input);
+  campaign::report_input_warnings(input, terminal_messages());
 }
 
 }  // namespace

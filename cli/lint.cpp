@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "cli/check_options.h"
+#include "campaign/input_loader.h"
 #include "cli/commands.h"
-#include "cli/input_warnings.h"
 #include "cli/output_destination.h"
 #include "kernel/frontends/input_files.h"
 #include "kernel/frontends/languages/languages.h"
@@ -37,15 +36,15 @@ std::vector<StringList> group_files_by_model(const StringList& files) {
 /// What is wrong with the command, and not in a file, is no finding.
 report::LintReport lint_model(const StringList& files, const LintCommand& command) {
   frontends::Input input = languages::read_files(files, frontends::Purpose::Review);
-  warn_of_unread_input(input);
+  campaign::report_ignored_content(input, terminal_messages());
   input.constants = command.constants;
   report::LintReport found{input};
   try {
     found.instrumented = languages::instrument(input, "");
-    found.findings = review::lint(found.instrumented, {read_effort(command.effort)});
+    found.findings = review::lint(found.instrumented, {command.effort.value_or(1)});
   } catch (const InputError& error) {
     for (Diagnostic diagnostic : error.diagnostics()) {
-      if (!diagnostic.span.source || diagnostic.span.source->name.starts_with("--")) throw;
+      if (!diagnostic.span.source || diagnostic.span.source->name == "--const") throw;
       diagnostic.kind = "unreadable";
       found.findings.push_back(review::to_finding(diagnostic));
     }

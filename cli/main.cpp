@@ -4,14 +4,15 @@
 #include <algorithm>
 #include <optional>
 
-#include "cli/campaign_session.h"
 #include "cli/commands.h"
+#include "cli/session_runner.h"
 #include "cluster/launcher.h"
 #include "cluster/signals.h"
 #include "cluster/worker_pool.h"
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/match.h"
+#include "kernel/support/option.h"
 #include "kernel/support/shell.h"
 
 namespace assay::cli {
@@ -90,7 +91,14 @@ ExitStatus dispatch(const StringList& arguments, std::optional<cluster::WorkerPo
   return report_error(error);
 }
 
+std::string flag_for(std::string_view key) {
+  std::string flag = "--" + std::string(key);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
 int run_main(const StringList& arguments) {
+  set_option_style(flag_for);
   if (needs_workers(arguments)) cluster::catch_signals();
   if (cluster::launched_rank() > 0U) {
     if (needs_workers(arguments))

@@ -21,28 +21,31 @@ void add_requirements(CommandUsage& usage, InputOptions& input_options,
   usage.add("--component", "NAME", component, "Only this instance or component, with its in ports free");
 }
 
-void add_effort(CommandUsage& usage, OptionalValue& effort) {
-  usage.add("--effort", "X", effort, "Multiplies the budgets of Z3 and of the search (default: 1)");
+void add_effort(CommandUsage& usage, std::optional<double>& effort) {
+  usage.add("--effort", "X", effort, campaign::parse_effort,
+            "Multiplies the budgets of Z3 and of the search (default: 1)");
 }
 
 }  // namespace
 
 void declare_parameters(CommandUsage& usage, SimulateCommand& command) {
-  add_input_options(usage, command.input,
+  campaign::SimulateOptions& simulate = command.simulate;
+  add_input_options(usage, simulate.input,
                     "A .req, .docx, PRISM or JANI model, or the result file of a campaign");
   describe_single_constants(usage);
   usage["--max-steps"].help = "End there (default: 1e7, or 1e4 with no property chosen)";
   usage["--horizon"].help = "The run's length, in ticks or with a unit";
   usage["--horizon"].value_name = "N";
-  usage.add("--run", "I", command.run, "The number of the run (default: 0)");
-  usage.add("--scheduler", "ID", command.input.scheduler, "Makes the free choices (default: chance does)");
-  usage.add("--result", "ROW", command.result, "Of a result file: follow this result, counted from 0");
-  usage.add("--job", "NAME", command.job, "Of a result file: the job");
-  usage.add("--inputs", "FILE.csv", command.inputs, "Recorded inputs or a counterexample, as CSV or VCD");
-  usage.add("--against", "FILE.csv", command.against, "Compare the run with these curves");
-  usage.add("--tolerance", "T", command.tolerances, "Such as 1e-3, 1% or N2=5; repeatable (default: 1e-9)");
+  usage.add("--run", "I", simulate.run, campaign::parse_natural, "The number of the run (default: 0)");
+  usage.add("--scheduler", "ID", simulate.input.scheduler, campaign::parse_scheduler,
+            "Makes the free choices (default: chance does)");
+  usage.add("--result", "ROW", simulate.result, "Of a result file: follow this result, counted from 0");
+  usage.add("--job", "NAME", simulate.job, "Of a result file: the job");
+  usage.add("--inputs", "FILE.csv", simulate.inputs, "Recorded inputs or a counterexample, as CSV or VCD");
+  usage.add("--against", "FILE.csv", simulate.against, "Compare the run with these curves");
+  usage.add("--tolerance", "T", simulate.tolerances, "Such as 1e-3, 1% or N2=5; repeatable (default: 1e-9)");
   usage["--tolerance"].needs = {"--against"};
-  usage.add("--show", "a,b,'pump.*'", command.shown, "These variables, in this order; repeatable");
+  usage.add("--show", "a,b,'pump.*'", simulate.shown, "These variables, in this order; repeatable");
   add_json(usage, command.json);
   usage.add_flag("--csv", command.csv, "Print comma-separated values").excludes = {"--json"};
   usage.add_flag("--vcd", command.vcd, "Print waveforms for GTKWave").excludes = {"--json", "--csv"};
@@ -103,19 +106,22 @@ Examples:
 }
 
 void declare_parameters(CommandUsage& usage, TestgenCommand& command) {
-  add_requirements(usage, command.input, command.component);
-  usage.add_flag("--sequences", command.sequences,
+  campaign::TestgenOptions& testgen = command.testgen;
+  add_requirements(usage, testgen.input, testgen.component);
+  usage.add_flag("--sequences", testgen.sequences,
                  "Runs from the initial state, in place of MC/DC unit tests");
-  usage.add("--goal", "TEXT", command.goals, "A run to this condition, property or scenario; repeatable");
-  usage.add("--closest", "TEXT", command.invariants,
+  usage.add("--goal", "TEXT", testgen.goals, "A run to this condition, property or scenario; repeatable");
+  usage.add("--closest", "TEXT", testgen.invariants,
             "The run nearest to breaking this invariant; repeatable");
-  usage.add("--assume", "TEXT", command.assumptions,
+  usage.add("--assume", "TEXT", testgen.assumptions,
             "A condition that runs keep to after each tick; repeatable");
-  usage.add("--driven-by", "SUITE", command.driver, "A neighbour's sequences feed the component's ports")
+  usage.add("--driven-by", "SUITE", testgen.driver, "A neighbour's sequences feed the component's ports")
       .needs = {"--component"};
-  usage.add("--depth", "N", command.depth, "The ticks that Z3 looks ahead (default: 10)");
-  usage.add("--seed", "S", command.input.seed, "Settles the search for sequences (default: 0)");
-  add_effort(usage, command.effort);
+  usage.add("--depth", "N", testgen.depth, campaign::parse_testgen_depth,
+            "The ticks that Z3 looks ahead (default: 10)");
+  usage.add("--seed", "S", testgen.input.seed, campaign::parse_natural,
+            "Settles the search for sequences (default: 0)");
+  add_effort(usage, testgen.effort);
   add_output(usage, command.output);
   usage["--out"].help = "The suite as .json or .csv, or a result file that can be resumed";
   usage["--out"].value_name = "FILE";
@@ -143,7 +149,8 @@ void declare_parameters(CommandUsage& usage, TestCommand& command) {
       "--against"};
   usage.add("--tolerance", "T", command.tolerance,
             "For reals: that share of their size, or of 1 (default: 1e-9)");
-  usage.add("--seed", "S", command.seed, "For the model's own draws in a scenario (default: 0)");
+  usage.add("--seed", "S", command.seed, campaign::parse_natural,
+            "For the model's own draws in a scenario (default: 0)");
   usage.add("--junit", "FILE.xml", command.junit, "Write the verdicts as JUnit XML");
   add_force(usage, command.force);
   add_json(usage, command.json);

@@ -5,103 +5,49 @@
 #include <variant>
 #include <vector>
 
-#include "cli/option_value.h"
+#include "campaign/campaign_loader.h"
+#include "campaign/extension.h"
+#include "campaign/job_options.h"
+#include "campaign/single_run.h"
 #include "report/files/export_options.h"
 
-/// What a command line says, before any of it is judged.
+/// What a command line says: one struct for each command, which holds the options of campaign/ and those that
+/// are only about the terminal and the files to write.
 namespace assay::cli {
 
-using OptionalValue = std::optional<OptionValue>;
-using StringList = std::vector<std::string>;
-
-/// Which runs of which model, watched for which properties.
-struct InputOptions {
-  std::string model;
-  StringList word_files;  ///< The other files of a model in Word.
-  std::optional<std::string> property_file;
-  StringList properties, names, constants;
-  OptionalValue seed, max_steps, horizon, scheduler;
-};
-
-struct PrecisionOptions {
-  OptionalValue epsilon, runs;
-  bool relative = false;
-
-  bool is_given() const { return epsilon || runs || relative; }
-};
-
-struct CheckOptions {
-  InputOptions input;
-  PrecisionOptions precision;
-  OptionalValue confidence, method, reward_bound, lanes, indifference, length, effort;
-  std::optional<std::string> importance;
-  std::vector<OptionValue> quantiles;
-  bool rare = false;
-  bool distribution = false;
-  bool family_wise = false;
-  bool keep_verdicts = false;
-};
-
-/// What a leaf may spend.
-struct ResourceOptions {
-  OptionalValue memory, depth;
-};
-
-struct VerifyOptions {
-  InputOptions input;
-  StringList assumptions;
-  OptionalValue engine, arithmetic;
-  ResourceOptions budget;
-};
-
-struct ArgueOptions {
-  std::string file;
-  StringList constants;
-  OptionalValue seed, confidence, epsilon, runs, arithmetic;
-  ResourceOptions budget;
-};
-
-struct TeslOptions {
-  std::optional<std::string> file;
-  StringList counted;
-  OptionalValue steps, seed, memory;
-  bool prints_instants = false;
-};
-
+using campaign::InputOptions;
+using campaign::StringList;
+using OptionalValue = std::optional<campaign::OptionValue>;
+using OutputOptions = campaign::ResultFileOptions;
 using report::ExportOptions;
 
-/// For one start of a campaign. None of it changes a result.
+/// The options of one start of a campaign. None of them changes a result.
 struct SessionOptions {
   OptionalValue threads, time_limit, pause_at;
   bool json = false;
   ExportOptions exports;
 };
 
-struct OutputOptions {
-  std::optional<std::string> file;
-  bool force = false;
-};
-
 struct CheckCommand {
-  CheckOptions check;
+  campaign::CheckOptions check;
   OutputOptions output;
   SessionOptions session;
 };
 
 struct VerifyCommand {
-  VerifyOptions verify;
+  campaign::VerifyOptions verify;
   OutputOptions output;
   SessionOptions session;
 };
 
 struct ArgueCommand {
-  ArgueOptions argue;
+  campaign::ArgueOptions argue;
   OutputOptions output;
   SessionOptions session;
 };
 
 struct TeslCommand {
-  TeslOptions tesl;
+  campaign::TeslOptions tesl;
   std::optional<std::string> trace;  ///< To monitor.
   OutputOptions output;
   SessionOptions session;
@@ -109,7 +55,7 @@ struct TeslCommand {
 
 struct RunCommand {
   std::string file;
-  OptionalValue seed;
+  std::optional<std::uint64_t> seed;
   bool dry_run = false;
   OutputOptions output;
   SessionOptions session;
@@ -117,9 +63,7 @@ struct RunCommand {
 
 struct ResumeCommand {
   std::string file;
-  PrecisionOptions precision;
-  ResourceOptions budget;
-  std::optional<std::string> job;
+  campaign::CampaignExtension extension;
   std::optional<std::string> suite;
   SessionOptions session;
 };
@@ -140,10 +84,7 @@ struct ReportCommand {
 };
 
 struct SimulateCommand {
-  InputOptions input;
-  OptionalValue run, result;
-  std::optional<std::string> job, inputs, against;
-  StringList shown, tolerances;
+  campaign::SimulateOptions simulate;
   bool csv = false;
   bool vcd = false;
   bool svg = false;
@@ -158,7 +99,7 @@ struct ExplainCommand {
 
 struct LintCommand {
   StringList files, constants;
-  OptionalValue effort;
+  std::optional<double> effort;
   std::optional<std::string> html;
   bool json = false;
   bool force = false;
@@ -175,11 +116,7 @@ struct DiagramCommand {
 };
 
 struct TestgenCommand {
-  InputOptions input;
-  std::optional<std::string> component, driver;
-  bool sequences = false;
-  StringList goals, invariants, assumptions;
-  OptionalValue depth, effort;
+  campaign::TestgenOptions testgen;
   OutputOptions output;
   SessionOptions session;
 };
@@ -187,7 +124,8 @@ struct TestgenCommand {
 struct TestCommand {
   StringList files, constants, scenarios;
   std::optional<std::string> component, against, junit;
-  OptionalValue tolerance, timeout, seed;
+  OptionalValue tolerance, timeout;
+  std::optional<std::uint64_t> seed;
   bool json = false;
   bool force = false;
   OptionalValue time_limit;

@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/campaign_loader.h"
+#include "campaign/campaign_status.h"
 #include "cli/commands.h"
 #include "cli/output_destination.h"
 #include "report/campaign_page.h"
+#include "report/campaign_report.h"
 #include "report/results_csv.h"
 
 namespace assay::cli {
@@ -19,7 +20,7 @@ ExitStatus run_report_command(const ReportCommand& command) {
                          true) > 1)
     reject("only one form of the report can be printed", "give --html and --csv a file each");
 
-  const auto [campaign, campaign_status] = load_with_status(command.file);
+  const auto [campaign, campaign_status] = campaign::load_with_status(command.file, terminal_messages());
   StringList protected_files{command.file};
   if (campaign.file) protected_files.push_back(campaign.file->name);
   for (const coordinator::NamedJob& named : campaign.jobs)

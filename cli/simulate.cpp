@@ -1,5 +1,5 @@
+#include "campaign/single_run.h"
 #include "cli/commands.h"
-#include "cli/simulated_run.h"
 #include "kernel/simulation/trace/csv_writer.h"
 #include "kernel/simulation/trace/vcd_writer.h"
 #include "report/check/simulated_run_text.h"
@@ -7,7 +7,7 @@
 namespace assay::cli {
 namespace {
 
-void print_run(const SimulatedRun& simulation, const SimulateCommand& command) {
+void print_run(const smc::SimulatedRun& simulation, const SimulateCommand& command) {
   if (command.json) {
     report::write_run_json(simulation, print);
     return;
@@ -30,7 +30,7 @@ void print_run(const SimulatedRun& simulation, const SimulateCommand& command) {
 }  // namespace
 
 ExitStatus run_simulate_command(const SimulateCommand& command) {
-  const SimulatedRun simulation = make_simulated_run(command);
+  const smc::SimulatedRun simulation = campaign::simulate(command.simulate, terminal_messages());
   print_run(simulation, command);
   flush_output();
   print_to_stderr(report::describe_diagnostics(simulation));

@@ -1,16 +1,17 @@
 #include <fmt/format.h>
 
-#include "cli/campaign_loader.h"
 #include "cli/commands.h"
+#include "cli/session_runner.h"
+#include "report/campaign_report.h"
 #include "report/text/text_table.h"
 
 namespace assay::cli {
 
 ExitStatus run_status_command(const StatusCommand& command) {
-  const auto [campaign, campaign_status] = load_with_status(command.file);
+  const auto [campaign, campaign_status] = campaign::load_with_status(command.file, terminal_messages());
   if (command.brief) {
     print(fmt::format("{} {} {} {} {}\n", campaign_status.state, campaign_status.progress.done,
-                      static_cast<int>(exit_status(campaign)), campaign.revision, campaign.id));
+                      static_cast<int>(exit_status_of(campaign)), campaign.revision, campaign.id));
   } else if (command.json) {
     report::write_json(campaign, command.file, campaign_status, print);
   } else {

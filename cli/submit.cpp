@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "cli/campaign_session.h"
+#include "cli/campaign_commands.h"
 #include "cli/commands.h"
-#include "cli/suite_file.h"
+#include "cli/session_runner.h"
+#include "cli/suite_options.h"
 #include "cluster/slurm_script.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/support/match.h"
 #include "kernel/support/shell.h"
-#include "kernel/verify/jobs/leaf_job.h"
 #include "report/campaign_exports.h"
 #include "report/files/output_file.h"
 
@@ -17,6 +17,7 @@ namespace assay::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using campaign::OpenedCampaign;
 
 /// A directive has one word, so "--account lab" and "-A lab" become "--account=lab" and "-Alab".
 StringList as_directives(const StringList& words) {
@@ -59,10 +60,10 @@ struct PreparedSubmission {
 PreparedSubmission prepare_submission(cluster::SlurmJob& job, const std::string& command_line) {
   std::optional<OpenedCampaign> fresh;
   const auto begin = [&](const auto& command, bool needs_seed) {
-    const CampaignSpec spec = make_campaign_spec(command);
-    OpenedCampaign opened = open_campaign(spec, command.output);
+    const campaign::CampaignSpec spec = spec_of(command);
+    OpenedCampaign opened = open_campaign(spec, command.output, terminal_messages());
     if (!command.output.file && storage::exists(opened.file))
-      opened = open_campaign(spec, {opened.file, command.output.force});
+      opened = open_campaign(spec, {opened.file, command.output.force}, terminal_messages());
     [[maybe_unused]] const report::CampaignExports checked(opened.campaign, command.session.exports,
                                                            {opened.file});
     std::erase(job.start_arguments,
@@ -74,10 +75,9 @@ PreparedSubmission prepare_submission(cluster::SlurmJob& job, const std::string&
     job.result_file = opened.file;
     job.campaign = opened.campaign.id;
     opened.campaign.command = command_line;
-    const bool has_leaves = std::ranges::any_of(opened.campaign.jobs, [](const coordinator::NamedJob& named) {
-      return dynamic_cast<verify::LeafJob*>(named.job.get()) != nullptr;
-    });
-    if (!opened.is_resumed || has_leaves) fresh = std::move(opened);
+    const bool may_have_changed = std::ranges::any_of(
+        opened.campaign.jobs, [](const coordinator::NamedJob& named) { return named.job->is_incremental(); });
+    if (!opened.is_resumed || may_have_changed) fresh = std::move(opened);
     return command.session;
   };
   const auto reject_command = []() -> SessionOptions {
@@ -102,20 +102,20 @@ PreparedSubmission prepare_submission(cluster::SlurmJob& job, const std::string&
       },
       [&](const RunCommand& run) { return run.dry_run ? reject_command() : begin(run, !run.seed); },
       [&](const ResumeCommand& resume) {
-        Campaign campaign = load_campaign(resume.file);
+        campaign::Campaign stored = campaign::load_campaign(resume.file, terminal_messages());
+        extend_campaign(stored, resume.extension, terminal_messages());
         [[maybe_unused]] const report::CampaignExports checked(
-            campaign, options_for_resuming(campaign, resume).exports, {resume.file});
-        extend_campaign(campaign, resume);
+            stored, with_suite_exports(resume, stored).exports, {resume.file});
         job.resume_arguments = job.start_arguments;
         job.result_file = resume.file;
-        job.campaign = campaign.id;
+        job.campaign = stored.id;
         return resume.session;
       },
       [&](const auto&) { return reject_command(); });
 
   if (options.pause_at) reject("the batch script sets --pause-at itself");
   const Seconds usable = cluster::usable_time(job.time);
-  if (CampaignSession(options).time_limit() > usable) {
+  if (make_run_options(options).interruptions.time_limit > usable) {
     reject("--time-limit counts from each start, so it would never be reached within --time",
            fmt::format("make it at most {:.0f}s, or --time longer", usable.count()));
   }
@@ -157,9 +157,8 @@ ExitStatus run_submit_command(const SubmitCommand& command) {
   const std::string script_file = output.write(script, warn);
   const std::string id = cluster::submit_to_slurm(script_file);
   if (fresh) {
-    back_up_damaged_file(*fresh);
+    prepare_store(store, *fresh, terminal_messages());
     fresh->campaign.state = coordinator::CampaignState::Paused;
-    if (fresh->campaign.revision == 0) store.discard_journal();
     store.close(coordinator::take_snapshot(fresh->campaign));
   }
   print(fmt::format(

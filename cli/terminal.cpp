@@ -32,4 +32,14 @@ void note(std::string_view message) { print_to_stderr(fmt::format("assay: {}\n",
 
 void warn(std::string_view message) { print_to_stderr(fmt::format("assay: warning: {}\n", message)); }
 
+campaign::MessageSink& terminal_messages() {
+  struct TerminalMessages final : campaign::MessageSink {
+    void note(std::string_view message) override { cli::note(message); }
+    void warn(std::string_view message) override { cli::warn(message); }
+    void report(const Diagnostic& diagnostic) override { print_to_stderr(render(diagnostic)); }
+  };
+  static TerminalMessages messages;
+  return messages;
+}
+
 }  // namespace assay::cli

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "campaign/message_sink.h"
+
 namespace assay::cli {
 
 enum class ExitStatus : int {  // NOLINT(performance-enum-size): it is what a process returns.
@@ -20,5 +22,8 @@ void flush_output();
 void print_to_stderr(std::string_view text);
 void note(std::string_view message);
 void warn(std::string_view message);
+
+/// Prints the library's messages to standard error.
+campaign::MessageSink& terminal_messages();
 
 }  // namespace assay::cli

@@ -1,22 +1,23 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "cli/options.h"
 #include "cli/terminal.h"
+#include "kernel/support/parallel/memory.h"
 #include "kernel/tesl/tesl_job.h"
 
-/// The three ways of `assay tesl`. Each throws InputError.
+/// The two uses of `assay tesl` that are no campaigns: the prompt and the monitor. They work in the calling
+/// thread, since their input may come a line at a time. Each throws InputError.
 namespace assay::cli {
 
-/// With no file, it is made of standard input.
-std::unique_ptr<tesl::TeslJob> make_job(const TeslOptions& options, std::uint64_t seed);
-
-// These work in the calling thread, since their input may come a line at a time.
 ExitStatus run_tesl_repl(const TeslCommand& command, const std::function<bool()>& is_interrupted);
 ExitStatus run_tesl_monitor(const TeslCommand& command, const std::function<bool()>& is_interrupted);
 
-/// For those.
-std::uint64_t local_memory_limit(const TeslOptions& options);
+/// The bytes that their states may take.
+inline std::uint64_t local_memory_limit(const campaign::TeslOptions& options) {
+  return std::min(options.memory.value_or(UINT64_MAX), available_memory()) / 2;
+}
 
 }  // namespace assay::cli

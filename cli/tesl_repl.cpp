@@ -4,8 +4,7 @@
 #include <array>
 #include <iostream>
 
-#include "cli/campaign_output.h"
-#include "cli/check_options.h"
+#include "cli/session_runner.h"
 #include "cli/tesl.h"
 #include "kernel/tesl/tesl_result.h"
 #include "kernel/tesl/token_cursor.h"
@@ -16,8 +15,8 @@ namespace {
 class TeslRepl {
  public:
   TeslRepl(const TeslCommand& command, const std::function<bool()>& is_interrupted)
-      : session_(script_, {.prints_instants = command.tesl.prints_instants,
-                           .seed = read_seed(command.tesl.seed).value_or(0)}),
+      : session_(script_,
+                 {.prints_instants = command.tesl.prints_instants, .seed = command.tesl.seed.value_or(0)}),
         notice_writer_(make_notice_writer(command.session)),
         memory_(local_memory_limit(command.tesl)),
         is_interrupted_(is_interrupted) {}

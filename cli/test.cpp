@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "cli/check_options.h"
+#include "campaign/input_loader.h"
+#include "campaign/suite_loader.h"
 #include "cli/commands.h"
-#include "cli/suite_file.h"
 #include "kernel/frontends/input_files.h"
 #include "kernel/frontends/languages/languages.h"
 #include "kernel/requirements/testgen/protocol.h"
@@ -83,7 +83,7 @@ std::pair<InputOptions, StringList> model_and_suites(const TestCommand& command)
 testgen::TestSuite read_suites(const StringList& files) {
   testgen::TestSuite all;
   for (const std::string& file : files) {
-    testgen::TestSuite suite = read_suite(file);
+    testgen::TestSuite suite = campaign::load_suite(file, terminal_messages());
     if (suite.cases.empty()) reject(fmt::format("'{}' has no tests", file));
     if (&file != files.data() && suite.component != all.component)
       reject(fmt::format("'{}' and '{}' are not of the same component", files.front(), file));
@@ -97,7 +97,7 @@ testgen::TestSuite read_suites(const StringList& files) {
 
 ExitStatus run_test_command(const TestCommand& command) {
   const auto [input_options, suite_files] = model_and_suites(command);
-  const frontends::Input input = read_input(input_options);
+  const frontends::Input input = campaign::load_input(input_options, terminal_messages());
   const testgen::TestSuite suite = read_suites(suite_files);
   if (!suite.component.empty() && !command.scenarios.empty())
     reject("a scenario is played to the whole model, but this suite is of one component");
@@ -138,7 +138,7 @@ ExitStatus run_test_command(const TestCommand& command) {
   };
   for (const testgen::TestCase& test : suite.cases) run(test, "");
   for (const frontends::InstrumentedModel::Scenario& scenario : instrumented.scenarios) {
-    const auto [test, failure] = play_scenario(binding, scenario, read_seed(command.seed).value_or(0));
+    const auto [test, failure] = play_scenario(binding, scenario, command.seed.value_or(0));
     run(test, failure);
   }
   report.coverage = replayer.coverage().metrics();

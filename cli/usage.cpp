@@ -29,16 +29,20 @@ void add_properties(CommandUsage& usage, InputOptions& input_options, const char
 
 void add_input_options(CommandUsage& usage, InputOptions& input_options, const char* model_help) {
   add_properties(usage, input_options, model_help);
-  usage.add("--seed", "S", input_options.seed, "Settles every run (default: a fresh one)");
-  usage.add("--max-steps", "N", input_options.max_steps, "A longer run is undecided (default: 1e7)");
+  usage.add("--seed", "S", input_options.seed, campaign::parse_natural,
+            "Settles every run (default: a fresh one)");
+  usage.add("--max-steps", "N", input_options.max_steps, campaign::parse_max_steps,
+            "A longer run is undecided (default: 1e7)");
   usage.add("--horizon", "0:500:5000", input_options.horizon,
             "Ends what has no bound, in ticks or with a unit");
 }
 
 void add_precision(CommandUsage& usage, PrecisionOptions& precision) {
-  usage.add("--epsilon", "E", precision.epsilon, "The half-width to reach (default: 0.01)");
+  usage.add("--epsilon", "E", precision.epsilon, campaign::parse_positive,
+            "The half-width to reach (default: 0.01)");
   usage.add_flag("--relative", precision.relative, "Take the half-width relative to the value");
-  usage.add("--runs", "N", precision.runs, "A number of runs instead; with --relative, a budget");
+  usage.add("--runs", "N", precision.runs, campaign::parse_runs,
+            "A number of runs instead; with --relative, a budget");
 }
 
 void add_json(CommandUsage& usage, bool& json) { usage.add_flag("--json", json, "Print one JSON object"); }

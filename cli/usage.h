@@ -4,9 +4,11 @@
 #include <deque>
 #include <functional>
 
+#include "campaign/option_parsers.h"
 #include "cli/options.h"
 
-/// What a command takes, as data. Only arguments.cpp knows the library that parses by it.
+/// Describes the parameters of each command as data. The parser, the help, the manual page and the shell
+/// completion are all made from it. Only argument_parser.cpp knows the library that parses.
 namespace assay::cli {
 
 /// An option if its name begins with a dash, and else a positional argument.
@@ -25,7 +27,13 @@ struct CliParameter {
 };
 
 struct CommandUsage {
-  // Numbers stay text here: CLI11 would read -1 as 2^64 - 1 and 010 as 8, and refuse 1e6.
+  // We convert numbers ourselves, since CLI11 would read -1 as 2^64 - 1 and 010 as 8, and refuse 1e6.
+  template <class T>
+  CliParameter& add(const std::string& name, const char* kind, std::optional<T>& value,
+                    T (*parse)(const campaign::OptionValue&), const char* help) {
+    return add(
+        {name, kind, [&value, name, parse](const std::string& text) { value = parse({name, text}); }, help});
+  }
   CliParameter& add(const std::string& name, const char* kind, OptionalValue& value, const char* help) {
     return add({name, kind, [&value, name](const std::string& text) { value = {name, text}; }, help});
   }

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "kernel/job_extension.h"
 #include "kernel/support/notice.h"
 #include "kernel/support/parallel/thread_team.h"
 #include "kernel/support/record.h"
@@ -66,6 +68,13 @@ struct ProgressUnit {
   bool operator==(const ProgressUnit&) const = default;
 };
 
+/// Whether a job ends if nothing stops it.
+enum class Termination : std::uint8_t {
+  Certain,
+  UnlessZero,  ///< Its goal is relative, and cannot be met if the true value is 0.
+  Never,
+};
+
 class JobVisitor;
 
 /// A computation that is divided into numbered units of work. It does not use MPI, threads, files or the
@@ -122,6 +131,31 @@ class Job {
   virtual std::span<const Notice> notices() const { return {}; }
   /// For the prose and the charts, which records cannot express. See job_visitor.h.
   virtual void accept(JobVisitor& visitor) const = 0;
+
+  // The next group is about stopping a job, and about continuing a stored one.
+
+  virtual Termination termination() const { return Termination::Certain; }
+  /// A job that computes in the coordinator's thread polls this condition, and gives up once it holds.
+  virtual void set_stop_condition(const std::function<bool()>& /*condition*/) {}
+  /// Whether it has finished work that a later start would not have to repeat.
+  virtual bool has_reusable_work() const { return progress().done > 0; }
+
+  virtual Extensibility extensibility() const { return {}; }
+  /// The budget that the user has given it.
+  virtual BudgetOptions budget() const { return {}; }
+  /// Whether `extend` would divide the remaining work anew, so that results which are not yet merged do not
+  /// fit.
+  virtual bool is_replanned_by(const JobExtension& /*extension*/) const { return false; }
+  /// Takes the new goal or budget, and retries work that was over its budget. It may return advice for the
+  /// user. Throws InputError if the extension would loosen the goal.
+  virtual std::optional<std::string> extend(const JobExtension& /*extension*/) { return std::nullopt; }
+
+  /// Whether this job may take the place of `stored`, which is of the same kind, in its result file.
+  virtual bool can_continue(const Job& stored) const { return identity() == stored.identity(); }
+  /// Whether it keeps its results by their meaning, so that an edited version of it can take them over.
+  virtual bool is_incremental() const { return false; }
+  /// An incremental job takes over the results of a stored job that it can continue.
+  virtual void inherit_results(const Job& /*stored*/) {}
 
   std::vector<std::string> file_names() const {
     std::vector<std::string> names;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/support/file_names.h"
 #include "kernel/support/text.h"
 #include "report/files/output_file.h"
 #include "report/presenters.h"

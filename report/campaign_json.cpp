@@ -3,9 +3,9 @@
 
 #include <cmath>
 
+#include "campaign/outdated_results.h"
 #include "kernel/support/syntax/json.h"
 #include "report/campaign_report.h"
-#include "report/text/outdated.h"
 
 namespace assay::report {
 namespace {
@@ -23,7 +23,7 @@ FieldList named_job_records(const Campaign& campaign) {
   return jobs;
 }
 
-Record status_fields(const Campaign& campaign, const CampaignStatus& status) {
+Record status_fields(const Campaign& campaign, const campaign::CampaignStatus& status) {
   FieldList ranks;
   for (const coordinator::WorkerRecord& worker : campaign.workers) {
     ranks.emplace_back(Record{{"rank", ranks.size()},
@@ -44,7 +44,7 @@ Record status_fields(const Campaign& campaign, const CampaignStatus& status) {
 }  // namespace
 
 void write_json(const Campaign& campaign, const std::optional<std::string>& result_file,
-                const std::optional<CampaignStatus>& status,
+                const std::optional<campaign::CampaignStatus>& status,
                 const std::function<void(std::string_view)>& sink) {
   const bool is_complete = campaign.state == coordinator::CampaignState::Complete;
   Record fields{{"status", name_of(is_complete ? Completion::Complete : Completion::Interrupted)},
@@ -58,7 +58,7 @@ void write_json(const Campaign& campaign, const std::optional<std::string>& resu
     fields.add("jobs", named_job_records(campaign));
   }
   fields.add("file", result_file);
-  fields.add("outdated", why_outdated(campaign));
+  fields.add("outdated", campaign::why_outdated(campaign));
   fields.add("timing", Record{{"compile_seconds", campaign.timing.compile_seconds},
                               {"wall_seconds", campaign.timing.wall_seconds},
                               {"cpu_seconds", campaign.timing.cpu_seconds}});

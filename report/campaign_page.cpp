@@ -97,7 +97,7 @@ Html describe_reproduction(const Campaign& campaign, const std::string& file) {
 
 }  // namespace
 
-std::string campaign_page(const Campaign& campaign, const CampaignStatus& campaign_status,
+std::string campaign_page(const Campaign& campaign, const campaign::CampaignStatus& campaign_status,
                           const std::string& file) {
   Html body = definition_list(status_rows(campaign, campaign_status, file));
   if (campaign.state == coordinator::CampaignState::Failed) {

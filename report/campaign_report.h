@@ -7,7 +7,7 @@
 
 #include "coordinator/campaign.h"
 #include "coordinator/cost_forecast.h"
-#include "report/text/campaign_status.h"
+#include "report/text/status_rows.h"
 
 /// All that the commands print about a campaign, whatever the kinds of its jobs. Nothing here prints: each
 /// function returns its text or writes it to a sink.
@@ -16,7 +16,7 @@ namespace assay::report {
 /// Writes the output of --json, in pieces. The fields of each job come from Job::json_fields. Programs rely
 /// on this output, so fields may be added but never changed. docs/reference/json.md describes them.
 void write_json(const coordinator::Campaign& campaign, const std::optional<std::string>& result_file,
-                const std::optional<CampaignStatus>& status,
+                const std::optional<campaign::CampaignStatus>& status,
                 const std::function<void(std::string_view)>& sink);
 /// The output of --json for a process that is ended before it can report its results.
 std::string format_interrupted_json(const std::optional<std::string>& result_file);

@@ -3,8 +3,8 @@
 #include <array>
 #include <map>
 
+#include "campaign/outdated_results.h"
 #include "kernel/support/syntax/csv.h"
-#include "report/text/outdated.h"
 
 namespace assay::report {
 namespace {
@@ -47,7 +47,7 @@ class ResultCsvWriter {
   void add_job(const coordinator::Campaign& campaign, const coordinator::NamedJob& named) {
     const Job& job = *named.job;
     const std::string outdated = join_remarks(
-        {join_remarks(suspected_misparses(campaign, named)), join_remarks(job.outdated_reasons())});
+        {join_remarks(campaign::suspected_misparses(campaign, named)), join_remarks(job.outdated_reasons())});
     const Record defaults{{"job", named.name},
                           {"kind", job.kind()},
                           {"model", job.sources().front()->name},

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "kernel/frontends/parsed_model.h"
+#include "kernel/support/option.h"
 
 namespace assay::frontends {
 namespace {
@@ -72,7 +73,7 @@ void reject_unset_constants(const std::vector<Span>& constants) {
          fmt::format(fmt::runtime(names.size() == 1 ? "the constant {} has no value"
                                                     : "the constants {} have no value"),
                      fmt::join(names, ", ")),
-         fmt::format("add --const {}=...", fmt::join(names, "=...,")));
+         fmt::format("add {} {}=...", Option::Const, fmt::join(names, "=...,")));
 }
 
 }  // namespace assay::frontends

@@ -6,10 +6,10 @@
 #include "kernel/ir/operators.h"
 #include "kernel/support/syntax/expression_parser.h"
 
-/// Parses and evaluates the values of --const, for all languages. Each function throws InputError.
+/// Parses and evaluates the values of the option `const`, for all languages. Each function throws InputError.
 namespace assay::frontends {
 
-/// One assignment in --const, such as `N=20`, `N=1:4` or `T=0:10:100`.
+/// One assignment in the option `const`, such as `N=20`, `N=1:4` or `T=0:10:100`.
 struct ConstantSetting {
   Span name;
   std::vector<syntax::Expression> values;  ///< {value}, {first, last} or {first, step, last}.

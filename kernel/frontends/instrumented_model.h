@@ -135,7 +135,7 @@ struct InstrumentedModel {
     std::vector<Evaluation> evaluations;
     bool has_else = false;
     bool has_bool_constant =
-        false;  ///< A condition is a bool constant, so the outcome may depend on --const.
+        false;  ///< A condition is a bool constant, so the outcome may depend on the option `const`.
   };
 
   /// The numerical integration of one instance, and two abstractions that an analysis can put in its place.

@@ -28,10 +28,11 @@ enum class Purpose : std::uint8_t {
 struct Input {
   Source model;
   std::optional<Source> property_file;
-  std::vector<std::string> properties;  ///< The values of --property. Each is parsed like a property file.
+  std::vector<std::string>
+      properties;  ///< The values of the option `property`. Each is parsed like a property file.
   std::vector<std::string>
       property_names;                  ///< If this and `properties` are empty, all properties are chosen.
-  std::vector<std::string> constants;  ///< The values of --const, such as "N=20,K=1:4".
+  std::vector<std::string> constants;  ///< The values of the option `const`, such as "N=20,K=1:4".
   std::vector<Source> imports;         ///< The other files that the model is made of.
   Purpose purpose = Purpose::Simulation;
   /// Properties from another source, such as an argument file. Each is one formula or the name of one

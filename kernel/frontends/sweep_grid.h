@@ -14,7 +14,7 @@ class SweepGrid {
   const std::vector<SweepAxis>& axes() const { return axes_; }
   std::size_t size() const { return size_; }
   std::vector<ir::Value> operator[](std::size_t point) const;
-  /// Returns the point in the syntax of --const, such as "N=20,K=1".
+  /// Returns the point in the syntax of the option `const`, such as "N=20,K=1".
   std::string format_point(std::size_t point) const;
 
  private:

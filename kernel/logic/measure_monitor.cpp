@@ -5,6 +5,7 @@
 #include "kernel/logic/monitor_kinds.h"
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/errors.h"
+#include "kernel/support/option.h"
 
 namespace assay::logic {
 namespace {
@@ -131,7 +132,7 @@ ValueMonitor make_monitor(ir::Program& program, const RunMeasure& measure, Horiz
                           const Span& span) {
   if (!horizon && measure.steps == ir::infinity && measure.kind != RunMeasureKind::HittingTime)
     reject(span, "this query needs to know where a run ends",
-           "give it a bound, as in mean<=10 s, or give --horizon");
+           fmt::format("give it a bound, as in mean<=10 s, or give {}", Option::Horizon));
   return MeasureMonitorBuilder(program, measure, horizon).build();
 }
 

@@ -3,6 +3,7 @@
 #include "kernel/logic/monitor_kinds.h"
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/match.h"
+#include "kernel/support/option.h"
 
 namespace assay::logic {
 namespace {
@@ -51,7 +52,8 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
     reject("a horizon counts steps, so it is not for a CTMC",
            "bound the property in time instead, as in F<=10");
   if (horizon && query.long_run() != nullptr)
-    reject(span, "a long-run query takes no horizon", "--length sets how long its runs are");
+    reject(span, "a long-run query takes no horizon",
+           fmt::format("{} sets how long its runs are", Option::Length));
   if (const auto* formula = std::get_if<Formula>(&query.subject)) check_size(*formula, span);
   if (horizon && !relevant_steps(query, *horizon).is_truncated) horizon.reset();
   std::optional<ir::Range> range;

@@ -51,7 +51,7 @@ std::optional<std::string_view> CheckJob::why_outdated(std::size_t query) const 
   const bool has_begun = query_state.tally.runs() + query_state.pilot_units() > 0 ||
                          query_state.tally.first_run(simulation::RunVerdict::Error);
   if (!is_format_older_than(2) || !has_begun) return std::nullopt;
-  if (query_state.plan.quantity.is_weighted()) return "no plain runs checked the method of --rare";
+  if (query_state.plan.quantity.is_weighted()) return "no plain runs checked the method for rare events";
   const logic::Horizon horizon = query_set_.horizon(query);
   if (!horizon && !query_set_.has_ticks(query)) return std::nullopt;
   const QueryGroup::Member& member = member_in_this_release(query);

@@ -10,6 +10,7 @@
 #include "kernel/smc/check_tables.h"
 #include "kernel/smc/methods/pilot.h"
 #include "kernel/smc/run_replay.h"
+#include "kernel/support/option.h"
 
 namespace assay::smc {
 namespace {
@@ -33,8 +34,8 @@ std::uint64_t kept_bytes_per_run(const frontends::Property& property) { return p
 
 void check_run_limit(std::optional<std::uint64_t> runs, std::uint64_t limit) {
   if (runs <= limit) return;
-  reject(fmt::format("--keep-verdicts keeps at most {} GiB, which is {} runs here, but {} are needed",
-                     max_kept_bytes >> 30U, limit, *runs),
+  reject(fmt::format("{} keeps at most {} GiB, which is {} runs here, but {} are needed",
+                     Option::KeepVerdicts, max_kept_bytes >> 30U, limit, *runs),
          "`assay simulate` shows any run without it");
 }
 
@@ -58,10 +59,11 @@ CheckJob::CheckJob(const CheckRequest& request) : state_{request}, query_set_(re
     reject("there is no property to check", languages::missing_property_hint(request.input));
   }
   if (request.keep_verdicts && query_set_.query_count() > max_kept_queries) {
-    reject(fmt::format("--keep-verdicts is limited to {} results", max_kept_queries));
+    reject(fmt::format("{} is limited to {} results", Option::KeepVerdicts, max_kept_queries));
   }
   if (request.keep_verdicts && request.methods.is_rare)
-    reject("--keep-verdicts is for plain runs, and those of --rare have weights");
+    reject(fmt::format("{} is for plain runs, and those of {} have weights", Option::KeepVerdicts,
+                       Option::Rare));
   const std::uint64_t limit = run_limit();
   check_run_limit(request.goal.precision.runs, limit);
   for (std::size_t query = 0; query < query_set_.query_count(); ++query)
@@ -199,20 +201,20 @@ void CheckJob::refresh_stream(WorkStreamId stream) {
   for (const std::size_t query : queries_of(stream)) result_cache_.update(query_set_, query_states(), query);
 }
 
-void CheckJob::extend(const stats::Precision& wanted) {
+void CheckJob::extend_to(const stats::Precision& wanted) {
   const stats::Precision& current = precision();
   if (wanted == current) return;
   std::uint64_t planned = current.runs.value_or(0);
   for (const QueryState& query_state : query_states())
     planned = std::max({planned, query_state.tally.runs(), query_state.plan.fixed_runs.value_or(0)});
   if (wanted.runs && *wanted.runs < planned) {
-    reject(fmt::format("--runs {} would not extend this campaign, which has made or planned {}", *wanted.runs,
-                       planned));
+    reject(fmt::format("{} {} would not extend this campaign, which has made or planned {}", Option::Runs,
+                       *wanted.runs, planned));
   }
   if (wanted.half_width && current.half_width && wanted.relative == current.relative &&
       *wanted.half_width > *current.half_width) {
-    reject(fmt::format("--epsilon {} would not extend this campaign, which aims at {}", *wanted.half_width,
-                       *current.half_width));
+    reject(fmt::format("{} {} would not extend this campaign, which aims at {}", Option::Epsilon,
+                       *wanted.half_width, *current.half_width));
   }
   std::map<double, std::uint64_t> runs_by_alpha;  // A cache, because each value is slow to find.
   const auto needs_fewer_runs = [&](std::size_t query) {
@@ -224,7 +226,7 @@ void CheckJob::extend(const stats::Precision& wanted) {
   };
   if (wanted.half_width && !wanted.relative && !current.half_width && !is_answered() &&
       std::ranges::all_of(query_set_.sampled_queries(), needs_fewer_runs)) {
-    reject(fmt::format("--epsilon {} would not extend this campaign, whose {} runs reach less",
+    reject(fmt::format("{} {} would not extend this campaign, whose {} runs reach less", Option::Epsilon,
                        *wanted.half_width, *current.runs));
   }
   check_run_limit(wanted.runs, run_limit());

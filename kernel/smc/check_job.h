@@ -18,7 +18,7 @@ class CheckJob final : public Job {
   static std::unique_ptr<CheckJob> restore(std::vector<Table> tables);
 
   /// Continues to a tighter precision. Throws InputError if `wanted` is looser than the current one.
-  void extend(const stats::Precision& wanted);
+  void extend_to(const stats::Precision& wanted);
 
   const CheckRequest& request() const { return state_.request; }
   const stats::Precision& precision() const {
@@ -59,6 +59,12 @@ class CheckJob final : public Job {
   JobProgress progress() const override;
   JobStatus status() const override;
   std::vector<Table> tables() const override;
+  Termination termination() const override;
+  /// Even with no run, the result file keeps the seed that was drawn.
+  bool has_reusable_work() const override { return true; }
+  Extensibility extensibility() const override { return {.epsilon = true, .runs = true}; }
+  bool is_replanned_by(const JobExtension& extension) const override;
+  std::optional<std::string> extend(const JobExtension& extension) override;
   std::vector<const Source*> sources() const override;
   ProgressUnit progress_unit() const override { return {"run", "runs"}; }
   JobSummary summary() const override;

@@ -9,6 +9,8 @@
 #include "kernel/smc/methods/failure_biasing.h"
 #include "kernel/smc/methods/pilot.h"
 #include "kernel/smc/methods/rare_event_pilot.h"
+#include "kernel/support/option.h"
+#include "kernel/support/text.h"
 
 namespace assay::smc {
 
@@ -128,7 +130,8 @@ std::uint32_t QuerySet::term_count_of(std::size_t query) const {
 frontends::CompoundExpression QuerySet::lower_compound(std::size_t compound) const {
   if (property(compound).filter != frontends::FilterOperator::None && initial_state_name(compound) &&
       initial_state_count() < axes().back().initial_states.size())
-    reject(property(compound).span, "this filter is over all initial states", "leave 'init' out of --const");
+    reject(property(compound).span, "this filter is over all initial states",
+           fmt::format("leave 'init' out of {}", Option::Const));
   return parsed_model_->lower_compound({compound % properties().size(), constants(compound)});
 }
 
@@ -205,7 +208,8 @@ std::unique_ptr<QueryGroup> QuerySet::make_group(std::span<const std::size_t> qu
       tuning.value_or(methods::initial_tuning(options_, Optimum::None, false, false));
   frontends::LoweredModel lowered = lower(queries);
   const bool is_nondeterministic = methods::has_nondeterministic_choices(lowered.model);
-  if (options_.scheduler && !is_nondeterministic) reject("this model leaves no choice to --scheduler");
+  if (options_.scheduler && !is_nondeterministic)
+    reject(fmt::format("this model leaves no choice to {}", Option::Scheduler));
   const std::optional<methods::SchedulerParameters> scheduler_parameters =
       apply_scheduler(lowered.model, settings);
   auto group = std::make_unique<QueryGroup>(QueryGroup{.program = ir::Program(std::move(lowered.model)),
@@ -245,8 +249,10 @@ void QuerySet::add_member(QueryGroup& group, std::size_t query, logic::Query low
   quantity.is_complement = group.tuning.is_complement && goal_.precision.relative && !lowered_query.threshold;
   if (lowered_query.long_run() != nullptr) quantity.sampling = stats::SamplingMethod::BatchMeans;
   if (options_.is_rare && !requested.is_reward && quantity.optimum != Optimum::None && !options_.scheduler) {
-    reject(requested.span, "--rare cannot search for a scheduler, since plain runs would not tell them apart",
-           "name one with --scheduler, such as the best for a likelier event");
+    reject(requested.span,
+           fmt::format("{} cannot search for a scheduler, since plain runs would not tell them apart",
+                       Option::Rare),
+           fmt::format("name one with {}, such as the best for a likelier event", Option::Scheduler));
   }
 
   add_batch_variables(group.program.model, lowered_query, group.tuning);
@@ -286,6 +292,13 @@ std::unique_ptr<QueryGroup> QuerySet::make_rare_event_group(std::size_t query,
       .members = {{.quantity = quantity, .horizon = requested.horizon, .relevant_steps = relevant}},
       .tuning = tuning,
       .method_parameter = rare.method_parameter});
+}
+
+std::string QuerySet::title(std::size_t query) const {
+  std::string text = printable(property(query).label());
+  if (is_sweep()) text += " at " + format_point(query);
+  if (horizons().size() > 1) text += fmt::format(" at horizon {}", *horizon(query));
+  return text;
 }
 
 }  // namespace assay::smc

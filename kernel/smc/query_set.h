@@ -96,9 +96,11 @@ class QuerySet {
   std::size_t query_count() const { return grid_.size() * horizons_.size() * properties().size(); }
   const frontends::Property& property(std::size_t query) const;
   logic::Horizon horizon(std::size_t query) const;
+  /// The property's label, followed by the grid point and the horizon if there are several.
+  std::string title(std::size_t query) const;
   std::size_t point(std::size_t query) const { return query / properties().size() / horizons_.size(); }
   std::vector<ir::Value> constants(std::size_t query) const { return grid_[point(query)]; }
-  /// The query's constants in the syntax of --const, such as "N=20,K=1".
+  /// The query's constants in the syntax of the option `const`, such as "N=20,K=1".
   std::string format_constants(std::size_t query) const { return grid_.format_point(point(query)); }
   /// Like `format_constants`, but for people to read: it also describes the initial state.
   std::string format_point(std::size_t query) const;
@@ -108,8 +110,8 @@ class QuerySet {
 
   /// The queries that are estimated from runs, which are all except the compounds.
   std::vector<std::size_t> sampled_queries() const;
-  /// The number of intervals that share the error probability under --family-wise. A compound adds none
-  /// beyond those of its terms.
+  /// The number of intervals that share the error probability under the option `family_wise`. A compound adds
+  /// none beyond those of its terms.
   std::size_t family_size() const { return std::max<std::size_t>(sampled_queries().size(), 1); }
   /// Whether the query is reported as a result. A term is not, and a filter is reported only at its first
   /// initial state.

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "kernel/support/errors.h"
+#include "kernel/support/option.h"
 
 namespace assay::smc {
 namespace {
@@ -77,9 +78,9 @@ std::vector<std::string> QueryState::warnings() const {
   if (tally.runs() == 0) return {};
   std::vector<std::string> all = tuning ? tuning->warnings : std::vector<std::string>{};
   if (is_contradicted_by_plain_runs(plan, tally.statistics))
-    all.emplace_back(
-        "plain runs contradict the faster method, so this is their result; without --rare they get all the "
-        "time");
+    all.emplace_back(fmt::format(
+        "plain runs contradict the faster method, so this is their result; without {} they get all the time",
+        Option::Rare));
   else if (plan.quantity.is_weighted() && is_dominated_by_one_sample(tally.statistics))
     all.emplace_back(
         "one sample holds over a tenth of the sum, so the estimate may well be too low; make more");
@@ -91,7 +92,8 @@ std::vector<std::string> QueryState::warnings() const {
     all.emplace_back(
         "it has no distribution; only plain runs of a reward, or of one F, U or G from time 0, give one");
   if (plan.goal.indifference && plan.quantity.threshold && !plan.uses_sprt())
-    all.emplace_back("--indifference is only for plain runs of a probability, and has no effect here");
+    all.emplace_back(fmt::format("{} is only for plain runs of a probability, and has no effect here",
+                                 Option::Indifference));
   return all;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/logic/monitor.h"
+#include "kernel/support/option.h"
 
 namespace assay::smc {
 
@@ -83,9 +84,9 @@ std::optional<Diagnostic> RunReplay::error() const {
   for (const QueryGroup::Member& member : group_->members) {
     const double earned = record_.outcomes[member.monitor].value;
     if (!member.exceeds_reward_bound(record_.outcomes[member.monitor])) continue;
-    return Diagnostic{
-        group_->program.monitors[member.monitor].span,
-        fmt::format("{} earns {}, more than --reward-bound {}", which, earned, member.quantity.ceiling)};
+    return Diagnostic{group_->program.monitors[member.monitor].span,
+                      fmt::format("{} earns {}, more than {} {}", which, earned, Option::RewardBound,
+                                  member.quantity.ceiling)};
   }
   return std::nullopt;
 }

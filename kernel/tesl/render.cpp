@@ -1,5 +1,7 @@
 #include "kernel/tesl/render.h"
 
+#include "kernel/support/option.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -49,8 +51,8 @@ std::string as_table(const TeslRun& run, const ClockIds& clocks) {
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   }
   if (run.instants.size() > max_instants_printed)
-    text += fmt::format("... and {} more instants, which @output and --json have\n",
-                        run.instants.size() - max_instants_printed);
+    text += fmt::format("... and {} more instants, which @output and {} have\n",
+                        run.instants.size() - max_instants_printed, Option::Json);
   for (const std::string& note : run.notes) text += note + '\n';
   return text;
 }

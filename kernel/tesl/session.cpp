@@ -6,6 +6,7 @@
 
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/match.h"
+#include "kernel/support/option.h"
 #include "kernel/support/spelling.h"
 #include "kernel/support/text.h"
 #include "kernel/tesl/cancellation.h"
@@ -247,8 +248,8 @@ void TeslSession::print(const ClockIds& chosen) {
     return printed < max_runs_printed;
   });
   if (solver_.run_count() > static_cast<std::int64_t>(printed))
-    emit_text(fmt::format("Only the first {} runs are printed. @select picks one, and --json lists more.\n",
-                          printed));
+    emit_text(fmt::format("Only the first {} runs are printed. @select picks one, and {} lists more.\n",
+                          printed, Option::Json));
 }
 
 void TeslSession::output(const TeslDirective& directive, const Span& span) {

@@ -187,12 +187,13 @@ void TeslJob::mark_over_budget() {
   if (state_.phase == Merge) state_.phase = Expand;
 }
 
-void TeslJob::reopen(std::optional<std::uint64_t> memory) {
-  if (memory) state_.memory = memory;
-  if (!std::exchange(state_.is_over_budget, false)) return;
+std::optional<std::string> TeslJob::extend(const JobExtension& extension) {
+  if (extension.budget.memory) state_.memory = extension.budget.memory;
+  if (!std::exchange(state_.is_over_budget, false)) return std::nullopt;
   state_.worker_memory = UINT64_MAX;
   replay();  // The last call of `advance_session` may have left the session half updated.
   begin_phase(state_.phase);
+  return std::nullopt;
 }
 
 void TeslJob::replay() {
@@ -221,7 +222,7 @@ void TeslJob::replay_format_1(std::vector<Table>& stored) {
     if (!may_differ) throw;
     is_stored_work_unusable_ = true;  // A stored level does not fit the levels before it.
   }
-  if (may_differ && (is_stored_work_unusable_ || has_wide_levels()))
+  if (may_differ && (is_stored_work_unusable_ || has_reusable_work()))
     outdated_reason_ = fmt::format(
         "the verdict '{}' on {} may rest on a relation with no value, or on the rounding of a function",
         cells_of<std::string>(stored, "results", "verdict").at(0), request_.file.name);

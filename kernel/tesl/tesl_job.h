@@ -26,13 +26,14 @@ class TeslJob final : public Job {
   bool is_answered() const { return state_.phase == TeslPhase::Done && !is_stored_work_unusable_; }
   bool is_counting() const { return !request_.settings.counted_clocks.empty(); }
   TeslVerdict verdict() const { return is_answered() ? session_->verdict() : TeslVerdict::Unknown; }
-  std::optional<std::uint64_t> memory() const { return state_.memory; }
-  bool has_wide_levels() const { return !state_.wide_levels.empty(); }
-  /// Sets the memory limit if one is given, and retries the work if the job was over budget.
-  void reopen(std::optional<std::uint64_t> memory);
+  BudgetOptions budget() const override { return {.memory = state_.memory}; }
+  /// Narrow levels are not stored, so only wide ones count.
+  bool has_reusable_work() const override { return !state_.wide_levels.empty(); }
+  Extensibility extensibility() const override { return {.memory = true}; }
+  std::optional<std::string> extend(const JobExtension& extension) override;
   /// Narrow levels are solved in the coordinator's thread, so they must be interruptible. Once `condition`
   /// holds, the job abandons that work, and hands out no more units until it is restored.
-  void set_stop_condition(StopCondition condition) { stop_condition_ = std::move(condition); }
+  void set_stop_condition(const StopCondition& condition) override { stop_condition_ = condition; }
   /// Visits runs until `visit` returns false. Computing their tags can be slow, and must not delay a stop. So
   /// if the job is unfinished or the stop condition holds, this gives up after 0.3 s.
   void for_each_run(const std::function<bool(const TeslRun&)>& visit) const;

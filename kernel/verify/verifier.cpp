@@ -7,6 +7,7 @@
 #include "kernel/ir/effects.h"
 #include "kernel/statespace/successors/finiteness.h"
 #include "kernel/support/errors.h"
+#include "kernel/support/option.h"
 #include "kernel/verify/constant_draw_run.h"
 #include "kernel/verify/side_conditions.h"
 
@@ -39,7 +40,7 @@ std::vector<EngineKind> engines_for(const VerificationQuery& query, WitnessFinde
   if (query.engine == EngineKind::Explicit) {
     if (needs_exact_reals)
       reject(query.property.span, "the explicit engine computes in floating point, and not with exact reals",
-             "use --engine induction or --engine bmc");
+             fmt::format("use {} induction or {} bmc", Option::Engine, Option::Engine));
     if (infinity) throw InputError({*infinity});
     return {EngineKind::Explicit};
   }

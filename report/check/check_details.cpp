@@ -102,7 +102,7 @@ std::string describe_details(const smc::CheckJob& job, std::size_t query) {
   if (query_state.tally.runs() == 0) return {};
   std::string text = describe_sampling(query_state, job.scheduler_of(query));
   if (query_state.plan.quantity.has_distribution) text += describe_distribution(query_state);
-  return text.empty() ? text : fmt::format("\n{}:\n{}", title_of(job.query_set(), query), text);
+  return text.empty() ? text : fmt::format("\n{}:\n{}", job.query_set().title(query), text);
 }
 
 }  // namespace assay::report

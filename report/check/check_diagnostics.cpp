@@ -110,8 +110,7 @@ class CheckDiagnostics {
   }
 
   std::string describe_error(std::size_t query) const {
-    const std::string where =
-        query_set_.is_sweep() ? fmt::format("  for {}\n", title_of(query_set_, query)) : "";
+    const std::string where = query_set_.is_sweep() ? fmt::format("  for {}\n", query_set_.title(query)) : "";
     return results_[query].error + where +
            replay_hint(query, tally(query).first_run(simulation::RunVerdict::Error));
   }
@@ -121,12 +120,12 @@ class CheckDiagnostics {
       return fmt::format(
           "assay: {}: runs faulted in {} of {}; --rare --property 'P=? [ F fault ]' finds how likely that "
           "is\n",
-          title_of(query_set_, query), tally(query).faults, pluralize(tally(query).runs(), "replication"));
+          query_set_.title(query), tally(query).faults, pluralize(tally(query).runs(), "replication"));
     }
     const std::uint64_t run = tally(query).first_fault;
     std::optional<Diagnostic> fault = replay_first_fault(job_, query, stopwatch_);
     if (!fault) {
-      return fmt::format("assay: {}: {} of {} faulted\n", title_of(query_set_, query), tally(query).faults,
+      return fmt::format("assay: {}: {} of {} faulted\n", query_set_.title(query), tally(query).faults,
                          pluralize(tally(query).runs(), "run")) +
              replay_hint(query, run);
     }
@@ -142,7 +141,7 @@ class CheckDiagnostics {
     const std::uint32_t max_steps = job_.request().rules.max_steps;
     const bool is_horizon = job_.query_states()[query].is_truncated_by_horizon(max_steps);
     return fmt::format(
-               "assay: warning: {}: {} of {} reached {}, which {}; {}\n", title_of(query_set_, query),
+               "assay: warning: {}: {} of {} reached {}, which {}; {}\n", query_set_.title(query),
                tally(query).truncated_runs(), pluralize(tally(query).runs(), "run"),
                is_horizon ? "the horizon before the goal" : "the cap of " + pluralize(max_steps, "step"),
                limits_precision ? "keeps the interval wider than was asked" : "widens the interval",
@@ -157,13 +156,13 @@ class CheckDiagnostics {
     return fmt::format(
         "assay: warning: {} was never put to the test: its trigger occurred in none of {}\n"
         "  the trigger: {}\n",
-        title_of(query_set_, query), pluralize(tally(query).runs(), "run"),
+        query_set_.title(query), pluralize(tally(query).runs(), "run"),
         printable(query_set_.property(query).trigger));
   }
 
   std::string describe_violation(std::size_t query) const {
     const stats::OutcomeCounts& counts = tally(query).statistics.counts;
-    return fmt::format("assay: {} is violated in {} of {}\n", title_of(query_set_, query),
+    return fmt::format("assay: {} is violated in {} of {}\n", query_set_.title(query),
                        counts.runs - counts.successes - counts.undecided, pluralize(counts.runs, "run")) +
            replay_hint(query, tally(query).first_run(simulation::RunVerdict::Violated));
   }
@@ -171,13 +170,13 @@ class CheckDiagnostics {
   std::string describe_warnings(std::size_t query) const {
     std::string text;
     for (const std::string& warning : job_.query_states()[query].warnings())
-      text += fmt::format("assay: warning: {}: {}\n", title_of(query_set_, query), warning);
+      text += fmt::format("assay: warning: {}: {}\n", query_set_.title(query), warning);
     return text;
   }
 
   std::string describe_undecided(std::size_t query) const {
     const smc::QueryResult& result = results_[query];
-    const std::string title = title_of(query_set_, query);
+    const std::string title = query_set_.title(query);
     if (!result.is_boolean)
       return fmt::format("assay: {} has no estimate: too many runs are undecided\n", title);
     return fmt::format("assay: {} is undecided{}: {}\n", title,
@@ -217,7 +216,7 @@ class CheckDiagnostics {
     if (unseen.empty() || job_.request().methods.is_rare) return {};
     return fmt::format(
         "assay: no run satisfied {}{}; if that is possible but unlikely, --rare finds how unlikely\n",
-        title_of(query_set_, unseen.front()),
+        query_set_.title(unseen.front()),
         unseen.size() > 1 ? fmt::format(" or {} more", unseen.size() - 1) : "");
   }
 
@@ -225,7 +224,7 @@ class CheckDiagnostics {
     const QueryIndices rewards = select_queries([&](std::size_t q) { return quantity(q).is_reward; });
     if (rewards.empty() || !job_.request().methods.is_rare) return {};
     return fmt::format("assay: warning: --rare is for probabilities, so {} has plain runs\n",
-                       title_of(query_set_, rewards.front()));
+                       query_set_.title(rewards.front()));
   }
 
   /// Only a result file holds what a pilot has settled, but for a scheduler.

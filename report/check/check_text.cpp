@@ -207,13 +207,6 @@ std::string_view describe_pilot_stage(methods::PilotStage stage) {
 
 }  // namespace
 
-std::string title_of(const smc::QuerySet& query_set, std::size_t query) {
-  std::string title = printable(query_set.property(query).label());
-  if (query_set.is_sweep()) title += " at " + query_set.format_point(query);
-  if (query_set.horizons().size() > 1) title += fmt::format(" at horizon {}", *query_set.horizon(query));
-  return title;
-}
-
 std::string describe_input(const smc::CheckJob& job) {
   const smc::QuerySet& query_set = job.query_set();
   std::string text = printable(job.request().input.model.name);
@@ -261,7 +254,7 @@ std::string describe_current_work(const smc::CheckJob& job) {
   const auto open = static_cast<std::size_t>(std::ranges::count_if(all, &smc::QueryState::is_active));
   std::string finished = all.size() > 1 ? fmt::format("{} of {} results", all.size() - open, all.size()) : "";
   if (current == all.end()) return finished;
-  const std::string title = title_of(job.query_set(), static_cast<std::size_t>(current - all.begin()));
+  const std::string title = job.query_set().title(static_cast<std::size_t>(current - all.begin()));
   return fmt::format("{}{}{} for {}", finished, finished.empty() ? "" : ", ",
                      current->is_piloting()
                          ? std::string(describe_pilot_stage(current->tuning->stages.front()))

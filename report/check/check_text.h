@@ -8,9 +8,6 @@
 /// A check in words.
 namespace assay::report {
 
-/// The label, and the point and the horizon if there are several.
-std::string title_of(const smc::QuerySet& query_set, std::size_t query);
-
 /// "queue.prism at N=20, seed 7"
 std::string describe_input(const smc::CheckJob& job);
 

@@ -155,7 +155,7 @@ class ResultPlotter {
         const auto some = queries.subspan(first, std::min(rows_per_plot, queries.size() - first));
         std::vector<IntervalRow> rows;
         for (const std::size_t query : some) {
-          rows.push_back({title_of(check_.query_set(), query), value(query), estimate(query).bounds,
+          rows.push_back({check_.query_set().title(query), value(query), estimate(query).bounds,
                           estimate(query).guarantee == stats::Guarantee::Approximate,
                           check_.threshold(query)});
         }

@@ -29,7 +29,7 @@ Html draw_distribution(const CheckView& check, std::size_t query, const stats::E
   }
   const bool is_reward = check.query_state(query).plan.quantity.is_reward;
   return figure(
-      plot_curves({title_of(check.query_set(), query), is_reward ? "reward" : "time", {curve}}),
+      plot_curves({check.query_set().title(query), is_reward ? "reward" : "time", {curve}}),
       fmt::format("The probability {}. The band holds everywhere at once.",
                   is_reward ? "of earning no more than so much"
                             : "of having reached the goal by then, or for a `G` of having been violated"));
@@ -58,7 +58,7 @@ Html draw_convergence_plot(const CheckView& check, std::size_t query) {
   }
   curve.points.push_back({static_cast<double>(query_state.tally.runs()), now.value,
                           has_band ? now.bounds : stats::Interval{now.value, now.value}});
-  CurvePlot plot{.title = title_of(check.query_set(), query),
+  CurvePlot plot{.title = check.query_set().title(query),
                  .x_label = "runs",
                  .curves = {curve},
                  .has_logarithmic_x = true};

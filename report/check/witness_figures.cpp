@@ -20,7 +20,7 @@ Html draw_witness(const CheckView& check, const smc::WitnessRun& witness, const 
   constexpr std::array verbs{"faults", "violates", "satisfies"};
   trace::ChartOptions chart{fmt::format("Run {} {}{}{}", run, verbs.at(static_cast<std::size_t>(kind)),
                                         kind == smc::WitnessRun::Kind::Fault ? ", in " : " ",
-                                        title_of(query_set, query))};
+                                        query_set.title(query))};
   if (const std::optional<Diagnostic> fault = replay.fault()) {
     chart.markers.push_back({static_cast<double>(replay.last_step()), "fault: " + fault->message});
   } else if (const simulation::RunOutcome& outcome = replay.outcomes().front();

@@ -6,6 +6,7 @@
 #include "kernel/support/checksum.h"
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/errors.h"
+#include "kernel/support/file_names.h"
 #include "storage/campaign_store.h"
 
 namespace assay::report {
@@ -98,12 +99,6 @@ std::string OutputFile::write(std::string_view text, const WarningSink& warn) co
   replace_file(path, kind.with_checksum(text));
   if (kind.has_checksum_file) replace_file(checksum_file_of(path), digest(text));
   return used;
-}
-
-std::string numbered_name(const fs::path& name, int number) {
-  if (number == 1) return name;
-  return fs::path(name).replace_filename(
-      fmt::format("{}-{}{}", name.stem().string(), number, name.extension().string()));
 }
 
 }  // namespace assay::report

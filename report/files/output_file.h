@@ -30,7 +30,4 @@ struct OutputFile {
   std::string write(std::string_view text, const WarningSink& warn) const;
 };
 
-/// "run-2.csv" for "run.csv" and 2. The first has the name itself.
-std::string numbered_name(const std::filesystem::path& name, int number);
-
 }  // namespace assay::report

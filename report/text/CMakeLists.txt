@@ -1,2 +1,2 @@
 assay_library(text_report
-  USES assay::coordinator assay::trace)
+  USES assay::campaign assay::trace)

@@ -30,7 +30,7 @@ void add_campaign(const Trial& trial, std::uint64_t seed, Errors& errors) {
   };
   errors.at_goal += work();
   errors.stopped_early += looks[std::mt19937_64(seed)() % std::max<std::size_t>(looks.size() - 1, 1)] ? 1 : 0;
-  job.extend(trial.extension);
+  job.extend_to(trial.extension);
   errors.extended += work();
   errors.ever += std::ranges::count(looks, true) > 0 ? 1 : 0;
 }

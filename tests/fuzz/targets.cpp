@@ -5,7 +5,7 @@
 #include <ranges>
 #include <sstream>
 
-#include "cli/campaign_file.h"
+#include "campaign/campaign_file.h"
 #include "coordinator/campaign_snapshot.h"
 #include "kernel/frontends/instrumented_model.h"
 #include "kernel/frontends/languages/languages.h"
@@ -147,9 +147,9 @@ Texts suite_examples() {
 
 /// An argument, a campaign file, or after its first letter the value of an option.
 void read_settings(std::string_view bytes) {
-  const cli::OptionValue typed{"--option", std::string(bytes.substr(bytes.empty() ? 0 : 1))};
+  const campaign::OptionValue typed{"--option", std::string(bytes.substr(bytes.empty() ? 0 : 1))};
   if (bytes.find("[[job]]") != std::string_view::npos) {
-    cli::read_campaign_file({"night.toml", std::string(bytes)});
+    campaign::read_campaign_file({"night.toml", std::string(bytes)});
   } else if (bytes.find('=') != std::string_view::npos) {
     argument::read_file({"a.argument.toml", std::string(bytes)}, {});
   } else if (bytes.starts_with('w')) {

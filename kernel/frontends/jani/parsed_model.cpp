@@ -19,6 +19,7 @@
 #include "kernel/frontends/prism/scope.h"
 #include "kernel/ir/maximal_progress.h"
 #include "kernel/support/match.h"
+#include "kernel/support/option.h"
 #include "kernel/support/spelling.h"
 
 namespace assay::jani {
@@ -90,7 +91,7 @@ class ParsedJaniModel final : public frontends::ParsedModel {
         sample_policy_(sample_policy_for(input)) {
     if (input.property_file)
       reject("the properties of a JANI model are in its file",
-             "choose among them with --name, or give --property");
+             fmt::format("choose among them with {}, or give {}", Option::Name, Option::Property));
     choose_properties(input);
     if (input.importance) importance_ = prism::parse_importance(*input.importance);
     read_settings(prism::parse_settings(input.constants));
@@ -104,7 +105,8 @@ class ParsedJaniModel final : public frontends::ParsedModel {
         add_unverifiable_property(*property);
       }
     }
-    for (const std::string& text : input.properties) add_prism_properties(whole_span({"--property", text}));
+    for (const std::string& text : input.properties)
+      add_prism_properties(whole_span({name_of(Option::Property), text}));
     for (const Span& extra_property : input.extra_properties) add_extra_property(extra_property);
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kernel/frontends/jani/query_lowering.h"
+#include "kernel/support/option.h"
 #include "kernel/support/syntax/nesting_guard.h"
 
 namespace assay::jani {
@@ -89,7 +90,7 @@ QualitativeProperty parse_comparison(const JsonNode& body, bool has_nondetermini
            fmt::format(
                "this formula can have probability {} although some runs {} it, so that cannot be verified",
                bound.number, is_one ? "violate" : "satisfy"),
-           "use assay check, or ask about all runs with --property");
+           fmt::format("use assay check, or ask about all runs with {}", Option::Property));
   return {says_equal ? Quantifier::ForAll : Quantifier::Exists, &probability["exp"], is_one != says_equal};
 }
 
@@ -117,7 +118,7 @@ QualitativeProperty parse_qualitative_property(const JsonNode& property, const M
     reject(property["expression"].span, "this filter over the initial states cannot be verified",
            traits.scope == VerdictScope::OnlyState
                ? "use values, ∀ or ∃"
-               : "verify one initial state at a time, as in --const init=0");
+               : fmt::format("verify one initial state at a time, as in {} init=0", Option::Const));
   return found;
 }
 

@@ -13,6 +13,7 @@
 #include "kernel/frontends/word/translation.h"
 #include "kernel/frontends/word/unread.h"
 #include "kernel/support/checksum.h"
+#include "kernel/support/option.h"
 #include "kernel/support/text.h"
 
 namespace assay::languages {
@@ -123,8 +124,10 @@ std::unique_ptr<frontends::ParsedModel> load_model(const frontends::Input& input
 }
 
 std::string missing_property_hint(const frontends::Input& input) {
-  return is_jani(input.model) ? "add one to the \"properties\" of the model's file"
-                              : "give a file of properties, or one such as --property 'P=? [ F<=100 x > 0 ]'";
+  return is_jani(input.model)
+             ? "add one to the \"properties\" of the model's file"
+             : fmt::format("give a file of properties, or one such as {} 'P=? [ F<=100 x > 0 ]'",
+                           Option::Property);
 }
 
 frontends::InstrumentedModel instrument(const frontends::Input& input, const std::string& component) {

@@ -16,7 +16,8 @@ using syntax::Expression;
 struct Constant {
   Span name;
   ir::Type type;
-  std::optional<Expression> value;  ///< Empty for an open constant, whose value must come from --const.
+  std::optional<Expression>
+      value;  ///< Empty for an open constant, whose value must come from the option `const`.
 };
 
 /// A formula or a label.

@@ -5,7 +5,7 @@
 #include "kernel/frontends/constant_settings.h"
 #include "kernel/frontends/prism/used_names.h"
 
-/// Matches the settings of --const with open constants, which are those declared without a value.
+/// Matches the settings of the option `const` with open constants, which are those declared without a value.
 namespace assay::prism {
 
 /// Returns the open constant of each setting. Every open constant of the model must be set. One of a property

@@ -8,7 +8,7 @@ namespace assay::prism {
 
 ast::Model parse_model(const Span& text);
 ast::Properties parse_properties(const Span& text);
-/// These two parse the values of --const and --importance.
+/// These two parse the values of the option `const` and the option `importance`.
 std::vector<frontends::ConstantSetting> parse_settings(const std::vector<std::string>& texts);
 ast::Expression parse_importance(const std::string& text);
 /// These two parse the text of an expression of kind Query, which `parse_properties` leaves unparsed.

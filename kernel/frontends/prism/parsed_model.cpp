@@ -12,6 +12,7 @@
 #include "kernel/frontends/prism/parse.h"
 #include "kernel/frontends/prism/parsed_property.h"
 #include "kernel/frontends/prism/query_lowering.h"
+#include "kernel/support/option.h"
 
 namespace assay::prism {
 namespace {
@@ -74,7 +75,7 @@ std::vector<ParsedPrismProperty> resolve_properties(const ChosenProperties& chos
     errors.attempt([&] {
       reject(
           fmt::format("only {} of the {} properties can be checked", parsed_properties.size(), chosen.size()),
-          "choose among them with --name or --property");
+          fmt::format("choose among them with {} or {}", Option::Name, Option::Property));
     });
   }
   errors.throw_if_any();
@@ -127,7 +128,7 @@ ParsedPrismModel::ParsedPrismModel(const frontends::Input& input)
   if (input.property_file)
     files_.push_back(parse_properties(texts_.emplace_back(whole_span(*input.property_file))));
   for (const std::string& text : input.properties)
-    files_.push_back(parse_properties(whole_span({"--property", text})));
+    files_.push_back(parse_properties(whole_span({name_of(Option::Property), text})));
   if (input.importance) importance_ = parse_importance(*input.importance);
   std::deque<ast::Property> extra_properties;
   const ChosenProperties chosen = input.purpose == frontends::Purpose::Review

@@ -7,6 +7,7 @@
 #include "kernel/frontends/prism/grammar.h"
 #include "kernel/frontends/prism/parse.h"
 #include "kernel/support/diagnostic.h"
+#include "kernel/support/option.h"
 
 // Parsing has two passes. The first only splits a file into properties and skips the text of their queries,
 // so an unsupported query does not prevent checking the others. The second parses the chosen properties.
@@ -208,14 +209,14 @@ ast::Properties parse_properties(const Span& text) { return PrismPropertyParser(
 std::vector<frontends::ConstantSetting> parse_settings(const std::vector<std::string>& texts) {
   std::vector<frontends::ConstantSetting> settings;
   for (const std::string& text : texts) {
-    DeclarationParser parser(whole_span({"--const", text}));
+    DeclarationParser parser(whole_span({name_of(Option::Const), text}));
     std::ranges::move(frontends::parse_settings(parser), std::back_inserter(settings));
   }
   return settings;
 }
 
 ast::Expression parse_importance(const std::string& text) {
-  DeclarationParser parser(whole_span({"--importance", text}));
+  DeclarationParser parser(whole_span({name_of(Option::Importance), text}));
   Expression importance = parser.expression();
   if (!parser.at_end()) parser.reject_expected("an operator");
   return importance;

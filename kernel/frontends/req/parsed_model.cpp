@@ -14,6 +14,7 @@
 #include "kernel/frontends/req/property_description.h"
 #include "kernel/frontends/req/query_lowering.h"
 #include "kernel/frontends/req/timing.h"
+#include "kernel/support/option.h"
 #include "kernel/support/spelling.h"
 #include "kernel/support/text.h"
 
@@ -37,7 +38,7 @@ class ParsedReqModel final : public frontends::ParsedModel {
         properties_.back().quantifier = logic::Quantifier::Exists;
     }
     if (input.importance) {
-      ReqExpressionParser parser(whole_span({"--importance", *input.importance}));
+      ReqExpressionParser parser(whole_span({name_of(Option::Importance), *input.importance}));
       importance_ = parser.expression();
       if (!parser.at_end()) parser.reject_expected("an operator");
     }
@@ -135,7 +136,8 @@ class ParsedReqModel final : public frontends::ParsedModel {
            });
   }
 
-  /// The indices in `all_properties_` at which the property file and the values of --property begin.
+  /// The indices in `all_properties_` at which the property file and the values of the option `property`
+  /// begin.
   struct PropertyOffsets {
     std::size_t file, command_line;
   };
@@ -154,7 +156,8 @@ class ParsedReqModel final : public frontends::ParsedModel {
     PropertyOffsets offsets{all_properties_.size()};
     if (input.property_file) add(*input.property_file, FileKind::Properties);
     offsets.command_line = all_properties_.size();
-    for (const std::string& text : input.properties) add({"--property", text}, FileKind::Properties);
+    for (const std::string& text : input.properties)
+      add({name_of(Option::Property), text}, FileKind::Properties);
     if (!is_review_) errors.throw_if_any();
     return offsets;
   }
@@ -205,7 +208,7 @@ class ParsedReqModel final : public frontends::ParsedModel {
     if (is_review_) workspace.errors = {};  // Instrumentation will report these errors.
     workspace.errors.throw_if_any();
     for (const std::string& text : texts) {
-      ReqExpressionParser parser(whole_span({"--const", text}));
+      ReqExpressionParser parser(whole_span({name_of(Option::Const), text}));
       for (const frontends::ConstantSetting& setting : frontends::parse_settings(parser))
         workspace.errors.attempt([&] { add_axis(setting, top); });
     }
@@ -241,7 +244,7 @@ class ParsedReqModel final : public frontends::ParsedModel {
     const ReqType declared = lower_type(constant->syntax->type, top);
     const ReqType& type = declared.is_real() ? double_type : declared;
     const auto value = [&](const ast::Expression& written) {
-      // Another constant would have its declared value here, even if --const also sets it.
+      // Another constant would have its declared value here, even if the option `const` also sets it.
       for_each_subexpression(written, [&](const ast::Expression& part) {
         const bool is_constant = part.kind == ast::Expression::Kind::Name &&
                                  std::get_if<ConstantSymbol>(top.find(part.span.text())) != nullptr;

@@ -54,7 +54,8 @@ class EntryWriter {
     return terms_.convert(terms_.translate(value), entry_.type.base).text;
   }
 
-  /// Only values without names are folded to literals. A name is kept, so that --const can still change it.
+  /// Only values without names are folded to literals. A name is kept, so that the option `const` can still
+  /// change it.
   static bool is_literal_expression(const Expression& value) { return evaluate(value, {}).has_value(); }
 
   std::string range() {

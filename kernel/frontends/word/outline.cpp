@@ -8,6 +8,7 @@
 #include "kernel/frontends/word/characters.h"
 #include "kernel/frontends/word/docx_content.h"
 #include "kernel/support/match.h"
+#include "kernel/support/option.h"
 #include "kernel/support/syntax/localized_number_parser.h"
 #include "kernel/support/text.h"
 
@@ -274,7 +275,7 @@ DocumentOutline read_outline(const std::string& path) {
   if (outline.dictionaries.empty() && std::ranges::none_of(outline.fields, begins_something)) {
     reject(fmt::format("'{}' has no keyword of the template, such as 'Mode Name:', and no data dictionary",
                        path),
-           "`assay import --template` writes a document to fill in");
+           fmt::format("`assay import {}` writes a document to fill in", Option::Template));
   }
   return outline;
 }

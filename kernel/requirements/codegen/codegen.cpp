@@ -9,6 +9,7 @@
 #include "kernel/requirements/codegen/c_functions.h"
 #include "kernel/requirements/codegen/driver.h"
 #include "kernel/requirements/review/lint.h"
+#include "kernel/support/option.h"
 
 namespace assay::codegen {
 namespace {
@@ -22,8 +23,9 @@ void require_determinism(InstrumentedModel instrumented) {
   const ir::Model& model = instrumented.model;
   for (const ir::Variable& variable : model.variables) {
     if (const std::size_t mark = variable.name.find("#draw"); mark != std::string::npos)
-      reject(fmt::format("'{}' draws at random, so this is not deterministic", variable.name.substr(0, mark)),
-             "make the draw an input, or choose a deterministic part with --component");
+      reject(
+          fmt::format("'{}' draws at random, so this is not deterministic", variable.name.substr(0, mark)),
+          fmt::format("make the draw an input, or choose a deterministic part with {}", Option::Component));
   }
   for (const InstrumentedModel::Transition& transition : instrumented.transitions) {
     if (transition.is_weighted)

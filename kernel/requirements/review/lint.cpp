@@ -4,6 +4,7 @@
 
 #include "kernel/requirements/review/checks.h"
 #include "kernel/support/match.h"
+#include "kernel/support/option.h"
 
 namespace assay::review {
 namespace {
@@ -40,7 +41,7 @@ LintFinding undecided_finding(std::vector<std::string> subjects, const Span& spa
           std::move(subjects),
           span,
           "it is undecided whether " + whether,
-          "--effort gives Z3 more time"};
+          fmt::format("{} gives Z3 more time", Option::Effort)};
 }
 
 LintFinding to_finding(const Diagnostic& diagnostic) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/requirements/testgen/test_replayer.h"
+#include "kernel/support/option.h"
 
 namespace assay::testgen {
 namespace {
@@ -83,7 +84,8 @@ std::vector<reachability::InputSequence> driver_inputs_for(const InstrumentedMod
                          verdict.message));
   }
   if (drivers.empty())
-    reject("the driving suite has no sequences", "make it with `assay testgen --sequences`");
+    reject("the driving suite has no sequences",
+           fmt::format("make it with `assay testgen {}`", Option::Sequences));
   return drivers;
 }
 

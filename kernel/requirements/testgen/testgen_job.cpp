@@ -9,6 +9,7 @@
 #include "kernel/requirements/testgen/mcdc.h"
 #include "kernel/requirements/testgen/sequences.h"
 #include "kernel/requirements/testgen/testgen_result.h"
+#include "kernel/support/option.h"
 
 namespace assay::testgen {
 namespace {
@@ -19,9 +20,9 @@ constexpr std::uint64_t decisions_per_thread = 16;
 
 InstrumentedModel instrument_for_request(const TestgenRequest& request) {
   std::vector<Span> clauses;
-  for (const auto& [option, texts] : {std::pair("--goal", &request.goals),
-                                      {"--closest", &request.invariants},
-                                      {"--assume", &request.assumptions}}) {
+  for (const auto& [option, texts] : {std::pair(name_of(Option::Goal), &request.goals),
+                                      {name_of(Option::Closest), &request.invariants},
+                                      {name_of(Option::Assume), &request.assumptions}}) {
     for (const std::string& text : *texts) {
       const bool is_sentence =
           text.starts_with("always ") || text.starts_with("never ") || text.starts_with("eventually ");

@@ -12,6 +12,7 @@
 #include "kernel/simulation/trace/heading_parser.h"
 #include "kernel/simulation/trace/vcd_reader.h"
 #include "kernel/support/match.h"
+#include "kernel/support/option.h"
 
 namespace assay::trace {
 namespace {
@@ -164,7 +165,7 @@ class CsvSignalReader {
     if (step < step_) reject(cell.span, fmt::format("the {} goes back here", what), "sort the rows by it");
     if (step > step_limit_) {
       reject(cell.span, fmt::format("this is past the limit of {} steps", step_limit_),
-             fmt::format("a run starts at {} 0, and --max-steps allows a longer one", what));
+             fmt::format("a run starts at {} 0, and {} allows a longer one", what, Option::MaxSteps));
     }
     return step;
   }

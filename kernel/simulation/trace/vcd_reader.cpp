@@ -14,6 +14,7 @@
 #include "kernel/simulation/trace/draw_choices.h"
 #include "kernel/simulation/trace/heading_parser.h"
 #include "kernel/simulation/trace/vcd_variable.h"
+#include "kernel/support/option.h"
 #include "kernel/support/text.h"
 
 namespace assay::trace {
@@ -182,7 +183,7 @@ class VcdSignalReader {
     if (std::isnan(step) || step < step_) reject(word, "the time goes back here");
     if (step > step_limit_)
       reject(word, fmt::format("this is past the limit of {} steps", step_limit_),
-             "--max-steps allows a longer run");
+             fmt::format("{} allows a longer run", Option::MaxSteps));
     if (!model_.tick() && step != std::floor(step))
       reject(word, "this model has no tick, so a time must be a step, in whole seconds");
     if (step > step_) commit_changes();

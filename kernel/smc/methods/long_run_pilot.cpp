@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "kernel/support/diagnostic.h"
+#include "kernel/support/option.h"
 
 namespace assay::methods {
 namespace {
@@ -69,7 +70,7 @@ class BatchLengthPilot {
     for (std::uint32_t round = 0;; ++round, tuning.batch_length *= 2) {
       const BatchMeansStatistics statistics = measure_batches(tuning.batch_length, round);
       if (statistics.is_truncated && round == 0)
-        reject(context_.span, "a long run needs more steps than --max-steps allows",
+        reject(context_.span, fmt::format("a long run needs more steps than {} allows", Option::MaxSteps),
                "raise it, or check that time can pass in the model");
       const bool is_last = statistics.is_truncated || statistics.longest_run > context_.rules.max_steps / 4.0;
       if (statistics.is_truncated) tuning.batch_length /= 4;
@@ -80,9 +81,10 @@ class BatchLengthPilot {
         tuning.batch_length = 4 * *first_disagreeing_length < tuning.batch_length
                                   ? 4 * *first_disagreeing_length
                                   : tuning.batch_length;
-        tuning.warnings.emplace_back(
-            "runs settle on different averages: the result is their mean, which is right if the model "
-            "has several closed classes, but wrong if it only mixes slowly; a greater --length tells which");
+        tuning.warnings.emplace_back(fmt::format(
+            "runs settle on different averages: the result is their mean, which is right if the model has "
+            "several closed classes, but wrong if it only mixes slowly; a greater {} tells which",
+            Option::Length));
         return;
       }
       if (statistics.looks_stationary() && !statistics.is_truncated &&
@@ -90,8 +92,9 @@ class BatchLengthPilot {
         return;
       if (!is_last) continue;
       tuning.warnings.emplace_back(
-          "runs as long as the step cap allows have not forgotten their start, so the result may be "
-          "biased; --max-steps raises the cap");
+          fmt::format("runs as long as the step cap allows have not forgotten their start, so the result may "
+                      "be biased; {} raises the cap",
+                      Option::MaxSteps));
       return;
     }
   }

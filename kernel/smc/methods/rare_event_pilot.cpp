@@ -5,6 +5,7 @@
 #include "kernel/smc/methods/failure_biasing.h"
 #include "kernel/smc/methods/importance_splitting.h"
 #include "kernel/smc/stats/estimate.h"
+#include "kernel/support/option.h"
 
 namespace assay::methods {
 namespace {
@@ -93,20 +94,23 @@ class RareEventPilot {
   }
 
  private:
-  const char* plain_runs_warning(bool were_contradicted) const {
+  std::string plain_runs_warning(bool were_contradicted) const {
     if (were_contradicted) {
-      return "plain runs meet the event far more often than any faster method found, so these are plain "
-             "runs; "
-             "an --importance that rises on every way to the event would be faster";
+      return fmt::format(
+          "plain runs meet the event far more often than any faster method found, so these are plain runs; "
+          "an {} that rises on every way to the event would be faster",
+          Option::Importance);
     }
     if (context_.importance) {
-      return "splitting by this importance did not get to the event, so these are plain runs; see that no "
-             "dead "
-             "end is more important than the event, or give a higher --effort";
+      return fmt::format(
+          "splitting by this importance did not get to the event, so these are plain runs; see that no dead "
+          "end is more important than the event, or give a higher {}",
+          Option::Effort);
     }
-    return "no way was found to make the event likelier, so these are plain runs; it may be impossible, or "
-           "need "
-           "--importance or a higher --effort";
+    return fmt::format(
+        "no way was found to make the event likelier, so these are plain runs; it may be impossible, or need "
+        "{} or a higher {}",
+        Option::Importance, Option::Effort);
   }
 
   /// Makes `count` more plain runs, and adds them to each candidate in `plain`.

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "kernel/support/diagnostic.h"
+#include "kernel/support/option.h"
 
 namespace assay::stats {
 
@@ -38,22 +39,26 @@ std::uint64_t runs_for_proportion(const SamplingPlan& plan, double half_width) {
   if (runs <= max_runs) return runs;
   reject(fmt::format("a half-width of {} needs more than the limit of {:.0e} runs", half_width,
                      static_cast<double>(max_runs)),
-         "for a small probability, --relative or --rare needs far fewer");
+         fmt::format("for a small probability, {} or {} needs far fewer", Option::Relative, Option::Rare));
 }
 
 void check_dkw(const SamplingPlan& plan) {
   const EstimatedQuantity& quantity = plan.quantity;
-  if (quantity.floor < 0) reject("--method dkw is not supported for values that may be negative");
+  if (quantity.floor < 0)
+    reject(fmt::format("{} dkw is not supported for values that may be negative", Option::Method));
   if (plan.fixed_runs && quantity.is_bounded()) return;
-  if (plan.is_hypothesis_test()) reject("--method dkw is for estimates, and not for thresholds");
-  reject("--method dkw needs a fixed number of runs, and a bound on the reward of a run",
-         quantity.is_bounded() ? "give --runs, without --relative"
-                               : "the model implies none: give --reward-bound");
+  if (plan.is_hypothesis_test())
+    reject(fmt::format("{} dkw is for estimates, and not for thresholds", Option::Method));
+  reject(
+      fmt::format("{} dkw needs a fixed number of runs, and a bound on the reward of a run", Option::Method),
+      quantity.is_bounded() ? fmt::format("give {}, without {}", Option::Runs, Option::Relative)
+                            : fmt::format("the model implies none: give {}", Option::RewardBound));
 }
 
 void check_indifference(double threshold, double indifference) {
   if (threshold - indifference > 0 && threshold + indifference < 1) return;
-  reject(fmt::format("--indifference {} around the threshold {} reaches 0 or 1", indifference, threshold),
+  reject(fmt::format("{} {} around the threshold {} reaches 0 or 1", Option::Indifference, indifference,
+                     threshold),
          "give a smaller one, or none");
 }
 
@@ -74,7 +79,7 @@ SamplingPlan make_plan(const SamplingGoal& goal, const EstimatedQuantity& quanti
   if (goal.method == IntervalMethod::Dkw && quantity.is_reward) check_dkw(plan);
   if (plan.uses_fixed_sample_method() && !plan.fixed_runs)
     reject("this method needs a number of runs that is fixed in advance",
-           "give --runs, or --epsilon without --relative");
+           fmt::format("give {}, or {} without {}", Option::Runs, Option::Epsilon, Option::Relative));
   if (plan.uses_sprt()) check_indifference(quantity.threshold->bound, *goal.indifference);
   return plan;
 }

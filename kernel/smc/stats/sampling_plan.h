@@ -24,7 +24,7 @@ struct Precision {
 inline constexpr double default_half_width = 0.01;
 inline constexpr double default_rare_half_width = 0.1;  ///< Relative to the estimate.
 
-/// The interval that the user has selected with --method. Files store the numeric values.
+/// The interval that the user has selected with the option `method`. Files store the numeric values.
 enum class IntervalMethod : std::uint8_t {
   Default,
   Dkw,      ///< For rewards. It replaces the empirical Bernstein bound.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "kernel/ir/effects.h"
+#include "kernel/support/option.h"
 
 namespace assay::statespace {
 namespace {
@@ -13,7 +14,10 @@ namespace {
 constexpr double max_draws = 100'000;
 /// A model is sliced if the draws of its start, or of one step, have more outcomes than these.
 constexpr double max_unsliced_start_outcomes = 1e7, max_unsliced_step_outcomes = 1000;
-constexpr const char* other_engines_hint = "use --engine induction or --engine bmc";
+
+std::string other_engines_hint() {
+  return fmt::format("use {} induction or {} bmc", Option::Engine, Option::Engine);
+}
 
 ir::Block all_code(const logic::SearchProblem& problem) {
   return problem.start() + problem.history.start + problem.step();
@@ -55,7 +59,7 @@ std::optional<Diagnostic> find_infinite_branching(const logic::SearchProblem& pr
     found = {{}, fmt::format("a step makes more than the limit of {} draws", max_draws)};
   if (found) {
     found->message += ", so an explicit search would never end";
-    found->hint = other_engines_hint;
+    found->hint = other_engines_hint();
   }
   return found;
 }
@@ -81,7 +85,7 @@ Diagnostic describe_unbounded(const logic::SearchProblem& problem, ir::VarId var
       .message = fmt::format(
           "{} takes more than {} values and has no end in sight, so an explicit search is refused",
           name.empty() ? "the time, or a past value," : "'" + name + "'", max_distinct_values),
-      .hint = fmt::format("{}, or make it an int with a range", other_engines_hint)};
+      .hint = fmt::format("{}, or make it an int with a range", other_engines_hint())};
   for_each_reachable_statement(problem.model, problem.step(), [&](const ir::Statement& statement) {
     const auto target = target_of(statement);
     if (target && target->first == variable && !described.span.source) described.span = target->second;

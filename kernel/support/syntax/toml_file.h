@@ -40,7 +40,8 @@ class TomlFile {
   /// Returns the items of an array, or the field itself if it is not an array.
   std::vector<TomlField> items_of(const TomlField& field) const;
   std::vector<std::string> strings_of(const TomlField& field) const;
-  /// Returns "name=value" strings as --const takes them. The field may hold such strings or a table.
+  /// Returns "name=value" strings as the option for constants takes them. The field may hold such strings or
+  /// a table.
   std::vector<std::string> constants_of(const TomlField& field) const;
   /// Returns the content of a string as a span, so that errors in a part of it point into this file.
   Span string_content_span(const TomlField& field) const;

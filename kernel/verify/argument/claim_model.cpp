@@ -7,6 +7,7 @@
 
 #include "kernel/frontends/languages/languages.h"
 #include "kernel/frontends/sweep_grid.h"
+#include "kernel/support/option.h"
 #include "kernel/support/spelling.h"
 
 namespace assay::argument {
@@ -37,7 +38,7 @@ void attribute_errors_to(const Claim& claim, Diagnostics& errors, const std::fun
     for (Diagnostic& diagnostic : found) {
       if (!diagnostic.span.source) {
         diagnostic.span = claim.model_span;
-      } else if (diagnostic.span.source->name == "--const" && claim.constants_span.source) {
+      } else if (diagnostic.span.source->name == name_of(Option::Const) && claim.constants_span.source) {
         diagnostic.span = claim.constants_span;
       }
     }

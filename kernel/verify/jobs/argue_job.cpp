@@ -29,7 +29,8 @@ argument::Assessment ArgueJob::assessment() const {
       obligations_);
 }
 
-bool ArgueJob::is_revision_of(const ArgueJob& earlier) const {
+bool ArgueJob::can_continue(const Job& stored) const {
+  const auto& earlier = dynamic_cast<const ArgueJob&>(stored);
   const auto name_of = [](const ArgueJob& job) {
     return std::filesystem::path(job.request_.file.name).filename();
   };

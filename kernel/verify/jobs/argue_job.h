@@ -19,13 +19,14 @@ class ArgueJob final : public LeafJob {
   const ArgueRequest& request() const { return request_; }
   const argument::ProofPlan& plan() const { return plan_; }
   argument::Assessment assessment() const;
-  /// Whether this job may replace `earlier` in a result file. It may if both argument files have the same
-  /// name, or if it needs a leaf that `earlier` has finished.
-  bool is_revision_of(const ArgueJob& earlier) const;
 
   std::string kind() const override { return argue_kind; }
   Bytes description() const override { return encode(request_); }
   Bytes identity() const override { return description(); }
+  Extensibility extensibility() const override { return {.runs = true, .memory = true, .depth = true}; }
+  /// An edited argument may continue a stored one if both files have the same name, or if it needs a leaf
+  /// that the stored one has finished.
+  bool can_continue(const Job& stored) const override;
   JobStatus status() const override {
     return assessment().is_over_budget ? JobStatus::OutOfBudget : JobStatus::Answered;
   }

@@ -82,7 +82,7 @@ std::string_view why_outdated_in_format_1(const VerificationResult& leaf_result)
 
 }  // namespace
 
-bool LeafJob::has_reusable_results() const {
+bool LeafJob::has_reusable_work() const {
   return std::ranges::any_of(obligations_.results(),
                              [](const auto& entry) { return entry.second.limit == SearchLimit::None; });
 }
@@ -102,7 +102,13 @@ void LeafJob::restore(LeafJobState state) {
   request_leaves();
 }
 
-void LeafJob::inherit_results(const LeafJob& earlier) {
+std::optional<std::string> LeafJob::extend(const JobExtension& extension) {
+  reopen({extension.budget.memory, extension.budget.depth, extension.precision.runs});
+  return std::nullopt;
+}
+
+void LeafJob::inherit_results(const Job& stored) {
+  const auto& earlier = dynamic_cast<const LeafJob&>(stored);
   for (const auto& [key, leaf_result] : earlier.obligations_.results()) obligations_.store(key, leaf_result);
   reopen({});
 }

@@ -13,11 +13,7 @@ class LeafJob : public Job {
  public:
   const ResourceLimits& limits() const { return limits_; }
   const ObligationCache& obligations() const { return obligations_; }
-  /// Whether any leaf has a result that a later start of the job would reuse.
-  bool has_reusable_results() const;
 
-  /// Takes over the leaf results of an earlier version of this job, and plans again.
-  void inherit_results(const LeafJob& earlier);
   /// Plans the job again. Each limit that is set in `given` replaces the current one, and the leaves that
   /// were over budget are tried again. This renumbers the streams.
   void reopen(const ResourceLimits& given);
@@ -34,6 +30,14 @@ class LeafJob : public Job {
   JobProgress progress() const override;
   ProgressUnit progress_unit() const override { return {"leaf", "leaves"}; }
   std::vector<Table> tables() const override;
+  /// A search that was cut short begins again, so only leaves that are decided count.
+  bool has_reusable_work() const override;
+  Extensibility extensibility() const override { return {.memory = true, .depth = true}; }
+  BudgetOptions budget() const override { return {limits_.memory, limits_.depth}; }
+  bool is_replanned_by(const JobExtension& /*extension*/) const override { return true; }
+  std::optional<std::string> extend(const JobExtension& extension) override;
+  bool is_incremental() const override { return true; }
+  void inherit_results(const Job& stored) override;
   std::vector<std::string> outdated_reasons() const override;
   void discard_outdated() override;
 

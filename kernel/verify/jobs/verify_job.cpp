@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "kernel/frontends/languages/languages.h"
+#include "kernel/support/option.h"
 #include "kernel/verify/verifier.h"
 
 namespace assay::verify {
@@ -23,7 +24,7 @@ std::unique_ptr<frontends::ParsedModel> VerifyJob::VerifyQuerySet::parse(const V
   frontends::Input input = request.input;
   input.purpose = frontends::Purpose::Verification;
   for (const std::string& text : request.assumptions)
-    input.extra_properties.push_back(whole_span({"--assume", text}));
+    input.extra_properties.push_back(whole_span({name_of(Option::Assume), text}));
   std::unique_ptr<frontends::ParsedModel> all = languages::load_model(input);
   const std::vector<frontends::Property>& properties = all->properties();
   for (std::size_t i = 0; i < properties.size(); ++i) {

@@ -86,8 +86,8 @@ TEST(CheckJob, AnExtensionKeepsWhatWasPromisedAndUsesTheSequence) {
   smc::CheckJob job(aiming_at({0.05}, "P=? [ X s=1 ]"));
   work_on(job);
   const stats::Interval promised = job.query_states()[0].estimate().bounds;
-  EXPECT_THROW(job.extend({0.1}), InputError);
-  job.extend({0.02});
+  EXPECT_THROW(job.extend_to({0.1}), InputError);
+  job.extend_to({0.02});
   work_on(job);
   const stats::Estimate after = job.query_states()[0].estimate();
   EXPECT_EQ(after.method, "beta-binomial-sequence");
@@ -99,7 +99,7 @@ TEST(CheckJob, AnExtensionKeepsWhatWasPromisedAndUsesTheSequence) {
 TEST(CheckJob, AnExtensionMakesUpTheRunsThatAQuestionSkipped) {
   smc::CheckJob extended(aiming_at({0.1, true}));
   work_on(extended);
-  extended.extend({0.03, true});
+  extended.extend_to({0.03, true});
   work_on(extended);
   EXPECT_EQ(answer_of(extended), answer_in_batches(aiming_at({0.03, true}), 4096));
 }

@@ -1,0 +1,1 @@
+assay_library(campaign USES assay::coordinator HIDES tomlplusplus::tomlplusplus)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "campaign/campaign_spec.h"
+#include "storage/campaign_store.h"
+
+/// Finds the campaign that a user means: a new one, or the one in a result file. Opening writes nothing. The
+/// functions that open or load throw InputError.
+namespace assay::campaign {
+
+struct ResultFileOptions {
+  std::optional<std::string> file;
+  bool force = false;  ///< Whether a file that holds something else may be replaced.
+};
+
+struct OpenedCampaign {
+  Campaign campaign;
+  std::string file;  ///< The result file that was asked for, or a default name.
+  bool is_resumed = false;
+  bool is_edited = false;   ///< It is resumed, but from an earlier draft of one of its arguments.
+  bool is_damaged = false;  ///< The result file is damaged, and the campaign comes from its journal.
+};
+
+/// Returns the campaign in the result file if that is the one described or an earlier draft of it, and
+/// otherwise a new one. It refuses a file that holds anything else, unless the options force it.
+OpenedCampaign open_campaign(const CampaignSpec& spec, const ResultFileOptions& output,
+                             MessageSink& messages);
+OpenedCampaign open_result_file(const std::string& file, MessageSink& messages);
+
+/// Opens a result file only to read its results.
+Campaign load_campaign(const std::string& file, MessageSink& messages);
+
+/// The holder of the store calls this before its first write. It discards the journal of a campaign that is
+/// being replaced, and keeps the bytes of a damaged result file under another name.
+void prepare_store(storage::CampaignStore& store, const OpenedCampaign& opened, MessageSink& messages);
+
+/// Returns the job of that name, or with no name the only job.
+const coordinator::NamedJob& find_job(const Campaign& campaign, const std::optional<std::string>& name);
+
+}  // namespace assay::campaign

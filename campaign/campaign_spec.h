@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "campaign/job_options.h"
+#include "campaign/message_sink.h"
+#include "coordinator/campaign.h"
+
+/// Describes a campaign whose seed may still be open. If the user gives no seed, an existing result file
+/// supplies it, so that the same command finds its own campaign again.
+namespace assay::campaign {
+
+using coordinator::Campaign;
+
+struct CampaignSpec {
+  std::string stem;   ///< The beginning of the default name of its result file.
+  StringList inputs;  ///< The files that it is read from, beside the sources of its jobs.
+  std::optional<std::uint64_t> seed;
+  std::function<std::vector<coordinator::NamedJob>(std::uint64_t seed)> make_jobs;
+  std::optional<Source> campaign_file;
+
+  /// Throws InputError.
+  Campaign build(std::uint64_t default_seed) const;
+};
+
+/// A random seed. It is below 2^53, so that readers of JSON keep every digit.
+std::uint64_t fresh_seed();
+
+// Each describes a campaign of one job. `messages` must outlive the spec.
+CampaignSpec make_spec(const CheckOptions& options, bool has_time_limit, MessageSink& messages);
+CampaignSpec make_spec(const VerifyOptions& options, MessageSink& messages);
+CampaignSpec make_spec(const ArgueOptions& options, MessageSink& messages);
+CampaignSpec make_spec(const TeslOptions& options);
+CampaignSpec make_spec(const TestgenOptions& options, MessageSink& messages);
+
+}  // namespace assay::campaign

@@ -1,0 +1,92 @@
+#include "campaign/check_request_builder.h"
+
+#include "campaign/horizons.h"
+#include "campaign/input_loader.h"
+#include "kernel/smc/precision.h"
+#include "kernel/smc/query_set.h"
+#include "kernel/support/match.h"
+#include "kernel/support/option.h"
+
+namespace assay::campaign {
+namespace {
+
+void choose_methods(const CheckOptions& options, smc::CheckRequest& request) {
+  methods::MethodOptions& methods = request.methods;
+  stats::SamplingGoal& goal = request.goal;
+  if (options.method) {
+    match(
+        *options.method, [&](stats::IntervalMethod interval) { goal.method = interval; },
+        [&](stats::SamplingMethod sampling) { methods.rare_method = sampling; });
+  }
+  request.input.importance = options.importance;
+  methods.is_rare = options.rare || options.importance || methods.rare_method;
+  methods.length = options.length;
+  methods.effort = options.effort.value_or(1);
+  goal.indifference = options.indifference;
+  goal.quantiles = options.quantiles;
+  if (options.distribution && goal.quantiles.empty()) goal.quantiles = {0.5, 0.9, 0.99};
+}
+
+void reject_conflicting_methods(const smc::CheckRequest& request) {
+  const stats::SamplingGoal& goal = request.goal;
+  const bool is_fixed_sample = goal.method >= stats::IntervalMethod::Okamoto;
+  if (request.input.importance && request.methods.rare_method == stats::SamplingMethod::FailureBiasing)
+    reject(Option::Importance,
+           fmt::format("{} is for splitting, and not for {} biasing", Option::Importance, Option::Method));
+  const auto needs_plain_runs = [&](const std::string& what) {
+    if (request.methods.is_rare)
+      reject(fmt::format("{} needs plain runs, so it does not go with {}", what, Option::Rare));
+  };
+  if (is_fixed_sample) needs_plain_runs(fmt::format("this {}", Option::Method));
+  if (goal.indifference) needs_plain_runs(name_of(Option::Indifference));
+  if (!goal.quantiles.empty()) needs_plain_runs("a distribution");
+  if (is_fixed_sample && goal.indifference)
+    reject(
+        Option::Indifference,
+        fmt::format("{} and this {} each say how to test a threshold", Option::Indifference, Option::Method),
+        "give one of them");
+}
+
+/// An absolute half-width says nothing about a rare event, so its goal is relative unless only runs are
+/// given.
+stats::Precision rare_event_precision(PrecisionOptions options) {
+  options.relative = options.relative || options.epsilon || !options.runs;
+  if (options.relative && !options.epsilon) options.epsilon = stats::default_rare_half_width;
+  return smc::resolve_precision(options);
+}
+
+}  // namespace
+
+smc::CheckRequest make_simulation_request(const InputOptions& options, std::uint64_t default_seed,
+                                          MessageSink& messages) {
+  smc::CheckRequest request{.input = load_input(options, messages)};
+  request.rules.seed = options.seed.value_or(default_seed);
+  request.methods.scheduler = options.scheduler;
+  if (options.horizon) {
+    request.horizons = read_horizons(*options.horizon, request);
+    request.rules.max_steps = step_cap_for(request.horizons.back());
+  }
+  request.rules.max_steps = options.max_steps.value_or(request.rules.max_steps);
+  return request;
+}
+
+smc::CheckRequest make_check_request(const CheckOptions& options, std::uint64_t default_seed,
+                                     bool has_time_limit, MessageSink& messages) {
+  smc::CheckRequest request = make_simulation_request(options.input, default_seed, messages);
+  choose_methods(options, request);
+  reject_conflicting_methods(request);
+  stats::SamplingGoal& goal = request.goal;
+  goal.is_default_precision = !options.precision.is_given() && !has_time_limit;
+  if (options.precision.is_given() || goal.is_default_precision) {
+    goal.precision = request.methods.is_rare ? rare_event_precision(options.precision)
+                                             : smc::resolve_precision(options.precision);
+  }
+  goal.confidence = options.confidence.value_or(goal.confidence);
+  if (options.family_wise) goal.family_size = smc::QuerySet(request).family_size();
+  request.reward_bound = options.reward_bound.value_or(request.reward_bound);
+  request.keep_verdicts = options.keep_verdicts;
+  request.lanes = options.lanes;
+  return request;
+}
+
+}  // namespace assay::campaign

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "campaign/option_value.h"
+#include "kernel/job_extension.h"
+#include "kernel/smc/stats/sampling_plan.h"
+#include "kernel/verify/verification_result.h"
+
+/// What a user may say about each kind of job. Whatever is not set has its default. A command line and a
+/// campaign file both fill in these structs, through the functions of option_parsers.h, which enforce each
+/// value's range.
+namespace assay::campaign {
+
+using StringList = std::vector<std::string>;
+
+/// A model, its properties, and how its runs are made.
+struct InputOptions {
+  std::string model;
+  StringList word_files;  ///< The other files of a model in Word.
+  std::optional<std::string> property_file;
+  StringList properties, names, constants;
+  std::optional<std::uint64_t> seed, scheduler;
+  std::optional<std::uint32_t> max_steps;
+  std::optional<OptionValue> horizon;  ///< It stays text, since a length in seconds needs the model's tick.
+};
+
+/// A user chooses either a kind of interval or a method for rare events.
+using Method = std::variant<stats::IntervalMethod, stats::SamplingMethod>;
+
+struct CheckOptions {
+  InputOptions input;
+  PrecisionOptions precision;
+  std::optional<double> confidence, reward_bound, indifference, length, effort;
+  std::optional<Method> method;
+  std::optional<unsigned> lanes;
+  std::optional<std::string> importance;
+  std::vector<double> quantiles;
+  bool rare = false;
+  bool distribution = false;
+  bool family_wise = false;
+  bool keep_verdicts = false;
+};
+
+struct VerifyOptions {
+  InputOptions input;
+  StringList assumptions;
+  std::optional<verify::EngineKind> engine;
+  std::optional<logic::Arithmetic> arithmetic;
+  BudgetOptions budget;
+};
+
+struct ArgueOptions {
+  std::string file;
+  StringList constants;
+  std::optional<std::uint64_t> seed, runs;
+  std::optional<double> confidence, epsilon;
+  std::optional<logic::Arithmetic> arithmetic;
+  BudgetOptions budget;
+};
+
+struct TeslOptions {
+  std::optional<std::string> file;  ///< Without one, the specification is read from standard input.
+  StringList counted;               ///< Each is a list of clocks, separated by commas or spaces.
+  std::optional<std::uint64_t> steps, seed, memory;
+  bool prints_instants = false;
+};
+
+struct TestgenOptions {
+  InputOptions input;
+  std::optional<std::string> component;
+  std::optional<std::string> driver;  ///< A suite whose sequences feed the component's ports.
+  bool sequences = false;
+  StringList goals, invariants, assumptions;
+  std::optional<std::uint32_t> depth;
+  std::optional<double> effort;
+};
+
+}  // namespace assay::campaign

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "kernel/support/source.h"
+#include "kernel/support/stopwatch.h"
+
+namespace assay::campaign {
+
+/// The text of an option as the user wrote it, on a command line or in a campaign file. Each conversion
+/// throws an InputError that names the option and says what it needs.
+struct OptionValue {
+  std::string option;  ///< The option's name as the user wrote it.
+  std::string text;
+  Span span;  ///< Where the text is, if it is in a file.
+
+  /// Also accepts "1e9", "2.5e6" and "1_000_000".
+  std::uint64_t as_integer(std::uint64_t min_value, std::uint64_t max_value) const;
+  /// The number must be strictly between the two bounds.
+  double as_real(double above, double below) const;
+  /// Accepts "90", "90s", "1h30m", "2d" and "8:00:00".
+  Seconds as_duration() const;
+  /// Accepts "500M", "4GB" and "1.5 GiB", all in powers of 1024.
+  std::uint64_t as_bytes() const;
+
+  [[noreturn]] void reject_expected(const std::string& expected, const std::string& hint = {}) const;
+};
+
+}  // namespace assay::campaign

@@ -1,0 +1,140 @@
+#include "campaign/session.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "coordinator/campaign_snapshot.h"
+#include "coordinator/run_campaign.h"
+#include "kernel/support/file_names.h"
+#include "kernel/support/option.h"
+
+namespace assay::campaign {
+namespace {
+
+using coordinator::CampaignState;
+
+constexpr Seconds max_time_without_result_file{10};
+
+std::unique_ptr<storage::CampaignStore> lock(const std::optional<std::string>& file) {
+  return file ? std::make_unique<storage::CampaignStore>(*file) : nullptr;
+}
+
+bool has_job_that_ends(const Campaign& campaign, Termination termination) {
+  return std::ranges::any_of(campaign.jobs, [&](const coordinator::NamedJob& named) {
+    return named.job->termination() == termination;
+  });
+}
+
+bool has_work_to_resume(const Campaign& campaign) {
+  return campaign.state != CampaignState::Complete && campaign.state != CampaignState::Failed &&
+         std::ranges::any_of(campaign.jobs, [](const coordinator::NamedJob& named) {
+           return named.job->has_reusable_work();
+         });
+}
+
+}  // namespace
+
+Session::Session(const CampaignSpec& spec, const ResultFileOptions& output, const std::string& command,
+                 MessageSink& messages, Storing storing)
+    : messages_(messages),
+      store_(lock(output.file)),
+      opened_(open_campaign(spec, output, messages)),
+      inputs_(spec.inputs) {
+  if (!store_ && storing == Storing::AtOnce) {
+    // The default name has the campaign's fingerprint, so the same command with the same seed finds its file
+    // again.
+    store_ = lock(opened_.file);
+    if (storage::exists(opened_.file)) opened_ = open_campaign(spec, {opened_.file, output.force}, messages);
+    messages.note(fmt::format("results go to {}", opened_.file));
+  }
+  if (opened_.is_edited) {
+    messages.note(fmt::format("{} holds an earlier draft, so only what has changed is redone", opened_.file));
+  } else if (opened_.is_resumed) {
+    messages.note(fmt::format("{} holds this campaign, so it is resumed", opened_.file));
+  }
+  if (opened_.is_edited || !opened_.is_resumed) opened_.campaign.command = command;
+}
+
+Session::Session(const std::string& file, const CampaignExtension& extension, MessageSink& messages)
+    : messages_(messages), store_(lock(file)), opened_(open_result_file(file, messages)) {
+  extend_campaign(opened_.campaign, extension, messages);
+}
+
+StringList Session::protected_files() const {
+  StringList files = inputs_;
+  files.insert(files.end(), {opened_.file, opened_.file + ".journal"});
+  return files;
+}
+
+void Session::run(proto::Transport& workers, const RunOptions& options) {
+  const InterruptionSource& interruptions = options.interruptions;
+  const SessionEvents& events = options.events;
+  if (store_) prepare_store(*store_, opened_, messages_);
+  if (!interruptions.time_limit) warn_if_endless();
+  // A job keeps its condition, which may be polled again when its results are listed.
+  for (const coordinator::NamedJob& named : opened_.campaign.jobs)
+    named.job->set_stop_condition([interruptions] { return interruptions.poll().has_value(); });
+
+  const auto is_long = [&] { return interruptions.since_start.elapsed() > max_time_without_result_file; };
+  coordinator::run_campaign(
+      opened_.campaign, workers, store_.get(),
+      {.threads = options.threads,
+       .interruption =
+           [&] {
+             const std::optional<proto::Interruption> reason = interruptions.poll();
+             if (reason) events.on_stopping();
+             return reason;
+           },
+       .on_progress = events.on_progress,
+       .on_failure = [&](const std::string& failure) { messages_.warn(failure + "; it gets no more work"); },
+       .late_store =
+           [&] {
+             if (is_long() && create_result_file()) events.on_result_file(opened_.file);
+             return store_.get();
+           }});
+  events.on_stopping();
+  if (is_long() || has_work_to_resume(opened_.campaign)) create_result_file();
+}
+
+bool Session::has_ended_in_order() const {
+  return campaign().state != CampaignState::Running && campaign().state != CampaignState::Failed;
+}
+
+void Session::warn_if_endless() const {
+  if (is_endless(campaign())) messages_.warn("this campaign has no goal, and samples until it is stopped");
+  if (has_job_that_ends(campaign(), Termination::UnlessZero))
+    messages_.warn(fmt::format("{} never ends if a value is 0; {} or {} sets a budget", Option::Relative,
+                               Option::Runs, Option::TimeLimit));
+}
+
+bool Session::create_result_file() {
+  if (store_ || std::exchange(has_tried_to_create_, true)) return false;
+  const std::filesystem::path wanted = opened_.file;
+  std::string reason;
+  for (const bool is_here : {true, false}) {
+    try {
+      create_under_free_name(is_here ? wanted : std::filesystem::temp_directory_path() / wanted);
+      return true;
+    } catch (const std::exception& error) {
+      if (is_here) reason = error.what();
+    }
+  }
+  messages_.warn("the campaign cannot be kept for resuming:\n" + reason);
+  return false;
+}
+
+void Session::create_under_free_name(const std::filesystem::path& wanted) {
+  for (int number = 1; !store_; ++number) {
+    const std::string name = numbered_name(wanted, number);
+    if (std::filesystem::exists(name) || storage::exists(name) || storage::is_being_written(name)) continue;
+    std::unique_ptr<storage::CampaignStore> store = lock(name);
+    if (storage::exists(name)) continue;  // The same command was started twice, and the other came first.
+    store->close(coordinator::take_snapshot(opened_.campaign));
+    store_ = std::move(store);
+    opened_.file = name;
+  }
+}
+
+bool is_endless(const Campaign& campaign) { return has_job_that_ends(campaign, Termination::Never); }
+
+}  // namespace assay::campaign

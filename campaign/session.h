@@ -1,0 +1,80 @@
+#pragma once
+
+#include "campaign/campaign_loader.h"
+#include "campaign/extension.h"
+#include "campaign/interruption_source.h"
+#include "proto/transport.h"
+
+/// One start of a campaign: it opens the campaign, holds the lock on its result file, runs it, and makes sure
+/// that work worth keeping is stored. A front end needs no more than this:
+///
+///     Session session(make_spec(options, messages), {"night.h5"}, command, messages);
+///     session.run(workers, {});
+///     use(session.campaign());
+namespace assay::campaign {
+
+struct SessionEvents {
+  /// Called often while the campaign runs.
+  std::function<void()> on_progress = [] {};
+  /// A campaign that began without a result file has been given this one.
+  std::function<void(const std::string&)> on_result_file = [](const std::string&) {};
+  /// The work has ended or been interrupted. Storing follows, and must not be cut short.
+  std::function<void()> on_stopping = [] {};
+};
+
+struct RunOptions {
+  unsigned threads = 0;  ///< For each worker. 0 means all of its cores.
+  InterruptionSource interruptions;
+  SessionEvents events;
+};
+
+class Session {
+ public:
+  /// When a campaign gets a result file if the user has named none.
+  enum class Storing : std::uint8_t {
+    WhenWorthwhile,  ///< After ten seconds, or when it stops with work that a resumption would reuse.
+    AtOnce,
+  };
+
+  // Neither constructor changes a result file. Both throw InputError.
+  /// Begins the campaign, or continues it if the result file holds it. `command` is stored with it.
+  Session(const CampaignSpec& spec, const ResultFileOptions& output, const std::string& command,
+          MessageSink& messages, Storing storing = Storing::WhenWorthwhile);
+  /// Continues the campaign in a result file.
+  Session(const std::string& file, const CampaignExtension& extension, MessageSink& messages);
+
+  const Campaign& campaign() const { return opened_.campaign; }
+  /// Its name, once there is one.
+  std::optional<std::string> result_file() const {
+    return store_ ? std::optional(opened_.file) : std::nullopt;
+  }
+  /// The files that no output may replace, beside the sources of the jobs.
+  StringList protected_files() const;
+
+  /// Runs until no work is left, or until it is interrupted. After a MachineError, the result file can still
+  /// be resumed.
+  void run(proto::Transport& workers, const RunOptions& options);
+  /// After a MachineError from `run`: whether the work had ended in good order, and only the last write
+  /// failed.
+  bool has_ended_in_order() const;
+
+  /// Stores a campaign that has no result file yet, under a name that no file has: in the current folder, or
+  /// else among the temporary files. It tries only once, and warns if it fails. Returns whether this call
+  /// made the file.
+  bool create_result_file();
+
+ private:
+  void warn_if_endless() const;
+  void create_under_free_name(const std::filesystem::path& wanted);
+
+  MessageSink& messages_;
+  std::unique_ptr<storage::CampaignStore> store_;
+  OpenedCampaign opened_;
+  StringList inputs_;
+  bool has_tried_to_create_ = false;
+};
+
+/// Whether the campaign samples until it is stopped.
+bool is_endless(const Campaign& campaign);
+
+}  // namespace assay::campaign

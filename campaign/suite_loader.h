@@ -1,0 +1,11 @@
+#pragma once
+
+#include "campaign/message_sink.h"
+#include "kernel/requirements/testgen/suite.h"
+
+namespace assay::campaign {
+
+/// Reads a test suite from a JSON file, a CSV file or a result file. Throws InputError.
+testgen::TestSuite load_suite(const std::string& file, MessageSink& messages);
+
+}  // namespace assay::campaign

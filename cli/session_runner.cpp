@@ -1,0 +1,155 @@
+#include "cli/session_runner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/progress_line.h"
+#include "cluster/launcher.h"
+#include "cluster/signals.h"
+#include "kernel/support/shell.h"
+#include "report/campaign_exports.h"
+#include "report/text/number_format.h"
+
+namespace assay::cli {
+namespace {
+
+using campaign::Campaign;
+using campaign::Session;
+
+/// The command that continues the campaign, and writes the same exports.
+std::string resume_command(const Session& session, const SessionOptions& options) {
+  StringList words{"assay", "resume", session.result_file().value()};
+  if (options.time_limit && campaign::is_endless(session.campaign()))
+    words.insert(words.end(), {"--time-limit", options.time_limit->text});
+  std::ranges::copy(report::resume_arguments(options.exports), std::back_inserter(words));
+  return shell_join(words);
+}
+
+/// Returns the error if only the last write of the result file has failed, so that there are results to
+/// print.
+std::optional<std::string> run_with_progress(Session& session, const SessionOptions& options,
+                                             campaign::RunOptions run_options, report::NoticeWriter& notices,
+                                             proto::Transport& workers) try {
+  ProgressLine progress(session.campaign(), run_options.interruptions.time_limit);
+  watchdog::set_exit_message(campaign_exit_message(options, session.result_file()));
+  run_options.events.on_progress = [&] {
+    if (notices.write_new(session.campaign())) flush_output();
+    progress.update();
+  };
+  run_options.events.on_result_file = [&](const std::string& file) {
+    progress.print_note("results go to " + file);
+    watchdog::set_exit_message(campaign_exit_message(options, file));
+  };
+  run_options.events.on_stopping = [] { watchdog::set_triggers(watchdog::Triggers::None); };
+  session.run(workers, run_options);
+  return std::nullopt;
+} catch (const MachineError& error) {
+  std::string failure = error.what();
+  if (const auto file = session.result_file(); file && storage::exists(*file))
+    failure += "\n  once that is mended, go on with: " + resume_command(session, options);
+  if (!session.has_ended_in_order()) throw MachineError(failure);
+  watchdog::set_triggers(watchdog::Triggers::None);
+  return failure;
+}
+
+void print_results(const Campaign& campaign, const SessionOptions& options,
+                   const std::optional<std::string>& result_file) {
+  if (options.json) {
+    report::write_json(campaign, result_file, std::nullopt, print);
+  } else if (options.exports.prints_csv) {
+    print(report::format_csv_export(campaign));
+  } else {
+    print(report::format_results(campaign, result_file.has_value()));
+    print(fmt::format("Took {}{}.\n", report::to_string(Seconds{campaign.timing.wall_seconds}),
+                      result_file ? "; stored in " + *result_file : ""));
+  }
+  flush_output();
+}
+
+void print_how_to_go_on(const Session& session, const SessionOptions& options, bool was_interrupted) {
+  const Campaign& campaign = session.campaign();
+  if (!session.result_file()) {
+    if (const auto hint = report::format_budget_hint(campaign); hint && !was_interrupted) note(*hint);
+  } else if (campaign::outcome_of(campaign) == campaign::CampaignOutcome::Unfinished) {
+    note(report::format_resume_hint(campaign, resume_command(session, options)));
+  }
+}
+
+}  // namespace
+
+campaign::RunOptions make_run_options(const SessionOptions& options) {
+  constexpr unsigned max_threads = 4096;
+  campaign::RunOptions run_options{.interruptions = {.external = cluster::caught_signal}};
+  if (options.threads)
+    run_options.threads = static_cast<unsigned>(options.threads->as_integer(1, max_threads));
+  if (options.time_limit) run_options.interruptions.time_limit = options.time_limit->as_duration();
+  if (options.pause_at)
+    run_options.interruptions.pause_at = Seconds{options.pause_at->as_real(0, ir::infinity)};
+  return run_options;
+}
+
+ExitStatus run_session(Session& session, const SessionOptions& options, campaign::RunOptions run_options,
+                       proto::Transport& workers) {
+  const Campaign& campaign = session.campaign();
+  // Both check their files now, before the session writes or replaces anything.
+  report::CampaignExports exports(campaign, options.exports, session.protected_files());
+  report::NoticeWriter notices = make_notice_writer(options);
+  if (const auto advice = cluster::pinning_advice(run_options.threads)) warn(*advice);
+  print_to_stderr(report::format_warnings(campaign));
+
+  const campaign::InterruptionSource interruptions = run_options.interruptions;
+  const std::optional<std::string> failure =
+      run_with_progress(session, options, std::move(run_options), notices, workers);
+
+  // Files are written before anything is printed, since printing fails if the reader of a pipe has gone.
+  const bool has_exported = exports.write();
+  if (!has_exported) session.create_result_file();
+  const std::optional<std::string> file = session.result_file();
+
+  watchdog::set_exit_message(
+      {.message = file ? "stopped while printing; the results are in " + *file : "stopped while printing"});
+  watchdog::set_triggers(watchdog::Triggers::Signals);  // The time limit must not cut an answer short.
+  if (notices.write_new(campaign)) flush_output();
+  if (campaign.state != coordinator::CampaignState::Failed)
+    print_results(campaign, options, failure ? std::nullopt : file);
+  print_to_stderr(report::format_diagnostics(campaign, file));
+  print_to_stderr(exports.messages());
+  if (failure) throw MachineError(*failure);
+  print_how_to_go_on(session, options, interruptions.poll().has_value());
+  if (file && !has_exported)
+    note("the results are kept. To write them:\n  " + resume_command(session, options));
+
+  const ExitStatus status = has_exported ? exit_status_of(campaign) : ExitStatus::MachineFailed;
+  watchdog::set_exit_message({.status = status});
+  watchdog::set_triggers(watchdog::Triggers::SignalsAndTimeLimit);  // Freeing a large campaign takes time.
+  return status;
+}
+
+ExitStatus exit_status_of(const Campaign& campaign) {
+  using enum campaign::CampaignOutcome;
+  switch (campaign::outcome_of(campaign)) {
+    case Satisfied: return ExitStatus::Done;
+    case Violated: return ExitStatus::Violated;
+    case Undecided:
+    case Unfinished: return ExitStatus::Interrupted;
+    case BadInput: return ExitStatus::BadInput;
+    case Failed: return ExitStatus::MachineFailed;
+  }
+  unreachable();
+}
+
+report::NoticeWriter make_notice_writer(const SessionOptions& options) {
+  return {options.exports, options.json ? print_to_stderr : print, print_to_stderr};
+}
+
+watchdog::ExitMessage campaign_exit_message(const SessionOptions& options,
+                                            const std::optional<std::string>& result_file) {
+  return {options.json ? report::format_interrupted_json(result_file) : "",
+          result_file
+              ? "stopped in the middle of a step; all finished work is stored. To go on:\n  assay resume " +
+                    shell_quote(*result_file)
+              : "stopped early, with no answer; no result file has been changed"};
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,38 @@
+// How a check goes on to a tighter goal.
+
+#include <algorithm>
+
+#include "kernel/smc/check_job.h"
+#include "kernel/smc/precision.h"
+#include "kernel/smc/run_source.h"
+
+namespace assay::smc {
+
+bool CheckJob::is_replanned_by(const JobExtension& extension) const {
+  return extension.precision.is_given() &&
+         extend_precision(precision(), is_answered(), extension.precision) != precision();
+}
+
+std::optional<std::string> CheckJob::extend(const JobExtension& extension) {
+  if (!is_replanned_by(extension)) return std::nullopt;
+  extend_to(extend_precision(precision(), is_answered(), extension.precision));
+  const auto has_fixed_plan = [](const QueryState& state) { return state.plan.fixed_runs.has_value(); };
+  if (std::ranges::none_of(query_states(), has_fixed_plan)) return std::nullopt;
+  return "past its planned runs, a sound interval narrows little before there are about five times as many";
+}
+
+Termination CheckJob::termination() const {
+  const auto& [half_width, relative, runs] = precision();
+  if (runs) return Termination::Certain;
+  if (!half_width) return Termination::Never;
+  const bool has_own_limit = request().methods.is_rare ||
+                             std::ranges::all_of(query_set_.properties(), &frontends::Property::is_long_run);
+  return relative && !has_own_limit ? Termination::UnlessZero : Termination::Certain;
+}
+
+std::optional<RunSource> run_source_of(const Job& job) {
+  const auto* check = dynamic_cast<const CheckJob*>(&job);
+  return check != nullptr ? std::optional(RunSource{check->request(), check->query_states()}) : std::nullopt;
+}
+
+}  // namespace assay::smc
