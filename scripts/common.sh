@@ -6,7 +6,7 @@ build_packages=(
   libtbb-dev libhdf5-dev capnproto libcapnp-dev libcli11-dev libfmt-dev nlohmann-json3-dev
   libboost-math-dev libxxhash-dev libtomlplusplus-dev libz3-dev libgmp-dev libpugixml-dev libzip-dev
 )
-test_packages=(libgtest-dev libgmock-dev graphviz hdf5-tools python3-h5py python3-pandas procps chromium man-db)
+test_packages=(libgtest-dev libgmock-dev graphviz hdf5-tools python3-h5py python3-pandas procps chromium man-db mold)
 
 # Installs those of the Debian packages that are missing. With none missing, it asks for nothing.
 install_packages() {
@@ -18,18 +18,33 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
   ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update --quiet=2
+  "${as_root[@]}" apt-get update --quiet=2 || return
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install --quiet=2 --yes --no-install-recommends "${missing[@]}"
 }
 
-# Makes the target in build/. Further arguments go to CMake.
+# Usage: configure FOLDER [ARGUMENT FOR CMAKE...]
+# Links with mold if it is installed, which is several times quicker.
+configure() {
+  local linker_flags=${LDFLAGS-}
+  if command -v mold >/dev/null; then linker_flags+=" -fuse-ld=mold"; fi
+  cmake -S . -B "$1" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+    -DCMAKE_EXE_LINKER_FLAGS="$linker_flags" "${@:2}"
+}
+
+# Usage: build TARGET [ARGUMENT FOR CMAKE...]
+# Makes the target in build/. All scripts compile with the same flags, so none of them undoes the work of another.
+# Warnings are errors only with g++ 12, under which the code is kept free of them.
 build() {
-  local target=$1
-  shift
-  install_packages "${build_packages[@]}"
-  cmake -S . -B build -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache --log-level=WARNING "$@"
-  cmake --build build --target "$target"
+  local strict=OFF
+  install_packages "${build_packages[@]}" || return
+  if [[ $("${CXX:-c++}" -dumpfullversion 2>/dev/null) == 12.* ]]; then strict=ON; fi
+  configure build -DASSAY_WERROR="$strict" "${@:2}" && cmake --build build --target "$1"
+}
+
+# Makes a target of tests/ in build/.
+build_with_tests() {
+  install_packages libgtest-dev libgmock-dev && build "$1" -DASSAY_TESTS=ON
 }
 
 # Makes targets with Clang, in build-address/ or build-thread/. The first has UBSan and a fuzzer's probes too.
@@ -38,8 +53,7 @@ build_sanitized() {
   shift
   [[ $kind == address ]] && checks=address,undefined,float-cast-overflow,fuzzer-no-link
   install_packages "${build_packages[@]}" "${test_packages[@]}" clang-19 libclang-rt-19-dev
-  CC=clang-19 CXX=clang++-19 cmake -S . -B "build-$kind" -G Ninja --log-level=WARNING \
-    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_BUILD_TYPE=None -DASSAY_TESTS=ON \
+  CC=clang-19 CXX=clang++-19 configure "build-$kind" -DCMAKE_BUILD_TYPE=None -DASSAY_TESTS=ON \
     -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=$checks -fno-sanitize-recover=all"
   cmake --build "build-$kind" --target "$@"
 }

@@ -1,113 +1,98 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-# What the tests share with the programs below them.
-add_library(assay_test_support STATIC fuzz/targets.cpp support/checking.cpp support/scratch.cpp support/word_document.cpp)
-target_link_libraries(assay_test_support PUBLIC assay::cli)
-target_compile_definitions(assay_test_support PRIVATE ASSAY_SOURCE="${PROJECT_SOURCE_DIR}")
+# What the tests share. Scratch folders are apart from the rest, which needs the whole kernel.
+add_library(assay_scratch STATIC support/scratch.cpp)
+target_link_libraries(assay_scratch PUBLIC assay::support)
+target_compile_definitions(assay_scratch PRIVATE ASSAY_SOURCE="${PROJECT_SOURCE_DIR}")
 
-add_executable(assay_tests
-  cli/argue_test.cpp
-  cli/campaign_file_test.cpp
-  cli/check_test.cpp
-  cli/closest_test.cpp
-  cli/examples_test.cpp
-  cli/number_format_test.cpp
-  cli/guarantees_test.cpp
-  cli/hardening_test.cpp
-  cli/horizon_test.cpp
-  cli/installation_test.cpp
-  cli/jani_test.cpp
-  cli/manual_test.cpp
-  cli/methods_test.cpp
-  cli/output_files_test.cpp
-  cli/outdated_test.cpp
-  cli/questions_test.cpp
-  cli/readers_test.cpp
-  cli/proofs_test.cpp
-  cli/report_test.cpp
-  cli/requirements_test.cpp
-  cli/resume_test.cpp
-  cli/review_test.cpp
-  cli/simulate_test.cpp
-  cli/stopping_test.cpp
-  cli/submit_test.cpp
-  cli/tesl_arithmetic_test.cpp
-  cli/tesl_test.cpp
-  cli/testing_test.cpp
-  cli/timing_test.cpp
-  cli/verify_test.cpp
-  cli/word_test.cpp
-  coordinator/lease_manager_test.cpp
-  coordinator/unit_tracker_test.cpp
-  coordinator/simulated_cluster.cpp
-  fuzz/targets_test.cpp
-  kernel/frontends/prism/language_test.cpp
-  kernel/frontends/req/behaviour_test.cpp
-  kernel/frontends/req/errors_test.cpp
-  kernel/frontends/req/flows_test.cpp
-  kernel/frontends/req/properties_test.cpp
-  kernel/frontends/word/formatting_test.cpp
-  kernel/frontends/word/translation_test.cpp
-  kernel/ir/elementary_test.cpp
-  kernel/simulation/jit/agreement_test.cpp
-  kernel/simulation/jit/streamlining_test.cpp
-  kernel/smc/check_job_test.cpp
-  kernel/smc/damage_test.cpp
-  kernel/logic/formula_monitor_test.cpp
-  kernel/logic/ltl_oracle.cpp
-  kernel/smc/methods/agreement_test.cpp
-  kernel/requirements/review/lint_test.cpp
-  kernel/simulation/semantics_test.cpp
-  kernel/simulation/stream_test.cpp
-  kernel/simulation/sum_tree_test.cpp
-  kernel/smc/stats/bounds_test.cpp
-  kernel/smc/stats/cross_check_test.cpp
-  kernel/statespace/algorithms_test.cpp
-  kernel/support/field_table_test.cpp
-  kernel/tesl/agreement_test.cpp
-  kernel/requirements/testgen/mcdc_test.cpp
-  kernel/simulation/trace/curves_test.cpp
-  kernel/simulation/trace/scale_test.cpp
-  kernel/simulation/trace/vcd_reader_test.cpp
-  kernel/simulation/trace/writers_test.cpp
-  kernel/verify/agreement_test.cpp
-  kernel/verify/engines_test.cpp
-  kernel/verify/rounding_test.cpp
-  kernel/verify/soundness_test.cpp
-  kernel/verify/vacuity_test.cpp
-  layering_test.cpp
-  storage/store_test.cpp
-  support/engines.cpp
-  support/program.cpp
-  support/random_model.cpp
-  support/random_requirements.cpp
-  support/requirements.cpp
-  support/verifying.cpp)
-set_source_files_properties(kernel/frontends/req/errors_test.cpp kernel/logic/formula_monitor_test.cpp
-  kernel/logic/ltl_oracle.cpp kernel/requirements/review/lint_test.cpp kernel/simulation/semantics_test.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(assay_tests PRIVATE assay_test_support assay::jit GTest::gmock_main nlohmann_json::nlohmann_json)
-target_compile_definitions(assay_tests PRIVATE ASSAY_PROGRAM="$<TARGET_FILE:assay>")
-add_dependencies(assay_tests assay assay_manual)
-set(patience 300)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support EXCLUDE REGEX "/(scratch|program)[.]cpp$")
+add_library(assay_test_support STATIC ${support})
+target_link_libraries(assay_test_support PUBLIC assay_scratch assay::job_registry assay::jit GTest::gmock)
+
+add_library(assay_fuzz_targets STATIC fuzz/targets.cpp)
+target_link_libraries(assay_fuzz_targets PUBLIC assay_test_support assay::cli)
+
+set(timeout 300)
 if(CMAKE_CXX_FLAGS MATCHES sanitize)
-  set(patience 1800)
+  set(timeout 1800)
 endif()
-gtest_discover_tests(assay_tests DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${patience})
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS slow_tests.txt)
+file(STRINGS slow_tests.txt slow_tests REGEX "^[^#]")
+list(JOIN slow_tests : slow_filter)
+
+file(GLOB_RECURSE unclaimed_tests CONFIGURE_DEPENDS *_test.cpp)
+
+# Makes the program assay_LAYER_tests of the FILES and of all sources under the FOLDERS. Its tests have the name of the
+# layer as a label, and those in slow_tests.txt have the label `slow` too.
+function(assay_test_layer layer)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "FOLDERS;FILES;USES")
+  list(TRANSFORM ARG_FOLDERS APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARG_FOLDERS})
+  list(TRANSFORM ARG_FILES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  list(APPEND sources ${ARG_FILES})
+  list(REMOVE_ITEM unclaimed_tests ${sources})
+  set(unclaimed_tests ${unclaimed_tests} PARENT_SCOPE)
+
+  set(program assay_${layer}_tests)
+  add_executable(${program} ${sources})
+  target_link_libraries(${program} PRIVATE ${ARG_USES} assay_scratch GTest::gmock_main nlohmann_json::nlohmann_json)
+  set(options DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${timeout} LABELS ${layer})
+  gtest_discover_tests(${program} TEST_FILTER -${slow_filter} ${options})
+  gtest_discover_tests(${program} TEST_FILTER ${slow_filter} ${options} LABELS slow)
+endfunction()
+
+assay_test_layer(foundation
+  FOLDERS kernel/ir kernel/statespace kernel/support proto
+  FILES layering_test.cpp
+  USES assay::proto assay::statespace assay::syntax)
+assay_test_layer(frontends
+  FOLDERS kernel/frontends kernel/logic
+  USES assay_test_support assay::review)
+assay_test_layer(simulation
+  FOLDERS kernel/simulation kernel/smc
+  USES assay_test_support)
+assay_test_layer(verify
+  FOLDERS kernel/smt kernel/verify
+  USES assay_test_support assay::review)
+assay_test_layer(requirements
+  FOLDERS kernel/requirements
+  USES assay_test_support assay::review)
+assay_test_layer(tesl
+  FOLDERS kernel/tesl
+  USES assay::tesl)
+assay_test_layer(distribution
+  FOLDERS coordinator storage worker
+  USES assay_test_support assay::coordinator assay::worker)
+assay_test_layer(cli
+  FOLDERS campaign cli report
+  FILES fuzz/targets_test.cpp support/program.cpp
+  USES assay_fuzz_targets)
+target_compile_definitions(assay_cli_tests PRIVATE ASSAY_PROGRAM="$<TARGET_FILE:assay>")
+# These tests spend their time waiting for the program, so optimising them would only slow the build.
+target_compile_options(assay_cli_tests PRIVATE -O0)
+add_dependencies(assay_cli_tests installable)
+
+if(unclaimed_tests)
+  message(FATAL_ERROR "These tests would never run, because no layer has their folder: ${unclaimed_tests}")
+endif()
 
 add_executable(assay_calibration calibration/main.cpp calibration/trials.cpp)
 target_link_libraries(assay_calibration PRIVATE assay_test_support)
 add_test(NAME Calibration COMMAND assay_calibration 60)
+add_test(NAME ReferenceVectors COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernel/smc/stats/make_vectors.py --check)
+set_tests_properties(Calibration ReferenceVectors PROPERTIES LABELS "simulation;slow")
 
 add_executable(assay_scale benchmarks/scale.cpp)
-target_link_libraries(assay_scale PRIVATE assay_test_support)
+target_link_libraries(assay_scale PRIVATE assay_test_support assay::coordinator)
 
 add_executable(assay_sparse benchmarks/sparse.cpp)
 target_link_libraries(assay_sparse PRIVATE assay_test_support)
 
 add_library(assay_fuzz_hooks OBJECT fuzz/main.cpp)
-target_link_libraries(assay_fuzz_hooks PUBLIC assay_test_support)
+target_link_libraries(assay_fuzz_hooks PUBLIC assay_fuzz_targets)
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(assay_fuzz)
   target_link_libraries(assay_fuzz PRIVATE assay_fuzz_hooks -fsanitize=fuzzer)
@@ -117,4 +102,4 @@ add_test(NAME Cluster.Chaos COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/chaos $<
 add_test(NAME Cluster.Slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/slurm $<TARGET_FILE:assay>)
 add_test(NAME Cluster.Namespaces COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/namespaces $<TARGET_FILE:assay>)
 set_tests_properties(Cluster.Chaos Cluster.Slurm Cluster.Namespaces PROPERTIES
-  SKIP_RETURN_CODE 77 TIMEOUT 600 RESOURCE_LOCK cluster)
+  LABELS "distribution;slow" SKIP_RETURN_CODE 77 TIMEOUT 600 RESOURCE_LOCK cluster)

@@ -10,7 +10,7 @@
 #include "kernel/simulation/jit/kernel_compiler.h"
 #include "kernel/simulation/jit/simd_simulator.h"
 #include "kernel/support/diagnostic.h"
-#include "tests/kernel/logic/ltl_oracle.h"
+#include "tests/support/ltl_oracle.h"
 #include "tests/support/outcomes.h"
 
 namespace assay::test {

@@ -9,7 +9,7 @@
 
 #include "kernel/frontends/languages/languages.h"
 #include "kernel/simulation/transition_evaluator.h"
-#include "tests/kernel/logic/ltl_oracle.h"
+#include "tests/support/ltl_oracle.h"
 #include "tests/support/random_model.h"
 #include "tests/support/random_requirements.h"
 #include "tests/support/verifying.h"

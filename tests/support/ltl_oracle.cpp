@@ -1,4 +1,4 @@
-#include "tests/kernel/logic/ltl_oracle.h"
+#include "tests/support/ltl_oracle.h"
 
 #include <fmt/format.h>
 
