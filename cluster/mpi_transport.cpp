@@ -33,6 +33,8 @@ void exit_after(Seconds delay, int status) {
   }).detach();
 }
 
+}  // namespace
+
 struct Transfer {
   proto::PeerId peer;
   Bytes bytes;
@@ -44,8 +46,6 @@ struct Transfer {
     return complete != 0;
   }
 };
-
-}  // namespace
 
 struct MpiTransport::Transfers {
   std::list<Transfer> out, in;
