@@ -36,7 +36,7 @@ struct JobFields {
   std::map<std::string, Span, std::less<>> key_spans;
 };
 
-/// The keys that each kind but the check takes.
+/// The keys that each kind of job accepts. A check accepts all keys except `non_check_keys`.
 const std::map<JobKind, std::set<std::string>> keys_by_kind{
     {JobKind::Verify,
      {"model", "properties", "property", "select", "const", "assume", "engine", "arithmetic", "memory",
@@ -153,7 +153,7 @@ class CampaignFileReader {
     reject_unknown_key(field, known);
   }
 
-  /// Names become HDF5 groups and words of commands.
+  /// A job's name is restricted, because it becomes an HDF5 group and an argument of commands.
   static bool is_name_character(unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.' || c >= 0x80;
   }
@@ -212,7 +212,7 @@ class CampaignFileReader {
     return entry;
   }
 
-  /// A job's own way of stopping replaces the default one.
+  /// A job's own stopping goal replaces the file's default goal.
   static void inherit_precision(PrecisionOptions& own, const PrecisionOptions& defaults, bool says_relative) {
     if (own.runs && !own.epsilon && !says_relative) own.relative = false;
     if (!own.epsilon && (!own.runs || own.relative)) own.epsilon = defaults.epsilon;

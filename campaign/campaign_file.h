@@ -10,7 +10,7 @@ namespace assay::campaign {
 
 struct JobEntry {
   std::string name;
-  /// With the file's defaults filled in, and with paths that lead from the current folder.
+  /// The file's defaults are filled in, and paths are relative to the current folder.
   std::variant<CheckOptions, VerifyOptions, ArgueOptions, TeslOptions> options;
   Span span;
   std::map<std::string, Span, std::less<>> key_spans;  ///< Where each of its keys is written.
@@ -24,7 +24,7 @@ struct CampaignFile {
 
 inline constexpr std::size_t max_jobs = 10'000;
 
-/// Throws InputError, with all that is wrong with its keys and their values.
+/// Throws one InputError that lists every wrong key and value.
 CampaignFile read_campaign_file(const Source& source);
 
 }  // namespace assay::campaign

@@ -2,6 +2,7 @@
 
 #include "campaign/campaign_spec.h"
 
+/// Turns a campaign file into a CampaignSpec, with one job for each of its entries.
 namespace assay::campaign {
 
 /// Describes the campaign of a campaign file. `seed` replaces the file's own. Errors of a job are located in

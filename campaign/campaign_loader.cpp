@@ -25,7 +25,7 @@ std::optional<OpenedCampaign> load_if_exists(const std::string& file, MessageSin
                           .is_resumed = true,
                           .is_damaged = is_damaged};
   } catch (const std::logic_error& error) {
-    // The file has been edited, since its checksums hold.
+    // The checksums are right but the contents are inconsistent, so the file must have been edited.
     reject(fmt::format("'{}' is damaged: {}", file, error.what()));
   }
 }
@@ -52,11 +52,11 @@ bool can_continue(const coordinator::NamedJob& wanted, const coordinator::NamedJ
          wanted.job->can_continue(*stored.job);
 }
 
-/// An incremental job is taken as it is wanted now, with all that the stored one has found. Any other stays
-/// as it is stored, and only takes the new budget.
+/// An incremental job is replaced by its new version, which inherits the stored results. Any other job stays
+/// as it is stored, and only gets the new budget.
 OpenedCampaign continue_stored(OpenedCampaign opened, Campaign wanted, MessageSink& messages) {
   Campaign& stored = opened.campaign;
-  // Its models have just been read again and are the same, so they cannot have been misread.
+  // The models have just been read again and match the stored ones, so the stored ones were not misparsed.
   discard_outdated_results(stored, messages);
   for (std::uint32_t i = 0; i < stored.jobs.size(); ++i) {
     Job& stored_job = *stored.jobs[i].job;

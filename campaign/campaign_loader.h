@@ -16,12 +16,12 @@ struct OpenedCampaign {
   Campaign campaign;
   std::string file;  ///< The result file that was asked for, or a default name.
   bool is_resumed = false;
-  bool is_edited = false;   ///< It is resumed, but from an earlier draft of one of its arguments.
+  bool is_edited = false;   ///< It is resumed, but one of its jobs has been edited since.
   bool is_damaged = false;  ///< The result file is damaged, and the campaign comes from its journal.
 };
 
-/// Returns the campaign in the result file if that is the one described or an earlier draft of it, and
-/// otherwise a new one. It refuses a file that holds anything else, unless the options force it.
+/// Returns the campaign in the result file if it matches the spec or an earlier version of the spec, and
+/// otherwise a new campaign. It refuses a file that holds anything else, unless `output.force` is set.
 OpenedCampaign open_campaign(const CampaignSpec& spec, const ResultFileOptions& output,
                              MessageSink& messages);
 OpenedCampaign open_result_file(const std::string& file, MessageSink& messages);
@@ -33,7 +33,7 @@ Campaign load_campaign(const std::string& file, MessageSink& messages);
 /// being replaced, and keeps the bytes of a damaged result file under another name.
 void prepare_store(storage::CampaignStore& store, const OpenedCampaign& opened, MessageSink& messages);
 
-/// Returns the job of that name, or with no name the only job.
+/// Returns the job with that name. If no name is given, the campaign must have only one job.
 const coordinator::NamedJob& find_job(const Campaign& campaign, const std::optional<std::string>& name);
 
 }  // namespace assay::campaign

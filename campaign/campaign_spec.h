@@ -14,7 +14,7 @@ using coordinator::Campaign;
 
 struct CampaignSpec {
   std::string stem;   ///< The beginning of the default name of its result file.
-  StringList inputs;  ///< The files that it is read from, beside the sources of its jobs.
+  StringList inputs;  ///< The input files, in addition to the sources of the jobs.
   std::optional<std::uint64_t> seed;
   std::function<std::vector<coordinator::NamedJob>(std::uint64_t seed)> make_jobs;
   std::optional<Source> campaign_file;
@@ -23,7 +23,7 @@ struct CampaignSpec {
   Campaign build(std::uint64_t default_seed) const;
 };
 
-/// A random seed. It is below 2^53, so that readers of JSON keep every digit.
+/// Returns a random seed. It is below 2^53, so that JSON parsers keep every digit.
 std::uint64_t fresh_seed();
 
 // Each describes a campaign of one job. `messages` must outlive the spec.

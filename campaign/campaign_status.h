@@ -3,11 +3,11 @@
 #include "campaign/campaign_spec.h"
 #include "kernel/support/stopwatch.h"
 
-/// How far a campaign has come, and what its results amount to.
+/// Summarises the progress of a campaign and its overall outcome.
 namespace assay::campaign {
 
 struct CampaignStatus {
-  /// The name of its state, or "killed" if it was running and no process has its result file.
+  /// The name of the campaign's state, or "killed" if that is Running but no process has locked the file.
   std::string state;
   JobProgress progress;
   std::optional<Seconds> time_left;
@@ -16,13 +16,13 @@ struct CampaignStatus {
 /// Loads a result file that another process may be writing. Throws InputError.
 std::pair<Campaign, CampaignStatus> load_with_status(const std::string& file, MessageSink& messages);
 
-/// How much older the worker's last result is than the campaign's newest, if it is too old to count on the
-/// worker.
+/// Returns the time from the worker's last result to the campaign's newest result, if it is so long that the
+/// worker may be dead.
 std::optional<Seconds> long_silence_of(const coordinator::WorkerRecord& worker, const Campaign& campaign);
 
 /// Where several apply, a campaign has the first of Unfinished, BadInput, Failed, Violated and Undecided.
 enum class CampaignOutcome : std::uint8_t {
-  Satisfied,   ///< All is answered, and nothing is violated.
+  Satisfied,   ///< Every query is answered, and nothing is violated.
   Violated,    ///< There is a violation, a fault, or an argument that is not valid.
   Undecided,   ///< The campaign is complete, but a result has no verdict or no value.
   Unfinished,  ///< It was stopped or has spent a budget, and can be resumed.

@@ -8,7 +8,7 @@
 /// options that do not go together. Each function throws InputError.
 namespace assay::campaign {
 
-/// Sets only what determines the runs. `default_seed` applies if the options have no seed.
+/// Sets only the fields that determine the runs. `default_seed` applies if the options have no seed.
 smc::CheckRequest make_simulation_request(const InputOptions& options, std::uint64_t default_seed,
                                           MessageSink& messages);
 

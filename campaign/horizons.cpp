@@ -93,7 +93,7 @@ std::vector<std::uint32_t> read_horizons(const OptionValue& value, const smc::Ch
 std::uint32_t step_cap_for(std::uint32_t horizon) {
   const std::uint32_t default_cap = simulation::RunRules{}.max_steps;
   if (horizon <= default_cap / 2) return default_cap;
-  // Twice the horizon is a guess. The true bounds would take a lowering of every point of a sweep.
+  // Twice the horizon is a guess. To find the true bounds, every point of a sweep would have to be lowered.
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(2 * std::uint64_t{horizon}, max_step_cap));
 }
 

@@ -4,7 +4,7 @@
 #include "campaign/message_sink.h"
 #include "kernel/frontends/parsed_model.h"
 
-/// Reads the files of a model and its properties, and warns of what a reader has skipped or guessed.
+/// Reads the files of a model and its properties, and warns about what a front end has skipped or guessed.
 namespace assay::campaign {
 
 /// Throws InputError.
@@ -13,7 +13,7 @@ frontends::Input load_input(const InputOptions& options, MessageSink& messages,
 
 /// Reports the parts of the input that have no effect on the model.
 void report_ignored_content(const frontends::Input& input, MessageSink& messages);
-/// Reports those too, and then the places in a translation from Word that the user should review.
+/// Reports the ignored content, and then the places in a translation from Word that the user should review.
 void report_input_warnings(const frontends::Input& input, MessageSink& messages);
 
 }  // namespace assay::campaign

@@ -5,9 +5,10 @@
 #include "kernel/support/stopwatch.h"
 #include "proto/messages.h"
 
+/// Combines the reasons to stop work early: a time limit, a scheduled pause and signals.
 namespace assay::campaign {
 
-/// Says when work is to stop early, and why.
+/// Work polls this to find out whether it must stop, and why.
 struct InterruptionSource {
   std::optional<Seconds> time_limit;
   std::optional<Seconds> pause_at;  ///< A time since the Unix epoch.

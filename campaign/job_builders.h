@@ -12,7 +12,7 @@ namespace assay::campaign {
 
 std::unique_ptr<Job> make_job(const VerifyOptions& options, MessageSink& messages);
 std::unique_ptr<Job> make_job(const ArgueOptions& options, std::uint64_t default_seed, MessageSink& messages);
-/// The default seed of these two is 0, since users expect the same run and the same tests each time.
+/// For these two jobs the default seed is 0, because users expect the same run and the same tests each time.
 std::unique_ptr<Job> make_job(const TeslOptions& options);
 std::unique_ptr<Job> make_job(const TestgenOptions& options, MessageSink& messages);
 

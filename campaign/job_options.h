@@ -10,8 +10,8 @@
 #include "kernel/smc/stats/sampling_plan.h"
 #include "kernel/verify/verification_result.h"
 
-/// What a user may say about each kind of job. Whatever is not set has its default. A command line and a
-/// campaign file both fill in these structs, through the functions of option_parsers.h, which enforce each
+/// The typed options of each kind of job. An option that is not set has its default. The command line and
+/// campaign files both fill in these structs with the functions of option_parsers.h, which enforce each
 /// value's range.
 namespace assay::campaign {
 
@@ -20,7 +20,7 @@ using StringList = std::vector<std::string>;
 /// A model, its properties, and how its runs are made.
 struct InputOptions {
   std::string model;
-  StringList word_files;  ///< The other files of a model in Word.
+  StringList word_files;  ///< The other files of a Word model.
   std::optional<std::string> property_file;
   StringList properties, names, constants;
   std::optional<std::uint64_t> seed, scheduler;

@@ -10,14 +10,14 @@ inline constexpr std::uint32_t max_step_cap = 2'000'000'000;
 
 std::uint64_t parse_natural(const OptionValue& value);
 double parse_positive(const OptionValue& value);
-/// A number strictly between 0 and 1.
+/// Accepts a number strictly between 0 and 1.
 double parse_fraction(const OptionValue& value);
 
 std::uint64_t parse_runs(const OptionValue& value);
 std::uint32_t parse_max_steps(const OptionValue& value);
 std::uint64_t parse_scheduler(const OptionValue& value);
 double parse_indifference(const OptionValue& value);
-/// A multiple of the usual budgets.
+/// Accepts a factor by which the default budgets are multiplied.
 double parse_effort(const OptionValue& value);
 unsigned parse_lanes(const OptionValue& value);
 Method parse_method(const OptionValue& value);

@@ -6,6 +6,7 @@
 #include "kernel/support/source.h"
 #include "kernel/support/stopwatch.h"
 
+/// Converts the text of an option to a number, a duration or a size.
 namespace assay::campaign {
 
 /// The text of an option as the user wrote it, on a command line or in a campaign file. Each conversion

@@ -17,7 +17,7 @@ StringList suspected_misparses(const Campaign& campaign, const coordinator::Name
     if (std::ranges::count(sentences, sentence) == 0) sentences.push_back(sentence);
   };
   for (const Source* file : named.job->sources()) {
-    // Only the translation is stored, so whether it would be different today cannot be told.
+    // Only the translation is stored, so we cannot tell whether this release would translate it differently.
     if (lower_case(file->name).ends_with(".docx"))
       add(fmt::format("{} was read without its styles and symbols, so the results may be of another model",
                       file->name));

@@ -2,20 +2,21 @@
 
 #include "campaign/campaign_spec.h"
 
-/// What to do with results in a file of an earlier format that would be different today. Most can be computed
-/// again. Those of a model that was misread cannot, since the file does not hold the model that was meant.
+/// Handles the results in a file of an older format that this release would compute differently. Most can be
+/// computed again. The results of a misparsed model cannot, because the file does not hold the intended
+/// model.
 namespace assay::campaign {
 
 /// Returns a sentence for each of the job's files that an earlier release may have misread.
 StringList suspected_misparses(const Campaign& campaign, const coordinator::NamedJob& named);
 /// Returns those sentences for all jobs, each with the job's name.
 StringList suspected_misparses(const Campaign& campaign);
-/// Returns the suspected misparses, and then the reasons for results that a resumption computes again.
+/// Returns the suspected misparses, and then the reasons why resuming would compute some results again.
 StringList why_outdated(const Campaign& campaign);
 
-/// Throws InputError if the campaign cannot go on from the models that are stored with it.
+/// Throws InputError if the campaign cannot continue from its stored models.
 void reject_suspected_misparses(const Campaign& campaign);
-/// Discards the results that would be different today, and says which they are.
+/// Discards the outdated results, and tells the user which they are.
 void discard_outdated_results(Campaign& campaign, MessageSink& messages);
 
 }  // namespace assay::campaign

@@ -71,7 +71,7 @@ void Session::run(proto::Transport& workers, const RunOptions& options) {
   const SessionEvents& events = options.events;
   if (store_) prepare_store(*store_, opened_, messages_);
   if (!interruptions.time_limit) warn_if_endless();
-  // A job keeps its condition, which may be polled again when its results are listed.
+  // A job keeps its stop condition and may poll it after this call, so the lambda captures a copy.
   for (const coordinator::NamedJob& named : opened_.campaign.jobs)
     named.job->set_stop_condition([interruptions] { return interruptions.poll().has_value(); });
 

@@ -23,7 +23,7 @@ struct SessionEvents {
 };
 
 struct RunOptions {
-  unsigned threads = 0;  ///< For each worker. 0 means all of its cores.
+  unsigned threads = 0;  ///< Threads per worker. 0 means all of the worker's cores.
   InterruptionSource interruptions;
   SessionEvents events;
 };
@@ -44,18 +44,18 @@ class Session {
   Session(const std::string& file, const CampaignExtension& extension, MessageSink& messages);
 
   const Campaign& campaign() const { return opened_.campaign; }
-  /// Its name, once there is one.
+  /// Returns the name of the result file, if the campaign has one yet.
   std::optional<std::string> result_file() const {
     return store_ ? std::optional(opened_.file) : std::nullopt;
   }
-  /// The files that no output may replace, beside the sources of the jobs.
+  /// Returns the files that no output may replace, in addition to the sources of the jobs.
   StringList protected_files() const;
 
   /// Runs until no work is left, or until it is interrupted. After a MachineError, the result file can still
   /// be resumed.
   void run(proto::Transport& workers, const RunOptions& options);
-  /// After a MachineError from `run`: whether the work had ended in good order, and only the last write
-  /// failed.
+  /// Call this after a MachineError from `run`. It returns whether the work ended normally, and only the
+  /// final write failed.
   bool has_ended_in_order() const;
 
   /// Stores a campaign that has no result file yet, under a name that no file has: in the current folder, or

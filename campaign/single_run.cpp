@@ -22,7 +22,7 @@ using QueryIndices = std::vector<std::size_t>;
 
 using smc::RunSource;
 
-/// What a pilot has settled for these queries, if they have had one.
+/// Returns the tuning that a pilot found for these queries, if they had a pilot.
 std::optional<methods::Tuning> tuning_for(const RunSource& source, const QueryIndices& queries) {
   const std::vector<smc::QueryState>& states = source.query_states;
   const auto is_tuned = [&](std::size_t query) { return states[query].tuning.has_value(); };
@@ -91,8 +91,8 @@ bool chooses_properties(const SimulateOptions& options) {
 
 bool names_a_run(const SimulateOptions& options) { return options.input.seed && options.run; }
 
-/// A file sets the length of the run unless the user does. Its times may be those of a wall clock, and must
-/// not start a run of days.
+/// A recording sets the length of the run, unless the user does. Its times may come from a wall clock, so the
+/// length is limited to prevent a run that takes days.
 std::uint32_t step_limit_of_files(const InputOptions& given) {
   return given.horizon || given.max_steps ? max_step_cap : simulation::RunRules{}.max_steps;
 }
@@ -102,7 +102,8 @@ smc::QuerySet with_horizon(smc::CheckRequest request, std::uint32_t horizon) {
   return smc::QuerySet(request);
 }
 
-/// `group` was made for `queries`. This throws the errors that a horizon would not remove.
+/// Returns the queries that work without a horizon. `group` must have been made for `queries`. This throws
+/// the errors that a horizon would not remove.
 QueryIndices drop_queries_needing_horizon(const smc::CheckRequest& request, const QueryIndices& queries,
                                           const smc::QueryGroup& group, MessageSink& messages) {
   QueryIndices kept;
@@ -183,7 +184,8 @@ smc::SimulatedRun simulate(const SimulateOptions& options, MessageSink& messages
     if (!program.model.can_halt()) {
       query_set = with_horizon(request, *length);
       rules.max_steps = std::clamp(
-          *length, 1U, rules.max_steps);  // A bound is not to be judged on inputs that nobody recorded.
+          *length, 1U,
+          rules.max_steps);  // A bounded operator must not be judged on inputs that were not recorded.
     }
   }
   if (!length && (queries.empty() || (!program.model.can_halt() && !chooses_properties(options)))) {

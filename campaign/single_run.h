@@ -10,7 +10,8 @@ namespace assay::campaign {
 struct SimulateOptions {
   InputOptions input;  ///< Its model may be a result file.
   std::optional<std::uint64_t> run;
-  std::optional<OptionValue> result;  ///< A row of the results. Its range depends on the file.
+  std::optional<OptionValue>
+      result;  ///< The index of a result. It stays text, since its range depends on the file.
   std::optional<std::string> job, inputs, against;
   StringList shown, tolerances;
 };

@@ -1,4 +1,4 @@
-// The commands that start a campaign, or work on its result file.
+// Declares the parameters of the commands that start a campaign or work on its result file.
 #include "cli/usage.h"
 
 namespace assay::cli {

@@ -16,8 +16,7 @@ namespace {
 
 using campaign::CampaignSpec;
 
-/// Under a launcher, a campaign always gets a result file at once, since its job may be ended without
-/// warning.
+/// Under mpirun or srun, a campaign gets a result file at once, because it may be killed without warning.
 template <class Command>
 ExitStatus start_campaign(const Command& command, const std::string& command_line, proto::Transport& workers,
                           bool needs_result_file = false) {

@@ -3,7 +3,8 @@
 #include "campaign/campaign_spec.h"
 #include "cli/options.h"
 
-/// The campaign that each command describes. `submit` needs it too. Each function throws InputError.
+/// Converts a command to the CampaignSpec that it would run. `submit` uses this to validate a command without
+/// running it. Each function throws InputError.
 namespace assay::cli {
 
 campaign::CampaignSpec spec_of(const CheckCommand& command);

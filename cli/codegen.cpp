@@ -14,7 +14,7 @@ ExitStatus run_codegen_command(const CodegenCommand& command) {
       codegen::write_c(languages::instrument_script(input, command.component.value_or("")),
                        command.component.value_or(fs::path(command.input.model).stem()));
   const fs::path folder = command.folder.value_or("");
-  std::error_code ignored;  // The files will say what is wrong.
+  std::error_code ignored;  // If this fails, the check of the files below reports it.
   fs::create_directories(folder, ignored);
   const auto output_for = [&](const Source& file) {
     return report::OutputFile{folder / file.name, report::outputs::c_code, command.force,

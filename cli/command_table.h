@@ -5,13 +5,13 @@
 
 #include "cli/usage.h"
 
-/// The commands that there are. Parsing, help, the manual page and completion are all made of this.
+/// The list of all commands. The parser, the help, the manual page and shell completion are made from it.
 namespace assay::cli {
 
 struct CommandEntry {
   const char* name;
   const char* summary;
-  std::unique_ptr<CliCommand> command;  ///< Its parameters write to this.
+  std::unique_ptr<CliCommand> command;  ///< The parameters in `usage` store their values here.
   CommandUsage usage;
 };
 

@@ -4,7 +4,7 @@
 #include "cli/terminal.h"
 #include "proto/transport.h"
 
-/// Each throws InputError or MachineError.
+/// The entry point of each command. Each returns the exit status, or throws InputError or MachineError.
 namespace assay::cli {
 
 ExitStatus run_check_command(const CheckCommand& command, const std::string& command_line,

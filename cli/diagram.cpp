@@ -28,7 +28,7 @@ std::size_t index_by_name(const auto& items, const std::string& name, std::strin
          near.empty() && !known.empty() ? fmt::format("there is {}", fmt::join(known, ", ")) : near);
 }
 
-/// A model is drawn in spite of its errors, which are marked, unless it cannot be parsed.
+/// A model with errors is still drawn, with the errors marked. Only a syntax error prevents that.
 frontends::InstrumentedModel instrument_for_diagram(const DiagramCommand& command,
                                                     const frontends::Input& input) {
   frontends::InstrumentedModel instrumented = command.component

@@ -33,7 +33,7 @@ std::string format_step_range(double first, double last, bool is_last, std::stri
   return first == last ? fmt::format("{}{}", first, unit) : fmt::format("{} to {}{}", first, last, unit);
 }
 
-/// Whether its column would say more than those of the variables.
+/// Returns whether a column for the condition would add anything to the columns of the variables.
 bool is_worth_a_column(const ir::Model& model, const smc::ExampleTraces::Condition& condition) {
   const ir::ExprPool& pool = model.expressions;
   const std::vector<ir::VarId> read = pool.variables_read({condition.expression});

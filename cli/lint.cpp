@@ -16,7 +16,7 @@ namespace {
 
 using review::LintFinding;
 
-/// The files of each model. A file of properties belongs to the model before it.
+/// Returns the files of each model. A property file belongs to the model before it.
 std::vector<StringList> group_files_by_model(const StringList& files) {
   std::vector<StringList> models;
   std::optional<std::size_t> in_word;
@@ -33,7 +33,7 @@ std::vector<StringList> group_files_by_model(const StringList& files) {
   return models;
 }
 
-/// What is wrong with the command, and not in a file, is no finding.
+/// An error in a file becomes a finding. An error in the command line is thrown.
 report::LintReport lint_model(const StringList& files, const LintCommand& command) {
   frontends::Input input = languages::read_files(files, frontends::Purpose::Review);
   campaign::report_ignored_content(input, terminal_messages());
@@ -74,7 +74,7 @@ ExitStatus run_lint_command(const LintCommand& command) {
     const ir::Model& model = instrumented.model;
     for (const LintFinding& finding : findings) {
       if (finding.waiver) continue;
-      // What has kept a part of the model from being read is bad input, as it is to any command.
+      // An error that prevented reading part of the model counts as bad input, as in any other command.
       const bool is_bad_input = finding.kind == "syntax" || finding.kind == "unreadable";
       if (!command.json || is_bad_input)
         (command.json ? print_to_stderr : print)(report::describe(finding, model));

@@ -38,8 +38,8 @@ ExitStatus report_error(const std::exception& error) {
   return ExitStatus::MachineFailed;
 }
 
-/// A campaign stops by itself if it can, and has its results to store. The others have nothing to lose, and
-/// catch no signal.
+/// A campaign gets a grace period, in which it can stop by itself and store its results. Other commands have
+/// nothing to store and catch no signal, so they are ended at once.
 void start_watchdog(const CliCommand& any) {
   constexpr Seconds campaign_grace_period{1.5};
   const auto duration_of = [](const OptionalValue& limit) {
@@ -109,7 +109,7 @@ int run_main(const StringList& arguments) {
   const auto exit = static_cast<int>(dispatch(arguments, workers));
   watchdog::set_triggers(watchdog::Triggers::None);
   if (!workers) return exit;
-  // All is stored and printed by now, so nothing that hangs from here on can lose it.
+  // All results are stored and printed by now, so none is lost if the shutdown hangs.
   const std::vector<proto::PeerId> missing = workers->stop_workers();
   if (!missing.empty())
     warn(fmt::format("no answer from rank {}, so the job is ended by force", fmt::join(missing, ", ")));

@@ -1,4 +1,4 @@
-// The commands that work on a model itself, and on its tests.
+// Declares the parameters of the commands that work on a model or on its tests.
 #include "cli/usage.h"
 
 namespace assay::cli {

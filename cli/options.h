@@ -11,8 +11,8 @@
 #include "campaign/single_run.h"
 #include "report/files/export_options.h"
 
-/// What a command line says: one struct for each command, which holds the options of campaign/ and those that
-/// are only about the terminal and the files to write.
+/// The parsed command line, with one struct for each command. A struct holds the options of campaign/, and
+/// the options that concern only the terminal and the output files.
 namespace assay::cli {
 
 using campaign::InputOptions;
@@ -48,7 +48,7 @@ struct ArgueCommand {
 
 struct TeslCommand {
   campaign::TeslOptions tesl;
-  std::optional<std::string> trace;  ///< To monitor.
+  std::optional<std::string> trace;  ///< The trace for --monitor.
   OutputOptions output;
   SessionOptions session;
 };
@@ -77,7 +77,7 @@ struct StatusCommand {
 
 struct ReportCommand {
   std::string file;
-  std::optional<std::string> html, csv;  ///< Empty if no file is named.
+  std::optional<std::string> html, csv;  ///< An empty string if the option is given without a file.
   bool json = false;
   bool force = false;
   OptionalValue time_limit;
@@ -154,7 +154,7 @@ struct SubmitCommand {
   StringList command;
 };
 
-/// For --help and --version.
+/// Prints the text of --help or --version.
 struct PrintCommand {
   std::string text;
 };
@@ -164,7 +164,7 @@ using CliCommand =
                  StatusCommand, ReportCommand, SimulateCommand, ExplainCommand, ImportCommand, LintCommand,
                  DiagramCommand, TestgenCommand, TestCommand, CodegenCommand, SubmitCommand, PrintCommand>;
 
-/// The arguments after the program's name. Throws InputError.
+/// `given` has the arguments after the program's name. Throws InputError.
 CliCommand parse_arguments(const StringList& given);
 
 }  // namespace assay::cli

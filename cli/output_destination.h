@@ -4,10 +4,11 @@
 
 #include "report/files/output_file.h"
 
+/// Resolves the options whose file name may be left out.
 namespace assay::cli {
 
-/// Where an option such as `--html [OUT]` sends its text: to the file named, to standard output for "-", or
-/// else beside the input.
+/// The destination of an option such as `--html [OUT]`. It is the named file, standard output for "-", or by
+/// default a file beside the input.
 class OutputDestination {
  public:
   OutputDestination(const std::optional<std::string>& named, const std::string& input, const char* extension,

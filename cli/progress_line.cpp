@@ -13,7 +13,7 @@ namespace assay::cli {
 namespace {
 
 constexpr const char* erase_line = "\r\x1B[K";
-/// A line that wrapped could not be redrawn.
+/// Wrapping is turned off, because a line that has wrapped cannot be redrawn.
 constexpr const char* wrap_off = "\x1B[?7l";
 constexpr const char* wrap_on = "\x1B[?7h";
 
@@ -22,7 +22,7 @@ constexpr const char* wrap_on = "\x1B[?7h";
 ProgressLine::ProgressLine(const coordinator::Campaign& campaign, std::optional<Seconds> time_limit)
     : text_(campaign, time_limit),
       is_terminal_(!cluster::launched_rank() &&
-                   isatty(STDERR_FILENO) != 0),  // Launchers put their own in between.
+                   isatty(STDERR_FILENO) != 0),  // A launcher's pseudo-terminal may lead to a log.
       due_(is_terminal_ ? 0.3 : 1.0) {}
 
 ProgressLine::~ProgressLine() {

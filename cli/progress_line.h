@@ -5,9 +5,10 @@
 #include "kernel/support/stopwatch.h"
 #include "report/campaign_report.h"
 
+/// Shows the progress of a campaign on standard error.
 namespace assay::cli {
 
-/// On standard error: one line that is redrawn on a terminal, and ever rarer lines in a log.
+/// On a terminal, this redraws one line. In a log, it prints lines at intervals that grow to a minute.
 class ProgressLine {
  public:
   ProgressLine(const coordinator::Campaign& campaign, std::optional<Seconds> time_limit);
@@ -15,9 +16,9 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine();
 
-  /// Cheap unless a line is due.
+  /// This is cheap unless a line is due, so it may be called often.
   void update();
-  /// A note that does not run into the line.
+  /// Erases the progress line, and then prints the note.
   void print_note(const std::string& message) const;
 
  private:

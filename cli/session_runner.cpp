@@ -17,7 +17,7 @@ namespace {
 using campaign::Campaign;
 using campaign::Session;
 
-/// The command that continues the campaign, and writes the same exports.
+/// Returns the command that continues the campaign and writes the same exports.
 std::string resume_command(const Session& session, const SessionOptions& options) {
   StringList words{"assay", "resume", session.result_file().value()};
   if (options.time_limit && campaign::is_endless(session.campaign()))
@@ -26,8 +26,8 @@ std::string resume_command(const Session& session, const SessionOptions& options
   return shell_join(words);
 }
 
-/// Returns the error if only the last write of the result file has failed, so that there are results to
-/// print.
+/// If only the final write of the result file fails, this returns the error and does not throw it, because
+/// there are still results to print.
 std::optional<std::string> run_with_progress(Session& session, const SessionOptions& options,
                                              campaign::RunOptions run_options, report::NoticeWriter& notices,
                                              proto::Transport& workers) try {
@@ -92,7 +92,7 @@ campaign::RunOptions make_run_options(const SessionOptions& options) {
 ExitStatus run_session(Session& session, const SessionOptions& options, campaign::RunOptions run_options,
                        proto::Transport& workers) {
   const Campaign& campaign = session.campaign();
-  // Both check their files now, before the session writes or replaces anything.
+  // Both constructors check their files now, before the session writes or replaces anything.
   report::CampaignExports exports(campaign, options.exports, session.protected_files());
   report::NoticeWriter notices = make_notice_writer(options);
   if (const auto advice = cluster::pinning_advice(run_options.threads)) warn(*advice);

@@ -22,7 +22,7 @@ ExitStatus exit_status_of(const campaign::Campaign& campaign);
 /// Text goes to standard output, unless that is reserved for JSON. Throws InputError.
 report::NoticeWriter make_notice_writer(const SessionOptions& options);
 
-/// What the watchdog prints if it has to end a campaign that does not stop in time.
+/// Returns what the watchdog prints if it has to end a campaign that does not stop in time.
 watchdog::ExitMessage campaign_exit_message(const SessionOptions& options,
                                             const std::optional<std::string>& result_file);
 

@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 using campaign::OpenedCampaign;
 
-/// A directive has one word, so "--account lab" and "-A lab" become "--account=lab" and "-Alab".
+/// An #SBATCH directive is one word, so "--account lab" and "-A lab" become "--account=lab" and "-Alab".
 StringList as_directives(const StringList& words) {
   StringList options;
   bool takes_value = false;
@@ -52,11 +52,12 @@ StringList make_resume_command(const std::string& file, const SessionOptions& op
 
 struct PreparedSubmission {
   std::optional<OpenedCampaign>
-      fresh;  ///< The campaign, if its result file may not hold it yet as it is wanted now.
+      fresh;  ///< The campaign, if the result file may not hold this version of it yet.
   bool force = false;
 };
 
-/// Judges the command now, and not after hours in the queue, and makes each start the same campaign.
+/// Validates the command now, so that it does not fail after hours in the queue. It also fixes the seed and
+/// the result file, so that every restart runs the same campaign.
 PreparedSubmission prepare_submission(cluster::SlurmJob& job, const std::string& command_line) {
   std::optional<OpenedCampaign> fresh;
   const auto begin = [&](const auto& command, bool needs_seed) {
@@ -67,7 +68,7 @@ PreparedSubmission prepare_submission(cluster::SlurmJob& job, const std::string&
     [[maybe_unused]] const report::CampaignExports checked(opened.campaign, command.session.exports,
                                                            {opened.file});
     std::erase(job.start_arguments,
-               "--force");  // It is obeyed now. At a restart it could destroy a night's work.
+               "--force");  // It has been applied above. At a restart it could discard finished work.
     if (needs_seed)
       job.start_arguments.insert(job.start_arguments.end(), {"--seed", std::to_string(opened.campaign.seed)});
     if (!command.output.file) job.start_arguments.insert(job.start_arguments.end(), {"--out", opened.file});
@@ -148,7 +149,7 @@ ExitStatus run_submit_command(const SubmitCommand& command) {
   try {
     output.require_writable(script);
   } catch (const InputError& error) {
-    // A --force after `--` could also discard a campaign.
+    // The usual hint is replaced, because a --force after `--` could also discard a campaign.
     reject(error.diagnostics().front().message,
            fmt::format("`sbatch {}` submits it as it is, and `assay submit --force` replaces it",
                        shell_quote(output.name)));

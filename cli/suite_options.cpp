@@ -11,7 +11,7 @@
 namespace assay::cli {
 namespace {
 
-/// Where the command that began the campaign was to write its suite.
+/// Returns the suite files that the campaign's original command named.
 ExportOptions original_exports(const coordinator::Campaign& campaign, const std::string& result_file) try {
   const StringList words = shell_split(campaign.command);
   const CliCommand command = parse_arguments({words.begin() + 1, words.end()});
@@ -25,12 +25,12 @@ ExportOptions original_exports(const coordinator::Campaign& campaign, const std:
                             campaign.jobs.front().job->summary().completion == Completion::Complete;
   for (std::optional<std::string>* name : {&exports.csv, &exports.suite}) {
     if (*name && has_default_name) *name = std::filesystem::path(result_file).parent_path() / **name;
-    // The user may have added to the suite of a finished campaign.
+    // The user may have edited the suite of a finished campaign, so it is not written again.
     if (*name && was_finished && std::filesystem::exists(**name)) name->reset();
   }
   return exports;
 } catch (const InputError&) {
-  return {};  // It is the command of another release.
+  return {};  // The command is from another release, and no longer parses.
 }
 
 }  // namespace

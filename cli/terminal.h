@@ -4,6 +4,7 @@
 
 #include "campaign/message_sink.h"
 
+/// The exit statuses, and the functions that write to standard output and standard error.
 namespace assay::cli {
 
 enum class ExitStatus : int {  // NOLINT(performance-enum-size): it is what a process returns.
@@ -14,11 +15,11 @@ enum class ExitStatus : int {  // NOLINT(performance-enum-size): it is what a pr
   MachineFailed = 4,
 };
 
-/// To standard output. Throws MachineError if that fails.
+/// Writes to standard output. Throws MachineError if that fails.
 void print(std::string_view text);
 void flush_output();
 
-// To standard error, where a failure to write must not end a campaign.
+// These write to standard error. They ignore a failure, because it must not end a campaign.
 void print_to_stderr(std::string_view text);
 void note(std::string_view message);
 void warn(std::string_view message);

@@ -31,7 +31,7 @@ class TeslRepl {
       if (is_interrupted_()) return ExitStatus::Interrupted;
       if (text_.empty()) reject_utf16("<stdin>", line);
       text_ += line + '\n';
-      // In a pipe, a constraint may go on in the next line, and nothing waits for it before a directive.
+      // In a pipe, a constraint may continue on the next line. So parsing waits until a directive arrives.
       if (!is_interactive_ && has_line && line.find('@') == std::string::npos) continue;
       if (!parse_statements(has_line)) continue;
       if (!run_pending_statements()) return ExitStatus::Interrupted;
@@ -40,7 +40,8 @@ class TeslRepl {
   }
 
  private:
-  /// At a prompt, a mistake costs only its line. In a pipe, what follows would mean something else.
+  /// Returns false if the statement is incomplete. At a prompt, an error discards only its own statement. In
+  /// a pipe it is thrown, because skipping a statement would change the meaning of the rest.
   bool parse_statements(bool has_more_input) {
     try {
       const Span text = whole_span({"<stdin>", text_});
@@ -74,7 +75,7 @@ class TeslRepl {
     return std::ranges::count(std::array{Run, Print, Output, Concretize, Exit}, directive->kind) > 0;
   }
 
-  /// Returns false if it had to stop.
+  /// Returns false if it was interrupted or ran out of memory.
   bool run_pending_statements() try {
     const tesl::StopScope scope(is_interrupted_);
     for (auto work_status = tesl::PrefixSolver::WorkStatus::EffortSpent;
@@ -102,7 +103,7 @@ class TeslRepl {
   const std::function<bool()>& is_interrupted_;
   bool is_interactive_ = isatty(STDIN_FILENO) != 0;
   std::string text_;
-  std::size_t begin_ = 0;  // Of what is not yet taken.
+  std::size_t begin_ = 0;  // The offset in `text_` of the first unparsed character.
 };
 
 }  // namespace

@@ -20,9 +20,9 @@ namespace {
 
 using testgen::TestVerdict;
 
-constexpr int max_hangs = 5;  // In a row.
+constexpr int max_hangs = 5;  // Counts consecutive hangs.
 
-/// One process serves test after test. If one fails, the next gets a new process.
+/// One process runs all tests in turn. After a failed test, the next one gets a new process.
 class ImplementationUnderTest {
  public:
   ImplementationUnderTest(std::string command, Seconds timeout)
@@ -60,7 +60,7 @@ class ImplementationUnderTest {
   int hangs_ = 0;
 };
 
-/// A CSV file after Word documents is their dictionary, unless it is the only thing that can be the suite.
+/// A CSV file after Word documents is their dictionary, unless no other argument can be the suite.
 std::pair<InputOptions, StringList> model_and_suites(const TestCommand& command) {
   InputOptions input_options{.model = command.files.front(), .constants = command.constants};
   StringList suites;

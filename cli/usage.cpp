@@ -10,7 +10,7 @@ void add_model(CommandUsage& usage, InputOptions& input_options, const char* mod
     for (const std::string& file : files) {
       if (languages::is_word_file(file) || input_options.property_file) {
         input_options.word_files.push_back(
-            file);  // Reading the files will refuse a second one of properties.
+            file);  // A second property file is refused when the files are read.
       } else {
         input_options.property_file = file;
       }

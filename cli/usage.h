@@ -11,18 +11,18 @@
 /// completion are all made from it. Only argument_parser.cpp knows the library that parses.
 namespace assay::cli {
 
-/// An option if its name begins with a dash, and else a positional argument.
+/// A parameter is an option if its name begins with a dash, and otherwise a positional argument.
 struct CliParameter {
   using SingleValueCallback = std::function<void(const std::string&)>;
   using ValueListCallback = std::function<void(const StringList&)>;
 
   std::string name;
   std::string
-      value_name;  ///< What help calls its value. In brackets, the value may be left out, and is then empty.
+      value_name;  ///< Shown in the help. If it is in brackets, the value is optional and defaults to "".
   std::variant<bool*, SingleValueCallback, ValueListCallback> target;
   std::string help;
   bool is_required = false;
-  char separator = 0;  ///< Between several values in one word.
+  char separator = 0;  ///< Separates several values in one argument.
   StringList excludes, needs;
 };
 
@@ -63,7 +63,7 @@ struct CommandUsage {
 inline constexpr const char* any_model_help =
     "A .req or .docx model, or a Markov model in the PRISM language or JANI";
 
-// Groups that several commands share.
+// These add the groups of parameters that several commands share.
 void add_model(CommandUsage& usage, InputOptions& input_options, const char* model_help);
 void add_properties(CommandUsage& usage, InputOptions& input_options, const char* model_help);
 void add_input_options(CommandUsage& usage, InputOptions& input_options, const char* model_help);

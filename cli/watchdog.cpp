@@ -27,7 +27,7 @@ WatchdogState& shared_state() {
   return only;
 }
 
-/// Not through a stream, whose lock the stuck thread may hold.
+/// This bypasses stdio, because the stuck thread may hold the stream's lock.
 void write_directly(int descriptor, const std::string& text) {
   [[maybe_unused]] const ssize_t written = ::write(descriptor, text.data(), text.size());
 }

@@ -14,17 +14,17 @@ namespace assay::cli::watchdog {
 /// `grace` is how long the command has to stop by itself.
 void start(std::optional<Seconds> time_limit, Seconds grace);
 
-/// What ends the process.
+/// The events on which the watchdog ends the process.
 enum class Triggers : std::uint8_t { None, Signals, SignalsAndTimeLimit };
 
-/// What the process leaves if it is ended.
+/// What the watchdog prints when it ends the process, and the exit status.
 struct ExitMessage {
   std::string output;   ///< For standard output.
   std::string message;  ///< For standard error.
   ExitStatus status = ExitStatus::Interrupted;
 };
 
-/// At first it is all of them. A change begins the grace period anew.
+/// The default is SignalsAndTimeLimit. A change restarts the grace period.
 void set_triggers(Triggers triggers);
 void set_exit_message(ExitMessage exit_message);
 

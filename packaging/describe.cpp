@@ -1,4 +1,4 @@
-// Writes the manual page and the completion for bash, from the commands as the program itself knows them.
+// Generates the manual page and the bash completion from the program's own command table.
 #include <fmt/format.h>
 #include <fmt/os.h>
 #include <fmt/ranges.h>
@@ -16,7 +16,8 @@ using cli::CommandEntry;
 
 bool is_option(const CliParameter& parameter) { return parameter.name.starts_with('-'); }
 
-/// A hyphen that roff may not set as a dash, and no line that it takes for a request.
+/// Escapes text for roff, which would otherwise typeset a hyphen as a dash and read a line that begins with a
+/// full stop as a request.
 std::string in_roff(const std::string& text) {
   static const std::regex backslash(R"(\\)");
   static const std::regex hyphen("-");

@@ -19,7 +19,7 @@ CsvExport csv_export_of(const coordinator::Campaign& campaign) {
 
 }  // namespace
 
-/// Files of one kind.
+/// Writes the numbered files of one kind.
 class CampaignExports::FileSeries {
  public:
   FileSeries(CampaignExports& all, const std::optional<std::string>& first, const OutputKind& kind)

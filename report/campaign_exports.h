@@ -3,6 +3,7 @@
 #include "coordinator/campaign.h"
 #include "report/files/export_options.h"
 
+/// Writes the files that --csv, --vcd, --dot and --out ask for.
 namespace assay::report {
 
 /// The counterexamples, graphs and suites that a campaign writes when it ends.
@@ -13,10 +14,10 @@ class CampaignExports {
   CampaignExports(const coordinator::Campaign& campaign, ExportOptions options,
                   std::vector<std::string> protected_files);
 
-  /// Goes on past a file that cannot be written, and returns whether all could. The second of a kind goes to
-  /// NAME-2.csv, and so on, or to a later name if that is taken.
+  /// Writes as many files as it can, and returns whether it wrote all. The second file of a kind is called
+  /// NAME-2.csv, and so on. A name that is taken is skipped.
   bool write();
-  /// Where each went, for standard error.
+  /// Returns the messages that say where each file went, for standard error.
   const std::string& messages() const { return messages_; }
 
  private:
@@ -29,7 +30,7 @@ class CampaignExports {
   bool has_failed_ = false;
 };
 
-/// Those of `assay resume` that ask for the same files.
+/// Returns the arguments of `assay resume` that ask for the same files.
 std::vector<std::string> resume_arguments(const ExportOptions& options);
 
 }  // namespace assay::report

@@ -17,7 +17,7 @@ namespace {
 using coordinator::Campaign;
 using coordinator::NamedJob;
 
-/// The jobs after a page has come to this size get a line, so that a browser still opens it.
+/// Once the page has this size, each further job gets only one line, so that a browser can still open it.
 constexpr std::size_t max_page_bytes = 50'000'000;
 
 std::string caption_of(const NamedJob& named) {
@@ -55,7 +55,7 @@ Html describe_ranks(const Campaign& campaign) {
          table(rows);
 }
 
-/// With the seed that was drawn for it, if it named none.
+/// Returns the campaign's command, with --seed added if the seed matters and was chosen at random.
 std::string seeded_command(const Campaign& campaign) {
   const bool draws = std::ranges::any_of(campaign.jobs, [](const NamedJob& named) {
     return presenter_of(named)->reproduction_options().depends_on_seed;

@@ -2,9 +2,10 @@
 
 #include "report/text/status_rows.h"
 
+/// The HTML page of `assay report`.
 namespace assay::report {
 
-/// All that a reviewer needs of a campaign, finished or not, as one HTML document.
+/// Returns one self-contained document with the results and inputs of a campaign, which may be unfinished.
 std::string campaign_page(const coordinator::Campaign& campaign,
                           const campaign::CampaignStatus& campaign_status, const std::string& file);
 

@@ -6,6 +6,7 @@
 #include "coordinator/campaign.h"
 #include "report/files/export_options.h"
 
+/// Delivers the output that jobs produce before they finish.
 namespace assay::report {
 
 /// Passes on the notices that jobs produce while they run, such as the output of a TESL file. Text goes to a

@@ -38,7 +38,7 @@ std::string ProgressText::format_line(Seconds elapsed) const {
                             : "finishing";
 }
 
-/// The first units wait for the compiler, so the rate is measured from the time when some were done.
+/// The first units include the compile time, so the rate is measured only after some have finished.
 std::optional<std::string> ProgressText::check_time_left(Seconds elapsed) {
   const NamedJob* current = has_warned_ ? nullptr : current_job();
   if (current == nullptr) return std::nullopt;

@@ -11,7 +11,7 @@
 namespace assay::report {
 namespace {
 
-/// Lines that each say one thing of several subjects.
+/// Groups subjects by statement, so that each statement is printed once with all its subjects.
 class GroupedLines {
  public:
   void add(const std::string& subject, const std::string& statement) {
@@ -61,7 +61,7 @@ std::string format_relevant_steps(const logic::RelevantSteps& relevant, std::uin
 std::string describe_relevant_steps(const smc::CheckJob& job) {
   const smc::QuerySet& subject = job.query_set();
   const logic::Horizon longest = subject.horizons().back();
-  std::map<std::size_t, logic::RelevantSteps> farthest;  // By property.
+  std::map<std::size_t, logic::RelevantSteps> farthest;  // The key is the property's index.
   for (std::size_t query = 0; query < subject.query_count(); ++query) {
     const std::optional<logic::RelevantSteps>& relevant = job.query_states()[query].relevant_steps;
     if (!relevant || subject.horizon(query) != longest || job.is_outdated(query)) continue;

@@ -53,7 +53,7 @@ std::string describe_sampling(const smc::QueryState& query_state,
   return text;
 }
 
-/// Bars of equal width, up to where the tail begins.
+/// Draws bins of equal width up to the 99th percentile. The last bin also takes the tail.
 std::string format_histogram(const std::vector<stats::EmpiricalDistribution::Step>& steps, bool is_reward) {
   const auto tail = std::ranges::find_if(steps, [&](const auto& step) {
     return step.cumulative_fraction >= 0.99 * steps.back().cumulative_fraction;

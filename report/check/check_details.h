@@ -4,10 +4,10 @@
 
 #include "kernel/smc/check_job.h"
 
+/// The details of a result that do not fit in its row of the table.
 namespace assay::report {
 
-/// What a row of the table has no room for: a scheduler, how a rare event was found, a distribution. Often
-/// nothing.
+/// Describes the query's scheduler, rare-event method or distribution. The text is empty for most queries.
 std::string describe_details(const smc::CheckJob& job, std::size_t query);
 
 }  // namespace assay::report

@@ -27,7 +27,7 @@ class CheckDiagnostics {
       : job_(job), query_set_(job.query_set()), results_(job.results()), simulate_file_(simulate_file) {}
 
   std::string describe() const {
-    // Outside a sweep, one error ends all results, and is told once.
+    // Outside a sweep, one error ends all queries, so it is reported only once.
     const auto has_error = [&](std::size_t q) {
       const std::string& error = results_[q].error;
       if (error.empty() || error == smc::not_checked_error) return false;
@@ -76,7 +76,8 @@ class CheckDiagnostics {
     return quantity(query).sampling == stats::SamplingMethod::Splitting;
   }
 
-  /// Of those that differ only in their horizon, the longest stands for all.
+  /// Returns the queries that pass the test. Among those that differ only in their horizon, it keeps the one
+  /// with the longest.
   QueryIndices select_queries(const std::function<bool(std::size_t)>& test) const {
     std::map<std::pair<std::size_t, const frontends::Property*>, std::size_t> found;
     for (std::size_t q = 0; q < query_set_.query_count(); ++q) {
@@ -87,7 +88,7 @@ class CheckDiagnostics {
     return queries;
   }
 
-  /// At each point, the question that has seen the most faults.
+  /// Returns, for each point of the sweep, the query with the most faulted runs.
   QueryIndices faulted_queries() const {
     QueryIndices queries;
     for (std::size_t q = 0; q < query_set_.query_count(); ++q) {
@@ -227,7 +228,8 @@ class CheckDiagnostics {
                        query_set_.title(rewards.front()));
   }
 
-  /// Only a result file holds what a pilot has settled, but for a scheduler.
+  /// A run that depends on a pilot's tuning can be replayed only from a result file. A scheduler is the
+  /// exception, because --scheduler can name it.
   std::string replay_hint(std::size_t query, std::optional<std::uint64_t> run) const {
     const bool needs_file = quantity(query).sampling != stats::SamplingMethod::Plain;
     if (!run || uses_splitting(query) || job_.is_outdated(query) || (needs_file && !simulate_file_))
@@ -244,7 +246,7 @@ class CheckDiagnostics {
     const auto add = [&](const char* option, const std::string& value) {
       words.insert(words.end(), {option, value});
     };
-    // What is typed may declare constants and labels that the property needs.
+    // A --property text may declare constants and labels that this property needs, so all are repeated.
     for (const std::string& text : input.properties) add("--property", text);
     if (!property.name.empty()) add("--name", property.name);
     if (!query_set_.axes().empty()) add("--const", query_set_.format_constants(query));

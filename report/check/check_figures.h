@@ -3,10 +3,10 @@
 #include "kernel/smc/check_job.h"
 #include "report/html/html.h"
 
-/// The pictures of a check. Each is empty if the check has nothing for it to show.
+/// The figures on the HTML page of a check. Each function returns nothing if the check has no data for it.
 namespace assay::report {
 
-/// With what it has found, which takes a while to work out.
+/// A check job with its results, which are kept here because they are slow to compute.
 struct CheckView {
   const smc::CheckJob& job;
   std::vector<smc::QueryResult> results;
@@ -14,7 +14,7 @@ struct CheckView {
   const smc::QuerySet& query_set() const { return job.query_set(); }
   const smc::QueryState& query_state(std::size_t query) const { return job.query_states()[query]; }
 
-  /// Whether it has a number to draw.
+  /// Returns whether the query's result has a number to plot.
   bool has_plottable_value(std::size_t query) const {
     const smc::QueryResult& result = results[query];
     return result.has_value && result.error.empty() &&
@@ -27,15 +27,15 @@ struct CheckView {
   }
 };
 
-/// Intervals, or for a sweep or several horizons, curves and heat maps.
+/// Draws the intervals. For a sweep or several horizons, it draws curves and heat maps.
 Html draw_results(const CheckView& check);
 
 Html draw_distributions(const CheckView& check);
 
-/// How the estimates moved as runs came in.
+/// Plots the estimates against the number of runs.
 Html draw_convergence(const CheckView& check);
 
-/// Runs that fault, violate what should hold, or show how a property comes true.
+/// Draws runs that fault, that violate a requirement, or that satisfy a property.
 Html draw_witnesses(const CheckView& check, const std::string& simulate);
 
 }  // namespace assay::report

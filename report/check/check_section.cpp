@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t max_details_on_page = 100;
 
-/// What each guarantee among the results means, for a reader who is no statistician.
+/// Explains each kind of guarantee among the results, for a reader who is not a statistician.
 Html explain_guarantees(const CheckView& check) {
   const stats::SamplingGoal& goal = check.job.request().goal;
   std::set<stats::Guarantee> given;

@@ -33,7 +33,7 @@ std::string and_more(std::size_t count, std::string_view noun) {
 std::string format_estimate(const smc::QueryResult& result) {
   const stats::Estimate& estimate = result.estimate;
   if (!result.has_value) return "-";
-  // The bound that sampling has given says how many digits are worth showing.
+  // The distance to the nearer bound determines how many digits are shown.
   const double margin =
       std::min(estimate.value - estimate.bounds.lower, estimate.bounds.upper - estimate.value);
   const bool is_lopsided = estimate.guarantee >= stats::Guarantee::OneSided && margin > 0;
@@ -83,7 +83,7 @@ std::string describe_confidence_kind(const smc::CheckJob& job) {
                      *goal.family_size);
 }
 
-/// The results, each followed by its terms.
+/// Returns the queries in the order of the table: each result is followed by its terms.
 std::vector<std::size_t> listed_queries(const smc::QuerySet& query_set) {
   std::vector<std::size_t> listed;
   for (std::size_t query = 0; query < query_set.query_count(); ++query) {
@@ -100,7 +100,7 @@ std::string list_results(const smc::CheckJob& job, const QueryResults& results, 
          and_more(count - std::min(count, max_count), "result");
 }
 
-/// An estimate with its bounds, and with a word if they are less than they seem.
+/// Formats an estimate with its bounds, and marks a weak guarantee, undecided runs or an incomplete result.
 std::string result_cell(const smc::QueryResult& result, const smc::QueryState& query_state) {
   if (!result.error.empty()) return "error";
   const stats::Estimate& estimate = result.estimate;
@@ -112,7 +112,8 @@ std::string result_cell(const smc::QueryResult& result, const smc::QueryState& q
   return result.is_complete ? cell : cell + " incomplete";
 }
 
-/// The columns that say which point and horizon each row is about, under their headings.
+/// Returns the left-hand columns of the table by horizon, with their headings. They name each row's sweep
+/// point and horizon.
 std::vector<TextRow> horizon_label_rows(const smc::QuerySet& query_set, std::size_t count) {
   const std::optional<ir::Period> tick = query_set.common_tick();
   std::vector<TextRow> rows;
@@ -130,7 +131,7 @@ std::vector<TextRow> horizon_label_rows(const smc::QuerySet& query_set, std::siz
   return rows;
 }
 
-/// A row for each horizon, and a column for each property.
+/// Formats a table with a row for each horizon and a column for each property.
 std::string format_by_horizon(const smc::CheckJob& job, const QueryResults& results, std::size_t max_count) {
   const smc::QuerySet& query_set = job.query_set();
   const std::size_t properties = query_set.properties().size();

@@ -24,12 +24,12 @@ struct SweepDimension {
   struct DimensionValue {
     double x;
     std::string label;
-    std::size_t offset;  ///< What it adds to the number of a question.
+    std::size_t offset;  ///< This value's contribution to the index of a query.
   };
 
   std::string name;
   bool is_numeric;
-  std::vector<DimensionValue> values;  ///< From the least up.
+  std::vector<DimensionValue> values;  ///< In ascending order.
 
   std::string format_value(const DimensionValue& dimension_value) const {
     return name + "=" + dimension_value.label;
@@ -57,7 +57,7 @@ SweepDimension constant_dimension(const frontends::SweepAxis& axis, std::size_t 
   return swept;
 }
 
-/// The best one to put along a plot comes first: time, and else the numbers that take the most values.
+/// The first dimension is the best x-axis. That is time, or else the numeric constant with the most values.
 std::vector<SweepDimension> dimensions_of(const smc::QuerySet& query_set) {
   std::vector<SweepDimension> all;
   std::size_t stride = query_set.query_count();
@@ -73,7 +73,7 @@ std::vector<SweepDimension> dimensions_of(const smc::QuerySet& query_set) {
   return all;
 }
 
-/// A setting for each of some dimensions.
+/// Fixes one value in each of several dimensions.
 struct SweepSlice {
   std::size_t offset = 0;
   std::string label;
@@ -136,7 +136,7 @@ class ResultPlotter {
     return queries;
   }
 
-  /// What keeps the bounds of these from being all that they seem.
+  /// Returns the sentences for a caption that warn of one-sided or approximate intervals.
   std::string caveats(std::span<const std::size_t> queries) const {
     const auto any = [&](stats::Guarantee guarantee) {
       return std::ranges::any_of(queries, [&](std::size_t query) {
@@ -186,7 +186,7 @@ class ResultPlotter {
   Html curves(std::size_t property, std::span<const SweepSlice> slices) const {
     const SweepDimension& along = dimensions_.front();
     const double least = along.values.front().x;
-    // Values such as 1, 10, 100 would huddle at the left.
+    // On a linear axis, values such as 1, 10, 100 would crowd together at the left.
     const bool is_geometric = least > 0 && along.values.size() > 2 &&
                               along.values[along.values.size() / 2].x <= along.values.back().x / 8;
     CurvePlot plot{.title = check_.query_set().property(property).label(),

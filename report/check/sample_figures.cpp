@@ -16,7 +16,7 @@ constexpr std::size_t max_convergence_plots = 12;
 Html draw_distribution(const CheckView& check, std::size_t query, const stats::EmpiricalDistribution& found) {
   PlotCurve curve;
   for (const auto& [values, count, fraction, bounds] : found.steps) {
-    // Up to here, it is known only to lie between its neighbours.
+    // Up to this step, the distribution function is known only to lie between the neighbouring bounds.
     if (!curve.points.empty()) {
       const PlotCurve::Point last = curve.points.back();
       for (const double x : {last.x, values.upper})
@@ -35,7 +35,7 @@ Html draw_distribution(const CheckView& check, std::size_t query, const stats::E
                             : "of having reached the goal by then, or for a `G` of having been violated"));
 }
 
-/// As it would have been told, had sampling stopped there.
+/// Returns the estimate that would have been reported if sampling had stopped at this point.
 PlotCurve::Point point_at(const smc::ConvergencePoint& point, stats::SamplingPlan plan) {
   const auto runs = static_cast<double>(point.counts.runs);
   if (!plan.quantity.is_proportion()) {

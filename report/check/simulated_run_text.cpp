@@ -16,7 +16,7 @@ namespace {
 
 using smc::SimulatedRun;
 
-/// More would make a chart too tall to read, and for some viewers to open.
+/// With more panels, a chart is too tall to read, and some viewers cannot open it.
 constexpr std::size_t max_panels = 100;
 
 std::string describe_verdict(const SimulatedRun& simulation, std::size_t property) {
@@ -34,7 +34,7 @@ std::string describe_step_cap(const smc::RunReplay& replay) {
   return fmt::format("cut off after {}; --max-steps shows more", pluralize(replay.rules().max_steps, "step"));
 }
 
-/// A script would go on for ever, so a user may wonder why its run ends.
+/// Says why the run ended. A script never halts by itself, so the reason is not obvious.
 std::string explain_end(const SimulatedRun& simulation) {
   const smc::RunReplay& replay = simulation.replay;
   if (replay.hit_step_cap() && replay.min_length() == replay.last_step())
@@ -50,7 +50,7 @@ std::string explain_end(const SimulatedRun& simulation) {
   return "The run ends once all are decided; --horizon shows more.\n";
 }
 
-/// "in tick 3 (0.015 s)".
+/// Returns text such as "in tick 3 (0.015 s)".
 std::string describe_moment(const ir::Model& model, double step) {
   const std::optional<ir::Period> tick = model.tick();
   if (!tick) return fmt::format("in step {:.0f}", step);

@@ -5,13 +5,14 @@
 #include "kernel/smc/simulated_run.h"
 #include "report/files/output_file.h"
 
-/// The run of `assay simulate` in words, as a table and as a chart.
+/// Renders the run of `assay simulate` as text, a table, JSON or a chart.
 namespace assay::report {
 
-/// Which run it is, what its properties made of it, and whether it agrees with its reference.
+/// Gives the run's number, the verdicts of its properties, and whether it agrees with its reference.
 std::string describe_outcomes(const smc::SimulatedRun& simulation);
 
-/// Its first divergence, the rows of the reference that it does not reach, and its fault: for standard error.
+/// Describes the first divergence, the rows of the reference that the run does not reach, and any fault. The
+/// text is for standard error.
 std::string describe_diagnostics(const smc::SimulatedRun& simulation);
 
 // These write their output in pieces, because a run may have more states than fit in memory.

@@ -9,10 +9,11 @@
 /// Renders DOT as SVG by running Graphviz.
 namespace assay::report {
 
-/// Has `dot` draw a graph. Throws MachineError.
+/// Runs `dot` on the graph, and returns the SVG. Throws MachineError.
 std::string render_with_graphviz(const std::string& graph);
 
-/// The same for a page, which is worth having without its pictures: it warns once, and gives nothing.
+/// Returns a renderer for a page that is still useful without its diagrams. If `dot` fails, the renderer
+/// warns once and returns nothing from then on.
 std::function<std::optional<std::string>(const std::string&)> make_graphviz_renderer(WarningSink warn);
 
 }  // namespace assay::report

@@ -14,10 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Of an old file, to tell its kind by.
+/// The most bytes that are read from an existing file to recognise its kind.
 constexpr std::uint64_t max_bytes_read = std::uint64_t{256} << 20U;
 
-/// Through any links, so that all names of a file are equal, and a rename does not replace a link.
+/// Resolves symbolic links, so that all names of a file compare equal and a rename does not replace a link.
 fs::path real_path_of(const std::string& name) {
   std::error_code error;
   const fs::path path = fs::weakly_canonical(fs::absolute(name.empty() ? "." : name), error);
@@ -28,7 +28,7 @@ fs::path checksum_file_of(const fs::path& path) {
   return path.parent_path() / fmt::format(".{}.assay", path.filename().string());
 }
 
-/// Empty if there is no such file.
+/// Returns an empty string if there is no such file.
 std::string read_file_start(const fs::path& path) {
   const std::optional<storage::PosixFile> file = storage::PosixFile::open_to_read(path);
   const Bytes bytes = file ? file->read(max_bytes_read) : Bytes{};
@@ -41,7 +41,7 @@ void replace_file(const fs::path& path, std::string_view bytes) {
   draft.commit_draft();
 }
 
-/// Why the file may not be written, as far as that is for the sake of what is there.
+/// Returns an error if writing would destroy a file that must be kept.
 std::optional<Diagnostic> why_not_writable(const OutputFile& file, std::string_view text) try {
   const fs::path path = real_path_of(file.name);
   const auto make_error = [&](std::string_view why, const char* hint = "") {
@@ -52,7 +52,7 @@ std::optional<Diagnostic> why_not_writable(const OutputFile& file, std::string_v
     if (real_path_of(other) == path)
       return make_error("it is an input of this command, or another of its outputs");
   }
-  std::error_code ignored;  // Writing it will say what is wrong.
+  std::error_code ignored;  // A later write reports any error.
   const fs::file_status status = fs::status(path, ignored);
   if (!fs::exists(status)) return std::nullopt;
   if (!fs::is_regular_file(status)) return make_error("it is not a plain file");

@@ -3,23 +3,25 @@
 #include <string>
 #include <string_view>
 
+/// The kinds of file that commands write. A command may overwrite its own earlier output, but not a user's
+/// file.
 namespace assay::report {
 
 /// A kind of file that a command writes, and how to tell one from a user's own file.
 struct OutputKind {
   const char* noun;
-  /// Null for the kinds that users edit, or that other programs also write. Those end in a comment with their
-  /// checksum, and stop being ours with the first edit.
+  /// This is null for the kinds that users edit, or that other programs also write. Such a file ends in a
+  /// comment with its checksum, so after any edit it counts as the user's file.
   bool (*is_own_output)(std::string_view text) = nullptr;
   const char* comment_begin = "";
   const char* comment_end = "";
-  /// For a kind that users edit, but that has no place for a comment: a hidden file beside it has its
-  /// checksum.
+  /// Set for a kind that users edit but that has no comment syntax. The checksum is then in a hidden file
+  /// beside it.
   bool has_checksum_file = false;
 
-  /// The bytes of the file that has this text.
+  /// Returns the bytes to write: the text, and a checksum comment if this kind has one.
   std::string with_checksum(std::string_view text) const;
-  /// Whether `text` may take the place of a file with these bytes. It is empty if it is not known yet.
+  /// Returns whether `text` may replace a file with these bytes. Pass an empty `text` if it is not known yet.
   bool may_replace(std::string_view old_bytes, std::string_view text) const;
 };
 

@@ -4,14 +4,15 @@
 
 #include "report/html/html.h"
 
+/// Limits the number of figures on a page.
 namespace assay::report {
 
-/// Figures of one kind, of which a page has room for only so many.
+/// Collects figures of one kind up to a maximum, and says how many there were in all.
 class FigureList {
  public:
   explicit FigureList(std::size_t max_figures) : max_figures_(max_figures) {}
 
-  /// Draws it if there is room.
+  /// Calls `draw` only if there is room for the figure.
   void add(const std::function<Html()>& draw) {
     if (++count_ <= max_figures_) figures_ += draw();
   }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int shades = 48;
 
-/// From pale yellow through green to dark blue, so that it also reads in grey.
+/// The scale goes from pale yellow through green to dark blue, so that it is also readable in greyscale.
 std::string colour_of(int shade) {
   using Colour = std::array<double, 3>;
   constexpr std::array<Colour, 4> stops{{{255, 247, 188}, {127, 205, 170}, {34, 135, 190}, {12, 30, 100}}};
@@ -25,7 +25,7 @@ std::string colour_of(int shade) {
   return colour;
 }
 
-/// One path for each shade, since a browser is slow with an element for each cell.
+/// Draws one path for each shade, because a browser is slow with an element for each cell.
 std::string draw_cells(const HeatMap& map, const PlotFrame& frame) {
   const std::size_t columns = map.columns.labels.size();
   std::array<std::string, shades> paths;
@@ -43,7 +43,7 @@ std::string draw_cells(const HeatMap& map, const PlotFrame& frame) {
                      -frame.height / static_cast<double>(map.rows.labels.size()), drawn);
 }
 
-/// Calls `draw` with some of the labels, and where each is between 0 and 1.
+/// Calls `draw` for at most `max_count` labels, each with its position between 0 and 1.
 std::string draw_axis_labels(const HeatMap::HeatMapAxis& side, std::size_t max_count, const auto& draw) {
   const std::size_t count = side.labels.size();
   std::string drawn;

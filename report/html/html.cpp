@@ -46,7 +46,7 @@ Html table_markup(const TextRow& headings, std::span<const TextRow> rows,
   return html("<div class=wide><table>{}</table></div>\n", lines);
 }
 
-/// What must be seen though its table is folded.
+/// Lists the violated, undecided and failed rows, which must be visible although their table is collapsed.
 Html problem_rows(const TextRow& headings, std::span<const TextRow> rows,
                   std::span<const std::size_t> columns) {
   constexpr std::array words{"violated", "undecided", "unknown", "error"};

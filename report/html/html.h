@@ -10,16 +10,16 @@
 #include "kernel/support/source.h"
 #include "report/text/text_table.h"
 
-/// Pages for a browser. They have no script and fetch nothing.
+/// Building blocks for HTML pages. A page has no script and loads no other resource.
 namespace assay::report {
 
-/// A piece of a page. Text can only get in escaped, so what users have written stays text.
+/// A fragment of HTML. The constructor escapes its text, so a user's text cannot become markup.
 class Html {
  public:
   Html() = default;
   explicit Html(std::string_view text);
 
-  /// For our own tags, and for drawings, which escape their own texts.
+  /// Does not escape. Use it only for our own tags, and for SVG drawings, which escape their own text.
   static Html from_markup(std::string markup) {
     Html made;
     made.markup_ = std::move(markup);
@@ -49,33 +49,33 @@ Html html(fmt::format_string<std::conditional_t<true, std::string, Parts>...> pa
   return Html::from_markup(fmt::format(pattern, std::string(Html(parts).markup())...));
 }
 
-// These three are empty if their text is.
+// These three return nothing if their text is empty.
 Html paragraph(std::string_view text);
-/// Keeps its lines and columns.
+/// Shows preformatted text.
 Html listing(std::string_view text);
 Html diagnostics_block(std::string_view text);
 
-/// A verdict or a state, coloured by whether it is good news.
+/// Shows a verdict or a state, coloured as good, bad or open.
 Html badge(std::string_view word);
 
-/// Closed until the reader opens it, and until then no work for the browser.
+/// Makes a section that starts closed. The browser does not lay it out until the reader opens it.
 Html collapsible(std::string_view summary, const Html& content);
 
 Html figure(const std::string& svg, std::string_view caption);
 
-/// A heading and what is under it, or nothing if that is empty.
+/// Returns a heading with its content, or nothing if the content is empty.
 Html subsection(std::string_view heading, const Html& content);
 
-/// Each row is a name and a value. Empty if there are none.
+/// Each row is a name and a value. Returns nothing if there are no rows.
 Html definition_list(const std::vector<TextRow>& rows);
 
 inline constexpr std::size_t max_rows = 20'000;
 
-/// The first row has the headings. Columns with nothing under them are left out, and a long table is folded.
-/// Those called "verdict" and "guarantee" hold badges.
+/// The first row has the headings. Empty columns are left out, and a long table is collapsed. The cells of
+/// the columns "verdict" and "guarantee" become badges.
 Html table(const std::vector<TextRow>& rows);
 
-/// With numbered lines, and cut if it is very long.
+/// Shows a source with line numbers. A very long source is truncated.
 Html source_listing(const Source& source);
 
 std::string page(std::string_view title, const Html& body);

@@ -5,12 +5,13 @@
 #include "kernel/simulation/trace/axis_scale.h"
 #include "kernel/simulation/trace/svg.h"
 
+/// The axes, background and title that all plots share.
 namespace assay::report {
 
 namespace svg = trace::svg;
 using trace::AxisScale;
 
-/// The rectangle that a plot is drawn in, with what its edges stand for.
+/// The rectangle of a plot, and the scales that map values to pixels in it.
 struct PlotFrame {
   static constexpr double page_width = 960;
   static constexpr double top = 36;
@@ -24,18 +25,18 @@ struct PlotFrame {
   double y_of(double value) const;
 
   std::string draw_background() const;
-  /// A grid line and a number for each tick.
+  /// Draws a grid line and a number for each tick.
   std::string draw_x_axis(double min_stride = 0) const;
   std::string draw_y_axis() const;
 
-  /// With the title above and the label below.
+  /// Wraps the content in an SVG document, with the title above it and the axis label below it.
   std::string document(const std::string& title, const std::string& x_label,
                        const std::string& content) const;
 };
 
 std::string format_tick(double value);
 
-/// Cut in the middle, if it is longer than so many pixels.
+/// Shortens the label in its middle if it is wider than `width` pixels.
 std::string ellipsize(const std::string& label, double width);
 
 }  // namespace assay::report

@@ -13,7 +13,7 @@
 namespace assay::report {
 namespace {
 
-/// Okabe and Ito's, which the colour-blind can tell apart.
+/// The palette of Okabe and Ito, whose colours colour-blind readers can tell apart.
 constexpr std::array<std::string_view, CurvePlot::max_curves> colours{"#0072b2", "#d55e00", "#009e73",
                                                                       "#cc79a7", "#e69f00", "#56b4e9"};
 constexpr std::size_t max_dots = 40;

@@ -7,8 +7,8 @@
 #include "kernel/simulation/trace/axis_scale.h"
 #include "kernel/smc/stats/estimate.h"
 
-/// Drawings of numbers with their bounds, each one `svg` element. A bound that is off the scale, such as an
-/// infinite one, is drawn to the edge.
+/// Plots of estimates with their bounds. Each plot is one `svg` element. A bound that is off the scale, such
+/// as an infinite one, is drawn at the edge.
 namespace assay::report {
 
 /// A line across a plot, such as a threshold.
@@ -25,7 +25,7 @@ struct IntervalRow {
   std::optional<double> threshold;
 };
 
-/// One under the other, on one scale.
+/// Draws the intervals one below the other, on a common scale.
 std::string plot_intervals(const std::string& title, const std::vector<IntervalRow>& rows);
 
 struct PlotCurve {
@@ -57,13 +57,13 @@ struct HeatMap {
 
   std::string title;
   HeatMapAxis columns, rows;
-  std::vector<double> values;  ///< Row by row, from the bottom. NaN where there is none.
-  trace::AxisScale scale;      ///< Of the colours, which maps of one property share.
+  std::vector<double> values;  ///< Row by row, from the bottom. NaN marks a blank cell.
+  trace::AxisScale scale;      ///< The colour scale, which all maps of one property share.
 };
 
 std::string plot_heat_map(const HeatMap& map);
 
-/// A bar for each value, numbered from 0.
+/// Draws a bar for each value. The bars are numbered from 0.
 std::string plot_bars(const std::string& title, const std::string& x_label,
                       const std::vector<double>& values);
 

@@ -3,11 +3,12 @@
 #include "kernel/simulation/trace/svg_chart.h"
 #include "report/html/html.h"
 
+/// Draws one run as a figure on an HTML page.
 namespace assay::report {
 
 inline constexpr std::size_t max_runs_drawn = 8;
 
-/// A chart of the variables that say the most: those that `subject` names, and then those that change.
+/// If there are too many variables, the chart prefers those that `subject` names, and then those that change.
 Html draw_run(trace::RunTrace trace, const trace::ChartOptions& chart, std::string_view subject,
               std::string caption);
 

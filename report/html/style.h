@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+/// The style sheet that is embedded in every HTML page.
 namespace assay::report {
 
 inline constexpr std::string_view style = R"(

@@ -22,14 +22,14 @@ struct ProgressSnapshot {
 
 /// What to tell a user whose job has stopped before its end.
 struct ResumeAdvice {
-  // These two lead up to the command that resumes the campaign.
+  // The command that resumes the campaign is printed after either of these two.
   std::string_view if_interrupted = "stopped early. To go on";
   std::string_view if_over_budget = "the memory is spent. To go on, give more --memory to";
   /// For a job that is over budget and has no result file to resume. It is empty if the results say enough.
   std::string_view if_not_stored;
 };
 
-/// What the first command of a campaign does not say, but is needed to get a job's results again.
+/// The options that are needed to reproduce a job's results, in addition to the campaign's original command.
 struct ReproductionOptions {
   bool depends_on_seed = false;
   std::string extension;  ///< The flags of an `assay resume` that tightened the goal, each after a space.
@@ -53,7 +53,7 @@ struct CsvExport {
   std::string_view noun;
 };
 
-/// Words and draws the results of one job, which must outlive it.
+/// Produces the text and the figures for one job. The job must outlive its presenter.
 class JobPresenter {
  public:
   virtual ~JobPresenter() = default;

@@ -3,12 +3,12 @@
 #include "kernel/requirements/testgen/testgen_result.h"
 #include "report/text/text_table.h"
 
-/// What a suite covers.
+/// Formats the coverage of a test suite as a table.
 namespace assay::report {
 
 using testgen::CoverageMetrics;
 
-/// Under their headings.
+/// Returns a row of headings, and then a row for each metric that has something to cover.
 std::vector<TextRow> table_rows(const CoverageMetrics& coverage);
 std::string describe(const CoverageMetrics& coverage);
 

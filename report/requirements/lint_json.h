@@ -2,6 +2,7 @@
 
 #include "report/requirements/lint_text.h"
 
+/// Formats lint findings as JSON.
 namespace assay::report {
 
 /// The output of `assay lint --json`.

@@ -12,7 +12,7 @@
 namespace assay::report {
 namespace {
 
-constexpr std::size_t max_diagrams = 40;  // Of each kind.
+constexpr std::size_t max_diagrams = 40;  // The limit applies to each kind of diagram.
 
 /// Graphviz would take minutes over a longer graph, and nobody could read it.
 constexpr std::size_t max_graph_bytes = 40'000;

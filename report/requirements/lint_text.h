@@ -3,7 +3,7 @@
 #include "kernel/frontends/parsed_model.h"
 #include "kernel/requirements/review/lint.h"
 
-/// What `assay lint` has found, in words.
+/// Formats the findings of `assay lint` as text.
 namespace assay::report {
 
 struct LintReport {
@@ -12,13 +12,13 @@ struct LintReport {
   review::LintFindings findings;
 };
 
-/// The values that show it, of the variables that the user knows.
+/// Returns the values in the finding's witness, without the variables that the front end has generated.
 reachability::PartialAssignment visible_witness_values(const review::LintFinding& finding,
                                                        const ir::Model& model);
 
 std::string describe(const review::LintFinding& finding, const ir::Model& model);
 
-/// "2 errors, 1 warning; 3 waived."
+/// Returns a line such as "2 errors, 1 warning; 3 waived."
 std::string summarise(std::span<const LintReport> reviews);
 
 }  // namespace assay::report

@@ -4,7 +4,7 @@
 #include "kernel/support/stopwatch.h"
 #include "report/requirements/coverage_text.h"
 
-/// What `assay test` has found.
+/// The results of `assay test`, as text, JSON and JUnit XML.
 namespace assay::report {
 
 struct TestReport {
@@ -17,7 +17,7 @@ struct TestReport {
   std::string model;
   std::vector<Entry> entries;
   CoverageMetrics coverage;
-  std::set<std::string> uncompared;  ///< By the implementation, and so never compared.
+  std::set<std::string> uncompared;  ///< The variables that the implementation never reported.
 
   std::size_t count(testgen::TestVerdict::Kind kind) const;
 };

@@ -15,8 +15,7 @@ namespace {
 using testgen::TestBatch;
 using testgen::TestCase;
 
-constexpr std::size_t max_decisions_shown =
-    12;  // Past that many decisions, only those with gaps are told of.
+constexpr std::size_t max_decisions_shown = 12;  // With more decisions, only those with gaps are listed.
 constexpr std::size_t max_values = 6;
 
 std::string format_values(const testgen::NamedValues& values) {

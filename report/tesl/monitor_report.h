@@ -5,7 +5,7 @@
 /// The result of `assay tesl --monitor`, as text and as JSON.
 namespace assay::report {
 
-/// The clocks of which the trace gives neither ticks nor tags.
+/// Returns the clocks for which the trace gives neither ticks nor tags.
 std::vector<std::string> unseen_clocks(const tesl::ObservationReader& observations,
                                        const tesl::TeslScript& script);
 

@@ -3,7 +3,7 @@
 #include "kernel/tesl/tesl_job.h"
 #include "report/presenter/job_presenter.h"
 
-/// The entry point to all wording and drawing of the results of `assay tesl`.
+/// The presenter for `assay tesl`, which produces all text and figures for its results.
 namespace assay::report {
 
 std::unique_ptr<JobPresenter> make_presenter(const tesl::TeslJob& job);

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t max_timing_diagrams = 6;
 
-/// The tags of a run are worked out from its start to its end, however little of it is drawn.
+/// A longer run is not drawn, because all its tags must be computed even to draw its beginning.
 constexpr std::uint64_t max_tesl_run_length = 1'000'000;
 
 Html draw_timing(const tesl::TeslRun& run, const tesl::TeslScript& script, std::string caption) {

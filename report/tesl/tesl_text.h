@@ -3,15 +3,16 @@
 #include "kernel/tesl/tesl_job.h"
 #include "report/text/text_table.h"
 
-/// What a TESL file says to its user.
+/// Formats the results of `assay tesl` as text.
 namespace assay::report {
 
 std::string describe_results(const tesl::TeslJob& job);
 
-/// One sentence, or none if only formulas were checked. Not for a job that counts.
+/// Returns one sentence, or nothing if only formulas were checked. The job must not be one that counts
+/// patterns.
 std::string describe_verdict(const tesl::TeslJob& job);
 
-/// The counts of patterns, under their headings.
+/// Returns a row of headings, and then the counts of patterns.
 std::vector<TextRow> count_rows(const tesl::TeslJob& job);
 
 }  // namespace assay::report

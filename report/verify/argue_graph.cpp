@@ -36,7 +36,7 @@ std::string label_of(const argument::ArgumentNode& node, const argument::Claim* 
 }  // namespace
 
 std::string argument_to_dot(const argument::ProofPlan& plan, const argument::Assessment& assessment) {
-  constexpr std::array colours{"#fdf0c2", "#d5edd0", "#f8cfcf"};  // By verdict.
+  constexpr std::array colours{"#fdf0c2", "#d5edd0", "#f8cfcf"};  // Indexed by ClaimVerdict.
   std::string graph =
       "digraph argument {\n  rankdir=LR;\n  node [shape=box, style=filled, fontname=Helvetica, "
       "fontsize=10];\n  edge [dir=back];\n";

@@ -3,7 +3,7 @@
 #include "kernel/verify/jobs/argue_job.h"
 #include "report/presenter/job_presenter.h"
 
-/// The entry point to all wording and drawing of the results of `assay argue`.
+/// The presenter for `assay argue`, which produces all text and figures for its results.
 namespace assay::report {
 
 std::unique_ptr<JobPresenter> make_presenter(const verify::ArgueJob& job);

@@ -13,7 +13,7 @@ namespace {
 using argument::ArgumentNode;
 using argument::Assessment;
 
-/// What the claim says, in its author's words.
+/// Lists the parts of the claim as its author wrote them.
 std::vector<TextRow> claim_rows(const argument::Claim& claim) {
   std::vector<TextRow> rows;
   if (!claim.system.empty()) rows.push_back({"system", claim.system});

@@ -3,23 +3,23 @@
 #include "kernel/verify/jobs/argue_job.h"
 #include "report/text/text_table.h"
 
-/// An argument in words.
+/// Formats the results of `assay argue` as text.
 namespace assay::report {
 
-/// The tree with its verdicts, the run that shows what is wrong, and all that the root rests on.
+/// Shows the tree of claims with their verdicts, any counterexample, and all that is taken on trust.
 std::string describe_results(const verify::ArgueJob& job);
 std::string describe_warnings(const verify::ArgueJob& job);
 
-/// The run of the root or, failing that, of the first claim or condition that has one.
+/// Shows the root's counterexample, or else that of the first claim or condition that has one.
 std::string describe_witness(const argument::Assessment& all);
 
-/// For each thing that the root rests on: its kind, its claim and its words.
+/// Returns a row for each item that is taken on trust, with its kind, its claim and its text.
 std::vector<TextRow> assumption_rows(const argument::Assessment& all);
 
-/// Empty if nothing was sampled.
+/// States the joint confidence of the sampled claims. The text is empty if nothing was sampled.
 std::string describe_confidence(const argument::Assessment& all);
 
-/// Its verdict, as it is said of such a node.
+/// Returns the word for the node's verdict. Claims and side conditions use different words.
 std::string_view verdict_word(const argument::ArgumentNode& node);
 
 /// The children of a node that there is room to show, and a line for the rest, which may be empty.
@@ -29,7 +29,7 @@ struct ShownChildren {
 };
 ShownChildren select_shown_children(const argument::Assessment& assessment,
                                     const argument::ArgumentNode& node);
-/// "3 leaves, 1.2M states". Empty if it took none.
+/// Returns text such as "3 leaves, 1.2M states", or nothing if the node has no leaves.
 std::string describe_effort(const argument::ArgumentNode& node);
 std::string to_string(const argument::ProbabilityResult& probability);
 

@@ -1,5 +1,5 @@
-// libFuzzer's hooks, for the target that ASSAY_FUZZ names. Its seeds are first put into the corpus folder,
-// which is the last argument.
+// The entry points for libFuzzer. ASSAY_FUZZ names the target. The target's seeds are first copied into the
+// corpus folder, which is the last argument.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -24,7 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 using Texts = std::vector<std::string>;
 
-/// Parts the files of a reader that takes several.
+/// Separates the files within one input, for a parser that takes several files.
 const std::string divider = "\n%%\n";
 
 template <std::size_t Count>
@@ -53,7 +53,7 @@ const test::Scratch& scratch() {
   return folder;
 }
 
-/// As far as `check` and `lint` go before they run anything.
+/// Does all that `check` and `lint` do before they run the model.
 void read_model(frontends::Input input) {
   std::vector<std::uint32_t> horizons;
   if (input.model.name.ends_with(".req")) horizons = {10};
@@ -80,7 +80,8 @@ Texts prism_examples() {
   return {with_properties("examples/queue") + divider + "N=2:3", with_properties("examples/voter")};
 }
 
-/// A line is a paragraph, unless it begins with `<` and is XML, or with `|` and is a row of a table.
+/// Each line becomes a paragraph, except that a line beginning with `<` is XML, and one beginning with `|` is
+/// a table row.
 void read_word(std::string_view bytes) {
   const auto [outline, dictionary, styles] = parts_of<3>(bytes);
   std::string body;
@@ -145,7 +146,8 @@ Texts suite_examples() {
   return {text_of("tests/cli/samples/format-1-suite.csv"), text_of("tests/cli/samples/format-1-suite.json")};
 }
 
-/// An argument, a campaign file, or after its first letter the value of an option.
+/// Parses the bytes as a campaign file, an argument file or an option's value. For a value, the first letter
+/// selects its type.
 void read_settings(std::string_view bytes) {
   const campaign::OptionValue typed{"--option", std::string(bytes.substr(bytes.empty() ? 0 : 1))};
   if (bytes.find("[[job]]") != std::string_view::npos) {
@@ -175,7 +177,8 @@ const storage::StoredCampaign& killed_campaign() {
   return stored;
 }
 
-/// A journal, or else records for one. Checksums would keep changed ones from all that reads them.
+/// Parses the bytes as a journal, or else as bare records. Mutated records in a journal would fail their
+/// checksums, and never reach the code that decodes them.
 void read_journal(std::string_view bytes) {
   if (bytes.starts_with("assay")) {
     storage::read_records(bytes_of(bytes), "journal");
@@ -188,7 +191,7 @@ void read_journal(std::string_view bytes) {
   try {
     coordinator::restore_campaign(std::move(stored));
   } catch (const std::logic_error& error) {
-    reject(error.what());  // As the commands do, which call the file damaged.
+    reject(error.what());  // The commands also turn this into an InputError, and call the file damaged.
   }
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view bad_mark = "bad:";
 
-/// A seed that is to be refused ends in a line with the mark, and words of the refusal.
+/// A seed that must be rejected ends in a line with `bad_mark`, followed by part of the expected message.
 TEST(Fuzz, EachSeedIsTakenOrRefusedAsItSays) {
   for (const Target& target : targets()) {
     ASSERT_FALSE(target.seeds().empty()) << target.name;

@@ -3,6 +3,7 @@
 #include "kernel/frontends/instrumented_model.h"
 #include "kernel/frontends/languages/languages.h"
 
+/// Instruments a model that is given as text, for the tests of lint and test generation.
 namespace assay::test {
 
 inline frontends::InstrumentedModel anatomy_of(const std::string& model,

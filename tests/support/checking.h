@@ -5,27 +5,29 @@
 #include <functional>
 #include "kernel/smc/check_job.h"
 
+/// Runs jobs on the test's own thread, without a coordinator or workers.
 namespace assay::test {
 
-/// 20,000 runs at a confidence that makes a miss a bug.
+/// Returns a request for 20,000 runs of a PRISM model. Its confidence is so high that an interval which
+/// misses the true value indicates a bug.
 smc::CheckRequest request_for(const std::string& model, const std::string& properties,
                               const std::string& constants = {});
 
-/// Works through a job on this thread, in batches of the given size, until it ends or has had `most` of them.
+/// Runs the job in batches of the given size, until it ends or has had `most` batches.
 void work_on(
     Job& job, std::uint64_t batch = 4096, std::uint64_t most = UINT64_MAX,
     const std::function<void()>& after_each = [] {});
 
-/// The same in one batch a strand, but it gives up when it is cancelled.
+/// Runs the job with batches of unlimited size, and gives up when `cancelled` is set.
 void work_on(Job& job, const std::atomic<bool>& cancelled);
 
-/// Of the first question.
+/// Runs the check, and returns the state of its first query.
 smc::QueryState check(const smc::CheckRequest& request);
 
-/// What is said of bad input, before or during its runs. Empty if all goes well.
+/// Returns the error that the check reports before or during its runs, or an empty string.
 std::string error_of(const smc::CheckRequest& request);
 
-/// The readable tables as text, with every bit of every number.
+/// Returns the job's result tables as text, with numbers at full precision. It omits the state for resuming.
 std::string answer_of(const Job& job);
 
 }  // namespace assay::test

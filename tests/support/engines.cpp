@@ -43,7 +43,7 @@ void expect_agreement(const ir::Program& program, jit::KernelCompiler& compiler,
   if (const auto* script = std::get_if<ir::Script>(&program.model.behaviour)) {
     jit::SimulationKernel kernel = compiler.compile(program, {.is_for_plain_runs = true});
     compare(jit::SimdSimulator(kernel, program, rules), "streamlined");
-    // Sorting by anything at all must be harmless.
+    // Sorting by any variable must leave the outcomes unchanged.
     if (!kernel.mode_variable) kernel.mode_variable = script->fault;
     compare(std::move(*make_mode_sorting_simulator(kernel, program, rules)), "sorted");
     return;

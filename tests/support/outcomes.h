@@ -6,12 +6,14 @@
 
 #include "kernel/simulation/simulator.h"
 
+/// Collects the outcomes of a simulator's runs.
 namespace assay::test {
 
-/// By run, and then by monitor.
+/// The outcomes, indexed by run and then by monitor.
 using Outcomes = std::map<std::uint64_t, std::vector<simulation::RunOutcome>>;
 
-/// Has the engine make so many runs, from run 0. It may take an even number of plain ones in bulk.
+/// Simulates `runs` runs, starting with run 0. If they are plain and their number is even, the simulator may
+/// claim them in bulk, so tests can cover both kinds of feed.
 inline Outcomes simulate(simulation::Simulator& engine, const std::vector<bool>& watched, std::uint64_t runs,
                          ir::StateView origin = {}) {
   struct Recorder final : simulation::BulkRunFeed {

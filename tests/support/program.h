@@ -6,6 +6,7 @@
 
 #include "tests/support/scratch.h"
 
+/// The fixture for end-to-end tests of the `assay` program.
 namespace assay::test {
 
 using Json = nlohmann::json;
@@ -20,16 +21,16 @@ struct Finished {
   Json json() const;
 };
 
-/// Tests of the built program, as a user's shell runs it, in a folder with copies of the examples.
+/// Runs the built program from a shell, in a scratch folder that has copies of the examples.
 class Program : public testing::Test {
  protected:
   Program();
 
-  /// The shell knows `assay`, and `ranks N COMMAND` to run one under mpirun.
+  /// Runs a bash script. It can call `assay`, and `ranks N COMMAND` to run a command under mpirun.
   Finished shell(const std::string& script) const;
-  /// The "results" of a command that must end with status 0.
+  /// Expects the command to exit with status 0, and returns the "results" of its JSON output.
   Json results_of(const std::string& command) const;
-  /// What a command says that must end with status 2 and print nothing else.
+  /// Expects the command to exit with status 2 and no standard output, and returns its standard error.
   std::string refusal_of(const std::string& command) const;
 
   Scratch scratch;

@@ -9,20 +9,20 @@
 namespace assay::test {
 namespace {
 
-/// Grows text from a grammar whose symbols are written <so>.
+/// Generates text from a grammar, whose nonterminals are written as <name>.
 class Generator {
  public:
   Generator(std::uint32_t seed, bool is_continuous, bool is_faulty)
       : random_(seed), is_continuous_(is_continuous), is_faulty_(is_faulty), modules_(1 + below(3)) {}
 
-  /// One module whose commands mostly exclude each other by a program counter.
+  /// Generates one module, in which a program counter makes most commands mutually exclusive.
   RandomModel generate_with_control_flow() {
     constexpr unsigned places = 5;
     modules_ = 1;
     std::string model = expand(
         "dtmc\nmodule m0\n  x0 : [0..4] init <digit>;\n  b0 : bool;\n  pc : [0..5];\n  flag : bool;\n");
     for (unsigned pc = 0; pc < places; ++pc) {
-      // The last is left open or overlaps now and then, which makes deadlocks and choices.
+      // Sometimes the second guard is not the negation of the first, which causes deadlocks and choices.
       const std::string test = expand(one_of({"flag", "(x0 < <digit>)", "(x0 = <digit>)", "b0"}));
       const std::vector<std::string> guards = below(2) == 0
                                                   ? std::vector<std::string>{"true"}

@@ -10,7 +10,8 @@ namespace {
 
 using Productions = std::vector<std::string_view>;
 
-/// `$x` stands for a production of x. The first list of each kind has those that end the descent.
+/// The grammar. `$x` is the nonterminal x. The first list of each nonterminal has the productions that end
+/// the recursion.
 const std::map<char, std::pair<Productions, Productions>>& rules() {
   static const std::map<char, std::pair<Productions, Productions>> all{
       {'i',
@@ -85,7 +86,7 @@ property calm = R=? [ settling $b ];
 requirement answered: in mode Outer, whenever $b then $b within 300 ms;
 )";
 
-/// With no reals, and nothing that Z3 finds hard.
+/// Returns whether the production avoids reals and the integer operations that Z3 finds hard.
 bool is_finite(std::string_view production) {
   static const std::regex others(R"(\$r|\b[xy]\b|\$i \* |\$i / |\$i [&^] )");
   return !std::regex_search(production.begin(), production.end(), others);

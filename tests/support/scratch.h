@@ -4,9 +4,10 @@
 #include <string>
 #include <string_view>
 
+/// Gives tests a temporary folder, and access to the files of the source tree.
 namespace assay::test {
 
-/// A folder that lasts as long as a test.
+/// A temporary folder, which the destructor removes.
 class Scratch {
  public:
   Scratch();
@@ -23,7 +24,7 @@ class Scratch {
   std::filesystem::path path_;
 };
 
-/// Of a file in the project's tree.
+/// Returns the absolute path of a file in the source tree.
 std::filesystem::path source_path(const std::string& name);
 
 }  // namespace assay::test

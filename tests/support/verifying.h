@@ -4,6 +4,7 @@
 
 #include "kernel/verify/verification_result.h"
 
+/// Verifies one property of a model that is given as text.
 namespace assay::test {
 
 struct Asking {
@@ -13,19 +14,19 @@ struct Asking {
   logic::Arithmetic arithmetic = logic::Arithmetic::Float;
 };
 
-/// The model is in PRISM's language if it begins with its type, and else a .req one.
+/// The model is read as PRISM if it begins with "dtmc" or "ctmc", and otherwise as a .req model.
 verify::VerificationResult verified(const std::string& model, const std::string& property,
                                     const Asking& asking = {});
 
-/// A model with one task, which runs in every tick.
+/// Returns a model with one task, which runs in every tick.
 inline std::string ticking(const std::string& declarations, const std::string& statements) {
   return declarations + " initial mode M { every tick { " + statements + " } }";
 }
 
-/// ASSAY_SEEDS multiplies their number, for a longer hunt.
+/// Returns how many seeds a random test tries: `usual`, times ASSAY_SEEDS if that is set.
 unsigned seeds(unsigned usual);
 
-/// Of its witness.
+/// Returns the number of steps in the witness, or SIZE_MAX if there is none.
 inline std::size_t steps_of(const verify::VerificationResult& outcome) {
   return outcome.witness ? outcome.witness->steps.size() - 1 : SIZE_MAX;
 }

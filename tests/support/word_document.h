@@ -3,18 +3,18 @@
 #include <string>
 #include <vector>
 
-/// WordprocessingML, for tests to make their own documents of.
+/// Builds WordprocessingML, so that tests can make their own Word documents.
 namespace assay::test {
 
 std::string run(std::string_view text, std::string_view look = "");
-/// A paragraph for each line.
+/// Returns a paragraph for each line.
 std::string paragraphs(std::string_view lines);
 std::string heading(std::string_view text);
-/// Its cells are parted by `|`.
+/// `cells` has the texts of the cells, separated by `|`.
 std::string table_row(std::string_view cells, std::string_view properties = "");
 std::string table(const std::vector<std::string>& rows);
 
-/// The bytes of a .docx file.
+/// Returns the bytes of a .docx file.
 std::string docx(std::string_view body, std::string_view styles = "");
 
 }  // namespace assay::test
