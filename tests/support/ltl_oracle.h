@@ -8,7 +8,8 @@
 #include "kernel/ir/model.h"
 #include "kernel/logic/formula.h"
 
-/// LTL by its definition, with a syntax of its own, so that it shares nothing with what it judges.
+/// An oracle that evaluates LTL directly by its definition. It has its own syntax tree, so it shares no code
+/// with what it tests.
 namespace assay::test {
 
 inline constexpr unsigned atom_count = 3;
@@ -21,19 +22,20 @@ struct Ltl {
   unsigned earliest = 0, latest = unbounded;
 };
 
-/// After its last letter, a word goes on at `loop`. Without one, what follows is not known.
+/// After its last letter, a word continues at `loop`. Without a loop, the rest of the word is unknown.
 struct Word {
   std::vector<unsigned> letters;  ///< A bit for each atom.
   std::optional<std::size_t> loop;
 };
 
-/// At each letter. Nothing where Kleene's logic needs more of the word than is known.
+/// Returns the formula's value at each letter, in Kleene's three-valued logic. A value is empty if it depends
+/// on the unknown rest of the word.
 std::vector<std::optional<bool>> judge(const Ltl& formula, const Word& word);
-/// At the first letter, if the operators without a bound end at the horizon. A word without a loop ends in a
-/// fault, whose letter ends no operator.
+/// Returns the value at the first letter, with unbounded operators ending at the horizon. A word without a
+/// loop ends in a fault, whose letter ends no operator.
 std::optional<bool> judge(const Ltl& formula, Word word, std::size_t horizon);
 
-/// If `max_bound` is 0, it has no bounds.
+/// If `max_bound` is 0, the formula has no time bounds.
 Ltl random_ltl(std::mt19937& random, unsigned depth, unsigned max_bound);
 std::string spell(const Ltl& formula);
 /// The atoms are the model's first variables.
