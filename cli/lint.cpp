@@ -7,6 +7,7 @@
 #include "cli/output_destination.h"
 #include "kernel/frontends/input_files.h"
 #include "kernel/frontends/languages/languages.h"
+#include "kernel/support/option.h"
 #include "report/files/graphviz.h"
 #include "report/requirements/lint_json.h"
 #include "report/requirements/lint_page.h"
@@ -44,7 +45,7 @@ report::LintReport lint_model(const StringList& files, const LintCommand& comman
     found.findings = review::lint(found.instrumented, {command.effort.value_or(1)});
   } catch (const InputError& error) {
     for (Diagnostic diagnostic : error.diagnostics()) {
-      if (!diagnostic.span.source || diagnostic.span.source->name == "--const") throw;
+      if (!diagnostic.span.source || diagnostic.span.source->name == name_of(Option::Const)) throw;
       diagnostic.kind = "unreadable";
       found.findings.push_back(review::to_finding(diagnostic));
     }

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "cli/option_value.h"
+#include "campaign/option_value.h"
 #include "kernel/support/diagnostic.h"
 #include "report/text/number_format.h"
 
@@ -22,7 +22,9 @@ TEST(Figures, ConfidenceIsNeverRoundedUp) {
 }
 
 TEST(Typed, WholeNumbersAreDecimalAndExact) {
-  const auto whole = [](const char* text) { return OptionValue{"--n", text}.as_integer(0, UINT64_MAX); };
+  const auto whole = [](const char* text) {
+    return campaign::OptionValue{"--n", text}.as_integer(0, UINT64_MAX);
+  };
   EXPECT_EQ(whole("010"), 10);
   EXPECT_EQ(whole("2.5e6"), 2'500'000);
   EXPECT_EQ(whole("1_000"), 1000);
@@ -32,7 +34,9 @@ TEST(Typed, WholeNumbersAreDecimalAndExact) {
 }
 
 TEST(Typed, DurationsHaveUnitsOrColons) {
-  const auto seconds = [](const char* text) { return OptionValue{"--t", text}.as_duration().count(); };
+  const auto seconds = [](const char* text) {
+    return campaign::OptionValue{"--t", text}.as_duration().count();
+  };
   EXPECT_EQ(seconds("90"), 90);
   EXPECT_EQ(seconds("0.5s"), 0.5);
   EXPECT_EQ(seconds("1h30m"), 5400);

@@ -16,7 +16,7 @@ std::string complaint_of(const std::string& model, const std::string& property =
   return error_of(request);
 }
 
-struct Case {
+struct ErrorCase {
   const char* text;
   const char* complaint;
 };
@@ -25,7 +25,7 @@ TEST(RequirementsErrors, EachMistakeInAModelIsNamedAndLocated) {
   const std::string given =
       "var speed : double; var n : int; component Out { port out o : int; } "
       "component In { port in i : bool; }\n";
-  for (const auto& [text, complaint] : std::initializer_list<Case>{
+  for (const auto& [text, complaint] : std::initializer_list<ErrorCase>{
            {"instance a : Out; instance b : In; connect a.o -> b.i;", "different types"},
            {"instance b : In;", "not connected"},
            {"input p : bool; instance b : In; connect p -> b.i; connect p -> b.i;", "already"},
@@ -55,17 +55,17 @@ TEST(RequirementsErrors, EachMistakeInAModelIsNamedAndLocated) {
 
 TEST(RequirementsErrors, EachMistakeInAPropertyIsToo) {
   for (const auto& [text, complaint] :
-       std::initializer_list<Case>{{"F a && b", "(F a) && b"},
-                                   {"F a && b", "F (a && b)"},
-                                   {"F<=2.5 a", "unit"},
-                                   {"F[3,2] a", "no tick"},
-                                   {"P>=9 [ F a ]", "from 0 to 1"},
-                                   {"F bernoulli(0.5)", "nothing can be drawn"},
-                                   {"R=? [ mean a ]", "--horizon"},
-                                   {"requirement r: whenever a then b;", "within"},
-                                   {"requirement r: whenever a then b within 3;", "unit"},
-                                   {"requirement r: allways a;", "did you mean 'always'"},
-                                   {"requirement r: in mode Rum, never a;", "did you mean 'Run'"}}) {
+       std::initializer_list<ErrorCase>{{"F a && b", "(F a) && b"},
+                                        {"F a && b", "F (a && b)"},
+                                        {"F<=2.5 a", "unit"},
+                                        {"F[3,2] a", "no tick"},
+                                        {"P>=9 [ F a ]", "from 0 to 1"},
+                                        {"F bernoulli(0.5)", "nothing can be drawn"},
+                                        {"R=? [ mean a ]", "--horizon"},
+                                        {"requirement r: whenever a then b;", "within"},
+                                        {"requirement r: whenever a then b within 3;", "unit"},
+                                        {"requirement r: allways a;", "did you mean 'always'"},
+                                        {"requirement r: in mode Rum, never a;", "did you mean 'Run'"}}) {
     EXPECT_THAT(complaint_of("input a : bool; input b : bool; initial mode Run {}", text),
                 AllOf(HasSubstr("m.props:1:"), HasSubstr(complaint)))
         << text;
