@@ -1,12 +1,11 @@
 #include "cluster/slurm_script.h"
 
 #include <fmt/format.h>
-#include <sys/wait.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <regex>
 
+#include "kernel/support/child_process.h"
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/shell.h"
@@ -136,14 +135,12 @@ std::string make_slurm_script(const SlurmJob& job) {
 }
 
 std::string submit_to_slurm(const std::filesystem::path& script) {
-  const std::string command = "sbatch --parsable " + shell_quote(std::filesystem::absolute(script).string());
-  std::FILE* output = popen(command.c_str(), "r");
-  if (output == nullptr) throw MachineError("cannot start sbatch");
-  std::string reply;
-  for (int c = std::fgetc(output); c != EOF; c = std::fgetc(output)) reply += static_cast<char>(c);
-  const int status = pclose(output);
-  if (WEXITSTATUS(status) == 127) throw MachineError("there is no sbatch on the PATH");
-  if (status != 0) reject(fmt::format("sbatch did not take '{}'", script.string()));
+  ChildProcess sbatch("sbatch --parsable " + shell_quote(std::filesystem::absolute(script).string()));
+  const std::string reply = sbatch.filter({});
+  const std::optional<std::string> failure = sbatch.finish();
+  // A shell ends with this status if it cannot find the command.
+  if (failure == "status 127") throw MachineError("there is no sbatch on the PATH");
+  if (failure) reject(fmt::format("sbatch did not take '{}'", script.string()));
   return reply.substr(0, reply.find_first_of(";\n"));
 }
 

@@ -26,7 +26,7 @@ list(JOIN slow_tests : slow_filter)
 file(GLOB_RECURSE unclaimed_tests CONFIGURE_DEPENDS *_test.cpp)
 
 # Makes the program assay_LAYER_tests of the FILES and of all sources under the FOLDERS. Its tests have the name of the
-# layer as a label, and those in slow_tests.txt have the label `slow` too.
+# layer as a label, and those in slow_tests.txt have the label `slow` too. Their cost makes CTest start them first.
 function(assay_test_layer layer)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "FOLDERS;FILES;USES")
   list(TRANSFORM ARG_FOLDERS APPEND /*.cpp)
@@ -41,7 +41,7 @@ function(assay_test_layer layer)
   target_link_libraries(${program} PRIVATE ${ARG_USES} assay_scratch GTest::gmock_main nlohmann_json::nlohmann_json)
   set(options DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${timeout} LABELS ${layer})
   gtest_discover_tests(${program} TEST_FILTER -${slow_filter} ${options})
-  gtest_discover_tests(${program} TEST_FILTER ${slow_filter} ${options} LABELS slow)
+  gtest_discover_tests(${program} TEST_FILTER ${slow_filter} ${options} LABELS slow COST 10)
 endfunction()
 
 assay_test_layer(foundation
@@ -83,7 +83,7 @@ add_executable(assay_calibration calibration/main.cpp calibration/trials.cpp)
 target_link_libraries(assay_calibration PRIVATE assay_test_support)
 add_test(NAME Calibration COMMAND assay_calibration 60)
 add_test(NAME ReferenceVectors COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernel/smc/stats/make_vectors.py --check)
-set_tests_properties(Calibration ReferenceVectors PROPERTIES LABELS "simulation;slow")
+set_tests_properties(Calibration ReferenceVectors PROPERTIES LABELS "simulation;slow" COST 60)
 
 add_executable(assay_scale benchmarks/scale.cpp)
 target_link_libraries(assay_scale PRIVATE assay_test_support assay::coordinator)
@@ -102,4 +102,4 @@ add_test(NAME Cluster.Chaos COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/chaos $<
 add_test(NAME Cluster.Slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/slurm $<TARGET_FILE:assay>)
 add_test(NAME Cluster.Namespaces COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/namespaces $<TARGET_FILE:assay>)
 set_tests_properties(Cluster.Chaos Cluster.Slurm Cluster.Namespaces PROPERTIES
-  LABELS "distribution;slow" SKIP_RETURN_CODE 77 TIMEOUT 600 RESOURCE_LOCK cluster)
+  LABELS "distribution;slow" COST 30 SKIP_RETURN_CODE 77 TIMEOUT 600 RESOURCE_LOCK cluster)

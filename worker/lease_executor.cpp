@@ -19,7 +19,7 @@ constexpr double bytes_for_code = 100e6;
 
 }  // namespace
 
-LeaseExecutor::LeaseExecutor(unsigned ranks_on_node) {
+LeaseExecutor::LeaseExecutor(unsigned ranks_on_node) : runners_(max_cached_runners) {
   const double share = static_cast<double>(available_memory()) / ranks_on_node;
   memory_ = static_cast<std::uint64_t>(std::max(usable_memory_fraction * share - bytes_for_code, share / 10));
 }
@@ -30,14 +30,10 @@ Bytes LeaseExecutor::take_progress_report() {
 }
 
 JobRunner& LeaseExecutor::runner_for(std::uint32_t job) {
-  if (const auto known = std::ranges::find(runners_, job, &CachedRunner::job); known != runners_.end()) {
-    runners_.splice(runners_.begin(), runners_, known);
-  } else {
+  return *runners_.find_or_add(job, [&] {
     const proto::JobSetup& setup = setups_.at(job);
-    runners_.push_front({job, make_job_runner(setup.kind, setup.description)});
-    if (runners_.size() > max_cached_runners) runners_.pop_back();
-  }
-  return *runners_.front().runner;
+    return make_job_runner(setup.kind, setup.description);
+  });
 }
 
 proto::LeaseResult LeaseExecutor::execute(const proto::Lease& lease, const std::atomic<bool>& cancelled) {

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <atomic>
-#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 
 #include "kernel/job.h"
+#include "kernel/support/lru_cache.h"
 
 namespace assay::worker {
 
@@ -24,11 +24,6 @@ class LeaseExecutor {
   proto::LeaseResult execute(const proto::Lease& lease, const std::atomic<bool>& cancelled);
 
  private:
-  struct CachedRunner {
-    std::uint32_t job;
-    std::unique_ptr<JobRunner> runner;
-  };
-
   JobRunner& runner_for(std::uint32_t job);
 
   std::uint64_t memory_;
@@ -36,7 +31,7 @@ class LeaseExecutor {
   Bytes report_;
   std::optional<ThreadTeam> team_;
   std::map<std::uint32_t, proto::JobSetup> setups_;
-  std::list<CachedRunner> runners_;  // An LRU cache, with the most recently used runner first.
+  LruCache<std::uint32_t, std::unique_ptr<JobRunner>> runners_;  // The key is the job.
 };
 
 }  // namespace assay::worker

@@ -8,6 +8,7 @@
 #include "kernel/frontends/instrumented_model.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/spelling.h"
+#include "kernel/support/text.h"
 
 namespace assay::frontends {
 
@@ -48,10 +49,7 @@ std::size_t find_property(const std::string& asked, const std::vector<std::strin
 }
 
 std::string_view as_property_name(const Span& extra_property) {
-  constexpr const char* around = " \t\r\n\"";
-  const std::string_view text =
-      extra_property.text().substr(0, extra_property.text().find_last_not_of(around) + 1);
-  return text.substr(std::min(text.find_first_not_of(around), text.size()));
+  return trimmed(extra_property.text(), " \t\r\n\"");
 }
 
 void reject_extra_property(const Span& extra_property) {

@@ -114,9 +114,9 @@ std::variant<std::string, ChildProcess::NoReply> ChildProcess::request_line(std:
 }
 
 std::string ChildProcess::filter(std::string_view text) {
-  while (pump(text, Seconds{60})) {
+  do {
     if (text.empty()) close_descriptor(to_);
-  }
+  } while (pump(text, Seconds{60}));
   siginfo_t end{};
   waitid(P_PID, static_cast<id_t>(process_), &end, WEXITED | WNOWAIT);
   return std::move(received_);

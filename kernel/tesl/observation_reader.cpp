@@ -15,11 +15,8 @@ namespace {
 constexpr std::size_t max_line_length = 1U << 20U;
 constexpr std::size_t max_signal_width = 1000;
 
-std::string_view trimmed(std::string_view text) {
-  constexpr const char* around = " \t\"";
-  text = text.substr(0, text.find_last_not_of(around) + 1);
-  return text.substr(std::min(text.find_first_not_of(around), text.size()));
-}
+/// No name or value in a trace contains these, so they are dropped from both ends of a cell.
+constexpr std::string_view cell_padding = " \t\"";
 
 /// Reads lines one at a time from a stream that may be endless.
 class TraceLineReader {
@@ -121,13 +118,16 @@ class CsvObservationReader final : public ObservationReader {
   }
 
  private:
+  /// `syntax::for_each_record` does not suit a trace that is read as it arrives. It needs the whole text,
+  /// lets a quoted cell span lines, and drops a record of empty cells, which here is an instant without
+  /// ticks.
   void split_cells() {
     cells_.clear();
     const std::string_view line = lines_.line();
     bool is_quoted = false;
     for (std::size_t begin = 0, end = 0; end <= line.size(); ++end) {
       if (end == line.size() || (line[end] == separator_ && !is_quoted)) {
-        cells_.push_back(trimmed(line.substr(begin, end - begin)));
+        cells_.push_back(trimmed(line.substr(begin, end - begin), cell_padding));
         begin = end + 1;
       } else if (line[end] == '"') {
         is_quoted = !is_quoted;
@@ -257,12 +257,10 @@ class VcdObservationReader final : public ObservationReader {
   }
 
   std::string next_word() {
-    while ((rest_ = rest_.substr(std::min(rest_.find_first_not_of(" \t"), rest_.size()))).empty()) {
+    while ((word_ = take_word(rest_)).empty()) {
       if (!lines_.advance()) return {};
       rest_ = lines_.line();
     }
-    word_ = rest_.substr(0, rest_.find_first_of(" \t"));
-    rest_.remove_prefix(word_.size());
     return std::string(word_);
   }
 
@@ -323,9 +321,9 @@ class VcdObservationReader final : public ObservationReader {
 std::unique_ptr<ObservationReader> ObservationReader::open(std::istream& text, const std::string& name,
                                                            const TeslScript& script) {
   TraceLineReader lines(text, name);
-  while (lines.advance() && trimmed(lines.line()).empty()) {
+  while (lines.advance() && trimmed(lines.line(), cell_padding).empty()) {
   }
-  if (trimmed(lines.line()).starts_with('$'))
+  if (trimmed(lines.line(), cell_padding).starts_with('$'))
     return std::make_unique<VcdObservationReader>(std::move(lines), script);
   return std::make_unique<CsvObservationReader>(std::move(lines), script);
 }

@@ -1,6 +1,7 @@
 #include "kernel/tesl/render.h"
 
 #include "kernel/support/option.h"
+#include "kernel/support/syntax/vcd_header.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -58,10 +59,10 @@ std::string as_table(const TeslRun& run, const ClockIds& clocks) {
 }
 
 std::string as_vcd(const TeslRun& run, const ClockIds& clocks) {
-  std::string text = "$timescale 1 s $end\n$scope module tesl $end\n";
+  std::string events;
   for (const ClockId clock : clocks)
-    text += fmt::format("$var event 1 c{} {} $end\n", clock, run.model->clocks[clock].name);
-  text += "$upscope $end\n$enddefinitions $end\n";
+    events += syntax::vcd_declaration("event 1", fmt::format("c{}", clock), run.model->clocks[clock].name);
+  std::string text = syntax::vcd_header("1 s", syntax::vcd_scope("tesl", events));
   for (std::size_t instant = 0; instant < run.instants.size(); ++instant) {
     text += fmt::format("#{}\n", instant);
     for (const ClockId clock : clocks) {

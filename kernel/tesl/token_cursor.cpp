@@ -66,6 +66,9 @@ std::size_t length_of_symbol(std::string_view text) {
 
 }  // namespace
 
+// TESL does not use `syntax::tokenize`, because the two agree only on comments. In TESL, a word may contain
+// `-` and
+// `'`, a sign belongs to its number, a malformed number is one token, and a line break can end a statement.
 TeslTokenCursor::TeslTokenCursor(const Span& text) {
   bool begins_line = true;
   for (Span rest = text; !rest.text().empty();) {

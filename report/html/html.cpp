@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
 #include <regex>
 #include <span>
 
 #include "kernel/simulation/trace/svg.h"
+#include "kernel/support/text.h"
 #include "kernel/support/version.h"
 #include "report/html/style.h"
 #include "report/text/number_format.h"
@@ -131,8 +131,7 @@ Html source_listing(const Source& source) {
   std::string_view shown = text.substr(0, max_listing_bytes);
   if (shown.ends_with('\n')) shown.remove_suffix(1);
   Html lines;
-  for (const auto& line : std::views::split(shown, '\n'))
-    lines += html("<i></i>{}\n", std::string_view(line.begin(), line.end()));
+  for (const std::string_view line : split(shown, '\n')) lines += html("<i></i>{}\n", line);
   const std::string cut =
       text.size() > max_listing_bytes
           ? fmt::format("These are the first {} of its {} bytes.", max_listing_bytes, text.size())

@@ -31,8 +31,8 @@ std::string format_table(const std::vector<TextRow>& rows) {
 
 std::string indented(std::string_view lines, std::string_view margin) {
   std::string text;
-  for (const auto& line : std::views::split(lines, '\n')) {
-    if (!line.empty()) text += fmt::format("{}{}\n", margin, printable({line.begin(), line.end()}));
+  for (const std::string_view line : split(lines, '\n')) {
+    if (!line.empty()) text += fmt::format("{}{}\n", margin, printable(line));
   }
   return text;
 }

@@ -60,12 +60,6 @@ std::string normalize_characters(std::string_view text) {
   return result;
 }
 
-std::string_view trimmed(std::string_view text) {
-  constexpr const char* blanks = " \t\r\n";
-  text = text.substr(0, text.find_last_not_of(blanks) + 1);
-  return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
-}
-
 bool is_placeholder(std::string_view text) {
   constexpr auto words =
       std::to_array<std::string_view>({"", "-", "--", "/", ";", "n/a", "none", "none.", "无"});

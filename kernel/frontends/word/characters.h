@@ -14,8 +14,6 @@ inline bool is_letter_or_digit(char c) { return is_letter(c) || is_digit(c); }
 /// Replaces the characters that a word processor or a Chinese keyboard produces with their ASCII equivalents.
 std::string normalize_characters(std::string_view text);
 
-std::string_view trimmed(std::string_view text);
-
 /// Whether the text only says that a field is not used: it is empty, a dash, or a word such as "none".
 bool is_placeholder(std::string_view text);
 

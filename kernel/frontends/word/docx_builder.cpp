@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <numeric>
-#include <ranges>
 #include <sstream>
 
 #include "kernel/frontends/word/docx_package.h"
+#include "kernel/support/text.h"
 
 namespace assay::word {
 namespace {
@@ -111,8 +111,7 @@ void add_cell(xml_node row, const char* style, std::string_view text) {
   if (std::string_view(style) == "Keyword")
     add_element(add_element(cell, "w:tcPr"), "w:shd",
                 {{"w:val", "clear"}, {"w:color", "auto"}, {"w:fill", "E8EDF5"}});
-  for (const auto& line : std::views::split(text, '\n'))
-    add_paragraph(cell, style, {line.begin(), line.end()});
+  for (const std::string_view line : split(text, '\n')) add_paragraph(cell, style, line);
   if (text.empty()) add_paragraph(cell, style, "");
 }
 

@@ -11,6 +11,7 @@
 #include "kernel/frontends/word/characters.h"
 #include "kernel/frontends/word/styles.h"
 #include "kernel/frontends/word/symbol_font.h"
+#include "kernel/support/text.h"
 
 namespace assay::word {
 namespace {

@@ -137,9 +137,8 @@ class OutlineBuilder {
   void add(const DocxParagraph& paragraph) {
     std::size_t number = 0;
     bool has_prose = false;
-    for (const auto& part : std::views::split(paragraph.text, '\n'))
-      has_prose |= add(make_line(location_of(paragraph.number, ++number), {part.begin(), part.end()}),
-                       paragraph.is_heading);
+    for (const std::string_view part : split(paragraph.text, '\n'))
+      has_prose |= add(make_line(location_of(paragraph.number, ++number), part), paragraph.is_heading);
     if (has_prose && !paragraph.is_heading) outline_.prose_paragraphs.push_back(paragraph.number);
     if (number == 0) add(DocumentLine{}, false);
   }

@@ -41,17 +41,6 @@ struct LintDirective {
   std::size_t first = 0, last = 0;  ///< The offsets of the code to which it applies.
 };
 
-std::string_view trimmed(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of(" \t") + 1);
-  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
-}
-
-std::string_view take_word(std::string_view& text) {
-  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
-  text = trimmed(text.substr(word.size()));
-  return word;
-}
-
 /// A directive on a line of its own applies to the next line that has code.
 std::vector<LintDirective> parse_directives(const Span& file) {
   const std::string_view text = file.source->text;

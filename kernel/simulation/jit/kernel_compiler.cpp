@@ -4,10 +4,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Host.h>
 
-#include <algorithm>
 #include <bit>
 #include <cstdlib>
-#include <list>
 #include <mutex>
 
 #include "kernel/ir/optimize.h"
@@ -16,6 +14,7 @@
 #include "kernel/simulation/jit/mode_analysis.h"
 #include "kernel/simulation/jit/procedure_emitter.h"
 #include "kernel/support/errors.h"
+#include "kernel/support/lru_cache.h"
 #include "kernel/support/match.h"
 
 namespace assay::jit {
@@ -38,30 +37,23 @@ std::string allowed_cpu() {
   throw MachineError("ASSAY_VECTORS is '" + most + "', but must be avx512, avx2 or none");
 }
 
-struct CodeCacheEntry {
+/// Models that differ only in their constants have the same key.
+struct CodeCacheKey {
   std::string cpu;
-  std::vector<std::uint64_t> structure, constants;
+  std::vector<std::uint64_t> structure;
+
+  bool operator==(const CodeCacheKey&) const = default;
+};
+
+struct CodeCacheEntry {
+  std::vector<std::uint64_t> constants;
   std::vector<bool> varies;
   std::shared_ptr<const MachineCode> code;
 };
 
 struct CodeCache {
-  CodeCacheEntry& find_or_add(const CodeTemplate& code_template, const std::string& cpu) {
-    const auto matches = [&](const CodeCacheEntry& entry) {
-      return entry.cpu == cpu && entry.structure == code_template.structure;
-    };
-    if (const auto known = std::ranges::find_if(entries, matches); known != entries.end()) {
-      entries.splice(entries.begin(), entries, known);
-    } else {
-      entries.push_front({cpu, code_template.structure, code_template.constants,
-                          std::vector<bool>(code_template.constants.size())});
-      if (entries.size() > max_cache_entries) entries.pop_back();
-    }
-    return entries.front();
-  }
-
   std::mutex mutex;
-  std::list<CodeCacheEntry> entries;  // The most recently used entry comes first.
+  LruCache<CodeCacheKey, CodeCacheEntry> entries{max_cache_entries};
 };
 
 }  // namespace
@@ -101,7 +93,9 @@ SimulationKernel KernelCompiler::compile(const ir::Program& given, const Codegen
 
   static auto& cache = *new CodeCache;  // Leaked, because LLVM may be destroyed first at exit.
   const std::scoped_lock lock(cache.mutex);
-  CodeCacheEntry& entry = cache.find_or_add(code_template, target_.cpu);
+  CodeCacheEntry& entry = cache.entries.find_or_add({target_.cpu, code_template.structure}, [&] {
+    return CodeCacheEntry{code_template.constants, std::vector<bool>(code_template.constants.size())};
+  });
   for (std::size_t i = 0; i < code_template.constants.size(); ++i) {
     if (entry.varies[i] || entry.constants[i] == code_template.constants[i]) continue;
     entry.varies[i] = true;

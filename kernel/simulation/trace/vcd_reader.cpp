@@ -20,7 +20,6 @@
 namespace assay::trace {
 namespace {
 
-constexpr const char* spaces = " \t\r\n";
 /// A simulator's dump may have thousands of signals that the model lacks.
 constexpr std::size_t max_unknown_signals = 5;
 
@@ -77,12 +76,10 @@ class VcdSignalReader {
 
  private:
   Span next_token() {
-    const std::string_view text = rest_.text();
-    const std::size_t begin = std::min(text.find_first_not_of(spaces), text.size());
-    const Span word{rest_.source, rest_.begin + begin,
-                    rest_.begin + std::min(text.find_first_of(spaces, begin), text.size())};
-    rest_.begin = word.end;
-    return word;
+    std::string_view text = rest_.text();
+    const std::size_t length = take_word(text).size();
+    rest_.begin = rest_.end - text.size();
+    return {rest_.source, rest_.begin - length, rest_.begin};
   }
 
   void warn(const Span& span, std::string message, std::string hint = {}) {
@@ -296,8 +293,7 @@ class VcdSignalReader {
 }  // namespace
 
 bool is_vcd_file(const Span& file) {
-  const std::string_view text =
-      file.text().substr(std::min(file.text().find_first_not_of(spaces), file.text().size()));
+  const std::string_view text = trimmed(file.text());
   return lower_case(file.source->name).ends_with(".vcd") ||
          std::ranges::any_of(std::array{"$version", "$date", "$timescale", "$comment", "$scope"},
                              [&](const char* keyword) { return text.starts_with(keyword); });

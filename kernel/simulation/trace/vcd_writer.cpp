@@ -9,6 +9,7 @@
 
 #include "kernel/simulation/trace/csv_writer.h"
 #include "kernel/simulation/trace/draw_choices.h"
+#include "kernel/support/syntax/vcd_header.h"
 #include "kernel/support/version.h"
 
 namespace assay::trace {
@@ -76,14 +77,14 @@ class VcdScope {
     if (const std::size_t dot = path.find('.'); dot != std::string_view::npos) {
       inner_[std::string(path.substr(0, dot))].declare(path.substr(dot + 1), kind, signal);
     } else {
-      signals_ += fmt::format("$var {} {} {} $end\n", kind, identifier_code(signal), as_vcd_token(path));
+      signals_ += syntax::vcd_declaration(kind, identifier_code(signal), as_vcd_token(path));
     }
   }
 
   std::string to_string(std::string_view name) const {
-    std::string text = fmt::format("$scope module {} $end\n{}", as_vcd_token(name), signals_);
-    for (const auto& [inner_name, scope] : inner_) text += scope.to_string(inner_name);
-    return text + "$upscope $end\n";
+    std::string contents = signals_;
+    for (const auto& [inner_name, scope] : inner_) contents += scope.to_string(inner_name);
+    return syntax::vcd_scope(as_vcd_token(name), contents);
   }
 
  private:
@@ -102,8 +103,8 @@ std::string header_of(const RunTrace& trace, std::string_view name, const Timesc
     top.declare(builtin_heading(trace.program, "action"), "string 1", trace.shown.size());
   if (trace.has_choices()) top.declare(choices_heading, "string 1", trace.shown.size() + 1);
   if (trace.has_loop()) top.declare(loop_heading, "wire 1", trace.shown.size() + 2);
-  return fmt::format("$version assay {} $end\n$timescale {} $end\n{}$enddefinitions $end\n",
-                     program_version(), scale.to_string(), top.to_string(name));
+  return fmt::format("$version assay {} $end\n{}", program_version(),
+                     syntax::vcd_header(scale.to_string(), top.to_string(name)));
 }
 
 }  // namespace

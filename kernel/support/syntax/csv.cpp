@@ -18,7 +18,7 @@ constexpr std::size_t max_columns = 300'000;
 constexpr std::string_view no_break_space = "\u00A0";
 
 /// Removes leading and trailing spaces, tabs and no-break spaces.
-std::string_view trimmed(std::string_view text) {
+std::string_view without_padding(std::string_view text) {
   for (std::size_t size = 0; size != text.size();) {
     size = text.size();
     for (const std::string_view space : std::to_array<std::string_view>({" ", "\t", no_break_space})) {
@@ -55,9 +55,9 @@ class CellReader {
     cell_begin_ = position_;
     position_ = first_non_blank(position_);
     const std::string content = accept('"') ? read_quoted() : read_unquoted();
-    const std::string_view written = trimmed(cell_span().text());
+    const std::string_view written = without_padding(cell_span().text());
     const auto begin = static_cast<std::size_t>(written.data() - text_.data());
-    return {with_plain_spaces(trimmed(content)), {source_, begin, begin + written.size()}};
+    return {with_plain_spaces(without_padding(content)), {source_, begin, begin + written.size()}};
   }
 
   /// Consumes the separator or line break after the last cell. Returns true if the record has more cells.

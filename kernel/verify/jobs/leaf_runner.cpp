@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <list>
 
+#include "kernel/support/lru_cache.h"
 #include "kernel/support/stopwatch.h"
 #include "kernel/verify/jobs/leaf_job.h"
 
@@ -16,14 +16,12 @@ class LeafRunner final : public JobRunner {
 
   void prepare(WorkStreamId, ByteView payload) override {
     const TaskId id = decode_leaf_batch(payload).task;
-    if (const auto known = std::ranges::find(prepared_, id, &PreparedTask::id); known != prepared_.end()) {
-      prepared_.splice(prepared_.begin(), prepared_, known);
-      return;
-    }
-    std::unique_ptr<VerificationTask> task = tasks_.at(id).make();
-    task->prepare();
-    prepared_.push_front({id, std::move(task)});
-    if (prepared_.size() > max_prepared_tasks) prepared_.pop_back();
+    const auto make_prepared = [&] {
+      std::unique_ptr<VerificationTask> task = tasks_.at(id).make();
+      task->prepare();
+      return task;
+    };
+    current_task_ = prepared_.find_or_add(id, make_prepared).get();
   }
 
   /// First each thread runs its own leaves, with an equal share of the memory. A leaf that runs out of memory
@@ -50,11 +48,6 @@ class LeafRunner final : public JobRunner {
   }
 
  private:
-  struct PreparedTask {
-    TaskId id;
-    std::unique_ptr<VerificationTask> task;
-  };
-
   VerificationResult run_leaf(const LeafBatch& batch, std::size_t leaf, std::uint64_t memory,
                               const WorkerContext& context, ThreadTeam* team) {
     const Stopwatch working;
@@ -68,14 +61,15 @@ class LeafRunner final : public JobRunner {
           LeafResults{{batch.leaves[leaf].first,
                        {.limit = SearchLimit::Cancelled, .engine = engine, .statistics = statistics}}}));
     };
-    VerificationResult leaf_result = prepared_.front().task->perform(
+    VerificationResult leaf_result = current_task_->perform(
         batch.leaves[leaf].second, {memory, batch.limits.depth, &context.cancelled, report}, team);
     leaf_result.seconds = working.elapsed().count();
     return leaf_result;
   }
 
   std::vector<TaskEntry> tasks_;
-  std::list<PreparedTask> prepared_;  // An LRU cache, with the most recently used task first.
+  LruCache<TaskId, std::unique_ptr<VerificationTask>> prepared_{max_prepared_tasks};
+  VerificationTask* current_task_ = nullptr;  // `prepare` sets this for the next `run`.
 };
 
 }  // namespace
