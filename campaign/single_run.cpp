@@ -43,13 +43,13 @@ RunSource run_source_from_result_file(const SimulateOptions& options, MessageSin
         fmt::format("choose with {}, {} and {}", Option::Job, Option::Result, Option::Run));
   }
   const Campaign campaign = load_campaign(given.model, messages);
-  const Job& job = *find_job(campaign, options.job).job;
-  std::optional<RunSource> source = smc::run_source_of(job);
+  const coordinator::NamedJob& named = find_job(campaign, options.job);
+  std::optional<RunSource> source = smc::run_source_of(*named.job);
   if (!source)
     reject("this job has no numbered runs",
            fmt::format("save a counterexample with `assay resume FILE {} run.csv`, and give that to {}",
                        Option::Csv, Option::Inputs));
-  for (const std::string& reason : job.outdated_reasons())
+  for (const std::string& reason : campaign.outdated_reasons(named))
     messages.warn("the runs may not be those of this outdated result: " + reason);
   return std::move(*source);
 }

@@ -1,3 +1,3 @@
 assay_library(coordinator
-  USES assay::job_registry assay::storage
+  USES assay::job_registry assay::migration assay::storage
   HIDES assay_capnp)

@@ -66,21 +66,25 @@ void Campaign::flush_unit_trackers(std::uint32_t number) {
 
 std::vector<std::string> Campaign::outdated_reasons() const {
   std::vector<std::string> reasons;
-  for (const auto& [name, job] : jobs) {
-    for (const std::string& reason : job->outdated_reasons())
-      reasons.push_back(name.empty() ? reason : fmt::format("job {}: {}", name, reason));
+  for (const NamedJob& named : jobs) {
+    for (const std::string& reason : outdated_reasons(named))
+      reasons.push_back(named.name.empty() ? reason : fmt::format("job {}: {}", named.name, reason));
   }
   return reasons;
+}
+
+std::vector<std::string> Campaign::outdated_reasons(const NamedJob& named) const {
+  const auto found = migrations.find(named.name);
+  return found != migrations.end() ? found->second->outdated_reasons() : std::vector<std::string>{};
 }
 
 void Campaign::upgrade() {
   if (format == storage::format_version) return;
   format = storage::format_version;
-  for (std::uint32_t number = 0; number < jobs.size(); ++number) {
-    flush_unit_trackers(number);  // The buffered results are as outdated as the merged ones.
-    jobs[number].job->discard_outdated();
-    jobs[number].job->set_format(format);
-  }
+  // The buffered results are as outdated as the merged ones.
+  for (std::uint32_t number = 0; number < jobs.size(); ++number) flush_unit_trackers(number);
+  for (const auto& [name, migration] : migrations) migration->finish();
+  migrations.clear();
 }
 
 std::uint64_t Campaign::fingerprint() const {

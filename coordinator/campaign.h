@@ -8,6 +8,7 @@
 
 #include "coordinator/unit_tracker.h"
 #include "kernel/job.h"
+#include "kernel/migration/job_migration.h"
 #include "kernel/support/source.h"
 #include "storage/snapshot.h"
 
@@ -78,6 +79,8 @@ struct Campaign {
   std::optional<Source> file;  ///< The campaign file that defines it, if there is one.
   /// The version of the file format in which its results were stored.
   std::uint64_t format = storage::format_version;
+  /// What `upgrade` still has to do for the jobs of an older format, by the job's name.
+  std::map<std::string, std::unique_ptr<JobMigration>> migrations;
 
   Job& job(WorkStreamKey key) const { return *jobs.at(key.job).job; }
   UnitTracker& unit_tracker(WorkStreamKey key);
@@ -90,8 +93,9 @@ struct Campaign {
   /// and removes the job's unit trackers.
   void flush_unit_trackers(std::uint32_t number);
 
-  /// Why this release would compute some stored results differently. See Job::outdated_reasons.
+  /// Why this release would compute some stored results differently. See JobMigration.
   std::vector<std::string> outdated_reasons() const;
+  std::vector<std::string> outdated_reasons(const NamedJob& named) const;
   /// Discards the outdated results. A campaign of an older format needs this before it can continue.
   void upgrade();
 

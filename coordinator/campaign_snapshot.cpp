@@ -118,8 +118,9 @@ Campaign restore_campaign(storage::StoredCampaign stored) {
                     .file = std::move(resume.file),
                     .format = stored.snapshot.format};
   for (const auto& [name, kind] : resume.jobs) {
-    campaign.jobs.push_back({name, restore_job(kind, take_job_tables(tables, table_prefix(name)))});
-    campaign.jobs.back().job->set_format(campaign.format);
+    OpenedJob opened = open_stored_job(kind, take_job_tables(tables, table_prefix(name)), campaign.format);
+    campaign.jobs.push_back({name, std::move(opened.job)});
+    if (opened.migration) campaign.migrations.emplace(name, std::move(opened.migration));
   }
   for (const Bytes& entry : resume.entries) replay_entry(campaign, entry);
   // Set these after replaying the entries above, because the stored totals already include their usage.

@@ -162,22 +162,6 @@ class Job {
     for (const Source* source : sources()) names.push_back(source->name);
     return names;
   }
-
-  /// Sets the version of the file format in which the results were stored. Call it before the journal is
-  /// replayed.
-  void set_format(std::uint64_t format) { format_ = format; }
-  /// Explains which results of an older format this release would compute differently. There is one sentence
-  /// for each reason, and it names the results.
-  virtual std::vector<std::string> outdated_reasons() const { return {}; }
-  /// Discards exactly the outdated results, so that they are computed again.
-  virtual void discard_outdated() {}
-
- protected:
-  /// Whether the job's results were stored in a format older than `format`.
-  bool is_format_older_than(std::uint64_t format) const { return format_ < format; }
-
- private:
-  std::uint64_t format_ = UINT64_MAX;
 };
 
 /// The resources that a worker gives to a runner.
@@ -202,8 +186,9 @@ class JobRunner {
   virtual Bytes run(UnitRange units, ByteView payload, const WorkerContext& context) = 0;
 };
 
-// These are the only two functions that know every kind of job.
+// kernel/job_registry defines these two for every kind of job.
 std::unique_ptr<JobRunner> make_job_runner(const std::string& kind, ByteView description);
+/// The tables must be of the current format. For stored files, see kernel/migration/job_migration.h.
 std::unique_ptr<Job> restore_job(const std::string& kind, std::vector<Table> tables);
 
 }  // namespace assay

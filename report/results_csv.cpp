@@ -46,8 +46,8 @@ class ResultCsvWriter {
 
   void add_job(const coordinator::Campaign& campaign, const coordinator::NamedJob& named) {
     const Job& job = *named.job;
-    const std::string outdated = join_remarks(
-        {join_remarks(campaign::suspected_misparses(campaign, named)), join_remarks(job.outdated_reasons())});
+    const std::string outdated = join_remarks({join_remarks(campaign::suspected_misparses(campaign, named)),
+                                               join_remarks(campaign.outdated_reasons(named))});
     const Record defaults{{"job", named.name},
                           {"kind", job.kind()},
                           {"model", job.sources().front()->name},

@@ -40,7 +40,7 @@ campaign: coordinator kernel kernel/frontends kernel/frontends/languages kernel/
     kernel/requirements/testgen kernel/simulation/trace kernel/smc kernel/smc/methods kernel/smc/stats
     kernel/tesl kernel/verify kernel/verify/jobs proto storage
 cluster: proto worker
-coordinator: kernel proto storage
+coordinator: kernel kernel/migration proto storage
 worker: kernel proto
 storage:
 kernel: proto
@@ -54,6 +54,8 @@ kernel/frontends/word: kernel/frontends kernel/frontends/req
 kernel/ir:
 kernel/job_registry: kernel/requirements/testgen kernel/smc kernel/tesl kernel/verify/jobs
 kernel/logic: kernel/ir
+kernel/migration: kernel kernel/frontends kernel/requirements/testgen kernel/smc kernel/tesl
+    kernel/verify/jobs
 kernel/requirements/codegen: kernel/frontends kernel/ir kernel/requirements/review
 kernel/requirements/reachability: kernel/frontends kernel/ir kernel/simulation kernel/smt kernel/statespace
 kernel/requirements/review: kernel/ir kernel/requirements/reachability kernel/statespace

@@ -29,12 +29,12 @@ std::unique_ptr<JobRunner> make_job_runner(const std::string& kind, ByteView des
 std::unique_ptr<Job> restore_job(const std::string& kind, std::vector<Table> tables) {
   if (kind == smc::check_kind) return smc::CheckJob::restore(std::move(tables));
   if (kind == testgen::testgen_kind) return testgen::TestgenJob::restore(std::move(tables));
-  const auto state = [&] {
-    return verify::decode_leaf_job_state(cells_of<std::uint8_t>(tables, "resume/job", "state"));
-  };
-  if (kind == verify::verify_kind) return std::make_unique<verify::VerifyJob>(state());
-  if (kind == verify::argue_kind) return std::make_unique<verify::ArgueJob>(state());
-  if (kind == tesl::tesl_kind) return tesl::TeslJob::restore(std::move(tables));
+  const auto state = [&] { return ByteView(cells_of<std::uint8_t>(tables, "resume/job", "state")); };
+  if (kind == verify::verify_kind)
+    return std::make_unique<verify::VerifyJob>(verify::decode_leaf_job_state(state()));
+  if (kind == verify::argue_kind)
+    return std::make_unique<verify::ArgueJob>(verify::decode_leaf_job_state(state()));
+  if (kind == tesl::tesl_kind) return tesl::TeslJob::restore(tesl::decode_tesl_job(state()));
   reject_unknown_kind(kind);
 }
 

@@ -188,9 +188,9 @@ void CheckJob::make_plans(WorkStreamId stream) {
     } else {
       query_state.set_quantity(members[i].quantity);
       query_state.relevant_steps = members[i].relevant_steps;
-      // The runs in a journal of format 1 counted only the kinds of trigger that its release knew.
+      // The runs of an older release counted only the kinds of trigger that it knew.
       query_state.counts_triggers =
-          members[i].counts_triggers && (query_state.counts_triggers || !is_format_older_than(2));
+          members[i].counts_triggers && (query_state.counts_triggers || !outdated_test_);
     }
   }
   refresh_stream(stream);
@@ -244,6 +244,21 @@ void CheckJob::extend_to(const stats::Precision& wanted) {
     }
     expected_runs_[stream] = expected_runs(stream);
   }
+}
+
+void CheckJob::forget_results(const std::set<std::size_t>& queries) {
+  // If an error halted the job, it also erased all other results, so every query must restart.
+  const bool restarts = is_halted_ && !queries.empty();
+  is_halted_ = is_halted_ && !restarts;
+  for (WorkStreamId stream = 0; stream < stream_count(); ++stream) {
+    for (const std::size_t query : queries_of(stream)) {
+      if (!restarts && !queries.contains(query)) continue;
+      state_.query_states[query] = initial_query_state(query);
+      state_.positions[stream] = 0;  // The stream's other queries skip the runs that they already have.
+    }
+    expected_runs_[stream] = expected_runs(stream);
+  }
+  result_cache_.clear();
 }
 
 Bytes CheckJob::identity() const {
@@ -389,7 +404,7 @@ void CheckJob::merge_pilot_result(WorkStreamId stream, const BatchResult& batch_
 std::string CheckJob::error_of_run(std::size_t query, std::uint64_t run) const {
   const std::optional<Diagnostic> error =
       RunReplay(query_set_, {&query, 1}, request().rules, run, {}, {}, query_states()[query].tuning).error();
-  if (!error && is_format_older_than(2)) return render({.message = "a run was in error"});
+  if (!error && outdated_test_) return render({.message = "a run was in error"});
   ensure(error.has_value(), "a worker met an error that its run does not have");
   return render(*error);
 }

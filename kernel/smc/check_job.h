@@ -1,6 +1,8 @@
 #pragma once
 
-#include <map>
+#include <functional>
+#include <set>
+
 #include "kernel/smc/check_wire.h"
 #include "kernel/smc/query_result.h"
 #include "kernel/smc/query_set.h"
@@ -44,7 +46,20 @@ class CheckJob final : public Job {
 
   /// Whether the query's runs were stored by an older release that simulated them differently. Such runs
   /// cannot be replayed.
-  bool is_outdated(std::size_t query) const { return why_outdated(query).has_value(); }
+  bool is_outdated(std::size_t query) const { return outdated_test_ && outdated_test_(query); }
+  /// Lowers the queries of one stream. Each member then says what its query estimates, or has its error.
+  std::vector<QueryGroup::Member> analyze_queries(const std::vector<std::size_t>& queries) const;
+
+  // A migration uses the next three.
+
+  /// Says that an older release made the job's runs and those of its journal, and supplies `is_outdated`. An
+  /// empty test says that all runs are valid for this release again.
+  void set_outdated_test(std::function<bool(std::size_t query)> test) { outdated_test_ = std::move(test); }
+  void set_relevant_steps(std::size_t query, std::optional<logic::RelevantSteps> steps) {
+    state_.query_states[query].relevant_steps = steps;
+  }
+  /// Resets the queries, so that they are sampled again.
+  void forget_results(const std::set<std::size_t>& queries);
 
   std::string kind() const override { return check_kind; }
   Bytes description() const override { return encode(request()); }
@@ -71,8 +86,6 @@ class CheckJob final : public Job {
   Record json_fields() const override;
   void for_each_csv_row(const RecordVisitor& visit) const override;
   void accept(JobVisitor& visitor) const override;
-  std::vector<std::string> outdated_reasons() const override;
-  void discard_outdated() override;
 
  private:
   explicit CheckJob(CheckState state);
@@ -85,8 +98,6 @@ class CheckJob final : public Job {
   /// The state of a query before any run.
   QueryState initial_query_state(std::size_t query) const;
   void validate();
-  /// Lowers the queries of one stream. Each member then says what its query estimates, or has its error.
-  std::vector<QueryGroup::Member> analyze_queries(const std::vector<std::size_t>& queries) const;
   void make_plans(WorkStreamId stream);
   /// Updates the forecast and the cached results after the stream's query states have changed.
   void refresh_stream(WorkStreamId stream);
@@ -99,17 +110,12 @@ class CheckJob final : public Job {
   std::string error_of_run(std::size_t query, std::uint64_t run) const;
   void record_error(std::size_t query, std::string error, std::optional<std::uint64_t> run);
 
-  /// How this release lowers a query whose stream has already begun.
-  const QueryGroup::Member& member_in_this_release(std::size_t query) const;
-  std::optional<std::string_view> why_outdated(std::size_t query) const;
-
   CheckState state_;
   QuerySet query_set_;
   bool is_halted_ = false;                            // Outside a sweep, one error stops all queries.
   std::vector<std::optional<double>> expected_runs_;  // Indexed by stream.
   mutable QueryResultCache result_cache_;
-  // Cached, because each entry requires lowering the model.
-  mutable std::map<std::size_t, QueryGroup::Member> members_in_this_release_;
+  std::function<bool(std::size_t)> outdated_test_;  // Set only while the job has runs of an older release.
   // Cached, because finding its number of runs is slow.
   mutable std::optional<stats::SamplingPlan> probability_plan_;
 };

@@ -1,7 +1,6 @@
 #include "kernel/smc/check_tables.h"
 
 #include <algorithm>
-#include <limits>
 #include <ranges>
 
 #include "kernel/smc/check_result.h"
@@ -10,8 +9,6 @@ namespace assay::smc {
 namespace {
 
 using Count = std::uint64_t;
-
-constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 
 std::string kept_runs_table(std::size_t query) { return "runs/" + std::to_string(query); }
 
@@ -40,11 +37,6 @@ Table history_table(const std::vector<QueryState>& query_states) {
            column_of("successes", rows, [](const Row& r) { return r.second.counts.successes; }),
            column_of("undecided", rows, [](const Row& r) { return r.second.counts.undecided; }),
            column_of("mean", rows, [](const Row& r) { return r.second.mean; })}};
-}
-
-bool has_column(const std::vector<Table>& tables, std::string_view table, std::string_view column) {
-  const auto found = std::ranges::find(tables, table, &Table::name);
-  return found != tables.end() && std::ranges::count(found->columns, column, &Column::name) > 0;
 }
 
 }  // namespace
@@ -81,19 +73,15 @@ CheckState read_check_tables(std::vector<Table> tables) {
   const std::vector<Count>& runs = cells_of<Count>(tables, "history", "runs");
   const std::vector<Count>& successes = cells_of<Count>(tables, "history", "successes");
   const std::vector<Count>& undecided = cells_of<Count>(tables, "history", "undecided");
-  const std::vector<double> context = has_column(tables, "history", "mean")
-                                          ? cells_of<double>(tables, "history", "mean")
-                                          : std::vector(runs.size(), no_number);
+  const std::vector<double>& means = cells_of<double>(tables, "history", "mean");
   for (std::size_t row = 0; row < queries.size(); ++row) {
     if (!QueryState::is_convergence_point(runs.at(row))) continue;
     state.query_states.at(queries[row])
-        .history.push_back({{runs[row], successes.at(row), undecided.at(row)}, context.at(row)});
+        .history.push_back({{runs[row], successes.at(row), undecided.at(row)}, means.at(row)});
   }
-  if (has_column(tables, "results", "triggered")) {
-    const std::vector<std::int64_t>& triggered = cells_of<std::int64_t>(tables, "results", "triggered");
-    for (std::size_t row = 0; QueryState & query_state : state.query_states)
-      query_state.counts_triggers = triggered.at(row++) >= 0 && !query_state.plan.quantity.is_weighted();
-  }
+  const std::vector<std::int64_t>& triggered = cells_of<std::int64_t>(tables, "results", "triggered");
+  for (std::size_t row = 0; QueryState & query_state : state.query_states)
+    query_state.counts_triggers = triggered.at(row++) >= 0 && !query_state.plan.quantity.is_weighted();
   for (std::size_t query = 0; state.request.keep_verdicts && query < state.query_states.size(); ++query) {
     QueryState& query_state = state.query_states[query];
     query_state.verdicts = std::move(cells_of<std::uint8_t>(tables, kept_runs_table(query), "verdict"));

@@ -25,32 +25,6 @@ std::uint64_t level_bytes(const PrefixLevel& level) {
   return bytes;
 }
 
-/// Format 1 treated a relation with an undefined side as satisfied, and the value of a function as exact.
-bool has_changed_meaning(const TagExpression& expression) {
-  using Node = TagExpression::Kind;
-  const auto is_safe_divisor = [](const TagExpression& divisor) {
-    return divisor.kind == Node::Number && !divisor.numbers.front().is_zero();
-  };
-  return expression.kind == Node::Function ||
-         (expression.kind == Node::Divide && !is_safe_divisor(expression.operands[1])) ||
-         std::ranges::any_of(expression.operands, has_changed_meaning);
-}
-
-bool has_relation_of_changed_meaning(const TeslStatement& statement) {
-  if (!statement.has_constraints()) return false;
-  const auto* relation =
-      std::get_if<TagRelation>(&std::get<std::vector<TeslConstraint>>(statement.body).front());
-  return relation != nullptr && (has_changed_meaning(relation->left) || has_changed_meaning(relation->right));
-}
-
-bool matches_stored_table(const Table& table, const std::vector<Table>& stored) {
-  const auto found = std::ranges::find(stored, table.name, &Table::name);
-  return found != stored.end() && std::ranges::all_of(table.columns, [&](const Column& column) {
-           const auto same = std::ranges::find(found->columns, column.name, &Column::name);
-           return same != found->columns.end() && same->cells == column.cells;
-         });
-}
-
 }  // namespace
 
 TeslJob::TeslJob(TeslRequest request, std::optional<std::uint64_t> memory)
@@ -209,53 +183,10 @@ void TeslJob::replay() {
   notices_ = session_->take_notices();
 }
 
-void TeslJob::replay_format_1(std::vector<Table>& stored) {
-  const bool may_differ = std::ranges::any_of(script_.statements, has_relation_of_changed_meaning);
-  const auto is_as_stored = [&](const Table& table) {
-    return table.name == "runs" || matches_stored_table(table, stored);
-  };
-  try {
-    if (!may_differ || is_answered()) replay();
-    is_stored_work_unusable_ =
-        may_differ && !(is_answered() && std::ranges::all_of(make_tesl_tables(*this), is_as_stored));
-  } catch (const InternalError&) {
-    if (!may_differ) throw;
-    is_stored_work_unusable_ = true;  // A stored level does not fit the levels before it.
-  }
-  if (may_differ && (is_stored_work_unusable_ || has_reusable_work()))
-    outdated_reason_ = fmt::format(
-        "the verdict '{}' on {} may rest on a relation with no value, or on the rounding of a function",
-        cells_of<std::string>(stored, "results", "verdict").at(0), request_.file.name);
-  const auto may_be_empty = [](const auto& checked) {
-    return !checked.second.holds || checked.second.is_vacuous;
-  };
-  if (std::ranges::any_of(session_->ctl_results(), may_be_empty) && !outdated_reason_ &&
-      !std::ranges::all_of(make_tesl_tables(*this), is_as_stored)) {
-    is_stored_work_unusable_ = true;
-    outdated_reason_ = fmt::format("a formula of {} was judged though no run is shown to go on for ever",
-                                   request_.file.name);
-  }
-  for (const ClockInfo& clock : script_.clocks) {
-    if (clock.undeclared_mention)
-      outdated_reason_ = fmt::format("the results of {} took '{}', which is not declared, for a free clock",
-                                     request_.file.name, clock.name);
-  }
-  if (!is_stored_work_unusable_) return;
-  session_ = std::make_unique<TeslSession>(script_, request_.settings);
-  notices_.clear();
-  state_.is_over_budget = false;
-}
-
-std::vector<std::string> TeslJob::outdated_reasons() const {
-  return outdated_reason_ ? std::vector{*outdated_reason_} : std::vector<std::string>{};
-}
-
-void TeslJob::discard_outdated() {
-  if (!outdated_reason_) return;
+void TeslJob::forget_results() {
   require_known_clocks(script_);
   session_ = std::make_unique<TeslSession>(script_, request_.settings);
   notices_.clear();
-  outdated_reason_.reset();
   is_stored_work_unusable_ = state_.is_over_budget = false;
   state_.advance_count = 0;
   state_.wide_levels.clear();
@@ -294,15 +225,18 @@ std::vector<Table> TeslJob::tables() const {
   return tables;
 }
 
-std::unique_ptr<TeslJob> TeslJob::restore(std::vector<Table> tables) {
-  StoredTeslJob stored = decode_tesl_job(cells_of<std::uint8_t>(tables, "resume/job", "state"));
+std::unique_ptr<TeslJob> TeslJob::restore(StoredTeslJob stored) {
   auto job = std::make_unique<TeslJob>(std::move(stored.request), std::nullopt);
   job->state_ = std::move(stored.state);
-  if (!stored.has_arithmetic_version) {
-    job->replay_format_1(tables);
-  } else {
-    job->replay();
-  }
+  job->replay();
+  return job;
+}
+
+std::unique_ptr<TeslJob> TeslJob::restore_without_replay(StoredTeslJob stored) {
+  auto job = std::make_unique<TeslJob>(std::move(stored.request), std::nullopt);
+  job->state_ = std::move(stored.state);
+  job->state_.is_over_budget = false;
+  job->is_stored_work_unusable_ = true;
   return job;
 }
 

@@ -17,7 +17,10 @@ class TeslJob final : public Job {
  public:
   /// Throws InputError if the file cannot be parsed.
   TeslJob(TeslRequest request, std::optional<std::uint64_t> memory);
-  static std::unique_ptr<TeslJob> restore(std::vector<Table> tables);
+  static std::unique_ptr<TeslJob> restore(StoredTeslJob stored);
+  /// For a migration, if this release cannot repeat the stored work. The job shows no results and ignores its
+  /// journal, until `forget_results` is called.
+  static std::unique_ptr<TeslJob> restore_without_replay(StoredTeslJob stored);
   static std::unique_ptr<JobRunner> make_runner(ByteView description);
 
   const TeslRequest& request() const { return request_; }
@@ -31,6 +34,8 @@ class TeslJob final : public Job {
   bool has_reusable_work() const override { return !state_.wide_levels.empty(); }
   Extensibility extensibility() const override { return {.memory = true}; }
   std::optional<std::string> extend(const JobExtension& extension) override;
+  /// Starts again from the first instant. Throws InputError if a directive names an unknown clock.
+  void forget_results();
   /// Narrow levels are solved in the coordinator's thread, so they must be interruptible. Once `condition`
   /// holds, the job abandons that work, and hands out no more units until it is restored.
   void set_stop_condition(const StopCondition& condition) override { stop_condition_ = condition; }
@@ -61,8 +66,6 @@ class TeslJob final : public Job {
   void for_each_csv_row(const RecordVisitor& visit) const override;
   void accept(JobVisitor& visitor) const override;
   std::span<const Notice> notices() const override { return notices_; }
-  std::vector<std::string> outdated_reasons() const override;
-  void discard_outdated() override;
 
  private:
   const PrefixSolver& solver() const { return session_->solver(); }
@@ -73,7 +76,6 @@ class TeslJob final : public Job {
   void commit_level();
   void mark_over_budget();
   void replay();
-  void replay_format_1(std::vector<Table>& stored);
   void collect_notices();
 
   TeslRequest request_;
@@ -83,8 +85,7 @@ class TeslJob final : public Job {
   std::vector<Notice> notices_;
   StopCondition stop_condition_;
   bool is_stopped_ = false;
-  std::optional<std::string> outdated_reason_;
-  bool is_stored_work_unusable_ = false;  // The stored work is outdated and cannot be replayed.
+  bool is_stored_work_unusable_ = false;  // See `restore_without_replay`.
 };
 
 /// The tables of a TESL job: the statistics of each level, the counts and the verdicts. A finished job that

@@ -7,7 +7,7 @@ namespace assay::tesl {
 
 /// The version of the encoding. It covers the request, the job's state, and the states in its levels.
 constexpr std::uint64_t tesl_encoding_version = 1;
-/// This number ends the encoded state of a job.
+/// This number ends the encoded state of a job. It is part of the released layout, but nothing here reads it.
 constexpr std::uint64_t arithmetic_version = 2;
 
 void describe(auto io, MaybeConst<TeslRequest> auto& request) {
@@ -47,7 +47,7 @@ Bytes encode(const TeslRequest& request, const TeslJobState& state) {
 
 StoredTeslJob decode_tesl_job(ByteView bytes) {
   VarintReader in(text_of(bytes));
-  return {decode_tesl_request(in.text()), deserialize<TeslJobState>(in), !in.at_end()};
+  return {decode_tesl_request(in.text()), deserialize<TeslJobState>(in)};
 }
 
 }  // namespace assay::tesl

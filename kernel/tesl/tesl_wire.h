@@ -20,7 +20,6 @@ TeslRequest decode_tesl_request(std::string_view bytes);
 struct StoredTeslJob {
   TeslRequest request;
   TeslJobState state;
-  bool has_arithmetic_version = true;
 };
 
 Bytes encode(const TeslRequest& request, const TeslJobState& state);

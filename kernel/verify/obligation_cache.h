@@ -17,8 +17,8 @@ struct TaskEntry {
   std::string owner;  ///< The name of the claim or property that needs the task.
 
   std::function<std::unique_ptr<VerificationTask>()> make;  ///< Throws InputError.
-  /// Whether its model or query had another meaning in result files of format 1.
-  std::function<bool()> differs_from_format_1;
+  /// Whether one of its models integrates flows with error control. Finding out may require lowering it.
+  std::function<bool()> has_adaptive_integration;
   bool is_quick_check = false;  ///< See VerificationQuery::is_quick_check.
 };
 

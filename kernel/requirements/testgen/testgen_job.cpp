@@ -113,30 +113,6 @@ bool TestgenJob::has_violation() const {
   });
 }
 
-std::vector<std::string> TestgenJob::outdated_reasons() const {
-  if (!is_format_older_than(2) || batches_.empty()) return {};
-  const ir::Model& model = instrumented_->model;
-  const TestBatch& first = batches_.front();
-  const auto has_proof = [](const TestBatch& batch) {
-    return std::ranges::any_of(batch.gaps, &CoverageGap::is_proven);
-  };
-  const auto is_unbroken = [](const ClosestApproach& approach) { return approach.margin > 0; };
-  std::vector<std::string> reasons;
-  if (model.script().has_adaptive_integration)
-    reasons.emplace_back("the tests expect the values of flows that were integrated without error control");
-  if (std::ranges::any_of(batches_, has_proof) &&
-      std::ranges::count(model.variables, ir::Type::Real, &ir::Variable::type) > 0)
-    reasons.emplace_back(
-        "what was called impossible to cover took reals as exact, and `time` as ending after 2^31 ticks");
-  if (std::ranges::any_of(first.approaches, is_unbroken) || (!request_.goals.empty() && !first.gaps.empty()))
-    reasons.emplace_back("no plain runs were tried for the goals and invariants");
-  return reasons;
-}
-
-void TestgenJob::discard_outdated() {
-  if (!outdated_reasons().empty()) batches_.clear();
-}
-
 Bytes TestgenJob::identity() const {
   TestgenRequest canonical = request_;
   canonical.input.clear_file_names();

@@ -26,6 +26,8 @@ class TestgenJob final : public Job {
   TestSuite suite() const;
   /// Whether a test violates an invariant, or one of the user's goals was not reached.
   bool has_violation() const;
+  /// Discards all tests, so that they are generated again. A migration uses this.
+  void forget_results() { batches_.clear(); }
 
   std::string kind() const override { return testgen_kind; }
   Bytes description() const override { return encode(request_); }
@@ -46,8 +48,6 @@ class TestgenJob final : public Job {
   Record json_fields() const override;
   void for_each_csv_row(const RecordVisitor& visit) const override;
   void accept(JobVisitor& visitor) const override;
-  std::vector<std::string> outdated_reasons() const override;
-  void discard_outdated() override;
 
  private:
   TestgenRequest request_;

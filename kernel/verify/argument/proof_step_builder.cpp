@@ -66,8 +66,8 @@ VerificationQuery ProofStepBuilder::make_lemma(AnnotatedFormula hypothesis, Anno
 
 TaskId ProofStepBuilder::add(std::string_view kind, const VerificationQuery& query,
                              std::function<std::unique_ptr<verify::VerificationTask>()> make,
-                             bool differs_from_format_1) {
-  differs_from_format_1 = differs_from_format_1 || query.model->has_adaptive_integration();
+                             bool has_adaptive_integration) {
+  has_adaptive_integration = has_adaptive_integration || query.model->has_adaptive_integration();
   std::vector<std::string> fixed_variables;
   fixed_variables.reserve(query.fixed_variables.size());
   for (const ir::VarId id : query.fixed_variables) fixed_variables.push_back((*query.model)[id].name);
@@ -78,7 +78,7 @@ TaskId ProofStepBuilder::add(std::string_view kind, const VerificationQuery& que
                    property_text, name_of(query.engine, query.arithmetic),
                    query.origin == logic::SearchOrigin::AnyState, query.checks_faults_and_vacuity,
                    fmt::join(fixed_variables, ",")),
-       claim.name, std::move(make), [differs_from_format_1] { return differs_from_format_1; },
+       claim.name, std::move(make), [has_adaptive_integration] { return has_adaptive_integration; },
        query.is_quick_check});
 }
 

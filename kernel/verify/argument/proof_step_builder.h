@@ -34,10 +34,11 @@ class ProofStepBuilder {
                                        logic::AnnotatedFormula property) const;
   TaskId add_search(const verify::VerificationQuery& query);
   TaskId add_sample(const verify::VerificationQuery& query);
-  /// `kind` distinguishes the task from other tasks for the same query.
+  /// `kind` distinguishes the task from other tasks for the same query. The flag is about any further model
+  /// that the task reads.
   TaskId add(std::string_view kind, const verify::VerificationQuery& query,
              std::function<std::unique_ptr<verify::VerificationTask>()> make,
-             bool differs_from_format_1 = false);
+             bool has_adaptive_integration = false);
 
   void require(std::string name, std::string failure, TaskId task) {
     step.side_conditions.push_back({std::move(name), std::move(failure), task});

@@ -1,7 +1,6 @@
 #include "kernel/verify/jobs/leaf_job.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -71,15 +70,6 @@ void truncate_long_texts(Column& column) {
   }
 }
 
-/// Returns an empty text if the result is still valid.
-std::string_view why_outdated_in_format_1(const VerificationResult& leaf_result) {
-  if (leaf_result.used_exact_reals) return "exact reals stood in for floating point";
-  const bool has_caveat = leaf_result.engine != EngineKind::Simulation &&
-                          leaf_result.verdict != VerificationVerdict::Unknown && !leaf_result.witness &&
-                          !leaf_result.message.empty();
-  return has_caveat ? "no run was shown to meet the assumptions" : "";
-}
-
 }  // namespace
 
 bool LeafJob::has_reusable_work() const {
@@ -132,8 +122,7 @@ void LeafJob::add_streams() {
   for (const LeafStream& stream : streams_) queued.insert(stream.keys.begin(), stream.keys.end());
   std::map<TaskId, std::vector<const PendingObligation*>> by_task;
   for (const PendingObligation& obligation : obligations_.requests()) {
-    // A journal of format 1 numbers its streams without the quick checks.
-    if (is_format_older_than(2) && obligations_.tasks()[obligation.leaf.task].is_quick_check) continue;
+    if (defers_quick_checks_ && obligations_.tasks()[obligation.leaf.task].is_quick_check) continue;
     if (!obligations_.is_done(obligation.key) && !queued.contains(obligation.key))
       by_task[obligation.leaf.task].push_back(&obligation);
   }
@@ -203,54 +192,6 @@ JobProgress LeafJob::progress() const {
     return obligations_.is_done(obligation.key);
   });
   return {static_cast<std::uint64_t>(done), obligations_.requests().size()};
-}
-
-std::map<std::string_view, std::vector<const PendingObligation*>> LeafJob::outdated_leaves() const {
-  std::map<std::string_view, std::vector<const PendingObligation*>> by_reason;
-  std::map<TaskId, bool> has_new_meaning;
-  for (const PendingObligation& obligation :
-       is_format_older_than(2) ? std::span(obligations_.requests()) : std::span<const PendingObligation>()) {
-    const TaskEntry& task = obligations_.tasks()[obligation.leaf.task];
-    if (task.is_quick_check) by_reason["a claim that is taken on trust was not tried"].push_back(&obligation);
-    if (!obligations_.is_done(obligation.key)) continue;
-    const VerificationResult& leaf_result = obligations_.results().at(obligation.key);
-    const auto [meaning, is_new] = has_new_meaning.try_emplace(obligation.leaf.task);
-    if (is_new) meaning->second = task.differs_from_format_1();
-    const std::string_view reason = meaning->second
-                                        ? "flows had no error control, or the horizon cut a bound short"
-                                        : why_outdated_in_format_1(leaf_result);
-    if (!reason.empty()) by_reason[reason].push_back(&obligation);
-  }
-  return by_reason;
-}
-
-std::vector<std::string> LeafJob::outdated_reasons() const {
-  constexpr std::size_t max_named = 5;
-  std::vector<std::string> sentences;
-  for (const auto& [reason, requested] : outdated_leaves()) {
-    std::set<std::string_view> owners;
-    for (const PendingObligation* obligation : requested)
-      owners.insert(obligations_.tasks()[obligation->leaf.task].owner);
-    const auto end =
-        std::next(owners.begin(), static_cast<std::ptrdiff_t>(std::min(owners.size(), max_named)));
-    sentences.push_back(fmt::format(
-        "{}{}: {}", fmt::join(owners.begin(), end, ", "),
-        end != owners.end() ? fmt::format(" and {} more", owners.size() - max_named) : "", reason));
-  }
-  return sentences;
-}
-
-void LeafJob::discard_outdated() {
-  std::set<LeafKey> outdated;
-  for (const auto& [reason, requested] : outdated_leaves()) {
-    for (const PendingObligation* obligation : requested) outdated.insert(obligation->key);
-  }
-  // For the leaves of earlier versions of the job, only the results are known. They cannot be examined, so
-  // they are discarded if any current leaf is outdated.
-  obligations_.erase_results_if([&](const LeafKey& key, const VerificationResult& leaf_result) {
-    return outdated.contains(key) || !why_outdated_in_format_1(leaf_result).empty() ||
-           (!outdated.empty() && !obligations_.is_requested(key));
-  });
 }
 
 std::vector<Table> LeafJob::tables() const {

@@ -18,6 +18,15 @@ class LeafJob : public Job {
   /// were over budget are tried again. This renumbers the streams.
   void reopen(const ResourceLimits& given);
 
+  // A migration uses the next two.
+
+  /// While this is set, quick checks get no streams.
+  void set_defers_quick_checks(bool defers) { defers_quick_checks_ = defers; }
+  /// The leaves are computed again once the job is reopened.
+  void forget_results_if(const std::function<bool(const LeafKey&, const VerificationResult&)>& predicate) {
+    obligations_.erase_results_if(predicate);
+  }
+
   WorkStreamId stream_count() const override { return static_cast<WorkStreamId>(streams_.size()); }
   bool is_finished(WorkStreamId stream) const override { return streams_.at(stream).keys.empty(); }
   std::uint64_t position(WorkStreamId stream) const override { return streams_.at(stream).position; }
@@ -38,8 +47,6 @@ class LeafJob : public Job {
   std::optional<std::string> extend(const JobExtension& extension) override;
   bool is_incremental() const override { return true; }
   void inherit_results(const Job& stored) override;
-  std::vector<std::string> outdated_reasons() const override;
-  void discard_outdated() override;
 
  protected:
   /// Builds each task once, only to find its errors. Throws InputError.
@@ -56,12 +63,11 @@ class LeafJob : public Job {
 
  private:
   void add_streams();
-  /// The requested leaves that are outdated, grouped by the reason.
-  std::map<std::string_view, std::vector<const ObligationCache::PendingObligation*>> outdated_leaves() const;
 
   ResourceLimits limits_;
   std::vector<LeafStream> streams_;
   std::size_t open_streams_ = 0;
+  bool defers_quick_checks_ = false;
   std::map<WorkStreamId, double> max_leaf_seconds_;  // The time of each stream's slowest leaf so far.
 };
 

@@ -1,0 +1,1 @@
+assay_library(migration HIDES assay::job_registry)
