@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "campaign/option_parsers.h"
 #include "kernel/frontends/time_units.h"
@@ -16,12 +15,6 @@ namespace {
 
 constexpr const char* horizon_examples = "such as 5000, 0:500:5000 or 0:1s:10s";
 
-std::vector<std::string> split(const std::string& text, char separator) {
-  std::vector<std::string> parts;
-  for (const auto& part : std::views::split(text, separator)) parts.emplace_back(part.begin(), part.end());
-  return parts;
-}
-
 class HorizonReader {
  public:
   HorizonReader(const OptionValue& value, const smc::CheckRequest& request)
@@ -31,8 +24,8 @@ class HorizonReader {
     std::string text = lower_case(value_.text);
     std::erase(text, ' ');
     std::vector<std::uint32_t> horizons;
-    for (const std::string& item : split(text, ',')) {
-      const std::vector<std::string> parts = split(item, ':');
+    for (const std::string_view item : split(text, ',')) {
+      const std::vector<std::string_view> parts = split(item, ':');
       if (parts.empty() || parts.size() > 3)
         value_.reject_expected("a length or a range of them", horizon_examples);
       const std::uint64_t first = steps_of(parts.front());
@@ -51,10 +44,10 @@ class HorizonReader {
   }
 
  private:
-  std::uint64_t steps_of(const std::string& length) {
+  std::uint64_t steps_of(std::string_view length) {
     const std::size_t digits = length.find_last_of("0123456789") + 1;
-    const std::string unit = length.substr(digits);
-    const OptionValue number{value_.option, length.substr(0, digits), value_.span};
+    const std::string unit(length.substr(digits));
+    const OptionValue number{value_.option, std::string(length.substr(0, digits)), value_.span};
     const std::optional<double> seconds = frontends::seconds_per_unit(unit);
     if (digits == 0 || !(seconds || unit.empty() || unit == "ticks"))
       value_.reject_expected("a length or a range of them", horizon_examples);

@@ -1,12 +1,12 @@
 #include "campaign/job_builders.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "campaign/input_loader.h"
 #include "campaign/suite_loader.h"
 #include "kernel/requirements/testgen/testgen_job.h"
 #include "kernel/support/option.h"
+#include "kernel/support/text.h"
 #include "kernel/tesl/tesl_job.h"
 #include "kernel/verify/jobs/argue_job.h"
 #include "kernel/verify/jobs/verify_job.h"
@@ -24,8 +24,8 @@ StringList split_clock_names(const StringList& lists) {
   StringList names;
   for (std::string list : lists) {
     std::ranges::replace(list, ',', ' ');
-    for (const auto name : std::views::split(list, ' ')) {
-      if (!name.empty()) names.emplace_back(name.begin(), name.end());
+    for (const std::string_view name : split(list, ' ')) {
+      if (!name.empty()) names.emplace_back(name);
     }
   }
   return names;

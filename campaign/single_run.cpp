@@ -1,7 +1,6 @@
 #include "campaign/single_run.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "campaign/campaign_loader.h"
 #include "campaign/check_request_builder.h"
@@ -11,6 +10,7 @@
 #include "kernel/simulation/trace/variable_selection.h"
 #include "kernel/smc/run_source.h"
 #include "kernel/support/option.h"
+#include "kernel/support/text.h"
 
 namespace assay::campaign {
 namespace {
@@ -125,8 +125,8 @@ std::vector<ir::VarId> read_shown(const StringList& lists, const ir::Program& pr
   StringList patterns;
   for (std::string list : lists) {
     std::erase(list, ' ');
-    for (const auto& pattern : std::views::split(list, ',')) {
-      if (!pattern.empty()) patterns.emplace_back(pattern.begin(), pattern.end());
+    for (const std::string_view pattern : split(list, ',')) {
+      if (!pattern.empty()) patterns.emplace_back(pattern);
     }
   }
   for (const std::string always_shown : {"step", "time"}) {

@@ -73,7 +73,7 @@ class SimulatedCrew final : public proto::Transport {
 
   struct Worker {
     double runs_per_second = 0;
-    std::optional<WorkStreamId> strand;
+    std::optional<WorkStreamId> stream_id;
   };
 
   double uniform() { return std::uniform_real_distribution()(random_); }
@@ -86,8 +86,8 @@ class SimulatedCrew final : public proto::Transport {
 
   void work(proto::PeerId peer, const proto::Lease& lease) {
     Worker& worker = workers_[peer];
-    Seconds compiling = worker.strand ? later_compile : first_compile;
-    if (std::exchange(worker.strand, lease.batch.stream) == lease.batch.stream) compiling = {};
+    Seconds compiling = worker.stream_id ? later_compile : first_compile;
+    if (std::exchange(worker.stream_id, lease.batch.stream) == lease.batch.stream) compiling = {};
     const Seconds working{static_cast<double>(lease.batch.units.count) / worker.runs_per_second *
                           (0.9 + 0.2 * uniform())};
     smc::BatchResult yield;

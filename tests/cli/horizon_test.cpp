@@ -83,12 +83,12 @@ TEST_F(Horizons, OnlyTheOpenEndedWaitOfAScenarioIsCut) {
 }
 
 TEST_F(Horizons, AGoalThatIsCutOffIsUndecidedAndNotInfinite) {
-  for (const auto& [question, truth] : {std::pair{"echo.req --property 'R=? [ arrival ask ]'", 5.0},
-                                        {"bucket.req --property 'R=? [ settling level == 120 ]'", 120},
-                                        {"coin.prism --property 'R=? [ F h ]'", 10}}) {
-    const Finished finished = run(std::string(question) + " --horizon 8");
+  for (const auto& [query, truth] : {std::pair{"echo.req --property 'R=? [ arrival ask ]'", 5.0},
+                                     {"bucket.req --property 'R=? [ settling level == 120 ]'", 120},
+                                     {"coin.prism --property 'R=? [ F h ]'", 10}}) {
+    const Finished finished = run(std::string(query) + " --horizon 8");
     const Json result = finished.json()["results"][0];
-    EXPECT_LE(result["lower"].get<double>(), truth) << question;
+    EXPECT_LE(result["lower"].get<double>(), truth) << query;
     EXPECT_EQ(result["upper"], "infinity");
     EXPECT_EQ(result["estimate"], nullptr);
     EXPECT_EQ(result["stopped_by"], "horizon");

@@ -54,19 +54,19 @@ class Jani : public Program {
     for (const Json& each : automata) model["system"]["elements"].push_back({{"automaton", each["name"]}});
   }
 
-  std::string command(const Json& question) {
+  std::string command(const Json& query) {
     model["properties"] = {
         {{"name", "p"},
          {"expression",
-          {{"op", "filter"}, {"fun", "values"}, {"states", {{"op", "initial"}}}, {"values", question}}}}};
+          {{"op", "filter"}, {"fun", "values"}, {"states", {{"op", "initial"}}}, {"values", query}}}}};
     scratch.write("m.jani", "\xEF\xBB\xBF" + model.dump(1));
     return "assay check m.jani --runs 20000 --seed 1 --confidence 0.9999";
   }
 
-  Json result(const Json& question, const std::string& options = "") {
-    return results_of(command(question) + options).at(0);
+  Json result(const Json& query, const std::string& options = "") {
+    return results_of(command(query) + options).at(0);
   }
-  double mean(const Json& question) { return result(question)["estimate"]; }
+  double mean(const Json& query) { return result(query)["estimate"]; }
 
   Json model;
 };
@@ -126,11 +126,11 @@ TEST_F(Jani, TwoAutomataMayGiveATransientVariableOnlyOneValue) {
     made["locations"][0]["transient-values"] = {{{"ref", "cost"}, {"value", value}}};
     return made;
   };
-  const Json question = expected("cost", {}, "step-instant", 1);
+  const Json query = expected("cost", {}, "step-instant", 1);
   describe("dtmc", {variable("cost", "real", 0, true)}, {giving("p", 2), giving("q", 2)});
-  EXPECT_EQ(mean(question), 2);
+  EXPECT_EQ(mean(query), 2);
   describe("dtmc", {variable("cost", "real", 0, true)}, {giving("p", 2), giving("q", 3)});
-  EXPECT_THAT(refusal_of(command(question)), HasSubstr("may give 'cost' different values"));
+  EXPECT_THAT(refusal_of(command(query)), HasSubstr("may give 'cost' different values"));
 }
 
 TEST_F(Jani, RatesMayBeWrittenAsSharesOfTheirSum) {
@@ -285,12 +285,12 @@ TEST_F(Jani, RefusesByNameAndPlace) {
   scratch.write("timed.jani", "{\"jani-version\": 1, \"name\": \"\\\"\",\r\n \"type\": \"pta\"}");
   EXPECT_THAT(refusal_of("assay check timed.jani"), HasSubstr("timed.jani:2:10: error: timed automata"));
   describe("dtmc", {variable("count", "int", 0)}, {automaton("p", {edge({to("b", {set("count", 1)})})})});
-  const std::vector<std::pair<Json, const char*>> questions{
+  const std::vector<std::pair<Json, const char*>> queries{
       {eventually("cuont"), "did you mean 'count'?"},
       {eventually("count"), "expected a bool"},
       {eventually(op("≥", eventually(true), 0.5)), "a property inside a path formula"}};
-  for (const auto& [question, complaint] : questions)
-    EXPECT_THAT(refusal_of(command(question)), HasSubstr(complaint));
+  for (const auto& [query, complaint] : queries)
+    EXPECT_THAT(refusal_of(command(query)), HasSubstr(complaint));
 }
 
 Json unary(const char* name, const Json& operand) { return {{"op", name}, {"exp", operand}}; }

@@ -109,14 +109,14 @@ TEST_F(Methods, AClaimAboutAllSchedulersIsRefutedOrStaysUndecided) {
 }
 
 TEST_F(Methods, TheSchedulerThatWasFoundIsReplayed) {
-  const std::string question = R"(rover.prism --property 'Pmax=? [ F "across" ]')";
-  const Json found = check(question + " --out r.h5");
+  const std::string query = R"(rover.prism --property 'Pmax=? [ F "across" ]')";
+  const Json found = check(query + " --out r.h5");
   EXPECT_EQ(found["estimate"], 1);
   const std::string scheduler = " --scheduler " + found["scheduler"].dump();
-  const Json trace = shell("assay simulate --seed 1 --run 7 --json " + question + scheduler).json()["trace"];
+  const Json trace = shell("assay simulate --seed 1 --run 7 --json " + query + scheduler).json()["trace"];
   EXPECT_THAT(trace.dump(), AllOf(HasSubstr("creep"), Not(HasSubstr("hurry"))));
   EXPECT_EQ(shell("assay simulate r.h5 --run 7 --json").json()["trace"], trace);
-  EXPECT_EQ(check(question + scheduler)["steps"], found["steps"]);
+  EXPECT_EQ(check(query + scheduler)["steps"], found["steps"]);
 }
 
 TEST_F(Methods, FreeInputsAreASchedulersToChoose) {
@@ -161,9 +161,9 @@ TEST_F(Methods, PlainRunsTooAimAtTheRarerSide) {
 }
 
 TEST_F(Methods, RanksAndInterruptionsChangeNoBit) {
-  for (const std::string question : {"tandem.prism tandem.props --rare --epsilon 0.05",
-                                     R"(rover.prism --property 'Pmax=? [ F<=6 "across" ]' --epsilon 0.01)"}) {
-    const std::string command = "assay check --seed 1 --effort 0.2 " + question;
+  for (const std::string query : {"tandem.prism tandem.props --rare --epsilon 0.05",
+                                  R"(rover.prism --property 'Pmax=? [ F<=6 "across" ]' --epsilon 0.01)"}) {
+    const std::string command = "assay check --seed 1 --effort 0.2 " + query;
     const Json alone = results_of(command + " --threads 1");
     EXPECT_EQ(results_of("ranks 3 " + command + " --force --out r.h5"), alone);
     shell(command + " --force --out s.h5 --time-limit 0.2s");

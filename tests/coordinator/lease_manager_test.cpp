@@ -113,7 +113,7 @@ TEST(SimulatedCluster, AUnitThatKeepsKillingIsNamed) {
   }
 }
 
-TEST(Scheduler, EveryPointHasATurnSoonEvenAcrossShortSittings) {
+TEST(Scheduler, EveryPointHasATurnSoonEvenAcrossShortStarts) {
   Campaign campaign;
   add_job(campaign, "", "P=? [ F s=4 ]", "p=0.05:0.05:0.8", {.runs = 1'000'000'000});
   const Job& job = *campaign.jobs[0].job;

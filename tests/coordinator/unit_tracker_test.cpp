@@ -9,7 +9,7 @@ proto::LeaseResult result_for(std::uint64_t first, std::uint64_t count) {
   return {.batch = {.units = {first, count}}};
 }
 
-TEST(Ledger, HandsOnResultsOnlyInOrder) {
+TEST(UnitTracker, HandsOnResultsOnlyInOrder) {
   UnitTracker tracker(100);
   tracker.mark_leased({100, 30});
   EXPECT_TRUE(tracker.add_result(result_for(110, 20)));
@@ -20,7 +20,7 @@ TEST(Ledger, HandsOnResultsOnlyInOrder) {
   EXPECT_EQ(tracker.first_open().units.first, 130);
 }
 
-TEST(Ledger, RefusesAResultThatRepeatsAnyUnit) {
+TEST(UnitTracker, RefusesAResultThatRepeatsAnyUnit) {
   UnitTracker tracker(10);
   EXPECT_TRUE(tracker.add_result(result_for(20, 10)));
   for (const UnitRange units : {UnitRange{9, 2}, {20, 10}, {15, 6}, {29, 5}, {22, 1}, {10, 40}}) {
@@ -29,7 +29,7 @@ TEST(Ledger, RefusesAResultThatRepeatsAnyUnit) {
   EXPECT_TRUE(tracker.add_result(result_for(30, 1)));
 }
 
-TEST(Ledger, ReopensOnlyWhatIsNotDone) {
+TEST(UnitTracker, ReopensOnlyWhatIsNotDone) {
   UnitTracker tracker(0);
   tracker.mark_leased({0, 100});
   tracker.add_result(result_for(40, 20));

@@ -133,7 +133,7 @@ Ltl random_ltl(std::mt19937& random, unsigned depth, unsigned max_bound) {
   return formula;
 }
 
-std::string spell(const Ltl& formula) {
+std::string to_text(const Ltl& formula) {
   std::string op(1, formula.op);
   if (formula.operands.empty()) return op;
   if (formula.latest != Ltl::unbounded) {
@@ -141,8 +141,8 @@ std::string spell(const Ltl& formula) {
   } else if (formula.earliest > 0) {
     op += fmt::format(">={}", formula.earliest);
   }
-  const std::string left = formula.operands.size() == 2 ? spell(formula.operands.front()) + " " : "";
-  return fmt::format("({}{} {})", left, op, spell(formula.operands.back()));
+  const std::string left = formula.operands.size() == 2 ? to_text(formula.operands.front()) + " " : "";
+  return fmt::format("({}{} {})", left, op, to_text(formula.operands.back()));
 }
 
 logic::Formula lower(const Ltl& formula, ir::Model& model) {

@@ -37,7 +37,7 @@ std::optional<bool> judge(const Ltl& formula, Word word, std::size_t horizon);
 
 /// If `max_bound` is 0, the formula has no time bounds.
 Ltl random_ltl(std::mt19937& random, unsigned depth, unsigned max_bound);
-std::string spell(const Ltl& formula);
+std::string to_text(const Ltl& formula);
 /// The atoms are the model's first variables.
 logic::Formula lower(const Ltl& formula, ir::Model& model);
 

@@ -32,7 +32,7 @@ class Generator {
         model += expand(fmt::format("  [{}] pc = {} & {} -> {};\n", label, pc, guard, flow_from(pc)));
       }
     }
-    return with_questions(model + "endmodule\n");
+    return with_queries(model + "endmodule\n");
   }
 
   RandomModel generate_with_loops() {
@@ -58,9 +58,9 @@ class Generator {
       }
     }
     own_ = 1;
-    return with_questions(model +
-                          expand("endmodule\nmodule m1\n  x1 : [0..4];\n  b1 : bool;\n"
-                                 "  [a] true -> <branches>;\n  [a] <guard> -> <branches>;\nendmodule\n"));
+    return with_queries(model +
+                        expand("endmodule\nmodule m1\n  x1 : [0..4];\n  b1 : bool;\n"
+                               "  [a] true -> <branches>;\n  [a] <guard> -> <branches>;\nendmodule\n"));
   }
 
   RandomModel generate() {
@@ -73,11 +73,11 @@ class Generator {
       }
       model += "endmodule\n";
     }
-    return with_questions(model);
+    return with_queries(model);
   }
 
  private:
-  RandomModel with_questions(std::string model) {
+  RandomModel with_queries(std::string model) {
     model += expand("rewards\n  <bool> : <rate>;\n  [a] <bool> : <rate>;\n  [] true : 0.1;\nendrewards\n");
     return {model,
             expand("P=? [ F<=20 <bool> & <bool> ]; P=? [ <guard> U<bound> <bool> ]; P=? [ G<bound> <guard> ];"

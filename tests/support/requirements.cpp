@@ -37,12 +37,12 @@ std::vector<double> values_of(const std::string& variable, const std::string& mo
   return values;
 }
 
-std::string story_of(const std::string& variable, const std::string& model, std::uint32_t ticks) {
-  std::string story;
+std::string trace_text_of(const std::string& variable, const std::string& model, std::uint32_t ticks) {
+  std::string trace_text;
   follow(variable, replay(model, ticks), [&](const ir::Variable& declared, double value) {
-    story += (story.empty() ? "" : " ") + declared.format_value(value);
+    trace_text += (trace_text.empty() ? "" : " ") + declared.format_value(value);
   });
-  return story;
+  return trace_text;
 }
 
 std::string fault_of(const std::string& model) {

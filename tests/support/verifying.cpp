@@ -6,12 +6,12 @@
 namespace assay::test {
 
 verify::VerificationResult verified(const std::string& model, const std::string& property,
-                                    const Asking& asking) {
+                                    const VerifySettings& settings) {
   const bool is_prism = model.starts_with("dtmc") || model.starts_with("ctmc");
   const frontends::Input input{.model = {is_prism ? "model.prism" : "model.req", model},
                                .properties = {property}};
-  verify::VerifyJob job({input, asking.assumptions, asking.engine, asking.arithmetic},
-                        {asking.memory, asking.depth});
+  verify::VerifyJob job({input, settings.assumptions, settings.engine, settings.arithmetic},
+                        {settings.memory, settings.depth});
   work_on(job);
   return job.result(0);
 }

@@ -7,7 +7,7 @@
 /// Verifies one property of a model that is given as text.
 namespace assay::test {
 
-struct Asking {
+struct VerifySettings {
   verify::EngineKind engine = verify::EngineKind::Auto;
   std::vector<std::string> assumptions;
   std::optional<std::uint64_t> depth, memory;
@@ -16,7 +16,7 @@ struct Asking {
 
 /// The model is read as PRISM if it begins with "dtmc" or "ctmc", and otherwise as a .req model.
 verify::VerificationResult verified(const std::string& model, const std::string& property,
-                                    const Asking& asking = {});
+                                    const VerifySettings& settings = {});
 
 /// Returns a model with one task, which runs in every tick.
 inline std::string ticking(const std::string& declarations, const std::string& statements) {

@@ -52,7 +52,7 @@ SimdVector BlockEmitter::evaluate(ir::ExprId id, SimdVector where) {
 }
 
 void BlockEmitter::emit_first(std::span<const ir::Statement> statements, SimdVector where) {
-  const auto special = [&] { emit_special(statements, where); };
+  const auto special = [&] { emit_draw_call_or_decide(statements, where); };
   match(
       statements.front().node,
       [&](const ir::Assignment& a) {

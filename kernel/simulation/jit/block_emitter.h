@@ -32,7 +32,7 @@ class BlockEmitter {
   virtual SimdVector active_lanes(SimdVector where) = 0;
   /// Emits the first of `statements`, which is a Draw, Call or Decide. The others will follow it in the same
   /// basic block.
-  virtual void emit_special(std::span<const ir::Statement> statements, SimdVector where) = 0;
+  virtual void emit_draw_call_or_decide(std::span<const ir::Statement> statements, SimdVector where) = 0;
 
  private:
   void emit_first(std::span<const ir::Statement> statements, SimdVector where);

@@ -54,11 +54,11 @@ class KernelEmitter {
     builder_.emit_main_loop([&](SimdVector passes_made) { return emit_pass(passes_made); },
                             model_.has_adaptive_integration());
     store();
-    builder_.emit_return(live(), lanes_.needs_fallback());
+    builder_.emit_return(pending_lanes(), lanes_.needs_fallback());
   }
 
  private:
-  SimdVector live() const { return monitors_.live(); }
+  SimdVector pending_lanes() const { return monitors_.live(); }
   SimdVector steps() { return lanes_.get(clock_.steps); }
   SimdVector next_stop() const { return builder_.load(Type::Int, frame_.next_stop()); }
 
@@ -101,22 +101,23 @@ class KernelEmitter {
     match(
         model_.behaviour, [&](const ir::GuardedCommands& commands) { emit_jumps(commands, passes_made); },
         [&](const ir::Script& script) { emit_tick(script); });
-    const SimdVector at_stop = live() && steps() == next_stop();
+    const SimdVector at_stop = pending_lanes() && steps() == next_stop();
     monitors_.restrict_to(!at_stop && !lanes_.needs_fallback());
-    return {.running = live(),
-            .idle = strategy_.is_in_lockstep() ? builder_.never() : builder_.running_lanes() ^ live(),
-            .must_stop = may_step_past_end() ? at_stop : builder_.never()};
+    return {
+        .running = pending_lanes(),
+        .idle = strategy_.is_in_lockstep() ? builder_.never() : builder_.running_lanes() ^ pending_lanes(),
+        .must_stop = may_step_past_end() ? at_stop : builder_.never()};
   }
 
   void emit_jumps(const ir::GuardedCommands& commands, SimdVector passes_made) {
     if (strategy_.is_chained()) {
       emit_chain_pass(commands, passes_made);
     } else if (strategy_.is_in_lockstep()) {
-      lanes_.limit_fallback_to(live(), [&] { emit_lockstep_pass(commands); });
+      lanes_.limit_fallback_to(pending_lanes(), [&] { emit_lockstep_pass(commands); });
     } else if (may_step_past_end()) {
       emit_unmasked_jump(commands);
     } else {
-      emit_jump(commands, live(), ir::AbstractState(model_));
+      emit_jump(commands, pending_lanes(), ir::AbstractState(model_));
     }
   }
 
@@ -134,7 +135,7 @@ class KernelEmitter {
     monitors_.notify(&Monitor::on_halt, deadlocked_->get());
     builder_.every_nth_pass(
         passes_made, std::ranges::max(links, {}, &LocationChain::Link::period).period, [&] {
-          const SimdVector unstepped = live() && steps() == steps_before;
+          const SimdVector unstepped = pending_lanes() && steps() == steps_before;
           lanes_.when_any(
               unstepped, [&] { emit_jump(commands, unstepped, ir::AbstractState(model_)); },
               BranchLikelihood::Unlikely);
@@ -143,7 +144,7 @@ class KernelEmitter {
   }
 
   void emit_link(const ir::GuardedCommands& commands, const LocationChain::Link& link, SimdVector has_room) {
-    const SimdVector here = live() && has_room && lanes_.locations() == link.location;
+    const SimdVector here = pending_lanes() && has_room && lanes_.locations() == link.location;
     const auto jump_from_here = [&] {
       ir::AbstractState known(model_);
       for (const auto& field : strategy_.chain.control.fields)
@@ -176,7 +177,7 @@ class KernelEmitter {
     const ir::AbstractState known = abstract_state_from(uniform_case.facts, model_);
     lanes_.assume_facts(uniform_case.facts);
     TransitionEmitter transitions(commands, lanes_, *stream_, builder_.always(), known);
-    const SimdVector halting = live() && !transitions.non_absorbing_lanes();
+    const SimdVector halting = pending_lanes() && !transitions.non_absorbing_lanes();
     lanes_.when_any(
         halting, [&] { monitors_.notify(&Monitor::on_halt, halting); }, BranchLikelihood::Unlikely);
     const SimdVector delay = notify_jump(transitions.begin_jump(builder_.always()), builder_.always());
@@ -203,10 +204,11 @@ class KernelEmitter {
   void emit_unmasked_jump(const ir::GuardedCommands& commands) {
     const SimdVector all = builder_.always();
     std::optional<TransitionEmitter> transitions;
-    lanes_.limit_fallback_to(
-        live(), [&] { transitions.emplace(commands, lanes_, *stream_, all, ir::AbstractState(model_)); });
+    lanes_.limit_fallback_to(pending_lanes(), [&] {
+      transitions.emplace(commands, lanes_, *stream_, all, ir::AbstractState(model_));
+    });
     monitors_.notify(&Monitor::on_halt, !transitions->non_absorbing_lanes());
-    lanes_.limit_fallback_to(live(), [&] {
+    lanes_.limit_fallback_to(pending_lanes(), [&] {
       const SimdVector delay = notify_jump(transitions->begin_jump(all), all);
       transitions->finish_jump(all);
       advance_clock(all, delay);
@@ -226,13 +228,13 @@ class KernelEmitter {
       where = non_absorbing;
     } else {
       monitors_.notify(&Monitor::on_halt, where && !transitions.non_absorbing_lanes());
-      where = where && live();
+      where = where && pending_lanes();
     }
     const SimdVector delay = notify_jump(transitions.begin_jump(where), where);
     // If all monitors of a lane have just decided, it does not matter whether the lane takes its move.
     // Keeping it in the mask lets the processor compute the next state and the delay in parallel.
     transitions.finish_jump(where);
-    advance_clock(is_link ? where : where && live(), delay);
+    advance_clock(is_link ? where : where && pending_lanes(), delay);
     if (is_link) {
       notify_state_if_relevant(where, known, transitions.assigned());
     } else {
@@ -262,7 +264,7 @@ class KernelEmitter {
 
   void emit_tick(const ir::Script& script) {
     monitors_.notify(&Monitor::on_jump, builder_.always());
-    const SimdVector ticking = live();
+    const SimdVector ticking = pending_lanes();
     run_procedure(script.step, script.fault, ticking);
     lanes_.set(clock_.steps, select(ticking, steps() + 1, steps()));
     notify_state(builder_.always());
@@ -279,7 +281,7 @@ class KernelEmitter {
     monitors_.notify(&Monitor::on_state, where);
     const std::optional<ir::VarId> fault = model_.fault();
     if (!fault) return;
-    const SimdVector faulted = live() && lanes_.get(*fault);
+    const SimdVector faulted = pending_lanes() && lanes_.get(*fault);
     lanes_.when_any(faulted, [&] {
       monitors_.notify(&Monitor::on_fault, faulted);
       monitors_.mark_undecided(faulted);

@@ -30,7 +30,7 @@ class MonitorBlockEmitter final : public BlockEmitter {
     return where && monitor_state_.pending.get() && !lanes().needs_fallback();
   }
 
-  void emit_special(std::span<const ir::Statement> statements, SimdVector where) override {
+  void emit_draw_call_or_decide(std::span<const ir::Statement> statements, SimdVector where) override {
     const SimdVector satisfied =
         lanes().builder().constant(Type::Int, code_of(simulation::RunVerdict::Satisfied));
     const SimdVector holds = evaluate(std::get<ir::Decide>(statements.front().node).satisfied, where);
@@ -75,7 +75,7 @@ void MonitorEmitter::store() const {
   builder.store_lane_set(frame_.pending_lanes(), pending);
 }
 
-SimdVector MonitorEmitter::live() const {
+SimdVector MonitorEmitter::pending_lanes() const {
   SimdVector any = lanes_.builder().never();
   for (const LaneMonitorState& monitor_state : monitor_states_) any = any || monitor_state.pending.get();
   return any;
@@ -86,10 +86,10 @@ void MonitorEmitter::notify(MonitorEvent event, SimdVector where) {
 }
 
 void MonitorEmitter::notify(MonitorEvent event, SimdVector where,
-                            const std::function<bool(const ir::Block&)>& matters) {
+                            const std::function<bool(const ir::Block&)>& should_emit) {
   const SimdVector steps = lanes_.get(program_.counters.steps);
   for (LaneMonitorState& monitor_state : monitor_states_) {
-    if (!matters(monitor_state.monitor.*event)) continue;
+    if (!should_emit(monitor_state.monitor.*event)) continue;
     MonitorBlockEmitter(lanes_, monitor_state, event == &ir::Monitor::on_jump ? steps + 1 : steps)
         .emit(monitor_state.monitor.*event, monitor_state.pending.get() && where);
   }

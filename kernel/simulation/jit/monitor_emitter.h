@@ -24,10 +24,10 @@ class MonitorEmitter {
   void store() const;
 
   /// Returns the lanes in which some monitor is still pending.
-  SimdVector live() const;
+  SimdVector pending_lanes() const;
   void notify(MonitorEvent event, SimdVector where);
-  /// Notifies only the monitors whose block satisfies `matters`.
-  void notify(MonitorEvent event, SimdVector where, const std::function<bool(const ir::Block&)>& matters);
+  /// Notifies only the monitors whose block satisfies `should_emit`.
+  void notify(MonitorEvent event, SimdVector where, const std::function<bool(const ir::Block&)>& should_emit);
   /// Gives the verdict Undecided to all monitors that are pending in these lanes.
   void mark_undecided(SimdVector where);
   /// Stops all lanes except these.

@@ -196,7 +196,7 @@ class ProcedureEmitter final : public BlockEmitter {
 
   SimdVector active_lanes(SimdVector where) override { return where && !faulted(); }
 
-  void emit_special(std::span<const ir::Statement> statements, SimdVector where) override {
+  void emit_draw_call_or_decide(std::span<const ir::Statement> statements, SimdVector where) override {
     if (const auto* call = std::get_if<ir::Call>(&statements.front().node)) {
       emit_call(*call, where);
       return;

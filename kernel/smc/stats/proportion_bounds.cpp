@@ -63,13 +63,15 @@ Interval okamoto(const OutcomeCounts& counts, double alpha) {
 }
 
 ThresholdSide sprt(const OutcomeCounts& counts, const Interval& region, double alpha) {
-  const auto odds_of_below = [&](std::uint64_t successes) {
+  const auto log_likelihood_ratio = [&](std::uint64_t successes) {
     return static_cast<double>(successes) * std::log(region.lower / region.upper) +
            static_cast<double>(counts.runs - successes) *
                (std::log1p(-region.lower) - std::log1p(-region.upper));
   };
-  if (odds_of_below(counts.successes + counts.undecided) >= -std::log(alpha)) return ThresholdSide::Below;
-  return odds_of_below(counts.successes) <= std::log(alpha) ? ThresholdSide::Above : ThresholdSide::Unknown;
+  if (log_likelihood_ratio(counts.successes + counts.undecided) >= -std::log(alpha))
+    return ThresholdSide::Below;
+  return log_likelihood_ratio(counts.successes) <= std::log(alpha) ? ThresholdSide::Above
+                                                                   : ThresholdSide::Unknown;
 }
 
 Interval beta_binomial_sequence(const OutcomeCounts& counts, double alpha) {

@@ -1,4 +1,4 @@
-// Plans quick checks of trusted claims. A justification must not hide a run that refutes its claim.
+// Plans a brief search for counterexamples to each claim that an argument accepts without proof.
 
 #include "kernel/verify/argument/proof_step_builder.h"
 #include "kernel/verify/sampler.h"
@@ -20,11 +20,11 @@ bool is_accepted(const std::function<void()>& make) try {
 void plan_quick_checks(ProofStepBuilder& builder) {
   ProofStep& step = builder.step;
   const auto add_quick_search = [&](const logic::AnnotatedFormula& property,
-                                    bool is_cover) -> std::optional<TaskId> {
+                                    bool is_reachability_goal) -> std::optional<TaskId> {
     verify::VerificationQuery query = builder.make_query(*step.hypothesis, property);
     query.engine = verify::EngineKind::Auto;
-    query.is_existential = is_cover;
-    query.checks_faults_and_vacuity = !is_cover;
+    query.is_existential = is_reachability_goal;
+    query.checks_faults_and_vacuity = !is_reachability_goal;
     query.is_quick_check = true;
     if (!is_accepted([&] { make_verifier(query); })) return std::nullopt;
     return builder.add_search(query);

@@ -131,7 +131,7 @@ class Trial {
     // No formula here has bounds that add up to so much.
     logic::add_horizon_monitor(bare_, horizon ? logic::Horizon(2 * *horizon + 200) : std::nullopt);
     for (const Ltl& formula : formulas) {
-      SCOPED_TRACE(spell(formula));
+      SCOPED_TRACE(to_text(formula));
       logic::add_monitor(program_, {lower(formula, program_.model)}, horizon, {});
     }
   }
@@ -155,7 +155,7 @@ class Trial {
       const Word word = word_of(rules, run);
       for (std::size_t i = 0; i < formulas_.size(); ++i) {
         ASSERT_EQ(name_of(seen[i].verdict), name_of(verdict_of(formulas_[i], word, horizon_)))
-            << fmt::format("{} with horizon {} on {}, {}", spell(formulas_[i]),
+            << fmt::format("{} with horizon {} on {}, {}", to_text(formulas_[i]),
                            horizon_ ? std::to_string(*horizon_) : "none", fmt::join(word.letters, ""),
                            word.loop ? "for ever" : "and a fault");
       }
@@ -230,7 +230,7 @@ TEST(FormulaMonitors, AreNeverWrongAboutARunThatCirclesForEver) {
       const simulation::RunOutcome& outcome = outcomes.at(0)[i];
       if (outcome.verdict == RunVerdict::Undecided) continue;
       ASSERT_EQ(name_of(outcome.verdict), name_of(verdict_of(formulas[i], word)))
-          << fmt::format("{} on {} from {}", spell(formulas[i]), fmt::join(word.letters, ""), *word.loop);
+          << fmt::format("{} on {} from {}", to_text(formulas[i]), fmt::join(word.letters, ""), *word.loop);
       trapped += outcome.steps >= 256 ? 1 : 0;
     }
   }
@@ -246,7 +246,7 @@ TEST(FormulaMonitors, KeepWrittenBoundsPastAShortHorizon) {
     const Outcomes outcomes = Trial(chain_along(word), formulas, horizon).interpret({seed}, 1);
     for (std::size_t i = 0; i < formulas.size(); ++i) {
       ASSERT_EQ(name_of(outcomes.at(0)[i].verdict), name_of(verdict_of(formulas[i], word, horizon)))
-          << fmt::format("{} with horizon {} on {} from {}", spell(formulas[i]), horizon,
+          << fmt::format("{} with horizon {} on {} from {}", to_text(formulas[i]), horizon,
                          fmt::join(word.letters, ""), *word.loop);
     }
   }
@@ -259,7 +259,7 @@ TEST(FormulaMonitors, NeedOnlyAFewVariablesForLongWindowsThatBeginNow) {
                                   {'F', {{'G', {a}, 0, 1'000'000}}, 3'000'000, 9'000'000}};
   for (const Ltl& formula : formulas) {
     const Trial trial(faulting_script(0.5, 0), {formula}, {});
-    EXPECT_LE(trial.program().model.variables.size(), 15) << spell(formula);
+    EXPECT_LE(trial.program().model.variables.size(), 15) << to_text(formula);
   }
 }
 
@@ -294,7 +294,7 @@ TEST(Traces, AgreeWithTheDefinitionAtEveryStep) {
         evaluate_on_trace(lower(formula, model), logic::LassoTrace{word.letters.size(), satisfies});
     ASSERT_TRUE(std::ranges::equal(judge(formula, word),
                                    std::vector<std::optional<bool>>(truth.begin(), truth.end())))
-        << fmt::format("{} on {}", spell(formula), fmt::join(word.letters, ""));
+        << fmt::format("{} on {}", to_text(formula), fmt::join(word.letters, ""));
   }
 }
 

@@ -119,7 +119,7 @@ TEST_P(Semantics, ContinuousTimeNestsUnboundedOperatorsAndCombinesBoundedOnes) {
        {"P=? [ (G<=1 s=0) & (X X s=3) ]", 0.375 * std::exp(-2.0)}});
 }
 
-TEST_P(Semantics, WhatRecursInATrapDecidesNestedOperators) {
+TEST_P(Semantics, WhatRecursInABsccDecidesNestedOperators) {
   // A run ends up among 1 and 2, among 3 and 4, or in 5.
   const std::string module = R"( module m s : [0..5];
       [] s=0 -> 0.2 : (s'=1) + 0.3 : (s'=3) + 0.5 : (s'=5);

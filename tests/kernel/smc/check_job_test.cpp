@@ -79,7 +79,7 @@ TEST(CheckJob, ARewardHasAnUpperBoundOnlyIfARunHasOne) {
   request.reward_bound = 100;
   EXPECT_LT(check(request).estimate().bounds.upper, 100);
   request.reward_bound = 1;
-  EXPECT_THAT(error_of(request), HasSubstr("more than --reward-bound"));
+  EXPECT_THAT(error_of(request), HasSubstr("more than reward_bound"));
 }
 
 TEST(CheckJob, AnExtensionKeepsWhatWasPromisedAndUsesTheSequence) {
@@ -108,9 +108,9 @@ TEST(CheckJob, PointsThatDifferOnlyInABoundShareTheirRuns) {
   smc::CheckJob job(aiming_at({.runs = 5000}, "const k; P=? [ F<=k s=1 ]", "p=0.25:0.25:0.5,k=1:4"));
   EXPECT_EQ(job.stream_count(), 2);
   work_on(job);
-  for (std::size_t question = 0; question < 8; ++question) {
-    const std::vector<double> point = job.query_set().constants(question);
-    const stats::Interval bounds = job.query_states()[question].estimate().bounds;
+  for (std::size_t query = 0; query < 8; ++query) {
+    const std::vector<double> point = job.query_set().constants(query);
+    const stats::Interval bounds = job.query_states()[query].estimate().bounds;
     EXPECT_THAT(1 - std::pow(1 - point[0], point[1]),
                 testing::AllOf(testing::Gt(bounds.lower), testing::Lt(bounds.upper)));
   }
@@ -130,7 +130,7 @@ TEST(CheckJob, AnErrorAtOnePointSparesTheOthers) {
 TEST(CheckJob, AnErrorEndsItAlikeHoweverItsRunsAreGrouped) {
   smc::CheckRequest request = aiming_at({.runs = 5000});
   request.reward_bound = 5;
-  EXPECT_THAT(answer_in_batches(request, 37), HasSubstr("more than --reward-bound"));
+  EXPECT_THAT(answer_in_batches(request, 37), HasSubstr("more than reward_bound"));
   EXPECT_EQ(answer_in_batches(request, 37), answer_in_batches(request, 100'000));
 }
 

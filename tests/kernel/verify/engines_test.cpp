@@ -129,9 +129,9 @@ TEST(Explicit, ASpentBudgetGivesUnknownWithWhatWasCovered) {
 
 TEST(Explicit, RefusesAnInfiniteModelByTheNameOfItsVariable) {
   const std::string noisy = ticking("input gust : double in [0, 1]; var x : double;", "x = gust;");
-  EXPECT_THAT([&] { verified(noisy, "G x < 2", {EngineKind::Explicit}); },
-              testing::ThrowsMessage<InputError>(
-                  testing::AllOf(HasSubstr("'gust'"), HasSubstr("--engine induction"))));
+  EXPECT_THAT(
+      [&] { verified(noisy, "G x < 2", {EngineKind::Explicit}); },
+      testing::ThrowsMessage<InputError>(testing::AllOf(HasSubstr("'gust'"), HasSubstr("engine induction"))));
   const std::string endless = ticking("var count : int;", "count += 1;");
   EXPECT_THAT(verified(endless, "G count >= 0", {EngineKind::Explicit}).message,
               HasSubstr("'count' takes more than"));

@@ -16,8 +16,8 @@ struct Claim {
   const char* why;
   std::string declarations, statements, property;
 
-  verify::VerificationResult decide(const Asking& asking) const {
-    return verified(ticking("tick 100 ms;" + declarations, statements), property, asking);
+  verify::VerificationResult decide(const VerifySettings& settings) const {
+    return verified(ticking("tick 100 ms;" + declarations, statements), property, settings);
   }
 };
 

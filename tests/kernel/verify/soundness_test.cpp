@@ -13,8 +13,8 @@
 #include "kernel/smt/smt.h"
 #include "kernel/verify/jobs/argue_job.h"
 #include "kernel/verify/jobs/verify_job.h"
-#include "tests/support/anatomy.h"
 #include "tests/support/checking.h"
+#include "tests/support/instrumenting.h"
 #include "tests/support/verifying.h"
 
 namespace assay::test {
@@ -191,7 +191,7 @@ void expect_no_false_argument(const std::string& model, const Observation& seen,
 }
 
 void expect_no_false_finding(const RandomPlant& plant, const Observation& seen) {
-  frontends::InstrumentedModel instrumented = anatomy_of(plant.text(fmt::format(
+  frontends::InstrumentedModel instrumented = instrumented_model_of(plant.text(fmt::format(
       "priority 1 to Left when x == {0} && y <= {1}; priority 1 to Right when x == {0} && y >= {1};",
       literal(seen.x), literal(seen.y))));
   bool is_overlap_told = false;

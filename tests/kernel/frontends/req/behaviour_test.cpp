@@ -29,7 +29,7 @@ TEST(Requirements, ExpressionsMeanWhatTheyDoInC) {
         "false -> false -> false", "true || false && false", "sat(7, 0, 5) == 5", "max([1, 9, 3]) == 9",
         "1500 ms == 1.5", "dt == 1", "lookup(1.5, [1, 2, 4], [10, 20, 0]) == 15",
         "lookup(9, [1, 2, 4], [10, 20, 0]) == 0", "lookup(0.5, 1, [0, 1], [0, 4], [[0, 4], [8, 12]]) == 5"}) {
-    EXPECT_EQ(story_of("b", "var b : bool = " + truth + ";", 0), "true") << truth;
+    EXPECT_EQ(trace_text_of("b", "var b : bool = " + truth + ";", 0), "true") << truth;
   }
 }
 
@@ -42,27 +42,27 @@ TEST(Requirements, AFloatRoundsOnEachAssignment) {
 
 TEST(Requirements, InitialValuesComeInTheOrderOfTheirNeeds) {
   EXPECT_EQ(
-      story_of("a", "var a : int = b + C; var b : int in [4, 9]; const C : int = D * 2; const D : int = 5;",
-               0),
+      trace_text_of(
+          "a", "var a : int = b + C; var b : int in [4, 9]; const C : int = D * 2; const D : int = 5;", 0),
       "14");
 }
 
 TEST(Requirements, BlocksAreDueInTheFirstTickAndThenOnceAPeriod) {
   const std::string declarations = "var n : int;";
-  EXPECT_EQ(story_of("n", running(declarations, "every 30 ms { n += 10; } every 20 ms { n += 1; }"), 7),
+  EXPECT_EQ(trace_text_of("n", running(declarations, "every 30 ms { n += 10; } every 20 ms { n += 1; }"), 7),
             "0 11 11 12 22 23 23 34");
-  EXPECT_EQ(story_of("n", running(declarations, "every 3 ticks offset 1 ticks { n += 1; }"), 5),
+  EXPECT_EQ(trace_text_of("n", running(declarations, "every 3 ticks offset 1 ticks { n += 1; }"), 5),
             "0 0 1 1 1 2");
-  EXPECT_EQ(
-      story_of("n", running(declarations, "every 3 s { n += 1; } to Run when after(2 s);") + "tick 1 s;", 5),
-      "0 1 1 2 2 3");
+  EXPECT_EQ(trace_text_of(
+                "n", running(declarations, "every 3 s { n += 1; } to Run when after(2 s);") + "tick 1 s;", 5),
+            "0 1 1 2 2 3");
 }
 
 TEST(Requirements, AModuleRunsOnlyIfItsPreconditionHolds) {
-  EXPECT_EQ(story_of("n",
-                     running("var n : int; module up(in n; out n) requires n < 2 { n += 1; }",
-                             "every tick { call up; }"),
-                     3),
+  EXPECT_EQ(trace_text_of("n",
+                          running("var n : int; module up(in n; out n) requires n < 2 { n += 1; }",
+                                  "every tick { call up; }"),
+                          3),
             "0 1 2 2");
 }
 
@@ -71,19 +71,19 @@ TEST(Requirements, ModesAreEnteredFromOutsideAndLeftFromInside) {
       initial mode A { entry { #1 } exit { #7 } every tick { #3 } to D do { #5 }
         initial mode B { entry { #2 } exit { #6 } every tick { #4 } to B; } }
       mode C { entry { #8 } initial mode E {} mode D { entry { #9 } } })");
-  EXPECT_EQ(story_of("log", model, 2), "12 123456789 123456789");
+  EXPECT_EQ(trace_text_of("log", model, 2), "12 123456789 123456789");
 }
 
 TEST(Requirements, ATransitionIntoAFalseGuardIsRolledBack) {
   const std::string model = R"(var n : int;
       initial mode A { priority 1 to B do { n = 100; } to D; priority 2 to C do { n += 1; } }
       mode B { guard n < 50; } mode C {} mode D {})";
-  EXPECT_EQ(story_of("n", model, 1), "0 1");
-  EXPECT_EQ(story_of("mode", model, 1), "A C");
+  EXPECT_EQ(trace_text_of("n", model, 1), "0 1");
+  EXPECT_EQ(trace_text_of("mode", model, 1), "A C");
 }
 
 TEST(Requirements, AnEntryGuardSeesTheModeThatItLeadsInto) {
-  EXPECT_EQ(story_of("mode", "initial mode A { to B; } mode B { guard active(B) && !active(A); }", 2),
+  EXPECT_EQ(trace_text_of("mode", "initial mode A { to B; } mode B { guard active(B) && !active(A); }", 2),
             "A B B");
 }
 
@@ -91,26 +91,28 @@ TEST(Requirements, ARolledBackActionSendsNothing) {
   const std::string model = R"(
       component Source { port out o : int; initial mode A { to B do { send o(5); } } mode B { guard false; } }
       component Sink { port in i : int; } instance a : Source; instance b : Sink; connect a.o -> b.i;)";
-  EXPECT_EQ(story_of("b.i", model, 3), "0 0 0 0");
+  EXPECT_EQ(trace_text_of("b.i", model, 3), "0 0 0 0");
 }
 
 TEST(Requirements, APastWithoutAValueFaultsOnlyWhenItIsRead) {
   const std::string declarations = "var n : int; var q : int;";
-  EXPECT_EQ(story_of("q", running(declarations, "every tick { if (n > 0) q = last(6 / n); n += 1; }"), 3),
-            "0 0 6 3");
+  EXPECT_EQ(
+      trace_text_of("q", running(declarations, "every tick { if (n > 0) q = last(6 / n); n += 1; }"), 3),
+      "0 0 6 3");
   EXPECT_THAT(fault_of(running(declarations, "every tick { q = last(6 / n); }")), HasSubstr("m.req:3:"));
 }
 
 TEST(Requirements, HistoryCountsInThePeriodOfItsBlock) {
   const std::string declarations = "tick 1 s; var n : int = 5; var old : int; var b : bool;";
-  const auto story = [&](const std::string& name, const std::string& part) {
-    return story_of(name, running(declarations, "every tick { n += 1; } " + part), 5);
+  const auto trace_text = [&](const std::string& name, const std::string& part) {
+    return trace_text_of(name, running(declarations, "every tick { n += 1; } " + part), 5);
   };
-  EXPECT_EQ(story("old", "every tick { old = last(n); }"), "0 5 6 7 8 9");
-  EXPECT_EQ(story("old", "every tick { old = last(n, 3); }"), "0 5 5 5 6 7");
-  EXPECT_EQ(story("old", "every 2 s { old = last(n); }"), "0 5 5 6 6 8");
-  EXPECT_EQ(story("b", "every tick { b = duration(n > 5, 1500 ms); }"), "false false false true true true");
-  EXPECT_EQ(story("b", "every tick { b = first() || after(4 s); }"), "false true false false true true");
+  EXPECT_EQ(trace_text("old", "every tick { old = last(n); }"), "0 5 6 7 8 9");
+  EXPECT_EQ(trace_text("old", "every tick { old = last(n, 3); }"), "0 5 5 5 6 7");
+  EXPECT_EQ(trace_text("old", "every 2 s { old = last(n); }"), "0 5 5 6 6 8");
+  EXPECT_EQ(trace_text("b", "every tick { b = duration(n > 5, 1500 ms); }"),
+            "false false false true true true");
+  EXPECT_EQ(trace_text("b", "every tick { b = first() || after(4 s); }"), "false true false false true true");
 }
 
 const std::string pipeline = R"(
@@ -124,9 +126,9 @@ const std::string pipeline = R"(
     connect source.o -> sink.i; connect source.o -> box.i; connect given -> direct.i;)";
 
 TEST(Requirements, AMessageTakesOneTickAndIsThenStored) {
-  EXPECT_EQ(story_of("sink.seen", pipeline, 5), "0 0 1 -1 2 -2");
-  EXPECT_EQ(story_of("box.inner.seen", pipeline, 5), "0 0 1 -1 2 -2");
-  EXPECT_EQ(story_of("direct.seen", pipeline, 2), "0 7 7");
+  EXPECT_EQ(trace_text_of("sink.seen", pipeline, 5), "0 0 1 -1 2 -2");
+  EXPECT_EQ(trace_text_of("box.inner.seen", pipeline, 5), "0 0 1 -1 2 -2");
+  EXPECT_EQ(trace_text_of("direct.seen", pipeline, 2), "0 7 7");
 }
 
 TEST(Requirements, SubstepsFollowTheClassicalRungeKuttaMethod) {
@@ -163,10 +165,11 @@ TEST(Requirements, EachKindOfFaultIsNamedWithItsLine) {
 TEST(Requirements, AFaultLeavesTheValuesFromJustBeforeIt) {
   const std::string model =
       running("var n : int in [0, 2]; var m : int;", "every tick { m += 1; n += 1; m += 10; }");
-  EXPECT_EQ(story_of("n", model, 9), "0 1 2 2");
-  EXPECT_EQ(story_of("m", model, 9), "0 11 22 23");
-  EXPECT_EQ(story_of("a[0]", running("var a : int[2] in [0, 1];", "every tick { a = [1, a[1] + 2]; }"), 9),
-            "0 0");
+  EXPECT_EQ(trace_text_of("n", model, 9), "0 1 2 2");
+  EXPECT_EQ(trace_text_of("m", model, 9), "0 11 22 23");
+  EXPECT_EQ(
+      trace_text_of("a[0]", running("var a : int[2] in [0, 1];", "every tick { a = [1, a[1] + 2]; }"), 9),
+      "0 0");
 }
 
 }  // namespace

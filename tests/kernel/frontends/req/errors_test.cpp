@@ -61,7 +61,7 @@ TEST(RequirementsErrors, EachMistakeInAPropertyIsToo) {
                                         {"F[3,2] a", "no tick"},
                                         {"P>=9 [ F a ]", "from 0 to 1"},
                                         {"F bernoulli(0.5)", "nothing can be drawn"},
-                                        {"R=? [ mean a ]", "--horizon"},
+                                        {"R=? [ mean a ]", "give horizon"},
                                         {"requirement r: whenever a then b;", "within"},
                                         {"requirement r: whenever a then b within 3;", "unit"},
                                         {"requirement r: allways a;", "did you mean 'always'"},

@@ -98,9 +98,9 @@ TEST(RequirementsQueries, WhatAFaultLeavesOpenIsUndecided) {
 
 /// Each word of the story is a state, with the letters that hold in it. A capital is its mode. The last one
 /// lasts.
-bool satisfies(const std::string& story, const std::string& sentence) {
+bool satisfies(const std::string& trace_text, const std::string& sentence) {
   std::vector<int> masks{0};
-  for (const char c : story) {
+  for (const char c : trace_text) {
     if (c == ' ') masks.push_back(0);
     if (const std::size_t bit = std::string_view("abocABC").find(c); bit != std::string_view::npos)
       masks.back() |= 1 << bit;
@@ -157,10 +157,10 @@ TEST(Sentences, MeanWhatTheySay) {
            {"before c, eventually a", {"- a c"}, {"- c a", "- -"}},
            {"between o and c, never a", {"a o c a", "oca a"}, {"o a c", "o c o a"}},
            {"between o and c, a only after b", {"a o b a c a"}, {"o b c o a", "b o a"}}}) {
-    for (const char* story : c.good)
-      EXPECT_TRUE(satisfies(story, c.sentence)) << c.sentence << " on " << story;
-    for (const char* story : c.bad)
-      EXPECT_FALSE(satisfies(story, c.sentence)) << c.sentence << " on " << story;
+    for (const char* trace_text : c.good)
+      EXPECT_TRUE(satisfies(trace_text, c.sentence)) << c.sentence << " on " << trace_text;
+    for (const char* trace_text : c.bad)
+      EXPECT_FALSE(satisfies(trace_text, c.sentence)) << c.sentence << " on " << trace_text;
   }
 }
 

@@ -34,7 +34,7 @@ class WordFormatting : public testing::Test {
   }
 
   /// With a bar after each paragraph.
-  static std::string spell(const word::DocxContent& content) {
+  static std::string to_text(const word::DocxContent& content) {
     std::string text;
     for (const auto& item : content) {
       if (const auto* found = std::get_if<word::DocxParagraph>(&item)) {
@@ -42,7 +42,7 @@ class WordFormatting : public testing::Test {
         continue;
       }
       for (const word::DocxTable::Row& row : std::get<word::DocxTable>(item).rows) {
-        for (const word::DocxTable::Cell& cell : row) text += spell(cell.content);
+        for (const word::DocxTable::Cell& cell : row) text += to_text(cell.content);
       }
     }
     return text;
@@ -50,7 +50,7 @@ class WordFormatting : public testing::Test {
 
   std::string seen_in(const std::string& body, const std::string& styles = "") const {
     word::UnreadContent omissions;
-    return spell(word::read_content(save(body, styles), omissions));
+    return to_text(word::read_content(save(body, styles), omissions));
   }
 
   Scratch scratch;

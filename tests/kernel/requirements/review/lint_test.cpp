@@ -6,7 +6,7 @@
 
 #include "kernel/requirements/review/lint.h"
 #include "kernel/requirements/testgen/coverage.h"
-#include "tests/support/anatomy.h"
+#include "tests/support/instrumenting.h"
 #include "tests/support/random_requirements.h"
 #include "tests/support/requirements.h"
 
@@ -15,7 +15,7 @@ namespace {
 
 /// "kind subject subject; kind subject", with "!" after the kind of an error.
 std::string findings_of(const std::string& model, const std::string& name = "model.req", double effort = 1) {
-  frontends::InstrumentedModel instrumented = anatomy_of(model, name);
+  frontends::InstrumentedModel instrumented = instrumented_model_of(model, name);
   std::vector<std::string> found;
   for (const review::LintFinding& finding : review::lint(instrumented, {effort})) {
     if (finding.waiver) continue;
@@ -62,7 +62,7 @@ TEST(Lint, FindsTransitionsThatOverlap) {
 
 TEST(Lint, GivesValuesThatEnableBoth) {
   frontends::InstrumentedModel instrumented =
-      anatomy_of(modes("var k : int = 0;", "to B when k < 5; to C when k > 3;"));
+      instrumented_model_of(modes("var k : int = 0;", "to B when k < 5; to C when k > 3;"));
   EXPECT_THAT(review::lint(instrumented, {}).at(0).witness,
               testing::ElementsAre(testing::Pair(instrumented.data[0].variables.first, 4)));
 }
@@ -254,10 +254,10 @@ TEST(Lint, ChecksTheCommandsOfPrismModels) {
       "model.prism");
 }
 
-TEST(Anatomy, HasTheRunsOfThePlainModel) {
+TEST(InstrumentedModel, HasTheRunsOfThePlainModel) {
   for (std::uint32_t seed = 0; seed < 40; ++seed) {
     const std::string model = random_requirements(seed);
-    const frontends::InstrumentedModel instrumented = anatomy_of(model);
+    const frontends::InstrumentedModel instrumented = instrumented_model_of(model);
     ir::State state = instrumented.model.initial_state();
     simulation::RandomStream stream(requirements_request(model).rules.seed, 0);
     simulation::StatementExecutor executor(instrumented.model, state, &stream);
@@ -279,7 +279,7 @@ TEST(Lint, NeverCallsDeadWhatARunDoes) {
   std::size_t claims = 0;
   for (std::uint32_t seed = 0; seed < 12; ++seed) {
     const std::string model = seed % 2 == 0 ? random_finite_requirements(seed) : random_requirements(seed);
-    frontends::InstrumentedModel instrumented = anatomy_of(model);
+    frontends::InstrumentedModel instrumented = instrumented_model_of(model);
     // With next to no search, nearly all is left to the proofs.
     const review::LintFindings findings = review::lint(instrumented, {0.01});
     testgen::CoverageTracker coverage(instrumented);

@@ -7,7 +7,7 @@
 
 #include "kernel/requirements/testgen/mcdc.h"
 #include "kernel/requirements/testgen/test_replayer.h"
-#include "tests/support/anatomy.h"
+#include "tests/support/instrumenting.h"
 #include "tests/support/random_requirements.h"
 #include "tests/support/scratch.h"
 
@@ -19,7 +19,7 @@ using testgen::TestBatch;
 using testgen::TestCase;
 
 std::vector<TestBatch> batches_of(const std::string& model, double effort = 1) {
-  const frontends::InstrumentedModel instrumented = anatomy_of(model);
+  const frontends::InstrumentedModel instrumented = instrumented_model_of(model);
   testgen::McdcGenerator generator(instrumented);
   std::vector<TestBatch> batches(instrumented.decisions.size());
   for (std::size_t i = 0; i < batches.size(); ++i) batches[i] = generator.cover(i, {effort});
@@ -134,7 +134,7 @@ TEST(Mcdc, LooksIntoFunctionsLabelsAndOperands) {
     const std::vector<TestBatch> batches = batches_of(model(condition));
     EXPECT_THAT(batches.at(0).summary.conditions, testing::ElementsAre("a", "b"));
     const frontends::InstrumentedModel changed =
-        anatomy_of(std::regex_replace(model(condition), std::regex(R"(a \|\| b)"), "a"));
+        instrumented_model_of(std::regex_replace(model(condition), std::regex(R"(a \|\| b)"), "a"));
     const testgen::TestBinding rig(changed);
     testgen::TestReplayer replay(rig, 0);
     EXPECT_GT(failures_of(batches, replay), 0) << condition;
@@ -163,7 +163,7 @@ TEST(Mcdc, ReachesWhatItClaimsOnRandomModels) {
   for (std::uint32_t seed = 0; seed < 2; ++seed) {
     const std::string model = seed % 2 == 0 ? random_finite_requirements(seed) : random_requirements(seed);
     const std::vector<TestBatch> batches = batches_of(model, 0.05);
-    const frontends::InstrumentedModel instrumented = anatomy_of(model);
+    const frontends::InstrumentedModel instrumented = instrumented_model_of(model);
     const testgen::TestBinding rig(instrumented);
     testgen::TestReplayer replay(rig, 0);
     EXPECT_EQ(failures_of(batches, replay), 0) << model;
@@ -179,7 +179,7 @@ std::map<std::string, std::string> mutants_of(const std::string& model) {
   static const std::vector<std::vector<std::string>> families{
       {"<", "<=", ">", ">=", "==", "!="}, {"&&", "||"}, {"+", "-", "*", "/"}, {"!", ""}};
   std::map<std::string, std::string> mutants;
-  for (const frontends::InstrumentedModel::Decision& decision : anatomy_of(model).decisions) {
+  for (const frontends::InstrumentedModel::Decision& decision : instrumented_model_of(model).decisions) {
     const std::string text(decision.span.text());
     for (std::sregex_iterator found(text.begin(), text.end(), operators), end; found != end; ++found) {
       for (const std::string& other : *std::ranges::find_if(
@@ -210,7 +210,7 @@ TEST(Mcdc, KillsEveryMutantOfTheExamplesThatIsNotEquivalent) {
     const std::string model = read_source(source_path(example)).text;
     const std::vector<TestBatch> batches = batches_of(model);
     for (const auto& [decision, mutant] : mutants_of(model)) {
-      const frontends::InstrumentedModel instrumented = anatomy_of(mutant);
+      const frontends::InstrumentedModel instrumented = instrumented_model_of(mutant);
       if (!instrumented.errors.empty()) continue;
       const testgen::TestBinding rig(instrumented);
       testgen::TestReplayer replay(rig, 1e-9);

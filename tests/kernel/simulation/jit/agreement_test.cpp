@@ -101,7 +101,7 @@ TEST(Lockstep, TakesJustWhatNoDrawInfluences) {
   EXPECT_FALSE(strategy.is_chained());
 }
 
-TEST(Lockstep, HoldsWhileHasteComesAndGoes) {
+TEST(Lockstep, HoldsWhileEarlyBsccChecksAreSkippedOrNot) {
   // Some runs in a hundred last until the first search for a trap.
   const auto instance = instance_of(request_for(R"(dtmc module m n : [0..4999]; x : [0..2];
       [] true -> 0.0002 : (x'=x=0 ? 1 : x) & (n'=mod(n+1, 5000)) + 0.0005 : (x'=x=0 ? 2 : x) & (n'=mod(n+1, 5000)) + 0.9993 : (n'=mod(n+1, 5000));
@@ -188,7 +188,7 @@ TEST(Chains, AgreeAcrossSynchronisedModules) {
     expect_chain_to_agree(instance->program, {"p", "q"}, {seed, 5000}, {true, true, true});
 }
 
-TEST_P(RandomModels, SoDoSparseRunsThatGoOnFromAnother) {
+TEST_P(RandomModels, SoDoBytecodeRunsThatGoOnFromAnother) {
   for (std::uint32_t seed = GetParam() * 20; seed < (GetParam() + 1) * 20; ++seed) {
     const auto instance =
         instance_of(request_for(random_model(seed, seed % 2 == 1, false).model, "R=? [ F x0=4 & b0 ]"));
@@ -234,14 +234,14 @@ std::unique_ptr<smc::QueryGroup> ring_of(unsigned queues) {
   return instance_of(request_for(model + "endmodule", "P=? [ F<=1 q0=3 ]"));
 }
 
-TEST(SparseEngine, AgreesWithTheInterpreterOnALargeModel) {
+TEST(BytecodeSimulator, AgreesWithTheInterpreterOnALargeModel) {
   const auto instance = ring_of(300);
   simulation::Interpreter interpreter(instance->program, {1});
   EXPECT_EQ(simulate(*simulation::make_scalar_simulator(instance->program, {1}), {true}, 20),
             simulate(interpreter, {true}, 20));
 }
 
-TEST(EngineChooser, CompilesOnlyWhatIsWorthIt) {
+TEST(SimulatorChooser, CompilesOnlyWhatIsWorthIt) {
   using enum simulation::SimulatorChoice::Kind;
   const auto instance = ring_of(3);
   const ir::Program& small = instance->program;
@@ -260,8 +260,8 @@ TEST(Compiler, ReusesCodeAcrossASweepAndStaysRight) {
                   ": (x'=x-1); endmodule",
                   "P=? [ F<=9.5 x=N ]", "N=5:9,r=1.3:0.2:2.1"));
   jit::KernelCompiler compiler({});
-  for (const std::vector<std::size_t>& strand : subject.streams())
-    expect_agreement(subject.make_group(strand)->program, compiler, {1}, {true}, 50);
+  for (const std::vector<std::size_t>& queries : subject.streams())
+    expect_agreement(subject.make_group(queries)->program, compiler, {1}, {true}, 50);
   EXPECT_EQ(subject.streams().size(), 25);
   // For each of two tactics: the first point, and once for each constant that is seen to vary.
   EXPECT_LE(compiler.compilations(), 6);

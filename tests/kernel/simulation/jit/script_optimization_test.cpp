@@ -15,7 +15,7 @@ namespace assay::test {
 namespace {
 
 /// A model with some declarations and one mode, as it is and streamlined.
-class Streamlining : public testing::Test {
+class ScriptOptimization : public testing::Test {
  protected:
   void load(const std::string& declarations, const std::string& tick, const std::string& property) {
     smc::CheckRequest request = requirements_request(
@@ -50,7 +50,7 @@ class Streamlining : public testing::Test {
   ir::Model lean;
 };
 
-TEST_F(Streamlining, DropsTheChecksOfFiltersAndSums) {
+TEST_F(ScriptOptimization, DropsTheChecksOfFiltersAndSums) {
   load("input u : double ~ normal(0, 1); var mean : double; var sum : double; var lead : double;",
        "mean += 0.25 * (u - mean); sum += mean / 8; if (sum - lead > 0.1) { lead += 0.1; } else { lead = "
        "sum; }",
@@ -59,7 +59,7 @@ TEST_F(Streamlining, DropsTheChecksOfFiltersAndSums) {
   expect_engines_to_agree();
 }
 
-TEST_F(Streamlining, SlicesAwayWhatNoPropertyDependsOn) {
+TEST_F(ScriptOptimization, SlicesAwayWhatNoPropertyDependsOn) {
   load(
       "input idle : double ~ normal(0, 1); input wait : double ~ exponential(2); input u : double ~ "
       "normal(0, 1);"
@@ -72,7 +72,7 @@ TEST_F(Streamlining, SlicesAwayWhatNoPropertyDependsOn) {
   expect_engines_to_agree();
 }
 
-TEST_F(Streamlining, HoistsWhatIsConstantForARun) {
+TEST_F(ScriptOptimization, HoistsWhatIsConstantForARun) {
   load("var mass : double = uniform(-0.1, 2); var x : double;",
        "if (mass > 0 || x > 5) { x = 0.5 * x + exp(-1 / mass) * sqrt(mass); } else { x += bernoulli(0.03) ? "
        "1 : 0; }",
@@ -89,7 +89,7 @@ TEST_F(Streamlining, HoistsWhatIsConstantForARun) {
   expect_engines_to_agree();
 }
 
-TEST_F(Streamlining, KeepsTheOrderOfDrawsInABatch) {
+TEST_F(ScriptOptimization, KeepsTheOrderOfDrawsInABatch) {
   load(
       "input noise : double[7] ~ normal(0, 1); var a : double; var b : double; var c : double; var x : "
       "double;",
@@ -100,7 +100,7 @@ TEST_F(Streamlining, KeepsTheOrderOfDrawsInABatch) {
   expect_engines_to_agree();
 }
 
-TEST_F(Streamlining, NoRunLeavesTheBoundsOfItsReals) {
+TEST_F(ScriptOptimization, NoRunLeavesTheBoundsOfItsReals) {
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same models each time.
   const auto one_of = [&](const std::vector<std::string>& choices) {
     return choices[random() % choices.size()];
