@@ -61,7 +61,7 @@ def with_includes(source: Path) -> set[Path]:
     return found
 
 
-class Ledger:
+class PassRecord:
     """Knows which files one linter has passed. It hashes them before the linter runs, in case they are being edited."""
 
     def __init__(self, command: Sequence[str], files: Sequence[Path], inputs_of: Callable[[Path], Iterable[Path]]):
@@ -81,10 +81,10 @@ class Ledger:
 
 def lint(command: Sequence[str], files: Sequence[Path], shared_inputs: Sequence[Path] = ()) -> bool:
     """Runs a linter that is quick enough to read all of its files in one call."""
-    ledger = Ledger(command, files, lambda _: shared_inputs)
-    if ledger.unchecked and subprocess.run([*command, *ledger.unchecked]).returncode != 0:
+    passes = PassRecord(command, files, lambda _: shared_inputs)
+    if passes.unchecked and subprocess.run([*command, *passes.unchecked]).returncode != 0:
         return False
-    ledger.record_pass(ledger.unchecked)
+    passes.record_pass(passes.unchecked)
     return True
 
 
@@ -119,24 +119,24 @@ def deal_into_bundles(units: Sequence[Unit]) -> list[list[Unit]]:
     return [list(units[first::count]) for first in range(min(count, len(units)))]
 
 
-def tidy_bundle(command: Sequence[str], bundle: Sequence[Unit], file: Path, ledger: Ledger) -> bool:
+def tidy_bundle(command: Sequence[str], bundle: Sequence[Unit], file: Path, passes: PassRecord) -> bool:
     sources = [source for unit in bundle for source in unit.sources]
     file.write_text("".join(f'#include "{source}"  // NOLINT(bugprone-suspicious-include)\n' for source in sources))
     result = run(*command, file)
     if result.returncode == 0:
-        ledger.record_pass(sources)
+        passes.record_pass(sources)
         return True
     compiles = "clang-diagnostic-error" not in result.stdout
     if not compiles and len(bundle) > 1:
         print(f"The sources in {file} do not compile together, so they are read in two halves.", flush=True)
-        return all([tidy_bundle(command, half, file, ledger) for half in (bundle[::2], bundle[1::2])])
+        return all([tidy_bundle(command, half, file, passes) for half in (bundle[::2], bundle[1::2])])
     print(re.sub(r".* generated\.\n", "", result.stdout), end="", flush=True)
 
     # The sources that have no part in any finding need not be read again.
     named = {Path(os.path.relpath(name)) for name in re.findall(r"^(.+?):\d+:\d+: ", result.stdout, re.MULTILINE)}
-    innocent = [source for source in sources if named.isdisjoint(with_includes(source))]
-    if compiles and result.returncode == 1 and innocent != sources:
-        ledger.record_pass(innocent)
+    unaffected = [source for source in sources if named.isdisjoint(with_includes(source))]
+    if compiles and result.returncode == 1 and unaffected != sources:
+        passes.record_pass(unaffected)
     return False
 
 
@@ -148,11 +148,11 @@ def tidy(files: Sequence[Path]) -> bool:
     command = ["clang-tidy-19", "--quiet", "--config-file=.clang-tidy", "--extra-arg=-Wno-unknown-warning-option"]
 
     built = {source for unit in units for source in unit.sources}
-    ledger = Ledger(command, [file for file in files if file in built], lambda file: [*with_includes(file), *configuration])
-    due = [Unit(unit.target, [source for source in unit.sources if source in ledger.unchecked]) for unit in units]
+    passes = PassRecord(command, [file for file in files if file in built], lambda file: [*with_includes(file), *configuration])
+    due = [Unit(unit.target, [source for source in unit.sources if source in passes.unchecked]) for unit in units]
     bundles = deal_into_bundles([unit for unit in due if unit.sources])
     with ThreadPoolExecutor(CORES) as pool:
-        verdicts = [pool.submit(tidy_bundle, command, bundle, WORK / f"{number}.cpp", ledger)
+        verdicts = [pool.submit(tidy_bundle, command, bundle, WORK / f"{number}.cpp", passes)
                     for number, bundle in enumerate(bundles)]
     return all(verdict.result() for verdict in verdicts)
 
