@@ -58,7 +58,7 @@ class KernelEmitter {
   }
 
  private:
-  SimdVector pending_lanes() const { return monitors_.live(); }
+  SimdVector pending_lanes() const { return monitors_.pending_lanes(); }
   SimdVector steps() { return lanes_.get(clock_.steps); }
   SimdVector next_stop() const { return builder_.load(Type::Int, frame_.next_stop()); }
 
