@@ -9,6 +9,10 @@
 #include <cstdlib>
 #include <numbers>
 
+#ifdef __BMI2__
+#include <immintrin.h>
+#endif
+
 /// 256 layers of equal area under a falling density, for the ziggurat method.
 struct Layers {
   template <class Density, class Inverse>
@@ -31,6 +35,20 @@ inline const Layers normal_layers(
     normal_edge, std::sqrt(std::numbers::pi / 2) * std::erfc(normal_edge / std::numbers::sqrt2),
     [](double x) { return std::exp(-x * x / 2); }, [](double y) { return std::sqrt(-2 * std::log(y)); });
 
+/// A random word is below this with probability p.
+constexpr std::uint64_t threshold(double p) { return static_cast<std::uint64_t>(p * 0x1p64); }
+
+/// The place of one of the bits that are set. Each is equally likely, given 32 random bits.
+inline int any_member(std::uint64_t set, std::uint32_t random) {
+  std::uint64_t rank = static_cast<std::uint64_t>(std::popcount(set)) * random >> 32;
+#ifdef __BMI2__
+  set = _pdep_u64(std::uint64_t{1} << rank, set);
+#else
+  for (; rank > 0; --rank) set &= set - 1;
+#endif
+  return std::countr_zero(set);
+}
+
 /// xoshiro256++, one stream for the whole program.
 struct Rng {
   std::uint64_t next() {
@@ -43,7 +61,7 @@ struct Rng {
     return static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-53;
   }
 
-  bool chance(double p) { return next() < static_cast<std::uint64_t>(p * 0x1p64); }
+  bool chance(double p) { return next() < threshold(p); }
   int below(int n) {
     return static_cast<int>(static_cast<__uint128_t>(next()) * static_cast<std::uint64_t>(n) >> 64);
   }
