@@ -3,11 +3,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import hand_written
 import peers
 import scaling
 
 PARTS = {part.__name__: part for part in
-         (peers.baselines, peers.prism, peers.heron, scaling.sparse, scaling.cores, scaling.cluster)}
+         (hand_written.baselines, peers.prism, peers.heron, scaling.sparse, scaling.cores, scaling.cluster)}
 
 
 def main() -> None:

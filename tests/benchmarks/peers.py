@@ -1,44 +1,13 @@
-"""Races assay against hand-written C++, and against the peers that are on the PATH."""
+"""Races assay against the peers that are on the PATH."""
 import csv
-import json
 import math
 import shutil
 import statistics
-import sys
 from pathlib import Path
 
-from engine_model import write_engine
-from timing import BUILD, HERE, best_in_turns, check, check_for, find, heading, row, timed
+from timing import BUILD, HERE, best_in_turns, check_for, find, heading, row, timed
 
 SAMPLING_SECONDS = 5
-
-
-def named(models: Path, model: str, name: str, constants: str) -> list[object]:
-    return [find(models, f"{model}.prism"), find(models, f"{model}.props"), "--name", name, "--const", constants]
-
-
-def baselines(models: Path, scratch: Path) -> None:
-    write_engine(scratch)
-    workloads: dict[str, tuple[int, list[object]]] = {
-        "nand": (3_000_000, named(models, "nand", "reliable", "N=40,K=4")),
-        "crowds": (30_000_000, named(models, "crowds", "positive", "TotalRuns=6,CrowdSize=20")),
-        "tandem": (7_000_000, named(models, "tandem", "network", "c=31,T=10,t=0.2")),
-        "cluster": (450_000, named(models, "cluster", "qos1", "N=64,T=2000,t=20")),
-        "attitude": (18_000, [HERE / "baselines/attitude.req", "--name", "stable"]),
-        "engine": (2_000, [scratch / "engine.req", "--name", "stable", "--horizon", 5000]),
-    }
-    heading("Model", "C++", "assay", "Ratio", "Million steps a second")
-    ratios = []
-    for name, (runs, arguments) in workloads.items():
-        source = (scratch if name == "engine" else HERE / "baselines") / f"{name}.cpp"
-        timed(["g++", "-std=c++20", "-O3", "-march=native", source, "-o", scratch / name])
-        theirs, ours = best_in_turns([[scratch / name, runs], check(arguments, runs)])
-        p, q = json.loads(theirs.output)["estimate"], ours.result["estimate"]
-        if abs(p - q) > 6 * math.sqrt((p * (1 - p) + q * (1 - q)) / runs):
-            sys.exit(f"{name}: assay estimates {q}, but the C++ {p}")
-        ratios.append(theirs.cpu / ours.cpu)
-        row(name, f"{theirs.cpu:.2f} s", f"{ours.cpu:.2f} s", f"{ratios[-1]:.2f}", f"{ours.result['steps'] / ours.cpu / 1e6:.0f}")
-    row("Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.2f}", "")
 
 
 def speed_of_prism(arguments: list[object], steps_per_run: float) -> float:

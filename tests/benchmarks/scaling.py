@@ -2,8 +2,7 @@
 import json
 from pathlib import Path
 
-from peers import named
-from timing import BUILD, best_in_turns, check, heading, row, timed
+from timing import BUILD, best_in_turns, check, heading, named, row, timed
 
 
 def ring(commands: int) -> tuple[str, str]:

@@ -66,6 +66,10 @@ def find(folder: Path, name: str) -> Path:
     sys.exit(f"there is no {name} under {folder}; --models names the folder")
 
 
+def named(models: Path, model: str, name: str, constants: str) -> list[object]:
+    return [find(models, f"{model}.prism"), find(models, f"{model}.props"), "--name", name, "--const", constants]
+
+
 def row(*cells: object) -> None:
     print("| " + " | ".join(str(cell) for cell in cells) + " |", flush=True)
 
