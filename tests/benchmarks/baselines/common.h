@@ -38,15 +38,15 @@ inline const Layers normal_layers(
 /// A random word is below this with probability p.
 constexpr std::uint64_t threshold(double p) { return static_cast<std::uint64_t>(p * 0x1p64); }
 
-/// The place of one of the bits that are set. Each is equally likely, given 32 random bits.
-inline int any_member(std::uint64_t set, std::uint32_t random) {
+/// One of the bits that are set. Each is equally likely, given 32 random bits.
+inline std::uint64_t any_member(std::uint64_t set, std::uint32_t random) {
   std::uint64_t rank = static_cast<std::uint64_t>(std::popcount(set)) * random >> 32;
 #ifdef __BMI2__
-  set = _pdep_u64(std::uint64_t{1} << rank, set);
+  return _pdep_u64(std::uint64_t{1} << rank, set);
 #else
   for (; rank > 0; --rank) set &= set - 1;
+  return set & -set;
 #endif
-  return std::countr_zero(set);
 }
 
 /// xoshiro256++, one stream for the whole program.

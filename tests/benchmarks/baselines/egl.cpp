@@ -1,5 +1,5 @@
-// egl, N=10, L=8: P=? [ !"knowA" U !"knowA" & "knowB" ] = 0.50048828. Knowledge only grows, so this is `unfairA`,
-// decided as soon as either party knows a pair. The module `counter` is the control flow.
+// egl, N=10, L=8: P=? [ !"knowA" U !"knowA" & "knowB" ] = 0.50048828. Knowledge only grows, so this is
+// `unfairA`, decided as soon as either party knows a pair. The module `counter` is the control flow.
 
 #include "common.h"
 

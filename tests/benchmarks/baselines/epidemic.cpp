@@ -1,5 +1,6 @@
-// epidemic.prism: P=? [ F<=365 "outbreak" ]. The households are the bits of a word, and toss their coins together:
-// each compares random bits with the binary digits of its own probability, up to the first that differs.
+// epidemic.prism: P=? [ F<=365 "outbreak" ]. The households are the bits of a word, and toss their coins
+// together: each compares random bits with the binary digits of its own probability, up to the first that
+// differs.
 
 #include "common.h"
 
@@ -7,7 +8,8 @@ namespace {
 
 constexpr int households = 25, days = 365, outbreak = 10;
 constexpr std::uint32_t everyone = (1U << households) - 1;
-constexpr std::array thresholds{threshold(0.004), threshold(0.3), threshold(0.51), threshold(0.2), threshold(0.1)};
+constexpr std::array thresholds{threshold(0.004), threshold(0.3), threshold(0.51), threshold(0.2),
+                                threshold(0.1)};
 using Groups = std::array<std::uint32_t, thresholds.size()>;
 
 /// Those whose coin shows heads. The members of a group share its threshold.
@@ -41,8 +43,8 @@ bool run(Rng& rng, long& steps) {
     const std::uint32_t susceptible = everyone & ~(ill | immune);
     const std::uint32_t left = ill << 1 | ill >> (households - 1);
     const std::uint32_t right = ill >> 1 | ill << (households - 1);
-    const std::uint32_t heads =
-        toss(rng, {susceptible & ~(left | right), susceptible & (left ^ right), susceptible & left & right, ill, immune});
+    const std::uint32_t heads = toss(rng, {susceptible & ~(left | right), susceptible & (left ^ right),
+                                           susceptible & left & right, ill, immune});
     immune ^= heads & (ill | immune), ill ^= heads & (ill | susceptible);
     if (std::popcount(ill) >= outbreak) return true;
   }

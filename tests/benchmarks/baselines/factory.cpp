@@ -1,5 +1,6 @@
-// factory.prism: P=? [ F<=120 "jammed" ]. The machines are the bits of a word, so the rates are counted and not added up.
-// Before each line stands its source of orders, as a machine that is never empty. Rates are in thousandths.
+// factory.prism: P=? [ F<=120 "jammed" ]. The machines are the bits of a word, so the rates are counted and
+// not added up. Before each line stands its source of orders, as a machine that is never empty. Rates are in
+// thousandths.
 
 #include "common.h"
 
@@ -25,6 +26,8 @@ bool run(Rng& rng, long& steps) {
   std::uint64_t blocked = 0;
   std::uint64_t down = 0;
   for (double t = 0;;) {
+    const double delay = rng.exponential();
+    const std::uint64_t bits = rng.next();
     const std::uint64_t busy = holding & ~down;
     const std::uint64_t moving = busy & ~blocked;
     const std::uint64_t to_fast = fast * std::popcount(moving & fast_ones);
@@ -33,18 +36,17 @@ bool run(Rng& rng, long& steps) {
     const std::uint64_t failures = failure * std::popcount(busy & machines);
     const std::uint64_t total = to_order + (failures + repair * std::popcount(down));
     ++steps;
-    t += rng.exponential() / static_cast<double>(static_cast<std::int64_t>(total));
+    t += delay / static_cast<double>(static_cast<std::int64_t>(total));
     if (t > deadline) return false;
-    const std::uint64_t bits = rng.next();
     const std::uint64_t x = (bits >> 32) * total >> 32;
     if (x >= to_order) [[unlikely]] {
-      down ^= std::uint64_t{1} << any_member(x < to_order + failures ? busy & machines : down, bits);
+      down ^= any_member(x < to_order + failures ? busy & machines : down, bits);
       continue;
     }
     const std::uint64_t kind = sources ^ (-static_cast<std::uint64_t>(x < to_slow) & (sources ^ slow_ones)) ^
                                (-static_cast<std::uint64_t>(x < to_fast) & (slow_ones ^ fast_ones));
-    const int i = any_member(moving & kind, bits);
-    const std::uint64_t here = std::uint64_t{1} << i;
+    const std::uint64_t here = any_member(moving & kind, bits);
+    const int i = std::countr_zero(here);
     holding = (holding | (here << 1 & machines)) ^ static_cast<std::uint64_t>(--parts[i] == 0) << i;
     blocked = (blocked & ~(here >> 1)) | static_cast<std::uint64_t>(++parts[i + 1] == places) << i;
     if (std::popcount(blocked & sources) >= jammed) return true;

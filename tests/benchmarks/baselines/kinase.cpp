@@ -1,5 +1,6 @@
-// kinase.prism: P=? [ F<=20 "peak" ], by Gillespie's direct method. Rates are whole thousandths, which makes their sums quick.
-// No branch predictor can guess the reaction, so it is found by counting and applied from a table.
+// kinase.prism: P=? [ F<=20 "peak" ], by Gillespie's direct method. Rates are whole thousandths, which makes
+// their sums quick. Most steps are one of the six reactions of the two enzymes. No predictor can guess which,
+// so those have no branch.
 
 #include "common.h"
 
@@ -8,60 +9,56 @@ namespace {
 constexpr int most = 1000, kinases = 500, peak = 320;
 constexpr double deadline = 20. / 1000;
 
-struct Counts {
-  std::int64_t free, active, plain, docked, signal, caught, mrna, phosphatase;
-};
-constexpr std::array<Counts, 15> changes{{
-    {.free = 1},
-    {.free = -1},
-    {.free = -1, .active = 1},
-    {.free = 1, .active = -1},
-    {.active = -1},
-    {.active = -1, .plain = -1, .docked = 1},
-    {.active = 1, .plain = 1, .docked = -1},
-    {.active = 1, .docked = -1, .signal = 1},
-    {.signal = -1, .caught = 1, .phosphatase = -1},
-    {.signal = 1, .caught = -1, .phosphatase = 1},
-    {.plain = 1, .caught = -1, .phosphatase = 1},
-    {.mrna = 1},
-    {.mrna = -1},
-    {.phosphatase = 1},
-    {.phosphatase = -1},
-}};
-
 bool run(Rng& rng, long& steps) {
-  Counts n{.free = 300, .plain = kinases, .phosphatase = 100};
-  for (double t = 0; n.signal < peak;) {
-    const std::array<std::int64_t, changes.size()> rates{
-        n.free + n.active + n.docked < most ? 6000 : 0,
-        20 * n.free,
-        400 * n.free,
-        100 * n.active,
-        50 * n.active,
-        4 * n.active * n.plain,
-        500 * n.docked,
-        1500 * n.docked,
-        3 * n.signal * n.phosphatase,
-        400 * n.caught,
-        1200 * n.caught,
-        n.mrna < most ? 30 * n.signal : 0,
-        200 * n.mrna,
-        n.phosphatase + n.caught < most ? 800 * n.mrna : 0,
-        50 * n.phosphatase};
-    std::array<std::uint64_t, changes.size()> sums{};
-    std::int64_t total = 0;
-#pragma GCC unroll 15
-    for (std::size_t i = 0; i < rates.size(); ++i) sums[i] = total += rates[i];
+  std::int64_t free = 300;
+  std::int64_t active = 0;
+  std::int64_t plain = kinases;
+  std::int64_t docked = 0;
+  std::int64_t signal = 0;
+  std::int64_t caught = 0;
+  std::int64_t mrna = 0;
+  std::int64_t phosphatase = 100;
+  for (double t = 0; signal < peak;) {
+    const double delay = rng.exponential();
+    const std::uint64_t bits = rng.next();
+    const std::int64_t dock = 4 * active * plain;
+    const std::int64_t leave_receptor = dock + 2000 * docked;
+    const std::int64_t seize = leave_receptor + 3 * signal * phosphatase;
+    const std::int64_t leave_phosphatase = seize + 1600 * caught;
+    const std::int64_t make = free + active + docked < most ? 6000 : 0;
+    const std::int64_t transcribe = mrna < most ? 30 * signal : 0;
+    const std::int64_t translate = phosphatase + caught < most ? 800 * mrna : 0;
+    const std::int64_t total = leave_phosphatase + (420 * free + 150 * active + make) +
+                               (transcribe + 200 * mrna + translate + 50 * phosphatase);
     ++steps;
-    t += rng.exponential() / static_cast<double>(total);
+    t += delay / static_cast<double>(total);
     if (t > deadline) return false;
-    const std::uint64_t x = rng.below(static_cast<int>(total));
-    std::size_t reaction = 0;
-#pragma GCC unroll 14
-    for (std::size_t i = 0; i + 1 < sums.size(); ++i) reaction += x >= sums[i];
-    const Counts& d = changes[reaction];
-    n.free += d.free, n.active += d.active, n.plain += d.plain, n.docked += d.docked;
-    n.signal += d.signal, n.caught += d.caught, n.mrna += d.mrna, n.phosphatase += d.phosphatase;
+    std::int64_t x = static_cast<std::int64_t>(bits >> 32) * total >> 32;
+    if (x < leave_phosphatase) [[likely]] {
+      const std::int64_t docks = x < dock;
+      const std::int64_t leaves_receptor = (x < leave_receptor) - docks;
+      const std::int64_t leaves_phosphatase = x >= seize;
+      const std::int64_t seized = (x >= leave_receptor) - leaves_phosphatase;
+      const std::int64_t converted = bits << 32 < threshold(0.75);  // The share is the same for both enzymes.
+      const std::int64_t to_signal = (leaves_receptor & converted) | (leaves_phosphatase & ~converted);
+      docked += docks - leaves_receptor, active -= docks - leaves_receptor;
+      caught += seized - leaves_phosphatase, phosphatase -= seized - leaves_phosphatase;
+      signal += to_signal - seized, plain += leaves_receptor + leaves_phosphatase - to_signal - docks;
+    } else if (x -= leave_phosphatase; x < 420 * free) {
+      active += x < 400 * free, --free;
+    } else if (x -= 420 * free; x < translate) {
+      ++phosphatase;
+    } else if (x -= translate; x < 150 * active) {
+      free += x < 100 * active, --active;
+    } else if (x -= 150 * active; x < transcribe) {
+      ++mrna;
+    } else if (x -= transcribe; x < 50 * phosphatase) {
+      --phosphatase;
+    } else if (x -= 50 * phosphatase; x < make) {
+      ++free;
+    } else {
+      --mrna;
+    }
   }
   return true;
 }

@@ -1,5 +1,5 @@
-// lift.req, `prompt`. One step is one tick. The modes are the control flow, the calls are the bits of a word, and each call
-// has the tick at which it is overdue in place of a counter.
+// lift.req, `prompt`. One step is one tick. The modes are the control flow, the calls are the bits of a word,
+// and each call has the tick at which it is overdue in place of a counter.
 
 #include <algorithm>
 
@@ -7,7 +7,8 @@
 
 namespace {
 
-constexpr int floors = 6, ticks = 4500, patience = 350, open_ticks = 20, closing_ticks = 10, never = ticks + 1;
+constexpr int floors = 6, ticks = 4500, patience = 350, open_ticks = 20, closing_ticks = 10,
+              never = ticks + 1;
 constexpr double dt = 0.2, height = 3, cruise = 1.2, hot = 36, cool = 33;
 
 /// Each mode returns false if the run ends in it.

@@ -9,11 +9,12 @@ constexpr double deadline = 10, mu = 1, poll = 200, lambda = mu / stations;
 
 bool run(Rng& rng, long& steps) {
   unsigned full = 0;
- unsigned at = 0;
+  unsigned at = 0;
   int waiting = 0;
   bool serving = false;
   for (double t = 0;;) {
-    const double arrive = lambda * (stations - waiting), total = arrive + (serving ? mu : poll);
+    const double arrive = lambda * (stations - waiting);
+    const double total = arrive + (serving ? mu : poll);
     ++steps;
     t += rng.exponential() / total;
     if (t > deadline) return false;

@@ -1,5 +1,5 @@
-// transfer.prism: P=? [ !"given_up" U "done" ]. At most five commands are enabled at once: one of each module, and the disk's.
-// They are the bits of one word, and a step updates only the bits that it can change.
+// transfer.prism: P=? [ !"given_up" U "done" ]. At most five commands are enabled at once: one of each
+// module, and the disk's. They are the bits of one word, and a step updates only the bits that it can change.
 
 #include "common.h"
 
@@ -7,7 +7,7 @@ namespace {
 
 constexpr int chunks = 32, timeout = 10, retries = 4, buffer = 3;
 constexpr int syn = 1, data = 2, fin = 4, nak = 5;
-enum Part : std::uint8_t { Sender, Forward, Receiver, Backward, Disk };
+enum Part : std::uint8_t { Sender = 1, Forward = 2, Receiver = 4, Backward = 8, Disk = 16 };
 enum SenderState : std::uint8_t { Read, Send, Wait };
 enum LineState : std::uint8_t { Free, InFlight, Arrived, Damaged };
 enum ReceiverState : std::uint8_t { Listen, Inspect, Store, Reply };
@@ -27,15 +27,13 @@ bool run(Rng& rng, long& steps) {
   int expected = data;
   int stored = 0;
   bool noisy = false;
-  unsigned enabled = 1U << Sender | 1U << Forward;
-  const auto enable = [&](Part part, bool on) {
-    enabled = (enabled & ~(1U << part)) | static_cast<unsigned>(on) << part;
-  };
+  unsigned enabled = Sender | Forward;
+  const auto enable = [&](Part part, bool on) { enabled = (enabled & ~part) | on * part; };
   while (true) {
     ++steps;
     const std::uint64_t bits = rng.next();
     const auto coin = [bits](double p) { return bits << 32 < threshold(p); };
-    const int part = any_member(enabled, bits >> 32);
+    const std::uint64_t part = any_member(enabled, bits >> 32);
     if (part == Sender) {
       if (sender == Wait) {
         if (timer++ < timeout) continue;
@@ -53,7 +51,8 @@ bool run(Rng& rng, long& steps) {
       }
       if (forward == InFlight) {
         if (noisy ? coin(0.8) : coin(0.99)) {
-          forward = (noisy ? coin(0.5) : coin(0.97)) ? Arrived : Damaged;
+          const bool intact = noisy ? coin(0.5) : coin(0.97);
+          forward = intact ? Arrived : Damaged;
           enable(Forward, receiver == Listen);
           continue;
         }
