@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "kernel/ir/model.h"
 
 /// Replaces a model's random draws with reads from an array, so that a search can enumerate their outcomes.
@@ -12,7 +14,10 @@ struct ChoiceVector {
   ir::Array arities, choices;
 };
 
+/// For some uniform draws of an int, by their variables, the only outcome that is of interest.
+using ForcedDraws = std::map<ir::VarId, ir::ExprId>;
+
 /// Rewrites the draws in all procedures. None may draw a real. The new variables are the model's last.
-ChoiceVector replace_draws_with_choices(ir::Model& model, std::uint32_t max_draws);
+ChoiceVector replace_draws_with_choices(ir::Model& model, std::uint32_t max_draws, const ForcedDraws& forced);
 
 }  // namespace assay::statespace

@@ -23,7 +23,7 @@ void add_conjuncts(const ir::ExprPool& pool, ExprId condition, std::vector<ExprI
 }
 
 /// Returns the model's start, with each filter checked as soon as the variables that it reads are final. The
-/// draws after a failed check are not enumerated. So ten variables that are each fixed to one of n values
+/// draws after a failed check are not enumerated. So ten variables that are each limited to one of n values
 /// cost 10 n tries, and not n^10.
 ir::Block filtered_start(ir::Model& model, const logic::HistoryUpdates& history,
                          const std::vector<ExprId>& filters, VarId is_excluded) {
@@ -46,6 +46,52 @@ ir::Block filtered_start(ir::Model& model, const logic::HistoryUpdates& history,
   for (std::size_t i = 0; i < start.size(); ++i)
     filtered = std::move(filtered) + ir::Block{start[i]} + checks[i + 1];
   return filtered;
+}
+
+/// Finds the draws that give fixed variables their initial values, as in `x = low + draw`, and solves for the
+/// outcomes. Otherwise each of the n cases of a split would try all n outcomes. `fixed_values` maps each
+/// fixed variable to an expression for its value.
+ForcedDraws find_forced_draws(ir::Model& model, const logic::HistoryUpdates& history,
+                              const std::map<VarId, ExprId>& fixed_values) {
+  ir::ExprPool& pool = model.expressions;
+  ForcedDraws forced;
+  if (fixed_values.empty()) return forced;
+  const ir::Block& start = model[model.script().start].body;
+  std::map<VarId, int> writes;
+  for_each_reachable_statement(model, start + history.start, [&](const ir::Statement& statement) {
+    for (const VarId id : targets_of(statement)) ++writes[id];
+  });
+  // The draws after which nothing can have failed yet, by the expressions that read them. A fault for another
+  // outcome would have to be found.
+  std::map<ExprId, ir::Draw> open_draws;
+  for (const ir::Statement& statement : start) {
+    const auto* draw = std::get_if<ir::Draw>(&statement.node);
+    const auto* assignment = std::get_if<ir::Assignment>(&statement.node);
+    if ((draw == nullptr && assignment == nullptr) || may_fail(model, statement)) open_draws.clear();
+    if (draw != nullptr && draw->distribution == ir::DrawDistribution::UniformInt)
+      open_draws[model.read(draw->variable)] = *draw;
+    if (assignment == nullptr || !fixed_values.contains(assignment->variable) ||
+        writes[assignment->variable] > 1)
+      continue;
+    ExprId low = pool.constant(ir::Type::Int, 0);
+    ExprId drawn = assignment->value;
+    if (const auto* sum = std::get_if<ir::Binary>(&pool[drawn].node);
+        sum != nullptr && sum->op == ir::BinaryOp::Add)
+      std::tie(low, drawn) =
+          open_draws.contains(sum->rhs) ? std::pair(sum->lhs, sum->rhs) : std::pair(sum->rhs, sum->lhs);
+    const auto open = open_draws.find(drawn);
+    if (open == open_draws.end() || !pool.constant_value(low) ||
+        !pool.constant_value(*open->second.parameter))
+      continue;
+    // If no outcome gives the fixed value, the nearest one is tried, and the filter excludes it.
+    const auto integer = [&](double value) { return pool.constant(ir::Type::Int, value); };
+    const ExprId high =
+        integer(*pool.constant_value(low) + *pool.constant_value(*open->second.parameter) - 1);
+    const ExprId nearest = pool.binary(
+        ir::BinaryOp::Min, high, pool.binary(ir::BinaryOp::Max, low, fixed_values.at(assignment->variable)));
+    forced[open->second.variable] = pool.binary(ir::BinaryOp::Subtract, nearest, low);
+  }
+  return forced;
 }
 
 std::vector<Observable> observables_of(const logic::SearchProblem& problem) {
@@ -79,10 +125,11 @@ NextStateGenerator::PreparedModel NextStateGenerator::prepare(const logic::Searc
 
   std::vector<ExprId> filters;
   add_conjuncts(pool, problem.initial_constraint, filters);
+  std::map<VarId, ExprId> fixed_values;
   for (const VarId id : fixed_variables) {
     prepared.fixed_value_variables.push_back(add(model[id].type, model[id].range));
-    filters.push_back(
-        pool.binary(ir::BinaryOp::Equal, model.read(id), model.read(prepared.fixed_value_variables.back())));
+    fixed_values[id] = model.read(prepared.fixed_value_variables.back());
+    filters.push_back(pool.binary(ir::BinaryOp::Equal, model.read(id), fixed_values[id]));
   }
   prepared.is_excluded = add(ir::Type::Bool, {0, 1});
   const ir::Block check_constraint{
@@ -93,7 +140,8 @@ NextStateGenerator::PreparedModel NextStateGenerator::prepare(const logic::Searc
 
   const double draws = std::max(estimate_branching(model, problem.start()).draws,
                                 estimate_branching(model, problem.step()).draws);
-  prepared.choice_vector = replace_draws_with_choices(model, static_cast<std::uint32_t>(draws));
+  prepared.choice_vector = replace_draws_with_choices(
+      model, static_cast<std::uint32_t>(draws), find_forced_draws(model, problem.history, fixed_values));
   observed.push_back(problem.initial_constraint);
   for_each_statement(problem.history.start, [&](const ir::Statement& statement) {
     std::ranges::copy(expressions_of(statement), std::back_inserter(observed));
