@@ -16,36 +16,56 @@ std::size_t count_characters(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_utf8_continuation));
 }
 
-std::size_t line_number(std::string_view before) {
-  std::size_t line = 1;
-  char previous = 0;
-  for (const char c : before) {
-    if (c == '\r' || (c == '\n' && previous != '\r')) ++line;
-    previous = c;
+struct TextPosition {
+  std::size_t line = 1, column = 1;
+};
+
+/// Returns the position of `end`, given that of `begin`.
+TextPosition advance_position(TextPosition position, std::string_view text, std::size_t begin,
+                              std::size_t end) {
+  for (std::size_t i = begin; i < std::min(end, text.size()); ++i) {
+    if (text[i] == '\r' || text[i] == '\n') {
+      const bool ends_crlf = text[i] == '\n' && i > 0 && text[i - 1] == '\r';
+      position = {position.line + (ends_crlf ? 0 : 1), 1};
+    } else if (!is_utf8_continuation(text[i])) {
+      ++position.column;
+    }
   }
-  return line;
+  return position;
 }
 
-std::size_t start_of_line(const Span& span) {
-  return std::string_view(span.source->text).substr(0, span.begin).find_last_of("\r\n") +
-         1;  // npos + 1 is 0.
+/// A report may cite every line of a large file. So the positions of evenly spaced bytes are remembered for
+/// the last source, and counting starts from the nearest of them.
+TextPosition position_of(const Span& span) {
+  constexpr std::size_t spacing = 256;
+  thread_local std::weak_ptr<const Source> indexed;
+  thread_local std::vector<TextPosition> positions;
+  if (indexed.lock() != span.source) {
+    indexed = span.source;
+    positions = {TextPosition{}};
+  }
+  const std::string_view text = span.source->text;
+  const std::size_t nearest = std::min(span.begin, text.size()) / spacing;
+  for (std::size_t next = positions.size(); next <= nearest; ++next)
+    positions.push_back(advance_position(positions.back(), text, (next - 1) * spacing, next * spacing));
+  return advance_position(positions[nearest], text, nearest * spacing, span.begin);
 }
 
 std::string render_with_caret(const Diagnostic& diagnostic) {
   const Span& span = diagnostic.span;
   const std::string_view text = span.source->text;
   const std::string_view before = text.substr(0, span.begin);
-  const std::size_t line_begin = start_of_line(span);
-  const std::size_t line_end = std::min(text.find_first_of("\r\n", span.begin), text.size());
-
-  std::size_t shown_begin = std::max(line_begin + context_bytes, span.begin) - context_bytes;
-  std::size_t shown_end = std::min(line_end, span.begin + context_bytes);
+  const std::size_t context_begin = std::max(context_bytes, span.begin) - context_bytes;
+  // If the context has no line end, npos + 1 is 0.
+  std::size_t shown_begin = context_begin + (before.substr(context_begin).find_last_of("\r\n") + 1);
+  const std::string_view up_to_context = text.substr(0, span.begin + context_bytes);
+  std::size_t shown_end = std::min(up_to_context.find_first_of("\r\n", span.begin), up_to_context.size());
   while (shown_begin < span.begin && is_utf8_continuation(text[shown_begin])) ++shown_begin;
-  while (shown_end < line_end && is_utf8_continuation(text[shown_end])) ++shown_end;
+  while (shown_end < text.size() && is_utf8_continuation(text[shown_end])) ++shown_end;
   const std::size_t marked =
       count_characters(text.substr(span.begin, std::min(span.end, shown_end) - span.begin));
 
-  const std::string line = std::to_string(line_number(before));
+  const std::string line = std::to_string(position_of(span).line);
   return fmt::format("{}: {}: {}\n {} | {}\n {:{}} | {:{}}{:~<{}}{}{}\n", format_location(span),
                      diagnostic.severity, printable(diagnostic.message), line,
                      printable(text.substr(shown_begin, shown_end - shown_begin)), "", line.size(), "",
@@ -67,9 +87,8 @@ std::string render_with_quote(const Diagnostic& diagnostic, const SourceMapEntry
 
 std::string format_location(const Span& span) {
   if (const SourceMapEntry* entry = source_map_entry_at(span)) return entry->location;
-  const std::string_view before = std::string_view(span.source->text).substr(0, span.begin);
-  return fmt::format("{}:{}:{}", span.source->name, line_number(before),
-                     count_characters(before.substr(start_of_line(span))) + 1);
+  const auto [line, column] = position_of(span);
+  return fmt::format("{}:{}:{}", span.source->name, line, column);
 }
 
 std::string render(const Diagnostic& diagnostic) {

@@ -57,6 +57,9 @@ TomlFile::TomlFile(const Source& source) : text_(whole_span({source.name, to_val
   const std::string_view text = text_.text();
   for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
     line_starts_.push_back(at + 1);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (is_utf8_continuation(text[at])) continuations_.push_back(at);
+  }
   reject_deep_keys(text_);
   try {
     root_ = toml::parse(text);
@@ -65,15 +68,16 @@ TomlFile::TomlFile(const Source& source) : text_(whole_span({source.name, to_val
   }
 }
 
-/// toml++ counts lines and characters from 1.
+/// toml++ counts lines and characters from 1. One line may hold a list of thousands, so it is not scanned.
 std::size_t TomlFile::offset_of(toml::source_position position) const {
-  const std::string_view text = text_.text();
-  std::size_t at = line_starts_[std::clamp<std::size_t>(position.line, 1, line_starts_.size()) - 1];
-  for (std::size_t column = 1; column < position.column && at < text.size(); ++column) {
-    do ++at;
-    while (at < text.size() && is_utf8_continuation(text[at]));
-  }
-  return text_.begin + at;
+  const std::size_t line = line_starts_[std::clamp<std::size_t>(position.line, 1, line_starts_.size()) - 1];
+  const std::size_t if_ascii = line + std::max<std::size_t>(position.column, 1) - 1;
+  // Each continuation byte that comes before the character moves it by one byte.
+  const auto first = std::ranges::lower_bound(continuations_, line);
+  const auto last = std::partition_point(first, continuations_.end(), [&](const std::size_t& offset) {
+    return offset <= if_ascii + static_cast<std::size_t>(&offset - &*first);
+  });
+  return text_.begin + std::min(if_ascii + static_cast<std::size_t>(last - first), text_.text().size());
 }
 
 Span TomlFile::span_of(const toml::source_region& region) const {

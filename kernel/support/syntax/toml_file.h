@@ -51,6 +51,7 @@ class TomlFile {
 
   Span text_;
   std::vector<std::size_t> line_starts_{0};
+  std::vector<std::size_t> continuations_;  // The offsets of the bytes that do not begin a character.
   toml::table root_;
 };
 
