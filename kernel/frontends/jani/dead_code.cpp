@@ -27,9 +27,10 @@ class DeadCodeFinder {
   }
 
   std::vector<Diagnostic> find() && {
+    const std::set<std::string_view> in_system(elements_.begin(), elements_.end());
     for (const JsonNode* automaton : root_.list("automata")) {
       const JsonNode& name = (*automaton)["name"];
-      if (std::ranges::count(elements_, name.text()) == 0) {
+      if (!in_system.contains(name.text())) {
         warn(name.span, fmt::format("'{}' is not an element of the system, so it never moves", name.text()));
         continue;
       }

@@ -108,14 +108,16 @@ class MoveLowering {
                                [](const InstanceNode& edge) { return edge.node->find("rate") != nullptr; });
   }
 
-  static InstanceNodes edges_of(const AutomatonInstance& instance, const JsonNode* action) {
-    InstanceNodes edges;
-    for (const JsonNode* edge : instance.automaton->list("edges")) {
-      const JsonNode* own = edge->find("action");
-      if (action == nullptr ? own == nullptr : own != nullptr && own->text() == action->text())
-        edges.push_back({&instance, edge});
+  InstanceNodes edges_of(const AutomatonInstance& instance, const JsonNode* action) {
+    const auto name_of = [](const JsonNode* node) {
+      return node != nullptr ? std::optional<std::string_view>(node->text()) : std::nullopt;
+    };
+    const auto [by_action, is_new] = edges_by_action_.try_emplace(&instance);
+    if (is_new) {
+      for (const JsonNode* edge : instance.automaton->list("edges"))
+        by_action->second[name_of(edge->find("action"))].push_back({&instance, edge});
     }
-    return edges;
+    return by_action->second[name_of(action)];
   }
 
   bool may_interfere(const std::vector<InstanceNodes>& lists) const {
@@ -376,6 +378,8 @@ class MoveLowering {
   ir::ExprPool& pool_;
   ir::GuardedCommands& commands_;
   std::map<std::string, ir::ActionId> actions_{{"", ir::silent_action}};
+  std::map<const AutomatonInstance*, std::map<std::optional<std::string_view>, InstanceNodes>>
+      edges_by_action_;
   LabelledMoves nondeterministic_moves_, probabilistic_moves_;
   std::map<std::pair<const AutomatonInstance*, const JsonNode*>, std::vector<ir::MoveId>> copies_of_edges_;
   double budget_ = max_combinations, unlimited_ = ir::infinity;

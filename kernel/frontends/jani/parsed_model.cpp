@@ -336,18 +336,21 @@ class ParsedJaniModel final : public frontends::ParsedModel {
   void choose_properties(const frontends::Input& input) {
     const std::span all = root_.list("properties");
     std::vector<std::string> names;
+    std::map<std::string, const JsonNode*> not_chosen;
     for (const JsonNode* property : all) {
       const JsonNode& name = (*property)["name"];
-      if (std::ranges::count(names, name.text()) > 0)
+      if (!not_chosen.emplace(name.text(), property).second)
         reject(name.span, fmt::format("there is already a property '{}'", name.text()));
       names.push_back(name.text());
     }
     const bool wants_all = input.property_names.empty() && input.properties.empty() &&
                            (!is_exhaustive_ || input.purpose == frontends::Purpose::Verification);
     for (const std::string& name : wants_all ? names : input.property_names) {
-      const JsonNode* property = all[frontends::find_property(name, names)];
+      const auto entry = not_chosen.extract(wants_all ? name : names[frontends::find_property(name, names)]);
+      if (entry.empty()) continue;
+      const JsonNode* property = entry.mapped();
       if (wants_all && input.follows_recording && is_path_quantifier(*split_filter(*property).body)) continue;
-      if (std::ranges::count(chosen_, property) == 0) chosen_.push_back(property);
+      chosen_.push_back(property);
     }
     // A search reads no rewards, and the properties that it leaves out need no values for their constants.
     if (is_exhaustive_) return;

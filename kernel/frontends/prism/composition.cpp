@@ -22,8 +22,9 @@ void append(std::vector<MoveId>& to, const std::vector<MoveId>& moves) {
 
 class SystemComposer {
  public:
-  SystemComposer(ir::GuardedCommands& commands, const std::vector<ModuleProcess>& modules)
-      : commands_(commands), modules_(modules) {}
+  SystemComposer(ir::GuardedCommands& commands, ActionTable& actions,
+                 const std::vector<ModuleProcess>& modules)
+      : commands_(commands), actions_(actions), modules_(modules) {}
 
   Process compose_default() {
     std::vector<Process> all(modules_.size());
@@ -32,6 +33,7 @@ class SystemComposer {
   }
 
   Process compose_system_block(const ast::System& system) {
+    for (const ModuleProcess& module : modules_) by_name_.emplace(module.name.text(), &module.process);
     Process result = build(system);
     for (const ModuleProcess& module : modules_) {
       if (used_.contains(module.name.text())) continue;
@@ -53,12 +55,12 @@ class SystemComposer {
       case SystemKind::Interleave:
       case SystemKind::SynchroniseOn: return in_parallel(parts, system.kind, system.names);
       case SystemKind::Hide:
-        for (const Span& name : system.names) new_actions[find_action(commands_, name)] = ir::silent_action;
+        for (const Span& name : system.names) new_actions[actions_.find(name)] = ir::silent_action;
         return relabel(parts.front(), new_actions);
       case SystemKind::Rename:
         for (std::size_t i = 0; i < system.names.size(); i += 2) {
-          const ActionId from = find_action(commands_, system.names[i]);
-          if (!new_actions.emplace(from, intern_action(commands_, system.names[i + 1].text())).second) {
+          const ActionId from = actions_.find(system.names[i]);
+          if (!new_actions.emplace(from, actions_.intern(system.names[i + 1].text())).second) {
             reject(system.names[i], fmt::format("'{}' is renamed twice", system.names[i].text()));
           }
         }
@@ -68,14 +70,14 @@ class SystemComposer {
   }
 
   Process use_module(const Span& name) {
-    std::vector<std::string> known;
-    for (const ModuleProcess& module : modules_) {
-      known.emplace_back(module.name.text());
-      if (module.name.text() != name.text()) continue;
+    if (const auto found = by_name_.find(name.text()); found != by_name_.end()) {
       if (!used_.insert(name.text()).second)
         reject(name, fmt::format("the module '{}' is used twice", name.text()));
-      return module.process;
+      return *found->second;
     }
+    std::vector<std::string> known;
+    known.reserve(modules_.size());
+    for (const ModuleProcess& module : modules_) known.emplace_back(module.name.text());
     reject(name, fmt::format("unknown module '{}'", name.text()), did_you_mean(name.text(), known));
   }
 
@@ -89,7 +91,7 @@ class SystemComposer {
 
   Process in_parallel(const std::vector<Process>& parts, SystemKind kind, const std::vector<Span>& names) {
     std::set<ActionId> listed;
-    for (const Span& name : names) listed.insert(find_action(commands_, name));
+    for (const Span& name : names) listed.insert(actions_.find(name));
     // For each action, the moves of each operand that has the action in its alphabet.
     std::map<ActionId, std::vector<std::vector<MoveId>>> offers;
     for (const Process& part : parts) {
@@ -119,27 +121,32 @@ class SystemComposer {
   }
 
   ir::GuardedCommands& commands_;
+  ActionTable& actions_;
   const std::vector<ModuleProcess>& modules_;
+  std::map<std::string_view, const Process*> by_name_;
   std::set<std::string_view> used_;
 };
 
 }  // namespace
 
-ActionId intern_action(ir::GuardedCommands& commands, std::string_view name) {
-  const auto id = static_cast<ActionId>(std::ranges::find(commands.actions, name) - commands.actions.begin());
-  if (id == commands.actions.size()) commands.actions.emplace_back(name);
-  return id;
+ActionTable::ActionTable(ir::GuardedCommands& commands) : names_(commands.actions) {
+  for (std::size_t i = 0; i < names_.size(); ++i) ids_.emplace(names_[i], static_cast<ActionId>(i));
 }
 
-ActionId find_action(const ir::GuardedCommands& commands, const Span& name) {
-  const auto found = std::ranges::find(commands.actions, name.text());
-  if (found != commands.actions.end()) return static_cast<ActionId>(found - commands.actions.begin());
-  reject(name, fmt::format("unknown action '{}'", name.text()), did_you_mean(name.text(), commands.actions));
+ActionId ActionTable::intern(std::string_view name) {
+  const auto [entry, is_new] = ids_.emplace(name, static_cast<ActionId>(names_.size()));
+  if (is_new) names_.emplace_back(name);
+  return entry->second;
 }
 
-void compose(ir::GuardedCommands& commands, const std::vector<ModuleProcess>& modules,
+ActionId ActionTable::find(const Span& name) const {
+  if (const auto found = ids_.find(name.text()); found != ids_.end()) return found->second;
+  reject(name, fmt::format("unknown action '{}'", name.text()), did_you_mean(name.text(), names_));
+}
+
+void compose(ir::GuardedCommands& commands, ActionTable& actions, const std::vector<ModuleProcess>& modules,
              const std::optional<ast::System>& system) {
-  SystemComposer composer(commands, modules);
+  SystemComposer composer(commands, actions, modules);
   for (const auto& [action, moves] :
        system ? composer.compose_system_block(*system) : composer.compose_default()) {
     append(commands.choices.parts, moves);

@@ -19,14 +19,24 @@ struct ModuleProcess {
   Process process;
 };
 
-/// Returns the id of the action, and adds the action if it is new.
-ir::ActionId intern_action(ir::GuardedCommands& commands, std::string_view name);
-/// Returns the id of an existing action. Throws InputError if there is none with this name.
-ir::ActionId find_action(const ir::GuardedCommands& commands, const Span& name);
+/// Looks up a model's actions by name. All new actions must be added through it.
+class ActionTable {
+ public:
+  explicit ActionTable(ir::GuardedCommands& commands);
+
+  /// Returns the id of the action, and adds the action if it is new.
+  ir::ActionId intern(std::string_view name);
+  /// Returns the id of an existing action. Throws InputError if there is none with this name.
+  ir::ActionId find(const Span& name) const;
+
+ private:
+  std::vector<std::string>& names_;
+  std::map<std::string, ir::ActionId, std::less<>> ids_;
+};
 
 /// Composes the modules as the system block says, and stores the result in `commands.choices`. Without a
 /// system block, all modules run in parallel and synchronise on their shared actions. Throws InputError.
-void compose(ir::GuardedCommands& commands, const std::vector<ModuleProcess>& modules,
+void compose(ir::GuardedCommands& commands, ActionTable& actions, const std::vector<ModuleProcess>& modules,
              const std::optional<ast::System>& system);
 
 }  // namespace assay::prism

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <deque>
+#include <set>
 
 #include "kernel/frontends/prism/composition.h"
 #include "kernel/support/spelling.h"
@@ -30,7 +30,10 @@ class ModelLowering {
         model_(model),
         pool_(model.expressions),
         commands_(model.commands()),
-        instrumented_(instrumented) {}
+        actions_(commands_),
+        instrumented_(instrumented) {
+    for (const ast::Module& module : source.modules) all_modules_.emplace(module.name.text(), &module);
+  }
 
   // Each stage reports all of its errors and then stops, since later stages would only repeat them.
   ModelLoweringResult lower() {
@@ -55,7 +58,7 @@ class ModelLowering {
       errors_.attempt([&] { lowered.initial_condition = lower_initial_condition(*source_.initial_states); });
     errors_.throw_if_any();
 
-    compose(commands_, modules, source_.system);
+    compose(commands_, actions_, modules, source_.system);
     if (source_.is_mdp) commands_.nondeterministic_choices = commands_.choices.parts.size();
     scope_.define_label("init",
                         lowered.initial_condition ? lowered.initial_condition->condition : is_initial());
@@ -83,12 +86,12 @@ class ModelLowering {
   }
 
   const ast::Module& find_base(const Span& name) const {
-    const auto base =
-        std::ranges::find(source_.modules, name.text(), [](const auto& m) { return m.name.text(); });
-    if (base == source_.modules.end()) {
+    const auto found = all_modules_.find(name.text());
+    if (found == all_modules_.end()) {
       reject(name, fmt::format("unknown module '{}'", name.text()),
              did_you_mean(name.text(), keys_of(modules_)));
     }
+    const ast::Module* base = found->second;
     if (base->base) {
       reject(name, fmt::format("'{}' is itself a copy", name.text()),
              fmt::format("copy '{}'", base->base->text()));
@@ -142,9 +145,8 @@ class ModelLowering {
   Process lower_commands(const ModuleInstance& module) {
     Process process;
     for (const ast::Command& source : module.commands) {
-      const ir::ActionId action = source.action
-                                      ? intern_action(commands_, module.renaming(*source.action).text())
-                                      : ir::silent_action;
+      const ir::ActionId action =
+          source.action ? actions_.intern(module.renaming(*source.action).text()) : ir::silent_action;
       ir::Command command{.span = source.span};
       errors_.attempt([&] { command.guard = scope_.lower(source.guard, Type::Bool, {&module.renaming}); });
       for (const ast::Branch& branch : source.branches) {
@@ -169,6 +171,7 @@ class ModelLowering {
     const PrismContext context{&module.renaming};
     ir::Branch branch{.weight =
                           source.weight ? scope_.lower(*source.weight, Type::Real, context) : pool_.real(1)};
+    std::set<ir::VarId> updated;
     for (const ast::Assignment& assignment : source.update) {
       const ir::VarId id = scope_.variable(module.renaming(assignment.variable));
       const std::string& name = model_[id].name;
@@ -181,7 +184,7 @@ class ModelLowering {
         reject(assignment.variable,
                fmt::format("a command with an action cannot set the global variable '{}'", name));
       }
-      if (std::ranges::count(branch.update, id, &ir::Assignment::variable) > 0) {
+      if (!updated.insert(id).second) {
         reject(assignment.variable, fmt::format("'{}' is set twice in one update", name));
       }
       branch.update.push_back(
@@ -208,16 +211,16 @@ class ModelLowering {
 
   void add_rewards(const ast::Rewards& source, std::vector<RewardStructure>& rewards) {
     RewardStructure structure{.name = source.name ? std::string(source.name->text()) : ""};
-    if (source.name && std::ranges::count(rewards, structure.name, &RewardStructure::name) > 0) {
+    if (source.name && reward_names_.contains(structure.name)) {
       reject(*source.name, fmt::format("there are already rewards named \"{}\"", structure.name));
     }
     for (const ast::RewardItem& item : source.items) {
       std::optional<ir::ActionId> action;
-      if (item.is_transition_reward)
-        action = item.action ? find_action(commands_, *item.action) : ir::silent_action;
+      if (item.is_transition_reward) action = item.action ? actions_.find(*item.action) : ir::silent_action;
       structure.items.push_back({action, scope_.lower(item.guard, Type::Bool, {}),
                                  scope_.lower(item.value, Type::Real, {}), item.span});
     }
+    reward_names_.insert(structure.name);
     rewards.push_back(std::move(structure));
   }
 
@@ -226,10 +229,13 @@ class ModelLowering {
   ir::Model& model_;
   ir::ExprPool& pool_;
   ir::GuardedCommands& commands_;
+  ActionTable actions_;
   frontends::InstrumentedModel* instrumented_;
   Diagnostics errors_;
   std::vector<ast::Command> no_commands_;
-  std::map<std::string_view, const ast::Module*> modules_;
+  std::map<std::string_view, const ast::Module*> all_modules_;
+  std::map<std::string_view, const ast::Module*> modules_;  // Those that have been instantiated.
+  std::set<std::string> reward_names_;
   std::deque<ModuleInstance> instances_;
   std::vector<const ModuleInstance*> owners_;  // Indexed by variable.
 };

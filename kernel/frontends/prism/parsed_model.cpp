@@ -261,13 +261,12 @@ frontends::InstrumentedModel ParsedPrismModel::instrument(const std::vector<ir::
   };
   std::ranges::for_each(model_.declarations.constants, add);
   std::ranges::for_each(model_.declarations.formulas, add);
-  for (frontends::InstrumentedModel::Datum& datum : instrumented.data) {
-    const bool is_renamed = std::ranges::any_of(model_.modules, [&](const ast::Module& copy) {
-      return std::ranges::count(copy.renames, datum.span.begin,
-                                [](const ast::Rename& r) { return r.to.begin; }) > 0;
-    });
-    datum.is_referenced = is_renamed || token_counts[datum.span.text()] > 1;
+  std::set<std::size_t> new_names;  // Their offsets in the file.
+  for (const ast::Module& copy : model_.modules) {
+    for (const ast::Rename& rename : copy.renames) new_names.insert(rename.to.begin);
   }
+  for (frontends::InstrumentedModel::Datum& datum : instrumented.data)
+    datum.is_referenced = new_names.contains(datum.span.begin) || token_counts[datum.span.text()] > 1;
   return instrumented;
 }
 

@@ -168,8 +168,9 @@ class ParsedReqModel final : public frontends::ParsedModel {
       if (property.name && !named.emplace(property.name->text(), &property).second)
         reject(*property.name, fmt::format("there is already a property '{}'", property.name->text()));
     }
+    std::set<const ast::Property*> added;
     const auto add = [&](const ast::Property* property) {
-      if (std::ranges::count(chosen_, property) == 0) chosen_.push_back(property);
+      if (added.insert(property).second) chosen_.push_back(property);
     };
     const std::vector<std::string> names = keys_of(named);
     for (const std::string& name : input.property_names)

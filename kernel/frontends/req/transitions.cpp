@@ -229,10 +229,9 @@ class TransitionLowering {
 
   Block switch_modes(ModeNode& source, ModeNode& outer, const std::vector<ModeNode*>& entered) {
     const auto leave = [](const ModeNode& mode) { return Block{{ir::Call{mode.leave}}}; };
-    Block block = &outer == &source ? scope_.modes().dispatch(outer, leave)
-                                    : leave(*std::ranges::find_if(outer.children, [&](const ModeNode& child) {
-                                        return child.contains(source);
-                                      }));
+    const ModeNode* left = &source;
+    while (left != &outer && left->parent != &outer) left = left->parent;
+    Block block = left == &outer ? scope_.modes().dispatch(outer, leave) : leave(*left);
     block.push_back(
         {Assignment{scope_.modes().variable(), pool_.constant(ir::Type::Int, entered.back()->first_leaf)}});
     for (const ModeNode* mode : entered) block.push_back({ir::Call{mode->enter}});

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "kernel/frontends/req/instrumentation.h"
@@ -21,6 +22,8 @@ class WiringBuilder {
     top.for_each_instance([&](InstanceScope& scope) {
       for (const VariableSymbol* var : scope.variables()) errors_.attempt([&] { finish(*var); });
     });
+    // Scopes are visited outermost first, which is the order for inward messages, and not for outward ones.
+    std::ranges::reverse(wiring_.forward);
   }
 
   Wiring wiring() && { return std::move(wiring_); }
@@ -59,9 +62,8 @@ class WiringBuilder {
     for (std::uint32_t i = 0; i < to.variables.size; ++i)
       transfer.then.push_back({ir::Assignment{to.variables[i], model_.read(from.variables[i]), span}});
     transfer.then.push_back(set(*to.present, true));
-    // Scopes are visited outermost first, which is the order for inward messages. So prepend outward ones.
     if (is_outward) {
-      wiring_.forward.insert(wiring_.forward.begin(), {std::move(transfer)});
+      wiring_.forward.push_back({std::move(transfer)});
     } else {
       transfer.otherwise.push_back(set(*to.present, false));
       wiring_.deliver.push_back({std::move(transfer)});
