@@ -1,6 +1,7 @@
 #include "kernel/ir/range_inference.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 #include <utility>
@@ -22,6 +23,58 @@ namespace {
 constexpr int narrowing_rounds = 4;
 constexpr double max_narrowed_size = 1e4;
 
+/// What is known at one point of a procedure. It keeps a trail of its changes, so that the cost of a branch
+/// depends on what the branch changes, and not on all that was known before it.
+class LocalFacts {
+ public:
+  using Changes = std::map<VarId, std::optional<Range>>;
+
+  std::optional<Range> range_of(VarId id) const {
+    const auto known = ranges_.find(id);
+    return known != ranges_.end() ? std::optional(known->second) : std::nullopt;
+  }
+
+  void set(VarId id, const std::optional<Range>& range) {
+    trail_.emplace_back(id, range_of(id));
+    store(id, range);
+  }
+
+  void forget_all() {
+    while (!ranges_.empty()) set(ranges_.begin()->first, std::nullopt);
+    last_condition.reset();
+  }
+
+  /// Calls `change`, undoes what it has done, and returns the last state of each range that it has set.
+  Changes changes_made_by(const std::function<void()>& change) {
+    const std::size_t mark = trail_.size();
+    const auto condition_before = last_condition;
+    change();
+    Changes changes;
+    for (; trail_.size() > mark; trail_.pop_back()) {
+      const auto& [id, before] = trail_.back();
+      changes.try_emplace(id, range_of(id));
+      store(id, before);
+    }
+    last_condition = condition_before;
+    return changes;
+  }
+
+  /// The last assignment, if it stored a decision's outcome.
+  std::optional<std::pair<VarId, ExprId>> last_condition;
+
+ private:
+  void store(VarId id, const std::optional<Range>& range) {
+    if (range) {
+      ranges_[id] = *range;
+    } else {
+      ranges_.erase(id);
+    }
+  }
+
+  std::map<VarId, Range> ranges_;
+  std::vector<std::pair<VarId, std::optional<Range>>> trail_;
+};
+
 class NarrowingPass {
  public:
   NarrowingPass(const Model& model, const std::vector<Range>& ranges)
@@ -38,13 +91,6 @@ class NarrowingPass {
   }
 
  private:
-  /// What is known at one point of a procedure.
-  struct LocalFacts {
-    std::map<VarId, Range> ranges;
-    /// The last assignment, if it stored a decision's outcome.
-    std::optional<std::pair<VarId, ExprId>> last_condition;
-  };
-
   void visit(ProcedureId procedure) {
     LocalFacts known;
     if (visited_.insert(procedure).second) walk(model_[procedure].body, known);
@@ -53,7 +99,7 @@ class NarrowingPass {
   void walk(const Block& block, LocalFacts& known) {
     for (const Statement& statement : block) {
       if (const auto* plain = std::get_if<Assignment>(&statement.node)) {
-        known.ranges[plain->variable] = record_assignment(plain->variable, range_of(plain->value, known));
+        known.set(plain->variable, record_assignment(plain->variable, range_of(plain->value, known)));
         const bool is_condition =
             model_[plain->variable].role == Role::Scratch && model_[plain->variable].name.empty();
         known.last_condition =
@@ -62,29 +108,36 @@ class NarrowingPass {
         const Range value = range_of(indexed->value, known);
         for (std::uint32_t i = 0; i < indexed->target.array.size; ++i)
           record_assignment(indexed->target.array[i], value);
-        known = {};
+        known.forget_all();
       } else if (const auto* draw = std::get_if<Draw>(&statement.node)) {
-        known.ranges[draw->variable] = record_assignment(draw->variable, model_[draw->variable].range);
+        known.set(draw->variable, record_assignment(draw->variable, model_[draw->variable].range));
       } else if (const auto* call = std::get_if<Call>(&statement.node)) {
         visit(call->procedure);
-        known = {};
+        known.forget_all();
       } else if (const auto* branch = std::get_if<If>(&statement.node)) {
         walk(*branch, known);
       } else if (const auto* loop = std::get_if<While>(&statement.node)) {
-        walk(loop->body, known = {});
-        known = {};
+        known.forget_all();
+        walk(loop->body, known);
+        known.forget_all();
       }
     }
   }
 
   void walk(const If& branch, LocalFacts& known) {
-    LocalFacts other = known;
-    assume(branch.condition, true, known);
-    walk(branch.then, known);
-    assume(branch.condition, false, other);
-    walk(branch.otherwise, other);
-    std::erase_if(known.ranges, [&](const auto& entry) { return !other.ranges.contains(entry.first); });
-    for (auto& [id, range] : known.ranges) range = hull(range, other.ranges[id]);
+    const auto changes_if = [&](bool truth) {
+      return known.changes_made_by([&] {
+        assume(branch.condition, truth, known);
+        walk(truth ? branch.then : branch.otherwise, known);
+      });
+    };
+    LocalFacts::Changes then = changes_if(true);
+    LocalFacts::Changes otherwise = changes_if(false);
+    for (const auto& [id, range] : otherwise) then.try_emplace(id, known.range_of(id));
+    for (const auto& [id, one] : then) {
+      const std::optional<Range> other = otherwise.try_emplace(id, known.range_of(id)).first->second;
+      known.set(id, one && other ? std::optional(hull(*one, *other)) : std::nullopt);
+    }
     known.last_condition.reset();
   }
 
@@ -121,7 +174,7 @@ class NarrowingPass {
     const double step = is_strict && pool_[lower].type == Type::Int ? 1 : 0;
     const auto limit = [&](ExprId id, const Range& bounds) {
       if (const auto* read = std::get_if<Read>(&pool_[id].node))
-        known.ranges[read->variable] = clamp_range(bounds, range_of(id, known));
+        known.set(read->variable, clamp_range(bounds, range_of(id, known)));
     };
     limit(lower, {-infinity, range_of(higher, known).high - step});
     limit(higher, {range_of(lower, known).low + step, infinity});
@@ -130,10 +183,8 @@ class NarrowingPass {
   Range range_of(ExprId id, const LocalFacts& known) const {
     const Expr& expr = pool_[id];
     if (expr.size > max_narrowed_size) return expr.range;
-    if (const auto* read = std::get_if<Read>(&expr.node)) {
-      const auto local = known.ranges.find(read->variable);
-      return local != known.ranges.end() ? local->second : ranges_[index(read->variable)];
-    }
+    if (const auto* read = std::get_if<Read>(&expr.node))
+      return known.range_of(read->variable).value_or(ranges_[index(read->variable)]);
     if (const auto* select = std::get_if<Select>(&expr.node))
       return hull(range_of(select->yes, known), range_of(select->no, known));
     return range_from_operands(expr, [&](ExprId operand) { return range_of(operand, known); });
