@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 #include <ranges>
-#include <set>
 
 #include "kernel/smt/symbolic_executor.h"
 
@@ -33,14 +32,19 @@ class ReachabilitySolver::Impl {
         avoided_failures_(session_.fresh(context_.int_sort())),
         effort_(budget.effort) {
     std::map<std::pair<ir::Type, ir::Value>, z3::expr> numbers;
+    start_.reserve(constraints.ranges.size());
     for (std::size_t i = 0; i < constraints.ranges.size(); ++i) {
       const ir::Range& range = constraints.ranges[i];
       const ir::Type type = model.variables[i].type;
-      if (range.is_point() && !numbers.contains({type, range.low}))
-        numbers.emplace(std::pair(type, range.low), solver_.constant(type, range.low));
-      if (!range.is_point()) free_.push_back(static_cast<ir::VarId>(i));
-      start_.push_back(range.is_point() ? numbers.at({type, range.low})
-                                        : solver_.any_value(model.variables[i], range));
+      if (!range.is_point()) {
+        free_.push_back(static_cast<ir::VarId>(i));
+        start_.push_back(solver_.any_value(model.variables[i], range));
+        continue;
+      }
+      auto number = numbers.find({type, range.low});
+      if (number == numbers.end())
+        number = numbers.emplace(std::pair(type, range.low), solver_.constant(type, range.low)).first;
+      start_.push_back(number->second);
     }
     default_state_.reserve(constraints.ranges.size());
     for (const ir::Range& range : constraints.ranges) default_state_.push_back(range.low);
@@ -94,6 +98,15 @@ class ReachabilitySolver::Impl {
     } catch (const z3::exception&) {
       return reply;
     }
+  }
+
+  std::optional<std::set<ir::SiteId>> passable_sites() const {
+    if (has_given_up_) return std::nullopt;
+    std::set<ir::SiteId> sites;
+    for (const auto& [site, visits] : visits_) {
+      if (!visits.empty()) sites.insert(site);
+    }
+    return sites;
   }
 
   double spent() const { return setup_effort + uncounted_ + solver_.spent(); }
@@ -212,6 +225,10 @@ ReachabilitySolver::SolverReply ReachabilitySolver::find(const ReachabilityGoal&
                                                          FaultPolicy fault_policy,
                                                          const ConfirmCallback& confirms) {
   return impl_->find(goal, fault_policy, confirms);
+}
+
+std::optional<std::set<ir::SiteId>> ReachabilitySolver::passable_sites() const {
+  return impl_->passable_sites();
 }
 
 double ReachabilitySolver::spent() const { return impl_->spent(); }

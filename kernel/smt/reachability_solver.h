@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "kernel/ir/model.h"
 
@@ -63,6 +64,9 @@ class ReachabilitySolver {
 
   /// Looks for the goal in the last step. The search ends at the first solution that is confirmed.
   SolverReply find(const ReachabilityGoal& goal, FaultPolicy fault_policy, const ConfirmCallback& confirms);
+
+  /// The probes that the last step may pass. It returns nothing if the solver has given up on the steps.
+  std::optional<std::set<ir::SiteId>> passable_sites() const;
 
   /// The effort that has been spent so far.
   double spent() const;

@@ -4,7 +4,8 @@ namespace assay::reachability {
 
 BlockRunner::BlockRunner(const ir::Model& model)
     : model_(model),
-      state_(model.initial_state()),
+      initial_state_(model.initial_state()),
+      state_(initial_state_),
       overrides_(state_.size()),
       is_drawn_(state_.size()),
       executor_(model, state_, &stream_) {
@@ -17,7 +18,7 @@ BlockRunner::BlockRunner(const ir::Model& model)
 }
 
 void BlockRunner::reset(std::uint64_t seed, std::uint64_t run) {
-  restore(model_.initial_state());
+  restore(initial_state_);
   stream_ = {seed, run};
 }
 

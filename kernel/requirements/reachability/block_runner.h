@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "kernel/requirements/reachability/state_snapshot.h"
 #include "kernel/simulation/simulator.h"
 #include "kernel/simulation/statement_executor.h"
 #include "kernel/smt/reachability_solver.h"
@@ -23,10 +24,12 @@ class BlockRunner {
   BlockRunner& operator=(const BlockRunner&) = delete;
   ~BlockRunner() = default;
 
+  ir::StateView initial_state() const { return initial_state_; }
   ir::StateView state() const { return state_; }
   ir::Value operator[](ir::VarId id) const { return state_[index(id)]; }
   void set(ir::VarId id, ir::Value value) { state_[index(id)] = value; }
   void restore(ir::StateView state) { std::ranges::copy(state, state_.begin()); }
+  void restore(const StateSnapshot& snapshot) { snapshot.copy_to(state_); }
   /// Restores the variables' initial values, and restarts the random stream.
   void reset(std::uint64_t seed = 0, std::uint64_t run = 0);
   void set_probe_callback(std::function<void(ir::SiteId)> on_probe) {
@@ -45,7 +48,7 @@ class BlockRunner {
 
  private:
   const ir::Model& model_;
-  ir::State state_;
+  ir::State initial_state_, state_;
   std::vector<std::optional<ir::Value>> overrides_;
   std::vector<bool> is_drawn_;
   PartialAssignment drawn_;

@@ -6,7 +6,17 @@
 
 namespace assay::reachability {
 
-Footprint::Footprint(const InstrumentedModel& instrumented, const ir::Block& code)
+FactIndex index_facts(const InstrumentedModel& instrumented) {
+  FactIndex fact_index;
+  for (std::size_t i = 0; i < instrumented.invariants.size(); ++i) {
+    for (const ir::VarId id : instrumented.model.expressions.variables_read({instrumented.invariants[i]}))
+      fact_index.emplace(id, i);
+  }
+  return fact_index;
+}
+
+Footprint::Footprint(const InstrumentedModel& instrumented, const ir::Block& code,
+                     const FactIndex& fact_index)
     : written(written_variables(instrumented.model, code)) {
   const ir::Model& model = instrumented.model;
   std::vector<ir::ExprId> expressions;
@@ -19,17 +29,18 @@ Footprint::Footprint(const InstrumentedModel& instrumented, const ir::Block& cod
     }
   });
   read = model.expressions.variables_read(expressions);
-  // One fact may mention the counters of another, in either order, so this iterates to a fixed point.
-  for (std::size_t known = SIZE_MAX; known != facts.size();) {
-    known = facts.size();
-    facts.clear();
-    std::ranges::copy_if(instrumented.invariants, std::back_inserter(facts), [&](ir::ExprId fact) {
-      return std::ranges::any_of(model.expressions.variables_read({fact}),
-                                 [&](ir::VarId id) { return std::ranges::binary_search(read, id); });
-    });
-    std::ranges::copy(facts, std::back_inserter(expressions));
-    if (!facts.empty()) read = model.expressions.variables_read(expressions);
+  // One fact may mention the counters of another, so `read` grows while it is searched.
+  std::set<std::size_t> relevant;
+  for (std::size_t i = 0; i < read.size(); ++i) {
+    for (auto [fact, end] = fact_index.equal_range(read[i]); fact != end; ++fact) {
+      if (relevant.insert(fact->second).second)
+        std::ranges::copy(model.expressions.variables_read({instrumented.invariants[fact->second]}),
+                          std::back_inserter(read));
+    }
   }
+  std::ranges::sort(read);
+  read.erase(std::ranges::unique(read).begin(), read.end());
+  for (const std::size_t fact : relevant) facts.push_back(instrumented.invariants[fact]);
   for (std::vector<ir::VarId>* variables : {&read, &written})
     std::erase_if(*variables, [&](ir::VarId id) { return model[id].role == ir::Role::Scratch; });
 }

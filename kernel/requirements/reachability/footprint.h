@@ -18,9 +18,16 @@ enum class FlowAbstraction : bool {
   Havoc,
 };
 
+/// For each variable, the model's facts that mention it, as indices into `InstrumentedModel::invariants`.
+using FactIndex = std::multimap<ir::VarId, std::size_t>;
+FactIndex index_facts(const InstrumentedModel& instrumented);
+
 /// The variables, draws and probes that a block of code may use.
 struct Footprint {
-  Footprint(const InstrumentedModel& instrumented, const ir::Block& code);
+  Footprint(const InstrumentedModel& instrumented, const ir::Block& code)
+      : Footprint(instrumented, code, index_facts(instrumented)) {}
+  /// With a shared index, the time does not depend on the rest of the model.
+  Footprint(const InstrumentedModel& instrumented, const ir::Block& code, const FactIndex& fact_index);
 
   std::vector<ir::VarId> read, written;  ///< They exclude scratch variables.
   std::vector<ir::Draw> draws;

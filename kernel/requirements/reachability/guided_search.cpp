@@ -73,7 +73,12 @@ void GuidedSearch::on_probe(ir::SiteId site) {
 
 void GuidedSearch::restore(const RestartPoint& restart_point, std::size_t driver) {
   nodes_.resize(kept_nodes_);
-  runner_.restore(restart_point.state ? *restart_point.state : instrumented_.model.initial_state());
+  if (restart_point.state) {
+    last_snapshot_ = restart_point.state;
+    runner_.restore(*last_snapshot_);
+  } else {
+    runner_.restore(runner_.initial_state());
+  }
   current_node_ = restart_point.node;
   driver_ = current_node_ == no_node ? driver : nodes_[current_node_].driver;
 }
@@ -106,10 +111,11 @@ GuidedSearch::StepOutcome GuidedSearch::record_progress(bool has_faulted) {
   std::optional<RestartPoint> here;
   const auto restart_point = [&] {
     kept_nodes_ = nodes_.size();
-    if (!here)
-      here = has_faulted ? RestartPoint{}
-                         : RestartPoint{current_node_, std::make_shared<const ir::State>(
-                                                           runner_.state().begin(), runner_.state().end())};
+    if (has_faulted) return RestartPoint{};
+    if (!here) {
+      last_snapshot_ = std::make_shared<const StateSnapshot>(runner_.state(), last_snapshot_.get());
+      here = {current_node_, last_snapshot_};
+    }
     return *here;
   };
   bool is_nearer = false;

@@ -80,7 +80,7 @@ class GuidedSearch {
   /// A point from which a run can be continued. If `state` is null, it is the point before the start.
   struct RestartPoint {
     std::size_t node = no_node;
-    std::shared_ptr<const ir::State> state;
+    std::shared_ptr<const StateSnapshot> state;
   };
 
   struct ArchiveEntry {
@@ -126,6 +126,7 @@ class GuidedSearch {
 
   std::vector<RunTreeNode> nodes_;
   std::size_t kept_nodes_ = 0, current_node_ = no_node, driver_ = 0;
+  std::shared_ptr<const StateSnapshot> last_snapshot_;  // The last one that was taken or restored.
   std::vector<BestApproach> best_;
   std::map<std::size_t, TargetProgress> step_progress_;  // The progress in the current step, by target.
   std::map<std::vector<ir::Value>, std::size_t> cells_;  // Maps each key to its index in `archive_`.

@@ -28,6 +28,42 @@ bool has_probe_in(const ReachabilityOracle::ReachabilityQuery& query, const Foot
   });
 }
 
+/// Z3 can add nothing to such an answer.
+bool is_settled(const ReachabilityOracle::ReachabilityQuery& query) {
+  return query.answer >= Reachability::Possible;
+}
+
+/// Finds the queries about some probes, without looking at the other queries.
+class QueriesBySite {
+ public:
+  using Queries = std::vector<ReachabilityOracle::ReachabilityQuery*>;
+
+  explicit QueriesBySite(const Queries& queries) : queries_(queries) {
+    for (std::size_t i = 0; i < queries.size(); ++i) {
+      for (const ir::ProbeCondition& probe_condition : queries[i]->goal)
+        positions_.emplace(probe_condition.site, i);
+    }
+  }
+
+  /// Keeps their order.
+  Queries unsettled_at(const std::set<ir::SiteId>& sites) const {
+    std::set<std::size_t> positions;
+    for (const ir::SiteId site : sites) {
+      for (auto [entry, end] = positions_.equal_range(site); entry != end; ++entry)
+        positions.insert(entry->second);
+    }
+    Queries found;
+    for (const std::size_t position : positions) {
+      if (!is_settled(*queries_[position])) found.push_back(queries_[position]);
+    }
+    return found;
+  }
+
+ private:
+  const Queries& queries_;
+  std::multimap<ir::SiteId, std::size_t> positions_;
+};
+
 /// Whether the code reads a variable that it never writes, and that has more than one possible value.
 bool has_parameters(const InstrumentedModel& instrumented, const Footprint& all) {
   return std::ranges::any_of(all.read, [&](ir::VarId id) {
@@ -85,12 +121,14 @@ void ReachabilityOracle::search(const ReachabilityQueries& queries, double opera
 }
 
 void ReachabilityOracle::check_with_z3(const ReachabilityQueries& queries) {
+  if (queries.empty()) return;
   const ir::Model& model = instrumented_.model;
+  const FactIndex facts = index_facts(instrumented_);
   const std::vector<ir::Range> declared = declared_ranges(model);
   // Code that was left out because of an error could write any value.
   const std::vector<ir::Range> inferred = instrumented_.errors.empty() ? infer_ranges(model) : declared;
   const ir::Block start = call_of(model.script().start);
-  const Footprint all(instrumented_, start + call_of(model.script().step));
+  const Footprint all(instrumented_, start + call_of(model.script().step), facts);
   const bool is_large = interpreter_operations(model, call_of(model.script().step)) > max_context_cost;
 
   std::map<std::size_t, ReachabilityQueries> by_module;
@@ -101,20 +139,20 @@ void ReachabilityOracle::check_with_z3(const ReachabilityQueries& queries) {
   }
   for (const auto& [module, module_queries] : by_module) {
     const ir::Block code = call_of(*instrumented_.modules[module].procedure);
-    check_block(module_queries, code, {instrumented_, code},
+    check_block(module_queries, code, {instrumented_, code, facts},
                 has_probe_in(*module_queries.front(), all) ? inferred : declared);
   }
 
   std::vector<ir::Range> at_start = inferred;
   for (const ir::VarId id : all.written) at_start[index(id)] = ir::Range::exactly(model[id].initial);
-  check_block(in_context, start, {instrumented_, start}, at_start);
-  check_ticks(in_context, inferred);
+  check_block(in_context, start, {instrumented_, start, facts}, at_start);
+  check_ticks(in_context, inferred, facts);
 }
 
 /// A step consists of the ticks of the instances, and of the code for inputs and connections between them.
 /// Each of those pieces is checked separately.
-void ReachabilityOracle::check_ticks(const ReachabilityQueries& queries,
-                                     const std::vector<ir::Range>& ranges) {
+void ReachabilityOracle::check_ticks(const ReachabilityQueries& queries, std::vector<ir::Range> ranges,
+                                     const FactIndex& facts) {
   std::vector<ir::Block> surroundings(1);
   for (const ir::Statement& statement : instrumented_.model[instrumented_.model.script().step].body) {
     if (std::holds_alternative<ir::Call>(statement.node)) {
@@ -123,51 +161,73 @@ void ReachabilityOracle::check_ticks(const ReachabilityQueries& queries,
       surroundings.back().push_back(statement);
     }
   }
-  for (const ir::Block& code : surroundings) check_block(queries, code, {instrumented_, code}, ranges);
+  const QueriesBySite by_site(queries);
+  for (const ir::Block& code : surroundings) {
+    const Footprint footprint(instrumented_, code, facts);
+    check_block(by_site.unsettled_at(footprint.sites), code, footprint, ranges);
+  }
 
   for (const InstrumentedModel::Instance& instance : instrumented_.instances) {
     const ir::Block code = call_of(instance.tick);
-    const Footprint footprint(instrumented_, code);
-    std::vector<ir::Range> in_mode = ranges;
-    const int last_leaf =
-        instance.mode ? static_cast<int>(instrumented_.model[*instance.mode].range.high) : 0;
-    for (int leaf = 0; leaf <= last_leaf; ++leaf) {
-      if (instance.mode) in_mode[index(*instance.mode)] = ir::Range::exactly(leaf);
-      check_block(queries, code, footprint, in_mode);
+    const Footprint footprint(instrumented_, code, facts);
+    ReachabilityQueries own = by_site.unsettled_at(footprint.sites);
+    if (!instance.mode) {
+      check_block(own, code, footprint, ranges);
+      continue;
     }
+    ir::Range& modes = ranges[index(*instance.mode)];
+    const ir::Range any_mode = modes;
+    const int last_leaf = static_cast<int>(instrumented_.model[*instance.mode].range.high);
+    for (int leaf = 0; leaf <= last_leaf && !own.empty(); ++leaf) {
+      modes = ir::Range::exactly(leaf);
+      ReachabilitySolver solver(instrumented_.model,
+                                start_constraints(instrumented_, footprint, ranges, FlowAbstraction::Havoc),
+                                solver_budget_);
+      solver.append(code);
+      BlockRunner runner(instrumented_.model);
+      // The first leaf gives each query an answer. Another can change it only by passing one of its probes.
+      const auto sites = leaf > 0 ? solver.passable_sites() : std::nullopt;
+      for (ReachabilityQuery* query : sites ? by_site.unsettled_at(*sites) : own)
+        check_query(*query, solver, runner);
+      while (!own.empty() && is_settled(*own.back())) own.pop_back();
+    }
+    modes = any_mode;
   }
 }
 
 void ReachabilityOracle::check_block(const ReachabilityQueries& queries, const ir::Block& code,
                                      const Footprint& footprint, const std::vector<ir::Range>& ranges) {
-  std::optional<ReachabilitySolver> solver;
-  std::optional<BlockRunner> runner;
+  const auto is_wanted = [&](const ReachabilityQuery* query) {
+    return !is_settled(*query) && has_probe_in(*query, footprint);
+  };
+  if (std::ranges::none_of(queries, is_wanted)) return;
+  ReachabilitySolver solver(instrumented_.model,
+                            start_constraints(instrumented_, footprint, ranges, FlowAbstraction::Havoc),
+                            solver_budget_);
+  solver.append(code);
+  BlockRunner runner(instrumented_.model);
   for (ReachabilityQuery* query : queries) {
-    if (query->answer >= Reachability::Possible || !has_probe_in(*query, footprint)) continue;
-    if (!solver) {
-      solver
-          .emplace(instrumented_.model,
-                   start_constraints(instrumented_, footprint, ranges, FlowAbstraction::Havoc),
-                   solver_budget_)
-          .append(code);
-      runner.emplace(instrumented_.model);
-    }
-    const auto [reply, solution] =
-        solver->find(query->goal, ReachabilitySolver::FaultPolicy::AllowLaterFault,
-                     [](const ReachabilitySolver::ProbeSolution&) { return false; });
-    Reachability answer = reply == ReachabilitySolver::SolverAnswer::Impossible ? Reachability::Impossible
-                                                                                : Reachability::Undecided;
-    if (reply == ReachabilitySolver::SolverAnswer::Possible) {
-      for (const auto& [id, value] : solution->watched_values) runner->set(id, value);
-      answer = runner->holds(solution->probe_condition.condition) ? Reachability::Possible
-                                                                  : Reachability::Unconfirmed;
-      query->witness.clear();
-      for (const ir::VarId id :
-           instrumented_.model.expressions.variables_read({solution->probe_condition.condition}))
-        query->witness.emplace_back(id, (*runner)[id]);
-    }
-    query->answer = std::max(query->answer, answer);
+    if (is_wanted(query)) check_query(*query, solver, runner);
   }
+}
+
+void ReachabilityOracle::check_query(ReachabilityQuery& query, ReachabilitySolver& solver,
+                                     BlockRunner& runner) const {
+  if (is_settled(query)) return;
+  const auto [reply, solution] = solver.find(query.goal, ReachabilitySolver::FaultPolicy::AllowLaterFault,
+                                             [](const ReachabilitySolver::ProbeSolution&) { return false; });
+  Reachability answer = reply == ReachabilitySolver::SolverAnswer::Impossible ? Reachability::Impossible
+                                                                              : Reachability::Undecided;
+  if (reply == ReachabilitySolver::SolverAnswer::Possible) {
+    for (const auto& [id, value] : solution->watched_values) runner.set(id, value);
+    answer = runner.holds(solution->probe_condition.condition) ? Reachability::Possible
+                                                               : Reachability::Unconfirmed;
+    query.witness.clear();
+    for (const ir::VarId id :
+         instrumented_.model.expressions.variables_read({solution->probe_condition.condition}))
+      query.witness.emplace_back(id, runner[id]);
+  }
+  query.answer = std::max(query.answer, answer);
 }
 
 /// An exhaustive search proves nothing about other values of a parameter or of a bool constant, nor about

@@ -60,9 +60,10 @@ class ReachabilityOracle {
   ReachabilityQueries select(const std::function<bool(const ReachabilityQuery&)>& test);
   void search(const ReachabilityQueries& queries, double operations, std::uint32_t depth);
   void check_with_z3(const ReachabilityQueries& queries);
-  void check_ticks(const ReachabilityQueries& queries, const std::vector<ir::Range>& ranges);
+  void check_ticks(const ReachabilityQueries& queries, std::vector<ir::Range> ranges, const FactIndex& facts);
   void check_block(const ReachabilityQueries& queries, const ir::Block& code, const Footprint& footprint,
                    const std::vector<ir::Range>& ranges);
+  void check_query(ReachabilityQuery& query, smt::ReachabilitySolver& solver, BlockRunner& runner) const;
   void search_exhaustively(const ReachabilityQueries& queries);
 
   const InstrumentedModel& instrumented_;

@@ -35,4 +35,21 @@ std::vector<std::vector<std::size_t>> nontrivial_sccs(const AdjacencyList& graph
   return components;
 }
 
+std::vector<std::vector<std::size_t>> nontrivial_sccs(const EdgeList& edges) {
+  std::vector<std::size_t> nodes;
+  for (const auto& [from, to] : edges) nodes.insert(nodes.end(), {from, to});
+  std::ranges::sort(nodes);
+  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+  const auto rank_of = [&](std::size_t node) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(nodes, node) - nodes.begin());
+  };
+  AdjacencyList graph(nodes.size());
+  for (const auto& [from, to] : edges) graph[rank_of(from)].push_back(rank_of(to));
+  std::vector<std::vector<std::size_t>> components = nontrivial_sccs(graph);
+  for (std::vector<std::size_t>& component : components) {
+    for (std::size_t& member : component) member = nodes[member];
+  }
+  return components;
+}
+
 }  // namespace assay::review

@@ -18,22 +18,30 @@ bool is_direct(const ModuleDependencies& module, const ModuleDependencies::DataE
 }
 
 void check_module_group(const InstrumentedModel& instrumented, const std::vector<ModuleDependencies>& all,
-                        std::vector<std::size_t> modules, LintFindings& findings) {
-  std::ranges::sort(modules);
-  AdjacencyList graph(instrumented.data.size());
+                        const std::vector<std::size_t>& modules, LintFindings& findings) {
+  EdgeList edges;
+  std::vector<std::size_t> module_of_edge;
   for (const std::size_t module : modules) {
     for (const ModuleDependencies::DataEdge& edge : all[module].edges) {
-      if (is_direct(all[module], edge)) graph[edge.from].push_back(edge.to);
+      if (!is_direct(all[module], edge) || edge.from == edge.to) continue;
+      edges.emplace_back(edge.from, edge.to);
+      module_of_edge.push_back(module);
     }
   }
-  for (const std::vector<std::size_t>& cycle : nontrivial_sccs(graph)) {
-    std::vector<std::size_t> members = modules;
-    std::erase_if(members, [&](std::size_t module) {
-      return std::ranges::none_of(all[module].edges, [&](const ModuleDependencies::DataEdge& edge) {
-        return is_direct(all[module], edge) && edge.from != edge.to &&
-               std::ranges::binary_search(cycle, edge.from) && std::ranges::binary_search(cycle, edge.to);
-      });
-    });
+  const std::vector<std::vector<std::size_t>> cycles = nontrivial_sccs(edges);
+  std::map<std::size_t, std::size_t> cycle_of;
+  for (std::size_t i = 0; i < cycles.size(); ++i) {
+    for (const std::size_t datum : cycles[i]) cycle_of[datum] = i;
+  }
+  std::vector<std::set<std::size_t>> modules_of_cycle(cycles.size());
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    const auto [from, to] = edges[i];
+    if (cycle_of.contains(from) && cycle_of.contains(to) && cycle_of[from] == cycle_of[to])
+      modules_of_cycle[cycle_of[from]].insert(module_of_edge[i]);
+  }
+  for (std::size_t i = 0; i < cycles.size(); ++i) {
+    const std::vector<std::size_t>& cycle = cycles[i];
+    const std::set<std::size_t>& members = modules_of_cycle[i];
     if (members.size() < 2) continue;
     std::vector<std::string> names(members.size());
     std::vector<std::string> through(cycle.size());
@@ -41,7 +49,7 @@ void check_module_group(const InstrumentedModel& instrumented, const std::vector
                            [&](std::size_t module) { return instrumented.modules[module].name; });
     std::ranges::transform(cycle, through.begin(),
                            [&](std::size_t datum) { return instrumented.data[datum].name; });
-    findings.push_back({"circular-dependency", warning, names, instrumented.modules[members.front()].span,
+    findings.push_back({"circular-dependency", warning, names, instrumented.modules[*members.begin()].span,
                         fmt::format("the modules {} feed each other in one period, through {}",
                                     fmt::join(names, ", "), fmt::join(through, ", ")),
                         "if one is to see the old value, say so with last()"});

@@ -97,9 +97,10 @@ void check_use(const InstrumentedModel& instrumented, LintFindings& findings) {
   }
   for (const Span& name : instrumented.unused_components)
     add(std::string(name.text()), name, "the component '{}' has no instance, so it is not checked");
-  const std::vector<std::size_t> called = modules_called(instrumented, accesses_of_all_modes(instrumented));
+  std::vector<std::size_t> called = modules_called(instrumented, accesses_of_all_modes(instrumented));
+  std::ranges::sort(called);
   for (std::size_t i = 0; i < instrumented.modules.size(); ++i) {
-    if (instrumented.modules[i].procedure && std::ranges::count(called, i) == 0)
+    if (instrumented.modules[i].procedure && !std::ranges::binary_search(called, i))
       add(instrumented.modules[i].name, instrumented.modules[i].span, "no mode calls the module '{}'");
   }
 }
@@ -147,20 +148,33 @@ class UninitializedReadCheck {
     for (std::size_t instance = 0; instance < graph_.leaves.size(); ++instance) {
       for (const std::size_t leaf : graph_.leaves[instance]) {
         if (!graph_.is_reachable[leaf] || candidates_.empty()) continue;
+        LeafWalk walk;
+        follow(entry_and_tick_accesses(leaf), nullptr, walk);
+        if (walk.early_reads.empty()) continue;
         const std::vector<bool> is_earlier = reached_from(graph_.next, graph_.initial[instance], leaf);
         const std::vector<bool> leads_here = reached_from(backwards, leaf);
-        DatumSet so_far;
+        DatumSet written_earlier;
         for (const std::size_t other : graph_.leaves[instance]) {
           if (is_earlier[other] && leads_here[other])
-            so_far.insert(writes_in[other].begin(), writes_in[other].end());
+            written_earlier.insert(writes_in[other].begin(), writes_in[other].end());
         }
-        std::set<std::size_t> followed;
-        follow(entry_and_tick_accesses(leaf), nullptr, so_far, followed);
+        for (const auto& [read, module] : walk.early_reads) {
+          if (!written_earlier.contains(read->target))
+            add(*read, fmt::format("is written only after '{}' has run", module->name));
+        }
       }
     }
   }
 
  private:
+  /// What the code of one leaf mode has done so far.
+  struct LeafWalk {
+    DatumSet written;
+    std::set<std::size_t> followed;
+    /// The reads of candidates that this code has not written, with the modules that make them.
+    std::vector<std::pair<const Access*, const InstrumentedModel::Module*>> early_reads;
+  };
+
   void add(const Access& read, const std::string& why) {
     if (candidates_.erase(read.target) == 0) return;
     const std::string& name = instrumented_.data[read.target].name;
@@ -201,16 +215,15 @@ class UninitializedReadCheck {
     return accesses;
   }
 
-  void follow(const Accesses& accesses, const InstrumentedModel::Module* module, DatumSet& written,
-              std::set<std::size_t>& followed) {
+  void follow(const Accesses& accesses, const InstrumentedModel::Module* module, LeafWalk& walk) const {
     for (const Access& access : accesses) {
       if (access.is_disabled_by_constant) continue;
-      if (writes(access)) written.insert(access.target);
-      if (access.kind == Access::Kind::Call && followed.insert(access.target).second)
-        follow(instrumented_.modules[access.target].accesses, &instrumented_.modules[access.target], written,
-               followed);
-      if (access.kind == Access::Kind::Read && module != nullptr && !written.contains(access.target))
-        add(access, fmt::format("is written only after '{}' has run", module->name));
+      if (writes(access)) walk.written.insert(access.target);
+      if (access.kind == Access::Kind::Call && walk.followed.insert(access.target).second)
+        follow(instrumented_.modules[access.target].accesses, &instrumented_.modules[access.target], walk);
+      if (access.kind == Access::Kind::Read && module != nullptr && !walk.written.contains(access.target) &&
+          candidates_.contains(access.target))
+        walk.early_reads.emplace_back(&access, module);
     }
   }
 

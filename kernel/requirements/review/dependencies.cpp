@@ -44,15 +44,21 @@ class DependencyAnalysis {
     const ir::Block& body = model_[*module.procedure].body;
     walk(body, {});
     const DatumSet always = walk(std::get<ir::If>(body.back().node).then, {});
-    AdjacencyList graph(instrumented_.data.size());
-    for (const ModuleDependencies::DataEdge& edge : result_.edges) graph[edge.from].push_back(edge.to);
+    EdgeList edges;
+    DatumSet in_cycle;
+    for (const ModuleDependencies::DataEdge& edge : result_.edges) {
+      edges.emplace_back(edge.from, edge.to);
+      if (edge.from == edge.to) in_cycle.insert(edge.from);
+    }
+    for (const std::vector<std::size_t>& cycle : nontrivial_sccs(edges))
+      in_cycle.insert(cycle.begin(), cycle.end());
+    std::map<std::size_t, bool> is_read_first;
+    for (const Access& access : module.accesses) {
+      if (access.kind != Access::Kind::Call)
+        is_read_first.try_emplace(access.target, access.kind != Access::Kind::Write);
+    }
     for (const std::size_t datum : result_.written) {
-      const auto first = std::ranges::find_if(module.accesses, [&](const Access& a) {
-        return a.kind != Access::Kind::Call && a.target == datum;
-      });
-      const bool is_read_first = first != module.accesses.end() && first->kind != Access::Kind::Write;
-      const auto leads_back = [&](std::size_t next) -> bool { return reached_from(graph, next)[datum]; };
-      if (!always.contains(datum) || (is_read_first && std::ranges::any_of(graph[datum], leads_back)))
+      if (!always.contains(datum) || (is_read_first[datum] && in_cycle.contains(datum)))
         result_.stateful.insert(datum);
     }
     return result_;
@@ -111,11 +117,11 @@ class DependencyAnalysis {
 };
 
 void add_calls(const InstrumentedModel& instrumented, const std::vector<Access>& accesses,
-               std::vector<std::size_t>& modules) {
+               std::vector<std::size_t>& modules, std::set<std::size_t>& seen) {
   for (const Access& access : accesses) {
-    if (access.kind != Access::Kind::Call || std::ranges::count(modules, access.target) > 0) continue;
+    if (access.kind != Access::Kind::Call || !seen.insert(access.target).second) continue;
     modules.push_back(access.target);
-    add_calls(instrumented, instrumented.modules[access.target].accesses, modules);
+    add_calls(instrumented, instrumented.modules[access.target].accesses, modules, seen);
   }
 }
 
@@ -132,7 +138,8 @@ std::vector<ModuleDependencies> dependencies_of(const InstrumentedModel& instrum
 std::vector<std::size_t> modules_called(const InstrumentedModel& instrumented,
                                         const std::vector<Access>& accesses) {
   std::vector<std::size_t> modules;
-  add_calls(instrumented, accesses, modules);
+  std::set<std::size_t> seen;
+  add_calls(instrumented, accesses, modules, seen);
   return modules;
 }
 

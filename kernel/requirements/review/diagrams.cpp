@@ -6,12 +6,13 @@
 
 #include "kernel/requirements/review/dependencies.h"
 #include "kernel/requirements/review/dot.h"
+#include "kernel/requirements/review/finding_index.h"
 
 namespace assay::review {
 namespace {
 
 using Access = InstrumentedModel::Access;
-using FindingPredicate = std::function<bool(const LintFinding&)>;
+using Positions = FindingIndex::Positions;
 
 constexpr std::size_t label_width = 32;
 constexpr std::size_t max_edge_names = 6;  // The limit for the label of one edge.
@@ -20,14 +21,16 @@ bool is_within(const Span& inner, const Span& outer) {
   return inner.source == outer.source && inner.begin >= outer.begin && inner.begin < outer.end;
 }
 
-FindingPredicate is_about(const std::string& name) {
-  return [&name](const LintFinding& finding) { return std::ranges::count(finding.subjects, name) > 0; };
+Positions either(Positions some, Positions others) {
+  some.merge(others);
+  return some;
 }
 
 class DotGraphBuilder {
  public:
   DotGraphBuilder(const LintFindings& findings, std::string_view title, std::string_view direction)
       : findings_(findings),
+        index_(findings),
         text_(fmt::format(
             "digraph {{\n  label=\"{}\"; labelloc=t; labeljust=l; rankdir={}; fontname=Helvetica;\n"
             "  node [shape=box, style=\"rounded,filled\", fillcolor=\"#f6f8fa\", fontname=Helvetica, "
@@ -35,15 +38,23 @@ class DotGraphBuilder {
             "  edge [fontname=Helvetica, fontsize=9];\n",
             dot_label(title), direction)) {}
 
-  /// `element` is a node, or an edge such as "a -> b".
-  void add(const std::string& element, const std::vector<std::string>& lines,
-           const FindingPredicate& concerns, std::string attributes = {}) {
+  const FindingIndex& findings() const { return index_; }
+
+  Positions only(Positions positions, const std::function<bool(const LintFinding&)>& test) const {
+    std::erase_if(positions, [&](std::size_t position) { return !test(findings_[position]); });
+    return positions;
+  }
+
+  /// `element` is a node, or an edge such as "a -> b". It is marked with the findings at those positions.
+  void add(const std::string& element, const std::vector<std::string>& lines, const Positions& marks,
+           std::string attributes = {}) {
     std::string label;
     for (const std::string& line : lines) label += dot_label(line, label_width);
     std::set<std::string_view> kinds;
     std::string messages;
-    for (const LintFinding& finding : findings_) {
-      if (finding.waiver || !concerns || !concerns(finding)) continue;
+    for (const std::size_t position : marks) {
+      const LintFinding& finding = findings_[position];
+      if (finding.waiver) continue;
       if (kinds.insert(finding.kind).second) label += dot_label(fmt::format("[{}]", finding.kind));
       if (messages.size() < 2000) messages += dot_label(finding.message, SIZE_MAX);
     }
@@ -64,6 +75,7 @@ class DotGraphBuilder {
 
  private:
   const LintFindings& findings_;
+  FindingIndex index_;
   std::string text_;
 };
 
@@ -74,56 +86,48 @@ std::vector<std::string> abridged(std::vector<std::string> names) {
   return names;
 }
 
-void add_modes(const InstrumentedModel& instrumented, std::size_t instance, std::optional<std::size_t> parent,
-               DotGraphBuilder& drawing) {
-  const std::size_t prefix = instance == 0 ? 0 : instrumented.instances[instance].name.size() + 1;
-  for (std::size_t i = 0; i < instrumented.modes.size(); ++i) {
+/// For each mode or instance, those that are directly inside it.
+using Children = std::vector<std::vector<std::size_t>>;
+
+void add_modes(const InstrumentedModel& instrumented, const Children& inner,
+               const std::vector<std::size_t>& modes, DotGraphBuilder& drawing) {
+  for (const std::size_t i : modes) {
     const InstrumentedModel::Mode& mode = instrumented.modes[i];
-    if (mode.instance != instance || mode.parent != parent) continue;
-    const FindingPredicate concerns = [&](const LintFinding& finding) {
-      const bool is_of_transition =
-          finding.kind == "dead-transition" || finding.kind == "overlapping-transitions";
-      return !is_of_transition && is_about(mode.name)(finding);
-    };
+    const std::size_t prefix = mode.instance == 0 ? 0 : instrumented.instances[mode.instance].name.size() + 1;
+    const Positions marks = drawing.only(drawing.findings().about(mode.name), [](const LintFinding& finding) {
+      return finding.kind != "dead-transition" && finding.kind != "overlapping-transitions";
+    });
     const auto add = [&](const char* shape) {
-      drawing.add(fmt::format("m{}", i), {mode.name.substr(prefix)}, concerns,
+      drawing.add(fmt::format("m{}", i), {mode.name.substr(prefix)}, marks,
                   fmt::format("{}{}", shape, mode.is_initial ? ", peripheries=2" : ""));
     };
-    if (i + 1 == instrumented.modes.size() || instrumented.modes[i + 1].parent != i) {
+    if (inner[i].empty()) {
       add("");
       continue;
     }
     // A composite mode is drawn as a frame. Its own transitions attach to a node with its name.
     drawing.cluster(fmt::format("m{}", i), "", [&] {
       add(", style=\"bold,filled\"");
-      add_modes(instrumented, instance, i, drawing);
+      add_modes(instrumented, inner, inner[i], drawing);
     });
   }
 }
 
-void add_instance(const InstrumentedModel& instrumented, std::size_t instance_index,
+void add_instance(const InstrumentedModel& instrumented, const Children& inner, std::size_t instance_index,
                   DotGraphBuilder& drawing) {
   const InstrumentedModel::Instance& instance = instrumented.instances[instance_index];
   const auto add_self = [&] {
     drawing.add(
         fmt::format("i{}", instance_index), {instance.name, instance.component},
-        [&](const LintFinding& finding) {
-          return is_within(finding.span, instance.span) ||
-                 std::ranges::any_of(finding.subjects, [&](const std::string& subject) {
-                   return subject.starts_with(instance.name + ".");
-                 });
-        },
+        either(drawing.findings().within(instance.span), drawing.findings().about_parts_of(instance.name)),
         ", shape=component, style=filled");
   };
   const auto add_inner = [&] {
-    for (std::size_t i = 0; i < instrumented.instances.size(); ++i) {
-      if (instrumented.instances[i].parent == instance_index) add_instance(instrumented, i, drawing);
-    }
+    for (const std::size_t i : inner[instance_index]) add_instance(instrumented, inner, i, drawing);
   };
   if (instance_index == 0) {
     add_inner();
-  } else if (std::ranges::count(instrumented.instances, instance_index,
-                                &InstrumentedModel::Instance::parent) == 0) {
+  } else if (inner[instance_index].empty()) {
     add_self();
   } else {
     drawing.cluster(fmt::format("i{}", instance_index), "", [&] {
@@ -137,25 +141,33 @@ void add_instance(const InstrumentedModel& instrumented, std::size_t instance_in
 
 std::string draw_modes(const InstrumentedModel& instrumented, const LintFindings& findings) {
   DotGraphBuilder drawing(findings, "Mode transitions", "TB");
-  add_modes(instrumented, 0, {}, drawing);
+  Children outermost(instrumented.instances.size());
+  Children inner(instrumented.modes.size());
+  for (std::size_t i = 0; i < inner.size(); ++i) {
+    const InstrumentedModel::Mode& mode = instrumented.modes[i];
+    (mode.parent ? inner[*mode.parent] : outermost[mode.instance]).push_back(i);
+  }
+  add_modes(instrumented, inner, outermost[0], drawing);
   for (std::size_t i = 1; i < instrumented.instances.size(); ++i)
     drawing.cluster(fmt::format("i{}", i), instrumented.instances[i].name,
-                    [&] { add_modes(instrumented, i, {}, drawing); });
+                    [&] { add_modes(instrumented, inner, outermost[i], drawing); });
   for (const InstrumentedModel::Transition& transition : instrumented.transitions) {
     std::string label(transition.condition ? transition.condition->text() : "");
     if (transition.priority != ir::infinity) label = fmt::format("({}) {}", transition.priority, label);
     const std::string& source = instrumented.modes[transition.source].name;
     const std::string& target = instrumented.modes[transition.target].name;
-    drawing.add(fmt::format("m{} -> m{}", transition.source, transition.target), {label},
-                [&](const LintFinding& finding) {
-                  const std::vector<std::string>& subjects = finding.subjects;
-                  if (subjects.size() < 2 || subjects[0] != source)
-                    return finding.kind == "error" && is_within(finding.span, transition.span);
-                  const bool is_earlier_competitor = finding.kind == "overlapping-transitions" &&
-                                                     subjects[1] == target &&
-                                                     transition.span.begin < finding.span.begin;
-                  return is_earlier_competitor || is_within(finding.span, transition.span);
-                });
+    const auto concerns = [&](const LintFinding& finding) {
+      const std::vector<std::string>& subjects = finding.subjects;
+      if (subjects.size() < 2 || subjects[0] != source)
+        return finding.kind == "error" && is_within(finding.span, transition.span);
+      const bool is_earlier_competitor = finding.kind == "overlapping-transitions" && subjects[1] == target &&
+                                         transition.span.begin < finding.span.begin;
+      return is_earlier_competitor || is_within(finding.span, transition.span);
+    };
+    drawing.add(
+        fmt::format("m{} -> m{}", transition.source, transition.target), {label},
+        drawing.only(either(drawing.findings().about(source), drawing.findings().within(transition.span)),
+                     concerns));
   }
   return std::move(drawing).finish();
 }
@@ -175,7 +187,7 @@ std::string draw_modules(const InstrumentedModel& instrumented, const LintFindin
   for (std::size_t turn = 0; turn < modules.size(); ++turn) {
     const InstrumentedModel::Module& module = instrumented.modules[modules[turn]];
     drawing.add(fmt::format("u{}", modules[turn]), {fmt::format("{}. {}", turn + 1, module.name)},
-                is_about(module.name));
+                drawing.findings().about(module.name));
     for (const Access& access : module.accesses) {
       if (access.kind == Access::Kind::Write) writers[access.target].insert(modules[turn]);
     }
@@ -194,11 +206,13 @@ std::string draw_modules(const InstrumentedModel& instrumented, const LintFindin
     passed.erase(reader);
     for (const auto& entry : passed) {
       drawing.add(fmt::format("u{} -> u{}", entry.first, reader),
-                  abridged({entry.second.begin(), entry.second.end()}), [&](const LintFinding& finding) {
-                    return finding.kind == "circular-dependency" &&
-                           is_about(instrumented.modules[entry.first].name)(finding) &&
-                           is_about(instrumented.modules[reader].name)(finding);
-                  });
+                  abridged({entry.second.begin(), entry.second.end()}),
+                  drawing.only(drawing.findings().about(instrumented.modules[reader].name),
+                               [&](const LintFinding& finding) {
+                                 return finding.kind == "circular-dependency" &&
+                                        std::ranges::count(finding.subjects,
+                                                           instrumented.modules[entry.first].name) > 0;
+                               }));
     }
   }
   return std::move(drawing).finish();
@@ -218,12 +232,12 @@ std::string draw_variables(const InstrumentedModel& instrumented, const LintFind
   for (const ModuleDependencies::DataEdge& edge : dependencies.edges) data.insert(edge.from);
   for (const std::size_t datum : data) {
     const std::string& name = instrumented.data[datum].name;
-    const FindingPredicate concerns = [&](const LintFinding& finding) {
+    const Positions marks = drawing.only(drawing.findings().about(name), [&](const LintFinding& finding) {
       const bool is_of_another_module = finding.subjects.size() == 2 && finding.kind != "similar-names" &&
                                         finding.subjects[1] != drawn.name;
-      return is_about(name)(finding) && !is_of_another_module;
-    };
-    drawing.add(fmt::format("v{}", datum), {name}, concerns,
+      return !is_of_another_module;
+    });
+    drawing.add(fmt::format("v{}", datum), {name}, marks,
                 dependencies.written.contains(datum) ? ", style=\"bold,filled\"" : "");
   }
   for (const auto& [from, to, is_past] : dependencies.edges)
@@ -234,7 +248,12 @@ std::string draw_variables(const InstrumentedModel& instrumented, const LintFind
 std::string draw_architecture(const InstrumentedModel& instrumented, const LintFindings& findings) {
   using Kind = InstrumentedModel::Datum::Kind;
   DotGraphBuilder drawing(findings, "Architecture", "LR");
-  add_instance(instrumented, 0, drawing);
+  Children inner(instrumented.instances.size());
+  for (std::size_t i = 0; i < inner.size(); ++i) {
+    if (const std::optional<std::size_t> parent = instrumented.instances[i].parent)
+      inner[*parent].push_back(i);
+  }
+  add_instance(instrumented, inner, 0, drawing);
   const auto node_of = [&](std::size_t datum) {
     const std::size_t instance = instrumented.data[datum].instance;
     return instance == 0 ? fmt::format("v{}", datum) : fmt::format("i{}", instance);
@@ -242,7 +261,8 @@ std::string draw_architecture(const InstrumentedModel& instrumented, const LintF
   for (std::size_t i = 0; i < instrumented.data.size(); ++i) {
     const InstrumentedModel::Datum& datum = instrumented.data[i];
     if (datum.instance == 0 && datum.kind != Kind::Variable && datum.kind != Kind::Constant)
-      drawing.add(node_of(i), {datum.name}, is_about(datum.name), ", shape=cds, style=filled");
+      drawing.add(node_of(i), {datum.name}, drawing.findings().about(datum.name),
+                  ", shape=cds, style=filled");
   }
   for (const InstrumentedModel::Connection& connection : instrumented.connections) {
     const InstrumentedModel::Datum& from = instrumented.data[connection.from];
@@ -251,9 +271,7 @@ std::string draw_architecture(const InstrumentedModel& instrumented, const LintF
                                   ? std::string(to.span.text())
                                   : fmt::format("{} as {}", from.span.text(), to.span.text());
     drawing.add(fmt::format("{} -> {}", node_of(connection.from), node_of(connection.to)), {label},
-                [&](const LintFinding& finding) {
-                  return is_about(from.name)(finding) || is_about(to.name)(finding);
-                });
+                either(drawing.findings().about(from.name), drawing.findings().about(to.name)));
   }
   return std::move(drawing).finish();
 }

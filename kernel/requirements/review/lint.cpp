@@ -58,7 +58,7 @@ LintFindings find_overlaps(InstrumentedModel& instrumented) {
   ReachabilityOracle oracle(instrumented, {});
   FindingReporters reporters;
   add_overlap_checks(instrumented, oracle, reporters);
-  oracle.solve();
+  if (!reporters.empty()) oracle.solve();
   LintFindings findings;
   for (const FindingReporter& report : reporters) report(findings);
   return findings;

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "kernel/requirements/review/checks.h"
+#include "kernel/requirements/review/finding_index.h"
 #include "kernel/support/spelling.h"
 #include "kernel/support/text.h"
 
@@ -71,7 +72,8 @@ std::vector<LintDirective> parse_directives(const Span& file) {
   return directives;
 }
 
-void waive(const LintDirective& waiver, LintFindings& findings, LintFindings& waiver_findings) {
+void waive(const LintDirective& waiver, const FindingIndex& finding_index, LintFindings& findings,
+           LintFindings& waiver_findings) {
   if (std::ranges::count(finding_kinds, waiver.kind) == 0) {
     waiver_findings.push_back({"error",
                                error,
@@ -91,12 +93,11 @@ void waive(const LintDirective& waiver, LintFindings& findings, LintFindings& wa
     return;
   }
   bool is_used = false;
-  for (LintFinding& finding : findings) {
-    const bool is_here = finding.span.source == waiver.span.source && finding.span.begin >= waiver.first &&
-                         finding.span.begin < waiver.last;
-    if (!finding.is_waivable || finding.kind != waiver.kind ||
-        !(waiver.subject.empty() ? is_here : std::ranges::count(finding.subjects, waiver.subject) > 0))
-      continue;
+  for (const std::size_t position :
+       waiver.subject.empty() ? finding_index.within({waiver.span.source, waiver.first, waiver.last})
+                              : finding_index.about(waiver.subject)) {
+    LintFinding& finding = findings[position];
+    if (!finding.is_waivable || finding.kind != waiver.kind) continue;
     finding.waiver = waiver.text;
     is_used = true;
   }
@@ -125,8 +126,9 @@ void apply_directives(const InstrumentedModel& instrumented, LintFindings& findi
                         .is_waivable = !is_error});
   }
   LintFindings waiver_findings;
+  const FindingIndex finding_index(findings);
   for (const LintDirective& directive : directives) {
-    if (directive.verb == "waive") waive(directive, findings, waiver_findings);
+    if (directive.verb == "waive") waive(directive, finding_index, findings, waiver_findings);
   }
   // Waivers are matched by the next line of code. But in a translated file that line may come from any other
   // paragraph, so the finding is finally shown at its comment.

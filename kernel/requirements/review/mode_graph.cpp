@@ -16,17 +16,20 @@ std::vector<std::string> names_of(const InstrumentedModel& instrumented,
   return names;
 }
 
-std::string why_unreachable(const InstrumentedModel& instrumented, const ModeGraph& graph, std::size_t mode) {
-  bool has_way_in = false;
+/// Returns for each mode the explanation that applies if it is unreachable.
+std::vector<std::string_view> reasons_if_unreachable(const InstrumentedModel& instrumented,
+                                                     const ModeGraph& graph) {
+  constexpr std::string_view cannot_fire = "the transitions to it cannot fire";
+  std::vector<std::string_view> reasons(instrumented.modes.size(), "nothing leads to it");
   for (const InstrumentedModel::Transition& transition : instrumented.transitions) {
-    const auto is_inside = [&](std::size_t inner) {
-      return std::ranges::count(path_from_root(instrumented, inner), mode) > 0;
-    };
-    if (!is_inside(transition.target) || is_inside(transition.source)) continue;
-    if (graph.is_reachable[transition.source]) return "the transitions to it cannot fire";
-    has_way_in = true;
+    const std::vector<std::size_t> around_source = path_from_root(instrumented, transition.source);
+    for (const std::size_t mode : path_from_root(instrumented, transition.target)) {
+      if (std::ranges::count(around_source, mode) == 0 && reasons[mode] != cannot_fire)
+        reasons[mode] =
+            graph.is_reachable[transition.source] ? cannot_fire : "only unreachable modes lead to it";
+    }
   }
-  return has_way_in ? "only unreachable modes lead to it" : "nothing leads to it";
+  return reasons;
 }
 
 }  // namespace
@@ -71,6 +74,7 @@ ModeGraph::ModeGraph(const InstrumentedModel& instrumented, const std::vector<bo
 }
 
 void check_modes(const InstrumentedModel& instrumented, const ModeGraph& graph, LintFindings& findings) {
+  const std::vector<std::string_view> reasons = reasons_if_unreachable(instrumented, graph);
   for (std::size_t i = 0; i < instrumented.modes.size(); ++i) {
     const InstrumentedModel::Mode& mode = instrumented.modes[i];
     if (graph.is_reachable[i] || (mode.parent && !graph.is_reachable[*mode.parent])) continue;
@@ -78,8 +82,7 @@ void check_modes(const InstrumentedModel& instrumented, const ModeGraph& graph, 
                         warning,
                         {mode.name},
                         mode.span,
-                        fmt::format("the mode '{}' cannot be reached: {}", mode.name,
-                                    why_unreachable(instrumented, graph, i))});
+                        fmt::format("the mode '{}' cannot be reached: {}", mode.name, reasons[i])});
   }
   const auto is_closed = [&](const std::vector<std::size_t>& group) {
     return std::ranges::all_of(group, [&](std::size_t leaf) {
@@ -99,12 +102,13 @@ void check_modes(const InstrumentedModel& instrumented, const ModeGraph& graph, 
     }
   }
   for (const std::vector<std::size_t>& group : nontrivial_sccs(graph.next)) {
+    if (!is_closed(group)) continue;
     const InstrumentedModel::Mode& first = instrumented.modes[group.front()];
     std::vector<std::size_t> lost = graph.leaves[first.instance];
     std::erase_if(lost, [&](std::size_t leaf) {
       return !graph.is_reachable[leaf] || std::ranges::binary_search(group, leaf);
     });
-    if (lost.empty() || !is_closed(group)) continue;
+    if (lost.empty()) continue;
     findings.push_back({"one-way", warning, names_of(instrumented, group), first.span,
                         fmt::format("from the modes {}, there is no way to {}",
                                     fmt::join(names_of(instrumented, group), ", "),

@@ -42,11 +42,11 @@ std::vector<CoverageTracker::CoverageMetric> CoverageTracker::metrics() const {
       metric.missing.push_back({std::move(what), span});
     }
   };
-  for (const InstrumentedModel::Mode& mode : instrumented_.modes)
-    count(modes,
-          std::ranges::any_of(leaves_[mode.instance],
-                              [&](std::uint32_t leaf) { return mode.contains_leaf(leaf); }),
-          mode.name, mode.span);
+  for (const InstrumentedModel::Mode& mode : instrumented_.modes) {
+    const std::set<std::uint32_t>& seen = leaves_[mode.instance];
+    const auto first = seen.lower_bound(mode.first_leaf);
+    count(modes, first != seen.end() && mode.contains_leaf(*first), mode.name, mode.span);
+  }
   for (const InstrumentedModel::Transition& transition : instrumented_.transitions)
     count(transitions, is_passed_[index(transition.fired.site)], instrumented_.name_of(transition),
           transition.span);

@@ -9,7 +9,6 @@
 
 #include "kernel/ir/range_inference.h"
 #include "kernel/ir/real_bounds.h"
-#include "kernel/requirements/testgen/unit_solver.h"
 
 // Two tests are an independence pair for a condition exactly if they agree on the conditions before it,
 // differ in it, and in neither do the later conditions mask it. So each new test is made as the partner of an
@@ -196,7 +195,8 @@ McdcGenerator::McdcGenerator(InstrumentedModel instrumented)
       ranges_(declared_ranges(instrumented_.model)),
       starting_sites_(
           reachability::Footprint(instrumented_, reachability::call_of(instrumented_.model.script().start))
-              .sites) {
+              .sites),
+      facts_(reachability::index_facts(instrumented_)) {
   // A test may set a variable to any value in its declared range, but an input only to a value that its
   // distribution can give.
   const std::vector<ir::Range> held = infer_ranges(instrumented_.model);
@@ -207,7 +207,9 @@ McdcGenerator::McdcGenerator(InstrumentedModel instrumented)
 
 TestBatch McdcGenerator::cover(std::size_t decision, const smt::SolverBudget& solver_budget) {
   const Decision& covered = instrumented_.decisions[decision];
-  UnitSolver solver(binding_, covered, ranges_, solver_budget);
+  const ir::ProcedureId procedure = unit_of(instrumented_, covered.owner);
+  const TestedUnit& unit = units_.try_emplace(procedure, instrumented_, procedure, facts_).first->second;
+  UnitSolver solver(binding_, covered, unit, ranges_, solver_budget);
   TestBatch batch = McdcSetBuilder(covered, instrumented_.model, solver).make();
 
   const bool runs_at_start = covered.owner.kind == InstrumentedModel::Owner::Kind::Entry &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/requirements/testgen/test_binding.h"
+#include "kernel/requirements/testgen/unit_solver.h"
 
 /// Generates unit tests for modified condition/decision coverage (MC/DC).
 namespace assay::testgen {
@@ -19,6 +20,8 @@ class McdcGenerator {
   TestBinding binding_;
   std::vector<ir::Range> ranges_;
   std::set<ir::SiteId> starting_sites_;
+  reachability::FactIndex facts_;
+  std::map<ir::ProcedureId, TestedUnit> units_;
 };
 
 }  // namespace assay::testgen

@@ -59,7 +59,7 @@ class BackToBackComparator {
       if (equals == std::string::npos || !id)
         return failure(
             fmt::format("the implementation says '{:.80}', which sets no variable of the model", word));
-      const std::optional<ir::Value> value = read_value(word.substr(equals + 1), instrumented_.model[*id]);
+      const std::optional<ir::Value> value = binding_.read_value(word.substr(equals + 1), *id);
       if (!value)
         return failure(
             fmt::format("the implementation says '{:.80}', which is no value of that variable", word));

@@ -26,6 +26,11 @@ TestBinding::TestBinding(const InstrumentedModel& instrumented)
     if (variable.role != ir::Role::Scratch || variable.name.find('#') != std::string::npos)
       by_name_.emplace(variable.name, ir::VarId{i});
     if (is_choice(variable)) default_draws_.emplace_back(ir::VarId{i}, 1);
+    if (!variable.enumerators) continue;
+    if (const auto [values, is_new] = enumerators_.try_emplace(variable.enumerators.get()); is_new) {
+      for (std::size_t value = 0; value < variable.enumerators->size(); ++value)
+        values->second.emplace((*variable.enumerators)[value], value);
+    }
   }
   for (const Datum& datum : instrumented.data) {
     if (datum.kind == Datum::Kind::OutPort) is_observed_[index(*datum.present)] = true;
@@ -75,10 +80,11 @@ TestCase TestBinding::record(const reachability::InputSequence& run) const {
   return recorded;
 }
 
-std::optional<ir::Value> read_value(std::string_view text, const ir::Variable& variable) {
+std::optional<ir::Value> TestBinding::read_value(std::string_view text, ir::VarId id) const {
+  const ir::Variable& variable = instrumented_.model[id];
   if (variable.enumerators) {
-    const auto named = std::ranges::find(*variable.enumerators, text);
-    if (named != variable.enumerators->end()) return named - variable.enumerators->begin();
+    const std::map<std::string_view, ir::Value>& values = enumerators_.at(variable.enumerators.get());
+    if (const auto named = values.find(text); named != values.end()) return named->second;
   }
   if (const std::string word = lower_case(text);
       variable.type == ir::Type::Bool && (word == "true" || word == "false"))

@@ -19,6 +19,9 @@ class TestBinding {
   NamedValue to_named_value(ir::VarId id, ir::Value value) const {
     return {instrumented_.model[id].name, instrumented_.model[id].format_value(value)};
   }
+  /// Parses a value, which may be outside the variable's range. It also accepts 1 or 0 for a bool, and a
+  /// number for an enumerator.
+  std::optional<ir::Value> read_value(std::string_view text, ir::VarId id) const;
   /// Whether tests check the variable. They check declared variables, modes, ports, and the flags that say
   /// whether an out port has sent.
   bool is_observed(ir::VarId id) const { return is_observed_[index(id)]; }
@@ -34,13 +37,11 @@ class TestBinding {
  private:
   const InstrumentedModel& instrumented_;
   std::map<std::string_view, ir::VarId> by_name_;
+  // For each list of enumerators, their values by name. The modes of a large model are such a list.
+  std::map<const std::vector<std::string>*, std::map<std::string_view, ir::Value>> enumerators_;
   std::vector<bool> is_observed_;
   reachability::PartialAssignment default_draws_;
 };
-
-/// Parses a value, which may be outside the variable's range. It also accepts 1 or 0 for a bool, and a number
-/// for an enumerator.
-std::optional<ir::Value> read_value(std::string_view text, const ir::Variable& variable);
 
 /// Finds an instance by its own name, or by the name of its component. Throws InputError.
 std::size_t find_instance(const InstrumentedModel& instrumented, const std::string& name);

@@ -23,6 +23,10 @@ TestReplayer::TestReplayer(const TestBinding& binding, double tolerance)
       tolerance_(tolerance),
       runner_(instrumented_.model),
       coverage_(instrumented_) {
+  for (std::size_t i = 0; i < instrumented_.modules.size(); ++i)
+    modules_.emplace(instrumented_.modules[i].name, i);
+  for (std::size_t i = 0; i < instrumented_.instances.size(); ++i)
+    instances_.emplace(instrumented_.instances[i].name, i);
   runner_.set_probe_callback([this](ir::SiteId site) {
     if (is_counting_) coverage_.record_probe(site, runner_);
   });
@@ -32,14 +36,10 @@ ir::Block TestReplayer::code_of(const TestCase& test, std::size_t step) const {
   if (test.kind == TestCase::Kind::Sequence)
     return reachability::call_of(step == 0 ? instrumented_.model.script().start
                                            : instrumented_.model.script().step);
-  const auto module =
-      std::ranges::find(instrumented_.modules, test.subject, &InstrumentedModel::Module::name);
-  if (test.kind == TestCase::Kind::Call && module != instrumented_.modules.end())
-    return reachability::call_of(*module->procedure);
-  const auto instance =
-      std::ranges::find(instrumented_.instances, test.subject, &InstrumentedModel::Instance::name);
-  if (test.kind == TestCase::Kind::Tick && instance != instrumented_.instances.end())
-    return reachability::call_of(instance->tick);
+  if (test.kind == TestCase::Kind::Call && modules_.contains(test.subject))
+    return reachability::call_of(*instrumented_.modules[modules_.at(test.subject)].procedure);
+  if (test.kind == TestCase::Kind::Tick && instances_.contains(test.subject))
+    return reachability::call_of(instrumented_.instances[instances_.at(test.subject)].tick);
   throw std::invalid_argument(fmt::format(
       "the model has no {} '{}'", test.kind == TestCase::Kind::Call ? "module" : "instance", test.subject));
 }
@@ -52,7 +52,7 @@ reachability::PartialAssignment TestReplayer::bind(const NamedValues& values, bo
     if (!id && name.find('#') != std::string::npos) continue;
     if (!id) throw std::invalid_argument(fmt::format("the model has no '{}'", name));
     const ir::Variable& variable = instrumented_.model[*id];
-    std::optional<ir::Value> value = read_value(text, variable);
+    std::optional<ir::Value> value = binding_.read_value(text, *id);
     if (value && !variable.is_declared()) value = std::clamp(*value, variable.range.low, variable.range.high);
     if (!value || (must_fit && !variable.range.contains(*value)))
       throw std::invalid_argument(fmt::format("'{}' cannot be {}", name, text));
@@ -71,9 +71,9 @@ TestVerdict TestReplayer::run_step(const TestCase& test, std::size_t number,
 
   // An input that the step does not name keeps its value, and a port that it does not name gets no message.
   reachability::PartialAssignment given = binding_.default_draws();
-  for (const InstrumentedModel::Datum& datum : instrumented_.data) {
-    if (!is_sequence || datum.variables.size == 0 || model[datum.variables.first].role != ir::Role::Input)
-      continue;
+  for (const InstrumentedModel::Datum& datum :
+       std::span(instrumented_.data).first(is_sequence ? instrumented_.data.size() : 0)) {
+    if (datum.variables.size == 0 || model[datum.variables.first].role != ir::Role::Input) continue;
     for (std::uint32_t i = 0; i < datum.variables.size; ++i)
       given.emplace_back(datum.variables[i], runner_[datum.variables[i]]);
     const auto is_its = [&](const auto& input) {
@@ -92,11 +92,10 @@ TestVerdict TestReplayer::run_step(const TestCase& test, std::size_t number,
   }
 
   const auto record_modes = [&] {
-    for (std::size_t i = 0; is_counting_ && i < instrumented_.instances.size(); ++i) {
-      if (is_sequence ||
-          (test.kind == TestCase::Kind::Tick && instrumented_.instances[i].name == test.subject))
-        coverage_.record_mode(i, runner_);
-    }
+    if (!is_counting_) return;
+    if (test.kind == TestCase::Kind::Tick) coverage_.record_mode(instances_.at(test.subject), runner_);
+    for (std::size_t i = 0; is_sequence && i < instrumented_.instances.size(); ++i)
+      coverage_.record_mode(i, runner_);
   };
   record_modes();
   const std::optional<simulation::RunError> fault = runner_.run(code, given);

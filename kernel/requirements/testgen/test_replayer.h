@@ -42,6 +42,7 @@ class TestReplayer {
   double tolerance_;
   reachability::BlockRunner runner_;
   CoverageTracker coverage_;
+  std::map<std::string_view, std::size_t> modules_, instances_;  // Their indices, by name.
   bool is_counting_ = true;
 };
 

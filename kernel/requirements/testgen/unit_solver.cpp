@@ -18,24 +18,30 @@ constexpr double local_search_work = 5e6;
 constexpr double max_observability_tries = 200;
 constexpr double default_magnitude = 10;  // The scale of random changes to a value with a wide range.
 
+}  // namespace
+
 ir::ProcedureId unit_of(const InstrumentedModel& instrumented, const Owner& owner) {
   return owner.kind == Owner::Kind::Module ? *instrumented.modules[owner.index].procedure
                                            : instrumented.instances[instrumented.instance_of(owner)].tick;
 }
 
-}  // namespace
+TestedUnit::TestedUnit(const InstrumentedModel& instrumented, ir::ProcedureId procedure,
+                       const reachability::FactIndex& facts)
+    : code(reachability::call_of(procedure)),
+      footprint(instrumented, code, facts),
+      operations(interpreter_operations(instrumented.model, code)) {}
 
-UnitSolver::UnitSolver(const TestBinding& binding, const Decision& decision, std::vector<ir::Range> ranges,
-                       const smt::SolverBudget& solver_budget)
+UnitSolver::UnitSolver(const TestBinding& binding, const Decision& decision, const TestedUnit& unit,
+                       std::vector<ir::Range> ranges, const smt::SolverBudget& solver_budget)
     : binding_(binding),
       model_(binding.instrumented_model().model),
       decision_(decision),
       solver_budget_(solver_budget),
-      code_(reachability::call_of(unit_of(binding.instrumented_model(), decision.owner))),
-      footprint_(binding.instrumented_model(), code_),
+      code_(unit.code),
+      footprint_(unit.footprint),
       ranges_(std::move(ranges)),
       runner_(model_),
-      max_evaluations_(std::min(local_search_work / interpreter_operations(model_, code_), 2000.0) + 20) {
+      max_evaluations_(std::min(local_search_work / unit.operations, 2000.0) + 20) {
   const InstrumentedModel& instrumented = binding.instrumented_model();
   if (decision.owner.kind == Owner::Kind::Mode) {
     const InstrumentedModel::Mode& mode = instrumented.modes[decision.owner.index];
@@ -225,10 +231,13 @@ TestCase UnitSolver::record(const UnitTestInput& point) {
   const InstrumentedModel& instrumented = binding_.instrumented_model();
   const bool is_call = decision_.owner.kind == Owner::Kind::Module;
   TestStep step{.faults = run(point.state)};
+  auto next_read = footprint_.read.begin();
   for (std::uint32_t i = 0; i < point.state.size(); ++i) {
     const ir::VarId id{i};
-    const bool is_read = model_[id].is_declared() && std::ranges::binary_search(footprint_.read, id);
-    if (is_read || (model_[id].role != ir::Role::Scratch && point.state[i] != model_[id].initial))
+    const bool is_read = next_read != footprint_.read.end() && *next_read == id;
+    if (is_read) ++next_read;
+    if ((is_read && model_[id].is_declared()) ||
+        (point.state[i] != runner_.initial_state()[i] && model_[id].role != ir::Role::Scratch))
       step.inputs.push_back(binding_.to_named_value(id, point.state[i]));
   }
   std::ranges::copy(binding_.name_draws(runner_.drawn()), std::back_inserter(step.inputs));

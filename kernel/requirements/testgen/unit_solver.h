@@ -5,6 +5,18 @@
 /// Finds the inputs of unit tests, by Z3 and by a local search on branch distances.
 namespace assay::testgen {
 
+/// The code that a unit test runs: a call of a module, or a tick of an instance. Its decisions share it.
+struct TestedUnit {
+  TestedUnit(const InstrumentedModel& instrumented, ir::ProcedureId procedure,
+             const reachability::FactIndex& facts);
+
+  ir::Block code;
+  reachability::Footprint footprint;
+  double operations;  ///< The cost of running the code once.
+};
+
+ir::ProcedureId unit_of(const InstrumentedModel& instrumented, const InstrumentedModel::Owner& owner);
+
 /// Finds states from which a module call or a tick reaches a goal at one of its decisions. Z3 proposes a
 /// state, and the interpreter checks it. If rounding or numerical integration makes the proposal miss the
 /// goal, a local search repairs it.
@@ -22,8 +34,8 @@ class UnitSolver {
   };
 
   /// The states stay within the ranges, and in the mode to which the decision belongs.
-  UnitSolver(const TestBinding& binding, const Decision& decision, std::vector<ir::Range> ranges,
-             const smt::SolverBudget& solver_budget);
+  UnitSolver(const TestBinding& binding, const Decision& decision, const TestedUnit& unit,
+             std::vector<ir::Range> ranges, const smt::SolverBudget& solver_budget);
 
   /// It returns an input that ends in a fault only if it finds no other.
   UnitSolverResult find(const reachability::ReachabilityGoal& reach_goal);
@@ -62,8 +74,8 @@ class UnitSolver {
   const ir::Model& model_;
   const Decision& decision_;
   smt::SolverBudget solver_budget_;
-  ir::Block code_;
-  reachability::Footprint footprint_;
+  const ir::Block& code_;
+  const reachability::Footprint& footprint_;
   std::vector<ir::Range> ranges_;
   std::vector<ir::VarId> free_variables_;
   std::map<reachability::FlowAbstraction, smt::ReachabilitySolver> solvers_;
