@@ -54,20 +54,32 @@ struct TickClauses {
 /// the next state depends on it.
 class CubeSolver {
  public:
-  explicit CubeSolver(const TickClauses& clauses) : clauses_(clauses) {}
+  explicit CubeSolver(const TickClauses& clauses);
 
   /// The result is valid until the next call. Throws std::bad_alloc if there are millions of cubes.
   const std::vector<Cube>& solve(const Cube& given, bool wants_only_cheapest);
 
  private:
-  void search(Cube cube);
-  bool propagate(Cube& cube) const;
-  std::optional<ClockId> next_decision_variable(const Cube& cube) const;
+  /// The dependencies and disjunctions before these need no further decision below a node of the search.
+  struct Cursor {
+    std::size_t dependency = 0, disjunction = 0;
+  };
+
+  void search(Cursor cursor);
+  void assign(TickLiteral literal);
+  bool propagate_clause(const std::vector<TickLiteral>& disjunction);
+  bool propagate();
+  std::optional<ClockId> next_decision_variable(Cursor& cursor) const;
 
   const TickClauses& clauses_;
+  std::vector<std::vector<std::uint32_t>> occurrences_;  // The disjunctions that mention each variable.
   std::array<std::unordered_map<Cube, std::vector<Cube>>, 2> cache_;
   std::size_t cached_cube_count_ = 0;
   // The state of the current search.
+  Cube cube_;
+  AsapCost cost_{};
+  std::vector<ClockId> trail_;  // The variables that the search has assigned, in order.
+  std::size_t propagated_ = 0;  // How many of those have had their consequences drawn.
   std::vector<Cube> found_;
   std::optional<AsapCost> min_cost_;
   bool wants_only_cheapest_ = false;

@@ -7,6 +7,8 @@
 namespace assay::tesl {
 namespace {
 
+constexpr std::size_t min_queue_length = 4;  // A shorter list of dates costs less to keep in the state.
+
 /// Returns the number of initial instants in which `pre` or `->` may make the expression behave differently.
 std::uint64_t warm_up_length(const TagExpression& expression) {
   std::uint64_t inner = 0;
@@ -45,14 +47,15 @@ TeslModel::TeslModel(const TeslScript& script, ConstraintSet constraints)
                                                                 warm_up_length(relation->right)));
   }
 
+  // Kinds that differ only in their measuring clocks are the same.
+  std::map<std::tuple<ClockId, std::optional<TagGroupId>, std::optional<ClockId>>, std::uint32_t>
+      kind_indices;
   const auto index_of_kind = [&](const PendingTickKind& tick_kind) {
-    report_work(1 + tick_kinds.size() / 64);
-    const auto index =
-        std::ranges::find_if(
-            tick_kinds, [&](const PendingTickKind& known) { return known.is_equivalent_to(tick_kind); }) -
-        tick_kinds.begin();
-    if (index == std::ssize(tick_kinds)) tick_kinds.push_back(tick_kind);
-    return static_cast<std::uint32_t>(index);
+    report_work();
+    const auto [entry, is_new] =
+        kind_indices.try_emplace({tick_kind.target, tick_kind.group, tick_kind.reset}, tick_kinds.size());
+    if (is_new) tick_kinds.push_back(tick_kind);
+    return entry->second;
   };
   for (const auto& [statement, since] : constraint_set.constraints) {
     steady_from = std::max(steady_from, since + 1);
@@ -77,6 +80,21 @@ TeslModel::TeslModel(const TeslScript& script, ConstraintSet constraints)
     delays.push_back({index_of_kind({delay.target, mapping.group, delay.reset, delay.measuring_clock}),
                       delay.delay / mapping.factor});
   }
+  // Rounding could make two dates one, and only equations round.
+  if (!has_equations) queue_dates();
+}
+
+void TeslModel::queue_dates() {
+  for (const auto& [since, tick] : sporadics) {
+    const std::optional<TagGroupId>& group = tick_kinds[tick.kind].group;
+    if (group && tag_layout.groups[*group].never_decreases) date_queues[tick.kind].push_back(tick.offset);
+  }
+  for (const ScheduledTick& delay : delays) date_queues.erase(delay.kind);
+  for (auto& [kind, dates] : date_queues) {
+    std::ranges::sort(dates);
+    dates.erase(std::ranges::unique(dates).begin(), dates.end());
+  }
+  std::erase_if(date_queues, [](const auto& queue) { return queue.second.size() < min_queue_length; });
 }
 
 }  // namespace assay::tesl

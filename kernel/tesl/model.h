@@ -11,10 +11,6 @@ struct PendingTickKind {
   std::optional<TagGroupId> group;  ///< The group that measures the date, if the tick has a date.
   std::optional<ClockId> reset;
   ClockId measuring_clock;  ///< The clock on whose scale the date is printed.
-
-  bool is_equivalent_to(const PendingTickKind& other) const {
-    return target == other.target && group == other.group && reset == other.reset;
-  }
 };
 
 /// The constraints in force, compiled. It points into the script's constraints, which must outlive it.
@@ -27,18 +23,30 @@ struct TeslModel {
     Rational offset;  ///< In units of the group's variable, from time 0 or from the start of the delay.
   };
 
+  /// Whether the state after that many instants may leave dates implicit. All of them must have become
+  /// pending.
+  bool may_omit_dates_after(std::uint64_t instants) const {
+    return !date_queues.empty() && instants >= sporadics.rbegin()->first;
+  }
+
   ConstraintSet constraint_set;
   std::vector<ClockInfo> clocks;
   TagLayout tag_layout;
   ControlAutomaton control;
   std::vector<PendingTickKind> tick_kinds;
   std::multimap<std::uint64_t, ScheduledTick>
-      sporadics;                       ///< Keyed by the instant at which they become pending.
+      sporadics;  ///< Keyed by the instant at which they become pending.
+  /// The dates of kinds of tick that only sporadic constraints make, sorted and without repeats. They are met
+  /// in order, so a state needs to list only the earliest one that is pending, and the number of later ones.
+  std::map<std::uint32_t, std::vector<Rational>> date_queues;
   std::vector<ScheduledTick> delays;   ///< Parallel to `control.delay_starts()`.
   std::vector<std::uint32_t> zone_of;  ///< The index of each group's zone, if it has one.
   std::vector<TagGroupId> islands;     ///< The groups that have a zone: the time islands.
   bool has_equations = false;          ///< Whether each step must solve tag equations.
   std::uint64_t steady_from = 1;       ///< From this instant on, all instants have the same rules.
+
+ private:
+  void queue_dates();
 };
 
 /// What applies to one instant in addition to the model.
@@ -50,6 +58,7 @@ struct InstantRules {
   /// The scenario comes from a recorded trace. Its tags may be printed doubles, so a value that differs from
   /// them only by rounding agrees with them.
   bool is_from_trace = false;
+  bool omits_later_dates = false;  ///< See `TeslModel::date_queues`.
 
   /// Returns a tag of the scenario with its rounding error.
   Ball given_tag(const ClockInfo& clock, const Rational& tag) const;

@@ -142,6 +142,14 @@ void PrefixSolver::prepare_request(const Action& action) {
   rules.until = action.until;
   request_.shard_count = static_cast<std::uint32_t>(
       std::min(std::bit_ceil(statistics_.states / states_per_shard), max_level_shards));
+  // The hash of a state selects its shard, and so decides the order of runs. It must not depend on what is
+  // omitted. Two policies look at all pending dates.
+  const auto reads_later_dates = [](TeslPolicy policy) {
+    return policy == TeslPolicy::MinimizeFloatingTicks || policy == TeslPolicy::SpeedupEventOcc;
+  };
+  if (request_.shard_count > 1 || std::ranges::any_of(rules.policies, reads_later_dates))
+    lists_all_dates_from_ = std::min(lists_all_dates_from_, rules.instant);
+  rules.omits_later_dates = rules.instant < lists_all_dates_from_;
   const std::uint64_t states_before = length() > 1 ? history_.summary(length() - 2).states : 1;
   request_.keeps_all_edges =
       request_.counted_clocks.empty() &&

@@ -116,6 +116,9 @@ class PrefixSolver {
   LevelHistory history_;
   std::uint64_t solved_instants_ = 0;  // The number of instants, without those of `@stutter`.
   std::uint64_t edges_kept_ = 0;
+  // From this instant on, states list all pending dates. A restart keeps it, so that a selected prefix has
+  // the same tick outcomes when it is solved again.
+  std::uint64_t lists_all_dates_from_ = UINT64_MAX;
   bool is_only_finished_ = false;
   bool has_read_wide_level_ = false;
 };

@@ -128,6 +128,7 @@ TeslRun RunReconstructor::reconstruct(const LevelHistory::Path& path) {
     const Cube cube(bytes);
     const auto scenario = scenarios_.find(run.instants.size());
     rules = {rules.instant + 1, scenario != scenarios_.end() ? scenario->second : InstantScenario{}};
+    rules.omits_later_dates = true;
     tags.add(rules, cube, generator_.replay_step(timing, rules, cube, tick_outcomes), timing);
     lengths.push_back(run.instants.size());
     for (ClockId clock = 0; clock < shown.size(); ++clock) {
@@ -155,6 +156,7 @@ TeslRun RunReconstructor::reconstruct(const LevelHistory::Path& path) {
         run.group_values[(lengths[instant] - 1) * groups + group] = value.constant.value;
     }
   }
+  timing.restore_later_dates(model);
   for (const PendingTick& tick : timing.pending) {
     add_note([&] {
       const PendingTickKind& tick_kind = model.tick_kinds[tick.kind];

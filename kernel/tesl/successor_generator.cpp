@@ -21,6 +21,7 @@ class TeslSuccessorGenerator::Expansion {
     control_state_ = state.substr(0, model_.control.assign_flags(state, rules.instant, is_asap_, given_));
     VarintReader reader(state.substr(control_state_.size()));
     start_ = TimingState::read(model_, reader);
+    if (!rules.omits_later_dates) start_.restore_later_dates(model_);
     copy_cost_ = 1 + (state.size() + given_.size()) / 32;
   }
 
@@ -33,10 +34,11 @@ class TeslSuccessorGenerator::Expansion {
     for (std::size_t i = 0; i < start_.pending.size(); ++i) {
       const bool may_be_due = start_.may_be_due(model_, start_.pending[i]);
       if (may_be_due || model_.tick_kinds[start_.pending[i].kind].reset) undecided_ticks_.push_back(i);
+      may_be_due_at_start_.push_back(may_be_due);
       may_be_met_ += may_be_due ? 1 : 0;
     }
     if (is_asap_ && !rules_.until.empty() && try_until_tick_alone()) return;
-    choose_outcomes(0, start_, given_, 0, may_be_met_);
+    choose_all_outcomes();
   }
 
  private:
@@ -46,41 +48,49 @@ class TeslSuccessorGenerator::Expansion {
     const auto is_until_tick = [&](std::size_t i) {
       return std::ranges::count(rules_.until, model_.tick_kinds[start_.pending[i].kind].target) > 0;
     };
-    if (std::ranges::none_of(undecided_ticks_, [&](std::size_t i) {
-          return is_until_tick(i) && start_.may_be_due(model_, start_.pending[i]);
-        }))
+    if (std::ranges::none_of(undecided_ticks_,
+                             [&](std::size_t i) { return is_until_tick(i) && may_be_due_at_start_[i]; }))
       return false;
     must_not_meet_.resize(start_.pending.size());
     for (const std::size_t i : undecided_ticks_) must_not_meet_[i] = !is_until_tick(i);
     max_met_ = 1;
-    choose_outcomes(0, start_, given_, 0, may_be_met_);
+    choose_all_outcomes();
     must_not_meet_.clear();
     max_met_ = 0;
     return has_successor_;
   }
 
-  void choose_outcomes(std::size_t depth, const TimingState& timing, const Cube& cube, std::int64_t met,
+  void choose_all_outcomes() {
+    Cube cube = given_;
+    choose_outcomes(0, start_, cube, 0, may_be_met_);
+  }
+
+  /// It changes `timing` and `cube` while it works, and leaves them as they were.
+  void choose_outcomes(std::size_t depth, TimingState& timing, Cube& cube, std::int64_t met,
                        std::int64_t may_be_met) {
     if (is_asap_ && met + may_be_met < max_met_) return;
-    report_work(copy_cost_);
+    report_work();
     if (depth == undecided_ticks_.size()) {
+      report_work(copy_cost_);
       choose_cubes(timing, cube, met);
       return;
     }
     const std::size_t tick_index = undecided_ticks_[depth];
     const PendingTick& tick = start_.pending[tick_index];
     const PendingTickKind& tick_kind = model_.tick_kinds[tick.kind];
-    const std::int64_t rest = may_be_met - (start_.may_be_due(model_, tick) ? 1 : 0);
+    const std::int64_t rest = may_be_met - (may_be_due_at_start_[tick_index] ? 1 : 0);
     const auto try_outcome = [&](TickOutcome outcome, std::optional<TickLiteral> literal) {
       if (is_asap_ && met + rest + (outcome == Met ? 1 : 0) < max_met_) return;
-      Cube next_cube = cube;
-      if (literal && !assign_literal(next_cube, *literal)) return;
+      const char value_before = literal ? cube[literal->clock] : tick_free;
+      if (literal && !assign_literal(cube, *literal)) return;
       tick_outcomes_[tick_index] = outcome;
-      if (outcome == Kept) {
-        choose_outcomes(depth + 1, timing, next_cube, met, rest);
-      } else if (TimingState next = timing; generator_.apply_outcome(next, tick_index, outcome)) {
-        choose_outcomes(depth + 1, next, next_cube, met + (outcome == Met ? 1 : 0), rest);
-      }
+      // An outcome changes at most the zone of the tick's island.
+      std::optional<Zone> zone_before;
+      if (outcome != Kept && tick_kind.group) zone_before = timing.zones[model_.zone_of[*tick_kind.group]];
+      if (generator_.apply_outcome(timing, tick_index, outcome))
+        choose_outcomes(depth + 1, timing, cube, met + (outcome == Met ? 1 : 0), rest);
+      if (zone_before) timing.zones[model_.zone_of[*tick_kind.group]] = std::move(*zone_before);
+      if (literal) cube[literal->clock] = value_before;
     };
     const bool may_be_due = timing.may_be_due(model_, tick);
     if (may_be_due && (must_not_meet_.empty() || !must_not_meet_[tick_index]))
@@ -190,6 +200,7 @@ class TeslSuccessorGenerator::Expansion {
   Cube given_;
   TimingState start_;
   std::vector<std::size_t> undecided_ticks_;  // The pending ticks that may have an outcome other than Kept.
+  std::vector<bool> may_be_due_at_start_;     // For each pending tick, before any outcome is chosen.
   std::vector<bool> must_not_meet_;           // For each pending tick, whether it must not be met.
   std::int64_t may_be_met_ = 0, max_met_ = 0;
   std::uint64_t copy_cost_ = 1;
@@ -243,9 +254,13 @@ bool TeslSuccessorGenerator::finish_instant(TimingState& timing, const InstantRu
                                             std::string_view tick_outcomes) {
   const TeslModel& model = *model_;
   if (model.has_equations && !tag_solver_.solve(timing, rules, cube)) return false;
+  for (std::size_t i = 0; i < tick_outcomes.size(); ++i) {
+    if (tick_outcomes[i] == Met && timing.pending[i].later_dates > 0)
+      timing.pending.push_back(next_in_queue(model, timing.pending[i]));
+  }
   std::erase_if(timing.pending, [&, first = timing.pending.data()](const PendingTick& tick) {
-    const char outcome = tick_outcomes[static_cast<std::size_t>(&tick - first)];
-    return outcome == Met || outcome == Cancelled;
+    const auto i = static_cast<std::size_t>(&tick - first);
+    return i < tick_outcomes.size() && (tick_outcomes[i] == Met || tick_outcomes[i] == Cancelled);
   });
   for (std::size_t i = 0; i < model.delays.size(); ++i) {
     if (cube[model.control.delay_starts()[i].is_started] != tick_present) continue;
@@ -255,6 +270,7 @@ bool TeslSuccessorGenerator::finish_instant(TimingState& timing, const InstantRu
     timing.pending.push_back({tick_kind, Zone::now, delay, rules.instant, delay});
   }
   timing.normalize(model, rules.instant);
+  if (rules.omits_later_dates && model.may_omit_dates_after(rules.instant)) timing.omit_later_dates(model);
   return true;
 }
 
@@ -262,6 +278,8 @@ std::vector<PendingTick> TeslSuccessorGenerator::replay_step(TimingState& timing
                                                              const Cube& cube,
                                                              std::string_view tick_outcomes) {
   std::vector<PendingTick> met;
+  // A step that has listed all dates has an outcome for each of them.
+  if (timing.pending.size() < tick_outcomes.size()) timing.restore_later_dates(*model_);
   bool is_consistent = begin_instant(timing, rules) && timing.pending.size() == tick_outcomes.size();
   for (std::size_t i = 0; i < tick_outcomes.size() && is_consistent; ++i) {
     is_consistent = apply_outcome(timing, i, static_cast<TickOutcome>(tick_outcomes[i]));

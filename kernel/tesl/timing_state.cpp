@@ -1,6 +1,7 @@
 #include "kernel/tesl/timing_state.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernel/support/insertion_sort.h"
 #include "kernel/tesl/cancellation.h"
@@ -28,7 +29,48 @@ bool has_known_date(const TeslModel& model, const PendingTick& tick, TagGroupId 
   return model.tick_kinds[tick.kind].group == island && tick.point == Zone::origin;
 }
 
+/// The ticks are nearly sorted, except when a list of sporadic dates has just been added.
+template <class Key>
+void sort_ticks(std::vector<PendingTick>& ticks, const Key& key) {
+  constexpr std::size_t max_insertion_sorted = 64;
+  if (ticks.size() <= max_insertion_sorted) {
+    insertion_sort(ticks, key);
+  } else if (!std::ranges::is_sorted(ticks, {}, key)) {
+    std::stable_sort(ticks.begin(), ticks.end(), [&](const PendingTick& a, const PendingTick& b) {
+      return std::invoke(key, a) < std::invoke(key, b);
+    });
+  }
+}
+
 }  // namespace
+
+PendingTick next_in_queue(const TeslModel& model, const PendingTick& tick) {
+  const std::vector<Rational>& dates = model.date_queues.at(tick.kind);
+  const std::size_t next = dates.size() - tick.later_dates;
+  return {tick.kind, tick.point,  tick.offset + (dates.at(next) - dates.at(next - 1)),
+          0,         dates[next], tick.later_dates - 1};
+}
+
+void TimingState::omit_later_dates(const TeslModel& model) {
+  std::vector<PendingTick> listed;
+  for (PendingTick& tick : pending) {
+    if (!listed.empty() && listed.back().kind == tick.kind && model.date_queues.contains(tick.kind)) {
+      ++listed.back().later_dates;
+    } else {
+      listed.push_back(std::move(tick));
+    }
+  }
+  pending = std::move(listed);
+}
+
+void TimingState::restore_later_dates(const TeslModel& model) {
+  if (std::ranges::all_of(pending, [](const PendingTick& tick) { return tick.later_dates == 0; })) return;
+  for (PendingTick tick : std::exchange(pending, {})) {
+    for (; tick.later_dates > 0; tick = next_in_queue(model, tick))
+      pending.emplace_back(tick).later_dates = 0;
+    pending.push_back(tick);
+  }
+}
 
 TimingState TimingState::initial(const TeslModel& model) {
   return {.zones = std::vector<Zone>(model.islands.size())};
@@ -37,7 +79,14 @@ TimingState TimingState::initial(const TeslModel& model) {
 TimingState TimingState::read(const TeslModel& model, VarintReader& reader) {
   TimingState timing;
   timing.pending.resize(reader.varint());
-  for (PendingTick& tick : timing.pending) tick = {reader.index(), reader.index(), reader.rational()};
+  for (PendingTick& tick : timing.pending) {
+    const std::uint32_t kind = reader.index();
+    const std::uint64_t packed = reader.varint();
+    tick = {.kind = kind,
+            .point = static_cast<std::uint32_t>(packed),
+            .offset = reader.rational(),
+            .later_dates = static_cast<std::uint32_t>(packed >> 32U)};
+  }
   timing.zones.reserve(model.islands.size());
   while (timing.zones.size() < model.islands.size()) timing.zones.push_back(Zone::read(reader));
   if (reader.at_end()) return timing;
@@ -62,7 +111,10 @@ TimingState TimingState::read(const TeslModel& model, VarintReader& reader) {
 
 void TimingState::write(VarintWriter& writer) const {
   writer.varint(pending.size());
-  for (const PendingTick& tick : pending) writer.varint(tick.kind).varint(tick.point).rational(tick.offset);
+  for (const PendingTick& tick : pending)
+    writer.varint(tick.kind)
+        .varint(std::uint64_t{tick.later_dates} << 32U | tick.point)
+        .rational(tick.offset);
   for (const Zone& zone : zones) zone.write(writer);
   if (past_equations.empty() && residual.empty() && !is_uncertain && date_errors.empty()) return;
   writer.varint(is_uncertain ? 1 : 0).varint(past_equations.size());
@@ -183,13 +235,20 @@ bool TimingState::may_be_due(const TeslModel& model, const PendingTick& tick) co
 }
 
 void TimingState::normalize(const TeslModel& model, std::uint64_t instant) {
-  const auto sort_key = [](const PendingTick& tick) { return std::tie(tick.kind, tick.point, tick.offset); };
-  insertion_sort(pending, &PendingTick::kind);
+  sort_ticks(pending, &PendingTick::kind);
+  std::vector<std::pair<std::uint32_t, PendingTick*>> by_zone;
+  by_zone.reserve(pending.size());
+  for (PendingTick& tick : pending) {
+    const std::optional<TagGroupId>& group = model.tick_kinds[tick.kind].group;
+    if (group && model.tag_layout.groups[*group].has_zone) by_zone.emplace_back(model.zone_of[*group], &tick);
+  }
+  if (zones.size() > 1) std::ranges::sort(by_zone);
+  auto next = by_zone.begin();
   std::vector<Zone::Point> points;
   for (std::size_t i = 0; i < zones.size(); ++i) {
     const TagGroup& group = model.tag_layout.groups[model.islands[i]];
     points.assign({{group.needs_origin ? std::optional(Zone::origin) : std::nullopt}, {Zone::now}});
-    report_work(1 + pending.size() / 16);
+    report_work();
     const auto assign_point = [&](PendingTick& tick) {
       report_work(1 + points.size() / 4);
       for (std::uint32_t point = 0; point < points.size(); ++point) {
@@ -209,9 +268,7 @@ void TimingState::normalize(const TeslModel& model, std::uint64_t instant) {
       tick.point = points[Zone::origin].old ? static_cast<std::uint32_t>(points.size()) : Zone::origin;
       (tick.point == Zone::origin ? points.front() : points.emplace_back()) = std::move(own);
     };
-    for (PendingTick& tick : pending) {
-      if (model.tick_kinds[tick.kind].group == model.islands[i]) assign_point(tick);
-    }
+    for (; next != by_zone.end() && next->first == i; ++next) assign_point(*next->second);
     zones[i] = zones[i].remap_points(points);
     if (point_instants.empty()) continue;
     std::vector<std::uint64_t> instants;
@@ -221,8 +278,8 @@ void TimingState::normalize(const TeslModel& model, std::uint64_t instant) {
                                                 : point_instants[i][point.old.value_or(Zone::origin)]);
     point_instants[i] = std::move(instants);
   }
-  insertion_sort(pending, sort_key);
-
+  const auto sort_key = [](const PendingTick& tick) { return std::tie(tick.kind, tick.point, tick.offset); };
+  sort_ticks(pending, sort_key);
   pending.erase(std::ranges::unique(pending, {}, sort_key).begin(), pending.end());
 }
 

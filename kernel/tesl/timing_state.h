@@ -14,11 +14,16 @@ struct PendingTick {
   std::uint32_t kind;
   std::uint32_t point;
   Rational offset;
-  // These two are not part of the state, and are known only while one run is replayed. The date is `delay`
+  // The next two are not part of the state, and are known only while one run is replayed. The date is `delay`
   // after the instant `start_instant`, or after time 0 if that is 0.
   std::uint64_t start_instant = 0;
   Rational delay;
+  /// It also stands for this many later ticks, at the last dates of its kind. See `TeslModel::date_queues`.
+  std::uint32_t later_dates = 0;
 };
+
+/// Returns the first of the later ticks that this one stands for. It stands for the others.
+PendingTick next_in_queue(const TeslModel& model, const PendingTick& tick);
 
 /// The part of a state that concerns tags.
 struct TimingState {
@@ -53,6 +58,10 @@ struct TimingState {
   /// unless it is at a known distance from an earlier point, and all other points are dropped. So states
   /// become equal if they differ only in a past that no longer matters.
   void normalize(const TeslModel& model, std::uint64_t instant);
+
+  // These convert a state in normal form between the two ways to list dates. See `TeslModel::date_queues`.
+  void omit_later_dates(const TeslModel& model);
+  void restore_later_dates(const TeslModel& model);
 
   std::vector<PendingTick> pending;
   std::vector<Zone> zones;  ///< Indexed by island.
