@@ -57,7 +57,13 @@ std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint
   std::map<std::size_t, const smc::CheckJob*> checks;
   std::uint64_t query_count = 0;
   std::uint64_t family_size = 0;
+  const auto check_query_count = [&] {
+    if (query_count > frontends::max_queries)
+      reject(fmt::format("with this job, the campaign has more than the limit of {} results",
+                         frontends::max_queries));
+  };
   for_each_entry(file, [&](std::size_t i) {
+    check_query_count();  // Each further job could take as much memory as the largest campaign.
     const auto make_check = [&](const CheckOptions& options) -> std::unique_ptr<Job> {
       auto check =
           std::make_unique<smc::CheckJob>(make_check_request(options, seed, has_time_limit, messages));
@@ -72,9 +78,7 @@ std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint
                    [&](const VerifyOptions& options) { return make_job(options, messages); },
                    [&](const ArgueOptions& options) { return make_job(options, seed, messages); },
                    [](const TeslOptions& options) { return make_job(options); })};
-    if (query_count > frontends::max_queries)
-      reject(fmt::format("with this job, the campaign has more than the limit of {} results",
-                         frontends::max_queries));
+    check_query_count();
   });
   if (!file.family_wise) return jobs;
   // The size of the family is known only now, and each check's plan depends on it.

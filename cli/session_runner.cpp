@@ -17,6 +17,9 @@ namespace {
 using campaign::Campaign;
 using campaign::Session;
 
+/// Looking for news visits every job, which is too slow to do for each message of a large campaign.
+constexpr Seconds update_interval{0.01};
+
 /// Returns the command that continues the campaign and writes the same exports.
 std::string resume_command(const Session& session, const SessionOptions& options) {
   StringList words{"assay", "resume", session.result_file().value()};
@@ -33,7 +36,10 @@ std::optional<std::string> run_with_progress(Session& session, const SessionOpti
                                              proto::Transport& workers) try {
   ProgressLine progress(session.campaign(), run_options.interruptions.time_limit);
   watchdog::set_exit_message(campaign_exit_message(options, session.result_file()));
+  Stopwatch since_update;
   run_options.events.on_progress = [&] {
+    if (since_update.elapsed() < update_interval) return;
+    since_update = {};
     if (notices.write_new(session.campaign())) flush_output();
     progress.update();
   };

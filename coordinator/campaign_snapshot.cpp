@@ -1,6 +1,7 @@
 #include "coordinator/campaign_snapshot.h"
 
 #include <functional>
+#include <map>
 
 #include "coordinator/resume_state.h"
 #include "kernel/support/errors.h"
@@ -9,8 +10,10 @@
 namespace assay::coordinator {
 namespace {
 
+constexpr std::string_view jobs_group = "jobs/";
+
 std::string table_prefix(const std::string& job_name) {
-  return job_name.empty() ? "" : "jobs/" + job_name + "/";
+  return job_name.empty() ? "" : std::string(jobs_group) + job_name + "/";
 }
 
 std::vector<Bytes> pending_entries(const Campaign& campaign, std::span<const proto::Lease> outstanding) {
@@ -52,13 +55,15 @@ Table ranks_table(const std::vector<WorkerRecord>& workers) {
            column("cpu_seconds", &WorkerRecord::cpu_seconds)}};
 }
 
-std::vector<Table> take_job_tables(std::vector<Table>& tables, const std::string& prefix) {
-  std::vector<Table> taken;
+/// Groups the tables by the prefixes of their jobs, and removes the prefixes from their names.
+std::map<std::string, std::vector<Table>> tables_by_prefix(std::vector<Table> tables) {
+  std::map<std::string, std::vector<Table>> groups;
   for (Table& table : tables) {
-    if (table.name.starts_with(prefix))
-      taken.push_back({table.name.substr(prefix.size()), std::move(table.columns)});
+    const std::size_t length =
+        table.name.starts_with(jobs_group) ? table.name.find('/', jobs_group.size()) + 1 : 0;
+    groups[table.name.substr(0, length)].push_back({table.name.substr(length), std::move(table.columns)});
   }
-  return taken;
+  return groups;
 }
 
 constexpr std::uint32_t max_ranks = 1U << 22U;
@@ -117,8 +122,9 @@ Campaign restore_campaign(storage::StoredCampaign stored) {
                     .seed = resume.seed,
                     .file = std::move(resume.file),
                     .format = stored.snapshot.format};
+  auto job_tables = tables_by_prefix(std::move(tables));
   for (const auto& [name, kind] : resume.jobs) {
-    OpenedJob opened = open_stored_job(kind, take_job_tables(tables, table_prefix(name)), campaign.format);
+    OpenedJob opened = open_stored_job(kind, std::move(job_tables[table_prefix(name)]), campaign.format);
     campaign.jobs.push_back({name, std::move(opened.job)});
     if (opened.migration) campaign.migrations.emplace(name, std::move(opened.migration));
   }

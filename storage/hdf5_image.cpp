@@ -14,6 +14,7 @@ namespace assay::storage {
 namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{1} << 20U;
+constexpr std::size_t metadata_cache_bytes = std::size_t{1} << 19U;
 
 struct Hdf5Error : InternalError {
   Hdf5Error() : InternalError("a call to HDF5 failed") {}
@@ -56,6 +57,12 @@ Hdf5Handle in_memory_access() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS));
   checked(H5Pset_fapl_core(access, 512, false));
+  // The cache counts an object by its size in the file, but needs 20 times as much memory for it. Each object
+  // is visited only once or twice in a row, so a small cache is enough.
+  H5AC_cache_config_t cache{.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+  checked(H5Pget_mdc_config(access, &cache));
+  cache.initial_size = cache.min_size = cache.max_size = metadata_cache_bytes;
+  checked(H5Pset_mdc_config(access, &cache));
   return access;
 }
 
