@@ -56,6 +56,10 @@ class ExampleSearch {
 
   ExampleTraces run() && {
     const StateSampler sampler(model_, result_.variables, expressions_read_);
+    // If the ranges of the variables decide every condition, all traces have the same verdict.
+    const bool is_verdict_fixed = std::ranges::all_of(result_.conditions, [&](const auto& condition) {
+      return model_.expressions[condition.expression].range.is_point();
+    });
     for (std::size_t attempt = 0; attempt < max_attempts && work_ < max_example_work; ++attempt) {
       TraceSketch sketch = make_sketch(sampler, 1 + random_index(3 + attempt / 2000, random_));
       const std::optional<EvaluatedSketch> one = evaluate_sketch(sketch);
@@ -64,6 +68,7 @@ class ExampleSearch {
       differ_in_timing ? void(++phase.length) : sampler.mutate(phase.values, random_);
       const std::optional<EvaluatedSketch> other = evaluate_sketch(sketch);
       if (one && other) consider_pair(*one, *other, differ_in_timing);
+      if (one && other && is_verdict_fixed) break;
     }
     return std::move(result_);
   }
