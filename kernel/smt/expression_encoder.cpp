@@ -38,8 +38,9 @@ ir::Range value_range(const ir::Expr& expr) { return {expr.range.low, expr.range
 
 }  // namespace
 
-ModelEncoding::ModelEncoding(const ir::Model& encoded, FloatingPointSolver& its_solver)
-    : model(encoded), solver(its_solver), uniform_draws(find_uniform_draws(model)) {
+ModelEncoding::ModelEncoding(const ir::Model& encoded, FloatingPointSolver& its_solver,
+                             std::map<ir::VarId, ir::UniformDraw> its_draws)
+    : model(encoded), solver(its_solver), uniform_draws(std::move(its_draws)) {
   for (const auto& [variate, draw] : uniform_draws) drawn_values.emplace(draw.value, variate);
 }
 

@@ -15,7 +15,10 @@ using SymbolicValues = std::vector<z3::expr>;
 
 /// A model, and the solver for which its terms are built.
 struct ModelEncoding {
-  ModelEncoding(const ir::Model& encoded, FloatingPointSolver& its_solver);
+  ModelEncoding(const ir::Model& encoded, FloatingPointSolver& its_solver)
+      : ModelEncoding(encoded, its_solver, find_uniform_draws(encoded)) {}
+  ModelEncoding(const ir::Model& encoded, FloatingPointSolver& its_solver,
+                std::map<ir::VarId, ir::UniformDraw> its_draws);
 
   const ir::Model& model;
   FloatingPointSolver& solver;

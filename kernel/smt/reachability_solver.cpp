@@ -21,24 +21,24 @@ const std::atomic<bool> never_cancelled{false};
 /// added lazily, once Z3 has returned a solution in which that statement fails.
 class ReachabilitySolver::Impl {
  public:
-  Impl(const ir::Model& model, StartConstraints constraints, const SolverBudget& budget)
-      : model_(model),
+  Impl(const ScannedModel& scanned, StartConstraints constraints, const SolverBudget& budget)
+      : model_(scanned.model),
         substitutes_(std::move(constraints.substitutes)),
         budget_{max_memory, {}, budget.cancelled != nullptr ? budget.cancelled : &never_cancelled},
         session_(budget_, logic::Arithmetic::Float),
         context_(session_.context()),
         solver_(session_, budget.effort),
-        encoding_(model, solver_),
+        encoding_(model_, solver_, scanned.uniform_draws),
         avoided_failures_(session_.fresh(context_.int_sort())),
         effort_(budget.effort) {
     std::map<std::pair<ir::Type, ir::Value>, z3::expr> numbers;
     start_.reserve(constraints.ranges.size());
     for (std::size_t i = 0; i < constraints.ranges.size(); ++i) {
       const ir::Range& range = constraints.ranges[i];
-      const ir::Type type = model.variables[i].type;
+      const ir::Type type = model_.variables[i].type;
       if (!range.is_point()) {
         free_.push_back(static_cast<ir::VarId>(i));
-        start_.push_back(solver_.any_value(model.variables[i], range));
+        start_.push_back(solver_.any_value(model_.variables[i], range));
         continue;
       }
       auto number = numbers.find({type, range.low});
@@ -135,9 +135,9 @@ class ReachabilitySolver::Impl {
 
   std::vector<GoalDisjunct> disjuncts_of(const ReachabilityGoal& goal, FaultPolicy fault_policy) {
     std::vector<GoalDisjunct> disjuncts;
-    if (probe_values_.empty()) probe_values_ = start_;
     for (const ir::ProbeCondition& probe_condition : goal) {
       for (const ProbeVisit& visit : visits_[probe_condition.site]) {
+        if (probe_values_.empty()) probe_values_ = start_;
         for (const auto& [id, value] : visit.values) probe_values_[index(id)] = value;
         const z3::expr avoids_failures =
             avoided_failures_ >=
@@ -210,9 +210,9 @@ class ReachabilitySolver::Impl {
   double effort_, uncounted_ = 0;
 };
 
-ReachabilitySolver::ReachabilitySolver(const ir::Model& model, StartConstraints constraints,
+ReachabilitySolver::ReachabilitySolver(const ScannedModel& scanned, StartConstraints constraints,
                                        const SolverBudget& budget)
-    : impl_(std::make_unique<Impl>(model, std::move(constraints), budget)) {}
+    : impl_(std::make_unique<Impl>(scanned, std::move(constraints), budget)) {}
 
 ReachabilitySolver::~ReachabilitySolver() = default;
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <set>
 
-#include "kernel/ir/model.h"
+#include "kernel/ir/uniform_draws.h"
 
 /// Symbolic reachability of probes in a block of code, for lint and test generation.
 namespace assay::smt {
@@ -18,6 +18,16 @@ using ReachabilityGoal = std::vector<ir::ProbeCondition>;
 struct SolverBudget {
   double effort = 1;  ///< The limit for one query. An effort of 1 takes about a second.
   const std::atomic<bool>* cancelled = nullptr;
+};
+
+/// What all solvers for one model share. A large model has a solver for each of its parts, so none of them
+/// should have to scan all of its code. The model may gain expressions, but no statements.
+struct ScannedModel {
+  explicit ScannedModel(const ir::Model& scanned)
+      : model(scanned), uniform_draws(find_uniform_draws(scanned)) {}
+
+  const ir::Model& model;
+  std::map<ir::VarId, ir::UniformDraw> uniform_draws;
 };
 
 /// Asks Z3 whether a sequence of steps can reach a goal without a fault on the way.
@@ -55,7 +65,7 @@ class ReachabilitySolver {
   enum class FaultPolicy : bool { AllowLaterFault, ForbidFault };
   using ConfirmCallback = std::function<bool(const ProbeSolution&)>;
 
-  ReachabilitySolver(const ir::Model& model, StartConstraints constraints, const SolverBudget& budget);
+  ReachabilitySolver(const ScannedModel& scanned, StartConstraints constraints, const SolverBudget& budget);
   ~ReachabilitySolver();
 
   /// Appends a step. After it, the variables must have the fixed values and the assumption must hold.

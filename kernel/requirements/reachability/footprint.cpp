@@ -29,13 +29,16 @@ Footprint::Footprint(const InstrumentedModel& instrumented, const ir::Block& cod
     }
   });
   read = model.expressions.variables_read(expressions);
-  // One fact may mention the counters of another, so `read` grows while it is searched.
+  // One fact may mention the counters of another.
   std::set<std::size_t> relevant;
-  for (std::size_t i = 0; i < read.size(); ++i) {
-    for (auto [fact, end] = fact_index.equal_range(read[i]); fact != end; ++fact) {
-      if (relevant.insert(fact->second).second)
-        std::ranges::copy(model.expressions.variables_read({instrumented.invariants[fact->second]}),
-                          std::back_inserter(read));
+  for (std::vector<ir::VarId> pending = read; !pending.empty();) {
+    auto [fact, end] = fact_index.equal_range(pending.back());
+    for (pending.pop_back(); fact != end; ++fact) {
+      if (!relevant.insert(fact->second).second) continue;
+      for (const ir::VarId id : model.expressions.variables_read({instrumented.invariants[fact->second]})) {
+        read.push_back(id);
+        pending.push_back(id);
+      }
     }
   }
   std::ranges::sort(read);

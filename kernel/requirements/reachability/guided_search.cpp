@@ -288,9 +288,8 @@ void GuidedSearch::solve_from(const RestartPoint& from, std::size_t driver, std:
   using smt::ReachabilitySolver;
   if (targets.empty() || remaining_effort_ <= 0) return;
   restore(from, driver);
-  ReachabilitySolver solver(instrumented_.model,
-                            start_constraints(instrumented_, runner_.state(), FlowAbstraction::Frozen),
-                            solver_budget_);
+  ReachabilitySolver solver(
+      scanned_, start_constraints(instrumented_, runner_.state(), FlowAbstraction::Frozen), solver_budget_);
   const std::uint32_t first = next_step();
   for (std::uint32_t step = first; step <= first + depth && !targets.empty(); ++step) {
     if (!space_.drivers.empty() && step >= space_.drivers[driver].size()) break;

@@ -113,6 +113,7 @@ class GuidedSearch {
   std::vector<std::size_t> open_targets(SearchTarget::TargetPriority priority) const;
 
   const InstrumentedModel& instrumented_;
+  smt::ScannedModel scanned_{instrumented_.model};
   SearchSpace space_;
   std::vector<SearchTarget> targets_;
   smt::SolverBudget solver_budget_;

@@ -123,6 +123,7 @@ void ReachabilityOracle::search(const ReachabilityQueries& queries, double opera
 void ReachabilityOracle::check_with_z3(const ReachabilityQueries& queries) {
   if (queries.empty()) return;
   const ir::Model& model = instrumented_.model;
+  scanned_.emplace(model);
   const FactIndex facts = index_facts(instrumented_);
   const std::vector<ir::Range> declared = declared_ranges(model);
   // Code that was left out because of an error could write any value.
@@ -134,6 +135,11 @@ void ReachabilityOracle::check_with_z3(const ReachabilityQueries& queries) {
   std::map<std::size_t, ReachabilityQueries> by_module;
   ReachabilityQueries in_context;
   for (ReachabilityQuery* query : queries) {
+    const auto is_in_range = [&](const auto& setting) {
+      return inferred[index(setting.first)].contains(setting.second);
+    };
+    if (query->example && std::ranges::all_of(*query->example, is_in_range))
+      query->answer = std::max(query->answer, Reachability::Possible);
     const bool stands_alone = query->module && (is_large || !has_probe_in(*query, all));
     (stands_alone ? by_module[*query->module] : in_context).push_back(query);
   }
@@ -180,7 +186,7 @@ void ReachabilityOracle::check_ticks(const ReachabilityQueries& queries, std::ve
     const int last_leaf = static_cast<int>(instrumented_.model[*instance.mode].range.high);
     for (int leaf = 0; leaf <= last_leaf && !own.empty(); ++leaf) {
       modes = ir::Range::exactly(leaf);
-      ReachabilitySolver solver(instrumented_.model,
+      ReachabilitySolver solver(*scanned_,
                                 start_constraints(instrumented_, footprint, ranges, FlowAbstraction::Havoc),
                                 solver_budget_);
       solver.append(code);
@@ -201,9 +207,8 @@ void ReachabilityOracle::check_block(const ReachabilityQueries& queries, const i
     return !is_settled(*query) && has_probe_in(*query, footprint);
   };
   if (std::ranges::none_of(queries, is_wanted)) return;
-  ReachabilitySolver solver(instrumented_.model,
-                            start_constraints(instrumented_, footprint, ranges, FlowAbstraction::Havoc),
-                            solver_budget_);
+  ReachabilitySolver solver(
+      *scanned_, start_constraints(instrumented_, footprint, ranges, FlowAbstraction::Havoc), solver_budget_);
   solver.append(code);
   BlockRunner runner(instrumented_.model);
   for (ReachabilityQuery* query : queries) {

@@ -28,6 +28,9 @@ class ReachabilityOracle {
     /// An exhaustive search proves the goal impossible only if some run passes this site. By default, it is
     /// any site of the goal.
     std::optional<ir::SiteId> required_site;
+    /// If given, a step is known to reach the goal from the initial state with these changes. If they are
+    /// within the variables' ranges, Z3 is not asked.
+    std::optional<PartialAssignment> example;
 
     Reachability answer = Reachability::NotAnalyzed;
     PartialAssignment witness;
@@ -69,6 +72,7 @@ class ReachabilityOracle {
   const InstrumentedModel& instrumented_;
   smt::SolverBudget solver_budget_;
   std::deque<ReachabilityQuery> queries_;
+  std::optional<smt::ScannedModel> scanned_;  // Set once the checks have added their probes.
   FaultLog faults_;
 };
 

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
+#include <map>
 #include <set>
 
 #include "kernel/ir/maximal_progress.h"
@@ -21,6 +21,10 @@ using ir::MoveId;
 using WrittenCommand = InstrumentedModel::WrittenCommand;
 using Reachability = ReachabilityOracle::Reachability;
 using ReachabilityQuery = ReachabilityOracle::ReachabilityQuery;
+
+/// The time for a question to Z3 grows with the number of commands. With more commands than this, the
+/// questions that the form of a guard answers are not asked.
+constexpr std::size_t max_short_list = 64;
 
 /// Returns for each move the condition under which it can fire: it is enabled, and so are the moves with
 /// which it must synchronise.
@@ -57,6 +61,48 @@ std::vector<ExprId> conditions_to_fire(ir::ExprPool& pool, const ir::GuardedComm
   return enabled;
 }
 
+/// Adds the values that the guard's conjuncts of the form `variable = constant` demand.
+void add_required_values(const ir::ExprPool& pool, ExprId guard, std::map<ir::VarId, ir::Value>& values) {
+  const auto* binary = std::get_if<ir::Binary>(&pool[guard].node);
+  if (binary == nullptr || pool[guard].range.may_fail) return;
+  for (const auto& [one, other] : {std::pair(binary->lhs, binary->rhs), {binary->rhs, binary->lhs}}) {
+    if (binary->op == BinaryOp::And) add_required_values(pool, one, values);
+    const auto* read = std::get_if<ir::Read>(&pool[one].node);
+    if (binary->op == BinaryOp::Equal && read != nullptr && pool.constant_value(other))
+      values.emplace(read->variable, *pool.constant_value(other));
+  }
+}
+
+/// Returns for each guard the disjunction of the earlier ones. In a long list, it leaves out those that
+/// demand another value of the program counter, which is the variable that the most guards fix. Otherwise the
+/// disjunctions would have quadratic size in total.
+std::vector<ExprId> earlier_competitors(ir::ExprPool& pool, const std::vector<ExprId>& guards) {
+  std::vector<std::map<ir::VarId, ir::Value>> required(guards.size());
+  std::map<ir::VarId, std::size_t> uses;
+  for (std::size_t i = 0; i < guards.size() && guards.size() > max_short_list; ++i) {
+    add_required_values(pool, guards[i], required[i]);
+    for (const auto& [id, value] : required[i]) ++uses[id];
+  }
+  const auto counter = std::ranges::max_element(uses, {}, [](const auto& entry) { return entry.second; });
+  const ExprId none = pool.boolean(false);
+  ExprId all = none;
+  ExprId at_any_value = none;
+  std::map<ir::Value, ExprId> by_value;
+  std::vector<ExprId> earlier;
+  for (std::size_t i = 0; i < guards.size(); ++i) {
+    if (counter != uses.end() && required[i].contains(counter->first)) {
+      ExprId& at_same_value = by_value.try_emplace(required[i].at(counter->first), none).first->second;
+      earlier.push_back(pool.either(at_any_value, at_same_value));
+      at_same_value = pool.either(at_same_value, guards[i]);
+    } else {
+      earlier.push_back(all);
+      at_any_value = pool.either(at_any_value, guards[i]);
+    }
+    all = pool.either(all, guards[i]);
+  }
+  return earlier;
+}
+
 class CommandChecks {
  public:
   CommandChecks(InstrumentedModel& instrumented, ReachabilityOracle& oracle, FindingReporters& reporters)
@@ -79,10 +125,12 @@ class CommandChecks {
   }
 
  private:
-  const ReachabilityQuery* add_query(ExprId condition, bool is_hazard) {
+  const ReachabilityQuery* add_query(ExprId condition, bool is_hazard,
+                                     std::optional<reachability::PartialAssignment> example = {}) {
     const ir::SiteId site = instrumented_.add_site();
     probes_.push_back({ir::Probe{site, {condition}}});
-    return oracle_.add_query({.goal = {{site, condition}}, .is_hazard = is_hazard});
+    return oracle_.add_query(
+        {.goal = {{site, condition}}, .is_hazard = is_hazard, .example = std::move(example)});
   }
 
   void report_if_possible(ExprId condition, Reachability required_evidence, const LintFinding& finding) {
@@ -103,14 +151,19 @@ class CommandChecks {
   /// Checks the commands of one module that have the same action.
   void check(const std::vector<WrittenCommand>& competitors, const std::string& module) {
     const bool is_dtmc = commands_.time == ir::Time::Discrete && commands_.nondeterministic_choices == 0;
-    ExprId earlier = pool_.boolean(false);
-    for (const auto& [span, copies, has_wrong_sum] : competitors) {
+    std::vector<ExprId> guards;
+    for (const WrittenCommand& written : competitors) {
+      std::vector<ExprId> own;
+      own.reserve(written.copies.size());
+      for (const MoveId id : written.copies) own.push_back(std::get<ir::Command>(commands_[id]).guard);
+      guards.push_back(pool_.any_of(own));
+    }
+    const std::vector<ExprId> earlier = earlier_competitors(pool_, guards);
+    for (std::size_t i = 0; i < competitors.size(); ++i) {
+      const auto& [span, copies, has_wrong_sum] = competitors[i];
       std::vector<ExprId> firings;
-      std::vector<ExprId> guards;
-      for (const MoveId id : copies) {
-        firings.push_back(fires_[index(id)]);
-        guards.push_back(std::get<ir::Command>(commands_[id]).guard);
-      }
+      firings.reserve(copies.size());
+      for (const MoveId id : copies) firings.push_back(fires_[index(id)]);
       const ExprId fires = pool_.any_of(firings);
       check_that_it_fires(span, fires, module);
       for (const MoveId id : copies) {
@@ -120,7 +173,7 @@ class CommandChecks {
       if (has_wrong_sum) report_wrong_sum(pool_.both(fires, *has_wrong_sum), span, module);
       if (is_dtmc)
         report_if_possible(
-            pool_.both(fires, earlier), Reachability::Possible,
+            pool_.both(fires, earlier[i]), Reachability::Possible,
             {"overlapping-transitions",
              warning,
              {module},
@@ -128,21 +181,34 @@ class CommandChecks {
              fmt::format("in '{}', this command and an earlier one can be enabled at once, and are "
                          "then equally likely",
                          module)});
-      earlier = pool_.either(earlier, pool_.any_of(guards));
     }
   }
 
+  /// Returns the values that the condition demands, if it holds with the initial values of the other
+  /// variables.
+  std::optional<reachability::PartialAssignment> example_of(ExprId condition) {
+    if (commands_.moves.size() <= max_short_list) return std::nullopt;
+    std::map<ir::VarId, ir::Value> required;
+    add_required_values(pool_, condition, required);
+    for (const auto& [id, value] : required) trial_.set(id, value);
+    const bool holds = trial_.holds(condition);
+    for (const auto& [id, value] : required) trial_.set(id, model_[id].initial);
+    if (!holds) return std::nullopt;
+    return reachability::PartialAssignment(required.begin(), required.end());
+  }
+
   void check_that_it_fires(const Span& span, ExprId fires, const std::string& module) {
-    reporters_.emplace_back([module, span, query = add_query(fires, false)](LintFindings& findings) {
-      if (query->answer == Reachability::Undecided)
-        findings.push_back(undecided_finding({module}, span, "this command can fire"));
-      if (query->is_impossible())
-        findings.push_back({"dead-transition",
-                            warning,
-                            {module},
-                            span,
-                            fmt::format("in '{}', this command can never fire", module)});
-    });
+    reporters_.emplace_back(
+        [module, span, query = add_query(fires, false, example_of(fires))](LintFindings& findings) {
+          if (query->answer == Reachability::Undecided)
+            findings.push_back(undecided_finding({module}, span, "this command can fire"));
+          if (query->is_impossible())
+            findings.push_back({"dead-transition",
+                                warning,
+                                {module},
+                                span,
+                                fmt::format("in '{}', this command can never fire", module)});
+        });
   }
 
   void check_branches(const ir::Command& command, ExprId fires, const std::string& module) {
@@ -180,6 +246,7 @@ class CommandChecks {
   FindingReporters& reporters_;
   const ir::GuardedCommands& commands_;
   std::vector<ExprId> fires_;
+  reachability::BlockRunner trial_{model_};
   std::set<MoveId> checked_;  // Several modules may have a part in one command.
   ir::Block probes_;
 };

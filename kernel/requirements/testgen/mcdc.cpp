@@ -209,7 +209,7 @@ TestBatch McdcGenerator::cover(std::size_t decision, const smt::SolverBudget& so
   const Decision& covered = instrumented_.decisions[decision];
   const ir::ProcedureId procedure = unit_of(instrumented_, covered.owner);
   const TestedUnit& unit = units_.try_emplace(procedure, instrumented_, procedure, facts_).first->second;
-  UnitSolver solver(binding_, covered, unit, ranges_, solver_budget);
+  UnitSolver solver(binding_, scanned_, covered, unit, ranges_, solver_budget);
   TestBatch batch = McdcSetBuilder(covered, instrumented_.model, solver).make();
 
   const bool runs_at_start = covered.owner.kind == InstrumentedModel::Owner::Kind::Entry &&

@@ -18,6 +18,7 @@ class McdcGenerator {
  private:
   InstrumentedModel instrumented_;
   TestBinding binding_;
+  smt::ScannedModel scanned_{instrumented_.model};
   std::vector<ir::Range> ranges_;
   std::set<ir::SiteId> starting_sites_;
   reachability::FactIndex facts_;

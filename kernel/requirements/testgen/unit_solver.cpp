@@ -31,10 +31,12 @@ TestedUnit::TestedUnit(const InstrumentedModel& instrumented, ir::ProcedureId pr
       footprint(instrumented, code, facts),
       operations(interpreter_operations(instrumented.model, code)) {}
 
-UnitSolver::UnitSolver(const TestBinding& binding, const Decision& decision, const TestedUnit& unit,
-                       std::vector<ir::Range> ranges, const smt::SolverBudget& solver_budget)
+UnitSolver::UnitSolver(const TestBinding& binding, const smt::ScannedModel& scanned, const Decision& decision,
+                       const TestedUnit& unit, std::vector<ir::Range> ranges,
+                       const smt::SolverBudget& solver_budget)
     : binding_(binding),
-      model_(binding.instrumented_model().model),
+      scanned_(scanned),
+      model_(scanned.model),
       decision_(decision),
       solver_budget_(solver_budget),
       code_(unit.code),
@@ -57,7 +59,7 @@ ReachabilitySolver& UnitSolver::solver_for(FlowAbstraction flows) {
   if (binding_.instrumented_model().flows.empty()) flows = FlowAbstraction::Frozen;
   if (!solvers_.contains(flows))
     solvers_
-        .try_emplace(flows, model_,
+        .try_emplace(flows, scanned_,
                      start_constraints(binding_.instrumented_model(), footprint_, ranges_, flows),
                      solver_budget_)
         .first->second.append(code_);

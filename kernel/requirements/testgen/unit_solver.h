@@ -34,8 +34,8 @@ class UnitSolver {
   };
 
   /// The states stay within the ranges, and in the mode to which the decision belongs.
-  UnitSolver(const TestBinding& binding, const Decision& decision, const TestedUnit& unit,
-             std::vector<ir::Range> ranges, const smt::SolverBudget& solver_budget);
+  UnitSolver(const TestBinding& binding, const smt::ScannedModel& scanned, const Decision& decision,
+             const TestedUnit& unit, std::vector<ir::Range> ranges, const smt::SolverBudget& solver_budget);
 
   /// It returns an input that ends in a fault only if it finds no other.
   UnitSolverResult find(const reachability::ReachabilityGoal& reach_goal);
@@ -71,6 +71,7 @@ class UnitSolver {
   smt::ReachabilitySolver& solver_for(reachability::FlowAbstraction flows);
 
   const TestBinding& binding_;
+  const smt::ScannedModel& scanned_;
   const ir::Model& model_;
   const Decision& decision_;
   smt::SolverBudget solver_budget_;
