@@ -29,16 +29,21 @@ bool has_known_date(const TeslModel& model, const PendingTick& tick, TagGroupId 
   return model.tick_kinds[tick.kind].group == island && tick.point == Zone::origin;
 }
 
-/// The ticks are nearly sorted, except when a list of sporadic dates has just been added.
+/// A stable sort. The ticks are nearly sorted, except when a list of sporadic dates has just been added.
 template <class Key>
 void sort_ticks(std::vector<PendingTick>& ticks, const Key& key) {
   constexpr std::size_t max_insertion_sorted = 64;
   if (ticks.size() <= max_insertion_sorted) {
     insertion_sort(ticks, key);
   } else if (!std::ranges::is_sorted(ticks, {}, key)) {
-    std::stable_sort(ticks.begin(), ticks.end(), [&](const PendingTick& a, const PendingTick& b) {
-      return std::invoke(key, a) < std::invoke(key, b);
-    });
+    std::vector<PendingTick*> order;
+    order.reserve(ticks.size());
+    for (PendingTick& tick : ticks) order.push_back(&tick);
+    std::ranges::sort(order, {}, [&](PendingTick* tick) { return std::pair(std::invoke(key, *tick), tick); });
+    std::vector<PendingTick> sorted;
+    sorted.reserve(ticks.size());
+    for (PendingTick* tick : order) sorted.push_back(std::move(*tick));
+    ticks = std::move(sorted);
   }
 }
 
