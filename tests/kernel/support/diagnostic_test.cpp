@@ -15,7 +15,7 @@ TEST(Location, CountsLinesAndCharactersInLongFiles) {
   const Span other = whole_span({"other", "a\nb"});
   for (const std::string line_end : {"\n", "\r\n", "\r"}) {
     std::string text;
-    for (std::size_t i = 0; i < lines; ++i) text += "x" + line + line_end;
+    for (std::size_t i = 0; i < lines; ++i) text += fmt::format("x{}{}", line, line_end);
     const Span file = whole_span({"f", text});
     for (std::size_t i = 0; i < lines; ++i) {
       const std::size_t number = i * 7 % lines;
