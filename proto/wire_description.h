@@ -21,8 +21,9 @@
 ///     }
 ///
 /// `io` is a StructWriter or a StructReader, so both directions follow from it. The optional third argument
-/// is a convention from wire_conventions.h. A description belongs in this namespace, where argument-dependent
-/// lookup finds it. An entry of a map has the description `describe(io, key, value)`.
+/// is a convention from wire_conventions.h. A description belongs in an `inline namespace {}` within this
+/// one, where argument-dependent lookup finds it. An entry of a map has the description `describe(io, key,
+/// value)`.
 ///
 /// Texts, lists and structs are laid out in the order of their lines. A campaign's fingerprint is a hash of
 /// its encoded requests, so the lines of a request must not be reordered.

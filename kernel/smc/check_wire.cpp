@@ -5,6 +5,7 @@
 #include "proto/check.capnp.h"
 
 namespace assay::wire {
+inline namespace {
 
 // The request.
 
@@ -100,7 +101,8 @@ void describe(auto io, MaybeConst<smc::CheckBatch> auto& batch) {
 
 void describe(auto io, MaybeConst<stats::ExactSum> auto& sum) {
   int first_digit = sum.first_digit();
-  std::vector<std::int64_t> digits = sum.digits();
+  std::vector<std::int64_t> digits =
+      sum.digits();  // NOLINT(performance-unnecessary-copy-initialization): a reader overwrites it.
   io(FIELD(FirstDigit), first_digit);
   io(FIELD(Digits), digits);
   io.construct(sum, first_digit, digits);
@@ -221,6 +223,7 @@ void describe(auto io, MaybeConst<smc::CheckState> auto& state) {
   io(FIELD(Inquiries), state.query_states);
 }
 
+}  // namespace
 }  // namespace assay::wire
 
 namespace assay::smc {

@@ -121,7 +121,7 @@ class FieldTable {
     ResultField(const char* name, FormatSet formats, Getter get, const FieldTable<Part>& parts,
                 FieldExceptions<Row> exceptions = {}) {
       using enum ResultFormat;
-      const auto nested = [get](auto read) {
+      const auto nested = [get](const auto& read) {
         return [get, read](const Row& row) {
           const std::optional<Part>& part = std::invoke(get, row);
           return part ? FieldValue(read(*part)) : FieldValue();

@@ -78,9 +78,9 @@ std::string describe_relevant_steps(const smc::CheckJob& job) {
                                         subject.is_sweep() ? ", at most" : ""));
 }
 
-std::string describe_assumed_distributions(const smc::QuerySet& subject) {
+std::string describe_assumed_distributions(const smc::QuerySet& query_set) {
   GroupedLines lines;
-  for (const auto& [of, distribution] : subject.assumed_distributions()) lines.add(of, distribution);
+  for (const auto& [of, distribution] : query_set.assumed_distributions()) lines.add(of, distribution);
   return lines.with_heading("The model gives these no distribution, so the results assume one");
 }
 

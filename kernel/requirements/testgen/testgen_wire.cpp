@@ -4,6 +4,7 @@
 #include "proto/testgen.capnp.h"
 
 namespace assay::wire {
+inline namespace {
 
 void describe(auto io, MaybeConst<testgen::NamedValue> auto& named) {
   io(FIELD(Name), named.name);
@@ -68,6 +69,7 @@ void describe(auto io, MaybeConst<testgen::TestBatch> auto& batch) {
 
 void describe(auto io, MaybeConst<std::vector<testgen::TestBatch>> auto& batches) { io(FIELD(All), batches); }
 
+}  // namespace
 }  // namespace assay::wire
 
 namespace assay::testgen {

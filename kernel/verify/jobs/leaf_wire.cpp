@@ -4,6 +4,7 @@
 #include "proto/leaves.capnp.h"
 
 namespace assay::wire {
+inline namespace {
 
 void describe(auto io, MaybeConst<verify::VerifyRequest> auto& request) {
   io(FIELD(Input), request.input);
@@ -93,6 +94,7 @@ void describe(auto io, MaybeConst<verify::LeafJobState> auto& state) {
   io(FIELD(Strands), state.streams);
 }
 
+}  // namespace
 }  // namespace assay::wire
 
 namespace assay::verify {
