@@ -61,6 +61,10 @@ std::optional<std::string> run_with_progress(Session& session, const SessionOpti
 
 void print_results(const Campaign& campaign, const SessionOptions& options,
                    const std::optional<std::string>& result_file) {
+  if (campaign.timing.was_compilation_denied)
+    warn(
+        "this machine does not allow executable memory, so the model was interpreted, which is many times "
+        "slower");
   if (options.json) {
     report::write_json(campaign, result_file, std::nullopt, print);
   } else if (options.exports.prints_csv) {

@@ -12,8 +12,11 @@ namespace {
 void add_usage(WorkerRecord& worker, CampaignTiming& timing, const proto::LeaseResult& result) {
   const proto::ResourceUsage& usage = result.usage;
   const double cpu_seconds = std::max(worker.cpu_seconds, usage.cpu_seconds);
-  timing = {std::max(timing.wall_seconds, usage.received_at), timing.compile_seconds + usage.compile_seconds,
-            timing.cpu_seconds + (cpu_seconds - worker.cpu_seconds)};
+  timing.wall_seconds = std::max(timing.wall_seconds, usage.received_at);
+  timing.compile_seconds += usage.compile_seconds;
+  timing.cpu_seconds += cpu_seconds - worker.cpu_seconds;
+  if (!usage.simulator.name.empty()) timing.simulator_seconds[usage.simulator.name] += usage.work_seconds;
+  timing.was_compilation_denied = timing.was_compilation_denied || usage.simulator.was_compilation_denied;
   worker = {usage.threads,
             worker.units + result.batch.units.count,
             worker.work_seconds + usage.work_seconds,

@@ -61,6 +61,8 @@ struct CampaignTiming {
   double wall_seconds = 0;
   double compile_seconds = 0;
   double cpu_seconds = 0;
+  std::map<std::string, double> simulator_seconds;  ///< The workers' time with each simulator, by its name.
+  bool was_compilation_denied = false;              ///< To some worker. This is not stored.
 };
 
 /// The jobs and the progress of their units: all state that must survive the end of the process.

@@ -102,7 +102,8 @@ storage::Snapshot take_snapshot(Campaign& campaign, std::span<const proto::Lease
        {"state", std::string(name_of(campaign.state))},
        {"wall_seconds", campaign.timing.wall_seconds},
        {"compile_seconds", campaign.timing.compile_seconds},
-       {"cpu_seconds", campaign.timing.cpu_seconds}}};
+       {"cpu_seconds", campaign.timing.cpu_seconds},
+       {"simulators", fmt::to_string(fmt::join(std::views::keys(campaign.timing.simulator_seconds), ", "))}}};
   snapshot.format = campaign.format;
   for (const auto& [name, job] : campaign.jobs) {
     for (Table& table : job->tables())

@@ -4,6 +4,7 @@
 #include "proto/wire_description.h"
 
 namespace assay::wire {
+inline namespace {
 
 void describe(auto io, MaybeConst<coordinator::ResumeState::JobEntry> auto& job) {
   io(FIELD(Name), job.name);
@@ -17,6 +18,11 @@ void describe(auto io, MaybeConst<coordinator::WorkerRecord> auto& worker) {
   io(FIELD(CompileSeconds), worker.compile_seconds);
   io(FIELD(CpuSeconds), worker.cpu_seconds);
   io(FIELD(LastResultAt), worker.last_result_at);
+}
+
+void describe(auto io, auto& simulator, MaybeConst<double> auto& seconds) {
+  io(FIELD(Name), simulator);
+  io(FIELD(Seconds), seconds);
 }
 
 void describe(auto io, MaybeConst<coordinator::ResumeState> auto& resume) {
@@ -33,8 +39,10 @@ void describe(auto io, MaybeConst<coordinator::ResumeState> auto& resume) {
   io(FIELD(WallSeconds), resume.timing.wall_seconds);
   io(FIELD(CompileSeconds), resume.timing.compile_seconds);
   io(FIELD(CpuSeconds), resume.timing.cpu_seconds);
+  io(FIELD(Simulators), resume.timing.simulator_seconds);
 }
 
+}  // namespace
 }  // namespace assay::wire
 
 namespace assay::coordinator {

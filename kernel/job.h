@@ -184,6 +184,8 @@ class JobRunner {
   /// job to record: after an exception, the worker gets no more work. Once `context.cancelled` is set, this
   /// may stop early and return anything.
   virtual Bytes run(UnitRange units, ByteView payload, const WorkerContext& context) = 0;
+  /// Describes the last call of `run`.
+  virtual proto::SimulatorUse simulator_used() const { return {}; }
 };
 
 // kernel/job_registry defines these two for every kind of job.

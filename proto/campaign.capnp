@@ -18,6 +18,10 @@ struct Campaign {
     cpuSeconds @4 :Float64;
     lastResultAt @5 :Float64;
   }
+  struct Simulator {
+    name @0 :Text;
+    seconds @1 :Float64;
+  }
   command @0 :Text;
   seed @1 :UInt64;
   state @2 :UInt8;
@@ -30,4 +34,5 @@ struct Campaign {
   cpuSeconds @8 :Float64;
   fileName @9 :Text;  # The name of the campaign file, if there is one.
   fileText @10 :Text;
+  simulators @11 :List(Simulator);
 }

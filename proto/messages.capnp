@@ -40,6 +40,8 @@ struct Message {
       compileSeconds @13 :Float64;
       cpuSeconds @14 :Float64;
       receivedAt @15 :Float64;
+      simulator @21 :Text;
+      wasCompilationDenied @22 :Bool;
     }
     alive @16 :Data;  # A Heartbeat, with its progress report.
     failure @17 :Text;

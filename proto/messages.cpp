@@ -4,6 +4,7 @@
 #include "proto/wire_description.h"
 
 namespace assay::wire {
+inline namespace {
 
 void describe(auto io, MaybeConst<proto::WorkBatch> auto& batch) {
   io(FIELD(Job), batch.job);
@@ -41,6 +42,8 @@ void describe(auto io, MaybeConst<proto::LeaseResult> auto& result) {
   io(FIELD(CompileSeconds), result.usage.compile_seconds);
   io(FIELD(CpuSeconds), result.usage.cpu_seconds);
   io(FIELD(ReceivedAt), result.usage.received_at);
+  io(FIELD(Simulator), result.usage.simulator.name);
+  io(FIELD(WasCompilationDenied), result.usage.simulator.was_compilation_denied);
 }
 
 void describe(auto io, MaybeConst<proto::Message> auto& message) {
@@ -58,6 +61,7 @@ void describe(auto io, MaybeConst<proto::Message> auto& message) {
     throw MachineError("another rank sent an unknown message: do all run the same version of assay?");
 }
 
+}  // namespace
 }  // namespace assay::wire
 
 namespace assay::proto {

@@ -55,6 +55,12 @@ struct Hello {
   std::uint32_t cores = 0;
 };
 
+/// The simulator that made the runs of a lease. It changes no result.
+struct SimulatorUse {
+  std::string name;  ///< Empty if the lease had no runs.
+  bool was_compilation_denied = false;
+};
+
 struct ResourceUsage {
   std::uint32_t worker = 0;  ///< Filled in by the coordinator.
   std::uint32_t threads = 0;
@@ -62,6 +68,7 @@ struct ResourceUsage {
   double compile_seconds = 0;
   double cpu_seconds = 0;  ///< The total for the worker's process so far.
   double received_at = 0;  ///< The campaign's wall time in seconds. Filled in by the coordinator.
+  SimulatorUse simulator;
 };
 
 /// The result of a lease. It also asks for the next lease.

@@ -41,6 +41,13 @@ Record status_fields(const Campaign& campaign, const campaign::CampaignStatus& s
           {"ranks", std::move(ranks)}};
 }
 
+FieldList simulator_records(const coordinator::CampaignTiming& timing) {
+  FieldList simulators;
+  for (const auto& [name, seconds] : timing.simulator_seconds)
+    simulators.emplace_back(Record{{"name", name}, {"seconds", seconds}});
+  return simulators;
+}
+
 }  // namespace
 
 void write_json(const Campaign& campaign, const std::optional<std::string>& result_file,
@@ -61,7 +68,8 @@ void write_json(const Campaign& campaign, const std::optional<std::string>& resu
   fields.add("outdated", campaign::why_outdated(campaign));
   fields.add("timing", Record{{"compile_seconds", campaign.timing.compile_seconds},
                               {"wall_seconds", campaign.timing.wall_seconds},
-                              {"cpu_seconds", campaign.timing.cpu_seconds}});
+                              {"cpu_seconds", campaign.timing.cpu_seconds},
+                              {"simulators", simulator_records(campaign.timing)}});
   if (status) fields.update(status_fields(campaign, *status));
   if (first.name.empty()) fields.update(first.job->long_json_fields());
   syntax::write_json(fields, 2, sink);

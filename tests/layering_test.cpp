@@ -63,7 +63,7 @@ kernel/requirements/testgen: kernel kernel/frontends kernel/frontends/languages 
     kernel/requirements/reachability kernel/simulation/choice proto
 kernel/simulation: kernel/ir kernel/statespace
 kernel/simulation/choice: kernel/ir kernel/simulation kernel/simulation/jit
-kernel/simulation/jit: kernel/ir kernel/simulation
+kernel/simulation/jit: kernel/ir kernel/simulation kernel/statespace
 kernel/simulation/trace: kernel/frontends kernel/ir kernel/logic kernel/simulation
 kernel/smc: kernel kernel/frontends kernel/frontends/languages kernel/ir kernel/logic kernel/simulation
     kernel/simulation/choice kernel/simulation/trace kernel/smc/methods kernel/smc/stats proto

@@ -3,8 +3,10 @@
 #include <utility>
 
 #include "kernel/ir/hoist_invariants.h"
+#include "kernel/ir/int_bounds.h"
 #include "kernel/ir/real_bounds.h"
 #include "kernel/ir/rewriting.h"
+#include "kernel/ir/share_draws.h"
 #include "kernel/ir/slice.h"
 
 namespace assay::ir {
@@ -18,7 +20,14 @@ void assume_ranges(Program& program, const std::vector<Range>& ranges) {
   }
   std::vector<ExprId> rebuilt(old.size());
   const auto replacement = [&](ExprId id) { return rebuilt[index(id)]; };
-  for (std::uint32_t i = 0; i < old.size(); ++i) rebuilt[i] = rebuild_node(old, ExprId{i}, pool, replacement);
+  for (std::uint32_t i = 0; i < old.size(); ++i) {
+    const Expr& expr = old[ExprId{i}];
+    const auto* element = std::get_if<Element>(&expr.node);
+    rebuilt[i] = element != nullptr && expr.type == Type::Int
+                     ? pool.element({element->array, replacement(element->subscript)}, expr.type,
+                                    hull_of_elements(element->array, ranges))
+                     : rebuild_node(old, ExprId{i}, pool, replacement);
+  }
 
   for (Procedure& procedure : program.model.procedures) replace_expressions(procedure.body, replacement);
   for (Monitor& monitor : program.monitors) {
@@ -29,9 +38,11 @@ void assume_ranges(Program& program, const std::vector<Range>& ranges) {
 }
 
 Program optimize(Program program) {
+  narrow_int_ranges(program);
   assume_ranges(program, infer_real_ranges(program));
   slice(program);
   hoist_run_invariants(program);
+  share_normal_draws(program.model);
   return program;
 }
 

@@ -14,12 +14,12 @@ constexpr std::uint32_t high_half(std::uint64_t x) { return static_cast<std::uin
 
 /// Computes Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011) of the counter (run, phase). The seed is the
 /// key.
-[[gnu::always_inline]] inline RandomStream::Words first_state(std::uint64_t seed, std::uint32_t run_low,
-                                                              std::uint32_t run_high, std::uint64_t phase) {
+[[gnu::always_inline]] inline RandomStream::Words first_state(std::uint64_t seed, std::uint64_t run,
+                                                              std::uint64_t phase) {
   // Each variable holds a 32-bit word, and its upper half is ignored. A vectorised product then takes one
   // instruction and no shuffles.
-  std::uint64_t a = run_low;
-  std::uint64_t b = run_high;
+  std::uint64_t a = run;
+  std::uint64_t b = run >> 32U;
   std::uint64_t c = low_half(phase);
   std::uint64_t d = high_half(phase);
 #pragma GCC unroll 10
@@ -35,12 +35,18 @@ constexpr std::uint32_t high_half(std::uint64_t x) { return static_cast<std::uin
   return {low_half(a) | (all_zero ? 1U : 0U), low_half(b), low_half(c), low_half(d)};
 }
 
-/// Computes `first_state` for a block of runs, in a loop that the compiler vectorises.
+/// The compiler vectorises this loop.
 ASSAY_ON_WIDEST_VECTORS
-void seed_block(std::uint64_t seed, std::uint64_t first_run, std::uint64_t phase,
-                StreamSeeder::StateBlock& states) {
-  for (std::uint32_t i = 0; i < StreamSeeder::block_size; ++i)
-    states[i] = first_state(seed, low_half(first_run) + i, high_half(first_run), phase);
+void seed_block(std::uint64_t seed, std::uint64_t first_run, std::uint64_t phase, std::uint64_t count,
+                std::uint32_t* __restrict a, std::uint32_t* __restrict b, std::uint32_t* __restrict c,
+                std::uint32_t* __restrict d) {
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const RandomStream::Words state = first_state(seed, first_run + i, phase);
+    a[i] = state[0];
+    b[i] = state[1];
+    c[i] = state[2];
+    d[i] = state[3];
+  }
 }
 
 /// On processors with a fused multiply-add instruction, the clone saves a dozen library calls.
@@ -54,7 +60,7 @@ double logarithm_of(double x) {
 }  // namespace
 
 RandomStream::RandomStream(std::uint64_t seed, std::uint64_t run, std::uint64_t phase)
-    : state_(first_state(seed, low_half(run), high_half(run), phase)) {}
+    : state_(first_state(seed, run, phase)) {}
 
 std::uint32_t RandomStream::uniform_below(std::uint32_t count) {
   if (count == 1) return 0;
@@ -100,10 +106,16 @@ double RandomStream::normal() {
   return elementary::gaussian(for_radius, uniform());
 }
 
+void seed_streams(std::uint64_t seed, std::uint64_t first_run, std::uint64_t phase, std::uint32_t count,
+                  const std::array<std::uint32_t*, 4>& words) {
+  seed_block(seed, first_run, phase, count, words[0], words[1], words[2], words[3]);
+}
+
 void StreamSeeder::fill(std::uint64_t block, std::uint64_t phase) {
   block_ = block;
   phase_ = phase;
-  seed_block(seed_, block * block_size, phase, states_);
+  seed_streams(seed_, block * block_size, phase, block_size,
+               {states_[0].data(), states_[1].data(), states_[2].data(), states_[3].data()});
 }
 
 }  // namespace assay::simulation

@@ -57,6 +57,10 @@ class RandomStream {
   Words state_;
 };
 
+/// Computes the initial states of the streams of `count` consecutive runs, with one array for each word.
+void seed_streams(std::uint64_t seed, std::uint64_t first_run, std::uint64_t phase, std::uint32_t count,
+                  const std::array<std::uint32_t*, 4>& words);
+
 /// Computes the initial states of random streams. For consecutive run numbers it computes a block at a time,
 /// which is ten times faster with SIMD instructions.
 class StreamSeeder {
@@ -71,25 +75,19 @@ class StreamSeeder {
       if (!is_next) return RandomStream(seed_, run, phase).state();
       fill(run / block_size, phase);
     }
-    return states_[run % block_size];
+    const std::size_t i = run % block_size;
+    return {states_[0][i], states_[1][i], states_[2][i], states_[3][i]};
   }
-  /// Returns the initial states of the plain runs in [first, end), or of a prefix of that range.
-  std::span<const RandomStream::Words> first_states(std::uint64_t first, std::uint64_t end) {
-    if (first / block_size != block_ || phase_ != 0) fill(first / block_size, 0);
-    const std::span<const RandomStream::Words> rest = std::span(states_).subspan(first % block_size);
-    return end - first < rest.size() ? rest.first(end - first) : rest;
-  }
-
-  static constexpr std::size_t block_size = 64;
-  using StateBlock = std::array<RandomStream::Words, block_size>;
 
  private:
+  static constexpr std::uint32_t block_size = 64;
+
   void fill(std::uint64_t block, std::uint64_t phase);
 
   std::uint64_t seed_;
   std::uint64_t last_run_ = 0, last_phase_ = 0;
   std::uint64_t block_ = UINT64_MAX, phase_ = 0;
-  StateBlock states_{};
+  std::array<std::array<std::uint32_t, block_size>, 4> states_{};
 };
 
 }  // namespace assay::simulation

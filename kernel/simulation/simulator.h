@@ -79,6 +79,24 @@ class RunFeed {
   virtual void record(std::uint64_t run, std::span<const RunOutcome> outcomes) = 0;
   /// If this returns true, the simulator abandons the runs that it has started.
   virtual bool is_cancelled() const = 0;
+  /// Receives the number of steps that an abandoned run had made.
+  virtual void abandon(std::uint32_t /*steps*/) {}
+};
+
+/// Describes runs of which a feed needs only sums. A simulator may add up the outcomes of runs with equal
+/// scopes.
+struct CountingScope {
+  std::size_t group = 0;  ///< Its meaning is up to the feed.
+  /// For each monitor, one bit for each RunVerdict. A run may be added up if all its verdicts are in these
+  /// sets and it has not faulted. If the list is empty, no run may.
+  std::vector<std::uint32_t> verdicts;
+
+  bool operator==(const CountingScope&) const = default;
+};
+
+/// The sums of one monitor's outcomes.
+struct OutcomeSums {
+  std::uint64_t satisfied = 0, triggered = 0, steps = 0;
 };
 
 /// A feed that never asks for a last state. If all its runs are plain, a simulator may claim and record many
@@ -94,6 +112,10 @@ class BulkRunFeed : public RunFeed {
   virtual RunRange claim() = 0;
   /// `outcomes` holds all outcomes of the first run, then all of the second run, and so on.
   virtual void record_all(std::span<const std::uint64_t> runs, std::span<const RunOutcome> outcomes) = 0;
+  virtual CountingScope counting_scope(RunRange /*runs*/) { return {}; }
+  /// Takes the sums of each monitor over some runs of the scope, in place of their outcomes.
+  virtual void record_sums(const CountingScope& /*scope*/, std::uint64_t /*runs*/,
+                           std::span<const OutcomeSums> /*sums*/) {}
 };
 
 /// Simulates runs on one thread. All simulators give the same outcomes, bit for bit.

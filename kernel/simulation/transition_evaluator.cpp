@@ -26,16 +26,25 @@ TransitionEvaluator::TransitionEvaluator(const ir::Model& model, const ir::Guard
   moves_.resize(moves.size());
 }
 
+void TransitionEvaluator::set_state(ir::StateView state) {
+  state_ = state;
+  if (commands_.derived_values.empty()) return;
+  with_derived_.assign(state.begin(), state.end());
+  state_ = with_derived_;
+  for (const auto& [id, value, span] : commands_.derived_values)
+    with_derived_[index(id)] = evaluate_at(model_, value, state_, span);
+}
+
+void TransitionEvaluator::enter_state_for(MoveId move, ir::StateView state) {
+  set_state(state);
+  find_enabled(move);
+  compute_weight(move);
+}
+
 // All guards are evaluated before any rate, because a rate may be undefined while another module blocks its
 // action.
 void TransitionEvaluator::enter_state(ir::StateView state) {
-  state_ = state;
-  if (!commands_.derived_values.empty()) {
-    with_derived_.assign(state.begin(), state.end());
-    state_ = with_derived_;
-    for (const auto& [id, value, span] : commands_.derived_values)
-      with_derived_[index(id)] = evaluate_at(model_, value, state_, span);
-  }
+  set_state(state);
   for (const MoveId option : commands_.choices.parts) find_enabled(option);
   for (const MoveId option : commands_.choices.parts) compute_weight(option);
   options_ = alternatives_of(commands_.choices.parts);

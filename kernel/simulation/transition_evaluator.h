@@ -18,8 +18,13 @@ class TransitionEvaluator {
 
   /// Computes the enabled moves and their weights. The other methods refer to this state.
   void enter_state(ir::StateView state);
+  /// Like `enter_state`, but evaluates only one move. Then only `state` and `alternatives_of` are valid.
+  void enter_state_for(ir::MoveId move, ir::StateView state);
   /// Returns the current state, including the model's derived values.
   ir::StateView state() const { return state_; }
+
+  std::span<const WeightedAlternative> options() const { return options_; }
+  std::vector<WeightedAlternative> alternatives_of(const std::vector<ir::MoveId>& parts) const;
 
   /// Returns true if no move is enabled, or if no enabled move would change the state.
   bool is_absorbing() const;
@@ -47,10 +52,10 @@ class TransitionEvaluator {
 
  private:
   bool is_continuous() const { return commands_.time == ir::Time::Continuous; }
+  void set_state(ir::StateView state);
   bool find_enabled(ir::MoveId move);
   bool for_each_successor(const std::vector<ir::MoveId>& options, const SuccessorVisitor& visit) const;
   double compute_weight(ir::MoveId move);
-  std::vector<WeightedAlternative> alternatives_of(const std::vector<ir::MoveId>& parts) const;
   std::size_t choose(std::span<const WeightedAlternative> alternatives, RandomStream& stream) const;
   bool could_change_state(ir::MoveId move) const;
 

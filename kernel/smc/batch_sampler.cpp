@@ -40,6 +40,32 @@ class BatchSampler::ThreadFeed final : public simulation::QueuedRunFeed {
     }
   }
 
+  /// Sums are enough for a probability, once the first run with the same verdict is known.
+  simulation::CountingScope counting_scope(RunRange runs) override {
+    const Tally* const tallies = tallies_of(runs.end - 1);
+    if (tallies != tallies_of(runs.first)) return {};
+    simulation::CountingScope scope{segment_, std::vector(group_.program.monitors.size(), UINT32_MAX)};
+    for (std::size_t w = 0; w < watched_.size(); ++w) {
+      const QueryGroup::Member& member = group_.members[watched_[w]];
+      if (!can_count_in_bulk(member) || member.quantity.is_reward) return {};
+      const auto bit_if_seen = [&](RunVerdict verdict) {
+        return tallies[w].first_run(verdict).value_or(UINT64_MAX) < runs.first
+                   ? 1U << static_cast<unsigned>(verdict)
+                   : 0;
+      };
+      scope.verdicts[member.monitor] &=
+          bit_if_seen(RunVerdict::Satisfied) | bit_if_seen(RunVerdict::Violated);
+    }
+    return scope;
+  }
+
+  void record_sums(const simulation::CountingScope& scope, std::uint64_t runs,
+                   std::span<const simulation::OutcomeSums> sums) override {
+    for (std::size_t w = 0; w < watched_.size(); ++w)
+      tallies_[scope.group * watched_.size() + w].add_decided_runs(runs,
+                                                                   sums[group_.members[watched_[w]].monitor]);
+  }
+
   bool is_cancelled() const override { return sampler_.cancelled_.load(std::memory_order_relaxed); }
 
   /// Returns the tallies of the run's segment, as an array with one entry for each watched query.
@@ -103,10 +129,7 @@ class BatchSampler::ThreadFeed final : public simulation::QueuedRunFeed {
       }
       tally.statistics.decided.add(values_);
     }
-    tally.statistics.counts.runs += runs.size();
-    tally.statistics.counts.successes += successes;
-    tally.steps += steps;
-    tally.triggered += triggered;
+    tally.add_decided_runs(runs.size(), {successes, triggered, steps});
     return true;
   }
 
@@ -170,6 +193,16 @@ void BatchSampler::run_thread(const std::shared_ptr<simulation::Simulator>& simu
   if (group_.tuning.is_weighted()) cross_check(feed, {group_.program, request_.rules, simulator, cancelled_});
   const std::scoped_lock lock(mutex_);
   feed.merge_into_results();
+}
+
+double BatchSampler::steps() const {
+  std::uint64_t most = 0;
+  for (const BatchResult& batch_result : results_) {
+    std::uint64_t sum = 0;
+    for (const Tally& segment : batch_result.segments) sum += segment.steps;
+    most = std::max(most, sum);
+  }
+  return static_cast<double>(most);
 }
 
 /// Simulates the plain runs that check the batch's weighted samples. A rare-event program makes plain runs if

@@ -22,6 +22,8 @@ class BatchSampler {
   void run_thread(const std::shared_ptr<simulation::Simulator>& simulator);
 
   const std::vector<BatchResult>& results() const { return results_; }
+  /// The steps of the query that took most, which is a lower bound on the steps that were simulated.
+  double steps() const;
 
  private:
   class ThreadFeed;

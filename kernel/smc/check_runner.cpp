@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
+#include "kernel/simulation/choice/simulator_portfolio.h"
 #include "kernel/simulation/choice/simulator_team.h"
 #include "kernel/smc/batch_sampler.h"
 #include "kernel/smc/check_wire.h"
@@ -11,27 +13,39 @@
 namespace assay::smc {
 namespace {
 
+/// A search tries thousands of schedulers, and failure biasing keeps a likelihood ratio in the state.
+simulation::RunStarts starts_under(const std::optional<methods::Tuning>& tuning) {
+  if (!tuning) return simulation::RunStarts::Plain;
+  const bool are_few = tuning->is_finished() && tuning->sampling != stats::SamplingMethod::FailureBiasing;
+  return are_few ? simulation::RunStarts::Few : simulation::RunStarts::Arbitrary;
+}
+
 class CheckRunner final : public JobRunner {
  public:
   explicit CheckRunner(const CheckRequest& request)
-      : request_(request), query_set_(request), chooser_(request.lanes, request.rules.max_steps) {}
+      : request_(request), query_set_(request), chooser_(request.lanes) {}
 
   void prepare(WorkStreamId stream, ByteView payload) override {
     const CheckBatch batch = decode_check_batch(payload);
     const std::optional<methods::Tuning>& tuning = batch.tuning;
     const PreparedKey key{stream, tuning ? tuning->stages.size() : 0};
     if (key != prepared_key_) {
-      simulators_.clear();
-      choice_ = {};
+      simulators_.reset();
+      choice_ = nullptr;
+      portfolio_.reset();
       group_.reset();
       prepared_key_ = key;
       if (!tuning || tuning->is_finished() || tuning->is_searching())
         group_ = query_set_.make_group(query_set_.streams().at(stream), tuning);
     }
-    if (!group_ || !choice_.is_provisional()) return;
-    choice_ = tuning ? chooser_.for_any_runs(group_->program)
-                     : chooser_.for_plain_runs(group_->program, batch.expected_remaining_runs / cores_);
-    if (choice_.kernel) simulators_.clear();
+    if (!group_) return;
+    const simulation::RunRules rules{request_.rules.seed, tuning && tuning->is_searching()
+                                                              ? tuning->tournament.step_cap
+                                                              : request_.rules.max_steps};
+    if (!portfolio_) portfolio_.emplace(chooser_, group_->program, rules, starts_under(tuning));
+    const simulation::SimulatorChoice& fastest =
+        portfolio_->choose(tuning ? 0 : batch.expected_remaining_runs / cores_);
+    if (std::exchange(choice_, &fastest) != &fastest) simulators_.reset(portfolio_->measured_simulator());
   }
 
   Bytes run(UnitRange units, ByteView payload, const WorkerContext& context) override {
@@ -42,12 +56,23 @@ class CheckRunner final : public JobRunner {
 
     const UnitRange runs{units.first - (batch.tuning ? batch.tuning->units : 0), units.count};
     BatchSampler sampler(request_, *group_, runs, std::move(batch), context);
-    const Stopwatch working;
+    std::atomic<double> seconds = 0;
     on_each_simulator(context, request_.rules, [&](const std::shared_ptr<simulation::Simulator>& simulator) {
+      const Seconds start = simulation::thread_time();
       sampler.run_thread(simulator);
+      seconds += (simulation::thread_time() - start).count();
     });
-    if (choice_.is_provisional()) chooser_.add_scalar_time(working.elapsed());
+    const double threads = context.team.size();
+    const auto run_count = static_cast<double>(runs.count);
+    cores_ = std::min(context.team.size(), available_cores());
+    if (!context.cancelled)
+      portfolio_->record(
+          {run_count / threads, (run_count + sampler.steps()) / threads, Seconds{seconds / threads}});
     return encode(sampler.results());
+  }
+
+  proto::SimulatorUse simulator_used() const override {
+    return {choice_ != nullptr ? choice_->name : "", !chooser_.may_compile()};
   }
 
  private:
@@ -56,7 +81,7 @@ class CheckRunner final : public JobRunner {
 
   void on_each_simulator(const WorkerContext& context, const simulation::RunRules& rules,
                          const simulation::SimulatorTeam::ThreadWork& work) {
-    simulators_.run(&context.team, choice_, group_->program, rules, work);
+    simulators_.run(&context.team, *choice_, group_->program, rules, work);
   }
 
   BatchResult run_pilot_stage(const methods::Tuning& tuning, const WorkerContext& context) try {
@@ -106,7 +131,8 @@ class CheckRunner final : public JobRunner {
   unsigned cores_ = available_cores();
   std::optional<PreparedKey> prepared_key_;
   std::unique_ptr<QueryGroup> group_;  // Null during a pilot stage that builds its own programs.
-  simulation::SimulatorChoice choice_;
+  std::optional<simulation::SimulatorPortfolio> portfolio_;
+  const simulation::SimulatorChoice* choice_ = nullptr;
   simulation::SimulatorTeam simulators_;
 };
 

@@ -57,6 +57,14 @@ struct Tally {
     first_fault = std::min(first_fault, run);
   }
 
+  /// Adds runs that have not faulted, and of which none is the first with its verdict.
+  void add_decided_runs(std::uint64_t count, const simulation::OutcomeSums& sums) {
+    statistics.counts.runs += count;
+    statistics.counts.successes += sums.satisfied;
+    triggered += sums.triggered;
+    steps += sums.steps;
+  }
+
   void add(const Tally& other) {
     statistics.add(other.statistics);
     steps += other.steps;

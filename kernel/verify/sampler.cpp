@@ -9,6 +9,7 @@
 
 #include "kernel/logic/horizon.h"
 #include "kernel/logic/monitor.h"
+#include "kernel/simulation/choice/simulator_portfolio.h"
 #include "kernel/simulation/choice/simulator_team.h"
 #include "kernel/simulation/interpreter.h"
 #include "kernel/simulation/run_queue.h"
@@ -85,10 +86,7 @@ std::uint32_t step_cap(const VerificationQuery& query, logic::Horizon horizon) {
 class SamplingTask final : public VerificationTask {
  public:
   SamplingTask(VerificationQuery query, logic::Horizon horizon, std::uint64_t seed)
-      : query_(std::move(query)),
-        horizon_(horizon),
-        rules_{seed, step_cap(query_, horizon)},
-        chooser_(std::nullopt, rules_.max_steps) {
+      : query_(std::move(query)), horizon_(horizon), rules_{seed, step_cap(query_, horizon)} {
     program_for({});
   }
 
@@ -128,7 +126,7 @@ class SamplingTask final : public VerificationTask {
     };
     const Stopwatch working;
     simulation::SimulatorTeam().run(team, choice, program, rules_, run_thread);
-    if (choice.is_provisional()) {
+    if (!choice.kernel) {
       const std::scoped_lock lock(mutex_);
       chooser_.add_scalar_time(working.elapsed());
     }
@@ -140,7 +138,7 @@ class SamplingTask final : public VerificationTask {
     const double runs = expected_sample_growth * static_cast<double>(part.first_run + part.run_count);
     const std::scoped_lock lock(mutex_);
     simulation::SimulatorChoice& choice = choices_[part.initial_filter.fixed_values];
-    if (choice.is_provisional()) choice = chooser_.for_plain_runs(program, runs / threads);
+    if (!choice.kernel) choice = chooser_.for_plain_runs(program, rules_, runs / threads);
     return choice;
   }
 

@@ -17,18 +17,16 @@ std::unique_ptr<smc::QueryGroup> instance_of(const smc::CheckRequest& request) {
   return instance;
 }
 
-jit::JitTarget target_for(std::uint32_t seed) {
-  jit::JitTarget target{.width = std::array{16U, 1U, 4U, 8U, 32U}.at(seed % 5)};
-#ifdef __x86_64__
-  if (seed % 7 == 0) target.cpu = "x86-64";  // Neither wide vectors nor fused multiply-add.
-  if (seed % 7 == 1 && __builtin_cpu_supports("avx2")) target.cpu = "haswell";
-#endif
-  return target;
+LaneCompiler compiler_for(std::uint32_t seed) {
+  using enum jit::InstructionSet;
+  // The basic set of x86 has neither wide vectors nor fused multiply-add.
+  const jit::InstructionSet wanted = std::array{Basic, Avx2, Avx512, Avx2, Avx512, Avx2, Avx512}.at(seed % 7);
+  return LaneCompiler(std::array{16U, 1U, 4U, 8U, 32U}.at(seed % 5),
+                      std::min(wanted, jit::allowed_instruction_set()));
 }
 
-void expect_agreement(const ir::Program& program, jit::KernelCompiler& compiler,
-                      const simulation::RunRules& rules, const std::vector<bool>& watched,
-                      std::uint64_t runs) {
+void expect_agreement(const ir::Program& program, LaneCompiler& compiler, const simulation::RunRules& rules,
+                      const std::vector<bool>& watched, std::uint64_t runs) {
   simulation::Interpreter interpreter(program, rules);
   const Outcomes expected = simulate(interpreter, watched, runs);
   const auto compare = [&](simulation::Simulator&& engine, const char* name) {
@@ -48,12 +46,15 @@ void expect_agreement(const ir::Program& program, jit::KernelCompiler& compiler,
     compare(std::move(*make_mode_sorting_simulator(kernel, program, rules)), "sorted");
     return;
   }
-  compare(std::move(*make_scalar_simulator(program, rules)), "sparse");
-  if (program.model.time() == ir::Time::Continuous) compare_lanes({.is_for_plain_runs = true}, "overrunning");
-  if (const jit::LocationChain chain = jit::plan_chain(program, 16); !chain.links.empty())
-    compare_lanes({.is_for_plain_runs = true, .chain = chain}, "chained");
-  if (const jit::LockstepPlan lockstep = jit::find_lockstep(program); !lockstep.cases.empty())
-    compare_lanes({.is_for_plain_runs = true, .lockstep = lockstep}, "in lockstep");
+  compare(std::move(*make_scalar_simulator(program, rules)), "bytecode");
+  compare_lanes({.is_for_plain_runs = true}, "plain lanes");
+  const auto compare_if_planned = [&](const auto& plan, bool is_for_plain_runs, const char* name) {
+    if (plan) compare_lanes({is_for_plain_runs, *plan}, name);
+  };
+  compare_if_planned(jit::plan_chain(program, 16), true, "chain");
+  compare_if_planned(jit::find_lockstep(program), true, "lockstep");
+  compare_if_planned(jit::plan_table(program), rules.seed % 3 != 0, "table");
+  compare_if_planned(jit::plan_sparse(program), rules.seed % 3 != 1, "sparse");
 }
 
 }  // namespace assay::test

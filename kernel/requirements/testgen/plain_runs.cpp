@@ -3,7 +3,7 @@
 #include <array>
 
 #include "kernel/ir/definedness.h"
-#include "kernel/simulation/choice/simulator_choice.h"
+#include "kernel/simulation/choice/simulator_portfolio.h"
 
 namespace assay::testgen {
 namespace {
@@ -61,8 +61,8 @@ std::optional<PlainRun> find_plain_run(const ir::Model& model, const reachabilit
                                        ir::ExprId condition, std::uint64_t seed, double steps,
                                        const smt::SolverBudget& solver_budget) {
   const ir::Program program = program_for(model, space, condition);
-  const simulation::SimulatorChoice choice = simulation::SimulatorChooser(std::nullopt, run_lengths.front())
-                                                 .for_plain_runs(program, steps / run_lengths.front());
+  const simulation::SimulatorChoice choice = simulation::SimulatorChooser().for_plain_runs(
+      program, {seed, run_lengths.front()}, steps / run_lengths.front());
   for (const std::uint32_t length : run_lengths) {
     FirstSuccessFeed feed(std::floor(steps / run_lengths.size() / length), solver_budget);
     choice.make(program, {seed, length})->simulate(feed, {true});

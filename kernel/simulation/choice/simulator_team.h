@@ -18,8 +18,9 @@ class SimulatorTeam {
   /// arguments say how to make a simulator for a thread that has none yet.
   void run(ThreadTeam* threads, const SimulatorChoice& choice, const ir::Program& program,
            const RunRules& rules, const ThreadWork& work);
-  /// Discards the simulators. This is necessary before the program or the choice changes.
-  void clear() { simulators_.clear(); }
+  /// Discards the simulators. This is necessary when the program or the choice changes. The first thread gets
+  /// `first`, unless that is null.
+  void reset(std::shared_ptr<Simulator> first = nullptr) { simulators_ = {std::move(first)}; }
 
  private:
   std::vector<std::shared_ptr<Simulator>> simulators_;

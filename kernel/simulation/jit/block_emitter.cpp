@@ -57,8 +57,7 @@ void BlockEmitter::emit_first(std::span<const ir::Statement> statements, SimdVec
       statements.front().node,
       [&](const ir::Assignment& a) {
         const SimdVector value = evaluate(a.value, where);
-        lanes_.set(a.variable, select(assignable_lanes(a.variable, a.value, value, where), value,
-                                      lanes_.get(a.variable)));
+        lanes_.set_where(a.variable, assignable_lanes(a.variable, a.value, value, where), value);
       },
       [&](const ir::ElementAssignment& a) {
         const SimdVector place = evaluate(a.target.subscript, where);

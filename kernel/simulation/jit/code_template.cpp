@@ -27,19 +27,16 @@ std::uint64_t bits_of(const llvm::Constant& constant) {
 
 using LlvmValueIds = llvm::DenseMap<const llvm::Value*, std::uint64_t>;
 
-LlvmValueIds number_values(const llvm::Module& module) {
-  LlvmValueIds ids;
+void number_values(const llvm::Function& function, LlvmValueIds& ids) {
   const auto number = [&](const llvm::Value& value) { ids.try_emplace(&value, ids.size()); };
-  for (const llvm::Function& function : module) {
-    number(function);
-    for (const llvm::Argument& argument : function.args()) number(argument);
-    for (const llvm::BasicBlock& block : function) number(block);
-    for (const llvm::Instruction& instruction : llvm::instructions(function)) number(instruction);
-  }
-  return ids;
+  number(function);
+  for (const llvm::Argument& argument : function.args()) number(argument);
+  for (const llvm::BasicBlock& block : function) number(block);
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) number(instruction);
 }
 
-void add_operand(CodeTemplate& code_template, llvm::Use& use, const LlvmValueIds& ids) {
+void add_operand(CodeTemplate& code_template, llvm::Use& use, const LlvmValueIds& ids,
+                 bool are_offsets_constants) {
   std::vector<std::uint64_t>& structure = code_template.structure;
   const llvm::Type& type = *use->getType();
   structure.push_back(code_of(type));
@@ -54,7 +51,8 @@ void add_operand(CodeTemplate& code_template, llvm::Use& use, const LlvmValueIds
     structure.push_back(3);
     for (unsigned i = 0; constant->getAggregateElement(i) != nullptr; ++i)
       structure.push_back(bits_of(*constant->getAggregateElement(i)));
-  } else if (type.isVectorTy() && type.getScalarSizeInBits() > 1) {
+  } else if (type.isVectorTy() ? type.getScalarSizeInBits() > 1
+                               : are_offsets_constants && llvm::isa<llvm::GetElementPtrInst>(use.getUser())) {
     structure.push_back(1);
     code_template.constants.push_back(bits_of(*constant));
     code_template.uses.push_back(&use);
@@ -63,35 +61,46 @@ void add_operand(CodeTemplate& code_template, llvm::Use& use, const LlvmValueIds
   }
 }
 
-}  // namespace
-
-CodeTemplate::CodeTemplate(llvm::Module& module) {
-  const LlvmValueIds ids = number_values(module);
-  for (llvm::Function& function : module) {
-    structure.push_back(function.getInstructionCount());
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      // Shuffle masks, alignments and alloca types are omitted, because the types and the width determine
-      // them.
-      const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction);
-      structure.insert(
-          structure.end(),
-          {instruction.getOpcode(), code_of(*instruction.getType()), instruction.getNumOperands(),
-           comparison != nullptr ? std::uint64_t{comparison->getPredicate()} : 0});
-      for (llvm::Use& use : instruction.operands()) add_operand(*this, use, ids);
-    }
+void add_function(CodeTemplate& code_template, llvm::Function& function, const LlvmValueIds& ids,
+                  bool are_offsets_constants) {
+  std::vector<std::uint64_t>& structure = code_template.structure;
+  structure.push_back(function.getInstructionCount());
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    // Shuffle masks, alignments and alloca types are omitted, because the types and the width determine them.
+    const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction);
+    structure.insert(structure.end(),
+                     {instruction.getOpcode(), code_of(*instruction.getType()), instruction.getNumOperands(),
+                      comparison != nullptr ? std::uint64_t{comparison->getPredicate()} : 0});
+    for (llvm::Use& use : instruction.operands()) add_operand(code_template, use, ids, are_offsets_constants);
   }
 }
 
-void CodeTemplate::parameterize(const std::vector<bool>& marked) {
+}  // namespace
+
+CodeTemplate::CodeTemplate(llvm::Module& module) {
+  LlvmValueIds ids;
+  for (const llvm::Function& function : module) number_values(function, ids);
+  for (llvm::Function& function : module) add_function(*this, function, ids, false);
+}
+
+CodeTemplate::CodeTemplate(llvm::Function& function) {
+  LlvmValueIds ids;
+  number_values(function, ids);
+  add_function(*this, function, ids, true);
+}
+
+void CodeTemplate::parameterize(const std::vector<std::optional<std::size_t>>& places) {
   for (std::size_t i = 0; i < uses.size(); ++i) {
-    if (!marked[i]) continue;
+    if (!places[i]) continue;
     auto* user = llvm::cast<llvm::Instruction>(uses[i]->getUser());
-    const auto* type = llvm::cast<llvm::FixedVectorType>(uses[i]->get()->getType());
+    llvm::Type* type = uses[i]->get()->getType();
     llvm::IRBuilder<> code(user);
     llvm::Value* table = std::prev(user->getFunction()->arg_end());
-    llvm::Value* number =
-        code.CreateLoad(type->getElementType(), code.CreateConstGEP1_64(code.getInt64Ty(), table, i));
-    uses[i]->set(code.CreateVectorSplat(type->getNumElements(), number));
+    llvm::LoadInst* number =
+        code.CreateLoad(type->getScalarType(), code.CreateConstGEP1_64(code.getInt64Ty(), table, *places[i]));
+    number->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(user->getContext(), {}));
+    const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+    uses[i]->set(vector != nullptr ? code.CreateVectorSplat(vector->getNumElements(), number) : number);
   }
 }
 

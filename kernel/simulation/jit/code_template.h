@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace llvm {
+class Function;
 class Module;
 class Use;
 }  // namespace llvm
@@ -14,10 +16,12 @@ namespace assay::jit {
 /// with equal structure differ only in these constants, so they can share machine code.
 struct CodeTemplate {
   explicit CodeTemplate(llvm::Module& module);
+  /// Takes a function that calls no other. Its offsets into the frame count as constants too.
+  explicit CodeTemplate(llvm::Function& function);
 
-  /// Rewrites each function to load the marked constants from its last argument, which must point to
-  /// `constants`.
-  void parameterize(const std::vector<bool>& marked);
+  /// Rewrites the code to load each constant that has a place from that place in a table of 64-bit entries.
+  /// The table is the last argument of each function.
+  void parameterize(const std::vector<std::optional<std::size_t>>& places);
 
   std::vector<std::uint64_t> structure;
   std::vector<std::uint64_t> constants;  ///< The bit patterns, with one entry per use.

@@ -1,63 +1,69 @@
 #include "kernel/simulation/jit/codegen_strategy.h"
 
 #include <algorithm>
+#include <numeric>
 
-#include "kernel/simulation/bytecode_simulator.h"
+#include "kernel/support/match.h"
 
 namespace assay::jit {
 namespace {
 
-/// Estimates the fraction of time for which lanes are busy if none is refilled until all have finished.
-class OccupancyEstimator final : simulation::RunFeed {
- public:
-  OccupancyEstimator(const ir::Program& program, unsigned width) : width_(width) {
-    const ir::Program without_bscc_checks = program.without_bscc_rules();
-    simulation::make_scalar_simulator(without_bscc_checks, {.max_steps = max_run_length})
-        ->simulate(*this, std::vector(program.monitors.size(), true));
+/// More would be spilled anyway, and would have to be copied whenever the kernel is entered or left.
+constexpr std::size_t max_variables_in_registers = 10;
+
+/// Moves to registers the variables that most commands use.
+void promote_busiest_variables(const ir::Program& program, const ir::GuardedCommands& commands,
+                               std::vector<Residence>& residences) {
+  const ir::Model& model = program.model;
+  std::vector<std::size_t> uses(program.state_size);
+  for (const ir::Move& move : commands.moves) {
+    const auto* command = std::get_if<ir::Command>(&move);
+    if (command == nullptr) continue;
+    for (const ir::VarId id : model.expressions.variables_read({command->guard})) ++uses[index(id)];
+    for (const ir::Branch& branch : command->branches) {
+      for (const ir::Assignment& assignment : branch.update) ++uses[index(assignment.variable)];
+    }
   }
-
-  double occupancy() const { return steps_ / (longest_ * width_); }
-
- private:
-  static constexpr std::uint32_t max_run_length = 2048;
-
-  std::optional<std::uint64_t> next() override {
-    return begun_ < width_ ? std::optional(begun_++) : std::nullopt;
-  }
-  void record(std::uint64_t, std::span<const simulation::RunOutcome> outcomes) override {
-    const double steps = 1.0 + std::ranges::max(outcomes, {}, &simulation::RunOutcome::steps).steps;
-    steps_ += steps;
-    longest_ = std::max(longest_, steps);
-  }
-  bool is_cancelled() const override { return false; }
-
-  unsigned width_;
-  std::uint64_t begun_ = 0;
-  double steps_ = 0, longest_ = 0;
-};
-
-/// Lockstep wins if it covers all control variables of the chain, and if the commands that it skips outweigh
-/// the time that lanes lose in waiting for each other.
-bool prefers_lockstep(const LockstepPlan& lockstep, const LocationChain& chain, const ir::Program& program,
-                      unsigned width) {
-  const auto is_lane_uniform = [&](const ControlWord::Field& field) {
-    return std::ranges::binary_search(lockstep.variables, field.variable);
-  };
-  if (lockstep.cases.empty() || !std::ranges::all_of(chain.control.fields, is_lane_uniform)) return false;
-  const std::size_t max_options =
-      std::ranges::max(lockstep.cases, {}, &LockstepPlan::UniformCase::options).options;
-  const bool rules_out_much = 2 * max_options <= program.model.commands().choices.parts.size();
-  return OccupancyEstimator(program, width).occupancy() > (rules_out_much ? 0.5 : 0.9);
+  std::vector<std::size_t> ranked(program.state_size);
+  std::iota(ranked.begin(), ranked.end(), 0);
+  std::erase_if(ranked, [&](std::size_t i) {
+    return residences[i] == Residence::Registers || model.variables[i].is_array_element;
+  });
+  std::ranges::stable_sort(ranked, std::greater(), [&](std::size_t i) { return uses[i]; });
+  ranked.resize(std::min(ranked.size(), max_variables_in_registers));
+  for (const std::size_t i : ranked) residences[i] = Residence::Registers;
 }
 
 }  // namespace
 
-CodegenStrategy plan_strategy(const ir::Program& program, unsigned width) {
-  const LocationChain chain = plan_chain(program, width);
-  const LockstepPlan lockstep = find_lockstep(program);
-  if (prefers_lockstep(lockstep, chain, program, width))
-    return {.is_for_plain_runs = true, .lockstep = lockstep};
-  return {.is_for_plain_runs = true, .chain = chain};
+FrameLayout lay_out_frame(const ir::Program& program, const SteppingMethod& method, unsigned width) {
+  const std::vector<ir::Variable>& variables = program.model.variables;
+  std::vector<Residence> residences(variables.size(), Residence::Frame);
+  for (std::size_t i = program.state_size; i < variables.size(); ++i) {
+    if (!variables[i].is_array_element) residences[i] = Residence::Registers;
+  }
+  const auto promote_busiest = [&] {
+    if (const auto* commands = std::get_if<ir::GuardedCommands>(&program.model.behaviour))
+      promote_busiest_variables(program, *commands, residences);
+  };
+  std::size_t runtime_bytes = 0;
+  match(
+      method, [&](const DensePlan&) { promote_busiest(); },
+      [&](const LocationChain& chain) {
+        for (const auto& field : chain.control.fields)
+          residences[index(field.variable)] = Residence::Registers;
+        promote_busiest();
+      },
+      [&](const LockstepPlan& plan) {
+        for (const ir::VarId id : plan.variables) residences[index(id)] = Residence::Registers;
+        promote_busiest();
+      },
+      [&](const TablePlan& plan) {
+        std::fill_n(residences.begin(), program.state_size, Residence::Runtime);
+        runtime_bytes = TableLayout::size(plan);
+      },
+      [&](const SparsePlan&) { runtime_bytes = SparseLayout::size; });
+  return {program, width, std::move(residences), runtime_bytes};
 }
 
 }  // namespace assay::jit

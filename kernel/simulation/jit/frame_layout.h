@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -13,67 +14,111 @@ namespace assay::jit {
 /// A set of SIMD lanes, with one bit per lane.
 using LaneSet = std::uint32_t;
 inline constexpr unsigned max_width = 32;
+inline constexpr std::size_t cache_line = 64;
+
+/// The type of the elements of a vector in memory. A true Boolean is 1 in a Word, and -1 in a Short.
+enum class Storage : std::uint8_t { Short, Word, Real };
+
+constexpr std::size_t bytes_of(Storage storage) { return std::size_t{2} << static_cast<unsigned>(storage); }
+
+constexpr ir::Value stored_value(const ir::Variable& variable, Storage storage, ir::Value value) {
+  return variable.type == ir::Type::Bool && storage == Storage::Short ? -value : value;
+}
+
+/// The place of one vector in the frame.
+struct Slot {
+  std::size_t offset = 0;
+  Storage storage = Storage::Word;
+};
+
+/// Where a variable is while the kernel runs.
+enum class Residence : std::uint8_t {
+  Registers,  ///< The kernel loads it from the frame on entry, and stores it on exit.
+  Frame,
+  Runtime,  ///< The kernel never touches it. Its KernelRuntime knows the value.
+};
+
+/// The part of the frame through which a kernel starts and counts runs in bulk.
+struct RefillArea {
+  static constexpr std::uint32_t max_appended = 256, capacity = max_appended + 2 * max_width;
+
+  /// A queue of the random streams of runs that have not started, with one array for each word.
+  std::array<std::array<std::uint32_t, capacity>, 4> streams;
+  std::uint32_t next;    ///< The first run in the queue that no lane has taken.
+  LaneSet taking_lanes;  ///< The fresh lanes that take their runs from the queue.
+  std::uint32_t first_stop;
+  LaneSet countable_lanes;
+  LaneSet counted_lanes;  ///< In the last call.
+  std::uint64_t counted_runs;
+};
+
+struct MonitorCounts {
+  std::uint64_t satisfied, triggered;
+};
 
 /// The layout of the frame, where the lanes of a kernel keep their runs between calls. It is a structure of
-/// arrays. Each slot has 8 bytes per lane, and holds a vector of doubles or of 32-bit ints. Booleans are
-/// stored as ints.
+/// arrays, with one slot for each variable.
 class FrameLayout {
  public:
-  FrameLayout(const ir::Program& program, unsigned width)
-      : width_(width), monitors_(program.monitors.size()) {
-    for (const ir::Variable& variable : program.model.variables)
-      resident_.push_back(variable.is_array_element ||
-                          (std::holds_alternative<ir::Script>(program.model.behaviour) &&
-                           resident_.size() < program.state_size));
-    for (const auto& table : program.model.expressions.tables())
-      table_ends_.push_back(table_ends_.back() + 8 * table->size());
+  /// `runtime_bytes` are set aside for the kernel's KernelRuntime.
+  FrameLayout(const ir::Program& program, unsigned width, std::vector<Residence> residences,
+              std::size_t runtime_bytes = 0);
+  /// Creates a layout for procedures only. Its slots are in the order of the variables, and have 8 bytes for
+  /// each lane. It has no Shorts.
+  FrameLayout(const ir::Model& model, unsigned width);
 
-    words_ = {stream(0), stream(1), stream(2), stream(3), next_stop()};
-    for (std::size_t i = 0; i < monitors_; ++i) words_.insert(words_.end(), {verdict(i), steps(i)});
-    for (std::uint32_t i = 0; i < program.model.variables.size(); ++i) {
-      const ir::Variable& each = program.model.variables[i];
-      if (i >= program.state_size || each.role != ir::Role::Scratch)
-        (each.type == ir::Type::Real ? reals_ : words_).push_back(variable(ir::VarId{i}));
-    }
-  }
-
-  /// Creates a layout for procedures only, without monitors.
-  FrameLayout(const ir::Model& model, unsigned width)
-      : width_(width), monitors_(0), resident_(model.variables.size(), true) {}
-
-  unsigned width() const { return static_cast<unsigned>(width_); }
+  unsigned width() const { return width_; }
   LaneSet all_lanes() const { return static_cast<LaneSet>((std::uint64_t{1} << width_) - 1); }
-  std::size_t slot_bytes() const { return 8 * width_; }
-  /// Returns whether the code accesses the variable directly in the frame, instead of a copy in registers.
-  bool is_resident(ir::VarId id) const { return resident_[index(id)]; }
+  Residence residence_of(ir::VarId id) const { return residences_[index(id)]; }
+  Slot slot_of(ir::VarId id) const { return variables_[index(id)]; }
+  std::size_t variable(ir::VarId id) const { return slot_of(id).offset; }
 
-  // These methods return offsets in bytes. A fresh lane is one that starts a new run. For such a lane the
-  // caller sets the first three slots below, the parameters, and the resident variables that are not Scratch.
-  std::size_t stream(std::size_t word) const { return slot_bytes() * word; }
-  std::size_t next_stop() const { return slot_bytes() * 4; }
-  std::size_t initial_verdict(std::size_t monitor) const { return slot_bytes() * (6 + 3 * monitor); }
-  /// This slot holds one LaneSet: the lanes in which some monitor is still pending.
-  std::size_t pending_lanes() const { return slot_bytes() * 5; }
-  std::size_t verdict(std::size_t monitor) const { return initial_verdict(monitor) + slot_bytes(); }
-  /// This slot holds the number of steps until the monitor decided.
-  std::size_t steps(std::size_t monitor) const { return verdict(monitor) + slot_bytes(); }
-  std::size_t variable(ir::VarId id) const { return initial_verdict(monitors_) + slot_bytes() * index(id); }
+  // These methods return offsets in bytes, of slots of Words unless they say otherwise. A fresh lane is one
+  // that starts a new run. The caller sets its parameters, and also the next two slots unless the lane takes
+  // its run from the RefillArea.
+  std::size_t stream(std::size_t word) const { return header_slot(word); }
+  std::size_t next_stop() const { return header_slot(4); }
+  std::size_t place_in_queue() const { return header_slot(5); }
+  /// One LaneSet: the lanes in which some monitor is still pending.
+  std::size_t pending_lanes() const { return header_slot(6); }
+  std::size_t initial_verdict(std::size_t monitor) const { return header_slot(7 + 7 * monitor); }
+  std::size_t verdict(std::size_t monitor) const { return header_slot(8 + 7 * monitor); }
+  /// The number of steps until the monitor decided.
+  std::size_t steps(std::size_t monitor) const { return header_slot(9 + 7 * monitor); }
+  /// See simulation::CountingScope::verdicts.
+  std::size_t countable_verdicts(std::size_t monitor) const { return header_slot(10 + 7 * monitor); }
+  /// A slot of Reals, with the steps of the runs that each lane has counted.
+  std::size_t step_sums(std::size_t monitor) const { return header_slot(11 + 7 * monitor); }
+  /// One MonitorCounts, which may take two slots.
+  std::size_t monitor_counts(std::size_t monitor) const { return header_slot(12 + 7 * monitor); }
+  std::size_t refill_area() const { return refill_area_; }
   /// All lanes share one copy of each lookup table.
-  std::size_t table(std::size_t number) const {
-    return initial_verdict(monitors_) + slot_bytes() * resident_.size() + table_ends_[number];
-  }
-  std::size_t size() const { return table(table_ends_.size() - 1); }
+  std::size_t table(std::size_t number) const { return tables_[number]; }
+  /// The part of the frame that belongs to the KernelRuntime. It is aligned to a cache line.
+  std::size_t runtime() const { return runtime_; }
+  std::size_t size() const { return size_; }
 
-  // The offsets of the slots that hold the state of a run between steps.
-  const std::vector<std::size_t>& run_word_slots() const { return words_; }
-  const std::vector<std::size_t>& run_real_slots() const { return reals_; }
+  /// Consecutive slots that the kernel resets in fresh lanes.
+  struct ResetRegion {
+    Slot first;
+    std::vector<ir::Value> initial_values;  ///< One for each slot, as it is stored.
+    std::size_t initial_values_offset = 0;  ///< Here the caller puts these values, in the slots' storage.
+  };
+  const std::vector<ResetRegion>& reset_regions() const { return reset_regions_; }
+  /// The slots that hold the state of a run between steps.
+  const std::vector<Slot>& run_slots() const { return run_slots_; }
 
  private:
-  std::size_t width_;
-  std::size_t monitors_;
-  std::vector<bool> resident_;
-  std::vector<std::size_t> table_ends_{0};
-  std::vector<std::size_t> words_, reals_;
+  std::size_t header_slot(std::size_t number) const { return std::size_t{8} * width_ * number; }
+  std::size_t allocate(std::size_t bytes, std::size_t alignment);
+  void place_tables(const ir::Model& model);
+
+  unsigned width_;
+  std::vector<Residence> residences_;
+  std::vector<Slot> variables_, run_slots_;
+  std::vector<ResetRegion> reset_regions_;
+  std::vector<std::size_t> tables_;
+  std::size_t refill_area_ = 0, runtime_ = 0, size_ = 0;
 };
 
 /// Advances the `running` lanes until enough of them have stopped to be worth refilling. The `fresh` lanes

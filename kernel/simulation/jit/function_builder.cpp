@@ -8,10 +8,9 @@
 namespace assay::jit {
 namespace {
 
-/// Each pass also adds the idle time of 1/128 of a lane. So the loop always returns, and long runs can be
-/// cancelled.
-constexpr unsigned passes_per_idle_lane = 128;
-constexpr unsigned refill_cost = 2;  // Measured in passes.
+constexpr double refill_cost = 1.5;  // Measured in passes.
+
+llvm::Align alignment_of(Slot slot) { return llvm::Align(bytes_of(slot.storage)); }
 
 }  // namespace
 
@@ -73,19 +72,32 @@ struct FunctionBuilder::LlvmBuilder : llvm::IRBuilder<llvm::InstSimplifyFolder> 
     return llvm::FixedVectorType::get(element, width);
   }
 
-  llvm::Value* address(std::size_t offset) {
-    return CreateConstGEP1_64(getInt8Ty(), function->getArg(0), offset);
+  llvm::Type* element_of(Storage storage) {
+    return storage == Storage::Real ? getDoubleTy() : getIntNTy(8 * bytes_of(storage));
   }
 
-  llvm::Value* addresses(llvm::Type* vector, std::size_t offset, SimdVector slot) {
-    llvm::Type* element = vector->getScalarType();
+  llvm::Value* address(std::size_t offset, SimdVector more_bytes = 0) {
+    llvm::Value* base = function->getArg(0);
+    if (more_bytes.value() != nullptr)
+      base = CreatePtrAdd(base, CreateZExt(more_bytes.value(), getInt64Ty()));
+    return CreateConstGEP1_64(getInt8Ty(), base, offset);
+  }
+
+  llvm::Value* address(Slot slot) {
+    if (!is_for_one_lane) return address(slot.offset);
+    const SimdVector lane(*this, CreateZExt(function->getArg(1), getInt64Ty()));
+    return address(slot.offset, lane * static_cast<double>(bytes_of(slot.storage)));
+  }
+
+  llvm::Value* addresses(Slot first, std::size_t stride, SimdVector slot) {
     const SimdVector lane(*this, CreateStepVector(vector_of(ir::Type::Int)));
-    const SimdVector place = as_word(slot) * (element->isDoubleTy() ? width : 2 * width) + lane;
-    return CreateGEP(element, address(offset), place.value());
+    const std::size_t elements_per_slot = stride / bytes_of(first.storage);
+    const SimdVector place = as_word(slot) * static_cast<double>(elements_per_slot) + lane;
+    return CreateGEP(element_of(first.storage), address(first), place.value());
   }
 
-  /// Booleans are stored as ints.
-  llvm::Value* storable(SimdVector value) {
+  llvm::Value* storable(Storage storage, SimdVector value) {
+    if (storage == Storage::Short) return as_short(value).value();
     return value.is_mask() ? CreateZExt(value.value(), vector_of(ir::Type::Int)) : as_word(value).value();
   }
 
@@ -93,16 +105,28 @@ struct FunctionBuilder::LlvmBuilder : llvm::IRBuilder<llvm::InstSimplifyFolder> 
     return {*this, CreateBitCast(CreateTrunc(bits, getIntNTy(width)), vector_of(ir::Type::Bool))};
   }
   llvm::Value* bits_of(SimdVector mask) {
-    const unsigned lanes = mask.value()->getType()->isVectorTy() ? width : 1;
+    const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(mask.value()->getType());
+    const unsigned lanes = vector != nullptr ? vector->getNumElements() : 1;
     return CreateZExt(CreateBitCast(mask.value(), getIntNTy(lanes)), getInt64Ty());
   }
 
   unsigned width;
   llvm::Function* function;
+  bool is_for_one_lane = false;
 };
 
 FunctionBuilder::FunctionBuilder(llvm::Module& module, const std::string& name, unsigned width)
     : code_(std::make_shared<LlvmBuilder>(module, name, width)) {}
+
+FunctionBuilder FunctionBuilder::for_one_lane(llvm::Module& module, const std::string& name) {
+  FunctionBuilder builder(module, name, 1);
+  builder.code_->is_for_one_lane = true;
+  builder.code_->function->removeFnAttr(llvm::Attribute::StackAlignment);
+  return builder;
+}
+
+llvm::Function& FunctionBuilder::function() const { return *code_->function; }
+unsigned FunctionBuilder::width() const { return code_->width; }
 
 SimdVector FunctionBuilder::broadcast(SimdVector scalar) const {
   return {*code_, code_->CreateVectorSplat(code_->width, scalar.value())};
@@ -120,45 +144,92 @@ SimdVector FunctionBuilder::constant(ir::Type type, double value) const {
   return {*code_, llvm::ConstantInt::getSigned(vector, static_cast<std::int64_t>(value))};
 }
 
+SimdVector FunctionBuilder::any(SimdVector mask) const {
+  return {*code_, code_->CreateIsNotNull(code_->bits_of(mask))};
+}
+
+SimdVector FunctionBuilder::count(SimdVector mask) const {
+  return {*code_, code_->CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, code_->bits_of(mask))};
+}
+
 SimdVector FunctionBuilder::running_lanes() const { return code_->mask_of(code_->function->getArg(1)); }
 SimdVector FunctionBuilder::fresh_lanes() const { return code_->mask_of(code_->function->getArg(2)); }
 
-SimdVector FunctionBuilder::load(ir::Type type, std::size_t offset) const {
-  if (type == ir::Type::Bool) return load(ir::Type::Int, offset) != 0;
-  return {*code_, code_->CreateAlignedLoad(code_->vector_of(type), code_->address(offset), llvm::Align(8))};
+SimdVector FunctionBuilder::load(ir::Type type, Slot slot) const {
+  llvm::Type* vector = llvm::FixedVectorType::get(code_->element_of(slot.storage), code_->width);
+  const SimdVector value(*code_, code_->CreateAlignedLoad(vector, code_->address(slot), alignment_of(slot)));
+  if (type != ir::Type::Bool) return value;
+  return slot.storage == Storage::Short ? value < 0 : value > 0;
 }
 
-void FunctionBuilder::store(std::size_t offset, SimdVector value) const {
-  code_->CreateAlignedStore(code_->storable(value), code_->address(offset), llvm::Align(8));
+void FunctionBuilder::store(Slot slot, SimdVector value) const {
+  code_->CreateAlignedStore(code_->storable(slot.storage, value), code_->address(slot), alignment_of(slot));
+}
+
+SimdVector FunctionBuilder::load_scalar(Slot from, SimdVector more_bytes) const {
+  return {*code_, code_->CreateAlignedLoad(code_->element_of(from.storage),
+                                           code_->address(from.offset, more_bytes), alignment_of(from))};
+}
+
+SimdVector FunctionBuilder::load_elements(unsigned count, Slot from, SimdVector more_bytes) const {
+  return {*code_, code_->CreateAlignedLoad(llvm::FixedVectorType::get(code_->element_of(from.storage), count),
+                                           code_->address(from.offset, more_bytes), alignment_of(from))};
+}
+
+void FunctionBuilder::reset(const FrameLayout::ResetRegion& region, SimdVector mask) const {
+  const Slot first = region.first;
+  const auto element_bytes = static_cast<double>(bytes_of(first.storage));
+  MutableVector done(for_scalars().constant(ir::Type::Int, 0));  // In bytes of the initial values.
+  while_any(
+      [&] { return done.get() < element_bytes * static_cast<double>(region.initial_values.size()); },
+      [&](SimdVector) {
+        const SimdVector initial = load_scalar({region.initial_values_offset, first.storage}, done.get());
+        const SimdVector place = done.get() * width();
+        const SimdVector value = select(mask, broadcast(initial), load_elements(width(), first, place));
+        code_->CreateAlignedStore(value.value(), code_->address(first.offset, place), alignment_of(first));
+        done.set(done.get() + element_bytes);
+      });
+}
+
+void FunctionBuilder::store_scalar(std::size_t offset, SimdVector value, SimdVector more_bytes) const {
+  code_->CreateStore(value.value(), code_->address(offset, more_bytes));
+}
+
+void FunctionBuilder::add_to(std::size_t offset, SimdVector amount) const {
+  const SimdVector old(*code_, code_->CreateLoad(code_->getInt64Ty(), code_->address(offset)));
+  store_scalar(offset, old + amount, 0);
+}
+
+SimdVector FunctionBuilder::load_lane_set(std::size_t offset) const {
+  return code_->mask_of(load_scalar({offset}).value());
 }
 
 void FunctionBuilder::store_lane_set(std::size_t offset, SimdVector mask) const {
   code_->CreateStore(code_->CreateTrunc(code_->bits_of(mask), code_->getInt32Ty()), code_->address(offset));
 }
 
-SimdVector FunctionBuilder::gather(ir::Type type, std::size_t offset, SimdVector slot,
+SimdVector FunctionBuilder::gather(ir::Type type, Slot first, std::size_t stride, SimdVector slot,
                                    SimdVector mask) const {
-  if (type == ir::Type::Bool) return gather(ir::Type::Int, offset, slot, mask) != 0;
-  llvm::Type* vector = code_->vector_of(type);
-  return {*code_, code_->CreateMaskedGather(vector, code_->addresses(vector, offset, slot), llvm::Align(4),
-                                            mask.value(), constant(type, 0).value())};
+  if (type == ir::Type::Bool) return gather(ir::Type::Int, first, stride, slot, mask) != 0;
+  // Without a mask, a processor that cannot gather needs no branch for each lane.
+  llvm::Value* addresses = code_->addresses(first, stride, select(mask, slot, 0));
+  return {*code_, code_->CreateMaskedGather(code_->vector_of(type), addresses, alignment_of(first))};
 }
 
-SimdVector FunctionBuilder::look_up(std::size_t offset, SimdVector place, SimdVector mask) const {
+SimdVector FunctionBuilder::look_up(std::size_t offset, SimdVector place) const {
   llvm::Value* addresses = code_->CreateGEP(code_->getDoubleTy(), code_->address(offset), place.value());
-  return {*code_, code_->CreateMaskedGather(code_->vector_of(ir::Type::Real), addresses, llvm::Align(8),
-                                            mask.value(), constant(ir::Type::Real, 0).value())};
+  return {*code_, code_->CreateMaskedGather(code_->vector_of(ir::Type::Real), addresses, llvm::Align(8))};
 }
 
-void FunctionBuilder::scatter(std::size_t offset, SimdVector slot, SimdVector value, SimdVector mask) const {
-  llvm::Value* stored = code_->storable(value);
-  code_->CreateMaskedScatter(stored, code_->addresses(stored->getType(), offset, slot), llvm::Align(4),
-                             mask.value());
+void FunctionBuilder::scatter(Slot first, std::size_t stride, SimdVector slot, SimdVector value,
+                              SimdVector mask) const {
+  code_->CreateMaskedScatter(code_->storable(first.storage, value), code_->addresses(first, stride, slot),
+                             alignment_of(first), mask.value());
 }
 
 void FunctionBuilder::when_any(SimdVector mask, const std::function<void()>& body,
                                BranchLikelihood likelihood) const {
-  if (!mask.is_never()) code_->when(code_->CreateIsNotNull(code_->bits_of(mask)), body, likelihood);
+  if (!mask.is_never()) code_->when(any(mask).value(), body, likelihood);
 }
 
 void FunctionBuilder::every_nth_pass(SimdVector passes_made, unsigned period,
@@ -175,7 +246,7 @@ void FunctionBuilder::while_any(const std::function<SimdVector()>& test,
   const SimdVector mask = test();
   llvm::BasicBlock* taken = code_->new_block();
   llvm::BasicBlock* after = code_->new_block();
-  code_->CreateCondBr(code_->CreateIsNotNull(code_->bits_of(mask)), taken, after);
+  code_->CreateCondBr(any(mask).value(), taken, after);
   code_->SetInsertPoint(taken);
   body(mask);
   code_->CreateBr(head);
@@ -183,12 +254,8 @@ void FunctionBuilder::while_any(const std::function<SimdVector()>& test,
 }
 
 void FunctionBuilder::emit_main_loop(const std::function<PassResult(SimdVector)>& pass,
-                                     bool may_take_long) const {
+                                     unsigned max_passes) const {
   LlvmBuilder& code = *code_;
-  const auto count = [&](SimdVector mask) {
-    return SimdVector(code, code.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, code.bits_of(mask)));
-  };
-
   MutableVector idled({code, code.getInt64(0)});
   MutableVector passes_made({code, code.getInt64(0)});
   llvm::BasicBlock* head = code.new_block();
@@ -196,16 +263,12 @@ void FunctionBuilder::emit_main_loop(const std::function<PassResult(SimdVector)>
   code.SetInsertPoint(head);
 
   const auto [running, idle, must_stop] = pass(passes_made.get());
-  const auto any = [&](SimdVector mask) {
-    return SimdVector(code, code.CreateIsNotNull(code.bits_of(mask)));
-  };
   passes_made.set(passes_made.get() + 1);
-  const SimdVector total = idled.get() + count(idle) * passes_per_idle_lane + (may_take_long ? 32 : 1);
+  const SimdVector total = idled.get() + count(idle) * max_passes + refill_cost * code.width;
   idled.set(total);
   llvm::BasicBlock* after = code.new_block();
-  code.CreateCondBr(
-      (any(running) && !any(must_stop) && total < refill_cost * code.width * passes_per_idle_lane).value(),
-      head, after);
+  code.CreateCondBr((any(running) && !must_stop && total < refill_cost * code.width * max_passes).value(),
+                    head, after);
   code.SetInsertPoint(after);
 }
 
@@ -219,6 +282,19 @@ FunctionBuilder::ReturnedMasks FunctionBuilder::call(const std::string& name, Si
       code.declare(*code.function->getParent(), name),
       {code.function->getArg(0), argument(running), argument(fresh), code.function->getArg(3)});
   return {code.mask_of(result), code.mask_of(code.CreateLShr(result, 32))};
+}
+
+SimdVector FunctionBuilder::call_runtime(std::size_t entry, SimdVector lanes) const {
+  LlvmBuilder& code = *code_;
+  llvm::Type* lane_set = code.getInt32Ty();
+  return code.mask_of(code.CreateCall(llvm::FunctionType::get(lane_set, {code.getPtrTy(), lane_set}, false),
+                                      code.CreateLoad(code.getPtrTy(), code.address(entry)),
+                                      {code.CreateLoad(code.getPtrTy(), code.address(entry + sizeof(void*))),
+                                       code.CreateTrunc(code.bits_of(lanes), lane_set)}));
+}
+
+void FunctionBuilder::emit_return(SimdVector real) const {
+  code_->CreateRet(code_->CreateBitCast(real.value(), code_->getInt64Ty()));
 }
 
 void FunctionBuilder::emit_return(SimdVector lanes, SimdVector needs_fallback) const {

@@ -5,11 +5,12 @@
 #include <memory>
 #include <string>
 
-#include "kernel/ir/operators.h"
+#include "kernel/simulation/jit/frame_layout.h"
 #include "kernel/simulation/jit/simd_vector.h"
 
 namespace llvm {
 class AllocaInst;
+class Function;
 class Module;
 }  // namespace llvm
 
@@ -37,16 +38,17 @@ class WideMutableVector {
  public:
   WideMutableVector(SimdVector initial, bool is_short)
       : is_mask_(initial.is_mask()), storage_(is_short ? as_short(initial) : as_word(initial)) {}
+  WideMutableVector(bool is_mask, MutableVector storage) : is_mask_(is_mask), storage_(storage) {}
 
-  SimdVector get() const { return is_mask_ ? storage_.get() != 0 : storage_.get(); }
+  SimdVector get() const { return is_mask_ ? storage_.get() < 0 : storage_.get(); }
+  /// Returns the value as it is stored, so a Boolean is 0 or -1.
+  SimdVector bits() const { return storage_.get(); }
   void set(SimdVector value) { storage_.set(value); }
   void set_where(SimdVector mask, SimdVector value) { storage_.set_where(mask, value); }
   void assign(const WideMutableVector& other) { storage_.set(other.storage_.get()); }
   WideMutableVector copy() const { return {is_mask_, MutableVector(storage_.get())}; }
 
  private:
-  WideMutableVector(bool is_mask, MutableVector storage) : is_mask_(is_mask), storage_(storage) {}
-
   bool is_mask_;
   MutableVector storage_;
 };
@@ -58,6 +60,12 @@ enum class BranchLikelihood : std::uint8_t { Unknown, Unlikely };
 class FunctionBuilder {
  public:
   FunctionBuilder(llvm::Module& module, const std::string& name, unsigned width);
+  /// Builds a function of width 1 that works on one lane of a wider frame. Its second argument is the number
+  /// of that lane.
+  static FunctionBuilder for_one_lane(llvm::Module& module, const std::string& name);
+  llvm::Function& function() const;
+  unsigned width() const;
+
   /// Returns a builder for the same function whose constants are scalars. It is for values that all lanes
   /// share.
   FunctionBuilder for_scalars() const { return {code_, true}; }
@@ -70,16 +78,30 @@ class FunctionBuilder {
   SimdVector never() const { return constant(ir::Type::Bool, 0); }
   SimdVector always() const { return constant(ir::Type::Bool, 1); }
 
+  /// Returns a scalar that says whether the mask has any lane.
+  SimdVector any(SimdVector mask) const;
+  /// Returns the number of lanes in the mask, as a scalar of 64 bits.
+  SimdVector count(SimdVector mask) const;
   SimdVector running_lanes() const;
   SimdVector fresh_lanes() const;
-  SimdVector load(ir::Type type, std::size_t offset) const;
-  void store(std::size_t offset, SimdVector value) const;
+  SimdVector load(ir::Type type, Slot slot) const;
+  /// The value must fit in the slot's storage.
+  void store(Slot slot, SimdVector value) const;
+  SimdVector load_lane_set(std::size_t offset) const;
   void store_lane_set(std::size_t offset, SimdVector mask) const;
-  // Each lane in the mask accesses its own slot. Slots are counted from the one at `offset`.
-  SimdVector gather(ir::Type type, std::size_t offset, SimdVector slot, SimdVector mask) const;
-  void scatter(std::size_t offset, SimdVector slot, SimdVector value, SimdVector mask) const;
-  /// Gathers from a table of doubles that all lanes share.
-  SimdVector look_up(std::size_t offset, SimdVector place, SimdVector mask) const;
+  /// In the lanes of the mask, gives the slots of the region their initial values.
+  void reset(const FrameLayout::ResetRegion& region, SimdVector mask) const;
+  // Each lane in the mask accesses its own slot. Slots are `stride` bytes apart, and counted from `first`.
+  SimdVector gather(ir::Type type, Slot first, std::size_t stride, SimdVector slot, SimdVector mask) const;
+  void scatter(Slot first, std::size_t stride, SimdVector slot, SimdVector value, SimdVector mask) const;
+  // These two read memory that is not divided among the lanes. `more_bytes` is a scalar.
+  SimdVector load_scalar(Slot from, SimdVector more_bytes = 0) const;
+  SimdVector load_elements(unsigned count, Slot from, SimdVector more_bytes) const;
+  /// Stores a scalar, or adds one of 64 bits to the number that is there.
+  void store_scalar(std::size_t offset, SimdVector value, SimdVector more_bytes) const;
+  void add_to(std::size_t offset, SimdVector amount) const;
+  /// Gathers from a table of doubles that all lanes share. The place must be valid even in idle lanes.
+  SimdVector look_up(std::size_t offset, SimdVector place) const;
 
   /// Emits `body` behind a branch that skips it if the mask is empty. The body must store its results in
   /// MutableVectors.
@@ -92,18 +114,22 @@ class FunctionBuilder {
   struct PassResult {
     SimdVector running;
     SimdVector idle;       ///< The lanes that could start a new run if the loop ended.
-    SimdVector must_stop;  ///< The lanes that must not execute another pass.
+    SimdVector must_stop;  ///< A scalar.
   };
   /// Emits a loop that repeats `pass` until the idle time of the lanes outweighs the cost of refilling them.
-  /// With `may_take_long` the loop ends after fewer passes, so that the caller can still cancel promptly.
+  /// It also ends after `max_passes`, so that the caller can cancel long runs.
   void emit_main_loop(const std::function<PassResult(SimdVector passes_made)>& pass,
-                      bool may_take_long) const;
+                      unsigned max_passes) const;
 
   /// The low and high halves of a KernelFunction's result.
   struct ReturnedMasks {
     SimdVector lanes, needs_fallback;
   };
   ReturnedMasks call(const std::string& name, SimdVector running, SimdVector fresh) const;
+  /// Calls the RuntimeEntry at that offset of the frame, and returns the lanes that it returns.
+  SimdVector call_runtime(std::size_t entry, SimdVector lanes) const;
+  /// Returns the bits of a double. The width must be 1.
+  void emit_return(SimdVector real) const;
   void emit_return(SimdVector lanes, SimdVector needs_fallback) const;
 
  private:

@@ -1,22 +1,11 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "kernel/simulation/jit/codegen_strategy.h"
 #include "kernel/simulation/jit/simulation_kernel.h"
 
 /// The entry point of the JIT. It compiles a program with LLVM to a kernel that simulates one run per SIMD
 /// lane, and caches the machine code.
 namespace assay::jit {
-
-/// The machine to compile for. These options never change a result.
-struct JitTarget {
-  /// The number of lanes: a power of two up to `max_width`. The default depends on the model and the
-  /// processor.
-  std::optional<unsigned> width;
-  std::string cpu;  ///< LLVM's name of a processor whose code the host can run. Empty for the host itself.
-};
 
 /// Compiles programs. All programs in the process that differ only in their constants, such as the points of
 /// a parameter sweep, share machine code.
@@ -27,16 +16,18 @@ struct JitTarget {
 /// know which constants are swept.
 class KernelCompiler {
  public:
-  explicit KernelCompiler(JitTarget target);
+  explicit KernelCompiler(InstructionSet instructions = allowed_instruction_set())
+      : instructions_(instructions) {}
 
-  SimulationKernel compile(const ir::Program& given, const CodegenStrategy& strategy = {});
-  unsigned width_for(const ir::Program& program) const;
+  /// The width is the number of lanes: a power of two up to `max_width`. Throws ExecutionDenied.
+  SimulationKernel compile(const ir::Program& given, const CodegenStrategy& strategy, unsigned width);
+  InstructionSet instructions() const { return instructions_; }
 
   /// Returns how many times machine code was generated because the cache had none.
   std::size_t compilations() const { return compilations_; }
 
  private:
-  JitTarget target_;
+  InstructionSet instructions_;
   std::size_t compilations_ = 0;
 };
 

@@ -10,6 +10,6 @@ namespace assay::jit {
 /// Emits the LLVM IR of the program's KernelFunction, which is the vectorised simulation loop, and of the
 /// functions that it calls.
 void emit_kernel(const ir::Program& program, const CodegenStrategy& strategy, const FrameLayout& frame,
-                 llvm::Module& module);
+                 InstructionSet instructions, llvm::Module& module);
 
 }  // namespace assay::jit

@@ -1,6 +1,7 @@
 #include "kernel/simulation/jit/lane_choice.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace assay::jit {
@@ -9,8 +10,6 @@ namespace {
 SimdVector weight_or_zero(const LaneAlternative& alternative) {
   return select(alternative.enabled, alternative.weight, 0);
 }
-
-constexpr unsigned not_racing = 1U << 30U;
 
 bool are_all_disabled(std::span<const LaneAlternative> alternatives) {
   return std::ranges::all_of(
@@ -48,14 +47,6 @@ SimdVector several_enabled(const LaneAlternatives& alternatives, const FunctionB
   return several;
 }
 
-/// Returns the total weight before each alternative, followed by the total of all.
-std::vector<SimdVector> prefix_sums(const LaneAlternatives& alternatives, SimdVector zero) {
-  std::vector<SimdVector> totals{zero};
-  for (const LaneAlternative& alternative : alternatives)
-    totals.push_back(select(alternative.enabled, totals.back() + alternative.weight, totals.back()));
-  return totals;
-}
-
 }  // namespace
 
 SimdVector any_enabled(std::span<const LaneAlternative> alternatives) {
@@ -80,7 +71,8 @@ SimdVector total_weight(std::span<const LaneAlternative> alternatives) {
 Race::Race(const LaneChoice& choice, SimdVector fraction, LaneContext& lanes)
     : builder_(lanes.builder()),
       paths_(choice.alternatives.size()),
-      turns_(select(choice.lanes, builder_.constant(ir::Type::Int, 0), not_racing)) {
+      not_racing_(static_cast<double>(std::bit_ceil(choice.alternatives.size()))),
+      turns_(select(choice.lanes, as_short(builder_.constant(ir::Type::Int, 0)), not_racing_)) {
   const SimdVector sum = total_weight(choice.alternatives);
   SimdVector point = fraction * sum;
   Masks turns;
@@ -118,7 +110,34 @@ std::optional<SimdVector> Race::left_total(std::span<const LaneAlternative> alte
 SimdVector Race::won_by(std::size_t alternative) const {
   const std::optional<TreePath>& path = paths_[alternative];
   if (!path) return builder_.never();
-  return (turns_ & (not_racing + (1U << path->depth) - 1)) == path->turns;
+  return (turns_ & (not_racing_ + (1U << path->depth) - 1)) == path->turns;
+}
+
+PrefixCounts::PrefixCounts(const FunctionBuilder& builder)
+    : totals_{as_short(builder.constant(ir::Type::Int, 0))}, enabled_count_(totals_.front()) {}
+
+void PrefixCounts::push_back(const LaneAlternative& alternative, double max_weight) {
+  const bool are_counts_equal =
+      enabled_count_.value() == total().value() && alternative.weight.constant() == 1;
+  max_total_ += alternative.enabled.is_never() ? 0 : max_weight;
+  const SimdVector before = fits_a_short(max_total_) ? total() : as_word(total());
+  totals_.push_back(select(alternative.enabled, before + to_int(alternative.weight), before));
+  enabled_count_ = are_counts_equal
+                       ? total()
+                       : select(alternative.enabled, unsigned_minimum(enabled_count_, 1) + 1, enabled_count_);
+}
+
+SimdVector PrefixCounts::contains(std::size_t alternative, SimdVector point) const {
+  const SimdVector before = totals_[alternative];
+  const SimdVector after = totals_[alternative + 1];
+  return before.value() == after.value() ? before != after : point >= before && point < after;
+}
+
+SimdVector draw_point(SimdVector total, SimdVector drawing, LaneRandomStream& stream,
+                      const FunctionBuilder& builder) {
+  MutableVector point(resize_like(total, builder.constant(ir::Type::Int, 0)));
+  builder.when_any(drawing, [&] { point.set_where(drawing, stream.uniform_below(as_word(total), drawing)); });
+  return point.get();
 }
 
 // Most choices inside a synchronisation have one enabled alternative, so the next two functions draw behind a
@@ -144,33 +163,22 @@ std::vector<Masks> choose_by_rate(const std::vector<LaneChoice>& choices, LaneRa
 
 std::vector<Masks> choose_by_count(const std::vector<LaneChoice>& choices, LaneRandomStream& stream,
                                    const FunctionBuilder& builder) {
-  const SimdVector zero = builder.constant(ir::Type::Int, 0);
-  std::vector<std::vector<SimdVector>> totals;
-  SimdVector count = zero;
-  for (LaneChoice choice : choices) {
-    for (LaneAlternative& alternative : choice.alternatives) alternative.weight = to_int(alternative.weight);
-    totals.push_back(prefix_sums(choice.alternatives, zero));
-    count = select(choice.lanes, totals.back().back(), count);
+  std::vector<PrefixCounts> counts;
+  SimdVector total = as_short(builder.constant(ir::Type::Int, 0));
+  SimdVector drawing = builder.never();
+  for (const auto& [alternatives, lanes] : choices) {
+    PrefixCounts& of_choice = counts.emplace_back(builder);
+    // The type of the weights already holds their sum.
+    for (const LaneAlternative& alternative : alternatives) of_choice.push_back(alternative, 0);
+    total = select(lanes, of_choice.total(), total);
+    drawing = drawing || (lanes && of_choice.has_several_enabled());
   }
-  SimdVector drawing = count > 1;
-  MutableVector drawn(zero);
-  builder.when_any(drawing, [&] {
-    // A single enabled alternative may represent several combinations. In that case nothing is drawn yet.
-    drawing = builder.never();
-    for (const LaneChoice& choice : choices)
-      drawing = drawing || (choice.lanes && several_enabled(choice.alternatives, builder));
-    drawn.set_where(drawing, stream.uniform_below(count, drawing));
-  });
-
+  const SimdVector drawn = draw_point(total, drawing, stream, builder);
   std::vector<Masks> taken(choices.size());
   for (std::size_t c = 0; c < choices.size(); ++c) {
-    const SimdVector point = select(choices[c].lanes, drawn.get(), -1);
-    for (std::size_t i = 0; i < choices[c].alternatives.size(); ++i) {
-      const auto& [enabled, weight] = choices[c].alternatives[i];
-      const SimdVector before = totals[c][i];
-      taken[c].push_back(enabled && (weight.constant() == 1 ? point == before
-                                                            : unsigned_less(point - before, to_int(weight))));
-    }
+    const SimdVector point = select(choices[c].lanes, drawn, -1);
+    for (std::size_t i = 0; i < choices[c].alternatives.size(); ++i)
+      taken[c].push_back(counts[c].contains(i, point));
   }
   return taken;
 }
@@ -214,6 +222,41 @@ BranchSelection choose_by_probability(const LaneChoice& choice, LaneRandomStream
   }
   taken.push_back(remaining);
   return {taken};
+}
+
+bool has_few_constant_weights(const LaneAlternatives& branches) {
+  return branches.size() <= 4 && std::ranges::all_of(branches, [](const LaneAlternative& branch) {
+           return branch.weight.constant() > 0 && branch.weight.constant() < 1;
+         });
+}
+
+std::vector<Masks> choose_by_constant_probability(const std::vector<LaneChoice>& choices, SimdVector drawing,
+                                                  LaneRandomStream& stream, LaneContext& lanes) {
+  std::vector<SimdVector> leading_bits;  // Of each lane's cumulative probabilities.
+  for (const auto& [branches, choosing] : choices) {
+    double sum = 0;
+    for (std::size_t i = 0; i + 1 < branches.size(); ++i) {
+      sum += *branches[i].weight.constant();
+      const double leading = std::min(std::floor(sum * 0x1p32), 0x1p32 - 1);
+      if (i == leading_bits.size()) leading_bits.push_back(lanes.builder().constant(ir::Type::Int, leading));
+      leading_bits[i] = select(choosing, leading, leading_bits[i]);
+    }
+  }
+  const SimdVector word = stream.word(drawing);
+  Masks passed;
+  for (const SimdVector threshold : leading_bits) {
+    lanes.request_fallback(drawing && word == threshold);
+    passed.push_back(unsigned_less(threshold, word));
+  }
+  std::vector<Masks> taken;
+  for (const auto& [branches, choosing] : choices) {
+    Masks& masks = taken.emplace_back(Masks{choosing});
+    for (std::size_t i = 0; i + 1 < branches.size(); ++i) {
+      masks.push_back(choosing && passed[i]);
+      masks[i] = masks[i] && !passed[i];
+    }
+  }
+  return taken;
 }
 
 std::optional<IntegerRatio> as_ratio(const ir::Command& command, LaneContext& lanes) {

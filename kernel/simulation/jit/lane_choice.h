@@ -45,8 +45,31 @@ class Race {
 
   const FunctionBuilder& builder_;
   std::vector<std::optional<TreePath>> paths_;  // Indexed by alternative.
+  double not_racing_;  // A bit above all turns, which is set in the lanes that make no choice.
   SimdVector turns_;
 };
+
+/// The running totals of alternatives whose weights are counts. They replace the masks of the alternatives,
+/// of which there may be far more than the processor has registers.
+class PrefixCounts {
+ public:
+  explicit PrefixCounts(const FunctionBuilder& builder);
+
+  void push_back(const LaneAlternative& alternative, double max_weight);
+  SimdVector total() const { return totals_.back(); }
+  SimdVector has_several_enabled() const { return enabled_count_ > 1; }
+  /// Returns the lanes in which the alternative contains the point. A negative point is in none.
+  SimdVector contains(std::size_t alternative, SimdVector point) const;
+
+ private:
+  std::vector<SimdVector> totals_;  // Before each alternative, and then of all.
+  SimdVector enabled_count_;
+  double max_total_ = 0;
+};
+
+/// Draws a point below the total in the lanes of `drawing`, and returns 0 in the others.
+SimdVector draw_point(SimdVector total, SimdVector drawing, LaneRandomStream& stream,
+                      const FunctionBuilder& builder);
 
 // The choices in one call must have disjoint lanes, so that one draw serves all of them.
 
@@ -61,6 +84,12 @@ struct BranchSelection {
 };
 BranchSelection choose_by_probability(const LaneChoice& choice, LaneRandomStream& stream,
                                       LaneContext& all_lanes);
+
+bool has_few_constant_weights(const LaneAlternatives& branches);
+/// Takes choices that satisfy `has_few_constant_weights`. Each lane selects the thresholds of its choice, so
+/// that one comparison serves all choices. `drawing` is the union of their lanes.
+std::vector<Masks> choose_by_constant_probability(const std::vector<LaneChoice>& choices, SimdVector drawing,
+                                                  LaneRandomStream& stream, LaneContext& lanes);
 
 /// The probabilities a / b and 1 - a / b, where a and b are small ints.
 struct IntegerRatio {

@@ -1,5 +1,7 @@
 #include "kernel/simulation/jit/lane_context.h"
 
+#include <bit>
+#include <cmath>
 #include <set>
 
 #include "kernel/ir/mixing.h"
@@ -77,6 +79,14 @@ SimdVector apply(BinaryOp op, SimdVector a, SimdVector b) {
 
 /// Returns the lanes in which an integer operation fails although its operands are valid.
 SimdVector fails_by_itself(BinaryOp op, SimdVector a, SimdVector b) {
+  if (op == BinaryOp::Add || op == BinaryOp::Subtract) {
+    // The wrapped result has moved from a in the wrong direction.
+    const SimdVector wrapped = apply(op, as_word(a), as_word(b));
+    return (op == BinaryOp::Add ? wrapped < a : wrapped > a) ^ (b < 0);
+  }
+  if (op == BinaryOp::Multiply && a.constant() > 0) std::swap(a, b);
+  if (op == BinaryOp::Multiply && b.constant() > 0)
+    return a < std::ceil(ir::min_int / *b.constant()) || a > std::floor(ir::max_int / *b.constant());
   if (op == BinaryOp::Modulo) return b <= 0;
   if (op == BinaryOp::CheckIndex) return a < 0 || a >= b;
   const SimdVector too_large = overflows(apply(op, to_real(a), to_real(b)));
@@ -151,7 +161,7 @@ SimdVector LaneContext::get(ir::VarId variable) {
   if (const auto in_register = registers_.find(variable); in_register != registers_.end())
     return in_register->second.get();
   const auto [entry, is_new] = loaded_.try_emplace(variable);
-  if (is_new) entry->second = builder_.load(model_[variable].type, frame_.variable(variable));
+  if (is_new) entry->second = builder_.load(model_[variable].type, frame_.slot_of(variable));
   return entry->second;
 }
 
@@ -159,19 +169,67 @@ void LaneContext::set(ir::VarId variable, SimdVector value) {
   if (const auto in_register = registers_.find(variable); in_register != registers_.end()) {
     in_register->second.set(value);
   } else {
-    builder_.store(frame_.variable(variable), value);
-    loaded_[variable] = value;
+    const Slot slot = frame_.slot_of(variable);
+    builder_.store(slot, value);
+    loaded_[variable] = slot.storage == Storage::Short && !value.is_mask() ? as_short(value) : value;
   }
   invalidate_expressions();
 }
 
+void LaneContext::set_where(ir::VarId variable, SimdVector where, SimdVector value) {
+  if (!value.is_mask() ||
+      (!is_in_registers(variable) && frame_.slot_of(variable).storage != Storage::Short)) {
+    set(variable, select(where, value, get(variable)));
+    return;
+  }
+  // A Boolean is stored as an int, and need not become a mask to be overwritten.
+  if (is_in_registers(variable)) {
+    registers_.at(variable).set_where(where, value);
+  } else {
+    const Slot slot = frame_.slot_of(variable);
+    builder_.store(slot, select(where, as_short(value), builder_.load(Type::Int, slot)));
+    loaded_.erase(variable);
+  }
+  invalidate_expressions();
+}
+
+std::size_t LaneContext::stride_of(const ir::Array& array) const {
+  const std::size_t stride = frame_.variable(array[1]) - frame_.variable(array.first);
+  ensure(frame_.variable(array[array.size - 1]) == frame_.variable(array.first) + (array.size - 1) * stride,
+         "the elements of an array are not consecutive");
+  return stride;
+}
+
 void LaneContext::set(const ir::Array& array, SimdVector place, SimdVector value, SimdVector where) {
-  builder_.scatter(frame_.variable(array.first), place, value, where && unsigned_less(place, array.size));
+  if (array.size <= max_searched_array_size) {
+    for (std::uint32_t i = 0; i < array.size; ++i) set_where(array[i], where && place == i, value);
+    return;
+  }
+  builder_.scatter(frame_.slot_of(array.first), stride_of(array), place, value,
+                   where && unsigned_less(place, array.size));
   clear_value_cache();
 }
 
+bool LaneContext::has_own_vector(ir::VarId variable) const {
+  return control_.find(variable) == nullptr &&
+         (uniform_values_ == nullptr || !uniform_values_->is_in_registers(variable));
+}
+
+WideMutableVector LaneContext::copy_variable(ir::VarId variable) {
+  if (is_in_registers(variable)) return registers_.at(variable).copy();
+  const Slot slot = frame_.slot_of(variable);
+  if (slot.storage != Storage::Short) return {get(variable), false};
+  return {model_[variable].type == Type::Bool, MutableVector(builder_.load(Type::Int, slot))};
+}
+
 void LaneContext::set(ir::VarId variable, const WideMutableVector& next_value) {
-  registers_.at(variable).assign(next_value);
+  if (is_in_registers(variable)) {
+    registers_.at(variable).assign(next_value);
+  } else {
+    const Slot slot = frame_.slot_of(variable);
+    builder_.store(slot, slot.storage == Storage::Short ? next_value.bits() : next_value.get());
+    loaded_[variable] = next_value.get();
+  }
   invalidate_expressions();
 }
 
@@ -233,6 +291,8 @@ LaneContext::EvaluatedVector LaneContext::try_evaluate(ir::ExprId id) {
   if (const auto known = computed_.find(id); known != computed_.end()) return known->second;
   if (const auto fact = facts_.find(id); fact != facts_.end())
     return {fact->second ? builder_.always() : builder_.never(), builder_.never()};
+  if (const auto definition = definitions_.find(id); definition != definitions_.end())
+    return computed_[id] = {definition->second(), builder_.never()};
   const ir::Expr& expr = model_.expressions[id];
   const EvaluatedVector result = match(
       expr.node,
@@ -245,7 +305,8 @@ LaneContext::EvaluatedVector LaneContext::try_evaluate(ir::ExprId id) {
         const auto [place, fails] = try_evaluate(lookup.subscript);
         const auto size = static_cast<double>(model_.expressions.tables()[lookup.table]->size());
         return EvaluatedVector{
-            builder_.look_up(frame_.table(lookup.table), place, unsigned_less(place, size)), fails};
+            builder_.look_up(frame_.table(lookup.table), select(unsigned_less(place, size), place, 0)),
+            fails};
       },
       [&](const ir::Unary& unary) { return emit(unary, expr); },
       [&](const ir::Binary& binary) {
@@ -305,13 +366,60 @@ std::optional<SimdVector> LaneContext::as_int_test(ir::ExprId comparison) {
 
 LaneContext::EvaluatedVector LaneContext::emit(const ir::Element& element, Type type) {
   const auto [place, fails] = try_evaluate(element.subscript);
+  const ir::Array& array = element.array;
+  if (array.size <= max_searched_array_size) {
+    SimdVector value = get(array.first);
+    for (std::uint32_t i = 1; i < array.size; ++i) value = select(place == i, get(array[i]), value);
+    return {value, fails};
+  }
   // The bounds are checked even if the index is known to be valid, because idle lanes hold garbage.
-  return {builder_.gather(type, frame_.variable(element.array.first), place,
-                          unsigned_less(place, element.array.size)),
+  return {builder_.gather(type, frame_.slot_of(array.first), stride_of(array), place,
+                          unsigned_less(place, array.size)),
           fails};
 }
 
+/// Computes a quotient or a remainder without converting to doubles, if the ranges allow it.
+std::optional<SimdVector> LaneContext::divide_by_constant(const ir::Binary& division,
+                                                          SimdVector dividend) const {
+  const bool is_quotient = division.op == BinaryOp::Quotient;
+  if (!is_quotient && division.op != BinaryOp::Modulo && division.op != BinaryOp::Remainder)
+    return std::nullopt;
+  const ir::Range& dividends = model_.expressions[division.lhs].range;
+  const double divisor = model_.expressions.constant_value(division.rhs).value_or(0);
+  if (divisor < 1 || (dividends.low < 0 && division.op != BinaryOp::Modulo)) return std::nullopt;
+  if (const auto bits = static_cast<std::uint32_t>(divisor); std::has_single_bit(bits)) {
+    if (!fits_a_short(divisor)) dividend = as_word(dividend);
+    return is_quotient ? dividend >> std::countr_zero(bits) : dividend & (divisor - 1);
+  }
+  // The rounded reciprocal is too large by less than 2^-32, which cannot reach the next quotient.
+  if (dividends.low < 0 || dividends.high * divisor >= 0x1p32) return std::nullopt;
+  const SimdVector quotient =
+      multiply_high(as_word(dividend), builder_.constant(Type::Int, std::ceil(0x1p32 / divisor)));
+  return resize_like(dividend, is_quotient ? quotient : dividend - quotient * divisor);
+}
+
+/// Recognises the floor of an int times or divided by a power of two, which is how shifts are lowered.
+std::optional<LaneContext::EvaluatedVector> LaneContext::as_shift(const ir::Unary& unary,
+                                                                  const ir::Expr& whole) {
+  const ir::ExprPool& pool = model_.expressions;
+  const auto* scaled = std::get_if<ir::Binary>(&pool[unary.operand].node);
+  if (unary.op != UnaryOp::Floor || scaled == nullptr) return std::nullopt;
+  const auto* converted = std::get_if<ir::Unary>(&pool[scaled->lhs].node);
+  int exponent = 0;
+  if (converted == nullptr || converted->op != UnaryOp::ToReal ||
+      std::frexp(pool.constant_value(scaled->rhs).value_or(0), &exponent) != 0.5 || exponent < 1 ||
+      exponent > 31)
+    return std::nullopt;
+  const auto bits = static_cast<unsigned>(exponent - 1);
+  const bool is_exact_product = scaled->op == BinaryOp::Multiply && !whole.range.may_fail;
+  if (scaled->op != BinaryOp::Divide && !is_exact_product) return std::nullopt;
+  auto [value, fails] = try_evaluate(converted->operand);
+  value = bits >= 16 ? as_word(value) : widen_for(whole, value);
+  return EvaluatedVector{is_exact_product ? value << bits : shift_signed_right(value, bits), fails};
+}
+
 LaneContext::EvaluatedVector LaneContext::emit(const ir::Unary& unary, const ir::Expr& whole) {
+  if (const std::optional<EvaluatedVector> shifted = as_shift(unary, whole)) return *shifted;
   const Type type = whole.type;
   const auto [a, fails] = try_evaluate(unary.operand);
   const SimdVector value = apply(unary.op, widen_for(whole, a));
@@ -326,6 +434,9 @@ LaneContext::EvaluatedVector LaneContext::emit(const ir::Binary& binary, const i
   const Type type = whole.type;
   const auto [op, lhs, rhs] = binary;
   const auto [a, a_fails] = try_evaluate(lhs);
+  if ((op == BinaryOp::And && a.constant() == 0) || (op == BinaryOp::Or && a.constant() == 1))
+    return {a, a_fails};
+  if (const std::optional<SimdVector> divided = divide_by_constant(binary, a)) return {*divided, a_fails};
   const auto [b, b_fails] = try_evaluate(rhs);
   const SimdVector value = apply(op, widen_for(whole, a), widen_for(whole, b));
   if (op == BinaryOp::And) return {value, a_fails || (a && b_fails)};

@@ -25,13 +25,14 @@ class LaneContext {
   const ir::Model& model() const { return model_; }
 
   /// Keeps the variable in registers from now on. By default a variable lives in the frame.
-  void keep_in_registers(ir::VarId variable, SimdVector value, bool is_short = false) {
-    registers_.try_emplace(variable, value, is_short);
+  void keep_in_registers(ir::VarId variable, SimdVector value) {
+    registers_.try_emplace(variable, value, frame_.slot_of(variable).storage == Storage::Short);
   }
   /// From now on, reads the variables that `uniform_values` keeps in registers by broadcasting its scalars.
   void set_uniform_values(LaneContext& uniform_values) { uniform_values_ = &uniform_values; }
-  /// Returns whether the variable has its own register here, which `copy_variable` requires.
   bool is_in_registers(ir::VarId variable) const { return registers_.contains(variable); }
+  /// Returns whether the variable is neither uniform nor a control variable, which `copy_variable` requires.
+  bool has_own_vector(ir::VarId variable) const;
   /// Packs the control variables into one int from now on. They must be in registers.
   void pack_control_variables(const ControlWord& control);
   const ControlWord& control() const { return control_; }
@@ -42,12 +43,17 @@ class LaneContext {
   const std::optional<Location>& assumed_location() const { return assumed_location_; }
   /// Treats these conditions as having the given values, until the next call.
   void assume_facts(std::map<ir::ExprId, bool> facts);
+  /// From now on, `emit` gives the value of the expression. Clear the value cache whenever that changes.
+  void redefine(ir::ExprId expression, std::function<SimdVector()> emit) {
+    definitions_[expression] = std::move(emit);
+  }
 
   SimdVector get(ir::VarId variable);
   void set(ir::VarId variable, SimdVector value);
+  void set_where(ir::VarId variable, SimdVector where, SimdVector value);
   void set(const ir::Array& array, SimdVector place, SimdVector value, SimdVector where);
-  /// Returns a copy of a variable in registers, in which the caller can build its next value.
-  WideMutableVector copy_variable(ir::VarId variable) const { return registers_.at(variable).copy(); }
+  /// Returns a copy of the variable, in which the caller can build its next value.
+  WideMutableVector copy_variable(ir::VarId variable);
   void set(ir::VarId variable, const WideMutableVector& next_value);
 
   struct EvaluatedVector {
@@ -84,6 +90,9 @@ class LaneContext {
   EvaluatedVector emit(const ir::Element& element, ir::Type type);
   EvaluatedVector emit(const ir::Unary& unary, const ir::Expr& whole);
   EvaluatedVector emit(const ir::Binary& binary, const ir::Expr& whole);
+  std::optional<SimdVector> divide_by_constant(const ir::Binary& division, SimdVector dividend) const;
+  std::optional<EvaluatedVector> as_shift(const ir::Unary& unary, const ir::Expr& whole);
+  std::size_t stride_of(const ir::Array& array) const;
   std::optional<SimdVector> as_int_test(ir::ExprId comparison);
 
   const FunctionBuilder& builder_;
@@ -92,6 +101,7 @@ class LaneContext {
   std::unordered_map<ir::VarId, WideMutableVector> registers_;
   LaneContext* uniform_values_ = nullptr;
   std::map<ir::ExprId, bool> facts_;
+  std::unordered_map<ir::ExprId, std::function<SimdVector()>> definitions_;
   ControlWord control_;
   std::optional<MutableVector> locations_;
   std::optional<Location> assumed_location_;

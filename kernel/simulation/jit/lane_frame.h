@@ -19,6 +19,14 @@ class LaneFrame {
  public:
   /// Keeps references to both arguments.
   LaneFrame(const SimulationKernel& kernel, const ir::Program& program);
+  LaneFrame(const LaneFrame&) = delete;
+  LaneFrame& operator=(const LaneFrame&) = delete;
+
+  const FrameLayout& layout() const { return layout_; }
+  template <class T>
+  T* at(std::size_t offset) const {
+    return reinterpret_cast<T*>(start_ + offset);
+  }
 
   /// The lanes that are still running after a call, that need fallback, and that have reached their next stop
   /// with a monitor still pending. All other lanes of the call are decided.
@@ -29,14 +37,20 @@ class LaneFrame {
   AdvanceResult advance(LaneSet running, LaneSet fresh);
 
   void set_watched(const std::vector<bool>& watched);
-  /// Prepares the lowest idle lanes to start new runs, one lane for each stream. Returns these lanes.
-  LaneSet prepare(LaneSet idle, std::span<const simulation::RandomStream::Words> streams,
-                  std::uint32_t first_stop);
-  /// Sets up a run that continues from `resume_state`. The caller must pass its lane as running, not as
-  /// fresh.
-  void set_resume_state(unsigned lane, ir::StateView resume_state);
+  /// Prepares lanes for plain runs, whose streams and first stops come from elsewhere.
+  void prepare(LaneSet lanes) {
+    if (runtime_ || !parameters_.empty()) reset_runs(lanes);
+  }
+  void prepare(unsigned lane, const simulation::RandomStream::Words& stream, std::uint32_t first_stop);
+  /// Gives a prepared lane the settings and the state in which its run starts. If the run is resumed, the
+  /// caller must pass its lane as running, not as fresh.
+  void customize(unsigned lane, const simulation::RunStart& start);
+  /// Call this before reading the model's variables in the lane.
+  void store_state(unsigned lane) const {
+    if (runtime_) runtime_->store_state(lane);
+  }
 
-  std::uint32_t& next_stop(unsigned lane) { return slot<std::uint32_t>(layout_.next_stop())[lane]; }
+  std::uint32_t& next_stop(unsigned lane) { return at<std::uint32_t>(layout_.next_stop())[lane]; }
   ir::Value get(ir::VarId id, unsigned lane) const;
   void set(ir::VarId id, unsigned lane, ir::Value value);
 
@@ -45,30 +59,23 @@ class LaneFrame {
   void read_outcomes(LaneSet lanes, std::span<simulation::RunOutcome> outcomes) const;
   void write_verdicts(unsigned lane, std::span<const simulation::RunOutcome> outcomes);
 
+  /// Tells the feed that the runs in these lanes have been abandoned.
+  void abandon(LaneSet lanes, simulation::RunFeed& feed) const;
+
   /// Swaps two runs of a script between steps. `other` is this frame or another frame of the same kernel.
   void swap_runs(unsigned lane, LaneFrame& other, unsigned other_lane);
 
  private:
-  struct alignas(64) CacheLine {
-    std::array<std::byte, 64> bytes;
-  };
-
-  template <class T>
-  T* slot(std::size_t offset) {
-    return reinterpret_cast<T*>(reinterpret_cast<std::byte*>(memory_.data()) + offset);
-  }
-  template <class T>
-  const T* slot(std::size_t offset) const {
-    return reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(memory_.data()) + offset);
-  }
+  void reset_runs(LaneSet lanes);
   void read_values(unsigned lane, std::span<simulation::RunOutcome> outcomes) const;
 
   const SimulationKernel& kernel_;
   const FrameLayout& layout_;
   const ir::Program& program_;
-  std::vector<CacheLine> memory_;
-  // The variables that must be reset to their initial values for a new run.
-  std::vector<ir::VarId> variables_to_reset_;
+  std::unique_ptr<void, void (*)(void*)> memory_;
+  std::byte* start_;  // The first cache line of the memory.
+  std::unique_ptr<KernelRuntime> runtime_;
+  std::vector<ir::VarId> parameters_;
   bool has_values_;
 };
 

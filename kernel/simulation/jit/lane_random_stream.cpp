@@ -1,21 +1,32 @@
 #include "kernel/simulation/jit/lane_random_stream.h"
 
 #include <cmath>
+#include <utility>
 
 #include "kernel/simulation/random_stream.h"
+#include "kernel/support/errors.h"
 
 namespace assay::jit {
 
 LaneRandomStream::LaneRandomStream(LaneContext& lanes, const FrameLayout& frame)
-    : lanes_(lanes), frame_(frame), state_{load(0), load(1), load(2), load(3)} {}
+    : lanes_(lanes),
+      frame_(frame),
+      state_{MutableVector(load(0)), MutableVector(load(1)), MutableVector(load(2)), MutableVector(load(3))} {
+}
 
 void LaneRandomStream::store() const {
   for (std::size_t i = 0; i < state_.size(); ++i)
-    lanes_.builder().store(frame_.stream(i), state_.at(i).get());
+    lanes_.builder().store({frame_.stream(i)}, state_.at(i).get());
+}
+
+void LaneRandomStream::reload() {
+  for (std::size_t i = 0; i < state_.size(); ++i) state_.at(i).set(load(i));
 }
 
 template <std::size_t Count>
 std::array<SimdVector, Count> LaneRandomStream::words(SimdVector drawing) {
+  ensure(!shared_, "a draw cannot share its word");
+  has_drawn_ = has_drawn_ || !drawing.is_never();
   std::array<SimdVector, 4> next{state_[0].get(), state_[1].get(), state_[2].get(), state_[3].get()};
   std::array<SimdVector, Count> result;
   for (SimdVector& word : result) word = simulation::next_word(next);
@@ -23,7 +34,20 @@ std::array<SimdVector, Count> LaneRandomStream::words(SimdVector drawing) {
   return result;
 }
 
-SimdVector LaneRandomStream::word(SimdVector drawing) { return words<1>(drawing).front(); }
+SimdVector LaneRandomStream::word(SimdVector drawing) {
+  if (!shared_) return words<1>(drawing).front();
+  shared_->drawing.set(shared_->drawing.get() || drawing);
+  return shared_->value;
+}
+
+void LaneRandomStream::share_one_word(const std::function<void()>& body) {
+  const SimdVector nobody = lanes_.builder().never();
+  shared_ = {word(nobody), MutableVector(nobody)};
+  body();
+  word(std::exchange(shared_, std::nullopt)->drawing.get());
+}
+
+SimdVector LaneRandomStream::leading_bits_of_uniform(SimdVector drawing) { return words<2>(drawing).front(); }
 
 SimdVector LaneRandomStream::uniform_below(SimdVector count, SimdVector drawing) {
   const SimdVector digits = word(drawing);

@@ -12,9 +12,9 @@
 namespace assay::jit {
 namespace {
 
-constexpr std::uint32_t profiled_steps = 4096, max_profiled_run_length = 2048;
+constexpr std::uint32_t profiled_steps = 2048, max_profiled_run_length = 1024;
 // The unit of these costs is roughly one vector instruction.
-constexpr double cost_of_a_link = 6, cost_of_a_choice = 20, max_code_size = 6000;
+constexpr double cost_of_a_link = 6, cost_of_a_choice = 20;
 /// A link goes behind a branch if the probability that it finds a lane is below this.
 constexpr double rare_link_threshold = 0.3;
 
@@ -46,6 +46,12 @@ ControlWord control_variables(const ir::Program& program, const ir::GuardedComma
       control.add(id, variable.range);
   }
   return control;
+}
+
+Location mask_of(const ControlWord& control) {
+  Location mask = 0;
+  for (const ControlWord::Field& field : control.fields) mask |= field.mask();
+  return mask;
 }
 
 /// Counts how often the profiled runs went from one location to another.
@@ -109,6 +115,8 @@ class ChainPlanner {
         candidates_(control_variables(program, commands)) {
     if (candidates_.fields.empty()) return;
     profile_ = profile_runs(program, candidates_);
+    // A chain with many more links than the model has commands is no faster, and takes long to evaluate.
+    limit_locations(16 + 2 * commands.moves.size());
     for (const ir::Move& move : commands_.moves) {
       ir::AbstractState& where = guards_.emplace_back(model_);
       if (const auto* command = std::get_if<ir::Command>(&move)) where.assume(command->guard);
@@ -117,36 +125,49 @@ class ChainPlanner {
 
   /// Starts with all candidate variables, and greedily drops each one whose extra locations cost more than
   /// they save.
-  LocationChain plan() const {
+  std::optional<LocationChain> plan() const {
     if (candidates_.fields.empty()) return {};
-    ChainCandidate best = lay_out(candidates_);
+    LocationChain best = lay_out(candidates_);
     for (bool has_improved = true; has_improved;) {
       has_improved = false;
-      const ControlWord control = best.chain.control;
+      const ControlWord control = best.control;
       for (const ControlWord::Field& field : control.fields) {
         ControlWord fewer = control;
         std::erase_if(fewer.fields, [&](const auto& other) { return other.variable == field.variable; });
-        ChainCandidate reduced = lay_out(fewer);
+        LocationChain reduced = lay_out(fewer);
         if (reduced.cost_per_step > best.cost_per_step) continue;
         best = std::move(reduced);
         has_improved = true;
       }
     }
     const bool is_worthwhile =
-        best.code_size <= max_code_size && best.cost_per_step < 0.8 * lay_out({}).cost_per_step;
-    return is_worthwhile ? best.chain : LocationChain{};
+        !best.control.fields.empty() && best.cost_per_step < 0.8 * lay_out({}).cost_per_step;
+    return is_worthwhile ? std::optional(best) : std::nullopt;
   }
 
  private:
-  struct ChainCandidate {
-    LocationChain chain;
-    double cost_per_step = 0, code_size = 0;
-  };
+  /// Drops the candidate that multiplies the visited locations most, until these are few enough.
+  void limit_locations(std::size_t most) {
+    std::vector<Location> visited = profile_.reverse_postorder();
+    const auto without = [&](const ControlWord::Field& field) {
+      std::vector<Location> merged = visited;
+      for (Location& location : merged) location &= ~field.mask();
+      std::ranges::sort(merged);
+      merged.erase(std::ranges::unique(merged).begin(), merged.end());
+      return merged;
+    };
+    while (visited.size() > most) {
+      std::vector<std::size_t> remaining;
+      for (const ControlWord::Field& field : candidates_.fields) remaining.push_back(without(field).size());
+      const auto dropped =
+          candidates_.fields.begin() + (std::ranges::min_element(remaining) - remaining.begin());
+      visited = without(*dropped);
+      candidates_.fields.erase(dropped);
+    }
+  }
 
-  ChainCandidate lay_out(const ControlWord& control) const {
-    Location mask = 0;
-    for (const ControlWord::Field& field : control.fields) mask |= field.mask();
-    const LocationProfile profile = profile_.projected(mask);
+  LocationChain lay_out(const ControlWord& control) const {
+    const LocationProfile profile = profile_.projected(mask_of(control));
     const std::vector<Location> order = profile.reverse_postorder();
     std::map<Location, std::size_t> positions;
     for (const Location location : order) positions.emplace(location, positions.size());
@@ -160,7 +181,7 @@ class ChainPlanner {
       steps += count;
       if (positions[step.second] <= positions[step.first]) passes += count;
     }
-    ChainCandidate plan{{control}};
+    LocationChain plan{control};
     std::vector<double> costs;
     for (const Location location : order) {
       double& cost = costs.emplace_back(cost_of_a_link);
@@ -184,7 +205,7 @@ class ChainPlanner {
       };
       const unsigned period =
           std::ranges::min({1U, 2U, 4U}, {}, [&](unsigned each) { return cost(each) + wait(each) * useful; });
-      plan.chain.links.push_back({order[i], period, is_needed(period) < rare_link_threshold});
+      plan.links.push_back({order[i], period, is_needed(period) < rare_link_threshold});
       plan.cost_per_step += cost(period);
       waits += wait(period);
     }
@@ -236,7 +257,7 @@ class ChainPlanner {
 
 }  // namespace
 
-LocationChain plan_chain(const ir::Program& program, unsigned width) {
+std::optional<LocationChain> plan_chain(const ir::Program& program, unsigned width) {
   const auto* commands = std::get_if<ir::GuardedCommands>(&program.model.behaviour);
   if (commands == nullptr || commands->time == ir::Time::Continuous) return {};
   return ChainPlanner(program, *commands, width).plan();

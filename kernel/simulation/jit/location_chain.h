@@ -19,9 +19,11 @@ struct LocationChain {
 
   ControlWord control;
   std::vector<Link> links;
+  // Estimates, in vector instructions.
+  double cost_per_step = 0, code_size = 0;
 };
 
-/// Plans a chain from the profile of a few runs. The chain has no links if it would not be faster.
-LocationChain plan_chain(const ir::Program& program, unsigned width);
+/// Plans a chain from the profile of a few runs. Returns nothing if it would not be faster.
+std::optional<LocationChain> plan_chain(const ir::Program& program, unsigned width);
 
 }  // namespace assay::jit

@@ -1,6 +1,7 @@
 #include "kernel/simulation/jit/lockstep.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "kernel/ir/range_predicate.h"
@@ -12,7 +13,19 @@ namespace {
 using ConditionValues = std::map<ir::ExprId, bool>;
 using UniformVariables = std::set<ir::VarId>;
 
-constexpr std::size_t max_cases = 48, max_moves = 512;
+/// The number of conjuncts that may be evaluated to follow the uniform variables along a run.
+constexpr std::size_t max_evaluations = 1'000'000;
+/// Each case costs compile time in proportion to the model, so their number is limited by this product.
+constexpr std::size_t max_cases_times_moves = 1'000'000;
+
+ir::AbstractState abstract_state_from(const ConditionValues& facts, const ir::Model& model) {
+  ir::AbstractState known(model);
+  // The second round lets each fact use the bounds from all the others.
+  for (int round = 0; round < 2; ++round) {
+    for (const auto& [condition, holds] : facts) known.assume(condition, holds);
+  }
+  return known;
+}
 
 bool reads_only(const UniformVariables& variables, const ir::ExprPool& pool, ir::ExprId id) {
   return std::ranges::all_of(pool.variables_read({id}),
@@ -25,7 +38,13 @@ class UniformityCheck {
  public:
   UniformityCheck(const ir::Model& model, const ir::GuardedCommands& commands,
                   const UniformVariables& uniform)
-      : model_(model), commands_(commands), uniform_(uniform), uniform_conjuncts_(commands.moves.size()) {
+      : model_(model),
+        commands_(commands),
+        uniform_(uniform),
+        max_cases_(std::min<std::size_t>(max_cases_times_moves / commands.moves.size(),
+                                         64 + 4 * commands.moves.size())),
+        uniform_conjuncts_(commands.moves.size()),
+        plan_{{uniform.begin(), uniform.end()}} {
     for (std::size_t i = 0; i < commands.moves.size(); ++i) {
       const auto* command = std::get_if<ir::Command>(&commands.moves[i]);
       if (command == nullptr) continue;
@@ -41,32 +60,95 @@ class UniformityCheck {
       }
       uniform_update(*command);  // The branches of single commands already refute most hypotheses.
     }
-    if (refuted_.empty()) split_cases({});
+    if (refuted_.empty() && !follow_run() && refuted_.empty()) split_cases({});
   }
 
   const UniformVariables& refuted() const { return refuted_; }
-  const std::vector<LockstepPlan::UniformCase>& cases() const { return cases_; }
+  std::optional<LockstepPlan> plan() const {
+    return has_too_many_cases() ? std::nullopt : std::optional(plan_);
+  }
 
  private:
   using UniformUpdate = std::map<ir::VarId, ir::ExprId>;
 
-  /// Splits on one undecided conjunct after another, until the facts decide the uniform part of every guard.
-  void split_cases(const ConditionValues& facts) {
-    if (cases_.size() > max_cases || abstract_state_from(facts, model_).is_empty()) return;
-    if (const std::optional<ir::ExprId> conjunct = undecided_conjunct(facts)) {
-      for (const bool answer : {true, false}) {
-        ConditionValues more = facts;
-        more[*conjunct] = answer;
-        split_cases(more);
+  bool has_too_many_cases() const { return plan_.cases.size() > max_cases_; }
+
+  /// The uniform variables take the same course in every run. This follows it and adds the cases that it
+  /// meets. Returns whether it came to an end or to a cycle, so that no other case can occur.
+  bool follow_run() {
+    std::set<ir::ExprId> conjuncts;
+    for (const std::vector<ir::ExprId>& of_command : uniform_conjuncts_)
+      conjuncts.insert(of_command.begin(), of_command.end());
+    std::map<std::vector<bool>, std::size_t> case_by_answers;
+    ir::State state = model_.initial_state();
+    ir::State earlier = state;  // For Brent's cycle detection.
+    for (std::size_t step = 1; step * (conjuncts.size() + 8) < max_evaluations; ++step) {
+      std::vector<bool> answers;
+      for (const ir::ExprId id : conjuncts)
+        answers.push_back(ir::evaluate(model_.expressions, id, state) != 0);
+      const auto [entry, is_new] = case_by_answers.try_emplace(answers);
+      if (is_new) entry->second = add_case(facts_in(state));
+      if (!refuted_.empty() || has_too_many_cases()) return false;
+      if (!apply(plan_.cases[entry->second].update, state)) return true;
+      if (state == earlier) {
+        plan_.may_leave_ranges = false;
+        return true;
       }
+      if (std::has_single_bit(step)) earlier = state;
+    }
+    return false;
+  }
+
+  /// Returns false if the update is an error.
+  bool apply(const std::vector<ir::Assignment>& update, ir::State& state) const try {
+    const ir::State old = state;
+    return std::ranges::all_of(update, [&](const ir::Assignment& assignment) {
+      const ir::Value value = ir::evaluate(model_.expressions, assignment.value, old);
+      state[index(assignment.variable)] = value;
+      return model_[assignment.variable].range.contains(value);
+    });
+  } catch (const ir::EvaluationError&) {
+    return false;
+  }
+
+  ConditionValues facts_in(ir::StateView state) const {
+    ConditionValues facts;
+    for (std::size_t command = 0;
+         const std::optional<ir::ExprId> conjunct = undecided_conjunct(facts, command);)
+      facts[*conjunct] = ir::evaluate(model_.expressions, *conjunct, state) != 0;
+    return facts;
+  }
+
+  /// Splits on one undecided conjunct after another, until the facts decide the uniform part of every guard.
+  void split_cases(const ConditionValues& facts, std::size_t command = 0) {
+    if (has_too_many_cases() || abstract_state_from(facts, model_).is_empty()) return;
+    const std::optional<ir::ExprId> conjunct = undecided_conjunct(facts, command);
+    if (!conjunct) {
+      add_case(facts);
       return;
     }
-    LockstepPlan::UniformCase& uniform_case =
-        cases_.emplace_back(LockstepPlan::UniformCase{facts, minimal_facts(facts)});
+    for (const bool answer : {true, false}) {
+      ConditionValues more = facts;
+      more[*conjunct] = answer;
+      split_cases(more, command);
+    }
+  }
+
+  /// Returns the number of the case, whether it is new or not.
+  std::size_t add_case(const ConditionValues& facts) {
+    const auto [entry, is_new] = case_by_facts_.try_emplace(facts, plan_.cases.size());
+    if (!is_new) return entry->second;
+    LockstepPlan::UniformCase added{facts, abstract_state_from(facts, model_)};
+    for (const auto& [condition, holds] : facts) {
+      if (!added.known.range_of(condition).is_point()) added.facts_beyond_bounds[condition] = holds;
+    }
     for (const auto& [variable, value] : uniform_update(commands_.choices, facts).value_or(UniformUpdate{}))
-      uniform_case.update.push_back({variable, value});
-    for (const ir::MoveId option : commands_.choices.parts)
-      uniform_case.options += uniform_update(option, facts) ? 1 : 0;
+      added.update.push_back({variable, value});
+    for (std::size_t i = 0; i < commands_.moves.size(); ++i)
+      added.commands +=
+          std::holds_alternative<ir::Command>(commands_.moves[i]) && !is_ruled_out(i, facts) ? 1 : 0;
+    plan_.cases.push_back(std::move(added));
+    return entry->second;
   }
 
   bool is_ruled_out(std::size_t command, const ConditionValues& facts) const {
@@ -74,25 +156,15 @@ class UniformityCheck {
                                [&](ir::ExprId id) { return facts.contains(id) && !facts.at(id); });
   }
 
-  std::optional<ir::ExprId> undecided_conjunct(const ConditionValues& facts) const {
-    for (std::size_t command = 0; command < uniform_conjuncts_.size(); ++command) {
+  /// Searches from that command on, and leaves there the number of the command that it has found.
+  std::optional<ir::ExprId> undecided_conjunct(const ConditionValues& facts, std::size_t& command) const {
+    for (; command < uniform_conjuncts_.size(); ++command) {
       if (is_ruled_out(command, facts)) continue;
       for (const ir::ExprId conjunct : uniform_conjuncts_[command]) {
         if (!facts.contains(conjunct)) return conjunct;
       }
     }
     return std::nullopt;
-  }
-
-  ConditionValues minimal_facts(const ConditionValues& facts) const {
-    ConditionValues needed = facts;
-    for (const auto& [condition, holds] : facts) {
-      needed.erase(condition);
-      ir::AbstractState otherwise = abstract_state_from(needed, model_);
-      otherwise.assume(condition, !holds);
-      if (!otherwise.is_empty()) needed[condition] = holds;
-    }
-    return needed;
   }
 
   // These functions return the update of the uniform variables, or nullopt if the facts disable the move. A
@@ -147,28 +219,20 @@ class UniformityCheck {
   const ir::Model& model_;
   const ir::GuardedCommands& commands_;
   const UniformVariables& uniform_;
-  std::vector<std::vector<ir::ExprId>>
-      uniform_conjuncts_;  // For each move, its guard's conjuncts that read only uniform variables.
+  std::size_t max_cases_;
+  // For each move, its guard's conjuncts that read only uniform variables.
+  std::vector<std::vector<ir::ExprId>> uniform_conjuncts_;
   UniformVariables refuted_;
-  std::vector<LockstepPlan::UniformCase> cases_;
+  LockstepPlan plan_;
+  std::map<ConditionValues, std::size_t> case_by_facts_;
 };
 
 }  // namespace
 
-ir::AbstractState abstract_state_from(const ConditionValues& facts, const ir::Model& model) {
-  ir::AbstractState known(model);
-  // The second round lets each fact use the bounds from all the others.
-  for (int round = 0; round < 2; ++round) {
-    for (const auto& [condition, holds] : facts) known.assume(condition, holds);
-  }
-  return known;
-}
-
-LockstepPlan find_lockstep(const ir::Program& program) {
+std::optional<LockstepPlan> find_lockstep(const ir::Program& program) {
   const ir::Model& model = program.model;
   const auto* commands = std::get_if<ir::GuardedCommands>(&model.behaviour);
-  if (commands == nullptr || commands->time == ir::Time::Continuous || commands->moves.size() > max_moves)
-    return {};
+  if (commands == nullptr || commands->time == ir::Time::Continuous || commands->moves.empty()) return {};
   UniformVariables uniform;
   for (const ir::VarId id : model.variables_of(ir::Role::Declared)) {
     if (index(id) < program.state_size && model[id].type != ir::Type::Real && !model[id].is_array_element)
@@ -177,9 +241,7 @@ LockstepPlan find_lockstep(const ir::Program& program) {
   for (const ir::VarId id : program.history_variables()) uniform.erase(id);
   while (!uniform.empty()) {
     const UniformityCheck check(model, *commands, uniform);
-    if (check.refuted().empty())
-      return check.cases().size() > max_cases ? LockstepPlan{}
-                                              : LockstepPlan{{uniform.begin(), uniform.end()}, check.cases()};
+    if (check.refuted().empty()) return check.plan();
     for (const ir::VarId id : check.refuted()) uniform.erase(id);
   }
   return {};

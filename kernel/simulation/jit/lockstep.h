@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "kernel/ir/abstract_state.h"
@@ -15,18 +16,21 @@ struct LockstepPlan {
   /// A set of values of the uniform variables, on which every relevant guard conjunct over them is constant.
   struct UniformCase {
     std::map<ir::ExprId, bool> facts;
-    std::map<ir::ExprId, bool> tests;    ///< A subset of the facts that implies the others.
+    ir::AbstractState known;  ///< What follows from the facts.
+    /// The facts that must be tested besides the bounds of `known`.
+    std::map<ir::ExprId, bool> facts_beyond_bounds;
     std::vector<ir::Assignment> update;  ///< The update of the uniform variables, the same for every move.
-    std::size_t options = 0;             ///< The number of options that may be enabled.
+    std::size_t commands = 0;            ///< The number of commands that may be taken.
   };
 
   std::vector<ir::VarId> variables;
-  std::vector<UniformCase> cases;  ///< Each state belongs to exactly one case.
+  /// Each state of a run belongs to exactly one case. They are in the order in which a run first meets them.
+  std::vector<UniformCase> cases;
+  bool may_leave_ranges = true;  ///< Whether an update of a uniform variable may be an error.
 };
 
-/// The plan has no cases if no variable is uniform, or if too many cases would be needed.
-LockstepPlan find_lockstep(const ir::Program& program);
-
-ir::AbstractState abstract_state_from(const std::map<ir::ExprId, bool>& facts, const ir::Model& model);
+/// Returns nothing if no variable is uniform, or if the code of all cases would be many times that of the
+/// model. The plan refers to the program's model.
+std::optional<LockstepPlan> find_lockstep(const ir::Program& program);
 
 }  // namespace assay::jit

@@ -2,17 +2,16 @@
 
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/Memory.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include <mutex>
 
+#include "kernel/simulation/jit/mask_widening.h"
 #include "kernel/support/errors.h"
 
 namespace assay::jit {
 namespace {
-
-/// The code is already vectorised, so the full pipeline would take longer and gain nothing.
-constexpr const char* passes = "function(sroa,early-cse,instsimplify,adce)";
 
 void check(llvm::Error error) {
   if (error) throw MachineError("cannot compile the model: " + llvm::toString(std::move(error)));
@@ -24,19 +23,28 @@ T checked(llvm::Expected<T> result) {
   return std::move(*result);
 }
 
-llvm::orc::JITTargetMachineBuilder describe_machine(const std::string& cpu) {
+bool may_execute_own_code() {
+  using llvm::sys::Memory;
+  std::error_code error;
+  const llvm::sys::OwningMemoryBlock page(
+      Memory::allocateMappedMemory(1, nullptr, Memory::MF_READ | Memory::MF_WRITE, error));
+  return error || !Memory::protectMappedMemory(page.getMemoryBlock(), Memory::MF_READ | Memory::MF_EXEC);
+}
+
+llvm::orc::JITTargetMachineBuilder describe_machine(InstructionSet instructions) {
   static std::once_flag initialised;
   std::call_once(initialised, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
   });
   llvm::orc::JITTargetMachineBuilder machine = checked(llvm::orc::JITTargetMachineBuilder::detectHost());
-  if (!cpu.empty()) machine.setCPU(cpu).setFeatures("");
+  if (instructions != host_instruction_set())
+    machine.setCPU(instructions == InstructionSet::Avx2 ? "x86-64-v3" : "x86-64").setFeatures("");
   machine.getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
   return machine;
 }
 
-void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
+void optimise(llvm::Module& module, llvm::TargetMachine& machine, InstructionSet instructions) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager call_graph;
@@ -47,20 +55,30 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, call_graph, modules);
-  llvm::ModulePassManager pipeline;
-  check(builder.parsePassPipeline(pipeline, passes));
-  pipeline.run(module, modules);
+  const auto run = [&](const char* passes) {
+    llvm::ModulePassManager pipeline;
+    check(builder.parsePassPipeline(pipeline, passes));
+    pipeline.run(module, modules);
+  };
+  // The code is already vectorised, so the full pipeline would take longer and gain nothing.
+  run("function(sroa,early-cse<memssa>,instsimplify,dse,adce)");
+  if (instructions == InstructionSet::Avx512) return;
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) widen_masks(function);
+  }
+  run("function(adce)");
 }
 
 }  // namespace
 
 MachineCode::MachineCode(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module,
-                         const std::string& cpu, const std::vector<std::string>& entries) {
+                         InstructionSet instructions, const std::vector<std::string>& entries) {
   llvm::orc::ThreadSafeModule owned(std::move(module), std::move(context));
-  llvm::orc::JITTargetMachineBuilder machine = describe_machine(cpu);
+  if (!may_execute_own_code()) throw ExecutionDenied();
+  llvm::orc::JITTargetMachineBuilder machine = describe_machine(instructions);
   jit_ = checked(llvm::orc::LLJITBuilder().setJITTargetMachineBuilder(machine).create());
   owned.getModuleUnlocked()->setDataLayout(jit_->getDataLayout());
-  optimise(*owned.getModuleUnlocked(), *checked(machine.createTargetMachine()));
+  optimise(*owned.getModuleUnlocked(), *checked(machine.createTargetMachine()), instructions);
   check(jit_->addIRModule(std::move(owned)));
   for (const std::string& entry : entries)
     functions_.push_back(checked(jit_->lookup(entry)).toPtr<KernelFunction>());

@@ -4,6 +4,8 @@
 #include <string>
 
 #include "kernel/simulation/jit/frame_layout.h"
+#include "kernel/simulation/jit/instruction_set.h"
+#include "kernel/support/errors.h"
 
 namespace llvm {
 class LLVMContext;
@@ -15,11 +17,18 @@ class LLJIT;
 
 namespace assay::jit {
 
+/// The system does not let this process make memory executable, as under systemd's MemoryDenyWriteExecute.
+struct ExecutionDenied : MachineError {
+  ExecutionDenied()
+      : MachineError("this machine does not allow executable memory, which compiled models need") {}
+};
+
 /// Optimises an LLVM module, compiles it with ORC's LLJIT, and keeps the machine code loaded in this process.
 class MachineCode {
  public:
+  /// Throws ExecutionDenied.
   MachineCode(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module,
-              const std::string& cpu, const std::vector<std::string>& entries = {kernel_name});
+              InstructionSet instructions, const std::vector<std::string>& entries = {kernel_name});
   ~MachineCode();
 
   KernelFunction* function(std::size_t entry = 0) const { return functions_[entry]; }

@@ -1,6 +1,7 @@
 #include "kernel/simulation/jit/mode_sorting_simulator.h"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "kernel/simulation/interpreter.h"
@@ -21,9 +22,11 @@ class ModeSortingSimulator final : public simulation::Simulator {
         width_(kernel_.layout.width()),
         program_(program),
         rules_(rules),
-        frames_(std::clamp<std::size_t>(max_total_frame_bytes / kernel_.layout.size(), 1, max_frames),
-                LaneFrame(kernel_, program)),
-        seeder_(rules.seed) {}
+        seeder_(rules.seed) {
+    while (frames_.size() <
+           std::clamp<std::size_t>(max_total_frame_bytes / kernel_.layout.size(), 1, max_frames))
+      frames_.emplace_back(kernel_, program);
+  }
   ModeSortingSimulator(const ModeSortingSimulator&) = delete;
   ModeSortingSimulator& operator=(const ModeSortingSimulator&) = delete;
 
@@ -34,7 +37,7 @@ class ModeSortingSimulator final : public simulation::Simulator {
     has_more_ = true;
     do {
       for (std::size_t frame = 0; frame < frames_.size(); ++frame) {
-        if (feed.is_cancelled()) return;
+        if (feed.is_cancelled()) return abandon_runs(feed);
         advance_frame(frame, feed, watched);
       }
       sort();
@@ -56,6 +59,12 @@ class ModeSortingSimulator final : public simulation::Simulator {
     return steps + std::min(sort_interval_, rules_.max_steps - steps);
   }
 
+  void abandon_runs(simulation::RunFeed& feed) const {
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      if (slots_[i].is_occupied()) frames_[i / width_].abandon(1U << (i % width_), feed);
+    }
+  }
+
   /// Starts the next run in the lane. Returns false if no run is left.
   bool fill(LaneFrame& frame, unsigned lane, LaneSlot& slot, simulation::RunFeed& feed) {
     const std::optional<std::uint64_t> run = has_more_ ? feed.next() : std::nullopt;
@@ -63,9 +72,8 @@ class ModeSortingSimulator final : public simulation::Simulator {
     if (!run) return false;
     const simulation::RunStart start = feed.start_of(*run);
     ensure(start.resume_state.empty(), "the kernel is only for runs that begin in the initial state");
-    const simulation::RandomStream::Words stream = seeder_.first_state(start.stream, start.phase);
-    frame.prepare(1U << lane, {&stream, 1}, stop_after(0));
-    for (const auto& [variable, value] : start.settings) frame.set(variable, lane, value);
+    frame.prepare(lane, seeder_.first_state(start.stream, start.phase), stop_after(0));
+    frame.customize(lane, start);
     slot = {*run, program_.model[mode_].initial};
     return true;
   }
@@ -140,7 +148,7 @@ class ModeSortingSimulator final : public simulation::Simulator {
   unsigned width_;
   const ir::Program& program_;
   simulation::RunRules rules_;
-  std::vector<LaneFrame> frames_;
+  std::deque<LaneFrame> frames_;
   simulation::StreamSeeder seeder_;
   std::vector<LaneSlot> slots_;
   std::vector<simulation::RunOutcome> outcomes_;

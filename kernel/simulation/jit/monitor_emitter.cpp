@@ -53,12 +53,12 @@ void MonitorEmitter::LaneMonitorState::decide(SimdVector where, SimdVector code,
 MonitorEmitter::MonitorEmitter(const ir::Program& program, LaneContext& lanes, const FrameLayout& frame)
     : program_(program), lanes_(lanes), frame_(frame) {
   const FunctionBuilder& builder = lanes.builder();
-  const auto load = [&](std::size_t offset) { return builder.load(Type::Int, offset); };
+  const auto load = [&](std::size_t offset) { return builder.load(Type::Int, {offset}); };
   for (std::size_t i = 0; i < program.monitors.size(); ++i) {
     const SimdVector verdict =
         select(builder.fresh_lanes(), load(frame.initial_verdict(i)), load(frame.verdict(i)));
     monitor_states_.push_back(
-        {program.monitors[i],
+        {program.monitors[i], MonitorWakeupAnalysis(program, program.monitors[i].on_state),
          MutableVector(builder.running_lanes() && verdict == code_of(simulation::RunVerdict::Pending)),
          MutableVector(as_short(verdict)), MutableVector(load(frame.steps(i)))});
   }
@@ -69,8 +69,8 @@ void MonitorEmitter::store() const {
   SimdVector pending = builder.never();
   for (std::size_t i = 0; i < monitor_states_.size(); ++i) {
     pending = pending || monitor_states_[i].verdict.get() == code_of(simulation::RunVerdict::Pending);
-    builder.store(frame_.verdict(i), monitor_states_[i].verdict.get());
-    builder.store(frame_.steps(i), monitor_states_[i].steps.get());
+    builder.store({frame_.verdict(i)}, monitor_states_[i].verdict.get());
+    builder.store({frame_.steps(i)}, monitor_states_[i].steps.get());
   }
   builder.store_lane_set(frame_.pending_lanes(), pending);
 }
@@ -82,17 +82,43 @@ SimdVector MonitorEmitter::pending_lanes() const {
 }
 
 void MonitorEmitter::notify(MonitorEvent event, SimdVector where) {
-  notify(event, where, [](const ir::Block&) { return true; });
-}
-
-void MonitorEmitter::notify(MonitorEvent event, SimdVector where,
-                            const std::function<bool(const ir::Block&)>& should_emit) {
   const SimdVector steps = lanes_.get(program_.counters.steps);
   for (LaneMonitorState& monitor_state : monitor_states_) {
-    if (!should_emit(monitor_state.monitor.*event)) continue;
     MonitorBlockEmitter(lanes_, monitor_state, event == &ir::Monitor::on_jump ? steps + 1 : steps)
         .emit(monitor_state.monitor.*event, monitor_state.pending.get() && where);
   }
+}
+
+void MonitorEmitter::notify_state_after(const KnownStep& step, SimdVector where,
+                                        const std::function<void()>& after_rare_verdict) {
+  for (LaneMonitorState& monitor_state : monitor_states_) {
+    const ir::Block& on_state = monitor_state.monitor.on_state;
+    if (!monitor_state.wakeups.may_wake(step)) continue;
+    lanes_.assume_facts(monitor_state.wakeups.facts_after(step));
+    const SimdVector watching = monitor_state.pending.get() && where;
+    const auto emit = [&] {
+      MonitorBlockEmitter(lanes_, monitor_state, lanes_.get(program_.counters.steps))
+          .emit(on_state, watching);
+    };
+    const std::optional<std::vector<ir::ExprId>>& conditions = monitor_state.wakeups.deciding_conditions();
+    if (!after_rare_verdict || !conditions) {
+      emit();
+      continue;
+    }
+    SimdVector wakes = lanes_.builder().never();
+    for (const ir::ExprId condition : *conditions) {
+      const auto [holds, fails] = lanes_.try_evaluate(condition);
+      wakes = wakes || holds || fails;
+    }
+    lanes_.when_any(
+        watching && wakes,
+        [&] {
+          emit();
+          after_rare_verdict();
+        },
+        BranchLikelihood::Unlikely);
+  }
+  lanes_.assume_facts({});
 }
 
 void MonitorEmitter::mark_undecided(SimdVector where) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "kernel/simulation/jit/lane_context.h"
+#include "kernel/simulation/jit/monitor_wakeup_analysis.h"
 
 namespace assay::jit {
 
@@ -13,6 +14,7 @@ class MonitorEmitter {
 
   struct LaneMonitorState {
     const ir::Monitor& monitor;
+    MonitorWakeupAnalysis wakeups;
     MutableVector pending;  ///< The running lanes in which the monitor has not decided.
     MutableVector verdict, steps;
 
@@ -26,8 +28,10 @@ class MonitorEmitter {
   /// Returns the lanes in which some monitor is still pending.
   SimdVector pending_lanes() const;
   void notify(MonitorEvent event, SimdVector where);
-  /// Notifies only the monitors whose block satisfies `should_emit`.
-  void notify(MonitorEvent event, SimdVector where, const std::function<bool(const ir::Block&)>& should_emit);
+  /// Emits only those parts of `on_state` that the step can affect. If `after_rare_verdict` is given,
+  /// verdicts are put behind a branch, at whose end it is called.
+  void notify_state_after(const KnownStep& step, SimdVector where,
+                          const std::function<void()>& after_rare_verdict = {});
   /// Gives the verdict Undecided to all monitors that are pending in these lanes.
   void mark_undecided(SimdVector where);
   /// Stops all lanes except these.

@@ -210,7 +210,7 @@ class ProcedureEmitter final : public BlockEmitter {
               : std::vector{draw(stream, distribution, parameter ? evaluate(*parameter, where) : 0, where)};
       stream.store();
     }
-    lanes().set(variable, select(where, drawn_.front(), lanes().get(variable)));
+    lanes().set_where(variable, where, drawn_.front());
     drawn_.erase(drawn_.begin());
   }
 

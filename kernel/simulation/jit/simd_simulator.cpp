@@ -16,7 +16,6 @@ using simulation::RunVerdict;
 /// Skipping the early BSCC checks is faster unless more than 1 run in this many must be repeated.
 constexpr int cost_of_a_restart = 128;
 constexpr int max_skip_credit = 4 * cost_of_a_restart;
-constexpr std::size_t runs_per_delivery = 256;
 
 /// A feed that offers a single run of another feed.
 struct SingleRunFeed final : simulation::RunFeed {
@@ -51,7 +50,8 @@ SimdSimulator::SimdSimulator(SimulationKernel kernel, const ir::Program& program
 void SimdSimulator::simulate(simulation::RunFeed& feed, const std::vector<bool>& watched) {
   frame_.set_watched(watched);
   outcomes_.assign(watched.size(), {});
-  if (auto* bulk = dynamic_cast<simulation::BulkRunFeed*>(&feed); bulk != nullptr && bulk->is_plain()) {
+  if (auto* bulk = dynamic_cast<simulation::BulkRunFeed*>(&feed);
+      kernel_.is_for_plain_runs && bulk != nullptr && bulk->is_plain()) {
     simulate_in_bulk(*bulk, watched);
     return;
   }
@@ -77,37 +77,25 @@ void SimdSimulator::simulate(simulation::RunFeed& feed, const std::vector<bool>&
       feed.record(runs_.at(*recorded_lane_), outcomes_);
     }
   }
+  frame_.abandon(lanes.running, feed);
 }
 
 void SimdSimulator::simulate_in_bulk(simulation::BulkRunFeed& feed, const std::vector<bool>& watched) {
-  const std::size_t monitors = outcomes_.size();
-  std::vector<std::uint64_t> runs(runs_per_delivery + max_width);
-  std::vector<simulation::RunOutcome> outcomes(runs.size() * monitors);
-  std::size_t count = 0;
-  const auto deliver = [&] {
-    feed.record_all(std::span(runs).first(count), std::span(outcomes).first(count * monitors));
-    count = 0;
-  };
-  simulation::BulkRunFeed::RunRange claimed = feed.claim();
+  RunBuffer& buffer = buffer_.emplace(feed, frame_, rules_.seed, outcomes_.size());
   Occupancy lanes;
   for (LaneSet idle = kernel_.layout.all_lanes(); !feed.is_cancelled();) {
     const bool skip_early_bscc_checks = may_skip_early_bscc_checks();
-    while (idle != 0 && claimed.first < claimed.end) {
-      LaneSet begun = prepare(idle, seeder_.first_states(claimed.first, claimed.end), skip_early_bscc_checks);
-      lanes.fresh |= begun;
-      idle ^= begun;
-      std::uint64_t run = claimed.first;
-      for (; begun != 0; begun &= begun - 1) runs_[lowest_lane(begun)] = run++;
-      claimed = run < claimed.end ? simulation::BulkRunFeed::RunRange{run, claimed.end} : feed.claim();
-    }
+    const LaneSet begun = buffer.fill(idle, first_stop(skip_early_bscc_checks));
+    reset_bscc_checks(begun, skip_early_bscc_checks);
+    lanes.fresh |= begun;
     if ((lanes.running | lanes.fresh) == 0) break;
     LaneSet decided = 0;
     idle = advance(lanes, feed, watched, decided);
-    frame_.read_outcomes(decided, std::span(outcomes).subspan(count * monitors));
-    for (; decided != 0; decided &= decided - 1) runs[count++] = runs_[lowest_lane(decided)];
-    if (count >= runs_per_delivery) deliver();
+    buffer.collect(decided);
   }
-  deliver();
+  buffer.flush();
+  buffer_.reset();
+  frame_.abandon(lanes.running, feed);
 }
 
 LaneSet SimdSimulator::advance(Occupancy& lanes, simulation::RunFeed& feed, const std::vector<bool>& watched,
@@ -117,12 +105,12 @@ LaneSet SimdSimulator::advance(Occupancy& lanes, simulation::RunFeed& feed, cons
   const auto [running, needs_fallback, at_stop] = frame_.advance(lanes.running, lanes.fresh);
   lanes = {running};
   for (LaneSet rest = needs_fallback; rest != 0; rest &= rest - 1)
-    run_fallback(runs_.at(lowest_lane(rest)), feed, watched);
+    run_fallback(run_in(lowest_lane(rest)), feed, watched);
   for (LaneSet rest = at_stop; rest != 0; rest &= rest - 1) {
     const unsigned lane = lowest_lane(rest);
     if (((skipping_lanes_ >> lane) & 1U) != 0) {
       skip_credit_ -= cost_of_a_restart;
-      begin_run(lane, feed.start_of(runs_.at(lane)), false);
+      begin_run(lane, feed.start_of(run_in(lane)), false);
       lanes.fresh |= 1U << lane;
     } else if (!check_for_bscc(lane)) {
       lanes.running |= 1U << lane;
@@ -144,31 +132,27 @@ void SimdSimulator::run_fallback(std::uint64_t run, simulation::RunFeed& feed,
 ir::State SimdSimulator::last_state() const {
   ensure(!kernel_.is_for_plain_runs, "the kernel does not keep the last states of runs");
   if (!recorded_lane_) return fallback_simulator_->last_state();
+  frame_.store_state(*recorded_lane_);
   ir::State state(program_.model.variables.size());
   for (std::uint32_t i = 0; i < state.size(); ++i) state[i] = frame_.get(ir::VarId{i}, *recorded_lane_);
   return state;
 }
 
-LaneSet SimdSimulator::prepare(LaneSet idle, std::span<const simulation::RandomStream::Words> streams,
-                               bool skip_early_bscc_checks) {
-  const LaneSet begun =
-      frame_.prepare(idle, streams, skip_early_bscc_checks ? first_stop_if_skipping_ : first_stop_);
-  skip_credit_ = std::min(skip_credit_ + std::popcount(begun), max_skip_credit);
-  skipping_lanes_ = skip_early_bscc_checks ? skipping_lanes_ | begun : skipping_lanes_ & ~begun;
-  has_check_history_ &= ~begun;
-  return begun;
+void SimdSimulator::reset_bscc_checks(LaneSet lanes, bool skip_early_bscc_checks) {
+  skip_credit_ = std::min(skip_credit_ + std::popcount(lanes), max_skip_credit);
+  skipping_lanes_ = skip_early_bscc_checks ? skipping_lanes_ | lanes : skipping_lanes_ & ~lanes;
+  has_check_history_ &= ~lanes;
 }
 
 void SimdSimulator::begin_run(unsigned lane, const simulation::RunStart& start, bool skip_early_bscc_checks) {
-  const simulation::RandomStream::Words stream = seeder_.first_state(start.stream, start.phase);
-  prepare(1U << lane, {&stream, 1}, skip_early_bscc_checks);
+  frame_.prepare(lane, seeder_.first_state(start.stream, start.phase), first_stop(skip_early_bscc_checks));
+  reset_bscc_checks(1U << lane, skip_early_bscc_checks);
   if (!start.resume_state.empty()) {
     ensure(!kernel_.is_for_plain_runs, "the kernel is only for runs that begin in the initial state");
     const auto steps = static_cast<std::uint32_t>(start.resume_state[index(program_.counters.steps)]);
     frame_.next_stop(lane) = bscc_checks_.next_stop(steps);
-    frame_.set_resume_state(lane, start.resume_state);
   }
-  for (const auto& [variable, value] : start.settings) frame_.set(variable, lane, value);
+  frame_.customize(lane, start);
 }
 
 bool SimdSimulator::check_for_bscc(unsigned lane) {
@@ -176,6 +160,7 @@ bool SimdSimulator::check_for_bscc(unsigned lane) {
   if ((std::exchange(has_check_history_, has_check_history_ | alone) & alone) == 0)
     check_histories_[lane].clear();
   frame_.read_outcomes(alone, outcomes_);
+  frame_.store_state(lane);
   for (std::size_t i = 0; i < snapshot_.size(); ++i)
     snapshot_[i] = frame_.get(bscc_checks_.snapshot_variables()[i], lane);
   const std::uint32_t steps = frame_.next_stop(lane);

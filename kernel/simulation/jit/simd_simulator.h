@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kernel/simulation/bscc_check_schedule.h"
-#include "kernel/simulation/jit/lane_frame.h"
+#include "kernel/simulation/jit/run_buffer.h"
 
 namespace assay::jit {
 
@@ -34,9 +34,11 @@ class SimdSimulator : public simulation::Simulator {
   bool may_skip_early_bscc_checks() const {
     return skip_credit_ >= 0 && first_stop_if_skipping_ > first_stop_;
   }
-  /// Calls LaneFrame::prepare, and resets the BSCC checks of the lanes that it returns.
-  LaneSet prepare(LaneSet idle, std::span<const simulation::RandomStream::Words> streams,
-                  bool skip_early_bscc_checks);
+  std::uint32_t first_stop(bool skip_early_bscc_checks) const {
+    return skip_early_bscc_checks ? first_stop_if_skipping_ : first_stop_;
+  }
+  void reset_bscc_checks(LaneSet lanes, bool skip_early_bscc_checks);
+  std::uint64_t run_in(unsigned lane) const { return buffer_ ? buffer_->run_in(lane) : runs_.at(lane); }
   void begin_run(unsigned lane, const simulation::RunStart& start, bool skip_early_bscc_checks);
   /// Returns whether the check ended the run.
   bool check_for_bscc(unsigned lane);
@@ -51,7 +53,8 @@ class SimdSimulator : public simulation::Simulator {
   std::unique_ptr<simulation::Simulator> fallback_simulator_;  // Created on first use.
   std::uint32_t first_stop_, first_stop_if_skipping_;
   int skip_credit_ = 0;
-  std::array<std::uint64_t, max_width> runs_{};
+  std::optional<RunBuffer> buffer_;              // While runs are made in bulk.
+  std::array<std::uint64_t, max_width> runs_{};  // Otherwise.
   std::vector<simulation::BsccCheckHistory> check_histories_;
   LaneSet has_check_history_ = 0;  // The histories of the other lanes are left over from earlier runs.
   // These runs skip the early BSCC checks. They restart if they reach the first check with a search.

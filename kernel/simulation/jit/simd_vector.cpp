@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicsX86.h>
 
 #include <algorithm>
 #include <vector>
@@ -15,6 +16,10 @@ using llvm::CmpInst;
 using llvm::Instruction;
 
 llvm::Type* type_of(SimdVector vector) { return vector.value()->getType(); }
+
+unsigned width_of(SimdVector vector) {
+  return llvm::cast<llvm::FixedVectorType>(type_of(vector))->getNumElements();
+}
 
 llvm::Value* as(llvm::Type* type, SimdVector vector) {
   if (vector.value() != nullptr)
@@ -138,6 +143,10 @@ SimdVector operator&(SimdVector a, SimdVector b) { return bitwise(Instruction::A
 SimdVector operator^(SimdVector a, SimdVector b) { return bitwise(Instruction::Xor, a, b); }
 SimdVector operator<<(SimdVector word, unsigned bits) { return bitwise(Instruction::Shl, word, bits); }
 SimdVector operator>>(SimdVector word, unsigned bits) { return bitwise(Instruction::LShr, word, bits); }
+SimdVector bit_at(SimdVector place) { return bitwise(Instruction::Shl, 1, place & 31); }
+SimdVector shift_signed_right(SimdVector value, unsigned bits) {
+  return bitwise(Instruction::AShr, value, bits);
+}
 SimdVector rotl(SimdVector word, unsigned bits) {
   return intrinsic(llvm::Intrinsic::fshl, {word, word, SimdVector(bits)});
 }
@@ -145,17 +154,15 @@ SimdVector unsigned_less(SimdVector word, SimdVector bound) {
   return compare(CmpInst::ICMP_ULT, CmpInst::FCMP_OLT, word, bound);
 }
 
-SimdVector multiply_high(SimdVector a, SimdVector b) {
-  llvm::Type* wide = ints_like(a, 64);
-  const auto widened = [&](SimdVector word) { return cast(Instruction::ZExt, as_word(word), wide); };
-  return as_word((widened(a) * widened(b)) >> 32);
-}
+SimdVector unsigned_minimum(SimdVector a, SimdVector b) { return intrinsic(llvm::Intrinsic::umin, {a, b}); }
+
+SimdVector multiply_high(SimdVector a, SimdVector b) { return as_word((as_long(a) * as_long(b)) >> 32); }
 
 SimdVector word_to_real(SimdVector word) { return cast(Instruction::UIToFP, word, reals_like(word)); }
 
 SimdVector real_from_words(SimdVector high, SimdVector low) {
   static_assert(std::endian::native == std::endian::little);
-  const auto width = static_cast<int>(llvm::cast<llvm::FixedVectorType>(type_of(high))->getNumElements());
+  const auto width = static_cast<int>(width_of(high));
   std::vector<int> interleaved;
   for (int lane = 0; lane < width; ++lane) interleaved.insert(interleaved.end(), {lane, width + lane});
   llvm::IRBuilderBase& code = *high.builder();
@@ -169,6 +176,7 @@ SimdVector as_short(SimdVector value) {
 SimdVector as_word(SimdVector value) {
   return is_real(value) ? value : SimdVector(*value.builder(), as(ints_like(value, 32), value));
 }
+SimdVector as_long(SimdVector word) { return cast(Instruction::ZExt, as_word(word), ints_like(word, 64)); }
 bool fits_a_short(double number) { return number >= INT16_MIN && number <= INT16_MAX; }
 SimdVector resize_like(SimdVector other, SimdVector value) {
   return {*other.builder(), as(type_of(other), value)};
@@ -194,14 +202,49 @@ SimdVector concatenate(std::span<const SimdVector> parts) {
 }
 
 std::vector<SimdVector> split_evenly(SimdVector whole, std::size_t count) {
-  const auto width =
-      static_cast<unsigned>(llvm::cast<llvm::FixedVectorType>(type_of(whole))->getNumElements() / count);
+  const auto width = static_cast<unsigned>(width_of(whole) / count);
   llvm::IRBuilderBase& code = *whole.builder();
   std::vector<SimdVector> parts(count);
   for (unsigned i = 0; i < count; ++i)
     parts[i] = {code,
                 code.CreateShuffleVector(whole.value(), llvm::createSequentialMask(i * width, width, 0))};
   return parts;
+}
+
+SimdVector permute(SimdVector values, SimdVector indices, InstructionSet instructions) {
+  llvm::IRBuilderBase& code = *values.builder();
+  if (instructions != InstructionSet::Basic && width_of(values) == 8)
+    return {code,
+            code.CreateIntrinsic(llvm::Intrinsic::x86_avx2_permd, {}, {values.value(), indices.value()})};
+  llvm::Value* result = llvm::PoisonValue::get(type_of(values));
+  for (unsigned lane = 0; lane < width_of(values); ++lane) {
+    llvm::Value* source = code.CreateExtractElement(indices.value(), lane);
+    result = code.CreateInsertElement(result, code.CreateExtractElement(values.value(), source), lane);
+  }
+  return {code, result};
+}
+
+SimdVector count_lanes_below(SimdVector mask) {
+  // With one byte for each lane, a multiplication adds each byte to all higher ones.
+  llvm::IRBuilderBase& code = *mask.builder();
+  const SimdVector bytes = cast(Instruction::ZExt, mask, ints_like(mask, 8));
+  llvm::Value* whole = code.CreateBitCast(bytes.value(), code.getIntNTy(8 * width_of(mask)));
+  const SimdVector sums(
+      code, code.CreateMul(whole, llvm::ConstantInt::get(whole->getType(), 0x0101'0101'0101'0100)));
+  return cast(Instruction::ZExt, cast(Instruction::BitCast, sums, type_of(bytes)), ints_like(mask, 32));
+}
+
+SimdVector repeat(SimdVector scalar, unsigned count) {
+  return {*scalar.builder(), scalar.builder()->CreateVectorSplat(count, scalar.value())};
+}
+
+SimdVector count_true_bytes(SimdVector mask) {
+  llvm::IRBuilderBase& code = *mask.builder();
+  const unsigned count = 2 * width_of(mask);
+  const SimdVector bytes =
+      cast(Instruction::BitCast, as_short(mask), llvm::FixedVectorType::get(code.getInt8Ty(), count));
+  const SimdVector bits = cast(Instruction::BitCast, bytes < 0, code.getIntNTy(count));
+  return intrinsic(llvm::Intrinsic::ctpop, {cast(Instruction::ZExt, bits, code.getInt64Ty())});
 }
 
 SimdVector abs(SimdVector x) {

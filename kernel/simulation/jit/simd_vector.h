@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernel/ir/trigonometry.h"
+#include "kernel/simulation/jit/instruction_set.h"
 
 namespace llvm {
 class IRBuilderBase;
@@ -63,8 +64,12 @@ SimdVector operator&(SimdVector a, SimdVector b);
 SimdVector operator^(SimdVector a, SimdVector b);
 SimdVector operator<<(SimdVector word, unsigned bits);
 SimdVector operator>>(SimdVector word, unsigned bits);
+/// Returns 2 to the power of the word's lowest five bits.
+SimdVector bit_at(SimdVector place);
+SimdVector shift_signed_right(SimdVector value, unsigned bits);
 SimdVector rotl(SimdVector word, unsigned bits);
 SimdVector unsigned_less(SimdVector word, SimdVector bound);
+SimdVector unsigned_minimum(SimdVector a, SimdVector b);
 SimdVector multiply_high(SimdVector a, SimdVector b);
 SimdVector word_to_real(SimdVector word);
 /// Returns the double with the given upper and lower 32 bits.
@@ -73,6 +78,8 @@ SimdVector real_from_words(SimdVector high, SimdVector low);
 /// Converts an int to 16 or 32 bits; the value must fit. A mask becomes 0 or -1, and a double is unchanged.
 SimdVector as_short(SimdVector value);
 SimdVector as_word(SimdVector value);
+/// Converts an unsigned int to 64 bits.
+SimdVector as_long(SimdVector word);
 bool fits_a_short(double number);
 /// Converts `value` to the bit width of `other`.
 SimdVector resize_like(SimdVector other, SimdVector value);
@@ -84,6 +91,15 @@ SimdVector to_int(SimdVector number);
 /// Concatenates the lanes of several vectors. `split_evenly` is the inverse.
 SimdVector concatenate(std::span<const SimdVector> parts);
 std::vector<SimdVector> split_evenly(SimdVector whole, std::size_t count);
+
+/// Returns the vector whose lane i is lane `indices[i]` of `values`.
+SimdVector permute(SimdVector values, SimdVector indices, InstructionSet instructions);
+/// Takes a mask of at most 8 lanes, and returns for each lane how many of the lanes below it are in the mask.
+SimdVector count_lanes_below(SimdVector mask);
+/// Returns a vector with `count` copies of a scalar.
+SimdVector repeat(SimdVector scalar, unsigned count);
+/// Takes a mask that compares 16-bit ints, and returns the number of its true bytes as a scalar.
+SimdVector count_true_bytes(SimdVector mask);
 
 // The primitives that kernel/ir/elementary.h requires.
 SimdVector abs(SimdVector x);

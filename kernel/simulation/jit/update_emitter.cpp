@@ -40,7 +40,7 @@ UpdateEmitter::UpdateEmitter(LaneContext& lanes, LaneRandomStream& stream, SimdV
 void UpdateEmitter::prepare(const ir::Command& command) {
   for (const ir::Branch& branch : command.branches) {
     for (const ir::Assignment& a : branch.update) {
-      if (!next_values_.contains(a.variable) && lanes_.is_in_registers(a.variable))
+      if (!next_values_.contains(a.variable) && lanes_.has_own_vector(a.variable))
         next_values_.emplace(a.variable, NextValue{lanes_.copy_variable(a.variable)});
     }
   }

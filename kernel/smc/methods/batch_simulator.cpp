@@ -73,7 +73,7 @@ void BatchSimulator::reject_run(const simulation::RunStart& start, const std::ve
 }
 
 BatchSimulator SimulatorFactory::create(const ir::Program& program, const simulation::RunRules& rules) const {
-  return {program, rules, chooser.for_any_runs(program).make(program, rules), cancelled};
+  return {program, rules, chooser.for_any_runs(program, rules).make(program, rules), cancelled};
 }
 
 }  // namespace assay::methods

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "kernel/simulation/choice/simulator_choice.h"
+#include "kernel/simulation/choice/simulator_portfolio.h"
 
 /// Runs batches of simulations for pilots and for splitting, and assigns each purpose its own random streams.
 namespace assay::methods {

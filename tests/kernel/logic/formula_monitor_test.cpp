@@ -144,7 +144,7 @@ class Trial {
   }
 
   Outcomes compile_and_run(const simulation::RunRules& rules, std::uint64_t runs) const {
-    const jit::SimulationKernel kernel = jit::KernelCompiler({.width = 4}).compile(program_);
+    const jit::SimulationKernel kernel = jit::KernelCompiler().compile(program_, {}, 4);
     jit::SimdSimulator lanes(kernel, program_, rules);
     return simulate(lanes, std::vector(formulas_.size(), true), runs);
   }

@@ -166,7 +166,7 @@ TEST(Flows, HaveTheSameBitsInEveryEngine) {
         "}}",
         solved[seed].variables, solved[seed].equations);
     const auto instance = instance_of(requirements_request(model, "R=? [ mean<=3 x ]"));
-    jit::KernelCompiler compiler(target_for(seed));
+    LaneCompiler compiler = compiler_for(seed);
     expect_agreement(instance->program, compiler, {seed}, {true}, 6);
   }
 }

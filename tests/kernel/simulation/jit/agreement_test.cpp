@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "kernel/simulation/bytecode_simulator.h"
-#include "kernel/simulation/choice/simulator_choice.h"
 #include "kernel/simulation/interpreter.h"
 #include "kernel/simulation/jit/simd_simulator.h"
 #include "kernel/simulation/random_stream.h"
@@ -37,8 +36,7 @@ void expect_chain_to_agree(const ir::Program& program, const Names& control,
       chain.links.push_back({location, 1U << (seed + location) % 3, (seed + location) % 4 == 0});
   }
   simulation::Interpreter interpreter(program, rules);
-  jit::SimdSimulator chained(jit::KernelCompiler(target_for(seed)).compile(program, {true, chain}), program,
-                             rules);
+  jit::SimdSimulator chained(compiler_for(seed).compile(program, {true, chain}), program, rules);
   ASSERT_EQ(simulate(chained, watched, 70), simulate(interpreter, watched, 70));
 }
 
@@ -52,7 +50,7 @@ TEST_P(RandomModels, CompiledLanesAgreeWithTheInterpreterBitForBit) {
     const auto instance = instance_of(request_for(model, properties));
     std::vector<bool> watched(instance->program.monitors.size(), true);
     watched[seed % watched.size()] = false;
-    jit::KernelCompiler compiler(target_for(seed));
+    LaneCompiler compiler = compiler_for(seed);
     expect_agreement(instance->program, compiler, {seed, seed % 4 == 0 ? 40U : 600U}, watched,
                      70 + seed / 2 % 2);
   }
@@ -67,7 +65,7 @@ TEST_P(RandomModels, SoDoChainsOfAnyLayout) {
     const simulation::RunRules rules{seed, seed % 4 == 0 ? 41U : 600U};
     std::vector watched(program.monitors.size(), seed % 2 == 0);
     watched[seed % watched.size()] = true;
-    jit::KernelCompiler compiler(target_for(seed));
+    LaneCompiler compiler = compiler_for(seed);
     expect_agreement(program, compiler, rules, watched, 70);
     expect_chain_to_agree(program, seed % 2 == 0 ? Names{"pc"} : Names{"flag", "pc"}, rules, watched);
   }
@@ -81,10 +79,10 @@ TEST_P(RandomModels, SoDoLanesInLockstep) {
     const auto instance = instance_of(request_for(model, properties));
     std::vector watched(instance->program.monitors.size(), seed % 2 == 0);
     watched[seed % watched.size()] = true;
-    jit::KernelCompiler compiler(target_for(seed));
+    LaneCompiler compiler = compiler_for(seed);
     expect_agreement(instance->program, compiler, {seed, seed % 4 == 0 ? 41U : 600U}, watched,
                      70 + seed / 2 % 2);
-    in_lockstep += jit::find_lockstep(instance->program).cases.empty() ? 0 : 1;
+    in_lockstep += jit::find_lockstep(instance->program) ? 1 : 0;
   }
   EXPECT_GE(in_lockstep, 5);
 }
@@ -96,9 +94,8 @@ TEST(Lockstep, TakesJustWhatNoDrawInfluences) {
       [] i=9 & j<3 -> (i'=0) & (j'=j+1);
     endmodule)",
                               "P=? [ F j=3 & echo ]"));
-  const jit::CodegenStrategy strategy = jit::plan_strategy(instance->program, 16);
-  EXPECT_EQ(strategy.lockstep.variables, (std::vector{ir::VarId{0}, ir::VarId{3}}));
-  EXPECT_FALSE(strategy.is_chained());
+  EXPECT_EQ(jit::find_lockstep(instance->program).value().variables,
+            (std::vector{ir::VarId{0}, ir::VarId{3}}));
 }
 
 TEST(Lockstep, HoldsWhileEarlyBsccChecksAreSkippedOrNot) {
@@ -108,10 +105,9 @@ TEST(Lockstep, HoldsWhileEarlyBsccChecksAreSkippedOrNot) {
     endmodule)",
                                                 "P=? [ x=0 U x=1 & n<2000 ]"));
   const ir::Program& program = instance->program;
-  const jit::CodegenStrategy strategy{.is_for_plain_runs = true, .lockstep = jit::find_lockstep(program)};
-  ASSERT_TRUE(strategy.is_in_lockstep());
+  const jit::CodegenStrategy strategy{true, jit::find_lockstep(program).value()};
   for (const std::uint64_t runs : {3000U, 3001U}) {
-    jit::SimdSimulator lanes(jit::KernelCompiler({.width = 16}).compile(program, strategy), program, {1});
+    jit::SimdSimulator lanes(LaneCompiler().compile(program, strategy), program, {1});
     EXPECT_EQ(simulate(lanes, {true}, runs),
               simulate(*simulation::make_scalar_simulator(program, {1}), {true}, runs));
   }
@@ -122,7 +118,7 @@ TEST(ShortInts, DoNotWrapIntoTheRangeOfALongerOne) {
       [] k<9 -> 0.5 : (k'=k+1) & (c'=k=5 ? -32000 : 30000) & (x'=min(x+1, 9)) + 0.5 : (k'=k+1) & (c'=k=5 ? -32000 : 30000);
     endmodule)",
                                                 "P=? [ F<=9 x>3 ]"));
-  jit::KernelCompiler compiler({});
+  LaneCompiler compiler;
   expect_agreement(instance->program, compiler, {1}, {true}, 50);
 }
 
@@ -143,7 +139,7 @@ TEST(ShortInts, AreRightAtTheirEdges) {
       SCOPED_TRACE(model);
       const auto instance =
           instance_of(request_for(model, "P=? [ F<=30 x+y>2*y+5 & pc=0 ]; P=? [ G<=30 (-x!=y) ]"));
-      jit::KernelCompiler compiler(target_for(++seed));
+      LaneCompiler compiler = compiler_for(++seed);
       expect_agreement(instance->program, compiler, {seed, 600}, {true, true}, 100);
     }
   }
@@ -157,7 +153,7 @@ TEST(Synchronisation, IsNotExpandedIntoItsCombinations) {
         "endmodule ",
         i);
   smc::CheckRequest request = request_for(model, "P=? [ F<=1 x0=1 & x39=2 ]");
-  jit::KernelCompiler compiler({});
+  LaneCompiler compiler;
   expect_agreement(instance_of(request)->program, compiler, {1}, {true}, 50);
   const stats::Estimate estimate = check(request).estimate();
   const double truth = (1 - std::exp(-1.0)) * 0.75 * 0.25;
@@ -183,20 +179,27 @@ TEST(Chains, AgreeAcrossSynchronisedModules) {
     endmodule
     rewards [go] true : x/3; f : 0.1; endrewards)",
                                                 "P=? [ F n=40 ]; P=? [ p<3 U<=90 n=9 & f ]; R=? [ F p=3 ]"));
-  EXPECT_FALSE(jit::plan_chain(instance->program, 16).links.empty());
+  EXPECT_TRUE(jit::plan_chain(instance->program, 16));
   for (const std::uint32_t seed : {0U, 3U})
     expect_chain_to_agree(instance->program, {"p", "q"}, {seed, 5000}, {true, true, true});
 }
 
-TEST_P(RandomModels, SoDoBytecodeRunsThatGoOnFromAnother) {
+TEST_P(RandomModels, SoDoRunsThatGoOnFromAnother) {
   for (std::uint32_t seed = GetParam() * 20; seed < (GetParam() + 1) * 20; ++seed) {
     const auto instance =
         instance_of(request_for(random_model(seed, seed % 2 == 1, false).model, "R=? [ F x0=4 & b0 ]"));
     const ir::Program& program = instance->program;
     const ir::State origin = simulation::Interpreter(program, {seed, 3}).run({0}, {true}).last_state;
     simulation::Interpreter interpreter(program, {seed, 300});
-    const auto sparse = make_scalar_simulator(program, simulation::RunRules{seed, 300});
-    ASSERT_EQ(simulate(*sparse, {true}, 20, origin), simulate(interpreter, {true}, 20, origin)) << seed;
+    const Outcomes expected = simulate(interpreter, {true}, 20, origin);
+    ASSERT_EQ(simulate(*make_scalar_simulator(program, simulation::RunRules{seed, 300}), {true}, 20, origin),
+              expected)
+        << seed;
+    const jit::SteppingMethod method = seed % 4 < 2 ? jit::SteppingMethod(jit::plan_table(program).value())
+                                                    : jit::plan_sparse(program).value();
+    jit::SimdSimulator lanes(compiler_for(seed).compile(program, {false, method}), program, {seed, 300});
+    ASSERT_EQ(simulate(lanes, {true}, 20, origin), expected) << seed;
+    ASSERT_EQ(simulate(lanes, {true}, 20), simulate(interpreter, {true}, 20)) << seed;
   }
 }
 
@@ -206,7 +209,7 @@ TEST_P(RandomModels, SoDoTheyOnRequirements) {
     request.horizons = {40};
     SCOPED_TRACE(fmt::format("seed {}\n{}", seed, request.input.model.text));
     const auto instance = instance_of(request);
-    jit::KernelCompiler compiler(target_for(seed));
+    LaneCompiler compiler = compiler_for(seed);
     expect_agreement(instance->program, compiler, {seed},
                      std::vector(instance->program.monitors.size(), true), 100);
   }
@@ -221,7 +224,7 @@ TEST(CompiledLanes, SettleATieAsTheInterpreterDoes) {
         fmt::format("dtmc module m s : [0..2]; [] s=0 -> {0}{1} : (s'=1) + 1 - {0} : (s'=2); endmodule", p,
                     depends_on_state),
         "P=? [ X s=1 ]"));
-    jit::KernelCompiler compiler({});
+    LaneCompiler compiler;
     expect_agreement(instance->program, compiler, {seed}, {true}, 20);
   }
 }
@@ -241,30 +244,17 @@ TEST(BytecodeSimulator, AgreesWithTheInterpreterOnALargeModel) {
             simulate(interpreter, {true}, 20));
 }
 
-TEST(SimulatorChooser, CompilesOnlyWhatIsWorthIt) {
-  using enum simulation::SimulatorChoice::Kind;
-  const auto instance = ring_of(3);
-  const ir::Program& small = instance->program;
-  simulation::SimulatorChooser chooser(std::nullopt);
-  EXPECT_EQ(chooser.for_plain_runs(small, 0).kind, ScalarForNow);
-  chooser.add_scalar_time(std::chrono::hours(1));
-  EXPECT_EQ(chooser.for_plain_runs(small, 0).kind, Simd);
-  EXPECT_EQ(chooser.for_plain_runs(small, 1e12).kind, Simd);
-  EXPECT_EQ(simulation::SimulatorChooser(4).for_plain_runs(small, 0).kind, Simd);
-  EXPECT_EQ(simulation::SimulatorChooser(0).for_plain_runs(small, 1e12).kind, Interpreter);
-}
-
 TEST(Compiler, ReusesCodeAcrossASweepAndStaysRight) {
   const smc::QuerySet subject(
       request_for("ctmc const N; const double r; module m x : [0..N]; [] x<N -> r : (x'=x+1); [] x>0 -> 1.25 "
                   ": (x'=x-1); endmodule",
                   "P=? [ F<=9.5 x=N ]", "N=5:9,r=1.3:0.2:2.1"));
-  jit::KernelCompiler compiler({});
+  LaneCompiler compiler;
   for (const std::vector<std::size_t>& queries : subject.streams())
     expect_agreement(subject.make_group(queries)->program, compiler, {1}, {true}, 50);
   EXPECT_EQ(subject.streams().size(), 25);
-  // For each of two tactics: the first point, and once for each constant that is seen to vary.
-  EXPECT_LE(compiler.compilations(), 6);
+  // For each of four strategies: the first point, and once for each constant that is seen to vary.
+  EXPECT_LE(compiler.compilations(), 12);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ class ScriptOptimization : public testing::Test {
   std::vector<bool> all() const { return std::vector(instance->program.monitors.size(), true); }
 
   void expect_engines_to_agree() const {
-    jit::KernelCompiler compiler({});
+    LaneCompiler compiler;
     expect_agreement(instance->program, compiler, {1}, all(), 40);
   }
 
@@ -153,7 +153,7 @@ std::unique_ptr<smc::QueryGroup> model_with_modes(bool share_their_work) {
 }
 
 TEST(Modes, SortRunsWhereThatSavesWork) {
-  jit::KernelCompiler compiler({.width = 8});
+  LaneCompiler compiler(8);
   EXPECT_FALSE(compiler.compile(model_with_modes(true)->program, {true}).mode_variable);
   const auto instance = model_with_modes(false);
   const ir::Program& program = instance->program;

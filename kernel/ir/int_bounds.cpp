@@ -1,0 +1,96 @@
+#include "kernel/ir/int_bounds.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "kernel/ir/effects.h"
+#include "kernel/ir/interval_evaluator.h"
+#include "kernel/ir/real_bounds.h"
+
+namespace assay::ir {
+namespace {
+
+/// A range that has grown this often probably belongs to a counter, and becomes the declared one.
+constexpr int max_enlargements = 8;
+constexpr double max_analysed_size = 1000;
+
+/// A statement that writes an int, or any element of an array of ints.
+struct IntWrite {
+  Array target;
+  ExprId value;
+  bool is_draw_below = false;  ///< It stores a natural number that is less than the value.
+};
+
+std::vector<IntWrite> int_writes(const Model& model) {
+  std::vector<IntWrite> writes;
+  const Block whole{{Call{model.script().start}}, {Call{model.script().step}}};
+  for_each_reachable_statement(model, whole, [&](const Statement& statement) {
+    if (const auto* plain = std::get_if<Assignment>(&statement.node)) {
+      writes.push_back({{plain->variable, 1}, plain->value});
+    } else if (const auto* indexed = std::get_if<ElementAssignment>(&statement.node)) {
+      writes.push_back({indexed->target.array, indexed->value});
+    } else if (const auto* draw = std::get_if<Draw>(&statement.node); draw != nullptr && draw->parameter) {
+      writes.push_back({{draw->variable, 1}, *draw->parameter, true});
+    }
+  });
+  std::erase_if(writes, [&](const IntWrite& write) { return model[write.target.first].type != Type::Int; });
+  return writes;
+}
+
+Range range_given(const ExprPool& pool, ExprId id, const std::vector<Range>& ranges) {
+  const Expr& expr = pool[id];
+  if (expr.type != Type::Int || expr.size > max_analysed_size) return expr.range;
+  if (const auto* read = std::get_if<Read>(&expr.node)) return ranges[index(read->variable)];
+  if (const auto* element = std::get_if<Element>(&expr.node)) return hull_of_elements(element->array, ranges);
+  return range_from_operands(expr, [&](ExprId operand) { return range_given(pool, operand, ranges); });
+}
+
+}  // namespace
+
+Range hull_of_elements(const Array& array, const std::vector<Range>& ranges) {
+  Range all = ranges[index(array.first)];
+  for (std::uint32_t i = 1; i < array.size; ++i) all = hull(all, ranges[index(array[i])]);
+  return all;
+}
+
+void narrow_int_ranges(Program& program) {
+  Model& model = program.model;
+  std::vector<Range> ranges = declared_ranges(model);
+  for (std::size_t i = 0; i < program.state_size; ++i) {
+    const Variable& variable = model.variables[i];
+    if (variable.type == Type::Int && variable.role != Role::Parameter)
+      ranges[i] = Range::exactly(variable.initial);
+  }
+  for (const VarId id : written_by_monitors(program)) ranges[index(id)] = model[id].range;
+
+  const std::vector<IntWrite> writes = int_writes(model);
+  std::map<VarId, std::vector<std::size_t>> readers;
+  std::set<std::size_t> worklist;
+  for (std::size_t i = 0; i < writes.size(); ++i) {
+    for (const VarId read : model.expressions.variables_read({writes[i].value})) readers[read].push_back(i);
+    worklist.insert(i);
+  }
+  std::vector<int> enlargements(ranges.size());
+  while (!worklist.empty()) {
+    const auto& [target, value, is_draw_below] = writes[worklist.extract(worklist.begin()).value()];
+    Range given = range_given(model.expressions, value, ranges);
+    if (is_draw_below) given = {0, std::max(given.high - 1, 0.0)};
+    for (std::uint32_t i = 0; i < target.size; ++i) {
+      const VarId id = target[i];
+      // A value outside the declared range causes a fault and is never stored.
+      const Range stored = clamp_range(given, model[id].range);
+      Range& range = ranges[index(id)];
+      if (range.contains(stored)) continue;
+      range = ++enlargements[index(id)] > max_enlargements ? model[id].range : hull(range, stored);
+      worklist.insert(readers[id].begin(), readers[id].end());
+    }
+  }
+  for (std::size_t i = 0; i < program.state_size; ++i) {
+    // A scratch variable starts with a value that is never read, and that may be outside its declared range.
+    Variable& variable = model.variables[i];
+    if (variable.type == Type::Int) variable.range = clamp_range(ranges[i], variable.range);
+  }
+}
+
+}  // namespace assay::ir

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "kernel/ir/program.h"
+
+/// Infers invariant ranges for the int variables of a script, by interval analysis with widening.
+namespace assay::ir {
+
+/// Narrows the declared range of each int to one that it never leaves in a run from the initial state. An int
+/// that is declared without bounds, such as a port, can then often be stored in 16 bits.
+void narrow_int_ranges(Program& program);
+
+/// Takes one range for each variable.
+Range hull_of_elements(const Array& array, const std::vector<Range>& ranges);
+
+}  // namespace assay::ir

@@ -1,0 +1,233 @@
+#include "kernel/simulation/choice/simulator_portfolio.h"
+
+#include <algorithm>
+
+#include "kernel/support/errors.h"
+
+namespace assay::simulation {
+namespace {
+
+/// Measurements differ by this factor from noise alone.
+constexpr double min_gain = 1.07;
+/// The estimate for an untried kernel may be too high by this factor.
+constexpr double estimate_error = 3;
+// Shares of the expected time: for kernels that are not expected to be faster, for a table to prove itself,
+// and for one probe.
+constexpr double speculation_share = 0.02, warm_up_share = 0.04, probe_share = 0.002;
+constexpr Seconds shortest_probe{2e-4}, longest_probe{0.1};
+/// The methods that make other than plain runs do not know how many they will need.
+constexpr Seconds assumed_time_of_any_runs{2};
+
+}  // namespace
+
+SimulatorChoice SimulatorChooser::for_plain_runs(const ir::Program& program, const RunRules& rules,
+                                                 double runs) {
+  return SimulatorPortfolio(*this, program, rules, RunStarts::Plain).choose(runs);
+}
+
+SimulatorChoice SimulatorChooser::for_any_runs(const ir::Program& program, const RunRules& rules) {
+  return SimulatorPortfolio(*this, program, rules, RunStarts::Arbitrary).choose(0);
+}
+
+SimulatorPortfolio::SimulatorPortfolio(SimulatorChooser& chooser, const ir::Program& program,
+                                       const RunRules& rules, RunStarts starts)
+    : chooser_(chooser), program_(program), rules_(rules), starts_(starts), probe_(program.monitors.size()) {}
+
+const SimulatorChoice& SimulatorPortfolio::choose(double runs) {
+  runs_ = runs;
+  if (chosen_ == nullptr) {
+    const bool is_scalar_final = chooser_.lanes_ == 0U || program_.monitors.empty();
+    chosen_ = &add_contender(chooser_.lanes_ == 0U ? SimulatorChoice::interpreter()
+                                                   : SimulatorChoice::scalar(program_));
+    if (!is_scalar_final) start_with_scalar_simulator();
+    if (!is_scalar_final && chooser_.lanes_) use_forced_kernel();
+  }
+  if (chooser_.lanes_ || program_.monitors.empty()) return chosen_->choice;
+  if (batch_time_ >= time_of_next_probes_) probe_again();
+  switch_to_fastest();
+  while (const std::optional<KernelProposal> proposal = take_promising_proposal()) {
+    try_kernel(*proposal);
+    switch_to_fastest();
+  }
+  return chosen_->choice;
+}
+
+/// A probe sees only the first steps of a long run, and always has all lanes filled. So a batch that is much
+/// slower overrules it. Small batches, and the tallying, make any simulator somewhat slower.
+void SimulatorPortfolio::record(const WorkDone& work) {
+  batch_time_ += work.time;
+  if (!chosen_->choice.kernel) chooser_.add_scalar_time(work.time);
+  if (work.runs > sample_.runs) sample_ = work;
+  if (work.time < longest_probe || work.steps == 0) return;
+  const double ratio = work.per_step() / chosen_->probed_step_time;
+  chosen_->handicap = ratio > estimate_error ? ratio : 1;
+}
+
+SimulatorPortfolio::Contender& SimulatorPortfolio::add_contender(SimulatorChoice choice) {
+  std::shared_ptr<Simulator> simulator = choice.make(program_, rules_);
+  return contenders_.emplace_back(Contender{std::move(choice), std::move(simulator)});
+}
+
+/// Probes for longer until some runs end, or until that would take a tenth of the time to compile.
+void SimulatorPortfolio::start_with_scalar_simulator() {
+  untried_ = {propose_dense_kernel(request())};
+  const Seconds limit = std::min(untried_.front().compile_time / 10, longest_probe);
+  for (Seconds duration = shortest_probe; probe(*chosen_, duration).runs < 2 && 4 * duration < limit;)
+    duration *= 4;
+}
+
+void SimulatorPortfolio::use_forced_kernel() {
+  plan_kernels();
+  std::erase_if(untried_, [](const KernelProposal& proposal) { return proposal.needs_warm_up(); });
+  KernelProposal proposal =
+      std::ranges::min(untried_, {}, [&](const KernelProposal& each) { return time_with(each); });
+  proposal.width = *chooser_.lanes_;
+  if (Contender* compiled = compile(proposal)) chosen_ = compiled;
+}
+
+double SimulatorPortfolio::expected_steps() const {
+  // If no run has ended yet, they are assumed to be much longer than the probe.
+  const double run_length = sample_.runs > 0 ? sample_.steps / sample_.runs
+                                             : std::min<double>(64 * sample_.steps, rules_.max_steps);
+  // The work so far is a second guess at the work to come. It does not rely on the caller.
+  const Seconds at_least =
+      are_runs_plain() ? chooser_.scalar_time_ : std::max(assumed_time_of_any_runs, batch_time_);
+  return runs_ * run_length + at_least / chosen_->step_time();
+}
+
+Seconds SimulatorPortfolio::time_with(const KernelProposal& proposal) const {
+  // Runs that are fewer than the lanes leave some of them idle.
+  const double idling = are_runs_plain() && runs_ >= 1 ? std::max(proposal.width / runs_, 1.0) : 1;
+  return proposal.compile_time + expected_steps() * proposal.step_time * idling;
+}
+
+void SimulatorPortfolio::add_proposals(std::vector<KernelProposal> proposals) {
+  for (KernelProposal& proposal : proposals) {
+    const std::string name = proposal.name();
+    const auto is_known = [&](const Contender& contender) { return contender.choice.name == name; };
+    if (std::ranges::any_of(contenders_, is_known) ||
+        std::ranges::count(untried_, name, &KernelProposal::name) > 0)
+      continue;
+    if (const auto earlier = chooser_.experience_.find(name); earlier != chooser_.experience_.end()) {
+      proposal.compile_time = earlier->second.setup_time;
+      proposal.step_time = earlier->second.step_time;
+    }
+    untried_.push_back(std::move(proposal));
+  }
+}
+
+void SimulatorPortfolio::plan_kernels() {
+  constexpr Seconds cheapest_compilation{0.02};
+  if (!has_analysed_ && (expected_time() > cheapest_compilation || !chooser_.experience_.empty())) {
+    has_analysed_ = true;
+    add_proposals(std::exchange(untried_, {}));
+    add_proposals(propose_analysed_kernels(request()));
+  }
+  if (!has_analysed_ || has_profiled_) return;
+  Seconds least = expected_time();
+  for (const KernelProposal& proposal : untried_) {
+    if (!proposal.needs_warm_up()) least = std::min(least, time_with(proposal));
+  }
+  const Seconds possible_saving = least - expected_steps() * least_step_time_of_profiled_kernels(request());
+  if (possible_saving < 2 * propose_dense_kernel(request()).compile_time) return;
+  has_profiled_ = true;
+  add_proposals(propose_profiled_kernels(request()));
+}
+
+/// Returns the kernel that is expected to finish first, if that includes its compilation. Otherwise it
+/// returns one that may be faster than estimated, as long as such speculation takes a small share of the
+/// time.
+std::optional<KernelProposal> SimulatorPortfolio::take_promising_proposal() {
+  if (!chooser_.may_compile_) return std::nullopt;
+  plan_kernels();
+  auto best =
+      std::ranges::min_element(untried_, {}, [&](const KernelProposal& each) { return time_with(each); });
+  if (best == untried_.end()) return std::nullopt;
+  const double needed_gain = chosen_->choice.kernel ? 1.5 : 1;
+  if (needed_gain * time_with(*best) > expected_time()) {
+    if (best->step_time > estimate_error * chosen_->step_time() ||
+        speculation_time_ + best->compile_time > speculation_share * (batch_time_ + expected_time()))
+      return std::nullopt;
+    speculation_time_ += best->compile_time;
+  }
+  KernelProposal taken = std::move(*best);
+  untried_.erase(best);
+  return taken;
+}
+
+SimulatorPortfolio::Contender* SimulatorPortfolio::compile(const KernelProposal& proposal) try {
+  Contender& compiled =
+      add_contender({proposal.name(), chooser_.compiler_.compile(
+                                          program_, {are_runs_plain(), proposal.method}, proposal.width)});
+  compiled.proposal = proposal;
+  return &compiled;
+} catch (const jit::ExecutionDenied&) {
+  chooser_.may_compile_ = false;
+  return nullptr;
+}
+
+void SimulatorPortfolio::try_kernel(const KernelProposal& proposal) {
+  const Seconds start = thread_time();
+  Contender* const compiled = compile(proposal);
+  if (compiled == nullptr) return;
+  // The first probe pays for cold caches.
+  probe(*compiled, shortest_probe);
+  probe(*compiled, std::clamp(probe_share * expected_steps() * compiled->step_time(), shortest_probe,
+                              longest_probe / 50));
+  if (proposal.needs_warm_up()) warm_up(*compiled);
+  chooser_.experience_[proposal.name()] = {thread_time() - start, compiled->step_time()};
+  chooser_.scalar_time_ = {};
+}
+
+/// Probes a table for longer and longer, until it is as fast as a table can be or has used up its share of
+/// the time that any other simulator would take.
+void SimulatorPortfolio::warm_up(Contender& contender) {
+  Seconds alternative = expected_time();
+  for (const KernelProposal& proposal : untried_) alternative = std::min(alternative, time_with(proposal));
+  Seconds spent{0};
+  for (Seconds duration{1e-3}; spent + duration < warm_up_share * alternative;
+       duration = std::min(1.5 * duration, longest_probe)) {
+    const Seconds before = contender.step_time();
+    spent += probe(contender, duration).time;
+    const bool is_fastest = 1.5 * expected_steps() * contender.step_time() < alternative;
+    const bool has_stalled =
+        contender.step_time() > (spent > 10 * longest_probe ? before : contenders_.front().step_time());
+    if (is_fastest || (has_stalled && spent > warm_up_share / 8 * alternative)) return;
+  }
+}
+
+WorkDone SimulatorPortfolio::probe(Contender& contender, Seconds duration) {
+  const WorkDone work = probe_.measure(*contender.simulator, duration);
+  contender.probed_step_time = work.per_step();
+  // Lanes that are still running would inflate the length of a run.
+  const double unfinished = contender.choice.kernel ? contender.choice.kernel->layout.width() : 1;
+  if (!contender.choice.kernel || work.runs > 4 * unfinished) {
+    if (work.runs > sample_.runs || sample_.runs == 0) sample_ = work;
+  }
+  return work;
+}
+
+/// Measures all simulators again whenever the time of the campaign has doubled. So one unlucky measurement
+/// costs little, and a table gets more time to fill.
+void SimulatorPortfolio::probe_again() {
+  time_of_next_probes_ = 2 * batch_time_;
+  if (contenders_.size() == 1) return;
+  const Seconds duration = std::clamp(probe_share * batch_time_, shortest_probe, 10 * longest_probe);
+  for (Contender& contender : contenders_) probe(contender, duration);
+}
+
+void SimulatorPortfolio::switch_to_fastest() {
+  Contender& fastest = *std::ranges::min_element(contenders_, {}, &Contender::step_time);
+  if (min_gain * fastest.step_time() >= chosen_->step_time()) return;
+  chosen_ = &fastest;
+  if (!fastest.proposal) return;
+  std::vector<KernelProposal> other_widths;
+  for (const unsigned width : {2 * fastest.proposal->width, fastest.proposal->width / 2}) {
+    if (width < 4 || width > jit::max_width) continue;
+    other_widths.push_back({fastest.proposal->method, width,
+                            chooser_.experience_[fastest.choice.name].setup_time, fastest.step_time()});
+  }
+  add_proposals(std::move(other_widths));
+}
+
+}  // namespace assay::simulation

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "kernel/simulation/simulator.h"
+#include "kernel/support/stopwatch.h"
+
+namespace assay::simulation {
+
+/// The processor time of this thread. On a busy machine, the wall clock could make a short piece of work seem
+/// many times as slow.
+Seconds thread_time();
+
+/// The work that a simulator has done in some processor time.
+struct WorkDone {
+  double runs = 0;   ///< Those that have ended.
+  double steps = 0;  ///< Of all runs. The start of a run counts as a step.
+  Seconds time{0};
+
+  Seconds per_step() const { return time / std::max(steps, 1.0); }
+};
+
+/// Measures simulators of one program on runs whose outcomes are discarded. No run is made twice, so a
+/// simulator that caches what it has seen gains no advantage.
+class SpeedProbe final : BulkRunFeed {
+ public:
+  explicit SpeedProbe(std::size_t monitors) : watched_(monitors, true) {}
+
+  WorkDone measure(Simulator& simulator, Seconds duration);
+
+ private:
+  bool is_plain() const override { return true; }
+  std::optional<std::uint64_t> next() override { return next_run_++; }
+  RunRange claim() override;
+  void record(std::uint64_t run, std::span<const RunOutcome> outcomes) override {
+    record_all({&run, 1}, outcomes);
+  }
+  void record_all(std::span<const std::uint64_t> runs, std::span<const RunOutcome> outcomes) override;
+  CountingScope counting_scope(RunRange /*runs*/) override {
+    return {0, std::vector(watched_.size(), UINT32_MAX)};
+  }
+  void record_sums(const CountingScope& scope, std::uint64_t runs,
+                   std::span<const OutcomeSums> sums) override;
+  void abandon(std::uint32_t steps) override { work_.steps += steps; }
+  bool is_cancelled() const override;
+
+  std::vector<bool> watched_;
+  std::uint64_t next_run_ = std::uint64_t{1} << 62U;
+  WorkDone work_;
+  std::vector<std::uint64_t> steps_;  // Of the runs that have ended, for each monitor.
+  Stopwatch stopwatch_;
+  Seconds duration_{0};
+  mutable unsigned polls_ = 0;
+  mutable bool is_over_ = false;
+};
+
+}  // namespace assay::simulation
