@@ -1,7 +1,10 @@
 #include "coordinator/campaign_snapshot.h"
 
+#include <fmt/format.h>
+
 #include <functional>
 #include <map>
+#include <ranges>
 
 #include "coordinator/resume_state.h"
 #include "kernel/support/errors.h"
