@@ -88,8 +88,6 @@ set_tests_properties(Calibration ReferenceVectors PROPERTIES LABELS "simulation;
 add_executable(assay_scale benchmarks/scale.cpp)
 target_link_libraries(assay_scale PRIVATE assay_test_support assay::coordinator)
 
-add_executable(assay_sparse benchmarks/sparse.cpp)
-target_link_libraries(assay_sparse PRIVATE assay_test_support)
 
 add_library(assay_fuzz_hooks OBJECT fuzz/main.cpp)
 target_link_libraries(assay_fuzz_hooks PUBLIC assay_fuzz_targets)

@@ -3,13 +3,14 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import families
 import growth
 import hand_written
 import peers
 import scaling
 
 PARTS = {part.__name__: part for part in
-         (hand_written.baselines, peers.prism, peers.heron, scaling.sparse, scaling.cores, scaling.cluster,
+         (hand_written.baselines, peers.prism, peers.heron, families.families, scaling.cores, scaling.cluster,
           growth.growth)}
 
 

@@ -26,6 +26,11 @@ class Timing:
         first: dict[str, Any] = json.loads(self.output)["results"][0]
         return first
 
+    @property
+    def sampling(self) -> float:
+        """The time of an `assay check` without reading and compiling the model."""
+        return float(sum(simulator["seconds"] for simulator in json.loads(self.output)["timing"]["simulators"]))
+
 
 def cpu_of_children() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -52,12 +57,15 @@ def best_in_turns(commands: Sequence[Sequence[object]], rounds: int = 3) -> list
     return best
 
 
-def check_for(seconds: float, arguments: Sequence[object]) -> Timing:
-    """With enough runs to take at least that much CPU time."""
+def check_for(seconds: float, arguments: Sequence[object], sampling_only: bool = False) -> Timing:
+    """With enough runs to take at least that much CPU time, in all or for the runs alone."""
     runs = 100
-    while (timing := timed(check(arguments, runs))).cpu < seconds:
-        runs = int(runs * min(1.3 * seconds / timing.cpu, 30))
-    return timing
+    while True:
+        timing = timed(check(arguments, runs))
+        spent = timing.sampling if sampling_only else timing.cpu
+        if spent >= seconds:
+            return timing
+        runs = int(runs * min(1.3 * seconds / spent, 30))
 
 
 def find(folder: Path, name: str) -> Path:
