@@ -24,7 +24,6 @@ class BytecodeSimulator final : public Simulator {
         initial_(model_.initial_state()),
         bytecode_(model_),
         is_assigned_(model_.variables.size()),
-        seeder_(rules.seed),
         outcomes_(program.monitors.size()) {
     for (auto i = static_cast<std::uint32_t>(program.state_size); i < model_.variables.size(); ++i) {
       const ir::Variable& variable = model_.variables[i];
@@ -102,7 +101,7 @@ class BytecodeSimulator final : public Simulator {
     steps_ = static_cast<std::uint32_t>(at(program_.counters.steps));
     for (const auto& [variable, value] : start.settings) assign(variable, value);
 
-    bytecode_.stream() = RandomStream(seeder_.first_state(start.stream, start.phase));
+    bytecode_.stream() = RandomStream(rules_.seed, start.stream, start.phase);
     next_stop_ = bscc_checks_.next_stop(steps_);
     check_history_.clear();
     pending_.clear();
@@ -195,7 +194,6 @@ class BytecodeSimulator final : public Simulator {
   // The variables assigned in this run. Only they must be reset for the next.
   std::vector<ir::VarId> assigned_;
   std::vector<std::uint8_t> is_assigned_;
-  StreamSeeder seeder_;
   BsccCheckHistory check_history_;
   std::uint32_t steps_ = 0, next_stop_ = 0;
   std::vector<RunOutcome> outcomes_;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kernel/ir/trigonometry.h"
-#include "kernel/support/widest_vectors.h"
+#include "kernel/simulation/philox.h"
 
 namespace assay::simulation {
 namespace {
@@ -12,41 +12,10 @@ namespace {
 constexpr std::uint32_t low_half(std::uint64_t x) { return static_cast<std::uint32_t>(x); }
 constexpr std::uint32_t high_half(std::uint64_t x) { return static_cast<std::uint32_t>(x >> 32U); }
 
-/// Computes Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011) of the counter (run, phase). The seed is the
-/// key.
-[[gnu::always_inline]] inline RandomStream::Words first_state(std::uint64_t seed, std::uint64_t run,
-                                                              std::uint64_t phase) {
-  // Each variable holds a 32-bit word, and its upper half is ignored. A vectorised product then takes one
-  // instruction and no shuffles.
-  std::uint64_t a = run;
-  std::uint64_t b = run >> 32U;
-  std::uint64_t c = low_half(phase);
-  std::uint64_t d = high_half(phase);
-#pragma GCC unroll 10
-  for (std::uint32_t round = 0; round < 10; ++round) {
-    const std::uint64_t first = 0xD2511F53U * (a & UINT32_MAX);
-    const std::uint64_t second = 0xCD9E8D57U * (c & UINT32_MAX);
-    a = (second >> 32U) ^ b ^ (low_half(seed) + round * 0x9E3779B9U);
-    c = (first >> 32U) ^ d ^ (high_half(seed) + round * 0xBB67AE85U);
-    b = second;
-    d = first;
-  }
+RandomStream::Words first_state(std::uint64_t seed, std::uint64_t run, std::uint64_t phase) {
+  const auto [a, b, c, d] = philox(seed, run, phase);
   const bool all_zero = low_half(a | b | c | d) == 0;  // xoshiro never leaves the all-zero state.
   return {low_half(a) | (all_zero ? 1U : 0U), low_half(b), low_half(c), low_half(d)};
-}
-
-/// The compiler vectorises this loop.
-ASSAY_ON_WIDEST_VECTORS
-void seed_block(std::uint64_t seed, std::uint64_t first_run, std::uint64_t phase, std::uint64_t count,
-                std::uint32_t* __restrict a, std::uint32_t* __restrict b, std::uint32_t* __restrict c,
-                std::uint32_t* __restrict d) {
-  for (std::uint64_t i = 0; i < count; ++i) {
-    const RandomStream::Words state = first_state(seed, first_run + i, phase);
-    a[i] = state[0];
-    b[i] = state[1];
-    c[i] = state[2];
-    d[i] = state[3];
-  }
 }
 
 /// On processors with a fused multiply-add instruction, the clone saves a dozen library calls.
@@ -104,18 +73,6 @@ double RandomStream::exponential() { return -logarithm_of(uniform()); }
 double RandomStream::normal() {
   const double for_radius = uniform();
   return elementary::gaussian(for_radius, uniform());
-}
-
-void seed_streams(std::uint64_t seed, std::uint64_t first_run, std::uint64_t phase, std::uint32_t count,
-                  const std::array<std::uint32_t*, 4>& words) {
-  seed_block(seed, first_run, phase, count, words[0], words[1], words[2], words[3]);
-}
-
-void StreamSeeder::fill(std::uint64_t block, std::uint64_t phase) {
-  block_ = block;
-  phase_ = phase;
-  seed_streams(seed_, block * block_size, phase, block_size,
-               {states_[0].data(), states_[1].data(), states_[2].data(), states_[3].data()});
 }
 
 }  // namespace assay::simulation

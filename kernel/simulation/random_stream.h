@@ -57,37 +57,4 @@ class RandomStream {
   Words state_;
 };
 
-/// Computes the initial states of the streams of `count` consecutive runs, with one array for each word.
-void seed_streams(std::uint64_t seed, std::uint64_t first_run, std::uint64_t phase, std::uint32_t count,
-                  const std::array<std::uint32_t*, 4>& words);
-
-/// Computes the initial states of random streams. For consecutive run numbers it computes a block at a time,
-/// which is ten times faster with SIMD instructions.
-class StreamSeeder {
- public:
-  explicit StreamSeeder(std::uint64_t seed) : seed_(seed) {}
-
-  RandomStream::Words first_state(std::uint64_t run, std::uint64_t phase) {
-    const bool is_next = run == last_run_ + 1 && phase == last_phase_;
-    last_run_ = run;
-    last_phase_ = phase;
-    if (run / block_size != block_ || phase != phase_) {
-      if (!is_next) return RandomStream(seed_, run, phase).state();
-      fill(run / block_size, phase);
-    }
-    const std::size_t i = run % block_size;
-    return {states_[0][i], states_[1][i], states_[2][i], states_[3][i]};
-  }
-
- private:
-  static constexpr std::uint32_t block_size = 64;
-
-  void fill(std::uint64_t block, std::uint64_t phase);
-
-  std::uint64_t seed_;
-  std::uint64_t last_run_ = 0, last_phase_ = 0;
-  std::uint64_t block_ = UINT64_MAX, phase_ = 0;
-  std::array<std::array<std::uint32_t, block_size>, 4> states_{};
-};
-
 }  // namespace assay::simulation

@@ -30,10 +30,9 @@ double slowdown(InstructionSet instructions) {
   return instructions == InstructionSet::Avx2 ? 2 : 5;
 }
 
-/// More lanes hide more latency, but spill more registers. A variable should take one register if most of the
-/// work is on 16-bit ints, and two if it is on doubles.
-unsigned width_for(InstructionSet instructions, bool is_mostly_ints) {
-  return (instructions == InstructionSet::Avx512 ? 16U : 8U) * (is_mostly_ints ? 2 : 1);
+/// More lanes hide more latency, but spill more registers. They suit code that is short or mostly on 16-bit ints.
+unsigned width_for(InstructionSet instructions, bool has_few_doubles) {
+  return (instructions == InstructionSet::Avx512 ? 16U : 8U) * (has_few_doubles ? 2 : 1);
 }
 
 /// Counts guards, branches and assignments.
@@ -68,11 +67,11 @@ KernelProposal propose_dense_kernel(const ProposalRequest& request, const ir::Gu
   const auto options = static_cast<double>(commands.choices.parts.size());
   const auto nodes = static_cast<double>(request.program.model.expressions.size());
   // LLVM's compile time is quadratic in the size of a function.
-  return {jit::DensePlan{}, width_for(request.instructions, is_discrete),
+  return {jit::DensePlan{}, width_for(request.instructions, is_discrete || size < 400),
           time_to_compile_monitors(request.program) +
               milliseconds(0.05 * nodes + 0.25 * size + 5e-5 * size * size),
           slowdown(request.instructions) * nanoseconds(is_discrete ? 0.4 + 0.008 * size + 0.02 * options
-                                                                   : 1.2 + 0.008 * size + 0.06 * options)};
+                                                                   : 1.6 + 0.01 * size + 0.08 * options)};
 }
 
 KernelProposal propose_dense_kernel(const ProposalRequest& request, const ir::Script& /*script*/) {

@@ -70,7 +70,7 @@ SimulatorPortfolio::Contender& SimulatorPortfolio::add_contender(SimulatorChoice
 
 /// Probes for longer until some runs end, or until that would take a tenth of the time to compile.
 void SimulatorPortfolio::start_with_scalar_simulator() {
-  untried_ = {propose_dense_kernel(request())};
+  add_proposals({propose_dense_kernel(request())});
   const Seconds limit = std::min(untried_.front().compile_time / 10, longest_probe);
   for (Seconds duration = shortest_probe; probe(*chosen_, duration).runs < 2 && 4 * duration < limit;)
     duration *= 4;
@@ -117,10 +117,10 @@ void SimulatorPortfolio::add_proposals(std::vector<KernelProposal> proposals) {
 }
 
 void SimulatorPortfolio::plan_kernels() {
-  constexpr Seconds cheapest_compilation{0.02};
-  if (!has_analysed_ && (expected_time() > cheapest_compilation || !chooser_.experience_.empty())) {
+  Seconds cheapest_setup{0.02};
+  for (const auto& [name, experience] : chooser_.experience_) cheapest_setup = std::min(cheapest_setup, 2 * experience.setup_time);
+  if (!has_analysed_ && expected_time() > cheapest_setup) {
     has_analysed_ = true;
-    add_proposals(std::exchange(untried_, {}));
     add_proposals(propose_analysed_kernels(request()));
   }
   if (!has_analysed_ || has_profiled_) return;

@@ -1,6 +1,7 @@
 #include "kernel/simulation/jit/frame_layout.h"
 
 #include "kernel/simulation/jit/integer_narrowing.h"
+#include "kernel/simulation/jit/refill_area.h"
 
 namespace assay::jit {
 namespace {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -36,24 +35,6 @@ enum class Residence : std::uint8_t {
   Registers,  ///< The kernel loads it from the frame on entry, and stores it on exit.
   Frame,
   Runtime,  ///< The kernel never touches it. Its KernelRuntime knows the value.
-};
-
-/// The part of the frame through which a kernel starts and counts runs in bulk.
-struct RefillArea {
-  static constexpr std::uint32_t max_appended = 256, capacity = max_appended + 2 * max_width;
-
-  /// A queue of the random streams of runs that have not started, with one array for each word.
-  std::array<std::array<std::uint32_t, capacity>, 4> streams;
-  std::uint32_t next;    ///< The first run in the queue that no lane has taken.
-  LaneSet taking_lanes;  ///< The fresh lanes that take their runs from the queue.
-  std::uint32_t first_stop;
-  LaneSet countable_lanes;
-  LaneSet counted_lanes;  ///< In the last call.
-  std::uint64_t counted_runs;
-};
-
-struct MonitorCounts {
-  std::uint64_t satisfied, triggered;
 };
 
 /// The layout of the frame, where the lanes of a kernel keep their runs between calls. It is a structure of

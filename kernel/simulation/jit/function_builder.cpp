@@ -191,13 +191,13 @@ void FunctionBuilder::reset(const FrameLayout::ResetRegion& region, SimdVector m
       });
 }
 
-void FunctionBuilder::store_scalar(std::size_t offset, SimdVector value, SimdVector more_bytes) const {
-  code_->CreateStore(value.value(), code_->address(offset, more_bytes));
+void FunctionBuilder::store_elements(std::size_t offset, SimdVector value, SimdVector more_bytes) const {
+  code_->CreateAlignedStore(value.value(), code_->address(offset, more_bytes), llvm::Align(4));
 }
 
 void FunctionBuilder::add_to(std::size_t offset, SimdVector amount) const {
   const SimdVector old(*code_, code_->CreateLoad(code_->getInt64Ty(), code_->address(offset)));
-  store_scalar(offset, old + amount, 0);
+  store_elements(offset, old + amount, 0);
 }
 
 SimdVector FunctionBuilder::load_lane_set(std::size_t offset) const {

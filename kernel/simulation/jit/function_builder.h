@@ -97,8 +97,8 @@ class FunctionBuilder {
   // These two read memory that is not divided among the lanes. `more_bytes` is a scalar.
   SimdVector load_scalar(Slot from, SimdVector more_bytes = 0) const;
   SimdVector load_elements(unsigned count, Slot from, SimdVector more_bytes) const;
-  /// Stores a scalar, or adds one of 64 bits to the number that is there.
-  void store_scalar(std::size_t offset, SimdVector value, SimdVector more_bytes) const;
+  // These two write such memory. The amount is a scalar of 64 bits.
+  void store_elements(std::size_t offset, SimdVector value, SimdVector more_bytes) const;
   void add_to(std::size_t offset, SimdVector amount) const;
   /// Gathers from a table of doubles that all lanes share. The place must be valid even in idle lanes.
   SimdVector look_up(std::size_t offset, SimdVector place) const;

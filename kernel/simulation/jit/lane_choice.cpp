@@ -75,36 +75,50 @@ Race::Race(const LaneChoice& choice, SimdVector fraction, LaneContext& lanes)
       turns_(select(choice.lanes, as_short(builder_.constant(ir::Type::Int, 0)), not_racing_)) {
   const SimdVector sum = total_weight(choice.alternatives);
   SimdVector point = fraction * sum;
-  Masks turns;
-  while (const std::optional<SimdVector> left = left_total(choice.alternatives, 0, {}, turns)) {
-    const SimdVector goes_right = point >= *left;
-    point = select(goes_right, point - *left, point);
-    turns_ = select(goes_right, turns_ ^ (1U << turns.size()), turns_);
-    turns.push_back(goes_right);
+  LeftTotals tree(std::bit_ceil(choice.alternatives.size()) - 1);
+  add_subtree(choice.alternatives, 0, {}, 0, tree);
+  if (tree.empty() || !tree.front()) return;
+  for (unsigned level = 0; !tree.empty() && tree.front(); ++level) {
+    const SimdVector goes_right = point >= *tree.front();
+    point = select(goes_right, point - *tree.front(), point);
+    turns_ = select(goes_right, turns_ ^ (1U << level), turns_);
+    tree = descend(tree, goes_right);
   }
-  if (!turns.empty()) lanes.request_fallback(choice.lanes && point <= sum * 0x1p-46);
+  lanes.request_fallback(choice.lanes && point <= sum * 0x1p-46);
 }
 
-/// Returns, for each lane, the weight of the left half of the subtree that the lane has reached. Returns
-/// nullopt once all lanes have reached leaves.
-std::optional<SimdVector> Race::left_total(std::span<const LaneAlternative> alternatives, std::size_t first,
-                                           TreePath path, const Masks& turns_so_far) {
+/// A node with a half that is never enabled needs no comparison, and is left out.
+void Race::add_subtree(std::span<const LaneAlternative> alternatives, std::size_t first, TreePath path, std::size_t node, LeftTotals& tree) {
   if (alternatives.size() == 1) {
     if (!are_all_disabled(alternatives)) paths_[first] = path;
-    return std::nullopt;
+    return;
   }
   const std::span<const LaneAlternative> left = alternatives.first(alternatives.size() / 2);
   const std::span<const LaneAlternative> right = alternatives.subspan(left.size());
   const std::size_t middle = first + left.size();
-  if (are_all_disabled(left)) return left_total(right, middle, path, turns_so_far);
-  if (are_all_disabled(right)) return left_total(left, first, path, turns_so_far);
-  if (path.depth == turns_so_far.size()) return total_weight(left);
-  const std::optional<SimdVector> in_left =
-      left_total(left, first, {path.depth + 1, path.turns}, turns_so_far);
-  const std::optional<SimdVector> in_right =
-      left_total(right, middle, {path.depth + 1, path.turns | 1U << path.depth}, turns_so_far);
-  if (in_left && in_right) return select(turns_so_far[path.depth], *in_right, *in_left);
-  return in_left ? in_left : in_right;
+  if (are_all_disabled(left)) {
+    add_subtree(right, middle, path, node, tree);
+  } else if (are_all_disabled(right)) {
+    add_subtree(left, first, path, node, tree);
+  } else {
+    tree[node] = total_weight(left);
+    add_subtree(left, first, {path.depth + 1, path.turns}, 2 * node + 1, tree);
+    add_subtree(right, middle, {path.depth + 1, path.turns | 1U << path.depth}, 2 * node + 2, tree);
+  }
+}
+
+/// Returns, for each lane, the half of the tree that it goes to. The mask is not needed after this, and the
+/// next comparison has to wait for only one selection.
+Race::LeftTotals Race::descend(const LeftTotals& tree, SimdVector goes_right) {
+  LeftTotals half(tree.size() / 2);
+  for (std::size_t node = 0; node < half.size(); ++node) {
+    const std::size_t level_size = std::bit_floor(node + 1);
+    const std::optional<SimdVector>& left = tree[node + level_size];
+    const std::optional<SimdVector>& right = tree[node + 2 * level_size];
+    half[node] = left ? left : right;
+    if (left && right) half[node] = select(goes_right, *right, *left);
+  }
+  return half;
 }
 
 SimdVector Race::won_by(std::size_t alternative) const {

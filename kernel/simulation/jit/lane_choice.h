@@ -40,8 +40,12 @@ class Race {
     unsigned depth = 0, turns = 0;  // `turns` has one bit per level, which is set for the right half.
   };
 
-  std::optional<SimdVector> left_total(std::span<const LaneAlternative> alternatives, std::size_t first,
-                                       TreePath path, const Masks& turns_so_far);
+  /// For each inner node of a tree of partial sums, the weight of its left half. The children of node i are
+  /// 2i + 1 and 2i + 2.
+  using LeftTotals = std::vector<std::optional<SimdVector>>;
+
+  void add_subtree(std::span<const LaneAlternative> alternatives, std::size_t first, TreePath path, std::size_t node, LeftTotals& tree);
+  static LeftTotals descend(const LeftTotals& tree, SimdVector goes_right);
 
   const FunctionBuilder& builder_;
   std::vector<std::optional<TreePath>> paths_;  // Indexed by alternative.

@@ -41,7 +41,7 @@ class LaneFrame {
   void prepare(LaneSet lanes) {
     if (runtime_ || !parameters_.empty()) reset_runs(lanes);
   }
-  void prepare(unsigned lane, const simulation::RandomStream::Words& stream, std::uint32_t first_stop);
+  void prepare(unsigned lane, const simulation::RandomStream& stream, std::uint32_t first_stop);
   /// Gives a prepared lane the settings and the state in which its run starts. If the run is resumed, the
   /// caller must pass its lane as running, not as fresh.
   void customize(unsigned lane, const simulation::RunStart& start);

@@ -21,8 +21,7 @@ class ModeSortingSimulator final : public simulation::Simulator {
         mode_(kernel_.mode_variable.value()),
         width_(kernel_.layout.width()),
         program_(program),
-        rules_(rules),
-        seeder_(rules.seed) {
+        rules_(rules) {
     while (frames_.size() <
            std::clamp<std::size_t>(max_total_frame_bytes / kernel_.layout.size(), 1, max_frames))
       frames_.emplace_back(kernel_, program);
@@ -72,7 +71,7 @@ class ModeSortingSimulator final : public simulation::Simulator {
     if (!run) return false;
     const simulation::RunStart start = feed.start_of(*run);
     ensure(start.resume_state.empty(), "the kernel is only for runs that begin in the initial state");
-    frame.prepare(lane, seeder_.first_state(start.stream, start.phase), stop_after(0));
+    frame.prepare(lane, {rules_.seed, start.stream, start.phase}, stop_after(0));
     frame.customize(lane, start);
     slot = {*run, program_.model[mode_].initial};
     return true;
@@ -149,7 +148,6 @@ class ModeSortingSimulator final : public simulation::Simulator {
   const ir::Program& program_;
   simulation::RunRules rules_;
   std::deque<LaneFrame> frames_;
-  simulation::StreamSeeder seeder_;
   std::vector<LaneSlot> slots_;
   std::vector<simulation::RunOutcome> outcomes_;
   std::uint32_t sort_interval_ = min_sort_interval;

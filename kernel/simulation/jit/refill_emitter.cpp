@@ -2,15 +2,43 @@
 
 #include <algorithm>
 
+#include "kernel/simulation/jit/refill_area.h"
+#include "kernel/simulation/philox.h"
 #include "kernel/simulation/simulator.h"
 
 namespace assay::jit {
 
 using ir::Type;
 
+namespace {
+
+void emit_seeding(const FunctionBuilder& builder, std::size_t area) {
+  constexpr unsigned runs_at_once = 16;
+  const auto load_long = [&](std::size_t offset, unsigned count, SimdVector more_bytes) {
+    return reals_as_longs(builder.load_elements(count, {area + offset, Storage::Real}, more_bytes));
+  };
+  MutableVector first(builder.load_scalar({area + offsetof(RefillArea, first_unseeded)}));
+  const SimdVector end = builder.load_scalar({area + offsetof(RefillArea, end)});
+  builder.while_any([&] { return first.get() < end; }, [&](SimdVector) {
+    const SimdVector seed = repeat(reals_as_longs(builder.load_scalar({area + offsetof(RefillArea, seed), Storage::Real})), runs_at_once);
+    const SimdVector runs = load_long(offsetof(RefillArea, runs), runs_at_once, first.get() * 8);
+    std::array<SimdVector, 4> words = simulation::philox(seed, runs, runs & 0);
+    for (SimdVector& word : words) word = as_word(word);
+    // As in RandomStream, the all-zero state is replaced.
+    words[0] = select((words[0] || words[1] || words[2] || words[3]) == 0, 1, words[0]);
+    for (std::size_t i = 0; i < words.size(); ++i)
+      builder.store_elements(area + offsetof(RefillArea, streams) + i * sizeof(RefillArea::streams[0]), words.at(i), first.get() * 4);
+    first.set(first.get() + runs_at_once);
+  });
+  builder.store_elements(area + offsetof(RefillArea, first_unseeded), end, 0);
+}
+
+}  // namespace
+
 void emit_taking_of_runs(const FunctionBuilder& builder, const FrameLayout& frame,
                          InstructionSet instructions) {
   const std::size_t area = frame.refill_area();
+  emit_seeding(builder, area);
   const SimdVector taking = builder.load_lane_set(area + offsetof(RefillArea, taking_lanes));
   const auto set = [&](std::size_t offset, SimdVector value) {
     builder.store({offset}, select(taking, value, builder.load(Type::Int, {offset})));

@@ -23,10 +23,12 @@ RunBuffer::RunBuffer(simulation::BulkRunFeed& feed, LaneFrame& frame, std::uint6
     : feed_(feed),
       frame_(frame),
       area_(*frame.at<RefillArea>(frame.layout().refill_area())),
-      seed_(seed),
       monitors_(monitors),
       collected_runs_(runs_per_delivery + max_width),
-      collected_outcomes_(collected_runs_.size() * monitors) {}
+      collected_outcomes_(collected_runs_.size() * monitors) {
+  area_.seed = seed;
+  area_.first_unseeded = area_.end = 0;
+}
 
 LaneSet RunBuffer::fill(LaneSet idle, std::uint32_t first_stop) {
   auto count = static_cast<std::uint32_t>(std::popcount(idle));
@@ -48,7 +50,7 @@ LaneSet RunBuffer::fill(LaneSet idle, std::uint32_t first_stop) {
 
 std::uint64_t RunBuffer::run_in(unsigned lane) const {
   const bool is_in_queue = ((still_in_queue_ >> lane) & 1U) != 0;
-  return is_in_queue ? queued_runs_[frame_.at<std::uint32_t>(frame_.layout().place_in_queue())[lane]]
+  return is_in_queue ? area_.runs[frame_.at<std::uint32_t>(frame_.layout().place_in_queue())[lane]]
                      : runs_[lane];
 }
 
@@ -60,10 +62,10 @@ void RunBuffer::top_up(std::uint32_t wanted) {
   const auto move_to_front = [&](auto& queue) {
     std::shift_left(queue.begin(), queue.begin() + end_, next_);
   };
-  move_to_front(queued_runs_);
+  move_to_front(area_.runs);
   std::ranges::for_each(area_.streams, move_to_front);
   start_of_scope_ -= std::min(start_of_scope_, next_);
-  end_ -= std::exchange(next_, 0);
+  area_.first_unseeded = area_.end = end_ -= std::exchange(next_, 0);
 
   // Claiming more than is wanted would take long runs away from other threads.
   while (end_ < wanted && !is_feed_empty_) {
@@ -85,10 +87,8 @@ void RunBuffer::append(simulation::BulkRunFeed::RunRange runs) {
                   scope_.verdicts[i]);
   }
   const auto count = static_cast<std::uint32_t>(runs.end - runs.first);
-  std::iota(&queued_runs_[end_], &queued_runs_[end_] + count, runs.first);
-  auto& [a, b, c, d] = area_.streams;
-  simulation::seed_streams(seed_, runs.first, 0, count, {&a[end_], &b[end_], &c[end_], &d[end_]});
-  end_ += count;
+  std::iota(&area_.runs[end_], &area_.runs[end_] + count, runs.first);
+  area_.end = end_ += count;
 }
 
 void RunBuffer::collect(LaneSet decided) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kernel/simulation/jit/lane_frame.h"
+#include "kernel/simulation/jit/refill_area.h"
 
 namespace assay::jit {
 
@@ -31,12 +32,10 @@ class RunBuffer {
   simulation::BulkRunFeed& feed_;
   LaneFrame& frame_;
   RefillArea& area_;
-  std::uint64_t seed_;
   std::size_t monitors_;
 
   simulation::BulkRunFeed::RunRange claimed_;  // Not yet in the queue.
   bool is_feed_empty_ = false;
-  std::array<std::uint64_t, RefillArea::capacity> queued_runs_{};
   std::uint32_t next_ = 0, end_ = 0;  // The part of the queue that no lane has taken.
   LaneSet still_in_queue_ = 0;        // These lanes know their runs only by their places in the queue.
   std::array<std::uint64_t, max_width> runs_{};

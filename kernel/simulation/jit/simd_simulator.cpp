@@ -41,7 +41,6 @@ SimdSimulator::SimdSimulator(SimulationKernel kernel, const ir::Program& program
       rules_(rules),
       frame_(kernel_, program),
       bscc_checks_(program, rules.max_steps),
-      seeder_(rules.seed),
       first_stop_(bscc_checks_.next_stop(0)),
       first_stop_if_skipping_(bscc_checks_.first_search_step()),
       check_histories_(kernel_.layout.width()),
@@ -145,7 +144,7 @@ void SimdSimulator::reset_bscc_checks(LaneSet lanes, bool skip_early_bscc_checks
 }
 
 void SimdSimulator::begin_run(unsigned lane, const simulation::RunStart& start, bool skip_early_bscc_checks) {
-  frame_.prepare(lane, seeder_.first_state(start.stream, start.phase), first_stop(skip_early_bscc_checks));
+  frame_.prepare(lane, {rules_.seed, start.stream, start.phase}, first_stop(skip_early_bscc_checks));
   reset_bscc_checks(1U << lane, skip_early_bscc_checks);
   if (!start.resume_state.empty()) {
     ensure(!kernel_.is_for_plain_runs, "the kernel is only for runs that begin in the initial state");

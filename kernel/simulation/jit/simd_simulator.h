@@ -49,7 +49,6 @@ class SimdSimulator : public simulation::Simulator {
   simulation::RunRules rules_;
   LaneFrame frame_;
   simulation::BsccCheckSchedule bscc_checks_;
-  simulation::StreamSeeder seeder_;
   std::unique_ptr<simulation::Simulator> fallback_simulator_;  // Created on first use.
   std::uint32_t first_stop_, first_stop_if_skipping_;
   int skip_credit_ = 0;

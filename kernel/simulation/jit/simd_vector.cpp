@@ -176,6 +176,7 @@ SimdVector as_short(SimdVector value) {
 SimdVector as_word(SimdVector value) {
   return is_real(value) ? value : SimdVector(*value.builder(), as(ints_like(value, 32), value));
 }
+SimdVector reals_as_longs(SimdVector real) { return cast(Instruction::BitCast, real, ints_like(real, 64)); }
 SimdVector as_long(SimdVector word) { return cast(Instruction::ZExt, as_word(word), ints_like(word, 64)); }
 bool fits_a_short(double number) { return number >= INT16_MIN && number <= INT16_MAX; }
 SimdVector resize_like(SimdVector other, SimdVector value) {

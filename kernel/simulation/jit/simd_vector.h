@@ -78,6 +78,8 @@ SimdVector real_from_words(SimdVector high, SimdVector low);
 /// Converts an int to 16 or 32 bits; the value must fit. A mask becomes 0 or -1, and a double is unchanged.
 SimdVector as_short(SimdVector value);
 SimdVector as_word(SimdVector value);
+/// Returns the bits of doubles as ints of 64 bits.
+SimdVector reals_as_longs(SimdVector real);
 /// Converts an unsigned int to 64 bits.
 SimdVector as_long(SimdVector word);
 bool fits_a_short(double number);

@@ -136,11 +136,11 @@ class TablePass final : public PassEmitter {
     const SimdVector keys = builder_.load_elements(TableRow::fan_out, {layout_.rows(), Storage::Short}, row);
     const Slot edges{layout_.rows() + offsetof(TableRow, edges)};
     const SimdVector edge = builder_.load_scalar(edges, row + count_true_bytes(keys < key) * 2);
-    builder_.store_scalar(layout_.found().offset, edge, lane * 4);
+    builder_.store_elements(layout_.found().offset, edge, lane * 4);
     if (is_continuous()) {
       // This also fetches the row for the next search.
       const Slot exit_rate{layout_.rows() + offsetof(TableRow, exit_rate), Storage::Real};
-      builder_.store_scalar(layout_.exit_rate().offset,
+      builder_.store_elements(layout_.exit_rate().offset,
                             builder_.load_scalar(exit_rate, edge & TableEdge::row_offset), lane * 8);
     }
     return keys ^ key;

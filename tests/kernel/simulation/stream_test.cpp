@@ -24,16 +24,6 @@ TEST(Stream, BeginsWithPhiloxOfTheSeedAndTheRun) {
   EXPECT_NE(RandomStream(0, 1).state(), RandomStream(1, 0).state());
 }
 
-TEST(Seeder, GivesTheStatesThatStreamsBeginWith) {
-  StreamSeeder seeder(0x1234'5678'9abc);
-  for (const std::uint64_t first : {0UL, 1000UL, 0xffff'ff80UL, 70UL}) {
-    for (const std::uint64_t phase : {0UL, 5UL << 56U | 3U}) {
-      for (std::uint64_t run = first; run < first + 200; ++run)
-        ASSERT_EQ(seeder.first_state(run, phase), RandomStream(0x1234'5678'9abc, run, phase).state()) << run;
-    }
-  }
-}
-
 TEST(Stream, GoesOnAsXoshiro) {
   RandomStream stream({1, 2, 3, 4});
   EXPECT_EQ(stream.word(), (5U << 7U) + 1);
