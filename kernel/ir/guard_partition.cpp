@@ -4,12 +4,12 @@
 
 namespace assay::ir {
 
-bool do_guards_partition_states(const Model& model, const Choice& choice) {
+bool do_guards_partition_states(const Model& model, const GuardedCommands& commands, const Choice& choice) {
   constexpr double max_evaluations = 4096;
   const ExprPool& pool = model.expressions;
   std::vector<ExprId> guards;
   for (const MoveId part : choice.parts) {
-    const auto* command = std::get_if<Command>(&model.commands()[part]);
+    const auto* command = std::get_if<Command>(&commands[part]);
     if (command == nullptr || pool[command->guard].range.may_fail) return false;
     guards.push_back(command->guard);
   }

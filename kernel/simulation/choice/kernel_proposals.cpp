@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <climits>
 #include <cmath>
 #include <unordered_set>
@@ -30,7 +31,8 @@ double slowdown(InstructionSet instructions) {
   return instructions == InstructionSet::Avx2 ? 2 : 5;
 }
 
-/// More lanes hide more latency, but spill more registers. They suit code that is short or mostly on 16-bit ints.
+/// More lanes hide more latency, but spill more registers. They suit code that is short or mostly on 16-bit
+/// ints.
 unsigned width_for(InstructionSet instructions, bool has_few_doubles) {
   return (instructions == InstructionSet::Avx512 ? 16U : 8U) * (has_few_doubles ? 2 : 1);
 }
@@ -87,11 +89,13 @@ KernelProposal propose_dense_kernel(const ProposalRequest& request, const ir::Sc
 
 KernelProposal propose_lockstep(const ProposalRequest& request, jit::LockstepPlan plan) {
   const auto cases = static_cast<double>(plan.cases.size());
+  const auto is_command = [](const ir::Move& move) { return std::holds_alternative<ir::Command>(move); };
   double commands = 0;
   for (const jit::LockstepPlan::UniformCase& each : plan.cases)
-    commands += static_cast<double>(each.commands);
+    commands += static_cast<double>(std::ranges::count_if(each.commands.moves, is_command));
+  const double size = cases + 0.5 * commands;
   return {std::move(plan), jit::max_width,
-          time_to_compile_monitors(request.program) + milliseconds(cases + 0.5 * commands),
+          time_to_compile_monitors(request.program) + milliseconds(size + 1e-3 * size * size),
           slowdown(request.instructions) * nanoseconds(0.1 + 0.05 * commands / cases)};
 }
 
@@ -101,7 +105,10 @@ KernelProposal propose_sparse(const ProposalRequest& request, jit::SparsePlan pl
   const double mean_size = size_of(commands) / options;
   const Seconds step_time =
       nanoseconds(5 + 3 * std::log2(options) + (1 + plan.mean_affected()) * (3 + 0.3 * mean_size));
-  return {std::move(plan), jit::max_width,
+  // The sum trees of all lanes should fit in the second-level cache.
+  const unsigned width =
+      std::bit_floor(static_cast<unsigned>(std::clamp<double>(16384 / options, 8, jit::max_width)));
+  return {std::move(plan), width,
           time_to_compile_monitors(request.program) + milliseconds(20 + 0.05 * size_of(commands)), step_time};
 }
 
@@ -130,11 +137,21 @@ double rate_of_new_states(const ir::Program& program) {
 }
 
 KernelProposal propose_table(const ProposalRequest& request, jit::TablePlan plan) {
-  // A table of all states is worth a try even if runs keep finding new ones, but only in a long campaign.
-  const Seconds warm_up{rate_of_new_states(request.program) > 0.6 ? 20 : 0};
-  return {std::move(plan), jit::max_width, time_to_compile_monitors(request.program) + warm_up,
-          std::sqrt(slowdown(request.instructions)) *
-              nanoseconds(request.program.model.time() == ir::Time::Discrete ? 1.5 : 2.3)};
+  constexpr double max_states = 100'000;
+  const ir::Program& program = request.program;
+  KernelProposal proposal{std::move(plan), jit::max_width, time_to_compile_monitors(program),
+                          std::sqrt(slowdown(request.instructions)) *
+                              nanoseconds(program.model.time() == ir::Time::Discrete ? 1.5 : 2.3)};
+  if (rate_of_new_states(program) < 0.6) return proposal;
+  double valuations = 1;
+  for (const ir::Variable& variable : std::span(program.model.variables).first(program.state_size))
+    valuations *=
+        variable.type == ir::Type::Real ? ir::infinity : variable.range.high - variable.range.low + 1;
+  proposal.is_long_shot = valuations > max_states;
+  if (!proposal.is_long_shot)
+    proposal.fill_time = valuations * nanoseconds(2000 + 4 * operations_per_step(program.model));
+  proposal.compile_time += proposal.fill_time;
+  return proposal;
 }
 
 bool has_memory_for_tables() {
@@ -157,10 +174,11 @@ KernelProposal propose_dense_kernel(const ProposalRequest& request) {
                     request.program.model.behaviour);
 }
 
-std::vector<KernelProposal> propose_analysed_kernels(const ProposalRequest& request) {
+std::vector<KernelProposal> propose_analysed_kernels(const ProposalRequest& request, Seconds time) {
+  const auto max_work = static_cast<std::size_t>(std::min(time / nanoseconds(1000), 1e8));
   const ir::Program& program = request.program;
   std::vector<KernelProposal> proposals;
-  if (auto plan = request.starts == RunStarts::Plain ? jit::find_lockstep(program) : std::nullopt)
+  if (auto plan = request.starts == RunStarts::Plain ? jit::find_lockstep(program, max_work) : std::nullopt)
     proposals.push_back(propose_lockstep(request, std::move(*plan)));
   if (auto plan = jit::plan_table(program);
       plan && request.starts != RunStarts::Arbitrary && has_memory_for_tables())

@@ -16,6 +16,10 @@ struct KernelProposal {
   unsigned width;
   Seconds compile_time;
   Seconds step_time;  ///< Per run, so a pass of all lanes takes `width` times as long.
+  /// For a table that can hold all states, the time to fill it. `compile_time` includes this.
+  Seconds fill_time{0};
+  /// The kernel is probably far slower than `step_time`, but there is a chance.
+  bool is_long_shot = false;
 
   /// Such as "table x32".
   std::string name() const;
@@ -38,8 +42,8 @@ struct ProposalRequest {
 
 /// The one kernel that exists for every program.
 KernelProposal propose_dense_kernel(const ProposalRequest& request);
-/// Returns the other kernels that a static analysis finds.
-std::vector<KernelProposal> propose_analysed_kernels(const ProposalRequest& request);
+/// Returns the other kernels that a static analysis finds in about that time.
+std::vector<KernelProposal> propose_analysed_kernels(const ProposalRequest& request, Seconds time);
 /// Returns the kernels that take a profile to plan, which costs about as much as compiling.
 std::vector<KernelProposal> propose_profiled_kernels(const ProposalRequest& request);
 Seconds least_step_time_of_profiled_kernels(const ProposalRequest& request);

@@ -118,10 +118,11 @@ void SimulatorPortfolio::add_proposals(std::vector<KernelProposal> proposals) {
 
 void SimulatorPortfolio::plan_kernels() {
   Seconds cheapest_setup{0.02};
-  for (const auto& [name, experience] : chooser_.experience_) cheapest_setup = std::min(cheapest_setup, 2 * experience.setup_time);
+  for (const auto& [name, experience] : chooser_.experience_)
+    cheapest_setup = std::min(cheapest_setup, 2 * experience.setup_time);
   if (!has_analysed_ && expected_time() > cheapest_setup) {
     has_analysed_ = true;
-    add_proposals(propose_analysed_kernels(request()));
+    add_proposals(propose_analysed_kernels(request(), expected_time() / 10));
   }
   if (!has_analysed_ || has_profiled_) return;
   Seconds least = expected_time();
@@ -140,14 +141,18 @@ void SimulatorPortfolio::plan_kernels() {
 std::optional<KernelProposal> SimulatorPortfolio::take_promising_proposal() {
   if (!chooser_.may_compile_) return std::nullopt;
   plan_kernels();
-  auto best =
-      std::ranges::min_element(untried_, {}, [&](const KernelProposal& each) { return time_with(each); });
-  if (best == untried_.end()) return std::nullopt;
-  const double needed_gain = chosen_->choice.kernel ? 1.5 : 1;
-  if (needed_gain * time_with(*best) > expected_time()) {
-    if (best->step_time > estimate_error * chosen_->step_time() ||
-        speculation_time_ + best->compile_time > speculation_share * (batch_time_ + expected_time()))
-      return std::nullopt;
+  std::ranges::sort(untried_, {}, [&](const KernelProposal& each) { return time_with(each); });
+  const double needed_gain = chosen_->choice.kernel ? 1.3 : 1;
+  auto best = std::ranges::find_if(untried_, [&](const KernelProposal& each) {
+    return !each.is_long_shot && needed_gain * time_with(each) < expected_time();
+  });
+  if (best == untried_.end()) {
+    const Seconds budget = speculation_share * (batch_time_ + expected_time()) - speculation_time_;
+    best = std::ranges::find_if(untried_, [&](const KernelProposal& each) {
+      return each.compile_time < budget &&
+             each.step_time < (each.is_long_shot ? 1 : estimate_error) * chosen_->step_time();
+    });
+    if (best == untried_.end()) return std::nullopt;
     speculation_time_ += best->compile_time;
   }
   KernelProposal taken = std::move(*best);
@@ -179,12 +184,12 @@ void SimulatorPortfolio::try_kernel(const KernelProposal& proposal) {
   chooser_.scalar_time_ = {};
 }
 
-/// Probes a table for longer and longer, until it is as fast as a table can be or has used up its share of
-/// the time that any other simulator would take.
+/// Probes a table for longer and longer, until it beats all other simulators or has used up its share of the
+/// time that they would take. The time to fill it was part of its estimate, and comes on top.
 void SimulatorPortfolio::warm_up(Contender& contender) {
   Seconds alternative = expected_time();
   for (const KernelProposal& proposal : untried_) alternative = std::min(alternative, time_with(proposal));
-  Seconds spent{0};
+  Seconds spent = -2 * contender.proposal->fill_time;
   for (Seconds duration{1e-3}; spent + duration < warm_up_share * alternative;
        duration = std::min(1.5 * duration, longest_probe)) {
     const Seconds before = contender.step_time();

@@ -13,11 +13,6 @@ namespace {
 using ConditionValues = std::map<ir::ExprId, bool>;
 using UniformVariables = std::set<ir::VarId>;
 
-/// The number of conjuncts that may be evaluated to follow the uniform variables along a run.
-constexpr std::size_t max_evaluations = 1'000'000;
-/// Each case costs compile time in proportion to the model, so their number is limited by this product.
-constexpr std::size_t max_cases_times_moves = 1'000'000;
-
 ir::AbstractState abstract_state_from(const ConditionValues& facts, const ir::Model& model) {
   ir::AbstractState known(model);
   // The second round lets each fact use the bounds from all the others.
@@ -37,12 +32,13 @@ bool reads_only(const UniformVariables& variables, const ir::ExprPool& pool, ir:
 class UniformityCheck {
  public:
   UniformityCheck(const ir::Model& model, const ir::GuardedCommands& commands,
-                  const UniformVariables& uniform)
+                  const UniformVariables& uniform, std::size_t max_work)
       : model_(model),
         commands_(commands),
         uniform_(uniform),
-        max_cases_(std::min<std::size_t>(max_cases_times_moves / commands.moves.size(),
-                                         64 + 4 * commands.moves.size())),
+        max_cases_(std::min(max_work / commands.moves.size(), 64 + 4 * commands.moves.size())),
+        max_evaluations_(std::clamp<std::size_t>(16 * max_cases_ * commands.moves.size(), 1'000'000,
+                                                 1'000'000 + 4 * max_work)),
         uniform_conjuncts_(commands.moves.size()),
         plan_{{uniform.begin(), uniform.end()}} {
     for (std::size_t i = 0; i < commands.moves.size(); ++i) {
@@ -71,7 +67,9 @@ class UniformityCheck {
  private:
   using UniformUpdate = std::map<ir::VarId, ir::ExprId>;
 
-  bool has_too_many_cases() const { return plan_.cases.size() > max_cases_; }
+  bool has_too_many_cases() const {
+    return plan_.cases.size() > max_cases_ || evaluations_to_split_ > max_evaluations_;
+  }
 
   /// The uniform variables take the same course in every run. This follows it and adds the cases that it
   /// meets. Returns whether it came to an end or to a cycle, so that no other case can occur.
@@ -82,7 +80,7 @@ class UniformityCheck {
     std::map<std::vector<bool>, std::size_t> case_by_answers;
     ir::State state = model_.initial_state();
     ir::State earlier = state;  // For Brent's cycle detection.
-    for (std::size_t step = 1; step * (conjuncts.size() + 8) < max_evaluations; ++step) {
+    for (std::size_t step = 1; step * (conjuncts.size() + 8) < max_evaluations_; ++step) {
       std::vector<bool> answers;
       for (const ir::ExprId id : conjuncts)
         answers.push_back(ir::evaluate(model_.expressions, id, state) != 0);
@@ -121,6 +119,7 @@ class UniformityCheck {
 
   /// Splits on one undecided conjunct after another, until the facts decide the uniform part of every guard.
   void split_cases(const ConditionValues& facts, std::size_t command = 0) {
+    evaluations_to_split_ += 8 * facts.size();
     if (has_too_many_cases() || abstract_state_from(facts, model_).is_empty()) return;
     const std::optional<ir::ExprId> conjunct = undecided_conjunct(facts, command);
     if (!conjunct) {
@@ -138,17 +137,61 @@ class UniformityCheck {
   std::size_t add_case(const ConditionValues& facts) {
     const auto [entry, is_new] = case_by_facts_.try_emplace(facts, plan_.cases.size());
     if (!is_new) return entry->second;
-    LockstepPlan::UniformCase added{facts, abstract_state_from(facts, model_)};
+    // Most facts follow from the bounds, and an abstract state without them is quicker to copy.
+    LockstepPlan::UniformCase added{.known = ir::AbstractState(model_), .commands = {.time = commands_.time}};
+    const ir::AbstractState implied = abstract_state_from(facts, model_);
+    for (const auto& [variable, range] : implied.bounds()) added.known.constrain(variable, range);
     for (const auto& [condition, holds] : facts) {
       if (!added.known.range_of(condition).is_point()) added.facts_beyond_bounds[condition] = holds;
     }
+    for (const auto& [condition, holds] : added.facts_beyond_bounds) added.known.assume(condition, holds);
     for (const auto& [variable, value] : uniform_update(commands_.choices, facts).value_or(UniformUpdate{}))
       added.update.push_back({variable, value});
-    for (std::size_t i = 0; i < commands_.moves.size(); ++i)
-      added.commands +=
-          std::holds_alternative<ir::Command>(commands_.moves[i]) && !is_ruled_out(i, facts) ? 1 : 0;
+    added.commands.derived_values = commands_.derived_values;
+    for (std::size_t i = 0; i < commands_.choices.parts.size(); ++i) {
+      if (const std::optional<ir::MoveId> option =
+              copy_unless_ruled_out(commands_.choices.parts[i], facts, added)) {
+        added.commands.choices.parts.push_back(*option);
+        added.commands.choice_actions.push_back(commands_.choice_actions[i]);
+      }
+    }
     plan_.cases.push_back(std::move(added));
     return entry->second;
+  }
+
+  /// Copies the move to the case, with the facts about its guards. A command with a guard that may fail is
+  /// kept, because the failure is an error even where the command is disabled.
+  std::optional<ir::MoveId> copy_unless_ruled_out(ir::MoveId move, const ConditionValues& facts,
+                                                  LockstepPlan::UniformCase& to) const {
+    const auto copy_parts = [&](const std::vector<ir::MoveId>& parts) {
+      std::vector<ir::MoveId> copies;
+      for (const ir::MoveId part : parts) {
+        if (const std::optional<ir::MoveId> copy = copy_unless_ruled_out(part, facts, to))
+          copies.push_back(*copy);
+      }
+      return copies;
+    };
+    using Copy = std::optional<ir::MoveId>;
+    return match(
+        commands_[move],
+        [&](const ir::Command& command) -> Copy {
+          if (is_ruled_out(index(move), facts) && !model_.expressions[command.guard].range.may_fail)
+            return std::nullopt;
+          for (const ir::ExprId conjunct : uniform_conjuncts_[index(move)]) {
+            if (facts.contains(conjunct)) to.facts[conjunct] = facts.at(conjunct);
+          }
+          return to.commands.add(command);
+        },
+        [&](const ir::Choice& one) -> Copy {
+          std::vector<ir::MoveId> parts = copy_parts(one.parts);
+          return parts.empty() ? Copy() : to.commands.add(ir::Choice{std::move(parts)});
+        },
+        [&](const ir::Synchronization& all) -> Copy {
+          std::vector<ir::MoveId> parts = copy_parts(all.parts);
+          // An empty choice blocks the synchronisation, whose other guards must still be evaluated.
+          if (parts.size() < all.parts.size()) parts.push_back(to.commands.add(ir::Choice{}));
+          return to.commands.add(ir::Synchronization{std::move(parts)});
+        });
   }
 
   bool is_ruled_out(std::size_t command, const ConditionValues& facts) const {
@@ -220,6 +263,8 @@ class UniformityCheck {
   const ir::GuardedCommands& commands_;
   const UniformVariables& uniform_;
   std::size_t max_cases_;
+  std::size_t max_evaluations_;  // Of conjuncts, to follow a run and then again to split cases.
+  std::size_t evaluations_to_split_ = 0;
   // For each move, its guard's conjuncts that read only uniform variables.
   std::vector<std::vector<ir::ExprId>> uniform_conjuncts_;
   UniformVariables refuted_;
@@ -229,7 +274,7 @@ class UniformityCheck {
 
 }  // namespace
 
-std::optional<LockstepPlan> find_lockstep(const ir::Program& program) {
+std::optional<LockstepPlan> find_lockstep(const ir::Program& program, std::size_t max_work) {
   const ir::Model& model = program.model;
   const auto* commands = std::get_if<ir::GuardedCommands>(&model.behaviour);
   if (commands == nullptr || commands->time == ir::Time::Continuous || commands->moves.empty()) return {};
@@ -240,7 +285,7 @@ std::optional<LockstepPlan> find_lockstep(const ir::Program& program) {
   }
   for (const ir::VarId id : program.history_variables()) uniform.erase(id);
   while (!uniform.empty()) {
-    const UniformityCheck check(model, *commands, uniform);
+    const UniformityCheck check(model, *commands, uniform, max_work);
     if (check.refuted().empty()) return check.plan();
     for (const ir::VarId id : check.refuted()) uniform.erase(id);
   }

@@ -15,12 +15,12 @@ namespace assay::jit {
 struct LockstepPlan {
   /// A set of values of the uniform variables, on which every relevant guard conjunct over them is constant.
   struct UniformCase {
-    std::map<ir::ExprId, bool> facts;
-    ir::AbstractState known;  ///< What follows from the facts.
+    std::map<ir::ExprId, bool> facts;  ///< The values of the conjuncts in the guards of `commands`.
+    ir::AbstractState known;           ///< What follows from the facts.
     /// The facts that must be tested besides the bounds of `known`.
     std::map<ir::ExprId, bool> facts_beyond_bounds;
     std::vector<ir::Assignment> update;  ///< The update of the uniform variables, the same for every move.
-    std::size_t commands = 0;            ///< The number of commands that may be taken.
+    ir::GuardedCommands commands;        ///< The moves of the model that the facts do not rule out.
   };
 
   std::vector<ir::VarId> variables;
@@ -30,7 +30,8 @@ struct LockstepPlan {
 };
 
 /// Returns nothing if no variable is uniform, or if the code of all cases would be many times that of the
-/// model. The plan refers to the program's model.
-std::optional<LockstepPlan> find_lockstep(const ir::Program& program);
+/// model. The analysis takes time in proportion to the cases times the moves, and gives up if that product
+/// exceeds `max_work`. The plan refers to the program's model.
+std::optional<LockstepPlan> find_lockstep(const ir::Program& program, std::size_t max_work = 100'000);
 
 }  // namespace assay::jit

@@ -81,7 +81,7 @@ class LockstepPass final : public PassEmitter {
   void emit_jump(const LockstepPlan::UniformCase& uniform_case) {
     const SimdVector all = runs_.builder().always();
     lanes_.assume_facts(uniform_case.facts);
-    TransitionEmitter transitions(model_.commands(), lanes_, runs_.stream(), all, uniform_case.known);
+    TransitionEmitter transitions(uniform_case.commands, lanes_, runs_.stream(), all, uniform_case.known);
     const SimdVector halting = runs_.pending_lanes() && !transitions.non_absorbing_lanes();
     lanes_.when_any(
         halting, [&] { runs_.monitors().notify(&ir::Monitor::on_halt, halting); },

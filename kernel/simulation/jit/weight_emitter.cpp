@@ -37,7 +37,7 @@ SimdVector WeightEmitter::find_enabled(ir::MoveId move, SimdVector live, bool is
   // Known bounds rule out most commands, which is better still.
   if (const auto* one = std::get_if<ir::Choice>(&commands_[move]);
       one != nullptr && !is_continuous() && known_.bounds().empty() &&
-      do_guards_partition_states(lanes_.model(), *one)) {
+      do_guards_partition_states(lanes_.model(), commands_, *one)) {
     moves_[move] = {.alternative = {is_restricted ? live : lanes_.builder().always(), one_},
                     .has_exclusive_parts = true,
                     .is_partition = true};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/simulation/choice/simulator_portfolio.h"
 #include "kernel/simulation/interpreter.h"
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/errors.h"

@@ -4,7 +4,12 @@
 #include <functional>
 #include <memory>
 
-#include "kernel/simulation/choice/simulator_portfolio.h"
+#include "kernel/ir/program.h"
+#include "kernel/simulation/simulator.h"
+
+namespace assay::simulation {
+class SimulatorChooser;
+}
 
 /// Runs batches of simulations for pilots and for splitting, and assigns each purpose its own random streams.
 namespace assay::methods {
