@@ -63,7 +63,7 @@ void print_results(const Campaign& campaign, const SessionOptions& options,
                    const std::optional<std::string>& result_file) {
   if (campaign.timing.was_compilation_denied)
     warn(
-        "this machine does not allow executable memory, so the model was interpreted, which is many times "
+        "the system does not allow executable memory, so the model was interpreted, which is many times "
         "slower");
   if (options.json) {
     report::write_json(campaign, result_file, std::nullopt, print);

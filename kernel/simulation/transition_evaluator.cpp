@@ -153,6 +153,7 @@ std::optional<ir::ActionId> TransitionEvaluator::complete_successor(std::span<ir
     return false;
   };
   for (std::size_t i = 0; i < options_.size(); ++i) {
+    if (!options_[i].enabled) continue;
     for_each_successor({commands_.choices.parts[i]}, check_successor);
     if (is_found) return commands_.choice_actions[i];
   }

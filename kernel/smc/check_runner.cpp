@@ -56,18 +56,14 @@ class CheckRunner final : public JobRunner {
 
     const UnitRange runs{units.first - (batch.tuning ? batch.tuning->units : 0), units.count};
     BatchSampler sampler(request_, *group_, runs, std::move(batch), context);
-    std::atomic<double> seconds = 0;
-    on_each_simulator(context, request_.rules, [&](const std::shared_ptr<simulation::Simulator>& simulator) {
-      const Seconds start = simulation::thread_time();
-      sampler.run_thread(simulator);
-      seconds += (simulation::thread_time() - start).count();
-    });
+    const Seconds time = on_each_simulator(
+        context, request_.rules,
+        [&](const std::shared_ptr<simulation::Simulator>& simulator) { sampler.run_thread(simulator); });
     const double threads = context.team.size();
     const auto run_count = static_cast<double>(runs.count);
     cores_ = std::min(context.team.size(), available_cores());
     if (!context.cancelled)
-      portfolio_->record(
-          {run_count / threads, (run_count + sampler.steps()) / threads, Seconds{seconds / threads}});
+      portfolio_->record({run_count / threads, (run_count + sampler.steps()) / threads, time});
     return encode(sampler.results());
   }
 
@@ -79,9 +75,17 @@ class CheckRunner final : public JobRunner {
   using PreparedKey =
       std::pair<WorkStreamId, std::size_t>;  // A stream, and the number of pilot stages that remain.
 
-  void on_each_simulator(const WorkerContext& context, const simulation::RunRules& rules,
-                         const simulation::SimulatorTeam::ThreadWork& work) {
-    simulators_.run(&context.team, *choice_, group_->program, rules, work);
+  /// Returns the mean processor time of the threads.
+  Seconds on_each_simulator(const WorkerContext& context, const simulation::RunRules& rules,
+                            const simulation::SimulatorTeam::ThreadWork& work) {
+    std::atomic<double> seconds = 0;
+    simulators_.run(&context.team, *choice_, group_->program, rules,
+                    [&](const std::shared_ptr<simulation::Simulator>& simulator) {
+                      const Seconds start = simulation::thread_time();
+                      work(simulator);
+                      seconds += (simulation::thread_time() - start).count();
+                    });
+    return Seconds{seconds / context.team.size()};
   }
 
   BatchResult run_pilot_stage(const methods::Tuning& tuning, const WorkerContext& context) try {
@@ -103,7 +107,7 @@ class CheckRunner final : public JobRunner {
     std::atomic<std::size_t> next_trial = 0;
     std::mutex mutex;
     std::map<std::size_t, std::string> errors;
-    on_each_simulator(context, rules, [&](const std::shared_ptr<simulation::Simulator>& simulator) {
+    const auto score_claimed_trials = [&](const std::shared_ptr<simulation::Simulator>& simulator) {
       methods::BatchSimulator batch_simulator(group_->program, rules, simulator, context.cancelled);
       for (std::size_t first = next_trial.fetch_add(per_claim); first < count;
            first = next_trial.fetch_add(per_claim)) {
@@ -120,7 +124,8 @@ class CheckRunner final : public JobRunner {
           return;
         }
       }
-    });
+    };
+    portfolio_->record({.time = on_each_simulator(context, rules, score_claimed_trials)});
     if (!errors.empty()) batch_result.error = errors.begin()->second;
     return batch_result;
   }

@@ -5,8 +5,7 @@ namespace {
 
 using SimulatorChoice = Program;
 
-const std::string check_queue =
-    "assay check examples/queue.prism examples/queue.props --const N=10 --runs 1e6 --seed 1 --json";
+const std::string check_queue = "assay check queue.prism queue.props --const N=10 --runs 1e6 --seed 1 --json";
 
 TEST_F(SimulatorChoice, TheOutputSaysWhichSimulatorsRan) {
   const Json simulators = shell(check_queue).json()["timing"]["simulators"];

@@ -42,7 +42,7 @@ struct ProposalRequest {
 
 /// The one kernel that exists for every program.
 KernelProposal propose_dense_kernel(const ProposalRequest& request);
-/// Returns the other kernels that a static analysis finds in about that time.
+/// Returns the other kernels that a static analysis finds. The search for lockstep gives up after that time.
 std::vector<KernelProposal> propose_analysed_kernels(const ProposalRequest& request, Seconds time);
 /// Returns the kernels that take a profile to plan, which costs about as much as compiling.
 std::vector<KernelProposal> propose_profiled_kernels(const ProposalRequest& request);

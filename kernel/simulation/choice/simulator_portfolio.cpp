@@ -11,9 +11,13 @@ namespace {
 constexpr double min_gain = 1.07;
 /// The estimate for an untried kernel may be too high by this factor.
 constexpr double estimate_error = 3;
-// Shares of the expected time: for kernels that are not expected to be faster, for a table to prove itself,
-// and for one probe.
-constexpr double speculation_share = 0.02, warm_up_share = 0.04, probe_share = 0.002;
+/// A kernel is replaced on the strength of an estimate only if that promises this gain.
+constexpr double min_estimated_gain = 1.3;
+/// Small batches, and the tallying, make any simulator up to this many times as slow as in a probe.
+constexpr double max_batch_slowdown = 3;
+// Shares of the expected time: for finding kernels, for kernels that are not expected to be faster, for a
+// table to prove itself, and for one probe.
+constexpr double analysis_share = 0.1, speculation_share = 0.02, warm_up_share = 0.04, probe_share = 0.002;
 constexpr Seconds shortest_probe{2e-4}, longest_probe{0.1};
 /// The methods that make other than plain runs do not know how many they will need.
 constexpr Seconds assumed_time_of_any_runs{2};
@@ -53,14 +57,16 @@ const SimulatorChoice& SimulatorPortfolio::choose(double runs) {
 }
 
 /// A probe sees only the first steps of a long run, and always has all lanes filled. So a batch that is much
-/// slower overrules it. Small batches, and the tallying, make any simulator somewhat slower.
+/// slower overrules it, until the next round of probes.
 void SimulatorPortfolio::record(const WorkDone& work) {
+  const bool was_warming_up = batch_time_ < end_of_warm_up_;
   batch_time_ += work.time;
+  chooser_.batch_time_ += work.time;
   if (!chosen_->choice.kernel) chooser_.add_scalar_time(work.time);
   if (work.runs > sample_.runs) sample_ = work;
-  if (work.time < longest_probe || work.steps == 0) return;
+  if (was_warming_up || work.time < longest_probe || work.steps == 0) return;
   const double ratio = work.per_step() / chosen_->probed_step_time;
-  chosen_->handicap = ratio > estimate_error ? ratio : 1;
+  chosen_->handicap = ratio > max_batch_slowdown ? ratio : 1;
 }
 
 SimulatorPortfolio::Contender& SimulatorPortfolio::add_contender(SimulatorChoice choice) {
@@ -95,6 +101,13 @@ double SimulatorPortfolio::expected_steps() const {
   return runs_ * run_length + at_least / chosen_->step_time();
 }
 
+/// Returns the part of an expected time on which budgets may be based. Choosing occupies one thread and
+/// cannot be cancelled, and a time limit may end the work early. So the budgets grow with the time already
+/// spent.
+Seconds SimulatorPortfolio::trusted(Seconds expected) const {
+  return std::min(expected, Seconds{10} + 10 * batch_time_);
+}
+
 Seconds SimulatorPortfolio::time_with(const KernelProposal& proposal) const {
   // Runs that are fewer than the lanes leave some of them idle.
   const double idling = are_runs_plain() && runs_ >= 1 ? std::max(proposal.width / runs_, 1.0) : 1;
@@ -108,7 +121,8 @@ void SimulatorPortfolio::add_proposals(std::vector<KernelProposal> proposals) {
     if (std::ranges::any_of(contenders_, is_known) ||
         std::ranges::count(untried_, name, &KernelProposal::name) > 0)
       continue;
-    if (const auto earlier = chooser_.experience_.find(name); earlier != chooser_.experience_.end()) {
+    if (const auto earlier = chooser_.experience_.find(name);
+        earlier != chooser_.experience_.end() && chooser_.batch_time_ < earlier->second.expiry) {
       proposal.compile_time = earlier->second.setup_time;
       proposal.step_time = earlier->second.step_time;
     }
@@ -120,11 +134,12 @@ void SimulatorPortfolio::plan_kernels() {
   Seconds cheapest_setup{0.02};
   for (const auto& [name, experience] : chooser_.experience_)
     cheapest_setup = std::min(cheapest_setup, 2 * experience.setup_time);
-  if (!has_analysed_ && expected_time() > cheapest_setup) {
-    has_analysed_ = true;
-    add_proposals(propose_analysed_kernels(request(), expected_time() / 10));
+  if (expected_time() <= cheapest_setup) return;
+  if (const Seconds budget = analysis_share * trusted(expected_time()); budget > 4 * analysis_budget_) {
+    analysis_budget_ = budget;
+    add_proposals(propose_analysed_kernels(request(), budget));
   }
-  if (!has_analysed_ || has_profiled_) return;
+  if (has_profiled_) return;
   Seconds least = expected_time();
   for (const KernelProposal& proposal : untried_) {
     if (!proposal.needs_warm_up()) least = std::min(least, time_with(proposal));
@@ -142,12 +157,12 @@ std::optional<KernelProposal> SimulatorPortfolio::take_promising_proposal() {
   if (!chooser_.may_compile_) return std::nullopt;
   plan_kernels();
   std::ranges::sort(untried_, {}, [&](const KernelProposal& each) { return time_with(each); });
-  const double needed_gain = chosen_->choice.kernel ? 1.3 : 1;
+  const double needed_gain = chosen_->choice.kernel ? min_estimated_gain : 1;
   auto best = std::ranges::find_if(untried_, [&](const KernelProposal& each) {
     return !each.is_long_shot && needed_gain * time_with(each) < expected_time();
   });
   if (best == untried_.end()) {
-    const Seconds budget = speculation_share * (batch_time_ + expected_time()) - speculation_time_;
+    const Seconds budget = speculation_share * (batch_time_ + trusted(expected_time())) - speculation_time_;
     best = std::ranges::find_if(untried_, [&](const KernelProposal& each) {
       return each.compile_time < budget &&
              each.step_time < (each.is_long_shot ? 1 : estimate_error) * chosen_->step_time();
@@ -180,7 +195,8 @@ void SimulatorPortfolio::try_kernel(const KernelProposal& proposal) {
   probe(*compiled, std::clamp(probe_share * expected_steps() * compiled->step_time(), shortest_probe,
                               longest_probe / 50));
   if (proposal.needs_warm_up()) warm_up(*compiled);
-  chooser_.experience_[proposal.name()] = {thread_time() - start, compiled->step_time()};
+  chooser_.experience_[proposal.name()] = {thread_time() - start, compiled->step_time(),
+                                           2 * chooser_.batch_time_ + Seconds{1}};
   chooser_.scalar_time_ = {};
 }
 
@@ -189,15 +205,15 @@ void SimulatorPortfolio::try_kernel(const KernelProposal& proposal) {
 void SimulatorPortfolio::warm_up(Contender& contender) {
   Seconds alternative = expected_time();
   for (const KernelProposal& proposal : untried_) alternative = std::min(alternative, time_with(proposal));
-  Seconds spent = -2 * contender.proposal->fill_time;
-  for (Seconds duration{1e-3}; spent + duration < warm_up_share * alternative;
+  const Seconds time_to_fill = 2 * contender.proposal->fill_time;
+  const Seconds share = warm_up_share * trusted(alternative);
+  Seconds& spent = contender.warm_up_time;
+  for (Seconds duration{1e-3}; spent + duration < time_to_fill + share;
        duration = std::min(1.5 * duration, longest_probe)) {
-    const Seconds before = contender.step_time();
     spent += probe(contender, duration).time;
     const bool is_fastest = 1.5 * expected_steps() * contender.step_time() < alternative;
-    const bool has_stalled =
-        contender.step_time() > (spent > 10 * longest_probe ? before : contenders_.front().step_time());
-    if (is_fastest || (has_stalled && spent > warm_up_share / 8 * alternative)) return;
+    const bool is_slower_than_scalar = contender.step_time() > contenders_.front().step_time();
+    if (is_fastest || (is_slower_than_scalar && spent > time_to_fill + share / 8)) return;
   }
 }
 
@@ -218,13 +234,17 @@ void SimulatorPortfolio::probe_again() {
   time_of_next_probes_ = 2 * batch_time_;
   if (contenders_.size() == 1) return;
   const Seconds duration = std::clamp(probe_share * batch_time_, shortest_probe, 10 * longest_probe);
-  for (Contender& contender : contenders_) probe(contender, duration);
+  for (Contender& contender : contenders_) {
+    probe(contender, duration);
+    if (&contender != chosen_) contender.handicap = 1;
+  }
 }
 
 void SimulatorPortfolio::switch_to_fastest() {
   Contender& fastest = *std::ranges::min_element(contenders_, {}, &Contender::step_time);
   if (min_gain * fastest.step_time() >= chosen_->step_time()) return;
   chosen_ = &fastest;
+  end_of_warm_up_ = batch_time_ + 2 * fastest.warm_up_time;
   if (!fastest.proposal) return;
   std::vector<KernelProposal> other_widths;
   for (const unsigned width : {2 * fastest.proposal->width, fastest.proposal->width / 2}) {

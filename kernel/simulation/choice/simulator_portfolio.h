@@ -36,13 +36,17 @@ class SimulatorChooser {
   friend class SimulatorPortfolio;
 
   struct Experience {
-    Seconds setup_time, step_time;
+    Seconds setup_time;  // To compile, probe and warm up.
+    Seconds step_time;
+    Seconds
+        expiry;  // A value of `batch_time_`. A later program may be quite unlike the one that was measured.
   };
 
   std::optional<unsigned> lanes_;
   jit::KernelCompiler compiler_;
   std::map<std::string, Experience> experience_;  // With each kernel, by its name.
   Seconds scalar_time_{0};                        // Since the last compilation.
+  Seconds batch_time_{0};                         // Of all portfolios.
   bool may_compile_ = true;
 };
 
@@ -67,6 +71,7 @@ class SimulatorPortfolio {
     std::shared_ptr<Simulator> simulator;
     std::optional<KernelProposal> proposal;
     Seconds probed_step_time{0};
+    Seconds warm_up_time{0};
     double handicap = 1;  // How many times slower it has been in a batch than in a probe.
 
     Seconds step_time() const { return handicap * probed_step_time; }
@@ -80,6 +85,7 @@ class SimulatorPortfolio {
 
   double expected_steps() const;
   Seconds expected_time() const { return expected_steps() * chosen_->step_time(); }
+  Seconds trusted(Seconds expected) const;
   Seconds time_with(const KernelProposal& proposal) const;
   void add_proposals(std::vector<KernelProposal> proposals);
   void plan_kernels();
@@ -99,11 +105,13 @@ class SimulatorPortfolio {
   std::deque<Contender> contenders_;
   Contender* chosen_ = nullptr;
   std::vector<KernelProposal> untried_;
-  bool has_analysed_ = false, has_profiled_ = false;
+  Seconds analysis_budget_{0};  // That of the last analysis.
+  bool has_profiled_ = false;
 
   double runs_ = 0;  // Those that are expected to remain.
   WorkDone sample_;  // The largest so far. It tells how long a run is.
   Seconds batch_time_{0}, time_of_next_probes_{0.25}, speculation_time_{0};
+  Seconds end_of_warm_up_{0};  // The value of `batch_time_` by which the other threads have warmed up too.
 };
 
 }  // namespace assay::simulation

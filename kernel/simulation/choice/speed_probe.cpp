@@ -21,9 +21,18 @@ WorkDone SpeedProbe::measure(Simulator& simulator, Seconds duration) {
   stopwatch_ = {};
   const Seconds start = thread_time();
   simulator.simulate(*this, watched_);
-  work_.time = thread_time() - start;
+  // In some sandboxes, the thread's clock moves only every 10 ms.
+  const Seconds on_processor = thread_time() - start;
+  work_.time =
+      on_processor > Seconds{0} ? std::min(on_processor, stopwatch_.elapsed()) : stopwatch_.elapsed();
   work_.steps += work_.runs + static_cast<double>(std::ranges::max(steps_));
   return work_;
+}
+
+/// A scalar simulator asks whether it is cancelled only before a step, and runs may end without making one.
+std::optional<std::uint64_t> SpeedProbe::next() {
+  if (work_.runs > 0 && is_cancelled()) return std::nullopt;
+  return next_run_++;
 }
 
 BulkRunFeed::RunRange SpeedProbe::claim() {

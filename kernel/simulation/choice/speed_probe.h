@@ -28,7 +28,7 @@ class SpeedProbe final : BulkRunFeed {
 
  private:
   bool is_plain() const override { return true; }
-  std::optional<std::uint64_t> next() override { return next_run_++; }
+  std::optional<std::uint64_t> next() override;
   RunRange claim() override;
   void record(std::uint64_t run, std::span<const RunOutcome> outcomes) override {
     record_all({&run, 1}, outcomes);

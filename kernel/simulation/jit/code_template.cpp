@@ -66,11 +66,13 @@ void add_function(CodeTemplate& code_template, llvm::Function& function, const L
   std::vector<std::uint64_t>& structure = code_template.structure;
   structure.push_back(function.getInstructionCount());
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    // Shuffle masks, alignments and alloca types are omitted, because the types and the width determine them.
+    // Alignments and alloca types are omitted, because the types and the width determine them.
     const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction);
     structure.insert(structure.end(),
                      {instruction.getOpcode(), code_of(*instruction.getType()), instruction.getNumOperands(),
                       comparison != nullptr ? std::uint64_t{comparison->getPredicate()} : 0});
+    if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&instruction))
+      structure.insert(structure.end(), shuffle->getShuffleMask().begin(), shuffle->getShuffleMask().end());
     for (llvm::Use& use : instruction.operands()) add_operand(code_template, use, ids, are_offsets_constants);
   }
 }

@@ -17,7 +17,7 @@ inline bool fits_a_short(const ir::Range& range) {
 /// instructions. In a smaller one, the index is compared with that of each element.
 inline constexpr std::uint32_t max_searched_array_size = 12;
 
-/// Returns, for each variable, whether it is a state variable for which every value that a command may try to
+/// Returns, for each variable, whether it is a state variable for which every value that the model may try to
 /// assign fits in 16 bits. An out-of-range value can then still be detected after it has been stored.
 std::vector<bool> short_variables(const ir::Program& program);
 

@@ -88,7 +88,8 @@ Race::Race(const LaneChoice& choice, SimdVector fraction, LaneContext& lanes)
 }
 
 /// A node with a half that is never enabled needs no comparison, and is left out.
-void Race::add_subtree(std::span<const LaneAlternative> alternatives, std::size_t first, TreePath path, std::size_t node, LeftTotals& tree) {
+void Race::add_subtree(std::span<const LaneAlternative> alternatives, std::size_t first, TreePath path,
+                       std::size_t node, LeftTotals& tree) {
   if (alternatives.size() == 1) {
     if (!are_all_disabled(alternatives)) paths_[first] = path;
     return;

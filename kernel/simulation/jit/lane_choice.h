@@ -44,7 +44,8 @@ class Race {
   /// 2i + 1 and 2i + 2.
   using LeftTotals = std::vector<std::optional<SimdVector>>;
 
-  void add_subtree(std::span<const LaneAlternative> alternatives, std::size_t first, TreePath path, std::size_t node, LeftTotals& tree);
+  void add_subtree(std::span<const LaneAlternative> alternatives, std::size_t first, TreePath path,
+                   std::size_t node, LeftTotals& tree);
   static LeftTotals descend(const LeftTotals& tree, SimdVector goes_right);
 
   const FunctionBuilder& builder_;

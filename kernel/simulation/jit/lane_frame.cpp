@@ -64,9 +64,9 @@ void LaneFrame::set_watched(const std::vector<bool>& watched) {
   }
 }
 
-void LaneFrame::prepare(unsigned lane, const simulation::RandomStream& stream,
-                        std::uint32_t first_stop) {
-  for (std::size_t i = 0; i < stream.state().size(); ++i) at<Word>(layout_.stream(i))[lane] = stream.state().at(i);
+void LaneFrame::prepare(unsigned lane, const simulation::RandomStream& stream, std::uint32_t first_stop) {
+  for (std::size_t i = 0; i < stream.state().size(); ++i)
+    at<Word>(layout_.stream(i))[lane] = stream.state().at(i);
   next_stop(lane) = first_stop;
   prepare(1U << lane);
 }

@@ -1,11 +1,14 @@
 #include "kernel/simulation/jit/machine_code.h"
 
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/Memory.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <mutex>
+#include <ranges>
 
 #include "kernel/simulation/jit/mask_widening.h"
 #include "kernel/support/errors.h"
@@ -69,6 +72,26 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, InstructionSet
   run("function(adce)");
 }
 
+/// The time to schedule a basic block is quadratic in its length. LLVM would undo a plain split, so each part
+/// ends in a test that the frame is not null, which the back end cannot decide.
+void split_long_blocks(llvm::Function& function) {
+  constexpr std::size_t max_length = 3000;
+  constexpr std::size_t part_length = 500;
+  std::vector<llvm::Instruction*> cuts;
+  for (llvm::BasicBlock& block : function) {
+    if (block.size() <= max_length) continue;
+    std::size_t length = 0;
+    for (llvm::Instruction& instruction :
+         llvm::make_range(block.getFirstNonPHIOrDbgOrAlloca(), block.end())) {
+      if (++length % part_length == 0) cuts.push_back(&instruction);
+    }
+  }
+  for (llvm::Instruction* cut : cuts | std::views::reverse) {
+    llvm::Value* is_null = llvm::IRBuilder(cut).CreateIsNull(function.getArg(0));
+    SplitBlockAndInsertIfThen(is_null, cut, /*Unreachable=*/true);
+  }
+}
+
 }  // namespace
 
 MachineCode::MachineCode(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module,
@@ -79,6 +102,7 @@ MachineCode::MachineCode(std::unique_ptr<llvm::LLVMContext> context, std::unique
   jit_ = checked(llvm::orc::LLJITBuilder().setJITTargetMachineBuilder(machine).create());
   owned.getModuleUnlocked()->setDataLayout(jit_->getDataLayout());
   optimise(*owned.getModuleUnlocked(), *checked(machine.createTargetMachine()), instructions);
+  for (llvm::Function& function : *owned.getModuleUnlocked()) split_long_blocks(function);
   check(jit_->addIRModule(std::move(owned)));
   for (const std::string& entry : entries)
     functions_.push_back(checked(jit_->lookup(entry)).toPtr<KernelFunction>());

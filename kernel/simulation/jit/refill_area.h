@@ -10,7 +10,8 @@ namespace assay::jit {
 struct RefillArea {
   static constexpr std::uint32_t max_appended = 256, capacity = max_appended + 2 * max_width;
 
-  /// A queue of runs that have not started. The kernel computes their random streams, one array for each word.
+  /// A queue of runs that have not started. The kernel computes their random streams, one array for each
+  /// word.
   std::array<std::uint64_t, capacity> runs;
   std::array<std::array<std::uint32_t, capacity>, 4> streams;
   std::uint64_t seed;

@@ -19,17 +19,22 @@ void emit_seeding(const FunctionBuilder& builder, std::size_t area) {
   };
   MutableVector first(builder.load_scalar({area + offsetof(RefillArea, first_unseeded)}));
   const SimdVector end = builder.load_scalar({area + offsetof(RefillArea, end)});
-  builder.while_any([&] { return first.get() < end; }, [&](SimdVector) {
-    const SimdVector seed = repeat(reals_as_longs(builder.load_scalar({area + offsetof(RefillArea, seed), Storage::Real})), runs_at_once);
-    const SimdVector runs = load_long(offsetof(RefillArea, runs), runs_at_once, first.get() * 8);
-    std::array<SimdVector, 4> words = simulation::philox(seed, runs, runs & 0);
-    for (SimdVector& word : words) word = as_word(word);
-    // As in RandomStream, the all-zero state is replaced.
-    words[0] = select((words[0] || words[1] || words[2] || words[3]) == 0, 1, words[0]);
-    for (std::size_t i = 0; i < words.size(); ++i)
-      builder.store_elements(area + offsetof(RefillArea, streams) + i * sizeof(RefillArea::streams[0]), words.at(i), first.get() * 4);
-    first.set(first.get() + runs_at_once);
-  });
+  builder.while_any(
+      [&] { return first.get() < end; },
+      [&](SimdVector) {
+        const SimdVector seed =
+            repeat(reals_as_longs(builder.load_scalar({area + offsetof(RefillArea, seed), Storage::Real})),
+                   runs_at_once);
+        const SimdVector runs = load_long(offsetof(RefillArea, runs), runs_at_once, first.get() * 8);
+        std::array<SimdVector, 4> words = simulation::philox(seed, runs, runs & 0);
+        for (SimdVector& word : words) word = as_word(word);
+        // As in RandomStream, the all-zero state is replaced.
+        words[0] = select((words[0] || words[1] || words[2] || words[3]) == 0, 1, words[0]);
+        for (std::size_t i = 0; i < words.size(); ++i)
+          builder.store_elements(area + offsetof(RefillArea, streams) + i * sizeof(RefillArea::streams[0]),
+                                 words.at(i), first.get() * 4);
+        first.set(first.get() + runs_at_once);
+      });
   builder.store_elements(area + offsetof(RefillArea, first_unseeded), end, 0);
 }
 

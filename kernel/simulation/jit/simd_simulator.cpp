@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-
 #include <utility>
 
 #include "kernel/simulation/bytecode_simulator.h"
@@ -27,6 +26,7 @@ struct SingleRunFeed final : simulation::RunFeed {
     feed.record(run, outcomes);
   }
   bool is_cancelled() const override { return feed.is_cancelled(); }
+  void abandon(std::uint32_t steps) override { feed.abandon(steps); }
 
   simulation::RunFeed& feed;
   std::optional<std::uint64_t> left;

@@ -141,7 +141,7 @@ class TablePass final : public PassEmitter {
       // This also fetches the row for the next search.
       const Slot exit_rate{layout_.rows() + offsetof(TableRow, exit_rate), Storage::Real};
       builder_.store_elements(layout_.exit_rate().offset,
-                            builder_.load_scalar(exit_rate, edge & TableEdge::row_offset), lane * 8);
+                              builder_.load_scalar(exit_rate, edge & TableEdge::row_offset), lane * 8);
     }
     return keys ^ key;
   }

@@ -23,7 +23,7 @@ struct TablePlan {
   std::size_t column_count() const { return columns.size() + (has_action ? 1 : 0); }
 };
 
-/// Returns nothing if the program is not a finite-state Markov chain with monitors that only observe it.
+/// Returns nothing if the program is not a Markov chain with monitors that only observe it.
 std::optional<TablePlan> plan_table(const ir::Program& program);
 
 /// A reference to a row, with what the kernel must know of it. The edge 0 has not been computed yet.

@@ -169,12 +169,19 @@ class TransitionTable final : public KernelRuntime {
     if (program_.model.time() == ir::Time::Discrete && decision.outcomes.size() == 1) {
       // The only option takes no draw, so the row can make the first decision within it.
       const std::uint32_t option = decision.outcomes.front().alternative;
-      std::optional<simulation::Decision> within = decisions_.follow(state_, option, {});
+      std::optional<simulation::Decision> within = first_decision_within(option);
       if (!within) return add_row(origin, decision) | flags;
       origin.option = option;
       decision = std::move(*within);
     }
     return add_row(origin, decision) | flags | TableEdge::draws;
+  }
+
+  /// An error is left to the edge, because a run may end in this state without taking the option.
+  std::optional<simulation::Decision> first_decision_within(std::uint32_t option) try {
+    return decisions_.follow(state_, option, {});
+  } catch (const simulation::RunError&) {
+    return std::nullopt;
   }
 
   std::uint32_t add_row(const RowOrigin& origin, const simulation::Decision& decision) {

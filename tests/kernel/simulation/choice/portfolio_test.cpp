@@ -34,9 +34,20 @@ TEST_F(Portfolio, ObeysAGivenWidth) {
 
 TEST_F(Portfolio, LeavesASimulatorThatIsSlowInABatch) {
   simulation::SimulatorPortfolio portfolio(chooser, program, {}, simulation::RunStarts::Plain);
+  portfolio.choose(1e8);
+  portfolio.record({.time = std::chrono::seconds(10)});  // Any warm-up is over by now.
   const std::string first = portfolio.choose(1e8).name;
   portfolio.record({.runs = 10, .steps = 100, .time = std::chrono::milliseconds(200)});
   EXPECT_NE(portfolio.choose(1e8).name, first);
+}
+
+TEST_F(Portfolio, ChoosesForRunsThatMakeNoStep) {
+  for (const char* property : {"P=? [ F x=0 ]", "P=? [ x=1 U x=2 ]", "P=? [ F<=0 x=1 ]"}) {
+    const auto decided =
+        instance_of(request_for("dtmc module m x : [0..3]; [] x<3 -> (x'=x+1); endmodule", property));
+    EXPECT_EQ(simulation::SimulatorChooser().for_plain_runs(decided->program, {}, 0).name, "bytecode");
+    EXPECT_TRUE(simulation::SimulatorChooser(4).for_plain_runs(decided->program, {}, 0).kernel);
+  }
 }
 
 }  // namespace
