@@ -50,8 +50,12 @@ const SimulatorChoice& SimulatorPortfolio::choose(double runs) {
   if (batch_time_ >= time_of_next_probes_) probe_again();
   switch_to_fastest();
   while (const std::optional<KernelProposal> proposal = take_promising_proposal()) {
+    const Seconds start = thread_time();
+    const Seconds step_time_before = chosen_->step_time();
     try_kernel(*proposal);
     switch_to_fastest();
+    if (min_estimated_gain * chosen_->step_time() > step_time_before)
+      speculation_time_ += thread_time() - start;
   }
   return chosen_->choice;
 }
@@ -108,10 +112,21 @@ Seconds SimulatorPortfolio::trusted(Seconds expected) const {
   return std::min(expected, Seconds{10} + 10 * batch_time_);
 }
 
+/// Returns the time per step that no kernel is expected to save, such as that of searches for a BSCC. It
+/// shows when a kernel that has been tried is far slower than its estimate.
+Seconds SimulatorPortfolio::time_outside_kernels() const {
+  const auto is_far_slower = [](const Contender& each) {
+    return each.proposal && !each.proposal->needs_warm_up() &&
+           each.probed_step_time > estimate_error * estimate_error * each.proposal->step_time;
+  };
+  return std::ranges::any_of(contenders_, is_far_slower) ? chosen_->step_time() : Seconds{0};
+}
+
 Seconds SimulatorPortfolio::time_with(const KernelProposal& proposal) const {
   // Runs that are fewer than the lanes leave some of them idle.
   const double idling = are_runs_plain() && runs_ >= 1 ? std::max(proposal.width / runs_, 1.0) : 1;
-  return proposal.compile_time + expected_steps() * proposal.step_time * idling;
+  return proposal.compile_time +
+         expected_steps() * std::max(proposal.step_time * idling, time_outside_kernels());
 }
 
 void SimulatorPortfolio::add_proposals(std::vector<KernelProposal> proposals) {
@@ -151,8 +166,8 @@ void SimulatorPortfolio::plan_kernels() {
 }
 
 /// Returns the kernel that is expected to finish first, if that includes its compilation. Otherwise it
-/// returns one that may be faster than estimated, as long as such speculation takes a small share of the
-/// time.
+/// returns one that may be faster than estimated, as long as the tries that have gained little take a small
+/// share of the time.
 std::optional<KernelProposal> SimulatorPortfolio::take_promising_proposal() {
   if (!chooser_.may_compile_) return std::nullopt;
   plan_kernels();
@@ -168,7 +183,6 @@ std::optional<KernelProposal> SimulatorPortfolio::take_promising_proposal() {
              each.step_time < (each.is_long_shot ? 1 : estimate_error) * chosen_->step_time();
     });
     if (best == untried_.end()) return std::nullopt;
-    speculation_time_ += best->compile_time;
   }
   KernelProposal taken = std::move(*best);
   untried_.erase(best);

@@ -86,6 +86,7 @@ class SimulatorPortfolio {
   double expected_steps() const;
   Seconds expected_time() const { return expected_steps() * chosen_->step_time(); }
   Seconds trusted(Seconds expected) const;
+  Seconds time_outside_kernels() const;
   Seconds time_with(const KernelProposal& proposal) const;
   void add_proposals(std::vector<KernelProposal> proposals);
   void plan_kernels();
