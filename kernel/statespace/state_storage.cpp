@@ -1,21 +1,11 @@
 #include "kernel/statespace/state_storage.h"
 
-#include <sys/mman.h>
-
 #include <array>
 #include <memory>
 
+#include "kernel/support/huge_pages.h"
+
 namespace assay::statespace {
-namespace {
-
-/// With small pages, nearly every probe of a large table would miss the TLB as well as the cache.
-void ask_for_huge_pages(void* begin, std::size_t bytes) {
-  constexpr std::size_t huge_page = 2 << 20U;
-  if (std::align(huge_page, huge_page, begin, bytes) != nullptr)
-    madvise(begin, bytes - bytes % huge_page, MADV_HUGEPAGE);
-}
-
-}  // namespace
 
 StateStorage::StateStorage(std::size_t key_size, std::pmr::memory_resource& memory)
     : key_size_(key_size), blocks_(&memory), table_(mask_ + 1, &memory) {}

@@ -171,6 +171,13 @@ SimdVector FunctionBuilder::load_scalar(Slot from, SimdVector more_bytes) const 
                                            code_->address(from.offset, more_bytes), alignment_of(from))};
 }
 
+void FunctionBuilder::prefetch(std::size_t offset, SimdVector more_bytes) const {
+  // The numbers ask for data, for reading, in the nearest cache.
+  code_->CreateIntrinsic(
+      llvm::Intrinsic::prefetch, {code_->getPtrTy()},
+      {code_->address(offset, more_bytes), code_->getInt32(0), code_->getInt32(3), code_->getInt32(1)});
+}
+
 SimdVector FunctionBuilder::load_elements(unsigned count, Slot from, SimdVector more_bytes) const {
   return {*code_, code_->CreateAlignedLoad(llvm::FixedVectorType::get(code_->element_of(from.storage), count),
                                            code_->address(from.offset, more_bytes), alignment_of(from))};

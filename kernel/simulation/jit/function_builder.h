@@ -97,6 +97,8 @@ class FunctionBuilder {
   // These two read memory that is not divided among the lanes. `more_bytes` is a scalar.
   SimdVector load_scalar(Slot from, SimdVector more_bytes = 0) const;
   SimdVector load_elements(unsigned count, Slot from, SimdVector more_bytes) const;
+  /// Starts to bring such memory into the cache. Unlike a load, this holds up no later instruction.
+  void prefetch(std::size_t offset, SimdVector more_bytes) const;
   // These two write such memory. The amount is a scalar of 64 bits.
   void store_elements(std::size_t offset, SimdVector value, SimdVector more_bytes) const;
   void add_to(std::size_t offset, SimdVector amount) const;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "kernel/support/huge_pages.h"
+
 namespace assay::jit {
 
 using simulation::RunVerdict;
@@ -38,6 +40,7 @@ LaneFrame::LaneFrame(const SimulationKernel& kernel, const ir::Program& program)
                     return monitor.value || monitor.triggered;
                   })) {
   if (!memory_) throw std::bad_alloc();
+  ask_for_huge_pages(start_, layout_.size());
   for (const auto& [first, values, values_offset] : layout_.reset_regions()) {
     for (unsigned i = 0; i < values.size(); ++i)
       store(at<std::byte>(values_offset), first.storage, i, values[i]);

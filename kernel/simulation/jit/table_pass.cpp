@@ -40,7 +40,6 @@ class TablePass final : public PassEmitter {
   std::optional<SimdVector> has_taken_long() const override { return slow_passes_.get() >= 16; }
 
   void emit_start() override {
-    gather_exit_rates(position_.get());
     lanes_.request_fallback(builder_.running_lanes() && position_.get() == 0);
     runs_.monitors().notify(&ir::Monitor::on_state, builder_.fresh_lanes());
   }
@@ -56,16 +55,16 @@ class TablePass final : public PassEmitter {
 
     builder_.store(layout_.row_offset(), here & TableEdge::row_offset);
     builder_.store(layout_.key(), TableRow::key_of(word_.get()));
+    const SimdVector leaving = moving && has_flag(here, TableEdge::is_state);
+    // The store makes LLVM draw before the search, so that the processor can overlap them.
+    if (is_continuous()) builder_.store(layout_.exponential(), stream.exponential(leaving));
+    const RowSearch search = search_rows();
     if (is_continuous()) {
-      const SimdVector leaving = moving && has_flag(here, TableEdge::is_state);
-      const SimdVector delay =
-          stream.exponential(leaving) / builder_.load(ir::Type::Real, layout_.exit_rate());
+      const SimdVector delay = builder_.load(ir::Type::Real, layout_.exponential()) /
+                               builder_.load(ir::Type::Real, layout_.exit_rate());
       delay_.set_where(
           leaving, commands_.urgent ? select(lanes_.evaluate(*commands_.urgent, leaving), 0, delay) : delay);
-      // The store makes LLVM compute the delay before the search, so that the processor can overlap them.
-      builder_.store(layout_.delay(), delay_.get());
     }
-    const RowSearch search = search_rows();
     const SimdVector found = resolve(search, here);
 
     const SimdVector arriving = moving && has_flag(found, TableEdge::is_state);
@@ -84,6 +83,7 @@ class TablePass final : public PassEmitter {
     builder_.store(layout_.position(), position_.get());
     builder_.store(layout_.state(), state_.get());
     builder_.store(layout_.word(), word_.get());
+    builder_.store(layout_.delay(), delay_.get());
   }
 
  private:
@@ -100,13 +100,6 @@ class TablePass final : public PassEmitter {
     const SimdVector value = builder_.look_up(layout_.columns(), place);
     if (type == ir::Type::Bool) return value != 0;
     return type == ir::Type::Int ? to_int(value) : value;
-  }
-
-  void gather_exit_rates(SimdVector edges) {
-    if (!is_continuous()) return;
-    const SimdVector place = (edges & TableEdge::row_offset) >> 3;
-    builder_.store(layout_.exit_rate(),
-                   builder_.look_up(layout_.rows() + offsetof(TableRow, exit_rate), place));
   }
 
   /// Each lane compares its word with all keys of its row at once. That needs no branch, and takes fewer
@@ -138,11 +131,10 @@ class TablePass final : public PassEmitter {
     const SimdVector edge = builder_.load_scalar(edges, row + count_true_bytes(keys < key) * 2);
     builder_.store_elements(layout_.found().offset, edge, lane * 4);
     if (is_continuous()) {
-      // This also fetches the row for the next search.
       const Slot exit_rate{layout_.rows() + offsetof(TableRow, exit_rate), Storage::Real};
-      builder_.store_elements(layout_.exit_rate().offset,
-                              builder_.load_scalar(exit_rate, edge & TableEdge::row_offset), lane * 8);
+      builder_.store_elements(layout_.exit_rate().offset, builder_.load_scalar(exit_rate, row), lane * 8);
     }
+    builder_.prefetch(layout_.rows(), as_long(edge & TableEdge::row_offset));
     return keys ^ key;
   }
 
@@ -158,7 +150,6 @@ class TablePass final : public PassEmitter {
           builder_.call_runtime(layout_.resolve(),
                                 missing || (pending && builder_.broadcast(search.has_tie)));
           found.set(builder_.load(ir::Type::Int, layout_.found()));
-          gather_exit_rates(found.get());
           lanes_.request_fallback(pending && found.get() == 0);
           slow_passes_.set(slow_passes_.get() + 1);
         },

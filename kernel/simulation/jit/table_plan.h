@@ -77,7 +77,8 @@ struct TableLayout {
   Slot exit_rate() const { return slot(7, Storage::Real); }
   Slot first_position() const { return slot(8, Storage::Word); }  ///< For a fresh lane.
   Slot state() const { return slot(9, Storage::Word); }           ///< The last position that was a state.
-  std::size_t rows() const { return slot(10, Storage::Word).offset; }
+  Slot exponential() const { return slot(10, Storage::Real); }    ///< The delay at an exit rate of 1.
+  std::size_t rows() const { return slot(11, Storage::Word).offset; }
   std::size_t columns() const { return rows() + sizeof(TableRow) * max_rows; }
 
   Slot slot(std::size_t number, Storage storage) const { return {start + 8 * number * max_width, storage}; }
