@@ -39,7 +39,10 @@ class BytecodeSimulator final : public Simulator {
     while (const std::optional<std::uint64_t> run = feed.next()) {
       try {
         for (begin_run(feed.start_of(*run), watched); !pending_.empty(); step()) {
-          if (steps_ % steps_between_cancel_checks == 0 && feed.is_cancelled()) return feed.abandon(steps_);
+          if (steps_ % steps_between_cancel_checks == 0 && feed.is_cancelled()) {
+            feed.abandon(steps_);
+            return;
+          }
         }
         finish_run();
       } catch (const RunError&) {

@@ -262,7 +262,10 @@ void Interpreter::simulate(RunFeed& feed, const std::vector<bool>& watched) {
   while (const std::optional<std::uint64_t> number = feed.next()) {
     ActiveRun run(*this, feed.start_of(*number), watched);
     for (; !run.is_over(); run.step()) {
-      if (feed.is_cancelled()) return feed.abandon(run.visited_state().step);
+      if (feed.is_cancelled()) {
+        feed.abandon(run.visited_state().step);
+        return;
+      }
     }
     recorded_ = std::move(run).finish();
     feed.record(*number, recorded_.outcomes);

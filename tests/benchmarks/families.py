@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from timing import HERE, check_for, heading, row
+from timing import HERE, check, heading, row, timed
 
 PLOT = HERE.parent.parent / "docs/reference/step-cost.svg"
-SIZES = [4, 8, 16, 32, 64, 128, 256, 512, 1024, 4096]
-SECONDS = 1.5
+SIZES = [4, 8, 16, 32, 64, 128, 256, 512, 1024]
+STOPPED_EARLY = 3
 
 
 def ring(size: int) -> tuple[str, str]:
@@ -46,18 +46,21 @@ FAMILIES: list[Callable[[int], tuple[str, str]]] = [ring, maze, rounds, workers]
 
 
 def measure(family: Callable[[int], tuple[str, str]], size: int, scratch: Path) -> tuple[float, str]:
-    """Returns the nanoseconds of a step, and the simulator that made most steps."""
+    """Returns the nanoseconds of a step, and the simulator that ran for longest."""
     model, query = family(size)
     (scratch / "m.prism").write_text(model)
-    check = check_for(SECONDS, [scratch / "m.prism", "--property", query], sampling_only=True)
-    simulators = json.loads(check.output)["timing"]["simulators"]
-    return 1e9 * check.sampling / check.result["steps"], max(simulators, key=lambda each: float(each["seconds"]))["name"]
+    # A short check would rightly do without a kernel that is slow to compile. So this is the start of a long one.
+    result_file = scratch / f"{family.__name__}{size}.h5"
+    arguments = [scratch / "m.prism", "--property", query, "--time-limit", f"{2 + size // 50}s", "--out", result_file]
+    timing = timed(check(arguments, 10**12), status=STOPPED_EARLY)
+    simulators = json.loads(timing.output)["timing"]["simulators"]
+    return 1e9 * timing.sampling / timing.result["steps"], max(simulators, key=lambda each: float(each["seconds"]))["name"]
 
 
 def plot(costs: dict[str, list[float]]) -> str:
     """Both axes are logarithmic."""
     def x(size: float) -> int:
-        return round(60 + 50 * math.log2(size / SIZES[0]))
+        return round(60 + 62.5 * math.log2(size / SIZES[0]))
 
     def y(nanoseconds: float) -> int:
         return round(230 - 80 * math.log10(nanoseconds))

@@ -52,7 +52,7 @@ def race(workload: Workload, scratch: Path) -> tuple[float, float]:
     timed(["g++", "-std=c++20", "-O3", "-march=native", workload.folder / f"{name}.cpp", "-o", scratch / name])
     command = check(workload.arguments, runs)
     theirs, host, avx2 = best_in_turns([[scratch / name, runs], ["env", "-u", "ASSAY_VECTORS", *command],
-                                        ["env", "ASSAY_VECTORS=avx2", *command]])
+                                        ["env", "ASSAY_VECTORS=avx2", *command]], rounds=2)
     p = json.loads(theirs.output)["estimate"]
     for q in (host.result["estimate"], avx2.result["estimate"]):
         if abs(p - q) > 6 * math.sqrt((p * (1 - p) + q * (1 - q)) / runs):

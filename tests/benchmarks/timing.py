@@ -37,10 +37,10 @@ def cpu_of_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def timed(command: Sequence[object], given: str = "") -> Timing:
+def timed(command: Sequence[object], given: str = "", status: int = 0) -> Timing:
     cpu, wall = cpu_of_children(), time.monotonic()
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True, input=given)
-    if done.returncode != 0:
+    if done.returncode != status:
         sys.exit(f"{command[0]} ended with status {done.returncode}:\n{done.stdout[-500:]}{done.stderr[-500:]}")
     return Timing(cpu_of_children() - cpu, time.monotonic() - wall, done.stdout)
 
@@ -57,15 +57,14 @@ def best_in_turns(commands: Sequence[Sequence[object]], rounds: int = 3) -> list
     return best
 
 
-def check_for(seconds: float, arguments: Sequence[object], sampling_only: bool = False) -> Timing:
-    """With enough runs to take at least that much CPU time, in all or for the runs alone."""
+def check_for(seconds: float, arguments: Sequence[object]) -> Timing:
+    """With enough runs to take at least that much CPU time."""
     runs = 100
     while True:
         timing = timed(check(arguments, runs))
-        spent = timing.sampling if sampling_only else timing.cpu
-        if spent >= seconds:
+        if timing.cpu >= seconds:
             return timing
-        runs = int(runs * min(1.3 * seconds / spent, 30))
+        runs = int(runs * min(1.3 * seconds / timing.cpu, 30))
 
 
 def find(folder: Path, name: str) -> Path:

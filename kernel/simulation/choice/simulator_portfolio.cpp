@@ -174,7 +174,10 @@ std::optional<KernelProposal> SimulatorPortfolio::take_promising_proposal() {
   std::ranges::sort(untried_, {}, [&](const KernelProposal& each) { return time_with(each); });
   const double needed_gain = chosen_->choice.kernel ? min_estimated_gain : 1;
   auto best = std::ranges::find_if(untried_, [&](const KernelProposal& each) {
-    return !each.is_long_shot && needed_gain * time_with(each) < expected_time();
+    // A time limit may end the work early, so a long compilation for a small gain waits for some results.
+    const double gain = chosen_->step_time() / each.step_time;
+    return !each.is_long_shot && each.compile_time < gain * (Seconds{1} + batch_time_) &&
+           needed_gain * time_with(each) < expected_time();
   });
   if (best == untried_.end()) {
     const Seconds budget = speculation_share * (batch_time_ + trusted(expected_time())) - speculation_time_;

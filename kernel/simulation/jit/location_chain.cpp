@@ -158,6 +158,7 @@ class ChainPlanner {
     };
     while (visited.size() > most) {
       std::vector<std::size_t> remaining;
+      remaining.reserve(candidates_.fields.size());
       for (const ControlWord::Field& field : candidates_.fields) remaining.push_back(without(field).size());
       const auto dropped =
           candidates_.fields.begin() + (std::ranges::min_element(remaining) - remaining.begin());

@@ -82,6 +82,7 @@ class UniformityCheck {
     ir::State earlier = state;  // For Brent's cycle detection.
     for (std::size_t step = 1; step * (conjuncts.size() + 8) < max_evaluations_; ++step) {
       std::vector<bool> answers;
+      answers.reserve(conjuncts.size());
       for (const ir::ExprId id : conjuncts)
         answers.push_back(ir::evaluate(model_.expressions, id, state) != 0);
       const auto [entry, is_new] = case_by_answers.try_emplace(answers);

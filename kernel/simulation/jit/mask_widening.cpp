@@ -125,9 +125,12 @@ class MaskWidener {
   void rewrite_user(Instruction& user) {
     const unsigned size = user.getType()->getScalarSizeInBits();
     if (user.getNumOperands() > 0 && is_mask(user.getOperand(0)) && !is_mask(&user)) {
-      if (auto* select = llvm::dyn_cast<llvm::SelectInst>(&user))
-        return user.replaceAllUsesWith(widen_select(*select));
-      if (llvm::isa<llvm::SExtInst>(user)) return user.replaceAllUsesWith(widened(user.getOperand(0), size));
+      auto* select = llvm::dyn_cast<llvm::SelectInst>(&user);
+      if (select != nullptr || llvm::isa<llvm::SExtInst>(user)) {
+        user.replaceAllUsesWith(select != nullptr ? widen_select(*select)
+                                                  : widened(user.getOperand(0), size));
+        return;
+      }
     }
     for (llvm::Use& operand : user.operands()) {
       if (is_mask(operand)) operand.set(code_.CreateIsNeg(widened(operand, size_of(operand))));

@@ -36,7 +36,10 @@ class ModeSortingSimulator final : public simulation::Simulator {
     has_more_ = true;
     do {
       for (std::size_t frame = 0; frame < frames_.size(); ++frame) {
-        if (feed.is_cancelled()) return abandon_runs(feed);
+        if (feed.is_cancelled()) {
+          abandon_runs(feed);
+          return;
+        }
         advance_frame(frame, feed, watched);
       }
       sort();

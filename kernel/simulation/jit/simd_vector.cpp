@@ -150,8 +150,8 @@ SimdVector shift_signed_right(SimdVector value, unsigned bits) {
 SimdVector rotl(SimdVector word, unsigned bits) {
   return intrinsic(llvm::Intrinsic::fshl, {word, word, SimdVector(bits)});
 }
-SimdVector unsigned_less(SimdVector word, SimdVector bound) {
-  return compare(CmpInst::ICMP_ULT, CmpInst::FCMP_OLT, word, bound);
+SimdVector unsigned_less(SimdVector a, SimdVector b) {
+  return compare(CmpInst::ICMP_ULT, CmpInst::FCMP_OLT, a, b);
 }
 
 SimdVector unsigned_minimum(SimdVector a, SimdVector b) { return intrinsic(llvm::Intrinsic::umin, {a, b}); }

@@ -68,7 +68,7 @@ SimdVector operator>>(SimdVector word, unsigned bits);
 SimdVector bit_at(SimdVector place);
 SimdVector shift_signed_right(SimdVector value, unsigned bits);
 SimdVector rotl(SimdVector word, unsigned bits);
-SimdVector unsigned_less(SimdVector word, SimdVector bound);
+SimdVector unsigned_less(SimdVector a, SimdVector b);
 SimdVector unsigned_minimum(SimdVector a, SimdVector b);
 SimdVector multiply_high(SimdVector a, SimdVector b);
 SimdVector word_to_real(SimdVector word);

@@ -77,7 +77,7 @@ class SparseRuntime final : public KernelRuntime {
   }
 
   LaneSet take(LaneSet lanes) noexcept {
-    std::byte* const frame = frame_.at<std::byte>(0);
+    auto* const frame = frame_.at<std::byte>(0);
     LaneSet needs_fallback = 0;
     std::size_t count = 0;
     for (; lanes != 0; lanes &= lanes - 1) {
@@ -95,7 +95,7 @@ class SparseRuntime final : public KernelRuntime {
   /// Appends to the first `count` changes, and returns their new number. Whether a weight changes is too
   /// random for a branch.
   std::size_t weigh(std::span<const OptionRoutines::Weigher> weighers, unsigned lane, std::size_t count) {
-    std::byte* const frame = frame_.at<std::byte>(0);
+    auto* const frame = frame_.at<std::byte>(0);
     const double* const old_weights = &weights_[lane * options_];
     WeightChange* const changes = changes_.data();
     for (const auto& [routine, option] : weighers) {

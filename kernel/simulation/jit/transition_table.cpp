@@ -14,6 +14,7 @@ using statespace::NodeId;
 
 std::vector<ir::VarId> variables_of_a_state(const TablePlan& plan, const ir::Program& program) {
   std::vector<ir::VarId> variables;
+  variables.reserve(program.state_size + 1);
   for (std::uint32_t i = 0; i < program.state_size; ++i) variables.push_back(ir::VarId{i});
   if (plan.has_action) variables.push_back(program.counters.action);
   return variables;
