@@ -29,7 +29,8 @@ void promote_busiest_variables(const ir::Program& program, const ir::GuardedComm
   std::erase_if(ranked, [&](std::size_t i) {
     return residences[i] == Residence::Registers || model.variables[i].is_array_element;
   });
-  std::ranges::stable_sort(ranked, std::greater(), [&](std::size_t i) { return uses[i]; });
+  std::ranges::sort(
+      ranked, [&](std::size_t a, std::size_t b) { return uses[a] != uses[b] ? uses[a] > uses[b] : a < b; });
   ranked.resize(std::min(ranked.size(), max_variables_in_registers));
   for (const std::size_t i : ranked) residences[i] = Residence::Registers;
 }

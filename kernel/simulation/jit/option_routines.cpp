@@ -95,6 +95,7 @@ class FunctionMerger {
     std::vector<std::optional<std::size_t>> places(shape.code.constants.size());
     for (std::size_t i = 0; i < places.size(); ++i) {
       std::vector<std::uint64_t> values;
+      values.reserve(shape.members.size());
       for (const Member& member : shape.members) values.push_back(member.constants[i]);
       if (std::ranges::count(values, values.front()) == std::ssize(values)) continue;
       const auto [entry, is_new] = parameter_by_values.try_emplace(std::move(values), parameters.size());
@@ -135,7 +136,7 @@ OptionRoutines::OptionRoutines(const SparsePlan& plan, const ir::Program& progra
   for (std::uint32_t i = 0; i < options.size(); ++i)
     weighers_.push_back({merger.routine(std::size_t{2} * i, *code_, constants_.data()), i});
   for (const std::vector<std::uint32_t>& affected : plan.affected) {
-    for (const std::uint32_t option : affected) weighers_.push_back(Weigher(weighers_[option]));
+    for (const std::uint32_t option : affected) weighers_.push_back(weighers_[option]);
   }
   std::span<const Weigher> rest = std::span(weighers_).subspan(options.size());
   for (std::size_t i = 0; i < options.size(); ++i) {
