@@ -10,7 +10,8 @@ constexpr std::uint64_t tesl_encoding_version = 1;
 /// This number ends the encoded state of a job. It is part of the released layout, but nothing here reads it.
 constexpr std::uint64_t arithmetic_version = 2;
 
-static void describe(auto io, MaybeConst<TeslRequest> auto& request) {
+// NOLINTBEGIN(misc-use-internal-linkage): argument-dependent lookup does not see into an anonymous namespace.
+void describe(auto io, MaybeConst<TeslRequest> auto& request) {
   std::uint64_t version = tesl_encoding_version;
   io(version);
   if (version > tesl_encoding_version)
@@ -20,11 +21,12 @@ static void describe(auto io, MaybeConst<TeslRequest> auto& request) {
      settings.prints_instants, settings.seed);
 }
 
-static void describe(auto io, MaybeConst<TeslJobState> auto& state) {
+void describe(auto io, MaybeConst<TeslJobState> auto& state) {
   io.zero_is_none(state.memory);
   io(state.worker_memory, state.phase, state.is_over_budget, state.advance_count, state.positions,
      state.wide_levels, state.shard_successors, state.next_level);
 }
+// NOLINTEND(misc-use-internal-linkage)
 
 std::string encode(const TeslRequest& request) {
   std::string bytes;

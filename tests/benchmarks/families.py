@@ -7,7 +7,7 @@ from pathlib import Path
 from timing import HERE, check, heading, row, timed
 
 PLOT = HERE.parent.parent / "docs/reference/step-cost.svg"
-SIZES = [4, 8, 16, 32, 64, 128, 256, 512, 1024]
+SIZES = [4, 8, 16, 32, 64, 128, 256, 512]
 STOPPED_EARLY = 3
 
 
@@ -60,7 +60,7 @@ def measure(family: Callable[[int], tuple[str, str]], size: int, scratch: Path) 
 def plot(costs: dict[str, list[float]]) -> str:
     """Both axes are logarithmic."""
     def x(size: float) -> int:
-        return round(60 + 62.5 * math.log2(size / SIZES[0]))
+        return round(60 + 500 * math.log(size / SIZES[0], SIZES[-1] / SIZES[0]))
 
     def y(nanoseconds: float) -> int:
         return round(230 - 80 * math.log10(nanoseconds))
