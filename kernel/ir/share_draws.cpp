@@ -35,6 +35,7 @@ void share_normal_draws(Model& model) {
     statement = {Assignment{target, model.read(shared->second)}};
     return RewriteAction::Keep;
   };
+  // NOLINTNEXTLINE(modernize-loop-convert): the loop adds procedures, which would invalidate an iterator.
   for (std::size_t i = 0; i < model.procedures.size(); ++i) {
     Block body = std::move(model.procedures[i].body);
     rewrite_statements(body, [&](Statement& statement, Block&) {

@@ -101,8 +101,8 @@ void describe(auto io, MaybeConst<smc::CheckBatch> auto& batch) {
 
 void describe(auto io, MaybeConst<stats::ExactSum> auto& sum) {
   int first_digit = sum.first_digit();
-  std::vector<std::int64_t> digits =
-      sum.digits();  // NOLINT(performance-unnecessary-copy-initialization): a reader overwrites it.
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a reader overwrites it.
+  std::vector<std::int64_t> digits = sum.digits();
   io(FIELD(FirstDigit), first_digit);
   io(FIELD(Digits), digits);
   io.construct(sum, first_digit, digits);
