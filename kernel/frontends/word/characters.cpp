@@ -70,11 +70,11 @@ std::string to_identifier(std::string_view text) {
   std::string name;
   bool has_gap = false;
   for (const char c : text) {
-    if (is_letter_or_digit(c)) {
+    if (is_identifier_part(c)) {
       if (has_gap && !name.empty() && name.back() != '_' && c != '_') name += '_';
       name += c;
     }
-    has_gap = !is_letter_or_digit(c);
+    has_gap = !is_identifier_part(c);
   }
   return name;
 }

@@ -101,7 +101,7 @@ class DictionaryRowReader {
     std::string dimensions = text.substr(open);
     text = trimmed(text.substr(0, open));
     const bool is_plain = std::ranges::all_of(
-        dimensions, [](char c) { return is_letter_or_digit(c) || c == '[' || c == ']' || c == ' '; });
+        dimensions, [](char c) { return is_identifier_part(c) || c == '[' || c == ']' || c == ' '; });
     if (!is_plain || (!dimensions.empty() && !dimensions.ends_with(']')))
       reject(span(dimensions), "this is not the size of an array", "write it as in float[3] or int[2][N]");
     return dimensions;
@@ -109,9 +109,10 @@ class DictionaryRowReader {
 
   void require_name(const std::string& name) const {
     if (name.empty()) reject(span(name), "this row has no name");
-    bool is_name = is_letter(name.front());
+    bool is_name = is_identifier_start(name.front());
     for (std::size_t i = 1; i < name.size(); ++i)
-      is_name = is_name && (is_letter_or_digit(name[i]) || (name[i] == '.' && is_letter(name[i + 1])));
+      is_name =
+          is_name && (is_identifier_part(name[i]) || (name[i] == '.' && is_identifier_start(name[i + 1])));
     if (!is_name)
       reject(span(name), fmt::format("'{}' cannot be a name", name),
              "use ASCII letters, digits, '_' and '.'");

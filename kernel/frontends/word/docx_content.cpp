@@ -34,8 +34,8 @@ bool is_heading_style(const std::string& name) {
 /// A subscript 2 after "N" is part of the name N2, but after "101" it would mean base 2.
 bool ends_in_name(std::string_view text) {
   std::size_t begin = text.size();
-  while (begin > 0 && is_letter_or_digit(text[begin - 1])) --begin;
-  return begin < text.size() && is_letter(text[begin]);
+  while (begin > 0 && is_identifier_part(text[begin - 1])) --begin;
+  return begin < text.size() && is_identifier_start(text[begin]);
 }
 
 /// A paragraph whose runs are still being collected.

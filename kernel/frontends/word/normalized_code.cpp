@@ -48,13 +48,13 @@ class CommentExtractor {
 };
 
 std::string_view word_at(std::string_view text) {
-  const auto* end = std::ranges::find_if(text, [](char c) { return !is_letter_or_digit(c) && c != '.'; });
+  const auto* end = std::ranges::find_if(text, [](char c) { return !is_identifier_part(c) && c != '.'; });
   return {text.begin(), end};
 }
 
 /// Whether the space between two words is a typo inside one name, as in "ES_ STAND" or "N2. Fault".
 bool is_split_name(const std::string& left, std::string_view right, const DeclaredNames& declared) {
-  if (right.empty() || !is_letter(left.front()) || left.size() > max_name_length) return false;
+  if (right.empty() || !is_identifier_start(left.front()) || left.size() > max_name_length) return false;
   if (declared.contains(left + std::string(right))) return true;
   return !declared.contains(left) && (left.ends_with('_') || left.ends_with('.') || right.starts_with('.'));
 }
@@ -116,7 +116,7 @@ void require_lexable(const DocumentLine& line) {
 /// intended.
 void make_unparsable(std::string& text) {
   std::ranges::replace_if(
-      text, [](char c) { return !is_letter_or_digit(c) && std::string_view(" (){};").find(c) == npos; },
+      text, [](char c) { return !is_identifier_part(c) && std::string_view(" (){};").find(c) == npos; },
       '\'');
 }
 

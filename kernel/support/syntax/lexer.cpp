@@ -4,16 +4,11 @@
 
 #include <algorithm>
 
+#include "kernel/support/characters.h"
 #include "kernel/support/diagnostic.h"
 
 namespace assay::syntax {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_hex_digit(char c) { return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); }
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
 class Lexer {
  public:
@@ -62,9 +57,10 @@ class Lexer {
     if (position_ == text_.size()) return Token::Kind::End;
     if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) return scan_number();
     if (peek() == '"') return scan_quoted();
-    if (is_letter(peek())) {
+    if (is_identifier_start(peek())) {
       skip_while([&](char c) {
-        return is_letter(c) || is_digit(c) || (c == '.' && grammar_.has_dotted_names && is_letter(peek(1)));
+        return is_identifier_part(c) ||
+               (c == '.' && grammar_.has_dotted_names && is_identifier_start(peek(1)));
       });
       return Token::Kind::Word;
     }

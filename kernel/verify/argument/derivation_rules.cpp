@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "kernel/support/characters.h"
 #include "kernel/support/text.h"
 #include "kernel/verify/argument/proof_step_builder.h"
 #include "kernel/verify/side_conditions.h"
@@ -89,17 +89,6 @@ void check_views(ProofStepBuilder& builder, const verify::TraceView& concrete,
   }
 }
 
-bool has_name(std::string_view text, std::string_view name) {
-  const auto is_in_word = [&](std::size_t at) {
-    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
-  };
-  for (std::size_t at = text.find(name); at != std::string_view::npos && !name.empty();
-       at = text.find(name, at + 1)) {
-    if (!is_in_word(at - 1) && !is_in_word(at + name.size())) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 void plan_comp(ProofStepBuilder& builder) {
@@ -167,7 +156,7 @@ void plan_formalization(ProofStepBuilder& builder) {
       builder.mark_inapplicable(fmt::format("no element of the model meets the requirement '{}'", text));
     for (const std::string& element : elements) {
       const auto is_named = [&](const ir::Variable& variable) { return variable.name == element; };
-      if (claim_model && !has_name(claim_model->text, element) &&
+      if (claim_model && !contains_identifier(claim_model->text, element) &&
           std::ranges::none_of(claim_model->model->variables, is_named))
         builder.mark_inapplicable(fmt::format("the requirement '{}' is unmet, since {} has no '{}'", text,
                                               claim_model->name, element));

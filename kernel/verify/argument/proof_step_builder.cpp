@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "kernel/logic/horizon.h"
+#include "kernel/support/characters.h"
 #include "kernel/verify/sampler.h"
 #include "kernel/verify/side_conditions.h"
 #include "kernel/verify/verifier.h"
@@ -167,16 +168,15 @@ bool differ_by_horizon(const ProofStep& step, const ProofStep& premise,
 }
 
 bool equal_ignoring_spaces(std::string_view a, std::string_view b) {
-  const auto is_in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
+  const auto is_in_word = [](char c) { return is_identifier_part(c) || c == '.'; };
   const auto squeezed = [&](std::string_view text) {
     std::string kept;
     bool follows_space = false;
     for (const char c : text) {
-      const bool is_space = std::isspace(static_cast<unsigned char>(c)) != 0;
       // Keep one space between two words, because `F x` is not `Fx`.
       if (follows_space && is_in_word(c) && !kept.empty() && is_in_word(kept.back())) kept += ' ';
-      if (!is_space) kept += c;
-      follows_space = is_space;
+      if (!is_space(c)) kept += c;
+      follows_space = is_space(c);
     }
     return kept;
   };

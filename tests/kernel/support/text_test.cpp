@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "kernel/support/characters.h"
+
 namespace assay {
 namespace {
 
@@ -11,6 +13,14 @@ TEST(Text, TrimmingLeavesTheInsideAlone) {
   EXPECT_EQ(trimmed(" \ta b\r\n"), "a b");
   EXPECT_EQ(trimmed(" \t"), "");
   EXPECT_EQ(trimmed("-- a-b -", "-"), " a-b ");
+}
+
+TEST(Text, AnIdentifierIsFoundOnlyAsAWhole) {
+  EXPECT_TRUE(contains_identifier("x", "x"));
+  EXPECT_TRUE(contains_identifier("max < x2 + x", "x"));
+  EXPECT_TRUE(contains_identifier("pump.speed", "pump"));
+  EXPECT_FALSE(contains_identifier("max < x2 + _x", "x"));
+  EXPECT_FALSE(contains_identifier("a + b", ""));
 }
 
 TEST(Text, SplittingKeepsEmptyParts) {
