@@ -323,7 +323,7 @@ void parse_into(TeslScript& script, const Span& text) {
   TeslScript draft{script.clocks, script.clock_by_name};
   TeslParser parser(draft, text);
   Diagnostics errors;
-  while (!parser.next_is(TeslTokenCursor::Kind::End)) {
+  while (!parser.at_end()) {
     const Span first = parser.next_span();
     if (!errors.attempt([&] { draft.statements.push_back(parser.statement()); }))
       parser.skip_statement(first);

@@ -8,7 +8,7 @@ namespace assay::prism {
 
 using syntax::Expression;
 
-DeclarationParser::DeclarationParser(Span text) : ExpressionParser(std::move(text), prism::grammar()) {}
+DeclarationParser::DeclarationParser(const Span& text) : ExpressionParser(text, prism::grammar()) {}
 
 bool DeclarationParser::accept_declaration(ast::Declarations& into) {
   if (accept("const") || next_is("rate") || next_is("prob")) {

@@ -9,7 +9,7 @@ namespace assay::prism {
 /// both kinds of file can declare.
 class DeclarationParser : public syntax::ExpressionParser {
  public:
-  explicit DeclarationParser(Span text);
+  explicit DeclarationParser(const Span& text);
 
  protected:
   /// Parses a constant, a formula or a label if one comes next, and returns whether it did.

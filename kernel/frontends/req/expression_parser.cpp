@@ -27,7 +27,7 @@ void require_unit(const Expression& duration) {
              : fmt::format("follow it with {}", unit_names));
 }
 
-ReqExpressionParser::ReqExpressionParser(Span text) : ExpressionParser(std::move(text), req::grammar()) {}
+ReqExpressionParser::ReqExpressionParser(const Span& text) : ExpressionParser(text, req::grammar()) {}
 
 Expression ReqExpressionParser::formula() {
   in_formula_ = true;

@@ -9,7 +9,7 @@ namespace assay::req {
 /// Parses .req expressions, durations and temporal formulas. It is the base of the other .req parsers.
 class ReqExpressionParser : public syntax::ExpressionParser {
  public:
-  explicit ReqExpressionParser(Span text);
+  explicit ReqExpressionParser(const Span& text);
 
   syntax::Expression expression() override;
   /// Parses an expression in which F, G, X, U, W and R are temporal operators.

@@ -11,7 +11,7 @@ namespace assay::req {
 /// statement.
 class StatementParser : public ReqPropertyParser {
  public:
-  StatementParser(Span text, Diagnostics& errors) : ReqPropertyParser(std::move(text)), errors_(errors) {}
+  StatementParser(const Span& text, Diagnostics& errors) : ReqPropertyParser(text), errors_(errors) {}
 
  protected:
   Diagnostics& errors() const { return errors_; }

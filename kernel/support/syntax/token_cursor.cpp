@@ -8,31 +8,18 @@
 
 namespace assay::syntax {
 
-TokenCursor::TokenCursor(Span text, const Grammar& grammar)
-    : text_(std::move(text)), grammar_(grammar), tokens_(tokenize(text_, grammar)) {}
+TokenCursor::TokenCursor(const Span& text, const Grammar& grammar)
+    : TokenStream(text.source, tokenize(text, grammar)), grammar_(grammar) {}
 
 bool TokenCursor::next_is_any(std::span<const std::string_view> texts) const {
   return std::ranges::find(texts, peek().text) != texts.end();
 }
 
-Span TokenCursor::take() {
-  Span span = next_span();
-  if (!at_end()) ++position_;
-  return span;
-}
-
-bool TokenCursor::accept(std::string_view text) {
-  if (!next_is(text)) return false;
-  ++position_;
-  return true;
-}
-
 Span TokenCursor::expect(std::string_view text) {
   if (next_is(text)) return take();
-  if (position_ > 0 && text == ";") {
+  if (!at_start() && text == ";") {
     // If the next token is on a later line, report the missing semicolon right after the previous token.
-    Span gap = span_of(tokens_[position_ - 1]);
-    gap.begin = gap.end;
+    const Span gap = end_of_previous();
     if (gap.through(next_span()).text().find_first_of("\r\n") != std::string_view::npos) {
       reject(gap, fmt::format("expected ';' before {}", describe_next()));
     }
@@ -61,14 +48,8 @@ void TokenCursor::expect_closing(std::string_view closer, const Span& opener) {
 }
 
 void TokenCursor::reject_expected(std::string_view what, std::string hint) const {
-  Span where = next_span();
-  if (at_end() && position_ > 0) where.begin = where.end = span_of(tokens_[position_ - 1]).end;
+  const Span where = at_end() && !at_start() ? end_of_previous() : next_span();
   reject(where, fmt::format("expected {}, but found {}", what, describe_next()), std::move(hint));
-}
-
-Span TokenCursor::span_of(const Token& token) const {
-  const auto begin = static_cast<std::size_t>(token.text.data() - text_.source->text.data());
-  return {text_.source, begin, begin + token.text.size()};
 }
 
 std::string TokenCursor::describe_next() const {
