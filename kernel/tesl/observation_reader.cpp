@@ -286,22 +286,20 @@ class VcdObservationReader final : public ObservationReader {
   }
 
   void read_change(const std::string& word) {
-    const char kind = lower_case(word.substr(0, 1)).front();
-    const bool is_scalar = kind != 'b' && kind != 'r' && kind != 's';
-    const std::string text = is_scalar ? word.substr(0, 1) : word.substr(1);
-    const std::string code = is_scalar ? word.substr(1) : next_word();
+    const auto [kind, text, scalar_code] = syntax::read_vcd_value_change(word);
+    const std::string code = scalar_code ? std::string(*scalar_code) : next_word();
     if (!codes_.contains(code)) lines_.reject_at(word_, fmt::format("no signal has the code '{}'", code));
     for (auto [signal, end] = signals_.equal_range(code); signal != end; ++signal)
       signal->second.value = kind == 'r' ? parse_real(text) : parse_integer(text, signal->second.declared);
   }
 
-  std::optional<Rational> parse_real(const std::string& text) const {
+  std::optional<Rational> parse_real(std::string_view text) const {
     std::optional<Rational> value = Rational::parse(text);
     if (!value && lower_case(text) != "nan") lines_.reject_at(word_, "this is not a value");
     return value;
   }
 
-  std::optional<Rational> parse_integer(const std::string& text, const syntax::VcdSignal& signal) const {
+  std::optional<Rational> parse_integer(std::string_view text, const syntax::VcdSignal& signal) const {
     const std::optional<std::string> bits = signal.extend_to_width(text);
     if (!bits) lines_.reject_at(word_, fmt::format("this is not a value of {} bits", signal.width));
     return syntax::bits_to_number<Rational>(*bits, signal.is_signed());

@@ -188,18 +188,16 @@ class VcdSignalReader {
   }
 
   void read_value_change(const Span& word) {
-    const char kind = lower_case(word.text().substr(0, 1)).front();
-    const bool is_scalar = kind != 'b' && kind != 'r' && kind != 's';
-    const std::string_view text = is_scalar ? word.text().substr(0, 1) : word.text().substr(1);
-    if (is_scalar && !syntax::VcdSignal{}.extend_to_width(text))
+    const auto [kind, text, scalar_code] = syntax::read_vcd_value_change(word.text());
+    if (scalar_code && !syntax::VcdSignal{}.extend_to_width(text))
       reject(word, "expected a time, a keyword or a change of a value");
-    const std::string code(is_scalar ? word.text().substr(1) : next_token().text());
+    const std::string code(scalar_code ? *scalar_code : next_token().text());
     const auto variables = variables_by_code_.find(code);
     if (variables == variables_by_code_.end()) reject(word, fmt::format("no signal has the code '{}'", code));
     if (code == choices_code_)
       recorded_.choices[static_cast<std::uint32_t>(std::ceil(step_))] = read_choices(text, word);
     for (const ir::VarId id : variables->second) {
-      tracks_.at(id).signals.change(code, is_scalar ? 'b' : kind, text, word);
+      tracks_.at(id).signals.change(code, kind, text, word);
       note_change(id, word);
     }
   }

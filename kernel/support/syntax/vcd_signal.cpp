@@ -65,4 +65,10 @@ std::optional<VcdSignal> read_vcd_declaration(std::span<const std::string> words
   return signal;
 }
 
+VcdValueChange read_vcd_value_change(std::string_view word) {
+  const char kind = lower_case(word.substr(0, 1)).front();
+  if (kind == 'b' || kind == 'r' || kind == 's') return {kind, word.substr(1), std::nullopt};
+  return {'b', word.substr(0, 1), word.substr(1)};
+}
+
 }  // namespace assay::syntax

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-/// Parses the signal declarations and bit-vector values of a value change dump (VCD, IEEE 1364).
+/// Parses the signal declarations and value changes of a value change dump (VCD, IEEE 1364).
 namespace assay::syntax {
 
 /// A bit range such as `[7:0]`. For a single index such as `[3]`, both ends are equal.
@@ -44,5 +44,15 @@ std::optional<Number> bits_to_number(std::string_view bits, bool is_signed) {
 /// Parses the words between `$var` and `$end`. Returns nothing unless they are a type, a size, an identifier
 /// code and a name.
 std::optional<VcdSignal> read_vcd_declaration(std::span<const std::string> words);
+
+/// The first word of a value change: all of a scalar change such as `1!`, or the `b101` of `b101 !`.
+struct VcdValueChange {
+  char kind;  ///< 'b' for bits, 'r' for a real, or 's' for a string.
+  std::string_view value;
+  std::optional<std::string_view> code;  ///< Only a scalar change has it. Otherwise it is the next word.
+};
+
+/// The word must not be empty. The value is not checked, because that needs the signal's declaration.
+VcdValueChange read_vcd_value_change(std::string_view word);
 
 }  // namespace assay::syntax
