@@ -51,9 +51,7 @@ bool CommandEvaluator::could_change_state(const ir::Command& command, ir::StateV
 
 std::size_t CommandEvaluator::choose_branch(std::span<const WeightedAlternative> alternatives,
                                             RandomStream& stream) const {
-  if (std::ranges::count_if(alternatives, &WeightedAlternative::enabled) == 1)
-    return static_cast<std::size_t>(std::ranges::find_if(alternatives, &WeightedAlternative::enabled) -
-                                    alternatives.begin());
+  if (const std::optional<std::size_t> only = only_enabled(alternatives)) return *only;
   if (is_continuous()) return select_by_weight(alternatives, stream.uniform() * total_weight(alternatives));
   // The last enabled branch gets the probability that rounding leaves over.
   while (!alternatives.back().enabled) alternatives = alternatives.first(alternatives.size() - 1);

@@ -66,10 +66,9 @@ bool StepDecisions::take(ir::MoveId move) {
 
 std::optional<std::size_t> StepDecisions::choose(std::span<const WeightedAlternative> alternatives,
                                                  bool are_probabilities) {
+  if (const std::optional<std::size_t> only = only_enabled(alternatives)) return only;
   const auto first = std::ranges::find_if(alternatives, &WeightedAlternative::enabled);
-  if (std::ranges::count_if(alternatives, &WeightedAlternative::enabled) == 1 ||
-      (are_probabilities && first->weight >= 1))
-    return first - alternatives.begin();
+  if (are_probabilities && first->weight >= 1) return first - alternatives.begin();
   if (!given_.empty()) return std::exchange(given_, given_.subspan(1)).front();
   next_decision_ = decision_among(alternatives, are_probabilities ? 1 : total_weight(alternatives));
   return std::nullopt;

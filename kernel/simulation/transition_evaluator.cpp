@@ -94,10 +94,7 @@ std::vector<WeightedAlternative> TransitionEvaluator::alternatives_of(
 
 std::size_t TransitionEvaluator::choose(std::span<const WeightedAlternative> alternatives,
                                         RandomStream& stream) const {
-  if (std::ranges::count_if(alternatives, &WeightedAlternative::enabled) == 1) {
-    return static_cast<std::size_t>(std::ranges::find_if(alternatives, &WeightedAlternative::enabled) -
-                                    alternatives.begin());
-  }
+  if (const std::optional<std::size_t> only = only_enabled(alternatives)) return *only;
   if (is_continuous()) return select_by_weight(alternatives, stream.uniform() * total_weight(alternatives));
   return select_by_weight(alternatives,
                           stream.uniform_below(static_cast<std::uint32_t>(total_weight(alternatives))));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 
 /// Selects among weighted alternatives by pairwise summation and binary descent. The order of the additions
@@ -12,6 +13,12 @@ struct WeightedAlternative {
   bool enabled = false;
   double weight = 0;  ///< A rate, a probability, or a number of combinations of commands.
 };
+
+/// Returns the index of the enabled alternative if there is exactly one. Such a choice takes no draw.
+inline std::optional<std::size_t> only_enabled(std::span<const WeightedAlternative> alternatives) {
+  if (std::ranges::count_if(alternatives, &WeightedAlternative::enabled) != 1) return std::nullopt;
+  return std::ranges::find_if(alternatives, &WeightedAlternative::enabled) - alternatives.begin();
+}
 
 /// Sums pairwise, so that a simulator which caches the partial sums gets the same bits.
 inline double total_weight(std::span<const WeightedAlternative> alternatives) {
