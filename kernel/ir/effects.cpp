@@ -137,6 +137,16 @@ void for_each_reachable_statement(const Model& model, const Block& block,
   }
 }
 
+std::set<ProcedureId> reachable_procedures(const Model& model, const std::vector<ProcedureId>& roots) {
+  Block calls;
+  for (const ProcedureId root : roots) calls.push_back({Call{root}});
+  std::set<ProcedureId> reached;
+  for_each_reachable_statement(model, calls, [&](const Statement& statement) {
+    if (const auto* call = std::get_if<Call>(&statement.node)) reached.insert(call->procedure);
+  });
+  return reached;
+}
+
 std::vector<VarId> written_variables(const Model& model, const Block& block) {
   Variables written;
   for_each_reachable_statement(model, block, [&](const Statement& statement) {

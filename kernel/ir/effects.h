@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "kernel/ir/program.h"
@@ -16,6 +17,9 @@ std::vector<VarId> targets_of(const Statement& statement);
 /// Visits once each statement that the block may execute, including those of the procedures that it calls.
 void for_each_reachable_statement(const Model& model, const Block& block,
                                   const std::function<void(const Statement&)>& visit);
+
+/// Returns the roots, and the procedures that they call directly or indirectly.
+std::set<ProcedureId> reachable_procedures(const Model& model, const std::vector<ProcedureId>& roots);
 
 /// Returns the variables that the block may write, sorted by id. Draws do not count as writes.
 std::vector<VarId> written_variables(const Model& model, const Block& block);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <set>
 
+#include "kernel/ir/subexpressions.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/match.h"
 
@@ -39,18 +40,13 @@ std::optional<Value> ExprPool::constant_value(ExprId id) const {
 bool ExprPool::reads(VarId variable) const { return ids_.contains({ReadKind, 0, index(variable), 0, 0}); }
 
 std::vector<VarId> ExprPool::variables_read(std::vector<ExprId> expressions) const {
-  std::set<ExprId> seen;
   std::set<VarId> variables;
-  while (!expressions.empty()) {
-    const ExprId id = expressions.back();
-    expressions.pop_back();
-    if (!seen.insert(id).second) continue;
+  for (const ExprId id : subexpressions_of(*this, std::move(expressions))) {
     const Expr& expr = (*this)[id];
     if (const auto* read = std::get_if<Read>(&expr.node)) variables.insert(read->variable);
     if (const auto* element = std::get_if<Element>(&expr.node)) {
       for (std::uint32_t i = 0; i < element->array.size; ++i) variables.insert(element->array[i]);
     }
-    std::ranges::copy(operands_of(expr), std::back_inserter(expressions));
   }
   return {variables.begin(), variables.end()};
 }

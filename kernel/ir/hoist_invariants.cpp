@@ -10,14 +10,6 @@
 namespace assay::ir {
 namespace {
 
-std::set<ProcedureId> reachable_from(const Model& model, ProcedureId root) {
-  std::set<ProcedureId> procedures{root};
-  for_each_reachable_statement(model, model[root].body, [&](const Statement& statement) {
-    if (const auto* call = std::get_if<Call>(&statement.node)) procedures.insert(call->procedure);
-  });
-  return procedures;
-}
-
 /// Returns, for each expression, whether its value may change after the start procedure.
 std::vector<bool> find_varying(const Program& program) {
   const Model& model = program.model;
@@ -61,8 +53,8 @@ void hoist_run_invariants(Program& program) {
     return replacements[id] = pool.read(kept, Type::Real, expr.range);
   };
   // Skip procedures that the start procedure also calls, since they run before the hoisted values are set.
-  const std::set<ProcedureId> of_start = reachable_from(model, model.script().start);
-  for (const ProcedureId procedure : reachable_from(model, model.script().step)) {
+  const std::set<ProcedureId> of_start = reachable_procedures(model, {model.script().start});
+  for (const ProcedureId procedure : reachable_procedures(model, {model.script().step})) {
     if (!of_start.contains(procedure)) replace_expressions(model[procedure].body, replacement);
   }
   if (start.size() > 1) model.script().start = model.add(Procedure{"start", start});

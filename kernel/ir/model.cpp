@@ -2,20 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "kernel/ir/enabling_rule.h"
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/match.h"
 
 namespace assay::ir {
 namespace {
-
-std::vector<ExprId> enabling_conditions(ExprPool& pool, const GuardedCommands& commands,
-                                        const std::vector<MoveId>& moves) {
-  std::vector<ExprId> conditions;
-  conditions.reserve(moves.size());
-  for (const MoveId move : moves) conditions.push_back(enabling_condition(pool, commands, move));
-  return conditions;
-}
 
 template <class Kind>
 auto& behaviour_as(auto& behaviour) {
@@ -130,16 +123,13 @@ std::string Model::describe(StateView state) const {
 }
 
 ExprId enabling_condition(ExprPool& pool, const GuardedCommands& commands, MoveId move) {
-  return match(
-      commands[move], [](const Command& command) { return command.guard; },
-      [&](const Choice& choice) { return pool.any_of(enabling_conditions(pool, commands, choice.parts)); },
-      [&](const Synchronization& synchronization) {
-        return pool.all_of(enabling_conditions(pool, commands, synchronization.parts));
-      });
+  return enabled_by_parts(pool, commands[move],
+                          [&](MoveId part) { return enabling_condition(pool, commands, part); });
 }
 
 ExprId deadlock_condition(ExprPool& pool, const GuardedCommands& commands) {
-  return pool.negation(pool.any_of(enabling_conditions(pool, commands, commands.choices.parts)));
+  return pool.negation(enabled_by_parts(
+      pool, commands.choices, [&](MoveId option) { return enabling_condition(pool, commands, option); }));
 }
 
 void require_one_initial_state(const std::vector<State>& initial_states) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel/ir/enabling_rule.h"
 #include "kernel/ir/maximal_progress.h"
 #include "kernel/ir/prune.h"
 #include "kernel/support/diagnostic.h"
@@ -120,16 +121,8 @@ class MoveScriptBuilder {
   }
 
   ExprId store_enabled(const Move& move) {
-    const auto of = [&](const std::vector<MoveId>& parts) {
-      std::vector<ExprId> conditions;
-      conditions.reserve(parts.size());
-      for (const MoveId part : parts) conditions.push_back(enabled_[index(part)]);
-      return conditions;
-    };
-    const ExprId condition = match(
-        move, [](const Command& command) { return command.guard; },
-        [&](const Choice& choice) { return pool_.any_of(of(choice.parts)); },
-        [&](const Synchronization& synchronization) { return pool_.all_of(of(synchronization.parts)); });
+    const ExprId condition =
+        enabled_by_parts(pool_, move, [&](MoveId part) { return enabled_[index(part)]; });
     if (pool_.constant_value(condition)) return condition;
     const VarId noted = scratch(Type::Bool, {0, 1});
     preamble_.push_back({Assignment{noted, condition}});

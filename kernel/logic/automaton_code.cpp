@@ -1,23 +1,12 @@
 #include "kernel/logic/automaton_code.h"
 
+#include "kernel/ir/binary_search.h"
+
 namespace assay::logic {
 namespace {
 
 using ir::BinaryOp;
 using ir::ExprId;
-
-/// The value for all codes from `first` up to, but not including, the `first` of the next range.
-struct CodeRange {
-  ExprId first, value;
-};
-
-ExprId select_by_binary_search(ir::ExprPool& pool, ExprId code, std::span<const CodeRange> cases) {
-  if (cases.size() == 1) return cases.front().value;
-  const std::size_t half = cases.size() / 2;
-  const ExprId low = select_by_binary_search(pool, code, cases.first(half));
-  const ExprId high = select_by_binary_search(pool, code, cases.subspan(half));
-  return pool.select(pool.binary(BinaryOp::Less, code, cases[half].first), low, high);
-}
 
 }  // namespace
 
@@ -110,12 +99,15 @@ ExprId AutomatonCode::is_at(std::size_t code) {
 }
 
 ExprId AutomatonCode::select_by_target(const std::function<ExprId(const Target&)>& value) {
-  std::vector<CodeRange> cases;
+  std::vector<ExprId> values;
+  std::vector<ir::Value> first_codes;
   for (const auto& [target, code] : codes_) {
     const ExprId result = value(target);
-    if (cases.empty() || cases.back().value != result) cases.push_back({integer(code), result});
+    if (!values.empty() && values.back() == result) continue;
+    values.push_back(result);
+    first_codes.push_back(static_cast<ir::Value>(code));
   }
-  return select_by_binary_search(pool_, model_.read(code_), cases);
+  return select_by_binary_search(pool_, values, first_codes, model_.read(code_));
 }
 
 ExprId AutomatonCode::select_by_state(const std::function<ExprId(const MonitorAutomaton::State&)>& value,

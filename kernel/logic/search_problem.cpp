@@ -7,6 +7,7 @@
 #include "kernel/ir/definedness.h"
 #include "kernel/ir/effects.h"
 #include "kernel/ir/moves_to_script.h"
+#include "kernel/ir/subexpressions.h"
 #include "kernel/support/diagnostic.h"
 
 namespace assay::logic {
@@ -51,19 +52,14 @@ ir::ExprId initial_constraint_of(ir::ExprPool& pool, const Formula& hypothesis) 
 bool has_rounding(const ir::ExprPool& pool, std::vector<ir::ExprId> expressions) {
   static const std::set exact_unaries{ir::UnaryOp::Negate, ir::UnaryOp::Abs, ir::UnaryOp::ToReal,
                                       ir::UnaryOp::CheckFinite};
-  for (std::set<ir::ExprId> seen; !expressions.empty();) {
-    const ir::ExprId id = expressions.back();
-    expressions.pop_back();
-    if (!seen.insert(id).second) continue;
+  return std::ranges::any_of(subexpressions_of(pool, std::move(expressions)), [&](ir::ExprId id) {
     const auto* unary = std::get_if<ir::Unary>(&pool[id].node);
     const auto* binary = std::get_if<ir::Binary>(&pool[id].node);
     const bool computes =
         (unary != nullptr && !exact_unaries.contains(unary->op)) ||
         (binary != nullptr && binary->op != ir::BinaryOp::Min && binary->op != ir::BinaryOp::Max);
-    if (computes && pool[id].type == ir::Type::Real) return true;
-    std::ranges::copy(operands_of(pool[id]), std::back_inserter(expressions));
-  }
-  return false;
+    return computes && pool[id].type == ir::Type::Real;
+  });
 }
 
 }  // namespace

@@ -49,7 +49,6 @@ class Tableau {
   std::uint32_t hypothesis() const { return hypothesis_; }
   std::uint32_t goal() const { return goal_; }
   const std::vector<ir::ExprId>& conditions() const { return conditions_; }
-  AcceptanceSet acceptance_set() const { return acceptance_set_; }
   /// If this is false, a run that satisfies both formulas has no obligations left after finitely many steps.
   bool may_need_loop() const { return may_need_loop_; }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "kernel/ir/subexpressions.h"
+
 namespace assay::smc {
 namespace {
 
@@ -20,16 +22,6 @@ Value small_step_for(Value value, ir::Type type) {
 Value round_decimal(Value value) {
   const Value scale = std::pow(10, 11 - std::floor(std::log10(std::abs(value))));
   return scale >= 1 && scale < 1e22 ? std::round(value * scale) / scale : value;
-}
-
-std::set<ir::ExprId> subexpressions_of(const ir::ExprPool& pool, std::vector<ir::ExprId> pending) {
-  std::set<ir::ExprId> parts;
-  while (!pending.empty()) {
-    const ir::ExprId id = pending.back();
-    pending.pop_back();
-    if (parts.insert(id).second) std::ranges::copy(operands_of(pool[id]), std::back_inserter(pending));
-  }
-  return parts;
 }
 
 std::set<Value> constants_in(const ir::ExprPool& pool, ir::ExprId expression) {

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "kernel/ir/binary_search.h"
 #include "kernel/ir/expr_handle.h"
 #include "kernel/support/diagnostic.h"
 
@@ -13,17 +14,6 @@ namespace {
 using ir::BinaryOp;
 using ir::ExprId;
 using ir::ExprPool;
-
-/// Returns values[i] for the last i with starts[i] <= key, or values[0] if there is none.
-ExprId select_by_binary_search(ExprPool& pool, std::span<const ExprId> values, std::span<const double> starts,
-                               ExprId key) {
-  if (values.size() == 1) return values.front();
-  const std::size_t half = values.size() / 2;
-  const ExprId is_low = pool.binary(BinaryOp::Less, key, pool.constant(pool[key].type, starts[half]));
-  const ExprId low = select_by_binary_search(pool, values.first(half), starts.first(half), key);
-  return pool.select(is_low, low,
-                     select_by_binary_search(pool, values.subspan(half), starts.subspan(half), key));
-}
 
 std::vector<double> breakpoints_of(ExprPool& pool, const TypedTerm& term) {
   if (term.type.dimensions.size() != 1 || term.type.size() < 2 || !term.type.is_number())

@@ -6,6 +6,7 @@
 
 #include "kernel/ir/prune.h"
 #include "kernel/ir/rewriting.h"
+#include "kernel/ir/subexpressions.h"
 #include "kernel/requirements/codegen/c_functions.h"
 #include "kernel/requirements/codegen/driver.h"
 #include "kernel/requirements/review/lint.h"
@@ -81,13 +82,9 @@ StructLayout layout_of(const InstrumentedModel& instrumented) {
   if (operators > max_operators)
     reject(fmt::format("written out as C, this is past the limit of {:.0e} operators", max_operators));
   for (const ir::VarId id : model.expressions.variables_read(expressions)) in_use.insert(id);
-  for (std::set<ir::ExprId> seen; !expressions.empty();) {
-    const ir::ExprId id = expressions.back();
-    expressions.pop_back();
-    if (!seen.insert(id).second) continue;
+  for (const ir::ExprId id : subexpressions_of(model.expressions, expressions)) {
     if (const auto* element = std::get_if<ir::Element>(&model.expressions[id].node))
       indexed.push_back(element->array);
-    std::ranges::copy(operands_of(model.expressions[id]), std::back_inserter(expressions));
   }
   return {model, indexed, in_use};
 }

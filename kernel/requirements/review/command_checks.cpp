@@ -7,10 +7,10 @@
 #include <map>
 #include <set>
 
+#include "kernel/ir/enabling_rule.h"
 #include "kernel/ir/maximal_progress.h"
 #include "kernel/ir/moves_to_script.h"
 #include "kernel/requirements/review/range_checks.h"
-#include "kernel/support/match.h"
 
 namespace assay::review {
 namespace {
@@ -35,18 +35,9 @@ std::vector<ExprId> conditions_to_fire(ir::ExprPool& pool, const ir::GuardedComm
   require_maximal_progress_applied(time, nondeterministic_choices);
   if (!derived_values.empty()) reject("a model with derived values cannot be linted");
   std::vector<ExprId> enabled;
-  const auto of = [&](const std::vector<MoveId>& parts) {
-    std::vector<ExprId> conditions(parts.size());
-    std::ranges::transform(parts, conditions.begin(), [&](MoveId part) { return enabled[index(part)]; });
-    return conditions;
-  };
   enabled.reserve(moves.size());
-  for (const ir::Move& move : moves) {
-    enabled.push_back(match(
-        move, [](const ir::Command& command) { return command.guard; },
-        [&](const ir::Choice& choice) { return pool.any_of(of(choice.parts)); },
-        [&](const ir::Synchronization& synchronization) { return pool.all_of(of(synchronization.parts)); }));
-  }
+  for (const ir::Move& move : moves)
+    enabled.push_back(enabled_by_parts(pool, move, [&](MoveId part) { return enabled[index(part)]; }));
   std::vector<ExprId> partners(moves.size(), pool.boolean(false));
   for (const MoveId option : choices.parts) partners[index(option)] = pool.boolean(true);
   for (std::size_t i = moves.size(); i-- > 0;) {

@@ -48,18 +48,6 @@ std::size_t normal_draws_in_a_row(std::span<const ir::Statement> statements) {
   return count;
 }
 
-std::set<ProcedureId> reachable_from(const ir::Model& model, const std::vector<ProcedureId>& roots) {
-  std::set<ProcedureId> reached(roots.begin(), roots.end());
-  for (std::vector pending = roots; !pending.empty();) {
-    const ProcedureId procedure = pending.back();
-    pending.pop_back();
-    for (const auto& [callee, count] : count_calls(model[procedure].body)) {
-      if (reached.insert(callee).second) pending.push_back(callee);
-    }
-  }
-  return reached;
-}
-
 /// Returns, for each procedure, the scratch variables that no other procedure uses. They need no slot in the
 /// frame.
 std::map<ProcedureId, std::vector<ir::VarId>> find_temporaries(const ir::Model& model,
@@ -247,7 +235,7 @@ std::vector<std::string> emit_procedures(const ir::Model& model, const std::vect
                                          const FrameLayout& frame, llvm::Module& module) {
   std::vector<bool> is_observed(model.variables.size());
   for (const ir::VarId id : observed) is_observed[index(id)] = true;
-  const std::set<ProcedureId> procedures = reachable_from(model, roots);
+  const std::set<ProcedureId> procedures = reachable_procedures(model, roots);
   std::map<ProcedureId, std::vector<ir::VarId>> temporaries;
   if (scratch == ScratchPolicy::Discarded) temporaries = find_temporaries(model, procedures);
   for (const ProcedureId procedure : procedures) {
