@@ -8,23 +8,8 @@
 namespace assay::ir {
 namespace {
 
-constexpr unsigned order_below = 1, order_equal = 2, order_above = 4, any_order = 7;
 /// The test compares all pairs of moves, so its cost is quadratic.
 constexpr std::size_t max_exclusive_moves = 256;
-
-std::optional<unsigned> orders_of(BinaryOp comparison) {
-  switch (comparison) {
-    case BinaryOp::Less: return order_below;
-    case BinaryOp::LessEqual: return order_below | order_equal;
-    case BinaryOp::Equal: return order_equal;
-    case BinaryOp::NotEqual: return order_below | order_above;
-    default: return std::nullopt;
-  }
-}
-
-unsigned mirrored(unsigned orders) {
-  return (orders & order_equal) | (orders & order_below) << 2U | (orders & order_above) >> 2U;
-}
 
 bool is_read_of(const ExprPool& pool, ExprId id, VarId variable) {
   const auto* read = std::get_if<Read>(&pool[id].node);
@@ -32,10 +17,8 @@ bool is_read_of(const ExprPool& pool, ExprId id, VarId variable) {
 }
 
 bool have_disjoint_bounds(const AbstractState& a, const AbstractState& b) {
-  return std::ranges::any_of(a.bounds(), [&](const auto& entry) {
-    const Range other = b.range_of(entry.first);
-    return other.high < entry.second.low || entry.second.high < other.low;
-  });
+  return std::ranges::any_of(
+      a.bounds(), [&](const auto& entry) { return !intersection(entry.second, b.range_of(entry.first)); });
 }
 
 bool always_changes(const ExprPool& pool, ExprId guard, const Assignment& assignment, AbstractState known) {
@@ -57,56 +40,58 @@ bool always_changes(const ExprPool& pool, ExprId guard, const Assignment& assign
 
 void AbstractState::constrain(VarId variable, const Range& range) {
   const Range old = range_of(variable);
-  const Range both{std::max(old.low, range.low), std::min(old.high, range.high)};
-  if (both.low > both.high) {
+  const std::optional<Range> both = intersection(old, range);
+  if (!both) {
     is_empty_ = true;
-  } else if (!both.contains(old)) {
-    bounds_[variable] = both;
+  } else if (!both->contains(old)) {
+    bounds_[variable] = *both;
   }
 }
 
 void AbstractState::assume(ExprId condition, bool holds) {
+  for_each_implied_part(model_->expressions, condition, holds,
+                        [&](ExprId part, bool part_holds) { assume_part(part, part_holds); });
+}
+
+void AbstractState::assume_part(ExprId part, bool holds) {
   if (is_empty_) return;
   const ExprPool& pool = model_->expressions;
-  const auto& node = pool[condition].node;
-  const auto* binary = std::get_if<Binary>(&node);
-  if (const auto* read = std::get_if<Read>(&node)) {
+  const auto* binary = std::get_if<Binary>(&pool[part].node);
+  if (const auto* read = std::get_if<Read>(&pool[part].node)) {
     constrain(read->variable, Range::exactly(holds ? 1 : 0));
-  } else if (const auto* unary = std::get_if<Unary>(&node); unary != nullptr && unary->op == UnaryOp::Not) {
-    assume(unary->operand, !holds);
-  } else if (binary != nullptr && binary->op == (holds ? BinaryOp::And : BinaryOp::Or)) {
-    assume(binary->lhs, holds);
-    assume(binary->rhs, holds);
   } else if (binary != nullptr && binary->op == (holds ? BinaryOp::Or : BinaryOp::And)) {
     AbstractState other = *this;
     assume(binary->lhs, holds);
     other.assume(binary->rhs, holds);
     join(other);
-  } else if (!range_of(condition).contains(holds ? 1 : 0)) {
+  } else if (!range_of(part).contains(holds ? 1 : 0)) {
     is_empty_ = true;
   } else if (binary != nullptr && pool[binary->lhs].type != Type::Real) {
-    if (const std::optional<OrderSet> orders = orders_of(binary->op))
-      assume_order(binary->lhs, binary->rhs, holds ? *orders : any_order ^ *orders);
+    if (const std::optional<Comparison> comparison = as_comparison(*binary, holds)) assume(*comparison);
   }
 }
 
-void AbstractState::assume_order(ExprId lhs, ExprId rhs, OrderSet orders) {
-  constrain_by_order(lhs, range_of(rhs), orders);
-  constrain_by_order(rhs, range_of(lhs), mirrored(orders));
-  OrderSet& possible = orders_.try_emplace({std::min(lhs, rhs), std::max(lhs, rhs)}, any_order).first->second;
-  possible &= lhs <= rhs ? orders : mirrored(orders);
+void AbstractState::assume(const Comparison& comparison) {
+  for_each_implied_bound(
+      model_->expressions, comparison, [&](ExprId id) { return range_of(id); },
+      [&](VarId variable, const Range& bound) { constrain(variable, bound); });
+  if (comparison.orders == (Comparison::below | Comparison::above)) {
+    exclude_value(comparison.lhs, range_of(comparison.rhs));
+    exclude_value(comparison.rhs, range_of(comparison.lhs));
+  }
+  const auto [lhs, rhs, orders] = comparison.lhs <= comparison.rhs ? comparison : comparison.mirrored();
+  Comparison::OrderSet& possible = orders_.try_emplace({lhs, rhs}, Comparison::any_order).first->second;
+  possible &= orders;
   is_empty_ = is_empty_ || possible == 0;
 }
 
-void AbstractState::constrain_by_order(ExprId id, const Range& other, OrderSet orders) {
+/// An interval has no holes, so it can only lose a value that is at one of its ends.
+void AbstractState::exclude_value(ExprId id, const Range& value) {
   const auto* read = std::get_if<Read>(&model_->expressions[id].node);
-  if (read == nullptr) return;
-  const Value gap = (orders & order_equal) == 0 ? 1 : 0;
+  if (read == nullptr || !value.is_point()) return;
   Range range = range_of(read->variable);
-  if ((orders & order_below) == 0 || (other.is_point() && range.low == other.low))
-    range.low = other.low + gap;
-  if ((orders & order_above) == 0 || (other.is_point() && range.high == other.high))
-    range.high = other.high - gap;
+  if (range.low == value.low) ++range.low;
+  if (range.high == value.high) --range.high;
   constrain(read->variable, range);
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "kernel/ir/guard_narrowing.h"
 #include "kernel/ir/model.h"
 
 /// Abstract interpretation of guards. It proves that moves are mutually exclusive, or that a branch is never
@@ -28,15 +29,13 @@ class AbstractState {
   Range range_of(ExprId id) const;
 
  private:
-  /// A bit mask that says which of <, = and > are possible.
-  using OrderSet = unsigned;
-
-  void assume_order(ExprId lhs, ExprId rhs, OrderSet orders);
-  void constrain_by_order(ExprId id, const Range& other, OrderSet orders);
+  void assume_part(ExprId part, bool holds);
+  void assume(const Comparison& comparison);
+  void exclude_value(ExprId id, const Range& value);
 
   const Model* model_;
   std::map<VarId, Range> bounds_;
-  std::map<std::pair<ExprId, ExprId>, OrderSet> orders_;
+  std::map<std::pair<ExprId, ExprId>, Comparison::OrderSet> orders_;  // The lower id comes first.
   bool is_empty_ = false;
 };
 

@@ -18,8 +18,7 @@ constexpr std::size_t work_budget = 100'000'000;  // In visited nodes. This take
 std::optional<std::vector<State>> find_states(const Model& model, ExprId condition, std::size_t wanted) {
   IntervalEvaluator evaluator(model.expressions, {condition});
   std::size_t work = 0;
-  std::vector<IntervalBox> pending(1);
-  for (const Variable& variable : model.variables) pending.back().push_back(variable.range);
+  std::vector<IntervalBox> pending{declared_ranges(model)};
 
   std::vector<State> found;
   while (!pending.empty() && found.size() < wanted) {

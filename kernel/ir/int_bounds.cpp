@@ -6,7 +6,6 @@
 
 #include "kernel/ir/effects.h"
 #include "kernel/ir/interval_evaluator.h"
-#include "kernel/ir/real_bounds.h"
 
 namespace assay::ir {
 namespace {
@@ -47,12 +46,6 @@ Range range_given(const ExprPool& pool, ExprId id, const std::vector<Range>& ran
 }
 
 }  // namespace
-
-Range hull_of_elements(const Array& array, const std::vector<Range>& ranges) {
-  Range all = ranges[index(array.first)];
-  for (std::uint32_t i = 1; i < array.size; ++i) all = hull(all, ranges[index(array[i])]);
-  return all;
-}
 
 void narrow_int_ranges(Program& program) {
   Model& model = program.model;

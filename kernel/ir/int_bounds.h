@@ -9,7 +9,4 @@ namespace assay::ir {
 /// that is declared without bounds, such as a port, can then often be stored in 16 bits.
 void narrow_int_ranges(Program& program);
 
-/// Takes one range for each variable.
-Range hull_of_elements(const Array& array, const std::vector<Range>& ranges);
-
 }  // namespace assay::ir

@@ -1,18 +1,26 @@
 #include "kernel/ir/interval_evaluator.h"
 
 #include <algorithm>
-#include <set>
+#include <utility>
+
+#include "kernel/ir/subexpressions.h"
 
 namespace assay::ir {
 
-IntervalEvaluator::IntervalEvaluator(const ExprPool& pool, std::vector<ExprId> expressions) : pool_(pool) {
-  std::set<ExprId> seen;
-  while (!expressions.empty()) {
-    const ExprId id = expressions.back();
-    expressions.pop_back();
-    if (seen.insert(id).second) std::ranges::copy(operands_of(pool[id]), std::back_inserter(expressions));
-  }
-  nodes_.assign(seen.begin(), seen.end());
+IntervalBox declared_ranges(const Model& model) {
+  IntervalBox box(model.variables.size());
+  std::ranges::transform(model.variables, box.begin(), &Variable::range);
+  return box;
+}
+
+Range hull_of_elements(const Array& array, const IntervalBox& box) {
+  Range all = box[index(array.first)];
+  for (std::uint32_t i = 1; i < array.size; ++i) all = hull(all, box[index(array[i])]);
+  return all;
+}
+
+IntervalEvaluator::IntervalEvaluator(const ExprPool& pool, std::vector<ExprId> expressions)
+    : pool_(pool), nodes_(subexpressions_of(pool, std::move(expressions))) {
   if (!nodes_.empty()) ranges_.resize(index(nodes_.back()) + 1);
 }
 
@@ -23,9 +31,8 @@ void IntervalEvaluator::evaluate(const IntervalBox& box) {
 Range IntervalEvaluator::range_of(const Expr& expr, const IntervalBox& box) const {
   if (const auto* read = std::get_if<Read>(&expr.node)) return box[index(read->variable)];
   if (const auto* element = std::get_if<Element>(&expr.node)) {
-    const auto elements = std::span(box).subspan(index(element->array.first), element->array.size);
-    return {std::ranges::min(elements, {}, &Range::low).low,
-            std::ranges::max(elements, {}, &Range::high).high, expr.range.may_fail};
+    const Range elements = hull_of_elements(element->array, box);
+    return {elements.low, elements.high, expr.range.may_fail};
   }
   return range_from_operands(expr, [&](ExprId operand) -> const Range& { return (*this)[operand]; });
 }

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "kernel/ir/expression.h"
+#include "kernel/ir/model.h"
 #include "kernel/support/match.h"
 
 /// Interval arithmetic: bounds the value of an expression, given an interval for each variable.
@@ -11,6 +12,12 @@ namespace assay::ir {
 /// Returns the smallest interval that contains both.
 inline Range hull(const Range& a, const Range& b) {
   return {std::min(a.low, b.low), std::max(a.high, b.high)};
+}
+
+/// Returns nothing if the intervals are disjoint.
+inline std::optional<Range> intersection(const Range& a, const Range& b) {
+  const Range both{std::max(a.low, b.low), std::min(a.high, b.high)};
+  return both.low <= both.high ? std::optional(both) : std::nullopt;
 }
 
 /// Returns the intersection. If that is empty, no run gets there and any result is correct, so it returns the
@@ -33,6 +40,9 @@ Range range_from_operands(const Expr& expr, const OperandRange& at) {
 
 /// A set of states, given by one range for each variable. It is indexed by VarId.
 using IntervalBox = std::vector<Range>;
+
+IntervalBox declared_ranges(const Model& model);
+Range hull_of_elements(const Array& array, const IntervalBox& box);
 
 /// Evaluates a fixed set of expressions in interval arithmetic. It can be reused for many boxes.
 class IntervalEvaluator {

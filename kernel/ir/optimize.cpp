@@ -4,6 +4,7 @@
 
 #include "kernel/ir/hoist_invariants.h"
 #include "kernel/ir/int_bounds.h"
+#include "kernel/ir/interval_evaluator.h"
 #include "kernel/ir/real_bounds.h"
 #include "kernel/ir/rewriting.h"
 #include "kernel/ir/share_draws.h"

@@ -6,16 +6,16 @@
 #include <set>
 #include <utility>
 
+#include "kernel/ir/guard_narrowing.h"
 #include "kernel/ir/interval_evaluator.h"
-#include "kernel/ir/real_bounds.h"
 
 // If all variables stay within some ranges, then each also stays within the hull of its initial value and of
 // the values that can be assigned to it from those ranges. So every narrowing pass is sound, and the passes
 // need not reach a fixed point.
 //
 // These ranges constrain the witnesses of lint and the inputs of generated tests, so any change in precision
-// changes what users see. That is why guards are not handled by AbstractState, whose precision only affects
-// the speed of a simulation.
+// changes what users see. That is why this analysis learns nothing from a disjunction or from `!=`, although
+// AbstractState does: its precision only affects the speed of a simulation.
 
 namespace assay::ir {
 namespace {
@@ -147,44 +147,34 @@ class NarrowingPass {
     return kept;
   }
 
-  void assume(ExprId id, bool truth, LocalFacts& known) const {
-    if (pool_[id].size > max_narrowed_size) return;
-    if (const auto* read = std::get_if<Read>(&pool_[id].node)) {
-      if (known.last_condition && known.last_condition->first == read->variable) {
-        const ExprId condition = std::exchange(known.last_condition, std::nullopt)->second;
-        assume(condition, truth, known);
-      }
-    } else if (const auto* unary = std::get_if<Unary>(&pool_[id].node)) {
-      if (unary->op == UnaryOp::Not) assume(unary->operand, !truth, known);
-    } else if (const auto* binary = std::get_if<Binary>(&pool_[id].node)) {
-      if (binary->op == (truth ? BinaryOp::And : BinaryOp::Or)) {
-        assume(binary->lhs, truth, known);
-        assume(binary->rhs, truth, known);
-      } else if (binary->op == BinaryOp::Less || binary->op == BinaryOp::LessEqual) {
-        const bool is_strict = (binary->op == BinaryOp::Less) == truth;
-        assume_order(truth ? binary->lhs : binary->rhs, truth ? binary->rhs : binary->lhs, is_strict, known);
-      } else if (binary->op == BinaryOp::Equal && truth) {
-        assume_order(binary->lhs, binary->rhs, false, known);
-        assume_order(binary->rhs, binary->lhs, false, known);
-      }
+  void assume(ExprId condition, bool truth, LocalFacts& known) const {
+    if (pool_[condition].size > max_narrowed_size) return;
+    for_each_implied_part(pool_, condition, truth,
+                          [&](ExprId part, bool holds) { assume_part(part, holds, known); });
+  }
+
+  void assume_part(ExprId part, bool holds, LocalFacts& known) const {
+    const auto* read = std::get_if<Read>(&pool_[part].node);
+    if (read != nullptr && known.last_condition && known.last_condition->first == read->variable)
+      assume(std::exchange(known.last_condition, std::nullopt)->second, holds, known);
+
+    const auto* binary = std::get_if<Binary>(&pool_[part].node);
+    if (binary == nullptr || binary->op == BinaryOp::NotEqual) return;
+    if (const std::optional<Comparison> comparison = as_comparison(*binary, holds)) {
+      for_each_implied_bound(
+          pool_, *comparison, [&](ExprId id) { return range_of(id, known); },
+          [&](VarId id, const Range& bound) { known.set(id, clamp_range(bound, range_of(id, known))); });
     }
   }
 
-  void assume_order(ExprId lower, ExprId higher, bool is_strict, LocalFacts& known) const {
-    const double step = is_strict && pool_[lower].type == Type::Int ? 1 : 0;
-    const auto limit = [&](ExprId id, const Range& bounds) {
-      if (const auto* read = std::get_if<Read>(&pool_[id].node))
-        known.set(read->variable, clamp_range(bounds, range_of(id, known)));
-    };
-    limit(lower, {-infinity, range_of(higher, known).high - step});
-    limit(higher, {range_of(lower, known).low + step, infinity});
+  Range range_of(VarId id, const LocalFacts& known) const {
+    return known.range_of(id).value_or(ranges_[index(id)]);
   }
 
   Range range_of(ExprId id, const LocalFacts& known) const {
     const Expr& expr = pool_[id];
     if (expr.size > max_narrowed_size) return expr.range;
-    if (const auto* read = std::get_if<Read>(&expr.node))
-      return known.range_of(read->variable).value_or(ranges_[index(read->variable)]);
+    if (const auto* read = std::get_if<Read>(&expr.node)) return range_of(read->variable, known);
     if (const auto* select = std::get_if<Select>(&expr.node))
       return hull(range_of(select->yes, known), range_of(select->no, known));
     return range_from_operands(expr, [&](ExprId operand) { return range_of(operand, known); });

@@ -1,16 +1,16 @@
 #include "kernel/ir/range_predicate.h"
 
-#include <algorithm>
+#include "kernel/ir/guard_narrowing.h"
+#include "kernel/ir/interval_evaluator.h"
 
 namespace assay::ir {
 namespace {
 
-std::optional<RangePredicate> predicate_on(const Model& model, ExprId subject, Value low, Value high) {
+std::optional<RangePredicate> predicate_on(const Model& model, ExprId subject, const Range& allowed) {
   const auto* read = std::get_if<Read>(&model.expressions[subject].node);
   if (read == nullptr || model[read->variable].type == Type::Real) return std::nullopt;
-  const Range& declared = model[read->variable].range;
-  const Range range{std::max(low, declared.low), std::min(high, declared.high)};
-  return range.low <= range.high ? std::optional(RangePredicate{read->variable, range}) : std::nullopt;
+  const std::optional<Range> range = intersection(allowed, model[read->variable].range);
+  return range ? std::optional(RangePredicate{read->variable, *range}) : std::nullopt;
 }
 
 }  // namespace
@@ -34,19 +34,20 @@ std::optional<RangePredicate> as_range_predicate(const Model& model, ExprId cond
   const ExprPool& pool = model.expressions;
   const auto& node = pool[condition].node;
   if (const auto* unary = std::get_if<Unary>(&node); unary != nullptr && unary->op == UnaryOp::Not)
-    return predicate_on(model, unary->operand, 0, 0);
+    return predicate_on(model, unary->operand, {0, 0});
   const auto* binary = std::get_if<Binary>(&node);
-  if (binary == nullptr) return predicate_on(model, condition, 1, 1);
+  if (binary == nullptr) return predicate_on(model, condition, {1, 1});
 
-  const auto [op, lhs, rhs] = *binary;
-  const std::optional<Value> left = pool.constant_value(lhs);
-  const std::optional<Value> bound = left ? left : pool.constant_value(rhs);
-  if (!bound) return std::nullopt;
-  if (op == BinaryOp::Equal) return predicate_on(model, left ? rhs : lhs, *bound, *bound);
-  if (op != BinaryOp::Less && op != BinaryOp::LessEqual) return std::nullopt;
-  const Value gap = op == BinaryOp::Less ? 1 : 0;
-  return left ? predicate_on(model, rhs, *bound + gap, infinity)
-              : predicate_on(model, lhs, -infinity, *bound - gap);
+  const std::optional<Comparison> comparison = as_comparison(*binary, true);
+  const bool is_lhs_constant = pool.constant_value(binary->lhs).has_value();
+  if (!comparison || binary->op == BinaryOp::NotEqual ||
+      !(is_lhs_constant || pool.constant_value(binary->rhs)))
+    return std::nullopt;
+  Range allowed;
+  for_each_implied_bound(
+      pool, *comparison, [&](ExprId id) { return pool[id].range; },
+      [&](VarId, const Range& bound) { allowed = clamp_range(bound, allowed); });
+  return predicate_on(model, is_lhs_constant ? binary->rhs : binary->lhs, allowed);
 }
 
 }  // namespace assay::ir

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "kernel/ir/effects.h"
+#include "kernel/ir/interval_evaluator.h"
 #include "kernel/support/match.h"
 
 // The range of each real starts at its initial value, and is widened until it is inductive: no assignment can
@@ -120,12 +121,6 @@ std::map<VarId, std::vector<ExprId>> assigned_values(const Program& program) {
 }
 
 }  // namespace
-
-std::vector<Range> declared_ranges(const Model& model) {
-  std::vector<Range> ranges(model.variables.size());
-  std::ranges::transform(model.variables, ranges.begin(), &Variable::range);
-  return ranges;
-}
 
 std::vector<Range> infer_real_ranges(const Program& program) {
   const Model& model = program.model;

@@ -7,8 +7,6 @@
 /// Infers invariant ranges for the real variables of a script, by abstract interpretation with widening.
 namespace assay::ir {
 
-std::vector<Range> declared_ranges(const Model& model);
-
 /// Returns, for each variable, a range that it never leaves in a run from the initial state. The range is
 /// narrower than the declared one for a real that filters, limits or sums bounded values. The bounds are
 /// loose, because their purpose is only to prove that nothing overflows.

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "kernel/ir/real_bounds.h"
+#include "kernel/ir/interval_evaluator.h"
 #include "kernel/smt/invariant_ranges.h"
 #include "kernel/smt/smt.h"
 #include "kernel/smt/unrolling.h"

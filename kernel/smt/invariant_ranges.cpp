@@ -4,7 +4,6 @@
 
 #include "kernel/ir/effects.h"
 #include "kernel/ir/interval_evaluator.h"
-#include "kernel/ir/real_bounds.h"
 #include "kernel/smt/linear_bounds.h"
 #include "kernel/smt/tableau_encoding.h"
 #include "kernel/support/errors.h"

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "kernel/ir/interpreter_cost.h"
+#include "kernel/ir/interval_evaluator.h"
 #include "kernel/ir/range_inference.h"
-#include "kernel/ir/real_bounds.h"
 #include "kernel/requirements/reachability/branch_distance.h"
 #include "kernel/requirements/reachability/exhaustive_search.h"
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "kernel/ir/interval_evaluator.h"
 #include "kernel/ir/range_inference.h"
-#include "kernel/ir/real_bounds.h"
 
 // Two tests are an independence pair for a condition exactly if they agree on the conditions before it,
 // differ in it, and in neither do the later conditions mask it. So each new test is made as the partner of an
