@@ -83,6 +83,15 @@ std::string render_with_quote(const Diagnostic& diagnostic, const SourceMapEntry
   return text;
 }
 
+/// Like `printable`, but the text keeps its line breaks.
+std::string printable_lines(std::string_view text) {
+  std::string lines = printable(text);
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\n') lines[i] = '\n';
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::string format_location(const Span& span) {
@@ -100,8 +109,8 @@ std::string render(const Diagnostic& diagnostic) {
     text = fmt::format("assay: {}: {}\n", diagnostic.severity, diagnostic.message);
     if (!diagnostic.hint.empty()) text += fmt::format("  {}\n", diagnostic.hint);
   }
-  for (const std::string& note : diagnostic.notes) text += fmt::format("  {}\n", note);
-  return text;
+  for (const std::string& note : diagnostic.notes) text += fmt::format("  {}\n", printable(note));
+  return printable_lines(text);  // Any part may quote the user's input, even the name of the file.
 }
 
 InputError::InputError(std::vector<Diagnostic> diagnostics) : diagnostics_(std::move(diagnostics)) {

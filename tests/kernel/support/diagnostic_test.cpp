@@ -37,5 +37,13 @@ TEST(Location, ShowsOnlyTheSurroundingsOnTheSameLine) {
   EXPECT_THAT(render({.span = {file.source, 1007, 1008}, .message = "m"}), testing::HasSubstr(" 3 | two\n"));
 }
 
+TEST(Diagnostic, PassesNoControlCharacterToTheTerminal) {
+  const std::string clear = "\x1B[2J";
+  Diagnostic diagnostic{.message = "m" + clear, .hint = "h" + clear, .notes = {"one\nline" + clear}};
+  EXPECT_EQ(render(diagnostic), "assay: error: m [2J\n  h [2J\n  one line [2J\n");
+  diagnostic.span = whole_span({"f" + clear, "x"});
+  EXPECT_EQ(render(diagnostic), "f [2J:1:1: error: m [2J\n 1 | x\n   | ^ h [2J\n  one line [2J\n");
+}
+
 }  // namespace
 }  // namespace assay
