@@ -61,7 +61,7 @@ OpenedCampaign continue_stored(OpenedCampaign opened, Campaign wanted, MessageSi
   for (std::uint32_t i = 0; i < stored.jobs.size(); ++i) {
     Job& stored_job = *stored.jobs[i].job;
     Job& wanted_job = *wanted.jobs[i].job;
-    if (!wanted_job.is_incremental()) {
+    if (!wanted_job.traits().is_incremental) {
       stored_job.extend({.budget = wanted_job.budget()});
       continue;
     }

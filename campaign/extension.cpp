@@ -23,7 +23,7 @@ void reject_unless_applicable(const JobExtension& limits, const Extensibility& c
 
 Extensibility extensibility_of(const Campaign& campaign) {
   Extensibility any;
-  for (const coordinator::NamedJob& named : campaign.jobs) any = any | named.job->extensibility();
+  for (const coordinator::NamedJob& named : campaign.jobs) any = any | named.job->traits().extensibility;
   return any;
 }
 
@@ -33,7 +33,8 @@ void extend_campaign(Campaign& campaign, const CampaignExtension& extension, Mes
     reject(fmt::format("{} says which job to extend, so it needs {}, {}, {} or {}", Option::Job,
                        Option::Epsilon, Option::Runs, Option::Memory, Option::Depth));
   const Job* only = name ? find_job(campaign, name).job.get() : nullptr;
-  reject_unless_applicable(limits, only != nullptr ? only->extensibility() : extensibility_of(campaign));
+  reject_unless_applicable(limits,
+                           only != nullptr ? only->traits().extensibility : extensibility_of(campaign));
   reject_suspected_misparses(campaign);
   discard_outdated_results(campaign, messages);
 

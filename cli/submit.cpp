@@ -77,7 +77,8 @@ PreparedSubmission prepare_submission(cluster::SlurmJob& job, const std::string&
     job.campaign = opened.campaign.id;
     opened.campaign.command = command_line;
     const bool may_have_changed = std::ranges::any_of(
-        opened.campaign.jobs, [](const coordinator::NamedJob& named) { return named.job->is_incremental(); });
+        opened.campaign.jobs,
+        [](const coordinator::NamedJob& named) { return named.job->traits().is_incremental; });
     if (!opened.is_resumed || may_have_changed) fresh = std::move(opened);
     return command.session;
   };

@@ -108,8 +108,8 @@ JobProgress Campaign::progress() const {
 }
 
 ProgressUnit Campaign::progress_unit() const {
-  const ProgressUnit unit = jobs.front().job->progress_unit();
-  const auto agrees = [&](const NamedJob& named) { return named.job->progress_unit() == unit; };
+  const ProgressUnit unit = jobs.front().job->traits().progress_unit;
+  const auto agrees = [&](const NamedJob& named) { return named.job->traits().progress_unit == unit; };
   return std::ranges::all_of(jobs, agrees) ? unit : ProgressUnit{};
 }
 

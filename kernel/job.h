@@ -68,6 +68,14 @@ struct ProgressUnit {
   bool operator==(const ProgressUnit&) const = default;
 };
 
+/// What is true of all jobs of one kind.
+struct JobTraits {
+  ProgressUnit progress_unit;
+  Extensibility extensibility;
+  /// The job keeps its results by their meaning, so that an edited version of it can take them over.
+  bool is_incremental = false;
+};
+
 /// Whether a job ends if nothing stops it.
 enum class Termination : std::uint8_t {
   Certain,
@@ -89,11 +97,16 @@ class Job {
  public:
   virtual ~Job() = default;
 
+  // What the job is.
+
   virtual std::string kind() const = 0;
+  virtual JobTraits traits() const { return {}; }
   /// The encoded request, from which `make_job_runner` builds this job's runner in a worker.
   virtual Bytes description() const = 0;
   /// Two jobs have the same identity only if they have the same answer.
   virtual Bytes identity() const = 0;
+
+  // Its work, as the coordinator sees it.
 
   virtual WorkStreamId stream_count() const = 0;
   virtual bool is_finished(WorkStreamId stream) const = 0;
@@ -105,7 +118,6 @@ class Job {
   virtual Bytes make_payload(WorkStreamId stream, UnitRange units) const = 0;
   /// Merges the result of a batch. `units.first` must equal `position(stream)`.
   virtual void merge_result(WorkStreamId stream, UnitRange units, ByteView result) = 0;
-
   /// Takes a runner's progress report on units that it has not finished. This changes no answer.
   virtual void receive_progress(ByteView /*news*/) {}
   /// Names the units in the user's terms, for messages.
@@ -115,11 +127,10 @@ class Job {
   /// The results so far, and all other state that `restore_job` needs to continue the job.
   virtual std::vector<Table> tables() const = 0;
 
-  // Each kind of job defines the next group in its *_result.cpp, beside the table of its result's fields.
+  // Its results. Each kind of job defines these in its *_result.cpp, beside its field tables.
 
   /// The files that the job was made from. The first is the model, or whatever else stands for the job.
   virtual std::vector<const Source*> sources() const = 0;
-  virtual ProgressUnit progress_unit() const = 0;
   virtual JobSummary summary() const = 0;
   /// The job's part of the JSON output. Its streamed lists refer to the job, which must outlive them.
   virtual Record json_fields() const = 0;
@@ -132,7 +143,7 @@ class Job {
   /// For the prose and the charts, which records cannot express. See job_visitor.h.
   virtual void accept(JobVisitor& visitor) const = 0;
 
-  // The next group is about stopping a job, and about continuing a stored one.
+  // Stopping it.
 
   virtual Termination termination() const { return Termination::Certain; }
   /// A job that computes in the coordinator's thread polls this condition, and gives up once it holds.
@@ -140,7 +151,8 @@ class Job {
   /// Whether it has finished work that a later start would not have to repeat.
   virtual bool has_reusable_work() const { return progress().done > 0; }
 
-  virtual Extensibility extensibility() const { return {}; }
+  // Continuing a stored job, with a new goal or as an edited version.
+
   /// The budget that the user has given it.
   virtual BudgetOptions budget() const { return {}; }
   /// Whether `extend` would divide the remaining work anew, so that results which are not yet merged do not
@@ -149,11 +161,8 @@ class Job {
   /// Takes the new goal or budget, and retries work that was over its budget. It may return advice for the
   /// user. Throws InputError if the extension would loosen the goal.
   virtual std::optional<std::string> extend(const JobExtension& /*extension*/) { return std::nullopt; }
-
   /// Whether this job may take the place of `stored`, which is of the same kind, in its result file.
   virtual bool can_continue(const Job& stored) const { return identity() == stored.identity(); }
-  /// Whether it keeps its results by their meaning, so that an edited version of it can take them over.
-  virtual bool is_incremental() const { return false; }
   /// An incremental job takes over the results of a stored job that it can continue.
   virtual void inherit_results(const Job& /*stored*/) {}
 

@@ -23,7 +23,7 @@ ProgressSnapshot ProgressText::take_snapshot(const NamedJob& current, Seconds el
   JobProgress& all = snapshot.progress;
   for (std::size_t i = 0; i < campaign_.jobs.size(); ++i) {
     const Job& job = *campaign_.jobs[i].job;
-    if (job.progress_unit() != current.job->progress_unit()) continue;
+    if (job.traits().progress_unit != current.job->traits().progress_unit) continue;
     const JobProgress one = job.progress();
     all.done += one.done;
     all.expected = all.expected && one.expected ? std::optional(*all.expected + *one.expected) : std::nullopt;
@@ -45,7 +45,7 @@ std::optional<std::string> ProgressText::check_time_left(Seconds elapsed) {
   const ProgressSnapshot snapshot = take_snapshot(*current, elapsed);
   const auto& [done, expected] = snapshot.progress;
   if (!expected || done == snapshot.done_at_start) return std::nullopt;
-  const ProgressUnit unit = current->job->progress_unit();
+  const ProgressUnit unit = current->job->traits().progress_unit;
   if (!baseline_ || baseline_->unit != unit) baseline_ = {unit, elapsed, done};
   const Seconds measured = elapsed - baseline_->elapsed;
   if (measured < Seconds{1} || done <= baseline_->done) return std::nullopt;

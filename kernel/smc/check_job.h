@@ -62,6 +62,7 @@ class CheckJob final : public Job {
   void forget_results(const std::set<std::size_t>& queries);
 
   std::string kind() const override { return check_kind; }
+  JobTraits traits() const override { return {{"run", "runs"}, {.epsilon = true, .runs = true}}; }
   Bytes description() const override { return encode(request()); }
   Bytes identity() const override;
   WorkStreamId stream_count() const override { return static_cast<WorkStreamId>(state_.positions.size()); }
@@ -77,11 +78,9 @@ class CheckJob final : public Job {
   Termination termination() const override;
   /// Even with no run, the result file keeps the seed that was drawn.
   bool has_reusable_work() const override { return true; }
-  Extensibility extensibility() const override { return {.epsilon = true, .runs = true}; }
   bool is_replanned_by(const JobExtension& extension) const override;
   std::optional<std::string> extend(const JobExtension& extension) override;
   std::vector<const Source*> sources() const override;
-  ProgressUnit progress_unit() const override { return {"run", "runs"}; }
   JobSummary summary() const override;
   Record json_fields() const override;
   void for_each_csv_row(const RecordVisitor& visit) const override;

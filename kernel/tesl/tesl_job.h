@@ -32,7 +32,6 @@ class TeslJob final : public Job {
   BudgetOptions budget() const override { return {.memory = state_.memory}; }
   /// Narrow levels are not stored, so only wide ones count.
   bool has_reusable_work() const override { return !state_.wide_levels.empty(); }
-  Extensibility extensibility() const override { return {.memory = true}; }
   std::optional<std::string> extend(const JobExtension& extension) override;
   /// Starts again from the first instant. Throws InputError if a directive names an unknown clock.
   void forget_results();
@@ -44,6 +43,7 @@ class TeslJob final : public Job {
   void for_each_run(const std::function<bool(const TeslRun&)>& visit) const;
 
   std::string kind() const override { return tesl_kind; }
+  JobTraits traits() const override { return {{"instant", "shards"}, {.memory = true}}; }
   Bytes description() const override { return bytes_of(encode(request_)); }
   Bytes identity() const override;
   WorkStreamId stream_count() const override { return static_cast<WorkStreamId>(state_.positions.size()); }
@@ -59,7 +59,6 @@ class TeslJob final : public Job {
   }
   std::vector<Table> tables() const override;
   std::vector<const Source*> sources() const override;
-  ProgressUnit progress_unit() const override { return {"instant", "shards"}; }
   JobSummary summary() const override;
   Record json_fields() const override;
   Record long_json_fields() const override;

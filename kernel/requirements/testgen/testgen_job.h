@@ -43,7 +43,6 @@ class TestgenJob final : public Job {
   JobStatus status() const override { return JobStatus::Answered; }
   std::vector<Table> tables() const override;
   std::vector<const Source*> sources() const override;
-  ProgressUnit progress_unit() const override { return {}; }
   JobSummary summary() const override;
   Record json_fields() const override;
   void for_each_csv_row(const RecordVisitor& visit) const override;

@@ -29,6 +29,12 @@ argument::Assessment ArgueJob::assessment() const {
       obligations_);
 }
 
+JobTraits ArgueJob::traits() const {
+  JobTraits of_leaves = LeafJob::traits();
+  of_leaves.extensibility.runs = true;
+  return of_leaves;
+}
+
 bool ArgueJob::can_continue(const Job& stored) const {
   const auto& earlier = dynamic_cast<const ArgueJob&>(stored);
   const auto name_of = [](const ArgueJob& job) {

@@ -23,7 +23,7 @@ class ArgueJob final : public LeafJob {
   std::string kind() const override { return argue_kind; }
   Bytes description() const override { return encode(request_); }
   Bytes identity() const override { return description(); }
-  Extensibility extensibility() const override { return {.runs = true, .memory = true, .depth = true}; }
+  JobTraits traits() const override;
   /// An edited argument may continue a stored one if both files have the same name, or if it needs a leaf
   /// that the stored one has finished.
   bool can_continue(const Job& stored) const override;

@@ -27,6 +27,11 @@ class LeafJob : public Job {
     obligations_.erase_results_if(predicate);
   }
 
+  JobTraits traits() const override {
+    return {.progress_unit = {"leaf", "leaves"},
+            .extensibility = {.memory = true, .depth = true},
+            .is_incremental = true};
+  }
   WorkStreamId stream_count() const override { return static_cast<WorkStreamId>(streams_.size()); }
   bool is_finished(WorkStreamId stream) const override { return streams_.at(stream).keys.empty(); }
   std::uint64_t position(WorkStreamId stream) const override { return streams_.at(stream).position; }
@@ -37,15 +42,12 @@ class LeafJob : public Job {
   void receive_progress(ByteView report) override;
   std::string describe_units(WorkStreamId stream, UnitRange units) const override;
   JobProgress progress() const override;
-  ProgressUnit progress_unit() const override { return {"leaf", "leaves"}; }
   std::vector<Table> tables() const override;
   /// A search that was cut short begins again, so only leaves that are decided count.
   bool has_reusable_work() const override;
-  Extensibility extensibility() const override { return {.memory = true, .depth = true}; }
   BudgetOptions budget() const override { return {limits_.memory, limits_.depth}; }
   bool is_replanned_by(const JobExtension& /*extension*/) const override { return true; }
   std::optional<std::string> extend(const JobExtension& extension) override;
-  bool is_incremental() const override { return true; }
   void inherit_results(const Job& stored) override;
 
  protected:
