@@ -38,7 +38,7 @@ void ProgressLine::update() {
   }
   const std::string line = text_.format_line(elapsed);
   print_to_stderr(is_terminal_ ? fmt::format("{}{}{}{}", erase_line, wrap_off, line, wrap_on)
-                               : fmt::format("assay: after {}: {}\n", report::to_string(elapsed), line));
+                               : fmt::format("assay: after {}: {}\n", format_duration(elapsed), line));
   is_drawn_ = is_terminal_;
   due_ = elapsed + (is_terminal_ ? Seconds{0.25} : std::min(elapsed, Seconds{60}));
 }

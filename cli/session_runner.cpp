@@ -71,7 +71,7 @@ void print_results(const Campaign& campaign, const SessionOptions& options,
     print(report::format_csv_export(campaign));
   } else {
     print(report::format_results(campaign, result_file.has_value()));
-    print(fmt::format("Took {}{}.\n", report::to_string(Seconds{campaign.timing.wall_seconds}),
+    print(fmt::format("Took {}{}.\n", format_duration(Seconds{campaign.timing.wall_seconds}),
                       result_file ? "; stored in " + *result_file : ""));
   }
   flush_output();

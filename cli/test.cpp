@@ -47,7 +47,7 @@ class ImplementationUnderTest {
     throw testgen::NoReplyError(
         no_reply == ChildProcess::NoReply::Timeout
             ? fmt::format("the implementation has not answered in {}; does it flush its output?",
-                          report::to_string(timeout_))
+                          format_duration(timeout_))
             : "the implementation's line has no end");
   }
 

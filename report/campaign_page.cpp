@@ -48,7 +48,7 @@ Html describe_ranks(const Campaign& campaign) {
   return html("<h2>Ranks</h2>\n") +
          paragraph(fmt::format(
              "The work that is stored took {} of processor time. The ranks are those of the last start.",
-             to_string(Seconds{campaign.timing.cpu_seconds}))) +
+             format_duration(Seconds{campaign.timing.cpu_seconds}))) +
          (throughputs.size() > 1
               ? figure(plot_bars(rows.front().back(), "rank", throughputs), "While each was at work.")
               : Html()) +

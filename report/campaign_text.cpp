@@ -93,7 +93,7 @@ std::string format_forecasts(const Campaign& campaign, std::span<const coordinat
     is_open_ended = is_open_ended || !units;
   }
   return fmt::format("{}\nAbout {:.3g} core-hours ({} on one core like this one), from a short trial{}.\n",
-                     format_table(rows), total.count() / 3600, to_string(total),
+                     format_table(rows), total.count() / 3600, format_duration(total),
                      is_open_ended ? ", and more for the jobs with no end in sight" : "");
 }
 

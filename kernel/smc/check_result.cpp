@@ -7,18 +7,11 @@
 #include "kernel/frontends/input_files.h"
 #include "kernel/job_visitor.h"
 #include "kernel/simulation/random_stream.h"
+#include "kernel/smc/query_result_format.h"
+#include "kernel/smc/stats/interval_format.h"
 
 namespace assay::smc {
 namespace {
-
-/// A part of the distribution of one query.
-template <class Part>
-struct DistributionPart {
-  std::size_t query;
-  Part part;
-};
-using DistributionStep = DistributionPart<stats::EmpiricalDistribution::Step>;
-using DistributionQuantile = DistributionPart<stats::EmpiricalDistribution::Quantile>;
 
 const FieldTable<stats::Interval>& interval_fields() {
   using enum ResultFormat;
@@ -54,18 +47,6 @@ const FieldTable<DistributionStep>& distribution_step_fields() {
        {Json, [](R r) { return std::isinf(r.part.values.upper); }}},
       {"count", Json | Hdf5, [](R r) { return r.part.count; }},
       {"estimate", Json | Hdf5, [](R r) { return r.part.cumulative_fraction; }},
-      {"lower", Json | Hdf5, [](R r) { return r.part.bounds.lower; }},
-      {"upper", Json | Hdf5, [](R r) { return r.part.bounds.upper; }}};
-  return fields;
-}
-
-const FieldTable<DistributionQuantile>& quantile_fields() {
-  using enum ResultFormat;
-  using R = const DistributionQuantile&;
-  static const FieldTable<DistributionQuantile> fields{
-      {"result", Hdf5, &DistributionQuantile::query},
-      {"level", Json | Hdf5, [](R r) { return r.part.level; }},
-      {"estimate", Json | Hdf5, [](R r) { return r.part.value; }},
       {"lower", Json | Hdf5, [](R r) { return r.part.bounds.lower; }},
       {"upper", Json | Hdf5, [](R r) { return r.part.bounds.upper; }}};
   return fields;
@@ -231,20 +212,29 @@ const FieldTable<CheckResult>& check_result_fields() {
   constexpr Exceptions blank_if_compound{Csv | Text, [](R r) { return r.property.is_compound; }};
   constexpr Exceptions blank_unless_proportion{
       Csv | Text, [](R r) { return r.property.is_compound || !r.state.plan.quantity.is_proportion(); }};
+  constexpr Exceptions blank_if_boolean_compound{
+      Text, [](R r) { return r.property.is_compound && r.answer.is_boolean; }};
   constexpr Exceptions null_without_runs{Json, [](R r) { return r.counts.runs == 0; }};
   constexpr Exceptions null_if_complement{Json, [](R r) { return r.state.plan.quantity.is_complement; }};
   constexpr Exceptions null_unless_complement{Json, [](R r) { return !r.state.plan.quantity.is_complement; }};
+  constexpr Exceptions shown_in_sweeps{.text_column_if = [](R r) { return r.job.query_set().is_sweep(); }};
+  constexpr Exceptions shown_over_time{
+      .text_column_if = [](R r) { return r.job.query_set().horizons().size() > 1; }};
+  constexpr Exceptions shown_if_boolean{.text_column_if = [](R r) { return r.answer.is_boolean; }};
 
   static const FieldTable<CheckResult> fields{
       // What was asked.
       {"property", Json | Hdf5 | Csv, [](R r) { return r.property.label(); }},
+      {"property", Text, [](R r) { return (r.property.is_term ? "  " : "") + r.property.label(); }},
       {"query", Json | Hdf5 | Csv, [](R r) { return r.property.text; }},
       {"row", Json, &CheckResult::query},
       {"is_result", Hdf5, [](R r) { return r.job.query_set().is_result(r.query); }},
       {"constants", Json, typed_constants_of},
       {"constants", Csv, constant_texts_of},
+      {"constants", Text, [](R r) { return r.job.query_set().format_point(r.query); }, shown_in_sweeps},
       {"initial_state", Json | Csv, initial_state_of},
       {"horizon", Json | Hdf5 | Csv, [](R r) { return r.job.query_set().horizon(r.query); }},
+      {"horizon", Text, [](R r) { return r.job.query_set().horizon(r.query).value_or(0); }, shown_over_time},
       {"last_step", Json, integer_last_step_of},
       {"last_step", Hdf5 | Csv, last_step_of, blank_if_compound},
       {"seed", Csv, [](R r) { return r.job.request().rules.seed; }},
@@ -252,10 +242,18 @@ const FieldTable<CheckResult>& check_result_fields() {
       // The answer.
       {"status", Json | Hdf5 | Csv, [](R r) { return r.answer.status(); }},
       {"stopped_by", Json | Hdf5, stopped_by},
+      {"error",
+       Text,
+       [](R r) { return value_if(!r.answer.error.empty(), "error"); },
+       {.ends_text_row = true}},
       {"verdict", Json | Hdf5 | Csv, [](R r) { return null_if_empty(r.answer.verdict()); }},
+      {"verdict", Text, [](R r) { return value_if(r.answer.is_boolean, format_verdict(r.answer)); },
+       shown_if_boolean},
       {"leaning", Json | Hdf5 | Csv, [](R r) { return null_if_empty(r.answer.leaning()); }, blank_on_error},
       {"estimate", Json | Hdf5 | Csv, [](R r) { return value_if(r.answer.has_value, r.estimate.value); },
        blank_on_error},
+      {"estimate", Text, [](R r) { return format_estimate(r.answer); }},
+      {"interval", Text, [](R r) { return to_string(r.estimate.bounds); }, blank_if_boolean_compound},
       {"lower", Json | Hdf5 | Csv, [](R r) { return r.estimate.bounds.lower; }, blank_on_error},
       {"upper", Json | Hdf5 | Csv, [](R r) { return r.estimate.bounds.upper; }, blank_on_error},
       {"confidence", Json | Csv, [](R r) { return r.job.request().goal.confidence; }},
@@ -303,7 +301,23 @@ const FieldTable<CheckResult>& check_result_fields() {
       {"assumes_distributions", Hdf5, [](R r) { return !distributions_assumed_by(r).empty(); }},
       {"warnings", Json, [](R r) { return r.state.warnings(); }},
       {"remark", Csv, remark_on},
+      {"remark", Text, [](R r) { return format_caveats(r.answer); }, {.text_name = ""}},
       {"error", Json | Hdf5, [](R r) { return null_if_empty(r.answer.error); }}};
+  return fields;
+}
+
+const FieldTable<DistributionQuantile>& quantile_fields() {
+  using enum ResultFormat;
+  using R = const DistributionQuantile&;
+  static const FieldTable<DistributionQuantile> fields{
+      {"result", Hdf5, &DistributionQuantile::query},
+      {"level", Json | Hdf5 | Text, [](R r) { return r.part.level; }, {.text_name = "quantile"}},
+      {"estimate", Json | Hdf5, [](R r) { return r.part.value; }},
+      {"lower", Json | Hdf5, [](R r) { return r.part.bounds.lower; }},
+      {"upper", Json | Hdf5, [](R r) { return r.part.bounds.upper; }},
+      {"estimate", Text,
+       [](R r) { return std::isnan(r.part.value) ? "-" : to_string(r.part.value, r.part.bounds); }},
+      {"interval", Text, [](R r) { return to_string(r.part.bounds); }}};
   return fields;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <iterator>
 
 #include "kernel/support/record.h"
@@ -80,6 +81,10 @@ struct FieldExceptions {
   const char* hdf5_name = nullptr;
   const char* csv_name = nullptr;
   const char* text_name = nullptr;
+  /// If this is set, a table for people has the field's column only if one of its rows satisfies it.
+  bool (*text_column_if)(const Row&) = nullptr;
+  /// The field has no column in a table for people. Unless it is null, it replaces the rest of the row.
+  bool ends_text_row = false;
 };
 
 /// The fields of results of the type `Row`, in the order in which they are written.
@@ -185,28 +190,41 @@ class FieldTable {
     return made;
   }
 
-  /// The headings of a table for people.
-  std::vector<std::string> text_headings() const {
-    std::vector<std::string> headings;
+  /// A table for people: the headings, and then the cells of the first `max_rows` rows. All rows decide which
+  /// columns it has.
+  template <class Rows>
+  std::vector<std::vector<std::string>> text_table(const Rows& rows, std::size_t max_rows = SIZE_MAX) const {
+    std::vector<std::vector<std::string>> lines(1);
+    std::vector<const Accessor*> shown;
     for (const Accessor& field : accessors_) {
-      if (field.formats.contains(ResultFormat::Text)) headings.push_back(field.name_in(ResultFormat::Text));
+      if (!field.formats.contains(ResultFormat::Text)) continue;
+      const auto is_needed_by = field.exceptions.text_column_if;
+      if (is_needed_by != nullptr && std::ranges::none_of(rows, is_needed_by)) continue;
+      shown.push_back(&field);
+      if (!field.exceptions.ends_text_row) lines.front().push_back(field.name_in(ResultFormat::Text));
     }
-    return headings;
-  }
-
-  /// The cells under those headings.
-  std::vector<std::string> text_cells(const Row& row) const {
-    std::vector<std::string> cells;
-    for (const Accessor& field : accessors_) {
-      if (field.formats.contains(ResultFormat::Text))
-        cells.push_back(format_cell(field.value_in(ResultFormat::Text, row), "-"));
+    for (const Row& row : rows) {
+      if (lines.size() > max_rows) break;
+      lines.push_back(text_cells(shown, row));
     }
-    return cells;
+    return lines;
   }
 
  private:
   template <class>
   friend class FieldTable;
+
+  static std::vector<std::string> text_cells(const std::vector<const Accessor*>& shown, const Row& row) {
+    std::vector<std::string> cells;
+    for (const Accessor* field : shown) {
+      const FieldValue value = field->value_in(ResultFormat::Text, row);
+      const bool ends_row = field->exceptions.ends_text_row;
+      if (ends_row && std::holds_alternative<std::monostate>(value.node())) continue;
+      cells.push_back(format_cell(value, "-"));
+      if (ends_row) break;
+    }
+    return cells;
+  }
 
   std::vector<Accessor> accessors_;
 };

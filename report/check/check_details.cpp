@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernel/smc/stats/distribution.h"
+#include "kernel/smc/check_result.h"
 #include "report/check/check_text.h"
 #include "report/text/number_format.h"
 #include "report/text/text_table.h"
@@ -84,15 +84,14 @@ std::string format_histogram(const std::vector<stats::EmpiricalDistribution::Ste
   return format_table(rows);
 }
 
-std::string describe_distribution(const smc::QueryState& query_state) {
+std::string describe_distribution(const smc::QueryState& query_state, std::size_t query) {
   const stats::EmpiricalDistribution found = query_state.distribution();
-  std::vector<TextRow> rows{{" ", "quantile", "estimate", "interval"}};
-  for (const auto& [level, value, bounds] : found.quantiles)
-    rows.push_back({" ", fmt::format("{}", level), std::isnan(value) ? "-" : to_string(value, bounds),
-                    to_string(bounds)});
+  std::vector<smc::DistributionQuantile> quantiles;
+  quantiles.reserve(found.quantiles.size());
+  for (const auto& quantile : found.quantiles) quantiles.push_back({query, quantile});
   return (found.steps.empty() ? ""
                               : format_histogram(found.steps, query_state.plan.quantity.is_reward) + '\n') +
-         format_table(rows);
+         indented(format_table(smc::quantile_fields().text_table(quantiles)), "   ");
 }
 
 }  // namespace
@@ -101,7 +100,7 @@ std::string describe_details(const smc::CheckJob& job, std::size_t query) {
   const smc::QueryState& query_state = job.query_states()[query];
   if (query_state.tally.runs() == 0) return {};
   std::string text = describe_sampling(query_state, job.scheduler_of(query));
-  if (query_state.plan.quantity.has_distribution) text += describe_distribution(query_state);
+  if (query_state.plan.quantity.has_distribution) text += describe_distribution(query_state, query);
   return text.empty() ? text : fmt::format("\n{}:\n{}", job.query_set().title(query), text);
 }
 

@@ -22,7 +22,8 @@ std::string format_sampling_progress(const ProgressSnapshot& snapshot) {
 
   Seconds left{expected && rate > 0 ? (*expected - done) / rate : ir::infinity};
   if (snapshot.time_limit) left = std::min(left, *snapshot.time_limit - snapshot.elapsed);
-  if (std::isfinite(left.count())) line += fmt::format("  {} left", to_string(std::max(left, Seconds{0})));
+  if (std::isfinite(left.count()))
+    line += fmt::format("  {} left", format_duration(std::max(left, Seconds{0})));
   return line;
 }
 
@@ -66,7 +67,7 @@ class CheckPresenter final : public JobPresenter {
         "this goal needs about {} runs, which would take {} at this rate; more ranks or a wider --epsilon "
         "end "
         "sooner, and so does --rare for a small probability",
-        format_si(expected), to_string(left));
+        format_si(expected), format_duration(left));
   }
 
   ResumeAdvice resume_advice() const override {

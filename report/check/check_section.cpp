@@ -27,7 +27,7 @@ Html explain_guarantees(const CheckView& check) {
       fmt::format(
           "Whatever the model, a campaign has a chance of at least {} of giving an interval that "
           "holds the true value.{}",
-          format_confidence(goal.confidence),
+          stats::format_confidence(goal.confidence),
           goal.method >= stats::IntervalMethod::Okamoto ? "" : " That is so even if it was stopped early."),
       std::string(
           "One bound is sound. No sample could give the other, so it is the end of what is possible."),
@@ -79,9 +79,8 @@ Html list_properties(const smc::QuerySet& query_set) {
 
 Html job_section(const smc::CheckJob& job, const std::string& simulate) {
   const CheckView check{job, job.results()};
-  return paragraph(describe_input(job)) + table(table_rows(job, check.results, SIZE_MAX)) +
-         explain_guarantees(check) + draw_results(check) +
-         diagnostics_block(describe_diagnostics(job, simulate)) +
+  return paragraph(describe_input(job)) + table(table_rows(job, SIZE_MAX)) + explain_guarantees(check) +
+         draw_results(check) + diagnostics_block(describe_diagnostics(job, simulate)) +
          subsection("Properties", list_properties(job.query_set())) +
          subsection("Distributions", draw_distributions(check)) + subsection("Details", list_details(check)) +
          subsection("Runs to look at", draw_witnesses(check, simulate)) +

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "kernel/smc/check_result.h"
+#include "kernel/smc/query_result_format.h"
 #include "kernel/support/text.h"
 #include "report/check/check_assumptions.h"
 #include "report/check/check_details.h"
@@ -30,53 +31,9 @@ std::string and_more(std::size_t count, std::string_view noun) {
                      pluralize(count, fmt::format("more {}", noun)));
 }
 
-std::string format_estimate(const smc::QueryResult& result) {
-  const stats::Estimate& estimate = result.estimate;
-  if (!result.has_value) return "-";
-  // The distance to the nearer bound determines how many digits are shown.
-  const double margin =
-      std::min(estimate.value - estimate.bounds.lower, estimate.bounds.upper - estimate.value);
-  const bool is_lopsided = estimate.guarantee >= stats::Guarantee::OneSided && margin > 0;
-  return to_string(
-      estimate.value,
-      estimate.approximate.value_or(
-          is_lopsided ? stats::Interval{estimate.value - margin, estimate.value + margin} : estimate.bounds));
-}
-
-std::string format_verdict(const smc::QueryResult& result) {
-  return result.verdict() + (result.leans_to_hold ? fmt::format(" (leans to {})", result.leaning()) : "");
-}
-
-std::string result_notes(const smc::QueryResult& result) {
-  const stats::Estimate& estimate = result.estimate;
-  std::string remarks = result.is_complete ? "" : "incomplete";
-  if (!estimate.approximate || estimate.approximate->width() == estimate.bounds.width()) return remarks;
-  return fmt::format("approximately {}{}{}", to_string(*estimate.approximate), remarks.empty() ? "" : ", ",
-                     remarks);
-}
-
-TextRow result_row(const smc::CheckJob& job, const smc::QueryResult& result, std::size_t query,
-                   bool has_verdicts) {
-  const smc::QuerySet& query_set = job.query_set();
-  const frontends::Property& property = query_set.property(query);
-  TextRow row{(property.is_term ? "  " : "") + property.label()};
-  if (query_set.is_sweep()) row.push_back(query_set.format_point(query));
-  if (query_set.horizons().size() > 1) row.push_back(std::to_string(query_set.horizon(query).value_or(0)));
-  if (!result.error.empty()) {
-    row.emplace_back("error");
-    return row;
-  }
-  if (has_verdicts) row.push_back(result.is_boolean ? format_verdict(result) : "-");
-  row.push_back(format_estimate(result));
-  row.push_back(property.is_compound && result.is_boolean ? "-" : to_string(result.estimate.bounds));
-  std::ranges::move(smc::check_result_fields().text_cells(check_result(job, query)), std::back_inserter(row));
-  row.push_back(result_notes(result));
-  return row;
-}
-
 std::string describe_confidence_kind(const smc::CheckJob& job) {
   const stats::SamplingGoal& goal = job.request().goal;
-  const std::string confidence = format_confidence(goal.confidence);
+  const std::string confidence = stats::format_confidence(goal.confidence);
   if (!goal.family_size)
     return fmt::format("Confidence {} per result: each interval holds by itself.\n", confidence);
   return fmt::format("Confidence {} family-wise: all {} intervals hold together.\n", confidence,
@@ -94,10 +51,9 @@ std::vector<std::size_t> listed_queries(const smc::QuerySet& query_set) {
   return listed;
 }
 
-std::string list_results(const smc::CheckJob& job, const QueryResults& results, std::size_t max_count) {
+std::string list_results(const smc::CheckJob& job, std::size_t max_count) {
   const std::size_t count = listed_queries(job.query_set()).size();
-  return format_table(table_rows(job, results, max_count)) +
-         and_more(count - std::min(count, max_count), "result");
+  return format_table(table_rows(job, max_count)) + and_more(count - std::min(count, max_count), "result");
 }
 
 /// Formats an estimate with its bounds, and marks a weak guarantee, undecided runs or an incomplete result.
@@ -217,19 +173,10 @@ std::string describe_input(const smc::CheckJob& job) {
   return text + fmt::format(", seed {}", job.request().rules.seed);
 }
 
-std::vector<TextRow> table_rows(const smc::CheckJob& job, const QueryResults& results,
-                                std::size_t max_count) {
-  const smc::QuerySet& query_set = job.query_set();
-  const bool has_verdicts = std::ranges::any_of(results, &smc::QueryResult::is_boolean);
-  std::vector<TextRow> rows{TextRow{"property", "estimate", "interval"}};
-  std::ranges::move(smc::check_result_fields().text_headings(), std::back_inserter(rows[0]));
-  if (has_verdicts) rows[0].insert(rows[0].begin() + 1, "verdict");
-  if (query_set.horizons().size() > 1) rows[0].insert(rows[0].begin() + 1, "horizon");
-  if (query_set.is_sweep()) rows[0].insert(rows[0].begin() + 1, "constants");
-  const std::vector<std::size_t> listed = listed_queries(query_set);
-  for (const std::size_t query : std::span(listed).first(std::min(listed.size(), max_count)))
-    rows.push_back(result_row(job, results[query], query, has_verdicts));
-  return rows;
+std::vector<TextRow> table_rows(const smc::CheckJob& job, std::size_t max_count) {
+  const std::vector<std::size_t> listed = listed_queries(job.query_set());
+  const auto result_of = [&](std::size_t query) { return check_result(job, query); };
+  return smc::check_result_fields().text_table(listed | std::views::transform(result_of), max_count);
 }
 
 std::string describe_guarantees(const smc::CheckJob& job, const QueryResults& results) {
@@ -241,7 +188,7 @@ std::string describe_results(const smc::CheckJob& job, std::size_t max_count) {
   const bool is_over_time = job.query_set().horizons().size() > 1;
   std::string text = describe_input(job) + "\n\n";
   const QueryResults results = job.results();
-  text += is_over_time ? format_by_horizon(job, results, max_count) : list_results(job, results, max_count);
+  text += is_over_time ? format_by_horizon(job, results, max_count) : list_results(job, max_count);
   const std::string details = describe_all_details(job);
   return text + (is_over_time && !details.empty() ? "\n" : "") + details + '\n' +
          describe_guarantees(job, results);

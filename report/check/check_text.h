@@ -12,8 +12,7 @@ namespace assay::report {
 std::string describe_input(const smc::CheckJob& job);
 
 /// Returns a row of headings, and then at most `max_count` results.
-std::vector<TextRow> table_rows(const smc::CheckJob& job, const std::vector<smc::QueryResult>& results,
-                                std::size_t max_count);
+std::vector<TextRow> table_rows(const smc::CheckJob& job, std::size_t max_count);
 
 /// Explains what the bounds guarantee, with one line for each caveat.
 std::string describe_guarantees(const smc::CheckJob& job, const std::vector<smc::QueryResult>& results);

@@ -1,18 +1,13 @@
 #include "report/requirements/coverage_text.h"
 
-#include <fmt/format.h>
-
 namespace assay::report {
 
 std::vector<TextRow> table_rows(const CoverageMetrics& coverage) {
-  std::vector<TextRow> rows{{"coverage", "covered", "share"}};
+  std::vector<testgen::CoverageResult> results;
   for (const testgen::CoverageTracker::CoverageMetric& metric : coverage) {
-    if (metric.total() == 0) continue;
-    rows.push_back({metric.name == "mcdc" ? "MC/DC" : std::string(metric.name),
-                    fmt::format("{} of {}", metric.covered, metric.total()),
-                    fmt::format("{}%", 100 * metric.covered / metric.total())});
+    if (metric.total() > 0) results.push_back({metric});
   }
-  return rows;
+  return testgen::coverage_fields().text_table(results);
 }
 
 std::string describe(const CoverageMetrics& coverage) {

@@ -7,24 +7,19 @@ namespace assay::report {
 namespace {
 
 Html list_gaps(const testgen::TestgenJob& job) {
-  std::vector<TextRow> rows{{"place", "what", "standing", "reason"}};
-  for (const testgen::TestBatch& batch : job.batches()) {
-    for (const auto& [what, reason, is_proven] : batch.gaps)
-      rows.push_back({batch.summary.location, what, is_proven ? "proven impossible" : "open", reason});
-  }
-  return table(rows);
+  std::vector<testgen::GapResult> gaps;
+  for (const testgen::TestBatch& batch : job.batches())
+    std::ranges::copy(gap_results(batch), std::back_inserter(gaps));
+  return table(testgen::gap_fields().text_table(gaps));
 }
 
 Html list_uncovered(const CoverageMetrics& coverage) {
-  std::vector<TextRow> rows{{"measure", "place", "what"}};
-  for (const testgen::CoverageTracker::CoverageMetric& metric : coverage) {
-    for (const auto& [what, span] : metric.missing)
-      rows.push_back({std::string(metric.name), format_location(span), what});
-  }
-  return rows.size() > 1
-             ? collapsible(fmt::format("The {} that no test covers", pluralize(rows.size() - 1, "item")),
-                           table(rows))
-             : Html();
+  std::vector<testgen::UncoveredResult> items;
+  for (const testgen::CoverageTracker::CoverageMetric& metric : coverage)
+    std::ranges::copy(uncovered_results(metric), std::back_inserter(items));
+  if (items.empty()) return {};
+  return collapsible(fmt::format("The {} that no test covers", pluralize(items.size(), "item")),
+                     table(testgen::uncovered_fields().text_table(items)));
 }
 
 }  // namespace

@@ -16,14 +16,6 @@ using testgen::TestBatch;
 using testgen::TestCase;
 
 constexpr std::size_t max_decisions_shown = 12;  // With more decisions, only those with gaps are listed.
-constexpr std::size_t max_values = 6;
-
-std::string format_values(const testgen::NamedValues& values) {
-  std::string text;
-  for (const auto& [name, value] : std::span(values).first(std::min(values.size(), max_values)))
-    text += fmt::format("{}={} ", name, value);
-  return values.size() > max_values ? text + "..." : text;
-}
 
 std::string describe_gaps(const TestBatch& batch, std::string_view proven, std::string_view open) {
   std::string text;
@@ -34,30 +26,21 @@ std::string describe_gaps(const TestBatch& batch, std::string_view proven, std::
 
 std::string describe_decision(const TestBatch& batch, bool with_tests) {
   const testgen::DecisionSummary& summary = batch.summary;
-  std::vector<TextRow> rows{{"  test", "conditions", "outcome", "inputs", "expected"}};
-  for (const TestCase& test : batch.tests) {
-    std::string conditions;
-    for (const std::optional<bool>& value : test.conditions)
-      conditions += value ? fmt::format("{} ", *value ? 'T' : 'F') : "- ";
-    const testgen::TestStep& step = test.steps.front();
-    rows.push_back({"  " + test.name, conditions, fmt::to_string(test.outcome), format_values(step.inputs),
-                    step.faults ? "a fault" : format_values(step.expected)});
-  }
+  const std::string tests =
+      with_tests && !batch.tests.empty()
+          ? indented(format_table(testgen::unit_test_fields().text_table(batch.tests)), "  ")
+          : "";
   return fmt::format("{}: {} in {}{}\n{}{}\n", printable(summary.location), printable(summary.text),
-                     summary.module, summary.mode, with_tests && rows.size() > 1 ? format_table(rows) : "",
+                     summary.module, summary.mode, tests,
                      describe_gaps(batch, "cannot cover", "undecided on"));
 }
 
 std::string describe_sequences(const TestBatch& batch) {
-  std::vector<TextRow> rows{{"test", "ticks", "covers"}};
-  for (const TestCase& test : batch.tests) {
-    if (test.covers.empty()) continue;
-    const std::size_t more = test.covers.size() - 1;
-    rows.push_back({test.name, std::to_string(test.steps.size() - 1),
-                    test.covers.back() + (more > 0 ? fmt::format(", and {} more", more) : "")});
-  }
-  std::string text =
-      (rows.size() > 1 ? format_table(rows) : "") + describe_gaps(batch, "cannot reach", "did not reach");
+  std::vector<std::reference_wrapper<const TestCase>> covering;
+  std::ranges::copy_if(batch.tests, std::back_inserter(covering),
+                       [](const TestCase& test) { return !test.covers.empty(); });
+  std::string text = (covering.empty() ? "" : format_table(testgen::sequence_fields().text_table(covering))) +
+                     describe_gaps(batch, "cannot reach", "did not reach");
   for (const auto& [invariant, margin, steps] : batch.approaches) {
     text += margin == 0 ? fmt::format("  {} is broken after {}\n", invariant, pluralize(steps, "tick"))
                         : fmt::format(

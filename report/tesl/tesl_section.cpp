@@ -45,10 +45,9 @@ Html draw_runs(const tesl::TeslJob& job) {
 }
 
 Html list_formulas(const tesl::TeslJob& job) {
-  std::vector<TextRow> rows{tesl::formula_result_fields().text_headings()};
+  const std::vector<tesl::FormulaResult> formulas = formula_results(job);
   FigureList refutations(max_timing_diagrams);
-  for (const tesl::FormulaResult& checked : formula_results(job)) {
-    rows.push_back(tesl::formula_result_fields().text_cells(checked));
+  for (const tesl::FormulaResult& checked : formulas) {
     const tesl::CtlResult& result = checked.answer;
     if (!result.run) continue;
     const std::string loop =
@@ -58,7 +57,7 @@ Html list_formulas(const tesl::TeslJob& job) {
                          fmt::format("This run refutes {}.{}", checked.formula, loop));
     });
   }
-  return table(rows) + refutations.html();
+  return table(tesl::formula_result_fields().text_table(formulas)) + refutations.html();
 }
 
 Html draw_counts(const std::vector<tesl::LevelStatistics>& counts) {

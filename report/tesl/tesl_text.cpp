@@ -35,10 +35,7 @@ std::string describe_prefixes(const tesl::PrefixSolver& solver) {
 }  // namespace
 
 std::vector<TextRow> count_rows(const tesl::TeslJob& job) {
-  std::vector<TextRow> rows{tesl::pattern_count_fields().text_headings()};
-  for (const tesl::PatternCount& count : pattern_counts(job))
-    rows.push_back(tesl::pattern_count_fields().text_cells(count));
-  return rows;
+  return tesl::pattern_count_fields().text_table(pattern_counts(job));
 }
 
 std::string describe_results(const tesl::TeslJob& job) {

@@ -18,12 +18,13 @@ using coordinator::WorkerRecord;
 std::string describe_progress(const Campaign& campaign, const campaign::CampaignStatus& campaign_status) {
   const auto& [done, expected] = campaign_status.progress;
   std::string text = fmt::format("{} in {}", pluralize(done, campaign.progress_unit().name),
-                                 to_string(Seconds{campaign.timing.wall_seconds}));
+                                 format_duration(Seconds{campaign.timing.wall_seconds}));
   if (campaign.state == CampaignState::Complete || !(expected > static_cast<double>(done))) return text;
   text += fmt::format(", {}% of about {}", std::floor(100 * static_cast<double>(done) / *expected),
                       format_si(*expected));
-  return campaign_status.time_left ? fmt::format("{}; {} left", text, to_string(*campaign_status.time_left))
-                                   : text;
+  return campaign_status.time_left
+             ? fmt::format("{}; {} left", text, format_duration(*campaign_status.time_left))
+             : text;
 }
 
 }  // namespace
@@ -52,7 +53,7 @@ std::vector<TextRow> rank_rows(const Campaign& campaign) {
     rows.push_back({std::to_string(rows.size() - 1),
                     worker.threads > 0 ? std::to_string(worker.threads) : "-", std::to_string(worker.units),
                     format_si(worker.throughput()),
-                    worker.units > 0 && silence ? "no result for " + to_string(*silence) : ""});
+                    worker.units > 0 && silence ? "no result for " + format_duration(*silence) : ""});
   }
   return rows;
 }

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "kernel/verify/jobs/argue_result.h"
 #include "report/verify/argue_presenter.h"
 #include "report/verify/argue_text.h"
 #include "report/verify/leaf_presenter.h"
@@ -70,10 +71,8 @@ class ArgumentTreeRenderer {
 };
 
 Html list_trusted_assumptions(const Assessment& all) {
-  std::vector<TextRow> rows = assumption_rows(all);
-  if (rows.empty()) return paragraph("Nothing but its model.");
-  rows.insert(rows.begin(), {"kind", "claim", "what is taken on trust"});
-  return table(rows);
+  if (all.trusted.empty()) return paragraph("Nothing but its model.");
+  return table(verify::trusted_item_fields().text_table(all.trusted));
 }
 
 Html draw_root_counterexample(const verify::ArgueJob& job, const Assessment& all) {

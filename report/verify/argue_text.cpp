@@ -41,9 +41,9 @@ class ArgumentTreeWriter {
       return;
     }
     const std::string effort = is_condition && node.states == 0 ? "" : describe_effort(node);
-    text_ +=
-        fmt::format("{}{}\n", is_condition ? "" : ", by " + node.rule_name,
-                    effort.empty() ? "" : fmt::format(" ({}, {})", effort, to_string(Seconds{node.seconds})));
+    text_ += fmt::format(
+        "{}{}\n", is_condition ? "" : ", by " + node.rule_name,
+        effort.empty() ? "" : fmt::format(" ({}, {})", effort, format_duration(Seconds{node.seconds})));
     const auto [shown, rest] = select_shown_children(all_, node);
     const std::string inside = margin + (shown.empty() && rest.empty() ? "   " : "|  ");
     if (!node.owner || node.verdict == ClaimVerdict::Unproven) text_ += indented(node.reason, inside);
@@ -80,18 +80,10 @@ std::string describe_witness(const Assessment& all) {
                      indented(found->trace_text, "  "));
 }
 
-std::vector<TextRow> assumption_rows(const Assessment& all) {
-  std::vector<TextRow> rows;
-  rows.reserve(all.trusted.size());
-  for (const argument::TrustedItem& item : all.trusted)
-    rows.push_back({verify::describe_kind(item), item.claim, printable(item.text)});
-  return rows;
-}
-
 std::string describe_confidence(const Assessment& all) {
   if (!all.confidence) return {};
   return fmt::format("Confidence {}: all that was sampled holds together.\n",
-                     format_confidence(*all.confidence));
+                     stats::format_confidence(*all.confidence));
 }
 
 ShownChildren select_shown_children(const Assessment& assessment, const ArgumentNode& node) {
@@ -134,7 +126,8 @@ std::string to_string(const argument::ProbabilityResult& probability) {
 std::string describe_results(const verify::ArgueJob& job) {
   const Assessment all = job.assessment();
   std::string text = ArgumentTreeWriter(all).text() + describe_witness(all);
-  std::vector<TextRow> rows = assumption_rows(all);
+  std::vector<TextRow> rows = verify::trusted_item_fields().text_table(all.trusted);
+  rows.erase(rows.begin());  // The sentence before the table stands for its headings.
   for (TextRow& row : rows) row.insert(row.begin(), "");
   text += rows.empty() ? "\nThe root rests on nothing but its model.\n"
                        : "\nThe root rests on:\n" + format_table(rows);

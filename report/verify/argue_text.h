@@ -13,9 +13,6 @@ std::string describe_warnings(const verify::ArgueJob& job);
 /// Shows the root's counterexample, or else that of the first claim or condition that has one.
 std::string describe_witness(const argument::Assessment& all);
 
-/// Returns a row for each item that is taken on trust, with its kind, its claim and its text.
-std::vector<TextRow> assumption_rows(const argument::Assessment& all);
-
 /// States the joint confidence of the sampled claims. The text is empty if nothing was sampled.
 std::string describe_confidence(const argument::Assessment& all);
 

@@ -42,12 +42,9 @@ std::string describe_witness(const std::string& title, const VerificationResult&
 }
 
 std::vector<TextRow> table_rows(const verify::VerifyJob& job, std::size_t max_count) {
-  std::vector<TextRow> rows{verify::verify_result_fields().text_headings()};
-  for (std::size_t query = 0; query < std::min(job.query_count(), max_count); ++query) {
-    const verify::VerifyResult result = verify_result(job, query);
-    rows.emplace_back(verify::verify_result_fields().text_cells(result)).push_back(remarks_on(result.answer));
-  }
-  return rows;
+  const auto results = std::views::iota(std::size_t{0}, job.query_count()) |
+                       std::views::transform([&](std::size_t query) { return verify_result(job, query); });
+  return verify::verify_result_fields().text_table(results, max_count);
 }
 
 std::string describe_results(const verify::VerifyJob& job, std::size_t max_count) {

@@ -10,15 +10,15 @@ namespace assay::cli {
 namespace {
 
 TEST(Figures, AnIntervalIsRoundedOutwards) {
-  EXPECT_EQ(report::to_string(stats::Interval{0.28069, 0.29871}), "[0.2806, 0.2988]");
-  EXPECT_EQ(report::to_string(stats::Interval{0, 3.7401e-9}), "[0, 3.75e-09]");
-  EXPECT_EQ(report::to_string(stats::Interval{0.99999996, 1}), "[0.99999996, 1]");
-  EXPECT_EQ(report::to_string(stats::Interval{1234567.8, INFINITY}), "[1234560, infinity]");
+  EXPECT_EQ(stats::to_string(stats::Interval{0.28069, 0.29871}), "[0.2806, 0.2988]");
+  EXPECT_EQ(stats::to_string(stats::Interval{0, 3.7401e-9}), "[0, 3.75e-09]");
+  EXPECT_EQ(stats::to_string(stats::Interval{0.99999996, 1}), "[0.99999996, 1]");
+  EXPECT_EQ(stats::to_string(stats::Interval{1234567.8, INFINITY}), "[1234560, infinity]");
 }
 
 TEST(Figures, ConfidenceIsNeverRoundedUp) {
-  EXPECT_EQ(report::format_confidence(0.95), "95%");
-  EXPECT_EQ(report::format_confidence(0.999999999), "99.9999999%");
+  EXPECT_EQ(stats::format_confidence(0.95), "95%");
+  EXPECT_EQ(stats::format_confidence(0.999999999), "99.9999999%");
 }
 
 TEST(Typed, WholeNumbersAreDecimalAndExact) {

@@ -11,12 +11,6 @@
 namespace assay::testgen {
 namespace {
 
-/// One metric, with the assumptions under which its tests were made.
-struct CoverageResult {
-  const CoverageTracker::CoverageMetric& metric;
-  std::vector<std::string> assumptions;
-};
-
 /// A value that is neither a number nor a Boolean is the name of an enumerator.
 Record typed_values(const NamedValues& values) {
   Record typed;
@@ -25,54 +19,35 @@ Record typed_values(const NamedValues& values) {
   return typed;
 }
 
-FieldList uncovered_items(const CoverageResult& result) {
-  FieldList items;
-  for (const auto& [what, span] : result.metric.missing)
-    items.emplace_back(Record{{"what", what}, {"location", format_location(span)}});
-  return items;
+/// Returns text such as "a=1 b=2 ", for a table.
+std::string format_first_values(const NamedValues& values) {
+  constexpr std::size_t max_values = 6;
+  std::string text;
+  for (const auto& [name, value] : std::span(values).first(std::min(values.size(), max_values)))
+    text += fmt::format("{}={} ", name, value);
+  return values.size() > max_values ? text + "..." : text;
 }
 
-std::string remark_on_coverage(const CoverageResult& result) {
-  return join_remarks({fmt::format("{} of {}", result.metric.covered, result.metric.total())},
-                      result.assumptions);
+std::string format_conditions(const TestCase& test) {
+  std::string text;
+  for (const std::optional<bool>& value : test.conditions)
+    text += value ? fmt::format("{} ", *value ? 'T' : 'F') : "- ";
+  return text;
 }
 
-const FieldTable<CoverageResult>& coverage_fields() {
-  using enum ResultFormat;
-  using R = const CoverageResult&;
-  static const FieldTable<CoverageResult> fields{
-      {"covered", Json, [](R r) { return r.metric.covered; }},
-      {"total", Json, [](R r) { return r.metric.total(); }},
-      {"missing", Json, uncovered_items},
-      {"property", Csv, [](R r) { return r.metric.name; }},
-      {"estimate", Csv,
-       [](R r) { return static_cast<double>(r.metric.covered) / static_cast<double>(r.metric.total()); }},
-      {"guarantee", Csv, [](R) { return "exact"; }},
-      {"method", Csv, [](R) { return "coverage"; }},
-      {"remark", Csv, remark_on_coverage}};
-  return fields;
+std::string format_expected(const TestCase& test) {
+  return test.steps.front().faults ? "a fault" : format_first_values(test.steps.front().expected);
 }
 
-const FieldTable<CoverageGap>& gap_fields() {
-  using enum ResultFormat;
-  static const FieldTable<CoverageGap> fields{{"what", Json, &CoverageGap::what},
-                                              {"reason", Json, &CoverageGap::reason},
-                                              {"proven", Json, &CoverageGap::is_proven}};
-  return fields;
+/// Names the last thing that the sequence covers, and counts the others.
+std::optional<std::string> format_covered(const TestCase& test) {
+  if (test.covers.empty()) return std::nullopt;
+  const std::size_t more = test.covers.size() - 1;
+  return test.covers.back() + (more > 0 ? fmt::format(", and {} more", more) : "");
 }
 
-/// A test of one decision has exactly one step.
-const FieldTable<TestCase>& unit_test_fields() {
-  using enum ResultFormat;
-  using R = const TestCase&;
-  static const FieldTable<TestCase> fields{
-      {"name", Json, &TestCase::name},
-      {"inputs", Json, [](R r) { return typed_values(r.steps.front().inputs); }},
-      {"conditions", Json, [](R r) { return FieldList(r.conditions.begin(), r.conditions.end()); }},
-      {"outcome", Json, &TestCase::outcome},
-      {"expected", Json, [](R r) { return typed_values(r.steps.front().expected); }},
-      {"fault", Json, [](R r) { return r.steps.front().faults; }}};
-  return fields;
+std::string format_count(const CoverageResult& result) {
+  return fmt::format("{} of {}", result.metric.covered, result.metric.total());
 }
 
 FieldList sequence_steps(const TestCase& test) {
@@ -85,13 +60,6 @@ FieldList sequence_steps(const TestCase& test) {
     steps.emplace_back(std::move(fields));
   }
   return steps;
-}
-
-const FieldTable<TestCase>& sequence_fields() {
-  using enum ResultFormat;
-  static const FieldTable<TestCase> fields{
-      {"name", Json, &TestCase::name}, {"covers", Json, &TestCase::covers}, {"steps", Json, sequence_steps}};
-  return fields;
 }
 
 const FieldTable<ClosestApproach>& approach_fields() {
@@ -115,6 +83,75 @@ std::vector<std::string> names_of_gaps(const TestBatch& batch, bool is_proven) {
 
 }  // namespace
 
+const FieldTable<CoverageResult>& coverage_fields() {
+  using enum ResultFormat;
+  using R = const CoverageResult&;
+  static const FieldTable<CoverageResult> fields{
+      {"coverage", Text, [](R r) { return r.metric.name == "mcdc" ? "MC/DC" : r.metric.name; }},
+      {"covered", Json, [](R r) { return r.metric.covered; }},
+      {"covered", Text, format_count},
+      {"total", Json, [](R r) { return r.metric.total(); }},
+      {"share", Text, [](R r) { return fmt::format("{}%", 100 * r.metric.covered / r.metric.total()); }},
+      {"missing", Json, [](R r) { return uncovered_fields().list(uncovered_results(r.metric)); }},
+      {"property", Csv, [](R r) { return r.metric.name; }},
+      {"estimate", Csv,
+       [](R r) { return static_cast<double>(r.metric.covered) / static_cast<double>(r.metric.total()); }},
+      {"guarantee", Csv, [](R) { return "exact"; }},
+      {"method", Csv, [](R) { return "coverage"; }},
+      {"remark", Csv, [](R r) { return join_remarks({format_count(r)}, r.assumptions); }}};
+  return fields;
+}
+
+const FieldTable<UncoveredResult>& uncovered_fields() {
+  using enum ResultFormat;
+  using R = const UncoveredResult&;
+  static const FieldTable<UncoveredResult> fields{
+      {"measure", Text, &UncoveredResult::metric},
+      {"place", Text, [](R r) { return format_location(r.item.span); }},
+      {"what", Json | Text, [](R r) { return r.item.what; }},
+      {"location", Json, [](R r) { return format_location(r.item.span); }}};
+  return fields;
+}
+
+const FieldTable<GapResult>& gap_fields() {
+  using enum ResultFormat;
+  using R = const GapResult&;
+  static const FieldTable<GapResult> fields{
+      {"place", Text, [](R r) { return r.batch.summary.location; }},
+      {"what", Json | Text, [](R r) { return r.gap.what; }},
+      {"standing", Text, [](R r) { return r.gap.is_proven ? "proven impossible" : "open"; }},
+      {"reason", Json | Text, [](R r) { return r.gap.reason; }},
+      {"proven", Json, [](R r) { return r.gap.is_proven; }}};
+  return fields;
+}
+
+const FieldTable<TestCase>& unit_test_fields() {
+  using enum ResultFormat;
+  using R = const TestCase&;
+  static const FieldTable<TestCase> fields{
+      {"name", Json | Text, &TestCase::name, {.text_name = "test"}},
+      {"inputs", Json, [](R r) { return typed_values(r.steps.front().inputs); }},
+      {"conditions", Json, [](R r) { return FieldList(r.conditions.begin(), r.conditions.end()); }},
+      {"conditions", Text, format_conditions},
+      {"outcome", Json | Text, &TestCase::outcome},
+      {"inputs", Text, [](R r) { return format_first_values(r.steps.front().inputs); }},
+      {"expected", Json, [](R r) { return typed_values(r.steps.front().expected); }},
+      {"expected", Text, format_expected},
+      {"fault", Json, [](R r) { return r.steps.front().faults; }}};
+  return fields;
+}
+
+const FieldTable<TestCase>& sequence_fields() {
+  using enum ResultFormat;
+  using R = const TestCase&;
+  static const FieldTable<TestCase> fields{{"name", Json | Text, &TestCase::name, {.text_name = "test"}},
+                                           {"ticks", Text, [](R r) { return r.steps.size() - 1; }},
+                                           {"covers", Json, &TestCase::covers},
+                                           {"covers", Text, format_covered},
+                                           {"steps", Json, sequence_steps}};
+  return fields;
+}
+
 const FieldTable<TestBatch>& test_batch_fields() {
   using enum ResultFormat;
   using R = const TestBatch&;
@@ -128,7 +165,7 @@ const FieldTable<TestBatch>& test_batch_fields() {
       {"conditions", Json, [](R r) { return r.summary.conditions; }},
       {"uncoverable", Json, [](R r) { return names_of_gaps(r, true); }},
       {"undecided", Json, [](R r) { return names_of_gaps(r, false); }},
-      {"gaps", Json, [](R r) { return gap_fields().list(r.gaps); }},
+      {"gaps", Json, [](R r) { return gap_fields().list(gap_results(r)); }},
       {"gaps", Hdf5, [](R r) { return r.gaps.size(); }},
       {"tests", Json, [](R r) { return unit_test_fields().list(r.tests); }},
       {"boundary_tests", Json, [](R r) { return unit_test_fields().list(r.boundary_tests); }},
@@ -141,6 +178,20 @@ CoverageMetrics measure_coverage(const TestgenJob& job) {
   TestReplayer replayer(binding, 0);
   for (const TestCase& test : job.suite().cases) replayer.run(test);
   return replayer.coverage().metrics();
+}
+
+std::vector<UncoveredResult> uncovered_results(const CoverageTracker::CoverageMetric& metric) {
+  std::vector<UncoveredResult> results;
+  results.reserve(metric.missing.size());
+  for (const auto& item : metric.missing) results.push_back({metric.name, item});
+  return results;
+}
+
+std::vector<GapResult> gap_results(const TestBatch& batch) {
+  std::vector<GapResult> results;
+  results.reserve(batch.gaps.size());
+  for (const CoverageGap& gap : batch.gaps) results.push_back({batch, gap});
+  return results;
 }
 
 Record coverage_record(const CoverageMetrics& coverage) {
@@ -167,7 +218,7 @@ Record TestgenJob::json_fields() const {
   fields.add("coverage", coverage_record(measure_coverage(*this)));
   fields.add("decisions", request_.wants_sequences ? FieldList() : test_batch_fields().list(batches_));
   fields.add("sequences", sequence_fields().list(sequences.tests));
-  fields.add("unreached", gap_fields().list(sequences.gaps));
+  fields.add("unreached", gap_fields().list(gap_results(sequences)));
   fields.add("closest", approach_fields().list(sequences.approaches));
   return fields;
 }

@@ -14,12 +14,9 @@ using argument::ArgumentNode;
 using argument::ProbabilityResult;
 using argument::TrustedItem;
 
-const FieldTable<TrustedItem>& trusted_item_fields() {
-  using enum ResultFormat;
-  static const FieldTable<TrustedItem> fields{{"kind", Json | Hdf5, &TrustedItem::kind},
-                                              {"claim", Json | Hdf5, &TrustedItem::claim},
-                                              {"text", Json | Hdf5, &TrustedItem::text}};
-  return fields;
+/// The item's kind as a noun for a sentence.
+std::string describe_kind(const TrustedItem& item) {
+  return item.kind == "restriction" ? "open restriction" : item.kind;
 }
 
 const FieldTable<ProbabilityResult>& probability_fields() {
@@ -129,8 +126,15 @@ const FieldTable<ArgueResult>& argue_result_fields() {
   return fields;
 }
 
-std::string describe_kind(const TrustedItem& item) {
-  return item.kind == "restriction" ? "open restriction" : item.kind;
+const FieldTable<TrustedItem>& trusted_item_fields() {
+  using enum ResultFormat;
+  static const FieldTable<TrustedItem> fields{
+      {"kind", Json | Hdf5, &TrustedItem::kind},
+      {"kind", Text, describe_kind},
+      {"claim", Json | Hdf5 | Text, &TrustedItem::claim},
+      {"text", Json | Hdf5, &TrustedItem::text},
+      {"what is taken on trust", Text, [](const TrustedItem& item) { return printable(item.text); }}};
+  return fields;
 }
 
 std::vector<const Source*> ArgueJob::sources() const {

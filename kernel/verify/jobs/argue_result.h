@@ -21,8 +21,6 @@ struct ClaimResult {
 
 const FieldTable<ArgueResult>& argue_result_fields();
 const FieldTable<ClaimResult>& claim_result_fields();
-
-/// The item's kind as a noun for a sentence.
-std::string describe_kind(const argument::TrustedItem& item);
+const FieldTable<argument::TrustedItem>& trusted_item_fields();
 
 }  // namespace assay::verify

@@ -22,6 +22,18 @@ std::vector<ir::Value> grid_point_of(const VerifyResult& result) {
   return result.job.grid()[result.job.point(result.query)];
 }
 
+/// Says why the verdict is unknown, or what else a reader of the verdict should know. It is often empty.
+std::string remarks_on(const VerificationResult& result) {
+  if (result.verdict == VerificationVerdict::Unknown)
+    return result.unknown_reason == verify::UnknownReason::Error ? "error" : result.reason();
+  std::vector<std::string> remarks;
+  if (result.used_exact_reals) remarks.emplace_back("exact reals stand in for floating point");
+  if (result.has_deadlock) remarks.emplace_back("a deadlock is reachable, and repeats for ever");
+  if (result.is_triggered == false) remarks.emplace_back("its trigger never occurs");
+  if (result.parts > 1) remarks.push_back(fmt::format("split into {} leaves", result.parts));
+  return fmt::format("{}", fmt::join(remarks, "; "));
+}
+
 }  // namespace
 
 const FieldTable<VerifyResult>& verify_result_fields() {
@@ -54,20 +66,10 @@ const FieldTable<VerifyResult>& verify_result_fields() {
       {"deadlock", Json, [](R r) { return r.answer.has_deadlock; }},
       {"error", Json, [](R r) { return value_if(is_in_error(r.answer), r.answer.message); }},
       {"remark", Csv, [](R r) { return join_remarks({remarks_on(r.answer)}, r.job.request().assumptions); }},
+      {"remark", Text, [](R r) { return remarks_on(r.answer); }, {.text_name = ""}},
       // JSON has the replayed run in its place: see `counterexample_fields`.
       {"counterexample", Hdf5, [](R r) { return r.answer.trace_text; }}};
   return fields;
-}
-
-std::string remarks_on(const VerificationResult& result) {
-  if (result.verdict == VerificationVerdict::Unknown)
-    return result.unknown_reason == verify::UnknownReason::Error ? "error" : result.reason();
-  std::vector<std::string> remarks;
-  if (result.used_exact_reals) remarks.emplace_back("exact reals stand in for floating point");
-  if (result.has_deadlock) remarks.emplace_back("a deadlock is reachable, and repeats for ever");
-  if (result.is_triggered == false) remarks.emplace_back("its trigger never occurs");
-  if (result.parts > 1) remarks.push_back(fmt::format("split into {} leaves", result.parts));
-  return fmt::format("{}", fmt::join(remarks, "; "));
 }
 
 std::vector<const Source*> VerifyJob::sources() const { return sources_of(request_.input); }

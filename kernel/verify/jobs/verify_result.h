@@ -3,8 +3,8 @@
 #include "kernel/support/field_table.h"
 #include "kernel/verify/jobs/verify_job.h"
 
-/// The results of `assay verify`, and their fields in JSON, HDF5, CSV and text. To add a field to any of
-/// these, add a line to `verify_result_fields`.
+/// The results of `assay verify`, and their fields in JSON, HDF5, CSV, text and HTML. To add a field to any
+/// of these, add a line to `verify_result_fields`.
 namespace assay::verify {
 
 /// All that is reported of one property at one point of the grid.
@@ -19,8 +19,5 @@ inline VerifyResult verify_result(const VerifyJob& job, std::size_t query) {
 }
 
 const FieldTable<VerifyResult>& verify_result_fields();
-
-/// Says why the verdict is unknown, or what else a reader of the verdict should know. It is often empty.
-std::string remarks_on(const VerificationResult& result);
 
 }  // namespace assay::verify

@@ -7,6 +7,8 @@
 namespace assay {
 namespace {
 
+using TextTable = std::vector<std::vector<std::string>>;
+
 struct SampleRange {
   double low, high;
 };
@@ -44,8 +46,21 @@ TEST(FieldTable, EachFormatHasItsOwnNullsAndNesting) {
   EXPECT_EQ(cells_of<std::int64_t>(tables, "t", "first"), (std::vector<std::int64_t>{7, -1}));
   EXPECT_TRUE(std::isnan(cells_of<double>(tables, "t", "range_low").at(1)));
 
-  EXPECT_EQ(sample_row_fields().text_headings(), std::vector<std::string>{"n"});
-  EXPECT_EQ(sample_row_fields().text_cells(rows[1]), std::vector<std::string>{"-"});
+  EXPECT_EQ(sample_row_fields().text_table(rows), (TextTable{{"n"}, {"3"}, {"-"}}));
+}
+
+TEST(FieldTable, TheRowsDecideTheLayoutOfATableForPeople) {
+  using enum ResultFormat;
+  using R = const SampleRow&;
+  const FieldTable<SampleRow> fields{
+      {"first", Text, &SampleRow::first, {.text_column_if = [](R r) { return r.first.has_value(); }}},
+      {"error", Text, [](R r) { return value_if(r.runs == 0, "no runs"); }, {.ends_text_row = true}},
+      {"runs", Text, &SampleRow::runs},
+      {"twice", Text, [](R r) { return 2 * r.runs; }}};
+  std::vector<SampleRow> rows{{3}, {0}};
+  EXPECT_EQ(fields.text_table(rows), (TextTable{{"runs", "twice"}, {"3", "6"}, {"no runs"}}));
+  rows.push_back({5, 7});
+  EXPECT_EQ(fields.text_table(rows, 1), (TextTable{{"first", "runs", "twice"}, {"-", "3", "6"}}));
 }
 
 TEST(FieldTable, ATableWithoutRowsKeepsItsTypes) {
