@@ -1,1 +1,1 @@
-assay_library(campaign USES assay::coordinator HIDES tomlplusplus::tomlplusplus)
+assay_library(campaign USES assay::coordinator assay::review HIDES tomlplusplus::tomlplusplus)

@@ -88,7 +88,7 @@ class CampaignFileReader {
   std::vector<double> fractions_of(const TomlField& field) const {
     std::vector<double> fractions;
     for (const TomlField& item : file_.items_of(field))
-      fractions.push_back(parse_fraction(option_value_of(item)));
+      fractions.push_back(option_value_of(item).within(valid::fraction));
     return fractions;
   }
 
@@ -114,35 +114,35 @@ class CampaignFileReader {
         {"property", [&] { input.properties = file_.strings_of(field); }},
         {"select", [&] { input.names = file_.strings_of(field); }},
         {"const", [&] { input.constants = file_.constants_of(field); }},
-        {"seed", [&] { input.seed = parse_natural(value()); }},
-        {"max_steps", [&] { input.max_steps = parse_max_steps(value()); }},
+        {"seed", [&] { input.seed = value().within(valid::natural); }},
+        {"max_steps", [&] { input.max_steps = value().within(valid::max_steps); }},
         {"horizon", [&] { input.horizon = value(); }},
-        {"scheduler", [&] { input.scheduler = parse_scheduler(value()); }},
-        {"epsilon", [&] { check.precision.epsilon = parse_positive(value()); }},
-        {"runs", [&] { check.precision.runs = parse_runs(value()); }},
+        {"scheduler", [&] { input.scheduler = value().within(valid::scheduler); }},
+        {"epsilon", [&] { check.precision.epsilon = value().within(valid::positive); }},
+        {"runs", [&] { check.precision.runs = value().within(valid::runs); }},
         {"relative", [&] { check.precision.relative = field.as_bool(); }},
-        {"confidence", [&] { check.confidence = parse_fraction(value()); }},
+        {"confidence", [&] { check.confidence = value().within(valid::fraction); }},
         {"family_wise", [&] { check.family_wise = field.as_bool(); }},
         {"method", [&] { check.method = parse_method(value()); }},
-        {"reward_bound", [&] { check.reward_bound = parse_positive(value()); }},
+        {"reward_bound", [&] { check.reward_bound = value().within(valid::positive); }},
         {"keep_verdicts", [&] { check.keep_verdicts = field.as_bool(); }},
         {"lanes", [&] { check.lanes = parse_lanes(value()); }},
-        {"indifference", [&] { check.indifference = parse_indifference(value()); }},
+        {"indifference", [&] { check.indifference = value().within(valid::indifference); }},
         {"distribution", [&] { check.distribution = field.as_bool(); }},
         {"quantile", [&] { check.quantiles = fractions_of(field); }},
         {"rare", [&] { check.rare = field.as_bool(); }},
         {"importance", [&] { check.importance = field.as_string(); }},
-        {"length", [&] { check.length = parse_positive(value()); }},
-        {"effort", [&] { check.effort = parse_effort(value()); }},
+        {"length", [&] { check.length = value().within(valid::positive); }},
+        {"effort", [&] { check.effort = value().within(valid::effort); }},
         {"argument", [&] { job.argument = path_of(field); }},
         {"assume", [&] { job.assumptions = file_.strings_of(field); }},
         {"engine", [&] { job.engine = parse_engine(value()); }},
         {"arithmetic", [&] { job.arithmetic = parse_arithmetic(value()); }},
         {"memory", [&] { job.budget.memory = parse_memory(value()); }},
-        {"depth", [&] { job.budget.depth = parse_search_depth(value()); }},
+        {"depth", [&] { job.budget.depth = value().within(valid::search_depth); }},
         {"spec", [&] { job.tesl.file = path_of(field); }},
         {"count", [&] { job.tesl.counted = file_.strings_of(field); }},
-        {"steps", [&] { job.tesl.steps = parse_counted_instants(value()); }},
+        {"steps", [&] { job.tesl.steps = value().within(valid::counted_instants); }},
     };
     if (const auto setter = setters.find(field.key); setter != setters.end()) {
       setter->second();

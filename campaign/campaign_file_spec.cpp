@@ -97,13 +97,15 @@ CampaignSpec load_campaign_file(const std::string& path, std::optional<std::uint
                                 bool has_time_limit, MessageSink& messages) {
   const Source source = read_source(path);
   const CampaignFile file = read_campaign_file(source);
-  return {std::filesystem::path(path).stem().string(),
-          {path},
-          seed ? seed : file.seed,
-          [file, has_time_limit, &messages](std::uint64_t chosen_seed) {
-            return make_jobs(file, chosen_seed, has_time_limit, messages);
-          },
-          source};
+  return {.stem = std::filesystem::path(path).stem().string(),
+          .inputs = {path},
+          .seed = seed ? seed : file.seed,
+          .make_jobs =
+              [file, has_time_limit, &messages](std::uint64_t chosen_seed) {
+                return make_jobs(file, chosen_seed, has_time_limit, messages);
+              },
+          .campaign_file = source,
+          .needs_result_file = true};
 }
 
 }  // namespace assay::campaign

@@ -128,6 +128,14 @@ void prepare_store(storage::CampaignStore& store, const OpenedCampaign& opened, 
   messages.note(fmt::format("{} is restored, and its damaged bytes are kept in {}", opened.file, copy));
 }
 
+StringList source_files_of(const Campaign& campaign) {
+  StringList files;
+  if (campaign.file) files.push_back(campaign.file->name);
+  for (const coordinator::NamedJob& named : campaign.jobs)
+    std::ranges::copy(named.job->file_names(), std::back_inserter(files));
+  return files;
+}
+
 const coordinator::NamedJob& find_job(const Campaign& campaign, const std::optional<std::string>& name) {
   if (!name && campaign.jobs.size() == 1) return campaign.jobs.front();
   StringList names;

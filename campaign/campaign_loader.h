@@ -33,6 +33,9 @@ Campaign load_campaign(const std::string& file, MessageSink& messages);
 /// being replaced, and keeps the bytes of a damaged result file under another name.
 void prepare_store(storage::CampaignStore& store, const OpenedCampaign& opened, MessageSink& messages);
 
+/// Returns the campaign file and the sources of all jobs. No output may replace them.
+StringList source_files_of(const Campaign& campaign);
+
 /// Returns the job with that name. If no name is given, the campaign must have only one job.
 const coordinator::NamedJob& find_job(const Campaign& campaign, const std::optional<std::string>& name);
 

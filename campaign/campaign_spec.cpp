@@ -34,12 +34,14 @@ std::uint64_t fresh_seed() {
 }
 
 CampaignSpec make_spec(const CheckOptions& options, bool has_time_limit, MessageSink& messages) {
-  return single_job_spec(
+  CampaignSpec spec = single_job_spec(
       options.input.model, options.input.seed,
       [request = make_check_request(options, 0, has_time_limit, messages)](std::uint64_t seed) mutable {
         request.rules.seed = seed;
         return std::make_unique<smc::CheckJob>(request);
       });
+  spec.needs_result_file = options.keep_verdicts;
+  return spec;
 }
 
 CampaignSpec make_spec(const VerifyOptions& options, MessageSink& messages) {

@@ -18,6 +18,8 @@ struct CampaignSpec {
   std::optional<std::uint64_t> seed;
   std::function<std::vector<coordinator::NamedJob>(std::uint64_t seed)> make_jobs;
   std::optional<Source> campaign_file;
+  /// It gets a result file from the start, because it is large or has results that only a file can hold.
+  bool needs_result_file = false;
 
   /// Throws InputError.
   Campaign build(std::uint64_t default_seed) const;

@@ -2,6 +2,7 @@
 
 #include "campaign/horizons.h"
 #include "campaign/input_loader.h"
+#include "campaign/option_validation.h"
 #include "kernel/smc/precision.h"
 #include "kernel/smc/query_set.h"
 #include "kernel/support/match.h"
@@ -72,6 +73,7 @@ smc::CheckRequest make_simulation_request(const InputOptions& options, std::uint
 
 smc::CheckRequest make_check_request(const CheckOptions& options, std::uint64_t default_seed,
                                      bool has_time_limit, MessageSink& messages) {
+  validate(options);
   smc::CheckRequest request = make_simulation_request(options.input, default_seed, messages);
   choose_methods(options, request);
   reject_conflicting_methods(request);

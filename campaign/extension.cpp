@@ -3,6 +3,7 @@
 #include <set>
 
 #include "campaign/campaign_loader.h"
+#include "campaign/option_validation.h"
 #include "campaign/outdated_results.h"
 #include "kernel/support/option.h"
 
@@ -29,6 +30,7 @@ Extensibility extensibility_of(const Campaign& campaign) {
 
 void extend_campaign(Campaign& campaign, const CampaignExtension& extension, MessageSink& messages) {
   const auto& [limits, name] = extension;
+  validate(limits);
   if (name && !limits.precision.is_given() && !limits.budget.memory && !limits.budget.depth)
     reject(fmt::format("{} says which job to extend, so it needs {}, {}, {} or {}", Option::Job,
                        Option::Epsilon, Option::Runs, Option::Memory, Option::Depth));

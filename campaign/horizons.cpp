@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "campaign/option_parsers.h"
+#include "campaign/option_ranges.h"
 #include "kernel/frontends/time_units.h"
 #include "kernel/smc/query_set.h"
 #include "kernel/support/text.h"
@@ -52,7 +52,7 @@ class HorizonReader {
     if (digits == 0 || !(seconds || unit.empty() || unit == "ticks"))
       value_.reject_expected("a length or a range of them", horizon_examples);
     if (!seconds) return number.as_integer(0, max_step_cap);
-    const double steps = tick().periods_in(number.as_real(-1e-300, ir::infinity) * *seconds);
+    const double steps = tick().periods_in(number.within(RealRange{-1e-300, ir::infinity}) * *seconds);
     if (steps != std::floor(steps) || steps > static_cast<double>(max_step_cap))
       value_.reject_expected(
           fmt::format("a whole number of ticks of {} s, and at most {}", tick().seconds(), max_step_cap));

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "campaign/option_validation.h"
 #include "kernel/frontends/languages/languages.h"
 #include "kernel/frontends/word/review_marks.h"
 
 namespace assay::campaign {
 
 frontends::Input load_input(const InputOptions& options, MessageSink& messages, frontends::Purpose purpose) {
+  validate(options);
   StringList files{options.model};
   files.insert(files.end(), options.word_files.begin(), options.word_files.end());
   if (options.property_file) files.push_back(*options.property_file);
@@ -16,6 +18,16 @@ frontends::Input load_input(const InputOptions& options, MessageSink& messages, 
   input.properties = options.properties;
   input.property_names = options.names;
   input.constants = options.constants;
+  return input;
+}
+
+frontends::Input translate_word_files(const StringList& files) {
+  for (const std::string& file : files) {
+    if (!languages::is_word_file(file))
+      reject(fmt::format("'{}' is neither a .docx nor a .csv file", file), "save it as one of those");
+  }
+  frontends::Input input = languages::read_files(files);
+  if (input.model.text.empty()) reject(fmt::format("there is no model in '{}'", input.model.name));
   return input;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "campaign/input_loader.h"
+#include "campaign/option_validation.h"
 #include "campaign/suite_loader.h"
 #include "kernel/requirements/testgen/testgen_job.h"
 #include "kernel/support/option.h"
@@ -34,6 +35,7 @@ StringList split_clock_names(const StringList& lists) {
 }  // namespace
 
 std::unique_ptr<Job> make_job(const VerifyOptions& options, MessageSink& messages) {
+  validate(options);
   const verify::VerifyRequest request{load_input(options.input, messages), options.assumptions,
                                       options.engine.value_or(verify::EngineKind::Auto),
                                       options.arithmetic.value_or(logic::Arithmetic::Float)};
@@ -43,9 +45,7 @@ std::unique_ptr<Job> make_job(const VerifyOptions& options, MessageSink& message
 
 std::unique_ptr<Job> make_job(const ArgueOptions& options, std::uint64_t default_seed,
                               MessageSink& messages) {
-  if (options.epsilon >= 1.0)
-    reject(Option::Epsilon,
-           fmt::format("{} needs a number between 0 and 1, not '{}'", Option::Epsilon, *options.epsilon));
+  validate(options);
   verify::ArgueRequest request{read_source(options.file), options.constants};
   request.library = read_model_files(argument::read_file(request.file, request.constants));
   for (const auto& [key, input] : request.library) report_input_warnings(input, messages);
@@ -58,6 +58,7 @@ std::unique_ptr<Job> make_job(const ArgueOptions& options, std::uint64_t default
 }
 
 std::unique_ptr<Job> make_job(const TeslOptions& options) {
+  validate(options);
   tesl::TeslSettings settings{.counted_clocks = split_clock_names(options.counted),
                               .prints_instants = options.prints_instants};
   if (settings.counted_clocks.empty() == options.steps.has_value())
@@ -72,6 +73,7 @@ std::unique_ptr<Job> make_job(const TeslOptions& options) {
 }
 
 std::unique_ptr<Job> make_job(const TestgenOptions& options, MessageSink& messages) {
+  validate(options);
   testgen::TestgenRequest request{.input = load_input(options.input, messages),
                                   .component = options.component.value_or(""),
                                   .goals = options.goals,

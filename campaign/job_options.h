@@ -10,9 +10,8 @@
 #include "kernel/smc/stats/sampling_plan.h"
 #include "kernel/verify/verification_result.h"
 
-/// The typed options of each kind of job. An option that is not set has its default. The command line and
-/// campaign files both fill in these structs with the functions of option_parsers.h, which enforce each
-/// value's range.
+/// The typed options of each kind of job. An option that is not set has its default. Whoever has filled them
+/// in, option_validation.h checks their ranges before a job is built.
 namespace assay::campaign {
 
 using StringList = std::vector<std::string>;

@@ -1,34 +1,14 @@
 #include "campaign/option_parsers.h"
 
-#include <bit>
 #include <map>
 
-#include "kernel/smc/methods/lightweight_scheduler.h"
-#include "kernel/smc/stats/proportion_bounds.h"
 #include "kernel/support/text.h"
 
 namespace assay::campaign {
 
-std::uint64_t parse_natural(const OptionValue& value) { return value.as_integer(0, UINT64_MAX); }
-double parse_positive(const OptionValue& value) { return value.as_real(0, ir::infinity); }
-double parse_fraction(const OptionValue& value) { return value.as_real(0, 1); }
-
-std::uint64_t parse_runs(const OptionValue& value) { return value.as_integer(1, stats::max_runs); }
-
-std::uint32_t parse_max_steps(const OptionValue& value) {
-  return static_cast<std::uint32_t>(value.as_integer(1, max_step_cap));
-}
-
-std::uint64_t parse_scheduler(const OptionValue& value) {
-  return value.as_integer(0, methods::max_scheduler);
-}
-double parse_indifference(const OptionValue& value) { return value.as_real(0, 0.5); }
-double parse_effort(const OptionValue& value) { return value.as_real(0, 1e4); }
-
 unsigned parse_lanes(const OptionValue& value) {
-  constexpr unsigned max_lanes = 32;
-  const auto lanes = static_cast<unsigned>(value.as_integer(0, max_lanes));
-  if (std::popcount(lanes) > 1) value.reject_expected("a power of two, or 0");
+  const unsigned lanes = value.within(valid::lanes);
+  if (!PowersOfTwo::contains(lanes)) value.reject_expected(PowersOfTwo::describe());
   return lanes;
 }
 
@@ -44,7 +24,7 @@ Method parse_method(const OptionValue& value) {
 }
 
 std::uint64_t parse_memory(const OptionValue& value) { return value.as_bytes(); }
-std::uint64_t parse_search_depth(const OptionValue& value) { return value.as_integer(0, max_step_cap); }
+Seconds parse_duration(const OptionValue& value) { return value.as_duration(); }
 
 verify::EngineKind parse_engine(const OptionValue& value) {
   using enum verify::EngineKind;
@@ -60,10 +40,8 @@ logic::Arithmetic parse_arithmetic(const OptionValue& value) {
   value.reject_expected("float or real");
 }
 
-std::uint64_t parse_counted_instants(const OptionValue& value) { return value.as_integer(1, 100'000); }
-
-std::uint32_t parse_testgen_depth(const OptionValue& value) {
-  return static_cast<std::uint32_t>(value.as_integer(0, 10'000));
+double parse_relative_tolerance(const OptionValue& value) {
+  return value.text == "0" ? 0 : value.within(valid::fraction);
 }
 
 }  // namespace assay::campaign

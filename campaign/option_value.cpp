@@ -33,8 +33,8 @@ std::uint64_t OptionValue::as_integer(std::uint64_t min_value, std::uint64_t max
       !number && real >= 0.0 && real < 0x1p53 && *real == std::floor(*real)) {
     number = static_cast<std::uint64_t>(*real);
   }
-  if (!number || *number < min_value || *number > max_value)
-    reject_expected(fmt::format("a whole number from {} to {}", min_value, max_value));
+  const IntegerRange<std::uint64_t> range{min_value, max_value};
+  if (!number || !range.contains(*number)) reject_expected(range.describe());
   return *number;
 }
 
@@ -49,22 +49,21 @@ std::uint64_t OptionValue::as_bytes() const {
       number
           ? *number * std::pow(1024.0, parts[2].matched ? std::string_view(" kmgt").find(parts[2].str()) : 0)
           : 0;
-  if (amount < 0x1p16 || amount > 0x1p60) reject_expected("a size of 64K or more, such as 500M or 4G");
+  if (!SizeRange::contains(amount)) reject_expected(SizeRange::describe());
   return static_cast<std::uint64_t>(amount);
 }
 
-double OptionValue::as_real(double above, double below) const {
+double OptionValue::within(RealRange range) const {
   const std::optional<double> number = parse_number<double>(text);
-  if (number > above && number < below) return *number;
-  reject_expected(std::isinf(below) ? fmt::format("a number above {}", above)
-                                    : fmt::format("a number between {} and {}", above, below));
+  if (!number || !range.contains(*number)) reject_expected(range.describe());
+  return *number;
 }
 
 Seconds OptionValue::as_duration() const {
   static const std::regex with_units(
       R"((?:([\d.]+)d)? ?(?:([\d.]+)h)? ?(?:([\d.]+)m(?:in)?)? ?(?:([\d.]+)s)?)", std::regex::icase);
   static const std::regex as_a_clock(R"((?:(\d+)-)?(\d+):(\d\d):(\d\d))");
-  if (parse_number<double>(text) > 0.0) return Seconds{as_real(0, INFINITY)};
+  if (parse_number<double>(text) > 0.0) return Seconds{within(valid::positive)};
   if (const auto count =
           text.ends_with("ms") ? parse_number<double>(text.substr(0, text.size() - 2)) : std::nullopt;
       count > 0.0)

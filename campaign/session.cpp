@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "campaign/option_validation.h"
 #include "coordinator/campaign_snapshot.h"
 #include "coordinator/run_campaign.h"
+#include "kernel/support/errors.h"
 #include "kernel/support/file_names.h"
 #include "kernel/support/option.h"
 
@@ -32,6 +34,12 @@ bool has_work_to_resume(const Campaign& campaign) {
          });
 }
 
+void validate(const RunOptions& options) {
+  if (options.threads != 0) require_within(Option::Threads, std::optional(options.threads), valid::threads);
+  if (const std::optional<Seconds> limit = options.interruptions.time_limit)
+    require_within(Option::TimeLimit, std::optional(limit->count()), valid::positive);
+}
+
 }  // namespace
 
 Session::Session(const CampaignSpec& spec, const ResultFileOptions& output, const std::string& command,
@@ -40,7 +48,7 @@ Session::Session(const CampaignSpec& spec, const ResultFileOptions& output, cons
       store_(lock(output.file)),
       opened_(open_campaign(spec, output, messages)),
       inputs_(spec.inputs) {
-  if (!store_ && storing == Storing::AtOnce) {
+  if (!store_ && (spec.needs_result_file || storing == Storing::AtOnce)) {
     // The default name has the campaign's fingerprint, so the same command with the same seed finds its file
     // again.
     store_ = lock(opened_.file);
@@ -66,7 +74,22 @@ StringList Session::protected_files() const {
   return files;
 }
 
-void Session::run(proto::Transport& workers, const RunOptions& options) {
+SessionEnd Session::run(proto::Transport& workers, const RunOptions& options) {
+  validate(options);
+  SessionEnd end;
+  try {
+    work_and_store(workers, options);
+  } catch (const MachineError& error) {
+    if (campaign().state == CampaignState::Running || campaign().state == CampaignState::Failed) throw;
+    options.events.on_stopping();
+    end.storage_error = error.what();
+  }
+  end.has_exported = options.export_results();
+  if (!end.has_exported) create_result_file();
+  return end;
+}
+
+void Session::work_and_store(proto::Transport& workers, const RunOptions& options) {
   const InterruptionSource& interruptions = options.interruptions;
   const SessionEvents& events = options.events;
   if (store_) prepare_store(*store_, opened_, messages_);
@@ -94,10 +117,6 @@ void Session::run(proto::Transport& workers, const RunOptions& options) {
            }});
   events.on_stopping();
   if (is_long() || has_work_to_resume(opened_.campaign)) create_result_file();
-}
-
-bool Session::has_ended_in_order() const {
-  return campaign().state != CampaignState::Running && campaign().state != CampaignState::Failed;
 }
 
 void Session::warn_if_endless() const {

@@ -8,7 +8,7 @@
 /// One start of a campaign: it opens the campaign, holds the lock on its result file, runs it, and makes sure
 /// that work worth keeping is stored. A front end needs no more than this:
 ///
-///     Session session(make_spec(options, messages), {"night.h5"}, command, messages);
+///     Session session(make_spec(options, false, messages), {"night.h5"}, command, messages);
 ///     session.run(workers, {});
 ///     use(session.campaign());
 namespace assay::campaign {
@@ -26,14 +26,23 @@ struct RunOptions {
   unsigned threads = 0;  ///< Threads per worker. 0 means all of the worker's cores.
   InterruptionSource interruptions;
   SessionEvents events;
+  /// Writes the caller's own files once the work has stopped, and returns whether it wrote them all. If it
+  /// did not, the campaign gets a result file, so that they can be written later without repeating the work.
+  std::function<bool()> export_results = [] { return true; };
+};
+
+/// What went wrong after the work had stopped. In either case the campaign's results are valid.
+struct SessionEnd {
+  std::optional<std::string> storage_error;  ///< Why the final write of the result file failed.
+  bool has_exported = true;
 };
 
 class Session {
  public:
-  /// When a campaign gets a result file if the user has named none.
+  /// When a campaign gets a result file if the user has named none, and its spec does not need one.
   enum class Storing : std::uint8_t {
     WhenWorthwhile,  ///< After ten seconds, or when it stops with work that a resumption would reuse.
-    AtOnce,
+    AtOnce,          ///< For a process that may be killed without warning.
   };
 
   // Neither constructor changes a result file. Both throw InputError.
@@ -51,19 +60,16 @@ class Session {
   /// Returns the files that no output may replace, in addition to the sources of the jobs.
   StringList protected_files() const;
 
-  /// Runs until no work is left, or until it is interrupted. After a MachineError, the result file can still
-  /// be resumed.
-  void run(proto::Transport& workers, const RunOptions& options);
-  /// Call this after a MachineError from `run`. It returns whether the work ended normally, and only the
-  /// final write failed.
-  bool has_ended_in_order() const;
+  /// Runs until no work is left, or until it is interrupted, and then stores and exports the results. Throws
+  /// InputError before any work, or MachineError, after which the result file can still be resumed.
+  SessionEnd run(proto::Transport& workers, const RunOptions& options);
 
+ private:
+  void work_and_store(proto::Transport& workers, const RunOptions& options);
   /// Stores a campaign that has no result file yet, under a name that no file has: in the current folder, or
   /// else among the temporary files. It tries only once, and warns if it fails. Returns whether this call
   /// made the file.
   bool create_result_file();
-
- private:
   void warn_if_endless() const;
   void create_under_free_name(const std::filesystem::path& wanted);
 

@@ -4,7 +4,7 @@
 
 #include "campaign/campaign_loader.h"
 #include "campaign/check_request_builder.h"
-#include "campaign/option_parsers.h"
+#include "campaign/option_ranges.h"
 #include "campaign/tolerances.h"
 #include "kernel/simulation/trace/csv_writer.h"
 #include "kernel/simulation/trace/variable_selection.h"

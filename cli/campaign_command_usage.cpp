@@ -10,7 +10,7 @@ constexpr const char* arithmetic_help =
 void add_resource_options(CommandUsage& usage, BudgetOptions& budget) {
   usage.add("--memory", "4G", budget.memory, campaign::parse_memory,
             "For each process's searches (default: its share of the node)");
-  usage.add("--depth", "N", budget.depth, campaign::parse_search_depth,
+  usage.add("--depth", "N", budget.depth, valid::search_depth,
             "The most steps to search (default: all, or 50 with Z3)");
 }
 
@@ -30,29 +30,28 @@ void declare_parameters(CommandUsage& usage, CheckCommand& command) {
   campaign::CheckOptions& check = command.check;
   add_input_options(usage, check.input, any_model_help);
   add_precision(usage, check.precision);
-  usage.add("--confidence", "C", check.confidence, campaign::parse_fraction,
+  usage.add("--confidence", "C", check.confidence, valid::fraction,
             "The chance that an interval holds (default: 0.95)");
   usage.add_flag("--family-wise", check.family_wise, "Make all intervals hold together at that confidence");
-  usage.add("--reward-bound", "B", check.reward_bound, campaign::parse_positive,
-            "Your word that no run earns more");
-  usage.add("--indifference", "D", check.indifference, campaign::parse_indifference,
+  usage.add("--reward-bound", "B", check.reward_bound, valid::positive, "Your word that no run earns more");
+  usage.add("--indifference", "D", check.indifference, valid::indifference,
             "Test thresholds by SPRT, with any verdict within D of them");
   usage.add_flag("--distribution", check.distribution,
                  "Also find how rewards and times to a goal are distributed");
   const auto take_levels = [&check](const StringList& levels) {
     for (const std::string& level : levels)
-      check.quantiles.push_back(campaign::parse_fraction({"--quantile", level}));
+      check.quantiles.push_back(campaign::OptionValue{"--quantile", level}.within(valid::fraction));
   };
   usage.add({"--quantile", "Q,Q", take_levels, "The same, with these quantiles (default: 0.5,0.9,0.99)"})
       .separator = ',';
   usage.add_flag("--rare", check.rare, "Use splitting or failure biasing (default goal: within 10%)");
   usage.add("--importance", "EXPR", check.importance,
             "Split by this number, which rises towards the rare event");
-  usage.add("--scheduler", "ID", check.input.scheduler, campaign::parse_scheduler,
+  usage.add("--scheduler", "ID", check.input.scheduler, valid::scheduler,
             "Make free choices by this one, and search for none");
-  usage.add("--length", "T", check.length, campaign::parse_positive,
+  usage.add("--length", "T", check.length, valid::positive,
             "Of a long run, in steps or time (default: what a pilot finds)");
-  usage.add("--effort", "X", check.effort, campaign::parse_effort,
+  usage.add("--effort", "X", check.effort, valid::effort,
             "Give pilots and searches so many times the usual work");
   usage.add("--method", "NAME", check.method, campaign::parse_method,
             "dkw, okamoto, clopper-pearson, splitting or biasing");
@@ -95,13 +94,12 @@ void declare_parameters(CommandUsage& usage, ArgueCommand& command) {
   usage.add("--const", "N=20,K=1", argue.constants, "In place of the constants at the top of the file");
   usage.add("--arithmetic", "KIND", argue.arithmetic, campaign::parse_arithmetic, arithmetic_help);
   add_resource_options(usage, argue.budget);
-  usage.add("--confidence", "C", argue.confidence, campaign::parse_fraction,
+  usage.add("--confidence", "C", argue.confidence, valid::fraction,
             "The chance that all sampled claims are right (default: 0.95)");
-  usage.add("--epsilon", "E", argue.epsilon, campaign::parse_fraction,
+  usage.add("--epsilon", "E", argue.epsilon, valid::fraction,
             "The half-width to reach for P=? (default: 0.01)");
-  usage.add("--runs", "N", argue.runs, campaign::parse_runs,
-            "The budget for each probability (default: 1e8)");
-  usage.add("--seed", "S", argue.seed, campaign::parse_natural, "Settles every run (default: a fresh one)");
+  usage.add("--runs", "N", argue.runs, valid::runs, "The budget for each probability (default: 1e8)");
+  usage.add("--seed", "S", argue.seed, valid::natural, "Settles every run (default: a fresh one)");
   add_exports(usage, command.session.exports, true);
   add_output(usage, command.output);
   usage["--out"].help = "The result file; of an edited argument, only what changed is redone";
@@ -116,11 +114,11 @@ void declare_parameters(CommandUsage& usage, TeslCommand& command) {
   usage.add("--use", "SPEC", tesl.file, "The same, as Heron spells it").excludes = {"SPEC"};
   usage.add_flag("--runtime-print", tesl.prints_instants, "Print each instant as it is solved");
   usage.add("--count", "a,b,c", tesl.counted, "Count the patterns of these clocks' ticks; needs --steps");
-  usage.add("--steps", "N", tesl.steps, campaign::parse_counted_instants, "Count for 1 to N instants");
+  usage.add("--steps", "N", tesl.steps, valid::counted_instants, "Count for 1 to N instants");
   usage.add("--monitor", "TRACE", command.trace, "Check observations: CSV, VCD, or - for standard input");
   usage.add("--memory", "4G", tesl.memory, campaign::parse_memory,
             "For the states (default: a process's share of its node)");
-  usage.add("--seed", "S", tesl.seed, campaign::parse_natural, "For @event-concretize (default: 0)");
+  usage.add("--seed", "S", tesl.seed, valid::natural, "For @event-concretize (default: 0)");
   add_folder(usage, command.session.exports);
   add_output(usage, command.output);
   add_session_options(usage, command.session);
@@ -134,8 +132,7 @@ void declare_parameters(CommandUsage& usage, TeslCommand& command) {
 void declare_parameters(CommandUsage& usage, RunCommand& command) {
   usage.add_file("CAMPAIGN", command.file, "A TOML file with a [[job]] for each job");
   usage.add_flag("--dry-run", command.dry_run, "List the jobs, and forecast their runs and core-hours");
-  usage.add("--seed", "S", command.seed, campaign::parse_natural,
-            "For jobs that name none (default: a fresh one)");
+  usage.add("--seed", "S", command.seed, valid::natural, "For jobs that name none (default: a fresh one)");
   add_exports(usage, command.session.exports, true);
   add_folder(usage, command.session.exports);
   add_output(usage, command.output);

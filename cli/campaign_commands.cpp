@@ -18,12 +18,12 @@ using campaign::CampaignSpec;
 
 /// Under mpirun or srun, a campaign gets a result file at once, because it may be killed without warning.
 template <class Command>
-ExitStatus start_campaign(const Command& command, const std::string& command_line, proto::Transport& workers,
-                          bool needs_result_file = false) {
+ExitStatus start_campaign(const Command& command, const std::string& command_line,
+                          proto::Transport& workers) {
   using enum campaign::Session::Storing;
   const campaign::RunOptions run_options = make_run_options(command.session);
   campaign::Session session(spec_of(command), command.output, command_line, terminal_messages(),
-                            needs_result_file || cluster::launched_rank() ? AtOnce : WhenWorthwhile);
+                            cluster::launched_rank() ? AtOnce : WhenWorthwhile);
   return run_session(session, command.session, run_options, workers);
 }
 
@@ -59,7 +59,7 @@ CampaignSpec spec_of(const RunCommand& command) {
 
 ExitStatus run_check_command(const CheckCommand& command, const std::string& command_line,
                              proto::Transport& workers) {
-  return start_campaign(command, command_line, workers, command.check.keep_verdicts);
+  return start_campaign(command, command_line, workers);
 }
 
 ExitStatus run_verify_command(const VerifyCommand& command, const std::string& command_line,
@@ -96,7 +96,7 @@ ExitStatus run_testgen_command(TestgenCommand command, const std::string& comman
 
 ExitStatus run_campaign_file_command(const RunCommand& command, const std::string& command_line,
                                      proto::Transport& workers) {
-  return command.dry_run ? print_forecasts(command) : start_campaign(command, command_line, workers, true);
+  return command.dry_run ? print_forecasts(command) : start_campaign(command, command_line, workers);
 }
 
 }  // namespace assay::cli

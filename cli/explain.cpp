@@ -1,127 +1,13 @@
-#include <fmt/format.h>
-
 #include "campaign/check_request_builder.h"
 #include "cli/commands.h"
-#include "kernel/smc/example_traces.h"
-#include "kernel/smc/query_set.h"
-#include "kernel/support/errors.h"
-#include "kernel/support/text.h"
-#include "report/text/text_table.h"
+#include "report/check/explanation_text.h"
 
 namespace assay::cli {
-namespace {
-
-using smc::ExampleTraces;
-
-std::string_view describe_measure(logic::RunMeasure::Kind kind) {
-  switch (kind) {
-    case logic::RunMeasure::Kind::Mean: return "the mean of the value over a run's states";
-    case logic::RunMeasure::Kind::Maximum: return "the largest value in a run";
-    case logic::RunMeasure::Kind::Minimum: return "the smallest value in a run";
-    case logic::RunMeasure::Kind::Final: return "the value in a run's last state";
-    case logic::RunMeasure::Kind::Integral: return "the integral of the value over a run's time, in seconds";
-    case logic::RunMeasure::Kind::HittingTime:
-      return "the time in seconds at which the condition first holds";
-    case logic::RunMeasure::Kind::SettlingTime:
-      return "the time in seconds from which the condition holds to the end";
-  }
-  unreachable();
-}
-
-std::string format_step_range(double first, double last, bool is_last, std::string_view unit) {
-  if (is_last) return fmt::format("{}{} on", first, unit);
-  return first == last ? fmt::format("{}{}", first, unit) : fmt::format("{} to {}{}", first, last, unit);
-}
-
-/// Returns whether a column for the condition would add anything to the columns of the variables.
-bool is_worth_a_column(const ir::Model& model, const smc::ExampleTraces::Condition& condition) {
-  const ir::ExprPool& pool = model.expressions;
-  const std::vector<ir::VarId> read = pool.variables_read({condition.expression});
-  if (read.empty() || !condition.span.source) return false;
-  const ir::Variable& first = model[read.front()];
-  return read.size() > 1 || first.name.empty() || (first.type != ir::Type::Bool && !first.enumerators);
-}
-
-std::string format_example(const ir::Model& model, const smc::ExampleTraces& examples,
-                           const smc::ExampleTraces::ExampleTrace& example) {
-  std::vector<report::TextRow> rows(example.size() + 1, report::TextRow{" "});
-  const auto add_column = [&](std::string_view heading, const auto& cell_of) {
-    rows.front().push_back(printable(heading));
-    for (std::size_t i = 0; i < example.size(); ++i) rows[i + 1].push_back(cell_of(example[i]));
-  };
-  const auto add_clock = [&](std::string_view heading, const ir::Period& step, std::string_view unit) {
-    add_column(heading, [&](const smc::ExampleTraces::Segment& segment) {
-      return format_step_range(step.seconds(static_cast<double>(segment.first)),
-                               step.seconds(static_cast<double>(segment.last)), &segment == &example.back(),
-                               unit);
-    });
-  };
-  const std::optional<ir::Period> tick = model.tick();
-  add_clock(tick ? "tick" : "step", {}, "");
-  if (tick) add_clock("time", *tick, " s");
-  for (std::size_t v = 0; v < examples.variables.size(); ++v) {
-    const ir::Variable& variable = model[examples.variables[v]];
-    const bool is_fault = examples.variables[v] == model.fault();
-    if (is_fault || !variable.name.empty())
-      add_column(is_fault ? "fault" : variable.name,
-                 [&](const auto& segment) { return variable.format_value(segment.values[v]); });
-  }
-  for (std::size_t c = 0; c < examples.conditions.size(); ++c) {
-    if (is_worth_a_column(model, examples.conditions[c]))
-      add_column(examples.conditions[c].span.text(),
-                 [&](const auto& segment) { return segment.condition_values[c] ? "true" : "false"; });
-  }
-  return report::format_table(rows);
-}
-
-std::string describe_examples(const ir::Model& model, const logic::Query& lowered_query) {
-  if (const auto* measure = std::get_if<logic::RunMeasure>(&lowered_query.subject))
-    return fmt::format("  It asks for the expectation of {}.\n", describe_measure(measure->kind));
-  if (lowered_query.long_run() != nullptr) return "  It asks for an average over the long run.\n";
-  if (std::holds_alternative<logic::RewardQuery>(lowered_query.subject))
-    return "  It asks for an expected reward.\n";
-  if (model.time() == ir::Time::Continuous) return "  Traces in continuous time cannot be shown.\n";
-  const smc::ExampleTraces examples = smc::find_example_traces(model, lowered_query);
-  const auto show = [&](const std::optional<smc::ExampleTraces::ExampleTrace>& example,
-                        std::string_view verb) {
-    return example
-               ? fmt::format("\n  A trace that {} it:\n{}", verb, format_example(model, examples, *example))
-               : fmt::format("\n  A short search found no trace that {} it.\n", verb);
-  };
-  return show(examples.satisfying, "satisfies") + show(examples.violating, "violates");
-}
-
-std::string describe_meaning(const frontends::Property& property) {
-  std::string text = property.name.empty() ? "" : property.name + ": ";
-  text += printable(property.text) + "\n";
-  if (!property.formula.empty()) text += fmt::format("  As a formula: {}\n", printable(property.formula));
-  if (!property.trigger.empty())
-    text += fmt::format("  Put to the test by: {}\n", printable(property.trigger));
-  return text;
-}
-
-}  // namespace
 
 ExitStatus run_explain_command(const ExplainCommand& command) {
-  const smc::QuerySet query_set(campaign::make_simulation_request(command.input, 0, terminal_messages()));
-  if (query_set.is_sweep()) reject("explain takes one value for each constant, and not a range");
-  if (query_set.properties().empty())
-    reject("there is no property to explain", "write one in the model, or give --property");
-  const std::vector<std::size_t> queries = query_set.sampled_queries();
-  const frontends::LoweredModel lowered = query_set.lower(queries);
-  Diagnostics errors;
-  for (const auto& lowered_query : lowered.queries) {
-    if (const auto* error = std::get_if<InputError>(&lowered_query)) errors.add(*error);
-  }
-  errors.throw_if_any();
-  for (std::size_t query = 0, next = 0; query < query_set.query_count(); ++query) {
-    const frontends::Property& property = query_set.property(query);
-    print(describe_meaning(property) +
-          (property.is_compound
-               ? "  It is worked out from the values of its terms.\n"
-               : describe_examples(lowered.model, std::get<logic::Query>(lowered.queries[next++]))) +
-          "\n");
-  }
+  smc::explain_properties(
+      campaign::make_simulation_request(command.input, 0, terminal_messages()),
+      [](const smc::PropertyExplanation& explanation) { print(report::describe(explanation) + '\n'); });
   print("The traces are made up to show the meaning. They are not runs of the model.\n");
   return ExitStatus::Done;
 }

@@ -2,7 +2,6 @@
 
 #include "campaign/input_loader.h"
 #include "cli/commands.h"
-#include "kernel/frontends/languages/languages.h"
 #include "kernel/frontends/word/template.h"
 #include "kernel/support/text.h"
 #include "report/files/output_file.h"
@@ -32,12 +31,7 @@ void write_translation(const ImportCommand& command) {
   const std::optional<std::string>& out = command.output.file;
   if (command.files.empty())
     reject("`assay import` needs the files to read, or --template", "see `assay import --help`");
-  for (const std::string& file : command.files) {
-    if (!languages::is_word_file(file))
-      reject(fmt::format("'{}' is neither a .docx nor a .csv file", file), "save it as one of those");
-  }
-  const frontends::Input input = languages::read_files(command.files);
-  if (input.model.text.empty()) reject(fmt::format("there is no model in '{}'", input.model.name));
+  const frontends::Input input = campaign::translate_word_files(command.files);
   if (out) {
     save({*out, report::outputs::translation, command.output.force, command.files}, input.model.text);
   } else {

@@ -22,7 +22,7 @@ void add_requirements(CommandUsage& usage, InputOptions& input_options,
 }
 
 void add_effort(CommandUsage& usage, std::optional<double>& effort) {
-  usage.add("--effort", "X", effort, campaign::parse_effort,
+  usage.add("--effort", "X", effort, valid::effort,
             "Multiplies the budgets of Z3 and of the search (default: 1)");
 }
 
@@ -36,8 +36,8 @@ void declare_parameters(CommandUsage& usage, SimulateCommand& command) {
   usage["--max-steps"].help = "End there (default: 1e7, or 1e4 with no property chosen)";
   usage["--horizon"].help = "The run's length, in ticks or with a unit";
   usage["--horizon"].value_name = "N";
-  usage.add("--run", "I", simulate.run, campaign::parse_natural, "The number of the run (default: 0)");
-  usage.add("--scheduler", "ID", simulate.input.scheduler, campaign::parse_scheduler,
+  usage.add("--run", "I", simulate.run, valid::natural, "The number of the run (default: 0)");
+  usage.add("--scheduler", "ID", simulate.input.scheduler, valid::scheduler,
             "Makes the free choices (default: chance does)");
   usage.add("--result", "ROW", simulate.result, "Of a result file: follow this result, counted from 0");
   usage.add("--job", "NAME", simulate.job, "Of a result file: the job");
@@ -75,10 +75,11 @@ void declare_parameters(CommandUsage& usage, ImportCommand& command) {
 }
 
 void declare_parameters(CommandUsage& usage, LintCommand& command) {
-  usage.add("MODELS", "", command.files, "Each is .req, PRISM or JANI; all .docx and .csv files make one")
+  usage
+      .add("MODELS", "", command.lint.files, "Each is .req, PRISM or JANI; all .docx and .csv files make one")
       .is_required = true;
-  add_constants(usage, command.constants);
-  add_effort(usage, command.effort);
+  add_constants(usage, command.lint.constants);
+  add_effort(usage, command.lint.effort);
   usage.add("--html", "[FILE]", command.html, "Also write a review page with diagrams (default: MODEL.html)");
   add_force(usage, command.force);
   add_json(usage, command.json);
@@ -89,12 +90,13 @@ Examples:
 }
 
 void declare_parameters(CommandUsage& usage, DiagramCommand& command) {
-  add_requirements(usage, command.input, command.component);
-  usage.add("--mode", "NAME", command.mode, "The modules of this mode, and what they pass to each other");
-  usage.add("--module", "NAME", command.module, "The variables of this module, and what each rests on")
+  campaign::DiagramOptions& diagram = command.diagram;
+  add_requirements(usage, command.input, diagram.component);
+  usage.add("--mode", "NAME", diagram.mode, "The modules of this mode, and what they pass to each other");
+  usage.add("--module", "NAME", diagram.module, "The variables of this module, and what each rests on")
       .excludes = {"--mode"};
-  usage.add("--scenario", "NAME", command.scenario, "This sequence chart").excludes = {"--mode", "--module"};
-  usage.add_flag("--architecture", command.architecture, "Instances and connections").excludes = {
+  usage.add("--scenario", "NAME", diagram.scenario, "This sequence chart").excludes = {"--mode", "--module"};
+  usage.add_flag("--architecture", diagram.architecture, "Instances and connections").excludes = {
       "--mode", "--module", "--scenario"};
   usage.add_flag("--svg", command.svg, "Have Graphviz draw it, in place of printing DOT");
   usage.add("--out", "FILE", command.out, "Write there; a name in .svg implies --svg");
@@ -117,9 +119,9 @@ void declare_parameters(CommandUsage& usage, TestgenCommand& command) {
             "A condition that runs keep to after each tick; repeatable");
   usage.add("--driven-by", "SUITE", testgen.driver, "A neighbour's sequences feed the component's ports")
       .needs = {"--component"};
-  usage.add("--depth", "N", testgen.depth, campaign::parse_testgen_depth,
+  usage.add("--depth", "N", testgen.depth, valid::testgen_depth,
             "The ticks that Z3 looks ahead (default: 10)");
-  usage.add("--seed", "S", testgen.input.seed, campaign::parse_natural,
+  usage.add("--seed", "S", testgen.input.seed, valid::natural,
             "Settles the search for sequences (default: 0)");
   add_effort(usage, testgen.effort);
   add_output(usage, command.output);
@@ -139,17 +141,20 @@ void declare_parameters(CommandUsage& usage, TestgenCommand& command) {
 }
 
 void declare_parameters(CommandUsage& usage, TestCommand& command) {
+  campaign::TestOptions& test = command.test;
   usage.add("FILES", "", command.files, "The model, and then suites: .json, .csv or result files")
       .is_required = true;
-  add_constants(usage, command.constants);
-  usage.add("--scenario", "NAME", command.scenarios, "Play the environment's side of this chart; repeatable");
-  usage.add("--against", "COMMAND", command.against, "Run this implementation back to back with the model");
-  usage.add("--component", "NAME", command.component, "The instance that the implementation stands for");
-  usage.add("--timeout", "5s", command.timeout, "How long it may take over one line (default: 5s)").needs = {
-      "--against"};
-  usage.add("--tolerance", "T", command.tolerance,
+  add_constants(usage, test.input.constants);
+  usage.add("--scenario", "NAME", test.scenarios, "Play the environment's side of this chart; repeatable");
+  usage.add("--against", "COMMAND", test.against, "Run this implementation back to back with the model");
+  usage.add("--component", "NAME", test.component, "The instance that the implementation stands for");
+  usage
+      .add("--timeout", "5s", test.timeout, campaign::parse_duration,
+           "How long it may take over one line (default: 5s)")
+      .needs = {"--against"};
+  usage.add("--tolerance", "T", test.tolerance, campaign::parse_relative_tolerance,
             "For reals: that share of their size, or of 1 (default: 1e-9)");
-  usage.add("--seed", "S", command.seed, campaign::parse_natural,
+  usage.add("--seed", "S", test.input.seed, valid::natural,
             "For the model's own draws in a scenario (default: 0)");
   usage.add("--junit", "FILE.xml", command.junit, "Write the verdicts as JUnit XML");
   add_force(usage, command.force);

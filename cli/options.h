@@ -8,13 +8,17 @@
 #include "campaign/campaign_loader.h"
 #include "campaign/extension.h"
 #include "campaign/job_options.h"
+#include "campaign/model_diagram.h"
+#include "campaign/model_lint.h"
 #include "campaign/single_run.h"
+#include "campaign/test_runner.h"
 #include "report/files/export_options.h"
 
 /// The parsed command line, with one struct for each command. A struct holds the options of campaign/, and
 /// the options that concern only the terminal and the output files.
 namespace assay::cli {
 
+namespace valid = campaign::valid;
 using campaign::InputOptions;
 using campaign::StringList;
 using OptionalValue = std::optional<campaign::OptionValue>;
@@ -98,8 +102,7 @@ struct ExplainCommand {
 };
 
 struct LintCommand {
-  StringList files, constants;
-  std::optional<double> effort;
+  campaign::LintOptions lint;
   std::optional<std::string> html;
   bool json = false;
   bool force = false;
@@ -108,8 +111,8 @@ struct LintCommand {
 
 struct DiagramCommand {
   InputOptions input;
-  std::optional<std::string> mode, module, scenario, component, out;
-  bool architecture = false;
+  campaign::DiagramOptions diagram;
+  std::optional<std::string> out;
   bool svg = false;
   bool force = false;
   OptionalValue time_limit;
@@ -122,10 +125,9 @@ struct TestgenCommand {
 };
 
 struct TestCommand {
-  StringList files, constants, scenarios;
-  std::optional<std::string> component, against, junit;
-  OptionalValue tolerance, timeout;
-  std::optional<std::uint64_t> seed;
+  StringList files;  ///< The model and the suites, which are not yet in `test`.
+  campaign::TestOptions test;
+  std::optional<std::string> junit;
   bool json = false;
   bool force = false;
   OptionalValue time_limit;

@@ -21,10 +21,8 @@ ExitStatus run_report_command(const ReportCommand& command) {
     reject("only one form of the report can be printed", "give --html and --csv a file each");
 
   const auto [campaign, campaign_status] = campaign::load_with_status(command.file, terminal_messages());
-  StringList protected_files{command.file};
-  if (campaign.file) protected_files.push_back(campaign.file->name);
-  for (const coordinator::NamedJob& named : campaign.jobs)
-    std::ranges::copy(named.job->file_names(), std::back_inserter(protected_files));
+  StringList protected_files = campaign::source_files_of(campaign);
+  protected_files.push_back(command.file);
   if (wants_page) {
     page.require_writable(protected_files);
     protected_files.push_back(page.file());

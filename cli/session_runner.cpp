@@ -29,11 +29,16 @@ std::string resume_command(const Session& session, const SessionOptions& options
   return shell_join(words);
 }
 
-/// If only the final write of the result file fails, this returns the error and does not throw it, because
-/// there are still results to print.
-std::optional<std::string> run_with_progress(Session& session, const SessionOptions& options,
-                                             campaign::RunOptions run_options, report::NoticeWriter& notices,
-                                             proto::Transport& workers) try {
+std::string with_resume_hint(const std::string& error, const Session& session,
+                             const SessionOptions& options) {
+  const std::optional<std::string> file = session.result_file();
+  if (!file || !storage::exists(*file)) return error;
+  return error + "\n  once that is mended, go on with: " + resume_command(session, options);
+}
+
+campaign::SessionEnd run_with_progress(Session& session, const SessionOptions& options,
+                                       campaign::RunOptions run_options, report::NoticeWriter& notices,
+                                       proto::Transport& workers) try {
   ProgressLine progress(session.campaign(), run_options.interruptions.time_limit);
   watchdog::set_exit_message(campaign_exit_message(options, session.result_file()));
   Stopwatch since_update;
@@ -48,15 +53,9 @@ std::optional<std::string> run_with_progress(Session& session, const SessionOpti
     watchdog::set_exit_message(campaign_exit_message(options, file));
   };
   run_options.events.on_stopping = [] { watchdog::set_triggers(watchdog::Triggers::None); };
-  session.run(workers, run_options);
-  return std::nullopt;
+  return session.run(workers, run_options);
 } catch (const MachineError& error) {
-  std::string failure = error.what();
-  if (const auto file = session.result_file(); file && storage::exists(*file))
-    failure += "\n  once that is mended, go on with: " + resume_command(session, options);
-  if (!session.has_ended_in_order()) throw MachineError(failure);
-  watchdog::set_triggers(watchdog::Triggers::None);
-  return failure;
+  throw MachineError(with_resume_hint(error.what(), session, options));
 }
 
 void print_results(const Campaign& campaign, const SessionOptions& options,
@@ -89,13 +88,11 @@ void print_how_to_go_on(const Session& session, const SessionOptions& options, b
 }  // namespace
 
 campaign::RunOptions make_run_options(const SessionOptions& options) {
-  constexpr unsigned max_threads = 4096;
   campaign::RunOptions run_options{.interruptions = {.external = cluster::caught_signal}};
-  if (options.threads)
-    run_options.threads = static_cast<unsigned>(options.threads->as_integer(1, max_threads));
+  if (options.threads) run_options.threads = options.threads->within(valid::threads);
   if (options.time_limit) run_options.interruptions.time_limit = options.time_limit->as_duration();
   if (options.pause_at)
-    run_options.interruptions.pause_at = Seconds{options.pause_at->as_real(0, ir::infinity)};
+    run_options.interruptions.pause_at = Seconds{options.pause_at->within(valid::positive)};
   return run_options;
 }
 
@@ -109,12 +106,10 @@ ExitStatus run_session(Session& session, const SessionOptions& options, campaign
   print_to_stderr(report::format_warnings(campaign));
 
   const campaign::InterruptionSource interruptions = run_options.interruptions;
-  const std::optional<std::string> failure =
-      run_with_progress(session, options, std::move(run_options), notices, workers);
-
   // Files are written before anything is printed, since printing fails if the reader of a pipe has gone.
-  const bool has_exported = exports.write();
-  if (!has_exported) session.create_result_file();
+  run_options.export_results = [&] { return exports.write(); };
+  const auto [storage_error, has_exported] =
+      run_with_progress(session, options, std::move(run_options), notices, workers);
   const std::optional<std::string> file = session.result_file();
 
   watchdog::set_exit_message(
@@ -122,10 +117,10 @@ ExitStatus run_session(Session& session, const SessionOptions& options, campaign
   watchdog::set_triggers(watchdog::Triggers::Signals);  // The time limit must not cut an answer short.
   if (notices.write_new(campaign)) flush_output();
   if (campaign.state != coordinator::CampaignState::Failed)
-    print_results(campaign, options, failure ? std::nullopt : file);
+    print_results(campaign, options, storage_error ? std::nullopt : file);
   print_to_stderr(report::format_diagnostics(campaign, file));
   print_to_stderr(exports.messages());
-  if (failure) throw MachineError(*failure);
+  if (storage_error) throw MachineError(with_resume_hint(*storage_error, session, options));
   print_how_to_go_on(session, options, interruptions.poll().has_value());
   if (file && !has_exported)
     note("the results are kept. To write them:\n  " + resume_command(session, options));

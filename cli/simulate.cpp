@@ -35,9 +35,7 @@ ExitStatus run_simulate_command(const SimulateCommand& command) {
   flush_output();
   print_to_stderr(report::describe_diagnostics(simulation));
   if (const std::optional<Diagnostic> error = simulation.replay.error()) throw InputError({*error});
-  const bool diverges = simulation.comparison && !simulation.comparison->agrees();
-  return diverges || (simulation.replay.fault() && !simulation.expects_fault) ? ExitStatus::Violated
-                                                                              : ExitStatus::Done;
+  return simulation.has_violation() ? ExitStatus::Violated : ExitStatus::Done;
 }
 
 }  // namespace assay::cli

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "campaign/submission.h"
 #include "cli/campaign_commands.h"
 #include "cli/commands.h"
 #include "cli/session_runner.h"
 #include "cli/suite_options.h"
 #include "cluster/slurm_script.h"
-#include "coordinator/campaign_snapshot.h"
 #include "kernel/support/match.h"
 #include "kernel/support/shell.h"
 #include "report/campaign_exports.h"
@@ -17,7 +17,6 @@ namespace assay::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using campaign::OpenedCampaign;
 
 /// An #SBATCH directive is one word, so "--account lab" and "-A lab" become "--account=lab" and "-Alab".
 StringList as_directives(const StringList& words) {
@@ -50,78 +49,72 @@ StringList make_resume_command(const std::string& file, const SessionOptions& op
   return words;
 }
 
-struct PreparedSubmission {
-  std::optional<OpenedCampaign>
-      fresh;  ///< The campaign, if the result file may not hold this version of it yet.
-  bool force = false;
+/// The command after `--`.
+struct SubmittedCommand {
+  campaign::Submission submission;
+  SessionOptions session;
 };
 
-/// Validates the command now, so that it does not fail after hours in the queue. It also fixes the seed and
-/// the result file, so that every restart runs the same campaign.
-PreparedSubmission prepare_submission(cluster::SlurmJob& job, const std::string& command_line) {
-  std::optional<OpenedCampaign> fresh;
-  const auto begin = [&](const auto& command, bool needs_seed) {
-    const campaign::CampaignSpec spec = spec_of(command);
-    OpenedCampaign opened = open_campaign(spec, command.output, terminal_messages());
-    if (!command.output.file && storage::exists(opened.file))
-      opened = open_campaign(spec, {opened.file, command.output.force}, terminal_messages());
-    [[maybe_unused]] const report::CampaignExports checked(opened.campaign, command.session.exports,
-                                                           {opened.file});
-    std::erase(job.start_arguments,
-               "--force");  // It has been applied above. At a restart it could discard finished work.
-    if (needs_seed)
-      job.start_arguments.insert(job.start_arguments.end(), {"--seed", std::to_string(opened.campaign.seed)});
-    if (!command.output.file) job.start_arguments.insert(job.start_arguments.end(), {"--out", opened.file});
-    job.resume_arguments = make_resume_command(opened.file, command.session);
-    job.result_file = opened.file;
-    job.campaign = opened.campaign.id;
-    opened.campaign.command = command_line;
-    const bool may_have_changed = std::ranges::any_of(
-        opened.campaign.jobs,
-        [](const coordinator::NamedJob& named) { return named.job->traits().is_incremental; });
-    if (!opened.is_resumed || may_have_changed) fresh = std::move(opened);
-    return command.session;
-  };
-  const auto reject_command = []() -> SessionOptions {
+/// Makes the job's arguments name the seed and the result file that the submission has fixed.
+template <class Command>
+SubmittedCommand prepare_start(cluster::SlurmJob& job, const Command& command, bool needs_seed) {
+  StringList& arguments = job.start_arguments;
+  campaign::Submission submission(spec_of(command), command.output, "assay " + shell_join(arguments),
+                                  terminal_messages());
+  const std::string& file = submission.result_file();
+  [[maybe_unused]] const report::CampaignExports checked(submission.campaign(), command.session.exports,
+                                                         {file});
+  std::erase(arguments,
+             "--force");  // The submission applies it. At a restart it could discard finished work.
+  if (needs_seed) arguments.insert(arguments.end(), {"--seed", std::to_string(submission.campaign().seed)});
+  if (!command.output.file) arguments.insert(arguments.end(), {"--out", file});
+  job.resume_arguments = make_resume_command(file, command.session);
+  return {std::move(submission), command.session};
+}
+
+SubmittedCommand prepare_resumption(cluster::SlurmJob& job, const ResumeCommand& command) {
+  campaign::Submission submission(command.file, command.extension, terminal_messages());
+  [[maybe_unused]] const report::CampaignExports checked(
+      submission.campaign(), with_suite_exports(command, submission.campaign()).exports, {command.file});
+  job.resume_arguments = job.start_arguments;
+  return {std::move(submission), command.session};
+}
+
+SubmittedCommand prepare_command(cluster::SlurmJob& job) {
+  const auto reject_command = []() -> SubmittedCommand {
     reject("only check, verify, argue, tesl, testgen, run and resume can be submitted",
            "give one of them after `--`");
   };
   if (job.start_arguments.empty()) reject_command();
-  const SessionOptions options = match(
+  return match(
       parse_arguments(job.start_arguments),
-      [&](const CheckCommand& check) { return begin(check, !check.check.input.seed); },
-      [&](const VerifyCommand& verify) { return begin(verify, false); },
-      [&](const ArgueCommand& argue) { return begin(argue, !argue.argue.seed); },
+      [&](const CheckCommand& check) { return prepare_start(job, check, !check.check.input.seed); },
+      [&](const VerifyCommand& verify) { return prepare_start(job, verify, false); },
+      [&](const ArgueCommand& argue) { return prepare_start(job, argue, !argue.argue.seed); },
       [&](const TeslCommand& tesl) {
         if (!tesl.tesl.file || tesl.trace) reject("a submitted `tesl` needs a file, and cannot --monitor");
-        return begin(tesl, false);
+        return prepare_start(job, tesl, false);
       },
       [&](const TestgenCommand& testgen) {
         if (is_suite_file(testgen.output))
           reject("a submitted `testgen` needs a result file as --out",
                  "`assay test` reads that, and `assay status --json` prints its suite");
-        return begin(testgen, false);
+        return prepare_start(job, testgen, false);
       },
-      [&](const RunCommand& run) { return run.dry_run ? reject_command() : begin(run, !run.seed); },
-      [&](const ResumeCommand& resume) {
-        campaign::Campaign stored = campaign::load_campaign(resume.file, terminal_messages());
-        extend_campaign(stored, resume.extension, terminal_messages());
-        [[maybe_unused]] const report::CampaignExports checked(
-            stored, with_suite_exports(resume, stored).exports, {resume.file});
-        job.resume_arguments = job.start_arguments;
-        job.result_file = resume.file;
-        job.campaign = stored.id;
-        return resume.session;
+      [&](const RunCommand& run) {
+        return run.dry_run ? reject_command() : prepare_start(job, run, !run.seed);
       },
+      [&](const ResumeCommand& resume) { return prepare_resumption(job, resume); },
       [&](const auto&) { return reject_command(); });
+}
 
+void reject_unless_fits_allocation(const SessionOptions& options, const std::string& time) {
   if (options.pause_at) reject("the batch script sets --pause-at itself");
-  const Seconds usable = cluster::usable_time(job.time);
+  const Seconds usable = cluster::usable_time(time);
   if (make_run_options(options).interruptions.time_limit > usable) {
     reject("--time-limit counts from each start, so it would never be reached within --time",
            fmt::format("make it at most {:.0f}s, or --time longer", usable.count()));
   }
-  return {std::move(fresh), options.exports.force};
 }
 
 }  // namespace
@@ -138,7 +131,10 @@ ExitStatus run_submit_command(const SubmitCommand& command) {
       .start_arguments = command.command};
   if (!job.start_arguments.empty() && fs::path(job.start_arguments.front()).filename() == "assay")
     job.start_arguments.erase(job.start_arguments.begin());
-  auto [fresh, is_forced] = prepare_submission(job, "assay " + shell_join(job.start_arguments));
+  SubmittedCommand submitted = prepare_command(job);
+  reject_unless_fits_allocation(submitted.session, job.time);
+  job.result_file = submitted.submission.result_file();
+  job.campaign = submitted.submission.campaign().id;
   const std::string script = cluster::make_slurm_script(job);
   if (command.dry_run) {
     print(script);
@@ -146,7 +142,7 @@ ExitStatus run_submit_command(const SubmitCommand& command) {
   }
 
   const report::OutputFile output{job.result_file.string() + ".sbatch", report::outputs::batch_script,
-                                  command.force || is_forced};
+                                  command.force || submitted.session.exports.force};
   try {
     output.require_writable(script);
   } catch (const InputError& error) {
@@ -155,14 +151,12 @@ ExitStatus run_submit_command(const SubmitCommand& command) {
            fmt::format("`sbatch {}` submits it as it is, and `assay submit --force` replaces it",
                        shell_quote(output.name)));
   }
-  storage::CampaignStore store(job.result_file);
-  const std::string script_file = output.write(script, warn);
-  const std::string id = cluster::submit_to_slurm(script_file);
-  if (fresh) {
-    prepare_store(store, *fresh, terminal_messages());
-    fresh->campaign.state = coordinator::CampaignState::Paused;
-    store.close(coordinator::take_snapshot(fresh->campaign));
-  }
+  std::string script_file;
+  std::string id;
+  submitted.submission.submit([&] {
+    script_file = output.write(script, warn);
+    id = cluster::submit_to_slurm(script_file);
+  });
   print(fmt::format(
       "Submitted batch job {}.\n  to watch it:         assay status {}\n  to submit it again:  sbatch {}\n",
       id, shell_quote(job.result_file.string()), shell_quote(script_file)));

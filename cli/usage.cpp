@@ -29,19 +29,17 @@ void add_properties(CommandUsage& usage, InputOptions& input_options, const char
 
 void add_input_options(CommandUsage& usage, InputOptions& input_options, const char* model_help) {
   add_properties(usage, input_options, model_help);
-  usage.add("--seed", "S", input_options.seed, campaign::parse_natural,
-            "Settles every run (default: a fresh one)");
-  usage.add("--max-steps", "N", input_options.max_steps, campaign::parse_max_steps,
+  usage.add("--seed", "S", input_options.seed, valid::natural, "Settles every run (default: a fresh one)");
+  usage.add("--max-steps", "N", input_options.max_steps, valid::max_steps,
             "A longer run is undecided (default: 1e7)");
   usage.add("--horizon", "0:500:5000", input_options.horizon,
             "Ends what has no bound, in ticks or with a unit");
 }
 
 void add_precision(CommandUsage& usage, PrecisionOptions& precision) {
-  usage.add("--epsilon", "E", precision.epsilon, campaign::parse_positive,
-            "The half-width to reach (default: 0.01)");
+  usage.add("--epsilon", "E", precision.epsilon, valid::positive, "The half-width to reach (default: 0.01)");
   usage.add_flag("--relative", precision.relative, "Take the half-width relative to the value");
-  usage.add("--runs", "N", precision.runs, campaign::parse_runs,
+  usage.add("--runs", "N", precision.runs, valid::runs,
             "A number of runs instead; with --relative, a budget");
 }
 

@@ -34,6 +34,15 @@ struct CommandUsage {
     return add(
         {name, kind, [&value, name, parse](const std::string& text) { value = parse({name, text}); }, help});
   }
+  template <class T, class Range>
+    requires std::is_class_v<Range>
+  CliParameter& add(const std::string& name, const char* kind, std::optional<T>& value, Range range,
+                    const char* help) {
+    const auto take = [&value, name, range](const std::string& text) {
+      value = campaign::OptionValue{name, text}.within(range);
+    };
+    return add({name, kind, take, help});
+  }
   CliParameter& add(const std::string& name, const char* kind, OptionalValue& value, const char* help) {
     return add({name, kind, [&value, name](const std::string& text) { value = {name, text}; }, help});
   }

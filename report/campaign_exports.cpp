@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "campaign/campaign_loader.h"
 #include "kernel/support/file_names.h"
 #include "kernel/support/text.h"
 #include "report/files/output_file.h"
@@ -58,9 +59,7 @@ class CampaignExports::FileSeries {
 CampaignExports::CampaignExports(const coordinator::Campaign& campaign, ExportOptions options,
                                  std::vector<std::string> protected_files)
     : campaign_(campaign), options_(std::move(options)), protected_files_(std::move(protected_files)) {
-  if (campaign.file) protected_files_.push_back(campaign.file->name);
-  for (const coordinator::NamedJob& named : campaign.jobs)
-    std::ranges::copy(named.job->file_names(), std::back_inserter(protected_files_));
+  std::ranges::copy(campaign::source_files_of(campaign), std::back_inserter(protected_files_));
   const auto reserve = [&](const std::optional<std::string>& name, const OutputKind& kind) {
     if (!name) return;
     OutputFile{*name, kind, options_.force, protected_files_}.require_writable();

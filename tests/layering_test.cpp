@@ -20,9 +20,8 @@ namespace {
 constexpr const char* allowed_edges = R"(
 packaging: cli
 cli: campaign cluster coordinator kernel/frontends kernel/frontends/languages kernel/frontends/word
-    kernel/requirements/codegen kernel/requirements/review kernel/requirements/testgen
-    kernel/simulation/trace kernel/smc kernel/tesl proto report report/check report/files
-    report/requirements report/tesl report/text
+    kernel/requirements/codegen kernel/requirements/testgen kernel/simulation/trace kernel/tesl proto report
+    report/check report/files report/requirements report/tesl report/text
 report: campaign coordinator kernel report/check report/files report/html report/presenter
     report/requirements report/tesl report/text report/verify
 report/check: kernel/frontends/languages kernel/simulation/trace kernel/smc kernel/smc/stats report/files
@@ -30,15 +29,15 @@ report/check: kernel/frontends/languages kernel/simulation/trace kernel/smc kern
 report/files: kernel/simulation/trace storage
 report/html: kernel/simulation/trace kernel/smc/stats report/text
 report/presenter: kernel kernel/simulation/trace report/files report/html
-report/requirements: kernel/frontends kernel/ir kernel/requirements/review kernel/requirements/testgen
-    kernel/simulation/trace report/html report/presenter report/text
+report/requirements: campaign kernel/frontends kernel/ir kernel/requirements/review
+    kernel/requirements/testgen kernel/simulation/trace report/html report/presenter report/text
 report/tesl: kernel/tesl report/html report/presenter report/text
 report/text: campaign kernel/smc/stats
 report/verify: kernel/requirements/review kernel/simulation/trace kernel/verify/argument kernel/verify/jobs
     report/html report/presenter report/text
 campaign: coordinator kernel kernel/frontends kernel/frontends/languages kernel/frontends/word
-    kernel/requirements/testgen kernel/simulation/trace kernel/smc kernel/smc/methods kernel/smc/stats
-    kernel/tesl kernel/verify kernel/verify/jobs proto storage
+    kernel/requirements/review kernel/requirements/testgen kernel/simulation/trace kernel/smc
+    kernel/smc/methods kernel/smc/stats kernel/tesl kernel/verify kernel/verify/jobs proto storage
 cluster: proto worker
 coordinator: kernel kernel/migration proto storage
 worker: kernel proto

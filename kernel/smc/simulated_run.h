@@ -18,6 +18,10 @@ struct SimulatedRun {
   std::optional<trace::TraceComparison> comparison;  ///< It is set if `reference` is.
 
   const ir::Model& model() const { return replay.group().program.model; }
+  /// Whether the run differs from its reference, or has a fault that its properties do not expect.
+  bool has_violation() const {
+    return (comparison && !comparison->agrees()) || (replay.fault() && !expects_fault);
+  }
   trace::RunTrace trace() const {
     return {replay.group().program, shown, [this](const trace::TraceVisitor& visit) {
               replay.for_each_state([&](const simulation::VisitedState& state) {

@@ -18,6 +18,7 @@ std::string_view key_of(Option option) {
     case Option::Assume: return "assume";
     case Option::Closest: return "closest";
     case Option::Component: return "component";
+    case Option::Confidence: return "confidence";
     case Option::Const: return "const";
     case Option::Count: return "count";
     case Option::Csv: return "csv";
@@ -34,6 +35,7 @@ std::string_view key_of(Option option) {
     case Option::Job: return "job";
     case Option::Json: return "json";
     case Option::KeepVerdicts: return "keep_verdicts";
+    case Option::Lanes: return "lanes";
     case Option::Length: return "length";
     case Option::MaxSteps: return "max_steps";
     case Option::Memory: return "memory";
@@ -41,17 +43,21 @@ std::string_view key_of(Option option) {
     case Option::Name: return "name";
     case Option::Out: return "out";
     case Option::Property: return "property";
+    case Option::Quantile: return "quantile";
     case Option::Rare: return "rare";
     case Option::Relative: return "relative";
     case Option::Result: return "result";
     case Option::RewardBound: return "reward_bound";
     case Option::Run: return "run";
     case Option::Runs: return "runs";
+    case Option::Scenario: return "scenario";
     case Option::Scheduler: return "scheduler";
     case Option::Sequences: return "sequences";
     case Option::Steps: return "steps";
     case Option::Template: return "template";
+    case Option::Threads: return "threads";
     case Option::TimeLimit: return "time_limit";
+    case Option::Timeout: return "timeout";
     case Option::Tolerance: return "tolerance";
   }
   unreachable();

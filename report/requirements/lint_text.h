@@ -1,16 +1,11 @@
 #pragma once
 
-#include "kernel/frontends/parsed_model.h"
-#include "kernel/requirements/review/lint.h"
+#include "campaign/model_lint.h"
 
 /// Formats the findings of `assay lint` as text.
 namespace assay::report {
 
-struct LintReport {
-  frontends::Input input;
-  frontends::InstrumentedModel instrumented;  ///< Empty if the model is unreadable.
-  review::LintFindings findings;
-};
+using campaign::LintReport;
 
 /// Returns the values in the finding's witness, without the variables that the front end has generated.
 reachability::PartialAssignment visible_witness_values(const review::LintFinding& finding,

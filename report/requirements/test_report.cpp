@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <array>
 
 #include "kernel/simulation/trace/svg.h"
@@ -23,11 +22,6 @@ std::string message_of(const TestVerdict& verdict) {
 }
 
 }  // namespace
-
-std::size_t TestReport::count(TestVerdictKind kind) const {
-  return static_cast<std::size_t>(
-      std::ranges::count(entries, kind, [](const Entry& entry) { return entry.verdict.kind; }));
-}
 
 std::string describe(const TestReport& report) {
   std::string text;
