@@ -26,7 +26,7 @@ ExprId Definedness::condition_for(ExprId id) {
 ExprId Definedness::condition_for(const Unary& unary, Type type) {
   const auto [op, operand] = unary;
   const ExprId given = condition_for(operand);
-  if (op == UnaryOp::CheckPastDefined) return pool_.both(given, operand);
+  if (op == UnaryOp::CheckPastDefined || op == UnaryOp::CheckInBounds) return pool_.both(given, operand);
   if (op == UnaryOp::CheckFinite)
     return pool_.both(
         given, pool_.binary(BinaryOp::LessEqual, pool_.unary(UnaryOp::Abs, operand), pool_.real(max_real)));

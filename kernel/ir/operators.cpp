@@ -26,6 +26,7 @@ std::optional<Value> checked_result(Type type, Value value) {
 std::optional<Type> result_type(UnaryOp op, Type operand) {
   switch (op) {
     case UnaryOp::Not:
+    case UnaryOp::CheckInBounds:
     case UnaryOp::CheckPastDefined: return only_if(operand == Type::Bool, Type::Bool);
     case UnaryOp::Negate:
     case UnaryOp::Abs: return only_if(operand != Type::Bool, operand);
@@ -77,6 +78,7 @@ std::optional<Type> result_type(BinaryOp op, Type operands) {
 std::optional<Value> apply(UnaryOp op, Type result, Value operand) {
   switch (op) {
     case UnaryOp::Not: return operand == 0;
+    case UnaryOp::CheckInBounds:
     case UnaryOp::CheckPastDefined: return operand != 0 ? std::optional(operand) : std::nullopt;
     case UnaryOp::Negate: return checked_result(result, -operand);
     case UnaryOp::ToReal: return operand;
@@ -132,6 +134,8 @@ std::optional<Value> apply(BinaryOp op, Type result, Value lhs, Value rhs) {
 
 std::string explain_failure(UnaryOp op, Value operand) {
   if (op == UnaryOp::CheckPastDefined) return "this looks back to a state in which its operand had no value";
+  if (op == UnaryOp::CheckInBounds)
+    return "a transient variable, an argument or the result of a function is outside the bounds of its type";
   if (op == UnaryOp::Negate) return fmt::format("integer overflow in -({})", operand);
   if (op == UnaryOp::Abs) return fmt::format("integer overflow in abs({})", operand);
   if (op == UnaryOp::CheckFinite)

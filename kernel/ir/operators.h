@@ -29,7 +29,8 @@ enum class UnaryOp : std::uint8_t {
   Abs,
   CheckPastDefined,  ///< Fails if its operand is false. The operand says whether a recorded past value was
                      ///< defined.
-  Log,               ///< The natural logarithm. This and all later operators take reals.
+  CheckInBounds,  ///< Fails if its operand is false. The operand says whether a value fits its bounded type.
+  Log,            ///< The natural logarithm. This and all later operators take reals.
   Exp,
   Sqrt,
   Sin,

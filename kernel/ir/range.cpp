@@ -41,6 +41,7 @@ Range range_of_power(Type result, const Range& base, const Range& exponent) {
 Range range_of_finite(UnaryOp op, const Range& a) {
   switch (op) {
     case UnaryOp::Not: return {1 - a.high, 1 - a.low};
+    case UnaryOp::CheckInBounds:
     case UnaryOp::CheckPastDefined: return {1, 1, a.low == 0};
     case UnaryOp::Negate: return {-a.high, -a.low};
     case UnaryOp::ToReal: return a;

@@ -97,6 +97,7 @@ EncodedExpr ExpressionEncoder::encode(const ir::Unary& unary, const ir::Expr& ex
   };
   switch (unary.op) {
     case UnaryOp::Not: return finite_term(negation(a.value), a.fails);
+    case UnaryOp::CheckInBounds:
     case UnaryOp::CheckPastDefined: return finite_term(a.value, either(a.fails, negation(a.value)));
     case UnaryOp::ToReal: return finite_term(int_to_real(a.value, value_range(expr)), a.fails);
     case UnaryOp::Floor: return to_int(floor_of(a.value));

@@ -182,6 +182,45 @@ TEST_F(Jani, ARealStaysWithinItsBounds) {
   }
 }
 
+TEST_F(Jani, TransientsArgumentsAndResultsStayWithinTheirBounds) {
+  const Json small{{"kind", "bounded"}, {"base", "int"}, {"lower-bound", 0}, {"upper-bound", 2}};
+  const auto call = [](const char* name) {
+    return Json{{"op", "call"}, {"function", name}, {"args", {"x"}}};
+  };
+  describe("dtmc", {variable("x", "int", 0), variable("t", small, 0, true), variable("s", small, 0, true)},
+           {automaton("p", {edge({to("a", {set("x", op("+", "x", 1)), set("t", "x")})})})});
+  model["automata"][0]["locations"][0]["transient-values"] = {{{"ref", "s"}, {"value", "x"}}};
+  model["functions"] = {
+      {{"name", "takes"}, {"type", "int"}, {"parameters", {{{"name", "k"}, {"type", small}}}}, {"body", "k"}},
+      {{"name", "gives"},
+       {"type", small},
+       {"parameters", {{{"name", "k"}, {"type", "int"}}}},
+       {"body", "k"}}};
+  for (const auto& [reward, kind] : std::vector<std::pair<Json, const char*>>{
+           {"t", "steps"}, {"s", "exit"}, {call("takes"), "exit"}, {call("gives"), "exit"}}) {
+    EXPECT_EQ(mean(expected(reward, {kind}, "step-instant", 2)), 0 + 1) << reward;
+    for (const char* engine : {" --lanes 0", " --lanes 8"}) {
+      EXPECT_THAT(refusal_of(command(expected(reward, {kind}, "step-instant", 4)) + engine),
+                  HasSubstr("outside the bounds of its type"));
+    }
+  }
+}
+
+TEST_F(Jani, EachMoveOfACtmcNeedsARate) {
+  const Json soon = eventually(op("=", "x", 1), {{"time-bounds", {{"upper", 1}}}});
+  const Json passive = automaton("p", {edge({to("b", {set("x", 1)})}, go)});
+  for (const bool has_rate : {true, false}) {
+    Json partner = edge({to("b")}, go);
+    if (has_rate) partner["rate"] = written(2);
+    describe("ctmc", {variable("x", "int", 0)}, {passive, automaton("q", {partner})});
+    model["system"]["syncs"] = {{{"synchronise", Json::array({"go", "go"})}}};
+    if (has_rate) expect_within(result(soon), 1 - std::exp(-2));
+  }
+  EXPECT_THAT(refusal_of(command(soon)), HasSubstr("has no rate"));
+  describe("ctmc", {variable("x", "int", 0)}, {automaton("p", {edge({to("b")})})});
+  EXPECT_THAT(refusal_of(command(soon)), HasSubstr("has no rate"));
+}
+
 TEST_F(Jani, HasArraysFunctionsAndReals) {
   const Json squares{{"op", "ac"}, {"var", "i"}, {"length", 3}, {"exp", op("*", "i", "i")}};
   const Json half{{"op", "call"}, {"function", "half"}, {"args", {element("v", 2)}}};

@@ -8,6 +8,7 @@
 
 #include "kernel/frontends/constant_settings.h"
 #include "kernel/frontends/jani/distributions.h"
+#include "kernel/ir/expr_handle.h"
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/spelling.h"
 #include "kernel/support/syntax/nesting_guard.h"
@@ -109,6 +110,18 @@ JaniTerm ExpressionLowering::convert(JaniTerm term, const JsonNode& type, const 
   if (!term.is_array()) return {convert(term.id, scalar_type(type), span)};
   for (JaniTerm& element : term.elements) element = convert(std::move(element), type["base"], span);
   return term;
+}
+
+JaniTerm ExpressionLowering::convert_within_bounds(JaniTerm term, const JsonNode& type, const Span& span) {
+  term = convert(std::move(term), type, span);
+  for (JaniTerm& element : term.elements)
+    element = convert_within_bounds(std::move(element), type["base"], span);
+  if (term.is_array() || type.kind != JsonNodeKind::Object) return term;
+  const ir::Range bounds = range_of(type, globals_);
+  const ir::ExprHandle value{pool_, term.id};
+  const ir::ExprHandle fits = bounds.low <= value && value <= bounds.high;
+  return {pool_.select(pool_.unary(UnaryOp::CheckInBounds, fits.id), term.id,
+                       pool_.constant(scalar_type(type), bounds.low))};
 }
 
 ExprId ExpressionLowering::scalar(const JsonNode& node, const JaniContext& context) {
@@ -258,9 +271,9 @@ JaniTerm ExpressionLowering::lower_call(const JsonNode& call, const JaniContext&
   JaniScope bound{declaring_scope};
   for (std::size_t i = 0; i < arguments.size(); ++i)
     bound.values[(*parameters[i])["name"].text()] =
-        convert(lower(*arguments[i], context), (*parameters[i])["type"], arguments[i]->span);
-  return convert(lower(function["body"], {&bound, context.assignments, context.is_constant}),
-                 function["type"], function["body"].span);
+        convert_within_bounds(lower(*arguments[i], context), (*parameters[i])["type"], arguments[i]->span);
+  return convert_within_bounds(lower(function["body"], {&bound, context.assignments, context.is_constant}),
+                               function["type"], function["body"].span);
 }
 
 /// Flattens a nested sum, conjunction or disjunction without recursion. Tools write one of n operands as a

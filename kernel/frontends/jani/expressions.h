@@ -83,6 +83,9 @@ class ExpressionLowering {
   ir::Range range_of(const JsonNode& type, const JaniScope& names);
   /// Converts the term to a JANI type, which may be an array type.
   JaniTerm convert(JaniTerm term, const JsonNode& type, const Span& span);
+  /// Also makes its evaluation fail outside the type's bounds. This is for values that no variable of the IR
+  /// holds, since the simulators check the ranges of those.
+  JaniTerm convert_within_bounds(JaniTerm term, const JsonNode& type, const Span& span);
   JaniTerm select_term(ir::ExprId condition, const JaniTerm& yes, const JaniTerm& no, const Span& span);
   /// Lowers the index of an array access. Its evaluation fails if it is out of bounds.
   ir::ExprId checked_index(const JaniTerm& array, const JsonNode& access, const JaniContext& context);

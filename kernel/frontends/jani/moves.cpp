@@ -76,7 +76,9 @@ class MoveLowering {
 
   void lower(const JsonNode& root) {
     for (const AutomatonInstance& instance : instances_) {
-      for (const InstanceNode& edge : edges_of(instance, nullptr)) add_single_command({edge}, "");
+      const InstanceNodes edges = edges_of(instance, nullptr);
+      require_rate({edges});
+      for (const InstanceNode& edge : edges) add_single_command({edge}, "");
     }
     for (const JsonNode* sync : root["system"].list("syncs")) {
       const std::span actions = sync->list("synchronise");
@@ -103,9 +105,18 @@ class MoveLowering {
  private:
   using LabelledMoves = std::vector<std::pair<ir::MoveId, ir::ActionId>>;
 
-  static bool has_rate(const InstanceNodes& edges) {
-    return std::ranges::any_of(edges,
-                               [](const InstanceNode& edge) { return edge.node->find("rate") != nullptr; });
+  static bool is_rated(const InstanceNode& edge) { return edge.node->find("rate") != nullptr; }
+  static bool has_rate(const InstanceNodes& edges) { return std::ranges::any_of(edges, is_rated); }
+
+  /// In a CTMC, an edge may leave the rate to the edges that it synchronises with, but one of them must give
+  /// it.
+  void require_rate(const std::vector<InstanceNodes>& lists) const {
+    if (commands_.time != ir::Time::Continuous || options_.has_nondeterminism) return;
+    if (std::ranges::any_of(lists,
+                            [](const InstanceNodes& edges) { return std::ranges::all_of(edges, is_rated); }))
+      return;
+    reject(std::ranges::find_if_not(lists.front(), is_rated)->node->span, "this edge of a CTMC has no rate",
+           "for an edge that takes no time, make the model a Markov automaton");
   }
 
   InstanceNodes edges_of(const AutomatonInstance& instance, const JsonNode* action) {
@@ -142,6 +153,7 @@ class MoveLowering {
   }
 
   void synchronise(const std::vector<InstanceNodes>& lists, const std::string& action, const Span& span) {
+    require_rate(lists);
     if (lists.size() == 1 || may_interfere(lists) ||
         (options_.has_nondeterminism && std::ranges::any_of(lists, has_rate))) {
       for_each_combination(lists, span, budget_,
@@ -329,8 +341,10 @@ class MoveLowering {
             expressions_.lower((*assignment)["value"],
                                {context.names, &before, false, &branch.random_variables, &outcomes}),
             context, changes);
-        const JaniTerm value = expressions_.convert(
-            whole, (*expressions_.variables()[variable].syntax)["type"], assignment->span);
+        const JsonNode& type = (*expressions_.variables()[variable].syntax)["type"];
+        const JaniTerm value = expressions_.variables()[variable].is_transient
+                                   ? expressions_.convert_within_bounds(whole, type, assignment->span)
+                                   : expressions_.convert(whole, type, assignment->span);
         if (!assigned.insert(variable).second && target.op() != "aa" && changes[variable] != value)
           reject(target.span, fmt::format("'{}' is set twice at once", target.text()));
         changes[variable] = value;

@@ -52,7 +52,7 @@ class NetworkLowering {
         initial =
             expressions_.convert(expressions_.lower(*value, {&names, nullptr, true}), type, value->span);
       const JaniTerm base_value = is_transient
-                                      ? *initial
+                                      ? expressions_.convert_within_bounds(*initial, type, value->span)
                                       : add_variables(prefix + name.text(), type, initial,
                                                       value != nullptr ? value->span : name.span, names);
       if (!names.variables.emplace(name.text(), expressions_.variables().size()).second)
@@ -153,8 +153,8 @@ class NetworkLowering {
             expressions_.variables()[expressions_.variable((*given)["ref"], instance.names)];
         if (!variable.is_transient)
           reject((*given)["ref"].span, "a location gives values only to transient variables");
-        const JaniTerm term = expressions_.convert(expressions_.lower(value, {&instance.names, &none}),
-                                                   (*variable.syntax)["type"], value.span);
+        const JaniTerm term = expressions_.convert_within_bounds(
+            expressions_.lower(value, {&instance.names, &none}), (*variable.syntax)["type"], value.span);
         variable.state_value = expressions_.select_term(instance.is_at((*location)["name"], model_), term,
                                                         variable.state_value, value.span);
       }

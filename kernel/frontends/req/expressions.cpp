@@ -41,7 +41,8 @@ TypedTerm lower_literal(const Expression& literal, ir::ExprPool& pool) {
           .ec != std::errc())
     reject(literal.span, "this number is outside the range of a double");
   if (literal.kind == ExpressionKind::Real) return {double_type, {pool.real(value)}};
-  if (is_hex && value > ir::max_int && value < 0x1p32) value -= 0x1p32;  // Two's complement.
+  if (is_hex && value > ir::max_int && value < 0x1p32)
+    return {int_type, {pool.integer(value - 0x1p32)}, literal.span, true};
   if (value > ir::max_int) reject(literal.span, "this int does not fit in 32 bits", "for a double, add .0");
   return {int_type, {pool.constant(ir::Type::Int, value)}};
 }

@@ -30,6 +30,13 @@ std::string conversion_hint(const ReqType& from, const ReqType& to) {
   return from.is_number() && to.base == Base::Bool ? "compare it with something" : "";
 }
 
+/// Refuses to use the value of a bit pattern where it differs from that in C.
+void require_unambiguous_value(const ExprPool& pool, const TypedTerm& term) {
+  if (term.is_bit_pattern && pool[term.id()].range.low < 0)
+    reject(term.span, "a hexadecimal number above 0x7FFFFFFF makes this unsigned in C, but an int is signed",
+           "use it only with & | ^ ~ == and !=, or write it in decimal");
+}
+
 ExprId as_int(ExprPool& pool, const TypedTerm& term) { return convert(pool, term, int_type).id(); }
 
 /// Lowers a shift to a multiplication or division by 2^bits, so that shifting bits out to the left is an
@@ -84,6 +91,7 @@ TypedTerm convert(ExprPool& pool, const TypedTerm& term, const ReqType& wanted) 
   const bool base_fits = type.scalar() == wanted.scalar() || (type.is_number() && wanted.is_real());
   if (!base_fits || (type.is_array() && type.dimensions != wanted.dimensions))
     reject_type(term, wanted.to_string(), conversion_hint(type, wanted));
+  if (wanted.is_real()) require_unambiguous_value(pool, term);
   TypedTerm result{wanted, term.values, term.span};
   for (ExprId& value : result.values) {
     if (wanted.is_real()) value = pool.as_real(value);
@@ -117,18 +125,26 @@ TypedTerm apply_prefix(ExprPool& pool, const Span& op, const TypedTerm& operand)
   if (op.text() == "~")
     return {int_type,
             {pool.binary(BinaryOp::Subtract, pool.constant(ir::Type::Int, -1), as_int(pool, operand))},
-            span};
+            span,
+            operand.is_bit_pattern};
+  require_unambiguous_value(pool, operand);
   const ReqType type = number_type(operand);
   return {type, {op.text() == "-" ? pool.unary(UnaryOp::Negate, operand.id()) : operand.id()}, span};
 }
 
 TypedTerm apply_infix(ExprPool& pool, std::string_view op, const TypedTerm& a, const TypedTerm& b) {
+  const bool is_bitwise = op == "&" || op == "|" || op == "^";
   const auto term = [&](const ReqType& type, ExprId id) {
-    return TypedTerm{type, {id}, a.span.through(b.span)};
+    return TypedTerm{
+        type, {id}, a.span.through(b.span), is_bitwise && (a.is_bit_pattern || b.is_bit_pattern)};
   };
   if (op == "==") return term(bool_type, are_equal(pool, a, b));
   if (op == "!=") return term(bool_type, pool.negation(are_equal(pool, a, b)));
   if (op == ">" || op == ">=") return term(bool_type, apply_infix(pool, op == ">" ? "<" : "<=", b, a).id());
+  if (!is_bitwise) {
+    require_unambiguous_value(pool, a);
+    require_unambiguous_value(pool, b);
+  }
 
   static const std::map<std::string_view, BinaryOp> on_ints{
       {"%", BinaryOp::Remainder}, {"&", BinaryOp::BitAnd}, {"|", BinaryOp::BitOr}, {"^", BinaryOp::BitXor}};

@@ -48,6 +48,9 @@ struct TypedTerm {
   ReqType type;
   std::vector<ir::ExprId> values;  ///< One for each scalar, in row-major order.
   Span span;
+  /// It is made from a hexadecimal number above the largest int. That is a negative int here, and an unsigned
+  /// number in C. The two have the same bits, but not the same value.
+  bool is_bit_pattern = false;
 
   ir::ExprId id() const { return values.front(); }
 };

@@ -121,6 +121,7 @@ std::string CExpressionWriter::write(const ir::Unary& unary, const ir::Expr& exp
     case UnaryOp::Abs:
       return fitted(
           fmt::format("fabs({}{})", expr.type == Type::Int ? "(double)" : "", (*this)(unary.operand)));
+    case UnaryOp::CheckInBounds:
     case UnaryOp::CheckPastDefined: return call_helper("recalled", unparenthesized(unary.operand));
     case UnaryOp::Log: return call("log");
     case UnaryOp::Exp: return call("exp");

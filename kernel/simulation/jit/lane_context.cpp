@@ -43,6 +43,7 @@ SimdVector apply(UnaryOp op, SimdVector a) {
     case UnaryOp::Tan: return elementary::tangent(a);
     case UnaryOp::Atan: return elementary::arctangent(a);
     case UnaryOp::ToSingle: return single(a);
+    case UnaryOp::CheckInBounds:
     case UnaryOp::CheckPastDefined:
     case UnaryOp::CheckFinite: return a;
   }
@@ -423,7 +424,8 @@ LaneContext::EvaluatedVector LaneContext::emit(const ir::Unary& unary, const ir:
   const Type type = whole.type;
   const auto [a, fails] = try_evaluate(unary.operand);
   const SimdVector value = apply(unary.op, widen_for(whole, a));
-  if (unary.op == UnaryOp::CheckPastDefined) return {value, fails || !a};
+  if (unary.op == UnaryOp::CheckPastDefined || unary.op == UnaryOp::CheckInBounds)
+    return {value, fails || !a};
   if (unary.op == UnaryOp::CheckFinite) return {value, fails || !(abs(a) <= ir::max_real)};
   if (type != Type::Int) return {value, fails};
   const bool may_fail = range_of(unary.op, type, value_range(model_.expressions[unary.operand])).may_fail;
