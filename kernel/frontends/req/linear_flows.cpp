@@ -92,6 +92,27 @@ class CoefficientAnalysis {
   bool has_constant_factors_ = true;
 };
 
+struct LinearPart {
+  std::vector<CoefficientBounds> matrix;
+  std::set<std::size_t> quantities;  ///< Those whose equations are all linear.
+  bool has_constant_factors = true;
+};
+
+LinearPart bound_coefficients(const FlowSystem& system) {
+  CoefficientAnalysis analysis(system);
+  LinearPart part{std::vector<CoefficientBounds>(system.quantities.size() + 1)};
+  for (std::size_t i = 0; i < system.quantities.size(); ++i) part.quantities.insert(i);
+  for (const FlowSystem::Equation& equation : system.equations) {
+    if (const std::optional<CoefficientBounds> row = analysis.row_of(equation.slope)) {
+      part.matrix[equation.quantity] = elementwise_max(part.matrix[equation.quantity], *row);
+    } else {
+      part.quantities.erase(equation.quantity);
+    }
+  }
+  part.has_constant_factors = analysis.has_constant_factors();
+  return part;
+}
+
 /// Tries to prove that the spectral radius of M is at most r. By the Collatz-Wielandt formula, it is enough
 /// to find a positive v with M v <= r v. The partial sums of the Neumann series of M / r reach such a v,
 /// regardless of the units of the quantities.
@@ -148,15 +169,31 @@ double max_z_for_chain(std::size_t links, unsigned steps) {
 
 }  // namespace
 
+std::set<std::size_t> slow_linear_quantities(const FlowSystem& system) {
+  if (system.quantities.size() > max_quantities) return {};
+  LinearPart part = bound_coefficients(system);
+  std::vector<CoefficientBounds>& matrix = part.matrix;
+  std::set<std::size_t>& linear = part.quantities;
+  const auto depends_on_others = [&](std::size_t i) {
+    return std::ranges::any_of(matrix[i], [&](const auto& entry) {
+      return entry.first < system.quantities.size() && !linear.contains(entry.first);
+    });
+  };
+  for (auto next = linear.begin(); (next = std::ranges::find_if(linear, depends_on_others)) != linear.end();)
+    linear.erase(next);
+  for (std::size_t i = 0; i < matrix.size(); ++i) {
+    if (!linear.contains(i)) matrix[i].clear();
+  }
+  return has_spectral_radius_within(matrix, max_z_for_requested_steps * system.substeps / system.tick())
+             ? linear
+             : std::set<std::size_t>();
+}
+
 std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {
   if (system.quantities.size() > max_quantities) return std::nullopt;
-  CoefficientAnalysis analysis(system);
-  std::vector<CoefficientBounds> matrix(system.quantities.size() + 1);
-  for (const FlowSystem::Equation& equation : system.equations) {
-    const std::optional<CoefficientBounds> row = analysis.row_of(equation.slope);
-    if (!row) return std::nullopt;
-    matrix[equation.quantity] = elementwise_max(matrix[equation.quantity], *row);
-  }
+  const LinearPart part = bound_coefficients(system);
+  if (part.quantities.size() < system.quantities.size()) return std::nullopt;
+  const std::vector<CoefficientBounds>& matrix = part.matrix;
   const std::size_t links = longest_chain(matrix);
   if (links >= order) return std::nullopt;
   const auto is_enough = [&](unsigned steps, double longest) {
@@ -167,7 +204,7 @@ std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {
   // If only a start from rest needs more steps, a test at run time is cheaper than always taking them.
   if (has_spectral_radius_within(matrix, max_z_for_requested_steps * system.substeps / system.tick()))
     return std::nullopt;
-  const unsigned step_limit = analysis.has_constant_factors() ? max_steps : max_steps_for_variable_matrix;
+  const unsigned step_limit = part.has_constant_factors ? max_steps : max_steps_for_variable_matrix;
   for (unsigned steps = 4 * system.substeps; steps <= step_limit; steps *= 2) {
     if (is_enough(steps, max_z_for_chosen_steps)) return steps;
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "kernel/frontends/req/flow_system.h"
 
 /// Chooses a fixed number of integration steps for a linear flow, from a bound on its spectral radius.
@@ -10,5 +12,9 @@ namespace assay::req {
 /// Runge-Kutta steps that is enough in every tick, or nothing if the flow is not linear or needs many steps.
 /// With a fixed number, the flow needs no accuracy test at run time, and it stays linear for Z3.
 std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system);
+
+/// Returns the quantities that form a linear system of their own, for which the requested steps are short
+/// enough. Only a start from rest can make such a step inaccurate.
+std::set<std::size_t> slow_linear_quantities(const FlowSystem& system);
 
 }  // namespace assay::req

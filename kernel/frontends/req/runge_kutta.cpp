@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernel/frontends/req/linear_flows.h"
 #include "kernel/frontends/req/slope_analysis.h"
 
 namespace assay::req {
@@ -40,12 +41,18 @@ class Rk4Step {
   /// For x' = a x they are z^2 / 2 times the slope, where z = a h, and they vanish only at z = 0. So a step
   /// passes up to about z = 0.1, where its error is 1e-6 of the distance that it covers. The test does not
   /// depend on the unit of the quantity and, except for rounding, not on its origin.
-  ir::ExprHandle is_smooth(std::size_t i) const {
+  ///
+  /// If z is known to be small, larger second differences come from a turning point of the slope, and are
+  /// harmless. The test then only has to detect a start from rest, and allows an error of 1e-4 of the
+  /// distance there.
+  ir::ExprHandle is_smooth(std::size_t i, bool is_known_to_be_slow) const {
     const auto [k1, k2, k3, k4] = slopes_of(i);
     const ir::ExprHandle first = abs(k4 - k1);
     const ir::ExprHandle second = abs((k1 - k2) + (k4 - k3)) + abs(k3 - k2);
     const ir::ExprHandle size = abs(system_[system_.quantities[i].value]);
-    return second <= 0.005 * abs(k1) + 0.03 * first + negligible_fraction / step_size_ * size;
+    const ir::ExprHandle allowed =
+        is_known_to_be_slow ? 0.1 * (abs(k1) + first) : 0.005 * abs(k1) + 0.03 * first;
+    return second <= allowed + negligible_fraction / step_size_ * size;
   }
 
   /// Returns the variables that hold k1, the slopes at the start of the latest step.
@@ -127,7 +134,8 @@ ir::Block integrate_with_accuracy_test(const FlowSystem& system, ir::VarId needs
   const Rk4Step step(system, system.substeps);
   std::vector<ir::ExprId> smooth;
   smooth.reserve(with_varying_slope.size());
-  for (const std::size_t i : with_varying_slope) smooth.push_back(step.is_smooth(i).id);
+  const std::set<std::size_t> slow = slow_linear_quantities(system);
+  for (const std::size_t i : with_varying_slope) smooth.push_back(step.is_smooth(i, slow.contains(i)).id);
   // The stages sample only three times, and a cubic can vanish at all three. So refine any degree above 2.
   DegreeInTime degree(system, with_varying_slope);
   ir::Block test = system.modes().in_active_modes([&](const ModeNode& mode) {

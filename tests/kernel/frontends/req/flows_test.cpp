@@ -131,6 +131,10 @@ const std::vector<Solved> solved{
      [](double t) { return std::pow(9, std::exp(-60 * t)); }, 1e-6},
     {"it starts from rest", "var x : double;", "x' = 7 * pow(time, 6);",
      [](double t) { return std::pow(t, 7); }, 1e-4},
+    {"slow lags start from rest, and drive a nonlinear equation",
+     "var u : double; var v : double; var w : double; var x : double;",
+     "u' = 0.6 * (1 - u); v' = 0.6 * (u - v); x' = 0.6 * (v - x); w' = x - w * w;",
+     [](double t) { return 1 - std::exp(-0.6 * t) * (1 + 0.6 * t + 0.18 * t * t); }, 1e-6},
     {"the slope is only rounding error", "var x : double;", "x' = pow(sin(time), 2) + pow(cos(time), 2) - 1;",
      [](double) { return 0.0; }, 1e-14},
 };
