@@ -13,7 +13,11 @@ namespace {
 class Generator {
  public:
   Generator(std::uint32_t seed, bool is_continuous, bool is_faulty)
-      : random_(seed), is_continuous_(is_continuous), is_faulty_(is_faulty), modules_(1 + below(3)) {}
+      : random_(seed),
+        is_continuous_(is_continuous),
+        is_faulty_(is_faulty),
+        has_counted_rates_(is_continuous && seed % 4 < 2),
+        modules_(1 + below(3)) {}
 
   /// Generates one module, in which a program counter makes most commands mutually exclusive.
   RandomModel generate_with_control_flow() {
@@ -121,6 +125,8 @@ class Generator {
     if (symbol == "action") return one_of({"", "", "", "a", "c"});
     if (symbol == "bound") return one_of({"", "", "<=9", ">=3", "[2,6]"});
     if (symbol == "guard") return one_of({"<bool>", "(<bool> | <bool>)", "true"});
+    if (symbol == "rate" && has_counted_rates_)
+      return one_of({"0.7", "3", "(1 + <x>) / 3", "(<bool> ? 0.25 : 2) * (1 + <x>)", "0.1 * <x> + 1e-3"});
     if (symbol == "rate") return one_of({"0.7", "3", "(1 + <x>) / 3", "pow(1.5, <x>)", "log(2 + <x>, 3)"});
     if (symbol == "int") return is_deep ? one_of({"<x>", "<digit>"}) : int_rule();
     if (symbol == "bool") {
@@ -159,6 +165,7 @@ class Generator {
 
   std::mt19937 random_;
   bool is_continuous_, is_faulty_;
+  bool has_counted_rates_;  // All rates are multiples of one unit.
   unsigned modules_;
   unsigned own_ = 0;
 };

@@ -10,6 +10,7 @@
 
 #include "kernel/ir/interpreter_cost.h"
 #include "kernel/simulation/interpreter.h"
+#include "kernel/simulation/jit/counted_rates.h"
 #include "kernel/simulation/jit/transition_table.h"
 #include "kernel/support/match.h"
 #include "kernel/support/parallel/memory.h"
@@ -65,15 +66,17 @@ Seconds time_to_compile_monitors(const ir::Program& program) {
 
 KernelProposal propose_dense_kernel(const ProposalRequest& request, const ir::GuardedCommands& commands) {
   const bool is_discrete = commands.time == ir::Time::Discrete;
+  const bool has_int_weights = is_discrete || jit::CountedRates::find(request.program.model);
   const double size = size_of(commands);
   const auto options = static_cast<double>(commands.choices.parts.size());
   const auto nodes = static_cast<double>(request.program.model.expressions.size());
   // LLVM's compile time is quadratic in the size of a function.
-  return {jit::DensePlan{}, width_for(request.instructions, is_discrete || size < 400),
+  return {jit::DensePlan{}, width_for(request.instructions, has_int_weights || size < 400),
           time_to_compile_monitors(request.program) +
               milliseconds(0.05 * nodes + 0.25 * size + 5e-5 * size * size),
-          slowdown(request.instructions) * nanoseconds(is_discrete ? 0.4 + 0.008 * size + 0.02 * options
-                                                                   : 1.6 + 0.01 * size + 0.08 * options)};
+          slowdown(request.instructions) *
+              nanoseconds((is_discrete ? 0.4 : 1.6) +
+                          (has_int_weights ? 0.008 * size + 0.02 * options : 0.01 * size + 0.08 * options))};
 }
 
 KernelProposal propose_dense_kernel(const ProposalRequest& request, const ir::Script& /*script*/) {

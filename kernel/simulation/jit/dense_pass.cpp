@@ -1,5 +1,6 @@
 #include "kernel/simulation/jit/pass_emitters.h"
 #include "kernel/simulation/jit/procedure_emitter.h"
+#include "kernel/simulation/jit/time_bounds.h"
 #include "kernel/support/match.h"
 
 namespace assay::jit {
@@ -8,7 +9,12 @@ namespace {
 /// Makes one step in every lane, and evaluates all commands for it.
 class JumpPass final : public PassEmitter {
  public:
-  JumpPass(RunEmitter& runs, bool are_runs_plain) : runs_(runs), steps_past_end_(are_runs_plain) {}
+  JumpPass(RunEmitter& runs, bool are_runs_plain)
+      : runs_(runs),
+        steps_past_end_(are_runs_plain),
+        time_bounds_(find_time_bounds(runs.program())),
+        // Each step adds a rounding error to the time. The constant also covers the steps of this call.
+        time_error_(to_real(runs.steps()) * 0x1p-52 + 2 * CountedRates::max_relative_error) {}
 
   bool steps_past_end() const override { return steps_past_end_; }
 
@@ -30,16 +36,24 @@ class JumpPass final : public PassEmitter {
     });
     runs_.monitors().notify(&ir::Monitor::on_halt, !transitions->non_absorbing_lanes());
     lanes.limit_fallback_to(runs_.pending_lanes(), [&] {
-      const SimdVector delay = runs_.notify_jump(transitions->begin_jump(all), all);
+      const SimdVector delay = runs_.notify_jump(transitions->begin_jump(all, time_bounds_.has_value()), all);
       transitions->finish_jump(all);
       runs_.advance_clock(all, delay);
+      if (time_bounds_ && transitions->are_rates_counted()) fall_back_near(*time_bounds_);
     });
     runs_.monitors().notify(&ir::Monitor::on_state, all);
   }
 
  private:
+  void fall_back_near(const std::set<double>& bounds) {
+    const SimdVector time = runs_.lanes().get(runs_.program().counters.time);
+    for (const double bound : bounds) runs_.lanes().request_fallback(abs(time - bound) < time_error_ * bound);
+  }
+
   RunEmitter& runs_;
   bool steps_past_end_;
+  std::optional<std::set<double>> time_bounds_;
+  SimdVector time_error_;  // A bound on the relative error of the time, if delays are rounded.
 };
 
 /// Makes one tick of a script in every lane.

@@ -171,6 +171,10 @@ SimdVector FunctionBuilder::load_scalar(Slot from, SimdVector more_bytes) const 
                                            code_->address(from.offset, more_bytes), alignment_of(from))};
 }
 
+void FunctionBuilder::emit_compiler_barrier() const {
+  code_->CreateFence(llvm::AtomicOrdering::SequentiallyConsistent, llvm::SyncScope::SingleThread);
+}
+
 void FunctionBuilder::prefetch(std::size_t offset, SimdVector more_bytes) const {
   // The numbers ask for data, for reading, in the nearest cache.
   code_->CreateIntrinsic(

@@ -97,6 +97,9 @@ class FunctionBuilder {
   // These two read memory that is not divided among the lanes. `more_bytes` is a scalar.
   SimdVector load_scalar(Slot from, SimdVector more_bytes = 0) const;
   SimdVector load_elements(unsigned count, Slot from, SimdVector more_bytes) const;
+  /// Keeps LLVM from reusing, after this point, what has been loaded or stored before it. It emits no
+  /// instruction.
+  void emit_compiler_barrier() const;
   /// Starts to bring such memory into the cache. Unlike a load, this holds up no later instruction.
   void prefetch(std::size_t offset, SimdVector more_bytes) const;
   // These two write such memory. The amount is a scalar of 64 bits.

@@ -129,23 +129,46 @@ SimdVector Race::won_by(std::size_t alternative) const {
 }
 
 PrefixCounts::PrefixCounts(const FunctionBuilder& builder)
-    : totals_{as_short(builder.constant(ir::Type::Int, 0))}, enabled_count_(totals_.front()) {}
+    : zero_(as_short(builder.constant(ir::Type::Int, 0))), total_(zero_), enabled_count_(zero_) {}
 
 void PrefixCounts::push_back(const LaneAlternative& alternative, double max_weight) {
   const bool are_counts_equal =
       enabled_count_.value() == total().value() && alternative.weight.constant() == 1;
   max_total_ += alternative.enabled.is_never() ? 0 : max_weight;
-  const SimdVector before = fits_a_short(max_total_) ? total() : as_word(total());
-  totals_.push_back(select(alternative.enabled, before + to_int(alternative.weight), before));
+  const bool starts_group = intervals_.size() % group_size == 0;
+  const SimdVector group_start = starts_group ? total_ : intervals_.back().group_start;
+  SimdVector before = starts_group ? zero_ : intervals_.back().after;
+  if (!fits_a_short(max_total_)) before = as_word(before);
+  const SimdVector after = select(alternative.enabled, before + to_int(alternative.weight), before);
+  intervals_.push_back({group_start, before, after});
+  total_ = group_start + after;
   enabled_count_ = are_counts_equal
                        ? total()
                        : select(alternative.enabled, unsigned_minimum(enabled_count_, 1) + 1, enabled_count_);
 }
 
 SimdVector PrefixCounts::contains(std::size_t alternative, SimdVector point) const {
-  const SimdVector before = totals_[alternative];
-  const SimdVector after = totals_[alternative + 1];
-  return before.value() == after.value() ? before != after : point >= before && point < after;
+  const auto& [group_start, before, after] = intervals_[alternative];
+  point = point - group_start;
+  return before.value() == after.value() ? before != after : !(point < before) && point < after;
+}
+
+/// The words before and after the drawn one allow for the rounding of the rates, and for the rest of the
+/// uniform.
+SimdVector PrefixCounts::race(SimdVector word, SimdVector racing, LaneContext& lanes) const {
+  const SimdVector count = as_word(total());
+  const SimdVector point = resize_like(total(), multiply_high(word - 1, count));
+  const SimdVector may_be_next = racing && unsigned_less(count * -3, (word - 1) * count);
+  lanes.when_any(
+      may_be_next,
+      [&] {
+        SimdVector is_at_boundary = lanes.builder().never();
+        for (const Interval& interval : intervals_)
+          is_at_boundary = is_at_boundary || interval.after == point + 1 - interval.group_start;
+        lanes.request_fallback(may_be_next && is_at_boundary);
+      },
+      BranchLikelihood::Unlikely);
+  return point;
 }
 
 SimdVector draw_point(SimdVector total, SimdVector drawing, LaneRandomStream& stream,
@@ -245,8 +268,8 @@ bool has_few_constant_weights(const LaneAlternatives& branches) {
          });
 }
 
-std::vector<Masks> choose_by_constant_probability(const std::vector<LaneChoice>& choices, SimdVector drawing,
-                                                  LaneRandomStream& stream, LaneContext& lanes) {
+Masks pass_constant_thresholds(const std::vector<LaneChoice>& choices, SimdVector drawing,
+                               LaneRandomStream& stream, LaneContext& lanes) {
   std::vector<SimdVector> leading_bits;  // Of each lane's cumulative probabilities.
   for (const auto& [branches, choosing] : choices) {
     double sum = 0;
@@ -263,13 +286,14 @@ std::vector<Masks> choose_by_constant_probability(const std::vector<LaneChoice>&
     lanes.request_fallback(drawing && word == threshold);
     passed.push_back(unsigned_less(threshold, word));
   }
-  std::vector<Masks> taken;
-  for (const auto& [branches, choosing] : choices) {
-    Masks& masks = taken.emplace_back(Masks{choosing});
-    for (std::size_t i = 0; i + 1 < branches.size(); ++i) {
-      masks.push_back(choosing && passed[i]);
-      masks[i] = masks[i] && !passed[i];
-    }
+  return passed;
+}
+
+Masks branches_between(const Masks& passed, std::size_t branches, SimdVector choosing) {
+  Masks taken{choosing};
+  for (std::size_t i = 0; i + 1 < branches; ++i) {
+    taken.push_back(choosing && passed[i]);
+    taken[i] = taken[i] && !passed[i];
   }
   return taken;
 }

@@ -61,14 +61,25 @@ class PrefixCounts {
   explicit PrefixCounts(const FunctionBuilder& builder);
 
   void push_back(const LaneAlternative& alternative, double max_weight);
-  SimdVector total() const { return totals_.back(); }
+  SimdVector total() const { return total_; }
   SimdVector has_several_enabled() const { return enabled_count_ > 1; }
   /// Returns the lanes in which the alternative contains the point. A negative point is in none.
   SimdVector contains(std::size_t alternative, SimdVector point) const;
+  /// Takes the counts of CountedRates, and the leading bits of the uniform of a race. Returns a point in the
+  /// alternative that the rates themselves would select. A lane in which that is in doubt needs fallback.
+  SimdVector race(SimdVector word, SimdVector racing, LaneContext& lanes) const;
 
  private:
-  std::vector<SimdVector> totals_;  // Before each alternative, and then of all.
-  SimdVector enabled_count_;
+  /// The totals start again from 0 after this many alternatives, so that the processor can add up several
+  /// groups at once.
+  static constexpr std::size_t group_size = 16;
+  struct Interval {
+    SimdVector group_start;
+    SimdVector before, after;  // Counted from the start of the group.
+  };
+
+  std::vector<Interval> intervals_;
+  SimdVector zero_, total_, enabled_count_;
   double max_total_ = 0;
 };
 
@@ -92,9 +103,12 @@ BranchSelection choose_by_probability(const LaneChoice& choice, LaneRandomStream
 
 bool has_few_constant_weights(const LaneAlternatives& branches);
 /// Takes choices that satisfy `has_few_constant_weights`. Each lane selects the thresholds of its choice, so
-/// that one comparison serves all choices. `drawing` is the union of their lanes.
-std::vector<Masks> choose_by_constant_probability(const std::vector<LaneChoice>& choices, SimdVector drawing,
-                                                  LaneRandomStream& stream, LaneContext& lanes);
+/// that one comparison serves all choices. `drawing` is the union of their lanes. Mask i has the lanes that
+/// are past branch i.
+Masks pass_constant_thresholds(const std::vector<LaneChoice>& choices, SimdVector drawing,
+                               LaneRandomStream& stream, LaneContext& lanes);
+/// Turns those masks into the lanes that take each branch of one command.
+Masks branches_between(const Masks& passed, std::size_t branches, SimdVector choosing);
 
 /// The probabilities a / b and 1 - a / b, where a and b are small ints.
 struct IntegerRatio {

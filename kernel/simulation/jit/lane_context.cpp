@@ -244,6 +244,16 @@ void LaneContext::clear_value_cache() {
   loaded_ = {};
 }
 
+void LaneContext::release_loaded_values() {
+  clear_value_cache();
+  builder_.emit_compiler_barrier();
+}
+
+bool LaneContext::has_large_frame() const {
+  constexpr std::size_t most_for_registers = 16;
+  return model_.variables.size() > registers_.size() + most_for_registers;
+}
+
 void LaneContext::when_any(SimdVector mask, const std::function<void()>& body, BranchLikelihood likelihood) {
   auto outside = std::exchange(computed_, {});
   loaded_ = {};

@@ -43,6 +43,7 @@ class LaneContext {
   const std::optional<Location>& assumed_location() const { return assumed_location_; }
   /// Treats these conditions as having the given values, until the next call.
   void assume_facts(std::map<ir::ExprId, bool> facts);
+  const std::map<ir::ExprId, bool>& facts() const { return facts_; }
   /// From now on, `emit` gives the value of the expression. Clear the value cache whenever that changes.
   void redefine(ir::ExprId expression, std::function<SimdVector()> emit) {
     definitions_[expression] = std::move(emit);
@@ -70,6 +71,11 @@ class LaneContext {
   SimdVector filter_lanes(SimdVector lanes, ir::ExprId condition);
   /// Prevents the following code from reusing values that were computed or loaded so far.
   void clear_value_cache();
+  /// Also prevents LLVM from doing so. It would spill values to the stack that are cheaper to load from the
+  /// frame.
+  void release_loaded_values();
+  /// Returns whether the frame holds far more variables than the processor has registers.
+  bool has_large_frame() const;
 
   // These two methods wrap those of FunctionBuilder, and keep the cache of values valid across the branches.
   void when_any(SimdVector mask, const std::function<void()>& body,

@@ -6,12 +6,6 @@
 #include "kernel/support/match.h"
 
 namespace assay::jit {
-namespace {
-
-/// LLVM's compile time is quadratic in the length of a basic block.
-constexpr std::size_t max_commands_per_block = 48;
-
-}  // namespace
 
 MoveEmitter::MoveEmitter(const ir::GuardedCommands& commands, LaneContext& lanes, LaneRandomStream& stream,
                          WeightEmitter& weights, SimdVector stepping)
@@ -75,19 +69,11 @@ void MoveEmitter::record_assignments(const ir::Command& command) {
 }
 
 void MoveEmitter::apply(const TakenMove& command, const BranchSelection& selection) {
-  const auto emit = [&] {
-    updates_.apply(command_of(command.move), selection, command.lanes, weights_.where_enabled(command.move));
-  };
-  if (++commands_in_block_ > max_commands_per_block) {
-    when_any(command.lanes, emit);
-  } else {
-    emit();
-  }
+  updates_.apply(command_of(command.move), selection, command.lanes, weights_.where_enabled(command.move));
 }
 
 void MoveEmitter::when_any(SimdVector lanes, const std::function<void()>& body) {
   updates_.flush_control_update();
-  commands_in_block_ = 0;
   lanes_.when_any(lanes, [&] {
     body();
     updates_.flush_control_update();
@@ -126,7 +112,7 @@ void MoveEmitter::take_by_probability(std::span<const TakenMove> commands,
   }
   if (all_lanes && sharing.size() == commands.size()) any_sharing = *all_lanes;
   when_any(any_sharing, [&] {
-    if (sharing.size() == 1) {
+    if (sharing.size() == 1 && weights_.constant_cases(sharing.front().move, any_sharing).size() <= 1) {
       take_alone(sharing.front());
     } else {
       stream_.share_one_word([&] { take_with_one_word(sharing, any_sharing); });
@@ -139,18 +125,19 @@ void MoveEmitter::take_with_one_word(std::span<const TakenMove> commands, SimdVe
   std::vector<LaneChoice> choices;
   SimdVector any_tabulated = lanes_.builder().never();
   for (const TakenMove& command : commands) {
-    const auto [branches, invalid] = weights_.branch_weights(command.move);
-    if (invalid.is_never() && has_few_constant_weights(branches)) {
+    if (const std::vector<LaneChoice> cases = weights_.constant_cases(command.move, command.lanes);
+        !cases.empty()) {
       tabulated.push_back(command);
       any_tabulated = any_tabulated || command.lanes;
-      choices.push_back({branches, command.lanes});
+      choices.insert(choices.end(), cases.begin(), cases.end());
     } else {
       when_any(command.lanes, [&] { take_alone(command); });
     }
   }
-  const std::vector<Masks> chosen = choose_by_constant_probability(
+  const Masks passed = pass_constant_thresholds(
       choices, tabulated.size() == commands.size() ? all_lanes : any_tabulated, stream_, lanes_);
-  for (std::size_t i = 0; i < tabulated.size(); ++i) apply(tabulated[i], {chosen[i]});
+  for (const TakenMove& command : tabulated)
+    apply(command, {branches_between(passed, command_of(command.move).branches.size(), command.lanes)});
 }
 
 void MoveEmitter::take_alone(const TakenMove& command) {

@@ -25,6 +25,7 @@ class MoveEmitter {
   /// Assigns the model's variables.
   void commit(SimdVector live) { updates_.commit(live); }
 
+  void commit_to_frame(SimdVector live) { updates_.commit_to_frame(live); }
   /// Returns what the commands that may have been taken assign.
   const AssignedRanges& assigned() const { return assigned_; }
 
@@ -46,7 +47,6 @@ class MoveEmitter {
   WeightEmitter& weights_;
   UpdateEmitter updates_;
   AssignedRanges assigned_;
-  std::size_t commands_in_block_ = 0;
 };
 
 }  // namespace assay::jit

@@ -9,6 +9,8 @@ namespace {
 
 /// The masks of more options would not stay in registers.
 constexpr std::size_t options_per_batch = 6;
+/// In a large model, the variables of more options would not stay in registers either.
+constexpr std::size_t options_per_load = 8;
 
 }  // namespace
 
@@ -31,6 +33,8 @@ TransitionEmitter::TransitionEmitter(const ir::GuardedCommands& commands, LaneCo
   for (const auto& [id, value, span] : derived_values)
     lanes_.set(id, select(live, lanes_.evaluate(value, live), lanes_.get(id)));
   moves_.emplace(commands, lanes, stream, weights_, live);
+  if (std::optional<CountedRates> rates = CountedRates::find(lanes.model()))
+    rate_counter_.emplace(std::move(*rates), lanes, weights_);
 
   for (std::size_t i = 0; const ir::MoveId option : choices.parts) {
     const SimdVector enabled = weights_.evaluate(option, live, are_exclusive_).enabled;
@@ -39,16 +43,20 @@ TransitionEmitter::TransitionEmitter(const ir::GuardedCommands& commands, LaneCo
     non_absorbing_ = non_absorbing_ || changes;
     if (are_exclusive_) {
       if (choice_actions[i] != ir::silent_action) action_ = select(enabled, choice_actions[i], action_);
-      take_option(i++, enabled);
+      take_option(i, enabled);
+    } else if (rate_counter_) {
+      counts_.push_back({enabled, rate_counter_->count(option)}, 0);  // Its type already holds the sum.
     } else if (!is_continuous()) {
       counts_.push_back(weights_[option], weights_.range_of_sum({option}).high);
     }
+    if (++i % options_per_load == 0 && !are_exclusive_ && lanes.has_large_frame())
+      lanes.release_loaded_values();
   }
-  if (!are_exclusive_ && !is_continuous() && all_commands_change_state_)
+  if (!are_exclusive_ && (!is_continuous() || rate_counter_) && all_commands_change_state_)
     non_absorbing_ = counts_.total() != 0;
   if (!are_exclusive_) non_absorbing_ = live && non_absorbing_;
   options_ = weights_.alternatives_of(choices.parts);
-  if (!options_.empty()) check_total_weight(live);
+  if (!options_.empty() && !rate_counter_) check_total_weight(live);
 }
 
 void TransitionEmitter::check_total_weight(SimdVector live) {
@@ -67,12 +75,19 @@ void TransitionEmitter::check_total_weight(SimdVector live) {
   }
 }
 
-TransitionEmitter::Jump TransitionEmitter::begin_jump(SimdVector live) {
+TransitionEmitter::Jump TransitionEmitter::begin_jump(SimdVector live, bool may_round_delay) {
   SimdVector delay = lanes_.builder().constant(ir::Type::Real, 1);
   if (options_.empty() || are_exclusive_) return {action_, delay};
   if (is_continuous()) {
-    race_.emplace(LaneChoice{options_, live}, stream_.uniform(live), lanes_);
-    delay = stream_.exponential(live) / total_weight(options_);
+    if (rate_counter_) {
+      point_ = select(live, counts_.race(stream_.leading_bits_of_uniform(live), live, lanes_), -1);
+    } else {
+      race_.emplace(LaneChoice{options_, live}, stream_.uniform(live), lanes_);
+    }
+    const SimdVector exit_rate = rate_counter_ && may_round_delay
+                                     ? to_real(counts_.total()) * rate_counter_->unit()
+                                     : total_weight(options_);
+    delay = stream_.exponential(live) / exit_rate;
     if (commands_.urgent) delay = select(lanes_.evaluate(*commands_.urgent, live), 0, delay);
   } else {
     point_ = select(
@@ -91,7 +106,10 @@ SimdVector TransitionEmitter::lanes_taking(std::size_t option) const {
 }
 
 void TransitionEmitter::finish_jump(SimdVector live) {
-  for (std::size_t i = 0; i < options_.size() && !are_exclusive_; ++i) take_option(i, lanes_taking(i));
+  for (std::size_t i = 0; i < options_.size() && !are_exclusive_; ++i) {
+    if (i % options_per_load == 0 && lanes_.has_large_frame()) moves_->commit_to_frame(live);
+    take_option(i, lanes_taking(i));
+  }
   moves_->take(batch_);
   moves_->commit(live);
 }

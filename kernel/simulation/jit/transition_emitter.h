@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/simulation/jit/move_emitter.h"
+#include "kernel/simulation/jit/rate_counter.h"
 
 namespace assay::jit {
 
@@ -20,7 +21,10 @@ class TransitionEmitter {
   struct Jump {
     SimdVector action, delay;
   };
-  Jump begin_jump(SimdVector live);
+  /// With `may_round_delay`, a delay may be wrong by CountedRates::max_relative_error if the rates are
+  /// counted.
+  Jump begin_jump(SimdVector live, bool may_round_delay = false);
+  bool are_rates_counted() const { return rate_counter_.has_value(); }
   /// Makes the remaining choices and assigns the model's variables.
   void finish_jump(SimdVector live);
 
@@ -42,9 +46,10 @@ class TransitionEmitter {
   LaneAlternatives options_;
   SimdVector non_absorbing_;
   SimdVector action_;
-  PrefixCounts counts_;  // Discrete time only, as is the point that is drawn among them.
-  SimdVector point_;
-  std::optional<Race> race_;  // Continuous time only.
+  std::optional<RateCounter> rate_counter_;
+  PrefixCounts counts_;       // Of the options, in discrete time or if the rates are counted.
+  SimdVector point_;          // Drawn among these counts.
+  std::optional<Race> race_;  // For all other rates.
   std::optional<MoveEmitter> moves_;
   std::vector<MoveEmitter::TakenMove> batch_;  // Options that wait for others, to share draws with them.
 };

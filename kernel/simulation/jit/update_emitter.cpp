@@ -129,13 +129,25 @@ void UpdateEmitter::flush_control_update() {
                         (locations_->get() & (-1.0 - cleared)) ^ flipped);
 }
 
+void UpdateEmitter::assign(ir::VarId variable, const NextValue& next_value, SimdVector live) {
+  if (next_value.may_leave_range)
+    lanes_.request_fallback(live && is_out_of_range(model_[variable], next_value.value.get()));
+  lanes_.set(variable, next_value.value);
+}
+
+void UpdateEmitter::commit_to_frame(SimdVector live) {
+  std::erase_if(next_values_, [&](const auto& entry) {
+    // A transient variable has been reset in all lanes, including those whose moves are still to come.
+    if (lanes_.is_in_registers(entry.first) || model_[entry.first].role == ir::Role::Transient) return false;
+    assign(entry.first, entry.second, live);
+    return true;
+  });
+  lanes_.release_loaded_values();
+}
+
 void UpdateEmitter::commit(SimdVector live) {
   flush_control_update();
-  for (const auto& [id, next_value] : next_values_) {
-    if (next_value.may_leave_range)
-      lanes_.request_fallback(live && is_out_of_range(model_[id], next_value.value.get()));
-    lanes_.set(id, next_value.value);
-  }
+  for (const auto& [id, next_value] : next_values_) assign(id, next_value, live);
   if (locations_) lanes_.set_locations(locations_->get());
 }
 

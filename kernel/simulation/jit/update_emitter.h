@@ -24,6 +24,10 @@ class UpdateEmitter {
              const ir::AbstractState& known);
   /// Call this before a branch that contains an `apply`, and again at the end of that branch.
   void flush_control_update();
+  /// Writes the variables that live in the frame, so that their next values need not be kept until `commit`.
+  /// The moves that have been applied must be complete, and no guard may be evaluated in their lanes
+  /// afterwards.
+  void commit_to_frame(SimdVector live);
   /// Makes the next state current. A lane of `live` in which a value is out of range needs fallback.
   void commit(SimdVector live);
 
@@ -33,6 +37,7 @@ class UpdateEmitter {
     bool may_leave_range = false;
   };
 
+  void assign(ir::VarId variable, const NextValue& next_value, SimdVector live);
   void update_control_word(const ir::Command& command, const Masks& branches, SimdVector taking);
   std::optional<SimdVector> value_from_branch_index(const ir::Command& command, ir::VarId variable,
                                                     SimdVector branch) const;

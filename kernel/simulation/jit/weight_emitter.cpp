@@ -1,6 +1,7 @@
 #include "kernel/simulation/jit/weight_emitter.h"
 
 #include <algorithm>
+#include <set>
 
 #include "kernel/ir/guard_partition.h"
 #include "kernel/support/match.h"
@@ -11,6 +12,17 @@ namespace {
 SimdVector widened_to_hold(double most, SimdVector count) {
   if (most > ir::max_int) return to_real(count);
   return fits_a_short(most) ? count : as_word(count);
+}
+
+/// Finds the conditions on which a real depends, up to one more than the limit.
+void find_conditions(const ir::ExprPool& pool, ir::ExprId real, std::size_t limit,
+                     std::set<ir::ExprId>& conditions) {
+  constexpr double max_size = 1000;
+  if (pool[real].type != ir::Type::Real || pool[real].size > max_size || conditions.size() > limit) return;
+  if (const auto* choice = std::get_if<ir::Select>(&pool[real].node);
+      choice != nullptr && !pool[choice->condition].range.may_fail)
+    conditions.insert(choice->condition);
+  for (const ir::ExprId operand : operands_of(pool[real])) find_conditions(pool, operand, limit, conditions);
 }
 
 }  // namespace
@@ -147,6 +159,32 @@ WeightEmitter::BranchWeights WeightEmitter::branch_weights(ir::MoveId command) {
   result.invalid =
       result.invalid || (is_continuous() ? !any_enabled(result.branches) : abs(sum - 1) > ir::sum_tolerance);
   return result;
+}
+
+std::vector<LaneChoice> WeightEmitter::constant_cases(ir::MoveId command, SimdVector lanes) {
+  constexpr std::size_t max_conditions = 3;
+  std::set<ir::ExprId> conditions;
+  for (const ir::Branch& branch : std::get<ir::Command>(commands_[command]).branches)
+    find_conditions(lanes_.model().expressions, branch.weight, max_conditions, conditions);
+  if (conditions.size() > max_conditions) return {};
+  const std::map<ir::ExprId, bool> outer_facts = lanes_.facts();
+  std::vector<LaneChoice> cases;
+  for (unsigned values = 0; values < 1U << conditions.size(); ++values) {
+    std::map<ir::ExprId, bool> facts = outer_facts;
+    SimdVector in_case = lanes;
+    for (unsigned place = 0; const ir::ExprId condition : conditions) {
+      const bool holds = ((values >> place++) & 1U) != 0;
+      const SimdVector mask = lanes_.try_evaluate(condition).value;
+      in_case = in_case && (holds ? mask : !mask);
+      facts.emplace(condition, holds);
+    }
+    if (!conditions.empty()) lanes_.assume_facts(facts);
+    const auto [branches, invalid] = branch_weights(command);
+    if (!conditions.empty()) lanes_.assume_facts(outer_facts);
+    if (!invalid.is_never() || !has_few_constant_weights(branches)) return {};
+    cases.push_back({branches, in_case});
+  }
+  return cases;
 }
 
 bool WeightEmitter::certainly_changes_state(ir::MoveId move) const {

@@ -39,6 +39,9 @@ class WeightEmitter {
     SimdVector invalid;
   };
   BranchWeights branch_weights(ir::MoveId command);
+  /// Divides the lanes by the conditions in the command's probabilities, as in `busy ? 0.4 : 0.1`. Returns
+  /// nothing unless each case satisfies `has_few_constant_weights`.
+  std::vector<LaneChoice> constant_cases(ir::MoveId command, SimdVector lanes);
   const ir::AbstractState& where_enabled(ir::MoveId command);
   const ir::AbstractState& known() const { return known_; }
 

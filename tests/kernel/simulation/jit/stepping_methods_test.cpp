@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "kernel/simulation/bytecode_simulator.h"
+#include "kernel/simulation/jit/counted_rates.h"
 #include "kernel/simulation/jit/option_routines.h"
 #include "kernel/simulation/jit/simd_simulator.h"
 #include "kernel/simulation/random_stream.h"
@@ -160,6 +161,68 @@ TEST(DenseKernel, SharesOneDrawAmongTheCommandsOfAPartition) {
   });
   expect_all_to_agree(
       request_for("dtmc " + households, "P=? [ F<=50 h1=1 & h2=1 & h3=1 ]; P=? [ h0<2 U h4=2 ]"), 100);
+}
+
+TEST(DenseKernel, SplitsProbabilitiesThatDependOnConditions) {
+  expect_all_to_agree(
+      request_for(R"(dtmc formula p = x>2 ? 0.4 : 0.12; formula q = b ? 0.15 : x=0 ? 0.3 : 0.02;
+      module m x : [0..9]; b : bool;
+        [] x<9 -> p : (x'=x+1) + q : (b'=!b) + 1-p-q : (x'=max(x-1, 0));
+        [] x=4 -> (b ? 1 : 0.5) : (x'=0) + (b ? 0 : 0.5) : (x'=6);
+      endmodule)",
+                  "P=? [ F<=40 x=9 ]; P=? [ !b U x=5 ]"),
+      200);
+}
+
+TEST(CountedRates, FindsTheLargestUnitAndBoundsTheExitRate) {
+  const auto find = [](const std::string& commands) {
+    const auto instance = instance_of(
+        request_for("ctmc module m x : [0..10]; pc : [0..2];" + commands + "endmodule", "P=? [ F x=3 ]"));
+    const auto rates = jit::CountedRates::find(instance->program.model);
+    return rates ? std::vector{rates->unit(), rates->max_total()} : std::vector<double>();
+  };
+  using testing::DoubleEq;
+  using testing::ElementsAre;
+  EXPECT_THAT(find("[] true -> 0.7 : (x'=1); [] true -> 1.6 : (x'=2); [] x>0 -> 0.005*x : (x'=3);"),
+              ElementsAre(DoubleEq(0.005), 140 + 320 + 10));
+  EXPECT_THAT(find("[] true -> 1/3 : (x'=1) + x/4 : (x'=2);"), ElementsAre(DoubleEq(1.0 / 12), 4 + 30));
+  EXPECT_THAT(find("[] pc=0 -> 4 : (pc'=1); [] pc=1 -> 6 : (pc'=2); [] pc=1 -> 2 : (pc'=0);"),
+              ElementsAre(2, 4));
+  for (const char* rate : {"1/(1+x)", "1.1 - 0.1*x", "1e-12", "pow(2, 0.5)*1e-6"})
+    EXPECT_THAT(find(fmt::format("[] true -> 1 : (x'=1); [] true -> {} : (x'=2);", rate)), testing::IsEmpty())
+        << rate;
+}
+
+TEST(CountedRates, AgreeInALargeModelWithShortAndLongCounts) {
+  for (const char* properties :
+       {"P=? [ F<=2 q0=4 ]; P=? [ q1<4 U[0.5,1] q2=0 ]; P=? [ F q5=3 ]", "R=? [ C<=1 ]"}) {
+    for (const char* slowest : {"0.1", "1e-6"}) {
+      const std::string leak = fmt::format(
+          " module leak b : bool; [] true -> {} : (b'=!b); endmodule rewards true : q3; endrewards", slowest);
+      expect_all_to_agree(request_for(ring_of_queues(40) + leak, properties), 60);
+    }
+  }
+}
+
+TEST(CountedRates, LeaveCloseCallsToTheInterpreter) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    simulation::RandomStream stream(seed, 0);
+    // The rates are 0.1 times these counts. The first count ends within 2^-29 of the race's point.
+    const double first = std::round(stream.uniform() * 0x1p28);
+    const double delay = stream.exponential() / (first * 0.1 + (0x1p28 - first) * 0.1);
+    const double bound = seed % 2 == 0 ? delay : std::nextafter(delay, 0);
+    const auto instance =
+        instance_of(request_for(fmt::format("ctmc module m s : [0..2]; [] s=0 -> {}*0.1 : (s'=1); [] s=0 -> "
+                                            "{}*0.1 : (s'=2); [] s=1 -> 0.1 : (s'=2); endmodule",
+                                            first, 0x1p28 - first),
+                                seed < 20 ? "P=? [ X s=1 ]" : fmt::format("P=? [ F<={} s>0 ]", bound)));
+    const ir::Program& program = instance->program;
+    ASSERT_TRUE(jit::CountedRates::find(program.model));
+    jit::SimdSimulator lanes(LaneCompiler().compile(program, {.is_for_plain_runs = true}), program, {seed});
+    EXPECT_EQ(simulate(lanes, {true}, 1),
+              simulate(*simulation::make_scalar_simulator(program, {seed}), {true}, 1))
+        << seed;
+  }
 }
 
 TEST(ScriptKernel, AgreesOnIntsAtTheirLimits) {
