@@ -118,10 +118,18 @@ JaniTerm ExpressionLowering::convert_within_bounds(JaniTerm term, const JsonNode
     element = convert_within_bounds(std::move(element), type["base"], span);
   if (term.is_array() || type.kind != JsonNodeKind::Object) return term;
   const ir::Range bounds = range_of(type, globals_);
-  const ir::ExprHandle value{pool_, term.id};
-  const ir::ExprHandle fits = bounds.low <= value && value <= bounds.high;
-  return {pool_.select(pool_.unary(UnaryOp::CheckInBounds, fits.id), term.id,
-                       pool_.constant(scalar_type(type), bounds.low))};
+  const ir::ExprHandle value{pool_, pool_.as_real(term.id)};
+  const ir::Range possible = pool_[term.id].range;
+  const ir::ExprHandle always{pool_, pool_.boolean(true)};
+  const ir::ExprHandle fits = (possible.low >= bounds.low ? always : bounds.low <= value) &&
+                              (possible.high <= bounds.high ? always : value <= bounds.high);
+  if (pool_.constant_value(fits.id) == 1) return term;
+  // The limits change no value that passes the check, but they narrow the range, so that later checks can be
+  // left out.
+  const ExprId low = pool_.constant(scalar_type(type), bounds.low);
+  const ExprId limited = apply(BinaryOp::Min, apply(BinaryOp::Max, term.id, low),
+                               pool_.constant(scalar_type(type), bounds.high));
+  return {pool_.select(pool_.unary(UnaryOp::CheckInBounds, fits.id), limited, low)};
 }
 
 ExprId ExpressionLowering::scalar(const JsonNode& node, const JaniContext& context) {

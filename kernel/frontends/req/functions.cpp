@@ -67,7 +67,7 @@ TypedTerm min_or_max(const Expression& call, const LoweringContext& context) {
   std::optional<TypedTerm> result;
   for (const TypedTerm& argument : arguments_of(call, context)) {
     for (const ExprId id : argument.values) {
-      const TypedTerm next{argument.type.scalar(), {id}, argument.span};
+      const TypedTerm next{argument.type.scalar(), {id}, argument.span, argument.is_bit_pattern};
       number_type(next);
       result = result ? apply_infix(context.pool(), call.tokens.front().text(), *result, next) : next;
     }

@@ -184,9 +184,12 @@ std::set<std::size_t> slow_linear_quantities(const FlowSystem& system) {
   for (std::size_t i = 0; i < matrix.size(); ++i) {
     if (!linear.contains(i)) matrix[i].clear();
   }
-  return has_spectral_radius_within(matrix, max_z_for_requested_steps * system.substeps / system.tick())
-             ? linear
-             : std::set<std::size_t>();
+  // Along a longer chain, a derivative that no stage reveals can be large even if the radius is small.
+  constexpr std::size_t max_links = 2;
+  const bool is_slow =
+      longest_chain(matrix) <= max_links &&
+      has_spectral_radius_within(matrix, max_z_for_requested_steps * system.substeps / system.tick());
+  return is_slow ? linear : std::set<std::size_t>();
 }
 
 std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {

@@ -51,7 +51,7 @@ class Rk4Step {
     const ir::ExprHandle second = abs((k1 - k2) + (k4 - k3)) + abs(k3 - k2);
     const ir::ExprHandle size = abs(system_[system_.quantities[i].value]);
     const ir::ExprHandle allowed =
-        is_known_to_be_slow ? 0.1 * (abs(k1) + first) : 0.005 * abs(k1) + 0.03 * first;
+        is_known_to_be_slow ? 0.1 * abs(k1) + 0.05 * first : 0.005 * abs(k1) + 0.03 * first;
     return second <= allowed + negligible_fraction / step_size_ * size;
   }
 

@@ -31,10 +31,10 @@ std::string conversion_hint(const ReqType& from, const ReqType& to) {
 }
 
 /// Refuses to use the value of a bit pattern where it differs from that in C.
-void require_unambiguous_value(const ExprPool& pool, const TypedTerm& term) {
-  if (term.is_bit_pattern && pool[term.id()].range.low < 0)
+void require_unambiguous_value(const TypedTerm& term) {
+  if (term.is_bit_pattern)
     reject(term.span, "a hexadecimal number above 0x7FFFFFFF makes this unsigned in C, but an int is signed",
-           "use it only with & | ^ ~ == and !=, or write it in decimal");
+           "use it only with & | ^ ~ == and !=; for a field of bits, shift first, as in (n >> 24) & 0xFF");
 }
 
 ExprId as_int(ExprPool& pool, const TypedTerm& term) { return convert(pool, term, int_type).id(); }
@@ -91,7 +91,7 @@ TypedTerm convert(ExprPool& pool, const TypedTerm& term, const ReqType& wanted) 
   const bool base_fits = type.scalar() == wanted.scalar() || (type.is_number() && wanted.is_real());
   if (!base_fits || (type.is_array() && type.dimensions != wanted.dimensions))
     reject_type(term, wanted.to_string(), conversion_hint(type, wanted));
-  if (wanted.is_real()) require_unambiguous_value(pool, term);
+  if (wanted.is_real()) require_unambiguous_value(term);
   TypedTerm result{wanted, term.values, term.span};
   for (ExprId& value : result.values) {
     if (wanted.is_real()) value = pool.as_real(value);
@@ -111,6 +111,7 @@ ReqType common_type(const TypedTerm& a, const TypedTerm& b) {
 ReqType number_type(const TypedTerm& term) {
   if (!term.type.is_number() || term.type.is_array())
     reject_type(term, "a number", conversion_hint(term.type, double_type));
+  require_unambiguous_value(term);
   return term.type.is_real() ? double_type : int_type;
 }
 
@@ -127,7 +128,6 @@ TypedTerm apply_prefix(ExprPool& pool, const Span& op, const TypedTerm& operand)
             {pool.binary(BinaryOp::Subtract, pool.constant(ir::Type::Int, -1), as_int(pool, operand))},
             span,
             operand.is_bit_pattern};
-  require_unambiguous_value(pool, operand);
   const ReqType type = number_type(operand);
   return {type, {op.text() == "-" ? pool.unary(UnaryOp::Negate, operand.id()) : operand.id()}, span};
 }
@@ -135,15 +135,17 @@ TypedTerm apply_prefix(ExprPool& pool, const Span& op, const TypedTerm& operand)
 TypedTerm apply_infix(ExprPool& pool, std::string_view op, const TypedTerm& a, const TypedTerm& b) {
   const bool is_bitwise = op == "&" || op == "|" || op == "^";
   const auto term = [&](const ReqType& type, ExprId id) {
-    return TypedTerm{
-        type, {id}, a.span.through(b.span), is_bitwise && (a.is_bit_pattern || b.is_bit_pattern)};
+    return TypedTerm{type,
+                     {id},
+                     a.span.through(b.span),
+                     is_bitwise && (a.is_bit_pattern || b.is_bit_pattern) && pool[id].range.low < 0};
   };
   if (op == "==") return term(bool_type, are_equal(pool, a, b));
   if (op == "!=") return term(bool_type, pool.negation(are_equal(pool, a, b)));
   if (op == ">" || op == ">=") return term(bool_type, apply_infix(pool, op == ">" ? "<" : "<=", b, a).id());
   if (!is_bitwise) {
-    require_unambiguous_value(pool, a);
-    require_unambiguous_value(pool, b);
+    require_unambiguous_value(a);
+    require_unambiguous_value(b);
   }
 
   static const std::map<std::string_view, BinaryOp> on_ints{
@@ -176,6 +178,7 @@ TypedTerm select_term(ExprPool& pool, ExprId condition, const TypedTerm& yes, co
   const ReqType type = common_type(yes, no);
   TypedTerm result = convert(pool, yes, type);
   const TypedTerm otherwise = convert(pool, no, type);
+  result.is_bit_pattern = yes.is_bit_pattern || no.is_bit_pattern;
   for (std::size_t i = 0; i < result.values.size(); ++i)
     result.values[i] = pool.select(condition, result.values[i], otherwise.values[i]);
   return result;

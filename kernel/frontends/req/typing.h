@@ -59,7 +59,7 @@ struct TypedTerm {
 TypedTerm convert(ir::ExprPool& pool, const TypedTerm& term, const ReqType& wanted);
 /// Returns the type to which two terms are converted for a comparison or a conditional expression.
 ReqType common_type(const TypedTerm& a, const TypedTerm& b);
-/// Returns int or double. Rejects a term that is not a scalar number.
+/// Returns int or double. Rejects a term that is not a scalar number, or is a bit pattern.
 ReqType number_type(const TypedTerm& term);
 
 /// Converts a scalar, and makes NaN and infinity a fault. Use it where they would otherwise vanish without a

@@ -161,6 +161,17 @@ TEST(Flows, SeeAPolynomialBetweenItsRoots) {
   }
 }
 
+TEST(Flows, AreAccurateAtTheEndOfALongChainFromRest) {
+  constexpr double t = 0.08;
+  const std::string model =
+      "tick 80 ms; var a : double; var b : double; var c : double; var x : double;"
+      "initial mode Run { flow { a' = 1 - a; b' = a - b; c' = b - c + 0.04; x' = c - x; } }";
+  // These are the step responses of four equal lags, and of two.
+  const double exact =
+      1 - std::exp(-t) * (1 + t + t * t / 2 + t * t * t / 6) + 0.04 * (1 - std::exp(-t) * (1 + t));
+  EXPECT_NEAR(values_of("x", model, 1).at(1), exact, 1e-5 * exact);
+}
+
 TEST(Flows, HaveTheSameBitsInEveryEngine) {
   for (std::uint32_t seed = 0; seed < solved.size(); ++seed) {
     SCOPED_TRACE(solved[seed].why);

@@ -212,8 +212,8 @@ TEST(CountedRates, LeaveCloseCallsToTheInterpreter) {
     const double delay = stream.exponential() / (first * 0.1 + (0x1p28 - first) * 0.1);
     const double bound = seed % 2 == 0 ? delay : std::nextafter(delay, 0);
     const auto instance =
-        instance_of(request_for(fmt::format("ctmc module m s : [0..2]; [] s=0 -> {}*0.1 : (s'=1); [] s=0 -> "
-                                            "{}*0.1 : (s'=2); [] s=1 -> 0.1 : (s'=2); endmodule",
+        instance_of(request_for(fmt::format("ctmc module m s : [0..2]; [] s=1 -> 0.1 : (s'=2); [] s=0 -> "
+                                            "{}*0.1 : (s'=1); [] s=0 -> {}*0.1 : (s'=2); endmodule",
                                             first, 0x1p28 - first),
                                 seed < 20 ? "P=? [ X s=1 ]" : fmt::format("P=? [ F<={} s>0 ]", bound)));
     const ir::Program& program = instance->program;
