@@ -19,6 +19,9 @@ std::optional<OpenedCampaign> load_if_exists(const std::string& file, MessageSin
   const bool is_damaged = stored->is_result_file_damaged;
   if (is_damaged)
     messages.warn(fmt::format("'{}' is damaged, so the campaign is read from its journal", file));
+  if (stored->is_journal_damaged)
+    messages.warn(
+        fmt::format("the journal of '{}' is damaged, so the work after that point is not counted", file));
   try {
     return OpenedCampaign{.campaign = coordinator::restore_campaign(std::move(*stored)),
                           .file = file,

@@ -2,17 +2,21 @@
 
 #include "coordinator/campaign_snapshot.h"
 #include "coordinator/lease_manager.h"
+#include "kernel/support/thread_time.h"
 
 namespace assay::coordinator {
 namespace {
 
 constexpr Seconds poll_interval{0.02};
-constexpr Seconds sync_interval{1};
 constexpr Seconds publishing_interval{10};
-/// Workers wait while a checkpoint is written, so checkpoints may take only this fraction of the time.
+/// Checkpoints may take this fraction of a core, unless they would then be further apart than the longest
+/// interval.
 constexpr double max_checkpoint_time_fraction = 0.005;
+constexpr Seconds longest_interval{900};
+/// The journal counts the crashes of units only from the first checkpoint on, so that is worth a short wait.
+constexpr Seconds first_checkpoint_wait{0.25};
 
-/// Appends to the journal, and decides when to sync it and when to compact it by a checkpoint.
+/// Appends to the journal, and decides when to compact it by a checkpoint.
 class Checkpointer {
  public:
   Checkpointer(storage::CampaignStore* store, Campaign& campaign) : store_(store), campaign_(campaign) {}
@@ -24,24 +28,21 @@ class Checkpointer {
   void write_if_due(const LeaseManager& lease_manager, const CampaignRunOptions& options) {
     if (!store_) {
       store_ = options.late_store();
-      if (store_) checkpoint(lease_manager);
+      write_first(lease_manager);
       return;
     }
+    if (!store_->wait_for_checkpoint({})) return;
     const Seconds age = since_checkpoint_.elapsed();
-    if (age * max_checkpoint_time_fraction > checkpoint_duration_ &&
-        (age > publishing_interval || store_->needs_compaction())) {
-      checkpoint(lease_manager);
-    } else if (since_sync_.elapsed() > sync_interval) {
-      store_->sync();
-      since_sync_ = {};
-    }
+    const Seconds cost = snapshot_cost_ + store_->checkpoint_cost();
+    if (age > std::min(cost / max_checkpoint_time_fraction, longest_interval) &&
+        (age > publishing_interval || store_->needs_compaction()))
+      start_checkpoint(lease_manager);
   }
 
-  void checkpoint(const LeaseManager& lease_manager) {
-    const Stopwatch writing;
-    if (store_) store_->checkpoint(take_snapshot(campaign_, lease_manager.outstanding_leases()));
-    checkpoint_duration_ = writing.elapsed();
-    since_checkpoint_ = since_sync_ = {};
+  void write_first(const LeaseManager& lease_manager) {
+    if (!store_) return;
+    start_checkpoint(lease_manager);
+    store_->wait_for_checkpoint(first_checkpoint_wait);
   }
 
   void close() {
@@ -49,10 +50,17 @@ class Checkpointer {
   }
 
  private:
+  void start_checkpoint(const LeaseManager& lease_manager) {
+    const Seconds start = thread_time();
+    store_->start_checkpoint(take_snapshot(campaign_, lease_manager.outstanding_leases()));
+    snapshot_cost_ = thread_time() - start;
+    since_checkpoint_ = {};
+  }
+
   storage::CampaignStore* store_;
   Campaign& campaign_;
-  Stopwatch since_checkpoint_, since_sync_;
-  Seconds checkpoint_duration_{0};
+  Stopwatch since_checkpoint_;
+  Seconds snapshot_cost_{0};
 };
 
 CampaignState state_after(proto::Interruption interruption) {
@@ -74,7 +82,7 @@ void run_campaign(Campaign& campaign, proto::Transport& transport, storage::Camp
   LeaseManager lease_manager(
       campaign, transport, [&](const proto::Message& entry) { checkpointer.append_entry(entry); },
       options.threads);
-  if (!lease_manager.is_done()) checkpointer.checkpoint(lease_manager);
+  if (!lease_manager.is_done()) checkpointer.write_first(lease_manager);
 
   std::optional<proto::Interruption> interruption;
   std::size_t failures_reported = 0;

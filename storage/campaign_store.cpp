@@ -1,9 +1,9 @@
 #include "storage/campaign_store.h"
 
 #include <algorithm>
-#include <thread>
+#include <condition_variable>
 
-#include "kernel/support/stopwatch.h"
+#include "kernel/support/thread_time.h"
 #include "storage/format_errors.h"
 #include "storage/hdf5_image.h"
 #include "storage/journal.h"
@@ -15,6 +15,9 @@ namespace fs = std::filesystem;
 
 /// The ranks of a killed launcher live for another second or two, and may still hold the lock.
 constexpr Seconds lock_timeout{5};
+/// An NFS server releases the locks of a dead node after 90 s by default, and Lustre after some minutes.
+constexpr Seconds dead_lock_timeout{300};
+constexpr Seconds sync_interval{1};
 constexpr std::size_t small_journal_bytes = std::size_t{256} << 10U;
 
 /// Follows a symbolic link, so that all names of a file share one journal, and a rename does not replace the
@@ -34,9 +37,10 @@ std::optional<StoredCampaign> load_journal(const fs::path& path) {
   const std::optional<PosixFile> file = PosixFile::open_to_read(path);
   if (!file) return std::nullopt;
   const Bytes bytes = file->read();
-  const std::vector<ByteView> records = read_records(bytes, path.string());
+  const auto [records, has_gap] = read_records(bytes, path.string());
   if (records.empty()) return std::nullopt;
-  StoredCampaign stored{from_hdf5_image(records.front(), path.string())};
+  StoredCampaign stored{.snapshot = from_hdf5_image(records.front(), path.string()),
+                        .is_journal_damaged = has_gap};
   for (const ByteView record : std::span(records).subspan(1))
     stored.entries.emplace_back(record.begin(), record.end());
   return stored;
@@ -78,14 +82,21 @@ Bytes first_bytes_of(const fs::path& path) try {
   return {};  // The next attempt to read the file will report the error.
 }
 
-PosixFile lock_journal(const fs::path& result_file) try {
-  const Stopwatch waiting;
-  do {
+/// A live holder of the lock touches the journal every second. Only changes of that time count, because the
+/// clocks of the nodes may differ.
+PosixFile lock_journal(const fs::path& result_file, const std::function<void()>& on_waiting) try {
+  std::optional<std::int64_t> first_touch;
+  bool is_holder_alive = false;
+  bool has_told = false;
+  for (const Stopwatch waiting; waiting.elapsed() < (is_holder_alive ? lock_timeout : dead_lock_timeout);
+       std::this_thread::sleep_for(Seconds{0.05})) {
     PosixFile journal = PosixFile::open(journal_path(result_file));
     // The previous owner may have replaced the file just before we locked it.
     if (journal.try_lock() && journal.is_still_at_path()) return journal;
-    std::this_thread::sleep_for(Seconds{0.05});
-  } while (waiting.elapsed() < lock_timeout);
+    if (!first_touch) first_touch = journal.modification_time();
+    is_holder_alive = is_holder_alive || journal.modification_time() != first_touch;
+    if (!is_holder_alive && waiting.elapsed() > lock_timeout && !std::exchange(has_told, true)) on_waiting();
+  }
   reject(fmt::format("another campaign is writing '{}'", result_file.string()),
          "`assay status` shows how far it is");
 } catch (const MachineError& error) {
@@ -137,13 +148,33 @@ bool is_being_written(const fs::path& result_file) {
   return journal && (journal->is_locked_elsewhere() || !journal->is_still_at_path());
 }
 
-CampaignStore::CampaignStore(const fs::path& result_file)
-    : path_(resolve(result_file)), journal_(lock_journal(path_)) {}
+CampaignStore::CampaignStore(const fs::path& result_file, const std::function<void()>& on_waiting)
+    : path_(resolve(result_file)),
+      journal_(std::make_shared<PosixFile>(lock_journal(path_, on_waiting))),
+      syncer_([this](const std::stop_token& stop) { sync_until(stop); }) {}
 
 CampaignStore::~CampaignStore() {
+  if (checkpoint_.valid()) checkpoint_.wait();
   std::error_code ignored;  // Failing to remove an empty journal is harmless.
-  if (journal_.is_still_at_path() && fs::is_empty(journal_path(path_), ignored))
+  if (journal_->is_still_at_path() && fs::is_empty(journal_path(path_), ignored))
     fs::remove(journal_path(path_), ignored);
+}
+
+void CampaignStore::sync_until(const std::stop_token& stop) try {
+  std::condition_variable_any timer;
+  std::unique_lock lock(mutex_);
+  while (!timer.wait_for(lock, stop, sync_interval, [&] { return stop.stop_requested(); })) {
+    const std::shared_ptr<PosixFile> journal = journal_;
+    // What is appended during a checkpoint also goes to the next journal, which then still needs its sync.
+    const bool needs_sync = std::exchange(needs_sync_, next_journal_ != nullptr);
+    lock.unlock();
+    journal->touch();
+    if (needs_sync) journal->sync();
+    lock.lock();
+  }
+} catch (const MachineError&) {
+  const std::scoped_lock lock(mutex_);
+  sync_error_ = std::current_exception();
 }
 
 void CampaignStore::publish(ByteView image) const {
@@ -152,29 +183,73 @@ void CampaignStore::publish(ByteView image) const {
   draft.commit_draft();
 }
 
-void CampaignStore::checkpoint(const Snapshot& snapshot) {
-  const Bytes image = to_hdf5_image(snapshot);
-  publish(image);
-  PosixFile draft = PosixFile::create_draft(journal_path(path_));
-  draft.try_lock();
-  write_journal_header(draft);
-  write_record(draft, image);
-  draft.commit_draft();
-  journal_ = std::move(draft);
-  snapshot_bytes_ = image.size();
+void CampaignStore::start_checkpoint(Snapshot snapshot) {
+  ensure(!checkpoint_.valid(), "two checkpoints overlap");
   entry_bytes_ = 0;
+  const std::scoped_lock lock(mutex_);
+  backlog_.emplace();
+  checkpoint_ = std::async(std::launch::async, [this, taken = std::move(snapshot)] {
+    write_checkpoint(taken);
+    return thread_time();
+  });
+}
+
+bool CampaignStore::wait_for_checkpoint(Seconds timeout) {
+  if (checkpoint_.valid() && checkpoint_.wait_for(timeout) == std::future_status::ready)
+    checkpoint_cost_ = checkpoint_.get();
+  const std::scoped_lock lock(mutex_);
+  if (sync_error_) std::rethrow_exception(sync_error_);
+  return !checkpoint_.valid();
+}
+
+/// A result file hides an older journal, so it is written second if that journal has entries since the
+/// snapshot. At the first checkpoint it is written first, because it may still hold another campaign.
+void CampaignStore::write_checkpoint(const Snapshot& snapshot) {
+  const Bytes image = to_hdf5_image(snapshot);
+  snapshot_bytes_ = image.size();
+  const bool is_first = !is_journal_current_;
+  if (is_first) publish(image);
+  if (!is_closing_) replace_journal(image);
+  if (!is_first && !is_closing_) publish(image);
+}
+
+void CampaignStore::replace_journal(ByteView image) {
+  const auto draft = std::make_shared<PosixFile>(PosixFile::create_draft(journal_path(path_)));
+  draft->try_lock();
+  write_journal_header(*draft);
+  write_record(*draft, image);
+  std::unique_lock lock(mutex_);
+  for (const Bytes& entry : *backlog_) write_record(*draft, entry);
+  backlog_.reset();
+  next_journal_ = draft;
+  lock.unlock();
+
+  draft->commit_draft();
+
+  lock.lock();
+  std::swap(journal_, next_journal_);
+  is_journal_current_ = true;
+  // Closing a file may wait for the file system too.
+  const std::shared_ptr<PosixFile> old_journal = std::move(next_journal_);
+  lock.unlock();
 }
 
 void CampaignStore::append(ByteView entry) {
-  write_record(journal_, entry);
+  const std::scoped_lock lock(mutex_);
+  if (is_journal_current_) write_record(*journal_, entry);
+  if (next_journal_) write_record(*next_journal_, entry);
+  if (backlog_) backlog_->emplace_back(entry.begin(), entry.end());
+  needs_sync_ = true;
   entry_bytes_ += entry.size();
 }
 
 bool CampaignStore::needs_compaction() const {
-  return entry_bytes_ > std::max(small_journal_bytes, snapshot_bytes_);
+  return entry_bytes_ > std::max(small_journal_bytes, snapshot_bytes_.load());
 }
 
 void CampaignStore::close(const Snapshot& snapshot) {
+  is_closing_ = true;
+  if (checkpoint_.valid()) checkpoint_.wait();
   publish(to_hdf5_image(snapshot));
   discard_journal();
 }

@@ -1,9 +1,16 @@
 #pragma once
 
+#include <atomic>
+#include <functional>
+#include <future>
+#include <mutex>
+#include <thread>
+
 #include <filesystem>
 #include <optional>
 #include <vector>
 
+#include "kernel/support/stopwatch.h"
 #include "storage/posix_file.h"
 #include "storage/snapshot.h"
 
@@ -18,6 +25,7 @@ struct StoredCampaign {
   Snapshot snapshot;
   std::vector<Bytes> entries;  ///< The journal entries after the snapshot.
   bool is_result_file_damaged = false;
+  bool is_journal_damaged = false;  ///< Intact entries followed the damage, and have been dropped with it.
 };
 
 /// Returns nullopt if neither file exists. It is safe to call while the campaign runs. If the result file is
@@ -37,35 +45,64 @@ bool is_being_written(const std::filesystem::path& result_file);
 
 /// Writes a campaign's files, and holds the exclusive lock on them. After it throws MachineError, the
 /// campaign can still be resumed from the files.
+///
+/// A sync may take seconds on a shared file system. So syncs and checkpoints run on threads of their own, and
+/// their errors are thrown by the next call of `wait_for_checkpoint`.
 class CampaignStore {
  public:
   /// Takes the lock, and changes the contents of neither file. Throws InputError if the files cannot be
-  /// written or another campaign holds the lock.
-  explicit CampaignStore(const std::filesystem::path& result_file);
+  /// written or another campaign holds the lock. If the holder seems to be dead, this calls `on_waiting`, and
+  /// waits a few minutes for the file system to release the lock.
+  explicit CampaignStore(
+      const std::filesystem::path& result_file, const std::function<void()>& on_waiting = [] {});
   CampaignStore(const CampaignStore&) = delete;
   CampaignStore& operator=(const CampaignStore&) = delete;
   ~CampaignStore();
 
-  /// Writes the result file, and starts a new journal with a copy of it.
-  void checkpoint(const Snapshot& snapshot);
-  /// The entry survives a crash of the process at once, and a crash of the machine after `sync`.
+  /// Starts to write the result file, and a new journal that begins with a copy of it. No other checkpoint
+  /// may be in progress.
+  void start_checkpoint(Snapshot snapshot);
+  /// Returns whether no checkpoint is in progress any more.
+  bool wait_for_checkpoint(Seconds timeout);
+  /// The processor time that the last finished checkpoint took.
+  Seconds checkpoint_cost() const { return checkpoint_cost_; }
+
+  /// Once the first checkpoint has finished, the entry survives a crash of the process at once, and a crash
+  /// of the machine after about a second.
   void append(ByteView entry);
-  void sync() { journal_.sync(); }
   /// Whether the journal's entries have become larger than the snapshot that would replace them.
   bool needs_compaction() const;
 
   /// Writes the final result file and empties the journal.
   void close(const Snapshot& snapshot);
   /// Empties the journal, so that another campaign can use the files.
-  void discard_journal() { journal_.clear(); }
+  void discard_journal() { journal_->clear(); }
 
  private:
   void publish(ByteView image) const;
+  void write_checkpoint(const Snapshot& snapshot);
+  void replace_journal(ByteView image);
+  void sync_until(const std::stop_token& stop);
 
   std::filesystem::path path_;
-  PosixFile journal_;
-  std::size_t snapshot_bytes_ = 0;
+  std::atomic<std::size_t> snapshot_bytes_ = 0;
   std::size_t entry_bytes_ = 0;
+  Seconds checkpoint_cost_{0};
+  std::atomic<bool> is_closing_ = false;
+
+  std::mutex mutex_;  // For the members of this paragraph. It is never held during a sync.
+  std::shared_ptr<PosixFile> journal_;
+  bool is_journal_current_ = false;  // It began with a checkpoint of this store, so that entries can follow.
+  // During a checkpoint, the entries since its snapshot wait in the backlog until the next journal can take
+  // them.
+  std::optional<std::vector<Bytes>> backlog_;
+  std::shared_ptr<PosixFile> next_journal_;
+  bool needs_sync_ = false;
+  std::exception_ptr sync_error_;
+
+  // These are declared last, so that the members that their threads use outlive them.
+  std::future<Seconds> checkpoint_;
+  std::jthread syncer_;
 };
 
 }  // namespace assay::storage

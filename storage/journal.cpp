@@ -62,7 +62,7 @@ void write_record(PosixFile& journal, ByteView payload) {
   journal.append(payload);
 }
 
-std::vector<ByteView> read_records(ByteView journal, const std::string& name) {
+JournalRecords read_records(ByteView journal, const std::string& name) {
   if (journal.empty()) return {};
   JournalHeader header;
   std::memcpy(static_cast<void*>(&header), journal.data(), std::min(journal.size(), sizeof(header)));
@@ -75,12 +75,12 @@ std::vector<ByteView> read_records(ByteView journal, const std::string& name) {
     records.push_back(*record);
     rest = rest.subspan(sizeof(RecordHeader) + record->size());
   }
-  // A crash damages only the end. A valid record after the damage means that the file is corrupt.
-  for (; !rest.empty(); rest = rest.subspan(1)) {
-    if (record_at(rest))
-      reject_damaged(name, "rename it to go on from the result file, which is a little behind it");
-  }
-  return records;
+  // Pages that were not yet synced reach the disk in any order, so a crash of the machine can leave a gap.
+  bool has_gap = false;
+  for (; !rest.empty() && !has_gap; rest = rest.subspan(1)) has_gap = record_at(rest).has_value();
+  if (has_gap && records.empty())
+    reject_damaged(name, "rename it to go on from the result file, which is a little behind it");
+  return {records, has_gap};
 }
 
 }  // namespace assay::storage

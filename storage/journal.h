@@ -14,8 +14,13 @@ bool has_journal_signature(ByteView start);
 void write_journal_header(PosixFile& journal);
 void write_record(PosixFile& journal, ByteView payload);
 
-/// Returns the payloads of the records, and drops an incomplete tail. Throws InputError if the file is not a
-/// journal, is from a newer release, or is damaged before its tail. `name` is used in the message.
-std::vector<ByteView> read_records(ByteView journal, const std::string& name);
+struct JournalRecords {
+  std::vector<ByteView> payloads;
+  bool has_gap = false;  ///< A damaged record is followed by intact ones, which are dropped too.
+};
+
+/// Reads the records up to the first that is incomplete or damaged. Throws InputError if the file is not a
+/// journal, is from a newer release, or is damaged in its first record. `name` is used in the message.
+JournalRecords read_records(ByteView journal, const std::string& name);
 
 }  // namespace assay::storage

@@ -97,6 +97,16 @@ void PosixFile::append(ByteView bytes) {  // NOLINT(readability-make-member-func
 
 void PosixFile::clear() { throw_unless(::ftruncate(descriptor_, 0) == 0, "write"); }
 
+void PosixFile::touch() {
+  ::futimens(descriptor_, nullptr);
+}  // NOLINT(readability-make-member-function-const)
+
+std::int64_t PosixFile::modification_time() const {
+  struct stat status{};
+  throw_unless(::fstat(descriptor_, &status) == 0, "read");
+  return status.st_mtim.tv_sec * std::int64_t{1'000'000'000} + status.st_mtim.tv_nsec;
+}
+
 void PosixFile::sync() { throw_unless(::fdatasync(descriptor_) == 0, "write"); }
 
 void PosixFile::commit_draft() {

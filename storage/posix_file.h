@@ -27,6 +27,10 @@ class PosixFile {
   Bytes read(std::uint64_t max_bytes = UINT64_MAX) const;
   void append(ByteView bytes);
   void clear();
+  /// Sets the modification time to now, if the file system allows that.
+  void touch();
+  /// In nanoseconds.
+  std::int64_t modification_time() const;
   void sync();
   /// Syncs the draft and renames it to its final path. A crash leaves either the old file or the whole new
   /// one.

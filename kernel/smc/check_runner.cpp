@@ -81,9 +81,9 @@ class CheckRunner final : public JobRunner {
     std::atomic<double> seconds = 0;
     simulators_.run(&context.team, *choice_, group_->program, rules,
                     [&](const std::shared_ptr<simulation::Simulator>& simulator) {
-                      const Seconds start = simulation::thread_time();
+                      const Seconds start = thread_time();
                       work(simulator);
-                      seconds += (simulation::thread_time() - start).count();
+                      seconds += (thread_time() - start).count();
                     });
     return Seconds{seconds / context.team.size()};
   }

@@ -28,10 +28,15 @@ class Storage : public testing::Test {
          {"d", {{"none", std::vector<std::uint8_t>{}}}}}};
   }
 
+  static void checkpoint(CampaignStore& store, std::uint64_t revision) {
+    store.start_checkpoint(snapshot(revision));
+    ASSERT_TRUE(store.wait_for_checkpoint(Seconds{100}));
+  }
+
   /// As a killed campaign leaves them.
   void leave_files() const {
     CampaignStore store(path);
-    store.checkpoint(snapshot(1));
+    checkpoint(store, 1);
     store.append(Bytes(40, 1));
     store.append(Bytes(40, 2));
   }
@@ -73,16 +78,58 @@ TEST_F(Storage, AJournalCutAnywhereKeepsItsWholeEntries) {
   EXPECT_EQ(load(path)->entries, (std::vector{Bytes(40, 1), Bytes(40, 2)}));
 }
 
-TEST_F(Storage, DamageBeforeTheTailIsRefused) {
+TEST_F(Storage, DamageInTheSnapshotOfAJournalIsRefused) {
   leave_files();
   const std::string journal = scratch.read("r.h5.journal");
-  for (const std::size_t at :
-       {std::size_t{24}, journal.size() / 2, journal.size() - 80, journal.size() - 128}) {
+  for (const std::size_t at : {std::size_t{24}, journal.size() / 2}) {
     std::string damaged = journal;
     damaged[at] ^= 0x10;
     scratch.write("r.h5.journal", damaged);
     expect_refusal("r.h5.journal' is damaged");
   }
+}
+
+TEST_F(Storage, DamageInAnEntryCostsOnlyWhatFollows) {
+  {
+    CampaignStore store(path);
+    checkpoint(store, 1);
+    for (std::uint8_t i = 0; i < 4; ++i) store.append(Bytes(40, i));
+  }
+  const std::string journal = scratch.read("r.h5.journal");
+  for (std::size_t back = 1; back <= std::size_t{4} * 64; back += 5) {
+    std::string damaged = journal;
+    damaged[journal.size() - back] ^= 0x10;
+    scratch.write("r.h5.journal", damaged);
+    EXPECT_EQ(load(path)->entries.size(), 3 - (back - 1) / 64) << back;
+    EXPECT_EQ(load(path)->is_journal_damaged, back > 64) << back;
+  }
+}
+
+TEST_F(Storage, NoEntryIsMissingAtAnyMomentOfACheckpoint) {
+  CampaignStore store(path);
+  checkpoint(store, 1);
+  std::vector<std::vector<Bytes>> since_revision(2);
+  for (std::uint64_t revision = 2; revision < 8; ++revision) {
+    store.start_checkpoint(snapshot(revision));
+    since_revision.emplace_back();
+    for (bool is_done = false; !is_done;) {
+      is_done = store.wait_for_checkpoint({});
+      const Bytes entry(since_revision[1].size() % 50 + 1, static_cast<std::uint8_t>(revision));
+      store.append(entry);
+      for (std::vector<Bytes>& entries : since_revision) entries.push_back(entry);
+      // This reads the journal alone, because a reader may take any time between the two files.
+      scratch.write("copy.h5.journal", scratch.read("r.h5.journal"));
+      const StoredCampaign stored = load(scratch.path() / "copy.h5").value();
+      ASSERT_EQ(stored.entries, since_revision.at(stored.snapshot.revision));
+    }
+  }
+}
+
+TEST_F(Storage, TheLockOfAHolderThatGivesNoSignOfLifeIsWaitedFor) {
+  std::optional<PosixFile> dead = PosixFile::open(scratch.path() / "r.h5.journal");
+  ASSERT_TRUE(dead->try_lock());
+  const CampaignStore store(path, [&] { dead.reset(); });
+  EXPECT_FALSE(dead);
 }
 
 TEST_F(Storage, AFlippedBitInAResultFileIsNoticedOrHarmless) {
@@ -140,7 +187,7 @@ TEST_F(Storage, AJournalIsEnoughByItself) {
 
 TEST_F(Storage, OnlyOneCampaignWritesAFileUnderAnyOfItsNames) {
   CampaignStore first(path);
-  first.checkpoint(snapshot(1));
+  checkpoint(first, 1);
   EXPECT_TRUE(is_being_written(path));
   std::filesystem::create_symlink(path, scratch.path() / "alias.h5");
   EXPECT_THAT([&] { const CampaignStore second(scratch.path() / "alias.h5"); },
@@ -149,11 +196,11 @@ TEST_F(Storage, OnlyOneCampaignWritesAFileUnderAnyOfItsNames) {
 
 TEST_F(Storage, ACheckpointCompactsTheJournal) {
   CampaignStore store(path);
-  store.checkpoint(snapshot(1));
+  checkpoint(store, 1);
   const std::size_t size = scratch.read("r.h5.journal").size();
   while (!store.needs_compaction()) store.append(Bytes(1000));
   EXPECT_LT(scratch.read("r.h5.journal").size(), size + 300'000);
-  store.checkpoint(snapshot(2));
+  checkpoint(store, 2);
   EXPECT_EQ(scratch.read("r.h5.journal").size(), size);
 }
 

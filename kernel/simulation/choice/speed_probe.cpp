@@ -1,16 +1,9 @@
 #include "kernel/simulation/choice/speed_probe.h"
 
 #include <algorithm>
-#include <ctime>
 #include <utility>
 
 namespace assay::simulation {
-
-Seconds thread_time() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
-}
 
 WorkDone SpeedProbe::measure(Simulator& simulator, Seconds duration) {
   work_ = {};

@@ -1,13 +1,9 @@
 #pragma once
 
 #include "kernel/simulation/simulator.h"
-#include "kernel/support/stopwatch.h"
+#include "kernel/support/thread_time.h"
 
 namespace assay::simulation {
-
-/// The processor time of this thread. On a busy machine, the wall clock could make a short piece of work seem
-/// many times as slow.
-Seconds thread_time();
 
 /// The work that a simulator has done in some processor time.
 struct WorkDone {
