@@ -16,8 +16,12 @@ void Worker::serve() {
     send_heartbeat_if_due();
     const bool is_idle = !result_.valid() && leases_.empty();
     std::optional<proto::Envelope> envelope = transport_.receive(is_idle ? poll_interval : Seconds{0});
-    if (!envelope) continue;
-    unanswered_heartbeats_ = 0;
+    if (!envelope) {
+      count_silence();
+      continue;
+    }
+    silence_ = {};
+    lap_ = {};
     if (std::holds_alternative<proto::Stop>(envelope->message)) break;
     if (auto* lease = std::get_if<proto::Lease>(&envelope->message)) leases_.push_back(std::move(*lease));
   }
@@ -49,14 +53,15 @@ void Worker::send_heartbeat_if_due() {
   }
   Bytes report = executor_.take_progress_report();
   if (report.empty() && since_sending_.elapsed() < proto::heartbeat_interval) return;
-  // The timeout is counted in heartbeats, so that it does not include time for which the whole MPI job was
-  // suspended.
-  if (options_.coordinator_timeout &&
-      ++unanswered_heartbeats_ * proto::heartbeat_interval > *options_.coordinator_timeout) {
-    cancelled_ = true;
-    throw MachineError("the coordinator has fallen silent");
-  }
   send(proto::Heartbeat{std::move(report)});
+}
+
+void Worker::count_silence() {
+  // The cap leaves out the time for which the whole MPI job was suspended.
+  silence_ += std::min(std::exchange(lap_, {}).elapsed(), proto::heartbeat_interval);
+  if (!options_.coordinator_timeout || silence_ <= *options_.coordinator_timeout) return;
+  cancelled_ = true;
+  throw MachineError("the coordinator has fallen silent");
 }
 
 void Worker::send(const proto::Message& message) {

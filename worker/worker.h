@@ -32,6 +32,7 @@ class Worker {
  private:
   void poll_lease(Seconds timeout);
   void send_heartbeat_if_due();
+  void count_silence();
   void send(const proto::Message& message);
 
   proto::Transport& transport_;
@@ -39,7 +40,8 @@ class Worker {
   LeaseExecutor executor_;
   std::deque<proto::Lease> leases_;
   Stopwatch since_sending_;
-  unsigned unanswered_heartbeats_ = 0;
+  Stopwatch lap_;
+  Seconds silence_{0};  // Of the coordinator.
   bool has_forwarded_signal_ = false;
   std::atomic<bool> cancelled_{false};
   std::future<proto::LeaseResult>
