@@ -55,12 +55,9 @@ void start_watchdog(const CliCommand& any) {
   });
 }
 
-ExitStatus dispatch(const StringList& arguments, std::optional<cluster::WorkerPool>& workers) try {
-  if (needs_workers(arguments)) {
-    cluster::reject_srun_without_mpi();
-    workers.emplace();
-  }
-  const std::string line = "assay " + shell_join(arguments);
+ExitStatus dispatch(const StringList& arguments, const std::string& line,
+                    std::optional<cluster::WorkerPool>& workers) try {
+  if (workers) cluster::reject_srun_without_mpi();
   const CliCommand parsed = parse_arguments(arguments);
   start_watchdog(parsed);
   const ExitStatus exit = match(
@@ -100,13 +97,17 @@ std::string flag_for(std::string_view key) {
 int run_main(const StringList& arguments) {
   set_option_style(flag_for);
   if (needs_workers(arguments)) cluster::catch_signals();
-  if (cluster::launched_rank() > 0U) {
-    if (needs_workers(arguments))
-      cluster::serve_as_worker(report_error, static_cast<int>(ExitStatus::MachineFailed));
+  const std::string line = "assay " + shell_join(arguments);
+  const auto report = [](const std::exception& error) { return static_cast<int>(report_error(error)); };
+  std::unique_ptr<cluster::MpiTransport> mpi = cluster::connect_ranks(line, report);
+  if (mpi && !needs_workers(arguments)) cluster::MpiTransport::finalize();
+  if (mpi && mpi->rank() > 0) {
+    if (needs_workers(arguments)) cluster::serve_as_worker(*mpi, report);
     return 0;
   }
   std::optional<cluster::WorkerPool> workers;
-  const auto exit = static_cast<int>(dispatch(arguments, workers));
+  if (needs_workers(arguments)) workers.emplace(std::move(mpi));
+  const auto exit = static_cast<int>(dispatch(arguments, line, workers));
   watchdog::set_triggers(watchdog::Triggers::None);
   if (!workers) return exit;
   // All results are stored and printed by now, so none is lost if the shutdown hangs.

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
+#include <utility>
 
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/parallel/thread_team.h"
@@ -26,15 +28,31 @@ std::optional<unsigned> first_from_environment(std::initializer_list<const char*
   return std::nullopt;
 }
 
+/// Whether Slurm's task is not this process, but one that reads a terminal.
+bool is_in_interactive_shell() {
+  const std::optional<unsigned> task = from_environment("SLURM_TASK_PID");
+  if (!task || std::cmp_equal(*task, getpid()) || !from_environment("SLURM_PTY_PORT")) return false;
+  std::error_code ignored;
+  return std::filesystem::read_symlink(fmt::format("/proc/{}/fd/0", *task), ignored).parent_path() ==
+         "/dev/pts";
+}
+
 }  // namespace
 
 std::optional<unsigned> launched_rank() {
+  if (const std::optional<unsigned> rank = from_environment("OMPI_COMM_WORLD_RANK")) return rank;
+  if (is_in_interactive_shell()) return std::nullopt;
   // SLURM_PROCID is not used, because the shell of a batch script also has it.
-  return first_from_environment({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID"});
+  return first_from_environment({"PMIX_RANK", "PMI_RANK", "PALS_RANKID"});
 }
 
-bool has_other_ranks() {
-  return first_from_environment({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) > 1U;
+std::optional<unsigned> launched_rank_count() {
+  return first_from_environment({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
+}
+
+std::string launch_name() {
+  const char* name = std::getenv("PMIX_NAMESPACE");  // NOLINT(concurrency-mt-unsafe): as above.
+  return name != nullptr ? name : "";
 }
 
 unsigned ranks_on_node() {
@@ -46,7 +64,7 @@ unsigned ranks_on_node() {
 }
 
 void reject_srun_without_mpi() {
-  if (launched_rank() || from_environment("SLURM_STEP_NUM_TASKS") <= 1U) return;
+  if (launched_rank() || is_in_interactive_shell() || from_environment("SLURM_STEP_NUM_TASKS") <= 1U) return;
   reject("srun started these tasks without MPI, so each would do the whole campaign", "give srun --mpi=pmix");
 }
 

@@ -6,11 +6,15 @@
 /// Reads environment variables to find out whether mpirun or srun started this process, and how.
 namespace assay::cluster {
 
-/// The MPI rank of this process. Returns nullopt unless an MPI launcher, or srun with `--mpi`, started it.
+/// The MPI rank of this process. Returns nullopt unless an MPI launcher, or srun with `--mpi`, started it. A
+/// command that is typed into the shell of `srun --pty` inherits the shell's variables, but has no rank.
 std::optional<unsigned> launched_rank();
 
-/// Whether the launcher reports that it started more than one rank.
-bool has_other_ranks();
+/// The number of ranks, if the launcher reports it.
+std::optional<unsigned> launched_rank_count();
+
+/// A name that all ranks of this launch share, and no other launch has. It may be empty.
+std::string launch_name();
 
 /// An upper bound on the number of ranks on this node, including this one.
 unsigned ranks_on_node();

@@ -16,7 +16,7 @@
 namespace assay::cluster {
 namespace {
 
-constexpr int tag = 0;
+constexpr int message_tag = 0, gather_tag = 1;
 
 void check_mpi(int status) {
   if (status == MPI_SUCCESS) return;
@@ -54,7 +54,7 @@ struct MpiTransport::Transfers {
 MpiTransport::MpiTransport() : transfers_(std::make_unique<Transfers>()) {
   // Read the environment first, because MPI_Init may set the same variables.
   const std::optional<unsigned> launched_as = launched_rank();
-  const bool expects_other_ranks = has_other_ranks();
+  const bool expects_other_ranks = launched_rank_count() > 1U;
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
@@ -72,12 +72,16 @@ MpiTransport::MpiTransport() : transfers_(std::make_unique<Transfers>()) {
 MpiTransport::~MpiTransport() = default;
 
 void MpiTransport::send(proto::PeerId to, const proto::Message& message) {
-  Transfer& transfer = transfers_->out.emplace_back(Transfer{to, proto::encode(message)});
+  send_bytes(to, proto::encode(message), message_tag);
+}
+
+void MpiTransport::send_bytes(proto::PeerId to, Bytes bytes, int tag) {
+  Transfer& transfer = transfers_->out.emplace_back(Transfer{to, std::move(bytes)});
   check_mpi(MPI_Isend(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE,
                       static_cast<int>(to), tag, MPI_COMM_WORLD, &transfer.request));
 }
 
-std::optional<proto::Envelope> MpiTransport::poll() {
+std::optional<std::pair<proto::PeerId, Bytes>> MpiTransport::poll(int tag) {
   // Thousands of sends may be pending, and any MPI call makes progress on all of them. So test only a few.
   std::list<Transfer>& out = transfers_->out;
   for (std::size_t left = std::min<std::size_t>(out.size(), 4); left > 0; --left) {
@@ -102,19 +106,45 @@ std::optional<proto::Envelope> MpiTransport::poll() {
   }
   const auto arrived = std::ranges::find_if(transfers_->in, &Transfer::is_complete);
   if (arrived == transfers_->in.end()) return std::nullopt;
-  proto::Envelope envelope{arrived->peer, proto::decode(arrived->bytes)};
+  std::pair received(arrived->peer, std::move(arrived->bytes));
   transfers_->in.erase(arrived);
-  return envelope;
+  return received;
 }
 
-std::optional<proto::Envelope> MpiTransport::receive(Seconds timeout) {
+std::optional<std::pair<proto::PeerId, Bytes>> MpiTransport::receive_bytes(int tag, Seconds timeout) {
   for (const Backoff backoff(timeout);;) {
-    std::optional<proto::Envelope> envelope = poll();
+    auto received = poll(tag);
     const std::optional<Seconds> delay = backoff.next();
-    if (envelope || !delay) return envelope;
+    if (received || !delay) return received;
     std::this_thread::sleep_for(*delay);
   }
 }
+
+std::optional<proto::Envelope> MpiTransport::receive(Seconds timeout) {
+  const auto received = receive_bytes(message_tag, timeout);
+  if (!received) return std::nullopt;
+  return proto::Envelope{received->first, proto::decode(received->second)};
+}
+
+std::vector<std::optional<std::string>> MpiTransport::gather(const std::string& text, Seconds timeout) {
+  if (rank_ > 0) {
+    send_bytes(0, Bytes(text.begin(), text.end()), gather_tag);
+    for (const Stopwatch waiting; !transfers_->out.empty() && waiting.elapsed() < timeout;)
+      receive_bytes(gather_tag, Seconds{1e-3});
+    return {};
+  }
+  std::vector<std::optional<std::string>> texts(size_);
+  texts.front() = text;
+  const Stopwatch waiting;
+  for (unsigned missing = size_ - 1; missing > 0; --missing) {
+    const auto received = receive_bytes(gather_tag, timeout - waiting.elapsed());
+    if (!received) break;
+    texts.at(received->first).emplace(received->second.begin(), received->second.end());
+  }
+  return texts;
+}
+
+void MpiTransport::finalize() { MPI_Finalize(); }
 
 void MpiTransport::finalize_and_exit(int status) {
   exit_after(Seconds{15}, status);

@@ -22,9 +22,15 @@ class MpiTransport final : public proto::Transport {
   void send(proto::PeerId to, const proto::Message& message) override;
   std::optional<proto::Envelope> receive(Seconds timeout) override;
 
-  // Both functions end the process, even if MPI hangs.
+  /// Every rank must call this once, before any other message. Rank 0 gets the texts of all ranks, with
+  /// nullopt for those that have not come in time. The other ranks get nothing.
+  std::vector<std::optional<std::string>> gather(const std::string& text, Seconds timeout);
 
   /// Calls MPI_Finalize, which the other ranks must also call.
+  static void finalize();
+
+  // Both functions end the process, even if MPI hangs.
+
   [[noreturn]] static void finalize_and_exit(int status);
   /// Calls MPI_Abort, which ends all ranks.
   [[noreturn]] static void abort(int status);
@@ -32,7 +38,9 @@ class MpiTransport final : public proto::Transport {
  private:
   struct Transfers;
 
-  std::optional<proto::Envelope> poll();
+  void send_bytes(proto::PeerId to, Bytes bytes, int tag);
+  std::optional<std::pair<proto::PeerId, Bytes>> receive_bytes(int tag, Seconds timeout);
+  std::optional<std::pair<proto::PeerId, Bytes>> poll(int tag);
 
   unsigned rank_ = 0;
   unsigned size_ = 0;

@@ -20,8 +20,7 @@ constexpr Seconds coordinator_timeout{120};
 
 }  // namespace
 
-WorkerPool::WorkerPool() {
-  if (launched_rank()) mpi_ = std::make_unique<MpiTransport>();
+WorkerPool::WorkerPool(std::unique_ptr<MpiTransport> mpi) : mpi_(std::move(mpi)) {
   // The thread is detached, because compiling cannot be interrupted and the process should not wait for it.
   std::thread([link = link_] {
     worker::Worker(link->worker_end(), {.ranks_on_node = ranks_on_node()}).serve();
@@ -65,14 +64,12 @@ void WorkerPool::exit_all_ranks(int status) const {
   MpiTransport::finalize_and_exit(status);
 }
 
-void serve_as_worker(const std::function<void(const std::exception&)>& report_error, int failure_status) {
-  MpiTransport mpi;
+void serve_as_worker(MpiTransport& mpi, const ErrorReporter& report_error) {
   worker::Worker worker(mpi, {coordinator_timeout, caught_signal, ranks_on_node()});
   try {
     worker.serve();
   } catch (const std::exception& error) {
-    report_error(MachineError(fmt::format("rank {}: {}", mpi.rank(), error.what())));
-    MpiTransport::abort(failure_status);
+    MpiTransport::abort(report_error(MachineError(fmt::format("rank {}: {}", mpi.rank(), error.what()))));
   }
   MpiTransport::finalize_and_exit(0);
 }

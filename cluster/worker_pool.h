@@ -4,17 +4,17 @@
 #include <memory>
 #include <vector>
 
-#include "cluster/mpi_transport.h"
+#include "cluster/startup.h"
 #include "proto/local_link.h"
 
 namespace assay::cluster {
 
 /// The coordinator's transport to all workers. One worker is a thread of this process, so that the
-/// coordinator's node also computes. Under an MPI launcher, each other rank is one more worker. Without a
-/// launcher, MPI is never initialized.
+/// coordinator's node also computes. Under an MPI launcher, each other rank is one more worker.
 class WorkerPool final : public proto::Transport {
  public:
-  WorkerPool();
+  /// `mpi` is null if there are no other ranks.
+  explicit WorkerPool(std::unique_ptr<MpiTransport> mpi);
 
   unsigned peer_count() const override { return mpi_ ? mpi_->peer_count() : 1; }
   void send(proto::PeerId to, const proto::Message& message) override;
@@ -31,9 +31,8 @@ class WorkerPool final : public proto::Transport {
   bool has_unresponsive_worker_ = false;
 };
 
-/// The main function of every rank except 0. If the worker fails, this calls `report_error` and aborts the
-/// MPI job with `failure_status`.
-[[noreturn]] void serve_as_worker(const std::function<void(const std::exception&)>& report_error,
-                                  int failure_status);
+/// The main function of every rank except 0. If the worker fails, this reports the error and aborts the MPI
+/// job.
+[[noreturn]] void serve_as_worker(MpiTransport& mpi, const ErrorReporter& report_error);
 
 }  // namespace assay::cluster
