@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 
 #include "cli/commands.h"
@@ -94,7 +95,17 @@ std::string flag_for(std::string_view key) {
   return flag;
 }
 
+/// A library may throw in a thread of its own, as oneTBB does if it cannot start another thread.
+[[noreturn]] void report_uncaught_error() try {
+  if (std::current_exception()) std::rethrow_exception(std::current_exception());
+  std::abort();
+} catch (const std::exception& error) {
+  std::_Exit(static_cast<int>(report_error(error)));
+}
+
 int run_main(const StringList& arguments) {
+  std::set_terminate(report_uncaught_error);
+  cluster::ignore_file_size_signal();
   set_option_style(flag_for);
   if (needs_workers(arguments)) cluster::catch_signals();
   const std::string line = "assay " + shell_join(arguments);

@@ -5,7 +5,7 @@
 
 #include "cli/options.h"
 #include "cli/terminal.h"
-#include "kernel/support/parallel/memory.h"
+#include "kernel/support/parallel/process_limits.h"
 #include "kernel/tesl/tesl_job.h"
 
 /// The two uses of `assay tesl` that are not campaigns: the prompt and the monitor. They work in the calling

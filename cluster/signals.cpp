@@ -34,9 +34,10 @@ void catch_signals() {
   set_handler(SIGTERM, record_signal);
   set_handler(SIGUSR1, record_signal);
   if (!is_ignored(SIGHUP)) set_handler(SIGHUP, record_signal);  // Under nohup, the campaign continues.
-  set_handler(SIGXFSZ, SIG_IGN);
   set_handler(SIGPIPE, SIG_IGN);
 }
+
+void ignore_file_size_signal() { set_handler(SIGXFSZ, SIG_IGN); }
 
 void interrupt_reads_on_signal() {
   set_handler(SIGINT, record_signal, static_cast<int>(SA_RESETHAND));

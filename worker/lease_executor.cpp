@@ -4,7 +4,7 @@
 #include <ctime>
 #include <utility>
 
-#include "kernel/support/parallel/memory.h"
+#include "kernel/support/parallel/process_limits.h"
 #include "kernel/support/stopwatch.h"
 
 namespace assay::worker {
@@ -19,7 +19,8 @@ constexpr double bytes_for_code = 100e6;
 
 }  // namespace
 
-LeaseExecutor::LeaseExecutor(unsigned ranks_on_node) : runners_(max_cached_runners) {
+LeaseExecutor::LeaseExecutor(unsigned ranks_on_node)
+    : default_threads_(available_threads(ranks_on_node)), runners_(max_cached_runners) {
   const double share = static_cast<double>(available_memory()) / ranks_on_node;
   memory_ = static_cast<std::uint64_t>(std::max(usable_memory_fraction * share - bytes_for_code, share / 10));
 }
@@ -39,7 +40,8 @@ JobRunner& LeaseExecutor::runner_for(std::uint32_t job) {
 proto::LeaseResult LeaseExecutor::execute(const proto::Lease& lease, const std::atomic<bool>& cancelled) {
   const Stopwatch stopwatch;
   if (lease.setup) setups_.try_emplace(lease.batch.job, *lease.setup);
-  if (!team_) team_.emplace(setups_.at(lease.batch.job).threads);
+  if (const unsigned threads = setups_.at(lease.batch.job).threads; !team_)
+    team_.emplace(threads > 0 ? threads : default_threads_);
   JobRunner& runner = runner_for(lease.batch.job);
   runner.prepare(lease.batch.stream, lease.payload);
   const Seconds preparing = stopwatch.elapsed();

@@ -15,8 +15,11 @@ namespace assay::worker {
 /// caches the runners. It knows no specific kind of job.
 class LeaseExecutor {
  public:
-  /// `ranks_on_node` processes share the node's memory equally.
+  /// `ranks_on_node` processes share the job's memory and cores on this node equally.
   explicit LeaseExecutor(unsigned ranks_on_node = 1);
+
+  /// The number of threads, unless the job asks for another.
+  unsigned default_threads() const { return default_threads_; }
 
   /// Removes and returns the runner's latest progress report, which may be empty. Any thread may call it.
   Bytes take_progress_report();
@@ -26,6 +29,7 @@ class LeaseExecutor {
  private:
   JobRunner& runner_for(std::uint32_t job);
 
+  unsigned default_threads_;
   std::uint64_t memory_;
   std::mutex report_mutex_;
   Bytes report_;

@@ -10,7 +10,7 @@ constexpr Seconds poll_interval{0.02};
 }  // namespace
 
 void Worker::serve() {
-  send(proto::Hello{std::string(program_version()), available_cores()});
+  send(proto::Hello{std::string(program_version()), executor_.default_threads()});
   while (true) {
     poll_lease(poll_interval);
     send_heartbeat_if_due();

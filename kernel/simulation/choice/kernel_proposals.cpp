@@ -13,7 +13,7 @@
 #include "kernel/simulation/jit/counted_rates.h"
 #include "kernel/simulation/jit/transition_table.h"
 #include "kernel/support/match.h"
-#include "kernel/support/parallel/memory.h"
+#include "kernel/support/parallel/process_limits.h"
 #include "kernel/support/parallel/thread_team.h"
 
 // The constants here were fitted to the workloads of tests/benchmarks/, and are right within a factor of 3.
