@@ -179,9 +179,11 @@ void declare_parameters(CommandUsage& usage, ReportCommand& command) {
 }
 
 void declare_parameters(CommandUsage& usage, SubmitCommand& command) {
-  usage.add("-N,--nodes", "N", command.nodes, "Each runs one rank on all its cores (default: 1)");
+  usage.add("-N,--nodes", "N", command.nodes, "Or MIN-MAX. Each runs one rank on all its cores (default: 1)");
   usage.add("-t,--time", "8:00:00", command.time, "Of one allocation; the job requeues until it is done");
   usage.add_flag("--dry-run", command.dry_run, "Print the batch script instead");
+  usage.add_flag("--test-only", command.test_only, "Ask Slurm when the job would start, and submit nothing");
+  usage.add_flag("-W,--wait", command.wait, "Wait for the campaign, and exit with its status");
   usage.add_flag("--force", command.force, "Replace the batch script even if it was edited");
   usage.allows_extra_arguments = true;
   usage.footer =

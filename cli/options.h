@@ -151,6 +151,8 @@ struct SubmitCommand {
   OptionalValue nodes;
   std::optional<std::string> time;
   bool dry_run = false;
+  bool test_only = false;
+  bool wait = false;
   bool force = false;
   StringList sbatch_options;
   StringList command;

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "campaign/campaign_status.h"
 #include "campaign/submission.h"
 #include "cli/campaign_commands.h"
 #include "cli/commands.h"
 #include "cli/session_runner.h"
 #include "cli/suite_options.h"
+#include "cluster/slurm_commands.h"
 #include "cluster/slurm_script.h"
 #include "kernel/support/match.h"
 #include "kernel/support/shell.h"
@@ -108,6 +110,31 @@ SubmittedCommand prepare_command(cluster::SlurmJob& job) {
       [&](const auto&) { return reject_command(); });
 }
 
+std::string node_range(const OptionalValue::value_type& nodes) {
+  const auto number = [&](const std::string& text) {
+    auto part = nodes;
+    part.text = text;
+    return part.as_integer(1, 1'000'000);
+  };
+  const std::size_t dash = nodes.text.find('-', 1);
+  const auto least = number(nodes.text.substr(0, dash));
+  if (dash == std::string::npos) return std::to_string(least);
+  const auto most = number(nodes.text.substr(dash + 1));
+  if (most < least) reject(fmt::format("--nodes {} has its larger number first", nodes.text));
+  return fmt::format("{}-{}", least, most);
+}
+
+/// Slurm's record of a job cannot tell a violation from a failure, so the result file decides.
+ExitStatus await_campaign(const std::string& job_id, const std::string& file) {
+  flush_output();
+  cluster::wait_for_job(job_id);
+  const campaign::Campaign ended = campaign::load_with_status(file, terminal_messages()).first;
+  const ExitStatus status = exit_status_of(ended);
+  if (status == ExitStatus::Interrupted)
+    note("the job has ended, but the campaign has not answered everything");
+  return status;
+}
+
 void reject_unless_fits_allocation(const SessionOptions& options, const std::string& time) {
   if (options.pause_at) reject("the batch script sets --pause-at itself");
   const Seconds usable = cluster::usable_time(time);
@@ -122,13 +149,12 @@ void reject_unless_fits_allocation(const SessionOptions& options, const std::str
 ExitStatus run_submit_command(const SubmitCommand& command) {
   if (!command.time)
     reject("--time is needed", "such as --time 8:00:00; a campaign that takes longer is requeued");
-  cluster::SlurmJob job{
-      .nodes = command.nodes ? static_cast<unsigned>(command.nodes->as_integer(1, 1'000'000)) : 1,
-      .time = *command.time,
-      .sbatch_options = as_directives(command.sbatch_options),
-      .folder = fs::current_path(),
-      .program = fs::read_symlink("/proc/self/exe"),
-      .start_arguments = command.command};
+  cluster::SlurmJob job{.nodes = command.nodes ? node_range(*command.nodes) : "1",
+                        .time = *command.time,
+                        .sbatch_options = as_directives(command.sbatch_options),
+                        .folder = fs::current_path(),
+                        .program = fs::read_symlink("/proc/self/exe"),
+                        .start_arguments = command.command};
   if (!job.start_arguments.empty() && fs::path(job.start_arguments.front()).filename() == "assay")
     job.start_arguments.erase(job.start_arguments.begin());
   SubmittedCommand submitted = prepare_command(job);
@@ -141,6 +167,10 @@ ExitStatus run_submit_command(const SubmitCommand& command) {
     return ExitStatus::Done;
   }
 
+  if (command.test_only) {
+    cluster::test_submission(script);
+    return ExitStatus::Done;
+  }
   const report::OutputFile output{job.result_file.string() + ".sbatch", report::outputs::batch_script,
                                   command.force || submitted.session.exports.force};
   try {
@@ -160,7 +190,7 @@ ExitStatus run_submit_command(const SubmitCommand& command) {
   print(fmt::format(
       "Submitted batch job {}.\n  to watch it:         assay status {}\n  to submit it again:  sbatch {}\n",
       id, shell_quote(job.result_file.string()), shell_quote(script_file)));
-  return ExitStatus::Done;
+  return command.wait ? await_campaign(id, job.result_file.string()) : ExitStatus::Done;
 }
 
 }  // namespace assay::cli

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <regex>
 
-#include "kernel/support/child_process.h"
+#include "cluster/slurm_commands.h"
 #include "kernel/support/diagnostic.h"
-#include "kernel/support/errors.h"
 #include "kernel/support/shell.h"
 
 namespace assay::cluster {
@@ -16,7 +15,7 @@ namespace {
 constexpr const char* script_text = R"sh(#!/bin/bash
 # Written by `assay submit`. Each start goes on from the result file, so it is safe to submit again.
 {directives}
-cd {folder} || exit
+cd {folder} || exit 4
 assay={program}
 result={result}
 campaign={campaign}
@@ -25,8 +24,9 @@ begin=({begin})
 resume=({resume})
 
 # One rank a node, on all the cores that the job has there.
-launch=(srun --mpi="${{SLURM_MPI_TYPE:-pmix}}" --kill-on-bad-exit=1 --cpu-bind=none)
-[[ $SLURM_CPUS_PER_TASK ]] && launch+=(--cpus-per-task="$SLURM_CPUS_PER_TASK")
+unset SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_TRES_PER_TASK
+launch=(srun --mpi="${{SLURM_MPI_TYPE:-pmix}}" --kill-on-bad-exit=1 --cpu-bind=none --export=ALL)
+"$assay" --version >/dev/null || exit 4
 
 # Slurm's signal is missed if it comes between two tries, so assay is also told when to pause.
 deadline=()
@@ -37,6 +37,14 @@ end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$SLURM_JOB_ID" --format=%e)
 look() {{
   read -r state progress status revision held < <("$assay" status --brief -- "$result" 2>/dev/null)
   progress=${{progress:-0}}
+}}
+
+# Where Slurm refuses to requeue this job, a copy of it follows.
+continue_later() {{
+  scontrol requeue "$SLURM_JOB_ID"
+  (($? == 1)) || exit 0
+  sbatch --dependency=afterany:"$SLURM_JOB_ID" "$0" && exit 3
+  exit 4
 }}
 
 look
@@ -50,7 +58,7 @@ while ((fruitless < 8)); do
   if [[ $revision != "$revision_before" ]]; then
     case $state in
       complete | stopped | failed) exit "$status" ;;
-      paused) ((progress != progress_at_start)) && exec scontrol requeue "$SLURM_JOB_ID" ;;
+      paused) ((progress != progress_at_start)) && continue_later ;;
     esac
   fi
   if ((progress == progress_before)); then ((++fruitless)); else fruitless=0; fi
@@ -94,6 +102,38 @@ Seconds slurm_duration(const std::string& text) {
 /// How long before the end of the allocation the campaign pauses.
 Seconds pause_lead_time(Seconds allocation) { return std::clamp(allocation / 20, Seconds{10}, Seconds{120}); }
 
+/// Returns what follows the last option that begins in one of these ways.
+std::optional<std::string> value_of(const std::vector<std::string>& options,
+                                    std::initializer_list<std::string_view> starts) {
+  std::optional<std::string> value;
+  for (const std::string& option : options) {
+    for (const std::string_view start : starts) {
+      if (option.starts_with(start)) value = option.substr(start.size());
+    }
+  }
+  return value;
+}
+
+/// Asks for whole nodes and for all the memory that is allowed there, unless the user has asked for something
+/// else.
+std::vector<std::string> resource_options(const std::vector<std::string>& given) {
+  const std::optional<std::string> cpus = value_of(given, {"-c", "--cpus-per-task="});
+  std::vector<std::string> options;
+  if (!cpus) options.emplace_back("--exclusive");
+  if (value_of(given, {"--mem=", "--mem-per-"})) return options;
+  // sbatch prefers its variable to a directive.
+  const char* from_environment =
+      std::getenv("SBATCH_PARTITION");  // NOLINT(concurrency-mt-unsafe): nothing sets one.
+  const std::string partitions =
+      from_environment != nullptr ? from_environment : value_of(given, {"-p", "--partition="}).value_or("");
+  const auto cpu_count = static_cast<unsigned>(std::strtoul(cpus.value_or("").c_str(), nullptr, 10));
+  const std::optional<std::uint64_t> limit =
+      memory_limit_of(partitions, cpus ? std::optional(cpu_count) : std::nullopt);
+  // --exclusive alone does not grant all of the node's memory, but --mem=0 does.
+  if (limit || !cpus) options.push_back(fmt::format("--mem={}", limit.value_or(0)));
+  return options;
+}
+
 }  // namespace
 
 Seconds usable_time(const std::string& text) {
@@ -113,15 +153,7 @@ std::string make_slurm_script(const SlurmJob& job) {
                                    "--requeue",
                                    "--output=" + name + "-%j.log",
                                    "--open-mode=append"};
-  const auto has = [&](const char* start) {
-    return std::ranges::any_of(job.sbatch_options,
-                               [&](const std::string& option) { return option.starts_with(start); });
-  };
-  if (!has("-c") && !has("--cpus-per-task")) {
-    options.emplace_back("--exclusive");
-    // --exclusive alone does not grant all of the node's memory.
-    if (!has("--mem=") && !has("--mem-per-")) options.emplace_back("--mem=0");
-  }
+  std::ranges::copy(resource_options(job.sbatch_options), std::back_inserter(options));
   options.insert(options.end(), job.sbatch_options.begin(), job.sbatch_options.end());
 
   std::string directives;
@@ -132,16 +164,6 @@ std::string make_slurm_script(const SlurmJob& job) {
                      fmt::arg("result", shell_quote(job.result_file.string())),
                      fmt::arg("campaign", job.campaign), fmt::arg("begin", shell_join(job.start_arguments)),
                      fmt::arg("resume", shell_join(job.resume_arguments)), fmt::arg("warning", warning));
-}
-
-std::string submit_to_slurm(const std::filesystem::path& script) {
-  ChildProcess sbatch("sbatch --parsable " + shell_quote(std::filesystem::absolute(script).string()));
-  const std::string reply = sbatch.filter({});
-  const std::optional<std::string> failure = sbatch.finish();
-  // A shell ends with this status if it cannot find the command.
-  if (failure == "status 127") throw MachineError("there is no sbatch on the PATH");
-  if (failure) reject(fmt::format("sbatch did not take '{}'", script.string()));
-  return reply.substr(0, reply.find_first_of(";\n"));
 }
 
 }  // namespace assay::cluster

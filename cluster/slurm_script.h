@@ -6,11 +6,11 @@
 
 #include "kernel/support/stopwatch.h"
 
-/// Writes and submits the Slurm batch script of `assay submit`.
+/// Writes the Slurm batch script of `assay submit`.
 namespace assay::cluster {
 
 struct SlurmJob {
-  unsigned nodes = 1;
+  std::string nodes = "1";                  ///< A number, or a range such as "2-8".
   std::string time;                         ///< The length of one allocation, in Slurm's syntax.
   std::vector<std::string> sbatch_options;  ///< Each is one word, such as "--partition=long".
   std::filesystem::path folder;
@@ -26,11 +26,8 @@ struct SlurmJob {
 Seconds usable_time(const std::string& text);
 
 /// Returns a script that restarts the campaign after lost ranks and requeues it at time limits, until it
-/// ends. Throws InputError if an option cannot be written as an #SBATCH directive.
+/// ends. It asks Slurm, if that is installed, how much memory the job may have. Throws InputError if an
+/// option cannot be written as an #SBATCH directive.
 std::string make_slurm_script(const SlurmJob& job);
-
-/// Runs sbatch on the script and returns the Slurm job id. The messages of sbatch go to standard error.
-/// Throws InputError if sbatch rejects the script, and MachineError if sbatch is not installed.
-std::string submit_to_slurm(const std::filesystem::path& script);
 
 }  // namespace assay::cluster
