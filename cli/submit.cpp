@@ -110,9 +110,9 @@ SubmittedCommand prepare_command(cluster::SlurmJob& job) {
       [&](const auto&) { return reject_command(); });
 }
 
-std::string node_range(const OptionalValue::value_type& nodes) {
+std::string node_range(const campaign::OptionValue& nodes) {
   const auto number = [&](const std::string& text) {
-    auto part = nodes;
+    campaign::OptionValue part = nodes;
     part.text = text;
     return part.as_integer(1, 1'000'000);
   };

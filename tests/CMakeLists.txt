@@ -98,6 +98,7 @@ endif()
 
 add_test(NAME Cluster.Chaos COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/chaos $<TARGET_FILE:assay> 6)
 add_test(NAME Cluster.Slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/slurm $<TARGET_FILE:assay>)
+add_test(NAME Cluster.Sites COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/sites $<TARGET_FILE:assay>)
 add_test(NAME Cluster.Namespaces COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/namespaces $<TARGET_FILE:assay>)
-set_tests_properties(Cluster.Chaos Cluster.Slurm Cluster.Namespaces PROPERTIES
+set_tests_properties(Cluster.Chaos Cluster.Slurm Cluster.Sites Cluster.Namespaces PROPERTIES
   LABELS "distribution;slow" COST 30 SKIP_RETURN_CODE 77 TIMEOUT 600 RESOURCE_LOCK cluster)

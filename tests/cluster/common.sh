@@ -28,6 +28,15 @@ eventually() {
   fail "waited in vain for: $*"
 }
 
+# Starts a private Slurm that ends with the test, or skips the test. The arguments are more lines for slurm.conf.
+# shellcheck disable=SC2120
+start_slurm() {
+  [[ -x /usr/sbin/slurmctld && -x /usr/sbin/slurmd && -x /usr/sbin/munged ]] || skip "Slurm is not installed"
+  export SLURM_CONF=$scratch/slurm/slurm.conf
+  trap '"$project/cluster/private-slurm" stop "$scratch/slurm"; cd / && rm -r "$scratch"' EXIT
+  FIRST_PORT=$((20000 + RANDOM % 10000)) "$project/cluster/private-slurm" start slurm "$@" || fail "Slurm did not start"
+}
+
 # Sets `campaign` to a check with a probability and two rewards, and `expected` to its undisturbed results.
 plan_campaign() {
   campaign=(check "$project/examples/voter.prism" "$project/examples/voter.props" --seed 11 "$@")
