@@ -17,7 +17,8 @@ using coordinator::CampaignState;
 
 constexpr Seconds max_time_without_result_file{10};
 
-std::unique_ptr<storage::CampaignStore> lock(const std::optional<std::string>& file, MessageSink& messages) {
+std::unique_ptr<storage::CampaignStore> lock_store(const std::optional<std::string>& file,
+                                                   MessageSink& messages) {
   const auto on_waiting = [&] {
     messages.note(fmt::format(
         "{} is locked by a process that gives no sign of life; waiting for the lock to be released", *file));
@@ -49,13 +50,13 @@ void validate(const RunOptions& options) {
 Session::Session(const CampaignSpec& spec, const ResultFileOptions& output, const std::string& command,
                  MessageSink& messages, Storing storing)
     : messages_(messages),
-      store_(lock(output.file, messages)),
+      store_(lock_store(output.file, messages)),
       opened_(open_campaign(spec, output, messages)),
       inputs_(spec.inputs) {
   if (!store_ && (spec.needs_result_file || storing == Storing::AtOnce)) {
     // The default name has the campaign's fingerprint, so the same command with the same seed finds its file
     // again.
-    store_ = lock(opened_.file, messages);
+    store_ = lock_store(opened_.file, messages);
     if (storage::exists(opened_.file)) opened_ = open_campaign(spec, {opened_.file, output.force}, messages);
     messages.note(fmt::format("results go to {}", opened_.file));
   }
@@ -68,7 +69,7 @@ Session::Session(const CampaignSpec& spec, const ResultFileOptions& output, cons
 }
 
 Session::Session(const std::string& file, const CampaignExtension& extension, MessageSink& messages)
-    : messages_(messages), store_(lock(file, messages)), opened_(open_result_file(file, messages)) {
+    : messages_(messages), store_(lock_store(file, messages)), opened_(open_result_file(file, messages)) {
   extend_campaign(opened_.campaign, extension, messages);
 }
 
@@ -150,7 +151,7 @@ void Session::create_under_free_name(const std::filesystem::path& wanted) {
   for (int number = 1; !store_; ++number) {
     const std::string name = numbered_name(wanted, number);
     if (std::filesystem::exists(name) || storage::exists(name) || storage::is_being_written(name)) continue;
-    std::unique_ptr<storage::CampaignStore> store = lock(name, messages_);
+    std::unique_ptr<storage::CampaignStore> store = lock_store(name, messages_);
     if (storage::exists(name)) continue;  // The same command was started twice, and the other came first.
     store->close(coordinator::take_snapshot(opened_.campaign));
     store_ = std::move(store);

@@ -25,7 +25,9 @@ resume=({resume})
 
 # One rank a node, on all the cores that the job has there.
 unset SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_TRES_PER_TASK
-launch=(srun --mpi="${{SLURM_MPI_TYPE:-pmix}}" --kill-on-bad-exit=1 --cpu-bind=none --export=ALL)
+launch=(srun --mpi="${{SLURM_MPI_TYPE:-pmix}}" --kill-on-bad-exit=1 --cpu-bind=none)
+# After --export=NONE, the ranks would not even get the variables of this shell.
+export SLURM_EXPORT_ENV=ALL
 "$assay" --version >/dev/null || exit 4
 
 # Slurm's signal is missed if it comes between two tries, so assay is also told when to pause.

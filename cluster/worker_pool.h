@@ -14,7 +14,7 @@ namespace assay::cluster {
 class WorkerPool final : public proto::Transport {
  public:
   /// `mpi` is null if there are no other ranks.
-  explicit WorkerPool(std::unique_ptr<MpiTransport> mpi);
+  explicit WorkerPool(std::unique_ptr<MpiTransport> mpi = nullptr);
 
   unsigned peer_count() const override { return mpi_ ? mpi_->peer_count() : 1; }
   void send(proto::PeerId to, const proto::Message& message) override;

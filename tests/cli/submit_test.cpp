@@ -71,7 +71,7 @@ TEST_F(Submit, OnceSubmittedNeitherEditsNorForceTouchTheCampaign) {
   EXPECT_THAT(scratch.read("r.h5.sbatch"), Not(HasSubstr("--force")));
   scratch.write("queue.prism", "edited");
   EXPECT_EQ(
-      shell("srun() { shift 4; \"$@\"; }; squeue() { :; }; export -f srun squeue; bash r.h5.sbatch").status,
+      shell("srun() { shift 3; \"$@\"; }; squeue() { :; }; export -f srun squeue; bash r.h5.sbatch").status,
       0);
   EXPECT_EQ(results_of("assay status r.h5"), expected);
 }
