@@ -15,6 +15,8 @@ constexpr double estimate_error = 3;
 constexpr double min_estimated_gain = 1.3;
 /// Small batches, and the tallying, make any simulator up to this many times as slow as in a probe.
 constexpr double max_batch_slowdown = 3;
+/// A compilation may take this many times as long as the runs so far, and a second.
+constexpr double max_compile_time_ratio = 3;
 // Shares of the expected time: for finding kernels, for kernels that are not expected to be faster, for a
 // table to prove itself, and for one probe.
 constexpr double analysis_share = 0.1, speculation_share = 0.02, warm_up_share = 0.04, probe_share = 0.002;
@@ -174,9 +176,9 @@ std::optional<KernelProposal> SimulatorPortfolio::take_promising_proposal() {
   std::ranges::sort(untried_, {}, [&](const KernelProposal& each) { return time_with(each); });
   const double needed_gain = chosen_->choice.kernel ? min_estimated_gain : 1;
   auto best = std::ranges::find_if(untried_, [&](const KernelProposal& each) {
-    // A time limit may end the work early, so a long compilation for a small gain waits for some results.
-    const double gain = chosen_->step_time() / each.step_time;
-    return !each.is_long_shot && each.compile_time < gain * (Seconds{1} + batch_time_) &&
+    // A time limit may end the work early, so a long compilation waits for some results.
+    const double gain = std::min(chosen_->step_time() / each.step_time, max_compile_time_ratio);
+    return !each.is_long_shot && each.compile_time < gain * (Seconds{1} + chooser_.batch_time_) &&
            needed_gain * time_with(each) < expected_time();
   });
   if (best == untried_.end()) {
