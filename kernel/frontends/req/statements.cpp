@@ -96,6 +96,7 @@ void assign(const ArraySlice& target, const TypedTerm& value, const Span& span,
 
 void unroll(const Statement& loop, const LoweringContext& context,
             const std::function<void(const LoweringContext&)>& body) {
+  for (const ast::Expression& end : loop.expressions) number_type(lower(end, context.for_constants()));
   const auto first = static_cast<std::int64_t>(evaluate(loop.expressions[0], int_type, context));
   const auto last = static_cast<std::int64_t>(evaluate(loop.expressions[1], int_type, context));
   context.workspace().count_statements(static_cast<double>(std::max<std::int64_t>(last - first + 1, 0)),

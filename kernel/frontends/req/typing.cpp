@@ -191,6 +191,7 @@ TypedTerm make_array(ExprPool& pool, std::span<const TypedTerm> elements, const 
   for (const TypedTerm& element : elements) {
     const std::vector<ExprId> values = convert(pool, element, widest.type).values;
     result.values.insert(result.values.end(), values.begin(), values.end());
+    result.is_bit_pattern = result.is_bit_pattern || element.is_bit_pattern;
   }
   result.type.dimensions.insert(result.type.dimensions.begin(), static_cast<std::uint32_t>(elements.size()));
   return result;
