@@ -26,11 +26,11 @@ constexpr Seconds time_for_all_ranks{45};
 /// If all ranks have started, MPI may only be slow, as in a very large job.
 constexpr Seconds time_to_connect{600};
 
-MachineError missing_ranks_error(const std::vector<unsigned>& ranks) {
+std::string describe_missing(const std::vector<unsigned>& ranks) {
   constexpr std::size_t most_named = 20;
-  return MachineError(fmt::format("rank {}{} has not started within {:.0f} s",
-                                  fmt::join(std::span(ranks).first(std::min(ranks.size(), most_named)), ", "),
-                                  ranks.size() > most_named ? ", ..." : "", time_for_all_ranks.count()));
+  return fmt::format("rank {}{} has not started within {:.0f} s",
+                     fmt::join(std::span(ranks).first(std::min(ranks.size(), most_named)), ", "),
+                     ranks.size() > most_named ? ", ..." : "", time_for_all_ranks.count());
 }
 
 /// MPI_Init waits for all ranks, and cannot say which is missing. So a rank that has waited a while leaves a
@@ -58,8 +58,8 @@ void watch_mpi_init(const std::stop_token& is_connected, unsigned rank, unsigned
     }
     const bool is_lowest = rank == 0 || (rank <= missing.size() && missing[rank - 1] == rank - 1);
     if (!connects_within(is_lowest && !missing.empty() ? Seconds{0} : time_to_connect)) {
-      const int status = report_error(missing.empty() ? MachineError("MPI could not connect the ranks")
-                                                      : missing_ranks_error(missing));
+      const int status = report_error(
+          MachineError(missing.empty() ? "MPI could not connect the ranks" : describe_missing(missing)));
       // The other ranks may still be reading the marks, and would then name this one.
       std::this_thread::sleep_for(time_to_leave_a_mark);
       fs::remove_all(folder, ignored);
@@ -96,7 +96,7 @@ void require_equal_ranks(MpiTransport& mpi, const std::string& command_line) {
              "the ranks of one launch work on one command; start separate commands without MPI");
     }
   }
-  if (!missing.empty()) throw missing_ranks_error(missing);
+  if (!missing.empty()) throw MachineError(describe_missing(missing));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ build_packages=(
   libboost-math-dev libxxhash-dev libtomlplusplus-dev libz3-dev libgmp-dev libpugixml-dev libzip-dev
 )
 test_packages=(libgtest-dev libgmock-dev graphviz hdf5-tools python3-h5py python3-pandas procps chromium man-db mold)
+# shellcheck disable=SC2034  # Only the scripts that source this file use it.
 lint_packages=(git python3 clang-format-19 clang-tidy-19 shellcheck mypy pyflakes3)
 
 # Installs those of the Debian packages that are missing. With none missing, it asks for nothing.

@@ -97,9 +97,7 @@ void PosixFile::append(ByteView bytes) {  // NOLINT(readability-make-member-func
 
 void PosixFile::clear() { throw_unless(::ftruncate(descriptor_, 0) == 0, "write"); }
 
-void PosixFile::touch() {
-  ::futimens(descriptor_, nullptr);
-}  // NOLINT(readability-make-member-function-const)
+void PosixFile::touch() const { ::futimens(descriptor_, nullptr); }
 
 std::int64_t PosixFile::modification_time() const {
   struct stat status{};

@@ -28,7 +28,7 @@ class PosixFile {
   void append(ByteView bytes);
   void clear();
   /// Sets the modification time to now, if the file system allows that.
-  void touch();
+  void touch() const;
   /// In nanoseconds.
   std::int64_t modification_time() const;
   void sync();

@@ -54,10 +54,9 @@ TEST_F(Launch, ASearchStaysWithinTheMemoryThatSlurmHasGiven) {
 }
 
 TEST_F(Launch, ALimitOfTheSystemIsAnErrorAndNoAbort) {
-  for (const std::string& command :
-       {"ulimit -v 2000000; " + queue_check + " --threads 1000 --runs 1e8",
-        "ulimit -f 1; " + queue_check + " --out r.h5",
-        std::string("ulimit -f 1; assay explain engine.req >out.txt")}) {
+  for (const std::string& command : {"ulimit -v 2000000; " + queue_check + " --threads 1000 --runs 1e8",
+                                     "ulimit -f 1; " + queue_check + " --out r.h5",
+                                     std::string("ulimit -f 1; assay explain engine.req >out.txt")}) {
     const Finished finished = shell(command);
     EXPECT_EQ(finished.status, 4) << command;
     EXPECT_THAT(finished.err, HasSubstr("error: "));
