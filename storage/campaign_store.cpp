@@ -247,9 +247,16 @@ bool CampaignStore::needs_compaction() const {
   return entry_bytes_ > std::max(small_journal_bytes, snapshot_bytes_.load());
 }
 
+void CampaignStore::discard_journal() {
+  const std::scoped_lock lock(mutex_);
+  journal_->clear();
+  is_journal_current_ = false;
+}
+
 void CampaignStore::close(const Snapshot& snapshot) {
   is_closing_ = true;
-  if (checkpoint_.valid()) checkpoint_.wait();
+  if (checkpoint_.valid()) std::exchange(checkpoint_, {}).wait();
+  is_closing_ = false;
   publish(to_hdf5_image(snapshot));
   discard_journal();
 }

@@ -73,10 +73,10 @@ class CampaignStore {
   /// Whether the journal's entries have become larger than the snapshot that would replace them.
   bool needs_compaction() const;
 
-  /// Writes the final result file and empties the journal.
+  /// Writes the result file and empties the journal. A checkpoint may still follow.
   void close(const Snapshot& snapshot);
   /// Empties the journal, so that another campaign can use the files.
-  void discard_journal() { journal_->clear(); }
+  void discard_journal();
 
  private:
   void publish(ByteView image) const;

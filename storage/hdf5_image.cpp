@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 #include <optional>
 #include <string_view>
 
@@ -15,6 +16,9 @@ namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{1} << 20U;
 constexpr std::size_t metadata_cache_bytes = std::size_t{1} << 19U;
+
+/// Not every build of HDF5 is safe for threads, and all images are opened under one name.
+std::mutex hdf5_mutex;
 
 struct Hdf5Error : InternalError {
   Hdf5Error() : InternalError("a call to HDF5 failed") {}
@@ -215,6 +219,7 @@ std::vector<Table> read_tables(hid_t file) {
 }  // namespace
 
 Bytes to_hdf5_image(const Snapshot& snapshot) {
+  const std::scoped_lock lock(hdf5_mutex);
   Bytes image;
   const Hdf5Handle access = in_memory_access();
   use_image_buffer(image, access);
@@ -239,6 +244,7 @@ bool has_hdf5_signature(ByteView start) {
 }
 
 Snapshot from_hdf5_image(ByteView image, const std::string& name) try {
+  const std::scoped_lock lock(hdf5_mutex);
   const Hdf5Handle access = in_memory_access();
   // The library copies the image, so the cast is safe.
   checked(H5Pset_file_image(access, const_cast<std::uint8_t*>(image.data()), image.size()));

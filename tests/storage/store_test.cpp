@@ -179,6 +179,14 @@ TEST_F(Storage, AJournalCountsOnlyForItsOwnResultFile) {
   expect_refusal("another campaign");
 }
 
+TEST_F(Storage, AStoreThatWasClosedJournalsAgainFromItsNextCheckpoint) {
+  CampaignStore store(path);
+  store.close(snapshot(1));
+  checkpoint(store, 2);
+  store.append(Bytes(40, 1));
+  EXPECT_EQ(load(path)->entries, std::vector<Bytes>{Bytes(40, 1)});
+}
+
 TEST_F(Storage, AJournalIsEnoughByItself) {
   leave_files();
   std::filesystem::remove(path);
