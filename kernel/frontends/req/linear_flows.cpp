@@ -135,36 +135,27 @@ bool has_spectral_radius_within(const std::vector<CoefficientBounds>& matrix, do
   return false;
 }
 
-/// Returns the number of edges in the longest simple path that extends `path` in the dependency graph of the
-/// quantities. It stops counting at the order of the method.
-std::size_t longest_chain_from(const std::vector<CoefficientBounds>& matrix, std::vector<std::size_t>& path) {
-  std::size_t longest = path.size() - 1;
-  for (const auto& [column, size] : matrix[path.back()]) {
-    if (longest >= order) break;
-    if (std::ranges::count(path, column) > 0) continue;
-    path.push_back(column);
-    longest = std::max(longest, longest_chain_from(matrix, path));
-    path.pop_back();
+/// Counts the other quantities, and the time, on which quantity `i` depends directly or through others. If
+/// there are p, the Cayley-Hamilton theorem makes every derivative of the quantity a combination of its first
+/// p + 1. So at most p derivatives can vanish, be it along a chain that starts from rest or because terms
+/// cancel.
+std::size_t count_dependencies(const std::vector<CoefficientBounds>& matrix, std::size_t i) {
+  std::vector<std::size_t> found{i};
+  for (std::size_t next = 0; next < found.size() && found.size() <= order; ++next) {
+    for (const auto& [column, size] : matrix[found[next]]) {
+      if (std::ranges::count(found, column) == 0) found.push_back(column);
+    }
   }
-  return longest;
+  return std::min(found.size() - 1, order);
 }
 
-std::size_t longest_chain(const std::vector<CoefficientBounds>& matrix) {
-  std::size_t longest = 0;
-  for (std::size_t first = 0; first < matrix.size() && longest < order; ++first) {
-    std::vector path{first};
-    longest = std::max(longest, longest_chain_from(matrix, path));
-  }
-  return longest;
-}
-
-/// If a quantity starts from rest and is p links away from what drives it, its leading Taylor term has order
-/// p + 1. Relative to that term, n steps have the error C(4, p) (p + 1)! / 120 * z^(4 - p) / n^4, where
+/// If a quantity starts from rest and has p dependencies, its leading Taylor term has order at most p + 1.
+/// Relative to that term, n steps have the error C(4, p) (p + 1)! / 120 * z^(4 - p) / n^4, where
 /// z = tick * spectral radius. This returns the largest z for which that error is within the tolerance.
-double max_z_for_chain(std::size_t links, unsigned steps) {
+double max_z_from_rest(std::size_t dependencies, unsigned steps) {
   constexpr std::array<double, order> coefficients{1.0 / 120, 1.0 / 15, 0.3, 0.8};
-  return std::pow(tolerance_from_rest * std::pow(steps, 4) / coefficients.at(links),
-                  1.0 / static_cast<double>(order - links));
+  return std::pow(tolerance_from_rest * std::pow(steps, 4) / coefficients.at(dependencies),
+                  1.0 / static_cast<double>(order - dependencies));
 }
 
 }  // namespace
@@ -184,12 +175,12 @@ std::set<std::size_t> slow_linear_quantities(const FlowSystem& system) {
   for (std::size_t i = 0; i < matrix.size(); ++i) {
     if (!linear.contains(i)) matrix[i].clear();
   }
-  // Along a longer chain, a derivative that no stage reveals can be large even if the radius is small.
-  constexpr std::size_t max_links = 2;
-  const bool is_slow =
-      longest_chain(matrix) <= max_links &&
-      has_spectral_radius_within(matrix, max_z_for_requested_steps * system.substeps / system.tick());
-  return is_slow ? linear : std::set<std::size_t>();
+  if (!has_spectral_radius_within(matrix, max_z_for_requested_steps * system.substeps / system.tick()))
+    return {};
+  // With more dependencies, a derivative that no stage reveals can be large even if the radius is small.
+  constexpr std::size_t max_dependencies = 2;
+  std::erase_if(linear, [&](std::size_t i) { return count_dependencies(matrix, i) > max_dependencies; });
+  return linear;
 }
 
 std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {
@@ -197,11 +188,13 @@ std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {
   const LinearPart part = bound_coefficients(system);
   if (part.quantities.size() < system.quantities.size()) return std::nullopt;
   const std::vector<CoefficientBounds>& matrix = part.matrix;
-  const std::size_t links = longest_chain(matrix);
-  if (links >= order) return std::nullopt;
+  std::size_t dependencies = 0;
+  for (const std::size_t i : part.quantities)
+    dependencies = std::max(dependencies, count_dependencies(matrix, i));
+  if (dependencies >= order) return std::nullopt;
   const auto is_enough = [&](unsigned steps, double longest) {
     return has_spectral_radius_within(
-        matrix, std::min(longest * steps, max_z_for_chain(links, steps)) / system.tick());
+        matrix, std::min(longest * steps, max_z_from_rest(dependencies, steps)) / system.tick());
   };
   if (is_enough(system.substeps, max_z_for_requested_steps)) return system.substeps;
   // If only a start from rest needs more steps, a test at run time is cheaper than always taking them.

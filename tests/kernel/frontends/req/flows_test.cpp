@@ -152,6 +152,28 @@ TEST(Flows, FollowTheirClosedFormSolutions) {
   }
 }
 
+// x integrates a finite difference of decays with nearly equal rates, so its first derivatives vanish at time
+// 0.
+TEST(Flows, AreAccurateRelativeToWhatIsLeftWhenTermsCancel) {
+  const std::vector<std::vector<int>> differences{{1, -1}, {1, -2, 1}, {1, -3, 3, -1}, {1, -4, 6, -4, 1}};
+  for (const std::vector<int>& weights : differences) {
+    std::string variables = "var x : double;";
+    std::string equations;
+    std::string sum = "0";
+    long double exact = 0;
+    for (std::size_t k = 0; k < weights.size(); ++k) {
+      const double rate = 1 - static_cast<double>(k) / 8;
+      variables += fmt::format(" var d{} : double = 1;", k);
+      equations += fmt::format("d{0}' = -{1} * d{0}; ", k, rate);
+      sum += fmt::format(" + {} * d{}", weights[k], k);
+      exact -= weights[k] * std::expm1(-0.1L * rate) / rate;
+    }
+    SCOPED_TRACE(sum);
+    const double x = values_of("x", flowing(variables, fmt::format("{}x' = {};", equations, sum)), 1).back();
+    EXPECT_NEAR(x / static_cast<double>(exact), 1, 1e-4);
+  }
+}
+
 TEST(Flows, SeeAPolynomialBetweenItsRoots) {
   for (const char* clock : {"time", "t"}) {
     const std::string equations =
