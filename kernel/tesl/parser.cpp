@@ -236,7 +236,7 @@ class TeslParser : public TeslTermParser {
     }
     TeslDirective result{kinds.at(name.text())};
     if (result.kind == MinStep || result.kind == MaxStep) result.number = count();
-    if (result.kind == Concretize && next_is(Kind::Number)) result.number = count(1);
+    if (result.kind == Concretize && next_is(Kind::Real)) result.number = count(1);
     if (result.kind == SetPolicy) result.number = policy();
     if (result.kind == StopWhen) expect("when");
     if (result.kind == Output)

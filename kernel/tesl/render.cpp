@@ -1,12 +1,13 @@
 #include "kernel/tesl/render.h"
 
-#include "kernel/support/option.h"
-#include "kernel/support/syntax/vcd_header.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+
+#include "kernel/support/option.h"
+#include "kernel/support/syntax/svg.h"
+#include "kernel/support/syntax/vcd_header.h"
 
 namespace assay::tesl {
 namespace {
@@ -112,41 +113,40 @@ std::string as_tex(const TeslRun& run, const ClockIds& clocks) {
 }
 
 std::string as_svg(const TeslRun& run, const ClockIds& clocks) {
-  constexpr std::size_t column = 56;
-  constexpr std::size_t line = 42;
-  std::size_t margin = 0;
-  for (const ClockId clock : clocks) margin = std::max(margin, 8 * run.model->clocks[clock].name.size() + 16);
-  const std::size_t width = margin + column * drawn_instant_count(run) + 8;
-  const std::size_t height = line * (clocks.size() + 1);
-  const auto x_of = [&](std::size_t instant) { return margin + column * instant + column / 2; };
-  std::string text = fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="11" text-anchor="middle">)"
-      "\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",
-      width, height);
-  for (std::size_t instant = 0; instant < drawn_instant_count(run); ++instant)
-    text += fmt::format(
-        "<text x=\"{0}\" y=\"14\" fill=\"#777\">{1}</text><path d=\"M{0} 20V{2}\" stroke=\"#eee\"/>\n",
-        x_of(instant), instant + 1, height - line / 2);
-  for (std::size_t row = 0; row < clocks.size(); ++row) {
-    const std::size_t y = line * (row + 1) + 8;
-    text += fmt::format(
-        "<text x=\"{}\" y=\"{}\" text-anchor=\"end\" font-size=\"12\">{}</text><path d=\"M{} {}H{}\" "
-        "stroke=\"#777\"/>\n",
-        margin - 8, y + 4, run.model->clocks[clocks[row]].name, margin, y, width - 8);
+  using svg::Anchor;
+  constexpr double column = 56;
+  constexpr double line = 42;
+  double margin = 0;
+  for (const ClockId clock : clocks)
+    margin = std::max(margin, 8.0 * static_cast<double>(run.model->clocks[clock].name.size()) + 16);
+  const auto x_of = [&](std::size_t instant) {
+    return margin + column * (static_cast<double>(instant) + 0.5);
+  };
+  const double right = x_of(drawn_instant_count(run)) - column / 2;
+  const double height = line * static_cast<double>(clocks.size() + 1);
+  std::string content;
+  for (std::size_t instant = 0; instant < drawn_instant_count(run); ++instant) {
+    content +=
+        svg::text(x_of(instant), 14, std::to_string(instant + 1), svg::faint_text_colour, Anchor::Middle);
+    content += svg::path(fmt::format("M{} 20V{}", x_of(instant), height - line / 2), {svg::grid_colour});
+  }
+  double y = 8;
+  for (const ClockId clock : clocks) {
+    y += line;
+    content += svg::text(margin - 8, y + 4, run.model->clocks[clock].name, svg::text_colour, Anchor::End);
+    content += svg::path(fmt::format("M{} {}H{}", margin, y, right), {svg::faint_text_colour});
     for (std::size_t instant = 0; instant < drawn_instant_count(run); ++instant) {
-      const char value = run.instants[instant][clocks[row]];
+      const char value = run.instants[instant][clock];
+      const double x = x_of(instant);
       if (value == tick_present)
-        text += fmt::format(
-            "<path d=\"M{} {}v-18m-4 6l4-6 4 6\" fill=\"none\" stroke=\"#1558a6\" stroke-width=\"2\"/>\n",
-            x_of(instant), y);
+        content += svg::path(fmt::format("M{} {}v-18m-4 6l4-6 4 6", x, y), {svg::run_colour, 2});
       if (value == tick_killed)
-        text +=
-            fmt::format("<path d=\"M{} {}l8 8m0-8l-8 8\" stroke=\"#b02a2a\"/>\n", x_of(instant) - 4, y - 4);
-      if (const auto tag = run.tag(instant, clocks[row]))
-        text += fmt::format("<text x=\"{}\" y=\"{}\">{}</text>\n", x_of(instant), y + 14, format_tag(tag, 5));
+        content += svg::path(fmt::format("M{} {}l8 8m0-8l-8 8", x - 4, y - 4), {svg::alert_colour});
+      if (const auto tag = run.tag(instant, clock))
+        content += svg::text(x, y + 14, format_tag(tag, 5), svg::text_colour, Anchor::Middle);
     }
   }
-  return text + "</svg>\n";
+  return svg::document(right + 8, height, "The ticks and tags of a run", content);
 }
 
 std::string describe_ticks(std::string_view cube, const TeslModel& model) {

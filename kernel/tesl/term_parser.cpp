@@ -47,7 +47,7 @@ ClockIds TeslTermParser::clocks() {
   return all;
 }
 
-bool TeslTermParser::next_is_tag() const { return next_is(Kind::Number) || next_is("<") || next_is("("); }
+bool TeslTermParser::next_is_tag() const { return next_is(Kind::Real) || next_is("<") || next_is("("); }
 
 TeslTermParser::TagLiteral TeslTermParser::tag() {
   const Span first = next_span();
@@ -64,7 +64,7 @@ TeslTermParser::TagLiteral TeslTermParser::tag() {
       reject(span_from(first), "a fraction is two integers, of which the second is not 0");
     return {TagType::Rational, top.value / bottom.value, span_from(first)};
   }
-  if (!next_is(Kind::Number)) reject_expected("a tag");
+  if (!next_is(Kind::Real)) reject_expected("a tag");
   const std::string_view text = take().text();
   const std::optional<Rational> value = Rational::parse(text);
   if (!value) reject(first, "this is not a number", "a tag is such as 3, 1.5, 2E-3 or <1/3>");
@@ -75,7 +75,7 @@ TeslTermParser::TagLiteral TeslTermParser::tag() {
 
 std::uint64_t TeslTermParser::count(std::uint64_t least) {
   constexpr std::int64_t max_count = 1'000'000'000'000'000;
-  if (!next_is(Kind::Number)) reject_expected("a whole number");
+  if (!next_is(Kind::Real)) reject_expected("a whole number");
   const TagLiteral read = tag();
   if (!read.value.is_int64() || read.value < static_cast<std::int64_t>(least) || read.value > max_count)
     reject(read.span, fmt::format("this must be a whole number from {} to 1e15", least));
@@ -128,7 +128,7 @@ TagExpression TeslTermParser::sum() {
   TagExpression left = product();
   // In `x -1`, the lexer has made the sign a part of the number.
   const auto next_is_signed_number = [&] {
-    return next_is(Kind::Number) && next_span().text().find_first_of("+-") == 0;
+    return next_is(Kind::Real) && next_span().text().find_first_of("+-") == 0;
   };
   while (next_is("+") || next_is("-") || next_is_signed_number()) {
     const bool subtracts = accept("-");

@@ -10,6 +10,9 @@
 namespace assay::tesl {
 namespace {
 
+/// A message ends in these words if more text could remove the error.
+constexpr std::string_view end_of_text = "the end of the text";
+
 const std::set<std::string_view> continuing_words{
     "sporadic", "periodic", "offset",    "implies", "when",        "not",      "delayed",
     "by",       "on",       "with",      "reset",   "immediately", "filtered", "every",
@@ -31,8 +34,11 @@ bool TeslTokenCursor::next_is_name() const {
 }
 
 bool TeslTokenCursor::is_at_end_of_statement() const {
-  return peek().begins_line &&
-         (at_end() || next_is(Kind::Directive) || next_is_name() || begins_statement(peek().text));
+  if (at_end()) return true;
+  const bool begins_line =
+      at_start() ||
+      end_of_previous().through(next_span()).text().find_first_of("\r\n") != std::string_view::npos;
+  return begins_line && (next_is(Kind::Directive) || next_is_name() || begins_statement(peek().text));
 }
 
 void TeslTokenCursor::expect(std::string_view text) {
@@ -40,7 +46,10 @@ void TeslTokenCursor::expect(std::string_view text) {
 }
 
 void TeslTokenCursor::reject_expected(std::string_view what, std::string hint) const {
-  if (at_end()) reject(next_span(), fmt::format("expected {}, but found {}", what, end_of_text));
+  // An error at the end points just after the last token, and not after any comments that follow it.
+  if (at_end())
+    reject(at_start() ? next_span() : end_of_previous(),
+           fmt::format("expected {}, but found {}", what, end_of_text));
   if (hint.empty() && next_is(Kind::Word) && !next_is_name() && what == "a clock")
     hint = "this word is reserved";
   if (!is_at_end_of_statement() || at_start())
@@ -55,7 +64,8 @@ void TeslTokenCursor::skip_statement(const Span& first) {
 }
 
 bool is_incomplete_input(const InputError& error) {
-  return error.diagnostics().front().message.ends_with(end_of_text);
+  const std::string& message = error.diagnostics().front().message;
+  return message.ends_with(end_of_text) || message == syntax::unclosed_comment_message;
 }
 
 }  // namespace assay::tesl

@@ -2,18 +2,18 @@
 
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/syntax/token_stream.h"
-#include "kernel/tesl/lexer.h"
+#include "kernel/tesl/grammar.h"
 
 /// The base of the TESL parser.
 namespace assay::tesl {
 
 /// The tokens of a text, with TESL's rules for reserved words and for the end of a statement. Its functions
 /// throw InputError.
-class TeslTokenCursor : public syntax::TokenStream<TeslToken> {
+class TeslTokenCursor : public syntax::TokenStream {
  public:
-  using Kind = TeslToken::Kind;
+  using Kind = syntax::Token::Kind;
 
-  explicit TeslTokenCursor(const Span& text) : TokenStream(text.source, tokenize(text)) {}
+  explicit TeslTokenCursor(const Span& text) : TokenStream(text, grammar()) {}
 
   /// Whether the next token is a word that is not reserved.
   bool next_is_name() const;

@@ -1,2 +1,2 @@
 assay_library(html_report
-  USES assay::text_report)
+  USES assay::syntax assay::text_report)

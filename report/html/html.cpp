@@ -5,7 +5,7 @@
 #include <regex>
 #include <span>
 
-#include "kernel/simulation/trace/svg.h"
+#include "kernel/support/syntax/svg.h"
 #include "kernel/support/text.h"
 #include "kernel/support/version.h"
 #include "report/html/style.h"
@@ -66,7 +66,7 @@ Html problem_rows(const TextRow& headings, std::span<const TextRow> rows,
 Html::Html(std::string_view text) {
   for (std::size_t end = 0; !text.empty(); text.remove_prefix(std::min(end + 1, text.size()))) {
     end = std::min(text.find_first_of("\n\t"), text.size());
-    markup_.append(trace::svg::escape(text.substr(0, end))).append(text.substr(end, 1));
+    markup_.append(svg::escape(text.substr(0, end))).append(text.substr(end, 1));
   }
 }
 

@@ -3,12 +3,11 @@
 #include <string>
 
 #include "kernel/simulation/trace/axis_scale.h"
-#include "kernel/simulation/trace/svg.h"
+#include "kernel/support/syntax/svg.h"
 
 /// The axes, background and title that all plots share.
 namespace assay::report {
 
-namespace svg = trace::svg;
 using trace::AxisScale;
 
 /// The rectangle of a plot, and the scales that map values to pixels in it.

@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "kernel/simulation/trace/svg.h"
 #include "kernel/support/syntax/json.h"
+#include "kernel/support/syntax/svg.h"
 #include "kernel/support/text.h"
 
 namespace assay::report {
@@ -61,7 +61,7 @@ std::string as_json(const TestReport& report) {
 }
 
 std::string as_junit(const TestReport& report) {
-  using trace::svg::escape;
+  using svg::escape;
   const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="0")", report.entries.size(),
                                          report.count(TestVerdictKind::Failed));
   std::string text = fmt::format(

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "kernel/simulation/trace/run_trace.h"
-#include "kernel/simulation/trace/svg.h"
+#include "kernel/support/syntax/svg.h"
 
 namespace assay::trace {
 namespace {

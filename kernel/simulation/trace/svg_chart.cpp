@@ -7,7 +7,7 @@
 
 #include "kernel/simulation/trace/axis_scale.h"
 #include "kernel/simulation/trace/chart_panel.h"
-#include "kernel/simulation/trace/svg.h"
+#include "kernel/support/syntax/svg.h"
 
 namespace assay::trace {
 namespace {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -11,6 +13,13 @@ struct OperatorInfo {
   int precedence;  ///< A higher value binds more tightly. The lowest is 1.
 };
 
+struct Token {
+  enum class Kind : std::uint8_t { Word, Integer, Real, Quoted, Directive, Symbol, End };
+
+  Kind kind;
+  std::string_view text;  ///< Points into the source. Quotation marks are included.
+};
+
 struct Grammar {
   std::span<const std::string_view> symbols;    ///< The first match wins, so list long symbols first.
   std::span<const std::string_view> keywords;   ///< Reserved words, which cannot be names.
@@ -19,6 +28,9 @@ struct Grammar {
   bool has_block_comments = false;
   bool has_dotted_names = false;  ///< Whether `pump.speed` is one name.
   bool has_hexadecimals = false;
+  /// For a language whose words and numbers are unlike those of C. It returns the token at the start of the
+  /// text, or nothing if only a symbol can begin there.
+  std::optional<Token> (*scan_word_or_number)(std::string_view text) = nullptr;
 };
 
 }  // namespace assay::syntax

@@ -49,12 +49,18 @@ class Lexer {
     if (!grammar_.has_block_comments)
       reject(next_span(2), "block comments are not part of this language", "start each line with //");
     const std::size_t close = text_.find("*/", position_ + 2);
-    if (close == std::string_view::npos) reject(next_span(2), "this comment is never closed");
+    if (close == std::string_view::npos) reject(next_span(2), std::string(unclosed_comment_message));
     position_ = close + 2;
   }
 
   Token::Kind scan() {
     if (position_ == text_.size()) return Token::Kind::End;
+    if (grammar_.scan_word_or_number != nullptr) {
+      const std::optional<Token> token = grammar_.scan_word_or_number(text_.substr(position_));
+      if (!token) return scan_symbol();
+      position_ += token->text.size();
+      return token->kind;
+    }
     if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) return scan_number();
     if (peek() == '"') return scan_quoted();
     if (is_identifier_start(peek())) {
@@ -64,6 +70,10 @@ class Lexer {
       });
       return Token::Kind::Word;
     }
+    return scan_symbol();
+  }
+
+  Token::Kind scan_symbol() {
     const auto symbol =
         std::ranges::find_if(grammar_.symbols, [&](std::string_view s) { return next_is(s); });
     if (symbol == grammar_.symbols.end()) reject_character();

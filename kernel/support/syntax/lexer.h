@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,12 +10,7 @@
 /// The lexer that the text front ends share. A Grammar supplies the symbols of each language.
 namespace assay::syntax {
 
-struct Token {
-  enum class Kind : std::uint8_t { Word, Integer, Real, Quoted, Symbol, End };
-
-  Kind kind;
-  std::string_view text;  ///< Points into the source. Quotation marks are included.
-};
+inline constexpr std::string_view unclosed_comment_message = "this comment is never closed";
 
 /// Splits the text into tokens and skips comments. The last token is always End.
 std::vector<Token> tokenize(const Span& text, const Grammar& grammar);

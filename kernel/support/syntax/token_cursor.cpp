@@ -9,7 +9,7 @@
 namespace assay::syntax {
 
 TokenCursor::TokenCursor(const Span& text, const Grammar& grammar)
-    : TokenStream(text.source, tokenize(text, grammar)), grammar_(grammar) {}
+    : TokenStream(text, grammar), grammar_(grammar) {}
 
 bool TokenCursor::next_is_any(std::span<const std::string_view> texts) const {
   return std::ranges::find(texts, peek().text) != texts.end();

@@ -11,7 +11,7 @@ namespace assay::syntax {
 
 /// The tokens of a text in a language that has a Grammar. The `expect` methods throw InputError on a wrong
 /// token.
-class TokenCursor : public TokenStream<Token> {
+class TokenCursor : public TokenStream {
  public:
   TokenCursor(const Span& text, const Grammar& grammar);
 

@@ -2,20 +2,17 @@
 
 #include <algorithm>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include "kernel/support/source.h"
+#include "kernel/support/syntax/lexer.h"
 
 namespace assay::syntax {
 
-/// A position in a list of tokens, with lookahead. It knows nothing of a language, and reports no errors. A
-/// token has a `text` that points into the source, and a `kind`. The last token's kind is `Token::Kind::End`.
-template <class Token>
+/// A position in a list of tokens, with lookahead. It knows nothing of a language, and reports no errors.
 class TokenStream {
  public:
-  TokenStream(std::shared_ptr<const Source> source, std::vector<Token> tokens)
-      : source_(std::move(source)), tokens_(std::move(tokens)) {}
+  TokenStream(const Span& text, const Grammar& grammar)
+      : source_(text.source), tokens_(tokenize(text, grammar)) {}
 
   const Token& peek(std::size_t ahead = 0) const {
     return tokens_[std::min(position_ + ahead, tokens_.size() - 1)];

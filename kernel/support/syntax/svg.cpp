@@ -1,4 +1,4 @@
-#include "kernel/simulation/trace/svg.h"
+#include "kernel/support/syntax/svg.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include "kernel/support/syntax/utf8.h"
 #include "kernel/support/text.h"
 
-namespace assay::trace::svg {
+namespace assay::svg {
 
 std::string escape(std::string_view words) {
   std::string escaped;
@@ -53,4 +53,4 @@ std::string document(double width, double height, std::string_view title, std::s
       width, height, escape(title), box(0, 0, width, height, "white"), content);
 }
 
-}  // namespace assay::trace::svg
+}  // namespace assay::svg

@@ -6,7 +6,7 @@
 
 /// Formats the few SVG elements that charts need. Each element carries its own style, so a chart looks the
 /// same inside any page.
-namespace assay::trace::svg {
+namespace assay::svg {
 
 inline constexpr std::string_view text_colour = "#24292f", faint_text_colour = "#6e7781",
                                   grid_colour = "#d8dee4", background_colour = "#f6f8fa";
@@ -39,4 +39,4 @@ std::string box(double x, double y, double width, double height, std::string_vie
 
 std::string document(double width, double height, std::string_view title, std::string_view content);
 
-}  // namespace assay::trace::svg
+}  // namespace assay::svg
