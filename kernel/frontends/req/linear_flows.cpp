@@ -24,6 +24,7 @@ constexpr std::size_t order = 4;
 constexpr unsigned max_steps = 32;
 /// If A depends on the state, most ticks may need far fewer steps than the worst case, so the limit is lower.
 constexpr unsigned max_steps_for_variable_matrix = 8;
+constexpr unsigned max_steps_in_first_try = 8;
 constexpr std::size_t max_quantities = 200;
 
 /// One row of |A|: a bound on the magnitude of each quantity's coefficient. The last column is for the time.
@@ -160,8 +161,8 @@ double max_z_from_rest(std::size_t dependencies, unsigned steps) {
 
 }  // namespace
 
-std::set<std::size_t> slow_linear_quantities(const FlowSystem& system) {
-  if (system.quantities.size() > max_quantities) return {};
+FirstTry plan_first_try(const FlowSystem& system) {
+  if (system.quantities.size() > max_quantities) return {system.substeps};
   LinearPart part = bound_coefficients(system);
   std::vector<CoefficientBounds>& matrix = part.matrix;
   std::set<std::size_t>& linear = part.quantities;
@@ -175,12 +176,18 @@ std::set<std::size_t> slow_linear_quantities(const FlowSystem& system) {
   for (std::size_t i = 0; i < matrix.size(); ++i) {
     if (!linear.contains(i)) matrix[i].clear();
   }
-  if (!has_spectral_radius_within(matrix, max_z_for_requested_steps * system.substeps / system.tick()))
-    return {};
+  const auto is_enough = [&](unsigned steps) {
+    const double max_z = steps == system.substeps ? max_z_for_requested_steps : max_z_for_chosen_steps;
+    return has_spectral_radius_within(matrix, max_z * steps / system.tick());
+  };
+  unsigned steps = system.substeps;
+  for (; !is_enough(steps); ++steps) {
+    if (steps >= max_steps_in_first_try || !part.has_constant_factors) return {system.substeps};
+  }
   // With more dependencies, a derivative that no stage reveals can be large even if the radius is small.
   constexpr std::size_t max_dependencies = 2;
   std::erase_if(linear, [&](std::size_t i) { return count_dependencies(matrix, i) > max_dependencies; });
-  return linear;
+  return {steps, linear};
 }
 
 std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {

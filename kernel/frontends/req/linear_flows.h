@@ -13,8 +13,15 @@ namespace assay::req {
 /// With a fixed number, the flow needs no accuracy test at run time, and it stays linear for Z3.
 std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system);
 
-/// Returns the quantities that form a linear system of their own, for which the requested steps are short
-/// enough. Only a start from rest can make such a step inaccurate.
-std::set<std::size_t> slow_linear_quantities(const FlowSystem& system);
+/// How a flow under error control is first tried in each tick.
+struct FirstTry {
+  /// More than the requested steps, if those are known to be too long for the flow's linear part. A few more
+  /// cost far less than an adaptive integration in nearly every tick.
+  unsigned steps;
+  /// The quantities that form a linear system of their own, for which the steps are short enough. Only a
+  /// start from rest can make such a step inaccurate.
+  std::set<std::size_t> slow_quantities;
+};
+FirstTry plan_first_try(const FlowSystem& system);
 
 }  // namespace assay::req

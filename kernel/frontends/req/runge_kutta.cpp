@@ -131,10 +131,10 @@ ir::Block integrate_with_accuracy_test(const FlowSystem& system, ir::VarId needs
   for (const FlowSystem::Equation& equation : system.equations) {
     if (variation.varies(equation.slope)) with_varying_slope.insert(equation.quantity);
   }
-  const Rk4Step step(system, system.substeps);
+  const auto [step_count, slow] = plan_first_try(system);
+  const Rk4Step step(system, step_count);
   std::vector<ir::ExprId> smooth;
   smooth.reserve(with_varying_slope.size());
-  const std::set<std::size_t> slow = slow_linear_quantities(system);
   for (const std::size_t i : with_varying_slope) smooth.push_back(step.is_smooth(i, slow.contains(i)).id);
   // The stages sample only three times, and a cubic can vanish at all three. So refine any degree above 2.
   DegreeInTime degree(system, with_varying_slope);
@@ -156,7 +156,7 @@ ir::Block integrate_with_accuracy_test(const FlowSystem& system, ir::VarId needs
   std::ranges::transform(system.quantities, variables.begin(), &FlowSystem::Quantity::variable);
   std::vector<ir::VarId> first_slopes = step.first_slopes();
   ir::Block steps = system.clear_slopes();
-  if (system.substeps > 1) {
+  if (step_count > 1) {
     first_slopes = system.add_reals("'");
     for (const FlowSystem::Quantity& q : system.quantities)
       steps.push_back(assignment(q.stage_value, system[q.value]));

@@ -8,7 +8,7 @@ namespace assay::req {
 
 ir::Block integrate_in_fixed_steps(const FlowSystem& system, unsigned steps);
 
-/// Takes `system.substeps` steps, and sets `needs_refinement` unless the stages show they were accurate.
+/// Takes the steps of the FirstTry, and sets `needs_refinement` unless the stages show they were accurate.
 ir::Block integrate_with_accuracy_test(const FlowSystem& system, ir::VarId needs_refinement);
 
 }  // namespace assay::req

@@ -135,6 +135,12 @@ const std::vector<Solved> solved{
      "var u : double; var v : double; var w : double; var x : double;",
      "u' = 0.6 * (1 - u); v' = 0.6 * (u - v); x' = 0.6 * (v - x); w' = x - w * w;",
      [](double t) { return 1 - std::exp(-0.6 * t) * (1 + 0.6 * t + 0.18 * t * t); }, 1e-6},
+    {"a quick lag drives a nonlinear equation", "var u : double; var x : double = 1;",
+     "u' = 2.5 * (1 - u); x' = -u * x * x;",
+     [](double t) { return 1 / (1 + t + std::expm1(-2.5 * t) / 2.5); }, 1e-7},
+    {"a pulse in time beside such a lag", "var u : double; var x : double;",
+     "u' = 2.5 * (1 - u); x' = time > 0.11 && time < 0.111 ? 1000 : u * u * 0;",
+     [](double t) { return t > 0.111 ? 1.0 : 0.0; }, 1e-6},
     {"the slope is only rounding error", "var x : double;", "x' = pow(sin(time), 2) + pow(cos(time), 2) - 1;",
      [](double) { return 0.0; }, 1e-14},
 };
