@@ -145,8 +145,20 @@ Expression ReqExpressionParser::list() {
   return result;
 }
 
+/// `min` is both a unit and a function. Only the function is followed by parentheses with a comma in them.
+bool ReqExpressionParser::next_is_call_of_min() const {
+  if (!next_is("min") || !next_is("(", 1)) return false;
+  for (std::size_t ahead = 2, depth = 1; depth > 0 && !next_is(Token::Kind::End, ahead); ++ahead) {
+    if (depth == 1 && next_is(",", ahead)) return true;
+    if (next_is("(", ahead) || next_is("[", ahead)) ++depth;
+    if (next_is(")", ahead) || next_is("]", ahead)) --depth;
+  }
+  return false;
+}
+
 Expression ReqExpressionParser::with_unit(Expression number, const Span& first) {
-  if (!next_is("ticks") && !frontends::seconds_per_unit(peek().text)) return number;
+  if ((!next_is("ticks") && !frontends::seconds_per_unit(peek().text)) || next_is_call_of_min())
+    return number;
   Expression result{.kind = ExpressionKind::Duration, .tokens = {take()}};
   result.operands.push_back(std::move(number));
   result.span = span_from(first);

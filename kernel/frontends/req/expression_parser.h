@@ -27,6 +27,7 @@ class ReqExpressionParser : public syntax::ExpressionParser {
   syntax::Expression duration();
 
  private:
+  bool next_is_call_of_min() const;
   syntax::Expression with_unit(syntax::Expression number, const Span& first);
   syntax::Expression list();
   syntax::Expression until_expression();

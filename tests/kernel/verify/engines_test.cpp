@@ -32,6 +32,7 @@ INSTANTIATE_TEST_SUITE_P(Verify, EachEngine,
 TEST_P(EachEngine, FindsAShortestCounterexample) {
   const std::vector<std::pair<const char*, std::size_t>> cases{{"n > 0", 0},
                                                                {"G n < 4", 4},
+                                                               {"G<=9 min(n, 7) < 4", 4},
                                                                {"G (n == 2 -> X n == 3)", 3},
                                                                {"F<=3 n == 1", 3},
                                                                {"G last(n, 2) < 3", 5},
