@@ -104,22 +104,21 @@ void Session::work_and_store(proto::Transport& workers, const RunOptions& option
     named.job->set_stop_condition([interruptions] { return interruptions.poll().has_value(); });
 
   const auto is_long = [&] { return interruptions.since_start.elapsed() > max_time_without_result_file; };
-  coordinator::run_campaign(
-      opened_.campaign, workers, store_.get(),
-      {.threads = options.threads,
-       .interruption =
-           [&] {
-             const std::optional<proto::Interruption> reason = interruptions.poll();
-             if (reason) events.on_stopping();
-             return reason;
-           },
-       .on_progress = events.on_progress,
-       .on_failure = [&](const std::string& failure) { messages_.warn(failure + "; it gets no more work"); },
-       .late_store =
-           [&] {
-             if (is_long() && create_result_file()) events.on_result_file(opened_.file);
-             return store_.get();
-           }});
+  coordinator::run_campaign(opened_.campaign, workers, store_.get(),
+                            {.threads = options.threads,
+                             .interruption =
+                                 [&] {
+                                   const std::optional<proto::Interruption> reason = interruptions.poll();
+                                   if (reason) events.on_stopping();
+                                   return reason;
+                                 },
+                             .on_progress = events.on_progress,
+                             .on_warning = [&](const std::string& warning) { messages_.warn(warning); },
+                             .late_store =
+                                 [&] {
+                                   if (is_long() && create_result_file()) events.on_result_file(opened_.file);
+                                   return store_.get();
+                                 }});
   events.on_stopping();
   if (is_long() || has_work_to_resume(opened_.campaign)) create_result_file();
 }

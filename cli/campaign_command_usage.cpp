@@ -166,6 +166,8 @@ void declare_parameters(CommandUsage& usage, StatusCommand& command) {
   usage.add_file("FILE", command.file, "A result file");
   add_json(usage, command.json);
   usage.add_flag("--brief", command.brief, "Print one line for scripts").excludes = {"--json"};
+  usage.add_flag("--kept", command.kept, "Print a number that grows whenever more work is kept").excludes = {
+      "--json", "--brief"};
   usage.footer = "Example:\n  watch assay status queue.h5";
 }
 

@@ -76,6 +76,7 @@ struct StatusCommand {
   std::string file;
   bool json = false;
   bool brief = false;
+  bool kept = false;
   OptionalValue time_limit;
 };
 

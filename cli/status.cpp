@@ -12,6 +12,8 @@ ExitStatus run_status_command(const StatusCommand& command) {
   if (command.brief) {
     print(fmt::format("{} {} {} {} {}\n", campaign_status.state, campaign_status.progress.done,
                       static_cast<int>(exit_status_of(campaign)), campaign.revision, campaign.id));
+  } else if (command.kept) {
+    print(fmt::format("{}\n", campaign.total_kept_work()));
   } else if (command.json) {
     report::write_json(campaign, command.file, campaign_status, print);
   } else {

@@ -1,30 +1,15 @@
 #include "cluster/mpi_transport.h"
 
-#define OMPI_SKIP_MPICXX
-#include <fmt/format.h>
-#include <mpi.h>
-
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <list>
 #include <thread>
 
 #include "cluster/launcher.h"
-#include "kernel/support/errors.h"
+#include "cluster/mpi_calls.h"
 
 namespace assay::cluster {
 namespace {
-
-constexpr int message_tag = 0, gather_tag = 1;
-
-void check_mpi(int status) {
-  if (status == MPI_SUCCESS) return;
-  std::array<char, MPI_MAX_ERROR_STRING> text{};
-  int length = 0;
-  MPI_Error_string(status, text.data(), &length);
-  throw MachineError(fmt::format("MPI failed: {}", text.data()));
-}
 
 void exit_after(Seconds delay, int status) {
   std::thread([=] {
@@ -40,11 +25,7 @@ struct Transfer {
   Bytes bytes;
   MPI_Request request = MPI_REQUEST_NULL;
 
-  bool is_complete() {
-    int complete = 0;
-    check_mpi(MPI_Test(&request, &complete, MPI_STATUS_IGNORE));
-    return complete != 0;
-  }
+  bool is_complete() { return has_completed(request); }
 };
 
 struct MpiTransport::Transfers {
@@ -56,7 +37,8 @@ MpiTransport::MpiTransport() : transfers_(std::make_unique<Transfers>()) {
   const std::optional<unsigned> launched_as = launched_rank();
   const bool expects_other_ranks = launched_rank_count() > 1U;
   int provided = 0;
-  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided));
+  if (provided < MPI_THREAD_SERIALIZED) throw MachineError("this MPI was built without support for threads");
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
   int rank = 0;
   int size = 0;
@@ -72,16 +54,18 @@ MpiTransport::MpiTransport() : transfers_(std::make_unique<Transfers>()) {
 MpiTransport::~MpiTransport() = default;
 
 void MpiTransport::send(proto::PeerId to, const proto::Message& message) {
-  send_bytes(to, proto::encode(message), message_tag);
+  send_bytes(to, proto::encode(message), MessageTag);
 }
 
 void MpiTransport::send_bytes(proto::PeerId to, Bytes bytes, int tag) {
+  const std::scoped_lock lock(mpi_mutex());
   Transfer& transfer = transfers_->out.emplace_back(Transfer{to, std::move(bytes)});
   check_mpi(MPI_Isend(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE,
                       static_cast<int>(to), tag, MPI_COMM_WORLD, &transfer.request));
 }
 
 std::optional<std::pair<proto::PeerId, Bytes>> MpiTransport::poll(int tag) {
+  const std::scoped_lock lock(mpi_mutex());
   // Thousands of sends may be pending, and any MPI call makes progress on all of them. So test only a few.
   std::list<Transfer>& out = transfers_->out;
   for (std::size_t left = std::min<std::size_t>(out.size(), 4); left > 0; --left) {
@@ -121,23 +105,23 @@ std::optional<std::pair<proto::PeerId, Bytes>> MpiTransport::receive_bytes(int t
 }
 
 std::optional<proto::Envelope> MpiTransport::receive(Seconds timeout) {
-  const auto received = receive_bytes(message_tag, timeout);
+  const auto received = receive_bytes(MessageTag, timeout);
   if (!received) return std::nullopt;
   return proto::Envelope{received->first, proto::decode(received->second)};
 }
 
 std::vector<std::optional<std::string>> MpiTransport::gather(const std::string& text, Seconds timeout) {
   if (rank_ > 0) {
-    send_bytes(0, Bytes(text.begin(), text.end()), gather_tag);
+    send_bytes(0, Bytes(text.begin(), text.end()), GatherTag);
     for (const Stopwatch waiting; !transfers_->out.empty() && waiting.elapsed() < timeout;)
-      receive_bytes(gather_tag, Seconds{1e-3});
+      receive_bytes(GatherTag, Seconds{1e-3});
     return {};
   }
   std::vector<std::optional<std::string>> texts(size_);
   texts.front() = text;
   const Stopwatch waiting;
   for (unsigned missing = size_ - 1; missing > 0; --missing) {
-    const auto received = receive_bytes(gather_tag, timeout - waiting.elapsed());
+    const auto received = receive_bytes(GatherTag, timeout - waiting.elapsed());
     if (!received) break;
     texts.at(received->first).emplace(received->second.begin(), received->second.end());
   }
@@ -148,12 +132,14 @@ void MpiTransport::finalize() { MPI_Finalize(); }
 
 void MpiTransport::finalize_and_exit(int status) {
   exit_after(Seconds{15}, status);
+  mpi_mutex().lock();
   MPI_Finalize();
   std::_Exit(status);
 }
 
 void MpiTransport::abort(int status) {
   exit_after(Seconds{3}, status);
+  mpi_mutex().lock();
   MPI_Abort(MPI_COMM_WORLD, status);
   std::_Exit(status);
 }

@@ -37,7 +37,8 @@ end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$SLURM_JOB_ID" --format=%e)
 
 # The launcher's exit status cannot be trusted; the result file says how a try ended.
 look() {{
-  read -r state progress status revision held < <("$assay" status --brief -- "$result" 2>/dev/null)
+  read -r state _ status revision held < <("$assay" status --brief -- "$result" 2>/dev/null)
+  progress=$("$assay" status --kept -- "$result" 2>/dev/null)
   progress=${{progress:-0}}
 }}
 

@@ -8,13 +8,12 @@
 #include <filesystem>
 #include <fstream>
 #include <span>
-#include <sstream>
 #include <thread>
 
 #include "cluster/launcher.h"
-#include "kernel/support/checksum.h"
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/errors.h"
+#include "kernel/support/version.h"
 
 namespace assay::cluster {
 namespace {
@@ -70,17 +69,8 @@ void watch_mpi_init(const std::stop_token& is_connected, unsigned rank, unsigned
   fs::remove(folder, ignored);
 }
 
-/// Two builds of one version may differ in their results, so the program itself is compared.
-std::string build_of_this_program() {
-  std::ostringstream program;
-  program << std::ifstream("/proc/self/exe", std::ios::binary).rdbuf();
-  const std::string_view bytes = program.view();
-  return fmt::format("{:016x}",
-                     checksum({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()}));
-}
-
 void require_equal_ranks(MpiTransport& mpi, const std::string& command_line) {
-  const std::string build = build_of_this_program();
+  const std::string& build = build_fingerprint();
   const std::vector<std::optional<std::string>> texts = mpi.gather(build + command_line, time_for_all_ranks);
   std::vector<unsigned> missing;
   for (unsigned rank = 0; rank < texts.size(); ++rank) {

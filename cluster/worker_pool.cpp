@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "cluster/launcher.h"
+#include "cluster/mpi_communicator.h"
 #include "cluster/signals.h"
 #include "worker/worker.h"
 
@@ -23,7 +24,8 @@ constexpr Seconds coordinator_timeout{120};
 WorkerPool::WorkerPool(std::unique_ptr<MpiTransport> mpi) : mpi_(std::move(mpi)) {
   // The thread is detached, because compiling cannot be interrupted and the process should not wait for it.
   std::thread([link = link_] {
-    worker::Worker(link->worker_end(), {.ranks_on_node = ranks_on_node()}).serve();
+    worker::Worker(link->worker_end(), {.ranks_on_node = ranks_on_node(), .connect_group = connect_group})
+        .serve();
   }).detach();
 }
 
@@ -65,7 +67,7 @@ void WorkerPool::exit_all_ranks(int status) const {
 }
 
 void serve_as_worker(MpiTransport& mpi, const ErrorReporter& report_error) {
-  worker::Worker worker(mpi, {coordinator_timeout, caught_signal, ranks_on_node()});
+  worker::Worker worker(mpi, {coordinator_timeout, caught_signal, ranks_on_node(), connect_group});
   try {
     worker.serve();
   } catch (const std::exception& error) {

@@ -3,29 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "kernel/support/checksum.h"
 
 namespace assay::coordinator {
-namespace {
-
-void add_usage(WorkerRecord& worker, CampaignTiming& timing, const proto::LeaseResult& result) {
-  const proto::ResourceUsage& usage = result.usage;
-  const double cpu_seconds = std::max(worker.cpu_seconds, usage.cpu_seconds);
-  timing.wall_seconds = std::max(timing.wall_seconds, usage.received_at);
-  timing.compile_seconds += usage.compile_seconds;
-  timing.cpu_seconds += cpu_seconds - worker.cpu_seconds;
-  if (!usage.simulator.name.empty()) timing.simulator_seconds[usage.simulator.name] += usage.work_seconds;
-  timing.was_compilation_denied = timing.was_compilation_denied || usage.simulator.was_compilation_denied;
-  worker = {usage.threads,
-            worker.units + result.batch.units.count,
-            worker.work_seconds + usage.work_seconds,
-            worker.compile_seconds + usage.compile_seconds,
-            cpu_seconds,
-            usage.received_at};
-}
-
-}  // namespace
 
 std::string_view name_of(CampaignState state) {
   switch (state) {
@@ -47,8 +29,7 @@ bool Campaign::accept_result(const proto::LeaseResult& result) {
   const WorkStreamKey key = WorkStreamKey::of(result.batch);
   Job& owner = job(key);
   if (owner.is_finished(key.stream) || !unit_tracker(key).add_result(result)) return false;
-  workers.resize(std::max<std::size_t>(workers.size(), result.usage.worker + 1));
-  add_usage(workers[result.usage.worker], timing, result);
+  add_usage(result);
 
   while (const std::optional<proto::LeaseResult> next = unit_tracker(key).pop_in_order()) {
     owner.merge_result(key.stream, next->batch.units, next->payload);
@@ -57,6 +38,29 @@ bool Campaign::accept_result(const proto::LeaseResult& result) {
     break;
   }
   return true;
+}
+
+void Campaign::add_usage(const proto::LeaseResult& result) {
+  const proto::ResourceUsage& usage = result.usage;
+  workers.resize(std::max<std::size_t>(workers.size(), usage.worker + 1));
+  WorkerRecord& worker = workers[usage.worker];
+  const double cpu_seconds = std::max(worker.cpu_seconds, usage.cpu_seconds);
+  timing.wall_seconds = std::max(timing.wall_seconds, usage.received_at);
+  timing.compile_seconds += usage.compile_seconds;
+  timing.cpu_seconds += cpu_seconds - worker.cpu_seconds;
+  if (!usage.simulator.name.empty()) timing.simulator_seconds[usage.simulator.name] += usage.work_seconds;
+  timing.was_compilation_denied = timing.was_compilation_denied || usage.simulator.was_compilation_denied;
+  worker = {usage.threads,
+            worker.units + result.batch.units.count,
+            worker.work_seconds + usage.work_seconds,
+            worker.compile_seconds + usage.compile_seconds,
+            cpu_seconds,
+            usage.received_at};
+}
+
+bool Campaign::accept_checkpoint(const KeptWork& kept) {
+  std::uint64_t& furthest = kept_work[kept.name];
+  return std::exchange(furthest, std::max(furthest, kept.amount)) < kept.amount;
 }
 
 void Campaign::flush_unit_trackers(std::uint32_t number) {
@@ -105,6 +109,13 @@ JobProgress Campaign::progress() const {
     all.expected = all.expected && one.expected ? std::optional(*all.expected + *one.expected) : std::nullopt;
   }
   return all;
+}
+
+std::uint64_t Campaign::total_kept_work() const {
+  std::uint64_t total = 0;
+  for (const NamedJob& named : jobs) total += named.job->merged_work();
+  for (const auto& [name, amount] : kept_work) total += amount;
+  return total;
 }
 
 ProgressUnit Campaign::progress_unit() const {

@@ -77,8 +77,9 @@ struct Campaign {
   CampaignTiming timing;
   std::vector<WorkerRecord> workers;
   std::map<WorkStreamKey, UnitTracker>
-      unit_trackers;           ///< One for each stream that has begun and not finished.
-  std::optional<Source> file;  ///< The campaign file that defines it, if there is one.
+      unit_trackers;                               ///< One for each stream that has begun and not finished.
+  std::map<std::string, std::uint64_t> kept_work;  ///< How far the checkpoints of each computation have come.
+  std::optional<Source> file;                      ///< The campaign file that defines it, if there is one.
   /// The version of the file format in which its results were stored.
   std::uint64_t format = storage::format_version;
   /// What `upgrade` still has to do for the jobs of an older format, by the job's name.
@@ -90,6 +91,10 @@ struct Campaign {
   /// Buffers the result, and merges into the job all results that are now next in order. Returns false, and
   /// changes nothing, if some of its units are already done or the stream is finished.
   bool accept_result(const proto::LeaseResult& result);
+  /// Counts the time that a worker has spent on a result.
+  void add_usage(const proto::LeaseResult& result);
+  /// Returns whether the checkpoint has come further than all earlier ones.
+  bool accept_checkpoint(const KeptWork& kept);
 
   /// Call this before a job is planned again. It passes the job's buffered results to Job::receive_progress,
   /// and removes the job's unit trackers.
@@ -104,6 +109,8 @@ struct Campaign {
   /// A hash of the jobs' names, kinds and identities.
   std::uint64_t fingerprint() const;
   JobProgress progress() const;
+  /// A number that grows whenever the campaign has kept more work, even within one unit.
+  std::uint64_t total_kept_work() const;
   /// The unit of `progress`. It is the neutral default if the jobs count in different units.
   ProgressUnit progress_unit() const;
   /// The state in which the campaign ends if no work is left.

@@ -41,7 +41,8 @@ ResumeState resume_state_of(const Campaign& campaign, std::span<const proto::Lea
                      .state = campaign.state,
                      .entries = pending_entries(campaign, outstanding),
                      .workers = campaign.workers,
-                     .timing = campaign.timing};
+                     .timing = campaign.timing,
+                     .kept_work = campaign.kept_work};
   for (const auto& [name, job] : campaign.jobs) resume.jobs.push_back({name, job->kind()});
   return resume;
 }
@@ -77,6 +78,10 @@ proto::Message decode_entry(ByteView entry) try { return proto::decode(entry); }
 
 void replay_entry(Campaign& campaign, ByteView entry) {
   const proto::Message message = decode_entry(entry);
+  if (const auto* kept = std::get_if<KeptWork>(&message)) {
+    campaign.accept_checkpoint(*kept);
+    return;
+  }
   const auto* result = std::get_if<proto::LeaseResult>(&message);
   const auto* lease = std::get_if<proto::Lease>(&message);
   ensure(result != nullptr || lease != nullptr, "an entry is neither a lease nor a result");
@@ -124,6 +129,7 @@ Campaign restore_campaign(storage::StoredCampaign stored) {
                     .revision = stored.snapshot.revision,
                     .command = std::move(resume.command),
                     .seed = resume.seed,
+                    .kept_work = std::move(resume.kept_work),
                     .file = std::move(resume.file),
                     .format = stored.snapshot.format};
   auto job_tables = tables_by_prefix(std::move(tables));

@@ -25,6 +25,11 @@ void describe(auto io, auto& simulator, MaybeConst<double> auto& seconds) {
   io(FIELD(Seconds), seconds);
 }
 
+void describe(auto io, auto& name, MaybeConst<std::uint64_t> auto& amount) {
+  io(FIELD(Name), name);
+  io(FIELD(Amount), amount);
+}
+
 void describe(auto io, MaybeConst<coordinator::ResumeState> auto& resume) {
   io(FIELD(Command), resume.command);
   io(FIELD(Seed), resume.seed);
@@ -40,6 +45,7 @@ void describe(auto io, MaybeConst<coordinator::ResumeState> auto& resume) {
   io(FIELD(CompileSeconds), resume.timing.compile_seconds);
   io(FIELD(CpuSeconds), resume.timing.cpu_seconds);
   io(FIELD(Simulators), resume.timing.simulator_seconds);
+  io(FIELD(KeptWork), resume.kept_work);
 }
 
 }  // namespace

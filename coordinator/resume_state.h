@@ -20,6 +20,7 @@ struct ResumeState {
       entries;  ///< The encoded results that are buffered, and the leases that are not returned.
   std::vector<WorkerRecord> workers;
   CampaignTiming timing;
+  std::map<std::string, std::uint64_t> kept_work;
 };
 
 Bytes encode(const ResumeState& resume);

@@ -3,6 +3,7 @@
 #include "coordinator/campaign_snapshot.h"
 #include "coordinator/lease_manager.h"
 #include "kernel/support/thread_time.h"
+#include "storage/checkpoint_folder.h"
 
 namespace assay::coordinator {
 namespace {
@@ -25,7 +26,7 @@ class Checkpointer {
     if (store_) store_->append(proto::encode(entry));
   }
 
-  void write_if_due(const LeaseManager& lease_manager, const CampaignRunOptions& options) {
+  void write_if_due(LeaseManager& lease_manager, const CampaignRunOptions& options) {
     if (!store_) {
       store_ = options.late_store();
       write_first(lease_manager);
@@ -39,14 +40,19 @@ class Checkpointer {
       start_checkpoint(lease_manager);
   }
 
-  void write_first(const LeaseManager& lease_manager) {
+  void write_first(LeaseManager& lease_manager) {
     if (!store_) return;
+    lease_manager.announce({std::filesystem::absolute(storage::checkpoint_folder_of(store_->path()))});
     start_checkpoint(lease_manager);
     store_->wait_for_checkpoint(first_checkpoint_wait);
   }
 
   void close() {
-    if (store_) store_->close(take_snapshot(campaign_));
+    if (!store_) return;
+    const bool is_complete = campaign_.state == CampaignState::Complete;
+    if (is_complete) campaign_.kept_work.clear();
+    store_->close(take_snapshot(campaign_));
+    if (is_complete) storage::remove_checkpoints(store_->path());
   }
 
  private:
@@ -85,15 +91,13 @@ void run_campaign(Campaign& campaign, proto::Transport& transport, storage::Camp
   if (!lease_manager.is_done()) checkpointer.write_first(lease_manager);
 
   std::optional<proto::Interruption> interruption;
-  std::size_t failures_reported = 0;
   try {
     while (!lease_manager.is_done() && !interruption) {
       std::optional<proto::Envelope> envelope = transport.receive(poll_interval);
       lease_manager.advance_time(std::exchange(lap, {}).elapsed());
       if (envelope) lease_manager.handle_message(std::move(*envelope));
       checkpointer.write_if_due(lease_manager, options);
-      while (failures_reported < lease_manager.failures().size())
-        options.on_failure(lease_manager.failures()[failures_reported++]);
+      for (const std::string& warning : lease_manager.take_warnings()) options.on_warning(warning);
       options.on_progress();
       interruption = lease_manager.interruption() ? lease_manager.interruption() : options.interruption();
     }

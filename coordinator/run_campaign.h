@@ -14,8 +14,8 @@ struct CampaignRunOptions {
   unsigned threads = 0;  ///< Threads per worker. 0 means all of the worker's cores.
   std::function<std::optional<proto::Interruption>()> interruption;
   std::function<void()> on_progress;  ///< Called in each iteration of the loop.
-  /// Reports a failed worker. The campaign continues without it.
-  std::function<void(const std::string&)> on_failure;
+  /// Reports a fault that the campaign survives, such as a failed worker.
+  std::function<void(const std::string&)> on_warning;
   /// Polled while there is no store. It may return one, which must outlive the call of `run_campaign`.
   std::function<storage::CampaignStore*()> late_store = [] { return nullptr; };
 };

@@ -27,6 +27,14 @@ WorkScheduler::WorkScheduler(Campaign& campaign, unsigned worker_count)
   for (std::uint32_t job = 0; job < admitted_stream_counts_.size(); ++job) admit_new_streams(job);
 }
 
+std::size_t WorkScheduler::unfinished_job_count() const {
+  std::size_t count = 0;
+  for (auto stream = streams_.begin(); stream != streams_.end();
+       stream = streams_.lower_bound({stream->first.job + 1}))
+    ++count;
+  return count;
+}
+
 void WorkScheduler::admit_new_streams(std::uint32_t job) {
   const Job& owner = campaign_.job({job});
   for (WorkStreamId& stream = admitted_stream_counts_[job]; stream < owner.stream_count(); ++stream) {
@@ -110,7 +118,7 @@ std::optional<WorkAssignment> WorkScheduler::make_assignment(WorkStreamKey key, 
                            ? Seconds{static_cast<double>(pending.units.count) / throughput.units_per_second}
                            : default_lease_time;
   return WorkAssignment{key, pending, work + (is_prepared ? Seconds{0} : state.preparation_time),
-                        !estimate->long_units_per_thread};
+                        !estimate->long_units_per_thread, estimate->group_demand};
 }
 
 void WorkScheduler::commit(proto::PeerId worker, const WorkAssignment& assignment) {

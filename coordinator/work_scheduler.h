@@ -14,6 +14,7 @@ struct WorkAssignment {
   PendingUnits pending;
   Seconds expected_time;  ///< An estimate that includes the preparation time.
   bool can_expire = true;
+  GroupDemand group_demand = GroupDemand::OneWorker;
 };
 
 /// Decides which units a worker gets next, and how many. These decisions never change a result.
@@ -26,6 +27,7 @@ class WorkScheduler {
   WorkScheduler(Campaign& campaign, unsigned worker_count);
 
   bool is_done() const { return streams_.empty(); }
+  std::size_t unfinished_job_count() const;
 
   /// Returns nullopt if all needed units are leased. Call `commit` if the assignment is granted.
   std::optional<WorkAssignment> propose(proto::PeerId worker, unsigned threads);

@@ -11,6 +11,7 @@
 #include "kernel/job_extension.h"
 #include "kernel/support/notice.h"
 #include "kernel/support/parallel/thread_team.h"
+#include "kernel/support/parallel/worker_group.h"
 #include "kernel/support/record.h"
 #include "kernel/support/table.h"
 #include "proto/messages.h"
@@ -23,6 +24,13 @@ namespace assay {
 using proto::UnitRange;
 using WorkStreamId = std::uint32_t;
 
+/// The workers that compute a unit together. See worker_group.h.
+enum class GroupDemand : std::uint8_t {
+  OneWorker,   ///< The unit may still request more while it runs.
+  FairShare,   ///< As many as the campaign has for each of its unfinished jobs.
+  AllWorkers,  ///< The unit needs their memory, and waits for them.
+};
+
 /// The work that one work stream still needs. The WorkScheduler sizes its leases from this.
 struct WorkEstimate {
   std::uint64_t unit_limit =
@@ -33,6 +41,7 @@ struct WorkEstimate {
   /// Set if a single unit may take hours without warning. It is the number of units that one thread may take
   /// at once. A lease of such units has no deadline, and a trial run cannot forecast their time.
   std::optional<std::uint64_t> long_units_per_thread;
+  GroupDemand group_demand = GroupDemand::OneWorker;
 };
 
 struct JobProgress {
@@ -123,6 +132,8 @@ class Job {
   /// Names the units in the user's terms, for messages.
   virtual std::string describe_units(WorkStreamId stream, UnitRange units) const = 0;
   virtual JobProgress progress() const = 0;
+  /// A number that grows with all merged work, including any that `progress` does not count.
+  virtual std::uint64_t merged_work() const { return progress().done; }
   virtual JobStatus status() const = 0;
   /// The results so far, and all other state that `restore_job` needs to continue the job.
   virtual std::vector<Table> tables() const = 0;
@@ -180,6 +191,7 @@ struct WorkerContext {
   std::uint64_t memory = UINT64_MAX;  ///< This process's share of the node's memory, in bytes.
   /// Sends a progress report to Job::receive_progress. Any thread may call it.
   std::function<void(Bytes)> report_progress = [](const Bytes&) {};
+  WorkerGroup group;
 };
 
 /// The part of a job that runs in a worker and computes units.
@@ -191,7 +203,7 @@ class JobRunner {
   virtual void prepare(WorkStreamId stream, ByteView payload) = 0;
   /// Computes the units and returns their encoded result. If a unit fails, the result must say so, for the
   /// job to record: after an exception, the worker gets no more work. Once `context.cancelled` is set, this
-  /// may stop early and return anything.
+  /// may stop early and return anything. In a group, only the result of member 0 is used.
   virtual Bytes run(UnitRange units, ByteView payload, const WorkerContext& context) = 0;
   /// Describes the last call of `run`.
   virtual proto::SimulatorUse simulator_used() const { return {}; }

@@ -22,6 +22,10 @@ struct Campaign {
     name @0 :Text;
     seconds @1 :Float64;
   }
+  struct KeptWork {
+    name @0 :Text;
+    amount @1 :UInt64;
+  }
   command @0 :Text;
   seed @1 :UInt64;
   state @2 :UInt8;
@@ -35,4 +39,5 @@ struct Campaign {
   fileName @9 :Text;  # The name of the campaign file, if there is one.
   fileText @10 :Text;
   simulators @11 :List(Simulator);
+  keptWork @12 :List(KeptWork);
 }

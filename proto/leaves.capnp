@@ -59,6 +59,7 @@ struct LeafBatch {
   task @0 :UInt32;
   allowance @1 :Allowance;
   leaves @2 :List(Leaf);
+  needsAllWorkers @3 :Bool;
 }
 
 struct Outcomes {
@@ -88,6 +89,7 @@ struct Outcomes {
     isShortOfRun @21 :Bool;
     triggered @22 :Int8 = -1;  # -1 for unknown.
     inputs @23 :List(List(Float64));
+    needsAllWorkers @24 :Bool;
   }
   all @0 :List(Outcome);
 }
@@ -97,6 +99,7 @@ struct LeafState {
   struct Strand {
     keys @0 :List(Text);
     position @1 :UInt64;
+    needsAllWorkers @2 :Bool;
   }
   request @0 :Data;
   allowance @1 :Allowance;

@@ -1,6 +1,6 @@
 @0xc4a1f0d27b3e9a61;
 # The messages between the coordinator and its workers. messages.h explains each of them. Journals also store
-# leases and results, so fields may be added but never changed.
+# leases, results and kept work, so fields may be added but never changed.
 
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("assay::schema");
@@ -17,6 +17,7 @@ struct Message {
     kind @0 :Text;
     description @1 :Data;
     threads @2 :UInt32;
+    hasOtherWorkers @3 :Bool;
   }
   union {
     hello :group {
@@ -29,6 +30,8 @@ struct Message {
       payload @4 :Data;
       setup @5 :Setup;
       strikes @6 :UInt32;  # Lease::failure_count.
+      workers @23 :List(UInt32);  # Lease::group.
+      member @24 :UInt32;
     }
     result :group {
       lease @7 :UInt64;
@@ -42,11 +45,20 @@ struct Message {
       receivedAt @15 :Float64;
       simulator @21 :Text;
       wasCompilationDenied @22 :Bool;
+      wasCancelled @25 :Bool;
+    }
+    keptWork :group {
+      name @26 :Text;
+      amount @27 :UInt64;
     }
     alive @16 :Data;  # A Heartbeat, with its progress report.
     failure @17 :Text;
     stop @18 :Void;
     goodbye @19 :Void;
     interrupt @20 :UInt8;
+    cancel @28 :UInt64;
+    checkpointLocation @29 :Text;
+    checkpointFailure @30 :Text;
+    workerRequest @31 :Void;
   }
 }

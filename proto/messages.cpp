@@ -17,6 +17,7 @@ void describe(auto io, MaybeConst<proto::JobSetup> auto& setup) {
   io(FIELD(Kind), setup.kind);
   io(FIELD(Description), setup.description);
   io(FIELD(Threads), setup.threads);
+  io(FIELD(HasOtherWorkers), setup.has_other_workers);
 }
 
 void describe(auto io, MaybeConst<proto::Lease> auto& lease) {
@@ -25,6 +26,13 @@ void describe(auto io, MaybeConst<proto::Lease> auto& lease) {
   io(FIELD(Payload), lease.payload);
   io(FIELD(Setup), lease.setup);
   io(FIELD(Strikes), lease.failure_count);
+  io(FIELD(Workers), lease.group, OmittedIf{lease.group.empty()});
+  io(FIELD(Member), lease.member);
+}
+
+void describe(auto io, MaybeConst<KeptWork> auto& kept) {
+  io(FIELD(Name), kept.name);
+  io(FIELD(Amount), kept.amount);
 }
 
 void describe(auto io, MaybeConst<proto::Hello> auto& hello) {
@@ -44,10 +52,12 @@ void describe(auto io, MaybeConst<proto::LeaseResult> auto& result) {
   io(FIELD(ReceivedAt), result.usage.received_at);
   io(FIELD(Simulator), result.usage.simulator.name);
   io(FIELD(WasCompilationDenied), result.usage.simulator.was_compilation_denied);
+  io(FIELD(WasCancelled), result.was_cancelled);
 }
 
 void describe(auto io, MaybeConst<proto::Message> auto& message) {
-  using proto::Heartbeat, proto::Interrupt, proto::LeaseFailure, std::in_place_type;
+  using proto::Cancel, proto::CheckpointFailure, proto::CheckpointLocation, proto::Heartbeat,
+      proto::Interrupt, proto::LeaseFailure, std::in_place_type;
   const bool is_known =
       io.alternative(FIELD(Lease), message, in_place_type<proto::Lease>) ||
       io.alternative(FIELD(Result), message, in_place_type<proto::LeaseResult>) ||
@@ -55,6 +65,13 @@ void describe(auto io, MaybeConst<proto::Message> auto& message) {
       io.alternative(FIELD(Hello), message, in_place_type<proto::Hello>) ||
       io.alternative(FIELD(Failure), message, in_place_type<LeaseFailure>, &LeaseFailure::reason) ||
       io.alternative(FIELD(Interrupt), message, in_place_type<Interrupt>, &Interrupt::reason) ||
+      io.alternative(FIELD(Cancel), message, in_place_type<Cancel>, &Cancel::lease) ||
+      io.alternative(FIELD(KeptWork), message, in_place_type<KeptWork>) ||
+      io.alternative(FIELD(CheckpointLocation), message, in_place_type<CheckpointLocation>,
+                     &CheckpointLocation::folder) ||
+      io.alternative(FIELD(CheckpointFailure), message, in_place_type<CheckpointFailure>,
+                     &CheckpointFailure::reason) ||
+      io.alternative(FIELD(WorkerRequest), message, in_place_type<proto::WorkerRequest>) ||
       io.alternative(FIELD(Stop), message, in_place_type<proto::Stop>) ||
       io.alternative(FIELD(Goodbye), message, in_place_type<proto::Goodbye>);
   if (!is_known)

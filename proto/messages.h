@@ -4,14 +4,19 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "kernel/support/bytes.h"
+#include "kernel/support/parallel/checkpoint_store.h"
 #include "kernel/support/stopwatch.h"
 
 /// The protocol between the coordinator and its workers. A worker sends Hello and receives a Lease, which is
 /// a batch of units to compute. Each LeaseResult also asks for the next lease. The coordinator ends with
 /// Stop, and the worker replies with Goodbye.
 namespace assay::proto {
+
+/// The coordinator numbers its workers from 0, by their MPI ranks.
+using PeerId = unsigned;
 
 struct UnitRange {
   std::uint64_t first = 0;
@@ -34,6 +39,7 @@ struct JobSetup {
   std::string kind;
   Bytes description;
   std::uint32_t threads = 0;
+  bool has_other_workers = false;
 };
 
 struct Lease {
@@ -42,6 +48,18 @@ struct Lease {
   Bytes payload;
   std::optional<JobSetup> setup;    ///< Sent until the worker has returned a result for this job.
   std::uint32_t failure_count = 0;  ///< The failure count that these units will have if this lease is lost.
+  std::vector<PeerId> group;        ///< The workers that have this lease together. It is empty for one alone.
+  std::uint32_t member = 0;         ///< The receiver's index in the group.
+};
+
+/// Tells the worker to give up a lease. It still replies with a LeaseResult.
+struct Cancel {
+  std::uint64_t lease = 0;
+};
+
+/// Sent once the campaign has a result file.
+struct CheckpointLocation {
+  std::string folder;
 };
 
 /// Tells the worker to cancel its work, send Goodbye and exit.
@@ -77,6 +95,15 @@ struct LeaseResult {
   WorkBatch batch;
   Bytes payload;
   ResourceUsage usage;
+  bool was_cancelled = false;  ///< The payload is then meaningless.
+};
+
+/// The worker's lease would finish sooner in a larger group.
+struct WorkerRequest {};
+
+/// The worker cannot write checkpoints, and goes on without them.
+struct CheckpointFailure {
+  std::string reason;
 };
 
 /// The worker could not compute its lease.
@@ -106,7 +133,9 @@ struct Heartbeat {
 };
 inline constexpr Seconds heartbeat_interval{1};
 
-using Message = std::variant<Lease, Stop, Hello, LeaseResult, LeaseFailure, Interrupt, Goodbye, Heartbeat>;
+/// A worker sends KeptWork after each checkpoint.
+using Message = std::variant<Lease, Stop, Hello, LeaseResult, LeaseFailure, Interrupt, Goodbye, Heartbeat,
+                             Cancel, CheckpointLocation, WorkerRequest, KeptWork, CheckpointFailure>;
 
 Bytes encode(const Message& message);
 Message decode(ByteView bytes);

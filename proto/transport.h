@@ -8,8 +8,7 @@
 /// over queues within one process.
 namespace assay::proto {
 
-/// The coordinator numbers its workers from 0. A worker's only peer is the coordinator.
-using PeerId = unsigned;
+/// A worker's only peer is the coordinator. The members of a group reach each other by a Communicator.
 inline constexpr PeerId coordinator_peer = 0;
 
 struct Envelope {

@@ -33,6 +33,7 @@ Record status_fields(const Campaign& campaign, const campaign::CampaignStatus& s
   }
   const Record progress{
       {"done", status.progress.done},
+      {"kept", campaign.total_kept_work()},
       {"expected", status.progress.expected},
       {"seconds_left", status.time_left ? null_if_infinite(status.time_left->count()) : std::nullopt}};
   return {{"state", status.state},

@@ -59,6 +59,8 @@ class CampaignStore {
   CampaignStore& operator=(const CampaignStore&) = delete;
   ~CampaignStore();
 
+  const std::filesystem::path& path() const { return path_; }
+
   /// Starts to write the result file, and a new journal that begins with a copy of it. No other checkpoint
   /// may be in progress.
   void start_checkpoint(Snapshot snapshot);

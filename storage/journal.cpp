@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "kernel/support/checksum.h"
 #include "storage/format_errors.h"
@@ -32,15 +33,17 @@ struct RecordHeader {
   std::uint64_t compute_own_checksum() const {
     return checksum(bytes_of(*this).first(offsetof(RecordHeader, own_checksum)));
   }
+  /// Whether it is intact, and fits with its payload into the bytes that are left.
+  bool is_valid(std::uint64_t left) const {
+    return size <= left - sizeof(RecordHeader) && own_checksum == compute_own_checksum();
+  }
 };
 
 std::optional<ByteView> record_at(ByteView rest) {
   RecordHeader record_header{};
   if (rest.size() < sizeof(record_header)) return std::nullopt;
   std::memcpy(&record_header, rest.data(), sizeof(record_header));
-  if (record_header.size > rest.size() - sizeof(record_header) ||
-      record_header.own_checksum != record_header.compute_own_checksum())
-    return std::nullopt;
+  if (!record_header.is_valid(rest.size())) return std::nullopt;
   const ByteView payload = rest.subspan(sizeof(record_header), record_header.size);
   return checksum(payload) == record_header.payload_checksum ? std::optional(payload) : std::nullopt;
 }
@@ -60,6 +63,23 @@ void write_record(PosixFile& journal, ByteView payload) {
   record_header.own_checksum = record_header.compute_own_checksum();
   journal.append(bytes_of(record_header));
   journal.append(payload);
+}
+
+bool read_record(const PosixFile& file, std::uint64_t& position,
+                 const std::function<void*(std::size_t)>& allocate) {
+  const auto read_next = [&](void* place, std::size_t size) {
+    return file.read_at(std::exchange(position, position + size),
+                        {static_cast<std::uint8_t*>(place), size}) == size;
+  };
+  position = std::max<std::uint64_t>(position, sizeof(JournalHeader));
+  const std::uint64_t start = position;
+  RecordHeader record_header{};
+  if (!read_next(&record_header, sizeof(record_header)) || !record_header.is_valid(file.size() - start))
+    return false;
+  void* payload = allocate(record_header.size);
+  return read_next(payload, record_header.size) &&
+         checksum({static_cast<const std::uint8_t*>(payload), record_header.size}) ==
+             record_header.payload_checksum;
 }
 
 JournalRecords read_records(ByteView journal, const std::string& name) {

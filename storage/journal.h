@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,12 @@ namespace assay::storage {
 bool has_journal_signature(ByteView start);
 void write_journal_header(PosixFile& journal);
 void write_record(PosixFile& journal, ByteView payload);
+
+/// Reads one record of a file that may be too large for memory, into the space that `allocate` returns for
+/// its size. `position` is 0 for the first record, and is moved past it. Returns false unless the record is
+/// intact.
+bool read_record(const PosixFile& file, std::uint64_t& position,
+                 const std::function<void*(std::size_t)>& allocate);
 
 struct JournalRecords {
   std::vector<ByteView> payloads;

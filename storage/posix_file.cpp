@@ -78,13 +78,20 @@ std::uint64_t PosixFile::size() const {
 
 Bytes PosixFile::read(std::uint64_t max_bytes) const {
   Bytes bytes(std::min(size(), max_bytes));
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count = ::pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
+  bytes.resize(read_at(0, bytes));
+  return bytes;
+}
+
+std::size_t PosixFile::read_at(std::uint64_t position, std::span<std::uint8_t> bytes) const {
+  std::size_t done = 0;
+  while (done < bytes.size()) {
+    const ssize_t count =
+        ::pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(position + done));
     throw_unless(count >= 0, "read");
-    if (count == 0) bytes.resize(done);
+    if (count == 0) break;
     done += static_cast<std::size_t>(count);
   }
-  return bytes;
+  return done;
 }
 
 void PosixFile::append(ByteView bytes) {  // NOLINT(readability-make-member-function-const)

@@ -25,6 +25,8 @@ class PosixFile {
 
   std::uint64_t size() const;
   Bytes read(std::uint64_t max_bytes = UINT64_MAX) const;
+  /// Returns how many bytes it has read, which is fewer than asked for only at the end of the file.
+  std::size_t read_at(std::uint64_t position, std::span<std::uint8_t> bytes) const;
   void append(ByteView bytes);
   void clear();
   /// Sets the modification time to now, if the file system allows that.

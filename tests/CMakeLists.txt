@@ -62,7 +62,7 @@ assay_test_layer(requirements
   USES assay_test_support assay::review)
 assay_test_layer(tesl
   FOLDERS kernel/tesl
-  USES assay::tesl)
+  USES assay_test_support)
 assay_test_layer(distribution
   FOLDERS coordinator storage worker
   USES assay_test_support assay::coordinator assay::worker)

@@ -30,9 +30,9 @@ report/files: kernel/simulation/trace storage
 report/html: kernel/simulation/trace kernel/smc/stats report/text
 report/presenter: kernel kernel/simulation/trace report/files report/html
 report/requirements: campaign kernel/frontends kernel/ir kernel/requirements/review
-    kernel/requirements/testgen kernel/simulation/trace report/html report/presenter report/text
+    kernel/requirements/testgen report/html report/presenter report/text
 report/tesl: kernel/tesl report/html report/presenter report/text
-report/text: campaign kernel/smc/stats
+report/text: campaign kernel/smc/stats storage
 report/verify: kernel/requirements/review kernel/simulation/trace kernel/verify/argument kernel/verify/jobs
     report/html report/presenter report/text
 campaign: coordinator kernel kernel/frontends kernel/frontends/languages kernel/frontends/word
@@ -40,7 +40,7 @@ campaign: coordinator kernel kernel/frontends kernel/frontends/languages kernel/
     kernel/smc/methods kernel/smc/stats kernel/tesl kernel/verify kernel/verify/jobs proto storage
 cluster: proto worker
 coordinator: kernel kernel/migration proto storage
-worker: kernel proto
+worker: kernel proto storage
 storage:
 kernel: proto
 kernel/frontends: kernel/ir kernel/logic kernel/simulation proto
@@ -57,6 +57,7 @@ kernel/migration: kernel kernel/frontends kernel/requirements/testgen kernel/smc
     kernel/verify/jobs
 kernel/requirements/codegen: kernel/frontends kernel/ir kernel/requirements/review
 kernel/requirements/reachability: kernel/frontends kernel/ir kernel/simulation kernel/smt kernel/statespace
+    kernel/statespace/distributed
 kernel/requirements/review: kernel/ir kernel/requirements/reachability kernel/statespace
 kernel/requirements/testgen: kernel kernel/frontends kernel/frontends/languages kernel/ir
     kernel/requirements/reachability kernel/simulation/choice proto
@@ -67,17 +68,19 @@ kernel/simulation/trace: kernel/frontends kernel/ir kernel/logic kernel/simulati
 kernel/smc: kernel kernel/frontends kernel/frontends/languages kernel/ir kernel/logic kernel/simulation
     kernel/simulation/choice kernel/simulation/trace kernel/smc/methods kernel/smc/stats proto
 kernel/smc/methods: kernel/ir kernel/logic kernel/simulation kernel/simulation/choice kernel/smc/stats
+    kernel/statespace/distributed
 kernel/smc/stats:
 kernel/smt: kernel/ir kernel/logic
 kernel/statespace: kernel/ir
-kernel/statespace/ltl: kernel/logic kernel/statespace kernel/statespace/successors
+kernel/statespace/distributed:
+kernel/statespace/ltl: kernel/logic kernel/statespace kernel/statespace/distributed kernel/statespace/successors
 kernel/statespace/successors: kernel/ir kernel/logic kernel/simulation/jit kernel/statespace
 kernel/support:
 kernel/support/parallel:
 kernel/support/syntax:
-kernel/tesl: kernel kernel/smt
+kernel/tesl: kernel kernel/smt kernel/statespace/distributed
 kernel/verify: kernel/ir kernel/logic kernel/simulation kernel/simulation/choice kernel/smc/stats kernel/smt
-    kernel/statespace kernel/statespace/ltl kernel/statespace/successors
+    kernel/statespace kernel/statespace/distributed kernel/statespace/ltl kernel/statespace/successors
 kernel/verify/argument: kernel/frontends kernel/frontends/languages kernel/logic kernel/smc/stats
     kernel/verify
 kernel/verify/jobs: kernel kernel/frontends kernel/frontends/languages kernel/ir kernel/simulation/trace
@@ -98,7 +101,8 @@ const std::multimap<std::string, std::string> library_owners{{"CLI/", "cli"},
                                                              {"pugixml", "kernel/frontends/word"},
                                                              {"tbb/", "kernel/support/parallel"},
                                                              {"z3", "kernel/smt"},
-                                                             {"zip", "kernel/frontends/word"}};
+                                                             {"zip", "kernel/frontends/word"},
+                                                             {"zstd", "kernel/tesl"}};
 
 using FolderGraph = std::map<std::string, std::set<std::string>>;
 

@@ -1,2 +1,2 @@
 assay_library(worker
-  USES assay::job_registry Threads::Threads)
+  USES assay::job_registry assay::storage Threads::Threads)

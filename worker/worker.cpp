@@ -23,10 +23,20 @@ void Worker::serve() {
     silence_ = {};
     lap_ = {};
     if (std::holds_alternative<proto::Stop>(envelope->message)) break;
-    if (auto* lease = std::get_if<proto::Lease>(&envelope->message)) leases_.push_back(std::move(*lease));
+    handle(envelope->message);
   }
   cancelled_ = true;
   send(proto::Goodbye{});
+}
+
+void Worker::handle(proto::Message& message) {
+  if (auto* lease = std::get_if<proto::Lease>(&message)) leases_.push_back(std::move(*lease));
+  if (const auto* location = std::get_if<proto::CheckpointLocation>(&message))
+    executor_.keep_checkpoints_in(location->folder);
+  if (const auto* cancel = std::get_if<proto::Cancel>(&message)) {
+    last_cancelled_lease_ = cancel->lease;
+    if (cancel->lease == current_lease_) cancelled_ = true;
+  }
 }
 
 void Worker::poll_lease(Seconds timeout) {
@@ -34,6 +44,8 @@ void Worker::poll_lease(Seconds timeout) {
     if (!result_.valid() && !leases_.empty()) {
       proto::Lease lease = std::move(leases_.front());
       leases_.pop_front();
+      current_lease_ = lease.id;
+      cancelled_ = lease.id == last_cancelled_lease_;
       result_ = std::async(std::launch::async,
                            [this, taken = std::move(lease)] { return executor_.execute(taken, cancelled_); });
     }
@@ -51,6 +63,8 @@ void Worker::send_heartbeat_if_due() {
     send(proto::Interrupt{*signal});
     has_forwarded_signal_ = true;
   }
+  for (const proto::Message& message : executor_.take_messages())
+    transport_.send(proto::coordinator_peer, message);
   Bytes report = executor_.take_progress_report();
   if (report.empty() && since_sending_.elapsed() < proto::heartbeat_interval) return;
   send(proto::Heartbeat{std::move(report)});

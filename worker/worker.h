@@ -20,16 +20,20 @@ class Worker {
     /// have received it.
     std::function<std::optional<proto::Interruption>()> interruption;
     unsigned ranks_on_node = 1;
+    GroupConnector connect_group;  ///< It is needed only if there are other workers.
   };
 
   Worker(proto::Transport& transport, WorkerOptions options)
-      : transport_(transport), options_(std::move(options)), executor_(options_.ranks_on_node) {}
+      : transport_(transport),
+        options_(std::move(options)),
+        executor_(options_.ranks_on_node, options_.connect_group) {}
 
   /// Runs until the coordinator sends Stop. It then returns even if a model is being compiled: only the
   /// destructor waits for that. Throws MachineError if the coordinator is silent for too long.
   void serve();
 
  private:
+  void handle(proto::Message& message);
   void poll_lease(Seconds timeout);
   void send_heartbeat_if_due();
   void count_silence();
@@ -43,7 +47,9 @@ class Worker {
   Stopwatch lap_;
   Seconds silence_{0};  // Of the coordinator.
   bool has_forwarded_signal_ = false;
-  std::atomic<bool> cancelled_{false};
+  std::uint64_t current_lease_ = 0;
+  std::optional<std::uint64_t> last_cancelled_lease_;
+  std::atomic<bool> cancelled_{false};  // For the current lease.
   std::future<proto::LeaseResult>
       result_;  // Declared last, so that the members that its thread uses outlive it.
 };

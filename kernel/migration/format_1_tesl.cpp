@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernel/migration/format_1.h"
-#include "kernel/tesl/tesl_job.h"
+#include "kernel/migration/format_1_tesl_job.h"
 
 // A TESL job is computed again when it is restored. So its results are outdated if that gives other tables
 // than the stored ones, or if they rest on stored levels whose meaning may have changed.
@@ -43,11 +43,9 @@ bool has_stored_results(const tesl::TeslJob& job, const std::vector<Table>& stor
 }
 
 /// Returns null unless the job is answered, and this release finds the same answer.
-std::unique_ptr<tesl::TeslJob> restore_if_confirmed(const tesl::StoredTeslJob& stored,
-                                                    const std::vector<Table>& tables) try {
-  if (stored.state.phase != tesl::TeslPhase::Done) return nullptr;
-  std::unique_ptr<tesl::TeslJob> job = tesl::TeslJob::restore(stored);
-  if (!has_stored_results(*job, tables)) return nullptr;
+std::unique_ptr<OldTeslJob> restore_if_confirmed(ByteView stored, const std::vector<Table>& tables) try {
+  std::unique_ptr<OldTeslJob> job = OldTeslJob::restore(stored);
+  if (!job->is_answered() || !has_stored_results(*job, tables)) return nullptr;
   return job;
 } catch (const InternalError&) {
   return nullptr;  // A stored level does not fit the levels before it.
@@ -61,26 +59,28 @@ bool may_have_no_infinite_run(const tesl::TeslJob& job) {
 
 class TeslMigration final : public JobMigration {
  public:
-  TeslMigration(tesl::TeslJob& job, std::string reason) : job_(job), reason_(std::move(reason)) {}
+  TeslMigration(OldTeslJob& job, std::string reason) : job_(job), reason_(std::move(reason)) {}
 
-  std::vector<std::string> outdated_reasons() const override { return {reason_}; }
-  void finish() override { job_.forget_results(); }
+  std::vector<std::string> outdated_reasons() const override {
+    return reason_.empty() ? std::vector<std::string>{} : std::vector{reason_};
+  }
+  void finish() override { job_.upgrade(reason_.empty()); }
 
  private:
-  tesl::TeslJob& job_;
+  OldTeslJob& job_;
   std::string reason_;
 };
 
 }  // namespace
 
 OpenedJob open_tesl_job(std::vector<Table> tables) {
-  const tesl::StoredTeslJob stored =
-      tesl::decode_tesl_job(cells_of<std::uint8_t>(tables, "resume/job", "state"));
-  const tesl::TeslScript script = stored.request.parse();
-  const std::string& file = stored.request.file.name;
+  const ByteView stored = cells_of<std::uint8_t>(tables, "resume/job", "state");
+  std::unique_ptr<OldTeslJob> empty = OldTeslJob::restore_without_results(stored);
+  const tesl::TeslScript& script = empty->script();
+  const std::string& file = empty->request().file.name;
   const bool may_differ = std::ranges::any_of(script.statements, has_relation_of_changed_meaning);
-  std::unique_ptr<tesl::TeslJob> job =
-      may_differ ? restore_if_confirmed(stored, tables) : tesl::TeslJob::restore(stored);
+  std::unique_ptr<OldTeslJob> job =
+      may_differ ? restore_if_confirmed(stored, tables) : OldTeslJob::restore(stored);
 
   std::string reason;
   if (!job || (may_differ && job->has_reusable_work())) {
@@ -97,8 +97,7 @@ OpenedJob open_tesl_job(std::vector<Table> tables) {
                            clock.name);
   }
 
-  if (reason.empty()) return {std::move(job)};
-  if (!job) job = tesl::TeslJob::restore_without_replay(stored);
+  if (!job) job = std::move(empty);
   auto migration = std::make_unique<TeslMigration>(*job, std::move(reason));
   return {std::move(job), std::move(migration)};
 }

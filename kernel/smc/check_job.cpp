@@ -429,6 +429,12 @@ std::string CheckJob::describe_units(WorkStreamId stream, UnitRange units) const
                      request().input.model.name, constants.empty() ? "" : " at ", constants);
 }
 
+std::uint64_t CheckJob::merged_work() const {
+  std::uint64_t units = 0;
+  for (WorkStreamId stream = 0; stream < stream_count(); ++stream) units += position(stream);
+  return units;
+}
+
 JobProgress CheckJob::progress() const {
   JobProgress progress;
   double expected = 0;

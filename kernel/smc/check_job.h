@@ -73,6 +73,8 @@ class CheckJob final : public Job {
   void merge_result(WorkStreamId stream, UnitRange units, ByteView result) override;
   std::string describe_units(WorkStreamId stream, UnitRange units) const override;
   JobProgress progress() const override;
+  /// The stages of pilots and the trials of schedulers count too.
+  std::uint64_t merged_work() const override;
   JobStatus status() const override;
   std::vector<Table> tables() const override;
   Termination termination() const override;

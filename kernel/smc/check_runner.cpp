@@ -1,5 +1,7 @@
 #include "kernel/smc/check_runner.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -9,6 +11,7 @@
 #include "kernel/smc/batch_sampler.h"
 #include "kernel/smc/check_wire.h"
 #include "kernel/smc/methods/pilot.h"
+#include "kernel/support/checksum.h"
 
 namespace assay::smc {
 namespace {
@@ -91,7 +94,14 @@ class CheckRunner final : public JobRunner {
   BatchResult run_pilot_stage(const methods::Tuning& tuning, const WorkerContext& context) try {
     const methods::QueryContext query_context =
         query_set_.query_context(query_set_.streams().at(prepared_key_->first).front());
-    return {.tuning = run_next_stage(query_context, tuning, {chooser_, context.cancelled})};
+    const std::string unit =
+        fmt::format("pilot {:x} {} {:x}", checksum(encode(request_)), prepared_key_->first,
+                    checksum(encode(CheckBatch{.tuning = tuning})));
+    statespace::ReplayLog log(context.group.checkpoints, unit, context.cancelled);
+    BatchResult batch_result{.tuning =
+                                 run_next_stage(query_context, tuning, {chooser_, context.cancelled, log})};
+    log.discard();
+    return batch_result;
   } catch (const InputError& error) {
     return {.error = error.what()};
   } catch (const methods::Cancelled&) {

@@ -12,6 +12,8 @@ class BoundedMemoryResource final : public std::pmr::memory_resource {
  public:
   explicit BoundedMemoryResource(std::uint64_t budget) : budget_(budget) {}
 
+  std::uint64_t used() const { return used_; }
+
  private:
   /// The bytes of bookkeeping that the system allocator adds to each block.
   static constexpr std::size_t overhead = 16;

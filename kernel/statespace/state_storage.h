@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "kernel/statespace/sparse_graph.h"
@@ -53,8 +54,34 @@ class StateStorage {
     PackedWord& slot = table_[probe(key, hash)];
     return slot != 0 ? (slot & mask_) - 1 : add(slot, key, hash, parent);
   }
+  /// Calls `visit(key, hash)` for records that each begin with a key, after prefetching the key's slot.
+  template <class Visit>
+  void for_each_key(PackedWords records, std::size_t record_size, const Visit& visit) const {
+    std::array<std::uint64_t, prefetch_distance>
+        hashes;  // NOLINT(*-member-init): each is written before it is read.
+    const std::size_t count = records.size() / record_size;
+    const auto key_at = [&](std::size_t i) {
+      return PackedWords(records.data() + i * record_size, key_size_);
+    };
+    for (std::size_t i = 0; i < std::min(count, hashes.size()); ++i) prefetch(hashes[i] = hash_of(key_at(i)));
+    for (std::size_t i = 0; i < count; ++i) {
+      std::uint64_t& slot = hashes[i % hashes.size()];
+      const std::uint64_t hash = slot;
+      if (i + hashes.size() < count) prefetch(slot = hash_of(key_at(i + hashes.size())));
+      visit(key_at(i), hash);
+    }
+  }
+
+  // A checkpoint holds records, each of which is a key followed by its parent.
+
+  /// Copies the records of the nodes from `first` on.
+  void copy_records(NodeId first, PackedWord* out) const;
+  /// Adds keys that are known to be new. `rebuild_table` must be called before the next look-up.
+  void append_records(PackedWords records);
+  void rebuild_table();
 
  private:
+  static constexpr std::size_t prefetch_distance = 32;
   static constexpr NodeId block_size = 1U << 10U;
 
   const PackedWord* record(NodeId node) const {
@@ -70,7 +97,7 @@ class StateStorage {
     }
   }
   NodeId add(PackedWord& slot, PackedWords key, std::uint64_t hash, NodeId parent);
-  void grow();
+  void add_block();
 
   std::size_t key_size_;
   NodeId size_ = 0;

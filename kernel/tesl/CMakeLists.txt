@@ -1,3 +1,3 @@
 assay_library(tesl
-  USES assay::parallel assay::proto
-  HIDES assay::smt assay::syntax PkgConfig::GMP)
+  USES assay::distributed_search assay::proto
+  HIDES assay::smt assay::syntax PkgConfig::GMP PkgConfig::ZSTD)

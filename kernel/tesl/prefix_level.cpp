@@ -273,16 +273,16 @@ bool keep_best_scores(std::vector<ShardSuccessors>& all_successors) {
   return std::ranges::any_of(all_successors, &ShardSuccessors::until_clock_ticked);
 }
 
-Shard merge_shard(std::span<const std::string_view> pieces, bool keeps_all_edges) {
+Shard merge_shard(std::span<const ShardSuccessors> all_successors, std::size_t number, bool keeps_all_edges) {
   Shard shard;
   SuccessorTable table(keeps_all_edges);
-  for (const std::string_view piece : pieces) {
-    for (VarintReader reader(piece); !reader.at_end();) {
+  for (const ShardSuccessors& successors : all_successors) {
+    for (VarintReader reader(successors.pieces[number]); !reader.at_end();) {
       const LevelNode node = read_node(reader);
       report_work(1 + node.state.size() / 256);
       const std::uint64_t edge_count = reader.varint();
       const std::string_view edges = reader.text();
-      if (pieces.size() == 1) {
+      if (all_successors.size() == 1) {
         add_node(shard, node, edge_count, edges);
       } else if (std::string* kept = table.add(node, edge_count)) {
         *kept += edges;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "kernel/tesl/successor_generator.h"
 
 /// One level of a breadth-first exploration: all prefixes of one length. Prefixes with equal states have
@@ -29,7 +31,16 @@ struct PrefixLevel {
   std::vector<Shard> shards;
   bool until_clock_ticked = false;  ///< In some prefix, a clock of `@run until` has just ticked.
   bool has_all_edges = true;        ///< If false, each node has only its first incoming edge.
+
+  /// The states of a wide level may have stayed with the workers.
+  bool has_states() const {
+    return std::ranges::all_of(
+        shards, [](const Shard& shard) { return shard.statistics.states == 0 || !shard.states.empty(); });
+  }
 };
+
+/// A level with more states than this is wide, and is worth sending to the workers.
+inline constexpr std::uint64_t max_local_level_states = 400;
 
 /// Says how to make the next level.
 struct ExpansionRequest {
@@ -73,7 +84,7 @@ class ShardExpander {
 /// remain.
 bool keep_best_scores(std::vector<ShardSuccessors>& all_successors);
 /// Builds a new shard from the piece that each old shard made for it.
-Shard merge_shard(std::span<const std::string_view> pieces, bool keeps_all_edges);
+Shard merge_shard(std::span<const ShardSuccessors> all_successors, std::size_t number, bool keeps_all_edges);
 /// Returns the same states one level later, after an instant to which no constraint applies.
 PrefixLevel stutter_level(const PrefixLevel& level, bool expands_only_finished);
 /// Returns a shard with one node, whose only edge comes from the first node of the previous level.

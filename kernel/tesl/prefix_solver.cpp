@@ -4,15 +4,14 @@
 #include <bit>
 #include <numeric>
 
+#include "kernel/statespace/distributed/shard_exchange.h"
 #include "kernel/tesl/cancellation.h"
 
 namespace assay::tesl {
 namespace {
 
-/// A level with more states than this is worth sending to the workers.
-constexpr std::uint64_t max_local_level_states = 400;
 constexpr std::uint64_t states_per_shard = 48;
-constexpr std::uint64_t max_level_shards = 256;
+constexpr std::uint64_t max_level_shards = statespace::max_shard_count;
 /// Beyond this number, each state keeps only one incoming edge.
 constexpr std::uint64_t max_edges_kept = 4'000'000;
 
@@ -109,7 +108,7 @@ PrefixSolver::WorkStatus PrefixSolver::work(std::int64_t& effort, std::uint64_t 
     if (action.kind == Action::Kind::Step) prepare_request(action);
     if (action.kind == Action::Kind::Step && statistics_.states > max_local_level_states)
       return WorkStatus::WideLevel;
-    has_read_wide_level_ = true;
+    if (action.kind != Action::Kind::KeepOne) require_states();
     if (action.kind == Action::Kind::Step) expand_locally(memory);
     if (action.kind == Action::Kind::Stutter)
       set_level(std::make_shared<PrefixLevel>(stutter_level(*level_, is_only_finished_)));
@@ -118,6 +117,10 @@ PrefixSolver::WorkStatus PrefixSolver::work(std::int64_t& effort, std::uint64_t 
     effort -= static_cast<std::int64_t>(statistics_.edges + 1 + level_->shards.front().states.size() / 64);
   }
   return WorkStatus::Idle;
+}
+
+void PrefixSolver::require_states() const {
+  if (!level_->has_states()) throw StatesMissing();
 }
 
 void PrefixSolver::finish_action() {
@@ -166,11 +169,8 @@ void PrefixSolver::expand_locally(std::uint64_t memory) {
         expander_->expand(request_, shard, level_->shards[shard].states, memory / level_->shards.size()));
   auto next = std::make_shared<PrefixLevel>(
       PrefixLevel{{}, keep_best_scores(all_successors), request_.keeps_all_edges});
-  std::vector<std::string_view> pieces(all_successors.size());
-  for (std::uint32_t shard = 0; shard < request_.shard_count; ++shard) {
-    for (std::size_t i = 0; i < all_successors.size(); ++i) pieces[i] = all_successors[i].pieces[shard];
-    next->shards.push_back(merge_shard(pieces, request_.keeps_all_edges));
-  }
+  for (std::uint32_t shard = 0; shard < request_.shard_count; ++shard)
+    next->shards.push_back(merge_shard(all_successors, shard, request_.keeps_all_edges));
   ++solved_instants_;
   set_level(std::move(next));
 }
@@ -179,7 +179,6 @@ void PrefixSolver::commit(std::shared_ptr<const PrefixLevel> next) {
   ++solved_instants_;
   set_level(std::move(next));
   finish_action();
-  has_read_wide_level_ = false;
 }
 
 void PrefixSolver::set_level(std::shared_ptr<const PrefixLevel> next) {
@@ -201,6 +200,7 @@ void PrefixSolver::keep_one(const std::vector<std::string>& tick_outcomes) {
     return !is_it && ++passed < max_runs_selectable;
   });
   if (chosen.empty()) return;
+  require_states();
   LevelHistory kept;
   for (std::size_t i = 0; i + 1 < chosen.size(); ++i)
     kept.add({{single_node_shard({}, 0, chosen[i].cube, chosen[i].tick_outcomes)}}, {1, 1, 1});

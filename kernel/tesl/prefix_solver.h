@@ -8,6 +8,9 @@ namespace assay::tesl {
 
 inline constexpr std::uint64_t max_runs_selectable = 10'000'000;
 
+/// The solver needs the states of a level that was committed without them.
+struct StatesMissing {};
+
 /// Holds a set of prefixes, and extends it on request. It does a little work per call, and leaves wide levels
 /// to its caller, which can distribute them.
 ///
@@ -37,7 +40,7 @@ class PrefixSolver {
 
   enum class WorkStatus : std::uint8_t { Idle, EffortSpent, WideLevel };
   /// Performs queued actions, and subtracts their cost from `effort`. If it throws std::bad_alloc, the solver
-  /// is unchanged.
+  /// is unchanged. It may also throw StatesMissing.
   WorkStatus work(std::int64_t& effort, std::uint64_t memory);
   bool is_idle() const { return queued_actions_.empty(); }
   // After WideLevel, the caller expands `level()` as `expansion_request()` says, and commits the result.
@@ -49,8 +52,6 @@ class PrefixSolver {
     expand_locally(memory);
     finish_action();
   }
-  /// Whether the solver has needed the states of the last level that was committed.
-  bool has_read_wide_level() const { return has_read_wide_level_; }
 
   const std::shared_ptr<const TeslModel>& model() const { return model_; }
   const LevelHistory& history() const { return history_; }
@@ -97,6 +98,7 @@ class PrefixSolver {
   void expand_locally(std::uint64_t memory);
   void keep_one(const std::vector<std::string>& tick_outcomes);
   void set_level(std::shared_ptr<const PrefixLevel> next);
+  void require_states() const;
   void finish_action();
   BudgetedReplayer::InstantSource instants_with(const ScenariosByInstant& scenarios, bool has_policies) const;
 
@@ -120,7 +122,6 @@ class PrefixSolver {
   // the same tick outcomes when it is solved again.
   std::uint64_t lists_all_dates_from_ = UINT64_MAX;
   bool is_only_finished_ = false;
-  bool has_read_wide_level_ = false;
 };
 
 }  // namespace assay::tesl

@@ -3,7 +3,8 @@
 #include <ranges>
 
 #include "kernel/support/maybe_const.h"
-#include "kernel/tesl/prefix_level.h"
+#include "kernel/tesl/compression.h"
+#include "kernel/tesl/wide_levels.h"
 
 /// Serializes what the coordinator and the workers of a TESL job exchange. Each type has one description,
 /// which lists its members in their stored order, and both directions follow from it. The encoding has no
@@ -31,8 +32,9 @@ void describe(auto io, MaybeConst<ExpansionRequest> auto& request) {
      request.counted_clocks, request.is_last);
 }
 
-void describe(auto io, MaybeConst<ShardSuccessors> auto& successors) {
-  io(successors.score, successors.until_clock_ticked, successors.pieces);
+void describe(auto io, MaybeConst<WideLevelRequest> auto& request) {
+  io(request.constraint_set, request.base_states, request.expansions, request.memory, request.first_shard,
+     request.needs_states);
 }
 
 void describe(auto io, MaybeConst<LevelStatistics> auto& statistics) {
@@ -40,7 +42,11 @@ void describe(auto io, MaybeConst<LevelStatistics> auto& statistics) {
      statistics.certain_states, statistics.certain_finished_states);
 }
 
-void describe(auto io, MaybeConst<Shard> auto& shard) { io(shard.states, shard.history, shard.statistics); }
+void describe(auto io, MaybeConst<Shard> auto& shard) {
+  io.compressed(shard.states);
+  io.compressed(shard.history);
+  io(shard.statistics);
+}
 
 void describe(auto io, MaybeConst<PrefixLevel> auto& level) {
   io(level.shards, level.until_clock_ticked, level.has_all_edges);
@@ -53,6 +59,7 @@ class Serializer {
 
   void operator()(const auto&... values) const { (write(values), ...); }
   void zero_is_none(std::optional<std::uint64_t> number) const { write(number.value_or(0)); }
+  void compressed(std::string_view bytes) const { write(compress(bytes)); }
 
  private:
   void write(const std::string& text) const { out_.text(text); }
@@ -95,6 +102,7 @@ class Deserializer {
   void zero_is_none(std::optional<std::uint64_t>& number) const {
     if (const std::uint64_t stored = in_.varint(); stored != 0) number = stored;
   }
+  void compressed(std::string& bytes) const { bytes = decompress(in_.text()); }
 
  private:
   void read(std::string& text) const { text = in_.text(); }
@@ -134,6 +142,13 @@ class Deserializer {
 };
 
 void serialize(VarintWriter& out, const auto&... values) { Serializer{out}(values...); }
+
+std::string serialized(const auto&... values) {
+  std::string bytes;
+  VarintWriter out(bytes);
+  serialize(out, values...);
+  return bytes;
+}
 
 template <class T>
 T deserialize(VarintReader& in) {

@@ -3,38 +3,34 @@
 #include "kernel/job.h"
 #include "kernel/tesl/cancellation.h"
 #include "kernel/tesl/tesl_wire.h"
+#include "kernel/tesl/wide_levels.h"
 
 namespace assay::tesl {
 
 inline constexpr const char* tesl_kind = "tesl";
 
 /// The job of `assay tesl`. It executes a TESL file, and expands the levels of states breadth first. Narrow
-/// levels are solved in the coordinator. A wide level is expanded and merged by workers, in shards. Only one
+/// levels are solved in the coordinator. A wide level is expanded by a group of workers. Only one
 /// stream is open at a time, and its results determine the next one.
 ///
 /// Only wide levels are stored. All other state is cheap and deterministic, so `restore` computes it again.
-class TeslJob final : public Job {
+class TeslJob : public Job {
  public:
   /// Throws InputError if the file cannot be parsed.
   TeslJob(TeslRequest request, std::optional<std::uint64_t> memory);
   static std::unique_ptr<TeslJob> restore(StoredTeslJob stored);
-  /// For a migration, if this release cannot repeat the stored work. The job shows no results and ignores its
-  /// journal, until `forget_results` is called.
-  static std::unique_ptr<TeslJob> restore_without_replay(StoredTeslJob stored);
   static std::unique_ptr<JobRunner> make_runner(ByteView description);
 
   const TeslRequest& request() const { return request_; }
   const TeslScript& script() const { return script_; }
   const TeslSession& session() const { return *session_; }
-  bool is_answered() const { return state_.phase == TeslPhase::Done && !is_stored_work_unusable_; }
+  bool is_answered() const { return state_.phase == TeslPhase::Done; }
   bool is_counting() const { return !request_.settings.counted_clocks.empty(); }
   TeslVerdict verdict() const { return is_answered() ? session_->verdict() : TeslVerdict::Unknown; }
   BudgetOptions budget() const override { return {.memory = state_.memory}; }
   /// Narrow levels are not stored, so only wide ones count.
   bool has_reusable_work() const override { return !state_.wide_levels.empty(); }
   std::optional<std::string> extend(const JobExtension& extension) override;
-  /// Starts again from the first instant. Throws InputError if a directive names an unknown clock.
-  void forget_results();
   /// Narrow levels are solved in the coordinator's thread, so they must be interruptible. Once `condition`
   /// holds, the job abandons that work, and hands out no more units until it is restored.
   void set_stop_condition(const StopCondition& condition) override { stop_condition_ = condition; }
@@ -43,7 +39,7 @@ class TeslJob final : public Job {
   void for_each_run(const std::function<bool(const TeslRun&)>& visit) const;
 
   std::string kind() const override { return tesl_kind; }
-  JobTraits traits() const override { return {{"instant", "shards"}, {.memory = true}}; }
+  JobTraits traits() const override { return {{"instant", "levels"}, {.memory = true}}; }
   Bytes description() const override { return bytes_of(encode(request_)); }
   Bytes identity() const override;
   WorkStreamId stream_count() const override { return static_cast<WorkStreamId>(state_.positions.size()); }
@@ -66,15 +62,20 @@ class TeslJob final : public Job {
   void accept(JobVisitor& visitor) const override;
   std::span<const Notice> notices() const override { return notices_; }
 
- private:
+ protected:
+  // A migration uses these.
   const PrefixSolver& solver() const { return session_->solver(); }
-  std::uint64_t unit_count() const;
-  std::uint64_t remaining_memory() const;
+  TeslJobState& state() { return state_; }
   void begin_phase(TeslPhase phase);
-  void advance_session();
   void commit_level();
-  void mark_over_budget();
+  /// Computes the session again from the state.
   void replay();
+
+ private:
+  std::uint64_t remaining_memory() const;
+  void advance_session();
+  void request_expansion();
+  void mark_over_budget();
   void collect_notices();
 
   TeslRequest request_;
@@ -84,7 +85,8 @@ class TeslJob final : public Job {
   std::vector<Notice> notices_;
   StopCondition stop_condition_;
   bool is_stopped_ = false;
-  bool is_stored_work_unusable_ = false;  // See `restore_without_replay`.
+  WideLevelRequest wide_request_;
+  std::shared_ptr<PrefixLevel> base_level_;  // The wide level whose states are kept only for `wide_request_`.
 };
 
 /// The tables of a TESL job: the statistics of each level, the counts and the verdicts. A finished job that

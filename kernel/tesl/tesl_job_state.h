@@ -5,11 +5,11 @@
 /// The state of a TESL job that a result file stores. The job computes all else again from it.
 namespace assay::tesl {
 
-/// What the units of the open stream do. Files store these values by number.
+/// What the one unit of the open stream does. Files store these values by number.
 enum class TeslPhase : std::uint8_t {
-  Solve,   ///< One unit, which only reports the worker's memory. The job itself then solves narrow levels.
-  Expand,  ///< Each unit expands one shard of a wide level.
-  Merge,   ///< Each unit merges one shard of the next level.
+  Solve,   ///< It only reports the worker's memory. The job itself then solves narrow levels.
+  Expand,  ///< It makes the next level from a wide one, and returns some or all of its shards.
+  Fetch,   ///< It returns shards of the last wide level again, with their states.
   Done,
 };
 
@@ -20,10 +20,10 @@ struct TeslJobState {
   bool is_over_budget = false;
   std::uint64_t advance_count = 0;          ///< The number of completed calls of TeslSession::advance.
   std::vector<std::uint64_t> positions{0};  ///< Indexed by stream.
-  /// The states of a level are dropped if the session has not read them.
+  /// A level has its states only if the session has read them, or if the workers' next level is made from
+  /// them.
   std::vector<std::shared_ptr<PrefixLevel>> wide_levels;
-  std::vector<ShardSuccessors> shard_successors;
-  PrefixLevel next_level;
+  PrefixLevel next_level;  ///< The shards that have been returned so far.
 };
 
 }  // namespace assay::tesl

@@ -7,8 +7,6 @@ namespace assay::tesl {
 
 /// The version of the encoding. It covers the request, the job's state, and the states in its levels.
 constexpr std::uint64_t tesl_encoding_version = 1;
-/// This number ends the encoded state of a job. It is part of the released layout, but nothing here reads it.
-constexpr std::uint64_t arithmetic_version = 2;
 
 // NOLINTBEGIN(misc-use-internal-linkage): argument-dependent lookup does not see into an anonymous namespace.
 void describe(auto io, MaybeConst<TeslRequest> auto& request) {
@@ -24,16 +22,11 @@ void describe(auto io, MaybeConst<TeslRequest> auto& request) {
 void describe(auto io, MaybeConst<TeslJobState> auto& state) {
   io.zero_is_none(state.memory);
   io(state.worker_memory, state.phase, state.is_over_budget, state.advance_count, state.positions,
-     state.wide_levels, state.shard_successors, state.next_level);
+     state.wide_levels, state.next_level);
 }
 // NOLINTEND(misc-use-internal-linkage)
 
-std::string encode(const TeslRequest& request) {
-  std::string bytes;
-  VarintWriter out(bytes);
-  serialize(out, request);
-  return bytes;
-}
+std::string encode(const TeslRequest& request) { return serialized(request); }
 
 TeslRequest decode_tesl_request(std::string_view bytes) {
   VarintReader in(bytes);
@@ -41,10 +34,7 @@ TeslRequest decode_tesl_request(std::string_view bytes) {
 }
 
 Bytes encode(const TeslRequest& request, const TeslJobState& state) {
-  std::string bytes;
-  VarintWriter out(bytes);
-  serialize(out, encode(request), state, arithmetic_version);
-  return bytes_of(bytes);
+  return bytes_of(serialized(encode(request), state));
 }
 
 StoredTeslJob decode_tesl_job(ByteView bytes) {

@@ -91,9 +91,9 @@ class SamplingTask final : public VerificationTask {
   }
 
   VerificationResult perform(const TaskPart& part, const logic::SearchBudget& budget,
-                             ThreadTeam* team) override {
+                             const SearchResources& resources) override {
     const ir::Program program = program_for(part.initial_filter.fixed_values);
-    const ConditionalTally tally = sample(program, part, budget, team);
+    const ConditionalTally tally = sample(program, part, budget, resources.team);
     VerificationResult result{
         .verdict = VerificationVerdict::Holds, .engine = EngineKind::Simulation, .counts = tally.counts};
     if (tally.has_fault) result.message = "some sampled runs end in a fault";

@@ -31,7 +31,8 @@ class EntailmentTask final : public VerificationTask {
   explicit EntailmentTask(const VerificationQuery& query)
       : problem_(query.problem()), arithmetic_(query.arithmetic) {}
 
-  VerificationResult perform(const TaskPart&, const logic::SearchBudget& budget, ThreadTeam*) override try {
+  VerificationResult perform(const TaskPart&, const logic::SearchBudget& budget,
+                             const SearchResources&) override try {
     const smt::FeasibleLetters letters = smt::find_letters(problem_, arithmetic_, budget);
     VerificationResult result =
         to_verification_result(letters.result, EngineKind::Bmc, problem_.model, problem_);
@@ -58,7 +59,8 @@ class RestartCheckTask final : public VerificationTask {
     problem_.origin = logic::SearchOrigin::AnyState;
   }
 
-  VerificationResult perform(const TaskPart&, const logic::SearchBudget& budget, ThreadTeam*) override {
+  VerificationResult perform(const TaskPart&, const logic::SearchBudget& budget,
+                             const SearchResources&) override {
     return to_verification_result(smt::find_non_initial_state(problem_, condition_, arithmetic_, budget),
                                   EngineKind::Bmc, *model_, problem_);
   }
@@ -91,9 +93,9 @@ class TraceInclusionTask final : public VerificationTask {
   }
 
   VerificationResult perform(const TaskPart& part, const logic::SearchBudget& budget,
-                             ThreadTeam* team) override {
-    logic::SearchResult found = search_trace_inclusion(*concrete_.generator, *abstract_.generator,
-                                                       {part.initial_filter, budget, team});
+                             const SearchResources& resources) override {
+    logic::SearchResult found = search_trace_inclusion(
+        *concrete_.generator, *abstract_.generator, {part.initial_filter, budget, &resources, "inclusion"});
     if (found.witness)
       found.witness =
           with_dropped_draws(*model_, concrete_.problem, concrete_.slice.dropped_draws, *found.witness);

@@ -46,8 +46,9 @@ struct VerificationResult {
   UnprovedCondition unproved = UnprovedCondition::None;
   /// If the property holds: whether its trigger is reachable, if that is known.
   std::optional<bool> is_triggered;
-  bool is_splittable = false;  ///< It ran out of memory, and fewer initial states might fit.
-  std::string message;         ///< A rendered fault or error, or a note about a sample.
+  bool is_splittable = false;      ///< It ran out of memory, and fewer initial states might fit.
+  bool needs_all_workers = false;  ///< It is pending, because it has outgrown the memory of one worker.
+  std::string message;             ///< A rendered fault or error, or a note about a sample.
   /// A counterexample, an example for `E`, or a run to the fault. It has been replayed in the interpreter.
   std::optional<logic::Witness> witness;
   std::string trace_text;       ///< The witness as text.

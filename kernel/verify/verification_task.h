@@ -2,11 +2,13 @@
 
 #include <memory>
 
-#include "kernel/support/parallel/thread_team.h"
+#include "kernel/statespace/distributed/search_resources.h"
 #include "kernel/verify/verification_result.h"
 
 /// The interface of the tasks that verify and argue jobs distribute.
 namespace assay::verify {
+
+using statespace::SearchResources;
 
 /// Selects the piece of a task that one leaf computes.
 struct TaskPart {
@@ -25,9 +27,9 @@ class VerificationTask {
   /// Compiles what all parts need. It is called before the first part.
   virtual void prepare() {}
   /// Any number of threads may call this at once, if they pass no team. Except for its timing, the result
-  /// depends only on the part and the budget.
+  /// depends only on the part and the budget. All members of a group must make the same call.
   virtual VerificationResult perform(const TaskPart& part, const logic::SearchBudget& budget,
-                                     ThreadTeam* team) = 0;
+                                     const SearchResources& resources) = 0;
 };
 
 /// A model that many tasks share. Its expression pool has the conditions of all their formulas.

@@ -67,13 +67,16 @@ class Verifier final : public VerificationTask {
   }
 
   VerificationResult perform(const TaskPart& part, const logic::SearchBudget& budget,
-                             ThreadTeam* team) override {
+                             const SearchResources& resources) override {
     // Only the explicit engine splits a leaf, and only it can search one partition of the initial states.
     const bool is_partition = part.initial_filter.partition_count > 1;
-    EngineCall call{is_partition ? EngineKind::Explicit : engines_.front(),
+    // A leaf gets a group only once it has come to that engine, and the members must not part ways in Z3.
+    const bool is_explicit_only =
+        is_partition || resources.group.communicator != nullptr || resources.pools_memory;
+    EngineCall call{is_explicit_only ? EngineKind::Explicit : engines_.front(),
                     part.initial_filter,
                     budget,
-                    team,
+                    &resources,
                     query_.arithmetic,
                     query_.is_quick_check ? Effort::QuickCheck : Effort::Full};
     if (query_.depth) call.budget.depth = query_.depth;
@@ -81,7 +84,7 @@ class Verifier final : public VerificationTask {
     const bool needs_other_engine = call.engine == EngineKind::Explicit
                                         ? result.limit == SearchLimit::Unbounded
                                         : result.limit != SearchLimit::None && !result.is_pending();
-    if (needs_other_engine && engines_.size() > 1 && !is_partition) {
+    if (needs_other_engine && engines_.size() > 1 && !is_partition && call.engine != engines_.back()) {
       call.engine = engines_.back();
       result = decide(call);
     }
@@ -129,7 +132,8 @@ class Verifier final : public VerificationTask {
     if (query_.checks_faults_and_vacuity && result.verdict != VerificationVerdict::Unknown && !result.witness)
       check_vacuity(call, result);
     result.is_splittable = result.limit == SearchLimit::Memory && call.engine == EngineKind::Explicit &&
-                           call.effort == Effort::Full && does_one_initial_state_fit(call, result);
+                           call.effort == Effort::Full && !call.resources->pools_memory &&
+                           does_one_initial_state_fit(call, result);
     return result;
   }
 
@@ -288,7 +292,7 @@ class Verifier final : public VerificationTask {
       return false;
     logic::InitialStateFilter first = call.initial_filter;
     first.first_state_only = true;
-    EngineCall quiet{call.engine, first, call.budget, call.team, call.arithmetic, call.effort};
+    EngineCall quiet{call.engine, first, call.budget, call.resources, call.arithmetic, call.effort};
     quiet.budget.report_progress = [](const logic::SearchStatistics&) {};
     return decide(quiet).limit != SearchLimit::Memory;
   }
@@ -296,24 +300,28 @@ class Verifier final : public VerificationTask {
   static constexpr std::uint64_t max_partitions = 1U << 14U;
 
   VerificationQuery query_;
-  WitnessFinder main_{query_, [this] { return query_.problem(); }};
-  WitnessFinder for_fault_{query_, [this] { return fault_problem(query_.hypothesis); }};
-  WitnessFinder for_fault_with_lemma_{query_, [this] { return fault_problem(lemma()); }};
-  WitnessFinder for_any_run_{query_, [this] {
+  WitnessFinder main_{query_, [this] { return query_.problem(); }, "main"};
+  WitnessFinder for_fault_{query_, [this] { return fault_problem(query_.hypothesis); }, "fault"};
+  WitnessFinder for_fault_with_lemma_{query_, [this] { return fault_problem(lemma()); }, "lemma"};
+  WitnessFinder for_any_run_{query_,
+                             [this] {
                                const auto anything = [](ir::Model& model) {
                                  return logic::atom(model.expressions.boolean(true));
                                };
                                return problem_for(query_.hypothesis, anything, query_.hypothesis);
-                             }};
+                             },
+                             "run"};
   WitnessFinder for_trigger_{
-      query_, [this] {
+      query_,
+      [this] {
         const auto is_triggered = [&](ir::Model& model) {
           ir::ExprPool& pool = model.expressions;
           return eventually(pool, logic::atom(pool.both(ir::Definedness(pool).condition_for(*query_.trigger),
                                                         *query_.trigger)));
         };
         return problem_for(query_.hypothesis, is_triggered, query_.property);
-      }};
+      },
+      "trigger"};
   std::vector<EngineKind> engines_;
 };
 

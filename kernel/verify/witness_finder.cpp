@@ -122,9 +122,9 @@ SearchResult WitnessFinder::explore(const EngineCall& call) {
       is_spent = work > brief_transitions || call.budget.is_cancelled();
     };
   }
-  SearchResult found =
-      statespace::search(slice().problem, generator(),
-                         {call.initial_filter, budget, call.effort == Effort::Full ? call.team : nullptr});
+  SearchResult found = statespace::search(
+      slice().problem, generator(),
+      {call.initial_filter, budget, call.effort == Effort::Full ? call.resources : nullptr, name_});
   if (found.limit == SearchLimit::Cancelled && !call.budget.is_cancelled()) found.limit = SearchLimit::Depth;
   for (std::optional<logic::Witness>* witness : {&found.witness, &found.fault}) {
     if (*witness) *witness = with_dropped_draws(*query_.model, problem(), slice().dropped_draws, **witness);

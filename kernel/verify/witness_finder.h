@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "kernel/logic/slicing.h"
+#include "kernel/statespace/distributed/search_resources.h"
 #include "kernel/statespace/successors/next_state_generator.h"
 #include "kernel/verify/replayed_run.h"
 #include "kernel/verify/verification_query.h"
@@ -22,7 +23,7 @@ struct EngineCall {
   EngineKind engine;
   const logic::InitialStateFilter& initial_filter;
   logic::SearchBudget budget;
-  ThreadTeam* team;
+  const statespace::SearchResources* resources;  ///< Only the full effort uses them.
   logic::Arithmetic arithmetic;
   Effort effort;
 };
@@ -30,9 +31,11 @@ struct EngineCall {
 /// The problem, its slice and its compiled code are built on first use. Any number of threads may call this.
 class WitnessFinder {
  public:
-  /// Only the query's model and fixed variables are used. The query must outlive the finder.
-  WitnessFinder(const VerificationQuery& query, std::function<logic::SearchProblem()> make)
-      : query_(query), make_(std::move(make)) {}
+  /// Only the query's model and fixed variables are used. The query must outlive the finder. The name is a
+  /// word that tells its checkpoints from those of the query's other finders.
+  WitnessFinder(const VerificationQuery& query, std::function<logic::SearchProblem()> make,
+                std::string name = {})
+      : query_(query), make_(std::move(make)), name_(std::move(name)) {}
 
   const logic::SearchProblem& problem();
   /// The part of the problem that the explicit engine searches.
@@ -56,6 +59,7 @@ class WitnessFinder {
 
   const VerificationQuery& query_;
   std::function<logic::SearchProblem()> make_;
+  std::string name_;
   std::mutex mutex_;
   std::optional<logic::SearchProblem> problem_;
   std::optional<logic::SlicedProblem> slice_;

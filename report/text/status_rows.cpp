@@ -7,6 +7,7 @@
 #include "campaign/outdated_results.h"
 #include "kernel/support/shell.h"
 #include "report/text/number_format.h"
+#include "storage/checkpoint_folder.h"
 
 namespace assay::report {
 namespace {
@@ -34,6 +35,9 @@ std::vector<TextRow> status_rows(const Campaign& campaign, const campaign::Campa
   std::vector<TextRow> heading{{"command", campaign.command},
                                {"state", campaign_status.state},
                                {"progress", describe_progress(campaign, campaign_status)}};
+  if (!campaign.kept_work.empty())
+    heading.push_back(
+        {"checkpoints", "unfinished work is kept in " + storage::checkpoint_folder_of(file).string()});
   const std::vector<std::string> outdated = campaign::why_outdated(campaign);
   for (const std::string& reason : outdated) heading.push_back({"outdated", reason});
   if (!campaign::suspected_misparses(campaign).empty()) {

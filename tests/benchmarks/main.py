@@ -11,7 +11,7 @@ import scaling
 
 PARTS = {part.__name__: part for part in
          (hand_written.baselines, peers.prism, peers.heron, families.families, scaling.cores, scaling.cluster,
-          growth.growth)}
+          scaling.searches, growth.growth)}
 
 
 def main() -> None:

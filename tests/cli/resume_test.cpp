@@ -133,6 +133,10 @@ TEST_F(Resume, FilesOfEveryFormatStillOpenAndEndAsANewCampaignDoes) {
   EXPECT_EQ(results_of("assay resume format-1-killed.h5"), results_of(sampled + "1e6"));
   EXPECT_EQ(shell("assay resume format-1-verify.h5 --json").json()["results"][0]["verdict"], "violated");
   EXPECT_EQ(shell("assay resume format-1-tesl.h5 --json").json()["counts"][3]["prefix_patterns"], "65536");
+  // The journal has all of the tenth level and a part of the next. An input is free at each of the twelve
+  // instants.
+  EXPECT_EQ(shell("assay status format-1-tesl-killed.h5 --json").json()["steps"], 10);
+  EXPECT_EQ(shell("assay resume format-1-tesl-killed.h5 --json").json()["run_count"], 1 << 12);
   EXPECT_EQ(results_of("assay status format-2-complete.h5"), results_of(sampled + "1000"));
   EXPECT_EQ(results_of("assay resume format-2-killed.h5"), results_of(sampled + "3e6"));
   EXPECT_EQ(shell("assay resume format-2-verify.h5 --json").json()["results"][0]["trace"][1]["u"], 0.3);

@@ -38,20 +38,33 @@ start_slurm() {
 }
 
 # Sets `campaign` to a check with a probability and two rewards, and `expected` to its undisturbed results.
-plan_campaign() {
-  campaign=(check "$project/examples/voter.prism" "$project/examples/voter.props" --seed 11 "$@")
+plan_campaign() { plan_command check "$project/examples/voter.prism" "$project/examples/voter.props" --seed 11 "$@"; }
+
+plan_command() {
+  campaign=("$@")
   rm -f undisturbed.h5
   "$assay" "${campaign[@]}" --out undisturbed.h5 >/dev/null 2>&1
   expected=$(results_in undisturbed.h5)
 }
 
-results_in() { "$assay" status "$1" --json | sed -n '/^  "results": \[/,/^  \]/p'; }
+# Writes a model with SIZE^3 states and 24 steps from each, so that a search takes long in little memory.
+write_counters() {
+  cat >counters.req <<END
+const SIZE : int = $1;
+input which : int in [0, 2];
+input stride : int in [1, 8];
+var digit : int[3] in [0, SIZE - 1];
+initial mode Count { every tick { digit[which] = (digit[which] + stride) % SIZE; } }
+END
+}
+
+results_in() { "$assay" report "$1" --csv /dev/stdout --force; }
 state_of() { "$assay" status "$1" --brief 2>/dev/null | cut -d ' ' -f 1; }
 has_state() { [[ $(state_of "$1") == "$2" ]]; }
 
 progress_of() {
   local progress
-  progress=$("$assay" status "$1" --brief 2>/dev/null | cut -d ' ' -f 2)
+  progress=$("$assay" status "$1" --kept 2>/dev/null)
   echo "${progress:-0}"
 }
 is_past() { (($(progress_of "$1") > $2)); }
@@ -60,6 +73,7 @@ expect_undisturbed() {
   has_state "$1" complete || fail "$1 is not complete"
   [[ -n $expected && $(results_in "$1") == "$expected" ]] || fail "$1 differs from the undisturbed campaign"
   [[ ! -e $1.journal ]] || fail "$1 still has a journal"
+  [[ ! -e $1.checkpoints ]] || fail "$1 still has checkpoints"
 }
 
 # Whether each of so many ranks has made some of the runs.

@@ -19,14 +19,20 @@ TEST(Wire, RequestsHaveTheBytesThatTheyWereReleasedWith) {
 
 TEST(Wire, EveryMessageComesBackAndIsRefusedIfCutShort) {
   const proto::WorkBatch batch{1, 2, {3, 4}};
-  const std::vector<proto::Message> messages{proto::Lease{5, batch, {6}, proto::JobSetup{"check", {7}, 8}, 9},
-                                             proto::Stop{},
-                                             proto::Hello{"1.0", 2},
-                                             proto::LeaseResult{5, batch, {6}, {1, 2, 0.25, 0.5, 1, 2}},
-                                             proto::LeaseFailure{"why"},
-                                             proto::Interrupt{proto::Interruption::Pause},
-                                             proto::Goodbye{},
-                                             proto::Heartbeat{{1, 2}}};
+  const std::vector<proto::Message> messages{
+      proto::Lease{5, batch, {6}, proto::JobSetup{"check", {7}, 8, true}, 9, {0, 3}, 1},
+      proto::Stop{},
+      proto::Hello{"1.0", 2},
+      proto::LeaseResult{5, batch, {6}, {1, 2, 0.25, 0.5, 1, 2}},
+      proto::LeaseFailure{"why"},
+      proto::Interrupt{proto::Interruption::Pause},
+      proto::Goodbye{},
+      proto::Heartbeat{{1, 2}},
+      proto::Cancel{5},
+      proto::CheckpointLocation{"folder"},
+      proto::WorkerRequest{},
+      KeptWork{"search", 6},
+      proto::CheckpointFailure{"why"}};
   ASSERT_EQ(messages.size(), std::variant_size_v<proto::Message>);
   for (const proto::Message& message : messages) {
     const Bytes bytes = proto::encode(message);

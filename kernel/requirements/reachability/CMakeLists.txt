@@ -1,2 +1,2 @@
 assay_library(reachability
-  USES assay::frontends assay::simulation assay::smt)
+  USES assay::distributed_search assay::frontends assay::simulation assay::smt)

@@ -32,6 +32,7 @@ class BlockRunner {
   void restore(const StateSnapshot& snapshot) { snapshot.copy_to(state_); }
   /// Restores the variables' initial values, and restarts the random stream.
   void reset(std::uint64_t seed = 0, std::uint64_t run = 0);
+  simulation::RandomStream& stream() { return stream_; }
   void set_probe_callback(std::function<void(ir::SiteId)> on_probe) {
     executor_.set_probe_callback(std::move(on_probe));
   }

@@ -22,16 +22,43 @@ constexpr double step_overhead = 300;                // The operations that the 
 constexpr double max_unrolled_operations = 100'000;  // Limits the code that Z3 is given.
 constexpr std::uint32_t optional_target_depth = 3;
 constexpr double rounding_tolerance = 1e-9;
+constexpr double operations_per_logged_step = 5e7;
+
+/// All that a walk depends on.
+struct WalkStart {
+  std::size_t node;
+  std::uint32_t length;
+  simulation::RandomStream::Words choices, draws;
+};
+
+void put_assignment(const PartialAssignment& assignment, WordBuffer& record) {
+  record.put(assignment.size());
+  for (const auto& [variable, value] : assignment) {
+    record.put(variable);
+    record.put(value);
+  }
+}
+
+PartialAssignment get_assignment(WordReader& record) {
+  PartialAssignment assignment(record.get<std::size_t>());
+  for (auto& entry : assignment) entry = {record.get<ir::VarId>(), record.get<ir::Value>()};
+  return assignment;
+}
+
+simulation::RandomStream get_stream(WordReader& record) {
+  return simulation::RandomStream(record.get<simulation::RandomStream::Words>());
+}
 
 }  // namespace
 
 GuidedSearch::GuidedSearch(const InstrumentedModel& instrumented, SearchSpace space,
                            std::vector<SearchTarget> targets, std::uint64_t seed,
-                           const smt::SolverBudget& solver_budget)
+                           const smt::SolverBudget& solver_budget, statespace::ReplayLog& log)
     : instrumented_(instrumented),
       space_(std::move(space)),
       targets_(std::move(targets)),
       solver_budget_(solver_budget),
+      log_(log),
       draws_(Footprint(instrumented, space_.start + space_.step).draws),
       cost_(interpreter_operations(instrumented.model, space_.step)),
       sought_(instrumented.site_count),
@@ -111,6 +138,7 @@ GuidedSearch::StepOutcome GuidedSearch::record_progress(bool has_faulted) {
   std::optional<RestartPoint> here;
   const auto restart_point = [&] {
     kept_nodes_ = nodes_.size();
+    ++change_count_;
     if (has_faulted) return RestartPoint{};
     if (!here) {
       last_snapshot_ = std::make_shared<const StateSnapshot>(runner_.state(), last_snapshot_.get());
@@ -224,24 +252,87 @@ std::size_t GuidedSearch::random_walk(const RestartPoint& from, std::uint32_t le
 }
 
 void GuidedSearch::explore(double operations) {
-  const double budget = operations / (cost_ + step_overhead);
-  double last_find = 0;
-  std::uint32_t walks = 0;
-  for (double spent = 0; spent < budget && spent - last_find < budget / 3; ++walks) {
-    if (is_done() && spent - last_find > budget / 30) return;
+  for (Exploration exploration{operations / (cost_ + step_overhead)}; is_worth_going_on(exploration);) {
     if (solver_budget_.cancelled != nullptr && *solver_budget_.cancelled) return;
-    // Short walks come first, so that nearby targets are reached by short runs.
-    const std::uint32_t longest = std::min(2 + walks / 40, 10U);
-    const std::size_t progress = reached_count_ + improvement_count_ + cells_.size();
-    // This is a separate statement because the evaluation order of arguments is unspecified.
-    const std::uint32_t length = 1 + (1U << random_.uniform_below(longest));
-    spent += static_cast<double>(random_walk(pick_restart_point(), length));
-    spent += std::exchange(distance_work_, 0) / (cost_ + step_overhead) + runner_.take_loop_iterations();
-    if (reached_count_ + improvement_count_ + cells_.size() > progress) last_find = spent;
+    log_.step([&](WordBuffer& record) { make_some_walks(exploration, record); },
+              [&](WordReader& record) { replay_walks(exploration, record); });
   }
 }
 
-double GuidedSearch::follow_plain_run(std::uint64_t seed, std::uint64_t number, std::uint32_t steps) {
+bool GuidedSearch::is_worth_going_on(const Exploration& exploration) const {
+  const auto& [budget, spent, last_find, walks] = exploration;
+  return spent < budget && spent - last_find < budget / 3 && !(is_done() && spent - last_find > budget / 30);
+}
+
+void GuidedSearch::make_some_walks(Exploration& exploration, WordBuffer& record) {
+  const double end = exploration.spent + operations_per_logged_step / (cost_ + step_overhead);
+  for (; exploration.spent < end && is_worth_going_on(exploration); ++exploration.walks) {
+    // Short walks come first, so that nearby targets are reached by short runs.
+    const std::uint32_t longest = std::min(2 + exploration.walks / 40, 10U);
+    const std::size_t progress = reached_count_ + improvement_count_ + cells_.size();
+    const std::size_t changes = change_count_;
+    const std::uint32_t length = 1 + (1U << random_.uniform_below(longest));
+    const RestartPoint from = pick_restart_point();
+    const WalkStart start{from.node, length, random_.state(), runner_.stream().state()};
+    exploration.spent += static_cast<double>(random_walk(from, length));
+    exploration.spent +=
+        std::exchange(distance_work_, 0) / (cost_ + step_overhead) + runner_.take_loop_iterations();
+    if (reached_count_ + improvement_count_ + cells_.size() > progress)
+      exploration.last_find = exploration.spent;
+    if (change_count_ == changes) continue;
+    record.put(true);
+    record.put(start);
+  }
+  record.put(false);
+  record.put(exploration);
+  record.put(random_.state());
+  record.put(runner_.stream().state());
+  for (const ArchiveEntry& entry : archive_) record.put(entry.visits);
+}
+
+void GuidedSearch::replay_walks(Exploration& exploration, WordReader& record) {
+  while (record.get<bool>()) {
+    const auto start = record.get<WalkStart>();
+    RestartPoint from;
+    for (const ArchiveEntry& entry : archive_)
+      from = entry.restart_point.node == start.node ? entry.restart_point : from;
+    for (const BestApproach& best : best_)
+      from = best.restart_point.node == start.node ? best.restart_point : from;
+    random_ = simulation::RandomStream(start.choices);
+    runner_.stream() = simulation::RandomStream(start.draws);
+    random_walk(from, start.length);
+  }
+  distance_work_ = 0;
+  runner_.take_loop_iterations();
+  exploration = record.get<Exploration>();
+  random_ = get_stream(record);
+  runner_.stream() = get_stream(record);
+  for (ArchiveEntry& entry : archive_) entry.visits = record.get<std::uint32_t>();
+}
+
+GuidedSearch::RunCost GuidedSearch::follow_plain_run(std::uint64_t seed, std::uint64_t number,
+                                                     std::uint32_t steps) {
+  RunCost cost{};
+  log_.step(
+      [&](WordBuffer& record) {
+        const std::size_t changes = change_count_;
+        cost = make_plain_run(seed, number, steps);
+        record.put(change_count_ > changes);
+        record.put(cost);
+        record.put(runner_.stream().state());
+      },
+      [&](WordReader& record) {
+        if (record.get<bool>()) make_plain_run(seed, number, steps);
+        distance_work_ = 0;
+        runner_.take_loop_iterations();
+        cost = record.get<RunCost>();
+        runner_.stream() = get_stream(record);
+      });
+  return cost;
+}
+
+GuidedSearch::RunCost GuidedSearch::make_plain_run(std::uint64_t seed, std::uint64_t number,
+                                                   std::uint32_t steps) {
   runner_.reset(seed, number);
   restore({}, number % std::max<std::size_t>(space_.drivers.size(), 1));
   double spent = 0;
@@ -252,7 +343,7 @@ double GuidedSearch::follow_plain_run(std::uint64_t seed, std::uint64_t number, 
     if (step == StepOutcome::Faulted) break;
     rejections = step == StepOutcome::Rejected ? rejections + 1 : 0;
   }
-  return spent * (cost_ + step_overhead) + std::exchange(distance_work_, 0);
+  return {spent * (cost_ + step_overhead) + std::exchange(distance_work_, 0), std::max(next_step(), 1U)};
 }
 
 std::vector<std::size_t> GuidedSearch::open_targets(SearchTarget::TargetPriority priority) const {
@@ -283,10 +374,23 @@ bool GuidedSearch::solve(std::uint32_t depth) {
   return reached_count_ > found;
 }
 
-void GuidedSearch::solve_from(const RestartPoint& from, std::size_t driver, std::vector<std::size_t> targets,
-                              std::uint32_t depth) {
-  using smt::ReachabilitySolver;
+void GuidedSearch::solve_from(const RestartPoint& from, std::size_t driver,
+                              const std::vector<std::size_t>& targets, std::uint32_t depth) {
   if (targets.empty() || remaining_effort_ <= 0) return;
+  log_.step([&](WordBuffer& record) { ask_z3(from, driver, targets, depth, record); },
+            [&](WordReader& record) {
+              while (record.get<bool>()) {
+                std::vector<SolutionStep> solution(record.get<std::size_t>());
+                for (SolutionStep& step : solution) step = {get_assignment(record), get_assignment(record)};
+                replay_solution(from, driver, solution);
+              }
+              remaining_effort_ = record.get<double>();
+            });
+}
+
+void GuidedSearch::ask_z3(const RestartPoint& from, std::size_t driver, std::vector<std::size_t> targets,
+                          std::uint32_t depth, WordBuffer& record) {
+  using smt::ReachabilitySolver;
   restore(from, driver);
   ReachabilitySolver solver(
       scanned_, start_constraints(instrumented_, runner_.state(), FlowAbstraction::Frozen), solver_budget_);
@@ -301,7 +405,13 @@ void GuidedSearch::solve_from(const RestartPoint& from, std::size_t driver, std:
       const auto fault_policy = targets_[target].may_fault ? ReachabilitySolver::FaultPolicy::AllowLaterFault
                                                            : ReachabilitySolver::FaultPolicy::ForbidFault;
       const auto confirms = [&](const ReachabilitySolver::ProbeSolution& solution) {
-        replay_solution(from, driver, solution);
+        record.put(true);
+        record.put(solution.steps.size());
+        for (const auto& [draws, inputs] : solution.steps) {
+          put_assignment(draws, record);
+          put_assignment(inputs, record);
+        }
+        replay_solution(from, driver, solution.steps);
         return is_found();
       };
       if (is_found() || solver.spent() > remaining_effort_) return true;
@@ -311,14 +421,16 @@ void GuidedSearch::solve_from(const RestartPoint& from, std::size_t driver, std:
     });
   }
   remaining_effort_ -= solver.spent();
+  record.put(false);
+  record.put(remaining_effort_);
 }
 
 /// If the draws reproduce an input only up to a rounding error, the input is set to exactly Z3's value.
 void GuidedSearch::replay_solution(const RestartPoint& from, std::size_t driver,
-                                   const smt::ReachabilitySolver::ProbeSolution& solution) {
+                                   std::span<const SolutionStep> solution) {
   restore(from, driver);
   BlockRunner trial(instrumented_.model);
-  for (const auto& [draws, inputs] : solution.steps) {
+  for (const auto& [draws, inputs] : solution) {
     trial.restore(runner_.state());
     trial.run(next_step() == 0 ? space_.start : space_.step, draws);
     PartialAssignment given = draws;

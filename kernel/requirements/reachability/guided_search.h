@@ -2,6 +2,7 @@
 
 #include "kernel/requirements/reachability/block_runner.h"
 #include "kernel/requirements/reachability/footprint.h"
+#include "kernel/statespace/distributed/replay_log.h"
 
 /// Search-based test generation: a random search that branch distances guide, combined with short symbolic
 /// lookaheads by Z3.
@@ -36,6 +37,9 @@ struct SearchTarget {
 /// target, and an archive with one state for each combination of modes. It continues from those states with
 /// random walks. For the remaining targets, Z3 looks a few steps ahead. Every result is a run of the
 /// interpreter, and is reproducible from the seed.
+///
+/// Nearly all walks and runs find nothing. So the log has only those that have changed the search, which are
+/// made again after a restart.
 class GuidedSearch {
  public:
   struct TargetProgress {
@@ -45,20 +49,20 @@ class GuidedSearch {
   };
 
   GuidedSearch(const InstrumentedModel& instrumented, SearchSpace space, std::vector<SearchTarget> targets,
-               std::uint64_t seed, const smt::SolverBudget& solver_budget);
+               std::uint64_t seed, const smt::SolverBudget& solver_budget, statespace::ReplayLog& log);
 
   /// Makes random walks until it has spent that many interpreter operations, or a third of them without
   /// progress.
   void explore(double operations);
-  /// Makes the ordinary random run with that seed and number, for up to that many steps. Returns its cost in
-  /// operations.
-  double follow_plain_run(std::uint64_t seed, std::uint64_t number, std::uint32_t steps);
+  struct RunCost {
+    double operations;
+    std::uint32_t steps;
+  };
+  /// Makes the ordinary random run with that seed and number, for up to that many steps.
+  RunCost follow_plain_run(std::uint64_t seed, std::uint64_t number, std::uint32_t steps);
   /// Looks up to `depth` steps ahead with Z3. Returns whether that has reached a new target.
   bool solve(std::uint32_t depth);
 
-  std::uint32_t steps_of_last_run() const {
-    return current_node_ == no_node ? 0 : nodes_[current_node_].steps;
-  }
   bool is_done() const { return missing_ == 0; }
   const TargetProgress& operator[](std::size_t target) const { return best_[target].progress; }
   /// Returns the run that came closest to the target, extended by up to `more` repetitions of its last step.
@@ -67,6 +71,8 @@ class GuidedSearch {
   const FaultLog& faults() const { return faults_; }
 
  private:
+  using SolutionStep = smt::ReachabilitySolver::ProbeSolution::SolutionStep;
+
   static constexpr std::size_t no_node = SIZE_MAX;
 
   /// One step in the tree of all runs that are kept.
@@ -94,6 +100,12 @@ class GuidedSearch {
     RestartPoint restart_point;
   };
 
+  /// How far a call of `explore` has come. The work is counted in steps.
+  struct Exploration {
+    double budget, spent = 0, last_find = 0;
+    std::uint32_t walks = 0;
+  };
+
   enum class StepOutcome : std::uint8_t { Rejected, Faulted, NoProgress, Closer, Novel };
 
   void on_probe(ir::SiteId site);
@@ -106,10 +118,15 @@ class GuidedSearch {
   std::vector<std::vector<ir::Value>> cells() const;
   RestartPoint pick_restart_point();
   std::size_t random_walk(const RestartPoint& from, std::uint32_t length);
-  void solve_from(const RestartPoint& from, std::size_t driver, std::vector<std::size_t> targets,
+  bool is_worth_going_on(const Exploration& exploration) const;
+  void make_some_walks(Exploration& exploration, WordBuffer& record);
+  void replay_walks(Exploration& exploration, WordReader& record);
+  RunCost make_plain_run(std::uint64_t seed, std::uint64_t number, std::uint32_t steps);
+  void solve_from(const RestartPoint& from, std::size_t driver, const std::vector<std::size_t>& targets,
                   std::uint32_t depth);
-  void replay_solution(const RestartPoint& from, std::size_t driver,
-                       const smt::ReachabilitySolver::ProbeSolution& solution);
+  void ask_z3(const RestartPoint& from, std::size_t driver, std::vector<std::size_t> targets,
+              std::uint32_t depth, WordBuffer& record);
+  void replay_solution(const RestartPoint& from, std::size_t driver, std::span<const SolutionStep> solution);
   std::vector<std::size_t> open_targets(SearchTarget::TargetPriority priority) const;
 
   const InstrumentedModel& instrumented_;
@@ -117,6 +134,7 @@ class GuidedSearch {
   SearchSpace space_;
   std::vector<SearchTarget> targets_;
   smt::SolverBudget solver_budget_;
+  statespace::ReplayLog& log_;
   std::vector<ir::Draw> draws_;
   std::vector<ir::VarId> counters_;
   double cost_;
@@ -136,6 +154,7 @@ class GuidedSearch {
   double distance_work_ = 0;     // The operations spent on computing branch distances.
   double remaining_effort_ = 0;  // The effort that Z3 may still spend.
   std::size_t missing_ = 0, reached_count_ = 0, improvement_count_ = 0;
+  std::size_t change_count_ = 0;  // How often a step has been kept.
 };
 
 }  // namespace assay::reachability

@@ -107,8 +107,9 @@ void ReachabilityOracle::search(const ReachabilityQueries& queries, double opera
   std::ranges::transform(queries, targets.begin(),
                          [](const ReachabilityQuery* q) { return SearchTarget{q->goal, true}; });
   const ir::Script& script = instrumented_.model.script();
+  statespace::ReplayLog no_log;
   GuidedSearch search(instrumented_, {call_of(script.start), call_of(script.step)}, std::move(targets), depth,
-                      solver_budget_);
+                      solver_budget_, no_log);
   search.explore(operations * solver_budget_.effort);
   search.solve(depth);
   for (const FaultLog::LoggedFault& fault : search.faults().all()) faults_.add(fault);

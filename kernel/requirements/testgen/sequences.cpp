@@ -27,34 +27,32 @@ std::vector<reachability::SearchTarget> targets_of(const SequencePlan& sequence_
   return targets;
 }
 
-/// Returns the goals that no step from any state can reach, with the reasons, and removes them from the
-/// search.
-std::map<std::size_t, std::string> rule_out(const InstrumentedModel& instrumented,
-                                            const SequencePlan& sequence_plan, GuidedSearch& search,
-                                            const smt::SolverBudget& solver_budget) {
+/// Returns those of the goals still sought that no step from any state can reach.
+std::vector<std::size_t> impossible_goals(const InstrumentedModel& instrumented,
+                                          const SequencePlan& sequence_plan, const GuidedSearch& search,
+                                          const smt::SolverBudget& solver_budget) {
   reachability::ReachabilityOracle oracle(
       instrumented, {solver_budget.effort * effort_to_rule_out, solver_budget.cancelled});
   std::map<std::size_t, const reachability::ReachabilityOracle::ReachabilityQuery*> queries;
-  std::map<std::size_t, std::string> reasons;
   for (std::size_t i = 0; i < sequence_plan.goals.size(); ++i) {
     const TestGoal& goal = sequence_plan.goals[i];
     if (goal.target.is_sought() && search[i].distance > 0)
       queries[i] = oracle.add_query({goal.target.goal, goal.module});
   }
   oracle.solve_with_z3();
+  std::vector<std::size_t> impossible;
   for (const auto& [i, query] : queries) {
-    if (!query->is_impossible() && !query->goal.empty()) continue;
-    reasons[i] = "no step can do it";
-    search.give_up(i);
+    if (query->is_impossible() || query->goal.empty()) impossible.push_back(i);
   }
-  return reasons;
+  return impossible;
 }
 
 /// The guided search prefers extreme draws and short runs, so it can miss what random runs find. The
 /// interpreter makes some random runs, which also give branch distances. Compiled code makes many more, which
 /// only show whether they reach a goal.
 void try_plain_runs(const InstrumentedModel& instrumented, const SequencePlan& sequence_plan,
-                    GuidedSearch& search, std::uint64_t seed, const smt::SolverBudget& solver_budget) {
+                    GuidedSearch& search, std::uint64_t seed, const smt::SolverBudget& solver_budget,
+                    statespace::ReplayLog& log) {
   const double budget = operations_per_round * solver_budget.effort;
   double spent = 0;
   double steps = 0;
@@ -63,16 +61,21 @@ void try_plain_runs(const InstrumentedModel& instrumented, const SequencePlan& s
   for (std::uint32_t run = 1; spent < budget && !search.is_done(); ++run) {
     if (solver_budget.cancelled != nullptr && *solver_budget.cancelled) return;
     const std::uint32_t length = 256U << std::min(std::countr_zero(run), 9);
-    spent += search.follow_plain_run(seed, run - 1, length);
-    steps += search.steps_of_last_run() + 1;
+    const GuidedSearch::RunCost cost = search.follow_plain_run(seed, run - 1, length);
+    spent += cost.operations;
+    steps += cost.steps;
   }
   for (std::size_t i = 0; i < sequence_plan.goals.size() && sequence_plan.space.drivers.empty(); ++i) {
     const reachability::SearchTarget& target = sequence_plan.goals[i].target;
     if (!target.is_sought() || search[i].distance == 0 || target.goal.empty()) continue;
-    if (const auto run =
-            find_plain_run(instrumented.model, sequence_plan.space, target.goal.front().condition, seed,
-                           compiled_speedup * steps, solver_budget))
-      search.follow_plain_run(seed, run->number, run->steps);
+    std::optional<PlainRun> run;
+    log.step_changing(
+        [&] {
+          run = find_plain_run(instrumented.model, sequence_plan.space, target.goal.front().condition, seed,
+                               compiled_speedup * steps, solver_budget);
+        },
+        run);
+    if (run) search.follow_plain_run(seed, run->number, run->steps);
   }
 }
 
@@ -101,18 +104,21 @@ std::vector<std::size_t> goals_met(const InstrumentedModel& instrumented, const 
 }  // namespace
 
 TestBatch make_sequences(const InstrumentedModel& instrumented, const SequencePlan& sequence_plan,
-                         std::uint64_t seed, std::uint32_t depth, const smt::SolverBudget& solver_budget) {
+                         std::uint64_t seed, std::uint32_t depth, const smt::SolverBudget& solver_budget,
+                         statespace::ReplayLog& log) {
   const std::vector<TestGoal>& goals = sequence_plan.goals;
-  GuidedSearch search(instrumented, sequence_plan.space, targets_of(sequence_plan), seed, solver_budget);
+  GuidedSearch search(instrumented, sequence_plan.space, targets_of(sequence_plan), seed, solver_budget, log);
   search.explore(operations_per_round * solver_budget.effort / 4);
-  const std::map<std::size_t, std::string> ruled_out =
-      rule_out(instrumented, sequence_plan, search, solver_budget);
+  std::vector<std::size_t> impossible;
+  log.step_changing(
+      [&] { impossible = impossible_goals(instrumented, sequence_plan, search, solver_budget); }, impossible);
+  for (const std::size_t goal : impossible) search.give_up(goal);
   for (int round = 0; round < max_rounds && !search.is_done(); ++round) {
     search.explore(operations_per_round * solver_budget.effort);
     if (!search.solve(depth)) break;
   }
   if (!sequence_plan.is_for_coverage && !search.is_done()) {
-    try_plain_runs(instrumented, sequence_plan, search, seed, solver_budget);
+    try_plain_runs(instrumented, sequence_plan, search, seed, solver_budget, log);
     // This continues from the closest states of the random runs.
     search.explore(operations_per_round * solver_budget.effort / 4);
   }
@@ -146,11 +152,11 @@ TestBatch make_sequences(const InstrumentedModel& instrumented, const SequencePl
     const bool is_missed = goals[i].kind == TestGoalKind::Invariant
                                ? search[i].distance == ir::infinity
                                : goals[i].kind == TestGoalKind::Required && !is_met[i];
+    const bool is_impossible = std::ranges::binary_search(impossible, i);
     if (is_missed)
-      batch.gaps.push_back(
-          {goals[i].description,
-           ruled_out.contains(i) ? ruled_out.at(i) : "no run was found, and none is ruled out",
-           ruled_out.contains(i)});
+      batch.gaps.push_back({goals[i].description,
+                            is_impossible ? "no step can do it" : "no run was found, and none is ruled out",
+                            is_impossible});
   }
   return batch;
 }

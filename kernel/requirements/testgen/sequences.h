@@ -8,6 +8,7 @@ namespace assay::testgen {
 /// Returns a small set of runs that together reach the goals. `depth` is the number of steps that Z3 looks
 /// ahead.
 TestBatch make_sequences(const InstrumentedModel& instrumented, const SequencePlan& sequence_plan,
-                         std::uint64_t seed, std::uint32_t depth, const smt::SolverBudget& solver_budget);
+                         std::uint64_t seed, std::uint32_t depth, const smt::SolverBudget& solver_budget,
+                         statespace::ReplayLog& log);
 
 }  // namespace assay::testgen

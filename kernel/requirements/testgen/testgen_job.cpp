@@ -9,6 +9,7 @@
 #include "kernel/requirements/testgen/mcdc.h"
 #include "kernel/requirements/testgen/sequences.h"
 #include "kernel/requirements/testgen/testgen_result.h"
+#include "kernel/support/checksum.h"
 #include "kernel/support/option.h"
 
 namespace assay::testgen {
@@ -55,7 +56,10 @@ class TestgenRunner final : public JobRunner {
     if (request_.wants_sequences) {
       InstrumentedModel instrumented = instrumented_;
       const SequencePlan plan = sequence_plan_for(request_, instrumented);
-      batches.front() = make_sequences(instrumented, plan, request_.seed, request_.depth, solver_budget);
+      statespace::ReplayLog log(context.group.checkpoints,
+                                fmt::format("sequences {:x}", checksum(encode(request_))), context.cancelled);
+      batches.front() = make_sequences(instrumented, plan, request_.seed, request_.depth, solver_budget, log);
+      log.discard();
       return encode(batches);
     }
     generators_.resize(context.team.size());

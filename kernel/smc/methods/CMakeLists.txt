@@ -1,2 +1,2 @@
 assay_library(methods
-  USES assay::simulator_choice assay::logic assay::stats)
+  USES assay::distributed_search assay::simulator_choice assay::logic assay::stats)

@@ -6,6 +6,7 @@
 
 #include "kernel/ir/program.h"
 #include "kernel/simulation/simulator.h"
+#include "kernel/statespace/distributed/replay_log.h"
 
 namespace assay::simulation {
 class SimulatorChooser;
@@ -74,6 +75,7 @@ class BatchSimulator {
 struct SimulatorFactory {
   simulation::SimulatorChooser& chooser;
   const std::atomic<bool>& cancelled;
+  statespace::ReplayLog& log;  ///< Each call of a simulator should be within one of its steps.
 
   BatchSimulator create(const ir::Program& program, const simulation::RunRules& rules) const;
 };

@@ -59,6 +59,7 @@ class BatchLengthPilot {
  public:
   BatchLengthPilot(const QueryContext& context, const Tuning& tuning, const SimulatorFactory& factory)
       : context_(context),
+        log_(factory.log),
         plain_(with_horizon_monitor(make_plain_program(context, tuning))),
         simulator_(factory.create(plain_.program, context.rules)) {}
 
@@ -68,7 +69,10 @@ class BatchLengthPilot {
     tuning.warnings.clear();
     tuning.batch_length = first_length();
     for (std::uint32_t round = 0;; ++round, tuning.batch_length *= 2) {
-      const BatchMeansStatistics statistics = measure_batches(tuning.batch_length, round);
+      BatchMeansStatistics statistics;
+      auto& [means, variances, covariances, drifts, longest_run, halted, is_truncated] = statistics;
+      log_.step_changing([&] { statistics = measure_batches(tuning.batch_length, round); }, means, variances,
+                         covariances, drifts, longest_run, halted, is_truncated);
       if (statistics.is_truncated && round == 0)
         reject(context_.span, fmt::format("a long run needs more steps than {} allows", Option::MaxSteps),
                "raise it, or check that time can pass in the model");
@@ -164,6 +168,7 @@ class BatchLengthPilot {
   }
 
   const QueryContext& context_;
+  statespace::ReplayLog& log_;
   PlainProgram plain_;
   BatchSimulator simulator_;
 };

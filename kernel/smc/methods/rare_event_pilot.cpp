@@ -40,6 +40,31 @@ struct MethodCandidate {
     steps += static_cast<double>(sample.steps);
   }
 
+  /// Writes all that `add` changes.
+  void put_samples(WordBuffer& record) const {
+    for (const stats::Moments* moments :
+         {&statistics.decided, &statistics.undecided_lower, &statistics.undecided_upper}) {
+      for (const stats::ExactSum* sum : {&moments->sum, &moments->sum_of_squares}) {
+        record.put(sum->first_digit());
+        statespace::put_variable(sum->digits(), record);
+      }
+    }
+    record.put(statistics.counts);
+    record.put(hits);
+    for (const double figure : {statistics.max_sample, runs, steps}) record.put(figure);
+  }
+
+  void get_samples(WordReader& record) {
+    for (stats::Moments* moments :
+         {&statistics.decided, &statistics.undecided_lower, &statistics.undecided_upper}) {
+      for (stats::ExactSum* sum : {&moments->sum, &moments->sum_of_squares})
+        *sum = {record.get<int>(), statespace::get_variable<std::vector<std::int64_t>>(record)};
+    }
+    statistics.counts = record.get<stats::OutcomeCounts>();
+    hits = record.get<std::uint64_t>();
+    for (double* figure : {&statistics.max_sample, &runs, &steps}) *figure = record.get<double>();
+  }
+
   /// Estimates the work for a relative error of 10%. If one value dominates the sample, the variance is
   /// underestimated, so biasing gets a penalty.
   double cost() const {
@@ -113,21 +138,36 @@ class RareEventPilot {
         Option::Importance, Option::Effort);
   }
 
+  /// Calls `simulate`, which adds samples to the candidates, as one step of the log.
+  void add_samples(std::span<MethodCandidate> candidates, const BatchSimulator& simulator,
+                   const std::function<void()>& simulate) const {
+    factory_.log.step(
+        [&](WordBuffer& record) {
+          simulate();
+          for (const MethodCandidate& candidate : candidates) candidate.put_samples(record);
+        },
+        [&](WordReader& record) {
+          for (MethodCandidate& candidate : candidates) candidate.get_samples(record);
+        });
+    for (MethodCandidate& candidate : candidates)
+      candidate.work = simulator.work(candidate.runs, candidate.steps);
+  }
+
   /// Makes `count` more plain runs, and adds them to each candidate in `plain`.
   void add_plain_runs(std::span<MethodCandidate> plain, std::uint64_t count) {
     const std::uint64_t first = plain.front().statistics.counts.runs;
-    plain_simulator_.run(
-        count,
-        [&](std::uint64_t run) {
-          return simulation::RunStart{first + run, encode_phase(StreamPhase::PlainPilot)};
-        },
-        [&](std::uint64_t, simulation::RunOutcome outcome) {
-          outcome.value = 1;
-          for (MethodCandidate& candidate : plain)
-            candidate.add(weighted_sample(outcome, candidate.tuning.is_complement));
-        });
-    for (MethodCandidate& candidate : plain)
-      candidate.work = plain_simulator_.work(candidate.runs, candidate.steps);
+    add_samples(plain, plain_simulator_, [&] {
+      plain_simulator_.run(
+          count,
+          [&](std::uint64_t run) {
+            return simulation::RunStart{first + run, encode_phase(StreamPhase::PlainPilot)};
+          },
+          [&](std::uint64_t, simulation::RunOutcome outcome) {
+            outcome.value = 1;
+            for (MethodCandidate& candidate : plain)
+              candidate.add(weighted_sample(outcome, candidate.tuning.is_complement));
+          });
+    });
   }
 
   MethodCandidate run_plain_pilot() {
@@ -168,12 +208,17 @@ class RareEventPilot {
     const std::optional<RareEventProgram> split = make_splitting_program(context_, tuning);
     if (!split) return;
     BatchSimulator simulator = factory_.create(split->program, context_.rules);
-    tuning.levels = find_levels(simulator, split->method_parameter, tuning.is_complement, budget_);
+    factory_.log.step_changing(
+        [&] {
+          tuning.levels = find_levels(simulator, split->method_parameter, tuning.is_complement, budget_);
+        },
+        tuning.levels);
     if (tuning.levels.empty()) return;
     for (std::uint64_t number = 0; number < 32 && (number < 4 || candidate.work < budget_); ++number) {
-      candidate.add(
-          run_replication(simulator, split->method_parameter, tuning, number, StreamPhase::MethodTrial));
-      candidate.work = simulator.work(candidate.runs, candidate.steps);
+      add_samples({&candidate, 1}, simulator, [&] {
+        candidate.add(
+            run_replication(simulator, split->method_parameter, tuning, number, StreamPhase::MethodTrial));
+      });
     }
     if (candidate.hits > 0) candidates_.push_back(std::move(candidate));
   }
@@ -190,16 +235,17 @@ class RareEventPilot {
     for (std::uint64_t first = 0; 2 * candidate.work < budget_ &&
                                   (candidate.hits < 4000 || is_dominated_by_one_sample(candidate.statistics));
          first = candidate.statistics.counts.runs) {
-      simulator.run(
-          std::max<std::uint64_t>(first, 64),
-          [&](std::uint64_t run) {
-            return biased_start(biased->method_parameter, tuning, simulator.seed(), first + run,
-                                StreamPhase::MethodTrial, setting);
-          },
-          [&](std::uint64_t, const simulation::RunOutcome& outcome) {
-            candidate.add(weighted_sample(outcome, tuning.is_complement));
-          });
-      candidate.work = simulator.work(candidate.runs, candidate.steps);
+      add_samples({&candidate, 1}, simulator, [&] {
+        simulator.run(
+            std::max<std::uint64_t>(first, 64),
+            [&](std::uint64_t run) {
+              return biased_start(biased->method_parameter, tuning, simulator.seed(), first + run,
+                                  StreamPhase::MethodTrial, setting);
+            },
+            [&](std::uint64_t, const simulation::RunOutcome& outcome) {
+              candidate.add(weighted_sample(outcome, tuning.is_complement));
+            });
+      });
     }
     if (candidate.hits >= min_hits) candidates_.push_back(std::move(candidate));
   }

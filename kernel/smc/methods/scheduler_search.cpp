@@ -101,17 +101,22 @@ SchedulerTournament estimate_search_budget(const QueryContext& context, const Tu
     return static_cast<std::uint32_t>(std::min<double>(steps, context.rules.max_steps));
   };
   std::uint32_t cap = capped(4096);
-  RunLengths lengths = measure_random_schedulers(context, plain, factory, cap, runs);
+  RunLengths lengths;
+  const auto measure = [&](std::uint32_t step_cap) {
+    factory.log.step_changing(
+        [&] { lengths = measure_random_schedulers(context, plain, factory, step_cap, runs); },
+        lengths.decided, lengths.work_per_run);
+  };
+  measure(cap);
   // Raise the cap until it truncates only the runs of schedulers that never reach a verdict.
   const auto longest = [&] { return lengths.decided.empty() ? cap : std::ranges::max(lengths.decided); };
   while (cap < context.rules.max_steps &&
          (lengths.decided.size() < runs / 8 || (lengths.decided.size() < runs && longest() > cap / 4))) {
     cap = capped(8.0 * cap);
-    lengths = measure_random_schedulers(context, plain, factory, cap, runs);
+    measure(cap);
   }
   SchedulerTournament tournament{.step_cap = capped(std::max(8.0 * longest(), 1024.0))};
-  if (tournament.step_cap != cap)
-    lengths = measure_random_schedulers(context, plain, factory, tournament.step_cap, runs);
+  if (tournament.step_cap != cap) measure(tournament.step_cap);
 
   const double affordable = context.options.effort * default_search_work / lengths.work_per_run;
   const auto runs_in_all = [](std::uint64_t candidates, double runs_per_trial) {

@@ -1,2 +1,2 @@
 assay_library(ltl_search
-  USES assay::parallel assay::successors)
+  USES assay::distributed_search assay::successors)

@@ -3,70 +3,75 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/statespace/ltl/owcty.h"
+
 namespace assay::statespace {
 namespace {
 
-constexpr NodeId batch_size = 256;
-
-/// Builds the product graph, with only the edges that stay inside one accepting SCC of the automaton.
-std::optional<BuchiGraph> build_product_graph(const StateStorage& storage,
-                                              const ComponentMap& automaton_components,
-                                              ProductGenerator& product, const logic::SearchBudget& budget,
-                                              BoundedMemoryResource& memory) {
-  const auto component_of = [&](NodeId node) { return automaton_components[storage.key(node).back()]; };
+BuchiGraph forward_graph(const IncomingEdges& incoming, NodeId node_count, BoundedMemoryResource& memory) {
+  std::pmr::vector<std::pair<NodeId, BuchiEdge>> edges(incoming.size(), &memory);
+  for (std::size_t i = 0; i < edges.size(); ++i)
+    edges[i] = {incoming[i].source.index, {incoming[i].target, incoming[i].postponed}};
+  std::ranges::sort(edges);
   BuchiGraph graph(memory);
-  std::pmr::vector<std::pmr::vector<BuchiEdge>> edges(batch_size, &memory);
-  for (NodeId first = 0; first < storage.size(); first += batch_size) {
-    if (budget.is_cancelled()) return std::nullopt;
-    const NodeId end = std::min(first + batch_size, storage.size());
-    std::vector<NodeId> sources;
-    for (NodeId node = first; node < end; ++node) {
-      if (component_of(node) != no_node) sources.push_back(node);
-    }
-    for (product.begin(std::move(sources)); !product.is_done();) {
-      product.advance([&](const ProductGenerator::ProductStep& step) {
-        for (const BuchiEdge& edge : step.transition.edges) {
-          if (step.successor.is_fault || edge.target >= automaton_components.size() ||
-              automaton_components[edge.target] != component_of(step.source))
-            continue;
-          const PackedWords key = product.key_of(step, edge);
-          std::pmr::vector<BuchiEdge>& out = edges[step.source - first];
-          if (!out.empty() && out.back().postponed == edge.postponed &&
-              starts_with(storage.key(out.back().target).data(), key))
-            continue;
-          if (const auto target = storage.find(key, hash_of(key))) out.push_back({*target, edge.postponed});
-        }
-      });
-    }
-    for (std::pmr::vector<BuchiEdge>& out : std::span(edges).first(end - first)) {
-      std::ranges::sort(out);
-      graph.add_node({out.begin(), std::ranges::unique(out).begin()});
-      out.clear();
-    }
+  std::vector<BuchiEdge> out;
+  for (auto edge = edges.begin(); graph.size() < node_count; out.clear()) {
+    for (; edge != edges.end() && edge->first == graph.size(); ++edge) out.push_back(edge->second);
+    graph.add_node(out);
   }
   return graph;
 }
 
-bool is_accepting(NodeId component) { return component != no_node; }
+std::optional<AcceptingCycle> find_cycle_by_components(const ShardedProduct& product,
+                                                       const IncomingEdges& incoming) {
+  const BuchiGraph graph = forward_graph(incoming, product[0].size(), product.memory());
+  const ComponentMap components = accepting_components(graph, product.memory());
+  const auto first = std::ranges::find_if(components, [](NodeId component) { return component != no_node; });
+  if (first == components.end()) return std::nullopt;
+  AcceptingCycle cycle{{0, static_cast<NodeId>(first - components.begin())}};
+  for (const auto& [target, postponed] :
+       accepting_cycle(graph, components, cycle.start.index, product.memory()))
+    cycle.edges.push_back({{0, target}, postponed});
+  return cycle;
+}
+
+/// If one member has all nodes, their components show much sooner than OWCTY that there is no cycle. A cycle
+/// is still left to OWCTY, so that it is the same in any group. Reversing the edges changes no component.
+bool is_known_to_be_empty(const ShardedProduct& product, const ReverseGraph& graph) try {
+  if (product.exchange().member_count() > 1) return false;
+  // Numbering the nodes by their ranks keeps neighbours close in memory. It leaves gaps if the shards differ
+  // in size.
+  std::uint64_t rank_count = 0;
+  for (ShardId shard = 0; shard < graph.size(); ++shard)
+    rank_count = std::max(rank_count, rank_of({shard, product[shard].size()}));
+  if (rank_count >= std::min<std::uint64_t>(no_node, 4 * product.own_node_count())) return false;
+  BuchiGraph reversed(product.memory());
+  for (std::vector<BuchiEdge> in; reversed.size() < rank_count; in.clear()) {
+    const GlobalNode target = node_of_rank(reversed.size());
+    graph[target.shard].for_each_into(target.index, [&](const IncomingEdges::Edge& edge) {
+      in.push_back({static_cast<NodeId>(rank_of(edge.source)), edge.postponed});
+    });
+    reversed.add_node(in);
+  }
+  return std::ranges::all_of(accepting_components(reversed, product.memory()),
+                             [](NodeId component) { return component == no_node; });
+} catch (const std::bad_alloc&) {
+  return false;  // OWCTY needs less memory.
+}
 
 }  // namespace
 
-std::optional<logic::Witness> find_lasso(const StateStorage& storage, const PropertyAutomaton& automaton,
-                                         ProductGenerator& product,
-                                         const std::vector<ir::Value>& fixed_values,
-                                         const logic::SearchBudget& budget, BoundedMemoryResource& memory) {
-  const ComponentMap automaton_components = accepting_components(automaton.graph(), memory);
-  if (std::ranges::none_of(automaton_components, is_accepting)) return std::nullopt;
-  const std::optional<BuchiGraph> graph =
-      build_product_graph(storage, automaton_components, product, budget, memory);
-  if (!graph) return std::nullopt;
-  const ComponentMap components = accepting_components(*graph, memory);
-  auto current = static_cast<NodeId>(std::ranges::find_if(components, is_accepting) - components.begin());
-  if (current == storage.size()) return std::nullopt;
-  logic::Witness witness{product.reconstruct_choices(current, fixed_values)};
+std::optional<logic::Witness> find_lasso(ShardedProduct& product, const ReverseGraph& graph) {
+  if (graph.size() > 1 && is_known_to_be_empty(product, graph)) return std::nullopt;
+  const std::optional<AcceptingCycle> cycle = graph.size() == 1
+                                                  ? find_cycle_by_components(product, graph.front())
+                                                  : find_cycle_by_owcty(product, graph);
+  if (!cycle) return std::nullopt;
+  logic::Witness witness{product.choices_to(cycle->start)};
   witness.loop_start = witness.steps.size();
-  for (const BuchiEdge& edge : accepting_cycle(*graph, components, current, memory))
-    witness.steps.push_back(product.reconstruct_choices(std::exchange(current, edge.target), edge));
+  GlobalNode current = cycle->start;
+  for (const ProductEdge& edge : cycle->edges)
+    witness.steps.push_back(product.choices_of(std::exchange(current, edge.target), edge));
   return witness;
 }
 

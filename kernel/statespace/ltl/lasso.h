@@ -1,18 +1,16 @@
 #pragma once
 
-#include "kernel/statespace/ltl/product_generator.h"
+#include "kernel/statespace/ltl/reverse_graph.h"
 
-/// Finds lasso-shaped witnesses among the stored product nodes, by an SCC-based emptiness check.
+/// Finds lasso-shaped witnesses among the stored product nodes.
 namespace assay::statespace {
 
-/// Returns a run that ends in an accepting cycle of stored nodes, with a shortest prefix to such a cycle.
+/// Collective. Returns a run that ends in an accepting cycle of the graph, after a shortest path to that
+/// cycle.
 ///
-/// The search stores no edges, so this generates again those that an accepting cycle could use. The
-/// automaton's own SCCs rule out most of them. For `G !bad` under a fairness assumption, they rule out all
-/// edges before the bad state.
-std::optional<logic::Witness> find_lasso(const StateStorage& storage, const PropertyAutomaton& automaton,
-                                         ProductGenerator& product,
-                                         const std::vector<ir::Value>& fixed_values,
-                                         const logic::SearchBudget& budget, BoundedMemoryResource& memory);
+/// A product of one shard is checked by its strongly connected components, which also gives the cycle that is
+/// nearest to the start. That needs a depth-first search, which cannot be distributed. So a larger product is
+/// checked by OWCTY.
+std::optional<logic::Witness> find_lasso(ShardedProduct& product, const ReverseGraph& graph);
 
 }  // namespace assay::statespace

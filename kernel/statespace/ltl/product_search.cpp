@@ -1,264 +1,335 @@
 #include "kernel/statespace/ltl/product_search.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "kernel/statespace/ltl/lasso.h"
+#include "kernel/statespace/ltl/search_state.h"
 #include "kernel/statespace/ltl/tableau_automaton.h"
-#include "kernel/statespace/successors/finiteness.h"
+#include "kernel/statespace/ltl/unbounded_variables.h"
 
-// The search goes level by level. Workers expand chunks of a level in parallel, and only read the storage.
-// Then one thread inserts their candidates in chunk order, so nodes get the same ids on any number of
-// threads.
+// The search goes level by level, and through a level in rounds. In a round, each shard expands a chunk of
+// its nodes and sends the successors to their shards, which store the new ones. The members then add up their
+// figures, from which they all decide the same about what comes next.
+//
+// Most searches are small, and would only be slowed down by shards and messages. So each member first
+// searches alone, with one shard. If that search grows large, the group starts again with all shards.
 namespace assay::statespace {
 namespace {
 
 using logic::SearchLimit;
+using ProductStep = ProductGenerator::ProductStep;
 
-/// A chunk is a range of nodes with about this many outgoing steps. A worker pauses, to have its candidates
-/// stored, once it has four times as many.
-constexpr std::uint64_t steps_per_chunk = 1U << 13U;
-constexpr std::size_t prefetch_distance = 16;
+// A search is large once it is past one of these. Each stands for some hundredths of a second.
+constexpr std::uint64_t max_small_nodes = 1U << 17U, max_small_words = 1U << 21U, max_small_steps = 1U << 22U;
+/// Rounds with fewer steps take longer in a group than alone.
+constexpr std::uint64_t min_steps_for_group = 1U << 14U;
 
-/// The last step of a witness. Its target is not stored.
-struct FinalStep {
-  NodeId source;
-  ir::DrawValues choices;
-};
-
-/// Expands one chunk of a BFS level, and buffers the successors as candidates for the storage.
-class BfsWorker {
- public:
-  BfsWorker(const NextStateGenerator& generator, PropertyAutomaton& automaton, const StateStorage& storage,
-            const logic::InitialStateFilter& initial_filter)
-      : product(generator, automaton, storage),
-        storage_(storage),
-        initial_filter_(initial_filter),
-        key_size_(generator.state_packing().size() + 1) {}
-
-  bool is_done() const { return witness || product.is_done(); }
-
-  void collect() {
-    for (std::uint64_t round = 0; !is_done() && round < steps_per_chunk && count_ < 4 * steps_per_chunk;
-         ++round)
-      product.advance([&](const ProductGenerator::ProductStep& step) { process(step); });
-  }
-
-  /// Drops the candidates that are already stored. This runs in parallel, and saves the inserting thread most
-  /// of its work.
-  void drop_known() {
-    std::size_t kept = 0;
-    for_each_candidate([&](PackedWords key, std::uint64_t hash, NodeId) {
-      if (storage_.find(key, hash)) return;
-      std::copy_n(key.data(), key_size_ + 1, &records_[kept * (key_size_ + 1)]);
-      hashes_[kept++] = hash;
-    });
-    count_ = kept;
-  }
-
-  void flush_to(StateStorage& storage) {
-    for_each_candidate(
-        [&](PackedWords key, std::uint64_t hash, NodeId parent) { storage.insert(key, hash, parent); });
-    count_ = 0;
-  }
-
-  ProductGenerator product;
-  std::uint64_t steps = 0;
-  std::optional<FinalStep> witness, fault;
-
- private:
-  bool is_in_partition(const SuccessorEnumerator::Successor& root) const {
-    if (initial_filter_.first_state_only && steps > 0) return false;
-    return (root.is_fault ? 0 : hash_of(root.state, 1) % initial_filter_.partition_count) ==
-           initial_filter_.partition;
-  }
-
-  void process(const ProductGenerator::ProductStep& step) {
-    const auto& [source, successor, transition] = step;
-    if (witness || (source == no_node && !is_in_partition(successor))) return;
-    ++steps;
-    if (successor.is_fault ? transition.accepts_at_fault : transition.accepts) {
-      witness = {source, product.choices(step)};
-    } else if (successor.is_fault) {
-      if (!fault && transition.reports_fault) fault = {source, product.choices(step)};
-    } else {
-      for (const BuchiEdge& edge : transition.edges) add_candidate(successor, edge.target, source);
-    }
-  }
-
-  void add_candidate(const SuccessorEnumerator::Successor& successor, NodeId automaton_state, NodeId parent) {
-    if (count_ == hashes_.size()) {
-      hashes_.resize(2 * count_ + lane_count);
-      records_.resize(hashes_.size() * (key_size_ + 1));
-    }
-    PackedWord* record = &records_[count_ * (key_size_ + 1)];
-    for (std::size_t i = 0; i < successor.state.size(); ++i) record[i] = successor.state[i];
-    record[key_size_ - 1] = automaton_state;
-    record[key_size_] = parent;
-    const PackedWords key(record, key_size_);
-    const std::uint64_t hash = hash_of(key);
-    // Many choices of a step often lead to the same successor, and then are consecutive in their lane.
-    std::size_t& last = last_of_lane_[successor.lane];
-    if (last < count_ && hashes_[last] == hash && starts_with(&records_[last * (key_size_ + 1)], key)) return;
-    hashes_[last = count_++] = hash;
-  }
-
-  template <class Visit>
-  void for_each_candidate(const Visit& visit) const {
-    for (std::size_t i = 0; i < count_; ++i) {
-      if (i + prefetch_distance < count_) storage_.prefetch(hashes_[i + prefetch_distance]);
-      const PackedWord* record = &records_[i * (key_size_ + 1)];
-      visit(PackedWords(record, key_size_), hashes_[i], record[key_size_]);
-    }
-  }
-
-  const StateStorage& storage_;
-  const logic::InitialStateFilter& initial_filter_;
-  std::size_t key_size_;
-  std::vector<PackedWord> records_;  // Each record is a key followed by its parent.
-  std::vector<std::uint64_t> hashes_;
-  std::size_t count_ = 0;
-  std::array<std::size_t, lane_count> last_of_lane_{};
-};
+/// Stores the records that are new. Each is a key and a parent.
+void insert_all(StateStorage& storage, PackedWords records, std::size_t key_size) {
+  storage.for_each_key(records, key_size + 1,
+                       [&](PackedWords key, std::uint64_t hash) { storage.insert(key, hash, *key.end()); });
+}
 
 class ProductSearch {
  public:
-  ProductSearch(const NextStateGenerator& generator, PropertyAutomaton& automaton,
-                LassoDetection lasso_detection, const ExplorationContext& context,
-                BoundedMemoryResource& memory)
-      : generator_(generator),
-        automaton_(automaton),
+  /// `resources` is null for a search with one shard.
+  ProductSearch(ShardedProduct& product, LassoDetection lasso_detection, const ExplorationContext& context,
+                const SearchResources* resources)
+      : product_(product),
+        exchange_(product.exchange()),
         lasso_detection_(lasso_detection),
-        initial_filter_(context.initial_filter),
-        budget_(context.budget),
-        team_(context.team),
-        memory_(memory),
-        storage_(generator.state_packing().size() + 1, memory) {
-    add_workers(1);
-  }
+        context_(context),
+        resources_(resources),
+        checkpoints_(product, state_, resources != nullptr ? resources->group.checkpoints : nullptr,
+                     resources != nullptr ? resources->unit : "",
+                     context.name + (context.initial_filter.first_state_only ? "-first" : "")) {}
 
-  logic::SearchResult run() && {
+  /// Returns nothing if the search should start again with all shards.
+  std::optional<logic::SearchResult> run() && {
     try {
       explore();
-    } catch (const std::bad_alloc&) {
+    } catch (const GroupCancelled&) {
+      result_.limit = SearchLimit::Cancelled;
+    } catch (const GroupOutOfMemory&) {
       result_.limit = SearchLimit::Memory;
     }
-    result_.statistics.states = storage_.size();
+    if (has_outgrown_one_shard_) return std::nullopt;
+    result_.statistics = statistics_;
+    if (exchange_.member_count() == 1) result_.statistics.states = product_.own_node_count();
     if (result_.witness) result_.limit = SearchLimit::None;
     return std::move(result_);
   }
 
  private:
-  bool is_finished() const { return result_.witness || result_.limit != SearchLimit::None; }
+  /// What one thread has seen since the last exchange. Of its witnesses and faults, it keeps the first.
+  struct alignas(64) Findings {
+    std::uint64_t steps = 0;
+    std::optional<FinalStep> witness, fault;
+  };
+  /// The figures that the members add up after each exchange.
+  enum Total : std::uint8_t { Steps, NewNodes, Left, Paused, Bytes, Witnesses, Faults, NotDue, TotalCount };
+  using Totals = std::array<std::uint64_t, TotalCount>;
+
+  bool is_finished() const {
+    return result_.witness || result_.limit != SearchLimit::None || has_outgrown_one_shard_;
+  }
+  bool is_past_depth() const { return statistics_.depth > context_.budget.depth.value_or(UINT64_MAX); }
 
   void explore() {
-    workers_[0].product.begin_initial(initial_filter_.fixed_values);
-    workers_[0].collect();
-    drain(workers_[0], result_.statistics.initial_states);
+    if (resources_ != nullptr && checkpoints_.restore()) {
+      resume();
+    } else {
+      expander_.begin_initial();
+      finish_round({product_, 0, 1, 1}, statistics_.initial_states);
+      if (!is_finished()) begin_level();
+    }
+    while (!is_finished()) {
+      if (progress_.is_checking_for_lasso) {
+        check_for_lasso();
+      } else if (progress_.level_size == 0) {
+        return;
+      } else if (is_past_depth()) {
+        result_.limit = SearchLimit::Depth;
+      } else if (progress_.unexpanded == 0) {
+        begin_level();
+      } else {
+        expand_next_nodes();
+      }
+    }
+  }
+
+  void resume() {
+    // A member has read only its own files, and must also know the transitions in the others.
+    product_.exchange_records(product_.key_size(), [](ShardId, PackedWords) {});
+    exchange_.share({});
+    for (const ShardId shard : exchange_.own_shards()) note_growth(shard);
+    if (state_.fault) result_.fault = witness_to(*state_.fault);
+  }
+
+  /// Returns the number of nodes that the shard has gained since the last call.
+  NodeId note_growth(ShardId shard) {
+    const NodeId size = product_[shard].size();
+    const NodeId known = std::exchange(known_sizes_[shard], size);
+    if (size > state_.level[shard].end && known <= state_.level[shard].end) grown_shards_.push_back(shard);
+    return size - known;
+  }
+
+  void begin_level() {
+    sort_shards(grown_shards_);
+    for (const ShardId shard : grown_shards_)
+      state_.level.set(shard, {state_.level[shard].end, product_[shard].size()});
+    grown_shards_.clear();
+    const std::uint64_t expanded = progress_.expanded += progress_.level_size;
+    progress_.level_size = progress_.unexpanded = statistics_.states - expanded;
+    progress_.branching = expanded == 0 ? 32 : statistics_.transitions / expanded + 1;
+    ++statistics_.depth;
+
     // Look for accepting cycles at geometrically growing intervals, so that all checks together cost little
     // more than the last one.
-    std::uint64_t next_lasso_check = 512;
-    for (NodeId first = 0; !is_finished();) {
-      const NodeId end = storage_.size();
-      const bool is_last = ++result_.statistics.depth > budget_.depth.value_or(UINT64_MAX) || first == end;
-      if (is_last || end >= next_lasso_check) {
-        next_lasso_check = std::uint64_t{8} * end;
-        check_for_lasso();
-      }
-      if (is_last && first < end && !is_finished()) result_.limit = SearchLimit::Depth;
-      if (is_last) return;
-      expand(std::exchange(first, end), end);
+    const bool is_last = is_past_depth() || progress_.level_size == 0;
+    if (lasso_detection_ == LassoDetection::Off ||
+        (!is_last && statistics_.states < progress_.next_lasso_check))
+      return;
+    progress_.next_lasso_check = 8 * statistics_.states;
+    progress_.is_checking_for_lasso = true;
+    // The steps of the new level would add to the automaton, which a search that resumes must find as it was.
+    const bool includes_level = resources_ == nullptr;
+    progress_.unchecked = includes_level ? statistics_.states : expanded;
+    for (const ShardId shard : exchange_.own_shards())
+      state_.unchecked.set(shard, {0, includes_level ? product_[shard].size() : state_.level[shard].next});
+  }
+
+  void expand_next_nodes() {
+    const RoundPlan plan(product_, statistics_.states, progress_.branching, progress_.unexpanded);
+    expander_.begin_round(state_.level, plan);
+    const Totals totals = finish_round(plan, statistics_.transitions);
+    progress_.unexpanded = totals[Left];
+    // This check also runs inside a level, because with a wide input one level can take hours.
+    if (!is_finished() && statistics_.states >= progress_.next_unbounded_check) {
+      progress_.next_unbounded_check = 4 * statistics_.states;
+      result_.unbounded_variable = find_unbounded_variable(product_, statistics_.states);
+      if (result_.unbounded_variable) result_.limit = SearchLimit::Unbounded;
+    }
+    end_round(plan, totals);
+  }
+
+  /// Advances the chunks of the round, and stores their successors, until all chunks are finished.
+  Totals finish_round(const RoundPlan& plan, std::uint64_t& steps) {
+    Totals totals{};
+    do {
+      expander_.advance(plan, [&](unsigned thread, ChunkExpansion& expansion, const ProductStep& step) {
+        visit(findings_[thread], expansion, step);
+      });
+      product_.exchange_records(product_.key_size() + 1, [&](ShardId shard, PackedWords records) {
+        insert_all(product_[shard], records, product_.key_size());
+      });
+      std::uint64_t new_nodes = 0;
+      for (const ShardId shard : exchange_.receivers()) new_nodes += note_growth(shard);
+      totals = add_up(state_.level, new_nodes);
+      steps += totals[Steps];
+      statistics_.states += totals[NewNodes];
+      if (totals[Witnesses] > 0) result_.witness = witness_to(take_first(&Findings::witness));
+      if (totals[Faults] > 0) result_.fault = witness_to(state_.fault.emplace(take_first(&Findings::fault)));
+      check_limits(totals);
+    } while (totals[Paused] > 0 && !is_finished());
+    return totals;
+  }
+
+  void visit(Findings& findings, ChunkExpansion& expansion, const ProductStep& step) const {
+    const auto& [source, successor, transition] = step;
+    if (expansion.is_stopped() || (source == nullptr && !is_in_partition(successor, findings))) return;
+    ++findings.steps;
+    if (successor.is_fault ? transition.accepts_at_fault : transition.accepts) {
+      if (!findings.witness) findings.witness = {expansion.source_of(step), expansion.choices(step)};
+      expansion.stop();
+    } else if (successor.is_fault) {
+      if (!state_.fault && !findings.fault && transition.reports_fault)
+        findings.fault = {expansion.source_of(step), expansion.choices(step)};
+    } else {
+      const std::array parent{ShardedProduct::parent_hint(expansion.source_of(step))};
+      for (const BuchiEdge& edge : transition.edges) expansion.send<0>(successor, edge.target, parent);
     }
   }
 
-  void add_workers(std::size_t wanted) {
-    while (workers_.size() < wanted) workers_.emplace_back(generator_, automaton_, storage_, initial_filter_);
+  bool is_in_partition(const SuccessorEnumerator::Successor& root, const Findings& findings) const {
+    const logic::InitialStateFilter& filter = context_.initial_filter;
+    if (filter.first_state_only && statistics_.initial_states + findings.steps > 0) return false;
+    return (root.is_fault ? 0 : hash_of(root.state, 1) % filter.partition_count) == filter.partition;
   }
 
-  void expand(NodeId first, NodeId end) {
-    const std::uint64_t branching = first == 0 ? 32 : result_.statistics.transitions / first + 1;
-    const auto chunk = static_cast<NodeId>(std::max<std::uint64_t>(steps_per_chunk / branching, lane_count));
-    while (first < end && !is_finished()) {
-      const NodeId chunks = std::min((end - first - 1) / chunk + 1, team_ != nullptr ? team_->size() : 1);
-      add_workers(chunks);
-      const auto run_chunk = [&](unsigned worker) {
-        if (worker >= chunks) return;
-        std::vector<NodeId> sources(std::min(chunk, end - first - worker * chunk));
-        std::iota(sources.begin(), sources.end(), first + worker * chunk);
-        workers_[worker].product.begin(std::move(sources));
-        workers_[worker].collect();
-        if (chunks > 1) workers_[worker].drop_known();
-      };
-      if (chunks > 1) {
-        team_->run(run_chunk);
-      } else {
-        run_chunk(0);
-      }
-      for (NodeId worker = 0; worker < chunks && !is_finished(); ++worker) {
-        drain(workers_[worker], result_.statistics.transitions);
-        // This check also runs inside a level, because with a wide input one level can take hours.
-        if (!is_finished() && storage_.size() >= next_unbounded_check_) check_for_unbounded();
-      }
-      first += std::min(chunks * chunk, end - first);
+  Totals add_up(const Frontier& frontier, std::uint64_t new_nodes) {
+    Totals totals{0,
+                  new_nodes,
+                  frontier.size(),
+                  expander_.is_paused() ? 1U : 0U,
+                  product_.memory().used(),
+                  0,
+                  0,
+                  checkpoints_.is_due() ? 0U : 1U};
+    for (Findings& findings : findings_) {
+      totals[Steps] += std::exchange(findings.steps, 0);
+      totals[Witnesses] += findings.witness ? 1 : 0;
+      totals[Faults] += findings.fault ? 1 : 0;
     }
+    exchange_.sum(totals);
+    return totals;
   }
 
-  /// Stores the worker's candidates, and resumes the worker until its chunk is finished.
-  void drain(BfsWorker& worker, std::uint64_t& steps) {
-    for (const std::uint64_t before = steps;; worker.collect()) {
-      steps = before + worker.steps;
-      worker.flush_to(storage_);
-      result_.statistics.states = storage_.size();
-      budget_.report_progress(result_.statistics);
-      if (budget_.is_cancelled()) result_.limit = SearchLimit::Cancelled;
-      if (worker.is_done() || is_finished()) break;
+  /// Returns what the first chunk has found. Members and threads are in the order of their chunks.
+  FinalStep take_first(std::optional<FinalStep> Findings::* kind) {
+    WordBuffer own;
+    for (Findings& findings : findings_) {
+      if (const std::optional<FinalStep> step = std::exchange(findings.*kind, std::nullopt);
+          step && own.empty()) {
+        own.put(step->source);
+        put_choices(step->choices, own);
+      }
     }
-    worker.steps = 0;
-    if (worker.witness) result_.witness = witness_to(*worker.witness, worker.product);
-    if (worker.fault && !result_.fault) result_.fault = witness_to(*worker.fault, worker.product);
+    exchange_.share(own.words());
+    WordReader first(exchange_.first_header());
+    return {first.get<GlobalNode>(), get_choices(first)};
   }
 
-  logic::Witness witness_to(const FinalStep& final_step, ProductGenerator& product) const {
-    logic::Witness witness{product.reconstruct_choices(final_step.source, initial_filter_.fixed_values)};
+  logic::Witness witness_to(const FinalStep& final_step) {
+    logic::Witness witness{product_.choices_to(final_step.source)};
     witness.steps.push_back(final_step.choices);
     return witness;
   }
 
-  void check_for_lasso() {
-    if (lasso_detection_ == LassoDetection::Off) return;
-    result_.witness =
-        find_lasso(storage_, automaton_, workers_[0].product, initial_filter_.fixed_values, budget_, memory_);
-    if (budget_.is_cancelled()) result_.limit = SearchLimit::Cancelled;
-  }
-
-  void check_for_unbounded() {
-    next_unbounded_check_ = std::uint64_t{4} * storage_.size();
-    const auto stride = static_cast<NodeId>(storage_.size() / (8 * max_distinct_values) + 1);
-    for (std::size_t position = 0; position < generator_.carried().size(); ++position) {
-      if (!may_be_unbounded(generator_.model()[generator_.carried()[position]])) continue;
-      std::vector<std::uint64_t> values;
-      for (NodeId node = 0; node < storage_.size(); node += stride)
-        values.push_back(generator_.state_packing().bits_of(position, storage_.key(node).data()));
-      std::ranges::sort(values);
-      if (values.size() - std::ranges::unique(values).size() <= max_distinct_values) continue;
-      result_.unbounded_variable = generator_.carried()[position];
-      result_.limit = SearchLimit::Unbounded;
-      return;
+  void check_limits(const Totals& totals) {
+    context_.budget.report_progress(statistics_);
+    if (resources_ != nullptr) {
+      // A search that can be split by its initial states must be split in a group too, or its counts would
+      // differ.
+      const bool cannot_be_split = statistics_.depth > 0 && statistics_.initial_states < 2 &&
+                                   !context_.initial_filter.first_state_only;
+      if (!resources_->pools_memory && !cannot_be_split && totals[Bytes] > context_.budget.memory)
+        result_.limit = SearchLimit::Memory;
+    } else if (context_.budget.is_cancelled()) {
+      result_.limit = SearchLimit::Cancelled;
+    } else if (context_.resources != nullptr && !result_.witness) {
+      has_outgrown_one_shard_ =
+          statistics_.states > std::min(max_small_nodes, max_small_words / product_.key_size()) ||
+          statistics_.initial_states + statistics_.transitions > max_small_steps;
     }
   }
 
-  const NextStateGenerator& generator_;
-  PropertyAutomaton& automaton_;
+  void end_round(const RoundPlan& plan, const Totals& totals) {
+    if (resources_ == nullptr || is_finished()) return;
+    // With a larger limit, the search would not have made the check that it makes at the last level.
+    if (totals[NotDue] == 0 && !is_past_depth()) exchange_.guard([&] { checkpoints_.append(); });
+    if (plan.expected_steps >= min_steps_for_group * exchange_.member_count())
+      resources_->group.request_workers();
+  }
+
+  /// The search stores no edges, so this generates again those that an accepting cycle could use. The
+  /// automaton's own components rule out most of them. For `G !bad` under a fairness assumption, they rule
+  /// out all edges before the bad state.
+  void check_for_lasso() {
+    ComponentMap components(&product_.memory());
+    exchange_.guard([&] {
+      components = accepting_components(product_.automaton().graph(), product_.memory());
+      while (state_.graph.size() < exchange_.shard_count()) state_.graph.emplace_back(product_.memory());
+    });
+    exchange_.share({});
+    if (std::ranges::any_of(components, [](NodeId component) { return component != no_node; })) {
+      while (progress_.unchecked > 0 && !is_finished()) generate_next_edges(components);
+      if (!is_finished()) result_.witness = find_lasso(product_, state_.graph);
+    }
+    progress_.is_checking_for_lasso = false;
+    state_.unchecked = Frontier(exchange_.shard_count());
+    state_.graph.clear();
+    checkpoints_.forget_graph();
+  }
+
+  void generate_next_edges(const ComponentMap& components) {
+    const std::size_t key_size = product_.key_size();
+    const auto send_edges = [&](unsigned thread, ChunkExpansion& expansion, const ProductStep& step) {
+      ++findings_[thread].steps;
+      const GlobalNode source = expansion.source_of(step);
+      for (const auto& [target, postponed] : step.transition.edges) {
+        if (!step.successor.is_fault && target < components.size() &&
+            components[target] == components[step.source[key_size - 1]])
+          expansion.send<3>(step.successor, target, std::array{source.shard, source.index, postponed});
+      }
+    };
+    const auto store_edges = [&](ShardId shard, PackedWords records) {
+      product_[shard].for_each_key(records, key_size + 3, [&](PackedWords key, std::uint64_t hash) {
+        const std::optional<NodeId> target = product_[shard].find(key, hash);
+        const IncomingEdges::Edge edge{{key.end()[0], key.end()[1]}, target.value_or(no_node), key.end()[2]};
+        if (target && !state_.graph[shard].was_just_added(edge)) state_.graph[shard].add(edge);
+      });
+    };
+    const RoundPlan plan(product_, statistics_.states, progress_.branching, progress_.unchecked);
+    expander_.begin_round(state_.unchecked, plan, components);
+    Totals totals{};
+    do {
+      expander_.advance(plan, send_edges);
+      product_.exchange_records(key_size + 3, store_edges);
+      totals = add_up(state_.unchecked, 0);
+      progress_.checked_steps += totals[Steps];
+      check_limits(totals);
+    } while (totals[Paused] > 0 && !is_finished());
+    progress_.unchecked = totals[Left];
+    end_round(plan, totals);
+  }
+
+  ShardedProduct& product_;
+  ShardExchange& exchange_;
   LassoDetection lasso_detection_;
-  const logic::InitialStateFilter& initial_filter_;
-  const logic::SearchBudget& budget_;
-  ThreadTeam* team_;
-  BoundedMemoryResource& memory_;
-  StateStorage storage_;
-  std::deque<BfsWorker> workers_;
+  const ExplorationContext& context_;
+  const SearchResources* resources_;
+  SearchState state_{exchange_.shard_count()};
+  SearchProgress& progress_ = state_.progress;
+  logic::SearchStatistics& statistics_ = progress_.statistics;
+  SearchCheckpoints checkpoints_;
+  ProductExpander expander_{product_};
+  std::vector<Findings> findings_{exchange_.thread_count()};
+  std::vector<NodeId> known_sizes_ = std::vector<NodeId>(exchange_.shard_count());
+  std::vector<ShardId> grown_shards_;  // Those with nodes of the next level.
   logic::SearchResult result_;
-  std::uint64_t next_unbounded_check_ = 2 * max_distinct_values;  // A number of states.
+  bool has_outgrown_one_shard_ = false;
 };
 
 }  // namespace
@@ -266,7 +337,32 @@ class ProductSearch {
 logic::SearchResult search(const NextStateGenerator& generator, PropertyAutomaton& automaton,
                            LassoDetection lasso_detection, const ExplorationContext& context,
                            BoundedMemoryResource& memory) {
-  return ProductSearch(generator, automaton, lasso_detection, context, memory).run();
+  const auto search_with = [&](const SearchResources* resources) -> std::optional<logic::SearchResult> {
+    ShardExchange exchange(resources != nullptr ? max_shard_count : 1,
+                           resources != nullptr ? resources->group.communicator : nullptr,
+                           resources != nullptr ? resources->team : nullptr, *context.budget.cancelled);
+    try {
+      ShardedProduct product(generator, automaton, context.initial_filter.fixed_values, exchange, memory);
+      return ProductSearch(product, lasso_detection, context, resources).run();
+    } catch (const GroupCancelled&) {
+      return {{.limit = SearchLimit::Cancelled}};
+    } catch (const GroupOutOfMemory&) {
+      return {{.limit = SearchLimit::Memory}};
+    }
+  };
+  const std::optional<logic::SearchResult> small = search_with(nullptr);
+  // The members must agree on whether to go on, although one of them may have been cancelled, or have less
+  // memory.
+  if (context.resources == nullptr || context.resources->group.communicator == nullptr)
+    return small ? *small : *search_with(context.resources);
+  try {
+    ShardExchange group(max_shard_count, context.resources->group.communicator, nullptr,
+                        *context.budget.cancelled);
+    if (group.sum(!small || small->limit == SearchLimit::Memory ? 1 : 0) == 0) return *small;
+  } catch (const GroupCancelled&) {
+    return {.limit = SearchLimit::Cancelled};
+  }
+  return *search_with(context.resources);
 }
 
 logic::SearchResult search(const logic::SearchProblem& problem, const NextStateGenerator& generator,
@@ -282,6 +378,12 @@ logic::SearchResult search(const logic::SearchProblem& problem, const NextStateG
   result.has_deadlock = is_complete && automaton.has_seen_deadlock();
   return result;
 } catch (const std::bad_alloc&) {
+  return out_of_memory_alone(context);
+}
+
+logic::SearchResult out_of_memory_alone(const ExplorationContext& context) {
+  if (context.resources != nullptr && context.resources->group.communicator != nullptr)
+    throw std::bad_alloc();
   return {.limit = SearchLimit::Memory};
 }
 

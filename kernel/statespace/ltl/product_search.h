@@ -1,17 +1,20 @@
 #pragma once
 
+#include "kernel/statespace/distributed/search_resources.h"
 #include "kernel/statespace/ltl/property_automaton.h"
 #include "kernel/statespace/successors/next_state_generator.h"
-#include "kernel/support/parallel/thread_team.h"
 
-/// The explicit-state engine: a parallel breadth-first search of the product of a model and a property
-/// automaton. Its result does not depend on the number of threads.
+/// The explicit-state engine: a distributed breadth-first search of the product of a model and a property
+/// automaton. Unless it runs out of memory, its result does not depend on the number of members and threads,
+/// nor on the checkpoints from which it has resumed.
 namespace assay::statespace {
 
 struct ExplorationContext {
   const logic::InitialStateFilter& initial_filter;
   const logic::SearchBudget& budget;
-  ThreadTeam* team;  ///< If it is null, the search runs on the calling thread.
+  /// If it is null, the search keeps to one shard on the calling thread, however large it grows.
+  const SearchResources* resources;
+  std::string name;  ///< A word that tells the search from the others of its unit.
 };
 
 /// The generator must observe the conditions of the problem's tableau.
@@ -20,10 +23,13 @@ logic::SearchResult search(const logic::SearchProblem& problem, const NextStateG
 
 enum class LassoDetection : bool { Off, On };
 
-/// Searches with any automaton. Only its setup may throw std::bad_alloc. After that, running out of memory is
-/// reported in the result.
+/// Searches with any automaton. All members of the group must make the call, and get the same result.
 logic::SearchResult search(const NextStateGenerator& generator, PropertyAutomaton& automaton,
                            LassoDetection lasso_detection, const ExplorationContext& context,
                            BoundedMemoryResource& memory);
+
+/// The result after a plain std::bad_alloc. In a group it throws that again, because the other members know
+/// nothing of it, and only the coordinator can stop them.
+logic::SearchResult out_of_memory_alone(const ExplorationContext& context);
 
 }  // namespace assay::statespace

@@ -18,6 +18,29 @@ const AutomatonTransition& PropertyAutomaton::transition_for(PackedWords key) {
   return transitions_[number];
 }
 
+NodeId PropertyAutomaton::export_transitions(NodeId first, WordBuffer& out) const {
+  for (NodeId number = first; number < keys_.size(); ++number) {
+    out.put_list(keys_.key(number));
+    for (const BuchiEdge& edge : transitions_[number].edges) out.put(edge.target);
+  }
+  return keys_.size();
+}
+
+void PropertyAutomaton::import_transitions(WordView exported, std::vector<NodeId>& own_states) {
+  if (own_states.empty()) own_states.push_back(0);
+  std::vector<PackedWord> key;
+  for (WordReader in(exported); !in.at_end();) {
+    const PackedWords theirs = in.get_list();
+    key.assign(theirs.begin(), theirs.end());
+    key.back() = own_states.at(key.back());
+    for (const BuchiEdge& edge : transition_for(key).edges) {
+      const auto target = in.get<NodeId>();
+      if (target >= own_states.size()) own_states.resize(target + 1);
+      own_states[target] = edge.target;
+    }
+  }
+}
+
 BuchiGraph PropertyAutomaton::graph() const {
   std::pmr::vector<std::pmr::set<BuchiEdge>> by_state(1, &memory_);
   for (NodeId number = 0; number < keys_.size(); ++number) {

@@ -6,6 +6,7 @@
 
 #include "kernel/statespace/ltl/accepting_cycles.h"
 #include "kernel/statespace/state_storage.h"
+#include "kernel/support/parallel/word_buffer.h"
 
 /// The automaton side of the explicit search: an automaton that reads the letters of a run and is built on
 /// the fly. A letter is the packed values of the observables in one model state.
@@ -35,6 +36,16 @@ class PropertyAutomaton {
   /// Returns the automaton's graph, with the edges that have been computed so far.
   BuchiGraph graph() const;
 
+  // Two copies of an automaton may number their states differently. One learns the other's numbers by
+  // computing the same transitions in the same order. No other thread may use the automaton during these two
+  // calls.
+
+  /// Writes the transitions from number `first` on, and returns the number of the next.
+  NodeId export_transitions(NodeId first, WordBuffer& out) const;
+  /// `own_states` is indexed by the other copy's states, and must have been given for all its earlier
+  /// transitions.
+  void import_transitions(WordView exported, std::vector<NodeId>& own_states);
+
  protected:
   BoundedMemoryResource& memory() const { return memory_; }
   /// Fills in the transition. On entry its edge list is empty, and allocates from `memory()`.
@@ -56,6 +67,17 @@ class AutomatonTransitionCache {
       : automaton_(automaton), key_(letter_size + 1), keys_(size * key_.size()), transitions_(size) {}
 
   const AutomatonTransition& transition_for(NodeId automaton_state, PackedWords letter) {
+    // Most steps of a search change neither the letter nor the automaton's state.
+    if (last_ == nullptr || key_.back() != automaton_state || !starts_with(key_.data(), letter))
+      last_ = &look_up(automaton_state, letter);
+    return *last_;
+  }
+
+ private:
+  static constexpr std::size_t size = 4096;
+
+  const AutomatonTransition& look_up(NodeId automaton_state, PackedWords letter) {
+    last_ = nullptr;
     for (std::size_t i = 0; i < letter.size(); ++i) key_[i] = letter[i];
     key_.back() = automaton_state;
     const std::size_t position = hash_of(key_) % size;
@@ -67,12 +89,10 @@ class AutomatonTransitionCache {
     return *transitions_[position];
   }
 
- private:
-  static constexpr std::size_t size = 4096;
-
   PropertyAutomaton& automaton_;
   std::vector<PackedWord> key_, keys_;
   std::vector<const AutomatonTransition*> transitions_;
+  const AutomatonTransition* last_ = nullptr;  // The one for `key_`.
 };
 
 }  // namespace assay::statespace

@@ -40,7 +40,7 @@ class SubsetAutomaton final : public PropertyAutomaton {
     if (state == no_node) {
       enumerator_.begin_initial({});
     } else {
-      enumerator_.begin({states_.key(state).data()});
+      enumerator_.begin_one(states_.key(state).data());
     }
     while (!enumerator_.is_done() && !budget_.is_cancelled()) {
       enumerator_.advance([&](const SuccessorEnumerator::Successor& to) {
@@ -85,7 +85,7 @@ logic::SearchResult search_trace_inclusion(const NextStateGenerator& concrete,
   SubsetAutomaton automaton(abstract, context.budget, memory);
   return search(concrete, automaton, LassoDetection::Off, context, memory);
 } catch (const std::bad_alloc&) {
-  return {.limit = logic::SearchLimit::Memory};
+  return out_of_memory_alone(context);
 }
 
 }  // namespace assay::statespace

@@ -1,6 +1,7 @@
 #include "kernel/statespace/successors/successor_enumerator.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace assay::statespace {
 namespace {
@@ -39,29 +40,32 @@ void SuccessorEnumerator::fill(std::vector<AlignedLaneRow>& frame, ir::VarId var
 void SuccessorEnumerator::begin_initial(const std::vector<ir::Value>& fixed_values) {
   for (std::size_t i = 0; i < fixed_values.size(); ++i)
     fill(initial_frame_, generator_.prepared_.fixed_value_variables[i], fixed_values[i]);
-  begin({});
+  begin(nullptr, 0, 0);
   is_starting_ = true;
   busy_ = 1;
-  source_of_[0] = 0;
+  source_of_[0] = nullptr;
 }
 
-void SuccessorEnumerator::begin(std::vector<const PackedWord*> sources) {
+void SuccessorEnumerator::begin(const PackedWord* first, std::size_t count, std::size_t stride) {
   if (!is_done())
     std::fill(frame_.begin() + static_cast<std::ptrdiff_t>(choices_slot_), frame_.end(), AlignedLaneRow{});
   is_starting_ = false;
-  sources_ = std::move(sources);
-  next_source_ = 0;
-  for (unsigned lane = 0; lane < lane_count; ++lane) take_source(lane);
+  next_source_ = first;
+  sources_left_ = count;
+  source_stride_ = stride;
+  busy_ = 0;
+  for (unsigned lane = 0; lane < lane_count && sources_left_ > 0; ++lane) take_source(lane);
 }
 
 void SuccessorEnumerator::take_source(unsigned lane) {
-  if (next_source_ == sources_.size()) {
+  if (sources_left_ == 0) {
     busy_ &= ~(1U << lane);
     return;
   }
   busy_ |= 1U << lane;
-  source_of_[lane] = next_source_++;
-  for (std::size_t i = 0; i < unpacked_.size(); ++i) unpacked_[i].row[lane] = sources_[source_of_[lane]][i];
+  --sources_left_;
+  source_of_[lane] = std::exchange(next_source_, next_source_ + source_stride_);
+  for (std::size_t i = 0; i < unpacked_.size(); ++i) unpacked_[i].row[lane] = source_of_[lane][i];
 }
 
 jit::LaneSet SuccessorEnumerator::call(NextStateGenerator::EntryPoint entry) {

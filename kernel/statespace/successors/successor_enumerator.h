@@ -13,8 +13,8 @@ namespace assay::statespace {
 class SuccessorEnumerator {
  public:
   struct Successor {
-    std::size_t source;
-    PackedWords state;  ///< It is meaningless after a fault.
+    const PackedWord* source;  ///< It is null for an initial state.
+    PackedWords state;         ///< It is meaningless after a fault.
     PackedWords letter;
     bool is_fault;
     unsigned lane;
@@ -24,8 +24,12 @@ class SuccessorEnumerator {
 
   /// Starts to enumerate the initial states in which the fixed variables have these values.
   void begin_initial(const std::vector<ir::Value>& fixed_values);
-  /// Starts to enumerate the successors of these packed states, which must not move in memory meanwhile.
-  void begin(std::vector<const PackedWord*> sources);
+  /// Starts to enumerate the successors of records that each begin with a packed state. They must not move in
+  /// memory meanwhile.
+  void begin(PackedWords records, std::size_t record_size) {
+    begin(records.data(), records.size() / record_size, record_size);
+  }
+  void begin_one(const PackedWord* state) { begin(state, 1, 0); }
 
   bool is_done() const { return busy_ == 0; }
   /// Visits the next successor in each busy lane.
@@ -51,6 +55,7 @@ class SuccessorEnumerator {
     jit::LaneSet arrived, faulted;
   };
 
+  void begin(const PackedWord* first, std::size_t count, std::size_t stride);
   StepResult step();
   jit::LaneSet call(NextStateGenerator::EntryPoint entry);
   /// Advances the lane's choice vector like an odometer. Returns false if all choices have been tried.
@@ -69,9 +74,9 @@ class SuccessorEnumerator {
   std::vector<PackedWord> successor_;
   std::size_t length_slot_, arities_slot_, choices_slot_;
   bool is_starting_ = false;
-  std::vector<const PackedWord*> sources_;
-  std::size_t next_source_ = 0;
-  std::array<std::size_t, lane_count> source_of_{};
+  const PackedWord* next_source_ = nullptr;
+  std::size_t sources_left_ = 0, source_stride_ = 0;
+  std::array<const PackedWord*, lane_count> source_of_{};
   jit::LaneSet busy_ = 0;
 };
 

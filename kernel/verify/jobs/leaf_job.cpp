@@ -120,15 +120,17 @@ void LeafJob::add_streams() {
   request_leaves();
   std::set<std::string_view> queued;
   for (const LeafStream& stream : streams_) queued.insert(stream.keys.begin(), stream.keys.end());
-  std::map<TaskId, std::vector<const PendingObligation*>> by_task;
+  std::map<std::pair<TaskId, bool>, std::vector<const PendingObligation*>> by_task_and_demand;
   for (const PendingObligation& obligation : obligations_.requests()) {
     if (defers_quick_checks_ && obligations_.tasks()[obligation.leaf.task].is_quick_check) continue;
-    if (!obligations_.is_done(obligation.key) && !queued.contains(obligation.key))
-      by_task[obligation.leaf.task].push_back(&obligation);
+    if (obligations_.is_done(obligation.key) || queued.contains(obligation.key)) continue;
+    const auto known = obligations_.results().find(obligation.key);
+    const bool needs_all_workers = known != obligations_.results().end() && known->second.needs_all_workers;
+    by_task_and_demand[{obligation.leaf.task, needs_all_workers}].push_back(&obligation);
   }
-  for (auto& [task, requested] : by_task) {
+  for (auto& [kind, requested] : by_task_and_demand) {
     std::ranges::sort(requested, {}, leaf_sort_key);
-    LeafStream& stream = streams_.emplace_back();
+    LeafStream& stream = streams_.emplace_back(LeafStream{.needs_all_workers = kind.second});
     for (const PendingObligation* obligation : requested) stream.keys.push_back(obligation->key);
     ++open_streams_;
   }
@@ -136,6 +138,11 @@ void LeafJob::add_streams() {
 
 std::optional<WorkEstimate> LeafJob::estimate_work(WorkStreamId stream) {
   if (is_finished(stream)) return std::nullopt;
+  if (streams_[stream].needs_all_workers)
+    return WorkEstimate{.unit_limit = streams_[stream].keys.size(),
+                        .max_batch_size = 1,
+                        .long_units_per_thread = 1,
+                        .group_demand = GroupDemand::AllWorkers};
   const auto slowest = max_leaf_seconds_.find(stream);
   const double fitting =
       slowest != max_leaf_seconds_.end() ? seconds_per_batch / (slowest->second + 1e-4) : 1;
@@ -144,7 +151,7 @@ std::optional<WorkEstimate> LeafJob::estimate_work(WorkStreamId stream) {
 }
 
 Bytes LeafJob::make_payload(WorkStreamId stream, UnitRange units) const {
-  LeafBatch batch{.limits = limits_};
+  LeafBatch batch{.limits = limits_, .needs_all_workers = streams_[stream].needs_all_workers};
   for (const LeafKey& key : std::span(streams_[stream].keys).subspan(units.first, units.count)) {
     const ProofLeaf& leaf = obligations_.find_request(key).leaf;
     batch.task = leaf.task;

@@ -43,7 +43,7 @@ class LeafJob : public Job {
   std::string describe_units(WorkStreamId stream, UnitRange units) const override;
   JobProgress progress() const override;
   std::vector<Table> tables() const override;
-  /// A search that was cut short begins again, so only leaves that are decided count.
+  /// Searches have no checkpoints before there is a result file, so only leaves that are decided count.
   bool has_reusable_work() const override;
   BudgetOptions budget() const override { return {limits_.memory, limits_.depth}; }
   bool is_replanned_by(const JobExtension& /*extension*/) const override { return true; }

@@ -9,6 +9,8 @@ namespace {
 
 /// Few tasks are cached, because each holds compiled machine code.
 constexpr std::size_t max_prepared_tasks = 8;
+/// A quicker leaf has written no checkpoints, and need not look for any to remove.
+constexpr Seconds min_time_for_checkpoints{0.1};
 
 class LeafRunner final : public JobRunner {
  public:
@@ -25,7 +27,8 @@ class LeafRunner final : public JobRunner {
   }
 
   /// First each thread runs its own leaves, with an equal share of the memory. A leaf that runs out of memory
-  /// is then run again with all threads and all memory. So no result depends on the number of threads.
+  /// is then run again with all threads and all memory. So no result depends on the number of threads. If
+  /// that is not enough either, and the leaf cannot be split, it asks for the memory of all workers.
   Bytes run(UnitRange, ByteView payload, const WorkerContext& context) override {
     const LeafBatch batch = decode_leaf_batch(payload);
     const std::uint64_t memory = std::min(batch.limits.memory.value_or(UINT64_MAX), context.memory);
@@ -42,6 +45,14 @@ class LeafRunner final : public JobRunner {
     for (std::size_t i = 0; i < leaf_results.size() && !context.cancelled; ++i) {
       if (leaf_results[i].limit == SearchLimit::Memory)
         leaf_results[i] = run_leaf(batch, i, memory, context, &context.team);
+      VerificationResult& found = leaf_results[i];
+      if (found.limit == SearchLimit::Memory && found.engine == EngineKind::Explicit &&
+          !found.is_splittable && context.group.has_other_workers && !batch.needs_all_workers &&
+          !tasks_[batch.task].is_quick_check)
+        found = {.limit = SearchLimit::Cancelled,
+                 .engine = found.engine,
+                 .statistics = found.statistics,
+                 .needs_all_workers = true};
       by_key.emplace(batch.leaves[i].first, std::move(leaf_results[i]));
     }
     return encode(by_key);
@@ -52,17 +63,25 @@ class LeafRunner final : public JobRunner {
                               const WorkerContext& context, ThreadTeam* team) {
     const Stopwatch working;
     Seconds next_report_time{0.02};
+    const LeafKey& key = batch.leaves[leaf].first;
     const auto report = [&](const logic::SearchStatistics& statistics) {
       const Seconds now = working.elapsed();
       if (now < next_report_time) return;
       next_report_time = now + std::min(now / 4, proto::heartbeat_interval);
       const EngineKind engine = statistics.initial_states > 0 ? EngineKind::Explicit : EngineKind::Bmc;
-      context.report_progress(encode(
-          LeafResults{{batch.leaves[leaf].first,
-                       {.limit = SearchLimit::Cancelled, .engine = engine, .statistics = statistics}}}));
+      context.report_progress(encode(LeafResults{{key,
+                                                  {.limit = SearchLimit::Cancelled,
+                                                   .engine = engine,
+                                                   .statistics = statistics,
+                                                   .needs_all_workers = batch.needs_all_workers}}}));
     };
     VerificationResult leaf_result = current_task_->perform(
-        batch.leaves[leaf].second, {memory, batch.limits.depth, &context.cancelled, report}, team);
+        batch.leaves[leaf].second, {memory, batch.limits.depth, &context.cancelled, report},
+        {team, context.group, key, batch.needs_all_workers});
+    if (context.group.checkpoints != nullptr && !leaf_result.is_pending() &&
+        (leaf_result.is_splittable || !leaf_result.is_over_budget()) &&
+        working.elapsed() > min_time_for_checkpoints)
+      context.group.checkpoints->discard(key);
     leaf_result.seconds = working.elapsed().count();
     return leaf_result;
   }

@@ -17,12 +17,14 @@ struct LeafBatch {
   TaskId task;
   ResourceLimits limits;
   std::vector<std::pair<LeafKey, TaskPart>> leaves;
+  bool needs_all_workers = false;
 };
 
 /// A work stream, whose units are leaves of one task.
 struct LeafStream {
   std::vector<LeafKey> keys;  ///< Cleared when the stream is finished.
   std::uint64_t position = 0;
+  bool needs_all_workers = false;  ///< For each of its leaves in turn.
 };
 
 /// All that a result file needs to continue the job.

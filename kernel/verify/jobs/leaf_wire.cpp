@@ -48,6 +48,7 @@ void describe(auto io, MaybeConst<verify::LeafBatch> auto& batch) {
   io(FIELD(Task), batch.task);
   io(FIELD(Allowance), batch.limits);
   io(FIELD(Leaves), batch.leaves);
+  io(FIELD(NeedsAllWorkers), batch.needs_all_workers);
 }
 
 void describe(auto io, auto& key, MaybeConst<verify::VerificationResult> auto& result) {
@@ -67,6 +68,7 @@ void describe(auto io, auto& key, MaybeConst<verify::VerificationResult> auto& r
   io(FIELD(IsShortOfRun), result.unproved, FlagFor{UnprovedCondition::NonVacuity});
   io(FIELD(Triggered), result.is_triggered, negative_is_none);
   io(FIELD(IsSplittable), result.is_splittable);
+  io(FIELD(NeedsAllWorkers), result.needs_all_workers);
   io(FIELD(Remark), result.message);
   io(FIELD(Story), result.trace_text);
   io(FIELD(Runs), result.counts.runs);
@@ -85,6 +87,7 @@ void describe(auto io, MaybeConst<verify::LeafResults> auto& results) { io(FIELD
 void describe(auto io, MaybeConst<verify::LeafStream> auto& stream) {
   io(FIELD(Keys), stream.keys);
   io(FIELD(Position), stream.position);
+  io(FIELD(NeedsAllWorkers), stream.needs_all_workers);
 }
 
 void describe(auto io, MaybeConst<verify::LeafJobState> auto& state) {

@@ -1,0 +1,52 @@
+#include "coordinator/worker_grouping.h"
+
+#include <algorithm>
+
+namespace assay::coordinator {
+namespace {
+
+/// A new group must read the checkpoints again, so a smaller gain would not pay.
+constexpr double min_group_growth = 1.5;
+
+std::size_t count_up_to(Availability worst, const std::vector<Availability>& workers) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(workers, [&](Availability each) { return each <= worst; }));
+}
+
+}  // namespace
+
+Group WorkerGrouping::form_group(const WorkAssignment& assignment, std::size_t job_count,
+                                 const std::vector<Availability>& workers) {
+  const bool needs_all = assignment.group_demand == GroupDemand::AllWorkers;
+  std::size_t size = count_up_to(Availability::Busy, workers);
+  if (assignment.group_demand == GroupDemand::FairShare) size = std::max<std::size_t>(size / job_count, 1);
+  if (!needs_all && planned_sizes_.contains(assignment.key)) size = planned_sizes_.at(assignment.key);
+
+  Group group;
+  for (proto::PeerId peer = 0; peer < workers.size(); ++peer) {
+    if (workers[peer] <= (needs_all ? Availability::Busy : Availability::Soon)) group.push_back(peer);
+  }
+  Group& last = last_groups_[assignment.key.job];
+  std::ranges::sort(group, {}, [&](proto::PeerId peer) {
+    return std::tuple(!std::ranges::binary_search(last, peer), workers[peer], peer);
+  });
+  group.resize(std::min<std::size_t>({group.size(), size, max_group_size}));
+  if (group.empty() ||
+      std::ranges::any_of(group, [&](proto::PeerId peer) { return workers[peer] != Availability::Idle; }))
+    return {};
+  std::ranges::sort(group);
+  planned_sizes_.erase(assignment.key);
+  return last = group;
+}
+
+bool WorkerGrouping::plan_larger_group(WorkStreamKey key, std::size_t size, std::size_t lease_count,
+                                       const std::vector<Availability>& workers) {
+  const auto larger =
+      std::min<std::size_t>({size + count_up_to(Availability::Idle, workers),
+                             count_up_to(Availability::Busy, workers) / lease_count, max_group_size});
+  if (static_cast<double>(larger) < min_group_growth * static_cast<double>(size)) return false;
+  planned_sizes_[key] = larger;
+  return true;
+}
+
+}  // namespace assay::coordinator

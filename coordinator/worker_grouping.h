@@ -1,0 +1,39 @@
+#pragma once
+
+#include "coordinator/work_scheduler.h"
+
+/// Chooses the workers for a lease that several of them hold together (gang scheduling). These decisions
+/// change no result, except that a larger group has more memory.
+namespace assay::coordinator {
+
+/// In ascending order.
+using Group = std::vector<proto::PeerId>;
+
+/// The values are ordered from the best member of a new group to the worst.
+enum class Availability : std::uint8_t {
+  Idle,
+  Soon,  ///< It is starting, or its lease will end within seconds.
+  Busy,
+  Gone,
+};
+
+class WorkerGrouping {
+ public:
+  bool needs_group(const WorkAssignment& assignment) const {
+    return assignment.group_demand != GroupDemand::OneWorker || planned_sizes_.contains(assignment.key);
+  }
+  /// Returns an empty group while some of its members are not idle yet. `workers` is indexed by worker.
+  Group form_group(const WorkAssignment& assignment, std::size_t job_count,
+                   const std::vector<Availability>& workers);
+  /// Decides whether idle workers should join the stream's running lease, which is one of `lease_count`. If
+  /// so, the caller must cancel it, and the stream's next lease gets the larger group.
+  bool plan_larger_group(WorkStreamKey key, std::size_t size, std::size_t lease_count,
+                         const std::vector<Availability>& workers);
+
+ private:
+  std::map<WorkStreamKey, std::size_t> planned_sizes_;
+  /// By job. Its members may still hold what the job's next unit starts from.
+  std::map<std::uint32_t, Group> last_groups_;
+};
+
+}  // namespace assay::coordinator

@@ -1,0 +1,2 @@
+assay_library(distributed_search
+  USES assay::parallel assay::support)

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "kernel/statespace/distributed/shard_log.h"
+#include "kernel/statespace/ltl/product_expander.h"
+#include "kernel/statespace/ltl/reverse_graph.h"
+#include "kernel/statespace/successors/finiteness.h"
+
+/// All that the explicit search knows between two rounds, apart from its nodes, and the checkpoints of both.
+namespace assay::statespace {
+
+/// The last step of a witness. Its target is not stored.
+struct FinalStep {
+  GlobalNode source;
+  ir::DrawValues choices;
+};
+
+/// The figures of the whole search. They are the same in all members.
+struct SearchProgress {
+  logic::SearchStatistics statistics;
+  std::uint64_t expanded = 0;  ///< The nodes of the earlier levels.
+  std::uint64_t level_size = 0,
+                unexpanded = 0;  ///< The nodes of the current level, and those of them that are left.
+  std::uint64_t branching = 1;   ///< The mean number of steps from a node of the earlier levels, rounded up.
+  /// The numbers of nodes at which the next checks are due.
+  std::uint64_t next_lasso_check = 512, next_unbounded_check = 2 * max_distinct_values;
+  std::uint64_t unchecked = 0;  ///< In a check for a lasso, the nodes whose edges are still to be generated.
+  std::uint64_t checked_steps = 0;  ///< The steps that all those checks have generated.
+  bool is_checking_for_lasso = false;
+};
+
+struct SearchState {
+  explicit SearchState(ShardId shard_count) : level(shard_count), unchecked(shard_count) {}
+
+  SearchProgress progress;
+  std::optional<FinalStep> fault;
+  Frontier level, unchecked;
+  ReverseGraph graph;  ///< It has no shards outside a check for a lasso.
+};
+
+class SearchCheckpoints {
+ public:
+  /// `name` tells the search from the unit's others.
+  SearchCheckpoints(ShardedProduct& product, SearchState& state, CheckpointStore* store,
+                    const std::string& unit, const std::string& name);
+
+  /// Collective. Returns whether there was a checkpoint.
+  bool restore();
+  bool is_due() const { return log_.is_due(since_last_); }
+  /// All members must call this, between two rounds.
+  void append();
+  /// Call this when the state's graph is dropped.
+  void forget_graph() { std::ranges::fill(written_edges_, 0); }
+
+ private:
+  struct ShardHeader {
+    Frontier::Range level, unchecked;
+    std::uint64_t first_edge, edge_count;
+  };
+
+  void restore_shard(ShardId shard, WordReader& in, std::span<const NodeId> automaton_states);
+
+  ShardedProduct& product_;
+  SearchState& state_;
+  ShardLog log_;
+  std::string work_name_;
+  Stopwatch since_last_;
+  NodeId written_transitions_ = 0;
+  // These are indexed by shard.
+  std::vector<NodeId> written_nodes_;
+  std::vector<std::uint64_t> written_edges_;
+  std::vector<ShardHeader> restored_headers_;
+};
+
+}  // namespace assay::statespace
