@@ -10,15 +10,16 @@
 #include <utility>
 
 #include "kernel/support/diagnostic.h"
+#include "kernel/support/environment.h"
 #include "kernel/support/parallel/thread_team.h"
 
 namespace assay::cluster {
 namespace {
 
 std::optional<unsigned> from_environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one after start-up.
-  if (value == nullptr) return std::nullopt;
-  return static_cast<unsigned>(std::strtoul(value, nullptr, 10));
+  const std::optional<std::string> value = environment_variable(name);
+  if (!value) return std::nullopt;
+  return static_cast<unsigned>(std::strtoul(value->c_str(), nullptr, 10));
 }
 
 std::optional<unsigned> first_from_environment(std::initializer_list<const char*> names) {
@@ -51,8 +52,9 @@ std::optional<unsigned> launched_rank_count() {
 }
 
 std::string launch_name() {
-  const char* name = std::getenv("PMIX_NAMESPACE");  // NOLINT(concurrency-mt-unsafe): as above.
-  return name != nullptr ? name : "";
+  const auto value_of = [](const char* name) { return environment_variable(name).value_or(""); };
+  return environment_variable("PMIX_NAMESPACE")
+      .value_or(value_of("SLURM_JOB_ID") + '.' + value_of("SLURM_STEP_ID"));
 }
 
 unsigned ranks_on_node() {

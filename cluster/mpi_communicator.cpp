@@ -26,24 +26,24 @@ class MpiCommunicator final : public Communicator {
   unsigned member() const override { return member_; }
   unsigned size() const override { return static_cast<unsigned>(peers_.size()); }
 
-  void all_to_all(std::span<WordBuffer> outgoing, std::span<WordBuffer> incoming) override {
+  void all_to_all(std::span<WordBuffer> outgoing, std::span<WordBuffer> incoming) override try {
     // Each member starts with the next one, so that they do not all send to the same rank at once.
     for (unsigned i = 1; i < size(); ++i)
       start_sending(peers_[(member_ + i) % size()], outgoing[(member_ + i) % size()]);
     const Stopwatch waiting;
     for (Stopwatch since_cancel; !poll(incoming);) {
       if (!cancelled_) since_cancel = {};
-      if (since_cancel.elapsed() > patience_after_cancel) {
-        abandon(outgoing);
-        abandon(incoming);
-        throw GroupCancelled();
-      }
+      if (since_cancel.elapsed() > patience_after_cancel) throw GroupCancelled();
       if (waiting.elapsed() < busy_waiting_time) {
         std::this_thread::yield();
       } else {
         std::this_thread::sleep_for(polling_interval);
       }
     }
+  } catch (...) {
+    abandon(outgoing);
+    abandon(incoming);
+    throw;
   }
 
  private:

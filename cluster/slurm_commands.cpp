@@ -11,6 +11,7 @@
 
 #include "kernel/support/child_process.h"
 #include "kernel/support/diagnostic.h"
+#include "kernel/support/environment.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/shell.h"
 
@@ -52,8 +53,7 @@ std::string sbatch_command() {
   static const std::regex of_a_job("(SLURM|SRUN|PMIX?)_.*|SLURMD_NODENAME");
   static const std::regex of_the_user("SLURM_(CONF|CONF_SERVER|CLUSTERS|JWT|MPI_TYPE|PMIX_.*)|PMIX_MCA_.*");
   std::string command = "env";
-  const bool is_in_job =
-      std::getenv("SLURM_JOB_ID") != nullptr;  // NOLINT(concurrency-mt-unsafe): nothing sets one.
+  const bool is_in_job = environment_variable("SLURM_JOB_ID").has_value();
   for (char** entry = environ; is_in_job && *entry != nullptr; ++entry) {
     const std::string name(*entry, std::string_view(*entry).find('='));
     if (std::regex_match(name, of_a_job) && !std::regex_match(name, of_the_user))
@@ -133,13 +133,18 @@ void test_submission(const std::string& script) { run_sbatch("--test-only", scri
 
 /// A successor has the job's name and folder. A controller that does not answer is asked again.
 void wait_for_job(const std::string& id) {
-  const std::string format = "%j %Z";
-  const std::string job = describe_job(id, format);
-  for (Seconds pause{1}; !job.empty(); pause = std::min(1.1 * pause, Seconds{60})) {
+  std::optional<std::string> name_and_folder;
+  for (Seconds pause{1};; pause = std::min(1.1 * pause, Seconds{60})) {
+    if (const std::optional<std::string> queue = output_of("squeue --noheader --me --format='%i %j %Z'")) {
+      bool is_queued = false;
+      std::istringstream lines(*queue);
+      for (std::string listed_id, rest; lines >> listed_id && std::getline(lines, rest);) {
+        if (listed_id == id) name_and_folder = rest;
+        is_queued = is_queued || rest == name_and_folder;
+      }
+      if (!is_queued) return;
+    }
     std::this_thread::sleep_for(pause);
-    const std::optional<std::string> queue =
-        output_of("squeue --noheader --me --format=" + shell_quote(format));
-    if (queue && ('\n' + *queue).find('\n' + job) == std::string::npos) return;
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "cluster/slurm_commands.h"
 #include "kernel/support/diagnostic.h"
+#include "kernel/support/environment.h"
 #include "kernel/support/shell.h"
 
 namespace assay::cluster {
@@ -125,10 +126,8 @@ std::vector<std::string> resource_options(const std::vector<std::string>& given)
   if (!cpus) options.emplace_back("--exclusive");
   if (value_of(given, {"--mem=", "--mem-per-"})) return options;
   // sbatch prefers its variable to a directive.
-  const char* from_environment =
-      std::getenv("SBATCH_PARTITION");  // NOLINT(concurrency-mt-unsafe): nothing sets one.
   const std::string partitions =
-      from_environment != nullptr ? from_environment : value_of(given, {"-p", "--partition="}).value_or("");
+      environment_variable("SBATCH_PARTITION").value_or(value_of(given, {"-p", "--partition="}).value_or(""));
   const auto cpu_count = static_cast<unsigned>(std::strtoul(cpus.value_or("").c_str(), nullptr, 10));
   const std::optional<std::uint64_t> limit =
       memory_limit_of(partitions, cpus ? std::optional(cpu_count) : std::nullopt);

@@ -106,12 +106,16 @@ void LeaseManager::on_result(proto::PeerId from, proto::LeaseResult& result) {
     return;
   }
   if (std::exchange(lease->is_live, false)) --live_lease_count_;
+  // Any member may have seen the cancellation first, so this one need not know that its result is cut short.
+  const bool was_cancelled = lease->is_cancelled;
   cancel(*lease);  // The other members may have work left that only repeats this member's.
-  if (!result.was_cancelled && campaign_.accept_result(result)) {
+  if (!was_cancelled && campaign_.accept_result(result)) {
     journal_(result);
   } else if (!lease->is_expired) {
     // Some of these units may still be needed.
-    scheduler_.reopen_units(lease->assignment.key, {result.batch.units});
+    scheduler_.reopen_units(
+        lease->assignment.key,
+        {result.batch.units, was_cancelled ? lease->assignment.pending.failure_count : 0});
   }
   scheduler_.record_result(result);
 }
@@ -145,7 +149,7 @@ void LeaseManager::on_worker_request(proto::PeerId from) {
       lease->assignment.pending.units.count > 1)
     return;
   if (!lease->has_checkpoint && now_ - lease->granted_at > max_time_to_redo) return;
-  if (grouping_.plan_larger_group(lease->assignment.key, lease->group.size(), live_lease_count_,
+  if (grouping_.plan_larger_group(lease->assignment, lease->group.size(), live_lease_count_,
                                   availabilities()))
     cancel(*lease);
 }

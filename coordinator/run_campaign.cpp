@@ -10,17 +10,17 @@ namespace {
 
 constexpr Seconds poll_interval{0.02};
 constexpr Seconds publishing_interval{10};
-/// Checkpoints may take this fraction of a core, unless they would then be further apart than the longest
+/// Snapshots may take this fraction of a core, unless they would then be further apart than the longest
 /// interval.
-constexpr double max_checkpoint_time_fraction = 0.005;
+constexpr double max_snapshot_time_fraction = 0.005;
 constexpr Seconds longest_interval{900};
-/// The journal counts the crashes of units only from the first checkpoint on, so that is worth a short wait.
-constexpr Seconds first_checkpoint_wait{0.25};
+/// The journal counts the crashes of units only from the first snapshot on, so that is worth a short wait.
+constexpr Seconds first_snapshot_wait{0.25};
 
-/// Appends to the journal, and decides when to compact it by a checkpoint.
-class Checkpointer {
+/// Appends to the journal, and decides when to compact it by a snapshot.
+class CampaignRecorder {
  public:
-  Checkpointer(storage::CampaignStore* store, Campaign& campaign) : store_(store), campaign_(campaign) {}
+  CampaignRecorder(storage::CampaignStore* store, Campaign& campaign) : store_(store), campaign_(campaign) {}
 
   void append_entry(const proto::Message& entry) {
     if (store_) store_->append(proto::encode(entry));
@@ -32,19 +32,19 @@ class Checkpointer {
       write_first(lease_manager);
       return;
     }
-    if (!store_->wait_for_checkpoint({})) return;
-    const Seconds age = since_checkpoint_.elapsed();
-    const Seconds cost = snapshot_cost_ + store_->checkpoint_cost();
-    if (age > std::min(cost / max_checkpoint_time_fraction, longest_interval) &&
+    if (!store_->wait_for_snapshot({})) return;
+    const Seconds age = since_snapshot_.elapsed();
+    const Seconds cost = taking_cost_ + store_->snapshot_cost();
+    if (age > std::min(cost / max_snapshot_time_fraction, longest_interval) &&
         (age > publishing_interval || store_->needs_compaction()))
-      start_checkpoint(lease_manager);
+      start_snapshot(lease_manager);
   }
 
   void write_first(LeaseManager& lease_manager) {
     if (!store_) return;
     lease_manager.announce({std::filesystem::absolute(storage::checkpoint_folder_of(store_->path()))});
-    start_checkpoint(lease_manager);
-    store_->wait_for_checkpoint(first_checkpoint_wait);
+    start_snapshot(lease_manager);
+    store_->wait_for_snapshot(first_snapshot_wait);
   }
 
   void close() {
@@ -56,17 +56,17 @@ class Checkpointer {
   }
 
  private:
-  void start_checkpoint(const LeaseManager& lease_manager) {
+  void start_snapshot(const LeaseManager& lease_manager) {
     const Seconds start = thread_time();
-    store_->start_checkpoint(take_snapshot(campaign_, lease_manager.outstanding_leases()));
-    snapshot_cost_ = thread_time() - start;
-    since_checkpoint_ = {};
+    store_->start_snapshot(take_snapshot(campaign_, lease_manager.outstanding_leases()));
+    taking_cost_ = thread_time() - start;
+    since_snapshot_ = {};
   }
 
   storage::CampaignStore* store_;
   Campaign& campaign_;
-  Stopwatch since_checkpoint_;
-  Seconds snapshot_cost_{0};
+  Stopwatch since_snapshot_;
+  Seconds taking_cost_{0};
 };
 
 CampaignState state_after(proto::Interruption interruption) {
@@ -84,11 +84,11 @@ void run_campaign(Campaign& campaign, proto::Transport& transport, storage::Camp
                   const CampaignRunOptions& options) {
   ensure(campaign.format == storage::format_version, "new results would be mixed with outdated ones");
   Stopwatch lap;
-  Checkpointer checkpointer(store, campaign);
+  CampaignRecorder recorder(store, campaign);
   LeaseManager lease_manager(
-      campaign, transport, [&](const proto::Message& entry) { checkpointer.append_entry(entry); },
+      campaign, transport, [&](const proto::Message& entry) { recorder.append_entry(entry); },
       options.threads);
-  if (!lease_manager.is_done()) checkpointer.write_first(lease_manager);
+  if (!lease_manager.is_done()) recorder.write_first(lease_manager);
 
   std::optional<proto::Interruption> interruption;
   try {
@@ -96,18 +96,18 @@ void run_campaign(Campaign& campaign, proto::Transport& transport, storage::Camp
       std::optional<proto::Envelope> envelope = transport.receive(poll_interval);
       lease_manager.advance_time(std::exchange(lap, {}).elapsed());
       if (envelope) lease_manager.handle_message(std::move(*envelope));
-      checkpointer.write_if_due(lease_manager, options);
+      recorder.write_if_due(lease_manager, options);
       for (const std::string& warning : lease_manager.take_warnings()) options.on_warning(warning);
       options.on_progress();
       interruption = lease_manager.interruption() ? lease_manager.interruption() : options.interruption();
     }
   } catch (const WorkerError&) {
     campaign.state = CampaignState::Failed;
-    checkpointer.close();
+    recorder.close();
     throw;
   }
   campaign.state = lease_manager.is_done() ? campaign.final_state() : state_after(*interruption);
-  checkpointer.close();
+  recorder.close();
 }
 
 }  // namespace assay::coordinator

@@ -7,7 +7,7 @@
 #include "storage/campaign_store.h"
 
 /// The main loop of rank 0. It connects the LeaseManager to the real clock and the transport, and decides
-/// when to write a checkpoint.
+/// when to write a snapshot.
 namespace assay::coordinator {
 
 struct CampaignRunOptions {

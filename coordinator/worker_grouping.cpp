@@ -20,7 +20,8 @@ Group WorkerGrouping::form_group(const WorkAssignment& assignment, std::size_t j
   const bool needs_all = assignment.group_demand == GroupDemand::AllWorkers;
   std::size_t size = count_up_to(Availability::Busy, workers);
   if (assignment.group_demand == GroupDemand::FairShare) size = std::max<std::size_t>(size / job_count, 1);
-  if (!needs_all && planned_sizes_.contains(assignment.key)) size = planned_sizes_.at(assignment.key);
+  if (!needs_all && planned_sizes_.contains(first_unit_of(assignment)))
+    size = planned_sizes_.at(first_unit_of(assignment));
 
   Group group;
   for (proto::PeerId peer = 0; peer < workers.size(); ++peer) {
@@ -35,17 +36,17 @@ Group WorkerGrouping::form_group(const WorkAssignment& assignment, std::size_t j
       std::ranges::any_of(group, [&](proto::PeerId peer) { return workers[peer] != Availability::Idle; }))
     return {};
   std::ranges::sort(group);
-  planned_sizes_.erase(assignment.key);
+  planned_sizes_.erase(first_unit_of(assignment));
   return last = group;
 }
 
-bool WorkerGrouping::plan_larger_group(WorkStreamKey key, std::size_t size, std::size_t lease_count,
-                                       const std::vector<Availability>& workers) {
+bool WorkerGrouping::plan_larger_group(const WorkAssignment& assignment, std::size_t size,
+                                       std::size_t lease_count, const std::vector<Availability>& workers) {
   const auto larger =
       std::min<std::size_t>({size + count_up_to(Availability::Idle, workers),
                              count_up_to(Availability::Busy, workers) / lease_count, max_group_size});
   if (static_cast<double>(larger) < min_group_growth * static_cast<double>(size)) return false;
-  planned_sizes_[key] = larger;
+  planned_sizes_[first_unit_of(assignment)] = larger;
   return true;
 }
 

@@ -20,18 +20,25 @@ enum class Availability : std::uint8_t {
 class WorkerGrouping {
  public:
   bool needs_group(const WorkAssignment& assignment) const {
-    return assignment.group_demand != GroupDemand::OneWorker || planned_sizes_.contains(assignment.key);
+    return assignment.group_demand != GroupDemand::OneWorker ||
+           planned_sizes_.contains(first_unit_of(assignment));
   }
   /// Returns an empty group while some of its members are not idle yet. `workers` is indexed by worker.
   Group form_group(const WorkAssignment& assignment, std::size_t job_count,
                    const std::vector<Availability>& workers);
-  /// Decides whether idle workers should join the stream's running lease, which is one of `lease_count`. If
-  /// so, the caller must cancel it, and the stream's next lease gets the larger group.
-  bool plan_larger_group(WorkStreamKey key, std::size_t size, std::size_t lease_count,
+  /// Decides whether idle workers should join the running lease of one unit, which is one of `lease_count`.
+  /// If so, the caller must cancel it, and the unit's next lease gets the larger group.
+  bool plan_larger_group(const WorkAssignment& assignment, std::size_t size, std::size_t lease_count,
                          const std::vector<Availability>& workers);
 
  private:
-  std::map<WorkStreamKey, std::size_t> planned_sizes_;
+  using Unit = std::pair<WorkStreamKey, std::uint64_t>;
+
+  static Unit first_unit_of(const WorkAssignment& assignment) {
+    return {assignment.key, assignment.pending.units.first};
+  }
+
+  std::map<Unit, std::size_t> planned_sizes_;
   /// By job. Its members may still hold what the job's next unit starts from.
   std::map<std::uint32_t, Group> last_groups_;
 };

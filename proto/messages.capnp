@@ -45,7 +45,6 @@ struct Message {
       receivedAt @15 :Float64;
       simulator @21 :Text;
       wasCompilationDenied @22 :Bool;
-      wasCancelled @25 :Bool;
     }
     keptWork :group {
       name @26 :Text;
@@ -59,6 +58,6 @@ struct Message {
     cancel @28 :UInt64;
     checkpointLocation @29 :Text;
     checkpointFailure @30 :Text;
-    workerRequest @31 :Void;
+    workerRequest @25 :Void;
   }
 }

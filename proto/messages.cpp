@@ -52,7 +52,6 @@ void describe(auto io, MaybeConst<proto::LeaseResult> auto& result) {
   io(FIELD(ReceivedAt), result.usage.received_at);
   io(FIELD(Simulator), result.usage.simulator.name);
   io(FIELD(WasCompilationDenied), result.usage.simulator.was_compilation_denied);
-  io(FIELD(WasCancelled), result.was_cancelled);
 }
 
 void describe(auto io, MaybeConst<proto::Message> auto& message) {

@@ -52,7 +52,7 @@ struct Lease {
   std::uint32_t member = 0;         ///< The receiver's index in the group.
 };
 
-/// Tells the worker to give up a lease. It still replies with a LeaseResult.
+/// Tells the worker to give up a lease. It still replies with a LeaseResult, whose payload is meaningless.
 struct Cancel {
   std::uint64_t lease = 0;
 };
@@ -95,7 +95,6 @@ struct LeaseResult {
   WorkBatch batch;
   Bytes payload;
   ResourceUsage usage;
-  bool was_cancelled = false;  ///< The payload is then meaningless.
 };
 
 /// The worker's lease would finish sooner in a larger group.

@@ -154,7 +154,7 @@ CampaignStore::CampaignStore(const fs::path& result_file, const std::function<vo
       syncer_([this](const std::stop_token& stop) { sync_until(stop); }) {}
 
 CampaignStore::~CampaignStore() {
-  if (checkpoint_.valid()) checkpoint_.wait();
+  if (writing_.valid()) writing_.wait();
   std::error_code ignored;  // Failing to remove an empty journal is harmless.
   if (journal_->is_still_at_path() && fs::is_empty(journal_path(path_), ignored))
     fs::remove(journal_path(path_), ignored);
@@ -165,7 +165,8 @@ void CampaignStore::sync_until(const std::stop_token& stop) try {
   std::unique_lock lock(mutex_);
   while (!timer.wait_for(lock, stop, sync_interval, [&] { return stop.stop_requested(); })) {
     const std::shared_ptr<PosixFile> journal = journal_;
-    // What is appended during a checkpoint also goes to the next journal, which then still needs its sync.
+    // What is appended while a snapshot is written also goes to the next journal, which then still needs its
+    // sync.
     const bool needs_sync = std::exchange(needs_sync_, next_journal_ != nullptr);
     lock.unlock();
     journal->touch();
@@ -183,28 +184,28 @@ void CampaignStore::publish(ByteView image) const {
   draft.commit_draft();
 }
 
-void CampaignStore::start_checkpoint(Snapshot snapshot) {
-  ensure(!checkpoint_.valid(), "two checkpoints overlap");
+void CampaignStore::start_snapshot(Snapshot snapshot) {
+  ensure(!writing_.valid(), "two snapshots overlap");
   entry_bytes_ = 0;
   const std::scoped_lock lock(mutex_);
   backlog_.emplace();
-  checkpoint_ = std::async(std::launch::async, [this, taken = std::move(snapshot)] {
-    write_checkpoint(taken);
+  writing_ = std::async(std::launch::async, [this, taken = std::move(snapshot)] {
+    write_snapshot(taken);
     return thread_time();
   });
 }
 
-bool CampaignStore::wait_for_checkpoint(Seconds timeout) {
-  if (checkpoint_.valid() && checkpoint_.wait_for(timeout) == std::future_status::ready)
-    checkpoint_cost_ = checkpoint_.get();
+bool CampaignStore::wait_for_snapshot(Seconds timeout) {
+  if (writing_.valid() && writing_.wait_for(timeout) == std::future_status::ready)
+    snapshot_cost_ = writing_.get();
   const std::scoped_lock lock(mutex_);
   if (sync_error_) std::rethrow_exception(sync_error_);
-  return !checkpoint_.valid();
+  return !writing_.valid();
 }
 
 /// A result file hides an older journal, so it is written second if that journal has entries since the
-/// snapshot. At the first checkpoint it is written first, because it may still hold another campaign.
-void CampaignStore::write_checkpoint(const Snapshot& snapshot) {
+/// snapshot. At the first snapshot it is written first, because it may still hold another campaign.
+void CampaignStore::write_snapshot(const Snapshot& snapshot) {
   const Bytes image = to_hdf5_image(snapshot);
   snapshot_bytes_ = image.size();
   const bool is_first = !is_journal_current_;
@@ -255,7 +256,7 @@ void CampaignStore::discard_journal() {
 
 void CampaignStore::close(const Snapshot& snapshot) {
   is_closing_ = true;
-  if (checkpoint_.valid()) std::exchange(checkpoint_, {}).wait();
+  if (writing_.valid()) std::exchange(writing_, {}).wait();
   is_closing_ = false;
   publish(to_hdf5_image(snapshot));
   discard_journal();

@@ -14,7 +14,7 @@
 #include "storage/posix_file.h"
 #include "storage/snapshot.h"
 
-/// Keeps a campaign on disk, as a checkpoint and a write-ahead log: FILE.h5 and, while the campaign runs or
+/// Keeps a campaign on disk, as a snapshot and a write-ahead log: FILE.h5 and, while the campaign runs or
 /// after a crash, FILE.h5.journal.
 ///
 /// The journal is authoritative. It starts with a copy of the result file, followed by all later leases and
@@ -46,8 +46,8 @@ bool is_being_written(const std::filesystem::path& result_file);
 /// Writes a campaign's files, and holds the exclusive lock on them. After it throws MachineError, the
 /// campaign can still be resumed from the files.
 ///
-/// A sync may take seconds on a shared file system. So syncs and checkpoints run on threads of their own, and
-/// their errors are thrown by the next call of `wait_for_checkpoint`.
+/// A sync may take seconds on a shared file system. So syncs and snapshots run on threads of their own, and
+/// their errors are thrown by the next call of `wait_for_snapshot`.
 class CampaignStore {
  public:
   /// Takes the lock, and changes the contents of neither file. Throws InputError if the files cannot be
@@ -61,41 +61,41 @@ class CampaignStore {
 
   const std::filesystem::path& path() const { return path_; }
 
-  /// Starts to write the result file, and a new journal that begins with a copy of it. No other checkpoint
+  /// Starts to write the result file, and a new journal that begins with a copy of it. No other snapshot
   /// may be in progress.
-  void start_checkpoint(Snapshot snapshot);
-  /// Returns whether no checkpoint is in progress any more.
-  bool wait_for_checkpoint(Seconds timeout);
-  /// The processor time that the last finished checkpoint took.
-  Seconds checkpoint_cost() const { return checkpoint_cost_; }
+  void start_snapshot(Snapshot snapshot);
+  /// Returns whether no snapshot is in progress any more.
+  bool wait_for_snapshot(Seconds timeout);
+  /// The processor time that the last finished snapshot took.
+  Seconds snapshot_cost() const { return snapshot_cost_; }
 
-  /// Once the first checkpoint has finished, the entry survives a crash of the process at once, and a crash
+  /// Once the first snapshot has finished, the entry survives a crash of the process at once, and a crash
   /// of the machine after about a second.
   void append(ByteView entry);
   /// Whether the journal's entries have become larger than the snapshot that would replace them.
   bool needs_compaction() const;
 
-  /// Writes the result file and empties the journal. A checkpoint may still follow.
+  /// Writes the result file and empties the journal. A snapshot may still follow.
   void close(const Snapshot& snapshot);
   /// Empties the journal, so that another campaign can use the files.
   void discard_journal();
 
  private:
   void publish(ByteView image) const;
-  void write_checkpoint(const Snapshot& snapshot);
+  void write_snapshot(const Snapshot& snapshot);
   void replace_journal(ByteView image);
   void sync_until(const std::stop_token& stop);
 
   std::filesystem::path path_;
   std::atomic<std::size_t> snapshot_bytes_ = 0;
   std::size_t entry_bytes_ = 0;
-  Seconds checkpoint_cost_{0};
+  Seconds snapshot_cost_{0};
   std::atomic<bool> is_closing_ = false;
 
   std::mutex mutex_;  // For the members of this paragraph. It is never held during a sync.
   std::shared_ptr<PosixFile> journal_;
-  bool is_journal_current_ = false;  // It began with a checkpoint of this store, so that entries can follow.
-  // During a checkpoint, the entries since its snapshot wait in the backlog until the next journal can take
+  bool is_journal_current_ = false;  // It began with a snapshot of this store, so that entries can follow.
+  // While a snapshot is written, the entries since it wait in the backlog until the next journal can take
   // them.
   std::optional<std::vector<Bytes>> backlog_;
   std::shared_ptr<PosixFile> next_journal_;
@@ -103,7 +103,7 @@ class CampaignStore {
   std::exception_ptr sync_error_;
 
   // These are declared last, so that the members that their threads use outlive them.
-  std::future<Seconds> checkpoint_;
+  std::future<Seconds> writing_;
   std::jthread syncer_;
 };
 

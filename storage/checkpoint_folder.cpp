@@ -158,7 +158,9 @@ void CheckpointFolder::write_until(const std::stop_token& stop) {
       } else {
         // The records already survive a crash of this process.
         if (write.kept) events_.on_kept(*write.kept);
-        open_files.extract(write.file).mapped().sync();
+        PosixFile file = std::move(open_files.extract(write.file).mapped());
+        file.sync();
+        file.drop_cache();  // The search needs that memory, and only a later process reads the file.
       }
     } catch (const MachineError& error) {
       events_.on_error(error.what());

@@ -104,6 +104,8 @@ void PosixFile::append(ByteView bytes) {  // NOLINT(readability-make-member-func
 
 void PosixFile::clear() { throw_unless(::ftruncate(descriptor_, 0) == 0, "write"); }
 
+void PosixFile::drop_cache() const { ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED); }
+
 void PosixFile::touch() const { ::futimens(descriptor_, nullptr); }
 
 std::int64_t PosixFile::modification_time() const {

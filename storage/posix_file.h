@@ -34,6 +34,8 @@ class PosixFile {
   /// In nanoseconds.
   std::int64_t modification_time() const;
   void sync();
+  /// Lets the system reuse the memory that caches the synced part of the file.
+  void drop_cache() const;
   /// Syncs the draft and renames it to its final path. A crash leaves either the old file or the whole new
   /// one.
   void commit_draft();

@@ -86,8 +86,7 @@ proto::LeaseResult LeaseExecutor::execute(const proto::Lease& lease, const std::
            .work_seconds = (stopwatch.elapsed() - preparing).count(),
            .compile_seconds = preparing.count(),
            .cpu_seconds = static_cast<double>(std::clock()) / CLOCKS_PER_SEC,
-           .simulator = runner.simulator_used()},
-          cancelled};
+           .simulator = runner.simulator_used()}};
 }
 
 }  // namespace assay::worker

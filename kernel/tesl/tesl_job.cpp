@@ -42,6 +42,9 @@ bool TeslJob::is_finished(WorkStreamId stream) const {
 }
 
 std::optional<WorkEstimate> TeslJob::estimate_work(WorkStreamId stream) {
+  std::uint64_t base_bytes = 0;
+  for (const std::string& states : wide_request_.base_states) base_bytes += states.size();
+  if (!is_finished(stream) && state_.phase == Expand && base_bytes > max_base_bytes) mark_over_budget();
   if (is_finished(stream)) return std::nullopt;
   return WorkEstimate{
       .unit_limit = is_stopped_ ? 0U : 1U,
@@ -108,7 +111,6 @@ void TeslJob::advance_session() {
     if (work_status == WorkStatus::WideLevel) {
       begin_phase(Expand);
       request_expansion();
-      if (level_bytes(solver().level()) > max_base_bytes && solver().level().has_states()) mark_over_budget();
     }
   } catch (const StatesMissing&) {
     replay();  // The call has left the session half updated.

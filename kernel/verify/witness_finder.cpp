@@ -125,7 +125,8 @@ SearchResult WitnessFinder::explore(const EngineCall& call) {
   SearchResult found = statespace::search(
       slice().problem, generator(),
       {call.initial_filter, budget, call.effort == Effort::Full ? call.resources : nullptr, name_});
-  if (found.limit == SearchLimit::Cancelled && !call.budget.is_cancelled()) found.limit = SearchLimit::Depth;
+  if (found.limit == SearchLimit::Cancelled && is_spent && !call.budget.is_cancelled())
+    found.limit = SearchLimit::Depth;
   for (std::optional<logic::Witness>* witness : {&found.witness, &found.fault}) {
     if (*witness) *witness = with_dropped_draws(*query_.model, problem(), slice().dropped_draws, **witness);
   }

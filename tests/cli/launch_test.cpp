@@ -53,6 +53,21 @@ TEST_F(Launch, ASearchStaysWithinTheMemoryThatSlurmHasGiven) {
   }
 }
 
+TEST_F(Launch, ThreadsFollowTheQuotaOfACgroup) {
+  if (shell("unshare --map-root-user --mount true && test $(nproc) -gt 1").status != 0)
+    GTEST_SKIP() << "this needs a mount namespace and two cores";
+  scratch.write("limited",
+                R"(mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/cpu && cd /sys/fs/cgroup || exit
+    echo "$1 100000" | tee cpu.max >cpu/cpu.max
+    cd - >/dev/null && )" +
+                    queue_check + " --out r.h5 --force >/dev/null && assay status r.h5 --json");
+  const auto threads_under = [&](const std::string& quota) {
+    return shell("unshare --map-root-user --mount sh limited " + quota).json()["ranks"][0]["threads"];
+  };
+  EXPECT_EQ(threads_under("100000"), 1);
+  EXPECT_EQ(threads_under("150000"), 2);
+}
+
 TEST_F(Launch, ALimitOfTheSystemIsAnErrorAndNoAbort) {
   for (const std::string& command : {"ulimit -v 2000000; " + queue_check + " --threads 1000 --runs 1e8",
                                      "ulimit -f 1; " + queue_check + " --out r.h5",

@@ -32,7 +32,7 @@ class WorkerGroups : public testing::Test, proto::Transport {
       hear(peer, proto::Hello{std::string(program_version()), 1});
   }
   void hear(proto::PeerId from, const proto::Message& message) { manager->handle_message({from, message}); }
-  /// Without a result, the worker says that it was cancelled.
+  /// A worker whose lease was cancelled need not give a result.
   void answer(proto::PeerId from, const std::optional<verify::VerificationResult>& result = {}) {
     const proto::Lease lease = leases.extract(from).mapped();
     std::erase(cancelled, from);
@@ -40,8 +40,7 @@ class WorkerGroups : public testing::Test, proto::Transport {
     hear(from, proto::LeaseResult{lease.id,
                                   lease.batch,
                                   result ? verify::encode(verify::LeafResults{{key, *result}}) : Bytes{},
-                                  {.threads = 1},
-                                  !result});
+                                  {.threads = 1}});
   }
   void pass_time(int seconds, const std::vector<proto::PeerId>& alive) {
     for (; seconds > 0; --seconds) {
@@ -68,7 +67,7 @@ TEST_F(WorkerGroups, IdleWorkersJoinASearchThatAsksForThem) {
   ASSERT_EQ(leases.size(), 1);
   hear(0, proto::WorkerRequest{});
   EXPECT_THAT(cancelled, ElementsAre(0));
-  answer(0);
+  answer(0, {{.limit = verify::SearchLimit::Depth}});
   ASSERT_EQ(leases.size(), 4);
   EXPECT_THAT(leases[2].group, ElementsAre(0, 1, 2, 3));
   EXPECT_EQ(leases[2].member, 2);
@@ -102,6 +101,8 @@ TEST_F(WorkerGroups, GoOnWithoutAMemberThatHangsOrFails) {
 
 TEST_F(WorkerGroups, ASearchIsBlamedForCrashesOnlyWhileItGetsNoFurther) {
   const auto crash_after = [&](std::uint64_t work) {
+    hear(0, proto::WorkerRequest{});
+    if (std::exchange(cancelled, {}).size() == 1) answer(0);
     hear(0, KeptWork{"search", work});
     campaign = coordinator::restore_campaign(disk);
     start();

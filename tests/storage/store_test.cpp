@@ -28,15 +28,15 @@ class Storage : public testing::Test {
          {"d", {{"none", std::vector<std::uint8_t>{}}}}}};
   }
 
-  static void checkpoint(CampaignStore& store, std::uint64_t revision) {
-    store.start_checkpoint(snapshot(revision));
-    ASSERT_TRUE(store.wait_for_checkpoint(Seconds{100}));
+  static void snapshot(CampaignStore& store, std::uint64_t revision) {
+    store.start_snapshot(snapshot(revision));
+    ASSERT_TRUE(store.wait_for_snapshot(Seconds{100}));
   }
 
   /// As a killed campaign leaves them.
   void leave_files() const {
     CampaignStore store(path);
-    checkpoint(store, 1);
+    snapshot(store, 1);
     store.append(Bytes(40, 1));
     store.append(Bytes(40, 2));
   }
@@ -92,7 +92,7 @@ TEST_F(Storage, DamageInTheSnapshotOfAJournalIsRefused) {
 TEST_F(Storage, DamageInAnEntryCostsOnlyWhatFollows) {
   {
     CampaignStore store(path);
-    checkpoint(store, 1);
+    snapshot(store, 1);
     for (std::uint8_t i = 0; i < 4; ++i) store.append(Bytes(40, i));
   }
   const std::string journal = scratch.read("r.h5.journal");
@@ -105,15 +105,15 @@ TEST_F(Storage, DamageInAnEntryCostsOnlyWhatFollows) {
   }
 }
 
-TEST_F(Storage, NoEntryIsMissingAtAnyMomentOfACheckpoint) {
+TEST_F(Storage, NoEntryIsMissingAtAnyMomentOfASnapshot) {
   CampaignStore store(path);
-  checkpoint(store, 1);
+  snapshot(store, 1);
   std::vector<std::vector<Bytes>> since_revision(2);
   for (std::uint64_t revision = 2; revision < 8; ++revision) {
-    store.start_checkpoint(snapshot(revision));
+    store.start_snapshot(snapshot(revision));
     since_revision.emplace_back();
     for (bool is_done = false; !is_done;) {
-      is_done = store.wait_for_checkpoint({});
+      is_done = store.wait_for_snapshot({});
       const Bytes entry(since_revision[1].size() % 50 + 1, static_cast<std::uint8_t>(revision));
       store.append(entry);
       for (std::vector<Bytes>& entries : since_revision) entries.push_back(entry);
@@ -179,10 +179,10 @@ TEST_F(Storage, AJournalCountsOnlyForItsOwnResultFile) {
   expect_refusal("another campaign");
 }
 
-TEST_F(Storage, AStoreThatWasClosedJournalsAgainFromItsNextCheckpoint) {
+TEST_F(Storage, AStoreThatWasClosedJournalsAgainFromItsNextSnapshot) {
   CampaignStore store(path);
   store.close(snapshot(1));
-  checkpoint(store, 2);
+  snapshot(store, 2);
   store.append(Bytes(40, 1));
   EXPECT_EQ(load(path)->entries, std::vector<Bytes>{Bytes(40, 1)});
 }
@@ -195,20 +195,20 @@ TEST_F(Storage, AJournalIsEnoughByItself) {
 
 TEST_F(Storage, OnlyOneCampaignWritesAFileUnderAnyOfItsNames) {
   CampaignStore first(path);
-  checkpoint(first, 1);
+  snapshot(first, 1);
   EXPECT_TRUE(is_being_written(path));
   std::filesystem::create_symlink(path, scratch.path() / "alias.h5");
   EXPECT_THAT([&] { const CampaignStore second(scratch.path() / "alias.h5"); },
               ThrowsMessage<InputError>(HasSubstr("another campaign is writing")));
 }
 
-TEST_F(Storage, ACheckpointCompactsTheJournal) {
+TEST_F(Storage, ASnapshotCompactsTheJournal) {
   CampaignStore store(path);
-  checkpoint(store, 1);
+  snapshot(store, 1);
   const std::size_t size = scratch.read("r.h5.journal").size();
   while (!store.needs_compaction()) store.append(Bytes(1000));
   EXPECT_LT(scratch.read("r.h5.journal").size(), size + 300'000);
-  checkpoint(store, 2);
+  snapshot(store, 2);
   EXPECT_EQ(scratch.read("r.h5.journal").size(), size);
 }
 

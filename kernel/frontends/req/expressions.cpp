@@ -265,7 +265,7 @@ TypedTerm lower(const Expression& expression, const LoweringContext& context) {
   const syntax::NestingGuard nesting(workspace.depth, expression.span);
   TypedTerm term = lower_node(expression, context);
   term.span = expression.span;
-  workspace.expansions += term.values.size();
+  workspace.expanded_terms += term.values.size();
   const ir::Expr& first = context.pool()[term.id()];
   const auto limit = [&](double count, double bound, std::string_view where) {
     if (count > bound)
@@ -274,7 +274,7 @@ TypedTerm lower(const Expression& expression, const LoweringContext& context) {
   };
   limit(first.depth, max_depth, "in a row");
   limit(first.size, max_size, "in an expression; name a part of it with `let`");
-  limit(static_cast<double>(workspace.expansions), max_expansions, "in a model");
+  limit(static_cast<double>(workspace.expanded_terms), max_expansions, "in a model");
   return term;
 }
 
@@ -326,9 +326,9 @@ const TypedTerm& value_of(ConstantSymbol& constant) {
   const ast::Constant& written = *constant.syntax;
   InstanceScope& owner = *constant.owner;
   ir::ExprPool& pool = owner.model().expressions;
-  if (constant.is_being_evaluated)
+  if (constant.evaluation_depth > 0)
     reject(written.name, fmt::format("'{}' is defined in terms of itself", written.name.text()));
-  const syntax::NestingGuard recursion_guard(constant.is_being_evaluated, written.name);
+  const syntax::NestingGuard recursion_guard(constant.evaluation_depth, written.name);
 
   const ReqType type = lower_type(written.type, owner);
   TypedTerm term;

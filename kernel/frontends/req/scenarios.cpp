@@ -40,7 +40,7 @@ class ScenarioLowering {
     }
     if (event.window.earliest > event.window.latest) reject(written.timing, "no tick is within these bounds");
     const logic::Window since{event.window.earliest + event.duration, event.window.latest + event.duration};
-    context_.workspace().reserve_variables(since.earliest, written.span);
+    context_.workspace().check_variable_limit(since.earliest, written.span);
 
     // A past-time condition tracks all possible matches of the chart at once.
     const ExprId has_lasted = recorder_.has_held(event.holds, event.duration, written.span);

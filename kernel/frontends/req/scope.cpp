@@ -22,7 +22,7 @@ void declare_once(Map& map, const Span& name, Value value, std::string_view what
 
 }  // namespace
 
-void LoweringWorkspace::reserve_variables(double count, const Span& where) const {
+void LoweringWorkspace::check_variable_limit(double count, const Span& where) const {
   if (static_cast<double>(model.variables.size()) + count <= max_variables) return;
   reject(where,
          fmt::format("with this, the model has more than the limit of {} values to keep", max_variables));
@@ -197,14 +197,14 @@ void InstanceScope::list_names(std::vector<std::string>& names, std::size_t pref
   });
 }
 
-void InstanceScope::reject_unknown(const Span& name, std::vector<std::string> also_known) {
+void InstanceScope::reject_unknown(const Span& name, std::vector<std::string> extra_suggestions) {
   const std::string_view text = name.text();
   if (top().find_inside(text) != nullptr)
     reject(name, fmt::format("a component cannot see '{}' of the top level", text),
            "pass it in through a port");
-  list_names(also_known, prefix_.size());
-  std::ranges::copy(keys_of(top().symbols_), std::back_inserter(also_known));
-  std::string hint = did_you_mean(text, also_known);
+  list_names(extra_suggestions, prefix_.size());
+  std::ranges::copy(keys_of(top().symbols_), std::back_inserter(extra_suggestions));
+  std::string hint = did_you_mean(text, extra_suggestions);
   if (modes_ && std::ranges::any_of(modes_->all(),
                                     [&](const ModeNode* mode) { return mode->syntax->name.text() == text; }))
     hint = fmt::format("for the mode, write active({})", text);

@@ -21,20 +21,22 @@ inline constexpr int max_branch_depth = 1500;
 struct LoweringWorkspace {
   const ast::Specification& specification;
   ir::Model& model;
-  std::map<const ast::Constant*, ir::Value> settings;
-  bool is_exhaustive = false;  ///< The model will be verified, and not simulated.
+  std::map<const ast::Constant*, ir::Value> settings;  ///< The values that the user has given to constants.
+  bool is_exhaustive = false;                          ///< The model will be verified, and not simulated.
   Instrumentation* instrumentation = nullptr;
 
-  HistoryRecorder recorder{model};
+  HistoryRecorder recorder{model};  ///< Keeps the past values that `last` and `duration` read.
   Diagnostics errors;
-  std::optional<ir::Period> tick;
-  int is_finding_tick = 0;
-  bool entry_blocks_use_history = false;
-  int depth = 0, branch_depth = 0;
-  std::size_t instances = 0, statements = 0, expansions = 0;
+  std::optional<ir::Period> tick;         ///< The period of the model, once it has been evaluated.
+  bool entry_blocks_use_history = false;  ///< Whether the entry block of some mode reads a past value.
+  // The depths of the recursions in progress, which detect cycles and limit nesting.
+  int tick_evaluation_depth = 0, depth = 0, branch_depth = 0;
+  // What has been generated so far, for the limits on the size of a model.
+  std::size_t instances = 0, statements = 0, expanded_terms = 0;
 
-  /// Throws InputError if `count` more variables would exceed the model's limit.
-  void reserve_variables(double count, const Span& where) const;
+  /// Throws InputError if `count` more variables would exceed the model's limit. The count may be too large
+  /// for any integer type.
+  void check_variable_limit(double count, const Span& where) const;
   /// Adds to the number of statements. Past the limit it throws all errors collected so far, since every
   /// further statement would only add another.
   void count_statements(double count, const Span& where);
@@ -63,7 +65,7 @@ struct ConstantSymbol {
   InstanceScope* owner;
   const ast::Expression* argument = nullptr;  ///< The value given in the declaration of the instance.
   std::optional<TypedTerm> value;
-  int is_being_evaluated = 0;
+  int evaluation_depth = 0;
 };
 
 struct LabelSymbol {
@@ -110,7 +112,7 @@ class InstanceScope {
 
   /// Searches this scope, inner instances, and the top level's constants and enumerators. May return null.
   ReqSymbol* find(std::string_view name);
-  [[noreturn]] void reject_unknown(const Span& name, std::vector<std::string> also_known);
+  [[noreturn]] void reject_unknown(const Span& name, std::vector<std::string> extra_suggestions);
   VariableSymbol& variable(const Span& name);
   /// Returns the variables, inputs and ports of this scope alone, in source order.
   std::vector<VariableSymbol*>& variables() { return variables_; }
@@ -125,7 +127,7 @@ class InstanceScope {
   /// Builds the mode tree, and adds the variable that holds the active mode.
   void build_mode_tree();
   ModeTree& modes() { return *modes_; }
-  /// Finds a mode of this instance or of an inner instance.
+  /// Finds a mode of this instance or of an inner instance. `from` is the mode in which the name is written.
   std::pair<ModeTree*, ModeNode*> mode(const Span& name, const ModeNode* from);
 
  private:

@@ -164,7 +164,7 @@ LocalBinding StatementLowering::lower_let(const Statement& let, const LoweringCo
   const TypedTerm value = lower_value(let.expressions.front(), context);
   ReqType type = value.type;
   if (type.is_real()) type.base = ReqType::Base::Double;
-  scope_.workspace().reserve_variables(type.size(), let.name);
+  scope_.workspace().check_variable_limit(type.size(), let.name);
   ir::Variable variable = make_unnamed_variable(ir::Role::Scratch, type.ir_type(), type.range());
   variable.name = let.name.text();
   const ir::Array variables =

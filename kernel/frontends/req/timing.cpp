@@ -139,8 +139,8 @@ ExprId has_run_for(Ticks ticks, const Expression& call, const LoweringContext& c
 const ir::Period& tick_period(InstanceScope& scope, const Span& asked_by) {
   LoweringWorkspace& workspace = scope.workspace();
   if (workspace.tick) return *workspace.tick;
-  if (workspace.is_finding_tick > 0) reject(asked_by, "the tick is defined in terms of itself");
-  const syntax::NestingGuard finding(workspace.is_finding_tick, asked_by);
+  if (workspace.tick_evaluation_depth > 0) reject(asked_by, "the tick is defined in terms of itself");
+  const syntax::NestingGuard finding(workspace.tick_evaluation_depth, asked_by);
   return workspace.tick.emplace(workspace.specification.ticks.empty() ? implied_tick(scope.top())
                                                                       : declared_tick(scope.top()));
 }
@@ -183,7 +183,7 @@ TypedTerm lower_last(const Expression& call, const LoweringContext& context) {
   const double periods = call.operands.size() == 2 ? evaluate(call.operands.back(), int_type, context) : 1;
   if (periods < 0) reject(call.operands.back().span, "a number of periods cannot be negative");
   const double ticks = periods * context.period;
-  context.workspace().reserve_variables(ticks * term.type.size(), call.span);
+  context.workspace().check_variable_limit(ticks * term.type.size(), call.span);
   for (ExprId& value : term.values)
     value = context.recorder->past(value, static_cast<std::uint32_t>(ticks), call.span);
   return term;

@@ -48,7 +48,7 @@ void declare(VariableSymbol& var) {
            written.kind == VariableKind::Input ? "give it `in [low, high]`, or `~` and a distribution"
                                                : "give it `in [low, high]`");
   }
-  scope.workspace().reserve_variables(type.size(), written.name);
+  scope.workspace().check_variable_limit(type.size(), written.name);
   const bool is_input = written.kind == VariableKind::Input || is_open_port(var);
   ir::Variable variable = make_unnamed_variable(is_input ? ir::Role::Input : ir::Role::Declared,
                                                 type.ir_type(), range_of(written, type, scope));

@@ -68,6 +68,7 @@ const FieldTable<ClosestApproach>& approach_fields() {
   static const FieldTable<ClosestApproach> fields{
       {"invariant", Json, &ClosestApproach::invariant},
       {"violated", Json, [](R r) { return r.margin == 0; }},
+      // An invariant such as `x <= 1` holds at x = 1, where its margin is the smallest positive number.
       {"margin", Json, [](R r) { return null_if_infinite(r.margin < 1e-300 ? 0 : r.margin); }},
       {"ticks", Json, &ClosestApproach::steps}};
   return fields;

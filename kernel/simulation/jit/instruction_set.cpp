@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "kernel/support/environment.h"
 #include "kernel/support/errors.h"
 
 namespace assay::jit {
@@ -18,8 +19,7 @@ InstructionSet host_instruction_set() {
 }
 
 InstructionSet allowed_instruction_set() {
-  const char* setting = std::getenv("ASSAY_VECTORS");  // NOLINT(concurrency-mt-unsafe): nothing sets one.
-  const std::string most = setting != nullptr ? setting : "";
+  const std::string most = environment_variable("ASSAY_VECTORS").value_or("");
   if (most.empty() || most == "avx512") return host_instruction_set();
   if (most == "avx2") return std::min(host_instruction_set(), InstructionSet::Avx2);
   if (most == "none") return InstructionSet::Basic;

@@ -46,7 +46,7 @@ struct MethodCandidate {
          {&statistics.decided, &statistics.undecided_lower, &statistics.undecided_upper}) {
       for (const stats::ExactSum* sum : {&moments->sum, &moments->sum_of_squares}) {
         record.put(sum->first_digit());
-        statespace::put_variable(sum->digits(), record);
+        record.put(sum->digits());
       }
     }
     record.put(statistics.counts);
@@ -58,7 +58,7 @@ struct MethodCandidate {
     for (stats::Moments* moments :
          {&statistics.decided, &statistics.undecided_lower, &statistics.undecided_upper}) {
       for (stats::ExactSum* sum : {&moments->sum, &moments->sum_of_squares})
-        *sum = {record.get<int>(), statespace::get_variable<std::vector<std::int64_t>>(record)};
+        *sum = {record.get<int>(), record.get<std::vector<std::int64_t>>()};
     }
     statistics.counts = record.get<stats::OutcomeCounts>();
     hits = record.get<std::uint64_t>();

@@ -9,29 +9,6 @@
 /// restart the computation runs again from its beginning, and takes the effects of those steps from the log.
 namespace assay::statespace {
 
-// These two take a plain value, or a vector of such.
-
-template <class T>
-void put_variable(const T& variable, WordBuffer& record) {
-  if constexpr (std::is_trivially_copyable_v<T>) {
-    record.put(variable);
-  } else {
-    record.put(variable.size());
-    for (const auto& element : variable) record.put(element);
-  }
-}
-
-template <class T>
-T get_variable(WordReader& record) {
-  if constexpr (std::is_trivially_copyable_v<T>) {
-    return record.get<T>();
-  } else {
-    T elements(record.get<std::size_t>());
-    for (auto& element : elements) element = record.get<typename T::value_type>();
-    return elements;
-  }
-}
-
 class ReplayLog {
  public:
   /// This log keeps nothing.
@@ -44,15 +21,15 @@ class ReplayLog {
   /// Calls `compute`, which writes a record of its effects. If an earlier start has done that, it calls
   /// `replay` with the record instead. Steps must not be nested.
   void step(const std::function<void(WordBuffer&)>& compute, const std::function<void(WordReader&)>& replay);
-  /// For a step that changes only these variables.
+  /// For a step that changes only these variables, which are plain values or vectors of such.
   void step_changing(const std::function<void()>& compute, auto&... variables) {
     step(
         [&](WordBuffer& record) {
           compute();
-          (put_variable(variables, record), ...);
+          (record.put(variables), ...);
         },
         [&](WordReader& record) {
-          ((variables = get_variable<std::remove_reference_t<decltype(variables)>>(record)), ...);
+          ((variables = record.get<std::remove_reference_t<decltype(variables)>>()), ...);
         });
   }
   /// Call this once the computation has its result.

@@ -30,7 +30,8 @@ std::vector<ShardLog::FileName> ShardLog::list_files() const {
   return files;
 }
 
-bool ShardLog::restore(const std::function<void(const Part&)>& apply) {
+bool ShardLog::restore(const std::function<void(const Part&)>& apply,
+                       const std::function<bool(WordView)>& is_wanted) {
   // The members may see different files. So they try the epochs that member 0 sees, and it names the new one.
   // Its number is the time, so that two groups which overlap after a lost lease never write to one file.
   const std::vector<FileName> files = list_files();
@@ -54,14 +55,15 @@ bool ShardLog::restore(const std::function<void(const Part&)>& apply) {
     for (const auto& [epoch, follows] : epochs) {
       if (follows != position) continue;
       std::vector<OpenFile> later = open_epoch(epoch, files);
-      if (!restore_next(later, apply)) continue;
+      if (!restore_next(later, apply, is_wanted)) continue;
       current = std::move(later);
       position = {epoch, 0};
       return true;
     }
     return false;
   };
-  while (continue_in_later_epoch() || (position.count > 0 && restore_next(current, apply))) ++position.count;
+  while (continue_in_later_epoch() || (position.count > 0 && restore_next(current, apply, is_wanted)))
+    ++position.count;
   own_file_ = to_string({new_epoch, position, exchange_.own_shards().front(), exchange_.own_shards().back()});
   return position.count > 0;
 }
@@ -77,13 +79,14 @@ std::vector<ShardLog::OpenFile> ShardLog::open_epoch(std::uint64_t epoch,
   return opened;
 }
 
-bool ShardLog::restore_next(std::vector<OpenFile>& files, const std::function<void(const Part&)>& apply) {
+bool ShardLog::restore_next(std::vector<OpenFile>& files, const std::function<void(const Part&)>& apply,
+                            const std::function<bool(WordView)>& is_wanted) {
   std::vector<Part> parts;
   std::size_t missing = exchange_.own_shards().size();
   exchange_.guard([&] {
     for (OpenFile& file : files) {
       std::optional<WordBuffer> record = file.reader->next_record();
-      if (!record) return;
+      if (!record || !is_wanted(record->words())) return;
       Part& part = parts.emplace_back(Part{file.number, std::move(*record)});
       for (ShardId shard = file.name.first; shard <= file.name.last; ++shard) {
         record = file.reader->next_record();

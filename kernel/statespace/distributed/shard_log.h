@@ -25,8 +25,10 @@ class ShardLog {
   ShardLog(ShardExchange& exchange, CheckpointStore* store, std::string unit, std::string name);
 
   /// Collective, and the first call. Passes all parts to `apply` as guarded code, checkpoint by checkpoint.
-  /// Returns whether there was any.
-  bool restore(const std::function<void(const Part&)>& apply);
+  /// Returns whether there was any. It stops before a checkpoint whose common record is not wanted.
+  bool restore(
+      const std::function<void(const Part&)>& apply,
+      const std::function<bool(WordView)>& is_wanted = [](WordView) { return true; });
 
   /// Whether this member would like a checkpoint. All members must append one if they all would.
   bool is_due(const Stopwatch& since_last) const;
@@ -54,7 +56,8 @@ class ShardLog {
   std::string to_string(const FileName& file) const;
   std::vector<FileName> list_files() const;
   std::vector<OpenFile> open_epoch(std::uint64_t epoch, const std::vector<FileName>& files);
-  bool restore_next(std::vector<OpenFile>& files, const std::function<void(const Part&)>& apply);
+  bool restore_next(std::vector<OpenFile>& files, const std::function<void(const Part&)>& apply,
+                    const std::function<bool(WordView)>& is_wanted);
 
   ShardExchange& exchange_;
   CheckpointStore* store_;

@@ -85,27 +85,27 @@ class Owcty {
 
   /// Returns the number of nodes that remain.
   std::uint64_t remove_nodes_once() {
-    struct Outlook {
+    struct NodeSummary {
       AcceptanceSet fulfilled;  // By some edge that the node can reach.
       std::uint32_t successor_count;
     };
-    NodeMap<Outlook> outlooks(product_, {});
+    NodeMap<NodeSummary> summaries(product_, {});
     subgraph_.enqueue_all();
     subgraph_.propagate([](GlobalNode, AcceptanceSet postponed) { return std::optional(~postponed); },
                         [&](GlobalNode source, AcceptanceSet fulfilled) {
-                          outlooks[source].fulfilled |= fulfilled;
-                          ++outlooks[source].successor_count;
+                          summaries[source].fulfilled |= fulfilled;
+                          ++summaries[source].successor_count;
                         });
     // An edge has now passed on all that it does not postpone.
     if (!is_weak()) subgraph_.enqueue_all();
     subgraph_.propagate(
         [&](GlobalNode target, AcceptanceSet postponed) {
-          const AcceptanceSet news = outlooks[target].fulfilled & postponed;
+          const AcceptanceSet news = summaries[target].fulfilled & postponed;
           return news != 0 ? std::optional(news) : std::nullopt;
         },
         [&](GlobalNode source, AcceptanceSet fulfilled) {
-          if ((fulfilled & ~outlooks[source].fulfilled) != 0) subgraph_.enqueue(source);
-          outlooks[source].fulfilled |= fulfilled;
+          if ((fulfilled & ~summaries[source].fulfilled) != 0) subgraph_.enqueue(source);
+          summaries[source].fulfilled |= fulfilled;
         });
 
     const auto remove = [&](GlobalNode node) {
@@ -113,11 +113,11 @@ class Owcty {
       subgraph_.enqueue(node);
     };
     subgraph_.for_each_node([&](GlobalNode node) {
-      if (outlooks[node].fulfilled != all_eventualities) remove(node);
+      if (summaries[node].fulfilled != all_eventualities) remove(node);
     });
     subgraph_.propagate([](GlobalNode, AcceptanceSet) { return std::optional(true); },
                         [&](GlobalNode source, bool) {
-                          if (--outlooks[source].successor_count == 0) remove(source);
+                          if (--summaries[source].successor_count == 0) remove(source);
                         });
 
     std::vector<std::uint64_t> counts(exchange_.shard_count());

@@ -77,7 +77,8 @@ class ProductSearch {
   bool is_past_depth() const { return statistics_.depth > context_.budget.depth.value_or(UINT64_MAX); }
 
   void explore() {
-    if (resources_ != nullptr && checkpoints_.restore()) {
+    least_memory_ = exchange_.minimum(context_.budget.memory);
+    if (resources_ != nullptr && checkpoints_.restore(context_.budget.depth.value_or(UINT64_MAX))) {
       resume();
     } else {
       expander_.begin_initial();
@@ -223,12 +224,12 @@ class ProductSearch {
       if (const std::optional<FinalStep> step = std::exchange(findings.*kind, std::nullopt);
           step && own.empty()) {
         own.put(step->source);
-        put_choices(step->choices, own);
+        own.put(step->choices);
       }
     }
     exchange_.share(own.words());
     WordReader first(exchange_.first_header());
-    return {first.get<GlobalNode>(), get_choices(first)};
+    return {first.get<GlobalNode>(), first.get<ir::DrawValues>()};
   }
 
   logic::Witness witness_to(const FinalStep& final_step) {
@@ -244,7 +245,7 @@ class ProductSearch {
       // differ.
       const bool cannot_be_split = statistics_.depth > 0 && statistics_.initial_states < 2 &&
                                    !context_.initial_filter.first_state_only;
-      if (!resources_->pools_memory && !cannot_be_split && totals[Bytes] > context_.budget.memory)
+      if (!resources_->pools_memory && !cannot_be_split && totals[Bytes] > least_memory_)
         result_.limit = SearchLimit::Memory;
     } else if (context_.budget.is_cancelled()) {
       result_.limit = SearchLimit::Cancelled;
@@ -329,6 +330,7 @@ class ProductSearch {
   std::vector<NodeId> known_sizes_ = std::vector<NodeId>(exchange_.shard_count());
   std::vector<ShardId> grown_shards_;  // Those with nodes of the next level.
   logic::SearchResult result_;
+  std::uint64_t least_memory_ = 0;  // Nodes differ in their budgets, but must decide alike.
   bool has_outgrown_one_shard_ = false;
 };
 

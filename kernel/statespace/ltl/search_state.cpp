@@ -20,7 +20,7 @@ void SearchCheckpoints::append() {
   common.put(state_.fault.has_value());
   if (state_.fault) {
     common.put(state_.fault->source);
-    put_choices(state_.fault->choices, common);
+    common.put(state_.fault->choices);
   }
   written_transitions_ = product_.automaton().export_transitions(written_transitions_, common);
 
@@ -39,22 +39,25 @@ void SearchCheckpoints::append() {
   since_last_ = {};
 }
 
-bool SearchCheckpoints::restore() {
+bool SearchCheckpoints::restore(std::uint64_t max_depth) {
   ShardExchange& exchange = product_.exchange();
   std::map<std::size_t, std::vector<NodeId>>
       automaton_states;  // For each file, the own numbers of its states.
-  const bool has_checkpoint = log_.restore([&](const ShardLog::Part& part) {
+  const auto apply = [&](const ShardLog::Part& part) {
     WordReader common(part.common.words());
     state_.progress = common.get<SearchProgress>();
-    if (common.get<bool>()) state_.fault = {common.get<GlobalNode>(), get_choices(common)};
+    if (common.get<bool>()) state_.fault = {common.get<GlobalNode>(), common.get<ir::DrawValues>()};
     product_.automaton().import_transitions(common.rest(), automaton_states[part.file]);
     while (state_.graph.size() < exchange.shard_count()) state_.graph.emplace_back(product_.memory());
     for (const auto& [shard, record] : part.shards) {
       WordReader in(record.words());
       restore_shard(shard, in, automaton_states[part.file]);
     }
-  });
-  if (!has_checkpoint) return false;
+  };
+  const auto is_within_depth = [&](WordView common) {
+    return WordReader(common).get<SearchProgress>().statistics.depth <= max_depth;
+  };
+  if (!log_.restore(apply, is_within_depth)) return false;
   exchange.for_each(exchange.own_shards(), UINT64_MAX,
                     [&](ShardId shard, unsigned) { product_[shard].rebuild_table(); });
   for (const ShardId shard : exchange.own_shards()) {

@@ -43,8 +43,8 @@ class SearchCheckpoints {
   SearchCheckpoints(ShardedProduct& product, SearchState& state, CheckpointStore* store,
                     const std::string& unit, const std::string& name);
 
-  /// Collective. Returns whether there was a checkpoint.
-  bool restore();
+  /// Collective. Returns whether there was a checkpoint within that depth.
+  bool restore(std::uint64_t max_depth);
   bool is_due() const { return log_.is_due(since_last_); }
   /// All members must call this, between two rounds.
   void append();

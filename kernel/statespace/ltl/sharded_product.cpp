@@ -92,24 +92,13 @@ ShardedProduct::FoundStep ShardedProduct::find_step(std::optional<GlobalNode> so
       if (const std::optional<ir::DrawValues> choices =
               step_finder_->find_step(request.first(key_size_), edge.postponed)) {
         reply.put(tried);
-        put_choices(*choices, reply);
+        reply.put(*choices);
       }
     }
   });
   exchange_.share(reply.words());
   WordReader found(exchange_.first_header());
-  return {found.get<GlobalNode>(), get_choices(found)};
-}
-
-void put_choices(const ir::DrawValues& choices, WordBuffer& out) {
-  out.put(choices.size());
-  for (const ir::Value choice : choices) out.put(choice);
-}
-
-ir::DrawValues get_choices(WordReader& in) {
-  ir::DrawValues choices(in.get<std::size_t>());
-  for (ir::Value& choice : choices) choice = in.get<ir::Value>();
-  return choices;
+  return {found.get<GlobalNode>(), found.get<ir::DrawValues>()};
 }
 
 }  // namespace assay::statespace

@@ -115,8 +115,4 @@ class ShardedProduct {
       translations_;  // For each member, the own numbers of its automaton's states.
 };
 
-/// These two write and read the choices of a step.
-void put_choices(const ir::DrawValues& choices, WordBuffer& out);
-ir::DrawValues get_choices(WordReader& in);
-
 }  // namespace assay::statespace

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "kernel/support/environment.h"
 #include "kernel/support/parallel/thread_team.h"
 
 namespace assay {
@@ -30,8 +31,7 @@ double read_limit(const fs::path& file, const std::string& label = {}) {
 }
 
 double environment_limit(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one after start-up.
-  const double number = value != nullptr ? std::strtod(value, nullptr) : 0;
+  const double number = std::strtod(environment_variable(name).value_or("").c_str(), nullptr);
   return number > 0 ? number : no_limit;
 }
 

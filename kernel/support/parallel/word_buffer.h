@@ -8,6 +8,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "kernel/support/errors.h"
 
@@ -57,6 +58,11 @@ class WordBuffer {
   void put(const T& value) {
     put_bytes(&value, sizeof(T));
   }
+  template <class T>
+  void put(const std::vector<T>& values) {
+    put(values.size());
+    for (const T& value : values) put(value);
+  }
   void put_list(WordView list) {
     put(list.size());
     append(list);
@@ -102,6 +108,13 @@ class WordReader {
     T value{};
     std::memcpy(static_cast<void*>(&value), take(words_for(sizeof(T))).data(), sizeof(T));
     return value;
+  }
+  template <class Vector>
+    requires std::is_same_v<Vector, std::vector<typename Vector::value_type>>
+  Vector get() {
+    Vector values(get<std::size_t>());
+    for (auto& value : values) value = get<typename Vector::value_type>();
+    return values;
   }
   WordView get_list() { return take(get<std::size_t>()); }
   std::string_view get_text() {

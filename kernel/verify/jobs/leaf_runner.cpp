@@ -34,6 +34,7 @@ class LeafRunner final : public JobRunner {
     const std::uint64_t memory = std::min(batch.limits.memory.value_or(UINT64_MAX), context.memory);
     const std::size_t threads = std::min<std::size_t>(batch.leaves.size(), context.team.size());
     std::vector<VerificationResult> leaf_results(batch.leaves.size(), {.limit = SearchLimit::Memory});
+    ensure(batch.leaves.size() == 1 || context.group.communicator == nullptr, "a group has several leaves");
     if (threads > 1) {
       std::atomic<std::size_t> next{0};
       context.team.run([&](unsigned) {

@@ -144,6 +144,19 @@ TEST(DistributedSearch, AddsUpTheMemoryOfItsMembers) {
   EXPECT_EQ(question.answer({4}).statistics.states, 1'000'000);
 }
 
+TEST(DistributedSearch, IgnoresCheckpointsBeyondALowerDepth) {
+  const Question question{odometer(60), "G !fault"};
+  CheckpointsInMemory checkpoints;
+  question.answer({1, 1, &checkpoints});
+  const auto to_depth = [&](CheckpointsInMemory* store) {
+    verify::VerifyJob job = question.job();
+    job.reopen({.depth = 120});
+    work_in_group(job, {2, 1, store});
+    return summary_of(job.result(0));
+  };
+  EXPECT_EQ(to_depth(&checkpoints), to_depth(nullptr));
+}
+
 TEST(DistributedSearch, ResumesInAnyGroupFromCheckpointsThatAreCutShort) {
   const std::string at_end = "(d[0] == 54 && d[1] == 54 && d[2] == 54)";
   for (const Question& question :
