@@ -78,10 +78,13 @@ void print_results(const Campaign& campaign, const SessionOptions& options,
 
 void print_how_to_go_on(const Session& session, const SessionOptions& options, bool was_interrupted) {
   const Campaign& campaign = session.campaign();
-  if (!session.result_file()) {
-    if (const auto hint = report::format_budget_hint(campaign); hint && !was_interrupted) note(*hint);
-  } else if (campaign::outcome_of(campaign) == campaign::CampaignOutcome::Unfinished) {
+  if (campaign::outcome_of(campaign) != campaign::CampaignOutcome::Unfinished) return;
+  if (session.result_file()) {
     note(report::format_resume_hint(campaign, resume_command(session, options)));
+  } else if (was_interrupted) {
+    note("stopped early, before there was any work to keep");
+  } else if (const auto hint = report::format_budget_hint(campaign)) {
+    note(*hint);
   }
 }
 

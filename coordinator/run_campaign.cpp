@@ -106,6 +106,8 @@ void run_campaign(Campaign& campaign, proto::Transport& transport, storage::Camp
     recorder.close();
     throw;
   }
+  campaign.timing.wall_seconds +=
+      lap.elapsed().count();  // A job may have computed for long on its last result.
   campaign.state = lease_manager.is_done() ? campaign.final_state() : state_after(*interruption);
   recorder.close();
 }

@@ -58,7 +58,7 @@ initial mode Count { every tick { digit[which] = (digit[which] + stride) % SIZE;
 END
 }
 
-results_in() { "$assay" report "$1" --csv /dev/stdout --force; }
+results_in() { "$assay" report "$1" --csv "$scratch/results.csv" --force 2>/dev/null && cat "$scratch/results.csv"; }
 state_of() { "$assay" status "$1" --brief 2>/dev/null | cut -d ' ' -f 1; }
 has_state() { [[ $(state_of "$1") == "$2" ]]; }
 
