@@ -31,7 +31,7 @@ Group WorkerGrouping::form_group(const WorkAssignment& assignment, std::size_t j
   std::ranges::sort(group, {}, [&](proto::PeerId peer) {
     return std::tuple(!std::ranges::binary_search(last, peer), workers[peer], peer);
   });
-  group.resize(std::min<std::size_t>({group.size(), size, max_group_size}));
+  group.resize(std::min({group.size(), size, std::size_t{max_group_size}}));
   if (group.empty() ||
       std::ranges::any_of(group, [&](proto::PeerId peer) { return workers[peer] != Availability::Idle; }))
     return {};
@@ -43,8 +43,8 @@ Group WorkerGrouping::form_group(const WorkAssignment& assignment, std::size_t j
 bool WorkerGrouping::plan_larger_group(const WorkAssignment& assignment, std::size_t size,
                                        std::size_t lease_count, const std::vector<Availability>& workers) {
   const auto larger =
-      std::min<std::size_t>({size + count_up_to(Availability::Idle, workers),
-                             count_up_to(Availability::Busy, workers) / lease_count, max_group_size});
+      std::min({size + count_up_to(Availability::Idle, workers),
+                count_up_to(Availability::Busy, workers) / lease_count, std::size_t{max_group_size}});
   if (static_cast<double>(larger) < min_group_growth * static_cast<double>(size)) return false;
   planned_sizes_[first_unit_of(assignment)] = larger;
   return true;

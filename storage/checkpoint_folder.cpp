@@ -27,7 +27,7 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
 
 class FileReader final : public CheckpointStore::Reader {
  public:
-  explicit FileReader(const fs::path& path) : path_(path) {}
+  explicit FileReader(fs::path path) : path_(std::move(path)) {}
 
   std::optional<WordBuffer> next_record() override try {
     if (!file_) file_ = PosixFile::open_to_read(path_);

@@ -19,8 +19,9 @@ constexpr std::uint64_t returned_bytes_per_expansion = 4096;
 std::vector<std::string> level_names(const std::string& job, const WideLevelRequest& request) {
   std::string name = digest(job + serialized(request.constraint_set, request.base_states));
   std::vector<std::string> names;
+  names.reserve(request.expansions.size());
   for (const ExpansionRequest& expansion : request.expansions)
-    names.push_back(name = digest(name + serialized(expansion)));
+    names.push_back(name = digest(serialized(name, expansion)));
   return names;
 }
 

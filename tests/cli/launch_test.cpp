@@ -59,8 +59,8 @@ TEST_F(Launch, ThreadsFollowTheQuotaOfACgroup) {
   scratch.write("limited",
                 R"(mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/cpu && cd /sys/fs/cgroup || exit
     echo "$1 100000" | tee cpu.max >cpu/cpu.max
-    cd - >/dev/null && )" +
-                    queue_check + " --out r.h5 --force >/dev/null && assay status r.h5 --json");
+    cd - >/dev/null && rm -f r.h5 && )" +
+                    queue_check + " --out r.h5 >/dev/null && assay status r.h5 --json");
   const auto threads_under = [&](const std::string& quota) {
     return shell("unshare --map-root-user --mount sh limited " + quota).json()["ranks"][0]["threads"];
   };

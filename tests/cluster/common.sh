@@ -44,7 +44,7 @@ plan_command() {
   campaign=("$@")
   rm -f undisturbed.h5
   "$assay" "${campaign[@]}" --out undisturbed.h5 >/dev/null 2>&1
-  expected=$(results_in undisturbed.h5)
+  expected=$(results_in undisturbed.h5) || fail "cannot run: ${campaign[*]}"
 }
 
 # Writes a model with SIZE^3 states and 24 steps from each, so that a search takes long in little memory.
@@ -58,7 +58,10 @@ initial mode Count { every tick { digit[which] = (digit[which] + stride) % SIZE;
 END
 }
 
-results_in() { "$assay" report "$1" --csv "$scratch/results.csv" --force 2>/dev/null && cat "$scratch/results.csv"; }
+# The third column is left out, because it has the model's path.
+results_in() {
+  "$assay" report "$1" --csv "$scratch/results.csv" --force 2>/dev/null && cut -d , -f 1,2,4- "$scratch/results.csv"
+}
 state_of() { "$assay" status "$1" --brief 2>/dev/null | cut -d ' ' -f 1; }
 has_state() { [[ $(state_of "$1") == "$2" ]]; }
 

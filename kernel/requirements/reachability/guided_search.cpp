@@ -261,7 +261,7 @@ void GuidedSearch::explore(double operations) {
 
 bool GuidedSearch::is_worth_going_on(const Exploration& exploration) const {
   const auto& [budget, spent, last_find, walks] = exploration;
-  return spent < budget && spent - last_find < budget / 3 && !(is_done() && spent - last_find > budget / 30);
+  return spent < budget && spent - last_find < budget / 3 && (!is_done() || spent - last_find <= budget / 30);
 }
 
 void GuidedSearch::make_some_walks(Exploration& exploration, WordBuffer& record) {

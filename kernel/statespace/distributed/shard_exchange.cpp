@@ -8,11 +8,7 @@ namespace assay::statespace {
 namespace {
 
 /// The first word of a message. The header follows, and then each delivery as its shard and a list.
-enum class MemberStatus : std::uint32_t {
-  Working,
-  OutOfMemory,
-  Cancelled
-};  // NOLINT(performance-enum-size): a word.
+enum class MemberStatus : std::uint8_t { Working, OutOfMemory, Cancelled };
 
 void throw_unless_working(MemberStatus status) {
   if (status == MemberStatus::Cancelled) throw GroupCancelled();
