@@ -112,7 +112,9 @@ void write_dataset(hid_t group, const std::string& name, hid_t type, hsize_t row
   } else {
     const hsize_t chunk = std::clamp<hsize_t>(chunk_bytes / cell_bytes, 1, rows);
     checked(H5Pset_chunk(layout, 1, &chunk));
-    checked(H5Pset_deflate(layout, 1));
+    // If a job's encoded state is this long, it mostly holds TESL's levels, which are compressed already.
+    constexpr hsize_t max_deflated_bytes = 16 << 20U;
+    if (name != "state" || rows <= max_deflated_bytes) checked(H5Pset_deflate(layout, 1));
     checked(H5Pset_fletcher32(layout));
   }
   const Hdf5Handle dataset(H5Dcreate2(group, name.c_str(), type,

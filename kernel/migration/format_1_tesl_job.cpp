@@ -41,7 +41,7 @@ std::unique_ptr<OldTeslJob> OldTeslJob::decode(ByteView stored) {
   read.zero_is_none(state.memory);
   read(state.worker_memory, state.phase, state.is_over_budget, state.advance_count, state.positions);
   for (std::uint64_t left = in.varint(); left > 0; --left)
-    state.wide_levels.push_back(std::make_shared<tesl::PrefixLevel>(read_level(in)));
+    state.wide_levels.push_back(tesl::serialized(read_level(in)));
   for (std::uint64_t left = in.varint(); left > 0; --left) job->successors_.push_back(read_successors(in));
   job->next_level_ = read_level(in);
   if (state.phase == merge_phase) {
@@ -99,8 +99,8 @@ void OldTeslJob::merge_result(WorkStreamId stream, UnitRange units, ByteView res
     while (!in.at_end()) next_level_.shards.push_back(read_shard(in));
     if (next_level_.shards.size() < solver().expansion_request().shard_count) return;
     successors_.clear();
-    state().next_level = std::move(next_level_);
-    commit_level();
+    state().wide_levels.push_back(tesl::serialized(next_level_));
+    commit_level(std::exchange(next_level_, {}));
     reading_ = Reading::Journal;
     begin_phase(TeslPhase::Solve);
   }

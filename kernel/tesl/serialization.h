@@ -70,10 +70,6 @@ class Serializer {
     (*this)(pair.first, pair.second);
   }
   template <class T>
-  void write(const std::shared_ptr<T>& pointer) const {
-    write(*pointer);
-  }
-  template <class T>
   void write(const std::optional<T>& optional) const {
     write(optional.has_value());
     if (optional) write(*optional);
@@ -111,11 +107,6 @@ class Deserializer {
   template <class First, class Second>
   void read(std::pair<First, Second>& pair) const {
     (*this)(pair.first, pair.second);
-  }
-  template <class T>
-  void read(std::shared_ptr<T>& pointer) const {
-    pointer = std::make_shared<T>();
-    read(*pointer);
   }
   template <class T>
   void read(std::optional<T>& optional) const {

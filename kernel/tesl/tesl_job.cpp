@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "kernel/support/stopwatch.h"
 #include "kernel/tesl/serialization.h"
@@ -16,6 +15,11 @@ using enum TeslPhase;
 
 /// A message must stay under 512 MiB.
 constexpr std::uint64_t max_base_bytes = 400 << 20U;
+
+PrefixLevel decode_level(std::string_view bytes) {
+  VarintReader in(bytes);
+  return deserialize<PrefixLevel>(in);
+}
 
 std::uint64_t level_bytes(const PrefixLevel& level) {
   std::uint64_t bytes = 0;
@@ -69,6 +73,7 @@ void TeslJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result
     advance_session();
     return;
   }
+  const bool is_whole = state_.next_level.shards.empty();
   if (!result.empty()) {
     auto part = deserialize<PrefixLevel>(in);
     part.shards.insert(part.shards.begin(), std::make_move_iterator(state_.next_level.shards.begin()),
@@ -80,8 +85,11 @@ void TeslJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result
   } else if (state_.next_level.shards.size() < wide_request_.expansions.back().shard_count) {
     begin_phase(state_.phase);
   } else {
-    if (state_.phase == Fetch) *state_.wide_levels.back() = std::exchange(state_.next_level, {});
-    if (state_.phase == Expand) commit_level();
+    PrefixLevel level = std::exchange(state_.next_level, {});
+    if (state_.phase == Fetch) state_.wide_levels.pop_back();
+    state_.wide_levels.push_back(is_whole ? std::string(text_of(result)) : serialized(level));
+    if (state_.phase == Fetch) replay();
+    if (state_.phase == Expand) commit_level(std::move(level));
     advance_session();
   }
 }
@@ -90,7 +98,7 @@ void TeslJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result
 std::uint64_t TeslJob::remaining_memory() const {
   std::uint64_t held =
       solver().history().bytes() + level_bytes(state_.next_level) + notices_.size() * sizeof(Notice);
-  for (const auto& level : state_.wide_levels) held += level_bytes(*level);
+  for (const std::string& level : state_.wide_levels) held += level.size();
   const std::uint64_t budget = std::min(state_.memory.value_or(UINT64_MAX), state_.worker_memory) / 2;
   return budget - std::min(budget, held);
 }
@@ -131,18 +139,24 @@ void TeslJob::request_expansion() {
   if (solver().level().has_states()) {
     wide_request_ = {solver().constraint_set()};
     for (const Shard& shard : solver().level().shards) wide_request_.base_states.push_back(shard.states);
-    const auto stored = std::ranges::find(state_.wide_levels | std::views::reverse, &solver().level(),
-                                          &std::shared_ptr<PrefixLevel>::get);
-    const auto earlier = std::exchange(base_level_, stored != state_.wide_levels.rend() ? *stored : nullptr);
-    for (std::size_t i = 0; earlier && i < earlier->shards.size(); ++i)
-      std::string().swap(earlier->shards[i].states);
+    const bool is_stored = last_committed_.lock().get() == &solver().level();
+    if (const auto earlier =
+            std::exchange(base_level_, is_stored ? std::optional(committed_count_ - 1) : std::nullopt)) {
+      PrefixLevel level = decode_level(state_.wide_levels[*earlier]);
+      for (Shard& shard : level.shards) shard.states.clear();
+      state_.wide_levels[*earlier] = serialized(level);
+    }
   }
   wide_request_.expansions.push_back(solver().expansion_request());
 }
 
-void TeslJob::commit_level() {
-  state_.wide_levels.push_back(std::make_shared<PrefixLevel>(std::exchange(state_.next_level, {})));
-  session_->solver().commit(state_.wide_levels.back());
+void TeslJob::commit_level(PrefixLevel level) {
+  ensure(level.shards.size() == solver().expansion_request().shard_count,
+         "a level does not fit those before it");
+  const auto shared = std::make_shared<const PrefixLevel>(std::move(level));
+  last_committed_ = shared;
+  ++committed_count_;
+  session_->solver().commit(shared);
 }
 
 void TeslJob::mark_over_budget() {
@@ -162,16 +176,14 @@ std::optional<std::string> TeslJob::extend(const JobExtension& extension) {
 void TeslJob::replay() {
   session_ = std::make_unique<TeslSession>(script_, request_.settings);
   base_level_.reset();
-  auto level = state_.wide_levels.begin();
+  committed_count_ = 0;
   for (std::uint64_t turn = 0; turn < state_.advance_count; ++turn) {
     if (session_->advance(UINT64_MAX) != WorkStatus::WideLevel) continue;
     request_expansion();
-    if (level == state_.wide_levels.end()) continue;
-    ensure((*level)->shards.size() == solver().expansion_request().shard_count,
-           "a stored level does not fit");
-    session_->solver().commit(*level++);
+    if (committed_count_ < state_.wide_levels.size())
+      commit_level(decode_level(state_.wide_levels[committed_count_]));
   }
-  ensure(level == state_.wide_levels.end(), "a stored level is left over");
+  ensure(committed_count_ == state_.wide_levels.size(), "a stored level is left over");
   notices_ = session_->take_notices();
 }
 

@@ -67,7 +67,8 @@ class TeslJob : public Job {
   const PrefixSolver& solver() const { return session_->solver(); }
   TeslJobState& state() { return state_; }
   void begin_phase(TeslPhase phase);
-  void commit_level();
+  /// Gives the solver the next of the stored levels.
+  void commit_level(PrefixLevel level);
   /// Computes the session again from the state.
   void replay();
 
@@ -86,7 +87,9 @@ class TeslJob : public Job {
   StopCondition stop_condition_;
   bool is_stopped_ = false;
   WideLevelRequest wide_request_;
-  std::shared_ptr<PrefixLevel> base_level_;  // The wide level whose states are kept only for `wide_request_`.
+  std::size_t committed_count_ = 0;
+  std::weak_ptr<const PrefixLevel> last_committed_;
+  std::optional<std::size_t> base_level_;  // The stored level whose states are kept only for `wide_request_`.
 };
 
 /// The tables of a TESL job: the statistics of each level, the counts and the verdicts. A finished job that

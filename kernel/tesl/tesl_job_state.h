@@ -20,9 +20,9 @@ struct TeslJobState {
   bool is_over_budget = false;
   std::uint64_t advance_count = 0;          ///< The number of completed calls of TeslSession::advance.
   std::vector<std::uint64_t> positions{0};  ///< Indexed by stream.
-  /// A level has its states only if the session has read them, or if the workers' next level is made from
-  /// them.
-  std::vector<std::shared_ptr<PrefixLevel>> wide_levels;
+  /// They stay serialized, because that compresses them. A level has its states only if the session has read
+  /// them, or if the workers' next level is made from them.
+  std::vector<std::string> wide_levels;
   PrefixLevel next_level;  ///< The shards that have been returned so far.
 };
 
