@@ -49,10 +49,8 @@ class CampaignRecorder {
 
   void close() {
     if (!store_) return;
-    const bool is_complete = campaign_.state == CampaignState::Complete;
-    if (is_complete) campaign_.kept_work.clear();
     store_->close(take_snapshot(campaign_));
-    if (is_complete) storage::remove_checkpoints(store_->path());
+    if (campaign_.state == CampaignState::Complete) storage::remove_checkpoints(store_->path());
   }
 
  private:

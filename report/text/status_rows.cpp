@@ -35,7 +35,7 @@ std::vector<TextRow> status_rows(const Campaign& campaign, const campaign::Campa
   std::vector<TextRow> heading{{"command", campaign.command},
                                {"state", campaign_status.state},
                                {"progress", describe_progress(campaign, campaign_status)}};
-  if (!campaign.kept_work.empty())
+  if (!campaign.kept_work.empty() && campaign.state != CampaignState::Complete)
     heading.push_back(
         {"checkpoints", "unfinished work is kept in " + storage::checkpoint_folder_of(file).string()});
   const std::vector<std::string> outdated = campaign::why_outdated(campaign);
