@@ -148,6 +148,8 @@ void WorkScheduler::record_result(const proto::LeaseResult& result) {
   }
   affinity.remaining_time -= Seconds{usage.work_seconds};
   affinity.throughput = throughput;
+  for (const WorkStreamId dependent : campaign_.job(key).dependents_of(key.stream))
+    requeue({key.job, dependent}, {});
   admit_new_streams(key.job);
 }
 

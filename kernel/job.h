@@ -123,6 +123,8 @@ class Job {
   virtual std::uint64_t position(WorkStreamId stream) const = 0;
   /// Returns nullopt if the stream is finished. The job may discover that only during this call.
   virtual std::optional<WorkEstimate> estimate_work(WorkStreamId stream) = 0;
+  /// The other streams that a result of this one may finish or give new work.
+  virtual std::vector<WorkStreamId> dependents_of(WorkStreamId /*stream*/) const { return {}; }
   /// The data that a runner needs to compute these units.
   virtual Bytes make_payload(WorkStreamId stream, UnitRange units) const = 0;
   /// Merges the result of a batch. `units.first` must equal `position(stream)`.

@@ -89,6 +89,8 @@ struct CheckRequest {
   quantiles @21 :List(Float64);
   importance @22 :Text;
   methods @23 :MethodOptions;
+  approach @24 :UInt8;
+  hasUniformScheduler @25 :Bool;
 }
 
 struct CheckBatch {

@@ -24,11 +24,12 @@ ir::ExprId CompoundExpression::add_term(bool is_threshold) {
   return model.read(terms.emplace_back(model.add({"", type, ir::Range::of(type)})));
 }
 
-void CompoundExpression::set_value(ir::ExprId id, FilterOperator filter, const Span& span) {
+void CompoundExpression::set_value(ir::ExprId id, logic::FilterOperator filter, const Span& span) {
   const bool is_boolean = model.expressions[id].type == ir::Type::Bool;
-  const bool takes_booleans =
-      filter == FilterOperator::All || filter == FilterOperator::Any || filter == FilterOperator::Count;
-  if (filter != FilterOperator::None && filter != FilterOperator::First && is_boolean != takes_booleans)
+  const bool takes_booleans = filter == logic::FilterOperator::All || filter == logic::FilterOperator::Any ||
+                              filter == logic::FilterOperator::Count;
+  if (filter != logic::FilterOperator::None && filter != logic::FilterOperator::First &&
+      is_boolean != takes_booleans)
     reject(span, is_boolean ? "this filter takes numbers, not truth values"
                             : "this filter takes truth values, not numbers");
   value = is_boolean ? id : model.expressions.as_real(id);

@@ -24,6 +24,9 @@ enum class Purpose : std::uint8_t {
   Review,        ///< Like Verification, but errors are collected in the InstrumentedModel where possible.
 };
 
+/// How a check may answer its queries. Files store the numeric values.
+enum class Approach : std::uint8_t { Sample, Automatic, Solve };
+
 /// Everything that the user gives to say what to check, as text.
 struct Input {
   Source model;
@@ -42,13 +45,13 @@ struct Input {
   /// A simulated run will follow recorded states. So the recording chooses the initial state and the
   /// nondeterministic moves, and the model must be able to list the successors of a state.
   bool follows_recording = false;
+  Approach approach = Approach::Sample;
+  /// Each nondeterministic choice of a Markov model is made uniformly at random, so it has no optima.
+  bool has_uniform_scheduler = false;
 
   /// Removes the file names, so that two inputs can be compared by their contents alone.
   void clear_file_names();
 };
-
-/// How a property's values in all initial states are combined into one value, as in PRISM's `filter`.
-enum class FilterOperator : std::uint8_t { None, Minimum, Maximum, Mean, Sum, First, All, Any, Count };
 
 /// What is known about a property before it is lowered.
 ///
@@ -69,7 +72,11 @@ struct Property {
   bool is_compound = false;    ///< Its value is computed from its terms, and it needs no runs of its own.
   std::size_t term_count = 0;  ///< For a compound property, the number of its terms.
   bool is_term = false;
-  FilterOperator filter = FilterOperator::None;  ///< Only a compound property has a filter.
+  /// Set if the result combines all initial states, so that it is reported once. Only a property that is a
+  /// compound or needs the solver has a filter.
+  logic::FilterOperator filter = logic::FilterOperator::None;
+  bool needs_solver = false;  ///< Sampling cannot answer its query. See logic::Query.
+  bool is_boolean = false;    ///< It needs the solver, and is true or false.
 
   const std::string& label() const { return name.empty() ? text : name; }
 };
@@ -98,6 +105,9 @@ struct LoweredModel {
   ir::Model model;
   std::vector<std::variant<logic::Query, InputError>> queries;  ///< One for each QueryRequest.
   std::optional<ir::ExprId> importance;
+  /// All initial states, if there are several and a request is for a property that needs the solver. The
+  /// variables' initial values give the one that belongs to this point of the sweep.
+  std::vector<ir::State> initial_states;
 };
 
 /// A compound property, as an expression over an initial state and the values of the property's terms.
@@ -108,7 +118,7 @@ struct CompoundExpression {
 
   ir::ExprId add_term(bool is_threshold);
   /// Throws InputError if the expression has the wrong type for the filter.
-  void set_value(ir::ExprId id, FilterOperator filter, const Span& span);
+  void set_value(ir::ExprId id, logic::FilterOperator filter, const Span& span);
 };
 
 /// A model and its chosen properties, parsed once and then lowered for any values of the constants. Parsing

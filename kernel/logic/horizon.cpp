@@ -88,7 +88,8 @@ RelevantSteps relevant_steps(const Query& query, std::uint32_t horizon) {
           return up_to(cumulative->time);
         const auto* instant = std::get_if<InstantaneousReward>(&reward.kind);
         return up_to(instant != nullptr ? instant->time : ir::infinity);
-      });
+      },
+      [&](const StateExpression&) { return up_to(0); }, [&](const Filter&) { return up_to(0); });
 }
 
 Formula truncate_at_horizon(const Formula& formula, std::uint32_t horizon, ir::Program& program) {

@@ -2,6 +2,7 @@
 #include "kernel/logic/horizon.h"
 #include "kernel/logic/monitor_kinds.h"
 #include "kernel/support/diagnostic.h"
+#include "kernel/support/errors.h"
 #include "kernel/support/match.h"
 #include "kernel/support/option.h"
 
@@ -48,6 +49,7 @@ Formula hide_constants(const Formula& formula, ir::Model& model) {
 
 std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, Horizon horizon,
                                      const Span& span) {
+  ensure(!needs_solver(query), "a query that needs the solver has no monitor");
   if (horizon && !ClockExpressions(program).is_discrete())
     reject("a horizon counts steps, so it is not for a CTMC",
            "bound the property in time instead, as in F<=10");
@@ -70,7 +72,9 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
                             horizon, span);
       },
       [&](const RunMeasure& measure) { return with_range(make_monitor(program, measure, horizon, span)); },
-      [&](const RewardQuery& reward) { return with_range(make_monitor(program, reward, horizon, span)); });
+      [&](const RewardQuery& reward) { return with_range(make_monitor(program, reward, horizon, span)); },
+      [](const StateExpression&) -> ir::Monitor { unreachable(); },
+      [](const Filter&) -> ir::Monitor { unreachable(); });
   // A run that is stopped in a BSCC may not have visited all its states, so it could miss the trigger.
   if (query.trigger && (!monitor.bscc_rule || !program.model.can_halt())) {
     ClockExpressions clock(program);

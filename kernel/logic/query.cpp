@@ -17,4 +17,14 @@ Threshold make_threshold(std::string_view relation, double bound, const Span& sp
   return {bound, relation.starts_with('>'), !relation.ends_with('=')};
 }
 
+bool needs_solver(const Query& query) {
+  const auto* reward = std::get_if<RewardQuery>(&query.subject);
+  if (reward != nullptr && (std::holds_alternative<TotalReward>(reward->kind) ||
+                            std::holds_alternative<CoSafeReward>(reward->kind) ||
+                            std::holds_alternative<RewardAtGoal>(reward->kind)))
+    return true;
+  return !query.subqueries.empty() || std::holds_alternative<StateExpression>(query.subject) ||
+         std::holds_alternative<Filter>(query.subject);
+}
+
 }  // namespace assay::logic

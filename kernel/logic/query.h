@@ -34,6 +34,18 @@ struct InstantaneousReward {
   double time;
 };
 
+/// The reward accumulated over the whole, infinite run (`C`).
+struct TotalReward {};
+/// The reward accumulated until a prefix of the run shows that a co-safe formula holds, such as `a U b` or
+/// `F (a & F b)`. It is infinite if no prefix does.
+struct CoSafeReward {
+  Formula formula;
+};
+/// The state reward in the first state where the goal holds. It is infinite if the goal never holds.
+struct RewardAtGoal {
+  ir::ExprId goal;
+};
+
 /// The long-run average reward per step or time unit, estimated by batch means. A run starts with a warm-up
 /// period that is `warm_up` batches long.
 struct LongRunAverage {
@@ -49,7 +61,9 @@ struct LongRunAverage {
 
 struct RewardQuery {
   std::vector<RewardItem> items;
-  std::variant<ReachabilityReward, CumulativeReward, InstantaneousReward, LongRunAverage> kind;
+  std::variant<ReachabilityReward, CumulativeReward, InstantaneousReward, LongRunAverage, TotalReward,
+               CoSafeReward, RewardAtGoal>
+      kind;
 };
 
 /// Returns the query for the long-run fraction of time in which the condition holds.
@@ -78,6 +92,34 @@ struct RunMeasure {
   double steps = ir::infinity;
 };
 
+/// A number or a truth value that depends on the state alone, such as `x + 1`. It may read subqueries.
+struct StateExpression {
+  ir::ExprId value;
+};
+
+/// How the values in several states are combined into one value, as in PRISM's `filter`.
+enum class FilterOperator : std::uint8_t {
+  None,
+  Minimum,
+  Maximum,
+  Mean,
+  Sum,
+  First,  ///< The value in the first state, in the lexicographic order of the variables.
+  All,
+  Any,
+  Count,
+  State,    ///< The value in the only state. It is an error if there are more.
+  Print,    ///< Lists the states whose value is not 0 or false. Its own value is that of the current state.
+  PrintAll  ///< Like Print, but lists all the states.
+};
+
+/// Combines the values of an expression in the reachable states that satisfy a condition. Both may read
+/// subqueries.
+struct Filter {
+  FilterOperator op;
+  ir::ExprId value, states;
+};
+
 /// The code that maintains the history variables, through which expressions read past values.
 struct HistoryUpdates {
   ir::Block start;    ///< Runs in state 0.
@@ -96,18 +138,36 @@ enum class Quantifier : std::uint8_t {
 Threshold make_threshold(std::string_view relation, double bound, const Span& span,
                          bool is_probability = true);
 
+struct Subquery;
+
+/// One question about a model. Sampling cannot answer a query that has subqueries, a StateExpression, a
+/// Filter, or the last three kinds of RewardQuery: those need the numerical engine.
 struct Query {
-  std::variant<Formula, RewardQuery, RunMeasure> subject;
+  std::variant<Formula, RewardQuery, RunMeasure, StateExpression, Filter> subject;
   HistoryUpdates history;
   /// A run in which this condition never holds satisfies the property vacuously.
   std::optional<ir::ExprId> trigger;
   std::optional<Threshold> threshold;
   std::vector<RewardBound> reward_bounds;  ///< If there are any, the formula must be a SimplePath.
+  std::vector<Subquery> subqueries;        ///< The queries that are nested directly in this one.
 
   const LongRunAverage* long_run() const {
     const auto* reward = std::get_if<RewardQuery>(&subject);
     return reward != nullptr ? std::get_if<LongRunAverage>(&reward->kind) : nullptr;
   }
 };
+
+/// A query inside another one, such as the inner one of `P=? [ F P>0.9 [ F done ] ]`.
+struct Subquery {
+  /// The enclosing query reads the subquery's value in the current state from this Scratch variable, which
+  /// nothing writes. It is a Boolean if the subquery has a threshold or is itself true or false.
+  ir::VarId variable;
+  Query query;
+  Optimum optimum = Optimum::None;
+  Span span;
+};
+
+/// Whether sampling cannot answer the query.
+bool needs_solver(const Query& query);
 
 }  // namespace assay::logic

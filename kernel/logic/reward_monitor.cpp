@@ -2,6 +2,7 @@
 
 #include "kernel/logic/monitor_kinds.h"
 #include "kernel/logic/reward_accumulator.h"
+#include "kernel/support/errors.h"
 
 namespace assay::logic {
 namespace {
@@ -108,6 +109,11 @@ class RewardMonitorBuilder {
     monitor.on_jump = monitor.on_jump + accumulator_.earn_departure();
     return monitor;
   }
+
+  // These kinds need the solver.
+  static ir::Monitor build(const TotalReward&) { unreachable(); }
+  static ir::Monitor build(const CoSafeReward&) { unreachable(); }
+  static ir::Monitor build(const RewardAtGoal&) { unreachable(); }
 
  private:
   Block in_absorbing_state(const Block& block) {

@@ -123,14 +123,14 @@ FieldValue plain_runs_of(const CheckResult& result) {
 
 /// A filter ranges over all initial states, so its result belongs to none of them.
 std::optional<std::string> initial_state_of(const CheckResult& result) {
-  if (result.property.filter != frontends::FilterOperator::None) return std::nullopt;
+  if (result.property.filter != logic::FilterOperator::None) return std::nullopt;
   return result.job.query_set().initial_state_name(result.query);
 }
 
 Record typed_constants_of(const CheckResult& result) {
   const QuerySet& query_set = result.job.query_set();
   std::vector<ir::Value> values = query_set.constants(result.query);
-  if (result.property.filter != frontends::FilterOperator::None && query_set.initial_state_name(result.query))
+  if (result.property.filter != logic::FilterOperator::None && query_set.initial_state_name(result.query))
     values.pop_back();
   return constant_values(query_set.axes(), values);
 }

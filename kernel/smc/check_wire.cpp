@@ -48,6 +48,8 @@ void describe(auto io, MaybeConst<smc::CheckRequest> auto& request) {
   io(FIELD(Lanes), request.lanes, negative_is_none);
   io(FIELD(StrandWidth), request.max_queries_per_stream);
   io(FIELD(Horizons), request.horizons);
+  io(FIELD(Approach), request.input.approach);
+  io(FIELD(HasUniformScheduler), request.input.has_uniform_scheduler);
 }
 
 // What a pilot has determined.

@@ -107,13 +107,16 @@ class CompoundEvaluator {
 };
 
 /// Every filter is monotone in each of its values, so it can also be applied to lower and upper bounds.
-double apply_filter(frontends::FilterOperator filter, const std::vector<double>& values) {
-  using enum frontends::FilterOperator;
+double apply_filter(logic::FilterOperator filter, const std::vector<double>& values) {
+  using enum logic::FilterOperator;
   double sum = 0;
   for (const double value : values) sum += value;
   if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return NAN;
   switch (filter) {
     case None:
+    case State:
+    case Print:
+    case PrintAll:
     case First: return values.front();
     case Minimum:
     case All: return std::ranges::min(values);
@@ -141,7 +144,7 @@ QueryResult QueryResultCache::compound_result(const QuerySet& query_set,
       compounds_.at(query_set, compound % query_set.properties().size());
   const bool has_boolean_type = at_first_point.model.expressions[at_first_point.value].type == ir::Type::Bool;
   const Interval anything = has_boolean_type ? Interval{0, 1} : Interval{-ir::infinity, ir::infinity};
-  result.is_boolean = has_boolean_type && property.filter != frontends::FilterOperator::Count;
+  result.is_boolean = has_boolean_type && property.filter != logic::FilterOperator::Count;
   bool has_approximation = false;
   std::vector<double> values;  // Indexed by initial state, as are the vectors in `ends`.
   std::map<IntervalKind, std::pair<std::vector<double>, std::vector<double>>> ends;

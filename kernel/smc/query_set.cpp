@@ -74,7 +74,7 @@ std::optional<std::string> QuerySet::initial_state_name(std::size_t query) const
 std::string QuerySet::format_point(std::size_t query) const {
   std::string text = format_constants(query);
   if (!initial_state_name(query)) return text;
-  if (property(query).filter == frontends::FilterOperator::None)
+  if (property(query).filter == logic::FilterOperator::None)
     return fmt::format("{} ({})", text, *initial_state_name(query));
   return text.substr(0, text.rfind('=') + 1) + "all";
 }
@@ -90,11 +90,11 @@ std::vector<std::size_t> QuerySet::sampled_queries() const {
 bool QuerySet::is_result(std::size_t query) const {
   const frontends::Property& requested = property(query);
   return !requested.is_term &&
-         (requested.filter == frontends::FilterOperator::None || point(query) % initial_state_count() == 0);
+         (requested.filter == logic::FilterOperator::None || point(query) % initial_state_count() == 0);
 }
 
 std::vector<std::size_t> QuerySet::filter_instances(std::size_t compound) const {
-  if (property(compound).filter == frontends::FilterOperator::None) return {compound};
+  if (property(compound).filter == logic::FilterOperator::None) return {compound};
   const std::size_t stride = horizons_.size() * properties().size();
   std::vector<std::size_t> instances(initial_state_count());
   const std::size_t first = first_filter_instance(compound);
@@ -103,7 +103,7 @@ std::vector<std::size_t> QuerySet::filter_instances(std::size_t compound) const 
 }
 
 std::size_t QuerySet::first_filter_instance(std::size_t compound) const {
-  if (property(compound).filter == frontends::FilterOperator::None) return compound;
+  if (property(compound).filter == logic::FilterOperator::None) return compound;
   return compound - point(compound) % initial_state_count() * horizons_.size() * properties().size();
 }
 
@@ -124,11 +124,11 @@ std::uint32_t QuerySet::term_count_of(std::size_t query) const {
   if (!property(query).is_term) return 1;
   const frontends::Property& compound = property(compound_of(query));
   return static_cast<std::uint32_t>(
-      compound.term_count * (compound.filter == frontends::FilterOperator::None ? 1 : initial_state_count()));
+      compound.term_count * (compound.filter == logic::FilterOperator::None ? 1 : initial_state_count()));
 }
 
 frontends::CompoundExpression QuerySet::lower_compound(std::size_t compound) const {
-  if (property(compound).filter != frontends::FilterOperator::None && initial_state_name(compound) &&
+  if (property(compound).filter != logic::FilterOperator::None && initial_state_name(compound) &&
       initial_state_count() < axes().back().initial_states.size())
     reject(property(compound).span, "this filter is over all initial states",
            fmt::format("leave 'init' out of {}", Option::Const));

@@ -302,12 +302,12 @@ class ParsedJaniModel final : public frontends::ParsedModel {
   void add_properties(const JsonNode& written) {
     const ParsedJaniProperty& parsed_property = parsed_properties_.emplace_back(parse_property(written));
     const std::string& name = written["name"].text();
-    const frontends::FilterOperator filter =
-        initial_states_.has_several() || parsed_property.filter == frontends::FilterOperator::Count
+    const logic::FilterOperator filter =
+        initial_states_.has_several() || parsed_property.filter == logic::FilterOperator::Count
             ? parsed_property.filter
-            : frontends::FilterOperator::None;
+            : logic::FilterOperator::None;
     const bool is_compound = parsed_property.queries.front().expression != parsed_property.body ||
-                             filter != frontends::FilterOperator::None;
+                             filter != logic::FilterOperator::None;
     const frontends::Property whole{name, name, written["expression"].span};
     if (is_compound) {
       frontends::Property& compound = properties_.emplace_back(whole);

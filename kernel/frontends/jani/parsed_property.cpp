@@ -8,7 +8,7 @@
 namespace assay::jani {
 namespace {
 
-using frontends::FilterOperator;
+using logic::FilterOperator;
 
 bool has_query(const JsonNode& root) {
   bool found = false;

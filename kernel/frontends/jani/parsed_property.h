@@ -18,7 +18,7 @@ struct JaniQuery {
 struct ParsedJaniProperty {
   const JsonNode* body;
   std::vector<JaniQuery> queries;
-  frontends::FilterOperator filter = frontends::FilterOperator::None;
+  logic::FilterOperator filter = logic::FilterOperator::None;
 };
 
 /// Returns the property's body and filter, but no queries. Throws InputError.

@@ -94,8 +94,8 @@ QualitativeProperty parse_comparison(const JsonNode& body, bool has_nondetermini
   return {says_equal ? Quantifier::ForAll : Quantifier::Exists, &probability["exp"], is_one != says_equal};
 }
 
-bool does_filter_fit(frontends::FilterOperator filter, Quantifier quantifier, VerdictScope scope) {
-  using enum frontends::FilterOperator;
+bool does_filter_fit(logic::FilterOperator filter, Quantifier quantifier, VerdictScope scope) {
+  using enum logic::FilterOperator;
   const bool is_universal = filter == None || filter == All;
   if (scope == VerdictScope::OnlyState) return is_universal || filter == Any;
   return scope == VerdictScope::AllStates && quantifier == Quantifier::Exists ? filter == Any : is_universal;

@@ -170,9 +170,9 @@ void ParsedPrismModel::enumerate_initial_states() {
 
 void ParsedPrismModel::add_properties(const ast::Property& written,
                                       const ParsedPrismProperty& parsed_property) {
-  const frontends::FilterOperator filter = parsed_property.filter_for(initial_states_.has_several());
+  const logic::FilterOperator filter = parsed_property.filter_for(initial_states_.has_several());
   const bool is_compound = !is_exhaustive_ && (parsed_property.body.kind != ast::Expression::Kind::Query ||
-                                               filter != frontends::FilterOperator::None);
+                                               filter != logic::FilterOperator::None);
   const frontends::Property whole{.name = written.name ? std::string(written.name->text()) : "",
                                   .text = syntax::to_single_line(written.body.span, grammar()),
                                   .span = written.body.span};

@@ -11,7 +11,7 @@ namespace assay::prism {
 namespace {
 
 using ast::Expression;
-using frontends::FilterOperator;
+using logic::FilterOperator;
 
 constexpr int max_expansions = 1000;
 

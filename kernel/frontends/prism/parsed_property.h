@@ -19,7 +19,7 @@ struct ParsedPrismProperty {
   std::optional<Span> inner_filter;  ///< The operator of any filter inside the property.
 
   /// Returns the filter to apply. Throws InputError if the filters do not suit the number of initial states.
-  frontends::FilterOperator filter_for(bool has_several_initial_states) const;
+  logic::FilterOperator filter_for(bool has_several_initial_states) const;
 };
 
 /// `is_exhaustive` says that the property will be verified, and not simulated. Throws InputError.

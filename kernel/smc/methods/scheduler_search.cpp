@@ -32,6 +32,7 @@ bool depends_on_step_count(const QueryContext& context) {
          match(
              context.query.subject, [](const logic::Formula& formula) { return has_window(formula); },
              [](const logic::RunMeasure&) { return true; },
+             [](const logic::StateExpression&) { return false; }, [](const logic::Filter&) { return false; },
              [](const logic::RewardQuery& reward) {
                return std::holds_alternative<logic::CumulativeReward>(reward.kind) ||
                       std::holds_alternative<logic::InstantaneousReward>(reward.kind);
