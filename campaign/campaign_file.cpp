@@ -117,7 +117,7 @@ class CampaignFileReader {
         {"seed", [&] { input.seed = value().within(valid::natural); }},
         {"max_steps", [&] { input.max_steps = value().within(valid::max_steps); }},
         {"horizon", [&] { input.horizon = value(); }},
-        {"scheduler", [&] { input.scheduler = value().within(valid::scheduler); }},
+        {"scheduler", [&] { parse_scheduler(value(), input); }},
         {"epsilon", [&] { check.precision.epsilon = value().within(valid::positive); }},
         {"runs", [&] { check.precision.runs = value().within(valid::runs); }},
         {"relative", [&] { check.precision.relative = field.as_bool(); }},

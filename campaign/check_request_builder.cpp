@@ -11,14 +11,48 @@
 namespace assay::campaign {
 namespace {
 
+/// Names the first given option that has a meaning only for sampling, if there is one.
+std::optional<std::string> find_sampling_option(const CheckOptions& options) {
+  const std::initializer_list<std::pair<Option, bool>> is_given{
+      {Option::Runs, options.precision.runs.has_value()},
+      {Option::Rare, options.rare},
+      {Option::Importance, options.importance.has_value()},
+      {Option::Scheduler, options.input.scheduler.has_value()},
+      {Option::Length, options.length.has_value()},
+      {Option::Effort, options.effort.has_value()},
+      {Option::Indifference, options.indifference.has_value()},
+      {Option::Quantile, !options.quantiles.empty()},
+      {Option::KeepVerdicts, options.keep_verdicts},
+      {Option::RewardBound, options.reward_bound.has_value()},
+      {Option::Lanes, options.lanes.has_value()},
+      {Option::MaxSteps, options.input.max_steps.has_value()}};
+  for (const auto& [option, given] : is_given) {
+    if (given) return option == Option::Scheduler ? "a numbered " + name_of(option) : name_of(option);
+  }
+  return options.distribution ? std::optional<std::string>("a distribution") : std::nullopt;
+}
+
+frontends::Approach choose_approach(const CheckOptions& options) {
+  using enum frontends::Approach;
+  const std::optional<std::string> sampling_option = find_sampling_option(options);
+  if (!options.method) return sampling_option ? Sample : Automatic;
+  const auto* forced = std::get_if<frontends::Approach>(&*options.method);
+  if (forced == nullptr || *forced != Solve) return Sample;
+  if (sampling_option)
+    reject(Option::Method, fmt::format("{} is for sampling, so it does not go with {} solve",
+                                       *sampling_option, Option::Method));
+  return Solve;
+}
+
 void choose_methods(const CheckOptions& options, smc::CheckRequest& request) {
   methods::MethodOptions& methods = request.methods;
   stats::SamplingGoal& goal = request.goal;
   if (options.method) {
     match(
         *options.method, [&](stats::IntervalMethod interval) { goal.method = interval; },
-        [&](stats::SamplingMethod sampling) { methods.rare_method = sampling; });
+        [&](stats::SamplingMethod sampling) { methods.rare_method = sampling; }, [](frontends::Approach) {});
   }
+  request.input.approach = choose_approach(options);
   request.input.importance = options.importance;
   methods.is_rare = options.rare || options.importance || methods.rare_method;
   methods.length = options.length;
@@ -63,6 +97,7 @@ smc::CheckRequest make_simulation_request(const InputOptions& options, std::uint
   smc::CheckRequest request{.input = load_input(options, messages)};
   request.rules.seed = options.seed.value_or(default_seed);
   request.methods.scheduler = options.scheduler;
+  request.input.has_uniform_scheduler = options.has_uniform_scheduler;
   if (options.horizon) {
     request.horizons = read_horizons(*options.horizon, request);
     request.rules.max_steps = step_cap_for(request.horizons.back());

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "campaign/option_value.h"
+#include "kernel/frontends/parsed_model.h"
 #include "kernel/job_extension.h"
 #include "kernel/smc/stats/sampling_plan.h"
 #include "kernel/verify/verification_result.h"
@@ -25,10 +26,11 @@ struct InputOptions {
   std::optional<std::uint64_t> seed, scheduler;
   std::optional<std::uint32_t> max_steps;
   std::optional<OptionValue> horizon;  ///< It stays text, since a length in seconds needs the model's tick.
+  bool has_uniform_scheduler = false;  ///< The option `scheduler` is "uniform" instead of a number.
 };
 
-/// A user chooses either a kind of interval or a method for rare events.
-using Method = std::variant<stats::IntervalMethod, stats::SamplingMethod>;
+/// A user chooses a kind of interval, a method for rare events, or only whether to solve or to sample.
+using Method = std::variant<stats::IntervalMethod, stats::SamplingMethod, frontends::Approach>;
 
 struct CheckOptions {
   InputOptions input;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "kernel/support/diagnostic.h"
 #include "kernel/support/text.h"
 
 namespace assay::campaign {
@@ -13,14 +14,24 @@ unsigned parse_lanes(const OptionValue& value) {
 }
 
 Method parse_method(const OptionValue& value) {
-  const std::map<std::string, Method> known{{"bernstein", stats::IntervalMethod::Default},
+  const std::map<std::string, Method> known{{"solve", frontends::Approach::Solve},
+                                            {"sample", frontends::Approach::Sample},
+                                            {"bernstein", stats::IntervalMethod::Default},
                                             {"dkw", stats::IntervalMethod::Dkw},
                                             {"okamoto", stats::IntervalMethod::Okamoto},
                                             {"clopper-pearson", stats::IntervalMethod::ClopperPearson},
                                             {"splitting", stats::SamplingMethod::Splitting},
                                             {"biasing", stats::SamplingMethod::FailureBiasing}};
   if (const auto found = known.find(lower_case(value.text)); found != known.end()) return found->second;
-  value.reject_expected("bernstein, dkw, okamoto, clopper-pearson, splitting or biasing");
+  value.reject_expected("solve, sample, bernstein, dkw, okamoto, clopper-pearson, splitting or biasing");
+}
+
+void parse_scheduler(const OptionValue& value, InputOptions& into) {
+  into.has_uniform_scheduler = lower_case(value.text) == "uniform";
+  into.scheduler.reset();
+  if (into.has_uniform_scheduler) return;
+  if (!Diagnostics().attempt([&] { into.scheduler = value.within(valid::scheduler); }))
+    value.reject_expected(valid::scheduler.describe() + ", or uniform");
 }
 
 std::uint64_t parse_memory(const OptionValue& value) { return value.as_bytes(); }

@@ -7,6 +7,8 @@ namespace assay::campaign {
 
 unsigned parse_lanes(const OptionValue& value);
 Method parse_method(const OptionValue& value);
+/// Accepts the number of a scheduler, or "uniform".
+void parse_scheduler(const OptionValue& value, InputOptions& into);
 std::uint64_t parse_memory(const OptionValue& value);
 Seconds parse_duration(const OptionValue& value);
 verify::EngineKind parse_engine(const OptionValue& value);

@@ -18,6 +18,8 @@ void validate(const BudgetOptions& budget) {
 void validate(const InputOptions& options) {
   require_within(Option::MaxSteps, options.max_steps, valid::max_steps);
   require_within(Option::Scheduler, options.scheduler, valid::scheduler);
+  if (options.scheduler && options.has_uniform_scheduler)
+    reject(Option::Scheduler, fmt::format("{} is either a number or uniform", Option::Scheduler));
 }
 
 void validate(const CheckOptions& options) {

@@ -47,14 +47,13 @@ void declare_parameters(CommandUsage& usage, CheckCommand& command) {
   usage.add_flag("--rare", check.rare, "Use splitting or failure biasing (default goal: within 10%)");
   usage.add("--importance", "EXPR", check.importance,
             "Split by this number, which rises towards the rare event");
-  usage.add("--scheduler", "ID", check.input.scheduler, valid::scheduler,
-            "Make free choices by this one, and search for none");
+  add_scheduler(usage, check.input, "Make free choices by this one, or by chance if it is uniform");
   usage.add("--length", "T", check.length, valid::positive,
             "Of a long run, in steps or time (default: what a pilot finds)");
   usage.add("--effort", "X", check.effort, valid::effort,
             "Give pilots and searches so many times the usual work");
   usage.add("--method", "NAME", check.method, campaign::parse_method,
-            "dkw, okamoto, clopper-pearson, splitting or biasing");
+            "solve, sample, dkw, okamoto, clopper-pearson, splitting or biasing");
   usage.add_flag("--keep-verdicts", check.keep_verdicts, "Store every run's verdict and reward");
   usage.add("--lanes", "W", check.lanes, campaign::parse_lanes,
             "Runs per vector; 0 interprets (default: 16 or 32)");

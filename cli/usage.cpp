@@ -36,6 +36,13 @@ void add_input_options(CommandUsage& usage, InputOptions& input_options, const c
             "Ends what has no bound, in ticks or with a unit");
 }
 
+void add_scheduler(CommandUsage& usage, InputOptions& input_options, const char* help) {
+  const auto take = [&input_options](const std::string& text) {
+    campaign::parse_scheduler({"--scheduler", text}, input_options);
+  };
+  usage.add({"--scheduler", "ID", take, help});
+}
+
 void add_precision(CommandUsage& usage, PrecisionOptions& precision) {
   usage.add("--epsilon", "E", precision.epsilon, valid::positive, "The half-width to reach (default: 0.01)");
   usage.add_flag("--relative", precision.relative, "Take the half-width relative to the value");

@@ -76,6 +76,7 @@ inline constexpr const char* any_model_help =
 void add_model(CommandUsage& usage, InputOptions& input_options, const char* model_help);
 void add_properties(CommandUsage& usage, InputOptions& input_options, const char* model_help);
 void add_input_options(CommandUsage& usage, InputOptions& input_options, const char* model_help);
+void add_scheduler(CommandUsage& usage, InputOptions& input_options, const char* help);
 void add_precision(CommandUsage& usage, PrecisionOptions& precision);
 void add_json(CommandUsage& usage, bool& json);
 void add_session_options(CommandUsage& usage, SessionOptions& session_options);
