@@ -32,7 +32,8 @@ std::vector<ConstantSetting> parse_settings(syntax::ExpressionParser& parser) {
     if (!settings.empty() && (parser.next_is(Kind::Integer) || parser.next_is(Kind::Real))) {
       reject(parser.next_span(), "a constant takes one value or a range, not a list", "such as N=5:5:20");
     }
-    Span name = parser.next_is("init") ? parser.take() : parser.expect_name("a constant");
+    // A keyword of this parser may be a name in the model's own language, as `C` is in JANI.
+    Span name = parser.next_is(Kind::Word) ? parser.take() : parser.expect_name("a constant");
     parser.expect("=");
     ConstantSetting& setting = settings.emplace_back(ConstantSetting{std::move(name)});
     do {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "kernel/frontends/instrumented_model.h"
+#include "kernel/frontends/state_queries.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/spelling.h"
 #include "kernel/support/text.h"
@@ -26,12 +27,7 @@ ir::ExprId CompoundExpression::add_term(bool is_threshold) {
 
 void CompoundExpression::set_value(ir::ExprId id, logic::FilterOperator filter, const Span& span) {
   const bool is_boolean = model.expressions[id].type == ir::Type::Bool;
-  const bool takes_booleans = filter == logic::FilterOperator::All || filter == logic::FilterOperator::Any ||
-                              filter == logic::FilterOperator::Count;
-  if (filter != logic::FilterOperator::None && filter != logic::FilterOperator::First &&
-      is_boolean != takes_booleans)
-    reject(span, is_boolean ? "this filter takes numbers, not truth values"
-                            : "this filter takes truth values, not numbers");
+  check_filter_operand(filter, model.expressions[id].type, span);
   value = is_boolean ? id : model.expressions.as_real(id);
 }
 

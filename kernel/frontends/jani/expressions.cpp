@@ -169,13 +169,19 @@ ExprId ExpressionLowering::apply(BinaryOp op, ExprId a, ExprId b) {
                                         : pool_.binary(op, pool_.as_real(a), pool_.as_real(b));
 }
 
+ExprId ExpressionLowering::length_of(const JaniTerm& array) {
+  return array.length ? *array.length : pool_.integer(static_cast<double>(array.elements.size()));
+}
+
 JaniTerm ExpressionLowering::select_term(ExprId condition, const JaniTerm& yes, const JaniTerm& no,
                                          const Span& span) {
-  if (yes.elements.size() != no.elements.size())
-    reject(span, "arrays that differ in length are not supported here");
-  JaniTerm result;
-  for (std::size_t i = 0; i < yes.elements.size(); ++i)
-    result.elements.push_back(select_term(condition, yes.elements[i], no.elements[i], span));
+  if (yes.is_array() != no.is_array()) reject(span, "only one of these values is an array");
+  const bool is_ragged = yes.elements.size() != no.elements.size() || yes.length || no.length;
+  if (const auto known = pool_.constant_value(condition); known && is_ragged) return *known != 0 ? yes : no;
+  JaniTerm result = yes.elements.size() > no.elements.size() ? yes : no;
+  for (std::size_t i = 0; i < std::min(yes.elements.size(), no.elements.size()); ++i)
+    result.elements[i] = select_term(condition, yes.elements[i], no.elements[i], span);
+  if (is_ragged) result.length = pool_.select(condition, length_of(yes), length_of(no));
   if (yes.is_array()) return result;
   const Type type =
       pool_[yes.id].type == Type::Int && pool_[no.id].type == Type::Real ? Type::Real : pool_[yes.id].type;
@@ -234,7 +240,7 @@ JaniTerm ExpressionLowering::lower_name(const JsonNode& name, const JaniContext&
 ExprId ExpressionLowering::checked_index(const JaniTerm& array, const JsonNode& access,
                                          const JaniContext& context) {
   if (!array.is_array()) reject(access["exp"].span, "expected an array");
-  const ExprId size = pool_.constant(Type::Int, static_cast<double>(array.elements.size()));
+  const ExprId size = length_of(array);
   return pool_.binary(BinaryOp::CheckIndex, lower(access["index"], Type::Int, context), size);
 }
 
@@ -377,15 +383,14 @@ JaniTerm ExpressionLowering::lower_node(const JsonNode& node, const JaniContext&
   }
   if (node.find("distribution") != nullptr) return {lower_sample(node, context, *this)};
   if (query_values_.contains(&node)) return {query_values_.at(&node)};
-  if (is_query(node))
-    reject(node.span, "a property inside a path formula or a reward is not supported",
-           "sampling cannot decide it in every state of a run");
+  if (is_query(node) || node.op() == "filter")
+    reject(node.span, "a property inside a reward, a bound or the model is not supported");
   const std::string_view op = node["op"].text();
   if (op == "∧" || op == "∨" || op == "+") return {lower_chain(node, context)};
   if (op == "aa" || op == "av" || op == "ac") return lower_array_operator(node, context);
-  if (op == "deadlock" && !context.is_constant && context.assignments == nullptr &&
-      !model_.commands().moves.empty())
-    return {ir::deadlock_condition(pool_, model_.commands())};
+  if ((op == "deadlock" || op == "initial") && is_initial_ && !context.is_constant &&
+      context.assignments == nullptr)
+    return {op == "initial" ? *is_initial_ : ir::deadlock_condition(pool_, model_.commands())};
   if (op == "nondet")
     reject(node.span, "nondeterministic selection is not supported", "write an edge for each value");
   if (op == "call") return lower_call(node, context);

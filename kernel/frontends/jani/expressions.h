@@ -15,14 +15,17 @@ namespace assay::jani {
 struct JaniTerm {
   ir::ExprId id{};
   std::vector<JaniTerm> elements;
+  /// Set if the length depends on the state, as that of a row of a ragged array does. There are then as many
+  /// `elements` as the longest case has.
+  std::optional<ir::ExprId> length;
 
   bool is_array() const { return !elements.empty(); }
   bool operator==(const JaniTerm&) const = default;
   std::strong_ordering operator<=>(const JaniTerm& other) const {
-    return id != other.id
-               ? id <=> other.id
-               : std::lexicographical_compare_three_way(elements.begin(), elements.end(),
-                                                        other.elements.begin(), other.elements.end());
+    if (id != other.id) return id <=> other.id;
+    if (length != other.length) return length <=> other.length;
+    return std::lexicographical_compare_three_way(elements.begin(), elements.end(), other.elements.begin(),
+                                                  other.elements.end());
   }
 };
 
@@ -69,8 +72,10 @@ class ExpressionLowering {
   /// Sets the value of an open constant for all expressions that are lowered from now on.
   void set_constant(const std::string& name, ir::Value value);
 
-  /// Makes the query lower to `value`, so that a compound property can contain it.
+  /// Makes the query lower to `value`, so that an expression can contain it.
   void define_query_value(const JsonNode& query, ir::ExprId value) { query_values_[&query] = value; }
+  /// Lets expressions use the predicates `initial` and `deadlock`. The moves must already be lowered.
+  void define_state_predicates(ir::ExprId is_initial) { is_initial_ = is_initial; }
   /// Returns a uniform real in (0, 1) that is independent of the context's other random variables.
   ir::ExprId draw_uniform(const JaniContext& context);
 
@@ -103,6 +108,7 @@ class ExpressionLowering {
   ir::ExprId number(const JsonNode& node, const JaniContext& context);
   ir::ExprId convert(ir::ExprId id, ir::Type type, const Span& span);
   ir::ExprId apply(ir::BinaryOp op, ir::ExprId a, ir::ExprId b);
+  ir::ExprId length_of(const JaniTerm& array);
 
   ir::Model& model_;
   ir::ExprPool& pool_;
@@ -112,6 +118,7 @@ class ExpressionLowering {
   std::map<std::string, ir::Value, std::less<>> settings_;
   std::map<const JsonNode*, JaniTerm> constant_values_;
   std::map<const JsonNode*, ir::ExprId> query_values_;
+  std::optional<ir::ExprId> is_initial_;
   std::vector<ir::VarId> random_variables_;
   int depth_ = 0;
   std::size_t expansions_ = 0;

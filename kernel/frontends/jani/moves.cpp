@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "kernel/ir/expr_handle.h"
+#include "kernel/frontends/probability_sums.h"
 #include "kernel/support/diagnostic.h"
 
 // If the edges of a synchronisation vector are independent, the vector becomes an ir::Synchronization, whose
@@ -61,6 +61,15 @@ const JsonNode& target_variable_name(const JsonNode& target) {
   const JsonNode* name = &target;
   while (name->op() == "aa") name = &(*name)["exp"];
   return *name;
+}
+
+/// Gives a row of a ragged array, which has been padded to the longest one, the lengths of `shape` again.
+JaniTerm cut_to(JaniTerm row, const JaniTerm& shape) {
+  row.elements.resize(std::min(row.elements.size(), shape.elements.size()));
+  row.length = shape.length;
+  for (std::size_t i = 0; i < row.elements.size(); ++i)
+    row.elements[i] = cut_to(std::move(row.elements[i]), shape.elements[i]);
+  return row;
 }
 
 class MoveLowering {
@@ -224,8 +233,14 @@ class MoveLowering {
     return times(pool_, rate, probability);
   }
 
-  /// Returns a factor that is 1 if the edge's probabilities add up to 1, and NaN otherwise. The simulators
-  /// check this sum only in discrete time, but they always reject a NaN weight.
+  std::vector<ExprId> probabilities_of(const InstanceNode& edge) {
+    std::vector<ExprId> probabilities;
+    for (const JsonNode* destination : edge.node->list("destinations"))
+      probabilities.push_back(lower_member({edge.instance, destination}, "probability", Type::Real));
+    return probabilities;
+  }
+
+  /// Returns the factor for the weights of an edge in continuous time. See probability_sums.h.
   ExprId checked_probabilities(const InstanceNode& edge) {
     std::optional<ExprId> all_rates;
     for (const JsonNode* destination : edge.node->list("destinations")) {
@@ -234,15 +249,8 @@ class MoveLowering {
     }
     if (all_rates == lower_member(edge, "rate", Type::Real) && !pool_.constant_value(*all_rates))
       return pool_.real(1);
-
-    ExprId sum = pool_.real(0);
-    for (const JsonNode* destination : edge.node->list("destinations"))
-      sum = pool_.binary(BinaryOp::Add, sum,
-                         lower_member({edge.instance, destination}, "probability", Type::Real));
-    if (const auto known = pool_.constant_value(sum); known && !(std::abs(*known - 1) <= ir::sum_tolerance))
-      reject((*edge.node)["destinations"].span, fmt::format("these probabilities add up to {}", *known));
-    const ir::ExprHandle excess = apply(ir::UnaryOp::Abs, ir::ExprHandle(pool_, sum) - 1);
-    return select(excess <= ir::sum_tolerance, 1, NAN).id;
+    return frontends::checked_normalizing_factor(model_, probabilities_of(edge),
+                                                 (*edge.node)["destinations"].span);
   }
 
   ir::Command lower_combined_edges(const InstanceNodes& edges) {
@@ -259,7 +267,12 @@ class MoveLowering {
       if (node.find("rate") != nullptr && commands_.time == ir::Time::Discrete)
         reject(node["rate"].span, "an edge of a DTMC or an MDP has no rate");
       if (node.list("destinations").empty()) reject(node.span, "an edge needs a destination");
-      if (commands_.time == ir::Time::Continuous) check = times(pool_, check, checked_probabilities(edge));
+      const auto [factor, is_new] = factors_.try_emplace({edge.instance, edge.node});
+      if (is_new)
+        factor->second = commands_.time == ir::Time::Continuous
+                             ? checked_probabilities(edge)
+                             : frontends::normalizing_factor(model_, probabilities_of(edge));
+      check = times(pool_, check, factor->second);
       const ExprId is_at_source = edge.instance->is_at(node["location"], model_);
       guard = pool_.both(guard, pool_.both(is_at_source, lower_member(edge, "guard", Type::Bool)));
       rate = times(pool_, rate, lower_member(edge, "rate", Type::Real));
@@ -288,15 +301,19 @@ class MoveLowering {
   }
 
   /// Returns the new value of the whole variable after `value` is assigned to `target`, such as `x[i]`.
+  /// `keeps_lengths` says that `value` is the old value of `target` with one element changed.
   JaniTerm with_value(const JsonNode& target, const JaniTerm& value, const JaniContext& context,
-                      const PendingAssignments& so_far) {
+                      const PendingAssignments& so_far, bool keeps_lengths = false) {
     if (target.op() != "aa") return value;
     const JsonNode& outer = target["exp"];
     JaniTerm array = current_value(outer, context, so_far);
     const ExprId index = expressions_.checked_index(array, target, context);
-    for (std::size_t i = 0; i < array.elements.size(); ++i)
-      array.elements[i] = expressions_.select_term(is_index(index, i), value, array.elements[i], target.span);
-    return with_value(outer, array, context, so_far);
+    for (std::size_t i = 0; i < array.elements.size(); ++i) {
+      JaniTerm& element = array.elements[i];
+      element = expressions_.select_term(is_index(index, i), keeps_lengths ? cut_to(value, element) : value,
+                                         element, target.span);
+    }
+    return with_value(outer, array, context, so_far, true);
   }
 
   /// Returns the value of `target`, including the assignments made so far with the same assignment index. The
@@ -377,7 +394,7 @@ class MoveLowering {
 
   void assign(const JaniTerm& reads, const JaniTerm& value, const Span& span,
               std::vector<ir::Assignment>& update) const {
-    if (reads.elements.size() != value.elements.size())
+    if (reads.elements.size() != value.elements.size() || value.length)
       reject(span, "changing the length of an array is not supported");
     for (std::size_t i = 0; i < reads.elements.size(); ++i)
       assign(reads.elements[i], value.elements[i], span, update);
@@ -396,6 +413,8 @@ class MoveLowering {
       edges_by_action_;
   LabelledMoves nondeterministic_moves_, probabilistic_moves_;
   std::map<std::pair<const AutomatonInstance*, const JsonNode*>, std::vector<ir::MoveId>> copies_of_edges_;
+  std::map<std::pair<const AutomatonInstance*, const JsonNode*>, ExprId>
+      factors_;  // For the weights of each edge.
   double budget_ = max_combinations, unlimited_ = ir::infinity;
 };
 

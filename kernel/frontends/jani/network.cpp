@@ -194,6 +194,18 @@ ExprId AutomatonInstance::is_at(const JsonNode& location_name, ir::Model& model)
   return location ? pool.binary(ir::BinaryOp::Equal, model.read(*location), number) : pool.boolean(true);
 }
 
+ir::ExprId is_initial_state(ir::Model& model, const frontends::InitialCondition& initial_condition) {
+  ir::ExprPool& pool = model.expressions;
+  std::vector<ir::ExprId> conditions;
+  for (const ir::VarId id : model.variables_of(ir::Role::Declared)) {
+    if (!std::ranges::binary_search(initial_condition.free_variables, id))
+      conditions.push_back(
+          pool.binary(ir::BinaryOp::Equal, model.read(id), pool.constant(model[id].type, model[id].initial)));
+  }
+  conditions.push_back(initial_condition.condition);
+  return pool.all_of(conditions);
+}
+
 AutomataNetwork declare_network(const JsonNode& root, ExpressionLowering& expressions) {
   return NetworkLowering(root, expressions).declare();
 }

@@ -26,6 +26,9 @@ struct AutomataNetwork {
   frontends::InitialCondition initial_condition;
 };
 
+/// Returns the condition that holds in every initial state, and in no other.
+ir::ExprId is_initial_state(ir::Model& model, const frontends::InitialCondition& initial_condition);
+
 /// Adds the system's variables and location variables to the model. Throws InputError.
 AutomataNetwork declare_network(const JsonNode& root, ExpressionLowering& expressions);
 

@@ -13,9 +13,7 @@
 #include "kernel/frontends/jani/query_lowering.h"
 #include "kernel/frontends/jani/schema.h"
 #include "kernel/frontends/jani/transient_values.h"
-#include "kernel/frontends/prism/grammar.h"
 #include "kernel/frontends/prism/parse.h"
-#include "kernel/frontends/prism/query_lowering.h"
 #include "kernel/frontends/prism/scope.h"
 #include "kernel/ir/maximal_progress.h"
 #include "kernel/support/match.h"
@@ -86,6 +84,7 @@ class ParsedJaniModel final : public frontends::ParsedModel {
       : tree_(whole_span(input.model)),
         root_(tree_.root()),
         type_(type_of(root_)),
+        has_optima_(type_.has_nondeterminism && !input.has_uniform_scheduler),
         is_exhaustive_(input.purpose != frontends::Purpose::Simulation),
         keeps_all_runs_(is_exhaustive_ || input.follows_recording),
         sample_policy_(sample_policy_for(input)) {
@@ -93,40 +92,42 @@ class ParsedJaniModel final : public frontends::ParsedModel {
       reject("the properties of a JANI model are in its file",
              fmt::format("choose among them with {}, or give {}", Option::Name, Option::Property));
     choose_properties(input);
+    for (const std::string& text : input.properties)
+      read_prism_properties(whole_span({name_of(Option::Property), text}));
     if (input.importance) importance_ = prism::parse_importance(*input.importance);
     read_settings(prism::parse_settings(input.constants));
-    enumerate_initial_states();
-    for (const JsonNode* property : chosen_) {
-      if (!is_exhaustive_) {
-        add_properties(*property);
-      } else if (!input.property_names.empty() || is_qualitative(*property)) {
-        add_qualitative_property(*property);
-      } else {
-        add_unverifiable_property(*property);
-      }
+
+    ir::Model first_model;
+    const std::optional<frontends::InitialCondition> open_start = find_open_start(first_model);
+    if (open_start) count_ = frontends::count_initial_states(first_model, *open_start, input.approach);
+    if (is_exhaustive_) {
+      // What can be verified depends on the initial states.
+      if (open_start) initial_states_.enumerate(first_model, *open_start, true, axes_);
+      first_traits_ = traits(!first_model.commands().initial_states.empty());
+      add_all_properties(input);
+    } else {
+      // Whether the initial states need an axis depends on the properties.
+      add_all_properties(input);
+      infer_types();
+      if (open_start)
+        initial_states_.enumerate(first_model, *open_start, properties_.needs_initial_state_axis(), axes_);
     }
-    for (const std::string& text : input.properties)
-      add_prism_properties(whole_span({name_of(Option::Property), text}));
-    for (const Span& extra_property : input.extra_properties) add_extra_property(extra_property);
+    initial_states_.check_selection();
   }
 
-  const std::vector<frontends::Property>& properties() const override { return properties_; }
+  const std::vector<frontends::Property>& properties() const override { return properties_.properties(); }
   const std::vector<frontends::SweepAxis>& axes() const override { return axes_; }
 
   frontends::LoweredModel lower(const std::vector<ir::Value>& constants,
                                 const std::vector<frontends::QueryRequest>& requests) const override {
     frontends::LoweredModel result;
     ExpressionLowering expressions(result.model, root_);
-    const AutomataNetwork network = lower_model(expressions, constants, nullptr);
-    for (const frontends::QueryRequest& request : requests) {
-      set_constants(expressions, request.constants);
-      try {
-        result.queries.emplace_back(lower_property(request.property, network, expressions));
-      } catch (const InputError& error) {
-        result.queries.emplace_back(error);
-      }
-    }
+    const AutomataNetwork network = declare(expressions, constants);
+    const frontends::InitialStates::StateList states = set_initial_states(result.model, network, constants);
+    lower_behaviour(expressions, network, nullptr);
+    result.queries = lower_queries(requests, network, expressions);
     if (importance_) result.importance = lower_importance(*importance_, root_, network, expressions);
+    if (states && properties_.needs_solver(requests)) frontends::attach_initial_states(*states, result);
     return result;
   }
 
@@ -135,7 +136,10 @@ class ParsedJaniModel final : public frontends::ParsedModel {
     if (!component.empty()) reject("a JANI model has no components");
     frontends::InstrumentedModel instrumented{.instances = {{}}, .files = {root_.span}};
     ExpressionLowering expressions(instrumented.model, root_);
-    instrumented.data = declared_names(root_, lower_model(expressions, constants, &instrumented));
+    const AutomataNetwork network = declare(expressions, constants);
+    set_initial_states(instrumented.model, network, constants);
+    lower_behaviour(expressions, network, &instrumented);
+    instrumented.data = declared_names(root_, network);
     return instrumented;
   }
 
@@ -143,6 +147,12 @@ class ParsedJaniModel final : public frontends::ParsedModel {
     frontends::CompoundExpression compound_expression;
     ExpressionLowering expressions(compound_expression.model, root_);
     const AutomataNetwork network = declare(expressions, request.constants);
+    set_initial_states(compound_expression.model, network, request.constants);
+    if (const auto* written = std::get_if<const prism::ChosenProperty*>(&origins_[request.property])) {
+      lower_behaviour(expressions, network, nullptr);
+      lower_prism_compound(**written, compound_expression, root_, network, expressions);
+      return compound_expression;
+    }
     const ParsedJaniProperty& parsed_property =
         *std::get<NumericOrigin>(origins_[request.property]).parsed_property;
     for (const JaniQuery& query : parsed_property.queries)
@@ -156,13 +166,13 @@ class ParsedJaniModel final : public frontends::ParsedModel {
  private:
   struct NumericOrigin {
     const ParsedJaniProperty* parsed_property;
-    const JaniQuery* query;  // Null for a compound property.
+    const JaniQuery* query;  // Null if the property is a compound, needs the solver or is refused.
   };
   /// It is parsed again for each point of a sweep, because the number of initial states may vary.
   struct QualitativeOrigin {
     const JsonNode* property;
   };
-  using PropertyOrigin = std::variant<NumericOrigin, QualitativeOrigin, prism::ast::Query>;
+  using PropertyOrigin = std::variant<NumericOrigin, QualitativeOrigin, const prism::ChosenProperty*>;
 
   void set_constants(ExpressionLowering& expressions, const std::vector<ir::Value>& values) const {
     for (std::size_t i = 0; i < axes_.size(); ++i) {
@@ -172,24 +182,47 @@ class ParsedJaniModel final : public frontends::ParsedModel {
 
   AutomataNetwork declare(ExpressionLowering& expressions, const std::vector<ir::Value>& constants) const {
     set_constants(expressions, constants);
-    AutomataNetwork network = declare_network(root_, expressions);
-    if (merges_initial_states()) {
-      frontends::set_all_initial_states(expressions.model(), network.initial_condition);
-    } else {
-      initial_states_.set_initial_values(expressions.model(), network.initial_condition, constants);
-    }
-    return network;
+    return declare_network(root_, expressions);
   }
 
-  AutomataNetwork lower_model(ExpressionLowering& expressions, const std::vector<ir::Value>& constants,
-                              frontends::InstrumentedModel* instrumented) const {
+  /// Returns all initial states, or null if the model itself holds them.
+  frontends::InitialStates::StateList set_initial_states(ir::Model& model, const AutomataNetwork& network,
+                                                         const std::vector<ir::Value>& constants) const {
+    if (!merges_initial_states())
+      return initial_states_.set_initial_values(model, network.initial_condition, constants);
+    frontends::set_all_initial_states(model, network.initial_condition);
+    return nullptr;
+  }
+
+  void lower_behaviour(ExpressionLowering& expressions, const AutomataNetwork& network,
+                       frontends::InstrumentedModel* instrumented) const {
     ir::Model& model = expressions.model();
     model.commands().time = type_.time;
-    AutomataNetwork network = declare(expressions, constants);
     lower_moves(root_, network.instances,
-                {type_.has_nondeterminism, used_by_properties_, sample_policy_, instrumented}, expressions);
-    if (keeps_all_runs_) apply_maximal_progress(model.expressions, model.commands());
-    return network;
+                {type_.has_nondeterminism, observed_names_, sample_policy_, instrumented}, expressions);
+    if (keeps_all_runs_ || !has_optima_) apply_maximal_progress(model.expressions, model.commands());
+    if (!has_optima_) model.commands().nondeterministic_choices = 0;
+    expressions.define_state_predicates(is_initial_state(model, network.initial_condition));
+  }
+
+  std::vector<std::variant<logic::Query, InputError>> lower_queries(
+      const std::vector<frontends::QueryRequest>& requests, const AutomataNetwork& network,
+      ExpressionLowering& expressions) const {
+    return properties_.lower_each(requests, [&](const frontends::QueryRequest& request) {
+      set_constants(expressions, request.constants);
+      return lower_property(request.property, network, expressions);
+    });
+  }
+
+  void infer_types() {
+    properties_.infer_types(axes_, count_, [&](const std::vector<frontends::QueryRequest>& requests) {
+      frontends::LoweredModel trial;
+      ExpressionLowering expressions(trial.model, root_);
+      const AutomataNetwork network = declare(expressions, requests.front().constants);
+      lower_behaviour(expressions, network, nullptr);
+      trial.queries = lower_queries(requests, network, expressions);
+      return trial;
+    });
   }
 
   logic::Query lower_property(std::size_t property, const AutomataNetwork& network,
@@ -197,14 +230,17 @@ class ParsedJaniModel final : public frontends::ParsedModel {
     const bool has_several_starts = !expressions.model().commands().initial_states.empty();
     logic::Query lowered = match(
         origins_[property],
-        [&](const NumericOrigin& origin) { return lower_query(*origin.query, expressions); },
+        [&](const NumericOrigin& origin) {
+          return origin.query != nullptr
+                     ? lower_query(*origin.query, expressions)
+                     : lower_for_solver(*origin.parsed_property->body, has_optima_, expressions);
+        },
         [&](const QualitativeOrigin& origin) {
           return lower_query(parse_qualitative_property(*origin.property, traits(has_several_starts)),
                              expressions);
         },
-        [&](const prism::ast::Query& query) {
-          if (type_.has_nondeterminism) prism::check_nondeterminism_is_resolved(query, is_exhaustive_);
-          return lower_prism_query(query, root_, network, expressions);
+        [&](const prism::ChosenProperty* written) {
+          return lower_prism_query(*written, property, root_, network, expressions);
         });
     if (!is_exhaustive_ || properties_[property].quantifier != logic::Quantifier::Quantitative)
       return lowered;
@@ -227,22 +263,31 @@ class ParsedJaniModel final : public frontends::ParsedModel {
             has_several_starts ? VerdictScope::AllStates : of_one_start};
   }
 
-  void enumerate_initial_states() {
-    ir::Model model;
+  /// Declares the variables for the first point of the sweep. Returns the initial condition if it leaves some
+  /// of them open, unless the model holds all its initial states itself.
+  std::optional<frontends::InitialCondition> find_open_start(ir::Model& model) const {
     ExpressionLowering expressions(model, root_);
-    set_constants(expressions, frontends::first_point_of(axes_));
     std::optional<AutomataNetwork> network;
     // Errors are dropped here, since they are reported when the model is lowered for this point.
-    Diagnostics().attempt([&] { network = declare_network(root_, expressions); });
-    if (network && !network->initial_condition.free_variables.empty()) {
-      if (merges_initial_states()) {
-        frontends::set_all_initial_states(model, network->initial_condition);
+    Diagnostics().attempt([&] { network = declare(expressions, frontends::first_point_of(axes_)); });
+    if (!network || network->initial_condition.free_variables.empty()) return std::nullopt;
+    if (!merges_initial_states()) return network->initial_condition;
+    frontends::set_all_initial_states(model, network->initial_condition);
+    return std::nullopt;
+  }
+
+  void add_all_properties(const frontends::Input& input) {
+    for (const JsonNode* property : chosen_) {
+      if (!is_exhaustive_) {
+        add_or_refuse(*property);
+      } else if (!input.property_names.empty() || is_qualitative(*property)) {
+        add_qualitative_property(*property);
       } else {
-        initial_states_.enumerate(model, network->initial_condition, axes_);
+        add_unverifiable_property(*property);
       }
     }
-    initial_states_.check_selection();
-    first_traits_ = traits(!model.commands().initial_states.empty());
+    add_prism_properties(0);
+    for (const Span& extra_property : input.extra_properties) add_extra_property(extra_property);
   }
 
   bool is_qualitative(const JsonNode& written) const try {
@@ -255,28 +300,33 @@ class ParsedJaniModel final : public frontends::ParsedModel {
   void add_qualitative_property(const JsonNode& written) {
     const QualitativeProperty parsed = parse_qualitative_property(written, first_traits_);
     const std::string& name = written["name"].text();
-    properties_.push_back({.name = name,
-                           .text = text_to_verify(name),
-                           .span = written["expression"].span,
-                           .quantifier = parsed.quantifier,
-                           .trigger = describe_trigger(parsed)});
+    properties_.add({.name = name,
+                     .text = text_to_verify(name),
+                     .span = written["expression"].span,
+                     .quantifier = parsed.quantifier,
+                     .trigger = describe_trigger(parsed)});
     origins_.emplace_back(QualitativeOrigin{&written});
   }
 
   /// It is listed as quantitative, so that the user is told that it was left out.
   void add_unverifiable_property(const JsonNode& written) {
     const std::string& name = written["name"].text();
-    properties_.push_back({name, name, written["expression"].span});
+    properties_.add({name, name, written["expression"].span});
     origins_.emplace_back(QualitativeOrigin{&written});
   }
 
-  void add_prism_properties(const Span& text) {
-    for (prism::ast::Query& query : parse_prism_queries(text, is_exhaustive_)) {
-      frontends::Property property{.text = syntax::to_single_line(query.span, prism::grammar()),
-                                   .span = query.span};
-      prism::describe_query(query, type_.has_nondeterminism, property);
-      properties_.push_back(std::move(property));
-      origins_.emplace_back(std::move(query));
+  void read_prism_properties(const Span& text) {
+    for (const prism::ast::Property& written : parse_prism_properties(text)) {
+      prism_properties_.emplace_back(written, prism::PropertyContext{.has_nondeterminism = has_optima_,
+                                                                     .is_exhaustive = is_exhaustive_});
+      if (!is_exhaustive_) add_reward_names(prism_properties_.back(), root_, observed_names_);
+    }
+  }
+
+  void add_prism_properties(std::size_t first) {
+    for (std::size_t i = first; i < prism_properties_.size(); ++i) {
+      prism_properties_[i].add_to(properties_, count_);
+      origins_.resize(properties_.size(), &prism_properties_[i]);
     }
   }
 
@@ -287,46 +337,70 @@ class ParsedJaniModel final : public frontends::ParsedModel {
         std::ranges::find(all, frontends::as_property_name(text),
                           [](const JsonNode* one) -> std::string_view { return (*one)["name"].text(); });
     if (named == all.end()) {
-      add_prism_properties(text);
+      const std::size_t known = prism_properties_.size();
+      read_prism_properties(text);
+      add_prism_properties(known);
     } else if (is_qualitative(**named) || is_path_quantifier(*split_filter(**named).body)) {
       add_qualitative_property(**named);
     } else {
       add_properties(**named);
-      if (properties_[first].is_compound)
-        reject(text, "only check takes a filter or an expression over queries");
-      properties_[first].text = text_to_verify(properties_[first].name);
+      if (properties_[first].is_compound || properties_[first].needs_solver)
+        reject(text, "only check takes a filter, an expression over queries, or what cannot be sampled");
+      properties_.back().text = text_to_verify(properties_[first].name);
     }
     if (properties_.size() != first + 1) frontends::reject_extra_property(text);
   }
 
-  void add_properties(const JsonNode& written) {
-    const ParsedJaniProperty& parsed_property = parsed_properties_.emplace_back(parse_property(written));
+  void add_or_refuse(const JsonNode& written) {
     const std::string& name = written["name"].text();
-    const logic::FilterOperator filter =
-        initial_states_.has_several() || parsed_property.filter == logic::FilterOperator::Count
-            ? parsed_property.filter
-            : logic::FilterOperator::None;
+    const std::size_t known = properties_.size();
+    try {
+      add_properties(written);
+    } catch (const InputError& error) {
+      if (properties_.size() > known) throw;
+      properties_.add_refused({name, name, written["expression"].span}, error);
+      origins_.emplace_back(NumericOrigin{});
+    }
+  }
+
+  void describe_operator(const JaniQuery& query, frontends::Property& property) const {
+    property.is_reward = !query.operator_node->op().starts_with('P');
+    property.is_long_run = query.operator_node->op().starts_with('S');
+    property.optimum = has_optima_ ? query.optimum() : Optimum::None;
+  }
+
+  void add_properties(const JsonNode& written) {
+    const ParsedJaniProperty& parsed_property =
+        parsed_properties_.emplace_back(parse_property(written, count_));
+    const std::string& name = written["name"].text();
+    const frontends::Property whole{.name = name,
+                                    .text = name,
+                                    .span = written["expression"].span,
+                                    .needs_solver = parsed_property.needs_solver};
+    if (whole.needs_solver) {
+      const std::optional<JaniQuery> query = as_query(*parsed_property.body);
+      properties_.add(whole);
+      if (query) describe_operator(*query, properties_.back());
+      origins_.emplace_back(NumericOrigin{&parsed_property, nullptr});
+      return;
+    }
     const bool is_compound = parsed_property.queries.front().expression != parsed_property.body ||
-                             filter != logic::FilterOperator::None;
-    const frontends::Property whole{name, name, written["expression"].span};
+                             parsed_property.filter != logic::FilterOperator::None;
     if (is_compound) {
-      frontends::Property& compound = properties_.emplace_back(whole);
+      frontends::Property& compound = properties_.add(whole);
       compound.is_compound = true;
       compound.term_count = parsed_property.queries.size();
-      compound.filter = filter;
+      compound.filter = parsed_property.filter;
       origins_.emplace_back(NumericOrigin{&parsed_property, nullptr});
     }
     for (const JaniQuery& query : parsed_property.queries) {
       const std::string_view op = query.operator_node->op();
       const auto number = &query - parsed_property.queries.data() + 1;
-      frontends::Property& property = properties_.emplace_back(
+      frontends::Property& property = properties_.add(
           is_compound ? frontends::Property{.text = fmt::format("{}, term {} of {}", op, number, name),
                                             .span = query.expression->span}
                       : whole);
-      property.is_reward = !op.starts_with('P');
-      if (type_.has_nondeterminism)
-        property.optimum = op.ends_with("min") ? Optimum::Minimum : Optimum::Maximum;
-      property.is_long_run = op.starts_with('S');
+      describe_operator(query, property);
       property.is_term = is_compound;
       property.trigger = describe_trigger(query);
       origins_.emplace_back(NumericOrigin{&parsed_property, &query});
@@ -349,14 +423,17 @@ class ParsedJaniModel final : public frontends::ParsedModel {
       const auto entry = not_chosen.extract(wants_all ? name : names[frontends::find_property(name, names)]);
       if (entry.empty()) continue;
       const JsonNode* property = entry.mapped();
-      if (wants_all && input.follows_recording && is_path_quantifier(*split_filter(*property).body)) continue;
+      const JsonNode& whole = (*property)["expression"];
+      if (wants_all && input.follows_recording &&
+          is_path_quantifier(is_filter(whole) ? whole["values"] : whole))
+        continue;
       chosen_.push_back(property);
     }
     // A search reads no rewards, and the properties that it leaves out need no values for their constants.
     if (is_exhaustive_) return;
     std::vector<const JsonNode*> roots = chosen_;
     if (strings_used_by(chosen_, root_).contains("call")) roots.push_back(root_.find("functions"));
-    used_by_properties_ = strings_used_by(roots, root_);
+    used_by_properties_ = observed_names_ = strings_used_by(roots, root_);
   }
 
   /// The values of the settings are written in PRISM syntax.
@@ -397,17 +474,22 @@ class ParsedJaniModel final : public frontends::ParsedModel {
   JsonTree tree_;
   const JsonNode& root_;
   ModelType type_;
+  bool has_optima_;  // The model has choices, and they are not left to chance.
   bool is_exhaustive_;
   bool keeps_all_runs_;  // No scheduler will be applied, and no sweep will be made over the initial states.
   SamplePolicy sample_policy_;
   ModelTraits first_traits_{};  // At the first point of the sweep.
   std::vector<const JsonNode*> chosen_;
-  std::set<std::string_view> used_by_properties_;
+  std::deque<prism::ChosenProperty> prism_properties_;
+  std::set<std::string_view>
+      used_by_properties_;                     // The strings in the chosen properties of the model's file.
+  std::set<std::string_view> observed_names_;  // Those, and the rewards of `prism_properties_`.
   std::optional<syntax::Expression> importance_;
   frontends::InitialStates initial_states_;
+  frontends::InitialStateCount count_ = frontends::InitialStateCount::One;
   std::deque<ParsedJaniProperty> parsed_properties_;
   std::vector<PropertyOrigin> origins_;  // Indexed like `properties_`.
-  std::vector<frontends::Property> properties_;
+  frontends::PropertyTable properties_;
   std::vector<frontends::SweepAxis> axes_;
 };
 

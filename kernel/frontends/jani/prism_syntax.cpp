@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
+#include "kernel/frontends/jani/query_lowering.h"
 #include "kernel/frontends/prism/parse.h"
-#include "kernel/frontends/prism/parsed_property.h"
-#include "kernel/frontends/prism/query_lowering.h"
 
 namespace assay::jani {
 namespace {
@@ -56,44 +55,68 @@ prism::ForeignNames names_of(const JsonNode& root, const AutomataNetwork& networ
   return names;
 }
 
-ir::ExprId is_initial_state(ir::Model& model, const frontends::InitialCondition& initial_condition) {
-  ir::ExprPool& pool = model.expressions;
-  std::vector<ir::ExprId> conditions;
-  for (const ir::VarId id : model.variables_of(ir::Role::Declared)) {
-    if (!std::ranges::binary_search(initial_condition.free_variables, id))
-      conditions.push_back(
-          pool.binary(ir::BinaryOp::Equal, model.read(id), pool.constant(model[id].type, model[id].initial)));
-  }
-  conditions.push_back(initial_condition.condition);
-  return pool.all_of(conditions);
-}
-
-}  // namespace
-
-std::vector<prism::ast::Query> parse_prism_queries(const Span& text, bool is_exhaustive) {
-  const prism::ast::Properties parsed = prism::parse_properties(text);
-  const auto& [constants, formulas, labels] = parsed.declarations;
-  if (!constants.empty() || !formulas.empty() || !labels.empty())
-    reject(text, "a property of a JANI model cannot declare names");
-  std::vector<prism::ast::Query> queries;
-  for (const prism::ast::Property& property : parsed.properties) {
-    prism::ParsedPrismProperty resolved = prism::resolve_property(property, {}, is_exhaustive);
-    if (resolved.filter || (!is_exhaustive && resolved.body.kind != syntax::Expression::Kind::Query))
-      reject(property.body.span,
-             "for a JANI model, a filter or an expression over queries must be in the model's file");
-    queries.push_back(std::move(resolved.queries.front()));
-    queries.back().span = property.body.span;
-  }
-  return queries;
-}
-
-logic::Query lower_prism_query(const prism::ast::Query& query, const JsonNode& root,
-                               const AutomataNetwork& network, ExpressionLowering& expressions) {
+prism::PrismScope scope_of(const JsonNode& root, const AutomataNetwork& network,
+                           ExpressionLowering& expressions) {
   ir::Model& model = expressions.model();
   prism::PrismScope scope(model, names_of(root, network, expressions));
   scope.define_label("init", is_initial_state(model, network.initial_condition));
   scope.define_label("deadlock", deadlock_condition(model.expressions, model.commands()));
-  return prism::lower_query(query, {}, scope, model);
+  return scope;
+}
+
+/// Each global transient number is a reward structure.
+std::vector<prism::RewardStructure> reward_structures(const JsonNode& root, ExpressionLowering& expressions) {
+  std::vector<prism::RewardStructure> structures;
+  for (const JsonNode* declared : root.list("variables")) {
+    const std::string& name = (*declared)["name"].text();
+    const JaniVariable& variable = expressions.variables()[expressions.globals().variables.at(name)];
+    if (variable.is_transient && !variable.base_value.is_array() &&
+        scalar_type((*declared)["type"]) != ir::Type::Bool)
+      structures.push_back({name, rewards_of(variable, expressions)});
+  }
+  return structures;
+}
+
+}  // namespace
+
+std::vector<prism::ast::Property> parse_prism_properties(const Span& text) {
+  prism::ast::Properties parsed = prism::parse_properties(text);
+  const auto& [constants, formulas, labels] = parsed.declarations;
+  if (!constants.empty() || !formulas.empty() || !labels.empty())
+    reject(text, "a property of a JANI model cannot declare names");
+  return std::move(parsed.properties);
+}
+
+void add_reward_names(const prism::ChosenProperty& property, const JsonNode& root,
+                      std::set<std::string_view>& names) {
+  const auto add = [&](const syntax::Expression* structure) {
+    for (const JsonNode* variable : root.list("variables")) {
+      const std::string& name = (*variable)["name"].text();
+      const bool is_named = structure != nullptr && structure->kind == syntax::Expression::Kind::Quoted;
+      if (variable->flag("transient") && (!is_named || structure->tokens.front().text() == name))
+        names.insert(name);
+    }
+  };
+  for (const prism::ast::Query* query : property.queries()) {
+    if (query->operator_token.text().starts_with('R') && query->kind != prism::ast::Query::Kind::Probability)
+      add(query->reward_structure ? &*query->reward_structure : nullptr);
+    for_each_subexpression(query->operand, [&](const syntax::Expression& part) {
+      if (part.kind == syntax::Expression::Kind::List) add(&part.operands.front());
+    });
+  }
+}
+
+logic::Query lower_prism_query(const prism::ChosenProperty& property, std::size_t index, const JsonNode& root,
+                               const AutomataNetwork& network, ExpressionLowering& expressions) {
+  prism::PrismScope scope = scope_of(root, network, expressions);
+  return property.lower(index, {expressions.model(), scope, reward_structures(root, expressions)});
+}
+
+void lower_prism_compound(const prism::ChosenProperty& property, frontends::CompoundExpression& compound,
+                          const JsonNode& root, const AutomataNetwork& network,
+                          ExpressionLowering& expressions) {
+  prism::PrismScope scope = scope_of(root, network, expressions);
+  property.lower_compound(compound, scope);
 }
 
 ir::ExprId lower_importance(const syntax::Expression& importance, const JsonNode& root,

@@ -108,6 +108,8 @@ bool is_path_quantifier(const JsonNode& node) { return node.op() == "∀" || nod
 QualitativeProperty parse_qualitative_property(const JsonNode& property, const ModelTraits& traits) {
   const ParsedJaniProperty parts = split_filter(property);
   const JsonNode& body = *parts.body;
+  if (is_filter(body))
+    reject(body.span, "only a filter over the initial states can be verified", "use assay check");
   const QualitativeProperty found =
       is_path_quantifier(body)
           ? QualitativeProperty{body.op() == "∀" ? Quantifier::ForAll : Quantifier::Exists, &body["exp"],

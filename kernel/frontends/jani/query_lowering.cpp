@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "kernel/frontends/state_queries.h"
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/syntax/nesting_guard.h"
 
@@ -80,6 +81,12 @@ class JaniQueryLowering {
     return query;
   }
 
+  /// For a reward that does not say what to accumulate.
+  std::vector<logic::RewardItem> default_items_of(const JsonNode& reward) {
+    return items_of(reward,
+                    depends_on_transitions(reward) ? AccumulateSet{"steps", "time"} : AccumulateSet{"time"});
+  }
+
  private:
   logic::Query probability(const JsonNode& node) {
     const Formula formula = path(node);
@@ -115,19 +122,22 @@ class JaniQueryLowering {
     const JsonNode* goal = node.find("reach");
     const JsonNode* time = node.find("time-instant");
     const JsonNode* steps = node.find("step-instant");
-    if (node.find("reward-instants") != nullptr || (steps != nullptr && !is_discrete_) ||
-        std::ranges::count(std::array{goal, time, steps}, nullptr) != 2)
+    const auto ends = 3 - std::ranges::count(std::array{goal, time, steps}, nullptr);
+    if (node.find("reward-instants") != nullptr || (steps != nullptr && !is_discrete_) || ends > 1)
       reject(node.span,
              "only an expectation up to just one of a goal, a time or, in discrete time, a number of steps "
              "is supported");
     const AccumulateSet accumulated = accumulate_set_of(node);
-    if (goal != nullptr && accumulated.empty())
-      reject(node.span, "a value at a goal, with nothing to accumulate, is not supported");
+    if (ends == 0 && accumulated.empty())
+      reject(node.span, "this expectation has neither an end nor anything to accumulate");
     std::vector<logic::RewardItem> items =
         items_of(node["exp"], accumulated.empty() ? AccumulateSet{"time"} : accumulated);
-    if (goal != nullptr)
-      return {std::move(items),
-              logic::ReachabilityReward{expressions_.lower(*goal, Type::Bool, state_context_)}};
+    if (ends == 0) return {std::move(items), logic::TotalReward{}};
+    if (goal != nullptr) {
+      const ExprId is_reached = expressions_.lower(*goal, Type::Bool, state_context_);
+      if (accumulated.empty()) return {std::move(items), logic::RewardAtGoal{is_reached}};
+      return {std::move(items), logic::ReachabilityReward{is_reached}};
+    }
     const double end = bound(time != nullptr ? *time : *steps, is_discrete_ ? Type::Int : Type::Real);
     if (accumulated.empty()) return {std::move(items), logic::InstantaneousReward{end}};
     return {std::move(items), logic::CumulativeReward{end}};
@@ -138,10 +148,9 @@ class JaniQueryLowering {
     if (const JaniTerm term = expressions_.lower(value, state_context_);
         !term.is_array() && pool_[term.id].type == Type::Bool)
       return logic::long_run_probability(pool_, term.id, value.span);
-    AccumulateSet accumulated = accumulate_set_of(node);
-    if (accumulated.empty())
-      accumulated = depends_on_transitions(value) ? AccumulateSet{"steps", "time"} : AccumulateSet{"time"};
-    return {items_of(value, accumulated), logic::LongRunAverage{}};
+    const AccumulateSet accumulated = accumulate_set_of(node);
+    return {accumulated.empty() ? default_items_of(value) : items_of(value, accumulated),
+            logic::LongRunAverage{}};
   }
 
   bool depends_on_transitions(const JsonNode& reward) {
@@ -252,7 +261,80 @@ class JaniQueryLowering {
   int depth_ = 0;
 };
 
+/// Lowers the queries and filters of a property from the inside out.
+class NestedQueryLowering {
+ public:
+  NestedQueryLowering(bool has_nondeterminism, ExpressionLowering& expressions)
+      : has_nondeterminism_(has_nondeterminism),
+        expressions_(expressions),
+        state_context_{&expressions.globals()} {}
+
+  logic::Query lower(const JsonNode& node) {
+    const syntax::NestingGuard nesting(depth_, node.span);
+    std::vector<logic::Subquery> subqueries;
+    logic::Query lowered{logic::StateExpression{}};
+    if (const std::optional<JaniQuery> query = as_query(node)) {
+      const JsonNode& op = *query->operator_node;
+      if (const JsonNode* condition = op.find(op.op().starts_with('E') ? "reach" : "exp"))
+        add_subqueries(*condition, subqueries);
+      lowered = JaniQueryLowering(expressions_).lower(*query);
+      lowered.trigger.reset();
+    } else if (is_filter(node)) {
+      add_subqueries(node["values"], subqueries);
+      add_subqueries(node["states"], subqueries);
+      lowered.subject = filter(node);
+    } else {
+      add_subqueries(node, subqueries);
+      lowered.subject = logic::StateExpression{scalar(node)};
+    }
+    lowered.subqueries = std::move(subqueries);
+    return lowered;
+  }
+
+ private:
+  void add_subqueries(const JsonNode& part, std::vector<logic::Subquery>& subqueries) {
+    walk(part, [&](const JsonNode& node) {
+      if (node.key.ends_with("-bounds")) return false;
+      const std::optional<JaniQuery> query = as_query(node);
+      if (!query && !is_filter(node)) return true;
+      const Optimum optimum = query && has_nondeterminism_ ? query->optimum() : Optimum::None;
+      subqueries.push_back(frontends::make_subquery(expressions_.model(), lower(node), optimum, node.span));
+      expressions_.define_query_value(node, expressions_.model().read(subqueries.back().variable));
+      return false;
+    });
+  }
+
+  /// A result is a single value, so the function "values" needs a single state here.
+  logic::Filter filter(const JsonNode& node) {
+    const logic::FilterOperator op = filter_of(node);
+    const ExprId value = scalar(node["values"]);
+    frontends::check_filter_operand(op, expressions_.model().expressions[value].type, node["values"].span);
+    return {op == logic::FilterOperator::None ? logic::FilterOperator::State : op, value,
+            expressions_.lower(node["states"], Type::Bool, state_context_)};
+  }
+
+  ExprId scalar(const JsonNode& node) {
+    const JaniTerm term = expressions_.lower(node, state_context_);
+    if (term.is_array()) reject(node.span, "a property cannot be an array");
+    return term.id;
+  }
+
+  bool has_nondeterminism_;
+  ExpressionLowering& expressions_;
+  JaniContext state_context_;
+  int depth_ = 0;
+};
+
 }  // namespace
+
+logic::Query lower_for_solver(const JsonNode& expression, bool has_nondeterminism,
+                              ExpressionLowering& expressions) {
+  return NestedQueryLowering(has_nondeterminism, expressions).lower(expression);
+}
+
+std::vector<logic::RewardItem> rewards_of(const JaniVariable& transient, ExpressionLowering& expressions) {
+  return JaniQueryLowering(expressions).default_items_of((*transient.syntax)["name"]);
+}
 
 logic::Query lower_query(const JaniQuery& query, ExpressionLowering& expressions) {
   return JaniQueryLowering(expressions).lower(query);

@@ -1,6 +1,5 @@
 #include "kernel/frontends/prism/declaration_parser.h"
 
-#include "kernel/frontends/prism/grammar.h"
 #include "kernel/frontends/prism/parse.h"
 #include "kernel/support/diagnostic.h"
 
@@ -8,7 +7,8 @@ namespace assay::prism {
 
 using syntax::Expression;
 
-DeclarationParser::DeclarationParser(const Span& text) : ExpressionParser(text, prism::grammar()) {}
+DeclarationParser::DeclarationParser(const Span& text, const syntax::Grammar& grammar)
+    : ExpressionParser(text, grammar) {}
 
 bool DeclarationParser::accept_declaration(ast::Declarations& into) {
   if (accept("const") || next_is("rate") || next_is("prob")) {

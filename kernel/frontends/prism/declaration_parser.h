@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/frontends/prism/ast.h"
+#include "kernel/frontends/prism/grammar.h"
 #include "kernel/support/syntax/expression_parser.h"
 
 namespace assay::prism {
@@ -9,7 +10,7 @@ namespace assay::prism {
 /// both kinds of file can declare.
 class DeclarationParser : public syntax::ExpressionParser {
  public:
-  explicit DeclarationParser(const Span& text);
+  explicit DeclarationParser(const Span& text, const syntax::Grammar& grammar = prism::grammar());
 
  protected:
   /// Parses a constant, a formula or a label if one comes next, and returns whether it did.

@@ -1,5 +1,6 @@
 #include "kernel/frontends/prism/grammar.h"
 
+#include <algorithm>
 #include <array>
 
 namespace assay::prism {
@@ -11,6 +12,13 @@ using syntax::OperatorInfo;
 constexpr auto symbols = std::to_array<std::string_view>(
     {"<=>", "<=", ">=", "!=", "=>", "->", "..", "<", ">", "=", "!", "&", "|", "+", "-",
      "*",   "/",  "^",  "?",  ":",  ";",  ",",  "'", "(", ")", "[", "]", "{", "}"});
+
+// A property of a game begins with `<<`, which must not continue the property before it as a comparison.
+constexpr auto property_symbols = [] {
+  std::array<std::string_view, symbols.size() + 1> all{"<<"};
+  std::ranges::copy(symbols, all.begin() + 1);
+  return all;
+}();
 
 // clang-format off
 constexpr auto keywords = std::to_array<std::string_view>({
@@ -40,6 +48,16 @@ constexpr auto infix = std::to_array<OperatorInfo>({
 
 const syntax::Grammar& grammar() {
   static constexpr syntax::Grammar tables{symbols, keywords, functions, prefix, infix};
+  return tables;
+}
+
+const syntax::Grammar& property_grammar() {
+  static constexpr syntax::Grammar tables{.symbols = property_symbols,
+                                          .keywords = keywords,
+                                          .functions = functions,
+                                          .prefix = prefix,
+                                          .infix = infix,
+                                          .tolerates_bad_tokens = true};
   return tables;
 }
 

@@ -6,6 +6,8 @@
 namespace assay::prism {
 
 const syntax::Grammar& grammar();
+/// For splitting a file into properties, some of which may be in another tool's syntax.
+const syntax::Grammar& property_grammar();
 
 /// The precedence of `+` and `-`. A time bound may not contain an operator that binds more loosely.
 inline constexpr int additive_precedence = 8;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "kernel/frontends/prism/composition.h"
+#include "kernel/frontends/probability_sums.h"
 #include "kernel/support/spelling.h"
 
 namespace assay::prism {
@@ -59,7 +60,11 @@ class ModelLowering {
     errors_.throw_if_any();
 
     compose(commands_, actions_, modules, source_.system);
-    if (source_.is_mdp) commands_.nondeterministic_choices = commands_.choices.parts.size();
+    if (source_.has_nondeterminism) commands_.nondeterministic_choices = commands_.choices.parts.size();
+    for (const ir::MoveId move : markovian_moves_) {
+      commands_.choices.parts.push_back(move);
+      commands_.choice_actions.push_back(ir::silent_action);
+    }
     scope_.define_label("init",
                         lowered.initial_condition ? lowered.initial_condition->condition : is_initial());
     scope_.define_label("deadlock", ir::deadlock_condition(pool_, commands_));
@@ -142,28 +147,55 @@ class ModelLowering {
     owners_.push_back(&owner);
   }
 
+  /// Returns the module's commands, except for those with a rate in a Markov automaton.
   Process lower_commands(const ModuleInstance& module) {
     Process process;
+    std::vector<ir::MoveId> markovian;
     for (const ast::Command& source : module.commands) {
       const ir::ActionId action =
           source.action ? actions_.intern(module.renaming(*source.action).text()) : ir::silent_action;
-      ir::Command command{.span = source.span};
-      errors_.attempt([&] { command.guard = scope_.lower(source.guard, Type::Bool, {&module.renaming}); });
-      for (const ast::Branch& branch : source.branches) {
-        errors_.attempt([&] { command.branches.push_back(lower_branch(module, source, branch)); });
-      }
-      process[action].push_back(commands_.add(std::move(command)));
+      const ir::MoveId move = commands_.add(lower_command(module, source));
+      (source.is_markovian && source_.has_nondeterminism ? markovian : process[action]).push_back(move);
     }
+    std::ranges::copy(markovian, std::back_inserter(markovian_moves_));
     if (instrumented_ != nullptr) {
       frontends::InstrumentedModel::Module& recorded = instrumented_->modules.emplace_back(
           frontends::InstrumentedModel::Module{std::string(module.name->text()), *module.name});
-      for (const auto& [action, moves] : process) {
+      const auto record = [&](const std::vector<ir::MoveId>& moves) {
         auto& competitors = recorded.commands.emplace_back();
         for (const ir::MoveId move : moves)
           competitors.push_back({std::get<ir::Command>(commands_[move]).span, {move}});
-      }
+      };
+      for (const auto& [action, moves] : process) record(moves);
+      if (!markovian.empty()) record(markovian);
     }
     return process;
+  }
+
+  ir::Command lower_command(const ModuleInstance& module, const ast::Command& source) {
+    ir::Command command{.span = source.span};
+    errors_.attempt([&] { command.guard = scope_.lower(source.guard, Type::Bool, {&module.renaming}); });
+    bool has_all_branches = true;
+    for (const ast::Branch& branch : source.branches)
+      has_all_branches &=
+          errors_.attempt([&] { command.branches.push_back(lower_branch(module, source, branch)); });
+    if (has_all_branches) errors_.attempt([&] { check_weights(source, command); });
+    return command;
+  }
+
+  void check_weights(const ast::Command& source, ir::Command& command) {
+    const bool is_discrete = source_.time == ir::Time::Discrete;
+    if (source.is_markovian && is_discrete)
+      reject(source.span, "a command that begins with <> has rates, so it needs a ctmc or an ma");
+    if (!is_discrete && (source.is_markovian || !source_.has_nondeterminism)) return;
+    std::vector<ir::ExprId> probabilities(command.branches.size());
+    std::ranges::transform(command.branches, probabilities.begin(), &ir::Branch::weight);
+    const ir::ExprId factor = is_discrete
+                                  ? frontends::normalizing_factor(model_, probabilities)
+                                  : frontends::checked_normalizing_factor(model_, probabilities, source.span);
+    if (factor == pool_.real(1)) return;
+    for (ir::Branch& branch : command.branches)
+      branch.weight = pool_.binary(ir::BinaryOp::Multiply, branch.weight, factor);
   }
 
   ir::Branch lower_branch(const ModuleInstance& module, const ast::Command& command,
@@ -236,6 +268,7 @@ class ModelLowering {
   std::map<std::string_view, const ast::Module*> all_modules_;
   std::map<std::string_view, const ast::Module*> modules_;  // Those that have been instantiated.
   std::set<std::string> reward_names_;
+  std::vector<ir::MoveId> markovian_moves_;  // The commands with a rate in a Markov automaton.
   std::deque<ModuleInstance> instances_;
   std::vector<const ModuleInstance*> owners_;  // Indexed by variable.
 };

@@ -33,7 +33,7 @@ class ModelParser : public DeclarationParser {
     };
     if (model_.globals.empty() && std::ranges::all_of(model_.modules, is_empty))
       reject(start, "this model has no variable and no command");
-    model_.is_mdp = model_.is_mdp || !time_;
+    model_.has_nondeterminism = model_.has_nondeterminism || !time_;
     model_.time = time_.value_or(ir::Time::Discrete);
     return std::move(model_);
   }
@@ -47,10 +47,13 @@ class ModelParser : public DeclarationParser {
       model_type(ir::Time::Continuous);
     } else if (next_is("mdp") || next_is("nondeterministic")) {
       model_type(ir::Time::Discrete);
-      model_.is_mdp = true;
+      model_.has_nondeterminism = true;
+    } else if (next_is("ma")) {
+      model_type(ir::Time::Continuous);
+      model_.has_nondeterminism = true;
     } else if (next_is_any(other_model_types)) {
       reject(next_span(), fmt::format("models of type '{}' are not supported", peek().text),
-             "assay reads dtmc, ctmc and mdp");
+             "assay reads dtmc, ctmc, mdp and ma");
     } else if (accept("global")) {
       model_.globals.push_back(variable());
     } else if (accept("module")) {
@@ -114,7 +117,7 @@ class ModelParser : public DeclarationParser {
       } while (accept(","));
       expect_closing("]", opener);
     } else {
-      while (next_is("[") || (next_is(":", 1) && !next_is("endmodule"))) {
+      while (next_is_command() || (next_is(":", 1) && !next_is("endmodule"))) {
         if (!errors_.attempt([&] { member(result); })) skip_past_member();
       }
     }
@@ -123,8 +126,10 @@ class ModelParser : public DeclarationParser {
     return result;
   }
 
+  bool next_is_command() const { return next_is("[") || (next_is("<") && next_is(">", 1)); }
+
   void member(ast::Module& into) {
-    if (next_is("[")) {
+    if (next_is_command()) {
       into.commands.push_back(command());
     } else {
       into.variables.push_back(variable());
@@ -145,7 +150,10 @@ class ModelParser : public DeclarationParser {
 
   ast::Command command() {
     const Span first = next_span();
-    ast::Command result{.action = action(), .guard = expression()};
+    const bool is_markovian = accept("<") && accept(">");
+    ast::Command result{.action = is_markovian ? std::nullopt : action(),
+                        .guard = expression(),
+                        .is_markovian = is_markovian};
     expect("->");
     do {
       result.branches.push_back(branch());

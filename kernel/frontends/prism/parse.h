@@ -7,6 +7,7 @@
 namespace assay::prism {
 
 ast::Model parse_model(const Span& text);
+/// A syntax error in a property is kept in that property.
 ast::Properties parse_properties(const Span& text);
 /// These two parse the values of the option `const` and the option `importance`.
 std::vector<frontends::ConstantSetting> parse_settings(const std::vector<std::string>& texts);

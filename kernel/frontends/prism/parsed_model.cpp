@@ -5,19 +5,19 @@
 #include <algorithm>
 #include <deque>
 
-#include "kernel/support/spelling.h"
-
+#include "kernel/frontends/prism/chosen_property.h"
 #include "kernel/frontends/prism/grammar.h"
 #include "kernel/frontends/prism/open_constants.h"
 #include "kernel/frontends/prism/parse.h"
-#include "kernel/frontends/prism/parsed_property.h"
-#include "kernel/frontends/prism/query_lowering.h"
+#include "kernel/ir/maximal_progress.h"
 #include "kernel/support/option.h"
+#include "kernel/support/spelling.h"
 
 namespace assay::prism {
 namespace {
 
-using ChosenProperties = std::vector<const ast::Property*>;
+using WrittenProperties = std::vector<const ast::Property*>;
+using NamedProperties = std::map<std::string_view, const ast::Property*>;
 
 NamedProperties by_name(const std::vector<ast::Properties>& files) {
   NamedProperties named;
@@ -32,9 +32,9 @@ NamedProperties by_name(const std::vector<ast::Properties>& files) {
 }
 
 /// An extra property that is not the name of a property is parsed, and `extra_properties` owns the result.
-ChosenProperties choose_properties(const frontends::Input& input, const std::vector<ast::Properties>& files,
-                                   std::deque<ast::Property>& extra_properties) {
-  ChosenProperties chosen;
+WrittenProperties choose_properties(const frontends::Input& input, const std::vector<ast::Properties>& files,
+                                    std::deque<ast::Property>& extra_properties) {
+  WrittenProperties chosen;
   const auto add = [&](const ast::Property* property) {
     if (std::ranges::count(chosen, property) == 0) chosen.push_back(property);
   };
@@ -60,33 +60,21 @@ ChosenProperties choose_properties(const frontends::Input& input, const std::vec
   return chosen;
 }
 
-std::vector<ParsedPrismProperty> resolve_properties(const ChosenProperties& chosen,
-                                                    const NamedProperties& named,
-                                                    frontends::Purpose purpose) {
-  Diagnostics errors;
-  std::vector<ParsedPrismProperty> parsed_properties;
-  for (const ast::Property* property : chosen)
-    errors.attempt([&] {
-      parsed_properties.push_back(
-          resolve_property(*property, named, purpose != frontends::Purpose::Simulation));
-    });
-  if (parsed_properties.size() < chosen.size() && !parsed_properties.empty() &&
-      purpose != frontends::Purpose::Argument) {
-    errors.attempt([&] {
-      reject(
-          fmt::format("only {} of the {} properties can be checked", parsed_properties.size(), chosen.size()),
-          fmt::format("choose among them with {} or {}", Option::Name, Option::Property));
-    });
-  }
-  errors.throw_if_any();
-  return parsed_properties;
+std::set<std::string_view> label_names(const ast::Model& model, const std::vector<ast::Properties>& files) {
+  std::set<std::string_view> names{"init", "deadlock"};
+  const auto add = [&](const ast::Declarations& declarations) {
+    for (const ast::Definition& label : declarations.labels) names.insert(label.name.text());
+  };
+  add(model.declarations);
+  for (const ast::Properties& file : files) add(file.declarations);
+  return names;
 }
 
 class ParsedPrismModel final : public frontends::ParsedModel {
  public:
   explicit ParsedPrismModel(const frontends::Input& input);
 
-  const std::vector<frontends::Property>& properties() const override { return properties_; }
+  const std::vector<frontends::Property>& properties() const override { return properties_.properties(); }
   const std::vector<frontends::SweepAxis>& axes() const override { return axes_; }
   frontends::LoweredModel lower(const std::vector<ir::Value>& constants,
                                 const std::vector<frontends::QueryRequest>& requests) const override;
@@ -95,34 +83,35 @@ class ParsedPrismModel final : public frontends::ParsedModel {
                                           const std::string& component) const override;
 
  private:
-  struct PropertyOrigin {
-    const ParsedPrismProperty* parsed_property;
-    const ast::Query* query;  // Null for a compound property.
-  };
-
+  void parse_chosen_properties(const frontends::Input& input);
   void add_axes(const std::vector<frontends::ConstantSetting>& settings);
-  void enumerate_initial_states();
-  void add_properties(const ast::Property& written, const ParsedPrismProperty& parsed_property);
+  void add_properties_and_initial_states(frontends::Approach approach);
   void set_constants(PrismScope& scope, const std::vector<ir::Value>& values) const;
   /// Lowers the model, and adds the declarations of the property files to the scope.
-  std::vector<RewardStructure> lower_all(PrismScope& scope, ir::Model& model,
-                                         const std::vector<ir::Value>& constants) const;
+  ModelLoweringResult lower_all(PrismScope& scope, ir::Model& model,
+                                const std::vector<ir::Value>& constants) const;
+  std::vector<std::variant<logic::Query, InputError>> lower_queries(
+      const std::vector<frontends::QueryRequest>& requests, const QueryTarget& target) const;
 
   bool is_exhaustive_;
+  bool has_uniform_scheduler_;
+  bool keeps_all_runs_;      // No scheduler will be applied.
   std::vector<Span> texts_;  // The model file, and then the property file if there is one.
   ast::Model model_;
   std::vector<ast::Properties> files_;
   std::optional<ast::Expression> importance_;
-  std::vector<ParsedPrismProperty> parsed_properties_;
+  std::deque<ChosenProperty> chosen_;
   std::vector<const ast::Constant*> constants_;  // Indexed by axis.
   frontends::InitialStates initial_states_;
-  std::vector<frontends::Property> properties_;
-  std::vector<PropertyOrigin> origins_;  // Indexed like `properties_`.
+  frontends::PropertyTable properties_;
+  std::vector<const ChosenProperty*> origins_;  // Indexed like `properties_`.
   std::vector<frontends::SweepAxis> axes_;
 };
 
 ParsedPrismModel::ParsedPrismModel(const frontends::Input& input)
     : is_exhaustive_(input.purpose != frontends::Purpose::Simulation),
+      has_uniform_scheduler_(input.has_uniform_scheduler),
+      keeps_all_runs_(is_exhaustive_ || input.follows_recording),
       texts_{whole_span(input.model)},
       model_(parse_model(texts_.front())) {
   if (input.property_file)
@@ -130,22 +119,36 @@ ParsedPrismModel::ParsedPrismModel(const frontends::Input& input)
   for (const std::string& text : input.properties)
     files_.push_back(parse_properties(whole_span({name_of(Option::Property), text})));
   if (input.importance) importance_ = parse_importance(*input.importance);
-  std::deque<ast::Property> extra_properties;
-  const ChosenProperties chosen = input.purpose == frontends::Purpose::Review
-                                      ? ChosenProperties{}
-                                      : choose_properties(input, files_, extra_properties);
-  if (!chosen.empty()) parsed_properties_ = resolve_properties(chosen, by_name(files_), input.purpose);
+  if (input.purpose != frontends::Purpose::Review) parse_chosen_properties(input);
 
   std::vector<frontends::ConstantSetting> settings = parse_settings(input.constants);
   initial_states_.extract_selection(settings);
   add_axes(settings);
-  if (model_.initial_states && !is_exhaustive_) enumerate_initial_states();
+  add_properties_and_initial_states(input.approach);
   initial_states_.check_selection();
-  for (std::size_t i = 0; i < chosen.size(); ++i) add_properties(*chosen[i], parsed_properties_[i]);
+}
+
+void ParsedPrismModel::parse_chosen_properties(const frontends::Input& input) {
+  std::deque<ast::Property> extra_properties;
+  const WrittenProperties written = choose_properties(input, files_, extra_properties);
+  const PropertyContext context{by_name(files_), label_names(model_, files_),
+                                model_.has_nondeterminism && !has_uniform_scheduler_, is_exhaustive_};
+  Diagnostics errors;
+  for (const ast::Property* property : written)
+    errors.attempt([&] { chosen_.emplace_back(*property, context); });
+  if (chosen_.size() < written.size() && !chosen_.empty() && input.purpose != frontends::Purpose::Argument) {
+    errors.attempt([&] {
+      reject(fmt::format("only {} of the {} properties can be checked", chosen_.size(), written.size()),
+             fmt::format("choose among them with {} or {}", Option::Name, Option::Property));
+    });
+  }
+  errors.throw_if_any();
 }
 
 void ParsedPrismModel::add_axes(const std::vector<frontends::ConstantSetting>& settings) {
-  UsedNames used_by_queries = names_used_by(parsed_properties_, files_);
+  UsedNames used_by_queries;
+  for (const ast::Properties& file : files_) used_by_queries.add_definitions(file.declarations);
+  for (const ChosenProperty& property : chosen_) property.add_used_names(used_by_queries);
   if (importance_) used_by_queries.add(*importance_);
   constants_ = match_settings(settings, model_.declarations, files_, used_by_queries);
   ir::Model no_model;
@@ -160,85 +163,76 @@ void ParsedPrismModel::add_axes(const std::vector<frontends::ConstantSetting>& s
   }
 }
 
-void ParsedPrismModel::enumerate_initial_states() {
-  ir::Model model;
-  PrismScope scope(model);
-  set_constants(scope, frontends::first_point_of(axes_));
-  const ModelLoweringResult lowered = lower_model(model_, scope, model);
-  initial_states_.enumerate(model, *lowered.initial_condition, axes_);
-}
-
-void ParsedPrismModel::add_properties(const ast::Property& written,
-                                      const ParsedPrismProperty& parsed_property) {
-  const logic::FilterOperator filter = parsed_property.filter_for(initial_states_.has_several());
-  const bool is_compound = !is_exhaustive_ && (parsed_property.body.kind != ast::Expression::Kind::Query ||
-                                               filter != logic::FilterOperator::None);
-  const frontends::Property whole{.name = written.name ? std::string(written.name->text()) : "",
-                                  .text = syntax::to_single_line(written.body.span, grammar()),
-                                  .span = written.body.span};
-  if (is_compound) {
-    frontends::Property& compound = properties_.emplace_back(whole);
-    compound.is_compound = true;
-    compound.term_count = parsed_property.queries.size();
-    compound.filter = filter;
-    origins_.push_back({&parsed_property, nullptr});
+void ParsedPrismModel::add_properties_and_initial_states(frontends::Approach approach) {
+  ir::Model first_model;
+  std::optional<frontends::InitialCondition> initial_condition;
+  auto count = frontends::InitialStateCount::One;
+  if (model_.initial_states && !is_exhaustive_) {
+    PrismScope scope(first_model);
+    set_constants(scope, frontends::first_point_of(axes_));
+    initial_condition = lower_model(model_, scope, first_model).initial_condition;
+    count = frontends::count_initial_states(first_model, *initial_condition, approach);
   }
-  for (const ast::Query& query : parsed_property.queries) {
-    frontends::Property& property = properties_.emplace_back(
-        is_compound
-            ? frontends::Property{.text = syntax::to_single_line(query.span, grammar()), .span = query.span}
-            : whole);
-    describe_query(query, model_.is_mdp, property);
-    property.is_term = is_compound;
-    origins_.push_back({&parsed_property, &query});
+  for (ChosenProperty& property : chosen_) {
+    property.add_to(properties_, count);
+    origins_.resize(properties_.size(), &property);
   }
+  properties_.infer_types(axes_, count, [&](const std::vector<frontends::QueryRequest>& requests) {
+    frontends::LoweredModel trial;
+    PrismScope scope(trial.model);
+    const ModelLoweringResult lowered = lower_all(scope, trial.model, requests.front().constants);
+    trial.queries = lower_queries(requests, {trial.model, scope, lowered.rewards});
+    return trial;
+  });
+  if (initial_condition)
+    initial_states_.enumerate(first_model, *initial_condition, properties_.needs_initial_state_axis(), axes_);
 }
 
 void ParsedPrismModel::set_constants(PrismScope& scope, const std::vector<ir::Value>& values) const {
   for (std::size_t i = 0; i < constants_.size(); ++i) scope.set_constant(*constants_[i], values[i]);
 }
 
-std::vector<RewardStructure> ParsedPrismModel::lower_all(PrismScope& scope, ir::Model& model,
-                                                         const std::vector<ir::Value>& constants) const {
+ModelLoweringResult ParsedPrismModel::lower_all(PrismScope& scope, ir::Model& model,
+                                                const std::vector<ir::Value>& constants) const {
   set_constants(scope, constants);
   ModelLoweringResult lowered = lower_model(model_, scope, model);
-  if (lowered.initial_condition)
-    initial_states_.set_initial_values(model, *lowered.initial_condition, constants);
+  if (keeps_all_runs_ || has_uniform_scheduler_) apply_maximal_progress(model.expressions, model.commands());
+  if (has_uniform_scheduler_) model.commands().nondeterministic_choices = 0;
   Diagnostics errors;
   for (const ast::Properties& file : files_) scope.declare(file.declarations, errors);
   errors.throw_if_any();
-  return std::move(lowered.rewards);
+  return lowered;
+}
+
+std::vector<std::variant<logic::Query, InputError>> ParsedPrismModel::lower_queries(
+    const std::vector<frontends::QueryRequest>& requests, const QueryTarget& target) const {
+  return properties_.lower_each(requests, [&](const frontends::QueryRequest& request) {
+    set_constants(target.scope, request.constants);
+    return origins_[request.property]->lower(request.property, target);
+  });
 }
 
 frontends::LoweredModel ParsedPrismModel::lower(const std::vector<ir::Value>& constants,
                                                 const std::vector<frontends::QueryRequest>& requests) const {
   frontends::LoweredModel result;
   PrismScope scope(result.model);
-  const std::vector<RewardStructure> rewards = lower_all(scope, result.model, constants);
-  for (const frontends::QueryRequest& request : requests) {
-    set_constants(scope, request.constants);
-    try {
-      const ast::Query& query = *origins_[request.property].query;
-      if (model_.is_mdp) check_nondeterminism_is_resolved(query, is_exhaustive_);
-      result.queries.emplace_back(lower_query(query, rewards, scope, result.model));
-    } catch (const InputError& error) {
-      result.queries.emplace_back(error);
-    }
-  }
+  const ModelLoweringResult lowered = lower_all(scope, result.model, constants);
+  frontends::InitialStates::StateList states;
+  if (lowered.initial_condition)
+    states = initial_states_.set_initial_values(result.model, *lowered.initial_condition, constants);
+  result.queries = lower_queries(requests, {result.model, scope, lowered.rewards});
   if (importance_) result.importance = scope.lower(*importance_, ir::Type::Real, property_context);
+  if (states && properties_.needs_solver(requests)) frontends::attach_initial_states(*states, result);
   return result;
 }
 
 frontends::CompoundExpression ParsedPrismModel::lower_compound(const frontends::QueryRequest& request) const {
-  frontends::CompoundExpression compound_expression;
-  PrismScope scope(compound_expression.model);
-  lower_all(scope, compound_expression.model, request.constants);
-  const ParsedPrismProperty& parsed_property = *origins_[request.property].parsed_property;
-  for (const ast::Query& query : parsed_property.queries)
-    scope.define_query_value(query.span, compound_expression.add_term(query.bound.has_value()));
-  compound_expression.set_value(scope.lower(parsed_property.body, property_context),
-                                properties_[request.property].filter, parsed_property.body.span);
-  return compound_expression;
+  frontends::CompoundExpression compound;
+  PrismScope scope(compound.model);
+  if (const auto initial_condition = lower_all(scope, compound.model, request.constants).initial_condition)
+    initial_states_.set_initial_values(compound.model, *initial_condition, request.constants);
+  origins_[request.property]->lower_compound(compound, scope);
+  return compound;
 }
 
 frontends::InstrumentedModel ParsedPrismModel::instrument(const std::vector<ir::Value>& constants,
@@ -250,10 +244,11 @@ frontends::InstrumentedModel ParsedPrismModel::instrument(const std::vector<ir::
   if (const auto initial_condition =
           lower_model(model_, scope, instrumented.model, &instrumented).initial_condition)
     initial_states_.set_initial_values(instrumented.model, *initial_condition, constants);
+  apply_maximal_progress(instrumented.model.expressions, instrumented.model.commands());
 
   std::map<std::string_view, int> token_counts;
   for (const Span& text : texts_) {
-    for (const syntax::Token& token : tokenize(text, grammar())) ++token_counts[token.text];
+    for (const syntax::Token& token : tokenize(text, property_grammar())) ++token_counts[token.text];
   }
   const auto add = [&](const auto& declared) {
     instrumented.data.push_back({frontends::InstrumentedModel::Datum::Kind::Constant,

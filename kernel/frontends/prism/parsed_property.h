@@ -1,29 +1,43 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <variant>
 
-#include "kernel/frontends/parsed_model.h"
 #include "kernel/frontends/prism/ast.h"
 
-/// The second pass over a chosen PRISM property. It parses the queries, extracts the filters, and inlines
-/// references to other named properties.
+/// The second pass over a chosen PRISM property. It parses the queries and filters, and inlines references to
+/// other named properties.
 namespace assay::prism {
 
-using NamedProperties = std::map<std::string_view, const ast::Property*>;
+/// What a property can refer to, and what will be done with it.
+struct PropertyContext {
+  std::map<std::string_view, const ast::Property*> named;
+  /// Between the brackets of a query, and in the states of a filter, a label hides a property of its name.
+  std::set<std::string_view> labels;
+  bool has_nondeterminism = false;  ///< A scheduler makes choices, so queries ask for a minimum or maximum.
+  bool is_exhaustive = false;       ///< The property will be verified, and not checked.
+};
 
 /// A chosen property that has been parsed completely.
 struct ParsedPrismProperty {
-  ast::Expression body;  ///< Filters are removed, and references to named properties are inlined.
-  std::vector<ast::Query> queries;
-  std::optional<Span> filter;        ///< The operator of a filter around the whole property.
-  std::optional<Span> inner_filter;  ///< The operator of any filter inside the property.
+  using Operator = std::variant<ast::Query, ast::Filter>;
 
-  /// Returns the filter to apply. Throws InputError if the filters do not suit the number of initial states.
-  logic::FilterOperator filter_for(bool has_several_initial_states) const;
+  /// A conditional query has become a quotient, and a filter in braces has become one around its query.
+  ast::Expression body;
+  /// What each expression of kind Query stands for, at any depth. The key is where its text begins.
+  std::map<const char*, Operator> operators;
+
+  /// Returns null if the expression is neither a query nor a filter.
+  const Operator* find(const ast::Expression& expression) const;
 };
 
-/// `is_exhaustive` says that the property will be verified, and not simulated. Throws InputError.
-ParsedPrismProperty resolve_property(const ast::Property& property, const NamedProperties& named,
-                                     bool is_exhaustive);
+/// Throws InputError.
+ParsedPrismProperty resolve_property(const ast::Property& property, const PropertyContext& context);
+
+/// Whether the filter's states are written as the label "init".
+bool is_over_initial_states(const ast::Filter& filter);
+/// Throws InputError if the filter is unknown or not supported.
+logic::FilterOperator operator_of(const ast::Filter& filter);
 
 }  // namespace assay::prism

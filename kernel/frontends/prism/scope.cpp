@@ -148,11 +148,13 @@ ir::ExprId PrismScope::lower(const ast::Expression& expression, const PrismConte
       reject(expression.tokens.front(), "a temporal operator is not supported here",
              "path formulas belong in P=? [ ... ], and combine only with !, &, |, => and <=>");
     case ExpressionKind::Query:
+      if (!context.allows_variables)
+        reject(expression.span, "a query cannot be used where a constant is needed");
       if (const auto query_value = query_values_.find(expression.span.text().data());
           query_value != query_values_.end())
         return query_value->second;
-      reject(expression.span, "a query inside a path formula is not supported",
-             "sampling cannot decide it in every state of a run; put a condition on the state there");
+      reject(expression.span, "a query inside a path formula or a declaration is not supported here",
+             "check takes one inside a property");
     case ExpressionKind::Index:
     case ExpressionKind::List:
     case ExpressionKind::Duration: break;

@@ -55,7 +55,7 @@ class PrismScope {
   void declare_variable(const Span& name);
   void define_variable(const Span& name, ir::VarId id);
   void define_label(std::string_view name, ir::ExprId condition) { built_in_labels_[name] = condition; }
-  /// Makes the query at this span lower to `value`, so that a compound property can contain it.
+  /// Makes the query at this span lower to `value`, so that an expression can contain it.
   void define_query_value(const Span& query, ir::ExprId value) { query_values_[query.text().data()] = value; }
   /// Reports the errors in constants, formulas and labels, even in those that nothing uses.
   void check(const ast::Declarations& declarations, Diagnostics& errors);

@@ -41,21 +41,6 @@ void UsedNames::add(const ast::Expression& expression) {
   }
 }
 
-UsedNames names_used_by(const std::vector<ParsedPrismProperty>& parsed_properties,
-                        const std::vector<ast::Properties>& files) {
-  UsedNames used_names;
-  for (const ast::Properties& file : files) used_names.add_definitions(file.declarations);
-  for (const ParsedPrismProperty& parsed_property : parsed_properties) {
-    used_names.add(parsed_property.body);
-    for (const ast::Query& query : parsed_property.queries) {
-      used_names.add(query.operand);
-      if (query.reward_structure) used_names.add(*query.reward_structure);
-      if (query.bound) used_names.add(*query.bound);
-    }
-  }
-  return used_names;
-}
-
 UsedNames names_used_by(const ast::Model& model) {
   UsedNames used_names;
   used_names.add_definitions(model.declarations);

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernel/frontends/prism/parsed_property.h"
+#include "kernel/frontends/prism/ast.h"
 
 /// Finds the constants that a model or its queries depend on. This decides which open constants need a value,
 /// and which points of a sweep can share runs.
@@ -27,9 +27,6 @@ class UsedNames {
   std::set<Key> found_;
 };
 
-/// Returns the names that the queries use, directly or through the definitions in the property files.
-UsedNames names_used_by(const std::vector<ParsedPrismProperty>& parsed_properties,
-                        const std::vector<ast::Properties>& files);
 /// Returns the names that the model uses. A constant's value counts only if the model uses that constant.
 UsedNames names_used_by(const ast::Model& model);
 

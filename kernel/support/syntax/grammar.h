@@ -28,6 +28,8 @@ struct Grammar {
   bool has_block_comments = false;
   bool has_dotted_names = false;  ///< Whether `pump.speed` is one name.
   bool has_hexadecimals = false;
+  /// Whether a byte that begins no valid token becomes a symbol, so that a parser can skip foreign text.
+  bool tolerates_bad_tokens = false;
   /// For a language whose words and numbers are unlike those of C. It returns the token at the start of the
   /// text, or nothing if only a symbol can begin there.
   std::optional<Token> (*scan_word_or_number)(std::string_view text) = nullptr;

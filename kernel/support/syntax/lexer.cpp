@@ -17,8 +17,14 @@ class Lexer {
   Token next() {
     skip_blanks();
     const std::size_t begin = position_;
-    const Token::Kind kind = scan();
-    return {kind, text_.substr(begin, position_ - begin)};
+    try {
+      const Token::Kind kind = scan();
+      return {kind, text_.substr(begin, position_ - begin)};
+    } catch (const InputError&) {
+      if (!grammar_.tolerates_bad_tokens) throw;
+      position_ = begin + 1;
+      return {Token::Kind::Symbol, text_.substr(begin, 1)};
+    }
   }
 
  private:
