@@ -4,6 +4,8 @@
 #include <memory_resource>
 #include <new>
 
+#include "kernel/support/huge_pages.h"
+
 /// Enforces the memory budget of an explicit search.
 namespace assay::statespace {
 
@@ -19,10 +21,13 @@ class BoundedMemoryResource final : public std::pmr::memory_resource {
   static constexpr std::size_t overhead = 16;
 
   void* do_allocate(std::size_t bytes, std::size_t alignment) override {
-    if (used_.fetch_add(bytes + overhead) + bytes <= budget_)
-      return std::pmr::new_delete_resource()->allocate(bytes, alignment);
-    used_ -= bytes + overhead;
-    throw std::bad_alloc();
+    if (used_.fetch_add(bytes + overhead) + bytes > budget_) {
+      used_ -= bytes + overhead;
+      throw std::bad_alloc();
+    }
+    void* const block = std::pmr::new_delete_resource()->allocate(bytes, alignment);
+    ask_for_huge_pages(block, bytes);
+    return block;
   }
   void do_deallocate(void* block, std::size_t bytes, std::size_t alignment) override {
     std::pmr::new_delete_resource()->deallocate(block, bytes, alignment);

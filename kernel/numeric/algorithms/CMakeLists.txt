@@ -1,0 +1,2 @@
+assay_library(numeric_algorithms
+  USES assay::parallel assay::statespace)

@@ -1,0 +1,191 @@
+#include "kernel/numeric/algorithms/gain.h"
+
+#include <numeric>
+
+#include "kernel/numeric/algorithms/bellman_system.h"
+#include "kernel/numeric/algorithms/gauss_seidel.h"
+#include "kernel/numeric/algorithms/graph_analysis.h"
+#include "kernel/numeric/algorithms/state_elimination.h"
+#include "kernel/numeric/algorithms/step_operator.h"
+
+namespace assay::numeric {
+namespace {
+
+/// An expected reward, and the expected time in which it is earned.
+struct RewardAndTime {
+  Bounds reward, time;
+
+  friend RewardAndTime operator+(const RewardAndTime& a, const RewardAndTime& b) {
+    return {a.reward + b.reward, a.time + b.time};
+  }
+  friend RewardAndTime operator*(double factor, const RewardAndTime& a) {
+    return {factor * a.reward, factor * a.time};
+  }
+};
+
+/// The least and the greatest reward per time among some states.
+struct RatioRange {
+  Bounds range{infinity, 0};
+
+  void add(const RewardAndTime& value) {
+    if (value.reward.lower < range.lower * value.time.upper) range.lower = value.reward.lower / value.time.upper;
+    if (value.reward.upper > range.upper * value.time.lower) range.upper = value.reward.upper / value.time.lower;
+  }
+  void merge(const RatioRange& other) {
+    range = {std::min(range.lower, other.range.lower), std::max(range.upper, other.range.upper)};
+  }
+};
+
+bool is_precise(const Bounds& gain, const Budget& budget) {
+  return gain.upper - gain.lower <= budget.tolerance() * gain.upper && gain.upper < infinity;
+}
+
+/// The gain of a chain is (pi . r) / (pi . t), for the stationary distribution pi of its jumps, the rewards r and
+/// the durations t. A Gauss-Seidel sweep is itself a stochastic matrix, so applying it to both vectors only changes
+/// the weights pi. The gain is thus always between the least and the greatest quotient of their elements, and
+/// these meet as the sweeps mix the chain. Nothing is subtracted, so a tiny gain is as precise as any other.
+class ChainGain {
+ public:
+  ChainGain(const TimedModel& chain, Budget& budget)
+      : budget_(budget),
+        jumps_(budget, chain.matrix.rounding_error()),
+        incomes_(budget.vector<RewardAndTime>()) {
+    const SparseMatrix& matrix = chain.matrix;
+    for (const StateId state : matrix.states()) {
+      const RowId row = matrix.rows(state).front();
+      double leaves = 0;
+      for (const std::size_t entry : matrix.entries(row))
+        leaves += matrix.target(entry) != state ? matrix.probability(entry) : 0;
+      for (const std::size_t entry : matrix.entries(row)) {
+        if (matrix.target(entry) != state) jumps_.add_entry(matrix.target(entry), matrix.probability(entry) / leaves);
+      }
+      jumps_.end_row();
+      jumps_.end_group(state);
+      incomes_.push_back({Bounds::exactly(chain.reward(row) / leaves), Bounds::exactly(chain.duration(state) / leaves)});
+    }
+  }
+
+  Bounds solve() {
+    GaussSeidel<RewardAndTime> sweeper(jumps_, budget_);
+    sweep(sweeper, true);
+    const auto iterate = [&](Work work) {
+      const Work end = budget_.spent() + work;
+      while (!is_precise(gain_, budget_) && budget_.spent() < end && !has_only_noise_left()) sweep(sweeper, false);
+      return is_precise(gain_, budget_) || has_only_noise_left();
+    };
+    take_turns(jumps_, iterate, [&](Work work) { return eliminate(work); });
+    return gain_;
+  }
+
+ private:
+  bool has_only_noise_left() const {
+    return gain_.upper < infinity && gain_.upper - gain_.lower <= 64 * jumps_.rounding_error() * sweeps_ * gain_.upper;
+  }
+
+  void sweep(GaussSeidel<RewardAndTime>& sweeper, bool is_first) {
+    // Keeping a part of the old value makes the sweep aperiodic.
+    constexpr double kept = 0.125;
+    const OutwardRounding round(jumps_.rounding_error());
+    const auto update = [&](StateId state, RewardAndTime& value, const auto& expectation, RatioRange& ratios) {
+      const RewardAndTime next = is_first ? incomes_[state] + expectation(state) : expectation(state);
+      const RewardAndTime mixed = kept * value + (1 - kept) * next;
+      value = {round(mixed.reward), round(mixed.time)};
+      ratios.add(value);
+    };
+    gain_ = intersection(gain_, round(sweeper.sweep<RatioRange>(update).range));
+    ++sweeps_;
+  }
+
+  /// By the renewal-reward theorem, the gain is the expected reward between two visits to a state, divided by the
+  /// expected time between them. The last state is nearest to the start of the model, and so is seldom a rare one.
+  bool eliminate(Work work) {
+    const StateId renewal = jumps_.state_count() - 1;
+    Vector<RowId> rows = budget_.vector<RowId>(jumps_.state_count());
+    std::iota(rows.begin(), rows.end(), 0);
+    const auto chain = StateElimination::factorise(jumps_, rows, {}, renewal, work, budget_);
+    Vector<double> rewards = budget_.vector<double>();
+    Vector<double> times = budget_.vector<double>();
+    for (const RewardAndTime& income : incomes_) {
+      rewards.push_back(income.reward.lower);
+      times.push_back(income.time.lower);
+    }
+    if (!chain || !chain->solve(rewards) || !chain->solve(times)) return false;
+    const OutwardRounding round(3 * chain->relative_error());
+    gain_ = intersection(gain_, round(Bounds::exactly(rewards[renewal] / times[renewal])));
+    return true;
+  }
+
+  Budget& budget_;
+  SparseMatrix jumps_;  // Without self-loops, so that row and state have the same number.
+  Vector<RewardAndTime> incomes_;
+  Bounds gain_{0, infinity};
+  double sweeps_ = 0;
+};
+
+/// Relative value iteration. For any values, the gain per step is between the least and the greatest amount by which
+/// an optimal step raises one of them (Odoni, 1969).
+Bounds gain_with_choices(const TimedModel& component, Budget& budget) {
+  // Moving only part of the way makes the iteration aperiodic.
+  constexpr double damping = 0.875;
+  const Bounds one = Bounds::exactly(1);
+  StepOperator steps(component, 1, budget);
+  Vector<Bounds> values = budget.vector<Bounds>(component.matrix.state_count());
+  Vector<Bounds> next = budget.vector<Bounds>(values.size());
+  Bounds gain{0, infinity};
+  for (double least_value = 0;;) {
+    steps.resolve_immediate(values, one);
+    steps.step(values, next, {.reward_weight = one});
+    Bounds rises{infinity, 0};
+    double noise = 0;
+    const double offset = std::exchange(least_value, infinity);
+    for (const StateId state : component.matrix.states()) {
+      if (component.is_immediate(state)) continue;
+      const double value = values[state].lower;
+      rises = {std::min(rises.lower, next[state].lower - value), std::max(rises.upper, next[state].upper - value)};
+      noise = std::max(noise, next[state].upper - next[state].lower);
+      const double moved = std::max(0.0, value + damping * (next[state].upper - value) - offset);
+      values[state] = Bounds::exactly(moved < min_value ? 0 : moved);
+      least_value = std::min(least_value, values[state].lower);
+    }
+    rises.lower = std::max(rises.lower, 0.0);
+    gain = intersection(gain, OutwardRounding(8 * unit_roundoff)(steps.rate() * rises));
+    budget.spend(2.0 * static_cast<Work>(values.size()));
+    if (is_precise(gain, budget) || rises.upper - rises.lower <= 8 * noise) return gain;
+  }
+}
+
+/// Returns the gain if the rewards alone show it to be 0, or to be 1 for a probability.
+std::optional<double> gain_from_graph(const TimedModel& component, Budget& budget) {
+  const SparseMatrix& matrix = component.matrix;
+  const auto stays_in = [&](const auto& is_allowed, bool needs_all_rows) {
+    const bool has_all_rows = std::ranges::all_of(matrix.states(), [&](StateId state) {
+      return std::ranges::all_of(matrix.rows(state), [&](RowId row) { return is_allowed(state, row); });
+    });
+    if (has_all_rows || needs_all_rows || !matrix.has_choices()) return has_all_rows;
+    const Predecessors predecessors(matrix, budget);
+    const auto has_row = [&](RowId row) { return is_allowed(predecessors.owner(row), row); };
+    return maximal_end_components(matrix, predecessors, has_row, budget).count > 0;
+  };
+  if (stays_in([&](StateId, RowId row) { return component.reward(row) == 0; }, component.is_maximum)) return 0;
+  const auto is_full = [&](StateId state, RowId row) { return component.reward(row) == component.duration(state); };
+  if (component.is_probability && stays_in(is_full, !component.is_maximum)) return 1;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Bounds gain_of_end_component(const TimedModel& component, Budget& budget) {
+  if (const std::optional<double> gain = gain_from_graph(component, budget)) return Bounds::exactly(*gain);
+  Bounds gain;
+  if (component.matrix.has_choices()) {
+    gain = gain_with_choices(component, budget);
+  } else if (component.matrix.state_count() > 1) {
+    gain = ChainGain(component, budget).solve();
+  } else {
+    gain = OutwardRounding(component.matrix.rounding_error())(
+        Bounds::exactly(component.reward(0) / component.duration(0)));
+  }
+  return component.is_probability ? Bounds{gain.lower, std::min(gain.upper, 1.0)} : gain;
+}
+
+}  // namespace assay::numeric

@@ -1,0 +1,98 @@
+#include "kernel/numeric/algorithms/timed_model.h"
+
+#include "kernel/numeric/algorithms/graph_analysis.h"
+#include "kernel/statespace/strongly_connected_components.h"
+
+namespace assay::numeric {
+namespace {
+
+void refuse_zeno_behaviour(const TimedModel& model, Budget& budget) {
+  const Predecessors predecessors(model.matrix, budget);
+  const auto is_immediate = [&](RowId row) { return model.is_immediate(predecessors.owner(row)); };
+  if (maximal_end_components(model.matrix, predecessors, is_immediate, budget).count > 0)
+    throw Unsupported("a scheduler can stop time, by taking immediate moves for ever");
+}
+
+/// Returns for each state the first state from it on that takes time, earns a reward or has a real choice.
+Vector<StateId> find_representatives(const TimedModel& model, Budget& budget) {
+  const SparseMatrix& matrix = model.matrix;
+  Vector<StateId> representative_of = budget.vector<StateId>(matrix.state_count(), no_state);
+  bool has_cycle = false;
+  const auto visit = [&](std::span<const StateId> members) {
+    for (const StateId state : members) representative_of[state] = state;
+    const StateId state = members.front();
+    if (!model.is_immediate(state)) return;
+    const std::span<const StateId> successors = matrix.successors(state);
+    if (members.size() > 1 || std::ranges::count(successors, state) > 0) {
+      has_cycle = true;
+      return;
+    }
+    const StateId first = representative_of[successors.front()];
+    if (std::ranges::all_of(successors, [&](StateId target) { return representative_of[target] == first; }) &&
+        std::ranges::all_of(matrix.rows(state), [&](RowId row) { return model.reward(row) == 0; }))
+      representative_of[state] = first;
+  };
+  statespace::for_each_scc(TransitionGraph{matrix, model.timed_states(budget)}, visit, {}, budget.memory());
+  budget.spend(work_per_edge * matrix.size());
+  if (has_cycle) refuse_zeno_behaviour(model, budget);
+  return representative_of;
+}
+
+}  // namespace
+
+bool TimedModel::has_immediate_states() const {
+  return std::ranges::any_of(matrix.states(), [&](StateId state) { return is_immediate(state); });
+}
+
+Membership TimedModel::timed_states(Budget& budget) const {
+  Membership is_timed = budget.vector<std::uint8_t>(matrix.state_count());
+  for (const StateId state : matrix.states()) is_timed[state] = is_immediate(state) ? 0 : 1;
+  return is_timed;
+}
+
+TimedSubmodel::TimedSubmodel(const TimedModel& whole, std::span<const StateId> states,
+                             std::span<const StateId> image_of, const std::function<bool(RowId)>& has_row,
+                             Budget& budget)
+    : matrix_(budget, whole.matrix.rounding_error()),
+      exit_rates_(budget.vector<double>()),
+      rewards_(budget.vector<double>()),
+      is_absorbing_(budget.vector<std::uint8_t>()),
+      is_maximum_(whole.is_maximum),
+      is_probability_(whole.is_probability) {
+  for (const StateId state : states) {
+    for (const RowId row : whole.matrix.rows(state)) {
+      if (whole.is_absorbing[state] != 0 || !has_row(row)) continue;
+      for (const std::size_t entry : whole.matrix.entries(row))
+        matrix_.add_entry(image_of[whole.matrix.target(entry)], whole.matrix.probability(entry));
+      matrix_.end_row();
+      if (!whole.rewards.empty()) rewards_.push_back(whole.rewards[row]);
+    }
+    matrix_.end_group(image_of[state]);
+    is_absorbing_.push_back(whole.is_absorbing[state]);
+    if (whole.is_continuous()) exit_rates_.push_back(whole.exit_rates[state]);
+  }
+  budget.spend(work_per_edge * matrix_.size());
+}
+
+Vector<Bounds> without_spurious_choices(const TimedModel& model, StateId focus, const ReducedSolver& solve, Budget& budget) {
+  Vector<StateId> originals = budget.vector<StateId>();
+  if (!model.has_immediate_states()) {
+    std::ranges::copy(model.matrix.states(), std::back_inserter(originals));
+    return solve(model, originals, focus);
+  }
+  const Vector<StateId> representative_of = find_representatives(model, budget);
+  Vector<StateId> image_of = budget.vector<StateId>(model.matrix.state_count());
+  for (const StateId state : model.matrix.states()) {
+    if (representative_of[state] != state) continue;
+    image_of[state] = static_cast<StateId>(originals.size());
+    originals.push_back(state);
+  }
+  for (const StateId state : model.matrix.states()) image_of[state] = image_of[representative_of[state]];
+  const TimedSubmodel reduced(model, originals, image_of, [](RowId) { return true; }, budget);
+  const Vector<Bounds> solution = solve(reduced.model(), originals, focus != no_state ? image_of[focus] : no_state);
+  Vector<Bounds> values = budget.vector<Bounds>();
+  for (const StateId image : image_of) values.push_back(solution[image]);
+  return values;
+}
+
+}  // namespace assay::numeric
