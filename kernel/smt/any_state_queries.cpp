@@ -1,3 +1,6 @@
+// SMT queries about all states within the variables' ranges, whether they are reachable or not. They decide
+// the side conditions of an argument's proof rules. smt.h declares and describes them.
+
 #include <algorithm>
 #include <unordered_set>
 
@@ -12,6 +15,8 @@ namespace {
 
 constexpr std::size_t max_letters = 1U << 12U;
 
+/// Returns all *letters*: the combinations of truth values that the conditions can have while the query
+/// holds. After each solution, a blocking clause excludes its letter.
 std::vector<std::vector<bool>> enumerate_letters(z3::expr query, const std::vector<z3::expr>& conditions,
                                                  FloatingPointSolver& solver) {
   std::vector<std::vector<bool>> letters;
@@ -31,9 +36,9 @@ std::vector<std::vector<bool>> enumerate_letters(z3::expr query, const std::vect
 /// Whether the formula rounds a term that depends on the draws. The rounding error would then differ for each
 /// value of the draws, so a constant outside their quantifier cannot represent it.
 bool rounds_a_draw(const z3::expr& formula, const z3::expr_vector& draws, const RealEncoder& reals) {
-  const auto has_subterm = [](const z3::expr& whole, const auto& is_sought) {
+  const auto has_subterm = [](const z3::expr& root, const auto& is_sought) {
     std::unordered_set<unsigned> seen;
-    for (std::vector pending{whole}; !pending.empty();) {
+    for (std::vector pending{root}; !pending.empty();) {
       const z3::expr term = pending.back();
       pending.pop_back();
       if (!seen.insert(term.id()).second) continue;
@@ -61,6 +66,7 @@ FeasibleLetters find_letters(const logic::SearchProblem& problem, logic::Arithme
     FloatingPointSolver solver(session, std::nullopt);
     Unrolling run(solver, problem, declared_ranges(model));
     SymbolicValues values = run[0].values;
+    // The inferred ranges hold only in states without a fault.
     const z3::expr is_fault = session.fresh_bool();
     rebind(values[index(model.script().fault)], is_fault);
     const std::vector<ir::Range> ranges = invariant_ranges(session, problem);
@@ -78,6 +84,8 @@ FeasibleLetters find_letters(const logic::SearchProblem& problem, logic::Arithme
   return letters;
 }
 
+/// Solves: there is a state `end` that satisfies the condition, such that for all values of the draws that
+/// compute state 0, the initial state `start` differs from it. Z3's tactic "qe2" eliminates that quantifier.
 logic::SearchResult find_non_initial_state(const logic::SearchProblem& problem, ir::ExprId condition,
                                            logic::Arithmetic arithmetic, const logic::SearchBudget& budget) {
   logic::SearchResult found;

@@ -20,10 +20,12 @@ struct BinaryFormat {
   /// The distance from `round_down(magnitude)` to the next number: one unit in the last place. Here and
   /// below, `magnitude` must not be negative.
   mpq_class spacing(const mpq_class& magnitude) const;
+  /// Returns the largest number of the format that is not above `magnitude`.
   mpq_class round_down(const mpq_class& magnitude) const;
   /// Whether the significand is even, so that a tie between this number and a neighbour rounds to it.
   bool is_even(const mpq_class& magnitude) const;
 
+  /// Rounds the real to the format. A tie goes to the number with an even significand.
   mpq_class nearest(const mpq_class& real) const;
 };
 

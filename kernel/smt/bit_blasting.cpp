@@ -77,6 +77,7 @@ class FloatTheoryTranslator {
     if (term.is_numeral() || op == Z3_OP_TO_REAL) return fix_to_solved_value(term);
     if (!reals_.is_encoded(term)) return std::nullopt;
     if (reals_.find_abstracted(term) != nullptr) return require_finite(term, variable(term), binary64);
+    // RealEncoder writes a rounded operation as a sum whose second operand is a constant for the error.
     const RealEncoder::AbstractedTerm* error =
         op == Z3_OP_ADD ? reals_.find_abstracted(term.arg(1)) : nullptr;
     if (error == nullptr || error->kind != AbstractedTermKind::Rounded)

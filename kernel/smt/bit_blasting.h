@@ -2,7 +2,9 @@
 
 #include "kernel/smt/rounding_conflict.h"
 
-/// Decides a rounding conflict exactly, by bit-blasting it with Z3's floating-point theory.
+/// Decides a rounding conflict exactly, by bit-blasting it with Z3's floating-point theory. A rounding
+/// conflict is a set of comparisons (its *literals*) that Z3 has satisfied in real arithmetic, but that fail
+/// when they are computed in floating point. This is step 4 of the loop in floating_point_solver.h.
 namespace assay::smt {
 
 /// The result for one conflict.
@@ -13,9 +15,9 @@ struct BitPreciseAnswer {
       values;  ///< If they are satisfiable, values of the variables that satisfy them.
 };
 
-/// Bit-blasting is exact but slow, because it turns each operation into a circuit. `steps` is Z3's resource
-/// limit. Returns nothing if that is exceeded, or if the conflict is too large or has a function that the
-/// theory lacks.
+/// Bit-blasting is exact but slow, because it turns each operation into a circuit. `solved` is Z3's solution
+/// in real arithmetic, and `steps` is Z3's resource limit. Returns nothing if that is exceeded, or if the
+/// conflict is too large or has a function that the theory lacks.
 std::optional<BitPreciseAnswer> solve_bit_precisely(const RoundingConflict& conflict, RealEncoder& reals,
                                                     TermValuation& solved, unsigned steps);
 

@@ -1,3 +1,11 @@
+// Bounded model checking (BMC) of LTL, which implements `search` in smt.h. It looks for a *witness*: a run
+// that satisfies both the hypothesis (the assumptions) and the goal (usually the negated property). At each
+// depth it looks for a finite witness, a fault and a lasso, and then tries the step of k-induction.
+//
+// A solution counts only if it replays in the interpreter. One that does not is *spurious*, and after that
+// the search cannot claim that no witness exists. A formula's *lookahead* is the number of future steps on
+// which its truth depends. tableau_encoding.h explains pending obligations.
+
 #include "kernel/smt/invariant_ranges.h"
 #include "kernel/smt/k_induction.h"
 #include "kernel/smt/smt.h"
@@ -59,6 +67,8 @@ class BoundedModelChecker {
  private:
   std::uint64_t depth() const { return task_.budget.depth.value_or(default_depth); }
 
+  /// A finite witness has no obligation of the goal left. It also has none of the hypothesis, unless it ends
+  /// in a fault.
   bool finds_finite_witness(std::size_t step) {
     const z3::expr may_end = either(unrolling_[step].is_fault, encoding_.no_hypothesis_pending());
     if (!may_end.is_true() && !may_meet_goal_) {
@@ -82,6 +92,7 @@ class BoundedModelChecker {
     if (solution && !result_.fault && !replays(*solution)) ++spurious_;
   }
 
+  /// Looks for an infinite witness, in which the state at `step` equals an earlier one.
   bool finds_lasso(std::size_t step) {
     const bool must_meet_goal =
         tableau_[tableau_.goal()].lookahead != ir::infinity || KInduction::lookahead_of(tableau_);
@@ -93,6 +104,8 @@ class BoundedModelChecker {
     return finds_witness(mk_or(loops), step, loops);
   }
 
+  /// Solves the query and replays the solution. For a lasso, `(*loops)[i]` is the condition that the loop
+  /// starts at step i + 1.
   bool finds_witness(z3::expr query, std::size_t step, const std::optional<z3::expr_vector>& loops) {
     const auto replays = [&](TermValuation& solution) {
       logic::Witness witness = unrolling_.read_witness(solution, step);

@@ -38,9 +38,9 @@ ir::Range value_range(const ir::Expr& expr) { return {expr.range.low, expr.range
 
 }  // namespace
 
-ModelEncoding::ModelEncoding(const ir::Model& encoded, FloatingPointSolver& its_solver,
-                             std::map<ir::VarId, ir::UniformDraw> its_draws)
-    : model(encoded), solver(its_solver), uniform_draws(std::move(its_draws)) {
+ModelEncoding::ModelEncoding(const ir::Model& encoded, FloatingPointSolver& target_solver,
+                             std::map<ir::VarId, ir::UniformDraw> draws)
+    : model(encoded), solver(target_solver), uniform_draws(std::move(draws)) {
   for (const auto& [variate, draw] : uniform_draws) drawn_values.emplace(draw.value, variate);
 }
 
@@ -78,16 +78,17 @@ const EncodedExpr& ExpressionEncoder::operator()(ir::ExprId id) {
   return cache_.emplace(id, std::move(term)).first->second;
 }
 
+/// Encodes an array access as a balanced tree of if-then-else terms over the subscript.
 EncodedExpr ExpressionEncoder::encode(const ir::Element& element) {
   const EncodedExpr& position = (*this)(element.subscript);
-  const std::function<z3::expr(int, int)> among = [&](int first, int end) {
+  const std::function<z3::expr(int, int)> select_element = [&](int first, int end) {
     if (end - first == 1) return values_[index(element.array[first])];
     const int middle = (first + end) / 2;
     const z3::expr is_before = position.value < middle;
-    return if_then_else(position.value.is_numeral() ? is_before.simplify() : is_before, among(first, middle),
-                        among(middle, end));
+    return if_then_else(position.value.is_numeral() ? is_before.simplify() : is_before,
+                        select_element(first, middle), select_element(middle, end));
   };
-  return finite_term(among(0, static_cast<int>(element.array.size)), position.fails);
+  return finite_term(select_element(0, static_cast<int>(element.array.size)), position.fails);
 }
 
 EncodedExpr ExpressionEncoder::encode(const ir::Unary& unary, const ir::Expr& expr) {
@@ -132,13 +133,13 @@ EncodedExpr ExpressionEncoder::encode(const ir::Binary& binary, const ir::Expr& 
   if (counts_ticks(binary)) return finite_term(solver_.reals().add_ticks(a.value, b.value), fails);
   if (expr.type == Type::Real) return {floats_.apply(binary.op, a, b), fails};
   if (pool_[binary.lhs].type == Type::Real) return finite_term(floats_.compare(binary.op, a, b), fails);
-  const EncodedExpr own =
+  const EncodedExpr result =
       fold_constants(expr.type == Type::Bool ? finite_term(compare(binary.op, a.value, b.value), false_term())
                                              : encode_int_operation(binary, a.value, b.value),
                      a.value, b.value);
   const bool may_fail =
       range_of(binary.op, expr.type, value_range(pool_[binary.lhs]), value_range(pool_[binary.rhs])).may_fail;
-  return finite_term(own.value, may_fail ? either(fails, own.fails) : fails);
+  return finite_term(result.value, may_fail ? either(fails, result.fails) : fails);
 }
 
 bool ExpressionEncoder::counts_ticks(const ir::Binary& binary) const {
@@ -177,6 +178,7 @@ EncodedExpr ExpressionEncoder::encode_int_operation(const ir::Binary& binary, co
   }
 }
 
+/// Encodes and, or and xor in integer arithmetic, bit by bit in two's complement.
 z3::expr ExpressionEncoder::bitwise(const ir::Binary& binary, const z3::expr& a, const z3::expr& b) {
   const ir::Range& left = pool_[binary.lhs].range;
   const ir::Range& right = pool_[binary.rhs].range;
@@ -194,6 +196,7 @@ z3::expr ExpressionEncoder::bitwise(const ir::Binary& binary, const z3::expr& a,
   return sum;
 }
 
+/// Writes out the product for each possible exponent up to 32. A larger one gives an uninterpreted function.
 z3::expr ExpressionEncoder::power(const z3::expr& base, const z3::expr& exponent,
                                   const ir::Range& exponents) {
   const z3::sort sort = context_.int_sort();

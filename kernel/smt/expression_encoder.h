@@ -9,16 +9,17 @@
 /// Translates IR expressions into Z3 terms.
 namespace assay::smt {
 
-/// The term of each variable. The variable of a uniform draw holds the scaled value, and not the variate in
-/// [0, 1].
+/// A symbolic state: the Z3 term of each variable. The IR computes a uniform draw as `low + (high - low) *
+/// u`, from a *variate* u in [0, 1]. Here the variable for u holds the result of that formula, the *scaled
+/// value*, so that Z3 may choose any number between the bounds. See ir/uniform_draws.h.
 using SymbolicValues = std::vector<z3::expr>;
 
 /// A model, and the solver for which its terms are built.
 struct ModelEncoding {
-  ModelEncoding(const ir::Model& encoded, FloatingPointSolver& its_solver)
-      : ModelEncoding(encoded, its_solver, find_uniform_draws(encoded)) {}
-  ModelEncoding(const ir::Model& encoded, FloatingPointSolver& its_solver,
-                std::map<ir::VarId, ir::UniformDraw> its_draws);
+  ModelEncoding(const ir::Model& encoded, FloatingPointSolver& target_solver)
+      : ModelEncoding(encoded, target_solver, find_uniform_draws(encoded)) {}
+  ModelEncoding(const ir::Model& encoded, FloatingPointSolver& target_solver,
+                std::map<ir::VarId, ir::UniformDraw> draws);
 
   const ir::Model& model;
   FloatingPointSolver& solver;
@@ -57,6 +58,7 @@ class ExpressionEncoder {
   EncodedExpr encode_int_operation(const ir::Binary& binary, const z3::expr& a, const z3::expr& b);
   z3::expr bitwise(const ir::Binary& binary, const z3::expr& a, const z3::expr& b);
   z3::expr power(const z3::expr& base, const z3::expr& exponent, const ir::Range& exponents);
+  /// Whether the expression adds 1 to a tick counter, which is a real that holds only integers.
   bool counts_ticks(const ir::Binary& binary) const;
   /// Returns an int result that also fails if it does not fit in 32 bits.
   EncodedExpr checked_int(const z3::expr& integer, const z3::expr& fails);

@@ -126,6 +126,7 @@ std::optional<TermValuation> FloatingPointSolver::solve(const z3::expr& query,
                                                         const AcceptCallback& accepts) {
   session_.check_budget();
   if (query.is_false()) return std::nullopt;
+  // The query is guarded by an activation literal, so that it can be withdrawn while the lemmas are kept.
   const z3::expr assumption = session_.fresh_bool();
   assert_with_facts(implies(assumption, query));
   constraints_.push_back(query);
@@ -163,6 +164,7 @@ std::optional<TermValuation> FloatingPointSolver::refine(const z3::expr& assumpt
       continue;
     }
     const auto size = static_cast<double>(conflict.abstracted_terms.size());
+    // A large conflict gets fewer rounds of lemmas.
     const int rounds =
         static_cast<int>(max_refinements_ * std::min(1.0, std::pow(small_conflict / (size + 1), 3)));
     const std::vector<z3::expr> lemmas =

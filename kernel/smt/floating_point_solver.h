@@ -15,6 +15,10 @@ namespace assay::smt {
 /// 2. The formula is evaluated in floating point on the solution's inputs. If it holds, that is the answer.
 /// 3. Otherwise, lemmas about rounding that the solution violates are added, and the loop repeats.
 /// 4. If that does not converge, the conflict is bit-blasted with Z3's floating-point theory.
+///
+/// An *abstracted term* is one whose floating-point value Z3 knows only approximately, such as a rounded sum.
+/// Its *facts* are the constraints that bound it; see real_encoder.h. A *conflict* is the set of comparisons
+/// on which steps 1 and 2 disagree; see rounding_conflict.h.
 class FloatingPointSolver {
  public:
   using AcceptCallback = std::function<bool(TermValuation&)>;

@@ -15,14 +15,18 @@
 namespace assay::smt {
 namespace {
 
+/// An effort of 1 is about a second of Z3's work.
 constexpr double effort_per_query = 0.1, total_effort = 1;
 constexpr double effort_to_encode = 0.003;
+/// A variable whose interval exceeds this range is treated as unbounded.
 constexpr ir::Range useful_range{-0x1p400, 0x1p400};
-// After this many, a variable is probably in a loop that amplifies it, so its interval grows faster.
+// After this many widenings, a variable is probably in a feedback loop that amplifies it, so its interval is
+// widened faster.
 constexpr int slow_widenings = 6;
 
 constexpr int max_narrowings = 8, max_doublings = 32;
 
+/// Turns a tableau node into a Z3 term, for nodes that do not refer to the next state.
 struct CurrentStateAlgebra : StateAlgebra {
   static Value next(logic::Obligation, logic::AcceptanceSet) { unreachable(); }
 };
@@ -134,7 +138,7 @@ class WideningAnalysis {
   bool uses_z3_ = true;  // Once the budget for Z3 is spent, only interval arithmetic is used.
 };
 
-/// Returns the carried or observed reals that have no declared range.
+/// Returns the reals without a declared range that a later step or one of the formulas may read.
 std::vector<ir::VarId> unbounded_reals(const logic::SearchProblem& problem) {
   const ir::Model& model = problem.model;
   std::vector<ir::VarId> reals =

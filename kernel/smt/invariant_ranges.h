@@ -13,8 +13,9 @@ namespace assay::smt {
 /// interval arithmetic, and bounds for stable linear systems.
 std::vector<ir::Range> coarse_ranges(Z3Session& session, const logic::SearchProblem& problem);
 
-/// Returns tighter ranges, with the help of Z3. `assumed` lists tableau nodes without lookahead. The ranges
-/// hold only for runs that satisfy those in every state.
+/// Returns tighter ranges, with the help of Z3. `assumed` lists nodes of the problem's LTL tableau, each of
+/// which is a condition on a single state. The ranges hold only for runs that satisfy those conditions in
+/// every state.
 std::vector<ir::Range> invariant_ranges(Z3Session& session, const logic::SearchProblem& problem,
                                         std::span<const std::uint32_t> assumed = {});
 

@@ -22,6 +22,8 @@ constexpr double effort_with_coarse_ranges = 0.1;
 
 }  // namespace
 
+/// Builds the Z3 term for a subformula at one step. What the subformula requires of the next step is expanded
+/// at once, which ends because the lookahead is bounded. See Tableau::unfold.
 class KInduction::Algebra : public StateAlgebra {
  public:
   Algebra(KInduction& owner, std::size_t step)

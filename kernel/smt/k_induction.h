@@ -7,9 +7,10 @@
 /// The inductive step of k-induction (Sheeran, Singh and Stålmarck, 2000). BMC provides the base case.
 namespace assay::smt {
 
-/// Handles a goal `F x`, where x has a bounded lookahead. It proves that, from any state, if x is false at k
-/// consecutive steps then it is false at the next. It uses only the invariants (`G condition`) of the
-/// hypothesis.
+/// Proves that no run satisfies a goal `F x`, which is the negation of an invariant or of a bounded response
+/// property. x must have a bounded *lookahead*: its truth depends on only a fixed number of future steps. The
+/// inductive step shows that, from any state, if x is false at k consecutive steps then it is false at the
+/// next. Of the problem's hypothesis (its assumptions), only the conjuncts `G condition` are used.
 class KInduction {
  public:
   /// Returns the goal's lookahead, or nothing if the goal is not of that form. The goal may also have other

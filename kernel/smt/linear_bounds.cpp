@@ -48,6 +48,7 @@ struct AffineForm {
                       relative + other.relative + error, absolute + other.absolute}
         .with_relative_error(rounding_margin);
   }
+  /// Returns a form that covers the values of both forms, as an if-then-else needs.
   AffineForm joined_with(const AffineForm& other) const {
     return AffineForm{(coefficients + other.coefficients) / 2.0, variables | other.variables,
                       std::max(relative, other.relative) + norm_of(coefficients - other.coefficients) / 2,

@@ -119,6 +119,7 @@ class ReachabilitySolver::Impl {
     std::vector<std::pair<ir::VarId, z3::expr>> values;
   };
 
+  /// One way to reach the goal: one of its conditions, at one visit of that condition's probe.
   struct GoalDisjunct {
     ir::ProbeCondition probe_condition;
     const ProbeVisit* visit;
@@ -165,6 +166,7 @@ class ReachabilitySolver::Impl {
 
   ProbeSolution read(TermValuation& found, const GoalDisjunct& disjunct) const {
     const auto value_of = [&](ir::VarId id, const z3::expr& term) {
+      // Adding 0.0 turns -0.0 into 0.0.
       const ir::Value value = found[term] + 0.0;
       return model_[id].is_single_precision ? *ir::apply(ir::UnaryOp::ToSingle, ir::Type::Real, value)
                                             : value;
@@ -198,7 +200,7 @@ class ReachabilitySolver::Impl {
   z3::context& context_;
   FloatingPointSolver solver_;
   ModelEncoding encoding_;
-  z3::expr avoided_failures_;  // None of the first this many failures happens.
+  z3::expr avoided_failures_;  // An int n, such that none of the first n `failures_` happens.
   SymbolicValues start_, probe_values_;
   ir::State default_state_;
   std::vector<ir::VarId> free_;  // The variables whose values at the start are not fixed.

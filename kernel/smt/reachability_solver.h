@@ -7,7 +7,8 @@
 
 #include "kernel/ir/uniform_draws.h"
 
-/// Symbolic reachability of probes in a block of code, for lint and test generation.
+/// Symbolic reachability of probes in a block of code, for lint and test generation. A *probe* is an IR
+/// statement that marks a place in the code, such as a decision or a transition. Its *site* is its number.
 namespace assay::smt {
 
 using PartialAssignment = std::vector<std::pair<ir::VarId, ir::Value>>;
@@ -35,10 +36,11 @@ class ReachabilitySolver {
  public:
   struct StartConstraints {
     std::vector<ir::Range> ranges;  ///< The range of each variable before the first step.
-    std::vector<ir::ExprId> facts;
-    std::map<ir::ProcedureId, const ir::Block*> substitutes;
+    std::vector<ir::ExprId> facts;  ///< Conditions that hold before the first step.
+    std::map<ir::ProcedureId, const ir::Block*> substitutes;  ///< Replacements for the bodies of procedures.
   };
 
+  /// A run that Z3 has found: its first state, the values that each step needs, and the condition it reaches.
   struct ProbeSolution {
     struct SolutionStep {
       PartialAssignment draws, inputs;
@@ -62,13 +64,16 @@ class ReachabilitySolver {
     std::optional<ProbeSolution> solution;  ///< The last solution that was tried.
   };
 
+  /// Whether the last step may fault after it has passed the probe.
   enum class FaultPolicy : bool { AllowLaterFault, ForbidFault };
+  /// Says whether the solution really reaches the goal, which the caller checks in the interpreter.
   using ConfirmCallback = std::function<bool(const ProbeSolution&)>;
 
   ReachabilitySolver(const ScannedModel& scanned, StartConstraints constraints, const SolverBudget& budget);
   ~ReachabilitySolver();
 
-  /// Appends a step. After it, the variables must have the fixed values and the assumption must hold.
+  /// Appends a step. After it, each variable in `fixed_values` must have its given value, and the assumption
+  /// must hold.
   void append(const ir::Block& step, const PartialAssignment& fixed_values = {},
               std::optional<ir::ExprId> assumption = {});
 

@@ -26,6 +26,7 @@ using AbstractedTermKind = RealEncoder::AbstractedTerm::Kind;
 constexpr double moderate_magnitude = 0x1p20;
 constexpr int max_factors = 32;
 
+/// Returns the largest power of two that divides the value.
 double granularity_of(double value) {
   if (value == 0) return ir::infinity;
   int exponent = 0;
@@ -61,6 +62,7 @@ z3::expr exact_operation(BinaryOp op, const z3::expr& a, const z3::expr& b) {
   }
 }
 
+/// Returns the first convergent of the number's continued fraction that is within the tolerance.
 mpq_class convergent_near(const mpq_class& positive, const mpq_class& tolerance) {
   std::array<mpz_class, 2> numerators{0, 1};
   std::array<mpz_class, 2> denominators{1, 0};
@@ -123,12 +125,12 @@ z3::expr RealEncoder::constant(ir::Value value) {
 }
 
 z3::expr RealEncoder::variable(const Range& range, bool is_single) {
-  z3::expr made = session_.fresh(context_.real_sort());
-  if (!session_.uses_floating_point()) return made;
-  abstracted_terms_.emplace(
-      made.id(), AbstractedTerm{AbstractedTermKind::Variable, made, made, is_single ? &binary32 : &binary64,
-                                context_.bool_val(true)});
-  return record_bounds(made, {{range.low, range.high}, 0, is_single});
+  z3::expr fresh_variable = session_.fresh(context_.real_sort());
+  if (!session_.uses_floating_point()) return fresh_variable;
+  abstracted_terms_.emplace(fresh_variable.id(),
+                            AbstractedTerm{AbstractedTermKind::Variable, fresh_variable, fresh_variable,
+                                           is_single ? &binary32 : &binary64, context_.bool_val(true)});
+  return record_bounds(fresh_variable, {{range.low, range.high}, 0, is_single});
 }
 
 z3::expr RealEncoder::from_int(const z3::expr& integer, const Range& range) {

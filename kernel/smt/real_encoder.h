@@ -36,7 +36,7 @@ class RealEncoder {
     z3::expr result;
     z3::expr exact;  ///< The value before rounding. It equals `result` unless the kind is Rounded.
     const BinaryFormat* format;
-    z3::expr facts;  ///< These are asserted as soon as the term is used.
+    z3::expr facts;  ///< Constraints that bound the result. They are asserted as soon as the term is used.
     RealFunction function;
     std::vector<z3::expr> operands;
     /// These are asserted only when a solution violates them, because Z3 is much faster with only linear

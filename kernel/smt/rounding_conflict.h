@@ -4,7 +4,8 @@
 
 #include "kernel/smt/valuation.h"
 
-/// Explains why a solution in real arithmetic is not a solution in floating point.
+/// Explains why a solution in real arithmetic is not a solution in floating point. This is a part of the
+/// refinement loop in floating_point_solver.h. real_encoder.h defines abstracted terms.
 namespace assay::smt {
 
 /// A set of comparisons on which Z3's solution relies. At least one of them has the other truth value when it
@@ -16,6 +17,7 @@ struct RoundingConflict {
   std::vector<const RealEncoder::AbstractedTerm*> abstracted_terms;
 };
 
+/// `solved` has the values that Z3 found. `computed` has those that floating point gives for the same inputs.
 RoundingConflict find_conflict(std::span<const z3::expr> constraints, const RealEncoder& reals,
                                TermValuation& solved, TermValuation& computed);
 

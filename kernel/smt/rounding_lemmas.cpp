@@ -72,6 +72,8 @@ class LemmaFinder {
                            implies(a.exact >= b.exact, a.result >= b.result));
   }
 
+  /// Tries the lemmas that compare a rounded result with its operands, which are floating-point numbers and
+  /// so round to themselves. Returns whether the solution violates one of them.
   bool relate_to_operands(const AbstractedTerm& abstracted, const RoundingPair& rounding) {
     if (abstracted.format != &binary64) return false;
     const RoundingPair a = with_positive_sign({abstracted.operands.front(), abstracted.operands.front()});

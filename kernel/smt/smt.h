@@ -9,6 +9,7 @@ namespace assay::smt {
 
 inline constexpr std::uint64_t default_depth = 50;
 
+/// The input of `search`. logic/search_problem.h defines problems and witnesses.
 struct BmcProblem {
   const logic::SearchProblem& problem;
   const logic::SearchBudget& budget;
@@ -27,8 +28,8 @@ logic::SearchResult search(const BmcProblem& task);
 
 // The next two functions are about all states within the variables' ranges, whether reachable or not.
 
-/// The combinations of truth values that the tableau's conditions can have, in a state that satisfies the
-/// initial constraint and in any state.
+/// A *letter* is a combination of truth values for the atomic conditions of the problem's formulas. `initial`
+/// lists the letters of the states that satisfy the initial constraint, and `all` those of all states.
 struct FeasibleLetters {
   std::vector<std::vector<bool>> initial, all;
   bool may_be_spurious = false;  ///< Some letters may be impossible in floating point.
@@ -37,8 +38,9 @@ struct FeasibleLetters {
 FeasibleLetters find_letters(const logic::SearchProblem& problem, logic::Arithmetic arithmetic,
                              const logic::SearchBudget& budget);
 
-/// Searches for a state that satisfies the condition and the initial constraint, but differs in some carried
-/// variable from every initial state that satisfies that constraint. The witness is that state.
+/// Searches for a state that satisfies the condition and the initial constraint, but differs from every
+/// initial state that satisfies that constraint. Only the *carried* variables are compared, which are those
+/// that a later step may read. The witness is that state.
 logic::SearchResult find_non_initial_state(const logic::SearchProblem& problem, ir::ExprId condition,
                                            logic::Arithmetic arithmetic, const logic::SearchBudget& budget);
 

@@ -1,3 +1,6 @@
+// Runs Z3 on a query that is given as SMT-LIB text, for callers that cannot include Z3's headers.
+// `is_satisfiable` is declared in smt.h.
+
 #include "kernel/smt/smt.h"
 #include "kernel/smt/z3_session.h"
 

@@ -1,3 +1,6 @@
+// Each operator returns the four terms of a FloatTerm, in this order: the finite value, whether the result is
+// special (an infinity or NaN), whether it is NaN, and whether an infinite result is negative.
+
 #include "kernel/smt/special_values.h"
 
 #include <algorithm>

@@ -7,8 +7,8 @@ namespace assay::smt {
 
 /// A symbolic double: a finite real, an infinity or NaN.
 struct FloatTerm {
-  z3::expr value;  ///< It is meaningful only if the number is finite.
-  z3::expr is_special;
+  z3::expr value;       ///< It is meaningful only if the number is finite.
+  z3::expr is_special;  ///< The condition that the number is an infinity or NaN.
   // Most special values just cause a fault. Z3 sees the next two terms only where a special value can lead to
   // a finite one again.
   z3::expr is_nan;

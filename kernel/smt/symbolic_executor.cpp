@@ -34,8 +34,8 @@ void SymbolicExecutor::execute(const ir::Block& block, const z3::expr& path_cond
         [&](const ir::Check& check) {
           fail(both(path_condition, negation(evaluate(check.condition, path_condition))));
         },
-        [&](const ir::Draw& made) { draw(made, path_condition); },
-        [&](const ir::Call& made) { call(made, path_condition); },
+        [&](const ir::Draw& random_draw) { draw(random_draw, path_condition); },
+        [&](const ir::Call& callee) { call(callee, path_condition); },
         [&](const ir::Probe& probe) { on_probe(probe, path_condition); },
         [&](const ir::While& loop) { execute_loop(loop, path_condition); },
         [](const ir::Decide&) { unreachable(); });
@@ -102,20 +102,21 @@ void SymbolicExecutor::assign(ir::VarId variable, const z3::expr& value, const z
   encoder_.clear_cache();
 }
 
-void SymbolicExecutor::draw(const ir::Draw& made, const z3::expr& path_condition) {
-  const auto scaled = encoding_.uniform_draws.find(made.variable);
+void SymbolicExecutor::draw(const ir::Draw& random_draw, const z3::expr& path_condition) {
+  const auto scaled = encoding_.uniform_draws.find(random_draw.variable);
   if (scaled != encoding_.uniform_draws.end()) {
-    draw_scaled_uniform(made.variable, scaled->second, path_condition);
+    draw_scaled_uniform(random_draw.variable, scaled->second, path_condition);
     return;
   }
-  const ir::Variable& variable = model_[made.variable];
+  const ir::Variable& variable = model_[random_draw.variable];
   const z3::expr value =
-      solver_.any_value(variable, made.parameter ? ir::Range::of(variable.type) : variable.range);
-  rebind(state_.draw_constraints, both(state_.draw_constraints, support_constraint(made, value)));
-  state_.draws.push_back({made.variable, path_condition, value, value});
-  assign(made.variable, value, path_condition);
+      solver_.any_value(variable, random_draw.parameter ? ir::Range::of(variable.type) : variable.range);
+  rebind(state_.draw_constraints, both(state_.draw_constraints, support_constraint(random_draw, value)));
+  state_.draws.push_back({random_draw.variable, path_condition, value, value});
+  assign(random_draw.variable, value, path_condition);
 }
 
+/// Encodes a draw from [low, high] as one constant in that interval. See SymbolicValues.
 void SymbolicExecutor::draw_scaled_uniform(ir::VarId fraction, const ir::UniformDraw& ends,
                                            const z3::expr& path_condition) {
   const z3::expr low = encoder_(ends.low).value;
@@ -145,15 +146,15 @@ z3::expr SymbolicExecutor::bernoulli_support(ir::ExprId probability, const z3::e
 
 /// The constraint that the value is in the draw's support. It is satisfiable for every value of the
 /// parameter.
-z3::expr SymbolicExecutor::support_constraint(const ir::Draw& made, const z3::expr& value) {
-  switch (made.distribution) {
+z3::expr SymbolicExecutor::support_constraint(const ir::Draw& random_draw, const z3::expr& value) {
+  switch (random_draw.distribution) {
     case ir::DrawDistribution::Uniform:
     case ir::DrawDistribution::Normal:
     case ir::DrawDistribution::Exponential:
-      return solver_.is_within(value, ir::Type::Real, model_[made.variable].range);
+      return solver_.is_within(value, ir::Type::Real, model_[random_draw.variable].range);
     case ir::DrawDistribution::UniformInt:
-      return value >= 0 && (value == 0 || value < encoder_(*made.parameter).value);
-    case ir::DrawDistribution::Bernoulli: return bernoulli_support(*made.parameter, value);
+      return value >= 0 && (value == 0 || value < encoder_(*random_draw.parameter).value);
+    case ir::DrawDistribution::Bernoulli: return bernoulli_support(*random_draw.parameter, value);
   }
   unreachable();
 }

@@ -11,8 +11,8 @@ namespace assay::smt {
 struct SymbolicState {
   struct SymbolicDraw {
     ir::VarId variable;
-    z3::expr is_made;
-    z3::expr value;  ///< The Z3 constant that the variable holds.
+    z3::expr is_made;  ///< The condition that the execution reaches this draw.
+    z3::expr value;    ///< The Z3 constant that the variable holds.
     /// What the interpreter must draw to get that value. For a scaled uniform draw, it is in [0, 1].
     z3::expr variate;
   };
@@ -29,8 +29,12 @@ struct SymbolicState {
   z3::expr draw_constraints;  ///< Each draw is within the support of its distribution.
 };
 
-/// The symbolic counterpart of StatementExecutor. After a failure, only the observed variables keep their
-/// values. That saves a test for failure in each assignment to the others.
+/// Executes statements on a SymbolicState, as StatementExecutor does on a concrete one. `path_condition` is
+/// the condition under which a statement is reached.
+///
+/// A failing statement ends the run in a fault. `is_observed` marks the variables that are still read in that
+/// last state, and only those keep the values that they had at the failure. That saves a test for failure in
+/// each assignment to the others.
 class SymbolicExecutor {
  public:
   SymbolicExecutor(const ModelEncoding& encoding, const std::vector<bool>& is_observed,
@@ -56,10 +60,10 @@ class SymbolicExecutor {
   z3::expr evaluate(ir::ExprId id, const z3::expr& path_condition);
   z3::expr evaluate_for_assignment(ir::VarId variable, ir::ExprId id, const z3::expr& path_condition);
   void assign(ir::VarId variable, const z3::expr& value, const z3::expr& path_condition);
-  void draw(const ir::Draw& made, const z3::expr& path_condition);
+  void draw(const ir::Draw& random_draw, const z3::expr& path_condition);
   void draw_scaled_uniform(ir::VarId fraction, const ir::UniformDraw& ends, const z3::expr& path_condition);
   z3::expr bernoulli_support(ir::ExprId probability, const z3::expr& value);
-  z3::expr support_constraint(const ir::Draw& made, const z3::expr& value);
+  z3::expr support_constraint(const ir::Draw& random_draw, const z3::expr& value);
 
   const ModelEncoding& encoding_;
   FloatingPointSolver& solver_;

@@ -5,7 +5,11 @@
 #include "kernel/smt/unrolling.h"
 
 /// Encodes the LTL tableau along an unrolling, for bounded model checking. This is the encoding of Biere et
-/// al. (2006), extended with ages for bounded operators.
+/// al. (2006), extended for bounded operators.
+///
+/// An *obligation* is a subformula that the rest of the run must satisfy, with its age in steps. For example,
+/// `a U b` in a state without b leaves the obligation `a U b` *pending* for the next state, and so
+/// *postpones* the eventuality b. See logic/tableau.h.
 namespace assay::smt {
 
 /// Has one Boolean variable for each obligation and step, which says whether the obligation is pending there.
@@ -20,7 +24,7 @@ class TableauEncoding {
   // These conditions are about the obligations that are pending after the last added step.
   z3::expr no_goal_pending() const;
   z3::expr no_hypothesis_pending() const;
-  z3::expr no_fault_cover_pending() const;
+  z3::expr no_fault_cover_pending() const;  ///< See Tableau::covers_fault.
   /// The condition for a loop back to that step: every obligation that is pending now was pending there, and
   /// no eventuality has been postponed in all steps since.
   z3::expr loop_condition(std::size_t step) const;
@@ -40,7 +44,9 @@ class TableauEncoding {
   std::vector<StepVariables> steps_;  // Indexed by step.
 };
 
-/// The common base of the algebras for Tableau::unfold that build Z3 terms in one unrolled state.
+/// Tableau::unfold expands a subformula by calling the operations of an *algebra*, which builds the result.
+/// This is the common base of the algebras that build Z3 terms in one unrolled state. Each adds its own
+/// `next`.
 struct StateAlgebra {
   using Value = z3::expr;
 

@@ -7,7 +7,8 @@
 /// Unrolls a model's transition relation step by step, for BMC and k-induction.
 namespace assay::smt {
 
-/// The first states of all runs of a problem, as terms. States after a fault have terms too, but no meaning.
+/// A symbolic run: `unrolling[i]` is state i as Z3 terms over the random draws, so it stands for state i of
+/// all runs. States after a fault have terms too, but no meaning.
 class Unrolling {
  public:
   struct UnrolledState : SymbolicState {
@@ -26,7 +27,8 @@ class Unrolling {
   z3::expr evaluate(ir::ExprId id, const SymbolicValues& values) {
     return ExpressionEncoder(encoding_, values)(id).value;
   }
-  /// The condition that the two states agree in all carried variables.
+  /// The condition that the two states agree in all *carried* variables, which are those that a later step
+  /// may read.
   z3::expr are_equal(const UnrolledState& a, const UnrolledState& b) const;
   logic::Witness read_witness(TermValuation& solution, std::size_t last_step) const;
   /// The condition that every real draw up to that step differs from its value in the solution. It is false

@@ -120,6 +120,8 @@ mpq_class TermValuation::evaluate(const z3::expr& term, const ArgumentValues& de
   return value ? *value : model_value(term);
 }
 
+/// Computes in floating point a term that Z3 knows only approximately; see RealEncoder::AbstractedTerm. For a
+/// rounded operation, `term` is the constant that is added to the approximation to give the rounded result.
 mpq_class TermValuation::compute_abstracted(const z3::expr& term, const ArgumentValues& dependencies) const {
   const RealEncoder::AbstractedTerm& abstracted = *reals_->find_abstracted(term);
   if (abstracted.kind == AbstractedTermKind::Rounded)

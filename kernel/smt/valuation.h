@@ -7,7 +7,7 @@
 /// Evaluates Z3 terms under a solution, either as Z3 solved them or as floating point would compute them.
 namespace assay::smt {
 
-/// Maps the id of a defined constant to the term that it stands for.
+/// Maps the id of each constant from FloatingPointSolver::define_constant to the term that it stands for.
 using ConstantDefinitions = std::unordered_map<unsigned, z3::expr>;
 
 /// Gives each term an exact rational value, based on one of Z3's solutions.
