@@ -23,6 +23,7 @@ ir::ExprId constant_draw_value(ir::Model& model, const ir::Draw& draw, ir::Value
                      : pool.binary(BinaryOp::LessEqual, pool.real(1), *draw.parameter);
 }
 
+/// Returns a copy of the model that begins in `start`, and in which each draw yields its value in `draws`.
 SharedModel make_deterministic(ir::Model model, const ir::State& start,
                                const Falsifier::DrawOverrides& draws) {
   for (std::size_t i = 0; i < start.size(); ++i) model.variables[i].initial = start[i];
@@ -42,6 +43,7 @@ bool has_constant_draw_run(const VerificationQuery& query, const logic::SearchPr
   EngineCall brief{EngineKind::Bmc, call.initial_filter, call.budget,
                    nullptr,         call.arithmetic,     EngineCall::Effort::Brief};
   brief.budget.depth.reset();
+  // First find an initial state that satisfies the part of the hypothesis that is about state 0.
   ir::Model model = any_run.model;
   const logic::AnnotatedFormula anything = logic::all_of(model.expressions, {});
   const logic::AnnotatedFormula at_start = initial_part(model.expressions, query.hypothesis);
@@ -50,6 +52,7 @@ bool has_constant_draw_run(const VerificationQuery& query, const logic::SearchPr
   if (!start) return false;
   const ir::State first = starts.replay(*start).steps().front().state;
 
+  // Then try a few sets of constant draws. One succeeds if an engine proves that its run has no violation.
   const logic::InitialStateFilter all;
   for (const Falsifier::DrawOverrides& draws :
        Falsifier(*query.model, any_run, call.budget)

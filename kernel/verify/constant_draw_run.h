@@ -2,12 +2,14 @@
 
 #include "kernel/verify/witness_finder.h"
 
-/// Shows that a hypothesis is not vacuous when no lasso satisfies it, as with a clock or a real that drifts.
+/// Shows that some run satisfies a hypothesis, in cases where a search for a lasso fails. That happens if
+/// runs never repeat a state, for example because the model has a clock or a real that drifts.
 namespace assay::verify {
 
-/// Tries to prove that some infinite run satisfies the query's hypothesis, though it may never repeat a
-/// state. The run makes the same draws in every step. So it is the only run of a deterministic model, and the
-/// hypothesis is verified on that model. `any_run` is the problem with the hypothesis and no goal.
+/// Tries to prove that some infinite run satisfies the query's hypothesis. It guesses a value for each random
+/// draw, and replaces the draw by that constant. The resulting model is deterministic and has only one run,
+/// so it is enough to verify the hypothesis on that model. False means only that no such run was found.
+/// `any_run` is the search problem that has the hypothesis, and `true` as its goal.
 bool has_constant_draw_run(const VerificationQuery& query, const logic::SearchProblem& any_run,
                            const EngineCall& call);
 

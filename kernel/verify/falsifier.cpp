@@ -15,6 +15,7 @@
 namespace assay::verify {
 namespace {
 
+/// Estimated fixed costs: that of a step in interpreter operations, and that of starting a run in steps.
 constexpr double step_overhead = 100, run_overhead_steps = 40;
 constexpr double max_stored_values = 4e6;  // The limit for one run.
 constexpr std::size_t constant_run_length = 100, max_constant_run_tries = 40;
@@ -67,9 +68,9 @@ Falsifier::Falsifier(const ir::Model& model, const logic::SearchProblem& problem
                                });
   const std::set<ir::Value> all = boundary_values(problem.model.expressions);
   for (const auto& [variable, range] : problem.uniform_inputs) {
-    std::vector<ir::Value>& own =
+    std::vector<ir::Value>& input_boundaries =
         boundaries_.emplace_back(all.lower_bound(range.low), all.upper_bound(range.high));
-    own.insert(own.end(), {range.low, range.high});
+    input_boundaries.insert(input_boundaries.end(), {range.low, range.high});
   }
 }
 
@@ -118,14 +119,15 @@ std::optional<logic::Witness> Falsifier::find(
   double spent = 0;
   for (std::size_t number = 0; spent < steps && !budget_.is_cancelled(); ++number) {
     const DrawStyle style = style_of(number);
-    const bool is_plain = style < DrawStyle::Boundary;
+    const bool has_preset_draws = style < DrawStyle::Boundary;
     const double redraw_rate =
-        is_plain ? 0 : std::array{0.0, 0.02, 0.1, 0.5, 1.0}.at(random_.uniform_below(5));
+        has_preset_draws ? 0 : std::array{0.0, 0.02, 0.1, 0.5, 1.0}.at(random_.uniform_below(5));
     // Most runs are short, and a few are as long as the budget allows.
-    const std::uint32_t octaves = std::bit_width(longest) + 1;
+    const std::uint32_t length_bits = std::bit_width(longest) + 1;
     const std::uint32_t length =
-        is_plain ? longest
-                 : std::min(longest, 2U << random_.uniform_below(1 + random_.uniform_below(octaves)));
+        has_preset_draws
+            ? longest
+            : std::min(longest, 2U << random_.uniform_below(1 + random_.uniform_below(length_bits)));
     DrawOverrides draws(problem_.model.variables.size());
     redraw(draws, style, 1);
     ReplayedRun run(model_, problem_);
@@ -146,13 +148,13 @@ std::optional<logic::Witness> Falsifier::find(
 
 std::optional<logic::Witness> Falsifier::shortest_witness_prefix(const ReplayedRun& run) const {
   if (!run.is_witness()) return std::nullopt;
-  const logic::Witness whole = run.witness();
-  const auto lengths = std::views::iota(std::size_t{1}, whole.steps.size() + 1);
+  const logic::Witness full_witness = run.witness();
+  const auto lengths = std::views::iota(std::size_t{1}, full_witness.steps.size() + 1);
   const auto shortest = std::ranges::partition_point(lengths, [&](std::size_t states) {
-    return states < whole.steps.size() &&
-           !ReplayedRun(model_, problem_, prefix_of(whole, states)).is_witness();
+    return states < full_witness.steps.size() &&
+           !ReplayedRun(model_, problem_, prefix_of(full_witness, states)).is_witness();
   });
-  return prefix_of(whole, *shortest);
+  return prefix_of(full_witness, *shortest);
 }
 
 /// Tries the first and the last loop that the run closes.

@@ -10,6 +10,7 @@
 namespace assay::verify {
 namespace {
 
+/// A leaf that runs out of memory is split into this many, each with a share of its initial states.
 constexpr std::uint64_t split_factor = 4;
 
 /// In a merge, the result with the higher priority wins. A witness decides the query either way, so "holds"
@@ -29,6 +30,7 @@ int merge_priority(const VerificationResult& result) {
 VerificationResult merge(const VerificationResult& a, const VerificationResult& b) {
   const logic::SearchStatistics& x = a.statistics;
   const logic::SearchStatistics& y = b.statistics;
+  // If both searches stopped early, the union is covered only to the smaller of their depths.
   const bool are_both_open = a.limit != SearchLimit::None && b.limit != SearchLimit::None;
   const bool is_shorter = a.witness && b.witness && b.witness->steps.size() < a.witness->steps.size();
   const bool b_wins =
@@ -42,6 +44,7 @@ VerificationResult merge(const VerificationResult& a, const VerificationResult& 
   all.parts = a.parts + b.parts;
   if (all.engine == EngineKind::Simulation && all.message.empty()) all.message = b.message;
   all.used_exact_reals = a.used_exact_reals || b.used_exact_reals;
+  // The trigger is reachable in the union if it is reachable in either set.
   if (a.unknown_reason != UnknownReason::Vacuous && b.unknown_reason != UnknownReason::Vacuous &&
       a.is_triggered != b.is_triggered)
     all.is_triggered = a.is_triggered == true || b.is_triggered == true ? std::optional(true) : std::nullopt;
@@ -73,6 +76,7 @@ VerificationResult ObligationCache::request(const ProofLeaf& leaf, const std::st
   const auto known = results_.find(key);
   if (known == results_.end()) return {.limit = SearchLimit::Cancelled};
   if (!known->second.is_splittable) return known->second;
+  // The leaf has been split. A vacuous result has the lowest priority, so it is the neutral start of a merge.
   VerificationResult all{
       .unknown_reason = UnknownReason::Vacuous, .seconds = known->second.seconds, .parts = 0};
   for (std::uint64_t i = 0; i < split_factor; ++i) {

@@ -6,18 +6,21 @@
 #include "kernel/verify/verification_task.h"
 
 /// Caches the results of a job's proof obligations, and records which ones still have to be computed. An
-/// obligation here is a leaf of the proof, and is unrelated to the obligations of an LTL tableau.
+/// obligation here is a leaf of the proof: one part of one task, as defined in verification_task.h. It is
+/// unrelated to the obligations of an LTL tableau.
 namespace assay::verify {
 
 using TaskId = std::uint32_t;
 
+/// Describes a task, and says how to build it. Building is expensive, so it is done only when needed.
 struct TaskEntry {
   /// Describes all that the task's results depend on, except the part and the budget.
   std::string identity;
   std::string owner;  ///< The name of the claim or property that needs the task.
 
   std::function<std::unique_ptr<VerificationTask>()> make;  ///< Throws InputError.
-  /// Whether one of its models integrates flows with error control. Finding out may require lowering it.
+  /// Whether one of the task's models solves differential equations with an adaptive step size. It is a
+  /// function, because the answer may require lowering the model.
   std::function<bool()> has_adaptive_integration;
   bool is_quick_check = false;  ///< See VerificationQuery::is_quick_check.
 };
@@ -45,8 +48,9 @@ class ObligationCache {
   TaskId add(TaskEntry task);
   const std::vector<TaskEntry>& tasks() const { return tasks_; }
 
-  /// Returns the leaf's result, which is pending if it is missing. If the leaf has been split, the results of
-  /// its pieces are requested and merged.
+  /// Returns the leaf's result, or a pending result if it has not been computed. A leaf that ran out of
+  /// memory may have been split into smaller leaves by its initial states. Their results are then requested
+  /// and merged.
   VerificationResult request(const ProofLeaf& leaf, const std::string& label = {});
   /// All leaves that have been requested, in the order of their first requests.
   const std::vector<PendingObligation>& requests() const { return requests_; }

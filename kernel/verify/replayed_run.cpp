@@ -102,6 +102,7 @@ void ReplayedRun::record_fault(const simulation::RunError& error) {
             .severity = model_.fault() ? "fault" : "error"};
 }
 
+/// Repeats the witness's loop until an iteration begins with the same relevant values as an earlier one.
 void ReplayedRun::close_loop(const logic::Witness& witness, const std::vector<ir::VarId>& relevant) {
   std::map<ir::State, std::size_t> iteration_starts;  // Keyed by the carried values before each iteration.
   for (const std::size_t end = witness.steps.size() + max_loop_unrolling_steps;
@@ -118,35 +119,37 @@ void ReplayedRun::close_loop(const logic::Witness& witness, const std::vector<ir
   }
 }
 
-/// The script was generated from the moves, so this checks each step against the moves themselves.
+/// The engines search a script that was generated from the guarded commands. So this checks that the commands
+/// themselves can make each step, and records the step's action.
 void ReplayedRun::check_moves(const ir::GuardedCommands& commands) {
-  const auto own = [&](std::size_t step) {
+  const auto model_state = [&](std::size_t step) {
     return ir::StateView(steps_[step].state).first(model_.variables.size());
   };
   simulation::TransitionEvaluator transitions(model_, commands);
   for (std::size_t step = 1; step < steps_.size(); ++step) {
     try {
-      transitions.enter_state(own(step - 1));
+      transitions.enter_state(model_state(step - 1));
       if (fault_ && step + 1 == steps_.size()) {
         transitions.for_each_successor([](ir::StateView, double) { return true; });
         return;
       }
-      ir::State successor(own(step).begin(), own(step).end());
+      ir::State successor(model_state(step).begin(), model_state(step).end());
       steps_[step].action = transitions.complete_successor(successor);
-      ensure(steps_[step].action ||
-                 (transitions.is_absorbing() && is_same_state(model_, own(step - 1), own(step))),
+      ensure(steps_[step].action || (transitions.is_absorbing() &&
+                                     is_same_state(model_, model_state(step - 1), model_state(step))),
              "a script has made a step that its moves cannot");
     } catch (const simulation::RunError& error) {
       steps_.resize(step + 1);
       loop_start_.reset();
       record_fault(error);
       fault_->notes = {fmt::format("after {} step{}, in the state", step - 1, step == 2 ? "" : "s"),
-                       "  " + model_.describe(own(step - 1))};
+                       "  " + model_.describe(model_state(step - 1))};
     }
   }
 }
 
-/// A run without a loop is extended by a state in which every condition is unknown.
+/// Evaluates the formula on the run. A run without a loop is extended by a state that repeats for ever, and
+/// in which every condition is unknown. `is_optimistic` says whether an unknown result counts as true.
 bool ReplayedRun::holds(const logic::Formula& formula, bool is_optimistic) const {
   const auto satisfies = [&](ir::ExprId condition, std::size_t step) -> std::optional<bool> {
     if (step == steps_.size()) return std::nullopt;

@@ -8,8 +8,9 @@
 /// trusted.
 namespace assay::verify {
 
-/// A run that the interpreter makes from a list of choices. It is independent of the engine that found them:
-/// whatever the choices are, this is a real run of the model.
+/// A run that the interpreter makes from a list of *choices*, which are the results of the model's random
+/// draws. It is independent of the engine that found them: whatever the choices are, this is a real run of
+/// the model. See logic/search_problem.h for witnesses, hypotheses and goals.
 class ReplayedRun {
  public:
   struct ReplayedStep {
@@ -20,17 +21,19 @@ class ReplayedRun {
 
   /// `model` is the model from which the problem was made. Both must outlive the run.
   ReplayedRun(const ir::Model& model, const logic::SearchProblem& problem, const logic::Witness& witness);
-  /// Takes a precomputed `carried_variables_in_cone`, for callers that replay many lassos of one problem.
+  /// `relevant` is the result of `carried_variables_in_cone`: the variables whose values must repeat to close
+  /// a loop. This overload is for callers that replay many lassos of one problem.
   ReplayedRun(const ir::Model& model, const logic::SearchProblem& problem, const logic::Witness& witness,
               const std::vector<ir::VarId>& relevant);
   /// Creates a run with no states, which the caller extends with `take_step`.
   ReplayedRun(const ir::Model& model, const logic::SearchProblem& problem)
       : model_(model), problem_(problem) {}
 
-  /// Indexed by variable: the values of uniform inputs, and the values that draws yield if their support
-  /// allows.
+  /// Values that take the place of random ones, indexed by variable. A uniformly drawn input gets its value
+  /// directly. Any other draw yields its value only if that is in the support of its distribution.
   using InputOverrides = std::span<const std::optional<ir::Value>>;
-  /// The choices are for the draws that have no override. After a fault, this does nothing.
+  /// Adds one state. The first call computes state 0. The draws that have no override take their results from
+  /// `choices`, in order. After a fault, this does nothing.
   void take_step(const ir::DrawValues& choices, InputOverrides overrides);
 
   const std::vector<ReplayedStep>& steps() const { return steps_; }
@@ -38,7 +41,8 @@ class ReplayedRun {
   double work() const { return static_cast<double>(steps_.size()) + iterations_; }
   /// For a lasso, the index of the state that follows the last one.
   std::optional<std::size_t> loop_start() const { return loop_start_; }
-  /// The fault that ends the run, if any. In a model with moves, it is an error.
+  /// The fault that ends the run, if any. A model of guarded commands has no faults, so there it is an error
+  /// in the model.
   const std::optional<Diagnostic>& fault() const { return fault_; }
 
   /// Whether the run satisfies the problem's hypothesis and goal, however it continues.
@@ -70,8 +74,8 @@ class ReplayedRun {
   double iterations_ = 0;
 };
 
-/// Extends a witness of a slice to a witness of the whole problem. The draws that the slice dropped yield 0
-/// if they can.
+/// Extends a witness of a slice (the problem after cone-of-influence reduction) to a witness of the whole
+/// problem. The draws that the slice dropped yield 0 if they can.
 logic::Witness with_dropped_draws(const ir::Model& model, const logic::SearchProblem& problem,
                                   const std::vector<ir::VarId>& dropped, const logic::Witness& witness);
 

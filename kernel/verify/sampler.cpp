@@ -1,3 +1,6 @@
+// Two monitors watch each simulated run. Monitor 0 checks the hypothesis, and monitor 1 checks both the
+// hypothesis and the property. The estimate is (runs that satisfy monitor 1) / (runs that satisfy monitor 0).
+
 #include "kernel/verify/sampler.h"
 
 #include <fmt/format.h>
@@ -18,13 +21,14 @@
 namespace assay::verify {
 namespace {
 
-/// Without a horizon, a run that is longer than this counts as undecided.
+/// A run is stopped after `max_steps`, unless a horizon needs more. A quick check, which only tries to refute
+/// a claim that is accepted without proof, has the lower limit.
 constexpr std::uint32_t max_steps = 1'000'000, max_quick_check_steps = 10'000;
 
-/// A sample usually goes on after a part, in rounds that each make it this many times as large.
+/// The caller requests runs in rounds, each of which makes the sample this many times as large. The choice of
+/// a simulator assumes that one more round will follow.
 constexpr double expected_sample_growth = 4;
 
-/// Monitor 0 checks the hypothesis, and monitor 1 checks the hypothesis and the property together.
 constexpr std::size_t monitor_count = 2;
 
 /// The outcomes of the runs that do not violate the hypothesis.
@@ -53,16 +57,18 @@ struct ConditionalTally {
 
   stats::OutcomeCounts counts;
   bool has_fault = false;
-  std::uint64_t first_error = no_run;
+  std::uint64_t first_error = no_run;  // The lowest number of a run that ended in an error.
 };
 
-class ConditionalFeed final : public simulation::QueuedRunFeed {
+/// Gives one thread's simulator the numbers of the runs to make, and adds their outcomes to a tally.
+class TallyingRunFeed final : public simulation::QueuedRunFeed {
  public:
-  ConditionalFeed(simulation::RunQueue& queue, const logic::SearchBudget& budget)
+  TallyingRunFeed(simulation::RunQueue& queue, const logic::SearchBudget& budget)
       : QueuedRunFeed(queue), budget_(budget) {}
 
   const ConditionalTally& tally() const { return tally_; }
 
+  /// Every run starts in the initial state, so the simulator may take and report many runs at once.
   bool is_plain() const override { return true; }
   bool is_cancelled() const override { return budget_.is_cancelled(); }
   void record_all(std::span<const std::uint64_t> runs,
@@ -76,6 +82,7 @@ class ConditionalFeed final : public simulation::QueuedRunFeed {
   ConditionalTally tally_;
 };
 
+/// Returns the number of steps after which a run is stopped and counts as undecided.
 std::uint32_t step_cap(const VerificationQuery& query, logic::Horizon horizon) {
   if (query.is_quick_check) return max_quick_check_steps;
   const double last_relevant_step =
@@ -87,7 +94,7 @@ class SamplingTask final : public VerificationTask {
  public:
   SamplingTask(VerificationQuery query, logic::Horizon horizon, std::uint64_t seed)
       : query_(std::move(query)), horizon_(horizon), rules_{seed, step_cap(query_, horizon)} {
-    program_for({});
+    program_for({});  // This reports errors in the formulas before any run is made.
   }
 
   VerificationResult perform(const TaskPart& part, const logic::SearchBudget& budget,
@@ -98,8 +105,9 @@ class SamplingTask final : public VerificationTask {
         .verdict = VerificationVerdict::Holds, .engine = EngineKind::Simulation, .counts = tally.counts};
     if (tally.has_fault) result.message = "some sampled runs end in a fault";
     if (tally.first_error == ConditionalTally::no_run) return result;
+    // The outcomes do not say what the error was, so the interpreter repeats that run to get the message.
     for (const auto& failure :
-         simulation::Interpreter(program, rules_).run({tally.first_error}, watched_).failures) {
+         simulation::Interpreter(program, rules_).run({tally.first_error}, active_monitors_).failures) {
       if (!failure) continue;
       const std::string where = fmt::format("in run {} of seed {}", tally.first_error, rules_.seed);
       result = {.unknown_reason = UnknownReason::Error,
@@ -119,13 +127,14 @@ class SamplingTask final : public VerificationTask {
     ConditionalTally tally;
     std::mutex tally_mutex;
     const auto run_thread = [&](const std::shared_ptr<simulation::Simulator>& simulator) {
-      ConditionalFeed feed(queue, budget);
-      simulator->simulate(feed, watched_);
+      TallyingRunFeed feed(queue, budget);
+      simulator->simulate(feed, active_monitors_);
       const std::scoped_lock lock(tally_mutex);
       tally.add(feed.tally());
     };
     const Stopwatch working;
     simulation::SimulatorTeam().run(team, choice, program, rules_, run_thread);
+    // No compiled code was used. The chooser weighs the time spent in this way against the cost of compiling.
     if (!choice.kernel) {
       const std::scoped_lock lock(mutex_);
       chooser_.add_scalar_time(working.elapsed());
@@ -133,6 +142,8 @@ class SamplingTask final : public VerificationTask {
     return tally;
   }
 
+  /// Decides whether the expected number of runs is worth compiling the model with the JIT. The compiled code
+  /// (`choice.kernel`) is kept for later calls with the same fixed values.
   simulation::SimulatorChoice choose_simulator(const ir::Program& program, const TaskPart& part,
                                                unsigned threads) {
     const double runs = expected_sample_growth * static_cast<double>(part.first_run + part.run_count);
@@ -142,9 +153,9 @@ class SamplingTask final : public VerificationTask {
     return choice;
   }
 
-  /// Both monitors may read a history variable, and either may finish first. So the model itself updates
-  /// those.
-  ir::Model with_history() const {
+  /// History variables hold past values for operators such as `last`. Both monitors may read the same one,
+  /// and either monitor may finish first. So the model updates these variables, and the monitors do not.
+  ir::Model model_with_history_updates() const {
     ir::Model model = *query_.model;
     auto* script = std::get_if<ir::Script>(&model.behaviour);
     if (script == nullptr) return model;
@@ -157,8 +168,10 @@ class SamplingTask final : public VerificationTask {
     return model;
   }
 
+  /// Returns the model with its two monitors. The conditions `fixed_variables[i] == fixed_values[i]` on state
+  /// 0 are added to the hypothesis.
   ir::Program program_for(const std::vector<ir::Value>& fixed_values) const {
-    ir::Program program(with_history());
+    ir::Program program(model_with_history_updates());
     ir::Model& model = program.model;
     logic::Formula given = query_.hypothesis.formula;
     for (std::size_t i = 0; i < fixed_values.size(); ++i) {
@@ -175,10 +188,10 @@ class SamplingTask final : public VerificationTask {
   VerificationQuery query_;
   logic::Horizon horizon_;
   simulation::RunRules rules_;
-  std::vector<bool> watched_ = std::vector(monitor_count, true);
+  std::vector<bool> active_monitors_ = std::vector(monitor_count, true);
   std::mutex mutex_;  // It guards the chooser and the choices.
   simulation::SimulatorChooser chooser_;
-  std::map<std::vector<ir::Value>, simulation::SimulatorChoice> choices_;  // By the fixed values of a part.
+  std::map<std::vector<ir::Value>, simulation::SimulatorChoice> choices_;  // Keyed by the fixed values.
 };
 
 }  // namespace

@@ -26,6 +26,9 @@ VerificationResult to_verification_result(const logic::SearchResult& found, Engi
   return result;
 }
 
+/// Z3 lists the *letters*, which are the combinations of truth values that the formulas' atomic conditions
+/// can have in one state. The entailment holds if no sequence of those letters satisfies `hypothesis &&
+/// !property`.
 class EntailmentTask final : public VerificationTask {
  public:
   explicit EntailmentTask(const VerificationQuery& query)
@@ -78,6 +81,7 @@ class TraceInclusionTask final : public VerificationTask {
       : model_(std::move(concrete.model)),
         concrete_(*model_, concrete),
         abstract_(*abstract.model, abstract) {
+    // Both models get the same range for each observable, so that equal values are encoded in the same way.
     for (std::size_t i = 0; i < concrete_.observables.size(); ++i) {
       ir::Range& a = concrete_.observables[i].range;
       ir::Range& b = abstract_.observables[i].range;
@@ -103,6 +107,8 @@ class TraceInclusionTask final : public VerificationTask {
   }
 
  private:
+  /// One side of the comparison. Its observables are the fault flag, the observed variables, and for each
+  /// condition of the formula its truth value and whether it is defined.
   struct ComparedModel {
     ComparedModel(const ir::Model& model, const TraceView& view)
         : problem(model, view.hypothesis, view.formula),

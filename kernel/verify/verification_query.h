@@ -3,31 +3,39 @@
 #include "kernel/verify/verification_task.h"
 
 /// The statement that one verification task proves or refutes.
+///
+/// The *hypothesis* is the conjunction of all assumptions, as an LTL formula. A *fault* is a run-time error
+/// of the model, such as a value outside its range, and it ends the run. A proof is *vacuous* if no run
+/// satisfies the hypothesis.
 namespace assay::verify {
 
-/// States that every run of the model that satisfies the hypothesis has the property. If it is existential,
-/// it states that some such run has.
+/// States that every run of the model that satisfies the hypothesis also satisfies the property. If
+/// `is_existential` is set, it states that at least one such run does.
 struct VerificationQuery {
   SharedModel model;
   logic::AnnotatedFormula hypothesis, property;
   bool is_existential = false;
   EngineKind engine = EngineKind::Auto;
   logic::Arithmetic arithmetic = logic::Arithmetic::Float;
-  std::vector<ir::VarId> fixed_variables;  ///< Each TaskPart gives these variables their initial values.
+  /// The variables of a case split. Each TaskPart gives one value for each of them (its `fixed_values`), and
+  /// covers only the runs that have those values in state 0.
+  std::vector<ir::VarId> fixed_variables;
   logic::SearchOrigin origin = logic::SearchOrigin::Initial;
   /// Whether to withhold "holds" if a run faults and the property does not mention `fault`, or if no run
   /// satisfies the hypothesis.
   bool checks_faults_and_vacuity = true;
-  /// The query is existential and its property is `true`. It may hold without a witness, if the run that is
-  /// found never repeats a state.
+  /// The query only asks whether some run satisfies the hypothesis: it is existential and its property is
+  /// `true`. It may hold without a witness, if the run that is found never repeats a state.
   bool is_non_vacuity_check = false;
-  /// The statement is trusted, and may be far too large to decide. So it gets only a search of a few seconds
-  /// for a counterexample.
+  /// A *quick check* tests a claim that an argument accepts without proof, and that may be far too large to
+  /// decide. It searches for a counterexample for only a few seconds, or samples only short runs.
   bool is_quick_check = false;
-  /// If the property holds, the verifier also checks whether this condition is reachable.
+  /// The condition that makes the property apply, such as the `a` in `whenever a then b`. If the property
+  /// holds, the verifier also checks whether this condition is reachable.
   std::optional<ir::ExprId> trigger;
 
-  /// A model with moves has no fault variable of its own. This is the variable that the formulas use for it.
+  /// A model of guarded commands has no variable that marks a fault. This is the variable that the formulas
+  /// use for that purpose.
   std::optional<ir::VarId> fault;
   /// If the needed depth is known, it replaces that of the budget.
   std::optional<std::uint64_t> depth;

@@ -34,7 +34,7 @@ std::string_view name_of(EngineKind engine);
 std::string name_of(EngineKind engine, logic::Arithmetic arithmetic);
 std::string_view name_of(VerificationVerdict verdict);
 
-/// The result of one leaf.
+/// The result of one leaf (see verification_task.h), or the merged result of several.
 struct VerificationResult {
   VerificationVerdict verdict = VerificationVerdict::Unknown;
   SearchLimit limit = SearchLimit::None;
@@ -46,8 +46,8 @@ struct VerificationResult {
   UnprovedCondition unproved = UnprovedCondition::None;
   /// If the property holds: whether its trigger is reachable, if that is known.
   std::optional<bool> is_triggered;
-  bool is_splittable = false;      ///< It ran out of memory, and fewer initial states might fit.
-  bool needs_all_workers = false;  ///< It is pending, because it has outgrown the memory of one worker.
+  bool is_splittable = false;      ///< The search ran out of memory, but might fit with fewer initial states.
+  bool needs_all_workers = false;  ///< The leaf is pending, because one worker's memory is too small.
   std::string message;             ///< A rendered fault or error, or a note about a sample.
   /// A counterexample, an example for `E`, or a run to the fault. It has been replayed in the interpreter.
   std::optional<logic::Witness> witness;
@@ -56,6 +56,7 @@ struct VerificationResult {
   double seconds = 0;
   std::uint64_t parts = 1;  ///< The number of leaves that were merged into it.
 
+  /// Whether the leaf has still to be computed, because its search has not started or was interrupted.
   bool is_pending() const { return limit == SearchLimit::Cancelled; }
   /// Whether more memory or more depth might change the verdict.
   bool is_over_budget() const {

@@ -6,11 +6,16 @@
 #include "kernel/verify/verification_result.h"
 
 /// The interface of the tasks that verify and argue jobs distribute.
+///
+/// A *task* is one question about a model: a search for a counterexample, a side condition of a proof rule,
+/// or a probability to sample. Its work can be divided into *parts*, each of which is a subset of the initial
+/// states or a range of simulation runs. One part of one task is a *leaf* of the proof tree. A leaf is the
+/// unit of work that a worker computes.
 namespace assay::verify {
 
 using statespace::SearchResources;
 
-/// Selects the piece of a task that one leaf computes.
+/// Selects the subset of a task's work that one leaf computes. The default value selects all initial states.
 struct TaskPart {
   logic::InitialStateFilter initial_filter;
   std::uint64_t first_run = 0, run_count = 0;  ///< The range of runs, if the task is a sample.
@@ -26,8 +31,9 @@ class VerificationTask {
 
   /// Compiles what all parts need. It is called before the first part.
   virtual void prepare() {}
-  /// Any number of threads may call this at once, if they pass no team. Except for its timing, the result
-  /// depends only on the part and the budget. All members of a group must make the same call.
+  /// Computes one part. Except for its timing, the result depends only on the part and the budget. Any number
+  /// of threads may call this at once, if their `resources` have no thread team. If a group of workers shares
+  /// the search, all its members must make the same call.
   virtual VerificationResult perform(const TaskPart& part, const logic::SearchBudget& budget,
                                      const SearchResources& resources) = 0;
 };

@@ -1,3 +1,13 @@
+// A query is decided by up to four searches, each of which has its own WitnessFinder:
+//
+// 1. The main search looks for a counterexample, or for an example if the query is existential.
+// 2. A second search looks for a run that ends in a fault (a run-time error of the model).
+// 3. If the main search found nothing, the third looks for any run that satisfies the hypothesis. Without
+//    one, the verdict would be vacuous.
+// 4. If the property holds, the last looks for a run that reaches its trigger.
+//
+// The second and third can only turn a verdict into "unknown". The last gives only a warning.
+
 #include "kernel/verify/verifier.h"
 
 #include <algorithm>
@@ -70,7 +80,8 @@ class Verifier final : public VerificationTask {
                              const SearchResources& resources) override {
     // Only the explicit engine splits a leaf, and only it can search one partition of the initial states.
     const bool is_partition = part.initial_filter.partition_count > 1;
-    // A leaf gets a group only once it has come to that engine, and the members must not part ways in Z3.
+    // A group of workers shares a leaf only after the explicit engine has run out of memory on it. The
+    // members must all make the same calls, so they go straight to that engine and not through Z3.
     const bool is_explicit_only =
         is_partition || resources.group.communicator != nullptr || resources.pools_memory;
     EngineCall call{is_explicit_only ? EngineKind::Explicit : engines_.front(),
@@ -97,8 +108,9 @@ class Verifier final : public VerificationTask {
   }
 
  private:
-  /// The goal is built on the model with a script, because only then does a model with moves have a fault
-  /// variable.
+  /// Makes the problem for one of the further searches. `goal_of` gets the model after it has been lowered to
+  /// a script, because a model of guarded commands has no fault variable before that. The goal may read the
+  /// history variables of `history_source`.
   logic::SearchProblem problem_for(const AnnotatedFormula& hypothesis,
                                    const std::function<logic::Formula(ir::Model&)>& goal_of,
                                    const AnnotatedFormula& history_source) {
@@ -115,7 +127,7 @@ class Verifier final : public VerificationTask {
   }
 
   /// Returns the hypothesis, strengthened with the property's conjuncts of the form `G condition`.
-  AnnotatedFormula lemma() const {
+  AnnotatedFormula hypothesis_with_invariants() const {
     const AnnotatedFormula& property = query_.property;
     logic::Formula known = query_.hypothesis.formula;
     for (const logic::Formula& conjunct : conjuncts_of(property.formula)) {
@@ -159,6 +171,8 @@ class Verifier final : public VerificationTask {
     return result;
   }
 
+  /// Replays the witness and stores it in the result. If the replay shows an error in the model, or a
+  /// condition that is undefined, the result becomes that error.
   void attach_witness(WitnessFinder& finder, const logic::Witness& witness,
                       VerificationResult& result) const {
     const ReplayedRun run = finder.replay(witness);
@@ -176,15 +190,18 @@ class Verifier final : public VerificationTask {
     }
   }
 
+  /// Makes the verdict unknown if a run can end in a fault, or if that cannot be ruled out. It makes a
+  /// separate search for a fault, unless the main search (`found`) has already settled the question.
   void check_faults(const SearchResult& found, EngineCall call, VerificationResult& result) {
     const logic::SearchProblem& problem = main_.problem();
     WitnessFinder* finder = &main_;
     std::optional<logic::Witness> fault = found.fault;
     const bool is_by_z3 = call.engine != EngineKind::Explicit;
-    const bool is_worth_it = found.limit == SearchLimit::None ||
-                             (found.limit != SearchLimit::Cancelled && (is_by_z3 || query_.is_quick_check));
+    const bool is_search_worthwhile =
+        found.limit == SearchLimit::None ||
+        (found.limit != SearchLimit::Cancelled && (is_by_z3 || query_.is_quick_check));
     const bool is_needed = !problem.mentions_fault() || (found.limit == SearchLimit::None && !found.witness);
-    if (!fault && problem.may_fault && !found.has_seen_all_faults && is_needed && is_worth_it) {
+    if (!fault && problem.may_fault && !found.has_seen_all_faults && is_needed && is_search_worthwhile) {
       // The invariants that have just been proved strengthen the induction.
       const bool has_lemma =
           is_by_z3 && result.verdict == VerificationVerdict::Holds && !query_.is_existential;
@@ -193,18 +210,19 @@ class Verifier final : public VerificationTask {
         call.engine = EngineKind::Induction;
       // The verdict is unknown anyway. A fault would only give a better reason, so a quick check is enough.
       if (found.limit != SearchLimit::None) call.effort = std::min(call.effort, Effort::QuickCheck);
-      const SearchResult more = finder->find(call);
-      fault = more.witness;
-      result.used_exact_reals = result.used_exact_reals || more.used_exact_reals;
-      if (more.limit != SearchLimit::None &&
-          (found.limit == SearchLimit::None || more.limit == SearchLimit::Cancelled)) {
+      const SearchResult fault_search = finder->find(call);
+      fault = fault_search.witness;
+      result.used_exact_reals = result.used_exact_reals || fault_search.used_exact_reals;
+      if (fault_search.limit != SearchLimit::None &&
+          (found.limit == SearchLimit::None || fault_search.limit == SearchLimit::Cancelled)) {
         result.unproved = result.verdict == VerificationVerdict::Holds ? UnprovedCondition::FaultFreedom
                                                                        : UnprovedCondition::None;
         result.verdict = VerificationVerdict::Unknown;
-        result.limit = more.limit;
+        result.limit = fault_search.limit;
       }
-      if (more.unbounded_variable && query_.engine == EngineKind::Explicit)
-        set_error(result, statespace::describe_unbounded(finder->problem(), *more.unbounded_variable));
+      if (fault_search.unbounded_variable && query_.engine == EngineKind::Explicit)
+        set_error(result,
+                  statespace::describe_unbounded(finder->problem(), *fault_search.unbounded_variable));
     }
     if (!fault || result.is_pending()) return;
     result.verdict = VerificationVerdict::Unknown;
@@ -229,8 +247,8 @@ class Verifier final : public VerificationTask {
     // The engines treat an undefined condition as true, so the witness must be replayed.
     const std::optional<ReplayedRun> run =
         found.witness ? std::optional(for_any_run_.replay(*found.witness)) : std::nullopt;
-    const bool is_open = found.witness ? !run->is_witness() : found.limit != SearchLimit::None;
-    if (is_open ? is_explicit && has_endless_run() : run.has_value()) {
+    const bool is_undecided = found.witness ? !run->is_witness() : found.limit != SearchLimit::None;
+    if (is_undecided ? is_explicit && has_endless_run() : run.has_value()) {
       result.verdict = VerificationVerdict::Holds;
     } else if (run) {
       const std::optional<Diagnostic> undefined = run->find_undefined();
@@ -249,6 +267,8 @@ class Verifier final : public VerificationTask {
   void check_vacuity(const EngineCall& call, VerificationResult& result) {
     const logic::SearchProblem& problem = main_.problem();
     const bool is_explicit = call.engine == EngineKind::Explicit;
+    // No search is needed if an initial state satisfies the hypothesis, and the hypothesis is only about
+    // state 0.
     const bool has_start = is_explicit ? result.statistics.initial_states > 0
                                        : query_.fixed_variables.empty() &&
                                              query_.hypothesis.is_trivial(problem.model.expressions);
@@ -272,6 +292,7 @@ class Verifier final : public VerificationTask {
     result.limit = run.limit;
   }
 
+  /// Records whether some run that satisfies the hypothesis reaches the property's trigger.
   void check_trigger(EngineCall call, VerificationResult& result) {
     if (call.engine != EngineKind::Explicit) {
       call.engine = EngineKind::Induction;
@@ -302,7 +323,8 @@ class Verifier final : public VerificationTask {
   VerificationQuery query_;
   WitnessFinder main_{query_, [this] { return query_.problem(); }, "main"};
   WitnessFinder for_fault_{query_, [this] { return fault_problem(query_.hypothesis); }, "fault"};
-  WitnessFinder for_fault_with_lemma_{query_, [this] { return fault_problem(lemma()); }, "lemma"};
+  WitnessFinder for_fault_with_lemma_{query_, [this] { return fault_problem(hypothesis_with_invariants()); },
+                                      "lemma"};
   WitnessFinder for_any_run_{query_,
                              [this] {
                                const auto anything = [](ir::Model& model) {

@@ -16,11 +16,12 @@ using logic::SearchResult;
 
 // Budgets in interpreter operations, for about 20 ms and about half a second.
 constexpr double short_falsification_work = 2e6, long_falsification_work = 5e7;
-// The limits of a search whose effort is not Full.
+// The limits of a search whose effort is not Full. The solver's effort is roughly in seconds.
 constexpr double brief_solver_effort = 1.5;
 constexpr std::uint64_t brief_memory = std::uint64_t{64} << 20U, brief_transitions = 10'000'000;
 
-constexpr std::uint64_t extra_depth_with_rounding = 3;  // A number of steps.
+/// A search in floating point goes this many steps deeper than the proof with exact reals needed.
+constexpr std::uint64_t extra_depth_with_rounding = 3;
 
 bool is_inconclusive(const SearchResult& found) {
   return !found.witness && found.limit != SearchLimit::None && found.limit != SearchLimit::Cancelled;
@@ -61,6 +62,7 @@ SearchResult WitnessFinder::find(const EngineCall& call) {
   const bool is_in_floats = call.arithmetic == logic::Arithmetic::Float;
   const bool can_sample = is_in_floats && problem().origin == logic::SearchOrigin::Initial;
   const bool must_round = is_in_floats && !is_explicit && problem().uses_rounding;
+  // Z3 is slow with rounding, so the falsifier gets the first try.
   if (can_sample && must_round) {
     if (std::optional<logic::Witness> witness = sample(call)) return shorten(call, std::move(*witness));
   }
@@ -73,6 +75,7 @@ SearchResult WitnessFinder::find(const EngineCall& call) {
   if (!can_sample || !is_inconclusive(found) || call.effort == Effort::Brief ||
       (is_explicit && call.effort == Effort::Full))
     return found;
+  // The engine gave up, so the falsifier gets a longer try.
   found.witness =
       Falsifier(*query_.model, problem(), call.budget).find(fixed_values_of(call), long_falsification_work);
   if (call.budget.is_cancelled()) found.limit = SearchLimit::Cancelled;

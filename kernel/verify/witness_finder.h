@@ -8,7 +8,8 @@
 #include "kernel/verify/replayed_run.h"
 #include "kernel/verify/verification_query.h"
 
-/// Runs the engines on one SearchProblem: the explicit search, Z3 and the falsifier.
+/// Runs the engines on one SearchProblem: the explicit search, Z3 and the falsifier. A *witness* is a run
+/// that satisfies the problem's hypothesis and goal. See docs/internals/verification-engines.md.
 namespace assay::verify {
 
 /// The engine and the limits for one search.
@@ -28,21 +29,24 @@ struct EngineCall {
   Effort effort;
 };
 
-/// The problem, its slice and its compiled code are built on first use. Any number of threads may call this.
+/// Looks for a witness of one problem, with the engine that each call names. The problem, its slice and its
+/// compiled code are built on first use. Any number of threads may use one finder.
 class WitnessFinder {
  public:
-  /// Only the query's model and fixed variables are used. The query must outlive the finder. The name is a
-  /// word that tells its checkpoints from those of the query's other finders.
+  /// `make` builds the problem. Of the query, only the model and the fixed variables are used, and it must
+  /// outlive the finder. `name` distinguishes this finder's checkpoints from those of the query's other
+  /// finders.
   WitnessFinder(const VerificationQuery& query, std::function<logic::SearchProblem()> make,
                 std::string name = {})
       : query_(query), make_(std::move(make)), name_(std::move(name)) {}
 
   const logic::SearchProblem& problem();
-  /// The part of the problem that the explicit engine searches.
+  /// The problem after cone-of-influence reduction. The explicit engine searches this.
   const logic::SlicedProblem& slice();
   const statespace::NextStateGenerator& generator();
 
-  /// Whether a step may run a loop, as a flow with adaptive step size does. Z3 cannot encode that precisely.
+  /// Whether a step may run a loop, as the integration of differential equations with an adaptive step size
+  /// does. Z3 cannot encode that precisely.
   bool step_has_loop();
 
   logic::SearchResult find(const EngineCall& call);
@@ -55,6 +59,7 @@ class WitnessFinder {
   logic::SearchResult explore(const EngineCall& call);
   logic::SearchResult run_z3(const EngineCall& call);
   logic::SearchResult run_z3_in_both_arithmetics(EngineCall call);
+  /// Returns a shorter witness if a brief bounded model check finds one, and otherwise the given witness.
   logic::SearchResult shorten(const EngineCall& call, logic::Witness witness);
 
   const VerificationQuery& query_;

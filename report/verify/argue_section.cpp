@@ -1,3 +1,6 @@
+// Writes the part of the HTML page for `assay argue`: the verdict of the root claim, what it relies on
+// without proof, the tree of claims, and any counterexample. `job_section` is declared in argue_presenter.h.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

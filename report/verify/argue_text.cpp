@@ -21,18 +21,22 @@ using argument::ArgumentNode;
 using argument::Assessment;
 using argument::ClaimVerdict;
 
+/// If a split has more cases than this, only the first few that are not valid are shown.
 constexpr std::size_t max_cases = 40;
 constexpr std::size_t max_failed_cases_shown = 8;
 
+/// Draws the tree with ASCII lines. A claim that is a premise of several others is written out only once.
 class ArgumentTreeWriter {
  public:
-  explicit ArgumentTreeWriter(const Assessment& assessment) : all_(assessment) { write(assessment.root, ""); }
+  explicit ArgumentTreeWriter(const Assessment& assessment) : assessment_(assessment) {
+    write(assessment.root, "");
+  }
 
   std::string text() && { return std::move(text_); }
 
  private:
   void write(std::size_t position, const std::string& margin) {
-    const ArgumentNode& node = all_.nodes[position];
+    const ArgumentNode& node = assessment_.nodes[position];
     const bool is_condition = node.rule_name == "condition";
 
     text_ += fmt::format("{}: {}", printable(node.name), verdict_word(node));
@@ -44,7 +48,7 @@ class ArgumentTreeWriter {
     text_ += fmt::format(
         "{}{}\n", is_condition ? "" : ", by " + node.rule_name,
         effort.empty() ? "" : fmt::format(" ({}, {})", effort, format_duration(Seconds{node.seconds})));
-    const auto [shown, rest] = select_shown_children(all_, node);
+    const auto [shown, rest] = select_shown_children(assessment_, node);
     const std::string inside = margin + (shown.empty() && rest.empty() ? "   " : "|  ");
     if (!node.owner || node.verdict == ClaimVerdict::Unproven) text_ += indented(node.reason, inside);
     for (const argument::ProbabilityResult& probability : node.probabilities)
@@ -57,7 +61,7 @@ class ArgumentTreeWriter {
     text_ += indented(rest, margin + "`- ");
   }
 
-  const Assessment& all_;
+  const Assessment& assessment_;
   std::set<std::size_t> written_;
   std::string text_;
 };

@@ -3,7 +3,9 @@
 #include "kernel/verify/jobs/argue_job.h"
 #include "report/text/text_table.h"
 
-/// Formats the results of `assay argue` as text.
+/// Formats the results of `assay argue` as text. An argument is shown as a tree. Each node is a claim, or a
+/// case or side condition that assay generated for a claim. The root is the claim that the argument sets out
+/// to prove. See kernel/verify/argument/assessment.h.
 namespace assay::report {
 
 /// Shows the tree of claims with their verdicts, any counterexample, and all that is taken on trust.

@@ -7,6 +7,9 @@
 /// counterexamples.
 namespace assay::report {
 
+/// The base class of the presenters for `assay verify` and `assay argue`. It formats what the two share:
+/// progress, budgets and counterexamples. Progress is counted in *leaves*, the units of work of both jobs. A
+/// leaf is one search or one batch of simulation runs.
 class LeafPresenter : public JobPresenter {
  public:
   explicit LeafPresenter(const verify::LeafJob& job) : leaves_(job) {}
@@ -26,7 +29,8 @@ class LeafPresenter : public JobPresenter {
   const verify::LeafJob& leaves_;
 };
 
-/// A chart of the run, with its loop or its fault marked. It prefers the variables that `subject` names.
+/// A chart of the run, with its loop or its fault marked. It prefers to show the variables that occur in
+/// `subject`, which is the text of the property.
 Html draw_counterexample(const verify::Counterexample& found, const std::string& title,
                          std::string_view subject);
 

@@ -1,3 +1,6 @@
+// Writes the part of the HTML page for `assay verify`: the table of verdicts, the formulas, and a chart of
+// each counterexample. `job_section` is declared in verify_presenter.h.
+
 #include <fmt/format.h>
 
 #include "report/html/figure_list.h"

@@ -9,7 +9,8 @@ namespace assay::report {
 /// Returns a row of headings, and then at most `max_count` verdicts.
 std::vector<TextRow> table_rows(const verify::VerifyJob& job, std::size_t max_count);
 
-/// The result must have a witness.
+/// Returns a heading and the states of the result's witness, which is a counterexample, an example or a run
+/// to a fault. The result must have one.
 std::string describe_witness(const std::string& title, const verify::VerificationResult& result);
 
 /// Returns a table of at most `max_count` verdicts, followed by their witnesses.

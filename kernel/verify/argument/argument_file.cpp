@@ -18,7 +18,7 @@ using syntax::TomlField;
 
 constexpr std::array<std::string_view, 9> rule_names{"check",     "smc",   "fact",  "split",    "comp",
                                                      "induction", "trace", "scope", "formalize"};
-constexpr std::size_t max_height = 200;
+constexpr std::size_t max_height = 200;  // The longest chain of premises below a claim.
 constexpr std::size_t max_cases = 1000;
 
 std::size_t keyword_index(const TomlField& field, const std::vector<std::string>& words) {
@@ -34,7 +34,7 @@ std::size_t keyword_index(const TomlField& field, const std::vector<std::string>
 struct ClaimDraft {
   Claim claim;
   std::vector<Span> premises;
-  std::map<std::string, Span> keys;
+  std::map<std::string, Span> keys;  // The keys that the claim's table has, and where each is written.
 };
 
 class ArgumentReader {
@@ -236,6 +236,7 @@ class ArgumentReader {
     return {{sorted_.begin(), sorted_.begin() + used}, {sorted_.begin() + used, sorted_.end()}};
   }
 
+  /// Adds the claim to `sorted_` after its premises, by depth-first search. Returns its index there.
   std::size_t visit(ClaimDraft& draft) {
     Claim& claim = draft.claim;
     const auto [entry, is_new] = indices_.try_emplace(claim.name);

@@ -1,3 +1,15 @@
+// Claims are assessed in the order of the plan, so premises come first. For each claim, ClaimAssessor checks
+// the side conditions of its rule, takes over the results of its premises, and requests the leaves of its own
+// cases. The claim is
+//
+// - valid if all of these hold,
+// - invalid if a counterexample replays on the claim's own model, or if a probability is refuted,
+// - and otherwise unproven.
+//
+// A claim with a counterexample in a premise need not be invalid, because the premise may say more than the
+// claim needs. A *cover* is a formula that some run must satisfy. A *quick check* is a short attempt to
+// refute a claim that is *trusted*, which means accepted without proof.
+
 #include "kernel/verify/argument/assessment.h"
 
 #include <fmt/format.h>
@@ -18,7 +30,8 @@ using verify::VerificationResult;
 
 /// Of the witnesses from a claim's premises, only this many of the shortest are replayed on the claim.
 constexpr std::size_t max_witnesses = 32;
-/// For a trusted probability. This sample can only refute it, and uses no part of the error probability.
+/// The sample for the quick check of a trusted probability. It can only refute the claim, so it takes no
+/// share of the argument's error probability.
 constexpr StratumSamplingOptions quick_check_sampling{.alpha = 1e-9, .half_width = 0, .runs = 1U << 14U};
 constexpr const char* vacuous = "no run meets the assumptions, so it is vacuous";
 
@@ -94,8 +107,8 @@ class ClaimAssessor {
   }
 
   /// Adds the result's statistics both to the generated node and to the claim's node.
-  void add_statistics(const VerificationResult& result, ArgumentNode& made, bool is_needed = true) {
-    for (ArgumentNode* node : {&made, &node_}) {
+  void add_statistics(const VerificationResult& result, ArgumentNode& generated_node, bool is_needed = true) {
+    for (ArgumentNode* node : {&generated_node, &node_}) {
       node->leaves += result.unknown_reason == UnknownReason::Vacuous ? 0 : result.parts;
       node->states += result.statistics.states;
       node->seconds += result.seconds;
@@ -110,63 +123,69 @@ class ClaimAssessor {
       add_trusted("caveat", result.message);
   }
 
-  void add_child(ArgumentNode made) {
-    made.owner = step_index_;
+  void add_child(ArgumentNode generated_node) {
+    generated_node.owner = step_index_;
     node_.children.push_back(assessment_.nodes.size());
-    assessment_.nodes.push_back(std::move(made));
+    assessment_.nodes.push_back(std::move(generated_node));
   }
 
   void check_side_condition(const SideCondition& condition) {
     const VerificationResult result = cache_.request({condition.task}, condition.name);
-    ArgumentNode made{condition.name, "condition"};
-    add_statistics(result, made);
+    ArgumentNode generated_node{condition.name, "condition"};
+    add_statistics(result, generated_node);
     if (result.verdict == verify::VerificationVerdict::Holds) {
-      made.verdict = ClaimVerdict::Valid;
+      generated_node.verdict = ClaimVerdict::Valid;
     } else if (result.verdict == verify::VerificationVerdict::Violated) {
-      made.verdict = ClaimVerdict::Invalid;
-      made.trace_text = result.trace_text;
-      const bool is_one_state = std::ranges::count(made.trace_text, '\n') == 1;
-      made.reason = condition.failure +
-                    (is_one_state ? ", as at" + made.trace_text.substr(2, made.trace_text.size() - 3) : "");
-      if (is_one_state) made.trace_text.clear();
-      mark_unproven(made.reason);
+      generated_node.verdict = ClaimVerdict::Invalid;
+      generated_node.trace_text = result.trace_text;
+      // A trace of one state has the form "0: x=1\n". Its values go into the reason, without the "0:".
+      const bool is_one_state = std::ranges::count(generated_node.trace_text, '\n') == 1;
+      generated_node.reason =
+          condition.failure + (is_one_state ? ", as at" + generated_node.trace_text.substr(
+                                                              2, generated_node.trace_text.size() - 3)
+                                            : "");
+      if (is_one_state) generated_node.trace_text.clear();
+      mark_unproven(generated_node.reason);
     } else {
-      made.reason = result.reason();
-      const std::string gap = fmt::format("'{}' is not shown: {}", condition.name, made.reason);
+      generated_node.reason = result.reason();
+      const std::string gap = fmt::format("'{}' is not shown: {}", condition.name, generated_node.reason);
       if (condition.is_non_vacuity_check && !result.is_pending()) vacuity_reason_ = gap;
       if (vacuity_reason_ != gap) mark_unproven(gap);
     }
-    add_child(std::move(made));
+    add_child(std::move(generated_node));
   }
 
   void merge_premise(std::size_t premise) {
     node_.children.push_back(premise);
-    const ClaimEvidence& theirs = evidence_[premise];
-    std::ranges::copy(theirs.counterexamples, std::back_inserter(own_evidence_.counterexamples));
-    std::ranges::copy(theirs.examples, std::back_inserter(own_evidence_.examples));
+    const ClaimEvidence& premise_evidence = evidence_[premise];
+    std::ranges::copy(premise_evidence.counterexamples, std::back_inserter(own_evidence_.counterexamples));
+    std::ranges::copy(premise_evidence.examples, std::back_inserter(own_evidence_.examples));
     keep_shortest(own_evidence_.examples);
     // In a split, covers and probabilities are decided for the whole claim, and not case by case.
     const bool is_case = step_.claim.rule == ProofRule::Split && !is_trusted(step_);
     const ArgumentNode& node = assessment_.nodes[premise];
-    if (is_case ? !theirs.is_derived : node.verdict != ClaimVerdict::Valid)
+    if (is_case ? !premise_evidence.is_derived : node.verdict != ClaimVerdict::Valid)
       mark_unproven(fmt::format("its premise {} is {}", node.name, name_of(node.verdict)));
   }
 
-  VerificationResult request(TaskId task, const SplitCase& one, ArgumentNode& made, bool is_needed = true) {
+  VerificationResult request(TaskId task, const SplitCase& one, ArgumentNode& generated_node,
+                             bool is_needed = true) {
     VerificationResult result = cache_.request({task, {{one.fixed_values}}}, one.name);
-    add_statistics(result, made, is_needed);
+    add_statistics(result, generated_node, is_needed);
     return result;
   }
 
+  /// Requests the searches for each case of the claim. A claim that is checked directly has one case, without
+  /// a name. A case that no run meets is dropped, but at least one case must have a run.
   void discharge_cases() {
     bool has_nonempty_case = step_.cases.empty();
     std::string why_empty = vacuous;
     for (const SplitCase& one : step_.cases) {
       const CaseTasks& checks = step_.case_tasks[one.tasks_index];
-      ArgumentNode made{one.name, "check"};
-      for (std::size_t i = 0; i < checks.covers.size(); ++i) search_cover(i, one, made);
+      ArgumentNode generated_node{one.name, "check"};
+      for (std::size_t i = 0; i < checks.covers.size(); ++i) search_cover(i, one, generated_node);
       const VerificationResult result = checks.assertions
-                                            ? request(*checks.assertions, one, made)
+                                            ? request(*checks.assertions, one, generated_node)
                                             : VerificationResult{verify::VerificationVerdict::Holds};
       node_.empty_cases += result.unknown_reason == UnknownReason::Vacuous && !one.name.empty() ? 1 : 0;
       if (result.unknown_reason == UnknownReason::Vacuous) continue;
@@ -175,22 +194,23 @@ class ClaimAssessor {
           result.unproved == verify::UnprovedCondition::NonVacuity && !result.is_pending();
       if (may_be_empty) why_empty = result.reason();
       has_nonempty_case = has_nonempty_case || !may_be_empty;
-      made.verdict = result.verdict == verify::VerificationVerdict::Holds || may_be_empty
-                         ? ClaimVerdict::Valid
-                         : ClaimVerdict::Unproven;
-      if (!may_be_empty) made.reason = result.reason();
+      generated_node.verdict = result.verdict == verify::VerificationVerdict::Holds || may_be_empty
+                                   ? ClaimVerdict::Valid
+                                   : ClaimVerdict::Unproven;
+      if (!may_be_empty) generated_node.reason = result.reason();
       if (result.verdict == verify::VerificationVerdict::Violated) {
-        made.verdict = ClaimVerdict::Invalid;
-        made.reason = "it has a counterexample";
+        generated_node.verdict = ClaimVerdict::Invalid;
+        generated_node.reason = "it has a counterexample";
         own_evidence_.counterexamples.push_back({step_.claim_model.get(), *result.witness});
       }
-      if (made.verdict != ClaimVerdict::Valid && unproven_reason_.empty()) {
-        mark_unproven(one.name.empty() ? made.reason : fmt::format("in {}, {}", one.name, made.reason));
-        (one.name.empty() ? node_ : made).trace_text = result.trace_text;
+      if (generated_node.verdict != ClaimVerdict::Valid && unproven_reason_.empty()) {
+        mark_unproven(one.name.empty() ? generated_node.reason
+                                       : fmt::format("in {}, {}", one.name, generated_node.reason));
+        (one.name.empty() ? node_ : generated_node).trace_text = result.trace_text;
         if (step_index_ == assessment_.root && result.unknown_reason == UnknownReason::Fault)
           assessment_.counterexample = result.witness;
       }
-      if (!one.name.empty() && checks.assertions) add_child(std::move(made));
+      if (!one.name.empty() && checks.assertions) add_child(std::move(generated_node));
     }
     if (!has_nonempty_case) mark_unproven(why_empty);
   }
@@ -209,9 +229,9 @@ class ClaimAssessor {
     }
   }
 
-  void search_cover(std::size_t cover, const SplitCase& one, ArgumentNode& made) {
+  void search_cover(std::size_t cover, const SplitCase& one, ArgumentNode& generated_node) {
     const VerificationResult result =
-        request(step_.case_tasks[one.tasks_index].covers[cover], one, made, false);
+        request(step_.case_tasks[one.tasks_index].covers[cover], one, generated_node, false);
     CoverStatus& known = covered_[cover];
     if (result.verdict == verify::VerificationVerdict::Holds && !std::exchange(known.is_met, true))
       own_evidence_.examples.push_back({step_.claim_model.get(), *result.witness});
@@ -248,7 +268,7 @@ class ClaimAssessor {
 
   void assess_cover(std::size_t cover) {
     const logic::AnnotatedFormula& annotated = step_.covers[cover].annotated;
-    auto& [is_met, obstacle] = covered_[cover];
+    auto& [is_met, why_undecided] = covered_[cover];
     if (!is_met)
       replay({step_.claim_model->model, *step_.hypothesis, annotated, true}, own_evidence_.examples,
              [&](const verify::ReplayedRun&) { covered_[cover].is_met = true; });
@@ -263,17 +283,18 @@ class ClaimAssessor {
       if (tried.is_pending()) mark_unproven(tried.reason());
       return;
     }
-    assessment_.is_over_budget = assessment_.is_over_budget || (obstacle && obstacle->is_over_budget());
+    assessment_.is_over_budget =
+        assessment_.is_over_budget || (why_undecided && why_undecided->is_over_budget());
     mark_unproven(
-        obstacle
-            ? fmt::format("no run is known to cover {}: {}", annotated.text, obstacle->reason())
+        why_undecided
+            ? fmt::format("no run is known to cover {}: {}", annotated.text, why_undecided->reason())
             : fmt::format("{} covers {}", step_.cases.empty() ? "no premise" : "no run", annotated.text));
   }
 
   void assess_probability(std::size_t position) {
     const ClaimStatement& probability_query = step_.probability_queries[position];
     ProbabilityResult probability{probability_query.annotated.text};
-    std::string obstacle = "nothing more is known of it";
+    std::string why_undecided = "nothing more is known of it";
     if (step_.quick_checks) {
       if (step_.quick_checks->samples[position])
         quick_check_probability(*step_.quick_checks->samples[position], probability_query, probability);
@@ -284,7 +305,7 @@ class ClaimAssessor {
         return;
       }
     } else if (const std::vector<Stratum> strata = strata_of(step_, position); !strata.empty()) {
-      obstacle = sample_cases(strata, probability_query, probability);
+      why_undecided = sample_cases(strata, probability_query, probability);
     } else if (own_evidence_.is_derived) {
       probability.bounds =
           step_.cases.empty() ? bounds_from_premises(probability_query) : bounds_from_searches(position);
@@ -292,7 +313,8 @@ class ClaimAssessor {
     const std::optional<bool> holds = decide(probability_query, probability.bounds, sampling_.half_width);
     const std::string where = fmt::format("the probability is in [{:.6g}, {:.6g}]", probability.bounds.lower,
                                           probability.bounds.upper);
-    if (!holds) mark_unproven(fmt::format("{} is undecided: {}, and {}", probability.text, where, obstacle));
+    if (!holds)
+      mark_unproven(fmt::format("{} is undecided: {}, and {}", probability.text, where, why_undecided));
     if (holds == false && node_.verdict != ClaimVerdict::Invalid) {
       node_.verdict = ClaimVerdict::Invalid;
       node_.reason = fmt::format("{} is refuted: {}", probability.text, where);
@@ -300,6 +322,7 @@ class ClaimAssessor {
     node_.probabilities.push_back(std::move(probability));
   }
 
+  /// Returns the probabilities that satisfy the threshold. A trusted claim passes these on as its bounds.
   static stats::Interval assumed_bounds(const Threshold& threshold) {
     const double end =
         threshold.is_strict ? std::nextafter(threshold.bound, threshold.is_lower ? 1 : 0) : threshold.bound;
@@ -325,14 +348,15 @@ class ClaimAssessor {
     const StratifiedSample found = sample_strata(strata, probability_query, sampling_, cache_);
     probability.bounds = found.bounds;
     for (std::size_t i = 0; i < strata.size(); ++i) {
-      ArgumentNode made{strata[i].name, "smc"};
-      add_statistics(found.strata[i], made);
+      ArgumentNode generated_node{strata[i].name, "smc"};
+      add_statistics(found.strata[i], generated_node);
       probability.runs += found.strata[i].counts.runs;
-      made.verdict = decide(probability_query, found.bounds, sampling_.half_width) == true
-                         ? ClaimVerdict::Valid
-                         : ClaimVerdict::Unproven;
-      made.probabilities = {{probability.text, found.stratum_bounds[i], found.strata[i].counts.runs}};
-      if (!made.name.empty()) add_child(std::move(made));
+      generated_node.verdict = decide(probability_query, found.bounds, sampling_.half_width) == true
+                                   ? ClaimVerdict::Valid
+                                   : ClaimVerdict::Unproven;
+      generated_node.probabilities = {
+          {probability.text, found.stratum_bounds[i], found.strata[i].counts.runs}};
+      if (!generated_node.name.empty()) add_child(std::move(generated_node));
     }
     if (step_.unsplit)
       add_trusted("caveat",
@@ -347,6 +371,8 @@ class ClaimAssessor {
                                 : "too many runs fault, or go on for want of a horizon";
   }
 
+  /// Bounds a probability without sampling. In each case it is 1 if the formula holds on all runs, 0 if it
+  /// holds on none, and otherwise anywhere in [0, 1].
   stats::Interval bounds_from_searches(std::size_t probability_query) {
     std::vector<stats::Interval> bounds;
     for (const SplitCase& one : step_.cases) {
@@ -361,23 +387,24 @@ class ClaimAssessor {
     return combine(bounds, step_.weights);
   }
 
-  /// In a comp, a premise that assumes less has another conditional distribution, so its bounds cannot be
+  /// Derives bounds on a probability from those of the premises. In a composition (the rule `comp`), a
+  /// premise that assumes less than the claim has another conditional distribution, so its bounds cannot be
   /// used.
   stats::Interval bounds_from_premises(const ClaimStatement& probability_query) const {
     std::vector<stats::Interval> bounds;
     for (const std::size_t premise : step_.claim.premises) {
-      const ProofStep& theirs = plan_.steps[premise];
+      const ProofStep& premise_step = plan_.steps[premise];
       const std::optional<std::size_t> position =
-          find_by_text(theirs.probability_queries, probability_query.annotated.text);
+          find_by_text(premise_step.probability_queries, probability_query.annotated.text);
       const std::vector<ProbabilityResult>& known = assessment_.nodes[premise].probabilities;
       bounds.push_back(position && *position < known.size() ? known[*position].bounds
                                                             : stats::Interval{0, 1});
       const auto is_assumed = [&](const ClaimStatement& one) {
-        return find_by_text(theirs.assumptions, one.annotated.text).has_value();
+        return find_by_text(premise_step.assumptions, one.annotated.text).has_value();
       };
       if (step_.claim.rule == ProofRule::Comp && position &&
           std::ranges::all_of(step_.assumptions, is_assumed) &&
-          !differ_by_horizon(step_, theirs, probability_query))
+          !differ_by_horizon(step_, premise_step, probability_query))
         return bounds.back();
     }
     return step_.claim.rule == ProofRule::Split ? combine(bounds, step_.weights) : stats::Interval{0, 1};
@@ -402,6 +429,7 @@ class ClaimAssessor {
   std::vector<CoverStatus> covered_;
 };
 
+/// Lists what the root relies on without proof: assumptions, restrictions, facts and justifications.
 std::vector<TrustedItem> collect_trusted(const ProofPlan& plan) {
   std::vector<TrustedItem> trusted;
   const Claim& root = plan.steps.back().claim;
@@ -416,13 +444,13 @@ std::vector<TrustedItem> collect_trusted(const ProofPlan& plan) {
     // No check has shown that the premises' assumptions follow from those of the claim, so they are listed
     // too.
     for (const std::size_t premise : step->claim.premises) {
-      const Claim& theirs = plan.steps[premise].claim;
-      for (const Span& assumed : theirs.assumptions) {
+      const Claim& premise_claim = plan.steps[premise].claim;
+      for (const Span& assumed : premise_claim.assumptions) {
         const auto is_alike = [&](const Span& own) {
           return equal_ignoring_spaces(own.text(), assumed.text());
         };
         if (std::ranges::none_of(step->claim.assumptions, is_alike))
-          trusted.push_back({"assumption", theirs.name, std::string(assumed.text())});
+          trusted.push_back({"assumption", premise_claim.name, std::string(assumed.text())});
       }
     }
   }
@@ -450,6 +478,7 @@ Assessment assess(const ProofPlan& plan, const SamplingTargets& targets, verify:
       strata += strata_of(step, probability_query).size();
   }
   if (strata > 0) all.confidence = targets.confidence;
+  // The error probability is divided equally among all strata of the argument (Bonferroni's correction).
   const StratumSamplingOptions sampling{
       (1 - targets.confidence) / static_cast<double>(std::max<std::size_t>(strata, 1)), targets.half_width,
       targets.runs};

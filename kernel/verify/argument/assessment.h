@@ -2,8 +2,9 @@
 
 #include "kernel/verify/argument/stratified_sampling.h"
 
-/// Computes the verdict of each claim in an argument from the results of its leaves. The assessment is
-/// repeated as results arrive, and each pass requests the leaves that are needed next.
+/// Computes the verdict of each claim in an argument from the results of its leaves, which are the searches
+/// and samples that workers compute. The assessment is repeated as results arrive, and each pass requests the
+/// leaves that are needed next. argument_file.h defines claims, rules and premises.
 namespace assay::argument {
 
 enum class ClaimVerdict : std::uint8_t { Unproven, Valid, Invalid };
@@ -25,16 +26,17 @@ struct ArgumentNode {
   std::string trace_text;  ///< A run that shows what is wrong, as text.
   std::vector<std::size_t> children;
   std::vector<ProbabilityResult> probabilities;
-  std::uint64_t empty_cases = 0;
+  std::uint64_t empty_cases = 0;  ///< The number of cases of a split that no run meets.
   // These totals cover the node's own leaves, and those of the nodes that were generated for it.
   std::uint64_t leaves = 0, states = 0;
   double seconds = 0;
 };
 
+/// The verdicts of all claims, as far as the results so far decide them.
 struct Assessment {
   std::vector<ArgumentNode> nodes;  ///< The claims come first, in the order of the plan's steps.
   std::size_t root;
-  std::vector<TrustedItem> trusted;
+  std::vector<TrustedItem> trusted;  ///< What the root relies on without proof.
   std::optional<double> confidence;  ///< It is set if anything was sampled.
   /// A counterexample to the root claim, or a run to its fault.
   std::optional<logic::Witness> counterexample;

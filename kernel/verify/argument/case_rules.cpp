@@ -1,5 +1,7 @@
-// Plans the rules that discharge a claim case by case: split, check and smc. The last two are splits with one
-// case.
+// Plans the proof rules that show a claim case by case: `split`, `check` and `smc`. For example, a split with
+// the cases `x < 40` and `x >= 40` gets one set of tasks for each case, and the side condition that the cases
+// cover the claim's assumptions. `check` and `smc` are planned as splits with one case. proof_step_builder.h
+// declares the entry points, and docs/reference/arguments.md describes the rules.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -15,12 +17,14 @@ namespace {
 
 using logic::AnnotatedFormula;
 
-/// Each stratum gets its own part of the error probability. With more strata, one sample of the whole claim
-/// gives tighter bounds for fewer runs.
+/// A stratum is a case that is sampled on its own. Each gets a share of the error probability. With more
+/// strata, one sample of the whole claim gives tighter bounds for fewer runs.
 constexpr std::size_t max_strata = 256;
 
 bool is_sampled(const Claim& claim) { return claim.rule == ProofRule::Smc || claim.each == ProofRule::Smc; }
 
+/// Adds the tasks that decide the claim's assertions, covers and probabilities under that hypothesis. Returns
+/// their index in `ProofStep::case_tasks`.
 std::size_t add_case_tasks(ProofStepBuilder& builder, const AnnotatedFormula& hypothesis,
                            const std::vector<ir::VarId>& fixed_variables) {
   ProofStep& step = builder.step;
@@ -101,7 +105,8 @@ std::optional<std::vector<double>> case_weights(const ProofStepBuilder& builder,
   return do_overlap ? std::nullopt : weights;
 }
 
-/// If the cases are about state 0, so is this side condition, and Z3 decides it without unrolling.
+/// Adds the side condition that the property, which is a formula over the cases, holds under the claim's
+/// assumptions. If the cases are only about state 0, Z3 decides it without unrolling the model.
 void require_of_cases(ProofStepBuilder& builder, const AnnotatedFormula& property, std::string name,
                       std::string failure) {
   const AnnotatedFormula& hypothesis = *builder.step.hypothesis;
@@ -111,6 +116,7 @@ void require_of_cases(ProofStepBuilder& builder, const AnnotatedFormula& propert
                   builder.add_search(builder.make_lemma(given, property)));
 }
 
+/// Requires that each run is in some case. If the claim has a probability, no run may be in two cases.
 void require_coverage(ProofStepBuilder& builder, const std::vector<AnnotatedFormula>& cases) {
   const AnnotatedFormula some = any_of(builder.pool(), cases);
   require_of_cases(builder, some, "cases cover the assumptions", "the cases leave a gap");
@@ -161,6 +167,7 @@ void split_over_values(ProofStepBuilder& builder) {
   const auto values_of = [&](ir::VarId id) {
     return static_cast<std::size_t>(model[id].range.high - model[id].range.low) + 1;
   };
+  // The case's number is a mixed-radix number, with one digit for the value of each variable.
   for (std::size_t number = 0; number < static_cast<std::size_t>(count); ++number) {
     std::vector<ir::Value> fixed_values(fixed_variables.size());
     std::vector<std::string> words(fixed_variables.size());

@@ -6,11 +6,13 @@
 #include "kernel/logic/annotated_formula.h"
 #include "kernel/verify/argument/argument_file.h"
 
-/// Loads the models that an argument's claims refer to, and lowers each one together with all its formulas.
+/// Loads the models that an argument's claims refer to, and lowers each one to the IR together with all its
+/// formulas. Claims with the same files and constants share one model. argument_file.h defines claims.
 namespace assay::argument {
 
 /// The contents of each model's files, keyed by `files_key`.
 using ModelFiles = std::map<std::string, frontends::Input>;
+/// Returns a text that is equal for two claims exactly if they name the same files.
 std::string files_key(const Claim& claim);
 /// Throws InputError.
 ModelFiles read_model_files(const ArgumentFile& file);
@@ -30,7 +32,7 @@ struct ClaimModel {
   std::string identity;      ///< That digest, followed by the constants.
   std::string text;          ///< The text of its files.
   std::shared_ptr<ir::Model> model;
-  ir::VarId fault{};
+  ir::VarId fault{};  ///< The variable that is true in the last state of a run that ends in a fault.
   std::map<std::string, ClaimStatement, std::less<>> statements;  ///< Keyed by their source text.
 
   const ClaimStatement& operator[](const Span& written) const {

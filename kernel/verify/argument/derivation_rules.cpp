@@ -1,4 +1,12 @@
-// Plans the rules that derive a claim from named premises: comp, trace and formalize.
+// Plans the proof rules that derive a claim from named premises:
+//
+// - `comp` is assume-guarantee composition. Each premise may assume what the earlier ones assert.
+// - `trace` is abstraction. The premise is about a more abstract model, which must have all the traces of the
+//   claim's model.
+// - `formalize` links an informal claim, which has no model, to a formal one. It relies on a *justification*,
+//   which is a text by the author that assay cannot check.
+//
+// proof_step_builder.h declares the entry points, and docs/reference/arguments.md describes the rules.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -57,6 +65,7 @@ std::vector<AnnotatedFormula> counterparts(ProofStepBuilder& builder,
   return found;
 }
 
+/// Returns what the check of trace inclusion observes of the step's model.
 verify::TraceView view_of(const ProofStep& step, const std::vector<Span>& observed,
                           const std::vector<AnnotatedFormula>& assumed,
                           std::vector<AnnotatedFormula> asserted) {
@@ -69,6 +78,7 @@ verify::TraceView view_of(const ProofStep& step, const std::vector<Span>& observ
   return view;
 }
 
+/// Marks the rule as inapplicable unless the two views can be compared, and observe all that the claim reads.
 void check_views(ProofStepBuilder& builder, const verify::TraceView& concrete,
                  const verify::TraceView& abstract) {
   const ir::Model& model = *concrete.model;
@@ -140,6 +150,7 @@ void plan_trace(ProofStepBuilder& builder) {
     builder.mark_inapplicable("the traces cannot be compared: " + error.diagnostics().front().message);
     return;
   }
+  // This query is never searched. It only supplies the text that identifies the task in the cache.
   verify::VerificationQuery identity_query = builder.make_query(concrete.hypothesis, concrete.formula);
   identity_query.fixed_variables = concrete.variables;
   builder.require(

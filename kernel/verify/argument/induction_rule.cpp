@@ -1,4 +1,11 @@
-// Plans the induction rule, over ticks or over rounds.
+// Plans the proof rule `induction`, which shows a claim from an invariant I. It has two forms:
+//
+// - Over ticks (single steps): I holds initially, each step keeps I, and I implies the assertions.
+// - Over rounds: the claim gives a condition that ends a round, and I need hold only there. I holds
+//   initially, one round from an initial state keeps the assertions and restores I, and a round ends only in
+//   states that could also be initial.
+//
+// See "Induction" in docs/reference/arguments.md.
 
 #include <algorithm>
 
@@ -30,12 +37,15 @@ AnnotatedFormula condition(const ProofStepBuilder& builder, const Span& written,
   return annotated;
 }
 
+/// Adds the base case: `start` holds in each initial state that the claim's assumptions allow.
 void require_base(ProofStepBuilder& builder, const AnnotatedFormula& start) {
   builder.require(
       "base", "the invariant is false in an initial state",
       builder.add_search(builder.make_lemma(initial_part(builder.pool(), *builder.step.hypothesis), start)));
 }
 
+/// Adds the side condition that `given` implies `wanted` on runs from any state, whether it is reachable or
+/// not.
 void require_from_any_state(ProofStepBuilder& builder, const AnnotatedFormula& given,
                             const AnnotatedFormula& wanted, std::string name, std::string failure) {
   verify::VerificationQuery lemma = builder.make_lemma(given, wanted);
@@ -43,6 +53,7 @@ void require_from_any_state(ProofStepBuilder& builder, const AnnotatedFormula& g
   builder.require(std::move(name), std::move(failure), builder.add_search(lemma));
 }
 
+/// `assumed` is the condition that the claim assumes in every state.
 void plan_ticks(ProofStepBuilder& builder, const AnnotatedFormula& invariant,
                 const AnnotatedFormula& assumed) {
   const AnnotatedFormula kept = builder.all_of({invariant, builder.no_fault()});
@@ -63,10 +74,10 @@ void plan_ticks(ProofStepBuilder& builder, const AnnotatedFormula& invariant,
       builder.require_entailed({*builder.step.hypothesis, always(builder, kept)}, {assertion}, name, failure);
       continue;
     }
-    const AnnotatedFormula meanwhile =
+    const AnnotatedFormula known_during_lookahead =
         make_annotated(always(builder.pool(), known.formula, {0, lookahead_of(*body)}),
                        "meanwhile (" + known.text + ")", {known});
-    require_from_any_state(builder, meanwhile,
+    require_from_any_state(builder, known_during_lookahead,
                            make_annotated(*body, "body of (" + assertion.text + ")", {assertion}), name,
                            failure + ": " + assertion.text);
   }

@@ -11,6 +11,8 @@ namespace {
 
 using logic::Quantifier;
 
+/// Sorts the claim's formulas into assumptions, assertions about all runs, covers (about some run) and
+/// probabilities.
 void classify_statements(ProofStepBuilder& builder) {
   ProofStep& step = builder.step;
   const ClaimModel& claim_model = *step.claim_model;
@@ -34,6 +36,8 @@ void classify_statements(ProofStepBuilder& builder) {
   }
 }
 
+/// Adds the side condition that some run meets the claim's assumptions. A search for the claim's assertions
+/// checks that by itself.
 void require_non_vacuity(ProofStepBuilder& builder) {
   const ProofStep& step = builder.step;
   const bool is_searched =

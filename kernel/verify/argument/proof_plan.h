@@ -4,8 +4,12 @@
 #include "kernel/verify/obligation_cache.h"
 #include "kernel/verify/verification_query.h"
 
-/// Applies each claim's proof rule, to find the tasks that must be solved for it. The coordinator and the
-/// workers each compute the same plan.
+/// Applies each claim's proof rule, to find the tasks (searches and samples) that must be solved for it.
+/// Nothing is solved here. The coordinator and the workers each compute the same plan. argument_file.h
+/// defines claims, rules and premises.
+///
+/// A claim is *formal* if it has a model, and *informal* if its formulas are only text. It is *trusted* if it
+/// is accepted without proof, as a fact or because of the author's justification.
 namespace assay::argument {
 
 using verify::TaskId;
@@ -40,10 +44,11 @@ struct QuickChecks {
   std::vector<std::optional<TaskId>> covers, samples;
 };
 
+/// One case of a case split. A claim that is checked or sampled directly has a single case.
 struct SplitCase {
-  std::string name;  ///< It is empty if the case is the whole claim.
-  std::size_t tasks_index;
-  std::vector<ir::Value> fixed_values;
+  std::string name;                     ///< It is empty if the case is the whole claim.
+  std::size_t tasks_index;              ///< An index into ProofStep::case_tasks.
+  std::vector<ir::Value> fixed_values;  ///< In a split over variables, their values in state 0.
 };
 
 /// Something that the argument relies on without proof, such as a fact or a justification.
@@ -60,15 +65,15 @@ struct ProofStep {
   std::shared_ptr<ClaimModel> claim_model;
 
   std::vector<ClaimStatement> assumptions, assertions, covers;
-  std::vector<ClaimStatement> probability_queries;  ///< The assertions about probabilities.
-  std::optional<logic::AnnotatedFormula> hypothesis;
+  std::vector<ClaimStatement> probability_queries;    ///< The assertions about probabilities.
+  std::optional<logic::AnnotatedFormula> hypothesis;  ///< The conjunction of the assumptions.
 
   std::vector<CaseTasks> case_tasks;
   std::vector<SplitCase> cases;
   /// The probability of each case, or else of each premise, in the initial distribution under the hypothesis.
   /// It is missing if it cannot be computed.
   std::optional<std::vector<double>> weights;
-  /// It is sampled in place of cases that are too many or have no weights.
+  /// The whole claim as one case. It is sampled in place of cases that are too many or have no weights.
   std::optional<SplitCase> unsplit;
 
   std::optional<QuickChecks> quick_checks;

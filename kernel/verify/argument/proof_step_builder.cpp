@@ -54,15 +54,15 @@ VerificationQuery ProofStepBuilder::make_query(AnnotatedFormula hypothesis, Anno
 }
 
 VerificationQuery ProofStepBuilder::make_lemma(AnnotatedFormula hypothesis, AnnotatedFormula property) const {
-  VerificationQuery made = make_query(std::move(hypothesis), std::move(property));
-  made.checks_faults_and_vacuity = false;
-  made.fault = step.claim_model->fault;
-  const double lookahead = lookahead_of(made.hypothesis.formula && made.property.formula);
+  VerificationQuery lemma = make_query(std::move(hypothesis), std::move(property));
+  lemma.checks_faults_and_vacuity = false;
+  lemma.fault = step.claim_model->fault;
+  const double lookahead = lookahead_of(lemma.hypothesis.formula && lemma.property.formula);
   if (lookahead != ir::infinity) {
-    made.engine = verify::EngineKind::Bmc;
-    made.depth = static_cast<std::uint64_t>(lookahead);
+    lemma.engine = verify::EngineKind::Bmc;
+    lemma.depth = static_cast<std::uint64_t>(lookahead);
   }
-  return made;
+  return lemma;
 }
 
 TaskId ProofStepBuilder::add(std::string_view kind, const VerificationQuery& query,
@@ -74,6 +74,8 @@ TaskId ProofStepBuilder::add(std::string_view kind, const VerificationQuery& que
   for (const ir::VarId id : query.fixed_variables) fixed_variables.push_back((*query.model)[id].name);
   const std::string property_text =
       fmt::format("{}{}", query.is_existential ? "some run: " : "", query.property.text);
+  // The first member is the task's identity. Stored results are found by its digest, so changing its format
+  // makes them unusable.
   return cache_.add(
       {fmt::format("{}\n{}\n{}\n{}\n{} {} {} {}", kind, step.claim_model->identity, query.hypothesis.text,
                    property_text, name_of(query.engine, query.arithmetic),

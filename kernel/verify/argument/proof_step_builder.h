@@ -3,6 +3,7 @@
 #include "kernel/verify/argument/proof_plan.h"
 
 /// The helpers with which each proof rule fills in its ProofStep, and the entry points of the rules.
+/// proof_plan.h defines steps, side conditions, and formal and trusted claims.
 namespace assay::argument {
 
 /// Adds tasks and side conditions to one step of the plan.
@@ -23,7 +24,8 @@ class ProofStepBuilder {
   logic::AnnotatedFormula no_fault() const;
   /// Returns the step's assertions, and also `G !fault` if they rule out faults.
   std::vector<logic::AnnotatedFormula> guarantees_of(const ProofStep& claimed) const;
-  /// The formula must be about all runs or about one state. Throws InputError.
+  /// Returns the lowered form of a formula of the claim. It must be about all runs or about one state. `role`
+  /// says how the formula is used, for the message. Throws InputError.
   logic::AnnotatedFormula formula(const Span& written, std::string_view role) const;
 
   verify::VerificationQuery make_query(logic::AnnotatedFormula hypothesis,
@@ -34,24 +36,28 @@ class ProofStepBuilder {
                                        logic::AnnotatedFormula property) const;
   TaskId add_search(const verify::VerificationQuery& query);
   TaskId add_sample(const verify::VerificationQuery& query);
-  /// `kind` distinguishes the task from other tasks for the same query. The flag is about any further model
-  /// that the task reads.
+  /// `kind` distinguishes the task from other tasks for the same query. `has_adaptive_integration` is needed
+  /// only for a second model that the task reads; see TaskEntry.
   TaskId add(std::string_view kind, const verify::VerificationQuery& query,
              std::function<std::unique_ptr<verify::VerificationTask>()> make,
              bool has_adaptive_integration = false);
 
+  /// Adds a side condition that `task` decides. `failure` is the message if it is violated.
   void require(std::string name, std::string failure, TaskId task) {
     step.side_conditions.push_back({std::move(name), std::move(failure), task});
   }
-  /// Adds the side condition that the given formulas entail the wanted ones. It skips those with the same
-  /// text.
+  /// Adds the side condition that the given formulas entail the wanted ones. A wanted formula with the same
+  /// text as a given one needs no proof, and is skipped.
   void require_entailed(const std::vector<logic::AnnotatedFormula>& given,
                         std::vector<logic::AnnotatedFormula> wanted, std::string name,
                         const std::string& failure);
+  /// Records that the step relies on the author's justification, or marks the rule as inapplicable if the
+  /// claim has none.
   void require_justification();
   /// Marks the rule as inapplicable unless all premises have the claim's model. Returns whether it still
   /// applies.
   bool require_same_model();
+  /// Records why the rule cannot be applied, which leaves the claim unproven. Only the first reason is kept.
   void mark_inapplicable(std::string reason);
 
  private:
@@ -61,6 +67,8 @@ class ProofStepBuilder {
 };
 
 std::vector<logic::AnnotatedFormula> clauses_of(const std::vector<ClaimStatement>& statements);
+/// Whether the claim also says that no run ends in a fault. Assertions that do not mention `fault` imply
+/// that.
 bool rules_out_faults(const ProofStep& step);
 /// Whether the claim's horizon truncates one of the formula's temporal operators.
 bool is_cut_by_horizon(const logic::Formula& formula, const Claim& claim);

@@ -1,4 +1,5 @@
-// Plans a brief search for counterexamples to each claim that an argument accepts without proof.
+// Plans the quick checks of a trusted claim. A claim is trusted if the argument accepts it without proof, as
+// a fact or because of a justification. A quick check is a brief search or a small sample that may refute it.
 
 #include "kernel/verify/argument/proof_step_builder.h"
 #include "kernel/verify/sampler.h"

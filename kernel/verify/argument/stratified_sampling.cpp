@@ -22,7 +22,8 @@ void extend(const Stratum& stratum, std::uint64_t first, std::uint64_t end, std:
     leaf.part.run_count = std::min(size, end - first);
     const verify::VerificationResult more = cache.request(
         leaf, fmt::format("{}{}runs from {}", stratum.name, stratum.name.empty() ? "" : ", ", first));
-    // Counts after a pending leaf are ignored for now. Otherwise the fast leaves would bias the sample.
+    // Counts after a pending leaf are ignored until it has finished. Otherwise the fast leaves would bias the
+    // sample.
     const stats::OutcomeCounts added = all.is_pending() ? stats::OutcomeCounts{} : more.counts;
     const stats::OutcomeCounts counts{all.counts.runs + added.runs, all.counts.successes + added.successes,
                                       all.counts.undecided + added.undecided};
@@ -74,14 +75,14 @@ StratifiedSample sample_strata(const std::vector<Stratum>& strata, const ClaimSt
   // Each stratum simulates every run and keeps those in its case, so it gets runs in proportion to its
   // weight.
   const std::uint64_t max_runs = std::max<std::uint64_t>(sampling.runs / strata.size(), 1);
-  for (std::uint64_t made = 0; made < max_runs;) {
-    const std::uint64_t end = std::min(std::max(4 * made, first_round_runs), max_runs);
+  for (std::uint64_t runs_so_far = 0; runs_so_far < max_runs;) {
+    const std::uint64_t end = std::min(std::max(4 * runs_so_far, first_round_runs), max_runs);
     found.stratum_bounds.clear();
     for (std::size_t i = 0; i < strata.size(); ++i) {
-      extend(strata[i], made, end, strata.size(), cache, found.strata[i]);
+      extend(strata[i], runs_so_far, end, strata.size(), cache, found.strata[i]);
       found.stratum_bounds.push_back(stats::beta_binomial_sequence(found.strata[i].counts, sampling.alpha));
     }
-    made = end;
+    runs_so_far = end;
     found.bounds = combine(found.stratum_bounds, weights);
     found.is_pending = std::ranges::any_of(found.strata, &verify::VerificationResult::is_pending);
     const bool has_error = std::ranges::count(found.strata, verify::UnknownReason::Error,

@@ -3,8 +3,9 @@
 #include "kernel/smc/stats/interval.h"
 #include "kernel/verify/argument/proof_plan.h"
 
-/// Stratified sampling of a probability that is split into cases, with a confidence sequence for each
-/// stratum.
+/// Stratified sampling of a probability that is split into cases. Each case is a *stratum*: it is sampled on
+/// its own, and the probability is the weighted mean over the strata. Each stratum gets a *confidence
+/// sequence*, which is a confidence interval that stays valid however often it is looked at.
 namespace assay::argument {
 
 /// The precision that a sample must reach, and its budget of runs.
@@ -15,9 +16,9 @@ struct StratumSamplingOptions {
 };
 
 struct Stratum {
-  verify::ProofLeaf leaf;
+  verify::ProofLeaf leaf;  ///< The sampling task and the case. Each request adds a range of runs.
   std::string name;
-  double weight;
+  double weight;  ///< The probability of the case in the initial distribution.
 };
 
 /// Returns the cases that are sampled for the step's probability query with that index.

@@ -7,7 +7,8 @@
 
 namespace assay::verify {
 
-/// A stored witness, replayed so that it can be written out.
+/// A witness from a job's results, replayed in the interpreter. A job stores only the random choices of a
+/// witness. The replay recovers its states, so that they can be printed, drawn or exported.
 class Counterexample {
  public:
   Counterexample(const VerificationQuery& verification_query, const logic::Witness& witness);

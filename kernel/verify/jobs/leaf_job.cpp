@@ -22,6 +22,7 @@ auto leaf_sort_key(const PendingObligation* obligation) {
                   part.initial_filter.partition);
 }
 
+/// One row of the table `leaves` in the result file.
 struct LeafRow {
   const PendingObligation* obligation;
   const TaskEntry* task;
@@ -144,10 +145,10 @@ std::optional<WorkEstimate> LeafJob::estimate_work(WorkStreamId stream) {
                         .long_units_per_thread = 1,
                         .group_demand = GroupDemand::AllWorkers};
   const auto slowest = max_leaf_seconds_.find(stream);
-  const double fitting =
+  const double leaves_per_batch =
       slowest != max_leaf_seconds_.end() ? seconds_per_batch / (slowest->second + 1e-4) : 1;
   return WorkEstimate{.unit_limit = streams_[stream].keys.size(),
-                      .long_units_per_thread = static_cast<std::uint64_t>(std::max(fitting, 1.0))};
+                      .long_units_per_thread = static_cast<std::uint64_t>(std::max(leaves_per_batch, 1.0))};
 }
 
 Bytes LeafJob::make_payload(WorkStreamId stream, UnitRange units) const {

@@ -5,10 +5,12 @@
 
 namespace assay::verify {
 
-/// The base class of the verify and argue jobs. Each unit is a leaf: one part of a verification task. The
-/// job's answer is a function of the leaves' results, and evaluating that function requests the leaves that
-/// are still missing. So after an edit, or with a larger budget, a job needs only the old job's results in
-/// order to compute just what has changed.
+/// The base class of the verify and argue jobs. Each unit of work is a *leaf* of the proof: one search or one
+/// batch of simulation runs (see verification_task.h). The missing leaves of one task form a work stream.
+///
+/// The job's answer is a function of the leaves' results, and evaluating that function requests the leaves
+/// that are still missing. So after an edit, or with a larger budget, a job needs only the old job's results
+/// in order to compute just what has changed.
 class LeafJob : public Job {
  public:
   const ResourceLimits& limits() const { return limits_; }
@@ -18,11 +20,11 @@ class LeafJob : public Job {
   /// were over budget are tried again. This renumbers the streams.
   void reopen(const ResourceLimits& given);
 
-  // A migration uses the next two.
+  // The next two functions are for the migration of old result files.
 
-  /// While this is set, quick checks get no streams.
+  /// While this is set, quick checks (see VerificationQuery::is_quick_check) are not scheduled.
   void set_defers_quick_checks(bool defers) { defers_quick_checks_ = defers; }
-  /// The leaves are computed again once the job is reopened.
+  /// Drops the selected results. Their leaves are computed again once the job is reopened.
   void forget_results_if(const std::function<bool(const LeafKey&, const VerificationResult&)>& predicate) {
     obligations_.erase_results_if(predicate);
   }
@@ -38,7 +40,7 @@ class LeafJob : public Job {
   std::optional<WorkEstimate> estimate_work(WorkStreamId stream) override;
   Bytes make_payload(WorkStreamId stream, UnitRange units) const override;
   void merge_result(WorkStreamId stream, UnitRange units, ByteView result) override;
-  /// A report has the same encoding as a result, so this also accepts results, in any order.
+  /// A progress report has the same encoding as a result, so this also accepts results, in any order.
   void receive_progress(ByteView report) override;
   std::string describe_units(WorkStreamId stream, UnitRange units) const override;
   JobProgress progress() const override;

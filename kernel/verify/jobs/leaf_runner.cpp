@@ -1,3 +1,6 @@
+// The worker's side of the verify and argue jobs. It computes the leaves of each lease: the searches or
+// batches of simulation runs that verification_task.h defines. `make_leaf_runner` is declared in leaf_job.h.
+
 #include <algorithm>
 
 #include "kernel/support/lru_cache.h"
@@ -7,9 +10,9 @@
 namespace assay::verify {
 namespace {
 
-/// Few tasks are cached, because each holds compiled machine code.
+/// Only a few tasks are cached, because each holds compiled machine code.
 constexpr std::size_t max_prepared_tasks = 8;
-/// A quicker leaf has written no checkpoints, and need not look for any to remove.
+/// A leaf that finishes faster than this has written no checkpoints, so there are none to remove.
 constexpr Seconds min_time_for_checkpoints{0.1};
 
 class LeafRunner final : public JobRunner {
@@ -69,6 +72,7 @@ class LeafRunner final : public JobRunner {
       const Seconds now = working.elapsed();
       if (now < next_report_time) return;
       next_report_time = now + std::min(now / 4, proto::heartbeat_interval);
+      // Only the explicit engine counts initial states.
       const EngineKind engine = statistics.initial_states > 0 ? EngineKind::Explicit : EngineKind::Bmc;
       context.report_progress(encode(LeafResults{{key,
                                                   {.limit = SearchLimit::Cancelled,
@@ -79,6 +83,8 @@ class LeafRunner final : public JobRunner {
     VerificationResult leaf_result = current_task_->perform(
         batch.leaves[leaf].second, {memory, batch.limits.depth, &context.cancelled, report},
         {team, context.group, key, batch.needs_all_workers});
+    // Checkpoints are kept only if this search may go on later, after an interruption or with a larger
+    // budget.
     if (context.group.checkpoints != nullptr && !leaf_result.is_pending() &&
         (leaf_result.is_splittable || !leaf_result.is_over_budget()) &&
         working.elapsed() > min_time_for_checkpoints)

@@ -3,7 +3,8 @@
 #include "kernel/support/bytes.h"
 #include "kernel/verify/obligation_cache.h"
 
-/// The limits, batches and stored state that the verify and argue jobs share.
+/// The limits, batches and stored state that the verify and argue jobs share. Their units of work are
+/// *leaves*, which verification_task.h defines.
 namespace assay::verify {
 
 /// The budgets of a job. They are not part of its identity: with larger limits, the same job gets further.
@@ -22,9 +23,9 @@ struct LeafBatch {
 
 /// A work stream, whose units are leaves of one task.
 struct LeafStream {
-  std::vector<LeafKey> keys;  ///< Cleared when the stream is finished.
-  std::uint64_t position = 0;
-  bool needs_all_workers = false;  ///< For each of its leaves in turn.
+  std::vector<LeafKey> keys;       ///< Cleared when the stream is finished.
+  std::uint64_t position = 0;      ///< The number of leaves whose results have been merged.
+  bool needs_all_workers = false;  ///< All workers search each of its leaves together, one after another.
 };
 
 /// All that a result file needs to continue the job.

@@ -1,3 +1,6 @@
+// Each `describe` function pairs the fields of a schema with the members of a type, and serves both to encode
+// and to decode it. See proto/wire_description.h. Some fields have other names in the schema than in C++.
+
 #include "kernel/verify/jobs/leaf_wire.h"
 
 #include "kernel/frontends/input_wire.h"

@@ -42,6 +42,7 @@ std::unique_ptr<frontends::ParsedModel> VerifyJob::VerifyQuerySet::parse(const V
     }
   }
   if (!chosen.empty()) return all;
+  // There is no property to verify, so the model is loaded again with one that rules out faults or deadlocks.
   input.properties = {languages::default_safety_property(input)};
   chosen = {0};
   return languages::load_model(input);

@@ -9,8 +9,9 @@ namespace assay::verify {
 inline constexpr const char* verify_kind = "verify";
 inline constexpr std::size_t max_verify_queries = 10'000;
 
-/// The job of `assay verify`. It decides whether properties hold on all runs. Each property at each point of
-/// the grid of constants is one leaf, unless that leaf is split.
+/// The job of `assay verify`. It decides whether properties hold on all runs. A *query* is one property at
+/// one *point*, which is one combination of values from the grid of constants. Each query is one leaf (unit
+/// of work), unless it runs out of memory and is split by its initial states.
 class VerifyJob final : public LeafJob {
  public:
   /// If there is no property to verify, the job checks for faults or deadlocks. Throws InputError.
@@ -59,8 +60,8 @@ class VerifyJob final : public LeafJob {
 
     EngineKind engine;
     logic::Arithmetic arithmetic;
-    std::size_t assumption_count;  // The assumptions are the last properties of the parsed model.
-    std::vector<std::size_t> chosen;
+    std::size_t assumption_count;     // The assumptions are the last properties of the parsed model.
+    std::vector<std::size_t> chosen;  ///< The indices of the properties to verify.
     std::vector<std::string> skipped;
     std::unique_ptr<frontends::ParsedModel> parsed_model;
     frontends::SweepGrid grid;

@@ -67,7 +67,7 @@ const FieldTable<VerifyResult>& verify_result_fields() {
       {"error", Json, [](R r) { return value_if(is_in_error(r.answer), r.answer.message); }},
       {"remark", Csv, [](R r) { return join_remarks({remarks_on(r.answer)}, r.job.request().assumptions); }},
       {"remark", Text, [](R r) { return remarks_on(r.answer); }, {.text_name = ""}},
-      // JSON has the replayed run in its place: see `counterexample_fields`.
+      // JSON has the states of the replayed run in place of this text: see `counterexample_fields`.
       {"counterexample", Hdf5, [](R r) { return r.answer.trace_text; }}};
   return fields;
 }
