@@ -3,7 +3,8 @@
 #include "kernel/requirements/testgen/testgen_result.h"
 #include "report/text/text_table.h"
 
-/// Formats the coverage of a test suite as a table.
+/// Formats the coverage of a test suite as a table, with a row for each metric: modes, transitions, guards,
+/// branches and MC/DC.
 namespace assay::report {
 
 using testgen::CoverageMetrics;

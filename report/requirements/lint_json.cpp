@@ -15,6 +15,7 @@ FieldValue witness_record(const review::LintFinding& finding, const ir::Model& m
 }
 
 Record finding_record(const review::LintFinding& finding, const ir::Model& model) {
+  // If the model was translated from a Word document, this is the passage that the finding comes from.
   const SourceMapEntry* passage = finding.span.source ? source_map_entry_at(finding.span) : nullptr;
   Record fields{{"kind", finding.kind},
                 {"severity", finding.severity},

@@ -7,7 +7,8 @@ namespace assay::report {
 
 using campaign::LintReport;
 
-/// Returns the values in the finding's witness, without the variables that the front end has generated.
+/// A finding's witness has the values of variables that show the defect. This returns them, without the
+/// variables that the front end has generated.
 reachability::PartialAssignment visible_witness_values(const review::LintFinding& finding,
                                                        const ir::Model& model);
 

@@ -1,3 +1,6 @@
+// Writes the part of the HTML page for `assay testgen`: the coverage, the *gaps* (goals for which no test was
+// found) and the tests. `job_section` is declared in testgen_presenter.h.
+
 #include "report/requirements/coverage_text.h"
 #include "report/requirements/testgen_presenter.h"
 #include "report/requirements/testgen_text.h"

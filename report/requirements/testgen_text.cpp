@@ -41,6 +41,7 @@ std::string describe_sequences(const TestBatch& batch) {
                        [](const TestCase& test) { return !test.covers.empty(); });
   std::string text = (covering.empty() ? "" : format_table(testgen::sequence_fields().text_table(covering))) +
                      describe_gaps(batch, "cannot reach", "did not reach");
+  // An invariant such as `x <= 1` holds at x = 1 with the smallest positive margin, which is shown as 0.
   for (const auto& [invariant, margin, steps] : batch.approaches) {
     text += margin == 0 ? fmt::format("  {} is broken after {}\n", invariant, pluralize(steps, "tick"))
                         : fmt::format(

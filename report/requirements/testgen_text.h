@@ -4,7 +4,8 @@
 
 #include "kernel/requirements/testgen/testgen_job.h"
 
-/// Formats the results of `assay testgen` as text.
+/// Formats the results of `assay testgen` as text. A *batch* has the unit tests for one decision (Boolean
+/// expression) of the model, or else all test sequences. A *gap* is a goal for which no test was found.
 namespace assay::report {
 
 std::string describe_results(const testgen::TestgenJob& job);

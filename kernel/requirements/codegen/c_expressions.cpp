@@ -15,6 +15,8 @@ using ir::BinaryOp;
 using ir::Type;
 using ir::UnaryOp;
 
+/// A C function that generated expressions may call. `needs` names the one helper that it calls itself, if
+/// any. A helper that needs another can fail, and takes the state as its first argument.
 struct CHelperFunction {
   std::string_view name, needs, text;
 };
@@ -107,19 +109,20 @@ std::string CExpressionWriter::write(const ir::Unary& unary, const ir::Expr& exp
   const auto call = [&](std::string_view function) {
     return fmt::format("{}({})", function, unparenthesized(unary.operand));
   };
-  const auto fitted = [&](const std::string& real) {
+  const auto checked_if_int = [&](const std::string& real) {
     return expr.type == Type::Int ? call_helper("to_int", real) : real;
   };
   switch (unary.op) {
     case UnaryOp::Not: return fmt::format("(!{})", (*this)(unary.operand));
     case UnaryOp::Negate:
-      return fitted(fmt::format("(-{}{})", expr.type == Type::Int ? "(double)" : "", (*this)(unary.operand)));
+      return checked_if_int(
+          fmt::format("(-{}{})", expr.type == Type::Int ? "(double)" : "", (*this)(unary.operand)));
     case UnaryOp::ToReal: return fmt::format("((double){})", (*this)(unary.operand));
-    case UnaryOp::Floor: return fitted(call("floor"));
-    case UnaryOp::Ceil: return fitted(call("ceil"));
-    case UnaryOp::Round: return fitted(call_helper("half_up", unparenthesized(unary.operand)));
+    case UnaryOp::Floor: return checked_if_int(call("floor"));
+    case UnaryOp::Ceil: return checked_if_int(call("ceil"));
+    case UnaryOp::Round: return checked_if_int(call_helper("half_up", unparenthesized(unary.operand)));
     case UnaryOp::Abs:
-      return fitted(
+      return checked_if_int(
           fmt::format("fabs({}{})", expr.type == Type::Int ? "(double)" : "", (*this)(unary.operand)));
     case UnaryOp::CheckInBounds:
     case UnaryOp::CheckPastDefined: return call_helper("recalled", unparenthesized(unary.operand));
@@ -138,7 +141,7 @@ std::string CExpressionWriter::write(const ir::Unary& unary, const ir::Expr& exp
 
 std::string CExpressionWriter::write(const ir::Binary& binary, const ir::Expr& expr) {
   const bool is_int = expr.type == Type::Int;
-  const auto both = [&] {
+  const auto both_operands = [&] {
     return fmt::format("{}, {}", unparenthesized(binary.lhs), unparenthesized(binary.rhs));
   };
   const auto infix = [&](std::string_view sign) {
@@ -155,17 +158,17 @@ std::string CExpressionWriter::write(const ir::Binary& binary, const ir::Expr& e
     case BinaryOp::Subtract: return arithmetic("-");
     case BinaryOp::Multiply: return arithmetic("*");
     case BinaryOp::Divide: return infix("/");
-    case BinaryOp::Quotient: return call_helper("quotient", both());
-    case BinaryOp::Remainder: return call_helper("rest", both());
-    case BinaryOp::CheckIndex: return call_helper("checked_index", both());
-    case BinaryOp::Atan2: return call_helper("direction", both());
+    case BinaryOp::Quotient: return call_helper("quotient", both_operands());
+    case BinaryOp::Remainder: return call_helper("rest", both_operands());
+    case BinaryOp::CheckIndex: return call_helper("checked_index", both_operands());
+    case BinaryOp::Atan2: return call_helper("direction", both_operands());
     case BinaryOp::BitAnd: return infix("&");
     case BinaryOp::BitOr: return infix("|");
     case BinaryOp::BitXor: return infix("^");
     case BinaryOp::Mix: break;
-    case BinaryOp::Power: return fmt::format("pow({})", both());
-    case BinaryOp::Min: return call_helper(is_int ? "least_int" : "least", both());
-    case BinaryOp::Max: return call_helper(is_int ? "most_int" : "most", both());
+    case BinaryOp::Power: return fmt::format("pow({})", both_operands());
+    case BinaryOp::Min: return call_helper(is_int ? "least_int" : "least", both_operands());
+    case BinaryOp::Max: return call_helper(is_int ? "most_int" : "most", both_operands());
     case BinaryOp::Less: return infix("<");
     case BinaryOp::LessEqual: return infix("<=");
     case BinaryOp::Equal: return infix("==");

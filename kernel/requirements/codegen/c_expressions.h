@@ -5,7 +5,9 @@
 /// Translates IR expressions to C.
 namespace assay::codegen {
 
-/// The generated expressions read the state `s`. One that fails sets `s->fault`, and yields a harmless value.
+/// Returns the C text of IR expressions. In that text, `s` points to the struct with the model's state. An
+/// expression that fails, for example by an overflow, sets `s->fault` to a message and yields a harmless
+/// value. The statement around it then tests `s->fault`.
 class CExpressionWriter {
  public:
   CExpressionWriter(const ir::Model& model, const StructLayout& layout) : model_(model), layout_(layout) {}
@@ -16,7 +18,7 @@ class CExpressionWriter {
   std::string element(const ir::Element& element);
   bool may_fail(ir::ExprId id) const { return model_.expressions[id].range.may_fail; }
 
-  /// Returns the definitions of the helper functions that the expressions so far call.
+  /// Returns the C definitions of the helper functions that the expressions so far call.
   std::string helpers() const;
 
  private:

@@ -30,6 +30,7 @@ std::string CFunctionWriter::assignment(const std::string& target, bool index_ma
                                         ir::ExprId value, const std::string& indent) {
   const ir::Variable& declared = model_[variable];
   const bool is_input = declared.role == ir::Role::Input;
+  // In the IR an input is drawn at random. In C it comes from the caller's struct, `s->given_`.
   const std::string source =
       is_input ? "s->given_->" + layout_.member(variable) : expression_writer_.unparenthesized(value);
   const bool may_fail = index_may_fail || (!is_input && expression_writer_.may_fail(value));
@@ -80,7 +81,8 @@ std::string CFunctionWriter::block(const ir::Block& statements, const std::strin
         [&](const ir::Check& check) {
           return fault_unless(expression_writer_(check.condition) + " && !s->fault", check.message, indent);
         },
-        // The transitions are mutually exclusive, so the first enabled one is the only one.
+        // The only draws that are left choose among transitions of equal priority. Those are known to be
+        // mutually exclusive, so the first enabled one is always taken.
         [&](const ir::Draw& choice) {
           return fmt::format("{}s->{} = true;\n", indent, layout_.member(choice.variable));
         },

@@ -5,7 +5,9 @@
 /// Translates IR procedures and statements to C functions.
 namespace assay::codegen {
 
-/// On a fault, a generated function returns at once, and leaves the state as it was just before the fault.
+/// Writes one C function for each IR procedure. A *fault* is a run-time error of the model, such as a value
+/// outside its range. On a fault, a generated function sets `s->fault` and returns at once, so the state `s`
+/// stays as it was just before the fault.
 class CFunctionWriter {
  public:
   CFunctionWriter(const ir::Model& model, const StructLayout& layout, CExpressionWriter& expression_writer)

@@ -69,6 +69,7 @@ std::string literal(ir::Type type, ir::Value value) {
   if (std::isnan(value)) return "NAN";
   std::string text =
       std::isinf(value) ? fmt::format("{}HUGE_VAL", value < 0 ? "-" : "") : to_string(type, value);
+  // Without a point, an exponent or HUGE_VAL, C would read the number as an int.
   if (type == ir::Type::Real && text.find_first_of(".eH") == std::string::npos) text += ".0";
   return std::signbit(value) ? "(" + text + ")" : text;
 }
@@ -76,8 +77,8 @@ std::string literal(ir::Type type, ir::Value value) {
 std::string string_literal(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : text) {
-    const bool is_plain = c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '?';
-    quoted += is_plain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    const bool needs_no_escape = c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '?';
+    quoted += needs_no_escape ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
   }
   return quoted + '"';
 }

@@ -28,7 +28,8 @@ class StructLayout {
     bool is_array;
   };
 
-  /// A scratch variable gets a field only if it is in use, or is a part of an indexed array.
+  /// `indexed` lists the arrays that become C arrays. A scratch variable (a temporary of the IR) gets a field
+  /// only if it is in `in_use` or in one of those arrays.
   StructLayout(const ir::Model& model, const std::vector<ir::Array>& indexed,
                const std::set<ir::VarId>& in_use);
 

@@ -1,3 +1,8 @@
+// The input is an instrumented model, because that has tables of the model's modules and ports. It also has
+// code that only test generation needs: a probe at each decision (Boolean expression), and a variable that
+// stores the decision's outcome. `write_c` removes that code, and then writes the header, the body and the
+// test driver.
+
 #include "kernel/requirements/codegen/codegen.h"
 
 #include <fmt/format.h>
@@ -20,6 +25,8 @@ using DecisionVariables = std::map<ir::VarId, bool>;
 
 constexpr double max_operators = 2e6;
 
+/// Rejects a model with a random draw other than an input, or with a random choice between transitions. The
+/// front end gives each such draw a name that contains "#draw".
 void require_determinism(InstrumentedModel instrumented) {
   const ir::Model& model = instrumented.model;
   for (const ir::Variable& variable : model.variables) {
@@ -44,8 +51,9 @@ void strip_instrumentation(ir::Block& block, ir::Model& model, const DecisionVar
     const auto* draw = std::get_if<ir::Draw>(&statement.node);
     const bool is_unread = assignment != nullptr && decision_variables.contains(assignment->variable) &&
                            !model.expressions.reads(assignment->variable);
-    const bool is_of_input = draw != nullptr && model[draw->variable].name.empty();
-    if (std::holds_alternative<ir::Probe>(statement.node) || is_unread || is_of_input)
+    // Only the draws of inputs have no name. In C, the caller supplies the inputs.
+    const bool is_input_draw = draw != nullptr && model[draw->variable].name.empty();
+    if (std::holds_alternative<ir::Probe>(statement.node) || is_unread || is_input_draw)
       return ir::RewriteAction::Remove;
     if (auto* branch = std::get_if<ir::If>(&statement.node)) {
       const auto* last = plain.empty() ? nullptr : std::get_if<ir::Assignment>(&plain.back().node);

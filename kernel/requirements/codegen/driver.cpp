@@ -1,3 +1,11 @@
+// The driver is fixed C text, which is in the two strings below, around a generated table `variables`. Each
+// row of that table describes one variable of the model:
+//
+// - `type` is b (bool), i (int), f (float) or d (double).
+// - `is_told` says whether each reply reports the variable.
+// - `in_state` and `in_inputs` are its byte offsets in the struct of the state and in that of the inputs.
+// - `flag` is, for an in port, the offset of the input that says whether a message has arrived.
+
 #include "kernel/requirements/codegen/driver.h"
 
 #include <fmt/format.h>
@@ -116,13 +124,13 @@ char type_code(const ir::Variable& variable) {
 std::string write_driver(const InstrumentedModel& instrumented, const StructLayout& layout,
                          const std::string& name) {
   const ir::Model& model = instrumented.model;
-  std::map<ir::VarId, ir::VarId> flags;
-  std::set<ir::VarId> sends;
+  std::map<ir::VarId, ir::VarId> presence_flags;
+  std::set<ir::VarId> out_port_flags;
   for (const InstrumentedModel::Datum& datum : instrumented.data) {
-    if (datum.kind == InstrumentedModel::Datum::Kind::OutPort) sends.insert(*datum.present);
+    if (datum.kind == InstrumentedModel::Datum::Kind::OutPort) out_port_flags.insert(*datum.present);
     for (std::uint32_t i = 0;
          datum.present && model[*datum.present].role == ir::Role::Input && i < datum.variables.size; ++i)
-      flags[datum.variables[i]] = *datum.present;
+      presence_flags[datum.variables[i]] = *datum.present;
   }
   const auto in_inputs = [&](ir::VarId id) {
     return fmt::format("(long)offsetof(Inputs, {})", layout.member(id));
@@ -140,9 +148,9 @@ std::string write_driver(const InstrumentedModel& instrumented, const StructLayo
     }
     rows +=
         fmt::format("    {{{}, '{}', {}, offsetof(State, {}), {}, {}, {}}},\n", string_literal(variable.name),
-                    type_code(variable), variable.role == ir::Role::Declared || sends.contains(id),
+                    type_code(variable), variable.role == ir::Role::Declared || out_port_flags.contains(id),
                     layout.member(id), variable.role == ir::Role::Input ? in_inputs(id) : "-1",
-                    flags.contains(id) ? in_inputs(flags[id]) : "-1",
+                    presence_flags.contains(id) ? in_inputs(presence_flags[id]) : "-1",
                     variable.enumerators ? fmt::format("names{}", i) : "NULL");
   }
   return fmt::format(

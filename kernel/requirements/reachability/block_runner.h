@@ -15,7 +15,9 @@ namespace assay::reachability {
 using smt::PartialAssignment;
 using smt::ReachabilityGoal;
 
-/// Runs one block at a time, from any state.
+/// Holds one state of a model, and runs blocks of IR code on it in the interpreter. The caller may set the
+/// state freely, and may fix the result of any *draw* (a statement that takes a random value). A *probe* is a
+/// statement that marks a place in the code, and calls the probe callback with its site number.
 class BlockRunner {
  public:
   /// The model may gain expressions while the runner exists, but no variables.
@@ -57,7 +59,7 @@ class BlockRunner {
   simulation::StatementExecutor executor_;
 };
 
-/// Records the first fault that is found at each source location.
+/// Records the first fault (run-time error of the model) that is found at each source location.
 class FaultLog {
  public:
   struct LoggedFault {

@@ -7,6 +7,8 @@ namespace {
 
 using ir::BinaryOp;
 
+/// Returns the distance of a comparison that does not have the wanted truth value. `epsilon` is the further
+/// change that a strict inequality needs once the two sides are equal.
 double comparison_distance(BinaryOp op, bool wanted, ir::Value a, ir::Value b, double epsilon) {
   const bool wants_equality = (op == BinaryOp::Equal) == wanted;
   if (op == BinaryOp::Equal || op == BinaryOp::NotEqual) return wants_equality ? std::abs(a - b) : 1;
@@ -14,6 +16,8 @@ double comparison_distance(BinaryOp op, bool wanted, ir::Value a, ir::Value b, d
   return std::abs(a - b) + (is_strict ? epsilon : 0);
 }
 
+/// Returns how far the expression is from having the wanted truth value. If both operands of `&&` or `||`
+/// must change, their distances add up. If one is enough, the smaller distance counts.
 double distance(const ir::ExprPool& pool, ir::ExprId id, bool wanted, ir::StateView state) try {
   if (const auto* unary = std::get_if<ir::Unary>(&pool[id].node);
       unary != nullptr && unary->op == ir::UnaryOp::Not)

@@ -6,7 +6,8 @@
 namespace assay::reachability {
 
 /// Returns how far the state is from satisfying the condition, in the units of the values that it compares.
-/// The distance is 0 exactly if the condition holds, and infinite if the condition is undefined.
+/// For example, `x >= 10` has the distance 3 if x is 7. The distance is 0 exactly if the condition holds, and
+/// infinite if the condition is undefined.
 double branch_distance(const ir::ExprPool& pool, ir::ExprId condition, ir::StateView state);
 
 }  // namespace assay::reachability

@@ -19,6 +19,7 @@ bool exhaustive_search(const InstrumentedModel& instrumented, double operations,
   if (std::ranges::any_of(footprint.draws,
                           [&](const ir::Draw& draw) { return model[draw.variable].type == ir::Type::Real; }))
     return false;
+  // Only the variables that a later step may read are stored.
   const std::vector<ir::VarId> carried = carried_variables(model, start, step, {});
   const double cost = interpreter_operations(model, step) + 10 * static_cast<double>(carried.size());
 

@@ -22,9 +22,10 @@ constexpr double step_overhead = 300;                // The operations that the 
 constexpr double max_unrolled_operations = 100'000;  // Limits the code that Z3 is given.
 constexpr std::uint32_t optional_target_depth = 3;
 constexpr double rounding_tolerance = 1e-9;
+/// One record of the ReplayLog covers about this much work.
 constexpr double operations_per_logged_step = 5e7;
 
-/// All that a walk depends on.
+/// Everything that a random walk depends on. The log stores this, so that the walk can be repeated.
 struct WalkStart {
   std::size_t node;
   std::uint32_t length;
@@ -60,15 +61,16 @@ GuidedSearch::GuidedSearch(const InstrumentedModel& instrumented, SearchSpace sp
       solver_budget_(solver_budget),
       log_(log),
       draws_(Footprint(instrumented, space_.start + space_.step).draws),
-      cost_(interpreter_operations(instrumented.model, space_.step)),
-      sought_(instrumented.site_count),
+      step_cost_(interpreter_operations(instrumented.model, space_.step)),
+      targets_by_site_(instrumented.site_count),
       runner_(instrumented.model),
       random_(seed, 1),
       best_(targets_.size()),
-      missing_(static_cast<std::size_t>(std::ranges::count_if(targets_, &SearchTarget::is_sought))) {
+      open_target_count_(
+          static_cast<std::size_t>(std::ranges::count_if(targets_, &SearchTarget::is_sought))) {
   for (std::size_t target = 0; target < targets_.size(); ++target) {
     for (const auto& [site, condition] : targets_[target].goal)
-      sought_[index(site)].emplace_back(target, condition);
+      targets_by_site_[index(site)].emplace_back(target, condition);
   }
   for (const InstrumentedModel::Datum& datum : instrumented.data) {
     if (datum.kind != InstrumentedModel::Datum::Kind::Variable || datum.variables.size != 1 ||
@@ -84,7 +86,7 @@ GuidedSearch::GuidedSearch(const InstrumentedModel& instrumented, SearchSpace sp
 
 void GuidedSearch::on_probe(ir::SiteId site) {
   const ir::ExprPool& pool = instrumented_.model.expressions;
-  for (const auto& [target, condition] : sought_[index(site)]) {
+  for (const auto& [target, condition] : targets_by_site_[index(site)]) {
     // A target that has been reached is recorded again only for a shorter run.
     const TargetProgress& best = best_[target].progress;
     if (best.distance == 0 && best.steps <= next_step()) continue;
@@ -156,7 +158,7 @@ GuidedSearch::StepOutcome GuidedSearch::record_progress(bool has_faulted) {
     if (targets_[target].is_sought()) ++improvement_count_;
     if (best_[target].progress.distance > 0) continue;
     ++reached_count_;
-    if (targets_[target].is_sought()) --missing_;
+    if (targets_[target].is_sought()) --open_target_count_;
     if (archive_.size() < max_archive_size && !has_faulted) archive_.push_back({restart_point()});
   }
   if (has_faulted) return StepOutcome::Faulted;
@@ -188,6 +190,9 @@ std::vector<std::vector<ir::Value>> GuidedSearch::cells() const {
   return cells;
 }
 
+/// Chooses where the next walk starts. One walk in ten starts a new run. Four in ten continue from the
+/// closest state of a target that is not reached yet. The others continue from a rarely visited entry of the
+/// archive.
 GuidedSearch::RestartPoint GuidedSearch::pick_restart_point() {
   const auto any_of = [&](auto& items) {
     return &items[random_.uniform_below(static_cast<std::uint32_t>(items.size()))];
@@ -210,27 +215,28 @@ GuidedSearch::RestartPoint GuidedSearch::pick_restart_point() {
   return least_visited->restart_point;
 }
 
-/// Some walks hold their draws constant, which is how a tank gets filled or a timer expires, and others
-/// redraw them all the time. A walk continues as long as it gets closer to some target. Returns the number of
-/// steps that it tried.
+/// Some walks repeat the same draws in every step, which drives a quantity to its limit or lets a timer
+/// expire. Others change their draws often. A walk continues as long as it gets closer to some target.
+/// Returns the number of steps that it tried.
 std::size_t GuidedSearch::random_walk(const RestartPoint& from, std::uint32_t length) {
   restore(from,
           random_.uniform_below(static_cast<std::uint32_t>(std::max<std::size_t>(space_.drivers.size(), 1))));
   const double redraw_rate = std::array{0.0, 0.02, 0.1, 0.4, 1.0}.at(random_.uniform_below(5));
-  const bool is_natural = random_.uniform_below(5) == 0;
-  PartialAssignment held;
+  const bool uses_model_distributions = random_.uniform_below(5) == 0;
+  PartialAssignment chosen_draws;
   const auto redraw = [&](double fraction) {
-    for (std::size_t i = 0; i < held.size(); ++i) {
+    for (std::size_t i = 0; i < chosen_draws.size(); ++i) {
       if (random_.uniform() < fraction)
-        held[i].second = simulation::boundary_draw(instrumented_.model, draws_[i], random_);
+        chosen_draws[i].second = simulation::boundary_draw(instrumented_.model, draws_[i], random_);
     }
   };
-  for (std::size_t i = 0; !is_natural && i < draws_.size(); ++i)
-    held.emplace_back(draws_[i].variable, simulation::boundary_draw(instrumented_.model, draws_[i], random_));
+  for (std::size_t i = 0; !uses_model_distributions && i < draws_.size(); ++i)
+    chosen_draws.emplace_back(draws_[i].variable,
+                              simulation::boundary_draw(instrumented_.model, draws_[i], random_));
   const auto repeat_last = [&] {
     const std::map<ir::VarId, ir::Value> last(nodes_[current_node_].given.begin(),
                                               nodes_[current_node_].given.end());
-    for (auto& [id, value] : held) value = last.contains(id) ? last.at(id) : value;
+    for (auto& [id, value] : chosen_draws) value = last.contains(id) ? last.at(id) : value;
   };
   if (current_node_ != no_node && random_.uniform_below(3) > 0) {
     repeat_last();
@@ -239,7 +245,7 @@ std::size_t GuidedSearch::random_walk(const RestartPoint& from, std::uint32_t le
   std::size_t tried = 1;
   int rejections = 0;
   for (std::uint32_t left = length; left > 0 && rejections < max_assumption_tries; ++tried) {
-    const StepOutcome step = take_step(held);
+    const StepOutcome step = take_step(chosen_draws);
     if (step == StepOutcome::Faulted) break;
     rejections = step == StepOutcome::Rejected ? rejections + 1 : 0;
     if (step == StepOutcome::NoProgress) --left;
@@ -252,7 +258,7 @@ std::size_t GuidedSearch::random_walk(const RestartPoint& from, std::uint32_t le
 }
 
 void GuidedSearch::explore(double operations) {
-  for (Exploration exploration{operations / (cost_ + step_overhead)}; is_worth_going_on(exploration);) {
+  for (Exploration exploration{operations / (step_cost_ + step_overhead)}; is_worth_going_on(exploration);) {
     if (solver_budget_.cancelled != nullptr && *solver_budget_.cancelled) return;
     log_.step([&](WordBuffer& record) { make_some_walks(exploration, record); },
               [&](WordReader& record) { replay_walks(exploration, record); });
@@ -260,12 +266,13 @@ void GuidedSearch::explore(double operations) {
 }
 
 bool GuidedSearch::is_worth_going_on(const Exploration& exploration) const {
-  const auto& [budget, spent, last_find, walks] = exploration;
-  return spent < budget && spent - last_find < budget / 3 && (!is_done() || spent - last_find <= budget / 30);
+  const auto& [budget, spent, spent_at_last_progress, walks] = exploration;
+  return spent < budget && spent - spent_at_last_progress < budget / 3 &&
+         (!is_done() || spent - spent_at_last_progress <= budget / 30);
 }
 
 void GuidedSearch::make_some_walks(Exploration& exploration, WordBuffer& record) {
-  const double end = exploration.spent + operations_per_logged_step / (cost_ + step_overhead);
+  const double end = exploration.spent + operations_per_logged_step / (step_cost_ + step_overhead);
   for (; exploration.spent < end && is_worth_going_on(exploration); ++exploration.walks) {
     // Short walks come first, so that nearby targets are reached by short runs.
     const std::uint32_t longest = std::min(2 + exploration.walks / 40, 10U);
@@ -276,9 +283,9 @@ void GuidedSearch::make_some_walks(Exploration& exploration, WordBuffer& record)
     const WalkStart start{from.node, length, random_.state(), runner_.stream().state()};
     exploration.spent += static_cast<double>(random_walk(from, length));
     exploration.spent +=
-        std::exchange(distance_work_, 0) / (cost_ + step_overhead) + runner_.take_loop_iterations();
+        std::exchange(distance_work_, 0) / (step_cost_ + step_overhead) + runner_.take_loop_iterations();
     if (reached_count_ + improvement_count_ + cells_.size() > progress)
-      exploration.last_find = exploration.spent;
+      exploration.spent_at_last_progress = exploration.spent;
     if (change_count_ == changes) continue;
     record.put(true);
     record.put(start);
@@ -310,19 +317,19 @@ void GuidedSearch::replay_walks(Exploration& exploration, WordReader& record) {
   for (ArchiveEntry& entry : archive_) entry.visits = record.get<std::uint32_t>();
 }
 
-GuidedSearch::RunCost GuidedSearch::follow_plain_run(std::uint64_t seed, std::uint64_t number,
-                                                     std::uint32_t steps) {
+GuidedSearch::RunCost GuidedSearch::follow_unguided_run(std::uint64_t seed, std::uint64_t number,
+                                                        std::uint32_t steps) {
   RunCost cost{};
   log_.step(
       [&](WordBuffer& record) {
         const std::size_t changes = change_count_;
-        cost = make_plain_run(seed, number, steps);
+        cost = make_unguided_run(seed, number, steps);
         record.put(change_count_ > changes);
         record.put(cost);
         record.put(runner_.stream().state());
       },
       [&](WordReader& record) {
-        if (record.get<bool>()) make_plain_run(seed, number, steps);
+        if (record.get<bool>()) make_unguided_run(seed, number, steps);
         distance_work_ = 0;
         runner_.take_loop_iterations();
         cost = record.get<RunCost>();
@@ -331,8 +338,8 @@ GuidedSearch::RunCost GuidedSearch::follow_plain_run(std::uint64_t seed, std::ui
   return cost;
 }
 
-GuidedSearch::RunCost GuidedSearch::make_plain_run(std::uint64_t seed, std::uint64_t number,
-                                                   std::uint32_t steps) {
+GuidedSearch::RunCost GuidedSearch::make_unguided_run(std::uint64_t seed, std::uint64_t number,
+                                                      std::uint32_t steps) {
   runner_.reset(seed, number);
   restore({}, number % std::max<std::size_t>(space_.drivers.size(), 1));
   double spent = 0;
@@ -343,7 +350,7 @@ GuidedSearch::RunCost GuidedSearch::make_plain_run(std::uint64_t seed, std::uint
     if (step == StepOutcome::Faulted) break;
     rejections = step == StepOutcome::Rejected ? rejections + 1 : 0;
   }
-  return {spent * (cost_ + step_overhead) + std::exchange(distance_work_, 0), std::max(next_step(), 1U)};
+  return {spent * (step_cost_ + step_overhead) + std::exchange(distance_work_, 0), std::max(next_step(), 1U)};
 }
 
 std::vector<std::size_t> GuidedSearch::open_targets(SearchTarget::TargetPriority priority) const {
@@ -356,8 +363,8 @@ std::vector<std::size_t> GuidedSearch::open_targets(SearchTarget::TargetPriority
 
 bool GuidedSearch::solve(std::uint32_t depth) {
   const std::size_t found = reached_count_;
-  depth =
-      std::min(depth, static_cast<std::uint32_t>(max_unrolled_operations * solver_budget_.effort / cost_));
+  depth = std::min(depth,
+                   static_cast<std::uint32_t>(max_unrolled_operations * solver_budget_.effort / step_cost_));
   for (const SearchTarget::TargetPriority priority :
        {SearchTarget::TargetPriority::Essential, SearchTarget::TargetPriority::Optional}) {
     if (priority == SearchTarget::TargetPriority::Optional) depth = std::min(depth, optional_target_depth);
@@ -448,11 +455,11 @@ void GuidedSearch::replay_solution(const RestartPoint& from, std::size_t driver,
 
 void GuidedSearch::give_up(std::size_t target) {
   for (const ir::ProbeCondition& probe_condition : targets_[target].goal)
-    std::erase_if(sought_[index(probe_condition.site)],
+    std::erase_if(targets_by_site_[index(probe_condition.site)],
                   [&](const auto& entry) { return entry.first == target; });
   if (std::exchange(targets_[target].priority, SearchTarget::TargetPriority::Incidental) !=
       SearchTarget::TargetPriority::Incidental)
-    --missing_;
+    --open_target_count_;
   best_[target] = {};
 }
 

@@ -28,7 +28,7 @@ bool has_probe_in(const ReachabilityOracle::ReachabilityQuery& query, const Foot
   });
 }
 
-/// Z3 can add nothing to such an answer.
+/// Whether the answer is already at least `Possible`, which is the most that Z3 can show.
 bool is_settled(const ReachabilityOracle::ReachabilityQuery& query) {
   return query.answer >= Reachability::Possible;
 }
@@ -45,7 +45,7 @@ class QueriesBySite {
     }
   }
 
-  /// Keeps their order.
+  /// Returns the unsettled queries with a probe at one of the sites, in their original order.
   Queries unsettled_at(const std::set<ir::SiteId>& sites) const {
     std::set<std::size_t> positions;
     for (const ir::SiteId site : sites) {
@@ -141,8 +141,8 @@ void ReachabilityOracle::check_with_z3(const ReachabilityQueries& queries) {
     };
     if (query->example && std::ranges::all_of(*query->example, is_in_range))
       query->answer = std::max(query->answer, Reachability::Possible);
-    const bool stands_alone = query->module && (is_large || !has_probe_in(*query, all));
-    (stands_alone ? by_module[*query->module] : in_context).push_back(query);
+    const bool is_checked_without_callers = query->module && (is_large || !has_probe_in(*query, all));
+    (is_checked_without_callers ? by_module[*query->module] : in_context).push_back(query);
   }
   for (const auto& [module, module_queries] : by_module) {
     const ir::Block code = call_of(*instrumented_.modules[module].procedure);
@@ -157,19 +157,20 @@ void ReachabilityOracle::check_with_z3(const ReachabilityQueries& queries) {
 }
 
 /// A step consists of the ticks of the instances, and of the code for inputs and connections between them.
-/// Each of those pieces is checked separately.
+/// Each of those pieces is checked separately. A tick is checked once for each *leaf* (innermost mode) that
+/// may be active, which keeps Z3's formula small.
 void ReachabilityOracle::check_ticks(const ReachabilityQueries& queries, std::vector<ir::Range> ranges,
                                      const FactIndex& facts) {
-  std::vector<ir::Block> surroundings(1);
+  std::vector<ir::Block> code_between_ticks(1);
   for (const ir::Statement& statement : instrumented_.model[instrumented_.model.script().step].body) {
     if (std::holds_alternative<ir::Call>(statement.node)) {
-      if (!surroundings.back().empty()) surroundings.emplace_back();
+      if (!code_between_ticks.back().empty()) code_between_ticks.emplace_back();
     } else {
-      surroundings.back().push_back(statement);
+      code_between_ticks.back().push_back(statement);
     }
   }
   const QueriesBySite by_site(queries);
-  for (const ir::Block& code : surroundings) {
+  for (const ir::Block& code : code_between_ticks) {
     const Footprint footprint(instrumented_, code, facts);
     check_block(by_site.unsettled_at(footprint.sites), code, footprint, ranges);
   }
@@ -177,15 +178,15 @@ void ReachabilityOracle::check_ticks(const ReachabilityQueries& queries, std::ve
   for (const InstrumentedModel::Instance& instance : instrumented_.instances) {
     const ir::Block code = call_of(instance.tick);
     const Footprint footprint(instrumented_, code, facts);
-    ReachabilityQueries own = by_site.unsettled_at(footprint.sites);
+    ReachabilityQueries instance_queries = by_site.unsettled_at(footprint.sites);
     if (!instance.mode) {
-      check_block(own, code, footprint, ranges);
+      check_block(instance_queries, code, footprint, ranges);
       continue;
     }
     ir::Range& modes = ranges[index(*instance.mode)];
     const ir::Range any_mode = modes;
     const int last_leaf = static_cast<int>(instrumented_.model[*instance.mode].range.high);
-    for (int leaf = 0; leaf <= last_leaf && !own.empty(); ++leaf) {
+    for (int leaf = 0; leaf <= last_leaf && !instance_queries.empty(); ++leaf) {
       modes = ir::Range::exactly(leaf);
       ReachabilitySolver solver(*scanned_,
                                 start_constraints(instrumented_, footprint, ranges, FlowAbstraction::Havoc),
@@ -194,9 +195,9 @@ void ReachabilityOracle::check_ticks(const ReachabilityQueries& queries, std::ve
       BlockRunner runner(instrumented_.model);
       // The first leaf gives each query an answer. Another can change it only by passing one of its probes.
       const auto sites = leaf > 0 ? solver.passable_sites() : std::nullopt;
-      for (ReachabilityQuery* query : sites ? by_site.unsettled_at(*sites) : own)
+      for (ReachabilityQuery* query : sites ? by_site.unsettled_at(*sites) : instance_queries)
         check_query(*query, solver, runner);
-      while (!own.empty() && is_settled(*own.back())) own.pop_back();
+      while (!instance_queries.empty() && is_settled(*instance_queries.back())) instance_queries.pop_back();
     }
     modes = any_mode;
   }
@@ -243,17 +244,18 @@ void ReachabilityOracle::search_exhaustively(const ReachabilityQueries& queries)
   const ir::Model& model = instrumented_.model;
   std::vector<std::vector<std::pair<ReachabilityQuery*, ir::ExprId>>> sought(instrumented_.site_count);
   const double step_cost = interpreter_operations(model, call_of(model.script().step));
-  double watching_cost = 0;
+  double condition_cost = 0;
   for (ReachabilityQuery* query : queries) {
     for (const auto& [site, condition] : query->goal) {
       sought[index(site)].emplace_back(query, condition);
-      watching_cost += model.expressions[condition].size;
+      condition_cost += model.expressions[condition].size;
     }
   }
   std::vector<bool> is_passed(instrumented_.site_count);
   const bool is_complete = exhaustive_search(
-      instrumented_, exhaustive_search_work * solver_budget_.effort * step_cost / (step_cost + watching_cost),
-      faults_, [&](ir::SiteId site, ir::StateView state, std::uint32_t steps) {
+      instrumented_,
+      exhaustive_search_work * solver_budget_.effort * step_cost / (step_cost + condition_cost), faults_,
+      [&](ir::SiteId site, ir::StateView state, std::uint32_t steps) {
         is_passed[index(site)] = true;
         for (const auto& [query, condition] : sought[index(site)]) {
           if (query->answer == Reachability::Reached ||
@@ -269,13 +271,13 @@ void ReachabilityOracle::search_exhaustively(const ReachabilityQueries& queries)
   if (!is_complete || has_parameters(instrumented_, {instrumented_, call_of(model.script().start) +
                                                                         call_of(model.script().step)}))
     return;
-  const bool has_switch =
+  const bool has_bool_constant =
       std::ranges::any_of(instrumented_.decisions, &InstrumentedModel::Decision::has_bool_constant);
   for (ReachabilityQuery* query : queries) {
     const bool is_reached = std::ranges::any_of(query->goal, [&](const ir::ProbeCondition& probe_condition) {
       return is_passed[index(query->required_site.value_or(probe_condition.site))];
     });
-    if (query->answer != Reachability::Reached && is_reached && (query->is_hazard || !has_switch))
+    if (query->answer != Reachability::Reached && is_reached && (query->is_hazard || !has_bool_constant))
       query->answer = Reachability::Impossible;
   }
 }

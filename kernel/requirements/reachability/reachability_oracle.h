@@ -4,11 +4,14 @@
 
 #include "kernel/requirements/reachability/guided_search.h"
 
-/// Decides batches of reachability queries about the probes of an instrumented model.
+/// Decides batches of reachability queries about the probes of an instrumented model. A *probe* marks a place
+/// in the model's code, and has a *site* number. A query asks whether some condition can hold at a probe,
+/// such as "can this branch be taken?". Lint is built on such queries.
 namespace assay::reachability {
 
-/// Tries methods in order of cost: a short guided search, Z3 on one step from any state, an exhaustive search
-/// if the model is small, and a longer guided search.
+/// Collects queries, and answers them together in `solve`. That tries methods in order of cost: a short
+/// guided search, Z3 on one step from any state, an exhaustive search if the model is small, and a longer
+/// guided search.
 class ReachabilityOracle {
  public:
   /// The values are ordered by increasing evidence that the goal is reachable.
@@ -28,12 +31,13 @@ class ReachabilityOracle {
     /// An exhaustive search proves the goal impossible only if some run passes this site. By default, it is
     /// any site of the goal.
     std::optional<ir::SiteId> required_site;
-    /// If given, a step is known to reach the goal from the initial state with these changes. If they are
-    /// within the variables' ranges, Z3 is not asked.
+    /// If it is set, one step is known to reach the goal from the initial state with these variables changed.
+    /// If their values are within the variables' ranges, Z3 is not asked.
     std::optional<PartialAssignment> example;
 
     Reachability answer = Reachability::NotAnalyzed;
-    PartialAssignment witness;
+    PartialAssignment
+        witness;  ///< Values of the variables that the goal's condition reads, with which it holds.
     std::uint32_t steps = 0;  ///< The length of the run that reaches the goal.
 
     bool is_impossible() const { return answer == Reachability::Impossible; }
@@ -72,7 +76,8 @@ class ReachabilityOracle {
   const InstrumentedModel& instrumented_;
   smt::SolverBudget solver_budget_;
   std::deque<ReachabilityQuery> queries_;
-  std::optional<smt::ScannedModel> scanned_;  // Set once the checks have added their probes.
+  std::optional<smt::ScannedModel>
+      scanned_;  // Set once the callers have added all their probes to the model.
   FaultLog faults_;
 };
 

@@ -1,4 +1,7 @@
-// Lint checks for transitions that overlap or can never fire, and for branches that can never be taken.
+// Lint checks for mode transitions that overlap or can never fire, and for branches that can never be taken.
+// Two transitions *compete* if they have the same source mode and priority, and they *overlap* if both can be
+// enabled at once. Each check asks the ReachabilityOracle whether a condition can hold at a *probe*, a marked
+// place in the model's code. checks.h declares the entry points.
 
 #include <fmt/format.h>
 
@@ -15,8 +18,8 @@ using ReachabilityQuery = ReachabilityOracle::ReachabilityQuery;
 using Transition = InstrumentedModel::Transition;
 using Reachability = ReachabilityOracle::Reachability;
 
-// A transition with more earlier competitors is checked against all of them at once, and reported with only
-// one.
+// If a transition has more earlier competitors than this, one query covers them all, and the finding names
+// only one of them.
 constexpr std::size_t max_pairwise_transitions = 8;
 
 /// Maps the variable that stores each decision's outcome to the condition that it is computed from.
@@ -29,6 +32,7 @@ std::map<ir::ExprId, ir::ExprId> decision_conditions(InstrumentedModel& instrume
   return definitions;
 }
 
+/// Sets the expressions that the probes watch. A query at a probe may read only the variables of those.
 void set_watched(ir::Block& block, const std::map<ir::SiteId, std::vector<ir::ExprId>>& wanted) {
   rewrite_statements(block, [&](ir::Statement& statement, ir::Block&) {
     if (auto* probe = std::get_if<ir::Probe>(&statement.node);
@@ -41,6 +45,7 @@ void set_watched(ir::Block& block, const std::map<ir::SiteId, std::vector<ir::Ex
 /// Transitions with the same source and priority, each with its condition.
 using CompetingTransitions = std::vector<std::pair<const Transition*, ir::ExprId>>;
 
+/// `both` is the query whether `second` can be enabled together with one of the competitors.
 FindingReporter overlap_reporter(const InstrumentedModel& instrumented,
                                  const CompetingTransitions& competitors, const Transition& second,
                                  const ReachabilityQuery* both) {
@@ -68,7 +73,8 @@ FindingReporter overlap_reporter(const InstrumentedModel& instrumented,
 
 }  // namespace
 
-/// The conditions of one priority are evaluated consecutively, so the probe of the later one can test both.
+/// The conditions of competing transitions are evaluated one after another in the same state. So the probe of
+/// the later transition can test both conditions.
 void add_overlap_checks(InstrumentedModel& instrumented, ReachabilityOracle& oracle,
                         FindingReporters& reporters) {
   const std::map<ir::ExprId, ir::ExprId> definitions = decision_conditions(instrumented);
@@ -105,13 +111,13 @@ void add_overlap_checks(InstrumentedModel& instrumented, ReachabilityOracle& ora
 std::vector<const ReachabilityQuery*> add_transition_checks(InstrumentedModel& instrumented,
                                                             ReachabilityOracle& oracle,
                                                             FindingReporters& reporters) {
-  const ir::ExprId at_all = instrumented.model.expressions.boolean(true);
+  const ir::ExprId always = instrumented.model.expressions.boolean(true);
   std::vector<const ReachabilityQuery*> firings;
   for (const Transition& transition : instrumented.transitions) {
-    const ReachabilityQuery* has_turn = oracle.add_query({{{transition.enabled.site, at_all}}});
+    const ReachabilityQuery* is_considered = oracle.add_query({{{transition.enabled.site, always}}});
     const ReachabilityQuery* is_enabled = oracle.add_query({{transition.enabled}});
     const ReachabilityQuery* fires = firings.emplace_back(oracle.add_query(
-        {.goal = {{transition.fired.site, at_all}}, .required_site = transition.enabled.site}));
+        {.goal = {{transition.fired.site, always}}, .required_site = transition.enabled.site}));
     if (transition.has_bool_constant) continue;
     reporters.emplace_back([=, &instrumented, &transition](LintFindings& findings) {
       const std::vector subjects{instrumented.modes[transition.source].name,
@@ -125,7 +131,7 @@ std::vector<const ReachabilityQuery*> add_transition_checks(InstrumentedModel& i
       if (transition.is_weighted || !is_enabled->is_possible() || !transition.may_roll_back)
         why = "can never fire";
       if (is_enabled->is_impossible()) why = "can never fire: its condition cannot hold when its turn comes";
-      if (has_turn->is_impossible() &&
+      if (is_considered->is_impossible() &&
           instrumented.model.expressions.constant_value(transition.enabled.condition) != 0)
         why = "can never fire: another always comes first, or a fault does";
       findings.push_back(

@@ -3,8 +3,9 @@
 #include "kernel/requirements/reachability/reachability_oracle.h"
 #include "kernel/requirements/review/mode_graph.h"
 
-/// The individual lint checks. An `add_*_checks` function adds queries to the oracle, and reporters that turn
-/// the answers into findings. A `check_*` function is purely static.
+/// The individual lint checks. A `check_*` function is purely static. An `add_*_checks` function works in two
+/// phases. It adds queries to the oracle, such as "can this condition hold at this place in the code?". It
+/// also adds *reporters*, which turn the answers into findings once the oracle has solved all queries.
 namespace assay::review {
 
 using reachability::ReachabilityOracle;
@@ -13,7 +14,8 @@ using reachability::ReachabilityOracle;
 using FindingReporter = std::function<void(LintFindings&)>;
 using FindingReporters = std::vector<FindingReporter>;
 
-/// Returns the finding that Z3 ran out of budget before it could decide `whether`.
+/// Returns the finding that a query could not be decided. `whether` completes the message "it is undecided
+/// whether".
 LintFinding undecided_finding(std::vector<std::string> subjects, const Span& span,
                               const std::string& whether);
 
@@ -26,7 +28,8 @@ void add_branch_checks(InstrumentedModel& instrumented, ReachabilityOracle& orac
                        FindingReporters& reporters);
 void add_range_checks(InstrumentedModel& instrumented, ReachabilityOracle& oracle,
                       FindingReporters& reporters);
-/// Checks a model with moves. It lowers the model to a script, and adds probes to that.
+/// Checks a model of guarded commands (PRISM or JANI). It lowers the model to a script, and adds probes to
+/// that.
 void add_command_checks(InstrumentedModel& instrumented, ReachabilityOracle& oracle,
                         FindingReporters& reporters);
 

@@ -1,6 +1,7 @@
-// Finds modules that depend on each other within one period, so that the result depends on the order of their
-// calls. A feedback loop of controller and plant is not reported, because it passes through state that one of
-// them keeps.
+// The lint check `circular-dependency`, which checks.h declares. It finds modules (procedures of a .req
+// model) that depend on each other within one tick, so that the result depends on the order of their calls.
+// An example is a module that computes `a` from `b`, and another that computes `b` from `a`. A feedback loop
+// of controller and plant is not reported, because it passes through state that one of them keeps.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,10 +14,13 @@
 namespace assay::review {
 namespace {
 
+/// Whether the dependency takes effect at once: it uses no past value, and the module does not keep its
+/// target as state.
 bool is_direct(const ModuleDependencies& module, const ModuleDependencies::DataEdge& edge) {
   return !edge.is_past && !module.stateful.contains(edge.to);
 }
 
+/// Reports each cycle of direct dependencies that passes through at least two of these modules.
 void check_module_group(const InstrumentedModel& instrumented, const std::vector<ModuleDependencies>& all,
                         const std::vector<std::size_t>& modules, LintFindings& findings) {
   EdgeList edges;
@@ -31,7 +35,7 @@ void check_module_group(const InstrumentedModel& instrumented, const std::vector
   const std::vector<std::vector<std::size_t>> cycles = nontrivial_sccs(edges);
   std::map<std::size_t, std::size_t> cycle_of;
   for (std::size_t i = 0; i < cycles.size(); ++i) {
-    for (const std::size_t datum : cycles[i]) cycle_of[datum] = i;
+    for (const std::size_t variable : cycles[i]) cycle_of[variable] = i;
   }
   std::vector<std::set<std::size_t>> modules_of_cycle(cycles.size());
   for (std::size_t i = 0; i < edges.size(); ++i) {
@@ -48,7 +52,7 @@ void check_module_group(const InstrumentedModel& instrumented, const std::vector
     std::ranges::transform(members, names.begin(),
                            [&](std::size_t module) { return instrumented.modules[module].name; });
     std::ranges::transform(cycle, through.begin(),
-                           [&](std::size_t datum) { return instrumented.data[datum].name; });
+                           [&](std::size_t variable) { return instrumented.data[variable].name; });
     findings.push_back({"circular-dependency", warning, names, instrumented.modules[*members.begin()].span,
                         fmt::format("the modules {} feed each other in one period, through {}",
                                     fmt::join(names, ", "), fmt::join(through, ", ")),
@@ -58,6 +62,8 @@ void check_module_group(const InstrumentedModel& instrumented, const std::vector
 
 }  // namespace
 
+/// Only modules that run in the same tick can conflict, so each *leaf* (innermost mode) is checked
+/// separately.
 void check_circular_dependencies(const InstrumentedModel& instrumented, LintFindings& findings) {
   const std::vector<ModuleDependencies> all = dependencies_of(instrumented);
   for (const std::vector<std::size_t>& leaves : leaves_of(instrumented)) {

@@ -1,5 +1,9 @@
-// Lint checks for a model with moves (guarded commands). Each is about a single state, so all probes are
-// placed before the step.
+// Lint checks for a model of guarded commands (PRISM or JANI): commands that never fire or that overlap, bad
+// probabilities, updates out of range, and deadlocks. checks.h declares the entry point.
+//
+// A *move* is a node in the IR's tree of commands, choices and synchronisations. Each check is a condition on
+// a single state. It gets a *probe*, a marked place at the start of the step, and the ReachabilityOracle
+// decides whether the condition can hold there.
 
 #include <fmt/format.h>
 
@@ -22,8 +26,8 @@ using WrittenCommand = InstrumentedModel::WrittenCommand;
 using Reachability = ReachabilityOracle::Reachability;
 using ReachabilityQuery = ReachabilityOracle::ReachabilityQuery;
 
-/// The time for a question to Z3 grows with the number of commands. With more commands than this, the
-/// questions that the form of a guard answers are not asked.
+/// The time for a query to Z3 grows with the number of commands. With more commands than this, queries are
+/// answered without Z3 where a guard's conjuncts of the form `variable = constant` allow that.
 constexpr std::size_t max_short_list = 64;
 
 /// Returns for each move the condition under which it can fire: it is enabled, and so are the moves with
@@ -38,6 +42,7 @@ std::vector<ExprId> conditions_to_fire(ir::ExprPool& pool, const ir::GuardedComm
   enabled.reserve(moves.size());
   for (const ir::Move& move : moves)
     enabled.push_back(enabled_by_parts(pool, move, [&](MoveId part) { return enabled[index(part)]; }));
+  // For each move, the condition that its synchronisation partners are enabled. It is passed down the tree.
   std::vector<ExprId> partners(moves.size(), pool.boolean(false));
   for (const MoveId option : choices.parts) partners[index(option)] = pool.boolean(true);
   for (std::size_t i = moves.size(); i-- > 0;) {
@@ -109,9 +114,10 @@ class CommandChecks {
     for (const InstrumentedModel::Module& module : instrumented_.modules) {
       for (const std::vector<WrittenCommand>& competitors : module.commands) check(competitors, module.name);
     }
-    const Span whole = instrumented_.modules.empty() ? Span{} : instrumented_.modules.front().span;
-    report_if_possible(deadlock_condition(pool_, commands_), Reachability::Reached,
-                       {"deadlock", warning, {}, whole, "there is a state in which no command is enabled"});
+    const Span model_span = instrumented_.modules.empty() ? Span{} : instrumented_.modules.front().span;
+    report_if_possible(
+        deadlock_condition(pool_, commands_), Reachability::Reached,
+        {"deadlock", warning, {}, model_span, "there is a state in which no command is enabled"});
     return std::move(probes_);
   }
 
@@ -124,6 +130,7 @@ class CommandChecks {
         {.goal = {{site, condition}}, .is_hazard = is_hazard, .example = std::move(example)});
   }
 
+  /// Reports the finding if the oracle's answer for the condition is at least `required_evidence`.
   void report_if_possible(ExprId condition, Reachability required_evidence, const LintFinding& finding) {
     if (pool_.constant_value(condition) == 0) return;
     reporters_.emplace_back(
@@ -144,10 +151,11 @@ class CommandChecks {
     const bool is_dtmc = commands_.time == ir::Time::Discrete && commands_.nondeterministic_choices == 0;
     std::vector<ExprId> guards;
     for (const WrittenCommand& written : competitors) {
-      std::vector<ExprId> own;
-      own.reserve(written.copies.size());
-      for (const MoveId id : written.copies) own.push_back(std::get<ir::Command>(commands_[id]).guard);
-      guards.push_back(pool_.any_of(own));
+      std::vector<ExprId> copy_guards;
+      copy_guards.reserve(written.copies.size());
+      for (const MoveId id : written.copies)
+        copy_guards.push_back(std::get<ir::Command>(commands_[id]).guard);
+      guards.push_back(pool_.any_of(copy_guards));
     }
     const std::vector<ExprId> earlier = earlier_competitors(pool_, guards);
     for (std::size_t i = 0; i < competitors.size(); ++i) {
@@ -181,9 +189,9 @@ class CommandChecks {
     if (commands_.moves.size() <= max_short_list) return std::nullopt;
     std::map<ir::VarId, ir::Value> required;
     add_required_values(pool_, condition, required);
-    for (const auto& [id, value] : required) trial_.set(id, value);
-    const bool holds = trial_.holds(condition);
-    for (const auto& [id, value] : required) trial_.set(id, model_[id].initial);
+    for (const auto& [id, value] : required) example_runner_.set(id, value);
+    const bool holds = example_runner_.holds(condition);
+    for (const auto& [id, value] : required) example_runner_.set(id, model_[id].initial);
     if (!holds) return std::nullopt;
     return reachability::PartialAssignment(required.begin(), required.end());
   }
@@ -237,7 +245,7 @@ class CommandChecks {
   FindingReporters& reporters_;
   const ir::GuardedCommands& commands_;
   std::vector<ExprId> fires_;
-  reachability::BlockRunner trial_{model_};
+  reachability::BlockRunner example_runner_{model_};
   std::set<MoveId> checked_;  // Several modules may have a part in one command.
   ir::Block probes_;
 };

@@ -1,5 +1,9 @@
-// Static data-flow checks: unused names, undeclared inputs and outputs, similar names and uninitialised
-// reads.
+// Static data-flow checks of lint: unused names, undeclared inputs and outputs, similar names and
+// uninitialised reads. checks.h declares the entry point.
+//
+// They work on the tables of the instrumented model. A *data item* (`Datum`) is a variable, an input, a port
+// or a constant, and is identified by its index in `InstrumentedModel::data`. An *access* is a read, a write
+// or a call in the code of a mode or of a module (a procedure). A *leaf* is an innermost mode.
 
 #include <fmt/format.h>
 
@@ -16,7 +20,7 @@ namespace {
 using Access = InstrumentedModel::Access;
 using Accesses = std::vector<Access>;
 using Datum = InstrumentedModel::Datum;
-using DatumSet = std::set<std::size_t>;
+using DataItemSet = std::set<std::size_t>;
 
 bool reads(const Access& access) {
   return access.kind == Access::Kind::Read || access.kind == Access::Kind::ReadPast;
@@ -30,15 +34,15 @@ Accesses with_calls(const InstrumentedModel& instrumented, Accesses accesses) {
   return accesses;
 }
 
-DatumSet data_in(const Accesses& accesses, const std::function<bool(const Access&)>& test) {
-  DatumSet data;
+DataItemSet data_in(const Accesses& accesses, const std::function<bool(const Access&)>& test) {
+  DataItemSet data;
   for (const Access& access : accesses) {
     if (test(access)) data.insert(access.target);
   }
   return data;
 }
 
-DatumSet really_written(const Accesses& accesses) {
+DataItemSet written_by_enabled_code(const Accesses& accesses) {
   return data_in(accesses,
                  [](const Access& access) { return writes(access) && !access.is_disabled_by_constant; });
 }
@@ -63,10 +67,10 @@ void check_module_interface(const InstrumentedModel& instrumented, const Instrum
                         fmt::format(fmt::runtime(what), module.name, name)});
   };
   // A module may read its own outputs.
-  DatumSet may_read = data_in(module.declared_accesses, [](const Access&) { return true; });
-  DatumSet may_write = data_in(module.declared_accesses, writes);
-  const DatumSet written = data_in(module.accesses, writes);
-  DatumSet written_so_far;
+  DataItemSet may_read = data_in(module.declared_accesses, [](const Access&) { return true; });
+  DataItemSet may_write = data_in(module.declared_accesses, writes);
+  const DataItemSet written = data_in(module.accesses, writes);
+  DataItemSet written_so_far;
   for (const Access& access : module.accesses) {
     if (reads(access) && !written_so_far.contains(access.target) && may_read.insert(access.target).second)
       add("undeclared-input", access, "the module '{}' reads '{}', which is not among its inputs");
@@ -75,8 +79,8 @@ void check_module_interface(const InstrumentedModel& instrumented, const Instrum
     if (writes(access)) written_so_far.insert(access.target);
   }
   const Accesses all = with_calls(instrumented, module.accesses);
-  DatumSet used = data_in(all, reads);
-  DatumSet set = data_in(all, writes);
+  DataItemSet used = data_in(all, reads);
+  DataItemSet set = data_in(all, writes);
   for (const Access& listed : module.declared_accesses) {
     // An output that keeps its value on some paths also counts as an input.
     if (reads(listed) && !written.contains(listed.target) && used.insert(listed.target).second)
@@ -118,6 +122,9 @@ void check_similar_names(const auto& items, LintFindings& findings) {
   }
 }
 
+/// Looks for reads of the *candidates*, which are the variables without an initial value. A read is reported
+/// if nothing writes the variable, or if no write can come before it, in its own mode or in a mode on the way
+/// there. Each variable is reported once.
 class UninitializedReadCheck {
  public:
   UninitializedReadCheck(const InstrumentedModel& instrumented, const ModeGraph& graph,
@@ -133,17 +140,17 @@ class UninitializedReadCheck {
     Accesses all = accesses_of_all_modes(instrumented_);
     for (const InstrumentedModel::Module& module : instrumented_.modules)
       std::ranges::copy(module.accesses, std::back_inserter(all));
-    const DatumSet written = really_written(all);
+    const DataItemSet written = written_by_enabled_code(all);
     for (const Access& access : all) {
       if (reads(access) && !access.is_disabled_by_constant && !written.contains(access.target))
         add(access, "nothing writes it");
     }
     exclude_accumulators();
     const AdjacencyList backwards = reversed(graph_.next);
-    std::vector<DatumSet> writes_in(instrumented_.modes.size());
+    std::vector<DataItemSet> writes_in(instrumented_.modes.size());
     for (const std::vector<std::size_t>& leaves : graph_.leaves) {
       for (const std::size_t leaf : leaves)
-        writes_in[leaf] = really_written(with_calls(instrumented_, entry_and_tick_accesses(leaf)));
+        writes_in[leaf] = written_by_enabled_code(with_calls(instrumented_, entry_and_tick_accesses(leaf)));
     }
     for (std::size_t instance = 0; instance < graph_.leaves.size(); ++instance) {
       for (const std::size_t leaf : graph_.leaves[instance]) {
@@ -153,7 +160,7 @@ class UninitializedReadCheck {
         if (walk.early_reads.empty()) continue;
         const std::vector<bool> is_earlier = reached_from(graph_.next, graph_.initial[instance], leaf);
         const std::vector<bool> leads_here = reached_from(backwards, leaf);
-        DatumSet written_earlier;
+        DataItemSet written_earlier;
         for (const std::size_t other : graph_.leaves[instance]) {
           if (is_earlier[other] && leads_here[other])
             written_earlier.insert(writes_in[other].begin(), writes_in[other].end());
@@ -169,7 +176,7 @@ class UninitializedReadCheck {
  private:
   /// What the code of one leaf mode has done so far.
   struct LeafWalk {
-    DatumSet written;
+    DataItemSet written;
     std::set<std::size_t> followed;
     /// The reads of candidates that this code has not written, with the modules that make them.
     std::vector<std::pair<const Access*, const InstrumentedModel::Module*>> early_reads;
@@ -230,7 +237,7 @@ class UninitializedReadCheck {
   const InstrumentedModel& instrumented_;
   const ModeGraph& graph_;
   LintFindings& findings_;
-  DatumSet candidates_;
+  DataItemSet candidates_;
 };
 
 }  // namespace

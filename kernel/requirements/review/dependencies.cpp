@@ -10,18 +10,18 @@ namespace assay::review {
 namespace {
 
 using Access = InstrumentedModel::Access;
-// Each is a variable or port, and whether its past value is meant.
+// What a value is computed from. Each entry is a variable or port, and whether its past value is meant.
 using DataSources = std::set<std::pair<std::size_t, bool>>;
-using DatumSet = std::set<std::size_t>;
+using DataItemSet = std::set<std::size_t>;
 
 class DependencyAnalysis {
  public:
   explicit DependencyAnalysis(const InstrumentedModel& instrumented)
       : instrumented_(instrumented), model_(instrumented.model) {
     for (std::size_t i = 0; i < instrumented.data.size(); ++i) {
-      const InstrumentedModel::Datum& datum = instrumented.data[i];
-      for (std::uint32_t k = 0; k < datum.variables.size; ++k) data_[datum.variables[k]] = i;
-      if (datum.present) data_[*datum.present] = i;
+      const InstrumentedModel::Datum& item = instrumented.data[i];
+      for (std::uint32_t k = 0; k < item.variables.size; ++k) item_of_variable_[item.variables[k]] = i;
+      if (item.present) item_of_variable_[*item.present] = i;
     }
     const auto* script = std::get_if<ir::Script>(&model_.behaviour);
     if (script == nullptr) return;
@@ -31,8 +31,8 @@ class DependencyAnalysis {
       for (const ir::VarId id : written_variables(model_, std::holds_alternative<ir::Call>(statement.node)
                                                               ? ir::Block{}
                                                               : ir::Block{statement})) {
-        for (const auto& [datum, is_past] : sources_of(expressions_of(statement)))
-          indirect_sources_[id].emplace(datum, true);
+        for (const auto& [item, is_past] : sources_of(expressions_of(statement)))
+          indirect_sources_[id].emplace(item, true);
       }
     }
   }
@@ -40,12 +40,14 @@ class DependencyAnalysis {
   ModuleDependencies analyze(const InstrumentedModel::Module& module) {
     result_ = {};
     if (!module.procedure) return {};
-    // The precondition encloses the whole body. It is skipped here, or every output would look stateful.
     const ir::Block& body = model_[*module.procedure].body;
+    // The module's body ends in `if (precondition) {...}`. The first walk records the dependencies. The
+    // second finds what is always written, and skips the precondition, or else every output would look
+    // stateful.
     walk(body, {});
-    const DatumSet always = walk(std::get<ir::If>(body.back().node).then, {});
+    const DataItemSet always_written = walk(std::get<ir::If>(body.back().node).then, {});
     EdgeList edges;
-    DatumSet in_cycle;
+    DataItemSet in_cycle;
     for (const ModuleDependencies::DataEdge& edge : result_.edges) {
       edges.emplace_back(edge.from, edge.to);
       if (edge.from == edge.to) in_cycle.insert(edge.from);
@@ -57,9 +59,9 @@ class DependencyAnalysis {
       if (access.kind != Access::Kind::Call)
         is_read_first.try_emplace(access.target, access.kind != Access::Kind::Write);
     }
-    for (const std::size_t datum : result_.written) {
-      if (!always.contains(datum) || (is_read_first[datum] && in_cycle.contains(datum)))
-        result_.stateful.insert(datum);
+    for (const std::size_t item : result_.written) {
+      if (!always_written.contains(item) || (is_read_first[item] && in_cycle.contains(item)))
+        result_.stateful.insert(item);
     }
     return result_;
   }
@@ -68,8 +70,8 @@ class DependencyAnalysis {
   DataSources sources_of(const std::vector<ir::ExprId>& expressions) {
     DataSources sources;
     for (const ir::VarId id : model_.expressions.variables_read(expressions)) {
-      if (data_.contains(id)) {
-        sources.emplace(data_.at(id), false);
+      if (item_of_variable_.contains(id)) {
+        sources.emplace(item_of_variable_.at(id), false);
       } else {
         sources.insert(indirect_sources_[id].begin(), indirect_sources_[id].end());
       }
@@ -77,41 +79,44 @@ class DependencyAnalysis {
     return sources;
   }
 
-  /// Records the block's dependencies, and returns what it writes on every path.
-  DatumSet walk(const ir::Block& block, const DataSources& control) {
-    DatumSet always;
+  /// Records the block's dependencies, and returns what it writes on every path. `control` has the sources of
+  /// the conditions that enclose the block.
+  DataItemSet walk(const ir::Block& block, const DataSources& control) {
+    DataItemSet always_written;
     for (const ir::Statement& statement : block) {
       DataSources sources = sources_of(expressions_of(statement));
       sources.insert(control.begin(), control.end());
       if (const auto* plain = std::get_if<ir::Assignment>(&statement.node)) {
         record_write(plain->variable, sources);
-        if (data_.contains(plain->variable)) always.insert(data_.at(plain->variable));
+        if (item_of_variable_.contains(plain->variable))
+          always_written.insert(item_of_variable_.at(plain->variable));
       } else if (const auto* indexed = std::get_if<ir::ElementAssignment>(&statement.node)) {
         for (std::uint32_t i = 0; i < indexed->target.array.size; ++i)
           record_write(indexed->target.array[i], sources);
       } else if (const auto* draw = std::get_if<ir::Draw>(&statement.node)) {
         record_write(draw->variable, sources);
       } else if (const auto* branch = std::get_if<ir::If>(&statement.node)) {
-        const DatumSet then = walk(branch->then, sources);
+        const DataItemSet then = walk(branch->then, sources);
         std::ranges::set_intersection(then, walk(branch->otherwise, sources),
-                                      std::inserter(always, always.end()));
+                                      std::inserter(always_written, always_written.end()));
       }
     }
-    return always;
+    return always_written;
   }
 
   void record_write(ir::VarId id, const DataSources& sources) {
-    if (!data_.contains(id)) {
+    if (!item_of_variable_.contains(id)) {
       indirect_sources_[id].insert(sources.begin(), sources.end());
       return;
     }
-    result_.written.insert(data_.at(id));
-    for (const auto& [from, is_past] : sources) result_.edges.insert({from, data_.at(id), is_past});
+    result_.written.insert(item_of_variable_.at(id));
+    for (const auto& [from, is_past] : sources)
+      result_.edges.insert({from, item_of_variable_.at(id), is_past});
   }
 
   const InstrumentedModel& instrumented_;
   const ir::Model& model_;
-  std::map<ir::VarId, std::size_t> data_;
+  std::map<ir::VarId, std::size_t> item_of_variable_;
   std::map<ir::VarId, DataSources> indirect_sources_;  // The sources of each internal variable.
   ModuleDependencies result_;
 };

@@ -4,7 +4,8 @@
 
 #include "kernel/requirements/review/lint.h"
 
-/// Computes the data and control dependencies between the variables of each module.
+/// Computes the data and control dependencies between the variables of each module. A module is a procedure
+/// of a .req model. For example, in `if (c) y = x;` the variable y depends on x and on c.
 namespace assay::review {
 
 /// What each value that a module writes depends on, in the module's own statements. Variables and ports are
@@ -19,7 +20,9 @@ struct ModuleDependencies {
 
   std::set<DataEdge> edges;
   std::set<std::size_t> written;
-  std::set<std::size_t> stateful;  ///< The module uses their old values, or may leave them unchanged.
+  /// The written variables that hold state: the module updates them from their old values, or may leave them
+  /// unchanged.
+  std::set<std::size_t> stateful;
 };
 
 /// Returns one entry for each module.

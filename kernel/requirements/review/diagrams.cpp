@@ -21,7 +21,7 @@ bool is_within(const Span& inner, const Span& outer) {
   return inner.source == outer.source && inner.begin >= outer.begin && inner.begin < outer.end;
 }
 
-Positions either(Positions some, Positions others) {
+Positions union_of(Positions some, Positions others) {
   some.merge(others);
   return some;
 }
@@ -40,7 +40,7 @@ class DotGraphBuilder {
 
   const FindingIndex& findings() const { return index_; }
 
-  Positions only(Positions positions, const std::function<bool(const LintFinding&)>& test) const {
+  Positions filter(Positions positions, const std::function<bool(const LintFinding&)>& test) const {
     std::erase_if(positions, [&](std::size_t position) { return !test(findings_[position]); });
     return positions;
   }
@@ -94,9 +94,10 @@ void add_modes(const InstrumentedModel& instrumented, const Children& inner,
   for (const std::size_t i : modes) {
     const InstrumentedModel::Mode& mode = instrumented.modes[i];
     const std::size_t prefix = mode.instance == 0 ? 0 : instrumented.instances[mode.instance].name.size() + 1;
-    const Positions marks = drawing.only(drawing.findings().about(mode.name), [](const LintFinding& finding) {
-      return finding.kind != "dead-transition" && finding.kind != "overlapping-transitions";
-    });
+    const Positions marks =
+        drawing.filter(drawing.findings().about(mode.name), [](const LintFinding& finding) {
+          return finding.kind != "dead-transition" && finding.kind != "overlapping-transitions";
+        });
     const auto add = [&](const char* shape) {
       drawing.add(fmt::format("m{}", i), {mode.name.substr(prefix)}, marks,
                   fmt::format("{}{}", shape, mode.is_initial ? ", peripheries=2" : ""));
@@ -119,7 +120,7 @@ void add_instance(const InstrumentedModel& instrumented, const Children& inner, 
   const auto add_self = [&] {
     drawing.add(
         fmt::format("i{}", instance_index), {instance.name, instance.component},
-        either(drawing.findings().within(instance.span), drawing.findings().about_parts_of(instance.name)),
+        union_of(drawing.findings().within(instance.span), drawing.findings().about_parts_of(instance.name)),
         ", shape=component, style=filled");
   };
   const auto add_inner = [&] {
@@ -166,8 +167,8 @@ std::string draw_modes(const InstrumentedModel& instrumented, const LintFindings
     };
     drawing.add(
         fmt::format("m{} -> m{}", transition.source, transition.target), {label},
-        drawing.only(either(drawing.findings().about(source), drawing.findings().within(transition.span)),
-                     concerns));
+        drawing.filter(union_of(drawing.findings().about(source), drawing.findings().within(transition.span)),
+                       concerns));
   }
   return std::move(drawing).finish();
 }
@@ -184,12 +185,12 @@ std::string draw_modules(const InstrumentedModel& instrumented, const LintFindin
   }
   const std::vector<std::size_t> modules = modules_called(instrumented, accesses);
   std::map<std::size_t, std::set<std::size_t>> writers;
-  for (std::size_t turn = 0; turn < modules.size(); ++turn) {
-    const InstrumentedModel::Module& module = instrumented.modules[modules[turn]];
-    drawing.add(fmt::format("u{}", modules[turn]), {fmt::format("{}. {}", turn + 1, module.name)},
+  for (std::size_t call_order = 0; call_order < modules.size(); ++call_order) {
+    const InstrumentedModel::Module& module = instrumented.modules[modules[call_order]];
+    drawing.add(fmt::format("u{}", modules[call_order]), {fmt::format("{}. {}", call_order + 1, module.name)},
                 drawing.findings().about(module.name));
     for (const Access& access : module.accesses) {
-      if (access.kind == Access::Kind::Write) writers[access.target].insert(modules[turn]);
+      if (access.kind == Access::Kind::Write) writers[access.target].insert(modules[call_order]);
     }
   }
   for (const std::size_t reader : modules) {
@@ -207,12 +208,12 @@ std::string draw_modules(const InstrumentedModel& instrumented, const LintFindin
     for (const auto& entry : passed) {
       drawing.add(fmt::format("u{} -> u{}", entry.first, reader),
                   abridged({entry.second.begin(), entry.second.end()}),
-                  drawing.only(drawing.findings().about(instrumented.modules[reader].name),
-                               [&](const LintFinding& finding) {
-                                 return finding.kind == "circular-dependency" &&
-                                        std::ranges::count(finding.subjects,
-                                                           instrumented.modules[entry.first].name) > 0;
-                               }));
+                  drawing.filter(drawing.findings().about(instrumented.modules[reader].name),
+                                 [&](const LintFinding& finding) {
+                                   return finding.kind == "circular-dependency" &&
+                                          std::ranges::count(finding.subjects,
+                                                             instrumented.modules[entry.first].name) > 0;
+                                 }));
     }
   }
   return std::move(drawing).finish();
@@ -232,7 +233,7 @@ std::string draw_variables(const InstrumentedModel& instrumented, const LintFind
   for (const ModuleDependencies::DataEdge& edge : dependencies.edges) data.insert(edge.from);
   for (const std::size_t datum : data) {
     const std::string& name = instrumented.data[datum].name;
-    const Positions marks = drawing.only(drawing.findings().about(name), [&](const LintFinding& finding) {
+    const Positions marks = drawing.filter(drawing.findings().about(name), [&](const LintFinding& finding) {
       const bool is_of_another_module = finding.subjects.size() == 2 && finding.kind != "similar-names" &&
                                         finding.subjects[1] != drawn.name;
       return !is_of_another_module;
@@ -271,7 +272,7 @@ std::string draw_architecture(const InstrumentedModel& instrumented, const LintF
                                   ? std::string(to.span.text())
                                   : fmt::format("{} as {}", from.span.text(), to.span.text());
     drawing.add(fmt::format("{} -> {}", node_of(connection.from), node_of(connection.to)), {label},
-                either(drawing.findings().about(from.name), drawing.findings().about(to.name)));
+                union_of(drawing.findings().about(from.name), drawing.findings().about(to.name)));
   }
   return std::move(drawing).finish();
 }

@@ -4,6 +4,9 @@
 
 /// Draws diagrams of a model in Graphviz's DOT language. An element that a lint finding is about is red, and
 /// is labelled with the finding's kind.
+///
+/// The diagrams show the parts of a .req model. A *mode* is a state of a hierarchical state machine, a
+/// *module* is a procedure, and an *instance* is one copy of a component. See docs/reference/lint.md.
 namespace assay::review {
 
 /// Draws exactly one node for each mode, and one edge for each transition.

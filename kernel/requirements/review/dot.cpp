@@ -9,6 +9,7 @@ constexpr std::size_t max_label_length = 500;
 
 }  // namespace
 
+/// In a DOT label, `\l` ends a line and aligns it to the left.
 std::string dot_label(std::string_view words, std::size_t width) {
   std::string label;
   std::size_t column = 0;

@@ -23,7 +23,7 @@ FindingIndex::Positions FindingIndex::about(std::string_view subject) const {
 }
 
 FindingIndex::Positions FindingIndex::about_parts_of(const std::string& instance) const {
-  // The slash is the character after the dot.
+  // '/' follows '.' in ASCII, so this range has exactly the subjects that begin with "instance.".
   return positions_in(by_subject_.lower_bound(instance + '.'), by_subject_.lower_bound(instance + '/'));
 }
 

@@ -7,8 +7,9 @@
 
 namespace assay::review {
 
-/// Looks up lint findings by subject and by place. A large model may have as many findings as parts, so
-/// testing each finding for each part would take quadratic time.
+/// Looks up lint findings by subject and by place. A subject is the name of a model element that a finding is
+/// about, such as a mode or a variable. A large model may have as many findings as elements, so testing each
+/// finding for each element would take quadratic time.
 class FindingIndex {
  public:
   using Positions = std::set<std::size_t>;  ///< Indices into the findings.

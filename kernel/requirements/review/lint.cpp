@@ -9,7 +9,8 @@
 namespace assay::review {
 namespace {
 
-/// Code with an error is left out of the model, so a name on the same line may have a use that was not seen.
+/// Whether an "unused" or "uninitialised" finding may only be a consequence of an error. Code with an error
+/// is left out of the model, so a name on the same line may have a use that was not seen.
 bool is_caused_by_error(const InstrumentedModel& instrumented, const LintFinding& finding) {
   if (finding.kind != "unused" && finding.kind != "uninitialised") return false;
   return std::ranges::any_of(instrumented.errors, [&](const Diagnostic& diagnostic) {

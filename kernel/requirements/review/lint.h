@@ -11,13 +11,15 @@ using frontends::InstrumentedModel;
 
 inline constexpr std::string_view error = "error", warning = "warning", note = "note";
 
+/// One likely defect. docs/reference/lint.md lists the kinds.
 struct LintFinding {
   std::string_view kind, severity;
-  std::vector<std::string> subjects;  ///< A finding about a mode names the mode first.
+  std::vector<std::string> subjects;  ///< The elements that it is about. A mode comes first.
   Span span;
   std::string message, hint;
-  reachability::PartialAssignment witness;
-  std::optional<std::string> waiver;  ///< The reason that the waiver gives, if it is waived.
+  reachability::PartialAssignment witness;  ///< Values of variables that show the defect, if any.
+  /// A user can accept a finding with a `// waive` comment in the model. This is then the reason given there.
+  std::optional<std::string> waiver;
   bool is_waivable = true;
 };
 

@@ -1,5 +1,8 @@
-// Parses and applies lint directives in a model's comments: `// waive KIND [SUBJECT]: reason` and
-// `// review KIND SUBJECT: message`.
+// Parses and applies the lint directives in a model's comments. checks.h declares the entry point.
+//
+// - `// waive KIND [SUBJECT]: reason` accepts a finding. Without a subject, it applies to one line of code.
+// - `// review KIND SUBJECT: message` adds a finding. The Word front end writes these when it translates a
+//   document to .req text.
 
 #include <fmt/format.h>
 

@@ -84,6 +84,8 @@ void check_modes(const InstrumentedModel& instrumented, const ModeGraph& graph, 
                         mode.span,
                         fmt::format("the mode '{}' cannot be reached: {}", mode.name, reasons[i])});
   }
+  // A group of leaves is closed if no transition leaves it. A closed single mode is a dead end. A closed
+  // cycle is reported if it cuts off other reachable modes.
   const auto is_closed = [&](const std::vector<std::size_t>& group) {
     return std::ranges::all_of(group, [&](std::size_t leaf) {
       return std::ranges::all_of(graph.next[leaf],

@@ -3,7 +3,9 @@
 #include "kernel/requirements/review/adjacency_list.h"
 #include "kernel/requirements/review/lint.h"
 
-/// The graph of a model's modes, in which lint looks for unreachable modes and dead ends.
+/// The graph of a model's modes, in which lint looks for unreachable modes and dead ends. Modes are the
+/// states of a hierarchical state machine. A *leaf* is an innermost mode, and a *composite* mode has inner
+/// modes. Each instance of a component has its own state machine.
 namespace assay::review {
 
 /// The nodes are the innermost modes of all instances, by their indices in the instrumented model. The edges
@@ -13,8 +15,8 @@ struct ModeGraph {
 
   std::vector<std::vector<std::size_t>> leaves;  ///< The innermost modes of each instance.
   std::vector<std::size_t> initial;              ///< The initial leaf of each instance that has modes.
-  AdjacencyList next;
-  std::vector<bool> is_reachable;  ///< It covers composite modes too.
+  AdjacencyList next;                            ///< The successors of each leaf, indexed by mode.
+  std::vector<bool> is_reachable;                ///< It covers composite modes too.
 };
 
 /// Returns the modes that contain this one, outermost first, followed by the mode itself.

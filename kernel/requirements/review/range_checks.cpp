@@ -12,8 +12,11 @@ namespace {
 
 using Reachability = ReachabilityOracle::Reachability;
 
-constexpr double max_watched_size = 1000;
+constexpr double max_watched_size = 1000;  // A larger expression gets no probe for faults.
 
+/// Puts a *probe* (a marked place in the code) before each assignment that may leave its range, and before
+/// each expression that may have a bad index or divide by zero. The oracle is then asked whether that can
+/// happen there.
 class RangeProbes {
  public:
   explicit RangeProbes(InstrumentedModel& instrumented) : instrumented_(instrumented) {}
@@ -35,14 +38,16 @@ class RangeProbes {
       oracle.add_query(std::move(fault_query));
     for (auto& [key, hazard] : hazards_) {
       const ir::VarId id = hazard.assignment.variable;
-      // Almost any variable that flows can leave its range from a state at the edge, so that needs a real
-      // run.
-      const bool flows = std::ranges::any_of(instrumented_.flows, [&](const InstrumentedModel::Flow& flow) {
-        return std::ranges::binary_search(flow.variables, id);
-      });
+      // A differential equation can take almost any variable out of its range, if it starts at the edge of
+      // that range. So for such a variable, only a run from the initial state counts.
+      const bool has_differential_equation = std::ranges::any_of(
+          instrumented_.has_differential_equation, [&](const InstrumentedModel::Flow& flow) {
+            return std::ranges::binary_search(flow.variables, id);
+          });
       const std::string owner = hazard.query.module ? instrumented_.modules[*hazard.query.module].name : "";
       reporters.push_back(range_reporter(instrumented_.model[id], owner, hazard.assignment.span,
-                                         oracle.add_query(std::move(hazard.query)), flows));
+                                         oracle.add_query(std::move(hazard.query)),
+                                         has_differential_equation));
     }
   }
 

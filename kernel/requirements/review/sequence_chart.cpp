@@ -1,4 +1,6 @@
-// Draws a sequence chart in DOT. Its layout is fixed, so every node is given an explicit position.
+// Draws a scenario as a message sequence chart in Graphviz's DOT language. Each sender or receiver has a
+// vertical *lifeline*, and each event has a row. The layout is fixed, so every node is given an explicit
+// position. `draw_chart` is declared in diagrams.h.
 
 #include <fmt/format.h>
 

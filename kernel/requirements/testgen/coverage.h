@@ -4,7 +4,9 @@
 
 #include "kernel/requirements/testgen/mcdc_conditions.h"
 
-/// Measures the structural coverage of tests: modes, transitions, guards, branches and MC/DC.
+/// Measures the structural coverage of tests: which modes were active, which transitions were taken, which
+/// guards held, which outcomes each decision had, and modified condition/decision coverage (MC/DC).
+/// mcdc_conditions.h defines decisions, conditions and their vectors.
 namespace assay::testgen {
 
 /// Records which parts of a model the tests have exercised.
@@ -25,7 +27,9 @@ class CoverageTracker {
 
   explicit CoverageTracker(const InstrumentedModel& instrumented);
 
+  /// Call this whenever a test passes a probe, which marks a decision or a transition in the code.
   void record_probe(ir::SiteId site, const reachability::BlockRunner& runner);
+  /// Records the mode that is active in that instance of a component.
   void record_mode(std::size_t instance, const reachability::BlockRunner& runner);
 
   std::vector<CoverageMetric> metrics() const;

@@ -19,14 +19,14 @@ constexpr double max_cost_for_optional_goals =
     5000;  // If a tick has more operations than this, Z3 is used only for the required goals.
 
 /// Extracts the condition c from a query. A goal must be `c` or `F c`, and any other query `c` or `G c`.
-ExprId condition_of_query(const InstrumentedModel::Query& asked, bool is_goal,
+ExprId condition_of_query(const InstrumentedModel::Query& user_query, bool is_goal,
                           InstrumentedModel& instrumented) {
   ir::ExprPool& pool = instrumented.model.expressions;
-  const auto* whole = std::get_if<Formula>(&asked.query.subject);
+  const auto* formula = std::get_if<Formula>(&user_query.query.subject);
   std::optional<ExprId> condition;
-  if (whole != nullptr && !(*whole)->is_temporal) condition = logic::condition_of(pool, *whole);
-  if (whole != nullptr && !condition && (is_goal || (*whole)->kind == Formula::Kind::Not)) {
-    const Formula& until = is_goal ? *whole : (*whole)->operands.front();
+  if (formula != nullptr && !(*formula)->is_temporal) condition = logic::condition_of(pool, *formula);
+  if (formula != nullptr && !condition && (is_goal || (*formula)->kind == Formula::Kind::Not)) {
+    const Formula& until = is_goal ? *formula : (*formula)->operands.front();
     const bool is_eventually = until->kind == Formula::Kind::Until && until->window.earliest == 0 &&
                                until->window.latest == ir::infinity && !until->operands[0]->is_temporal &&
                                !until->operands[1]->is_temporal &&
@@ -35,12 +35,12 @@ ExprId condition_of_query(const InstrumentedModel::Query& asked, bool is_goal,
       condition = logic::condition_of(pool, is_goal ? until->operands[1] : !until->operands[1]);
   }
   if (!condition)
-    reject(asked.span,
+    reject(user_query.span,
            is_goal ? "a goal is a condition, `F` of one, or a scenario"
                    : "this must be a condition, or `G` or `always` of one",
            "a condition may look back with last() and duration(); `assay verify` takes any formula");
   if (std::ranges::binary_search(pool.variables_read({*condition}), instrumented.model.script().fault))
-    reject(asked.span, "tests are not steered by `fault`", "`assay verify` finds runs that fault");
+    reject(user_query.span, "tests are not steered by `fault`", "`assay verify` finds runs that fault");
   return *condition;
 }
 
@@ -53,17 +53,18 @@ class SequencePlanner {
     logic::HistoryUpdates history;
     ExprId assumption = pool_.boolean(true);
     for (std::size_t i = 0; i < instrumented_.queries.size(); ++i) {
-      const InstrumentedModel::Query& asked = instrumented_.queries[i];
-      history = {history.start + asked.query.history.start, history.advance + asked.query.history.advance};
+      const InstrumentedModel::Query& user_query = instrumented_.queries[i];
+      history = {history.start + user_query.query.history.start,
+                 history.advance + user_query.query.history.advance};
       if (i < counts.goals) {
-        add_goal(asked);
+        add_goal(user_query);
       } else if (i < counts.goals + counts.invariants) {
         goals_.push_back(
             {TestGoalKind::Invariant,
-             asked.label,
-             {probe_at_step_end(pool_.negation(condition_of_query(asked, false, instrumented_)))}});
+             user_query.label,
+             {probe_at_step_end(pool_.negation(condition_of_query(user_query, false, instrumented_)))}});
       } else {
-        assumption = pool_.both(assumption, condition_of_query(asked, false, instrumented_));
+        assumption = pool_.both(assumption, condition_of_query(user_query, false, instrumented_));
       }
     }
     const bool is_for_coverage = goals_.empty();
@@ -77,6 +78,7 @@ class SequencePlanner {
   }
 
  private:
+  /// Returns the goal that the condition holds at the end of a step, and adds a probe that tests it there.
   reachability::ReachabilityGoal probe_at_step_end(ExprId condition) {
     if (pool_.constant_value(condition) == 0) return {};
     const ir::SiteId site = instrumented_.add_site();
@@ -84,22 +86,25 @@ class SequencePlanner {
     return {{site, condition}};
   }
 
-  void add_goal(const InstrumentedModel::Query& asked) {
+  /// A scenario is a chart of events in order. Its last event is the goal, and the earlier ones guide the
+  /// search.
+  void add_goal(const InstrumentedModel::Query& user_query) {
     const auto scenario =
-        std::ranges::find(instrumented_.scenarios, asked.label, &InstrumentedModel::Scenario::name);
+        std::ranges::find(instrumented_.scenarios, user_query.label, &InstrumentedModel::Scenario::name);
     if (scenario == instrumented_.scenarios.end()) {
       goals_.push_back({TestGoalKind::Required,
-                        asked.label,
-                        {probe_at_step_end(condition_of_query(asked, true, instrumented_))}});
+                        user_query.label,
+                        {probe_at_step_end(condition_of_query(user_query, true, instrumented_))}});
       return;
     }
     for (const InstrumentedModel::Event& event : scenario->events)
       goals_.push_back({&event == &scenario->events.back() ? TestGoalKind::Required : TestGoalKind::Waypoint,
-                        asked.label,
+                        user_query.label,
                         {probe_at_step_end(event.is_matched)}});
   }
 
-  /// If structural coverage is not wanted, these goals still guide the search to new states.
+  /// Adds a goal for each mode, transition, outcome of a decision, condition and boundary value. If
+  /// structural coverage is not wanted, the transitions and outcomes still guide the search to new states.
   void add_structural_goals(bool is_wanted) {
     const bool is_small = interpreter_operations(instrumented_.model,
                                                  reachability::call_of(instrumented_.model.script().step)) <

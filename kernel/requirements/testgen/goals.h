@@ -2,11 +2,13 @@
 
 #include "kernel/requirements/testgen/test_binding.h"
 
-/// Chooses the goals that generated test sequences must reach.
+/// Chooses the goals that generated test sequences must reach. A *sequence* is a test that is a run from the
+/// initial state. A *goal* is a condition at some place in the model's code, such as "this transition is
+/// taken".
 namespace assay::testgen {
 
-/// The instrumented model lists the user's goals, then the invariants, then the assumptions. These are their
-/// numbers.
+/// `InstrumentedModel::queries` has the user's goals (`--goal`), then the invariants (`--closest`), then the
+/// assumptions (`--assume`). This says how many there are of each.
 struct GoalCounts {
   std::size_t goals = 0, invariants = 0, assumptions = 0;
 };
@@ -22,13 +24,13 @@ struct TestGoal {
   Kind kind;
   std::string description;
   reachability::SearchTarget target;
-  std::optional<std::size_t> module;
+  std::optional<std::size_t> module;  ///< The module that contains the goal's place, if any.
 };
 
 struct SequencePlan {
   reachability::SearchSpace space;
   std::vector<TestGoal> goals;
-  bool is_for_coverage;
+  bool is_for_coverage;  ///< The user gave no goal or invariant, so the goals are structural.
 };
 
 /// If the user gives no goal or invariant, the goals are all modes, transitions, guards and conditions. It

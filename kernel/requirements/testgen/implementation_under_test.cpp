@@ -15,6 +15,7 @@ std::string ImplementationUnderTest::request_line(const std::string& line) {
   if (!child_) child_.emplace(command_);
   const std::variant<std::string, ChildProcess::NoReply> reply = child_->request_line(line + '\n', timeout_);
   if (const auto* text = std::get_if<std::string>(&reply)) {
+    // A program may answer every `reset` and then hang in every test, so that reply does not clear the count.
     consecutive_hangs_ = line.starts_with("reset") ? consecutive_hangs_ : 0;
     return *text;
   }

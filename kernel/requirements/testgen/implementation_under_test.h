@@ -2,10 +2,12 @@
 
 #include "kernel/support/child_process.h"
 
-/// The program that back-to-back testing compares with the model. See protocol.h.
+/// The user's program, which `assay test --against` compares with the model step by step (back-to-back
+/// testing). See protocol.h.
 namespace assay::testgen {
 
-/// One process runs all tests in turn, until it is stopped. The next request then starts a new one.
+/// Runs the program as a child process, and exchanges lines of text with it. One process runs all tests in
+/// turn, until `stop_process` is called. The next request then starts a new one.
 class ImplementationUnderTest {
  public:
   /// `timeout` is the time that the process may take over one line.

@@ -1,3 +1,8 @@
+// Two tests are an independence pair for a condition exactly if they agree on the conditions before it (its
+// *prefix*), differ in the condition itself, and the later conditions mask it in neither test. So each new
+// test is made as the *partner* of an existing one, with one condition flipped. Then n conditions need n + 1
+// tests, which is the minimum.
+
 #include "kernel/requirements/testgen/mcdc.h"
 
 #include <fmt/format.h>
@@ -39,15 +44,15 @@ class McdcSetBuilder {
     }
     add_partners();
     for (const bool outcome : {true, false}) {
-      if (std::ranges::any_of(points_, [&](const UnitTestInput& p) {
+      if (std::ranges::any_of(inputs_, [&](const UnitTestInput& p) {
             return value_of(decision_.condition_tree, p.vector) == outcome;
           }))
         continue;
-      if (auto point = solver_.find(goal_for({{&decision_.condition_tree, outcome}})).point)
-        add(std::move(*point));
+      if (auto input = solver_.find(goal_for({{&decision_.condition_tree, outcome}})).input)
+        add(std::move(*input));
     }
     TestBatch batch;
-    for (const UnitTestInput& point : points_) batch.tests.push_back(solver_.record(point));
+    for (const UnitTestInput& input : inputs_) batch.tests.push_back(solver_.record(input));
     for (std::size_t i = 0; i < conditions_.size(); ++i) {
       if (conditions_[i].has_pair) continue;
       CoverageGap& gap = batch.gaps.emplace_back(gap_of(i));
@@ -64,7 +69,8 @@ class McdcSetBuilder {
   struct ConditionStatus {
     bool has_pair = false;
     bool is_undecided = false;
-    std::set<ConditionVector> dead_ends;  ///< Prefixes after which the condition has no independence pair.
+    std::set<ConditionVector>
+        failed_prefixes;  ///< Prefixes after which the condition has no independence pair.
   };
 
   static ConditionVector prefix_before(std::size_t condition, const ConditionVector& vector) {
@@ -85,46 +91,49 @@ class McdcSetBuilder {
                              [&](const Evaluation& e) { return condition_of(constraints, e, pool_); });
   }
 
-  /// If possible, the conditions that are not evaluated get the same values as in the partner test, as a
-  /// reader expects.
+  /// Looks for a test in which the prefix holds, and the condition has that value and decides the outcome. If
+  /// possible, even the later conditions that are not evaluated get values that would not mask it. The two
+  /// tests of a pair then differ in only one condition, as a reader expects.
   std::optional<UnitTestInput> find(std::size_t condition, bool value,
                                     const std::function<ExprId(const Evaluation&)>& prefix) {
     UnitSolver::UnitSolverResult result;
     std::size_t asked = 0;
     for (const LaterConditions later : {LaterConditions::Neutral, LaterConditions::NonMasking}) {
       const ValueConstraints constraints = constraints_for(decision_, condition, value, later);
-      if (result.point || std::exchange(asked, constraints.size()) == constraints.size()) break;
+      if (result.input || std::exchange(asked, constraints.size()) == constraints.size()) break;
       result = solver_.find(testgen::goal_for(decision_, [&](const Evaluation& e) {
         return pool_.both(prefix(e), condition_of(constraints, e, pool_));
       }));
     }
-    if (!result.point && !result.is_impossible) conditions_[condition].is_undecided = true;
-    return result.point;
+    if (!result.input && !result.is_impossible) conditions_[condition].is_undecided = true;
+    return result.input;
   }
 
   std::optional<UnitTestInput> partner_of(const ConditionVector& vector, std::size_t condition) {
     const ConditionVector prefix = prefix_before(condition, vector);
     std::optional<UnitTestInput> partner =
         find(condition, !*vector[condition], [&](const Evaluation& e) { return matches_prefix(prefix, e); });
-    if (!partner) conditions_[condition].dead_ends.insert(prefix);
+    if (!partner) conditions_[condition].failed_prefixes.insert(prefix);
     return partner;
   }
 
-  void add(UnitTestInput point) {
-    for (const UnitTestInput& other : points_) {
-      if (other.vector == point.vector) return;
-      if (const auto shown = independent_condition(decision_, point.vector, other.vector))
+  void add(UnitTestInput input) {
+    for (const UnitTestInput& other : inputs_) {
+      if (other.vector == input.vector) return;
+      if (const auto shown = independent_condition(decision_, input.vector, other.vector))
         conditions_[*shown].has_pair = true;
     }
-    points_.push_back(std::move(point));
+    inputs_.push_back(std::move(input));
   }
 
+  /// For each test that is new since the last call, adds a partner for each condition that still lacks a
+  /// pair.
   void add_partners() {
-    for (; expanded_count_ < points_.size(); ++expanded_count_) {
-      const ConditionVector vector = points_[expanded_count_].vector;
+    for (; expanded_count_ < inputs_.size(); ++expanded_count_) {
+      const ConditionVector vector = inputs_[expanded_count_].vector;
       for (std::size_t i = 0; i < vector.size(); ++i) {
         if (conditions_[i].has_pair || !vector[i] ||
-            conditions_[i].dead_ends.contains(prefix_before(i, vector)) ||
+            conditions_[i].failed_prefixes.contains(prefix_before(i, vector)) ||
             !meets(vector, constraints_for(decision_, i, *vector[i], LaterConditions::NonMasking)))
           continue;
         if (auto partner = partner_of(vector, i)) add(std::move(*partner));
@@ -132,12 +141,13 @@ class McdcSetBuilder {
     }
   }
 
+  /// Looks for both tests of a pair for condition i, with one new prefix after another.
   void add_new_pair(std::size_t i) {
     ConditionStatus& condition = conditions_[i];
-    while (condition.dead_ends.size() < max_prefixes) {
+    while (condition.failed_prefixes.size() < max_prefixes) {
       std::optional<UnitTestInput> first = find(i, true, [&](const Evaluation& e) {
         ExprId is_new = pool_.boolean(true);
-        for (const ConditionVector& prefix : condition.dead_ends)
+        for (const ConditionVector& prefix : condition.failed_prefixes)
           is_new = pool_.both(is_new, pool_.negation(matches_prefix(prefix, e)));
         return is_new;
       });
@@ -151,6 +161,7 @@ class McdcSetBuilder {
     condition.is_undecided = true;
   }
 
+  /// Explains why condition i has no independence pair.
   CoverageGap gap_of(std::size_t i) {
     const auto never = [&](bool value) {
       return solver_.is_impossible(goal_for(constraints_for(decision_, i, value, LaterConditions::Any)));
@@ -161,7 +172,7 @@ class McdcSetBuilder {
     const bool is_never_true = never(true);
     const bool is_never_false = never(false);
     if (is_never_true && is_never_false)
-      return proven(points_.empty() ? "no path leads to the decision" : "it is never evaluated");
+      return proven(inputs_.empty() ? "no path leads to the decision" : "it is never evaluated");
     if (is_never_true || is_never_false)
       return proven(is_never_true ? "it is false wherever it is evaluated"
                                   : "it is true wherever it is evaluated");
@@ -170,12 +181,13 @@ class McdcSetBuilder {
     return {decision_.conditions[i], "no pair of tests was found, and Z3 did not rule one out"};
   }
 
+  /// Adds a boundary test that reaches the goal, unless an existing test does.
   void add_extra(const reachability::ReachabilityGoal& reach_goal, TestBatch& batch) {
-    if (std::ranges::any_of(points_,
-                            [&](const UnitTestInput& point) { return solver_.is_met_by(reach_goal, point); }))
+    if (std::ranges::any_of(inputs_,
+                            [&](const UnitTestInput& input) { return solver_.is_met_by(reach_goal, input); }))
       return;
-    if (auto point = solver_.find(reach_goal).point)
-      batch.boundary_tests.push_back(solver_.record(points_.emplace_back(std::move(*point))));
+    if (auto input = solver_.find(reach_goal).input)
+      batch.boundary_tests.push_back(solver_.record(inputs_.emplace_back(std::move(*input))));
   }
 
   const Decision& decision_;
@@ -183,7 +195,7 @@ class McdcSetBuilder {
   ir::ExprPool& pool_;
   UnitSolver& solver_;
   std::vector<ConditionStatus> conditions_;
-  std::vector<UnitTestInput> points_;
+  std::vector<UnitTestInput> inputs_;
   std::size_t expanded_count_ = 0;
 };
 
@@ -199,9 +211,9 @@ McdcGenerator::McdcGenerator(InstrumentedModel instrumented)
       facts_(reachability::index_facts(instrumented_)) {
   // A test may set a variable to any value in its declared range, but an input only to a value that its
   // distribution can give.
-  const std::vector<ir::Range> held = infer_ranges(instrumented_.model);
-  for (std::size_t i = 0; i < held.size(); ++i) {
-    if (instrumented_.model.variables[i].role == ir::Role::Input) ranges_[i] = held[i];
+  const std::vector<ir::Range> inferred_ranges = infer_ranges(instrumented_.model);
+  for (std::size_t i = 0; i < inferred_ranges.size(); ++i) {
+    if (instrumented_.model.variables[i].role == ir::Role::Input) ranges_[i] = inferred_ranges[i];
   }
 }
 

@@ -10,40 +10,42 @@ namespace {
 
 using ir::BinaryOp;
 using ir::ExprId;
-using JunctionKind = Junction::Kind;
+using NodeKind = ConditionTree::Kind;
 
 // Two reals are adjacent within this distance, which is relative for a bound above 1.
 constexpr double boundary_margin = 1e-3;
 constexpr double max_boundary_expression_size = 2000;
 
+/// Evaluates the tree from left to right with short-circuiting. `value(i)` gives the value of condition i.
 template <class Value>
-std::optional<bool> fold(const Junction& junction, const Value& value) {
-  if (junction.kind == JunctionKind::Condition) return value(junction.condition);
+std::optional<bool> fold(const ConditionTree& tree, const Value& value) {
+  if (tree.kind == NodeKind::Condition) return value(tree.condition);
   std::optional<bool> result;
-  for (const Junction& operand : junction.operands) {
+  for (const ConditionTree& operand : tree.operands) {
     result = fold(operand, value);
-    if (result != (junction.kind == JunctionKind::And)) break;
+    if (result != (tree.kind == NodeKind::And)) break;
   }
-  return junction.kind == JunctionKind::Not && result ? !*result : result;
+  return tree.kind == NodeKind::Not && result ? !*result : result;
 }
 
 /// Adds the constraints for this subexpression. If it contains the condition, returns the value that it then
 /// has.
-std::optional<bool> add_constraints(const Junction& junction, std::size_t condition, bool value,
+std::optional<bool> add_constraints(const ConditionTree& tree, std::size_t condition, bool value,
                                     LaterConditions later, ValueConstraints& constraints) {
-  if (junction.kind == JunctionKind::Condition) {
-    if (junction.condition != condition) return std::nullopt;
-    constraints.emplace_back(&junction, value);
+  if (tree.kind == NodeKind::Condition) {
+    if (tree.condition != condition) return std::nullopt;
+    constraints.emplace_back(&tree, value);
     return value;
   }
-  for (const Junction& operand : junction.operands) {
+  for (const ConditionTree& operand : tree.operands) {
     const std::optional<bool> inner = add_constraints(operand, condition, value, later, constraints);
     if (!inner) continue;
-    if (junction.kind == JunctionKind::Not) return !*inner;
-    const bool neutral = junction.kind == JunctionKind::And;
+    if (tree.kind == NodeKind::Not) return !*inner;
+    // The neutral value is the one that lets the evaluation go on: true for `&&`, and false for `||`.
+    const bool neutral = tree.kind == NodeKind::And;
     const bool binds_later =
         later == LaterConditions::Neutral || (later == LaterConditions::NonMasking && *inner == neutral);
-    for (const Junction& sibling : junction.operands) {
+    for (const ConditionTree& sibling : tree.operands) {
       if (&sibling < &operand || (&sibling > &operand && binds_later))
         constraints.emplace_back(&sibling, neutral);
     }
@@ -52,14 +54,14 @@ std::optional<bool> add_constraints(const Junction& junction, std::size_t condit
   return std::nullopt;
 }
 
-ExprId expression_of(const Junction& junction, const InstrumentedModel::Evaluation& evaluation,
+ExprId expression_of(const ConditionTree& tree, const InstrumentedModel::Evaluation& evaluation,
                      ir::ExprPool& pool) {
-  if (junction.kind == JunctionKind::Condition) return evaluation.conditions[junction.condition];
-  std::vector<ExprId> parts(junction.operands.size());
-  std::ranges::transform(junction.operands, parts.begin(),
-                         [&](const Junction& part) { return expression_of(part, evaluation, pool); });
-  if (junction.kind == JunctionKind::Not) return pool.negation(parts.front());
-  return junction.kind == JunctionKind::And ? pool.all_of(parts) : pool.any_of(parts);
+  if (tree.kind == NodeKind::Condition) return evaluation.conditions[tree.condition];
+  std::vector<ExprId> parts(tree.operands.size());
+  std::ranges::transform(tree.operands, parts.begin(),
+                         [&](const ConditionTree& part) { return expression_of(part, evaluation, pool); });
+  if (tree.kind == NodeKind::Not) return pool.negation(parts.front());
+  return tree.kind == NodeKind::And ? pool.all_of(parts) : pool.any_of(parts);
 }
 
 /// Finds the atoms below `!`, `&&` and `||`, including those inside a `duration`. Each is paired with the
@@ -111,8 +113,8 @@ ConditionVector vector_at(const Decision& decision, const InstrumentedModel::Eva
   return vector;
 }
 
-std::optional<bool> value_of(const Junction& junction, const ConditionVector& vector) {
-  return fold(junction, [&](std::size_t i) { return vector[i]; });
+std::optional<bool> value_of(const ConditionTree& tree, const ConditionVector& vector) {
+  return fold(tree, [&](std::size_t i) { return vector[i]; });
 }
 
 std::optional<std::size_t> independent_condition(const Decision& decision, const ConditionVector& a,
@@ -143,13 +145,13 @@ bool meets(const ConditionVector& vector, const ValueConstraints& constraints) {
 ExprId condition_of(const ValueConstraints& constraints, const InstrumentedModel::Evaluation& evaluation,
                     ir::ExprPool& pool) {
   // Keep the source order, because one condition may guard the next against being undefined.
-  const std::function<std::size_t(const Junction*)> first_of = [&](const Junction* part) {
+  const std::function<std::size_t(const ConditionTree*)> first_of = [&](const ConditionTree* part) {
     return part->operands.empty() ? part->condition : first_of(&part->operands.front());
   };
   std::map<std::size_t, ExprId> parts;
-  for (const auto& [junction, value] : constraints) {
-    const ExprId part = expression_of(*junction, evaluation, pool);
-    parts[first_of(junction)] = value ? part : pool.negation(part);
+  for (const auto& [tree, value] : constraints) {
+    const ExprId part = expression_of(*tree, evaluation, pool);
+    parts[first_of(tree)] = value ? part : pool.negation(part);
   }
   std::vector<ExprId> in_order(parts.size());
   std::ranges::transform(parts, in_order.begin(), [](const auto& entry) { return entry.second; });

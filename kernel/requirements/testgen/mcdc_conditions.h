@@ -3,16 +3,23 @@
 #include "kernel/requirements/testgen/test_binding.h"
 
 /// The logic of modified condition/decision coverage (MC/DC), for decisions with short-circuit evaluation.
+///
+/// - A *decision* is a Boolean expression in the model, such as `a && b`. Its *conditions* are the atomic
+///   operands, a and b.
+/// - A *condition vector* has the value of each condition in one evaluation of the decision.
+/// - An *independence pair* is two vectors which show that one condition alone changes the outcome.
+/// - A condition is *masked* if another condition makes its value irrelevant, as a false b masks a above.
+/// - An `Evaluation` is one copy of the decision in the IR, with a *probe* that marks its place in the code.
 namespace assay::testgen {
 
 using Decision = InstrumentedModel::Decision;
-using Junction = InstrumentedModel::ConditionTree;
+using ConditionTree = InstrumentedModel::ConditionTree;
 
 /// Returns the values of the decision's conditions. The runner must be at the probe of that evaluation.
 ConditionVector vector_at(const Decision& decision, const InstrumentedModel::Evaluation& evaluation,
                           const reachability::BlockRunner& runner);
 /// Returns nothing if that part of the decision was not evaluated.
-std::optional<bool> value_of(const Junction& junction, const ConditionVector& vector);
+std::optional<bool> value_of(const ConditionTree& tree, const ConditionVector& vector);
 
 /// If the two vectors are an independence pair, returns its condition. They are one if their outcomes differ,
 /// and exactly one condition that both evaluate differs.
@@ -20,7 +27,7 @@ std::optional<std::size_t> independent_condition(const Decision& decision, const
                                                  const ConditionVector& b);
 
 /// Subexpressions of a decision, each with the value that it must have.
-using ValueConstraints = std::vector<std::pair<const Junction*, bool>>;
+using ValueConstraints = std::vector<std::pair<const ConditionTree*, bool>>;
 
 /// What is required of the conditions that come after the tested one.
 enum class LaterConditions : std::uint8_t {

@@ -1,3 +1,6 @@
+// An example of the protocol: assay sends the line `step button=Up`, and the implementation replies `motor=Up
+// level=0.25`. It may also reply `fault` or `skip`.
+
 #include "kernel/requirements/testgen/protocol.h"
 
 #include <fmt/format.h>
@@ -8,8 +11,9 @@
 namespace assay::testgen {
 namespace {
 
-using Datum = InstrumentedModel::Datum;
+using DataItem = InstrumentedModel::Datum;  // A variable, an input, a port or a constant.
 
+/// The variable "present(p)" says whether a message is on the port p.
 constexpr std::string_view presence_prefix = "present(";
 
 class BackToBackComparator {
@@ -23,14 +27,14 @@ class BackToBackComparator {
         tolerance_(tolerance),
         exchange_(std::move(exchange)),
         unreported_(unreported) {
-    if (std::ranges::any_of(instrumented_.data, [&](const Datum& d) {
-          return d.instance == instance && d.kind == Datum::Kind::OutPort;
+    if (std::ranges::any_of(instrumented_.data, [&](const DataItem& d) {
+          return d.instance == instance && d.kind == DataItem::Kind::OutPort;
         }))
       return;
-    for (const Datum& datum : instrumented_.data) {
-      if ((datum.kind == Datum::Kind::Variable || datum.kind == Datum::Kind::OutPort) &&
-          to_local_name(datum.name))
-        unreported.insert(datum.name);
+    for (const DataItem& item : instrumented_.data) {
+      if ((item.kind == DataItem::Kind::Variable || item.kind == DataItem::Kind::OutPort) &&
+          to_local_name(item.name))
+        unreported.insert(item.name);
     }
   }
 
@@ -77,6 +81,7 @@ class BackToBackComparator {
     return name.starts_with(presence_prefix) ? presence_prefix.size() : 0;
   }
 
+  /// The implementation's name "x" is "instance.x" in the model, and "present(p)" is "present(instance.p)".
   std::string to_model_name(std::string name) const { return name.insert(start_of_name(name), prefix_); }
   std::optional<std::string> to_local_name(std::string name) const {
     if (!name.substr(start_of_name(name)).starts_with(prefix_)) return std::nullopt;
@@ -92,13 +97,14 @@ class BackToBackComparator {
       line = fmt::format("{}{}{}", test.kind == TestCase::Kind::Call ? "call" : "tick",
                          subject.empty() ? "" : " ", subject);
     }
-    for (const Datum& datum : instrumented_.data) {
+    for (const DataItem& item : instrumented_.data) {
       const bool is_given =
-          datum.kind == Datum::Kind::Input ||
-          (datum.kind == Datum::Kind::InPort && datum.instance == instance_ && model[*datum.present] != 0);
-      for (std::uint32_t i = 0; line == "step" && is_given && i < datum.variables.size; ++i)
-        values.push_back(binding_.to_named_value(datum.variables[i], model[datum.variables[i]]));
+          item.kind == DataItem::Kind::Input ||
+          (item.kind == DataItem::Kind::InPort && item.instance == instance_ && model[*item.present] != 0);
+      for (std::uint32_t i = 0; line == "step" && is_given && i < item.variables.size; ++i)
+        values.push_back(binding_.to_named_value(item.variables[i], model[item.variables[i]]));
     }
+    // A unit test sends all its values. A sequence adds only its random draws, whose names contain '#'.
     for (const NamedValue& input : step.inputs) {
       if (test.kind != TestCase::Kind::Sequence || input.name.find('#') != std::string::npos)
         values.push_back(input);
@@ -112,8 +118,8 @@ class BackToBackComparator {
 
   TestVerdict compare(std::map<ir::VarId, ir::Value> reported, const TestCase& test,
                       const reachability::BlockRunner& model) const {
-    for (const Datum& port : instrumented_.data) {
-      if (port.kind != Datum::Kind::OutPort || port.instance != instance_) continue;
+    for (const DataItem& port : instrumented_.data) {
+      if (port.kind != DataItem::Kind::OutPort || port.instance != instance_) continue;
       const bool is_sent =
           reported.try_emplace(*port.present, reported.contains(port.variables.first)).first->second != 0;
       const std::string name = *to_local_name(port.name);

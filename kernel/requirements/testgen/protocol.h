@@ -14,10 +14,13 @@ struct NoReplyError : std::runtime_error {
 /// Sends one line and returns the reply. Throws NoReplyError.
 using LineExchange = std::function<std::string(const std::string&)>;
 
-/// The implementation corresponds to that instance of the model, and uses names without the instance's
-/// prefix. `unreported` holds the names that should be compared, but that the implementation has not yet
-/// reported. They are the variables of the instance and of those inside it. If the instance has out ports, it
-/// stays empty, because those are always compared.
+/// Returns a callback for TestReplayer. After each step of the model, it has the implementation take the same
+/// step, and compares the values that the implementation reports with those of the model.
+///
+/// The implementation stands for one `instance` of a component, where 0 is the whole model. It uses names
+/// without that instance's prefix. `unreported` is filled with the variables of the instance and of those
+/// inside it, and each is removed once the implementation reports it. If the instance has out ports, it stays
+/// empty, because those are always compared.
 TestReplayer::StepCallback back_to_back(const TestBinding& binding, std::size_t instance, double tolerance,
                                         LineExchange exchange, std::set<std::string>& unreported);
 

@@ -52,7 +52,8 @@ class ScenarioPlayer {
   reachability::InputSequence run;
 
  private:
-  /// Messages that the chart allows at the same time are sent in the same tick.
+  /// Sets the inputs for the environment's messages that are due. Messages that the chart allows at the same
+  /// time are sent in the same tick.
   void send(std::uint32_t tick) {
     for (std::size_t i = next_; i < scenario_.events.size() && scenario_.events[i].from == "environment";
          ++i) {
@@ -76,9 +77,9 @@ class ScenarioPlayer {
   const InstrumentedModel::Scenario& scenario_;
   reachability::BlockRunner runner_;
   std::map<ir::VarId, ir::Value> inputs_;
-  std::size_t next_ = 0;
+  std::size_t next_ = 0;              // The index of the event that is awaited.
   std::uint32_t last_event_end_ = 0;  // The tick in which the previous event ended.
-  std::uint32_t ticks_held_ = 0;
+  std::uint32_t ticks_held_ = 0;      // For how many ticks in a row that event's condition has held.
 };
 
 }  // namespace

@@ -2,7 +2,9 @@
 
 #include "kernel/requirements/testgen/test_binding.h"
 
-/// Runs a scenario (a sequence chart) against the model, and records the run as a test.
+/// Runs a scenario against the model, and records the run as a test. A scenario is a message sequence chart:
+/// a list of messages and conditions that must happen in order, each within its time bounds. Some of the
+/// messages come from the environment. See docs/reference/scenarios.md.
 namespace assay::testgen {
 
 struct ScenarioResult {

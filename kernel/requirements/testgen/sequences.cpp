@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "kernel/requirements/reachability/reachability_oracle.h"
-#include "kernel/requirements/testgen/plain_runs.h"
+#include "kernel/requirements/testgen/unguided_runs.h"
 
 namespace assay::testgen {
 namespace {
@@ -14,6 +14,7 @@ using TestGoalKind = TestGoal::Kind;
 using reachability::GuidedSearch;
 
 constexpr double operations_per_round = 4e8;
+/// The share of the solver's effort that each attempt to prove a goal unreachable gets.
 constexpr double effort_to_rule_out = 0.03;
 constexpr int max_rounds = 4;
 /// Compiled runs are about this many times as fast as the runs of the guided search.
@@ -50,9 +51,9 @@ std::vector<std::size_t> impossible_goals(const InstrumentedModel& instrumented,
 /// The guided search prefers extreme draws and short runs, so it can miss what random runs find. The
 /// interpreter makes some random runs, which also give branch distances. Compiled code makes many more, which
 /// only show whether they reach a goal.
-void try_plain_runs(const InstrumentedModel& instrumented, const SequencePlan& sequence_plan,
-                    GuidedSearch& search, std::uint64_t seed, const smt::SolverBudget& solver_budget,
-                    statespace::ReplayLog& log) {
+void try_unguided_runs(const InstrumentedModel& instrumented, const SequencePlan& sequence_plan,
+                       GuidedSearch& search, std::uint64_t seed, const smt::SolverBudget& solver_budget,
+                       statespace::ReplayLog& log) {
   const double budget = operations_per_round * solver_budget.effort;
   double spent = 0;
   double steps = 0;
@@ -61,21 +62,21 @@ void try_plain_runs(const InstrumentedModel& instrumented, const SequencePlan& s
   for (std::uint32_t run = 1; spent < budget && !search.is_done(); ++run) {
     if (solver_budget.cancelled != nullptr && *solver_budget.cancelled) return;
     const std::uint32_t length = 256U << std::min(std::countr_zero(run), 9);
-    const GuidedSearch::RunCost cost = search.follow_plain_run(seed, run - 1, length);
+    const GuidedSearch::RunCost cost = search.follow_unguided_run(seed, run - 1, length);
     spent += cost.operations;
     steps += cost.steps;
   }
   for (std::size_t i = 0; i < sequence_plan.goals.size() && sequence_plan.space.drivers.empty(); ++i) {
     const reachability::SearchTarget& target = sequence_plan.goals[i].target;
     if (!target.is_sought() || search[i].distance == 0 || target.goal.empty()) continue;
-    std::optional<PlainRun> run;
+    std::optional<UnguidedRun> run;
     log.step_changing(
         [&] {
-          run = find_plain_run(instrumented.model, sequence_plan.space, target.goal.front().condition, seed,
-                               compiled_speedup * steps, solver_budget);
+          run = find_unguided_run(instrumented.model, sequence_plan.space, target.goal.front().condition,
+                                  seed, compiled_speedup * steps, solver_budget);
         },
         run);
-    if (run) search.follow_plain_run(seed, run->number, run->steps);
+    if (run) search.follow_unguided_run(seed, run->number, run->steps);
   }
 }
 
@@ -118,7 +119,7 @@ TestBatch make_sequences(const InstrumentedModel& instrumented, const SequencePl
     if (!search.solve(depth)) break;
   }
   if (!sequence_plan.is_for_coverage && !search.is_done()) {
-    try_plain_runs(instrumented, sequence_plan, search, seed, solver_budget, log);
+    try_unguided_runs(instrumented, sequence_plan, search, seed, solver_budget, log);
     // This continues from the closest states of the random runs.
     search.explore(operations_per_round * solver_budget.effort / 4);
   }
@@ -133,6 +134,7 @@ TestBatch make_sequences(const InstrumentedModel& instrumented, const SequencePl
   TestBatch batch;
   std::vector<bool> is_met(goals.size());
   for (const std::size_t i : order) {
+    // For an invariant, the run that came closest to violating it is a test even if it does not violate it.
     const bool is_approach = goals[i].kind == TestGoalKind::Invariant && search[i].distance < ir::infinity;
     if (is_approach) batch.approaches.push_back({goals[i].description, search[i].distance, search[i].steps});
     if (!is_approach && (is_met[i] || search[i].distance > 0 || goals[i].kind == TestGoalKind::Waypoint))

@@ -7,6 +7,8 @@
 
 /// The data of a test suite. Tests store variable names and values as text, so that they stay usable when the
 /// model changes.
+/// See docs/reference/testing.md for unit tests and sequences, and mcdc_conditions.h for decisions and
+/// conditions.
 namespace assay::testgen {
 
 struct NamedValue {
@@ -20,7 +22,7 @@ struct TestStep {
   NamedValues inputs;
   /// In a sequence, each value is expected until a later step names its variable again.
   NamedValues expected;
-  bool faults = false;
+  bool faults = false;  ///< The step is expected to end in a run-time error of the model.
 };
 
 /// The value of each condition of a decision. A condition that was not evaluated has no value.

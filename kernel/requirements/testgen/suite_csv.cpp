@@ -1,4 +1,5 @@
-// The CSV form of a suite, which has a row for each step of each test.
+// Writes and reads the CSV form of a test suite, which has a row for each step of each test. suite_file.h
+// declares the functions, and "Suite files" in docs/reference/testing.md describes the columns.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -39,6 +40,7 @@ NamedValues read_values(const syntax::CsvCell& cell) {
   return values;
 }
 
+/// Looks up the cells of a row by their column headings. A missing cell is empty.
 class SuiteCsvRow {
  public:
   SuiteCsvRow(const syntax::CsvRecord& header, const syntax::CsvRecord& cells)

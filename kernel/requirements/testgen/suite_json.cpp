@@ -1,4 +1,5 @@
-// The JSON form of a suite. It is the JSON of `assay testgen`, whose fields are in testgen_result.cpp.
+// Writes and reads the JSON form of a test suite. It is the JSON output of `assay testgen`, whose fields are
+// in testgen_result.cpp. suite_file.h declares the functions.
 
 #include <fmt/format.h>
 
@@ -35,7 +36,7 @@ std::string read_string_field(const ParsedJson& object, const char* field) {
   return object.contains(field) && !object[field].is_null() ? object[field].get<std::string>() : "";
 }
 
-/// Checks the fields of objects, each name once.
+/// Reports the unknown fields of one kind of JSON object. Each name is reported only once.
 class FieldChecker {
  public:
   FieldChecker(const Span& text, const SuiteWarningHandler& warn, std::vector<std::string> known)
@@ -43,7 +44,7 @@ class FieldChecker {
 
   void check(const std::string& field) {
     if (!seen_.insert(field).second) return;
-    // The tree has no places, so this is the first field of that name.
+    // Parsed JSON has no source positions, so the message points at the first occurrence of the name.
     const std::size_t at = std::min(text_.text().find('"' + field + '"'), text_.end);
     check_suite_field(field, known_, {text_.source, at, std::min(at + field.size() + 2, text_.end)}, warn_);
   }
@@ -87,7 +88,8 @@ TestSuite suite_from_json(const Span& text, const SuiteWarningHandler& warn) {
     const ParsedJson all = ParsedJson::parse(text.text());
     if (!all.contains("decisions") && !all.contains("sequences"))
       reject(fmt::format("'{}' is no test suite", text.source->name), "`assay testgen` writes one");
-    // The top has many fields that say nothing of the tests, and `assay status --json` adds more.
+    // The top-level object has many fields that are not about the tests, and `assay status --json` adds more.
+    // So there, only likely misspellings of these fields are reported.
     const std::vector<std::string> essential{"component", "decisions", "sequences"};
     FieldChecker of_top(text, warn, essential);
     for (const auto& [field, value] : all.items()) {

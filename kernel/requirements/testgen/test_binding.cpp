@@ -12,8 +12,10 @@
 namespace assay::testgen {
 namespace {
 
-using Datum = InstrumentedModel::Datum;
+using DataItem = InstrumentedModel::Datum;  // A variable, an input, a port or a constant.
 
+/// The front end gives generated variables names with a '#'. One such as "Idle#choice" is the random draw
+/// that says whether an enabled transition is taken in preference to later ones.
 bool is_choice(const ir::Variable& variable) { return variable.name.find("#choice") != std::string::npos; }
 
 }  // namespace
@@ -32,8 +34,8 @@ TestBinding::TestBinding(const InstrumentedModel& instrumented)
         values->second.emplace((*variable.enumerators)[value], value);
     }
   }
-  for (const Datum& datum : instrumented.data) {
-    if (datum.kind == Datum::Kind::OutPort) is_observed_[index(*datum.present)] = true;
+  for (const DataItem& item : instrumented.data) {
+    if (item.kind == DataItem::Kind::OutPort) is_observed_[index(*item.present)] = true;
   }
 }
 
@@ -57,6 +59,8 @@ TestCase TestBinding::record(const reachability::InputSequence& run) const {
   reachability::BlockRunner runner(model);
 
   TestCase recorded;
+  // A step lists only the values that have changed. NaN differs from every value, so the first step lists
+  // all.
   ir::State reported(model.variables.size(), std::numeric_limits<double>::quiet_NaN());
   for (const reachability::PartialAssignment& given : run) {
     const bool is_start = recorded.steps.empty();
@@ -64,12 +68,11 @@ TestCase TestBinding::record(const reachability::InputSequence& run) const {
     step.faults =
         runner.run(reachability::call_of(is_start ? model.script().start : model.script().step), given)
             .has_value();
-    for (const Datum& datum : instrumented_.data) {
-      if (is_start || datum.variables.size == 0 || model[datum.variables.first].role != ir::Role::Input)
+    for (const DataItem& item : instrumented_.data) {
+      if (is_start || item.variables.size == 0 || model[item.variables.first].role != ir::Role::Input)
         continue;
-      for (std::uint32_t i = 0; i < datum.variables.size && (!datum.present || runner[*datum.present] != 0);
-           ++i)
-        step.inputs.push_back(to_named_value(datum.variables[i], runner[datum.variables[i]]));
+      for (std::uint32_t i = 0; i < item.variables.size && (!item.present || runner[*item.present] != 0); ++i)
+        step.inputs.push_back(to_named_value(item.variables[i], runner[item.variables[i]]));
     }
     std::ranges::copy(name_draws(runner.drawn()), std::back_inserter(step.inputs));
     for (std::uint32_t i = 0; i < reported.size(); ++i) {

@@ -26,9 +26,10 @@ class TestBinding {
   /// whether an out port has sent.
   bool is_observed(ir::VarId id) const { return is_observed_[index(id)]; }
 
-  /// Returns the inputs that a test needs to reproduce these draws. By default, the first of several enabled
-  /// transitions is taken.
+  /// Returns the values that a test must store to reproduce these random draws. A choice between enabled
+  /// transitions is stored only if it differs from the default, which is to take the first.
   NamedValues name_draws(const reachability::PartialAssignment& drawn) const;
+  // The values of the draws that make each choice take the first enabled transition.
   const reachability::PartialAssignment& default_draws() const { return default_draws_; }
 
   /// Executes the run, and records its inputs and results as a test.

@@ -48,7 +48,8 @@ reachability::PartialAssignment TestReplayer::bind(const NamedValues& values, bo
   reachability::PartialAssignment settings;
   for (const auto& [name, text] : values) {
     const std::optional<ir::VarId> id = binding_.find(name);
-    // Timers and draws appear and disappear as the model is edited. Any effect shows in the expected values.
+    // A name with '#' is a generated timer or draw. Those appear and disappear as the model is edited, so a
+    // missing one is ignored. Any effect of that shows in the expected values.
     if (!id && name.find('#') != std::string::npos) continue;
     if (!id) throw std::invalid_argument(fmt::format("the model has no '{}'", name));
     const ir::Variable& variable = instrumented_.model[*id];
@@ -71,15 +72,15 @@ TestVerdict TestReplayer::run_step(const TestCase& test, std::size_t number,
 
   // An input that the step does not name keeps its value, and a port that it does not name gets no message.
   reachability::PartialAssignment given = binding_.default_draws();
-  for (const InstrumentedModel::Datum& datum :
+  for (const InstrumentedModel::Datum& item :
        std::span(instrumented_.data).first(is_sequence ? instrumented_.data.size() : 0)) {
-    if (datum.variables.size == 0 || model[datum.variables.first].role != ir::Role::Input) continue;
-    for (std::uint32_t i = 0; i < datum.variables.size; ++i)
-      given.emplace_back(datum.variables[i], runner_[datum.variables[i]]);
-    const auto is_its = [&](const auto& input) {
-      return input.first >= datum.variables.first && input.first < datum.variables[datum.variables.size];
+    if (item.variables.size == 0 || model[item.variables.first].role != ir::Role::Input) continue;
+    for (std::uint32_t i = 0; i < item.variables.size; ++i)
+      given.emplace_back(item.variables[i], runner_[item.variables[i]]);
+    const auto belongs_to_item = [&](const auto& input) {
+      return input.first >= item.variables.first && input.first < item.variables[item.variables.size];
     };
-    if (datum.present) given.emplace_back(*datum.present, std::ranges::any_of(inputs, is_its));
+    if (item.present) given.emplace_back(*item.present, std::ranges::any_of(inputs, belongs_to_item));
   }
   for (const auto& [id, value] : inputs) {
     if (model[id].role == ir::Role::Scratch || (is_sequence && model[id].role == ir::Role::Input)) {
@@ -129,8 +130,8 @@ TestVerdict TestReplayer::try_run_step(const TestCase& test, std::size_t number,
 TestVerdict TestReplayer::run(const TestCase& test, const StepCallback& on_step) {
   std::map<ir::VarId, ir::Value> expected;
   for (std::size_t number = 0; number < test.steps.size(); ++number) {
-    // A skipped test covers nothing. So the first step is run again for coverage, once the test is not
-    // skipped.
+    // `on_step` may skip the test at its first step, and a skipped test must cover nothing. So the first step
+    // is run without counting, and is run again for coverage if the test is not skipped.
     is_counting_ = number > 0 || !on_step;
     TestVerdict verdict = try_run_step(test, number, expected);
     if (verdict.kind == TestVerdict::Kind::Passed && on_step)

@@ -16,7 +16,8 @@ struct TestVerdict {
 /// Whether two values of the variable are equal. Reals are equal if |a - b| <= tolerance * max(|a|, |b|, 1).
 bool values_agree(const ir::Variable& variable, ir::Value a, ir::Value b, double tolerance);
 
-/// The model need not be the one from which the tests were generated.
+/// Runs one test after another in the interpreter, and adds up their coverage. The model need not be the one
+/// from which the tests were generated.
 class TestReplayer {
  public:
   /// It is called after each step that the model has taken as expected. A verdict other than Passed ends the
@@ -43,7 +44,7 @@ class TestReplayer {
   reachability::BlockRunner runner_;
   CoverageTracker coverage_;
   std::map<std::string_view, std::size_t> modules_, instances_;  // Their indices, by name.
-  bool is_counting_ = true;
+  bool is_counting_ = true;  // Whether the current step counts for coverage.
 };
 
 }  // namespace assay::testgen

@@ -11,8 +11,10 @@ namespace assay::testgen {
 
 inline constexpr const char* testgen_kind = "testgen";
 
-/// The job of `assay testgen`. For MC/DC tests, each decision of the model is one unit. For test sequences,
-/// the whole search is one unit.
+/// The job of `assay testgen`. It generates either unit tests for modified condition/decision coverage (see
+/// mcdc.h), or test sequences, which are runs from the initial state (see sequences.h). For the first, each
+/// decision (Boolean expression) of the model is one unit of work. For sequences, the whole search is one
+/// unit.
 class TestgenJob final : public Job {
  public:
   /// `done` has the results of the units that are already finished. Throws InputError.

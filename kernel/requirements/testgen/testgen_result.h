@@ -37,7 +37,8 @@ std::vector<GapResult> gap_results(const TestBatch& batch);
 /// The JSON object `coverage`, which has a member for each metric.
 Record coverage_record(const CoverageMetrics& coverage);
 
-/// Only JSON can show a metric that has nothing to cover.
+/// The text and CSV fields divide by the metric's total. So only JSON may be given a metric with nothing to
+/// cover.
 const FieldTable<CoverageResult>& coverage_fields();
 const FieldTable<UncoveredResult>& uncovered_fields();
 const FieldTable<GapResult>& gap_fields();

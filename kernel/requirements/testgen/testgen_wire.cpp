@@ -1,3 +1,6 @@
+// Each `describe` function pairs the fields of a schema with the members of a type, and serves both to encode
+// and to decode it. See proto/wire_description.h.
+
 #include "kernel/requirements/testgen/testgen_wire.h"
 
 #include "kernel/frontends/input_wire.h"

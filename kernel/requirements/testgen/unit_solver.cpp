@@ -66,7 +66,7 @@ ReachabilitySolver& UnitSolver::solver_for(FlowAbstraction flows) {
   return solvers_.at(flows);
 }
 
-/// Returns whether the code has faulted.
+/// Runs the code from the state, with the draws that the state holds. Returns whether the code has faulted.
 bool UnitSolver::run(ir::StateView state) {
   reachability::PartialAssignment draws(footprint_.draws.size());
   std::ranges::transform(footprint_.draws, draws.begin(),
@@ -168,6 +168,8 @@ bool UnitSolver::is_outcome_observable(const ReachabilityGoal& reach_goal, ir::S
          });
 }
 
+/// Improves one variable at a time until the goal is reached, and changes a few at random when that makes no
+/// progress. It then looks nearby for a solution in which the decision's outcome is observable.
 std::optional<UnitSolver::UnitTestInput> UnitSolver::local_search(const ReachabilityGoal& reach_goal,
                                                                   ir::State state) {
   evaluations_left_ = max_evaluations_;
@@ -208,6 +210,8 @@ UnitSolver::UnitSolverResult UnitSolver::find(const ReachabilityGoal& reach_goal
   for (const ReachabilitySolver::FaultPolicy fault_policy :
        {ReachabilitySolver::FaultPolicy::ForbidFault, ReachabilitySolver::FaultPolicy::AllowLaterFault}) {
     may_fault_ = fault_policy == ReachabilitySolver::FaultPolicy::AllowLaterFault;
+    // Z3 first assumes that differential equations change nothing, which gives good guesses. Only the
+    // over-approximation (`Havoc`) can prove that the goal is impossible.
     ReachabilitySolver::SolverReply reply =
         solver_for(FlowAbstraction::Frozen).find(reach_goal, fault_policy, confirms);
     if (reply.answer == ReachabilitySolver::SolverAnswer::Impossible &&
@@ -216,8 +220,8 @@ UnitSolver::UnitSolverResult UnitSolver::find(const ReachabilityGoal& reach_goal
     if (reply.answer == ReachabilitySolver::SolverAnswer::Impossible && may_fault_)
       return {std::nullopt, true};
     if (reply.answer == ReachabilitySolver::SolverAnswer::Impossible) continue;
-    if (std::optional<UnitTestInput> point = local_search(reach_goal, guess_from(reply.solution)))
-      return {std::move(point)};
+    if (std::optional<UnitTestInput> input = local_search(reach_goal, guess_from(reply.solution)))
+      return {std::move(input)};
   }
   return {};
 }
@@ -229,18 +233,18 @@ bool UnitSolver::is_impossible(const ReachabilityGoal& reach_goal) {
              .answer == ReachabilitySolver::SolverAnswer::Impossible;
 }
 
-TestCase UnitSolver::record(const UnitTestInput& point) {
+TestCase UnitSolver::record(const UnitTestInput& input) {
   const InstrumentedModel& instrumented = binding_.instrumented_model();
   const bool is_call = decision_.owner.kind == Owner::Kind::Module;
-  TestStep step{.faults = run(point.state)};
+  TestStep step{.faults = run(input.state)};
   auto next_read = footprint_.read.begin();
-  for (std::uint32_t i = 0; i < point.state.size(); ++i) {
+  for (std::uint32_t i = 0; i < input.state.size(); ++i) {
     const ir::VarId id{i};
     const bool is_read = next_read != footprint_.read.end() && *next_read == id;
     if (is_read) ++next_read;
     if ((is_read && model_[id].is_declared()) ||
-        (point.state[i] != runner_.initial_state()[i] && model_[id].role != ir::Role::Scratch))
-      step.inputs.push_back(binding_.to_named_value(id, point.state[i]));
+        (input.state[i] != runner_.initial_state()[i] && model_[id].role != ir::Role::Scratch))
+      step.inputs.push_back(binding_.to_named_value(id, input.state[i]));
   }
   std::ranges::copy(binding_.name_draws(runner_.drawn()), std::back_inserter(step.inputs));
   for (const ir::VarId id : footprint_.written) {
@@ -250,8 +254,8 @@ TestCase UnitSolver::record(const UnitTestInput& point) {
           .subject = is_call ? instrumented.name_of(decision_.owner)
                              : instrumented.instances[instrumented.instance_of(decision_.owner)].name,
           .steps = {std::move(step)},
-          .conditions = point.vector,
-          .outcome = *value_of(decision_.condition_tree, point.vector)};
+          .conditions = input.vector,
+          .outcome = *value_of(decision_.condition_tree, input.vector)};
 }
 
 }  // namespace assay::testgen

@@ -2,7 +2,9 @@
 
 #include "kernel/requirements/testgen/mcdc_conditions.h"
 
-/// Finds the inputs of unit tests, by Z3 and by a local search on branch distances.
+/// Finds the inputs of unit tests, by Z3 and by a local search on branch distances (see
+/// reachability/branch_distance.h). The *goal* of a test is a condition that must hold where one decision is
+/// evaluated. mcdc_conditions.h defines decisions and condition vectors.
 namespace assay::testgen {
 
 /// The code that a unit test runs: a call of a module, or a tick of an instance. Its decisions share it.
@@ -29,7 +31,7 @@ class UnitSolver {
   };
 
   struct UnitSolverResult {
-    std::optional<UnitTestInput> point;
+    std::optional<UnitTestInput> input;
     bool is_impossible = false;
   };
 
@@ -40,14 +42,15 @@ class UnitSolver {
   /// It returns an input that ends in a fault only if it finds no other.
   UnitSolverResult find(const reachability::ReachabilityGoal& reach_goal);
   bool is_impossible(const reachability::ReachabilityGoal& reach_goal);
-  bool is_met_by(const reachability::ReachabilityGoal& reach_goal, const UnitTestInput& point) {
-    return score_state(reach_goal, point.state).distance == 0;
+  bool is_met_by(const reachability::ReachabilityGoal& reach_goal, const UnitTestInput& input) {
+    return score_state(reach_goal, input.state).distance == 0;
   }
-  TestCase record(const UnitTestInput& point);
+  /// Runs the code from the input, and returns a test that expects the values that the code has written.
+  TestCase record(const UnitTestInput& input);
 
  private:
   struct CandidateScore {
-    bool is_invalid = true;  ///< The code faults, or the hidden variables violate the model's facts.
+    bool is_invalid = true;  ///< The code faults, or the state violates `Footprint::facts`.
     double distance = ir::infinity;
     ConditionVector vector;
 

@@ -1,4 +1,4 @@
-#include "kernel/requirements/testgen/plain_runs.h"
+#include "kernel/requirements/testgen/unguided_runs.h"
 
 #include <array>
 
@@ -29,13 +29,14 @@ ir::Program program_for(ir::Model model, const reachability::SearchSpace& space,
   return program;
 }
 
-/// Runs start in order, and every started run is finished. So every simulator finds the same first success.
+/// Gives a simulator the numbers of the runs to make, until one satisfies the monitor. Runs start in order,
+/// and every started run is finished. So every simulator finds the same first success.
 class FirstSuccessFeed final : public simulation::RunFeed {
  public:
   FirstSuccessFeed(double runs, const smt::SolverBudget& solver_budget)
       : runs_(runs), solver_budget_(solver_budget) {}
 
-  const std::optional<PlainRun>& found() const { return found_; }
+  const std::optional<UnguidedRun>& found() const { return found_; }
 
   std::optional<std::uint64_t> next() override {
     return !found_ && static_cast<double>(begun_) < runs_ ? std::optional(begun_++) : std::nullopt;
@@ -52,14 +53,14 @@ class FirstSuccessFeed final : public simulation::RunFeed {
   double runs_;
   const smt::SolverBudget& solver_budget_;
   std::uint64_t begun_ = 0;
-  std::optional<PlainRun> found_;
+  std::optional<UnguidedRun> found_;
 };
 
 }  // namespace
 
-std::optional<PlainRun> find_plain_run(const ir::Model& model, const reachability::SearchSpace& space,
-                                       ir::ExprId condition, std::uint64_t seed, double steps,
-                                       const smt::SolverBudget& solver_budget) {
+std::optional<UnguidedRun> find_unguided_run(const ir::Model& model, const reachability::SearchSpace& space,
+                                             ir::ExprId condition, std::uint64_t seed, double steps,
+                                             const smt::SolverBudget& solver_budget) {
   const ir::Program program = program_for(model, space, condition);
   const simulation::SimulatorChoice choice = simulation::SimulatorChooser().for_plain_runs(
       program, {seed, run_lengths.front()}, steps / run_lengths.front());
