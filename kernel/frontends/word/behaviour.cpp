@@ -1,3 +1,7 @@
+// The translation of an expression may come with *caveats*. One kind is a guess about what the author meant,
+// which becomes a `// review` comment (see review_marks.h). The other is a call of an unknown function. The
+// statement with that call is preceded by `assert false;`, so that a run which gets there ends in a fault.
+
 #include "kernel/frontends/word/behaviour.h"
 
 #include <fmt/format.h>
@@ -22,10 +26,10 @@ class BehaviourWriter {
   }
 
  private:
-  /// Runs `item` and records its errors. It discards leftover caveats, so that they are not attached to the
-  /// next item.
-  bool attempt(const std::function<void()>& item) {
-    const bool succeeded = errors_.attempt(item);
+  /// Runs `translate_item` and records its errors. It discards leftover caveats, so that they are not
+  /// attached to the next item.
+  bool attempt(const std::function<void()>& translate_item) {
+    const bool succeeded = errors_.attempt(translate_item);
     terms_.take_caveats();
     return succeeded;
   }
@@ -174,6 +178,8 @@ class BehaviourWriter {
     const ReqTerm target = terms_.translate(statement.expressions.front());
     ReqTerm value = terms_.translate(statement.expressions.back());
     if (!statement.op.empty()) {
+      // `x += e` is kept if .req has that operator and the result needs no conversion. Otherwise it is
+      // written out as `x = x + e`, with the conversion.
       const bool is_in_req = statement.op.find_first_of("+-*/") == 0;
       const bool stays_integer =
           target.type == ScalarType::Int && !is_real(value.type) && !value.is_real_in_c;

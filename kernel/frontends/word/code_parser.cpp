@@ -36,6 +36,8 @@ bool CodeParser::is_adjacent_to_previous(std::size_t ahead) const {
   return peek(ahead - 1).text.end() == peek(ahead).text.begin();
 }
 
+/// Adds C's casts and number suffixes to the grammar of .req. `1.5f` becomes the call `float(1.5)`, and the
+/// suffixes `u`, `l` and `ul` are dropped.
 Expression CodeParser::primary() {
   if (std::optional<Expression> converted = cast()) return std::move(*converted);
   const bool is_number = next_is(Token::Kind::Integer) || next_is(Token::Kind::Real);
@@ -198,7 +200,7 @@ CodeStatement CodeParser::simple_statement() {
   return assignment();
 }
 
-/// An id such as `_4.2.1` consists of several tokens.
+/// Parses `Call(NAME)` or `Call NAME`. A module's id such as `_4.2.1` consists of several tokens.
 CodeStatement CodeParser::module_call() {
   take();
   const Span opener = next_span();

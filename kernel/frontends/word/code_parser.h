@@ -44,8 +44,8 @@ inline void append(CodeBlock& block, CodeBlock more) { std::ranges::move(more, s
 /// Returns the name of the variable or array that an assignment writes.
 std::string_view assigned_variable(const CodeStatement& assignment);
 
-/// Parses C without loops and declarations. Expressions are those of .req, and a cast is parsed as a call of
-/// its type.
+/// Parses the value of one field of a document, as C without loops and declarations. Expressions are those of
+/// .req, and a cast is parsed as a call of its type.
 class CodeParser : public req::ReqExpressionParser {
  public:
   CodeParser(NormalizedCode code, TranslationErrors& errors);
@@ -61,6 +61,7 @@ class CodeParser : public req::ReqExpressionParser {
   // The next three functions throw InputError.
   /// Parses all remaining tokens as one expression.
   Expression value();
+  /// Parses all remaining tokens as a list of variable names.
   std::vector<Span> names();
   /// Parses a duration such as "5 ms" or "5(ms)".
   Expression period();

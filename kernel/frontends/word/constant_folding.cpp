@@ -79,6 +79,7 @@ FoldResult evaluate(const Expression& expression, const KnownValues& known) {
       return found == known.end() ? std::nullopt : FoldResult(found->second);
     }
     case ExpressionKind::Prefix: {
+      // -x is computed as 0 - x, and !x as 0 == x.
       const std::string_view op = expression.tokens.front().text();
       return combine(op == "!" ? "==" : op, FoldedValue{0, true}, evaluate(operands.front(), known));
     }

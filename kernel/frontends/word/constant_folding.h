@@ -8,6 +8,7 @@
 /// Constant folding of a document's expressions, by the rules of C.
 namespace assay::word {
 
+/// The value of a constant expression.
 struct FoldedValue {
   double number;
   bool is_integer;  ///< The value is an int or a bool, so `/` truncates.

@@ -11,6 +11,8 @@
 namespace assay::word {
 namespace {
 
+/// Writes one row of the data dictionary as a declaration, such as `var level : int in [0, 100] = 60;`.
+/// Wherever it corrects the row, it adds a *review mark*, a comment that asks the user to check.
 class EntryWriter {
  public:
   EntryWriter(const DictionaryEntry& entry, const KnownValues& known, TermTranslator& terms, ReqListing& out)
@@ -22,6 +24,7 @@ class EntryWriter {
         out_(out) {}
 
   void write(TranslationErrors& errors) {
+    // Dictionaries for C often declare TRUE and FALSE. .req has these built in, so their rows are dropped.
     if (lower_case(name_) == "true" || lower_case(name_) == "false") {
       if (entry_.initial && known_.contains(name_) &&
           known_.at(name_).number != (lower_case(name_) == "true" ? 1 : 0))
@@ -84,6 +87,8 @@ class EntryWriter {
     return entry_.distribution ? " ~ " + translate_to_entry_type(*entry_.distribution) : "";
   }
 
+  /// Returns the initial value as .req text. It is converted to the entry's type as in C, and for a variable
+  /// also clamped to the range.
   std::string fit_initial_value(const Expression& initial) {
     if (initial.kind == Expression::Kind::List) {
       std::string elements;
@@ -96,20 +101,22 @@ class EntryWriter {
     if (!written) return translate_to_entry_type(initial);
 
     const ScalarType type = entry_.type.base;
-    const double held = entry_.type.convert(written->number);
-    const double inside = bounds_.clamp(held);
-    const double kept = entry_.kind == DictionaryEntry::Kind::Constant ? held : inside;
-    if (held != written->number) {
+    const double converted = entry_.type.convert(written->number);
+    const double clamped = bounds_.clamp(converted);
+    const double final_value = entry_.kind == DictionaryEntry::Kind::Constant ? converted : clamped;
+    if (converted != written->number) {
       mark(ReviewMark::initial_value,
            fmt::format("the initial value {} of '{}' does not fit its type, and becomes {}", written->number,
-                       name_, format_literal(kept, type)));
-    } else if (inside != held) {
+                       name_, format_literal(final_value, type)));
+    } else if (clamped != converted) {
       mark(ReviewMark::initial_value,
-           fmt::format("the initial value {} of '{}' is outside [{}, {}]{}", held, name_, bounds_.low,
-                       bounds_.high, kept == held ? "" : ", and becomes " + format_literal(kept, type)));
+           fmt::format("the initial value {} of '{}' is outside [{}, {}]{}", converted, name_, bounds_.low,
+                       bounds_.high,
+                       final_value == converted ? "" : ", and becomes " + format_literal(final_value, type)));
     }
-    return kept == written->number && !is_literal_expression(initial) ? translate_to_entry_type(initial)
-                                                                      : format_literal(kept, type);
+    return final_value == written->number && !is_literal_expression(initial)
+               ? translate_to_entry_type(initial)
+               : format_literal(final_value, type);
   }
 
   const DictionaryEntry& entry_;

@@ -3,7 +3,8 @@
 #include "kernel/frontends/word/req_listing.h"
 #include "kernel/frontends/word/term_translator.h"
 
-/// Writes the declarations of a Word specification as .req text.
+/// Writes the declarations of a Word specification as .req text. Most come from the *data dictionary*, which
+/// is the document's table of variables, inputs and constants.
 namespace assay::word {
 
 /// Writes the tick length, and one declaration for each entry of the data dictionary.

@@ -59,6 +59,7 @@ class DictionaryRowReader {
       : table_(table), origin_(origin_of(row)), errors_(errors) {
     for (std::size_t i = 0; i < std::min(row.cells.size(), columns.size()); ++i) {
       const std::string text(trimmed(normalize_characters(row.cells[i])));
+      // A dash or "none" means an empty cell, except that a variable may be named "none".
       if (is_placeholder(text) && (columns[i] != DictionaryColumn::Symbol || lower_case(text) != "none"))
         continue;
       if (columns[i].value_or(DictionaryColumn::Description) == DictionaryColumn::Description) {
@@ -100,9 +101,9 @@ class DictionaryRowReader {
     const std::size_t open = std::min(text.find('['), text.size());
     std::string dimensions = text.substr(open);
     text = trimmed(text.substr(0, open));
-    const bool is_plain = std::ranges::all_of(
+    const bool has_valid_characters = std::ranges::all_of(
         dimensions, [](char c) { return is_identifier_part(c) || c == '[' || c == ']' || c == ' '; });
-    if (!is_plain || (!dimensions.empty() && !dimensions.ends_with(']')))
+    if (!has_valid_characters || (!dimensions.empty() && !dimensions.ends_with(']')))
       reject(span(dimensions), "this is not the size of an array", "write it as in float[3] or int[2][N]");
     return dimensions;
   }
@@ -146,6 +147,7 @@ class DictionaryRowReader {
   std::optional<Expression> parse_value(DictionaryColumn column) {
     std::string text = cells_[column];
     if (text.empty() || is_infinite_bound(column, lower_case(text))) return std::nullopt;
+    // Spreadsheets may write a negative number in parentheses, as in (5).
     if (text.starts_with('(') && text.ends_with(')') &&
         table_.parse_number({text.substr(1, text.size() - 2), span(text)}))
       reject(span(text), fmt::format("{} could be positive or negative", text),
@@ -234,6 +236,7 @@ void DataDictionary::add(const DictionaryTable& table, TranslationErrors& errors
   const ColumnRoles columns = identify_columns(table.rows.front().cells);
   mark_unread_numbers(table, columns, marks);
   for (const Row& row : table.rows) {
+    // The headings are skipped, also where a long table repeats them.
     if (are_dictionary_headings(row.cells) && identify_columns(row.cells) == columns) continue;
     errors.attempt([&] {
       std::optional<DictionaryEntry> entry = DictionaryRowReader(table, columns, row, errors).read();

@@ -6,7 +6,9 @@
 #include "kernel/frontends/word/dictionary_type.h"
 #include "kernel/support/syntax/csv.h"
 
-/// The data dictionary: the tables that declare a model's variables, inputs and constants.
+/// The data dictionary: the tables that declare a model's variables, inputs and constants. A typical table
+/// has the headings "Name | Kind | Type | Initial value | Min | Max | Description". keywords.cpp lists all
+/// headings that are recognised.
 namespace assay::word {
 
 /// A row of a data dictionary.
@@ -46,7 +48,7 @@ class DataDictionary {
 
   std::vector<DictionaryEntry> entries;
   DeclaredNames names;
-  std::vector<ReviewMark> marks;
+  std::vector<ReviewMark> marks;  ///< Warnings about columns that are not read.
 };
 
 }  // namespace assay::word

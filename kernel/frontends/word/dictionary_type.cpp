@@ -74,6 +74,7 @@ DictionaryType DictionaryType::parse(const Span& name) {
 double DictionaryType::convert(double value) const {
   if (base == ScalarType::Bool) return value != 0 ? 1 : 0;
   if (is_real(base)) return std::clamp(value, low, high);
+  // An integer that does not fit wraps around.
   const double whole = std::trunc(value);
   const double count = high - low + 1;
   return whole >= low && whole <= high ? whole

@@ -10,8 +10,8 @@ namespace assay::word {
 
 /// A line of a document, or a part of one, with its location and its original text.
 struct DocumentLine {
-  std::string text;  ///< With normalized characters, and trimmed.
-  SourceMapEntry origin;
+  std::string text;       ///< With normalized characters, and trimmed.
+  SourceMapEntry origin;  ///< Its `context` is "mode NAME" or "module NAME" inside such a section.
 };
 
 /// Makes a line from the text as the user wrote it.

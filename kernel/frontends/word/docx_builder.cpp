@@ -1,3 +1,12 @@
+// A .docx file is a ZIP archive of XML files, in the format WordprocessingML (ECMA-376). The elements are:
+//
+// - `w:p` is a paragraph, `w:r` a *run* (a piece of text with one formatting), and `w:t` its text.
+// - `w:tbl` is a table, `w:tr` a row, and `w:tc` a cell.
+// - A name that ends in `Pr` holds properties: `w:pPr` those of a paragraph, `w:rPr` of a run, `w:tblPr` of a
+//   table, and `w:sectPr` of the pages.
+//
+// Lengths are in twentieths of a point (the unit "dxa"), and font sizes (`w:sz`) are in half points.
+
 #include "kernel/frontends/word/docx_builder.h"
 
 #include <fmt/format.h>
@@ -26,6 +35,7 @@ std::string content_types_xml() {
                      xml_declaration, "application/vnd.openxmlformats-officedocument.wordprocessingml");
 }
 
+/// Returns a .rels file, which tells Word where in the archive it finds the file of that type.
 std::string relationships_xml(std::string_view type, std::string_view target) {
   return fmt::format(R"({}<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
 <Relationship Id="rId1" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{}" Target="{}"/>
@@ -34,12 +44,12 @@ std::string relationships_xml(std::string_view type, std::string_view target) {
 }
 
 std::string styles_xml() {
-  const auto style = [](std::string_view id, std::string_view name, std::string_view layout,
-                        std::string_view look) {
+  const auto style = [](std::string_view id, std::string_view name, std::string_view paragraph_properties,
+                        std::string_view run_properties) {
     return fmt::format(
         R"(<w:style w:type="paragraph" w:styleId="{}"><w:name w:val="{}"/><w:basedOn w:val="Normal"/>
 <w:qFormat/><w:pPr>{}</w:pPr><w:rPr>{}</w:rPr></w:style>)",
-        id, name, layout, look);
+        id, name, paragraph_properties, run_properties);
   };
   const auto strong = [](int points) {
     return fmt::format(R"(<w:b/><w:color w:val="1F3864"/><w:sz w:val="{}"/>)", 2 * points);
@@ -94,9 +104,9 @@ xml_node add_table(xml_node body, const std::vector<int>& shares) {
   for (const char* side : {"w:left", "w:right"})
     add_element(margins, side, {{"w:w", "100"}, {"w:type", "dxa"}});
   const xml_node grid = add_element(table, "w:tblGrid");
-  const int whole = std::reduce(shares.begin(), shares.end());
+  const int total_shares = std::reduce(shares.begin(), shares.end());
   for (const int share : shares)
-    add_element(grid, "w:gridCol", {{"w:w", std::to_string(text_width * share / whole)}});
+    add_element(grid, "w:gridCol", {{"w:w", std::to_string(text_width * share / total_shares)}});
   return table;
 }
 

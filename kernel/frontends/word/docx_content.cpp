@@ -1,3 +1,15 @@
+// The XML of a document's body is built from these elements:
+//
+// - `p` is a paragraph. It consists of *runs* (`r`), which are pieces of text with one formatting, and `t` is
+//   the text of a run. The *paragraph mark* is the invisible character at its end, which has a formatting of
+//   its own.
+// - `tbl` is a table, `tr` a row, and `tc` a cell. `gridSpan` and `vMerge` merge cells across and downwards,
+//   and `gridBefore` skips columns at the start of a row.
+// - A name that ends in `Pr` holds properties, such as `pPr` for a paragraph and `rPr` for a run.
+// - `ins`, `del`, `moveTo` and `moveFrom` are tracked changes, and `sdt` is a form control.
+// - `fldChar` and `instrText` make up a *field*, which is text that Word computes, such as a cross-reference.
+// - `altChunk` and `subDoc` include another file.
+
 #include "kernel/frontends/word/docx_content.h"
 
 #include <fmt/format.h>
@@ -19,7 +31,8 @@ namespace {
 using pugi::xml_node;
 
 constexpr int max_depth = 100;
-/// In half points. A smaller shift is not visible, and converters from PDF leave such shifts behind.
+/// The smallest vertical shift of text that counts as a superscript or subscript, in half points. A smaller
+/// shift is not visible, and converters from PDF leave such shifts behind.
 constexpr double min_visible_shift = 2;
 
 bool is_deleted(xml_node properties) {
@@ -96,7 +109,7 @@ class DocxContentReader {
     for (const xml_node node : parent) {
       if (!wrappers.contains(local_name(node))) {
         visit(node, depth + 1);
-      } else if (!is_on(child(child(node, "sdtPr"), "showingPlcHdr"))) {
+      } else if (!is_on(child(child(node, "sdtPr"), "showingPlcHdr"))) {  // Skip an empty form control.
         for_each_element(node, depth + 1, visit);
       }
     }
@@ -113,37 +126,37 @@ class DocxContentReader {
 
   DocxContent read_blocks(xml_node parent, int parent_depth, const DocxStyles::HierarchyLevel& cell_style) {
     DocxContent content;
-    PartialParagraph open;  // A paragraph whose mark is deleted or hidden continues in the next one.
+    PartialParagraph pending;  // A paragraph whose mark is deleted or hidden continues in the next one.
     const auto end_paragraph = [&](bool is_heading) {
-      content.emplace_back(DocxParagraph{paragraph_count_, std::exchange(open, {}).text, is_heading});
+      content.emplace_back(DocxParagraph{paragraph_count_, std::exchange(pending, {}).text, is_heading});
     };
     for_each_element(parent, parent_depth, [&](xml_node node, int depth) {
       const std::string_view name = local_name(node);
       if (name == "altChunk") reject_unmerged();
       if (name == "tbl") {
-        if (!open.text.empty()) end_paragraph(false);
+        if (!pending.text.empty()) end_paragraph(false);
         content.emplace_back(read_table(node, depth));
       }
       if (name != "p") return;
       const xml_node properties = child(node, "pPr");
       const std::vector<std::string> styles = styles_.style_names(properties);
-      open.style = styles_.paragraph_level(properties);
-      open.is_heading = std::ranges::any_of(styles, is_heading_style);
-      add_runs(node, depth, cell_style, open);
+      pending.style = styles_.paragraph_level(properties);
+      pending.is_heading = std::ranges::any_of(styles, is_heading_style);
+      add_runs(node, depth, cell_style, pending);
       if (!styles.empty() && styles.front().starts_with("toc"))
-        open.text.clear();  // A table of contents only repeats the headings.
+        pending.text.clear();  // A table of contents only repeats the headings.
       const xml_node mark = child(properties, "rPr");
       if (is_deleted(mark)) return;
       ++paragraph_count_;
-      const bool has_hidden_text = std::exchange(open.has_hidden_text, false);
+      const bool has_hidden_text = std::exchange(pending.has_hidden_text, false);
       if (has_hidden_text) unread_.hidden.push_back(paragraph_count_);
       // A paragraph that is entirely hidden or struck out is dropped. As an empty paragraph, it would end the
       // value that contains it.
-      const bool is_gone = has_hidden_text && trimmed(open.text).empty();
-      if (!is_gone && !styles_.format_of(mark, open.style, cell_style).is_hidden)
-        end_paragraph(open.is_heading);
+      const bool is_gone = has_hidden_text && trimmed(pending.text).empty();
+      if (!is_gone && !styles_.format_of(mark, pending.style, cell_style).is_hidden)
+        end_paragraph(pending.is_heading);
     });
-    if (!open.text.empty() || content.empty()) end_paragraph(false);
+    if (!pending.text.empty() || content.empty()) end_paragraph(false);
     return content;
   }
 
@@ -196,6 +209,7 @@ class DocxContentReader {
     });
   }
 
+  /// Returns the visible text of a run, or of one element in a run or a paragraph.
   std::string text_of(xml_node node, int depth, const RunFormat& format) {
     static const std::map<std::string_view, std::string_view> placeholders{
         {"br", "\n"},
@@ -253,7 +267,7 @@ class DocxContentReader {
   DocxStyles styles_;
   UnreadContent& unread_;
   std::size_t paragraph_count_ = 0;
-  std::vector<bool> is_in_instruction_;  ///< One entry for each open field.
+  std::vector<bool> is_in_instruction_;  ///< For each open field: whether its result has not yet begun.
   std::size_t open_instructions_ = 0;
 };
 

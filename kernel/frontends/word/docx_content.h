@@ -8,8 +8,9 @@
 /// tracked changes accepted.
 namespace assay::word {
 
-/// Replaces a picture in the text. Other objects are named in ⟨brackets⟩. Raised text is preceded by ↑, and
-/// lowered text by ↓ unless it continues a name.
+/// Replaces a picture in the text. Other objects are named in ⟨brackets⟩. A superscript is preceded by ↑, and
+/// a subscript by ↓ unless it continues a name. These characters are errors in code, so such text is never
+/// silently misread.
 inline constexpr std::string_view picture_placeholder = "[picture]";
 
 struct DocxParagraph {
@@ -24,7 +25,7 @@ using DocxContent = std::vector<std::variant<DocxParagraph, DocxTable>>;
 struct DocxTable {
   struct Cell {
     std::size_t column = 0;
-    bool is_merged_upwards = false;
+    bool is_merged_upwards = false;  ///< It is the continuation of the cell above it.
     DocxContent content;
   };
   using Row = std::vector<Cell>;

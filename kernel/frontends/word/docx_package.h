@@ -8,6 +8,7 @@
 struct zip;
 
 /// Reads and writes the ZIP container of a .docx file (an Open Packaging Conventions package), with libzip.
+/// Each file in the archive, such as word/document.xml, is called a *part*.
 namespace assay::word {
 
 /// The limit on the size of a part after decompression. The text of 150 pages takes about a tenth of this.

@@ -1,3 +1,6 @@
+// Several functions here test `origin.context`. It names the section that contains a line, such as "mode
+// Idle", and is empty in the preface.
+
 #include "kernel/frontends/word/field_reader.h"
 
 #include <fmt/format.h>
@@ -24,6 +27,8 @@ void reject_misspelt_keyword(const DocumentLine& line) {
     reject(span_of(line), fmt::format("'{}' is no keyword", label), near);
 }
 
+/// Turns a description into comments. Prose is otherwise ignored, so this reports lines that look like code
+/// or like a misspelt keyword.
 void read_prose(const TemplateField& field, SectionAnnotations& annotations) {
   for (const DocumentLine& line : field.lines) {
     if (field.key == Keyword::Description)
@@ -38,7 +43,8 @@ void read_prose(const TemplateField& field, SectionAnnotations& annotations) {
   }
 }
 
-/// Turns "KIND [SUBJECT]: reason" into the text of a waiver comment.
+/// Turns "KIND [SUBJECT]: reason" into the text of a *waiver*, the comment with which a user accepts a
+/// finding of lint.
 Span parse_waiver(const DocumentLine& line) {
   const std::string text = printable(line.text);
   const std::size_t colon = std::min(text.find(':'), text.size());
@@ -56,6 +62,7 @@ Span parse_waiver(const DocumentLine& line) {
       line.origin);
 }
 
+/// Removes the lines that are only a picture, and a value such as "-" or "none" that means "not used".
 TemplateField without_placeholders(TemplateField field, SectionAnnotations& annotations) {
   const bool is_prose = is_among(field.key, {Keyword::Prose, Keyword::Description});
   std::erase_if(field.lines, [&](const DocumentLine& line) {

@@ -4,7 +4,9 @@
 
 #include "kernel/frontends/word/specification.h"
 
-/// The code for reading template fields that modes, modules and the preface of a document have in common.
+/// Reads the template fields that modes, modules and the preface of a document have in common. A
+/// *field* is a keyword with its value, such as "Guard: x > 0"; see outline.h. A *section* is a mode or a
+/// module with its fields, and the *preface* is all that comes before the first section.
 namespace assay::word {
 
 /// Returns the location of the first line of the field's value, or of its keyword if it has no value.

@@ -51,7 +51,8 @@ NameViews names_in(const Expression& expression) {
   return names;
 }
 
-/// Returns the names that guards compare with an assigned variable, such as ES_SLOW in `ES == ES_SLOW`.
+/// Documents often keep the active mode in a variable, and have a name for each of its values. This returns
+/// those names: the ones that guards compare with an assigned variable, such as ES_SLOW in `ES == ES_SLOW`.
 NameViews mode_codes(const std::vector<WordMode>& modes, const NameViews& written) {
   NameViews codes;
   for (const WordMode& mode : modes) {
@@ -105,7 +106,9 @@ void infer_constants(WordSpecification& specification) {
   }
 }
 
-/// Identifies modes by evaluating their guards.
+/// Identifies modes by evaluating their guards. A mode's guard is the condition that holds while it is
+/// active. So the initial mode is the one whose guard the initial values satisfy, and a transition leads to
+/// the mode whose guard its action makes true.
 class ModeFinder {
  public:
   explicit ModeFinder(const WordSpecification& specification)
@@ -162,6 +165,7 @@ class ModeFinder {
  private:
   using ModeIndices = std::vector<std::size_t>;
 
+  /// What is known after a transition's action: the values that are certain, and all names that it may write.
   struct Effect {
     KnownValues known;
     NameViews written;
@@ -189,10 +193,11 @@ class ModeFinder {
 
   void apply_action(const CodeBlock& action, Effect& effect) const {
     for (const CodeStatement& statement : action) {
-      const bool is_plain = statement.kind == CodeStatement::Kind::Assign && statement.op.empty() &&
-                            statement.expressions.front().kind == ExpressionKind::Name;
+      const bool is_simple_assignment = statement.kind == CodeStatement::Kind::Assign &&
+                                        statement.op.empty() &&
+                                        statement.expressions.front().kind == ExpressionKind::Name;
       const std::optional<FoldedValue> value =
-          is_plain ? evaluate(statement.expressions.back(), effect.known) : std::nullopt;
+          is_simple_assignment ? evaluate(statement.expressions.back(), effect.known) : std::nullopt;
       for (const std::string_view name : names_written_by(statement)) {
         effect.written.insert(name);
         effect.known.erase(name);
@@ -206,11 +211,11 @@ class ModeFinder {
   NameViews names_written_by(const CodeStatement& first) const {
     NameViews names;
     std::set<std::size_t> called;
-    for (std::vector<const CodeStatement*> open{&first}; !open.empty();) {
-      const CodeStatement& statement = *open.back();
-      open.pop_back();
+    for (std::vector<const CodeStatement*> pending{&first}; !pending.empty();) {
+      const CodeStatement& statement = *pending.back();
+      pending.pop_back();
       const auto add = [&](const CodeBlock& block) {
-        for (const CodeStatement& inner : block) open.push_back(&inner);
+        for (const CodeStatement& inner : block) pending.push_back(&inner);
       };
       std::ranges::for_each(statement.blocks, add);
       if (statement.kind == CodeStatement::Kind::Assign) names.insert(word::assigned_variable(statement));

@@ -5,7 +5,9 @@
 #include "kernel/frontends/word/constant_folding.h"
 #include "kernel/frontends/word/dictionary.h"
 
-/// Computes the ranges and the initial values of dictionary entries at translation time.
+/// Computes the ranges and the initial values of the entries of the data dictionary (the document's table of
+/// variables), at translation time. They are needed to infer the initial mode, and to correct values that do
+/// not fit.
 namespace assay::word {
 
 struct EntryBounds {

@@ -87,6 +87,7 @@ std::string normalize_label(std::string_view text) {
   return normalized;
 }
 
+/// The index is built once for each type of `Meaning`, so each type must always come with the same spellings.
 template <class Meaning>
 std::optional<Meaning> look_up(std::string_view text, const KeywordSpellings<Meaning>& spellings) {
   static const auto by_label = [&] {

@@ -6,8 +6,9 @@
 #include <string>
 #include <string_view>
 
-/// The keywords and column headings of the Word template, in English and in the Chinese of AeroReq's
-/// template.
+/// The keywords and column headings of the Word template. Each has several spellings in English. The Chinese
+/// spellings are those of AeroReq, another template for requirements that assay also reads.
+/// docs/reference/word.md says what each keyword means.
 namespace assay::word {
 
 // clang-format off

@@ -21,8 +21,8 @@ struct ModeFields {
   std::vector<TemplateFields> transitions;
 };
 
-/// Separates the fields of each transition from those of the mode itself. AeroReq's template has no keyword
-/// that begins a transition, so a priority or a repeated keyword also begins one.
+/// Separates the fields of each transition from those of the mode itself. A document need not begin each
+/// transition with the keyword "Transition", so a priority or a repeated keyword also begins one.
 ModeFields group_fields(std::span<const TemplateField> fields) {
   ModeFields grouped;
   bool is_in_transitions = false;
@@ -83,7 +83,8 @@ void read_transition(const TemplateFields& fields, FieldReader& reader, WordMode
                         "write true for always; a 'Priority' begins the next transition");
 }
 
-/// The code of a period follows it in the same field, or is in a procedure before or after it.
+/// Reads a "Period" field, which begins a periodic task. The task's code follows the period in the same
+/// field, or is in a "Procedure" field before or after it.
 void read_period(const TemplateField& field, FieldReader& reader, std::vector<WordTask>& tasks) {
   CodeParser parser = reader.make_parser(field);
   WordTask task{span_of(field), true};

@@ -99,6 +99,7 @@ std::string with_english_units(std::string text) {
 }
 
 void require_lexable(const DocumentLine& line) {
+  // docx_content.h marks objects with ⟨, superscripts with ↑ and subscripts with ↓.
   const auto foreign = std::ranges::find_if_not(line.text, is_ascii);
   if (foreign != line.text.end()) {
     const std::string character(foreign,

@@ -8,6 +8,7 @@
 /// Prepares the C code of a Word document for the lexer.
 namespace assay::word {
 
+/// The names that the document's data dictionary declares.
 using DeclaredNames = std::set<std::string, std::less<>>;
 
 struct CodeComment {

@@ -30,8 +30,8 @@ ValueExtent extent_of(Keyword key) {
                                                                        : ValueExtent::ToEmptyLine;
 }
 
-/// Whether the keyword needs a mode or a module. Before the first of those, such a field is taken as part of
-/// a cover page.
+/// Whether the keyword belongs in a *section*, which describes one mode or one module. Before the first
+/// section, such a field is taken as part of a cover page.
 bool belongs_to_section(Keyword key) {
   using enum Keyword;
   return !is_among(key, {Prose, Description, Waive, Initial, Tick, Requirement, Property});
@@ -109,6 +109,8 @@ void collect_paragraphs(const DocxContent& content, std::vector<std::size_t>& nu
   }
 }
 
+/// Goes through the document line by line. A keyword opens a field, and the following lines are added to that
+/// field until its ValueExtent ends.
 class OutlineBuilder {
  public:
   explicit OutlineBuilder(const std::string& path) : path_(path) {}
@@ -256,7 +258,7 @@ class OutlineBuilder {
 
   const std::string& path_;
   DocumentOutline outline_;
-  ValueExtent extent_ = ValueExtent::Nothing;  ///< That of the last field, while the field is open.
+  ValueExtent extent_ = ValueExtent::Nothing;  ///< How far the open field's value extends.
   bool expects_value_ = false;                 ///< The next line is a value, even if it looks like a keyword.
   bool is_in_section_ = false;
 };

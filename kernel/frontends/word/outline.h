@@ -4,7 +4,9 @@
 #include "kernel/frontends/word/docx_content.h"
 #include "kernel/frontends/word/keywords.h"
 
-/// Reduces the paragraphs and tables of a document to a flat list of keyword fields and dictionary tables.
+/// Reduces the paragraphs and tables of a document to a flat list of fields and dictionary tables. A *field*
+/// is a keyword with its value. The paragraph "Guard: x > 0", the table row "Guard | x > 0", and the cell "x
+/// > 0" under the column heading "Guard" all give the same field. All other text is *prose*.
 namespace assay::word {
 
 /// A keyword of the template, with the value that is filled in after it.

@@ -37,7 +37,7 @@ class PropertyTranslator : public req::ReqPropertyParser {
     copied_ = property.span.begin;
     match(
         property.body, [&](const Expression& formula) { rewrite(formula); },
-        [&](const ast::ExistentialQuery& judgement) { rewrite(judgement.formula); },
+        [&](const ast::ExistentialQuery& existential) { rewrite(existential.formula); },
         [](const ast::Measure&) {}, [](const ast::Scenario&) {},
         [&](const ast::Sentence& parsed_sentence) {
           if (parsed_sentence.scope != ast::Sentence::Scope::InMode) rewrite(parsed_sentence.scope_bounds);
@@ -65,7 +65,7 @@ class PropertyTranslator : public req::ReqPropertyParser {
 
   TermTranslator& terms_;
   std::string text_;
-  std::size_t copied_ = 0;
+  std::size_t copied_ = 0;  // The offset in the source up to which `text_` is written.
 };
 
 }  // namespace

@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::size_t line_width = 110;
 
-/// Keeps a waiver intact, but makes sure that no text of the user's can be mistaken for a review mark.
+/// Lint reads comments that begin with "waive" or "review" as directives. This keeps a real waiver intact,
+/// and alters any other text that could be mistaken for a directive.
 std::string sanitize_comment(std::string_view text) {
   constexpr std::string_view waive = "waive ";
   return text.starts_with(waive) ? std::string(waive) + escape_comment(text.substr(waive.size()))

@@ -13,7 +13,7 @@ namespace {
 struct CommentDirective {
   std::size_t begin;
   std::string_view head;  ///< "KIND SUBJECT"
-  std::string_view tail;
+  std::string_view tail;  // The message or the reason, after the colon.
 };
 
 std::vector<CommentDirective> find_directives(std::string_view text, std::string_view opening) {

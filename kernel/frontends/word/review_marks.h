@@ -27,8 +27,8 @@ struct ReviewMark {
 /// Puts the text on one line, and alters it so that no part of it is mistaken for a review mark or a waiver.
 std::string escape_comment(std::string_view text);
 
-/// Returns the review marks of the source as warnings, except those that a comment `// waive KIND [SUBJECT]:
-/// reason` waives.
+/// Returns the review marks of the source as warnings, except those that have a *waiver*. That is a comment
+/// `// waive KIND [SUBJECT]: reason`, with which the user accepts a mark.
 std::vector<Diagnostic> unwaived_marks(const Source& source);
 
 }  // namespace assay::word

@@ -4,7 +4,8 @@
 
 #include "kernel/frontends/word/specification.h"
 
-/// Resolves references to the modes and modules of a Word specification.
+/// Resolves references to the modes and modules of a Word specification. Each is described in a *section* of
+/// the document, and the text refers to it loosely, as in "Target: start mode" or `Call(_4.2)`.
 namespace assay::word {
 
 /// Finds a mode or a module by its title, name or id, ignoring letter case and spacing.

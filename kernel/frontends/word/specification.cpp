@@ -38,6 +38,8 @@ void read_module(std::span<const TemplateField> fields, FieldReader& reader, Wor
   });
 }
 
+/// Cuts a document's fields into *sections*. Each begins at a "Mode Name" or a "Module Name", and describes
+/// that mode or module.
 class SpecificationReader {
  public:
   SpecificationReader(WordSpecification& specification, TranslationErrors& errors)

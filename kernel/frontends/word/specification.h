@@ -2,7 +2,9 @@
 
 #include "kernel/frontends/word/outline.h"
 
-/// The syntax tree of a model in Word documents. Its code is parsed, but not yet typed.
+/// The syntax tree of a model in Word documents. Its code is parsed, but not yet typed. The parts mirror
+/// those of a .req model: *modes* are the states of a state machine, each with periodic *tasks* and
+/// transitions, and *modules* are procedures. docs/reference/word.md describes how they are written.
 namespace assay::word {
 
 /// The comments and review marks that are written above a declaration.
@@ -50,7 +52,7 @@ struct WordModule : WordSection {
 };
 
 struct WordProperty {
-  bool is_sentence;
+  bool is_sentence;  ///< It is a requirement in structured English, and not a temporal formula.
   NormalizedCode code;
 };
 
@@ -60,11 +62,12 @@ struct WordSpecification {
   DataDictionary dictionary;
   std::vector<WordMode> modes;
   std::vector<Span> initial_names;  ///< The modes that the documents declare to be initial.
-  std::size_t initial = 0;
+  std::size_t initial = 0;          ///< The index of the initial mode, once it is inferred.
   std::vector<WordModule> modules;
   std::vector<WordProperty> properties;
 };
 
+/// Parses the fields of all documents of one model. It records errors and continues.
 WordSpecification read_specification(std::vector<DocumentOutline> outlines, TranslationErrors& errors);
 
 }  // namespace assay::word

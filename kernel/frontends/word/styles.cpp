@@ -1,3 +1,13 @@
+// The strings here are the names of XML elements and attributes in a .docx file:
+//
+//   rPr, tblPr                  The properties of a run of text, and those of a table
+//   rStyle, pStyle, tblStyle    A reference to a character style, a paragraph style or a table style
+//   tblStylePr                  The formatting that a table style has for one region, such as "firstRow"
+//   tblLook                     Says which of those regions a table has switched on
+//   rFonts                      The fonts: "ascii" for ASCII, and "hAnsi" (high ANSI) for other Latin text
+//   vanish, strike, dstrike     Hidden, struck out, and struck out with two lines
+//   caps, vertAlign, position   All capitals, superscript or subscript, and the height above the baseline
+
 #include "kernel/frontends/word/styles.h"
 
 #include <algorithm>
@@ -18,7 +28,8 @@ pugi::xml_node find_property(const DocxStyles::HierarchyLevel& level, std::strin
   return {};
 }
 
-/// A theme font overrides a named font. It is always a text font, so no name is returned for it.
+/// Returns the name of the font for `slot`, which is "ascii" or "hAnsi". A reference to a font of the
+/// document's theme overrides a name. That is never a symbol font, so no name is returned for it.
 std::string_view find_font(const DocxStyles::HierarchyLevel& level, const std::string& slot) {
   for (const pugi::xml_node properties : level) {
     const pugi::xml_node fonts = child(properties, "rFonts");
@@ -38,29 +49,32 @@ double parse_half_points(std::string_view measure) {
   return number * (unit == units.end() ? 1 : unit->second);
 }
 
-/// The options of a table style are attributes of `tblLook` or, in older files, bits of its value.
-bool has_option(pugi::xml_node look, std::string_view name, unsigned bit) {
-  if (const std::string_view value = attribute(look, name).value(); !value.empty())
+/// Whether the table has switched an option of its style on. The options are attributes of `tblLook` or, in
+/// older files, bits of its hexadecimal value.
+bool has_option(pugi::xml_node table_look, std::string_view name, unsigned bit) {
+  if (const std::string_view value = attribute(table_look, name).value(); !value.empty())
     return value == "1" || value == "true" || value == "on";
-  const std::string_view digits = val_attribute(look);
+  const std::string_view digits = val_attribute(table_look);
   unsigned bits = 0;
   std::from_chars(digits.begin(), digits.end(), bits, 16);
   return (bits & bit) != 0;
 }
 
 /// Returns the types of conditional formatting that apply to a cell, in order of decreasing priority.
-/// `layouts` are the `tblPr` elements of the table and of its styles.
+/// `table_properties` are the `tblPr` elements of the table and of its styles. "nwCell" is the north-west
+/// (top left) corner, and so on. *Bands* are the alternating stripes of rows or columns.
 std::vector<std::string_view> conditional_formats_of(const CellPosition& position,
-                                                     const DocxStyles::HierarchyLevel& layouts) {
-  const pugi::xml_node look = find_property(layouts, "tblLook");
-  const bool has_top = has_option(look, "firstRow", 0x20);
-  const bool has_left = has_option(look, "firstColumn", 0x80);
+                                                     const DocxStyles::HierarchyLevel& table_properties) {
+  const pugi::xml_node table_look = find_property(table_properties, "tblLook");
+  const bool has_top = has_option(table_look, "firstRow", 0x20);
+  const bool has_left = has_option(table_look, "firstColumn", 0x80);
   const bool is_top = has_top && position.row == 0;
-  const bool is_bottom = has_option(look, "lastRow", 0x40) && position.row + 1 == position.rows;
+  const bool is_bottom = has_option(table_look, "lastRow", 0x40) && position.row + 1 == position.rows;
   const bool is_left = has_left && position.column == 0;
-  const bool is_right = has_option(look, "lastColumn", 0x100) && position.column + 1 == position.columns;
+  const bool is_right =
+      has_option(table_look, "lastColumn", 0x100) && position.column + 1 == position.columns;
   const auto is_in_first_band = [&](std::size_t number, bool has_heading, const char* size) {
-    const std::size_t width = std::max(attribute(find_property(layouts, size), "val").as_uint(), 1U);
+    const std::size_t width = std::max(attribute(find_property(table_properties, size), "val").as_uint(), 1U);
     return (number - (has_heading ? 1 : 0)) / width % 2 == 0;
   };
   const auto candidates = std::to_array<std::pair<bool, std::string_view>>(
@@ -72,9 +86,9 @@ std::vector<std::string_view> conditional_formats_of(const CellPosition& positio
        {is_bottom, "lastRow"},
        {is_left, "firstCol"},
        {is_right, "lastCol"},
-       {!is_top && !is_bottom && !has_option(look, "noHBand", 0x200),
+       {!is_top && !is_bottom && !has_option(table_look, "noHBand", 0x200),
         is_in_first_band(position.row, has_top, "tblStyleRowBandSize") ? "band1Horz" : "band2Horz"},
-       {!is_left && !is_right && !has_option(look, "noVBand", 0x400),
+       {!is_left && !is_right && !has_option(table_look, "noVBand", 0x400),
         is_in_first_band(position.column, has_left, "tblStyleColBandSize") ? "band1Vert" : "band2Vert"},
        {true, "wholeTable"}});
   std::vector<std::string_view> regions;
@@ -133,11 +147,12 @@ DocxStyles::HierarchyLevel DocxStyles::paragraph_level(pugi::xml_node paragraph_
 }
 
 DocxStyles::HierarchyLevel DocxStyles::cell_level(const CellPosition& position) const {
-  HierarchyLevel layouts{child(position.table, "tblPr")};
-  const std::vector<pugi::xml_node> chain = inheritance_chain(child(layouts.front(), "tblStyle"), "table");
-  for (const pugi::xml_node style : chain) layouts.push_back(child(style, "tblPr"));
+  HierarchyLevel table_properties{child(position.table, "tblPr")};
+  const std::vector<pugi::xml_node> chain =
+      inheritance_chain(child(table_properties.front(), "tblStyle"), "table");
+  for (const pugi::xml_node style : chain) table_properties.push_back(child(style, "tblPr"));
   HierarchyLevel level;
-  for (const std::string_view region : conditional_formats_of(position, layouts)) {
+  for (const std::string_view region : conditional_formats_of(position, table_properties)) {
     for (const pugi::xml_node style : chain) {
       const pugi::xml_node conditional = style.find_child([&](pugi::xml_node node) {
         return local_name(node) == "tblStylePr" && attribute(node, "type").value() == region;
@@ -152,8 +167,8 @@ DocxStyles::HierarchyLevel DocxStyles::cell_level(const CellPosition& position) 
 RunFormat DocxStyles::format_of(pugi::xml_node direct, const HierarchyLevel& paragraph,
                                 const HierarchyLevel& cell) const {
   const HierarchyLevel character = level_of(child(direct, "rStyle"), "character");
-  // A style flips a toggle property rather than setting it. So a struck-out character style in a struck-out
-  // paragraph style gives plain text.
+  // Hidden, struck-out and capitals are *toggle properties*: a style flips them rather than setting them. So
+  // a struck-out character style in a struck-out paragraph style gives plain text.
   const auto is_toggled_on = [&](std::string_view property) {
     if (const pugi::xml_node set = child(direct, property)) return is_on(set);
     const auto flips = [&](const HierarchyLevel* level) { return is_on(find_property(*level, property)); };

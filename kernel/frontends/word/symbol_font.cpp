@@ -10,7 +10,8 @@
 namespace assay::word {
 namespace {
 
-/// Word also maps the 256 glyphs of a symbol font to the Unicode private use area, starting here.
+/// Word may also store a glyph of a symbol font as this code point plus its 8-bit code. That is in Unicode's
+/// private use area.
 constexpr unsigned private_use = 0xF000;
 
 enum class FontKind : std::uint8_t { Text, Symbol, Dingbats };

@@ -13,7 +13,8 @@ int precedence_of(std::string_view op) {
   return std::ranges::find(req::grammar().infix, op, &syntax::OperatorInfo::symbol)->precedence;
 }
 
-/// Also adds parentheses where few readers know C's precedence, as in `a || (b && c)` or `(a << 1) | b`.
+/// Joins two terms with the operator. Besides the necessary parentheses, it adds some where few readers know
+/// C's precedence, as in `a || (b && c)` or `(a << 1) | b`.
 ReqTerm make_binary(ReqTerm left, std::string_view op, const ReqTerm& right, ScalarType type) {
   const int precedence = precedence_of(op);
   const bool is_bitwise = op == "&" || op == "|" || op == "^" || op == "<<" || op == ">>";

@@ -9,7 +9,10 @@
 /// not, so these functions write the conversions out.
 namespace assay::word {
 
+/// A translated expression: its .req text and its type. For example, the C expression `n + b` with a bool b
+/// has the text "n + (b ? 1 : 0)".
 struct ReqTerm {
+  /// Values for `precedence`. Those of the infix operators lie between `conditional` and `prefix`.
   static constexpr int implication = -1, conditional = 0, prefix = 11, primary = 12;
 
   std::string text;

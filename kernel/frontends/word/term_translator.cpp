@@ -228,6 +228,7 @@ ReqTerm TermTranslator::call(const Expression& call) {
   }
   if (name != "abs" && name != "min" && name != "max" && name != "sat") return call_stub(call, arguments);
   ReqTerm result = unify(arguments);
+  // C's fabs, fmin and fmax return a real even for ints.
   result.is_real_in_c = result.is_real_in_c || lower_case(call.tokens.front().text()).starts_with('f');
   return make_call(name, arguments, result);
 }
@@ -243,22 +244,23 @@ ReqTerm TermTranslator::cast(ScalarType type, ReqTerm term) {
                                                            : term;
 }
 
-/// AeroReq's `duration(1.2, s, c)` becomes `duration(c, 1.2 s)`.
+/// Translates "the condition c has held for some time". A document may write `duration(1.2, s, c)`, which
+/// becomes `duration(c, 1.2 s)`.
 ReqTerm TermTranslator::duration_call(const Expression& call) {
   const std::vector<Expression>& operands = call.operands;
-  const auto held = [&](const Expression& condition, const std::string& time) {
+  const auto make_duration = [&](const Expression& condition, const std::string& time) {
     return ReqTerm{fmt::format("duration({}, {})", as_bool(translate(condition)).text, time),
                    ScalarType::Bool};
   };
   if (operands.size() == 2 && operands[1].kind == ExpressionKind::Duration)
-    return held(operands[0], translate(operands[1]).text);
+    return make_duration(operands[0], translate(operands[1]).text);
   if (operands.size() == 2 && operands[0].kind == ExpressionKind::Duration)
-    return held(operands[1], translate(operands[0]).text);
+    return make_duration(operands[1], translate(operands[0]).text);
   const std::string_view unit = operands.size() == 3 ? operands[1].span.text() : "";
   if (unit != "ticks" && !frontends::seconds_per_unit(unit))
     reject(call.span, "'duration' takes a time, its unit and a condition",
            "write it as in duration(1.2, s, x > 0); the units are us, ms, s, min, h and ticks");
-  return held(operands[2], duration(operands[0], unit));
+  return make_duration(operands[2], duration(operands[0], unit));
 }
 
 ReqTerm TermTranslator::call_helper(const std::string& name, const ReqTerm& argument) {

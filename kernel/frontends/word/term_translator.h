@@ -13,7 +13,7 @@ class TermTranslator {
  public:
   /// What the user must be told about the expressions that were translated since the last `take_caveats`.
   struct Caveats {
-    std::vector<ReviewMark> guesses;
+    std::vector<ReviewMark> guesses;  ///< Where the translation has guessed what the author meant.
     /// Each gets a stub declaration, so code that calls it must not run.
     std::vector<Span> unknown_functions;
   };
@@ -35,7 +35,8 @@ class TermTranslator {
   ScalarType type_of(const Span& name);
 
   Caveats take_caveats();
-  /// Like `take_caveats`, for a place where no `assert false` can be inserted. It rejects unknown functions.
+  /// Like `take_caveats`, but rejects unknown functions. In a statement, the caller can put `assert false`
+  /// before the call of such a function. This is for all other places, such as a guard.
   std::vector<ReviewMark> take_guesses();
 
   const std::vector<Span>& undeclared() const { return undeclared_; }

@@ -5,9 +5,14 @@
 
 #include "kernel/support/source.h"
 
-/// The entry point of the Word frontend, which translates documents to the text of a .req file. The stages
-/// are: docx_content.h extracts the text, outline.h finds the keyword fields, specification.h parses them,
-/// inference.h fills in what is implicit, and declarations.h, behaviour.h and properties.h write .req.
+/// The entry point of the Word frontend, which translates documents to the text of a .req file. The documents
+/// follow a template, in which keywords such as "Mode Name:" and "Guard:" introduce the parts of a model,
+/// code is written in a subset of C, and a table (the *data dictionary*) declares the variables.
+/// docs/reference/word.md describes it.
+///
+/// The stages are: docx_content.h extracts the text, outline.h finds the keyword fields, specification.h
+/// parses them, inference.h fills in what is implicit, and declarations.h, behaviour.h and properties.h write
+/// .req.
 namespace assay::word {
 
 enum class OnError : bool {

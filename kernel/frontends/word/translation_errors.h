@@ -27,6 +27,7 @@ class TranslationErrors {
   void add(const Span& where, std::string message, std::string hint = {});
 
   void throw_if_any() const;
+  /// Returns the errors as review marks (comments in the .req text), so that lint can report them and go on.
   std::vector<ReviewMark> as_marks() const;
 
  private:

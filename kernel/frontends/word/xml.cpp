@@ -25,7 +25,7 @@ pugi::xml_document parse_part(const DocxPackage& package, const std::string& par
   pugi::xml_document xml;
   const std::optional<std::string> bytes = package.read(part);
   if (!bytes) return xml;
-  // Without the second flag, a run that holds only a space would vanish.
+  // Without the second flag, a piece of text that is only a space would vanish.
   const pugi::xml_parse_result result =
       xml.load_buffer(bytes->data(), bytes->size(), pugi::parse_default | pugi::parse_ws_pcdata_single);
   if (result.status != pugi::status_ok)
