@@ -8,6 +8,16 @@
 #include "kernel/support/syntax/expression.h"
 
 /// The syntax tree of the .req language. A name is stored as its span in the source.
+/// docs/reference/requirements.md defines the language. Its main terms are:
+///
+/// - A *tick* is one step of the model, which has a fixed duration.
+/// - A *component* is a reusable part of a model, and an *instance* is one copy of it. Instances exchange
+///   messages through *ports*.
+/// - A *mode* is a state of a component's hierarchical state machine. Its *guard* must hold while it is
+///   active, and its *tasks* run periodically.
+/// - A *flow* is a set of differential equations in a mode.
+/// - A *module* is a procedure, and a *label* is a named expression.
+/// - A *fault* is a run-time error, which ends the run.
 namespace assay::req::ast {
 
 using syntax::Expression;
@@ -168,6 +178,7 @@ struct Sentence {
   std::optional<Expression> within, duration;
 };
 
+/// A number that is computed from one run, as in `R=? [ mean x ]`. `bound` limits the time that it covers.
 struct Measure {
   logic::RunMeasure::Kind kind;
   std::optional<Expression> bound;
@@ -191,6 +202,7 @@ struct Event {
   bool is_message() const { return port.source != nullptr; }
 };
 
+/// A message sequence chart: events that must happen in order. See docs/reference/scenarios.md.
 struct Scenario {
   std::vector<Event> events;
   std::size_t premise_count = 0;  ///< The number of events before `then`. If 0, the chart only has to occur.

@@ -26,6 +26,8 @@ bool is_compound_condition(const Expression& written) {
          (op == "!" && is_compound_condition(written.operands.front()));
 }
 
+/// Lowers the conditions of one decision, and keeps the text and the value of each. `collect` returns the
+/// tree of the Boolean operators over them, and the expression for the outcome.
 struct ConditionCollector {
   std::vector<std::string> texts;
   std::vector<ExprId> values;
@@ -109,6 +111,7 @@ ExprId lower_decision(const Expression& written, DecisionKind kind, const Loweri
   if (context.workspace().errors.attempt(
           [&] { outcome = instrument_decision(written, kind, context, has_else); }))
     return outcome;
+  // The error has been recorded. An unknown value takes the condition's place, so that lint can go on.
   return context.workspace().unknown_condition();
 }
 

@@ -2,8 +2,10 @@
 
 #include "kernel/frontends/req/expressions.h"
 
-/// Instruments decisions for lint, coverage and test generation. As in MC/DC, a decision is a Boolean
-/// expression and its conditions are its atomic operands.
+/// Instruments decisions for lint, coverage and test generation. As in modified condition/decision coverage
+/// (MC/DC), a *decision* is a Boolean expression such as `a && b`, and its *conditions* are its atomic
+/// operands. To instrument it means to record it in the model's tables, and to add a *probe*: an IR statement
+/// at which an analysis can observe the conditions.
 namespace assay::req {
 
 using DecisionKind = frontends::InstrumentedModel::Decision::Kind;

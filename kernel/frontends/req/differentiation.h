@@ -6,7 +6,9 @@
 
 namespace assay::req {
 
-/// Symbolic forward-mode differentiation with respect to time, along the solution of a flow.
+/// Symbolic forward-mode differentiation with respect to time, along the solution of a flow (a system of
+/// differential equations). For example, if x' = v, then the derivative of `x * x` is `2 * x * v`.
+/// flow_system.h defines stage values and slopes.
 class Differentiation {
  public:
   explicit Differentiation(const FlowSystem& system);

@@ -1,3 +1,13 @@
+// The functions here build the IR code of the integrator. They do not integrate anything themselves:
+// `system_[v]` is the expression that reads the variable v, and arithmetic on such values builds expressions.
+//
+// A *switch* is a comparison in an equation, at which the slope jumps. A *kink* is a corner, as of `abs`, at
+// which the slope is continuous but not smooth. See slope_analysis.h. If a step passes a switch, it is
+// rejected and becomes the *bracket*, which is then bisected until it is no longer than the *resolution*.
+//
+// Times and step sizes are fractions of the tick. The step size control uses only operations that IEEE 754
+// rounds correctly, so generated C takes the same steps as assay.
+
 #include "kernel/frontends/req/dormand_prince.h"
 
 #include <fmt/format.h>
@@ -5,10 +15,6 @@
 #include <array>
 
 #include "kernel/frontends/req/slope_analysis.h"
-
-// Times and step sizes are fractions of the tick. The step size control uses only operations that IEEE 754
-// rounds correctly, so generated C takes the same steps as assay. See slope_analysis.h for switches and
-// kinks.
 
 namespace assay::req {
 namespace {
@@ -40,7 +46,8 @@ constexpr double max_attempts = 20'000;
 constexpr double min_step_size = 0x1p-30;
 /// A switch that keeps changing back, as in a sliding mode, is located ever more coarsely, up to this limit.
 constexpr double coarsest_resolution = 0x1p-10;
-constexpr double no_bracket = 4;  // Still longer than any step after a whole tick has been subtracted.
+/// The value of `bracket_` while no switch is known. It stays longer than any step for a whole tick.
+constexpr double no_bracket = 4;
 
 class DormandPrinceIntegrator {
  public:
@@ -99,6 +106,7 @@ class DormandPrinceIntegrator {
     return seconds() * sum;
   }
 
+  /// Returns the body of the integrator's loop, which tries one step and then accepts or rejects it.
   Block iteration() {
     RoundingAnalysis rounding(system_);
     const ir::ProcedureId estimate_rounding =

@@ -14,6 +14,8 @@ using ir::BinaryOp;
 using ir::DrawDistribution;
 using ir::ExprId;
 
+/// Builds the code for one draw: run-time checks of its parameters, a draw from a standard distribution, and
+/// the expression that scales the result. `finish` hands the statements over to the context.
 class DrawBuilder {
  public:
   DrawBuilder(const LoweringContext& context, Span span, bool is_nondeterministic = false)
@@ -102,6 +104,7 @@ class DrawBuilder {
   ExprId emit_draw(DrawDistribution distribution, ir::Type type, const ir::Range& range,
                    std::optional<ExprId> parameter = {}) {
     const ir::VarId drawn = context_.workspace().add_scratch(type, range);
+    // Tests refer to a draw by name. A draw without a source span is the choice between transitions.
     if (Instrumentation* instrumentation = context_.workspace().instrumentation;
         instrumentation != nullptr && !context_.owner_name.empty())
       instrumentation->name_variable(drawn, context_.owner_name, span_.source ? "draw" : "choice");

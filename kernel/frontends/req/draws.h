@@ -2,8 +2,9 @@
 
 #include "kernel/frontends/req/expressions.h"
 
-/// Lowers random and nondeterministic draws. Each function appends statements to `context.draws`, and returns
-/// an expression for the drawn value. Each throws InputError.
+/// Lowers *draws*, which are the places where a model takes a random or nondeterministic value. In the IR a
+/// draw is a statement, and not an expression. So each function appends statements to `context.draws`, which
+/// run before the current statement, and returns an expression for the drawn value. Each throws InputError.
 namespace assay::req {
 
 /// Lowers a call of a distribution, such as `normal(0, 2)`.

@@ -54,6 +54,8 @@ Expression ReqExpressionParser::expression() {
   return chain;
 }
 
+/// Parses an expression that may have U, W or R as its outermost operator. It rejects `a && b U c`, because
+/// tools disagree on how that is grouped.
 Expression ReqExpressionParser::until_expression() {
   const Span first = next_span();
   Expression left = ExpressionParser::expression();

@@ -47,6 +47,7 @@ TypedTerm lower_literal(const Expression& literal, ir::ExprPool& pool) {
   return {int_type, {pool.constant(ir::Type::Int, value)}};
 }
 
+/// Rejects a name that reads the model's state, if the context allows only constants or hides that state.
 void require_state(const Span& name, const LoweringContext& context) {
   if (context.recorder == nullptr)
     reject(name, fmt::format("'{}' cannot be used where a constant is needed", name.text()));
@@ -57,9 +58,10 @@ void require_state(const Span& name, const LoweringContext& context) {
         "make it a parameter");
 }
 
+/// In a differential equation, a variable that is being integrated has the value of the integrator's stage.
 ExprId read(ir::VarId id, const LoweringContext& context) {
-  const bool is_staged = context.stage != nullptr && context.stage->values.contains(id);
-  return is_staged ? context.stage->values.at(id) : context.model().read(id);
+  const bool has_stage_value = context.stage != nullptr && context.stage->values.contains(id);
+  return has_stage_value ? context.stage->values.at(id) : context.model().read(id);
 }
 
 void prepare_read(const VariableSymbol& var, const Span& name, const LoweringContext& context) {
@@ -126,15 +128,16 @@ TypedTerm lower_name(const Span& name, const LoweringContext& context) {
 }
 
 TypedTerm lower_element(const Expression& element, const LoweringContext& context) {
-  const Expression& whole = element.operands.front();
-  const LocalBinding* local =
-      whole.kind == ExpressionKind::Name ? find_local(whole.span.text(), context) : nullptr;
-  ReqSymbol* symbol = whole.kind == ExpressionKind::Name && local == nullptr
-                          ? context.scope->find(whole.span.text())
+  const Expression& array_expression = element.operands.front();
+  const LocalBinding* local = array_expression.kind == ExpressionKind::Name
+                                  ? find_local(array_expression.span.text(), context)
+                                  : nullptr;
+  ReqSymbol* symbol = array_expression.kind == ExpressionKind::Name && local == nullptr
+                          ? context.scope->find(array_expression.span.text())
                           : nullptr;
   const VariableSymbol* var = std::get_if<VariableSymbol>(symbol);
   if (var != nullptr) {
-    prepare_read(*var, whole.span, context);
+    prepare_read(*var, array_expression.span, context);
     const ArraySlice slice = slice_of(element, var->type, var->variables, context);
     TypedTerm term{slice.type};
     const std::optional<ir::Value> offset = context.pool().constant_value(slice.offset);
@@ -143,7 +146,7 @@ TypedTerm lower_element(const Expression& element, const LoweringContext& contex
                                    : context.model().read(slice(context.pool(), i)));
     if (offset || context.stage == nullptr) return term;
   }
-  const TypedTerm array = lower(whole, context);
+  const TypedTerm array = lower(array_expression, context);
   const ArraySlice slice = slice_of(element, array.type, {}, context);
   TypedTerm term{slice.type};
   for (std::uint32_t i = 0; i < slice.type.size(); ++i)
@@ -179,6 +182,7 @@ TypedTerm lower_chain(const Expression& chain, const LoweringContext& context) {
 }
 
 TypedTerm lower_conditional(const std::vector<Expression>& operands, LoweringContext context) {
+  // `flag ? 1 : 0` is only a conversion, so it does not count as a decision for test coverage.
   const bool is_bool_to_int = operands[0].kind == ExpressionKind::Name && operands[1].span.text() == "1" &&
                               operands[2].span.text() == "0";
   std::vector<std::pair<ExprId, TypedTerm>> cases;
@@ -204,6 +208,7 @@ TypedTerm lower_node(const Expression& expression, const LoweringContext& contex
     case ExpressionKind::Index: return lower_element(expression, context);
     case ExpressionKind::Call: return lower_call(expression, context);
     case ExpressionKind::Prefix:
+      // The smallest int has no positive counterpart, so it cannot be lowered as the negation of a literal.
       if (expression.tokens.front().text() == "-" && expression.operands.front().span.text() == "2147483648")
         return {int_type, {context.pool().constant(ir::Type::Int, ir::min_int)}};
       return apply_prefix(context.pool(), expression.tokens.front(),

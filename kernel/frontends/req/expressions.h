@@ -4,8 +4,9 @@
 #include "kernel/frontends/req/lookup_tables.h"
 #include "kernel/frontends/req/scope.h"
 
-/// Type-checks .req expressions and lowers them to the IR. Arrays are split into scalars, and labels and
-/// functions are inlined. Each function throws InputError.
+/// Type-checks .req expressions and lowers them to the IR. Arrays are split into scalars, and labels (named
+/// expressions) and functions are inlined. ast.h lists the terms of the language. Each function throws
+/// InputError.
 namespace assay::req {
 
 /// A `let`, a loop index or a function parameter. `outer` links to the locals that were declared before it.
@@ -16,8 +17,9 @@ struct LocalBinding {
   const LocalBinding* outer = nullptr;
 };
 
-/// Records which parts of their context some statements depend on. Calls of a module can share one procedure
-/// if they agree on those parts.
+/// Records which parts of their context some statements depend on. For example, `after(1 s)` depends on the
+/// enclosing mode, and `last(x)` on the period of the running task. Calls of a module can share one IR
+/// procedure if they agree on those parts.
 struct ContextDependence {
   bool on_mode = false;
   bool on_period = false;
@@ -31,7 +33,7 @@ struct IntegrationStage {
   Breakpoints* tables = nullptr;  ///< Collects the lookup tables that the equations use.
 };
 
-/// How a decision is instrumented.
+/// How a decision (Boolean expression) is instrumented for lint and test generation. See decisions.h.
 enum class ProbeMode : std::uint8_t {
   ReuseOutcome,  ///< The decision is evaluated before the statement, which uses the stored outcome.
   ObserveOnly,  ///< The statement evaluates the decision again, since it may skip it or record it as history.
@@ -42,7 +44,7 @@ enum class ProbeMode : std::uint8_t {
 struct LoweringContext {
   InstanceScope* scope;
   const LocalBinding* locals = nullptr;
-  HistoryRecorder* recorder = nullptr;  ///< If null, the expression must be constant.
+  HistoryRecorder* recorder = nullptr;  ///< Keeps past values. If null, the expression must be constant.
   bool allows_variables = true;
   bool is_query = false;
   bool may_be_dead_code =
@@ -57,9 +59,9 @@ struct LoweringContext {
   /// In a guard during a transition: the leaf mode being entered. It counts as active in its first tick.
   const ModeNode* entering_leaf = nullptr;
   bool is_check_only = false;  ///< The code is lowered only to find its errors.
-  Ticks period = 1;
+  Ticks period = 1;            ///< The period of the running task, which is how far `last` looks back.
   ContextDependence* dependence = nullptr;
-  const IntegrationStage* stage = nullptr;
+  const IntegrationStage* stage = nullptr;  ///< It is set only in a differential equation.
 
   // These are used only for instrumentation.
   std::optional<frontends::InstrumentedModel::Owner> owner;
@@ -76,9 +78,11 @@ struct LoweringContext {
   LoweringContext for_constants() const {
     return {.scope = scope, .locals = locals, .may_be_dead_code = may_be_dead_code};
   }
+  /// Returns a context in which a random draw is an error. `where` completes the message.
   LoweringContext forbidding_draws(std::string_view where) const;
   /// Returns the context of an operand that is evaluated only if the condition holds.
   LoweringContext only_if(ir::ExprId condition) const;
+  /// Returns a context whose ProbeMode is `bound`, unless it is already a later enumerator than that.
   LoweringContext with_probe_limit(ProbeMode bound) const;
   /// Returns the block for code that must run before the current statement.
   ir::Block* prelude() const { return draws != nullptr ? draws : probes; }

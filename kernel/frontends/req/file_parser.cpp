@@ -1,3 +1,6 @@
+// A recursive-descent parser. Each function is named after the construct that it parses, and returns its node
+// of the syntax tree in ast.h. The base classes parse statements, properties and expressions.
+
 #include "kernel/frontends/req/file_parser.h"
 
 #include <fmt/format.h>
@@ -42,6 +45,7 @@ class FileParser : public StatementParser {
   }
 
  private:
+  /// Parses one declaration, and records its words in `used_words`.
   void item(const KeywordParsers& parsers) {
     const Span first = next_span();
     parse_by_keyword(parsers, "a declaration");
@@ -332,6 +336,7 @@ class FileParser : public StatementParser {
     return count;
   }
 
+  /// Parses a query that is not introduced by the word `property`, as a property file may have.
   void bare_query() {
     std::optional<Span> name;
     if (next_is(Token::Kind::Quoted) && next_is(":", 1)) {

@@ -6,9 +6,12 @@
 
 namespace assay::req {
 
-/// The ordinary differential equations of one instance, and the scratch variables through which the
-/// integration methods evaluate them. A method sets the stage values, calls `evaluate_slopes` and reads the
-/// slopes. It also has helpers to generate that code.
+/// The ordinary differential equations (*flows*) of one instance of a component, and helpers to generate the
+/// IR code that integrates them over one *tick* (one step of the model).
+///
+/// For the equation x' = f(x), x is a *quantity* and f(x) is its *slope*. A Runge-Kutta method evaluates f at
+/// several trial points, the *stages*. The generated code puts a trial point into the *stage value* of each
+/// quantity, calls `evaluate_slopes`, and reads the slopes. All of these are scratch variables of the IR.
 struct FlowSystem {
   /// A variable that has a differential equation.
   struct Quantity {
@@ -28,7 +31,7 @@ struct FlowSystem {
   InstanceScope& scope;
   std::vector<Quantity> quantities;
   std::vector<Equation> equations;
-  Breakpoints tables;
+  Breakpoints tables;                 ///< The lookup tables that the equations use.
   unsigned substeps = 1;              ///< The largest `substeps` of any flow in the instance.
   ir::VarId time_in_half_steps{};     ///< The time within the tick, from 0 to 2 * substeps.
   ir::ProcedureId evaluate_slopes{};  ///< Computes the slopes from the stage values.
@@ -37,6 +40,7 @@ struct FlowSystem {
   ir::ExprPool& pool() const { return scope.model().expressions; }
   double tick() const { return scope.workspace().tick->seconds(); }
 
+  /// Returns the expression that reads the variable. Arithmetic on an ExprHandle builds larger expressions.
   ir::ExprHandle operator[](ir::VarId id) const { return {pool(), model().read(id)}; }
   ir::ExprHandle number(double value) const { return {pool(), pool().real(value)}; }
   ir::ExprHandle boolean(bool value) const { return {pool(), pool().boolean(value)}; }

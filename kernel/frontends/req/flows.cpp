@@ -158,9 +158,9 @@ class FlowLowering {
   }
 
   ir::Block integrate() {
-    const auto controlled = active_conditions([](const ast::Flow& flow) { return !flow.substeps; });
+    const auto needs_error_control = active_conditions([](const ast::Flow& flow) { return !flow.substeps; });
     const auto as_written = [&] { return integrate_in_fixed_steps(system_, system_.substeps); };
-    if (controlled.empty()) return as_written();
+    if (needs_error_control.empty()) return as_written();
     const std::optional<unsigned> sufficient_steps = steps_for_linear_flow(system_);
     if (sufficient_steps == system_.substeps) return as_written();
     model_.script().has_adaptive_integration = true;
@@ -168,7 +168,7 @@ class FlowLowering {
                                        : integrate_with_error_control();
     if (active_conditions([](const ast::Flow& flow) { return flow.substeps.has_value(); }).empty())
       return block;
-    return {{ir::If{pool_.any_of(controlled), block, as_written()}}};
+    return {{ir::If{pool_.any_of(needs_error_control), block, as_written()}}};
   }
 
   /// Tries the classical method first, and refines with Dormand-Prince if needed. A step that is too long may
@@ -188,19 +188,23 @@ class FlowLowering {
             {ir::If{(system_[has_failed] || system_[needs_refinement]).id, {{ir::Call{refine}}}}}};
   }
 
+  /// Builds the two simple blocks that Z3 may get in place of the integrator. In `frozen`, no variable
+  /// changes. In `havoc`, a variable with a nonzero slope may take any value. Here a Draw just stands for
+  /// "any value".
   InstrumentedModel::Flow make_abstractions(ir::ProcedureId integration) {
     constexpr std::size_t max_stages = 16;
     InstrumentedModel::Flow flow{integration};
     flow.frozen = flow.havoc = system_.clear_slopes();
     ir::Block stage;
-    ir::Block moves;
+    ir::Block havoc_quantities;
     for (const FlowSystem::Quantity& q : system_.quantities) {
       flow.variables.push_back(q.variable);
       flow.frozen.push_back(assignment(q.stage_value, system_[q.value]));
       stage.push_back({ir::Draw{q.stage_value, ir::DrawDistribution::Normal}});
       const ir::ExprId has_zero_slope =
           system_.quantities.size() <= max_stages ? has_value(model_, q.slope, 0) : pool_.boolean(false);
-      moves.push_back({ir::If{has_zero_slope, {}, {{ir::Draw{q.value, ir::DrawDistribution::Normal}}}}});
+      havoc_quantities.push_back(
+          {ir::If{has_zero_slope, {}, {{ir::Draw{q.value, ir::DrawDistribution::Normal}}}}});
     }
     flow.frozen.push_back({ir::Call{system_.evaluate_slopes}});
     // An abstract stage evaluates the slopes at an arbitrary point and time, and each quantity with a nonzero
@@ -209,7 +213,7 @@ class FlowLowering {
     stage = stage +
             ir::Block{{ir::Draw{system_.time_in_half_steps, ir::DrawDistribution::Normal}},
                       {ir::Call{system_.evaluate_slopes}}} +
-            moves;
+            havoc_quantities;
     const std::size_t stages = system_.quantities.size() <= max_stages ? system_.quantities.size() : 1;
     for (std::size_t i = 0; i < stages; ++i) flow.havoc = std::move(flow.havoc) + stage;
     return flow;

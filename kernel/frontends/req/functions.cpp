@@ -29,6 +29,7 @@ std::vector<TypedTerm> arguments_of(const Expression& call, const LoweringContex
 template <UnaryOp Op>
 TypedTerm unary_real_function(const Expression& call, const LoweringContext& context) {
   const TypedTerm operand = lower(call.operands.front(), context);
+  // exp(-inf) and atan(inf) are finite, so an overflow in the operand would go unnoticed without a check.
   const bool hides_infinity = Op == UnaryOp::Exp || Op == UnaryOp::Atan;
   return {double_type,
           {context.pool().unary(Op, hides_infinity ? convert_finite(context.pool(), operand, double_type)
@@ -94,6 +95,8 @@ const Span& name_argument(const Expression& call, const LoweringContext& context
   return operand.span;
 }
 
+/// Lowers `active(M)`. While a transition tests the guards of the modes that it would enter, those modes
+/// already count as active.
 TypedTerm active(const Expression& call, const LoweringContext& context) {
   const Span& name = name_argument(call, context, "a mode");
   const auto [tree, mode] = context.scope->mode(name, context.is_in_module ? nullptr : context.mode);
@@ -197,6 +200,7 @@ TypedTerm lower_call(const Expression& call, const LoweringContext& context) {
     reject(call.tokens.front(), fmt::format("unknown function '{}'", name), did_you_mean(name, known));
   }
   check_argument_count(call, found->second.min_arguments, found->second.max_arguments);
+  // A call such as `after(1 s)` adds hidden variables. They get names, so that tests can set them.
   const std::size_t first_new = context.model().variables.size();
   TypedTerm term = found->second.lower(call, context);
   if (Instrumentation* instrumentation = context.workspace().instrumentation)

@@ -15,6 +15,7 @@ constexpr auto symbols = std::to_array<std::string_view>({
 // All other keywords are contextual, so a model may have a variable named `flow` or `weight`.
 constexpr auto keywords = std::to_array<std::string_view>({"else", "false", "for", "if", "let", "true"});
 
+/// Each operator has its precedence. A higher number binds more tightly.
 constexpr auto prefix_operators = std::to_array<OperatorInfo>({{"!", 11}, {"-", 11}, {"+", 11}, {"~", 11}});
 
 constexpr auto infix = std::to_array<OperatorInfo>({

@@ -129,15 +129,17 @@ ExprId HistoryRecorder::once(ExprId condition, const logic::Window& ago, const S
   ir::ExprPool& pool = model_.expressions;
   const auto earliest = static_cast<std::uint32_t>(ago.earliest);
   const ExprId is_old_enough = has_held(pool.boolean(true), earliest, span);
-  const ExprId due = pool.both(is_old_enough, past(condition, earliest, span));
-  if (ago.latest == ir::infinity) return latch(due, pool.boolean(false));
+  const ExprId enters_window = pool.both(is_old_enough, past(condition, earliest, span));
+  if (ago.latest == ir::infinity) return latch(enters_window, pool.boolean(false));
   const double width = ago.latest - ago.earliest;
-  const VarId left = add(Type::Int, {0, width});
+  // A countdown, which restarts at the window's width whenever the condition has just entered the window.
+  const VarId ticks_left = add(Type::Int, {0, width});
   const ExprId one = pool.constant(Type::Int, 1);
-  const ExprId fewer =
-      pool.binary(BinaryOp::Subtract, pool.binary(BinaryOp::Max, model_.read(left), one), one);
-  advances_.push_back({{Assignment{left, pool.select(due, pool.constant(Type::Int, width), fewer), span}}});
-  return pool.either(due, pool.negation(has_value(model_, left, 0)));
+  const ExprId counted_down =
+      pool.binary(BinaryOp::Subtract, pool.binary(BinaryOp::Max, model_.read(ticks_left), one), one);
+  advances_.push_back({{Assignment{
+      ticks_left, pool.select(enters_window, pool.constant(Type::Int, width), counted_down), span}}});
+  return pool.either(enters_window, pool.negation(has_value(model_, ticks_left, 0)));
 }
 
 std::vector<ExprId> HistoryRecorder::invariants() const {

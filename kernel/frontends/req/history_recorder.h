@@ -6,7 +6,9 @@
 #include "kernel/ir/model.h"
 #include "kernel/logic/query.h"
 
-/// Implements `last`, `duration`, `time` and the past-time operators with history variables.
+/// Implements the parts of .req that look into the past, such as `last(x)`, `duration(c, 2 s)` and `time`. A
+/// state of the IR has no past, so each of them needs *history variables*: hidden variables that are updated
+/// in every tick (step). For example, `last(x)` becomes a variable that is assigned x just before each step.
 namespace assay::req {
 
 /// A whole number of ticks, up to 2^53.

@@ -96,8 +96,8 @@ LoweringContext Instrumentation::context_for(const ast::Module& module, Lowering
   recorded.declared_accesses.clear();
   for (const Access::Kind kind : {Access::Kind::Read, Access::Kind::Write}) {
     for (const Span& name : kind == Access::Kind::Read ? module.inputs : module.outputs) {
-      const auto datum = data_.find(std::get_if<VariableSymbol>(context.scope->find(name.text())));
-      if (datum != data_.end()) recorded.declared_accesses.push_back({kind, datum->second, name});
+      const auto item = data_.find(std::get_if<VariableSymbol>(context.scope->find(name.text())));
+      if (item != data_.end()) recorded.declared_accesses.push_back({kind, item->second, name});
     }
   }
   return context;
@@ -111,12 +111,12 @@ std::vector<Access>& Instrumentation::accesses_of(const Owner& owner) {
 
 void Instrumentation::record_access(Access::Kind kind, const VariableSymbol& var, const Span& name,
                                     const LoweringContext& context) {
-  const auto datum = data_.find(&var);
-  if (datum == data_.end()) return;
-  instrumented_.data[datum->second].is_referenced = true;
+  const auto item = data_.find(&var);
+  if (item == data_.end()) return;
+  instrumented_.data[item->second].is_referenced = true;
   if (context.owner)
     accesses_of(*context.owner)
-        .push_back({context.is_inside_last ? Access::Kind::ReadPast : kind, datum->second, name,
+        .push_back({context.is_inside_last ? Access::Kind::ReadPast : kind, item->second, name,
                     context.is_disabled_by_constant});
 }
 
@@ -136,6 +136,7 @@ void Instrumentation::record_call(const ast::Module& module, const Span& name,
 
 void Instrumentation::record_connection(const VariableSymbol& from, const VariableSymbol& to) {
   instrumented_.connections.push_back({data_.at(&from), data_.at(&to)});
+  // Passing a message on counts as a use. But an out port counts as used only if something sends on it.
   if (from.kind() != ast::Variable::Kind::OutPort) instrumented_.data[data_.at(&from)].is_referenced = true;
   if (to.kind() == ast::Variable::Kind::OutPort) instrumented_.data[data_.at(&to)].is_referenced = true;
 }

@@ -9,7 +9,13 @@ namespace assay::req {
 
 using frontends::InstrumentedModel;
 
-/// Fills the tables of an InstrumentedModel while a .req model is lowered, and adds probes to its code.
+/// Makes the InstrumentedModel that lint, diagrams and test generation work on. While a .req model is
+/// lowered, this fills the tables that describe its modes, modules and variables, and which code reads,
+/// writes or calls what. It also adds *probes*, which are IR statements that mark places in the code for an
+/// analysis.
+///
+/// The *owner* of a piece of code is the module, mode or entry block that contains it. ast.h lists the terms
+/// of the language.
 class Instrumentation {
  public:
   Instrumentation(InstrumentedModel& instrumented, bool continues_after_errors)

@@ -4,7 +4,11 @@
 
 #include "kernel/frontends/req/flow_system.h"
 
-/// Chooses a fixed number of integration steps for a linear flow, from a bound on its spectral radius.
+/// Chooses a fixed number of integration steps for a linear flow (system of differential equations), from a
+/// bound on its spectral radius. flow_system.h defines quantities and slopes.
+///
+/// The *requested* steps are the model's `substeps`, by default 1. A quantity *starts from rest* if its slope
+/// is 0 at the start of a tick. It then moves very little, so its error is larger relative to that distance.
 namespace assay::req {
 
 /// Suppose the equations are x' = A x + b, where A and b are constant within a tick and the variables' ranges
@@ -13,10 +17,11 @@ namespace assay::req {
 /// With a fixed number, the flow needs no accuracy test at run time, and it stays linear for Z3.
 std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system);
 
-/// How a flow under error control is first tried in each tick.
+/// A flow without a known sufficient number of steps is first tried with fixed steps in each tick, and is
+/// integrated adaptively only if a test shows that those were inaccurate. This describes the first try.
 struct FirstTry {
-  /// More than the requested steps, if those are known to be too long for the flow's linear part. A few more
-  /// cost far less than an adaptive integration in nearly every tick.
+  /// The number of steps. It exceeds the requested steps if those are known to be too long for the flow's
+  /// linear part. A few more cost far less than an adaptive integration in nearly every tick.
   unsigned steps;
   /// The quantities that form a linear system of their own, for which the steps are short enough. Only a
   /// start from rest can make such a step inaccurate.

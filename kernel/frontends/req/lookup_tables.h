@@ -9,7 +9,9 @@
 /// expressions.
 namespace assay::req {
 
-/// Maps the key of each lookup table, after it has been clamped to the table's range, to the breakpoints.
+/// The *breakpoints* of a table are the values of x at which it has entries, and its *key* is the expression
+/// that is looked up. This maps the key of each table, after it has been clamped to the table's range, to the
+/// breakpoints.
 using Breakpoints = std::map<ir::ExprId, std::set<double>>;
 
 /// Returns the index of the last breakpoint that is not above the key, as a real.

@@ -1,3 +1,6 @@
+// A mode has two kinds of timer. An *age counter* counts the ticks since the mode was entered, for `after`
+// and `first`. A *phase counter* counts modulo the period of a task, and says when the task is due.
+
 #include "kernel/frontends/req/mode_lowering.h"
 
 #include <fmt/format.h>

@@ -2,8 +2,10 @@
 
 #include "kernel/frontends/req/scope.h"
 
-/// Lowers the modes of one instance. A tick checks the guards, runs the tasks that are due, integrates the
-/// flows, and then fires at most one transition.
+/// Lowers the modes (the states of the hierarchical state machine) of one instance of a component. A tick
+/// checks the guards of the active modes, runs their periodic tasks that are due, integrates their
+/// differential equations, and then fires at most one transition. See "A tick" in
+/// docs/reference/requirements.md.
 namespace assay::req {
 
 /// The code of one instance, without that of its inner instances.

@@ -7,10 +7,12 @@
 #include "kernel/frontends/req/ast.h"
 #include "kernel/support/diagnostic.h"
 
-/// The hierarchy of an instance's modes, as in a statechart. Leaves are numbered depth first, so each mode
-/// covers an interval of leaf numbers, and a range test decides whether it is active.
+/// The hierarchy of an instance's modes, which are the states of a statechart. The *leaves* (innermost modes)
+/// are numbered depth first, so each mode covers an interval of leaf numbers, and a range test decides
+/// whether it is active.
 namespace assay::req {
 
+/// One mode, with the IR procedures and timers that belong to it.
 struct ModeNode {
   const ast::Mode* syntax = nullptr;  ///< Null for the root, which represents the component itself.
   ModeNode* parent = nullptr;

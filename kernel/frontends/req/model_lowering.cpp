@@ -15,8 +15,8 @@ namespace {
 
 constexpr double max_operations = 1e8;
 
-/// Evaluates the scope's constants to find their errors. An open top-level constant is skipped, since it
-/// needs a value only if something uses it.
+/// Evaluates the scope's constants to find their errors. A top-level constant without a value is skipped,
+/// since it needs a value only if something uses it.
 void check_constants(InstanceScope& scope) {
   for (const ast::Constant& written : scope.syntax().constants) {
     // This is null if another declaration has the same name.
@@ -84,6 +84,8 @@ void lower_model(InstanceScope& top) {
   end_stage();
 
   const logic::HistoryUpdates history = workspace.recorder.history();
+  // If an entry block reads a past value, the history must be set before it runs. It is set again afterwards,
+  // because state 0 includes the effects of the entry blocks.
   const ir::Block before_entries = workspace.entry_blocks_use_history ? history.start : ir::Block{};
   model.script().start = model.add(
       ir::Procedure{"start", initial_values + before_entries + entries + wiring.forward + history.start});

@@ -1,3 +1,6 @@
+// An *axis* is a constant that the user sets with the option `const`, perhaps to a range of values. A
+// *review* is a run of lint. It keeps going after errors, and reports them as findings.
+
 #include "kernel/frontends/req/parsed_model.h"
 
 #include <fmt/format.h>
@@ -56,6 +59,8 @@ class ParsedReqModel final : public frontends::ParsedModel {
     InstanceScope top(workspace);
     lower_model(top);
     for (const frontends::QueryRequest& request : requests) {
+      // A query may have other values than the model for the constants that only properties use. So their
+      // cached values are dropped.
       workspace.settings = settings_for(request.constants);
       for (const ast::Constant* constant : axis_constants_)
         std::get<ConstantSymbol>(*top.find(constant->name.text())).value.reset();
@@ -119,9 +124,9 @@ class ParsedReqModel final : public frontends::ParsedModel {
 
   /// Records the unused constants and components, which lowering never visits.
   void record_unused(InstanceScope& top, frontends::InstrumentedModel& instrumented) const {
-    for (frontends::InstrumentedModel::Datum& datum : instrumented.data) {
-      if (datum.kind == frontends::InstrumentedModel::Datum::Kind::Constant)
-        datum.is_referenced = is_needed(datum.span.text());
+    for (frontends::InstrumentedModel::Datum& item : instrumented.data) {
+      if (item.kind == frontends::InstrumentedModel::Datum::Kind::Constant)
+        item.is_referenced = is_needed(item.span.text());
     }
     std::set<const ast::Component*> instantiated;
     top.for_each_instance([&](const InstanceScope& scope) { instantiated.insert(&scope.syntax()); });
@@ -136,8 +141,8 @@ class ParsedReqModel final : public frontends::ParsedModel {
            });
   }
 
-  /// The indices in `all_properties_` at which the property file and the values of the option `property`
-  /// begin.
+  /// `all_properties_` has the properties of the model, then those of the property file, and then those of
+  /// the option `property`. These are the indices at which the last two groups begin.
   struct PropertyOffsets {
     std::size_t file, command_line;
   };
@@ -162,6 +167,8 @@ class ParsedReqModel final : public frontends::ParsedModel {
     return offsets;
   }
 
+  /// Fills `chosen_`. If the user names or gives properties, those are taken. Otherwise all those of the
+  /// property file are, or else all those of the model. An argument takes only its `extra_properties`.
   void choose_properties(const frontends::Input& input, const PropertyOffsets& offsets) {
     std::map<std::string_view, const ast::Property*> named;
     for (const ast::Property& property : all_properties_) {

@@ -4,7 +4,8 @@
 
 #include "kernel/frontends/parsed_model.h"
 
-/// The entry point of the .req frontend.
+/// The entry point of the .req frontend. The model is parsed once, and can then be lowered to the IR for any
+/// values of its constants. ast.h lists the terms of the language.
 namespace assay::req {
 
 /// Whether the file name has the extension .req.

@@ -10,6 +10,8 @@
 namespace assay::req {
 namespace {
 
+/// Returns the trigger as text. The *scope* of a sentence, such as "after c", is the part of a run it is
+/// about.
 std::string describe_trigger(const SentenceSemantics& semantics) {
   if (semantics.trigger)
     return semantics.trigger->to_string() +

@@ -3,7 +3,8 @@
 #include "kernel/frontends/parsed_model.h"
 #include "kernel/frontends/req/ast.h"
 
-/// Extracts what can be known about a property without lowering it, such as its text, kind and trigger.
+/// Extracts what can be known about a property without lowering it, such as its text, kind and trigger. The
+/// *trigger* is the condition that makes a property apply, such as the `a` in `whenever a then b`.
 namespace assay::req {
 
 frontends::Property describe_property(const ast::Property& property, const ast::Component& top);

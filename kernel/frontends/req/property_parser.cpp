@@ -14,6 +14,8 @@ using Pattern = Sentence::Pattern;
 constexpr std::size_t max_sequence_length = 100;
 constexpr std::size_t max_scenario_length = 100;
 
+/// P, R, S, A and E are not reserved words. So this looks ahead, to tell an operator from a variable or an
+/// array of that name, as in `A[0]`.
 ast::Property ReqPropertyParser::query() {
   const Span first = next_span();
   ast::Property property;

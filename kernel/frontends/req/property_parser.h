@@ -5,8 +5,14 @@
 
 namespace assay::req {
 
-/// Parses the three forms of property: queries, requirement sentences and scenarios. A query or a sentence
-/// ends before a semicolon or at the end of the text.
+/// Parses the three forms of property:
+///
+/// - a *query*, such as `P>=0.9 [ F<=5 s done ]` or a bare temporal formula,
+/// - a requirement *sentence*, such as `after start, whenever jam then reversing within 200 ms`, which has an
+///   optional scope ("after start") and a pattern (the rest),
+/// - a *scenario*, which is a message sequence chart.
+///
+/// A query or a sentence ends before a semicolon or at the end of the text. See docs/reference/properties.md.
 class ReqPropertyParser : public ReqExpressionParser {
  public:
   using ReqExpressionParser::ReqExpressionParser;

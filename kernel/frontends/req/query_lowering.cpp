@@ -23,6 +23,7 @@ bool is_temporal(const Expression& expression) {
   return expression.kind == ExpressionKind::Temporal || std::ranges::any_of(expression.operands, is_temporal);
 }
 
+/// Joins the parts by `&&` or `||`, as a balanced tree so that the formula's depth stays small.
 Formula balanced(std::span<const Formula> parts, bool is_conjunction) {
   if (parts.size() == 1) return parts.front();
   const Formula left = balanced(parts.first(parts.size() / 2), is_conjunction);
@@ -30,8 +31,9 @@ Formula balanced(std::span<const Formula> parts, bool is_conjunction) {
   return is_conjunction ? left && right : left || right;
 }
 
-/// Returns the formula with implied bounds, so that a horizon cannot end any unbounded operator earlier than
-/// `steps` steps after the start of the formula.
+/// A *horizon* is the step at which a simulation ends the operators that have no time bound. This returns the
+/// formula with *implied bounds*, so that no horizon ends such an operator earlier than `steps` steps after
+/// the start of the formula. A sentence such as `after 10 s, ...` needs that.
 Formula with_implied_bound(const Formula& formula, double steps) {
   if (!formula->is_temporal || steps <= 0) return formula;
   Formula::Node node{.kind = formula->kind, .operands = formula->operands, .window = formula->window};
@@ -235,6 +237,7 @@ class ReqQueryLowering {
     const auto holds = [&](const std::optional<SentenceFormula>& subformula, bool if_absent) {
       return subformula ? condition_of(pool_, formula(*subformula)) : pool_.boolean(if_absent);
     };
+    // The trigger, which is the condition that makes the sentence apply, counts only within the scope.
     const ExprId scope_ends = holds(semantics.scope_end, false);
     const ExprId is_in_scope = semantics.scope_start
                                    ? recorder_.latch(holds(semantics.scope_start, true), scope_ends)

@@ -12,6 +12,8 @@ namespace {
 /// An error below this fraction of a quantity's magnitude is no reason to refine a step.
 constexpr double negligible_fraction = 16 * rounding_unit;
 
+/// Generates the step x += h / 6 * (k1 + 2 k2 + 2 k3 + k4), where h is the step size and k1 to k4 are the
+/// slopes at the four stages.
 class Rk4Step {
  public:
   Rk4Step(const FlowSystem& system, unsigned steps)
@@ -67,6 +69,8 @@ class Rk4Step {
       block.push_back(assignment(kept_slopes_.at(number)[i], system_[q.slope]));
       block.push_back(assignment(q.stage_value, system_[q.value] + distance * system_[q.slope], q.span));
     }
+    // The second and third stages are both at the middle of the step, so the time does not advance between
+    // them.
     if (number != 1 && reads_time_)
       block.push_back(assignment(system_.time_in_half_steps,
                                  system_[system_.time_in_half_steps] + 1.0 * system_.substeps / steps_));

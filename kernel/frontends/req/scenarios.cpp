@@ -20,6 +20,9 @@ using VariableKind = ast::Variable::Kind;
 constexpr std::string_view environment = "environment";
 constexpr std::string_view whole_system = "system";
 
+/// Lowers the events of one chart in order. An event is *matched* in a tick if it ends there, and the
+/// previous event was matched at a time that fits its bounds. A *stimulus* is a message from the environment,
+/// which a test can send by setting an input.
 class ScenarioLowering {
  public:
   explicit ScenarioLowering(const LoweringContext& context)
@@ -50,6 +53,7 @@ class ScenarioLowering {
   }
 
  private:
+  /// Returns the condition that is false only in state 0.
   ExprId has_begun() { return recorder_.has_held(pool_.boolean(true), 1, {}); }
 
   /// Returns the instance with this name, or null for the environment.
@@ -152,8 +156,9 @@ logic::Formula remaining_events_formula(std::span<const Event> events, double pr
                     {event.window.earliest + previous_duration, event.window.latest + previous_duration});
 }
 
-/// Returns the formula that the run matches the whole chart. A horizon must not shorten the deadlines after
-/// the last unbounded wait, so those become bounds of the formula.
+/// Returns the formula that the run matches the whole chart. A horizon (the step at which a simulation ends
+/// unbounded operators) must not shorten the deadlines after the last unbounded wait, so those become bounds
+/// of the formula.
 logic::Formula whole_chart_formula(std::span<const Event> events, ir::ExprPool& pool) {
   const auto is_matched = [](const Event& event) { return logic::atom(event.is_matched, event.span); };
   std::size_t bounded_from = events.size();

@@ -2,7 +2,9 @@
 
 #include "kernel/frontends/req/expressions.h"
 
-/// Lowers scenarios, which are sequence charts, to past-time conditions and temporal formulas.
+/// Lowers scenarios to past-time conditions and temporal formulas. A scenario is a message sequence chart: a
+/// list of *events* (messages or conditions) that must happen in order, each within its time bounds. The
+/// events before the word `then`, if it has one, are its *premises*. See docs/reference/scenarios.md.
 namespace assay::req {
 
 /// `context` must be the context of a query. Throws InputError.

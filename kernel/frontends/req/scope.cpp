@@ -239,6 +239,7 @@ const ast::Module& InstanceScope::module(const Span& name) const {
 }
 
 void InstanceScope::build_mode_tree() {
+  // The variable is named "mode", unless the user has declared that name.
   modes_.emplace(syntax_.modes, model(), prefix_ + (symbols_.contains("mode") ? "#mode" : "mode"),
                  workspace_.errors);
 }

@@ -8,7 +8,8 @@
 #include "kernel/frontends/req/mode_tree.h"
 #include "kernel/frontends/req/typing.h"
 
-/// The symbol tables of a .req model, one for each component instance, and the state that they share.
+/// The symbol tables of a .req model, one for each instance of a component, and the state that they share.
+/// The top level of the model is the outermost instance. ast.h lists the terms of the language.
 namespace assay::req {
 
 class InstanceScope;
@@ -23,7 +24,7 @@ struct LoweringWorkspace {
   ir::Model& model;
   std::map<const ast::Constant*, ir::Value> settings;  ///< The values that the user has given to constants.
   bool is_exhaustive = false;                          ///< The model will be verified, and not simulated.
-  Instrumentation* instrumentation = nullptr;
+  Instrumentation* instrumentation = nullptr;  ///< It is set only for lint, diagrams and test generation.
 
   HistoryRecorder recorder{model};  ///< Keeps the past values that `last` and `duration` read.
   Diagnostics errors;
@@ -102,8 +103,9 @@ class InstanceScope {
   std::list<InstanceScope>& children() { return children_; }
   /// Returns the prefix of the instance's names, such as "pump.". It is empty for the top level.
   const std::string& prefix() const { return prefix_; }
-  /// Call this on the top level. It finds an instance by its own name or by that of its component, and makes
-  /// it the root of the model. The instance loses its prefix, and the environment drives its in ports.
+  /// Prepares one instance to be tested or analysed on its own. Call this on the top level. It finds the
+  /// instance by its own name or by that of its component, and makes it the root of the model. The instance
+  /// loses its prefix, and the environment drives its in ports.
   InstanceScope& isolate(const std::string& name);
   bool is_isolated() const { return parent_ != nullptr && prefix_.empty(); }
 

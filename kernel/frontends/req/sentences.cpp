@@ -133,6 +133,7 @@ class SentenceTranslator {
     return temporal(SentenceFormulaKind::F, {for_duration(operand(1))}, sentence_.within);
   }
 
+  /// `sequence A, B, C` becomes `A U (B && (B U C))`, where each letter stands for "that mode is active".
   SentenceFormula sequence() const {
     const std::vector<Expression>& modes = sentence_.operands;
     SentenceFormula rest = active(modes.back());
@@ -141,7 +142,7 @@ class SentenceTranslator {
       if (i > 0) rest = active(modes[i]) && rest;
     }
     if (!sentence_.within) return rest;
-    rest.deadline = &*sentence_.within;  // A horizon ends the inner untils no earlier than this outer one.
+    rest.deadline = &*sentence_.within;  // A simulation must follow the untils at least this long.
     return rest && sequence_ends_in_time();
   }
 

@@ -8,7 +8,9 @@
 #include "kernel/frontends/triggers.h"
 
 /// Translates requirement sentences to temporal logic. A sentence has a scope and a pattern, in the style of
-/// the specification patterns of Dwyer, Avrunin and Corbett.
+/// the specification patterns of Dwyer, Avrunin and Corbett. The *scope* says which parts of a run it is
+/// about, and the *pattern* says what must hold there. For example, `in Run, whenever a then b within 1 s`
+/// becomes `G (active(Run) -> (a -> F<=1 s b))`. Its *trigger* is a. See docs/reference/properties.md.
 namespace assay::req {
 
 inline constexpr frontends::Connectives connectives{"->", "&&", "||"};

@@ -227,10 +227,10 @@ void StepEventAnalysis::visit(ExprId id, Context context) {
                              context);
     } else {
       const auto& to_int = std::get<ir::Unary>(expr.node);
-      const auto whole = [&](ExprHandle value) {
+      const auto to_integer = [&](ExprHandle value) {
         return apply(to_int.op, min(max(value, ir::min_int), ir::max_int));
       };
-      add_turning_point_test({pool_, to_int.operand}, whole, context);
+      add_turning_point_test({pool_, to_int.operand}, to_integer, context);
     }
     for (const ExprId operand : operands_of(expr)) visit(operand, {context.path_condition, true});
   } else if (const auto* unary = std::get_if<ir::Unary>(&expr.node)) {
@@ -249,6 +249,8 @@ void StepEventAnalysis::visit(const ir::Unary& unary, Context context) {
   const auto [op, operand] = unary;
   visit(operand, context);
   if (pool_[operand].type != ir::Type::Real) return;
+  // Inside a switch, a function that turns round within the step may take the switch across and back. So
+  // there, the turning points of abs, sin and cos count as possible crossings.
   if (op == UnaryOp::Abs) {
     add_kink_test({pool_, operand}, is_negative, context);
     if (context.is_in_switch) add_test(crossing_tests_, changes_sign(operand), context);
@@ -274,9 +276,9 @@ void StepEventAnalysis::visit(const ir::Binary& binary, ExprId id, Context conte
     return;
   }
   const bool is_real = pool_[id].type == ir::Type::Real;
-  const bool is_limiter = is_real && (op == BinaryOp::Min || op == BinaryOp::Max);
+  const bool is_min_or_max = is_real && (op == BinaryOp::Min || op == BinaryOp::Max);
   for (const ExprId operand : {lhs, rhs})
-    visit(operand, {context.path_condition, context.is_in_switch || is_limiter});
+    visit(operand, {context.path_condition, context.is_in_switch || is_min_or_max});
   if (const auto table = system_.tables.find(id); table != system_.tables.end()) {
     const std::vector points(table->second.begin(), table->second.end());
     add_test(aliasing_tests_, 1.0 < change_of(segment_of(pool_, id, points)), context);
@@ -288,14 +290,14 @@ void StepEventAnalysis::visit(const ir::Binary& binary, ExprId id, Context conte
   }
   const auto changes_order = [&] { return differs(pool_.binary(BinaryOp::Less, binary.lhs, binary.rhs)); };
   if (is_real) add_singularity_tests(binary, context);
-  if (is_limiter) add_kink_test(difference({pool_, lhs}, {pool_, rhs}), is_negative, context);
+  if (is_min_or_max) add_kink_test(difference({pool_, lhs}, {pool_, rhs}), is_negative, context);
   if (!is_real || !context.is_in_switch || !variation_.varies(lhs)) return;
   if (op == BinaryOp::Power) {
     add_test(crossing_tests_, changes_sign(lhs), context);
     add_turning_point_test({pool_, lhs}, is_negative, context);
   }
   if (!variation_.varies(rhs)) return;
-  if (is_limiter) add_test(crossing_tests_, changes_order(), context);
+  if (is_min_or_max) add_test(crossing_tests_, changes_order(), context);
   if (op == BinaryOp::Multiply) add_test(crossing_tests_, changes_sign(lhs) && changes_sign(rhs), context);
 }
 

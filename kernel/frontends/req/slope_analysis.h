@@ -7,10 +7,17 @@
 #include "kernel/frontends/req/differentiation.h"
 #include "kernel/frontends/req/flow_system.h"
 
-/// Derives tests for an integration step from the structure of the equations. They detect what the slopes at
-/// the stages could miss: a jump, a kink (a corner of `abs`, `min`, `max` or a table) or a narrow pulse.
-/// A switch is a comparison of reals or a rounding to an int, and it is the source of every jump. Its
-/// switching function is the real whose sign or integer part it depends on.
+/// Derives tests for an integration step from the structure of the differential equations. A Runge-Kutta step
+/// sees the equations only at a few points, its stages (flow_system.h defines the terms). The tests detect
+/// what can hide between those points:
+///
+/// - A *jump* of the slope, as in `x' = x > 1 ? 0 : 5`. Its source is always a *switch*, which is a
+///   comparison of reals or a rounding to an int. The *switching function* is the real whose sign or integer
+///   part the switch depends on, here x - 1.
+/// - A *kink*, which is a corner of `abs`, `min`, `max` or a lookup table.
+/// - A narrow *pulse*, in which the slope changes and changes back.
+///
+/// The results are IR expressions, which the generated integrator evaluates at run time.
 namespace assay::req {
 
 /// The relative rounding error that is assumed for a value. It is 8 times that of one operation.

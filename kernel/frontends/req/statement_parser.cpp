@@ -25,6 +25,7 @@ void StatementParser::read_or_skip(const std::function<void()>& member) {
   for (int depth = 0; !at_end() && (depth > 0 || !next_is("}"));) {
     const std::string_view skipped = take().text();
     depth += static_cast<int>(skipped == "{") - static_cast<int>(skipped == "}");
+    // The item goes on if `else` follows, or the `out` list of a module, as in `module m(in a; out b)`.
     if (depth == 0 && (skipped == ";" || skipped == "}") && !next_is("else") && !next_is("out")) return;
   }
 }

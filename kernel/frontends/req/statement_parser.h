@@ -20,6 +20,7 @@ class StatementParser : public ReqPropertyParser {
 
   /// Parses a pair of braces, and calls `member` for each item between them.
   void braced(const std::function<void()>& member);
+  /// Calls `member` to parse one item. If that fails, it records the error and skips to the end of the item.
   void read_or_skip(const std::function<void()>& member);
 
  private:

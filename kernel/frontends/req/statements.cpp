@@ -42,19 +42,19 @@ LoweringContext context_for(InstanceScope& scope, ModeNode& mode, bool is_entry)
 }
 
 ArraySlice target_of(const ast::Expression& target, const LoweringContext& context) {
-  const ast::Expression& whole =
+  const ast::Expression& base_expression =
       target.kind == ast::Expression::Kind::Index ? target.operands.front() : target;
-  if (whole.kind != ast::Expression::Kind::Name)
+  if (base_expression.kind != ast::Expression::Kind::Name)
     reject(target.span, "expected a variable, or an element of one");
-  if (const LocalBinding* local = find_local(whole.span.text(), context)) {
-    if (!local->variables) reject(whole.span, "the index of a loop cannot be set");
+  if (const LocalBinding* local = find_local(base_expression.span.text(), context)) {
+    if (!local->variables) reject(base_expression.span, "the index of a loop cannot be set");
     return slice_of(target, local->term.type, *local->variables, context);
   }
-  const VariableSymbol& var = context.scope->variable(whole.span);
-  require_writable(var, whole.span, *context.scope);
+  const VariableSymbol& var = context.scope->variable(base_expression.span);
+  require_writable(var, base_expression.span, *context.scope);
   if (var.kind() == VariableKind::OutPort)
-    reject(whole.span, fmt::format("'{}' is a port", whole.span.text()),
-           fmt::format("write `send {}(...);`", whole.span.text()));
+    reject(base_expression.span, fmt::format("'{}' is a port", base_expression.span.text()),
+           fmt::format("write `send {}(...);`", base_expression.span.text()));
   return slice_of(target, var.type, var.variables, context);
 }
 
@@ -250,9 +250,9 @@ ir::ProcedureId StatementLowering::procedure_of(const ast::Module& module, const
       reject(call, fmt::format("calls are nested deeper than the limit of {}", max_call_depth));
     if (!active_calls_.insert(&module).second)
       reject(call, fmt::format("the module '{}' calls itself", module.name.text()));
-    const ModuleSpecialization made = lower_module(module, context);
+    const ModuleSpecialization lowered = lower_module(module, context);
     active_calls_.erase(&module);
-    specialization = specializations.insert(specializations.end(), made);
+    specialization = specializations.insert(specializations.end(), lowered);
   }
   if (context.dependence != nullptr) {
     context.dependence->on_mode = context.dependence->on_mode || specialization->dependence.on_mode;

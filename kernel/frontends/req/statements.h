@@ -4,7 +4,9 @@
 
 #include "kernel/frontends/req/expressions.h"
 
-/// Lowers .req statements to the IR. Loops are unrolled, and modules become procedures.
+/// Lowers .req statements to the IR. Loops are unrolled, and modules (the procedures of .req) become IR
+/// procedures. Statements are appended to `context.draws`, the block that also receives the random draws of
+/// their expressions, so each draw comes before its use.
 namespace assay::req {
 
 /// Lowers the blocks of one instance, and the modules that they call. Errors are collected in the workspace.

@@ -127,6 +127,7 @@ ExprId has_run_for(Ticks ticks, const Expression& call, const LoweringContext& c
   if (context.mode == nullptr && !context.is_check_only) reject(call.span, "this can be used only in a mode");
   if (context.is_check_only && context.workspace().instrumentation != nullptr)
     return context.workspace().unknown_condition();
+  // A mode that is being entered counts as being in its first tick.
   if (ticks == 0 || context.entering_leaf != nullptr || context.is_check_only)
     return context.pool().boolean(ticks <= 1);
   const auto [age, is_new] = context.mode->age_counters.try_emplace(ticks);
@@ -170,6 +171,7 @@ ExprId current_time(const LoweringContext& context, const Span& span) {
   ir::ExprPool& pool = context.pool();
   const ir::Period& tick = tick_period(*context.scope, span);
   ExprId ticks = context.recorder->ticks();
+  // Inside a differential equation, time advances continuously from the start of the tick.
   if (context.stage != nullptr)
     ticks = pool.binary(BinaryOp::Add, pool.binary(BinaryOp::Subtract, ticks, pool.real(1)),
                         context.stage->tick_fraction);

@@ -2,8 +2,8 @@
 
 #include "kernel/frontends/req/expressions.h"
 
-/// Determines the tick, converts durations to ticks, and lowers the built-in functions of time. Each function
-/// throws InputError.
+/// Determines the *tick* (the duration of one step of the model), converts durations to ticks, and lowers the
+/// built-in functions of time. Each function throws InputError.
 namespace assay::req {
 
 /// Returns the declared tick. The default is the greatest common divisor of all periods and offsets, or 1 s.
@@ -14,6 +14,7 @@ double seconds_of(const ast::Expression& duration, const LoweringContext& contex
 /// can reach. An amount without a unit is already in ticks.
 double ticks_of(const ast::Expression& amount, const LoweringContext& context);
 
+/// A clause such as `every 20 ms offset 5 ms`, in ticks.
 struct TickSchedule {
   Ticks period = 1;
   Ticks offset = 0;
@@ -22,7 +23,9 @@ TickSchedule lower_schedule(const ast::Schedule& schedule, InstanceScope& scope)
 
 ir::ExprId current_time(const LoweringContext& context, const Span& span);
 
-// These lower calls of `last`, `duration`, `after` and `first`.
+// These lower calls of the built-in functions: `last(x)` is the previous value of x, `duration(c, T)` says
+// that c has held for the time T, `after(T)` that the enclosing mode has been active for T, and `first()`
+// that this is its first tick.
 TypedTerm lower_last(const ast::Expression& call, const LoweringContext& context);
 TypedTerm lower_duration(const ast::Expression& call, const LoweringContext& context);
 TypedTerm lower_after(const ast::Expression& call, const LoweringContext& context);

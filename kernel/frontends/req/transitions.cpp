@@ -175,14 +175,15 @@ class TransitionLowering {
       const auto [firing, may_fail] = lower_firing(*group[i], mode);
       rounds += may_fail ? 1 : 0;
       const ExprId total = pool_.unary(ir::UnaryOp::CheckFinite, pool_.sum_of(std::span(left).subspan(i)));
-      Block offer{{ir::Check{is_positive(total), "the weights here add up to", total, group[i]->span}}};
+      Block try_transition{
+          {ir::Check{is_positive(total), "the weights here add up to", total, group[i]->span}}};
       const ExprId is_taken = draw_bernoulli(pool_.binary(BinaryOp::Divide, left[i], total),
-                                             context_in(mode, &offer), is_nondeterministic);
-      offer.push_back({If{is_taken, Block{{Assignment{is_chosen, pool_.boolean(true)}},
-                                          {Assignment{weights[i], pool_.real(0)}}} +
-                                        firing}});
-      round.push_back(
-          {If{pool_.both(pool_.negation(model_.read(is_chosen)), is_positive(left[i])), std::move(offer)}});
+                                             context_in(mode, &try_transition), is_nondeterministic);
+      try_transition.push_back({If{is_taken, Block{{Assignment{is_chosen, pool_.boolean(true)}},
+                                                   {Assignment{weights[i], pool_.real(0)}}} +
+                                                 firing}});
+      round.push_back({If{pool_.both(pool_.negation(model_.read(is_chosen)), is_positive(left[i])),
+                          std::move(try_transition)}});
     }
     const ir::Call make_round{
         model_.add(ir::Procedure{"choose in " + mode.path, std::move(round), group.front()->span})};
@@ -193,6 +194,8 @@ class TransitionLowering {
     return block;
   }
 
+  /// Returns code that runs the action and, if the guards of the new modes hold, switches modes. If a guard
+  /// may be false, the code first saves the variables that the action writes, and restores them in that case.
   FiringCode lower_firing(const ast::Transition& transition, ModeNode& source) {
     Block action = statements_.lower_block(transition.action, context_in(source, nullptr));
     ModeNode* target = &target_of(transition, source);
@@ -227,6 +230,7 @@ class TransitionLowering {
     return {block + action + Block{{std::move(guarded)}}, may_fail};
   }
 
+  /// Leaves the active modes below `outer`, which contains both source and target, and enters the new ones.
   Block switch_modes(ModeNode& source, ModeNode& outer, const std::vector<ModeNode*>& entered) {
     const auto leave = [](const ModeNode& mode) { return Block{{ir::Call{mode.leave}}}; };
     const ModeNode* left = &source;
@@ -264,7 +268,7 @@ class TransitionLowering {
   ir::ExprPool& pool_;
   StatementLowering& statements_;
   Instrumentation* instrumentation_;
-  VarId fired_;
+  VarId fired_;                             // Whether a transition has fired in this tick.
   std::map<VarId, VarId> rollback_copies_;  // For each variable, the scratch copy that a rollback restores.
   std::map<const ast::Transition*, std::size_t>
       transition_indices_;  // Indices into InstrumentedModel::transitions.

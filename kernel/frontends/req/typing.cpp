@@ -30,7 +30,8 @@ std::string conversion_hint(const ReqType& from, const ReqType& to) {
   return from.is_number() && to.base == Base::Bool ? "compare it with something" : "";
 }
 
-/// Refuses to use the value of a bit pattern where it differs from that in C.
+/// Rejects a bit pattern such as 0x80000000, whose numeric value here differs from that in C. See
+/// TypedTerm::is_bit_pattern.
 void require_unambiguous_value(const TypedTerm& term) {
   if (term.is_bit_pattern)
     reject(term.span, "a hexadecimal number above 0x7FFFFFFF makes this unsigned in C, but an int is signed",
@@ -167,6 +168,7 @@ TypedTerm apply_infix(ExprPool& pool, std::string_view op, const TypedTerm& a, c
       {"+", BinaryOp::Add},    {"-", BinaryOp::Subtract},  {"*", BinaryOp::Multiply},
       {"/", BinaryOp::Divide}, {"min", BinaryOp::Min},     {"max", BinaryOp::Max},
       {"<", BinaryOp::Less},   {"<=", BinaryOp::LessEqual}};
+  // An operation that could turn a NaN or an infinity into an ordinary value must check its operands first.
   const bool passes_nan_on = op == "+" || op == "-" || op == "*";
   const ExprId lhs = passes_nan_on || op == "/" ? convert(pool, a, type).id() : convert_finite(pool, a, type);
   const ExprId rhs = passes_nan_on ? convert(pool, b, type).id() : convert_finite(pool, b, type);

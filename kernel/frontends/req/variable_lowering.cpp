@@ -34,6 +34,8 @@ std::string subscripts(const ReqType& type, std::uint32_t offset) {
   return text;
 }
 
+/// Whether it is an in port of a component that is tested on its own. Nothing is connected to such a port, so
+/// it acts as an input of the model.
 bool is_open_port(const VariableSymbol& var) {
   return var.kind() == VariableKind::InPort && var.owner->is_isolated();
 }
@@ -72,21 +74,21 @@ void declare(VariableSymbol& var) {
 /// gets its own draw.
 TypedTerm lower_definition(const VariableSymbol& var, const LoweringContext& context) {
   const ast::Variable& written = *var.syntax;
-  TypedTerm whole{var.type, {}, written.value ? written.value->span : written.name};
-  while (whole.values.size() < var.type.size()) {
+  TypedTerm all_elements{var.type, {}, written.value ? written.value->span : written.name};
+  while (all_elements.values.size() < var.type.size()) {
     if (written.is_nondeterministic) {
-      whole.values.push_back(
+      all_elements.values.push_back(
           draw_any(var.type.scalar(), context.model()[var.variables.first].range, written.name, context));
       continue;
     }
     const TypedTerm term = lower(*written.value, context);
     if (term.type.is_array() || context.draws->empty()) return convert(context.pool(), term, var.type);
-    whole.values.push_back(convert(context.pool(), term, var.type.scalar()).id());
+    all_elements.values.push_back(convert(context.pool(), term, var.type.scalar()).id());
   }
-  return whole;
+  return all_elements;
 }
 
-void assign_whole(const VariableSymbol& var, const TypedTerm& value, const LoweringContext& context) {
+void assign_all_elements(const VariableSymbol& var, const TypedTerm& value, const LoweringContext& context) {
   assign({var.type, var.variables, context.pool().constant(ir::Type::Int, 0)}, value, value.span, context);
 }
 
@@ -102,7 +104,7 @@ ir::Block initialise(const VariableSymbol& var) try {
   const TypedTerm value = lower_definition(var, context);
   if (dependence.on_period) reject(value.span, "an initial value has no past to speak of");
   if (!context.pool().variables_read(value.values).empty()) {
-    assign_whole(var, value, context);
+    assign_all_elements(var, value, context);
     return block;
   }
   for (std::uint32_t i = 0; i < var.variables.size; ++i) {
@@ -155,7 +157,7 @@ ir::Block draw_input(const VariableSymbol& var) {
   LoweringContext context = context_for(*var.owner);
   context.draws = &block;
   context.period = schedule.period;
-  assign_whole(var, lower_definition(var, context), context);
+  assign_all_elements(var, lower_definition(var, context), context);
   if (schedule.period == 1) return block;
   const ir::VarId phase = add_counter(model, schedule.period - 1);
   return {{ir::If{has_value(model, phase, schedule.offset), block}},

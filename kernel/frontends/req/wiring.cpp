@@ -70,6 +70,7 @@ class WiringBuilder {
     }
   }
 
+  /// Clears an out port's flag after its message has been delivered, and rejects an in port without a source.
   void finish(const VariableSymbol& var) {
     if (var.kind() == VariableKind::OutPort) wiring_.deliver.push_back(set(*var.present, false));
     if (var.kind() != VariableKind::InPort || connected_.contains(&var) || var.owner->is_isolated()) return;

@@ -2,7 +2,9 @@
 
 #include "kernel/frontends/req/scope.h"
 
-/// Checks the `connect` declarations between ports, and lowers them to code that copies messages.
+/// Checks the `connect` declarations between ports, and lowers them to code that copies messages. A port has
+/// variables for its value, and a flag `present` that says whether a message is on it in this tick. A message
+/// that is sent in one tick arrives in the next. See "Components" in docs/reference/requirements.md.
 namespace assay::req {
 
 /// The code for the connections of all instances.
