@@ -9,7 +9,6 @@
 #include "kernel/smt/smt.h"
 #include "kernel/smt/unrolling.h"
 
-// SMT queries about all states within the variables' ranges, whether they are reachable or not.
 namespace assay::smt {
 namespace {
 

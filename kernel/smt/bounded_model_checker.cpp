@@ -11,8 +11,6 @@
 #include "kernel/smt/smt.h"
 #include "kernel/smt/tableau_encoding.h"
 
-// Bounded model checking (BMC) of LTL. At each depth it looks for a finite witness, a fault and a lasso, and
-// then tries the step of k-induction. A solution counts only if it replays in the interpreter.
 namespace assay::smt {
 namespace {
 

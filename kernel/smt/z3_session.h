@@ -34,8 +34,7 @@ class Z3Session {
   std::optional<double> effort;
   /// The effort of all solvers so far that Z3's own resource count leaves out.
   double uncounted_effort = 0;
-  bool has_computed_with_reals =
-      false;  ///< Whether any encoded expression, other than a constant, is a real.
+  bool has_computed_with_reals = false;  ///< Whether a real other than a constant has been encoded.
 
  private:
   /// Z3 reports only the memory of the whole process. So that is compared with the sum of the budgets of all

@@ -3,8 +3,6 @@
 #include "kernel/verify/jobs/counterexample.h"
 #include "report/presenter/job_presenter.h"
 
-/// What the presenters of `assay verify` and `assay argue` share: progress in leaves, budgets and
-/// counterexamples.
 namespace assay::report {
 
 /// The base class of the presenters for `assay verify` and `assay argue`. It formats what the two share:

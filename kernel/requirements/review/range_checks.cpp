@@ -40,8 +40,8 @@ class RangeProbes {
       const ir::VarId id = hazard.assignment.variable;
       // A differential equation can take almost any variable out of its range, if it starts at the edge of
       // that range. So for such a variable, only a run from the initial state counts.
-      const bool has_differential_equation = std::ranges::any_of(
-          instrumented_.has_differential_equation, [&](const InstrumentedModel::Flow& flow) {
+      const bool has_differential_equation =
+          std::ranges::any_of(instrumented_.flows, [&](const InstrumentedModel::Flow& flow) {
             return std::ranges::binary_search(flow.variables, id);
           });
       const std::string owner = hazard.query.module ? instrumented_.modules[*hazard.query.module].name : "";

@@ -15,10 +15,6 @@
 #include "kernel/ir/interval_evaluator.h"
 #include "kernel/ir/range_inference.h"
 
-// Two tests are an independence pair for a condition exactly if they agree on the conditions before it,
-// differ in it, and in neither do the later conditions mask it. So each new test is made as the partner of an
-// existing one. Then n conditions need n + 1 tests, which is the minimum.
-
 namespace assay::testgen {
 namespace {
 
