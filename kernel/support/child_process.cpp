@@ -30,7 +30,7 @@ void close_descriptor(int& descriptor) {
   if (descriptor >= 0) close(std::exchange(descriptor, -1));
 }
 
-/// A reader that has died must not take us with it.
+/// If the child has exited, SIGPIPE would otherwise end this process too.
 ssize_t write_ignoring_sigpipe(int descriptor, std::string_view text) {
   const auto before = std::signal(SIGPIPE, SIG_IGN);
   const ssize_t written = write(descriptor, text.data(), text.size());
@@ -54,23 +54,23 @@ ChildProcess::ChildProcess(const std::string& command) {
     execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
     _exit(127);
   }
-  setpgid(process_, process_);  // In both, since either may run first.
+  setpgid(process_, process_);  // Parent and child both do this, since either may run first.
   close_descriptor(input[0]);
   close_descriptor(output[1]);
-  to_ = input[1];
-  from_ = output[0];
-  fcntl(to_, F_SETFL, O_NONBLOCK);
+  child_input_ = input[1];
+  child_output_ = output[0];
+  fcntl(child_input_, F_SETFL, O_NONBLOCK);
 }
 
 ChildProcess::~ChildProcess() {
   finish();
-  close_descriptor(from_);
+  close_descriptor(child_output_);
 }
 
 std::optional<std::string> ChildProcess::finish() {
-  close_descriptor(to_);
+  close_descriptor(child_input_);
   if (process_ < 0) return std::nullopt;
-  // It is not reaped before its group is killed, so that no other can have its number.
+  // The child is reaped only after its group is killed, so that no other process can have taken its id.
   siginfo_t end{};
   const auto has_ended = [&] {
     return waitid(P_PID, static_cast<id_t>(process_), &end, WEXITED | WNOHANG | WNOWAIT) != 0 ||
@@ -84,16 +84,16 @@ std::optional<std::string> ChildProcess::finish() {
   return fmt::format("{} {}", end.si_code == CLD_EXITED ? "status" : "signal", end.si_status);
 }
 
-bool ChildProcess::pump(std::string_view& unsent, Seconds timeout) {
-  std::array<pollfd, 2> ends{{{from_, POLLIN}, {unsent.empty() ? -1 : to_, POLLOUT}}};
+bool ChildProcess::transfer_available(std::string_view& unsent, Seconds timeout) {
+  std::array<pollfd, 2> ends{{{child_output_, POLLIN}, {unsent.empty() ? -1 : child_input_, POLLOUT}}};
   poll(ends.data(), ends.size(), static_cast<int>(std::clamp(timeout.count(), 0.001, 60.0) * 1000));
   if (ends[1].revents != 0) {
-    const ssize_t written = write_ignoring_sigpipe(to_, unsent);
+    const ssize_t written = write_ignoring_sigpipe(child_input_, unsent);
     unsent.remove_prefix(written < 0 ? unsent.size() : static_cast<std::size_t>(written));
   }
   if (ends[0].revents == 0) return true;
   std::array<char, 65536> chunk;
-  const ssize_t size = read(from_, chunk.data(), chunk.size());
+  const ssize_t size = read(child_output_, chunk.data(), chunk.size());
   if (size > 0) received_.append(chunk.data(), static_cast<std::size_t>(size));
   return size > 0;
 }
@@ -105,7 +105,7 @@ std::variant<std::string, ChildProcess::NoReply> ChildProcess::request_line(std:
     const std::size_t searched = received_.size();
     if (waiting.elapsed() > timeout) return NoReply::Timeout;
     if (searched > max_line_length) return NoReply::LineTooLong;
-    if (!pump(text, timeout - waiting.elapsed())) return NoReply::Exited;
+    if (!transfer_available(text, timeout - waiting.elapsed())) return NoReply::Exited;
     if (end == std::string::npos) end = received_.find('\n', searched);
   }
   std::string line = received_.substr(0, end);
@@ -115,8 +115,8 @@ std::variant<std::string, ChildProcess::NoReply> ChildProcess::request_line(std:
 
 std::string ChildProcess::filter(std::string_view text) {
   do {
-    if (text.empty()) close_descriptor(to_);
-  } while (pump(text, Seconds{60}));
+    if (text.empty()) close_descriptor(child_input_);
+  } while (transfer_available(text, Seconds{60}));
   siginfo_t end{};
   waitid(P_PID, static_cast<id_t>(process_), &end, WEXITED | WNOWAIT);
   return std::move(received_);

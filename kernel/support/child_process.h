@@ -10,8 +10,8 @@
 
 namespace assay {
 
-/// A shell command that is talked to over its standard input and output. It ends with this object, and so
-/// does all that it has started.
+/// A child process that runs a shell command, with pipes to its standard input and output. The destructor
+/// kills the child and every process in its process group.
 class ChildProcess {
  public:
   /// Throws MachineError.
@@ -22,20 +22,22 @@ class ChildProcess {
 
   enum class NoReply : std::uint8_t { Timeout, Exited, LineTooLong };
 
-  /// Writes the text, and reads up to the end of a line.
+  /// Writes the text to the child, and returns the next line of the child's output, without its line break.
   std::variant<std::string, NoReply> request_line(std::string_view text, Seconds timeout);
-  /// Writes the text as all of its input, and reads all of its output.
+  /// Writes the text to the child, closes the child's input, and returns all of its output.
   std::string filter(std::string_view text);
 
-  /// Closes its input, and gives it a moment to end. "status 3", "signal 11", or nothing if all went well.
+  /// Closes the child's input, gives the child a moment to exit, and then kills it. If it had failed by
+  /// itself, this returns text such as "status 3" or "signal 11".
   std::optional<std::string> finish();
 
  private:
-  /// Moves what can be moved, each way. Returns false at the end of its output.
-  bool pump(std::string_view& unsent, Seconds timeout);
+  /// Waits until a pipe is ready, writes some of `unsent`, and appends what it can read to `received_`.
+  /// Returns false at the end of the child's output.
+  bool transfer_available(std::string_view& unsent, Seconds timeout);
 
   pid_t process_ = -1;
-  int to_ = -1, from_ = -1;
+  int child_input_ = -1, child_output_ = -1;
   std::string received_;
 };
 

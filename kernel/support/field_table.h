@@ -73,7 +73,7 @@ Column make_column(std::string name, ColumnType type, std::size_t rows);
 /// The value must be null or fit the column's type.
 void append_cell(Column& column, FieldValue value);
 
-/// The ways in which a field differs between its formats. Users rely on these differences, so they stay.
+/// The ways in which a field differs between output formats, such as another name in CSV than in JSON.
 template <class Row>
 struct FieldExceptions {
   FormatSet null_in;  ///< In these formats, the field is null for the rows that satisfy `null_if`.

@@ -17,7 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double no_limit = 1e18;
-/// A thread has a stack, an arena of malloc, and perhaps a table of transitions.
+/// The virtual memory that one thread may need: for its stack, its malloc arena, and perhaps a simulator's
+/// table of transitions.
 constexpr double address_space_per_thread = 256e6;
 
 /// Returns the first number in the file, or the first after `label`. Anything but a positive number means no
@@ -79,18 +80,19 @@ double unused_address_space() {
 }  // namespace
 
 std::uint64_t available_memory() {
-  const double of_slurm_job =
+  const double slurm_memory_limit =
       0x1p20 * std::min(environment_limit("SLURM_MEM_PER_NODE"),
                         environment_limit("SLURM_MEM_PER_CPU") * environment_limit("SLURM_CPUS_ON_NODE"));
   return static_cast<std::uint64_t>(
       std::min({1024 * read_limit("/proc/meminfo", "MemAvailable:"), cgroup_limit("memory", memory_limit_in),
-                unused_address_space(), of_slurm_job}));
+                unused_address_space(), slurm_memory_limit}));
 }
 
 unsigned available_threads(unsigned processes) {
-  const double of_job = std::min(cgroup_limit("cpu", core_limit_in), environment_limit("SLURM_CPUS_ON_NODE"));
+  const double job_cores =
+      std::min(cgroup_limit("cpu", core_limit_in), environment_limit("SLURM_CPUS_ON_NODE"));
   const double threads =
-      std::min({std::ceil(of_job / processes), unused_address_space() / address_space_per_thread,
+      std::min({std::ceil(job_cores / processes), unused_address_space() / address_space_per_thread,
                 resource_limit(RLIMIT_NPROC) / 2});
   return static_cast<unsigned>(std::clamp<double>(threads, 1, available_cores()));
 }

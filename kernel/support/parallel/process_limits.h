@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-/// Finds out what this process may use on Linux: by the machine, its cgroups, its ulimits and its Slurm job.
+/// Finds out how much memory and how many threads this process may use on Linux. The limits come from the
+/// machine, the process's control groups (cgroups), its ulimits and its Slurm job.
 namespace assay {
 
 /// In bytes.

@@ -13,14 +13,15 @@
 #include "kernel/support/errors.h"
 
 /// The messages and checkpoints of a distributed search are sequences of 32-bit words. All ranks run the same
-/// build, so a plain value travels as its bytes.
+/// build, so a trivially copyable value is sent as its raw bytes.
 namespace assay {
 
 using WordView = std::span<const std::uint32_t>;
 
 constexpr std::size_t words_for(std::size_t bytes) { return (bytes + 3) / 4; }
 
-/// Unlike a vector, this grows without clearing its new words, which a search would notice.
+/// A growing array of words, into which values are serialised. Unlike std::vector, it does not zero its new
+/// words, because that would slow a search down.
 class WordBuffer {
  public:
   WordBuffer() = default;
@@ -46,7 +47,8 @@ class WordBuffer {
     return words_.get() + std::exchange(size_, size_ + count);
   }
   void drop_last(std::size_t count) { size_ -= count; }
-  /// Keeps the memory, unless far less of it was used than at some earlier time.
+  /// Empties the buffer. It keeps its memory for reuse, unless the capacity is far larger than the last
+  /// contents.
   void clear() {
     if (capacity_ > 16 * size_ + 65536) *this = {};
     size_ = 0;
