@@ -3,6 +3,10 @@
 #include "proto/messages.capnp.h"
 #include "proto/wire_description.h"
 
+// Maps each message to its Cap'n Proto schema, in the way that wire_description.h explains. Some fields have
+// another name in the schema: `Strand` is the work stream, `Strikes` is the failure count, and `Alive` is the
+// heartbeat.
+
 namespace assay::wire {
 inline namespace {
 

@@ -46,10 +46,12 @@ struct Lease {
   std::uint64_t id = 0;
   WorkBatch batch;
   Bytes payload;
-  std::optional<JobSetup> setup;    ///< Sent until the worker has returned a result for this job.
-  std::uint32_t failure_count = 0;  ///< The failure count that these units will have if this lease is lost.
-  std::vector<PeerId> group;        ///< The workers that have this lease together. It is empty for one alone.
-  std::uint32_t member = 0;         ///< The receiver's index in the group.
+  std::optional<JobSetup> setup;  ///< Sent until the worker has returned a result for this job.
+  /// How many times in a row these units will have lost their worker, if this lease is lost too.
+  std::uint32_t failure_count = 0;
+  /// The workers that compute this lease together. It is empty if one worker computes it alone.
+  std::vector<PeerId> group;
+  std::uint32_t member = 0;  ///< The receiver's index in the group.
 };
 
 /// Tells the worker to give up a lease. It still replies with a LeaseResult, whose payload is meaningless.
@@ -79,6 +81,7 @@ struct SimulatorUse {
   bool was_compilation_denied = false;
 };
 
+/// The threads and the time that a worker used for one lease.
 struct ResourceUsage {
   std::uint32_t worker = 0;  ///< Filled in by the coordinator.
   std::uint32_t threads = 0;
@@ -97,7 +100,7 @@ struct LeaseResult {
   ResourceUsage usage;
 };
 
-/// The worker's lease would finish sooner in a larger group.
+/// Asks for more workers, because the sender's lease would finish sooner in a larger group.
 struct WorkerRequest {};
 
 /// The worker cannot write checkpoints, and goes on without them.
@@ -126,13 +129,13 @@ struct Interrupt {
 struct Goodbye {};
 
 /// A worker sends this when it has sent nothing for `heartbeat_interval`, or has a progress report. The
-/// coordinator replies with an empty one.
+/// coordinator replies with an empty Heartbeat.
 struct Heartbeat {
   Bytes progress_report;  ///< For Job::receive_progress. It may be empty.
 };
 inline constexpr Seconds heartbeat_interval{1};
 
-/// A worker sends KeptWork after each checkpoint.
+/// Any message of the protocol. A worker sends KeptWork after each checkpoint, to report its progress.
 using Message = std::variant<Lease, Stop, Hello, LeaseResult, LeaseFailure, Interrupt, Goodbye, Heartbeat,
                              Cancel, CheckpointLocation, WorkerRequest, KeptWork, CheckpointFailure>;
 

@@ -6,8 +6,9 @@
 
 #include "proto/wire_field.h"
 
-/// The conventions by which a member is stored in a field. Each has a `write` and a `read`, which are inverse
-/// to each other. wire_description.h shows how they are used.
+/// A *convention* says how a C++ member is stored in a field of a Cap'n Proto message, for example how an
+/// empty optional is represented. Each convention has a `write` and a `read`, which are inverse to each
+/// other. Their `slot` is the field (see wire_field.h). wire_description.h shows how conventions are used.
 namespace assay::wire {
 
 template <class Builder>
@@ -59,7 +60,7 @@ struct Each {
 };
 
 /// The default convention. An enumerator is stored as its number, an empty optional as a null pointer, and a
-/// struct by its description.
+/// struct by its `describe` function.
 struct Direct {
   template <class Place, class T>
   static void write(Place slot, const T& value) {
@@ -132,7 +133,8 @@ inline constexpr struct NegativeIsNone {
   static void read(auto slot, auto& value) { Direct::read(slot, value); }
 } negative_is_none{};
 
-/// Leaves the field at its default if the condition holds. For a pointer, this saves space.
+/// Leaves the field at its default if the condition holds. This saves space for a text, a list or a struct,
+/// which Cap'n Proto stores behind a pointer.
 struct OmittedIf {
   bool condition;
 

@@ -8,6 +8,9 @@
 #include "storage/hdf5_image.h"
 #include "storage/journal.h"
 
+// An *image* is the bytes of a whole HDF5 file. A *draft* is a temporary file that is renamed into place once
+// it is complete. The lock on a campaign is a lock on its journal.
+
 namespace assay::storage {
 namespace {
 
@@ -87,7 +90,7 @@ Bytes first_bytes_of(const fs::path& path) try {
 PosixFile lock_journal(const fs::path& result_file, const std::function<void()>& on_waiting) try {
   std::optional<std::int64_t> first_touch;
   bool is_holder_alive = false;
-  bool has_told = false;
+  bool has_called_on_waiting = false;
   for (const Stopwatch waiting; waiting.elapsed() < (is_holder_alive ? lock_timeout : dead_lock_timeout);
        std::this_thread::sleep_for(Seconds{0.05})) {
     PosixFile journal = PosixFile::open(journal_path(result_file));
@@ -95,7 +98,8 @@ PosixFile lock_journal(const fs::path& result_file, const std::function<void()>&
     if (journal.try_lock() && journal.is_still_at_path()) return journal;
     if (!first_touch) first_touch = journal.modification_time();
     is_holder_alive = is_holder_alive || journal.modification_time() != first_touch;
-    if (!is_holder_alive && waiting.elapsed() > lock_timeout && !std::exchange(has_told, true)) on_waiting();
+    if (!is_holder_alive && waiting.elapsed() > lock_timeout && !std::exchange(has_called_on_waiting, true))
+      on_waiting();
   }
   reject(fmt::format("another campaign is writing '{}'", result_file.string()),
          "`assay status` shows how far it is");
@@ -178,7 +182,7 @@ void CampaignStore::sync_until(const std::stop_token& stop) try {
   sync_error_ = std::current_exception();
 }
 
-void CampaignStore::publish(ByteView image) const {
+void CampaignStore::write_result_file(ByteView image) const {
   PosixFile draft = PosixFile::create_draft(path_);
   draft.append(image);
   draft.commit_draft();
@@ -203,15 +207,17 @@ bool CampaignStore::wait_for_snapshot(Seconds timeout) {
   return !writing_.valid();
 }
 
-/// A result file hides an older journal, so it is written second if that journal has entries since the
-/// snapshot. At the first snapshot it is written first, because it may still hold another campaign.
+/// The order of the two writes matters after a crash. `load` ignores a journal that is older than the result
+/// file, which would lose the entries that arrived since this snapshot. So the journal is normally replaced
+/// first. Only the first snapshot starts with the result file, because that file may still hold another
+/// campaign.
 void CampaignStore::write_snapshot(const Snapshot& snapshot) {
   const Bytes image = to_hdf5_image(snapshot);
   snapshot_bytes_ = image.size();
   const bool is_first = !is_journal_current_;
-  if (is_first) publish(image);
+  if (is_first) write_result_file(image);
   if (!is_closing_) replace_journal(image);
-  if (!is_first && !is_closing_) publish(image);
+  if (!is_first && !is_closing_) write_result_file(image);
 }
 
 void CampaignStore::replace_journal(ByteView image) {
@@ -230,7 +236,7 @@ void CampaignStore::replace_journal(ByteView image) {
   lock.lock();
   std::swap(journal_, next_journal_);
   is_journal_current_ = true;
-  // Closing a file may wait for the file system too.
+  // The old journal is closed after the mutex is released, because closing may wait for the file system too.
   const std::shared_ptr<PosixFile> old_journal = std::move(next_journal_);
   lock.unlock();
 }
@@ -258,7 +264,7 @@ void CampaignStore::close(const Snapshot& snapshot) {
   is_closing_ = true;
   if (writing_.valid()) std::exchange(writing_, {}).wait();
   is_closing_ = false;
-  publish(to_hdf5_image(snapshot));
+  write_result_file(to_hdf5_image(snapshot));
   discard_journal();
 }
 

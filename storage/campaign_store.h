@@ -21,6 +21,7 @@
 /// results. Both files are replaced atomically. The only change in place is appending to the journal.
 namespace assay::storage {
 
+/// What `load` has read from the two files.
 struct StoredCampaign {
   Snapshot snapshot;
   std::vector<Bytes> entries;  ///< The journal entries after the snapshot.
@@ -81,7 +82,7 @@ class CampaignStore {
   void discard_journal();
 
  private:
-  void publish(ByteView image) const;
+  void write_result_file(ByteView image) const;
   void write_snapshot(const Snapshot& snapshot);
   void replace_journal(ByteView image);
   void sync_until(const std::stop_token& stop);
@@ -92,11 +93,11 @@ class CampaignStore {
   Seconds snapshot_cost_{0};
   std::atomic<bool> is_closing_ = false;
 
-  std::mutex mutex_;  // For the members of this paragraph. It is never held during a sync.
+  std::mutex mutex_;  // Guards the members from `journal_` to `sync_error_`. It is never held during a sync.
   std::shared_ptr<PosixFile> journal_;
-  bool is_journal_current_ = false;  // It began with a snapshot of this store, so that entries can follow.
-  // While a snapshot is written, the entries since it wait in the backlog until the next journal can take
-  // them.
+  // The journal begins with a snapshot that this object wrote, so entries may be appended to it.
+  bool is_journal_current_ = false;
+  // The entries that arrive while a snapshot is written. They wait here until the next journal can take them.
   std::optional<std::vector<Bytes>> backlog_;
   std::shared_ptr<PosixFile> next_journal_;
   bool needs_sync_ = false;

@@ -13,11 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A kill loses about this much, and the time of a round. Each state is written once, so a short interval
-/// costs only syncs.
+/// If the process is killed, it loses about this much work, plus one round of its search. Each state is
+/// written only once, so a short interval costs only more syncs.
 constexpr Seconds checkpoint_interval{0.5};
 constexpr std::size_t max_queued_words = 32 << 20U;
-/// By then the coordinator has synced the unit's result, even to a slow file system.
+/// A finished unit's checkpoints are removed after this delay. By then the coordinator has synced the unit's
+/// result, even to a slow file system.
 constexpr Seconds discard_delay{30};
 
 std::vector<fs::path> entries_of(const fs::path& folder) {
@@ -46,7 +47,8 @@ class FileReader final : public CheckpointStore::Reader {
 };
 
 PosixFile open_to_append(const fs::path& path) {
-  // Only these two folders are made. If the result file's own folder is missing, this node cannot see it.
+  // Create only the unit's folder and FILE.h5.checkpoints. If the folder of the result file is missing, this
+  // node cannot see the shared file system, and opening the file must fail.
   std::error_code reported_below;
   fs::create_directory(path.parent_path().parent_path(), reported_below);
   fs::create_directory(path.parent_path(), reported_below);

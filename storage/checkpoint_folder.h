@@ -18,9 +18,11 @@ std::filesystem::path checkpoint_folder_of(const std::filesystem::path& result_f
 /// Removes only what a CheckpointFolder has put there.
 void remove_checkpoints(const std::filesystem::path& result_file);
 
+/// A CheckpointStore on disk. Writes are queued, and a background thread performs them.
 class CheckpointFolder final : public CheckpointStore {
  public:
-  /// Both are called on the thread that writes.
+  /// Callbacks, which are called on the writer thread. `on_kept` is called for each commit that reports
+  /// progress.
   struct Events {
     std::function<void(const KeptWork&)> on_kept;
     std::function<void(const std::string&)> on_error;  ///< Nothing more is written after an error.
@@ -43,7 +45,7 @@ class CheckpointFolder final : public CheckpointStore {
  private:
   struct Write {
     std::filesystem::path file;
-    std::optional<WordBuffer> record;  // Without one, this is a commit.
+    std::optional<WordBuffer> record;  // If there is no record, the entry is a commit, which syncs the file.
     std::optional<KeptWork> kept;
   };
 

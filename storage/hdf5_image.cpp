@@ -11,6 +11,11 @@
 #include "kernel/support/match.h"
 #include "storage/format_errors.h"
 
+// Each table becomes an HDF5 *group*, which is like a folder, and each column becomes a *dataset*, which is
+// an array. Single values, such as the seed, become *attributes* of the file. HDF5 takes its options as
+// *property lists*, which the H5P functions create and fill in. An *image* is the bytes of a whole file in
+// memory.
+
 namespace assay::storage {
 namespace {
 
@@ -76,7 +81,7 @@ constexpr const char* dummy_file_name = "/dev/null/image";
 // Writing.
 
 /// Makes the library build the file in our own buffer. The usual way, H5Fget_file_image, returns a superblock
-/// with a wrong checksum.
+/// (the file's header) with a wrong checksum.
 void use_image_buffer(Bytes& image, hid_t access) {
   H5FD_file_image_callbacks_t callbacks{.udata = &image};
   callbacks.image_realloc = [](void*, std::size_t size, H5FD_file_image_op_t, void* buffer) -> void* {
@@ -112,7 +117,8 @@ void write_dataset(hid_t group, const std::string& name, hid_t type, hsize_t row
   } else {
     const hsize_t chunk = std::clamp<hsize_t>(chunk_bytes / cell_bytes, 1, rows);
     checked(H5Pset_chunk(layout, 1, &chunk));
-    // If a job's encoded state is this long, it mostly holds TESL's levels, which are compressed already.
+    // If a job's encoded state is this long, it mostly holds the explored states of a TESL job, which are
+    // compressed already.
     constexpr hsize_t max_deflated_bytes = 16 << 20U;
     if (name != "state" || rows <= max_deflated_bytes) checked(H5Pset_deflate(layout, 1));
     checked(H5Pset_fletcher32(layout));
