@@ -29,7 +29,8 @@ std::optional<unsigned> first_from_environment(std::initializer_list<const char*
   return std::nullopt;
 }
 
-/// Whether Slurm's task is not this process, but one that reads a terminal.
+/// Whether this process was started from an interactive shell that Slurm runs, as after `srun --pty bash`.
+/// Slurm's task is then another process, whose standard input is a terminal.
 bool is_in_interactive_shell() {
   const std::optional<unsigned> task = from_environment("SLURM_TASK_PID");
   if (!task || std::cmp_equal(*task, getpid()) || !from_environment("SLURM_PTY_PORT")) return false;

@@ -9,10 +9,11 @@
 
 #include "kernel/support/errors.h"
 
-/// What all callers of MPI share.
+/// Helpers for all code that calls MPI.
 namespace assay::cluster {
 
-/// The main thread and the thread of a distributed search take turns in MPI, by this lock.
+/// Must be held during calls of MPI, because both the main thread and the thread of a distributed search make
+/// them.
 inline std::mutex& mpi_mutex() {
   static std::mutex mutex;
   return mutex;

@@ -13,8 +13,9 @@ namespace {
 /// member polls without sleeping for this long.
 constexpr Seconds busy_waiting_time{0.01};
 constexpr Seconds polling_interval{200e-6};
-/// The members of a cancelled group normally leave together, by telling each other. One that hangs does not.
-constexpr Seconds patience_after_cancel{0.5};
+/// The members of a cancelled group normally agree to stop, in their next exchange. If one of them hangs, the
+/// others give up after this time.
+constexpr Seconds timeout_after_cancel{0.5};
 
 class MpiCommunicator final : public Communicator {
  public:
@@ -33,7 +34,7 @@ class MpiCommunicator final : public Communicator {
     const Stopwatch waiting;
     for (Stopwatch since_cancel; !poll(incoming);) {
       if (!cancelled_) since_cancel = {};
-      if (since_cancel.elapsed() > patience_after_cancel) throw GroupCancelled();
+      if (since_cancel.elapsed() > timeout_after_cancel) throw GroupCancelled();
       if (waiting.elapsed() < busy_waiting_time) {
         std::this_thread::yield();
       } else {
@@ -54,7 +55,8 @@ class MpiCommunicator final : public Communicator {
     Arrival arrival = Arrival::Complete;
   };
 
-  /// A message ends with the number of its lease, so that what an abandoned group has left behind is dropped.
+  /// A message ends with the number of its lease, so that the receiver can drop messages that remain from a
+  /// cancelled lease.
   void start_sending(Peer& peer, WordBuffer& message) const {
     message.put(lease_);
     if (message.size() > INT_MAX)
@@ -82,10 +84,10 @@ class MpiCommunicator final : public Communicator {
   }
 
   static void start_receiving(Peer& peer, WordBuffer& message) {
-    int is_there = 0;
+    int has_message = 0;
     MPI_Status status{};
-    check_mpi(MPI_Iprobe(peer.rank, GroupTag, MPI_COMM_WORLD, &is_there, &status));
-    if (is_there == 0) return;
+    check_mpi(MPI_Iprobe(peer.rank, GroupTag, MPI_COMM_WORLD, &has_message, &status));
+    if (has_message == 0) return;
     int count = 0;
     check_mpi(MPI_Get_count(&status, MPI_UINT32_T, &count));
     message.clear();

@@ -50,13 +50,13 @@ class Settings {
 /// sbatch passes its environment on. If it is called from a job, the variables that describe that job would
 /// override what the new one is given.
 std::string sbatch_command() {
-  static const std::regex of_a_job("(SLURM|SRUN|PMIX?)_.*|SLURMD_NODENAME");
-  static const std::regex of_the_user("SLURM_(CONF|CONF_SERVER|CLUSTERS|JWT|MPI_TYPE|PMIX_.*)|PMIX_MCA_.*");
+  static const std::regex job_variables("(SLURM|SRUN|PMIX?)_.*|SLURMD_NODENAME");
+  static const std::regex user_settings("SLURM_(CONF|CONF_SERVER|CLUSTERS|JWT|MPI_TYPE|PMIX_.*)|PMIX_MCA_.*");
   std::string command = "env";
   const bool is_in_job = environment_variable("SLURM_JOB_ID").has_value();
   for (char** entry = environ; is_in_job && *entry != nullptr; ++entry) {
     const std::string name(*entry, std::string_view(*entry).find('='));
-    if (std::regex_match(name, of_a_job) && !std::regex_match(name, of_the_user))
+    if (std::regex_match(name, job_variables) && !std::regex_match(name, user_settings))
       command += " -u " + shell_quote(name);
   }
   return command + " sbatch ";
@@ -81,11 +81,11 @@ std::string describe_job(const std::string& id, const std::string& format) {
 
 /// Slurm accepts some jobs that break a limit, and leaves them pending until an administrator changes it.
 void cancel_if_never_started(const std::string& id) {
-  static const std::regex lasting(
+  static const std::regex permanent_reasons(
       R"(Partition(Config|TimeLimit|NodeLimit)|MaxMemPerLimit|BadConstraints|Invalid\w+|\w*Max\w+Per(Job|Node)\w*)");
   const std::string reason = describe_job(id, "%r");
   std::smatch found;
-  if (!std::regex_search(reason, found, lasting)) return;
+  if (!std::regex_search(reason, found, permanent_reasons)) return;
   output_of("scancel " + shell_quote(id));
   reject(fmt::format("Slurm would never start this job, for the reason {}, so it is cancelled", found.str()),
          "`scontrol show partition` gives the limits on time, nodes and memory");
@@ -131,7 +131,8 @@ std::string submit_to_slurm(const std::filesystem::path& script) {
 
 void test_submission(const std::string& script) { run_sbatch("--test-only", script, "the script"); }
 
-/// A successor has the job's name and folder. A controller that does not answer is asked again.
+/// A successor is a copy of the job that its script submits, and has the same name and folder. If squeue
+/// fails, it is simply called again later.
 void wait_for_job(const std::string& id) {
   std::optional<std::string> name_and_folder;
   for (Seconds pause{1};; pause = std::min(1.1 * pause, Seconds{60})) {

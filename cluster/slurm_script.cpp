@@ -13,6 +13,8 @@
 namespace assay::cluster {
 namespace {
 
+/// A format string for fmt, so the shell's own braces are doubled. The script launches assay again and again,
+/// until the campaign has ended, has paused for the next allocation, or has made no progress in 8 tries.
 constexpr const char* script_text = R"sh(#!/bin/bash
 # Written by `assay submit`. Each start goes on from the result file, so it is safe to submit again.
 {directives}

@@ -6,7 +6,8 @@
 
 #include "kernel/support/stopwatch.h"
 
-/// Writes the Slurm batch script of `assay submit`.
+/// Writes the Slurm batch script of `assay submit`. An *allocation* is one period for which Slurm gives nodes
+/// to the job. A long campaign pauses before its allocation ends, and resumes in the next one.
 namespace assay::cluster {
 
 struct SlurmJob {

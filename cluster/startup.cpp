@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Seconds time_to_leave_a_mark{5};
+constexpr Seconds marker_file_delay{5};
 constexpr Seconds time_for_all_ranks{45};
 /// If all ranks have started, MPI may only be slow, as in a very large job.
 constexpr Seconds time_to_connect{600};
@@ -32,9 +32,9 @@ std::string describe_missing(const std::vector<unsigned>& ranks) {
                      ranks.size() > most_named ? ", ..." : "", time_for_all_ranks.count());
 }
 
-/// MPI_Init waits for all ranks, and cannot say which is missing. So a rank that has waited a while leaves a
-/// mark in the working folder, which the nodes of a cluster share, and the lowest of those ranks names the
-/// others.
+/// MPI_Init waits for all ranks, and cannot say which is missing. So a rank that has waited a while creates a
+/// marker file in the working folder, which the nodes of a cluster share, and the lowest of those ranks
+/// reports the ranks that have no marker.
 void watch_mpi_init(const std::stop_token& is_connected, unsigned rank, unsigned rank_count,
                     const ErrorReporter& report_error) {
   const auto connects_within = [&](Seconds time) {
@@ -43,29 +43,30 @@ void watch_mpi_init(const std::stop_token& is_connected, unsigned rank, unsigned
     return std::condition_variable_any().wait_for(lock, is_connected, time,
                                                   [&] { return is_connected.stop_requested(); });
   };
-  if (connects_within(time_to_leave_a_mark)) return;
+  if (connects_within(marker_file_delay)) return;
   const fs::path folder = ".assay-start-" + launch_name();
-  const auto mark_of = [&](unsigned each) { return folder / std::to_string(each); };
+  const auto marker_of = [&](unsigned each) { return folder / std::to_string(each); };
   std::error_code ignored;
   fs::create_directory(folder, ignored);
-  const bool has_mark = std::ofstream(mark_of(rank)).is_open();
+  const bool has_marker = std::ofstream(marker_of(rank)).is_open();
 
-  if (!connects_within(time_for_all_ranks - time_to_leave_a_mark)) {
+  if (!connects_within(time_for_all_ranks - marker_file_delay)) {
     std::vector<unsigned> missing;
-    for (unsigned each = 0; has_mark && each < rank_count; ++each) {
-      if (!fs::exists(mark_of(each), ignored)) missing.push_back(each);
+    for (unsigned each = 0; has_marker && each < rank_count; ++each) {
+      if (!fs::exists(marker_of(each), ignored)) missing.push_back(each);
     }
     const bool is_lowest = rank == 0 || (rank <= missing.size() && missing[rank - 1] == rank - 1);
     if (!connects_within(is_lowest && !missing.empty() ? Seconds{0} : time_to_connect)) {
       const int status = report_error(
           MachineError(missing.empty() ? "MPI could not connect the ranks" : describe_missing(missing)));
-      // The other ranks may still be reading the marks, and would then name this one.
-      std::this_thread::sleep_for(time_to_leave_a_mark);
+      // The other ranks may still be reading the marker files. If this rank removed them at once, they would
+      // report it as missing.
+      std::this_thread::sleep_for(marker_file_delay);
       fs::remove_all(folder, ignored);
       std::_Exit(status);
     }
   }
-  fs::remove(mark_of(rank), ignored);
+  fs::remove(marker_of(rank), ignored);
   fs::remove(folder, ignored);
 }
 

@@ -62,7 +62,8 @@ struct CampaignTiming {
   double compile_seconds = 0;
   double cpu_seconds = 0;
   std::map<std::string, double> simulator_seconds;  ///< The workers' time with each simulator, by its name.
-  bool was_compilation_denied = false;              ///< To some worker. This is not stored.
+  /// Whether some worker was not allowed to run compiled code. This is not stored.
+  bool was_compilation_denied = false;
 };
 
 /// The jobs and the progress of their units: all state that must survive the end of the process.
@@ -76,10 +77,11 @@ struct Campaign {
   CampaignState state = CampaignState::Running;
   CampaignTiming timing;
   std::vector<WorkerRecord> workers;
-  std::map<WorkStreamKey, UnitTracker>
-      unit_trackers;                               ///< One for each stream that has begun and not finished.
-  std::map<std::string, std::uint64_t> kept_work;  ///< How far the checkpoints of each computation have come.
-  std::optional<Source> file;                      ///< The campaign file that defines it, if there is one.
+  /// One for each stream that has begun and not finished.
+  std::map<WorkStreamKey, UnitTracker> unit_trackers;
+  /// For each computation that writes checkpoints, by its name: the most progress that it has saved.
+  std::map<std::string, std::uint64_t> kept_work;
+  std::optional<Source> file;  ///< The campaign file that defines it, if there is one.
   /// The version of the file format in which its results were stored.
   std::uint64_t format = storage::format_version;
   /// What `upgrade` still has to do for the jobs of an older format, by the job's name.
@@ -93,7 +95,7 @@ struct Campaign {
   bool accept_result(const proto::LeaseResult& result);
   /// Counts the time that a worker has spent on a result.
   void add_usage(const proto::LeaseResult& result);
-  /// Returns whether the checkpoint has come further than all earlier ones.
+  /// Returns whether the checkpoint holds more progress than all earlier ones of its computation.
   bool accept_checkpoint(const KeptWork& kept);
 
   /// Call this before a job is planned again. It passes the job's buffered results to Job::receive_progress,
@@ -109,7 +111,8 @@ struct Campaign {
   /// A hash of the jobs' names, kinds and identities.
   std::uint64_t fingerprint() const;
   JobProgress progress() const;
-  /// A number that grows whenever the campaign has kept more work, even within one unit.
+  /// A measure of all saved work: merged results, and the checkpoints of unfinished units. Only its growth
+  /// has a meaning.
   std::uint64_t total_kept_work() const;
   /// The unit of `progress`. It is the neutral default if the jobs count in different units.
   ProgressUnit progress_unit() const;

@@ -13,7 +13,8 @@ namespace {
 
 constexpr Seconds expiry_check_interval{0.1};
 constexpr Seconds heartbeat_timeout = 10 * proto::heartbeat_interval;
-/// Regrouping starts a lease again. Without a checkpoint, it may throw away at most this much time.
+/// Moving a lease to a larger group restarts it. A lease without a checkpoint is moved only if it has run for
+/// at most this long.
 constexpr Seconds max_time_to_redo{10};
 
 /// The time until a lease expires. It doubles with each expiry of the same units, so that units which are
@@ -106,7 +107,8 @@ void LeaseManager::on_result(proto::PeerId from, proto::LeaseResult& result) {
     return;
   }
   if (std::exchange(lease->is_live, false)) --live_lease_count_;
-  // Any member may have seen the cancellation first, so this one need not know that its result is cut short.
+  // The result of a cancelled lease is never used. Another member may have stopped early, and the sender
+  // cannot tell whether that has made its result incomplete.
   const bool was_cancelled = lease->is_cancelled;
   cancel(*lease);  // The other members may have work left that only repeats this member's.
   if (!was_cancelled && campaign_.accept_result(result)) {
@@ -133,7 +135,8 @@ void LeaseManager::on_failure(proto::PeerId from, const proto::LeaseFailure& fai
   throw_if_no_worker_left();
 }
 
-/// Units that have come further than ever before are not what has crashed their earlier workers.
+/// A checkpoint with more progress than any before it resets the failure count: it shows that these units did
+/// not cause the earlier crashes.
 void LeaseManager::on_checkpoint(proto::PeerId from, const KeptWork& kept) {
   const std::shared_ptr<ActiveLease>& lease = workers_[from].lease;
   if (lease) lease->has_checkpoint = true;
@@ -204,7 +207,8 @@ void LeaseManager::expire_leases() {
   }
 }
 
-/// A lone worker keeps the lease, because its result is still valid if it ever arrives.
+/// Reopens the units of a lost lease. A group is told to cancel it. A single worker keeps it, because its
+/// result is still valid if it ever arrives.
 void LeaseManager::mark_lost(ActiveLease& lease) {
   if (!std::exchange(lease.is_live, false)) return;
   lease.is_expired = true;

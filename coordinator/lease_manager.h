@@ -39,13 +39,13 @@ class LeaseManager {
 
   void handle_message(proto::Envelope envelope);
   void advance_time(Seconds elapsed);
-  /// Tells all workers.
+  /// Tells all workers where to write their checkpoints.
   void announce(const proto::CheckpointLocation& location);
 
   bool is_done() const { return scheduler_.is_done(); }
   /// The interruption that a worker has forwarded, if any.
   std::optional<proto::Interruption> interruption() const { return interruption_; }
-  /// Removes and returns the faults of workers that the user has not heard of yet.
+  /// Removes and returns the faults of workers that have not been reported to the user yet.
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
   /// The leases that are neither answered nor lost, in the form in which the journal stores them.
   std::vector<proto::Lease> outstanding_leases() const;

@@ -16,7 +16,8 @@ struct CampaignRunOptions {
   std::function<void()> on_progress;  ///< Called in each iteration of the loop.
   /// Reports a fault that the campaign survives, such as a failed worker.
   std::function<void(const std::string&)> on_warning;
-  /// Polled while there is no store. It may return one, which must outlive the call of `run_campaign`.
+  /// Polled while the campaign has no result file, so that it can get one while it runs. It returns null, or
+  /// a store that outlives the call of `run_campaign`.
   std::function<storage::CampaignStore*()> late_store = [] { return nullptr; };
 };
 

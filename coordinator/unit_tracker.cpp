@@ -12,6 +12,7 @@ auto at_or_before(Map& map, std::uint64_t unit) {
   return after == map.begin() ? after : std::prev(after);
 }
 
+/// Units that have lost a worker are leased again in smaller batches, to find the unit that causes the crash.
 /// The first split is coarse, because killing an MPI job counts as a failure for every outstanding lease.
 std::uint64_t max_batch_size_for(const PendingUnits& pending) {
   if (pending.failure_count == 0) return UINT64_MAX;

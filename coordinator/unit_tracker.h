@@ -19,8 +19,8 @@ struct PendingUnits {
   std::uint32_t expiry_count = 0;   ///< How many times a lease of them expired.
 };
 
-/// Each unit of the stream is in one of four states: open, leased, buffered (done, but an earlier unit is
-/// not), or merged.
+/// Each unit of the stream is in one of four states: open (it needs a worker), leased, buffered (done, but an
+/// earlier unit is not), or merged.
 class UnitTracker {
  public:
   explicit UnitTracker(std::uint64_t position);

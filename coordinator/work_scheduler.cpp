@@ -13,6 +13,7 @@ constexpr Seconds min_lease_time{0.05};
 /// A batch is at most this many times as large as the last measured one, which may have missed the slow
 /// units.
 constexpr double max_batch_growth = 64;
+/// A worker stays on a stream for up to this many times as long as it took to prepare the stream.
 constexpr double work_per_preparation = 20;
 /// With more workers, leases grow in proportion, so that the coordinator grants no more leases per second.
 constexpr double max_workers_at_default_lease_time = 1000;

@@ -9,6 +9,7 @@
 /// only proposes work: lease_manager.h grants the leases and expires them.
 namespace assay::coordinator {
 
+/// A batch of units that the scheduler proposes to lease to a worker.
 struct WorkAssignment {
   WorkStreamKey key;
   PendingUnits pending;
@@ -20,8 +21,9 @@ struct WorkAssignment {
 /// Decides which units a worker gets next, and how many. These decisions never change a result.
 ///
 /// The policy is least attained service: the stream that has had the least time goes first. So an interrupted
-/// sweep has bounds at every point, and an endless job does not starve the others. A worker's first turns on
-/// a stream are short. They grow until preparing the stream is a small part of each turn.
+/// sweep of constants has some result for each of their values, and an endless job does not starve the
+/// others. A worker must *prepare* a stream before it works on it, for example by compiling the model. At
+/// first it stays on a stream only briefly. Its stays grow until the preparation is a small fraction of each.
 class WorkScheduler {
  public:
   WorkScheduler(Campaign& campaign, unsigned worker_count);

@@ -6,10 +6,10 @@
 /// change no result, except that a larger group has more memory.
 namespace assay::coordinator {
 
-/// In ascending order.
+/// The workers of a group, in ascending order.
 using Group = std::vector<proto::PeerId>;
 
-/// The values are ordered from the best member of a new group to the worst.
+/// How soon a worker could join a new group. The values are ordered from the best to the worst.
 enum class Availability : std::uint8_t {
   Idle,
   Soon,  ///< It is starting, or its lease will end within seconds.
@@ -39,7 +39,8 @@ class WorkerGrouping {
   }
 
   std::map<Unit, std::size_t> planned_sizes_;
-  /// By job. Its members may still hold what the job's next unit starts from.
+  /// The last group of each job. Its members are preferred, because they may still hold the states from which
+  /// the job's next unit starts.
   std::map<std::uint32_t, Group> last_groups_;
 };
 

@@ -12,6 +12,7 @@
 
 namespace assay::worker {
 
+/// Connects this worker to the other workers that share a lease. See worker_group.h.
 using GroupConnector =
     std::function<std::unique_ptr<Communicator>(const proto::Lease&, const std::atomic<bool>& cancelled)>;
 
@@ -30,7 +31,8 @@ class LeaseExecutor {
   void keep_checkpoints_in(const std::string& folder) { checkpoints_.open(folder); }
   /// Removes and returns the runner's latest progress report, which may be empty.
   Bytes take_progress_report();
-  /// Removes and returns all else that the coordinator should hear of.
+  /// Removes and returns the other messages for the coordinator: reports of checkpoints, and requests for
+  /// more workers.
   std::vector<proto::Message> take_messages();
 
   /// The result is meaningless if `cancelled` was set during the call.

@@ -21,7 +21,7 @@ void Worker::serve() {
       continue;
     }
     silence_ = {};
-    lap_ = {};
+    since_silence_update_ = {};
     if (std::holds_alternative<proto::Stop>(envelope->message)) break;
     handle(envelope->message);
   }
@@ -72,7 +72,7 @@ void Worker::send_heartbeat_if_due() {
 
 void Worker::count_silence() {
   // The cap leaves out the time for which the whole MPI job was suspended.
-  silence_ += std::min(std::exchange(lap_, {}).elapsed(), proto::heartbeat_interval);
+  silence_ += std::min(std::exchange(since_silence_update_, {}).elapsed(), proto::heartbeat_interval);
   if (!options_.coordinator_timeout || silence_ <= *options_.coordinator_timeout) return;
   cancelled_ = true;
   throw MachineError("the coordinator has fallen silent");

@@ -44,8 +44,8 @@ class Worker {
   LeaseExecutor executor_;
   std::deque<proto::Lease> leases_;
   Stopwatch since_sending_;
-  Stopwatch lap_;
-  Seconds silence_{0};  // Of the coordinator.
+  Stopwatch since_silence_update_;
+  Seconds silence_{0};  // How long the coordinator has sent nothing.
   bool has_forwarded_signal_ = false;
   std::uint64_t current_lease_ = 0;
   std::optional<std::uint64_t> last_cancelled_lease_;
