@@ -10,8 +10,9 @@ namespace assay::report {
 /// A kind of file that a command writes, and how to tell one from a user's own file.
 struct OutputKind {
   const char* noun;
-  /// This is null for the kinds that users edit, or that other programs also write. Such a file ends in a
-  /// comment with its checksum, so after any edit it counts as the user's file.
+  /// Recognises a file that assay wrote, by its contents. It is null for the kinds that users edit, or that
+  /// other programs also write. Such a file ends in a comment with its checksum, so after any edit it counts
+  /// as the user's file.
   bool (*is_own_output)(std::string_view text) = nullptr;
   const char* comment_begin = "";
   const char* comment_end = "";

@@ -7,6 +7,9 @@
 #include "report/html/plot_frame.h"
 #include "report/html/plots.h"
 
+// Draws a HeatMap of plots.h as SVG: a grid whose cells are coloured by their values. In the SVG path of a
+// cell, "M x y" moves to its corner, and "h1v1h-1z" draws a unit square.
+
 namespace assay::report {
 namespace {
 

@@ -75,9 +75,9 @@ Html paragraph(std::string_view text) { return text.empty() ? Html() : html("<p>
 Html listing(std::string_view text) { return text.empty() ? Html() : html("<pre>{}</pre>\n", text); }
 
 Html diagnostics_block(std::string_view text) {
-  static const std::regex speaker("(^|\n)assay: ");
+  static const std::regex program_prefix("(^|\n)assay: ");
   if (text.empty()) return {};
-  return html("<pre class=trouble>{}</pre>\n", std::regex_replace(std::string(text), speaker, "$1"));
+  return html("<pre class=trouble>{}</pre>\n", std::regex_replace(std::string(text), program_prefix, "$1"));
 }
 
 Html badge(std::string_view word) { return html("<b class={}>{}</b>", badge_class(word), word); }
@@ -112,18 +112,18 @@ Html table(const std::vector<TextRow>& rows) {
   }
   if (all.size() <= max_uncollapsed_rows) return table_markup(rows.front(), all, columns);
   const std::size_t shown = std::min(all.size(), max_rows);
-  Html folds;
+  Html sections;
   for (std::size_t first = 0; first < shown; first += rows_per_collapsible) {
     const std::size_t count = std::min(rows_per_collapsible, shown - first);
-    folds += collapsible(fmt::format("Rows {} to {} of {}", first + 1, first + count, all.size()),
-                         table_markup(rows.front(), all.subspan(first, count), columns));
+    sections += collapsible(fmt::format("Rows {} to {} of {}", first + 1, first + count, all.size()),
+                            table_markup(rows.front(), all.subspan(first, count), columns));
   }
   if (shown < all.size())
-    folds += paragraph(fmt::format("The page leaves out {}; --csv and --json have them all.",
-                                   pluralize(all.size() - shown, "row")));
+    sections += paragraph(fmt::format("The page leaves out {}; --csv and --json have them all.",
+                                      pluralize(all.size() - shown, "row")));
   if (shown > 2 * rows_per_collapsible)
-    folds = collapsible(fmt::format("A table of {} rows", all.size()), folds);
-  return problem_rows(rows.front(), all, columns) + folds;
+    sections = collapsible(fmt::format("A table of {} rows", all.size()), sections);
+  return problem_rows(rows.front(), all, columns) + sections;
 }
 
 Html source_listing(const Source& source) {

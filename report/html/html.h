@@ -42,7 +42,8 @@ class Html {
   std::string markup_;
 };
 
-/// Fills literal markup with parts, each of which is Html or text. Attributes need double quotes.
+/// Like fmt::format, for markup. An argument that is Html is inserted as it is, and any other is escaped.
+/// Attribute values in the pattern need double quotes.
 template <class... Parts>
 Html html(fmt::format_string<std::conditional_t<true, std::string, Parts>...> pattern,
           const Parts&... parts) {
@@ -55,7 +56,7 @@ Html paragraph(std::string_view text);
 Html listing(std::string_view text);
 Html diagnostics_block(std::string_view text);
 
-/// Shows a verdict or a state, coloured as good, bad or open.
+/// Shows a verdict or a state, coloured as good, bad or undecided.
 Html badge(std::string_view word);
 
 /// Makes a section that starts closed. The browser does not lay it out until the reader opens it.

@@ -10,6 +10,9 @@
 
 #include "report/html/plot_frame.h"
 
+// The path data of SVG uses these commands: "M x y" moves to a point, "H x" and "V y" draw a horizontal or
+// vertical line to a coordinate, "h" and "v" draw one of a given length, and "z" closes the shape.
+
 namespace assay::report {
 namespace {
 
@@ -109,10 +112,11 @@ std::string plot_intervals(const std::string& title, const std::vector<IntervalR
 
 std::string plot_curves(const CurvePlot& plot) {
   const PlotFrame frame = frame_of(plot);
-  const bool is_whole = std::ranges::all_of(plot.curves.front().points, [](const PlotCurve::Point& point) {
-    return point.x == std::round(point.x);
-  });
-  std::string drawn = frame.draw_background() + frame.draw_x_axis(is_whole ? 1 : 0) + frame.draw_y_axis();
+  const bool has_integer_x =
+      std::ranges::all_of(plot.curves.front().points,
+                          [](const PlotCurve::Point& point) { return point.x == std::round(point.x); });
+  std::string drawn =
+      frame.draw_background() + frame.draw_x_axis(has_integer_x ? 1 : 0) + frame.draw_y_axis();
   for (std::size_t i = 0; i < plot.curves.size(); ++i) {
     drawn += draw_curve(frame, plot.curves[i].points, colours.at(i));
     if (plot.curves.size() == 1) continue;

@@ -2,7 +2,8 @@
 
 #include "kernel/tesl/monitor.h"
 
-/// The result of `assay tesl --monitor`, as text and as JSON.
+/// The result of `assay tesl --monitor`, as text and as JSON. That command checks whether a recorded trace
+/// satisfies a TESL specification. kernel/tesl/script.h defines clocks, ticks, tags and instants.
 namespace assay::report {
 
 /// Returns the clocks for which the trace gives neither ticks nor tags.

@@ -9,6 +9,9 @@
 #include "report/tesl/tesl_presenter.h"
 #include "report/tesl/tesl_text.h"
 
+// The part of the HTML page for a TESL job: its verdict, the results of its CTL formulas, and timing diagrams
+// of its runs. A job that only counts tick patterns gets a curve and a table of the counts instead.
+
 namespace assay::report {
 namespace {
 

@@ -3,7 +3,8 @@
 #include "kernel/tesl/tesl_job.h"
 #include "report/text/text_table.h"
 
-/// Formats the results of `assay tesl` as text.
+/// Formats the results of `assay tesl` as text. A *pattern* says which clocks tick at each instant of a run,
+/// and leaves out the times.
 namespace assay::report {
 
 std::string describe_results(const tesl::TeslJob& job);

@@ -6,7 +6,7 @@
 #include "kernel/smc/stats/interval_format.h"
 #include "kernel/support/duration_format.h"
 
-/// Formats counts for people to read. The headers above do so for intervals and durations.
+/// Formats counts for people to read. The included headers do so for intervals and durations.
 namespace assay::report {
 
 /// Returns text such as "950", "12.3k" or "4.5G".
