@@ -50,10 +50,10 @@ void AbstractState::constrain(VarId variable, const Range& range) {
 
 void AbstractState::assume(ExprId condition, bool holds) {
   for_each_implied_part(model_->expressions, condition, holds,
-                        [&](ExprId part, bool part_holds) { assume_part(part, part_holds); });
+                        [&](ExprId part, bool part_holds) { assume_conjunct(part, part_holds); });
 }
 
-void AbstractState::assume_part(ExprId part, bool holds) {
+void AbstractState::assume_conjunct(ExprId part, bool holds) {
   if (is_empty_) return;
   const ExprPool& pool = model_->expressions;
   const auto* binary = std::get_if<Binary>(&pool[part].node);
@@ -105,9 +105,9 @@ void AbstractState::assume_enabled(const GuardedCommands& commands, MoveId move)
         const AbstractState before = *this;
         is_empty_ = true;
         for (const MoveId part : choice.parts) {
-          AbstractState by_part = before;
-          by_part.assume_enabled(commands, part);
-          join(by_part);
+          AbstractState if_enabled = before;
+          if_enabled.assume_enabled(commands, part);
+          join(if_enabled);
         }
       });
 }
@@ -142,18 +142,18 @@ bool are_mutually_exclusive(const GuardedCommands& commands, const std::vector<M
                             const AbstractState& known) {
   std::vector<std::pair<MoveId, AbstractState>> earlier;
   for (const MoveId move : moves) {
-    AbstractState alone = known;
-    alone.assume_enabled(commands, move);
-    if (alone.is_empty()) continue;
-    for (const auto& [earlier_move, where] : earlier) {
-      if (have_disjoint_bounds(alone, where)) continue;
+    AbstractState move_states = known;
+    move_states.assume_enabled(commands, move);
+    if (move_states.is_empty()) continue;
+    for (const auto& [earlier_move, earlier_states] : earlier) {
+      if (have_disjoint_bounds(move_states, earlier_states)) continue;
       // Assume the earlier move again at the end, because each guard can refine the bounds of the other.
-      AbstractState both = alone;
+      AbstractState both = move_states;
       for (const MoveId each : {earlier_move, move, earlier_move}) both.assume_enabled(commands, each);
       if (!both.is_empty()) return false;
     }
     if (earlier.size() == max_exclusive_moves) return false;
-    earlier.emplace_back(move, std::move(alone));
+    earlier.emplace_back(move, std::move(move_states));
   }
   return true;
 }

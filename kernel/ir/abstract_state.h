@@ -6,8 +6,8 @@
 #include "kernel/ir/guard_narrowing.h"
 #include "kernel/ir/model.h"
 
-/// Abstract interpretation of guards. It proves that moves are mutually exclusive, or that a branch is never
-/// a self-loop.
+/// Abstract interpretation of guards. It proves that moves (commands, or combinations of them: see model.h)
+/// are mutually exclusive, or that a branch is never a self-loop.
 namespace assay::ir {
 
 /// An over-approximation of the states in which some conditions hold. It consists of an interval for each int
@@ -29,13 +29,14 @@ class AbstractState {
   Range range_of(ExprId id) const;
 
  private:
-  void assume_part(ExprId part, bool holds);
+  void assume_conjunct(ExprId part, bool holds);
   void assume(const Comparison& comparison);
   void exclude_value(ExprId id, const Range& value);
 
   const Model* model_;
   std::map<VarId, Range> bounds_;
-  std::map<std::pair<ExprId, ExprId>, Comparison::OrderSet> orders_;  // The lower id comes first.
+  // For a pair of expressions, which of <, = and > are still possible. The lower id comes first.
+  std::map<std::pair<ExprId, ExprId>, Comparison::OrderSet> orders_;
   bool is_empty_ = false;
 };
 

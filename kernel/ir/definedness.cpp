@@ -17,29 +17,31 @@ ExprId Definedness::condition_for(ExprId id) {
              [&](const Unary& unary) { return condition_for(unary, expr.type); },
              [&](const Binary& binary) { return condition_for(binary, expr.type); },
              [&](const Select& choice) {
-               const ExprId is_decided = condition_for(choice.condition);
+               const ExprId condition_defined = condition_for(choice.condition);
                const ExprId yes = condition_for(choice.yes);
-               return pool_.both(is_decided, pool_.select(choice.condition, yes, condition_for(choice.no)));
+               return pool_.both(condition_defined,
+                                 pool_.select(choice.condition, yes, condition_for(choice.no)));
              });
 }
 
 ExprId Definedness::condition_for(const Unary& unary, Type type) {
   const auto [op, operand] = unary;
-  const ExprId given = condition_for(operand);
-  if (op == UnaryOp::CheckPastDefined || op == UnaryOp::CheckInBounds) return pool_.both(given, operand);
+  const ExprId operands_defined = condition_for(operand);
+  if (op == UnaryOp::CheckPastDefined || op == UnaryOp::CheckInBounds)
+    return pool_.both(operands_defined, operand);
   if (op == UnaryOp::CheckFinite)
-    return pool_.both(
-        given, pool_.binary(BinaryOp::LessEqual, pool_.unary(UnaryOp::Abs, operand), pool_.real(max_real)));
-  if (type != Type::Int) return given;
+    return pool_.both(operands_defined, pool_.binary(BinaryOp::LessEqual, pool_.unary(UnaryOp::Abs, operand),
+                                                     pool_.real(max_real)));
+  if (type != Type::Int) return operands_defined;
   if (pool_[operand].type == Type::Int)
-    return pool_.both(given, fits_an_int(pool_.unary(op, pool_.as_real(operand))));
+    return pool_.both(operands_defined, fits_an_int(pool_.unary(op, pool_.as_real(operand))));
   // For each rounding mode, the reals that round to a 32-bit int form a half-open interval.
   const bool goes_up = op == UnaryOp::Ceil;
   const Value low = min_int - (goes_up ? 1 : 0) - (op == UnaryOp::Round ? 0.5 : 0);
   const ExprId above = pool_.binary(goes_up ? BinaryOp::Less : BinaryOp::LessEqual, pool_.real(low), operand);
   const ExprId below =
       pool_.binary(goes_up ? BinaryOp::LessEqual : BinaryOp::Less, operand, pool_.real(low + 0x1p32));
-  return pool_.both(given, pool_.both(above, below));
+  return pool_.both(operands_defined, pool_.both(above, below));
 }
 
 ExprId Definedness::condition_for(const Binary& binary, Type type) {
@@ -48,10 +50,11 @@ ExprId Definedness::condition_for(const Binary& binary, Type type) {
   ExprId right = condition_for(rhs);
   if ((op == BinaryOp::And || op == BinaryOp::Or) && pool_.constant_value(right) != 1)
     right = pool_.either(op == BinaryOp::Or ? lhs : pool_.negation(lhs), right);
-  const ExprId given = pool_.both(left, right);
+  const ExprId operands_defined = pool_.both(left, right);
   const auto values_of = [&](ExprId id) { return Range{pool_[id].range.low, pool_[id].range.high}; };
-  if (type != Type::Int || !range_of(op, type, values_of(lhs), values_of(rhs)).may_fail) return given;
-  return pool_.both(given, operator_condition(binary));
+  if (type != Type::Int || !range_of(op, type, values_of(lhs), values_of(rhs)).may_fail)
+    return operands_defined;
+  return pool_.both(operands_defined, operator_condition(binary));
 }
 
 ExprId Definedness::operator_condition(const Binary& binary) {

@@ -104,15 +104,15 @@ bool may_fail(const Model& model, const Statement& statement) {
   const ExprPool& pool = model.expressions;
   if (std::ranges::any_of(expressions_of(statement), [&](ExprId id) { return pool[id].range.may_fail; }))
     return true;
-  if (const auto* plain = std::get_if<Assignment>(&statement.node))
-    return !model[plain->variable].range.contains(pool[plain->value].range);
+  if (const auto* assignment = std::get_if<Assignment>(&statement.node))
+    return !model[assignment->variable].range.contains(pool[assignment->value].range);
   if (const auto* indexed = std::get_if<ElementAssignment>(&statement.node))
     return !model[indexed->target.array.first].range.contains(pool[indexed->value].range);
   return std::holds_alternative<Check>(statement.node);
 }
 
 std::vector<VarId> targets_of(const Statement& statement) {
-  if (const auto* plain = std::get_if<Assignment>(&statement.node)) return {plain->variable};
+  if (const auto* assignment = std::get_if<Assignment>(&statement.node)) return {assignment->variable};
   if (const auto* draw = std::get_if<Draw>(&statement.node)) return {draw->variable};
   if (const auto* call = std::get_if<Call>(&statement.node); call != nullptr && call->on_failure)
     return {*call->on_failure};

@@ -35,8 +35,10 @@ std::vector<VarId> carried_variables(const Model& model, const Block& start, con
 
 /// How much randomness or nondeterminism one execution of a block has.
 struct BranchingEstimate {
-  double draws = 0;     ///< An upper bound on the number of draws.
-  double outcomes = 1;  ///< An estimate of the number of outcomes. Of a block's Ifs, only the widest counts.
+  double draws = 0;  ///< An upper bound on the number of draws.
+  /// An estimate of the number of outcomes. Of a block's If statements, only the one with the most outcomes
+  /// counts.
+  double outcomes = 1;
 };
 BranchingEstimate estimate_branching(const Model& model, const Block& block);
 

@@ -6,10 +6,12 @@
 #include <limits>
 #include <numbers>
 
-/// Elementary functions that give the same bits on every machine, which those of the C library do not.
-/// Each is written once, without branches, from operations that IEEE 754 defines exactly. With R = double it
-/// computes the value. With the JIT's vector type it emits the same operations as code.
-/// Stored results depend on these bits, so read docs/internals/draws.md before you change anything here.
+/// Elementary functions that give the same bits on every machine, which those of the C library do not. Each
+/// is written once, without branches, from operations that IEEE 754 defines exactly. With R = double it
+/// computes the value. With the JIT's vector type it emits the same operations as code. Stored results depend
+/// on these bits, so read docs/internals/draws.md before you change anything here.
+///
+/// Errors are given in ulp, units in the last place of a double.
 namespace assay::elementary {
 
 /// x = mantissa * 2^exponent, with the mantissa in [sqrt(1/2), sqrt(2)).

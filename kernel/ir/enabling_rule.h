@@ -8,8 +8,9 @@
 
 namespace assay::ir {
 
-/// Returns the condition under which the move is enabled: a command's guard, any part of a choice, or all
-/// parts of a synchronisation. `condition_of_part` maps the MoveId of a part to the part's own condition.
+/// Returns the condition under which the move is enabled. For a command, that is its guard. A choice needs
+/// any of its parts to be enabled, and a synchronisation needs all of them. `condition_of_part` maps the
+/// MoveId of a part to the part's own condition.
 template <class PartCondition>
 ExprId enabled_by_parts(ExprPool& pool, const Move& move, const PartCondition& condition_of_part) {
   const auto conditions_of = [&](const std::vector<MoveId>& parts) {

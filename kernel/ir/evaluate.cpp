@@ -10,7 +10,8 @@ template <class Op, class... Operands>
   throw EvaluationError(explain_failure(op, operands...));
 }
 
-/// Evaluates leaves inline. Most operands are leaves, and a recursive call would cost more than they do.
+/// Evaluates variables and constants inline. Most operands are of these kinds, and a recursive call would
+/// cost more than their evaluation.
 [[gnu::always_inline]] inline Value operand_value(const ExprPool& pool, ExprId id, StateView state) {
   const auto& node = pool[id].node;
   if (const auto* read = std::get_if<Read>(&node)) return state[index(read->variable)];

@@ -9,13 +9,14 @@
 /// rules, and each keeps the ranges in its own way.
 namespace assay::ir {
 
-/// Given that `condition` has the value `holds`, visits the parts whose value follows by De Morgan's laws.
-/// From `a && !(b || c)` these are `a`, which holds, and `b` and `c`, which do not. It does not enter a
+/// Given that `condition` has the value `holds`, visits the subformulas whose value follows by De Morgan's
+/// laws. From `a && !(b || c)` these are `a`, which holds, and `b` and `c`, which do not. It does not enter a
 /// disjunction.
 void for_each_implied_part(const ExprPool& pool, ExprId condition, bool holds,
                            const std::function<void(ExprId part, bool holds)>& visit);
 
-/// States that the order of `lhs` to `rhs` is one of `orders`. This form is closed under negation.
+/// States that `lhs` and `rhs` are related in one of the ways in `orders`. For example, `lhs <= rhs` is
+/// `below | equal`. This form is closed under negation.
 struct Comparison {
   using OrderSet = unsigned;
   static constexpr OrderSet below = 1, equal = 2, above = 4, any_order = below | equal | above;

@@ -22,6 +22,8 @@ bool do_guards_partition_states(const Model& model, const GuardedCommands& comma
   }
   if (evaluations > max_evaluations) return false;
 
+  // The states are enumerated like the readings of an odometer. This advances one digit, and returns false
+  // if it has wrapped around.
   const auto advance_without_carry = [&](VarId id) {
     Value& value = state[index(id)];
     value = value < model[id].range.high ? value + 1 : model[id].range.low;

@@ -48,14 +48,14 @@ void hoist_run_invariants(Program& program) {
     if (std::holds_alternative<Lookup>(expr.node)) return id;  // Rebuilding it would duplicate its table.
     if (varies[index(id)] || expr.type != Type::Real || expr.range.may_fail || expr.depth == 1)
       return replacements[id] = rebuild_node(pool, id, pool, replacement);
-    const VarId kept = model.add_array({"hoisted", Type::Real, {}, 0, Role::Hidden}, 1).first;
-    start.push_back({Assignment{kept, id}});
-    return replacements[id] = pool.read(kept, Type::Real, expr.range);
+    const VarId hoisted = model.add_array({"hoisted", Type::Real, {}, 0, Role::Hidden}, 1).first;
+    start.push_back({Assignment{hoisted, id}});
+    return replacements[id] = pool.read(hoisted, Type::Real, expr.range);
   };
   // Skip procedures that the start procedure also calls, since they run before the hoisted values are set.
-  const std::set<ProcedureId> of_start = reachable_procedures(model, {model.script().start});
+  const std::set<ProcedureId> called_by_start = reachable_procedures(model, {model.script().start});
   for (const ProcedureId procedure : reachable_procedures(model, {model.script().step})) {
-    if (!of_start.contains(procedure)) replace_expressions(model[procedure].body, replacement);
+    if (!called_by_start.contains(procedure)) replace_expressions(model[procedure].body, replacement);
   }
   if (start.size() > 1) model.script().start = model.add(Procedure{"start", start});
 }

@@ -10,7 +10,8 @@
 namespace assay::ir {
 namespace {
 
-/// A range that has grown this often probably belongs to a counter, and becomes the declared one.
+/// Widening: a range that has grown this often probably belongs to a counter, and is replaced by the declared
+/// range.
 constexpr int max_enlargements = 8;
 constexpr double max_analysed_size = 1000;
 
@@ -18,15 +19,16 @@ constexpr double max_analysed_size = 1000;
 struct IntWrite {
   Array target;
   ExprId value;
-  bool is_draw_below = false;  ///< It stores a natural number that is less than the value.
+  /// The statement draws an int in [0, value), and does not assign the value itself.
+  bool is_uniform_draw = false;
 };
 
 std::vector<IntWrite> int_writes(const Model& model) {
   std::vector<IntWrite> writes;
-  const Block whole{{Call{model.script().start}}, {Call{model.script().step}}};
-  for_each_reachable_statement(model, whole, [&](const Statement& statement) {
-    if (const auto* plain = std::get_if<Assignment>(&statement.node)) {
-      writes.push_back({{plain->variable, 1}, plain->value});
+  const Block start_and_step{{Call{model.script().start}}, {Call{model.script().step}}};
+  for_each_reachable_statement(model, start_and_step, [&](const Statement& statement) {
+    if (const auto* assignment = std::get_if<Assignment>(&statement.node)) {
+      writes.push_back({{assignment->variable, 1}, assignment->value});
     } else if (const auto* indexed = std::get_if<ElementAssignment>(&statement.node)) {
       writes.push_back({indexed->target.array, indexed->value});
     } else if (const auto* draw = std::get_if<Draw>(&statement.node); draw != nullptr && draw->parameter) {
@@ -66,13 +68,13 @@ void narrow_int_ranges(Program& program) {
   }
   std::vector<int> enlargements(ranges.size());
   while (!worklist.empty()) {
-    const auto& [target, value, is_draw_below] = writes[worklist.extract(worklist.begin()).value()];
-    Range given = range_given(model.expressions, value, ranges);
-    if (is_draw_below) given = {0, std::max(given.high - 1, 0.0)};
+    const auto& [target, value, is_uniform_draw] = writes[worklist.extract(worklist.begin()).value()];
+    Range written = range_given(model.expressions, value, ranges);
+    if (is_uniform_draw) written = {0, std::max(written.high - 1, 0.0)};
     for (std::uint32_t i = 0; i < target.size; ++i) {
       const VarId id = target[i];
       // A value outside the declared range causes a fault and is never stored.
-      const Range stored = clamp_range(given, model[id].range);
+      const Range stored = clamp_range(written, model[id].range);
       Range& range = ranges[index(id)];
       if (range.contains(stored)) continue;
       range = ++enlargements[index(id)] > max_enlargements ? model[id].range : hull(range, stored);

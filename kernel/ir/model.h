@@ -17,13 +17,16 @@
 /// synchronisation, as in PRISM and JANI, or a script of imperative statements.
 namespace assay::ir {
 
+/// What a variable is for, and who may write it.
 enum class Role : std::uint8_t {
   Declared,
   Input,      ///< The environment sets it in each step, so recorded values can replace it.
   Hidden,     ///< State that the user did not declare, such as a timer or a past value.
   Scratch,    ///< A temporary. Each step writes it before reading it.
   Parameter,  ///< Only the caller that starts a run may set it.
-  Transient,  ///< Describes one jump and is not part of the state. A jump that does not set it resets it.
+  /// Describes one jump (a transition between states) and is not part of the state. A jump that does not set
+  /// it resets it.
+  Transient,
 };
 
 struct Variable {
@@ -44,6 +47,7 @@ struct Variable {
   std::string format_value(Value value) const;
 };
 
+/// One outcome of a command, such as `0.5 : (x'=x+1)` in PRISM.
 struct Branch {
   ExprId weight;                        ///< A probability in discrete time, or a rate in continuous time.
   std::vector<Assignment> update;       ///< Simultaneous assignments to distinct variables.
@@ -60,13 +64,14 @@ struct Command {
   Span span;
 };
 
-/// A choice is enabled when any part is enabled. Its weight is the sum of the weights of its parts.
+/// A choice makes one of several moves, which are called its *parts*. It is enabled when any part is enabled.
+/// Its weight is the sum of the weights of its parts.
 struct Choice {
   std::vector<MoveId> parts;
 };
 
-/// A synchronisation is enabled when all parts are enabled. Its weight is the product of their weights. The
-/// parts all read the old state, and write different variables.
+/// A synchronisation makes several moves together. It is enabled when all of these parts are enabled. Its
+/// weight is the product of their weights. The parts all read the old state, and write different variables.
 struct Synchronization {
   std::vector<MoveId> parts;
 };
@@ -136,7 +141,8 @@ struct Script {
   ProcedureId step;
   VarId fault;  ///< The engine sets this Boolean in the last state of a run that faults.
   Period tick;
-  /// Whether error control may integrate a flow in more steps per tick than one, or than its `substeps`.
+  /// Whether error control may integrate a flow in more steps per tick than one, or than the `substeps` that
+  /// the model gives.
   bool has_adaptive_integration = false;
 };
 

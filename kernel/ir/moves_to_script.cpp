@@ -8,13 +8,17 @@
 #include "kernel/support/diagnostic.h"
 #include "kernel/support/match.h"
 
+// The script's step has three phases. It stores in Boolean variables which moves are enabled. It then draws
+// one enabled move, and writes its updates to temporaries. Last, it copies the temporaries to the variables.
+// The start procedure draws one of the initial states.
+
 namespace assay::ir {
 namespace {
 
 /// Consecutive values of one variable, with each of which the later variables can take the same values.
 struct ValueRange {
   Range values;
-  std::span<const State> states;  // Those that have the lowest of the values.
+  std::span<const State> states;  // The states in which the variable has the lowest of the values.
 };
 
 /// The states must be sorted, and agree on the variables before `position`.
@@ -124,9 +128,9 @@ class MoveScriptBuilder {
     const ExprId condition =
         enabled_by_parts(pool_, move, [&](MoveId part) { return enabled_[index(part)]; });
     if (pool_.constant_value(condition)) return condition;
-    const VarId noted = scratch(Type::Bool, {0, 1});
-    preamble_.push_back({Assignment{noted, condition}});
-    return model_.read(noted);
+    const VarId is_enabled = scratch(Type::Bool, {0, 1});
+    preamble_.push_back({Assignment{is_enabled, condition}});
+    return model_.read(is_enabled);
   }
 
   Block lower(MoveId move) {

@@ -45,7 +45,8 @@ struct Monitor {
   Span span;
 };
 
-/// Variables that the engine updates and that monitors may read.
+/// Variables that the engine updates and that monitors may read. A *jump* is a transition from one state to
+/// the next.
 struct RunCounters {
   VarId steps;   ///< The number of jumps so far. `on_jump` must not read it.
   VarId time;    ///< When the current state was entered. Valid in continuous time only.

@@ -23,9 +23,9 @@ namespace {
 constexpr int narrowing_rounds = 4;
 constexpr double max_narrowed_size = 1e4;
 
-/// What is known at one point of a procedure. It keeps a trail of its changes, so that the cost of a branch
-/// depends on what the branch changes, and not on all that was known before it.
-class LocalFacts {
+/// What is known at one point of a procedure. It keeps an undo log (a trail) of its changes, so that the cost
+/// of a branch depends on what the branch changes, and not on all that was known before it.
+class LocalRanges {
  public:
   using Changes = std::map<VarId, std::optional<Range>>;
 
@@ -59,7 +59,8 @@ class LocalFacts {
     return changes;
   }
 
-  /// The last assignment, if it stored a decision's outcome.
+  /// Set if the last assignment stored a condition in an unnamed temporary. A branch on that temporary then
+  /// narrows the ranges as a branch on the condition would.
   std::optional<std::pair<VarId, ExprId>> last_condition;
 
  private:
@@ -92,18 +93,19 @@ class NarrowingPass {
 
  private:
   void visit(ProcedureId procedure) {
-    LocalFacts known;
+    LocalRanges known;
     if (visited_.insert(procedure).second) walk(model_[procedure].body, known);
   }
 
-  void walk(const Block& block, LocalFacts& known) {
+  void walk(const Block& block, LocalRanges& known) {
     for (const Statement& statement : block) {
-      if (const auto* plain = std::get_if<Assignment>(&statement.node)) {
-        known.set(plain->variable, record_assignment(plain->variable, range_of(plain->value, known)));
+      if (const auto* assignment = std::get_if<Assignment>(&statement.node)) {
+        known.set(assignment->variable,
+                  record_assignment(assignment->variable, range_of(assignment->value, known)));
         const bool is_condition =
-            model_[plain->variable].role == Role::Scratch && model_[plain->variable].name.empty();
+            model_[assignment->variable].role == Role::Scratch && model_[assignment->variable].name.empty();
         known.last_condition =
-            is_condition ? std::optional(std::pair(plain->variable, plain->value)) : std::nullopt;
+            is_condition ? std::optional(std::pair(assignment->variable, assignment->value)) : std::nullopt;
       } else if (const auto* indexed = std::get_if<ElementAssignment>(&statement.node)) {
         const Range value = range_of(indexed->value, known);
         for (std::uint32_t i = 0; i < indexed->target.array.size; ++i)
@@ -124,15 +126,15 @@ class NarrowingPass {
     }
   }
 
-  void walk(const If& branch, LocalFacts& known) {
+  void walk(const If& branch, LocalRanges& known) {
     const auto changes_if = [&](bool truth) {
       return known.changes_made_by([&] {
         assume(branch.condition, truth, known);
         walk(truth ? branch.then : branch.otherwise, known);
       });
     };
-    LocalFacts::Changes then = changes_if(true);
-    LocalFacts::Changes otherwise = changes_if(false);
+    LocalRanges::Changes then = changes_if(true);
+    LocalRanges::Changes otherwise = changes_if(false);
     for (const auto& [id, range] : otherwise) then.try_emplace(id, known.range_of(id));
     for (const auto& [id, one] : then) {
       const std::optional<Range> other = otherwise.try_emplace(id, known.range_of(id)).first->second;
@@ -147,13 +149,13 @@ class NarrowingPass {
     return kept;
   }
 
-  void assume(ExprId condition, bool truth, LocalFacts& known) const {
+  void assume(ExprId condition, bool truth, LocalRanges& known) const {
     if (pool_[condition].size > max_narrowed_size) return;
     for_each_implied_part(pool_, condition, truth,
                           [&](ExprId part, bool holds) { assume_part(part, holds, known); });
   }
 
-  void assume_part(ExprId part, bool holds, LocalFacts& known) const {
+  void assume_part(ExprId part, bool holds, LocalRanges& known) const {
     const auto* read = std::get_if<Read>(&pool_[part].node);
     if (read != nullptr && known.last_condition && known.last_condition->first == read->variable)
       assume(std::exchange(known.last_condition, std::nullopt)->second, holds, known);
@@ -167,11 +169,11 @@ class NarrowingPass {
     }
   }
 
-  Range range_of(VarId id, const LocalFacts& known) const {
+  Range range_of(VarId id, const LocalRanges& known) const {
     return known.range_of(id).value_or(ranges_[index(id)]);
   }
 
-  Range range_of(ExprId id, const LocalFacts& known) const {
+  Range range_of(ExprId id, const LocalRanges& known) const {
     const Expr& expr = pool_[id];
     if (expr.size > max_narrowed_size) return expr.range;
     if (const auto* read = std::get_if<Read>(&expr.node)) return range_of(read->variable, known);

@@ -100,7 +100,8 @@ class AffineEvaluator {
   const std::vector<Range>& ranges_;
 };
 
-/// Finds the reals that only plain assignments of the script change, and the expressions assigned to each.
+/// Finds the reals that only Assignment statements of the script change, and the expressions assigned to
+/// each.
 std::map<VarId, std::vector<ExprId>> assigned_values(const Program& program) {
   const Model& model = program.model;
   std::map<VarId, std::vector<ExprId>> values;
@@ -108,8 +109,8 @@ std::map<VarId, std::vector<ExprId>> assigned_values(const Program& program) {
     if (model.variables[i].type == Type::Real && model.variables[i].role != Role::Parameter) values[VarId{i}];
   }
   for (const VarId id : written_by_monitors(program)) values.erase(id);
-  const Block whole{{Call{model.script().start}}, {Call{model.script().step}}};
-  for_each_reachable_statement(model, whole, [&](const Statement& statement) {
+  const Block start_and_step{{Call{model.script().start}}, {Call{model.script().step}}};
+  for_each_reachable_statement(model, start_and_step, [&](const Statement& statement) {
     if (const auto* assignment = std::get_if<Assignment>(&statement.node)) {
       if (const auto found = values.find(assignment->variable); found != values.end())
         found->second.push_back(assignment->value);
@@ -129,7 +130,9 @@ std::vector<Range> infer_real_ranges(const Program& program) {
   for (const auto& [id, assigned] : values) ranges[index(id)] = Range::exactly(model[id].initial);
   const AffineEvaluator evaluator(model.expressions, ranges);
 
-  // A value outside the declared range causes a fault and is never stored, so it needs no widening.
+  // Returns the magnitude of a value that can be assigned to the variable outside its current range, or
+  // nothing if there is none. A value outside the declared range causes a fault and is never stored, so it
+  // needs no widening.
   const auto excess = [&](VarId id, const std::vector<ExprId>& assigned) -> std::optional<Value> {
     const Range& declared = model[id].range;
     const Range& bound = ranges[index(id)];

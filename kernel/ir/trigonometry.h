@@ -53,14 +53,15 @@ R positive_arctangent(R x) {
   const R t = select(steep, -1, select(flat, x, x - 1)) / select(steep, x, select(flat, 1, x + 1));
   const R t2 = t * t;
   const R t4 = t2 * t2;
-  R falling = -1.0 / 39;  // Two independent Horner chains can overlap in the CPU pipeline.
-  R rising = 1.0 / 41;
+  R negative_terms = -1.0 / 39;  // Two independent Horner chains can overlap in the CPU pipeline.
+  R positive_terms = 1.0 / 41;
   for (int k = 35; k >= 3; k -= 4) {
-    falling = fma(falling, t4, -1.0 / k);
-    rising = fma(rising, t4, 1.0 / (k + 2));
+    negative_terms = fma(negative_terms, t4, -1.0 / k);
+    positive_terms = fma(positive_terms, t4, 1.0 / (k + 2));
   }
-  const R variate = select(steep, 1, select(flat, 0, 0.5));
-  return fma(variate, half_pi, t + fma(t * t2, fma(rising, t2, falling), variate * half_pi_tail));
+  const R quarter_turns = select(steep, 1, select(flat, 0, 0.5));
+  return fma(quarter_turns, half_pi,
+             t + fma(t * t2, fma(positive_terms, t2, negative_terms), quarter_turns * half_pi_tail));
 }
 
 }  // namespace detail

@@ -11,7 +11,7 @@ const Binary* as_binary(const ExprPool& pool, ExprId id, BinaryOp op) {
   return binary != nullptr && binary->op == op ? binary : nullptr;
 }
 
-ExprId without_single(const ExprPool& pool, ExprId id) {
+ExprId strip_to_single(const ExprPool& pool, ExprId id) {
   const auto* unary = std::get_if<Unary>(&pool[id].node);
   return unary != nullptr && unary->op == UnaryOp::ToSingle ? unary->operand : id;
 }
@@ -66,7 +66,7 @@ std::vector<UniformInput> find_uniform_inputs(const Model& model) {
   }
   std::map<VarId, Range> ranges;
   for_each_of_kind<Assignment>(model, [&](const Assignment& assignment) {
-    const auto interval = intervals.find(without_single(pool, assignment.value));
+    const auto interval = intervals.find(strip_to_single(pool, assignment.value));
     if (interval != intervals.end() && model[assignment.variable].role == Role::Input)
       ranges[assignment.variable] = interval->second;
   });
