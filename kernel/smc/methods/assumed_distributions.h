@@ -9,7 +9,7 @@
 /// resolves them, so that results can report these assumptions.
 namespace assay::methods {
 
-/// The distribution that plain runs use for a choice to which the model gives no probabilities.
+/// The distribution that simulation uses for a choice to which the model gives no probabilities.
 struct AssumedDistribution {
   std::string subject;       ///< For example "input speed".
   std::string distribution;  ///< For example "uniform over [0, 100]".

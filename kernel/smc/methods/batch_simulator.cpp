@@ -12,6 +12,8 @@
 namespace assay::methods {
 namespace {
 
+/// Gives the simulator the run numbers 0 to count - 1, and passes each outcome to a callback. It gives no
+/// more runs after an error.
 struct BatchFeed final : simulation::RunFeed {
   BatchFeed(std::uint64_t runs, const BatchSimulator::RunStartCallback& starts,
             const BatchSimulator::OutcomeCallback& records, std::size_t monitor_index,
@@ -19,7 +21,7 @@ struct BatchFeed final : simulation::RunFeed {
       : count(runs), on_start(starts), on_outcome(records), monitor(monitor_index), cancelled(flag) {}
 
   std::optional<std::uint64_t> next() override {
-    return made < count && !first_error ? std::optional(made++) : std::nullopt;
+    return started < count && !first_error ? std::optional(started++) : std::nullopt;
   }
   simulation::RunStart start_of(std::uint64_t run) override { return on_start(run); }
   void record(std::uint64_t run, std::span<const simulation::RunOutcome> outcomes) override {
@@ -36,7 +38,7 @@ struct BatchFeed final : simulation::RunFeed {
   const BatchSimulator::OutcomeCallback& on_outcome;
   std::size_t monitor;
   const std::atomic<bool>& cancelled;
-  std::uint64_t made = 0;
+  std::uint64_t started = 0;
   std::optional<std::uint64_t> first_error;
 };
 

@@ -12,11 +12,12 @@ namespace assay::simulation {
 class SimulatorChooser;
 }
 
-/// Runs batches of simulations for pilots and for splitting, and assigns each purpose its own random streams.
+/// Runs batches of simulations for importance splitting and for *pilots*, which are the trial runs that tune
+/// a method before the real samples are taken. Each purpose gets its own random streams.
 namespace assay::methods {
 
-/// The purpose of a set of random streams. The numbers are part of the draw protocol
-/// (docs/internals/draws.md).
+/// The purpose of a set of random streams. `Plain` is for the ordinary runs of the unchanged model. The
+/// numbers are part of the draw protocol (docs/internals/draws.md).
 enum class StreamPhase : std::uint8_t {
   Plain,
   BiasChoice,
@@ -31,6 +32,8 @@ enum class StreamPhase : std::uint8_t {
   CrossCheck,
 };
 
+/// Returns the value for RunStart::phase. `part` and `number` give one purpose many independent streams, such
+/// as one for each level of splitting and each run of that level.
 constexpr std::uint64_t encode_phase(StreamPhase phase, std::uint64_t part = 0, std::uint32_t number = 0) {
   return static_cast<std::uint64_t>(phase) << 56U | part << 32U | number;
 }
@@ -75,7 +78,8 @@ class BatchSimulator {
 struct SimulatorFactory {
   simulation::SimulatorChooser& chooser;
   const std::atomic<bool>& cancelled;
-  statespace::ReplayLog& log;  ///< Each call of a simulator should be within one of its steps.
+  /// Checkpoints the pilot. Each call of a simulator should be inside a ReplayLog::step.
+  statespace::ReplayLog& log;
 
   BatchSimulator create(const ir::Program& program, const simulation::RunRules& rules) const;
 };

@@ -76,13 +76,19 @@ void add_run_weight(ir::Program& program, LikelihoodRatios likelihood) {
 
   const ExprHandle extra =
       real(likelihood.rate_scaling->extra_rate) * real(model.read(program.counters.delay));
-  const ExprHandle of_delay = real(likelihood.rate_scaling->factor) * apply(ir::UnaryOp::Exp, 0.0 - extra);
+  const ExprHandle delay_factor =
+      real(likelihood.rate_scaling->factor) * apply(ir::UnaryOp::Exp, 0.0 - extra);
   ir::Block on_jump;
   for (const VarId ratio : likelihood.ratios)
-    on_jump.push_back({ir::Assignment{ratio, (min(real(model.read(ratio)), ir::max_real) * of_delay).id}});
+    on_jump.push_back(
+        {ir::Assignment{ratio, (min(real(model.read(ratio)), ir::max_real) * delay_factor).id}});
   monitor.on_jump = on_jump + assign_weight + monitor.on_jump;
 }
 
+/// Rewrites a model so that it samples with biased probabilities, and records the boosts that it has used. An
+/// *option* is one of the top-level moves among which a step chooses. A *slot* is an index into
+/// LikelihoodRatios::boosts: each command of a synchronisation writes its boost to a slot of its own. In a
+/// CTMC, slot 0 is for the race between the options.
 class FailureBiasingPass {
  public:
   FailureBiasingPass(ir::Model& model, VarId bias_parameter, LikelihoodRatios& likelihood)
@@ -133,20 +139,21 @@ class FailureBiasingPass {
     return likelihood_.boosts[number];
   }
 
-  /// Returns the boost of each outcome, or nothing if none can be unlikely. `keep` may cache a value that is
-  /// used many times.
+  /// Returns the boost of each outcome, or nothing if none can be unlikely. `store_value` may cache a value
+  /// that is used many times.
   std::vector<ExprHandle> boosts_of(const std::vector<ExprId>& weights,
-                                    const std::function<ExprId(ExprId)>& keep) {
-    const ExprHandle limit = ExprHandle{pool_, keep(max_of(pool_, weights))} * unlikely_fraction;
+                                    const std::function<ExprId(ExprId)>& store_value) {
+    const ExprHandle limit = ExprHandle{pool_, store_value(max_of(pool_, weights))} * unlikely_fraction;
     const auto is_unlikely = [&](ExprId weight) {
       return 0.0 < ExprHandle{pool_, weight} && ExprHandle{pool_, weight} < limit;
     };
     std::vector<ExprId> ones(weights.size());
     std::ranges::transform(weights, ones.begin(),
                            [&](ExprId weight) { return select(is_unlikely(weight), 1, 0).id; });
-    const ExprHandle unlikely{pool_, keep(pool_.sum_of(ones))};
+    const ExprHandle unlikely{pool_, store_value(pool_.sum_of(ones))};
     if (pool_.constant_value(unlikely.id) == 0) return {};
-    const ExprHandle each{pool_, keep((ExprHandle{pool_, pool_.sum_of(weights)} / max(unlikely, 1.0)).id)};
+    const ExprHandle each{pool_,
+                          store_value((ExprHandle{pool_, pool_.sum_of(weights)} / max(unlikely, 1.0)).id)};
     std::vector<ExprHandle> boosts;
     boosts.reserve(weights.size());
     for (const ExprId weight : weights)
@@ -163,21 +170,21 @@ class FailureBiasingPass {
         [&](ir::Command command) {
           return bias_branches(command, next_slot) ? commands.add(std::move(command)) : move;
         },
-        [&](ir::Choice one) {
-          for (MoveId& part : one.parts) {
+        [&](ir::Choice choice) {
+          for (MoveId& part : choice.parts) {
             const BiasedMove made = biased(commands, part, first_slot);
             part = made.move;
             next_slot = std::max(next_slot, made.next_slot);
           }
-          return commands.add(std::move(one));
+          return commands.add(std::move(choice));
         },
-        [&](ir::Synchronization all) {
-          for (MoveId& part : all.parts) {
+        [&](ir::Synchronization synchronization) {
+          for (MoveId& part : synchronization.parts) {
             const BiasedMove made = biased(commands, part, next_slot);
             part = made.move;
             next_slot = made.next_slot;
           }
-          return commands.add(std::move(all));
+          return commands.add(std::move(synchronization));
         });
     return copies_[{move, first_slot}] = {copy, next_slot};
   }
@@ -203,8 +210,8 @@ class FailureBiasingPass {
     ir::Choice options;
     std::vector<ir::ActionId> actions;
     for (std::size_t i = 0; i < commands.choices.parts.size(); ++i) {
-      const auto* one = std::get_if<ir::Choice>(&commands[commands.choices.parts[i]]);
-      for (const MoveId part : one != nullptr ? one->parts : std::vector{commands.choices.parts[i]})
+      const auto* choice = std::get_if<ir::Choice>(&commands[commands.choices.parts[i]]);
+      for (const MoveId part : choice != nullptr ? choice->parts : std::vector{commands.choices.parts[i]})
         options.parts.push_back(part);
       actions.resize(options.parts.size(), commands.choice_actions[i]);
     }
@@ -221,13 +228,14 @@ class FailureBiasingPass {
           for (const ir::Branch& branch : command.branches) terms.push_back(branch.weight);
           return pool_.sum_of(terms);
         },
-        [&](const ir::Choice& one) {
-          for (const MoveId part : one.parts) terms.push_back(rate_or_0(commands, part));
+        [&](const ir::Choice& choice) {
+          for (const MoveId part : choice.parts) terms.push_back(rate_or_0(commands, part));
           return pool_.sum_of(terms);
         },
-        [&](const ir::Synchronization& all) {
+        [&](const ir::Synchronization& synchronization) {
           ExprHandle product{pool_, pool_.real(1)};
-          for (const MoveId part : all.parts) product = product * ExprHandle{pool_, rate_of(commands, part)};
+          for (const MoveId part : synchronization.parts)
+            product = product * ExprHandle{pool_, rate_of(commands, part)};
           return product.id;
         });
   }
@@ -241,10 +249,10 @@ class FailureBiasingPass {
   void bias_race(ir::GuardedCommands& commands, const std::vector<MoveId>& original, double time_bound) {
     std::vector<ExprId> rates;
     for (const MoveId option : original) {
-      const std::vector<MoveId> leaves = commands_under(commands, {option});
-      rates.push_back(
-          add_derived_value(model_, commands, rate_or_0(commands, option),
-                            leaves.empty() ? Span{} : std::get<ir::Command>(commands[leaves.front()]).span));
+      const std::vector<MoveId> option_commands = commands_under(commands, {option});
+      rates.push_back(add_derived_value(
+          model_, commands, rate_or_0(commands, option),
+          option_commands.empty() ? Span{} : std::get<ir::Command>(commands[option_commands.front()]).span));
     }
     std::vector<ExprHandle> boosts =
         boosts_of(rates, [&](ExprId value) { return add_derived_value(model_, commands, value); });

@@ -4,10 +4,11 @@
 #include "kernel/smc/methods/query_context.h"
 #include "kernel/smc/methods/weighted_sample.h"
 
-/// Importance sampling by balanced failure biasing. With a probability called the bias, each choice is made
-/// uniformly among its unlikely outcomes. No single bias suits every path to a rare event, so each run draws
-/// one of eight biases and is weighted against their mixture. One bias is 0, so no weight exceeds 8
-/// (Hesterberg's defensive importance sampling).
+/// Importance sampling by balanced failure biasing. The model is rewritten so that its unlikely outcomes
+/// happen more often, and each run gets a weight (its likelihood ratio) that keeps the estimate unbiased.
+/// With a probability called the bias, each choice is made uniformly among its unlikely outcomes. No single
+/// bias suits every path to a rare event, so each run draws one of eight biases and is weighted against their
+/// mixture. One bias is 0, so no weight exceeds 8 (Hesterberg's defensive importance sampling).
 namespace assay::methods {
 
 inline constexpr std::uint32_t mixture_size = 8;

@@ -22,9 +22,9 @@ constexpr std::size_t max_operations = 50'000'000;
 constexpr double cost_of_a_step = 0.01;
 
 /// Returns the commands' guards and weights, and the values that they assign to the variables that satisfy
-/// `matters`.
+/// `is_relevant`.
 std::vector<ExprId> inputs_of(const ir::GuardedCommands& commands, const std::vector<MoveId>& moves,
-                              const std::function<bool(VarId)>& matters) {
+                              const std::function<bool(VarId)>& is_relevant) {
   std::vector<ExprId> inputs;
   for (const MoveId move : moves) {
     const auto& command = std::get<ir::Command>(commands[move]);
@@ -32,14 +32,15 @@ std::vector<ExprId> inputs_of(const ir::GuardedCommands& commands, const std::ve
     for (const ir::Branch& branch : command.branches) {
       inputs.push_back(branch.weight);
       for (const ir::Assignment& assignment : branch.update) {
-        if (matters(assignment.variable)) inputs.push_back(assignment.value);
+        if (is_relevant(assignment.variable)) inputs.push_back(assignment.value);
       }
     }
   }
   return inputs;
 }
 
-/// Maps each variable to the commands and options that write it.
+/// Maps each variable to the commands that write it, and to the options that contain them. An *option* is one
+/// of the top-level moves among which a step chooses.
 struct VariableWriters {
   explicit VariableWriters(const ir::GuardedCommands& all) {
     for (const MoveId option : all.choices.parts) {
@@ -210,7 +211,7 @@ class DistanceAbstraction {
 
   IndexOffsets offsets_of(MoveId move) {
     return match(
-        commands_[move], [&](const ir::Choice& one) { return sum_over(one.parts); },
+        commands_[move], [&](const ir::Choice& choice) { return sum_over(choice.parts); },
         [&](const ir::Synchronization& all) {
           IndexOffsets offsets{{0, 1}};
           for (const MoveId part : all.parts)
@@ -261,8 +262,9 @@ class DistanceAbstraction {
     IndexOffsets offsets;
     operations_ += 10 * first.size() * second.size();
     if (operations_ >= max_operations) return offsets;
-    for (const auto& [one, its_weight] : first) {
-      for (const auto& [other, weight] : second) offsets[one + other] += its_weight * weight;
+    for (const auto& [first_offset, first_weight] : first) {
+      for (const auto& [second_offset, weight] : second)
+        offsets[first_offset + second_offset] += first_weight * weight;
     }
     return offsets;
   }

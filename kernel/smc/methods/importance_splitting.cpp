@@ -52,8 +52,8 @@ void pause_at_threshold(RareEventProgram& split, ir::ExprId importance, std::uin
 
 /// The state in which a run passed a threshold.
 struct EntranceState {
-  ir::State state;              ///< Empty for the initial state, and after the run hit the rare event.
-  double peak = -ir::max_real;  ///< The highest importance so far. Infinite after a hit.
+  ir::State state;  ///< Empty for the initial state, and for a run that has reached the rare event.
+  double peak = -ir::max_real;  ///< The highest importance so far. Infinite once the rare event is reached.
 };
 
 /// One pass through the levels. The runs of each level are divided evenly among its entrance states, and a
@@ -107,7 +107,7 @@ class SplittingReplication {
 
  private:
   void make_runs(const SplittingLevel& level,
-                 const std::function<void(std::uint32_t, const EntranceState&)>& is_past_already,
+                 const std::function<void(std::uint32_t, const EntranceState&)>& on_already_passed,
                  const std::function<void(std::uint32_t, const simulation::RunOutcome&)>& record) {
     const auto count = static_cast<std::uint32_t>(entrance_states_.size());
     const std::uint32_t offset =
@@ -116,33 +116,33 @@ class SplittingReplication {
     const auto entry_of = [&](std::uint32_t run) -> const EntranceState& {
       return entrance_states_[(offset + run) % count];
     };
-    std::vector<std::uint32_t> made;
+    std::vector<std::uint32_t> runs_to_simulate;
     for (std::uint32_t run = 0; run < level.runs; ++run) {
       if (entry_of(run).peak >= level.threshold) {
-        is_past_already(run, entry_of(run));
+        on_already_passed(run, entry_of(run));
       } else {
-        made.push_back(run);
+        runs_to_simulate.push_back(run);
       }
     }
     const std::array<simulation::VariableValue, 2> settings{
         {{threshold_, level.threshold}, {*simulator_.program().monitors.front().triggered, 0}}};
-    cost_.runs += made.size();
+    cost_.runs += runs_to_simulate.size();
     simulator_.run(
-        made.size(),
+        runs_to_simulate.size(),
         [&](std::uint64_t i) {
-          const ir::State& resume_state = entry_of(made[i]).state;
-          return simulation::RunStart{number_, encode_phase(phase_, level_, made[i]), resume_state,
-                                      std::span(settings).first(resume_state.empty() ? 1 : 2)};
+          const ir::State& resume_state = entry_of(runs_to_simulate[i]).state;
+          return simulation::RunStart{number_, encode_phase(phase_, level_, runs_to_simulate[i]),
+                                      resume_state, std::span(settings).first(resume_state.empty() ? 1 : 2)};
         },
         [&](std::uint64_t i, const simulation::RunOutcome& outcome) {
-          const ir::State& resume_state = entry_of(made[i]).state;
+          const ir::State& resume_state = entry_of(runs_to_simulate[i]).state;
           cost_.steps +=
               outcome.steps -
               (resume_state.empty()
                    ? 0
                    : static_cast<std::uint32_t>(resume_state[index(simulator_.program().counters.steps)]));
           cost_.faulted = cost_.faulted || outcome.faulted;
-          record(made[i], outcome);
+          record(runs_to_simulate[i], outcome);
         });
   }
 
@@ -210,8 +210,9 @@ std::vector<SplittingLevel> find_levels(BatchSimulator& simulator, ir::VarId thr
       std::vector<double> peaks = replication.peaks(runs);
       std::ranges::sort(peaks, std::greater{});
       const auto [threshold, passing] = next_threshold(peaks);
-      const bool is_spent = runs * 4 > max_runs_per_level || 4 * (work() - work_before) > work_per_level;
-      if (passing < min_passing_runs && !is_spent) continue;
+      const bool is_budget_spent =
+          runs * 4 > max_runs_per_level || 4 * (work() - work_before) > work_per_level;
+      if (passing < min_passing_runs && !is_budget_spent) continue;
       if (passing < min_passing_runs / 8) return {};
       replication.run_level({threshold, runs});
       if (replication.entrance_count() == 0) return {};
@@ -232,15 +233,15 @@ std::vector<SplittingLevel> find_levels(BatchSimulator& simulator, ir::VarId thr
 WeightedSample run_replication(BatchSimulator& simulator, ir::VarId threshold, const Tuning& tuning,
                                std::uint64_t number, StreamPhase phase) {
   SplittingReplication replication(simulator, threshold, tuning.is_complement, phase, number);
-  double mass = 1;
+  double probability = 1;
   double undecided = 0;
   for (const SplittingLevel& level : tuning.levels) {
-    undecided += mass * replication.run_level(level) / level.runs;
-    mass *= static_cast<double>(replication.entrance_count()) / level.runs;
+    undecided += probability * replication.run_level(level) / level.runs;
+    probability *= static_cast<double>(replication.entrance_count()) / level.runs;
     if (replication.entrance_count() == 0) break;
   }
   WeightedSample sample = replication.cost();
-  sample.value = mass;
+  sample.value = probability;
   sample.undecided = undecided;
   return sample;
 }

@@ -4,12 +4,14 @@
 #include "kernel/smc/methods/query_context.h"
 #include "kernel/smc/methods/weighted_sample.h"
 
-/// Fixed-effort importance splitting (Garvels). A run is paused when its importance first reaches the
-/// threshold of its level, and the runs of the next level continue from such states. The product of the
-/// fractions of runs that pass each level is an unbiased estimate for any importance function.
+/// Fixed-effort importance splitting (Garvels), which estimates the probability of a rare event. The
+/// *importance* of a state says how close it is to the event, and a rising sequence of thresholds divides the
+/// way there into *levels*. A run is paused when its importance first reaches the threshold of its level, and
+/// the runs of the next level continue from such states. The product of the fractions of runs that pass each
+/// level is an unbiased estimate for any importance function.
 namespace assay::methods {
 
-/// Returns nullopt if the tuning's kind of importance function does not apply to the query.
+/// Returns nullopt if the kind of importance function in `tuning` does not apply to the query.
 std::optional<RareEventProgram> make_splitting_program(const QueryContext& context, const Tuning& tuning);
 
 /// Places each threshold so that about a fifth of the runs pass it. Returns no levels if the runs make no

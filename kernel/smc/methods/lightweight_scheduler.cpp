@@ -18,6 +18,10 @@ using ir::ExprHandle;
 using ir::ExprId;
 using ir::MoveId;
 
+/// Rewrites a model so that a hash makes its nondeterministic choices. In each state, the model computes a
+/// *key*: a hash of the scheduler's salt, the observed variables and the observed step count. Each place
+/// where the model chooses has a *site* number, and hashing the key with that number gives the decision
+/// there.
 class SchedulerPass {
  public:
   SchedulerPass(ir::Model& model, const SchedulerParameters& scheduler_parameters)
@@ -46,7 +50,8 @@ class SchedulerPass {
   }
 
   void resolve_moves(ir::GuardedCommands& commands) {
-    // Each option keeps its place, and so its action. The pass only adds moves and derived values.
+    // Each top-level move (option) keeps its index, and so its action. The pass only adds moves and derived
+    // values.
     auto& [time, moves, choices, choice_actions, actions, nondeterministic_choices, derived_values, urgent,
            initial_states] = commands;
     ir::require_one_initial_state(initial_states);
@@ -181,15 +186,15 @@ class SchedulerPass {
     if (const auto known = resolved_.find(move); known != resolved_.end()) return known->second;
     return resolved_[move] = match(
                ir::Move(commands[move]), [&](const ir::Command&) { return move; },
-               [&](const ir::Choice& one) {
-                 if (one.parts.size() < 2)
-                   return one.parts.empty() ? move : resolved(commands, one.parts.front());
-                 return commands.add(
-                     ir::Choice{gate_by_ranking(commands, one.parts, rank_actions(commands, one.parts))});
+               [&](const ir::Choice& choice) {
+                 if (choice.parts.size() < 2)
+                   return choice.parts.empty() ? move : resolved(commands, choice.parts.front());
+                 return commands.add(ir::Choice{
+                     gate_by_ranking(commands, choice.parts, rank_actions(commands, choice.parts))});
                },
-               [&](ir::Synchronization all) {
-                 for (MoveId& part : all.parts) part = resolved(commands, part);
-                 return commands.add(std::move(all));
+               [&](ir::Synchronization synchronization) {
+                 for (MoveId& part : synchronization.parts) part = resolved(commands, part);
+                 return commands.add(std::move(synchronization));
                });
   }
 

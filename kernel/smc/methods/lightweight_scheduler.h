@@ -16,6 +16,7 @@ namespace assay::methods {
 struct SchedulerFields {
   static constexpr unsigned salt_bits = 22, observation_mask_bits = 27, step_resolution_bits = 4;
 
+  /// Seeds the hash, so that schedulers which observe the same still choose differently.
   std::uint32_t salt;
   std::uint32_t observation_mask;  ///< Bit i mod 27 says whether the i-th changing variable is observed.
   std::uint32_t step_resolution;  ///< If this is r > 0, the scheduler also observes floor(steps / 2^(r - 1)).

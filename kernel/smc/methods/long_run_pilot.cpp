@@ -34,7 +34,7 @@ double autocovariance(std::span<const double> values, std::size_t lag = 0) {
 /// The statistics of the pilot runs for one batch length. Each vector is indexed by run.
 struct BatchMeansStatistics {
   std::vector<double> means = std::vector<double>(pilot_runs);
-  // These describe the batch means within a run. They are 0 for a run that has halted.
+  // These describe the batch means within a run. They are 0 for a run that has reached an absorbing state.
   std::vector<double> variances = means, lag1_covariances = means, drifts = means;
   double longest_run = 0;
   std::uint32_t halted = 0;
@@ -136,14 +136,14 @@ class BatchLengthPilot {
       statistics.is_truncated = statistics.is_truncated ||
                                 (outcome.verdict == simulation::RunVerdict::Undecided && !outcome.faulted);
       const ir::State state = simulator_.last_state();
-      const ir::StateView marks =
+      const ir::StateView totals =
           ir::StateView(state).subspan(index(run.batch_totals.first), run.batch_totals.size);
-      if (marks.back() < 0) {
+      if (totals.back() < 0) {
         ++statistics.halted;
         return;
       }
       std::vector<double> batches(LongRunAverage::batches);
-      for (std::size_t i = 0; i < batches.size(); ++i) batches[i] = (marks[i + 1] - marks[i]) / length;
+      for (std::size_t i = 0; i < batches.size(); ++i) batches[i] = (totals[i + 1] - totals[i]) / length;
       statistics.variances[number] = autocovariance(batches);
       statistics.lag1_covariances[number] = autocovariance(batches, 1);
       statistics.drifts[number] =

@@ -3,7 +3,8 @@
 #include "kernel/smc/methods/batch_simulator.h"
 #include "kernel/smc/methods/query_context.h"
 
-/// Runs the stages of the pilot, which tunes a method before the samples that count are taken.
+/// Runs the stages of the *pilot*: the trial runs that tune a method before the samples for the result are
+/// taken. tuning.h lists the stages, and holds what they have found.
 namespace assay::methods {
 
 /// Returns a tuning that lists the pilot stages which this kind of query needs.

@@ -3,7 +3,8 @@
 #include "kernel/logic/monitor.h"
 #include "kernel/smc/methods/lightweight_scheduler.h"
 
-/// The input of the pilots (one query with its model and options), and the steps that turn it into a program.
+/// One query with its model and options, and the steps that turn it into a program. It is the input of the
+/// *pilots*, which are the trial runs that tune a method (see tuning.h).
 namespace assay::methods {
 
 /// One query and its model, as the front end has lowered them, with the user's options.
@@ -26,7 +27,8 @@ std::optional<SchedulerParameters> apply_scheduler(ir::Model& model, const Tunin
 /// If the query is a long-run query, adds the variables that batch means need.
 void add_batch_variables(ir::Model& model, logic::Query& query, const Tuning& tuning);
 
-/// The query as a program for plain Monte Carlo runs, with one monitor.
+/// The query as a program with one monitor, for *plain* runs: ordinary Monte Carlo runs, without splitting or
+/// biasing.
 struct PlainProgram {
   ir::Program program;
   std::optional<SchedulerParameters> scheduler_parameters;

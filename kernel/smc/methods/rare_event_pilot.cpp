@@ -7,6 +7,9 @@
 #include "kernel/smc/stats/estimate.h"
 #include "kernel/support/option.h"
 
+// A *hit* is a sample that reaches the rare event. A *try* is the trial of one variant of a method, and gets
+// a fixed amount of work (see BatchSimulator::work).
+
 namespace assay::methods {
 namespace {
 
@@ -40,7 +43,7 @@ struct MethodCandidate {
     steps += static_cast<double>(sample.steps);
   }
 
-  /// Writes all that `add` changes.
+  /// Writes the members that `add` changes to a record of the checkpoint log.
   void put_samples(WordBuffer& record) const {
     for (const stats::Moments* moments :
          {&statistics.decided, &statistics.undecided_lower, &statistics.undecided_upper}) {
@@ -51,7 +54,7 @@ struct MethodCandidate {
     }
     record.put(statistics.counts);
     record.put(hits);
-    for (const double figure : {statistics.max_sample, runs, steps}) record.put(figure);
+    for (const double value : {statistics.max_sample, runs, steps}) record.put(value);
   }
 
   void get_samples(WordReader& record) {
@@ -62,7 +65,7 @@ struct MethodCandidate {
     }
     statistics.counts = record.get<stats::OutcomeCounts>();
     hits = record.get<std::uint64_t>();
-    for (double* figure : {&statistics.max_sample, &runs, &steps}) *figure = record.get<double>();
+    for (double* value : {&statistics.max_sample, &runs, &steps}) *value = record.get<double>();
   }
 
   /// Estimates the work for a relative error of 10%. If one value dominates the sample, the variance is
@@ -95,18 +98,18 @@ class RareEventPilot {
         plain_simulator_(factory.create(plain_program_.program, context.rules)) {}
 
   Tuning choose() {
-    const std::optional<SamplingMethod> named =
+    const std::optional<SamplingMethod> requested_method =
         context_.importance ? SamplingMethod::Splitting : context_.options.rare_method;
     MethodCandidate plain = run_plain_pilot();
-    if (!named && plain.mean_plus_errors(0) >= common_event_probability) return plain.tuning;
-    if (!named && plain.hits >= min_hits) candidates_.push_back(plain);
-    if (named != SamplingMethod::FailureBiasing) {
+    if (!requested_method && plain.mean_plus_errors(0) >= common_event_probability) return plain.tuning;
+    if (!requested_method && plain.hits >= min_hits) candidates_.push_back(plain);
+    if (requested_method != SamplingMethod::FailureBiasing) {
       using enum ImportanceKind;
       for (const ImportanceKind kind :
            context_.importance ? std::vector{Given} : std::vector{Distance, Gap, Survival})
         try_splitting(kind);
     }
-    if (named != SamplingMethod::Splitting) {
+    if (requested_method != SamplingMethod::Splitting) {
       for (const double bias : {0.8, 0.8 / 64, 0.8 / 4096}) try_biasing(bias);
     }
     const bool has_tried_any = !candidates_.empty();
@@ -138,7 +141,8 @@ class RareEventPilot {
         Option::Importance, Option::Effort);
   }
 
-  /// Calls `simulate`, which adds samples to the candidates, as one step of the log.
+  /// Calls `simulate`, which adds samples to the candidates, as one step of the checkpoint log. After a
+  /// restart, the samples are read from the log instead.
   void add_samples(std::span<MethodCandidate> candidates, const BatchSimulator& simulator,
                    const std::function<void()>& simulate) const {
     factory_.log.step(

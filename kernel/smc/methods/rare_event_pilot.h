@@ -6,8 +6,10 @@
 
 namespace assay::methods {
 
-/// The pilot for rare events. It finds which verdict is the rare one, tries importance splitting and failure
-/// biasing in several variants, and stores the cheapest in `tuning`. It may also choose plain Monte Carlo.
+/// The pilot for rare events: trial runs that choose and tune a method before the real samples are taken. It
+/// finds which verdict is the rare one, tries importance splitting and failure biasing in several variants,
+/// and stores the cheapest in `tuning`. It may also choose *plain* runs, which are ordinary Monte Carlo runs
+/// of the unchanged model.
 void choose_rare_method(const QueryContext& context, Tuning& tuning, const SimulatorFactory& factory);
 
 /// Builds the program for the chosen method. Requires `tuning.is_weighted()`.

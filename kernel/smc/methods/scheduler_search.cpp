@@ -174,12 +174,13 @@ std::optional<SchedulerId> merge_trial_scores(SchedulerTournament& tournament,
   for (const double score : scores) tournament.scores.at(tournament.trials_made++ / trials_each) += score;
   if (tournament.trials_made < tournament.trials_per_round) return std::nullopt;
 
-  std::vector<std::size_t> places(tournament.candidates.size());
-  std::iota(places.begin(), places.end(), 0);
-  std::ranges::sort(places, {},
-                    [&](std::size_t place) { return std::pair(-tournament.scores[place], place); });
-  std::vector<SchedulerId> best(places.size() / reduction_factor);
-  for (std::size_t i = 0; i < best.size(); ++i) best[i] = tournament.candidates[places[i]];
+  std::vector<std::size_t> ranking(tournament.candidates.size());
+  std::iota(ranking.begin(), ranking.end(), 0);
+  std::ranges::sort(ranking, {}, [&](std::size_t candidate) {
+    return std::pair(-tournament.scores[candidate], candidate);
+  });
+  std::vector<SchedulerId> best(ranking.size() / reduction_factor);
+  for (std::size_t i = 0; i < best.size(); ++i) best[i] = tournament.candidates[ranking[i]];
   if (best.size() == 1) return best.front();
   tournament.scores.assign(best.size(), 0);
   tournament.candidates = std::move(best);

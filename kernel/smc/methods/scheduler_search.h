@@ -3,8 +3,9 @@
 #include "kernel/smc/methods/batch_simulator.h"
 #include "kernel/smc/methods/query_context.h"
 
-/// Searches for a good scheduler by a tournament among random candidates, in the manner of successive
-/// halving. The scores are biased by selection, so they are never reported: fresh runs evaluate the winner.
+/// Searches for a scheduler (see lightweight_scheduler.h) that maximises or minimises a query, by a
+/// tournament among random candidates, in the manner of successive halving. The scores are biased by
+/// selection, so they are never reported: fresh runs evaluate the winner.
 namespace assay::methods {
 
 /// Simulates random schedulers to measure the length of their runs. Returns a tournament with as many
@@ -12,7 +13,8 @@ namespace assay::methods {
 SchedulerTournament estimate_search_budget(const QueryContext& context, const Tuning& tuning,
                                            const SimulatorFactory& factory);
 
-/// A block of runs under one scheduler. All candidates of a round use common random numbers.
+/// A block of runs under one scheduler. All candidates of a round use the same random streams (common random
+/// numbers), so that they are compared fairly.
 struct SchedulerTrial {
   SchedulerId scheduler;
   std::uint64_t first_run;

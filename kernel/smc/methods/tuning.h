@@ -10,9 +10,10 @@
 #include "kernel/logic/query.h"
 #include "kernel/smc/stats/quantity.h"
 
-/// The options and tuned parameters of the methods that need more than plain Monte Carlo runs. A pilot tunes
-/// the method on separate random streams, and fresh samples with the tuned parameters then give the result.
-/// The enumerations in this file are stored by number, so do not reorder them.
+/// The options and tuned parameters of the methods that need more than *plain* runs, which are ordinary Monte
+/// Carlo runs of the unchanged model. A *pilot* is a set of trial runs that tunes the method, on separate
+/// random streams, and fresh samples with the tuned parameters then give the result. The enumerations in this
+/// file are stored by number, so do not reorder them.
 namespace assay::methods {
 
 using SchedulerId = std::uint64_t;

@@ -19,7 +19,8 @@ struct RareEventProgram {
 /// One sample of an estimator of a rare event's probability.
 struct WeightedSample {
   double value = 0;
-  double undecided = 0;  ///< The amount by which `value` would grow if all undecided runs were hits.
+  /// The amount by which `value` would grow if all undecided runs reached the rare event.
+  double undecided = 0;
   std::uint64_t runs = 0, steps = 0;
   bool faulted = false;
 
@@ -30,6 +31,8 @@ struct WeightedSample {
   }
 };
 
+/// The verdict of a run that reaches the rare event. `is_complement` says that this event is the violation of
+/// the property.
 constexpr simulation::RunVerdict hit_verdict(bool is_complement) {
   return is_complement ? simulation::RunVerdict::Violated : simulation::RunVerdict::Satisfied;
 }

@@ -30,7 +30,8 @@ struct EmpiricalDistribution {
   std::vector<Quantile> quantiles;
 };
 
-/// With `cut_at`, the runs without a value were censored at that time, and might have had a larger value.
+/// `cut_at` is given if runs were stopped at that time (censored). A run without a value might then have had
+/// any larger value.
 EmpiricalDistribution estimate_distribution(const SamplingPlan& plan, const SampleStatistics& statistics,
                                             std::optional<double> cut_at = {});
 

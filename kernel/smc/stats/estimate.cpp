@@ -41,6 +41,7 @@ Estimate estimate_probability(const SamplingPlan& plan, const SampleStatistics& 
   return result;
 }
 
+/// Summarises all samples, counting each undecided one with the largest possible value.
 SampleSummary upper_summary(const SampleStatistics& statistics, double ceiling) {
   Moments moments;
   moments.add_copies(ceiling, statistics.counts.undecided);
@@ -95,10 +96,10 @@ Estimate estimate_reward(const SamplingPlan& plan, const SampleStatistics& stati
     result.method = "dkw";
     result.bounds = dkw(statistics.histogram.bins(), statistics.counts.undecided, range, plan.fixed_alpha());
   } else {
-    const bool due = is_at_fixed_sample_size(plan, statistics);
-    const auto bounds = due ? empirical_bernstein : betting_sequence;
-    const double alpha = due ? plan.fixed_alpha() : plan.sequence_alpha();
-    if (due) result.method = "empirical-bernstein";
+    const bool is_fixed_sample = is_at_fixed_sample_size(plan, statistics);
+    const auto bounds = is_fixed_sample ? empirical_bernstein : betting_sequence;
+    const double alpha = is_fixed_sample ? plan.fixed_alpha() : plan.sequence_alpha();
+    if (is_fixed_sample) result.method = "empirical-bernstein";
     result.bounds = {bounds(lowest, range, alpha).lower,
                      bounds(upper_summary(statistics, range.upper), range, alpha).upper};
   }
@@ -177,7 +178,7 @@ Estimate bound_optimum(Estimate attained, const EstimatedQuantity& quantity) {
   const bool is_maximum = quantity.optimum == Optimum::Maximum;
   const Interval range = range_of(quantity);
   if (attained.guarantee == Guarantee::Exact && (is_maximum || range.width() == 0)) return attained;
-  const auto beyond = [&](const Interval& interval) {
+  const auto extend_to_range_end = [&](const Interval& interval) {
     return is_maximum ? Interval{interval.lower, range.upper} : Interval{range.lower, interval.upper};
   };
   if (std::isinf(is_maximum ? attained.bounds.lower : attained.bounds.upper) && attained.approximate) {
@@ -185,10 +186,10 @@ Estimate bound_optimum(Estimate attained, const EstimatedQuantity& quantity) {
     attained.guarantee = Guarantee::Approximate;
     attained.method = "student";
   }
-  attained.bounds = beyond(attained.bounds);
+  attained.bounds = extend_to_range_end(attained.bounds);
   attained.guarantee = std::max(attained.guarantee, Guarantee::OneSided);
   attained.approximate.reset();
-  if (attained.sound) attained.sound = beyond(*attained.sound);
+  if (attained.sound) attained.sound = extend_to_range_end(*attained.sound);
   return attained;
 }
 

@@ -8,6 +8,11 @@
 
 /// Computes a point estimate and a confidence interval from sample statistics. It chooses the method that
 /// fits the plan and the quantity. docs/reference/statistics.md describes the methods.
+///
+/// A *plain* run is an ordinary Monte Carlo run of the unchanged model. A *weighted* sample comes from a
+/// method for rare events: importance splitting or failure biasing. A run is *undecided* if it was cut off,
+/// for example by the step limit, before its outcome was known. `alpha` is the probability that an interval
+/// is wrong.
 namespace assay::stats {
 
 enum class Guarantee : std::uint8_t {

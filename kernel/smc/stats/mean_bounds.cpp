@@ -29,9 +29,9 @@ double betting_lower_bound(const SampleSummary& sample, double mean, double alph
   for (int j = 1; j <= 30; ++j) {
     const double stake = std::ldexp(1, -j);
     const double cost = psi(stake);
-    const double wealth = std::log(2.0 * j * (j + 1) / alpha);
-    const double leading = (stake + cost) * n + wealth;
-    const double discriminant = stake * n * stake * n - 4 * cost * (spread * leading + wealth * n);
+    const double log_wealth_limit = std::log(2.0 * j * (j + 1) / alpha);
+    const double leading = (stake + cost) * n + log_wealth_limit;
+    const double discriminant = stake * n * stake * n - 4 * cost * (spread * leading + log_wealth_limit * n);
     if (discriminant >= 0)
       best = std::max(best, ((stake + 2 * cost) * n + std::sqrt(discriminant)) / (2 * leading));
   }
@@ -77,9 +77,9 @@ Interval dkw(std::span<const Histogram::Bin> bins, std::uint64_t unknown, const 
   if (known == 0) return range;
   const double size = known + static_cast<double>(unknown);
   const double kept = known - size * std::sqrt(std::log(2 / alpha) / (2 * size));
-  const std::vector<Histogram::Bin> falling(bins.rbegin(), bins.rend());
+  const std::vector<Histogram::Bin> descending(bins.rbegin(), bins.rend());
   return {mean_moved_to(range.lower, bins, &Histogram::Bin::least, kept, size),
-          mean_moved_to(range.upper, falling, &Histogram::Bin::greatest, kept, size)};
+          mean_moved_to(range.upper, descending, &Histogram::Bin::greatest, kept, size)};
 }
 
 Interval student(const SampleSummary& sample, double alpha) {

@@ -8,7 +8,8 @@
 /// with probability at most alpha.
 namespace assay::stats {
 
-/// Undecided runs count as failures for the lower bound and as successes for the upper.
+/// Undecided runs, which were cut off before their outcome was known, count as failures for the lower bound
+/// and as successes for the upper.
 struct OutcomeCounts {
   std::uint64_t runs = 0;
   std::uint64_t successes = 0;

@@ -23,14 +23,16 @@ struct EstimatedQuantity {
   double floor = 0;
   SamplingMethod sampling = SamplingMethod::Plain;
   bool is_complement = false;  ///< The rare event is the violation of the property.
-  bool pilot_found_no_path =
-      false;  ///< The pilot runs never reached the rare event, so sampling needs a budget.
+  /// The pilot (the trial runs that tune a method) never reached the rare event, so sampling needs a
+  /// budget.
+  bool pilot_found_no_path = false;
   std::optional<Threshold> threshold;
   Optimum optimum = Optimum::None;  ///< Unless it is None, all samples use one scheduler.
   bool has_distribution = false;
   /// The number of quantities that are combined into one result. They share its error probability.
   std::uint32_t term_count = 1;
-  double pilot_lower_bound = 0;  ///< For a rare event, the pilot's plain runs rule out any lower probability.
+  /// For a rare event: the pilot's ordinary Monte Carlo runs rule out any lower probability.
+  double pilot_lower_bound = 0;
 
   bool is_bounded() const { return std::isfinite(ceiling) && std::isfinite(floor); }
   bool is_weighted() const {

@@ -6,7 +6,8 @@
 #include "kernel/smc/stats/moments.h"
 #include "kernel/smc/stats/proportion_bounds.h"
 
-/// The summary of a set of samples from which all estimates are computed.
+/// The summary of a set of samples from which all estimates are computed. A sample is *undecided* if a run of
+/// it was cut off before its outcome was known.
 namespace assay::stats {
 
 /// Merging with `add` is exact, so the result does not depend on how the samples were grouped.
@@ -15,12 +16,13 @@ struct SampleStatistics {
   Moments decided;          ///< The values of the decided samples.
   Moments undecided_lower;  ///< The values that the undecided samples had when they were cut off.
   Histogram histogram;      ///< The rewards or hitting times, if the plan needs their distribution.
-  // The remaining members are for weighted samples only.
-  Moments
-      undecided_upper;  ///< The values of the undecided samples if all their undecided runs had been hits.
+  // The remaining members are only for weighted samples, which come from importance splitting or failure
+  // biasing.
+  /// The values of the undecided samples if all their undecided runs had reached the rare event.
+  Moments undecided_upper;
   double max_sample = 0;
-  OutcomeCounts
-      plain_counts;  ///< The plain Monte Carlo runs made as a cross-check. A success is the rare event.
+  /// The ordinary Monte Carlo runs made as a cross-check. A success is the rare event.
+  OutcomeCounts plain_counts;
 
   std::uint64_t failures() const { return counts.runs - counts.successes - counts.undecided; }
 

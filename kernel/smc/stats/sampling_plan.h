@@ -9,7 +9,9 @@
 #include "kernel/smc/stats/quantity.h"
 
 /// The sampling plan for one quantity: how many runs to make, when to test the stopping rule, and how to
-/// divide the error probability alpha between a fixed-sample interval and a confidence sequence.
+/// divide the error probability alpha between a fixed-sample interval and a confidence sequence. The first is
+/// valid only at a number of runs that was fixed in advance. The second is wider, but is valid at all numbers
+/// of runs at once.
 namespace assay::stats {
 
 /// When to stop. With neither a half-width nor a number of runs, sampling continues until it is interrupted.
@@ -83,9 +85,9 @@ struct SamplingPlan {
   }
   /// Sampling stops after this many runs at the latest.
   std::uint64_t max_run_count() const;
-  /// Returns the next look after `runs`: a number of runs at which the stopping rule is tested. Looks depend
-  /// only on the plan, so the stopping point does not depend on timing. Every power of two from 64 on is a
-  /// look. Stored campaigns rely on these positions: see docs/internals/draws.md.
+  /// Returns the next *look* after `runs`. A look is a number of runs at which the stopping rule is tested.
+  /// Looks depend only on the plan, so the stopping point does not depend on timing. Every power of two from
+  /// 64 on is a look. Stored campaigns rely on these positions: see docs/internals/draws.md.
   std::uint64_t next_look(std::uint64_t runs) const;
 };
 

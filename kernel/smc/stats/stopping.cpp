@@ -119,9 +119,9 @@ std::optional<bool> threshold_verdict(const SamplingPlan& plan, const SampleStat
 
 std::optional<bool> approximate_verdict(const SamplingPlan& plan, const SampleStatistics& statistics) {
   if (!plan.quantity.threshold || statistics.counts.runs == 0) return std::nullopt;
-  const Estimate now = estimate(plan, statistics);
-  if (!now.approximate && now.guarantee != Guarantee::Approximate) return std::nullopt;
-  return compare_with_threshold(*plan.quantity.threshold, now.approximate.value_or(now.bounds));
+  const Estimate current = estimate(plan, statistics);
+  if (!current.approximate && current.guarantee != Guarantee::Approximate) return std::nullopt;
+  return compare_with_threshold(*plan.quantity.threshold, current.approximate.value_or(current.bounds));
 }
 
 std::optional<double> forecast_runs(const SamplingPlan& plan, const SampleStatistics& statistics) {
@@ -145,9 +145,9 @@ std::optional<double> forecast_runs(const SamplingPlan& plan, const SampleStatis
   double needed = static_cast<double>(statistics.counts.runs) * excess *
                   (plan.is_hypothesis_test() && mean.standard_error == 0 ? 1 : excess);
   if (plan.quantity.sampling != SamplingMethod::Plain) {
-    const auto fewest = static_cast<double>(min_samples_for_student(plan.quantity.sampling));
-    needed = mean.approximate ? std::max(needed, fewest)
-                              : std::max(2.0 * static_cast<double>(statistics.counts.runs), fewest);
+    const auto min_samples = static_cast<double>(min_samples_for_student(plan.quantity.sampling));
+    needed = mean.approximate ? std::max(needed, min_samples)
+                              : std::max(2.0 * static_cast<double>(statistics.counts.runs), min_samples);
   }
   return needed > 0 && needed < last ? needed : budget;
 }

@@ -2,7 +2,8 @@
 
 #include "kernel/smc/stats/estimate.h"
 
-/// The stopping rules for sampling, and the verdict on a query's threshold.
+/// The stopping rules for sampling, and the verdict on a query's threshold. estimate.h defines undecided
+/// runs, plain runs and weighted samples.
 namespace assay::stats {
 
 /// Why sampling has stopped. Files store the numeric values.
@@ -13,10 +14,12 @@ enum class StopReason : std::uint8_t {
   OutOfRuns,
   ThresholdUnprovable,  ///< The samples lie clearly on one side of the threshold, but no sound bound can
                         ///< prove it.
-  Contradicted,  ///< Plain runs contradict the weighted samples, so more weighted samples would not help.
+  /// Ordinary Monte Carlo runs contradict the samples of a rare-event method, so more of those samples would
+  /// not help.
+  Contradicted,
 };
 
-/// Applies the stopping rule. Call it at each look: see SamplingPlan::next_look.
+/// Applies the stopping rule. Call it only at the numbers of runs that SamplingPlan::next_look gives.
 StopReason stop_reason(const SamplingPlan& plan, const SampleStatistics& statistics);
 
 /// Returns whether the quantity satisfies its threshold, according to guaranteed bounds. Returns nothing if
