@@ -6,7 +6,8 @@
 
 namespace assay::statespace {
 
-/// The log of a search with one member and one shard, of which only the common records are used.
+/// The records are stored in a ShardLog, the checkpoint log of a distributed search. It is set up as for a
+/// single worker with one shard, and the per-shard records stay empty.
 struct ReplayLog::Storage {
   Storage(CheckpointStore& checkpoints, std::string name, const std::atomic<bool>& is_cancelled)
       : store(checkpoints), unit(std::move(name)), cancelled(is_cancelled) {}
@@ -15,8 +16,8 @@ struct ReplayLog::Storage {
   std::string unit;
   const std::atomic<bool>& cancelled;
   const std::atomic<bool> never = false;
-  ShardExchange alone{1, nullptr, nullptr, never};
-  ShardLog log{alone, &store, unit, "steps"};
+  ShardExchange single_worker{1, nullptr, nullptr, never};
+  ShardLog log{single_worker, &store, unit, "steps"};
   std::deque<std::vector<std::uint32_t>> restored;
   WordBuffer unwritten;
   std::uint64_t step_count = 0;

@@ -11,7 +11,7 @@ namespace assay::statespace {
 
 class ReplayLog {
  public:
-  /// This log keeps nothing.
+  /// Makes a log that stores nothing, so every step is computed.
   ReplayLog();
   /// `store` may be null. A step that ends after `cancelled` is set is not logged, because it may have been
   /// cut short.
@@ -21,7 +21,8 @@ class ReplayLog {
   /// Calls `compute`, which writes a record of its effects. If an earlier start has done that, it calls
   /// `replay` with the record instead. Steps must not be nested.
   void step(const std::function<void(WordBuffer&)>& compute, const std::function<void(WordReader&)>& replay);
-  /// For a step that changes only these variables, which are plain values or vectors of such.
+  /// Like `step`, for a computation whose only effect is on these variables. They must be trivially copyable,
+  /// or vectors of such values.
   void step_changing(const std::function<void()>& compute, auto&... variables) {
     step(
         [&](WordBuffer& record) {

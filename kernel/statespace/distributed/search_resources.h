@@ -10,7 +10,8 @@ struct SearchResources {
   ThreadTeam* team = nullptr;  ///< If it is null, a search runs on the calling thread.
   WorkerGroup group;
   std::string unit;  ///< The name under which the checkpoints are kept.
-  /// The budget of memory is for each member of the group, and not for all together.
+  /// If true, the memory budget applies to each worker of the group. Otherwise it applies to all of them
+  /// together.
   bool pools_memory = false;
 };
 

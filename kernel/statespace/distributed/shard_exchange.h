@@ -6,24 +6,27 @@
 
 #include "kernel/statespace/distributed/search_resources.h"
 
-/// The rounds of a distributed search, in the bulk-synchronous model. States belong to shards by their hash,
-/// and shards to the members of a group. In a round, each shard first sends messages to other shards, and
-/// then takes its own. A shard gets its messages in the order of the shards that sent them, however those are
-/// spread over members and threads. So a search that plans its rounds by shards has the same result in any
-/// group.
+/// The message passing of a distributed search, which runs in rounds (the bulk-synchronous model).
 ///
-/// All members must make the same collective calls in the same order. Such a call throws on all of them if
-/// any has been cancelled or has run out of memory.
+/// The states are partitioned by their hash into *shards*. The search runs on a group of workers, called
+/// *members*, and each member owns a range of shards: its *own* shards. In a round, each shard first sends
+/// messages to other shards, and then processes those that it has received. It gets them in the order of the
+/// sending shards, however those are spread over members and threads. So a search that plans its rounds by
+/// shards has the same result in any group.
+///
+/// A *collective* call is one that all members must make, in the same order. Such a call throws on all of
+/// them if any has been cancelled or has run out of memory.
 namespace assay::statespace {
 
 using ShardId = std::uint32_t;
 inline constexpr ShardId max_shard_count = max_group_size;
 
-/// Some member has run out of memory in guarded code. The members all know of it, unlike of a plain
-/// bad_alloc.
+/// Thrown on all members when one of them has run out of memory inside ShardExchange::guard. An ordinary
+/// std::bad_alloc is known only to the member that throws it.
 struct GroupOutOfMemory : std::bad_alloc {};
 
-/// For the lists of distinct shards that each round makes. It is faster than std::sort.
+/// Sorts a list of distinct shards. It is faster than std::sort, which matters because each round sorts such
+/// lists.
 void sort_shards(std::vector<ShardId>& shards);
 
 /// What one thread sends in a round.
@@ -31,7 +34,7 @@ class Outbox {
  public:
   explicit Outbox(ShardId shard_count) : buffers_(shard_count) {}
 
-  /// The caller must append something.
+  /// Returns the buffer of messages to the shard. The caller must append something to it.
   WordBuffer& to(ShardId target) {
     if (buffers_[target].empty()) [[unlikely]]
       add_target(target);
@@ -47,6 +50,8 @@ class Outbox {
   std::vector<ShardId> targets_;
 };
 
+/// One member's end of the exchange. Its threads write to their outboxes, `deliver` moves the messages, and
+/// `receive` processes them. A collective call may also carry a *header*: a few words that go to all members.
 class ShardExchange {
  public:
   /// The messages of one thread of one member to a shard.
@@ -68,7 +73,8 @@ class ShardExchange {
   bool owns(ShardId shard) const { return shard >= own_shards_.front() && shard <= own_shards_.back(); }
   std::span<const ShardId> own_shards() const { return own_shards_; }
 
-  // Guarded code. Once any has thrown std::bad_alloc, no more is run before the next collective call.
+  // The next three functions run *guarded code*. If it throws std::bad_alloc, all further guarded code is
+  // skipped, and the next collective call throws GroupOutOfMemory on every member.
 
   template <class Task>
   void guard(const Task& task) {
@@ -98,7 +104,8 @@ class ShardExchange {
   /// Collective. Moves the contents of the outboxes to the owners of their shards, and the header to all
   /// members.
   void deliver(WordView header = {});
-  /// The header that the member gave in the last collective call. The own one must still exist.
+  /// The header that the member gave in the last collective call. This member's own header is not always
+  /// copied, so the caller must keep its buffer alive.
   WordView header_of(unsigned member) const { return headers_[member]; }
   /// The first of those headers that is not empty, if there is one.
   WordView first_header() const;

@@ -3,34 +3,39 @@
 #include "kernel/statespace/distributed/shard_exchange.h"
 #include "kernel/support/stopwatch.h"
 
-/// Checkpoints a distributed search between its rounds, by appending what is new. Each member writes a file
-/// for its own shards. A checkpoint there is one record that is about the whole search, and then one for each
-/// shard. So a group of any size can read the log, each member from the files that have its shards.
+/// Checkpoints a distributed search between its rounds, by appending what is new. shard_exchange.h defines
+/// shards, members, collective calls and guarded code.
+///
+/// Each member (worker) writes one file, for the shards that it owns. In that file, a checkpoint is one
+/// *common* record about the whole search, and then one record for each shard. So a group of any size can
+/// read the log: each member reads the files that have its shards.
 ///
 /// A checkpoint counts only if all its shards can be read. A crash may leave it in some files and not in
-/// others, so a new start never appends to old files. It begins an epoch, whose files say which checkpoint
-/// they follow.
+/// others, so a new start never appends to old files. It begins a new set of files, called an *epoch*, whose
+/// names say which earlier checkpoint they follow.
 namespace assay::statespace {
 
 class ShardLog {
  public:
   /// What one member of an earlier group wrote in one checkpoint.
   struct Part {
-    std::size_t file;  ///< It is the same for all parts from one file, and for no others.
+    std::size_t file;  ///< Identifies the file that it was read from.
     WordBuffer common;
-    std::vector<std::pair<ShardId, WordBuffer>> shards;  ///< Only the reader's own.
+    /// The records of the shards that the reading member owns.
+    std::vector<std::pair<ShardId, WordBuffer>> shards;
   };
 
-  /// `store` may be null. The unit's other logs must have other names, which are plain words.
+  /// `store` may be null. The unit's other logs must have other names, which may contain no dot and no space.
   ShardLog(ShardExchange& exchange, CheckpointStore* store, std::string unit, std::string name);
 
-  /// Collective, and the first call. Passes all parts to `apply` as guarded code, checkpoint by checkpoint.
-  /// Returns whether there was any. It stops before a checkpoint whose common record is not wanted.
+  /// Collective, and must be called before `append`. Reads the checkpoints in order, and passes each Part to
+  /// `apply` as guarded code. Returns whether there was any checkpoint. It stops at the first whose common
+  /// record fails `is_wanted`.
   bool restore(
       const std::function<void(const Part&)>& apply,
       const std::function<bool(WordView)>& is_wanted = [](WordView) { return true; });
 
-  /// Whether this member would like a checkpoint. All members must append one if they all would.
+  /// Whether a checkpoint is due on this member. If it is due on all members, all must call `append`.
   bool is_due(const Stopwatch& since_last) const;
   void append(WordBuffer common, const std::function<void(ShardId, WordBuffer&)>& write_shard,
               const KeptWork& kept);

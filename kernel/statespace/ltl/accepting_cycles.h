@@ -4,8 +4,10 @@
 #include "kernel/statespace/bounded_memory_resource.h"
 #include "kernel/statespace/sparse_graph.h"
 
-/// Finds accepting cycles in a graph with generalised Büchi acceptance on its edges. Each edge has the set of
-/// eventualities that it postpones. A cycle is accepting if no eventuality is postponed on all of its edges.
+/// Finds accepting cycles in a graph with generalised Büchi acceptance on its edges. An *eventuality* is an
+/// unbounded Until of the formula, such as `F p`. An edge *postpones* it if it leaves the goal `p` to a later
+/// step. Each edge has the set of eventualities that it postpones. A cycle is accepting if no eventuality is
+/// postponed on all of its edges.
 namespace assay::statespace {
 
 struct BuchiEdge {

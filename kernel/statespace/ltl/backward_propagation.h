@@ -4,11 +4,15 @@
 
 #include "kernel/statespace/ltl/reverse_graph.h"
 
-/// Fixed points on a distributed graph, in which nodes send messages to their predecessors. All calls are
-/// collective.
+/// Computes fixed points on the product graph of a distributed search, by sending messages from nodes to
+/// their predecessors. owcty.h uses it to find accepting cycles.
+///
+/// Each worker (*member*) holds the nodes of its own *shards*. Unless a comment says otherwise, each call is
+/// *collective*: all members must make it. distributed/shard_exchange.h explains these terms and *guarded
+/// code*.
 namespace assay::statespace {
 
-/// One value for each node of the own shards.
+/// One value for each node that this member holds.
 template <class T>
 class NodeMap {
  public:
@@ -43,9 +47,9 @@ class BackwardPropagation {
 
   ShardedProduct& product() const { return product_; }
 
-  // These four are not collective, and are for nodes of the shard at hand.
+  // These four are not collective, and a thread may call them only for the shard that it is working on.
   bool contains(GlobalNode node) const { return (colours_[node] & removed_bit) == 0; }
-  /// The node's edges can still be followed backwards, if it is enqueued.
+  /// Removes the node from the subgraph. If it is enqueued, it still sends messages to its predecessors.
   void remove(GlobalNode node) { colours_[node] |= removed_bit; }
   void set_colour(GlobalNode node, Colour colour) { colours_[node] = colour & ~removed_bit; }
   void enqueue(GlobalNode node) { queues_[node.shard].push_back(node.index); }
@@ -63,9 +67,10 @@ class BackwardPropagation {
     for_each_node([&](GlobalNode node) { enqueue(node); });
   }
 
-  /// Takes nodes from the queues until all are empty. `label(target, postponed)` returns what to send along
-  /// an edge into such a node, or nullopt. `take(source, sent)` may enqueue the source. Returns how many
-  /// nodes this member has taken.
+  /// Takes nodes from the queues until all are empty, and sends a message backwards along each edge into such
+  /// a node. `label(target, postponed)` returns the message, or nullopt for none. `take(source, message)`
+  /// receives it at the edge's source, and may enqueue the source. Returns how many nodes this member has
+  /// dequeued.
   template <class Label, class Take>
   std::uint64_t propagate(const Label& label, const Take& take) {
     struct Message {

@@ -2,9 +2,10 @@
 
 namespace assay::statespace {
 
-// If all nodes offered themselves at once, each would be coloured many times over. So only the first nodes
-// that have no colour yet make offers, in batches. A batch grows while the last one has coloured too few
-// nodes to be worth its rounds.
+// A node sends its rank backwards along the edges, and each node keeps the lowest rank that reaches it. If
+// all nodes started at once, each would be coloured many times over. So only the first few nodes without a
+// colour start, in batches. The batch size doubles while a batch colours too few nodes to justify its rounds
+// of messages.
 void colour_by_first_reachable(BackwardPropagation& subgraph, NodeOrder order) {
   constexpr std::uint64_t no_rank = UINT64_MAX;
   constexpr std::uint64_t min_nodes_per_batch = 1U << 13U;
@@ -37,14 +38,15 @@ void colour_by_first_reachable(BackwardPropagation& subgraph, NodeOrder order) {
     });
     const std::uint64_t coloured = subgraph.propagate(
         [&](GlobalNode target, logic::AcceptanceSet) { return std::optional(first_reachable[target]); },
-        [&](GlobalNode source, std::uint64_t offer) {
-          if (offer >= first_reachable[source]) return;
-          first_reachable[source] = offer;
+        [&](GlobalNode source, std::uint64_t rank) {
+          if (rank >= first_reachable[source]) return;
+          first_reachable[source] = rank;
           subgraph.enqueue(source);
         });
     batch_width = exchange.sum(coloured) < min_nodes_per_batch ? 2 * batch_width : batch_width / 4 + 1;
   }
-  // Ranks that get the same colour only leave some edges in the subgraph that could have been dropped.
+  // Colours are hashes of ranks. A collision is harmless: it only keeps some edges that could have been
+  // dropped.
   subgraph.for_each_node([&](GlobalNode node) {
     subgraph.set_colour(node, static_cast<BackwardPropagation::Colour>(
                                   hash_of(std::bit_cast<std::array<PackedWord, 2>>(first_reachable[node]))));

@@ -4,11 +4,15 @@
 
 namespace assay::statespace {
 
+/// Whether nodes are ranked in breadth-first order, or in its reverse.
 enum class NodeOrder : bool { FromStart, FromEnd };
 
-/// Collective. Colours each node by the first node that it can reach, as in Orzan's colouring algorithm. No
-/// cycle has two colours. Breadth-first order tends to follow the order of the strongly connected components,
-/// or else its reverse. So one of the two orders gives most components a colour of their own.
+/// Gives the nodes colours such that each cycle has only one colour. Edges between different colours can then
+/// be ignored in the search for cycles. All workers of the group must make this call.
+///
+/// A node's colour stands for the first node, in `order`, that it can reach, as in Orzan's colouring
+/// algorithm. Breadth-first order tends to follow the order of the strongly connected components, or else its
+/// reverse. So one of the two orders gives most components a colour of their own.
 void colour_by_first_reachable(BackwardPropagation& subgraph, NodeOrder order);
 
 }  // namespace assay::statespace

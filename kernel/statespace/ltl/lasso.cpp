@@ -35,8 +35,9 @@ std::optional<AcceptingCycle> find_cycle_by_components(const ShardedProduct& pro
   return cycle;
 }
 
-/// If one member has all nodes, their components show much sooner than OWCTY that there is no cycle. A cycle
-/// is still left to OWCTY, so that it is the same in any group. Reversing the edges changes no component.
+/// If one worker holds all shards, Tarjan's algorithm shows much sooner than OWCTY that there is no accepting
+/// cycle. If there is a cycle, OWCTY must still find it, so that the result is the same for any number of
+/// workers. The components are computed on the reversed graph, which has the same ones.
 bool is_known_to_be_empty(const ShardedProduct& product, const ReverseGraph& graph) try {
   if (product.exchange().member_count() > 1) return false;
   // Numbering the nodes by their ranks keeps neighbours close in memory. It leaves gaps if the shards differ

@@ -2,15 +2,16 @@
 
 #include "kernel/statespace/ltl/reverse_graph.h"
 
-/// Finds lasso-shaped witnesses among the stored product nodes.
+/// Finds a lasso (a path that ends in an accepting cycle) in the product of a model and a property automaton.
+/// The product's nodes are partitioned into shards: see sharded_product.h.
 namespace assay::statespace {
 
-/// Collective. Returns a run that ends in an accepting cycle of the graph, after a shortest path to that
-/// cycle.
+/// All workers of the group must make this call. It returns a run that ends in an accepting cycle of the
+/// graph, after a shortest path to that cycle.
 ///
 /// A product of one shard is checked by its strongly connected components, which also gives the cycle that is
 /// nearest to the start. That needs a depth-first search, which cannot be distributed. So a larger product is
-/// checked by OWCTY.
+/// checked by the OWCTY algorithm (owcty.h).
 std::optional<logic::Witness> find_lasso(ShardedProduct& product, const ReverseGraph& graph);
 
 }  // namespace assay::statespace

@@ -49,15 +49,15 @@ class Owcty {
     return remaining > 0;
   }
 
-  /// A walk that fulfils the eventualities in turn must come back to a node at some time, and so has found an
-  /// accepting cycle. That cycle may be very long. So its first node is taken, and a short cycle through it
-  /// is built.
+  /// Requires that some nodes remain. A walk that fulfils the eventualities in turn must repeat a node, and
+  /// has then closed an accepting cycle. That cycle may be very long. So only its first node is kept, and a
+  /// short accepting cycle through that node is built.
   AcceptingCycle find_cycle() {
     const GlobalNode start = first_node_on_some_cycle();
     if (exchange_.owns(start.shard)) exchange_.guard([&] { subgraph_.enqueue(start); });
-    const Routes home = routes_to_queued_nodes(0);
+    const Routes routes_to_start = routes_to_queued_nodes(0);
     subgraph_.for_each_node([&](GlobalNode node) {
-      if (!home[node].exists) subgraph_.remove(node);
+      if (!routes_to_start[node].exists) subgraph_.remove(node);
     });
 
     // All that the walk now reaches is in the strongly connected component of the start.
@@ -69,12 +69,12 @@ class Owcty {
       if (!is_weak() && std::ranges::all_of(cycle.edges, postpones))
         current = follow(routes_fulfilling(eventuality), current, record);
     }
-    if (current != start || cycle.edges.empty()) follow(home, current, record);
+    if (current != start || cycle.edges.empty()) follow(routes_to_start, current, record);
     return cycle;
   }
 
  private:
-  /// The first edge on a node's way to some goal.
+  /// The first edge of a path from a node to the goal of a backward search.
   struct Hop {
     ProductEdge edge;
     bool exists = false, is_last = false;
@@ -86,7 +86,7 @@ class Owcty {
   /// Returns the number of nodes that remain.
   std::uint64_t remove_nodes_once() {
     struct NodeSummary {
-      AcceptanceSet fulfilled;  // By some edge that the node can reach.
+      AcceptanceSet fulfilled;  // The eventualities that some edge reachable from the node fulfils.
       std::uint32_t successor_count;
     };
     NodeMap<NodeSummary> summaries(product_, {});
@@ -96,12 +96,12 @@ class Owcty {
                           summaries[source].fulfilled |= fulfilled;
                           ++summaries[source].successor_count;
                         });
-    // An edge has now passed on all that it does not postpone.
+    // Each edge has sent the eventualities that it fulfils itself. The others must come from its target.
     if (!is_weak()) subgraph_.enqueue_all();
     subgraph_.propagate(
         [&](GlobalNode target, AcceptanceSet postponed) {
-          const AcceptanceSet news = summaries[target].fulfilled & postponed;
-          return news != 0 ? std::optional(news) : std::nullopt;
+          const AcceptanceSet inherited = summaries[target].fulfilled & postponed;
+          return inherited != 0 ? std::optional(inherited) : std::nullopt;
         },
         [&](GlobalNode source, AcceptanceSet fulfilled) {
           if ((fulfilled & ~summaries[source].fulfilled) != 0) subgraph_.enqueue(source);
@@ -140,11 +140,11 @@ class Owcty {
         },
         [&](GlobalNode source, const ProductEdge& edge) { route(source, edge, true); });
     // If every node has such an edge, as under simple fairness, nothing is left to search for.
-    std::atomic<bool> is_any_without = false;
+    std::atomic<bool> has_node_without_route = false;
     subgraph_.for_each_node([&](GlobalNode node) {
-      if (!routes[node].exists && !is_any_without) is_any_without = true;
+      if (!routes[node].exists && !has_node_without_route) has_node_without_route = true;
     });
-    if (exchange_.sum(is_any_without ? 1 : 0) == 0) return routes;
+    if (exchange_.sum(has_node_without_route ? 1 : 0) == 0) return routes;
     subgraph_.for_each_node([&](GlobalNode node) {
       if (routes[node].exists) subgraph_.enqueue(node);
     });
@@ -190,14 +190,14 @@ class Owcty {
     // A lap fulfils each eventuality once. Brent's method finds where the laps repeat, without storing them.
     GlobalNode current = first_remaining_node();
     for (std::uint64_t laps = 1;; laps *= 2) {
-      const GlobalNode mark = current;
-      GlobalNode first = mark;
+      const GlobalNode saved = current;
+      GlobalNode first = saved;
       for (std::uint64_t lap = 0; lap < laps; ++lap) {
         for (const Routes& routes : all_routes)
           current = follow(routes, current, [&](const ProductEdge& edge) {
             first = std::ranges::min(first, edge.target, {}, rank_of);
           });
-        if (current == mark) return first;
+        if (current == saved) return first;
       }
     }
   }

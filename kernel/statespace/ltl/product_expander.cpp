@@ -9,8 +9,8 @@ RoundPlan::RoundPlan(const ShardedProduct& product, std::uint64_t nodes, std::ui
                      std::uint64_t width) {
   constexpr std::uint64_t steps_in_lone_chunk = 1U << 13U;
   // A round has about half a million steps, so that its messages stay in the cache. In a large search it has
-  // one for every 64 nodes, so that the latency of a large group does not count, and the messages need little
-  // of the memory.
+  // one for every 64 nodes, so that the latency of the exchange is negligible even in a large group, and the
+  // messages still take little memory.
   constexpr std::uint64_t min_steps = 1U << 11U;
   const ShardId shard_count = product.exchange().shard_count();
   const std::uint64_t steps_for_small_keys = std::max(min_steps, nodes / shard_count / 64);

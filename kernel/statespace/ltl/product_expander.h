@@ -4,12 +4,17 @@
 
 #include "kernel/statespace/ltl/sharded_product.h"
 
-/// Generates the steps from stored nodes, a chunk of nodes for each shard at a time. The SIMD lanes
-/// interleave the steps of a chunk, so their order depends on where chunks begin and end. That is why chunks
-/// are planned from figures of the whole search, and never from the number of members or threads.
+/// Expands the frontier of the breadth-first search of the product: it generates the steps from stored nodes,
+/// and sends each successor to the shard that will store it. sharded_product.h defines nodes, keys and
+/// shards, and distributed/shard_exchange.h defines members, rounds and collective calls.
+///
+/// In each round, the next nodes of each shard form a *chunk*, which one thread expands. Compiled code
+/// generates several steps at once, one in each SIMD *lane*, so the order of the steps depends on where
+/// chunks begin and end. To keep results reproducible, chunks are planned from totals of the whole search,
+/// and never from the number of members or threads.
 namespace assay::statespace {
 
-/// The nodes that remain to be expanded: a range of each own shard.
+/// The nodes that remain to be expanded: a range of indices in each shard that this member owns.
 class Frontier {
  public:
   struct Range {
@@ -38,7 +43,8 @@ class Frontier {
 
 /// How much of a frontier one round takes.
 struct RoundPlan {
-  /// `nodes` and `branching` are of the whole search, and `width` is the size of the frontier in all shards.
+  /// `nodes` is the number of nodes in the whole search, and `branching` their mean number of steps. `width`
+  /// is the size of the frontier in all shards.
   RoundPlan(const ShardedProduct& product, std::uint64_t nodes, std::uint64_t branching, std::uint64_t width);
 
   std::uint64_t
@@ -46,7 +52,7 @@ struct RoundPlan {
   NodeId nodes_per_shard;
   /// In a narrow frontier, the first of this many shards takes the nodes of all, to fill the SIMD lanes.
   ShardId shards_per_chunk = 1;
-  std::uint64_t expected_steps;  ///< In the whole round.
+  std::uint64_t expected_steps;  ///< The expected number of steps in the whole round.
 };
 
 /// One chunk, on the thread that is expanding it.
@@ -104,6 +110,7 @@ class ChunkExpansion {
   bool is_stopped_ = false;
 };
 
+/// Divides each round into chunks, and expands them on this member's threads.
 class ProductExpander {
  public:
   explicit ProductExpander(ShardedProduct& product);
@@ -135,7 +142,7 @@ class ProductExpander {
   }
 
  private:
-  /// A source is a key, a shard and an index.
+  /// A node to expand is stored as its key, its shard and its index.
   std::size_t source_size() const { return product_.key_size() + 2; }
   ChunkExpansion& resume(ShardId shard, unsigned thread);
   void finish(ShardId shard, unsigned thread);

@@ -11,7 +11,8 @@ namespace assay::statespace {
 class ProductGenerator {
  public:
   struct ProductStep {
-    const PackedWord* source;  ///< The record that it starts from. It is null for an initial state.
+    /// The key of the node that the step starts from. It is null for an initial state.
+    const PackedWord* source;
     const SuccessorEnumerator::Successor& successor;
     const AutomatonTransition& transition;
   };
@@ -21,8 +22,11 @@ class ProductGenerator {
         automaton_(automaton, generator.letter_packing().size()),
         state_size_(generator.state_packing().size()) {}
 
+  /// Starts to enumerate the initial states. `fixed_values` has the initial values of the variables that the
+  /// generator was told to fix: see logic::InitialStateFilter.
   void begin_initial(const std::vector<ir::Value>& fixed_values) { enumerator_.begin_initial(fixed_values); }
-  /// Each record begins with a key. They must not move in memory meanwhile.
+  /// Starts to enumerate the steps from some nodes. Each is given by `record_size` words that begin with its
+  /// key. The words must stay in place until the enumeration is done.
   void begin(PackedWords records, std::size_t record_size) { enumerator_.begin(records, record_size); }
   bool is_done() const { return enumerator_.is_done(); }
 
@@ -35,11 +39,11 @@ class ProductGenerator {
                         automaton_.transition_for(automaton_state, successor.letter)});
     });
   }
-  /// It is valid only while the step is being visited.
+  /// Returns the results of the draws that make this step. Call it only while the step is being visited.
   ir::DrawValues choices(const ProductStep& step) const { return enumerator_.choices(step.successor); }
 
-  /// Goes on to the first step that leads to this key and postpones no more than is allowed, and returns its
-  /// choices.
+  /// Continues the enumeration up to the first step that leads to the node with this key, and that postpones
+  /// no eventuality outside `may_postpone` (see accepting_cycles.h). Returns the results of its draws.
   std::optional<ir::DrawValues> find_step(PackedWords key, logic::AcceptanceSet may_postpone);
 
  private:

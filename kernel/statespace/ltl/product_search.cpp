@@ -10,7 +10,7 @@
 
 // The search goes level by level, and through a level in rounds. In a round, each shard expands a chunk of
 // its nodes and sends the successors to their shards, which store the new ones. The members then add up their
-// figures, from which they all decide the same about what comes next.
+// counts, so they all make the same decision about what comes next.
 //
 // Most searches are small, and would only be slowed down by shards and messages. So each member first
 // searches alone, with one shard. If that search grows large, the group starts again with all shards.
@@ -63,11 +63,12 @@ class ProductSearch {
 
  private:
   /// What one thread has seen since the last exchange. Of its witnesses and faults, it keeps the first.
-  struct alignas(64) Findings {
+  struct alignas(64) ThreadResults {
     std::uint64_t steps = 0;
     std::optional<FinalStep> witness, fault;
   };
-  /// The figures that the members add up after each exchange.
+  /// The counts that the members add up after each exchange. `Left` counts the nodes that remain in the
+  /// frontier, `Paused` the members with an unfinished chunk, and `NotDue` those that need no checkpoint yet.
   enum Total : std::uint8_t { Steps, NewNodes, Left, Paused, Bytes, Witnesses, Faults, NotDue, TotalCount };
   using Totals = std::array<std::uint64_t, TotalCount>;
 
@@ -134,7 +135,8 @@ class ProductSearch {
       return;
     progress_.next_lasso_check = 8 * statistics_.states;
     progress_.is_checking_for_lasso = true;
-    // The steps of the new level would add to the automaton, which a search that resumes must find as it was.
+    // With checkpoints, the check leaves out the new level. Generating its steps would add transitions to the
+    // automaton, and a resumed search must find the automaton unchanged.
     const bool includes_level = resources_ == nullptr;
     progress_.unchecked = includes_level ? statistics_.states : expanded;
     for (const ShardId shard : exchange_.own_shards())
@@ -146,7 +148,7 @@ class ProductSearch {
     expander_.begin_round(state_.level, plan);
     const Totals totals = finish_round(plan, statistics_.transitions);
     progress_.unexpanded = totals[Left];
-    // This check also runs inside a level, because with a wide input one level can take hours.
+    // This check also runs inside a level, because with an input of many values one level can take hours.
     if (!is_finished() && statistics_.states >= progress_.next_unbounded_check) {
       progress_.next_unbounded_check = 4 * statistics_.states;
       result_.unbounded_variable = find_unbounded_variable(product_, statistics_.states);
@@ -160,46 +162,49 @@ class ProductSearch {
     Totals totals{};
     do {
       expander_.advance(plan, [&](unsigned thread, ChunkExpansion& expansion, const ProductStep& step) {
-        visit(findings_[thread], expansion, step);
+        visit(thread_results_[thread], expansion, step);
       });
       product_.exchange_records(product_.key_size() + 1, [&](ShardId shard, PackedWords records) {
         insert_all(product_[shard], records, product_.key_size());
       });
       std::uint64_t new_nodes = 0;
       for (const ShardId shard : exchange_.receivers()) new_nodes += note_growth(shard);
-      totals = add_up(state_.level, new_nodes);
+      totals = sum_over_members(state_.level, new_nodes);
       steps += totals[Steps];
       statistics_.states += totals[NewNodes];
-      if (totals[Witnesses] > 0) result_.witness = witness_to(take_first(&Findings::witness));
-      if (totals[Faults] > 0) result_.fault = witness_to(state_.fault.emplace(take_first(&Findings::fault)));
+      if (totals[Witnesses] > 0) result_.witness = witness_to(take_first(&ThreadResults::witness));
+      if (totals[Faults] > 0)
+        result_.fault = witness_to(state_.fault.emplace(take_first(&ThreadResults::fault)));
       check_limits(totals);
     } while (totals[Paused] > 0 && !is_finished());
     return totals;
   }
 
-  void visit(Findings& findings, ChunkExpansion& expansion, const ProductStep& step) const {
+  void visit(ThreadResults& thread_results, ChunkExpansion& expansion, const ProductStep& step) const {
     const auto& [source, successor, transition] = step;
-    if (expansion.is_stopped() || (source == nullptr && !is_in_partition(successor, findings))) return;
-    ++findings.steps;
+    if (expansion.is_stopped() || (source == nullptr && !is_in_partition(successor, thread_results))) return;
+    ++thread_results.steps;
     if (successor.is_fault ? transition.accepts_at_fault : transition.accepts) {
-      if (!findings.witness) findings.witness = {expansion.source_of(step), expansion.choices(step)};
+      if (!thread_results.witness)
+        thread_results.witness = {expansion.source_of(step), expansion.choices(step)};
       expansion.stop();
     } else if (successor.is_fault) {
-      if (!state_.fault && !findings.fault && transition.reports_fault)
-        findings.fault = {expansion.source_of(step), expansion.choices(step)};
+      if (!state_.fault && !thread_results.fault && transition.reports_fault)
+        thread_results.fault = {expansion.source_of(step), expansion.choices(step)};
     } else {
       const std::array parent{ShardedProduct::parent_hint(expansion.source_of(step))};
       for (const BuchiEdge& edge : transition.edges) expansion.send<0>(successor, edge.target, parent);
     }
   }
 
-  bool is_in_partition(const SuccessorEnumerator::Successor& root, const Findings& findings) const {
+  bool is_in_partition(const SuccessorEnumerator::Successor& root,
+                       const ThreadResults& thread_results) const {
     const logic::InitialStateFilter& filter = context_.initial_filter;
-    if (filter.first_state_only && statistics_.initial_states + findings.steps > 0) return false;
+    if (filter.first_state_only && statistics_.initial_states + thread_results.steps > 0) return false;
     return (root.is_fault ? 0 : hash_of(root.state, 1) % filter.partition_count) == filter.partition;
   }
 
-  Totals add_up(const Frontier& frontier, std::uint64_t new_nodes) {
+  Totals sum_over_members(const Frontier& frontier, std::uint64_t new_nodes) {
     Totals totals{0,
                   new_nodes,
                   frontier.size(),
@@ -208,20 +213,20 @@ class ProductSearch {
                   0,
                   0,
                   checkpoints_.is_due() ? 0U : 1U};
-    for (Findings& findings : findings_) {
-      totals[Steps] += std::exchange(findings.steps, 0);
-      totals[Witnesses] += findings.witness ? 1 : 0;
-      totals[Faults] += findings.fault ? 1 : 0;
+    for (ThreadResults& thread_results : thread_results_) {
+      totals[Steps] += std::exchange(thread_results.steps, 0);
+      totals[Witnesses] += thread_results.witness ? 1 : 0;
+      totals[Faults] += thread_results.fault ? 1 : 0;
     }
     exchange_.sum(totals);
     return totals;
   }
 
   /// Returns what the first chunk has found. Members and threads are in the order of their chunks.
-  FinalStep take_first(std::optional<FinalStep> Findings::* kind) {
+  FinalStep take_first(std::optional<FinalStep> ThreadResults::* kind) {
     WordBuffer own;
-    for (Findings& findings : findings_) {
-      if (const std::optional<FinalStep> step = std::exchange(findings.*kind, std::nullopt);
+    for (ThreadResults& thread_results : thread_results_) {
+      if (const std::optional<FinalStep> step = std::exchange(thread_results.*kind, std::nullopt);
           step && own.empty()) {
         own.put(step->source);
         own.put(step->choices);
@@ -258,7 +263,8 @@ class ProductSearch {
 
   void end_round(const RoundPlan& plan, const Totals& totals) {
     if (resources_ == nullptr || is_finished()) return;
-    // With a larger limit, the search would not have made the check that it makes at the last level.
+    // No checkpoint is written past the depth limit. A search with a larger limit would not make the lasso
+    // check of the last level, so it could not resume from there.
     if (totals[NotDue] == 0 && !is_past_depth()) exchange_.guard([&] { checkpoints_.append(); });
     if (plan.expected_steps >= min_steps_for_group * exchange_.member_count())
       resources_->group.request_workers();
@@ -287,7 +293,7 @@ class ProductSearch {
   void generate_next_edges(const ComponentMap& components) {
     const std::size_t key_size = product_.key_size();
     const auto send_edges = [&](unsigned thread, ChunkExpansion& expansion, const ProductStep& step) {
-      ++findings_[thread].steps;
+      ++thread_results_[thread].steps;
       const GlobalNode source = expansion.source_of(step);
       for (const auto& [target, postponed] : step.transition.edges) {
         if (!step.successor.is_fault && target < components.size() &&
@@ -308,7 +314,7 @@ class ProductSearch {
     do {
       expander_.advance(plan, send_edges);
       product_.exchange_records(key_size + 3, store_edges);
-      totals = add_up(state_.unchecked, 0);
+      totals = sum_over_members(state_.unchecked, 0);
       progress_.checked_steps += totals[Steps];
       check_limits(totals);
     } while (totals[Paused] > 0 && !is_finished());
@@ -326,11 +332,12 @@ class ProductSearch {
   logic::SearchStatistics& statistics_ = progress_.statistics;
   SearchCheckpoints checkpoints_;
   ProductExpander expander_{product_};
-  std::vector<Findings> findings_{exchange_.thread_count()};
+  std::vector<ThreadResults> thread_results_{exchange_.thread_count()};
   std::vector<NodeId> known_sizes_ = std::vector<NodeId>(exchange_.shard_count());
   std::vector<ShardId> grown_shards_;  // Those with nodes of the next level.
   logic::SearchResult result_;
-  std::uint64_t least_memory_ = 0;  // Nodes differ in their budgets, but must decide alike.
+  // The smallest memory budget of any member, so that all members decide alike.
+  std::uint64_t least_memory_ = 0;
   bool has_outgrown_one_shard_ = false;
 };
 

@@ -5,8 +5,11 @@
 #include "kernel/statespace/successors/next_state_generator.h"
 
 /// The explicit-state engine: a distributed breadth-first search of the product of a model and a property
-/// automaton. Unless it runs out of memory, its result does not depend on the number of members and threads,
-/// nor on the checkpoints from which it has resumed.
+/// automaton. It looks for a *witness*: a run that the automaton accepts, which is a finite path or a lasso.
+///
+/// The nodes are partitioned by their hash into *shards*, which are spread over the workers (*members*) of a
+/// group. See docs/internals/distributed-search.md. Unless the search runs out of memory, its result does not
+/// depend on the number of members and threads, nor on the checkpoints from which it has resumed.
 namespace assay::statespace {
 
 struct ExplorationContext {
@@ -14,7 +17,8 @@ struct ExplorationContext {
   const logic::SearchBudget& budget;
   /// If it is null, the search keeps to one shard on the calling thread, however large it grows.
   const SearchResources* resources;
-  std::string name;  ///< A word that tells the search from the others of its unit.
+  /// Distinguishes the checkpoints of this search from those of other searches in the same unit of work.
+  std::string name;
 };
 
 /// The generator must observe the conditions of the problem's tableau.
@@ -28,8 +32,9 @@ logic::SearchResult search(const NextStateGenerator& generator, PropertyAutomato
                            LassoDetection lasso_detection, const ExplorationContext& context,
                            BoundedMemoryResource& memory);
 
-/// The result after a plain std::bad_alloc. In a group it throws that again, because the other members know
-/// nothing of it, and only the coordinator can stop them.
+/// Returns the result of a search that a std::bad_alloc has ended on this worker only. In a group it throws
+/// std::bad_alloc again: the other members do not know of the failure, and only the coordinator can stop
+/// them.
 logic::SearchResult out_of_memory_alone(const ExplorationContext& context);
 
 }  // namespace assay::statespace

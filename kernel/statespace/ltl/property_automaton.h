@@ -9,7 +9,9 @@
 #include "kernel/support/parallel/word_buffer.h"
 
 /// The automaton side of the explicit search: an automaton that reads the letters of a run and is built on
-/// the fly. A letter is the packed values of the observables in one model state.
+/// the fly. A *letter* holds the values that the property observes in one model state, such as its atomic
+/// propositions, packed into words. A *witness* is a run that the automaton accepts. A *fault* is a run-time
+/// error of the model, which ends the run.
 namespace assay::statespace {
 
 /// What the automaton does when it reads one letter in one of its states.
@@ -36,14 +38,14 @@ class PropertyAutomaton {
   /// Returns the automaton's graph, with the edges that have been computed so far.
   BuchiGraph graph() const;
 
-  // Two copies of an automaton may number their states differently. One learns the other's numbers by
-  // computing the same transitions in the same order. No other thread may use the automaton during these two
-  // calls.
+  // Each worker of a distributed search has its own copy of the automaton, and two copies may number their
+  // states differently. One learns the other's numbers by computing the same transitions in the same order.
+  // No other thread may use the automaton during these two calls.
 
   /// Writes the transitions from number `first` on, and returns the number of the next.
   NodeId export_transitions(NodeId first, WordBuffer& out) const;
-  /// `own_states` is indexed by the other copy's states, and must have been given for all its earlier
-  /// transitions.
+  /// Computes the transitions that another copy has exported. `own_states` maps that copy's state numbers to
+  /// this one's, and is extended here. Pass the same vector for all transitions of that copy.
   void import_transitions(WordView exported, std::vector<NodeId>& own_states);
 
  protected:

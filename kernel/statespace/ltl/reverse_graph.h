@@ -4,8 +4,9 @@
 
 #include "kernel/statespace/ltl/sharded_product.h"
 
-/// The edges of a product that an accepting cycle could use. An edge is stored in the shard of its target,
-/// which is where the target's index is known.
+/// The edges that an accepting cycle could use, in the product of a model and a property automaton. The nodes
+/// are partitioned into shards (see sharded_product.h). An edge is stored in the shard of its target, because
+/// only that shard knows the target's index.
 namespace assay::statespace {
 
 /// The edges into the nodes of one shard, as a linked list for each node. It only grows at its end.
@@ -65,7 +66,7 @@ class IncomingEdges {
   logic::AcceptanceSet postponed_by_any_ = 0;
 };
 
-/// Indexed by shard. Those of other members are empty.
+/// Indexed by shard. The entries for the shards of other workers are empty.
 using ReverseGraph = std::vector<IncomingEdges>;
 
 /// A cycle whose last edge leads back to `start`.

@@ -41,8 +41,8 @@ void SearchCheckpoints::append() {
 
 bool SearchCheckpoints::restore(std::uint64_t max_depth) {
   ShardExchange& exchange = product_.exchange();
-  std::map<std::size_t, std::vector<NodeId>>
-      automaton_states;  // For each file, the own numbers of its states.
+  // For each file, maps the automaton state numbers in it to this member's.
+  std::map<std::size_t, std::vector<NodeId>> automaton_states;
   const auto apply = [&](const ShardLog::Part& part) {
     WordReader common(part.common.words());
     state_.progress = common.get<SearchProgress>();

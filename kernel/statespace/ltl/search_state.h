@@ -5,7 +5,9 @@
 #include "kernel/statespace/ltl/reverse_graph.h"
 #include "kernel/statespace/successors/finiteness.h"
 
-/// All that the explicit search knows between two rounds, apart from its nodes, and the checkpoints of both.
+/// The state of the product search (product_search.h) between two rounds, and its checkpoints. A *level* is
+/// the set of nodes at one depth of the breadth-first search. distributed/shard_exchange.h defines shards,
+/// members, rounds and collective calls.
 namespace assay::statespace {
 
 /// The last step of a witness. Its target is not stored.
@@ -14,7 +16,7 @@ struct FinalStep {
   ir::DrawValues choices;
 };
 
-/// The figures of the whole search. They are the same in all members.
+/// Counters for the whole search. They are the same in all members.
 struct SearchProgress {
   logic::SearchStatistics statistics;
   std::uint64_t expanded = 0;  ///< The nodes of the earlier levels.
@@ -37,9 +39,11 @@ struct SearchState {
   ReverseGraph graph;  ///< It has no shards outside a check for a lasso.
 };
 
+/// Writes and restores checkpoints. Each holds the SearchState, and the nodes, edges and automaton
+/// transitions that are new since the last one.
 class SearchCheckpoints {
  public:
-  /// `name` tells the search from the unit's others.
+  /// `name` distinguishes this search from the others of the same unit of work.
   SearchCheckpoints(ShardedProduct& product, SearchState& state, CheckpointStore* store,
                     const std::string& unit, const std::string& name);
 

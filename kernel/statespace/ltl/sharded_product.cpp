@@ -42,7 +42,8 @@ void ShardedProduct::deliver() {
   }
 }
 
-/// A shard prefetches ahead in its own records, which is of no use if it has only a few.
+/// A shard prefetches its hash table entries a few records ahead, which does not help if it has received only
+/// a few records. In that case, this prefetches for all shards at once.
 void ShardedProduct::prefetch_if_few(std::size_t record_size) const {
   constexpr std::size_t few = 16;
   const std::size_t receivers = exchange_.receivers().size();

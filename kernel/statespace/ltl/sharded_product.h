@@ -5,19 +5,25 @@
 #include "kernel/statespace/distributed/shard_exchange.h"
 #include "kernel/statespace/ltl/product_generator.h"
 
-/// The visited nodes of a product, spread over the shards of a group.
+/// Stores the visited nodes of the product of a model and a property automaton. A node's *key* is its packed
+/// model state, followed by its automaton state.
+///
+/// The nodes are partitioned by a hash into *shards*, and each worker (*member*) of the search holds only its
+/// *own* shards. distributed/shard_exchange.h explains that, and defines collective calls and guarded code.
 namespace assay::statespace {
 
+/// Identifies a node by its shard and its index in that shard.
 struct GlobalNode {
   ShardId shard;
   NodeId index;
 
   auto operator<=>(const GlobalNode&) const = default;
 };
-/// It stands for the source of the steps into the initial states.
+/// A pseudo-node: the source of the steps into the initial states.
 inline constexpr GlobalNode before_start{0, no_node};
 
-/// All shards grow alike, so ranking their nodes in turns gives nearly the breadth-first order.
+/// Numbers the nodes of all shards by interleaving them. All shards grow at about the same rate, so this is
+/// nearly the breadth-first order.
 constexpr std::uint64_t rank_of(GlobalNode node) {
   return std::uint64_t{node.index} * max_shard_count + node.shard;
 }
@@ -25,7 +31,7 @@ constexpr GlobalNode node_of_rank(std::uint64_t rank) {
   return {static_cast<ShardId>(rank % max_shard_count), static_cast<NodeId>(rank / max_shard_count)};
 }
 
-/// A step of a path, which is known by where it leads.
+/// A step of a path: its target, and the eventualities that it postpones (see accepting_cycles.h).
 struct ProductEdge {
   GlobalNode target;
   logic::AcceptanceSet postponed;
@@ -41,6 +47,7 @@ class ShardedProduct {
 
   const NextStateGenerator& generator() const { return generator_; }
   PropertyAutomaton& automaton() const { return automaton_; }
+  /// The initial values of the variables that the search was told to fix: see logic::InitialStateFilter.
   const std::vector<ir::Value>& fixed_values() const { return fixed_values_; }
   ShardExchange& exchange() const { return exchange_; }
   BoundedMemoryResource& memory() const { return memory_; }
@@ -51,13 +58,13 @@ class ShardedProduct {
     constexpr std::uint64_t seed = 0xC2B2AE3D27D4EB4FU;
     return static_cast<ShardId>((hash_of(state, seed) >> 32U) * shard_count_ >> 32U);
   }
-  /// The shard must be an own one.
+  /// This member must own the shard.
   StateStorage& operator[](ShardId shard) { return shards_[shard - first_shard_]; }
   const StateStorage& operator[](ShardId shard) const { return shards_[shard - first_shard_]; }
   std::uint64_t own_node_count() const;
 
-  /// A storage has one word for a node's parent. This holds the parent's shard, and its index up to a
-  /// multiple of `index_modulus`. The few nodes that fit are tried when a path is needed.
+  /// StateStorage has only one word for a node's parent. That word holds the parent's shard, and its index
+  /// modulo `index_modulus`. When a path is needed, the few nodes that match are tried in turn.
   static PackedWord parent_hint(GlobalNode parent) {
     return parent.index == no_node ? no_node : parent.index % index_modulus * max_shard_count + parent.shard;
   }
@@ -80,7 +87,8 @@ class ShardedProduct {
       records[i] = automaton_states[records[i]];
   }
 
-  // The search stores no choices, so these two collective calls generate each step again.
+  // The search does not store the choices (the results of the draws) that make a step, so these two
+  // collective calls generate each step again.
 
   /// Returns the choices of the steps on a shortest path from an initial state to the node.
   std::vector<ir::DrawValues> choices_to(GlobalNode node);
@@ -111,8 +119,8 @@ class ShardedProduct {
   std::optional<ProductGenerator> step_finder_;
   WordBuffer new_transitions_;
   NodeId shared_transition_count_ = 0;
-  std::vector<std::vector<NodeId>>
-      translations_;  // For each member, the own numbers of its automaton's states.
+  // For each member, maps its automaton state numbers to this member's.
+  std::vector<std::vector<NodeId>> translations_;
 };
 
 }  // namespace assay::statespace

@@ -6,7 +6,9 @@
 /// Builds the generalised Büchi automaton of an LTL tableau on the fly.
 namespace assay::statespace {
 
-/// A state of this automaton is a set of obligations. Bit i of a letter is the tableau's condition i.
+/// A state of this automaton is a set of *obligations*: subformulas that the rest of the run must satisfy
+/// (see kernel/logic/tableau.h). A *letter* describes one model state, and its bit i is the value of the
+/// tableau's atomic condition i.
 class TableauAutomaton final : public PropertyAutomaton {
  public:
   TableauAutomaton(const logic::Tableau& tableau, std::size_t letter_size, BoundedMemoryResource& memory);

@@ -12,7 +12,8 @@ std::optional<ir::VarId> find_unbounded_variable(ShardedProduct& product, std::u
   const std::uint64_t stride = node_count / (8 * max_distinct_values) + 1;
   for (std::size_t position = 0; position < generator.carried().size(); ++position) {
     if (!may_be_unbounded(generator.model()[generator.carried()[position]])) continue;
-    // Equal values meet in one shard, which counts them once.
+    // Each sampled value is sent to a shard that its hash selects. So equal values meet there and are counted
+    // once, whichever workers have found them.
     exchange.for_each(exchange.own_shards(), node_count, [&](ShardId shard, unsigned thread) {
       for (std::uint64_t node = 0; node < product[shard].size(); node += stride) {
         const std::uint64_t bits =
