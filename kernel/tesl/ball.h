@@ -8,7 +8,8 @@
 namespace assay::tesl {
 
 /// A number in midpoint-radius form: the true value lies within `radius` of `value`. Only the results of
-/// functions and the tags of a trace are rounded. All other numbers have radius 0.
+/// functions such as `sin`, and the numbers that are read from a recorded trace, are rounded. All other
+/// numbers have radius 0.
 struct Ball {
   // NOLINTBEGIN(google-explicit-constructor): an exact number is a ball of radius 0.
   Ball(std::int64_t whole = 0) : value(whole) {}

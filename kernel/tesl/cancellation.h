@@ -7,7 +7,8 @@
 /// calls `report_work`, which throws once the thread has been asked to stop.
 namespace assay::tesl {
 
-/// The interrupted object may be left in an inconsistent state, but its finished instants can still be read.
+/// Thrown when the thread's stop condition holds. The interrupted solver may be left in an inconsistent
+/// state, but the instants that it has finished can still be read.
 struct SolverStopped {};
 
 using StopCondition = std::function<bool()>;

@@ -6,8 +6,8 @@
 #include "kernel/support/errors.h"
 #include "kernel/tesl/rational.h"
 
-/// The binary encoding of states, based on variable-length integers (LEB128). Equal values have equal bytes,
-/// so states are compared and hashed in encoded form. Result files store this encoding too.
+/// The binary encoding of the TESL solver's states, based on variable-length integers (LEB128). Equal values
+/// have equal bytes, so states are compared and hashed in encoded form. Result files store this encoding too.
 namespace assay::tesl {
 
 class VarintWriter {
@@ -24,8 +24,9 @@ class VarintWriter {
     varint(value.size()).bytes_.append(value);
     return *this;
   }
-  /// The first varint selects the form: an even value holds a small integer, 1 precedes a fraction of two
-  /// 64-bit integers, and 3 precedes a big number as text.
+  /// The first varint selects the form. An even value holds a small integer, 1 precedes a fraction of two
+  /// 64-bit integers, and 3 precedes a big number as text. The sign of a small numerator is folded into its
+  /// lowest bit.
   VarintWriter& rational(const Rational& value) {
     if (value.big_) return varint(3).text(value.to_string());
     const auto folded =

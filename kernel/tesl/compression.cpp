@@ -8,7 +8,7 @@
 
 namespace assay::tesl {
 
-// Making a context takes longer than handling a small shard, so each thread keeps its own.
+// Creating a Zstandard context takes longer than compressing a short input, so each thread keeps its own.
 
 std::string compress(std::string_view bytes) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-/// The edges of a level repeat a few cubes over and over. They are all that goes to the coordinator and into
-/// the result file, so they are compressed, with Zstandard.
+/// Compresses the explored graph of the TESL solver with Zstandard, before it goes to the coordinator and
+/// into the result file. Its edges repeat a few combinations of ticks over and over, so they compress well.
 namespace assay::tesl {
 
 std::string compress(std::string_view bytes);

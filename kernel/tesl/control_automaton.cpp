@@ -57,7 +57,7 @@ ControlAutomaton::ControlAutomaton(const TeslScript& script, const ConstraintSet
 void ControlAutomaton::find_retroactive_clocks(const TeslScript& script,
                                                const ConstraintSet& constraint_set) {
   std::set<ClockId> preceding;
-  // A tick of one of these clocks has a consequence, or may be forbidden.
+  // A tick of a clock in `has_effects` has a consequence, or may be forbidden.
   std::set<ClockId> has_effects = constraint_set.never_free_clocks;
   for (const ActiveConstraint& active : constraint_set.constraints) {
     for (const TeslConstraint& constraint :
@@ -251,9 +251,9 @@ void ControlAutomaton::advance(std::string_view state, const Cube& cube, const C
     }
   }
   for (const RetroactiveTick& retroactive : retroactive_ticks_) {
-    const bool has_room =
+    const bool has_free_instant =
         allows_retroactive && has(retroactive.clock) == 0 && given[retroactive.clock] != tick_absent;
-    next.varint(reader.varint() - has(retroactive.variable) + (has_room ? 1 : 0));
+    next.varint(reader.varint() - has(retroactive.variable) + (has_free_instant ? 1 : 0));
   }
 }
 

@@ -5,22 +5,30 @@
 #include "kernel/tesl/tag_layout.h"
 
 /// The discrete part of a TESL specification: which clocks may tick together, given what has ticked before.
-/// The part about tags and dates is in timing_state.h.
+/// The part about tags and dates is in timing_state.h. script.h defines the terms of TESL.
+///
+/// A *cube* (cube_solver.h) describes one instant. It says for each clock, and for each auxiliary Boolean
+/// variable, whether it is true (ticks), false or still free. Auxiliary variables are numbered after the
+/// clocks, so they have the type ClockId too.
 namespace assay::tesl {
 
 /// Encodes the constraints on ticks as propositional clauses over one instant. The control state consists of
 /// the counters and bits that the constraints carry from one instant to the next. It is stored as bytes, and
-/// the clauses read it through extra variables called flags.
+/// the clauses read it through auxiliary variables called *flags*. For example, `a strictly precedes b`
+/// counts how many ticks a is ahead, has a flag for "count > 0", and gives the clause "b ticks implies the
+/// flag".
 class ControlAutomaton {
  public:
   /// A time delay, with the variables that describe it at the instant when its source ticks.
   struct DelayStart {
     const TimeDelay* delay;
     ClockId is_started;
-    std::optional<ClockId> is_met_at_once;  ///< Only for a delay of zero.
+    /// Only for a delay of zero: its target ticks at this same instant.
+    std::optional<ClockId> is_met_at_once;
   };
-  /// Under the policy `asap`, a clock whose ticks only serve to precede other ticks may get a tick at an
-  /// earlier instant. `variable` is true at the instant that needs such a tick.
+  /// Under the policy `asap`, a clock whose ticks only serve to precede other ticks may get a *retroactive*
+  /// tick: one that is inserted at an earlier instant once it turns out to be needed. `variable` is true at
+  /// the instant that needs such a tick.
   struct RetroactiveTick {
     ClockId clock, variable;
   };

@@ -8,7 +8,8 @@ namespace assay::tesl {
 
 struct CtlResult {
   std::optional<bool> holds;
-  std::optional<TeslRun> run;  ///< A counterexample, as far as a single run can be one. It has no tags.
+  /// A counterexample, as far as a single run can be one. It has only ticks, and no tags.
+  std::optional<TeslRun> run;
   std::optional<std::size_t> loop_start;
   std::uint64_t states = 0;
   bool is_vacuous = false;  ///< The specification has no infinite run.
@@ -22,9 +23,9 @@ struct CtlResult {
 /// Evaluates the formula at a root before instant 1, where no clock ticks.
 ///
 /// The state graph may be infinite. Where its exploration is cut off, it continues in an abstract graph,
-/// which has only the constraints that keep no dates and no unbounded counters. Abstract edges are may edges,
-/// and exact ones are must edges. The formula holds if it is true when every uncertainty is resolved against
-/// it. It is violated if it is false when every uncertainty is resolved in its favour.
+/// which has only the constraints whose state is finite. Abstract edges are may edges, and exact ones are
+/// must edges. The formula holds if it is true when every uncertainty is resolved against it. It is violated
+/// if it is false when every uncertainty is resolved in its favour.
 CtlResult check_ctl(const TeslScript& script, const std::vector<ActiveConstraint>& constraints,
                     const CtlFormula& formula);
 

@@ -6,11 +6,12 @@
 #include "kernel/tesl/script.h"
 
 /// Finds which clocks can tick together at one instant. This is an all-solutions SAT problem, which is solved
-/// by DPLL search with unit propagation. The solutions are partial assignments (cubes).
+/// by DPLL search with unit propagation. The solutions are partial assignments, called *cubes*: each variable
+/// is present (it ticks), absent, or free (either value will do).
 namespace assay::tesl {
 
-/// One value for each variable. The clocks come first, and then auxiliary variables such as the flags of the
-/// control state.
+/// One value for each variable. The clocks come first, and then auxiliary variables such as the flags of
+/// control_automaton.h.
 using Cube = std::string;
 inline constexpr char tick_free = 0, tick_present = 1, tick_absent = 2;
 
@@ -21,8 +22,8 @@ inline bool assign_literal(Cube& cube, TickLiteral literal) {
   return (value == tick_present) == literal.ticks;
 }
 
-/// What a true variable costs a run under the policy `asap`. Costs are compared lexicographically, in this
-/// order.
+/// What a true variable costs a run under the policy `asap`, which prefers the cheapest instants. Costs are
+/// compared lexicographically, in this order.
 enum AsapCostComponent : std::uint8_t {
   TickLeftPending,
   DelayStarted,
@@ -32,6 +33,7 @@ enum AsapCostComponent : std::uint8_t {
 };
 using AsapCost = std::array<std::int32_t, CostComponentCount>;
 
+/// The constraints on one instant, in conjunctive normal form.
 struct TickClauses {
   /// Where all guards hold, the next state depends on `variable`, so it must not be left free.
   struct StateDependency {
@@ -60,7 +62,8 @@ class CubeSolver {
   const std::vector<Cube>& solve(const Cube& given, bool wants_only_cheapest);
 
  private:
-  /// The dependencies and disjunctions before these need no further decision below a node of the search.
+  /// Indices into TickClauses. The dependencies and disjunctions before them are settled in the current
+  /// branch of the search.
   struct Cursor {
     std::size_t dependency = 0, disjunction = 0;
   };
@@ -79,7 +82,7 @@ class CubeSolver {
   Cube cube_;
   AsapCost cost_{};
   std::vector<ClockId> trail_;  // The variables that the search has assigned, in order.
-  std::size_t propagated_ = 0;  // How many of those have had their consequences drawn.
+  std::size_t propagated_ = 0;  // How many of those unit propagation has processed.
   std::vector<Cube> found_;
   std::optional<AsapCost> min_cost_;
   bool wants_only_cheapest_ = false;

@@ -2,7 +2,8 @@
 
 #include "kernel/tesl/linear.h"
 
-/// Checks whether tag expressions are defined: no division by zero, and no function outside its domain.
+/// Checks whether the arithmetic expressions of TESL (see script.h) are defined: no division by zero, and no
+/// function outside its domain.
 namespace assay::tesl {
 
 /// A conservative check: returns false only if the expression is defined for all values of its tags.
@@ -14,7 +15,7 @@ inline bool may_be_undefined(const TagRelation& relation) {
 bool has_function(const TagExpression& expression);
 
 /// Whether some argument may be inside its function's domain only because of rounding. The expression must be
-/// one that `linearize` finds linear.
+/// one that `linearize` finds linear. linear.h explains the other parameters.
 bool has_marginal_argument(const TagExpression& expression, std::uint64_t age, const TagSource& tags,
                            std::uint64_t lag = 0);
 

@@ -4,8 +4,8 @@
 
 namespace assay::tesl {
 
-/// The tokens of TESL. A word may contain `-` and `'`, and a sign belongs to its number. Every number is a
-/// Real, even a malformed one, which the parser rejects.
+/// The tokens of TESL, for the shared lexer of kernel/support/syntax. A word may contain `-` and `'`, and a
+/// sign belongs to its number. Every number is a Real, even a malformed one, which the parser rejects.
 const syntax::Grammar& grammar();
 
 }  // namespace assay::tesl

@@ -2,6 +2,9 @@
 
 #include "kernel/tesl/cancellation.h"
 
+// Each stored shard is a `Shard::history`. For each node it holds the flags, and then the incoming edges as
+// one text. An edge is the shard and the index of its source node, its cube, and its tick outcomes.
+
 namespace assay::tesl {
 
 /// Finds the incoming edges of a node. It indexes each shard when that is first needed.

@@ -4,12 +4,15 @@
 
 #include "kernel/tesl/prefix_level.h"
 
-/// Stores the layered graph that the solver has explored, so that its runs can be listed.
+/// Stores the layered graph that the TESL solver has explored, so that its runs can be listed. Each *level*
+/// has the states after one more instant. prefix_level.h describes levels and their shards.
 namespace assay::tesl {
 
 /// The edges of all levels so far. Each path from the root is a run.
 class LevelHistory {
  public:
+  /// One edge. `cube` says which clocks tick, and `tick_outcomes` says what happens to each pending tick (see
+  /// successor_generator.h).
   struct Step {
     std::string_view cube, tick_outcomes;
     std::uint64_t node = 0;  ///< Only for the last step: the index of its node in the level.
@@ -28,7 +31,8 @@ class LevelHistory {
   std::uint64_t bytes() const { return bytes_; }
   bool has_all_edges() const { return has_all_edges_; }
 
-  /// Visits each path to a node of the last level that has all of `flags`, until `visit` returns false.
+  /// Visits each path to a node of the last level that has all of the NodeFlag bits in `flags`, until `visit`
+  /// returns false.
   void for_each_path(std::uint64_t flags, const std::function<bool(const Path&)>& visit) const;
 
  private:

@@ -6,7 +6,8 @@
 
 #include "kernel/tesl/linear.h"
 
-/// The mathematical functions that tag relations may call, with their domains and their rounding errors.
+/// The mathematical functions that TESL's equations (tag relations) may call, with their domains and their
+/// rounding errors.
 namespace assay::tesl {
 
 /// A function that is computed in double precision, unless its exact value is known.

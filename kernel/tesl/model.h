@@ -2,7 +2,13 @@
 
 #include "kernel/tesl/control_automaton.h"
 
-/// The compiled form of a set of TESL constraints, from which successor states are generated.
+/// The compiled form of a set of TESL constraints, from which successor states are generated. script.h
+/// defines the terms of TESL.
+///
+/// A *pending tick* is a tick that a `sporadic` constraint or a time delay requires at some date, and that
+/// has not happened yet. A *group* is a set of clocks whose tags share one variable (tag_layout.h). A group
+/// that measures time is a *time island*, and has a *zone*, which bounds the differences between its dates
+/// (zone.h).
 namespace assay::tesl {
 
 /// What a pending tick asks for, apart from its date. Pending ticks with the same kind and date are merged.
@@ -43,7 +49,8 @@ struct TeslModel {
   std::vector<std::uint32_t> zone_of;  ///< The index of each group's zone, if it has one.
   std::vector<TagGroupId> islands;     ///< The groups that have a zone: the time islands.
   bool has_equations = false;          ///< Whether each step must solve tag equations.
-  std::uint64_t steady_from = 1;       ///< From this instant on, all instants have the same rules.
+  /// From this instant on, the constraints do not depend on the number of the instant.
+  std::uint64_t steady_from = 1;
 
  private:
   void queue_dates();
@@ -54,6 +61,7 @@ struct InstantRules {
   std::uint64_t instant = 1;  ///< Instants of `@stutter` are not counted.
   InstantScenario scenario;
   std::vector<TeslPolicy> policies;
+  /// The clocks of `@run until`, whose tick ends the run.
   ClockIds until;
   /// The scenario comes from a recorded trace. Its tags may be printed doubles, so a value that differs from
   /// them only by rounding agrees with them.

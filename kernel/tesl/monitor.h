@@ -3,12 +3,14 @@
 #include "kernel/tesl/observation_reader.h"
 #include "kernel/tesl/state_frontier.h"
 
-/// Runtime monitoring: checks a recorded or streamed trace against a TESL specification.
+/// Runtime monitoring: checks a recorded or streamed trace against a TESL specification. The trace gives the
+/// observed ticks and tags of each instant (see script.h).
 namespace assay::tesl {
 
 struct TeslMonitorResult {
   std::uint64_t instants = 0;  ///< The number of instants that some run agrees with.
   std::optional<TeslUnsatCore> violation;
+  /// False if the equations on tags could not be decided, so a violation may have been missed.
   bool is_certain = true;
   bool stopped_early = false;  ///< Monitoring was interrupted, or ran out of memory.
 

@@ -29,7 +29,7 @@ class TraceLineReader {
   bool advance() {
     line_.clear();
     int c = text_.sbumpc();
-    if (std::exchange(follows_return_, false) && c == '\n') c = text_.sbumpc();
+    if (std::exchange(follows_carriage_return_, false) && c == '\n') c = text_.sbumpc();
     if (c == EOF) return false;
     for (++number_; c != EOF && c != '\n' && c != '\r'; c = text_.sbumpc()) {
       if (line_.size() == max_line_length) reject_at({}, "this line is past the limit of 1 MiB");
@@ -37,7 +37,7 @@ class TraceLineReader {
     }
     if (number_ == 1) reject_utf16(name_, line_);
     if (line_.find('\0') != std::string::npos) reject_at({}, "this is not text in UTF-8");
-    follows_return_ = c == '\r';
+    follows_carriage_return_ = c == '\r';
     if (number_ == 1 && line_.starts_with("\xEF\xBB\xBF")) line_.erase(0, 3);
     return true;
   }
@@ -58,7 +58,7 @@ class TraceLineReader {
   std::streambuf& text_;
   std::string name_, line_;
   std::uint64_t number_ = 0;
-  bool follows_return_ = false;
+  bool follows_carriage_return_ = false;
 };
 
 /// Returns the clock with this name, or else the only clock whose name differs from it just in letter case.
@@ -185,8 +185,12 @@ class CsvObservationReader final : public ObservationReader {
   std::vector<std::string_view> cells_;
 };
 
-/// Each time stamp of the dump is an instant. An event ticks at the time stamps that list it, and a wire
-/// ticks while it is 1.
+/// A VCD file declares each signal as `$var KIND WIDTH CODE NAME $end`, where CODE is a short identifier.
+/// After `$enddefinitions` come time stamps such as `#10`, each followed by the changes of values at that
+/// time.
+///
+/// Each time stamp is an instant. A signal of the kind `event` ticks at the time stamps that list it, and
+/// another signal of one bit ticks while it is 1. A real or a wider signal gives a tag.
 class VcdObservationReader final : public ObservationReader {
  public:
   VcdObservationReader(TraceLineReader lines, const TeslScript& script)
@@ -222,7 +226,7 @@ class VcdObservationReader final : public ObservationReader {
     ClockId clock;
     bool is_tag, is_event;
     syntax::VcdSignal declared;
-    /// Empty for x or z.
+    /// Empty while the signal is unknown (x) or undriven (z).
     std::optional<Rational> value = is_event ? std::optional<Rational>(0) : std::nullopt;
   };
 

@@ -6,7 +6,9 @@
 
 #include "kernel/tesl/script.h"
 
-/// Reads the traces that the TESL monitor checks, from CSV or from a value change dump (VCD).
+/// Reads the traces that the TESL monitor checks, from CSV or from a value change dump (VCD). VCD is the
+/// waveform format of hardware simulators. For each instant, a trace says which clocks tick, and may give
+/// their numeric values, called tags (see script.h).
 namespace assay::tesl {
 
 /// Reads the observed ticks and tags, one instant at a time. Its functions throw InputError.

@@ -7,7 +7,8 @@
 #include "kernel/support/spelling.h"
 #include "kernel/tesl/term_parser.h"
 
-// A recursive-descent parser for TESL statements, in the syntax of the Heron solver.
+// A recursive-descent parser for TESL statements, in the syntax of the Heron solver. It implements
+// `parse_into` of script.h, which also defines the syntax tree. docs/reference/tesl.md lists the statements.
 namespace assay::tesl {
 namespace {
 
@@ -46,6 +47,7 @@ class TeslParser : public TeslTermParser {
     take();
     const Span name = next_span();
     const ClockId declared = clock();
+    // Heron also writes `U-clock` for `unit-clock`, and `Z-clock` for `int-clock`.
     const TagType type = word.find_first_of("uU") == 0 ? TagType::Unit : TagType::Rational;
     set_type(declared, word.find_first_of("iZ") == 0 ? TagType::Integer : type, name);
     (word.ends_with("-clock") ? info(declared).is_time_scale : info(declared).is_quantity) |=

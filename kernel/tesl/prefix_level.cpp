@@ -121,6 +121,8 @@ class ShardExpander::PatternCounter {
   }
 
  private:
+  /// A transition to the state `targets_[target]`. Bit i of `ticking` or `absent` is set if the i-th counted
+  /// clock must tick, or must not.
   struct Move {
     std::uint32_t target;
     std::uint64_t ticking, absent;

@@ -4,10 +4,16 @@
 
 #include "kernel/tesl/successor_generator.h"
 
-/// One level of a breadth-first exploration: all prefixes of one length. Prefixes with equal states have
-/// equal futures, so they share a node. A level is split into shards by the hash of the states. To make the
-/// next level, each shard is expanded independently, and then each new shard is merged independently, so both
-/// phases can run in parallel.
+/// One *level* of the TESL solver's breadth-first exploration: all *prefixes* (beginnings of runs) with the
+/// same number of instants. Prefixes with equal states have equal futures, so they share a node. An edge is
+/// one instant. It is labelled with a *cube*, which says which clocks tick, and with the *tick outcomes*,
+/// which say what happens to each pending tick (see successor_generator.h).
+///
+/// A level is split into *shards* by the hash of the states. To make the next level, each shard is expanded
+/// independently, and then each new shard is merged independently, so both phases can run in parallel.
+///
+/// With `assay tesl --count`, the solver counts *patterns* instead of runs. A pattern says at which instants
+/// each of the counted clocks ticks.
 namespace assay::tesl {
 
 struct LevelStatistics {
@@ -25,6 +31,8 @@ struct Shard {
   std::string history;  ///< For each node: its flags and its incoming edges.
   LevelStatistics statistics;
 };
+/// A node is *finished* if its runs have no pending tick that must still happen. It is *uncertain* if its
+/// equations could not be decided, so it may have no run at all.
 enum NodeFlag : std::uint8_t { IsFinished = 1, IsUncertain = 2 };
 
 struct PrefixLevel {
@@ -32,7 +40,7 @@ struct PrefixLevel {
   bool until_clock_ticked = false;  ///< In some prefix, a clock of `@run until` has just ticked.
   bool has_all_edges = true;        ///< If false, each node has only its first incoming edge.
 
-  /// The states of a wide level may have stayed with the workers.
+  /// False if the workers that computed this level have returned only its edges, and kept its states.
   bool has_states() const {
     return std::ranges::all_of(
         shards, [](const Shard& shard) { return shard.statistics.states == 0 || !shard.states.empty(); });
@@ -85,7 +93,7 @@ class ShardExpander {
 bool keep_best_scores(std::vector<ShardSuccessors>& all_successors);
 /// Builds a new shard from the piece that each old shard made for it.
 Shard merge_shard(std::span<const ShardSuccessors> all_successors, std::size_t number, bool keeps_all_edges);
-/// Returns the same states one level later, after an instant to which no constraint applies.
+/// Returns the same states one level later, after an instant of `@stutter`, to which no constraint applies.
 PrefixLevel stutter_level(const PrefixLevel& level, bool expands_only_finished);
 /// Returns a shard with one node, whose only edge comes from the first node of the previous level.
 Shard single_node_shard(std::string_view state, std::uint64_t flags, std::string_view cube,

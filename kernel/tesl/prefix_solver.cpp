@@ -78,8 +78,8 @@ void PrefixSolver::select(const LevelHistory::Path& path) {
     }
     add_scenario(instant + 1, seen, std::nullopt);
   }
-  Action& keeping = queued_actions_.emplace_back(Action{Action::Kind::KeepOne});
-  for (const LevelHistory::Step& step : path) keeping.tick_outcomes.emplace_back(step.tick_outcomes);
+  Action& keep_action = queued_actions_.emplace_back(Action{Action::Kind::KeepOne});
+  for (const LevelHistory::Step& step : path) keep_action.tick_outcomes.emplace_back(step.tick_outcomes);
 }
 
 void PrefixSolver::restart() {
@@ -145,8 +145,9 @@ void PrefixSolver::prepare_request(const Action& action) {
   rules.until = action.until;
   request_.shard_count = static_cast<std::uint32_t>(
       std::min(std::bit_ceil(statistics_.states / states_per_shard), max_level_shards));
-  // The hash of a state selects its shard, and so decides the order of runs. It must not depend on what is
-  // omitted. Two policies look at all pending dates.
+  // States may omit later dates (see `TeslModel::date_queues`) only while the level has one shard. The hash
+  // of a state selects its shard and so decides the order of runs, which must not depend on that omission.
+  // Two policies also need all pending dates.
   const auto reads_later_dates = [](TeslPolicy policy) {
     return policy == TeslPolicy::MinimizeFloatingTicks || policy == TeslPolicy::SpeedupEventOcc;
   };
@@ -195,9 +196,9 @@ void PrefixSolver::keep_one(const std::vector<std::string>& tick_outcomes) {
   LevelHistory::Path chosen;
   std::uint64_t passed = 0;
   for_each_path([&](const LevelHistory::Path& path) {
-    const bool is_it = std::ranges::equal(path, tick_outcomes, {}, &LevelHistory::Step::tick_outcomes);
-    if (is_it || chosen.empty()) chosen = path;
-    return !is_it && ++passed < max_runs_selectable;
+    const bool is_selected = std::ranges::equal(path, tick_outcomes, {}, &LevelHistory::Step::tick_outcomes);
+    if (is_selected || chosen.empty()) chosen = path;
+    return !is_selected && ++passed < max_runs_selectable;
   });
   if (chosen.empty()) return;
   require_states();

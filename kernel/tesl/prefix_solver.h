@@ -3,12 +3,19 @@
 #include "kernel/tesl/run.h"
 #include "kernel/tesl/state_frontier.h"
 
-/// The TESL solver: a breadth-first exploration of all prefixes of runs, which merges equal states.
+/// The TESL solver: a breadth-first exploration of all *prefixes* (beginnings of runs), which merges equal
+/// states. script.h defines the terms of the language. The solver consists of:
+/// - model.h, which compiles the constraints;
+/// - successor_generator.h, which lists the successors of a state. It uses control_automaton.h for the ticks,
+///   and timing_state.h for the tags;
+/// - prefix_level.h, which makes one *level* (all states after n instants) from the level before. A *wide*
+///   level has so many states that workers expand it (wide_levels.h);
+/// - level_history.h and run.h, which keep the edges, and turn a path into a run with its tags.
 namespace assay::tesl {
 
 inline constexpr std::uint64_t max_runs_selectable = 10'000'000;
 
-/// The solver needs the states of a level that was committed without them.
+/// Thrown if the solver needs the states of a level, but the workers have returned only its edges.
 struct StatesMissing {};
 
 /// Holds a set of prefixes, and extends it on request. It does a little work per call, and leaves wide levels
@@ -18,8 +25,8 @@ struct StatesMissing {};
 /// of its actions. So a scenario for a past instant has the same effect as if it had been given in time.
 class PrefixSolver {
  public:
-  /// If `counted` is not empty, the solver counts the tick patterns of those clocks for `counted_instants`
-  /// instants, and keeps no runs.
+  /// If `counted_clocks` is not empty, the solver counts the tick patterns of those clocks for
+  /// `counted_instants` instants, and keeps no runs.
   PrefixSolver(const TeslScript& script, ClockIds counted_clocks, std::uint64_t counted_instants);
 
   // These functions add to the specification.
@@ -33,6 +40,7 @@ class PrefixSolver {
   // These functions queue actions, which `work` performs.
   void step(const std::vector<TeslPolicy>& policies, const ClockIds& until);
   void stutter();
+  /// Drops the prefixes in which some required tick is still pending.
   void keep_finished();
   /// Keeps only this prefix. If the past is changed later, the first prefix with the same ticks and known
   /// tags replaces it.
@@ -58,6 +66,7 @@ class PrefixSolver {
   std::uint64_t length() const { return history_.length(); }
   Rational run_count() const { return is_only_finished_ ? statistics_.finished_runs : statistics_.runs; }
   const LevelStatistics& statistics() const { return statistics_; }
+  /// Whether some prefix certainly exists, which means that its equations have been decided.
   bool is_certain() const {
     return (is_only_finished_ ? statistics_.certain_finished_states : statistics_.certain_states) > 0;
   }

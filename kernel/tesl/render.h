@@ -2,8 +2,8 @@
 
 #include "kernel/tesl/run.h"
 
-/// Formats one run as a table, a trace file or a timing diagram. Each function shows `clocks` in the given
-/// order. Clock names need no escaping, except in TeX.
+/// Formats one run of a TESL specification as a table, a trace file or a timing diagram. Each function shows
+/// `clocks` in the given order. Clock names need no escaping, except in TeX.
 namespace assay::tesl {
 
 /// Diagrams and tables are truncated to these numbers of instants.

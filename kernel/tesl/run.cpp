@@ -87,8 +87,8 @@ class RunReconstructor::TagEquations {
           {instance.equation, instance.instant, kind != LinearizedExpression::Kind::Undefined});
   }
 
-  /// Time never decreases on this island, so if two instants have the same date, all instants between them
-  /// have it too.
+  /// Time never decreases in this group of clocks, so if two instants have the same date, all instants
+  /// between them have it too.
   void fill_equal_dates(TagGroupId island, std::uint64_t instants) {
     for (std::uint64_t known = 0, now = 1; now <= instants; ++now) {
       const LinearForm date = variable(island, now);
@@ -119,7 +119,8 @@ TeslRun RunReconstructor::reconstruct(const LevelHistory::Path& path) {
   TagEquations tags(model, path.size());
   TimingState timing = TimingState::initial(model);
   InstantRules rules{.instant = 0};
-  std::vector<std::size_t> lengths{0};  // Maps instants without stutters to those with.
+  // Maps the number of an instant without those of `@stutter` to its number with them.
+  std::vector<std::size_t> lengths{0};
   for (const auto& [bytes, tick_outcomes, last_node] : path) {
     std::string& shown = run.instants.emplace_back(bytes.substr(0, model.clocks.size()));
     shown.resize(model.clocks.size());
@@ -137,9 +138,9 @@ TeslRun RunReconstructor::reconstruct(const LevelHistory::Path& path) {
   }
   place_retroactive_ticks(path, run);
 
-  const auto add_note = [&](const std::function<std::string()>& words) {
+  const auto add_note = [&](const std::function<std::string()>& make_text) {
     if (run.notes.size() <= max_notes)
-      run.notes.push_back(run.notes.size() < max_notes ? words() : "and more");
+      run.notes.push_back(run.notes.size() < max_notes ? make_text() : "and more");
   };
   for (const TagEquations::EquationInstance& instance : tags.solve_remaining(rules.instant)) {
     add_note([&] {
@@ -178,7 +179,7 @@ TeslRun RunReconstructor::reconstruct(const LevelHistory::Path& path) {
 /// Puts each retroactive tick at the earliest instant where the clock is still free to tick.
 void RunReconstructor::place_retroactive_ticks(const LevelHistory::Path& path, TeslRun& run) const {
   for (const auto& [clock, variable] : model_->control.retroactive_ticks()) {
-    const auto has_room = [&, retroactive_clock = clock](std::size_t instant) {
+    const auto may_tick_at = [&, retroactive_clock = clock](std::size_t instant) {
       const auto scenario = scenarios_.find(instant + 1);
       const bool is_given =
           scenario != scenarios_.end() &&
@@ -186,11 +187,11 @@ void RunReconstructor::place_retroactive_ticks(const LevelHistory::Path& path, T
       return !is_given && run.instants[instant][retroactive_clock] != tick_present &&
              path[instant].tick_outcomes != stutter_outcomes;
     };
-    for (std::size_t room = 0, instant = 0; instant < path.size(); ++instant) {
+    for (std::size_t free_instant = 0, instant = 0; instant < path.size(); ++instant) {
       if (path[instant].tick_outcomes == stutter_outcomes || path[instant].cube[variable] != tick_present)
         continue;
-      while (room < instant && !has_room(room)) ++room;
-      run.instants[room][clock] = tick_present;
+      while (free_instant < instant && !may_tick_at(free_instant)) ++free_instant;
+      run.instants[free_instant][clock] = tick_present;
     }
   }
 }

@@ -3,12 +3,15 @@
 #include "kernel/tesl/level_history.h"
 
 /// Turns a path of the explored graph into a full run, with its ticks and all tags that can be computed.
+/// script.h defines the terms of TESL. A path gives only a *cube* for each instant, which says which clocks
+/// tick. The tags are found by solving the equations of all instants together, for one variable per *group*
+/// of related clocks (tag_layout.h).
 namespace assay::tesl {
 
 /// A fourth value besides those of a Cube, used only in a TeslRun: the clock has been killed.
 inline constexpr char tick_killed = 3;
 
-/// One prefix, with all that is known about it.
+/// The first instants of one run (a prefix), with all that is known about them.
 struct TeslRun {
   std::shared_ptr<const TeslModel> model;
   std::vector<std::string> instants;  ///< For each instant, one value per clock, as in a Cube.
@@ -22,7 +25,8 @@ struct TeslRun {
 /// Keyed by instant. Instants are counted from 1, and include those of `@stutter`.
 using ScenariosByInstant = std::map<std::uint64_t, InstantScenario>;
 
-/// Replays the steps of a path, to compute its tags and to place its retroactive ticks.
+/// Replays the steps of a path, to compute its tags and to place its retroactive ticks (see
+/// control_automaton.h).
 class RunReconstructor {
  public:
   RunReconstructor(const TeslScript& script, std::shared_ptr<const TeslModel> model,

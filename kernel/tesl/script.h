@@ -8,8 +8,13 @@
 #include "kernel/tesl/rational.h"
 
 /// The syntax tree of a TESL (Tagged Events Specification Language) file: constraints on runs, and directives
-/// that are executed in order. A run is a sequence of instants. At each instant a clock ticks or is absent,
-/// and has a tag. A tag that measures time is also called a date.
+/// such as `@step` that are executed in order. docs/reference/tesl.md describes the language, whose syntax is
+/// that of the Heron solver. prefix_solver.h gives an overview of the solver.
+///
+/// A *run* is a sequence of *instants*. A *clock* stands for an event or a time scale. At each instant a
+/// clock *ticks* or is absent, and has a *tag*, which is a value on its own scale. A tag that measures time
+/// is also called a *date*. A *scenario* gives some ticks and tags of one instant. A *policy*, such as `asap`
+/// (as soon as possible), says which of the possible next instants the solver keeps.
 namespace assay::tesl {
 
 using ClockId = std::uint32_t;
@@ -29,6 +34,9 @@ struct ClockInfo {
   bool never_decreases() const { return is_time_scale && !is_quantity; }
 };
 
+/// An arithmetic expression over tags. `Previous` is `pre e`, the value of e one instant earlier.
+/// `FollowedBy` is `[1, 2] -> e`, which has the listed values at the first instants, and the value of e from
+/// then on.
 struct TagExpression {
   enum class Kind : std::uint8_t {
     Number,
@@ -52,6 +60,7 @@ struct TagExpression {
 
 // The constraints. docs/reference/tesl.md gives the meaning of each.
 
+/// States that a clock ticks, or that it does not.
 struct TickLiteral {
   ClockId clock;
   bool ticks;
@@ -109,7 +118,7 @@ struct InstantScenario {
   std::vector<std::pair<ClockId, ClockId>> equal_tags;
 };
 
-/// Result files store these by number, so their order must not change.
+/// The policies of `@policy`. Result files store these by number, so their order must not change.
 enum class TeslPolicy : std::uint8_t {
   Asap,
   MinimizeTicks,

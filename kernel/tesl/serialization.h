@@ -6,9 +6,10 @@
 #include "kernel/tesl/compression.h"
 #include "kernel/tesl/wide_levels.h"
 
-/// Serializes what the coordinator and the workers of a TESL job exchange. Each type has one description,
-/// which lists its members in their stored order, and both directions follow from it. The encoding has no
-/// field tags and result files store it, so a description that changes needs a migration.
+/// Serializes what the coordinator and the workers of a TESL job exchange. Each type has one `describe`
+/// function, which lists its members in their stored order, and serves for both writing and reading. The
+/// encoding does not label its fields, and result files store it. So a change to such a function needs a
+/// migration of old files.
 namespace assay::tesl {
 
 void describe(auto io, MaybeConst<TickLiteral> auto& literal) { io(literal.clock, literal.ticks); }

@@ -7,7 +7,8 @@
 #include "kernel/tesl/prefix_solver.h"
 
 /// The interpreter of TESL scripts. It passes constraints to the solver, executes directives, and collects
-/// the output for the user.
+/// the output for the user. script.h defines the terms of the language, and prefix_solver.h those of the
+/// solver.
 namespace assay::tesl {
 
 struct TeslSettings {
@@ -29,13 +30,13 @@ class TeslSession {
 
   /// Does a limited amount of work. Returns Idle once it has reached the end of the script.
   PrefixSolver::WorkStatus advance(std::uint64_t memory);
-  /// Gives the caller access to a wide level, which the caller must expand.
+  /// When `advance` returns WideLevel, the caller must expand the solver's current level of states.
   PrefixSolver& solver() { return solver_; }
   const PrefixSolver& solver() const { return solver_; }
   bool has_exited() const { return has_exited_; }
 
   TeslVerdict verdict() const;
-  /// It is set once no prefix is left.
+  /// The statements that contradict each other. It is set once no run is left.
   const std::optional<TeslUnsatCore>& unsat_core() const { return unsat_core_; }
   /// Each result is paired with the index of its statement.
   const std::vector<std::pair<std::uint32_t, CtlResult>>& ctl_results() const { return ctl_results_; }

@@ -2,8 +2,8 @@
 
 #include "kernel/tesl/successor_generator.h"
 
-/// Follows a specification without storing its runs, and explains why it has none by a minimal unsatisfiable
-/// core.
+/// Steps a TESL specification without storing its runs. This serves to monitor a trace, and to find a minimal
+/// unsatisfiable core: the statements that together leave no run. A *prefix* is the first instants of a run.
 namespace assay::tesl {
 
 /// The set of states that the prefixes of one length reach. It keeps no history, so it only tells whether any
@@ -34,6 +34,7 @@ struct TeslUnsatCore {
   std::uint64_t instant = 0;
   std::vector<std::uint32_t> statements;
   bool is_minimal = true;
+  /// The statements leave no run only together with the policy of `@policy`.
   bool needs_policy = false;
 };
 

@@ -84,7 +84,7 @@ class TeslSuccessorGenerator::Expansion {
       const char value_before = literal ? cube[literal->clock] : tick_free;
       if (literal && !assign_literal(cube, *literal)) return;
       tick_outcomes_[tick_index] = outcome;
-      // An outcome changes at most the zone of the tick's island.
+      // An outcome changes at most the zone of the time scale on which the tick's date is measured.
       std::optional<Zone> zone_before;
       if (outcome != Kept && tick_kind.group) zone_before = timing.zones[model_.zone_of[*tick_kind.group]];
       if (generator_.apply_outcome(timing, tick_index, outcome))

@@ -2,7 +2,13 @@
 
 #include "kernel/tesl/tag_solver.h"
 
-/// The transition relation of a TESL specification: generates the symbolic successors of a state.
+/// The transition relation of a TESL specification: generates the symbolic successors of a state. script.h
+/// defines the terms of TESL.
+///
+/// A step is one instant. It consists of a *cube*, which says which clocks tick (cube_solver.h), and of an
+/// outcome for each *pending tick*: a tick that is required at some date and has not happened yet. A pending
+/// tick is *met* when it happens, and *due* when time has reached its date. The policy `asap` prefers the
+/// steps that meet the most pending ticks, and then those with the cheapest cube.
 namespace assay::tesl {
 
 /// What happens to a pending tick at an instant. Cancelled means that its reset clock ticks before its date.
@@ -21,8 +27,11 @@ class TeslSuccessorGenerator {
     const Cube& cube;
     std::string_view tick_outcomes;  ///< One per pending tick. These and the cube identify the step.
     const PolicyScore& score;
+    /// No tick is pending, apart from those that a reset could still cancel.
     bool is_finished;
+    /// The equations on tags could not be decided, so the step may not exist.
     bool is_uncertain;
+    /// The state contains an SMT formula: see TimingState::residual.
     bool has_residual;
   };
   using Visit = std::function<void(const Successor&)>;

@@ -5,8 +5,10 @@
 #include "kernel/tesl/ball.h"
 #include "kernel/tesl/script.h"
 
-/// Chooses the variables that represent tags. Clocks that are tied by an increasing affine relation share one
-/// variable, so most tag relations need no solving during a step.
+/// Chooses the variables that represent tags, the numeric values of TESL's clocks (see script.h). Clocks that
+/// are tied by an increasing affine relation share one variable, so most tag relations need no solving during
+/// a step. For example, after `tag relation ms = 1000 * s`, both clocks are in one *group*, and their tags
+/// are x and x / 1000 for the group's variable x.
 namespace assay::tesl {
 
 /// A statement whose constraints are in force.
@@ -33,7 +35,9 @@ using TagGroupId = std::uint32_t;
 struct TagGroup {
   /// The variable is scaled so that it is an integer exactly when all integer clocks have integer tags.
   bool is_integer = false;
-  bool has_zone = false;  ///< The group is a time island: it measures dates, or never decreases.
+  /// The group measures dates or never decreases, so a Zone tracks it. Such a group is called a *time
+  /// island*.
+  bool has_zone = false;
   bool never_decreases = false;
   bool is_in_equations = false;  ///< It occurs in equations that each step must solve.
   /// Its absolute value matters, so its zone must keep time 0 as its origin.

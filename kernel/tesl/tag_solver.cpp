@@ -76,7 +76,8 @@ class TagSolver::InstantSolver {
   }
 
   /// Whether the equation is `y = e / pre x`, at the instant where `pre x` is the first value of `x = [...]
-  /// -> ...`. Heron's example of Fibonacci ratios divides by 0 in this way, and y then has no tag.
+  /// -> ...`. An example file of the Heron solver, which computes ratios of Fibonacci numbers, divides by 0
+  /// in this way, and y then has no tag.
   bool divides_by_first_value(const TagEquation& definition) const {
     const TagExpression& quotient = definition.relation->right;
     if (age_of(definition) != 2 || quotient.kind != TagExpressionKind::Divide ||

@@ -2,7 +2,12 @@
 
 #include "kernel/tesl/timing_state.h"
 
-/// Solves the tag relations of one instant, by Gaussian elimination where possible and by Z3 otherwise.
+/// Solves the tag relations of one instant, by Gaussian elimination where possible and by Z3 otherwise. A
+/// *tag relation* is an equation between the numeric values (tags) of clocks. script.h defines the other
+/// terms of TESL, and timing_state.h defines zones and islands.
+///
+/// The unknowns, or *symbols*, are the values of each group of clocks (tag_layout.h) at this instant and at a
+/// few earlier ones. The *lag* of a symbol says how many instants ago.
 namespace assay::tesl {
 
 /// Solves the equations of one instant, together with the zones and the equations on past tags.

@@ -56,13 +56,14 @@ TeslTermParser::TagLiteral TeslTermParser::tag() {
     return {TagType::Unit, 0, span_from(first)};
   }
   if (accept("<")) {
-    const TagLiteral top = tag();
+    const TagLiteral numerator = tag();
     expect("/");
-    const TagLiteral bottom = tag();
+    const TagLiteral denominator = tag();
     expect(">");
-    if (top.type != TagType::Integer || bottom.type != TagType::Integer || bottom.value.is_zero())
+    if (numerator.type != TagType::Integer || denominator.type != TagType::Integer ||
+        denominator.value.is_zero())
       reject(span_from(first), "a fraction is two integers, of which the second is not 0");
-    return {TagType::Rational, top.value / bottom.value, span_from(first)};
+    return {TagType::Rational, numerator.value / denominator.value, span_from(first)};
   }
   if (!next_is(Kind::Real)) reject_expected("a tag");
   const std::string_view text = take().text();
@@ -155,6 +156,7 @@ TagExpression TeslTermParser::factor() {
   if (next_is("[")) return expression();
   if (accept("pre")) return make(Node::Previous, {factor()});
   if (accept("-")) return make(Node::Subtract, {{Node::Number, {}, {0}}, factor()});
+  // `d x` is the difference x - pre x, where `pre x` is the value of x at the previous instant.
   if (accept("d")) {
     const TagExpression operand = factor();
     return make(Node::Subtract, {operand, make(Node::Previous, {operand})});

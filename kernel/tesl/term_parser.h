@@ -3,7 +3,8 @@
 #include "kernel/tesl/script.h"
 #include "kernel/tesl/token_cursor.h"
 
-/// A recursive-descent parser for the parts of TESL statements. parser.cpp builds the statements from them.
+/// A recursive-descent parser for the parts of TESL statements. parser.cpp builds the statements from them,
+/// and script.h defines the syntax tree and its terms.
 namespace assay::tesl {
 
 /// Parses clocks, tags, tag expressions and CTL formulas. Its functions throw InputError.

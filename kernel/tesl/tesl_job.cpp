@@ -73,7 +73,7 @@ void TeslJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result
     advance_session();
     return;
   }
-  const bool is_whole = state_.next_level.shards.empty();
+  const bool is_in_one_message = state_.next_level.shards.empty();
   if (!result.empty()) {
     auto part = deserialize<PrefixLevel>(in);
     part.shards.insert(part.shards.begin(), std::make_move_iterator(state_.next_level.shards.begin()),
@@ -87,7 +87,7 @@ void TeslJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result
   } else {
     PrefixLevel level = std::exchange(state_.next_level, {});
     if (state_.phase == Fetch) state_.wide_levels.pop_back();
-    state_.wide_levels.push_back(is_whole ? std::string(text_of(result)) : serialized(level));
+    state_.wide_levels.push_back(is_in_one_message ? std::string(text_of(result)) : serialized(level));
     if (state_.phase == Fetch) replay();
     if (state_.phase == Expand) commit_level(std::move(level));
     advance_session();

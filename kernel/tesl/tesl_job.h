@@ -9,9 +9,12 @@ namespace assay::tesl {
 
 inline constexpr const char* tesl_kind = "tesl";
 
-/// The job of `assay tesl`. It executes a TESL file, and expands the levels of states breadth first. Narrow
-/// levels are solved in the coordinator. A wide level is expanded by a group of workers. Only one
-/// stream is open at a time, and its results determine the next one.
+/// The job of `assay tesl`. It executes a TESL file, and explores its states breadth first. A *level* is the
+/// set of states after some number of instants, and is partitioned into *shards*. A *narrow* level has few
+/// states, and the coordinator expands it itself. A *wide* level is expanded by a group of workers.
+///
+/// Each work stream has one unit, whose task is a TeslPhase. Only one stream is open at a time, and its
+/// result determines the next one.
 ///
 /// Only wide levels are stored. All other state is cheap and deterministic, so `restore` computes it again.
 class TeslJob : public Job {
@@ -63,7 +66,7 @@ class TeslJob : public Job {
   std::span<const Notice> notices() const override { return notices_; }
 
  protected:
-  // A migration uses these.
+  // kernel/migration uses these to convert the jobs of older result files.
   const PrefixSolver& solver() const { return session_->solver(); }
   TeslJobState& state() { return state_; }
   void begin_phase(TeslPhase phase);

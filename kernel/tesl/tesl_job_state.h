@@ -2,7 +2,8 @@
 
 #include "kernel/tesl/prefix_level.h"
 
-/// The state of a TESL job that a result file stores. The job computes all else again from it.
+/// The state of a TESL job that a result file stores. The job computes all else again from it. tesl_job.h
+/// defines narrow and wide levels, and their shards.
 namespace assay::tesl {
 
 /// What the one unit of the open stream does. Files store these values by number.
@@ -15,13 +16,13 @@ enum class TeslPhase : std::uint8_t {
 
 struct TeslJobState {
   std::optional<std::uint64_t> memory;       ///< The user's limit, in bytes.
-  std::uint64_t worker_memory = UINT64_MAX;  ///< What the last worker reported.
+  std::uint64_t worker_memory = UINT64_MAX;  ///< The available memory that a worker last reported, in bytes.
   TeslPhase phase = TeslPhase::Solve;
   bool is_over_budget = false;
   std::uint64_t advance_count = 0;          ///< The number of completed calls of TeslSession::advance.
   std::vector<std::uint64_t> positions{0};  ///< Indexed by stream.
-  /// They stay serialized, because that compresses them. A level has its states only if the session has read
-  /// them, or if the workers' next level is made from them.
+  /// The levels that workers have computed. They stay serialized, because that compresses them. A level has
+  /// its states only if the session has read them, or if the workers' next level is made from them.
   std::vector<std::string> wide_levels;
   PrefixLevel next_level;  ///< The shards that have been returned so far.
 };

@@ -4,7 +4,8 @@
 #include "kernel/tesl/tesl_job.h"
 
 /// The results of `assay tesl`, and their fields in JSON, HDF5, CSV and text. A job either solves its
-/// specification and checks its formulas, or counts patterns of ticks.
+/// specification and checks its formulas, or counts *patterns*. A pattern says at which instants each of some
+/// chosen clocks ticks.
 namespace assay::tesl {
 
 /// The result of one `@ctl` statement.
@@ -31,7 +32,7 @@ const FieldTable<PatternCount>& pattern_count_fields();
 /// The JSON field `conflict`, which is null if there is none.
 FieldValue conflict_field(const std::optional<TeslUnsatCore>& conflict, const TeslScript& script);
 
-// These say what a reader of the bare result would miss, and are empty if there is nothing to say.
+// These return a caveat for the result, such as "no run goes on for ever". It is empty if there is none.
 std::string_view remark_on(const LevelStatistics& statistics);
 std::string_view remark_on(const CtlResult& result);
 

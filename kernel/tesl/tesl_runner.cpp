@@ -2,6 +2,9 @@
 #include "kernel/tesl/serialization.h"
 #include "kernel/tesl/tesl_job.h"
 
+// The worker's side of a TeslJob (tesl_job.h). An empty payload only asks for the worker's memory. Any other
+// is a WideLevelRequest, for which the workers of the lease together compute the next level of states.
+
 namespace assay::tesl {
 namespace {
 

@@ -2,6 +2,9 @@
 
 #include "kernel/tesl/tesl_result.h"
 
+// The tables that a TESL job writes to the result file. In the table "runs", the column `ticks` is 1 if the
+// clock ticks at that instant, 0 if it does not, and -1 if it may do either.
+
 namespace assay::tesl {
 namespace {
 

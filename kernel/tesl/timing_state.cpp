@@ -205,17 +205,17 @@ bool TimingState::fix_date(const TeslModel& model, TagGroupId island, const Ball
       chosen = tick.offset;
   }
   const Zone& zone = zones[model.zone_of[island]];
-  bool is_marginal = model.tag_layout.groups[island].is_integer;
+  bool is_near_a_bound = model.tag_layout.groups[island].is_integer;
   if (const Zone::Bound& latest = zone.bound(Zone::now, Zone::origin); latest.kind != BoundKind::None) {
     chosen = std::min(chosen, latest.value);
-    is_marginal = is_marginal || is_near(latest.value);
+    is_near_a_bound = is_near_a_bound || is_near(latest.value);
   }
   if (const Zone::Bound& earliest = zone.bound(Zone::origin, Zone::now); earliest.kind != BoundKind::None) {
     chosen = std::max(chosen, -earliest.value);
-    is_marginal = is_marginal || is_near(-earliest.value);
+    is_near_a_bound = is_near_a_bound || is_near(-earliest.value);
   }
   // A date that is well inside its bounds fits, however it was rounded.
-  const bool surely_fits = !is_marginal && chosen == date.value;
+  const bool surely_fits = !is_near_a_bound && chosen == date.value;
   return (surely_fits || accept_as_zero({chosen - date.value, error}, rules)) &&
          fix_now(model, island, Zone::origin, chosen);
 }

@@ -5,8 +5,14 @@
 #include "kernel/tesl/zone.h"
 
 /// The symbolic state of time in a TESL run: the pending ticks, a zone for each time island, and what is
-/// known about past tags. A pending tick (Heron's "floating tick") is one that a sporadic constraint or a
-/// time delay requires, and that has not happened yet. It is met at an instant that has its date.
+/// known about past tags. script.h defines the terms of TESL.
+///
+/// A *time island* is a group of clocks that share one time scale (tag_layout.h). Its *zone* bounds the
+/// differences between some *points* in time: an origin, the current instant `now`, and the points from which
+/// pending dates are measured (zone.h).
+///
+/// A *pending tick* (a "floating tick" in the Heron solver) is one that a sporadic constraint or a time delay
+/// requires, and that has not happened yet. It is met at an instant that has its date.
 namespace assay::tesl {
 
 /// A pending tick. Its date is `offset` after a point of its island's zone.

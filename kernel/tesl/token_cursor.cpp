@@ -13,6 +13,7 @@ namespace {
 /// A message ends in these words if more text could remove the error.
 constexpr std::string_view end_of_text = "the end of the text";
 
+/// The reserved words that can only continue a statement. They cannot be the name of a clock.
 const std::set<std::string_view> continuing_words{
     "sporadic", "periodic", "offset",    "implies", "when",        "not",      "delayed",
     "by",       "on",       "with",      "reset",   "immediately", "filtered", "every",

@@ -9,7 +9,7 @@
 namespace assay::tesl {
 namespace {
 
-/// Before compression. A message must stay under 512 MiB.
+/// The size of a result before compression. A message must stay under 512 MiB.
 constexpr std::uint64_t max_result_bytes = 256 << 20U;
 /// The states go back to the job once they are no larger than this for each expansion in the request. So
 /// requests stay short, and the states are a small part of what the coordinator receives.
@@ -49,7 +49,8 @@ std::string WideLevelMaker::make(const WideLevelRequest& request, statespace::Sh
   };
 
   if (all_hold(names.size() - 1)) return gather(request, exchange);
-  // Go back to the last level that can be begun.
+  // Find the last expansion whose input is available: in a checkpoint, in the members' memory, or in the
+  // request.
   std::size_t next = names.size() - 1;
   for (; !begin_or_restore(next); --next) {
     if (next > 0 && !all_hold(next - 1)) continue;

@@ -3,9 +3,11 @@
 #include "kernel/statespace/distributed/shard_log.h"
 #include "kernel/tesl/prefix_level.h"
 
-/// Makes wide levels in a group of workers. Each member expands the shards that it owns, sends the successors
-/// straight to the owners of their shards, and merges its own shards of the next level. The states stay with
-/// the members.
+/// Computes *wide* levels of the TESL solver in a group of workers. A level is the set of states after some
+/// number of instants, and is wide if it has many (see prefix_level.h). It is partitioned into *shards*. Each
+/// worker (*member*) expands the shards that it owns, sends the successors straight to the owners of their
+/// shards, and merges its own shards of the next level. The edges go to the job in the coordinator, but the
+/// states normally stay with the members.
 namespace assay::tesl {
 
 /// The payload of a lease. It lists all expansions since the last level whose states the job has, so any

@@ -6,7 +6,8 @@
 
 #include "kernel/tesl/codec.h"
 
-/// Zones over points in time, represented as difference bound matrices (DBMs; Dill, 1989).
+/// Zones over points in time, represented as difference bound matrices (DBMs; Dill, 1989). A zone is a
+/// conjunction of constraints `a - b <= c` or `a - b < c`, as in the analysis of timed automata.
 namespace assay::tesl {
 
 /// An upper bound on the difference of each pair of points. The matrix is kept canonical (closed under
