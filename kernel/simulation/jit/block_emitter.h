@@ -4,6 +4,8 @@
 
 #include "kernel/simulation/jit/lane_context.h"
 
+/// Each SIMD *lane* holds one run, and a *mask*, such as `where`, is a Boolean for each lane.
+/// simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Emits vector code for IR statements by if-conversion: all lanes compute every statement, and a mask

@@ -2,10 +2,16 @@
 
 #include "kernel/simulation/jit/pass_emitters.h"
 
+// The main loop of a compiled simulation function, for the stepping method `chain` (see location_chain.h).
+// Each SIMD *lane* holds one run. A *location* is a valuation of the model's control variables, such as
+// program counters, and a *link* is the code for one step from one location. A *pass* is one iteration of the
+// loop. simulation_kernel.h defines the terms of the JIT.
+
 namespace assay::jit {
 namespace {
 
-/// Goes through the links of a location chain once.
+/// Emits one pass, which goes through the links in order. A lane that no link has stepped makes its step by
+/// the general code.
 class ChainPass final : public PassEmitter {
  public:
   ChainPass(RunEmitter& runs, const LocationChain& chain)
@@ -21,16 +27,17 @@ class ChainPass final : public PassEmitter {
     const FunctionBuilder& builder = runs_.builder();
     const SimdVector steps_before = runs_.steps();
     MutableVector deadlocked(builder.never());
-    // A lane that might reach its stop in this pass is left to the general code, so that no link must test
-    // for it.
-    const SimdVector has_room =
+    // A lane that might reach its stop (the step count at which it must pause) in this pass is left to the
+    // general code, so that no link must test for it.
+    const SimdVector is_far_from_stop =
         !unsigned_less(runs_.next_stop() - steps_before, static_cast<double>(chain_.links.size()));
     for (const LocationChain::Link& link : chain_.links) {
       builder.every_nth_pass(passes_made, link.period, [&] {
-        const SimdVector here = runs_.pending_lanes() && has_room && lanes_.locations() == link.location;
-        const auto emit = [&] { emit_jump_from(link.location, here, deadlocked); };
+        const SimdVector at_location =
+            runs_.pending_lanes() && is_far_from_stop && lanes_.locations() == link.location;
+        const auto emit = [&] { emit_jump_from(link.location, at_location, deadlocked); };
         if (link.is_rare) {
-          lanes_.when_any(here, emit, BranchLikelihood::Unlikely);
+          lanes_.when_any(at_location, emit, BranchLikelihood::Unlikely);
         } else {
           emit();
         }

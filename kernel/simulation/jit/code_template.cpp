@@ -35,6 +35,9 @@ void number_values(const llvm::Function& function, LlvmValueIds& ids) {
   for (const llvm::Instruction& instruction : llvm::instructions(function)) number(instruction);
 }
 
+/// Encodes the operand's type and then its kind: 0 for a computed value, 1 for a constant that goes into
+/// `constants`, 2 for a constant that is part of the structure, 3 for a vector with unequal elements, and 4
+/// for an undefined value. A *splat* is LLVM's word for a vector whose elements are all equal.
 void add_operand(CodeTemplate& code_template, llvm::Use& use, const LlvmValueIds& ids,
                  bool are_offsets_constants) {
   std::vector<std::uint64_t>& structure = code_template.structure;

@@ -8,7 +8,8 @@
 namespace assay::jit {
 namespace {
 
-/// More would be spilled anyway, and would have to be copied whenever the kernel is entered or left.
+/// More variables would be spilled to the stack anyway, and would have to be copied whenever the kernel is
+/// entered or left.
 constexpr std::size_t max_variables_in_registers = 10;
 
 /// Moves to registers the variables that most commands use.

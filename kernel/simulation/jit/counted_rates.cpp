@@ -91,10 +91,11 @@ double CountedRates::find_unit(ir::MoveId move) {
                return common_unit(command.branches,
                                   [&](const ir::Branch& each) { return find_unit(each.weight); });
              },
-             [&](const ir::Choice& one) { return common_unit(one.parts, of_part); },
-             [&](const ir::Synchronization& all) {
+             [&](const ir::Choice& choice) { return common_unit(choice.parts, of_part); },
+             [&](const ir::Synchronization& synchronization) {
                double product = 1;
-               for (const ir::MoveId part : all.parts) product = if_moderate(product * find_unit(part));
+               for (const ir::MoveId part : synchronization.parts)
+                 product = if_moderate(product * find_unit(part));
                return product;
              }));
 }
@@ -110,19 +111,20 @@ double CountedRates::max_rate_of(ir::MoveId move) const {
         for (const ir::Branch& branch : command.branches)
           rate += std::max(known.range_of(branch.weight).high, 0.0);
       },
-      [&](const ir::Choice& one) {
-        const bool is_exclusive = are_mutually_exclusive(commands, one.parts, known);
-        for (const ir::MoveId part : one.parts)
+      [&](const ir::Choice& choice) {
+        const bool is_exclusive = are_mutually_exclusive(commands, choice.parts, known);
+        for (const ir::MoveId part : choice.parts)
           rate = is_exclusive ? std::max(rate, max_rate_of(part)) : rate + max_rate_of(part);
       },
-      [&](const ir::Synchronization& all) {
+      [&](const ir::Synchronization& synchronization) {
         rate = 1;
-        for (const ir::MoveId part : all.parts) rate *= max_rate_of(part);
+        for (const ir::MoveId part : synchronization.parts) rate *= max_rate_of(part);
       });
   return rate;
 }
 
-/// Options that need different values of one variable, such as a program counter, are not enabled together.
+/// Top-level moves that need different values of one variable, such as a program counter, are not enabled
+/// together.
 double CountedRates::max_exit_rate() const {
   double total = 0;
   std::map<ir::VarId, std::map<ir::Value, double>> by_value;

@@ -9,8 +9,9 @@
 namespace assay::jit {
 
 /// The rates that users write are mostly whole multiples of one unit: 0.7, 1.6 and 0.005 * n are all
-/// multiples of 0.005. A kernel can then count those units in ints, where it would otherwise add doubles.
-/// This class finds the units. A rate differs from its count times its unit by at most `max_relative_error`.
+/// multiples of 0.005. Compiled code can then count those units in ints, where it would otherwise add
+/// doubles. This class finds the units. A rate differs from its count times its unit by at most
+/// `max_relative_error`.
 class CountedRates {
  public:
   static constexpr double max_relative_error = 0x1p-35;

@@ -3,10 +3,15 @@
 #include "kernel/simulation/jit/time_bounds.h"
 #include "kernel/support/match.h"
 
+// The main loop of a compiled simulation function, for the stepping method `dense`. Each SIMD *lane* holds
+// one run, and all lanes evaluate the whole model in every step. A *pass* is one iteration of the loop. A
+// lane that needs *fallback* has its run repeated by a scalar simulator. simulation_kernel.h defines the
+// terms of the JIT.
+
 namespace assay::jit {
 namespace {
 
-/// Makes one step in every lane, and evaluates all commands for it.
+/// For guarded commands: makes one step in every lane, and evaluates all commands for it.
 class JumpPass final : public PassEmitter {
  public:
   JumpPass(RunEmitter& runs, bool are_runs_plain)
@@ -45,6 +50,8 @@ class JumpPass final : public PassEmitter {
   }
 
  private:
+  /// Requests fallback where the time is so near to a monitor's time bound that its rounding could change a
+  /// verdict.
   void fall_back_near(const std::set<double>& bounds) {
     const SimdVector time = runs_.lanes().get(runs_.program().counters.time);
     for (const double bound : bounds) runs_.lanes().request_fallback(abs(time - bound) < time_error_ * bound);

@@ -6,8 +6,9 @@
 
 #include "kernel/ir/program.h"
 
-/// The binary interface between a compiled kernel and its caller: the memory layout of the runs (the frame)
-/// and the signature of the kernel function.
+/// The binary interface between a *kernel* and its caller. The kernel is the compiled function that steps one
+/// run in each SIMD *lane*. This file gives its signature, and the layout of the *frame*: the memory that
+/// holds the runs between calls. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// A set of SIMD lanes, with one bit per lane.
@@ -15,7 +16,8 @@ using LaneSet = std::uint32_t;
 inline constexpr unsigned max_width = 32;
 inline constexpr std::size_t cache_line = 64;
 
-/// The type of the elements of a vector in memory. A true Boolean is 1 in a Word, and -1 in a Short.
+/// The type of the elements of a vector in memory. A Short has 16 bits, a Word has 32, and a Real is a
+/// double. A true Boolean is 1 in a Word, and -1 in a Short.
 enum class Storage : std::uint8_t { Short, Word, Real };
 
 constexpr std::size_t bytes_of(Storage storage) { return std::size_t{2} << static_cast<unsigned>(storage); }
@@ -58,6 +60,7 @@ class FrameLayout {
   // that starts a new run. The caller sets its parameters, and also the next two slots unless the lane takes
   // its run from the RefillArea.
   std::size_t stream(std::size_t word) const { return header_slot(word); }
+  /// The step count at which each lane must pause.
   std::size_t next_stop() const { return header_slot(4); }
   std::size_t place_in_queue() const { return header_slot(5); }
   /// One LaneSet: the lanes in which some monitor is still pending.

@@ -8,7 +8,8 @@
 namespace assay::jit {
 namespace {
 
-constexpr double refill_cost = 1.5;  // Measured in passes.
+// The time to leave the compiled function and start new runs in its idle lanes, in iterations of its loop.
+constexpr double refill_cost = 1.5;
 
 llvm::Align alignment_of(Slot slot) { return llvm::Align(bytes_of(slot.storage)); }
 

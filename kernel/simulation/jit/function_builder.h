@@ -16,9 +16,13 @@ class Module;
 
 /// A thin layer over LLVM's IRBuilder for functions that process one run per SIMD lane. It provides mutable
 /// variables, access to the frame, and control flow that depends on masks.
+///
+/// The *frame* is the memory that holds the runs between calls, and a *mask* has a Boolean for each lane.
+/// These methods emit code, and do not run it. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
-/// A mutable variable of the generated code (an alloca). An int keeps the bit width of its initial value.
+/// A mutable variable of the generated code (an `alloca` in LLVM). An int keeps the bit width of its initial
+/// value.
 class MutableVector {
  public:
   explicit MutableVector(SimdVector initial);

@@ -12,7 +12,8 @@ enum class InstructionSet : std::uint8_t {
 };
 
 InstructionSet host_instruction_set();
-/// Returns the host's, unless the environment variable ASSAY_VECTORS restricts it. Throws MachineError.
+/// Returns the host's instruction set, unless the environment variable ASSAY_VECTORS restricts it. Throws
+/// MachineError.
 InstructionSet allowed_instruction_set();
 
 }  // namespace assay::jit

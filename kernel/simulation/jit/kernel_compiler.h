@@ -3,8 +3,9 @@
 #include "kernel/simulation/jit/codegen_strategy.h"
 #include "kernel/simulation/jit/simulation_kernel.h"
 
-/// The entry point of the JIT. It compiles a program with LLVM to a kernel that simulates one run per SIMD
-/// lane, and caches the machine code.
+/// The entry point of the JIT. It compiles a program with LLVM to a *kernel*, which is a function that
+/// simulates one run in each SIMD *lane*, and caches the machine code. simulation_kernel.h defines the terms
+/// of the JIT.
 namespace assay::jit {
 
 /// Compiles programs. All programs in the process that differ only in their constants, such as the points of

@@ -5,6 +5,10 @@
 #include "kernel/simulation/jit/frame_layout.h"
 #include "kernel/simulation/jit/function_builder.h"
 
+/// Emits the *kernel*: the compiled function that steps one run in each SIMD *lane*. It starts runs in the
+/// fresh lanes, and then repeats a *pass*, which the stepping method supplies, until enough lanes are idle.
+/// Last, it stores the runs in the *frame*, the memory that holds them between calls. simulation_kernel.h
+/// defines the terms of the JIT.
 namespace assay::jit {
 
 /// Emits the LLVM IR of the program's KernelFunction, which is the vectorised simulation loop, and of the

@@ -2,6 +2,9 @@
 
 #include "kernel/simulation/jit/frame_layout.h"
 
+/// The interface by which compiled code (a *kernel*) calls back into C++. The stepping methods `table` and
+/// `sparse` use it. The *frame* is the kernel's memory, and each SIMD *lane* holds one run.
+/// simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// C++ code that a kernel calls through the frame. It takes the lanes to work on, and must not throw.

@@ -153,8 +153,8 @@ SimdVector PrefixCounts::contains(std::size_t alternative, SimdVector point) con
   return before.value() == after.value() ? before != after : !(point < before) && point < after;
 }
 
-/// The words before and after the drawn one allow for the rounding of the rates, and for the rest of the
-/// uniform.
+/// The result must be the same for the random words just below and just above the drawn one. That margin
+/// covers the rounding of the rates, and the bits of the uniform that are not looked at.
 SimdVector PrefixCounts::race(SimdVector word, SimdVector racing, LaneContext& lanes) const {
   const SimdVector count = as_word(total());
   const SimdVector point = resize_like(total(), multiply_high(word - 1, count));
@@ -253,8 +253,8 @@ BranchSelection choose_by_probability(const LaneChoice& choice, LaneRandomStream
   Masks taken;
   SimdVector remaining = lanes;
   for (const auto& [value, applies] : thresholds) {
-    const SimdVector asking = lanes && applies;
-    const SimdVector beyond = asking && stream.passes_threshold(word, value, asking);
+    const SimdVector comparing = lanes && applies;
+    const SimdVector beyond = comparing && stream.passes_threshold(word, value, comparing);
     taken.push_back(remaining ^ beyond);
     remaining = beyond;
   }
@@ -270,7 +270,7 @@ bool has_few_constant_weights(const LaneAlternatives& branches) {
 
 Masks pass_constant_thresholds(const std::vector<LaneChoice>& choices, SimdVector drawing,
                                LaneRandomStream& stream, LaneContext& lanes) {
-  std::vector<SimdVector> leading_bits;  // Of each lane's cumulative probabilities.
+  std::vector<SimdVector> leading_bits;  // The first 32 bits of each lane's cumulative probabilities.
   for (const auto& [branches, choosing] : choices) {
     double sum = 0;
     for (std::size_t i = 0; i + 1 < branches.size(); ++i) {

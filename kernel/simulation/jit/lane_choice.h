@@ -7,6 +7,10 @@
 
 /// Emits random choices among weighted alternatives, with one choice per SIMD lane. The code consumes the
 /// same random numbers and gives the same results as simulation::TransitionEvaluator.
+///
+/// Each lane holds one run. A *word* is 32 random bits. If one word cannot decide a choice exactly, the lane
+/// is marked for *fallback*, and a scalar simulator repeats its run. simulation_kernel.h defines the terms of
+/// the JIT.
 namespace assay::jit {
 
 struct LaneAlternative {
@@ -27,9 +31,9 @@ SimdVector any_enabled(std::span<const LaneAlternative> alternatives);
 /// Sums pairwise, in the same order as simulation::total_weight.
 SimdVector total_weight(std::span<const LaneAlternative> alternatives);
 
-/// Finds the alternative that contains the point `fraction * total weight`, like
-/// simulation::select_by_weight. The result is stored as an int, so it takes no mask register until `won_by`
-/// is called.
+/// The race between exponential delays in a CTMC. It finds the alternative that contains the point `fraction
+/// * total weight`, like simulation::select_by_weight. The result is stored as an int, so it takes no mask
+/// register until `won_by` is called.
 class Race {
  public:
   Race(const LaneChoice& choice, SimdVector fraction, LaneContext& lanes);
@@ -66,7 +70,8 @@ class PrefixCounts {
   /// Returns the lanes in which the alternative contains the point. A negative point is in none.
   SimdVector contains(std::size_t alternative, SimdVector point) const;
   /// Takes the counts of CountedRates, and the leading bits of the uniform of a race. Returns a point in the
-  /// alternative that the rates themselves would select. A lane in which that is in doubt needs fallback.
+  /// alternative that the rates themselves would select. A lane in which rounding could change that
+  /// alternative needs fallback.
   SimdVector race(SimdVector word, SimdVector racing, LaneContext& lanes) const;
 
  private:

@@ -292,9 +292,9 @@ SimdVector LaneContext::evaluate(ir::ExprId id, SimdVector where) {
 }
 
 SimdVector LaneContext::filter_lanes(SimdVector lanes, ir::ExprId condition) {
-  const SimdVector whole = try_evaluate(condition).value;
+  const SimdVector holds = try_evaluate(condition).value;
   const auto* binary = std::get_if<ir::Binary>(&model_.expressions[condition].node);
-  if (binary == nullptr || binary->op != BinaryOp::And || whole.constant()) return lanes && whole;
+  if (binary == nullptr || binary->op != BinaryOp::And || holds.constant()) return lanes && holds;
   return filter_lanes(filter_lanes(lanes, binary->lhs), binary->rhs);
 }
 
@@ -411,7 +411,7 @@ std::optional<SimdVector> LaneContext::divide_by_constant(const ir::Binary& divi
 
 /// Recognises the floor of an int times or divided by a power of two, which is how shifts are lowered.
 std::optional<LaneContext::EvaluatedVector> LaneContext::as_shift(const ir::Unary& unary,
-                                                                  const ir::Expr& whole) {
+                                                                  const ir::Expr& expr) {
   const ir::ExprPool& pool = model_.expressions;
   const auto* scaled = std::get_if<ir::Binary>(&pool[unary.operand].node);
   if (unary.op != UnaryOp::Floor || scaled == nullptr) return std::nullopt;
@@ -422,18 +422,18 @@ std::optional<LaneContext::EvaluatedVector> LaneContext::as_shift(const ir::Unar
       exponent > 31)
     return std::nullopt;
   const auto bits = static_cast<unsigned>(exponent - 1);
-  const bool is_exact_product = scaled->op == BinaryOp::Multiply && !whole.range.may_fail;
+  const bool is_exact_product = scaled->op == BinaryOp::Multiply && !expr.range.may_fail;
   if (scaled->op != BinaryOp::Divide && !is_exact_product) return std::nullopt;
   auto [value, fails] = try_evaluate(converted->operand);
-  value = bits >= 16 ? as_word(value) : widen_for(whole, value);
+  value = bits >= 16 ? as_word(value) : widen_for(expr, value);
   return EvaluatedVector{is_exact_product ? value << bits : shift_signed_right(value, bits), fails};
 }
 
-LaneContext::EvaluatedVector LaneContext::emit(const ir::Unary& unary, const ir::Expr& whole) {
-  if (const std::optional<EvaluatedVector> shifted = as_shift(unary, whole)) return *shifted;
-  const Type type = whole.type;
+LaneContext::EvaluatedVector LaneContext::emit(const ir::Unary& unary, const ir::Expr& expr) {
+  if (const std::optional<EvaluatedVector> shifted = as_shift(unary, expr)) return *shifted;
+  const Type type = expr.type;
   const auto [a, fails] = try_evaluate(unary.operand);
-  const SimdVector value = apply(unary.op, widen_for(whole, a));
+  const SimdVector value = apply(unary.op, widen_for(expr, a));
   if (unary.op == UnaryOp::CheckPastDefined || unary.op == UnaryOp::CheckInBounds)
     return {value, fails || !a};
   if (unary.op == UnaryOp::CheckFinite) return {value, fails || !(abs(a) <= ir::max_real)};
@@ -442,15 +442,15 @@ LaneContext::EvaluatedVector LaneContext::emit(const ir::Unary& unary, const ir:
   return {to_int(value), may_fail ? fails || overflows(apply(unary.op, to_real(a))) : fails};
 }
 
-LaneContext::EvaluatedVector LaneContext::emit(const ir::Binary& binary, const ir::Expr& whole) {
-  const Type type = whole.type;
+LaneContext::EvaluatedVector LaneContext::emit(const ir::Binary& binary, const ir::Expr& expr) {
+  const Type type = expr.type;
   const auto [op, lhs, rhs] = binary;
   const auto [a, a_fails] = try_evaluate(lhs);
   if ((op == BinaryOp::And && a.constant() == 0) || (op == BinaryOp::Or && a.constant() == 1))
     return {a, a_fails};
   if (const std::optional<SimdVector> divided = divide_by_constant(binary, a)) return {*divided, a_fails};
   const auto [b, b_fails] = try_evaluate(rhs);
-  const SimdVector value = apply(op, widen_for(whole, a), widen_for(whole, b));
+  const SimdVector value = apply(op, widen_for(expr, a), widen_for(expr, b));
   if (op == BinaryOp::And) return {value, a_fails || (a && b_fails)};
   if (op == BinaryOp::Or) return {value, a_fails || (!a && b_fails)};
   SimdVector fails = a_fails || b_fails;

@@ -9,6 +9,10 @@
 #include "kernel/simulation/jit/frame_layout.h"
 #include "kernel/simulation/jit/function_builder.h"
 
+/// Each *lane* holds one run. A variable lives in registers, or in the *frame*, which is the memory of the
+/// compiled function. A *uniform* variable is equal in all lanes (lockstep.h). A *control variable* is packed
+/// with others into one int, whose value is a *location* (control_word.h). simulation_kernel.h defines the
+/// terms of the JIT.
 namespace assay::jit {
 
 /// Holds the variables of all SIMD lanes during code generation, and emits expressions over them. It is the
@@ -94,10 +98,10 @@ class LaneContext {
   void invalidate_expressions();
   SimdVector constant(ir::Type type, double value) const;
   EvaluatedVector emit(const ir::Element& element, ir::Type type);
-  EvaluatedVector emit(const ir::Unary& unary, const ir::Expr& whole);
-  EvaluatedVector emit(const ir::Binary& binary, const ir::Expr& whole);
+  EvaluatedVector emit(const ir::Unary& unary, const ir::Expr& expr);
+  EvaluatedVector emit(const ir::Binary& binary, const ir::Expr& expr);
   std::optional<SimdVector> divide_by_constant(const ir::Binary& division, SimdVector dividend) const;
-  std::optional<EvaluatedVector> as_shift(const ir::Unary& unary, const ir::Expr& whole);
+  std::optional<EvaluatedVector> as_shift(const ir::Unary& unary, const ir::Expr& expr);
   std::size_t stride_of(const ir::Array& array) const;
   std::optional<SimdVector> as_int_test(ir::ExprId comparison);
 

@@ -9,6 +9,10 @@
 #include "kernel/simulation/random_stream.h"
 #include "kernel/simulation/simulator.h"
 
+/// The *frame* is the memory in which a compiled function (a *kernel*) keeps its runs, one in each SIMD
+/// *lane*. A *fresh* lane starts a new run. A lane's *stop* is the step count at which it must pause. A lane
+/// that needs *fallback* must have its run repeated by a scalar simulator. simulation_kernel.h defines the
+/// terms of the JIT.
 namespace assay::jit {
 
 inline unsigned lowest_lane(LaneSet lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
@@ -37,7 +41,8 @@ class LaneFrame {
   AdvanceResult advance(LaneSet running, LaneSet fresh);
 
   void set_watched(const std::vector<bool>& watched);
-  /// Prepares lanes for plain runs, whose streams and first stops come from elsewhere.
+  /// Prepares lanes for runs from the initial state. The kernel itself gives them their random streams and
+  /// their first stops: see refill_emitter.h.
   void prepare(LaneSet lanes) {
     if (runtime_ || !parameters_.empty()) reset_runs(lanes);
   }

@@ -41,8 +41,8 @@ SimdVector LaneRandomStream::word(SimdVector drawing) {
 }
 
 void LaneRandomStream::share_one_word(const std::function<void()>& body) {
-  const SimdVector nobody = lanes_.builder().never();
-  shared_ = {word(nobody), MutableVector(nobody)};
+  const SimdVector no_lanes = lanes_.builder().never();
+  shared_ = {word(no_lanes), MutableVector(no_lanes)};
   body();
   word(std::exchange(shared_, std::nullopt)->drawing.get());
 }
@@ -71,18 +71,18 @@ std::vector<SimdVector> LaneRandomStream::normals(std::size_t count, SimdVector 
   return split_evenly(elementary::gaussian(concatenate(for_radii), concatenate(for_angles)), count);
 }
 
-SimdVector LaneRandomStream::passes_threshold(SimdVector word, SimdVector threshold, SimdVector asking) {
+SimdVector LaneRandomStream::passes_threshold(SimdVector word, SimdVector threshold, SimdVector comparing) {
   const std::optional<double> known = threshold.constant();
   if (!known) {
     const SimdVector rest = threshold * 0x1p32 - word_to_real(word);
     const SimdVector passed = rest <= 0;
-    lanes_.request_fallback(asking && !passed && rest < 1);
+    lanes_.request_fallback(comparing && !passed && rest < 1);
     return passed;
   }
   const bool is_inside = *known > 0 && *known < 1;
   if (!is_inside) return threshold <= 0;
   const double leading = std::floor(*known * 0x1p32);
-  if (leading != *known * 0x1p32) lanes_.request_fallback(asking && word == leading);
+  if (leading != *known * 0x1p32) lanes_.request_fallback(comparing && word == leading);
   return !unsigned_less(word, leading);
 }
 

@@ -4,6 +4,9 @@
 
 #include "kernel/simulation/jit/lane_context.h"
 
+/// Each SIMD *lane* holds one run, and a *word* is 32 random bits. A lane whose draw needs more words than
+/// usual is marked for *fallback*, and a scalar simulator repeats its run. simulation_kernel.h defines the
+/// terms of the JIT.
 namespace assay::jit {
 
 /// Emits the vector version of simulation::RandomStream, with one xoshiro128++ generator per lane. Each
@@ -31,9 +34,9 @@ class LaneRandomStream {
   /// together.
   std::vector<SimdVector> normals(std::size_t count, SimdVector drawing);
 
-  /// Returns the lanes in which U >= threshold, where `word` holds the first 32 bits of U. A lane of `asking`
-  /// needs fallback if these bits do not decide the comparison.
-  SimdVector passes_threshold(SimdVector word, SimdVector threshold, SimdVector asking);
+  /// Returns the lanes in which U >= threshold, where `word` holds the first 32 bits of U. A lane of
+  /// `comparing` needs fallback if these bits do not decide the comparison.
+  SimdVector passes_threshold(SimdVector word, SimdVector threshold, SimdVector comparing);
 
  private:
   template <std::size_t Count>

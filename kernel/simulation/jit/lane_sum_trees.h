@@ -9,8 +9,9 @@
 
 namespace assay::jit {
 
-/// One simulation::SumTree for each lane. These trees take no shortcut that needs a branch, because the
-/// processor would mispredict it. Instead it overlaps the work of the lanes.
+/// One tree of partial sums, like simulation::SumTree, for each SIMD lane (each run) of the sparse stepping
+/// method. These trees take no shortcut that needs a branch, because the processor would mispredict it.
+/// Without branches, it can overlap the work of the lanes.
 class LaneSumTrees {
  public:
   using Leaf = simulation::SumTree::Leaf;

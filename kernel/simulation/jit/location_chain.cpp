@@ -118,8 +118,8 @@ class ChainPlanner {
     // A chain with many more links than the model has commands is no faster, and takes long to evaluate.
     limit_locations(16 + 2 * commands.moves.size());
     for (const ir::Move& move : commands_.moves) {
-      ir::AbstractState& where = guards_.emplace_back(model_);
-      if (const auto* command = std::get_if<ir::Command>(&move)) where.assume(command->guard);
+      ir::AbstractState& guard_states = guards_.emplace_back(model_);
+      if (const auto* command = std::get_if<ir::Command>(&move)) guard_states.assume(command->guard);
     }
   }
 
@@ -220,13 +220,13 @@ class ChainPlanner {
     match(
         commands_[move],
         [&](const ir::Command& command) {
-          const ir::AbstractState& where = guards_[index(move)];
+          const ir::AbstractState& guard_states = guards_[index(move)];
           const auto is_admitted = [&](const ControlWord::Field& field) {
-            return where.range_of(field.variable).contains(field.decode(location));
+            return guard_states.range_of(field.variable).contains(field.decode(location));
           };
-          if (where.is_empty() || !std::ranges::all_of(control.fields, is_admitted)) return;
+          if (guard_states.is_empty() || !std::ranges::all_of(control.fields, is_admitted)) return;
           cost = command.branches.size() > 1 ? cost_of_a_choice : 1;
-          for (const auto& [variable, range] : where.bounds())
+          for (const auto& [variable, range] : guard_states.bounds())
             cost += control.find(variable) != nullptr ? 0 : 1;
           for (const ir::Branch& branch : command.branches) {
             cost += 1 + static_cast<double>(std::ranges::count(
@@ -234,12 +234,12 @@ class ChainPlanner {
                             [&](const ir::Assignment& a) { return control.find(a.variable); }));
           }
         },
-        [&](const ir::Choice& one) {
-          for (const ir::MoveId part : one.parts) cost += cost_of(part, control, location);
+        [&](const ir::Choice& choice) {
+          for (const ir::MoveId part : choice.parts) cost += cost_of(part, control, location);
         },
-        [&](const ir::Synchronization& all) {
+        [&](const ir::Synchronization& synchronization) {
           bool is_blocked = false;
-          for (const ir::MoveId part : all.parts) {
+          for (const ir::MoveId part : synchronization.parts) {
             const double of_part = cost_of(part, control, location);
             is_blocked = is_blocked || of_part == 0;
             cost = is_blocked ? 0 : cost + of_part;

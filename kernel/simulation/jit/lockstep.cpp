@@ -77,15 +77,15 @@ class UniformityCheck {
     std::set<ir::ExprId> conjuncts;
     for (const std::vector<ir::ExprId>& of_command : uniform_conjuncts_)
       conjuncts.insert(of_command.begin(), of_command.end());
-    std::map<std::vector<bool>, std::size_t> case_by_answers;
+    std::map<std::vector<bool>, std::size_t> case_by_conjunct_values;
     ir::State state = model_.initial_state();
     ir::State earlier = state;  // For Brent's cycle detection.
     for (std::size_t step = 1; step * (conjuncts.size() + 8) < max_evaluations_; ++step) {
-      std::vector<bool> answers;
-      answers.reserve(conjuncts.size());
+      std::vector<bool> conjunct_values;
+      conjunct_values.reserve(conjuncts.size());
       for (const ir::ExprId id : conjuncts)
-        answers.push_back(ir::evaluate(model_.expressions, id, state) != 0);
-      const auto [entry, is_new] = case_by_answers.try_emplace(answers);
+        conjunct_values.push_back(ir::evaluate(model_.expressions, id, state) != 0);
+      const auto [entry, is_new] = case_by_conjunct_values.try_emplace(conjunct_values);
       if (is_new) entry->second = add_case(facts_in(state));
       if (!refuted_.empty() || has_too_many_cases()) return false;
       if (!apply(plan_.cases[entry->second].update, state)) return true;
@@ -183,14 +183,14 @@ class UniformityCheck {
           }
           return to.commands.add(command);
         },
-        [&](const ir::Choice& one) -> Copy {
-          std::vector<ir::MoveId> parts = copy_parts(one.parts);
+        [&](const ir::Choice& choice) -> Copy {
+          std::vector<ir::MoveId> parts = copy_parts(choice.parts);
           return parts.empty() ? Copy() : to.commands.add(ir::Choice{std::move(parts)});
         },
-        [&](const ir::Synchronization& all) -> Copy {
-          std::vector<ir::MoveId> parts = copy_parts(all.parts);
+        [&](const ir::Synchronization& synchronization) -> Copy {
+          std::vector<ir::MoveId> parts = copy_parts(synchronization.parts);
           // An empty choice blocks the synchronisation, whose other guards must still be evaluated.
-          if (parts.size() < all.parts.size()) parts.push_back(to.commands.add(ir::Choice{}));
+          if (parts.size() < synchronization.parts.size()) parts.push_back(to.commands.add(ir::Choice{}));
           return to.commands.add(ir::Synchronization{std::move(parts)});
         });
   }
@@ -200,7 +200,8 @@ class UniformityCheck {
                                [&](ir::ExprId id) { return facts.contains(id) && !facts.at(id); });
   }
 
-  /// Searches from that command on, and leaves there the number of the command that it has found.
+  /// Returns a guard conjunct that the facts do not decide. It searches from the move number `command` on,
+  /// and sets `command` to the move in which it has found one.
   std::optional<ir::ExprId> undecided_conjunct(const ConditionValues& facts, std::size_t& command) const {
     for (; command < uniform_conjuncts_.size(); ++command) {
       if (is_ruled_out(command, facts)) continue;
@@ -220,21 +221,21 @@ class UniformityCheck {
         [&](const ir::Command& command) {
           return is_ruled_out(index(move), facts) ? std::nullopt : uniform_update(command);
         },
-        [&](const ir::Choice& one) { return uniform_update(one, facts); },
-        [&](const ir::Synchronization& all) -> std::optional<UniformUpdate> {
-          UniformUpdate whole;
-          for (const ir::MoveId part : all.parts) {
+        [&](const ir::Choice& choice) { return uniform_update(choice, facts); },
+        [&](const ir::Synchronization& synchronization) -> std::optional<UniformUpdate> {
+          UniformUpdate combined;
+          for (const ir::MoveId part : synchronization.parts) {
             std::optional<UniformUpdate> of_part = uniform_update(part, facts);
             if (!of_part) return std::nullopt;
-            whole.merge(*of_part);
+            combined.merge(*of_part);
           }
-          return whole;
+          return combined;
         });
   }
 
-  std::optional<UniformUpdate> uniform_update(const ir::Choice& one, const ConditionValues& facts) {
+  std::optional<UniformUpdate> uniform_update(const ir::Choice& choice, const ConditionValues& facts) {
     std::optional<UniformUpdate> agreed;
-    for (const ir::MoveId part : one.parts) {
+    for (const ir::MoveId part : choice.parts) {
       if (const std::optional<UniformUpdate> update = uniform_update(part, facts))
         merge_update(agreed, *update);
     }
@@ -264,7 +265,8 @@ class UniformityCheck {
   const ir::GuardedCommands& commands_;
   const UniformVariables& uniform_;
   std::size_t max_cases_;
-  std::size_t max_evaluations_;  // Of conjuncts, to follow a run and then again to split cases.
+  // The limit on evaluations of conjuncts. It applies once to `follow_run`, and again to `split_cases`.
+  std::size_t max_evaluations_;
   std::size_t evaluations_to_split_ = 0;
   // For each move, its guard's conjuncts that read only uniform variables.
   std::vector<std::vector<ir::ExprId>> uniform_conjuncts_;

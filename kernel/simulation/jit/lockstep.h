@@ -7,6 +7,9 @@
 #include "kernel/ir/abstract_state.h"
 #include "kernel/ir/program.h"
 
+/// Plans the stepping method `lockstep`, in which the runs of all SIMD *lanes* start together and step
+/// together. A *fact* is a condition whose value is known when the code is generated. simulation_kernel.h
+/// defines the terms of the JIT.
 namespace assay::jit {
 
 /// The result of a uniformity analysis of a DTMC. It lists the variables that no random draw influences, such

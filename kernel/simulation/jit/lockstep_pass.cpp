@@ -1,5 +1,10 @@
 #include "kernel/simulation/jit/pass_emitters.h"
 
+// The main loop of a compiled simulation function, for the stepping method `lockstep` (see lockstep.h). Each
+// SIMD *lane* holds one run, and all runs step together. The *uniform* variables are equal in all lanes, so
+// they are kept as scalars. A *case* is a set of their values for which the same commands can be enabled. A
+// *pass* is one iteration of the loop. simulation_kernel.h defines the terms of the JIT.
+
 namespace assay::jit {
 namespace {
 

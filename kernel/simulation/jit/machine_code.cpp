@@ -63,7 +63,9 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, InstructionSet
     check(builder.parsePassPipeline(pipeline, passes));
     pipeline.run(module, modules);
   };
-  // The code is already vectorised, so the full pipeline would take longer and gain nothing.
+  // The code is already vectorised, so the full pipeline would take longer and gain nothing. These passes
+  // turn stack variables into registers (sroa), share common subexpressions (early-cse), simplify
+  // instructions, and remove dead stores (dse) and dead code (adce).
   run("function(sroa,early-cse<memssa>,instsimplify,dse,adce)");
   if (instructions == InstructionSet::Avx512) return;
   for (llvm::Function& function : module) {
@@ -72,8 +74,9 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, InstructionSet
   run("function(adce)");
 }
 
-/// The time to schedule a basic block is quadratic in its length. LLVM would undo a plain split, so each part
-/// ends in a test that the frame is not null, which the back end cannot decide.
+/// The time to schedule a basic block is quadratic in its length. LLVM would merge blocks that are only
+/// joined by a jump, so each piece ends in a test that the function's first argument is not null, which the
+/// back end cannot decide.
 void split_long_blocks(llvm::Function& function) {
   constexpr std::size_t max_length = 3000;
   constexpr std::size_t part_length = 500;

@@ -23,7 +23,8 @@ struct ExecutionDenied : MachineError {
       : MachineError("this machine does not allow executable memory, which compiled models need") {}
 };
 
-/// Optimises an LLVM module, compiles it with ORC's LLJIT, and keeps the machine code loaded in this process.
+/// Optimises an LLVM module, compiles it with LLVM's just-in-time compiler (the class LLJIT of its ORC
+/// library), and keeps the machine code loaded in this process.
 class MachineCode {
  public:
   /// Throws ExecutionDenied.

@@ -137,7 +137,8 @@ class MaskWidener {
     }
   }
 
-  /// A blend is slower than a bitwise operation, so it is avoided where one such operation is enough.
+  /// A blend (the instruction that selects between two vectors) is slower than a bitwise operation, so it is
+  /// avoided where one such operation is enough.
   Value* widen_select(llvm::SelectInst& select) {
     llvm::Type* type = select.getType();
     Value* mask = widened(select.getCondition(), type->getScalarSizeInBits());
@@ -168,7 +169,8 @@ class MaskWidener {
   }
 
   llvm::IRBuilder<> code_;
-  std::vector<Instruction*> instructions_;  // Each comes before its users, except for phi nodes.
+  // Each comes before its users, except for phi nodes, which merge values where branches or loops join.
+  std::vector<Instruction*> instructions_;
   llvm::DenseMap<const Value*, unsigned> sizes_;
   llvm::DenseMap<const Value*, Value*> widened_;
   std::map<std::tuple<const Value*, unsigned, const llvm::BasicBlock*>, Value*> converted_;

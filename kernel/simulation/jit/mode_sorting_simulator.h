@@ -5,6 +5,9 @@
 #include "kernel/simulation/jit/simulation_kernel.h"
 #include "kernel/simulation/simulator.h"
 
+/// A *kernel* is a compiled function that steps one run in each SIMD *lane*, and a *frame* is the memory for
+/// one such set of runs. The *mode* of a run is the value of the variable on which most of its code branches
+/// (mode_analysis.h). simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Returns a simulator that reduces branch divergence for a kernel with a mode variable. A vector executes

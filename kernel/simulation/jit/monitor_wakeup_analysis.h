@@ -4,7 +4,8 @@
 #include "kernel/ir/program.h"
 
 /// A static analysis that finds what a step cannot change for a monitor, so that this part of the monitor's
-/// code can be omitted after the step.
+/// code can be omitted after the step. A *monitor* is IR code that observes a run and decides a property
+/// (ir::Monitor). A step *wakes* it if that code may have an effect in the new state.
 namespace assay::jit {
 
 /// Maps each assigned variable to the range of values that it may receive.

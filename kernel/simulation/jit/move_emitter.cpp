@@ -25,18 +25,19 @@ void MoveEmitter::take(const std::vector<TakenMove>& moves, std::optional<SimdVe
     if (taken.lanes.is_never()) continue;
     match(
         commands_[taken.move], [&](const ir::Command&) { commands.push_back(taken); },
-        [&](const ir::Choice& one) {
+        [&](const ir::Choice& choice) {
           if (weights_.has_exclusive_parts(taken.move)) {
-            for (const ir::MoveId part : one.parts)
+            for (const ir::MoveId part : choice.parts)
               next.push_back({part, weights_.where_part_is_enabled(part, taken.lanes)});
             return;
           }
-          choices.push_back({weights_.alternatives_of(one.parts), taken.lanes});
-          choosers.push_back(&one);
+          choices.push_back({weights_.alternatives_of(choice.parts), taken.lanes});
+          choosers.push_back(&choice);
         },
-        [&](const ir::Synchronization& all) {
-          rounds.resize(std::max(rounds.size(), all.parts.size()));
-          for (std::size_t i = 0; i < all.parts.size(); ++i) rounds[i].push_back({all.parts[i], taken.lanes});
+        [&](const ir::Synchronization& synchronization) {
+          rounds.resize(std::max(rounds.size(), synchronization.parts.size()));
+          for (std::size_t i = 0; i < synchronization.parts.size(); ++i)
+            rounds[i].push_back({synchronization.parts[i], taken.lanes});
         });
   }
   if (!choices.empty()) {
@@ -62,8 +63,8 @@ void MoveEmitter::record_assignments(const ir::Command& command) {
   for (const ir::Branch& branch : command.branches) {
     for (const ir::Assignment& a : branch.update) {
       const ir::Range& given = lanes_.model().expressions[a.value].range;
-      ir::Range& all = assigned_.try_emplace(a.variable, given).first->second;
-      all = hull(all, given);
+      ir::Range& range = assigned_.try_emplace(a.variable, given).first->second;
+      range = hull(range, given);
     }
   }
 }

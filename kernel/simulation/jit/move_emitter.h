@@ -4,6 +4,8 @@
 #include "kernel/simulation/jit/update_emitter.h"
 #include "kernel/simulation/jit/weight_emitter.h"
 
+/// A *move* is a command, or a choice or synchronisation of other moves (ir::Move). Each SIMD *lane* holds
+/// one run, and different lanes may take different moves. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Emits the code that takes the chosen moves: it makes the choices within them, and applies their updates.

@@ -38,7 +38,8 @@ void emit_taking(ir::MoveId option, LaneContext& lanes, const FrameLayout& frame
   builder.emit_return(builder.never(), lanes.needs_fallback());
 }
 
-/// Merges functions that differ only in their constants, which the merged function reads from a table.
+/// Merges functions that differ only in their constants, which the merged function reads from a table. A
+/// *shape* is one merged function, and its *members* are the functions that it replaces.
 class FunctionMerger {
  public:
   /// Takes the function over. Routines are numbered in the order of these calls.

@@ -79,6 +79,8 @@ class ProcedureEmitter final : public BlockEmitter {
         frame_(frame),
         observed_(observed),
         running_(builder_.running_lanes()),
+        // A procedure has the signature of a kernel. Its second mask holds the lanes that have already
+        // faulted.
         faulted_(builder_.fresh_lanes()),
         finiteness_check_(builder_.constant(Type::Real, 0)) {}
 
@@ -101,15 +103,15 @@ class ProcedureEmitter final : public BlockEmitter {
   };
 
   void advance(BranchArm& arm) {
-    const auto plain =
+    const auto first_call =
         static_cast<std::size_t>(std::ranges::find_if(arm.rest, makes_calls) - arm.rest.begin());
-    emit(arm.rest.first(plain), arm.where);
-    if (plain == arm.rest.size()) {
+    emit(arm.rest.first(first_call), arm.where);
+    if (first_call == arm.rest.size()) {
       if (arm.parent != nullptr && --arm.parent->open_children == 0) advance(*arm.parent);
       return;
     }
-    const ir::Statement& next = arm.rest[plain];
-    arm.rest = arm.rest.subspan(plain + 1);
+    const ir::Statement& next = arm.rest[first_call];
+    arm.rest = arm.rest.subspan(first_call + 1);
     if (const auto* call = std::get_if<ir::Call>(&next.node)) {
       waiting_[call->procedure].push_back(&arm);
       return;
@@ -189,7 +191,8 @@ class ProcedureEmitter final : public BlockEmitter {
       emit_call(*call, where);
       return;
     }
-    const auto& [variable, distribution, parameter, is_free] = std::get<ir::Draw>(statements.front().node);
+    const auto& [variable, distribution, parameter, is_nondeterministic] =
+        std::get<ir::Draw>(statements.front().node);
     if (drawn_.empty()) {
       LaneRandomStream stream(lanes(), frame_);
       drawn_ =

@@ -5,6 +5,10 @@
 #include "kernel/simulation/jit/function_builder.h"
 
 /// Emits the procedures of a script as vector functions, one LLVM function per procedure.
+///
+/// Each SIMD *lane* holds one run, whose variables are in the *frame*, the memory of the compiled code. A
+/// lane *faults* if a statement fails in it. A lane that needs *fallback* has its run repeated by a scalar
+/// simulator. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Says whether the caller may read scratch variables from the frame after a procedure has returned.

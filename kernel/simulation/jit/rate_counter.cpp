@@ -51,21 +51,21 @@ SimdVector RateCounter::count_in_own_unit(ir::MoveId move) {
       [&](const ir::Command& command) {
         for (const ir::Branch& branch : command.branches) total = total + count_in(unit, branch.weight);
       },
-      [&](const ir::Choice& one) {
+      [&](const ir::Choice& choice) {
         const bool is_exclusive = weights_.has_exclusive_parts(move);
-        for (const ir::MoveId part : one.parts) {
+        for (const ir::MoveId part : choice.parts) {
           const SimdVector count = count_in(unit, part);
           const SimdVector enabled = weights_[part].enabled;
           if (is_exclusive) {
-            total = part == one.parts.front() ? count : select(enabled, count, total);
+            total = part == choice.parts.front() ? count : select(enabled, count, total);
           } else {
             total = select(enabled, total + count, total);
           }
         }
       },
-      [&](const ir::Synchronization& all) {
+      [&](const ir::Synchronization& synchronization) {
         total = number(1);
-        for (const ir::MoveId part : all.parts) total = total * count_in_own_unit(part);
+        for (const ir::MoveId part : synchronization.parts) total = total * count_in_own_unit(part);
       });
   return total;
 }

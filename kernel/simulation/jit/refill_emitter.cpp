@@ -12,6 +12,7 @@ using ir::Type;
 
 namespace {
 
+/// Computes the initial state of the random generator for each queued run that has none yet.
 void emit_seeding(const FunctionBuilder& builder, std::size_t area) {
   constexpr unsigned runs_at_once = 16;
   const auto load_long = [&](std::size_t offset, unsigned count, SimdVector more_bytes) {

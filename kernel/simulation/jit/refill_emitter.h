@@ -2,15 +2,18 @@
 
 #include "kernel/simulation/jit/function_builder.h"
 
-/// Emits the first and the last part of a kernel, which start and count runs in bulk. They work on the
-/// RefillArea of the frame, which a RunBuffer maintains.
+/// Emits the first and the last part of a *kernel*, the compiled function that steps one run in each SIMD
+/// *lane*. The first part starts new runs from a queue, and the last adds up the outcomes of runs that have
+/// ended. A run may take only nanoseconds, so both use vector instructions. They work on the RefillArea,
+/// which a RunBuffer maintains. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// The lanes that take a run from the queue get its random stream, in the order of the lanes.
 void emit_taking_of_runs(const FunctionBuilder& builder, const FrameLayout& frame,
                          InstructionSet instructions);
 
-/// Adds up the outcomes that are in the frame for the decided lanes, as far as they are countable.
+/// Adds up the outcomes that are in the frame for the decided lanes, as far as the simulation::CountingScope
+/// allows that.
 void emit_counting_of_runs(const FunctionBuilder& builder, const ir::Program& program,
                            const FrameLayout& frame, SimdVector decided);
 

@@ -6,6 +6,9 @@
 #include "kernel/simulation/jit/lane_frame.h"
 #include "kernel/simulation/jit/refill_area.h"
 
+/// Compiled code (a *kernel*) steps one run in each SIMD *lane* of a *frame*. A BulkRunFeed supplies the
+/// numbers of the runs, and receives their outcomes. *Plain* runs all start in the initial state, so the
+/// kernel can start them by itself. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Moves plain runs from a BulkRunFeed into the lanes of a frame, and their outcomes back. A run may take

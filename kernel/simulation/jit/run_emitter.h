@@ -5,7 +5,10 @@
 #include "kernel/simulation/jit/monitor_emitter.h"
 #include "kernel/simulation/jit/transition_emitter.h"
 
-/// What all ways of making a step share while a kernel is generated.
+/// The parts of code generation that all stepping methods share. The generated function, or *kernel*, steps
+/// one run in each SIMD *lane*, and keeps the runs in its *frame* between calls. A *fresh* lane starts a new
+/// run, and a lane is *pending* while one of its monitors has not decided. simulation_kernel.h defines the
+/// terms of the JIT.
 namespace assay::jit {
 
 /// Holds the runs of all lanes: their variables, random streams and monitors. It emits the events of a run in
@@ -58,7 +61,8 @@ class PassEmitter {
   /// Writes to the frame what the subclass keeps in registers.
   virtual void store() {}
   /// Whether lanes keep stepping after their runs have ended. A step then need not wait for the verdicts on
-  /// the previous step, but the kernel must return as soon as a lane reaches its stop.
+  /// the previous step, but the kernel must return as soon as a lane reaches its stop, the step count at
+  /// which it must pause.
   virtual bool steps_past_end() const { return false; }
   /// A scalar that ends the loop early, so that the caller can check for cancellation.
   virtual std::optional<SimdVector> has_taken_long() const { return std::nullopt; }

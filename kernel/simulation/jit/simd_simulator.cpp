@@ -16,11 +16,12 @@ using simulation::RunVerdict;
 constexpr int cost_of_a_restart = 128;
 constexpr int max_skip_credit = 4 * cost_of_a_restart;
 
-/// A feed that offers a single run of another feed.
+/// A RunFeed with just one run, which forwards everything else to another RunFeed. It serves for fallback.
 struct SingleRunFeed final : simulation::RunFeed {
-  SingleRunFeed(simulation::RunFeed& whole, std::uint64_t only) : feed(whole), left(only) {}
+  SingleRunFeed(simulation::RunFeed& parent, std::uint64_t run_number)
+      : feed(parent), remaining_run(run_number) {}
 
-  std::optional<std::uint64_t> next() override { return std::exchange(left, std::nullopt); }
+  std::optional<std::uint64_t> next() override { return std::exchange(remaining_run, std::nullopt); }
   simulation::RunStart start_of(std::uint64_t run) override { return feed.start_of(run); }
   void record(std::uint64_t run, std::span<const simulation::RunOutcome> outcomes) override {
     feed.record(run, outcomes);
@@ -29,7 +30,7 @@ struct SingleRunFeed final : simulation::RunFeed {
   void abandon(std::uint32_t steps) override { feed.abandon(steps); }
 
   simulation::RunFeed& feed;
-  std::optional<std::uint64_t> left;
+  std::optional<std::uint64_t> remaining_run;
 };
 
 }  // namespace
@@ -155,10 +156,10 @@ void SimdSimulator::begin_run(unsigned lane, const simulation::RunStart& start, 
 }
 
 bool SimdSimulator::check_for_bscc(unsigned lane) {
-  const LaneSet alone = 1U << lane;
-  if ((std::exchange(has_check_history_, has_check_history_ | alone) & alone) == 0)
+  const LaneSet lane_bit = 1U << lane;
+  if ((std::exchange(has_check_history_, has_check_history_ | lane_bit) & lane_bit) == 0)
     check_histories_[lane].clear();
-  frame_.read_outcomes(alone, outcomes_);
+  frame_.read_outcomes(lane_bit, outcomes_);
   frame_.store_state(lane);
   for (std::size_t i = 0; i < snapshot_.size(); ++i)
     snapshot_[i] = frame_.get(bscc_checks_.snapshot_variables()[i], lane);

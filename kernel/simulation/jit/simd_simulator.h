@@ -6,6 +6,10 @@
 #include "kernel/simulation/bscc_check_schedule.h"
 #include "kernel/simulation/jit/run_buffer.h"
 
+/// A *kernel* is the function that the JIT has compiled from the model, and its *frame* holds one run for
+/// each SIMD *lane*. A run needs *fallback* if it meets an error or a rare case that compiled code does not
+/// handle. A lane *stops* at the step counts of bscc_check_schedule.h. simulation_kernel.h defines the terms
+/// of the JIT.
 namespace assay::jit {
 
 /// The simulator for compiled kernels. It runs one simulation per SIMD lane, refills lanes as their runs end,
@@ -51,9 +55,12 @@ class SimdSimulator : public simulation::Simulator {
   simulation::BsccCheckSchedule bscc_checks_;
   std::unique_ptr<simulation::Simulator> fallback_simulator_;  // Created on first use.
   std::uint32_t first_stop_, first_stop_if_skipping_;
+  /// Rises with each run that starts, and falls with each restart. Early checks are skipped while it is not
+  /// negative.
   int skip_credit_ = 0;
-  std::optional<RunBuffer> buffer_;              // While runs are made in bulk.
-  std::array<std::uint64_t, max_width> runs_{};  // Otherwise.
+  // Present while a BulkRunFeed supplies runs that all start in the initial state.
+  std::optional<RunBuffer> buffer_;
+  std::array<std::uint64_t, max_width> runs_{};  // The run in each lane, while there is no `buffer_`.
   std::vector<simulation::BsccCheckHistory> check_histories_;
   LaneSet has_check_history_ = 0;  // The histories of the other lanes are left over from earlier runs.
   // These runs skip the early BSCC checks. They restart if they reach the first check with a search.

@@ -190,7 +190,7 @@ SimdVector to_real(SimdVector number) {
 SimdVector to_int(SimdVector number) {
   if (!is_real(number)) return number;
   // From 2^52 on, a double has no fraction bits, so the addition puts the integer in the lowest bits. LLVM's
-  // fptosi would turn the garbage in idle lanes into poison.
+  // own conversion, fptosi, is undefined ("poison") for the arbitrary values in idle lanes.
   const SimdVector bits = cast(Instruction::BitCast, number + 0x1.8p52, ints_like(number, 64));
   return cast(Instruction::Trunc, bits, ints_like(number, 32));
 }

@@ -15,10 +15,10 @@ class Value;
 
 namespace assay::jit {
 
-/// A SIMD value in the generated code, with one element per lane: a mask, a 16-bit or 32-bit int, or a
-/// double. An operation on ints is as wide as its widest operand. The operators emit LLVM instructions and
-/// fold constants, so a code generator reads like the arithmetic that it produces. `&&` and `select` do not
-/// short-circuit: all lanes compute all operands.
+/// A SIMD value in the generated code, with one element per lane: a Boolean (the vector is then a *mask*), an
+/// int of 16 bits (a *short*) or of 32 bits (a *word*), or a double. An operation on ints is as wide as its
+/// widest operand. The operators emit LLVM instructions and fold constants, so a code generator reads like
+/// the arithmetic that it produces. `&&` and `select` do not short-circuit: all lanes compute all operands.
 class SimdVector {
  public:
   /// A literal takes the type of the other operand.

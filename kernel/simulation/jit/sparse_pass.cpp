@@ -1,5 +1,11 @@
 #include "kernel/simulation/jit/pass_emitters.h"
 
+// The main loop of a compiled simulation function, for the stepping method `sparse` (see sparse_plan.h). Each
+// SIMD *lane* holds one run. This vector code draws the random numbers and runs the monitors. It calls the
+// *runtime* (sparse_runtime.h), which is C++, to find and take each lane's *option*: one of the model's
+// top-level moves. A lane that needs *fallback* has its run repeated by a scalar simulator.
+// simulation_kernel.h defines the terms of the JIT.
+
 namespace assay::jit {
 namespace {
 

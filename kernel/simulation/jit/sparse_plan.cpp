@@ -53,9 +53,10 @@ struct OptionEffects {
   }
 
   ir::AbstractState enabled;
-  std::vector<ir::VarId> read;  // To find the weight, and whether the option is a self-loop.
+  // The variables that decide the weight, and whether the option is a self-loop.
+  std::vector<ir::VarId> read;
   std::map<ir::VarId, std::vector<ir::Range>> assigned;
-  bool can_fail = false;  // Even where it is disabled.
+  bool can_fail = false;  // Evaluating a guard may fail, even where the option is disabled.
 };
 
 /// The options that read one variable. An option that needs one value of some variable, such as a program

@@ -7,7 +7,12 @@
 
 /// The sparse simulation of a large DTMC or CTMC. The vector code draws and runs the monitors. Scalar code
 /// takes each lane's option, and weighs again only the options that this one can affect, as in the optimised
-/// direct method of Cao, Li and Petzold. This file has what the kernel and its runtime agree on.
+/// direct method of Cao, Li and Petzold.
+///
+/// An *option* is one of the model's top-level moves, and to *weigh* it is to compute its rate or its count
+/// of enabled commands. Each SIMD *lane* holds one run. This file has the data that the compiled function
+/// (the *kernel*) shares with the C++ code that it calls (the *runtime*). simulation_kernel.h defines the
+/// terms of the JIT.
 namespace assay::jit {
 
 /// The dependency graph of the model's options.
@@ -21,7 +26,7 @@ struct SparsePlan {
 /// Returns nothing for a script, for a model with derived values, and if the graph is too dense to store.
 std::optional<SparsePlan> plan_sparse(const ir::Program& program);
 
-/// The runtime's part of the frame.
+/// The runtime's part of the kernel's memory (the frame).
 struct SparseLayout {
   static constexpr std::size_t size = std::size_t{8} * 6 * max_width;
 

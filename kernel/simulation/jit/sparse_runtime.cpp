@@ -9,7 +9,8 @@
 namespace assay::jit {
 namespace {
 
-/// After the weights of the lanes, it keeps those of the initial state, as if for one more lane.
+/// Its arrays have one more entry than there are lanes. That entry holds the weights of the initial state,
+/// which are copied to each lane that starts a run.
 class SparseRuntime final : public KernelRuntime {
  public:
   SparseRuntime(std::shared_ptr<const OptionRoutines> routines, const ir::Program& program, LaneFrame& frame)
@@ -34,13 +35,13 @@ class SparseRuntime final : public KernelRuntime {
 
   void start_in_initial_state(LaneSet lanes) override {
     for (; lanes != 0; lanes &= lanes - 1) copy(width_, lowest_lane(lanes));
-    publish();
+    write_totals_to_frame();
   }
 
   void start_in(unsigned lane, ir::StateView state) override {
     for (std::uint32_t i = 0; i < program_.state_size; ++i) frame_.set(ir::VarId{i}, lane, state[i]);
     apply_changes(weigh(routines_->weighers(), lane, 0));
-    publish();
+    write_totals_to_frame();
   }
 
  private:
@@ -88,12 +89,13 @@ class SparseRuntime final : public KernelRuntime {
       if (count > max_buffered_changes) apply_changes(std::exchange(count, 0));
     }
     apply_changes(count);
-    publish();
+    write_totals_to_frame();
     return needs_fallback;
   }
 
-  /// Appends to the first `count` changes, and returns their new number. Whether a weight changes is too
-  /// random for a branch.
+  /// Computes the weights of these options, and appends those that have changed to the first `count` entries
+  /// of `changes_`. Returns the new count. It uses no branch, because whether a weight changes is
+  /// unpredictable.
   std::size_t weigh(std::span<const OptionRoutines::Weigher> weighers, unsigned lane, std::size_t count) {
     auto* const frame = frame_.at<std::byte>(0);
     const double* const old_weights = &weights_[lane * options_];
@@ -115,7 +117,7 @@ class SparseRuntime final : public KernelRuntime {
     }
   }
 
-  void publish() {
+  void write_totals_to_frame() {
     for (unsigned lane = 0; lane < width_; ++lane)
       frame_.at<double>(layout_.total_weight().offset)[lane] = trees_.total(lane);
     std::copy_n(enabled_.begin(), max_width, frame_.at<std::int32_t>(layout_.enabled_options().offset));

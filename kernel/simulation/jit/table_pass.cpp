@@ -1,5 +1,11 @@
 #include "kernel/simulation/jit/pass_emitters.h"
 
+// The main loop of a compiled simulation function, for the stepping method `table`. Each SIMD *lane* holds
+// one run. The table has a *row* for each random decision within a step. A lane draws a random word, finds
+// the *edge* of its row that the word selects, and follows it to the next row. table_plan.h gives the layout,
+// and transition_table.h computes the edges that are missing. A *pass* is one iteration of the loop.
+// simulation_kernel.h defines the terms of the JIT.
+
 namespace assay::jit {
 namespace {
 
@@ -117,7 +123,8 @@ class TablePass final : public PassEmitter {
             least_difference.set(unsigned_minimum(least_difference.get(), search_row(first_lane.get() + i)));
           first_lane.set(first_lane.get() + lanes_per_iteration);
         });
-    // A word just below a bound is in doubt too, and has another key if its low bits are all set.
+    // A word just below the boundary between two edges also needs the exact test. If its low 16 bits are all
+    // set, its key differs from the boundary's, so that case is tested separately.
     return {builder_.load(ir::Type::Int, layout_.found()),
             builder_.any(least_difference.get() == 0) || builder_.any((word_.get() & 0xFFFF) == 0xFFFF)};
   }

@@ -22,7 +22,7 @@ class ObservationFinder {
       const ir::Expr& expr = pool_[ir::ExprId{i}];
       const std::optional<ir::VarId> variable = variable_read_by(expr);
       is_observable_[i] =
-          (!variable || (is_of_model(*variable) && !derived.contains(*variable))) &&
+          (!variable || (is_model_variable(*variable) && !derived.contains(*variable))) &&
           std::ranges::all_of(operands_of(expr), [&](ir::ExprId id) { return is_observable_[index(id)]; });
     }
     if (commands.urgent) add_observation(*commands.urgent);
@@ -33,7 +33,7 @@ class ObservationFinder {
       add_observation(id);
     } else if (visited_.insert(id).second) {
       const std::optional<ir::VarId> variable = variable_read_by(pool_[id]);
-      needs_variables_ = needs_variables_ || (variable && is_of_model(*variable));
+      needs_variables_ = needs_variables_ || (variable && is_model_variable(*variable));
       plan_.has_action = plan_.has_action || variable == program_.counters.action;
       for (const ir::ExprId operand : operands_of(pool_[id])) visit(operand);
     }
@@ -49,7 +49,7 @@ class ObservationFinder {
     if (const auto* element = std::get_if<ir::Element>(&expr.node)) return element->array.first;
     return std::nullopt;
   }
-  bool is_of_model(ir::VarId variable) const { return index(variable) < program_.state_size; }
+  bool is_model_variable(ir::VarId variable) const { return index(variable) < program_.state_size; }
 
   void add_observation(ir::ExprId id) {
     if (pool_.constant_value(id) || !visited_.insert(id).second) return;
@@ -76,9 +76,9 @@ bool has_random_variables(const ir::Move& move) {
 
 std::optional<TablePlan> plan_table(const ir::Program& program) {
   const auto* commands = std::get_if<ir::GuardedCommands>(&program.model.behaviour);
-  const auto is_of_model = [&](ir::VarId id) { return index(id) < program.state_size; };
+  const auto is_model_variable = [&](ir::VarId id) { return index(id) < program.state_size; };
   if (commands == nullptr || std::ranges::any_of(commands->moves, has_random_variables) ||
-      std::ranges::any_of(written_by_monitors(program), is_of_model))
+      std::ranges::any_of(written_by_monitors(program), is_model_variable))
     return std::nullopt;
   ObservationFinder finder(program, *commands);
   for (const ir::Monitor& monitor : program.monitors) {

@@ -8,8 +8,12 @@
 
 /// The tabulated simulation of a DTMC or CTMC. The transitions of each state are computed when a run first
 /// meets it, and are looked up from then on, as a lazy DFA does for a regular expression. The cost of a step
-/// then does not depend on the model's commands. This file has what the kernel and the TransitionTable agree
-/// on.
+/// then does not depend on the model's commands.
+///
+/// The table has a *row* for each random decision within a step: first the choice of a move in a state, and
+/// then the choices within that move. A random 32-bit *word* selects one of the row's *edges*, which leads to
+/// the next row. This file has the data that the compiled function (the *kernel*) shares with
+/// transition_table.h, which fills the table. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// What the table stores of each state. The kernel has none of the model's variables, so the table stores

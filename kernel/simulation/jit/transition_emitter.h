@@ -3,6 +3,9 @@
 #include "kernel/simulation/jit/move_emitter.h"
 #include "kernel/simulation/jit/rate_counter.h"
 
+/// Each SIMD *lane* holds one run, and a *mask* has a Boolean for each lane. The *options* are the model's
+/// top-level moves, among which a step chooses. Rates are *counted* if they are held as whole multiples of
+/// one unit (counted_rates.h). simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Emits one step of a DTMC or CTMC, as the vector version of simulation::TransitionEvaluator. All lanes
@@ -47,9 +50,10 @@ class TransitionEmitter {
   SimdVector non_absorbing_;
   SimdVector action_;
   std::optional<RateCounter> rate_counter_;
-  PrefixCounts counts_;       // Of the options, in discrete time or if the rates are counted.
-  SimdVector point_;          // Drawn among these counts.
-  std::optional<Race> race_;  // For all other rates.
+  // The running totals of the options' weights, in discrete time or if the rates are counted.
+  PrefixCounts counts_;
+  SimdVector point_;          // The random point below that total, which selects the option.
+  std::optional<Race> race_;  // Selects the option if the rates are not counted.
   std::optional<MoveEmitter> moves_;
   std::vector<MoveEmitter::TakenMove> batch_;  // Options that wait for others, to share draws with them.
 };

@@ -59,8 +59,9 @@ class TransitionTable final : public KernelRuntime {
  private:
   static constexpr std::uint32_t none = UINT32_MAX;
 
-  /// An outcome of a decision. Its words end near `bound`: those of `bound - 1` and `bound` are in doubt,
-  /// because of rounding or because more bits would be drawn.
+  /// An outcome of a decision. The random words that select it end near `bound`. The words `bound - 1` and
+  /// `bound` cannot be decided from the table, because of rounding or because the interpreter would draw more
+  /// bits.
   struct WordRange {
     std::uint32_t alternative, bound;
   };
@@ -68,8 +69,8 @@ class TransitionTable final : public KernelRuntime {
   struct RowOrigin {
     NodeId state = 0;
     std::uint32_t option = none;       // None while the option is still being chosen.
-    RowId previous_decision = 0;       // Within the option, or 0.
-    std::uint32_t alternative = none;  // Of that decision.
+    RowId previous_decision = 0;       // The row of the previous decision within the option, or 0.
+    std::uint32_t alternative = none;  // The alternative that was taken at that decision.
     // Edge i stands for the outcomes from `starts[i]` up to `starts[i + 1]`.
     std::array<std::uint32_t, TableRow::fan_out + 1> starts{};
   };

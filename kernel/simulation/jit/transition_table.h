@@ -5,6 +5,10 @@
 #include "kernel/simulation/jit/lane_frame.h"
 #include "kernel/simulation/jit/table_plan.h"
 
+/// The C++ half of the stepping method `table`, which the compiled function (the *kernel*) calls. The table
+/// has a *row* for each random decision within a step, and a random 32-bit *word* selects one of the row's
+/// *edges*: see table_plan.h. An *option* is one of the model's top-level moves. simulation_kernel.h defines
+/// the terms of the JIT.
 namespace assay::jit {
 
 /// A table stops growing at this size. Runs that need more of it then fall back to a scalar simulator.

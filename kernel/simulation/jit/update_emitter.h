@@ -6,6 +6,10 @@
 #include "kernel/simulation/jit/lane_choice.h"
 
 /// Emits the updates of commands as masked assignments to a copy of the state.
+///
+/// Each SIMD *lane* holds one run, and a *mask* selects the lanes that take a command. The *control word*
+/// packs the model's program counters into one int (control_word.h). A lane that needs *fallback* has its run
+/// repeated by a scalar simulator. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Returns the lanes in which the value is outside the variable's range. The variable must not be a Boolean.

@@ -46,7 +46,8 @@ const ir::AbstractState& WeightEmitter::where_enabled(ir::MoveId command) {
 }
 
 SimdVector WeightEmitter::find_enabled(ir::MoveId move, SimdVector live, bool is_restricted) {
-  // Known bounds rule out most commands, which is better still.
+  // Skip the test for a partition if bounds on variables are known. They rule out most commands, which saves
+  // more.
   if (const auto* one = std::get_if<ir::Choice>(&commands_[move]);
       one != nullptr && !is_continuous() && known_.bounds().empty() &&
       do_guards_partition_states(lanes_.model(), commands_, *one)) {

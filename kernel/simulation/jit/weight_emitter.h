@@ -6,6 +6,9 @@
 #include "kernel/ir/abstract_state.h"
 #include "kernel/simulation/jit/lane_choice.h"
 
+/// A *move* is a command, or a choice or synchronisation of other moves, which are its *parts* (ir::Move). In
+/// continuous time its *weight* is its rate. Each SIMD *lane* holds one run. simulation_kernel.h defines the
+/// terms of the JIT.
 namespace assay::jit {
 
 /// Emits the code that finds out which moves are enabled and what they weigh. It is the vector version of
