@@ -23,11 +23,12 @@ struct BsccCheckHistory {
 };
 
 /// Ends the runs that would not end by themselves. Every simulator stops a run for a check after 256, 512,
-/// 1024, ... steps and at the step cap.
+/// 1024, ... steps and at the *step cap*, the most steps that a run may make.
 ///
 /// A monitor is decided at the first check where the state is in a BSCC and the monitor's ir::BsccRule gives
 /// a verdict. If the rule has no occurrences to look for in the BSCC, it is also applied at the step cap to a
-/// Prob0 state.
+/// Prob0 state, from which the monitor's goal is unreachable. (An *occurrence* asks whether a condition holds
+/// somewhere in the BSCC.)
 ///
 /// A search at every check would cost hundreds of times as much as the runs. But a run never leaves a BSCC
 /// and never ends there. So it is safe to search late, and then to find in the history the first check at

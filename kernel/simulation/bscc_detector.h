@@ -30,7 +30,7 @@ class BsccDetector {
 
   /// Looks the state up without searching. If one state of a BSCC is in the cache, all of them are.
   StateClass cached_class(ir::StateView state) const;
-  /// Returns, for each of the rule's occurrences, whether its condition holds in some state of the BSCC.
+  /// Returns, for each ir::BsccOccurrence of the rule, whether its condition holds in some state of the BSCC.
   /// The state must be cached as InBscc.
   const std::vector<bool>& occurrence_results(ir::StateView state) const;
 

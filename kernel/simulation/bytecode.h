@@ -6,11 +6,13 @@
 
 namespace assay::simulation {
 
-/// A register bytecode and its evaluator: short routines in one array, and the values that they work on. In
-/// a large model, memory accesses dominate the cost of a step. The IR spreads a command over dozens of cache
-/// lines, but its bytecode takes one or two.
+/// A register bytecode and its evaluator, for the bytecode simulator. It holds the instructions of all
+/// *routines* in one array, and the values that they work on. A routine computes one guard, rate, update or
+/// monitor block. In a large model, memory accesses dominate the cost of a step. The IR spreads a command
+/// over dozens of cache lines, but its bytecode takes one or two.
 ///
-/// As in JIT code, a RunError from a routine means only that simulation::Interpreter must repeat the run.
+/// A RunError from a routine has no useful message. It means only that simulation::Interpreter must repeat
+/// the run, and report the error.
 class Bytecode {
  public:
   using Slot = std::uint32_t;  ///< A register. Variables come first, by id, then constants and temporaries.

@@ -102,7 +102,7 @@ Bytecode::Slot BytecodeCompiler::evaluate(ir::ExprId id, std::size_t depth) {
 
 void BytecodeCompiler::evaluate_into(Slot result, ir::ExprId id, std::size_t depth) {
   const ir::Expr& expr = pool_[id];
-  const auto choose = [&](ir::ExprId condition, const auto& yes, const auto& no) {
+  const auto emit_conditional = [&](ir::ExprId condition, const auto& yes, const auto& no) {
     Jumps otherwise;
     jump_if(condition, false, otherwise, depth);
     copy(result, yes());
@@ -131,14 +131,14 @@ void BytecodeCompiler::evaluate_into(Slot result, ir::ExprId id, std::size_t dep
       },
       [&](const ir::Binary& binary) {
         if (expr.type == ir::Type::Bool) {
-          choose(id, [&] { return constant(1); }, [&] { return constant(0); });
+          emit_conditional(id, [&] { return constant(1); }, [&] { return constant(0); });
         } else {
           emit({op_for(expr, binary.op), static_cast<std::uint8_t>(binary.op), expr.type, false, result,
                 evaluate(binary.lhs, depth), evaluate(binary.rhs, depth + 1)});
         }
       },
       [&](const ir::Select& select) {
-        choose(
+        emit_conditional(
             select.condition, [&] { return evaluate(select.yes, depth); },
             [&] { return evaluate(select.no, depth); });
       });
@@ -157,10 +157,10 @@ void BytecodeCompiler::jump_if(ir::ExprId condition, bool expected, Jumps& jumps
     compare(Op::JumpIfEqual, !expected, evaluate(condition, depth), constant(0));
   } else if (binary->op == BinaryOp::And || binary->op == BinaryOp::Or) {
     const bool short_circuit_value = binary->op == BinaryOp::Or;
-    Jumps past;
-    jump_if(binary->lhs, short_circuit_value, short_circuit_value == expected ? jumps : past, depth);
+    Jumps skip_rhs;
+    jump_if(binary->lhs, short_circuit_value, short_circuit_value == expected ? jumps : skip_rhs, depth);
     jump_if(binary->rhs, expected, jumps, depth);
-    patch_jumps(past);
+    patch_jumps(skip_rhs);
   } else {
     const Slot a = evaluate(binary->lhs, depth);
     const Slot b = evaluate(binary->rhs, depth + 1);
@@ -207,6 +207,7 @@ Bytecode::Address BytecodeCompiler::compile_update(const ir::Command& command) {
     emit_branch_selection(*thresholds, Op::Draw, enabled);
   } else {
     emit({.op = Op::ChooseBranch, .a = add_interpreted_command(command)});
+    // ChooseBranch sets the word to 2i for branch i, so the odd number 2i - 1 separates it from branch i - 1.
     std::vector<BranchThreshold> numbered(command.branches.size());
     for (std::uint32_t i = 0; i < numbered.size(); ++i) numbered[i] = {&command.branches[i], 2 * i - 1};
     emit_branch_selection(numbered, Op::JumpIfDrawnLow, enabled);

@@ -36,7 +36,7 @@ class CommandEvaluator {
   mutable std::vector<double> thresholds_;
 };
 
-/// Throws RunError if the total weight of the enabled options is too large or too small to draw from.
+/// Throws RunError if the total weight of the enabled moves is too large or too small to draw from.
 void check_total_weight(ir::Time time, double total);
 
 }  // namespace assay::simulation

@@ -21,10 +21,10 @@ using RequiredValues = std::vector<std::pair<ir::VarId, std::int32_t>>;
 /// evaluated in every state, so the result for it is empty.
 RequiredValues required_values(const ir::Model& model, ir::ExprId guard) {
   if (model.expressions[guard].range.may_fail) return {};
-  ir::AbstractState where(model);
-  where.assume(guard);
+  ir::AbstractState guard_states(model);
+  guard_states.assume(guard);
   RequiredValues required;
-  for (const auto& [variable, range] : where.bounds()) {
+  for (const auto& [variable, range] : guard_states.bounds()) {
     if (range.is_point() && model[variable].type != ir::Type::Real)
       required.emplace_back(variable, static_cast<std::int32_t>(range.low));
   }

@@ -11,11 +11,12 @@ namespace assay::simulation {
 
 /// Maps each variable to the commands whose guard or rate must be evaluated again when it changes, like the
 /// dependency graph of Gibson and Bruck's next reaction method. Two cases are filtered out. A command whose
-/// guard requires one value of a program counter is skipped while the counter has another value. A command
-/// that only tests whether the variable is in a range is skipped while the result of that test stays the
-/// same.
+/// guard requires one value of a *program counter*, as `s=3` does of s, is skipped while the counter has
+/// another value. A command that only tests whether the variable is in a range is skipped while the result of
+/// that test stays the same.
 class DependencyGraph {
  public:
+  /// The caller's number for a command.
   using DependentId = std::uint32_t;
 
   DependencyGraph() = default;

@@ -36,8 +36,8 @@ void IncrementalTransitionEvaluator::build_group(Node node, std::span<const ir::
     };
     match(
         commands_[parts[i]], [&](const ir::Command& command) { commands.emplace_back(part, &command); },
-        [&](const ir::Choice& one) { build_subgroup(one.parts, false); },
-        [&](const ir::Synchronization& all) { build_subgroup(all.parts, true); });
+        [&](const ir::Choice& choice) { build_subgroup(choice.parts, false); },
+        [&](const ir::Synchronization& synchronization) { build_subgroup(synchronization.parts, true); });
   }
   if (number != 0) set_weight(node, weight_of(groups_[number]));
 }

@@ -6,6 +6,8 @@
 #include "kernel/simulation/dependency_graph.h"
 #include "kernel/simulation/sum_tree.h"
 
+/// A *move* is a command, or a choice or synchronisation of other moves, which are its *parts* (see
+/// ir::Move). Each move is a *node* here. The *options* are the top-level moves, among which a step chooses.
 namespace assay::simulation {
 
 /// An incremental version of TransitionEvaluator, for states that change in few variables per step. It caches

@@ -18,7 +18,8 @@ RandomStream::Words first_state(std::uint64_t seed, std::uint64_t run, std::uint
   return {low_half(a) | (all_zero ? 1U : 0U), low_half(b), low_half(c), low_half(d)};
 }
 
-/// On processors with a fused multiply-add instruction, the clone saves a dozen library calls.
+/// On processors with a fused multiply-add instruction, a second version of this function, which the compiler
+/// makes for them, saves a dozen library calls.
 #if defined(__x86_64__) && !defined(__clang__)
 [[gnu::target_clones("fma", "default"), gnu::flatten]]
 #endif

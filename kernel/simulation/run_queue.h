@@ -29,7 +29,8 @@ class RunQueue {
   std::uint64_t end_, runs_per_claim_;
 };
 
-/// Feeds one thread's simulator from a RunQueue. A subclass tallies the outcomes in `record_all`.
+/// Gives one thread's simulator its run numbers from a RunQueue. A subclass counts the outcomes in
+/// `record_all`.
 class QueuedRunFeed : public BulkRunFeed {
  public:
   explicit QueuedRunFeed(RunQueue& queue) : queue_(queue) {}

@@ -13,6 +13,11 @@
 
 /// The interface that all simulators implement: how a run starts, how runs are requested, and what they
 /// return.
+///
+/// A *monitor* observes a run and decides one property on it (see ir::Monitor). The *step cap* is the most
+/// steps that a run may make. A *plain* run starts in the model's initial state, sets no parameter, and uses
+/// the random stream with its own number. Only special methods, such as importance splitting, make other
+/// runs.
 namespace assay::simulation {
 
 enum class RunVerdict : std::uint8_t {
@@ -20,7 +25,9 @@ enum class RunVerdict : std::uint8_t {
   Satisfied = 1,  ///< For a reward: the reward is finite.
   Undecided = 2,  ///< The run reached the step cap, or ended in a fault.
   Error = 3,
+  /// The monitor has not decided yet.
   Pending = 4,
+  /// The monitor was not asked to observe this run.
   Unwatched = 5,
 };
 
@@ -58,8 +65,7 @@ struct VariableValue {
   ir::Value value;
 };
 
-/// Describes how a run starts. A plain run starts in the initial state and uses the stream with its own
-/// number.
+/// Describes how a run starts. For a plain run, only `stream` is set, to the run's number.
 struct RunStart {
   std::uint64_t stream = 0;
   std::uint64_t phase = 0;  ///< Each phase has its own set of random streams. Plain runs use phase 0.
@@ -69,7 +75,8 @@ struct RunStart {
   std::span<const VariableValue> settings;  ///< Values of parameters. A resumed run may set any variable.
 };
 
-/// Tells a simulator which runs to make, and receives their outcomes in the order in which the runs end.
+/// The source of a simulator's work. It tells the simulator which runs to make, and receives their outcomes
+/// in the order in which the runs end.
 class RunFeed {
  public:
   virtual ~RunFeed() = default;
@@ -83,10 +90,10 @@ class RunFeed {
   virtual void abandon(std::uint32_t /*steps*/) {}
 };
 
-/// Describes runs of which a feed needs only sums. A simulator may add up the outcomes of runs with equal
-/// scopes.
+/// Describes runs for which a RunFeed needs only the sums of their outcomes, and not each outcome. A
+/// simulator may add up the outcomes of runs with equal scopes.
 struct CountingScope {
-  std::size_t group = 0;  ///< Its meaning is up to the feed.
+  std::size_t group = 0;  ///< Runs in different groups are never added up. The RunFeed chooses the numbers.
   /// For each monitor, one bit for each RunVerdict. A run may be added up if all its verdicts are in these
   /// sets and it has not faulted. If the list is empty, no run may.
   std::vector<std::uint32_t> verdicts;
@@ -99,8 +106,8 @@ struct OutcomeSums {
   std::uint64_t satisfied = 0, triggered = 0, steps = 0;
 };
 
-/// A feed that never asks for a last state. If all its runs are plain, a simulator may claim and record many
-/// at once, which matters when a run takes nanoseconds.
+/// A RunFeed that never calls Simulator::last_state. If all its runs are plain, a simulator may take and
+/// record many of them at once, which matters when a run takes nanoseconds.
 class BulkRunFeed : public RunFeed {
  public:
   struct RunRange {

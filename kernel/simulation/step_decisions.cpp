@@ -55,12 +55,12 @@ bool StepDecisions::take(ir::MoveId move) {
         if (branch) evaluator_.apply(command.branches[*branch], transitions_.state(), changes_);
         return branch.has_value();
       },
-      [&](const ir::Choice& one) {
-        const std::optional<std::size_t> part = choose(transitions_.alternatives_of(one.parts), false);
-        return part && take(one.parts[*part]);
+      [&](const ir::Choice& choice) {
+        const std::optional<std::size_t> part = choose(transitions_.alternatives_of(choice.parts), false);
+        return part && take(choice.parts[*part]);
       },
-      [&](const ir::Synchronization& all) {
-        return std::ranges::all_of(all.parts, [&](ir::MoveId part) { return take(part); });
+      [&](const ir::Synchronization& synchronization) {
+        return std::ranges::all_of(synchronization.parts, [&](ir::MoveId part) { return take(part); });
       });
 }
 

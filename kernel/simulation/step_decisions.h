@@ -19,14 +19,15 @@ struct Decision {
 };
 
 /// Presents a step of a DTMC or CTMC as a tree of decisions, with one decision for each draw that
-/// TransitionEvaluator would make to choose something. Updates must not have random variables. Every method
-/// may throw RunError.
+/// TransitionEvaluator would make to choose something. The first decision picks an *option*, which is one of
+/// the model's top-level moves. Later ones pick commands and branches within it. jit/transition_table.h
+/// stores these trees. Updates must not have random variables. Every method may throw RunError.
 class StepDecisions {
  public:
   explicit StepDecisions(const ir::Model& model);
 
-  /// Enters the state, and returns the choice of an option. It has no outcome in a deadlock. In discrete time
-  /// it needs no draw if it has only one.
+  /// Enters the state, and returns the choice of an option. That decision has no outcome in a deadlock. In
+  /// discrete time it needs no draw if it has only one outcome.
   Decision choice_of_option(ir::StateView state);
   /// The evaluator is in the state of the last `choice_of_option`.
   const TransitionEvaluator& evaluator() const { return transitions_; }

@@ -7,7 +7,8 @@ namespace assay::simulation {
 
 /// A binary tree of partial sums, for sampling from weights of which few change per step. It gives the same
 /// bits as `total_weight` and `select_by_weight` in weighted_choice.h. An alternative is enabled unless its
-/// weight is 0. While at most one is enabled, as is usual with a program counter, the sums are not updated.
+/// weight is 0. While at most one is enabled, which is usual if the guards test a program counter, the sums
+/// are not updated.
 class SumTree {
  public:
   /// The position of an alternative. Some leaves are unused, so that pairwise summation of any number of

@@ -6,6 +6,9 @@
 
 #include "kernel/simulation/command_evaluator.h"
 
+/// A *move* is a command, or a choice or synchronisation of other moves, which are its *parts* (see
+/// ir::Move). The *options* are the top-level moves, among which a step chooses. A *jump* is the transition
+/// that the step makes.
 namespace assay::simulation {
 
 /// Defines the semantics of one step of a DTMC or CTMC: which moves are enabled in a state, how one is

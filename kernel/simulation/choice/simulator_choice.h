@@ -9,7 +9,8 @@
 
 namespace assay::simulation {
 
-/// One way to simulate a program. Each thread makes its own simulator from it.
+/// One way to simulate a program: the interpreter, the bytecode simulator, or a *kernel*, which is code that
+/// the JIT has compiled from the model. Each thread makes its own simulator from it.
 struct SimulatorChoice {
   /// For users and logs, such as "bytecode" or "table x32".
   std::string name;

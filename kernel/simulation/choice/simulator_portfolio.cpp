@@ -11,17 +11,17 @@ namespace {
 constexpr double min_gain = 1.07;
 /// The estimate for an untried kernel may be too high by this factor.
 constexpr double estimate_error = 3;
-/// A kernel is replaced on the strength of an estimate only if that promises this gain.
+/// A kernel is replaced because of an estimate only if the estimate promises this speedup.
 constexpr double min_estimated_gain = 1.3;
 /// Small batches, and the tallying, make any simulator up to this many times as slow as in a probe.
 constexpr double max_batch_slowdown = 3;
-/// A compilation may take this many times as long as the runs so far, and a second.
+/// A compilation may take this many times as long as the runs so far plus one second.
 constexpr double max_compile_time_ratio = 3;
-// Shares of the expected time: for finding kernels, for kernels that are not expected to be faster, for a
-// table to prove itself, and for one probe.
+// Shares of the expected time: for finding kernels, for kernels that are not expected to be faster, for the
+// table method to fill its table, and for one probe.
 constexpr double analysis_share = 0.1, speculation_share = 0.02, warm_up_share = 0.04, probe_share = 0.002;
 constexpr Seconds shortest_probe{2e-4}, longest_probe{0.1};
-/// The methods that make other than plain runs do not know how many they will need.
+/// Methods such as importance splitting do not know how many runs they will need, so this time is assumed.
 constexpr Seconds assumed_time_of_any_runs{2};
 
 }  // namespace
@@ -43,7 +43,7 @@ const SimulatorChoice& SimulatorPortfolio::choose(double runs) {
   runs_ = runs;
   if (chosen_ == nullptr) {
     const bool is_scalar_final = chooser_.lanes_ == 0U || program_.monitors.empty();
-    chosen_ = &add_contender(chooser_.lanes_ == 0U ? SimulatorChoice::interpreter()
+    chosen_ = &add_candidate(chooser_.lanes_ == 0U ? SimulatorChoice::interpreter()
                                                    : SimulatorChoice::scalar(program_));
     if (!is_scalar_final) start_with_scalar_simulator();
     if (!is_scalar_final && chooser_.lanes_) use_forced_kernel();
@@ -72,12 +72,12 @@ void SimulatorPortfolio::record(const WorkDone& work) {
   if (work.runs > sample_.runs) sample_ = work;
   if (was_warming_up || work.time < longest_probe || work.steps == 0) return;
   const double ratio = work.per_step() / chosen_->probed_step_time;
-  chosen_->handicap = ratio > max_batch_slowdown ? ratio : 1;
+  chosen_->batch_slowdown = ratio > max_batch_slowdown ? ratio : 1;
 }
 
-SimulatorPortfolio::Contender& SimulatorPortfolio::add_contender(SimulatorChoice choice) {
+SimulatorPortfolio::Candidate& SimulatorPortfolio::add_candidate(SimulatorChoice choice) {
   std::shared_ptr<Simulator> simulator = choice.make(program_, rules_);
-  return contenders_.emplace_back(Contender{std::move(choice), std::move(simulator)});
+  return candidates_.emplace_back(Candidate{std::move(choice), std::move(simulator)});
 }
 
 /// Probes for longer until some runs end, or until that would take a tenth of the time to compile.
@@ -94,7 +94,7 @@ void SimulatorPortfolio::use_forced_kernel() {
   KernelProposal proposal =
       std::ranges::min(untried_, {}, [&](const KernelProposal& each) { return time_with(each); });
   proposal.width = *chooser_.lanes_;
-  if (Contender* compiled = compile(proposal)) chosen_ = compiled;
+  if (Candidate* compiled = compile(proposal)) chosen_ = compiled;
 }
 
 double SimulatorPortfolio::expected_steps() const {
@@ -110,18 +110,18 @@ double SimulatorPortfolio::expected_steps() const {
 /// Returns the part of an expected time on which budgets may be based. Choosing occupies one thread and
 /// cannot be cancelled, and a time limit may end the work early. So the budgets grow with the time already
 /// spent.
-Seconds SimulatorPortfolio::trusted(Seconds expected) const {
+Seconds SimulatorPortfolio::budget_base(Seconds expected) const {
   return std::min(expected, Seconds{10} + 10 * batch_time_);
 }
 
 /// Returns the time per step that no kernel is expected to save, such as that of searches for a BSCC. It
 /// shows when a kernel that has been tried is far slower than its estimate.
 Seconds SimulatorPortfolio::time_outside_kernels() const {
-  const auto is_far_slower = [](const Contender& each) {
+  const auto is_far_slower = [](const Candidate& each) {
     return each.proposal && !each.proposal->needs_warm_up() &&
            each.probed_step_time > estimate_error * estimate_error * each.proposal->step_time;
   };
-  return std::ranges::any_of(contenders_, is_far_slower) ? chosen_->step_time() : Seconds{0};
+  return std::ranges::any_of(candidates_, is_far_slower) ? chosen_->step_time() : Seconds{0};
 }
 
 Seconds SimulatorPortfolio::time_with(const KernelProposal& proposal) const {
@@ -134,12 +134,12 @@ Seconds SimulatorPortfolio::time_with(const KernelProposal& proposal) const {
 void SimulatorPortfolio::add_proposals(std::vector<KernelProposal> proposals) {
   for (KernelProposal& proposal : proposals) {
     const std::string name = proposal.name();
-    const auto is_known = [&](const Contender& contender) { return contender.choice.name == name; };
-    if (std::ranges::any_of(contenders_, is_known) ||
+    const auto is_known = [&](const Candidate& candidate) { return candidate.choice.name == name; };
+    if (std::ranges::any_of(candidates_, is_known) ||
         std::ranges::count(untried_, name, &KernelProposal::name) > 0)
       continue;
-    if (const auto earlier = chooser_.experience_.find(name);
-        earlier != chooser_.experience_.end() && chooser_.batch_time_ < earlier->second.expiry) {
+    if (const auto earlier = chooser_.measurements_.find(name);
+        earlier != chooser_.measurements_.end() && chooser_.batch_time_ < earlier->second.expiry) {
       proposal.compile_time = earlier->second.setup_time;
       proposal.step_time = earlier->second.step_time;
     }
@@ -149,10 +149,10 @@ void SimulatorPortfolio::add_proposals(std::vector<KernelProposal> proposals) {
 
 void SimulatorPortfolio::plan_kernels() {
   Seconds cheapest_setup{0.02};
-  for (const auto& [name, experience] : chooser_.experience_)
-    cheapest_setup = std::min(cheapest_setup, 2 * experience.setup_time);
+  for (const auto& [name, measurement] : chooser_.measurements_)
+    cheapest_setup = std::min(cheapest_setup, 2 * measurement.setup_time);
   if (expected_time() <= cheapest_setup) return;
-  if (const Seconds budget = analysis_share * trusted(expected_time()); budget > 4 * analysis_budget_) {
+  if (const Seconds budget = analysis_share * budget_base(expected_time()); budget > 4 * analysis_budget_) {
     analysis_budget_ = budget;
     add_proposals(propose_analysed_kernels(request(), budget));
   }
@@ -182,7 +182,8 @@ std::optional<KernelProposal> SimulatorPortfolio::take_promising_proposal() {
            needed_gain * time_with(each) < expected_time();
   });
   if (best == untried_.end()) {
-    const Seconds budget = speculation_share * (batch_time_ + trusted(expected_time())) - speculation_time_;
+    const Seconds budget =
+        speculation_share * (batch_time_ + budget_base(expected_time())) - speculation_time_;
     best = std::ranges::find_if(untried_, [&](const KernelProposal& each) {
       return each.compile_time < budget &&
              each.step_time < (each.is_long_shot ? 1 : estimate_error) * chosen_->step_time();
@@ -194,9 +195,9 @@ std::optional<KernelProposal> SimulatorPortfolio::take_promising_proposal() {
   return taken;
 }
 
-SimulatorPortfolio::Contender* SimulatorPortfolio::compile(const KernelProposal& proposal) try {
-  Contender& compiled =
-      add_contender({proposal.name(), chooser_.compiler_.compile(
+SimulatorPortfolio::Candidate* SimulatorPortfolio::compile(const KernelProposal& proposal) try {
+  Candidate& compiled =
+      add_candidate({proposal.name(), chooser_.compiler_.compile(
                                           program_, {are_runs_plain(), proposal.method}, proposal.width)});
   compiled.proposal = proposal;
   return &compiled;
@@ -207,41 +208,42 @@ SimulatorPortfolio::Contender* SimulatorPortfolio::compile(const KernelProposal&
 
 void SimulatorPortfolio::try_kernel(const KernelProposal& proposal) {
   const Seconds start = thread_time();
-  Contender* const compiled = compile(proposal);
+  Candidate* const compiled = compile(proposal);
   if (compiled == nullptr) return;
   // The first probe pays for cold caches.
   probe(*compiled, shortest_probe);
   probe(*compiled, std::clamp(probe_share * expected_steps() * compiled->step_time(), shortest_probe,
                               longest_probe / 50));
   if (proposal.needs_warm_up()) warm_up(*compiled);
-  chooser_.experience_[proposal.name()] = {thread_time() - start, compiled->step_time(),
-                                           2 * chooser_.batch_time_ + Seconds{1}};
+  chooser_.measurements_[proposal.name()] = {thread_time() - start, compiled->step_time(),
+                                             2 * chooser_.batch_time_ + Seconds{1}};
   chooser_.scalar_time_ = {};
 }
 
-/// Probes a table for longer and longer, until it beats all other simulators or has used up its share of the
-/// time that they would take. The time to fill it was part of its estimate, and comes on top.
-void SimulatorPortfolio::warm_up(Contender& contender) {
+/// Probes a kernel of the table method for longer and longer, until it beats all other simulators or has used
+/// up its share of the time that they would take. The time to fill its table was part of its estimate, and
+/// comes on top.
+void SimulatorPortfolio::warm_up(Candidate& candidate) {
   Seconds alternative = expected_time();
   for (const KernelProposal& proposal : untried_) alternative = std::min(alternative, time_with(proposal));
-  const Seconds time_to_fill = 2 * contender.proposal->fill_time;
-  const Seconds share = warm_up_share * trusted(alternative);
-  Seconds& spent = contender.warm_up_time;
+  const Seconds time_to_fill = 2 * candidate.proposal->fill_time;
+  const Seconds share = warm_up_share * budget_base(alternative);
+  Seconds& spent = candidate.warm_up_time;
   for (Seconds duration{1e-3}; spent + duration < time_to_fill + share;
        duration = std::min(1.5 * duration, longest_probe)) {
-    spent += probe(contender, duration).time;
-    const bool is_fastest = 1.5 * expected_steps() * contender.step_time() < alternative;
-    const bool is_slower_than_scalar = contender.step_time() > contenders_.front().step_time();
+    spent += probe(candidate, duration).time;
+    const bool is_fastest = 1.5 * expected_steps() * candidate.step_time() < alternative;
+    const bool is_slower_than_scalar = candidate.step_time() > candidates_.front().step_time();
     if (is_fastest || (is_slower_than_scalar && spent > time_to_fill + share / 8)) return;
   }
 }
 
-WorkDone SimulatorPortfolio::probe(Contender& contender, Seconds duration) {
-  const WorkDone work = probe_.measure(*contender.simulator, duration);
-  contender.probed_step_time = work.per_step();
+WorkDone SimulatorPortfolio::probe(Candidate& candidate, Seconds duration) {
+  const WorkDone work = probe_.measure(*candidate.simulator, duration);
+  candidate.probed_step_time = work.per_step();
   // Lanes that are still running would inflate the length of a run.
-  const double unfinished = contender.choice.kernel ? contender.choice.kernel->layout.width() : 1;
-  if (!contender.choice.kernel || work.runs > 4 * unfinished) {
+  const double unfinished = candidate.choice.kernel ? candidate.choice.kernel->layout.width() : 1;
+  if (!candidate.choice.kernel || work.runs > 4 * unfinished) {
     if (work.runs > sample_.runs || sample_.runs == 0) sample_ = work;
   }
   return work;
@@ -251,16 +253,16 @@ WorkDone SimulatorPortfolio::probe(Contender& contender, Seconds duration) {
 /// costs little, and a table gets more time to fill.
 void SimulatorPortfolio::probe_again() {
   time_of_next_probes_ = 2 * batch_time_;
-  if (contenders_.size() == 1) return;
+  if (candidates_.size() == 1) return;
   const Seconds duration = std::clamp(probe_share * batch_time_, shortest_probe, 10 * longest_probe);
-  for (Contender& contender : contenders_) {
-    probe(contender, duration);
-    if (&contender != chosen_) contender.handicap = 1;
+  for (Candidate& candidate : candidates_) {
+    probe(candidate, duration);
+    if (&candidate != chosen_) candidate.batch_slowdown = 1;
   }
 }
 
 void SimulatorPortfolio::switch_to_fastest() {
-  Contender& fastest = *std::ranges::min_element(contenders_, {}, &Contender::step_time);
+  Candidate& fastest = *std::ranges::min_element(candidates_, {}, &Candidate::step_time);
   if (min_gain * fastest.step_time() >= chosen_->step_time()) return;
   chosen_ = &fastest;
   end_of_warm_up_ = batch_time_ + 2 * fastest.warm_up_time;
@@ -269,7 +271,7 @@ void SimulatorPortfolio::switch_to_fastest() {
   for (const unsigned width : {2 * fastest.proposal->width, fastest.proposal->width / 2}) {
     if (width < 4 || width > jit::max_width) continue;
     other_widths.push_back({fastest.proposal->method, width,
-                            chooser_.experience_[fastest.choice.name].setup_time, fastest.step_time()});
+                            chooser_.measurements_[fastest.choice.name].setup_time, fastest.step_time()});
   }
   add_proposals(std::move(other_widths));
 }

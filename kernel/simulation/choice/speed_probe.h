@@ -7,15 +7,16 @@ namespace assay::simulation {
 
 /// The work that a simulator has done in some processor time.
 struct WorkDone {
-  double runs = 0;   ///< Those that have ended.
-  double steps = 0;  ///< Of all runs. The start of a run counts as a step.
+  double runs = 0;   ///< The runs that have ended.
+  double steps = 0;  ///< The steps of all runs. The start of a run counts as a step.
   Seconds time{0};
 
   Seconds per_step() const { return time / std::max(steps, 1.0); }
 };
 
-/// Measures simulators of one program on runs whose outcomes are discarded. No run is made twice, so a
-/// simulator that caches what it has seen gains no advantage.
+/// Measures the speed of simulators of one program. It acts as their RunFeed: it hands out run numbers until
+/// the time is up, and only counts the steps. No run is made twice, so a simulator that caches what it has
+/// seen gains no advantage.
 class SpeedProbe final : BulkRunFeed {
  public:
   explicit SpeedProbe(std::size_t monitors) : watched_(monitors, true) {}
@@ -41,7 +42,7 @@ class SpeedProbe final : BulkRunFeed {
   std::vector<bool> watched_;
   std::uint64_t next_run_ = std::uint64_t{1} << 62U;
   WorkDone work_;
-  std::vector<std::uint64_t> steps_;  // Of the runs that have ended, for each monitor.
+  std::vector<std::uint64_t> steps_;  // For each monitor, the steps of the runs that have ended.
   Stopwatch stopwatch_;
   Seconds duration_{0};
   mutable unsigned polls_ = 0;

@@ -8,7 +8,8 @@ namespace assay::trace {
 enum class TimeFormat : bool { Exact, Rounded };
 
 /// Calls `take` with the header and then with one row per state. A row holds the step, the time and the
-/// action if the model has them, and the shown variables. A witness also has its choices or its loop.
+/// action if the model has them, and the shown variables. A witness (a run that a verification engine has
+/// found) also has the results of its random draws, or marks the states on its loop.
 void for_each_row(const RunTrace& trace, TimeFormat time_format,
                   const std::function<void(const std::vector<std::string>&)>& take);
 

@@ -3,8 +3,9 @@
 #include "kernel/ir/statement.h"
 #include "kernel/support/source.h"
 
-/// Formats and parses the results of one step's random draws, so that a witness can be replayed from a file.
-/// The text has the form "[0 2 -0.5]", which no spreadsheet mistakes for a number.
+/// Formats and parses the results of one step's random draws, so that a witness (a run that a verification
+/// engine has found, such as a counterexample) can be replayed from a file. The text has the form "[0 2
+/// -0.5]", which no spreadsheet mistakes for a number.
 namespace assay::trace {
 
 inline constexpr const char* choices_heading = "#choices";

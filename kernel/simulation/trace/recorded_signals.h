@@ -6,8 +6,9 @@
 #include "kernel/simulation/trace/run_trace.h"
 #include "kernel/support/diagnostic.h"
 
-/// Reads recorded values of variables over time from a CSV or VCD file. They serve as the inputs of a run, or
-/// as a reference to compare it with.
+/// Reads recorded values of variables over time from a CSV file, or from a value change dump (VCD), the
+/// waveform format of hardware simulators. They serve as the inputs of a run, or as a reference to compare it
+/// with.
 namespace assay::trace {
 
 /// One value of one variable: a CSV cell or a VCD value change.
@@ -18,7 +19,8 @@ struct SignalSample {
   /// The offsets of the cell in the file. A Span would double the size of a sample.
   std::uint32_t begin, end;
   std::uint32_t held_until = 0;  ///< VCD only: the value also holds at every later step up to this one.
-  /// VCD only: the mask of the bits that are x or z. Any subset of them may be added to the value.
+  /// VCD only: the mask of the bits that are unknown (x) or undriven (z). Any subset of them may be added to
+  /// the value.
   std::uint64_t unknown_bits = 0;
 };
 
@@ -26,8 +28,9 @@ struct SignalSample {
 struct RecordedSignals {
   std::shared_ptr<const Source> source;
   std::vector<SignalSample> samples;  ///< In file order, which is also time order.
-  std::map<std::uint32_t, ir::DrawValues>
-      choices;                  ///< Keyed by step; each holds until the next. Never empty if `samples` is.
+  /// The results of the random draws, if the file has them. They are keyed by step, and each entry holds
+  /// until the next. This and `samples` are never both empty.
+  std::map<std::uint32_t, ir::DrawValues> choices;
   std::uint32_t last_step = 0;  ///< The step of the last row, rounded up.
   std::vector<Diagnostic> warnings;
 
@@ -39,7 +42,7 @@ enum class SignalPurpose : bool {
   Reference,  ///< The values that a run is expected to produce.
 };
 
-/// Returns whether the variable is read for this purpose. In a model with moves, every variable counts as an
+/// Returns whether the variable is read for this purpose. For guarded commands, every variable counts as an
 /// input.
 inline bool is_relevant(SignalPurpose purpose, const ir::Model& model, ir::VarId id) {
   return purpose == SignalPurpose::Reference ||

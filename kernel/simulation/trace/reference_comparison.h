@@ -28,7 +28,8 @@ struct Divergence {
 /// The result of comparing a run with the samples of a reference.
 struct TraceComparison {
   std::size_t compared = 0;
-  std::size_t differing = 0;  ///< How many of the compared samples differ. A held sample counts once.
+  /// How many of the compared samples differ. A sample that holds for several steps counts once.
+  std::size_t differing = 0;
   std::size_t unreached = 0;  ///< The number of samples after the end of the run.
   std::optional<Divergence> first;
 

@@ -21,13 +21,15 @@ struct RunTrace {
   const ir::Program& program;
   std::vector<ir::VarId> shown;
   std::function<void(const TraceVisitor&)> for_each_state;
-  const logic::Witness* witness = nullptr;  ///< Set if the run is a witness, so that the file can replay it.
+  /// Set if a verification engine has found the run, so that the file can replay it.
+  const logic::Witness* witness = nullptr;
 
   const ir::Model& model() const { return program.model; }
   bool is_timed() const { return model().tick() || model().time() == ir::Time::Continuous; }
   bool has_actions() const { return model().actions().size() > 1; }
 
-  /// Only a script needs its choices written. For a model with moves, the states determine the run.
+  /// A witness's *choices* are the results of its random draws. Only a script needs them written. For guarded
+  /// commands, the states determine the run.
   bool has_choices() const {
     return witness != nullptr && std::holds_alternative<ir::Script>(model().behaviour);
   }

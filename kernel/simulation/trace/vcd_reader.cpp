@@ -54,23 +54,23 @@ class VcdSignalReader {
         recorded_{.source = file.source} {}
 
   RecordedSignals read() && {
-    const Span top{rest_.source, rest_.begin, rest_.begin};
+    const Span file_start{rest_.source, rest_.begin, rest_.begin};
     for (Span word = next_token(); !word.text().empty(); word = next_token()) {
       if (word.text().starts_with('$')) {
         read_command(word);
         continue;
       }
-      end_definitions(top);
+      end_definitions(file_start);
       if (word.text().starts_with('#')) {
         read_time(word);
       } else {
         read_value_change(word);
       }
     }
-    end_definitions(top);
+    end_definitions(file_start);
     end_dump();
     if (recorded_.samples.empty() && recorded_.choices.empty())
-      reject(top, "this dump has no known value of any variable of the model");
+      reject(file_start, "this dump has no known value of any variable of the model");
     return std::move(recorded_);
   }
 
@@ -154,12 +154,12 @@ class VcdSignalReader {
     }
   }
 
-  void end_definitions(const Span& top) {
+  void end_definitions(const Span& file_start) {
     if (std::exchange(is_past_definitions_, true)) return;
     if (tracks_.empty() && !choices_code_) {
       const auto misspelling =
           std::ranges::find_if(recorded_.warnings, [](const auto& w) { return !w.hint.empty(); });
-      reject(misspelling != recorded_.warnings.end() ? misspelling->span : top,
+      reject(misspelling != recorded_.warnings.end() ? misspelling->span : file_start,
              fmt::format("no signal of this dump is {} of the model",
                          purpose_ == SignalPurpose::Inputs ? "an input" : "a variable"),
              misspelling != recorded_.warnings.end() ? misspelling->hint : "");

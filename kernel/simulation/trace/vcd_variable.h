@@ -3,6 +3,9 @@
 #include "kernel/ir/model.h"
 #include "kernel/support/syntax/vcd_signal.h"
 
+/// A value change dump (VCD) is the waveform format of hardware simulators: see vcd_reader.h. A *signal* is
+/// one wire, vector or real of the dump, and its *code* is the short name by which value changes refer to it.
+/// A *bit select*, such as `[7:4]`, says which bits of a vector a signal holds. An unknown bit is written x.
 namespace assay::trace {
 
 /// Assembles the value of one model variable from a VCD file. The value comes from one signal, or from
@@ -16,7 +19,7 @@ class VcdVariable {
   /// Call this once, after all signals have been added.
   void join_signals();
 
-  /// `kind` is the letter that starts the value change: b, r or s.
+  /// `kind` is the letter that starts the value change: b for bits, r for a real, or s for a string.
   void change(const std::string& code, char kind, std::string_view text, const Span& where);
   void set_unknown();
   /// Returns the lowest value that the known bits allow, or nullopt if no bit is known.
