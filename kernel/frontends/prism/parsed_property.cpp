@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "kernel/frontends/prism/grammar.h"
 #include "kernel/frontends/prism/parse.h"
 #include "kernel/support/syntax/nesting_guard.h"
