@@ -63,7 +63,8 @@ RunSource make_run_source(const SimulateOptions& options, MessageSink& messages)
   return {std::move(request)};
 }
 
-QueryIndices select_queries(const SimulateOptions& options, const smc::QuerySet& query_set) {
+QueryIndices select_queries(const SimulateOptions& options, const smc::QuerySet& query_set,
+                            MessageSink& messages) {
   if (options.result && query_set.query_count() == 0)
     reject(fmt::format("with no property, there is no {} to choose", Option::Result));
   if (options.result) {
@@ -81,7 +82,16 @@ QueryIndices select_queries(const SimulateOptions& options, const smc::QuerySet&
     reject("a run belongs to one point of a sweep",
            fmt::format("give each constant one value, or choose a result with {}", Option::Result));
   }
-  return query_set.sampled_queries();
+  QueryIndices queries;
+  for (std::size_t query = 0; query < query_set.query_count(); ++query) {
+    if (query_set.property(query).needs_solver) {
+      messages.note(
+          fmt::format("{} is left out, since no single run shows its value", query_set.title(query)));
+    } else if (!query_set.property(query).is_compound) {
+      queries.push_back(query);
+    }
+  }
+  return queries;
 }
 
 bool chooses_properties(const SimulateOptions& options) {
@@ -160,7 +170,7 @@ smc::SimulatedRun simulate(const SimulateOptions& options, MessageSink& messages
     request.horizons = {request.horizons.back()};
   }
   smc::QuerySet query_set(request);
-  QueryIndices queries = select_queries(options, query_set);
+  QueryIndices queries = select_queries(options, query_set, messages);
   const std::optional<methods::Tuning> tuning = tuning_for(source, queries);
   const std::uint64_t run = options.run.value_or(0);
 

@@ -327,7 +327,7 @@ TEST_F(Jani, RefusesByNameAndPlace) {
   const std::vector<std::pair<Json, const char*>> queries{
       {eventually("cuont"), "did you mean 'count'?"},
       {eventually("count"), "expected a bool"},
-      {eventually(op("≥", eventually(true), 0.5)), "a property inside a path formula"}};
+      {eventually(op("≥", eventually(true), 0.5)), "a query inside another one cannot be sampled"}};
   for (const auto& [query, complaint] : queries)
     EXPECT_THAT(refusal_of(command(query)), HasSubstr(complaint));
 }
@@ -339,6 +339,57 @@ Json sample(const char* distribution, const std::vector<Json>& arguments) {
 }
 Json up_to(const Json& high) {
   return {{"kind", "bounded"}, {"base", "int"}, {"lower-bound", 0}, {"upper-bound", high}};
+}
+
+Json list_of(const std::vector<Json>& elements) { return {{"op", "av"}, {"elements", elements}}; }
+
+TEST_F(Jani, TheRowsOfAnArrayMayDifferInLength) {
+  const Json rows{{"kind", "array"}, {"base", {{"kind", "array"}, {"base", "int"}}}};
+  const Json last = element(element("rows", "i"), "i");
+  describe("dtmc",
+           {variable("rows", rows, list_of({list_of({1}), list_of({2, 7})})), variable("i", "int", 0)},
+           {automaton("p", {edge({to("a", {set(last, op("*", last, 10)), set("i", op("-", 1, "i"))})})})});
+  const Json sum = op("+", op("+", element(element("rows", 0), 0), element(element("rows", 1), 0)), last);
+  EXPECT_EQ(mean(expected(sum, {}, "step-instant", 3)), 100 + 2 + 70);
+  EXPECT_THAT(refusal_of(command(eventually(op("=", element(element("rows", "i"), 1), 7)))),
+              HasSubstr("index"));
+}
+
+/// It counts to 2 with steps that succeed half of the time, and each attempt costs C.
+class JaniCounter : public Jani {
+ protected:
+  JaniCounter() {
+    const Json pay = set("cost", "C");
+    describe(
+        "dtmc", {variable("n", up_to(2), 0), variable("cost", "real", 0, true)},
+        {automaton("p", {edge({to("a", {set("n", op("+", "n", 1)), pay}, 0.499999), to("a", {pay}, 0.499999)},
+                              when(op("<", "n", 2)))})});
+    model["constants"] = {{{"name", "C"}, {"type", "int"}}};
+  }
+
+  double solved(const Json& query, const std::string& options = "") {
+    command(query);
+    return results_of("assay check m.jani --const C=3 --method solve --epsilon 1e-7" + options)
+        .at(0)["estimate"];
+  }
+};
+
+TEST_F(JaniCounter, PropertiesInPrismSyntaxHaveRewardsAndTerms) {
+  expect_within(result(true, R"( --const C=3 --property 'R{"cost"}=? [ C<=2 ]')"), 6);
+  expect_within(result(true, R"( --const C=3 --property '1 - P=? [ F{"cost"}<=6 "deadlock" ]')"), 0.75);
+}
+
+TEST_F(JaniCounter, TheSolverTakesNestedQueriesFiltersAndOtherExpectations) {
+  const Json total{{"op", "Emax"}, {"exp", "cost"}, {"accumulate", {"steps"}}};
+  const auto filter = [](const char* name, const Json& values, const Json& states) {
+    return Json{{"op", "filter"}, {"fun", name}, {"values", values}, {"states", states}};
+  };
+  EXPECT_NEAR(solved(total), 12, 1e-6);
+  EXPECT_NEAR(solved(filter("sum", total, unary("¬", {{"op", "initial"}}))), 6, 1e-6);
+  EXPECT_NEAR(solved(expected(op("*", "n", 5), {}, "reach", {{"op", "deadlock"}})), 10, 1e-6);
+  EXPECT_NEAR(solved(expected(1, {"steps"}, "reach", op("<", total, 7))), 2, 1e-6);
+  EXPECT_EQ(solved(op("+", "n", "C")), 3);
+  EXPECT_NEAR(solved(true, " --property 'filter(avg, R=? [ C ])'"), 6, 1e-6);
 }
 
 class JaniRuns : public Jani {

@@ -100,7 +100,8 @@ TEST_F(Questions, SeveralInitialStatesAreAFamilyOfPoints) {
   expect_within(answer("walk", R"(P=? [ F x=4 {"init"}{max} ])"), 0.75);
   EXPECT_EQ(answer("walk", R"(filter(count, P>0.4 [ F x=4 ], "init"))")["estimate"], 2);
   EXPECT_EQ(answer("walk", R"(filter(forall, P>0.4 [ F x=4 ], "init"))")["verdict"], "violated");
-  EXPECT_THAT(ask("walk", "filter(min, P=? [ F x=4 ], x=0)").err, HasSubstr("over the initial states"));
+  EXPECT_THAT(ask("walk", "filter(min, P=? [ F x=4 ], x=0)", "--runs 10").err,
+              HasSubstr("cannot be sampled"));
 }
 
 TEST_F(Questions, OneBandCoversTheWholeCurveAndItsQuantiles) {

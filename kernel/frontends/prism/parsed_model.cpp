@@ -70,6 +70,16 @@ std::set<std::string_view> label_names(const ast::Model& model, const std::vecto
   return names;
 }
 
+void reject_syntax_errors(const std::vector<ast::Properties>& files) {
+  Diagnostics errors;
+  for (const ast::Properties& file : files) {
+    for (const ast::Property& property : file.properties) {
+      if (property.error) errors.add(*property.error);
+    }
+  }
+  errors.throw_if_any();
+}
+
 class ParsedPrismModel final : public frontends::ParsedModel {
  public:
   explicit ParsedPrismModel(const frontends::Input& input);
@@ -119,7 +129,11 @@ ParsedPrismModel::ParsedPrismModel(const frontends::Input& input)
   for (const std::string& text : input.properties)
     files_.push_back(parse_properties(whole_span({name_of(Option::Property), text})));
   if (input.importance) importance_ = parse_importance(*input.importance);
-  if (input.purpose != frontends::Purpose::Review) parse_chosen_properties(input);
+  if (input.purpose == frontends::Purpose::Review) {
+    reject_syntax_errors(files_);
+  } else {
+    parse_chosen_properties(input);
+  }
 
   std::vector<frontends::ConstantSetting> settings = parse_settings(input.constants);
   initial_states_.extract_selection(settings);

@@ -125,11 +125,10 @@ TEST(Language, BadInputIsRefusedByName) {
       {counter, "P=? [ F \"end\" ]", "unknown label"},
       {counter, "P=? [ F[3,2] length=3 ]", "no time"},
       {counter, "P=? [ (F length=3) = true ]", "temporal operator is not supported here"},
-      {counter + "rewards true : 1; endrewards", "R=? [ F G length=3 ]",
-       "temporal operator is not supported here"},
+      {counter + "rewards true : 1; endrewards", "R=? [ F G length=3 ]", "co-safe"},
       {"ctmc" + counter.substr(4), "P=? [ G F<=2 length=3 ]", "time bounds are not supported in nested"},
       {counter, "P=? [ G (length=1 => F=200000 length=3) ]", "past the limits of a monitor"},
-      {counter, "P=? [ F P>0.5 [ X length=3 ] ]", "not supported"},
+      {counter, "P=? [ F P>0.5 [ X length=3 ] ]", "cannot be sampled"},
       {counter, "R=? [ F length=3 ]", "reward"},
       {counter, "P=? [ F " + deep + " ]", "limit"},
   };
