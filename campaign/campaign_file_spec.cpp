@@ -81,7 +81,7 @@ std::vector<coordinator::NamedJob> make_jobs(const CampaignFile& file, std::uint
     check_query_count();
   });
   if (!file.family_wise) return jobs;
-  // The size of the family is known only now, and each check's plan depends on it.
+  // The number of intervals that must hold together is known only now, and each check's plan depends on it.
   for_each_entry(file, [&](std::size_t i) {
     if (!checks.contains(i)) return;
     smc::CheckRequest request = checks[i]->request();

@@ -55,8 +55,8 @@ bool can_continue(const coordinator::NamedJob& wanted, const coordinator::NamedJ
          wanted.job->can_continue(*stored.job);
 }
 
-/// An incremental job is replaced by its new version, which inherits the stored results. Any other job stays
-/// as it is stored, and only gets the new budget.
+/// A job that can reuse results after an edit is replaced by its new version, which inherits the stored ones.
+/// Any other job stays as it is stored, and only gets the new budget.
 OpenedCampaign continue_stored(OpenedCampaign opened, Campaign wanted, MessageSink& messages) {
   Campaign& stored = opened.campaign;
   // The models have just been read again and match the stored ones, so the stored ones were not misparsed.

@@ -22,7 +22,8 @@ using QueryIndices = std::vector<std::size_t>;
 
 using smc::RunSource;
 
-/// Returns the tuning that a pilot found for these queries, if they had a pilot.
+/// Returns the settings, such as a scheduler, that preliminary runs (a pilot) chose for these queries, if
+/// any.
 std::optional<methods::Tuning> tuning_for(const RunSource& source, const QueryIndices& queries) {
   const std::vector<smc::QueryState>& states = source.query_states;
   const auto is_tuned = [&](std::size_t query) { return states[query].tuning.has_value(); };

@@ -20,7 +20,8 @@ Submission::Submission(const CampaignSpec& spec, const ResultFileOptions& output
 
 Submission::Submission(const std::string& file, const CampaignExtension& extension, MessageSink& messages)
     : messages_(messages), opened_{load_campaign(file, messages), file} {
-  // This only tries the extension. The process that runs the campaign applies and stores it.
+  // This only tests that the new goal or budget is valid. The process that runs the campaign applies and
+  // stores it.
   extend_campaign(opened_.campaign, extension, messages);
 }
 

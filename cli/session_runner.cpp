@@ -17,7 +17,7 @@ namespace {
 using campaign::Campaign;
 using campaign::Session;
 
-/// Looking for news visits every job, which is too slow to do for each message of a large campaign.
+/// Looking for notes to print visits every job, which is too slow to do for each message of a large campaign.
 constexpr Seconds update_interval{0.01};
 
 /// Returns the command that continues the campaign and writes the same exports.

@@ -40,7 +40,7 @@ class DelayLines {
   Output read(ir::ExprId time, const FutureValues& future = {});
 
  private:
-  /// A term, and the number of steps in the past at which its value is needed.
+  /// A tap is a term, and the number of steps in the past at which its value is needed.
   using Tap = std::pair<NnfTermId, double>;
 
   /// A time t is stored as t if the goal held then, and as -1 - t if the wait ended without the goal.

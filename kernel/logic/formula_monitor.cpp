@@ -18,7 +18,8 @@ using ir::ExprId;
 using ir::If;
 using FormulaKind = Formula::Kind;
 
-/// As a tree, the rule can double in size with each level of nesting.
+/// As a tree, the condition that decides a run in a bottom strongly connected component (BSCC) can double in
+/// size with each level of nesting.
 constexpr double max_bscc_rule_size = 1e6;
 
 bool has_window(const Formula& formula, bool (*test)(const Window&)) {

@@ -42,9 +42,9 @@ std::string_view name_of_unsampled_part(const Query& query) {
   return std::holds_alternative<CoSafeReward>(kind) ? "the reward of a co-safe formula" : "a value at a goal";
 }
 
-/// Replaces folded atoms by variables. A condition such as `x <= 9` folds to true if the range of x ends at
-/// 9, but it holds only because a run faults before x exceeds 9. Such a run must stay undecided, so the
-/// monitor must not know the value in advance.
+/// Replaces the atoms that have been simplified to constants by variables. A condition such as `x <= 9` folds
+/// to true if the range of x ends at 9, but it holds only because a run faults before x exceeds 9. Such a run
+/// must stay undecided, so the monitor must not know the value in advance.
 Formula hide_constants(const Formula& formula, ir::Model& model) {
   Formula::Node node{.kind = formula->kind, .span = formula->span, .window = formula->window};
   for (const Formula& operand : formula->operands) node.operands.push_back(hide_constants(operand, model));

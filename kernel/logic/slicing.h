@@ -6,7 +6,8 @@
 /// the formulas nor any fault depend.
 namespace assay::logic {
 
-/// Returns the carried variables that are in the cone. If their values repeat, a run has closed a lasso.
+/// Returns the variables that slicing keeps and that pass a value from one step to the next. If their values
+/// repeat, a run has closed a loop.
 std::vector<ir::VarId> carried_variables_in_cone(const SearchProblem& problem);
 
 struct SlicedProblem {

@@ -16,8 +16,9 @@ enum class SamplePolicy : std::uint8_t {
   Enumerate,          ///< A distribution with too many values is refused.
 };
 
-/// An odometer over the values of a destination's samples. The destination is lowered once for each of its
-/// positions. The number of digits may vary, because one sample can be a parameter of another.
+/// Counts through the values of a destination's samples, with one digit for each sample. The destination is
+/// lowered once for each combination. The number of digits may vary, because one sample can be a parameter of
+/// another.
 class SampleOutcomes {
  public:
   static constexpr std::size_t max_outcomes = 1000;

@@ -332,8 +332,10 @@ class PrismPropertyParser : public DeclarationParser {
     const std::string_view closer = is_call ? ")" : "]";
     while (!at_end() && !next_is(open) && !next_is(";") && !next_is_property_name()) take();
     const Span opener = expect(open);
+    bool may_be_in_conditional = false;  // In `c ? "a" : "b"`, a label looks like the name of a property.
     for (int depth = 0; !at_end() && !next_is(";") && (depth > 0 || !next_is(closer)); take()) {
-      if (next_is_property_name() && next_begins_line())
+      may_be_in_conditional = may_be_in_conditional || next_is("?");
+      if (!may_be_in_conditional && next_is_property_name() && next_begins_line())
         reject(opener, fmt::format("this '{}' is never closed", open));
       depth += static_cast<int>(next_is(open)) - static_cast<int>(next_is(closer));
     }
