@@ -73,7 +73,7 @@ Tableau::Node Tableau::literal(ir::Model& model, const Formula& formula, bool si
   return {.kind = Kind::Literal,
           .left = place,
           .sign = sign,
-          .mentions_fault = std::ranges::count(pool.variables_read({expression}), model.script().fault) > 0};
+          .mentions_fault = std::ranges::count(pool.variables_read({expression}), model.fault()) > 0};
 }
 
 bool Tableau::goal_never_expires() const {

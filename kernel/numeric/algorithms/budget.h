@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory_resource>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "kernel/statespace/bounded_memory_resource.h"
@@ -58,14 +59,26 @@ class Budget {
     if (spent_ + work > limit_) throw OutOfWork();
   }
   Work spent() const { return spent_; }
-  Work limit() const { return limit_; }
   void set_limit(Work limit) { limit_ = limit; }
+  /// Calls `step`, and abandons it if it needs more than that much work.
+  void try_within(Work work, const std::function<void()>& step) {
+    const Work outer = std::exchange(limit_, std::min(limit_, spent_ + work));
+    try {
+      step();
+    } catch (const OutOfWork&) {
+      if (std::exchange(limit_, outer) == outer) throw;
+    } catch (...) {
+      limit_ = outer;
+      throw;
+    }
+    limit_ = outer;
+  }
 
   double tolerance() const { return spent_ > tolerance_.fine_until ? tolerance_.coarse : tolerance_.fine; }
   void set_tolerance(const Tolerance& tolerance) { tolerance_ = tolerance; }
 
   unsigned thread_count() const { return team_.size(); }
-  /// Calls `task(index, thread)` for each index below `count`, in parallel. The task must not throw.
+  /// Calls `task(index, thread)` for each index below `count`, in parallel.
   void parallel_for(std::size_t count, const std::function<void(std::size_t, unsigned)>& task) {
     if (count == 1) task(0, 0);
     if (count <= 1) return;

@@ -128,7 +128,9 @@ Bounds gain_with_choices(const TimedModel& component, Budget& budget) {
   // Moving only part of the way makes the iteration aperiodic.
   constexpr double damping = 0.875;
   const Bounds one = Bounds::exactly(1);
-  StepOperator steps(component, 1, budget);
+  TimedModel accumulating = component;
+  accumulating.is_probability = false;  // The values are sums over many steps.
+  StepOperator steps(accumulating, 1, budget);
   Vector<Bounds> values = budget.vector<Bounds>(component.matrix.state_count());
   Vector<Bounds> next = budget.vector<Bounds>(values.size());
   Bounds gain{0, infinity};

@@ -64,10 +64,16 @@ class SparseMatrix {
     targets_.push_back(target);
     probabilities_.push_back(probability);
   }
-  void end_row() {
-    if (row_starts_.size() == UINT32_MAX) throw std::bad_alloc();
-    row_starts_.push_back(targets_.size());
+  void add_entries(std::span<const StateId> targets, std::span<const double> probabilities) {
+    targets_.insert(targets_.end(), targets.begin(), targets.end());
+    probabilities_.insert(probabilities_.end(), probabilities.begin(), probabilities.end());
   }
+  /// Makes a row of the next `size` entries, or else of all that are not yet in a row.
+  void end_row(std::size_t size) {
+    if (row_starts_.size() == UINT32_MAX) throw std::bad_alloc();
+    row_starts_.push_back(row_starts_.back() + size);
+  }
+  void end_row() { end_row(targets_.size() - row_starts_.back()); }
   /// Gives the state the rows that have been ended since the last call.
   void end_group(StateId state) {
     if (state >= groups_.size()) groups_.resize(std::size_t{state} + 1);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernel/simulation/jit/frame_layout.h"
-#include "kernel/statespace/state_storage.h"
+#include "kernel/statespace/state_layout.h"
 
 /// Bit-packs model states into 32-bit words, for all SIMD lanes at once.
 namespace assay::statespace {
@@ -19,15 +19,14 @@ struct alignas(sizeof(LaneRow)) AlignedLaneRow {
   LaneRow row;
 };
 
-/// Gives each variable of a list just the bits that its range needs, and copies the variables between a frame
-/// of the compiled code and packed words. Two lists with equal ranges get the same layout.
+/// Copies a list of variables between a frame of the compiled code and the words of their StateLayout.
 class StatePacking {
  public:
   StatePacking(const ir::Model& model, const std::vector<ir::VarId>& variables,
                const jit::FrameLayout& layout);
 
   /// The size of a packed state, in words.
-  std::size_t size() const { return size_; }
+  std::size_t size() const { return layout_.size(); }
   void pack(const AlignedLaneRow* frame, AlignedLaneRow* words) const;
   void unpack(const AlignedLaneRow* words, AlignedLaneRow* frame) const;
   /// Returns the packed bits of the variable at that position in the list. Distinct values have distinct
@@ -35,16 +34,8 @@ class StatePacking {
   std::uint64_t bits_of(std::size_t position, const PackedWord* words) const;
 
  private:
-  struct BitField {
-    std::size_t slot;  // The index of the variable's row in the frame.
-    std::size_t word;
-    bool is_real;  // A real takes two whole words.
-    unsigned shift;
-    PackedWord mask, low;
-  };
-
-  std::vector<BitField> fields_;
-  std::size_t size_ = 0;
+  StateLayout layout_;
+  std::vector<std::size_t> slots_;  // For each field, the index of its variable's row in the frame.
 };
 
 }  // namespace assay::statespace

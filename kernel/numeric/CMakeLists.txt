@@ -1,0 +1,3 @@
+assay_library(numeric
+  USES assay::exploration
+  HIDES assay::ltl_search)

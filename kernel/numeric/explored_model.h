@@ -1,0 +1,52 @@
+#pragma once
+
+#include "kernel/numeric/exploration/state_space.h"
+#include "kernel/numeric/solver.h"
+
+namespace assay::numeric {
+
+inline bool is_state_reward(const logic::RewardItem& item) { return !item.action && !item.is_on_arrival; }
+
+/// A model with the state space that some questions need, which at first holds only its initial states.
+class ExploredModel {
+ public:
+  /// The questions must have no horizons, and pass `require_support`. Throws Unsupported.
+  ExploredModel(const Problem& problem, std::vector<Question> questions, Budget& budget);
+  ExploredModel(const ExploredModel&) = delete;
+  ExploredModel& operator=(const ExploredModel&) = delete;
+
+  ir::Model& model() { return model_; }
+  /// In these, reward bounds have become conditions on counters in the state.
+  const std::vector<Question>& questions() const { return questions_; }
+  StateSpace& space() { return *space_; }
+  /// The expected rewards of the rows, for items of one of the questions.
+  std::span<const double> rewards_of(const std::vector<logic::RewardItem>& items) const;
+
+  /// The start of a script draws its first state, so the state 0 of the space comes before the run.
+  bool has_random_start() const { return model_.tick().has_value(); }
+  /// The states in which a run may begin. With a random start, state 0 must have been expanded.
+  std::span<const StateId> first_states() const;
+  /// The expectation of the values over the first states.
+  Bounds value_at_start(std::span<const Bounds> values) const;
+
+ private:
+  void count_bounded_rewards(logic::Query& query);
+  void add_needs_of(const logic::Query& query);
+  void observe(const logic::Formula& formula);
+  ir::ExprId decides(const logic::Query& query);
+  std::optional<std::size_t> find_structure(const std::vector<logic::RewardItem>& items) const;
+
+  ir::Model model_;
+  std::vector<Question> questions_;
+  ExplorationPlan plan_;
+  std::unique_ptr<Semantics> semantics_;
+  std::optional<StateSpace> space_;
+};
+
+/// Writes the horizon into the question's formula. Throws Unsupported if that is not possible.
+Question without_horizon(Question question, const ir::Model& model);
+
+/// Throws Unsupported if the query alone shows that the engine has no method for it.
+void require_support(const logic::Query& query, const ir::Model& model);
+
+}  // namespace assay::numeric

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernel/logic/query.h"
+#include "kernel/numeric/algorithms/budget.h"
+#include "kernel/numeric/solution.h"
+
+/// The numerical engine. It explores the states of a model, and computes bounds on the value of each query that
+/// hold with certainty. docs/internals/numerical-engine.md explains its parts.
+namespace assay::numeric {
+
+struct Question {
+  logic::Query query;
+  Optimum optimum = Optimum::None;
+  logic::Horizon horizon;
+  Span span;
+};
+
+/// Questions about one model. They share its state space.
+struct Problem {
+  ir::Model model;  ///< The initial values of its variables give the state that the questions are about.
+  std::vector<ir::State> initial_states;  ///< If there are several. A filter ranges over all that they reach.
+  std::vector<Question> questions;
+};
+
+/// The largest half-widths that the user accepts. Bounds are made closer than that as long as it is cheap.
+struct PrecisionGoal {
+  double absolute = infinity;
+  double relative = infinity;
+};
+
+/// Receives the number of a question and what is known of it so far.
+using ProgressCallback = std::function<void(std::size_t, const Solution&)>;
+
+/// Returns a solution for each question. The exploration may take `max_work`, and so may each question. That limit
+/// only cuts the work short: a solution that is final does not depend on it. Throws Cancelled.
+std::vector<Solution> solve(const Problem& problem, const PrecisionGoal& goal, Work max_work, Budget& budget,
+                            const ProgressCallback& report_progress = {});
+
+}  // namespace assay::numeric
