@@ -37,7 +37,8 @@ std::optional<methods::Tuning> tuning_for(const RunSource& source, const QueryIn
 RunSource run_source_from_result_file(const SimulateOptions& options, MessageSink& messages) {
   const InputOptions& given = options.input;
   if (!given.word_files.empty() || given.property_file || given.seed || given.max_steps || given.horizon ||
-      given.scheduler || !(given.properties.empty() && given.names.empty() && given.constants.empty())) {
+      given.scheduler || given.has_uniform_scheduler ||
+      !(given.properties.empty() && given.names.empty() && given.constants.empty())) {
     reject(
         "a result file settles the properties, constants, seed, horizon, scheduler and step cap of its runs",
         fmt::format("choose with {}, {} and {}", Option::Job, Option::Result, Option::Run));
@@ -62,7 +63,8 @@ RunSource make_run_source(const SimulateOptions& options, MessageSink& messages)
   return {std::move(request)};
 }
 
-QueryIndices select_queries(const SimulateOptions& options, const smc::QuerySet& query_set) {
+QueryIndices select_queries(const SimulateOptions& options, const smc::QuerySet& query_set,
+                            MessageSink& messages) {
   if (options.result && query_set.query_count() == 0)
     reject(fmt::format("with no property, there is no {} to choose", Option::Result));
   if (options.result) {
@@ -80,7 +82,16 @@ QueryIndices select_queries(const SimulateOptions& options, const smc::QuerySet&
     reject("a run belongs to one point of a sweep",
            fmt::format("give each constant one value, or choose a result with {}", Option::Result));
   }
-  return query_set.sampled_queries();
+  QueryIndices queries;
+  for (std::size_t query = 0; query < query_set.query_count(); ++query) {
+    if (query_set.property(query).needs_solver) {
+      messages.note(
+          fmt::format("{} is left out, since no single run shows its value", query_set.title(query)));
+    } else if (!query_set.property(query).is_compound) {
+      queries.push_back(query);
+    }
+  }
+  return queries;
 }
 
 bool chooses_properties(const SimulateOptions& options) {
@@ -159,7 +170,7 @@ smc::SimulatedRun simulate(const SimulateOptions& options, MessageSink& messages
     request.horizons = {request.horizons.back()};
   }
   smc::QuerySet query_set(request);
-  QueryIndices queries = select_queries(options, query_set);
+  QueryIndices queries = select_queries(options, query_set, messages);
   const std::optional<methods::Tuning> tuning = tuning_for(source, queries);
   const std::uint64_t run = options.run.value_or(0);
 
