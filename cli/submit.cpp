@@ -66,9 +66,8 @@ SubmittedCommand prepare_start(cluster::SlurmJob& job, const Command& command, b
   const std::string& file = submission.result_file();
   [[maybe_unused]] const report::CampaignExports checked(submission.campaign(), command.session.exports,
                                                          {file});
-  std::erase(arguments,
-             "--force");  // The submission has already applied --force. At a restart, it could discard
-                          // finished work.
+  // The submission has already applied --force. At a restart, it could discard finished work.
+  std::erase(arguments, "--force");
   if (needs_seed) arguments.insert(arguments.end(), {"--seed", std::to_string(submission.campaign().seed)});
   if (!command.output.file) arguments.insert(arguments.end(), {"--out", file});
   job.resume_arguments = make_resume_command(file, command.session);
