@@ -16,7 +16,7 @@ struct StateLimits {
   std::size_t states, values;
 };
 constexpr StateLimits swept_limits{100'000, 10'000'000};
-constexpr StateLimits solved_limits{10'000'000, 100'000'000};  // They take about a gigabyte.
+constexpr StateLimits solved_limits{3'000'000, 50'000'000};  // They take about half a gigabyte.
 
 /// With more initial states, solving for all at once is better than making each a point of the sweep.
 constexpr std::size_t max_filtered_points = 64;
