@@ -91,6 +91,7 @@ struct CheckRequest {
   methods @23 :MethodOptions;
   approach @24 :UInt8;
   hasUniformScheduler @25 :Bool;
+  memory @26 :UInt64;  # 0 for none.
 }
 
 struct CheckBatch {
@@ -161,6 +162,59 @@ struct CheckResult {
   yields @0 :List(Yield);
 }
 
+struct SolverTask {
+  queries @0 :List(UInt64);
+  maxWork @1 :Float64;
+}
+
+struct SolverBatch {
+  task @0 :SolverTask;
+  absoluteHalfWidth @1 :Float64;
+  relativeHalfWidth @2 :Float64;
+  memory @3 :UInt64;
+}
+
+struct Solution {
+  struct Bounds {
+    lower @0 :Float64;
+    upper @1 :Float64;
+  }
+  struct StateValue {
+    state @0 :Text;
+    value @1 :Bounds;
+  }
+  bounds @0 :Bounds;
+  isBoolean @1 :Bool;
+  holds @2 :Int8 = -1;  # -1 for none.
+  isFinal @3 :Bool;
+  isOutOfWork @4 :Bool;
+  obstacle @5 :Text;
+  error @6 :Text;
+  exploration @7 :UInt8;
+  states @8 :UInt64;
+  transitions @9 :UInt64;
+  hasFaults @10 :Bool;
+  warnings @11 :List(Text);
+  listing @12 :List(StateValue);
+}
+
+struct SolverResult {
+  struct SolvedQuery {
+    query @0 :UInt64;
+    solution @1 :Solution;
+  }
+  solved @0 :List(SolvedQuery);
+}
+
+struct SolverState {
+  wantedWork @0 :Float64;
+  grantedWork @1 :Float64;
+  isPending @2 :Bool;
+  holdsBackRuns @3 :Bool;
+  hasRaced @4 :Bool;
+  solution @5 :Solution;
+}
+
 struct Threshold {
   bound @0 :Float64;
   isLower @1 :Bool;
@@ -190,9 +244,11 @@ struct CheckState {
     lastStep @17 :Float64 = -1;  # -1 without a horizon.
     isCutByHorizon @18 :Bool;
     leastPlausible @19 :Float64;
+    solver @20 :SolverState;
   }
   request @0 :CheckRequest;
   extension @1 :Precision;
   positions @2 :List(UInt64);
   inquiries @3 :List(Inquiry);
+  solverTasks @4 :List(SolverTask);
 }

@@ -14,7 +14,8 @@ constexpr double fine_width = 1e-6;
 constexpr Work cheap_work = 3e8;
 /// Rounding keeps iterations from getting closer than this.
 constexpr double min_tolerance = 1e-13;
-/// A smaller state space is soon complete, so bounds from a part of it are worth having only for a time bound.
+/// A smaller state space is soon complete, so bounds from a part of it are worth having only for a time
+/// bound.
 constexpr StateId min_states_of_large_model = 1U << 18U;
 
 bool is_time_bounded(const logic::Query& query) { return !relevant_steps(query, 0).is_truncated; }
@@ -26,19 +27,17 @@ std::optional<logic::SimplePath> as_unbounded_until(const logic::Query& query) {
   return is_unbounded && query.subqueries.empty() ? path : std::nullopt;
 }
 
-double width_of(const Bounds& bounds) { return bounds.is_point() ? 0 : bounds.upper - bounds.lower; }
-double magnitude_of(const Bounds& bounds) { return std::abs(bounds.lower + bounds.upper) / 2; }
-
 }  // namespace
 
-QuestionSolver::QuestionSolver(const Problem& problem, Question question, const PrecisionGoal& goal, Budget& budget,
-                               std::function<void(const Solution&)> report_progress)
+QuestionSolver::QuestionSolver(const Problem& problem, Question question, const PrecisionGoal& goal,
+                               Budget& budget, std::function<void(const Solution&)> report_progress)
     : problem_(problem),
       question_(std::move(question)),
       goal_(goal),
       budget_(budget),
       report_progress_(std::move(report_progress)),
       first_work_(budget.spent()) {
+  solution_.is_boolean = question_.query.threshold || is_boolean();
   if (is_probability(question_.query) || is_boolean()) {
     solution_.bounds = {0, 1};
   } else if (std::holds_alternative<logic::RewardQuery>(question_.query.subject)) {
@@ -51,7 +50,9 @@ QuestionSolver::QuestionSolver(const Problem& problem, Question question, const 
 }
 
 bool QuestionSolver::is_boolean() const {
-  const auto is_condition = [&](ir::ExprId id) { return problem_.model.expressions[id].type == ir::Type::Bool; };
+  const auto is_condition = [&](ir::ExprId id) {
+    return problem_.model.expressions[id].type == ir::Type::Bool;
+  };
   if (const auto* const filter = std::get_if<logic::Filter>(&question_.query.subject))
     return filter->op != logic::FilterOperator::Count && is_condition(filter->value);
   const auto* const expression = std::get_if<logic::StateExpression>(&question_.query.subject);
@@ -59,24 +60,22 @@ bool QuestionSolver::is_boolean() const {
 }
 
 bool QuestionSolver::has_fine_bounds() const {
-  const double width = width_of(solution_.bounds);
-  return width == 0 || (width < infinity && width <= fine_width * magnitude_of(solution_.bounds));
+  const double width = solution_.bounds.width();
+  return width == 0 || (width < infinity && width <= fine_width * solution_.bounds.magnitude());
 }
 
 bool QuestionSolver::meets_goal() const {
   // An error of the model is reported unless it is so remote that it does not show in the result.
   if (failure_ && !solution_.has_faults && !has_fine_bounds()) return false;
-  if (question_.query.threshold || is_boolean()) return solution_.holds.has_value();
-  const double half_width = width_of(solution_.bounds) / 2;
-  return half_width == 0 || (half_width < infinity && half_width <= goal_.absolute &&
-                             half_width / magnitude_of(solution_.bounds) <= goal_.relative);
+  return solution_.is_boolean ? solution_.holds.has_value() : goal_.is_met_by(solution_.bounds);
 }
 
 /// Whether a probability is 0 or 1 needs no arithmetic, which a tolerance of 1 skips.
 double QuestionSolver::first_tolerance() const {
   const std::optional<Threshold>& threshold = question_.query.threshold;
   if (failure_) return fine_width / 10;
-  if (threshold && is_probability(question_.query) && (threshold->bound == 0 || threshold->bound == 1)) return 1;
+  if (threshold && is_probability(question_.query) && (threshold->bound == 0 || threshold->bound == 1))
+    return 1;
   return std::clamp(std::min(goal_.absolute, goal_.relative) / 2, min_tolerance, 0.01);
 }
 
@@ -84,11 +83,12 @@ void QuestionSolver::set_tolerance(double coarse, Work fine_work) {
   budget_.set_tolerance({std::min(coarse, fine_width / 10), coarse, budget_.spent() + fine_work});
 }
 
-Vector<Bounds> QuestionSolver::check(ExploredModel& explored, const Question& asked, Exploration exploration) {
+Vector<Bounds> QuestionSolver::check(ExploredModel& explored, const Question& asked,
+                                     Exploration exploration) {
   QueryChecker checker(explored, budget_);
   StateValues values = checker.check(asked.query, asked.optimum, asked.span, explored.first_states());
   const Bounds found = explored.value_at_start(values.bounds);
-  if (exploration == Exploration::Complete || width_of(found) <= width_of(solution_.bounds)) {
+  if (exploration == Exploration::Complete || found.width() <= solution_.bounds.width()) {
     solution_.exploration = exploration;
     solution_.states = explored.space().size();
     solution_.transitions = explored.space().matrix().entry_count();
@@ -96,24 +96,27 @@ Vector<Bounds> QuestionSolver::check(ExploredModel& explored, const Question& as
   solution_.bounds = intersection(solution_.bounds, found);
   solution_.listing = checker.take_listing();
   if (const std::optional<Threshold>& threshold = asked.query.threshold) {
-    solution_.holds = verdict_on(*threshold, solution_.bounds, values.has_exact_extremes, is_probability(asked.query));
+    solution_.holds =
+        verdict_on(*threshold, solution_.bounds, values.has_exact_extremes, is_probability(asked.query));
   } else if (is_boolean() && solution_.bounds.is_point()) {
     solution_.holds = solution_.bounds.lower == 1;
   }
   if (!failure_) failure_ = explored.space().first_failure();
   solution_.has_faults = failure_ && failure_->severity == "fault";
   if (failure_) {
-    solution_.warnings = {solution_.has_faults
-                              ? "some runs end in a fault, and the bounds allow for either outcome of those"
-                              : fmt::format("the model is in error in a state that hardly affects this result ({}): {}",
-                                            failure_->notes.back().substr(2), failure_->message)};
+    solution_.warnings = {
+        solution_.has_faults
+            ? "some runs end in a fault, and the bounds allow for either outcome of those"
+            : fmt::format("the model is in error in a state that hardly affects this result ({}): {}",
+                          failure_->notes.back().substr(2), failure_->message)};
   }
   report_progress_(solution_);
   return std::move(values.bounds);
 }
 
 void QuestionSolver::accept_if_good_enough() {
-  const bool is_worth_more = !has_fine_bounds() && !solution_.holds && budget_.spent() - first_work_ < cheap_work;
+  const bool is_worth_more =
+      !has_fine_bounds() && !solution_.holds && budget_.spent() - first_work_ < cheap_work;
   solution_.is_final = meets_goal() && !is_worth_more;
 }
 
@@ -163,9 +166,9 @@ void QuestionSolver::solve(ExploredModel& explored, const Question& asked) {
     const Bounds found = explored.value_at_start(check(explored, asked, Exploration::Complete));
     tolerance = budget_.tolerance();
     // The errors of many components add up, so one tolerance may not be fine enough for all of them.
-    const bool has_stalled = width_of(found) >= last_width / 2 && last_width < infinity && !is_boolean();
+    const bool has_stalled = found.width() >= last_width / 2 && last_width < infinity && !is_boolean();
     if (meets_goal() || tolerance <= min_tolerance || has_stalled) break;
-    last_width = width_of(found);
+    last_width = found.width();
     tolerance = std::max(std::min(tolerance, 0.1) / 100, min_tolerance);
   }
   if (meets_goal()) {
@@ -175,7 +178,8 @@ void QuestionSolver::solve(ExploredModel& explored, const Question& asked) {
   } else if (has_fine_bounds() || solution_.has_faults || needs_solver(asked.query)) {
     solution_.is_final = true;
     if (!failure_ && !has_fine_bounds())
-      solution_.warnings.emplace_back("a value in it is undefined, or too close to a threshold to be compared");
+      solution_.warnings.emplace_back(
+          "a value in it is undefined, or too close to a threshold to be compared");
   } else {
     give_up("rounding or an undefined condition keeps its bounds apart", false);
   }
@@ -191,8 +195,9 @@ void QuestionSolver::explore_guided(Work exploration_work) {
     auto exploration = std::make_unique<GuidedExploration>(explored->space(), 0, goal, is_maximum, budget_);
     guided_ = {std::move(explored), std::move(exploration)};
   }
-  const double width_before = width_of(solution_.bounds);
-  for (const Work end = budget_.spent() + guided_->share * exploration_work; is_open() && budget_.spent() < end;) {
+  const double width_before = solution_.bounds.width();
+  for (const Work end = budget_.spent() + guided_->share * exploration_work;
+       is_open() && budget_.spent() < end;) {
     guided_->exploration->explore(guided_->next_work);
     if (guided_->explored->space().is_complete()) {
       const std::unique_ptr<ExploredModel> complete = std::move(guided_->explored);
@@ -201,12 +206,13 @@ void QuestionSolver::explore_guided(Work exploration_work) {
     }
     set_tolerance(std::min(first_tolerance(), 0.01), 0);
     Vector<Bounds> values = check(*guided_->explored, question_, Exploration::Guided);
-    if (path->is_negated) std::ranges::transform(values, values.begin(), complement);
+    if (path->is_negated)
+      std::ranges::transform(values, values.begin(), [](const Bounds& value) { return complement(value); });
     guided_->exploration->correct_estimates(values);
     guided_->next_work *= 1.3;
     accept_if_good_enough();
   }
-  guided_->share = width_of(solution_.bounds) < 0.8 * width_before ? 1 : 0.125;
+  guided_->share = solution_.bounds.width() < 0.8 * width_before ? 1 : 0.125;
 }
 
 }  // namespace assay::numeric

@@ -23,10 +23,12 @@ struct StateValue {
 
 /// What the numerical engine has found out about one query. It all holds with certainty.
 struct Solution {
-  Bounds bounds{-infinity, infinity};  ///< True is 1 and false is 0. For a threshold, they bound the quantity.
-  std::optional<bool> holds;           ///< The verdict on a threshold, or the value of a Boolean.
-  /// The bounds are as close as the goal asks, or as rounding allows. Otherwise `obstacle` says why not, unless the
-  /// engine is still at work.
+  Bounds bounds{-infinity,
+                infinity};    ///< True is 1 and false is 0. For a threshold, they bound the quantity.
+  bool is_boolean = false;    ///< The query has a threshold, or is true or false.
+  std::optional<bool> holds;  ///< The verdict on a threshold, or the value of a Boolean.
+  /// The bounds are as close as the goal asks, or as rounding allows. Otherwise `obstacle` says why not,
+  /// unless the engine is still at work.
   bool is_final = false;
   bool is_out_of_work = false;  ///< The obstacle is the limit of work, so a higher one may help.
   std::string obstacle;         ///< For example, "its states do not fit in the memory".

@@ -4,8 +4,8 @@
 #include "kernel/numeric/algorithms/budget.h"
 #include "kernel/numeric/solution.h"
 
-/// The numerical engine. It explores the states of a model, and computes bounds on the value of each query that
-/// hold with certainty. docs/internals/numerical-engine.md explains its parts.
+/// The numerical engine. It explores the states of a model, and computes bounds on the value of each query
+/// that hold with certainty. docs/internals/numerical-engine.md explains its parts.
 namespace assay::numeric {
 
 struct Question {
@@ -26,13 +26,19 @@ struct Problem {
 struct PrecisionGoal {
   double absolute = infinity;
   double relative = infinity;
+
+  bool is_met_by(const Bounds& bounds) const {
+    const double half_width = bounds.width() / 2;
+    return half_width == 0 ||
+           (half_width < infinity && half_width <= absolute && half_width / bounds.magnitude() <= relative);
+  }
 };
 
 /// Receives the number of a question and what is known of it so far.
 using ProgressCallback = std::function<void(std::size_t, const Solution&)>;
 
-/// Returns a solution for each question. The exploration may take `max_work`, and so may each question. That limit
-/// only cuts the work short: a solution that is final does not depend on it. Throws Cancelled.
+/// Returns a solution for each question. The exploration may take `max_work`, and so may each question. That
+/// limit only cuts the work short: a solution that is final does not depend on it. Throws Cancelled.
 std::vector<Solution> solve(const Problem& problem, const PrecisionGoal& goal, Work max_work, Budget& budget,
                             const ProgressCallback& report_progress = {});
 

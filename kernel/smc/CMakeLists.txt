@@ -1,3 +1,3 @@
 assay_library(smc
-  USES assay::languages assay::methods assay::parallel assay::proto assay::trace
+  USES assay::languages assay::methods assay::numeric assay::parallel assay::proto assay::trace
   HIDES assay_capnp)

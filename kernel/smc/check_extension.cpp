@@ -14,16 +14,19 @@ bool CheckJob::is_replanned_by(const JobExtension& extension) const {
 }
 
 std::optional<std::string> CheckJob::extend(const JobExtension& extension) {
+  if (extension.budget.memory) state_.request.memory = extension.budget.memory;
   if (!is_replanned_by(extension)) return std::nullopt;
   extend_to(extend_precision(precision(), is_answered(), extension.precision));
-  const auto has_fixed_plan = [](const QueryState& state) { return state.plan.fixed_runs.has_value(); };
+  const auto has_fixed_plan = [](const QueryState& state) {
+    return state.plan.fixed_runs && !state.solver.is_solved();
+  };
   if (std::ranges::none_of(query_states(), has_fixed_plan)) return std::nullopt;
   return "past its planned runs, a sound interval narrows little before there are about five times as many";
 }
 
 Termination CheckJob::termination() const {
   const auto& [half_width, relative, runs] = precision();
-  if (runs) return Termination::Certain;
+  if (runs || query_set_.streams().empty()) return Termination::Certain;
   if (!half_width) return Termination::Never;
   const bool has_own_limit = request().methods.is_rare ||
                              std::ranges::all_of(query_set_.properties(), &frontends::Property::is_long_run);

@@ -39,19 +39,6 @@ void check_run_limit(std::optional<std::uint64_t> runs, std::uint64_t limit) {
          "`assay simulate` shows any run without it");
 }
 
-/// Returns some streams that are spread evenly over the grid, and one stream for each property.
-std::vector<WorkStreamId> streams_to_validate(const QuerySet& query_set) {
-  constexpr std::size_t max_spread = 200;
-  const std::vector<std::vector<std::size_t>>& streams = query_set.streams();
-  const std::size_t spread = std::min(streams.size(), max_spread);
-  std::set<WorkStreamId> tried;
-  for (std::size_t i = 0; i < spread; ++i)
-    tried.insert(static_cast<WorkStreamId>(i * (streams.size() - 1) / std::max<std::size_t>(spread - 1, 1)));
-  for (WorkStreamId i = 0; i < streams.size() && streams[i].front() < query_set.properties().size(); ++i)
-    tried.insert(i);
-  return {tried.begin(), tried.end()};
-}
-
 }  // namespace
 
 CheckJob::CheckJob(const CheckRequest& request) : state_{request}, query_set_(request) {
@@ -69,33 +56,49 @@ CheckJob::CheckJob(const CheckRequest& request) : state_{request}, query_set_(re
   for (std::size_t query = 0; query < query_set_.query_count(); ++query)
     check_run_limit(state_.query_states.emplace_back(initial_query_state(query)).plan.fixed_runs, limit);
   state_.positions.resize(query_set_.streams().size());
-  expected_runs_.resize(stream_count());
+  expected_runs_.resize(run_stream_count());
+  add_first_solver_tasks();
   validate();
 }
 
 CheckJob::CheckJob(CheckState state) : state_(std::move(state)), query_set_(state_.request) {
-  ensure(query_states().size() == query_set_.query_count() && stream_count() == query_set_.streams().size(),
+  ensure(query_states().size() == query_set_.query_count() &&
+             stream_count() == run_stream_count() + state_.solver_tasks.size(),
          "a stored check does not fit its own request");
   const std::uint64_t limit = run_limit();
-  for (QueryState& query_state : state_.query_states) {
+  for (std::size_t query = 0; QueryState & query_state : state_.query_states) {
+    query_state.solver.min_steps = query_set_.min_steps_for_solver(query++);
     query_state.plan.goal = request().goal;
     query_state.plan.extension = state_.extension;
     query_state.plan.run_limit = limit;
-    is_halted_ = is_halted_ || (!query_set_.is_sweep() && !query_state.error.empty());
   }
-  for (WorkStreamId stream = 0; stream < stream_count(); ++stream)
+  is_halted_ = has_only_errors();
+  for (WorkStreamId stream = 0; stream < run_stream_count(); ++stream)
     expected_runs_.push_back(expected_runs(stream));
+}
+
+bool CheckJob::has_only_errors() const {
+  return !query_set_.is_sweep() && std::ranges::none_of(query_states(), [](const QueryState& query_state) {
+    return query_state.error.empty();
+  });
 }
 
 QueryState CheckJob::initial_query_state(std::size_t query) const {
   const frontends::Property& property = query_set_.property(query);
-  if (!property.is_reward && !probability_plan_) probability_plan_ = make_plan(request().goal, {});
+  if (!property.is_reward && !probability_plan_)
+    probability_plan_ =
+        query_set_.may_sample() ? make_plan(request().goal, {}) : stats::SamplingPlan{request().goal};
   QueryState query_state{.plan = property.is_reward
                                      ? stats::SamplingPlan{request().goal, {true, ir::infinity}}
                                      : *probability_plan_};
   query_state.plan.extension = state_.extension;
   query_state.plan.run_limit = run_limit();
-  if (property.is_compound) query_state.stop_reason = stats::StopReason::GoalMet;
+  if (!query_set_.stream_of(query)) {
+    query_state.stop_reason = stats::StopReason::GoalMet;
+    return query_state;
+  }
+  query_state.solver = {.min_steps = query_set_.min_steps_for_solver(query),
+                        .holds_back_runs = query_set_.first_solver_work(query) > 0};
   if (methods::Tuning tuning = query_set_.initial_tuning(query); !tuning.is_finished())
     query_state.tuning = std::move(tuning);
   return query_state;
@@ -120,40 +123,6 @@ std::uint64_t CheckJob::run_limit() const {
   for (std::size_t i = 0; i < query_set_.query_count(); ++i)
     bytes_per_run += kept_bytes_per_run(query_set_.property(i));
   return max_kept_bytes / std::max<std::uint64_t>(bytes_per_run, 1);
-}
-
-/// Lowers the queries at points spread over the grid, until each property is valid at one of them. If the
-/// grid is too large to try every point, an error counts only if its text is the same at all tried points. An
-/// error that changes with the point may be absent at a point that was not tried.
-void CheckJob::validate() {
-  Diagnostics errors;
-  for (std::size_t query = 0; query < query_set_.properties().size(); ++query) {
-    if (query_set_.property(query).is_compound) errors.attempt([&] { query_set_.lower_compound(query); });
-  }
-  const std::vector<WorkStreamId> tried = streams_to_validate(query_set_);
-  const bool tries_all = tried.size() == stream_count();
-  // An entry has no error once the property may be valid at some point.
-  std::map<const frontends::Property*, std::optional<InputError>> error_by_property;
-  const auto sampled = static_cast<std::size_t>(
-      std::ranges::count(query_set_.properties(), false, &frontends::Property::is_compound));
-  const auto is_valid = [](const auto& entry) { return !entry.second; };
-  for (const WorkStreamId stream : tried) {
-    const std::vector<std::size_t>& queries = queries_of(stream);
-    const std::vector<QueryGroup::Member> members = analyze_queries(queries);
-    for (std::size_t m = 0; m < queries.size(); ++m) {
-      const std::optional<InputError>& here = members[m].error;
-      std::optional<InputError>& error =
-          error_by_property.try_emplace(&query_set_.property(queries[m]), here).first->second;
-      if (!here || (error && !tries_all && std::string_view(here->what()) != error->what())) error.reset();
-    }
-    if (query_set_.is_sweep() && std::ranges::all_of(error_by_property, is_valid) &&
-        error_by_property.size() == sampled)
-      break;
-  }
-  for (const auto& [property, error] : error_by_property) {
-    if (error) errors.add(*error);
-  }
-  errors.throw_if_any();
 }
 
 std::vector<QueryGroup::Member> CheckJob::analyze_queries(const std::vector<std::size_t>& queries) const {
@@ -198,7 +167,10 @@ void CheckJob::make_plans(WorkStreamId stream) {
 
 void CheckJob::refresh_stream(WorkStreamId stream) {
   expected_runs_[stream] = expected_runs(stream);
-  for (const std::size_t query : queries_of(stream)) result_cache_.update(query_set_, query_states(), query);
+  for (const std::size_t query : queries_of(stream)) {
+    grant_solver_turn(query);
+    result_cache_.update(query_set_, query_states(), query);
+  }
 }
 
 void CheckJob::extend_to(const stats::Precision& wanted) {
@@ -219,7 +191,7 @@ void CheckJob::extend_to(const stats::Precision& wanted) {
   std::map<double, std::uint64_t> runs_by_alpha;  // A cache, because each value is slow to find.
   const auto needs_fewer_runs = [&](std::size_t query) {
     const stats::SamplingPlan& plan = query_states()[query].plan;
-    if (!plan.quantity.is_proportion()) return false;
+    if (!plan.quantity.is_proportion() || query_states()[query].solver.granted_work > 0) return false;
     const auto [entry, is_new] = runs_by_alpha.try_emplace(plan.fixed_alpha());
     if (is_new) entry->second = stats::runs_for_half_width(*wanted.half_width, plan.fixed_alpha());
     return entry->second < current.runs;
@@ -233,7 +205,10 @@ void CheckJob::extend_to(const stats::Precision& wanted) {
 
   state_.extension = wanted;
   result_cache_.clear();
-  for (WorkStreamId stream = 0; stream < stream_count(); ++stream) {
+  for (std::size_t query = 0; query < query_states().size(); ++query) {
+    if (query_states()[query].solver.is_solved()) extend_solution(query);
+  }
+  for (WorkStreamId stream = 0; stream < run_stream_count(); ++stream) {
     // A query that stopped early now needs runs that the other queries of its stream have already merged.
     for (const std::size_t query : queries_of(stream)) {
       QueryState& query_state = state_.query_states[query];
@@ -250,7 +225,7 @@ void CheckJob::forget_results(const std::set<std::size_t>& queries) {
   // If an error halted the job, it also erased all other results, so every query must restart.
   const bool restarts = is_halted_ && !queries.empty();
   is_halted_ = is_halted_ && !restarts;
-  for (WorkStreamId stream = 0; stream < stream_count(); ++stream) {
+  for (WorkStreamId stream = 0; stream < run_stream_count(); ++stream) {
     for (const std::size_t query : queries_of(stream)) {
       if (!restarts && !queries.contains(query)) continue;
       state_.query_states[query] = initial_query_state(query);
@@ -264,24 +239,37 @@ void CheckJob::forget_results(const std::set<std::size_t>& queries) {
 Bytes CheckJob::identity() const {
   CheckRequest canonical = request();
   canonical.lanes.reset();
+  canonical.memory.reset();
   canonical.max_queries_per_stream = 0;
   canonical.input.clear_file_names();
   return encode(canonical);
 }
 
+bool CheckJob::can_continue(const Job& stored) const {
+  CheckRequest wanted = decode_check_request(identity());
+  if (wanted.input.approach == frontends::Approach::Automatic && identity() != stored.identity())
+    wanted.input.approach = frontends::Approach::Sample;
+  return encode(wanted) == stored.identity();
+}
+
 bool CheckJob::is_answered() const {
   return std::ranges::none_of(query_states(), [](const QueryState& query_state) {
-    return query_state.is_active() || query_state.stop_reason == stats::StopReason::OutOfRuns;
+    return query_state.is_open() || query_state.stop_reason == stats::StopReason::OutOfRuns;
   });
 }
 
 bool CheckJob::has_unexpected_faults() const {
-  return std::ranges::any_of(query_states(),
-                             [](const QueryState& query_state) { return query_state.tally.faults > 0; }) &&
+  return std::ranges::any_of(
+             query_states(),
+             [](const QueryState& query_state) {
+               return query_state.tally.faults > 0 ||
+                      (query_state.solver.is_solved() && query_state.solver.solution->has_faults);
+             }) &&
          !std::ranges::all_of(query_set_.properties(), &frontends::Property::mentions_fault);
 }
 
 bool CheckJob::is_finished(WorkStreamId stream) const {
+  if (is_solver_stream(stream)) return is_halted_ || position(stream) > 0;
   return is_halted_ || std::ranges::none_of(queries_of(stream),
                                             [&](std::size_t q) { return query_states()[q].is_active(); });
 }
@@ -309,6 +297,9 @@ std::optional<double> CheckJob::expected_runs(WorkStreamId stream) const {
 }
 
 std::optional<WorkEstimate> CheckJob::estimate_work(WorkStreamId stream) {
+  if (is_finished(stream)) return std::nullopt;
+  if (is_solver_stream(stream)) return WorkEstimate{.unit_limit = 1, .long_units_per_thread = 1};
+  if (first_query_state(stream).solver.holds_back_runs) return WorkEstimate{};
   make_plans(stream);
   if (is_finished(stream)) return std::nullopt;
   const QueryState& first = first_query_state(stream);
@@ -329,6 +320,8 @@ std::optional<WorkEstimate> CheckJob::estimate_work(WorkStreamId stream) {
 }
 
 Bytes CheckJob::make_payload(WorkStreamId stream, UnitRange units) const {
+  if (is_solver_stream(stream))
+    return encode(SolverBatch{solver_task(stream), solver_goal(), request().memory.value_or(UINT64_MAX)});
   CheckBatch batch{.tuning = first_query_state(stream).tuning};
   if (first_query_state(stream).is_piloting()) {
     methods::SchedulerTournament& tournament = batch.tuning->tournament;
@@ -357,6 +350,10 @@ Bytes CheckJob::make_payload(WorkStreamId stream, UnitRange units) const {
 }
 
 void CheckJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result) {
+  if (is_solver_stream(stream)) {
+    merge_solver_result(stream, result);
+    return;
+  }
   make_plans(stream);
   const std::vector<BatchResult> batch_results = decode_batch_results(result);
   const std::vector<std::size_t>& queries = queries_of(stream);
@@ -421,6 +418,8 @@ void CheckJob::record_error(std::size_t query, std::string error, std::optional<
 }
 
 std::string CheckJob::describe_units(WorkStreamId stream, UnitRange units) const {
+  if (is_solver_stream(stream))
+    return "the numerical solution of " + query_set_.title(solver_task(stream).queries.front());
   units.first -= std::min(units.first, first_query_state(stream).pilot_units());
   const std::string runs = units.count == 1 ? fmt::format("run {}", units.first)
                                             : fmt::format("runs {} to {}", units.first, units.end() - 1);
@@ -440,14 +439,14 @@ JobProgress CheckJob::progress() const {
   double expected = 0;
   WorkStreamId known = 0;
   bool is_endless = false;
-  for (WorkStreamId stream = 0; stream < stream_count(); ++stream) {
+  for (WorkStreamId stream = 0; stream < run_stream_count(); ++stream) {
     progress.done += runs_counted(stream);
     expected += expected_runs_[stream].value_or(0);
     known += expected_runs_[stream] ? 1 : 0;
     is_endless = is_endless || (!expected_runs_[stream] && runs_counted(stream) > 0);
   }
   // Assume that the streams that have not begun need as many runs as the average of the others.
-  if (known > 0 && !is_endless) progress.expected = expected * stream_count() / known;
+  if (known > 0 && !is_endless) progress.expected = expected * run_stream_count() / known;
   return progress;
 }
 

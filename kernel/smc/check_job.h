@@ -9,9 +9,10 @@
 
 namespace assay::smc {
 
-/// The job of `assay check`: statistical model checking. It estimates each query by simulation, until the
-/// query's stopping rule holds. The first units of a work stream belong to its pilot, if it has one. (A pilot
-/// is a preliminary phase that tunes the method.) Each later unit is one run of the model.
+/// The job of `assay check`. It estimates each query by simulation until the query's stopping rule holds, or
+/// has the numerical engine solve it (see solver_state.h). The first units of a work stream belong to its
+/// pilot, if it has one. (A pilot is a preliminary phase that tunes the method.) Each later unit is one run
+/// of the model.
 class CheckJob final : public Job {
  public:
   /// Throws InputError if the request is invalid. In a sweep, it throws only for errors that occur at every
@@ -62,15 +63,19 @@ class CheckJob final : public Job {
   void forget_results(const std::set<std::size_t>& queries);
 
   std::string kind() const override { return check_kind; }
-  JobTraits traits() const override { return {{"run", "runs"}, {.epsilon = true, .runs = true}}; }
+  JobTraits traits() const override {
+    return {{"run", "runs"}, {.epsilon = true, .runs = true, .memory = true}};
+  }
   Bytes description() const override { return encode(request()); }
   Bytes identity() const override;
   WorkStreamId stream_count() const override { return static_cast<WorkStreamId>(state_.positions.size()); }
   bool is_finished(WorkStreamId stream) const override;
   std::uint64_t position(WorkStreamId stream) const override { return state_.positions[stream]; }
   std::optional<WorkEstimate> estimate_work(WorkStreamId stream) override;
+  std::vector<WorkStreamId> dependents_of(WorkStreamId stream) const override;
   Bytes make_payload(WorkStreamId stream, UnitRange units) const override;
   void merge_result(WorkStreamId stream, UnitRange units, ByteView result) override;
+  void receive_progress(ByteView news) override;
   std::string describe_units(WorkStreamId stream, UnitRange units) const override;
   JobProgress progress() const override;
   /// The stages of pilots and the trials of schedulers count too.
@@ -82,6 +87,9 @@ class CheckJob final : public Job {
   bool has_reusable_work() const override { return true; }
   bool is_replanned_by(const JobExtension& extension) const override;
   std::optional<std::string> extend(const JobExtension& extension) override;
+  /// A campaign of an older release, which could only sample, continues under the command that made it.
+  bool can_continue(const Job& stored) const override;
+  BudgetOptions budget() const override { return {.memory = request().memory}; }
   std::vector<const Source*> sources() const override;
   JobSummary summary() const override;
   Record json_fields() const override;
@@ -99,6 +107,8 @@ class CheckJob final : public Job {
   /// The state of a query before any run.
   QueryState initial_query_state(std::size_t query) const;
   void validate();
+  WorkStreamId run_stream_count() const { return static_cast<WorkStreamId>(query_set_.streams().size()); }
+  bool has_only_errors() const;
   void make_plans(WorkStreamId stream);
   /// Updates the forecast and the cached results after the stream's query states have changed.
   void refresh_stream(WorkStreamId stream);
@@ -110,6 +120,19 @@ class CheckJob final : public Job {
   void merge_pilot_result(WorkStreamId stream, const BatchResult& batch_result);
   std::string error_of_run(std::size_t query, std::uint64_t run) const;
   void record_error(std::size_t query, std::string error, std::optional<std::uint64_t> run);
+
+  // These are in check_solving.cpp.
+  bool is_solver_stream(WorkStreamId stream) const { return stream >= run_stream_count(); }
+  const SolverTask& solver_task(WorkStreamId stream) const {
+    return state_.solver_tasks[stream - run_stream_count()];
+  }
+  void add_solver_task(std::vector<std::uint64_t> queries, double max_work);
+  void add_first_solver_tasks();
+  void grant_solver_turn(std::size_t query);
+  numeric::PrecisionGoal solver_goal() const;
+  void extend_solution(std::size_t query);
+  void merge_solver_result(WorkStreamId stream, ByteView result);
+  void merge_solution(std::size_t query, numeric::Solution solution);
 
   CheckState state_;
   QuerySet query_set_;

@@ -9,8 +9,7 @@ namespace assay::smc {
 
 inline constexpr const char* check_kind = "check";
 
-/// The input of a check job: a request to estimate properties by simulation, at every point of a grid of
-/// constants.
+/// The input of a check job: a request to sample or solve properties, at every point of a grid of constants.
 struct CheckRequest {
   frontends::Input input;
   simulation::RunRules rules;
@@ -24,6 +23,7 @@ struct CheckRequest {
   unsigned max_queries_per_stream = 128;
   std::vector<std::uint32_t> horizons;  ///< Each property is checked at each of these horizons.
   methods::MethodOptions methods;
+  std::optional<std::uint64_t> memory;  ///< The most bytes that the numerical engine may use in a worker.
 };
 
 }  // namespace assay::smc

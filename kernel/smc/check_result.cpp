@@ -69,6 +69,7 @@ const FieldTable<CheckJob>& settings_fields() {
       {"epsilon", Json | Hdf5, [](R r) { return r.precision().half_width; }},
       {"relative", Json | Hdf5, [](R r) { return r.precision().relative; }},
       {"runs", Json | Hdf5, [](R r) { return r.precision().runs; }},
+      {"uniform_scheduler", Json | Hdf5, [](R r) { return r.request().input.has_uniform_scheduler; }},
       {"max_steps", Hdf5, [](R r) { return r.request().rules.max_steps; }},
       {"draw_protocol", Hdf5, [](R) { return std::uint64_t{simulation::draw_protocol}; }}};
   return fields;
@@ -115,6 +116,34 @@ FieldValue tuning_of(const CheckResult& result) {
   return chosen;
 }
 
+const FieldTable<numeric::StateValue>& state_value_fields() {
+  using enum ResultFormat;
+  using R = const numeric::StateValue&;
+  static const FieldTable<numeric::StateValue> fields{
+      {"state", Json | Hdf5, &numeric::StateValue::state},
+      {"lower", Json | Hdf5, [](R r) { return r.value.lower; }},
+      {"upper", Json | Hdf5, [](R r) { return r.value.upper; }}};
+  return fields;
+}
+
+/// Reads a field of what the numerical engine has found, if it has been tried.
+template <class Field>
+std::optional<Field> of_solution(const CheckResult& result, Field numeric::Solution::* field) {
+  const std::optional<numeric::Solution>& solution = result.state.solver.solution;
+  return solution && (*solution).*field != Field{} ? std::optional((*solution).*field) : std::nullopt;
+}
+
+FieldValue listing_of(const CheckResult& result) {
+  const std::optional<numeric::Solution>& solution = result.state.solver.solution;
+  return solution && !solution->listing.empty() ? FieldValue(state_value_fields().list(solution->listing))
+                                                : FieldValue();
+}
+
+bool has_no_runs(const CheckResult& result) {
+  return !result.job.query_set().stream_of(result.query) ||
+         (result.state.solver.is_solved() && result.counts.runs == 0);
+}
+
 FieldValue plain_runs_of(const CheckResult& result) {
   const auto [runs, hits, undecided] = result.state.tally.statistics.plain_counts;
   if (runs == 0) return {};
@@ -150,6 +179,7 @@ FieldValue integer_last_step_of(const CheckResult& result) {
 
 std::optional<std::string_view> stopped_by(const CheckResult& result) {
   const QueryState& state = result.state;
+  if (state.solver.is_pending) return std::nullopt;
   switch (state.stop_reason) {
     case stats::StopReason::NotStopped: return std::nullopt;
     case stats::StopReason::GoalMet: return "goal";
@@ -173,6 +203,8 @@ std::string remark_on(const CheckResult& result) {
   if (!error.empty() || result.property.is_compound) return error.substr(0, error.find('\n'));
   const CheckRequest& request = result.job.request();
   std::vector<std::string> remarks = result.state.warnings();
+  if (result.job.request().input.has_uniform_scheduler)
+    remarks.emplace_back("choices are made uniformly at random");
   if (result.state.plan.uses_sprt())
     remarks.push_back(
         fmt::format("the verdict has no guarantee within {} of the threshold", *request.goal.indifference));
@@ -210,11 +242,17 @@ const FieldTable<CheckResult>& check_result_fields() {
   using Exceptions = FieldExceptions<CheckResult>;
   constexpr Exceptions blank_on_error{Csv, [](R r) { return !r.answer.error.empty(); }};
   constexpr Exceptions blank_if_compound{Csv | Text, [](R r) { return r.property.is_compound; }};
+  constexpr auto has_runs = [](R r) { return !has_no_runs(r); };
+  constexpr Exceptions blank_without_runs{
+      .null_in = Csv | Text, .null_if = has_no_runs, .text_column_if = has_runs};
   constexpr Exceptions blank_unless_proportion{
-      Csv | Text, [](R r) { return r.property.is_compound || !r.state.plan.quantity.is_proportion(); }};
+      .null_in = Csv | Text,
+      .null_if = [](R r) { return has_no_runs(r) || !r.state.plan.quantity.is_proportion(); },
+      .text_column_if = has_runs};
   constexpr Exceptions blank_if_boolean_compound{
-      Text, [](R r) { return r.property.is_compound && r.answer.is_boolean; }};
-  constexpr Exceptions null_without_runs{Json, [](R r) { return r.counts.runs == 0; }};
+      Text, [](R r) { return (r.property.is_compound && r.answer.is_boolean) || r.property.is_boolean; }};
+  constexpr Exceptions null_without_runs{
+      Json, [](R r) { return r.counts.runs == 0 && !r.state.solver.is_solved(); }};
   constexpr Exceptions null_if_complement{Json, [](R r) { return r.state.plan.quantity.is_complement; }};
   constexpr Exceptions null_unless_complement{Json, [](R r) { return !r.state.plan.quantity.is_complement; }};
   constexpr Exceptions shown_in_sweeps{.text_column_if = [](R r) { return r.job.query_set().is_sweep(); }};
@@ -268,12 +306,13 @@ const FieldTable<CheckResult>& check_result_fields() {
        blank_on_error},
       {"sound", Json | Hdf5, [](R r) { return r.estimate.sound; }, interval_fields()},
       {"distribution", Json, distribution_of},
+      {"values", Json, listing_of},
 
       // The sample.
-      {"runs", Json | Hdf5 | Csv | Text, [](R r) { return r.counts.runs; }, blank_if_compound},
+      {"runs", Json | Hdf5 | Csv | Text, [](R r) { return r.counts.runs; }, blank_without_runs},
       {"successes", Json | Hdf5 | Csv | Text, [](R r) { return r.counts.successes; },
        blank_unless_proportion},
-      {"undecided", Json | Hdf5 | Csv | Text, [](R r) { return r.counts.undecided; }, blank_if_compound},
+      {"undecided", Json | Hdf5 | Csv | Text, [](R r) { return r.counts.undecided; }, blank_without_runs},
       {"faults", Json | Hdf5 | Csv, [](R r) { return r.state.tally.faults; }, blank_if_compound},
       {"triggered", Json | Hdf5, [](R r) { return r.state.triggered(); }},
       {"steps", Json | Hdf5, [](R r) { return r.state.tally.steps; }},
@@ -286,6 +325,15 @@ const FieldTable<CheckResult>& check_result_fields() {
 
       // The method.
       {"method", Json | Hdf5 | Csv | Text, [](R r) { return r.estimate.method; }, blank_on_error},
+      {"states", Json | Hdf5, [](R r) { return of_solution(r, &numeric::Solution::states); }},
+      {"states",
+       Text,
+       [](R r) {
+         return value_if(r.state.solver.is_solved(), of_solution(r, &numeric::Solution::states).value_or(0));
+       },
+       {.text_column_if = [](R r) { return r.state.solver.is_solved(); }}},
+      {"transitions", Json | Hdf5, [](R r) { return of_solution(r, &numeric::Solution::transitions); }},
+      {"not_solved_because", Json | Hdf5, [](R r) { return of_solution(r, &numeric::Solution::obstacle); }},
       {"tuning", Json, tuning_of},
       {"scheduler", Json | Hdf5, [](R r) { return r.job.scheduler_of(r.query); }},
       {"attained", Json, &CheckResult::sampled, sampled_estimate_fields(), null_if_complement},
@@ -337,6 +385,11 @@ std::vector<Table> make_result_tables(const CheckJob& job) {
   tables.push_back(settings_fields().table("settings", std::span(&job, 1)));
   if (const auto assumed = job.query_set().assumed_distributions(); !assumed.empty())
     tables.push_back(assumed_distribution_fields().table("assumed_distributions", assumed));
+  for (std::size_t query = 0; query < query_count; ++query) {
+    const std::optional<numeric::Solution>& solution = job.query_states()[query].solver.solution;
+    if (solution && !solution->listing.empty())
+      tables.push_back(state_value_fields().table(fmt::format("values/{}", query), solution->listing));
+  }
   if (job.request().goal.quantiles.empty()) return tables;
   DistributionRows rows;
   for (std::size_t query = 0; query < query_count; ++query) {

@@ -29,6 +29,8 @@ class CheckRunner final : public JobRunner {
       : request_(request), query_set_(request), chooser_(request.lanes) {}
 
   void prepare(WorkStreamId stream, ByteView payload) override {
+    is_solving_ = stream >= query_set_.streams().size();
+    if (is_solving_) return;
     const CheckBatch batch = decode_check_batch(payload);
     const std::optional<methods::Tuning>& tuning = batch.tuning;
     const PreparedKey key{stream, tuning ? tuning->stages.size() : 0};
@@ -52,6 +54,7 @@ class CheckRunner final : public JobRunner {
   }
 
   Bytes run(UnitRange units, ByteView payload, const WorkerContext& context) override {
+    if (is_solving_) return encode(run_solver_task(query_set_, decode_solver_batch(payload), context));
     CheckBatch batch = decode_check_batch(payload);
     if (batch.tuning && !batch.tuning->is_finished())
       return encode(std::vector{batch.tuning->is_searching() ? run_scheduler_trials(batch, context)
@@ -71,6 +74,7 @@ class CheckRunner final : public JobRunner {
   }
 
   proto::SimulatorUse simulator_used() const override {
+    if (is_solving_) return {};
     return {choice_ != nullptr ? choice_->name : "", !chooser_.may_compile()};
   }
 
@@ -143,6 +147,7 @@ class CheckRunner final : public JobRunner {
   CheckRequest request_;
   QuerySet query_set_;
   simulation::SimulatorChooser chooser_;
+  bool is_solving_ = false;  // The current stream is a task of the numerical engine.
   unsigned cores_ = available_cores();
   std::optional<PreparedKey> prepared_key_;
   std::unique_ptr<QueryGroup> group_;  // Null during a pilot stage that builds its own programs.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/smc/check_state.h"
+#include "kernel/smc/solver_runner.h"
 
 /// Converts the types of the check job to the Cap'n Proto messages of proto/check.capnp, and back.
 namespace assay::smc {
@@ -14,6 +15,12 @@ CheckBatch decode_check_batch(ByteView bytes);
 
 Bytes encode(const std::vector<BatchResult>& batch_results);
 std::vector<BatchResult> decode_batch_results(ByteView bytes);
+
+Bytes encode(const SolverBatch& batch);
+SolverBatch decode_solver_batch(ByteView bytes);
+
+Bytes encode(const std::vector<SolvedQuery>& solved);
+std::vector<SolvedQuery> decode_solved_queries(ByteView bytes);
 
 Bytes encode(const CheckState& state);
 /// Restores only the quantity, fixed runs and fixed bounds of each plan. The history, verdicts and rewards

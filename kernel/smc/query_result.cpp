@@ -1,5 +1,7 @@
 #include "kernel/smc/query_result.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -21,13 +23,71 @@ QueryResult sampled_result(const QueryState& query_state) {
       .is_boolean = plan.quantity.threshold.has_value(),
       .holds =
           query_state.error.empty() ? threshold_verdict(plan, query_state.tally.statistics) : std::nullopt,
-      .is_complete = !query_state.is_active() && query_state.stop_reason != stats::StopReason::OutOfRuns,
+      .is_complete = !query_state.is_open() && query_state.stop_reason != stats::StopReason::OutOfRuns,
       .error = query_state.error};
   result.guaranteed_bounds = guaranteed_bounds(plan.quantity, result.estimate);
   if (!result.holds) result.leans_to_hold = approximate_verdict(plan, query_state.tally.statistics);
   result.is_value_undecided = query_state.tally.runs() > 0 && std::isnan(result.estimate.value);
   result.has_value = query_state.tally.runs() > 0 && !result.is_value_undecided;
   return result;
+}
+
+/// Returns the number with the fewest digits among those that close bounds allow, or else their midpoint.
+double representative_of(const numeric::Bounds& bounds) {
+  if (bounds.is_point()) return bounds.lower;
+  const double midpoint = (bounds.lower + bounds.upper) / 2;
+  for (int digits = 1; digits < 17 && bounds.width() <= 1e-5 * bounds.magnitude(); ++digits) {
+    const double rounded = std::stod(fmt::format("{:.{}g}", midpoint, digits));
+    if (bounds.lower <= rounded && rounded <= bounds.upper) return rounded;
+  }
+  return midpoint;
+}
+
+std::string_view name_of(numeric::Exploration exploration) {
+  constexpr std::array<std::string_view, 3> names{"numerical", "partial-exploration", "guided-exploration"};
+  return names.at(static_cast<std::size_t>(exploration));
+}
+
+QueryResult solved_result(const QueryState& query_state, const frontends::Property& property) {
+  const numeric::Solution solution =
+      query_state.solver.solution.value_or(numeric::Solution{.is_boolean = property.is_boolean});
+  const Interval bounds{solution.bounds.lower, solution.bounds.upper};
+  const bool has_value = solution.is_final && !property.is_boolean && solution.bounds.width() < ir::infinity;
+  return {.estimate = {.value = has_value ? representative_of(solution.bounds) : NAN,
+                       .bounds = bounds,
+                       .guarantee = stats::Guarantee::Exact,
+                       .method = name_of(solution.exploration),
+                       .confidence = query_state.plan.goal.confidence},
+          .has_value = has_value,
+          .is_boolean = solution.is_boolean,
+          .holds = solution.holds,
+          .is_complete = !query_state.is_open(),
+          .error = query_state.error,
+          .guaranteed_bounds = bounds,
+          .is_value_undecided = solution.is_final && !has_value};
+}
+
+/// What the numerical engine has found before giving up is certain, so it narrows the bounds of the runs.
+/// That can give an optimum its missing side.
+QueryResult narrowed(QueryResult result, const numeric::Bounds& certain) {
+  const auto narrow = [&](Interval& bounds) {
+    const Interval both{std::max(bounds.lower, certain.lower), std::min(bounds.upper, certain.upper)};
+    bounds = both.lower <= both.upper ? both : Interval{certain.lower, certain.upper};
+  };
+  narrow(result.guaranteed_bounds);
+  narrow(result.estimate.bounds);
+  if (result.has_value)
+    result.estimate.value = std::clamp(result.estimate.value, certain.lower, certain.upper);
+  return result;
+}
+
+QueryResult result_of(const QueryState& query_state, const frontends::Property& property, bool has_runs) {
+  const SolverState& solver = query_state.solver;
+  const bool has_bounds = solver.solution && solver.solution->states > 0;
+  if (!has_runs || solver.is_solved() || (has_bounds && query_state.tally.runs() == 0))
+    return solved_result(query_state, property);
+  return has_bounds ? narrowed(sampled_result(query_state), solver.solution->bounds)
+                    : sampled_result(query_state);
 }
 
 /// Selects one of the three intervals of a term.
@@ -153,7 +213,8 @@ QueryResult QueryResultCache::compound_result(const QuerySet& query_set,
     bool has_begun = false;
     for (std::size_t i = 1; i <= property.term_count; ++i) {
       const QueryResult& term = terms.emplace_back(at(query_set, query_states, instance + i));
-      has_begun = has_begun || query_states[instance + i].is_planned;
+      has_begun =
+          has_begun || query_states[instance + i].is_planned || query_states[instance + i].solver.solution;
       if (!term.error.empty()) return {.estimate = result.estimate, .error = term.error};
       result.is_complete = result.is_complete && term.is_complete;
       result.estimate.guarantee = std::max(result.estimate.guarantee, term.estimate.guarantee);
@@ -215,11 +276,12 @@ const QueryResult& QueryResultCache::at(const QuerySet& query_set,
                                         const std::vector<QueryState>& query_states, std::size_t query) {
   results_.resize(query_states.size());
   const bool is_compound = query_set.property(query).is_compound;
-  if (is_compound) query = query_set.first_filter_instance(query);
+  query = query_set.first_filter_instance(query);
   std::optional<QueryResult>& result = results_[query];
   if (!result)
-    result =
-        is_compound ? compound_result(query_set, query_states, query) : sampled_result(query_states[query]);
+    result = is_compound ? compound_result(query_set, query_states, query)
+                         : result_of(query_states[query], query_set.property(query),
+                                     query_set.stream_of(query).has_value());
   return *result;
 }
 
@@ -227,7 +289,7 @@ void QueryResultCache::update(const QuerySet& query_set, const std::vector<Query
                               std::size_t query) {
   results_.resize(query_states.size());
   results_[query].reset();
-  if (!query_states[query].is_active()) at(query_set, query_states, query);
+  if (!query_states[query].is_open()) at(query_set, query_states, query);
   if (!query_set.property(query).is_term) return;
   const std::size_t compound = query_set.compound_of(query);
   results_[query_set.first_filter_instance(compound)].reset();

@@ -9,10 +9,29 @@
 #include "kernel/smc/methods/failure_biasing.h"
 #include "kernel/smc/methods/pilot.h"
 #include "kernel/smc/methods/rare_event_pilot.h"
+#include "kernel/smc/solver_state.h"
 #include "kernel/support/option.h"
 #include "kernel/support/text.h"
 
 namespace assay::smc {
+namespace {
+
+bool allows_runs(const CheckRequest& request) {
+  // A probability with a smaller absolute half-width would need more than the limit of runs.
+  constexpr double min_half_width = 1e-7;
+  const stats::Precision& precision = request.goal.precision;
+  if (request.input.approach != frontends::Approach::Automatic)
+    return request.input.approach == frontends::Approach::Sample;
+  return precision.relative || precision.half_width.value_or(1) >= min_half_width;
+}
+
+void require_sampling(const logic::Query& query, const Span& span) {
+  if (!needs_solver(query)) return;
+  reject(span, "this property cannot be sampled, but only solved",
+         fmt::format("check it without options of sampling, such as {}", Option::Runs));
+}
+
+}  // namespace
 
 simulation::RunStart QueryGroup::start_of(std::uint64_t seed, std::uint64_t run,
                                           simulation::VariableValue& parameter_value) const {
@@ -38,24 +57,61 @@ QuerySet::QuerySet(const CheckRequest& request)
       options_(request.methods),
       grid_(axes(),
             std::max<std::size_t>(horizons_.size(), 1) * std::max<std::size_t>(properties().size(), 1),
-            frontends::max_queries) {
+            frontends::max_queries),
+      approach_(request.input.approach),
+      may_sample_(allows_runs(request)) {
   if (horizons_.empty()) horizons_.emplace_back();
-  std::map<std::vector<ir::Value>, std::size_t> stream_of_model;
+  for (std::size_t point = 0;
+       approach_ == frontends::Approach::Automatic && point < grid_.size() && !is_script_; ++point)
+    is_script_ = parsed_model_->tick(grid_[point]).has_value();
+  // Queries may share runs or states if they have the same model, and wait for the same task of the solver.
+  using GroupKey = std::pair<std::vector<ir::Value>, double>;
+  std::map<GroupKey, std::size_t> open_streams;
+  std::map<GroupKey, std::size_t> open_solver_groups;
+  stream_of_.resize(query_count());
   for (std::size_t query = 0; query < query_count(); ++query) {
-    if (property(query).is_compound) continue;
-    if (!initial_tuning(query).is_finished()) {
-      streams_.push_back({query});
-      continue;
+    if (property(query).is_compound || is_repetition(query)) continue;
+    GroupKey key{constants(query), first_solver_work(query)};
+    for (std::size_t i = 0; i < key.first.size(); ++i)
+      key.first[i] = axes()[i].affects_model ? key.first[i] : 0;
+    if (key.second > 0) {
+      const auto [entry, is_new] = open_solver_groups.try_emplace(key, solver_groups_.size());
+      (is_new ? solver_groups_.emplace_back() : solver_groups_[entry->second]).push_back(query);
+      if (!may_sample_ || property(query).needs_solver) continue;
     }
-    std::vector<ir::Value> key = constants(query);
-    for (std::size_t i = 0; i < key.size(); ++i) key[i] = axes()[i].affects_model ? key[i] : 0;
-    const auto [entry, is_new] = stream_of_model.try_emplace(std::move(key));
-    if (is_new || streams_[entry->second].size() == request.max_queries_per_stream) {
-      entry->second = streams_.size();
-      streams_.emplace_back();
+    std::size_t stream = streams_.size();
+    if (initial_tuning(query).is_finished()) {
+      const auto [entry, is_new] = open_streams.try_emplace(std::move(key), stream);
+      if (!is_new && streams_[entry->second].size() == request.max_queries_per_stream) entry->second = stream;
+      stream = entry->second;
     }
-    streams_[entry->second].push_back(query);
+    (stream == streams_.size() ? streams_.emplace_back() : streams_[stream]).push_back(query);
+    stream_of_[query] = static_cast<WorkStreamId>(stream);
   }
+}
+
+bool QuerySet::is_repetition(std::size_t query) const { return first_filter_instance(query) != query; }
+
+double QuerySet::first_solver_work(std::size_t query) const {
+  const frontends::Property& requested = property(query);
+  if (approach_ == frontends::Approach::Sample) return 0;
+  if (!may_sample_ || requested.needs_solver) return solver_work::unlimited;
+  if (is_script_) return 0;
+  if (requested.optimum != Optimum::None) return solver_work::unlimited;
+  return requested.is_reward || requested.is_long_run ? solver_work::first_turn : 0;
+}
+
+/// Runs of a script show violations and faults, which a solution does not, so it takes more to give them up.
+double QuerySet::min_steps_for_solver(std::size_t query) const {
+  if (approach_ == frontends::Approach::Sample || (is_script_ && property(query).optimum != Optimum::None))
+    return ir::infinity;
+  return is_script_ ? 1e11 : 3e7;
+}
+
+std::string QuerySet::hint_at_sampling() const {
+  if (approach_ == frontends::Approach::Solve)
+    return fmt::format("without {} solve, it is sampled", Option::Method);
+  return fmt::format("with a wider {}, it is sampled", Option::Epsilon);
 }
 
 const frontends::Property& QuerySet::property(std::size_t query) const {
@@ -190,6 +246,7 @@ std::vector<methods::AssumedDistribution> QuerySet::find_assumed_distributions()
 methods::QueryContext QuerySet::query_context(std::size_t query) const {
   frontends::LoweredModel lowered = lower({&query, 1});
   if (const auto* error = std::get_if<InputError>(&lowered.queries.front())) throw *error;
+  require_sampling(std::get<logic::Query>(lowered.queries.front()), property(query).span);
   return {std::move(lowered.model),
           std::get<logic::Query>(std::move(lowered.queries.front())),
           horizon(query),
@@ -239,6 +296,7 @@ std::unique_ptr<QueryGroup> QuerySet::make_group(std::span<const std::size_t> qu
 void QuerySet::add_member(QueryGroup& group, std::size_t query, logic::Query lowered_query,
                           bool is_nondeterministic) const {
   const frontends::Property& requested = property(query);
+  require_sampling(lowered_query, requested.span);
   QueryGroup::Member& member = group.members.back();
   stats::EstimatedQuantity& quantity = member.quantity;
   quantity.threshold = lowered_query.threshold;

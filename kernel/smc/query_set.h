@@ -116,6 +116,9 @@ class QuerySet {
   /// Whether the query is reported as a result. A term is not, and a filter is reported only at its first
   /// initial state.
   bool is_result(std::size_t query) const;
+  /// Whether the query is a filter at an initial state other than the first, where it would have the same
+  /// result.
+  bool is_repetition(std::size_t query) const;
   /// Returns the compound's query at each initial state that its filter ranges over, or only `compound` if it
   /// has no filter. The terms of each of these queries have the numbers directly after it.
   std::vector<std::size_t> filter_instances(std::size_t compound) const;
@@ -128,6 +131,19 @@ class QuerySet {
 
   methods::Tuning initial_tuning(std::size_t query) const;
   const std::vector<std::vector<std::size_t>>& streams() const { return streams_; }
+  /// The stream of the query's runs. A compound has none, and neither has a query that can only be solved.
+  std::optional<WorkStreamId> stream_of(std::size_t query) const { return stream_of_[query]; }
+
+  /// The queries that the numerical engine tries before any run, in groups that share a state space.
+  const std::vector<std::vector<std::size_t>>& solver_groups() const { return solver_groups_; }
+  /// The limit on the work of that first turn, or 0 if sampling goes first.
+  double first_solver_work(std::size_t query) const;
+  /// See SolverState::min_steps.
+  double min_steps_for_solver(std::size_t query) const;
+  /// Whether the options allow runs at all.
+  bool may_sample() const { return may_sample_; }
+  /// Tells the user how to allow them.
+  std::string hint_at_sampling() const;
 
   /// Lowers the model and the queries, which must belong to one stream. With no query, it lowers the model at
   /// the first point. Throws InputError if the model is invalid at that point.
@@ -163,7 +179,11 @@ class QuerySet {
   stats::SamplingGoal goal_;
   methods::MethodOptions options_;
   frontends::SweepGrid grid_;
-  std::vector<std::vector<std::size_t>> streams_;
+  frontends::Approach approach_;
+  bool may_sample_;
+  bool is_script_ = false;
+  std::vector<std::vector<std::size_t>> streams_, solver_groups_;
+  std::vector<std::optional<WorkStreamId>> stream_of_;  // Indexed by query.
   mutable std::optional<std::vector<methods::AssumedDistribution>>
       assumed_distributions_;  // Cached, because it requires lowering the model.
 };

@@ -42,6 +42,8 @@ std::optional<std::uint64_t> QueryState::merge_result(UnitRange runs, const Batc
     if (end != look) continue;
     if (is_convergence_point(end)) history.push_back(convergence_point());
     stop_reason = stats::stop_reason(plan, tally.statistics);
+    if (is_convergence_point(end) || !is_active())
+      solver.observe_sampling(plan, tally.statistics, tally.steps, stop_reason);
   }
   return std::nullopt;
 }
@@ -64,17 +66,28 @@ void QueryState::fail(std::string message, std::optional<std::uint64_t> run) {
   tally.first_runs.at(static_cast<std::size_t>(simulation::RunVerdict::Error)) = run.value_or(Tally::no_run);
 }
 
+void QueryState::accept(numeric::Solution solution) {
+  if (solver.has_raced || is_active())
+    *this = {.plan = plan, .relevant_steps = relevant_steps, .solver = solver};
+  is_planned = true;
+  stop_reason = stats::StopReason::GoalMet;
+  solver.solution = std::move(solution);
+}
+
 void QueryState::extend(const stats::Precision& precision) {
   plan.extension = precision;
-  if (stop_reason != stats::StopReason::NotStopped) stop_reason = stats::stop_reason(plan, tally.statistics);
+  if (stop_reason != stats::StopReason::NotStopped && !solver.is_solved())
+    stop_reason = stats::stop_reason(plan, tally.statistics);
 }
 
 std::optional<stats::Estimate> QueryState::sampled_estimate() const {
-  if (!plan.quantity.is_complement && plan.quantity.optimum == Optimum::None) return std::nullopt;
+  if ((!plan.quantity.is_complement && plan.quantity.optimum == Optimum::None) || solver.is_solved())
+    return std::nullopt;
   return nan_if_meaningless(estimate_mean(plan, tally.statistics), *this);
 }
 
 std::vector<std::string> QueryState::warnings() const {
+  if (solver.is_solved()) return solver.solution->warnings;
   if (tally.runs() == 0) return {};
   std::vector<std::string> all = tuning ? tuning->warnings : std::vector<std::string>{};
   if (is_contradicted_by_plain_runs(plan, tally.statistics))

@@ -7,6 +7,7 @@
 
 #include "kernel/job.h"
 #include "kernel/logic/horizon.h"
+#include "kernel/smc/solver_state.h"
 #include "kernel/smc/stats/distribution.h"
 #include "kernel/smc/stats/stopping.h"
 #include "kernel/smc/tally.h"
@@ -35,12 +36,17 @@ struct QueryState {
   /// Records an error and discards the statistics, because no estimate from an erroneous model can be
   /// trusted.
   void fail(std::string message, std::optional<std::uint64_t> run);
+  /// Takes a final solution of the numerical engine, which ends the sampling.
+  void accept(numeric::Solution solution);
   /// Sets a tighter precision. Sampling resumes unless that precision is already met.
   void extend(const stats::Precision& precision);
 
   /// Whether the history has a row for this number of runs: 64, 128, 256 and so on.
   static bool is_convergence_point(std::uint64_t runs) { return runs >= 64 && std::has_single_bit(runs); }
 
+  /// Whether more runs or a task of the numerical engine are still to come.
+  bool is_open() const { return is_active() || solver.is_pending; }
+  /// Whether more runs are still to come.
   bool is_active() const { return stop_reason == stats::StopReason::NotStopped && error.empty(); }
   bool is_piloting() const { return tuning && !tuning->is_finished(); }
   /// The number of units of the stream that come before run 0.
@@ -76,6 +82,7 @@ struct QueryState {
   std::vector<ConvergencePoint> history;
   std::vector<std::uint8_t> verdicts;  ///< One for each run, if the request keeps verdicts.
   std::vector<double> rewards;
+  SolverState solver;
 };
 
 }  // namespace assay::smc

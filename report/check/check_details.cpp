@@ -94,13 +94,36 @@ std::string describe_distribution(const smc::QueryState& query_state, std::size_
          indented(format_table(smc::quantile_fields().text_table(quantiles)), "   ");
 }
 
+std::string list_values(const std::vector<numeric::StateValue>& listing) {
+  constexpr std::size_t max_rows = 1000;
+  std::vector<TextRow> rows{{" ", "state", "value"}};
+  for (const auto& [state, value] : std::span(listing).first(std::min(listing.size(), max_rows))) {
+    const stats::Interval bounds{value.lower, value.upper};
+    const bool is_close = value.width() <= 1e-6 * value.magnitude() && value.width() < numeric::infinity;
+    rows.push_back({" ", state, is_close ? fmt::format("{:.6g}", value.upper) : to_string(bounds)});
+  }
+  return format_table(rows) +
+         (listing.size() > max_rows ? "  The rest are in the result file and with --json.\n" : "");
+}
+
+std::string describe_solving(const numeric::Solution& solution) {
+  if (!solution.listing.empty()) return list_values(solution.listing);
+  // That sampling was quicker needs no explanation.
+  if (solution.obstacle.empty() || solution.is_out_of_work) return {};
+  return fmt::format("  It could not be solved, because {}.\n", solution.obstacle);
+}
+
 }  // namespace
 
 std::string describe_details(const smc::CheckJob& job, std::size_t query) {
   const smc::QueryState& query_state = job.query_states()[query];
-  if (query_state.tally.runs() == 0) return {};
-  std::string text = describe_sampling(query_state, job.scheduler_of(query));
-  if (query_state.plan.quantity.has_distribution) text += describe_distribution(query_state, query);
+  std::string text;
+  if (query_state.solver.solution && job.result(query).estimate.guarantee != stats::Guarantee::Sound)
+    text = describe_solving(*query_state.solver.solution);
+  if (query_state.tally.runs() > 0 && !query_state.solver.is_solved()) {
+    text += describe_sampling(query_state, job.scheduler_of(query));
+    if (query_state.plan.quantity.has_distribution) text += describe_distribution(query_state, query);
+  }
   return text.empty() ? text : fmt::format("\n{}:\n{}", job.query_set().title(query), text);
 }
 

@@ -31,14 +31,16 @@ class CheckDiagnostics {
     const auto has_error = [&](std::size_t q) {
       const std::string& error = results_[q].error;
       if (error.empty() || error == smc::not_checked_error) return false;
-      if (query_set_.property(q).is_compound && !query_set_.is_result(q)) return false;
+      if (query_set_.is_repetition(q)) return false;
       const bool is_of_a_term = query_set_.property(q).is_compound &&
                                 std::ranges::any_of(query_set_.terms_of(q), [&](std::size_t term) {
                                   return !results_[term].error.empty();
                                 });
       return !is_of_a_term;
     };
-    const auto is_capped = [&](std::size_t q) { return tally(q).truncated_runs() > 0; };
+    const auto is_capped = [&](std::size_t q) {
+      return tally(q).truncated_runs() > 0 && !job_.query_states()[q].solver.is_solved();
+    };
     const auto is_violated = [&](std::size_t q) {
       return query_set_.property(q).should_hold && is_plain(q) &&
              tally(q).first_run(simulation::RunVerdict::Violated);
@@ -51,7 +53,7 @@ class CheckDiagnostics {
     const auto is_undecided = [&](std::size_t q) {
       const bool is_reported_by_terms =
           query_set_.property(q).is_compound && !(results_[q].leans_to_hold && query_set_.is_result(q));
-      return results_[q].is_undecided() && !is_reported_by_terms && !job_.query_states()[q].is_active();
+      return results_[q].is_undecided() && !is_reported_by_terms && !job_.query_states()[q].is_open();
     };
     return list(select_queries(has_error), &CheckDiagnostics::describe_error, "errors") +
            list(faulted_queries(), &CheckDiagnostics::describe_fault, "faults") +
@@ -178,6 +180,11 @@ class CheckDiagnostics {
   std::string describe_undecided(std::size_t query) const {
     const smc::QueryResult& result = results_[query];
     const std::string title = query_set_.title(query);
+    if (job_.query_states()[query].solver.is_solved()) {
+      return fmt::format(
+          "assay: {} is undecided: {}\n", title,
+          result.has_value ? "the threshold is within its bounds" : "its bounds leave it open");
+    }
     if (!result.is_boolean)
       return fmt::format("assay: {} has no estimate: too many runs are undecided\n", title);
     return fmt::format("assay: {} is undecided{}: {}\n", title,
@@ -211,8 +218,8 @@ class CheckDiagnostics {
     const QueryIndices unseen = select_queries([&](std::size_t q) {
       const stats::OutcomeCounts& counts = tally(q).statistics.counts;
       return quantity(q).is_proportion() && counts.runs > 0 && counts.successes + counts.undecided == 0 &&
-             !results_[q].holds && quantity(q).optimum == Optimum::None &&
-             query_set_.horizon(q) == query_set_.horizons().back();
+             !results_[q].holds && !job_.query_states()[q].solver.is_solved() &&
+             quantity(q).optimum == Optimum::None && query_set_.horizon(q) == query_set_.horizons().back();
     });
     if (unseen.empty() || job_.request().methods.is_rare) return {};
     return fmt::format(

@@ -50,7 +50,7 @@ class CheckPresenter final : public JobPresenter {
   }
 
   bool has_work_left() const override {
-    return std::ranges::any_of(job_.query_states(), &smc::QueryState::is_active);
+    return std::ranges::any_of(job_.query_states(), &smc::QueryState::is_open);
   }
 
   std::string format_progress(const ProgressSnapshot& snapshot) const override {
@@ -58,8 +58,11 @@ class CheckPresenter final : public JobPresenter {
         (snapshot.job_name.empty() ? "" : snapshot.job_name + ": ") + describe_current_work(job_);
     if (snapshot.progress.done != snapshot.done_at_start)
       return format_sampling_progress(snapshot) + (current.empty() ? "" : "  " + current);
-    const bool is_piloting = std::ranges::any_of(job_.query_states(), &smc::QueryState::is_piloting);
-    return is_piloting ? current : "compiling the model and making its first runs";
+    const bool is_preparing =
+        std::ranges::any_of(job_.query_states(), [](const smc::QueryState& query_state) {
+          return query_state.is_piloting() || query_state.solver.is_pending;
+        });
+    return is_preparing ? current : "compiling the model and making its first runs";
   }
 
   std::optional<std::string> warn_of_long_wait(double expected, Seconds left) const override {

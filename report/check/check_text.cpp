@@ -34,6 +34,13 @@ std::string and_more(std::size_t count, std::string_view noun) {
 std::string describe_confidence_kind(const smc::CheckJob& job) {
   const stats::SamplingGoal& goal = job.request().goal;
   const std::string confidence = stats::format_confidence(goal.confidence);
+  const auto is_solved = [&](std::size_t query) { return job.query_states()[query].solver.is_solved(); };
+  const auto is_answered_by_solver = [&](std::size_t query) {
+    return is_solved(query) || !job.query_states()[query].error.empty();
+  };
+  const std::vector<std::size_t> queries = job.query_set().sampled_queries();
+  if (std::ranges::any_of(queries, is_solved) && std::ranges::all_of(queries, is_answered_by_solver))
+    return "The model was solved: exact bounds hold with certainty, rounding included.\n";
   if (!goal.family_size)
     return fmt::format("Confidence {} per result: each interval holds by itself.\n", confidence);
   return fmt::format("Confidence {} family-wise: all {} intervals hold together.\n", confidence,
@@ -105,8 +112,9 @@ std::string format_by_horizon(const smc::CheckJob& job, const QueryResults& resu
     }
     text += format_table(rows) + and_more(all_rows - shown, "row") + '\n';
   }
-  if (std::ranges::any_of(job.query_states(),
-                          [](const smc::QueryState& query_state) { return query_state.tuning.has_value(); }))
+  if (std::ranges::any_of(job.query_states(), [](const smc::QueryState& query_state) {
+        return query_state.tuning || query_state.solver.is_solved();
+      }))
     return text.substr(0, text.size() - 1);
   const auto [fewest, runs] = std::ranges::minmax(
       job.query_states() | std::views::transform([](const smc::QueryState& i) { return i.tally.runs(); }));
@@ -162,6 +170,15 @@ std::string_view describe_pilot_stage(methods::PilotStage stage) {
                                                  : "searching for a scheduler";
 }
 
+std::string describe_activity(const smc::CheckJob& job, std::size_t query) {
+  const smc::QueryState& query_state = job.query_states()[query];
+  const std::string bounds = to_string(job.result(query).estimate.bounds);
+  if (query_state.solver.is_pending)
+    return query_state.solver.solution ? "solving, so far " + bounds : "solving";
+  return query_state.is_piloting() ? std::string(describe_pilot_stage(query_state.tuning->stages.front()))
+                                   : bounds;
+}
+
 }  // namespace
 
 std::string describe_input(const smc::CheckJob& job) {
@@ -181,7 +198,10 @@ std::vector<TextRow> table_rows(const smc::CheckJob& job, std::size_t max_count)
 
 std::string describe_guarantees(const smc::CheckJob& job, const QueryResults& results) {
   return describe_confidence_kind(job) + guarantee_caveats(job, results) + describe_relevant_steps(job) +
-         describe_assumed_distributions(job.query_set());
+         describe_assumed_distributions(job.query_set()) +
+         (job.request().input.has_uniform_scheduler
+              ? "Each choice is made uniformly at random, so these values are no minima or maxima.\n"
+              : "");
 }
 
 std::string describe_results(const smc::CheckJob& job, std::size_t max_count) {
@@ -197,17 +217,15 @@ std::string describe_results(const smc::CheckJob& job, std::size_t max_count) {
 std::string describe_current_work(const smc::CheckJob& job) {
   const std::vector<smc::QueryState>& all = job.query_states();
   const auto current = std::ranges::find_if(all, [](const smc::QueryState& query_state) {
-    return query_state.is_active() && (query_state.tally.runs() > 0 || query_state.is_piloting());
+    return query_state.solver.is_pending ||
+           (query_state.is_active() && (query_state.tally.runs() > 0 || query_state.is_piloting()));
   });
-  const auto open = static_cast<std::size_t>(std::ranges::count_if(all, &smc::QueryState::is_active));
+  const auto open = static_cast<std::size_t>(std::ranges::count_if(all, &smc::QueryState::is_open));
   std::string finished = all.size() > 1 ? fmt::format("{} of {} results", all.size() - open, all.size()) : "";
   if (current == all.end()) return finished;
-  const std::string title = job.query_set().title(static_cast<std::size_t>(current - all.begin()));
-  return fmt::format("{}{}{} for {}", finished, finished.empty() ? "" : ", ",
-                     current->is_piloting()
-                         ? std::string(describe_pilot_stage(current->tuning->stages.front()))
-                         : to_string(current->estimate().bounds),
-                     title);
+  const auto query = static_cast<std::size_t>(current - all.begin());
+  return fmt::format("{}{}{} for {}", finished, finished.empty() ? "" : ", ", describe_activity(job, query),
+                     job.query_set().title(query));
 }
 
 }  // namespace assay::report

@@ -21,6 +21,8 @@ struct Bounds {
 
   static constexpr Bounds exactly(double value) { return {value, value}; }
   bool is_point() const { return lower == upper; }
+  double width() const { return is_point() ? 0 : upper - lower; }
+  double magnitude() const { return std::abs(lower + upper) / 2; }
   bool operator==(const Bounds&) const = default;
 };
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <utility>
 
 #include "kernel/statespace/state_layout.h"
 
@@ -14,7 +15,9 @@ inline constexpr unsigned batch_size = 64;
 /// A set of lanes, with one bit for each.
 using Lanes = std::uint64_t;
 
-inline Lanes first_lanes(std::size_t count) { return count >= batch_size ? ~Lanes{0} : (Lanes{1} << count) - 1; }
+inline Lanes first_lanes(std::size_t count) {
+  return count >= batch_size ? ~Lanes{0} : (Lanes{1} << count) - 1;
+}
 
 template <class Visit>
 void for_each_lane(Lanes lanes, const Visit& visit) {
@@ -26,11 +29,12 @@ struct LaneFailure {
   Lanes lanes;
 };
 
-/// Evaluates expressions in a batch of packed states at once, with vector instructions. A condition becomes one
-/// word, so a connective costs one instruction for the whole batch. Equal subexpressions are evaluated once, and
-/// only when some lane needs them.
+/// Evaluates expressions in a batch of packed states at once, with vector instructions. A condition becomes
+/// one word, so a connective costs one instruction for the whole batch. Equal subexpressions are evaluated
+/// once, and only when some lane needs them.
 ///
-/// A search visits each state only once, so compiling a large model with LLVM would take longer than the search.
+/// A search visits each state only once, so compiling a large model with LLVM would take longer than the
+/// search.
 class BatchEvaluator {
  public:
   /// A variable that is not in the layout has the value of its definition, or else its initial value.

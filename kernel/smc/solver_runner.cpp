@@ -1,0 +1,45 @@
+#include "kernel/smc/solver_runner.h"
+
+#include "kernel/smc/check_wire.h"
+
+namespace assay::smc {
+
+std::vector<SolvedQuery> run_solver_task(const QuerySet& query_set, const SolverBatch& batch,
+                                         const WorkerContext& context) {
+  const std::vector<std::size_t> queries(batch.task.queries.begin(), batch.task.queries.end());
+  std::vector<SolvedQuery> results;
+  frontends::LoweredModel lowered;
+  try {
+    lowered = query_set.lower(queries);
+  } catch (const InputError& error) {
+    lowered.queries.assign(queries.size(), error);
+  }
+  numeric::Problem problem{std::move(lowered.model), std::move(lowered.initial_states)};
+  std::vector<std::size_t> asked;  // The query of each question.
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    if (const auto* const error = std::get_if<InputError>(&lowered.queries[i])) {
+      results.push_back({queries[i], {.error = error->what()}});
+      continue;
+    }
+    const frontends::Property& property = query_set.property(queries[i]);
+    problem.questions.push_back({std::get<logic::Query>(std::move(lowered.queries[i])), property.optimum,
+                                 query_set.horizon(queries[i]), property.span});
+    asked.push_back(queries[i]);
+  }
+
+  // The rest is for the model, the buffers of the threads and whatever else the process holds.
+  numeric::Budget budget(context.team, context.cancelled, std::min(context.memory / 10 * 9, batch.memory));
+  const auto report = [&](std::size_t question, const numeric::Solution& so_far) {
+    context.report_progress(encode(std::vector<SolvedQuery>{{asked[question], so_far}}));
+  };
+  try {
+    for (auto query = asked.begin();
+         numeric::Solution & solution : solve(problem, batch.goal, batch.task.max_work, budget, report))
+      results.push_back({*query++, std::move(solution)});
+  } catch (const numeric::Cancelled&) {
+    return {};
+  }
+  return results;
+}
+
+}  // namespace assay::smc

@@ -1,0 +1,41 @@
+#include "kernel/smc/solver_state.h"
+
+namespace assay::smc {
+namespace {
+
+/// Limits come from this ladder, so that a slightly higher forecast does not repeat a turn.
+double power_of_four_below(double work) {
+  int exponent = 0;
+  std::frexp(work, &exponent);
+  return std::ldexp(1.0, (exponent - 1) / 2 * 2);
+}
+
+bool has_answered(const stats::SamplingPlan& plan, const stats::SampleStatistics& statistics,
+                  stats::StopReason stop_reason) {
+  if (plan.quantity.threshold) return threshold_verdict(plan, statistics).has_value();
+  return stop_reason == stats::StopReason::GoalMet &&
+         estimate(plan, statistics).guarantee <= stats::Guarantee::Sound;
+}
+
+}  // namespace
+
+void SolverState::observe_sampling(const stats::SamplingPlan& plan, const stats::SampleStatistics& statistics,
+                                   std::uint64_t steps, stats::StopReason stop_reason) {
+  if (min_steps == numeric::infinity) return;
+  if (stop_reason != stats::StopReason::NotStopped) {
+    if (!has_answered(plan, statistics, stop_reason))
+      wanted_work = std::max(wanted_work, solver_work::last_turn);
+    return;
+  }
+  // Without a goal, the user has asked for as many runs as the time allows.
+  if (!plan.precision().half_width && !plan.precision().runs) return;
+  // If no run has succeeded yet, nothing can be forecast, but the end is not near.
+  const auto runs = static_cast<double>(statistics.counts.runs);
+  const double forecast =
+      forecast_runs(plan, statistics).value_or(16 * runs) * (static_cast<double>(steps) / runs + 1);
+  if (forecast < min_steps) return;
+  wanted_work = std::max(wanted_work, power_of_four_below(forecast));
+  has_raced = true;
+}
+
+}  // namespace assay::smc

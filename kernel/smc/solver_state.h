@@ -1,0 +1,48 @@
+#pragma once
+
+#include "kernel/numeric/solution.h"
+#include "kernel/smc/stats/stopping.h"
+
+/// How a check chooses between solving and sampling. The two take turns: the numerical engine gets about as
+/// much work as sampling is expected to need, and more whenever that forecast grows. Work is counted and not
+/// timed, so the choice is the same on every machine. docs/reference/solving.md gives the rules.
+namespace assay::smc {
+
+/// Limits on the work of the numerical engine, in its units of about a nanosecond.
+namespace solver_work {
+inline constexpr double unlimited = numeric::infinity;
+/// The first turn, for a reward or a long-run average of a chain.
+inline constexpr double first_turn = 0x1p28;
+/// The last turn, for a query that sampling can estimate but cannot bound on both sides or decide.
+inline constexpr double last_turn = 0x1p32;
+}  // namespace solver_work
+
+/// One work unit of the numerical engine. It is a work stream of its own, after those of the runs.
+struct SolverTask {
+  std::vector<std::uint64_t> queries;  ///< They have the same model.
+  double max_work = 0;
+};
+
+/// The dealings of one query with the numerical engine.
+struct SolverState {
+  /// The least forecast of steps for which sampling asks for a turn. It is infinite if it never does.
+  double min_steps = numeric::infinity;
+  double wanted_work = 0;   ///< The highest limit that sampling has asked for.
+  double granted_work = 0;  ///< The limit of the latest task.
+  bool is_pending = false;  ///< That task has no result yet.
+  bool holds_back_runs = false;
+  /// Sampling went on beside a task. How far it got depends on timing, so a solution replaces its runs.
+  bool has_raced = false;
+  std::optional<numeric::Solution> solution;
+
+  bool is_solved() const { return solution && solution->is_final; }
+  /// Whether a new task is due.
+  bool wants_turn() const {
+    return !is_pending && wanted_work > granted_work && (!solution || solution->is_out_of_work);
+  }
+  /// Updates `wanted_work` at a point where the stopping rule has been tested.
+  void observe_sampling(const stats::SamplingPlan& plan, const stats::SampleStatistics& statistics,
+                        std::uint64_t steps, stats::StopReason stop_reason);
+};
+
+}  // namespace assay::smc
