@@ -33,15 +33,6 @@ void record_trigger(ir::Program& program, ir::ExprId trigger, ir::ExprId counts,
   monitor.triggered = seen;
 }
 
-std::string_view name_of_unsampled_part(const Query& query) {
-  if (std::holds_alternative<Filter>(query.subject)) return "this filter";
-  if (std::holds_alternative<StateExpression>(query.subject)) return "this expression";
-  if (!query.subqueries.empty()) return "a query inside another one";
-  const auto& kind = std::get<RewardQuery>(query.subject).kind;
-  if (std::holds_alternative<TotalReward>(kind)) return "a total reward";
-  return std::holds_alternative<CoSafeReward>(kind) ? "the reward of a co-safe formula" : "a value at a goal";
-}
-
 /// Replaces the atoms that have been simplified to constants by variables. A condition such as `x <= 9` folds
 /// to true if the range of x ends at 9, but it holds only because a run faults before x exceeds 9. Such a run
 /// must stay undecided, so the monitor must not know the value in advance.
@@ -58,10 +49,7 @@ Formula hide_constants(const Formula& formula, ir::Model& model) {
 
 std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, Horizon horizon,
                                      const Span& span) {
-  if (needs_solver(query))
-    reject(span, fmt::format("{} cannot be sampled, only solved", name_of_unsampled_part(query)),
-           fmt::format("ask assay check, without {} sample or an option for sampling such as {}",
-                       Option::Method, Option::Runs));
+  ensure(!needs_solver(query), "a query that needs the solver has no monitor");
   if (horizon && !ClockExpressions(program).is_discrete())
     reject("a horizon counts steps, so it is not for a CTMC",
            "bound the property in time instead, as in F<=10");

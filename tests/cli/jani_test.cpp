@@ -327,7 +327,7 @@ TEST_F(Jani, RefusesByNameAndPlace) {
   const std::vector<std::pair<Json, const char*>> queries{
       {eventually("cuont"), "did you mean 'count'?"},
       {eventually("count"), "expected a bool"},
-      {eventually(op("≥", eventually(true), 0.5)), "a query inside another one cannot be sampled"}};
+      {eventually(op("≥", eventually(true), 0.5)), "cannot be sampled"}};
   for (const auto& [query, complaint] : queries)
     EXPECT_THAT(refusal_of(command(query)), HasSubstr(complaint));
 }

@@ -66,6 +66,7 @@ TEST_F(SolverQueries, AUniformSchedulerMakesAChain) {
                 "[[job]]\nmodel = 'fork.prism'\nproperty = 'P>0.3 [ F s=1 ]'\nscheduler = 'uniform'\nmethod "
                 "= 'solve'\n");
   EXPECT_EQ(shell("assay run c.toml").status, 0);
+  EXPECT_THAT(refusal_of("assay check door.req --scheduler uniform"), HasSubstr("is for PRISM and JANI"));
 }
 
 TEST_F(SolverQueries, ARefusedPropertyHasItsOwnRow) {

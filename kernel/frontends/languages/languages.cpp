@@ -120,7 +120,11 @@ std::vector<Diagnostic> describe_ignored_content(const frontends::Input& input) 
 
 std::unique_ptr<frontends::ParsedModel> load_model(const frontends::Input& input) {
   if (is_jani(input.model)) return jani::load_model(input);
-  return is_read_as_requirements(input.model) ? req::load_model(input) : prism::load_model(input);
+  if (!is_read_as_requirements(input.model)) return prism::load_model(input);
+  if (input.has_uniform_scheduler)
+    reject(Option::Scheduler, fmt::format("{} uniform is for PRISM and JANI models", Option::Scheduler),
+           "in this model, P=? and R=? already make each choice uniformly");
+  return req::load_model(input);
 }
 
 std::string missing_property_hint(const frontends::Input& input) {
