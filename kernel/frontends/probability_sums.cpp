@@ -41,7 +41,8 @@ class Prober {
   /// The first probes make one condition true at a time, which visits each case of a table. The others make
   /// them true at random.
   bool finds_rounding() {
-    constexpr std::size_t max_cases = 256, random_probes = 16;
+    constexpr std::size_t max_cases = 256;
+    constexpr std::size_t random_probes = 16;
     const std::size_t cases = std::min(conditions_.size() + 1, max_cases);
     for (std::size_t probe = 0; probe < cases + random_probes; ++probe) {
       for (std::size_t i = 0; auto& [condition, holds] : conditions_)

@@ -86,7 +86,7 @@ ParsedJaniProperty parse_property(const JsonNode& property, frontends::InitialSt
            "use assay verify");
   if (count == One && parsed.filter != FilterOperator::Count) parsed.filter = FilterOperator::None;
   const bool has_filter = parsed.filter != FilterOperator::None;
-  if (collect_terms(parsed) && !(has_filter && count == Many)) return parsed;
+  if (collect_terms(parsed) && (!has_filter || count != Many)) return parsed;
   return {.body = has_filter ? &property["expression"] : parsed.body, .needs_solver = true};
 }
 

@@ -188,7 +188,8 @@ class PrismPropertyParser : public DeclarationParser {
     if (next_span().begin == first.begin) take();
     int depth = 0;
     for (const Token& token : syntax::tokenize(span_from(first), grammar())) depth += depth_change(token);
-    while (!at_end() && !next_is(";") && !(next_begins_line() && (depth <= 0 || next_is_property_name()))) {
+    while (!at_end() && !next_is(";")) {
+      if (next_begins_line() && (depth <= 0 || next_is_property_name())) break;
       depth += depth_change(peek());
       take();
     }
