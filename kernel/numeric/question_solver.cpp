@@ -4,6 +4,7 @@
 
 #include "kernel/logic/horizon.h"
 #include "kernel/numeric/query_checker.h"
+#include "kernel/numeric/scheduler_extraction.h"
 #include "kernel/support/match.h"
 
 namespace assay::numeric {
@@ -92,6 +93,7 @@ Vector<Bounds> QuestionSolver::check(ExploredModel& explored, const Question& as
     solution_.exploration = exploration;
     solution_.states = explored.space().size();
     solution_.transitions = explored.space().matrix().entry_count();
+    record_scheduler(explored, asked, values.bounds, budget_, solution_);
   }
   solution_.bounds = intersection(solution_.bounds, found);
   solution_.listing = checker.take_listing();

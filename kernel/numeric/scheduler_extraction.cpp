@@ -1,0 +1,7 @@
+#include "kernel/numeric/scheduler_extraction.h"
+
+namespace assay::numeric {
+
+void record_scheduler(ExploredModel&, const Question&, std::span<const Bounds>, Budget&, Solution&) {}
+
+}  // namespace assay::numeric
