@@ -44,7 +44,7 @@ const std::map<JobKind, std::set<std::string>> keys_by_kind{
     {JobKind::Argue,
      {"argument", "const", "seed", "confidence", "epsilon", "runs", "arithmetic", "memory", "depth"}},
     {JobKind::Tesl, {"spec", "count", "steps", "seed", "memory"}}};
-const std::set<std::string> non_check_keys{"argument", "assume", "engine", "arithmetic", "memory",
+const std::set<std::string> non_check_keys{"argument", "assume", "engine", "arithmetic",
                                            "depth",    "spec",   "count",  "steps"};
 
 class CampaignFileReader {
@@ -103,6 +103,11 @@ class CampaignFileReader {
       input_options.word_files.push_back(path_of(part));
   }
 
+  void set_scheduler(InputOptions& input_options, const TomlField& field) const {
+    parse_scheduler(option_value_of(field), input_options);
+    if (input_options.scheduler_file) input_options.scheduler_file = path_of(field);
+  }
+
   void set_option(JobFields& job, const TomlField& field, const StringList& other_keys) const {
     job.key_spans[field.key] = field.key_span;
     CheckOptions& check = job.check;
@@ -117,7 +122,7 @@ class CampaignFileReader {
         {"seed", [&] { input.seed = value().within(valid::natural); }},
         {"max_steps", [&] { input.max_steps = value().within(valid::max_steps); }},
         {"horizon", [&] { input.horizon = value(); }},
-        {"scheduler", [&] { parse_scheduler(value(), input); }},
+        {"scheduler", [&] { set_scheduler(input, field); }},
         {"epsilon", [&] { check.precision.epsilon = value().within(valid::positive); }},
         {"runs", [&] { check.precision.runs = value().within(valid::runs); }},
         {"relative", [&] { check.precision.relative = field.as_bool(); }},
@@ -138,7 +143,7 @@ class CampaignFileReader {
         {"assume", [&] { job.assumptions = file_.strings_of(field); }},
         {"engine", [&] { job.engine = parse_engine(value()); }},
         {"arithmetic", [&] { job.arithmetic = parse_arithmetic(value()); }},
-        {"memory", [&] { job.budget.memory = parse_memory(value()); }},
+        {"memory", [&] { check.memory = job.budget.memory = parse_memory(value()); }},
         {"depth", [&] { job.budget.depth = value().within(valid::search_depth); }},
         {"spec", [&] { job.tesl.file = path_of(field); }},
         {"count", [&] { job.tesl.counted = file_.strings_of(field); }},

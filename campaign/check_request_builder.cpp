@@ -53,6 +53,10 @@ void choose_methods(const CheckOptions& options, smc::CheckRequest& request) {
         [&](stats::SamplingMethod sampling) { methods.rare_method = sampling; }, [](frontends::Approach) {});
   }
   request.input.approach = choose_approach(options);
+  if (options.saves_scheduler && request.input.approach == frontends::Approach::Sample) {
+    reject("only solving finds a scheduler that can be saved",
+           fmt::format("leave out {}", find_sampling_option(options).value_or(name_of(Option::Method))));
+  }
   request.input.importance = options.importance;
   methods.is_rare = options.rare || options.importance || methods.rare_method;
   methods.length = options.length;
@@ -98,6 +102,7 @@ smc::CheckRequest make_simulation_request(const InputOptions& options, std::uint
   request.rules.seed = options.seed.value_or(default_seed);
   request.methods.scheduler = options.scheduler;
   request.input.has_uniform_scheduler = options.has_uniform_scheduler;
+  if (options.scheduler_file) request.scheduler_table = read_source(*options.scheduler_file);
   if (options.horizon) {
     request.horizons = read_horizons(*options.horizon, request);
     request.rules.max_steps = step_cap_for(request.horizons.back());
@@ -123,6 +128,8 @@ smc::CheckRequest make_check_request(const CheckOptions& options, std::uint64_t 
   request.reward_bound = options.reward_bound.value_or(request.reward_bound);
   request.keep_verdicts = options.keep_verdicts;
   request.lanes = options.lanes;
+  request.memory = options.memory;
+  request.saves_scheduler = options.saves_scheduler;
   return request;
 }
 

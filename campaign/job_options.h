@@ -27,6 +27,7 @@ struct InputOptions {
   std::optional<std::uint32_t> max_steps;
   std::optional<OptionValue> horizon;  ///< It stays text, since a length in seconds needs the model's tick.
   bool has_uniform_scheduler = false;  ///< The option `scheduler` is "uniform" instead of a number.
+  std::optional<std::string> scheduler_file;  ///< It names a file instead.
 };
 
 /// A user chooses a kind of interval, a method for rare events, or only whether to solve or to sample.
@@ -38,12 +39,14 @@ struct CheckOptions {
   std::optional<double> confidence, reward_bound, indifference, length, effort;
   std::optional<Method> method;
   std::optional<unsigned> lanes;
+  std::optional<std::uint64_t> memory;
   std::optional<std::string> importance;
   std::vector<double> quantiles;
   bool rare = false;
   bool distribution = false;
   bool family_wise = false;
   bool keep_verdicts = false;
+  bool saves_scheduler = false;
 };
 
 struct VerifyOptions {

@@ -29,9 +29,14 @@ Method parse_method(const OptionValue& value) {
 void parse_scheduler(const OptionValue& value, InputOptions& into) {
   into.has_uniform_scheduler = lower_case(value.text) == "uniform";
   into.scheduler.reset();
+  into.scheduler_file.reset();
   if (into.has_uniform_scheduler) return;
+  if (value.text.find_first_not_of("0123456789+-.,_eE ") != std::string::npos) {
+    into.scheduler_file = value.text;
+    return;
+  }
   if (!Diagnostics().attempt([&] { into.scheduler = value.within(valid::scheduler); }))
-    value.reject_expected(valid::scheduler.describe() + ", or uniform");
+    value.reject_expected(valid::scheduler.describe() + ", or uniform, or a file");
 }
 
 std::uint64_t parse_memory(const OptionValue& value) { return value.as_bytes(); }

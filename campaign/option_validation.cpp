@@ -1,5 +1,8 @@
 #include "campaign/option_validation.h"
 
+#include <algorithm>
+#include <array>
+
 namespace assay::campaign {
 namespace {
 
@@ -18,8 +21,10 @@ void validate(const BudgetOptions& budget) {
 void validate(const InputOptions& options) {
   require_within(Option::MaxSteps, options.max_steps, valid::max_steps);
   require_within(Option::Scheduler, options.scheduler, valid::scheduler);
-  if (options.scheduler && options.has_uniform_scheduler)
-    reject(Option::Scheduler, fmt::format("{} is either a number or uniform", Option::Scheduler));
+  const std::array kinds{options.scheduler.has_value(), options.has_uniform_scheduler,
+                         options.scheduler_file.has_value()};
+  if (std::ranges::count(kinds, true) > 1)
+    reject(Option::Scheduler, fmt::format("{} is either a number, uniform or a file", Option::Scheduler));
 }
 
 void validate(const CheckOptions& options) {
@@ -29,6 +34,7 @@ void validate(const CheckOptions& options) {
   require_within(Option::Indifference, options.indifference, valid::indifference);
   require_within(Option::Length, options.length, valid::positive);
   require_within(Option::Effort, options.effort, valid::effort);
+  require_within(Option::Memory, options.memory, SizeRange{});
   require_within(Option::Lanes, options.lanes, valid::lanes);
   require_within(Option::Lanes, options.lanes, PowersOfTwo{});
   for (const double level : options.quantiles)

@@ -38,7 +38,7 @@ std::optional<methods::Tuning> tuning_for(const RunSource& source, const QueryIn
 RunSource run_source_from_result_file(const SimulateOptions& options, MessageSink& messages) {
   const InputOptions& given = options.input;
   if (!given.word_files.empty() || given.property_file || given.seed || given.max_steps || given.horizon ||
-      given.scheduler || given.has_uniform_scheduler ||
+      given.scheduler || given.has_uniform_scheduler || given.scheduler_file ||
       !(given.properties.empty() && given.names.empty() && given.constants.empty())) {
     reject(
         "a result file settles the properties, constants, seed, horizon, scheduler and step cap of its runs",

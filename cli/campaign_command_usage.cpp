@@ -47,13 +47,21 @@ void declare_parameters(CommandUsage& usage, CheckCommand& command) {
   usage.add_flag("--rare", check.rare, "Use splitting or failure biasing (default goal: within 10%)");
   usage.add("--importance", "EXPR", check.importance,
             "Split by this number, which rises towards the rare event");
-  add_scheduler(usage, check.input, "Make free choices by this one, or by chance if it is uniform");
+  add_scheduler(usage, check.input, "Make free choices by a number, a saved file, or uniform chance");
+  const auto take_scheduler_file = [&command](const std::string& file) {
+    command.check.saves_scheduler = true;
+    command.session.exports.csv = file;
+  };
+  usage.add(
+      {"--save-scheduler", "FILE", take_scheduler_file, "Write the choices of a minimum or maximum as CSV"});
   usage.add("--length", "T", check.length, valid::positive,
             "Of a long run, in steps or time (default: what a pilot finds)");
   usage.add("--effort", "X", check.effort, valid::effort,
             "Give pilots and searches so many times the usual work");
   usage.add("--method", "NAME", check.method, campaign::parse_method,
             "solve, sample, dkw, okamoto, clopper-pearson, splitting or biasing");
+  usage.add("--memory", "4G", check.memory, campaign::parse_memory,
+            "For solving, in each process (default: its share of the node)");
   usage.add_flag("--keep-verdicts", check.keep_verdicts, "Store every run's verdict and reward");
   usage.add("--lanes", "W", check.lanes, campaign::parse_lanes,
             "Runs per vector; 0 interprets (default: 16 or 32)");

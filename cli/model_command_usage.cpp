@@ -37,7 +37,7 @@ void declare_parameters(CommandUsage& usage, SimulateCommand& command) {
   usage["--horizon"].help = "The run's length, in ticks or with a unit";
   usage["--horizon"].value_name = "N";
   usage.add("--run", "I", simulate.run, valid::natural, "The number of the run (default: 0)");
-  add_scheduler(usage, simulate.input, "Makes the free choices (default: chance does)");
+  add_scheduler(usage, simulate.input, "A number or a saved file that makes free choices (default: chance)");
   usage.add("--result", "ROW", simulate.result, "Of a result file: follow this result, counted from 0");
   usage.add("--job", "NAME", simulate.job, "Of a result file: the job");
   usage.add("--inputs", "FILE.csv", simulate.inputs, "Recorded inputs or a counterexample, as CSV or VCD");

@@ -62,6 +62,8 @@ struct Tuning {
   warnings @11 :List(Text);
   plainRunsPerSample @12 :Float64;
   leastPlausible @13 :Float64;
+  learnedScheduler @14 :Text;
+  stopsAtChoices @15 :Bool;
 }
 
 struct CheckRequest {
@@ -92,6 +94,8 @@ struct CheckRequest {
   approach @24 :UInt8;
   hasUniformScheduler @25 :Bool;
   memory @26 :UInt64;  # 0 for none.
+  schedulerTable @27 :Source;
+  savesScheduler @28 :Bool;
 }
 
 struct CheckBatch {
@@ -196,6 +200,8 @@ struct Solution {
   hasFaults @10 :Bool;
   warnings @11 :List(Text);
   listing @12 :List(StateValue);
+  scheduler @13 :Text;
+  schedulerWarning @14 :Text;
 }
 
 struct SolverResult {

@@ -38,6 +38,9 @@ struct Solution {
   bool has_faults = false;  ///< Some runs of a script end in a fault.
   std::vector<std::string> warnings;
   std::vector<StateValue> listing;
+  std::string scheduler;  ///< A table as in scheduler_table.h, or empty if none has been extracted.
+  std::string
+      scheduler_warning;  ///< Says why that table is missing or falls short of the bounds, if it does.
 };
 
 }  // namespace assay::numeric

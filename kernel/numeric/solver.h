@@ -8,11 +8,19 @@
 /// that hold with certainty. docs/internals/numerical-engine.md explains its parts.
 namespace assay::numeric {
 
+/// When a solution gets a scheduler that attains its bounds.
+enum class SchedulerWanted : std::uint8_t {
+  Never,
+  IfPartial,  ///< A small one from a part of the states, for sampling to use if the engine gives up.
+  Always,
+};
+
 struct Question {
   logic::Query query;
   Optimum optimum = Optimum::None;
   logic::Horizon horizon;
   Span span;
+  SchedulerWanted scheduler_wanted = SchedulerWanted::Never;  ///< See `obstacle_to_scheduler`.
 };
 
 /// Questions about one model. They share its state space.

@@ -88,7 +88,8 @@ class BatchSampler::ThreadFeed final : public simulation::QueuedRunFeed {
   }
   bool can_count_in_bulk(const QueryGroup::Member& member) const {
     return !member.quantity.is_weighted() && !has_histogram(member.quantity) &&
-           !sampler_.request_.keep_verdicts && !group_.horizon_monitor && !member.may_be_truncated();
+           !sampler_.request_.keep_verdicts && !group_.horizon_monitor && !member.may_be_truncated() &&
+           !group_.tuning.stops_at_choices;
   }
 
   /// The fast path: a short run can take less time than counting it separately. Returns false, and counts

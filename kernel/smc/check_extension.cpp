@@ -28,9 +28,13 @@ Termination CheckJob::termination() const {
   const auto& [half_width, relative, runs] = precision();
   if (runs || query_set_.streams().empty()) return Termination::Certain;
   if (!half_width) return Termination::Never;
-  const bool has_own_limit = request().methods.is_rare ||
-                             std::ranges::all_of(query_set_.properties(), &frontends::Property::is_long_run);
-  return relative && !has_own_limit ? Termination::UnlessZero : Termination::Certain;
+  if (!relative || request().methods.is_rare) return Termination::Certain;
+  // Long runs have a limit of their own, and the numerical engine sees at once that a value is 0.
+  const auto may_not_end = [&](std::size_t query) {
+    return !query_set_.property(query).is_long_run && query_set_.first_solver_work(query) == 0;
+  };
+  return std::ranges::any_of(query_set_.sampled_queries(), may_not_end) ? Termination::UnlessZero
+                                                                        : Termination::Certain;
 }
 
 std::optional<RunSource> run_source_of(const Job& job) {

@@ -242,6 +242,7 @@ Bytes CheckJob::identity() const {
   canonical.memory.reset();
   canonical.max_queries_per_stream = 0;
   canonical.input.clear_file_names();
+  if (canonical.scheduler_table) canonical.scheduler_table->name.clear();
   return encode(canonical);
 }
 
@@ -329,6 +330,7 @@ Bytes CheckJob::make_payload(WorkStreamId stream, UnitRange units) const {
       batch.trials.push_back(upcoming_trial(tournament, unit - batch.tuning->units));
     tournament.candidates = {};
     tournament.scores = {};
+    if (batch.tuning->is_searching()) batch.tuning->learned_scheduler.clear();
     return encode(batch);
   }
   units.first -= first_query_state(stream).pilot_units();
@@ -351,7 +353,11 @@ Bytes CheckJob::make_payload(WorkStreamId stream, UnitRange units) const {
 
 void CheckJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result) {
   if (is_solver_stream(stream)) {
+    std::vector<std::uint64_t> waiting = solver_task(stream).queries;
+    std::erase_if(waiting, [&](std::size_t query) { return !query_states()[query].solver.holds_back_runs; });
     merge_solver_result(stream, result);
+    for (const std::size_t query : waiting)
+      state_.query_states[query].plan_pilot_after_solver(query_set_.property(query).is_long_run);
     return;
   }
   make_plans(stream);

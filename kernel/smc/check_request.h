@@ -23,7 +23,9 @@ struct CheckRequest {
   unsigned max_queries_per_stream = 128;
   std::vector<std::uint32_t> horizons;  ///< Each property is checked at each of these horizons.
   methods::MethodOptions methods;
-  std::optional<std::uint64_t> memory;  ///< The most bytes that the numerical engine may use in a worker.
+  std::optional<std::uint64_t> memory;    ///< The most bytes that the numerical engine may use in a worker.
+  std::optional<Source> scheduler_table;  ///< It makes the model's choices. See numeric/scheduler_table.h.
+  bool saves_scheduler = false;           ///< The only query is an optimum, whose scheduler is wanted.
 };
 
 }  // namespace assay::smc

@@ -70,6 +70,11 @@ const FieldTable<CheckJob>& settings_fields() {
       {"relative", Json | Hdf5, [](R r) { return r.precision().relative; }},
       {"runs", Json | Hdf5, [](R r) { return r.precision().runs; }},
       {"uniform_scheduler", Json | Hdf5, [](R r) { return r.request().input.has_uniform_scheduler; }},
+      {"scheduler_file", Json,
+       [](R r) {
+         const std::optional<Source>& table = r.request().scheduler_table;
+         return table ? std::optional(table->name) : std::nullopt;
+       }},
       {"max_steps", Hdf5, [](R r) { return r.request().rules.max_steps; }},
       {"draw_protocol", Hdf5, [](R) { return std::uint64_t{simulation::draw_protocol}; }}};
   return fields;
@@ -103,7 +108,10 @@ FieldValue tuning_of(const CheckResult& result) {
   if (!result.state.tuning || result.state.is_piloting()) return {};
   const methods::Tuning& tuning = *result.state.tuning;
   Record chosen;
-  if (tuning.scheduler) chosen.add("candidates", tuning.tournament.trials_per_round);
+  if (tuning.scheduler || tuning.uses_learned_scheduler())
+    chosen.add("candidates", tuning.tournament.trials_per_round);
+  if (tuning.uses_learned_scheduler()) chosen.add("learned_scheduler", true);
+  if (tuning.stops_at_choices) chosen.add("stops_at_choices", true);
   if (result.state.plan.quantity.sampling == stats::SamplingMethod::BatchMeans)
     chosen.add("length", tuning.run_length());
   if (tuning.sampling == stats::SamplingMethod::FailureBiasing) chosen.add("greatest_share", tuning.max_bias);
@@ -185,6 +193,7 @@ std::optional<std::string_view> stopped_by(const CheckResult& result) {
     case stats::StopReason::GoalMet: return "goal";
     case stats::StopReason::TooManyUndecided:
       if (state.tally.undecided_faults > state.tally.truncated_runs()) return "faults";
+      if (state.tuning && state.tuning->stops_at_choices) return "choices";
       return state.is_truncated_by_horizon(result.job.request().rules.max_steps) ? "horizon" : "step-cap";
     case stats::StopReason::OutOfRuns: return "budget";
     case stats::StopReason::ThresholdUnprovable: return "one-sided";
@@ -205,6 +214,7 @@ std::string remark_on(const CheckResult& result) {
   std::vector<std::string> remarks = result.state.warnings();
   if (result.job.request().input.has_uniform_scheduler)
     remarks.emplace_back("choices are made uniformly at random");
+  if (request.scheduler_table) remarks.push_back("choices are made by " + request.scheduler_table->name);
   if (result.state.plan.uses_sprt())
     remarks.push_back(
         fmt::format("the verdict has no guarantee within {} of the threshold", *request.goal.indifference));
@@ -401,7 +411,11 @@ std::vector<Table> make_result_tables(const CheckJob& job) {
   return tables;
 }
 
-std::vector<const Source*> CheckJob::sources() const { return sources_of(request().input); }
+std::vector<const Source*> CheckJob::sources() const {
+  std::vector<const Source*> all = sources_of(request().input);
+  if (request().scheduler_table) all.push_back(&*request().scheduler_table);
+  return all;
+}
 
 JobSummary CheckJob::summary() const {
   JobSummary found{.has_violation = has_unexpected_faults(), .result_count = query_states().size()};

@@ -52,6 +52,7 @@ std::vector<Table> make_check_tables(const CheckJob& job, const CheckState& stat
     tables.push_back({"initial_states", {{"state", query_set.axes().back().initial_states}}});
   if (request.input.property_file)
     tables.push_back(source_table("property_file", *request.input.property_file));
+  if (request.scheduler_table) tables.push_back(source_table("scheduler_file", *request.scheduler_table));
   if (const std::vector<Source>& imports = request.input.imports; !imports.empty()) {
     tables.push_back({"imports",
                       {column_of("name", imports, [](const Source& s) { return s.name; }),

@@ -3,7 +3,9 @@
 #include <map>
 #include <ranges>
 
+#include "kernel/numeric/scheduler_extraction.h"
 #include "kernel/smc/check_job.h"
+#include "kernel/support/option.h"
 
 namespace assay::smc {
 namespace {
@@ -34,6 +36,26 @@ std::vector<QueryGroup::Member> lower_only(const QuerySet& query_set, const Quer
   return {queries.size(), {.error = error}};
 }
 
+void require_scheduler_to_save(const QuerySet& query_set) {
+  const frontends::Property& property = query_set.property(0);
+  const auto refuse = [&](std::string_view obstacle, std::string hint = {}) {
+    reject(property.span, fmt::format("no scheduler can be saved for this, because {}", obstacle),
+           std::move(hint));
+  };
+  if (property.is_compound) refuse("it is worked out from other queries");
+  if (query_set.query_count() > 1) {
+    reject(fmt::format("a scheduler is saved for one result, but this check has {}", query_set.query_count()),
+           fmt::format("choose a property with {}, and one value of each constant", Option::Name));
+  }
+  const frontends::LoweredModel lowered = query_set.lower(QueryList{0});
+  if (const auto* const error = std::get_if<InputError>(&lowered.queries.front())) throw *error;
+  const auto& query = std::get<logic::Query>(lowered.queries.front());
+  if (const auto obstacle =
+          numeric::obstacle_to_scheduler({query, property.optimum, query_set.horizon(0)}, lowered.model))
+    refuse(*obstacle);
+  if (query.threshold) refuse("it has a threshold", "ask for the minimum or maximum itself");
+}
+
 }  // namespace
 
 /// Lowers the queries at points spread over the grid, until some property is valid at one of them. The errors
@@ -41,6 +63,7 @@ std::vector<QueryGroup::Member> lower_only(const QuerySet& query_set, const Quer
 /// only if its text is the same at all tried points. An error that changes with the point may be absent at a
 /// point that was not tried.
 void CheckJob::validate() {
+  if (request().saves_scheduler) require_scheduler_to_save(query_set_);
   const std::vector<frontends::Property>& properties = query_set_.properties();
   // An entry has no error once the property may be valid at some point.
   std::map<const frontends::Property*, std::optional<InputError>> error_by_property;

@@ -51,6 +51,8 @@ void describe(auto io, MaybeConst<smc::CheckRequest> auto& request) {
   io(FIELD(Approach), request.input.approach);
   io(FIELD(HasUniformScheduler), request.input.has_uniform_scheduler);
   io(FIELD(Memory), request.memory, zero_is_none);
+  io(FIELD(SchedulerTable), request.scheduler_table);
+  io(FIELD(SavesScheduler), request.saves_scheduler);
 }
 
 // What a pilot has determined.
@@ -85,6 +87,8 @@ void describe(auto io, MaybeConst<methods::Tuning> auto& tuning) {
   io(FIELD(PlainRunsPerSample), tuning.plain_runs_per_sample);
   io(FIELD(LeastPlausible), tuning.pilot_lower_bound);
   io(FIELD(Warnings), tuning.warnings);
+  io(FIELD(LearnedScheduler), tuning.learned_scheduler, OmittedIf{tuning.learned_scheduler.empty()});
+  io(FIELD(StopsAtChoices), tuning.stops_at_choices);
 }
 
 // Batches and their results.
@@ -215,6 +219,8 @@ void describe(auto io, MaybeConst<numeric::Solution> auto& solution) {
   io(FIELD(HasFaults), solution.has_faults);
   io(FIELD(Warnings), solution.warnings);
   io(FIELD(Listing), solution.listing);
+  io(FIELD(Scheduler), solution.scheduler);
+  io(FIELD(SchedulerWarning), solution.scheduler_warning);
 }
 
 void describe(auto io, MaybeConst<smc::SolvedQuery> auto& solved) {

@@ -6,9 +6,11 @@
 #include <map>
 
 #include "kernel/frontends/languages/languages.h"
+#include "kernel/smc/methods/choice_detection.h"
 #include "kernel/smc/methods/failure_biasing.h"
 #include "kernel/smc/methods/pilot.h"
 #include "kernel/smc/methods/rare_event_pilot.h"
+#include "kernel/smc/methods/tabular_scheduler.h"
 #include "kernel/smc/solver_state.h"
 #include "kernel/support/option.h"
 #include "kernel/support/text.h"
@@ -23,6 +25,17 @@ bool allows_runs(const CheckRequest& request) {
   if (request.input.approach != frontends::Approach::Automatic)
     return request.input.approach == frontends::Approach::Sample;
   return precision.relative || precision.half_width.value_or(1) >= min_half_width;
+}
+
+/// A scheduler's table makes the model a chain, whose properties are read as for a uniform scheduler.
+std::unique_ptr<frontends::ParsedModel> load_model(const CheckRequest& request) {
+  if (!request.scheduler_table) return languages::load_model(request.input);
+  if (languages::is_read_as_requirements(request.input.model))
+    reject(Option::Scheduler,
+           fmt::format("{} takes a file only for PRISM and JANI models", Option::Scheduler));
+  frontends::Input input = request.input;
+  input.has_uniform_scheduler = true;
+  return languages::load_model(input);
 }
 
 void require_sampling(const logic::Query& query, const Span& span) {
@@ -49,7 +62,7 @@ void QueryGroup::throw_errors() const {
 }
 
 QuerySet::QuerySet(const CheckRequest& request)
-    : parsed_model_(languages::load_model(request.input)),
+    : parsed_model_(load_model(request)),
       horizons_(request.horizons.begin(), request.horizons.end()),
       reward_bound_(request.reward_bound),
       rules_(request.rules),
@@ -59,7 +72,9 @@ QuerySet::QuerySet(const CheckRequest& request)
             std::max<std::size_t>(horizons_.size(), 1) * std::max<std::size_t>(properties().size(), 1),
             frontends::max_queries),
       approach_(request.input.approach),
-      may_sample_(allows_runs(request)) {
+      may_sample_(allows_runs(request)),
+      saves_scheduler_(request.saves_scheduler) {
+  if (request.scheduler_table) scheduler_table_ = whole_span(*request.scheduler_table);
   if (horizons_.empty()) horizons_.emplace_back();
   for (std::size_t point = 0;
        approach_ == frontends::Approach::Automatic && point < grid_.size() && !is_script_; ++point)
@@ -202,7 +217,10 @@ frontends::LoweredModel QuerySet::lower(std::span<const std::size_t> queries) co
   for (const std::size_t query : queries) {
     requested.push_back({query % properties().size(), constants(query)});
   }
-  return parsed_model_->lower(grid_[queries.empty() ? 0 : point(queries.front())], requested);
+  frontends::LoweredModel lowered =
+      parsed_model_->lower(grid_[queries.empty() ? 0 : point(queries.front())], requested);
+  if (scheduler_table_) methods::apply_scheduler_table(lowered.model, *scheduler_table_);
+  return lowered;
 }
 
 std::optional<ir::Period> QuerySet::common_tick() const {
@@ -255,7 +273,8 @@ methods::QueryContext QuerySet::query_context(std::size_t query) const {
           rules_,
           options_,
           goal_.precision.half_width,
-          goal_.precision.relative};
+          goal_.precision.relative,
+          property(query).optimum};
 }
 
 std::unique_ptr<QueryGroup> QuerySet::make_group(std::span<const std::size_t> queries,
@@ -267,6 +286,8 @@ std::unique_ptr<QueryGroup> QuerySet::make_group(std::span<const std::size_t> qu
   const bool is_nondeterministic = methods::has_nondeterministic_choices(lowered.model);
   if (options_.scheduler && !is_nondeterministic)
     reject(fmt::format("this model leaves no choice to {}", Option::Scheduler));
+  const auto has_choice =
+      settings.stops_at_choices ? std::optional(methods::choice_condition(lowered.model)) : std::nullopt;
   const std::optional<methods::SchedulerParameters> scheduler_parameters =
       apply_scheduler(lowered.model, settings);
   auto group = std::make_unique<QueryGroup>(QueryGroup{.program = ir::Program(std::move(lowered.model)),
@@ -279,7 +300,8 @@ std::unique_ptr<QueryGroup> QuerySet::make_group(std::span<const std::size_t> qu
     try {
       if (const auto* error = std::get_if<InputError>(&lowered.queries[i])) throw *error;
       add_member(*group, queries[i], std::get<logic::Query>(std::move(lowered.queries[i])),
-                 is_nondeterministic);
+                 is_nondeterministic && !has_choice);
+      if (has_choice) methods::stop_at_choices(program, *has_choice);
     } catch (const InputError& error) {
       member.error = error;
     }

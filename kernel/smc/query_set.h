@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "kernel/frontends/sweep_grid.h"
@@ -67,6 +68,8 @@ struct QueryGroup {
     if (horizon_monitor && outcomes[*horizon_monitor].faulted &&
         outcomes[*horizon_monitor].steps <= member.horizon)
       outcome.faulted = true;
+    if (tuning.stops_at_choices && std::exchange(outcome.triggered, false))
+      outcome.verdict = simulation::RunVerdict::Undecided;
     if (member.may_be_truncated() && outcome.verdict == simulation::RunVerdict::Violated &&
         outcome.steps == member.horizon)
       outcome.verdict = simulation::RunVerdict::Undecided;
@@ -142,6 +145,7 @@ class QuerySet {
   double min_steps_for_solver(std::size_t query) const;
   /// Whether the options allow runs at all.
   bool may_sample() const { return may_sample_; }
+  bool saves_scheduler() const { return saves_scheduler_; }
   /// Tells the user how to allow them.
   std::string hint_at_sampling() const;
 
@@ -181,6 +185,8 @@ class QuerySet {
   frontends::SweepGrid grid_;
   frontends::Approach approach_;
   bool may_sample_;
+  bool saves_scheduler_;
+  std::optional<Span> scheduler_table_;
   bool is_script_ = false;
   std::vector<std::vector<std::size_t>> streams_, solver_groups_;
   std::vector<std::optional<WorkStreamId>> stream_of_;  // Indexed by query.

@@ -74,6 +74,14 @@ void QueryState::accept(numeric::Solution solution) {
   solver.solution = std::move(solution);
 }
 
+void QueryState::plan_pilot_after_solver(bool is_long_run) {
+  if (!is_active() || !is_piloting() || !tuning->scheduler || is_long_run) return;
+  tuning->stages.insert(tuning->stages.begin(), methods::PilotStage::ChoiceDetection);
+  if (!solver.solution || solver.solution->scheduler.empty()) return;
+  tuning->learned_scheduler = solver.solution->scheduler;
+  tuning->stages.push_back(methods::PilotStage::LearnedScheduler);
+}
+
 void QueryState::extend(const stats::Precision& precision) {
   plan.extension = precision;
   if (stop_reason != stats::StopReason::NotStopped && !solver.is_solved())
@@ -87,9 +95,11 @@ std::optional<stats::Estimate> QueryState::sampled_estimate() const {
 }
 
 std::vector<std::string> QueryState::warnings() const {
-  if (solver.is_solved()) return solver.solution->warnings;
-  if (tally.runs() == 0) return {};
-  std::vector<std::string> all = tuning ? tuning->warnings : std::vector<std::string>{};
+  std::vector<std::string> all = solver.is_solved() ? solver.solution->warnings : std::vector<std::string>{};
+  if (solver.solution && !solver.solution->scheduler_warning.empty())
+    all.push_back(solver.solution->scheduler_warning);
+  if (solver.is_solved() || tally.runs() == 0) return all;
+  if (tuning) all.insert(all.end(), tuning->warnings.begin(), tuning->warnings.end());
   if (is_contradicted_by_plain_runs(plan, tally.statistics))
     all.emplace_back(fmt::format(
         "plain runs contradict the faster method, so this is their result; without {} they get all the time",

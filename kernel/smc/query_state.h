@@ -38,6 +38,9 @@ struct QueryState {
   void fail(std::string message, std::optional<std::uint64_t> run);
   /// Takes a final solution of the numerical engine, which ends the sampling.
   void accept(numeric::Solution solution);
+  /// Call it when the first turn of the numerical engine has ended. If that has left an optimum open, this
+  /// extends the pilot, which has not begun.
+  void plan_pilot_after_solver(bool is_long_run);
   /// Sets a tighter precision. Sampling resumes unless that precision is already met.
   void extend(const stats::Precision& precision);
 

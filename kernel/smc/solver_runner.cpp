@@ -1,8 +1,19 @@
 #include "kernel/smc/solver_runner.h"
 
+#include "kernel/numeric/scheduler_extraction.h"
 #include "kernel/smc/check_wire.h"
 
 namespace assay::smc {
+namespace {
+
+numeric::SchedulerWanted scheduler_wanted(const QuerySet& query_set, std::size_t query,
+                                          const numeric::Question& question, const ir::Model& model) {
+  using enum numeric::SchedulerWanted;
+  if (query_set.saves_scheduler()) return Always;
+  return query_set.stream_of(query) && !obstacle_to_scheduler(question, model) ? IfPartial : Never;
+}
+
+}  // namespace
 
 std::vector<SolvedQuery> run_solver_task(const QuerySet& query_set, const SolverBatch& batch,
                                          const WorkerContext& context) {
@@ -24,18 +35,23 @@ std::vector<SolvedQuery> run_solver_task(const QuerySet& query_set, const Solver
     const frontends::Property& property = query_set.property(queries[i]);
     problem.questions.push_back({std::get<logic::Query>(std::move(lowered.queries[i])), property.optimum,
                                  query_set.horizon(queries[i]), property.span});
+    problem.questions.back().scheduler_wanted =
+        scheduler_wanted(query_set, queries[i], problem.questions.back(), problem.model);
     asked.push_back(queries[i]);
   }
 
   // The rest is for the model, the buffers of the threads and whatever else the process holds.
   numeric::Budget budget(context.team, context.cancelled, std::min(context.memory / 10 * 9, batch.memory));
-  const auto report = [&](std::size_t question, const numeric::Solution& so_far) {
-    context.report_progress(encode(std::vector<SolvedQuery>{{asked[question], so_far}}));
+  const auto report = [&](std::size_t question, numeric::Solution so_far) {
+    if (!query_set.saves_scheduler()) so_far.scheduler.clear();
+    context.report_progress(encode(std::vector<SolvedQuery>{{asked[question], std::move(so_far)}}));
   };
   try {
     for (auto query = asked.begin();
-         numeric::Solution & solution : solve(problem, batch.goal, batch.task.max_work, budget, report))
+         numeric::Solution & solution : solve(problem, batch.goal, batch.task.max_work, budget, report)) {
+      if (solution.is_final && !query_set.saves_scheduler()) solution.scheduler.clear();
       results.push_back({*query++, std::move(solution)});
+    }
   } catch (const numeric::Cancelled&) {
     return {};
   }

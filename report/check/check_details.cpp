@@ -31,11 +31,18 @@ std::string describe_sampling(const smc::QueryState& query_state,
     text += fmt::format("  It is violated with probability {}.\n", with_bounds(*sampled));
   if (quantity.optimum != Optimum::None && !quantity.is_complement) {
     const std::uint64_t tried = query_state.tuning ? query_state.tuning->tournament.trials_per_round : 0;
-    text += fmt::format("  Scheduler {}{} attains {}.\n", scheduler.value_or(0),
-                        tried > 0 ? fmt::format(", the best of {},", tried) : "", with_bounds(*sampled));
+    const std::string subject =
+        query_state.tuning && query_state.tuning->uses_learned_scheduler()
+            ? fmt::format("The scheduler from the explored states did no worse than {} sampled ones. It",
+                          tried)
+            : fmt::format("Scheduler {}{}", scheduler.value_or(0),
+                          tried > 0 ? fmt::format(", the best of {},", tried) : "");
+    text += fmt::format("  {} attains {}.\n", subject, with_bounds(*sampled));
   }
   if (!query_state.tuning) return text;
   const methods::Tuning& tuning = *query_state.tuning;
+  if (tuning.stops_at_choices)
+    text += "  No trial run met a choice. A run that does is undecided, so this holds for every scheduler.\n";
   if (quantity.sampling == stats::SamplingMethod::BatchMeans)
     text += fmt::format("  Each run has a length of {:.6g}.\n", tuning.run_length());
   if (quantity.sampling == stats::SamplingMethod::Splitting) {

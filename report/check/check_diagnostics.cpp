@@ -142,13 +142,18 @@ class CheckDiagnostics {
     const bool limits_precision =
         job_.query_states()[query].stop_reason == stats::StopReason::TooManyUndecided;
     const std::uint32_t max_steps = job_.request().rules.max_steps;
+    const std::optional<methods::Tuning>& tuning = job_.query_states()[query].tuning;
+    const bool may_be_choice = tuning && tuning->stops_at_choices;
     const bool is_horizon = job_.query_states()[query].is_truncated_by_horizon(max_steps);
+    const char* const remedy =
+        is_horizon ? "give a longer --horizon, or the query a bound" : "--max-steps raises it";
     return fmt::format(
-               "assay: warning: {}: {} of {} reached {}, which {}; {}\n", query_set_.title(query),
+               "assay: warning: {}: {} of {} reached {}{}, which {}; {}\n", query_set_.title(query),
                tally(query).truncated_runs(), pluralize(tally(query).runs(), "run"),
+               may_be_choice ? "a state with a choice, or " : "",
                is_horizon ? "the horizon before the goal" : "the cap of " + pluralize(max_steps, "step"),
                limits_precision ? "keeps the interval wider than was asked" : "widens the interval",
-               is_horizon ? "give a longer --horizon, or the query a bound" : "--max-steps raises it") +
+               may_be_choice ? "--method sample searches for a scheduler instead" : remedy) +
            // If some faulted, the first undecided run may be one of those.
            replay_hint(query, tally(query).undecided_faults == 0
                                   ? tally(query).first_run(simulation::RunVerdict::Undecided)
@@ -235,10 +240,12 @@ class CheckDiagnostics {
                        query_set_.title(rewards.front()));
   }
 
-  /// A run that depends on a pilot's tuning can be replayed only from a result file. A scheduler is the
-  /// exception, because --scheduler can name it.
+  /// A run that depends on a pilot's tuning can be replayed only from a result file. A numbered scheduler is
+  /// the exception, because --scheduler can name it.
   std::string replay_hint(std::size_t query, std::optional<std::uint64_t> run) const {
-    const bool needs_file = quantity(query).sampling != stats::SamplingMethod::Plain;
+    const std::optional<methods::Tuning>& tuning = job_.query_states()[query].tuning;
+    const bool needs_file = quantity(query).sampling != stats::SamplingMethod::Plain ||
+                            (tuning && (tuning->stops_at_choices || tuning->uses_learned_scheduler()));
     if (!run || uses_splitting(query) || job_.is_outdated(query) || (needs_file && !simulate_file_))
       return {};
     return fmt::format("  to see run {0}: {1} --run {0}\n", *run, simulate_command(query));
@@ -262,6 +269,8 @@ class CheckDiagnostics {
     if (rules.max_steps != std::max(simulation::RunRules{}.max_steps, horizon.value_or(0)))
       add("--max-steps", std::to_string(rules.max_steps));
     if (const auto scheduler = job_.scheduler_of(query)) add("--scheduler", std::to_string(*scheduler));
+    if (const std::optional<Source>& table = job_.request().scheduler_table) add("--scheduler", table->name);
+    if (input.has_uniform_scheduler) add("--scheduler", "uniform");
     add("--seed", std::to_string(rules.seed));
     return shell_join(words);
   }

@@ -12,6 +12,10 @@
 namespace assay::report {
 namespace {
 
+/// Users edit a scheduler, and CSV has no comment that could hold a checksum.
+const OutputKind scheduler_csv{
+    .noun = "scheduler", .is_own_output = [](std::string_view) { return false; }, .has_checksum_file = true};
+
 /// For example, "40%  1.2M runs  300k/s  6.0 s left".
 std::string format_sampling_progress(const ProgressSnapshot& snapshot) {
   const auto done = static_cast<double>(snapshot.progress.done);
@@ -47,6 +51,18 @@ class CheckPresenter final : public JobPresenter {
             .extension =
                 fmt::format("{}{}{}", half_width ? fmt::format(" --epsilon {}", *half_width) : "",
                             relative ? " --relative" : "", runs ? fmt::format(" --runs {}", *runs) : "")};
+  }
+
+  void for_each_export(const ExportVisitor& visit) const override {
+    const std::optional<numeric::Solution>& solution = job_.query_states().front().solver.solution;
+    if (!job_.request().saves_scheduler || !solution || solution->scheduler.empty()) return;
+    const bool is_partial = solution->exploration != numeric::Exploration::Complete;
+    visit({ExportFormat::Csv, is_partial ? "the scheduler for the explored states" : "the scheduler",
+           [&](const trace::TextSink& write) { write(solution->scheduler); }});
+  }
+  CsvExport csv_export() const override {
+    return job_.request().saves_scheduler ? CsvExport{scheduler_csv, "scheduler"}
+                                          : JobPresenter::csv_export();
   }
 
   bool has_work_left() const override {

@@ -164,8 +164,21 @@ std::string describe_all_details(const smc::CheckJob& job) {
   return text;
 }
 
+std::string describe_given_scheduler(const smc::CheckRequest& request) {
+  if (request.scheduler_table) {
+    return fmt::format(
+        "These are the values under the scheduler in {}, and no minima or maxima. In a state that it does "
+        "not list, the choice is uniformly random.\n",
+        printable(request.scheduler_table->name));
+  }
+  return request.input.has_uniform_scheduler
+             ? "Each choice is made uniformly at random, so these values are no minima or maxima.\n"
+             : "";
+}
+
 std::string_view describe_pilot_stage(methods::PilotStage stage) {
   if (stage == methods::PilotStage::BatchLength) return "finding how long runs must be";
+  if (stage == methods::PilotStage::ChoiceDetection) return "finding whether runs meet a choice";
   return stage == methods::PilotStage::RareEvent ? "trying ways to the rare event"
                                                  : "searching for a scheduler";
 }
@@ -198,10 +211,7 @@ std::vector<TextRow> table_rows(const smc::CheckJob& job, std::size_t max_count)
 
 std::string describe_guarantees(const smc::CheckJob& job, const QueryResults& results) {
   return describe_confidence_kind(job) + guarantee_caveats(job, results) + describe_relevant_steps(job) +
-         describe_assumed_distributions(job.query_set()) +
-         (job.request().input.has_uniform_scheduler
-              ? "Each choice is made uniformly at random, so these values are no minima or maxima.\n"
-              : "");
+         describe_assumed_distributions(job.query_set()) + describe_given_scheduler(job.request());
 }
 
 std::string describe_results(const smc::CheckJob& job, std::size_t max_count) {

@@ -30,6 +30,8 @@ enum class StreamPhase : std::uint8_t {
   LevelPlacement,
   MethodTrial,
   CrossCheck,
+  ChoiceDetection,
+  LearnedScheduler,
 };
 
 /// Returns the value for RunStart::phase. `part` and `number` give one purpose many independent streams, such

@@ -1,5 +1,6 @@
 #include "kernel/smc/methods/pilot.h"
 
+#include "kernel/smc/methods/choice_detection.h"
 #include "kernel/smc/methods/long_run_pilot.h"
 #include "kernel/smc/methods/rare_event_pilot.h"
 #include "kernel/smc/methods/scheduler_search.h"
@@ -31,6 +32,11 @@ Tuning run_next_stage(const QueryContext& context, Tuning tuning, const Simulato
   switch (stage) {
     case PilotStage::BatchLength: tune_batch_length(context, tuning, factory); break;
     case PilotStage::RareEvent: choose_rare_method(context, tuning, factory); break;
+    case PilotStage::LearnedScheduler: keep_better_scheduler(context, tuning, factory); break;
+    case PilotStage::ChoiceDetection:
+      if (has_nondeterministic_choices(context.model) && !meets_choices(context, factory))
+        tuning = {.units = tuning.units, .stops_at_choices = true};
+      break;
     case PilotStage::SchedulerSearch: unreachable();
     case PilotStage::SchedulerBudget:
       if (has_nondeterministic_choices(context.model)) {

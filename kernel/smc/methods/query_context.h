@@ -18,10 +18,12 @@ struct QueryContext {
   MethodOptions options;
   std::optional<double> half_width;  ///< The half-width that the user requests for the interval.
   bool is_relative = false;
+  Optimum optimum = Optimum::None;
 };
 
-/// Resolves the model's nondeterministic choices, if it has any and the tuning has a scheduler. A Markov
-/// automaton cannot be simulated without a scheduler, so it gets scheduler 0 by default.
+/// Resolves the model's nondeterministic choices, if it has any and the tuning says how. A Markov automaton
+/// cannot be simulated without a scheduler, so it gets scheduler 0 by default. Only a numbered scheduler has
+/// parameters.
 std::optional<SchedulerParameters> apply_scheduler(ir::Model& model, const Tuning& tuning);
 
 /// If the query is a long-run query, adds the variables that batch means need.

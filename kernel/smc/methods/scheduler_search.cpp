@@ -190,4 +190,32 @@ std::optional<SchedulerId> merge_trial_scores(SchedulerTournament& tournament,
   return std::nullopt;
 }
 
+void keep_better_scheduler(const QueryContext& context, Tuning& tuning, const SimulatorFactory& factory) {
+  constexpr std::uint64_t runs = 4096;
+  constexpr std::uint32_t step_cap = 1U << 16U;
+  const stats::EstimatedQuantity quantity{
+      .is_reward = !std::holds_alternative<logic::Formula>(context.query.subject),
+      .optimum = context.optimum};
+  const auto score = [&](const Tuning& candidate) {
+    const PlainProgram plain = make_plain_program(context, candidate);
+    std::vector<double> scores(runs);
+    const auto start_of = [](std::uint64_t run) {
+      return simulation::RunStart{run, encode_phase(StreamPhase::LearnedScheduler)};
+    };
+    const auto record = [&](std::uint64_t run, const simulation::RunOutcome& outcome) {
+      scores[run] = run_score(outcome, quantity);
+    };
+    const simulation::RunRules rules{context.rules.seed, std::min(step_cap, context.rules.max_steps)};
+    factory.log.step_changing([&] { factory.create(plain.program, rules).run(runs, start_of, record); },
+                              scores);
+    return std::accumulate(scores.begin(), scores.end(), 0.0);
+  };
+  const double learned_score = score({.learned_scheduler = tuning.learned_scheduler});
+  if (learned_score >= score({.scheduler = tuning.scheduler})) {
+    tuning.scheduler.reset();
+  } else {
+    tuning.learned_scheduler.clear();
+  }
+}
+
 }  // namespace assay::methods

@@ -33,4 +33,8 @@ void score_trials(BatchSimulator& simulator, const SchedulerParameters& schedule
 std::optional<SchedulerId> merge_trial_scores(SchedulerTournament& tournament,
                                               std::span<const double> scores);
 
+/// Simulates the tuning's learned scheduler and its numbered one on the same random streams, and removes the
+/// worse one from it.
+void keep_better_scheduler(const QueryContext& context, Tuning& tuning, const SimulatorFactory& factory);
+
 }  // namespace assay::methods

@@ -33,6 +33,8 @@ enum class PilotStage : std::uint8_t {
   SchedulerBudget,  ///< Finds how large a scheduler search the budget allows.
   SchedulerSearch,  ///< The only stage that consists of many work units.
   RareEvent,
+  ChoiceDetection,   ///< Finds out whether runs meet any choice. If not, no scheduler is needed.
+  LearnedScheduler,  ///< Compares the learned scheduler with the winner of the search.
 };
 
 /// The kinds of importance function for splitting. An importance is higher closer to the rare event.
@@ -67,6 +69,9 @@ struct Tuning {
 
   std::optional<SchedulerId> scheduler;
   SchedulerTournament tournament;
+  /// The table of the scheduler that the numerical engine had found when it gave up, until it is beaten.
+  std::string learned_scheduler;
+  bool stops_at_choices = false;  ///< No scheduler is used, and a run that meets a choice is undecided.
   double batch_length = 32;
 
   stats::SamplingMethod sampling =
@@ -89,6 +94,7 @@ struct Tuning {
   std::uint64_t plain_runs_for(std::uint64_t samples) const {
     return static_cast<std::uint64_t>(std::ceil(plain_runs_per_sample * static_cast<double>(samples)));
   }
+  bool uses_learned_scheduler() const { return !scheduler && !learned_scheduler.empty(); }
   bool is_finished() const { return stages.empty(); }
   bool is_searching() const { return !is_finished() && stages.front() == PilotStage::SchedulerSearch; }
   bool is_weighted() const { return sampling != stats::SamplingMethod::Plain; }
