@@ -278,6 +278,7 @@ std::string SchedulerFormat::name_commands(const Combination& choice) const {
 
 std::string SchedulerFormat::write(const SchedulerTable& table) const {
   std::vector<std::string> cells;
+  cells.reserve(variables_.size() + 2);
   for (const ir::VarId id : variables_) cells.push_back(model_[id].name);
   cells.insert(cells.end(), {action_heading, commands_heading});
   std::string text = syntax::csv_line(cells);

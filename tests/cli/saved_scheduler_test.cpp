@@ -8,22 +8,26 @@
 namespace assay::test {
 namespace {
 
-/// Many of its commands are certain or earn nothing, so it has end components with and without rewards.
-std::string random_model(std::mt19937& random, bool is_automaton) {
+/// Many commands are certain or earn nothing, which makes end components with and without rewards. Most
+/// optima are then 0, 1 or infinite, so a model that `always_ends` has only commands that may lead onwards.
+std::string random_model(std::mt19937& random, bool is_automaton, bool always_ends) {
   constexpr unsigned size = 6;
   const auto below = [&](unsigned limit) { return static_cast<unsigned>(random() % limit); };
   std::string text = fmt::format("{}\nmodule m\ns : [0..{}];\n", is_automaton ? "ma" : "mdp", size - 1);
   std::string rewards;
-  for (unsigned state = 0; state < size; ++state) {
-    const unsigned first = below(size);
-    if (is_automaton && below(2) == 0)
-      text += fmt::format("<> s={} -> 2 : (s'={}) + 3 : (s'={});\n", state, first, below(size));
-    for (unsigned count = state == 0 ? 2 : below(4); count > 0; --count) {
-      const unsigned target = below(size);
-      text += below(2) == 0 ? fmt::format("[a{}] s={} -> (s'={});\n", count, state, target)
-                            : fmt::format("[a{}] s={} -> 0.3 : (s'={}) + 0.7 : (s'={});\n", count, state,
-                                          target, below(size));
-      if (below(3) == 0) rewards += fmt::format("[a{}] s={} : {};\n", count, state, 1 + below(5));
+  for (unsigned state = 0; state < (always_ends ? size - 2 : size); ++state) {
+    const auto branches = [&] {
+      const unsigned onwards = always_ends ? state + 1 + below(size - 1 - state) : below(size);
+      return fmt::format("0.3 : (s'={}) + 0.7 : (s'={})", onwards, below(size));
+    };
+    const bool has_delay = is_automaton && below(2) == 0;
+    if (has_delay) text += fmt::format("<> s={} -> {};\n", state, branches());
+    for (unsigned count = state == 0 || (always_ends && !has_delay) ? 2 : below(4); count > 0; --count) {
+      const bool is_certain = !always_ends && below(2) == 0;
+      text += fmt::format("[a{}] s={} -> {};\n", count, state,
+                          is_certain ? fmt::format("(s'={})", below(size)) : branches());
+      if (below(3) == 0 || always_ends)
+        rewards += fmt::format("[a{}] s={} : {};\n", count, state, 1 + below(5));
     }
   }
   return text + "endmodule\nrewards\ns=2 : 1;\n" + rewards + "endrewards\n";
@@ -102,8 +106,9 @@ TEST_F(SavedScheduler, LeavesAnEndComponentByItsBestExit) {
 
 TEST_F(SavedScheduler, AttainsTheOptimaOfRandomModels) {
   std::mt19937 random(1);
+  int nontrivial_optima = 0;
   for (int i = 0; i < 12; ++i) {
-    const std::string model = random_model(random, i % 3 == 2);
+    const std::string model = random_model(random, i % 3 == 2, i % 4 == 1);
     SCOPED_TRACE(model);
     scratch.write("random.prism", model);
     for (const std::string_view optimum : {"min", "max"}) {
@@ -111,10 +116,12 @@ TEST_F(SavedScheduler, AttainsTheOptimaOfRandomModels) {
            {"P{}=? [ s!=4 U s=5 ]", "P{}=? [ G s!=3 ]", "R{}=? [ F s>3 ]", "R{}=? [ C ]"}) {
         const std::string property = fmt::format(fmt::runtime(form), optimum);
         SCOPED_TRACE(property);
-        expect_replay_to_attain("random.prism", property);
+        const Json value = expect_replay_to_attain("random.prism", property);
+        nontrivial_optima += value.is_number() && value != 0 && value != 1 ? 1 : 0;
       }
     }
   }
+  EXPECT_GE(nontrivial_optima, 24);
 }
 
 TEST_F(SavedScheduler, IsSampledInAMarkovAutomaton) {
