@@ -21,7 +21,8 @@ Formula cut_off(const Formula& formula, std::uint32_t horizon) {
       throw Unsupported("its horizon ends an operator inside another");
     operand = cut_off(operand, horizon);
   }
-  if (is_operator) node.window.latest = std::max<double>(horizon, node.window.earliest + node.window.implied_bound);
+  if (is_operator)
+    node.window.latest = std::max<double>(horizon, node.window.earliest + node.window.implied_bound);
   return Formula(std::move(node));
 }
 
@@ -31,6 +32,11 @@ bool has_time_bound(const Formula& formula) {
 }
 
 }  // namespace
+
+double time_bound_of(const logic::Query& query) {
+  const logic::RelevantSteps relevant = relevant_steps(query, 0);
+  return relevant.is_truncated || needs_solver(query) ? infinity : relevant.last;
+}
 
 Question without_horizon(Question question, const ir::Model& model) {
   const logic::Horizon horizon = std::exchange(question.horizon, std::nullopt);
@@ -45,7 +51,8 @@ Question without_horizon(Question question, const ir::Model& model) {
 
 void require_support(const logic::Query& query, const ir::Model& model) {
   const bool is_continuous = model.time() == ir::Time::Continuous;
-  if (std::holds_alternative<logic::RunMeasure>(query.subject)) throw Unsupported("it asks for a measure of whole runs");
+  if (std::holds_alternative<logic::RunMeasure>(query.subject))
+    throw Unsupported("it asks for a measure of whole runs");
   const auto* const formula = std::get_if<Formula>(&query.subject);
   if (is_continuous && formula != nullptr && !as_simple_path(*formula) && has_time_bound(*formula))
     throw Unsupported("it nests a bound in continuous time in a larger formula");
@@ -59,7 +66,8 @@ void require_support(const logic::Query& query, const ir::Model& model) {
     throw Unsupported("it has a bound in continuous time in the formula of a reward");
   for (const logic::Subquery& subquery : query.subqueries) {
     require_support(subquery.query, model);
-    if (!subquery.query.reward_bounds.empty()) throw Unsupported("it has a reward bound inside another query");
+    if (!subquery.query.reward_bounds.empty())
+      throw Unsupported("it has a reward bound inside another query");
   }
 }
 
@@ -121,8 +129,7 @@ void ExploredModel::add_needs_of(const logic::Query& query) {
         if (const auto* const reach = std::get_if<logic::ReachabilityReward>(&reward.kind))
           plan_.observed.push_back(reach->goal);
       },
-      [](const logic::RunMeasure&) {},
-      [](const logic::StateExpression&) {}, [](const logic::Filter&) {});
+      [](const logic::RunMeasure&) {}, [](const logic::StateExpression&) {}, [](const logic::Filter&) {});
 }
 
 /// Returns a condition on a state, in which the successors do not matter to the query.
@@ -139,11 +146,13 @@ ir::ExprId ExploredModel::decides(const logic::Query& query) {
         return path->window.earliest > 0 ? stops : pool.either(condition_of(pool, path->goal), stops);
       },
       [&](const logic::RewardQuery& reward) {
-        if (const auto* const reach = std::get_if<logic::ReachabilityReward>(&reward.kind)) return reach->goal;
+        if (const auto* const reach = std::get_if<logic::ReachabilityReward>(&reward.kind))
+          return reach->goal;
         const auto* const at_goal = std::get_if<logic::RewardAtGoal>(&reward.kind);
         return at_goal != nullptr ? at_goal->goal : never;
       },
-      [&](const logic::RunMeasure&) { return never; }, [&](const logic::StateExpression&) { return pool.boolean(true); },
+      [&](const logic::RunMeasure&) { return never; },
+      [&](const logic::StateExpression&) { return pool.boolean(true); },
       [&](const logic::Filter&) { return never; });
 }
 

@@ -43,6 +43,8 @@ class ExploredModel {
   std::optional<StateSpace> space_;
 };
 
+/// The time after which nothing matters to the query. It may be infinite.
+double time_bound_of(const logic::Query& query);
 /// Writes the horizon into the question's formula. Throws Unsupported if that is not possible.
 Question without_horizon(Question question, const ir::Model& model);
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "kernel/logic/horizon.h"
 #include "kernel/numeric/query_checker.h"
 #include "kernel/numeric/scheduler_extraction.h"
 #include "kernel/support/match.h"
@@ -18,8 +17,6 @@ constexpr double min_tolerance = 1e-13;
 /// A smaller state space is soon complete, so bounds from a part of it are worth having only for a time
 /// bound.
 constexpr StateId min_states_of_large_model = 1U << 18U;
-
-bool is_time_bounded(const logic::Query& query) { return !relevant_steps(query, 0).is_truncated; }
 
 std::optional<logic::SimplePath> as_unbounded_until(const logic::Query& query) {
   const auto* const formula = std::get_if<logic::Formula>(&query.subject);
@@ -149,9 +146,20 @@ void QuestionSolver::bound_from_part(ExploredModel& explored, const Question& as
   const logic::Query& query = asked.query;
   const bool is_formula = std::holds_alternative<logic::Formula>(query.subject);
   if (needs_solver(query) || query.long_run() != nullptr) return;
-  if (is_time_bounded(query)) {
+  if (time_bound_of(query) < infinity) {
+    // This may take far longer than the exploration, so after a vain attempt the next one waits for more
+    // states.
+    if (explored.space().size() < min_states_for_next_part_) return;
+    const double width_before = solution_.bounds.width();
     set_tolerance(std::min(first_tolerance(), 0.01), 0);
     check(explored, asked, Exploration::BreadthFirst);
+    if (solution_.bounds.width() >= 0.999 * width_before)
+      min_states_for_next_part_ = 15.0 * explored.space().size();
+    // In continuous time, some run goes beyond any part in time. If it may earn without limit there, so it
+    // stays.
+    if (solution_.bounds.upper == infinity && explored.model().time() == ir::Time::Continuous &&
+        !query.threshold)
+      min_states_for_next_part_ = infinity;
   } else if (explored.space().size() >= min_states_of_large_model && (is_formula || query.threshold)) {
     // It may well be in vain, so it must cost little beside the exploration.
     set_tolerance(std::min(first_tolerance(), 0.01), 0);

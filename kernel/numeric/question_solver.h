@@ -1,12 +1,12 @@
 #pragma once
 
-#include "kernel/numeric/explored_model.h"
 #include "kernel/numeric/exploration/guided_exploration.h"
+#include "kernel/numeric/explored_model.h"
 
 namespace assay::numeric {
 
-/// Keeps the best bounds on one question while the state space grows, and decides when they are good enough. Each
-/// step must be made through `attempt`, which records an error or an obstacle in the solution.
+/// Keeps the best bounds on one question while the state space grows, and decides when they are good enough.
+/// Each step must be made through `attempt`, which records an error or an obstacle in the solution.
 class QuestionSolver {
  public:
   /// `report_progress` is called whenever the solution has changed.
@@ -15,10 +15,12 @@ class QuestionSolver {
 
   const Question& question() const { return question_; }
   const Solution& solution() const { return solution_; }
-  bool is_open() const { return !solution_.is_final && solution_.error.empty() && solution_.obstacle.empty(); }
+  bool is_open() const {
+    return !solution_.is_final && solution_.error.empty() && solution_.obstacle.empty();
+  }
 
-  /// Takes bounds from an incomplete state space, if the question can have useful ones at its size. `asked` is this
-  /// question as `explored` has rewritten it.
+  /// Takes bounds from an incomplete state space, if the question can have useful ones at its size. `asked`
+  /// is this question as `explored` has rewritten it.
   void bound_from_part(ExploredModel& explored, const Question& asked, Work exploration_work);
   /// Solves on the complete state space, with finer and finer tolerances until the goal is met.
   void solve(ExploredModel& explored, const Question& asked);
@@ -56,6 +58,7 @@ class QuestionSolver {
   std::optional<Diagnostic> failure_;  // An error of the model in some explored state.
   std::optional<GuidedSearch> guided_;
   Work first_work_;
+  double min_states_for_next_part_ = 0;
 };
 
 }  // namespace assay::numeric

@@ -36,7 +36,8 @@ class RewardChecker {
 
   StateValues operator()(const logic::TotalReward&) {
     Vector<Bounds> values = budget_.vector<Bounds>();
-    for (const std::uint8_t is_terminal : is_terminal_) values.push_back(is_terminal != 0 ? any_reward : Bounds{});
+    for (const std::uint8_t is_terminal : is_terminal_)
+      values.push_back(is_terminal != 0 ? any_reward : Bounds{});
     return accumulate({matrix_, is_terminal_, valid_rewards(), {context_.is_maximum}}, std::move(values));
   }
 
@@ -52,12 +53,14 @@ class RewardChecker {
       is_terminal.push_back(outcome != Open ? 1 : 0);
       values.push_back(outcome == Unknown ? any_reward : Bounds::exactly(outcome == Violated ? infinity : 0));
     }
-    const StateValues nodes = accumulate({product.matrix, is_terminal, rewards, until_terminal()}, std::move(values));
+    const StateValues nodes =
+        accumulate({product.matrix, is_terminal, rewards, until_terminal()}, std::move(values));
     return {product.values_of_sources(nodes.bounds, context_), nodes.has_exact_extremes};
   }
 
   StateValues operator()(const logic::CumulativeReward& cumulative) {
-    return {reward_up_to_time(timed_model(valid_rewards()), cumulative.time, max_rate(true), budget_)};
+    return {reward_up_to_time(timed_model(valid_rewards()), cumulative.time, max_rate(true), context_.focus(),
+                              budget_)};
   }
 
   StateValues operator()(const logic::InstantaneousReward& instant) {
@@ -73,7 +76,8 @@ class RewardChecker {
   }
 
   StateValues operator()(const logic::LongRunAverage& average) {
-    if (std::ranges::count(is_terminal_, 1) > 0) return {budget_.vector<Bounds>(is_terminal_.size(), {0, max_rate(true)})};
+    if (std::ranges::count(is_terminal_, 1) > 0)
+      return {budget_.vector<Bounds>(is_terminal_.size(), {0, max_rate(true)})};
     TimedModel model = timed_model(valid_rewards());
     model.is_probability = average.is_probability;
     return {long_run_average(model, budget_), true};
@@ -134,8 +138,8 @@ class RewardChecker {
     return payoffs;
   }
 
-  /// A terminal value must be finite or exactly infinite. So where some are not known, the worst and the best case
-  /// are two problems.
+  /// A terminal value must be finite or exactly infinite. So where some are not known, the worst and the best
+  /// case are two problems.
   StateValues accumulate(const TotalRewardProblem& problem, Vector<Bounds> values) const {
     if (std::ranges::count(values, any_reward) == 0) {
       solve(problem, values, budget_);

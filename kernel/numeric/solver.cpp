@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "kernel/numeric/exploration/likelihood_order.h"
 #include "kernel/numeric/question_solver.h"
 
 namespace assay::numeric {
@@ -44,17 +45,30 @@ class GroupSolver {
   }
 
  private:
+  /// Returns nothing unless time is continuous and every question has a bound on it.
+  std::optional<double> longest_time_bound() const {
+    double longest = 0;
+    for (const QuestionSolver* member : members_)
+      longest = std::max(longest, time_bound_of(member->question().query));
+    return problem_.model.time() == ir::Time::Continuous && longest < infinity ? std::optional(longest)
+                                                                               : std::nullopt;
+  }
+
   void explore() {
     std::vector<Question> questions;
     for (const QuestionSolver* member : members_) questions.push_back(member->question());
     StateSpace& space = explored_.emplace(problem_, std::move(questions), budget_).space();
+    std::optional<LikelihoodOrder> by_likelihood;
+    if (const std::optional<double> time = longest_time_bound()) by_likelihood.emplace(space, *time, budget_);
     Work exploration_work = 0;
     for (double checkpoint = first_checkpoint; std::ranges::any_of(members_, &QuestionSolver::is_open);) {
       const Work before = budget_.spent();
       // A thin frontier suggests that the end is near, which is worth some patience.
-      const auto goes_on = [&] { return space.size() < checkpoint * (space.unexpanded_count() < space.size() / 50 ? 2 : 1); };
+      const auto goes_on = [&] {
+        return space.size() < checkpoint * (space.unexpanded_count() < space.size() / 50 ? 2 : 1);
+      };
       do {
-        space.expand_breadth_first();
+        by_likelihood ? by_likelihood->expand_next() : space.expand_breadth_first();
       } while (!space.is_complete() && goes_on());
       if (space.is_complete()) return;
       exploration_work += budget_.spent() - before;
@@ -63,7 +77,8 @@ class GroupSolver {
         QuestionSolver& member = *members_[i];
         const Work share = exploration_work / static_cast<Work>(members_.size());
         member.attempt([&] { member.bound_from_part(*explored_, explored_->questions()[i], share); });
-        if (exploration_work >= min_work_before_guidance) member.attempt([&] { member.explore_guided(share); });
+        if (exploration_work >= min_work_before_guidance)
+          member.attempt([&] { member.explore_guided(share); });
       }
     }
   }
@@ -87,7 +102,8 @@ std::vector<Solution> solve(const Problem& problem, const PrecisionGoal& goal, W
     };
     QuestionSolver& solver = solvers.emplace_back(problem, question, goal, budget, report);
     // A counter of rewards multiplies the states, which the other questions should not pay for.
-    if (solver.is_open()) (question.query.reward_bounds.empty() ? groups.front() : groups.emplace_back()).push_back(&solver);
+    if (solver.is_open())
+      (question.query.reward_bounds.empty() ? groups.front() : groups.emplace_back()).push_back(&solver);
   }
   for (std::vector<QuestionSolver*>& group : groups) {
     if (!group.empty()) GroupSolver(problem, std::move(group), max_work, budget).run();

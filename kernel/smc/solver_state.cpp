@@ -34,7 +34,7 @@ void SolverState::observe_sampling(const stats::SamplingPlan& plan, const stats:
   const double forecast =
       forecast_runs(plan, statistics).value_or(16 * runs) * (static_cast<double>(steps) / runs + 1);
   if (forecast < min_steps) return;
-  wanted_work = std::max(wanted_work, power_of_four_below(forecast));
+  wanted_work = std::max(wanted_work, power_of_four_below(forecast / 2));
   has_raced = true;
 }
 

@@ -26,9 +26,10 @@ struct Bounds {
   bool operator==(const Bounds&) const = default;
 };
 
-// These two round to nearest. The caller applies an OutwardRounding to the result of a whole sum.
+// These three round to nearest. The caller applies an OutwardRounding to the result of a whole sum.
 inline Bounds operator+(const Bounds& a, const Bounds& b) { return {a.lower + b.lower, a.upper + b.upper}; }
 inline Bounds operator*(double factor, const Bounds& a) { return {factor * a.lower, factor * a.upper}; }
+inline Bounds operator*(const Bounds& a, const Bounds& b) { return {a.lower * b.lower, a.upper * b.upper}; }
 
 inline Bounds optimum_of(const Bounds& a, const Bounds& b, bool is_maximum) {
   return is_maximum ? Bounds{std::max(a.lower, b.lower), std::max(a.upper, b.upper)}

@@ -4,9 +4,9 @@
 
 namespace assay::numeric {
 
-/// Sweeps over the states of a matrix and updates their values in place, on several threads. Within a block of
-/// states, an update sees the new values of the earlier states. It sees other blocks as they were before the
-/// sweep, so the result does not depend on the threads.
+/// Sweeps over the states of a matrix and updates their values in place, on several threads. Within a block
+/// of states, an update sees the new values of the earlier states. It sees other blocks as they were before
+/// the sweep, so the result does not depend on the threads.
 template <class Value>
 class GaussSeidel {
  public:
@@ -43,7 +43,8 @@ class GaussSeidel {
           Value sum{};
           for (const std::size_t entry : matrix_.entries(row)) {
             const StateId target = matrix_.target(entry);
-            sum = sum + matrix_.probability(entry) * (target - first < state - first ? values : before)[target];
+            sum =
+                sum + matrix_.probability(entry) * (target - first < state - first ? values : before)[target];
           }
           return sum;
         };
@@ -60,7 +61,7 @@ class GaussSeidel {
 
  private:
   /// Small blocks would slow the convergence, since news crosses only one boundary in a sweep.
-  static constexpr Work min_work_per_block = 5e5;
+  static constexpr Work min_work_per_block = 1e5;
 
   const SparseMatrix& matrix_;
   Budget& budget_;

@@ -23,18 +23,20 @@ Vector<Bounds> gains_of(const TimedModel& model, const EndComponents& components
     const std::span<const StateId> states = std::ranges::equal_range(members, component, {}, component_of);
     for (StateId position = 0; position < states.size(); ++position) position_of[states[position]] = position;
     const auto has_row = [&](RowId row) { return components.has_row[row] != 0; };
-    gains.push_back(gain_of_end_component(TimedSubmodel(model, states, position_of, has_row, budget).model(), budget));
+    gains.push_back(
+        gain_of_end_component(TimedSubmodel(model, states, position_of, has_row, budget).model(), budget));
   }
   return gains;
 }
 
-/// Gives each state of an end component one more row, which stops the run in a terminal state that stands for the
-/// component. The terminal states come after the others.
+/// Gives each state of an end component one more row, which stops the run in a terminal state that stands for
+/// the component. The terminal states come after the others.
 SparseMatrix with_stopping_rows(const SparseMatrix& matrix, const EndComponents& components, Budget& budget) {
   SparseMatrix extended(budget, matrix.rounding_error());
   for (const StateId state : matrix.states()) {
     for (const RowId row : matrix.rows(state)) {
-      for (const std::size_t entry : matrix.entries(row)) extended.add_entry(matrix.target(entry), matrix.probability(entry));
+      for (const std::size_t entry : matrix.entries(row))
+        extended.add_entry(matrix.target(entry), matrix.probability(entry));
       extended.end_row();
     }
     if (components.component_of[state] != no_state) {
@@ -55,7 +57,8 @@ Vector<Bounds> expected_gain(const TimedModel& model, Budget& budget) {
 
   Vector<Bounds> values = budget.vector<Bounds>(matrix.state_count());
   Membership is_terminal = budget.vector<std::uint8_t>(matrix.state_count());
-  const Objective objective{model.is_maximum, model.is_maximum ? Divergence::KeepsRewards : Divergence::IsInfinite,
+  const Objective objective{model.is_maximum,
+                            model.is_maximum ? Divergence::KeepsRewards : Divergence::IsInfinite,
                             model.is_probability};
   if (matrix.has_choices()) {
     values.insert(values.end(), gains.begin(), gains.end());
@@ -76,10 +79,10 @@ Vector<Bounds> expected_gain(const TimedModel& model, Budget& budget) {
 }  // namespace
 
 Vector<Bounds> long_run_average(const TimedModel& model, Budget& budget) {
-  const auto solve = [&](const TimedModel& reduced, std::span<const StateId>, StateId) {
+  const auto solve = [&](const TimedModel& reduced, std::span<const Bounds>, StateId) {
     return expected_gain(reduced, budget);
   };
-  return without_spurious_choices(model, no_state, solve, budget);
+  return solve_reduced(model, {}, no_state, solve, budget);
 }
 
 }  // namespace assay::numeric

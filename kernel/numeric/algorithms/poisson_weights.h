@@ -5,13 +5,16 @@
 
 namespace assay::numeric {
 
-/// Bounds on the probabilities of a Poisson distribution, without its two tails. As in the method of Fox and Glynn
-/// (1988), they are computed outwards from the mode and divided by their sum, so that nothing underflows.
+/// Bounds on the probabilities of a Poisson distribution, without its two tails. As in the method of Fox and
+/// Glynn (1988), they are computed outwards from the mode and divided by their sum, so that nothing
+/// underflows.
 class PoissonWeights {
  public:
   /// A tail begins where the probability falls below `cutoff` times that of the mode.
   PoissonWeights(double mean, double cutoff, Budget& budget);
 
+  /// The counts below this one form the left tail.
+  std::uint64_t first() const { return first_; }
   /// The counts from this one on form the right tail.
   std::uint64_t end() const { return first_ + masses_.size(); }
   /// P(N = count). In a tail it is 0, so the caller must account for `omitted_mass`.

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "kernel/numeric/algorithms/bounds.h"
-#include "kernel/numeric/algorithms/budget.h"
+#include "kernel/numeric/algorithms/growing_array.h"
 #include "kernel/statespace/sparse_graph.h"
 
 namespace assay::numeric {
@@ -24,10 +24,12 @@ class SparseMatrix {
   /// `rounding_error` is explained at the function of that name.
   SparseMatrix(Budget& budget, double rounding_error)
       : groups_(budget.vector<RowGroup>()),
-        row_starts_(budget.vector<std::size_t>(1)),
-        targets_(budget.vector<StateId>()),
-        probabilities_(budget.vector<double>()),
-        rounding_error_(rounding_error) {}
+        row_starts_(budget),
+        targets_(budget),
+        probabilities_(budget),
+        rounding_error_(rounding_error) {
+    row_starts_.push_back(0);
+  }
 
   StateId state_count() const { return static_cast<StateId>(groups_.size()); }
   RowId row_count() const { return static_cast<RowId>(row_starts_.size() - 1); }
@@ -58,15 +60,16 @@ class SparseMatrix {
     return sum;
   }
 
-  // A matrix is built by adding entries, ending each row, and ending each group. Groups may come in any order.
+  // A matrix is built by adding entries, ending each row, and ending each group. Groups may come in any
+  // order.
 
   void add_entry(StateId target, double probability) {
     targets_.push_back(target);
     probabilities_.push_back(probability);
   }
   void add_entries(std::span<const StateId> targets, std::span<const double> probabilities) {
-    targets_.insert(targets_.end(), targets.begin(), targets.end());
-    probabilities_.insert(probabilities_.end(), probabilities.begin(), probabilities.end());
+    targets_.append(targets);
+    probabilities_.append(probabilities);
   }
   /// Makes a row of the next `size` entries, or else of all that are not yet in a row.
   void end_row(std::size_t size) {
@@ -83,10 +86,6 @@ class SparseMatrix {
   }
   /// Adds states without rows.
   void grow_to(StateId state_count) { groups_.resize(state_count); }
-  void reserve(std::size_t entry_count) {
-    targets_.reserve(entry_count);
-    probabilities_.reserve(entry_count);
-  }
   void set_rounding_error(double error) { rounding_error_ = error; }
 
  private:
@@ -99,9 +98,9 @@ class SparseMatrix {
   }
 
   Vector<RowGroup> groups_;
-  Vector<std::size_t> row_starts_;
-  Vector<StateId> targets_;
-  Vector<double> probabilities_;
+  GrowingArray<std::size_t> row_starts_;
+  GrowingArray<StateId> targets_;
+  GrowingArray<double> probabilities_;
   RowId grouped_rows_ = 0;
   bool has_choices_ = false;
   double rounding_error_;

@@ -4,11 +4,6 @@
 #include "kernel/statespace/strongly_connected_components.h"
 
 namespace assay::numeric {
-namespace {
-
-Bounds product(const Bounds& a, const Bounds& b) { return {a.lower * b.lower, a.upper * b.upper}; }
-
-}  // namespace
 
 StepOperator::StepOperator(const TimedModel& model, double rate_factor, Budget& budget)
     : model_(model),
@@ -23,8 +18,8 @@ StepOperator::StepOperator(const TimedModel& model, double rate_factor, Budget& 
 }
 
 void StepOperator::uniformise(double rate_factor) {
-  // The self-loop is a difference. Since it is at least 1/50, its relative error is at most 50 times that of the
-  // other entries, which is a quarter of the matrix's rounding error.
+  // The self-loop is a difference. Since it is at least 1/50, its relative error is at most 50 times that of
+  // the other entries, which is a quarter of the matrix's rounding error.
   constexpr double headroom = 1.021;
   constexpr double error_factor = 16;
   const SparseMatrix& jumps = model_.matrix;
@@ -36,7 +31,8 @@ void StepOperator::uniformise(double rate_factor) {
   };
   double fastest = 0;
   for (const StateId state : jumps.states()) {
-    if (is_timed_[state] != 0 && model_.is_absorbing[state] == 0) fastest = std::max(fastest, leaving_rate(state));
+    if (is_timed_[state] != 0 && model_.is_absorbing[state] == 0)
+      fastest = std::max(fastest, leaving_rate(state));
   }
   rate_ = (fastest > 0 ? headroom * fastest : 1) * rate_factor;
 
@@ -49,7 +45,8 @@ void StepOperator::uniformise(double rate_factor) {
       if (is_timed) steps.add_entry(state, 1 - leaving_rate(state) / rate_);
       for (const std::size_t entry : jumps.entries(row)) {
         if (is_timed && jumps.target(entry) == state) continue;
-        if (scale * jumps.probability(entry) < min_probability) throw Unsupported("its rates differ too much");
+        if (scale * jumps.probability(entry) < min_probability)
+          throw Unsupported("its rates differ too much");
         steps.add_entry(jumps.target(entry), scale * jumps.probability(entry));
       }
       steps.end_row();
@@ -66,8 +63,8 @@ void StepOperator::order_immediate_states() {
     const StateId state = members.front();
     if (is_timed_[state] != 0) return;
     immediate_order_.push_back(state);
-    has_immediate_cycle_ =
-        has_immediate_cycle_ || members.size() > 1 || std::ranges::count(matrix().successors(state), state) > 0;
+    has_immediate_cycle_ = has_immediate_cycle_ || members.size() > 1 ||
+                           std::ranges::count(matrix().successors(state), state) > 0;
   };
   statespace::for_each_scc(TransitionGraph{matrix(), is_timed_}, visit, {}, budget_.memory());
 }
@@ -103,7 +100,7 @@ bool StepOperator::step(std::span<const Bounds> later, std::span<Bounds> earlier
       if (is_timed_[state] == 0) continue;
       const bool moves = model_.is_absorbing[state] == 0;
       Bounds value = moves ? best_row(state, later.data(), income.reward_weight) : later[state];
-      if (has_payoffs) value = value + product(income.payoff_weight, income.payoffs[state]);
+      if (has_payoffs) value = value + income.payoff_weight * income.payoffs[state];
       if (moves || has_payoffs) value = round(value);
       if (finds_certainty && moves && value.upper >= 1) value = {is_certain(state) ? 1 : value.lower, 1};
       differs = differs || value != later[state];
@@ -117,15 +114,16 @@ bool StepOperator::step(std::span<const Bounds> later, std::span<Bounds> earlier
 void StepOperator::resolve_immediate(std::span<Bounds> values, const Bounds& reward_weight) {
   if (!has_immediate_cycle_) {
     const OutwardRounding round(matrix().rounding_error());
-    for (const StateId state : immediate_order_) values[state] = round(best_row(state, values.data(), reward_weight));
+    for (const StateId state : immediate_order_)
+      values[state] = round(best_row(state, values.data(), reward_weight));
     return;
   }
   const bool has_rewards = !rewards_.empty() && reward_weight.upper > 0;
   const bool is_unbounded = std::ranges::count(values, infinity, &Bounds::upper) > 0;
   if ((has_rewards && reward_weight != Bounds::exactly(1)) || is_unbounded)
     throw Unsupported("it has a cycle of immediate moves and a time-bounded reward");
-  solve({matrix(), is_timed_, has_rewards ? rewards_ : std::span<const double>(), {model_.is_maximum}}, values,
-        budget_);
+  solve({matrix(), is_timed_, has_rewards ? rewards_ : std::span<const double>(), {model_.is_maximum}},
+        values, budget_);
 }
 
 }  // namespace assay::numeric

@@ -8,14 +8,15 @@ namespace assay::numeric {
 
 /// Computes the optimal values one step of time earlier, from those one step later.
 ///
-/// A model in continuous time is uniformised: each timed state gets a self-loop that raises its exit rate to the
-/// common `rate()`. The steps then come at the times of a Poisson process, whatever the states are.
+/// A model in continuous time is uniformised: each timed state gets a self-loop that raises its exit rate to
+/// the common `rate()`. The steps then come at the times of a Poisson process, whatever the states are.
 class StepOperator {
  public:
   /// The common rate is `rate_factor` times the least possible one.
   StepOperator(const TimedModel& model, double rate_factor, Budget& budget);
 
   double rate() const { return rate_; }
+  double rounding_error() const { return matrix().rounding_error(); }
   Work work_per_step() const { return matrix().size(); }
 
   /// What a step adds to the value of each state.

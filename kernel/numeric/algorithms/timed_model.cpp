@@ -1,5 +1,7 @@
 #include "kernel/numeric/algorithms/timed_model.h"
 
+#include <map>
+
 #include "kernel/numeric/algorithms/graph_analysis.h"
 #include "kernel/statespace/strongly_connected_components.h"
 
@@ -13,13 +15,26 @@ void refuse_zeno_behaviour(const TimedModel& model, Budget& budget) {
     throw Unsupported("a scheduler can stop time, by taking immediate moves for ever");
 }
 
-/// Returns for each state the first state from it on that takes time, earns a reward or has a real choice.
-Vector<StateId> find_representatives(const TimedModel& model, Budget& budget) {
+/// Returns for each state the one that represents it.
+Vector<StateId> merge_absorbing_states(const TimedModel& model, std::span<const Bounds> payoffs,
+                                       Budget& budget) {
+  Vector<StateId> representative_of = budget.vector<StateId>();
+  std::pmr::map<std::pair<double, double>, StateId> first_with_payoff(&budget.memory());
+  for (const StateId state : model.matrix.states()) {
+    const Bounds payoff = payoffs.empty() ? Bounds{} : payoffs[state];
+    representative_of.push_back(
+        model.is_absorbing[state] == 0
+            ? state
+            : first_with_payoff.try_emplace({payoff.lower, payoff.upper}, state).first->second);
+  }
+  return representative_of;
+}
+
+/// Represents each state by the first one from it on that takes time, earns a reward or has a real choice.
+void skip_spurious_choices(const TimedModel& model, Vector<StateId>& representative_of, Budget& budget) {
   const SparseMatrix& matrix = model.matrix;
-  Vector<StateId> representative_of = budget.vector<StateId>(matrix.state_count(), no_state);
   bool has_cycle = false;
   const auto visit = [&](std::span<const StateId> members) {
-    for (const StateId state : members) representative_of[state] = state;
     const StateId state = members.front();
     if (!model.is_immediate(state)) return;
     const std::span<const StateId> successors = matrix.successors(state);
@@ -35,7 +50,6 @@ Vector<StateId> find_representatives(const TimedModel& model, Budget& budget) {
   statespace::for_each_scc(TransitionGraph{matrix, model.timed_states(budget)}, visit, {}, budget.memory());
   budget.spend(work_per_edge * matrix.size());
   if (has_cycle) refuse_zeno_behaviour(model, budget);
-  return representative_of;
 }
 
 }  // namespace
@@ -59,11 +73,19 @@ TimedSubmodel::TimedSubmodel(const TimedModel& whole, std::span<const StateId> s
       is_absorbing_(budget.vector<std::uint8_t>()),
       is_maximum_(whole.is_maximum),
       is_probability_(whole.is_probability) {
+  std::vector<std::pair<StateId, double>> entries;
   for (const StateId state : states) {
     for (const RowId row : whole.matrix.rows(state)) {
       if (whole.is_absorbing[state] != 0 || !has_row(row)) continue;
+      entries.clear();
       for (const std::size_t entry : whole.matrix.entries(row))
-        matrix_.add_entry(image_of[whole.matrix.target(entry)], whole.matrix.probability(entry));
+        entries.emplace_back(image_of[whole.matrix.target(entry)], whole.matrix.probability(entry));
+      std::ranges::sort(entries);
+      for (auto entry = entries.begin(); entry != entries.end();) {
+        auto [target, probability] = *entry++;
+        while (entry != entries.end() && entry->first == target) probability += entry++->second;
+        matrix_.add_entry(target, probability);
+      }
       matrix_.end_row();
       if (!whole.rewards.empty()) rewards_.push_back(whole.rewards[row]);
     }
@@ -74,22 +96,27 @@ TimedSubmodel::TimedSubmodel(const TimedModel& whole, std::span<const StateId> s
   budget.spend(work_per_edge * matrix_.size());
 }
 
-Vector<Bounds> without_spurious_choices(const TimedModel& model, StateId focus, const ReducedSolver& solve, Budget& budget) {
+Vector<Bounds> solve_reduced(const TimedModel& model, std::span<const Bounds> payoffs, StateId focus,
+                             const ReducedSolver& solve, Budget& budget) {
+  const bool has_immediate_states = model.has_immediate_states();
+  if (!has_immediate_states &&
+      std::ranges::count(model.is_absorbing, 1) < model.matrix.state_count() / 16 + 2)
+    return solve(model, payoffs, focus);
+  Vector<StateId> representative_of = merge_absorbing_states(model, payoffs, budget);
+  if (has_immediate_states) skip_spurious_choices(model, representative_of, budget);
   Vector<StateId> originals = budget.vector<StateId>();
-  if (!model.has_immediate_states()) {
-    std::ranges::copy(model.matrix.states(), std::back_inserter(originals));
-    return solve(model, originals, focus);
-  }
-  const Vector<StateId> representative_of = find_representatives(model, budget);
   Vector<StateId> image_of = budget.vector<StateId>(model.matrix.state_count());
+  Vector<Bounds> kept_payoffs = budget.vector<Bounds>();
   for (const StateId state : model.matrix.states()) {
     if (representative_of[state] != state) continue;
     image_of[state] = static_cast<StateId>(originals.size());
     originals.push_back(state);
+    if (!payoffs.empty()) kept_payoffs.push_back(payoffs[state]);
   }
   for (const StateId state : model.matrix.states()) image_of[state] = image_of[representative_of[state]];
   const TimedSubmodel reduced(model, originals, image_of, [](RowId) { return true; }, budget);
-  const Vector<Bounds> solution = solve(reduced.model(), originals, focus != no_state ? image_of[focus] : no_state);
+  const Vector<Bounds> solution =
+      solve(reduced.model(), kept_payoffs, focus != no_state ? image_of[focus] : no_state);
   Vector<Bounds> values = budget.vector<Bounds>();
   for (const StateId image : image_of) values.push_back(solution[image]);
   return values;

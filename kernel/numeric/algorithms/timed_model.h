@@ -9,8 +9,9 @@ namespace assay::numeric {
 /// exponential delay, or immediate, with any number of rows and no delay.
 struct TimedModel {
   const SparseMatrix& matrix;
-  std::span<const double> exit_rates;  ///< Empty in discrete time. The rate of an immediate state is infinite.
-  const Membership& is_absorbing;      ///< Time passes in these states, but their rows are not taken.
+  std::span<const double>
+      exit_rates;                  ///< Empty in discrete time. The rate of an immediate state is infinite.
+  const Membership& is_absorbing;  ///< Time passes in these states, but their rows are not taken.
   /// The expected reward of each row, including that of the stay in its state. It is empty for none.
   std::span<const double> rewards;
   bool is_maximum = false;
@@ -31,12 +32,14 @@ struct TimedModel {
 /// A TimedModel that owns its data, and is a part or a quotient of another.
 class TimedSubmodel {
  public:
-  /// Keeps `states` in that order, and those of their rows for which `has_row` holds. `image_of` maps each target
-  /// of those rows to a position in `states`.
+  /// Keeps `states` in that order, and those of their rows for which `has_row` holds. `image_of` maps each
+  /// target of those rows to a position in `states`.
   TimedSubmodel(const TimedModel& whole, std::span<const StateId> states, std::span<const StateId> image_of,
                 const std::function<bool(RowId)>& has_row, Budget& budget);
 
-  TimedModel model() const { return {matrix_, exit_rates_, is_absorbing_, rewards_, is_maximum_, is_probability_}; }
+  TimedModel model() const {
+    return {matrix_, exit_rates_, is_absorbing_, rewards_, is_maximum_, is_probability_};
+  }
 
  private:
   SparseMatrix matrix_;
@@ -45,13 +48,18 @@ class TimedSubmodel {
   bool is_maximum_, is_probability_;
 };
 
-/// Takes a reduced model, the original of each of its states, and the state that stands for the focus. Returns a
-/// value for each state.
-using ReducedSolver = std::function<Vector<Bounds>(const TimedModel&, std::span<const StateId>, StateId)>;
+/// Takes a reduced model, the payoff of each of its states if there are any, and the state that stands for
+/// the focus. Returns a value for each state.
+using ReducedSolver = std::function<Vector<Bounds>(const TimedModel&, std::span<const Bounds>, StateId)>;
 
-/// Calls `solve` on the model without the immediate states whose choices do not matter, because all lead at once
-/// to the same state. Models of fault trees consist mostly of those, which only interleave independent signals.
-/// Returns a value for each original state. `focus` is any state, or `no_state`. Throws Unsupported if a scheduler can stop time.
-Vector<Bounds> without_spurious_choices(const TimedModel& model, StateId focus, const ReducedSolver& solve, Budget& budget);
+/// Calls `solve` on a smaller model with the same values, and returns a value for each original state.
+/// Absorbing states with equal payoffs are merged. Immediate states are left out if their choices do not
+/// matter, because all lead at once to the same state. Models of fault trees consist mostly of those, which
+/// only interleave independent signals.
+///
+/// `payoffs` is indexed by state, or empty. `focus` is any state, or `no_state`. Throws Unsupported if a
+/// scheduler can stop time.
+Vector<Bounds> solve_reduced(const TimedModel& model, std::span<const Bounds> payoffs, StateId focus,
+                             const ReducedSolver& solve, Budget& budget);
 
 }  // namespace assay::numeric

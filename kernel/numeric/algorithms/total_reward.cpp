@@ -7,12 +7,13 @@
 namespace assay::numeric {
 namespace {
 
-/// Solves one strongly connected component at a time, after all those that it can reach. Many models are nearly
-/// acyclic, and then most states are solved in one step.
+/// Solves one strongly connected component at a time, after all those that it can reach. Many models are
+/// nearly acyclic, and then most states are solved in one step.
 class TopologicalSolver {
  public:
   /// `is_reduced` says that the problem comes from `reduce_qualitatively`.
-  TopologicalSolver(const TotalRewardProblem& problem, std::span<Bounds> values, bool is_reduced, Budget& budget)
+  TopologicalSolver(const TotalRewardProblem& problem, std::span<Bounds> values, bool is_reduced,
+                    Budget& budget)
       : problem_(problem),
         matrix_(problem.matrix),
         objective_(problem.objective),
@@ -114,7 +115,6 @@ class TopologicalSolver {
   BellmanSystem bellman_system() const {
     BellmanSystem system{SparseMatrix(budget_, matrix_.rounding_error()), budget_.vector<Bounds>(),
                          budget_.vector<double>(), objective_.is_maximum, objective_.is_probability};
-    system.matrix.reserve(entry_count());
     for (const StateId state : members_) {
       for (const RowId row : matrix_.rows(state)) {
         double leaves = 0;
@@ -143,16 +143,10 @@ class TopologicalSolver {
     return system;
   }
 
-  std::size_t entry_count() const {
-    std::size_t count = 0;
-    for (const StateId state : members_) count += matrix_.successors(state).size();
-    return count;
-  }
-
-  /// Copies the component, with the targets of its exits as terminal states. Those are appended to `members_`.
+  /// Copies the component, with the targets of its exits as terminal states. Those are appended to
+  /// `members_`.
   Subproblem extract_component() {
     Subproblem component(problem_, budget_);
-    component.matrix.reserve(entry_count());
     const auto size = static_cast<StateId>(members_.size());
     for (StateId local = 0; local < size; ++local) {
       for (const RowId row : matrix_.rows(members_[local])) {

@@ -2,18 +2,19 @@
 
 #include "kernel/numeric/algorithms/timed_model.h"
 
-/// Transient analysis: what happens up to a given time, or within a given number of steps. Each function returns a
-/// value for every state.
+/// Transient analysis: what happens up to a given time, or within a given number of steps. Each function
+/// returns a vector that is indexed by state. Only the value of the state `focus` is meaningful, unless that
+/// is `no_state`.
 namespace assay::numeric {
 
-/// Returns the optimal expected payoff of the state that the model is in at that time. Bounded reachability is the
-/// case of absorbing goal states with the payoff 1. The precision is measured in `focus`, or in all states if that
-/// is `no_state`.
-Vector<Bounds> payoff_at_time(const TimedModel& model, std::span<const Bounds> payoffs, double time, StateId focus,
-                              Budget& budget);
+/// Returns the optimal expected payoff of the state that the model is in at that time. Bounded reachability
+/// is the case of absorbing goal states with the payoff 1.
+Vector<Bounds> payoff_at_time(const TimedModel& model, std::span<const Bounds> payoffs, double time,
+                              StateId focus, Budget& budget);
 
-/// Returns the optimal expected reward up to that time. An absorbing state earns between 0 and `absorbed_rate` per
-/// unit of time. Throws Unsupported for a model in continuous time whose choices matter.
-Vector<Bounds> reward_up_to_time(const TimedModel& model, double time, double absorbed_rate, Budget& budget);
+/// Returns the optimal expected reward up to that time. An absorbing state earns between 0 and
+/// `absorbed_rate` per unit of time. Throws Unsupported for a model in continuous time whose choices matter.
+Vector<Bounds> reward_up_to_time(const TimedModel& model, double time, double absorbed_rate, StateId focus,
+                                 Budget& budget);
 
 }  // namespace assay::numeric

@@ -8,8 +8,8 @@ constexpr std::size_t max_blocks_per_round = 128;
 /// A round has about this many transitions at most, so that its buffers stay in the cache.
 constexpr std::size_t transitions_per_round = std::size_t{1} << 18U;
 
-constexpr Work work_per_state = 40;
-constexpr Work work_per_transition = 30;
+constexpr Work work_per_state = 80;
+constexpr Work work_per_transition = 50;
 constexpr Work work_per_operation = 5;
 
 }  // namespace
@@ -40,7 +40,8 @@ void StateSpace::grow() {
   matrix_.grow_to(size());
   statuses_.resize(size());
   if (plan_.model.time() == ir::Time::Continuous) exit_rates_.resize(size(), 1);
-  // A probability is a product, divided by the sum of a row, and the model's own numbers are rounded decimals.
+  // A probability is a product, divided by the sum of a row, and the model's own numbers are rounded
+  // decimals.
   const double entry_error = static_cast<double>(longest_row_ + 2 * most_factors_ + 8) * unit_roundoff;
   matrix_.set_rounding_error(4 * entry_error);
 }
@@ -52,24 +53,27 @@ void StateSpace::expand_block(std::span<const StateId> states, Block& block, uns
   std::array<const PackedWord*, batch_size> keys{};
   for (std::size_t first = 0; first < states.size(); first += batch_size) {
     const std::size_t count = std::min<std::size_t>(batch_size, states.size() - first);
-    for (std::size_t lane = 0; lane < count; ++lane) keys.at(lane) = storage_.key(states[first + lane]).data();
+    for (std::size_t lane = 0; lane < count; ++lane)
+      keys.at(lane) = storage_.key(states[first + lane]).data();
     expanders_[thread]->expand(std::span(keys).first(count), block.expansions);
   }
   block.targets.clear();
   block.new_successors.clear();
-  storage_.for_each_key(block.expansions.successors, key_size_, [&](statespace::PackedWords key, std::uint64_t hash) {
-    block.targets.push_back(storage_.find(key, hash).value_or(no_state));
-    if (block.targets.back() != no_state) return;
-    for (const PackedWord word : key) block.new_successors.push_back(word);
-  });
+  storage_.for_each_key(block.expansions.successors, key_size_,
+                        [&](statespace::PackedWords key, std::uint64_t hash) {
+                          block.targets.push_back(storage_.find(key, hash).value_or(no_state));
+                          if (block.targets.back() != no_state) return;
+                          for (const PackedWord word : key) block.new_successors.push_back(word);
+                        });
 }
 
 void StateSpace::append_block(std::span<const StateId> states, Block& block) {
   auto unknown = block.targets.begin();
-  storage_.for_each_key(block.new_successors, key_size_, [&](statespace::PackedWords key, std::uint64_t hash) {
-    while (*unknown != no_state) ++unknown;
-    *unknown = storage_.insert(key, hash, no_state);
-  });
+  storage_.for_each_key(block.new_successors, key_size_,
+                        [&](statespace::PackedWords key, std::uint64_t hash) {
+                          while (*unknown != no_state) ++unknown;
+                          *unknown = storage_.insert(key, hash, no_state);
+                        });
   const Expansions& expansions = block.expansions;
   most_factors_ = std::max(most_factors_, expansions.most_factors);
   auto row_size = expansions.row_sizes.begin();
@@ -92,11 +96,13 @@ void StateSpace::append_block(std::span<const StateId> states, Block& block) {
 void StateSpace::expand(std::span<const StateId> states) {
   const std::size_t block_count = (states.size() + states_per_block - 1) / states_per_block;
   const auto states_of = [&](std::size_t block) {
-    return states.subspan(block * states_per_block).first(std::min(states_per_block, states.size() - block * states_per_block));
+    return states.subspan(block * states_per_block)
+        .first(std::min(states_per_block, states.size() - block * states_per_block));
   };
   blocks_.resize(std::max(blocks_.size(), block_count));
-  budget_.parallel_for(block_count,
-                       [&](std::size_t block, unsigned thread) { expand_block(states_of(block), blocks_[block], thread); });
+  budget_.parallel_for(block_count, [&](std::size_t block, unsigned thread) {
+    expand_block(states_of(block), blocks_[block], thread);
+  });
   std::size_t transition_count = 1;
   std::size_t operation_count = 0;
   for (std::size_t block = 0; block < block_count; ++block) {
@@ -106,16 +112,18 @@ void StateSpace::expand(std::span<const StateId> states) {
   }
   visited_count_ += static_cast<StateId>(states.size());
   grow();
-  blocks_per_round_ =
-      std::clamp<std::size_t>(block_count * transitions_per_round / transition_count, 2, max_blocks_per_round);
+  blocks_per_round_ = std::clamp<std::size_t>(block_count * transitions_per_round / transition_count, 2,
+                                              max_blocks_per_round);
   budget_.spend(work_per_state * static_cast<Work>(states.size()) +
                 (work_per_transition + static_cast<Work>(key_size_)) * static_cast<Work>(transition_count) +
                 work_per_operation * static_cast<Work>(operation_count));
 }
 
+std::size_t StateSpace::states_per_round() const { return blocks_per_round_ * states_per_block; }
+
 void StateSpace::expand_breadth_first() {
   std::vector<StateId> states;
-  for (; oldest_unexpanded_ < size() && states.size() < blocks_per_round_ * states_per_block; ++oldest_unexpanded_) {
+  for (; oldest_unexpanded_ < size() && states.size() < states_per_round(); ++oldest_unexpanded_) {
     if (statuses_[oldest_unexpanded_] == StateStatus::Unexpanded) states.push_back(oldest_unexpanded_);
   }
   expand(states);
@@ -138,12 +146,15 @@ void StateSpace::evaluate(ir::ExprId expression, StateId first,
     }
     visit(begin, std::span(values).first(count));
   };
-  budget_.parallel_for((size() - first + states_per_task - 1) / states_per_task, [&](std::size_t task, unsigned thread) {
-    if (!evaluators_[thread]) evaluators_[thread] = std::make_unique<BatchEvaluator>(plan_.model, semantics_.layout());
-    const std::size_t end = std::min<std::size_t>(size(), first + (task + 1) * states_per_task);
-    for (std::size_t begin = first + task * states_per_task; begin < end; begin += batch_size)
-      evaluate_batch(*evaluators_[thread], static_cast<StateId>(begin), std::min<std::size_t>(batch_size, end - begin));
-  });
+  budget_.parallel_for(
+      (size() - first + states_per_task - 1) / states_per_task, [&](std::size_t task, unsigned thread) {
+        if (!evaluators_[thread])
+          evaluators_[thread] = std::make_unique<BatchEvaluator>(plan_.model, semantics_.layout());
+        const std::size_t end = std::min<std::size_t>(size(), first + (task + 1) * states_per_task);
+        for (std::size_t begin = first + task * states_per_task; begin < end; begin += batch_size)
+          evaluate_batch(*evaluators_[thread], static_cast<StateId>(begin),
+                         std::min<std::size_t>(batch_size, end - begin));
+      });
   budget_.spend(work_per_operation * (size() - first));
 }
 

@@ -5,8 +5,8 @@
 
 namespace assay::numeric {
 
-/// The part of a model that has been explored so far, as a sparse matrix. States are numbered in the order in which
-/// they are found, whatever the number of threads. Only expanded states have rows.
+/// The part of a model that has been explored so far, as a sparse matrix. States are numbered in the order in
+/// which they are found, whatever the number of threads. Only expanded states have rows.
 ///
 /// After std::bad_alloc or Unsupported, it must not be used again.
 class StateSpace {
@@ -20,6 +20,9 @@ class StateSpace {
   /// Expands the oldest unexpanded states, a few thousand at most.
   void expand_breadth_first();
 
+  /// How many states are best expanded at once. It depends only on the model and on the states so far.
+  std::size_t states_per_round() const;
+
   StateId size() const { return storage_.size(); }
   StateId unexpanded_count() const { return size() - visited_count_; }
   bool is_complete() const { return unexpanded_count() == 0; }
@@ -31,11 +34,13 @@ class StateSpace {
   std::span<const double> rewards(std::size_t structure) const { return rewards_[structure]; }
 
   /// Sets the stored variables of `values` to those of the state.
-  void load(StateId state, ir::State& values) const { semantics_.layout().unpack(storage_.key(state).data(), values); }
-  /// Evaluates an expression in the states from `first` on. Several threads call `visit` with the first state of a
-  /// batch and the values in that batch. A value is NaN where the
-  /// expression is undefined.
-  void evaluate(ir::ExprId expression, StateId first, const std::function<void(StateId, std::span<const double>)>& visit);
+  void load(StateId state, ir::State& values) const {
+    semantics_.layout().unpack(storage_.key(state).data(), values);
+  }
+  /// Evaluates an expression in the states from `first` on. Several threads call `visit` with the first state
+  /// of a batch and the values in that batch. A value is NaN where the expression is undefined.
+  void evaluate(ir::ExprId expression, StateId first,
+                const std::function<void(StateId, std::span<const double>)>& visit);
 
   /// Returns a diagnostic with the values of the state's variables as a note.
   Diagnostic in_state(Diagnostic diagnostic, StateId state) const;
