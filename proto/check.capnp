@@ -108,6 +108,8 @@ struct CheckBatch {
   tuning @2 :Tuning;
   trials @3 :List(Trial);
   runsToCome @4 :Float64;
+  onlyQuery @5 :Int64 = -1;  # -1 for none.
+  solver @6 :SolverBatch;
 }
 
 struct ExactSum {
@@ -166,13 +168,13 @@ struct CheckResult {
   yields @0 :List(Yield);
 }
 
-struct SolverTask {
+struct LaterStream {
   queries @0 :List(UInt64);
   maxWork @1 :Float64;
 }
 
 struct SolverBatch {
-  task @0 :SolverTask;
+  task @0 :LaterStream;
   absoluteHalfWidth @1 :Float64;
   relativeHalfWidth @2 :Float64;
   memory @3 :UInt64;
@@ -219,6 +221,7 @@ struct SolverState {
   holdsBackRuns @3 :Bool;
   hasRaced @4 :Bool;
   solution @5 :Solution;
+  wantsRareMethod @6 :Bool;
 }
 
 struct Threshold {
@@ -256,5 +259,5 @@ struct CheckState {
   extension @1 :Precision;
   positions @2 :List(UInt64);
   inquiries @3 :List(Inquiry);
-  solverTasks @4 :List(SolverTask);
+  laterStreams @4 :List(LaterStream);
 }

@@ -71,11 +71,12 @@ void require_support(const logic::Query& query, const ir::Model& model) {
   }
 }
 
-ExploredModel::ExploredModel(const Problem& problem, std::vector<Question> questions, Budget& budget)
+ExploredModel::ExploredModel(const Problem& problem, std::vector<Question> questions, Budget& budget,
+                             const KnownStates* known, RewardBounds reward_bounds)
     : model_(problem.model), questions_(std::move(questions)), plan_{model_} {
   std::vector<ir::ExprId> decided;
   for (Question& question : questions_) {
-    count_bounded_rewards(question.query);
+    if (reward_bounds == RewardBounds::AsCounters) count_bounded_rewards(question.query);
     add_needs_of(question.query);
     decided.push_back(decides(question.query));
   }
@@ -89,7 +90,7 @@ ExploredModel::ExploredModel(const Problem& problem, std::vector<Question> quest
         return make_command_semantics(plan_);
       },
       [&](const ir::Script&) { return make_script_semantics(plan_, add_flag()); });
-  space_.emplace(plan_, *semantics_, budget);
+  space_.emplace(plan_, *semantics_, budget, known);
   ir::State state = model_.initial_state();
   space_->add(state);
   for (const ir::State& initial : problem.initial_states) {
@@ -119,6 +120,7 @@ void ExploredModel::observe(const Formula& formula) {
 
 void ExploredModel::add_needs_of(const logic::Query& query) {
   plan_.history = {plan_.history.start + query.history.start, plan_.history.advance + query.history.advance};
+  for (const logic::RewardBound& bound : query.reward_bounds) plan_.rewards.push_back({bound.items});
   for (const logic::Subquery& subquery : query.subqueries) add_needs_of(subquery.query);
   match(
       query.subject, [&](const Formula& formula) { observe(formula); },

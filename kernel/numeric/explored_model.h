@@ -7,16 +7,23 @@ namespace assay::numeric {
 
 inline bool is_state_reward(const logic::RewardItem& item) { return !item.action && !item.is_on_arrival; }
 
+/// How a state space serves a bound on the reward of a path.
+enum class RewardBounds : std::uint8_t {
+  AsCounters,  ///< The reward so far is a part of the state, and the bound becomes a condition on it.
+  AsCosts,     ///< The rows have the rewards, and the query keeps its bound.
+};
+
 /// A model with the state space that some questions need, which at first holds only its initial states.
 class ExploredModel {
  public:
   /// The questions must have no horizons, and pass `require_support`. Throws Unsupported.
-  ExploredModel(const Problem& problem, std::vector<Question> questions, Budget& budget);
+  ExploredModel(const Problem& problem, std::vector<Question> questions, Budget& budget,
+                const KnownStates* known = nullptr, RewardBounds reward_bounds = RewardBounds::AsCounters);
   ExploredModel(const ExploredModel&) = delete;
   ExploredModel& operator=(const ExploredModel&) = delete;
 
   ir::Model& model() { return model_; }
-  /// In these, reward bounds have become conditions on counters in the state.
+  /// In these, reward bounds may have become conditions on counters.
   const std::vector<Question>& questions() const { return questions_; }
   StateSpace& space() { return *space_; }
   /// The expected rewards of the rows, for items of one of the questions.

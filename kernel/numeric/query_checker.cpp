@@ -6,9 +6,11 @@
 
 namespace assay::numeric {
 
-std::optional<bool> verdict_on(const Threshold& threshold, Bounds value, bool has_exact_extremes, bool is_probability) {
+std::optional<bool> verdict_on(const Threshold& threshold, Bounds value, bool has_exact_extremes,
+                               bool is_probability) {
   if (has_exact_extremes && threshold.bound == 0 && value.upper > 0) value.lower = value.upper;
-  if (has_exact_extremes && is_probability && threshold.bound == 1 && value.lower < 1) value.upper = value.lower;
+  if (has_exact_extremes && is_probability && threshold.bound == 1 && value.lower < 1)
+    value.upper = value.lower;
   const bool holds = threshold.is_satisfied_by(value.lower);
   return holds == threshold.is_satisfied_by(value.upper) ? std::optional(holds) : std::nullopt;
 }
@@ -21,11 +23,12 @@ bool is_probability(const logic::Query& query) {
 StateValues QueryChecker::check(const logic::Query& query, Optimum optimum, const Span& span,
                                 std::span<const StateId> sources) {
   for (const logic::Subquery& subquery : query.subqueries) check_subquery(subquery);
-  const bool is_about_runs =
-      std::holds_alternative<logic::Formula>(query.subject) || std::holds_alternative<logic::RewardQuery>(query.subject);
+  const bool is_about_runs = std::holds_alternative<logic::Formula>(query.subject) ||
+                             std::holds_alternative<logic::RewardQuery>(query.subject);
   if (is_about_runs && optimum == Optimum::None && matrix().has_choices())
     throw Unsupported("its model has choices, and it asks for no minimum or maximum");
-  const CheckContext context{*this, optimum != Optimum::Minimum, span, sources};
+  const CheckContext context{*this, optimum != Optimum::Minimum, span, sources,
+                             query.reward_bounds.empty() ? nullptr : query.reward_bounds.data()};
   return match(
       query.subject, [&](const logic::Formula& formula) { return check_formula(formula, context); },
       [&](const logic::RewardQuery& reward) { return check_reward(reward, context); },
@@ -41,7 +44,8 @@ void QueryChecker::check_subquery(const logic::Subquery& subquery) {
   auto [values, has_exact_extremes] = check(subquery.query, subquery.optimum, subquery.span, all);
   if (const std::optional<Threshold>& threshold = subquery.query.threshold) {
     for (Bounds& value : values) {
-      const std::optional<bool> holds = verdict_on(*threshold, value, has_exact_extremes, is_probability(subquery.query));
+      const std::optional<bool> holds =
+          verdict_on(*threshold, value, has_exact_extremes, is_probability(subquery.query));
       value = {holds == true ? 1.0 : 0.0, holds == false ? 0.0 : 1.0};
     }
   }
@@ -57,7 +61,8 @@ Vector<Bounds> QueryChecker::evaluate(ir::ExprId expression) {
   std::vector<ir::VarId> read = pool.variables_read({expression});
   std::erase_if(read, [&](ir::VarId id) { return !subquery_values_.contains(id); });
   if (!read.empty()) return evaluate_with_subqueries(expression, read);
-  const Bounds anything = pool[expression].type == ir::Type::Bool ? Bounds{0, 1} : Bounds{-infinity, infinity};
+  const Bounds anything =
+      pool[expression].type == ir::Type::Bool ? Bounds{0, 1} : Bounds{-infinity, infinity};
   Vector<Bounds> values = budget_.vector<Bounds>(matrix().state_count());
   explored_.space().evaluate(expression, 0, [&](StateId state, std::span<const double> batch) {
     for (const double value : batch) values[state++] = std::isnan(value) ? anything : Bounds::exactly(value);
@@ -66,10 +71,12 @@ Vector<Bounds> QueryChecker::evaluate(ir::ExprId expression) {
 }
 
 /// Uses interval arithmetic in the states where some subquery's value is not a point.
-Vector<Bounds> QueryChecker::evaluate_with_subqueries(ir::ExprId expression, const std::vector<ir::VarId>& read) {
+Vector<Bounds> QueryChecker::evaluate_with_subqueries(ir::ExprId expression,
+                                                      const std::vector<ir::VarId>& read) {
   const ir::Model& model = explored_.model();
   const ir::Expr& expr = model.expressions[expression];
-  if (std::holds_alternative<ir::Read>(expr.node)) return {subquery_values_.at(read.front()), &budget_.memory()};
+  if (std::holds_alternative<ir::Read>(expr.node))
+    return {subquery_values_.at(read.front()), &budget_.memory()};
   const Bounds anything = expr.type == ir::Type::Bool ? Bounds{0, 1} : Bounds{-infinity, infinity};
   ir::IntervalEvaluator intervals(model.expressions, {expression});
   ir::State valuation = model.initial_state();

@@ -9,24 +9,26 @@ namespace assay::numeric {
 /// Bounds on a value in each state. True is 1 and false is 0.
 struct StateValues {
   Vector<Bounds> bounds;
-  /// The graph has decided where the value is 0 and where a probability is 1. So the value is positive wherever its
-  /// upper bound is, and below 1 wherever its lower bound is.
+  /// The graph has decided where the value is 0 and where a probability is 1. So the value is positive
+  /// wherever its upper bound is, and below 1 wherever its lower bound is.
   bool has_exact_extremes = false;
 };
 
 /// Compares a value with a threshold. Returns nothing if its bounds do not settle that.
-std::optional<bool> verdict_on(const Threshold& threshold, Bounds value, bool has_exact_extremes, bool is_probability);
+std::optional<bool> verdict_on(const Threshold& threshold, Bounds value, bool has_exact_extremes,
+                               bool is_probability);
 bool is_probability(const logic::Query& query);
 
-/// Evaluates queries on the explored part of a model, from the innermost outwards, as in PCTL model checking. Where
-/// the exploration has stopped, any behaviour may follow, and the bounds allow for that.
+/// Evaluates queries on the explored part of a model, from the innermost outwards, as in PCTL model checking.
+/// Where the exploration has stopped, any behaviour may follow, and the bounds allow for that.
 class QueryChecker {
  public:
   QueryChecker(ExploredModel& explored, Budget& budget) : explored_(explored), budget_(budget) {}
 
   /// Returns the query's quantity, before any comparison with a threshold. Only the values in `sources` are
   /// meaningful. Throws InputError, Unsupported, OutOfWork or std::bad_alloc.
-  StateValues check(const logic::Query& query, Optimum optimum, const Span& span, std::span<const StateId> sources);
+  StateValues check(const logic::Query& query, Optimum optimum, const Span& span,
+                    std::span<const StateId> sources);
   /// What `print` filters have listed.
   std::vector<StateValue> take_listing() { return std::exchange(listing_, {}); }
 
@@ -55,6 +57,8 @@ struct CheckContext {
   bool is_maximum;
   Span span;
   std::span<const StateId> sources;
+  /// An upper bound on the reward of an until without a time bound, if the state space has it as costs.
+  const logic::RewardBound* cost_bound = nullptr;
 
   /// The state whose precision counts, or `no_state` for all.
   StateId focus() const { return sources.size() == 1 ? sources.front() : no_state; }
@@ -62,6 +66,7 @@ struct CheckContext {
 
 StateValues check_formula(const logic::Formula& formula, const CheckContext& context);
 StateValues check_reward(const logic::RewardQuery& query, const CheckContext& context);
-StateValues check_filter(const logic::Filter& filter, const CheckContext& context, std::vector<StateValue>& listing);
+StateValues check_filter(const logic::Filter& filter, const CheckContext& context,
+                         std::vector<StateValue>& listing);
 
 }  // namespace assay::numeric

@@ -25,6 +25,12 @@ std::optional<logic::SimplePath> as_unbounded_until(const logic::Query& query) {
   return is_unbounded && query.subqueries.empty() ? path : std::nullopt;
 }
 
+bool has_one_upper_cost_bound(const Question& question) {
+  const std::vector<logic::RewardBound>& bounds = question.query.reward_bounds;
+  return bounds.size() == 1 && !bounds.front().lower && bounds.front().upper &&
+         bounds.front().upper->bound > 0 && !question.horizon && as_unbounded_until(question.query);
+}
+
 }  // namespace
 
 QuestionSolver::QuestionSolver(const Problem& problem, Question question, const PrecisionGoal& goal,
@@ -34,6 +40,7 @@ QuestionSolver::QuestionSolver(const Problem& problem, Question question, const 
       goal_(goal),
       budget_(budget),
       report_progress_(std::move(report_progress)),
+      may_drop_counter_(has_one_upper_cost_bound(question_)),
       first_work_(budget.spent()) {
   solution_.is_boolean = question_.query.threshold || is_boolean();
   if (is_probability(question_.query) || is_boolean()) {
@@ -181,18 +188,42 @@ void QuestionSolver::solve(ExploredModel& explored, const Question& asked) {
     last_width = found.width();
     tolerance = std::max(std::min(tolerance, 0.1) / 100, min_tolerance);
   }
+  const bool is_limited_by_rounding =
+      has_fine_bounds() || (is_probability(asked.query) && solution_.bounds.width() <= 1e4 * min_tolerance);
   if (meets_goal()) {
     solution_.is_final = true;
   } else if (failure_ && !solution_.has_faults && !has_fine_bounds()) {
     throw InputError({*failure_});
-  } else if (has_fine_bounds() || solution_.has_faults || needs_solver(asked.query)) {
+  } else if (is_limited_by_rounding || solution_.has_faults || needs_solver(asked.query)) {
     solution_.is_final = true;
-    if (!failure_ && !has_fine_bounds())
+    if (!failure_ && !is_limited_by_rounding)
       solution_.warnings.emplace_back(
           "a value in it is undefined, or too close to a threshold to be compared");
   } else {
     give_up("rounding or an undefined condition keeps its bounds apart", false);
   }
+}
+
+void QuestionSolver::explore_without_counter(Work work) {
+  if (!std::exchange(may_drop_counter_, false)) return;
+  try {
+    if (!without_counter_)
+      without_counter_.emplace(problem_, std::vector{question_}, budget_, nullptr, RewardBounds::AsCosts);
+    StateSpace& space = without_counter_->space();
+    for (const Work end = budget_.spent() + work; !space.is_complete() && budget_.spent() < end;)
+      space.expand_breadth_first();
+    may_drop_counter_ = !space.is_complete();
+    if (may_drop_counter_) return;
+    // An error of the model may be beyond the bound, and only the counter can tell.
+    if (!space.first_failure()) {
+      set_tolerance(std::min(first_tolerance(), 1e-9), 0);
+      check(*without_counter_, question_, Exploration::Complete);
+      solution_.is_final = meets_goal();
+    }
+  } catch (const Unsupported&) {
+    may_drop_counter_ = false;  // The counter works for any rewards.
+  }
+  without_counter_.reset();
 }
 
 void QuestionSolver::explore_guided(Work exploration_work) {

@@ -26,6 +26,9 @@ class QuestionSolver {
   void solve(ExploredModel& explored, const Question& asked);
   /// Gives a turn to guided exploration, if the question suits it. It gets more work while it makes progress.
   void explore_guided(Work exploration_work);
+  /// For a bound on a reward, explores the model without the counter for that much work. If that is complete,
+  /// the bound can often be checked far faster than by exploring all values of the counter.
+  void explore_without_counter(Work work);
   /// Ends the attempt. The bounds so far are final if they meet the goal.
   void give_up(std::string obstacle, bool is_out_of_work);
 
@@ -57,6 +60,8 @@ class QuestionSolver {
   Solution solution_;
   std::optional<Diagnostic> failure_;  // An error of the model in some explored state.
   std::optional<GuidedSearch> guided_;
+  bool may_drop_counter_;
+  std::optional<ExploredModel> without_counter_;
   Work first_work_;
   double min_states_for_next_part_ = 0;
 };

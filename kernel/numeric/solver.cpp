@@ -17,8 +17,13 @@ constexpr Work min_work_before_guidance = 3e7;
 /// Explores one state space for several questions, and lets each try its luck as the space grows.
 class GroupSolver {
  public:
-  GroupSolver(const Problem& problem, std::vector<QuestionSolver*> members, Work max_work, Budget& budget)
-      : problem_(problem), members_(std::move(members)), max_work_(max_work), budget_(budget) {}
+  GroupSolver(const Problem& problem, std::vector<QuestionSolver*> members, Work max_work, Budget& budget,
+              StateSpaceCache* cache)
+      : problem_(problem),
+        members_(std::move(members)),
+        max_work_(max_work),
+        budget_(budget),
+        cache_(cache) {}
 
   void run() {
     budget_.set_limit(budget_.spent() + max_work_);
@@ -54,10 +59,19 @@ class GroupSolver {
                                                                                : std::nullopt;
   }
 
+  void remember(const StateSpace& space) {
+    if (cache_ == nullptr || space.follows_known_states()) return;
+    cache_->states.reset();
+    if (budget_.memory().used() <= cache_->max_bytes) cache_->states = space.to_known_states();
+  }
+
   void explore() {
     std::vector<Question> questions;
     for (const QuestionSolver* member : members_) questions.push_back(member->question());
-    StateSpace& space = explored_.emplace(problem_, std::move(questions), budget_).space();
+    StateSpace& space = explored_
+                            .emplace(problem_, std::move(questions), budget_,
+                                     cache_ != nullptr && cache_->states ? &*cache_->states : nullptr)
+                            .space();
     std::optional<LikelihoodOrder> by_likelihood;
     if (const std::optional<double> time = longest_time_bound()) by_likelihood.emplace(space, *time, budget_);
     Work exploration_work = 0;
@@ -70,15 +84,19 @@ class GroupSolver {
       do {
         by_likelihood ? by_likelihood->expand_next() : space.expand_breadth_first();
       } while (!space.is_complete() && goes_on());
-      if (space.is_complete()) return;
+      if (space.is_complete()) {
+        remember(space);
+        return;
+      }
       exploration_work += budget_.spent() - before;
       checkpoint = checkpoint_growth * space.size();
       for (std::size_t i = 0; i < members_.size(); ++i) {
         QuestionSolver& member = *members_[i];
         const Work share = exploration_work / static_cast<Work>(members_.size());
         member.attempt([&] { member.bound_from_part(*explored_, explored_->questions()[i], share); });
-        if (exploration_work >= min_work_before_guidance)
-          member.attempt([&] { member.explore_guided(share); });
+        if (exploration_work < min_work_before_guidance) continue;
+        member.attempt([&] { member.explore_guided(share); });
+        member.attempt([&] { member.explore_without_counter(share); });
       }
     }
   }
@@ -87,13 +105,14 @@ class GroupSolver {
   std::vector<QuestionSolver*> members_;
   Work max_work_;
   Budget& budget_;
+  StateSpaceCache* cache_;
   std::optional<ExploredModel> explored_;
 };
 
 }  // namespace
 
 std::vector<Solution> solve(const Problem& problem, const PrecisionGoal& goal, Work max_work, Budget& budget,
-                            const ProgressCallback& report_progress) {
+                            const ProgressCallback& report_progress, StateSpaceCache* cache) {
   std::deque<QuestionSolver> solvers;
   std::vector<std::vector<QuestionSolver*>> groups(1);
   for (const Question& question : problem.questions) {
@@ -106,7 +125,8 @@ std::vector<Solution> solve(const Problem& problem, const PrecisionGoal& goal, W
       (question.query.reward_bounds.empty() ? groups.front() : groups.emplace_back()).push_back(&solver);
   }
   for (std::vector<QuestionSolver*>& group : groups) {
-    if (!group.empty()) GroupSolver(problem, std::move(group), max_work, budget).run();
+    if (!group.empty())
+      GroupSolver(problem, std::move(group), max_work, budget, std::exchange(cache, nullptr)).run();
   }
   std::vector<Solution> solutions;
   for (const QuestionSolver& solver : solvers) solutions.push_back(solver.solution());

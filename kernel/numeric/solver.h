@@ -2,6 +2,7 @@
 
 #include "kernel/logic/query.h"
 #include "kernel/numeric/algorithms/budget.h"
+#include "kernel/numeric/exploration/known_states.h"
 #include "kernel/numeric/solution.h"
 
 /// The numerical engine. It explores the states of a model, and computes bounds on the value of each query
@@ -45,9 +46,15 @@ struct PrecisionGoal {
 /// Receives the number of a question and what is known of it so far.
 using ProgressCallback = std::function<void(std::size_t, const Solution&)>;
 
+/// Keeps the states of one call of `solve` for the next, if they take no more than `max_bytes`.
+struct StateSpaceCache {
+  std::uint64_t max_bytes = 0;
+  std::optional<KnownStates> states;
+};
+
 /// Returns a solution for each question. The exploration may take `max_work`, and so may each question. That
 /// limit only cuts the work short: a solution that is final does not depend on it. Throws Cancelled.
 std::vector<Solution> solve(const Problem& problem, const PrecisionGoal& goal, Work max_work, Budget& budget,
-                            const ProgressCallback& report_progress = {});
+                            const ProgressCallback& report_progress = {}, StateSpaceCache* cache = nullptr);
 
 }  // namespace assay::numeric

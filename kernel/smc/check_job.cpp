@@ -56,14 +56,14 @@ CheckJob::CheckJob(const CheckRequest& request) : state_{request}, query_set_(re
   for (std::size_t query = 0; query < query_set_.query_count(); ++query)
     check_run_limit(state_.query_states.emplace_back(initial_query_state(query)).plan.fixed_runs, limit);
   state_.positions.resize(query_set_.streams().size());
-  expected_runs_.resize(run_stream_count());
+  expected_runs_.resize(stream_count());
   add_first_solver_tasks();
   validate();
 }
 
 CheckJob::CheckJob(CheckState state) : state_(std::move(state)), query_set_(state_.request) {
   ensure(query_states().size() == query_set_.query_count() &&
-             stream_count() == run_stream_count() + state_.solver_tasks.size(),
+             stream_count() == first_stream_count() + state_.later_streams.size(),
          "a stored check does not fit its own request");
   const std::uint64_t limit = run_limit();
   for (std::size_t query = 0; QueryState & query_state : state_.query_states) {
@@ -73,7 +73,7 @@ CheckJob::CheckJob(CheckState state) : state_(std::move(state)), query_set_(stat
     query_state.plan.run_limit = limit;
   }
   is_halted_ = has_only_errors();
-  for (WorkStreamId stream = 0; stream < run_stream_count(); ++stream)
+  for (WorkStreamId stream = 0; stream < stream_count(); ++stream)
     expected_runs_.push_back(expected_runs(stream));
 }
 
@@ -167,7 +167,8 @@ void CheckJob::make_plans(WorkStreamId stream) {
 
 void CheckJob::refresh_stream(WorkStreamId stream) {
   expected_runs_[stream] = expected_runs(stream);
-  for (const std::size_t query : queries_of(stream)) {
+  // A turn adds a stream, which may move the list.
+  for (const std::size_t query : std::vector(queries_of(stream))) {
     grant_solver_turn(query);
     result_cache_.update(query_set_, query_states(), query);
   }
@@ -208,9 +209,10 @@ void CheckJob::extend_to(const stats::Precision& wanted) {
   for (std::size_t query = 0; query < query_states().size(); ++query) {
     if (query_states()[query].solver.is_solved()) extend_solution(query);
   }
-  for (WorkStreamId stream = 0; stream < run_stream_count(); ++stream) {
+  for (WorkStreamId stream = 0; stream < stream_count(); ++stream) {
     // A query that stopped early now needs runs that the other queries of its stream have already merged.
     for (const std::size_t query : queries_of(stream)) {
+      if (!has_runs_in(stream, query)) continue;
       QueryState& query_state = state_.query_states[query];
       query_state.extend(wanted);
       if (query_state.is_active())
@@ -225,7 +227,7 @@ void CheckJob::forget_results(const std::set<std::size_t>& queries) {
   // If an error halted the job, it also erased all other results, so every query must restart.
   const bool restarts = is_halted_ && !queries.empty();
   is_halted_ = is_halted_ && !restarts;
-  for (WorkStreamId stream = 0; stream < run_stream_count(); ++stream) {
+  for (WorkStreamId stream = 0; stream < first_stream_count(); ++stream) {
     for (const std::size_t query : queries_of(stream)) {
       if (!restarts && !queries.contains(query)) continue;
       state_.query_states[query] = initial_query_state(query);
@@ -271,16 +273,23 @@ bool CheckJob::has_unexpected_faults() const {
 
 bool CheckJob::is_finished(WorkStreamId stream) const {
   if (is_solver_stream(stream)) return is_halted_ || position(stream) > 0;
-  return is_halted_ || std::ranges::none_of(queries_of(stream),
-                                            [&](std::size_t q) { return query_states()[q].is_active(); });
+  return is_halted_ ||
+         std::ranges::none_of(queries_of(stream), [&](std::size_t q) { return needs_runs_of(stream, q); });
+}
+
+const QueryState& CheckJob::first_query_state(WorkStreamId stream) const {
+  static const QueryState with_plain_runs;
+  const std::size_t query = queries_of(stream).front();
+  return has_runs_in(stream, query) ? query_states()[query] : with_plain_runs;
 }
 
 /// This can be less than the position, because the last batch may extend past the run at which sampling
 /// stopped.
 std::uint64_t CheckJob::runs_counted(WorkStreamId stream) const {
   std::uint64_t maximum = 0;
-  for (const std::size_t query : queries_of(stream))
-    maximum = std::max(maximum, query_states()[query].tally.runs());
+  for (const std::size_t query : queries_of(stream)) {
+    if (has_runs_in(stream, query)) maximum = std::max(maximum, query_states()[query].tally.runs());
+  }
   return std::min(maximum, position(stream));
 }
 
@@ -288,7 +297,7 @@ std::optional<double> CheckJob::expected_runs(WorkStreamId stream) const {
   auto maximum = static_cast<double>(runs_counted(stream));
   for (const std::size_t query : queries_of(stream)) {
     const QueryState& query_state = query_states()[query];
-    if (!query_state.is_active()) continue;
+    if (!needs_runs_of(stream, query)) continue;
     if (query_state.is_piloting()) return std::nullopt;
     const std::optional<double> runs = forecast_runs(query_state.plan, query_state.tally.statistics);
     if (!runs) return std::nullopt;
@@ -309,7 +318,7 @@ std::optional<WorkEstimate> CheckJob::estimate_work(WorkStreamId stream) {
                     .min_units_per_thread = min_runs_per_thread(first.plan.quantity.sampling)};
   std::uint64_t kept_bytes = 0;
   for (const std::size_t query : queries_of(stream)) {
-    if (query_states()[query].is_active())
+    if (needs_runs_of(stream, query))
       work.unit_limit = std::max(work.unit_limit, query_states()[query].plan.max_run_count());
     kept_bytes += kept_bytes_per_run(query_set_.property(query));
   }
@@ -322,8 +331,10 @@ std::optional<WorkEstimate> CheckJob::estimate_work(WorkStreamId stream) {
 
 Bytes CheckJob::make_payload(WorkStreamId stream, UnitRange units) const {
   if (is_solver_stream(stream))
-    return encode(SolverBatch{solver_task(stream), solver_goal(), request().memory.value_or(UINT64_MAX)});
+    return encode(CheckBatch{
+        .solver = SolverBatch{later_stream(stream), solver_goal(), request().memory.value_or(UINT64_MAX)}});
   CheckBatch batch{.tuning = first_query_state(stream).tuning};
+  if (is_later_stream(stream)) batch.only_query = queries_of(stream).front();
   if (first_query_state(stream).is_piloting()) {
     methods::SchedulerTournament& tournament = batch.tuning->tournament;
     for (std::uint64_t unit = units.first; batch.tuning->is_searching() && unit < units.end(); ++unit)
@@ -341,7 +352,7 @@ Bytes CheckJob::make_payload(WorkStreamId stream, UnitRange units) const {
   for (const std::size_t query : queries_of(stream)) {
     const QueryState& query_state = query_states()[query];
     const std::uint64_t first = std::max(units.first, query_state.tally.runs());
-    batch.watched.push_back(query_state.is_active() && first < units.end());
+    batch.watched.push_back(needs_runs_of(stream, query) && first < units.end());
     if (!batch.watched.back()) continue;
     for (std::uint64_t segment_end = first; segment_end < units.end();
          segment_end = query_state.plan.next_look(segment_end))
@@ -353,11 +364,7 @@ Bytes CheckJob::make_payload(WorkStreamId stream, UnitRange units) const {
 
 void CheckJob::merge_result(WorkStreamId stream, UnitRange units, ByteView result) {
   if (is_solver_stream(stream)) {
-    std::vector<std::uint64_t> waiting = solver_task(stream).queries;
-    std::erase_if(waiting, [&](std::size_t query) { return !query_states()[query].solver.holds_back_runs; });
     merge_solver_result(stream, result);
-    for (const std::size_t query : waiting)
-      state_.query_states[query].plan_pilot_after_solver(query_set_.property(query).is_long_run);
     return;
   }
   make_plans(stream);
@@ -374,6 +381,7 @@ void CheckJob::merge_result(WorkStreamId stream, UnitRange units, ByteView resul
   units.first -= first_query_state(stream).pilot_units();
   std::set<std::pair<std::uint64_t, std::size_t>> errors;
   for (std::size_t i = 0; i < queries.size(); ++i) {
+    if (!has_runs_in(stream, queries[i])) continue;
     if (const auto run = state_.query_states[queries[i]].merge_result(units, batch_results[i]))
       errors.emplace(*run, i);
   }
@@ -425,7 +433,7 @@ void CheckJob::record_error(std::size_t query, std::string error, std::optional<
 
 std::string CheckJob::describe_units(WorkStreamId stream, UnitRange units) const {
   if (is_solver_stream(stream))
-    return "the numerical solution of " + query_set_.title(solver_task(stream).queries.front());
+    return "the numerical solution of " + query_set_.title(later_stream(stream).queries.front());
   units.first -= std::min(units.first, first_query_state(stream).pilot_units());
   const std::string runs = units.count == 1 ? fmt::format("run {}", units.first)
                                             : fmt::format("runs {} to {}", units.first, units.end() - 1);
@@ -445,14 +453,14 @@ JobProgress CheckJob::progress() const {
   double expected = 0;
   WorkStreamId known = 0;
   bool is_endless = false;
-  for (WorkStreamId stream = 0; stream < run_stream_count(); ++stream) {
+  for (WorkStreamId stream = 0; stream < stream_count(); ++stream) {
     progress.done += runs_counted(stream);
     expected += expected_runs_[stream].value_or(0);
     known += expected_runs_[stream] ? 1 : 0;
     is_endless = is_endless || (!expected_runs_[stream] && runs_counted(stream) > 0);
   }
   // Assume that the streams that have not begun need as many runs as the average of the others.
-  if (known > 0 && !is_endless) progress.expected = expected * run_stream_count() / known;
+  if (known > 0 && !is_endless) progress.expected = expected * stream_count() / known;
   return progress;
 }
 

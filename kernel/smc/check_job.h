@@ -100,35 +100,46 @@ class CheckJob final : public Job {
   explicit CheckJob(CheckState state);
 
   const std::vector<std::size_t>& queries_of(WorkStreamId stream) const {
-    return query_set_.streams()[stream];
+    return is_later_stream(stream) ? later_stream(stream).queries : query_set_.streams()[stream];
+  }
+  /// Whether a query of the stream takes its runs. It does not if it has moved on to a later stream.
+  bool has_runs_in(WorkStreamId stream, std::size_t query) const {
+    return !is_solver_stream(stream) &&
+           is_later_stream(stream) == query_states()[query].has_turned_to_rare_method();
+  }
+  bool needs_runs_of(WorkStreamId stream, std::size_t query) const {
+    return has_runs_in(stream, query) && query_states()[query].is_active();
   }
   std::uint64_t run_limit() const;
   std::uint64_t runs_counted(WorkStreamId stream) const;
   /// The state of a query before any run.
   QueryState initial_query_state(std::size_t query) const;
   void validate();
-  WorkStreamId run_stream_count() const { return static_cast<WorkStreamId>(query_set_.streams().size()); }
+  WorkStreamId first_stream_count() const { return static_cast<WorkStreamId>(query_set_.streams().size()); }
   bool has_only_errors() const;
   void make_plans(WorkStreamId stream);
   /// Updates the forecast and the cached results after the stream's query states have changed.
   void refresh_stream(WorkStreamId stream);
   std::optional<double> expected_runs(WorkStreamId stream) const;
   /// The state of the stream's first query. A stream with a pilot has no other query.
-  const QueryState& first_query_state(WorkStreamId stream) const {
-    return query_states()[queries_of(stream).front()];
-  }
+  const QueryState& first_query_state(WorkStreamId stream) const;
   void merge_pilot_result(WorkStreamId stream, const BatchResult& batch_result);
   std::string error_of_run(std::size_t query, std::uint64_t run) const;
   void record_error(std::size_t query, std::string error, std::optional<std::uint64_t> run);
 
   // These are in check_solving.cpp.
-  bool is_solver_stream(WorkStreamId stream) const { return stream >= run_stream_count(); }
-  const SolverTask& solver_task(WorkStreamId stream) const {
-    return state_.solver_tasks[stream - run_stream_count()];
+  bool is_later_stream(WorkStreamId stream) const { return stream >= first_stream_count(); }
+  bool is_solver_stream(WorkStreamId stream) const {
+    return is_later_stream(stream) && later_stream(stream).max_work > 0;
   }
-  void add_solver_task(std::vector<std::uint64_t> queries, double max_work);
+  const LaterStream& later_stream(WorkStreamId stream) const {
+    return state_.later_streams[stream - first_stream_count()];
+  }
+  void add_solver_task(std::vector<std::size_t> queries, double max_work);
   void add_first_solver_tasks();
+  void add_later_stream(LaterStream stream);
   void grant_solver_turn(std::size_t query);
+  void turn_to_rare_method(std::size_t query);
   numeric::PrecisionGoal solver_goal() const;
   void extend_solution(std::size_t query);
   void merge_solver_result(WorkStreamId stream, ByteView result);

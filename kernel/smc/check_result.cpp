@@ -335,7 +335,7 @@ const FieldTable<CheckResult>& check_result_fields() {
 
       // The method.
       {"method", Json | Hdf5 | Csv | Text, [](R r) { return r.estimate.method; }, blank_on_error},
-      {"states", Json | Hdf5, [](R r) { return of_solution(r, &numeric::Solution::states); }},
+      {"states", Json | Hdf5 | Csv, [](R r) { return of_solution(r, &numeric::Solution::states); }},
       {"states",
        Text,
        [](R r) {

@@ -29,9 +29,11 @@ class CheckRunner final : public JobRunner {
       : request_(request), query_set_(request), chooser_(request.lanes) {}
 
   void prepare(WorkStreamId stream, ByteView payload) override {
-    is_solving_ = stream >= query_set_.streams().size();
-    if (is_solving_) return;
     const CheckBatch batch = decode_check_batch(payload);
+    is_solving_ = batch.solver.has_value();
+    if (is_solving_) return;
+    queries_ =
+        batch.only_query ? std::vector<std::size_t>{*batch.only_query} : query_set_.streams().at(stream);
     const std::optional<methods::Tuning>& tuning = batch.tuning;
     const PreparedKey key{stream, tuning ? tuning->stages.size() : 0};
     if (key != prepared_key_) {
@@ -41,7 +43,7 @@ class CheckRunner final : public JobRunner {
       group_.reset();
       prepared_key_ = key;
       if (!tuning || tuning->is_finished() || tuning->is_searching())
-        group_ = query_set_.make_group(query_set_.streams().at(stream), tuning);
+        group_ = query_set_.make_group(queries_, tuning);
     }
     if (!group_) return;
     const simulation::RunRules rules{request_.rules.seed, tuning && tuning->is_searching()
@@ -54,8 +56,8 @@ class CheckRunner final : public JobRunner {
   }
 
   Bytes run(UnitRange units, ByteView payload, const WorkerContext& context) override {
-    if (is_solving_) return encode(run_solver_task(query_set_, decode_solver_batch(payload), context));
     CheckBatch batch = decode_check_batch(payload);
+    if (batch.solver) return encode(run_solver_task(query_set_, *batch.solver, context, known_states_));
     if (batch.tuning && !batch.tuning->is_finished())
       return encode(std::vector{batch.tuning->is_searching() ? run_scheduler_trials(batch, context)
                                                              : run_pilot_stage(*batch.tuning, context)});
@@ -96,8 +98,7 @@ class CheckRunner final : public JobRunner {
   }
 
   BatchResult run_pilot_stage(const methods::Tuning& tuning, const WorkerContext& context) try {
-    const methods::QueryContext query_context =
-        query_set_.query_context(query_set_.streams().at(prepared_key_->first).front());
+    const methods::QueryContext query_context = query_set_.query_context(queries_.front());
     const std::string unit =
         fmt::format("pilot {:x} {} {:x}", checksum(encode(request_)), prepared_key_->first,
                     checksum(encode(CheckBatch{.tuning = tuning})));
@@ -148,6 +149,8 @@ class CheckRunner final : public JobRunner {
   QuerySet query_set_;
   simulation::SimulatorChooser chooser_;
   bool is_solving_ = false;  // The current stream is a task of the numerical engine.
+  numeric::StateSpaceCache known_states_;
+  std::vector<std::size_t> queries_;  // Those of the prepared stream of runs.
   unsigned cores_ = available_cores();
   std::optional<PreparedKey> prepared_key_;
   std::unique_ptr<QueryGroup> group_;  // Null during a pilot stage that builds its own programs.

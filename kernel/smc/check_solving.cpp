@@ -7,27 +7,47 @@
 
 namespace assay::smc {
 
-void CheckJob::add_solver_task(std::vector<std::uint64_t> queries, double max_work) {
+void CheckJob::add_later_stream(LaterStream stream) {
+  state_.later_streams.push_back(std::move(stream));
+  state_.positions.push_back(0);
+  expected_runs_.emplace_back(0);
+}
+
+void CheckJob::add_solver_task(std::vector<std::size_t> queries, double max_work) {
   for (const std::size_t query : queries) {
     SolverState& solver = state_.query_states[query].solver;
     solver.is_pending = true;
     solver.granted_work = max_work;
   }
-  state_.solver_tasks.push_back({std::move(queries), max_work});
-  state_.positions.push_back(0);
+  add_later_stream({std::move(queries), max_work});
 }
 
 void CheckJob::add_first_solver_tasks() {
   for (const std::vector<std::size_t>& group : query_set_.solver_groups())
-    add_solver_task({group.begin(), group.end()}, query_set_.first_solver_work(group.front()));
+    add_solver_task(group, query_set_.first_solver_work(group.front()));
 }
 
 /// A later turn is for one query alone. Otherwise its group, and so its last digits, would depend on timing.
 void CheckJob::grant_solver_turn(std::size_t query) {
   const QueryState& query_state = query_states()[query];
   // The numerical engine does not say where a script faults, so it must not replace runs that do.
-  if (query_state.solver.wants_turn() && query_state.error.empty() && query_state.tally.faults == 0)
-    add_solver_task({query}, query_state.solver.wanted_work);
+  const SolverState& solver = query_state.solver;
+  if (!query_state.error.empty() || query_state.tally.faults > 0 || solver.is_solved()) return;
+  if (solver.wants_turn()) {
+    add_solver_task({query}, solver.wanted_work);
+  } else if (solver.wants_rare_method && !solver.is_pending && !query_state.has_turned_to_rare_method()) {
+    turn_to_rare_method(query);
+  }
+}
+
+/// The query starts afresh in a stream of its own, with a pilot.
+void CheckJob::turn_to_rare_method(std::size_t query) {
+  QueryState fresh = initial_query_state(query);
+  fresh.solver = query_states()[query].solver;
+  fresh.tuning = methods::Tuning{.stages = {methods::PilotStage::RareEvent}};
+  state_.query_states[query] = std::move(fresh);
+  add_later_stream({{query}});
+  make_plans(stream_count() - 1);
 }
 
 /// An absolute half-width says little of a tiny probability. So unless the user has chosen one, the default
@@ -80,6 +100,7 @@ void CheckJob::merge_solution(std::size_t query, numeric::Solution solution) {
                      std::nullopt);
   } else {
     solver.solution = std::move(solution);
+    if (was_first) query_state.plan_pilot_after_solver(query_set_.property(query).is_long_run);
     // The pilot of a long run may take any time before there is a forecast.
     if (was_first && query_set_.property(query).is_long_run) {
       solver.wanted_work = solver_work::last_turn;
@@ -103,7 +124,7 @@ void CheckJob::merge_solver_result(WorkStreamId stream, ByteView result) {
 std::vector<WorkStreamId> CheckJob::dependents_of(WorkStreamId stream) const {
   if (!is_solver_stream(stream)) return {};
   std::set<WorkStreamId> streams;
-  for (const std::size_t query : solver_task(stream).queries) {
+  for (const std::size_t query : later_stream(stream).queries) {
     if (const std::optional<WorkStreamId> runs = query_set_.stream_of(query)) streams.insert(*runs);
   }
   return {streams.begin(), streams.end()};

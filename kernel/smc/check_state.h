@@ -9,9 +9,9 @@ namespace assay::smc {
 struct CheckState {
   CheckRequest request;
   std::optional<stats::Precision> extension;
-  std::vector<std::uint64_t> positions;  ///< Indexed by stream.
-  std::vector<QueryState> query_states;  ///< Indexed by query.
-  std::vector<SolverTask> solver_tasks;  ///< In the order of their streams, finished ones included.
+  std::vector<std::uint64_t> positions;    ///< Indexed by stream.
+  std::vector<QueryState> query_states;    ///< Indexed by query.
+  std::vector<LaterStream> later_streams;  ///< In the order of their streams, finished ones included.
 
   /// The scheduler under which the query's runs are simulated, if one has been chosen.
   std::optional<methods::SchedulerId> scheduler_of(std::size_t query) const {

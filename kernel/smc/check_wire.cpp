@@ -91,6 +91,65 @@ void describe(auto io, MaybeConst<methods::Tuning> auto& tuning) {
   io(FIELD(StopsAtChoices), tuning.stops_at_choices);
 }
 
+// The numerical engine.
+
+void describe(auto io, MaybeConst<smc::LaterStream> auto& task) {
+  io(FIELD(Queries), task.queries);
+  io(FIELD(MaxWork), task.max_work);
+}
+
+void describe(auto io, MaybeConst<smc::SolverBatch> auto& batch) {
+  io(FIELD(Task), batch.task);
+  io(FIELD(AbsoluteHalfWidth), batch.goal.absolute);
+  io(FIELD(RelativeHalfWidth), batch.goal.relative);
+  io(FIELD(Memory), batch.memory);
+}
+
+void describe(auto io, MaybeConst<numeric::Bounds> auto& bounds) {
+  io(FIELD(Lower), bounds.lower);
+  io(FIELD(Upper), bounds.upper);
+}
+
+void describe(auto io, MaybeConst<numeric::StateValue> auto& listed) {
+  io(FIELD(State), listed.state);
+  io(FIELD(Value), listed.value);
+}
+
+void describe(auto io, MaybeConst<numeric::Solution> auto& solution) {
+  io(FIELD(Bounds), solution.bounds);
+  io(FIELD(IsBoolean), solution.is_boolean);
+  io(FIELD(Holds), solution.holds, negative_is_none);
+  io(FIELD(IsFinal), solution.is_final);
+  io(FIELD(IsOutOfWork), solution.is_out_of_work);
+  io(FIELD(Obstacle), solution.obstacle);
+  io(FIELD(Error), solution.error);
+  io(FIELD(Exploration), solution.exploration);
+  io(FIELD(States), solution.states);
+  io(FIELD(Transitions), solution.transitions);
+  io(FIELD(HasFaults), solution.has_faults);
+  io(FIELD(Warnings), solution.warnings);
+  io(FIELD(Listing), solution.listing);
+  io(FIELD(Scheduler), solution.scheduler);
+  io(FIELD(SchedulerWarning), solution.scheduler_warning);
+}
+
+void describe(auto io, MaybeConst<smc::SolvedQuery> auto& solved) {
+  io(FIELD(Query), solved.query);
+  io(FIELD(Solution), solved.solution);
+}
+
+void describe(auto io, MaybeConst<std::vector<smc::SolvedQuery>> auto& solved) { io(FIELD(Solved), solved); }
+
+void describe(auto io, MaybeConst<smc::SolverState> auto& solver) {
+  io(FIELD(WantedWork), solver.wanted_work);
+  io(FIELD(GrantedWork), solver.granted_work);
+  io(FIELD(IsPending), solver.is_pending);
+  io(FIELD(HoldsBackRuns), solver.holds_back_runs);
+  io(FIELD(HasRaced), solver.has_raced);
+  io(FIELD(WantsRareMethod), solver.wants_rare_method);
+  io(FIELD(Solution), solver.solution);
+}
+
 // Batches and their results.
 
 void describe(auto io, MaybeConst<methods::SchedulerTrial> auto& trial) {
@@ -104,6 +163,8 @@ void describe(auto io, MaybeConst<smc::CheckBatch> auto& batch) {
   io(FIELD(RunsToCome), batch.expected_remaining_runs);
   io(FIELD(Tuning), batch.tuning);
   io(FIELD(Trials), batch.trials);
+  io(FIELD(OnlyQuery), batch.only_query, negative_is_none);
+  io(FIELD(Solver), batch.solver);
 }
 
 void describe(auto io, MaybeConst<stats::ExactSum> auto& sum) {
@@ -181,64 +242,6 @@ void describe(auto io, MaybeConst<std::vector<smc::BatchResult>> auto& results) 
   io(FIELD(Yields), results);
 }
 
-// The numerical engine.
-
-void describe(auto io, MaybeConst<smc::SolverTask> auto& task) {
-  io(FIELD(Queries), task.queries);
-  io(FIELD(MaxWork), task.max_work);
-}
-
-void describe(auto io, MaybeConst<smc::SolverBatch> auto& batch) {
-  io(FIELD(Task), batch.task);
-  io(FIELD(AbsoluteHalfWidth), batch.goal.absolute);
-  io(FIELD(RelativeHalfWidth), batch.goal.relative);
-  io(FIELD(Memory), batch.memory);
-}
-
-void describe(auto io, MaybeConst<numeric::Bounds> auto& bounds) {
-  io(FIELD(Lower), bounds.lower);
-  io(FIELD(Upper), bounds.upper);
-}
-
-void describe(auto io, MaybeConst<numeric::StateValue> auto& listed) {
-  io(FIELD(State), listed.state);
-  io(FIELD(Value), listed.value);
-}
-
-void describe(auto io, MaybeConst<numeric::Solution> auto& solution) {
-  io(FIELD(Bounds), solution.bounds);
-  io(FIELD(IsBoolean), solution.is_boolean);
-  io(FIELD(Holds), solution.holds, negative_is_none);
-  io(FIELD(IsFinal), solution.is_final);
-  io(FIELD(IsOutOfWork), solution.is_out_of_work);
-  io(FIELD(Obstacle), solution.obstacle);
-  io(FIELD(Error), solution.error);
-  io(FIELD(Exploration), solution.exploration);
-  io(FIELD(States), solution.states);
-  io(FIELD(Transitions), solution.transitions);
-  io(FIELD(HasFaults), solution.has_faults);
-  io(FIELD(Warnings), solution.warnings);
-  io(FIELD(Listing), solution.listing);
-  io(FIELD(Scheduler), solution.scheduler);
-  io(FIELD(SchedulerWarning), solution.scheduler_warning);
-}
-
-void describe(auto io, MaybeConst<smc::SolvedQuery> auto& solved) {
-  io(FIELD(Query), solved.query);
-  io(FIELD(Solution), solved.solution);
-}
-
-void describe(auto io, MaybeConst<std::vector<smc::SolvedQuery>> auto& solved) { io(FIELD(Solved), solved); }
-
-void describe(auto io, MaybeConst<smc::SolverState> auto& solver) {
-  io(FIELD(WantedWork), solver.wanted_work);
-  io(FIELD(GrantedWork), solver.granted_work);
-  io(FIELD(IsPending), solver.is_pending);
-  io(FIELD(HoldsBackRuns), solver.holds_back_runs);
-  io(FIELD(HasRaced), solver.has_raced);
-  io(FIELD(Solution), solver.solution);
-}
-
 // The stored state.
 
 void describe(auto io, MaybeConst<Threshold> auto& threshold) {
@@ -287,7 +290,7 @@ void describe(auto io, MaybeConst<smc::CheckState> auto& state) {
   io(FIELD(Extension), state.extension);
   io(FIELD(Positions), state.positions);
   io(FIELD(Inquiries), state.query_states);
-  io(FIELD(SolverTasks), state.solver_tasks);
+  io(FIELD(LaterStreams), state.later_streams);
 }
 
 }  // namespace
@@ -310,11 +313,6 @@ Bytes encode(const std::vector<BatchResult>& batch_results) {
 }
 std::vector<BatchResult> decode_batch_results(ByteView bytes) {
   return wire::decode_as<schema::CheckResult, std::vector<BatchResult>>(bytes);
-}
-
-Bytes encode(const SolverBatch& batch) { return wire::encode_as<schema::SolverBatch>(batch); }
-SolverBatch decode_solver_batch(ByteView bytes) {
-  return wire::decode_as<schema::SolverBatch, SolverBatch>(bytes);
 }
 
 Bytes encode(const std::vector<SolvedQuery>& solved) { return wire::encode_as<schema::SolverResult>(solved); }

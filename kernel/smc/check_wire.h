@@ -16,9 +16,6 @@ CheckBatch decode_check_batch(ByteView bytes);
 Bytes encode(const std::vector<BatchResult>& batch_results);
 std::vector<BatchResult> decode_batch_results(ByteView bytes);
 
-Bytes encode(const SolverBatch& batch);
-SolverBatch decode_solver_batch(ByteView bytes);
-
 Bytes encode(const std::vector<SolvedQuery>& solved);
 std::vector<SolvedQuery> decode_solved_queries(ByteView bytes);
 

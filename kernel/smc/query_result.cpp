@@ -49,8 +49,10 @@ std::string_view name_of(numeric::Exploration exploration) {
 }
 
 QueryResult solved_result(const QueryState& query_state, const frontends::Property& property) {
-  const numeric::Solution solution =
-      query_state.solver.solution.value_or(numeric::Solution{.is_boolean = property.is_boolean});
+  numeric::Solution nothing_yet{.is_boolean = property.is_boolean};
+  if (!property.needs_solver) nothing_yet.bounds = {0, property.is_reward ? ir::infinity : 1};
+  const numeric::Solution& solution =
+      query_state.solver.solution ? *query_state.solver.solution : nothing_yet;
   const Interval bounds{solution.bounds.lower, solution.bounds.upper};
   const bool has_value = solution.is_final && !property.is_boolean && solution.bounds.width() < ir::infinity;
   return {.estimate = {.value = has_value ? representative_of(solution.bounds) : NAN,
@@ -84,7 +86,8 @@ QueryResult narrowed(QueryResult result, const numeric::Bounds& certain) {
 QueryResult result_of(const QueryState& query_state, const frontends::Property& property, bool has_runs) {
   const SolverState& solver = query_state.solver;
   const bool has_bounds = solver.solution && solver.solution->states > 0;
-  if (!has_runs || solver.is_solved() || (has_bounds && query_state.tally.runs() == 0))
+  if (!has_runs || solver.is_solved() || solver.holds_back_runs ||
+      (has_bounds && query_state.tally.runs() == 0))
     return solved_result(query_state, property);
   return has_bounds ? narrowed(sampled_result(query_state), solver.solution->bounds)
                     : sampled_result(query_state);

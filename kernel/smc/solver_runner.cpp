@@ -16,7 +16,7 @@ numeric::SchedulerWanted scheduler_wanted(const QuerySet& query_set, std::size_t
 }  // namespace
 
 std::vector<SolvedQuery> run_solver_task(const QuerySet& query_set, const SolverBatch& batch,
-                                         const WorkerContext& context) {
+                                         const WorkerContext& context, numeric::StateSpaceCache& cache) {
   const std::vector<std::size_t> queries(batch.task.queries.begin(), batch.task.queries.end());
   std::vector<SolvedQuery> results;
   frontends::LoweredModel lowered;
@@ -41,14 +41,16 @@ std::vector<SolvedQuery> run_solver_task(const QuerySet& query_set, const Solver
   }
 
   // The rest is for the model, the buffers of the threads and whatever else the process holds.
-  numeric::Budget budget(context.team, context.cancelled, std::min(context.memory / 10 * 9, batch.memory));
+  const std::uint64_t memory = std::min(context.memory / 10 * 9, batch.memory);
+  cache.max_bytes = query_set.solver_groups().size() > 1 ? memory / 8 : 0;
+  numeric::Budget budget(context.team, context.cancelled, memory - cache.max_bytes);
   const auto report = [&](std::size_t question, numeric::Solution so_far) {
     if (!query_set.saves_scheduler()) so_far.scheduler.clear();
     context.report_progress(encode(std::vector<SolvedQuery>{{asked[question], std::move(so_far)}}));
   };
   try {
-    for (auto query = asked.begin();
-         numeric::Solution & solution : solve(problem, batch.goal, batch.task.max_work, budget, report)) {
+    for (auto query = asked.begin(); numeric::Solution & solution : solve(
+                                         problem, batch.goal, batch.task.max_work, budget, report, &cache)) {
       if (solution.is_final && !query_set.saves_scheduler()) solution.scheduler.clear();
       results.push_back({*query++, std::move(solution)});
     }

@@ -3,6 +3,10 @@
 namespace assay::smc {
 namespace {
 
+/// Plain runs give a sound interval, and the rare-event methods only an approximate one. So it takes a long
+/// wait to give them up.
+constexpr double min_steps_for_rare_method = 0x1p32;
+
 /// Limits come from this ladder, so that a slightly higher forecast does not repeat a turn.
 double power_of_four_below(double work) {
   int exponent = 0;
@@ -21,7 +25,7 @@ bool has_answered(const stats::SamplingPlan& plan, const stats::SampleStatistics
 
 void SolverState::observe_sampling(const stats::SamplingPlan& plan, const stats::SampleStatistics& statistics,
                                    std::uint64_t steps, stats::StopReason stop_reason) {
-  if (min_steps == numeric::infinity) return;
+  if (min_steps == numeric::infinity || wants_rare_method) return;
   if (stop_reason != stats::StopReason::NotStopped) {
     if (!has_answered(plan, statistics, stop_reason))
       wanted_work = std::max(wanted_work, solver_work::last_turn);
@@ -36,6 +40,12 @@ void SolverState::observe_sampling(const stats::SamplingPlan& plan, const stats:
   if (forecast < min_steps) return;
   wanted_work = std::max(wanted_work, power_of_four_below(forecast / 2));
   has_raced = true;
+  const stats::EstimatedQuantity& quantity = plan.quantity;
+  const bool is_rare =
+      statistics.counts.successes + statistics.counts.undecided <= statistics.counts.runs / 10'000;
+  wants_rare_method = forecast >= min_steps_for_rare_method && is_rare && runs >= 10'000 &&
+                      plan.precision().relative && quantity.is_proportion() && !quantity.threshold &&
+                      quantity.optimum == Optimum::None;
 }
 
 }  // namespace assay::smc

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/numeric/solution.h"
+#include "kernel/numeric/solver.h"
 #include "kernel/smc/stats/stopping.h"
 
 /// How a check chooses between solving and sampling. The two take turns: the numerical engine gets about as
@@ -17,10 +17,18 @@ inline constexpr double first_turn = 0x1p28;
 inline constexpr double last_turn = 0x1p32;
 }  // namespace solver_work
 
-/// One work unit of the numerical engine. It is a work stream of its own, after those of the runs.
-struct SolverTask {
-  std::vector<std::uint64_t> queries;  ///< They have the same model.
-  double max_work = 0;
+/// A work stream that comes after those of the QuerySet. It is one unit of the numerical engine, or else the
+/// runs of a query that has turned to the rare-event methods.
+struct LaterStream {
+  std::vector<std::size_t> queries;  ///< They have the same model.
+  double max_work = 0;               ///< The limit of the numerical engine. It is 0 for runs.
+};
+
+/// The payload of a lease of a LaterStream.
+struct SolverBatch {
+  LaterStream task;
+  numeric::PrecisionGoal goal;
+  std::uint64_t memory = UINT64_MAX;  ///< The user's limit, in bytes.
 };
 
 /// The dealings of one query with the numerical engine.
@@ -33,6 +41,9 @@ struct SolverState {
   bool holds_back_runs = false;
   /// Sampling went on beside a task. How far it got depends on timing, so a solution replaces its runs.
   bool has_raced = false;
+  /// The event is too rare for plain runs. Unless the pending turns solve it, the rare-event methods take
+  /// over.
+  bool wants_rare_method = false;
   std::optional<numeric::Solution> solution;
 
   bool is_solved() const { return solution && solution->is_final; }
@@ -40,7 +51,7 @@ struct SolverState {
   bool wants_turn() const {
     return !is_pending && wanted_work > granted_work && (!solution || solution->is_out_of_work);
   }
-  /// Updates `wanted_work` at a point where the stopping rule has been tested.
+  /// Updates the wishes at a point where the stopping rule has been tested.
   void observe_sampling(const stats::SamplingPlan& plan, const stats::SampleStatistics& statistics,
                         std::uint64_t steps, stats::StopReason stop_reason);
 };

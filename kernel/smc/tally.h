@@ -9,6 +9,7 @@
 #include <string>
 #include "kernel/simulation/simulator.h"
 #include "kernel/smc/methods/scheduler_search.h"
+#include "kernel/smc/solver_state.h"
 #include "kernel/smc/stats/sample_statistics.h"
 
 /// The data that the coordinator and the workers of a check exchange: the parameters of a batch, and the
@@ -87,6 +88,8 @@ struct CheckBatch {
   /// finished, the units belong to the pilot.
   std::optional<methods::Tuning> tuning;
   std::vector<methods::SchedulerTrial> trials;  ///< During a scheduler search, one for each unit.
+  std::optional<std::uint64_t> only_query;      ///< Set for the runs of a LaterStream.
+  std::optional<SolverBatch> solver;            ///< If it is set, the batch has no runs.
   double expected_remaining_runs = 0;  ///< A guess for the whole stream, from the start of this batch.
 };
 

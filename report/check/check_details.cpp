@@ -27,6 +27,9 @@ std::string describe_sampling(const smc::QueryState& query_state,
   const stats::EstimatedQuantity& quantity = query_state.plan.quantity;
   const std::optional<stats::Estimate> sampled = query_state.sampled_estimate();
   std::string text;
+  if (query_state.has_turned_to_rare_method())
+    text +=
+        "  It is too rare for plain runs, so it was sampled as by --rare. --method sample insists on them.\n";
   if (quantity.is_complement)
     text += fmt::format("  It is violated with probability {}.\n", with_bounds(*sampled));
   if (quantity.optimum != Optimum::None && !quantity.is_complement) {

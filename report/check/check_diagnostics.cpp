@@ -222,9 +222,10 @@ class CheckDiagnostics {
   std::string suggest_rare() const {
     const QueryIndices unseen = select_queries([&](std::size_t q) {
       const stats::OutcomeCounts& counts = tally(q).statistics.counts;
-      return quantity(q).is_proportion() && counts.runs > 0 && counts.successes + counts.undecided == 0 &&
-             !results_[q].holds && !job_.query_states()[q].solver.is_solved() &&
-             quantity(q).optimum == Optimum::None && query_set_.horizon(q) == query_set_.horizons().back();
+      return quantity(q).is_proportion() && !job_.query_states()[q].has_turned_to_rare_method() &&
+             counts.runs > 0 && counts.successes + counts.undecided == 0 && !results_[q].holds &&
+             !job_.query_states()[q].solver.is_solved() && quantity(q).optimum == Optimum::None &&
+             query_set_.horizon(q) == query_set_.horizons().back();
     });
     if (unseen.empty() || job_.request().methods.is_rare) return {};
     return fmt::format(

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "kernel/numeric/algorithms/bellman_system.h"
+#include "kernel/numeric/algorithms/bias_estimation.h"
 #include "kernel/numeric/algorithms/gauss_seidel.h"
 #include "kernel/numeric/algorithms/graph_analysis.h"
 #include "kernel/numeric/algorithms/state_elimination.h"
@@ -28,8 +29,10 @@ struct RatioRange {
   Bounds range{infinity, 0};
 
   void add(const RewardAndTime& value) {
-    if (value.reward.lower < range.lower * value.time.upper) range.lower = value.reward.lower / value.time.upper;
-    if (value.reward.upper > range.upper * value.time.lower) range.upper = value.reward.upper / value.time.lower;
+    if (value.reward.lower < range.lower * value.time.upper)
+      range.lower = value.reward.lower / value.time.upper;
+    if (value.reward.upper > range.upper * value.time.lower)
+      range.upper = value.reward.upper / value.time.lower;
   }
   void merge(const RatioRange& other) {
     range = {std::min(range.lower, other.range.lower), std::max(range.upper, other.range.upper)};
@@ -40,10 +43,11 @@ bool is_precise(const Bounds& gain, const Budget& budget) {
   return gain.upper - gain.lower <= budget.tolerance() * gain.upper && gain.upper < infinity;
 }
 
-/// The gain of a chain is (pi . r) / (pi . t), for the stationary distribution pi of its jumps, the rewards r and
-/// the durations t. A Gauss-Seidel sweep is itself a stochastic matrix, so applying it to both vectors only changes
-/// the weights pi. The gain is thus always between the least and the greatest quotient of their elements, and
-/// these meet as the sweeps mix the chain. Nothing is subtracted, so a tiny gain is as precise as any other.
+/// The gain of a chain is (pi . r) / (pi . t), for the stationary distribution pi of its jumps, the rewards r
+/// and the durations t. A Gauss-Seidel sweep is itself a stochastic matrix, so applying it to both vectors
+/// only changes the weights pi. The gain is thus always between the least and the greatest quotient of their
+/// elements, and these meet as the sweeps mix the chain. Nothing is subtracted, so a tiny gain is as precise
+/// as any other.
 class ChainGain {
  public:
   ChainGain(const TimedModel& chain, Budget& budget)
@@ -57,11 +61,13 @@ class ChainGain {
       for (const std::size_t entry : matrix.entries(row))
         leaves += matrix.target(entry) != state ? matrix.probability(entry) : 0;
       for (const std::size_t entry : matrix.entries(row)) {
-        if (matrix.target(entry) != state) jumps_.add_entry(matrix.target(entry), matrix.probability(entry) / leaves);
+        if (matrix.target(entry) != state)
+          jumps_.add_entry(matrix.target(entry), matrix.probability(entry) / leaves);
       }
       jumps_.end_row();
       jumps_.end_group(state);
-      incomes_.push_back({Bounds::exactly(chain.reward(row) / leaves), Bounds::exactly(chain.duration(state) / leaves)});
+      incomes_.push_back(
+          {Bounds::exactly(chain.reward(row) / leaves), Bounds::exactly(chain.duration(state) / leaves)});
     }
   }
 
@@ -70,7 +76,8 @@ class ChainGain {
     sweep(sweeper, true);
     const auto iterate = [&](Work work) {
       const Work end = budget_.spent() + work;
-      while (!is_precise(gain_, budget_) && budget_.spent() < end && !has_only_noise_left()) sweep(sweeper, false);
+      while (!is_precise(gain_, budget_) && budget_.spent() < end && !has_only_noise_left())
+        sweep(sweeper, false);
       return is_precise(gain_, budget_) || has_only_noise_left();
     };
     take_turns(jumps_, iterate, [&](Work work) { return eliminate(work); });
@@ -79,14 +86,16 @@ class ChainGain {
 
  private:
   bool has_only_noise_left() const {
-    return gain_.upper < infinity && gain_.upper - gain_.lower <= 64 * jumps_.rounding_error() * sweeps_ * gain_.upper;
+    return gain_.upper < infinity &&
+           gain_.upper - gain_.lower <= 64 * jumps_.rounding_error() * sweeps_ * gain_.upper;
   }
 
   void sweep(GaussSeidel<RewardAndTime>& sweeper, bool is_first) {
     // Keeping a part of the old value makes the sweep aperiodic.
     constexpr double kept = 0.125;
     const OutwardRounding round(jumps_.rounding_error());
-    const auto update = [&](StateId state, RewardAndTime& value, const auto& expectation, RatioRange& ratios) {
+    const auto update = [&](StateId state, RewardAndTime& value, const auto& expectation,
+                            RatioRange& ratios) {
       const RewardAndTime next = is_first ? incomes_[state] + expectation(state) : expectation(state);
       const RewardAndTime mixed = kept * value + (1 - kept) * next;
       value = {round(mixed.reward), round(mixed.time)};
@@ -96,8 +105,9 @@ class ChainGain {
     ++sweeps_;
   }
 
-  /// By the renewal-reward theorem, the gain is the expected reward between two visits to a state, divided by the
-  /// expected time between them. The last state is nearest to the start of the model, and so is seldom a rare one.
+  /// By the renewal-reward theorem, the gain is the expected reward between two visits to a state, divided by
+  /// the expected time between them. The last state is nearest to the start of the model, and so is seldom a
+  /// rare one.
   bool eliminate(Work work) {
     const StateId renewal = jumps_.state_count() - 1;
     Vector<RowId> rows = budget_.vector<RowId>(jumps_.state_count());
@@ -122,39 +132,71 @@ class ChainGain {
   double sweeps_ = 0;
 };
 
-/// Relative value iteration. For any values, the gain per step is between the least and the greatest amount by which
-/// an optimal step raises one of them (Odoni, 1969).
-Bounds gain_with_choices(const TimedModel& component, Budget& budget) {
-  // Moving only part of the way makes the iteration aperiodic.
-  constexpr double damping = 0.875;
-  const Bounds one = Bounds::exactly(1);
-  TimedModel accumulating = component;
-  accumulating.is_probability = false;  // The values are sums over many steps.
-  StepOperator steps(accumulating, 1, budget);
-  Vector<Bounds> values = budget.vector<Bounds>(component.matrix.state_count());
-  Vector<Bounds> next = budget.vector<Bounds>(values.size());
-  Bounds gain{0, infinity};
-  for (double least_value = 0;;) {
-    steps.resolve_immediate(values, one);
-    steps.step(values, next, {.reward_weight = one});
+/// Relative value iteration. For any values, the gain per step is between the least and the greatest amount
+/// by which an optimal step raises one of them (Odoni, 1969). Those meet as the values approach the bias.
+class GainWithChoices {
+ public:
+  GainWithChoices(const TimedModel& component, Budget& budget)
+      : component_{component.matrix, component.exit_rates, component.is_absorbing, component.rewards,
+                   component.is_maximum},
+        budget_(budget),
+        steps_(component_, 1, budget),
+        values_(budget.vector<Bounds>(component.matrix.state_count())),
+        next_(budget.vector<Bounds>(values_.size())) {}
+
+  Bounds solve() {
+    const auto iterate = [&](Work work) {
+      for (const Work end = budget_.spent() + work; budget_.spent() < end;) {
+        if (step()) return true;
+      }
+      return false;
+    };
+    const auto jump_to_bias = [&](Work work) {
+      const std::optional<Vector<double>> bias = estimate_bias(component_, work, budget_);
+      if (!bias) return false;
+      std::ranges::transform(*bias, values_.begin(),
+                             [](double value) { return Bounds::exactly(value < min_value ? 0 : value); });
+      least_value_ = 0;
+      return step();
+    };
+    take_turns(component_.matrix, iterate, jump_to_bias);
+    return gain_;
+  }
+
+ private:
+  /// Returns whether the bounds are as close as is wanted, or as rounding allows.
+  bool step() {
+    // Moving only part of the way makes the iteration aperiodic.
+    constexpr double damping = 0.875;
+    const Bounds one = Bounds::exactly(1);
+    steps_.resolve_immediate(values_, one);
+    steps_.step(values_, next_, {.reward_weight = one});
     Bounds rises{infinity, 0};
     double noise = 0;
-    const double offset = std::exchange(least_value, infinity);
-    for (const StateId state : component.matrix.states()) {
-      if (component.is_immediate(state)) continue;
-      const double value = values[state].lower;
-      rises = {std::min(rises.lower, next[state].lower - value), std::max(rises.upper, next[state].upper - value)};
-      noise = std::max(noise, next[state].upper - next[state].lower);
-      const double moved = std::max(0.0, value + damping * (next[state].upper - value) - offset);
-      values[state] = Bounds::exactly(moved < min_value ? 0 : moved);
-      least_value = std::min(least_value, values[state].lower);
+    const double offset = std::exchange(least_value_, infinity);
+    for (const StateId state : component_.matrix.states()) {
+      if (component_.is_immediate(state)) continue;
+      const double value = values_[state].lower;
+      const Bounds& next = next_[state];
+      rises = {std::min(rises.lower, next.lower - value), std::max(rises.upper, next.upper - value)};
+      noise = std::max(noise, next.width());
+      const double moved = value + damping * (next.upper - value) - offset;
+      values_[state] = Bounds::exactly(moved < min_value ? 0 : moved);
+      least_value_ = std::min(least_value_, values_[state].lower);
     }
     rises.lower = std::max(rises.lower, 0.0);
-    gain = intersection(gain, OutwardRounding(8 * unit_roundoff)(steps.rate() * rises));
-    budget.spend(2.0 * static_cast<Work>(values.size()));
-    if (is_precise(gain, budget) || rises.upper - rises.lower <= 8 * noise) return gain;
+    gain_ = intersection(gain_, OutwardRounding(8 * unit_roundoff)(steps_.rate() * rises));
+    budget_.spend(2.0 * static_cast<Work>(values_.size()));
+    return is_precise(gain_, budget_) || rises.width() <= 8 * noise;
   }
-}
+
+  TimedModel component_;  // It has no probabilities, because the values are sums over many steps.
+  Budget& budget_;
+  StepOperator steps_;
+  Vector<Bounds> values_, next_;
+  double least_value_ = 0;  // Subtracting it keeps the values small.
+  Bounds gain_{0, infinity};
+};
 
 /// Returns the gain if the rewards alone show it to be 0, or to be 1 for a probability.
 std::optional<double> gain_from_graph(const TimedModel& component, Budget& budget) {
@@ -168,8 +210,11 @@ std::optional<double> gain_from_graph(const TimedModel& component, Budget& budge
     const auto has_row = [&](RowId row) { return is_allowed(predecessors.owner(row), row); };
     return maximal_end_components(matrix, predecessors, has_row, budget).count > 0;
   };
-  if (stays_in([&](StateId, RowId row) { return component.reward(row) == 0; }, component.is_maximum)) return 0;
-  const auto is_full = [&](StateId state, RowId row) { return component.reward(row) == component.duration(state); };
+  if (stays_in([&](StateId, RowId row) { return component.reward(row) == 0; }, component.is_maximum))
+    return 0;
+  const auto is_full = [&](StateId state, RowId row) {
+    return component.reward(row) == component.duration(state);
+  };
   if (component.is_probability && stays_in(is_full, !component.is_maximum)) return 1;
   return std::nullopt;
 }
@@ -180,7 +225,7 @@ Bounds gain_of_end_component(const TimedModel& component, Budget& budget) {
   if (const std::optional<double> gain = gain_from_graph(component, budget)) return Bounds::exactly(*gain);
   Bounds gain;
   if (component.matrix.has_choices()) {
-    gain = gain_with_choices(component, budget);
+    gain = GainWithChoices(component, budget).solve();
   } else if (component.matrix.state_count() > 1) {
     gain = ChainGain(component, budget).solve();
   } else {

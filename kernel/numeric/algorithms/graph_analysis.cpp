@@ -34,7 +34,8 @@ EndComponents bottom_components(const SparseMatrix& matrix, Budget& budget) {
   const auto visit = [&](std::span<const StateId> members) {
     const bool is_bottom = std::ranges::all_of(members, [&](StateId state) {
       return !matrix.rows(state).empty() &&
-             std::ranges::none_of(matrix.successors(state), [&](StateId target) { return is_earlier[target]; });
+             std::ranges::none_of(matrix.successors(state),
+                                  [&](StateId target) { return is_earlier[target]; });
     });
     for (const StateId state : members) {
       is_earlier[state] = 1;
@@ -75,7 +76,8 @@ SubMdp::SubMdp(const SparseMatrix& matrix, const Predecessors& predecessors, Nee
       has_row_(budget.vector<std::uint8_t>(matrix.row_count(), 1)),
       row_counts_(budget.vector<RowId>(matrix.state_count())),
       removed_(budget.vector<StateId>()) {
-  for (const StateId state : matrix.states()) row_counts_[state] = static_cast<RowId>(matrix.rows(state).size());
+  for (const StateId state : matrix.states())
+    row_counts_[state] = static_cast<RowId>(matrix.rows(state).size());
   budget.spend(work_per_edge * matrix.size());
 }
 
@@ -191,6 +193,54 @@ EndComponents maximal_end_components(const SparseMatrix& matrix, const Predecess
 EndComponents maximal_end_components(const SparseMatrix& matrix, Budget& budget) {
   if (!matrix.has_choices()) return bottom_components(matrix, budget);
   return maximal_end_components(matrix, Predecessors(matrix, budget), [](RowId) { return true; }, budget);
+}
+
+void attract(const Predecessors& predecessors, std::span<const RowId> goal_rows, std::span<RowId> policy,
+             Budget& budget) {
+  Membership is_settled = budget.vector<std::uint8_t>(policy.size());
+  Vector<RowId> own_rows = budget.vector<RowId>();
+  Vector<RowId> other_rows = budget.vector<RowId>();
+  const auto offer = [&](RowId row) {
+    (policy[predecessors.owner(row)] == row ? own_rows : other_rows).push_back(row);
+  };
+  std::ranges::for_each(goal_rows, offer);
+  while (!own_rows.empty() || !other_rows.empty()) {
+    Vector<RowId>& rows = own_rows.empty() ? other_rows : own_rows;
+    const RowId row = rows.back();
+    rows.pop_back();
+    const StateId state = predecessors.owner(row);
+    if (std::exchange(is_settled[state], 1) != 0) continue;
+    policy[state] = row;
+    std::ranges::for_each(predecessors.rows_into(state), offer);
+  }
+}
+
+Membership states_with_a_chance(const TransitionGraph& graph, const Membership& is_goal, bool is_maximum,
+                                Budget& budget) {
+  const SparseMatrix& matrix = graph.matrix;
+  if (is_maximum || !matrix.has_choices()) return states_that_may_reach(graph, is_goal, budget);
+  // A state has a chance under every scheduler once each of its rows has a target that has one.
+  const Predecessors predecessors(matrix, budget);
+  Membership has_chance(is_goal, &budget.memory());
+  Membership is_row_hit = budget.vector<std::uint8_t>(matrix.row_count());
+  Vector<RowId> hit_counts = budget.vector<RowId>(matrix.state_count());
+  Vector<StateId> pending = budget.vector<StateId>();
+  std::ranges::copy_if(matrix.states(), std::back_inserter(pending),
+                       [&](StateId state) { return is_goal[state] != 0; });
+  while (!pending.empty()) {
+    const StateId state = pending.back();
+    pending.pop_back();
+    for (const RowId row : predecessors.rows_into(state)) {
+      const StateId owner = predecessors.owner(row);
+      if (graph.is_terminal[owner] != 0 || std::exchange(is_row_hit[row], 1) != 0 ||
+          ++hit_counts[owner] < matrix.rows(owner).size())
+        continue;
+      has_chance[owner] = 1;
+      pending.push_back(owner);
+    }
+  }
+  budget.spend(work_per_edge * matrix.size());
+  return has_chance;
 }
 
 Membership states_that_may_reach(const TransitionGraph& graph, const Membership& is_goal, Budget& budget) {

@@ -2,8 +2,9 @@
 
 #include "kernel/numeric/algorithms/sparse_matrix.h"
 
-/// The algorithms on a Markov decision process (MDP) that need no arithmetic. They find the states whose value
-/// is 0, 1 or infinite, and the end components. See Baier and Katoen, Principles of Model Checking, 10.6.
+/// The algorithms on a Markov decision process (MDP) that need no arithmetic. They find the states whose
+/// value is 0, 1 or infinite, and the end components. See Baier and Katoen, Principles of Model
+/// Checking, 10.6.
 namespace assay::numeric {
 
 /// The edges of a matrix in reverse.
@@ -67,6 +68,15 @@ EndComponents maximal_end_components(const SparseMatrix& matrix, const Predecess
 /// The same for all rows. It is much faster on a Markov chain.
 EndComponents maximal_end_components(const SparseMatrix& matrix, Budget& budget);
 
+/// Changes a policy, which has a row for each state, so that every state can reach one of the goal rows. A
+/// backward search follows the policy's own rows, and takes another row only when it is stuck.
+void attract(const Predecessors& predecessors, std::span<const RowId> goal_rows, std::span<RowId> policy,
+             Budget& budget);
+
+/// Returns the states from which the greatest, or the least, probability of reaching a goal is positive. The
+/// goals are among the terminal states.
+Membership states_with_a_chance(const TransitionGraph& graph, const Membership& is_goal, bool is_maximum,
+                                Budget& budget);
 /// Returns the states from which some path reaches a goal without passing a terminal state.
 Membership states_that_may_reach(const TransitionGraph& graph, const Membership& is_goal, Budget& budget);
 

@@ -4,10 +4,10 @@
 #include "kernel/numeric/algorithms/state_elimination.h"
 
 // The value x of any policy bounds the optimum from one side. The other side needs a certificate: for a
-// maximum, a vector that no row would raise. Rounding keeps x itself from being one, so the certificate is the
-// value of the policy with an extra reward of `slack * x(state)` in each step. That leaves room for the rounding
-// in every state, and costs a relative error of about `slack` times the expected number of steps. For a minimum,
-// the extra reward is subtracted.
+// maximum, a vector that no row would raise. Rounding keeps x itself from being one, so the certificate is
+// the value of the policy with an extra reward of `slack * x(state)` in each step. That leaves room for the
+// rounding in every state, and costs a relative error of about `slack` times the expected number of steps.
+// For a minimum, the extra reward is subtracted.
 
 namespace assay::numeric {
 namespace {
@@ -29,8 +29,8 @@ class PolicyIteration {
     const Work end = budget_.spent() + max_work;
     if (matrix_.has_choices()) choose_first_policy(estimates);
     while (slack_ < max_slack || !matrix_.has_choices()) {
-      const auto chain =
-          StateElimination::factorise(matrix_, policy_, system_.exits, no_state, end - budget_.spent(), budget_);
+      const auto chain = StateElimination::factorise(matrix_, policy_, system_.exits, no_state,
+                                                     end - budget_.spent(), budget_);
       std::optional<Vector<Bounds>> values = chain ? evaluate_policy(*chain) : std::nullopt;
       if (!values || !matrix_.has_choices()) return values;
       const std::optional<Vector<double>> certificate = make_certificate(*chain, *values);
@@ -65,31 +65,16 @@ class PolicyIteration {
     return has_changed;
   }
 
-  /// A policy must leave the component with probability 1. So a backward search from the exits follows the best
-  /// rows, and takes another row only when it is stuck.
+  /// It takes the best rows, as far as it still leaves the component with probability 1.
   void choose_first_policy(std::span<const Bounds> estimates) {
     Vector<double> values = budget_.vector<double>();
     for (const Bounds& estimate : estimates) values.push_back(estimate.*certified_end_);
     improve_policy(values);
-    const Predecessors predecessors(matrix_, budget_);
-    Membership is_settled = budget_.vector<std::uint8_t>(matrix_.state_count());
-    Vector<RowId> best_rows = budget_.vector<RowId>();
-    Vector<RowId> other_rows = budget_.vector<RowId>();
-    const auto offer = [&](RowId row) {
-      (policy_[predecessors.owner(row)] == row ? best_rows : other_rows).push_back(row);
-    };
+    Vector<RowId> leaving = budget_.vector<RowId>();
     for (RowId row = 0; row < matrix_.row_count(); ++row) {
-      if (system_.exits[row] > 0) offer(row);
+      if (system_.exits[row] > 0) leaving.push_back(row);
     }
-    while (!best_rows.empty() || !other_rows.empty()) {
-      Vector<RowId>& rows = best_rows.empty() ? other_rows : best_rows;
-      const RowId row = rows.back();
-      rows.pop_back();
-      const StateId state = predecessors.owner(row);
-      if (std::exchange(is_settled[state], 1) != 0) continue;
-      policy_[state] = row;
-      std::ranges::for_each(predecessors.rows_into(state), offer);
-    }
+    attract(Predecessors(matrix_, budget_), leaving, policy_, budget_);
   }
 
   std::optional<Vector<Bounds>> evaluate_policy(const StateElimination& chain) {
@@ -104,7 +89,8 @@ class PolicyIteration {
     return values;
   }
 
-  std::optional<Vector<double>> make_certificate(const StateElimination& chain, const Vector<Bounds>& values) {
+  std::optional<Vector<double>> make_certificate(const StateElimination& chain,
+                                                 const Vector<Bounds>& values) {
     Vector<double> extra = budget_.vector<double>();
     for (const Bounds& value : values) extra.push_back(value.*certified_end_);
     if (!chain.solve(extra)) return std::nullopt;

@@ -12,8 +12,7 @@ StepOperator::StepOperator(const TimedModel& model, double rate_factor, Budget& 
       rewards_(model.rewards),
       is_timed_(model.timed_states(budget)),
       immediate_order_(budget.vector<StateId>()) {
-  if (!model.is_continuous()) return;
-  uniformise(rate_factor);
+  if (model.is_continuous()) uniformise(rate_factor);
   if (model.has_immediate_states()) order_immediate_states();
 }
 

@@ -16,10 +16,11 @@ struct TimedModel {
   std::span<const double> rewards;
   bool is_maximum = false;
   bool is_probability = false;
+  bool has_fixed_delays = false;  ///< Time is discrete, and the rates only say which states are immediate.
 
-  bool is_continuous() const { return !exit_rates.empty(); }
+  bool is_continuous() const { return !exit_rates.empty() && !has_fixed_delays; }
   bool is_immediate(StateId state) const {
-    return is_continuous() && exit_rates[state] == infinity && is_absorbing[state] == 0;
+    return !exit_rates.empty() && exit_rates[state] == infinity && is_absorbing[state] == 0;
   }
   /// The expected time of a stay in the state.
   double duration(StateId state) const { return is_continuous() ? 1 / exit_rates[state] : 1; }

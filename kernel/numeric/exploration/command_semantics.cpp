@@ -42,7 +42,8 @@ class CommandExpander final : public StateExpander {
     const std::array<std::size_t, batch_size + 1> starts = sort_by_lane();
     for (unsigned lane = 0; lane < states.size(); ++lane) {
       if (((valid & ~decided) >> lane & 1U) != 0) {
-        append_rows(lane, std::span(order_).subspan(starts.at(lane), starts.at(lane + 1) - starts.at(lane)), out);
+        append_rows(lane, std::span(order_).subspan(starts.at(lane), starts.at(lane + 1) - starts.at(lane)),
+                    out);
       } else {
         out.states.push_back({(decided >> lane & 1U) != 0 ? StateStatus::Decided : StateStatus::Failed});
       }
@@ -69,7 +70,8 @@ class CommandExpander final : public StateExpander {
   }
 
   void add_self_loops_to_deadlocks(std::span<const PackedWord* const> states, Lanes lanes) {
-    for (const TransitionBatch::Transition& transition : batch_.transitions) lanes &= ~(Lanes{1} << transition.lane);
+    for (const TransitionBatch::Transition& transition : batch_.transitions)
+      lanes &= ~(Lanes{1} << transition.lane);
     batch_.immediate &= ~lanes;
     for_each_lane(lanes, [&](unsigned lane) {
       batch_.transitions.push_back({1, 0, lane});
@@ -83,10 +85,12 @@ class CommandExpander final : public StateExpander {
     targets_.load(count, [&](unsigned lane) { return &batch_.targets[(first + lane) * word_count_]; });
     std::array<double, batch_size> sums{};
     add_rewards(targets_, plans_.rewards[structure].on_arrival, first_lanes(count), sums.data());
-    for (std::size_t i = 0; i < count; ++i) batch_.rewards[(first + i) * structure_count_ + structure] += sums[i];
+    for (std::size_t i = 0; i < count; ++i)
+      batch_.rewards[(first + i) * structure_count_ + structure] += sums[i];
   } catch (const LaneFailure& failure) {
     Lanes sources = 0;
-    for_each_lane(failure.lanes, [&](unsigned lane) { sources |= Lanes{1} << batch_.transitions[first + lane].lane; });
+    for_each_lane(failure.lanes,
+                  [&](unsigned lane) { sources |= Lanes{1} << batch_.transitions[first + lane].lane; });
     throw LaneFailure{sources};
   }
 
@@ -96,8 +100,8 @@ class CommandExpander final : public StateExpander {
     for (std::size_t i = 0; i < batch_.transitions.size(); ++i) {
       const unsigned lane = batch_.transitions[i].lane;
       PackedWord* const target = &batch_.targets[i * word_count_];
-      const double sum =
-          field.read(target) + state_rewards_[structure][lane] + batch_.rewards[i * structure_count_ + structure];
+      const double sum = field.read(target) + state_rewards_[structure][lane] +
+                         batch_.rewards[i * structure_count_ + structure];
       if (std::isnan(sum)) throw LaneFailure{Lanes{1} << lane};
       field.write(target, std::min(sum, rewards.cap));
     }
@@ -114,6 +118,20 @@ class CommandExpander final : public StateExpander {
     return starts;
   }
 
+  /// A reward that all the transitions share is returned exactly.
+  double expected_reward(std::size_t structure, std::span<const std::uint32_t> transitions,
+                         double total_weight, Expansions& out) const {
+    const auto reward_of = [&](std::uint32_t i) { return batch_.rewards[i * structure_count_ + structure]; };
+    const double first = reward_of(transitions.front());
+    if (std::ranges::all_of(transitions, [&](std::uint32_t i) { return reward_of(i) == first; }))
+      return first;
+    out.has_uneven_rewards = true;
+    double sum = 0;
+    for (const std::uint32_t i : transitions)
+      sum += batch_.transitions[i].weight / total_weight * reward_of(i);
+    return sum;
+  }
+
   void append_rows(unsigned lane, std::span<const std::uint32_t> transitions, Expansions& out) const {
     const std::size_t key_size = plans_.state_layout.size();
     const bool is_continuous = plan_.model.commands().time == ir::Time::Continuous;
@@ -125,15 +143,16 @@ class CommandExpander final : public StateExpander {
       for (; size < transitions.size() && batch_.transitions[transitions[size]].choice == choice; ++size)
         total += batch_.transitions[transitions[size]].weight;
       if (is_continuous) state.exit_rate = (batch_.immediate >> lane & 1U) != 0 ? infinity : total;
-      const std::size_t first_reward = out.rewards.size();
-      for (const auto& rewards : state_rewards_) out.rewards.push_back(rewards[lane] * (1 / state.exit_rate));
+      for (std::size_t structure = 0; structure < structure_count_; ++structure) {
+        out.rewards.push_back(state_rewards_[structure][lane] * (1 / state.exit_rate) +
+                              expected_reward(structure, transitions.first(size), total, out));
+      }
       for (const std::uint32_t i : transitions.first(size)) {
         const double probability = batch_.transitions[i].weight / total;
         if (!(probability >= min_probability)) throw Unsupported("it has a probability below 1e-100");
         out.probabilities.push_back(probability);
-        for (std::size_t word = 0; word < key_size; ++word) out.successors.push_back(batch_.targets[i * word_count_ + word]);
-        for (std::size_t structure = 0; structure < structure_count_; ++structure)
-          out.rewards[first_reward + structure] += probability * batch_.rewards[i * structure_count_ + structure];
+        for (std::size_t word = 0; word < key_size; ++word)
+          out.successors.push_back(batch_.targets[i * word_count_ + word]);
       }
       out.row_sizes.push_back(size);
       ++state.row_count;
@@ -169,7 +188,8 @@ class CommandSemantics final : public Semantics {
     transitions.for_each_successor([](ir::StateView, double) { return true; });
     simulation::evaluate_at(model, plan_.is_decided, state, {});
     Span span;
-    for (const RewardStructure& structure : plan_.rewards) span = structure.items.empty() ? span : structure.items.front().span;
+    for (const RewardStructure& structure : plan_.rewards)
+      span = structure.items.empty() ? span : structure.items.front().span;
     return {span, "a reward is undefined, negative or infinite"};
   } catch (const simulation::RunError& error) {
     return {error.span, error.what()};

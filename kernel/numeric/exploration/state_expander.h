@@ -43,11 +43,13 @@ struct Expansions {
 
   std::vector<State> states;
   std::vector<std::uint32_t> row_sizes;
-  /// For each row, the expected reward in each structure, including that of the stay in the state. It is NaN if an
-  /// item is negative or infinite.
+  /// For each row, the expected reward in each structure, including that of the stay in the state. It is NaN
+  /// if an item is negative or infinite.
   std::vector<double> rewards;
   std::vector<PackedWord> successors;
   std::vector<double> probabilities;
+  /// The transitions of some row have different rewards, so that its expected reward is not that of each.
+  bool has_uneven_rewards = false;
   std::size_t operation_count = 0;  ///< The work of evaluating expressions.
   std::size_t most_factors = 1;     ///< The most numbers that were multiplied or added for one probability.
 
@@ -65,8 +67,8 @@ struct Expansions {
 class StateExpander {
  public:
   virtual ~StateExpander() = default;
-  /// Appends the expansions of a batch of packed states. What a state gets does not depend on the others. Throws
-  /// std::bad_alloc if the batch has absurdly many successors.
+  /// Appends the expansions of a batch of packed states. What a state gets does not depend on the others.
+  /// Throws std::bad_alloc if the batch has absurdly many successors.
   virtual void expand(std::span<const PackedWord* const> states, Expansions& out) = 0;
 };
 
@@ -83,10 +85,12 @@ class Semantics {
 /// No batch may have more transitions than this.
 inline constexpr std::size_t max_transitions_per_batch = std::size_t{1} << 25U;
 
-// These throw Unsupported if the model draws from a continuous distribution. The plan must outlive the result.
+// These throw Unsupported if the model draws from a continuous distribution. The plan must outlive the
+// result.
 
 std::unique_ptr<Semantics> make_command_semantics(const ExplorationPlan& plan);
-/// The state in which `has_started` is false comes before a run, and its successors are the run's first states.
+/// The state in which `has_started` is false comes before a run, and its successors are the run's first
+/// states.
 std::unique_ptr<Semantics> make_script_semantics(const ExplorationPlan& plan, ir::VarId has_started);
 
 }  // namespace assay::numeric

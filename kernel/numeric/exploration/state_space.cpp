@@ -14,11 +14,13 @@ constexpr Work work_per_operation = 5;
 
 }  // namespace
 
-StateSpace::StateSpace(const ExplorationPlan& plan, const Semantics& semantics, Budget& budget)
+StateSpace::StateSpace(const ExplorationPlan& plan, const Semantics& semantics, Budget& budget,
+                       const KnownStates* known)
     : plan_(plan),
       semantics_(semantics),
       budget_(budget),
       key_size_(semantics.layout().size()),
+      known_(known != nullptr && known->key_size == key_size_ ? known : nullptr),
       storage_(key_size_, budget.memory()),
       matrix_(budget, 0),
       statuses_(budget.vector<StateStatus>()),
@@ -29,11 +31,34 @@ StateSpace::StateSpace(const ExplorationPlan& plan, const Semantics& semantics, 
 }
 
 StateId StateSpace::add(ir::StateView state) {
-  std::vector<PackedWord> key(key_size_);
-  semantics_.layout().pack(state, key.data());
-  const StateId id = storage_.insert(key, statespace::hash_of(key), no_state);
+  std::vector<PackedWord> packed(key_size_);
+  semantics_.layout().pack(state, packed.data());
+  const bool is_next_known = known_ != nullptr && known_count_ < known_->successors.size() &&
+                             std::ranges::equal(packed, key(known_count_));
+  if (!is_next_known) leave_known_states();
+  const StateId id =
+      is_next_known ? known_count_++ : storage_.insert(packed, statespace::hash_of(packed), no_state);
   grow();
   return id;
+}
+
+void StateSpace::leave_known_states() {
+  if (known_ == nullptr) return;
+  const statespace::PackedWords keys =
+      std::span(std::exchange(known_, nullptr)->keys).first(known_count_ * key_size_);
+  storage_.for_each_key(keys, key_size_, [&](statespace::PackedWords packed, std::uint64_t hash) {
+    storage_.insert(packed, hash, no_state);
+  });
+}
+
+KnownStates StateSpace::to_known_states() const {
+  KnownStates known{key_size_, {}, statespace::SparseGraph<StateId>()};
+  known.keys.reserve(size() * key_size_);
+  for (const StateId state : matrix_.states()) {
+    known.keys.insert(known.keys.end(), key(state).begin(), key(state).end());
+    known.successors.add_node(matrix_.successors(state));
+  }
+  return known;
 }
 
 void StateSpace::grow() {
@@ -46,36 +71,70 @@ void StateSpace::grow() {
   matrix_.set_rounding_error(4 * entry_error);
 }
 
-/// Threads look up the successors while the storage does not change. Only the new ones are left for later.
 void StateSpace::expand_block(std::span<const StateId> states, Block& block, unsigned thread) {
   if (!expanders_[thread]) expanders_[thread] = semantics_.make_expander();
   block.expansions.clear();
   std::array<const PackedWord*, batch_size> keys{};
   for (std::size_t first = 0; first < states.size(); first += batch_size) {
     const std::size_t count = std::min<std::size_t>(batch_size, states.size() - first);
-    for (std::size_t lane = 0; lane < count; ++lane)
-      keys.at(lane) = storage_.key(states[first + lane]).data();
+    for (std::size_t lane = 0; lane < count; ++lane) keys.at(lane) = key(states[first + lane]).data();
     expanders_[thread]->expand(std::span(keys).first(count), block.expansions);
   }
-  block.targets.clear();
   block.new_successors.clear();
+  if (known_ != nullptr) {
+    block.is_as_known = take_known_successors(states, block);
+  } else {
+    look_up_successors(block);
+  }
+}
+
+/// Returns whether they are the successors that have just been computed.
+bool StateSpace::take_known_successors(std::span<const StateId> states, Block& block) const {
+  block.targets.clear();
+  for (const StateId state : states)
+    std::ranges::copy(known_->successors[state], std::back_inserter(block.targets));
+  if (block.targets.size() != block.expansions.probabilities.size()) return false;
+  bool are_equal = true;
+  for (const PackedWord* computed = block.expansions.successors.data(); const StateId target : block.targets)
+    are_equal &= statespace::starts_with(std::exchange(computed, computed + key_size_), key(target));
+  return are_equal;
+}
+
+/// The numbering must also be the one that this exploration would make by itself.
+bool StateSpace::accept_known_successors(std::span<const Block> blocks) {
+  StateId count = known_count_;
+  for (const Block& block : blocks) {
+    if (!block.is_as_known) return false;
+    for (const StateId target : block.targets) {
+      if (target > count) return false;
+      count += target == count ? 1 : 0;
+    }
+  }
+  known_count_ = count;
+  return true;
+}
+
+/// Threads do this while the storage does not change. Only the new successors are left for later.
+void StateSpace::look_up_successors(Block& block) const {
+  block.targets.clear();
   storage_.for_each_key(block.expansions.successors, key_size_,
-                        [&](statespace::PackedWords key, std::uint64_t hash) {
-                          block.targets.push_back(storage_.find(key, hash).value_or(no_state));
+                        [&](statespace::PackedWords packed, std::uint64_t hash) {
+                          block.targets.push_back(storage_.find(packed, hash).value_or(no_state));
                           if (block.targets.back() != no_state) return;
-                          for (const PackedWord word : key) block.new_successors.push_back(word);
+                          for (const PackedWord word : packed) block.new_successors.push_back(word);
                         });
 }
 
 void StateSpace::append_block(std::span<const StateId> states, Block& block) {
   auto unknown = block.targets.begin();
   storage_.for_each_key(block.new_successors, key_size_,
-                        [&](statespace::PackedWords key, std::uint64_t hash) {
+                        [&](statespace::PackedWords packed, std::uint64_t hash) {
                           while (*unknown != no_state) ++unknown;
-                          *unknown = storage_.insert(key, hash, no_state);
+                          *unknown = storage_.insert(packed, hash, no_state);
                         });
   const Expansions& expansions = block.expansions;
   most_factors_ = std::max(most_factors_, expansions.most_factors);
+  has_uneven_rewards_ = has_uneven_rewards_ || expansions.has_uneven_rewards;
   auto row_size = expansions.row_sizes.begin();
   auto reward = expansions.rewards.begin();
   matrix_.add_entries(block.targets, expansions.probabilities);
@@ -103,6 +162,11 @@ void StateSpace::expand(std::span<const StateId> states) {
   budget_.parallel_for(block_count, [&](std::size_t block, unsigned thread) {
     expand_block(states_of(block), blocks_[block], thread);
   });
+  if (known_ != nullptr && !accept_known_successors(std::span(blocks_).first(block_count))) {
+    leave_known_states();
+    budget_.parallel_for(block_count,
+                         [&](std::size_t block, unsigned) { look_up_successors(blocks_[block]); });
+  }
   std::size_t transition_count = 1;
   std::size_t operation_count = 0;
   for (std::size_t block = 0; block < block_count; ++block) {
@@ -133,7 +197,7 @@ void StateSpace::evaluate(ir::ExprId expression, StateId first,
                           const std::function<void(StateId, std::span<const double>)>& visit) {
   constexpr std::size_t states_per_task = 256 * batch_size;
   const auto evaluate_batch = [&](BatchEvaluator& evaluator, StateId begin, std::size_t count) {
-    evaluator.load(count, [&](unsigned lane) { return storage_.key(begin + lane).data(); });
+    evaluator.load(count, [&](unsigned lane) { return key(begin + lane).data(); });
     std::array<double, batch_size> values{};
     values.fill(NAN);
     for (Lanes lanes = first_lanes(count); lanes != 0;) {
