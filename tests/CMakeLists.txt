@@ -54,6 +54,11 @@ assay_test_layer(frontends
 assay_test_layer(simulation
   FOLDERS kernel/simulation kernel/smc
   USES assay_test_support)
+assay_test_layer(numeric
+  FOLDERS kernel/numeric
+  USES assay_test_support PkgConfig::GMP)
+# These tests spend their time in the engine and in GMP.
+target_compile_options(assay_numeric_tests PRIVATE -O0)
 assay_test_layer(verify
   FOLDERS kernel/smt kernel/verify
   USES assay_test_support assay::review)

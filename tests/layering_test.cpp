@@ -55,6 +55,11 @@ kernel/job_registry: kernel/requirements/testgen kernel/smc kernel/tesl kernel/v
 kernel/logic: kernel/ir
 kernel/migration: kernel kernel/frontends kernel/requirements/testgen kernel/smc kernel/tesl
     kernel/verify/jobs
+kernel/numeric: kernel/ir kernel/logic kernel/numeric/algorithms kernel/numeric/exploration
+    kernel/statespace/ltl
+kernel/numeric/algorithms: kernel/statespace
+kernel/numeric/exploration: kernel/ir kernel/logic kernel/numeric/algorithms kernel/simulation
+    kernel/statespace
 kernel/requirements/codegen: kernel/frontends kernel/ir kernel/requirements/review
 kernel/requirements/reachability: kernel/frontends kernel/ir kernel/simulation kernel/smt kernel/statespace
     kernel/statespace/distributed
@@ -65,8 +70,8 @@ kernel/simulation: kernel/ir kernel/statespace
 kernel/simulation/choice: kernel/ir kernel/simulation kernel/simulation/jit
 kernel/simulation/jit: kernel/ir kernel/simulation kernel/statespace
 kernel/simulation/trace: kernel/frontends kernel/ir kernel/logic kernel/simulation
-kernel/smc: kernel kernel/frontends kernel/frontends/languages kernel/ir kernel/logic kernel/simulation
-    kernel/simulation/choice kernel/simulation/trace kernel/smc/methods kernel/smc/stats proto
+kernel/smc: kernel kernel/frontends kernel/frontends/languages kernel/ir kernel/logic kernel/numeric
+    kernel/simulation kernel/simulation/choice kernel/simulation/trace kernel/smc/methods kernel/smc/stats proto
 kernel/smc/methods: kernel/ir kernel/logic kernel/simulation kernel/simulation/choice kernel/smc/stats
     kernel/statespace/distributed
 kernel/smc/stats:

@@ -16,9 +16,4 @@ verify::VerificationResult verified(const std::string& model, const std::string&
   return job.result(0);
 }
 
-unsigned seeds(unsigned usual) {
-  const char* factor = std::getenv("ASSAY_SEEDS");  // NOLINT(concurrency-mt-unsafe): no test sets one.
-  return usual * static_cast<unsigned>(factor != nullptr ? std::stoul(factor) : 1);
-}
-
 }  // namespace assay::test

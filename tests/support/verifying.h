@@ -23,9 +23,6 @@ inline std::string ticking(const std::string& declarations, const std::string& s
   return declarations + " initial mode M { every tick { " + statements + " } }";
 }
 
-/// Returns how many seeds a random test tries: `usual`, times ASSAY_SEEDS if that is set.
-unsigned seeds(unsigned usual);
-
 /// Returns the number of steps in the witness, or SIZE_MAX if there is none.
 inline std::size_t steps_of(const verify::VerificationResult& outcome) {
   return outcome.witness ? outcome.witness->steps.size() - 1 : SIZE_MAX;

@@ -12,6 +12,7 @@
 #include "tests/support/ltl_oracle.h"
 #include "tests/support/random_model.h"
 #include "tests/support/random_requirements.h"
+#include "tests/support/seeds.h"
 #include "tests/support/verifying.h"
 
 namespace assay::test {

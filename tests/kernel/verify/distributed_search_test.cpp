@@ -5,6 +5,7 @@
 
 #include "kernel/verify/jobs/verify_job.h"
 #include "tests/support/group.h"
+#include "tests/support/seeds.h"
 #include "tests/support/verifying.h"
 
 // A search is sharded from 2^17 nodes on, so each model here has more.

@@ -15,6 +15,7 @@
 #include "kernel/verify/jobs/verify_job.h"
 #include "tests/support/checking.h"
 #include "tests/support/instrumenting.h"
+#include "tests/support/seeds.h"
 #include "tests/support/verifying.h"
 
 namespace assay::test {

@@ -1,0 +1,175 @@
+// How `check` chooses between solving and sampling, and what becomes of a solved result.
+
+#include <fmt/format.h>
+
+#include "tests/support/program.h"
+
+namespace assay::test {
+namespace {
+
+class Solving : public Program {
+ protected:
+  Solving() {
+    // From 1, it gets to N before 0 with the chance 1/N, and stops after N-1 steps on average.
+    scratch.write("ruin.prism",
+                  "dtmc const int N; module m x : [0..N] init 1;\n"
+                  "[] x>0 & x<N -> 0.5 : (x'=x+1) + 0.5 : (x'=x-1); endmodule rewards true : 1; endrewards");
+    scratch.write("fork.prism",
+                  "mdp module m s : [0..2]; [] s=0 -> 0.2 : (s'=1) + 0.8 : (s'=2); "
+                  "[] s=0 -> 0.6 : (s'=1) + 0.4 : (s'=2); endmodule");
+  }
+
+  static std::string ruin(const std::string& property, const std::string& size = "4") {
+    return fmt::format("assay check ruin.prism --seed 1 --const N={} --property '{}' ", size, property);
+  }
+
+  static void expect_solved(const Json& result, double truth, double half_width = 1e-6) {
+    EXPECT_EQ(result["method"], "numerical") << result;
+    EXPECT_EQ(result["guarantee"], "exact");
+    EXPECT_EQ(result["status"], "complete");
+    EXPECT_LE(result["lower"], truth);
+    EXPECT_GE(result["upper"], truth);
+    EXPECT_LE(result["upper"].get<double>() - result["lower"].get<double>(), 2 * half_width) << result;
+  }
+};
+
+TEST_F(Solving, APlainProbabilityStaysSampled) {
+  for (const char* property : {"P=? [ F x=N ]", "P=? [ F<=5 x=N ]", "P>0.1 [ F x=N ]"}) {
+    const Json chosen = results_of(ruin(property));
+    EXPECT_GT(chosen[0]["runs"], 0) << property;
+    EXPECT_NE(chosen[0]["method"], "numerical") << property;
+    EXPECT_EQ(chosen, results_of(ruin(property) + "--method sample")) << property;
+  }
+}
+
+TEST_F(Solving, AFineGoalIsSolved) {
+  expect_solved(results_of(ruin("P=? [ F x=N ]") + "--epsilon 1e-5")[0], 0.25, 1e-5);
+  expect_solved(results_of(ruin("P=? [ F x=N ]") + "--epsilon 1e-10")[0], 0.25, 1e-10);
+}
+
+TEST_F(Solving, AnOptimumIsSolved) {
+  const Json results = results_of("assay check fork.prism --property 'Pmin=? [ F s=1 ]; Pmax=? [ F s=1 ]'");
+  expect_solved(results[0], 0.2);
+  expect_solved(results[1], 0.6);
+  EXPECT_EQ(shell("assay check fork.prism --property 'P>0.3 [ F s=1 ]'").status, 1);
+}
+
+TEST_F(Solving, ARewardIsSolved) {
+  expect_solved(results_of(ruin("R=? [ F x=0 | x=N ]"))[0], 3);
+  EXPECT_EQ(results_of(ruin("R=? [ F x=0 ]"))[0]["lower"], "infinity");
+}
+
+TEST_F(Solving, AThresholdOfOneIsSolved) {
+  const Json result = results_of(ruin("P>=1 [ F x=0 | x=N ]"))[0];
+  expect_solved(result, 1, 0);
+  EXPECT_EQ(result["verdict"], "holds");
+  // No number of runs is likely to find this exception.
+  scratch.write("rare.prism", "dtmc module m s : [0..2]; [] s=0 -> 1e-20 : (s'=2) + 1 : (s'=1); endmodule");
+  EXPECT_EQ(shell("assay check rare.prism --property 'P>=1 [ F s=1 ]'").status, 1);
+}
+
+TEST_F(Solving, AnErrorInAReachableStateIsLocated) {
+  scratch.write("over.prism",
+                "mdp\nmodule m\n  x : [0..3];\n  [] true -> (x'=x+1);\n  [] x=0 -> true;\nendmodule\n");
+  for (const char* method : {"", " --method solve"}) {
+    const Finished finished =
+        shell(std::string("assay check over.prism --property 'Pmax=? [ F x<0 ]'") + method);
+    EXPECT_EQ(finished.status, 2);
+    EXPECT_THAT(finished.err, AllOf(HasSubstr("over.prism:4:"), HasSubstr("x=3")));
+  }
+  expect_solved(results_of("assay check over.prism --property 'Pmax=? [ F x=3 ]'")[0], 1);
+}
+
+TEST_F(Solving, APropertyThatCannotBeSolvedHasItsOwnRow) {
+  const Finished finished =
+      shell(ruin("P=? [ F x=N ]; P=? [ G F x=N ]; R=? [ C<=2 ]") + "--method solve --horizon 9 --json");
+  EXPECT_EQ(finished.status, 2);
+  const Json results = finished.json()["results"];
+  // The runs that end at 4 do so after 3, 5, 7 or 9 steps.
+  expect_solved(results[0], 1.0 / 8 + 1.0 / 16 + 1.0 / 32 + 1.0 / 64);
+  EXPECT_EQ(results[1]["status"], "error");
+  EXPECT_THAT(results[1]["error"].get<std::string>(), HasSubstr("cannot be solved"));
+  expect_solved(results[2], 2);
+}
+
+TEST_F(Solving, RanksAndAStopChangeNoBitOfASweep) {
+  const std::string sweep = ruin("R=? [ F x=0 | x=N ]", "4000:50:7000") + "--threads 1 ";
+  const Json expected = results_of(sweep + "--out alone.h5");
+  ASSERT_EQ(expected.size(), 61);
+  for (const Json& result : expected) expect_solved(result, result["constants"]["N"].get<double>() - 1, 0.01);
+  EXPECT_EQ(results_of("ranks 3 " + sweep + "--out spread.h5"), expected);
+
+  const Finished stopped = shell(sweep + "--out r.h5 --time-limit 0.03 --json");
+  EXPECT_EQ(stopped.status, 3);
+  EXPECT_EQ(stopped.json()["results"].back()["status"], "interrupted");
+  EXPECT_EQ(results_of("ranks 2 assay resume r.h5"), expected);
+}
+
+// A fair walk surely returns. Those that have not yet returned get fewer ever more slowly, so no end is in
+// sight.
+TEST_F(Solving, AStopGivesTheBoundsSoFar) {
+  scratch.write("walk.prism",
+                "dtmc module m x : int init 1; steps : int; "
+                "[] x>0 -> 0.5 : (x'=x+1) & (steps'=steps+1) + 0.5 : (x'=x-1) & (steps'=steps+1); endmodule");
+  const Finished stopped = shell(
+      "assay check walk.prism --property 'P=? [ F<=1000000 x=0 ]' --method solve --epsilon 1e-9 --out r.h5 "
+      "--json &\n"
+      "for i in {1..400}; do assay status r.h5 --json 2>/dev/null | grep -q '\"lower\": 0.[5-9]' && break; "
+      "sleep 0.05; done\n"
+      "kill -TERM $!; wait $!");
+  EXPECT_EQ(stopped.status, 3);
+  const Json result = stopped.json()["results"][0];
+  EXPECT_EQ(result["status"], "interrupted");
+  // After 2n steps, about 1/sqrt(pi n) of the runs have not returned.
+  EXPECT_GT(result["lower"], 0.5) << result;
+  EXPECT_LT(result["lower"], 0.9993);
+  EXPECT_GT(result["upper"], 0.9992);
+  EXPECT_EQ(shell("assay status r.h5 --json").json()["results"][0]["lower"], result["lower"]);
+}
+
+TEST_F(Solving, ATighterGoalSolvesAgain) {
+  // The chance of an even number of rounds before the end is a geometric series, and the rounds have no
+  // limit.
+  scratch.write(
+      "rounds.prism",
+      "dtmc module m n : int; done : bool; [] !done -> 0.99 : (n'=n+1) + 0.01 : (done'=true); endmodule");
+  const std::string check =
+      "assay check rounds.prism --property 'P=? [ F<=1000000 done & mod(n, 2)=0 ]' --method solve ";
+  const double truth = 0.01 / (1 - 0.99 * 0.99);
+  expect_solved(results_of(check + "--out r.h5")[0], truth, 0.01);
+  expect_solved(results_of("assay resume r.h5 --epsilon 1e-10")[0], truth, 1e-10);
+  EXPECT_THAT(refusal_of("assay resume r.h5 --epsilon 0.1"), HasSubstr("would not extend"));
+}
+
+TEST_F(Solving, AResultIsStoredAndReportedInEveryFormat) {
+  const Finished text = shell(ruin("R=? [ F x=0 | x=N ]; filter(print, P=? [ F x=N ])") + "--out r.h5");
+  EXPECT_THAT(text.out, AllOf(HasSubstr("exact"), HasSubstr("numerical"), HasSubstr("x=3    0.75")));
+  const Json results = results_of("assay status r.h5");
+  expect_solved(results[0], 3);
+  EXPECT_EQ(results[0]["states"], 5);
+  EXPECT_EQ(results[1]["values"].size(), 4);
+  EXPECT_THAT(shell("assay status r.h5").out, HasSubstr("numerical"));
+
+  const Finished stored = shell(
+      R"(/usr/bin/python3 -c 'import h5py; r = h5py.File("r.h5")["results"]
+print([float(r["lower"][0]), float(r["upper"][0]), int(r["states"][0])])')");
+  EXPECT_EQ(stored.json(), Json::array({results[0]["lower"], results[0]["upper"], 5}));
+  const std::string bounds =
+      fmt::format(",{},{},", results[0]["lower"].get<double>(), results[0]["upper"].get<double>());
+  EXPECT_THAT(shell("assay report r.h5 --csv").out,
+              AllOf(HasSubstr(bounds), HasSubstr(",exact,"), testing::ContainsRegex(",numerical,,,,0?,5,")));
+  EXPECT_EQ(shell("assay report r.h5 --html").status, 0);
+  EXPECT_THAT(scratch.read("r.html"), AllOf(HasSubstr("<td>numerical<td>5"), HasSubstr("0.75")));
+}
+
+TEST_F(Solving, ACampaignThatWasSampledContinuesUnderThePlainCommand) {
+  const std::string check = ruin("R=? [ C<=9 ]; R=? [ F x=0 | x=N ]") + "--out r.h5 ";
+  const Json sampled = results_of(check + "--method sample");
+  EXPECT_GT(sampled[1]["runs"], 0);
+  EXPECT_EQ(results_of(check), sampled);
+  EXPECT_THAT(refusal_of(check + "--method solve"), HasSubstr("--force"));
+  expect_solved(results_of(check + "--force")[1], 3);
+}
+
+}  // namespace
+}  // namespace assay::test

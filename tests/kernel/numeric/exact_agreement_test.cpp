@@ -1,0 +1,225 @@
+// Compares the numerical engine with rational arithmetic on random models.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tests/kernel/numeric/solving.h"
+
+namespace assay::test {
+namespace {
+
+/// A random model, and the direction in which to optimise.
+struct Trial {
+  const ExplicitModel& model;
+  const std::vector<ExactChain>& chains;
+  bool is_maximum;
+
+  /// Replaces each # in the query by "min", "max" or nothing.
+  std::string text(std::string query) const {
+    for (std::size_t at = query.find('#'); at != std::string::npos; at = query.find('#'))
+      query.replace(at, 1, !model.is_nondeterministic() ? "" : is_maximum ? "max" : "min");
+    return query;
+  }
+  ExactValues best(const std::function<ExactValues(const ExactChain&)>& query) const {
+    return optimum(chains, is_maximum, query);
+  }
+  ExactValues until(const StateSet& stay, const StateSet& goal) const {
+    return best([&](const ExactChain& chain) { return chain.until(stay, goal); });
+  }
+  StateSet all() const { return StateSet(model.size(), true); }
+  Trial opposite() const { return {model, chains, !is_maximum}; }
+  void expect(const std::string& query, const ExactValues& exact) const {
+    expect_values(model, text(query), exact);
+  }
+  void expect_at_start(const std::string& query, const Exact& exact) const {
+    EXPECT_TRUE(encloses(solve_all(model.prism, text(query)).at(0), exact)) << text(query);
+  }
+};
+
+StateSet where(const ExactValues& values, const std::function<bool(const Exact&)>& holds) {
+  StateSet set;
+  for (const Exact& value : values) set.push_back(holds(value));
+  return set;
+}
+
+/// Returns a number with a bit for each reachable state of the set.
+unsigned bits_of(const ExplicitModel& model, const StateSet& set) {
+  const StateSet is_reachable = reachable_from(model, 0);
+  unsigned bits = 0;
+  for (unsigned state = 0; state < model.size(); ++state)
+    bits |= set[state] && is_reachable[state] ? 1U << state : 0;
+  return bits;
+}
+
+class RandomModels : public testing::TestWithParam<ModelType> {
+ protected:
+  /// Stops at the first model that fails, so that the report stays short.
+  static void try_models(unsigned count, const std::function<ModelShape(unsigned)>& shape_for,
+                         const std::function<void(const Trial&)>& check) {
+    for (unsigned seed = 0; seed < seeds(count); ++seed) {
+      const ExplicitModel model = random_explicit_model(seed, shape_for(seed));
+      const std::vector<ExactChain> chains = all_chains(model);
+      check({model, chains, true});
+      if (model.is_nondeterministic()) check({model, chains, false});
+      ASSERT_FALSE(HasFailure()) << "seed " << seed << '\n' << model.prism;
+    }
+  }
+
+  static void try_small_models(bool may_stop_time, const std::function<void(const Trial&)>& check) {
+    const auto shape_for = [&](unsigned seed) {
+      return ModelShape{.type = GetParam(),
+                        .states = 4 + seed % 3 * 2,
+                        .is_stiff = seed % 4 == 3,
+                        .may_stop_time = may_stop_time && seed % 5 < 2};
+    };
+    try_models(24, shape_for, check);
+  }
+};
+
+void expect_reachability(const Trial& trial) {
+  const ExplicitModel& model = trial.model;
+  trial.expect("P#=? [ a U b ]", trial.until(model.a, model.b));
+  trial.expect("P#=? [ G a ]", one_minus(trial.opposite().until(trial.all(), !model.a)));
+}
+
+void expect_rewards(const Trial& trial) {
+  trial.expect("R#=? [ F b ]",
+               trial.best([&](const ExactChain& chain) { return chain.reward_until(trial.model.b); }));
+  trial.expect("R#=? [ C ]", trial.best(&ExactChain::total_reward));
+}
+
+void expect_long_run(const Trial& trial) {
+  trial.expect("R#=? [ S ]", trial.best(&ExactChain::long_run_reward));
+  trial.expect("S#=? [ c ]",
+               trial.best([&](const ExactChain& chain) { return chain.long_run_share(trial.model.c); }));
+}
+
+TEST_P(RandomModels, HaveTheExactProbabilitiesOfReaching) { try_small_models(true, expect_reachability); }
+TEST_P(RandomModels, HaveTheExactRewards) { try_small_models(true, expect_rewards); }
+TEST_P(RandomModels, HaveTheExactLongRunAverages) { try_small_models(false, expect_long_run); }
+
+// Iteration solves the mild ones, and elimination takes over for the stiff ones.
+TEST_P(RandomModels, WithLargeComponentsHaveTheExactValues) {
+  const auto shape_for = [](unsigned seed) {
+    return ModelShape{.type = GetParam(),
+                      .states = 40,
+                      .states_with_choices = 2,
+                      .is_stiff = seed % 2 == 1,
+                      .is_ring = true};
+  };
+  try_models(4, shape_for, [](const Trial& trial) {
+    expect_reachability(trial);
+    expect_rewards(trial);
+    expect_long_run(trial);
+  });
+}
+
+// These are parity conditions, so a memoryless scheduler is optimal.
+TEST_P(RandomModels, HaveTheExactProbabilitiesOfRecurrence) {
+  try_small_models(true, [](const Trial& trial) {
+    const auto recurrence = [&](const StateSet& often, const StateSet& finally) {
+      return trial.best([&](const ExactChain& chain) { return chain.recurrence(often, finally); });
+    };
+    trial.expect("P#=? [ G F b ]", recurrence(trial.model.b, trial.all()));
+    trial.expect("P#=? [ F G a ]", recurrence(trial.all(), trial.model.a));
+    trial.expect("P#=? [ (G F c) & (F G a) ]", recurrence(trial.model.c, trial.model.a));
+  });
+}
+
+TEST_P(RandomModels, HaveTheExactRewardsUntilOneGoalFollowsAnother) {
+  try_small_models(true, [](const Trial& trial) {
+    const ExactValues rest =
+        trial.best([&](const ExactChain& chain) { return chain.reward_until(trial.model.c); });
+    trial.expect("R#=? [ F (b & (F c)) ]", trial.best([&](const ExactChain& chain) {
+      return chain.reward_until(trial.model.b, rest);
+    }));
+  });
+}
+
+// A threshold must hold under every scheduler, so a lower one is about the minimum.
+TEST_P(RandomModels, HaveTheExactVerdictsOnZeroAndOne) {
+  try_small_models(true, [](const Trial& trial) {
+    const auto expect_verdicts = [&](const char* path, const ExactValues& least, const ExactValues& most) {
+      const auto expect = [&](const char* threshold, const StateSet& holds) {
+        const std::string query = fmt::format("P{} [ {} ]", threshold, path);
+        EXPECT_EQ(solve_all(trial.model.prism, query).at(0).holds, std::optional<bool>(holds[0])) << query;
+        trial.expect_at_start(fmt::format("filter(sum, pow(2, state), {})", query),
+                              {bits_of(trial.model, holds)});
+      };
+      expect(">0", where(least, [](const Exact& p) { return p.value > 0; }));
+      expect(">=1", where(least, [](const Exact& p) { return p.value == 1; }));
+      expect("<=0", where(most, [](const Exact& p) { return p.value == 0; }));
+      expect("<1", where(most, [](const Exact& p) { return p.value < 1; }));
+    };
+    if (!trial.is_maximum) return;
+    const ExplicitModel& model = trial.model;
+    expect_verdicts("a U b", trial.opposite().until(model.a, model.b), trial.until(model.a, model.b));
+    const auto often = [&](const ExactChain& chain) { return chain.recurrence(model.c, trial.all()); };
+    expect_verdicts("G F c", trial.opposite().best(often), trial.best(often));
+  });
+}
+
+TEST_P(RandomModels, HaveTheExactValuesOfNestedQueriesAndFilters) {
+  try_small_models(true, [](const Trial& trial) {
+    const ExplicitModel& model = trial.model;
+    const ExactValues inner = trial.until(model.a, model.b);
+    const StateSet is_likely = where(inner, [](const Exact& p) { return p.value > 0.43217; });
+    trial.expect("P#=? [ c U (P#=? [ a U b ]) > 0.43217 ]", trial.until(model.c, is_likely));
+
+    const StateSet is_reachable = reachable_from(model, 0);
+    ExactValues selected;
+    Rational sum;
+    int likely_count = 0;
+    for (unsigned state = 0; state < model.size(); ++state) {
+      if (!is_reachable[state] || (state > 0 && !model.c[state])) continue;
+      selected.push_back(inner[state]);
+      sum += inner[state].value;
+      likely_count += is_likely[state] ? 1 : 0;
+    }
+    const auto expect = [&](const char* filter, const Exact& exact) {
+      trial.expect_at_start(fmt::format("filter({}, c | state=0)", filter), exact);
+    };
+    expect("min, P#=? [ a U b ]", *std::min_element(selected.begin(), selected.end()));
+    expect("max, P#=? [ a U b ]", *std::max_element(selected.begin(), selected.end()));
+    expect("sum, P#=? [ a U b ]", {sum});
+    expect("avg, P#=? [ a U b ]", {sum / selected.size()});
+    expect("count, (P#=? [ a U b ]) > 0.43217", {likely_count});
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Solved, RandomModels,
+                         testing::Values(ModelType::Dtmc, ModelType::Ctmc, ModelType::Mdp, ModelType::Ma),
+                         testing::PrintToStringParamName());
+
+using RandomModelsWithSteps = RandomModels;
+
+TEST_P(RandomModelsWithSteps, HaveTheExactValuesWithinStepBounds) {
+  unsigned count = 0;
+  try_small_models(false, [&](const Trial& trial) {
+    const ExplicitModel& model = trial.model;
+    const unsigned early = ++count % 3;
+    const unsigned steps = count % 7;
+    const bool is_maximum = trial.is_maximum;
+    const ExactValues within = step_back(model, indicator(model.b), {steps, is_maximum, model.a, model.b});
+    trial.expect(fmt::format("P#=? [ a U[{},{}] b ]", early, early + steps),
+                 step_back(model, within, {early, is_maximum, model.a}));
+    trial.expect(fmt::format("P#=? [ a U>={} b ]", steps),
+                 step_back(model, trial.until(model.a, model.b), {steps, is_maximum, model.a}));
+    const ExactValues always = step_back(model, indicator(model.a), {steps, is_maximum, model.a});
+    trial.expect(fmt::format("P#=? [ G[{},{}] a ]", early, early + steps),
+                 step_back(model, always, {early, is_maximum}));
+    trial.expect(fmt::format("P#=? [ X (a U<={} b) ]", steps), step_back(model, within, {1, is_maximum}));
+    trial.expect(fmt::format("R#=? [ I={} ]", steps),
+                 step_back(model, state_rewards(model), {steps, is_maximum}));
+    trial.expect(fmt::format("R#=? [ C<={} ]", steps),
+                 step_back(model, ExactValues(model.size()),
+                           {.steps = steps, .is_maximum = is_maximum, .earns_rewards = true}));
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Solved, RandomModelsWithSteps, testing::Values(ModelType::Dtmc, ModelType::Mdp),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace assay::test

@@ -1,0 +1,75 @@
+#include "tests/kernel/numeric/solving.h"
+
+#include <fmt/format.h>
+
+#include "kernel/frontends/languages/languages.h"
+#include "kernel/numeric/solver.h"
+
+namespace assay::test {
+
+std::vector<numeric::Solution> solve_all(const std::string& model, const std::string& properties,
+                                         const SolveSettings& settings) {
+  // A test that would never end fails instead.
+  constexpr numeric::Work max_work = 4e9;
+  const auto parsed = languages::load_model({.model = {settings.file_name, model},
+                                             .properties = {properties},
+                                             .approach = frontends::Approach::Solve,
+                                             .has_uniform_scheduler = settings.has_uniform_scheduler});
+  std::vector<frontends::QueryRequest> requests;
+  for (std::size_t i = 0; i < parsed->properties().size(); ++i) requests.push_back({i, {}});
+  frontends::LoweredModel lowered = parsed->lower({}, requests);
+  numeric::Problem problem{std::move(lowered.model), std::move(lowered.initial_states)};
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    if (const auto* const error = std::get_if<InputError>(&lowered.queries[i])) throw *error;
+    const frontends::Property& property = parsed->properties()[i];
+    problem.questions.push_back(
+        {std::get<logic::Query>(lowered.queries[i]), property.optimum, settings.horizon, property.span});
+  }
+  ThreadTeam team(settings.threads);
+  const std::atomic<bool> cancelled = false;
+  numeric::Budget budget(team, cancelled, settings.memory);
+  return solve(problem, {.relative = settings.relative}, max_work, budget);
+}
+
+testing::AssertionResult encloses(const numeric::Bounds& bounds, const Exact& exact, double relative) {
+  const auto [lower, upper] = bounds;
+  const auto failure = [&](const char* complaint) {
+    return testing::AssertionFailure()
+           << fmt::format("[{}, {}] {} {}", lower, upper, complaint,
+                          exact.is_infinite ? numeric::infinity : exact.value.get_d());
+  };
+  if (std::isnan(lower) || std::isnan(upper)) return failure("is undefined for");
+  if (exact.is_infinite ? upper < numeric::infinity
+                        : lower == numeric::infinity || lower > exact.value || upper < exact.value)
+    return failure("misses");
+  if (!bounds.is_point() && !(upper - lower <= 2.01 * relative * lower)) return failure("is too wide for");
+  return testing::AssertionSuccess();
+}
+
+testing::AssertionResult encloses(const numeric::Solution& solution, const Exact& exact, double relative) {
+  testing::AssertionResult result = encloses(solution.bounds, exact, relative);
+  if (solution.is_final) return result;
+  return testing::AssertionFailure() << "it is not solved: " << solution.error << solution.obstacle << "; "
+                                     << result.message();
+}
+
+void expect_values(const ExplicitModel& model, const std::string& query, const ExactValues& exact,
+                   double relative) {
+  EXPECT_TRUE(encloses(solve_all(model.prism, query, {.relative = relative}).at(0), exact[0], relative))
+      << query;
+  const StateSet is_reachable = reachable_from(model, 0);
+  const numeric::Solution all =
+      solve_all(model.prism, "filter(printall, " + query + ")", {.relative = relative}).at(0);
+  ASSERT_EQ(all.listing.size(), std::count(is_reachable.begin(), is_reachable.end(), true))
+      << query << all.obstacle;
+  // The states are listed in the order of their numbers. The goal applies only to the first, so the others
+  // may be less precise.
+  auto listed = all.listing.begin();
+  for (unsigned state = 0; state < model.size(); ++state) {
+    if (!is_reachable[state]) continue;
+    EXPECT_TRUE(encloses(listed->value, exact[state], 100 * relative)) << query << " in " << listed->state;
+    ++listed;
+  }
+}
+
+}  // namespace assay::test

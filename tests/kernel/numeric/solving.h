@@ -1,0 +1,36 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "kernel/numeric/solution.h"
+#include "tests/kernel/numeric/exact_oracle.h"
+#include "tests/support/seeds.h"
+
+/// Calls the numerical engine on text, and compares its bounds with exact values.
+namespace assay::test {
+
+struct SolveSettings {
+  std::string file_name = "m.prism";  ///< Its ending selects the language.
+  double relative = 1e-6;             ///< The goal for the half-width.
+  unsigned threads = 1;
+  std::uint64_t memory = 1U << 30U;
+  std::optional<std::uint32_t> horizon;
+  bool has_uniform_scheduler = false;
+};
+
+/// Returns a solution for each property. They share one state space.
+std::vector<numeric::Solution> solve_all(const std::string& model, const std::string& properties,
+                                         const SolveSettings& settings = {});
+
+/// Whether the bounds contain the value, and have at most that relative half-width.
+testing::AssertionResult encloses(const numeric::Bounds& bounds, const Exact& exact, double relative = 1e-6);
+/// The same for a solution, which must also be final.
+testing::AssertionResult encloses(const numeric::Solution& solution, const Exact& exact,
+                                  double relative = 1e-6);
+
+/// Expects the exact value in the first state from the query alone, for which the engine explores no more
+/// than it needs. Then expects it in every reachable state, from a filter.
+void expect_values(const ExplicitModel& model, const std::string& query, const ExactValues& exact,
+                   double relative = 1e-6);
+
+}  // namespace assay::test
