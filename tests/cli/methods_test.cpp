@@ -149,7 +149,7 @@ TEST_F(Methods, LongRunsThatAllAgreeLeaveRoomForOthers) {
   scratch.write("fork.prism",
                 "dtmc module m s : [0..2]; [] s=0 -> 1e-5 : (s'=1) + 1-1e-5 : (s'=2); endmodule");
   expect_within(check("fork.prism --property 'S=? [ s=1 ]'"), 1e-5);
-  EXPECT_EQ(shell("assay check fork.prism --seed 1 --property 'S<=1e-6 [ s=1 ]'").status, 3);
+  EXPECT_EQ(shell("assay check fork.prism --seed 1 --method sample --property 'S<=1e-6 [ s=1 ]'").status, 3);
 }
 
 TEST_F(Methods, PlainRunsTooAimAtTheRarerSide) {

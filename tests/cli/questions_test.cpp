@@ -48,8 +48,8 @@ TEST_F(Questions, AThresholdHoldsIsViolatedOrStaysUndecided) {
 TEST_F(Questions, SamplingRefutesCertaintyButNeverConfirmsIt) {
   EXPECT_EQ(verdict("P>=1 [ F s=1 ]"), is(1, "violated"));
   EXPECT_EQ(verdict("P>0 [ F s=1 ]"), is(0, "holds"));
-  EXPECT_EQ(verdict("P>=1 [ F s>0 ]"), is(3, "undecided"));
-  EXPECT_THAT(ask("coin", "P>=1 [ F s>0 ]").err, HasSubstr("`assay verify` can"));
+  EXPECT_EQ(verdict("P>=1 [ F s>0 ]", "--method sample"), is(3, "undecided"));
+  EXPECT_THAT(ask("coin", "P>=1 [ F s>0 ]", "--method sample").err, HasSubstr("`assay verify` can"));
 }
 
 TEST_F(Questions, OneInfinityDoesNotCancelAnother) {

@@ -107,7 +107,7 @@ TEST_F(Resume, ASpentBudgetCanBeRaised) {
 }
 
 TEST_F(Resume, AnUnmetGoalIsNeverDroppedOrLoosened) {
-  EXPECT_EQ(shell(small + " --relative --epsilon 1e-6 --time-limit 0.01").status, 3);
+  EXPECT_EQ(shell(small + " --method sample --relative --epsilon 1e-6 --time-limit 0.01").status, 3);
   const Finished spent = shell("assay resume r.h5 --runs 1e6 --json");
   EXPECT_EQ(spent.status, 3);
   EXPECT_EQ(spent.json()["results"][0]["stopped_by"], "budget");

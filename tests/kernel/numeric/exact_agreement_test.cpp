@@ -188,6 +188,38 @@ TEST_P(RandomModels, HaveTheExactValuesOfNestedQueriesAndFilters) {
   });
 }
 
+/// Expects that a part of the state space gives true bounds, however wide. Returns how many are narrow.
+unsigned expect_bounds_from_part(const Trial& trial,
+                                 const std::vector<std::pair<std::string, ExactValues>>& cases,
+                                 double max_work) {
+  std::string properties;
+  for (const auto& [query, exact] : cases) properties += trial.text(query) + ";\n";
+  const auto solutions = solve_all(with_memory_of_coins(trial.model), properties, {.max_work = max_work});
+  unsigned narrow = 0;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const numeric::Solution& solution = solutions[i];
+    EXPECT_EQ(solution.error, "");
+    EXPECT_TRUE(encloses(solution.bounds, cases[i].second[0], numeric::infinity))
+        << trial.text(cases[i].first);
+    narrow += solution.exploration != numeric::Exploration::Complete && solution.bounds.width() < 0.5 ? 1 : 0;
+  }
+  return narrow;
+}
+
+TEST_P(RandomModels, ThatAreTooLargeHaveTrueBounds) {
+  const auto shape_for = [](unsigned) { return ModelShape{.type = GetParam(), .states = 8}; };
+  try_models(2, shape_for, [](const Trial& trial) {
+    const ExplicitModel& model = trial.model;
+    const auto often = [&](const ExactChain& chain) { return chain.recurrence(model.c, trial.all()); };
+    expect_bounds_from_part(trial,
+                            {{"P#=? [ F b ]", trial.until(trial.all(), model.b)},
+                             {"P#=? [ G a ]", one_minus(trial.opposite().until(trial.all(), !model.a))},
+                             {"P#=? [ G F c ]", trial.best(often)},
+                             {"R#=? [ C ]", trial.best(&ExactChain::total_reward)}},
+                            2e8);
+  });
+}
+
 INSTANTIATE_TEST_SUITE_P(Solved, RandomModels,
                          testing::Values(ModelType::Dtmc, ModelType::Ctmc, ModelType::Mdp, ModelType::Ma),
                          testing::PrintToStringParamName());
@@ -216,6 +248,25 @@ TEST_P(RandomModelsWithSteps, HaveTheExactValuesWithinStepBounds) {
                  step_back(model, ExactValues(model.size()),
                            {.steps = steps, .is_maximum = is_maximum, .earns_rewards = true}));
   });
+}
+
+TEST_P(RandomModelsWithSteps, ThatAreTooLargeHaveTrueBounds) {
+  unsigned narrow = 0;
+  try_small_models(false, [&](const Trial& trial) {
+    const ExplicitModel& model = trial.model;
+    const bool is_maximum = trial.is_maximum;
+    const ExactValues within = step_back(model, indicator(model.b), {11, is_maximum, model.a, model.b});
+    const StepBack earning{.steps = 14, .is_maximum = is_maximum, .earns_rewards = true};
+    narrow += expect_bounds_from_part(
+        trial,
+        {{"P#=? [ a U[3,14] b ]", step_back(model, within, {3, is_maximum, model.a})},
+         {"P#=? [ X X (a U<=11 b) ]", step_back(model, within, {2, is_maximum})},
+         {"P#=? [ G<=14 a ]", step_back(model, indicator(model.a), {14, is_maximum, model.a})},
+         {"R#=? [ I=14 ]", step_back(model, state_rewards(model), {14, is_maximum})},
+         {"R#=? [ C<=14 ]", step_back(model, ExactValues(model.size()), earning)}},
+        5e6);
+  });
+  EXPECT_GT(narrow, 10);
 }
 
 INSTANTIATE_TEST_SUITE_P(Solved, RandomModelsWithSteps, testing::Values(ModelType::Dtmc, ModelType::Mdp),

@@ -188,6 +188,14 @@ ExplicitModel random_explicit_model(unsigned seed, const ModelShape& shape) {
   return Generator(seed, shape).generate();
 }
 
+std::string with_memory_of_coins(const ExplicitModel& model) {
+  std::string text =
+      model.prism + "formula shifted = mod(2 * coins, 1000000000);\nmodule third\n  coins : int init 1;\n";
+  for (unsigned action = 0; model.prism.find(fmt::format("[go{}]", action)) != std::string::npos; ++action)
+    text += fmt::format("  [go{}] true -> 0.875 : (coins'=shifted) + 0.125 : (coins'=shifted+1);\n", action);
+  return text + "endmodule\n";
+}
+
 std::string to_jani(const ExplicitModel& model) {
   Words locations;
   Words edges;

@@ -54,6 +54,10 @@ struct ModelShape {
 /// modules, and some give periodic chains. In the PRISM text, the formula `state` is the number of the state.
 ExplicitModel random_explicit_model(unsigned seed, const ModelShape& shape);
 
+/// Returns the PRISM text with one more module, which tosses a coin at each action and remembers the
+/// outcomes. That changes no value, but makes far too many states to explore.
+std::string with_memory_of_coins(const ExplicitModel& model);
+
 /// Leaves out the rewards.
 std::string to_jani(const ExplicitModel& model);
 

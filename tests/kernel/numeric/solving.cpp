@@ -9,8 +9,6 @@ namespace assay::test {
 
 std::vector<numeric::Solution> solve_all(const std::string& model, const std::string& properties,
                                          const SolveSettings& settings) {
-  // A test that would never end fails instead.
-  constexpr numeric::Work max_work = 4e9;
   const auto parsed = languages::load_model({.model = {settings.file_name, model},
                                              .properties = {properties},
                                              .approach = frontends::Approach::Solve,
@@ -28,7 +26,7 @@ std::vector<numeric::Solution> solve_all(const std::string& model, const std::st
   ThreadTeam team(settings.threads);
   const std::atomic<bool> cancelled = false;
   numeric::Budget budget(team, cancelled, settings.memory);
-  return solve(problem, {.relative = settings.relative}, max_work, budget);
+  return solve(problem, {.relative = settings.relative}, settings.max_work, budget);
 }
 
 testing::AssertionResult encloses(const numeric::Bounds& bounds, const Exact& exact, double relative) {
@@ -40,9 +38,11 @@ testing::AssertionResult encloses(const numeric::Bounds& bounds, const Exact& ex
   };
   if (std::isnan(lower) || std::isnan(upper)) return failure("is undefined for");
   if (exact.is_infinite ? upper < numeric::infinity
-                        : lower == numeric::infinity || lower > exact.value || upper < exact.value)
+                        : lower == numeric::infinity || lower > exact.value ||
+                              (upper < numeric::infinity && upper < exact.value))
     return failure("misses");
-  if (!bounds.is_point() && !(upper - lower <= 2.01 * relative * lower)) return failure("is too wide for");
+  if (relative < numeric::infinity && !bounds.is_point() && !(upper - lower <= 2.01 * relative * lower))
+    return failure("is too wide for");
   return testing::AssertionSuccess();
 }
 

@@ -16,6 +16,7 @@ struct SolveSettings {
   std::uint64_t memory = 1U << 30U;
   std::optional<std::uint32_t> horizon;
   bool has_uniform_scheduler = false;
+  double max_work = 2e9;  ///< A test that would never end fails instead.
 };
 
 /// Returns a solution for each property. They share one state space.
