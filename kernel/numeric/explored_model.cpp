@@ -21,7 +21,8 @@ Formula cut_off(const Formula& formula, std::uint32_t horizon) {
       throw Unsupported("its horizon ends an operator inside another");
     operand = cut_off(operand, horizon);
   }
-  if (is_operator) node.window.latest = std::max<double>(horizon, node.window.earliest + node.window.implied_bound);
+  if (is_operator)
+    node.window.latest = std::max<double>(horizon, node.window.earliest + node.window.implied_bound);
   return Formula(std::move(node));
 }
 
@@ -31,6 +32,11 @@ bool has_time_bound(const Formula& formula) {
 }
 
 }  // namespace
+
+double time_bound_of(const logic::Query& query) {
+  const logic::RelevantSteps relevant = relevant_steps(query, 0);
+  return relevant.is_truncated || needs_solver(query) ? infinity : relevant.last;
+}
 
 Question without_horizon(Question question, const ir::Model& model) {
   const logic::Horizon horizon = std::exchange(question.horizon, std::nullopt);
@@ -45,7 +51,8 @@ Question without_horizon(Question question, const ir::Model& model) {
 
 void require_support(const logic::Query& query, const ir::Model& model) {
   const bool is_continuous = model.time() == ir::Time::Continuous;
-  if (std::holds_alternative<logic::RunMeasure>(query.subject)) throw Unsupported("it asks for a measure of whole runs");
+  if (std::holds_alternative<logic::RunMeasure>(query.subject))
+    throw Unsupported("it asks for a measure of whole runs");
   const auto* const formula = std::get_if<Formula>(&query.subject);
   if (is_continuous && formula != nullptr && !as_simple_path(*formula) && has_time_bound(*formula))
     throw Unsupported("it nests a bound in continuous time in a larger formula");
@@ -59,15 +66,17 @@ void require_support(const logic::Query& query, const ir::Model& model) {
     throw Unsupported("it has a bound in continuous time in the formula of a reward");
   for (const logic::Subquery& subquery : query.subqueries) {
     require_support(subquery.query, model);
-    if (!subquery.query.reward_bounds.empty()) throw Unsupported("it has a reward bound inside another query");
+    if (!subquery.query.reward_bounds.empty())
+      throw Unsupported("it has a reward bound inside another query");
   }
 }
 
-ExploredModel::ExploredModel(const Problem& problem, std::vector<Question> questions, Budget& budget)
+ExploredModel::ExploredModel(const Problem& problem, std::vector<Question> questions, Budget& budget,
+                             const KnownStates* known, RewardBounds reward_bounds)
     : model_(problem.model), questions_(std::move(questions)), plan_{model_} {
   std::vector<ir::ExprId> decided;
   for (Question& question : questions_) {
-    count_bounded_rewards(question.query);
+    if (reward_bounds == RewardBounds::AsCounters) count_bounded_rewards(question.query);
     add_needs_of(question.query);
     decided.push_back(decides(question.query));
   }
@@ -81,7 +90,7 @@ ExploredModel::ExploredModel(const Problem& problem, std::vector<Question> quest
         return make_command_semantics(plan_);
       },
       [&](const ir::Script&) { return make_script_semantics(plan_, add_flag()); });
-  space_.emplace(plan_, *semantics_, budget);
+  space_.emplace(plan_, *semantics_, budget, known);
   ir::State state = model_.initial_state();
   space_->add(state);
   for (const ir::State& initial : problem.initial_states) {
@@ -111,6 +120,7 @@ void ExploredModel::observe(const Formula& formula) {
 
 void ExploredModel::add_needs_of(const logic::Query& query) {
   plan_.history = {plan_.history.start + query.history.start, plan_.history.advance + query.history.advance};
+  for (const logic::RewardBound& bound : query.reward_bounds) plan_.rewards.push_back({bound.items});
   for (const logic::Subquery& subquery : query.subqueries) add_needs_of(subquery.query);
   match(
       query.subject, [&](const Formula& formula) { observe(formula); },
@@ -121,8 +131,7 @@ void ExploredModel::add_needs_of(const logic::Query& query) {
         if (const auto* const reach = std::get_if<logic::ReachabilityReward>(&reward.kind))
           plan_.observed.push_back(reach->goal);
       },
-      [](const logic::RunMeasure&) {},
-      [](const logic::StateExpression&) {}, [](const logic::Filter&) {});
+      [](const logic::RunMeasure&) {}, [](const logic::StateExpression&) {}, [](const logic::Filter&) {});
 }
 
 /// Returns a condition on a state, in which the successors do not matter to the query.
@@ -139,11 +148,13 @@ ir::ExprId ExploredModel::decides(const logic::Query& query) {
         return path->window.earliest > 0 ? stops : pool.either(condition_of(pool, path->goal), stops);
       },
       [&](const logic::RewardQuery& reward) {
-        if (const auto* const reach = std::get_if<logic::ReachabilityReward>(&reward.kind)) return reach->goal;
+        if (const auto* const reach = std::get_if<logic::ReachabilityReward>(&reward.kind))
+          return reach->goal;
         const auto* const at_goal = std::get_if<logic::RewardAtGoal>(&reward.kind);
         return at_goal != nullptr ? at_goal->goal : never;
       },
-      [&](const logic::RunMeasure&) { return never; }, [&](const logic::StateExpression&) { return pool.boolean(true); },
+      [&](const logic::RunMeasure&) { return never; },
+      [&](const logic::StateExpression&) { return pool.boolean(true); },
       [&](const logic::Filter&) { return never; });
 }
 

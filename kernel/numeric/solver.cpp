@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "kernel/numeric/exploration/likelihood_order.h"
 #include "kernel/numeric/question_solver.h"
 
 namespace assay::numeric {
@@ -16,8 +17,13 @@ constexpr Work min_work_before_guidance = 3e7;
 /// Explores one state space for several questions, and lets each try its luck as the space grows.
 class GroupSolver {
  public:
-  GroupSolver(const Problem& problem, std::vector<QuestionSolver*> members, Work max_work, Budget& budget)
-      : problem_(problem), members_(std::move(members)), max_work_(max_work), budget_(budget) {}
+  GroupSolver(const Problem& problem, std::vector<QuestionSolver*> members, Work max_work, Budget& budget,
+              StateSpaceCache* cache)
+      : problem_(problem),
+        members_(std::move(members)),
+        max_work_(max_work),
+        budget_(budget),
+        cache_(cache) {}
 
   void run() {
     budget_.set_limit(budget_.spent() + max_work_);
@@ -44,26 +50,53 @@ class GroupSolver {
   }
 
  private:
+  /// Returns nothing unless time is continuous and every question has a bound on it.
+  std::optional<double> longest_time_bound() const {
+    double longest = 0;
+    for (const QuestionSolver* member : members_)
+      longest = std::max(longest, time_bound_of(member->question().query));
+    return problem_.model.time() == ir::Time::Continuous && longest < infinity ? std::optional(longest)
+                                                                               : std::nullopt;
+  }
+
+  void remember(const StateSpace& space) {
+    if (cache_ == nullptr || space.follows_known_states()) return;
+    cache_->states.reset();
+    if (budget_.memory().used() <= cache_->max_bytes) cache_->states = space.to_known_states();
+  }
+
   void explore() {
     std::vector<Question> questions;
     for (const QuestionSolver* member : members_) questions.push_back(member->question());
-    StateSpace& space = explored_.emplace(problem_, std::move(questions), budget_).space();
+    StateSpace& space = explored_
+                            .emplace(problem_, std::move(questions), budget_,
+                                     cache_ != nullptr && cache_->states ? &*cache_->states : nullptr)
+                            .space();
+    std::optional<LikelihoodOrder> by_likelihood;
+    if (const std::optional<double> time = longest_time_bound()) by_likelihood.emplace(space, *time, budget_);
     Work exploration_work = 0;
     for (double checkpoint = first_checkpoint; std::ranges::any_of(members_, &QuestionSolver::is_open);) {
       const Work before = budget_.spent();
       // A thin frontier suggests that the end is near, which is worth some patience.
-      const auto goes_on = [&] { return space.size() < checkpoint * (space.unexpanded_count() < space.size() / 50 ? 2 : 1); };
+      const auto goes_on = [&] {
+        return space.size() < checkpoint * (space.unexpanded_count() < space.size() / 50 ? 2 : 1);
+      };
       do {
-        space.expand_breadth_first();
+        by_likelihood ? by_likelihood->expand_next() : space.expand_breadth_first();
       } while (!space.is_complete() && goes_on());
-      if (space.is_complete()) return;
+      if (space.is_complete()) {
+        remember(space);
+        return;
+      }
       exploration_work += budget_.spent() - before;
       checkpoint = checkpoint_growth * space.size();
       for (std::size_t i = 0; i < members_.size(); ++i) {
         QuestionSolver& member = *members_[i];
         const Work share = exploration_work / static_cast<Work>(members_.size());
         member.attempt([&] { member.bound_from_part(*explored_, explored_->questions()[i], share); });
-        if (exploration_work >= min_work_before_guidance) member.attempt([&] { member.explore_guided(share); });
+        if (exploration_work < min_work_before_guidance) continue;
+        member.attempt([&] { member.explore_guided(share); });
+        member.attempt([&] { member.explore_without_counter(share); });
       }
     }
   }
@@ -72,13 +105,14 @@ class GroupSolver {
   std::vector<QuestionSolver*> members_;
   Work max_work_;
   Budget& budget_;
+  StateSpaceCache* cache_;
   std::optional<ExploredModel> explored_;
 };
 
 }  // namespace
 
 std::vector<Solution> solve(const Problem& problem, const PrecisionGoal& goal, Work max_work, Budget& budget,
-                            const ProgressCallback& report_progress) {
+                            const ProgressCallback& report_progress, StateSpaceCache* cache) {
   std::deque<QuestionSolver> solvers;
   std::vector<std::vector<QuestionSolver*>> groups(1);
   for (const Question& question : problem.questions) {
@@ -87,10 +121,12 @@ std::vector<Solution> solve(const Problem& problem, const PrecisionGoal& goal, W
     };
     QuestionSolver& solver = solvers.emplace_back(problem, question, goal, budget, report);
     // A counter of rewards multiplies the states, which the other questions should not pay for.
-    if (solver.is_open()) (question.query.reward_bounds.empty() ? groups.front() : groups.emplace_back()).push_back(&solver);
+    if (solver.is_open())
+      (question.query.reward_bounds.empty() ? groups.front() : groups.emplace_back()).push_back(&solver);
   }
   for (std::vector<QuestionSolver*>& group : groups) {
-    if (!group.empty()) GroupSolver(problem, std::move(group), max_work, budget).run();
+    if (!group.empty())
+      GroupSolver(problem, std::move(group), max_work, budget, std::exchange(cache, nullptr)).run();
   }
   std::vector<Solution> solutions;
   for (const QuestionSolver& solver : solvers) solutions.push_back(solver.solution());
