@@ -47,6 +47,13 @@ TEST_F(Solving, AFineGoalIsSolved) {
   expect_solved(results_of(ruin("P=? [ F x=N ]") + "--epsilon 1e-10")[0], 0.25, 1e-10);
 }
 
+TEST_F(Solving, AProbabilityBelowAllDoublesIsStillAnswered) {
+  scratch.write("climb.prism",
+                "dtmc module m x : [0..2000]; [] x<2000 -> 0.5 : (x'=x+1) + 0.5 : true; endmodule");
+  expect_solved(results_of("assay check climb.prism --property 'P=? [ F<=2000 x=2000 ]' --method solve")[0],
+                0, 1e-100);
+}
+
 TEST_F(Solving, AnOptimumIsSolved) {
   const Json results = results_of("assay check fork.prism --property 'Pmin=? [ F s=1 ]; Pmax=? [ F s=1 ]'");
   expect_solved(results[0], 0.2);

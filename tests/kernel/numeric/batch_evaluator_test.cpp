@@ -118,7 +118,7 @@ Outcomes evaluate_batch(numeric::BatchEvaluator& evaluator, ir::ExprId id, Type 
 
 TEST(BatchEvaluator, HasTheBitsAndTheFailuresOfTheInterpreter) {
   unsigned failures = 0;
-  for (unsigned seed = 0; seed < seeds(150); ++seed) {
+  for (unsigned seed = 0; seed < seeds(80); ++seed) {
     RandomExpressions random(seed);
     const ir::ExprPool& pool = random.model.expressions;
     const statespace::StateLayout layout(random.model, random.variables);

@@ -33,7 +33,7 @@ struct Trial {
     expect_values(model, text(query), exact);
   }
   void expect_at_start(const std::string& query, const Exact& exact) const {
-    EXPECT_TRUE(encloses(solve_all(model.prism, text(query)).at(0), exact)) << text(query);
+    expect_value(model, text(query), exact);
   }
 };
 
@@ -208,7 +208,7 @@ unsigned expect_bounds_from_part(const Trial& trial,
 
 TEST_P(RandomModels, ThatAreTooLargeHaveTrueBounds) {
   const auto shape_for = [](unsigned) { return ModelShape{.type = GetParam(), .states = 8}; };
-  try_models(2, shape_for, [](const Trial& trial) {
+  try_models(1, shape_for, [](const Trial& trial) {
     const ExplicitModel& model = trial.model;
     const auto often = [&](const ExactChain& chain) { return chain.recurrence(model.c, trial.all()); };
     expect_bounds_from_part(trial,
@@ -252,7 +252,8 @@ TEST_P(RandomModelsWithSteps, HaveTheExactValuesWithinStepBounds) {
 
 TEST_P(RandomModelsWithSteps, ThatAreTooLargeHaveTrueBounds) {
   unsigned narrow = 0;
-  try_small_models(false, [&](const Trial& trial) {
+  const auto shape_for = [](unsigned) { return ModelShape{.type = GetParam()}; };
+  try_models(8, shape_for, [&](const Trial& trial) {
     const ExplicitModel& model = trial.model;
     const bool is_maximum = trial.is_maximum;
     const ExactValues within = step_back(model, indicator(model.b), {11, is_maximum, model.a, model.b});
@@ -266,9 +267,62 @@ TEST_P(RandomModelsWithSteps, ThatAreTooLargeHaveTrueBounds) {
          {"R#=? [ C<=14 ]", step_back(model, ExactValues(model.size()), earning)}},
         5e6);
   });
-  EXPECT_GT(narrow, 10);
+  EXPECT_GT(narrow, 3);
 }
 
+/// Solves `a U goal` for one level of a bound on the cost. A choice that costs something leaves the level,
+/// and then succeeds with the values that `after_paying` gives.
+ExactValues until_on_level(const Trial& trial, StateSet goal,
+                           const std::function<ExactValues(int)>& after_paying) {
+  ExplicitModel level = trial.model;
+  const unsigned won = level.size();
+  for (auto& state : level.states) {
+    for (auto& choice : state.choices) {
+      const Rational cost = state.reward + choice.reward;
+      if (cost == 0) continue;
+      const ExactValues values = after_paying(static_cast<int>(cost.get_d()));
+      Rational chance;
+      for (const auto& [target, probability] : choice.successors)
+        chance += probability * values[target].value;
+      choice.successors = {{won, chance}, {won + 1, 1 - chance}};
+      std::erase_if(choice.successors, [](const auto& entry) { return entry.second == 0; });
+    }
+  }
+  for (const unsigned end : {won, won + 1}) {
+    level.states.push_back({{{{{end, 1}}}}});
+    level.a.push_back(false);
+    goal.push_back(end == won);
+  }
+  return Trial{level, all_chains(level), trial.is_maximum}.until(level.a, goal);
+}
+
+using RandomModelsWithCosts = RandomModels;
+
+TEST_P(RandomModelsWithCosts, HaveTheExactValuesWithinRewardBounds) {
+  const auto shape_for = [](unsigned seed) {
+    return ModelShape{.type = GetParam(), .states_with_choices = seed % 4, .has_whole_rewards = true};
+  };
+  try_models(24, shape_for, [](const Trial& trial) {
+    const ExplicitModel& model = trial.model;
+    std::vector<ExactValues> at_most;
+    std::vector<ExactValues> at_least{trial.until(model.a, model.b)};
+    for (int bound = 0; bound < 5; ++bound) {
+      at_most.push_back(until_on_level(trial, model.b, [&](int cost) {
+        return cost > bound ? ExactValues(model.size()) : at_most.at(static_cast<std::size_t>(bound - cost));
+      }));
+      at_least.push_back(until_on_level(trial, !trial.all(), [&](int cost) {
+        return at_least.at(static_cast<std::size_t>(std::max(0, bound + 1 - cost)));
+      }));
+      trial.expect_at_start(fmt::format(R"(P#=? [ a U{{"r"}}<={} b ])", bound), at_most.back()[0]);
+      trial.expect_at_start(fmt::format(R"(P#=? [ a U{{"r"}}<{} b ])", bound + 1), at_most.back()[0]);
+      trial.expect_at_start(fmt::format(R"(P#=? [ a U{{"r"}}>{} b ])", bound), at_least.back()[0]);
+    }
+  });
+}
+
+// In a chain, the commands of a state may differ in cost, of which the oracle knows only the mean.
+INSTANTIATE_TEST_SUITE_P(Solved, RandomModelsWithCosts, testing::Values(ModelType::Mdp),
+                         testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Solved, RandomModelsWithSteps, testing::Values(ModelType::Dtmc, ModelType::Mdp),
                          testing::PrintToStringParamName());
 

@@ -28,7 +28,7 @@ class Generator {
         shape_(shape),
         width_(!shape.is_ring && shape.type != ModelType::Ma && below(3) == 0 ? 2 : 1),
         is_periodic_(below(5) == 0),
-        model_{.type = shape.type},
+        model_{shape.type, shape.is_stiff},
         choices_left_(model_.is_nondeterministic() ? shape.states_with_choices : 0) {}
 
   ExplicitModel generate() && {
@@ -62,7 +62,9 @@ class Generator {
 
   /// A reward is the double that its text stands for, because a bound on it may be a point.
   Rational add_reward(const std::string& condition) {
-    const auto reward = one_of<double>({0, 0, 0, 0, 1, 2.5, 0.1, shape_.is_stiff ? 1e6 : 7});
+    const auto reward = shape_.has_whole_rewards
+                            ? one_of<double>({0, 0, 0, 1, 2})
+                            : one_of<double>({0, 0, 0, 0, 1, 2.5, 0.1, shape_.is_stiff ? 1e6 : 7});
     rewards_ += fmt::format("  {} : {};\n", condition, reward);
     return reward;
   }

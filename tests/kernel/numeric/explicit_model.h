@@ -30,6 +30,7 @@ struct ExplicitModel {
   };
 
   ModelType type = ModelType::Dtmc;
+  bool is_stiff = false;
   std::vector<State> states;  ///< A run starts in the first.
   StateSet a, b, c;           ///< The states in which the conditions of these names hold.
   std::string prism;
@@ -47,6 +48,7 @@ struct ModelShape {
   /// A cycle goes through all states, and `a` holds in all but one and `b` in only one. So even the states
   /// that leave `a U b` open form a large component.
   bool is_ring = false;
+  bool has_whole_rewards = false;
   bool may_stop_time = false;  ///< A Markov automaton may stay in immediate states for ever.
 };
 

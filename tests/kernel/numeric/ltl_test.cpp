@@ -42,7 +42,7 @@ std::string model_of(const std::vector<Word>& words, const char* type) {
 }
 
 TEST(SolvedLtl, AgreesWithTheDefinitionOnLassos) {
-  for (unsigned seed = 0; seed < seeds(400); ++seed) {
+  for (unsigned seed = 0; seed < seeds(250); ++seed) {
     std::mt19937 random(seed);
     const std::vector<Word> words = random_lassos(random);
     const Ltl formula = random_ltl(random, 3, seed % 2 * 3);

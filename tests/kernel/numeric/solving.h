@@ -29,9 +29,11 @@ testing::AssertionResult encloses(const numeric::Bounds& bounds, const Exact& ex
 testing::AssertionResult encloses(const numeric::Solution& solution, const Exact& exact,
                                   double relative = 1e-6);
 
-/// Expects the exact value in the first state from the query alone, for which the engine explores no more
-/// than it needs. Then expects it in every reachable state, from a filter.
-void expect_values(const ExplicitModel& model, const std::string& query, const ExactValues& exact,
-                   double relative = 1e-6);
+/// Expects the exact value in the first state. The bounds must also be close, unless the model is stiff and
+/// has choices: the rounding errors of 1e15 steps may then leave nothing of the precision.
+void expect_value(const ExplicitModel& model, const std::string& query, const Exact& exact);
+/// Asks the query alone, so that the engine explores no more than it needs, and then in every state by a
+/// filter.
+void expect_values(const ExplicitModel& model, const std::string& query, const ExactValues& exact);
 
 }  // namespace assay::test
