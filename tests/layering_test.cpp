@@ -72,8 +72,8 @@ kernel/simulation/jit: kernel/ir kernel/simulation kernel/statespace
 kernel/simulation/trace: kernel/frontends kernel/ir kernel/logic kernel/simulation
 kernel/smc: kernel kernel/frontends kernel/frontends/languages kernel/ir kernel/logic kernel/numeric
     kernel/simulation kernel/simulation/choice kernel/simulation/trace kernel/smc/methods kernel/smc/stats proto
-kernel/smc/methods: kernel/ir kernel/logic kernel/simulation kernel/simulation/choice kernel/smc/stats
-    kernel/statespace/distributed
+kernel/smc/methods: kernel/ir kernel/logic kernel/numeric kernel/simulation kernel/simulation/choice
+    kernel/smc/stats kernel/statespace/distributed
 kernel/smc/stats:
 kernel/smt: kernel/ir kernel/logic
 kernel/statespace: kernel/ir

@@ -28,7 +28,7 @@ TEST_F(Check, TheVoterExampleHasTheValuesOfItsEquations) {
 }
 
 TEST_F(Check, ThreadsRanksAndEnginesChangeNoBit) {
-  for (const std::string goal : {" --runs 30000", " --relative --epsilon 0.05"}) {
+  for (const std::string goal : {" --runs 30000", " --method sample --relative --epsilon 0.05"}) {
     const Json expected = results_of(voter + goal + " --threads 1");
     EXPECT_EQ(results_of(voter + goal + " --threads 2"), expected);
     EXPECT_EQ(results_of(voter + goal + " --lanes 0"), expected);
