@@ -128,7 +128,9 @@ void QuestionSolver::accept_if_good_enough() {
 
 void QuestionSolver::attempt(const std::function<void()>& step) {
   try {
-    if (is_open()) step();
+    if (!is_open()) return;
+    step();
+    if (solution_.is_final) report_progress_(solution_);
   } catch (const InputError& error) {
     solution_.error = error.what();
   } catch (const Unsupported& reason) {

@@ -386,7 +386,7 @@ void CheckJob::merge_result(WorkStreamId stream, UnitRange units, ByteView resul
       errors.emplace(*run, i);
   }
   for (const auto& [run, i] : errors) {
-    if (!is_halted_)
+    if (query_states()[queries[i]].error.empty())
       record_error(queries[i],
                    batch_results[i].error.empty() ? error_of_run(queries[i], run) : batch_results[i].error,
                    run);
@@ -421,14 +421,18 @@ std::string CheckJob::error_of_run(std::size_t query, std::uint64_t run) const {
 }
 
 void CheckJob::record_error(std::size_t query, std::string error, std::optional<std::uint64_t> run) {
-  is_halted_ = !query_set_.is_sweep();
-  if (is_halted_) {
-    // The progress of the other queries depends on the batch size, so it is not reproducible. Discard it.
-    for (QueryState& query_state : state_.query_states)
-      query_state.fail(std::string(not_checked_error), std::nullopt);
+  const auto is_sampled_first = [&](std::size_t other) { return query_set_.first_solver_work(other) == 0; };
+  if (!query_set_.is_sweep() && is_sampled_first(query)) {
+    // The progress of the other sampled queries depends on the batch size, so it is not reproducible. Discard
+    // it.
+    for (std::size_t other = 0; other < query_states().size(); ++other) {
+      if (is_sampled_first(other))
+        state_.query_states[other].fail(std::string(not_checked_error), std::nullopt);
+    }
     result_cache_.clear();
   }
   state_.query_states[query].fail(std::move(error), run);
+  is_halted_ = has_only_errors();
 }
 
 std::string CheckJob::describe_units(WorkStreamId stream, UnitRange units) const {

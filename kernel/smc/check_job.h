@@ -147,7 +147,7 @@ class CheckJob final : public Job {
 
   CheckState state_;
   QuerySet query_set_;
-  bool is_halted_ = false;                            // Outside a sweep, one error stops all queries.
+  bool is_halted_ = false;                            // Every query has an error, and this is no sweep.
   std::vector<std::optional<double>> expected_runs_;  // Indexed by stream.
   mutable QueryResultCache result_cache_;
   std::function<bool(std::size_t)> outdated_test_;  // Set only while the job has runs of an older release.

@@ -35,7 +35,7 @@ void CheckJob::grant_solver_turn(std::size_t query) {
   if (!query_state.error.empty() || query_state.tally.faults > 0 || solver.is_solved()) return;
   if (solver.wants_turn()) {
     add_solver_task({query}, solver.wanted_work);
-  } else if (solver.wants_rare_method && !solver.is_pending && !query_state.has_turned_to_rare_method()) {
+  } else if (solver.wants_rare_method && !solver.is_pending && !query_state.tuning) {
     turn_to_rare_method(query);
   }
 }
@@ -72,9 +72,15 @@ void CheckJob::receive_progress(ByteView news) {
   for (auto& [query, so_far] : decode_solved_queries(news)) {
     SolverState& solver = state_.query_states.at(query).solver;
     if (!solver.is_pending || solver.is_solved()) continue;
-    if (solver.solution && solver.solution->bounds.width() < so_far.bounds.width())
-      continue;  // A turn repeats the steps of the one before it.
-    solver.solution = std::move(so_far);
+    if (so_far.is_final && !query_set_.horizon(query)) {
+      // The task's result will say the same, but a stop may come first.
+      state_.query_states[query].accept(std::move(so_far));
+      solver.is_pending = false;
+    } else if (!solver.solution || so_far.bounds.width() <= solver.solution->bounds.width()) {
+      // A turn repeats the steps of the one before it, so its first bounds are worse.
+      so_far.is_final = false;
+      solver.solution = std::move(so_far);
+    }
     result_cache_.update(query_set_, query_states(), query);
   }
 }

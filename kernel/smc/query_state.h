@@ -52,7 +52,9 @@ struct QueryState {
   /// Whether more runs are still to come.
   bool is_active() const { return stop_reason == stats::StopReason::NotStopped && error.empty(); }
   /// Whether the check has chosen that by itself, in place of the plain runs with which it began.
-  bool has_turned_to_rare_method() const { return solver.wants_rare_method && tuning; }
+  bool has_turned_to_rare_method() const {
+    return solver.wants_rare_method && tuning && !tuning->stops_at_choices;
+  }
   bool is_piloting() const { return tuning && !tuning->is_finished(); }
   /// The number of units of the stream that come before run 0.
   std::uint64_t pilot_units() const { return tuning ? tuning->units : 0; }

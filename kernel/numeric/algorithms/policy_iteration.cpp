@@ -32,7 +32,7 @@ class PolicyIteration {
       const auto chain = StateElimination::factorise(matrix_, policy_, system_.exits, no_state,
                                                      end - budget_.spent(), budget_);
       std::optional<Vector<Bounds>> values = chain ? evaluate_policy(*chain) : std::nullopt;
-      if (!values || !matrix_.has_choices()) return values;
+      if (!values || is_clearly_optimal(*values)) return values;
       const std::optional<Vector<double>> certificate = make_certificate(*chain, *values);
       if (!certificate) return std::nullopt;
       if (improve_policy(*certificate)) continue;
@@ -98,6 +98,19 @@ class PolicyIteration {
     for (const StateId state : matrix_.states())
       extra[state] = std::max(0.0, values[state].*certified_end_ + factor * extra[state]);
     return extra;
+  }
+
+  /// If the bounds show that no other row is better, the policy's value is the optimum, and needs no
+  /// certificate.
+  bool is_clearly_optimal(const Vector<Bounds>& values) const {
+    const OutwardRounding round(matrix_.rounding_error());
+    return std::ranges::all_of(matrix_.states(), [&](StateId state) {
+      return std::ranges::all_of(matrix_.rows(state), [&](RowId row) {
+        if (row == policy_[state]) return true;
+        const Bounds other = round(system_.constants[row] + matrix_.expectation(row, values.data()));
+        return system_.is_maximum ? other.upper <= values[state].lower : other.lower >= values[state].upper;
+      });
+    });
   }
 
   bool is_inductive(const Vector<double>& certificate) const {
