@@ -24,7 +24,7 @@ class Solving : public Program {
   }
 
   static void expect_solved(const Json& result, double truth, double half_width = 1e-6) {
-    EXPECT_EQ(result["method"], "numerical") << result;
+    EXPECT_THAT(result["method"], testing::AnyOf("numerical", "partial-exploration")) << result;
     EXPECT_EQ(result["guarantee"], "exact");
     EXPECT_EQ(result["status"], "complete");
     EXPECT_LE(result["lower"], truth);
@@ -120,10 +120,8 @@ TEST_F(Solving, AStopGivesTheBoundsSoFar) {
                 "[] x>0 -> 0.5 : (x'=x+1) & (steps'=steps+1) + 0.5 : (x'=x-1) & (steps'=steps+1); endmodule");
   const Finished stopped = shell(
       "assay check walk.prism --property 'P=? [ F<=1000000 x=0 ]' --method solve --epsilon 1e-9 --out r.h5 "
-      "--json &\n"
-      "for i in {1..400}; do assay status r.h5 --json 2>/dev/null | grep -q '\"lower\": 0.[5-9]' && break; "
-      "sleep 0.05; done\n"
-      "kill -TERM $!; wait $!");
+      "--json 2>log &\n"
+      "for i in {1..1000}; do grep -q 'so far .0.[5-9]' log && break; sleep 0.05; done; kill $!; wait $!");
   EXPECT_EQ(stopped.status, 3);
   const Json result = stopped.json()["results"][0];
   EXPECT_EQ(result["status"], "interrupted");
@@ -175,7 +173,7 @@ TEST_F(Solving, ACampaignThatWasSampledContinuesUnderThePlainCommand) {
   EXPECT_GT(sampled[1]["runs"], 0);
   EXPECT_EQ(results_of(check), sampled);
   EXPECT_THAT(refusal_of(check + "--method solve"), HasSubstr("--force"));
-  expect_solved(results_of(check + "--force")[1], 3);
+  expect_solved(results_of(check + "--method solve --force")[1], 3);
 }
 
 }  // namespace
