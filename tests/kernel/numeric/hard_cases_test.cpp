@@ -31,7 +31,8 @@ TEST(HardCases, TheLongRunOfASlowProcessIsOptimised) {
       "mdp module m s : [0..1]; [] s=0 -> 1e-9 : (s'=1) + 1-1e-9 : true; [] s=0 -> 2e-9 : (s'=1) + 1-2e-9 : "
       "true; "
       "[] s=1 -> 1e-9 : (s'=0) + 1-1e-9 : true; endmodule";
-  EXPECT_TRUE(encloses(solved(model, "Smax=? [ s=1 ]"), {Rational(2, 3)}));
+  // The bias is about 1e9, and its rounding error limits the precision.
+  EXPECT_TRUE(encloses(solve_all(model, "Smax=? [ s=1 ]", {.relative = 1e-4}).at(0), {Rational(2, 3)}, 1e-4));
 }
 
 TEST(HardCases, AClearlyBestChoiceCostsNoPrecisionInALongLoop) {
