@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "tests/kernel/numeric/solving.h"
 
 namespace assay::test {
 namespace {
 
-constexpr unsigned precision = 512;
+constexpr mp_bitcnt_t precision = 512;
 using Matrix = std::vector<std::vector<mpf_class>>;
 
 Matrix zeros(std::size_t size) { return {size, std::vector(size, mpf_class(0, precision))}; }
@@ -158,7 +159,7 @@ TEST(ContinuousTime, AnOptimalSchedulerWatchesTheClock) {
       "ma module m s : [0..4]; <> s=0 -> 1 : (s'=1); [] s=1 -> 0.5 : (s'=3) + 0.5 : (s'=4); [] s=1 -> "
       "(s'=2); "
       "<> s=2 -> 2 : (s'=3); endmodule";
-  const double turn = 1 - std::log(2) / 2;
+  const double turn = 1 - std::numbers::ln2 / 2;
   const auto tossing = [](double from, double to) { return (std::exp(-from) - std::exp(-to)) / 2; };
   const auto waiting = [&](double from, double to) {
     return 2 * tossing(from, to) - std::exp(to - 2) + std::exp(from - 2);

@@ -17,8 +17,9 @@ struct Trial {
 
   /// Replaces each # in the query by "min", "max" or nothing.
   std::string text(std::string query) const {
+    const char* const direction = is_maximum ? "max" : "min";
     for (std::size_t at = query.find('#'); at != std::string::npos; at = query.find('#'))
-      query.replace(at, 1, !model.is_nondeterministic() ? "" : is_maximum ? "max" : "min");
+      query.replace(at, 1, model.is_nondeterministic() ? direction : "");
     return query;
   }
   ExactValues best(const std::function<ExactValues(const ExactChain&)>& query) const {
@@ -27,7 +28,7 @@ struct Trial {
   ExactValues until(const StateSet& stay, const StateSet& goal) const {
     return best([&](const ExactChain& chain) { return chain.until(stay, goal); });
   }
-  StateSet all() const { return StateSet(model.size(), true); }
+  StateSet all() const { return !StateSet(model.size()); }
   Trial opposite() const { return {model, chains, !is_maximum}; }
   void expect(const std::string& query, const ExactValues& exact) const {
     expect_values(model, text(query), exact);
@@ -180,8 +181,8 @@ TEST_P(RandomModels, HaveTheExactValuesOfNestedQueriesAndFilters) {
     const auto expect = [&](const char* filter, const Exact& exact) {
       trial.expect_at_start(fmt::format("filter({}, c | state=0)", filter), exact);
     };
-    expect("min, P#=? [ a U b ]", *std::min_element(selected.begin(), selected.end()));
-    expect("max, P#=? [ a U b ]", *std::max_element(selected.begin(), selected.end()));
+    expect("min, P#=? [ a U b ]", *std::ranges::min_element(selected, {}, &Exact::value));
+    expect("max, P#=? [ a U b ]", *std::ranges::max_element(selected, {}, &Exact::value));
     expect("sum, P#=? [ a U b ]", {sum});
     expect("avg, P#=? [ a U b ]", {sum / selected.size()});
     expect("count, (P#=? [ a U b ]) > 0.43217", {likely_count});

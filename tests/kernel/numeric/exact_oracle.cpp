@@ -156,7 +156,8 @@ ExactValues ExactChain::long_run_average(const Rationals& incomes) const {
   for (unsigned state = 0; state < size; ++state) {
     if (!is_recurrent_[state]) continue;
     StateSet others = reachable_[state];
-    const auto first = static_cast<unsigned>(std::find(others.begin(), others.end(), true) - others.begin());
+    unsigned first = 0;
+    while (!others[first]) ++first;
     others[first] = false;
     const auto per_cycle = [&](Rationals amounts) {
       Rational sum = std::exchange(amounts[first], 0);

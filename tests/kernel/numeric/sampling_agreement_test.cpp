@@ -13,16 +13,17 @@ namespace {
 
 /// Expects bounds from runs to overlap those of each solution. Returns the number of properties that both
 /// answer.
-unsigned compare(smc::CheckRequest request) {
+unsigned compare(const smc::CheckRequest& request) {
   const frontends::Input& input = request.input;
   SCOPED_TRACE(input.model.text);
   const auto horizon = request.horizons.empty() ? std::nullopt : std::optional(request.horizons.front());
   const auto solutions = solve_all(input.model.text, input.property_file->text,
                                    {.file_name = input.model.name, .relative = 1e-3, .horizon = horizon});
-  request.goal.precision.runs = 1000;
-  request.rules.max_steps = 100;
-  request.lanes = 0;
-  smc::CheckJob job(request);
+  smc::CheckRequest quick = request;
+  quick.goal.precision = {.runs = 1000};
+  quick.rules.max_steps = 100;
+  quick.lanes = 0;
+  smc::CheckJob job(quick);
   work_on(job);
   unsigned compared = 0;
   for (std::size_t query = 0; query < solutions.size(); ++query) {

@@ -13,8 +13,8 @@ std::vector<numeric::Solution> solve_all(const std::string& model, const std::st
                                              .properties = {properties},
                                              .approach = frontends::Approach::Solve,
                                              .has_uniform_scheduler = settings.has_uniform_scheduler});
-  std::vector<frontends::QueryRequest> requests;
-  for (std::size_t i = 0; i < parsed->properties().size(); ++i) requests.push_back({i, {}});
+  std::vector<frontends::QueryRequest> requests(parsed->properties().size());
+  for (std::size_t i = 0; i < requests.size(); ++i) requests[i].property = i;
   frontends::LoweredModel lowered = parsed->lower({}, requests);
   numeric::Problem problem{std::move(lowered.model), std::move(lowered.initial_states)};
   for (std::size_t i = 0; i < requests.size(); ++i) {
@@ -41,6 +41,8 @@ testing::AssertionResult encloses(const numeric::Bounds& bounds, const Exact& ex
                         : lower == numeric::infinity || lower > exact.value ||
                               (upper < numeric::infinity && upper < exact.value))
     return failure("misses");
+  // The oracle for continuous time rounds a value below 1e-90 to 0.
+  if (exact.value == 0 && upper < 1e-50) return testing::AssertionSuccess();
   if (relative < numeric::infinity && !bounds.is_point() && !(upper - lower <= 2.01 * relative * lower))
     return failure("is too wide for");
   return testing::AssertionSuccess();
