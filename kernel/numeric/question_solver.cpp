@@ -4,7 +4,7 @@
 
 #include "kernel/numeric/query_checker.h"
 #include "kernel/numeric/scheduler_extraction.h"
-#include "kernel/support/match.h"
+#include "kernel/support/errors.h"
 
 namespace assay::numeric {
 namespace {
@@ -93,6 +93,9 @@ Vector<Bounds> QuestionSolver::check(ExploredModel& explored, const Question& as
   QueryChecker checker(explored, budget_);
   StateValues values = checker.check(asked.query, asked.optimum, asked.span, explored.first_states());
   const Bounds found = explored.value_at_start(values.bounds);
+  ensure(found.lower <= solution_.bounds.upper && solution_.bounds.lower <= found.upper &&
+             found.lower <= found.upper,
+         "the numerical engine has contradicted itself");
   if (exploration == Exploration::Complete || found.width() <= solution_.bounds.width()) {
     solution_.exploration = exploration;
     solution_.states = explored.space().size();

@@ -61,7 +61,7 @@ class GaussSeidel {
 
  private:
   /// Small blocks would slow the convergence, since news crosses only one boundary in a sweep.
-  static constexpr Work min_work_per_block = 1e5;
+  static constexpr Work min_work_per_block = 5e5;
 
   const SparseMatrix& matrix_;
   Budget& budget_;

@@ -17,7 +17,8 @@ using Values = Vector<Bounds>;
 
 /// Returns the factors a and b.
 Bounds growth_factors(const Values& before, const Values& after) {
-  Bounds factors{infinity, 0};
+  // Q is substochastic, so some term does not grow, and a factor of 1 is a valid start even if all are 0.
+  Bounds factors{1, 0};
   for (std::size_t state = 0; state < before.size(); ++state) {
     if (before[state].lower > 0)
       factors.lower = std::min(factors.lower, after[state].lower / before[state].lower);

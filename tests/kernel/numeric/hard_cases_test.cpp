@@ -26,6 +26,17 @@ TEST(HardCases, AGoalThatASchedulerCanAvoidHasTheChanceZeroInAnyTime) {
   EXPECT_TRUE(encloses(solved(model, "Pmin=? [ F<=1 s=3 ]"), {0}));
 }
 
+// In the first parts of the state space, the goal is out of reach and the frontier is many steps away.
+TEST(HardCases, APartWithoutTheGoalGivesNoLowerBound) {
+  const std::string model = "ctmc module m x : [0..9000]; [] x<9000 -> 1000 : (x'=x+1); endmodule";
+  // Of a Poisson variable with the whole mean m, P(N >= m) = 1/2 + P(N = m) / 3 + O(m^-1.5) (Ramanujan).
+  const double expected =
+      0.5 + std::exp(9000 * std::log(9000.0) - 9000 - std::lgamma(9001.0)) / 3;  // NOLINT(*-mt-unsafe)
+  const numeric::Solution solution = solve_all(model, "P=? [ F<=9 x=9000 ]").at(0);
+  EXPECT_NEAR(solution.bounds.lower, expected, 1e-6);
+  EXPECT_NEAR(solution.bounds.upper, expected, 1e-6);
+}
+
 TEST(HardCases, TheLongRunOfASlowProcessIsOptimised) {
   const std::string model =
       "mdp module m s : [0..1]; [] s=0 -> 1e-9 : (s'=1) + 1-1e-9 : true; [] s=0 -> 2e-9 : (s'=1) + 1-2e-9 : "
