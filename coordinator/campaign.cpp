@@ -66,7 +66,7 @@ bool Campaign::accept_checkpoint(const KeptWork& kept) {
 void Campaign::flush_unit_trackers(std::uint32_t number) {
   for (const auto& [key, tracker] : unit_trackers) {
     if (key.job != number) continue;
-    for (const auto& [first, result] : tracker.buffered_results()) job(key).receive_progress(result.payload);
+    for (const auto& [first, result] : tracker.buffered_results()) job(key).salvage_result(result.payload);
   }
   std::erase_if(unit_trackers, [&](const auto& entry) { return entry.first.job == number; });
 }

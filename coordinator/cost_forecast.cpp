@@ -11,7 +11,8 @@ constexpr Seconds trial_time{1};
 CostForecast forecast_stream(Job& job, WorkStreamId stream, JobRunner& runner, Seconds budget) {
   std::optional<WorkEstimate> estimate = job.estimate_work(stream);
   if (!estimate) return {0, Seconds{0}};
-  if (estimate->long_units_per_thread) return {};
+  const bool waits_for_another_stream = estimate->unit_limit <= job.position(stream);
+  if (estimate->long_units_per_thread || waits_for_another_stream) return {};
   runner.prepare(stream, job.make_payload(stream, {job.position(stream), 1}));
   ThreadTeam one_core(1);
   const std::atomic<bool> never{false};

@@ -129,8 +129,10 @@ class Job {
   virtual Bytes make_payload(WorkStreamId stream, UnitRange units) const = 0;
   /// Merges the result of a batch. `units.first` must equal `position(stream)`.
   virtual void merge_result(WorkStreamId stream, UnitRange units, ByteView result) = 0;
-  /// Takes a runner's progress report on units that it has not finished. This changes no answer.
+  /// Takes a runner's progress report on units that it has not finished. It may only anticipate their result.
   virtual void receive_progress(ByteView /*news*/) {}
+  /// Takes a result that waits for earlier units, when the remaining work is about to be divided anew.
+  virtual void salvage_result(ByteView /*result*/) {}
   /// Names the units in the user's terms, for messages.
   virtual std::string describe_units(WorkStreamId stream, UnitRange units) const = 0;
   virtual JobProgress progress() const = 0;

@@ -26,6 +26,18 @@ Formula cut_off(const Formula& formula, std::uint32_t horizon) {
   return Formula(std::move(node));
 }
 
+/// The steps of a script are explored with the distributions that runs assume for such draws.
+bool has_nondeterministic_draw(const ir::Model& model) {
+  bool is_found = false;
+  for (const ir::Procedure& procedure : model.procedures) {
+    for_each_statement(procedure.body, [&](const ir::Statement& statement) {
+      const auto* const draw = std::get_if<ir::Draw>(&statement.node);
+      is_found = is_found || (draw != nullptr && draw->is_nondeterministic);
+    });
+  }
+  return is_found;
+}
+
 bool has_time_bound(const Formula& formula) {
   return formula->window.earliest > 0 || formula->window.latest < infinity ||
          std::ranges::any_of(formula->operands, has_time_bound);
@@ -49,7 +61,9 @@ Question without_horizon(Question question, const ir::Model& model) {
   return question;
 }
 
-void require_support(const logic::Query& query, const ir::Model& model) {
+void require_support(const logic::Query& query, Optimum optimum, const ir::Model& model) {
+  if (optimum != Optimum::None && has_nondeterministic_draw(model))
+    throw Unsupported("it asks for an optimum over the free choices of a .req model");
   const bool is_continuous = model.time() == ir::Time::Continuous;
   if (std::holds_alternative<logic::RunMeasure>(query.subject))
     throw Unsupported("it asks for a measure of whole runs");
@@ -65,7 +79,7 @@ void require_support(const logic::Query& query, const ir::Model& model) {
   if (is_continuous && co_safe != nullptr && has_time_bound(co_safe->formula))
     throw Unsupported("it has a bound in continuous time in the formula of a reward");
   for (const logic::Subquery& subquery : query.subqueries) {
-    require_support(subquery.query, model);
+    require_support(subquery.query, subquery.optimum, model);
     if (!subquery.query.reward_bounds.empty())
       throw Unsupported("it has a reward bound inside another query");
   }

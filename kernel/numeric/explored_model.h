@@ -56,6 +56,6 @@ double time_bound_of(const logic::Query& query);
 Question without_horizon(Question question, const ir::Model& model);
 
 /// Throws Unsupported if the query alone shows that the engine has no method for it.
-void require_support(const logic::Query& query, const ir::Model& model);
+void require_support(const logic::Query& query, Optimum optimum, const ir::Model& model);
 
 }  // namespace assay::numeric

@@ -14,6 +14,7 @@ constexpr double fine_width = 1e-6;
 constexpr Work cheap_work = 3e8;
 /// Rounding keeps iterations from getting closer than this.
 constexpr double min_tolerance = 1e-13;
+constexpr unsigned max_vain_rounds = 8;
 /// A smaller state space is soon complete, so bounds from a part of it are worth having only for a time
 /// bound.
 constexpr StateId min_states_of_large_model = 1U << 18U;
@@ -49,8 +50,8 @@ QuestionSolver::QuestionSolver(const Problem& problem, Question question, const 
     solution_.bounds.lower = 0;
   }
   attempt([&] {
+    require_support(question_.query, question_.optimum, problem.model);
     question_ = without_horizon(question_, problem.model);
-    require_support(question_.query, problem.model);
   });
 }
 
@@ -244,7 +245,11 @@ void QuestionSolver::explore_guided(Work exploration_work) {
   const double width_before = solution_.bounds.width();
   for (const Work end = budget_.spent() + guided_->share * exploration_work;
        is_open() && budget_.spent() < end;) {
+    // The runs may keep going to a state about which nothing can be learnt, such as an error of the model.
+    if (guided_->vain_rounds == max_vain_rounds) break;
+    const StateId size_before = guided_->explored->space().size();
     guided_->exploration->explore(guided_->next_work);
+    guided_->vain_rounds = guided_->explored->space().size() == size_before ? guided_->vain_rounds + 1 : 0;
     if (guided_->explored->space().is_complete()) {
       const std::unique_ptr<ExploredModel> complete = std::move(guided_->explored);
       solve(*complete, question_);

@@ -40,6 +40,7 @@ class QuestionSolver {
     std::unique_ptr<ExploredModel> explored;
     std::unique_ptr<GuidedExploration> exploration;
     Work next_work = 1e6;
+    unsigned vain_rounds = 0;  // The latest rounds that have found no new state.
     double share = 1;
   };
 

@@ -30,9 +30,8 @@ void CheckJob::add_first_solver_tasks() {
 /// A later turn is for one query alone. Otherwise its group, and so its last digits, would depend on timing.
 void CheckJob::grant_solver_turn(std::size_t query) {
   const QueryState& query_state = query_states()[query];
-  // The numerical engine does not say where a script faults, so it must not replace runs that do.
   const SolverState& solver = query_state.solver;
-  if (!query_state.error.empty() || query_state.tally.faults > 0 || solver.is_solved()) return;
+  if (!query_state.error.empty() || solver.is_solved()) return;
   if (solver.wants_turn()) {
     add_solver_task({query}, solver.wanted_work);
   } else if (solver.wants_rare_method && !solver.is_pending && !query_state.tuning) {
@@ -72,7 +71,8 @@ void CheckJob::receive_progress(ByteView news) {
   for (auto& [query, so_far] : decode_solved_queries(news)) {
     SolverState& solver = state_.query_states.at(query).solver;
     if (!solver.is_pending || solver.is_solved()) continue;
-    if (so_far.is_final && !query_set_.horizon(query)) {
+    const bool has_runs_under_way = query_set_.stream_of(query) && !solver.holds_back_runs;
+    if (so_far.is_final && !has_runs_under_way && !query_set_.horizon(query)) {
       // The task's result will say the same, but a stop may come first.
       state_.query_states[query].accept(std::move(so_far));
       solver.is_pending = false;
@@ -91,8 +91,11 @@ void CheckJob::merge_solution(std::size_t query, numeric::Solution solution) {
   const std::optional<WorkStreamId> runs = query_set_.stream_of(query);
   const bool was_first = std::exchange(solver.holds_back_runs, false);
   solver.is_pending = false;
-  if (!query_state.error.empty() || (solver.is_solved() && !solution.is_final)) return;
-  if (!solution.error.empty()) {
+  if (!query_state.error.empty()) return;
+  if (solver.is_solved() && !solution.is_final && solution.error.empty()) {
+    solver.solution->warnings.push_back("its bounds cannot be made as close as the new goal asks, because " +
+                                        solution.obstacle);
+  } else if (!solution.error.empty()) {
     query_state.fail(std::move(solution.error), std::nullopt);
   } else if (solution.is_final) {
     // Planning finds out which steps a horizon leaves to the query.

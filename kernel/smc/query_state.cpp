@@ -42,7 +42,8 @@ std::optional<std::uint64_t> QueryState::merge_result(UnitRange runs, const Batc
     if (end != look) continue;
     if (is_convergence_point(end)) history.push_back(convergence_point());
     stop_reason = stats::stop_reason(plan, tally.statistics);
-    if (is_convergence_point(end) || !is_active())
+    // The numerical engine does not say where a script faults, so it must not replace runs that do.
+    if ((is_convergence_point(end) || !is_active()) && tally.faults == 0)
       solver.observe_sampling(plan, tally.statistics, tally.steps, stop_reason);
   }
   return std::nullopt;

@@ -112,6 +112,53 @@ TEST_F(Solving, RanksAndAStopChangeNoBitOfASweep) {
   EXPECT_EQ(results_of("ranks 2 assay resume r.h5"), expected);
 }
 
+// At p = 0.5 one branch has no chance, so the states of the point before do not fit that one, nor its states
+// the next.
+TEST_F(Solving, SharingStatesChangesNoBitOfASweep) {
+  scratch.write("drift.prism",
+                "dtmc const double p; module m x : [0..600] init 1; y : [0..1];\n"
+                "[] x>0 & x<600 -> p : (x'=x+1) + 1-p : (x'=x-1); [] x=300 & p!=0.5 -> (y'=1); endmodule");
+  const std::string check = "assay check drift.prism --method solve --property 'P=? [ F x=600 ]' --const p=";
+  const Json swept = results_of(check + "0.25:0.125:0.75");
+  ASSERT_EQ(swept.size(), 5);
+  for (const Json& point : swept) {
+    const double p = point["constants"]["p"];
+    const double odds = (1 - p) / p;
+    if (p >= 0.5) expect_solved(point, p == 0.5 ? 1.0 / 600 : 1 - odds);
+    const Json alone = results_of(check + fmt::to_string(p))[0];
+    for (const char* field : {"lower", "upper", "states"}) EXPECT_EQ(point[field], alone[field]) << p;
+  }
+}
+
+TEST_F(Solving, AnEventTooRareForPlainRunsTurnsToTheRareMethods) {
+  scratch.write(
+      "uphill.prism",
+      "dtmc module m x : [0..20] init 1; [] x>0 & x<20 -> 0.25 : (x'=x+1) + 0.75 : (x'=x-1); endmodule");
+  const std::string check =
+      "assay check uphill.prism --property 'P=? [ F x=20 ]; P=? [ F x=2 ]' --relative --epsilon 0.1 --seed 1 "
+      "--memory 1K ";
+  const Json results = results_of(check);
+  EXPECT_EQ(results[0]["guarantee"], "approximate");
+  EXPECT_NEAR(results[0]["estimate"].get<double>() * (std::pow(3, 20) - 1) / 2, 1, 0.3);
+  EXPECT_THAT(results[0]["not_solved_because"].get<std::string>(), HasSubstr("memory"));
+  EXPECT_EQ(results[1]["guarantee"], "sound");
+  EXPECT_EQ(results_of("ranks 3 " + check), results);
+}
+
+TEST_F(Solving, AnOptimumOverTheChoicesOfAScriptIsNotSolvedAsAChain) {
+  scratch.write("free.req", "tick 1 s; input pushed : bool; initial mode Only {}");
+  const Finished finished = shell("assay check free.req --property 'Pmax=? [ X pushed ]' --method solve");
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.err, HasSubstr("free choices"));
+}
+
+TEST_F(Solving, ADryRunMakesNoForecastOfIt) {
+  scratch.write("c.toml", "[[job]]\nname = 'best'\nmodel = 'fork.prism'\nproperty = 'Pmax=? [ F s=1 ]'\n");
+  const Finished finished = shell("assay run c.toml --dry-run");
+  EXPECT_EQ(finished.status, 0) << finished.err;
+  EXPECT_THAT(finished.out, HasSubstr("unknown"));
+}
+
 // A fair walk surely returns. Those that have not yet returned get fewer ever more slowly, so no end is in
 // sight.
 TEST_F(Solving, AStopGivesTheBoundsSoFar) {

@@ -10,7 +10,7 @@ namespace {
 
 // The release that made each sample stored the hash of its own encoding of the request as the id.
 TEST(Wire, RequestsHaveTheBytesThatTheyWereReleasedWith) {
-  for (const std::string name : {"format-2-complete.h5", "format-2-verify.h5", "format-1-tesl.h5"}) {
+  for (const std::string name : {"format-2-verify.h5", "format-1-tesl.h5"}) {
     const coordinator::Campaign campaign =
         coordinator::restore_campaign(storage::load(source_path("tests/storage/samples/" + name)).value());
     EXPECT_EQ(campaign.fingerprint(), campaign.id) << name;

@@ -20,7 +20,8 @@ constexpr std::array<Lanes, batch_size> bit_of_lane = [] {
 template <class Predicate>
 [[gnu::always_inline]] inline Lanes lanes_where(const Predicate& holds) {
   Lanes lanes = 0;
-  for (unsigned lane = 0; lane < batch_size; ++lane) lanes |= bit_of_lane[lane] & -static_cast<Lanes>(holds(lane));
+  for (unsigned lane = 0; lane < batch_size; ++lane)
+    lanes |= bit_of_lane[lane] & -static_cast<Lanes>(holds(lane));
   return lanes;
 }
 
@@ -71,7 +72,8 @@ ASSAY_ON_WIDEST_VECTORS void blend(Lanes takes_first, const double* __restrict a
 
 ASSAY_ON_WIDEST_VECTORS void unpack_ints(const PackedWord* __restrict words, unsigned shift, PackedWord mask,
                                          PackedWord low, double* __restrict out) {
-  for (unsigned i = 0; i < batch_size; ++i) out[i] = static_cast<std::int32_t>(((words[i] >> shift) & mask) + low);
+  for (unsigned i = 0; i < batch_size; ++i)
+    out[i] = static_cast<std::int32_t>(((words[i] >> shift) & mask) + low);
 }
 
 ASSAY_ON_WIDEST_VECTORS Lanes unpack_booleans(const PackedWord* words, unsigned shift) {
@@ -83,7 +85,8 @@ ASSAY_ON_WIDEST_VECTORS Lanes unpack_booleans(const PackedWord* words, unsigned 
 BatchEvaluator::BatchEvaluator(const ir::Model& model, const statespace::StateLayout& layout,
                                std::span<const ir::Assignment> definitions)
     : model_(model), layout_(layout), definitions_(model.variables.size()), words_(layout.size()) {
-  for (const ir::Assignment& definition : definitions) definitions_[index(definition.variable)] = definition.value;
+  for (const ir::Assignment& definition : definitions)
+    definitions_[index(definition.variable)] = definition.value;
 }
 
 void BatchEvaluator::begin_batch() {
@@ -101,7 +104,8 @@ const double* BatchEvaluator::values(ir::ExprId expression, Lanes lanes) {
   Result& result = results_[index(expression)];
   double* const column = column_of(result);
   if (model_.expressions[expression].type == ir::Type::Bool)
-    for_each_lane(lanes, [&](unsigned lane) { column[lane] = static_cast<double>((result.truth >> lane) & 1U); });
+    for_each_lane(lanes,
+                  [&](unsigned lane) { column[lane] = static_cast<double>((result.truth >> lane) & 1U); });
   return column;
 }
 
@@ -132,7 +136,8 @@ void BatchEvaluator::read(ir::VarId variable, Lanes lanes, Result& result) {
   } else if (field == nullptr) {
     fill(type, model_[variable].initial, result);
   } else if (field->is_real) {
-    compute_each(type, lanes, result, [&](unsigned lane) { return std::optional(read_lane(variable, lane)); });
+    compute_each(type, lanes, result,
+                 [&](unsigned lane) { return std::optional(read_lane(variable, lane)); });
   } else if (type == ir::Type::Bool) {
     result.truth = field->low != 0 ? all_lanes : unpack_booleans(words_[field->word].data(), field->shift);
     result.known = all_lanes;
@@ -175,7 +180,8 @@ bool BatchEvaluator::compute_connective(const ir::Binary& binary, Lanes lanes, R
   return true;
 }
 
-bool BatchEvaluator::compute_arithmetic(const ir::Expr& expr, const ir::Binary& binary, Lanes lanes, Result& result) {
+bool BatchEvaluator::compute_arithmetic(const ir::Expr& expr, const ir::Binary& binary, Lanes lanes,
+                                        Result& result) {
   const bool is_int = expr.type == ir::Type::Int;
   const bool is_comparison = expr.type == ir::Type::Bool;
   // The minimum and maximum of reals have rules for NaN.
@@ -195,7 +201,8 @@ bool BatchEvaluator::compute_arithmetic(const ir::Expr& expr, const ir::Binary& 
   return true;
 }
 
-void BatchEvaluator::compute_select(const ir::Expr& expr, const ir::Select& select, Lanes lanes, Result& result) {
+void BatchEvaluator::compute_select(const ir::Expr& expr, const ir::Select& select, Lanes lanes,
+                                    Result& result) {
   const Result condition = evaluated(select.condition, lanes);
   const Lanes takes_yes = condition.truth;
   const Result& yes = evaluated(select.yes, lanes & takes_yes);
@@ -205,45 +212,51 @@ void BatchEvaluator::compute_select(const ir::Expr& expr, const ir::Select& sele
     result.truth = (takes_yes & yes.truth) | (~takes_yes & no.truth);
   } else {
     // An operand that no lane has needed yet has no column.
-    blend(takes_yes, yes.column != nullptr ? yes.column : no.column, no.column != nullptr ? no.column : yes.column,
-          column_of(result));
+    blend(takes_yes, yes.column != nullptr ? yes.column : no.column,
+          no.column != nullptr ? no.column : yes.column, column_of(result));
   }
 }
 
 void BatchEvaluator::compute(ir::ExprId id, Lanes lanes, Result& result) {
-  ++operations_;
   const ir::Expr& expr = model_.expressions[id];
   match(
       expr.node, [&](const ir::Constant& constant) { fill(expr.type, constant.value, result); },
       [&](const ir::Read& variable) { read(variable.variable, lanes, result); },
       [&](const ir::Element& element) {
         const double* const subscripts = values(element.subscript, lanes);
-        compute_each(expr.type, lanes, result,
-                     [&](unsigned lane) { return std::optional(read_lane(element.array[subscripts[lane]], lane)); });
+        compute_each(expr.type, lanes, result, [&](unsigned lane) {
+          return std::optional(read_lane(element.array[subscripts[lane]], lane));
+        });
       },
       [&](const ir::Lookup& lookup) {
         const double* const subscripts = values(lookup.subscript, lanes);
         const std::vector<ir::Value>& table = *model_.expressions.tables()[lookup.table];
-        compute_each(expr.type, lanes, result,
-                     [&](unsigned lane) { return std::optional(table[static_cast<std::size_t>(subscripts[lane])]); });
+        compute_each(expr.type, lanes, result, [&](unsigned lane) {
+          return std::optional(table[static_cast<std::size_t>(subscripts[lane])]);
+        });
       },
       [&](const ir::Unary& unary) {
         if (unary.op == ir::UnaryOp::Not || unary.op == ir::UnaryOp::ToReal) {
           const Result& operand = evaluated(unary.operand, lanes);
-          result = {batch_, operand.known, ~operand.truth, unary.op == ir::UnaryOp::Not ? result.column : operand.column};
+          result = {batch_, operand.known, ~operand.truth,
+                    unary.op == ir::UnaryOp::Not ? result.column : operand.column};
           return;
         }
         const double* const operands = values(unary.operand, lanes);
-        compute_each(expr.type, lanes, result, [&](unsigned lane) { return apply(unary.op, expr.type, operands[lane]); });
+        compute_each(expr.type, lanes, result,
+                     [&](unsigned lane) { return apply(unary.op, expr.type, operands[lane]); });
       },
       [&](const ir::Binary& binary) {
-        if (compute_connective(binary, lanes, result) || compute_arithmetic(expr, binary, lanes, result)) return;
+        if (compute_connective(binary, lanes, result) || compute_arithmetic(expr, binary, lanes, result))
+          return;
         const double* const left = values(binary.lhs, lanes);
         const double* const right = values(binary.rhs, lanes);
         compute_each(expr.type, lanes, result,
                      [&](unsigned lane) { return apply(binary.op, expr.type, left[lane], right[lane]); });
       },
       [&](const ir::Select& select) { compute_select(expr, select, lanes, result); });
+  // Each thread fills in a constant once, and the count must not depend on the threads.
+  if (result.batch == batch_) ++operations_;
 }
 
 }  // namespace assay::numeric

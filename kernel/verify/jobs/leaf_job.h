@@ -40,8 +40,9 @@ class LeafJob : public Job {
   std::optional<WorkEstimate> estimate_work(WorkStreamId stream) override;
   Bytes make_payload(WorkStreamId stream, UnitRange units) const override;
   void merge_result(WorkStreamId stream, UnitRange units, ByteView result) override;
-  /// A progress report has the same encoding as a result, so this also accepts results, in any order.
   void receive_progress(ByteView report) override;
+  /// A result has the same encoding as a progress report, and the order of leaves does not matter.
+  void salvage_result(ByteView result) override { receive_progress(result); }
   std::string describe_units(WorkStreamId stream, UnitRange units) const override;
   JobProgress progress() const override;
   std::vector<Table> tables() const override;
