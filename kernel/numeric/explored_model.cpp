@@ -11,7 +11,8 @@ using logic::Formula;
 
 constexpr StateId start_state = 0;
 
-/// An operator that is nested in another may start at any step, so cutting it off would need a step counter.
+/// Gives each unbounded operator the horizon as its bound. This is refused for one that is nested in another
+/// temporal operator: it may start at any step, so it would need a step counter in the state.
 Formula cut_off(const Formula& formula, std::uint32_t horizon) {
   if (!relevant_steps(formula, horizon).is_truncated) return formula;
   Formula::Node node{.kind = formula->kind, .operands = formula->operands, .window = formula->window};

@@ -14,6 +14,9 @@ enum class RewardBounds : std::uint8_t {
 };
 
 /// A model with the state space that some questions need, which at first holds only its initial states.
+///
+/// It owns a copy of the model, and works out from the questions which rewards to record and in which states
+/// the exploration may stop. The caller then expands `space()` as far as it wants.
 class ExploredModel {
  public:
   /// The questions must have no horizons, and pass `require_support`. Throws Unsupported.
@@ -29,7 +32,8 @@ class ExploredModel {
   /// The expected rewards of the rows, for items of one of the questions.
   std::span<const double> rewards_of(const std::vector<logic::RewardItem>& items) const;
 
-  /// The start of a script draws its first state, so the state 0 of the space comes before the run.
+  /// A script draws its first state at random. So state 0 of its space is an artificial one that comes before
+  /// the run, and whose successors are the possible first states.
   bool has_random_start() const { return model_.tick().has_value(); }
   /// The states in which a run may begin. With a random start, state 0 must have been expanded.
   std::span<const StateId> first_states() const;

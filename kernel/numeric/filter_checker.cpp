@@ -1,4 +1,5 @@
-// Combines the values in the states that a filter selects.
+// Evaluates a filter such as PRISM's `filter(max, value, states)`, which combines the values in the states
+// that satisfy a condition. The result is unknown unless every reachable state has been expanded.
 
 #include <fmt/format.h>
 

@@ -1,4 +1,7 @@
-// Computes the probability of a path formula in each state.
+// Computes the probability of a path formula in each state. A single until, which covers F and G, is solved
+// on the matrix of the model. Any other formula is solved on the product with an automaton (see
+// ltl_product.h). A state that has not been expanded may lead anywhere, so an open formula has the bounds [0,
+// 1] there.
 
 #include "kernel/numeric/algorithms/cost_bounded.h"
 #include "kernel/numeric/algorithms/graph_analysis.h"

@@ -7,13 +7,17 @@
 
 namespace assay::numeric {
 
-/// An automaton for an LTL formula whose only nondeterminism is one jump, which a scheduler can make like any other
-/// choice (Courcoubetis and Yannakakis, 1995). It is built on the fly from the formula's Büchi automaton.
+/// An automaton for an LTL formula whose only nondeterminism is one jump, which a scheduler can make like any
+/// other choice (Courcoubetis and Yannakakis, 1995). It is built on the fly from the formula's Büchi
+/// automaton.
 ///
-/// Before the jump, a state is the set of Büchi states that the run so far leads to. The jump picks one of them.
-/// After it, a state is such a set again, with the subset of those that have passed an accepting edge. When the two
-/// are equal, the state is a breakpoint, and the subset starts anew for the next acceptance condition. A run is
-/// accepted if it has infinitely many breakpoints.
+/// Before the jump, a state is the set of Büchi states that the run so far leads to. The jump picks one of
+/// them. After it, a state is such a set again, with the subset of those that have passed an accepting edge.
+/// When the two are equal, the state is a breakpoint, and the subset starts anew for the next acceptance
+/// condition. A run is accepted if it has infinitely many breakpoints.
+///
+/// The automaton reads one letter for each state of a run. A letter says which conditions of the formula hold
+/// in that state.
 class LimitDeterministicAutomaton {
  public:
   using State = statespace::NodeId;

@@ -2,6 +2,8 @@
 
 #include "kernel/numeric/algorithms/total_reward.h"
 
+/// Recovers the choices that attain a computed optimum. A policy picks one row, that is, one choice, for each
+/// state. It is also called a memoryless scheduler.
 namespace assay::numeric {
 
 inline constexpr RowId no_row = UINT32_MAX;

@@ -51,16 +51,16 @@ class QueryChecker {
   std::vector<StateValue> listing_;
 };
 
-/// What is asked of each kind of query, besides its subject.
+/// What the function for each kind of query needs to know, besides the formula, reward or filter itself.
 struct CheckContext {
   QueryChecker& checker;
   bool is_maximum;
   Span span;
-  std::span<const StateId> sources;
+  std::span<const StateId> sources;  ///< The states whose values are wanted.
   /// An upper bound on the reward of an until without a time bound, if the state space has it as costs.
   const logic::RewardBound* cost_bound = nullptr;
 
-  /// The state whose precision counts, or `no_state` for all.
+  /// The only source, or `no_state` if there are several. Transient analysis is faster for one state.
   StateId focus() const { return sources.size() == 1 ? sources.front() : no_state; }
 };
 

@@ -75,7 +75,8 @@ bool QuestionSolver::meets_goal() const {
   return solution_.is_boolean ? solution_.holds.has_value() : goal_.is_met_by(solution_.bounds);
 }
 
-/// Whether a probability is 0 or 1 needs no arithmetic, which a tolerance of 1 skips.
+/// The tolerance of the first attempt. The graph alone decides a threshold of 0 or 1 on a probability, so
+/// that case gets the tolerance 1, at which value iteration is skipped.
 double QuestionSolver::first_tolerance() const {
   const std::optional<Threshold>& threshold = question_.query.threshold;
   if (failure_) return fine_width / 10;
@@ -156,21 +157,21 @@ void QuestionSolver::bound_from_part(ExploredModel& explored, const Question& as
   const bool is_formula = std::holds_alternative<logic::Formula>(query.subject);
   if (needs_solver(query) || query.long_run() != nullptr) return;
   if (time_bound_of(query) < infinity) {
-    // This may take far longer than the exploration, so after a vain attempt the next one waits for more
-    // states.
+    // This may take far longer than the exploration. So after an attempt that did not narrow the bounds, the
+    // next one waits for 15 times as many states.
     if (explored.space().size() < min_states_for_next_part_) return;
     const double width_before = solution_.bounds.width();
     set_tolerance(std::min(first_tolerance(), 0.01), 0);
     check(explored, asked, Exploration::BreadthFirst);
     if (solution_.bounds.width() >= 0.999 * width_before)
       min_states_for_next_part_ = 15.0 * explored.space().size();
-    // In continuous time, some run goes beyond any part in time. If it may earn without limit there, so it
-    // stays.
+    // In continuous time, some run leaves any explored part within the time bound. If the reward out there
+    // has no limit, the upper bound stays infinite until the space is complete, so no further part is tried.
     if (solution_.bounds.upper == infinity && explored.model().time() == ir::Time::Continuous &&
         !query.threshold)
       min_states_for_next_part_ = infinity;
   } else if (explored.space().size() >= min_states_of_large_model && (is_formula || query.threshold)) {
-    // It may well be in vain, so it must cost little beside the exploration.
+    // The attempt often narrows nothing, so it gets only half as much work as the exploration has had.
     set_tolerance(std::min(first_tolerance(), 0.01), 0);
     budget_.try_within(exploration_work / 2, [&] { check(explored, asked, Exploration::BreadthFirst); });
   }

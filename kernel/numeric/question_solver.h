@@ -6,7 +6,8 @@
 namespace assay::numeric {
 
 /// Keeps the best bounds on one question while the state space grows, and decides when they are good enough.
-/// Each step must be made through `attempt`, which records an error or an obstacle in the solution.
+/// solver.cpp explores the states and calls the steps below. Each step must be made through `attempt`, which
+/// records in the solution an error of the input, or an obstacle: a reason why the engine has given up.
 class QuestionSolver {
  public:
   /// `report_progress` is called whenever the solution has changed.
@@ -24,12 +25,16 @@ class QuestionSolver {
   void bound_from_part(ExploredModel& explored, const Question& asked, Work exploration_work);
   /// Solves on the complete state space, with finer and finer tolerances until the goal is met.
   void solve(ExploredModel& explored, const Question& asked);
-  /// Gives a turn to guided exploration, if the question suits it. It gets more work while it makes progress.
+  /// Explores a state space of its own, steered by runs (see guided_exploration.h), if the question is an
+  /// unbounded until. It uses about that much work while the bounds keep narrowing, and an eighth of it
+  /// otherwise.
   void explore_guided(Work exploration_work);
-  /// For a bound on a reward, explores the model without the counter for that much work. If that is complete,
-  /// the bound can often be checked far faster than by exploring all values of the counter.
+  /// A bound on a reward normally adds a counter of that reward to the state. This explores the model without
+  /// the counter for that much work. If that space is complete, cost_bounded.h can often check the bound far
+  /// faster than an exploration of all values of the counter.
   void explore_without_counter(Work work);
-  /// Ends the attempt. The bounds so far are final if they meet the goal.
+  /// Ends the work on the question. The bounds so far are final if they meet the goal, unless it was the
+  /// limit of work that ended it.
   void give_up(std::string obstacle, bool is_out_of_work);
 
   /// Calls `step`, and gives up if it throws.

@@ -1,4 +1,6 @@
-// Computes an expected reward or a long-run average in each state.
+// Computes an expected reward or a long-run average in each state. There is one `operator()` for each kind of
+// logic::RewardQuery. A terminal state is one where the computation ends: a goal, or a state without rows,
+// after which any reward may follow.
 
 #include "kernel/numeric/algorithms/long_run.h"
 #include "kernel/numeric/algorithms/total_reward.h"

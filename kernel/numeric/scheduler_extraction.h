@@ -2,6 +2,9 @@
 
 #include "kernel/numeric/explored_model.h"
 
+/// Turns the values of a minimum or maximum into a scheduler: a table that says which choice to make in each
+/// state (see scheduler_table.h). The user may request one. Otherwise a small one is learned from a partial
+/// exploration, so that sampling can try it if the engine gives up.
 namespace assay::numeric {
 
 /// Says why no table of states can attain the optimum that the question asks for, if that is so. Such a

@@ -14,7 +14,9 @@ constexpr double checkpoint_growth = 4;
 /// Guided exploration joins in once the model has proved to be this large.
 constexpr Work min_work_before_guidance = 3e7;
 
-/// Explores one state space for several questions, and lets each try its luck as the space grows.
+/// Explores one state space for several questions. At each checkpoint, each question tries to get good enough
+/// bounds from the part that is known. Those that are still open when the space is complete are solved on all
+/// of it.
 class GroupSolver {
  public:
   GroupSolver(const Problem& problem, std::vector<QuestionSolver*> members, Work max_work, Budget& budget,
@@ -77,7 +79,8 @@ class GroupSolver {
     Work exploration_work = 0;
     for (double checkpoint = first_checkpoint; std::ranges::any_of(members_, &QuestionSolver::is_open);) {
       const Work before = budget_.spent();
-      // A thin frontier suggests that the end is near, which is worth some patience.
+      // If under 2% of the states are unexpanded, the exploration may be nearly complete. It then goes on to
+      // twice the checkpoint, which may save an attempt on a part.
       const auto goes_on = [&] {
         return space.size() < checkpoint * (space.unexpanded_count() < space.size() / 50 ? 2 : 1);
       };

@@ -16,6 +16,7 @@ enum class SchedulerWanted : std::uint8_t {
   Always,
 };
 
+/// One query for the engine, with the optimum over the choices of the model that it asks for.
 struct Question {
   logic::Query query;
   Optimum optimum = Optimum::None;
@@ -31,7 +32,8 @@ struct Problem {
   std::vector<Question> questions;
 };
 
-/// The largest half-widths that the user accepts. Bounds are made closer than that as long as it is cheap.
+/// The largest half-widths of the bounds that the user accepts. Both must be met, and `relative` is a share
+/// of the value. Bounds are made closer than that as long as it is cheap.
 struct PrecisionGoal {
   double absolute = infinity;
   double relative = infinity;

@@ -10,6 +10,9 @@ namespace assay::numeric {
 ///
 /// All terms are non-negative and finite, and the solution is unique. A row has no entry for its own state.
 /// Its probabilities add up to 1 - exit(row), where the exit is the probability of leaving the component.
+///
+/// A row is one choice of a state (see sparse_matrix.h). Its constant is its reward, plus the expected value
+/// that it gets from the states outside the component.
 struct BellmanSystem {
   SparseMatrix matrix;
   Vector<Bounds> constants;  ///< Indexed by row.
@@ -23,8 +26,9 @@ struct BellmanSystem {
 /// solves at once.
 Vector<Bounds> solve(const BellmanSystem& system, Budget& budget);
 
-/// The pattern of those turns. `iterate(work)` continues an iterative method, and `eliminate(work)` tries a
-/// direct one from the start. Each returns whether it has found the solution within that much work.
+/// Alternates between two methods, and multiplies their allowance of work by 4 in each round. `iterate(work)`
+/// continues an iterative method, and `eliminate(work)` tries a direct one from the start. Each returns
+/// whether it has found the solution within that much work.
 void take_turns(const SparseMatrix& matrix, const std::function<bool(Work)>& iterate,
                 const std::function<bool(Work)>& eliminate);
 

@@ -1,3 +1,7 @@
+// Policy iteration for the long-run average. A policy picks one row for each state. Each round makes all
+// states lead to one recurrent state of the policy, called the renewal state, computes the bias by state
+// elimination, and then switches each state to the row that is best under that bias.
+
 #include "kernel/numeric/algorithms/bias_estimation.h"
 
 #include "kernel/numeric/algorithms/graph_analysis.h"

@@ -10,9 +10,10 @@ namespace assay::numeric {
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 /// The largest relative error of one operation on doubles.
 inline constexpr double unit_roundoff = 0x1p-53;
-/// A smaller lower bound becomes 0, and a smaller positive upper bound becomes this.
+/// OutwardRounding turns a lower bound below this into 0, and raises a positive upper bound to at least this.
 inline constexpr double min_value = 1e-200;
-/// A model with a smaller probability is not solved. So a product with a bound never underflows.
+/// The engine refuses a model with a transition probability below this. So the product of a probability and a
+/// positive bound is at least 1e-300, and never underflows.
 inline constexpr double min_probability = 1e-100;
 
 /// A closed interval that certainly contains a value.
@@ -39,6 +40,7 @@ inline Bounds optimum_of(const Bounds& a, const Bounds& b, bool is_maximum) {
 /// The value from which a search for the optimum of non-negative values starts.
 inline Bounds worst_value(bool is_maximum) { return Bounds::exactly(is_maximum ? 0 : infinity); }
 
+/// Combines two bounds on the same value.
 inline Bounds intersection(const Bounds& a, const Bounds& b) {
   return {std::max(a.lower, b.lower), std::min(a.upper, b.upper)};
 }

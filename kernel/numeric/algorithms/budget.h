@@ -23,6 +23,7 @@ using Work = double;
 /// The work of following one edge in a graph algorithm, which usually misses the cache.
 inline constexpr Work work_per_edge = 8;
 
+/// The limit of work has been reached. A later attempt with a higher limit may succeed.
 struct OutOfWork : std::exception {};
 struct Cancelled : std::exception {};
 /// The numerical engine has no method for this model or query. The message says why.
@@ -37,6 +38,9 @@ struct Tolerance {
   Work fine_until = 0;
 };
 
+/// The work, memory, threads and tolerance of one call of the engine. Every algorithm takes the budget,
+/// allocates its large vectors from it, and reports its work through `spend`. That is also where a
+/// computation is stopped, by an exception.
 class Budget {
  public:
   Budget(ThreadTeam& team, const std::atomic<bool>& cancelled, std::uint64_t memory_bytes)
@@ -59,6 +63,7 @@ class Budget {
     if (spent_ + work > limit_) throw OutOfWork();
   }
   Work spent() const { return spent_; }
+  /// The limit applies to the total `spent()`, and not to the work from now on.
   void set_limit(Work limit) { limit_ = limit; }
   /// Calls `step`, and abandons it if it needs more than that much work.
   void try_within(Work work, const std::function<void()>& step) {

@@ -1,3 +1,7 @@
+// The graph alone shows whether a gain is 0, or 1 for a probability. Otherwise ChainGain computes it for a
+// Markov chain, and GainWithChoices for a model with choices. Both alternate between iteration and state
+// elimination: see `take_turns` in bellman_system.h.
+
 #include "kernel/numeric/algorithms/gain.h"
 
 #include <numeric>
@@ -85,6 +89,7 @@ class ChainGain {
   }
 
  private:
+  /// Whether the bounds are about as close as the rounding errors of the sweeps so far allow.
   bool has_only_noise_left() const {
     return gain_.upper < infinity &&
            gain_.upper - gain_.lower <= 64 * jumps_.rounding_error() * sweeps_ * gain_.upper;
@@ -133,7 +138,8 @@ class ChainGain {
 };
 
 /// Relative value iteration. For any values, the gain per step is between the least and the greatest amount
-/// by which an optimal step raises one of them (Odoni, 1969). Those meet as the values approach the bias.
+/// by which an optimal step raises one of them (Odoni, 1969). These two amounts meet as the values approach
+/// the bias, which bias_estimation.h defines.
 class GainWithChoices {
  public:
   GainWithChoices(const TimedModel& component, Budget& budget)
@@ -190,7 +196,7 @@ class GainWithChoices {
     return is_precise(gain_, budget_) || rises.width() <= 8 * noise;
   }
 
-  TimedModel component_;  // It has no probabilities, because the values are sums over many steps.
+  TimedModel component_;  // Its `is_probability` is false, because the values are sums that may exceed 1.
   Budget& budget_;
   StepOperator steps_;
   Vector<Bounds> values_, next_;

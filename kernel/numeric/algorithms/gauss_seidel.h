@@ -60,7 +60,8 @@ class GaussSeidel {
   }
 
  private:
-  /// Small blocks would slow the convergence, since news crosses only one boundary in a sweep.
+  /// Small blocks would slow the convergence, since a change of value crosses only one boundary between
+  /// blocks in each sweep.
   static constexpr Work min_work_per_block = 1e5;
 
   const SparseMatrix& matrix_;

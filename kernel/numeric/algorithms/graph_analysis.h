@@ -5,6 +5,9 @@
 /// The algorithms on a Markov decision process (MDP) that need no arithmetic. They find the states whose
 /// value is 0, 1 or infinite, and the end components. See Baier and Katoen, Principles of Model
 /// Checking, 10.6.
+///
+/// A row is one choice of a state, and the state is its owner (see sparse_matrix.h). A scheduler picks a row
+/// in each step. A policy is a scheduler that always picks the same row in the same state.
 namespace assay::numeric {
 
 /// The edges of a matrix in reverse.
@@ -28,7 +31,7 @@ class Predecessors {
 /// whole matrix. Each removal also removes what depends on it, so the rest is the greatest closed subset.
 class SubMdp {
  public:
-  /// Says when a state that has rows remains.
+  /// Whether a state stays in the set as long as one of its rows does, or only as long as all of them do.
   enum class Needs : std::uint8_t { SomeRow, AllRows };
 
   SubMdp(const SparseMatrix& matrix, const Predecessors& predecessors, Needs needs, Budget& budget);

@@ -10,8 +10,9 @@
 namespace assay::numeric {
 
 /// An array that only grows, for the entries of a matrix. A vector would copy them whenever it doubles, which
-/// takes as long as a third of the exploration, and needs three times the memory for a moment. A large one of
-/// these is a mapping that the kernel extends in place, and only its used part counts against the budget.
+/// takes as long as a third of the exploration, and needs three times the memory for a moment. So a large
+/// array is a memory mapping, which the operating system extends without copying. Only its used part counts
+/// against the budget.
 template <class T>
 class GrowingArray {
  public:

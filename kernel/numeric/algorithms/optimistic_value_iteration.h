@@ -8,6 +8,8 @@ namespace assay::numeric {
 /// Optimistic value iteration (Hartmanns and Kaminski, 2020). Iteration from 0 gives lower bounds. When those
 /// seem to have converged, slightly higher values are guessed. A sweep that raises none of the guesses proves
 /// that they are upper bounds, because the solution is the least vector that a sweep does not raise.
+///
+/// A sweep applies the Bellman equations once to every state, and updates both ends of its bounds.
 class OptimisticValueIteration {
  public:
   OptimisticValueIteration(const BellmanSystem& system, Budget& budget)

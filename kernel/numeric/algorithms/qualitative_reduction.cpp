@@ -1,3 +1,7 @@
+// The qualitative precomputation of MDP model checking, for one strongly connected component. To settle a
+// state is to make it terminal, with a value that the graph alone proves. graph_analysis.h defines closed
+// sets and end components.
+
 #include "kernel/numeric/algorithms/qualitative_reduction.h"
 
 #include "kernel/numeric/algorithms/graph_analysis.h"

@@ -22,6 +22,7 @@ struct Subproblem {
   TotalRewardProblem problem() const { return {matrix, is_terminal, rewards, objective}; }
 };
 
+/// A simplified problem, and the way back from its values to those of the original one.
 struct ReducedProblem {
   Subproblem reduced;
   Vector<StateId> image_of;  ///< For each original state, the state that stands for it.

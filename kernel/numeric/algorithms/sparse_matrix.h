@@ -19,6 +19,9 @@ using Membership = Vector<std::uint8_t>;
 /// The transition probabilities of a Markov decision process, in compressed sparse row form. Each state has a
 /// group of rows, one for each of its choices, and a row is a distribution over the successor states. In a
 /// Markov chain, no state has more than one row.
+///
+/// An entry is one transition of a row: a target state and its probability. A state without rows is one whose
+/// successors have not been computed, or do not matter.
 class SparseMatrix {
  public:
   /// `rounding_error` is explained at the function of that name.
@@ -106,12 +109,14 @@ class SparseMatrix {
   double rounding_error_;
 };
 
-/// Whether every target of the row has probability 1. Rounding would not show that.
+/// Whether every target of the row has the value 1. The row then has exactly the value 1 too, which its
+/// rounded sum would not show.
 inline bool leads_to_certainty(const SparseMatrix& matrix, RowId row, const Bounds* values) {
   return std::ranges::all_of(matrix.targets(row), [&](StateId target) { return values[target].lower == 1; });
 }
 
-/// A matrix as the graph that statespace::for_each_scc takes. The terminal states have no edges.
+/// A matrix as the graph that statespace::for_each_scc takes. A terminal state is one where the question
+/// ends, such as a goal, so its edges are left out.
 struct TransitionGraph {
   const SparseMatrix& matrix;
   const Membership& is_terminal;

@@ -10,6 +10,8 @@ namespace assay::numeric {
 ///
 /// A model in continuous time is uniformised: each timed state gets a self-loop that raises its exit rate to
 /// the common `rate()`. The steps then come at the times of a Poisson process, whatever the states are.
+///
+/// timed_model.h defines timed, immediate and absorbing states.
 class StepOperator {
  public:
   /// The common rate is `rate_factor` times the least possible one.
@@ -19,7 +21,8 @@ class StepOperator {
   double rounding_error() const { return matrix().rounding_error(); }
   Work work_per_step() const { return matrix().size(); }
 
-  /// What a step adds to the value of each state.
+  /// What a step adds to the value of each state: `reward_weight * reward(row) + payoff_weight *
+  /// payoffs[state]`.
   struct Income {
     Bounds reward_weight{};           ///< A factor on the model's rewards.
     std::span<const Bounds> payoffs;  ///< Indexed by state, or empty for none.

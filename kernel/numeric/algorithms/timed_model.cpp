@@ -1,3 +1,6 @@
+// Shrinks a model before a question about time is solved on it. A model has Zeno behaviour if a scheduler can
+// make infinitely many immediate moves, so that time stops. Such a model is refused.
+
 #include "kernel/numeric/algorithms/timed_model.h"
 
 #include <map>

@@ -50,7 +50,7 @@ class TimedSubmodel {
 };
 
 /// Takes a reduced model, the payoff of each of its states if there are any, and the state that stands for
-/// the focus. Returns a value for each state.
+/// the focus. Returns a value for each state. transient.h defines payoff and focus.
 using ReducedSolver = std::function<Vector<Bounds>(const TimedModel&, std::span<const Bounds>, StateId)>;
 
 /// Calls `solve` on a smaller model with the same values, and returns a value for each original state.

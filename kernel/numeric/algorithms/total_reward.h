@@ -10,6 +10,7 @@ enum class Divergence : std::uint8_t {
   IsInfinite,
 };
 
+/// What is optimised over the choices of the model.
 struct Objective {
   bool is_maximum = false;  ///< It does not matter without choices.
   Divergence divergence = Divergence::KeepsRewards;

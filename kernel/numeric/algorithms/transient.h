@@ -2,9 +2,11 @@
 
 #include "kernel/numeric/algorithms/timed_model.h"
 
-/// Transient analysis: what happens up to a given time, or within a given number of steps. Each function
-/// returns a vector that is indexed by state. Only the value of the state `focus` is meaningful, unless that
-/// is `no_state`.
+/// Transient analysis: what happens up to a given time, or within a given number of steps. The payoff of a
+/// state is what a run is worth if it is in that state at the end.
+///
+/// Each function returns a vector that is indexed by state. `focus` is the one state whose value the caller
+/// needs, and the other values are then meaningless. If it is `no_state`, all values are computed.
 namespace assay::numeric {
 
 /// Returns the optimal expected payoff of the state that the model is in at that time. Bounded reachability

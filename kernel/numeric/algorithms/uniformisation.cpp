@@ -15,7 +15,8 @@ namespace {
 
 using Values = Vector<Bounds>;
 
-/// Returns the factors a and b.
+/// Returns the factors a and b of the comment above, as the lower and the upper end. `after` is Q times
+/// `before`.
 Bounds growth_factors(const Values& before, const Values& after) {
   Bounds factors{infinity, 0};
   for (std::size_t state = 0; state < before.size(); ++state) {
@@ -34,6 +35,7 @@ void drop_below(Values& terms, double negligible) {
   for (Bounds& term : terms) term.lower = term.lower < negligible ? 0 : term.lower;
 }
 
+/// Adds up such series for one chain and one time bound. The vector Q^k x is called the terms of step k.
 class PoissonSeries {
  public:
   PoissonSeries(const TimedModel& chain, double time, StateId focus, Budget& budget)

@@ -2,6 +2,8 @@
 
 #include "kernel/numeric/exploration/state_expander.h"
 
+/// Prepares the guarded commands of a Markov model, so that their updates can be applied directly to packed
+/// states. A packed state holds each variable in a few bits: see statespace/state_layout.h.
 namespace assay::numeric {
 
 /// An assignment whose value depends on the state.
@@ -11,12 +13,13 @@ struct FieldAssignment {
   std::optional<ir::Range> checked_range;  ///< Set if the value may be outside the variable's range.
 };
 
-/// The constant assignments to the variables of one word.
+/// The constant assignments to the variables of one packed word, as `word = (word & kept) | set`.
 struct WordPatch {
   std::size_t word;
   PackedWord kept, set;
 };
 
+/// One branch of a command: its probability or rate, which is called its weight, and its update.
 struct BranchPlan {
   ir::ExprId weight;
   double constant_weight = 0;  ///< It is used if the command has constant weights.

@@ -1,4 +1,6 @@
-// Expands the states of a Markov chain, a Markov decision process or a Markov automaton.
+// Expands the states of a Markov chain, a Markov decision process or a Markov automaton. If an expression
+// fails in some states of a batch, those states are marked as Failed, and the batch is computed again without
+// them. batch_evaluator.h defines batches and lanes.
 
 #include <numeric>
 

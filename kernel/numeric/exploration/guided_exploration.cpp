@@ -28,6 +28,8 @@ void GuidedExploration::expand(std::vector<StateId> states) {
   });
 }
 
+/// Picks the row with the best optimistic bound, here called its hope. If the run `exploits`, ties go to the
+/// best pessimistic bound, called its certainty. The remaining ties are broken at random.
 RowId GuidedExploration::choose_row(StateId state, bool exploits) {
   constexpr double tie = 1e-9;
   const SparseMatrix& matrix = space_.matrix();
@@ -53,6 +55,8 @@ RowId GuidedExploration::choose_row(StateId state, bool exploits) {
   return chosen;
 }
 
+/// Draws a target with a weight of its probability times the width of its estimate. Returns `no_state` if the
+/// run should end.
 StateId GuidedExploration::choose_successor(RowId row) {
   const SparseMatrix& matrix = space_.matrix();
   StateId chosen = no_state;
@@ -96,7 +100,8 @@ bool GuidedExploration::advance(Run& run) {
   }
   run.path.push_back(next);
   if (space_.status(next) == StateStatus::Unexpanded) {
-    // Runs may go on for a few times as long as has led to something new. Otherwise they circle in vain.
+    // A run ends after `patience_` steps without an unexpanded state, since it is probably going in circles.
+    // That limit is at least twice the longest such stretch that has ended in an unexpanded state.
     patience_ = std::max(patience_, 2 * std::exchange(run.steps_without_news, 0));
   } else if (++run.steps_without_news > patience_) {
     restart(run);

@@ -19,12 +19,13 @@ class GuidedExploration {
 
   /// Makes runs for that much work.
   void explore(Work work);
+  /// Replaces the estimates by the bounds from solving the explored part. `values` is indexed by state.
   void correct_estimates(std::span<const Bounds> values) { std::ranges::copy(values, estimates_.begin()); }
 
  private:
   struct Run {
     std::vector<StateId> path;
-    std::size_t steps_without_news = 0;
+    std::size_t steps_without_news = 0;  // Steps since it last came to an unexpanded state.
     bool exploits = false;  // Among equally promising choices, it prefers the one that is known to be best.
   };
 

@@ -1,4 +1,6 @@
-// Expands the states of a script, by running its step in the interpreter for each outcome of its draws.
+// Expands the states of a script, which is a model whose step is a block of statements. The step is run in
+// the interpreter once for each outcome of its random draws, and the outcomes together form the only row of
+// the state.
 
 #include <map>
 

@@ -6,9 +6,12 @@
 #include "kernel/numeric/exploration/batch_evaluator.h"
 #include "kernel/support/diagnostic.h"
 
-/// To expand a state is to compute its choices, with their successors, probabilities and rewards.
+/// To expand a state is to compute its choices, with their successors, probabilities and rewards. Each choice
+/// becomes one row of the SparseMatrix. This is the interface between the search in state_space.h and the two
+/// kinds of model, guarded commands and scripts.
 namespace assay::numeric {
 
+/// A set of reward items that are added up, like one `rewards` block of PRISM.
 struct RewardStructure {
   std::vector<logic::RewardItem> items;
   /// If set, this real variable is a part of the state, and adds up the reward. It stops growing at `cap`.
@@ -29,8 +32,8 @@ struct ExplorationPlan {
 enum class StateStatus : std::uint8_t {
   Unexpanded,
   Expanded,
-  Decided,
-  Failed,  ///< The model is in error there, or a script has faulted. Nothing is known of what follows.
+  Decided,  ///< ExplorationPlan::is_decided holds there, so it gets no rows.
+  Failed,   ///< The model is in error there, or a script has faulted. Nothing is known of what follows.
 };
 
 /// Some expanded states, with their rows and the entries of those rows, each in order.
@@ -68,7 +71,7 @@ class StateExpander {
  public:
   virtual ~StateExpander() = default;
   /// Appends the expansions of a batch of packed states. What a state gets does not depend on the others.
-  /// Throws std::bad_alloc if the batch has absurdly many successors.
+  /// Throws std::bad_alloc if the batch has more than about `max_transitions_per_batch` successors.
   virtual void expand(std::span<const PackedWord* const> states, Expansions& out) = 0;
 };
 

@@ -1,3 +1,7 @@
+// Each call of `expand` is one round with two phases. First, threads expand blocks of states, and look up the
+// successors in the storage without changing it. Then one thread inserts the new successors and appends the
+// rows, block by block. So the numbering does not depend on the threads.
+
 #include "kernel/numeric/exploration/state_space.h"
 
 namespace assay::numeric {

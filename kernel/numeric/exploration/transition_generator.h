@@ -29,8 +29,11 @@ struct TransitionBatch {
 /// Adds the items' rewards to `sums`, which is indexed by lane. An invalid reward makes the sum NaN.
 void add_rewards(BatchEvaluator& evaluator, std::span<const logic::RewardItem> items, Lanes lanes, double* sums);
 
-/// Enumerates the transitions of guarded commands. It walks the tree of moves once for a whole batch of states,
-/// with the set of lanes in which the commands chosen so far are enabled.
+/// Enumerates the transitions of guarded commands. It walks the tree of moves once for a whole batch of
+/// states, with the set of lanes in which the commands chosen so far are enabled.
+///
+/// A move is a command, a choice among moves, or a synchronisation of moves (see ir::GuardedCommands). A lane
+/// is the position of a state in its batch (see batch_evaluator.h).
 class TransitionGenerator {
  public:
   TransitionGenerator(const ir::GuardedCommands& commands, const CommandPlans& plans, BatchEvaluator& evaluator);
