@@ -13,6 +13,9 @@ namespace assay::smc {
 /// Simulates and tallies one batch of a check's samples on several threads. Each thread claims run numbers
 /// from a shared queue and keeps its own tallies, which are added at the end. A sample is one run, or one
 /// replication of importance splitting.
+///
+/// A batch is divided into segments, and only its watched queries are tallied. CheckBatch in tally.h explains
+/// both.
 class BatchSampler {
  public:
   BatchSampler(const CheckRequest& request, const QueryGroup& group, UnitRange runs, CheckBatch batch,

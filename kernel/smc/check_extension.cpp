@@ -1,4 +1,4 @@
-// How a check goes on to a tighter goal.
+// The part of CheckJob that takes a tighter goal from the user, and says whether the job is certain to end.
 
 #include <algorithm>
 
@@ -29,7 +29,8 @@ Termination CheckJob::termination() const {
   if (runs || query_set_.streams().empty()) return Termination::Certain;
   if (!half_width) return Termination::Never;
   if (!relative || request().methods.is_rare) return Termination::Certain;
-  // Long runs have a limit of their own, and the numerical engine sees at once that a value is 0.
+  // A relative goal cannot be met by sampling if the value is 0. That does not matter for a long-run average,
+  // whose sampling has a limit of its own, or for a query that goes to the numerical engine first.
   const auto may_not_end = [&](std::size_t query) {
     return !query_set_.property(query).is_long_run && query_set_.first_solver_work(query) == 0;
   };

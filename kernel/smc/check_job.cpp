@@ -167,7 +167,7 @@ void CheckJob::make_plans(WorkStreamId stream) {
 
 void CheckJob::refresh_stream(WorkStreamId stream) {
   expected_runs_[stream] = expected_runs(stream);
-  // A turn adds a stream, which may move the list.
+  // The list is copied, because a turn of the solver adds a stream, which may move the list in memory.
   for (const std::size_t query : std::vector(queries_of(stream))) {
     grant_solver_turn(query);
     result_cache_.update(query_set_, query_states(), query);

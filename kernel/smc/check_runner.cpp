@@ -16,13 +16,17 @@
 namespace assay::smc {
 namespace {
 
-/// A search tries thousands of schedulers, and failure biasing keeps a likelihood ratio in the state.
+/// Tells the choice of simulator how much the starting states of the runs vary. They vary freely in a
+/// scheduler search, which tries thousands of schedulers, and under failure biasing, which keeps a likelihood
+/// ratio in the state.
 simulation::RunStarts starts_under(const std::optional<methods::Tuning>& tuning) {
   if (!tuning) return simulation::RunStarts::Plain;
   const bool are_few = tuning->is_finished() && tuning->sampling != stats::SamplingMethod::FailureBiasing;
   return are_few ? simulation::RunStarts::Few : simulation::RunStarts::Arbitrary;
 }
 
+/// Keeps the lowered program and the simulators of the last stream, so that a further batch of that stream
+/// needs no compiling.
 class CheckRunner final : public JobRunner {
  public:
   explicit CheckRunner(const CheckRequest& request)

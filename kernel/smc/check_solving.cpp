@@ -1,4 +1,5 @@
-// How a check gives tasks to the numerical engine, and takes their results.
+// The part of CheckJob that gives tasks to the numerical engine and takes their results. Each task is a work
+// stream of one unit, which is added while the job runs. solver_state.h explains when a query gets one.
 
 #include <fmt/format.h>
 
@@ -27,7 +28,8 @@ void CheckJob::add_first_solver_tasks() {
     add_solver_task(group, query_set_.first_solver_work(group.front()));
 }
 
-/// A later turn is for one query alone. Otherwise its group, and so its last digits, would depend on timing.
+/// A later turn is for one query alone. If it took all queries that are waiting, the group would depend on
+/// timing, and so would the last digits of the results.
 void CheckJob::grant_solver_turn(std::size_t query) {
   const QueryState& query_state = query_states()[query];
   // The numerical engine does not say where a script faults, so it must not replace runs that do.

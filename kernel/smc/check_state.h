@@ -8,8 +8,8 @@ namespace assay::smc {
 
 struct CheckState {
   CheckRequest request;
-  std::optional<stats::Precision> extension;
-  std::vector<std::uint64_t> positions;    ///< Indexed by stream.
+  std::optional<stats::Precision> extension;  ///< A tighter goal that the user gave later.
+  std::vector<std::uint64_t> positions;       ///< For each stream, the number of merged units.
   std::vector<QueryState> query_states;    ///< Indexed by query.
   std::vector<LaterStream> later_streams;  ///< In the order of their streams, finished ones included.
 

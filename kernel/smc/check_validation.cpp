@@ -1,4 +1,5 @@
-// Finds the errors in a check's input that show before any work, so that they need no campaign.
+// The part of CheckJob that finds the errors in the input that show before any work. They are then reported
+// at once, and no campaign is started.
 
 #include <map>
 #include <ranges>

@@ -1,3 +1,6 @@
+// Each `describe` function lists the fields of one type, and serves both to encode and to decode it.
+// proto/wire_description.h explains how.
+
 #include "kernel/smc/check_wire.h"
 
 #include "kernel/frontends/input_wire.h"

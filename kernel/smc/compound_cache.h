@@ -6,8 +6,10 @@
 
 namespace assay::smc {
 
-/// Caches the lowered expressions of compound queries. Each one requires lowering the model, and a sweep or a
-/// filter may have 100,000 of them. So each is lowered once, and only after one of its terms has begun.
+/// Caches the lowered expressions of compound queries. A compound is an expression over other queries, which
+/// are its terms, such as `P=? [ F a ] / P=? [ F b ]`. Each expression requires lowering the model, and a
+/// sweep or a filter may have 100,000 of them. So each is lowered once, and only after one of its terms has
+/// begun.
 class CompoundCache {
  public:
   /// Returns the expression of a compound at one grid point and initial state. Throws InputError.

@@ -19,7 +19,7 @@ constexpr std::size_t max_attempts = 60'000;
 constexpr double max_example_work = 3e8;  // In steps times operators. This takes a few seconds.
 constexpr double max_phase_length = 1e6;
 
-/// A state that is held for `length` steps.
+/// A state that is held for `length` steps. A list of these is called a sketch, and describes a trace.
 struct SketchPhase {
   ir::State values;
   std::size_t length;

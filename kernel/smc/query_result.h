@@ -3,11 +3,12 @@
 #include "kernel/smc/compound_cache.h"
 #include "kernel/smc/query_state.h"
 
-/// The results of a check as they are reported. A sampled query gets its result from its runs. A compound
-/// gets its bounds from those of its terms, by interval arithmetic.
+/// The results of a check as they are reported. A query gets its result from its runs, or from the numerical
+/// engine. A compound, which is an expression over other queries, gets its bounds from those of its terms by
+/// interval arithmetic.
 namespace assay::smc {
 
-/// The current result of a sampled or compound query.
+/// The current result of a sampled, solved or compound query.
 struct QueryResult {
   stats::Estimate estimate;  ///< A Boolean compound has the value 1 for true and 0 for false.
   bool has_value = false;

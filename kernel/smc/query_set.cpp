@@ -116,7 +116,8 @@ double QuerySet::first_solver_work(std::size_t query) const {
   return requested.is_reward || requested.is_long_run ? solver_work::first_turn : 0;
 }
 
-/// Runs of a script show violations and faults, which a solution does not, so it takes more to give them up.
+/// The runs of a script can show a violation or a fault to the user, and a numerical solution cannot. So a
+/// script must be forecast to need far more steps before the solver gets a turn.
 double QuerySet::min_steps_for_solver(std::size_t query) const {
   if (approach_ == frontends::Approach::Sample || (is_script_ && property(query).optimum != Optimum::None))
     return ir::infinity;

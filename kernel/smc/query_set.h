@@ -145,8 +145,9 @@ class QuerySet {
   double min_steps_for_solver(std::size_t query) const;
   /// Whether the options allow runs at all.
   bool may_sample() const { return may_sample_; }
+  /// Whether the user wants the scheduler that attains the optimum.
   bool saves_scheduler() const { return saves_scheduler_; }
-  /// Tells the user how to allow them.
+  /// Tells the user which option to change so that runs are allowed.
   std::string hint_at_sampling() const;
 
   /// Lowers the model and the queries, which must belong to one stream. With no query, it lowers the model at

@@ -15,6 +15,9 @@
 /// The sampling state of one query of a check. Runs are merged in the order of their numbers, and the
 /// stopping rule is tested only at the run counts that the plan fixes. So the result does not depend on how
 /// the runs were divided into batches.
+///
+/// A pilot is a preliminary phase that tunes the method of sampling, and its result is a methods::Tuning.
+/// query_set.h defines queries and work streams.
 namespace assay::smc {
 
 /// The error of each query that was stopped by an error in another query.
@@ -51,7 +54,7 @@ struct QueryState {
   bool is_open() const { return is_active() || solver.is_pending; }
   /// Whether more runs are still to come.
   bool is_active() const { return stop_reason == stats::StopReason::NotStopped && error.empty(); }
-  /// Whether the check has chosen that by itself, in place of the plain runs with which it began.
+  /// Whether the check has switched by itself from plain runs to a rare-event method.
   bool has_turned_to_rare_method() const {
     return solver.wants_rare_method && tuning && !tuning->stops_at_choices;
   }

@@ -6,7 +6,8 @@
 /// The result of `assay simulate`, and its fields in JSON.
 namespace assay::smc {
 
-/// One run, with the outcomes of its properties and its comparison with a reference.
+/// One run, with the outcomes of its properties. The reference is a recording of signals, if the user gives
+/// one, with which the run is compared.
 struct SimulatedRun {
   std::string model_name;
   RunReplay replay;

@@ -3,11 +3,11 @@
 namespace assay::smc {
 namespace {
 
-/// Plain runs give a sound interval, and the rare-event methods only an approximate one. So it takes a long
-/// wait to give them up.
+/// Plain runs give a sound interval, and the rare-event methods only an approximate one. So plain runs are
+/// given up only if they are forecast to need this many steps.
 constexpr double min_steps_for_rare_method = 0x1p32;
 
-/// Limits come from this ladder, so that a slightly higher forecast does not repeat a turn.
+/// Limits of work are powers of 4, so that a slightly higher forecast does not repeat a turn.
 double power_of_four_below(double work) {
   int exponent = 0;
   std::frexp(work, &exponent);
@@ -33,7 +33,7 @@ void SolverState::observe_sampling(const stats::SamplingPlan& plan, const stats:
   }
   // Without a goal, the user has asked for as many runs as the time allows.
   if (!plan.precision().half_width && !plan.precision().runs) return;
-  // If no run has succeeded yet, nothing can be forecast, but the end is not near.
+  // If no run has succeeded yet, there may be no forecast. Then 16 times the runs so far are assumed.
   const auto runs = static_cast<double>(statistics.counts.runs);
   const double forecast =
       forecast_runs(plan, statistics).value_or(16 * runs) * (static_cast<double>(steps) / runs + 1);

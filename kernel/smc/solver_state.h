@@ -6,6 +6,10 @@
 /// How a check chooses between solving and sampling. The two take turns: the numerical engine gets about as
 /// much work as sampling is expected to need, and more whenever that forecast grows. Work is counted and not
 /// timed, so the choice is the same on every machine. docs/reference/solving.md gives the rules.
+///
+/// A turn is one call of the engine with a limit on its work. The job hands it to a worker as a task. A query
+/// gets a first turn before any run if QuerySet::first_solver_work says so. Its other turns come while its
+/// runs go on, or after they have stopped without an answer.
 namespace assay::smc {
 
 /// Limits on the work of the numerical engine, in its units of about a nanosecond.
@@ -31,14 +35,14 @@ struct SolverBatch {
   std::uint64_t memory = UINT64_MAX;  ///< The user's limit, in bytes.
 };
 
-/// The dealings of one query with the numerical engine.
+/// The turns that one query has asked for and has been given, and the best solution from them.
 struct SolverState {
   /// The least forecast of steps for which sampling asks for a turn. It is infinite if it never does.
   double min_steps = numeric::infinity;
   double wanted_work = 0;   ///< The highest limit that sampling has asked for.
   double granted_work = 0;  ///< The limit of the latest task.
   bool is_pending = false;  ///< That task has no result yet.
-  bool holds_back_runs = false;
+  bool holds_back_runs = false;  ///< No run starts until the first turn has ended.
   /// Sampling went on beside a task. How far it got depends on timing, so a solution replaces its runs.
   bool has_raced = false;
   /// The event is too rare for plain runs. Unless the pending turns solve it, the rare-event methods take
@@ -51,7 +55,8 @@ struct SolverState {
   bool wants_turn() const {
     return !is_pending && wanted_work > granted_work && (!solution || solution->is_out_of_work);
   }
-  /// Updates the wishes at a point where the stopping rule has been tested.
+  /// Raises `wanted_work` or sets `wants_rare_method` if sampling looks slow, or has stopped without an
+  /// answer. Call it only where the stopping rule has been tested, so that it does not depend on the batches.
   void observe_sampling(const stats::SamplingPlan& plan, const stats::SampleStatistics& statistics,
                         std::uint64_t steps, stats::StopReason stop_reason);
 };

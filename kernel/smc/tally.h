@@ -29,7 +29,7 @@ struct Tally {
   std::uint64_t faults = 0;
   std::uint64_t undecided_faults = 0;  ///< Runs that faulted and are undecided.
   std::uint64_t first_fault = no_run;
-  std::uint64_t triggered = 0;
+  std::uint64_t triggered = 0;  ///< Runs in which the property's trigger occurred. See logic::Query.
 
   std::uint64_t runs() const { return statistics.counts.runs; }
   /// The undecided runs that did not fault. The step cap or the horizon ended them.

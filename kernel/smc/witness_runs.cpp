@@ -5,7 +5,7 @@
 namespace assay::smc {
 namespace {
 
-/// A chart of a run makes the interpreter repeat it three times.
+/// A longer run is cut off, because a chart of a run makes the interpreter repeat it three times.
 constexpr std::uint32_t max_witness_length = 100'000;
 constexpr Seconds replay_time_limit{0.15};
 
