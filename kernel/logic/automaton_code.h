@@ -5,7 +5,8 @@
 #include "kernel/ir/model.h"
 #include "kernel/logic/monitor_automaton.h"
 
-/// Compiles a MonitorAutomaton to IR, so that every simulation engine can run it.
+/// Compiles a MonitorAutomaton to IR, so that every simulation engine can run it. monitor_automaton.h defines
+/// its inputs, obligations and timers.
 namespace assay::logic {
 
 /// Adds variables for the automaton's state and timers to a model, and builds the statements that use them.

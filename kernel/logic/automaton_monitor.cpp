@@ -6,7 +6,8 @@
 #include "kernel/logic/lookahead.h"
 #include "kernel/logic/subformula_monitor.h"
 
-// Three constructions are tried in order, until one is small enough:
+// Builds the monitor of one subformula from an automaton (see subformula_monitor.h). Three constructions are
+// tried in order, until one is small enough:
 // 1. An automaton that reads each state when it is entered.
 // 2. An automaton that runs some steps late, and reads bounded subformulas from delay lines.
 // 3. The same, after unbounded operators have been hoisted out of bounded ones.

@@ -12,7 +12,7 @@
 #include "kernel/logic/nnf_terms.h"
 
 /// A small package of reduced ordered binary decision diagrams (BDDs; Bryant, 1986). It represents the states
-/// and transitions of monitor automata.
+/// and transitions of monitor automata. monitor_automaton.h defines their obligations, inputs and timers.
 namespace assay::logic {
 
 /// One construction of a monitor would exceed a size limit. The caller may try another construction.

@@ -11,7 +11,8 @@
 /// from which conditions hold somewhere in the BSCC, and the engine reports that.
 namespace assay::logic {
 
-/// Derives the facts of a term from those of its operands.
+/// Builds the conditions that say what is known of a term once the run is in a BSCC, from those of its
+/// operands. A term is a subformula: see nnf_terms.h.
 class BsccFormulaAnalysis {
  public:
   /// The first two hold with probability 1, and are under-approximations. The third is an over-approximation.

@@ -1,3 +1,7 @@
+// Builds the monitor of an LTL formula. A simple path formula needs no automaton (see path_monitor.h). Any
+// other is split at its top-level Boolean connectives, and each part gets a monitor of its own (see
+// subformula_monitor.h).
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// Builds the monitor of a RunMeasure, such as the mean or the maximum of an expression over a script's run.
+// The verdict of such a monitor says only whether the value is finite: see `add_monitor` in monitor.h.
+
 #include <algorithm>
 
 #include "kernel/ir/interval_evaluator.h"

@@ -5,6 +5,9 @@
 
 /// Compiles a query to a monitor: IR code that runs beside the model and evaluates the query on one run.
 /// This is the entry point of this folder for simulation.
+///
+/// ir::Monitor, in ir/program.h, says when each block of a monitor runs. docs/internals/monitors.md explains
+/// the constructions.
 namespace assay::logic {
 
 /// Adds the query's monitor to the program. Throws InputError.

@@ -8,6 +8,10 @@
 
 /// Translates a bounded LTL formula to a deterministic monitor automaton with timers, by formula progression.
 /// The size of the automaton does not depend on how large the time bounds are.
+///
+/// A term is a subformula (see nnf_terms.h). An obligation is a term that the rest of the run must satisfy.
+/// An input is a term whose truth the automaton is told in each step. A timer measures how much of the window
+/// of one started bounded operator is left.
 namespace assay::logic {
 
 /// Reads a run one state at a time. Each of its states is a BDD of what the rest of the run must satisfy.

@@ -6,6 +6,7 @@
 /// and throw InputError for a query that they do not support.
 namespace assay::logic {
 
+/// A monitor that computes a number for each run, and the range of that number.
 struct ValueMonitor {
   ir::Monitor monitor;
   ir::Range range;

@@ -16,8 +16,9 @@ NnfTermPool::NnfTermPool(ir::ExprPool& pool) : pool_(pool) {
 }
 
 NnfTermId NnfTermPool::add(const Formula& formula) {
-  // As one literal, `x != 0 && 1 / x > y` still evaluates only what it needs. But `a && before_horizon` stays
-  // two, or an automaton would take it to be independent of `a`, and get states that no run reaches.
+  // A condition without temporal operators becomes one literal, so that `x != 0 && 1 / x > y` still evaluates
+  // only what it needs. But `a && before_horizon` stays two literals. Otherwise an automaton would take it to
+  // be independent of `a`, and get states that no run reaches.
   const bool is_cut = formula->kind == Formula::Kind::And && formula->operands[1]->is_before_horizon;
   if (!formula->is_temporal && !is_cut) return literal(condition_of(pool_, formula));
   std::vector<NnfTermId> operands;

@@ -8,6 +8,9 @@
 #include "kernel/logic/formula.h"
 
 /// Hash-consed LTL formulas in negation normal form (NNF), from which monitor automata are built.
+///
+/// In NNF, negation applies only to conditions on a state. Such a condition or its negation is a literal, and
+/// any subformula is a term. Hash-consed means that equal terms are stored once.
 namespace assay::logic {
 
 /// A term is stored next to its negation, so negating it only flips the lowest bit of its id.

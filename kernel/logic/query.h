@@ -8,10 +8,12 @@
 #include "kernel/logic/formula.h"
 #include "kernel/support/threshold.h"
 
-/// Queries about a run, independent of any input language: LTL formulas, rewards and numeric measures. In
-/// discrete time, a time is a number of steps.
+/// Queries about a model, independent of any input language: LTL formulas, rewards, numeric measures of a
+/// run, and filters over states. In discrete time, a time is a number of steps. A jump is a transition from
+/// one state to the next.
 namespace assay::logic {
 
+/// One line of a reward structure: `value` is earned where `guard` holds.
 struct RewardItem {
   /// With an action, this is a transition reward. It is earned for each jump with that action from a state
   /// where the guard holds. Without one, it is a state reward, earned per step or time unit in such a state.

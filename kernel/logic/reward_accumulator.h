@@ -4,6 +4,9 @@
 #include "kernel/logic/query.h"
 
 /// Generates the monitor code that accumulates the state and transition rewards of a run.
+///
+/// A jump is a transition from one state to the next, and a sojourn is the stay in a state between two jumps.
+/// `on_state` and `on_jump` are blocks of ir::Monitor.
 namespace assay::logic {
 
 /// Adds a variable for the accumulated reward to the program, and builds the blocks that update it.

@@ -1,3 +1,6 @@
+// Builds the monitor of an until with bounds on rewards. It adds up each reward along the run, and monitors a
+// formula whose conditions read those sums (see reward_bounds.h).
+
 #include "kernel/logic/monitor_kinds.h"
 #include "kernel/logic/reward_accumulator.h"
 #include "kernel/logic/reward_bounds.h"

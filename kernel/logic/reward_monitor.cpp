@@ -1,3 +1,7 @@
+// Builds the monitor that computes the reward of one run, with one `build` for each kind of RewardQuery. The
+// ceiling is the most that any run can earn, which a sound confidence interval needs. The verdict says only
+// whether the reward is finite: see `add_monitor` in monitor.h.
+
 #include <algorithm>
 
 #include "kernel/logic/monitor_kinds.h"

@@ -61,6 +61,8 @@ struct InitialStateFilter {
   bool first_state_only = false;
 };
 
+/// A run that a search has found. The interpreter can replay it from the results of its draws. A lasso is a
+/// run that ends in a loop.
 struct Witness {
   /// The draws that lead to each state, including state 0. With SearchOrigin::AnyState, the first entry is
   /// state 0 itself.

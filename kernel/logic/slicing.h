@@ -10,6 +10,7 @@ namespace assay::logic {
 /// repeat, a run has closed a loop.
 std::vector<ir::VarId> carried_variables_in_cone(const SearchProblem& problem);
 
+/// A problem from which everything outside the cone of influence has been removed.
 struct SlicedProblem {
   SearchProblem problem;
   std::vector<ir::VarId> dropped_draws;  ///< Witnesses of the sliced problem have no values for these.
