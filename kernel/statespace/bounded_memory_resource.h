@@ -6,7 +6,7 @@
 
 #include "kernel/support/huge_pages.h"
 
-/// Enforces the memory budget of an explicit search.
+/// Enforces the memory budget of an explicit search, or of the numerical engine.
 namespace assay::statespace {
 
 /// Every container that grows during a search allocates from this. Past the budget, it throws std::bad_alloc.

@@ -4,8 +4,8 @@
 
 #include "kernel/ir/statement.h"
 
-/// Enumerates the outcomes of a block's draws, for code that runs in the interpreter. For compiled code, see
-/// successors/choice_vector.h.
+/// Enumerates the outcomes of the random draws in a block of statements, for code that runs in the
+/// interpreter. For compiled code, see successors/choice_vector.h.
 namespace assay::statespace {
 
 /// Counts through all outcomes like an odometer. The number of digits varies, because earlier draws decide

@@ -5,7 +5,8 @@
 #include "kernel/ir/model.h"
 #include "kernel/statespace/state_storage.h"
 
-/// How an explicit search packs the variables of a state into words.
+/// How an explicit search packs the variables of a state into 32-bit words. The result is called a packed
+/// state.
 namespace assay::statespace {
 
 /// The place of one variable. An int or a Boolean is stored as its distance from the low end of its range.

@@ -6,7 +6,8 @@
 
 #include "kernel/statespace/sparse_graph.h"
 
-/// The visited set of every explicit search: a hash table with linear probing over packed states.
+/// The visited set of every explicit search: a hash table with linear probing over packed states (see
+/// state_layout.h). A stored state is called a key, and its number is called its node.
 namespace assay::statespace {
 
 using PackedWord = std::uint32_t;

@@ -19,6 +19,9 @@ struct Observable {
 
 /// A model that is compiled to generate all successors of a state. Each successor comes with a letter: the
 /// packed values of the observables. Any number of threads may use it, each with its own SuccessorEnumerator.
+///
+/// The carried variables are those that pass a value from one step to the next, and they make up the stored
+/// state. The fixed variables are those whose initial values the caller chooses, to split a proof into cases.
 class NextStateGenerator {
  public:
   /// The model must not draw a real. An InitialStateFilter may give values to the `fixed_variables`.

@@ -7,7 +7,8 @@
 #include "kernel/simulation/jit/frame_layout.h"
 #include "kernel/statespace/state_layout.h"
 
-/// Bit-packs model states into 32-bit words, for all SIMD lanes at once.
+/// Bit-packs model states into 32-bit words, for all SIMD lanes at once. A lane is one element of a vector,
+/// and holds one state. A frame is the memory in which the compiled code keeps its variables.
 namespace assay::statespace {
 
 inline constexpr unsigned lane_count = 16;

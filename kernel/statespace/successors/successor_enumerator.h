@@ -5,7 +5,9 @@
 
 #include "kernel/statespace/successors/next_state_generator.h"
 
-/// Enumerates successor states by running a NextStateGenerator's code for every choice vector.
+/// Enumerates successor states by running a NextStateGenerator's code for every choice vector, which is a
+/// list of outcomes for the draws of one step (see choice_vector.h). next_state_generator.h defines letters
+/// and fixed variables, and state_packing.h defines lanes and frames.
 namespace assay::statespace {
 
 /// Enumerates the successors of a list of states, on one thread. Each SIMD lane works on one source state at
