@@ -6,7 +6,8 @@
 #include "kernel/simulation/random_stream.h"
 #include "proto/wire_description.h"
 
-/// Describes the parts that the requests of several kinds of job share.
+/// The `describe` functions for the parts that the requests of several kinds of job share. Each gives both
+/// the encoder and the decoder of its type: see proto/wire_description.h.
 namespace assay::wire {
 
 void describe(auto io, MaybeConst<SourceMapEntry> auto& entry) {
@@ -31,7 +32,8 @@ void describe(auto io, MaybeConst<frontends::Input> auto& input) {
   io(FIELD(Imports), input.imports);
 }
 
-/// Writes the draw protocol of this release. Reading throws InputError if the stored one is newer.
+/// Writes the draw protocol of this release, which is the version of the rules by which a seed gives random
+/// numbers. Reading throws InputError if the stored one is newer.
 void describe_draw_protocol(auto io) {
   std::uint32_t protocol = simulation::draw_protocol;
   io(FIELD(DrawProtocol), protocol);

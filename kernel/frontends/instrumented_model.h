@@ -13,6 +13,10 @@ namespace assay::frontends {
 /// A model with probes at its decisions and transitions, and tables that describe its source-level structure.
 /// Lint, diagrams, test generation and coverage work on it. The probes do not change the model's runs.
 /// Entries refer to each other by their indices in the tables.
+///
+/// A probe marks a place in the code, called its site, so that an analysis can ask whether a condition can
+/// hold there. Most of the structure is that of the .req language. There a component has ports, modules of
+/// code, and modes, which are the nested states of a state machine. A tick is one step of the model.
 struct InstrumentedModel {
   /// A named data item: a variable, an input, a port or a constant.
   struct Datum {
@@ -47,6 +51,7 @@ struct InstrumentedModel {
     ir::ProcedureId tick{};         ///< Runs one tick of this instance, but not of its inner instances.
   };
 
+  /// A link that passes values from one port to another.
   struct Connection {
     std::size_t from, to;
   };
@@ -165,6 +170,7 @@ struct InstrumentedModel {
     std::vector<std::pair<ir::VarId, ir::Value>> stimulus;  ///< The inputs that the environment sets for it.
   };
 
+  /// A sequence chart: events that are expected in this order.
   struct Scenario {
     std::string name;
     Span span;

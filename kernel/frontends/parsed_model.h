@@ -12,6 +12,10 @@
 
 /// The interface that the frontend of every language implements. A frontend parses an `Input` once into a
 /// `ParsedModel`, which can then be lowered to the IR for each value of the constants in a sweep.
+///
+/// To lower is to translate to the IR. A sweep checks the model for several values of its constants. Each
+/// swept constant is an axis, and a point has one value on each axis. The chosen properties are those that
+/// the user has asked for.
 namespace assay::frontends {
 
 struct InstrumentedModel;
@@ -24,7 +28,8 @@ enum class Purpose : std::uint8_t {
   Review,        ///< Like Verification, but errors are collected in the InstrumentedModel where possible.
 };
 
-/// How a check may answer its queries. Files store the numeric values.
+/// How a check may answer its queries: by simulation, by the numerical engine (also called the solver), or by
+/// whichever it finds better. Files store the numeric values.
 enum class Approach : std::uint8_t { Sample, Automatic, Solve };
 
 /// Everything that the user gives to say what to check, as text.

@@ -13,9 +13,9 @@
 #include "kernel/support/match.h"
 
 // To divide by a sum that depends on the state would slow down every step, and most such sums are 1 by
-// construction, like p + (1 - p). So a sum is first evaluated at some probes, and is divided by only if one
-// of them shows rounded decimals. Rounding that no probe shows is reported as an error by the run that meets
-// it.
+// construction, like p + (1 - p). So a sum is first evaluated at some probes (arbitrary values of its
+// variables), and is divided by only if one of them shows rounded decimals. Rounding that no probe shows is
+// reported as an error by the run that meets it.
 
 namespace assay::frontends {
 namespace {

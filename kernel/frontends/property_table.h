@@ -7,8 +7,8 @@
 
 namespace assay::frontends {
 
-/// The chosen properties of a Markov model. A property that cannot be answered keeps its place in the list,
-/// with the error that says why.
+/// The chosen properties of a Markov model, for the PRISM and JANI frontends. A property that cannot be
+/// answered is called refused. It keeps its place in the list, with the error that says why.
 class PropertyTable {
  public:
   /// Lowers the model and these queries, without regard to the initial state. The constants are those of the

@@ -3,7 +3,8 @@
 #include "kernel/ir/model.h"
 #include "kernel/logic/query.h"
 
-/// Builds the queries that need a value in every state, for all languages: filters and nested queries.
+/// Builds the queries that need a value in every state, for all languages: filters and nested queries. Only
+/// the numerical engine can answer them. logic/query.h defines both.
 namespace assay::frontends {
 
 /// Throws InputError if the filter cannot combine values of this type.

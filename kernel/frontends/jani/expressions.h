@@ -8,15 +8,15 @@
 #include "kernel/ir/model.h"
 
 /// Type-checks JANI expressions and lowers them to the IR. Arrays are split into scalars, and function calls
-/// are inlined. Every function here may throw InputError.
+/// are inlined. Every function here may throw InputError. parsed_model.h explains JANI's terms.
 namespace assay::jani {
 
 /// A lowered expression: either the scalar `id`, or an array of terms.
 struct JaniTerm {
   ir::ExprId id{};
   std::vector<JaniTerm> elements;
-  /// Set if the length depends on the state, as that of a row of a ragged array does. There are then as many
-  /// `elements` as the longest case has.
+  /// Set if the length depends on the state. That happens for a row of a ragged array, whose rows differ in
+  /// length. There are then as many `elements` as the longest case has.
   std::optional<ir::ExprId> length;
 
   bool is_array() const { return !elements.empty(); }

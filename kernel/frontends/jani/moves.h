@@ -5,7 +5,8 @@
 #include "kernel/frontends/instrumented_model.h"
 #include "kernel/frontends/jani/network.h"
 
-/// Lowers the edges and synchronisation vectors of a JANI network to IR moves.
+/// Lowers the edges and synchronisation vectors of a JANI network to IR moves, which are commands and
+/// combinations of commands. parsed_model.h explains JANI's terms.
 namespace assay::jani {
 
 struct MoveOptions {

@@ -6,6 +6,7 @@
 #include "kernel/frontends/jani/expressions.h"
 
 /// Lowers the state of a JANI network of automata: its variables, locations and initial condition.
+/// parsed_model.h explains JANI's terms.
 namespace assay::jani {
 
 /// One element of the system. An automaton that the system lists twice has two instances.

@@ -1,3 +1,7 @@
+// The frontends::ParsedModel of JANI. It keeps the JSON tree and the chosen properties. Each call of `lower`
+// translates the model for one point of the sweep: first its variables (network.h), then its edges (moves.h),
+// and then the queries.
+
 #include "kernel/frontends/jani/parsed_model.h"
 
 #include <fmt/format.h>

@@ -2,7 +2,16 @@
 
 #include "kernel/frontends/parsed_model.h"
 
-/// The entry points of the JANI frontend.
+/// The entry points of the JANI frontend. JANI (jani-spec.org) is a JSON format for Markov models, which is
+/// mostly written by other tools. This folder uses its terms:
+///   - A model is a network of automata. The `system` lists those that run in parallel.
+///   - An automaton has locations, which are its control states, and edges between them.
+///   - An edge has a guard, and may have an action and a rate. It leads to one of its destinations, each of
+///     which has a probability, a location and assignments.
+///   - Assignments have an index. Those with a lower index come first, and equal ones are simultaneous.
+///   - A synchronisation vector names an action for each automaton that takes part in a joint step.
+///   - A transient variable is not part of the state. It has its initial value, except where a location or
+///     the current transition gives it another. Models use these for rewards and labels.
 namespace assay::jani {
 
 /// Parses a DTMC, CTMC, MDP or Markov automaton, and its chosen properties. Throws InputError.

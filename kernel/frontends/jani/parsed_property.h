@@ -3,7 +3,9 @@
 #include "kernel/frontends/initial_states.h"
 #include "kernel/frontends/jani/json_tree.h"
 
-/// Splits a JANI property into its filter and its queries.
+/// Splits a JANI property into its filter and its queries. The filter says in which states the property is
+/// evaluated, and how their values are combined. A query is a probability (`Pmin`, `Pmax`), an expected
+/// reward (`Emin`, `Emax`) or a long-run average (`Smin`, `Smax`).
 namespace assay::jani {
 
 /// An operator such as `Pmin` or `Emax`, either alone or compared with a constant `bound`.

@@ -5,7 +5,8 @@
 #include "kernel/frontends/jani/qualitative_property.h"
 #include "kernel/logic/query.h"
 
-/// Lowers JANI's probability, expectation and long-run operators to `logic::Query`.
+/// Lowers JANI's probability, expectation and long-run operators to `logic::Query`. parsed_model.h explains
+/// JANI's terms.
 namespace assay::jani {
 
 /// The network and its moves must already be lowered. Throws InputError.

@@ -6,8 +6,9 @@
 #include "kernel/ir/expr_handle.h"
 #include "kernel/support/source.h"
 
-/// Replaces the samples in a destination by one branch for each combination of their values. The
-/// probabilities stay the same, and the successors of a state can then be listed.
+/// A sample is an expression that draws from a probability distribution. This replaces the samples in a
+/// destination by one branch for each combination of their values. The probabilities stay the same, and the
+/// successors of a state can then be listed. parsed_model.h explains JANI's terms.
 namespace assay::jani {
 
 enum class SamplePolicy : std::uint8_t {

@@ -2,7 +2,8 @@
 
 #include "kernel/frontends/jani/json_tree.h"
 
-/// Detects conflicts between the `transient-values` of different automata.
+/// Detects conflicts between the `transient-values` of different automata, which are the values that their
+/// locations give to transient variables. parsed_model.h explains JANI's terms.
 namespace assay::jani {
 
 /// A transient variable is undefined in a state where the locations of two automata give it different values.

@@ -6,8 +6,12 @@
 
 namespace assay::prism {
 
-/// A property in PRISM's syntax, from its text to its queries. It takes one of four forms in the list of
-/// properties: a single query, a compound with its terms, one property that needs the solver, or a refusal.
+/// A property in PRISM's syntax that the user has asked for, from its text to its queries. It takes one of
+/// four forms in the list of properties:
+///   - a single query that can be sampled;
+///   - a compound, which is an expression over such queries, followed by those queries as its terms;
+///   - one property that only the numerical engine can answer;
+///   - a refusal, which keeps the error that says why the property cannot be answered.
 class ChosenProperty {
  public:
   /// For a check, an error is kept for the property's result. Otherwise it throws InputError.

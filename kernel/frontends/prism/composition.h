@@ -10,8 +10,9 @@
 /// The parallel composition of PRISM modules, with synchronisation on actions as in CSP, hiding and renaming.
 namespace assay::prism {
 
-/// Maps each action in a process's alphabet to the moves that perform it. An action that has no moves is
-/// still in the alphabet, so it blocks the processes that synchronise on it.
+/// A module, or a composition of modules. Its alphabet is the set of actions that it takes part in. This maps
+/// each of them to the moves (the commands, or combinations of commands) that perform it. An action that has
+/// no moves is still in the alphabet, so it blocks the processes that synchronise on it.
 using Process = std::map<ir::ActionId, std::vector<ir::MoveId>>;
 
 struct ModuleProcess {

@@ -13,7 +13,8 @@ constexpr auto symbols = std::to_array<std::string_view>(
     {"<=>", "<=", ">=", "!=", "=>", "->", "..", "<", ">", "=", "!", "&", "|", "+", "-",
      "*",   "/",  "^",  "?",  ":",  ";",  ",",  "'", "(", ")", "[", "]", "{", "}"});
 
-// A property of a game begins with `<<`, which must not continue the property before it as a comparison.
+// In PRISM-games, a property may begin with `<<`. That is one token here, so that it does not continue the
+// property before it as a comparison.
 constexpr auto property_symbols = [] {
   std::array<std::string_view, symbols.size() + 1> all{"<<"};
   std::ranges::copy(symbols, all.begin() + 1);

@@ -1,3 +1,6 @@
+// A recursive-descent parser for PRISM model files. After an error in a variable or a command of a module, it
+// skips to the next semicolon, so that one pass can report several errors.
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,7 @@
+// The frontends::ParsedModel of the PRISM language. It parses the files once, chooses the properties and
+// matches the open constants with their values. Each call of `lower` then translates the model for one point
+// of the sweep.
+
 #include "kernel/frontends/prism/parsed_model.h"
 
 #include <fmt/format.h>
