@@ -2,7 +2,7 @@
 
 #include "kernel/support/record.h"
 
-/// Writes records as JSON.
+/// Writes a Record, which is a list of named fields, as JSON.
 namespace assay::syntax {
 
 /// Writes the record and a line break to `sink`, in pieces, so that streamed lists are never held whole. Each

@@ -3,8 +3,9 @@
 #include <string>
 #include <string_view>
 
-/// Formats the declarations with which a value change dump (VCD, IEEE 1364) begins. No name or identifier
-/// code may contain white space.
+/// Formats the declarations with which a value change dump (VCD, IEEE 1364) begins. That is the text format
+/// of waveform viewers. Its header gives each signal a short identifier code, and the rest lists the times at
+/// which values change. No name or identifier code may contain white space.
 namespace assay::syntax {
 
 /// The type includes the width, as in "wire 1". Value changes refer to the signal by its code.

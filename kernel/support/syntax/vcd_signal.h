@@ -5,7 +5,9 @@
 #include <span>
 #include <string>
 
-/// Parses the signal declarations and value changes of a value change dump (VCD, IEEE 1364).
+/// Parses the signal declarations and value changes of a value change dump (VCD, IEEE 1364), the text format
+/// of waveform viewers. `$var wire 8 ! speed [7:0] $end` declares a signal of 8 bits with the identifier code
+/// `!`, and `b101 !` later sets it to 5. A bit may also be x (unknown) or z (not driven).
 namespace assay::syntax {
 
 /// A bit range such as `[7:0]`. For a single index such as `[3]`, both ends are equal.
