@@ -31,7 +31,8 @@ enum class GroupDemand : std::uint8_t {
   AllWorkers,  ///< The unit needs their memory, and waits for them.
 };
 
-/// The work that one work stream still needs. The WorkScheduler sizes its leases from this.
+/// The work that one work stream still needs. Job, below, defines units and work streams. The WorkScheduler
+/// sizes its leases, which are the batches of units that it gives to workers, from this.
 struct WorkEstimate {
   std::uint64_t unit_limit =
       0;  ///< No unit with this number or a higher one is needed, as far as is known now.

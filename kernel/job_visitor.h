@@ -1,7 +1,7 @@
 #pragma once
 
-/// The list of the kinds of job, for the code that words and draws their results. A new kind gets a line
-/// here, and the compiler then asks report/ for its presenter.
+/// The list of the kinds of job, for the code that turns their results into text and charts. A new kind gets
+/// a line here, and report/ then does not compile until it has a presenter for that kind.
 namespace assay {
 
 namespace smc {

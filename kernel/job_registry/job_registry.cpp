@@ -1,3 +1,6 @@
+// Makes a runner or restores a job from the name of its kind, as kernel/job.h declares. With this list in one
+// place, the code that distributes work needs to know no kind of job.
+
 #include <fmt/format.h>
 
 #include "kernel/requirements/testgen/testgen_job.h"

@@ -1,3 +1,6 @@
+// Opens a check job of format 1, and finds the queries whose runs this release would simulate or judge
+// differently.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

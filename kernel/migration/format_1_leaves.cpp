@@ -1,3 +1,6 @@
+// Opens a verify or argue job of format 1, and finds its outdated leaves. A leaf is one task of a proof: see
+// verify/jobs/leaf_job.h.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -4,8 +4,10 @@
 
 namespace assay::format_1 {
 
-/// A TESL job that follows a journal of format 1, until it is upgraded. There a wide level has two streams.
-/// The units of the first expand its shards, and those of the second merge the shards of the next level.
+/// A TESL job that can merge the results in a journal of format 1, until it is upgraded. The job explores a
+/// specification level by level, one level for each instant, and divides a wide level into parts called
+/// shards. In format 1 a wide level has two work streams. The units of the first expand its shards, and those
+/// of the second merge the shards of the next level.
 class OldTeslJob final : public tesl::TeslJob {
  public:
   using TeslJob::TeslJob;

@@ -1,3 +1,6 @@
+// Opens a testgen job of format 1. If there is any reason why its tests are outdated, all of them are
+// generated again.
+
 #include <algorithm>
 
 #include "kernel/frontends/instrumented_model.h"
