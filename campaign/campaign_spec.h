@@ -12,6 +12,7 @@ namespace assay::campaign {
 
 using coordinator::Campaign;
 
+/// A recipe for a campaign. `build` makes its jobs once the seed is known.
 struct CampaignSpec {
   std::string stem;   ///< The beginning of the default name of its result file.
   StringList inputs;  ///< The input files, in addition to the sources of the jobs.

@@ -10,7 +10,8 @@ namespace assay::campaign {
 /// order. Throws InputError.
 std::vector<std::uint32_t> read_horizons(const OptionValue& value, const smc::CheckRequest& request);
 
-/// Returns the default step cap of a run. It leaves room for bounded operators that end after the horizon.
+/// Returns the default step cap, which is the most steps that a run may make. It leaves room for bounded
+/// operators that end after the horizon.
 std::uint32_t step_cap_for(std::uint32_t horizon);
 
 }  // namespace assay::campaign

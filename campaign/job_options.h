@@ -11,8 +11,9 @@
 #include "kernel/smc/stats/sampling_plan.h"
 #include "kernel/verify/verification_result.h"
 
-/// The typed options of each kind of job. An option that is not set has its default. Whoever has filled them
-/// in, option_validation.h checks their ranges before a job is built.
+/// The typed options of each kind of job. Most fields are named after their flags, which `assay COMMAND
+/// --help` explains. An option that is not set has its default. option_validation.h checks their ranges
+/// before a job is built, whichever front end has filled them in.
 namespace assay::campaign {
 
 using StringList = std::vector<std::string>;
@@ -27,7 +28,7 @@ struct InputOptions {
   std::optional<std::uint32_t> max_steps;
   std::optional<OptionValue> horizon;  ///< It stays text, since a length in seconds needs the model's tick.
   bool has_uniform_scheduler = false;  ///< The option `scheduler` is "uniform" instead of a number.
-  std::optional<std::string> scheduler_file;  ///< It names a file instead.
+  std::optional<std::string> scheduler_file;  ///< The option `scheduler` names a file instead.
 };
 
 /// A user chooses a kind of interval, a method for rare events, or only whether to solve or to sample.

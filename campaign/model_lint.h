@@ -27,7 +27,8 @@ std::vector<LintReport> lint_models(const LintOptions& options, MessageSink& mes
 /// Whether the finding is an error that prevented reading part of the model.
 bool is_bad_input(const review::LintFinding& finding);
 
-/// A worse outcome is greater. Notes and waived findings do not count.
+/// A worse outcome is greater. Notes do not count, and neither do findings that the user has waived by a
+/// comment in the model.
 enum class LintOutcome : std::uint8_t { Clean, Findings, BadInput };
 LintOutcome outcome_of(std::span<const LintReport> reports);
 

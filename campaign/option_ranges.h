@@ -8,8 +8,8 @@
 #include "kernel/smc/methods/tuning.h"
 #include "kernel/smc/stats/proportion_bounds.h"
 
-/// The values that each numeric option may have. Each range is written once, here. `validate` holds typed
-/// options to it. OptionValue uses it too, so that an error can quote the text that the user wrote.
+/// The values that each numeric option may have. Each range is written once, here. `validate` checks typed
+/// options against it. OptionValue uses it too, so that an error can quote the text that the user wrote.
 namespace assay::campaign {
 
 /// Both ends belong to the range.
@@ -40,7 +40,7 @@ struct SizeRange {
   static std::string describe() { return "a size of 64K or more, such as 500M or 4G"; }
 };
 
-/// The widths of a vector, and 0 for no vector.
+/// The numbers of SIMD lanes. The value 0 asks for the interpreter.
 struct PowersOfTwo {
   static constexpr bool contains(std::uint64_t number) { return (number & (number - 1)) == 0; }
   static std::string describe() { return "a power of two, or 0"; }

@@ -3,8 +3,8 @@
 #include "campaign/job_options.h"
 #include "kernel/support/option.h"
 
-/// Holds typed options to the ranges of option_ranges.h. Every function of campaign/ that takes options does
-/// this first, so a front end need not. Each function throws an InputError that names the option.
+/// Checks typed options against the ranges of option_ranges.h. Every function of campaign/ that takes options
+/// does this first, so a front end need not. Each function throws an InputError that names the option.
 namespace assay::campaign {
 
 /// An option that is not set is valid.

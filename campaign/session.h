@@ -37,6 +37,7 @@ struct SessionEnd {
   bool has_exported = true;
 };
 
+/// A campaign that this process has opened in order to run it.
 class Session {
  public:
   /// When a campaign gets a result file if the user has named none, and its spec does not need one.

@@ -4,7 +4,9 @@
 #include "campaign/message_sink.h"
 #include "kernel/smc/simulated_run.h"
 
-/// Makes one run of a model, or repeats one run of a stored campaign, and compares it with a reference.
+/// The work of `assay simulate`. It makes one run of a model, or repeats one run of a stored campaign. The
+/// run may take its inputs from a recording (`inputs`), and may be compared with another recording, the
+/// reference (`against`).
 namespace assay::campaign {
 
 struct SimulateOptions {

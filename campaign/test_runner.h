@@ -5,7 +5,8 @@
 #include "kernel/frontends/parsed_model.h"
 #include "kernel/requirements/testgen/test_report.h"
 
-/// Runs test suites and scenarios on a model, and back to back on an implementation if there is one.
+/// The work of `assay test`. It runs test suites and scenarios on a model. If the user names an
+/// implementation, it gets the same tests, and is compared with the model (back-to-back testing).
 namespace assay::campaign {
 
 struct TestOptions {
