@@ -1,3 +1,6 @@
+// Defines `parse_arguments` of options.h. It passes the command table to the library CLI11, and turns the
+// errors of that library into InputErrors with hints.
+
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
@@ -44,7 +47,8 @@ void declare(CLI::App& app, const CommandUsage& usage) {
   app.footer(usage.footer);
 }
 
-/// Heron takes its number of threads as `@mpl procs N --`.
+/// Heron is another solver for TESL, whose command lines `assay tesl` accepts. It takes its number of threads
+/// as `@mpl procs N --`, which becomes `--threads N`.
 StringList translate_heron_options(StringList words) {
   if (words.size() >= 5 && words[0] == "tesl" && words[1] == "@mpl" && words[2] == "procs" &&
       words[4] == "--") {

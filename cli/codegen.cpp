@@ -1,3 +1,5 @@
+// `assay codegen` writes a model as C source files.
+
 #include "kernel/requirements/codegen/codegen.h"
 #include "campaign/input_loader.h"
 #include "cli/commands.h"

@@ -1,3 +1,5 @@
+// `assay diagram` draws a part of a model with Graphviz.
+
 #include "campaign/input_loader.h"
 #include "cli/commands.h"
 #include "kernel/frontends/input_files.h"

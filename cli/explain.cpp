@@ -1,3 +1,5 @@
+// `assay explain` says what each property means, with example traces.
+
 #include "campaign/check_request_builder.h"
 #include "cli/commands.h"
 #include "report/check/explanation_text.h"

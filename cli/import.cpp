@@ -1,3 +1,5 @@
+// `assay import` translates Word documents to .req text, or writes the Word template.
+
 #include <fmt/format.h>
 
 #include "campaign/input_loader.h"

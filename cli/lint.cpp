@@ -1,3 +1,5 @@
+// `assay lint` looks for errors in models, and reports them as text, JSON or HTML.
+
 #include <algorithm>
 
 #include "cli/commands.h"

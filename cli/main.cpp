@@ -1,3 +1,7 @@
+// The start of every process. Under MPI, each rank but 0 becomes a worker, and never parses the command. Rank
+// 0, or the only process, parses the command line, runs the command, and turns any error into a message and
+// an exit status.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -1,3 +1,5 @@
+// `assay report` writes the results in a result file as HTML, CSV or JSON.
+
 #include <algorithm>
 #include <array>
 

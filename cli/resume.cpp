@@ -1,3 +1,5 @@
+// `assay resume` continues the campaign in a result file.
+
 #include "cli/commands.h"
 #include "cli/session_runner.h"
 #include "cli/suite_options.h"

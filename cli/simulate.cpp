@@ -1,3 +1,5 @@
+// `assay simulate` prints one run of a model.
+
 #include "campaign/single_run.h"
 #include "cli/commands.h"
 #include "kernel/simulation/trace/csv_writer.h"

@@ -1,3 +1,5 @@
+// `assay status` shows how far the campaign in a result file has come.
+
 #include <fmt/format.h>
 
 #include "cli/commands.h"

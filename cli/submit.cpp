@@ -1,3 +1,6 @@
+// `assay submit` validates the command after `--`, writes a batch script for it, and gives that to `sbatch`,
+// the submission command of the cluster scheduler Slurm. In this file, a job is a job of Slurm.
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// `assay tesl --monitor` checks whether a recorded trace conforms to a TESL specification.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

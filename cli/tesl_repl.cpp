@@ -1,3 +1,6 @@
+// The prompt of `assay tesl`, which reads a specification from standard input. A directive is a line that
+// begins with `@` and asks for an action, such as printing a run. The other statements are constraints.
+
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// `assay test` runs test suites and scenarios, and reports their verdicts.
+
 #include "cli/commands.h"
 #include "kernel/frontends/languages/languages.h"
 #include "kernel/support/text.h"

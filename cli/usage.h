@@ -26,6 +26,8 @@ struct CliParameter {
   StringList excludes, needs;
 };
 
+/// The parameters of one command. Each `add` binds a parameter to the field that receives its value. `kind`
+/// is the name of that value in the help.
 struct CommandUsage {
   // We convert numbers ourselves, since CLI11 would read -1 as 2^64 - 1 and 010 as 8, and refuse 1e6.
   template <class T>

@@ -11,7 +11,7 @@
 /// ever replaced by rename.
 namespace assay::cli::watchdog {
 
-/// `grace` is how long the command has to stop by itself.
+/// Starts the thread. `grace` is how long the command has to stop by itself after the time limit or a signal.
 void start(std::optional<Seconds> time_limit, Seconds grace);
 
 /// The events on which the watchdog ends the process.
