@@ -3,7 +3,8 @@
 #include "coordinator/campaign.h"
 #include "report/presenter/job_presenter.h"
 
-/// Finds the presenter for a job of any kind. No other code above the job interface tells the kinds apart.
+/// Finds the JobPresenter, which makes the text and the charts, for a job of any kind. No other code above
+/// the job interface tells the kinds apart.
 namespace assay::report {
 
 std::unique_ptr<JobPresenter> presenter_of(const coordinator::NamedJob& named);

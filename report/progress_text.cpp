@@ -1,3 +1,5 @@
+// The part of campaign_report.h that makes the text of the progress line.
+
 #include <algorithm>
 
 #include "report/campaign_report.h"

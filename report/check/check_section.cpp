@@ -1,3 +1,5 @@
+// Assembles a check's section of the HTML page from its tables, its figures and their explanations.
+
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -1,3 +1,6 @@
+// Draws the results of a check: their intervals, or for a sweep or several horizons, curves and heat maps.
+// See `draw_results` in check_figures.h.
+
 #include <fmt/format.h>
 
 #include <algorithm>

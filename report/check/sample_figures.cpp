@@ -1,3 +1,6 @@
+// Draws what a query's runs show beyond its estimate: the distribution of their values, and how the estimate
+// changed as the runs came in.
+
 #include <algorithm>
 #include <cmath>
 

@@ -1,3 +1,6 @@
+// Draws the witnesses of a check, which are single runs that show a fault, a violation or an example.
+// kernel/smc/witness_runs.h chooses and replays them.
+
 #include <algorithm>
 #include <array>
 
