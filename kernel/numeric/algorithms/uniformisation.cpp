@@ -15,7 +15,8 @@ namespace {
 
 using Values = Vector<Bounds>;
 
-/// Returns the factors a and b.
+/// Returns the factors a and b of the comment above, as the lower and the upper end. `after` is Q times
+/// `before`.
 Bounds growth_factors(const Values& before, const Values& after) {
   // Q is substochastic, so some term does not grow, and a factor of 1 is a valid start even if all are 0.
   Bounds factors{1, 0};
@@ -35,6 +36,7 @@ void drop_below(Values& terms, double negligible) {
   for (Bounds& term : terms) term.lower = term.lower < negligible ? 0 : term.lower;
 }
 
+/// Adds up such series for one chain and one time bound. The vector Q^k x is called the terms of step k.
 class PoissonSeries {
  public:
   PoissonSeries(const TimedModel& chain, double time, StateId focus, Budget& budget)
