@@ -23,7 +23,8 @@ class FilterChecker {
         selected_(context.checker.budget().vector<StateId>()) {
     const Vector<Bounds> is_selected = context.checker.evaluate(filter.states);
     for (const StateId state : context.checker.matrix().states()) {
-      if (explored_.space().status(state) != StateStatus::Expanded || !is_selected[state].is_point()) is_known_ = false;
+      if (explored_.space().status(state) != StateStatus::Expanded || !is_selected[state].is_point())
+        is_known_ = false;
       if (is_selected[state].lower == 1) selected_.push_back(state);
     }
   }
@@ -51,7 +52,8 @@ class FilterChecker {
     for (const StateId state : selected_) {
       if (includes_zeros || values_[state] != Bounds{}) sorted.emplace(valuation(state), values_[state]);
       if (sorted.size() > max_listed_states)
-        reject(context_.span, fmt::format("this filter would list more than the limit of {} states", max_listed_states),
+        reject(context_.span,
+               fmt::format("this filter would list more than the limit of {} states", max_listed_states),
                "narrow its condition");
     }
     for (const auto& [state, value] : sorted) listing.push_back({explored_.model().describe(state), value});
@@ -76,7 +78,8 @@ class FilterChecker {
         is_integral = is_integral && value == std::floor(value);
       }
       if (std::isnan(sum)) return direction * infinity;
-      const bool is_exact = std::isinf(sum) || (is_integral && magnitude < 0x1p53 && std::fma(sum / divisor, divisor, -sum) == 0);
+      const bool is_exact = std::isinf(sum) || (is_integral && magnitude < 0x1p53 &&
+                                                std::fma(sum / divisor, divisor, -sum) == 0);
       const double error = 2 * unit_roundoff * static_cast<double>(selected_.size() + 2) * magnitude;
       return (is_exact ? sum : sum + direction * error) / divisor;
     };
@@ -95,11 +98,13 @@ class FilterChecker {
       case Count:
       case Sum: return sum_divided_by(1);
       case Mean: return sum_divided_by(static_cast<double>(selected_.size()));
-      case First: return values_[std::ranges::min(selected_, {}, [&](StateId state) { return valuation(state); })];
+      case First:
+        return values_[std::ranges::min(selected_, {}, [&](StateId state) { return valuation(state); })];
       case None:
       case State:
         if (selected_.size() == 1) return values_[selected_.front()];
-        reject(context_.span, fmt::format("this filter needs one state, but {} satisfy its condition", selected_.size()),
+        reject(context_.span,
+               fmt::format("this filter needs one state, but {} satisfy its condition", selected_.size()),
                "use min, max, avg or print");
       case Print:
       case PrintAll: break;
@@ -116,7 +121,8 @@ class FilterChecker {
 
 }  // namespace
 
-StateValues check_filter(const logic::Filter& filter, const CheckContext& context, std::vector<StateValue>& listing) {
+StateValues check_filter(const logic::Filter& filter, const CheckContext& context,
+                         std::vector<StateValue>& listing) {
   return FilterChecker(filter, context).check(filter.op, listing);
 }
 

@@ -23,7 +23,8 @@ LimitDeterministicAutomaton::LimitDeterministicAutomaton(const logic::Tableau& t
     : letters_(letters),
       budget_(budget),
       buchi_(tableau, letter_size, budget.memory()),
-      condition_count_(static_cast<unsigned>(std::bit_width(acceptance_conditions(tableau, tableau.goal()) | 1U))),
+      condition_count_(
+          static_cast<unsigned>(std::bit_width(acceptance_conditions(tableau, tableau.goal()) | 1U))),
       transitions_(&budget.memory()) {
   intern({.reached = {0}});
 }
@@ -48,7 +49,8 @@ LimitDeterministicAutomaton::Description LimitDeterministicAutomaton::step(const
     const bool has_passed = std::ranges::binary_search(from.passed, buchi_state);
     for (const auto& [target, postponed] : transition.edges) {
       to.reached.push_back(target);
-      if (from.has_jumped && (has_passed || (postponed >> from.condition & 1U) == 0)) to.passed.push_back(target);
+      if (from.has_jumped && (has_passed || (postponed >> from.condition & 1U) == 0))
+        to.passed.push_back(target);
     }
   }
   if (to.reached.empty()) return {Kind::Violated};
@@ -58,7 +60,8 @@ LimitDeterministicAutomaton::Description LimitDeterministicAutomaton::step(const
   return {Kind::Breakpoint, true, (from.condition + 1) % condition_count_, std::move(to.reached)};
 }
 
-LimitDeterministicAutomaton::State LimitDeterministicAutomaton::successor(State state, statespace::NodeId letter) {
+LimitDeterministicAutomaton::State LimitDeterministicAutomaton::successor(State state,
+                                                                          statespace::NodeId letter) {
   const auto [entry, is_new] = transitions_.try_emplace(std::uint64_t{state} << 32U | letter);
   if (is_new) entry->second = intern(step(states_[state], letter));
   return entry->second;

@@ -11,7 +11,8 @@ using statespace::PackedWord;
 using Automaton = LimitDeterministicAutomaton;
 
 bool is_co_safe(const Formula& formula, bool is_positive) {
-  if (formula->kind == Formula::Kind::Until && !is_positive && formula->window.latest == infinity) return false;
+  if (formula->kind == Formula::Kind::Until && !is_positive && formula->window.latest == infinity)
+    return false;
   return std::ranges::all_of(formula->operands, [&](const Formula& operand) {
     return is_co_safe(operand, is_positive != (formula->kind == Formula::Kind::Not));
   });
@@ -30,12 +31,14 @@ class Alphabet {
       std::ranges::fill(letter, 0);
       bool is_known = true;
       for (std::size_t bit = 0; bit < tableau_.conditions().size(); ++bit) {
-        const auto variable = std::get<ir::Read>(variables_.expressions[tableau_.conditions()[bit]].node).variable;
+        const auto variable =
+            std::get<ir::Read>(variables_.expressions[tableau_.conditions()[bit]].node).variable;
         const Bounds& truth = truths_[index(variable)][state];
         is_known = is_known && truth.is_point();
         letter[bit / word_bits] |= static_cast<PackedWord>(truth.lower) << (bit % word_bits);
       }
-      letter_of_.push_back(is_known ? letters_.insert(letter, statespace::hash_of(letter), no_state) : no_state);
+      letter_of_.push_back(is_known ? letters_.insert(letter, statespace::hash_of(letter), no_state)
+                                    : no_state);
     }
     truths_.clear();
   }
@@ -151,7 +154,8 @@ class ProductBuilder {
     }
     for (const StateId node : product_.matrix.states()) {
       const StateId component = components.component_of[node];
-      if (component != no_state && is_accepting[component] != 0) product_.outcomes[node] = LtlProduct::Outcome::Satisfied;
+      if (component != no_state && is_accepting[component] != 0)
+        product_.outcomes[node] = LtlProduct::Outcome::Satisfied;
     }
   }
 
@@ -173,9 +177,11 @@ LtlProduct make_product(const Formula& formula, const CheckContext& context) {
   return ProductBuilder(context.checker.matrix(), alphabet, context.checker.budget()).build(context.sources);
 }
 
-Vector<Bounds> LtlProduct::values_of_sources(std::span<const Bounds> node_values, const CheckContext& context) const {
+Vector<Bounds> LtlProduct::values_of_sources(std::span<const Bounds> node_values,
+                                             const CheckContext& context) const {
   Vector<Bounds> values = context.checker.budget().vector<Bounds>(context.checker.matrix().state_count());
-  for (std::size_t i = 0; i < first_nodes.size(); ++i) values[context.sources[i]] = node_values[first_nodes[i]];
+  for (std::size_t i = 0; i < first_nodes.size(); ++i)
+    values[context.sources[i]] = node_values[first_nodes[i]];
   return values;
 }
 

@@ -14,8 +14,8 @@ struct LtlProduct {
   enum class Outcome : std::uint8_t { Open, Satisfied, Violated, Unknown };
 
   SparseMatrix matrix;
-  Vector<Outcome> outcomes;     ///< Indexed by node.
-  Vector<RowId> model_rows;     ///< The row of the model that each row copies. Only a co-safe formula has them.
+  Vector<Outcome> outcomes;  ///< Indexed by node.
+  Vector<RowId> model_rows;  ///< The row of the model that each row copies. Only a co-safe formula has them.
   Vector<StateId> first_nodes;  ///< The node in which a run from each of the sources begins.
 
   /// Takes a value for each node, and returns one for each state. Only those of the sources are set.

@@ -10,8 +10,8 @@ struct CheckState {
   CheckRequest request;
   std::optional<stats::Precision> extension;  ///< A tighter goal that the user gave later.
   std::vector<std::uint64_t> positions;       ///< For each stream, the number of merged units.
-  std::vector<QueryState> query_states;    ///< Indexed by query.
-  std::vector<LaterStream> later_streams;  ///< In the order of their streams, finished ones included.
+  std::vector<QueryState> query_states;       ///< Indexed by query.
+  std::vector<LaterStream> later_streams;     ///< In the order of their streams, finished ones included.
 
   /// The scheduler under which the query's runs are simulated, if one has been chosen.
   std::optional<methods::SchedulerId> scheduler_of(std::size_t query) const {

@@ -39,9 +39,9 @@ struct SolverBatch {
 struct SolverState {
   /// The least forecast of steps for which sampling asks for a turn. It is infinite if it never does.
   double min_steps = numeric::infinity;
-  double wanted_work = 0;   ///< The highest limit that sampling has asked for.
-  double granted_work = 0;  ///< The limit of the latest task.
-  bool is_pending = false;  ///< That task has no result yet.
+  double wanted_work = 0;        ///< The highest limit that sampling has asked for.
+  double granted_work = 0;       ///< The limit of the latest task.
+  bool is_pending = false;       ///< That task has no result yet.
   bool holds_back_runs = false;  ///< No run starts until the first turn has ended.
   /// Sampling went on beside a task. How far it got depends on timing, so a solution replaces its runs.
   bool has_raced = false;

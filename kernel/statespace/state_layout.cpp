@@ -15,7 +15,8 @@ void StateLayout::append(const ir::Model& model, const std::vector<ir::VarId>& v
       continue;
     }
     const ir::Range& range = model[id].range;
-    const auto bits = static_cast<unsigned>(std::bit_width(static_cast<PackedWord>(range.high - range.low) | 1U));
+    const auto bits =
+        static_cast<unsigned>(std::bit_width(static_cast<PackedWord>(range.high - range.low) | 1U));
     if (used + bits > word_bits) {
       open_word = size_++;
       used = 0;

@@ -37,7 +37,8 @@ struct BitField {
   }
 };
 
-/// Gives each variable of a list just the bits that its range needs. Lists with equal ranges get equal layouts.
+/// Gives each variable of a list just the bits that its range needs. Lists with equal ranges get equal
+/// layouts.
 class StateLayout {
  public:
   StateLayout(const ir::Model& model, const std::vector<ir::VarId>& variables) { append(model, variables); }

@@ -9,7 +9,8 @@ void take_turns(const SparseMatrix& matrix, const std::function<bool(Work)>& ite
                 const std::function<bool(Work)>& eliminate) {
   constexpr StateId max_states_of_small_chain = 32;
   constexpr Work first_sweeps = 256;
-  if (!matrix.has_choices() && matrix.state_count() <= max_states_of_small_chain && eliminate(infinity)) return;
+  if (!matrix.has_choices() && matrix.state_count() <= max_states_of_small_chain && eliminate(infinity))
+    return;
   bool may_eliminate = true;
   for (Work work = first_sweeps * matrix.size(); !iterate(work); work *= 4) {
     try {

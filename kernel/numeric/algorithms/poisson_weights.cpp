@@ -5,13 +5,16 @@
 namespace assay::numeric {
 
 PoissonWeights::PoissonWeights(double mean, double cutoff, Budget& budget)
-    : first_(static_cast<std::uint64_t>(mean)), masses_(budget.vector<Bounds>()), sums_(budget.vector<Bounds>()) {
+    : first_(static_cast<std::uint64_t>(mean)),
+      masses_(budget.vector<Bounds>()),
+      sums_(budget.vector<Bounds>()) {
   Vector<double> weights = budget.vector<double>(1, 1);
   for (; first_ > 0 && weights.back() >= cutoff; --first_)
     weights.push_back(weights.back() * static_cast<double>(first_) / mean);
   std::ranges::reverse(weights);
   const auto next_count = [&] { return static_cast<double>(first_ + weights.size()); };
-  while (weights.back() >= cutoff || next_count() < mean + 2) weights.push_back(weights.back() * mean / next_count());
+  while (weights.back() >= cutoff || next_count() < mean + 2)
+    weights.push_back(weights.back() * mean / next_count());
 
   // The weights fall towards 0, and beyond the end they fall at least by the factor mean / (mean + 2).
   const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);

@@ -56,8 +56,8 @@ class QualitativeReduction {
 
   void find_end_components(const auto& is_allowed) {
     collapsed_ = maximal_end_components(
-        matrix_, predecessors_, [&](RowId row) { return !is_terminal(predecessors_.owner(row)) && is_allowed(row); },
-        budget_);
+        matrix_, predecessors_,
+        [&](RowId row) { return !is_terminal(predecessors_.owner(row)) && is_allowed(row); }, budget_);
   }
 
   /// Every state can reach every other, so all are infinite if one is, and likewise for 0.
@@ -70,12 +70,13 @@ class QualitativeReduction {
     };
     find_end_components([](RowId) { return true; });
     const bool may_stay = collapsed_.count > 0;
-    const bool may_earn_for_ever =
-        std::ranges::any_of(all_rows(), [&](RowId row) { return collapsed_.has_row[row] != 0 && has_reward(row); });
+    const bool may_earn_for_ever = std::ranges::any_of(
+        all_rows(), [&](RowId row) { return collapsed_.has_row[row] != 0 && has_reward(row); });
     if (has_exit_above(std::numeric_limits<double>::max()) || may_earn_for_ever ||
         (may_stay && component_.objective.divergence == Divergence::IsInfinite)) {
       settle(infinity, everywhere);
-    } else if (!has_exit_above(0) && std::ranges::none_of(all_rows(), [&](RowId row) { return has_reward(row); })) {
+    } else if (!has_exit_above(0) &&
+               std::ranges::none_of(all_rows(), [&](RowId row) { return has_reward(row); })) {
       settle(0, everywhere);
     }
   }
@@ -92,7 +93,8 @@ class QualitativeReduction {
       if (objective.is_probability) return;
     }
     // Any run that still fails to reach a terminal state has an infinite value.
-    SubMdp finite = closed_set(SubMdp::Needs::SomeRow, [](const Bounds& value) { return value.lower < infinity; });
+    SubMdp finite =
+        closed_set(SubMdp::Needs::SomeRow, [](const Bounds& value) { return value.lower < infinity; });
     finite.keep_almost_sure_reach(component_.is_terminal);
     settle(infinity, [&](StateId state) { return !finite.has_state(state); });
     for (const RowId row : all_rows()) is_dropped_[row] = finite.has_row(row) ? 0 : 1;

@@ -28,10 +28,10 @@ struct ReducedProblem {
   Vector<StateId> image_of;  ///< For each original state, the state that stands for it.
 };
 
-/// Takes a problem whose terminal states have no rows and whose other states are strongly connected. Returns an
-/// equivalent one whose Bellman equations have exactly one solution, which is finite. The states with value 0, 1 or
-/// infinity become terminal, and each end component without rewards is collapsed to one state. Without that, upper
-/// bounds would not converge.
+/// Takes a problem whose terminal states have no rows and whose other states are strongly connected. Returns
+/// an equivalent one whose Bellman equations have exactly one solution, which is finite. The states with
+/// value 0, 1 or infinity become terminal, and each end component without rewards is collapsed to one state.
+/// Without that, upper bounds would not converge.
 ReducedProblem reduce_qualitatively(Subproblem component, Budget& budget);
 
 }  // namespace assay::numeric

@@ -43,11 +43,13 @@ BranchPlan plan_update(const ir::Model& model, const statespace::StateLayout& la
   return branch;
 }
 
-CommandPlan plan_command(const ir::Model& model, const statespace::StateLayout& layout, const ir::Command& command) {
+CommandPlan plan_command(const ir::Model& model, const statespace::StateLayout& layout,
+                         const ir::Command& command) {
   CommandPlan plan{true};
   double sum = 0;
   for (const ir::Branch& branch : command.branches) {
-    if (!branch.random_variables.empty()) throw Unsupported("it draws from a distribution with too many values");
+    if (!branch.random_variables.empty())
+      throw Unsupported("it draws from a distribution with too many values");
     BranchPlan& planned = plan.branches.emplace_back(plan_update(model, layout, branch.update));
     planned.weight = branch.weight;
     planned.constant_weight = model.expressions.constant_value(branch.weight).value_or(NAN);

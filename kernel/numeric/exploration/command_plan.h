@@ -48,8 +48,8 @@ struct CommandPlans {
   explicit CommandPlans(const ExplorationPlan& plan);
 
   statespace::StateLayout state_layout;
-  /// A state, followed by what rewards on arrival may read of the transition that led to it: transient variables
-  /// and earlier values.
+  /// A state, followed by what rewards on arrival may read of the transition that led to it: transient
+  /// variables and earlier values.
   statespace::StateLayout transition_layout;
   std::vector<PackedWord> initial_transition;  ///< Those further variables have their initial values here.
   BranchPlan history;                          ///< It records the earlier values.

@@ -91,9 +91,11 @@ bool GuidedExploration::advance(Run& run) {
   constexpr Work work_per_step = 40;
   const StateId state = run.path.back();
   if (space_.status(state) == StateStatus::Unexpanded) return false;
-  budget_.spend(work_per_step + 2 * work_per_edge * static_cast<Work>(space_.matrix().successors(state).size()));
+  budget_.spend(work_per_step +
+                2 * work_per_edge * static_cast<Work>(space_.matrix().successors(state).size()));
   const bool goes_on = space_.status(state) == StateStatus::Expanded && run.path.size() < max_length;
-  const StateId next = goes_on ? choose_successor(choose_row(state, run.exploits && uniform() < 0.95)) : no_state;
+  const StateId next =
+      goes_on ? choose_successor(choose_row(state, run.exploits && uniform() < 0.95)) : no_state;
   if (next == no_state) {
     restart(run);
     return true;

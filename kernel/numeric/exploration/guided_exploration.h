@@ -6,15 +6,16 @@
 
 namespace assay::numeric {
 
-/// Expands only the states that matter for the optimal probability of reaching a goal, as in bounded real-time
-/// dynamic programming (McMahan et al., 2005; Brázdil et al., 2014). Runs take the choices that look best if
-/// everything unknown turns out well, and prefer the successors about which least is known.
+/// Expands only the states that matter for the optimal probability of reaching a goal, as in bounded
+/// real-time dynamic programming (McMahan et al., 2005; Brázdil et al., 2014). Runs take the choices that
+/// look best if everything unknown turns out well, and prefer the successors about which least is known.
 ///
-/// The estimates here only steer the runs. Solving the explored part gives the bounds that hold, and corrects the
-/// estimates in end components, where they would not converge.
+/// The estimates here only steer the runs. Solving the explored part gives the bounds that hold, and corrects
+/// the estimates in end components, where they would not converge.
 class GuidedExploration {
  public:
-  /// A state that the space does not expand because it is decided has the value 1 if `goal` holds there, or else 0.
+  /// A state that the space does not expand because it is decided has the value 1 if `goal` holds there, or
+  /// else 0.
   GuidedExploration(StateSpace& space, StateId start, ir::ExprId goal, bool is_maximum, Budget& budget);
 
   /// Makes runs for that much work.

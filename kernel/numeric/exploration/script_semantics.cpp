@@ -48,7 +48,8 @@ class ScriptExpander final : public StateExpander {
   StateStatus status_of(const ir::State& state) const try {
     if (state[index(has_started_)] == 0) return StateStatus::Expanded;
     if (state[index(model_.script().fault)] != 0) return StateStatus::Failed;
-    return evaluate(model_.expressions, plan_.is_decided, state) != 0 ? StateStatus::Decided : StateStatus::Expanded;
+    return evaluate(model_.expressions, plan_.is_decided, state) != 0 ? StateStatus::Decided
+                                                                      : StateStatus::Expanded;
   } catch (const ir::EvaluationError&) {
     return StateStatus::Failed;
   }
@@ -90,7 +91,8 @@ class ScriptExpander final : public StateExpander {
       state[index(script.fault)] = 1;
     }
     out.most_factors = std::max(out.most_factors, factors);
-    out.operation_count += model_.variables.size() + static_cast<std::size_t>(executor.take_loop_iterations());
+    out.operation_count +=
+        model_.variables.size() + static_cast<std::size_t>(executor.take_loop_iterations());
     return probability;
   }
 

@@ -13,7 +13,8 @@ void fail_unless(Lanes lanes, const auto& is_valid) {
 
 }  // namespace
 
-void add_rewards(BatchEvaluator& evaluator, std::span<const logic::RewardItem> items, Lanes lanes, double* sums) {
+void add_rewards(BatchEvaluator& evaluator, std::span<const logic::RewardItem> items, Lanes lanes,
+                 double* sums) {
   for (const logic::RewardItem& item : items) {
     const Lanes earning = evaluator.test(item.guard, lanes);
     const double* const values = evaluator.values(item.value, earning);
@@ -35,10 +36,11 @@ TransitionGenerator::TransitionGenerator(const ir::GuardedCommands& commands, co
   partial_.front().weights.fill(1);
 }
 
-void TransitionGenerator::generate(std::span<const PackedWord* const> states, Lanes lanes, TransitionBatch& out) {
+void TransitionGenerator::generate(std::span<const PackedWord* const> states, Lanes lanes,
+                                   TransitionBatch& out) {
   // The evaluator knows the derived values, and the caller chooses the initial states.
-  const auto& [time, moves, choices, choice_actions, actions, nondeterministic_choices, derived_values, urgent,
-               initial_states] = commands_;
+  const auto& [time, moves, choices, choice_actions, actions, nondeterministic_choices, derived_values,
+               urgent, initial_states] = commands_;
   out_ = &out;
   pending_.clear();
   chosen_.clear();
@@ -72,7 +74,8 @@ void TransitionGenerator::generate(std::span<const PackedWord* const> states, La
 
 Lanes TransitionGenerator::find_enabled(ir::MoveId move, Lanes lanes) {
   return enabled_[index(move)] = match(
-             commands_[move], [&](const ir::Command& command) { return evaluator_.test(command.guard, lanes); },
+             commands_[move],
+             [&](const ir::Command& command) { return evaluator_.test(command.guard, lanes); },
              [&](const ir::Choice& choice) {
                Lanes any = 0;
                for (const ir::MoveId part : choice.parts) any |= find_enabled(part, lanes);
@@ -80,7 +83,8 @@ Lanes TransitionGenerator::find_enabled(ir::MoveId move, Lanes lanes) {
              },
              [&](const ir::Synchronization& synchronization) {
                Lanes all = lanes;
-               for (const ir::MoveId part : synchronization.parts) all = all != 0 ? find_enabled(part, all) : 0;
+               for (const ir::MoveId part : synchronization.parts)
+                 all = all != 0 ? find_enabled(part, all) : 0;
                return all;
              });
 }

@@ -7,7 +7,8 @@ namespace assay::numeric {
 /// The transitions of a batch of states. Those of one state are in a fixed order, but mixed with the others'.
 struct TransitionBatch {
   struct Transition {
-    double weight;  ///< A probability or a rate. In a choice that is left to chance, they need not add up to 1.
+    double
+        weight;  ///< A probability or a rate. In a choice that is left to chance, they need not add up to 1.
     std::uint32_t choice;  ///< Transitions of one state with the same number belong to the same row.
     std::uint32_t lane;
   };
@@ -27,7 +28,8 @@ struct TransitionBatch {
 };
 
 /// Adds the items' rewards to `sums`, which is indexed by lane. An invalid reward makes the sum NaN.
-void add_rewards(BatchEvaluator& evaluator, std::span<const logic::RewardItem> items, Lanes lanes, double* sums);
+void add_rewards(BatchEvaluator& evaluator, std::span<const logic::RewardItem> items, Lanes lanes,
+                 double* sums);
 
 /// Enumerates the transitions of guarded commands. It walks the tree of moves once for a whole batch of
 /// states, with the set of lanes in which the commands chosen so far are enabled.
@@ -36,7 +38,8 @@ void add_rewards(BatchEvaluator& evaluator, std::span<const logic::RewardItem> i
 /// is the position of a state in its batch (see batch_evaluator.h).
 class TransitionGenerator {
  public:
-  TransitionGenerator(const ir::GuardedCommands& commands, const CommandPlans& plans, BatchEvaluator& evaluator);
+  TransitionGenerator(const ir::GuardedCommands& commands, const CommandPlans& plans,
+                      BatchEvaluator& evaluator);
 
   /// The evaluator must hold the same states. Throws LaneFailure.
   void generate(std::span<const PackedWord* const> states, Lanes lanes, TransitionBatch& out);

@@ -5,7 +5,8 @@
 namespace assay::statespace {
 
 StatePacking::StatePacking(const ir::Model& model, const std::vector<ir::VarId>& variables,
-                           const jit::FrameLayout& layout) : layout_(model, variables) {
+                           const jit::FrameLayout& layout)
+    : layout_(model, variables) {
   for (const ir::VarId id : variables) slots_.push_back(layout.variable(id) / sizeof(LaneRow));
 }
 
@@ -16,8 +17,7 @@ ASSAY_ON_WIDEST_VECTORS void StatePacking::pack(const AlignedLaneRow* frame, Ali
     const std::size_t slot = *next_slot++;
     if (field.is_real) {
       for (unsigned half = 0; half < 2 * lane_count; ++half)
-        words[field.word + half % 2].row[half / 2] =
-            frame[slot + half / lane_count].row[half % lane_count];
+        words[field.word + half % 2].row[half / 2] = frame[slot + half / lane_count].row[half % lane_count];
     } else if (field.shift == 0) {
       words[field.word].row = frame[slot].row - field.low;
     } else {
@@ -31,8 +31,7 @@ ASSAY_ON_WIDEST_VECTORS void StatePacking::unpack(const AlignedLaneRow* words, A
     const std::size_t slot = *next_slot++;
     if (field.is_real) {
       for (unsigned half = 0; half < 2 * lane_count; ++half)
-        frame[slot + half / lane_count].row[half % lane_count] =
-            words[field.word + half % 2].row[half / 2];
+        frame[slot + half / lane_count].row[half % lane_count] = words[field.word + half % 2].row[half / 2];
     } else {
       frame[slot].row = ((words[field.word].row >> field.shift) & field.mask) + field.low;
     }
