@@ -1,5 +1,8 @@
 // SMT queries about all states within the variables' ranges, whether they are reachable or not. They decide
-// the side conditions of an argument's proof rules. smt.h declares and describes them.
+// the conditions under which the rules of `assay argue` may be applied. smt.h declares and describes them.
+//
+// A *draw* is one random value that the model takes. A *fault* is a run-time error of the model, which ends
+// the run. A variable is *carried* if a later step may read it.
 
 #include <algorithm>
 #include <unordered_set>

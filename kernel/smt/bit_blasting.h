@@ -4,7 +4,8 @@
 
 /// Decides a rounding conflict exactly, by bit-blasting it with Z3's floating-point theory. A rounding
 /// conflict is a set of comparisons (its *literals*) that Z3 has satisfied in real arithmetic, but that fail
-/// when they are computed in floating point. This is step 4 of the loop in floating_point_solver.h.
+/// when they are computed in floating point. This is the last resort of floating_point_solver.h, when lemmas
+/// about rounding do not settle the conflict.
 namespace assay::smt {
 
 /// The result for one conflict.

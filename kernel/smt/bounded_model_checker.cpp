@@ -4,7 +4,9 @@
 //
 // A solution counts only if it replays in the interpreter. One that does not is *spurious*, and after that
 // the search cannot claim that no witness exists. A formula's *lookahead* is the number of future steps on
-// which its truth depends. tableau_encoding.h explains pending obligations.
+// which its truth depends. An *obligation* is a subformula that the rest of the run must still satisfy. A
+// *fault* is a run-time error of the model, which ends the run. A *draw* is one random value that the model
+// takes.
 
 #include "kernel/smt/invariant_ranges.h"
 #include "kernel/smt/k_induction.h"

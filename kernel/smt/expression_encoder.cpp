@@ -28,7 +28,7 @@ z3::expr compare(BinaryOp op, const z3::expr& a, const z3::expr& b) {
   return op == BinaryOp::Equal ? a == b : a != b;
 }
 
-/// Folds an operation on constants, so that the code of inactive modes is not encoded.
+/// Folds an operation on constants, so that the code of branches that cannot be taken is not encoded.
 EncodedExpr fold_constants(EncodedExpr term, const z3::expr& a, const z3::expr& b) {
   if (!a.is_numeral() || !b.is_numeral()) return term;
   return finite_term(term.value.simplify(), term.fails.simplify());

@@ -7,6 +7,9 @@
 #include "kernel/smt/special_values.h"
 
 /// Translates IR expressions into Z3 terms.
+///
+/// A *draw* is one random value that the model takes. A *fault* is a run-time error of the model, which ends
+/// the run.
 namespace assay::smt {
 
 /// A symbolic state: the Z3 term of each variable. The IR computes a uniform draw as `low + (high - low) *
@@ -28,8 +31,8 @@ struct ModelEncoding {
   std::unordered_map<ir::ExprId, ir::VarId> drawn_values;
 };
 
-/// An expression's value, and the condition under which its evaluation fails. An int or a bool is stored as a
-/// finite FloatTerm.
+/// An expression's value, and the condition under which its evaluation fails. A FloatTerm is a symbolic
+/// double, which may be an infinity or NaN. An int or a bool is stored as a finite one.
 struct EncodedExpr : FloatTerm {
   z3::expr fails;
 };

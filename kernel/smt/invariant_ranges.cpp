@@ -161,7 +161,7 @@ bool narrow(Z3Session& session, const logic::SearchProblem& problem, std::vector
   FloatingPointSolver solver(session, effort_per_query);
   Unrolling initial(solver, problem);
   Unrolling any(solver, problem, ranges);
-  // No variable is marked as observed, so none keeps its old value at a fault.
+  // No variable is marked as observed (read after a fault), so none keeps its old value at a fault.
   SymbolicState step(solver.context(), any[0].values);
   const ModelEncoding encoding(problem.model, solver);
   const std::vector<bool> nothing_observed(ranges.size());

@@ -4,7 +4,8 @@
 
 #include "kernel/smt/unrolling.h"
 
-/// The inductive step of k-induction (Sheeran, Singh and Stålmarck, 2000). BMC provides the base case.
+/// The inductive step of k-induction (Sheeran, Singh and Stålmarck, 2000). Bounded model checking (BMC)
+/// provides the base case. A *fault* is a run-time error of the model, which ends the run.
 namespace assay::smt {
 
 /// Proves that no run satisfies a goal `F x`, which is the negation of an invariant or of a bounded response
@@ -29,8 +30,8 @@ class KInduction {
  private:
   class Algebra;
 
-  /// The condition that the run satisfies the obligation from that step. A run that faults must do so by
-  /// then.
+  /// The condition that the run satisfies the *obligation* (a subformula of the goal) from that step. A run
+  /// that faults must do so by then.
   z3::expr is_satisfied(logic::Obligation required, std::size_t step);
   z3::expr is_goal_satisfied(std::size_t step);
   void add_invariants(std::uint32_t node, bool is_under_always);

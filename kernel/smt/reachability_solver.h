@@ -9,6 +9,9 @@
 
 /// Symbolic reachability of probes in a block of code, for lint and test generation. A *probe* is an IR
 /// statement that marks a place in the code, such as a decision or a transition. Its *site* is its number.
+///
+/// A *draw* is one random value that the model takes. A *fault* is a run-time error of the model, which ends
+/// the run.
 namespace assay::smt {
 
 using PartialAssignment = std::vector<std::pair<ir::VarId, ir::Value>>;

@@ -17,9 +17,10 @@ namespace assay::smt {
 /// about an error when a solution gets it wrong. An operation that is known to be exact has no error term,
 /// and with exact arithmetic no operation has one.
 ///
-/// Terms also have values after an overflow or a fault, and in branches that are not taken. The facts about
-/// them must not exclude those runs. So each term stands for a `binary64` number with an unlimited exponent.
-/// Its bounds follow only from its structure, and never from the declared range of a variable that holds it.
+/// Terms also have values after an overflow or a *fault* (a run-time error of the model), and in branches
+/// that are not taken. The facts about them must not exclude those runs. So each term stands for a `binary64`
+/// number with an unlimited exponent. Its bounds follow only from its structure, and never from the declared
+/// range of a variable that holds it.
 class RealEncoder {
  public:
   using RealFunction = std::variant<ir::UnaryOp, ir::BinaryOp>;
@@ -66,7 +67,8 @@ class RealEncoder {
   z3::expr variable(const ir::Range& range, bool is_single);
   /// The int must be within the range in every solution.
   z3::expr from_int(const z3::expr& integer, const ir::Range& range);
-  /// Adds to a tick counter. This is exact, because no execution runs long enough for the counter to round.
+  /// Adds to a *tick counter*: a real that counts steps, and so holds only integers. This is exact, because
+  /// no execution runs long enough for the counter to round.
   z3::expr add_ticks(const z3::expr& count, const z3::expr& more);
 
   z3::expr negated(const z3::expr& a);

@@ -5,7 +5,8 @@
 #include "kernel/smt/valuation.h"
 
 /// Explains why a solution in real arithmetic is not a solution in floating point. This is a part of the
-/// refinement loop in floating_point_solver.h. real_encoder.h defines abstracted terms.
+/// refinement loop in floating_point_solver.h. An *abstracted term* is one whose floating-point value Z3
+/// knows only approximately, such as a rounded sum.
 namespace assay::smt {
 
 /// A set of comparisons on which Z3's solution relies. At least one of them has the other truth value when it

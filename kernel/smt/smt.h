@@ -9,7 +9,9 @@ namespace assay::smt {
 
 inline constexpr std::uint64_t default_depth = 50;
 
-/// The input of `search`. logic/search_problem.h defines problems and witnesses.
+/// The input of `search`. A *witness* is a run that satisfies a search problem's *hypothesis* (the
+/// assumptions) and its *goal* (usually the negated property). A *fault* is a run-time error of the model,
+/// which ends the run.
 struct BmcProblem {
   const logic::SearchProblem& problem;
   const logic::SearchBudget& budget;

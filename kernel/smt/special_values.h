@@ -2,15 +2,15 @@
 
 #include "kernel/smt/real_encoder.h"
 
-/// Extends the encoding of finite reals with the infinities and NaN of IEEE 754.
+/// Extends the encoding of finite reals with the infinities and NaN of IEEE 754, the *special values*.
 namespace assay::smt {
 
 /// A symbolic double: a finite real, an infinity or NaN.
 struct FloatTerm {
   z3::expr value;       ///< It is meaningful only if the number is finite.
   z3::expr is_special;  ///< The condition that the number is an infinity or NaN.
-  // Most special values just cause a fault. Z3 sees the next two terms only where a special value can lead to
-  // a finite one again.
+  // Most special values just cause a fault (a run-time error of the model). Z3 sees the next two terms only
+  // where a special value can lead to a finite one again.
   z3::expr is_nan;
   z3::expr is_sign_negative;  ///< The sign of an infinity.
 

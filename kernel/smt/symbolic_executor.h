@@ -4,7 +4,9 @@
 
 #include "kernel/smt/expression_encoder.h"
 
-/// Symbolic execution of IR statements. All paths are merged into one state, with if-then-else terms.
+/// Symbolic execution of IR statements. All paths are merged into one state, with if-then-else terms. A
+/// *draw* is one random value that the model takes. A uniform draw is *scaled* if its variable holds the
+/// value between its bounds, and not the number in [0, 1] from which the interpreter computes that value.
 namespace assay::smt {
 
 /// The symbolic state after a block, which describes all of its possible executions.

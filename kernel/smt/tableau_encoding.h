@@ -9,7 +9,8 @@
 ///
 /// An *obligation* is a subformula that the rest of the run must satisfy, with its age in steps. For example,
 /// `a U b` in a state without b leaves the obligation `a U b` *pending* for the next state, and so
-/// *postpones* the eventuality b. See logic/tableau.h.
+/// *postpones* the eventuality b. An *unrolling* is the list of the states of a run, as Z3 terms. A *fault*
+/// is a run-time error of the model, which ends the run.
 namespace assay::smt {
 
 /// Has one Boolean variable for each obligation and step, which says whether the obligation is pending there.
@@ -24,7 +25,8 @@ class TableauEncoding {
   // These conditions are about the obligations that are pending after the last added step.
   z3::expr no_goal_pending() const;
   z3::expr no_hypothesis_pending() const;
-  z3::expr no_fault_cover_pending() const;  ///< See Tableau::covers_fault.
+  /// No pending obligation is an Until of the goal (the formula that is sought) that mentions `fault`.
+  z3::expr no_fault_cover_pending() const;
   /// The condition for a loop back to that step: every obligation that is pending now was pending there, and
   /// no eventuality has been postponed in all steps since.
   z3::expr loop_condition(std::size_t step) const;

@@ -4,7 +4,8 @@
 
 #include "kernel/smt/symbolic_executor.h"
 
-/// Unrolls a model's transition relation step by step, for BMC and k-induction.
+/// Unrolls a model's transition relation step by step, for bounded model checking and k-induction. A *draw*
+/// is one random value that the model takes. A *fault* is a run-time error of the model, which ends the run.
 namespace assay::smt {
 
 /// A symbolic run: `unrolling[i]` is state i as Z3 terms over the random draws, so it stands for state i of
@@ -12,7 +13,7 @@ namespace assay::smt {
 class Unrolling {
  public:
   struct UnrolledState : SymbolicState {
-    std::vector<z3::expr> conditions;  ///< The values of the tableau's conditions.
+    std::vector<z3::expr> conditions;  ///< The values of the formulas' atomic conditions.
   };
 
   /// Unrolls from the initial states. The constraints on the draws are asserted, unless the caller will

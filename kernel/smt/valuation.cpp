@@ -131,7 +131,8 @@ mpq_class TermValuation::compute_abstracted(const z3::expr& term, const Argument
         compute(abstracted.function, {to_double(*dependencies.front()), to_double(*dependencies.back())});
     return std::isfinite(value) ? mpq_class(value) : model_value(term);
   }
-  // After a fault, the term that defines a variable may be outside the variable's range.
+  // After a run-time error of the model, the term that defines a variable may be outside the variable's
+  // range.
   const ir::Range& range = reals_->bounds_of(term).range;
   const mpq_class value = dependencies.empty() ? model_value(term) : *dependencies.front();
   return abstracted.format->nearest(std::clamp(to_double(value), range.low, range.high));

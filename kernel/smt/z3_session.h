@@ -32,7 +32,7 @@ class Z3Session {
 
   /// If it is set, it limits the whole session to about this many seconds of work.
   std::optional<double> effort;
-  /// The effort of all solvers so far that Z3's own resource count leaves out.
+  /// The *effort* (work, roughly in seconds) of all solvers so far that Z3's own resource count leaves out.
   double uncounted_effort = 0;
   bool has_computed_with_reals = false;  ///< Whether a real other than a constant has been encoded.
 

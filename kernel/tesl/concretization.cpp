@@ -31,7 +31,7 @@ ScenariosByInstant concretize_run(const PrefixSolver& solver, const TeslRun& run
       Rational width = after.value_or(low + default_range) - low;
       auto& tags = scenarios[i + 1].tags;
       for (int left = max_draws; left > 0;
-           --left, width = width / 2) {  // An earlier date is less likely to overshoot a pending tick.
+           --left, width = width / 2) {  // A lower tag is less likely to pass the time of a required tick.
         const Rational drawn =
             low + width * static_cast<std::int64_t>(random() % (draw_resolution + 1)) / draw_resolution;
         tags.emplace_back(clock, info.type == TagType::Integer ? drawn.floor() : drawn);

@@ -2,8 +2,10 @@
 
 #include "kernel/tesl/prefix_solver.h"
 
-/// Implements `@event-concretize`, which picks values for the ticks and tags that a run leaves open. script.h
-/// defines ticks, tags and scenarios.
+/// Implements `@event-concretize`, which picks values for the ticks and tags that a run leaves open.
+///
+/// A TESL run is a sequence of *instants*. At each one, a *clock* (an event or a time scale) may *tick*, and
+/// may have a numeric value, its *tag*. A *scenario* gives some ticks and tags of one instant.
 namespace assay::tesl {
 
 /// Returns scenarios that make the run concrete for `clocks`, at `instant` or else at every instant. A clock

@@ -4,8 +4,9 @@
 
 #include "kernel/support/match.h"
 
-// The state of a constraint is one varint. For a counted delay it is the number of running countdowns, and
-// their values follow it.
+// The state of a constraint is one varint. A *counted delay* makes its target tick a given number of ticks of
+// a counter clock after each tick of its source. Its varint is the number of running countdowns, and their
+// values follow it.
 
 namespace assay::tesl {
 namespace {

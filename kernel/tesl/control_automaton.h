@@ -5,7 +5,11 @@
 #include "kernel/tesl/tag_layout.h"
 
 /// The discrete part of a TESL specification: which clocks may tick together, given what has ticked before.
-/// The part about tags and dates is in timing_state.h. script.h defines the terms of TESL.
+/// The part about tags and dates is in timing_state.h.
+///
+/// A TESL run is a sequence of *instants*, at each of which a *clock* (an event) ticks or is absent. *Tags*
+/// and *dates* are the numeric values of clocks. The *script* is the parsed TESL file. A *scenario*
+/// prescribes some ticks of one instant.
 ///
 /// A *cube* (cube_solver.h) describes one instant. It says for each clock, and for each auxiliary Boolean
 /// variable, whether it is true (ticks), false or still free. Auxiliary variables are numbered after the
@@ -19,16 +23,18 @@ namespace assay::tesl {
 /// flag".
 class ControlAutomaton {
  public:
-  /// A time delay, with the variables that describe it at the instant when its source ticks.
+  /// A time delay requires its target clock to tick some time after each tick of its source clock. These are
+  /// the variables that describe it at the instant when its source ticks.
   struct DelayStart {
     const TimeDelay* delay;
     ClockId is_started;
     /// Only for a delay of zero: its target ticks at this same instant.
     std::optional<ClockId> is_met_at_once;
   };
-  /// Under the policy `asap`, a clock whose ticks only serve to precede other ticks may get a *retroactive*
-  /// tick: one that is inserted at an earlier instant once it turns out to be needed. `variable` is true at
-  /// the instant that needs such a tick.
+  /// The policy `asap` (as soon as possible) keeps only the runs in which required ticks come earliest, with
+  /// the fewest other ticks. Under it, a clock whose ticks only serve to precede other ticks may get a
+  /// *retroactive* tick: one that is inserted at an earlier instant once it turns out to be needed.
+  /// `variable` is true at the instant that needs such a tick.
   struct RetroactiveTick {
     ClockId clock, variable;
   };
@@ -51,7 +57,8 @@ class ControlAutomaton {
   /// Projects a control state onto `subset`, which has only some of these constraints and no retroactive
   /// ticks.
   std::string project(std::string_view state, const ControlAutomaton& subset) const;
-  /// Whether a `kills` constraint has killed the clock, at the instant of `cube` or before.
+  /// Whether a `kills` constraint has killed the clock, at the instant of `cube` or before. A killed clock
+  /// never ticks again.
   bool is_killed(const Cube& cube, ClockId clock) const;
 
  private:

@@ -122,8 +122,9 @@ class CtlChecker {
       const TeslSuccessorGenerator::Visit add_edge = [&](const TeslSuccessorGenerator::Successor& successor) {
         if (bytes - bytes_before > max_bytes) throw std::bad_alloc();
         std::string cube = successor.cube.substr(0, exact_->clocks.size());
-        // A residual formula names its variables by instant, so such a state must keep its true instant. It
-        // also counts 100 times against the budget, since Z3 is slow.
+        // A *residual formula* is an SMT formula in which a state keeps the facts about past tags that it
+        // cannot store otherwise. It names its variables by instant, so such a state must keep its true
+        // instant. It also counts 100 times against the budget, since Z3 is slow.
         const std::uint64_t next =
             successor.has_residual ? state.instant + 1 : std::min(state.instant + 1, exact_->steady_from);
         const CtlNodeId target = find_or_add_node(successor.state, is_abstract ? 1 : next, is_abstract, cube);

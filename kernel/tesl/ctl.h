@@ -4,6 +4,10 @@
 
 /// CTL model checking of a TESL specification, for `@ctl`. It labels an explicit state graph with fixed
 /// points, and uses a three-valued abstraction (may and must edges) where the graph is too large.
+///
+/// A TESL run is a sequence of *instants*. At each one, a *clock* (an event or a time scale) may *tick*, and
+/// may have a numeric value, its *tag*. The atoms of a formula say that a clock ticks. The *script* is the
+/// parsed TESL file, and the *model* is the compiled form of its constraints.
 namespace assay::tesl {
 
 struct CtlResult {

@@ -5,13 +5,13 @@
 
 #include "kernel/tesl/script.h"
 
-/// Finds which clocks can tick together at one instant. This is an all-solutions SAT problem, which is solved
-/// by DPLL search with unit propagation. The solutions are partial assignments, called *cubes*: each variable
-/// is present (it ticks), absent, or free (either value will do).
+/// Finds which clocks (the events of TESL) can tick together at one instant (one step of a run). This is an
+/// all-solutions SAT problem, which is solved by DPLL search with unit propagation. The solutions are partial
+/// assignments, called *cubes*: each variable is present (it ticks), absent, or free (either value will do).
 namespace assay::tesl {
 
-/// One value for each variable. The clocks come first, and then auxiliary variables such as the flags of
-/// control_automaton.h.
+/// One value for each variable. The clocks come first, and then auxiliary variables, such as those that tell
+/// the clauses about earlier instants.
 using Cube = std::string;
 inline constexpr char tick_free = 0, tick_present = 1, tick_absent = 2;
 
@@ -22,8 +22,10 @@ inline bool assign_literal(Cube& cube, TickLiteral literal) {
   return (value == tick_present) == literal.ticks;
 }
 
-/// What a true variable costs a run under the policy `asap`, which prefers the cheapest instants. Costs are
-/// compared lexicographically, in this order.
+/// What a true variable costs a run under the policy `asap` (as soon as possible), which keeps only the
+/// cheapest instants. Costs are compared lexicographically, in this order. A *pending* tick is one that a
+/// constraint requires and that has not happened yet. A *delay* requires a tick at a later time. A
+/// *retroactive* tick is inserted at an earlier instant once it turns out to be needed.
 enum AsapCostComponent : std::uint8_t {
   TickLeftPending,
   DelayStarted,

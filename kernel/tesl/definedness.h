@@ -3,7 +3,8 @@
 #include "kernel/tesl/linear.h"
 
 /// Checks whether the arithmetic expressions of TESL (see script.h) are defined: no division by zero, and no
-/// function outside its domain.
+/// function outside its domain. Their variables are *tags*: the numeric values of clocks at one *instant*
+/// (step) of a run. A Ball is a rational with a bound on its rounding error.
 namespace assay::tesl {
 
 /// A conservative check: returns false only if the expression is defined for all values of its tags.
@@ -15,7 +16,8 @@ inline bool may_be_undefined(const TagRelation& relation) {
 bool has_function(const TagExpression& expression);
 
 /// Whether some argument may be inside its function's domain only because of rounding. The expression must be
-/// one that `linearize` finds linear. linear.h explains the other parameters.
+/// one that `linearize` finds linear. `age` is the number of instants for which it has been in force,
+/// including this one. `tags` gives the values of its tags, and it is evaluated as of `lag` instants ago.
 bool has_marginal_argument(const TagExpression& expression, std::uint64_t age, const TagSource& tags,
                            std::uint64_t lag = 0);
 

@@ -3,13 +3,14 @@
 #include "kernel/statespace/distributed/shard_log.h"
 #include "kernel/tesl/prefix_level.h"
 
-/// Computes the next *level* of the TESL solver (all states after one more instant) in a group of workers.
-/// This is used for *wide* levels, which have many states. wide_levels.h drives it.
+/// Computes the next *level* of the TESL solver (all states after one more step of a run) in a group of
+/// workers. This is used for *wide* levels, which have many states. wide_levels.h drives it.
 ///
 /// A level is partitioned into *shards* by the hash of its states. The shards of the old level are the
 /// *sources*. Expanding a source gives one *piece* for each shard of the new level: the successors that
 /// belong there. Each worker (*member*) expands the sources that it owns, and sends each piece to the owner
-/// of its new shard. kernel/statespace/distributed/shard_exchange.h defines rounds and collective calls.
+/// of its new shard. The work proceeds in *rounds*, each of which ends with an exchange of messages. A call
+/// is *collective* if all members must make it.
 namespace assay::tesl {
 
 /// The number of a level's shards is a power of two, and at most the fixed number that a ShardExchange has.

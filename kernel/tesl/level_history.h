@@ -5,14 +5,16 @@
 #include "kernel/tesl/prefix_level.h"
 
 /// Stores the layered graph that the TESL solver has explored, so that its runs can be listed. Each *level*
-/// has the states after one more instant. prefix_level.h describes levels and their shards.
+/// has the states after one more *instant* (step of a run), and is split into *shards* by the hash of the
+/// states. A *pending tick* is one that a constraint requires, usually at a given time, and that has not
+/// happened yet.
 namespace assay::tesl {
 
 /// The edges of all levels so far. Each path from the root is a run.
 class LevelHistory {
  public:
-  /// One edge. `cube` says which clocks tick, and `tick_outcomes` says what happens to each pending tick (see
-  /// successor_generator.h).
+  /// One edge. `cube` says which clocks (events) tick, and `tick_outcomes` says what happens to each pending
+  /// tick (see successor_generator.h).
   struct Step {
     std::string_view cube, tick_outcomes;
     std::uint64_t node = 0;  ///< Only for the last step: the index of its node in the level.

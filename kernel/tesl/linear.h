@@ -7,8 +7,8 @@
 #include "kernel/tesl/script.h"
 
 /// Linear forms over unknown tags, Gaussian elimination, and the conversion of tag expressions to linear
-/// forms. A *tag* is the numeric value of a TESL clock at one instant (see script.h). A *symbol* is an
-/// unknown of the equations.
+/// forms. A *tag* is the numeric value of a TESL clock at one *instant* (step) of a run. A *symbol* is an
+/// unknown of the equations. A Ball is a rational with a bound on its rounding error.
 namespace assay::tesl {
 
 using LinearSymbol = std::uint64_t;

@@ -7,7 +7,7 @@
 #include "kernel/tesl/linear.h"
 
 /// The mathematical functions that TESL's equations (tag relations) may call, with their domains and their
-/// rounding errors.
+/// rounding errors. A Ball is a rational `value` with a bound, `radius`, on its rounding error.
 namespace assay::tesl {
 
 /// A function that is computed in double precision, unless its exact value is known.

@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::size_t min_queue_length = 4;  // A shorter list of dates costs less to keep in the state.
 
-/// Returns the number of initial instants in which `pre` or `->` may make the expression behave differently.
+/// Returns the number of initial instants in which the expression may behave differently. `pre x` (Previous)
+/// reads the previous instant, and `[1, 2] -> x` (FollowedBy) has the listed values at first.
 std::uint64_t warm_up_length(const TagExpression& expression) {
   std::uint64_t inner = 0;
   for (const TagExpression& operand : expression.operands) inner = std::max(inner, warm_up_length(operand));

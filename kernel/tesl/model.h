@@ -2,8 +2,13 @@
 
 #include "kernel/tesl/control_automaton.h"
 
-/// The compiled form of a set of TESL constraints, from which successor states are generated. script.h
-/// defines the terms of TESL.
+/// The compiled form of a set of TESL constraints, from which successor states are generated. The *script* is
+/// the parsed TESL file. Neither it nor the TeslModel is part of the IR.
+///
+/// A TESL run is a sequence of *instants*. At each one, a *clock* (an event or a time scale) may *tick*, and
+/// may have a numeric value, its *tag*. A *date* is a tag that measures time. A *scenario* gives some ticks
+/// and tags of one instant. A *policy* says which of the possible next instants the solver keeps. A Ball is a
+/// rational with a bound on its rounding error.
 ///
 /// A *pending tick* is a tick that a `sporadic` constraint or a time delay requires at some date, and that
 /// has not happened yet. A *group* is a set of clocks whose tags share one variable (tag_layout.h). A group
@@ -15,8 +20,8 @@ namespace assay::tesl {
 struct PendingTickKind {
   ClockId target;
   std::optional<TagGroupId> group;  ///< The group that measures the date, if the tick has a date.
-  std::optional<ClockId> reset;
-  ClockId measuring_clock;  ///< The clock on whose scale the date is printed.
+  std::optional<ClockId> reset;     ///< A tick of this clock before the date cancels the pending tick.
+  ClockId measuring_clock;          ///< The clock on whose scale the date is printed.
 };
 
 /// The constraints in force, compiled. It points into the script's constraints, which must outlive it.
@@ -58,10 +63,11 @@ struct TeslModel {
 
 /// What applies to one instant in addition to the model.
 struct InstantRules {
-  std::uint64_t instant = 1;  ///< Instants of `@stutter` are not counted.
+  /// The instants that `@stutter` adds, to which no constraint applies, are not counted.
+  std::uint64_t instant = 1;
   InstantScenario scenario;
   std::vector<TeslPolicy> policies;
-  /// The clocks of `@run until`, whose tick ends the run.
+  /// The clocks that the directive `@run until` names. A tick of one of them ends the run.
   ClockIds until;
   /// The scenario comes from a recorded trace. Its tags may be printed doubles, so a value that differs from
   /// them only by rounding agrees with them.

@@ -3,8 +3,10 @@
 #include "kernel/tesl/observation_reader.h"
 #include "kernel/tesl/state_frontier.h"
 
-/// Runtime monitoring: checks a recorded or streamed trace against a TESL specification. The trace gives the
-/// observed ticks and tags of each instant (see script.h).
+/// Runtime monitoring: checks a recorded or streamed trace against a TESL specification. For each *instant*
+/// (step), the trace says which clocks (events) *tick*, and may give their numeric values, called *tags*. The
+/// *script* is the parsed TESL file, and the *model* is the compiled form of its constraints. Its
+/// *directives*, such as `@step`, are commands to the solver.
 namespace assay::tesl {
 
 struct TeslMonitorResult {

@@ -7,8 +7,9 @@
 #include "kernel/tesl/script.h"
 
 /// Reads the traces that the TESL monitor checks, from CSV or from a value change dump (VCD). VCD is the
-/// waveform format of hardware simulators. For each instant, a trace says which clocks tick, and may give
-/// their numeric values, called tags (see script.h).
+/// waveform format of hardware simulators. For each *instant* (step), a trace says which clocks (events)
+/// *tick*, and may give their numeric values, called *tags*. An InstantScenario holds these for one instant.
+/// The *script* is the parsed TESL file.
 namespace assay::tesl {
 
 /// Reads the observed ticks and tags, one instant at a time. Its functions throw InputError.

@@ -7,8 +7,16 @@
 #include "kernel/support/spelling.h"
 #include "kernel/tesl/term_parser.h"
 
-// A recursive-descent parser for TESL statements, in the syntax of the Heron solver. It implements
-// `parse_into` of script.h, which also defines the syntax tree. docs/reference/tesl.md lists the statements.
+// A recursive-descent parser for TESL statements, in the syntax of Heron, another solver for TESL. It
+// implements `parse_into` of script.h, which also defines the syntax tree. docs/reference/tesl.md lists the
+// statements.
+//
+// A TESL run is a sequence of *instants*. At each one, a *clock* (an event or a time scale) may *tick*, and
+// may have a numeric value, its *tag*. A *date* is a tag that measures time. A *unit* clock has no numeric
+// tags, and a *quantity* is a clock whose tags may decrease. A statement is a declaration, a constraint on
+// runs, or a *directive*: a command to the solver, which begins with `@`. A *scenario* gives some ticks and
+// tags of one instant. A *policy* says which of the possible next instants the solver keeps. The *script* is
+// the parsed TESL file.
 namespace assay::tesl {
 namespace {
 

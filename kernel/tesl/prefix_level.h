@@ -6,14 +6,19 @@
 
 /// One *level* of the TESL solver's breadth-first exploration: all *prefixes* (beginnings of runs) with the
 /// same number of instants. Prefixes with equal states have equal futures, so they share a node. An edge is
-/// one instant. It is labelled with a *cube*, which says which clocks tick, and with the *tick outcomes*,
-/// which say what happens to each pending tick (see successor_generator.h).
+/// one *instant* (step). It is labelled with a *cube*, which says which clocks (events) tick, and with the
+/// *tick outcomes*, which say what happens to each *pending tick*: one that a constraint requires, and that
+/// has not happened yet.
 ///
 /// A level is split into *shards* by the hash of the states. To make the next level, each shard is expanded
 /// independently, and then each new shard is merged independently, so both phases can run in parallel.
 ///
 /// With `assay tesl --count`, the solver counts *patterns* instead of runs. A pattern says at which instants
 /// each of the counted clocks ticks.
+///
+/// The *model* is the compiled form of the constraints in force. They include *equations* between the numeric
+/// values of clocks. A *policy* scores the possible next instants, and only the best are kept. The directive
+/// `@run until` names clocks whose tick ends the exploration.
 namespace assay::tesl {
 
 struct LevelStatistics {

@@ -4,13 +4,23 @@
 #include "kernel/tesl/state_frontier.h"
 
 /// The TESL solver: a breadth-first exploration of all *prefixes* (beginnings of runs), which merges equal
-/// states. script.h defines the terms of the language. The solver consists of:
+/// states. The solver consists of:
 /// - model.h, which compiles the constraints;
 /// - successor_generator.h, which lists the successors of a state. It uses control_automaton.h for the ticks,
 ///   and timing_state.h for the tags;
 /// - prefix_level.h, which makes one *level* (all states after n instants) from the level before. A *wide*
 ///   level has so many states that workers expand it (wide_levels.h);
 /// - level_history.h and run.h, which keep the edges, and turn a path into a run with its tags.
+///
+/// A TESL run is a sequence of *instants*. At each one, a *clock* (an event or a time scale) may *tick*, and
+/// may have a numeric value, its *tag*. A *date* is a tag that measures time. The *script* is the parsed TESL
+/// file, and the *model* is the compiled form of its constraints. A *scenario* gives some ticks and tags of
+/// one instant. A *policy* says which of the possible next instants the solver keeps. `@stutter` adds an
+/// instant to which no constraint applies.
+///
+/// A *pending tick* is one that a constraint requires, and that has not happened yet. The *tick outcomes* of
+/// a step say what happens to each. A *pattern* says at which instants each of some chosen clocks ticks. A
+/// level is split into *shards* by the hash of its states.
 namespace assay::tesl {
 
 inline constexpr std::uint64_t max_runs_selectable = 10'000'000;

@@ -4,6 +4,10 @@
 
 /// Formats one run of a TESL specification as a table, a trace file or a timing diagram. Each function shows
 /// `clocks` in the given order. Clock names need no escaping, except in TeX.
+///
+/// A TESL run is a sequence of *instants*. At each one, a *clock* (an event or a time scale) may *tick*, and
+/// may have a numeric value, its *tag*. A *cube* says which clocks tick at one instant. A clock is *killed*
+/// if it can never tick again. The *model* is the compiled form of the constraints in force.
 namespace assay::tesl {
 
 /// Diagrams and tables are truncated to these numbers of instants.

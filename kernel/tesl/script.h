@@ -9,7 +9,8 @@
 
 /// The syntax tree of a TESL (Tagged Events Specification Language) file: constraints on runs, and directives
 /// such as `@step` that are executed in order. docs/reference/tesl.md describes the language, whose syntax is
-/// that of the Heron solver. prefix_solver.h gives an overview of the solver.
+/// that of Heron, another solver for TESL. prefix_solver.h gives an overview of the solver. A parsed file is
+/// called a *script*, and has nothing to do with the IR's Script.
 ///
 /// A *run* is a sequence of *instants*. A *clock* stands for an event or a time scale. At each instant a
 /// clock *ticks* or is absent, and has a *tag*, which is a value on its own scale. A tag that measures time
@@ -20,13 +21,14 @@ namespace assay::tesl {
 using ClockId = std::uint32_t;
 using ClockIds = std::vector<ClockId>;
 
+/// A clock of the type Unit is a plain event, without numeric tags.
 enum class TagType : std::uint8_t { Unknown, Unit, Integer, Rational };
 
 struct ClockInfo {
   std::string name;
   TagType type = TagType::Unknown;
   bool is_quantity = false;    ///< It is declared as a quantity, whose tags may decrease.
-  bool is_time_scale = false;  ///< It is declared as a clock with numeric tags, or measures a date.
+  bool is_time_scale = false;  ///< It is declared as a numeric clock, or time is measured on it.
   bool is_tagged = false;      ///< Some statement uses its tag as a number.
   /// The first mention of the clock. It is cleared once a declaration or a constraint names the clock.
   std::optional<Span> undeclared_mention;
@@ -58,7 +60,7 @@ struct TagExpression {
   std::size_t size = 1;  ///< The number of nodes, with each `d x` expanded to `x - pre x`.
 };
 
-// The constraints. docs/reference/tesl.md gives the meaning of each.
+// The constraints.
 
 /// States that a clock ticks, or that it does not.
 struct TickLiteral {
@@ -69,9 +71,11 @@ struct TickLiteral {
 struct TickDisjunction {
   std::vector<TickLiteral> literals;
 };
+/// From the first tick of `killer` on, `victim` never ticks.
 struct Kills {
   ClockId killer, victim;
 };
+/// The nth tick of `second` comes after the nth tick of `first`. They may coincide unless `is_strict`.
 struct Precedes {
   ClockId first, second;
   bool is_strict;
@@ -82,28 +86,35 @@ struct TickFilter {
   ClockId source, target;
   std::uint64_t skipped, kept, then_skipped, then_kept;
 };
+/// After each tick of `source`, `target` ticks at tick number `count` of `counter`.
 struct CountedDelay {
   ClockId source, counter, target;
   std::uint64_t count;
   bool is_immediate;
 };
+/// Between a tick of `start` and a tick of `end`, each tick of `source` makes `target` tick.
 struct Sustained {
   ClockId source, start, end, target;
   bool is_immediate, is_weak;
 };
+/// `target` ticks each time that all the awaited clocks have ticked.
 struct Await {
   ClockIds awaited;
   ClockId target;
 };
+/// `target` must tick at each of these dates of `measuring_clock`. A tick is *pending* until it happens.
 struct Sporadic {
   ClockId target, measuring_clock;
   std::vector<Rational> dates;  ///< If this is empty, one tick is pending with no date.
 };
+/// After each tick of `source`, `target` must tick `delay` later on `measuring_clock`, unless `reset` ticks
+/// first.
 struct TimeDelay {
   ClockId source, measuring_clock, target;
   Rational delay;
   std::optional<ClockId> reset;
 };
+/// The equation `left` = `right`.
 struct TagRelation {
   TagExpression left, right;
   std::optional<ClockId> condition;  ///< If set, the relation holds only where this clock ticks.

@@ -7,8 +7,17 @@
 #include "kernel/tesl/prefix_solver.h"
 
 /// The interpreter of TESL scripts. It passes constraints to the solver, executes directives, and collects
-/// the output for the user. script.h defines the terms of the language, and prefix_solver.h those of the
-/// solver.
+/// the output for the user. A *script* is a parsed TESL file, and its *directives*, such as `@step` and
+/// `@run`, are commands to the solver.
+///
+/// A TESL run is a sequence of *instants*. At each one, a *clock* (an event or a time scale) may *tick*, and
+/// may have a numeric value, its *tag*. A *scenario* gives some ticks and tags of one instant. A *policy*
+/// says which of the possible next instants the solver keeps. A *pattern* says at which instants each of some
+/// chosen clocks ticks. `@event-concretize` picks values for the ticks and tags that a run leaves open on the
+/// *driving* clocks, which the user names.
+///
+/// The solver compiles the constraints to a *model*, and explores it breadth first. A *level* is the set of
+/// states after some number of instants, and is *wide* if it has so many that workers should expand it.
 namespace assay::tesl {
 
 struct TeslSettings {

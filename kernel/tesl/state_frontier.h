@@ -3,7 +3,9 @@
 #include "kernel/tesl/successor_generator.h"
 
 /// Steps a TESL specification without storing its runs. This serves to monitor a trace, and to find a minimal
-/// unsatisfiable core: the statements that together leave no run. A *prefix* is the first instants of a run.
+/// unsatisfiable core: the statements that together leave no run. A *prefix* is the first *instants* (steps)
+/// of a run. The *script* is the parsed TESL file, and the *model* is the compiled form of its constraints. A
+/// *policy* says which of the possible next instants the solver keeps.
 namespace assay::tesl {
 
 /// The set of states that the prefixes of one length reach. It keeps no history, so it only tells whether any

@@ -42,8 +42,8 @@ class TeslSuccessorGenerator::Expansion {
   }
 
  private:
-  /// If a step can meet a pending tick of a clock of `@run until`, it meets no other pending tick at that
-  /// instant. Returns whether there is such a step.
+  /// The directive `@run until` names clocks whose tick ends the run. If a step can meet a pending tick of
+  /// such a clock, it meets no other pending tick at that instant. Returns whether there is such a step.
   bool try_until_tick_alone() {
     const auto is_until_tick = [&](std::size_t i) {
       return std::ranges::count(rules_.until, model_.tick_kinds[start_.pending[i].kind].target) > 0;

@@ -2,17 +2,27 @@
 
 #include "kernel/tesl/tag_solver.h"
 
-/// The transition relation of a TESL specification: generates the symbolic successors of a state. script.h
-/// defines the terms of TESL.
+/// The transition relation of a TESL specification: generates the symbolic successors of a state.
+///
+/// A TESL run is a sequence of *instants*. At each one, a *clock* (an event or a time scale) may *tick*, and
+/// may have a numeric value, its *tag*. A *date* is a tag that measures time. The *model* is the compiled
+/// form of the constraints in force. A *scenario* gives some ticks and tags of one instant. A *policy* says
+/// which of the possible next instants the solver keeps.
+///
+/// The *control state* has the counters and bits of the constraints on ticks. The *timing state* has what is
+/// known about tags, including a *zone* for each time scale: a set of bounds on the differences between its
+/// dates.
 ///
 /// A step is one instant. It consists of a *cube*, which says which clocks tick (cube_solver.h), and of an
 /// outcome for each *pending tick*: a tick that is required at some date and has not happened yet. A pending
-/// tick is *met* when it happens, and *due* when time has reached its date. The policy `asap` prefers the
-/// steps that meet the most pending ticks, and then those with the cheapest cube.
+/// tick is *met* when it happens, and *due* when time has reached its date. The policy `asap` (as soon as
+/// possible) prefers the steps that meet the most pending ticks, and then those with the cheapest cube: the
+/// one that starts the fewest delays, and then has the fewest ticks.
 namespace assay::tesl {
 
-/// What happens to a pending tick at an instant. Cancelled means that its reset clock ticks before its date.
-/// KeptDespiteReset means that the reset clock ticks at its date, which is too late to cancel it.
+/// What happens to a pending tick at an instant. A delay may name a *reset* clock. Cancelled means that this
+/// clock ticks before the date. KeptDespiteReset means that the reset clock ticks at its date, which is too
+/// late to cancel it.
 enum TickOutcome : char { Kept, Met, Cancelled, KeptDespiteReset };
 
 /// Scores are compared lexicographically. The policies keep the successors with the highest score.

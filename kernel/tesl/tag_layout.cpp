@@ -12,6 +12,7 @@ namespace {
 
 using TagExpressionKind = TagExpression::Kind;
 
+/// Visits each tag that the expression reads. Its `lag` says how many instants ago.
 void for_each_tag(const TagExpression& expression,
                   const std::function<void(ClockId, std::uint64_t lag)>& visit, std::uint64_t lag = 0) {
   if (expression.kind == TagExpressionKind::Tag) visit(expression.clock, lag);
@@ -24,6 +25,8 @@ void for_each_tag(const TagRelation& relation, const std::function<void(ClockId,
   for_each_tag(relation.right, visit);
 }
 
+/// Whether the expression depends on the current instant only. `Previous` reads the instant before, and
+/// `FollowedBy` has fixed values at the first instants.
 bool is_memoryless(const TagExpression& expression) {
   return expression.kind != TagExpressionKind::Previous && expression.kind != TagExpressionKind::FollowedBy &&
          std::ranges::all_of(expression.operands, is_memoryless);
@@ -141,9 +144,10 @@ class TagLayoutBuilder {
     group.max_lag = std::max(group.max_lag, lag);
   }
 
-  /// `x = e` and `d x = e` merely define x, if x is an unconstrained rational that occurs nowhere else. A
-  /// step then only has to ensure that e is defined. So the tags that e reads are still solved if e may be
-  /// undefined.
+  /// For an expression e, the equations `x = e` and `x - pre x = e` merely define x, if x is an unconstrained
+  /// rational that occurs nowhere else. Here `pre x` is the tag of x at the previous instant. A step then
+  /// only has to ensure that e is defined: that it does not divide by zero, for example. So the tags that e
+  /// reads are still solved if e may be undefined.
   void mark_display_only_equations() {
     std::vector<std::size_t> mentions(layout_.groups.size());
     for (const TagEquation& equation : layout_.equations)
@@ -185,7 +189,7 @@ class TagLayoutBuilder {
 
 TagLayout::TagLayout(const TeslScript& script, const ConstraintSet& constraint_set) {
   TagLayoutBuilder(script, constraint_set, *this).run();
-  // A quantity has no zone, so a tag that a scenario gives for it must go into the equations.
+  // If a group has no zone to hold a tag that a scenario gives, that tag must go into the equations.
   for (TagGroup& group : groups)
     group.is_in_equations = group.is_in_equations || (group.needs_origin && !group.has_zone);
 }

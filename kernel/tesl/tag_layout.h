@@ -5,10 +5,16 @@
 #include "kernel/tesl/ball.h"
 #include "kernel/tesl/script.h"
 
-/// Chooses the variables that represent tags, the numeric values of TESL's clocks (see script.h). Clocks that
-/// are tied by an increasing affine relation share one variable, so most tag relations need no solving during
-/// a step. For example, after `tag relation ms = 1000 * s`, both clocks are in one *group*, and their tags
-/// are x and x / 1000 for the group's variable x.
+/// Chooses the variables that represent tags. A TESL run is a sequence of *instants*, and a clock's *tag* is
+/// its numeric value at one instant. A *tag relation* is an equation between tags. Clocks that are tied by an
+/// increasing affine relation share one variable, so most relations need no solving during a step. For
+/// example, after `tag relation ms = 1000 * s`, both clocks are in one *group*, and their tags are `x` and
+/// `x / 1000` for the group's variable x.
+///
+/// The *script* is the parsed TESL file, and not the IR's Script. A clock is a *time scale* if it is declared
+/// as an `int-clock` or a `rational-clock`, or if a constraint measures time on it. Its tags are then called
+/// *dates*. For example, the Sporadic constraint `b sporadic 2.5 on t` requires b to tick when t has the date
+/// 2.5.
 namespace assay::tesl {
 
 /// A statement whose constraints are in force.
@@ -19,7 +25,11 @@ struct ActiveConstraint {
   bool operator==(const ActiveConstraint&) const = default;
 };
 
-/// Describes a model. A worker that has the script can compile the model from this alone.
+/// Says which constraints of the script are in force, and what else the solver needs of the clocks. A worker
+/// that has the script can compile the constraints from this alone.
+///
+/// A *scenario* is a directive or a line of a recorded trace that gives some ticks and tags of one instant. A
+/// *policy* is a rule that says which of the possible next instants the solver keeps.
 struct ConstraintSet {
   std::vector<ActiveConstraint> constraints;
   std::set<ClockId> given_tag_clocks;    ///< Their tags may be given by a scenario, or needed by a policy.
@@ -35,12 +45,12 @@ using TagGroupId = std::uint32_t;
 struct TagGroup {
   /// The variable is scaled so that it is an integer exactly when all integer clocks have integer tags.
   bool is_integer = false;
-  /// The group measures dates or never decreases, so a Zone tracks it. Such a group is called a *time
-  /// island*.
+  /// Some clock of the group is a time scale. The solver then tracks the group with a *zone*: a set of bounds
+  /// on the differences between points in time.
   bool has_zone = false;
   bool never_decreases = false;
   bool is_in_equations = false;  ///< It occurs in equations that each step must solve.
-  /// Its absolute value matters, so its zone must keep time 0 as its origin.
+  /// Its absolute value matters, so its zone must measure from time 0.
   bool needs_origin = false;
   std::uint64_t max_lag = 0;  ///< The number of instants for which those equations look back on it.
 };
@@ -51,6 +61,7 @@ struct TagMapping {
   Rational factor = 1, offset;
 
   Rational variable_at(const Rational& tag) const { return (tag - offset) / factor; }
+  /// A Ball is a rational `value` with a bound, `radius`, on its rounding error.
   Ball variable_at(const Ball& tag) const {
     return {variable_at(tag.value), tag.is_exact() ? 0 : tag.radius / std::abs(factor.to_double())};
   }
@@ -59,12 +70,12 @@ struct TagMapping {
 struct TagEquation {
   const TagRelation* relation;
   ActiveConstraint source;
-  /// The equation only defines a quantity that nothing else reads, so solving it can wait until a run is
+  /// The equation only defines a tag that nothing else reads, so solving it can wait until a run is
   /// displayed.
   bool is_display_only = false;
 };
 
-/// The tag variables of a specification, and the equations among them.
+/// The tag variables of a ConstraintSet, and the equations among them.
 struct TagLayout {
   TagLayout(const TeslScript& script, const ConstraintSet& constraint_set);
 

@@ -75,9 +75,10 @@ class TagSolver::InstantSolver {
     return rules_.instant - equation.source.since + 1;
   }
 
-  /// Whether the equation is `y = e / pre x`, at the instant where `pre x` is the first value of `x = [...]
-  /// -> ...`. An example file of the Heron solver, which computes ratios of Fibonacci numbers, divides by 0
-  /// in this way, and y then has no tag.
+  /// Whether the equation is `y = e / pre x`, at the instant where `pre x` is the first value of
+  /// `x = [...] -> ...`. `pre x` is the tag of x at the previous instant, and `->` gives x the listed values
+  /// at the first instants. An example file of Heron, another solver for TESL, computes ratios of Fibonacci
+  /// numbers. It divides by 0 in this way, and y then has no tag.
   bool divides_by_first_value(const TagEquation& definition) const {
     const TagExpression& quotient = definition.relation->right;
     if (age_of(definition) != 2 || quotient.kind != TagExpressionKind::Divide ||

@@ -2,12 +2,16 @@
 
 #include "kernel/tesl/timing_state.h"
 
-/// Solves the tag relations of one instant, by Gaussian elimination where possible and by Z3 otherwise. A
-/// *tag relation* is an equation between the numeric values (tags) of clocks. script.h defines the other
-/// terms of TESL, and timing_state.h defines zones and islands.
+/// Solves the tag relations of one *instant* (step of a TESL run), by Gaussian elimination where possible and
+/// by Z3 otherwise. A *tag relation* is an equation between the numeric values (tags) of clocks.
 ///
-/// The unknowns, or *symbols*, are the values of each group of clocks (tag_layout.h) at this instant and at a
-/// few earlier ones. The *lag* of a symbol says how many instants ago.
+/// A *group* is a set of clocks whose tags share one variable. An *island* is a group that measures time, and
+/// its tags are *dates*. Its *zone* bounds the differences between some *points* in time. The *model* is the
+/// compiled form of the constraints in force. A *scenario* gives some ticks and tags of one instant. A *cube*
+/// says which clocks tick at one instant. A Ball is a rational with a bound on its rounding error.
+///
+/// The unknowns, or *symbols*, are the values of each group at this instant and at a few earlier ones. The
+/// *lag* of a symbol says how many instants ago.
 namespace assay::tesl {
 
 /// Solves the equations of one instant, together with the zones and the equations on past tags.

@@ -173,7 +173,7 @@ TagExpression TeslTermParser::factor() {
   const auto known = script_.clock_by_name.find(name.text());
   const bool is_unknown = known == script_.clock_by_name.end() || info(known->second).undeclared_mention;
   const ClockId named = mark_tagged(clock(), name);
-  // A relation alone does not tell whether `e` is a quantity or Euler's number, so it needs a declaration.
+  // A relation alone does not tell whether `e` is a clock or Euler's number, so it needs a declaration.
   if (is_unknown && is_constant_name(name.text())) info(named).undeclared_mention = name;
   return {.kind = TagExpression::Kind::Tag, .clock = named};
 }

@@ -4,7 +4,11 @@
 #include "kernel/tesl/token_cursor.h"
 
 /// A recursive-descent parser for the parts of TESL statements. parser.cpp builds the statements from them,
-/// and script.h defines the syntax tree and its terms.
+/// and the *script* is the syntax tree of the whole file.
+///
+/// A TESL run is a sequence of *instants*. At each one, a *clock* (an event or a time scale) may *tick*, and
+/// may have a numeric value, its *tag*. A *unit* clock has no numeric tags. A statement is a declaration, a
+/// constraint on runs, or a *directive*: a command to the solver, which begins with `@`.
 namespace assay::tesl {
 
 /// Parses clocks, tags, tag expressions and CTL formulas. Its functions throw InputError.

@@ -9,9 +9,10 @@ namespace assay::tesl {
 
 inline constexpr const char* tesl_kind = "tesl";
 
-/// The job of `assay tesl`. It executes a TESL file, and explores its states breadth first. A *level* is the
-/// set of states after some number of instants, and is partitioned into *shards*. A *narrow* level has few
-/// states, and the coordinator expands it itself. A *wide* level is expanded by a group of workers.
+/// The job of `assay tesl`. Its *session* executes the parsed TESL file (the *script*), and explores its
+/// states breadth first. A *level* is the set of states after some number of *instants* (steps), and is
+/// partitioned into *shards* by their hash. A *narrow* level has few states, and the coordinator expands it
+/// itself. A *wide* level is expanded by a group of workers.
 ///
 /// Each work stream has one unit, whose task is a TeslPhase. Only one stream is open at a time, and its
 /// result determines the next one.
@@ -37,8 +38,9 @@ class TeslJob : public Job {
   /// Narrow levels are solved in the coordinator's thread, so they must be interruptible. Once `condition`
   /// holds, the job abandons that work, and hands out no more units until it is restored.
   void set_stop_condition(const StopCondition& condition) override { stop_condition_ = condition; }
-  /// Visits runs until `visit` returns false. Computing their tags can be slow, and must not delay a stop. So
-  /// if the job is unfinished or the stop condition holds, this gives up after 0.3 s.
+  /// Visits runs until `visit` returns false. Computing their tags (the numeric values of the clocks) can be
+  /// slow, and must not delay a stop. So if the job is unfinished or the stop condition holds, this gives up
+  /// after 0.3 s.
   void for_each_run(const std::function<bool(const TeslRun&)>& visit) const;
 
   std::string kind() const override { return tesl_kind; }
@@ -96,7 +98,8 @@ class TeslJob : public Job {
 };
 
 /// The tables of a TESL job: the statistics of each level, the counts and the verdicts. A finished job that
-/// does not count patterns also lists its first runs.
+/// does not count *patterns* (the different ways in which some chosen clocks can tick) also lists its first
+/// runs.
 std::vector<Table> make_tesl_tables(const TeslJob& job);
 
 }  // namespace assay::tesl

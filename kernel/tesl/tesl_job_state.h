@@ -2,8 +2,10 @@
 
 #include "kernel/tesl/prefix_level.h"
 
-/// The state of a TESL job that a result file stores. The job computes all else again from it. tesl_job.h
-/// defines narrow and wide levels, and their shards.
+/// The state of a TESL job that a result file stores. The job computes all else again from it.
+///
+/// A *level* is the set of the solver's states after some number of steps, and is partitioned into *shards*.
+/// The job expands a *narrow* level, which has few states, by itself. Workers expand a *wide* one.
 namespace assay::tesl {
 
 /// What the one unit of the open stream does. Files store these values by number.

@@ -2,7 +2,8 @@
 
 #include "kernel/tesl/session.h"
 
-/// The input of a TESL job: a file, and what to do with it.
+/// The input of a TESL job: a file, and what to do with it. A TeslScript is the parsed file. It declares
+/// *clocks* (events and time scales), and has constraints on them and *directives* (commands to the solver).
 namespace assay::tesl {
 
 struct TeslRequest {

@@ -6,6 +6,10 @@
 /// The results of `assay tesl`, and their fields in JSON, HDF5, CSV and text. A job either solves its
 /// specification and checks its formulas, or counts *patterns*. A pattern says at which instants each of some
 /// chosen clocks ticks.
+///
+/// A TESL run is a sequence of *instants*. At each one, a *clock* (an event or a time scale) may *tick*, and
+/// may have a numeric value, its *tag*. The *script* is the parsed TESL file. A run is *finished* if no
+/// required tick is still to come. A *conflict* is a set of statements that together leave no run.
 namespace assay::tesl {
 
 /// The result of one `@ctl` statement.

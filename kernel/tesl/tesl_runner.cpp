@@ -3,7 +3,8 @@
 #include "kernel/tesl/tesl_job.h"
 
 // The worker's side of a TeslJob (tesl_job.h). An empty payload only asks for the worker's memory. Any other
-// is a WideLevelRequest, for which the workers of the lease together compute the next level of states.
+// is a WideLevelRequest, for which the workers of the lease together compute the next *level*: the set of the
+// solver's states after one more step. A level is *wide* if it has so many states that this is worthwhile.
 
 namespace assay::tesl {
 namespace {

@@ -2,8 +2,12 @@
 
 #include "kernel/tesl/tesl_result.h"
 
-// The tables that a TESL job writes to the result file. In the table "runs", the column `ticks` is 1 if the
-// clock ticks at that instant, 0 if it does not, and -1 if it may do either.
+// The tables that a TESL job writes to the result file. A TESL run is a sequence of *instants*. At each one,
+// a *clock* (an event or a time scale) may *tick*, and may have a numeric value, its *tag*.
+//
+// The table "levels" has a row for each *level*: the set of states that the solver has reached after that
+// many instants. In the table "runs", the column `ticks` is 1 if the clock ticks at that instant, 0 if it
+// does not, and -1 if it may do either.
 
 namespace assay::tesl {
 namespace {

@@ -5,7 +5,8 @@
 
 namespace assay::tesl {
 
-/// The version of the encoding. It covers the request, the job's state, and the states in its levels.
+/// The version of the encoding. It covers the request, the job's state, and the solver's states in its
+/// *levels* (the layers of the breadth-first search).
 constexpr std::uint64_t tesl_encoding_version = 1;
 
 // NOLINTBEGIN(misc-use-internal-linkage): argument-dependent lookup does not see into an anonymous namespace.

@@ -5,14 +5,21 @@
 #include "kernel/tesl/zone.h"
 
 /// The symbolic state of time in a TESL run: the pending ticks, a zone for each time island, and what is
-/// known about past tags. script.h defines the terms of TESL.
+/// known about past tags.
+///
+/// A TESL run is a sequence of *instants*. At each one, a *clock* (an event or a time scale) may *tick*, and
+/// may have a numeric value, its *tag*. A *date* is a tag that measures time. The *model* is the compiled
+/// form of the constraints in force. The *rules* of an instant say what else applies to it, such as the tags
+/// that a *scenario* gives. A Ball is a rational `value` with a bound, `radius`, on its rounding error.
 ///
 /// A *time island* is a group of clocks that share one time scale (tag_layout.h). Its *zone* bounds the
 /// differences between some *points* in time: an origin, the current instant `now`, and the points from which
 /// pending dates are measured (zone.h).
 ///
-/// A *pending tick* (a "floating tick" in the Heron solver) is one that a sporadic constraint or a time delay
-/// requires, and that has not happened yet. It is met at an instant that has its date.
+/// A *pending tick* is one that has not happened yet, and that a constraint requires: a *sporadic* constraint
+/// at a fixed date, or a *time delay* some time after another tick. It is *met* at an instant that has its
+/// date. A tick of its *reset* clock before then cancels it. Its *kind* says which clock must tick, and on
+/// which island.
 namespace assay::tesl {
 
 /// A pending tick. Its date is `offset` after a point of its island's zone.

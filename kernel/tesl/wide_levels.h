@@ -4,10 +4,10 @@
 #include "kernel/tesl/prefix_level.h"
 
 /// Computes *wide* levels of the TESL solver in a group of workers. A level is the set of states after some
-/// number of instants, and is wide if it has many (see prefix_level.h). It is partitioned into *shards*. Each
-/// worker (*member*) expands the shards that it owns, sends the successors straight to the owners of their
-/// shards, and merges its own shards of the next level. The edges go to the job in the coordinator, but the
-/// states normally stay with the members.
+/// number of steps, and is wide if it has many. It is partitioned into *shards* by their hash. Each worker
+/// (*member*) expands the shards that it owns, sends the successors straight to the owners of their shards,
+/// and merges its own shards of the next level. The edges go to the job in the coordinator, but the states
+/// normally stay with the members.
 namespace assay::tesl {
 
 /// The payload of a lease. It lists all expansions since the last level whose states the job has, so any
@@ -24,7 +24,7 @@ struct WideLevelRequest {
 
 class WideLevelMaker {
  public:
-  /// `job` identifies the script, which must outlive this object.
+  /// `job` identifies the script (the parsed TESL file), which must outlive this object.
   WideLevelMaker(const TeslScript& script, std::string job) : script_(script), job_(std::move(job)) {}
 
   /// All members must make the call. Member 0 gets the last level, serialized, with as many shards from the

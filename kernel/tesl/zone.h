@@ -14,8 +14,8 @@ namespace assay::tesl {
 /// shortest paths), so zones with equal sets of solutions have equal bounds.
 class Zone {
  public:
-  /// The point from which dates are measured. It is time 0 or, where that no longer matters, the first
-  /// pending date.
+  /// The point from which times are measured. It is time 0 or, where that no longer matters, the first time
+  /// at which an event is still required.
   static constexpr std::uint32_t origin = 0;
   static constexpr std::uint32_t now = 1;
 
@@ -54,7 +54,7 @@ class Zone {
   bool constrain(std::uint32_t a, std::uint32_t b, const Bound& limit);
   /// Removes the upper bounds on `now`.
   void let_time_pass();
-  /// Removes all bounds on `now`, for a quantity that may also decrease.
+  /// Removes all bounds on `now`, for a time scale whose value may also decrease.
   void forget_now();
 
   /// A point of a new zone: the point `old` of this zone plus `shift`. Without `old`, it is unconstrained.

@@ -6,9 +6,9 @@
 /// Falsification by random testing with boundary values, which quickly refutes most false properties.
 namespace assay::verify {
 
-/// Looks for a witness, which is a run that satisfies the problem's hypothesis and goal, by simulating many
-/// runs. A *draw* is one random value that the model takes in a step. Here the falsifier chooses the draws,
-/// and ignores their probabilities:
+/// Looks for a witness, which is a run that satisfies the problem's *hypothesis* (the assumptions) and *goal*
+/// (usually the negated property), by simulating many runs. A *draw* is one random value that the model takes
+/// in a step. Here the falsifier chooses the draws, and ignores their probabilities:
 ///
 /// - Some runs repeat the same draws in every step. That drives a quantity to its limit, as an open valve
 ///   fills a tank. Other runs change their draws at a rate that is chosen for each run.

@@ -6,8 +6,13 @@
 #include "kernel/verify/verification_task.h"
 
 /// Caches the results of a job's proof obligations, and records which ones still have to be computed. An
-/// obligation here is a leaf of the proof: one part of one task, as defined in verification_task.h. It is
-/// unrelated to the obligations of an LTL tableau.
+/// obligation here is a *leaf* of the proof: one part of one task. A *task* is a search or a probability to
+/// sample, and a *part* is a subset of its initial states or a range of its runs. The term is unrelated to
+/// the obligations of an LTL tableau.
+///
+/// A *claim* is one statement of an *argument*, which is a structured proof. A *witness* is the example or
+/// counterexample that a search finds. A result is *vacuous* if no run satisfies the assumptions. A
+/// property's *trigger* is the condition that makes it apply.
 namespace assay::verify {
 
 using TaskId = std::uint32_t;
@@ -22,7 +27,7 @@ struct TaskEntry {
   /// Whether one of the task's models solves differential equations with an adaptive step size. It is a
   /// function, because the answer may require lowering the model.
   std::function<bool()> has_adaptive_integration;
-  bool is_quick_check = false;  ///< See VerificationQuery::is_quick_check.
+  bool is_quick_check = false;  ///< It only tries briefly to refute a claim that has no proof.
 };
 
 /// A unit of work: one part of one task.

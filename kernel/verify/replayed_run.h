@@ -6,11 +6,15 @@
 
 /// Replays a witness in the interpreter and evaluates the formulas on it, so that no engine has to be
 /// trusted.
+///
+/// A *witness* is a run that satisfies a search problem's *hypothesis* (the assumptions) and its *goal*
+/// (usually the negated property). A *fault* is a run-time error of the model, which ends the run. A *history
+/// variable* holds a past value that a formula reads. A variable is *carried* if a later step may read it.
 namespace assay::verify {
 
 /// A run that the interpreter makes from a list of *choices*, which are the results of the model's random
 /// draws. It is independent of the engine that found them: whatever the choices are, this is a real run of
-/// the model. See logic/search_problem.h for witnesses, hypotheses and goals.
+/// the model.
 class ReplayedRun {
  public:
   struct ReplayedStep {

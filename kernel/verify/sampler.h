@@ -6,6 +6,7 @@
 namespace assay::verify {
 
 /// Makes a task that estimates the conditional probability P(property | hypothesis) by rejection sampling.
+/// The *hypothesis* is the conjunction of the assumptions.
 ///
 /// Each call of `perform` simulates one range of run numbers, which its TaskPart gives. It discards the runs
 /// that violate the hypothesis. In a case split such as `x=3`, it also discards the runs that start with

@@ -2,18 +2,22 @@
 
 #include "kernel/verify/verification_query.h"
 
-/// Tasks for the side conditions of an argument's proof rules. A side condition is something that must be
-/// shown before a rule may be applied; docs/reference/arguments.md describes the rules. Each function that
-/// makes a task throws InputError.
+/// Tasks for the side conditions of the proof rules of an *argument* (a structured proof). A side condition
+/// is something that must be shown before a rule may be applied; docs/reference/arguments.md describes the
+/// rules. Each function that makes a task throws InputError.
+///
+/// The *hypothesis* is the conjunction of the assumptions. A *fault* is a run-time error of the model, which
+/// ends the run.
 namespace assay::verify {
 
 /// Checks that the property follows from the hypothesis by logic alone, whatever the model does within the
 /// ranges of its variables.
 std::unique_ptr<VerificationTask> make_entailment(const VerificationQuery& query);
 
-/// For an induction over rounds: checks that a round ends only in states from which a run could also start.
-/// That is, each state that satisfies `condition` and the hypothesis must equal some initial state that
-/// satisfies the hypothesis. Only the variables that a later step may read are compared.
+/// For an induction over *rounds*, which are the stretches of a run between the states that satisfy
+/// `condition`: checks that a round ends only in states from which a run could also start. That is, each
+/// state that satisfies `condition` and the hypothesis must equal some initial state that satisfies the
+/// hypothesis. Only the variables that a later step may read are compared.
 std::unique_ptr<VerificationTask> make_restart_check(const VerificationQuery& query, ir::ExprId condition);
 
 /// One of the two models whose traces are compared, and what is observed of it.

@@ -17,18 +17,20 @@ struct VerificationQuery {
   bool is_existential = false;
   EngineKind engine = EngineKind::Auto;
   logic::Arithmetic arithmetic = logic::Arithmetic::Float;
-  /// The variables of a case split. Each TaskPart gives one value for each of them (its `fixed_values`), and
-  /// covers only the runs that have those values in state 0.
+  /// The variables of a case split. Each part of the task (a TaskPart) gives one value for each of them (its
+  /// `fixed_values`), and covers only the runs that have those values in state 0.
   std::vector<ir::VarId> fixed_variables;
   logic::SearchOrigin origin = logic::SearchOrigin::Initial;
   /// Whether to withhold "holds" if a run faults and the property does not mention `fault`, or if no run
   /// satisfies the hypothesis.
   bool checks_faults_and_vacuity = true;
   /// The query only asks whether some run satisfies the hypothesis: it is existential and its property is
-  /// `true`. It may hold without a witness, if the run that is found never repeats a state.
+  /// `true`. It may hold without a *witness* (an example run that can be replayed), if the run that is found
+  /// never repeats a state.
   bool is_non_vacuity_check = false;
-  /// A *quick check* tests a claim that an argument accepts without proof, and that may be far too large to
-  /// decide. It searches for a counterexample for only a few seconds, or samples only short runs.
+  /// A *quick check* tests a claim that an argument (a structured proof) accepts without proof, and that may
+  /// be far too large to decide. It searches for a counterexample for only a few seconds, or samples only
+  /// short runs.
   bool is_quick_check = false;
   /// The condition that makes the property apply, such as the `a` in `whenever a then b`. If the property
   /// holds, the verifier also checks whether this condition is reachable.

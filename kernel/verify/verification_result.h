@@ -6,6 +6,11 @@
 #include "kernel/smc/stats/proportion_bounds.h"
 
 /// The result of a verification task: its verdict, its witness, and the reason if the verdict is unknown.
+///
+/// A *task* is one search or one probability to sample, and a *leaf* is the part of a task that a worker
+/// computes as one unit. A *witness* is the example or counterexample that a search finds. The *hypothesis*
+/// is the conjunction of the assumptions. A *fault* is a run-time error of the model, which ends the run. A
+/// property's *trigger* is the condition that makes it apply, such as the `a` in `whenever a then b`.
 namespace assay::verify {
 
 using logic::SearchLimit;

@@ -8,8 +8,9 @@
 #include "kernel/verify/replayed_run.h"
 #include "kernel/verify/verification_query.h"
 
-/// Runs the engines on one SearchProblem: the explicit search, Z3 and the falsifier. A *witness* is a run
-/// that satisfies the problem's hypothesis and goal. See docs/internals/verification-engines.md.
+/// Runs the engines on one SearchProblem: the explicit search of the states, the SMT solver Z3, and the
+/// *falsifier*, which tries random runs. A *witness* is a run that satisfies the problem's *hypothesis* (the
+/// assumptions) and *goal* (usually the negated property). See docs/internals/verification-engines.md.
 namespace assay::verify {
 
 /// The engine and the limits for one search.
@@ -41,7 +42,7 @@ class WitnessFinder {
       : query_(query), make_(std::move(make)), name_(std::move(name)) {}
 
   const logic::SearchProblem& problem();
-  /// The problem after cone-of-influence reduction. The explicit engine searches this.
+  /// The *slice*: the problem after cone-of-influence reduction. The explicit engine searches this.
   const logic::SlicedProblem& slice();
   const statespace::NextStateGenerator& generator();
 

@@ -32,8 +32,8 @@ class BlockEmitter {
                                       SimdVector where) = 0;
   /// Returns the lanes of `where` that have not stopped permanently.
   virtual SimdVector active_lanes(SimdVector where) = 0;
-  /// Emits the first of `statements`, which is a Draw, Call or Decide. The others will follow it in the same
-  /// basic block.
+  /// Emits the first of `statements`, which is a Draw (of a random value), a Call (of a procedure) or a
+  /// Decide (a monitor's verdict). The others will follow it in the same basic block.
   virtual void emit_draw_call_or_decide(std::span<const ir::Statement> statements, SimdVector where) = 0;
 
  private:

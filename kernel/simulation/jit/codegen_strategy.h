@@ -23,7 +23,7 @@ struct DensePlan {};
 /// - table: the transitions of a state are computed once, and then looked up (table_plan.h);
 /// - sparse: scalar code evaluates only the commands that the last step has affected (sparse_plan.h).
 ///
-/// Chain and lockstep require `is_for_plain_runs`.
+/// Chain and lockstep require `is_for_plain_runs`. The *program* is the model with its monitors.
 using SteppingMethod = std::variant<DensePlan, LocationChain, LockstepPlan, TablePlan, SparsePlan>;
 
 /// Selects the optimisations with which a kernel's code is generated. They never change a result.

@@ -123,8 +123,8 @@ double CountedRates::max_rate_of(ir::MoveId move) const {
   return rate;
 }
 
-/// Top-level moves that need different values of one variable, such as a program counter, are not enabled
-/// together.
+/// A *move* is a command, or a choice or synchronisation of other moves. Top-level moves that need different
+/// values of one variable, such as a program counter, are not enabled together.
 double CountedRates::max_exit_rate() const {
   double total = 0;
   std::map<ir::VarId, std::map<ir::Value, double>> by_value;

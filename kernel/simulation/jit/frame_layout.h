@@ -43,7 +43,8 @@ enum class Residence : std::uint8_t {
 /// arrays, with one slot for each variable.
 class FrameLayout {
  public:
-  /// `runtime_bytes` are set aside for the kernel's KernelRuntime.
+  /// `runtime_bytes` are set aside for the kernel's KernelRuntime: C++ code that some kernels call for a part
+  /// of each step.
   FrameLayout(const ir::Program& program, unsigned width, std::vector<Residence> residences,
               std::size_t runtime_bytes = 0);
   /// Creates a layout for procedures only. Its slots are in the order of the variables, and have 8 bytes for
@@ -58,18 +59,18 @@ class FrameLayout {
 
   // These methods return offsets in bytes, of slots of Words unless they say otherwise. A fresh lane is one
   // that starts a new run. The caller sets its parameters, and also the next two slots unless the lane takes
-  // its run from the RefillArea.
+  // its run from the queue of waiting runs in the RefillArea.
   std::size_t stream(std::size_t word) const { return header_slot(word); }
-  /// The step count at which each lane must pause.
+  /// Each lane's *stop*: the step count at which it must pause.
   std::size_t next_stop() const { return header_slot(4); }
   std::size_t place_in_queue() const { return header_slot(5); }
-  /// One LaneSet: the lanes in which some monitor is still pending.
+  /// One LaneSet: the lanes in which some monitor is still pending, which means that it has not decided.
   std::size_t pending_lanes() const { return header_slot(6); }
   std::size_t initial_verdict(std::size_t monitor) const { return header_slot(7 + 7 * monitor); }
   std::size_t verdict(std::size_t monitor) const { return header_slot(8 + 7 * monitor); }
   /// The number of steps until the monitor decided.
   std::size_t steps(std::size_t monitor) const { return header_slot(9 + 7 * monitor); }
-  /// See simulation::CountingScope::verdicts.
+  /// The verdicts of the monitor with which a run's outcome may be added to the sums, one bit for each.
   std::size_t countable_verdicts(std::size_t monitor) const { return header_slot(10 + 7 * monitor); }
   /// A slot of Reals, with the steps of the runs that each lane has counted.
   std::size_t step_sums(std::size_t monitor) const { return header_slot(11 + 7 * monitor); }

@@ -60,7 +60,8 @@ class WideMutableVector {
 /// A hint for how likely a branch is to be taken.
 enum class BranchLikelihood : std::uint8_t { Unknown, Unlikely };
 
-/// Builds one function with the signature of a KernelFunction: its arguments, its frame and its control flow.
+/// Builds one function with the signature of a KernelFunction (the compiled simulation loop): its arguments,
+/// its frame and its control flow.
 class FunctionBuilder {
  public:
   FunctionBuilder(llvm::Module& module, const std::string& name, unsigned width);
@@ -89,7 +90,7 @@ class FunctionBuilder {
   SimdVector running_lanes() const;
   SimdVector fresh_lanes() const;
   SimdVector load(ir::Type type, Slot slot) const;
-  /// The value must fit in the slot's storage.
+  /// A *slot* is the place of one vector in the frame. The value must fit in the slot's element type.
   void store(Slot slot, SimdVector value) const;
   SimdVector load_lane_set(std::size_t offset) const;
   void store_lane_set(std::size_t offset, SimdVector mask) const;
@@ -125,8 +126,8 @@ class FunctionBuilder {
     SimdVector idle;       ///< The lanes that could start a new run if the loop ended.
     SimdVector must_stop;  ///< A scalar.
   };
-  /// Emits a loop that repeats `pass` until the idle time of the lanes outweighs the cost of refilling them.
-  /// It also ends after `max_passes`, so that the caller can cancel long runs.
+  /// Emits a loop that repeats `pass` until the idle time of the lanes outweighs the cost of starting new
+  /// runs in them. It also ends after `max_passes`, so that the caller can cancel long runs.
   void emit_main_loop(const std::function<PassResult(SimdVector passes_made)>& pass,
                       unsigned max_passes) const;
 
@@ -135,7 +136,8 @@ class FunctionBuilder {
     SimdVector lanes, needs_fallback;
   };
   ReturnedMasks call(const std::string& name, SimdVector running, SimdVector fresh) const;
-  /// Calls the RuntimeEntry at that offset of the frame, and returns the lanes that it returns.
+  /// Calls the C++ function (a RuntimeEntry) whose address is at that offset of the frame, and returns the
+  /// lanes that it returns.
   SimdVector call_runtime(std::size_t entry, SimdVector lanes) const;
   /// Returns the bits of a double. The width must be 1.
   void emit_return(SimdVector real) const;

@@ -3,9 +3,9 @@
 #include "kernel/simulation/jit/codegen_strategy.h"
 #include "kernel/simulation/jit/simulation_kernel.h"
 
-/// The entry point of the JIT. It compiles a program with LLVM to a *kernel*, which is a function that
-/// simulates one run in each SIMD *lane*, and caches the machine code. simulation_kernel.h defines the terms
-/// of the JIT.
+/// The entry point of the JIT. It compiles a *program* (a model with its monitors) with LLVM to a *kernel*,
+/// which is a function that simulates one run in each SIMD *lane*, and caches the machine code.
+/// simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Compiles programs. All programs in the process that differ only in their constants, such as the points of
@@ -33,8 +33,8 @@ class KernelCompiler {
 };
 
 /// Compiles procedures without a simulation loop. Entry i of the code is procedure i. It takes the lanes to
-/// run in, and returns the lanes that fault. In those lanes only the `observed` variables are valid
-/// afterwards.
+/// run in, and returns the lanes that *fault*, which means that a statement fails in them. In those lanes
+/// only the `observed` variables are valid afterwards.
 std::unique_ptr<const MachineCode> compile_procedures(const ir::Model& model,
                                                       const std::vector<ir::ProcedureId>& procedures,
                                                       const std::vector<ir::VarId>& observed,

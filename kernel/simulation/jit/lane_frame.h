@@ -64,7 +64,8 @@ class LaneFrame {
   void read_outcomes(LaneSet lanes, std::span<simulation::RunOutcome> outcomes) const;
   void write_verdicts(unsigned lane, std::span<const simulation::RunOutcome> outcomes);
 
-  /// Tells the feed that the runs in these lanes have been abandoned.
+  /// Tells the feed, which supplies the runs and receives their outcomes, that the runs in these lanes have
+  /// been abandoned.
   void abandon(LaneSet lanes, simulation::RunFeed& feed) const;
 
   /// Swaps two runs of a script between steps. `other` is this frame or another frame of the same kernel.

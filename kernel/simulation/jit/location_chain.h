@@ -4,8 +4,9 @@
 #include "kernel/simulation/jit/control_word.h"
 
 /// Plans the stepping method `chain`. Each SIMD *lane* holds one run. A *location* is a valuation of the
-/// model's control variables, such as program counters (control_word.h). A *link* is the compiled code for
-/// one location, and a *pass* goes through all links once. simulation_kernel.h defines the terms of the JIT.
+/// model's control variables, such as program counters (control_word.h). A *move* is a command, or a choice
+/// or synchronisation of other moves. A *link* is the compiled code for one location, and a *pass* goes
+/// through all links once. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// A profile-guided layout that specialises a DTMC's code by control location, in the order of its control

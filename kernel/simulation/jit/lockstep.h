@@ -8,8 +8,8 @@
 #include "kernel/ir/program.h"
 
 /// Plans the stepping method `lockstep`, in which the runs of all SIMD *lanes* start together and step
-/// together. A *fact* is a condition whose value is known when the code is generated. simulation_kernel.h
-/// defines the terms of the JIT.
+/// together. A *fact* is a condition whose value is known when the code is generated. A *move* is a command,
+/// or a choice or synchronisation of other moves. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// The result of a uniformity analysis of a DTMC. It lists the variables that no random draw influences, such

@@ -6,7 +6,8 @@
 #include "kernel/simulation/jit/monitor_wakeup_analysis.h"
 
 /// A *monitor* is IR code that observes a run and decides a property (ir::Monitor). Each SIMD *lane* holds
-/// one run, and is *pending* until its monitor has decided. simulation_kernel.h defines the terms of the JIT.
+/// one run, and is *pending* until its monitor has decided. A lane that needs *fallback* has its run repeated
+/// by a scalar simulator. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Emits the code of a program's monitors, and tracks the verdict of each monitor in each lane.

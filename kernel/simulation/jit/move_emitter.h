@@ -5,7 +5,8 @@
 #include "kernel/simulation/jit/weight_emitter.h"
 
 /// A *move* is a command, or a choice or synchronisation of other moves (ir::Move). Each SIMD *lane* holds
-/// one run, and different lanes may take different moves. simulation_kernel.h defines the terms of the JIT.
+/// one run, and different lanes may take different moves. A lane that needs *fallback* has its run repeated
+/// by a scalar simulator. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Emits the code that takes the chosen moves: it makes the choices within them, and applies their updates.
@@ -16,7 +17,7 @@ class MoveEmitter {
   MoveEmitter(const ir::GuardedCommands& commands, LaneContext& lanes, LaneRandomStream& stream,
               WeightEmitter& weights, SimdVector stepping);
 
-  /// A move that `weights` has evaluated, and the lanes that take it.
+  /// A move whose guards and rate or probability `weights` has evaluated, and the lanes that take it.
   struct TakenMove {
     ir::MoveId move;
     SimdVector lanes;

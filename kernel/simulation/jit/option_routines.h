@@ -7,10 +7,10 @@
 #include "kernel/simulation/jit/machine_code.h"
 #include "kernel/simulation/jit/sparse_plan.h"
 
-/// The compiled code of the stepping method `sparse` (see sparse_plan.h). An *option* is one of the model's
-/// top-level moves, and to *weigh* it is to compute its rate or its count of enabled commands. Each SIMD
-/// *lane* of the *frame* holds one run. A run that needs *fallback* is repeated by a scalar simulator.
-/// simulation_kernel.h defines the terms of the JIT.
+/// The compiled code of the stepping method `sparse` (see sparse_plan.h). A *move* is a command, or a choice
+/// or synchronisation of other moves. An *option* is one of the model's top-level moves, and to *weigh* it is
+/// to compute its rate or its count of enabled commands. Each SIMD *lane* of the *frame* holds one run. A run
+/// that needs *fallback* is repeated by a scalar simulator. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Scalar machine code that weighs or takes one option in one lane of a frame. Options that differ only in

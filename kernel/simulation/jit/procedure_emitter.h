@@ -11,11 +11,13 @@
 /// simulator. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
-/// Says whether the caller may read scratch variables from the frame after a procedure has returned.
+/// Says whether the caller may read *scratch* variables (temporaries that are not part of the state) from the
+/// frame after a procedure has returned.
 enum class ScratchPolicy : std::uint8_t { Kept, Discarded };
 
-/// Emits a function for each root and for every procedure that a root may call. In a lane that faults, the
-/// `observed` variables keep their values from before the fault. Returns the names of the roots' functions.
+/// Emits a function for each *root* (a procedure that is called from outside) and for every procedure that a
+/// root may call. In a lane that faults, the `observed` variables keep their values from before the fault.
+/// Returns the names of the roots' functions.
 std::vector<std::string> emit_procedures(const ir::Model& model, const std::vector<ir::ProcedureId>& roots,
                                          const std::vector<ir::VarId>& observed, ScratchPolicy scratch,
                                          const FrameLayout& frame, llvm::Module& module);

@@ -4,7 +4,8 @@
 #include "kernel/simulation/jit/weight_emitter.h"
 
 /// Part of the compiled step of a CTMC. Each SIMD *lane* holds one run, and an *option* is one of the model's
-/// top-level moves. simulation_kernel.h defines the terms of the JIT.
+/// top-level *moves*. A move is a command, or a choice or synchronisation of other moves. simulation_kernel.h
+/// defines the terms of the JIT.
 namespace assay::jit {
 
 /// Emits the rates of a CTMC as whole numbers of the unit of its CountedRates. The arithmetic wraps around,

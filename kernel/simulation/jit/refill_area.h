@@ -7,8 +7,9 @@
 namespace assay::jit {
 
 /// The memory through which a *kernel* (the compiled simulation function) takes new runs for its SIMD lanes,
-/// and adds up the outcomes of those that have ended. It is part of the kernel's frame. A RunBuffer fills the
-/// queue and reads the sums. simulation_kernel.h defines the terms of the JIT.
+/// and adds up the outcomes of those that have ended. It is part of the kernel's memory, the *frame*. A
+/// *fresh* lane is one that starts a new run. A RunBuffer fills the queue and reads the sums.
+/// simulation_kernel.h defines the terms of the JIT.
 struct RefillArea {
   static constexpr std::uint32_t max_appended = 256, capacity = max_appended + 2 * max_width;
 

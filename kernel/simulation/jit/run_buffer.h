@@ -44,6 +44,7 @@ class RunBuffer {
   std::array<std::uint64_t, max_width> runs_{};
 
   simulation::CountingScope scope_;
+  // The outcomes of runs may be added up only if they have the same *scope* (simulation::CountingScope).
   std::uint32_t start_of_scope_ = 0;  // The runs before this place in the queue belong to an earlier scope.
   std::vector<std::uint64_t> collected_runs_;
   std::vector<simulation::RunOutcome> collected_outcomes_;

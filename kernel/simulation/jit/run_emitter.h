@@ -5,10 +5,10 @@
 #include "kernel/simulation/jit/monitor_emitter.h"
 #include "kernel/simulation/jit/transition_emitter.h"
 
-/// The parts of code generation that all stepping methods share. The generated function, or *kernel*, steps
-/// one run in each SIMD *lane*, and keeps the runs in its *frame* between calls. A *fresh* lane starts a new
-/// run, and a lane is *pending* while one of its monitors has not decided. simulation_kernel.h defines the
-/// terms of the JIT.
+/// The parts of code generation that all *stepping methods* (ways to make a step) share. The generated
+/// function, or *kernel*, steps one run in each SIMD *lane*, and keeps the runs in its *frame* between calls.
+/// A *fresh* lane starts a new run, and a lane is *pending* while one of its monitors has not decided.
+/// simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Holds the runs of all lanes: their variables, random streams and monitors. It emits the events of a run in

@@ -8,8 +8,9 @@
 
 /// A *kernel* is the function that the JIT has compiled from the model, and its *frame* holds one run for
 /// each SIMD *lane*. A run needs *fallback* if it meets an error or a rare case that compiled code does not
-/// handle. A lane *stops* at the step counts of bscc_check_schedule.h. simulation_kernel.h defines the terms
-/// of the JIT.
+/// handle. A lane *stops* at certain step counts, for a check of whether its run is in a bottom strongly
+/// connected component (BSCC). A *feed* supplies the runs, and receives their outcomes. simulation_kernel.h
+/// defines the terms of the JIT.
 namespace assay::jit {
 
 /// The simulator for compiled kernels. It runs one simulation per SIMD lane, refills lanes as their runs end,

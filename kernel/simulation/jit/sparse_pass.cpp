@@ -3,8 +3,8 @@
 // The main loop of a compiled simulation function, for the stepping method `sparse` (see sparse_plan.h). Each
 // SIMD *lane* holds one run. This vector code draws the random numbers and runs the monitors. It calls the
 // *runtime* (sparse_runtime.h), which is C++, to find and take each lane's *option*: one of the model's
-// top-level moves. A lane that needs *fallback* has its run repeated by a scalar simulator.
-// simulation_kernel.h defines the terms of the JIT.
+// top-level moves. A *move* is a command, or a choice or synchronisation of other moves. A lane that needs
+// *fallback* has its run repeated by a scalar simulator. simulation_kernel.h defines the terms of the JIT.
 
 namespace assay::jit {
 namespace {

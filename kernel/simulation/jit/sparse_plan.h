@@ -9,10 +9,10 @@
 /// takes each lane's option, and weighs again only the options that this one can affect, as in the optimised
 /// direct method of Cao, Li and Petzold.
 ///
-/// An *option* is one of the model's top-level moves, and to *weigh* it is to compute its rate or its count
-/// of enabled commands. Each SIMD *lane* holds one run. This file has the data that the compiled function
-/// (the *kernel*) shares with the C++ code that it calls (the *runtime*). simulation_kernel.h defines the
-/// terms of the JIT.
+/// A *move* is a command, or a choice or synchronisation of other moves. An *option* is one of the model's
+/// top-level moves, and to *weigh* it is to compute its rate or its count of enabled commands. Each SIMD
+/// *lane* holds one run. This file has the data that the compiled function (the *kernel*) shares with the C++
+/// code that it calls (the *runtime*). simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// The dependency graph of the model's options.
@@ -23,7 +23,8 @@ struct SparsePlan {
   double mean_affected() const;
 };
 
-/// Returns nothing for a script, for a model with derived values, and if the graph is too dense to store.
+/// Returns nothing for a script, for a model with *derived values* (values that many moves share, and that
+/// are computed before each step), and if the graph is too dense to store.
 std::optional<SparsePlan> plan_sparse(const ir::Program& program);
 
 /// The runtime's part of the kernel's memory (the frame).

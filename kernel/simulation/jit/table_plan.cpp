@@ -15,7 +15,8 @@ class ObservationFinder {
  public:
   ObservationFinder(const ir::Program& program, const ir::GuardedCommands& commands)
       : program_(program), pool_(program.model.expressions), is_observable_(pool_.size()) {
-    // A derived value changes between the events of one state.
+    // A *derived value* is one that many commands share, and that is computed just before each jump. So it
+    // changes between the events of one state.
     std::set<ir::VarId> derived;
     for (const ir::Assignment& assignment : commands.derived_values) derived.insert(assignment.variable);
     for (std::uint32_t i = 0; i < pool_.size(); ++i) {

@@ -10,10 +10,11 @@
 /// meets it, and are looked up from then on, as a lazy DFA does for a regular expression. The cost of a step
 /// then does not depend on the model's commands.
 ///
-/// The table has a *row* for each random decision within a step: first the choice of a move in a state, and
-/// then the choices within that move. A random 32-bit *word* selects one of the row's *edges*, which leads to
-/// the next row. This file has the data that the compiled function (the *kernel*) shares with
-/// transition_table.h, which fills the table. simulation_kernel.h defines the terms of the JIT.
+/// The table has a *row* for each random decision within a step: first the choice of a *move* (a command, or
+/// a choice or synchronisation of other moves) in a state, and then the choices within that move. A random
+/// 32-bit *word* selects one of the row's *edges*, which leads to the next row. This file has the data that
+/// the compiled function (the *kernel*) shares with transition_table.h, which fills the table.
+/// simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// What the table stores of each state. The kernel has none of the model's variables, so the table stores
@@ -62,7 +63,8 @@ struct alignas(64) TableRow {
   double exit_rate;
 };
 
-/// The table's part of the frame. Memory is only committed for the rows that are used.
+/// The table's part of the kernel's memory (the *frame*), which holds one run for each SIMD *lane*. Memory is
+/// only committed for the rows that are used.
 struct TableLayout {
   static constexpr std::uint32_t max_rows = TableEdge::row_offset / sizeof(TableRow) + 1;
 
@@ -70,7 +72,7 @@ struct TableLayout {
     return TableLayout{0}.columns() + sizeof(double) * max_rows * plan.column_count();
   }
 
-  /// The RuntimeEntry that computes `found` exactly, and adds what the table lacks.
+  /// The C++ function (a RuntimeEntry) that computes `found` exactly, and adds what the table lacks.
   std::size_t resolve() const { return start; }
   Slot position() const { return slot(1, Storage::Word); }  ///< The edge to the lane's current row.
   Slot word() const { return slot(2, Storage::Word); }

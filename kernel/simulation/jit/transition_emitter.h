@@ -3,9 +3,11 @@
 #include "kernel/simulation/jit/move_emitter.h"
 #include "kernel/simulation/jit/rate_counter.h"
 
-/// Each SIMD *lane* holds one run, and a *mask* has a Boolean for each lane. The *options* are the model's
-/// top-level moves, among which a step chooses. Rates are *counted* if they are held as whole multiples of
-/// one unit (counted_rates.h). simulation_kernel.h defines the terms of the JIT.
+/// Each SIMD *lane* holds one run, and a *mask* has a Boolean for each lane. A *move* is a command, or a
+/// choice or synchronisation of other moves. The *options* are the model's top-level moves, among which a
+/// step chooses. Rates are *counted* if they are held as whole multiples of one unit (counted_rates.h). A
+/// lane that needs *fallback* has its run repeated by a scalar simulator. simulation_kernel.h defines the
+/// terms of the JIT.
 namespace assay::jit {
 
 /// Emits one step of a DTMC or CTMC, as the vector version of simulation::TransitionEvaluator. All lanes

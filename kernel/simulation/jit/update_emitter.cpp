@@ -137,7 +137,8 @@ void UpdateEmitter::assign(ir::VarId variable, const NextValue& next_value, Simd
 
 void UpdateEmitter::commit_to_frame(SimdVector live) {
   std::erase_if(next_values_, [&](const auto& entry) {
-    // A transient variable has been reset in all lanes, including those whose moves are still to come.
+    // A transient variable, which is not part of the state, has been reset in all lanes, including those
+    // whose moves are still to come.
     if (lanes_.is_in_registers(entry.first) || model_[entry.first].role == ir::Role::Transient) return false;
     assign(entry.first, entry.second, live);
     return true;

@@ -7,8 +7,8 @@
 #include "kernel/simulation/jit/lane_choice.h"
 
 /// A *move* is a command, or a choice or synchronisation of other moves, which are its *parts* (ir::Move). In
-/// continuous time its *weight* is its rate. Each SIMD *lane* holds one run. simulation_kernel.h defines the
-/// terms of the JIT.
+/// continuous time its *weight* is its rate. Each SIMD *lane* holds one run. A lane that needs *fallback* has
+/// its run repeated by a scalar simulator. simulation_kernel.h defines the terms of the JIT.
 namespace assay::jit {
 
 /// Emits the code that finds out which moves are enabled and what they weigh. It is the vector version of

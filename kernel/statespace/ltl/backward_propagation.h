@@ -5,11 +5,13 @@
 #include "kernel/statespace/ltl/reverse_graph.h"
 
 /// Computes fixed points on the product graph of a distributed search, by sending messages from nodes to
-/// their predecessors. owcty.h uses it to find accepting cycles.
+/// their predecessors. owcty.h uses it to find accepting cycles. The *product* is the graph whose nodes pair
+/// a model state with a state of the property's automaton. An *eventuality* is a goal that the formula
+/// requires at some step, such as p in `F p`. An edge *postpones* it if it leaves that goal to a later step.
 ///
-/// Each worker (*member*) holds the nodes of its own *shards*. Unless a comment says otherwise, each call is
-/// *collective*: all members must make it. distributed/shard_exchange.h explains these terms and *guarded
-/// code*.
+/// The nodes are partitioned by a hash into *shards*, and each worker (*member*) holds only its own. Unless a
+/// comment says otherwise, each call is *collective*: all members must make it. If *guarded code* runs out of
+/// memory, the next collective call throws on every member.
 namespace assay::statespace {
 
 /// One value for each node that this member holds.

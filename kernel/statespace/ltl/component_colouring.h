@@ -2,6 +2,9 @@
 
 #include "kernel/statespace/ltl/backward_propagation.h"
 
+/// Splits a distributed graph into parts that no cycle leaves. The nodes are partitioned by a hash into
+/// *shards*, and each worker holds only its own. A node's *rank* is its place in an order that is nearly
+/// breadth first.
 namespace assay::statespace {
 
 /// Whether nodes are ranked in breadth-first order, or in its reverse.

@@ -40,8 +40,8 @@ std::optional<AcceptingCycle> find_cycle_by_components(const ShardedProduct& pro
 /// workers. The components are computed on the reversed graph, which has the same ones.
 bool is_known_to_be_empty(const ShardedProduct& product, const ReverseGraph& graph) try {
   if (product.exchange().member_count() > 1) return false;
-  // Numbering the nodes by their ranks keeps neighbours close in memory. It leaves gaps if the shards differ
-  // in size.
+  // Numbering the nodes by their *ranks*, which interleave the shards, keeps neighbours close in memory. It
+  // leaves gaps if the shards differ in size.
   std::uint64_t rank_count = 0;
   for (ShardId shard = 0; shard < graph.size(); ++shard)
     rank_count = std::max(rank_count, rank_of({shard, product[shard].size()}));

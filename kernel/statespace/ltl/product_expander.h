@@ -5,8 +5,13 @@
 #include "kernel/statespace/ltl/sharded_product.h"
 
 /// Expands the frontier of the breadth-first search of the product: it generates the steps from stored nodes,
-/// and sends each successor to the shard that will store it. sharded_product.h defines nodes, keys and
-/// shards, and distributed/shard_exchange.h defines members, rounds and collective calls.
+/// and sends each successor to the shard that will store it.
+///
+/// The *product* is the graph whose nodes pair a model state with a state of the property's automaton. A
+/// node's *key* is that pair, packed into words. The nodes are partitioned by a hash into *shards*, and each
+/// worker (*member*) holds only its own. The search proceeds in *rounds*, in which the members exchange
+/// messages. A call is *collective* if all members must make it. If *guarded code* runs out of memory, the
+/// next collective call throws on every member.
 ///
 /// In each round, the next nodes of each shard form a *chunk*, which one thread expands. Compiled code
 /// generates several steps at once, one in each SIMD *lane*, so the order of the steps depends on where

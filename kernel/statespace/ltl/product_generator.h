@@ -23,7 +23,7 @@ class ProductGenerator {
         state_size_(generator.state_packing().size()) {}
 
   /// Starts to enumerate the initial states. `fixed_values` has the initial values of the variables that the
-  /// generator was told to fix: see logic::InitialStateFilter.
+  /// generator was told to fix. Initial states with other values are skipped.
   void begin_initial(const std::vector<ir::Value>& fixed_values) { enumerator_.begin_initial(fixed_values); }
   /// Starts to enumerate the steps from some nodes. Each is given by `record_size` words that begin with its
   /// key. The words must stay in place until the enumeration is done.
@@ -39,11 +39,13 @@ class ProductGenerator {
                         automaton_.transition_for(automaton_state, successor.letter)});
     });
   }
-  /// Returns the results of the draws that make this step. Call it only while the step is being visited.
+  /// Returns the results of the random draws that make this step. Call it only while the step is being
+  /// visited.
   ir::DrawValues choices(const ProductStep& step) const { return enumerator_.choices(step.successor); }
 
   /// Continues the enumeration up to the first step that leads to the node with this key, and that postpones
-  /// no eventuality outside `may_postpone` (see accepting_cycles.h). Returns the results of its draws.
+  /// no eventuality outside `may_postpone`. A step *postpones* an eventuality, such as `F p`, if it leaves p
+  /// to a later step. Returns the results of its draws.
   std::optional<ir::DrawValues> find_step(PackedWords key, logic::AcceptanceSet may_postpone);
 
  private:

@@ -8,9 +8,10 @@
 #include "kernel/statespace/ltl/tableau_automaton.h"
 #include "kernel/statespace/ltl/unbounded_variables.h"
 
-// The search goes level by level, and through a level in rounds. In a round, each shard expands a chunk of
-// its nodes and sends the successors to their shards, which store the new ones. The members then add up their
-// counts, so they all make the same decision about what comes next.
+// The search goes level by level (a *level* is the set of nodes at one depth), and through a level in rounds.
+// In a round, each shard expands a chunk of its nodes and sends the successors to their shards, which store
+// the new ones. The members then add up their counts, so they all make the same decision about what comes
+// next.
 //
 // Most searches are small, and would only be slowed down by shards and messages. So each member first
 // searches alone, with one shard. If that search grows large, the group starts again with all shards.

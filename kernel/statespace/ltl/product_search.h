@@ -8,8 +8,9 @@
 /// automaton. It looks for a *witness*: a run that the automaton accepts, which is a finite path or a lasso.
 ///
 /// The nodes are partitioned by their hash into *shards*, which are spread over the workers (*members*) of a
-/// group. See docs/internals/distributed-search.md. Unless the search runs out of memory, its result does not
-/// depend on the number of members and threads, nor on the checkpoints from which it has resumed.
+/// group. A *fault* is a run-time error of the model, which ends the run. See
+/// docs/internals/distributed-search.md. Unless the search runs out of memory, its result does not depend on
+/// the number of members and threads, nor on the checkpoints from which it has resumed.
 namespace assay::statespace {
 
 struct ExplorationContext {

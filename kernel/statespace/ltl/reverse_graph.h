@@ -5,8 +5,12 @@
 #include "kernel/statespace/ltl/sharded_product.h"
 
 /// The edges that an accepting cycle could use, in the product of a model and a property automaton. The nodes
-/// are partitioned into shards (see sharded_product.h). An edge is stored in the shard of its target, because
-/// only that shard knows the target's index.
+/// are partitioned by a hash into *shards*, and each worker holds only its own. An edge is stored in the
+/// shard of its target, because only that shard knows the target's index.
+///
+/// An *eventuality* is a goal that the formula requires at some step, such as p in `F p`. An edge *postpones*
+/// it if it leaves that goal to a later step. A cycle is *accepting* if no eventuality is postponed on all of
+/// its edges.
 namespace assay::statespace {
 
 /// The edges into the nodes of one shard, as a linked list for each node. It only grows at its end.

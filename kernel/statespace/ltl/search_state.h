@@ -6,8 +6,12 @@
 #include "kernel/statespace/successors/finiteness.h"
 
 /// The state of the product search (product_search.h) between two rounds, and its checkpoints. A *level* is
-/// the set of nodes at one depth of the breadth-first search. distributed/shard_exchange.h defines shards,
-/// members, rounds and collective calls.
+/// the set of nodes at one depth of the breadth-first search.
+///
+/// The *product* is the graph whose nodes pair a model state with a state of the property's automaton. The
+/// search looks in it for a *witness*: a run that the automaton accepts. The nodes are partitioned by a hash
+/// into *shards*, and each worker (*member*) holds only its own. In each *round*, the members expand some
+/// nodes and exchange the successors. A call is *collective* if all members must make it.
 namespace assay::statespace {
 
 /// The last step of a witness. Its target is not stored.

@@ -9,7 +9,8 @@
 /// model state, followed by its automaton state.
 ///
 /// The nodes are partitioned by a hash into *shards*, and each worker (*member*) of the search holds only its
-/// *own* shards. distributed/shard_exchange.h explains that, and defines collective calls and guarded code.
+/// *own* shards. A call is *collective* if all members must make it. If *guarded code* runs out of memory,
+/// the next collective call throws on every member.
 namespace assay::statespace {
 
 /// Identifies a node by its shard and its index in that shard.
@@ -31,7 +32,8 @@ constexpr GlobalNode node_of_rank(std::uint64_t rank) {
   return {static_cast<ShardId>(rank % max_shard_count), static_cast<NodeId>(rank / max_shard_count)};
 }
 
-/// A step of a path: its target, and the eventualities that it postpones (see accepting_cycles.h).
+/// A step of a path: its target, and the eventualities that it postpones. A step *postpones* an eventuality,
+/// such as `F p`, if it leaves p to a later step.
 struct ProductEdge {
   GlobalNode target;
   logic::AcceptanceSet postponed;

@@ -15,8 +15,9 @@ bool bit_of(PackedWords letter, std::size_t position) {
          ((letter[position / word_bits] >> (position % word_bits)) & 1U) != 0;
 }
 
-/// The algebra for Tableau::unfold when the letter is known. A value lists the alternative ways to satisfy a
-/// formula, each with its obligations for the next state. No branch in a list subsumes another.
+/// The operations (the *algebra*) with which Tableau::unfold builds its result when the letter is known. A
+/// value lists the alternative ways to satisfy a formula, each with its obligations for the next state. No
+/// branch in a list subsumes another.
 class ExpansionAlgebra {
  public:
   struct TableauBranch {

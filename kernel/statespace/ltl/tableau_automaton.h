@@ -4,6 +4,10 @@
 #include "kernel/statespace/ltl/set_interner.h"
 
 /// Builds the generalised Büchi automaton of an LTL tableau on the fly.
+///
+/// The *tableau* unfolds each subformula into what must hold now and what must hold from the next step on. An
+/// edge *postpones* an eventuality, such as `F p`, if it leaves p to a later step. A *fault* is a run-time
+/// error of the model, which ends the run.
 namespace assay::statespace {
 
 /// A state of this automaton is a set of *obligations*: subformulas that the rest of the run must satisfy

@@ -429,7 +429,9 @@ class ClaimAssessor {
   std::vector<CoverStatus> covered_;
 };
 
-/// Lists what the root relies on without proof: assumptions, restrictions, facts and justifications.
+/// Lists what the root relies on without proof: assumptions, *restrictions* (assumptions that the author
+/// intends to remove), *facts* (claims that are simply accepted) and *justifications* (the author's reasons,
+/// as text).
 std::vector<TrustedItem> collect_trusted(const ProofPlan& plan) {
   std::vector<TrustedItem> trusted;
   const Claim& root = plan.steps.back().claim;
@@ -478,7 +480,8 @@ Assessment assess(const ProofPlan& plan, const SamplingTargets& targets, verify:
       strata += strata_of(step, probability_query).size();
   }
   if (strata > 0) all.confidence = targets.confidence;
-  // The error probability is divided equally among all strata of the argument (Bonferroni's correction).
+  // The error probability is divided equally among all *strata* (cases that are sampled on their own) of the
+  // argument (Bonferroni's correction).
   const StratumSamplingOptions sampling{
       (1 - targets.confidence) / static_cast<double>(std::max<std::size_t>(strata, 1)), targets.half_width,
       targets.runs};

@@ -4,7 +4,16 @@
 
 /// Computes the verdict of each claim in an argument from the results of its leaves, which are the searches
 /// and samples that workers compute. The assessment is repeated as results arrive, and each pass requests the
-/// leaves that are needed next. argument_file.h defines claims, rules and premises.
+/// leaves that are needed next.
+///
+/// An *argument* is a structured proof. Each of its *claims* says that the runs of a model that meet some
+/// *assumptions* have some properties, its *assertions*. A *proof rule* derives a claim from other claims,
+/// its *premises*. The *root* is the claim that the argument sets out to prove. A *side condition* must be
+/// shown before a rule may be applied. The rule `split` divides a claim's runs into *cases*. The *plan* has
+/// one *step* for each claim, which lists the tasks that its rule needs.
+///
+/// The *hypothesis* is the conjunction of the assumptions. A *witness* is the example or counterexample that
+/// a search finds. A *fault* is a run-time error of the model, which ends the run.
 namespace assay::argument {
 
 enum class ClaimVerdict : std::uint8_t { Unproven, Valid, Invalid };

@@ -2,6 +2,12 @@
 // the cases `x < 40` and `x >= 40` gets one set of tasks for each case, and the side condition that the cases
 // cover the claim's assumptions. `check` and `smc` are planned as splits with one case. proof_step_builder.h
 // declares the entry points, and docs/reference/arguments.md describes the rules.
+//
+// An *argument* is a structured proof. Each of its *claims* says that the runs of a model that meet some
+// *assumptions* have some properties, its *assertions*. A *proof rule* derives a claim from other claims, its
+// *premises*. A *cover* is a formula that some run must satisfy. The *hypothesis* is the conjunction of the
+// assumptions. A *side condition* must be shown before a rule may be applied. The rule `check` verifies a
+// claim directly, and `smc` samples it.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

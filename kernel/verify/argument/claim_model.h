@@ -7,7 +7,9 @@
 #include "kernel/verify/argument/argument_file.h"
 
 /// Loads the models that an argument's claims refer to, and lowers each one to the IR together with all its
-/// formulas. Claims with the same files and constants share one model. argument_file.h defines claims.
+/// formulas. Claims with the same files and constants share one model. An *argument* is a structured proof,
+/// and each of its *claims* states some formulas about one model. A *fault* is a run-time error of the model,
+/// which ends the run.
 namespace assay::argument {
 
 /// The contents of each model's files, keyed by `files_key`.

@@ -7,6 +7,11 @@
 //   which is a text by the author that assay cannot check.
 //
 // proof_step_builder.h declares the entry points, and docs/reference/arguments.md describes the rules.
+//
+// An *argument* is a structured proof. Each of its *claims* says that the runs of a model that meet some
+// *assumptions* have some properties, its *assertions*. A *proof rule* derives a claim from other claims, its
+// *premises*. A *step* is a claim to which its rule has been applied. A *view* is a model with the variables
+// and conditions that are observed of it. A *fault* is a run-time error of the model, which ends the run.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -91,7 +96,8 @@ void check_views(ProofStepBuilder& builder, const verify::TraceView& concrete,
     builder.mark_inapplicable("the formulas have other bounds in the two models");
   for (const ir::VarId id :
        model.expressions.variables_read(verify::conditions_in(concrete.formula.formula))) {
-    // Each model numbers its modes differently. So only the claim's conditions on modes are compared.
+    // Each model numbers its modes (the states of its state machines) differently. So only the claim's
+    // conditions on modes are compared.
     const bool is_mode = ("." + model[id].name).ends_with(".mode");
     if (model[id].is_declared() && !is_mode && std::ranges::count(concrete.variables, id) == 0)
       builder.mark_inapplicable(

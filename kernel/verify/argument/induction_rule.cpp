@@ -6,6 +6,10 @@
 //   states that could also be initial.
 //
 // See "Induction" in docs/reference/arguments.md.
+//
+// A *claim* says that the runs of a model that meet some *assumptions* have some properties, its
+// *assertions*. A *side condition* must be shown before a rule may be applied. A *history variable* holds a
+// past value that a formula reads.
 
 #include <algorithm>
 

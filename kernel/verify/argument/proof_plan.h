@@ -5,8 +5,12 @@
 #include "kernel/verify/verification_query.h"
 
 /// Applies each claim's proof rule, to find the tasks (searches and samples) that must be solved for it.
-/// Nothing is solved here. The coordinator and the workers each compute the same plan. argument_file.h
-/// defines claims, rules and premises.
+/// Nothing is solved here. The coordinator and the workers each compute the same plan.
+///
+/// An *argument* is a structured proof. Each of its *claims* says that the runs of a model that meet some
+/// *assumptions* have some properties, its *assertions*. A *proof rule* derives a claim from other claims,
+/// its *premises*. The *root* is the claim that the argument sets out to prove. A *cover* is a formula that
+/// some run must satisfy. A *leaf* is the part of a task that a worker computes as one unit.
 ///
 /// A claim is *formal* if it has a model, and *informal* if its formulas are only text. It is *trusted* if it
 /// is accepted without proof, as a fact or because of the author's justification.

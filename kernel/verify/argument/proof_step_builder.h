@@ -3,7 +3,15 @@
 #include "kernel/verify/argument/proof_plan.h"
 
 /// The helpers with which each proof rule fills in its ProofStep, and the entry points of the rules.
-/// proof_plan.h defines steps, side conditions, and formal and trusted claims.
+///
+/// An *argument* is a structured proof. Each of its *claims* says that the runs of a model that meet some
+/// *assumptions* have some properties, its *assertions*. A *proof rule* derives a claim from other claims,
+/// its *premises*. The *plan* has one *step* for each claim, which lists the *tasks* (searches and samples)
+/// that its rule needs. A *side condition* must be shown before a rule may be applied.
+///
+/// A claim is *formal* if it has a model, and *trusted* if it is accepted without proof. A *justification* is
+/// a text by the author that assay cannot check. A *fault* is a run-time error of the model, which ends the
+/// run. A *horizon* is the step at which temporal operators without a bound end.
 namespace assay::argument {
 
 /// Adds tasks and side conditions to one step of the plan.
@@ -30,8 +38,8 @@ class ProofStepBuilder {
 
   verify::VerificationQuery make_query(logic::AnnotatedFormula hypothesis,
                                        logic::AnnotatedFormula property) const;
-  /// Makes a query that is only a part of a rule, so it checks neither faults nor vacuity. If its formulas
-  /// are bounded, it uses BMC.
+  /// Makes a query that is only a part of a rule, so it checks neither faults nor *vacuity* (that no run
+  /// meets the assumptions). If its formulas are bounded, it uses BMC.
   verify::VerificationQuery make_lemma(logic::AnnotatedFormula hypothesis,
                                        logic::AnnotatedFormula property) const;
   TaskId add_search(const verify::VerificationQuery& query);

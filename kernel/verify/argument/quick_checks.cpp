@@ -1,5 +1,9 @@
 // Plans the quick checks of a trusted claim. A claim is trusted if the argument accepts it without proof, as
 // a fact or because of a justification. A quick check is a brief search or a small sample that may refute it.
+//
+// An *argument* is a structured proof, and each of its *claims* has *assertions* about the runs of a model. A
+// *justification* is a text by the author that assay cannot check. A *step* is a claim with the tasks
+// (searches and samples) that it needs.
 
 #include "kernel/verify/argument/proof_step_builder.h"
 #include "kernel/verify/sampler.h"

@@ -6,6 +6,10 @@
 /// Stratified sampling of a probability that is split into cases. Each case is a *stratum*: it is sampled on
 /// its own, and the probability is the weighted mean over the strata. Each stratum gets a *confidence
 /// sequence*, which is a confidence interval that stays valid however often it is looked at.
+///
+/// A *step* is one claim of a structured proof, with the tasks that it needs. A *leaf* is one range of runs,
+/// which a worker simulates as one unit. A *statement* compares a probability with a threshold, or asks for
+/// its value (`P=?`).
 namespace assay::argument {
 
 /// The precision that a sample must reach, and its budget of runs.

@@ -8,7 +8,9 @@ namespace assay::verify {
 inline constexpr const char* argue_kind = "argue";
 
 /// The job of `assay argue`. It turns the claims of an argument into verification tasks, and derives the
-/// verdict of each claim from their results.
+/// verdict of each claim from their results. An *argument* is a structured proof, and a *claim* is one of its
+/// statements. A *task* is one search or one probability to sample, and a *leaf* is the part of a task that a
+/// worker computes as one unit.
 class ArgueJob final : public LeafJob {
  public:
   /// Throws InputError if the argument or one of its models is invalid.

@@ -3,7 +3,7 @@
 #include "kernel/verify/argument/claim_model.h"
 #include "kernel/verify/verification_result.h"
 
-/// The input of an argue job: an argument file, and the models to which it refers.
+/// The input of an argue job: an argument file (a structured proof), and the models to which it refers.
 namespace assay::verify {
 
 struct ArgueRequest {

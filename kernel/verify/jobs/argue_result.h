@@ -5,6 +5,13 @@
 
 /// The results of `assay argue`, and their fields in JSON, HDF5 and CSV. To add a field to any of these, add
 /// a line to `claim_result_fields`, or for the argument as a whole, to `argue_result_fields`.
+///
+/// An *argument* is a structured proof. Each of its *claims* says that the runs of a model that meet some
+/// *assumptions* have some properties, its *assertions*. A *proof rule* derives a claim from other claims,
+/// its *premises*. The *root* is the claim that the argument sets out to prove. A *side condition* must be
+/// shown before a rule may be applied. The rule `split` divides a claim's runs into *cases*. A claim is
+/// *trusted* if it is accepted without proof. A *task* is one search or one probability to sample, and a
+/// *leaf* is the part of a task that a worker computes as one unit.
 namespace assay::verify {
 
 /// All that is reported of an argument.

@@ -7,8 +7,9 @@
 
 namespace assay::verify {
 
-/// A witness from a job's results, replayed in the interpreter. A job stores only the random choices of a
-/// witness. The replay recovers its states, so that they can be printed, drawn or exported.
+/// A *witness* (a counterexample or an example run) from a job's results, replayed in the interpreter. A job
+/// stores only the random choices of a witness. The replay recovers its states, so that they can be printed,
+/// drawn or exported.
 class Counterexample {
  public:
   Counterexample(const VerificationQuery& verification_query, const logic::Witness& witness);
@@ -29,7 +30,8 @@ std::unique_ptr<Counterexample> counterexample_of(const VerifyJob& job, std::siz
 std::unique_ptr<Counterexample> counterexample_of(const ArgueJob& job,
                                                   const argument::Assessment& assessment);
 
-/// The JSON fields `trace`, `loop_start` and `fault`. They are empty or null if `found` is null.
+/// The JSON fields `trace`, `loop_start` and `fault`. A *fault* is a run-time error that ends the run. The
+/// fields are empty or null if `found` is null.
 Record counterexample_fields(const Counterexample* found);
 
 }  // namespace assay::verify

@@ -6,7 +6,8 @@
 namespace assay::verify {
 
 /// The base class of the verify and argue jobs. Each unit of work is a *leaf* of the proof: one search or one
-/// batch of simulation runs (see verification_task.h). The missing leaves of one task form a work stream.
+/// batch of simulation runs. A *task* is one question about a model, and has one or more leaves. The missing
+/// leaves of one task form a work stream.
 ///
 /// The job's answer is a function of the leaves' results, and evaluating that function requests the leaves
 /// that are still missing. So after an edit, or with a larger budget, a job needs only the old job's results
@@ -22,7 +23,8 @@ class LeafJob : public Job {
 
   // The next two functions are for the migration of old result files.
 
-  /// While this is set, quick checks (see VerificationQuery::is_quick_check) are not scheduled.
+  /// While this is set, *quick checks* (brief attempts to refute a claim that is accepted without proof) are
+  /// not scheduled.
   void set_defers_quick_checks(bool defers) { defers_quick_checks_ = defers; }
   /// Drops the selected results. Their leaves are computed again once the job is reopened.
   void forget_results_if(const std::function<bool(const LeafKey&, const VerificationResult&)>& predicate) {

@@ -1,5 +1,6 @@
-// The worker's side of the verify and argue jobs. It computes the leaves of each lease: the searches or
-// batches of simulation runs that verification_task.h defines. `make_leaf_runner` is declared in leaf_job.h.
+// The worker's side of the verify and argue jobs. It computes the *leaves* of each lease, which are searches
+// or batches of simulation runs. A *task* is one question about a model, and has one or more leaves.
+// `make_leaf_runner` is declared in leaf_job.h.
 
 #include <algorithm>
 

@@ -4,7 +4,8 @@
 #include "kernel/verify/obligation_cache.h"
 
 /// The limits, batches and stored state that the verify and argue jobs share. Their units of work are
-/// *leaves*, which verification_task.h defines.
+/// *leaves*: single searches, or batches of simulation runs. A *task* is one question about a model, and has
+/// one or more leaves.
 namespace assay::verify {
 
 /// The budgets of a job. They are not part of its identity: with larger limits, the same job gets further.

@@ -5,7 +5,8 @@
 #include "kernel/verify/jobs/verify_request.h"
 
 /// Converts the types of the verify and argue jobs to the Cap'n Proto messages of proto/leaves.capnp, and
-/// back.
+/// back. A *task* is one search or one probability to sample, and a *leaf* is the part of a task that a
+/// worker computes as one unit.
 namespace assay::verify {
 
 Bytes encode(const VerifyRequest& request);

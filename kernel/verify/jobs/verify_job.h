@@ -14,7 +14,8 @@ inline constexpr std::size_t max_verify_queries = 10'000;
 /// of work), unless it runs out of memory and is split by its initial states.
 class VerifyJob final : public LeafJob {
  public:
-  /// If there is no property to verify, the job checks for faults or deadlocks. Throws InputError.
+  /// If there is no property to verify, the job checks for faults (run-time errors of the model) or
+  /// deadlocks. Throws InputError.
   VerifyJob(const VerifyRequest& request, const ResourceLimits& limits);
   explicit VerifyJob(LeafJobState stored);
   static std::unique_ptr<JobRunner> make_runner(ByteView description);

@@ -5,9 +5,12 @@
 
 /// The results of `assay verify`, and their fields in JSON, HDF5, CSV, text and HTML. To add a field to any
 /// of these, add a line to `verify_result_fields`.
+///
+/// A property's *trigger* is the condition that makes it apply.
 namespace assay::verify {
 
-/// All that is reported of one property at one point of the grid.
+/// All that is reported of one property at one *point* of the grid, which is one combination of values of the
+/// constants.
 struct VerifyResult {
   const VerifyJob& job;
   std::size_t query;
