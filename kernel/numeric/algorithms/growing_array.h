@@ -51,7 +51,7 @@ class GrowingArray {
 
   void grow(std::size_t needed) {
     if (needed * sizeof(T) < huge_page && mapped_bytes_ == 0) {
-      small_.resize(usable_ = std::max<std::size_t>({needed, 2 * usable_, 16}));
+      small_.resize(usable_ = std::max({needed, 2 * usable_, std::size_t{16}}));
       data_ = small_.data();
       return;
     }
