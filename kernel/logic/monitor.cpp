@@ -6,20 +6,31 @@
 #include "kernel/support/match.h"
 #include "kernel/support/option.h"
 
+// A monitor runs `on_state` in each state, `on_jump` before a state is left, and `on_halt` in an absorbing
+// state. Its `bscc_rule` decides a run that is caught in a BSCC. A fault is a run-time error of a script. It
+// ends the run, and `on_fault` then gives the verdict that the steps so far imply, if any. A window is the
+// time interval of a temporal operator. A horizon is the step at which operators without a time bound are cut
+// off.
+
 namespace assay::logic {
 namespace {
 
-/// Returns the steps at which a trigger requires a response. The run may start earlier and end later.
+/// A property's trigger is the condition that makes it apply, such as `a` in `G (a -> F b)`. This returns the
+/// steps at which the trigger requires a response. The run may start earlier and end later.
 Window window_of_trigger(const Query& query, Horizon horizon) {
   const auto& formula = std::get<Formula>(query.subject);
   const bool is_always =
       formula->kind == Formula::Kind::Not && formula->operands[0]->kind == Formula::Kind::Until;
   Window window = is_always ? formula->operands[0]->window : Window{};
+  // An unbounded window keeps at least `implied_bound` steps, however early the horizon is.
   if (is_always && horizon && window.latest == ir::infinity)
     window.latest = std::max<double>(*horizon, window.earliest + window.implied_bound);
   return window;
 }
 
+/// Makes the monitor record in `triggered` whether the trigger has occurred. A run without it satisfies the
+/// property vacuously, and the user is warned if all runs do. `counts` is the condition that the current step
+/// is one at which the trigger requires a response.
 void record_trigger(ir::Program& program, ir::ExprId trigger, ir::ExprId counts, ir::Monitor& monitor) {
   ir::Model& model = program.model;
   const ir::VarId seen = model.add({"triggered", ir::Type::Bool, {0, 1}});
@@ -83,6 +94,8 @@ std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, H
         clock.is_discrete() ? clock.is_within(window_of_trigger(query, horizon)) : pool.boolean(true);
     record_trigger(program, *query.trigger, counts, monitor);
   }
+  // A query reads past values from history variables. `history.start` sets them in state 0, before the first
+  // jump, and `history.advance` updates them before each state is left.
   if (!query.history.start.empty())
     monitor.on_state = ir::Block{{ir::If{ClockExpressions(program).has_jumped(), {}, query.history.start}}} +
                        monitor.on_state;
@@ -103,6 +116,7 @@ std::optional<SimplePath> record_hitting_time(ir::Program& program, const Query&
   return path;
 }
 
+// A stop cuts the run short just as a fault does, so `on_fault` is the code that judges the steps so far.
 void flush_delayed_monitors_at(ir::Program& program, std::uint32_t step) {
   for (ir::Monitor& monitor : program.monitors)
     monitor.on_state.push_back({ir::If{ClockExpressions(program).has_made_steps(step), monitor.on_fault}});

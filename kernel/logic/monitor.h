@@ -18,12 +18,14 @@ namespace assay::logic {
 std::optional<ir::Range> add_monitor(ir::Program& program, const Query& query, Horizon horizon,
                                      const Span& span);
 
-/// If the query is a simple Until whose window starts at 0, makes its monitor also yield the time at which
-/// the goal is reached, and returns that Until. The query's monitor must be the last that was added.
+/// A SimplePath is `stay U goal` or its negation, where neither operand is temporal. If the query is one, and
+/// its time interval starts at 0, this makes its monitor also yield the time at which the goal is reached,
+/// and returns the path. The query's monitor must be the last that was added.
 std::optional<SimplePath> record_hitting_time(ir::Program& program, const Query& query);
 
-/// For a run that will be stopped at `step`. A monitor that runs with a delay then gives the verdict that
-/// the steps so far imply, if they imply one.
+/// Some monitors run with a delay: they judge a state only some steps later, when they have seen the states
+/// that its bounded operators refer to. For a run that will be stopped at `step`, this makes them catch up
+/// there, and give the verdict that the steps so far imply, if they imply one.
 void flush_delayed_monitors_at(ir::Program& program, std::uint32_t step);
 
 /// Adds a monitor that keeps a run going until the horizon, or for as long as its state can change.

@@ -1,6 +1,16 @@
 // The frontends::ParsedModel of the PRISM language. It parses the files once, chooses the properties and
-// matches the open constants with their values. Each call of `lower` then translates the model for one point
-// of the sweep.
+// matches the open constants (those declared without a value) with the user's values. Each call of `lower`
+// then translates the model to the IR for one point of the sweep.
+//
+// - A *sweep* checks the model for several values of its constants. Each constant that the user sets is an
+//   *axis*, and a *point* has one value on each axis. Several initial states may form one more axis.
+// - A *compound* property is computed from the results of other queries, its *terms*, as in
+//   `P=? [ F a ] / P=? [ F b ]`. The terms get entries of their own in the list of properties.
+// - The `Approach` says whether queries are sampled, solved numerically, or left to assay's choice. It
+//   matters here because only solving can handle many initial states at once.
+// - The *importance* is the user's expression that is higher in states nearer to a rare event.
+// - The input's `Purpose` says what the model is loaded for: `Simulation` for `check` and `simulate`,
+//   `Verification` for `verify`, `Argument` for `argue`, and `Review` for lint.
 
 #include "kernel/frontends/prism/parsed_model.h"
 
@@ -35,7 +45,15 @@ NamedProperties by_name(const std::vector<ast::Properties>& files) {
   return named;
 }
 
-/// An extra property that is not the name of a property is parsed, and `extra_properties` owns the result.
+/// Returns the *chosen* properties, which are those to be answered. `files` has the property file, if there
+/// is one, and then one entry for each text of `input.properties`.
+///
+/// - The user picks properties by name in `input.property_names`, or writes new ones in `input.properties`.
+///   With neither, the whole property file is chosen, except for `Purpose::Argument`.
+/// - An *extra property* is one formula, or the name of one property, that a command supplies for its own
+///   use, such as an assumption of `verify` or a formula in the claims of `argue` (`Purpose::Argument`). It
+///   is added after the user's choice. If it is a formula, it is parsed here, and `extra_properties` owns the
+///   result.
 WrittenProperties choose_properties(const frontends::Input& input, const std::vector<ast::Properties>& files,
                                     std::deque<ast::Property>& extra_properties) {
   WrittenProperties chosen;
@@ -107,9 +125,12 @@ class ParsedPrismModel final : public frontends::ParsedModel {
   std::vector<std::variant<logic::Query, InputError>> lower_queries(
       const std::vector<frontends::QueryRequest>& requests, const QueryTarget& target) const;
 
-  bool is_exhaustive_;
-  bool has_uniform_scheduler_;
-  bool keeps_all_runs_;      // No scheduler will be applied.
+  bool is_exhaustive_;          // The model's runs will be searched, as by `verify` or lint, and not sampled.
+  bool has_uniform_scheduler_;  // Each nondeterministic choice is made uniformly at random.
+  // Every run of the model must stay possible, so no scheduler will resolve its choices. That is so in a
+  // search, and in a simulation that replays a recorded list of states (`Input::follows_recording`), where
+  // the recording makes the choices.
+  bool keeps_all_runs_;
   std::vector<Span> texts_;  // The model file, and then the property file if there is one.
   ast::Model model_;
   std::vector<ast::Properties> files_;
@@ -118,7 +139,7 @@ class ParsedPrismModel final : public frontends::ParsedModel {
   std::vector<const ast::Constant*> constants_;  // Indexed by axis.
   frontends::InitialStates initial_states_;
   frontends::PropertyTable properties_;
-  std::vector<const ChosenProperty*> origins_;  // Indexed like `properties_`.
+  std::vector<const ChosenProperty*> origins_;  // The source of each entry of `properties_`.
   std::vector<frontends::SweepAxis> axes_;
 };
 
@@ -214,6 +235,8 @@ ModelLoweringResult ParsedPrismModel::lower_all(PrismScope& scope, ir::Model& mo
                                                 const std::vector<ir::Value>& constants) const {
   set_constants(scope, constants);
   ModelLoweringResult lowered = lower_model(model_, scope, model);
+  // In a Markov automaton, immediate moves pre-empt every delay (maximal progress). The pass that applies a
+  // scheduler writes this rule into the moves, so it is done here only if that pass will not run.
   if (keeps_all_runs_ || has_uniform_scheduler_) apply_maximal_progress(model.expressions, model.commands());
   if (has_uniform_scheduler_) model.commands().nondeterministic_choices = 0;
   Diagnostics errors;
