@@ -41,7 +41,7 @@ def value_of(run: Attempt) -> float | None:
 
 def fastest_of_prism(arguments: list[object], scratch: Path) -> tuple[str, Attempt] | None:
     """An engine is stopped as soon as it has lost."""
-    best = None
+    best: tuple[str, Attempt] | None = None
     for engine in ENGINES:
         command = ["prism", *arguments, f"-{engine}", "-maxiters", 10**8, "-javamaxmem", "8g", "-cuddmaxmem", "4g"]
         run = attempt(command, best[1].seconds if best else MAX_SECONDS, scratch)

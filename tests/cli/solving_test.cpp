@@ -131,12 +131,14 @@ TEST_F(Solving, SharingStatesChangesNoBitOfASweep) {
 }
 
 TEST_F(Solving, AnEventTooRareForPlainRunsTurnsToTheRareMethods) {
-  scratch.write(
-      "uphill.prism",
-      "dtmc module m x : [0..20] init 1; [] x>0 & x<20 -> 0.25 : (x'=x+1) + 0.75 : (x'=x-1); endmodule");
+  // The variable `path` only makes the states too many for the memory.
+  scratch.write("uphill.prism",
+                "dtmc module m x : [0..20] init 1; path : [0..999982]; [] x>0 & x<20 -> "
+                "0.25 : (x'=x+1) & (path'=mod(2*path+1, 999983)) + 0.75 : (x'=x-1) & (path'=mod(2*path, "
+                "999983)); endmodule");
   const std::string check =
       "assay check uphill.prism --property 'P=? [ F x=20 ]; P=? [ F x=2 ]' --relative --epsilon 0.1 --seed 1 "
-      "--memory 1K ";
+      "--memory 64K ";
   const Json results = results_of(check);
   EXPECT_EQ(results[0]["guarantee"], "approximate");
   EXPECT_NEAR(results[0]["estimate"].get<double>() * (std::pow(3, 20) - 1) / 2, 1, 0.3);
