@@ -93,7 +93,7 @@ class RewardChecker {
 
   void require_valid(double reward, StateId state) const {
     constexpr double max_reward = 1e100;
-    if (!(reward >= 0 && reward < infinity))
+    if (reward < 0 || !std::isfinite(reward))
       throw InputError({explored_.space().in_state({items_.front().span, invalid_reward}, state)});
     if (reward > max_reward) throw Unsupported("it has a reward above 1e100");
   }

@@ -69,6 +69,7 @@ class GroupSolver {
 
   void explore() {
     std::vector<Question> questions;
+    questions.reserve(members_.size());
     for (const QuestionSolver* member : members_) questions.push_back(member->question());
     StateSpace& space = explored_
                             .emplace(problem_, std::move(questions), budget_,
@@ -132,6 +133,7 @@ std::vector<Solution> solve(const Problem& problem, const PrecisionGoal& goal, W
       GroupSolver(problem, std::move(group), max_work, budget, std::exchange(cache, nullptr)).run();
   }
   std::vector<Solution> solutions;
+  solutions.reserve(solvers.size());
   for (const QuestionSolver& solver : solvers) solutions.push_back(solver.solution());
   return solutions;
 }

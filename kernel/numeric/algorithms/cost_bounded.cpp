@@ -12,7 +12,7 @@ double unit_of(std::span<const double> costs) {
   constexpr double max_mean_units = 16;
   std::uint64_t unit = 0;
   for (const double cost : costs) {
-    if (!(cost == std::floor(cost) && cost < 0x1p53)) throw Unsupported("its costs are not whole numbers");
+    if (cost != std::floor(cost) || cost >= 0x1p53) throw Unsupported("its costs are not whole numbers");
     unit = std::gcd(unit, static_cast<std::uint64_t>(cost));
   }
   const auto divisor = static_cast<double>(std::max<std::uint64_t>(unit, 1));

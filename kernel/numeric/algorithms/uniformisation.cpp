@@ -17,14 +17,14 @@ using Values = Vector<Bounds>;
 
 /// Returns the factors a and b of the comment above, as the lower and the upper end. `after` is Q times
 /// `before`.
-Bounds growth_factors(const Values& before, const Values& after) {
+Bounds growth_factors(const Values& terms, const Values& next) {
   // Q is substochastic, so some term does not grow, and a factor of 1 is a valid start even if all are 0.
   Bounds factors{1, 0};
-  for (std::size_t state = 0; state < before.size(); ++state) {
-    if (before[state].lower > 0)
-      factors.lower = std::min(factors.lower, after[state].lower / before[state].lower);
-    if (after[state].upper > 0)
-      factors.upper = std::max(factors.upper, after[state].upper / before[state].upper);
+  for (std::size_t state = 0; state < terms.size(); ++state) {
+    if (terms[state].lower > 0)
+      factors.lower = std::min(factors.lower, next[state].lower / terms[state].lower);
+    if (next[state].upper > 0)
+      factors.upper = std::max(factors.upper, next[state].upper / terms[state].upper);
   }
   factors.lower = std::min(factors.lower, factors.upper);
   return OutwardRounding(4 * unit_roundoff)(factors);

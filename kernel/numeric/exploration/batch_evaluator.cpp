@@ -185,9 +185,8 @@ bool BatchEvaluator::compute_arithmetic(const ir::Expr& expr, const ir::Binary& 
   const bool is_int = expr.type == ir::Type::Int;
   const bool is_comparison = expr.type == ir::Type::Bool;
   // The minimum and maximum of reals have rules for NaN.
-  if (!is_comparison && binary.op > BinaryOp::Divide &&
-      !(is_int && (binary.op == BinaryOp::Min || binary.op == BinaryOp::Max)))
-    return false;
+  const bool is_extremum_of_ints = is_int && (binary.op == BinaryOp::Min || binary.op == BinaryOp::Max);
+  if (!is_comparison && binary.op > BinaryOp::Divide && !is_extremum_of_ints) return false;
   const Result& left = evaluated(binary.lhs, lanes);
   const Result& right = evaluated(binary.rhs, lanes);
   result.known = left.known & right.known;

@@ -7,7 +7,7 @@
 namespace assay::numeric {
 namespace {
 
-constexpr std::size_t states_per_block = 4 * batch_size;
+constexpr std::size_t states_per_block = std::size_t{4} * batch_size;
 constexpr std::size_t max_blocks_per_round = 128;
 /// A round has about this many transitions at most, so that its buffers stay in the cache.
 constexpr std::size_t transitions_per_round = std::size_t{1} << 18U;
@@ -199,7 +199,7 @@ void StateSpace::expand_breadth_first() {
 
 void StateSpace::evaluate(ir::ExprId expression, StateId first,
                           const std::function<void(StateId, std::span<const double>)>& visit) {
-  constexpr std::size_t states_per_task = 256 * batch_size;
+  constexpr std::size_t states_per_task = std::size_t{256} * batch_size;
   const auto evaluate_batch = [&](BatchEvaluator& evaluator, StateId begin, std::size_t count) {
     evaluator.load(count, [&](unsigned lane) { return key(begin + lane).data(); });
     std::array<double, batch_size> values{};
