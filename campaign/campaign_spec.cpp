@@ -5,7 +5,9 @@
 
 #include "campaign/check_request_builder.h"
 #include "campaign/job_builders.h"
+#include "campaign/option_value.h"
 #include "kernel/smc/check_job.h"
+#include "kernel/support/environment.h"
 
 namespace assay::campaign {
 namespace {
@@ -29,6 +31,9 @@ Campaign CampaignSpec::build(std::uint64_t default_seed) const {
 }
 
 std::uint64_t fresh_seed() {
+  constexpr const char* variable = "ASSAY_SEED";
+  if (const std::string text = environment_variable(variable).value_or(""); !text.empty())
+    return OptionValue{variable, text}.within(valid::natural);
   std::random_device device;
   return std::uniform_int_distribution<std::uint64_t>(0, (std::uint64_t{1} << 53U) - 1)(device);
 }

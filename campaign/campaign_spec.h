@@ -26,7 +26,8 @@ struct CampaignSpec {
   Campaign build(std::uint64_t default_seed) const;
 };
 
-/// Returns a random seed. It is below 2^53, so that JSON parsers keep every digit.
+/// Returns a random seed, which is below 2^53 so that JSON parsers keep every digit. The environment variable
+/// ASSAY_SEED overrides it.
 std::uint64_t fresh_seed();
 
 // Each describes a campaign of one job. `messages` must outlive the spec.

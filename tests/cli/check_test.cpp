@@ -56,6 +56,15 @@ TEST_F(Check, JsonHasTheFieldsThatProgramsRelyOn) {
   EXPECT_EQ(result["estimate"], result["successes"].get<double>() / 10144);
 }
 
+TEST_F(Check, TheSeedIsNewUnlessTheCommandOrTheEnvironmentGivesOne) {
+  const std::string check = "assay check queue.prism queue.props --const N=5 --runs 10 --json";
+  const auto seed_of = [&](const std::string& command) { return shell(command).json()["seed"]; };
+  EXPECT_NE(seed_of("env -u ASSAY_SEED " + check), seed_of("env -u ASSAY_SEED " + check));
+  EXPECT_EQ(seed_of("ASSAY_SEED=77 " + check), 77);
+  EXPECT_EQ(seed_of("ASSAY_SEED=77 " + check + " --seed 8"), 8);
+  EXPECT_THAT(refusal_of("ASSAY_SEED=soon " + check), HasSubstr("ASSAY_SEED"));
+}
+
 TEST_F(Check, TheTableSaysWhatKindOfConfidenceItGives) {
   EXPECT_THAT(shell(queue + " --const N=3:5").out, AllOf(HasSubstr("N=4"), HasSubstr("95% per result")));
   EXPECT_THAT(shell(queue + " --const N=3:5 --family-wise").out,

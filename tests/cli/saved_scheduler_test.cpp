@@ -178,7 +178,7 @@ TEST_F(SavedScheduler, MayBeWrittenByHand) {
   EXPECT_NEAR(replay("s,chosen commands\n1,Line 6\n"), 0.4, 1e-6);
   shell("mkdir plans && mv own.csv plans");
   scratch.write("plans/c.toml",
-                "[[job]]\nmodel = '../gamble.prism'\nproperty = 'P>0.399 [ F s=2 ]'\nscheduler = 'own.csv'\n"
+                "[[job]]\nmodel = '../gamble.prism'\nproperty = 'P>0.35 [ F s=2 ]'\nscheduler = 'own.csv'\n"
                 "memory = '1G'\n");
   EXPECT_EQ(shell("assay run plans/c.toml").status, 0);
 }

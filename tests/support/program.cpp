@@ -16,8 +16,9 @@ Json Finished::json() const { return Json::parse(out); }
 Program::Program() { std::filesystem::copy(source_path("examples"), scratch.path()); }
 
 Finished Program::shell(const std::string& script) const {
+  // A sampled verdict is wrong for a few seeds, so no test may depend on a random one.
   const std::string whole = fmt::format(
-      "cd {}; PATH={}:$PATH; exec </dev/null >.out 2>.err\n"
+      "cd {}; PATH={}:$PATH; export ASSAY_SEED=1; exec </dev/null >.out 2>.err\n"
       "ranks() {{ mpirun --allow-run-as-root --oversubscribe -np \"$@\"; }}\n{}",
       shell_quote(scratch.path().string()),
       shell_quote(std::filesystem::path(ASSAY_PROGRAM).parent_path().string()), script);
