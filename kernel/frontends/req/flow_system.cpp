@@ -1,5 +1,7 @@
 #include "kernel/frontends/req/flow_system.h"
 
+#include <algorithm>
+
 #include "kernel/ir/rewriting.h"
 
 namespace assay::req {
@@ -49,6 +51,18 @@ ir::Block FlowSystem::clear_slopes() const {
   ir::Block block;
   for (const Quantity& q : quantities) block.push_back(assignment(q.slope, number(0)));
   return block;
+}
+
+ir::Block FlowSystem::repeat(unsigned steps, ir::Block step) const {
+  if (steps == 1) return step;
+  return ir::Block(steps, {ir::Call{add_procedure("substep", std::move(step))}});
+}
+
+ir::Block FlowSystem::advance_time_by_half_step(unsigned steps) const {
+  std::vector<ir::ExprId> slopes(equations.size());
+  std::ranges::transform(equations, slopes.begin(), &Equation::slope);
+  if (!std::ranges::binary_search(pool().variables_read(slopes), time_in_half_steps)) return {};
+  return {assignment(time_in_half_steps, (*this)[time_in_half_steps] + 1.0 * substeps / steps)};
 }
 
 FlowSystem FlowSystem::with_new_scratch() const {

@@ -26,6 +26,7 @@ struct FlowSystem {
     const ModeNode* mode;
     std::size_t quantity;
     ir::ExprId slope;  ///< Reads the stage values and `time_in_half_steps`. It is not instrumented.
+    Span span;
   };
 
   InstanceScope& scope;
@@ -57,6 +58,10 @@ struct FlowSystem {
   /// Returns one statement for each equation. Each runs only while its mode is active.
   ir::Block for_active_equations(const std::function<ir::Statement(const Equation&)>& statement_of) const;
   ir::Block clear_slopes() const;
+  /// Returns code that runs one step of an integrator that many times.
+  ir::Block repeat(unsigned steps, ir::Block step) const;
+  /// A tick has that many steps. The code is empty if no equation reads the time.
+  ir::Block advance_time_by_half_step(unsigned steps) const;
   /// Returns a copy of the system with new variables for the stage values and slopes. Compiled code keeps a
   /// variable in a register if only one procedure uses it.
   FlowSystem with_new_scratch() const;

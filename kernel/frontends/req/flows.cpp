@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/frontends/req/dormand_prince.h"
+#include "kernel/frontends/req/exponential_integrator.h"
 #include "kernel/frontends/req/instrumentation.h"
 #include "kernel/frontends/req/linear_flows.h"
 #include "kernel/frontends/req/runge_kutta.h"
@@ -151,7 +152,7 @@ class FlowLowering {
                   slope = slope_in(
                       uninstrumented);  // The integration steps must be the same as without instrumentation.
                 }
-                system_.equations.push_back({&mode, quantity, slope});
+                system_.equations.push_back({&mode, quantity, slope, equation.span});
               });
           return block;
         }));
@@ -164,23 +165,40 @@ class FlowLowering {
     const std::optional<unsigned> sufficient_steps = steps_for_linear_flow(system_);
     if (sufficient_steps == system_.substeps) return as_written();
     model_.script().has_adaptive_integration = true;
-    ir::Block block = sufficient_steps ? integrate_in_fixed_steps(system_, *sufficient_steps)
-                                       : integrate_with_error_control();
+    ir::Block block = integrate_accurately(sufficient_steps);
     if (active_conditions([](const ast::Flow& flow) { return flow.substeps.has_value(); }).empty())
       return block;
     return {{ir::If{pool_.any_of(needs_error_control), block, as_written()}}};
   }
 
-  /// Tries the classical method first, and refines with Dormand-Prince if needed. A step that is too long may
+  ir::Block integrate_accurately(std::optional<unsigned> sufficient_steps) {
+    const std::vector<SemilinearFlow> semilinear = split_into_semilinear_flows(system_);
+    if (!semilinear.empty() && std::ranges::all_of(semilinear, &SemilinearFlow::is_linear))
+      return visit_probes() + integrate_exactly(semilinear);
+    if (sufficient_steps) return integrate_in_fixed_steps(system_, *sufficient_steps);
+    return integrate_with_error_control([&](VarId needs_refinement) {
+      return visit_probes() +
+             (semilinear.empty() ? integrate_with_accuracy_test(system_.with_new_scratch(), needs_refinement)
+                                 : integrate_exponentially(semilinear, needs_refinement));
+    });
+  }
+
+  /// The instrumentation's probes are in the original equations, so a tick that integrates a copy of those
+  /// must also evaluate them.
+  ir::Block visit_probes() const {
+    if (instrumentation_ == nullptr) return {};
+    ir::Block block;
+    for (const FlowSystem::Quantity& q : system_.quantities)
+      block.push_back(assignment(q.stage_value, system_[q.value]));
+    return block + ir::Block{{ir::Call{system_.evaluate_slopes}}};
+  }
+
+  /// Tries fixed steps first, and refines with Dormand-Prince if they ask for it. A step that is too long may
   /// leave the domain of the equations, so a failure of the first try is not a fault.
-  ir::Block integrate_with_error_control() {
+  ir::Block integrate_with_error_control(const std::function<ir::Block(VarId)>& fixed_steps) {
     const VarId has_failed = system_.add_flag();
     const VarId needs_refinement = system_.add_flag();
-    // The instrumentation's probes are in the original equations, so every tick must evaluate those.
-    const ir::ProcedureId first_try = system_.add_procedure(
-        "first_try",
-        integrate_with_accuracy_test(instrumentation_ != nullptr ? system_ : system_.with_new_scratch(),
-                                     needs_refinement));
+    const ir::ProcedureId first_try = system_.add_procedure("first_try", fixed_steps(needs_refinement));
     const ir::ProcedureId refine = system_.add_procedure("refine", integrate_adaptively(system_, has_failed));
     return {assignment(has_failed, system_.boolean(false)),
             assignment(needs_refinement, system_.boolean(false)),

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "kernel/frontends/req/rate_matrix.h"
 #include "kernel/frontends/req/slope_analysis.h"
 
 namespace assay::req {
@@ -24,11 +25,10 @@ constexpr std::size_t order = 4;
 constexpr unsigned max_steps = 32;
 /// If A depends on the state, most ticks may need far fewer steps than the worst case, so the limit is lower.
 constexpr unsigned max_steps_for_variable_matrix = 8;
-constexpr unsigned max_steps_in_first_try = 8;
 constexpr std::size_t max_quantities = 200;
 
 /// One row of |A|: a bound on the magnitude of each quantity's coefficient. The last column is for the time.
-using CoefficientBounds = std::map<std::size_t, double>;
+using CoefficientBounds = SparseRow;
 
 CoefficientBounds elementwise_max(CoefficientBounds a, const CoefficientBounds& b) {
   for (const auto& [column, size] : b) a[column] = std::max(a[column], size);
@@ -93,63 +93,6 @@ class CoefficientAnalysis {
   bool has_constant_factors_ = true;
 };
 
-struct LinearPart {
-  std::vector<CoefficientBounds> matrix;
-  std::set<std::size_t> quantities;  ///< Those whose equations are all linear.
-  bool has_constant_factors = true;
-};
-
-LinearPart bound_coefficients(const FlowSystem& system) {
-  CoefficientAnalysis analysis(system);
-  LinearPart part{std::vector<CoefficientBounds>(system.quantities.size() + 1)};
-  for (std::size_t i = 0; i < system.quantities.size(); ++i) part.quantities.insert(i);
-  for (const FlowSystem::Equation& equation : system.equations) {
-    if (const std::optional<CoefficientBounds> row = analysis.row_of(equation.slope)) {
-      part.matrix[equation.quantity] = elementwise_max(part.matrix[equation.quantity], *row);
-    } else {
-      part.quantities.erase(equation.quantity);
-    }
-  }
-  part.has_constant_factors = analysis.has_constant_factors();
-  return part;
-}
-
-/// Tries to prove that the spectral radius of M is at most r. By the Collatz-Wielandt formula, it is enough
-/// to find a positive v with M v <= r v. The partial sums of the Neumann series of M / r reach such a v,
-/// regardless of the units of the quantities.
-bool has_spectral_radius_within(const std::vector<CoefficientBounds>& matrix, double radius) {
-  constexpr int max_rounds = 300;
-  std::vector<double> v(matrix.size(), 1);
-  for (int round = 0; round < max_rounds; ++round) {
-    bool is_certificate = true;
-    std::vector<double> next(v.size());
-    for (std::size_t i = 0; i < v.size(); ++i) {
-      double product = 0;
-      for (const auto& [column, size] : matrix[i]) product += size * v[column];
-      if (!std::isfinite(product)) return false;
-      is_certificate = is_certificate && product <= radius * v[i];
-      next[i] = 1 + product / radius;
-    }
-    if (is_certificate) return true;
-    v = std::move(next);
-  }
-  return false;
-}
-
-/// Counts the other quantities, and the time, on which quantity `i` depends directly or through others. If
-/// there are p, the Cayley-Hamilton theorem makes every derivative of the quantity a combination of its first
-/// p + 1. So at most p derivatives can vanish, be it along a chain that starts from rest or because terms
-/// cancel.
-std::size_t count_dependencies(const std::vector<CoefficientBounds>& matrix, std::size_t i) {
-  std::vector<std::size_t> found{i};
-  for (std::size_t next = 0; next < found.size() && found.size() <= order; ++next) {
-    for (const auto& [column, size] : matrix[found[next]]) {
-      if (std::ranges::count(found, column) == 0) found.push_back(column);
-    }
-  }
-  return std::min(found.size() - 1, order);
-}
-
 /// If a quantity starts from rest and has p dependencies, its leading Taylor term has order at most p + 1.
 /// Relative to that term, n steps have the error C(4, p) (p + 1)! / 120 * z^(4 - p) / n^4, where
 /// z = tick * spectral radius. This returns the largest z for which that error is within the tolerance.
@@ -161,43 +104,21 @@ double max_z_from_rest(std::size_t dependencies, unsigned steps) {
 
 }  // namespace
 
-FirstTry plan_first_try(const FlowSystem& system) {
-  if (system.quantities.size() > max_quantities) return {system.substeps};
-  LinearPart part = bound_coefficients(system);
-  std::vector<CoefficientBounds>& matrix = part.matrix;
-  std::set<std::size_t>& linear = part.quantities;
-  const auto depends_on_others = [&](std::size_t i) {
-    return std::ranges::any_of(matrix[i], [&](const auto& entry) {
-      return entry.first < system.quantities.size() && !linear.contains(entry.first);
-    });
-  };
-  for (auto next = linear.begin(); (next = std::ranges::find_if(linear, depends_on_others)) != linear.end();)
-    linear.erase(next);
-  for (std::size_t i = 0; i < matrix.size(); ++i) {
-    if (!linear.contains(i)) matrix[i].clear();
-  }
-  const auto is_enough = [&](unsigned steps) {
-    const double max_z = steps == system.substeps ? max_z_for_requested_steps : max_z_for_chosen_steps;
-    return has_spectral_radius_within(matrix, max_z * steps / system.tick());
-  };
-  unsigned steps = system.substeps;
-  for (; !is_enough(steps); ++steps) {
-    if (steps >= max_steps_in_first_try || !part.has_constant_factors) return {system.substeps};
-  }
-  // With more dependencies, a derivative that no stage reveals can be large even if the radius is small.
-  constexpr std::size_t max_dependencies = 2;
-  std::erase_if(linear, [&](std::size_t i) { return count_dependencies(matrix, i) > max_dependencies; });
-  return {steps, linear};
-}
-
 std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {
   if (system.quantities.size() > max_quantities) return std::nullopt;
-  const LinearPart part = bound_coefficients(system);
-  if (part.quantities.size() < system.quantities.size()) return std::nullopt;
-  const std::vector<CoefficientBounds>& matrix = part.matrix;
+  CoefficientAnalysis analysis(system);
+  RateMatrix matrix(system.quantities.size() + 1);
+  for (const FlowSystem::Equation& equation : system.equations) {
+    const std::optional<CoefficientBounds> row = analysis.row_of(equation.slope);
+    if (!row) return std::nullopt;
+    matrix[equation.quantity] = elementwise_max(matrix[equation.quantity], *row);
+  }
+  // If a quantity depends on p others, the Cayley-Hamilton theorem makes each of its derivatives a
+  // combination of its first p + 1. So at most p can vanish, be it along a chain that starts from rest or
+  // because terms cancel.
   std::size_t dependencies = 0;
-  for (const std::size_t i : part.quantities)
-    dependencies = std::max(dependencies, count_dependencies(matrix, i));
+  for (std::size_t i = 0; i < system.quantities.size(); ++i)
+    dependencies = std::max(dependencies, dependencies_of(matrix, i).size());
   if (dependencies >= order) return std::nullopt;
   const auto is_enough = [&](unsigned steps, double longest) {
     return has_spectral_radius_within(
@@ -207,7 +128,7 @@ std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {
   // If only a start from rest needs more steps, a test at run time is cheaper than always taking them.
   if (has_spectral_radius_within(matrix, max_z_for_requested_steps * system.substeps / system.tick()))
     return std::nullopt;
-  const unsigned step_limit = part.has_constant_factors ? max_steps : max_steps_for_variable_matrix;
+  const unsigned step_limit = analysis.has_constant_factors() ? max_steps : max_steps_for_variable_matrix;
   for (unsigned steps = 4 * system.substeps; steps <= step_limit; steps *= 2) {
     if (is_enough(steps, max_z_for_chosen_steps)) return steps;
   }

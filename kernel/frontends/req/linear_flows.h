@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "kernel/frontends/req/flow_system.h"
 
 /// Chooses a fixed number of integration steps for a linear flow (system of differential equations), from a
@@ -16,17 +14,5 @@ namespace assay::req {
 /// Runge-Kutta steps that is enough in every tick, or nothing if the flow is not linear or needs many steps.
 /// With a fixed number, the flow needs no accuracy test at run time, and it stays linear for Z3.
 std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system);
-
-/// A flow without a known sufficient number of steps is first tried with fixed steps in each tick, and is
-/// integrated adaptively only if a test shows that those were inaccurate. This describes the first try.
-struct FirstTry {
-  /// The number of steps. It exceeds the requested steps if those are known to be too long for the flow's
-  /// linear part. A few more cost far less than an adaptive integration in nearly every tick.
-  unsigned steps;
-  /// The quantities that form a linear system of their own, for which the steps are short enough. Only a
-  /// start from rest can make such a step inaccurate.
-  std::set<std::size_t> slow_quantities;
-};
-FirstTry plan_first_try(const FlowSystem& system);
 
 }  // namespace assay::req

@@ -9,7 +9,7 @@ namespace assay::req {
 
 ir::Block integrate_in_fixed_steps(const FlowSystem& system, unsigned steps);
 
-/// Takes the steps that `plan_first_try` in linear_flows.h chooses. The code sets the variable
+/// Takes the `substeps` of the system. The code sets the variable
 /// `needs_refinement` unless the slopes at the stages show that the steps were accurate.
 ir::Block integrate_with_accuracy_test(const FlowSystem& system, ir::VarId needs_refinement);
 

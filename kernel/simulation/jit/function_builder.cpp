@@ -85,8 +85,8 @@ struct FunctionBuilder::LlvmBuilder : llvm::IRBuilder<llvm::InstSimplifyFolder> 
   }
 
   llvm::Value* address(Slot slot) {
-    if (!is_for_one_lane) return address(slot.offset);
-    const SimdVector lane(*this, CreateZExt(function->getArg(1), getInt64Ty()));
+    if (first_lane == nullptr) return address(slot.offset);
+    const SimdVector lane(*this, CreateZExt(first_lane, getInt64Ty()));
     return address(slot.offset, lane * static_cast<double>(bytes_of(slot.storage)));
   }
 
@@ -111,9 +111,19 @@ struct FunctionBuilder::LlvmBuilder : llvm::IRBuilder<llvm::InstSimplifyFolder> 
     return CreateZExt(CreateBitCast(mask.value(), getIntNTy(lanes)), getInt64Ty());
   }
 
+  ReturnedMasks masks_of(llvm::Value* result) { return {mask_of(result), mask_of(CreateLShr(result, 32))}; }
+
+  /// The sets are those of the callee's own lanes. `first` is null unless the callee works on a slice.
+  llvm::Value* call(const std::string& name, llvm::Value* running, llvm::Value* fresh, llvm::Value* first) {
+    running = CreateTrunc(running, getInt32Ty());
+    if (first != nullptr) running = CreateOr(running, CreateShl(first, slice_width));
+    return CreateCall(declare(*function->getParent(), name),
+                      {function->getArg(0), running, CreateTrunc(fresh, getInt32Ty()), function->getArg(3)});
+  }
+
   unsigned width;
   llvm::Function* function;
-  bool is_for_one_lane = false;
+  llvm::Value* first_lane = nullptr;  // Null if the function works on all lanes of the frame.
 };
 
 FunctionBuilder::FunctionBuilder(llvm::Module& module, const std::string& name, unsigned width)
@@ -121,8 +131,15 @@ FunctionBuilder::FunctionBuilder(llvm::Module& module, const std::string& name, 
 
 FunctionBuilder FunctionBuilder::for_one_lane(llvm::Module& module, const std::string& name) {
   FunctionBuilder builder(module, name, 1);
-  builder.code_->is_for_one_lane = true;
+  builder.code_->first_lane = builder.function().getArg(1);
   builder.code_->function->removeFnAttr(llvm::Attribute::StackAlignment);
+  return builder;
+}
+
+FunctionBuilder FunctionBuilder::for_slice(llvm::Module& module, const std::string& name) {
+  FunctionBuilder builder(module, name, slice_width);
+  // The number of the slice's first lane is passed above the bits of its running lanes.
+  builder.code_->first_lane = builder.code_->CreateLShr(builder.function().getArg(1), slice_width);
   return builder;
 }
 
@@ -287,13 +304,31 @@ void FunctionBuilder::emit_main_loop(const std::function<PassResult(SimdVector)>
 FunctionBuilder::ReturnedMasks FunctionBuilder::call(const std::string& name, SimdVector running,
                                                      SimdVector fresh) const {
   LlvmBuilder& code = *code_;
-  const auto argument = [&](SimdVector mask) {
-    return code.CreateTrunc(code.bits_of(mask), code.getInt32Ty());
-  };
-  llvm::Value* result = code.CreateCall(
-      code.declare(*code.function->getParent(), name),
-      {code.function->getArg(0), argument(running), argument(fresh), code.function->getArg(3)});
-  return {code.mask_of(result), code.mask_of(code.CreateLShr(result, 32))};
+  return code.masks_of(code.call(name, code.bits_of(running), code.bits_of(fresh), code.first_lane));
+}
+
+FunctionBuilder::ReturnedMasks FunctionBuilder::call_for_each_slice(const std::string& name,
+                                                                    SimdVector running,
+                                                                    SimdVector fresh) const {
+  constexpr std::uint64_t one_slice = (1U << slice_width) - 1;
+  LlvmBuilder& code = *code_;
+  MutableVector rest({code, code.bits_of(running)});
+  MutableVector result({code, code.bits_of(fresh)});
+  while_any([&] { return rest.get() != 0; },
+            [&](SimdVector) {
+              llvm::Value* lanes = rest.get().value();
+              llvm::Value* first =
+                  code.CreateAnd(code.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, lanes, code.getTrue()),
+                                 -std::uint64_t{slice_width});
+              llvm::Value* others = code.CreateNot(code.CreateShl(code.getInt64(one_slice), first));
+              llvm::Value* returned = code.call(
+                  name, code.CreateAnd(code.CreateLShr(lanes, first), one_slice),
+                  code.CreateLShr(result.get().value(), first), code.CreateTrunc(first, code.getInt32Ty()));
+              result.set({code, code.CreateOr(code.CreateAnd(result.get().value(), others),
+                                              code.CreateShl(returned, first))});
+              rest.set({code, code.CreateAnd(lanes, others)});
+            });
+  return code.masks_of(result.get().value());
 }
 
 SimdVector FunctionBuilder::call_runtime(std::size_t entry, SimdVector lanes) const {

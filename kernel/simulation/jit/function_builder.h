@@ -68,6 +68,10 @@ class FunctionBuilder {
   /// Builds a function of width 1 that works on one lane of a wider frame. Its second argument is the number
   /// of that lane.
   static FunctionBuilder for_one_lane(llvm::Module& module, const std::string& name);
+  /// Builds a function that works on one *slice* of a wider frame, which is `slice_width` adjacent lanes.
+  /// Another such function calls it by `call`, and one for the whole frame by `call_for_each_slice`.
+  static FunctionBuilder for_slice(llvm::Module& module, const std::string& name);
+  static constexpr unsigned slice_width = 8;
   llvm::Function& function() const;
   unsigned width() const;
 
@@ -136,6 +140,8 @@ class FunctionBuilder {
     SimdVector lanes, needs_fallback;
   };
   ReturnedMasks call(const std::string& name, SimdVector running, SimdVector fresh) const;
+  /// Skips the slices in which no lane is running. Their lanes are returned as they are in `fresh`.
+  ReturnedMasks call_for_each_slice(const std::string& name, SimdVector running, SimdVector fresh) const;
   /// Calls the C++ function (a RuntimeEntry) whose address is at that offset of the frame, and returns the
   /// lanes that it returns.
   SimdVector call_runtime(std::size_t entry, SimdVector lanes) const;

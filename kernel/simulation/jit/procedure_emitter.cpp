@@ -18,6 +18,45 @@ using ir::Type;
 
 std::string name_of(ProcedureId procedure) { return "procedure" + std::to_string(index(procedure)); }
 
+/// A procedure with a loop, such as an adaptive integrator, usually has few lanes that need it, and those
+/// differ in their iterations. So it is called for one slice of the lanes at a time, which also makes its
+/// code shorter.
+bool runs_in_slices(const ir::Procedure& procedure, unsigned callers_width) {
+  bool has_loop = false;
+  for_each_statement(procedure.body, [&](const ir::Statement& statement) {
+    has_loop = has_loop || std::holds_alternative<ir::While>(statement.node);
+  });
+  return has_loop && callers_width > FunctionBuilder::slice_width;
+}
+
+/// The functions that have been called, and so must be emitted.
+class Callees {
+ public:
+  struct Function {
+    ProcedureId procedure;
+    bool is_for_slice;
+
+    auto operator<=>(const Function&) const = default;
+  };
+
+  /// Returns the function's name.
+  std::string add(Function function) {
+    if (known_.insert(function).second) pending_.push_back(function);
+    return name_of(function.procedure) + (function.is_for_slice ? "_slice" : "");
+  }
+
+  std::optional<Function> take() {
+    if (pending_.empty()) return std::nullopt;
+    const Function next = pending_.back();
+    pending_.pop_back();
+    return next;
+  }
+
+ private:
+  std::set<Function> known_;
+  std::vector<Function> pending_;
+};
+
 std::map<ProcedureId, std::size_t> count_calls(const ir::Block& block) {
   std::map<ProcedureId, std::size_t> counts;
   for_each_statement(block, [&](const ir::Statement& statement) {
@@ -73,11 +112,13 @@ std::map<ProcedureId, std::vector<ir::VarId>> find_temporaries(const ir::Model& 
 /// previous one. The lane continues with garbage, and only the observed variables are protected from it.
 class ProcedureEmitter final : public BlockEmitter {
  public:
-  ProcedureEmitter(LaneContext& lanes, const FrameLayout& frame, const std::vector<bool>& observed)
+  ProcedureEmitter(LaneContext& lanes, const FrameLayout& frame, const std::vector<bool>& observed,
+                   Callees& callees)
       : BlockEmitter(lanes),
         builder_(lanes.builder()),
         frame_(frame),
         observed_(observed),
+        callees_(callees),
         running_(builder_.running_lanes()),
         // A procedure has the signature of a kernel. Its second mask holds the lanes that have already
         // faulted.
@@ -138,7 +179,10 @@ class ProcedureEmitter final : public BlockEmitter {
   void emit_call(const ir::Call& call, SimdVector where) {
     lanes().when_any(where, [&] {
       const FunctionBuilder::ReturnedMasks returned =
-          call_procedure(builder_, call.procedure, where, faulted());
+          runs_in_slices(lanes().model()[call.procedure], builder_.width())
+              ? builder_.call_for_each_slice(callees_.add({call.procedure, true}), where, faulted())
+              : builder_.call(callees_.add({call.procedure, builder_.width() < frame_.width()}), where,
+                              faulted());
       lanes().request_fallback(returned.needs_fallback);
       lanes().clear_value_cache();
       if (call.on_failure) {
@@ -222,6 +266,7 @@ class ProcedureEmitter final : public BlockEmitter {
   const FunctionBuilder& builder_;
   const FrameLayout& frame_;
   const std::vector<bool>& observed_;
+  Callees& callees_;
   SimdVector running_;
   MutableVector faulted_;
   MutableVector finiteness_check_;  // 0 times every value that must be finite. It becomes NaN if one is not.
@@ -238,19 +283,24 @@ std::vector<std::string> emit_procedures(const ir::Model& model, const std::vect
                                          const FrameLayout& frame, llvm::Module& module) {
   std::vector<bool> is_observed(model.variables.size());
   for (const ir::VarId id : observed) is_observed[index(id)] = true;
-  const std::set<ProcedureId> procedures = reachable_procedures(model, roots);
   std::map<ProcedureId, std::vector<ir::VarId>> temporaries;
-  if (scratch == ScratchPolicy::Discarded) temporaries = find_temporaries(model, procedures);
-  for (const ProcedureId procedure : procedures) {
-    const FunctionBuilder builder(module, name_of(procedure), frame.width());
+  if (scratch == ScratchPolicy::Discarded)
+    temporaries = find_temporaries(model, reachable_procedures(model, roots));
+  Callees callees;
+  std::vector<std::string> names;
+  std::ranges::transform(roots, std::back_inserter(names),
+                         [&](ProcedureId root) { return callees.add({root, false}); });
+  while (const std::optional<Callees::Function> function = callees.take()) {
+    const ProcedureId procedure = function->procedure;
+    const std::string name = callees.add(*function);
+    const FunctionBuilder builder = function->is_for_slice ? FunctionBuilder::for_slice(module, name)
+                                                           : FunctionBuilder(module, name, frame.width());
     LaneContext lanes(builder, model, frame);
     for (const ir::VarId id : temporaries[procedure]) {
       if (!is_observed[index(id)]) lanes.keep_in_registers(id, builder.constant(model[id].type, 0));
     }
-    ProcedureEmitter(lanes, frame, is_observed).emit_body(model[procedure].body);
+    ProcedureEmitter(lanes, frame, is_observed, callees).emit_body(model[procedure].body);
   }
-  std::vector<std::string> names;
-  std::ranges::transform(roots, std::back_inserter(names), name_of);
   return names;
 }
 
