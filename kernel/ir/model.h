@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <variant>
@@ -144,6 +145,8 @@ struct Script {
   /// Whether error control may integrate a flow in more steps per tick than one, or than the `substeps` that
   /// the model gives.
   bool has_adaptive_integration = false;
+  /// The periods of the tasks that do not run in every tick. They are only a hint, for speed.
+  std::set<double> task_periods;
 };
 
 /// The upper bound of a script's tick counter. With the shortest tick, it is 38 million years. No engine that

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "kernel/ir/defer_checks.h"
 #include "kernel/ir/hoist_invariants.h"
 #include "kernel/ir/int_bounds.h"
 #include "kernel/ir/interval_evaluator.h"
@@ -40,7 +41,9 @@ void assume_ranges(Program& program, const std::vector<Range>& ranges) {
 
 Program optimize(Program program) {
   narrow_int_ranges(program);
-  assume_ranges(program, infer_real_ranges(program));
+  std::vector<Range> ranges = infer_real_ranges(program);
+  defer_overflow_checks(program.model, ranges);
+  assume_ranges(program, ranges);
   slice(program);
   hoist_run_invariants(program);
   share_normal_draws(program.model);

@@ -2,7 +2,8 @@
 
 #include "kernel/ir/program.h"
 
-/// The optimisation pipeline for scripts: range inference, slicing, and hoisting of invariant expressions.
+/// The optimisation pipeline for scripts: range inference, deferring of checks, slicing, and hoisting of
+/// invariant expressions.
 namespace assay::ir {
 
 /// Rebuilds all expressions on the assumption that each variable stays in the given range. Checks that can

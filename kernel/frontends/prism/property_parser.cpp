@@ -50,6 +50,7 @@ class PrismPropertyParser : public DeclarationParser {
     return result;
   }
 
+  /// `is_exhaustive` says that the query is for `verify`, which examines all runs, and not for `check`.
   ast::Query query(bool is_exhaustive) {
     ast::Query result{.kind = ast::Query::Kind::Probability, .operator_token = next_span()};
 
@@ -150,6 +151,8 @@ class PrismPropertyParser : public DeclarationParser {
   /// The first pass tolerates bad tokens. In a text that has one, it is the best explanation of an error.
   static void reject_bad_tokens(const Span& text) { syntax::tokenize(text, prism::grammar()); }
 
+  /// Reads a declaration of a constant, formula or label, if one follows. If that fails, a bad token is
+  /// blamed first.
   bool accept_strict_declaration(ast::Declarations& into) {
     const Span first = next_span();
     try {

@@ -12,6 +12,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "kernel/frontends/req/slope_analysis.h"
@@ -202,14 +203,37 @@ class DormandPrinceIntegrator {
               return Block{{ir::If{possible.may_alias.id, {shorten}}},
                            {ir::If{possible.has_kink.id, {assignment(has_kink_, system_.boolean(true))}}}};
             });
+    const bool may_have_kink = std::ranges::any_of(events, [&](const auto& entry) {
+      return system_.pool().constant_value(entry.second.has_kink.id) != 0;
+    });
+    if (may_have_kink) block.push_back({ir::If{system_[has_kink_].id, estimate_error_at_kink()}});
     return block;
+  }
+
+  /// The embedded estimate assumes a smooth slope, and can be far too small at a kink. The result's distance
+  /// from that of the trapezoidal rule is a safe estimate there. The error occurs only once, so it may use
+  /// the tolerance of the whole tick.
+  Block estimate_error_at_kink() const {
+    Block block;
+    for_each_quantity([&](std::size_t i, const Quantity&) {
+      StageWeights weights = butcher_tableau.back();
+      weights.front() -= 0.5;
+      weights.back() -= 0.5;
+      const ExprHandle allowed = tolerance(i) + relative_tolerance * system_.tick() * mean_slope(i);
+      block.push_back(
+          assignment(error_ratio_, max(system_[error_ratio_], abs(increment(weights, i)) / allowed)));
+    });
+    return block;
+  }
+
+  ExprHandle mean_slope(std::size_t i) const {
+    return (abs(system_[slopes_.front()[i]]) + abs(system_[slopes_.back()[i]])) / 2.0;
   }
 
   /// Returns the error allowed in this step. The terms other than the relative tolerance let a step pass a
   /// point where the slope is not smooth, or consists only of rounding error.
   ExprHandle tolerance(std::size_t i) const {
-    const ExprHandle mean_slope = (abs(system_[slopes_.front()[i]]) + abs(system_[slopes_.back()[i]])) / 2.0;
-    return seconds() * (relative_tolerance * mean_slope + system_[first_rounding_error_[i]] +
+    return seconds() * (relative_tolerance * mean_slope(i) + system_[first_rounding_error_[i]] +
                         system_[rounding_error_[i]]) +
            1e-9 * system_[distance_moved_[i]] + rounding_unit * abs(system_[state_[i]]) + 1e-290;
   }

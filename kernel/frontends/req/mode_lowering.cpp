@@ -86,6 +86,7 @@ class BehaviourLowering {
 
   ir::ExprId is_due(ModeNode& mode, const TickSchedule& schedule) {
     if (schedule.period == 1) return model_.expressions.boolean(true);
+    model_.script().task_periods.insert(schedule.period);
     const auto [phase, is_new] = mode.phase_counters.try_emplace(schedule.period);
     if (is_new) phase->second = add_counter(model_, schedule.period - 1);
     return has_value(model_, phase->second, schedule.offset);

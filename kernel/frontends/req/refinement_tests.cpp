@@ -65,8 +65,9 @@ ir::Block refine_at_events(const FlowSystem& system, ir::VarId needs_refinement,
   StepEventAnalysis analysis(system, step);
   return system.modes().in_active_modes([&](const ModeNode& mode) {
     const StepEventAnalysis::Events events = analysis.events_in(mode);
-    const ir::Block refine = system.set_flag_if(
-        needs_refinement, events.has_crossing || events.may_alias || events.may_skip_pulse);
+    const ir::Block refine =
+        system.set_flag_if(needs_refinement, events.has_crossing || events.has_kink || events.may_alias ||
+                                                 events.may_skip_pulse);
     return refine.empty() ? refine : ir::Block{{ir::If{events.may_have_event.id, refine}}};
   });
 }

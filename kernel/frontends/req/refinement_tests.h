@@ -17,8 +17,8 @@ ir::Block refine_unless(const FlowSystem& system, ir::VarId needs_refinement,
 /// a polynomial in time of a degree above 2.
 ir::Block refine_high_degrees(const FlowSystem& system, ir::VarId needs_refinement);
 
-/// Refines a step that may have passed a jump or a pulse. The stage values and slopes must be those at the
-/// end of the step. The code is empty if the equations can have no such event.
+/// Refines a step that may have passed a jump, a kink or a pulse. The stage values and slopes must be those
+/// at the end of the step. The code is empty if the equations can have no such event.
 ir::Block refine_at_events(const FlowSystem& system, ir::VarId needs_refinement,
                            const StepEventAnalysis::IntegrationStep& step);
 

@@ -1,3 +1,4 @@
+#include "kernel/simulation/jit/hyperperiod.h"
 #include "kernel/simulation/jit/pass_emitters.h"
 #include "kernel/simulation/jit/procedure_emitter.h"
 #include "kernel/simulation/jit/time_bounds.h"
@@ -67,6 +68,8 @@ class JumpPass final : public PassEmitter {
 class TickPass final : public PassEmitter {
  public:
   TickPass(RunEmitter& runs, const ir::Script& script) : runs_(runs), lanes_(runs.lanes()), script_(script) {}
+
+  unsigned refill_period() const override { return hyperperiod_of(script_); }
 
   void emit_start() override {
     run_procedure(script_.start, runs_.builder().fresh_lanes());

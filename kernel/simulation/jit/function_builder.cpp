@@ -282,8 +282,8 @@ void FunctionBuilder::while_any(const std::function<SimdVector()>& test,
   code_->SetInsertPoint(after);
 }
 
-void FunctionBuilder::emit_main_loop(const std::function<PassResult(SimdVector)>& pass,
-                                     unsigned max_passes) const {
+void FunctionBuilder::emit_main_loop(const std::function<PassResult(SimdVector)>& pass, unsigned max_passes,
+                                     unsigned period) const {
   LlvmBuilder& code = *code_;
   MutableVector idled({code, code.getInt64(0)});
   MutableVector passes_made({code, code.getInt64(0)});
@@ -296,8 +296,12 @@ void FunctionBuilder::emit_main_loop(const std::function<PassResult(SimdVector)>
   const SimdVector total = idled.get() + count(idle) * max_passes + refill_cost * code.width;
   idled.set(total);
   llvm::BasicBlock* after = code.new_block();
-  code.CreateCondBr((any(running) && !must_stop && total < refill_cost * code.width * max_passes).value(),
-                    head, after);
+  SimdVector goes_on = total < refill_cost * code.width * max_passes;
+  if (period > 1) {
+    const SimdVector phase(code, code.CreateURem(passes_made.get().value(), code.getInt64(period)));
+    goes_on = goes_on || (phase != 0 && count(idle) * 4 < 3.0 * code.width);
+  }
+  code.CreateCondBr((any(running) && !must_stop && goes_on).value(), head, after);
   code.SetInsertPoint(after);
 }
 

@@ -131,9 +131,10 @@ class FunctionBuilder {
     SimdVector must_stop;  ///< A scalar.
   };
   /// Emits a loop that repeats `pass` until the idle time of the lanes outweighs the cost of starting new
-  /// runs in them. It also ends after `max_passes`, so that the caller can cancel long runs.
-  void emit_main_loop(const std::function<PassResult(SimdVector passes_made)>& pass,
-                      unsigned max_passes) const;
+  /// runs in them. It also ends after `max_passes`, so that the caller can cancel long runs. For either
+  /// reason, it waits for a multiple of `period` passes, unless most lanes are idle.
+  void emit_main_loop(const std::function<PassResult(SimdVector passes_made)>& pass, unsigned max_passes,
+                      unsigned period) const;
 
   /// The low and high halves of a KernelFunction's result.
   struct ReturnedMasks {

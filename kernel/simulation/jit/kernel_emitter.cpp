@@ -40,7 +40,7 @@ void emit_loop(const ir::Program& program, const CodegenStrategy& strategy, cons
                 .idle = strategy.is_in_lockstep() ? builder.never() : builder.running_lanes() ^ running,
                 .must_stop = must_stop};
       },
-      max_passes_per_call(program.model));
+      max_passes_per_call(program.model), passes->refill_period());
   passes->store();
   runs.store();
   if (strategy.is_for_plain_runs) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernel/simulation/interpreter.h"
+#include "kernel/simulation/jit/hyperperiod.h"
 #include "kernel/simulation/jit/lane_frame.h"
 #include "kernel/support/errors.h"
 
@@ -20,6 +21,7 @@ class ModeSortingSimulator final : public simulation::Simulator {
       : kernel_(std::move(kernel)),
         mode_(kernel_.mode_variable.value()),
         width_(kernel_.layout.width()),
+        hyperperiod_(hyperperiod_of(program.model.script())),
         program_(program),
         rules_(rules) {
     while (frames_.size() <
@@ -58,7 +60,8 @@ class ModeSortingSimulator final : public simulation::Simulator {
   };
 
   std::uint32_t stop_after(std::uint32_t steps) const {
-    return steps + std::min(sort_interval_, rules_.max_steps - steps);
+    const std::uint32_t interval = (sort_interval_ + hyperperiod_ - 1) / hyperperiod_ * hyperperiod_;
+    return steps + std::min(interval, rules_.max_steps - steps);
   }
 
   void abandon_runs(simulation::RunFeed& feed) const {
@@ -148,6 +151,7 @@ class ModeSortingSimulator final : public simulation::Simulator {
   SimulationKernel kernel_;
   ir::VarId mode_;
   unsigned width_;
+  unsigned hyperperiod_;
   const ir::Program& program_;
   simulation::RunRules rules_;
   std::deque<LaneFrame> frames_;

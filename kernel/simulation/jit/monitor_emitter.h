@@ -31,8 +31,9 @@ class MonitorEmitter {
   /// Returns the lanes in which some monitor is still pending.
   SimdVector pending_lanes() const;
   void notify(MonitorEvent event, SimdVector where);
-  /// Emits only those parts of `on_state` that the step can affect. If `after_rare_verdict` is given,
-  /// verdicts are put behind a branch, at whose end it is called.
+  /// Emits only those parts of `on_state` that the step can affect. A step *wakes* a monitor if that code may
+  /// have an effect after it, and the *facts* are the conditions whose values are then known without a test.
+  /// If `after_rare_verdict` is given, verdicts are put behind an unlikely branch, at whose end it is called.
   void notify_state_after(const KnownStep& step, SimdVector where,
                           const std::function<void()>& after_rare_verdict = {});
   /// Gives the verdict Undecided to all monitors that are pending in these lanes.

@@ -64,6 +64,8 @@ class PassEmitter {
   /// the previous step, but the kernel must return as soon as a lane reaches its stop, the step count at
   /// which it must pause.
   virtual bool steps_past_end() const { return false; }
+  /// New runs should join the running ones only after a multiple of this many passes.
+  virtual unsigned refill_period() const { return 1; }
   /// A scalar that ends the loop early, so that the caller can check for cancellation.
   virtual std::optional<SimdVector> has_taken_long() const { return std::nullopt; }
 };

@@ -5,6 +5,11 @@
 // the *edge* of its row that the word selects, and follows it to the next row. table_plan.h gives the layout,
 // and transition_table.h computes the edges that are missing. A *pass* is one iteration of the loop.
 // simulation_kernel.h defines the terms of the JIT.
+//
+// A lane's *position* is the edge that it followed last, and its *state* is the last such edge that completed
+// a step. A row is searched by *keys*, the leading 16 bits of the words at which its edges change. The lanes
+// hold none of the model's variables, so what the monitors read of a state is stored too: a *condition* as a
+// bit of the edge, and any other expression as a *column* of the table.
 
 namespace assay::jit {
 namespace {
@@ -40,6 +45,8 @@ class TablePass final : public PassEmitter {
     }
   }
 
+  /// If all runs start in the initial state and their last states are not needed (`are_runs_plain`), a lane
+  /// keeps stepping after its run has ended, so that a step need not wait for the verdicts on the last one.
   bool steps_past_end() const override { return steps_past_end_; }
 
   /// A pass that fills the table may take a thousand times as long as another.

@@ -180,6 +180,18 @@ TEST(Flows, AreAccurateRelativeToWhatIsLeftWhenTermsCancel) {
   }
 }
 
+TEST(Flows, AreAccurateWhereverASmallTermHasAKink) {
+  for (const double bend : {0.003, 0.1, 5.0}) {
+    for (int percent = 1; percent < 100; percent += 3) {
+      const double at = percent / 1000.0;
+      const std::string equations = fmt::format("x' = 1 + {} * max(time - {}, 0);", bend, at);
+      EXPECT_NEAR(values_of("x", flowing("var x : double;", equations), 1).at(1),
+                  0.1 + bend * std::pow(0.1 - at, 2) / 2, 2e-7)
+          << equations;
+    }
+  }
+}
+
 TEST(Flows, SeeAPolynomialBetweenItsRoots) {
   for (const char* clock : {"time", "t"}) {
     const std::string equations =

@@ -8,6 +8,7 @@
 #include "kernel/ir/optimize.h"
 #include "kernel/ir/real_bounds.h"
 #include "kernel/simulation/interpreter.h"
+#include "kernel/simulation/jit/hyperperiod.h"
 #include "tests/support/engines.h"
 #include "tests/support/requirements.h"
 
@@ -89,6 +90,25 @@ TEST_F(ScriptOptimization, HoistsWhatIsConstantForARun) {
   expect_engines_to_agree();
 }
 
+TEST_F(ScriptOptimization, ChecksAChainOfProductsOnlyAtItsEnd) {
+  load("var x : double = 2; var y : double;",
+       "let a = x * x; let b = a * a - x; x = b * uniform(0, 1); y = x;", "R=? [ max y ]");
+  int checked = 0;
+  for_each_of_a_step([&](const ir::Statement& statement) { checked += may_fail(lean, statement) ? 1 : 0; });
+  EXPECT_EQ(checked, 1);
+  expect_engines_to_agree();
+}
+
+TEST_F(ScriptOptimization, FindsAnOverflowThatALaterStatementWouldHide) {
+  for (const char* rest : {"x = 1 / a;", "x = min(a, 5);", "y += 1; x = a - a;", "if (y > 0) x = a;",
+                           "if (y > 0) x = a; else x = y > 0 ? a : 0;", "x = 0 * a;"}) {
+    SCOPED_TRACE(rest);
+    load("var big : double = 1; var x : double; var y : double;",
+         std::string("big *= uniform(0, 1e9); let a = big * big; ") + rest, "R=? [ integral 1 + x + y ]");
+    expect_engines_to_agree();
+  }
+}
+
 TEST_F(ScriptOptimization, KeepsTheOrderOfDrawsInABatch) {
   load(
       "input noise : double[7] ~ normal(0, 1); var a : double; var b : double; var c : double; var x : "
@@ -150,6 +170,22 @@ std::unique_ptr<smc::QueryGroup> model_with_modes(bool share_their_work) {
                            "> -5); property soon = G (active(M2) -> F<=30 active(M3));");
   request.horizons = {300};
   return instance_of(request);
+}
+
+TEST(PeriodicTasks, HaveTheHyperperiodOfTheFrequentOnes) {
+  const auto instance = instance_of(requirements_request(R"(tick 1 s; var x : double;
+    initial mode Run {
+      every 4 s { x += normal(0, 1); }
+      every 6 s offset 1 s { x /= 2; }
+      every 7 s { x += 1; }
+      every 20 s { x -= 1; }
+      every 1 h { x = 0; }
+    })",
+                                                         "G<=500 x < 4"));
+  // With 7, the multiple would be 84.
+  EXPECT_EQ(jit::hyperperiod_of(instance->program.model.script()), 60);
+  LaneCompiler compiler;
+  expect_agreement(instance->program, compiler, {1}, {true}, 300);
 }
 
 TEST(Modes, SortRunsWhereThatSavesWork) {
