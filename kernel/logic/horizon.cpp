@@ -96,4 +96,17 @@ Formula truncate_at_horizon(const Formula& formula, std::uint32_t horizon, ir::P
   return HorizonRewriter(horizon, program).rewrite(formula, 0);
 }
 
+std::optional<Formula> with_horizon_as_bound(const Formula& formula, std::uint32_t horizon) {
+  if (!relevant_steps(formula, horizon).is_truncated) return formula;
+  Formula::Node node{.kind = formula->kind, .window = formula->window};
+  const bool is_operator = node.kind == Formula::Kind::Until || node.kind == Formula::Kind::Next;
+  for (const Formula& operand : formula->operands) {
+    const std::optional<Formula> bounded = with_horizon_as_bound(operand, horizon);
+    if (!bounded || (is_operator && relevant_steps(operand, horizon).is_truncated)) return std::nullopt;
+    node.operands.push_back(*bounded);
+  }
+  if (is_operator) node.window.latest = end_of_operator(formula, 0, horizon);
+  return Formula(std::move(node));
+}
+
 }  // namespace assay::logic

@@ -21,4 +21,8 @@ RelevantSteps relevant_steps(const Query& query, std::uint32_t horizon);
 /// Builds the horizon into the formula. The result reads the program's step counter.
 Formula truncate_at_horizon(const Formula& formula, std::uint32_t horizon, ir::Program& program);
 
+/// Gives each unbounded operator the horizon as its bound. Returns nothing if one is nested in another
+/// temporal operator: it may start at any step, so it needs a step counter.
+std::optional<Formula> with_horizon_as_bound(const Formula& formula, std::uint32_t horizon);
+
 }  // namespace assay::logic

@@ -11,22 +11,6 @@ using logic::Formula;
 
 constexpr StateId start_state = 0;
 
-/// Gives each unbounded operator the horizon as its bound. This is refused for one that is nested in another
-/// temporal operator: it may start at any step, so it would need a step counter in the state.
-Formula cut_off(const Formula& formula, std::uint32_t horizon) {
-  if (!relevant_steps(formula, horizon).is_truncated) return formula;
-  Formula::Node node{.kind = formula->kind, .operands = formula->operands, .window = formula->window};
-  const bool is_operator = node.kind == Formula::Kind::Until || node.kind == Formula::Kind::Next;
-  for (Formula& operand : node.operands) {
-    if (is_operator && relevant_steps(operand, horizon).is_truncated)
-      throw Unsupported("its horizon ends an operator inside another");
-    operand = cut_off(operand, horizon);
-  }
-  if (is_operator)
-    node.window.latest = std::max<double>(horizon, node.window.earliest + node.window.implied_bound);
-  return Formula(std::move(node));
-}
-
 /// The steps of a script are explored with the distributions that runs assume for such draws.
 bool has_nondeterministic_draw(const ir::Model& model) {
   bool is_found = false;
@@ -58,7 +42,10 @@ Question without_horizon(Question question, const ir::Model& model) {
   if (model.time() == ir::Time::Continuous || needs_solver(question.query) ||
       (formula == nullptr && relevant_steps(question.query, *horizon).is_truncated))
     throw Unsupported("it has a horizon");
-  if (formula != nullptr) *formula = cut_off(*formula, *horizon);
+  if (formula == nullptr) return question;
+  const std::optional<Formula> bounded = with_horizon_as_bound(*formula, *horizon);
+  if (!bounded) throw Unsupported("its horizon ends an operator inside another");
+  *formula = *bounded;
   return question;
 }
 

@@ -154,9 +154,7 @@ Bounds value_of_policy(const TotalRewardProblem& problem, std::span<const Bounds
   for (const StateId source : problem.matrix.states()) {
     chain_values.push_back(Bounds::exactly(attained_bound(values[source], problem.objective.is_maximum)));
     if (const RowId row = policy[source]; row != no_row) {
-      for (const std::size_t entry : problem.matrix.entries(row))
-        chain.add_entry(problem.matrix.target(entry), problem.matrix.probability(entry));
-      chain.end_row();
+      chain.copy_row(problem.matrix, row);
       rewards.push_back(problem.reward(row));
     }
     chain.end_group(source);

@@ -4,9 +4,9 @@
 
 #include "kernel/numeric/algorithms/bias_estimation.h"
 
+#include "kernel/numeric/algorithms/bottom_components.h"
 #include "kernel/numeric/algorithms/graph_analysis.h"
 #include "kernel/numeric/algorithms/state_elimination.h"
-#include "kernel/statespace/strongly_connected_components.h"
 
 namespace assay::numeric {
 namespace {
@@ -24,17 +24,12 @@ struct PolicyGraph {
 /// than the policy before the change, so it is preferred.
 StateId recurrent_state(const PolicyGraph& graph, const Membership& has_changed, Budget& budget) {
   StateId found = no_state;
-  Membership is_earlier = budget.vector<std::uint8_t>(graph.size());
   const auto visit = [&](std::span<const StateId> members) {
-    const bool is_bottom = std::ranges::none_of(members, [&](StateId state) {
-      return std::ranges::any_of(graph[state], [&](StateId target) { return is_earlier[target] != 0; });
-    });
-    if (is_bottom && (found == no_state ||
-                      std::ranges::any_of(members, [&](StateId state) { return has_changed[state] != 0; })))
+    if (found == no_state ||
+        std::ranges::any_of(members, [&](StateId state) { return has_changed[state] != 0; }))
       found = std::ranges::max(members);
-    for (const StateId state : members) is_earlier[state] = 1;
   };
-  statespace::for_each_scc(graph, visit, {}, budget.memory());
+  for_each_bottom_component(graph, visit, budget);
   return found;
 }
 

@@ -32,11 +32,6 @@ Vector<Bounds> payoff_within_cost(const SparseMatrix& matrix, const Membership& 
                                   double max_cost, bool is_maximum, Budget& budget) {
   const double unit = unit_of(costs);
   SparseMatrix delayed(budget, matrix.rounding_error());
-  const auto copy_row = [&](RowId row) {
-    for (const std::size_t entry : matrix.entries(row))
-      delayed.add_entry(matrix.target(entry), matrix.probability(entry));
-    delayed.end_row();
-  };
   const auto go_to = [&](std::size_t state) {
     delayed.add_entry(static_cast<StateId>(state), 1);
     delayed.end_row();
@@ -45,7 +40,7 @@ Vector<Bounds> payoff_within_cost(const SparseMatrix& matrix, const Membership& 
   for (const StateId state : matrix.states()) {
     for (const RowId row : matrix.rows(state)) {
       if (is_terminal[state] != 0) break;
-      costs[row] == 0 ? copy_row(row) : go_to(matrix.state_count() + row_of_delay.size());
+      costs[row] == 0 ? delayed.copy_row(matrix, row) : go_to(matrix.state_count() + row_of_delay.size());
       row_of_delay.insert(row_of_delay.end(), static_cast<std::size_t>(costs[row] / unit), row);
     }
     delayed.end_group(state);
@@ -53,7 +48,7 @@ Vector<Bounds> payoff_within_cost(const SparseMatrix& matrix, const Membership& 
   if (matrix.state_count() + row_of_delay.size() >= no_state) throw std::bad_alloc();
   for (std::size_t delay = 0; delay < row_of_delay.size(); ++delay) {
     const bool is_last = delay + 1 == row_of_delay.size() || row_of_delay[delay + 1] != row_of_delay[delay];
-    is_last ? copy_row(row_of_delay[delay]) : go_to(matrix.state_count() + delay + 1);
+    is_last ? delayed.copy_row(matrix, row_of_delay[delay]) : go_to(matrix.state_count() + delay + 1);
     delayed.end_group(static_cast<StateId>(matrix.state_count() + delay));
   }
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "kernel/numeric/algorithms/bottom_components.h"
 #include "kernel/statespace/strongly_connected_components.h"
 
 namespace assay::numeric {
@@ -30,22 +31,15 @@ EndComponents bottom_components(const SparseMatrix& matrix, Budget& budget) {
   EndComponents found{budget.vector<StateId>(matrix.state_count(), no_state),
                       budget.vector<std::uint8_t>(matrix.row_count())};
   const Membership none = budget.vector<std::uint8_t>(matrix.state_count());
-  Membership is_earlier = budget.vector<std::uint8_t>(matrix.state_count());
   const auto visit = [&](std::span<const StateId> members) {
-    const bool is_bottom = std::ranges::all_of(members, [&](StateId state) {
-      return !matrix.rows(state).empty() &&
-             std::ranges::none_of(matrix.successors(state),
-                                  [&](StateId target) { return is_earlier[target]; });
-    });
+    if (matrix.rows(members.front()).empty()) return;
     for (const StateId state : members) {
-      is_earlier[state] = 1;
-      if (!is_bottom) continue;
       found.component_of[state] = found.count;
       found.has_row[matrix.rows(state).front()] = 1;
     }
-    found.count += is_bottom ? 1 : 0;
+    ++found.count;
   };
-  statespace::for_each_scc(TransitionGraph{matrix, none}, visit, {}, budget.memory());
+  for_each_bottom_component(TransitionGraph{matrix, none}, visit, budget);
   budget.spend(work_per_edge * matrix.size());
   return found;
 }

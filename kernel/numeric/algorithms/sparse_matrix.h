@@ -55,6 +55,13 @@ class SparseMatrix {
     return targets_between(groups_[state].first, groups_[state].end);
   }
 
+  /// The probability that the row leads to another state than its owner. Nothing is subtracted for it.
+  double leaving_probability(RowId row, StateId owner) const {
+    double sum = 0;
+    for (const std::size_t entry : entries(row)) sum += targets_[entry] != owner ? probabilities_[entry] : 0;
+    return sum;
+  }
+
   /// Returns the expected value after taking the row, rounded to nearest.
   template <class Value>
   Value expectation(RowId row, const Value* values) const {
@@ -80,6 +87,12 @@ class SparseMatrix {
     row_starts_.push_back(row_starts_.back() + size);
   }
   void end_row() { end_row(targets_.size() - row_starts_.back()); }
+  /// Adds a row of another matrix, and ends it.
+  void copy_row(const SparseMatrix& other, RowId row) {
+    const std::span<const StateId> copied = other.targets(row);
+    add_entries(copied, {other.probabilities_.data() + other.row_starts_[row], copied.size()});
+    end_row();
+  }
   /// Gives the state the rows that have been ended since the last call.
   void end_group(StateId state) {
     if (state >= groups_.size()) groups_.resize(std::size_t{state} + 1);

@@ -23,10 +23,7 @@ void StepOperator::uniformise(double rate_factor) {
   constexpr double error_factor = 16;
   const SparseMatrix& jumps = model_.matrix;
   const auto leaving_rate = [&](StateId state) {
-    double leaves = 0;
-    for (const std::size_t entry : jumps.entries(jumps.rows(state).front()))
-      leaves += jumps.target(entry) != state ? jumps.probability(entry) : 0;
-    return leaves * model_.exit_rates[state];
+    return jumps.leaving_probability(jumps.rows(state).front(), state) * model_.exit_rates[state];
   };
   double fastest = 0;
   for (const StateId state : jumps.states()) {

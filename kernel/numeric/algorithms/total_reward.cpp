@@ -50,13 +50,12 @@ class TopologicalSolver {
     Bounds best = worst_value(objective_.is_maximum);
     for (const RowId row : matrix_.rows(state)) {
       Bounds sum = Bounds::exactly(problem_.reward(row));
-      double leaves = 0;
+      const double leaves = matrix_.leaving_probability(row, state);
       bool is_certain = objective_.is_probability;
       for (const std::size_t entry : matrix_.entries(row)) {
         const StateId target = matrix_.target(entry);
         if (target == state) continue;
         sum = sum + matrix_.probability(entry) * values_[target];
-        leaves += matrix_.probability(entry);
         is_certain = is_certain && values_[target].lower == 1;
       }
       Bounds value = Bounds::exactly(1);
@@ -117,9 +116,7 @@ class TopologicalSolver {
                          budget_.vector<double>(), objective_.is_maximum, objective_.is_probability};
     for (const StateId state : members_) {
       for (const RowId row : matrix_.rows(state)) {
-        double leaves = 0;
-        for (const std::size_t entry : matrix_.entries(row))
-          leaves += matrix_.target(entry) != state ? matrix_.probability(entry) : 0;
+        const double leaves = matrix_.leaving_probability(row, state);
         if (leaves == 0) continue;  // The reduction has left such a row only where it is the worst.
         Bounds constant = Bounds::exactly(problem_.reward(row) / leaves);
         double exit = 0;
