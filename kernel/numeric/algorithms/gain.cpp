@@ -54,25 +54,29 @@ bool is_precise(const Bounds& gain, const Budget& budget) {
 /// as any other.
 class ChainGain {
  public:
-  ChainGain(const TimedModel& chain, Budget& budget)
+  ChainGain(const TimedModel& chain, std::span<const StateId> states, std::span<const StateId> position_of,
+            Budget& budget)
       : budget_(budget),
         jumps_(budget, chain.matrix.rounding_error()),
-        incomes_(budget.vector<RewardAndTime>()) {
+        rewards_(budget.vector<double>(states.size())),
+        times_(budget.vector<double>(states.size())) {
     const SparseMatrix& matrix = chain.matrix;
-    for (const StateId state : matrix.states()) {
+    jumps_.grow_to(static_cast<StateId>(states.size()));
+    for (const StateId state : states) {
       const RowId row = matrix.rows(state).front();
-      double leaves = 0;
-      for (const std::size_t entry : matrix.entries(row))
-        leaves += matrix.target(entry) != state ? matrix.probability(entry) : 0;
+      const double leaves = matrix.leaving_probability(row, state);
       for (const std::size_t entry : matrix.entries(row)) {
-        if (matrix.target(entry) != state)
-          jumps_.add_entry(matrix.target(entry), matrix.probability(entry) / leaves);
+        const StateId target = matrix.target(entry);
+        if (target != state) jumps_.add_entry(position_of[target], matrix.probability(entry) / leaves);
+        if (position_of[target] < position_of[state])
+          width_ = std::max(width_, position_of[state] - position_of[target]);
       }
       jumps_.end_row();
-      jumps_.end_group(state);
-      incomes_.push_back(
-          {Bounds::exactly(chain.reward(row) / leaves), Bounds::exactly(chain.duration(state) / leaves)});
+      jumps_.end_group(position_of[state]);
+      rewards_[position_of[state]] = chain.reward(row) / leaves;
+      times_[position_of[state]] = chain.duration(state) / leaves;
     }
+    budget.spend(work_per_edge * jumps_.size());
   }
 
   Bounds solve() {
@@ -84,7 +88,12 @@ class ChainGain {
         sweep(sweeper, false);
       return is_precise(gain_, budget_) || has_only_noise_left();
     };
-    take_turns(jumps_, iterate, [&](Work work) { return eliminate(work); });
+    // A wide chain fills in when it is eliminated. The first attempt has too little work for that, and would
+    // only take several times the memory of the chain.
+    constexpr StateId min_width_of_wide_chain = 1024;
+    bool skips_attempt = width_ >= min_width_of_wide_chain;
+    take_turns(jumps_, iterate,
+               [&](Work work) { return !std::exchange(skips_attempt, false) && eliminate(work); });
     return gain_;
   }
 
@@ -101,7 +110,9 @@ class ChainGain {
     const OutwardRounding round(jumps_.rounding_error());
     const auto update = [&](StateId state, RewardAndTime& value, const auto& expectation,
                             RatioRange& ratios) {
-      const RewardAndTime next = is_first ? incomes_[state] + expectation(state) : expectation(state);
+      RewardAndTime next = expectation(state);
+      if (is_first)
+        next = next + RewardAndTime{Bounds::exactly(rewards_[state]), Bounds::exactly(times_[state])};
       const RewardAndTime mixed = kept * value + (1 - kept) * next;
       value = {round(mixed.reward), round(mixed.time)};
       ratios.add(value);
@@ -118,21 +129,19 @@ class ChainGain {
     Vector<RowId> rows = budget_.vector<RowId>(jumps_.state_count());
     std::iota(rows.begin(), rows.end(), 0);
     const auto chain = StateElimination::factorise(jumps_, rows, {}, renewal, work, budget_);
-    Vector<double> rewards = budget_.vector<double>();
-    Vector<double> times = budget_.vector<double>();
-    for (const RewardAndTime& income : incomes_) {
-      rewards.push_back(income.reward.lower);
-      times.push_back(income.time.lower);
-    }
-    if (!chain || !chain->solve(rewards) || !chain->solve(times)) return false;
+    if (!chain) return false;
+    Vector<double> rewards(rewards_, &budget_.memory());
+    Vector<double> times(times_, &budget_.memory());
+    if (!chain->solve(rewards) || !chain->solve(times)) return false;
     const OutwardRounding round(3 * chain->relative_error());
     gain_ = intersection(gain_, round(Bounds::exactly(rewards[renewal] / times[renewal])));
     return true;
   }
 
   Budget& budget_;
-  SparseMatrix jumps_;  // Without self-loops, so that row and state have the same number.
-  Vector<RewardAndTime> incomes_;
+  SparseMatrix jumps_;              // Without self-loops, so that row and state have the same number.
+  Vector<double> rewards_, times_;  // Of one stay in each state.
+  StateId width_ = 0;  // The longest jump away from the start: about the widest level of the search.
   Bounds gain_{0, infinity};
   double sweeps_ = 0;
 };
@@ -205,10 +214,11 @@ class GainWithChoices {
 };
 
 /// Returns the gain if the rewards alone show it to be 0, or to be 1 for a probability.
-std::optional<double> gain_from_graph(const TimedModel& component, Budget& budget) {
+std::optional<double> gain_from_graph(const TimedModel& component, std::span<const StateId> states,
+                                      Budget& budget) {
   const SparseMatrix& matrix = component.matrix;
   const auto stays_in = [&](const auto& is_allowed, bool needs_all_rows) {
-    const bool has_all_rows = std::ranges::all_of(matrix.states(), [&](StateId state) {
+    const bool has_all_rows = std::ranges::all_of(states, [&](StateId state) {
       return std::ranges::all_of(matrix.rows(state), [&](RowId row) { return is_allowed(state, row); });
     });
     if (has_all_rows || needs_all_rows || !matrix.has_choices()) return has_all_rows;
@@ -225,20 +235,35 @@ std::optional<double> gain_from_graph(const TimedModel& component, Budget& budge
   return std::nullopt;
 }
 
+/// The component has all rows of its states. If the model has choices, it is the whole model.
+Bounds gain_of(const TimedModel& model, std::span<const StateId> states, std::span<const StateId> position_of,
+               Budget& budget) {
+  if (const std::optional<double> gain = gain_from_graph(model, states, budget))
+    return Bounds::exactly(*gain);
+  Bounds gain;
+  if (model.matrix.has_choices()) {
+    gain = GainWithChoices(model, budget).solve();
+  } else if (states.size() > 1) {
+    gain = ChainGain(model, states, position_of, budget).solve();
+  } else {
+    const double reward = model.reward(model.matrix.rows(states.front()).front());
+    gain = OutwardRounding(model.matrix.rounding_error())(
+        Bounds::exactly(reward / model.duration(states.front())));
+  }
+  return model.is_probability ? Bounds{gain.lower, std::min(gain.upper, 1.0)} : gain;
+}
+
 }  // namespace
 
-Bounds gain_of_end_component(const TimedModel& component, Budget& budget) {
-  if (const std::optional<double> gain = gain_from_graph(component, budget)) return Bounds::exactly(*gain);
-  Bounds gain;
-  if (component.matrix.has_choices()) {
-    gain = GainWithChoices(component, budget).solve();
-  } else if (component.matrix.state_count() > 1) {
-    gain = ChainGain(component, budget).solve();
-  } else {
-    gain = OutwardRounding(component.matrix.rounding_error())(
-        Bounds::exactly(component.reward(0) / component.duration(0)));
-  }
-  return component.is_probability ? Bounds{gain.lower, std::min(gain.upper, 1.0)} : gain;
+Bounds gain_of_end_component(const TimedModel& model, std::span<const StateId> states,
+                             std::span<const StateId> position_of, const Membership& has_row,
+                             Budget& budget) {
+  if (!model.matrix.has_choices()) return gain_of(model, states, position_of, budget);
+  const TimedSubmodel component(
+      model, states, position_of, [&](RowId row) { return has_row[row] != 0; }, budget);
+  Vector<StateId> all = budget.vector<StateId>(states.size());
+  std::iota(all.begin(), all.end(), 0);
+  return gain_of(component.model(), all, all, budget);
 }
 
 }  // namespace assay::numeric

@@ -16,15 +16,13 @@ Vector<Bounds> gains_of(const TimedModel& model, const EndComponents& components
     if (components.component_of[state] != no_state) members.push_back(state);
   }
   const auto component_of = [&](StateId state) { return components.component_of[state]; };
-  std::ranges::stable_sort(members, {}, component_of);
+  std::ranges::sort(members, {}, [&](StateId state) { return std::pair(component_of(state), ~state); });
   Vector<StateId> position_of = budget.vector<StateId>(model.matrix.state_count());
   Vector<Bounds> gains = budget.vector<Bounds>();
   for (StateId component = 0; component < components.count; ++component) {
     const std::span<const StateId> states = std::ranges::equal_range(members, component, {}, component_of);
     for (StateId position = 0; position < states.size(); ++position) position_of[states[position]] = position;
-    const auto has_row = [&](RowId row) { return components.has_row[row] != 0; };
-    gains.push_back(
-        gain_of_end_component(TimedSubmodel(model, states, position_of, has_row, budget).model(), budget));
+    gains.push_back(gain_of_end_component(model, states, position_of, components.has_row, budget));
   }
   return gains;
 }
@@ -34,11 +32,7 @@ Vector<Bounds> gains_of(const TimedModel& model, const EndComponents& components
 SparseMatrix with_stopping_rows(const SparseMatrix& matrix, const EndComponents& components, Budget& budget) {
   SparseMatrix extended(budget, matrix.rounding_error());
   for (const StateId state : matrix.states()) {
-    for (const RowId row : matrix.rows(state)) {
-      for (const std::size_t entry : matrix.entries(row))
-        extended.add_entry(matrix.target(entry), matrix.probability(entry));
-      extended.end_row();
-    }
+    for (const RowId row : matrix.rows(state)) extended.copy_row(matrix, row);
     if (components.component_of[state] != no_state) {
       extended.add_entry(matrix.state_count() + components.component_of[state], 1);
       extended.end_row();
