@@ -30,9 +30,10 @@ Termination CheckJob::termination() const {
   if (!half_width) return Termination::Never;
   if (!relative || request().methods.is_rare) return Termination::Certain;
   // A relative goal cannot be met by sampling if the value is 0. That does not matter for a long-run average,
-  // whose sampling has a limit of its own, or for a query that goes to the numerical engine first.
+  // whose sampling has a limit of its own, or for a query that goes to the numerical engine. If that fails, a
+  // probability turns to the rare-event methods.
   const auto may_not_end = [&](std::size_t query) {
-    return !query_set_.property(query).is_long_run && query_set_.first_solver_work(query) == 0;
+    return !query_set_.property(query).is_long_run && !query_set_.is_soon_solved(query);
   };
   return std::ranges::any_of(query_set_.sampled_queries(), may_not_end) ? Termination::UnlessZero
                                                                         : Termination::Certain;

@@ -124,6 +124,10 @@ double QuerySet::min_steps_for_solver(std::size_t query) const {
   return is_script_ ? 1e11 : 3e7;
 }
 
+bool QuerySet::is_soon_solved(std::size_t query) const {
+  return first_solver_work(query) > 0 || (approach_ != frontends::Approach::Sample && !is_script_);
+}
+
 std::string QuerySet::hint_at_sampling() const {
   if (approach_ == frontends::Approach::Solve)
     return fmt::format("without {} solve, it is sampled", Option::Method);

@@ -143,6 +143,8 @@ class QuerySet {
   double first_solver_work(std::size_t query) const;
   /// See SolverState::min_steps.
   double min_steps_for_solver(std::size_t query) const;
+  /// Whether the query gets a turn of the numerical engine at once, or after a short time of sampling.
+  bool is_soon_solved(std::size_t query) const;
   /// Whether the options allow runs at all.
   bool may_sample() const { return may_sample_; }
   /// Whether the user wants the scheduler that attains the optimum.

@@ -154,11 +154,20 @@ TEST_F(Solving, AnOptimumOverTheChoicesOfAScriptIsNotSolvedAsAChain) {
   EXPECT_THAT(finished.err, HasSubstr("free choices"));
 }
 
-TEST_F(Solving, ADryRunMakesNoForecastOfIt) {
-  scratch.write("c.toml", "[[job]]\nname = 'best'\nmodel = 'fork.prism'\nproperty = 'Pmax=? [ F s=1 ]'\n");
-  const Finished finished = shell("assay run c.toml --dry-run");
-  EXPECT_EQ(finished.status, 0) << finished.err;
-  EXPECT_THAT(finished.out, HasSubstr("unknown"));
+TEST_F(Solving, ADryRunTriesIt) {
+  scratch.write("c.toml",
+                "seed = 1\n[[job]]\nname = 'best'\nmodel = 'fork.prism'\nproperty = 'Pmax=? [ F s=1 ]'\n");
+  const Json job = shell("assay run c.toml --dry-run --json").json()["jobs"].at(0);
+  EXPECT_EQ(job["runs"], 0);
+  EXPECT_TRUE(job["core_hours"].is_number());
+}
+
+TEST_F(Solving, EndsARelativeGoalWhoseValueIsZero) {
+  const Finished finished = shell(
+      "assay check fork.prism --property 'P=? [ F s=1 & s=2 ]' --scheduler uniform --relative --epsilon 0.1 "
+      "--seed 1");
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.err, Not(HasSubstr("never ends")));
 }
 
 // A fair walk surely returns. Those that have not yet returned get fewer ever more slowly, so no end is in
