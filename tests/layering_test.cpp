@@ -97,6 +97,7 @@ proto:
 const std::multimap<std::string, std::string> library_owners{{"CLI/", "cli"},
                                                              {"H5", "storage"},
                                                              {"boost/", "kernel/smc/stats"},
+                                                             {"gmp", "kernel/numeric"},
                                                              {"gmp", "kernel/smt"},
                                                              {"gmp", "kernel/tesl"},
                                                              {"hdf5", "storage"},

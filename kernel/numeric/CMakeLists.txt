@@ -1,3 +1,3 @@
 assay_library(numeric
   USES assay::exploration
-  HIDES assay::ltl_search assay::syntax)
+  HIDES assay::ltl_search assay::syntax PkgConfig::GMP)

@@ -61,7 +61,8 @@ class CheckRunner final : public JobRunner {
 
   Bytes run(UnitRange units, ByteView payload, const WorkerContext& context) override {
     CheckBatch batch = decode_check_batch(payload);
-    if (batch.solver) return encode(run_solver_task(query_set_, *batch.solver, context, known_states_));
+    if (batch.solver)
+      return encode(run_solver_task(query_set_, request_.input, *batch.solver, context, known_states_));
     if (batch.tuning && !batch.tuning->is_finished())
       return encode(std::vector{batch.tuning->is_searching() ? run_scheduler_trials(batch, context)
                                                              : run_pilot_stage(*batch.tuning, context)});

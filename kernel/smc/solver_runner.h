@@ -14,7 +14,8 @@ struct SolvedQuery {
 };
 
 /// Runs the numerical engine in a worker. Returns nothing useful once the lease has been cancelled.
-std::vector<SolvedQuery> run_solver_task(const QuerySet& query_set, const SolverBatch& batch,
-                                         const WorkerContext& context, numeric::StateSpaceCache& cache);
+std::vector<SolvedQuery> run_solver_task(const QuerySet& query_set, const frontends::Input& input,
+                                         const SolverBatch& batch, const WorkerContext& context,
+                                         numeric::StateSpaceCache& cache);
 
 }  // namespace assay::smc

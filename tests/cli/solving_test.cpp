@@ -170,6 +170,35 @@ TEST_F(Solving, EndsARelativeGoalWhoseValueIsZero) {
   EXPECT_THAT(finished.err, Not(HasSubstr("never ends")));
 }
 
+TEST_F(Solving, DecidesATieByTheDecimalsThatWereWritten) {
+  struct Case {
+    const char *branches, *property, *verdict;
+    const char* options = "--method solve";
+  };
+  const char* const coin = "0.5 : (s'=1) + 0.5 : (s'=3)";
+  const char* const tenths = "0.1 : (s'=1) + 0.2 : (s'=2) + 0.7 : (s'=3)";
+  const std::vector<Case> cases{
+      {coin, "P>=0.5 [ F s=1 ]", "holds", "--seed 1"},
+      {coin, "P>0.5 [ F s=1 ]", "violated"},
+      {tenths, "P<=0.3 [ F s=1 | s=2 ]", "holds"},
+      {tenths, "P>0.3 [ X s<3 ]", "violated"},
+      {tenths, "P>=0.1+0.2 [ G s<3 ]", "holds"},
+      {"0.9999 : (s'=3) + 1-0.9999 : (s'=1)", "P>=0.0001 [ F s=1 ]", "holds"},
+      {coin, "P>=0.50000000000000001 [ F s=1 ]", "undecided"},
+      {coin, "P>=0.5+pow(0.1, 20) [ F s=1 ]", "undecided"},
+      {"0.5-1e-20 : (s'=1) + 0.5+1e-20 : (s'=3)", "P>=0.5 [ F s=1 ]", "undecided"},
+      {"0.5-pow(0.1, s+20) : (s'=1) + 0.5 : (s'=3)", "P>=0.5 [ F s=1 ]", "undecided"},
+      {coin, "const double p; P>=p [ F s=1 ]", "undecided", "--method solve --const p=0.5000000000000001"},
+  };
+  for (const Case& c : cases) {
+    SCOPED_TRACE(fmt::format("{}: {}", c.branches, c.property));
+    scratch.write("tie.prism", fmt::format("dtmc module m s : [0..3]; [] s=0 -> {}; endmodule", c.branches));
+    const Finished finished =
+        shell(fmt::format("assay check tie.prism --property '{}' {} --json", c.property, c.options));
+    EXPECT_EQ(finished.json()["results"].at(0)["verdict"], c.verdict);
+  }
+}
+
 // A fair walk surely returns. Those that have not yet returned get fewer ever more slowly, so no end is in
 // sight.
 TEST_F(Solving, AStopGivesTheBoundsSoFar) {

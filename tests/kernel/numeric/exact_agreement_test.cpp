@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/numeric/exact_verdict.h"
 #include "tests/kernel/numeric/solving.h"
 
 namespace assay::test {
@@ -159,6 +160,52 @@ TEST_P(RandomModels, HaveTheExactVerdictsOnZeroAndOne) {
     const auto often = [&](const ExactChain& chain) { return chain.recurrence(model.c, trial.all()); };
     expect_verdicts("G F c", trial.opposite().best(often), trial.best(often));
   });
+}
+
+// The threshold is the value itself if that is a short fraction, and otherwise the next one on either side.
+TEST_P(RandomModels, HaveTheExactVerdictsInRationalArithmetic) {
+  unsigned asked = 0;
+  unsigned decided = 0;
+  unsigned ties = 0;
+  const auto check = [&](const Trial& trial) {
+    const auto expect = [&](const std::string& query, const Exact& exact) {
+      if (exact.is_infinite || exact.value > 1000) return;
+      numeric::Problem problem = problem_of(trial.model.prism, trial.text(query));
+      const bool is_short = exact.value.get_num() <= 10'000 && exact.value.get_den() <= 10'000;
+      const mpz_class denominator = is_short ? exact.value.get_den() : mpz_class(9000 / (exact.value + 1));
+      const mpz_class below(exact.value * denominator);
+      for (const bool is_strict : {false, true}) {
+        for (const mpz_class& numerator : {below, mpz_class(below + 1)}) {
+          problem.questions[0].query.threshold = {numerator.get_d() / denominator.get_d(), true, is_strict};
+          const std::optional<bool> holds = exact_verdict(problem.model, problem.questions[0]);
+          const int order = cmp(Rational(exact.value * denominator), Rational(numerator));
+          ++asked;
+          if (!holds) continue;
+          ++decided;
+          ties += order == 0 && exact.value.get_den() > 1 ? 1 : 0;
+          EXPECT_EQ(*holds, is_strict ? order > 0 : order >= 0) << trial.text(query);
+        }
+      }
+    };
+    const ExplicitModel& model = trial.model;
+    expect("P#=? [ a U b ]", trial.until(model.a, model.b)[0]);
+    expect("P#=? [ G a ]", one_minus(trial.opposite().until(trial.all(), !model.a))[0]);
+    expect("R#=? [ F b ]",
+           trial.best([&](const ExactChain& chain) { return chain.reward_until(model.b); })[0]);
+    if (model.is_continuous()) return;
+    const bool is_maximum = trial.is_maximum;
+    expect("P#=? [ X b ]", step_back(model, indicator(model.b), {1, is_maximum})[0]);
+    expect("P#=? [ a U<=3 b ]", step_back(model, indicator(model.b), {3, is_maximum, model.a, model.b})[0]);
+    expect("R#=? [ C<=2 ]", step_back(model, ExactValues(model.size()), {2, is_maximum, {}, {}, true})[0]);
+  };
+  // The oracle reads a reward of 0.1 as a double.
+  const auto shape_for = [](unsigned seed) {
+    return ModelShape{.type = GetParam(), .states = 4 + seed % 3 * 2, .has_whole_rewards = true};
+  };
+  try_models(100, shape_for, check);
+  if (GetParam() == ModelType::Ma) return;  // Only those without immediate moves get a verdict.
+  EXPECT_GE(decided, asked / 4 * 3);
+  EXPECT_GE(ties, 10U);
 }
 
 TEST_P(RandomModels, HaveTheExactValuesOfNestedQueriesAndFilters) {

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include "kernel/frontends/languages/languages.h"
-#include "kernel/numeric/solver.h"
 
 namespace assay::test {
 
-std::vector<numeric::Solution> solve_all(const std::string& model, const std::string& properties,
-                                         const SolveSettings& settings) {
+numeric::Problem problem_of(const std::string& model, const std::string& properties,
+                            const SolveSettings& settings) {
   const auto parsed = languages::load_model({.model = {settings.file_name, model},
                                              .properties = {properties},
                                              .approach = frontends::Approach::Solve,
@@ -23,10 +22,19 @@ std::vector<numeric::Solution> solve_all(const std::string& model, const std::st
     problem.questions.push_back(
         {std::get<logic::Query>(lowered.queries[i]), property.optimum, settings.horizon, property.span});
   }
+  return problem;
+}
+
+std::vector<numeric::Solution> solve_problem(const numeric::Problem& problem, const SolveSettings& settings) {
   ThreadTeam team(settings.threads);
   const std::atomic<bool> cancelled = false;
   numeric::Budget budget(team, cancelled, settings.memory);
   return solve(problem, {.relative = settings.relative}, settings.max_work, budget);
+}
+
+std::vector<numeric::Solution> solve_all(const std::string& model, const std::string& properties,
+                                         const SolveSettings& settings) {
+  return solve_problem(problem_of(model, properties, settings), settings);
 }
 
 testing::AssertionResult encloses(const numeric::Bounds& bounds, const Exact& exact, double relative) {

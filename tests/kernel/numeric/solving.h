@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "kernel/numeric/solution.h"
+#include "kernel/numeric/solver.h"
 #include "tests/kernel/numeric/exact_oracle.h"
 #include "tests/support/seeds.h"
 
@@ -18,6 +18,10 @@ struct SolveSettings {
   bool has_uniform_scheduler = false;
   double max_work = 2e9;  ///< A test that would never end fails instead.
 };
+
+numeric::Problem problem_of(const std::string& model, const std::string& properties,
+                            const SolveSettings& settings = {});
+std::vector<numeric::Solution> solve_problem(const numeric::Problem& problem, const SolveSettings& settings);
 
 /// Returns a solution for each property. They share one state space.
 std::vector<numeric::Solution> solve_all(const std::string& model, const std::string& properties,
