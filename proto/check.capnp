@@ -64,6 +64,7 @@ struct Tuning {
   leastPlausible @13 :Float64;
   learnedScheduler @14 :Text;
   stopsAtChoices @15 :Bool;
+  reducesChoices @16 :Bool;
 }
 
 struct CheckRequest {

@@ -112,6 +112,7 @@ FieldValue tuning_of(const CheckResult& result) {
     chosen.add("candidates", tuning.tournament.trials_per_round);
   if (tuning.uses_learned_scheduler()) chosen.add("learned_scheduler", true);
   if (tuning.stops_at_choices) chosen.add("stops_at_choices", true);
+  if (tuning.reduces_choices) chosen.add("reduces_choices", true);
   if (result.state.plan.quantity.sampling == stats::SamplingMethod::BatchMeans)
     chosen.add("length", tuning.run_length());
   if (tuning.sampling == stats::SamplingMethod::FailureBiasing) chosen.add("greatest_share", tuning.max_bias);

@@ -92,6 +92,7 @@ void describe(auto io, MaybeConst<methods::Tuning> auto& tuning) {
   io(FIELD(Warnings), tuning.warnings);
   io(FIELD(LearnedScheduler), tuning.learned_scheduler, OmittedIf{tuning.learned_scheduler.empty()});
   io(FIELD(StopsAtChoices), tuning.stops_at_choices);
+  io(FIELD(ReducesChoices), tuning.reduces_choices);
 }
 
 // The numerical engine.

@@ -291,8 +291,11 @@ std::unique_ptr<QueryGroup> QuerySet::make_group(std::span<const std::size_t> qu
   const bool is_nondeterministic = methods::has_nondeterministic_choices(lowered.model);
   if (options_.scheduler && !is_nondeterministic)
     reject(fmt::format("this model leaves no choice to {}", Option::Scheduler));
-  const auto has_choice =
-      settings.stops_at_choices ? std::optional(methods::choice_condition(lowered.model)) : std::nullopt;
+  // A query that stops at choices has had a pilot, so it is alone in its group.
+  std::optional<methods::ChoiceConditions> choices;
+  if (const auto* const query = std::get_if<logic::Query>(queries.empty() ? nullptr : lowered.queries.data()))
+    choices = prepare_choices(lowered.model, settings, *query, horizon(queries.front()),
+                              property(queries.front()).optimum);
   const std::optional<methods::SchedulerParameters> scheduler_parameters =
       apply_scheduler(lowered.model, settings);
   auto group = std::make_unique<QueryGroup>(QueryGroup{.program = ir::Program(std::move(lowered.model)),
@@ -305,8 +308,8 @@ std::unique_ptr<QueryGroup> QuerySet::make_group(std::span<const std::size_t> qu
     try {
       if (const auto* error = std::get_if<InputError>(&lowered.queries[i])) throw *error;
       add_member(*group, queries[i], std::get<logic::Query>(std::move(lowered.queries[i])),
-                 is_nondeterministic && !has_choice);
-      if (has_choice) methods::stop_at_choices(program, *has_choice);
+                 is_nondeterministic && !choices);
+      if (choices) methods::stop_at_choices(program, *choices);
     } catch (const InputError& error) {
       member.error = error;
     }

@@ -44,7 +44,10 @@ std::string describe_sampling(const smc::QueryState& query_state,
   }
   if (!query_state.tuning) return text;
   const methods::Tuning& tuning = *query_state.tuning;
-  if (tuning.stops_at_choices)
+  if (tuning.reduces_choices)
+    text +=
+        "  The choices of the trial runs are shown not to matter. A run that meets another is undecided.\n";
+  else if (tuning.stops_at_choices)
     text += "  No trial run met a choice. A run that does is undecided, so this holds for every scheduler.\n";
   if (quantity.sampling == stats::SamplingMethod::BatchMeans)
     text += fmt::format("  Each run has a length of {:.6g}.\n", tuning.run_length());

@@ -256,6 +256,31 @@ endmodule
   EXPECT_EQ(results_of(check("0.1") + "--epsilon 0.1").at(0)["guarantee"], "one-sided");
 }
 
+/// Two symmetric walks of an odd number of steps are both ahead with the probability 1/4, in any order.
+TEST_F(SavedScheduler, IsNotNeededWhereChoicesOnlyInterleave) {
+  scratch.write("walks.prism", R"(mdp
+module first
+  x : [0..201]; y : [0..201];
+  [] x+y<201 & x<201 -> 0.5 : (x'=x+1) + 0.5 : (y'=y+1);
+endmodule
+module second = first [x=u, y=v] endmodule
+)");
+  const std::string check = ask("walks.prism", "Pmax=? [ F x>100 & u>100 ]") + "--memory 4M ";
+  const Json result = results_of(check + "--out walks.h5").at(0);
+  EXPECT_EQ(result["guarantee"], "sound");
+  EXPECT_EQ(result["tuning"]["reduces_choices"], true);
+  EXPECT_EQ(result["undecided"], 0);
+  EXPECT_LT(result["upper"].get<double>() - result["lower"].get<double>(), 0.03);
+  expect_within(result, 0.25);
+
+  const Json resumed = results_of("assay resume walks.h5 --epsilon 0.005").at(0);
+  EXPECT_GT(resumed["runs"], result["runs"]);
+  EXPECT_EQ(resumed["undecided"], 0);
+  expect_within(resumed, 0.25);
+  EXPECT_EQ(shell("assay simulate walks.h5 --result 0 --run 0").status, 0);
+  EXPECT_EQ(results_of(check + "--runs 100 --effort 1e-4").at(0)["guarantee"], "one-sided");
+}
+
 TEST_F(SavedScheduler, ARelativeGoalEndsIfItIsSolvedFirst) {
   const std::string check = ask("gamble.prism", "Pmax=? [ F s=2 ]") + "--relative --epsilon 0.1 ";
   EXPECT_THAT(shell(check).err, Not(HasSubstr("never ends")));

@@ -1,6 +1,7 @@
 #include "kernel/smc/methods/choice_detection.h"
 
 #include "kernel/ir/enabling_rule.h"
+#include "kernel/smc/methods/partial_order_reduction.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/match.h"
 
@@ -35,31 +36,10 @@ ExprId has_several_combinations(ir::ExprPool& pool, const ir::GuardedCommands& c
       });
 }
 
-}  // namespace
-
-ExprId choice_condition(ir::Model& model) {
-  const ir::GuardedCommands& commands = model.commands();
-  ir::Choice options = commands.choices;
-  options.parts.resize(commands.nondeterministic_choices);
-  return has_several_combinations(model.expressions, commands, options);
-}
-
-// A state whose choices all stay in it is absorbing, so the monitor decides there before any jump.
-void stop_at_choices(ir::Program& program, ExprId has_choice) {
-  ir::ExprPool& pool = program.model.expressions;
-  ir::Monitor& monitor = program.monitors.back();
-  ensure(!monitor.triggered, "a Markov model's property has a trigger");
-  monitor.triggered = program.model.add({"met a choice", ir::Type::Bool, {0, 1}});
-  const ir::Block stop{{ir::Assignment{*monitor.triggered, pool.boolean(true)}},
-                       {ir::Decide{pool.boolean(false)}}};
-  monitor.on_jump = ir::Block{{ir::If{has_choice, stop}}} + monitor.on_jump;
-  // A scheduler could keep a run within a part of a BSCC that has a choice.
-  if (monitor.bscc_rule) monitor.bscc_rule->escape = pool.either(monitor.bscc_rule->escape, has_choice);
-}
-
-bool meets_choices(const QueryContext& context, const SimulatorFactory& factory) {
-  constexpr std::uint32_t step_cap = 1U << 16U;
-  const PlainProgram plain = make_plain_program(context, {.stops_at_choices = true});
+bool passes_trial_runs(const QueryContext& context, const Tuning& tuning, const SimulatorFactory& factory) {
+  // A run that is still undecided after so many steps may be on a cycle of safe moves.
+  const std::uint32_t step_cap = tuning.reduces_choices ? 1U << 18U : 1U << 16U;
+  const PlainProgram plain = make_plain_program(context, tuning);
   BatchSimulator simulator =
       factory.create(plain.program, {context.rules.seed, std::min(step_cap, context.rules.max_steps)});
   std::uint64_t stopped_runs = 0;
@@ -69,11 +49,50 @@ bool meets_choices(const QueryContext& context, const SimulatorFactory& factory)
       return simulation::RunStart{run, encode_phase(StreamPhase::ChoiceDetection, runs)};
     };
     const auto record = [&](std::uint64_t, const simulation::RunOutcome& outcome) {
-      stopped_runs += outcome.triggered ? 1 : 0;
+      const bool may_circle = tuning.reduces_choices && outcome.verdict == simulation::RunVerdict::Undecided;
+      stopped_runs += outcome.triggered || may_circle ? 1 : 0;
     };
     factory.log.step_changing([&] { simulator.run(runs, start_of, record); }, stopped_runs);
   }
-  return stopped_runs > 0;
+  return stopped_runs == 0;
+}
+
+}  // namespace
+
+std::optional<ChoiceConditions> prepare_choices(ir::Model& model, const Tuning& tuning,
+                                                const logic::Query& query, logic::Horizon horizon,
+                                                Optimum optimum) {
+  if (!tuning.stops_at_choices) return std::nullopt;
+  ir::ExprPool& pool = model.expressions;
+  const ir::GuardedCommands& commands = model.commands();
+  ir::Choice options = commands.choices;
+  options.parts.resize(commands.nondeterministic_choices);
+  const ExprId has_choice = has_several_combinations(pool, commands, options);
+  if (!tuning.reduces_choices) return ChoiceConditions{has_choice, has_choice};
+  const ExprId has_safe_move = prefer_safe_moves(model, Visibility(model, query, horizon, optimum));
+  return ChoiceConditions{has_choice, pool.both(pool.negation(has_safe_move), has_choice)};
+}
+
+// A state whose choices all stay in it is absorbing, so the monitor decides there before any jump.
+void stop_at_choices(ir::Program& program, const ChoiceConditions& choices) {
+  ir::ExprPool& pool = program.model.expressions;
+  ir::Monitor& monitor = program.monitors.back();
+  ensure(!monitor.triggered, "a Markov model's property has a trigger");
+  monitor.triggered = program.model.add({"met a choice", ir::Type::Bool, {0, 1}});
+  const ir::Block stop{{ir::Assignment{*monitor.triggered, pool.boolean(true)}},
+                       {ir::Decide{pool.boolean(false)}}};
+  monitor.on_jump = ir::Block{{ir::If{choices.stops_a_run, stop}}} + monitor.on_jump;
+  // A scheduler could keep a run within a part of a BSCC that has a choice, or leave a cycle of safe moves.
+  if (monitor.bscc_rule)
+    monitor.bscc_rule->escape = pool.either(monitor.bscc_rule->escape, choices.has_choice);
+}
+
+std::optional<Tuning> avoid_scheduler(const QueryContext& context, const SimulatorFactory& factory) {
+  for (const bool reduces_choices : {false, true}) {
+    Tuning tuning{.stops_at_choices = true, .reduces_choices = reduces_choices};
+    if (passes_trial_runs(context, tuning, factory)) return tuning;
+  }
+  return std::nullopt;
 }
 
 }  // namespace assay::methods

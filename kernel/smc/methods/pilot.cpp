@@ -34,8 +34,11 @@ Tuning run_next_stage(const QueryContext& context, Tuning tuning, const Simulato
     case PilotStage::RareEvent: choose_rare_method(context, tuning, factory); break;
     case PilotStage::LearnedScheduler: keep_better_scheduler(context, tuning, factory); break;
     case PilotStage::ChoiceDetection:
-      if (has_nondeterministic_choices(context.model) && !meets_choices(context, factory))
-        tuning = {.units = tuning.units, .stops_at_choices = true};
+      if (!has_nondeterministic_choices(context.model)) break;
+      if (std::optional<Tuning> without_scheduler = avoid_scheduler(context, factory)) {
+        without_scheduler->units = tuning.units;
+        tuning = std::move(*without_scheduler);
+      }
       break;
     case PilotStage::SchedulerSearch: unreachable();
     case PilotStage::SchedulerBudget:

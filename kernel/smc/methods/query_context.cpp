@@ -25,12 +25,12 @@ void add_batch_variables(ir::Model& model, logic::Query& query, const Tuning& tu
 
 PlainProgram make_plain_program(const QueryContext& context, const Tuning& tuning) {
   ir::Model model = context.model;
-  const auto has_choice = tuning.stops_at_choices ? std::optional(choice_condition(model)) : std::nullopt;
+  const auto choices = prepare_choices(model, tuning, context.query, context.horizon, context.optimum);
   const std::optional<SchedulerParameters> scheduler_parameters = apply_scheduler(model, tuning);
   PlainProgram plain{ir::Program(std::move(model)), scheduler_parameters, context.query};
   add_batch_variables(plain.program.model, plain.query, tuning);
   add_monitor(plain.program, plain.query, context.horizon, context.span);
-  if (has_choice) stop_at_choices(plain.program, *has_choice);
+  if (choices) stop_at_choices(plain.program, *choices);
   return plain;
 }
 

@@ -33,7 +33,7 @@ enum class PilotStage : std::uint8_t {
   SchedulerBudget,  ///< Finds how large a scheduler search the budget allows.
   SchedulerSearch,  ///< The only stage that consists of many work units.
   RareEvent,
-  ChoiceDetection,   ///< Finds out whether runs meet any choice. If not, no scheduler is needed.
+  ChoiceDetection,   ///< Finds out whether runs meet a choice that may matter, and so need a scheduler.
   LearnedScheduler,  ///< Compares the learned scheduler with the winner of the search.
 };
 
@@ -72,6 +72,7 @@ struct Tuning {
   /// The table of the scheduler that the numerical engine had found when it gave up, until it is beaten.
   std::string learned_scheduler;
   bool stops_at_choices = false;  ///< No scheduler is used, and a run that meets a choice is undecided.
+  bool reduces_choices = false;   ///< With `stops_at_choices`: a choice that only interleaves stops no run.
   double batch_length = 32;
 
   stats::SamplingMethod sampling =
