@@ -1,5 +1,6 @@
 #include "kernel/ir/defer_checks.h"
 
+#include <cmath>
 #include <ranges>
 #include <set>
 
@@ -29,7 +30,10 @@ class CoverageAnalysis {
     for (const Statement& statement : block | std::views::reverse) {
       if (const auto* assignment = std::get_if<Assignment>(&statement.node)) {
         const Variable& target = model_[assignment->variable];
-        if (covered.erase(assignment->variable) == 0) needs_check_[index(assignment->variable)] = true;
+        const bool is_covered = covered.erase(assignment->variable) > 0;
+        if (!is_covered &&
+            !std::isfinite(model_.expressions.constant_value(assignment->value).value_or(infinity)))
+          needs_check_[index(assignment->variable)] = true;
         if (target.role != Role::Scratch) covered.clear();
         if (target.type == Type::Real && target.range.is_finite()) add_propagated(assignment->value, covered);
       } else if (const auto* branch = std::get_if<If>(&statement.node)) {

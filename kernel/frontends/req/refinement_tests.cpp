@@ -63,13 +63,16 @@ ir::Block refine_high_degrees(const FlowSystem& system, ir::VarId needs_refineme
 ir::Block refine_at_events(const FlowSystem& system, ir::VarId needs_refinement,
                            const StepEventAnalysis::IntegrationStep& step) {
   StepEventAnalysis analysis(system, step);
-  return system.modes().in_active_modes([&](const ModeNode& mode) {
+  bool has_tests = false;
+  const ir::Block tests = system.modes().in_active_modes([&](const ModeNode& mode) {
     const StepEventAnalysis::Events events = analysis.events_in(mode);
     const ir::Block refine =
         system.set_flag_if(needs_refinement, events.has_crossing || events.has_kink || events.may_alias ||
                                                  events.may_skip_pulse);
+    has_tests = has_tests || !refine.empty();
     return refine.empty() ? refine : ir::Block{{ir::If{events.may_have_event.id, refine}}};
   });
+  return has_tests ? tests : ir::Block{};
 }
 
 std::set<std::size_t> find_varying_slopes(const FlowSystem& system) {

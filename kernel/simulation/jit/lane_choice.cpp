@@ -232,29 +232,25 @@ BranchSelection choose_by_probability(const LaneChoice& choice, LaneRandomStream
       even.taken[i] = lanes && *even.branch_index == static_cast<double>(i);
     return even;
   }
-  /// The cumulative probability after a branch. It applies only if a later branch is enabled.
-  struct BranchBoundary {
-    SimdVector value, applies;
-  };
-  std::vector<BranchBoundary> thresholds;
-  for (std::size_t i = 0; i + 1 < alternatives.size(); ++i) {
-    thresholds.push_back(
-        {i == 0 ? alternatives[i].weight : thresholds.back().value + alternatives[i].weight});
-  }
-  SimdVector drawing = builder.never();
+  // Threshold i is the cumulative probability after branch i. It applies only if a later branch is enabled.
+  std::vector<SimdVector> thresholds(alternatives.size() - 1);
+  Masks applies(thresholds.size());
   SimdVector later_enabled = builder.never();
-  for (std::size_t i = thresholds.size(); i-- > 0;) {
-    auto& [value, applies] = thresholds[i];
-    applies = later_enabled = later_enabled || alternatives[i + 1].enabled;
-    drawing = drawing || (applies && value > 0 && value < 1);
+  for (std::size_t i = thresholds.size(); i-- > 0;)
+    applies[i] = later_enabled = later_enabled || alternatives[i + 1].enabled;
+  SimdVector drawing = builder.never();
+  SimdVector is_positive = builder.never();
+  for (std::size_t i = 0; i < thresholds.size(); ++i) {
+    thresholds[i] = i == 0 ? alternatives[i].weight : thresholds[i - 1] + alternatives[i].weight;
+    is_positive = is_positive || alternatives[i].enabled;
+    drawing = drawing || (applies[i] && is_positive && thresholds[i] < 1);
   }
-  const SimdVector word = stream.word(lanes && drawing);
+  const Masks passed = stream.pass_thresholds(stream.word(lanes && drawing), thresholds, lanes);
 
   Masks taken;
   SimdVector remaining = lanes;
-  for (const auto& [value, applies] : thresholds) {
-    const SimdVector comparing = lanes && applies;
-    const SimdVector beyond = comparing && stream.passes_threshold(word, value, comparing);
+  for (std::size_t i = 0; i < thresholds.size(); ++i) {
+    const SimdVector beyond = lanes && applies[i] && passed[i];
     taken.push_back(remaining ^ beyond);
     remaining = beyond;
   }

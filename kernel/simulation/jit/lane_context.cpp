@@ -402,10 +402,13 @@ std::optional<SimdVector> LaneContext::divide_by_constant(const ir::Binary& divi
     if (!fits_a_short(divisor)) dividend = as_word(dividend);
     return is_quotient ? dividend >> std::countr_zero(bits) : dividend & (divisor - 1);
   }
-  // The rounded reciprocal is too large by less than 2^-32, which cannot reach the next quotient.
+  // A reciprocal that is rounded up to n bits is too large by less than 2^-n, which cannot reach the next
+  // quotient.
   if (dividends.low < 0 || dividends.high * divisor >= 0x1p32) return std::nullopt;
   const SimdVector quotient =
-      multiply_high(as_word(dividend), builder_.constant(Type::Int, std::ceil(0x1p32 / divisor)));
+      dividend.is_short() && dividends.high * divisor < 0x1p16
+          ? multiply_high_shorts(dividend, std::ceil(0x1p16 / divisor))
+          : multiply_high(as_word(dividend), builder_.constant(Type::Int, std::ceil(0x1p32 / divisor)));
   return resize_like(dividend, is_quotient ? quotient : dividend - quotient * divisor);
 }
 
@@ -450,6 +453,10 @@ LaneContext::EvaluatedVector LaneContext::emit(const ir::Binary& binary, const i
     return {a, a_fails};
   if (const std::optional<SimdVector> divided = divide_by_constant(binary, a)) return {*divided, a_fails};
   const auto [b, b_fails] = try_evaluate(rhs);
+  // If b cannot be NaN, a minimum or maximum of reals is one instruction.
+  if (type == Type::Real && model_.expressions[rhs].range.is_finite() &&
+      (op == BinaryOp::Min || op == BinaryOp::Max))
+    return {select(op == BinaryOp::Min ? b < a : a < b, b, a), a_fails || b_fails};
   const SimdVector value = apply(op, widen_for(expr, a), widen_for(expr, b));
   if (op == BinaryOp::And) return {value, a_fails || (a && b_fails)};
   if (op == BinaryOp::Or) return {value, a_fails || (!a && b_fails)};

@@ -71,19 +71,30 @@ std::vector<SimdVector> LaneRandomStream::normals(std::size_t count, SimdVector 
   return split_evenly(elementary::gaussian(concatenate(for_radii), concatenate(for_angles)), count);
 }
 
-SimdVector LaneRandomStream::passes_threshold(SimdVector word, SimdVector threshold, SimdVector comparing) {
-  const std::optional<double> known = threshold.constant();
-  if (!known) {
-    const SimdVector rest = threshold * 0x1p32 - word_to_real(word);
-    const SimdVector passed = rest <= 0;
-    lanes_.request_fallback(comparing && !passed && rest < 1);
-    return passed;
+std::vector<SimdVector> LaneRandomStream::pass_thresholds(SimdVector word,
+                                                          const std::vector<SimdVector>& thresholds,
+                                                          SimdVector comparing) {
+  std::vector<SimdVector> passed;
+  // A comparison of doubles costs more than a minimum, so only the nearest threshold is tested for a tie.
+  std::optional<SimdVector> least_distance;
+  for (const SimdVector threshold : thresholds) {
+    const std::optional<double> known = threshold.constant();
+    if (!known) {
+      const SimdVector rest = threshold * 0x1p32 - word_to_real(word);
+      const SimdVector distance = abs(rest);
+      least_distance =
+          least_distance ? select(distance < *least_distance, distance, *least_distance) : distance;
+      passed.push_back(rest <= 0);
+    } else if (*known > 0 && *known < 1) {
+      const double leading = std::floor(*known * 0x1p32);
+      if (leading != *known * 0x1p32) lanes_.request_fallback(comparing && word == leading);
+      passed.push_back(!unsigned_less(word, leading));
+    } else {
+      passed.push_back(threshold <= 0);
+    }
   }
-  const bool is_inside = *known > 0 && *known < 1;
-  if (!is_inside) return threshold <= 0;
-  const double leading = std::floor(*known * 0x1p32);
-  if (leading != *known * 0x1p32) lanes_.request_fallback(comparing && word == leading);
-  return !unsigned_less(word, leading);
+  if (least_distance) lanes_.request_fallback(comparing && *least_distance < 1);
+  return passed;
 }
 
 }  // namespace assay::jit

@@ -34,9 +34,10 @@ class LaneRandomStream {
   /// together.
   std::vector<SimdVector> normals(std::size_t count, SimdVector drawing);
 
-  /// Returns the lanes in which U >= threshold, where `word` holds the first 32 bits of U. A lane of
-  /// `comparing` needs fallback if these bits do not decide the comparison.
-  SimdVector passes_threshold(SimdVector word, SimdVector threshold, SimdVector comparing);
+  /// Returns for each threshold the lanes in which U >= threshold, where `word` holds the first 32 bits of U.
+  /// A lane of `comparing` needs fallback if these bits do not decide a comparison.
+  std::vector<SimdVector> pass_thresholds(SimdVector word, const std::vector<SimdVector>& thresholds,
+                                          SimdVector comparing);
 
  private:
   template <std::size_t Count>

@@ -257,8 +257,9 @@ class ProcedureEmitter final : public BlockEmitter {
       case ir::DrawDistribution::Exponential: return stream.exponential(where);
       case ir::DrawDistribution::UniformInt: return stream.uniform_below(parameter, where && parameter > 1);
       case ir::DrawDistribution::Bernoulli:
-        return !stream.passes_threshold(stream.word(where && parameter > 0 && parameter < 1), parameter,
-                                        where);
+        return !stream
+                    .pass_thresholds(stream.word(where && parameter > 0 && parameter < 1), {parameter}, where)
+                    .front();
     }
     unreachable();
   }

@@ -158,6 +158,10 @@ SimdVector unsigned_minimum(SimdVector a, SimdVector b) { return intrinsic(llvm:
 
 SimdVector multiply_high(SimdVector a, SimdVector b) { return as_word((as_long(a) * as_long(b)) >> 32); }
 
+SimdVector multiply_high_shorts(SimdVector a, double b) {
+  return as_short((cast(Instruction::ZExt, a, ints_like(a, 32)) * b) >> 16);
+}
+
 SimdVector word_to_real(SimdVector word) { return cast(Instruction::UIToFP, word, reals_like(word)); }
 
 SimdVector real_from_words(SimdVector high, SimdVector low) {

@@ -71,6 +71,8 @@ SimdVector rotl(SimdVector word, unsigned bits);
 SimdVector unsigned_less(SimdVector a, SimdVector b);
 SimdVector unsigned_minimum(SimdVector a, SimdVector b);
 SimdVector multiply_high(SimdVector a, SimdVector b);
+/// Returns the upper 16 bits of the product of a short and a number below 2^16.
+SimdVector multiply_high_shorts(SimdVector a, double b);
 SimdVector word_to_real(SimdVector word);
 /// Returns the double with the given upper and lower 32 bits.
 SimdVector real_from_words(SimdVector high, SimdVector low);

@@ -109,6 +109,16 @@ TEST_F(ScriptOptimization, FindsAnOverflowThatALaterStatementWouldHide) {
   }
 }
 
+TEST_F(ScriptOptimization, DividesSmallIntsUpToTheLimitOfAShortReciprocal) {
+  for (const int divisor : {3, 7, 255}) {
+    const int largest = 65'535 / divisor;
+    load(fmt::format("var n : int in [0, {}];", largest),
+         fmt::format("n = {0} - uniform_int(0, 300) % {0};", largest),
+         fmt::format("R=? [ integral n / {0} + 0.001 * (n % {0}) ]", divisor));
+    expect_engines_to_agree();
+  }
+}
+
 TEST_F(ScriptOptimization, KeepsTheOrderOfDrawsInABatch) {
   load(
       "input noise : double[7] ~ normal(0, 1); var a : double; var b : double; var c : double; var x : "
