@@ -26,12 +26,14 @@ bool is_slightly_off(double sum) {
   return std::abs(sum - 1) > ir::sum_tolerance && std::abs(sum - 1) <= rounded_sum_tolerance;
 }
 
-/// Evaluates an expression for arbitrary values of its variables. The condition of each `? :` is set freely,
+/// Adds up probabilities for arbitrary values of their variables. The condition of each `? :` is set freely,
 /// so that the probes also reach a case that only one state in a million has.
 class Prober {
  public:
-  Prober(const ir::ExprPool& pool, ExprId expression)
-      : pool_(pool), nodes_(subexpressions_of(pool, {expression})) {
+  Prober(const ir::ExprPool& pool, std::span<const ExprId> probabilities)
+      : pool_(pool),
+        probabilities_(probabilities),
+        nodes_(subexpressions_of(pool, {probabilities.begin(), probabilities.end()})) {
     for (const ExprId id : nodes_) {
       if (const auto* select = std::get_if<ir::Select>(&pool[id].node))
         conditions_.try_emplace(select->condition);
@@ -49,7 +51,9 @@ class Prober {
         holds = probe < cases ? ++i == probe : random_() % 2 == 0;
       values_.clear();
       for (const ExprId id : nodes_) values_.push_back(value_of(pool_[id]));
-      if (is_slightly_off(values_.back())) return true;
+      double sum = 0;
+      for (const ExprId probability : probabilities_) sum += at(probability);
+      if (is_slightly_off(sum)) return true;
     }
     return false;
   }
@@ -84,7 +88,8 @@ class Prober {
   }
 
   const ir::ExprPool& pool_;
-  std::vector<ExprId> nodes_;   // Operands come before their users, so the expression itself is last.
+  std::span<const ExprId> probabilities_;
+  std::vector<ExprId> nodes_;   // Operands come before their users.
   std::vector<double> values_;  // Indexed like `nodes_`.
   std::map<ExprId, bool> conditions_;
   std::minstd_rand random_{
@@ -100,11 +105,10 @@ ir::ExprHandle sum_of(ir::ExprPool& pool, std::span<const ExprId> probabilities)
 
 }  // namespace
 
-ExprId normalizing_factor(ir::Model& model, std::span<const ExprId> probabilities) {
+std::optional<ExprId> normalizing_factor(ir::Model& model, std::span<const ExprId> probabilities) {
   ir::ExprPool& pool = model.expressions;
+  if (!Prober(pool, probabilities).finds_rounding()) return std::nullopt;
   const ir::ExprHandle sum = sum_of(pool, probabilities);
-  const std::optional<double> known = pool.constant_value(sum.id);
-  if (known ? !is_slightly_off(*known) : !Prober(pool, sum.id).finds_rounding()) return pool.real(1);
   const ir::ExprHandle excess = abs(sum - 1);
   return select(ir::sum_tolerance < excess && excess <= rounded_sum_tolerance, 1 / sum, 1).id;
 }
@@ -115,7 +119,7 @@ ExprId checked_normalizing_factor(ir::Model& model, std::span<const ExprId> prob
   if (const auto known = pool.constant_value(sum.id);
       known && !(std::abs(*known - 1) <= rounded_sum_tolerance))
     reject(span, fmt::format("these probabilities add up to {}", *known));
-  const ir::ExprHandle factor(pool, normalizing_factor(model, probabilities));
+  const ir::ExprHandle factor(pool, normalizing_factor(model, probabilities).value_or(pool.real(1)));
   const double tolerance = factor.id == pool.real(1) ? ir::sum_tolerance : rounded_sum_tolerance;
   return select(abs(sum - 1) <= tolerance, factor, NAN).id;
 }

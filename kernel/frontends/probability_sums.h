@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "kernel/ir/model.h"
@@ -12,8 +13,9 @@ namespace assay::frontends {
 inline constexpr double rounded_sum_tolerance = 1e-5;
 
 /// Returns the factor that makes the probabilities add up to 1. It is exactly 1 wherever the simulators
-/// accept their sum as it is, and wherever the sum is an error.
-ir::ExprId normalizing_factor(ir::Model& model, std::span<const ir::ExprId> probabilities);
+/// accept their sum as it is, and wherever the sum is an error. If no factor is needed, this adds no
+/// expression to the model, because pilots count those as work, and so seeded results depend on their number.
+std::optional<ir::ExprId> normalizing_factor(ir::Model& model, std::span<const ir::ExprId> probabilities);
 
 /// Like `normalizing_factor`, but NaN where the sum is an error. This is for continuous time, in which the
 /// simulators check no sum, but reject a weight that is NaN. Throws InputError if a constant sum is an error.

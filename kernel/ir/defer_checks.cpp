@@ -10,7 +10,7 @@
 namespace assay::ir {
 namespace {
 
-/// A variable that is known to stay below this needs no check, and its range saves others theirs.
+/// A variable that is known to stay below this keeps its range, because that proves later checks needless.
 constexpr Value huge = 1e200;
 
 /// A backward data-flow analysis. A variable is *covered* at a point if the run is sure to fault, with no

@@ -269,9 +269,10 @@ class MoveLowering {
       if (node.list("destinations").empty()) reject(node.span, "an edge needs a destination");
       const auto [factor, is_new] = factors_.try_emplace({edge.instance, edge.node});
       if (is_new)
-        factor->second = commands_.time == ir::Time::Continuous
-                             ? checked_probabilities(edge)
-                             : frontends::normalizing_factor(model_, probabilities_of(edge));
+        factor->second =
+            commands_.time == ir::Time::Continuous
+                ? checked_probabilities(edge)
+                : frontends::normalizing_factor(model_, probabilities_of(edge)).value_or(pool_.real(1));
       check = times(pool_, check, factor->second);
       const ExprId is_at_source = edge.instance->is_at(node["location"], model_);
       guard = pool_.both(guard, pool_.both(is_at_source, lower_member(edge, "guard", Type::Bool)));

@@ -190,12 +190,12 @@ class ModelLowering {
     if (!is_discrete && (source.is_markovian || !source_.has_nondeterminism)) return;
     std::vector<ir::ExprId> probabilities(command.branches.size());
     std::ranges::transform(command.branches, probabilities.begin(), &ir::Branch::weight);
-    const ir::ExprId factor = is_discrete
-                                  ? frontends::normalizing_factor(model_, probabilities)
-                                  : frontends::checked_normalizing_factor(model_, probabilities, source.span);
-    if (factor == pool_.real(1)) return;
+    const std::optional<ir::ExprId> factor =
+        is_discrete ? frontends::normalizing_factor(model_, probabilities)
+                    : frontends::checked_normalizing_factor(model_, probabilities, source.span);
+    if (!factor || pool_.constant_value(*factor) == 1) return;
     for (ir::Branch& branch : command.branches)
-      branch.weight = pool_.binary(ir::BinaryOp::Multiply, branch.weight, factor);
+      branch.weight = pool_.binary(ir::BinaryOp::Multiply, branch.weight, *factor);
   }
 
   ir::Branch lower_branch(const ModuleInstance& module, const ast::Command& command,

@@ -173,6 +173,7 @@ class DormandPrinceIntegrator {
 
     Block block{assignment(has_crossing_, system_.boolean(false)),
                 assignment(may_skip_pulse_, system_.boolean(false)),
+                assignment(may_alias_, system_.boolean(false)),
                 assignment(error_ratio_, system_.number(1e-4))};
     for (std::size_t stage = 1; stage < stage_count; ++stage) {
       for_each_quantity([&](std::size_t i, const Quantity& q) {
@@ -189,41 +190,52 @@ class DormandPrinceIntegrator {
       });
     }
     block.push_back({ir::Call{estimate_rounding}});
+    block.push_back(assignment(has_kink_, system_.boolean(false)));
+    bool may_have_kink = false;
+    block = std::move(block) + system_.modes().in_active_modes([&](const ModeNode& mode) {
+      const StepEventAnalysis::Events& possible = events.at(&mode);
+      const Block at_kink = system_.set_flag_if(has_kink_, possible.has_kink);
+      may_have_kink = may_have_kink || !at_kink.empty();
+      return at_kink + system_.set_flag_if(may_alias_, possible.may_alias);
+    });
+    Block embedded_estimate;
     for_each_quantity([&](std::size_t i, const Quantity&) {
       block.push_back(assignment(error_[i], abs(increment(error_weights, i))));
-      block.push_back(
+      embedded_estimate.push_back(
           assignment(error_ratio_, max(system_[error_ratio_], system_[error_[i]] / tolerance(i))));
     });
-    const ir::Statement shorten = assignment(error_ratio_, max(system_[error_ratio_], 16.0));
-    block.push_back(
-        {ir::If{(system_[may_skip_pulse_] && system_[resolution_] < system_[step_size_]).id, {shorten}}});
-    block = std::move(block) + Block{assignment(has_kink_, system_.boolean(false))} +
-            system_.modes().in_active_modes([&](const ModeNode& mode) {
-              const StepEventAnalysis::Events& possible = events.at(&mode);
-              return Block{{ir::If{possible.may_alias.id, {shorten}}},
-                           {ir::If{possible.has_kink.id, {assignment(has_kink_, system_.boolean(true))}}}};
-            });
-    const bool may_have_kink = std::ranges::any_of(events, [&](const auto& entry) {
-      return system_.pool().constant_value(entry.second.has_kink.id) != 0;
-    });
-    if (may_have_kink) block.push_back({ir::If{system_[has_kink_].id, estimate_error_at_kink()}});
+    block =
+        std::move(block) +
+        (may_have_kink ? Block{{ir::If{system_[has_kink_].id, estimate_error_at_kink(), embedded_estimate}}}
+                       : embedded_estimate);
+    const ExprHandle is_too_long =
+        system_[may_alias_] || (system_[may_skip_pulse_] && system_[resolution_] < system_[step_size_]);
+    block.push_back({ir::If{is_too_long.id, {assignment(error_ratio_, max(system_[error_ratio_], 16.0))}}});
     return block;
   }
 
   /// The embedded estimate assumes a smooth slope, and can be far too small at a kink. The result's distance
-  /// from that of the trapezoidal rule is a safe estimate there. The error occurs only once, so it may use
-  /// the tolerance of the whole tick.
+  /// from that of the trapezoidal rule is a safe estimate there. The step may use the tolerance of the whole
+  /// tick.
   Block estimate_error_at_kink() const {
     Block block;
     for_each_quantity([&](std::size_t i, const Quantity&) {
       StageWeights weights = butcher_tableau.back();
       weights.front() -= 0.5;
       weights.back() -= 0.5;
-      const ExprHandle allowed = tolerance(i) + relative_tolerance * system_.tick() * mean_slope(i);
-      block.push_back(
-          assignment(error_ratio_, max(system_[error_ratio_], abs(increment(weights, i)) / allowed)));
+      const ExprHandle distance = system_.tick() * mean_slope(i);
+      const ExprHandle allowed =
+          tolerance(i) + relative_tolerance * distance + allowed_at_kink(i, distance) / 4.0;
+      block.push_back(assignment(
+          error_ratio_,
+          max(system_[error_ratio_], max(system_[error_[i]], abs(increment(weights, i))) / allowed)));
     });
     return block;
+  }
+
+  /// The error at a kink occurs once and does not accumulate over ticks, so it may be larger than elsewhere.
+  ExprHandle allowed_at_kink(std::size_t i, ExprHandle distance) const {
+    return min(relative_tolerance * abs(system_[state_[i]]), 0.01 * distance);
   }
 
   ExprHandle mean_slope(std::size_t i) const {
@@ -328,9 +340,7 @@ class DormandPrinceIntegrator {
                                  system_.model()[q.variable].name),
                      {},
                      q.span}});
-      // The error at a kink occurs once and does not accumulate over ticks, so it may be larger.
-      const ExprHandle at_kink =
-          select(system_[tick_has_kink_], min(relative_tolerance * size, 0.01 * distance_moved), 0);
+      const ExprHandle at_kink = select(system_[tick_has_kink_], allowed_at_kink(i, distance_moved), 0);
       const ExprHandle allowed = relative_tolerance * distance_moved + rounding_unit * size + at_kink;
       block.push_back(assignment(
           was_accurate, system_[was_accurate] && abs(system_[q.value] - system_[state_[i]]) <= allowed));
@@ -364,7 +374,7 @@ class DormandPrinceIntegrator {
 
   // These describe the step that is being tried.
   VarId has_failed_ = system_.add_flag(), has_crossing_ = system_.add_flag(), has_kink_ = system_.add_flag(),
-        may_skip_pulse_ = system_.add_flag();
+        may_skip_pulse_ = system_.add_flag(), may_alias_ = system_.add_flag();
 
   StepEventAnalysis analysis_{system_,
                               {state_, slopes_.front(), half_steps_at(system_[elapsed_]), seconds()}};

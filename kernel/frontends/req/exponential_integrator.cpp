@@ -16,7 +16,7 @@
 #include <algorithm>
 #include <set>
 
-#include "kernel/frontends/req/refinement_tests.h"
+#include "kernel/frontends/req/refinement_criteria.h"
 
 namespace assay::req {
 namespace {
@@ -33,10 +33,10 @@ class ExponentialStep {
   explicit ExponentialStep(const SemilinearFlow& flow)
       : flow_(flow), system_(flow.system), step_size_(system_.tick() / flow.steps) {
     std::vector<ir::ExprId> remainders;
-    for (std::size_t e = 0; e < flow.equations.size(); ++e) {
+    for (std::size_t e = 0; e < flow.remainders.size(); ++e) {
       const std::size_t i = system_.equations[e].quantity;
       moving_.insert(i);
-      if (const std::optional<ir::ExprId>& remainder = flow.equations[e].remainder) {
+      if (const std::optional<ir::ExprId>& remainder = flow.remainders[e]) {
         with_remainder_.insert(i);
         remainders.push_back(*remainder);
       }
@@ -49,7 +49,7 @@ class ExponentialStep {
 
   Block exact() {
     const Vector slopes = evaluate_first_slopes();
-    const RateMatrix whole = integral_of_exponential(flow_.matrix, step_size_, flow_.radius);
+    const SystemMatrix whole = integral_of_exponential(flow_.matrix, step_size_, flow_.radius);
     for (const std::size_t i : moving_) {
       const FlowSystem::Quantity& q = system_.quantities[i];
       block_.push_back(assignment(q.value, system_[q.value] + *dot(whole[i], slopes), q.span));
@@ -69,25 +69,40 @@ class ExponentialStep {
                     [&](std::size_t i) { return at(remainder, i) - at(first_remainder, i); });
     };
     const Vector half = affine(read_by_remainder_, {}, phi(h / 2, {h / 2, 0, 0}), slopes);
-    const Vector whole = affine(moving_, {}, phi(h, {h, 0, 0}), slopes);
-    block_ = std::move(block_) + system_.advance_time_by_half_step(flow_.steps);
+    const SystemMatrix whole_weights = phi(h, {h, 0, 0});
+    const Vector whole = affine(moving_, {}, whole_weights, slopes);
+    block_ = std::move(block_) + system_.advance_time(0.5, flow_.steps);
     const Vector d1 = change_of_remainder_at(half);
     const Vector d2 = change_of_remainder_at(affine(read_by_remainder_, half, phi(h / 2, {0, h, 0}), d1));
-    block_ = std::move(block_) + system_.advance_time_by_half_step(flow_.steps);
+    block_ = std::move(block_) + system_.advance_time(0.5, flow_.steps);
     const Vector d3 = change_of_remainder_at(affine(read_by_remainder_, whole, phi(h, {0, 2 * h, 0}), d2));
     const Vector middle = define(with_remainder_, [&](std::size_t i) { return at(d1, i) + at(d2, i); });
-    const RateMatrix middle_weights = phi(h, {0, 2 * h, -4 * h});
-    const RateMatrix end_weights = phi(h, {0, -h, 4 * h});
+    const SystemMatrix middle_weights = phi(h, {0, 2 * h, -4 * h});
+    const SystemMatrix end_weights = phi(h, {0, -h, 4 * h});
     const Vector change = affine(moving_, affine(moving_, whole, middle_weights, middle), end_weights, d3);
 
     const Vector second_difference = define(with_remainder_, [&](std::size_t i) {
       return abs(at(d3, i) - at(middle, i)) + abs(at(d2, i) - at(d1, i));
     });
+    // The result takes the remainder for the parabola through the stages. One more stage, at a quarter of the
+    // step, shows how far it is from that.
+    block_ = std::move(block_) + system_.advance_time(-0.75, flow_.steps);
+    Vector quarter = affine(read_by_remainder_, {}, phi(h / 4, {h / 4, 0, 0}), slopes);
+    quarter = affine(read_by_remainder_, quarter, phi(h / 4, {0, h / 8, -h / 16}), middle);
+    const Vector d4 =
+        change_of_remainder_at(affine(read_by_remainder_, quarter, phi(h / 4, {0, -h / 16, h / 16}), d3));
+    const Vector defect = define(with_remainder_, [&](std::size_t i) {
+      return abs(at(d4, i) - 0.375 * at(middle, i) + 0.125 * at(d3, i));
+    });
+    block_ = std::move(block_) + system_.advance_time(0.75, flow_.steps);
+
     std::vector<ir::ExprId> is_accurate;
     for (const std::size_t i : moving_) {
       const Motion motion{h * at(slopes, i), at(change, i)};
       if (const auto error = dot(error_weights(middle_weights[i], end_weights[i]), second_difference))
         is_accurate.push_back(is_smooth(i, *error, motion).id);
+      if (const auto error = dot(weights_of_defect(i, whole_weights[i]), defect))
+        is_accurate.push_back((*error <= 1e-6 * motion.distance() + negligible_fraction * abs(value(i))).id);
       // With one dependency, the linear part gives a quantity at most one turning point in a step.
       if (half.contains(i) && middle_weights[i].size() > 2)
         is_accurate.push_back(turns_at_most_once(i, at(half, i), {motion.along_tangent, at(whole, i)}).id);
@@ -102,11 +117,16 @@ class ExponentialStep {
   /// How far a quantity moves in the step, and how far it would with its first slope.
   struct Motion {
     ExprHandle along_tangent, actual;
+
+    /// Half of the step size times the first difference of the slopes.
+    ExprHandle off_tangent() const { return abs(actual - along_tangent); }
+    /// This is about the length of the path, even if the quantity turns round.
+    ExprHandle distance() const { return abs(along_tangent) + off_tangent(); }
   };
 
   ExprHandle value(std::size_t i) const { return system_[system_.quantities[i].value]; }
   ExprHandle at(const Vector& vector, std::size_t i) const { return system_[vector.at(i)]; }
-  RateMatrix phi(double t, const std::array<double, 3>& weights) const {
+  SystemMatrix phi(double t, const std::array<double, 3>& weights) const {
     return combine_phi_functions(flow_.matrix, t, weights);
   }
 
@@ -128,7 +148,7 @@ class ExponentialStep {
   }
 
   /// Computes these rows of `offset + matrix * vector`.
-  Vector affine(const std::set<std::size_t>& rows, const Vector& offset, const RateMatrix& matrix,
+  Vector affine(const std::set<std::size_t>& rows, const Vector& offset, const SystemMatrix& matrix,
                 const Vector& vector) {
     Vector result;
     for (const std::size_t i : rows) {
@@ -140,18 +160,19 @@ class ExponentialStep {
     return result;
   }
 
-  /// Computes one part of each active equation at the stage values. The rows of the other equations are zero.
+  /// Computes a part of each active equation, which is given by its number, at the stage values.
+  /// The rows of the other equations are zero.
   Vector evaluate(const std::set<std::size_t>& rows,
-                  const std::function<std::optional<ir::ExprId>(const SemilinearFlow::Equation&)>& part_of) {
+                  const std::function<std::optional<ir::ExprId>(std::size_t)>& part_of) {
     Vector result;
     for (const std::size_t i : rows) {
       result[i] = system_.add_real(system_.model()[system_.quantities[i].slope].name);
       block_.push_back(assignment(result[i], system_.number(0)));
     }
     std::map<const ModeNode*, Block> by_mode;
-    for (std::size_t e = 0; e < flow_.equations.size(); ++e) {
+    for (std::size_t e = 0; e < system_.equations.size(); ++e) {
       const FlowSystem::Equation& equation = system_.equations[e];
-      if (const std::optional<ir::ExprId> part = part_of(flow_.equations[e]))
+      if (const std::optional<ir::ExprId> part = part_of(e))
         by_mode[equation.mode].push_back(
             {ir::Assignment{result.at(equation.quantity), *part, equation.span}});
     }
@@ -163,10 +184,12 @@ class ExponentialStep {
   Vector evaluate_first_slopes() {
     for (const FlowSystem::Quantity& q : system_.quantities)
       block_.push_back(assignment(q.stage_value, system_[q.value]));
-    return evaluate(moving_, &SemilinearFlow::Equation::slope);
+    return evaluate(moving_, [&](std::size_t e) { return system_.equations[e].slope; });
   }
 
-  Vector evaluate_remainder() { return evaluate(with_remainder_, &SemilinearFlow::Equation::remainder); }
+  Vector evaluate_remainder() {
+    return evaluate(with_remainder_, [&](std::size_t e) { return flow_.remainders[e]; });
+  }
 
   /// Returns how strongly an error in each row of the remainder changes the result. For A = 0, that is by h.
   static SparseRow error_weights(SparseRow middle, const SparseRow& end) {
@@ -174,22 +197,32 @@ class ExponentialStep {
     return middle;
   }
 
+  /// The defect is 3/64 of the remainder's cubic term. Simpson's rule integrates that exactly, so it causes
+  /// an error only through the matrix: about h^2 A / 120 times the term, which is a sixtieth of h phi_1(h A)
+  /// - h I.
+  SparseRow weights_of_defect(std::size_t i, SparseRow whole) const {
+    whole.at(i) -= step_size_;
+    for (auto& [column, weight] : whole) weight = std::abs(weight) * (64.0 / 3 / 60);
+    std::erase_if(whole, [](const auto& entry) { return entry.second == 0; });
+    return whole;
+  }
+
   /// This is the test of the classical method in runge_kutta.cpp, but only the remainder has to be smooth.
   /// That test holds up to z = 0.1, and the error for a given second difference grows with the square of z.
   ExprHandle is_smooth(std::size_t i, ExprHandle weighted_second_difference, const Motion& motion) const {
     const double z = std::max(flow_.radius * step_size_, 0.1);
     const double strictness = 0.01 / (z * z);
-    return weighted_second_difference <= 0.005 * strictness * abs(motion.along_tangent) +
-                                             0.06 * strictness * abs(motion.actual - motion.along_tangent) +
-                                             negligible_fraction * abs(value(i));
+    return weighted_second_difference <=
+           max_share_of_slope * strictness * abs(motion.along_tangent) +
+               2 * max_share_of_first_difference * strictness * motion.off_tangent() +
+               negligible_fraction * abs(value(i));
   }
 
   /// The tests for events look only at the ends of the step, so they could miss a quantity that turns twice.
   /// The left side is half of the cubic term of its path, and no cubic with two turning points passes.
   ExprHandle turns_at_most_once(std::size_t i, ExprHandle halfway, const Motion& motion) const {
     return abs(4.0 * halfway - motion.actual - motion.along_tangent) <=
-           0.09 * (abs(motion.along_tangent) + abs(motion.actual - motion.along_tangent)) +
-               negligible_fraction * abs(value(i));
+           0.09 * motion.distance() + negligible_fraction * abs(value(i));
   }
 
   void finish(const Vector& first_slopes, const Vector& change, VarId needs_refinement) {

@@ -58,11 +58,11 @@ ir::Block FlowSystem::repeat(unsigned steps, ir::Block step) const {
   return ir::Block(steps, {ir::Call{add_procedure("substep", std::move(step))}});
 }
 
-ir::Block FlowSystem::advance_time_by_half_step(unsigned steps) const {
+ir::Block FlowSystem::advance_time(double fraction, unsigned steps) const {
   std::vector<ir::ExprId> slopes(equations.size());
   std::ranges::transform(equations, slopes.begin(), &Equation::slope);
   if (!std::ranges::binary_search(pool().variables_read(slopes), time_in_half_steps)) return {};
-  return {assignment(time_in_half_steps, (*this)[time_in_half_steps] + 1.0 * substeps / steps)};
+  return {assignment(time_in_half_steps, (*this)[time_in_half_steps] + 2 * fraction * substeps / steps)};
 }
 
 FlowSystem FlowSystem::with_new_scratch() const {

@@ -60,8 +60,9 @@ struct FlowSystem {
   ir::Block clear_slopes() const;
   /// Returns code that runs one step of an integrator that many times.
   ir::Block repeat(unsigned steps, ir::Block step) const;
-  /// A tick has that many steps. The code is empty if no equation reads the time.
-  ir::Block advance_time_by_half_step(unsigned steps) const;
+  /// Adds a fraction of one step to the time, where a tick has that many steps. The code is empty if no
+  /// equation reads the time.
+  ir::Block advance_time(double fraction, unsigned steps) const;
   /// Returns a copy of the system with new variables for the stage values and slopes. Compiled code keeps a
   /// variable in a register if only one procedure uses it.
   FlowSystem with_new_scratch() const;

@@ -8,6 +8,7 @@
 #include "kernel/frontends/req/exponential_integrator.h"
 #include "kernel/frontends/req/instrumentation.h"
 #include "kernel/frontends/req/linear_flows.h"
+#include "kernel/frontends/req/refinement_criteria.h"
 #include "kernel/frontends/req/runge_kutta.h"
 #include "kernel/frontends/req/statements.h"
 #include "kernel/frontends/req/timing.h"
@@ -166,6 +167,7 @@ class FlowLowering {
     if (sufficient_steps == system_.substeps) return as_written();
     model_.script().has_adaptive_integration = true;
     ir::Block block = integrate_accurately(sufficient_steps);
+    block = std::move(block) + round_into_ranges();
     if (active_conditions([](const ast::Flow& flow) { return flow.substeps.has_value(); }).empty())
       return block;
     return {{ir::If{pool_.any_of(needs_error_control), block, as_written()}}};
@@ -181,6 +183,22 @@ class FlowLowering {
              (semilinear.empty() ? integrate_with_accuracy_test(system_.with_new_scratch(), needs_refinement)
                                  : integrate_exponentially(semilinear, needs_refinement));
     });
+  }
+
+  /// A quantity that approaches the end of its range, such as a decay to 0, may pass it by a rounding error.
+  /// That is no fault of the model, so it is put back on the end.
+  ir::Block round_into_ranges() const {
+    ir::Block block;
+    for (const FlowSystem::Quantity& q : system_.quantities) {
+      const ir::Range range = model_[q.variable].range;
+      if (range.contains(double_type.range())) continue;
+      const ir::ExprHandle value = system_[q.value];
+      const ir::ExprHandle nearest = min(max(value, range.low), range.high);
+      // Below 1e-308, a slope is rounded to a multiple of 5e-324, and a long tick magnifies that.
+      const ir::ExprHandle slack = negligible_fraction * max(abs(system_[q.variable]), abs(nearest)) + 1e-290;
+      block.push_back(assignment(q.value, select(abs(value - nearest) <= slack, nearest, value)));
+    }
+    return block;
   }
 
   /// The instrumentation's probes are in the original equations, so a tick that integrates a copy of those

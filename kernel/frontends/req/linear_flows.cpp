@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "kernel/frontends/req/rate_matrix.h"
 #include "kernel/frontends/req/slope_analysis.h"
+#include "kernel/frontends/req/system_matrix.h"
 
 namespace assay::req {
 namespace {
@@ -107,7 +107,7 @@ double max_z_from_rest(std::size_t dependencies, unsigned steps) {
 std::optional<unsigned> steps_for_linear_flow(const FlowSystem& system) {
   if (system.quantities.size() > max_quantities) return std::nullopt;
   CoefficientAnalysis analysis(system);
-  RateMatrix matrix(system.quantities.size() + 1);
+  SystemMatrix matrix(system.quantities.size() + 1);
   for (const FlowSystem::Equation& equation : system.equations) {
     const std::optional<CoefficientBounds> row = analysis.row_of(equation.slope);
     if (!row) return std::nullopt;

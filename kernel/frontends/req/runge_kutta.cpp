@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernel/frontends/req/refinement_tests.h"
+#include "kernel/frontends/req/refinement_criteria.h"
 
 namespace assay::req {
 namespace {
@@ -43,7 +43,8 @@ class Rk4Step {
     const ir::ExprHandle first = abs(k4 - k1);
     const ir::ExprHandle second = abs((k1 - k2) + (k4 - k3)) + abs(k3 - k2);
     const ir::ExprHandle size = abs(system_[system_.quantities[i].value]);
-    return second <= 0.005 * abs(k1) + 0.03 * first + negligible_fraction / step_size_ * size;
+    return second <= max_share_of_slope * abs(k1) + max_share_of_first_difference * first +
+                         negligible_fraction / step_size_ * size;
   }
 
   /// Returns the variables that hold k1, the slopes at the start of the latest step.
@@ -60,7 +61,7 @@ class Rk4Step {
     }
     // The second and third stages are both at the middle of the step, so the time does not advance between
     // them.
-    if (number != 1) block = std::move(block) + system_.advance_time_by_half_step(steps_);
+    if (number != 1) block = std::move(block) + system_.advance_time(0.5, steps_);
     return block + system_.call_or_inline(system_.evaluate_slopes);
   }
 

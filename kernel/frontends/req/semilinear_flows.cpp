@@ -5,7 +5,6 @@
 #include <set>
 
 #include "kernel/frontends/req/slope_analysis.h"
-#include "kernel/ir/rewriting.h"
 
 namespace assay::req {
 namespace {
@@ -36,12 +35,13 @@ class TermAnalysis {
       columns_[system[system.quantities[i].stage_value].id] = i;
   }
 
-  std::pair<SparseRow, SemilinearFlow::Equation> split(ExprId slope) {
+  /// Returns the slope's row of the matrix, and its remainder.
+  std::pair<SparseRow, std::optional<ExprId>> split(ExprId slope) {
     row_.clear();
     others_.clear();
-    const ExprId without_divisions = collect_terms(slope, 1);
+    collect_terms(slope, 1);
     std::erase_if(row_, [](const auto& entry) { return entry.second == 0; });
-    return {row_, {without_divisions, others_.empty() ? std::nullopt : std::optional(pool_.sum_of(others_))}};
+    return {row_, others_.empty() ? std::nullopt : std::optional(pool_.sum_of(others_))};
   }
 
  private:
@@ -65,23 +65,15 @@ class TermAnalysis {
     return {};
   }
 
-  /// Adds `factor` times the expression to the sum. Returns the expression with products for those quotients.
-  ExprId collect_terms(ExprId id, double factor) {
+  void collect_terms(ExprId id, double factor) {
+    if (!variation_.varies(id)) return;
     const std::vector<std::pair<ExprId, double>> operands = linear_operands_of(id);
+    for (const auto& [operand, inner] : operands) collect_terms(operand, factor * inner);
     if (const auto column = columns_.find(id); column != columns_.end()) {
       row_[column->second] += factor;
-    } else if (operands.empty() && variation_.varies(id)) {
+    } else if (operands.empty()) {
       others_.push_back(factor == 1 ? id : (factor * ExprHandle{pool_, id}).id);
     }
-    std::map<ExprId, ExprId> rewritten;
-    for (const auto& [operand, inner] : operands) rewritten[operand] = collect_terms(operand, factor * inner);
-    if (operands.empty()) return id;
-    const auto* binary = std::get_if<ir::Binary>(&pool_[id].node);
-    if (binary != nullptr && binary->op == BinaryOp::Divide)
-      return (ExprHandle{pool_, rewritten.begin()->second} * operands.front().second).id;
-    return rebuild_node(pool_, id, pool_, [&](ExprId operand) {
-      return rewritten.try_emplace(operand, operand).first->second;
-    });
   }
 
   ir::ExprPool& pool_;
@@ -106,14 +98,14 @@ class ModeGrouping {
       for (const ModeNode* outer = equation.mode->parent; outer != nullptr; outer = outer->parent)
         with_inner_equations_.insert(outer);
     }
-    visit(tree_.root(), RateMatrix(system.quantities.size()), {});
+    visit(tree_.root(), SystemMatrix(system.quantities.size()), {});
   }
 
   /// There may be more groups if this has more than `max_matrices`.
-  const std::map<RateMatrix, Group>& groups() const { return groups_; }
+  const std::map<SystemMatrix, Group>& groups() const { return groups_; }
 
  private:
-  void visit(const ModeNode& mode, RateMatrix matrix, std::vector<const ModeNode*> with_equations) {
+  void visit(const ModeNode& mode, SystemMatrix matrix, std::vector<const ModeNode*> with_equations) {
     if (groups_.size() > max_matrices) return;
     if (const auto own = rows_.find(&mode); own != rows_.end()) {
       for (const auto& [quantity, row] : own->second) matrix[quantity] = row;
@@ -131,10 +123,10 @@ class ModeGrouping {
   ModeTree& tree_;
   std::map<const ModeNode*, std::vector<std::pair<std::size_t, SparseRow>>> rows_;
   std::set<const ModeNode*> with_inner_equations_;
-  std::map<RateMatrix, Group> groups_;
+  std::map<SystemMatrix, Group> groups_;
 };
 
-bool has_few_dependencies(const RateMatrix& matrix) {
+bool has_few_dependencies(const SystemMatrix& matrix) {
   std::size_t count = 0;
   for (std::size_t i = 0; i < matrix.size() && count <= max_dependencies; ++i)
     count += dependencies_of(matrix, i).size() + 1;
@@ -144,8 +136,8 @@ bool has_few_dependencies(const RateMatrix& matrix) {
 }  // namespace
 
 bool SemilinearFlow::is_linear() const {
-  return std::ranges::none_of(equations,
-                              [](const Equation& equation) { return equation.remainder.has_value(); });
+  return std::ranges::none_of(remainders,
+                              [](const std::optional<ExprId>& remainder) { return remainder.has_value(); });
 }
 
 std::vector<SemilinearFlow> split_into_semilinear_flows(const FlowSystem& system) {
@@ -165,7 +157,7 @@ std::vector<SemilinearFlow> split_into_semilinear_flows(const FlowSystem& system
     SemilinearFlow& flow = flows.emplace_back(SemilinearFlow{is_active, part.with_new_scratch(), {}, matrix});
     TermAnalysis terms(flow.system);
     for (const FlowSystem::Equation& equation : flow.system.equations)
-      flow.equations.push_back(terms.split(equation.slope).second);
+      flow.remainders.push_back(terms.split(equation.slope).second);
 
     const double radius_per_step =
         (flow.is_linear() ? max_z_if_linear : max_z_with_remainder) / system.tick();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernel/frontends/req/flow_system.h"
-#include "kernel/frontends/req/rate_matrix.h"
+#include "kernel/frontends/req/system_matrix.h"
 
 /// Writes a flow in the semilinear form x' = A x + b + g(x, t), which an exponential integrator needs. The
 /// entries of A are constants, b is anything that stays the same within a tick, and g is the *remainder*.
@@ -10,18 +10,11 @@ namespace assay::req {
 
 /// The flow while one of some modes is active, all of which have the same matrix.
 struct SemilinearFlow {
-  struct Equation {
-    /// The same value as written, except that a term is multiplied by 1 / c where it was divided by a
-    /// constant.
-    ir::ExprId slope;
-    std::optional<ir::ExprId> remainder;
-  };
-
   ir::ExprId is_active;
   /// Has only the equations of those modes, and scratch variables of its own.
   FlowSystem system;
-  std::vector<Equation> equations;  ///< One for each equation of the system.
-  RateMatrix matrix;
+  std::vector<std::optional<ir::ExprId>> remainders;  ///< One for each equation of the system.
+  SystemMatrix matrix;
   double radius = 0;   ///< Bounds the spectral radius of |A|.
   unsigned steps = 1;  ///< How many steps of an exponential integrator a tick needs.
 

@@ -10,6 +10,8 @@ namespace {
 
 // The time to leave the compiled function and start new runs in its idle lanes, in iterations of its loop.
 constexpr double refill_cost = 1.5;
+// With more idle lanes than this, it is better to refill them than to wait for the end of a period.
+constexpr double max_idle_share_while_waiting = 0.75;
 
 llvm::Align alignment_of(Slot slot) { return llvm::Align(bytes_of(slot.storage)); }
 
@@ -299,7 +301,7 @@ void FunctionBuilder::emit_main_loop(const std::function<PassResult(SimdVector)>
   SimdVector goes_on = total < refill_cost * code.width * max_passes;
   if (period > 1) {
     const SimdVector phase(code, code.CreateURem(passes_made.get().value(), code.getInt64(period)));
-    goes_on = goes_on || (phase != 0 && count(idle) * 4 < 3.0 * code.width);
+    goes_on = goes_on || (phase != 0 && count(idle) < max_idle_share_while_waiting * code.width);
   }
   code.CreateCondBr((any(running) && !must_stop && goes_on).value(), head, after);
   code.SetInsertPoint(after);

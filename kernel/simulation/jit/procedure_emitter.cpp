@@ -36,13 +36,14 @@ class Callees {
     ProcedureId procedure;
     bool is_for_slice;
 
+    std::string name() const { return name_of(procedure) + (is_for_slice ? "_slice" : ""); }
     auto operator<=>(const Function&) const = default;
   };
 
   /// Returns the function's name.
   std::string add(Function function) {
     if (known_.insert(function).second) pending_.push_back(function);
-    return name_of(function.procedure) + (function.is_for_slice ? "_slice" : "");
+    return function.name();
   }
 
   std::optional<Function> take() {
@@ -293,7 +294,7 @@ std::vector<std::string> emit_procedures(const ir::Model& model, const std::vect
                          [&](ProcedureId root) { return callees.add({root, false}); });
   while (const std::optional<Callees::Function> function = callees.take()) {
     const ProcedureId procedure = function->procedure;
-    const std::string name = callees.add(*function);
+    const std::string name = function->name();
     const FunctionBuilder builder = function->is_for_slice ? FunctionBuilder::for_slice(module, name)
                                                            : FunctionBuilder(module, name, frame.width());
     LaneContext lanes(builder, model, frame);

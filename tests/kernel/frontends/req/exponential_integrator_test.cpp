@@ -70,6 +70,25 @@ TEST(LinearFlows, DecayWithinTheirRanges) {
   }
 }
 
+TEST(LinearFlows, PassTheEndOfARangeByNoRoundingError) {
+  const auto survives = [](const std::string& tick, const std::string& variables,
+                           const std::string& equations) {
+    const std::string model =
+        fmt::format("tick {}; {} initial mode M {{ flow {{ {} }} }}", tick, variables, equations);
+    return values_of("x", model, 1000).size() == 1001;
+  };
+  EXPECT_TRUE(survives("1 h", "var x : double in [0, 100] = 100;", "x' = -x / (1 h);"));
+  const std::string shares = "var u : double in [0, 1] = 1; var x : double in [0, 1];";
+  EXPECT_TRUE(survives("100 ms", shares, "u' = -27.8 * u; x' = 27.8 * u;"));
+  EXPECT_FALSE(survives("100 ms", shares, "u' = -27.8 * u; x' = 27.8000001 * u;"));
+}
+
+TEST(LinearFlows, LeaveAVariableAtRestWhereItIs) {
+  const std::string model = with_flow("var u : double = 3; var x : double = 1; var y : double in [0, 1];",
+                                      "x' = -x; y' = 0.3 - u / 10;");
+  EXPECT_THAT(values_of("y", model, 2), testing::ElementsAre(0, 0, 0));
+}
+
 TEST(LinearFlows, TakeTheMatrixOfTheActiveModes) {
   const std::string model = R"(tick 1 s; var u : double = 1; var x : double;
     initial mode Driven {
@@ -177,6 +196,20 @@ TEST(SemilinearFlows, AreAsAccurateAsPromised) {
     above_the_usual_error += error > 2e-6 * distance ? 1 : 0;
   }
   EXPECT_LE(above_the_usual_error, flows / 50);
+}
+
+TEST(SemilinearFlows, FollowAForcingThroughItsInflections) {
+  for (const double w : {0.2, 0.5, 0.9}) {
+    SCOPED_TRACE(w);
+    const std::string equations = fmt::format("x' = y; y' = cos({} * time) - 0.1 * y;", w);
+    const std::vector<double> values =
+        values_of("x", with_flow("var x : double; var y : double;", equations), 60);
+    const auto exact = [&](double t) {
+      return (0.1 * std::sin(w * t) / w - std::cos(w * t) + std::exp(-0.1 * t)) / (0.01 + w * w);
+    };
+    // In all, x moves by less than 60 / w.
+    for (int t = 0; t <= 60; ++t) EXPECT_NEAR(values.at(t), exact(t), 1e-6 * t / w) << t;
+  }
 }
 
 TEST(SemilinearFlows, SeeAPulseBetweenTwoTurningPoints) {

@@ -12,24 +12,24 @@ namespace assay::req {
 
 /// Maps the column of each nonzero entry to that entry.
 using SparseRow = std::map<std::size_t, double>;
-using RateMatrix = std::vector<SparseRow>;
+using SystemMatrix = std::vector<SparseRow>;
 
 /// Returns the other rows on which a row depends, directly or through others.
-std::set<std::size_t> dependencies_of(const RateMatrix& a, std::size_t row);
+std::set<std::size_t> dependencies_of(const SystemMatrix& a, std::size_t row);
 
 /// Tries to prove that the spectral radius of |A| is at most `radius`. That also bounds the one of A.
-bool has_spectral_radius_within(const RateMatrix& a, double radius);
+bool has_spectral_radius_within(const SystemMatrix& a, double radius);
 
 /// Returns a bound on that spectral radius, which is at least `low`. Above that, it is about 20% too large at
 /// most. Returns nothing if it would exceed `high`.
-std::optional<double> bound_spectral_radius(const RateMatrix& a, double low, double high);
+std::optional<double> bound_spectral_radius(const SystemMatrix& a, double low, double high);
 
-/// Returns the sum of weights[k - 1] * phi_k(t A) for k = 1, 2, 3, where phi_k(Z) is the sum of Z^n / (n +
-/// k)! over all n. The spectral radius of t |A| must not be much above 1.
-RateMatrix combine_phi_functions(const RateMatrix& a, double t, const std::array<double, 3>& weights);
+/// Returns the sum of weights[k - 1] * phi_k(t A) for k = 1, 2, 3. The function phi_k(Z) is the sum over all
+/// n of Z^n / (n + k)!. The spectral radius of t |A| must not be much above 1.
+SystemMatrix combine_phi_functions(const SystemMatrix& a, double t, const std::array<double, 3>& weights);
 
 /// Returns the integral of exp(s A) from 0 to t, which is t phi_1(t A). It maps the slope x' at any moment to
 /// the change of x in the following time t. `radius` bounds the spectral radius of |A|.
-RateMatrix integral_of_exponential(const RateMatrix& a, double t, double radius);
+SystemMatrix integral_of_exponential(const SystemMatrix& a, double t, double radius);
 
 }  // namespace assay::req

@@ -1,4 +1,4 @@
-#include "kernel/frontends/req/rate_matrix.h"
+#include "kernel/frontends/req/system_matrix.h"
 
 #include <cmath>
 
@@ -9,8 +9,8 @@ void add_multiple(SparseRow& sum, double factor, const SparseRow& row) {
   for (const auto& [column, entry] : row) sum[column] += factor * entry;
 }
 
-RateMatrix product(const RateMatrix& a, const RateMatrix& b) {
-  RateMatrix result(a.size());
+SystemMatrix product(const SystemMatrix& a, const SystemMatrix& b) {
+  SystemMatrix result(a.size());
   for (std::size_t i = 0; i < a.size(); ++i) {
     for (const auto& [k, entry] : a[i]) add_multiple(result[i], entry, b[k]);
   }
@@ -19,7 +19,7 @@ RateMatrix product(const RateMatrix& a, const RateMatrix& b) {
 
 }  // namespace
 
-std::set<std::size_t> dependencies_of(const RateMatrix& a, std::size_t row) {
+std::set<std::size_t> dependencies_of(const SystemMatrix& a, std::size_t row) {
   std::set<std::size_t> found;
   for (std::vector<std::size_t> pending{row}; !pending.empty();) {
     const SparseRow& entries = a[pending.back()];
@@ -33,7 +33,7 @@ std::set<std::size_t> dependencies_of(const RateMatrix& a, std::size_t row) {
 
 /// By the Collatz-Wielandt formula, it is enough to find a positive v with |A| v <= r v. The partial sums of
 /// the Neumann series of |A| / r reach such a v.
-bool has_spectral_radius_within(const RateMatrix& a, double radius) {
+bool has_spectral_radius_within(const SystemMatrix& a, double radius) {
   constexpr int max_rounds = 300;
   std::vector<double> v(a.size(), 1);
   std::vector<double> next(a.size());
@@ -52,7 +52,7 @@ bool has_spectral_radius_within(const RateMatrix& a, double radius) {
   return false;
 }
 
-std::optional<double> bound_spectral_radius(const RateMatrix& a, double low, double high) {
+std::optional<double> bound_spectral_radius(const SystemMatrix& a, double low, double high) {
   if (has_spectral_radius_within(a, low)) return low;
   if (!has_spectral_radius_within(a, high)) return std::nullopt;
   while (high > 1.2 * low) {
@@ -62,10 +62,10 @@ std::optional<double> bound_spectral_radius(const RateMatrix& a, double low, dou
   return high;
 }
 
-RateMatrix combine_phi_functions(const RateMatrix& a, double t, const std::array<double, 3>& weights) {
+SystemMatrix combine_phi_functions(const SystemMatrix& a, double t, const std::array<double, 3>& weights) {
   // An entry first appears in the power that is the length of its shortest path. Its own series starts there.
   constexpr int terms_of_an_entry = 24;
-  RateMatrix sum(a.size());
+  SystemMatrix sum(a.size());
   for (std::size_t i = 0; i < a.size(); ++i) {
     SparseRow term{{i, 1}};  // Row i of (t A)^n / (n + 1)!.
     for (int n = 0, last = terms_of_an_entry; n <= last && !term.empty(); ++n) {
@@ -80,12 +80,12 @@ RateMatrix combine_phi_functions(const RateMatrix& a, double t, const std::array
   return sum;
 }
 
-/// This is scaling and squaring. The integral P up to t gives exp(t A) = I + A P, and so 2 P + A P P up to 2
-/// t.
-RateMatrix integral_of_exponential(const RateMatrix& a, double t, double radius) {
+/// This is scaling and squaring. If P is the integral up to t, then exp(t A) is I + A P. So the integral
+/// up to 2 t is 2 P + A P P.
+SystemMatrix integral_of_exponential(const SystemMatrix& a, double t, double radius) {
   if (t * radius <= 1) return combine_phi_functions(a, t, {t, 0, 0});
-  const RateMatrix half = integral_of_exponential(a, t / 2, radius);
-  RateMatrix whole = product(product(a, half), half);
+  const SystemMatrix half = integral_of_exponential(a, t / 2, radius);
+  SystemMatrix whole = product(product(a, half), half);
   for (std::size_t i = 0; i < a.size(); ++i) add_multiple(whole[i], 2, half[i]);
   return whole;
 }

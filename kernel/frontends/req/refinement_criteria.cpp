@@ -1,4 +1,4 @@
-#include "kernel/frontends/req/refinement_tests.h"
+#include "kernel/frontends/req/refinement_criteria.h"
 
 #include <algorithm>
 

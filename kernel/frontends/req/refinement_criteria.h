@@ -10,6 +10,10 @@ namespace assay::req {
 /// An error below this fraction of a quantity's magnitude is no reason to refine a step.
 inline constexpr double negligible_fraction = 16 * rounding_unit;
 
+/// A step counts as smooth if the second difference of its slopes is below these shares of the first slope
+/// and of the first difference. runge_kutta.cpp gives the reason.
+inline constexpr double max_share_of_slope = 0.005, max_share_of_first_difference = 0.03;
+
 ir::Block refine_unless(const FlowSystem& system, ir::VarId needs_refinement,
                         std::span<const ir::ExprId> conditions);
 
