@@ -390,7 +390,7 @@ JaniTerm ExpressionLowering::lower_node(const JsonNode& node, const JaniContext&
   if (op == "aa" || op == "av" || op == "ac") return lower_array_operator(node, context);
   if ((op == "deadlock" || op == "initial") && is_initial_ && !context.is_constant &&
       context.assignments == nullptr)
-    return {op == "initial" ? *is_initial_ : ir::deadlock_condition(pool_, model_.commands())};
+    return {op == "initial" ? is_initial_() : ir::deadlock_condition(pool_, model_.commands())};
   if (op == "nondet")
     reject(node.span, "nondeterministic selection is not supported", "write an edge for each value");
   if (op == "call") return lower_call(node, context);

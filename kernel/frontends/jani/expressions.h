@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "kernel/frontends/jani/json_tree.h"
@@ -74,8 +75,11 @@ class ExpressionLowering {
 
   /// Makes the query lower to `value`, so that an expression can contain it.
   void define_query_value(const JsonNode& query, ir::ExprId value) { query_values_[&query] = value; }
-  /// Lets expressions use the predicates `initial` and `deadlock`. The moves must already be lowered.
-  void define_state_predicates(ir::ExprId is_initial) { is_initial_ = is_initial; }
+  /// Lets expressions use the predicates `initial` and `deadlock`. The moves must already be lowered. The
+  /// function is called only if `initial` is used, since seeded results depend on the number of expressions.
+  void define_state_predicates(std::function<ir::ExprId()> is_initial) {
+    is_initial_ = std::move(is_initial);
+  }
   /// Returns a uniform real in (0, 1) that is independent of the context's other random variables.
   ir::ExprId draw_uniform(const JaniContext& context);
 
@@ -118,7 +122,7 @@ class ExpressionLowering {
   std::map<std::string, ir::Value, std::less<>> settings_;
   std::map<const JsonNode*, JaniTerm> constant_values_;
   std::map<const JsonNode*, ir::ExprId> query_values_;
-  std::optional<ir::ExprId> is_initial_;
+  std::function<ir::ExprId()> is_initial_;
   std::vector<ir::VarId> random_variables_;
   int depth_ = 0;
   std::size_t expansions_ = 0;

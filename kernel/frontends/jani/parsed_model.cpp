@@ -206,7 +206,8 @@ class ParsedJaniModel final : public frontends::ParsedModel {
                 {type_.has_nondeterminism, observed_names_, sample_policy_, instrumented}, expressions);
     if (keeps_all_runs_ || !has_optima_) apply_maximal_progress(model.expressions, model.commands());
     if (!has_optima_) model.commands().nondeterministic_choices = 0;
-    expressions.define_state_predicates(is_initial_state(model, network.initial_condition));
+    expressions.define_state_predicates(
+        [&model, initial = network.initial_condition] { return is_initial_state(model, initial); });
   }
 
   std::vector<std::variant<logic::Query, InputError>> lower_queries(

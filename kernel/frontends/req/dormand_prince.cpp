@@ -215,15 +215,15 @@ class DormandPrinceIntegrator {
   }
 
   /// The embedded estimate assumes a smooth slope, and can be far too small at a kink. The result's distance
-  /// from that of the trapezoidal rule is a safe estimate there. The step may use the tolerance of the whole
-  /// tick.
+  /// from that of the trapezoidal rule is a safe estimate there. The step may use the tolerance of all the
+  /// way so far.
   Block estimate_error_at_kink() const {
     Block block;
     for_each_quantity([&](std::size_t i, const Quantity&) {
       StageWeights weights = butcher_tableau.back();
       weights.front() -= 0.5;
       weights.back() -= 0.5;
-      const ExprHandle distance = system_.tick() * mean_slope(i);
+      const ExprHandle distance = system_[distance_moved_[i]] + seconds() * mean_slope(i);
       const ExprHandle allowed =
           tolerance(i) + relative_tolerance * distance + allowed_at_kink(i, distance) / 4.0;
       block.push_back(assignment(
