@@ -281,6 +281,31 @@ module second = first [x=u, y=v] endmodule
   EXPECT_EQ(results_of(check + "--runs 100 --effort 1e-4").at(0)["guarantee"], "one-sided");
 }
 
+/// Both walks end ahead with the probability 1/4. The reward then starts at the rate 1, and so runs for an
+/// expected 1/e of the first unit of time.
+TEST_F(SavedScheduler, IsNotNeededForARewardWhereChoicesOnlyInterleave) {
+  scratch.write("walks.prism", R"(ma
+module first
+  x : [0..201]; y : [0..201];
+  [] x+y<201 & x<201 -> 0.5 : (x'=x+1) + 0.5 : (y'=y+1);
+endmodule
+module second = first [x=u, y=v] endmodule
+module prize
+  won : bool;
+  <> !won & x>100 & u>100 -> 1 : (won'=true);
+endmodule
+rewards won : 1; endrewards
+)");
+  for (const char* const property : {"Rmin=? [ C<=1 ]", "Rmax=? [ C<=1 ]"}) {
+    const Json result = results_of(ask("walks.prism", property) + "--memory 4M --epsilon 0.008").at(0);
+    EXPECT_EQ(result["guarantee"], "sound");
+    EXPECT_EQ(result["tuning"]["reduces_choices"], true);
+    EXPECT_EQ(result["undecided"], 0);
+    EXPECT_LT(result["upper"].get<double>() - result["lower"].get<double>(), 0.02);
+    expect_within(result, std::exp(-1.0) / 4);
+  }
+}
+
 TEST_F(SavedScheduler, ARelativeGoalEndsIfItIsSolvedFirst) {
   const std::string check = ask("gamble.prism", "Pmax=? [ F s=2 ]") + "--relative --epsilon 0.1 ";
   EXPECT_THAT(shell(check).err, Not(HasSubstr("never ends")));

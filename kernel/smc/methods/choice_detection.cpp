@@ -57,6 +57,13 @@ bool passes_trial_runs(const QueryContext& context, const Tuning& tuning, const 
   return stopped_runs == 0;
 }
 
+bool has_safe_moves(const QueryContext& context) {
+  ir::Model model = context.model;
+  const ExprId has_safe_move =
+      prefer_safe_moves(model, Visibility(model, context.query, context.horizon, context.optimum));
+  return model.expressions.constant_value(has_safe_move) != 0;
+}
+
 }  // namespace
 
 std::optional<ChoiceConditions> prepare_choices(ir::Model& model, const Tuning& tuning,
@@ -89,6 +96,7 @@ void stop_at_choices(ir::Program& program, const ChoiceConditions& choices) {
 
 std::optional<Tuning> avoid_scheduler(const QueryContext& context, const SimulatorFactory& factory) {
   for (const bool reduces_choices : {false, true}) {
+    if (reduces_choices && !has_safe_moves(context)) break;
     Tuning tuning{.stops_at_choices = true, .reduces_choices = reduces_choices};
     if (passes_trial_runs(context, tuning, factory)) return tuning;
   }

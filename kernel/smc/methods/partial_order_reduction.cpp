@@ -18,6 +18,8 @@ using VariableSet = std::set<ir::VarId>;
 /// The analysis compares all pairs of combinations.
 constexpr std::size_t max_combinations = 2048;
 constexpr std::size_t max_combinations_of_move = 256;
+/// The condition of a safe move grows with its obstacles, and each step of a run evaluates it.
+constexpr std::size_t max_obstacles_of_move = 64;
 
 bool intersect(const VariableSet& a, const VariableSet& b) {
   return std::ranges::any_of(a, [&](ir::VarId id) { return b.contains(id); });
@@ -98,6 +100,7 @@ class SafeMoveAnalysis {
       const ExprId obstacle = lasting_part_of_guard(other, move.used);
       if (pool_.constant_value(obstacle) == 1) return std::nullopt;
       obstacles.insert(obstacle);
+      if (obstacles.size() > max_obstacles_of_move) return std::nullopt;
     }
     const ExprId is_hindered = pool_.any_of(std::vector(obstacles.begin(), obstacles.end()));
     const ExprId is_safe =

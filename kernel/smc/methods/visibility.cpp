@@ -19,6 +19,12 @@ bool has_window(const Formula& formula) {
          std::ranges::any_of(formula->operands, has_window);
 }
 
+template <class Key, class Value, class Compute>
+Value memoized(std::map<Key, Value>& known, const Key& key, const Compute& compute) {
+  if (const auto found = known.find(key); found != known.end()) return found->second;
+  return known.emplace(key, compute()).first->second;
+}
+
 /// What one branch of a command does to expressions, in interval arithmetic. The commands that it
 /// synchronises with are thought of as taken one after the other, so their variables may have any value.
 class BranchEffect {
@@ -26,18 +32,43 @@ class BranchEffect {
   BranchEffect(const ir::Model& model, const ir::AbstractState& states, const ir::Branch& branch,
                const std::set<ir::VarId>& set_by_others)
       : pool_(model.expressions), states_(states) {
-    for (const ir::VarId id : set_by_others) before_[id] = after_[id] = model[id].range;
+    for (const ir::VarId id : set_by_others)
+      before_.of_variables[id] = after_.of_variables[id] = model[id].range;
     for (const ir::Assignment& assignment : branch.update) {
       written_[assignment.variable] = assignment.value;
-      after_[assignment.variable] = states.range_of(assignment.value);
+      after_.of_variables[assignment.variable] = states.range_of(assignment.value);
     }
   }
 
   /// Whether the expression changes at most in the ways that the observation allows.
-  bool respects(const Observation& observation) const {
+  bool respects(const Observation& observation) {
     const auto [id, may_rise, may_fall] = observation;
-    if (std::ranges::none_of(pool_.variables_read({id}), [&](ir::VarId v) { return written_.contains(v); }))
-      return true;
+    return memoized(respected_, std::tuple(id, may_rise, may_fall),
+                    [&] { return derive_respect(observation); });
+  }
+
+ private:
+  /// The ranges of expressions on one side of the branch.
+  struct Ranges {
+    std::map<ir::VarId, ir::Range> of_variables;  ///< They override `states_`.
+    std::map<ExprId, ir::Range> known;
+  };
+
+  bool is_affected(ExprId id) {
+    return memoized(affected_, id, [&] {
+      const ir::Expr& expr = pool_[id];
+      if (const auto* const read = std::get_if<ir::Read>(&expr.node))
+        return written_.contains(read->variable);
+      if (std::holds_alternative<ir::Element>(expr.node))
+        return std::ranges::any_of(pool_.variables_read({id}),
+                                   [&](ir::VarId v) { return written_.contains(v); });
+      return std::ranges::any_of(operands_of(expr), [&](ExprId operand) { return is_affected(operand); });
+    });
+  }
+
+  bool derive_respect(const Observation& observation) {
+    const auto [id, may_rise, may_fall] = observation;
+    if (!is_affected(id)) return true;
     const ir::Expr& expr = pool_[id];
     if (expr.range.may_fail) return false;
     const ir::Range before = range_of(id, before_);
@@ -59,9 +90,6 @@ class BranchEffect {
     }
     return true;
   }
-
- private:
-  using Ranges = std::map<ir::VarId, ir::Range>;
 
   /// Returns 1 if the expression never falls when that operand rises, -1 if it never rises, and otherwise 0.
   int slope_of(const ir::Expr& expr, std::size_t operand) const {
@@ -88,18 +116,22 @@ class BranchEffect {
     return binary->op == ir::BinaryOp::Add ? amount : ir::Range{};
   }
 
-  ir::Range range_of(ExprId id, const Ranges& changed) const {
-    const auto* const read = std::get_if<ir::Read>(&pool_[id].node);
-    if (read == nullptr)
-      return range_from_operands(pool_[id], [&](ExprId operand) { return range_of(operand, changed); });
-    const auto found = changed.find(read->variable);
-    return found != changed.end() ? found->second : states_.range_of(read->variable);
+  ir::Range range_of(ExprId id, Ranges& side) const {
+    if (const auto* const read = std::get_if<ir::Read>(&pool_[id].node)) {
+      const auto found = side.of_variables.find(read->variable);
+      return found != side.of_variables.end() ? found->second : states_.range_of(read->variable);
+    }
+    return memoized(side.known, id, [&] {
+      return range_from_operands(pool_[id], [&](ExprId operand) { return range_of(operand, side); });
+    });
   }
 
   const ir::ExprPool& pool_;
   const ir::AbstractState& states_;
   std::map<ir::VarId, ExprId> written_;
-  Ranges before_, after_;  // They override `states_`.
+  Ranges before_, after_;
+  std::map<ExprId, bool> affected_;
+  std::map<std::tuple<ExprId, bool, bool>, bool> respected_;
 };
 
 }  // namespace
@@ -190,7 +222,7 @@ bool Visibility::is_harmless(const std::vector<ir::MoveId>& commands, ir::Action
       }
     }
     for (const ir::Branch& branch : branches_of(command)) {
-      const BranchEffect effect(model_, states, branch, set_by_others);
+      BranchEffect effect(model_, states, branch, set_by_others);
       if (!std::ranges::all_of(observations_, [&](const Observation& o) { return effect.respects(o); }))
         return false;
     }

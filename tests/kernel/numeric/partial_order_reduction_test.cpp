@@ -8,6 +8,7 @@
 
 #include "kernel/simulation/interpreter.h"
 #include "kernel/smc/methods/choice_detection.h"
+#include "kernel/smc/methods/partial_order_reduction.h"
 #include "tests/kernel/numeric/solving.h"
 #include "tests/support/engines.h"
 
@@ -206,6 +207,30 @@ TEST(PartialOrderReduction, GivesTheSameRunsInEverySimulator) {
     ASSERT_FALSE(plain.program.model.commands().derived_values.empty());
     expect_agreement(plain.program, compiler, {.seed = seed, .max_steps = 60}, {true}, 64);
   }
+}
+
+// Intervals cannot show that these guards exclude each other, so each is an obstacle to all the others.
+TEST(PartialOrderReduction, AddsFewExpressionsForManyRivalCommands) {
+  constexpr unsigned count = 300;
+  std::string model = "mdp module first x : [0..1000]; z : [0..1000];";
+  for (unsigned i = 0; i < count; ++i) model += fmt::format("[] x+z={} -> (x'=x+1);", i);
+  model += "endmodule module second y : [0..1]; [] y=0 -> (y'=1); endmodule";
+  methods::QueryContext context = context_of(model, "Pmin=? [ F y=1 ]");
+  const std::size_t size_before = context.model.expressions.size();
+  const methods::Visibility visibility(context.model, context.query, {}, context.optimum);
+  prefer_safe_moves(context.model, visibility);
+  EXPECT_LT(context.model.expressions.size(), size_before + count);
+}
+
+TEST(PartialOrderReduction, PassesTheChoicesAmongManyCountersOfOneSum) {
+  std::string model = "mdp module m0 x0 : [0..1]; [] x0<1 -> (x0'=x0+1); endmodule";
+  std::string sum = "x0";
+  for (unsigned i = 1; i < 40; ++i) {
+    model += fmt::format(" module m{0} = m0 [x0=x{0}] endmodule", i);
+    sum += fmt::format("+x{}", i);
+  }
+  EXPECT_EQ(sample(context_of(model, "Pmax=? [ F " + sum + ">=30 ]"), reducing(), 4).lower, 1);
+  EXPECT_EQ(sample(context_of(model, "Pmin=? [ F " + sum + ">=30 ]"), reducing(), 4).width(), 1);
 }
 
 TEST(PartialOrderReduction, PassesAChoiceOnlyIfAllConditionsHold) {
