@@ -141,7 +141,10 @@ class ChainGain {
   Budget& budget_;
   SparseMatrix jumps_;              // Without self-loops, so that row and state have the same number.
   Vector<double> rewards_, times_;  // Of one stay in each state.
-  StateId width_ = 0;  // The longest jump away from the start: about the widest level of the search.
+  // The most positions by which a jump leads to a state that was found later. States are numbered breadth
+  // first, so this is about the greatest number of states at one distance from the start. A row can grow to
+  // that many entries during elimination.
+  StateId width_ = 0;
   Bounds gain_{0, infinity};
   double sweeps_ = 0;
 };

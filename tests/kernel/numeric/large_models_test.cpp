@@ -37,6 +37,19 @@ TEST(LargeModels, AChainThatAlmostNeverEndsIsSolved) {
   EXPECT_TRUE(encloses(solutions[1], {3 * power(2, 99) - 2}));
 }
 
+// Each side is a tree with 2,048 leaves, which makes the chain wide, so the first attempt at elimination is
+// skipped. A later one must follow, because iteration would take about 1e9 sweeps to mix the sides.
+TEST(LargeModels, TheLongRunOfAWideAndStiffChainIsSolved) {
+  const auto solutions = solve_all(R"(dtmc
+module m
+  side : [0..1]; node : [1..4095];
+  [] node<2048 -> 0.5 : (node'=2*node) + 0.5 : (node'=2*node+1);
+  [] node>=2048 -> (1+2*side)/1073741824 : (node'=1) & (side'=1-side) + 1-(1+2*side)/1073741824 : (node'=1);
+endmodule)",
+                                   "S=? [ side=0 ]");
+  EXPECT_TRUE(encloses(solutions[0], {Rational(3, 4)}));
+}
+
 TEST(LargeModels, AChoiceInASlowWalkIsOptimised) {
   // Each step up succeeds with 0.5 or 0.501, as the scheduler chooses.
   const auto solutions = solve_all(
