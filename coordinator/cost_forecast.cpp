@@ -10,8 +10,8 @@ namespace {
 constexpr WorkStreamId max_sampled_streams = 8;
 constexpr Seconds trial_time{1};
 
-/// Tries the streams that consist of one long unit. In a check, that is a turn of solving, which is often
-/// quick. The units of a search are not tried, because their results lead to further ones.
+/// Tries the streams that expect to need one long unit in all, such as a turn of solving, which is often
+/// quick. A search or a pilot cannot say how many units it needs, because their results lead to further ones.
 class LongUnitTrials {
  public:
   LongUnitTrials(Job& job, JobRunner& runner, Seconds budget) : job_(job), runner_(runner), budget_(budget) {}
@@ -35,7 +35,7 @@ class LongUnitTrials {
   CostForecast run(WorkStreamId stream) {
     const std::optional<WorkEstimate> estimate = job_.estimate_work(stream);
     if (!estimate) return {0, Seconds{0}};
-    if (!job_.traits().extensibility.epsilon || estimate->unit_limit != 1) return {};
+    if (estimate->expected_units != 1) return {};
     const Bytes payload = job_.make_payload(stream, {0, 1});
     std::atomic<bool> is_late{false};
     const Stopwatch trial;

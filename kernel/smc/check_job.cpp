@@ -308,7 +308,8 @@ std::optional<double> CheckJob::expected_runs(WorkStreamId stream) const {
 
 std::optional<WorkEstimate> CheckJob::estimate_work(WorkStreamId stream) {
   if (is_finished(stream)) return std::nullopt;
-  if (is_solver_stream(stream)) return WorkEstimate{.unit_limit = 1, .long_units_per_thread = 1};
+  if (is_solver_stream(stream))
+    return WorkEstimate{.unit_limit = 1, .expected_units = 1, .long_units_per_thread = 1};
   if (first_query_state(stream).solver.holds_back_runs) return WorkEstimate{};
   make_plans(stream);
   if (is_finished(stream)) return std::nullopt;
