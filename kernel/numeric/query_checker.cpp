@@ -1,6 +1,7 @@
 #include "kernel/numeric/query_checker.h"
 
 #include "kernel/ir/interval_evaluator.h"
+#include "kernel/numeric/rounding_margin.h"
 #include "kernel/support/errors.h"
 #include "kernel/support/match.h"
 
@@ -43,9 +44,10 @@ void QueryChecker::check_subquery(const logic::Subquery& subquery) {
   std::ranges::copy(matrix().states(), std::back_inserter(all));
   auto [values, has_exact_extremes] = check(subquery.query, subquery.optimum, subquery.span, all);
   if (const std::optional<Threshold>& threshold = subquery.query.threshold) {
+    const RoundingMargin margin(explored_.model().expressions, subquery.query);
     for (Bounds& value : values) {
       const std::optional<bool> holds =
-          verdict_on(*threshold, value, has_exact_extremes, is_probability(subquery.query));
+          verdict_on(*threshold, margin.widen(value), has_exact_extremes, is_probability(subquery.query));
       value = {holds == true ? 1.0 : 0.0, holds == false ? 0.0 : 1.0};
     }
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernel/numeric/query_checker.h"
+#include "kernel/numeric/rounding_margin.h"
 #include "kernel/numeric/scheduler_extraction.h"
 #include "kernel/support/errors.h"
 
@@ -107,8 +108,8 @@ Vector<Bounds> QuestionSolver::check(ExploredModel& explored, const Question& as
   solution_.bounds = intersection(solution_.bounds, found);
   solution_.listing = checker.take_listing();
   if (const std::optional<Threshold>& threshold = asked.query.threshold) {
-    solution_.holds =
-        verdict_on(*threshold, solution_.bounds, values.has_exact_extremes, is_probability(asked.query));
+    const Bounds widened = RoundingMargin(problem_.model.expressions, asked.query).widen(solution_.bounds);
+    solution_.holds = verdict_on(*threshold, widened, values.has_exact_extremes, is_probability(asked.query));
   } else if (is_boolean() && solution_.bounds.is_point()) {
     solution_.holds = solution_.bounds.lower == 1;
   }

@@ -27,20 +27,4 @@ bool has_only_short_fractions(const ir::ExprPool& pool) {
   return true;
 }
 
-bool has_only_short_numerals(std::string_view text) {
-  constexpr unsigned max_digits = 8;
-  const auto is_digit = [&](std::size_t i) { return i < text.size() && text[i] >= '0' && text[i] <= '9'; };
-  unsigned digits = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const std::string_view next = text.substr(i, 2);
-    if (digits > 0 && (next == "e-" || next == "E-") && is_digit(i + 2) && is_digit(i + 3)) return false;
-    if (is_digit(i)) {
-      if (++digits > max_digits) return false;
-    } else if (text[i] != '.' || next == "..") {
-      digits = 0;
-    }
-  }
-  return true;
-}
-
 }  // namespace assay::numeric

@@ -1,8 +1,8 @@
 #include "kernel/smc/solver_runner.h"
 
+#include "kernel/frontends/languages/recoverable_numbers.h"
 #include "kernel/numeric/exact_verdict.h"
 #include "kernel/numeric/scheduler_extraction.h"
-#include "kernel/numeric/short_numbers.h"
 #include "kernel/smc/check_wire.h"
 
 namespace assay::smc {
@@ -15,21 +15,20 @@ numeric::SchedulerWanted scheduler_wanted(const QuerySet& query_set, std::size_t
   return query_set.stream_of(query) && !obstacle_to_scheduler(question, model) ? IfPartial : Never;
 }
 
-bool has_only_short_numerals(const frontends::Input& input) {
-  std::vector<std::string_view> texts{input.model.text};
-  if (input.property_file) texts.emplace_back(input.property_file->text);
-  texts.insert(texts.end(), input.properties.begin(), input.properties.end());
-  texts.insert(texts.end(), input.constants.begin(), input.constants.end());
-  return std::ranges::all_of(texts, numeric::has_only_short_numerals);
-}
-
 /// The query is lowered again by itself, so that the numbers of other properties do not stand in its way.
-void settle_tie(const QuerySet& query_set, const frontends::Input& input, numeric::Question question,
-                SolvedQuery& solved) {
-  if (!is_near_tie(question, solved.solution) || !has_only_short_numerals(input)) return;
+void settle_tie(const QuerySet& query_set, const frontends::Input& input, const ir::Model& model,
+                numeric::Question question, SolvedQuery& solved) {
+  numeric::Solution& solution = solved.solution;
+  if (!is_tie(question, solution) || !may_have_exact_verdict(model, question, solution) ||
+      !languages::has_recoverable_numbers(input))
+    return;
   frontends::LoweredModel alone = query_set.lower(std::array<std::size_t, 1>{solved.query});
   question.query = std::get<logic::Query>(std::move(alone.queries.front()));
-  if (const std::optional<bool> holds = exact_verdict(alone.model, question)) solved.solution.holds = holds;
+  const std::optional<numeric::ExactVerdict> exact = exact_verdict(alone.model, question);
+  if (!exact) return;
+  solution.holds = exact->holds;
+  solution.bounds = {std::min(solution.bounds.lower, exact->value.lower),
+                     std::max(solution.bounds.upper, exact->value.upper)};
 }
 
 }  // namespace
@@ -66,10 +65,7 @@ std::vector<SolvedQuery> run_solver_task(const QuerySet& query_set, const fronte
   numeric::Budget budget(context.team, context.cancelled, memory - cache.max_bytes);
   const auto report = [&](std::size_t question, numeric::Solution so_far) {
     if (!query_set.saves_scheduler()) so_far.scheduler.clear();
-    if (is_near_tie(problem.questions[question], so_far)) {
-      so_far.is_final = false;
-      so_far.holds.reset();
-    }
+    if (is_tie(problem.questions[question], so_far)) so_far.is_final = false;
     context.report_progress(encode(std::vector<SolvedQuery>{{asked[question], std::move(so_far)}}));
   };
   try {
@@ -78,7 +74,7 @@ std::vector<SolvedQuery> run_solver_task(const QuerySet& query_set, const fronte
     for (std::size_t i = 0; i < solutions.size() && !context.cancelled; ++i) {
       if (solutions[i].is_final && !query_set.saves_scheduler()) solutions[i].scheduler.clear();
       results.push_back({asked[i], std::move(solutions[i])});
-      settle_tie(query_set, input, problem.questions[i], results.back());
+      settle_tie(query_set, input, problem.model, problem.questions[i], results.back());
     }
   } catch (const numeric::Cancelled&) {
     return {};

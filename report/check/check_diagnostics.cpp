@@ -186,9 +186,9 @@ class CheckDiagnostics {
     const smc::QueryResult& result = results_[query];
     const std::string title = query_set_.title(query);
     if (job_.query_states()[query].solver.is_solved()) {
-      return fmt::format(
-          "assay: {} is undecided: {}\n", title,
-          result.has_value ? "the threshold is within its bounds" : "its bounds leave it open");
+      return fmt::format("assay: {} is undecided: {}\n", title,
+                         result.has_value ? "the threshold is within its bounds, or within rounding of them"
+                                          : "its bounds leave it open");
     }
     if (!result.is_boolean)
       return fmt::format("assay: {} has no estimate: too many runs are undecided\n", title);

@@ -170,6 +170,13 @@ TEST_F(Solving, EndsARelativeGoalWhoseValueIsZero) {
   EXPECT_THAT(finished.err, Not(HasSubstr("never ends")));
 }
 
+TEST_F(Solving, WarnsOfARelativeGoalForAThresholdThatIsSampledFirst) {
+  const std::string options = "--relative --epsilon 0.1";
+  EXPECT_THAT(shell(ruin("P>0.1 [ F x=N ]") + options).err, HasSubstr("never ends"));
+  EXPECT_THAT(shell(ruin("P=? [ F x=N ]; P>0.1 [ F x=N ]", "3:4") + options).err, HasSubstr("never ends"));
+  EXPECT_THAT(shell(ruin("R>1 [ F x=0 | x=N ]") + options).err, Not(HasSubstr("never ends")));
+}
+
 TEST_F(Solving, DecidesATieByTheDecimalsThatWereWritten) {
   struct Case {
     const char *branches, *property, *verdict;
@@ -177,18 +184,45 @@ TEST_F(Solving, DecidesATieByTheDecimalsThatWereWritten) {
   };
   const char* const coin = "0.5 : (s'=1) + 0.5 : (s'=3)";
   const char* const tenths = "0.1 : (s'=1) + 0.2 : (s'=2) + 0.7 : (s'=3)";
+  const char* const rare = "0.9999 : (s'=3) + 1-0.9999 : (s'=1)";
+  const char* const rarer = "0.99999999 : (s'=3) + 1-0.99999999 : (s'=1)";
+  const char* const open = "const double p; P>=p [ F s=1 ]";
   const std::vector<Case> cases{
       {coin, "P>=0.5 [ F s=1 ]", "holds", "--seed 1"},
       {coin, "P>0.5 [ F s=1 ]", "violated"},
       {tenths, "P<=0.3 [ F s=1 | s=2 ]", "holds"},
       {tenths, "P>0.3 [ X s<3 ]", "violated"},
       {tenths, "P>=0.1+0.2 [ G s<3 ]", "holds"},
-      {"0.9999 : (s'=3) + 1-0.9999 : (s'=1)", "P>=0.0001 [ F s=1 ]", "holds"},
+      {rare, "P>=0.0001 [ F s=1 ]", "holds"},
       {coin, "P>=0.50000000000000001 [ F s=1 ]", "undecided"},
       {coin, "P>=0.5+pow(0.1, 20) [ F s=1 ]", "undecided"},
       {"0.5-1e-20 : (s'=1) + 0.5+1e-20 : (s'=3)", "P>=0.5 [ F s=1 ]", "undecided"},
       {"0.5-pow(0.1, s+20) : (s'=1) + 0.5 : (s'=3)", "P>=0.5 [ F s=1 ]", "undecided"},
-      {coin, "const double p; P>=p [ F s=1 ]", "undecided", "--method solve --const p=0.5000000000000001"},
+      {coin, "P>=0.5+pow(0.5, 2000) [ F s=1 ]", "undecided"},
+      {coin, "P>=0.5+0.5^2000 [ F s=1 ]", "undecided"},
+      {coin, "P>=0.5000000000000 [ F s=1 ]", "holds"},
+      {coin, open, "undecided", "--method solve --const p=0.5000000000000001"},
+      {coin, open, "undecided", "--method solve --const p=0.5+1e-9/1e5"},
+      {coin, open, "holds", "--method solve --const p=5e-1"},
+      {coin, open, "holds", "--method solve --const p=1/2"},
+      {coin, open, "holds", "--method solve --const p=0.5:0.1:0.7"},
+      {coin, open, "undecided", "--method solve --const p=0.5:1e-14:0.5"},
+      {coin, "const double p; P>=0.5+p [ F s=1 ]", "undecided", "--method solve --const p=1e-200/1e200"},
+      {"0.9999 : (s'=3) + 1-0.9999 : (s'=1) // ticket 123456789, pow, 0.1234567891\n", "P>=0.0001 [ F s=1 ]",
+       "holds"},
+      {rare, "P>=0.0001 [ F s=1 ]; P>=1e-12 [ F s=3 ]", "holds"},
+      {rare, "P>=pow(0.01, 2) [ F s=1 ]", "undecided"},
+      {rare, "P>=1 [ F P>=0.0001 [ X s=1 ] & s=0 ]", "undecided"},
+      {rarer, "P<=1e-8 [ F s=1 ]", "undecided"},
+      {rarer, "P<=1.0001e-8 [ F s=1 ]", "holds"},
+      {rarer, "P>=0.9999999899 [ F s=3 ]", "holds"},
+      {rarer, "P>0 [ F s=1 ]", "holds"},
+      {rarer, "P>=1 [ F s=3 ]", "violated"},
+      {rarer, "P>=0.9999999999999999 [ F s>0 ]", "holds"},
+      {"1e-8 : (s'=1) + 0.99999999 : (s'=3)", "const double p; P>=p [ F s=1 ]", "undecided",
+       "--method solve --const p=1-0.99999999"},
+      {coin, "P>=0.5+1e-10 [ F s=1 ]", "violated"},
+      {coin, "P>=0.4999999999 [ F s=1 ]", "holds"},
   };
   for (const Case& c : cases) {
     SCOPED_TRACE(fmt::format("{}: {}", c.branches, c.property));
@@ -197,6 +231,42 @@ TEST_F(Solving, DecidesATieByTheDecimalsThatWereWritten) {
         shell(fmt::format("assay check tie.prism --property '{}' {} --json", c.property, c.options));
     EXPECT_EQ(finished.json()["results"].at(0)["verdict"], c.verdict);
   }
+}
+
+TEST_F(Solving, TheIntervalOfATieContainsTheExactValue) {
+  scratch.write("tie.prism",
+                "dtmc module m s : [0..2]; [] s=0 -> 0.9999 : (s'=2) + 1-0.9999 : (s'=1); endmodule");
+  expect_solved(results_of("assay check tie.prism --method solve --property 'P>=0.0001 [ F s=1 ]'").at(0),
+                0.0001);
+}
+
+TEST_F(Solving, DecidesATieOfAJaniModelOnlyIfItsNumbersCanBeRecovered) {
+  const auto verdict = [&](const std::string& heads, const std::string& setting = "0") {
+    scratch.write("tie.jani",
+                  R"({"jani-version": 1, "name": "coin", "type": "dtmc", "comment": "0.123456789 pow",
+      "constants": [{"name": "p", "type": "real"}],
+      "variables": [{"name": "heads", "type": "bool", "initial-value": false}],
+      "system": {"elements": [{"automaton": "coin"}]},
+      "automata": [{"name": "coin", "locations": [{"name": "air"}, {"name": "floor"}], "initial-locations": ["air"],
+        "edges": [{"location": "air", "destinations": [{"location": "floor", "probability": {"exp": 0.5}},
+          {"location": "floor", "assignments": [{"ref": "heads", "value": true}],
+           "probability": {"exp": )" +
+                      heads + "}}]}]}]}");
+    return shell("assay check tie.jani --method solve --json --property 'P>=0.5 [ F heads ]' --const p=" +
+                 setting)
+        .json()["results"]
+        .at(0)["verdict"]
+        .get<std::string>();
+  };
+  const auto half_minus = [](const std::string& amount) {
+    return R"({"op": "-", "left": 0.5, "right": )" + amount + "}";
+  };
+  EXPECT_EQ(verdict("0.5"), "holds");
+  EXPECT_EQ(verdict(R"("p")", "1/2"), "holds");
+  EXPECT_EQ(verdict(R"("p")", "0.5-1e-9/1e7"), "undecided");
+  EXPECT_EQ(verdict("0.49999999999999999"), "undecided");
+  EXPECT_EQ(verdict(half_minus("1e-400")), "undecided");
+  EXPECT_EQ(verdict(half_minus(R"({"op": "pow", "left": 0.5, "right": 2000})")), "undecided");
 }
 
 // A fair walk surely returns. Those that have not yet returned get fewer ever more slowly, so no end is in

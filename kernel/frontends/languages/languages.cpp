@@ -6,6 +6,7 @@
 #include <map>
 
 #include "kernel/frontends/instrumented_model.h"
+#include "kernel/frontends/jani/file_name.h"
 #include "kernel/frontends/jani/parsed_model.h"
 #include "kernel/frontends/prism/parsed_model.h"
 #include "kernel/frontends/req/imports.h"
@@ -35,8 +36,6 @@ void reject_unsupported_format(const std::string& file) {
   if (const auto found = formats.find(extension_of(file)); found != formats.end())
     reject(fmt::format("'{}' is {}", file, found->second.what), found->second.hint);
 }
-
-bool is_jani(const Source& model) { return extension_of(model.name) == ".jani"; }
 
 frontends::Input read_word_model(const std::vector<std::string>& word_files, word::OnError on_error) {
   frontends::Input input{word::translate(word_files, on_error)};
@@ -103,11 +102,11 @@ std::vector<std::string> file_arguments(const frontends::Input& input) {
 }
 
 void check_no_ignored_content(const Source& model) {
-  if (is_jani(model)) jani::check_keys(model);
+  if (jani::is_jani_file(model.name)) jani::check_keys(model);
 }
 
 std::vector<Diagnostic> describe_ignored_content(const frontends::Input& input) {
-  if (is_jani(input.model)) return jani::find_warnings(input.model);
+  if (jani::is_jani_file(input.model.name)) return jani::find_warnings(input.model);
   std::vector<Diagnostic> notes;
   const auto add = [&](const Source& file) {
     if (extension_of(file.name) != ".docx") return;
@@ -119,7 +118,7 @@ std::vector<Diagnostic> describe_ignored_content(const frontends::Input& input) 
 }
 
 std::unique_ptr<frontends::ParsedModel> load_model(const frontends::Input& input) {
-  if (is_jani(input.model)) return jani::load_model(input);
+  if (jani::is_jani_file(input.model.name)) return jani::load_model(input);
   if (!is_read_as_requirements(input.model)) return prism::load_model(input);
   if (input.has_uniform_scheduler)
     reject(Option::Scheduler, fmt::format("{} uniform is for PRISM and JANI models", Option::Scheduler),
@@ -128,7 +127,7 @@ std::unique_ptr<frontends::ParsedModel> load_model(const frontends::Input& input
 }
 
 std::string missing_property_hint(const frontends::Input& input) {
-  return is_jani(input.model)
+  return jani::is_jani_file(input.model.name)
              ? "add one to the \"properties\" of the model's file"
              : fmt::format("give a file of properties, or one such as {} 'P=? [ F<=100 x > 0 ]'",
                            Option::Property);

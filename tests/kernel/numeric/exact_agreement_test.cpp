@@ -177,13 +177,14 @@ TEST_P(RandomModels, HaveTheExactVerdictsInRationalArithmetic) {
       for (const bool is_strict : {false, true}) {
         for (const mpz_class& numerator : {below, mpz_class(below + 1)}) {
           problem.questions[0].query.threshold = {numerator.get_d() / denominator.get_d(), true, is_strict};
-          const std::optional<bool> holds = exact_verdict(problem.model, problem.questions[0]);
+          const auto verdict = exact_verdict(problem.model, problem.questions[0]);
           const int order = cmp(Rational(exact.value * denominator), Rational(numerator));
           ++asked;
-          if (!holds) continue;
+          if (!verdict) continue;
           ++decided;
           ties += order == 0 && exact.value.get_den() > 1 ? 1 : 0;
-          EXPECT_EQ(*holds, is_strict ? order > 0 : order >= 0) << trial.text(query);
+          EXPECT_EQ(verdict->holds, is_strict ? order > 0 : order >= 0) << trial.text(query);
+          EXPECT_TRUE(encloses(verdict->value, exact)) << trial.text(query);
         }
       }
     };
