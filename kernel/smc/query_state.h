@@ -73,7 +73,8 @@ struct QueryState {
   ConvergencePoint convergence_point() const;
   /// The number of runs in which the property's trigger occurred, if triggers are counted.
   std::optional<std::uint64_t> triggered() const {
-    return counts_triggers ? std::optional(tally.triggered) : std::nullopt;
+    const bool marks_choices_instead = tuning && tuning->stops_at_choices;
+    return counts_triggers && !marks_choices_instead ? std::optional(tally.triggered) : std::nullopt;
   }
   /// The estimate of what was sampled, if that differs from the requested quantity. It is either the
   /// complement, or the value under one scheduler.

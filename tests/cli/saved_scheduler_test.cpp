@@ -256,6 +256,21 @@ endmodule
   EXPECT_EQ(results_of(check("0.1") + "--epsilon 0.1").at(0)["guarantee"], "one-sided");
 }
 
+/// Over 201 steps, x passes 100 with the probability 1/2, and y is then at most 100.
+TEST_F(SavedScheduler, IsNotNeededForAnImplicationWithoutChoices) {
+  scratch.write("walk.prism", R"(mdp
+module walk
+  x : [0..201]; y : [0..201];
+  [] x+y<201 -> 0.5 : (x'=x+1) + 0.5 : (y'=y+1);
+endmodule
+)");
+  const Json result =
+      results_of(ask("walk.prism", "Pmax=? [ G<=400 (x>100 => y>100) ]") + "--memory 64K").at(0);
+  EXPECT_EQ(result["guarantee"], "sound");
+  EXPECT_EQ(result["triggered"], nullptr);
+  expect_within(result, 0.5);
+}
+
 /// Two symmetric walks of an odd number of steps are both ahead with the probability 1/4, in any order.
 TEST_F(SavedScheduler, IsNotNeededWhereChoicesOnlyInterleave) {
   scratch.write("walks.prism", R"(mdp

@@ -215,8 +215,8 @@ class DormandPrinceIntegrator {
   }
 
   /// The embedded estimate assumes a smooth slope, and can be far too small at a kink. The result's distance
-  /// from that of the trapezoidal rule is a safe estimate there. The step may use the tolerance of all the
-  /// way so far.
+  /// from that of the trapezoidal rule is a safe estimate there. The step may use the tolerance for the
+  /// whole distance moved so far.
   Block estimate_error_at_kink() const {
     Block block;
     for_each_quantity([&](std::size_t i, const Quantity&) {

@@ -2,7 +2,6 @@
 
 #include "kernel/ir/enabling_rule.h"
 #include "kernel/smc/methods/partial_order_reduction.h"
-#include "kernel/support/errors.h"
 #include "kernel/support/match.h"
 
 namespace assay::methods {
@@ -84,7 +83,6 @@ std::optional<ChoiceConditions> prepare_choices(ir::Model& model, const Tuning& 
 void stop_at_choices(ir::Program& program, const ChoiceConditions& choices) {
   ir::ExprPool& pool = program.model.expressions;
   ir::Monitor& monitor = program.monitors.back();
-  ensure(!monitor.triggered, "a Markov model's property has a trigger");
   monitor.triggered = program.model.add({"met a choice", ir::Type::Bool, {0, 1}});
   const ir::Block stop{{ir::Assignment{*monitor.triggered, pool.boolean(true)}},
                        {ir::Decide{pool.boolean(false)}}};

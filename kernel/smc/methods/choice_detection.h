@@ -21,7 +21,8 @@ std::optional<ChoiceConditions> prepare_choices(ir::Model& model, const Tuning& 
                                                 Optimum optimum);
 
 /// Makes the program's last monitor end a run that is about to make a choice that may matter. The outcome of
-/// such a run is marked as triggered, and its verdict means nothing.
+/// such a run is marked as triggered, and its verdict means nothing. The property's own trigger is then not
+/// counted.
 void stop_at_choices(ir::Program& program, const ChoiceConditions& choices);
 
 /// Returns a tuning without a scheduler, if one gets a few thousand trial runs past all choices.
