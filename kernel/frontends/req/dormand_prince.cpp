@@ -341,7 +341,7 @@ class DormandPrinceIntegrator {
                      {},
                      q.span}});
       const ExprHandle at_kink = select(system_[tick_has_kink_], allowed_at_kink(i, distance_moved), 0);
-      const ExprHandle allowed = relative_tolerance * distance_moved + rounding_unit * size + at_kink;
+      const ExprHandle allowed = max(relative_tolerance * distance_moved + rounding_unit * size, at_kink);
       block.push_back(assignment(
           was_accurate, system_[was_accurate] && abs(system_[q.value] - system_[state_[i]]) <= allowed));
       replace.push_back(assignment(q.value, system_[state_[i]]));
