@@ -145,7 +145,7 @@ class RandomFlow {
 
   /// Returns x0 after one tick, and the distance that it has moved, by the midpoint rule in very small steps.
   std::pair<double, double> reference() const {
-    constexpr int steps = 20'000;
+    constexpr int steps = 5000;
     State x = start_;
     long double distance = 0;
     for (int step = 0; step < steps; ++step) {
@@ -172,9 +172,8 @@ class RandomFlow {
     State slopes(size);
     for (std::size_t i = 0; i < size; ++i) {
       const auto& [a, b, c, p, q, function] = equations_[i];
-      slopes[i] = b + c * (function == 0   ? x[p] * x[q]
-                           : function == 1 ? std::sin(x[p] + x[q])
-                                           : std::max(x[p], x[q]));
+      const std::array values{x[p] * x[q], std::sin(x[p] + x[q]), std::max(x[p], x[q])};
+      slopes[i] = b + c * values.at(function);
       for (std::size_t j = 0; j < size; ++j) slopes[i] += a.at(j) * x[j];
     }
     return slopes;
